@@ -1,0 +1,95 @@
+// Package finding describes misuse that the specification leaves undefined and
+// real hardware hides: a leak, a released handle, a race.
+//
+// What the specification defines as an error is only an error. Everything else
+// that goes wrong is a [Finding], which names the objects, the calls and the
+// source lines involved.
+package finding
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Kind is a class of misuse.
+type Kind string
+
+// The kinds of finding.
+const (
+	Leak              Kind = "leak"
+	UseAfterFree      Kind = "use-after-free"
+	DoubleFree        Kind = "double-free"
+	WrongHandle       Kind = "wrong-handle"
+	WrongContext      Kind = "wrong-context"
+	OutOfBounds       Kind = "out-of-bounds"
+	Misaligned        Kind = "misaligned"
+	Uninitialized     Kind = "uninitialized"
+	DataRace          Kind = "data-race"
+	BarrierDivergence Kind = "barrier-divergence"
+	Deadlock          Kind = "deadlock"
+	Hang              Kind = "hang"
+	Unsupported       Kind = "unsupported"
+	// Panic is a Go kernel that panicked or a device assertion that failed.
+	Panic Kind = "panic"
+)
+
+// Kinds returns every kind of finding.
+func Kinds() []Kind {
+	return []Kind{
+		Leak, UseAfterFree, DoubleFree, WrongHandle, WrongContext, OutOfBounds, Misaligned,
+		Uninitialized, DataRace, BarrierDivergence, Deadlock, Hang, Unsupported, Panic,
+	}
+}
+
+// Finding is one misuse, however often it happened.
+type Finding struct {
+	Kind Kind
+	// Message says in one line what happened, and to which objects.
+	Message string
+	// Notes say where, and what led up to it.
+	Notes []Note
+	// Repeats counts the further faults like this one that were folded into it.
+	Repeats int
+}
+
+// Note is one fact behind a finding, such as where an object was made.
+type Note struct {
+	Text string
+	// Stack holds the source lines that the text speaks of, innermost first.
+	Stack []Frame
+}
+
+// Frame is a line of host or kernel source. Parts that are unknown are zero.
+type Frame struct {
+	Function string
+	File     string
+	Line     int
+}
+
+// String returns the frame as "file:line (function)".
+func (f Frame) String() string {
+	switch {
+	case f.File == "":
+		return f.Function
+	case f.Function == "":
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
+	}
+	return fmt.Sprintf("%s:%d (%s)", f.File, f.Line, f.Function)
+}
+
+// Error returns the report. Only its first line starts with "urmock: KIND:";
+// the others are indented, so no text inside it can pass for another finding.
+func (f Finding) Error() string {
+	var report strings.Builder
+	fmt.Fprintf(&report, "urmock: %s: %s", f.Kind, f.Message)
+	if f.Repeats > 0 {
+		fmt.Fprintf(&report, " (%d times)", f.Repeats+1)
+	}
+	for _, note := range f.Notes {
+		report.WriteString("\n" + note.Text)
+		for _, frame := range note.Stack {
+			report.WriteString("\n    " + frame.String())
+		}
+	}
+	return strings.ReplaceAll(report.String(), "\n", "\n    ")
+}

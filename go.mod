@@ -1,0 +1,3 @@
+module github.com/urmock/urmock
+
+go 1.26.0
