@@ -1,0 +1,88 @@
+package handles
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// Each frame captured costs about 25 ns. A test of ordinary size can afford
+// whole stacks; one that makes objects in a long loop gets short ones after that.
+const (
+	fullStacks = 4096
+	fullDepth  = 32
+	// shortDepth reaches from a back end to its caller, through a mock with hooks.
+	shortDepth = 8
+)
+
+// Site is a place in a program. It is cheap to capture, and turned into source
+// lines only for a report. The zero Site is an unknown place.
+type Site struct {
+	// Only one of the two is set.
+	caller uintptr
+	stack  *[]uintptr
+}
+
+// Here returns the site of its caller, which may be some calls deep inside the mock.
+func (t *Table) Here() Site {
+	depth := shortDepth
+	if t.WantsStack() {
+		t.stacks.Add(1)
+		depth = fullDepth
+	}
+	var pcs [fullDepth]uintptr
+	return siteOf(pcs[:runtime.Callers(2, pcs[:depth])])
+}
+
+// WantsStack reports whether the table still captures whole stacks. Once it does
+// not, a hot path may use [SiteAt] in place of Here.
+func (t *Table) WantsStack() bool { return t.stacks.Load() < fullStacks }
+
+// Stack returns the whole stack of its caller, for a finding that is being made.
+func Stack() Site {
+	var pcs [fullDepth]uintptr
+	return siteOf(pcs[:runtime.Callers(2, pcs[:])])
+}
+
+// SiteAt returns the site of one program counter from [runtime.Callers].
+func SiteAt(pc uintptr) Site { return Site{caller: pc} }
+
+func siteOf(pcs []uintptr) Site {
+	stack := slices.Clone(pcs)
+	return Site{stack: &stack}
+}
+
+// IsZero reports whether the place is unknown.
+func (s Site) IsZero() bool { return s == Site{} }
+
+// Frames returns the site's source lines, innermost first, without those of
+// urmock itself, the Go runtime and package testing.
+func (s Site) Frames() []finding.Frame {
+	if s.IsZero() {
+		return nil
+	}
+	pcs := []uintptr{s.caller}
+	if s.stack != nil {
+		pcs = *s.stack
+	}
+	var shown []finding.Frame
+	frames := runtime.CallersFrames(pcs)
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); !isPlumbing(frame) {
+			name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]
+			shown = append(shown, finding.Frame{Function: name, File: frame.File, Line: frame.Line})
+		}
+	}
+	return shown
+}
+
+func isPlumbing(frame runtime.Frame) bool {
+	if own, ok := strings.CutPrefix(frame.Function, "github.com/urmock/urmock/"); ok {
+		return !strings.HasPrefix(own, "examples/") && !strings.HasSuffix(frame.File, "_test.go")
+	}
+	pkg, _, _ := strings.Cut(frame.Function, ".")
+	return slices.Contains([]string{"", "runtime", "testing", "testing/synctest", "reflect", "sync"}, pkg)
+}

@@ -1,0 +1,184 @@
+package handles
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// lastTag is all that tables share. It tells their handles apart and reaches no output.
+var lastTag atomic.Uint32
+
+// Table is one mock's objects. It is safe for concurrent use, and its memory
+// grows only with the objects that are alive at once.
+type Table struct {
+	tag   uint32
+	reuse atomic.Bool
+	// stacks counts the sites that were captured in full.
+	stacks atomic.Int32
+
+	mu     sync.Mutex
+	index  index
+	added  uint64
+	issued [numKinds]uint64
+	// free holds the released serials of each kind, when they are to be reused.
+	free map[Kind][]uint64
+}
+
+// NewTable returns an empty table.
+func NewTable() *Table {
+	t := &Table{tag: lastTag.Add(1)%(1<<tagBits-1) + 1}
+	t.index.init()
+	return t
+}
+
+// ReuseValues makes the value of each object that dies from now on come back for
+// the next object of its kind, as addresses do under a real allocator. A stale
+// handle then passes for the newer object.
+func (t *Table) ReuseValues() { t.reuse.Store(true) }
+
+// Add gives o, a zero Object that is usually a field of value, a handle and one
+// reference. The parent may be nil; o holds it until o dies. Site may be zero.
+func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) Handle {
+	if kind == 0 || kind >= numKinds {
+		panic("handles: no such " + kind.String())
+	}
+	if parent != nil && parent.Hold() {
+		o.parent = parent
+	}
+	o.table, o.value, o.made = t, value, site
+	o.state.Add(1)
+
+	t.mu.Lock()
+	t.added++
+	o.order = t.added
+	o.handle = makeHandle(t.tag, kind, t.nextSerial(kind))
+	t.index.insert(o)
+	t.mu.Unlock()
+	return o.handle
+}
+
+func (t *Table) nextSerial(kind Kind) uint64 {
+	if t.free != nil && len(t.free[kind]) > 0 {
+		free := t.free[kind]
+		t.free[kind] = free[:len(free)-1]
+		return free[len(free)-1]
+	}
+	t.issued[kind]++
+	return t.issued[kind]
+}
+
+func (t *Table) recycle(h Handle) {
+	if !t.reuse.Load() {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.free == nil {
+		t.free = map[Kind][]uint64{}
+	}
+	t.free[h.Kind()] = append(t.free[h.Kind()], h.Serial())
+}
+
+// Peek is the common case of Lookup, small enough to be inlined. When it returns
+// nil, Lookup has the answer.
+func (t *Table) Peek(h Handle, kind Kind) *Object {
+	o := t.index.slot(h).Load()
+	if o != nil && o.handle == h && h.Kind() == kind && o.state.Load()&refMask != 0 {
+		return o
+	}
+	return nil
+}
+
+// Lookup returns the object that h names, if h is a valid handle of that kind.
+// Otherwise the error is an [*Error].
+func (t *Table) Lookup(h Handle, kind Kind) (*Object, error) {
+	o := t.Find(h)
+	if o != nil && h.Kind() == kind && isValid(o.state.Load()) {
+		return o, nil
+	}
+	return nil, t.diagnose(h, kind, o)
+}
+
+// Find returns the object that h names, released or not. It returns nil if h is
+// not from this table, or died so long ago that it is forgotten.
+func (t *Table) Find(h Handle) *Object {
+	if o := t.index.slot(h).Load(); o != nil && o.handle == h {
+		return o
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.index.find(h)
+}
+
+// Retain adds a reference to a valid handle.
+func (t *Table) Retain(h Handle, kind Kind) error {
+	o := t.Find(h)
+	if o != nil && h.Kind() == kind && o.TryRetain() {
+		return nil
+	}
+	return t.diagnose(h, kind, o)
+}
+
+// Release drops a reference, and notes its caller if that was the last.
+func (t *Table) Release(h Handle, kind Kind) error {
+	o := t.Find(h)
+	if err := t.drop(h, kind, o); err != nil {
+		return err
+	}
+	if o.RefCount() == 0 {
+		o.NoteReleased(t.Here())
+	}
+	return nil
+}
+
+// Drop is Release for a back end, whose mock notes the caller.
+func (t *Table) Drop(h Handle, kind Kind) error { return t.drop(h, kind, t.Find(h)) }
+
+func (t *Table) drop(h Handle, kind Kind, o *Object) error {
+	if o != nil && h.Kind() == kind && (o.Release() || o.Pinned()) {
+		return nil
+	}
+	return t.diagnose(h, kind, o)
+}
+
+// diagnose explains why h, which names o if that is not nil, was refused.
+func (t *Table) diagnose(h Handle, want Kind, o *Object) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	err := &Error{Handle: h, Want: want}
+	switch {
+	case h == 0:
+		err.Cause = ErrNull
+	case !h.wellFormed():
+		err.Cause = ErrMadeUp
+	case h.tag() != t.tag:
+		err.Cause = ErrForeign
+	case h.Serial() > t.issued[h.Kind()]:
+		err.Cause = ErrMadeUp
+	case h.Kind() != want:
+		err.Cause = ErrWrongKind
+	default:
+		err.Cause = ErrReleased
+	}
+	if o != nil {
+		err.Made, err.Released = o.made, o.released
+	}
+	return err
+}
+
+// Live returns the objects that still have references, oldest first, leaving out
+// pinned ones. At the end of a test these are its leaks.
+func (t *Table) Live() []*Object {
+	var live []*Object
+	t.mu.Lock()
+	for o := range t.index.all {
+		if o.RefCount() > 0 && !o.Pinned() {
+			live = append(live, o)
+		}
+	}
+	t.mu.Unlock()
+	slices.SortFunc(live, func(a, b *Object) int { return cmp.Compare(a.order, b.order) })
+	return live
+}
