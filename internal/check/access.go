@@ -1,0 +1,188 @@
+package check
+
+import (
+	"bytes"
+
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// Access is one work-item's access to memory.
+type Access struct {
+	Lane    int
+	Site    Site
+	Object  *Object
+	Address uint64
+	// Align is the power of two that must divide Address, or 0.
+	Align uint64
+}
+
+// Read fills dst and reports whether any of its bytes are uninitialised. If so,
+// origins, which is as long as dst, holds the origin of each such byte and nil
+// for the others. An access that is refused reads initialised zeros.
+func (g *Group) Read(a Access, dst []byte, origins []*memory.Origin) (undefined bool) {
+	ok := g.each(&a, Read, uint64(len(dst)), func(t *tile, at, done, n uint64) {
+		g.record(&a, Read, t, at, n, done, nil)
+		undefined = t.read(at, dst[done:done+n], origins, done, undefined)
+	})
+	if !ok {
+		clear(dst)
+	}
+	return undefined
+}
+
+// read copies bytes to dst, which lies done bytes into an access. Origins are
+// touched only once the access has met an uninitialised byte.
+func (t *tile) read(at uint64, dst []byte, origins []*memory.Origin, done uint64, undefined bool) bool {
+	copy(dst, t.data[at:])
+	if t.marks == nil {
+		return undefined
+	}
+	for i, mark := range t.marks[at:][:len(dst)] {
+		if mark == 0 {
+			continue
+		}
+		if !undefined {
+			undefined = true
+			clear(origins)
+		}
+		origins[done+uint64(i)] = t.page.Origin(mark)
+	}
+	return undefined
+}
+
+// Write stores src. Origins is nil, or says as for [Group.Read] which of its
+// bytes are uninitialised.
+func (g *Group) Write(a Access, src []byte, origins []*memory.Origin) {
+	g.each(&a, Write, uint64(len(src)), func(t *tile, at, done, n uint64) {
+		g.record(&a, Write, t, at, n, done, src[done:done+n])
+		t.write(at, src[done:done+n])
+		if origins == nil {
+			return
+		}
+		for i, origin := range origins[done : done+n] {
+			if origin == nil {
+				continue
+			}
+			if mark := t.mark(origin); mark != 0 {
+				t.marks[at+uint64(i)] = mark
+			}
+		}
+	})
+}
+
+func (t *tile) write(at uint64, src []byte) {
+	copy(t.data[at:], src)
+	if t.marks != nil {
+		clear(t.marks[at:][:len(src)])
+	}
+}
+
+// Allows reports whether an access of size bytes is within bounds. If it is
+// not, that is a finding.
+func (g *Group) Allows(a Access, kind Kind, size uint64) bool {
+	o := a.Object
+	if !o.Holds(a.Address, size) || !o.Exists() || o.view.Block.Freed() || o.Constant && kind.writes() {
+		g.refuse(&a, kind, size)
+		return false
+	}
+	return true
+}
+
+// each checks an access and, unless it is refused, visits its part in each tile:
+// n bytes at an offset in the tile, done bytes into the access.
+func (g *Group) each(a *Access, kind Kind, size uint64, visit func(t *tile, at, done, n uint64)) bool {
+	if !g.Allows(*a, kind, size) {
+		return false
+	}
+	if a.Align != 0 && a.Address&(a.Align-1) != 0 {
+		g.misaligned(a, kind, size)
+	}
+	o := a.Object
+	offset := o.view.Offset + uint64(a.Lane)*o.stride + a.Address - o.Base
+	if o.store != nil {
+		o.store.each(offset, 0, size, kind.writes(), visit)
+		return true
+	}
+	view := memory.View{Block: o.view.Block, Offset: offset, Size: size}
+	if err := view.Check(kind.writes()); err != nil {
+		g.inaccessible(a, kind, size, err)
+		return false
+	}
+	for done, piece := range view.Pieces() {
+		g.checker.storeOf(piece.Block).each(piece.Offset, done, piece.Size, kind.writes(), visit)
+	}
+	return true
+}
+
+func (s *store) each(offset, done, size uint64, write bool, visit func(t *tile, at, done, n uint64)) {
+	for size > 0 {
+		at := offset % tileSize
+		n := min(size, tileSize-at)
+		visit(s.tile(offset, write), at, done, n)
+		offset, done, size = offset+n, done+n, size-n
+	}
+}
+
+// rivals lists the kinds of access that race with each kind.
+var rivals = [kinds][]Kind{
+	Read:        {Write, AtomicWrite},
+	Write:       {Write, Read, AtomicWrite, AtomicRead},
+	AtomicRead:  {Write},
+	AtomicWrite: {Write, Read},
+}
+
+// record notes n bytes of an access in a tile, and reports the first race that
+// they are in. A plain write passes the bytes that it is about to store.
+func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []byte) {
+	space := a.Object.Space
+	if space == Private {
+		return
+	}
+	t.fit(at, n)
+	if t.first[kind] == nil {
+		t.first[kind] = t.newCells()
+	}
+	me, raced := g.stamp(a.Lane, a.Site), false
+	for i, width := uint64(0), uint64(1)<<t.shift; i < n; i += width {
+		cell := (at + i) >> t.shift
+		for _, rival := range rivals[kind] {
+			other := g.unordered(me, t, rival, cell, space)
+			if other == 0 || raced {
+				continue
+			}
+			if kind == Write && rival == Write && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
+				continue // harmless, unless a reader comes: then it meets one of the two
+			}
+			raced = true
+			g.race(a, kind, done+i, other, rival)
+		}
+		g.keep(me, t, kind, cell, space)
+	}
+}
+
+// unordered returns an access of a kind to a cell that me does not follow, or 0.
+func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space) stamp {
+	if t.first[kind] == nil {
+		return 0
+	}
+	if other := t.first[kind][cell]; !g.follows(me, other, space) {
+		return other
+	}
+	if t.second[kind] != nil {
+		if other := t.second[kind][cell]; !g.follows(me, other, space) {
+			return other
+		}
+	}
+	return 0
+}
+
+func (g *Group) keep(me stamp, t *tile, kind Kind, cell uint64, space Space) {
+	if g.follows(me, t.first[kind][cell], space) {
+		t.first[kind][cell] = me
+		return
+	}
+	if t.second[kind] == nil {
+		t.second[kind] = t.newCells()
+	}
+	t.second[kind][cell] = me
+}

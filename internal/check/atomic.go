@@ -1,0 +1,158 @@
+package check
+
+import (
+	"encoding/binary"
+
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// Order is the memory order of an atomic access or a fence.
+type Order uint8
+
+// The memory orders. Sequential consistency orders no more than AcquireRelease.
+const (
+	Relaxed Order = iota
+	Acquire
+	Release
+	AcquireRelease
+)
+
+// Atomic is an atomic operation on a word of up to 8 bytes.
+type Atomic struct {
+	Size  uint64
+	Order Order
+	// Update returns the value to store in place of old, and whether to store it.
+	// It is nil for a load.
+	Update func(old uint64) (value uint64, store bool)
+	// Overwrites is set if the value does not depend on old.
+	Overwrites bool
+}
+
+// location is the place of an atomic word.
+type location struct {
+	tile *tile
+	at   uint64
+}
+
+// Atomic makes an atomic access. It returns the old value, its origin if it was
+// uninitialised, and whether the word changed. An update of an uninitialised
+// word leaves it uninitialised.
+func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Origin, changed bool) {
+	kind := AtomicWrite
+	if op.Update == nil {
+		kind = AtomicRead
+	}
+	a.Align = op.Size
+	g.each(&a, kind, op.Size, func(t *tile, at, _, n uint64) {
+		if n < op.Size {
+			return // misaligned, and reported as such
+		}
+		var word [8]byte
+		copy(word[:n], t.data[at:])
+		old, undefined = binary.LittleEndian.Uint64(word[:]), t.origin(at, n)
+		value, stores := old, false
+		if op.Update != nil {
+			value, stores = op.Update(old)
+		}
+		if !stores {
+			kind = AtomicRead
+		}
+		here := location{t, at}
+		if g.checker.traits.Acquires {
+			g.acquire(a.Lane, here, op.Order)
+		}
+		g.record(&a, kind, t, at, n, 0, nil)
+		if !stores {
+			return
+		}
+		binary.LittleEndian.PutUint64(word[:], value)
+		if changed = value != old; op.Overwrites {
+			t.write(at, word[:n])
+		} else {
+			copy(t.data[at:], word[:n])
+		}
+		if g.checker.traits.Acquires {
+			g.release(a.Lane, here, op.Order)
+		}
+	})
+	return old, undefined, changed
+}
+
+// origin returns the origin of the first uninitialised byte among n, if any.
+func (t *tile) origin(at, n uint64) *memory.Origin {
+	if t.marks != nil {
+		for _, mark := range t.marks[at : at+n] {
+			if mark != 0 {
+				return t.page.Origin(mark)
+			}
+		}
+	}
+	return nil
+}
+
+func (g *Group) acquire(lane int, from location, order Order) {
+	released := g.checker.released[from]
+	if released == nil {
+		return
+	}
+	if me := g.knowledge.of(lane, g.lanes); order&Acquire != 0 {
+		me.acquired = join(me.acquired, released)
+	} else {
+		me.glimpsed = join(me.glimpsed, released)
+	}
+}
+
+func (g *Group) release(lane int, to location, order Order) {
+	var r *release
+	if order&Release != 0 {
+		r = g.snapshot(lane)
+	} else if r = g.barrierRelease(); g.knowledge.lanes != nil {
+		r = join(r, g.knowledge.lanes[lane].fenced)
+	}
+	if r == nil {
+		return
+	}
+	c := g.checker
+	if c.released == nil {
+		c.released = map[location]*release{}
+	}
+	c.released[to] = join(c.released[to], r)
+}
+
+// MemoryFence lends its order to a work-item's relaxed atomics: those before it
+// acquire, and those after it release.
+func (g *Group) MemoryFence(lane int, order Order) {
+	if !g.checker.traits.Acquires {
+		return
+	}
+	me := g.knowledge.of(lane, g.lanes)
+	if order&Acquire != 0 {
+		me.acquired, me.glimpsed = join(me.acquired, me.glimpsed), nil
+	}
+	if order&Release != 0 {
+		me.fenced = g.snapshot(lane)
+	}
+}
+
+// snapshot returns a release of all that a work-item has done or knows of.
+func (g *Group) snapshot(lane int) *release {
+	g.tick()
+	r := &release{
+		left:  join(g.knowledge.of(lane, g.lanes).acquired, g.barrierRelease()),
+		scope: itemScope, item: g.stamp(lane, 0), before: fences{g.now, g.now},
+	}
+	if len(g.subFenced) > 0 {
+		r.right = &release{scope: subGroupScope, item: r.item, before: g.subFenced[lane/int(g.checker.launch.SubGroupSize)]}
+	}
+	return r
+}
+
+// barrierRelease returns a release of what the group did before its last
+// barrier, which is a fence too.
+func (g *Group) barrierRelease() *release {
+	k := &g.knowledge
+	if k.barrier == nil && g.fenced != (fences{g.start, g.start}) {
+		k.barrier = &release{left: k.shared, scope: groupScope, item: g.start, before: g.fenced}
+	}
+	return k.barrier
+}

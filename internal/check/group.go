@@ -1,0 +1,115 @@
+package check
+
+// Fence is the set of memory spaces that a barrier orders.
+type Fence uint8
+
+// The fence flags.
+const (
+	GlobalFence Fence = 1 << Global
+	LocalFence  Fence = 1 << Local
+)
+
+// fences holds, for global and local memory, the time of the last barrier that
+// ordered it: every earlier stamp of the group is smaller.
+type fences [2]stamp
+
+func (f *fences) advance(fence Fence, now stamp) {
+	for space := range f {
+		if fence&(1<<space) != 0 {
+			f[space] = now
+		}
+	}
+}
+
+// Group is one running work-group. The zero value is ready for Start, and a
+// group that has finished can be started again.
+type Group struct {
+	checker    *Checker
+	lanes      int
+	start, now stamp // of lane 0
+	fenced     fences
+	subFenced  []fences // by sub-group; empty before the first such barrier
+	diverged   bool
+	variables  []*Object // by window; nil for global memory
+	knowledge  knowledge
+}
+
+// Start makes g the work-group with a linear id, with fresh variables. A kernel
+// with no [Traits] and no local memory may have more lanes than the group has
+// work-items: they run on into the following groups.
+func (g *Group) Start(c *Checker, id uint64, lanes int) {
+	start := stamp(id+1) * c.clock.groupUnit
+	g.checker, g.lanes, g.diverged = c, lanes, false
+	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
+	g.knowledge = knowledge{}
+	for _, o := range g.variables {
+		if o != nil {
+			o.store.reset()
+		}
+	}
+	for _, o := range c.windows[len(g.variables):] {
+		if o.Space == Global {
+			o = nil
+		} else {
+			o = o.instantiate(lanes)
+		}
+		g.variables = append(g.variables, o)
+	}
+}
+
+// Release forgets the launch, so that g can serve another.
+func (g *Group) Release() { *g = Group{} }
+
+func (g *Group) stamp(lane int, site Site) stamp { return g.now + stamp(lane)*laneUnit + stamp(site) }
+
+// tick starts a new moment. There are at least 2^46 divided by the number of
+// work-items, which is more than a launch has time for.
+func (g *Group) tick() {
+	if clock := &g.checker.clock; g.now+clock.tick-g.start < clock.groupUnit {
+		g.now += clock.tick
+	}
+}
+
+// Barrier orders what the group's work-items have done before what they do next.
+func (g *Group) Barrier(fence Fence) {
+	g.tick()
+	g.fenced.advance(fence, g.now)
+	if fence != 0 {
+		g.knowledge.shareInGroup()
+	}
+}
+
+// SubGroupBarrier is [Group.Barrier] for one sub-group.
+func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
+	size := int(g.checker.launch.SubGroupSize)
+	for len(g.subFenced)*size < g.lanes {
+		g.subFenced = append(g.subFenced, fences{})
+	}
+	g.tick()
+	g.subFenced[subGroup].advance(fence, g.now)
+	if fence != 0 {
+		g.knowledge.share(subGroup*size, min(g.lanes, (subGroup+1)*size))
+	}
+}
+
+// follows reports whether the access now being made, with the stamp me, comes
+// after an earlier one whatever the schedule.
+func (g *Group) follows(me, earlier stamp, space Space) bool {
+	return earlier == 0 || (earlier^me)&g.checker.clock.itemMask == 0 ||
+		earlier-g.start < g.fenced[space]-g.start || g.synchronized(me, earlier, space)
+}
+
+func (g *Group) synchronized(me, earlier stamp, space Space) bool {
+	if len(g.subFenced) == 0 && g.knowledge.lanes == nil {
+		return false
+	}
+	c := g.checker
+	lane := uint64(me & c.clock.laneMask / laneUnit)
+	if len(g.subFenced) > 0 && earlier >= g.start {
+		subGroup, other := lane/c.launch.SubGroupSize, uint64(earlier&c.clock.laneMask/laneUnit)
+		if other/c.launch.SubGroupSize == subGroup && earlier < g.subFenced[subGroup][space] {
+			return true
+		}
+	}
+	return g.knowledge.covers(c, int(lane), earlier, space)
+}

@@ -1,0 +1,187 @@
+package check
+
+import (
+	"encoding/binary"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// Space is a kind of memory.
+type Space uint8
+
+// The kinds of memory. Barriers order the first two separately.
+const (
+	Global Space = iota
+	Local
+	Private
+)
+
+// Object is what a pointer may range over: an allocation, a sub-buffer, or a
+// local or private variable.
+type Object struct {
+	Base, Size uint64
+	Space      Space
+	// Constant makes writing to the object a fault.
+	Constant bool
+
+	owner  memory.Owner // nil if there is no object, or its details are gone
+	view   memory.View
+	store  *store // nil if accesses need the long way round
+	stride uint64 // between the lanes' copies of a private object
+	origin *memory.Origin
+}
+
+// Objects that are in no address space get an address here, in a window so
+// large that a stray index stays in it.
+const (
+	windowStart = 0x7800 << 48
+	windowSize  = 1 << 45
+	// keptAlignment is how much of its alignment a sub-buffer keeps.
+	keptAlignment = 1 << 20
+)
+
+// Name returns the object's name in reports.
+func (o *Object) Name() string {
+	if o.owner == nil {
+		return "an allocation"
+	}
+	return o.owner.Name()
+}
+
+// Exists reports whether the object is more than a place where there is none.
+func (o *Object) Exists() bool { return o.view.Block != nil }
+
+// Holds reports whether size bytes at an address lie in the object.
+func (o *Object) Holds(address, size uint64) bool {
+	offset := address - o.Base
+	return offset <= o.Size && size <= o.Size-offset
+}
+
+// Pointer returns the address that a Pointer or Image argument gives a kernel.
+func (c *Checker) Pointer(arg *launch.Arg) uint64 {
+	switch {
+	case arg.Kind == launch.Value:
+		return binary.LittleEndian.Uint64(arg.Bytes)
+	case arg.View.Block == nil:
+		return arg.Address
+	}
+	return c.Bind(arg.View, arg.Owner).Base
+}
+
+// Bind returns the object for a view of global memory. A view that is not a
+// whole block of the address space gets an address of its own, so that it keeps
+// its bounds whatever is done to the pointer. A nil owner means the block's.
+func (c *Checker) Bind(view memory.View, owner memory.Owner) *Object {
+	if o := c.objects[view]; o != nil {
+		return o
+	}
+	o := c.global(view)
+	if owner != nil {
+		o.owner = owner
+	}
+	if view != view.Block.View() || c.launch.Space.Find(o.Base) != view.Block {
+		c.place(o)
+	}
+	return o
+}
+
+func (c *Checker) global(view memory.View) *Object {
+	o := &Object{Base: view.Address(), Size: view.Size, owner: view.Block.Owner(), view: view}
+	if view.Block.Kind() != memory.Reserved && !view.Block.Freed() {
+		o.store = c.storeOf(view.Block)
+	}
+	if c.objects == nil {
+		c.objects = map[memory.View]*Object{}
+	}
+	c.objects[view] = o
+	return o
+}
+
+func (c *Checker) place(o *Object) {
+	o.Base = windowStart + uint64(len(c.windows))*windowSize + windowSize/4 + o.view.Offset%keptAlignment
+	c.windows = append(c.windows, o)
+}
+
+func (c *Checker) storeOf(block *memory.Block) *store {
+	s := c.stores[block]
+	if s == nil {
+		if c.stores == nil {
+			c.stores = map[*memory.Block]*store{}
+		}
+		s = newStore(block, Global)
+		c.stores[block] = s
+		c.touched = append(c.touched, s)
+	}
+	return s
+}
+
+// Variable is a local or private variable. It has one address, at which each
+// work-group, or each work-item, finds its own copy.
+type Variable struct {
+	Address uint64
+	index   int
+}
+
+// Declare adds a local or private variable to the launch. It comes before the
+// first call of [Group.Start].
+func (c *Checker) Declare(space Space, size uint64, owner memory.Owner) Variable {
+	o := &Object{Size: size, Space: space, owner: owner, origin: &memory.Origin{Owner: owner}}
+	c.place(o)
+	return Variable{o.Base, len(c.windows) - 1}
+}
+
+// Variable returns the group's copy of a variable.
+func (g *Group) Variable(v Variable) *Object { return g.variables[v.index] }
+
+// instantiate makes a copy of a declared variable for a group of some lanes.
+func (o Object) instantiate(lanes int) *Object {
+	size := o.Size
+	if o.Space == Private {
+		o.stride = (size + maxCell - 1) &^ (maxCell - 1)
+		size = o.stride * uint64(lanes)
+	}
+	o.view = memory.Scratch(size, o.owner).View()
+	o.store = newStore(o.view.Block, o.Space)
+	o.store.origin = o.origin
+	return &o
+}
+
+// Find returns the object that an address lies in or has strayed from. If there
+// is none, it returns an empty one for which [Object.Exists] is false.
+func (g *Group) Find(address uint64) *Object {
+	if window := (address - windowStart) / windowSize; window < uint64(len(g.variables)) && g.variables[window] != nil {
+		return g.variables[window]
+	}
+	return g.checker.Find(address)
+}
+
+// Find is [Group.Find] for global memory.
+func (c *Checker) Find(address uint64) *Object {
+	if window := (address - windowStart) / windowSize; window < uint64(len(c.windows)) {
+		return c.windows[window]
+	}
+	if c.recent != nil && c.recent.Holds(address, 1) {
+		return c.recent
+	}
+	block := c.launch.Space.Find(address)
+	switch {
+	case block == nil:
+		return &Object{}
+	case block.Owner() == nil:
+		return &Object{view: block.View()}
+	}
+	if c.recent = c.objects[block.View()]; c.recent == nil {
+		c.recent = c.global(block.View())
+	}
+	return c.recent
+}
+
+// Locate returns the object's name and the offset of an address in it, or
+// nothing if there is no object.
+func (o *Object) Locate(address uint64) (name string, offset uint64) {
+	if o.owner == nil {
+		return "", 0
+	}
+	return o.Name(), address - o.Base
+}

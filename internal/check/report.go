@@ -1,0 +1,210 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// maxFaults is how many different faults of a launch are told apart. Later ones
+// are folded by kind alone.
+const maxFaults = 100
+
+// nullPage is how far from 0 an address still counts as a null pointer.
+const nullPage = 1 << 16
+
+// fault is what equal faults have in common.
+type fault struct {
+	kind   finding.Kind
+	site   Site
+	object uint64 // its base
+	detail string
+}
+
+// fold counts a fault if one like it has been reported.
+func (c *Checker) fold(f fault) bool {
+	i, known := c.folded[f]
+	if !known && len(c.folded) >= maxFaults {
+		i, known = c.folded[fault{kind: f.kind}]
+	}
+	if known {
+		c.out.Findings[i].Repeats++
+	}
+	return known
+}
+
+func (c *Checker) report(f fault, message string, notes ...finding.Note) {
+	if c.folded == nil {
+		c.folded = map[fault]int{}
+	}
+	if len(c.folded) >= maxFaults {
+		c.folded[fault{kind: f.kind}] = len(c.out.Findings)
+	}
+	c.folded[f] = len(c.out.Findings)
+	c.out.Findings = append(c.out.Findings, finding.Finding{
+		Kind: f.kind, Message: "kernel " + c.source.Name() + ": " + message, Notes: notes,
+	})
+}
+
+func (c *Checker) here(site Site) Site {
+	if site == 0 {
+		return c.source.Here()
+	}
+	return site
+}
+
+// who names the work-item that made a stamp.
+func (c *Checker) who(s stamp) string {
+	l := c.launch
+	linear, lane := c.clock.item(s)
+	group := l.GroupID(linear)
+	return fmt.Sprintf("work-item %s of group %s", tuple(l.GlobalID(group, l.LocalID(lane)), l.Dims), tuple(group, l.Dims))
+}
+
+func tuple(id [3]uint64, dims int) string {
+	parts := make([]string, dims)
+	for d := range parts {
+		parts[d] = strconv.FormatUint(id[d], 10)
+	}
+	return "(" + strings.Join(parts, ",") + ")"
+}
+
+func (c *Checker) note(action string, s stamp) finding.Note {
+	return finding.Note{Text: action + " by " + c.who(s), Stack: c.source.Stack(s.site())}
+}
+
+func withOwner(owner memory.Owner, notes ...finding.Note) []finding.Note {
+	if owner == nil {
+		return notes
+	}
+	return append(notes, owner.Notes()...)
+}
+
+// fail reports a faulty access, which is described by what follows "read of 4
+// bytes".
+func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
+	c := g.checker
+	f := fault{verdict, c.here(a.Site), a.Object.Base, kind.String()}
+	if !c.fold(f) {
+		message := fmt.Sprintf("%s of %s %s", kind, count(size), describe())
+		c.report(f, message, withOwner(a.Object.owner, c.note(kind.String(), g.stamp(a.Lane, f.site)))...)
+	}
+}
+
+func count(bytes uint64) string {
+	if bytes == 1 {
+		return "1 byte"
+	}
+	return fmt.Sprintf("%d bytes", bytes)
+}
+
+func (a *Access) place() string {
+	return fmt.Sprintf("at offset %d of %s", int64(a.Address-a.Object.Base), a.Object.Name())
+}
+
+func (g *Group) refuse(a *Access, kind Kind, size uint64) {
+	o, verdict := a.Object, finding.OutOfBounds
+	if o.Exists() && o.view.Block.Freed() {
+		verdict = finding.UseAfterFree
+	}
+	g.fail(a, kind, size, verdict, func() string {
+		switch {
+		case !o.Exists() && a.Address < nullPage:
+			return fmt.Sprintf("at offset %d from a null pointer", a.Address)
+		case !o.Exists():
+			return "at an address in no allocation that the device can reach"
+		case o.owner == nil:
+			return "in device memory that was freed long ago"
+		case verdict == finding.UseAfterFree:
+			return a.place() + ", which has been freed"
+		case o.Holds(a.Address, size):
+			return a.place() + ", which is constant"
+		}
+		return a.place() + ", which has " + count(o.Size)
+	})
+}
+
+func (g *Group) inaccessible(a *Access, kind Kind, size uint64, err error) {
+	verdict := finding.OutOfBounds
+	if errors.Is(err, memory.ErrFreed) {
+		verdict = finding.UseAfterFree
+	}
+	g.fail(a, kind, size, verdict, func() string { return a.place() + ": " + err.Error() })
+}
+
+func (g *Group) misaligned(a *Access, kind Kind, size uint64) {
+	g.fail(a, kind, size, finding.Misaligned, func() string {
+		return fmt.Sprintf("%s is not aligned to %d", a.place(), a.Align)
+	})
+}
+
+// race reports that an access, done bytes into it, races with an earlier one.
+// Races on one object that share a site are folded.
+func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind Kind) {
+	c := g.checker
+	if g.diverged && other-g.start < c.clock.groupUnit {
+		return // what follows from the divergence is no further fault
+	}
+	mine := fault{kind: finding.DataRace, site: c.here(a.Site), object: a.Object.Base}
+	theirs := mine
+	theirs.site = other.site()
+	if c.fold(mine) || theirs.site != 0 && c.fold(theirs) {
+		return
+	}
+	at := *a
+	at.Address += done
+	me := g.stamp(a.Lane, mine.site)
+	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s", kind, at.place(), otherKind),
+		withOwner(a.Object.owner, c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))...)
+	c.folded[theirs] = c.folded[mine]
+}
+
+// Uninitialized reports a use, such as "decides a branch", of a value that was
+// never initialised.
+func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Origin) {
+	c := g.checker
+	f := fault{kind: finding.Uninitialized, site: c.here(site), detail: use}
+	if !c.fold(f) {
+		c.report(f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
+			withOwner(origin.Owner, c.note("used", g.stamp(lane, f.site)))...)
+	}
+}
+
+// Divergence reports that a lane waits, at a barrier or a collective, for one
+// that does not come. The caller lets the waiting lanes go on.
+func (g *Group) Divergence(what string, lane int, site Site, absent int) {
+	c := g.checker
+	g.diverged = true
+	f := fault{kind: finding.BarrierDivergence, site: c.here(site)}
+	if !c.fold(f) {
+		c.report(f, fmt.Sprintf("%s does not reach a %s that others wait at", c.who(g.stamp(absent, 0)), what),
+			c.note("reached", g.stamp(lane, f.site)))
+	}
+}
+
+// Fault reports any other misuse by a work-item. Faults of one kind at one site
+// are folded.
+func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() string) {
+	c := g.checker
+	if f := (fault{kind: kind, site: c.here(site), detail: "other"}); !c.fold(f) {
+		c.report(f, message(), c.note("caused", g.stamp(lane, f.site)))
+	}
+}
+
+// Abort reports what cuts the launch short, and marks it as failed.
+func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, message string) {
+	c := g.checker
+	c.out.Failed = true
+	c.report(fault{kind: kind}, message, finding.Note{Text: "in " + c.who(g.stamp(lane, 0)), Stack: stack})
+}
+
+// Hang is [Group.Abort] for a group that has used up its steps.
+func (g *Group) Hang(lane int, site Site) {
+	c := g.checker
+	g.Abort(finding.Hang, lane, c.source.Stack(c.here(site)),
+		fmt.Sprintf("a work-group is still running after its budget of %d steps", c.StepBudget()))
+}

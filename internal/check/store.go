@@ -1,0 +1,215 @@
+package check
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// Kind is a kind of access.
+type Kind uint8
+
+// The kinds of access. An atomic update counts as an AtomicWrite.
+const (
+	Read Kind = iota
+	Write
+	AtomicRead
+	AtomicWrite
+	kinds
+)
+
+func (k Kind) writes() bool { return k&Write != 0 }
+
+func (k Kind) String() string {
+	return [kinds]string{"read", "write", "atomic read", "atomic write"}[k]
+}
+
+const (
+	tileSize  = 4 << 10
+	shelfSize = 512 // tiles
+	maxCell   = 16  // bytes
+)
+
+// store is a launch's record of one block, in tiles that are made on demand.
+type store struct {
+	block   *memory.Block
+	space   Space
+	origin  *memory.Origin // of a variable's fresh bytes
+	shelves [][]*tile
+	tiles   []*tile // in the order made
+}
+
+// tile is some bytes of a block and the accesses made to them.
+type tile struct {
+	start    uint64
+	page     *memory.Page
+	data     []byte
+	marks    []byte // nil if all of data is initialised
+	writable bool
+
+	// A cell is 1<<shift bytes that have only been accessed together. Cells start
+	// as large as the first access, and are split when a smaller one comes.
+	shift uint8
+	// For each kind of access and each cell, first holds an access that no later
+	// one of its kind is known to follow, and second another that did not follow
+	// it. Both are nil until needed.
+	first, second [kinds][]stamp
+}
+
+func newStore(block *memory.Block, space Space) *store {
+	return &store{block: block, space: space, shelves: make([][]*tile, block.Size()/(tileSize*shelfSize)+1)}
+}
+
+// tile returns the tile that holds an offset.
+func (s *store) tile(offset uint64, write bool) *tile {
+	shelf, slot := s.shelves[offset/(tileSize*shelfSize)], offset/tileSize%shelfSize
+	if slot < uint64(len(shelf)) {
+		if t := shelf[slot]; t != nil && (t.writable || !write) {
+			return t
+		}
+	}
+	return s.open(offset, write)
+}
+
+func (s *store) open(offset uint64, write bool) *tile {
+	shelf := &s.shelves[offset/(tileSize*shelfSize)]
+	if *shelf == nil {
+		*shelf = make([]*tile, min(shelfSize, s.block.Size()/tileSize+1))
+	}
+	slot := &(*shelf)[offset/tileSize%shelfSize]
+	if *slot == nil {
+		*slot = &tile{start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell))}
+		s.tiles = append(s.tiles, *slot)
+	}
+	t := *slot
+	t.writable = write || s.origin != nil
+	t.page = s.block.Page(offset, t.writable)
+	t.data, t.marks = t.within(t.page.Data, s.block.Size()), nil
+	switch {
+	case s.origin != nil:
+		t.forget(0, uint64(len(t.data)), s.origin)
+	case t.page.Marks != nil && !memory.Initialized(t.within(t.page.Marks, s.block.Size())):
+		t.marks = t.within(t.page.Marks, s.block.Size())
+	}
+	return t
+}
+
+func (t *tile) within(page []byte, blockSize uint64) []byte {
+	return page[t.start%memory.PageSize:][:min(tileSize, blockSize-t.start)]
+}
+
+// mark returns the mark for uninitialised bytes from an origin, and makes sure
+// that the tile has marks unless it is 0.
+func (t *tile) mark(origin *memory.Origin) byte {
+	mark := t.page.Mark(origin)
+	if mark != 0 && t.marks == nil {
+		t.marks = t.page.Marks[t.start%memory.PageSize:][:len(t.data)]
+	}
+	return mark
+}
+
+// forget makes n bytes fresh again.
+func (t *tile) forget(at, n uint64, origin *memory.Origin) {
+	mark := t.mark(origin)
+	fill(t.data[at:at+n], memory.Poison)
+	fill(t.marks[at:at+n], mark)
+}
+
+func fill(dst []byte, value byte) {
+	dst[0] = value
+	for n := 1; n < len(dst); {
+		n += copy(dst[n:], dst[:n])
+	}
+}
+
+// reset readies a variable for the next work-group.
+func (s *store) reset() {
+	for _, t := range s.tiles {
+		t.forget(0, uint64(len(t.data)), s.origin)
+		for kind := range kinds {
+			clear(t.first[kind])
+			clear(t.second[kind])
+		}
+	}
+}
+
+// fit splits the cells until n bytes at an offset are whole cells.
+func (t *tile) fit(at, n uint64) {
+	shift := uint8(bits.TrailingZeros64(at | n))
+	if shift >= t.shift {
+		return
+	}
+	by := t.shift - shift
+	t.shift = shift
+	for kind := range kinds {
+		t.first[kind], t.second[kind] = t.split(t.first[kind], by), t.split(t.second[kind], by)
+	}
+}
+
+func (t *tile) split(coarse []stamp, by uint8) []stamp {
+	if coarse == nil {
+		return nil
+	}
+	fine := t.newCells()
+	for i := range fine {
+		fine[i] = coarse[i>>by]
+	}
+	return fine
+}
+
+func (t *tile) newCells() []stamp { return make([]stamp, (len(t.data)-1)>>t.shift+1) }
+
+// finish returns the bytes that were touched, and whether there are any.
+func (s *store) finish() (launch.Footprint, bool) {
+	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
+	f := launch.Footprint{Block: s.block}
+	var tidied *memory.Page
+	for _, t := range s.tiles {
+		f.Read = t.appendRanges(f.Read, t.first[Read])
+		f.Written = t.appendRanges(f.Written, t.first[Write])
+		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
+		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
+		if t.writable && t.page != tidied {
+			tidied = t.page
+			tidied.Tidy()
+		}
+	}
+	return f, len(s.tiles) > 0
+}
+
+// union returns cells that are set wherever a or b is. It may overwrite a.
+func union(a, b []stamp) []stamp {
+	if a == nil {
+		return b
+	}
+	for i, s := range b {
+		a[i] |= s
+	}
+	return a
+}
+
+func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range {
+	for i := 0; i < len(cells); i++ {
+		if cells[i] == 0 {
+			continue
+		}
+		n := slices.Index(cells[i:], 0)
+		if n < 0 {
+			n = len(cells) - i
+		}
+		ranges = appendRange(ranges, t.start+uint64(i)<<t.shift, t.start+uint64(i+n)<<t.shift)
+		i += n
+	}
+	return ranges
+}
+
+func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
+	if last := len(ranges) - 1; last >= 0 && ranges[last].End == start {
+		ranges[last].End = end
+		return ranges
+	}
+	return append(ranges, memory.Range{Start: start, End: end})
+}

@@ -1,0 +1,181 @@
+// Package launch is the contract between the simulated device and a kernel of
+// any kind: Go, SPIR-V, or one with no body.
+package launch
+
+import (
+	"io"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/itt"
+)
+
+// Kernel is something that can be launched. It is safe for concurrent use.
+type Kernel interface {
+	// Info describes the kernel. The caller must not change the answer.
+	Info() *Info
+	// Run runs a launch on the calling goroutine and adds what happened to out.
+	// The caller has checked the launch against Info, and may reuse both
+	// arguments afterwards.
+	//
+	// Run does not return if a Go kernel or a subscriber calls runtime.Goexit, as
+	// t.Fatal does. It still completes out, as failed, so the caller should finish
+	// the command and release its locks in a deferred call.
+	Run(l *Launch, out *Outcome)
+}
+
+// Info is what a kernel needs from its launches.
+type Info struct {
+	Name   string
+	Params []Param
+	// AnyArgs means that Params is unknown, so any arguments will do.
+	AnyArgs bool
+	// GroupSize and SubGroupSize are the sizes it requires, or zero.
+	GroupSize    [3]uint64
+	SubGroupSize uint64
+	// LocalMemory is the bytes per work-group, not counting Local arguments, and
+	// PrivateMemory the bytes per work-item.
+	LocalMemory, PrivateMemory uint64
+	// Globals are a Go kernel's device globals. Each program that holds the kernel
+	// makes one zeroed block per name, and passes them in [Launch.Globals].
+	Globals []Global
+}
+
+// Global is a device global that a Go kernel declares.
+type Global struct {
+	Name string
+	Size uint64
+}
+
+// Kind is the kind of a parameter or an argument.
+type Kind uint8
+
+// The kinds of parameter. The zero Kind is an argument that was never set.
+const (
+	Value   Kind = iota + 1 // bytes
+	Pointer                 // an address or a view of global memory
+	Local                   // a size of local memory
+	Image
+	Sampler
+)
+
+// String returns the kind in words.
+func (k Kind) String() string {
+	return [...]string{"unset", "value", "pointer", "local memory", "image", "sampler"}[k]
+}
+
+// Param is one parameter. Size is 8 unless it is a Value.
+type Param struct {
+	Kind Kind
+	Size uint64
+	Name string // empty if unknown
+}
+
+// Arg is one argument, with the fields of its Kind set. The kind is that of the
+// parameter, but a Pointer parameter also takes a Value that holds an address.
+type Arg struct {
+	Kind  Kind
+	Bytes []byte // Value
+	// Address is a Pointer whose View has no block. It may be null or invalid.
+	Address uint64
+	// View is a Pointer to a buffer or sub-buffer, or the texels of an Image.
+	View memory.View
+	// Owner names View in reports, if its block's owner should not: a sub-buffer.
+	Owner   memory.Owner
+	Size    uint64 // Local, in bytes
+	Image   *texel.Image
+	Sampler texel.Sampler
+}
+
+// DefaultStepBudget lets a work-group run for some seconds.
+const DefaultStepBudget = 1 << 31
+
+// Launch is one run of a kernel.
+type Launch struct {
+	// Dims is 1, 2 or 3. In the dimensions beyond it, Offset is 0 and the sizes
+	// are 1. Each LocalSize is at least 1 and divides its GlobalSize.
+	Dims                          int
+	Offset, GlobalSize, LocalSize [3]uint64
+	// SubGroupSize is at least 1. Sub-groups are runs of local linear ids.
+	SubGroupSize uint64
+	Args         []Arg
+	Space        *memory.Space
+
+	// Constants holds the specialization constants that were set, and Globals the
+	// blocks for [Info.Globals]. Only Go kernels need them: SPIR-V gets both when
+	// it is built.
+	Constants map[uint32][]byte
+	Globals   map[string]memory.View
+
+	// StepBudget is the number of steps after which a work-group counts as hung.
+	// A step is about one instruction. Zero means [DefaultStepBudget].
+	StepBudget uint64
+	// Output receives what the kernel prints. Nil discards it.
+	Output io.Writer
+	// ITT, if not nil, receives events when the program's constant
+	// [itt.SpecConstantID] is set. The kernel looks at the constant itself.
+	ITT itt.Subscriber
+}
+
+// Items returns the number of work-items.
+func (l *Launch) Items() uint64 { return l.GlobalSize[0] * l.GlobalSize[1] * l.GlobalSize[2] }
+
+// GroupSize returns the number of work-items in a work-group.
+func (l *Launch) GroupSize() uint64 { return l.LocalSize[0] * l.LocalSize[1] * l.LocalSize[2] }
+
+// Groups returns the number of work-groups in each dimension.
+func (l *Launch) Groups() [3]uint64 {
+	return [3]uint64{l.GlobalSize[0] / l.LocalSize[0], l.GlobalSize[1] / l.LocalSize[1], l.GlobalSize[2] / l.LocalSize[2]}
+}
+
+// GroupID returns the id of the work-group with a linear id.
+func (l *Launch) GroupID(linear uint64) [3]uint64 { return split(linear, l.Groups()) }
+
+// LocalID returns the local id of the work-item with a local linear id.
+func (l *Launch) LocalID(linear uint64) [3]uint64 { return split(linear, l.LocalSize) }
+
+// GlobalID returns the global id of a work-item, offset included.
+func (l *Launch) GlobalID(group, local [3]uint64) (id [3]uint64) {
+	for d := range id {
+		id[d] = l.Offset[d] + group[d]*l.LocalSize[d] + local[d]
+	}
+	return id
+}
+
+// GlobalLinearID returns a work-item's place in the whole range, from 0.
+func (l *Launch) GlobalLinearID(id [3]uint64) uint64 {
+	return ((id[2]-l.Offset[2])*l.GlobalSize[1]+id[1]-l.Offset[1])*l.GlobalSize[0] + id[0] - l.Offset[0]
+}
+
+func split(linear uint64, size [3]uint64) [3]uint64 {
+	if linear < size[0] {
+		return [3]uint64{linear}
+	}
+	rest := linear / size[0]
+	return [3]uint64{linear % size[0], rest % size[1], rest / size[1]}
+}
+
+// Outcome is what a launch did.
+type Outcome struct {
+	// Findings are in the order they first happened, with equal faults folded.
+	Findings []finding.Finding
+	// Failed means that the kernel was cut short: it panicked, hung or needed
+	// something unsupported. Other findings let it run to its end.
+	Failed bool
+	// Work is the modelled work of all work-items together, in instructions.
+	Work uint64
+	// Footprint has one entry for each device or host block that was touched,
+	// in a repeatable order. Views and mappings are resolved to those blocks.
+	Footprint []Footprint
+}
+
+// Footprint is the bytes of one block that a launch touched. Each list is
+// sorted, and its ranges neither overlap nor adjoin.
+type Footprint struct {
+	Block         *memory.Block
+	Read, Written []memory.Range
+	// Atomic holds the bytes of atomic accesses, and AtomicWritten those among
+	// them that were stored to or updated. Neither implies Read or Written.
+	Atomic, AtomicWritten []memory.Range
+}

@@ -1,0 +1,156 @@
+package memory
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// PageSize is the unit in which device blocks take up memory.
+const PageSize = 64 << 10
+
+// Page holds some consecutive bytes of a block and their state. Commands use a
+// [View]; pages are for the access checker.
+type Page struct {
+	Data []byte
+	// Marks is nil if every byte is initialised. Otherwise it holds 0 for each
+	// byte that is, and for the others a mark that [Page.Origin] explains.
+	Marks []byte
+
+	origins []*Origin
+	shared  bool // stands for several pages, so it is copied before a write
+	host    bool
+}
+
+type pageTable struct {
+	pages []*Page // nil stands for fresh
+	fresh *Page
+}
+
+// Page returns the page that holds an offset of a device or host block. It may
+// be changed only if write is set; one fetched earlier may then be stale.
+func (b *Block) Page(offset uint64, write bool) *Page {
+	start := offset &^ (PageSize - 1)
+	if b.kind == Host {
+		return &Page{Data: b.host[start:min(start+PageSize, b.size)], host: true}
+	}
+	table := b.table()
+	page := table.pages[offset/PageSize]
+	if page == nil {
+		page = b.freshPage(table)
+	}
+	if write && page.shared {
+		page = page.clone(b.pageLen(offset))
+		table.pages[offset/PageSize] = page
+	}
+	return page
+}
+
+func (b *Block) pageLen(offset uint64) uint64 {
+	return min(PageSize, b.size-offset&^(PageSize-1))
+}
+
+func (b *Block) table() *pageTable {
+	table := b.pages.Load()
+	if table == nil {
+		table = &pageTable{pages: make([]*Page, (b.size+PageSize-1)/PageSize)}
+		b.pages.Store(table)
+	}
+	return table
+}
+
+func (b *Block) freshPage(table *pageTable) *Page {
+	if table.fresh == nil {
+		size := int(b.pageLen(0))
+		table.fresh = &Page{
+			Data:    bytes.Repeat([]byte{Poison}, size),
+			Marks:   bytes.Repeat([]byte{1}, size),
+			origins: []*Origin{{Owner: b.owner, Global: true}},
+			shared:  b.size > PageSize,
+		}
+	}
+	return table.fresh
+}
+
+func (p *Page) clone(size uint64) *Page {
+	c := &Page{Data: bytes.Clone(p.Data[:size])}
+	if p.Marks != nil {
+		c.Marks, c.origins = bytes.Clone(p.Marks[:size]), slices.Clone(p.origins)
+	}
+	return c
+}
+
+// Origin returns the origin of the bytes that have a mark other than 0.
+func (p *Page) Origin(mark byte) *Origin { return p.origins[mark-1] }
+
+// Mark returns the mark for uninitialised bytes from an origin, and makes sure
+// that Marks is not nil. Host memory is always initialised: its mark is 0.
+func (p *Page) Mark(origin *Origin) byte {
+	if p.host {
+		return 0
+	}
+	if p.Marks == nil {
+		p.Marks, p.origins = make([]byte, len(p.Data)), nil
+	}
+	if i := slices.Index(p.origins, origin); i >= 0 {
+		return byte(i + 1)
+	}
+	if len(p.origins) == math.MaxUint8-1 {
+		p.origins = append(p.origins, &Origin{Owner: Label("one of many allocations"), Global: true})
+	} else if len(p.origins) < math.MaxUint8 {
+		p.origins = append(p.origins, origin)
+	}
+	return byte(len(p.origins))
+}
+
+// Tidy drops the marks if every byte has become initialised.
+func (p *Page) Tidy() {
+	if Initialized(p.Marks) {
+		p.Marks, p.origins = nil, nil
+	}
+}
+
+// Initialized reports whether all of the marks are 0.
+func Initialized(marks []byte) bool {
+	return len(marks) == 0 || marks[0] == 0 && bytes.Equal(marks[1:], marks[:len(marks)-1])
+}
+
+// initialize marks n bytes as initialised.
+func (p *Page) initialize(at, n uint64) {
+	if p.Marks == nil {
+		return
+	}
+	clear(p.Marks[at : at+n])
+	if at+n == uint64(len(p.Marks)) {
+		p.Tidy()
+	}
+}
+
+// copyFrom copies n bytes and their state from another page.
+func (p *Page) copyFrom(at uint64, src *Page, from, n uint64) {
+	copy(p.Data[at:at+n], src.Data[from:])
+	if p.host || src.Marks == nil || Initialized(src.Marks[from:from+n]) {
+		p.initialize(at, n)
+		return
+	}
+	var translated [math.MaxUint8 + 1]byte
+	marks := src.Marks[from : from+n]
+	for i, origin := range src.origins {
+		if bytes.IndexByte(marks, byte(i+1)) >= 0 {
+			translated[i+1] = p.Mark(origin)
+		}
+	}
+	for i, mark := range marks {
+		p.Marks[at+uint64(i)] = translated[mark]
+	}
+}
+
+// repeat fills dst with a pattern, starting phase bytes into it.
+func repeat(dst, pattern []byte, phase uint64) {
+	phase %= uint64(len(pattern))
+	n := copy(dst, pattern[phase:])
+	n += copy(dst[n:], pattern[:phase])
+	for n < len(dst) {
+		n += copy(dst[n:], dst[:n])
+	}
+}

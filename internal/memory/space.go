@@ -1,0 +1,195 @@
+// Package memory is the simulated machine's memory: an address [Space], the
+// [Block] values in it, and the [View] through which their bytes are reached.
+//
+// Making, freeing, mapping and finding blocks is safe for concurrent use. The
+// bytes are not: only one command may touch them at a time.
+package memory
+
+import (
+	"errors"
+	"math/bits"
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+// MaxSize is the size of the largest block or reserved range.
+const MaxSize = 1 << 44
+
+// ErrExhausted means that a block is larger than [MaxSize], or that no
+// addresses are left.
+var ErrExhausted = errors.New("out of address space")
+
+const (
+	// No host can map an address between deviceStart and deviceEnd. The range
+	// is handed out in slots and never reused, and a block starts in the middle
+	// of its first slot, so a stray index lands in no other block.
+	deviceStart = 0x00D0 << 48
+	deviceEnd   = 0x7000 << 48
+	slotSize    = 1 << 34
+
+	// redZone is the unused room on each side of a host block.
+	redZone = 64
+	// maxPoisoned spares the untouched pages of a huge host block.
+	maxPoisoned = 64 << 20
+
+	// The most recently freed blocks keep their details, within these limits.
+	maxRemembered      = 1024
+	maxRememberedBytes = 32 << 20
+)
+
+// Space is an address space. The zero value is empty and ready to use.
+type Space struct {
+	mu    sync.RWMutex
+	slots uint64 // device slots handed out so far
+	index index
+
+	freed      []*Block // oldest first
+	freedBytes uint64   // host memory that freed keeps from being reused
+}
+
+// Device makes a block at an address that the host cannot touch, aligned to
+// 8 GiB. It costs only the pages that are written. Fresh bytes read as [Poison]
+// and are uninitialised.
+func (s *Space) Device(size uint64, owner Owner) (*Block, error) {
+	return s.place(&Block{kind: Device, size: size, owner: owner})
+}
+
+// Reserve makes a range of device addresses with nothing behind them until
+// [Block.Map] is called.
+func (s *Space) Reserve(size uint64, owner Owner) (*Block, error) {
+	return s.place(&Block{kind: Reserved, size: size, owner: owner})
+}
+
+func (s *Space) place(b *Block) (*Block, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	start, slots := deviceStart+s.slots*slotSize, 1+(b.size+slotSize/2)/slotSize
+	if b.size > MaxSize || start+slots*slotSize > deviceEnd {
+		return nil, ErrExhausted
+	}
+	s.slots += slots
+	b.address = start + slotSize/2
+	b.territory = Range{start, start + slots*slotSize}
+	s.index.add(b)
+	return b, nil
+}
+
+// Host makes a block of real memory at its real address, for host and shared
+// allocations. It counts as initialised, and its first 64 MiB hold [Poison].
+// The alignment is a power of two; less than 128 means 128.
+func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
+	if size > MaxSize || align > MaxSize {
+		return nil, ErrExhausted
+	}
+	align = max(align, 128)
+	room := make([]byte, redZone+align+size+redZone)
+	start := addressOf(room)
+	skip := redZone + -(start+redZone)&(align-1)
+	b := &Block{kind: Host, size: size, owner: owner, address: start + skip}
+	b.host = room[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
+	b.territory = Range{start, start + uint64(len(room))}
+	repeat(b.host[:min(size, maxPoisoned)], []byte{Poison}, 0)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.index.add(b)
+	return b, nil
+}
+
+func addressOf(data []byte) uint64 {
+	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(data))))
+}
+
+// Free ends a block's life and drops its pages. Freeing it again does nothing.
+func (s *Space) Free(b *Block) {
+	if b.freed.Swap(true) {
+		return
+	}
+	b.pages.Store(nil)
+	if b.territory == (Range{}) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.freed = append(s.freed, b)
+	s.freedBytes += uint64(len(b.host))
+	for len(s.freed) > maxRemembered || s.freedBytes > maxRememberedBytes && len(s.freed) > 1 {
+		oldest := s.freed[0]
+		s.freed[0], s.freed = nil, s.freed[1:]
+		s.freedBytes -= uint64(len(oldest.host))
+		s.index.remove(oldest)
+	}
+}
+
+// Find returns the block, live or freed, that an address lies in or has strayed
+// from, and nil if there is none. [Block.At] tells which of the two it is.
+//
+// A device block that was freed long ago is answered by a freed stand-in with no
+// size and a nil [Block.Owner]. A host block that was freed long ago is forgotten,
+// because the host may have reused its address.
+func (s *Space) Find(address uint64) *Block {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if b := s.index.find(address); b != nil {
+		return b
+	}
+	if address-deviceStart >= s.slots*slotSize {
+		return nil
+	}
+	forgotten := &Block{kind: Device, address: address}
+	forgotten.freed.Store(true)
+	return forgotten
+}
+
+// IsDeviceAddress reports whether an address lies in the range that device
+// blocks are placed in, so that the host must not touch it.
+func IsDeviceAddress(address uint64) bool {
+	return deviceStart <= address && address < deviceEnd
+}
+
+// index finds the block whose territory holds an address, in constant time.
+// A territory is filed in the one or two buckets of its own order of size that
+// it touches.
+type index struct {
+	buckets map[bucket][]*Block
+	orders  uint64 // bit n is set once a bucket of 2^n bytes has been used
+}
+
+type bucket struct{ order, number uint64 }
+
+func bucketsOf(r Range) []bucket {
+	order := uint64(bits.Len64(r.End - r.Start - 1))
+	return slices.Compact([]bucket{{order, r.Start >> order}, {order, (r.End - 1) >> order}})
+}
+
+func (x *index) add(b *Block) {
+	if x.buckets == nil {
+		x.buckets = map[bucket][]*Block{}
+	}
+	for _, key := range bucketsOf(b.territory) {
+		x.buckets[key] = append(x.buckets[key], b)
+		x.orders |= 1 << key.order
+	}
+}
+
+func (x *index) remove(b *Block) {
+	for _, key := range bucketsOf(b.territory) {
+		x.buckets[key] = slices.DeleteFunc(x.buckets[key], func(other *Block) bool { return other == b })
+		if len(x.buckets[key]) == 0 {
+			delete(x.buckets, key)
+		}
+	}
+}
+
+func (x *index) find(address uint64) *Block {
+	for orders := x.orders; orders != 0; orders &= orders - 1 {
+		order := uint64(bits.TrailingZeros64(orders))
+		for _, b := range x.buckets[bucket{order, address >> order}] {
+			if b.territory.Start <= address && address < b.territory.End {
+				return b
+			}
+		}
+	}
+	return nil
+}

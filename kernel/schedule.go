@@ -1,0 +1,270 @@
+package kernel
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/itt"
+)
+
+// patience is how often a work-item polls in vain before it lets others run.
+const patience = 4
+
+// scheduler decides which work-item runs. Each is a plain call on the launching
+// goroutine until one has to wait. That one stays where it is and runs the others
+// as coroutines until it can go on, so a kernel that never waits needs none.
+type scheduler struct {
+	groupSize    int
+	groups, next uint64 // all work-groups, and the first that has not begun
+	live         []*group
+	spare        *group
+	direct       Item
+	current      *Item
+	ready        []*Item // coroutines whose wait is over
+	polling      []*Item // coroutines that have stepped aside
+	fruitless    int     // rounds of polling since an atomic last changed anything
+	failed       bool
+}
+
+// group is a work-group that has begun.
+type group struct {
+	check.Group
+	linear       uint64
+	id           [3]uint64
+	begun, ended int // work-items
+	polling      int
+	steps        uint64
+	meetings     []*meeting // that still wait for someone
+}
+
+// meeting is one barrier or collective of a work-group or sub-group.
+type meeting struct {
+	site    check.Site
+	sub     bool
+	first   int // lane
+	fence   check.Fence
+	waiting []*Item
+	values  []uint64 // by member
+	scanned bool
+}
+
+func (r *run) runAll() {
+	r.groupSize = int(r.launch.GroupSize())
+	r.groups = r.launch.Items() / uint64(r.groupSize)
+	for !r.failed {
+		g := r.unfinished()
+		if g == nil && len(r.live) == 0 {
+			if g = r.beginGroup(); g == nil {
+				return
+			}
+		}
+		if g == nil || len(r.ready) > 0 {
+			r.runOthers(false)
+			continue
+		}
+		r.begin(&r.direct, g)
+		r.current = &r.direct
+		r.direct.execute()
+	}
+}
+
+// unfinished returns the group that has work-items yet to begin, if there is one.
+func (r *run) unfinished() *group {
+	if n := len(r.live); n > 0 && r.live[n-1].begun < r.groupSize {
+		return r.live[n-1]
+	}
+	return nil
+}
+
+func (r *run) beginGroup() *group {
+	if r.next == r.groups {
+		return nil
+	}
+	g := r.spare
+	if r.spare = nil; g == nil {
+		g = new(group)
+	}
+	g.Start(&r.checker, r.next, r.groupSize)
+	g.linear, g.begun, g.ended, g.steps = r.next, 0, 0, 0
+	if g.id = [3]uint64{}; r.next > 0 {
+		g.id = r.launch.GroupID(r.next)
+	}
+	r.next++
+	r.live = append(r.live, g)
+	return g
+}
+
+func (r *run) begin(it *Item, g *group) {
+	it.run, it.group, it.lane, it.local, it.polls = r, g, g.begun, r.launch.LocalID(uint64(g.begun)), 0
+	g.begun++
+}
+
+func (it *Item) execute() {
+	r, g := it.run, it.group
+	it.annotate(itt.Start)
+	r.body(it)
+	it.annotate(itt.Finish)
+	if g.ended++; g.ended == r.groupSize {
+		r.live = slices.DeleteFunc(r.live, func(other *group) bool { return other == g })
+		r.spare = g
+	}
+}
+
+// runOthers makes some progress with work-items other than the direct one, which
+// says whether it is polling.
+func (r *run) runOthers(polling bool) {
+	switch g := r.unfinished(); {
+	case len(r.ready) > 0:
+		it := r.ready[0]
+		r.ready = r.ready[1:]
+		r.switchTo(it)
+	case g != nil:
+		r.spawn(g)
+	case r.breakMeeting():
+	case polling || len(r.polling) > 0:
+		r.ready, r.polling = r.polling, nil
+		if r.fruitless++; r.fruitless > patience {
+			r.beginGroup() // what they wait for may be up to a later group
+		}
+	}
+}
+
+func (r *run) spawn(g *group) {
+	it := new(Item)
+	r.begin(it, g)
+	it.resume, it.stop = iter.Pull(func(yield func(struct{}) bool) {
+		it.yield = yield
+		r.guard(it.execute)
+	})
+	r.switchTo(it)
+}
+
+func (r *run) switchTo(it *Item) {
+	previous := r.current
+	r.current = it
+	it.resume()
+	r.current = previous
+}
+
+// pause hands control from a coroutine back to the scheduler.
+func (it *Item) pause() {
+	if !it.yield(struct{}{}) {
+		panic(aborted{})
+	}
+}
+
+// polled lets the others run if the work-item seems to be waiting for one.
+func (it *Item) polled(changed bool) {
+	r := it.run
+	if it.polls++; changed {
+		it.polls, r.fruitless = 0, 0
+	}
+	if it.polls < patience {
+		return
+	}
+	it.polls = 0
+	it.group.polling++
+	if it.resume != nil {
+		r.polling = append(r.polling, it)
+		it.pause()
+	} else {
+		for r.runOthers(true); !r.failed && (len(r.ready) > 0 || r.unfinished() != nil); {
+			r.runOthers(true)
+		}
+	}
+	it.group.polling--
+	r.spend(switchSteps)
+}
+
+// meet waits for the other members of a group, and returns what each brought. It
+// must be called directly by the function that the kernel called.
+func (it *Item) meet(members Group, fence check.Fence, value uint64) *meeting {
+	r, g := it.run, it.group
+	site, first := r.sites.ofMeeting(), members.first()
+	r.spend(accessSteps)
+	it.annotate(itt.Barrier)
+	i := slices.IndexFunc(g.meetings, func(m *meeting) bool {
+		return m.site == site && m.sub == members.sub && m.first == first
+	})
+	if i < 0 {
+		i = len(g.meetings)
+		g.meetings = append(g.meetings, &meeting{site: site, sub: members.sub, first: first, fence: fence, values: make([]uint64, members.Size())})
+	}
+	m := g.meetings[i]
+	it.at, m.values[it.lane-first], m.waiting = m, value, append(m.waiting, it)
+	if len(m.waiting) == len(m.values) {
+		r.release(g, i)
+	}
+	if it.resume != nil {
+		it.pause()
+	}
+	for it.at != nil && !r.failed {
+		r.runOthers(false)
+	}
+	r.spend(accessSteps)
+	it.annotate(itt.Resume)
+	return m
+}
+
+// release ends a group's meeting with an index.
+func (r *run) release(g *group, index int) {
+	m := g.meetings[index]
+	g.meetings = slices.Delete(g.meetings, index, index+1)
+	if !m.sub {
+		g.Barrier(m.fence)
+	} else if m.fence != 0 {
+		g.SubGroupBarrier(m.first/int(r.launch.SubGroupSize), m.fence)
+	}
+	for _, it := range m.waiting {
+		if it.at = nil; it.resume != nil {
+			r.ready = append(r.ready, it)
+		}
+	}
+}
+
+// breakMeeting reports and ends a meeting that can never be complete. It is
+// called when every work-item that has begun is waiting, polling or done.
+func (r *run) breakMeeting() bool {
+	for _, g := range r.live {
+		if len(g.meetings) == 0 || g.polling > 0 {
+			continue
+		}
+		// Those who wait at a sub-group's meeting may yet come to the work-group's.
+		index := max(0, slices.IndexFunc(g.meetings, func(m *meeting) bool { return m.sub }))
+		m, what := g.meetings[index], "barrier"
+		if m.sub {
+			what = "sub-group barrier or collective"
+		}
+		absent := m.first
+		for slices.ContainsFunc(m.waiting, func(it *Item) bool { return it.lane == absent }) {
+			absent++
+		}
+		g.Divergence(what, m.waiting[0].lane, m.site, absent)
+		r.release(g, index)
+		return true
+	}
+	return false
+}
+
+// stopAll unwinds the coroutines that a failed launch has left, and readies the
+// scheduler for another.
+func (r *run) stopAll() {
+	if r.failed {
+		left := slices.Concat(r.ready, r.polling)
+		for _, g := range r.live {
+			for _, m := range g.meetings {
+				left = append(left, m.waiting...)
+			}
+		}
+		for _, it := range left {
+			if r.current = it; it.stop != nil {
+				it.stop()
+			}
+		}
+		r.scheduler = scheduler{}
+		return
+	}
+	r.spare.Release()
+	r.next, r.fruitless = 0, 0
+}

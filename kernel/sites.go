@@ -1,0 +1,127 @@
+package kernel
+
+import (
+	"math"
+	"reflect"
+	"runtime"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/check"
+)
+
+// tracedAccesses is how many accesses of a launch have their line looked up in
+// case a later one races with them. That costs more than all the checks, so it
+// then stops until there is a finding. A faulty access always gets its own line.
+const tracedAccesses = 1 << 15
+
+// sites numbers the places from which a kernel calls this package.
+type sites struct {
+	byCallers map[callers]check.Site
+	list      []callers
+	ours      map[uintptr]bool // by program counter
+	accesses  int
+}
+
+// callers holds program counters, innermost first.
+type callers [12]uintptr
+
+func (s *sites) ofAccess(always bool) check.Site {
+	if s.accesses++; s.accesses > tracedAccesses && !always {
+		return 0
+	}
+	var pcs callers
+	runtime.Callers(4, pcs[:1]) // above Callers, ofAccess, step and the accessor
+	return s.number(&pcs)
+}
+
+// ofMeeting tells calls apart by several frames, since a helper that holds a
+// barrier is a different barrier wherever it is called from.
+func (s *sites) ofMeeting() check.Site {
+	var pcs callers
+	n := runtime.Callers(4, pcs[:]) // above Callers, ofMeeting, meet and the barrier
+	// What lies beyond the kernel's function differs between coroutines.
+	for i, pc := range pcs[:n] {
+		if s.endsKernel(pc) {
+			clear(pcs[i:])
+			break
+		}
+	}
+	return s.number(&pcs)
+}
+
+func (s *sites) ofCaller() check.Site {
+	var pcs [32]uintptr
+	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
+		if !isOurs(frameAt(pc).Function) {
+			return s.number(&callers{pc})
+		}
+	}
+	return 0
+}
+
+func (s *sites) number(pcs *callers) check.Site {
+	site, known := s.byCallers[*pcs]
+	if !known && len(s.list) < math.MaxUint16 {
+		if s.byCallers == nil {
+			s.byCallers = map[callers]check.Site{}
+		}
+		s.list = append(s.list, *pcs)
+		site = check.Site(len(s.list))
+		s.byCallers[*pcs] = site
+	}
+	return site
+}
+
+func (s *sites) endsKernel(pc uintptr) bool {
+	ours, known := s.ours[pc]
+	if !known {
+		if s.ours == nil {
+			s.ours = map[uintptr]bool{}
+		}
+		ours = isOurs(frameAt(pc).Function)
+		s.ours[pc] = ours
+	}
+	return ours
+}
+
+func (s *sites) stack(site check.Site) (stack []finding.Frame) {
+	if site == 0 {
+		return nil
+	}
+	for _, pc := range s.list[site-1] {
+		if pc != 0 {
+			stack = append(stack, frameAt(pc))
+		}
+	}
+	return stack
+}
+
+func frameAt(pc uintptr) finding.Frame {
+	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+	return finding.Frame{Function: frame.Function, File: frame.File, Line: frame.Line}
+}
+
+// isOurs reports whether a function belongs to this package, to the checker or
+// to Go's runtime.
+func isOurs(function string) bool {
+	self := reflect.TypeFor[Item]().PkgPath()
+	return strings.HasPrefix(function, self+".") || strings.HasPrefix(function, "runtime.") ||
+		strings.HasPrefix(function, strings.TrimSuffix(self, "kernel")+"internal/")
+}
+
+// userStack returns the kernel's own frames while a panic unwinds them.
+func userStack() (stack []finding.Frame) {
+	var pcs [64]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	for {
+		frame, more := frames.Next()
+		ours := isOurs(frame.Function)
+		if !ours {
+			stack = append(stack, finding.Frame{Function: frame.Function, File: frame.File, Line: frame.Line})
+		}
+		if !more || ours && len(stack) > 0 {
+			return stack
+		}
+	}
+}
