@@ -3,6 +3,7 @@ module github.com/urmock/urmock
 go 1.26.0
 
 require (
+	github.com/google/btree v1.1.3
 	github.com/stretchr/testify v1.12.1
 	github.com/x448/float16 v0.8.4
 	pgregory.net/rapid v1.3.0

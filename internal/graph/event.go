@@ -1,0 +1,183 @@
+package graph
+
+// watcher is a callback that is due once its command reaches a state.
+type watcher struct {
+	state    State
+	callback func()
+}
+
+// notify makes due the callbacks for the state that c has reached.
+func (g *Graph) notify(c *Command) {
+	if c.watchers == nil {
+		return
+	}
+	var later []watcher
+	for _, w := range c.watchers {
+		if w.state <= c.state {
+			g.due = append(g.due, w.callback)
+		} else {
+			later = append(later, w)
+		}
+	}
+	c.watchers = later
+}
+
+// Watch has callback called once, when c has reached a state, and flushes the
+// graph. By a callback for Done, the host sees c finish.
+func (g *Graph) Watch(c *Command, state State, callback func(failure error)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c.named = true
+	c.watchers = append(c.watchers, watcher{state, func() {
+		g.mu.Lock()
+		failure := c.err
+		if state == Done {
+			g.see(c)
+		}
+		g.mu.Unlock()
+		callback(failure)
+	}})
+	g.wantAll()
+	g.notify(c)
+	g.drive()
+}
+
+// Observe has observer told of each command submitted from now on when it is done,
+// with the IDs of those it directly waited for. It changes neither when commands
+// run nor what the host has seen. A nil observer ends this.
+func (g *Graph) Observe(observer func(c *Command, after []uint64)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.observer = observer
+}
+
+// Status is a command's state and, once that is Done, its outcome.
+type Status struct {
+	State State
+	Err   error
+	Times Times
+}
+
+func (c *Command) status() Status {
+	if c.state != Done {
+		return Status{State: c.state, Times: Times{Queued: c.times.Queued}}
+	}
+	return Status{Done, c.err, c.times}
+}
+
+// Peek returns c's status, and has no effect.
+func (g *Graph) Peek(c *Command) Status {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return c.status()
+}
+
+// Poll returns c's status to the host. Every poll but a command's first flushes
+// the graph.
+func (g *Graph) Poll(c *Command) Status {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	// The SYCL runtime breaks if it polls two events and only the first is done.
+	if c.polled || c.state == Done && g.config.Random != nil {
+		g.wantAll()
+		g.drive()
+	}
+	c.polled = true
+	if c.state == Done {
+		g.see(c)
+	}
+	return c.status()
+}
+
+// Promise makes c, a zero Command, one that is in no queue and is done when
+// [Graph.Fulfil] says so. Its task is never run.
+func (g *Graph) Promise(c *Command, task Task) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.promises == nil {
+		g.promises = g.newQueue(false)
+	}
+	g.promises.adopt(c, task)
+	c.chain = g.promises.spareChain(c)
+	c.chain.tail, c.state = c.id, Submitted
+}
+
+// Fulfil ends a promise, as a failure if err is not nil. What depends on it is
+// ordered after all that the host has seen. It reports false if c is not an open
+// promise.
+func (g *Graph) Fulfil(c *Command, err error) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if c.queue != g.promises || c.state == Done {
+		return false
+	}
+	c.err, c.times.Start, c.times.End = err, g.now, g.now
+	g.see(c)
+	c.horizon = g.host
+	g.settle(c)
+	g.drive()
+	return true
+}
+
+// Ordered reports whether dependencies and what the host saw order c after p.
+func (g *Graph) Ordered(p, c *Command) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return c.Follows(p)
+}
+
+// Pending returns the unfinished commands that match, oldest first. The predicate
+// must not call the graph.
+func (g *Graph) Pending(match func(*Command) bool) []*Command {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var found []*Command
+	for c := g.pending.first; c != nil; c = c.links[inGraph].next {
+		if match(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// Settled returns a horizon that every unfinished and future command lies beyond.
+func (g *Graph) Settled() Horizon {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if oldest := g.pending.first; oldest != nil {
+		return oldest.horizon
+	}
+	return g.host
+}
+
+// Witnesses filters, in place, finished commands given in the order they ran. A
+// command that follows all that remain follows all that were given.
+func (g *Graph) Witnesses(commands []*Command) []*Command {
+	type peers struct {
+		queue *Queue
+		epoch uint32
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	newest := map[*chain]*Command{}
+	for _, c := range commands {
+		newest[c.chain] = c
+	}
+	represented := map[peers]bool{}
+	kept := commands[:0]
+	for _, c := range commands {
+		if newest[c.chain] != c {
+			continue
+		}
+		// Only a join can follow a command that has no name, and it follows its peers too.
+		if !c.named && c.anonymous.Load() {
+			if represented[peers{c.queue, c.epoch}] {
+				continue
+			}
+			represented[peers{c.queue, c.epoch}] = true
+		}
+		kept = append(kept, c)
+	}
+	clear(commands[len(kept):])
+	return kept
+}

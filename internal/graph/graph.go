@@ -1,0 +1,247 @@
+// Package graph orders and runs a device's commands.
+//
+// It keeps two things apart. The schedule decides when a command runs: always on
+// the goroutine of some caller, and one at a time. Happens-before says what a
+// correct program may rely on, whichever order ran: only dependencies and the
+// completions that the host has seen add to it.
+//
+// Everything is safe for concurrent use. Tasks and callbacks run with no lock
+// held, and may call back in, panic or end their goroutine.
+package graph
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+)
+
+// MaxPending is the number of unfinished commands past which the oldest runs.
+const MaxPending = 1024
+
+// submitTime is the virtual time that the host spends on submitting a command.
+const submitTime = 1000
+
+var (
+	// ErrDeadlock ends a wait that nothing lifted.
+	ErrDeadlock = errors.New("the wait can never end")
+	// ErrAbandoned is the failure of a command whose task did not return.
+	ErrAbandoned = errors.New("the command's task did not return")
+)
+
+// Schedule decides when commands run. The zero value runs each as late as it can.
+type Schedule struct {
+	// Eager runs each command as soon as it is ready.
+	Eager bool
+	// Random, if set, decides when commands run and in which order.
+	Random *rand.Rand
+	// Choose, if set, picks the next to run of two or more ready commands, given
+	// oldest first. It must not call the graph.
+	Choose func(ready []*Command) int
+}
+
+// Config sets up a graph.
+type Config struct {
+	Schedule
+	// Watchdog limits how long a wait may block while nothing happens.
+	Watchdog time.Duration
+	// Deadlock is told of each wait that ends with [ErrDeadlock].
+	Deadlock func(Stall)
+	// InTask reports whether its caller is inside a task, where waiting for the
+	// running command to finish is hopeless.
+	InTask func() bool
+}
+
+// Graph is the commands of one machine.
+type Graph struct {
+	config Config
+
+	mu       sync.Mutex
+	commands uint64
+	chains   uint64
+	pending  list
+	length   int
+	ready    readyHeap
+	// flushed is the ID up to which every command has been submitted.
+	flushed uint64
+	// busy is set while a task, or a caller of Exclusively, has the device.
+	busy bool
+	// due holds the callbacks to make, oldest first.
+	due []func()
+
+	host Horizon
+	now  uint64
+
+	promises *Queue
+	holds    []*Hold
+	observer func(c *Command, after []uint64)
+	waiters  []*waiter
+	// blocked is closed once there is a waiter.
+	blocked chan struct{}
+	closed  bool
+}
+
+// New returns an empty graph.
+func New(config Config) *Graph { return &Graph{config: config, now: submitTime} }
+
+// Now returns the host's virtual time. It advances as commands are submitted and
+// seen to finish.
+func (g *Graph) Now() uint64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.now
+}
+
+// Flush asks for every command so far to run, and runs those that are ready.
+func (g *Graph) Flush() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.wantAll()
+	g.drive()
+}
+
+// want submits c and all that it needs.
+func (g *Graph) want(c *Command) {
+	for todo := append(make([]*Command, 0, 8), c); len(todo) > 0; {
+		c, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		if c.state == Queued {
+			g.markSubmitted(c)
+			todo = append(todo, c.needs...)
+		}
+	}
+}
+
+func (g *Graph) wantAll() {
+	for c := g.pending.last; c != nil && c.id > g.flushed; c = c.links[inGraph].prev {
+		if c.state == Queued {
+			g.markSubmitted(c)
+		}
+	}
+	g.flushed = g.commands
+}
+
+func (g *Graph) markSubmitted(c *Command) {
+	c.state = Submitted
+	if c.obstacles == 0 {
+		heap.Fix(&g.ready, int(c.heapIndex))
+	}
+}
+
+// unblock removes one of the things that stop c.
+func (g *Graph) unblock(c *Command) {
+	if c.obstacles--; c.obstacles == 0 {
+		heap.Push(&g.ready, c)
+	}
+}
+
+// drive makes the callbacks that are due, and runs commands until no submitted
+// one is ready. If another caller has the device, that one will.
+func (g *Graph) drive() {
+	for {
+		switch {
+		case len(g.due) > 0:
+			callback := g.due[0]
+			g.due[0], g.due = nil, g.due[1:]
+			g.unlocked(callback)
+		case g.canRun() && g.ready[0].state == Submitted:
+			g.run(g.choose())
+		default:
+			return
+		}
+	}
+}
+
+func (g *Graph) canRun() bool { return !g.busy && len(g.ready) > 0 }
+
+func (g *Graph) unlocked(do func()) {
+	g.mu.Unlock()
+	defer g.mu.Lock()
+	do()
+}
+
+// choose returns the ready command to run next.
+func (g *Graph) choose() *Command {
+	switch {
+	case len(g.ready) == 1:
+	case g.config.Choose != nil:
+		ready := slices.SortedFunc(slices.Values(g.ready), func(a, b *Command) int { return cmp.Compare(a.id, b.id) })
+		return ready[g.config.Choose(ready)]
+	case g.config.Random != nil:
+		return g.ready[g.config.Random.IntN(len(g.ready))]
+	}
+	return g.ready[0]
+}
+
+// keepPace runs what the schedule asks for after a submission.
+func (g *Graph) keepPace() {
+	if g.config.Eager || g.closed {
+		g.wantAll()
+	}
+	for random := g.config.Random; random != nil && g.canRun() && random.IntN(3) == 0; {
+		g.run(g.choose())
+	}
+	if g.length > MaxPending && g.canRun() {
+		g.run(g.choose())
+	}
+	g.drive()
+}
+
+// run runs a ready command's task.
+func (g *Graph) run(c *Command) {
+	heap.Remove(&g.ready, int(c.heapIndex))
+	c.state, g.busy = Running, true
+	g.notify(c)
+	elapsed, inherited, err := uint64(0), c.err, ErrAbandoned
+	g.mu.Unlock()
+	defer func() {
+		g.mu.Lock()
+		g.busy = false
+		c.inherit(err)
+		g.finish(c, elapsed)
+	}()
+	elapsed, err = c.task.Run(inherited)
+}
+
+func (g *Graph) finish(c *Command, elapsed uint64) {
+	if c.engine != nil {
+		c.times.Start = max(c.times.Start, c.engine.freeAt)
+		c.engine.freeAt = c.times.Start + elapsed
+	}
+	c.times.End = c.times.Start + elapsed
+	g.pending.remove(inGraph, c)
+	g.length--
+	c.queue.retire(c)
+	g.settle(c)
+}
+
+// settle passes on that c is done.
+func (g *Graph) settle(c *Command) {
+	c.state = Done
+	for _, next := range c.neededBy {
+		next.inherit(c.err)
+		next.times.Start = max(next.times.Start, c.times.End)
+		if c.horizon.age > next.horizon.age {
+			next.horizon = c.horizon
+		}
+		g.unblock(next)
+	}
+	c.needs, c.neededBy, c.edgeRoom = nil, nil, [2]*Command{}
+	g.notify(c)
+	g.wake()
+}
+
+// see records that the host knows c to be done.
+func (g *Graph) see(c *Command) {
+	c.named = true
+	if !g.host.Covers(c) {
+		g.learn(c.closed(), c.times.End)
+	}
+}
+
+func (g *Graph) learn(finished *clock, at uint64) {
+	g.host = Horizon{join(g.host.clock, finished), g.host.age + 1}
+	g.now = max(g.now, at)
+}

@@ -1,0 +1,226 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/urmock/urmock/internal/watchdog"
+)
+
+// Waiter stands for a call that may block.
+type Waiter interface {
+	// Blocking is called on the waiting goroutine before it first blocks, and
+	// must not call the graph. What it returns ends up in a [Stall].
+	Blocking() Waiter
+}
+
+// Stall describes a wait that nothing lifted.
+type Stall struct {
+	Waiter Waiter
+	// Awaited is a command that was waited for, and Cause the held command,
+	// promise or running command that it is stuck behind. They may be the same,
+	// and are nil if the wait was for the device alone.
+	Awaited, Cause *Command
+	// Running says that Cause is running.
+	Running bool
+}
+
+type waiter struct {
+	who Waiter
+	// awaited returns a command that is still waited for, if there is one.
+	awaited func() *Command
+	wake    chan struct{}
+	woken   bool
+	// doomed is set once the wait has been reported.
+	doomed bool
+}
+
+// Wait runs what the commands need and blocks until they are done, which the host
+// then knows. It returns the first one's failure, or [ErrDeadlock].
+func (g *Graph) Wait(who Waiter, commands ...*Command) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, c := range commands {
+		c.named = true
+		g.want(c)
+	}
+	g.drive()
+	if slices.ContainsFunc(commands, unfinished) {
+		rest := slices.Clone(commands)
+		err := g.await(who, func() *Command {
+			for len(rest) > 0 && !unfinished(rest[0]) {
+				rest = rest[1:]
+			}
+			if len(rest) == 0 {
+				return nil
+			}
+			return rest[0]
+		})
+		if err != nil {
+			return err
+		}
+	}
+	var failure error
+	for _, c := range commands {
+		g.see(c)
+		failure = cmp.Or(failure, c.err)
+	}
+	return failure
+}
+
+func unfinished(c *Command) bool { return c.state != Done }
+
+// Run asks for the commands to run, and runs what it can of them without blocking.
+// The host does not see them finish.
+func (g *Graph) Run(commands []*Command) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, c := range commands {
+		g.want(c)
+	}
+	g.drive()
+}
+
+// Exclusively calls do while no task runs.
+func (g *Graph) Exclusively(who Waiter, do func()) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.awaitDevice(who); err != nil {
+		return err
+	}
+	g.busy = true
+	func() {
+		defer func() {
+			g.busy = false
+			g.wake()
+		}()
+		g.unlocked(do)
+	}()
+	g.drive()
+	return nil
+}
+
+// await runs and blocks until awaited returns nil.
+func (g *Graph) await(who Waiter, awaited func() *Command) error {
+	for g.drive(); awaited() != nil; g.drive() {
+		if err := g.block(who, awaited); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func nothing() *Command { return nil }
+
+func (g *Graph) awaitDevice(who Waiter) error {
+	for g.busy {
+		if err := g.block(who, nothing); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// block sleeps until something has changed, or fails if nothing will.
+func (g *Graph) block(who Waiter, awaited func() *Command) error {
+	w := &waiter{who: who.Blocking(), awaited: awaited, wake: make(chan struct{})}
+	stuck := g.closed && (!g.busy || g.config.InTask())
+	if !stuck {
+		stuck = g.sleep(w)
+	}
+	if w.doomed {
+		return ErrDeadlock
+	}
+	if !stuck {
+		return nil
+	}
+	stall := g.stall(w)
+	g.unlocked(func() { g.config.Deadlock(stall) })
+	return ErrDeadlock
+}
+
+// sleep reports whether the watchdog fired on a wait that has no hope left.
+func (g *Graph) sleep(w *waiter) bool {
+	g.waiters = append(g.waiters, w)
+	if g.blocked != nil {
+		close(g.blocked)
+		g.blocked = nil
+	}
+	g.unlocked(func() {
+		timer := watchdog.Start(g.config.Watchdog)
+		defer timer.Stop()
+		select {
+		case <-w.wake:
+		case <-timer.C:
+		}
+	})
+	g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
+	return !w.woken && (!g.busy || g.config.InTask())
+}
+
+// wake has every waiter look again.
+func (g *Graph) wake() {
+	for _, w := range g.waiters {
+		if !w.woken {
+			w.woken = true
+			close(w.wake)
+		}
+	}
+}
+
+func (g *Graph) stall(w *waiter) Stall {
+	cause := w.awaited()
+	for cause != nil {
+		i := slices.IndexFunc(cause.needs, unfinished)
+		if i < 0 {
+			break
+		}
+		cause = cause.needs[i]
+	}
+	return Stall{Waiter: w.who, Awaited: w.awaited(), Cause: cause, Running: g.busy}
+}
+
+// Blocked returns a channel that is closed once some wait is blocked.
+func (g *Graph) Blocked() <-chan struct{} {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if slices.ContainsFunc(g.waiters, func(w *waiter) bool { return !w.woken }) {
+		now := make(chan struct{})
+		close(now)
+		return now
+	}
+	if g.blocked == nil {
+		g.blocked = make(chan struct{})
+	}
+	return g.blocked
+}
+
+// Close runs all that is ready, ends the waits that are still blocked as
+// deadlocks, and then lets the held commands run too. From then on commands run
+// at once, and a wait that would block fails instead.
+func (g *Graph) Close(who Waiter) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.wantAll()
+	for g.drive(); g.busy; g.drive() {
+		if g.block(who, nothing) != nil {
+			break
+		}
+	}
+	g.closed = true
+	var stalls []Stall
+	for _, w := range g.waiters {
+		if !w.doomed && w.awaited() != nil {
+			w.doomed = true
+			stalls = append(stalls, g.stall(w))
+		}
+	}
+	g.wake()
+	for _, stall := range stalls {
+		g.unlocked(func() { g.config.Deadlock(stall) })
+	}
+	for _, h := range g.holds {
+		h.release()
+	}
+	g.drive()
+}

@@ -1,0 +1,285 @@
+// Package race finds commands that touch the same bytes with nothing to order
+// them.
+//
+// For each byte it remembers the last write and the reads since. What the host
+// has seen finish is forgotten, so the cost of a command does not depend on how
+// many came before.
+package race
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/google/btree"
+
+	"github.com/urmock/urmock/internal/graph"
+)
+
+// Mode is a way of touching memory.
+type Mode uint8
+
+// The modes. Reads do not conflict with reads, nor atomics with atomics.
+const (
+	Read Mode = iota
+	Atomic
+	Write
+)
+
+// Access is one command's use of the addresses from Start up to End.
+type Access struct {
+	Start, End uint64
+	Mode       Mode
+}
+
+// Race is a conflict with a command that ran earlier. The Access is that
+// command's, narrowed to the bytes in conflict.
+type Race struct {
+	With *graph.Command
+	Access
+}
+
+const (
+	// minCrowd is the number of sharers from which they are thinned out.
+	minCrowd = 64
+	// minSweep is the work that must have been done before a sweep.
+	minSweep = 64
+	// bytesPerUnit is how much pinned memory weighs as much as one segment.
+	bytesPerUnit = 16 << 10
+)
+
+// segment is a run of addresses with one history.
+type segment struct {
+	start, end uint64
+	writer     *graph.Command
+	// sharers holds those that came since, for Read and for Atomic.
+	sharers [Write]crowd
+	// pin keeps the addresses from being given to other memory.
+	pin any
+}
+
+// crowd holds commands in the order they ran.
+type crowd struct {
+	commands []*graph.Command
+	// thinned is how many were left when they were last thinned out.
+	thinned int
+}
+
+// History is the recent accesses of one graph's commands. It is safe for
+// concurrent use.
+type History struct {
+	graph *graph.Graph
+
+	mu       sync.Mutex
+	segments *btree.BTreeG[*segment] // disjoint, by address
+	// debt is the work done since the last sweep, which left swept segments.
+	debt, swept int
+
+	probe   segment
+	overlap []*segment
+}
+
+// NewHistory returns an empty history.
+func NewHistory(g *graph.Graph) *History {
+	const degree = 16
+	return &History{graph: g, segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end })}
+}
+
+// Record adds an access by c, the running command, and appends its races to
+// found, one for each other command. If the addresses are those of memory that
+// Go may reuse, pin must keep that memory alive; otherwise it is nil.
+func (h *History) Record(found []Race, c *graph.Command, access Access, pin any) []Race {
+	if access.Start >= access.End {
+		return found
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	segments := h.isolate(access.Start, access.End)
+	for _, s := range segments {
+		found = s.check(found, c, access.Mode)
+	}
+	if access.Mode == Write {
+		h.write(segments, c, access, pin)
+	} else {
+		h.share(segments, c, access, pin)
+	}
+	clear(segments)
+
+	h.debt++
+	if pin != nil {
+		h.debt += int((access.End - access.Start) / bytesPerUnit)
+	}
+	if h.debt > h.swept+minSweep {
+		h.sweep()
+	}
+	return found
+}
+
+// overlapping returns the segments that share an address with a range, in order.
+// The result is valid until the next call.
+func (h *History) overlapping(start, end uint64) []*segment {
+	h.overlap, h.probe.end = h.overlap[:0], start+1
+	h.segments.AscendGreaterOrEqual(&h.probe, func(s *segment) bool {
+		if s.start < end {
+			h.overlap = append(h.overlap, s)
+		}
+		return s.end < end
+	})
+	return h.overlap
+}
+
+// isolate is overlapping, after splitting the segments that stick out.
+func (h *History) isolate(start, end uint64) []*segment {
+	segments := h.overlapping(start, end)
+	if len(segments) == 0 {
+		return nil
+	}
+	if first := segments[0]; first.start < start {
+		h.split(first, start)
+	}
+	if last := &segments[len(segments)-1]; (*last).end > end {
+		*last = h.split(*last, end)
+	}
+	return segments
+}
+
+// split moves the part of s below an address to a new segment, and returns that.
+func (h *History) split(s *segment, at uint64) *segment {
+	below := new(*s)
+	below.end, s.start = at, at
+	for mode := range below.sharers {
+		below.sharers[mode].commands = slices.Clone(s.sharers[mode].commands)
+	}
+	h.segments.ReplaceOrInsert(below)
+	return below
+}
+
+func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
+	if s.writer != nil {
+		found = s.checkAgainst(found, c, s.writer, Write)
+	}
+	for other := range Write {
+		if other != mode {
+			for _, p := range s.sharers[other].commands {
+				found = s.checkAgainst(found, c, p, other)
+			}
+		}
+	}
+	return found
+}
+
+// maxRaces is as many races as one command needs to report.
+const maxRaces = 4
+
+func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []Race {
+	if p == c || c.Follows(p) {
+		return found
+	}
+	i := slices.IndexFunc(found, func(r Race) bool { return r.With == p })
+	switch {
+	case i < 0 && len(found) < maxRaces:
+		return append(found, Race{p, Access{s.start, s.end, mode}})
+	case i >= 0 && found[i].End == s.start && found[i].Mode == mode:
+		found[i].End = s.end
+	}
+	return found
+}
+
+// write replaces the segments with one.
+func (h *History) write(segments []*segment, c *graph.Command, access Access, pin any) {
+	var merged *segment
+	for _, s := range segments {
+		if s.end == access.End {
+			merged = s
+		} else {
+			h.segments.Delete(s)
+		}
+	}
+	if merged == nil {
+		merged = &segment{end: access.End}
+		h.segments.ReplaceOrInsert(merged)
+	}
+	merged.start, merged.writer, merged.pin = access.Start, c, pin
+	for mode := range merged.sharers {
+		merged.sharers[mode].keep(0)
+	}
+}
+
+// share adds c to the segments, and makes new ones for the gaps between them.
+func (h *History) share(segments []*segment, c *graph.Command, access Access, pin any) {
+	at := access.Start
+	fill := func(end uint64) {
+		if at < end {
+			gap := &segment{start: at, end: end, pin: pin}
+			gap.sharers[access.Mode].commands = []*graph.Command{c}
+			h.segments.ReplaceOrInsert(gap)
+		}
+	}
+	for _, s := range segments {
+		fill(s.start)
+		h.join(&s.sharers[access.Mode], c)
+		at = s.end
+	}
+	fill(access.End)
+}
+
+func (h *History) join(w *crowd, c *graph.Command) {
+	if n := len(w.commands); n > 0 && (w.commands[n-1] == c || c.Follows(w.commands[n-1])) {
+		w.commands[n-1] = c
+		return
+	}
+	if len(w.commands) >= 2*w.thinned+minCrowd {
+		w.commands = h.graph.Witnesses(slices.DeleteFunc(w.commands, c.Follows))
+		w.thinned = len(w.commands)
+	}
+	w.commands = append(w.commands, c)
+}
+
+func (w *crowd) keep(n int) {
+	clear(w.commands[n:])
+	w.commands, w.thinned = w.commands[:n], min(w.thinned, n)
+}
+
+// sweep forgets the accesses that nothing can race with any more.
+func (h *History) sweep() {
+	settled := h.graph.Settled()
+	var empty []*segment
+	h.swept, h.debt = 0, 0
+	h.segments.Ascend(func(s *segment) bool {
+		left := 0
+		for mode := range s.sharers {
+			w := &s.sharers[mode]
+			w.keep(len(slices.DeleteFunc(w.commands, settled.Covers)))
+			left += len(w.commands)
+		}
+		if s.writer != nil && !settled.Covers(s.writer) {
+			left++
+		} else {
+			s.writer = nil
+		}
+		if h.swept += left; left == 0 {
+			empty = append(empty, s)
+		}
+		return true
+	})
+	for _, s := range empty {
+		h.segments.Delete(s)
+	}
+}
+
+// Release forgets a range of addresses, and returns the commands that the host
+// must see finish to know that all have done with it.
+func (h *History) Release(start, end uint64) []*graph.Command {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var users []*graph.Command
+	segments := h.isolate(start, end)
+	for _, s := range segments {
+		if s.writer != nil {
+			users = append(users, s.writer)
+		}
+		users = append(append(users, s.sharers[Read].commands...), s.sharers[Atomic].commands...)
+		h.segments.Delete(s)
+	}
+	clear(segments)
+	return users
+}

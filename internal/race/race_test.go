@@ -1,0 +1,256 @@
+package race_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/race"
+)
+
+type machine struct {
+	*graph.Graph
+	history *race.History
+	races   [][2]uint64
+}
+
+func newMachine(schedule graph.Schedule) *machine {
+	g := graph.New(graph.Config{Schedule: schedule})
+	return &machine{Graph: g, history: race.NewHistory(g)}
+}
+
+type command struct {
+	graph.Command
+	machine *machine
+	access  race.Access
+}
+
+func (c *command) Run(error) (uint64, error) {
+	for _, r := range c.machine.history.Record(nil, &c.Command, c.access, nil) {
+		c.machine.races = append(c.machine.races, [2]uint64{r.With.ID(), c.ID()})
+	}
+	return 1, nil
+}
+
+func (m *machine) submit(q *graph.Queue, access race.Access, s graph.Submission) *graph.Command {
+	c := &command{machine: m, access: access}
+	s.Task = c
+	q.Submit(&c.Command, &s)
+	return &c.Command
+}
+
+func conflict(a, b race.Access) bool {
+	return max(a.Start, b.Start) < min(a.End, b.End) && (a.Mode != b.Mode || a.Mode == race.Write)
+}
+
+// model is happens-before worked out the slow way, with a set for each command.
+type model struct {
+	commands []*graph.Command
+	accesses []race.Access
+	past     []map[int]bool
+	seen     map[int]bool
+}
+
+type modelQueue struct {
+	*graph.Queue
+	inOrder           bool
+	members, barriers []int
+}
+
+func (o *model) addPast(to map[int]bool, commands ...int) {
+	for _, c := range commands {
+		to[c] = true
+		for p := range o.past[c] {
+			to[p] = true
+		}
+	}
+}
+
+func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
+	start := rapid.Uint64Range(0, 40).Draw(t, "start")
+	access := race.Access{
+		Start: start, End: start + rapid.Uint64Range(0, 12).Draw(t, "size"),
+		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.Read, race.Atomic, race.Write}).Draw(t, "mode"),
+	}
+	s := graph.Submission{Join: rapid.IntRange(0, 6).Draw(t, "join") == 6, Barrier: rapid.IntRange(0, 6).Draw(t, "barrier") == 6}
+	n, past := len(o.commands), map[int]bool{}
+	for p := range o.seen {
+		past[p] = true
+	}
+	if n > 0 {
+		for _, back := range rapid.SliceOfN(rapid.IntRange(1, n), 0, 3).Draw(t, "after") {
+			s.After = append(s.After, o.commands[n-back])
+			o.addPast(past, n-back)
+		}
+	}
+	o.addPast(past, q.barriers...)
+	if s.Join || q.inOrder {
+		o.addPast(past, q.members...)
+	}
+	if q.members = append(q.members, n); s.Barrier {
+		q.barriers = append(q.barriers, n)
+	}
+	o.commands, o.accesses, o.past = append(o.commands, m.submit(q.Queue, access, s)), append(o.accesses, access), append(o.past, past)
+}
+
+func TestAgreesWithTheSlowModel(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		m := newMachine(rapid.SampledFrom([]graph.Schedule{
+			{}, {Eager: true}, {Random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))},
+		}).Draw(t, "schedule"))
+		var queues []*modelQueue
+		for _, inOrder := range rapid.SliceOfN(rapid.Bool(), 1, 4).Draw(t, "inOrder") {
+			queues = append(queues, &modelQueue{Queue: m.NewQueue(inOrder), inOrder: inOrder})
+		}
+		o := &model{seen: map[int]bool{}}
+		for range rapid.IntRange(1, 120).Draw(t, "steps") {
+			q := queues[rapid.IntRange(0, len(queues)-1).Draw(t, "queue")]
+			switch step := rapid.IntRange(0, 15).Draw(t, "step"); {
+			case step == 15:
+				require.NoError(t, q.Finish(nil))
+				o.addPast(o.seen, q.members...)
+			case step == 14 && len(o.commands) > 0:
+				c := rapid.IntRange(0, len(o.commands)-1).Draw(t, "wait")
+				require.NoError(t, m.Wait(nil, o.commands[c]))
+				o.addPast(o.seen, c)
+			default:
+				o.submit(t, m, q)
+			}
+		}
+		m.Flush()
+
+		var racy [][2]uint64
+		for c := range o.commands {
+			for p := range c {
+				if m.Ordered(o.commands[p], o.commands[c]) != o.past[c][p] {
+					t.Fatalf("command %d after command %d: want %v", c+1, p+1, o.past[c][p])
+				}
+				if !o.past[c][p] && conflict(o.accesses[p], o.accesses[c]) {
+					racy = append(racy, [2]uint64{uint64(p + 1), uint64(c + 1)})
+				}
+			}
+		}
+		assert.Equal(t, len(racy) > 0, len(m.races) > 0)
+		for _, pair := range m.races {
+			slices.Sort(pair[:])
+			assert.True(t, slices.Contains(racy, pair), "false race %v", pair)
+		}
+	})
+}
+
+func TestFindsTheOneReaderLeftOutOfThousands(t *testing.T) {
+	t.Parallel()
+	for _, missing := range []int{0, 1500, 2999} {
+		m := newMachine(graph.Schedule{})
+		q := m.NewQueue(false)
+		var readers []*graph.Command
+		for range 3000 {
+			readers = append(readers, m.submit(q, race.Access{End: 8}, graph.Submission{}))
+		}
+		writer := m.submit(q, race.Access{Start: 7, End: 9, Mode: race.Write}, graph.Submission{After: slices.Delete(readers, missing, missing+1)})
+		m.Flush()
+		assert.Equal(t, [][2]uint64{{uint64(missing + 1), writer.ID()}}, m.races)
+	}
+}
+
+func TestKeepsAWitnessOfNamelessReaders(t *testing.T) {
+	t.Parallel()
+	m := newMachine(graph.Schedule{})
+	q := m.NewQueue(false)
+	read := func() {
+		for range 3000 {
+			m.submit(q, race.Access{End: 8}, graph.Submission{}).Forget()
+		}
+	}
+	read()
+	marker := m.submit(q, race.Access{}, graph.Submission{Join: true})
+	read()
+	m.submit(q, race.Access{End: 8, Mode: race.Write}, graph.Submission{After: []*graph.Command{marker}})
+	m.Flush()
+	require.NotEmpty(t, m.races)
+	for _, pair := range m.races {
+		assert.Greater(t, pair[0], marker.ID())
+	}
+}
+
+// shapes are race-free programs of n commands that the host never waits for.
+var shapes = map[string]func(m *machine, n int){
+	"in-order": func(m *machine, n int) {
+		q := m.NewQueue(true)
+		for i := range n {
+			m.submit(q, race.Access{End: 64, Mode: race.Mode(i % 3)}, graph.Submission{})
+		}
+	},
+	"readers": func(m *machine, n int) {
+		q := m.NewQueue(false)
+		for range n {
+			m.submit(q, race.Access{End: 64}, graph.Submission{}).Forget()
+		}
+	},
+	"fork-join": func(m *machine, n int) {
+		q := m.NewQueue(false)
+		var joined []*graph.Command
+		for range n / 9 {
+			var forks []*graph.Command
+			for i := range uint64(8) {
+				forks = append(forks, m.submit(q, race.Access{Start: i, End: i + 1, Mode: race.Write}, graph.Submission{After: joined}))
+			}
+			joined = []*graph.Command{m.submit(q, race.Access{End: 8}, graph.Submission{After: forks})}
+		}
+	},
+	"barriers": func(m *machine, n int) {
+		q := m.NewQueue(false)
+		for i := range uint64(n) {
+			fence := i%100 == 0
+			m.submit(q, race.Access{Start: i % 100, End: i%100 + 1, Mode: race.Write}, graph.Submission{Join: fence, Barrier: fence})
+		}
+	},
+	"ping-pong": func(m *machine, n int) {
+		queues := []*graph.Queue{m.NewQueue(true), m.NewQueue(false)}
+		var last []*graph.Command
+		for i := range n {
+			last = []*graph.Command{m.submit(queues[i%2], race.Access{End: 8, Mode: race.Write}, graph.Submission{After: last})}
+		}
+	},
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryStaysFlat(t *testing.T) {
+	for name, shape := range shapes {
+		before := liveHeap()
+		m := newMachine(graph.Schedule{})
+		shape(m, 40_000)
+		assert.Less(t, liveHeap()-before, int64(1<<20), name)
+		m.Flush()
+		assert.Empty(t, m.races, name)
+	}
+}
+
+func BenchmarkShapes(b *testing.B) {
+	for name, shape := range shapes {
+		for _, n := range []int{1000, 1_000_000} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					m := newMachine(graph.Schedule{})
+					shape(m, n)
+					m.Flush()
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/command")
+			})
+		}
+	}
+}
