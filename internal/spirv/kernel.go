@@ -1,0 +1,194 @@
+package spirv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Kernel is an entry point.
+type Kernel struct {
+	// Name is the name that the host asks for, which C++ compilers mangle.
+	Name     string
+	Function *Function
+	// LocalSize is the required work-group size and SubgroupSize the required
+	// sub-group size. They are zero if the kernel requires none.
+	LocalSize    [3]int
+	SubgroupSize int
+	// Modes holds the operands of every execution mode, at least as many as the grammar demands.
+	Modes map[ExecutionMode][]uint32
+	// ArgTypes are the parameters' types as OpenCL C spells them, such as "uint*".
+	// They are nil unless the compiler was asked to keep them.
+	ArgTypes []string
+
+	module *Module
+}
+
+// readKernels adds the entry points whose names are not among those named.
+func (r *reader) readKernels(named map[string]bool) error {
+	modes, argTypes := r.readModes(), r.readArgTypes()
+	for _, at := range r.entryPoints {
+		_, operands := r.instruction(at)
+		name, _ := literalString(operands[2:])
+		if ExecutionModel(operands[0]) != ExecutionModelKernel || named[name] {
+			continue
+		}
+		e := r.entity(operands[1])
+		if e.class != classFunction {
+			return fmt.Errorf("kernel %s: %w", name, r.notA("function", operands[1]))
+		}
+		k := &Kernel{Name: name, Function: r.functions[e.slot], Modes: modes[operands[1]], module: r.module}
+		if types := argTypes[name]; len(types) == len(k.Function.Params) {
+			k.ArgTypes = types
+		}
+		if err := r.readSizes(k); err != nil {
+			return fmt.Errorf("kernel %s: %w", name, err)
+		}
+		named[name], r.module.Kernels = true, append(r.module.Kernels, k)
+	}
+	return nil
+}
+
+func (r *reader) readModes() map[uint32]map[ExecutionMode][]uint32 {
+	modes := map[uint32]map[ExecutionMode][]uint32{}
+	for _, at := range r.modes {
+		_, operands := r.instruction(at)
+		if modes[operands[0]] == nil {
+			modes[operands[0]] = map[ExecutionMode][]uint32{}
+		}
+		modes[operands[0]][ExecutionMode(operands[1])] = operands[2:]
+	}
+	return modes
+}
+
+// readArgTypes decodes the strings "kernel_arg_type.KERNEL.TYPE,TYPE," of llvm-spirv.
+func (r *reader) readArgTypes() map[string][]string {
+	types := map[string][]string{}
+	for _, at := range r.argTypes {
+		_, operands := r.instruction(at)
+		if text, ok := strings.CutPrefix(r.text(operands[0]), "kernel_arg_type."); ok {
+			kernel, list, _ := strings.Cut(text, ".")
+			types[kernel] = strings.Split(strings.TrimSuffix(list, ","), ",")
+		}
+	}
+	return types
+}
+
+func (r *reader) readSizes(k *Kernel) error {
+	if size, ok := k.Modes[ExecutionModeSubgroupSize]; ok {
+		k.SubgroupSize = int(size[0])
+	}
+	if size, ok := k.Modes[ExecutionModeLocalSize]; ok {
+		k.LocalSize = [3]int{int(size[0]), int(size[1]), int(size[2])}
+	}
+	if ids, ok := k.Modes[ExecutionModeLocalSizeId]; ok {
+		for axis := range k.LocalSize {
+			v, err := r.valueOf(ids[axis])
+			if err != nil {
+				return err
+			}
+			size, ok := r.constant(v)
+			if !ok {
+				return errors.New("the work-group size is not a plain constant")
+			}
+			k.LocalSize[axis] = int(uint32(size))
+		}
+	}
+	return nil
+}
+
+// Needs is everything that a kernel can reach.
+type Needs struct {
+	// Functions have callees ahead of their callers, so the kernel's own comes last.
+	Functions []*Function
+	// Values are those at module scope. A constant follows its operands, but a variable
+	// may come ahead of its initializer, which can hold its address.
+	Values []*Value
+}
+
+// Reach returns what the kernel needs, or the first reason why it cannot be run:
+// an unresolved import, recursion, or something invalid or unsupported.
+//
+// A function for which provided returns true is the caller's to implement: it is
+// neither looked into nor listed. Provided may be nil.
+func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
+	w := walk{module: k.module, provided: provided, done: map[*Function]bool{}, seen: make([]bool, k.module.NumValues)}
+	if err := w.function(k.Function, 0); err != nil {
+		return nil, err
+	}
+	// Initializers add to the list as it is read.
+	for i := 0; i < len(w.Values); i++ {
+		if v := w.Values[i]; v.Op == OpVariable {
+			if err := w.values(v.Args, 0); err != nil {
+				return nil, fmt.Errorf("variable %s: %w", v.Name(), err)
+			}
+		}
+	}
+	return &w.Needs, nil
+}
+
+// maxReachDepth bounds the nesting of calls and of constant expressions.
+const maxReachDepth = 1024
+
+var errTooDeep = fmt.Errorf("calls or constants nest deeper than the limit of %d", maxReachDepth)
+
+type walk struct {
+	Needs
+	module   *Module
+	provided func(*Function) bool
+	done     map[*Function]bool // false while the function's callees are walked
+	seen     []bool
+}
+
+func (w *walk) function(f *Function, depth int) error {
+	done, started := w.done[f]
+	switch {
+	case done:
+		return nil
+	case started:
+		return fmt.Errorf("function %s is recursive, which kernels may not be", Demangle(f.Name))
+	case depth > maxReachDepth:
+		return errTooDeep
+	case f.err != nil:
+		return fmt.Errorf("function %s: %w", Demangle(f.Name), f.err)
+	case len(f.Blocks) == 0:
+		return fmt.Errorf("function %s is imported, but no module defines it", Demangle(f.Name))
+	}
+	w.done[f] = false
+	for _, block := range f.Blocks {
+		for _, v := range block.Instructions {
+			if err := w.values(v.Args, 0); err != nil {
+				return fmt.Errorf("function %s: %w", Demangle(f.Name), err)
+			}
+			if v.Callee == nil || w.provided != nil && w.provided(v.Callee) {
+				continue
+			}
+			if err := w.function(v.Callee, depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	w.done[f], w.Functions = true, append(w.Functions, f)
+	return nil
+}
+
+func (w *walk) values(values []*Value, depth int) error {
+	if depth > maxReachDepth {
+		return errTooDeep
+	}
+	for _, v := range values {
+		if v.Block != nil || w.seen[v.Index] {
+			continue
+		}
+		if err := w.module.faults[v]; err != nil {
+			return err
+		}
+		if w.seen[v.Index] = true; v.Op != OpVariable {
+			if err := w.values(v.Args, depth+1); err != nil {
+				return err
+			}
+		}
+		w.Values = append(w.Values, v)
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package spirv
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// unit is one binary with an index of its ids. It outlives reading, so that names,
+// decorations and source lines are decoded only when asked for.
+type unit struct {
+	words []uint32
+	ids   []entity
+	notes []note // entry 0 is unused
+}
+
+// class is what an id stands for.
+type class uint8
+
+const (
+	classUndefined class = iota
+	classOther
+	classType
+	classValue
+	classBlock
+	classFunction
+	classStdSet
+	classIgnoredSet
+	// The debug sets differ in how they encode numbers, and in a few operands.
+	classDebugOpenCL
+	classDebugShader100
+	classDebugShader200
+)
+
+// entity is what is known of an id. Positions count words, and 0 means none.
+type entity struct {
+	class    class
+	slot     uint32 // in the reader's list for the class
+	at       uint32 // the defining instruction
+	name     uint32 // its OpName
+	variable uint32 // the id of its variable in the debug information
+	note     uint32 // its newest decoration
+}
+
+// note is one link in an id's list of decorations.
+type note struct {
+	at    uint32 // an OpDecorate, unless group is set
+	group uint32 // the first link in the list of a group
+	next  uint32
+}
+
+// instruction returns the opcode and operands at a position that scanning has passed.
+func (u *unit) instruction(at uint32) (Op, []uint32) {
+	first := u.words[at]
+	end := at + first>>16
+	return Op(first & 0xffff), u.words[at+1 : end : end]
+}
+
+// entity returns what is known of an id, which may be out of range.
+func (u *unit) entity(id uint32) entity {
+	if int(id) >= len(u.ids) {
+		return entity{}
+	}
+	return u.ids[id]
+}
+
+// decorations yields the operands of each decoration of a kind that id has.
+func (u *unit) decorations(id uint32, kind Decoration) iter.Seq[[]uint32] {
+	return func(yield func([]uint32) bool) { u.eachDecoration(u.ids[id].note, kind, yield) }
+}
+
+func (u *unit) eachDecoration(first uint32, kind Decoration, yield func([]uint32) bool) bool {
+	for i := first; i != 0; i = u.notes[i].next {
+		if group := u.notes[i].group; group != 0 {
+			if !u.eachDecoration(group, kind, yield) {
+				return false
+			}
+		} else if _, operands := u.instruction(u.notes[i].at); Decoration(operands[1]) == kind && !yield(operands[2:]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (u *unit) decoration(id uint32, kind Decoration) (operands []uint32, ok bool) {
+	for operands := range u.decorations(id, kind) {
+		return operands, true
+	}
+	return nil, false
+}
+
+func (u *unit) linkage(id uint32) (name string, kind LinkageType, ok bool) {
+	operands, ok := u.decoration(id, DecorationLinkageAttributes)
+	if !ok {
+		return "", 0, false
+	}
+	name, _ = literalString(operands)
+	return name, LinkageType(operands[len(operands)-1]), true
+}
+
+// name returns the OpName of id, or "".
+func (u *unit) name(id uint32) string {
+	at := u.ids[id].name
+	if at == 0 {
+		return ""
+	}
+	_, operands := u.instruction(at)
+	name, _ := literalString(operands[1:])
+	return name
+}
+
+// literalString decodes the string at the start of words, and returns what follows it.
+func literalString(words []uint32) (text string, rest []uint32) {
+	buffer := make([]byte, 0, 256)
+	for i, word := range words {
+		for range 4 {
+			if byte(word) == 0 {
+				return string(buffer), words[i+1:]
+			}
+			buffer, word = append(buffer, byte(word)), bits.RotateLeft32(word, -8)
+		}
+	}
+	return string(buffer), nil
+}
+
+// pool hands out small slices from large allocations.
+type pool[T any] struct {
+	free  []T
+	chunk int
+}
+
+func (p *pool[T]) take(n int) []T {
+	if n > len(p.free) {
+		p.chunk = min(max(2*p.chunk, 32), 1024)
+		p.free = make([]T, max(n, p.chunk))
+	}
+	taken := p.free[:n:n]
+	p.free = p.free[n:]
+	return taken
+}
+
+func (p *pool[T]) new() *T { return &p.take(1)[0] }
+
+func (p *pool[T]) clone(items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return append(p.take(len(items))[:0], items...)
+}
