@@ -1,0 +1,165 @@
+package clstd
+
+import (
+	"math"
+
+	"github.com/urmock/urmock/internal/spirv"
+)
+
+// Go's exponentials and logarithms have bits to spare for a float, but as doubles
+// several miss OpenCL's bounds or overflow early. Doubles therefore use [wide].
+
+func (f format) exponential(op spirv.Std) func(float64) float64 {
+	switch op {
+	case spirv.StdExp:
+		return f.exp(exact(1))
+	case spirv.StdExp2:
+		return f.exp(ln2())
+	case spirv.StdExp10:
+		return f.exp(ln10())
+	case spirv.StdExpm1:
+		return math.Expm1
+	case spirv.StdLog:
+		return f.log(exact(1))
+	case spirv.StdLog2:
+		return f.log(ln2())
+	case spirv.StdLog10:
+		return f.log(ln10())
+	case spirv.StdLog1p:
+		return math.Log1p
+	case spirv.StdSinh:
+		return sinh
+	case spirv.StdCosh:
+		return cosh
+	case spirv.StdTanh:
+		return math.Tanh
+	case spirv.StdAsinh:
+		return math.Asinh
+	case spirv.StdAcosh:
+		return math.Acosh
+	case spirv.StdAtanh:
+		return math.Atanh
+	}
+	return nil
+}
+
+func (f format) exp(logOfBase wide) func(float64) float64 {
+	if f != double {
+		return func(x float64) float64 { return math.Exp(x * logOfBase.hi) }
+	}
+	return func(x float64) float64 { return logOfBase.mul(exact(x)).exp() }
+}
+
+func (f format) log(logOfBase wide) func(float64) float64 {
+	scale := exact(1).div(logOfBase)
+	return func(x float64) float64 {
+		if f != double || !positive(x) {
+			return math.Log(x) * scale.hi
+		}
+		return exact(x).log().mul(scale).round()
+	}
+}
+
+// positive reports whether x is above zero and finite.
+func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
+
+// oneSided is where e^-x stops counting beside e^x.
+const oneSided = 22
+
+func sinh(x float64) float64 {
+	if math.Abs(x) > oneSided {
+		return math.Copysign(cosh(x), x)
+	}
+	t := math.Expm1(math.Abs(x))
+	return math.Copysign((t+t/(t+1))/2, x)
+}
+
+func cosh(x float64) float64 {
+	if x = math.Abs(x); x > oneSided {
+		const overflows = 711
+		return exact(min(x, overflows)).sub(ln2()).exp()
+	}
+	t := math.Exp(x)
+	return (t + 1/t) / 2
+}
+
+func (f format) pow(x, y float64) float64 {
+	base := math.Abs(x)
+	if !positive(base) || !positive(math.Abs(y)) {
+		return math.Pow(x, y) // only special cases, which are C's
+	}
+	sign := 1.0
+	if x < 0 {
+		if y != math.Trunc(y) {
+			return math.NaN()
+		}
+		if y/2 != math.Trunc(y/2) {
+			sign = -1
+		}
+	}
+	if f != double {
+		return sign * math.Exp(y*math.Log(base))
+	}
+	return sign * exact(base).log().mul(exact(y)).exp()
+}
+
+func (f format) powr(x, y float64) float64 {
+	if !(x >= 0) || math.IsNaN(y) || y == 0 && !positive(x) || x == 1 && math.IsInf(y, 0) {
+		return math.NaN()
+	}
+	return f.pow(math.Abs(x), y)
+}
+
+func rootn(x float64, n int) float64 {
+	even, root := n%2 == 0, math.Abs(x)
+	switch {
+	case n == 0 || x < 0 && even:
+		return math.NaN()
+	case positive(root):
+		root = exact(root).log().div(exact(float64(n))).exp()
+	case n < 0:
+		root = 1 / root
+	}
+	if even {
+		return root
+	}
+	return math.Copysign(root, x)
+}
+
+func lgamma(x float64) (y float64, sign int) {
+	if x <= 0 && x == math.Trunc(x) {
+		return math.Inf(1), 0
+	}
+	const tiny = 0x1p-70
+	if math.Abs(x) < tiny && x != 0 {
+		return -exact(math.Abs(x)).log().hi, int(math.Copysign(1, x))
+	}
+	return math.Lgamma(x)
+}
+
+func tgamma(x float64) float64 {
+	const tiny, beyondRange = 0x1p-56, 200
+	switch {
+	case math.Abs(x) < tiny || math.IsNaN(x):
+		return 1 / x
+	case x > 0:
+		return logGamma(min(x, beyondRange)).exp()
+	case x == math.Trunc(x):
+		return math.NaN()
+	}
+	// Γ(x) = π / (-x sin(πx) Γ(-x))
+	factor := math.Pi / (-x * sinpi(x))
+	return math.Copysign(exact(math.Abs(factor)).log().sub(logGamma(min(-x, beyondRange))).exp(), factor)
+}
+
+// logGamma uses Stirling's series, after stepping a positive x up to where that converges.
+func logGamma(x float64) wide {
+	const converges = 16
+	z, steps := exact(x), exact(1)
+	for z.hi < converges {
+		z, steps = z.add(exact(1)), steps.mul(z)
+	}
+	halfLogTwoPi := wide{0x1.d67f1c864beb5p-1, -0x1.65b5a1b7ff5dfp-55}
+	series := polynomial(1/(z.hi*z.hi), 1./12, -1./360, 1./1260, -1./1680, 1./1188, -691./360360, 1./156) / z.hi
+	return z.sub(exact(0.5)).mul(z.log()).sub(z).add(halfLogTwoPi).add(exact(series)).sub(steps.log())
+}
