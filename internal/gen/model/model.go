@@ -1,0 +1,156 @@
+// Package model decides how the C API reads in Go: names, types, and which
+// parameters become slices and results. Every generated file is a template over it.
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/internal/gen/spec"
+)
+
+// API is the Go view of a description.
+type API struct {
+	C         *spec.API
+	Handles   []Named
+	Aliases   []Named
+	Strings   []Named
+	Enums     []*Enum
+	Structs   []*Struct
+	Callbacks []*Function
+	Functions []*Function
+	Classes   []Class
+}
+
+// Named is a declaration that needs only a Go name, a C name and a type or value.
+type Named struct{ Name, CName, Def string }
+
+// Class is the entry points of one kind of object.
+type Class struct {
+	Name      string
+	Functions []*Function
+}
+
+// Struct is a struct, or a union laid out as one.
+type Struct struct {
+	C    spec.Struct
+	Name string
+	// SType is the Go name of its structure type, if it has one.
+	SType  string
+	Fields []*Var
+}
+
+// New models a description.
+func New(c *spec.API) (*API, error) {
+	api := &API{C: c}
+	api.addTypes()
+	for _, f := range c.Functions {
+		function := &Function{C: f, Name: strings.TrimPrefix(f.Name, "ur"), Params: api.vars(f.Name, f.Params)}
+		if err := api.addChecks(function); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+		class := slices.IndexFunc(classes, func(prefix string) bool { return strings.HasPrefix(function.Name, prefix) })
+		if class < 0 {
+			return nil, fmt.Errorf("%s is of no known class", f.Name)
+		}
+		api.Classes[class].Functions = append(api.Classes[class].Functions, function)
+		api.Functions = append(api.Functions, function)
+		api.addAsker(function)
+	}
+	return api, nil
+}
+
+func (api *API) addTypes() {
+	for _, name := range classes {
+		api.Classes = append(api.Classes, Class{Name: name})
+	}
+	for _, h := range api.C.Handles {
+		if !slices.Contains(omitted, h) {
+			api.Handles = append(api.Handles, Named{Name: typeName(h), CName: h})
+		}
+	}
+	for _, a := range api.C.Aliases {
+		if a.Name != "ur_bool_t" && !strings.HasSuffix(a.Name, "_flags_t") {
+			api.Aliases = append(api.Aliases, Named{typeName(a.Name), a.Name, primitives[a.Type]})
+		}
+	}
+	for _, s := range api.C.Strings {
+		api.Strings = append(api.Strings, Named{constantName(s.Name), s.Name, s.Value})
+	}
+	for _, e := range api.C.Enums {
+		api.Enums = append(api.Enums, newEnum(e))
+	}
+	for _, s := range api.C.Structs {
+		if !slices.Contains(omitted, s.Name) {
+			api.Structs = append(api.Structs, &Struct{s, typeName(s.Name), constantName(s.SType), api.vars(s.Name, s.Fields)})
+		}
+	}
+	for _, f := range api.C.Callbacks {
+		if !slices.Contains(omitted, f.Name) {
+			// The header's directions mean nothing for a callback.
+			params := slices.Clone(f.Params)
+			for i := range params {
+				params[i].Marks = nil
+			}
+			api.Callbacks = append(api.Callbacks, &Function{C: f, Name: typeName(f.Name), Params: api.vars(f.Name, params)})
+		}
+	}
+}
+
+// addAsker notes that f answers, or sets, the properties of an enum.
+func (api *API) addAsker(f *Function) {
+	if name := find(f.Params, "propName"); name != nil {
+		enum := api.Enum(name.Type)
+		enum.IsProperty = true
+		// A bindless image is no handle, so the typed keys are those of ordinary images.
+		if f.IsQuery() && f.Param("hImageMem") == nil {
+			enum.Askers = append(enum.Askers, f)
+		}
+	}
+}
+
+// Enum returns the enum with that Go name, or nil.
+func (api *API) Enum(name string) *Enum {
+	if i := slices.IndexFunc(api.Enums, func(e *Enum) bool { return e.Name == name }); i >= 0 {
+		return api.Enums[i]
+	}
+	return nil
+}
+
+// Struct returns the struct with that Go name, or nil.
+func (api *API) Struct(name string) *Struct {
+	if i := slices.IndexFunc(api.Structs, func(s *Struct) bool { return s.Name == name }); i >= 0 {
+		return api.Structs[i]
+	}
+	return nil
+}
+
+// Layout returns the size and alignment of a C type on a 64-bit machine.
+func (api *API) Layout(c string) (size, align int) {
+	base, stars := splitType(c)
+	if stars > 0 || strings.HasSuffix(base, "_handle_t") && api.Struct(typeName(base)) == nil {
+		return 8, 8
+	}
+	s := api.Struct(typeName(base))
+	if s == nil {
+		// What is not listed is an enum, a flag set or another 32-bit number.
+		size = cmp.Or(map[string]int{
+			"bool": 1, "ur_bool_t": 1, "char": 1, "uint8_t": 1, "size_t": 8, "uint64_t": 8,
+		}[base], 4)
+		return size, size
+	}
+	for _, field := range s.C.Fields {
+		fieldSize, fieldAlign := api.Layout(field.Type)
+		fieldSize *= max(field.Len, 1)
+		if align = max(align, fieldAlign); s.C.Union {
+			size = max(size, fieldSize)
+		} else {
+			size = roundUp(size, fieldAlign) + fieldSize
+		}
+	}
+	return roundUp(size, align), align
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

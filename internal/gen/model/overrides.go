@@ -1,0 +1,126 @@
+package model
+
+import "slices"
+
+// What the header leaves unmarked, or marks in a way that does not read as Go.
+// A key is "owner.name", or a bare name for every owner.
+
+// counts names the parameter or field that holds the length of an array.
+var counts = map[string]string{
+	"pBinaries":          "NumBinaries",
+	"pIL":                "length",
+	"pPattern":           "patternSize",
+	"pPropValue":         "propSize",
+	"pSpecConstants":     "count",
+	"pSyncPointWaitList": "numSyncPointsInWaitList",
+	"pGlobalWorkOffset":  "workDim",
+	"pGlobalWorkSize":    "workDim",
+	"pLocalWorkSize":     "workDim",
+
+	"urKernelGetSuggestedLocalWorkSize.pGlobalWorkOffset":       "numWorkDim",
+	"urKernelGetSuggestedLocalWorkSize.pGlobalWorkSize":         "numWorkDim",
+	"urKernelGetSuggestedLocalWorkSize.pSuggestedLocalWorkSize": "numWorkDim",
+
+	"urKernelSetArgValue.pArgValue":               "argSize",
+	"urEnqueueMemBufferRead.pDst":                 "size",
+	"urEnqueueMemBufferWrite.pSrc":                "size",
+	"urCommandBufferAppendMemBufferReadExp.pDst":  "size",
+	"urCommandBufferAppendMemBufferWriteExp.pSrc": "size",
+	"urEnqueueReadHostPipe.pDst":                  "size",
+	"urEnqueueWriteHostPipe.pSrc":                 "size",
+	"urEnqueueDeviceGlobalVariableRead.pDst":      "count",
+	"urEnqueueDeviceGlobalVariableWrite.pSrc":     "count",
+
+	"ur_device_partition_properties_t.pProperties":               "PropCount",
+	"ur_specialization_constant_info_t.pValue":                   "size",
+	"ur_exp_command_buffer_update_value_arg_desc_t.pNewValueArg": "argSize",
+}
+
+// shapes overrides what the C type and marks would give.
+var shapes = map[string]Shape{
+	"stype":     Implied,
+	"pLengths":  Implied,
+	"pUserData": Implied,
+	"pNext":     Chain,
+
+	"urCommandBufferAppendNativeCommandExp.pData": Implied,
+	"urEnqueueNativeCommandExp.data":              Implied,
+	"ur_program_metadata_value_t.pData":           Slice,
+
+	// It may be set with all of its arrays left out.
+	"ur_exp_command_buffer_update_kernel_launch_desc_t.newWorkDim": Scalar,
+
+	"urDeviceGetGlobalTimestamps.pDeviceTimestamp": Result,
+	"urDeviceGetGlobalTimestamps.pHostTimestamp":   Result,
+	"pGlobalVariableSizeRet":                       Result,
+	"pPropSizeRet":                                 Result,
+	"pSuggestedLocalWorkSize":                      Result,
+	"urEnqueueTimestampRecordingExp.phEvent":       Output,
+	"pMemHandleRet":                                Address,
+
+	"pNumAdapters":   Implied,
+	"pNumPlatforms":  Implied,
+	"pNumDevices":    Implied,
+	"pNumDevicesRet": Implied,
+}
+
+// renames gives C-style names to use in place of the header's.
+var renames = map[string]string{
+	"phEventWaitList":             "waitList",
+	"urEventWait.phEventWaitList": "events",
+	"pSyncPointWaitList":          "syncPoints",
+	"launchPropList":              "properties",
+	"ppRetMap":                    "mapped",
+	"ppStart":                     "reserved",
+	"pError":                      "code",
+	"pUSMDesc":                    "desc",
+	"pMetadatas":                  "metadata",
+
+	"urBindlessImagesMipmapGetLevelExp.phImageMem": "level",
+}
+
+// unowned lists the handle outputs that carry no reference. All others do,
+// whether or not the header marks them [alloc].
+var unowned = []string{
+	"phPlatforms", "phPlatform", "phCommand",
+	"urUSMPoolGetDefaultDevicePoolExp.pPool", "urUSMPoolGetDevicePoolExp.pPool",
+}
+
+// released lists the parameters that are released although not marked so.
+var released = []string{
+	"urUSMFree.pMem", "urVirtualMemFree.pStart", "urEnqueueUSMFreeExp.pMem", "urUSMPoolDestroyExp.hPool",
+}
+
+// classes are the prefixes by which entry points are grouped into interfaces.
+// The first that matches counts.
+var classes = []string{
+	"Adapter", "Platform", "Device", "Context", "Queue", "Event", "Program", "Kernel", "Sampler",
+	"MemoryExport", "Mem", "PhysicalMem", "VirtualMem", "USM", "UsmP2P", "Enqueue", "CommandBuffer", "BindlessImages",
+}
+
+// omitted lists the types that only the loader's own functions, or only C, use.
+var omitted = []string{
+	"ur_loader_config_handle_t", "ur_code_location_callback_t", "ur_code_location_t",
+	"ur_base_properties_t", "ur_base_desc_t",
+}
+
+// answerTypes gives the Go types of query answers that C passes as addresses.
+var answerTypes = map[string]string{
+	"char[]":            "string",
+	"uint8_t[]":         "[]byte",
+	"unsigned char *[]": "[]byte",
+	"void *":            "uint64",
+	"void *[]":          "[]uint64",
+}
+
+func override[V any](table map[string]V, owner, name string) (V, bool) {
+	if v, ok := table[owner+"."+name]; ok {
+		return v, true
+	}
+	v, ok := table[name]
+	return v, ok
+}
+
+func listed(list []string, owner, name string) bool {
+	return slices.Contains(list, owner+"."+name) || slices.Contains(list, name)
+}

@@ -1,0 +1,163 @@
+// Package spec is the checked-in description of the UR API: the names, values,
+// types, directions and checks of ur_api.h, and none of its prose.
+package spec
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+//go:embed ur.jsonl
+var description []byte
+
+// API is everything that an adapter and its callers share. Names are C's.
+type API struct {
+	Handles   []string
+	Aliases   []Var
+	Strings   []String
+	Enums     []Enum
+	Structs   []Struct
+	Callbacks []Function
+	// Functions are the adapter's entry points, in the order of its tables.
+	Functions []Function
+}
+
+// String is a string constant.
+type String struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Enum is an enumeration, or the bits of a flag set.
+type Enum struct {
+	Name   string  `json:"name"`
+	Flags  bool    `json:"flags,omitempty"`
+	Values []Value `json:"values"`
+}
+
+// Value is an enumerator.
+type Value struct {
+	Name  string `json:"name"`
+	Value uint32 `json:"value"`
+	// Type is the C type of the answer, if the enumerator names a query.
+	Type string `json:"type,omitempty"`
+	// Optional queries may be answered with UNSUPPORTED_ENUMERATION.
+	Optional bool `json:"optional,omitempty"`
+}
+
+// Struct is a struct or a union. Its layout follows from its fields by C's rules.
+type Struct struct {
+	Name  string `json:"name"`
+	Union bool   `json:"union,omitempty"`
+	// SType is the enumerator that the stype field must hold, if there is one.
+	SType  string `json:"stype,omitempty"`
+	Fields []Var  `json:"fields"`
+}
+
+// Var is a parameter, a field or a typedef.
+type Var struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Len is the length of a field that is an array.
+	Len int `json:"len,omitempty"`
+	// Marks are the bracketed annotations, such as "out" and "range(0,count)".
+	Marks []string `json:"marks,omitempty"`
+}
+
+// Has reports whether v carries the mark.
+func (v Var) Has(mark string) bool { return slices.Contains(v.Marks, mark) }
+
+// MarkArgs returns the arguments of a mark such as "range(0,count)", or nil.
+func (v Var) MarkArgs(name string) []string {
+	for _, mark := range v.Marks {
+		if args, ok := strings.CutPrefix(mark, name+"("); ok {
+			return strings.Split(strings.TrimSuffix(args, ")"), ",")
+		}
+	}
+	return nil
+}
+
+// Function is an entry point or a callback type.
+type Function struct {
+	Name string `json:"name"`
+	// ID is an entry point's value in ur_function_t.
+	ID     uint32  `json:"id,omitempty"`
+	Params []Var   `json:"params"`
+	Errors []Error `json:"errors,omitempty"`
+}
+
+// Error is a result that an entry point may give.
+type Error struct {
+	Name string `json:"name"`
+	// When holds those of its conditions that are C expressions.
+	When []string `json:"when,omitempty"`
+}
+
+// line is one line of the description. Exactly one field is set.
+type line struct {
+	Handle   *string   `json:"handle,omitempty"`
+	Alias    *Var      `json:"alias,omitempty"`
+	String   *String   `json:"string,omitempty"`
+	Enum     *Enum     `json:"enum,omitempty"`
+	Struct   *Struct   `json:"struct,omitempty"`
+	Callback *Function `json:"callback,omitempty"`
+	Function *Function `json:"function,omitempty"`
+}
+
+// Load returns the checked-in description.
+func Load() (*API, error) {
+	api := &API{}
+	for decoder := json.NewDecoder(bytes.NewReader(description)); decoder.More(); {
+		var l line
+		if err := decoder.Decode(&l); err != nil {
+			return nil, fmt.Errorf("ur.jsonl: %w", err)
+		}
+		collect(&api.Handles, l.Handle)
+		collect(&api.Aliases, l.Alias)
+		collect(&api.Strings, l.String)
+		collect(&api.Enums, l.Enum)
+		collect(&api.Structs, l.Struct)
+		collect(&api.Callbacks, l.Callback)
+		collect(&api.Functions, l.Function)
+	}
+	return api, nil
+}
+
+func collect[T any](all *[]T, one *T) {
+	if one != nil {
+		*all = append(*all, *one)
+	}
+}
+
+// Encode returns the description as Load reads it, one declaration to a line.
+func (api *API) Encode() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for _, l := range slices.Concat(
+		lines(api.Handles, func(v *string) line { return line{Handle: v} }),
+		lines(api.Aliases, func(v *Var) line { return line{Alias: v} }),
+		lines(api.Strings, func(v *String) line { return line{String: v} }),
+		lines(api.Enums, func(v *Enum) line { return line{Enum: v} }),
+		lines(api.Structs, func(v *Struct) line { return line{Struct: v} }),
+		lines(api.Callbacks, func(v *Function) line { return line{Callback: v} }),
+		lines(api.Functions, func(v *Function) line { return line{Function: v} }),
+	) {
+		if err := encoder.Encode(l); err != nil {
+			return nil, err
+		}
+	}
+	return out.Bytes(), nil
+}
+
+func lines[T any](all []T, wrap func(*T) line) []line {
+	wrapped := make([]line, len(all))
+	for i := range all {
+		wrapped[i] = wrap(&all[i])
+	}
+	return wrapped
+}

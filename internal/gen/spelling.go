@@ -1,0 +1,76 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/urmock/urmock/internal/gen/model"
+)
+
+// spelling writes pieces of Go for the templates, inside package ur or outside it.
+type spelling struct{ inUR bool }
+
+func (s spelling) funcs() template.FuncMap {
+	return template.FuncMap{
+		"type":      s.qualify,
+		"params":    s.params,
+		"signature": s.signature,
+		"locals":    func(vars []*model.Var) string { return join(vars, func(v *model.Var) string { return v.Local }) },
+		"fields":    func(vars []*model.Var) string { return join(vars, func(v *model.Var) string { return "p." + v.Field }) },
+		"zeros": func(vars []*model.Var) string {
+			return join(vars, func(v *model.Var) string { return s.qualify(v.Zero()) })
+		},
+		// "then" ends a list that another item follows.
+		"then":       func(list string) string { return strings.TrimPrefix(list+", ", ", ") },
+		"unexported": unexported,
+		"hasPrefix":  strings.HasPrefix,
+	}
+}
+
+var exportedName = regexp.MustCompile(`\b[A-Z]\w*`)
+
+func (s spelling) qualify(goType string) string {
+	if s.inUR {
+		return goType
+	}
+	return exportedName.ReplaceAllString(goType, "ur.$0")
+}
+
+// params declares vars, naming a type once for neighbours that share it.
+func (s spelling) params(vars []*model.Var) string {
+	parts := make([]string, len(vars))
+	for i, v := range vars {
+		if parts[i] = v.Local; i+1 == len(vars) || vars[i+1].Type != v.Type {
+			parts[i] += " " + s.qualify(v.Type)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// signature returns the method for f. Results are named if their types do not explain them.
+func (s spelling) signature(f *model.Function) string {
+	results := "error"
+	switch outs := f.Results(); len(outs) {
+	case 0:
+	case 1:
+		results = "(" + s.qualify(outs[0].Type) + ", error)"
+	default:
+		results = "(" + s.params(outs) + ", err error)"
+	}
+	return f.Name + "(" + s.params(f.Args()) + ") " + results
+}
+
+func join(vars []*model.Var, spell func(*model.Var) string) string {
+	parts := make([]string, len(vars))
+	for i, v := range vars {
+		parts[i] = spell(v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+var leadingCapitals = regexp.MustCompile(`^(USM|API|[A-Z])`)
+
+func unexported(name string) string {
+	return leadingCapitals.ReplaceAllStringFunc(name, strings.ToLower)
+}

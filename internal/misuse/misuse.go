@@ -1,0 +1,74 @@
+// Package misuse words the findings about handles that every back end shares.
+package misuse
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+)
+
+// Refuse reports the finding, if any, for a handle that a table refused during a
+// call to fn, and returns the error for that call. A nil err gives nil.
+func Refuse(report func(finding.Finding), fn ur.Function, err error) error {
+	if err == nil {
+		return nil
+	}
+	bad, ok := errors.AsType[*handles.Error](err)
+	if !ok {
+		return err
+	}
+	if !errors.Is(bad, handles.ErrNull) {
+		report(badHandle(fn, bad))
+	}
+	return ur.ResultOf(bad)
+}
+
+func badHandle(fn ur.Function, bad *handles.Error) finding.Finding {
+	kind := finding.WrongHandle
+	if errors.Is(bad, handles.ErrReleased) {
+		kind = finding.UseAfterFree
+		if fn.Releases() {
+			kind = finding.DoubleFree
+		}
+	}
+	notes := At(nil, fmt.Sprintf("%v was called", fn), handles.Stack())
+	return finding.Finding{
+		Kind:    kind,
+		Message: fmt.Sprintf("%v: %v", fn, bad),
+		Notes:   append(notes, History(bad.Handle, bad.Made, bad.Released)...),
+	}
+}
+
+// History returns notes on where an object was made and released, as far as known.
+func History(h handles.Handle, made, released handles.Site) []finding.Note {
+	notes := At(nil, h.String()+" was made", made)
+	return At(notes, h.String()+" was "+verb(h), released)
+}
+
+// At appends the note that something happened at site, unless the site is unknown.
+func At(notes []finding.Note, what string, site handles.Site) []finding.Note {
+	if frames := site.Frames(); len(frames) > 0 {
+		notes = append(notes, finding.Note{Text: what + " at", Stack: frames})
+	}
+	return notes
+}
+
+// Leak returns the finding for an object that still has references.
+func Leak(o *handles.Object) finding.Finding {
+	message := fmt.Sprintf("%v was never %s", o, verb(o.Handle()))
+	if refs := o.RefCount(); refs > 1 {
+		message += fmt.Sprintf(" (%d references left)", refs)
+	}
+	made, _ := o.Sites()
+	return finding.Finding{Kind: finding.Leak, Message: message, Notes: History(o.Handle(), made, handles.Site{})}
+}
+
+func verb(h handles.Handle) string {
+	if kind := h.Kind(); kind == handles.USM || kind == handles.VirtualMem {
+		return "freed"
+	}
+	return "released"
+}

@@ -1,0 +1,99 @@
+package ur
+
+import (
+	"iter"
+	"reflect"
+	"sync"
+
+	"github.com/urmock/urmock/handles"
+)
+
+// Params is the arguments and results of one call: a pointer to a struct such as
+// [ContextCreateParams], whose fields are the method's arguments and then its results.
+type Params interface {
+	Function() Function
+	// Call makes the call on api and stores its results.
+	Call(api API) error
+}
+
+// Role is what a call does with a parameter.
+type Role string
+
+// The roles.
+const (
+	RoleIn      Role = ""        // reads it
+	RoleRetain  Role = "retain"  // adds a reference to it
+	RoleRelease Role = "release" // releases or frees it
+	RoleOut     Role = "out"     // writes it
+	RoleNew     Role = "new"     // writes a handle with a reference that the caller must release
+)
+
+// IsOutput reports whether the call writes the parameter.
+func (r Role) IsOutput() bool { return r == RoleOut || r == RoleNew }
+
+// Field describes a field of a [Params] struct.
+type Field struct {
+	Name string
+	Role Role
+	// Kind is not zero if the field is a handle, or a pointer to or slice of handles.
+	Kind handles.Kind
+}
+
+// Fields yields the fields of p with their values, which can be set. It serves
+// code that treats all entry points alike.
+func Fields(p Params) iter.Seq2[Field, reflect.Value] {
+	return func(yield func(Field, reflect.Value) bool) {
+		call := reflect.ValueOf(p).Elem()
+		for i, field := range allFields()[p.Function()] {
+			if !yield(field, call.Field(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Handles yields the handles among the fields of p that are not null, without
+// looking inside structs.
+func Handles(p Params) iter.Seq2[Field, handles.Handle] {
+	return func(yield func(Field, handles.Handle) bool) {
+		for field, value := range Fields(p) {
+			if field.Kind != 0 && !yieldHandles(field, reflect.Indirect(value), yield) {
+				return
+			}
+		}
+	}
+}
+
+func yieldHandles(field Field, value reflect.Value, yield func(Field, handles.Handle) bool) bool {
+	switch value.Kind() {
+	case reflect.Slice:
+		for i := range value.Len() {
+			if !yieldHandles(field, value.Index(i), yield) {
+				return false
+			}
+		}
+	case reflect.Uint64:
+		return value.Uint() == 0 || yield(field, handles.Handle(value.Uint()))
+	}
+	return true
+}
+
+var allFields = sync.OnceValue(func() *[len(entryPoints)][]Field {
+	var all [len(entryPoints)][]Field
+	for _, f := range tableOrder {
+		for field := range reflect.TypeOf(f.entry().params).Elem().Fields() {
+			all[f] = append(all[f], Field{field.Name, Role(field.Tag.Get("ur")), kindIn(field.Type)})
+		}
+	}
+	return &all
+})
+
+func kindIn(t reflect.Type) handles.Kind {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if handle, ok := reflect.TypeAssert[interface{ Kind() handles.Kind }](reflect.Zero(t)); ok {
+		return handle.Kind()
+	}
+	return 0
+}
