@@ -1,0 +1,140 @@
+package profile
+
+import (
+	"maps"
+	"time"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Setting changes one fact about a device or a platform, as H says.
+type Setting[H handles.Typed] struct{ apply func(*sheet) }
+
+// Set makes value the answer to a query. It has no effect on the answers that only
+// a running machine knows: handles and reference counts.
+func Set[H handles.Typed, T any](key info.Key[H, T], value T) Setting[H] {
+	return setEncoded[H](key.Query().Property, info.Encode(value))
+}
+
+// SetEncoded is [Set] for a device's answer in the bytes that C would hold.
+func SetEncoded(property ur.DeviceInfo, value []byte) Setting[ur.Device] {
+	return setEncoded[ur.Device](property, append([]byte{}, value...))
+}
+
+// Refuse makes a query fail with [ur.ErrUnsupportedEnumeration], as drivers do with
+// optional ones.
+func Refuse[H handles.Typed, T any](key info.Key[H, T]) Setting[H] {
+	return Setting[H]{func(s *sheet) { s.given[number(key.Query().Property)] = nil }}
+}
+
+func setEncoded[H handles.Typed](property ur.Property, value []byte) Setting[H] {
+	if value == nil {
+		value = []byte{} // nil stands for a refusal
+	}
+	return Setting[H]{func(s *sheet) { s.given[number(property)] = value }}
+}
+
+// Bandwidth sets the speed of copies and fills on the virtual clock.
+func Bandwidth(bytesPerSecond uint64) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Bandwidth = max(bytesPerSecond, 1) }}
+}
+
+// Latency sets the virtual time that every command takes, apart from its work.
+func Latency(latency time.Duration) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Latency = max(latency, 0) }}
+}
+
+// Tiles sets how many sub-devices a partition by affinity domain gives. A device
+// with fewer than two cannot be partitioned that way.
+func Tiles(count int) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Tiles = max(count, 1) }}
+}
+
+// Peers sets what the device and the others of its platform may do to each other's
+// memory. The lower level of a pair holds.
+func Peers(level PeerLevel) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Peers = level }}
+}
+
+// Temperature sets what the device's sensor reads.
+func Temperature(celsius float64) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Temperature = celsius }}
+}
+
+// MemoryHealth sets what the device reports about the state of its memory.
+func MemoryHealth(health Health) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.MemoryHealth = health }}
+}
+
+// place tells a device its position among the machine's devices and GPUs.
+func place(device, gpu int) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.position, s.gpuIndex = device, gpu }}
+}
+
+// Described is a [*Device] or a [*Platform].
+type Described[H handles.Typed] interface{ sheetOf(H) *sheet }
+
+// Get returns the answer to a query, or the zero value if it has none.
+func Get[H handles.Typed, T any](from Described[H], key info.Key[H, T]) T {
+	return get(from.sheetOf(0), key)
+}
+
+// sheet holds the facts about a device or a platform.
+type sheet struct {
+	// given holds the answers that were set, and answers adds the defaults. A nil
+	// answer is a refusal.
+	given, answers map[uint32][]byte
+
+	traits             Traits
+	position, gpuIndex int
+}
+
+// edit returns a copy of s with the settings applied and no defaults yet.
+func edit[H handles.Typed](s *sheet, settings []Setting[H]) sheet {
+	changed := *s
+	changed.given = make(map[uint32][]byte, len(s.given)+len(settings))
+	maps.Copy(changed.given, s.given)
+	for _, setting := range settings {
+		setting.apply(&changed)
+	}
+	changed.answers = maps.Clone(changed.given)
+	return changed
+}
+
+func (s *sheet) answer(property uint32, dst []byte) (int, error) {
+	value := s.answers[property]
+	if value == nil {
+		return 0, ur.ErrUnsupportedEnumeration
+	}
+	return ur.PutAnswer(dst, value)
+}
+
+func get[H handles.Typed, T any](s *sheet, key info.Key[H, T]) T {
+	var value, zero T
+	if info.Decode(s.answers[number(key.Query().Property)], &value) != nil {
+		return zero
+	}
+	return value
+}
+
+// fallback gives a query its answer, unless it has one.
+func fallback[H handles.Typed, T any](s *sheet, key info.Key[H, T], value T) {
+	s.fallback(number(key.Query().Property), info.Encode(value))
+}
+
+func (s *sheet) fallback(property uint32, value []byte) {
+	if _, answered := s.answers[property]; !answered {
+		s.answers[property] = append([]byte{}, value...)
+	}
+}
+
+// number returns the enumerator of a device's or a platform's property.
+func number(property ur.Property) uint32 {
+	if device, ok := property.(ur.DeviceInfo); ok {
+		return uint32(device)
+	}
+	platform, _ := property.(ur.PlatformInfo)
+	return uint32(platform)
+}
