@@ -3,6 +3,7 @@ package spirv
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,21 @@ type Kernel struct {
 	ArgTypes []string
 
 	module *Module
+}
+
+// ParamName returns what the source calls a parameter, or "". An entry point is often
+// a wrapper without names, which hands its parameters to the function that has them.
+func (k *Kernel) ParamName(i int) string {
+	param := k.Function.Params[i]
+	if name := param.Name(); name != "" || param.Block == nil {
+		return name
+	}
+	for _, v := range param.Block.Instructions {
+		if j := slices.Index(v.Args, param); j >= 0 && v.Op == OpFunctionCall && j < len(v.Callee.Params) {
+			return v.Callee.Params[j].Name()
+		}
+	}
+	return ""
 }
 
 // readKernels adds the entry points whose names are not among those named.

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/simfile"
+	"github.com/urmock/urmock/internal/spirv"
+)
+
+// kernelJob is one run of "urmock kernel".
+type kernelJob struct {
+	path         string
+	buildOptions string
+	stepBudget   uint64
+
+	stdout, stderr io.Writer
+}
+
+func newKernelCommand() *cobra.Command {
+	var job kernelJob
+	command := &cobra.Command{
+		Use:   "kernel FILE.sim",
+		Short: "Run one kernel with every check on",
+		Long: `Run the kernel that a launch file in Oclgrind's format describes, with every check on,
+and print the buffers that it marks with dump. The program may be OpenCL C or SPIR-V.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return job.run(cmd.Context())
+		},
+	}
+	command.Flags().StringVar(&job.buildOptions, "build-options", "", "clang's `options` for OpenCL C, such as '-O2 -DN=4'")
+	command.Flags().Uint64Var(&job.stepBudget, "step-budget", launch.DefaultStepBudget, "`steps` after which a work-group counts as hung")
+	return command
+}
+
+func (j *kernelJob) run(ctx context.Context) error {
+	text, err := readAtMost(j.path, simfile.MaxFileSize)
+	if err != nil {
+		return err
+	}
+	file, err := simfile.Parse(j.path, text)
+	if err != nil {
+		return err
+	}
+	module, err := j.loadProgram(ctx, file.Program)
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", j.path, file.ProgramLine, err)
+	}
+	kernel, err := findKernel(module, file.Kernel)
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
+	}
+	params, err := describeParams(kernel)
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
+	}
+	if _, err := file.Args(params); err != nil {
+		return err
+	}
+	return reportFindings(j.stderr, []finding.Finding{{Kind: finding.Unsupported, Message: "SPIR-V kernels cannot be run"}})
+}
+
+// readAtMost reads a file, and refuses one that is too large without reading all of it.
+func readAtMost(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d bytes", path, limit)
+	}
+	return data, err
+}
+
+// loadProgram looks beside the launch file and then, as Oclgrind does, in the current folder.
+func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module, error) {
+	if !filepath.IsAbs(path) {
+		if beside := filepath.Join(filepath.Dir(j.path), path); exists(beside) || !exists(path) {
+			path = beside
+		}
+	}
+	program, err := readAtMost(path, spirv.MaxModuleSize)
+	if err != nil {
+		return nil, err
+	}
+	if !spirv.HasMagic(program) && !strings.EqualFold(filepath.Ext(path), ".spv") {
+		program, err = compile(ctx, clc.Source{Path: path, Text: program, Options: strings.Fields(j.buildOptions)})
+		if err != nil {
+			return nil, err
+		}
+	} else if j.buildOptions != "" {
+		return nil, fmt.Errorf("%s is compiled already, so --build-options cannot apply", path)
+	}
+	module, err := spirv.Parse(program)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return module, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func compile(ctx context.Context, source clc.Source) ([]byte, error) {
+	compiler, err := clc.Find()
+	if err != nil {
+		return nil, err
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		compiler.CacheDir = filepath.Join(cache, "urmock", "spirv")
+	}
+	return compiler.Compile(ctx, source)
+}
+
+// findKernel takes a kernel's symbol or, for one from C++, the name in its source.
+func findKernel(module *spirv.Module, name string) (*spirv.Kernel, error) {
+	if kernel := module.Kernel(name); kernel != nil {
+		return kernel, nil
+	}
+	var names []string
+	for _, kernel := range module.Kernels {
+		if spirv.Demangle(kernel.Name) == name {
+			return kernel, nil
+		}
+		names = append(names, kernel.Name)
+	}
+	return nil, fmt.Errorf("the program has no kernel %q; it has %q", name, names)
+}
+
+func describeParams(kernel *spirv.Kernel) ([]simfile.Param, error) {
+	params := make([]simfile.Param, len(kernel.Function.Params))
+	for i, v := range kernel.Function.Params {
+		p, t := simfile.Param{Name: kernel.ParamName(i)}, v.Type
+		if p.Name == "" {
+			p.Name = fmt.Sprintf("arg%d", i)
+		}
+		switch t.Kind {
+		case spirv.KindImage, spirv.KindSampler, spirv.KindSampledImage, spirv.KindEvent, spirv.KindOpaque:
+			return nil, fmt.Errorf("a launch file cannot describe the %s that parameter %s takes", t, p.Name)
+		case spirv.KindPointer:
+			p.Space, t = spaceOf(t.Storage), t.Elem
+		}
+		if kernel.ArgTypes != nil {
+			p.Type = simfile.TypeOf(kernel.ArgTypes[i])
+		}
+		p.Size, p.Type = uint64(t.Size), cmp.Or(p.Type, elementType(t.Scalar()))
+		params[i] = p
+	}
+	return params, nil
+}
+
+func spaceOf(storage spirv.StorageClass) simfile.Space {
+	switch storage {
+	case spirv.StorageClassFunction:
+		return simfile.Private
+	case spirv.StorageClassWorkgroup:
+		return simfile.Local
+	case spirv.StorageClassUniformConstant:
+		return simfile.Constant
+	}
+	return simfile.Global
+}
+
+func elementType(t *spirv.Type) simfile.Type {
+	switch {
+	case t.Kind == spirv.KindInt:
+		return simfile.Type{Class: simfile.Integer, Size: t.Size}
+	case t.Kind == spirv.KindFloat && t.Size >= 4:
+		return simfile.Type{Class: simfile.Float, Size: t.Size}
+	}
+	return simfile.Type{}
+}

@@ -1,0 +1,76 @@
+// Command urmock runs programs, scenarios and kernels on a simulated GPU, and
+// reports the misuse that real hardware hides. See docs/command.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// exitStatus is an error that only ends the process: the command has said why.
+// Any other error is printed, and ends it with statusUsage.
+type exitStatus int
+
+const (
+	statusFailed   exitStatus = 1  // a scenario failed
+	statusUsage    exitStatus = 2  // bad usage or input
+	statusFindings exitStatus = 66 // as with Go's race detector
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	command, err := newRootCommand().ExecuteC()
+	if err == nil {
+		return
+	}
+	status, explained := errors.AsType[exitStatus](err)
+	if !explained {
+		status = statusUsage
+		command.PrintErrf("%s: %v\n", command.CommandPath(), err)
+	}
+	os.Exit(int(status))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "urmock",
+		Short: "Test code that drives a GPU, without a GPU",
+		Long: fmt.Sprintf(`Test code that drives a GPU, without a GPU.
+
+Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`,
+			statusFailed, statusUsage, statusFindings),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cmd.PrintErr(cmd.UsageString())
+			return statusUsage
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newKernelCommand(),
+	)
+	return root
+}
+
+// reportFindings prints the findings, and returns statusFindings if there are any.
+func reportFindings(stderr io.Writer, findings []finding.Finding) error {
+	for _, f := range findings {
+		if _, err := fmt.Fprintln(stderr, f.Error()); err != nil {
+			return err
+		}
+	}
+	if len(findings) > 0 {
+		return statusFindings
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package clc compiles OpenCL C to SPIR-V with the clang and llvm-spirv on PATH.
+package clc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrNoTools means that clang or llvm-spirv is not on PATH.
+var ErrNoTools = errors.New("compiling OpenCL C needs clang and llvm-spirv of one LLVM version on PATH: " +
+	"install them (on Debian 12, apt install clang-15 llvm-spirv-15), or use a program that is SPIR-V already")
+
+// The LLVM versions whose suffixed tools are looked for.
+const oldestLLVM, newestLLVM = 14, 30
+
+// Compiler is a pair of tools.
+type Compiler struct {
+	Clang, Translator string
+	// CacheDir keeps compiled programs between runs. If it is empty or cannot be written, none are kept.
+	CacheDir string
+}
+
+// Find looks on PATH for tools with the same suffix: none, or else the newest
+// version. Failing that, it pairs the first of each.
+func Find() (*Compiler, error) {
+	var first Compiler
+	for version := newestLLVM + 1; version >= oldestLLVM; version-- {
+		suffix := ""
+		if version <= newestLLVM {
+			suffix = "-" + strconv.Itoa(version)
+		}
+		clang, translator := lookPath("clang"+suffix), lookPath("llvm-spirv"+suffix)
+		if clang != "" && translator != "" {
+			return &Compiler{Clang: clang, Translator: translator}, nil
+		}
+		first.Clang, first.Translator = cmp.Or(first.Clang, clang), cmp.Or(first.Translator, translator)
+	}
+	if first.Clang == "" || first.Translator == "" {
+		return nil, ErrNoTools
+	}
+	return &first, nil
+}
+
+func lookPath(name string) string {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
+// Source is a program in OpenCL C, or in LLVM bitcode for the target spir64.
+type Source struct {
+	// Path names the program in messages. Its folder is searched for included files.
+	Path string
+	Text []byte
+	// Options are clang's. The default is no optimisation, which keeps every defect of
+	// the source in the program, and OpenCL C 1.2 or, if that does not compile, 3.0.
+	Options []string
+}
+
+// BuildError is a tool's refusal of a program.
+type BuildError struct {
+	Tool string
+	// Log is what the tool printed.
+	Log string
+}
+
+func (e *BuildError) Error() string { return fmt.Sprintf("%s failed:\n%s", e.Tool, e.Log) }
+
+// Compile returns the program as SPIR-V with source lines and the names and types of
+// its kernels' arguments. A program that does not compile gives a [*BuildError].
+func (c *Compiler) Compile(ctx context.Context, source Source) ([]byte, error) {
+	if source.isBitcode() {
+		return c.translate(ctx, source.Text)
+	}
+	standards := []string{"-cl-std=CL1.2", "-cl-std=CL3.0"}
+	if source.hasOption("-cl-std=") {
+		standards = standards[:1] // which the option overrides
+	}
+	entry := c.entry(ctx, source, standards)
+	if module, ok := entry.load(); ok {
+		return module, nil
+	}
+	var (
+		bitcode []byte
+		err     error
+	)
+	for _, standard := range standards {
+		if bitcode, err = run(ctx, c.Clang, source.input(), source.arguments(standard, "-c", "-emit-llvm")); err == nil {
+			break
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	module, err := c.translate(ctx, bitcode)
+	// An included file that was saved meanwhile would leave the module under the wrong key.
+	if err == nil && entry == c.entry(ctx, source, standards) {
+		entry.store(module)
+	}
+	return module, err
+}
+
+func (s Source) isBitcode() bool { return bytes.HasPrefix(s.Text, []byte("BC\xc0\xde")) }
+
+func (s Source) hasOption(prefix string) bool {
+	return slices.ContainsFunc(s.Options, func(option string) bool { return strings.HasPrefix(option, prefix) })
+}
+
+// input returns what clang reads from standard input.
+func (s Source) input() []byte {
+	return append(fmt.Appendf(nil, "#line 1 %q\n", s.Path), bytes.TrimPrefix(s.Text, []byte("\ufeff"))...)
+}
+
+func (s Source) arguments(standard string, job ...string) []string {
+	debug := "-g"
+	if s.hasOption("-O") {
+		debug = "-gline-tables-only" // llvm-spirv aborts on the variables' locations in some optimised code
+	}
+	return slices.Concat([]string{
+		"-target", "spir64", "-x", "cl", standard, "-O0", debug, "-fdebug-compilation-dir=.",
+		"-cl-kernel-arg-info", "-fno-discard-value-names", "-fgnu89-inline", "-D__OPENCL_VERSION__=300",
+		"-Xclang", "-finclude-default-header", "-I", filepath.Dir(s.Path),
+	}, s.Options, job, []string{"-o", "-", "-"})
+}
+
+func translatorArguments() []string {
+	return []string{
+		"--preserve-ocl-kernel-arg-type-metadata-through-string",
+		"--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_subgroups,+SPV_KHR_linkonce_odr," +
+			"+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max",
+		"-o", "-", "-",
+	}
+}
+
+func (c *Compiler) translate(ctx context.Context, bitcode []byte) ([]byte, error) {
+	return run(ctx, c.Translator, bitcode, translatorArguments())
+}
+
+func run(ctx context.Context, tool string, input []byte, arguments []string) ([]byte, error) {
+	var log bytes.Buffer
+	command := exec.CommandContext(ctx, tool, arguments...)
+	command.Stdin, command.Stderr = bytes.NewReader(input), &log
+	output, err := command.Output()
+	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
+		return nil, &BuildError{Tool: filepath.Base(tool), Log: cmp.Or(strings.TrimSpace(log.String()), err.Error())}
+	}
+	return output, err
+}
