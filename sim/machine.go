@@ -1,0 +1,132 @@
+// Package sim is a simulated machine behind [ur.API]: deterministic, and stricter
+// than hardware.
+//
+// Data really moves and kernels really run, on the caller's goroutine and by
+// default as late as they can. What the specification defines as an error is
+// returned as that error. What it leaves undefined, such as a released handle or
+// two unordered commands that write the same bytes, is reported as a
+// [finding.Finding].
+//
+// Most tests get their machine from package urmock. It does not model timing
+// beyond bandwidth and latency, nor accesses that the host makes to shared memory.
+package sim
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/ur"
+)
+
+// Config sets up a machine. The zero value gives one discrete GPU.
+type Config struct {
+	// Handles holds the machine's objects. Nil makes a new table.
+	Handles *handles.Table
+	// Report receives each finding, on the goroutine that caused it. If it is nil,
+	// a finding panics.
+	Report   func(finding.Finding)
+	Schedule Schedule
+	// Kernels are registered as by [Machine.Register].
+	Kernels []kernel.Kernel
+	// Watchdog is how long a wait may block before it is a deadlock. Zero means ten
+	// seconds or, under testing/synctest, until nothing else can happen.
+	Watchdog time.Duration
+	// Output receives what kernels print. Nil discards it.
+	Output io.Writer
+	// StepBudget is about how many instructions a work-group may take before it
+	// counts as hung. Zero allows some seconds' worth.
+	StepBudget uint64
+}
+
+// Machine is a simulated machine. It is safe for concurrent use.
+//
+// Its [ur.API] methods rely on the specification's parameter checks having been
+// made: outside of a mock, call them through [ur.Validated].
+type Machine struct {
+	ur.Unimplemented
+
+	table  *handles.Table
+	config Config
+	// hardware is the adapter with its platforms and devices.
+	hardware hardware
+
+	// mu guards the fields below, and is never held while other code runs.
+	mu      sync.Mutex
+	closed  bool
+	started atomic.Pointer[core]
+	dummies sideTable[*handles.Object, value]
+	natives sideTable[ur.NativeHandle, *native]
+}
+
+// core is the part of a machine that moves data. Many tests never need it.
+type core struct {
+	graph   *graph.Graph
+	history *race.History
+	space   memory.Space
+}
+
+var _ ur.API = (*Machine)(nil)
+
+// New returns a machine. It costs next to nothing until it is used.
+func New(config Config) *Machine {
+	if config.Handles == nil {
+		config.Handles = handles.NewTable()
+	}
+	if config.Report == nil {
+		config.Report = func(f finding.Finding) { panic(f) }
+	}
+	return &Machine{table: config.Handles, config: config}
+}
+
+// Handles returns the table that holds the machine's objects.
+func (m *Machine) Handles() *handles.Table { return m.table }
+
+func (m *Machine) core() *core {
+	if c := m.started.Load(); c != nil {
+		return c
+	}
+	return m.start()
+}
+
+func (m *Machine) start() *core {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.started.Load() == nil {
+		g := graph.New(graph.Config{
+			Schedule: m.config.Schedule.forGraph(),
+			Watchdog: m.config.Watchdog,
+			Deadlock: m.reportDeadlock,
+			InTask:   inKernel,
+		})
+		if m.closed {
+			g.Close(call{})
+		}
+		m.started.Store(&core{graph: g, history: race.NewHistory(g)})
+	}
+	return m.started.Load()
+}
+
+// Close runs the pending commands, so that their findings appear, and ends each
+// wait that is blocked as a deadlock. From then on no wait blocks. What is left in
+// [handles.Table.Live] afterwards has leaked. Closing again does nothing.
+func (m *Machine) Close() {
+	m.mu.Lock()
+	wasClosed := m.closed
+	m.closed = true
+	m.mu.Unlock()
+	if wasClosed {
+		return
+	}
+	if c := m.started.Load(); c != nil {
+		c.graph.Close(call{})
+	}
+	m.reportNativeLeaks()
+}

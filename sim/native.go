@@ -1,0 +1,200 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// native is the driver's object behind a UR object, its origin. The origin owns
+// one reference to it. Each further one is a hold on the origin, so the two die
+// together.
+type native struct {
+	origin *handles.Object
+	// retained counts the further references. It is guarded by Machine.mu.
+	retained int
+}
+
+// A native handle holds a mark, a kind and a serial number.
+const (
+	nativeMark      = 0x4E << 56
+	nativeKindShift = 48
+)
+
+func nativeName(h ur.NativeHandle) string {
+	if h>>56 != nativeMark>>56 {
+		return fmt.Sprintf("the native handle %#x", uint64(h))
+	}
+	return fmt.Sprintf("the native %v#%d", handles.Kind(h>>nativeKindShift), h&(1<<nativeKindShift-1))
+}
+
+func (n *native) handle() ur.NativeHandle {
+	h := n.origin.Handle()
+	return ur.NativeHandle(nativeMark | uint64(h.Kind())<<nativeKindShift | h.Serial())
+}
+
+// nativeHandle returns v's native handle, and adds no reference to it.
+func (m *Machine) nativeHandle(v value) ur.NativeHandle {
+	n := &native{origin: v.base().identity()}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if known := m.natives.entries[n.handle()]; known == nil || known.origin != n.origin {
+		m.natives.put(n.handle(), n, func(_ ur.NativeHandle, n *native) bool { return !n.origin.Alive() })
+	}
+	return n.handle()
+}
+
+// getNativeHandle is the body of a GetNativeHandle entry point, given the results
+// of a lookup.
+func (m *Machine) getNativeHandle(v value, err error) (ur.NativeHandle, error) {
+	if err != nil {
+		return 0, err
+	}
+	return m.nativeHandle(v), nil
+}
+
+// findNative returns a live native object, or reports the misuse by what. A zero
+// kind allows any.
+func (m *Machine) findNative(what fmt.Stringer, h ur.NativeHandle, kind handles.Kind, stale finding.Kind) (*native, error) {
+	m.mu.Lock()
+	n := m.natives.entries[h]
+	m.mu.Unlock()
+	switch {
+	case h == 0:
+		return nil, ur.ErrInvalidNullHandle
+	case n == nil:
+		m.reportCall(finding.WrongHandle, what, nil, "%s was never handed out, or was destroyed long ago", nativeName(h))
+	case kind != 0 && n.origin.Handle().Kind() != kind:
+		m.reportCall(finding.WrongHandle, what, nil, "%s, given as the %v, is of another kind", nativeName(h), kind)
+	case !n.origin.Alive():
+		m.reportCall(stale, what, history(n.origin), "%s was already destroyed", nativeName(h))
+	default:
+		return n, nil
+	}
+	return nil, ur.InvalidHandle(kind)
+}
+
+// wrapping ties an object to the native one that it was made from.
+type wrapping struct {
+	machine *Machine
+	native  *native
+	owned   bool
+}
+
+// wrap starts a CreateWithNativeHandle entry point. It returns the value of the
+// origin, whose state the new value shares, and the object to embed in that.
+func wrap[V value](m *Machine, fn ur.Function, h ur.NativeHandle, kind handles.Kind, owned bool,
+	dummy func(*Machine, *handles.Object) V,
+) (origin V, wraps *wrapping, err error) {
+	n, err := m.findNative(fn, h, kind, finding.UseAfterFree)
+	if err != nil {
+		return origin, nil, err
+	}
+	return valueOf(m, n.origin, dummy), &wrapping{m, n, owned}, nil
+}
+
+// end gives up the reference that the wrapper was made to own.
+func (w *wrapping) end(wrapper *handles.Object) {
+	if w.owned && !w.machine.dropNative(w.native) {
+		w.machine.reportCall(finding.DoubleFree, label("releasing "+wrapper.String()), append(history(wrapper), history(w.native.origin)...),
+			"it owns %s, but that has no reference besides the one of %v", nativeName(w.native.handle()), w.native.origin)
+	}
+}
+
+func (w *wrapping) reportDestroyed(fn ur.Function, wrapper *handles.Object) error {
+	w.machine.reportCall(finding.UseAfterFree, fn, append(history(wrapper), history(w.native.origin)...),
+		"%v was made from %s, which was already destroyed", wrapper, nativeName(w.native.handle()))
+	return ur.InvalidHandle(wrapper.Handle().Kind())
+}
+
+// dropNative drops one of the further references, and reports whether there was one.
+func (m *Machine) dropNative(n *native) bool {
+	m.mu.Lock()
+	had := n.retained > 0
+	if had {
+		n.retained--
+	}
+	m.mu.Unlock()
+	if had {
+		n.origin.Unhold()
+	}
+	return had
+}
+
+// RetainNative adds a reference to a native object, as clRetainKernel would. It is
+// given up by [Machine.ReleaseNative], or by an object that was made to own it.
+func (m *Machine) RetainNative(h ur.NativeHandle) error {
+	n, err := m.findNative(label("RetainNative"), h, 0, finding.UseAfterFree)
+	if err != nil {
+		return err
+	}
+	if !n.origin.Hold() {
+		return ur.ErrInvalidValue
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n.retained++
+	return nil
+}
+
+// ReleaseNative drops a reference that the caller has to a native object.
+func (m *Machine) ReleaseNative(h ur.NativeHandle) error {
+	const what = label("ReleaseNative")
+	n, err := m.findNative(what, h, 0, finding.DoubleFree)
+	if err == nil && !m.dropNative(n) {
+		m.reportCall(finding.DoubleFree, what, history(n.origin), "%s has no reference besides the one of %v", nativeName(h), n.origin)
+		return ur.ErrInvalidValue
+	}
+	return err
+}
+
+// NativeRefCount returns the number of references to a native object, which is
+// zero once it is destroyed. The UR object that it came from counts as one.
+func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n := m.natives.entries[h]
+	switch {
+	case n == nil || !n.origin.Alive():
+		return 0
+	case n.origin.RefCount() > 0 || n.retained == 0:
+		return n.retained + 1
+	}
+	return n.retained
+}
+
+// reportNativeLeaks reports the native references that no live object owns.
+func (m *Machine) reportNativeLeaks() {
+	m.mu.Lock()
+	if m.natives.entries == nil {
+		m.mu.Unlock()
+		return
+	}
+	unowned, origins := map[ur.NativeHandle]int{}, map[ur.NativeHandle]*handles.Object{}
+	for h, n := range m.natives.entries {
+		unowned[h], origins[h] = n.retained, n.origin
+	}
+	m.mu.Unlock()
+	for _, o := range m.table.Live() {
+		for ; o != nil; o = o.Parent() {
+			if v, ok := o.Value().(value); ok && v.base().wraps != nil && v.base().wraps.owned {
+				unowned[v.base().wraps.native.handle()]--
+			}
+		}
+	}
+	for _, h := range slices.Sorted(maps.Keys(unowned)) {
+		if unowned[h] > 0 {
+			made, _ := origins[h].Sites()
+			m.config.Report(finding.Finding{
+				Kind:    finding.Leak,
+				Message: nativeName(h) + " was never released",
+				Notes:   misuse.At(nil, "it was made", made),
+			})
+		}
+	}
+}

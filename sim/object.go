@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"maps"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// object is embedded in each value that a handle names.
+type object struct {
+	// Object points to own or, behind a dummy handle, to the test's object.
+	*handles.Object
+	own handles.Object
+	// wraps is set if the object was made from a native handle.
+	wraps *wrapping
+}
+
+// value is a pointer to a type that embeds object.
+type value interface {
+	handles.Finalizer
+	base() *object
+}
+
+func (o *object) base() *object { return o }
+
+// Finalize gives back the native object. A type that overrides it must call it.
+func (o *object) Finalize() {
+	if o.wraps != nil {
+		o.wraps.end(o.Object)
+	}
+}
+
+// identity returns the object that o is a handle to: o itself, unless it was made
+// from another's native handle.
+func (o *object) identity() *handles.Object {
+	if o.wraps != nil {
+		return o.wraps.native.origin
+	}
+	return o.Object
+}
+
+func (o *object) refCount() uint32 { return uint32(o.RefCount()) }
+
+// add gives v a handle and one reference. It holds parent, which may be nil, until
+// it dies.
+func add[H handles.Typed](m *Machine, v value, parent *handles.Object) H {
+	var h H
+	return H(m.addAt(handles.Site{}, h.Kind(), v, parent))
+}
+
+func (m *Machine) addAt(site handles.Site, kind handles.Kind, v value, parent *handles.Object) handles.Handle {
+	o := v.base()
+	o.Object = &o.own
+	return m.table.Add(o.Object, kind, v, parent, site)
+}
+
+// lookup returns the value behind a handle given to fn, and reports a handle that
+// is not valid. For a dummy handle, it asks dummy once for a value with defaults.
+func lookup[V value, H handles.Typed](m *Machine, fn ur.Function, h H, dummy func(*Machine, *handles.Object) V) (V, error) {
+	var none V
+	o := m.table.Peek(handles.Handle(h), h.Kind())
+	if o == nil {
+		var err error
+		if o, err = handles.Lookup(m.table, h); err != nil {
+			return none, m.refuse(fn, err)
+		}
+	}
+	v := valueOf(m, o, dummy)
+	if wraps := v.base().wraps; wraps != nil && !wraps.native.origin.Alive() {
+		return none, wraps.reportDestroyed(fn, o)
+	}
+	return v, nil
+}
+
+// valueOf returns the value behind an object.
+func valueOf[V value](m *Machine, o *handles.Object, dummy func(*Machine, *handles.Object) V) V {
+	if v, ok := o.Value().(V); ok {
+		return v
+	}
+	m.mu.Lock()
+	known := m.dummies.entries[o]
+	m.mu.Unlock()
+	if known != nil {
+		return known.(V)
+	}
+	made := dummy(m, o)
+	made.base().Object = o
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.dummies.entries[o] == nil {
+		m.dummies.put(o, made, func(o *handles.Object, _ value) bool { return !o.Alive() })
+	}
+	return m.dummies.entries[o].(V)
+}
+
+// parentOr returns the value of o's parent if that is of the given kind, as when a
+// test made a dummy handle with [handles.WithParent]. Otherwise it returns that of
+// a dummy that belongs to the machine.
+func parentOr[V value](m *Machine, o *handles.Object, kind handles.Kind, dummy func(*Machine, *handles.Object) V) V {
+	for parent := o.Parent(); parent != nil; parent = parent.Parent() {
+		if parent.Handle().Kind() == kind {
+			return valueOf(m, parent, dummy)
+		}
+	}
+	standIn := new(handles.Object)
+	m.table.Add(standIn, kind, nil, o.Parent(), handles.Site{})
+	standIn.Pin()
+	return valueOf(m, standIn, dummy)
+}
+
+// refuse reports the finding, if any, for a handle that the table refused, and
+// returns the error for fn.
+func (m *Machine) refuse(fn ur.Function, err error) error {
+	return misuse.Refuse(m.config.Report, fn, err)
+}
+
+func retain[H handles.Typed](m *Machine, fn ur.Function, h H) error {
+	return m.refuse(fn, handles.Retain(m.table, h))
+}
+
+func release[H handles.Typed](m *Machine, fn ur.Function, h H) error {
+	o := m.table.Peek(handles.Handle(h), h.Kind())
+	if o == nil || !o.Release() {
+		return m.refuse(fn, m.table.Drop(handles.Handle(h), h.Kind()))
+	}
+	if _, ours := o.Value().(value); !ours && !o.Alive() {
+		m.finalizeDummy(o)
+	}
+	return nil
+}
+
+func (m *Machine) finalizeDummy(o *handles.Object) {
+	m.mu.Lock()
+	v := m.dummies.entries[o]
+	delete(m.dummies.entries, o)
+	m.mu.Unlock()
+	if v != nil {
+		v.Finalize()
+	}
+}
+
+// sideTable is a map that drops its stale entries as it grows.
+type sideTable[K comparable, V any] struct {
+	entries map[K]V
+	sweepAt int
+}
+
+func (t *sideTable[K, V]) put(key K, v V, stale func(K, V) bool) {
+	const minSweep = 256
+	if t.entries == nil {
+		t.entries = map[K]V{}
+	}
+	if len(t.entries) >= t.sweepAt {
+		maps.DeleteFunc(t.entries, stale)
+		t.sweepAt = 2*len(t.entries) + minSweep
+	}
+	t.entries[key] = v
+}

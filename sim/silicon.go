@@ -1,0 +1,45 @@
+package sim
+
+import (
+	"sync/atomic"
+
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/ur"
+)
+
+// silicon is the changing state of a root device and its sub-devices. The zero
+// value is ready to use.
+type silicon struct {
+	// used is the bytes of device memory in use.
+	used            atomic.Uint64
+	lost            atomic.Bool
+	copier, compute graph.Engine
+}
+
+// limits is what a device enforces, and how fast it is. It does not change: an
+// answered query gives the device new limits.
+type limits struct {
+	// Sizes are in bytes.
+	globalMemory, maxAllocation, localMemory, baseAlignment uint64
+
+	computeUnits, maxGroupSize uint64
+	maxItemSizes               [3]uint64
+	// subGroupSizes starts with the size for a kernel that requires none.
+	subGroupSizes []uint32
+
+	backend ur.Backend
+	// queueFlags and deviceQueueFlags are the properties of queues on the host and
+	// on the device.
+	queueFlags, deviceQueueFlags ur.QueueFlags
+	launchProperties             ur.KernelLaunchPropertiesFlags
+
+	hostUSM, deviceUSM, sharedUSM, systemUSM    bool
+	compiler, programConstants, kernelConstants bool
+	timestamps                                  bool
+
+	// Latencies are in nanoseconds.
+	copyLatency, launchLatency uint64
+	// The rates are per nanosecond: bytes to or from the host, bytes within the
+	// device, and instructions.
+	hostBandwidth, deviceBandwidth, throughput float64
+}
