@@ -15,9 +15,8 @@ type Object struct {
 	parent *Object
 	value  any
 	// order is the object's place among all of its table's objects.
-	order uint64
-	// made and released are guarded by table.mu.
-	made, released Site
+	order          uint64
+	made, released siteCell
 }
 
 // The fields of Object.state. They share a word so that exactly one caller sees
@@ -104,27 +103,10 @@ func (o *Object) Pinned() bool { return o.state.Load()&pinnedBit != 0 }
 
 // Sites returns where the object was made and, once it has no references, where
 // the last was released.
-func (o *Object) Sites() (made, released Site) {
-	o.table.mu.Lock()
-	defer o.table.mu.Unlock()
-	return o.made, o.released
-}
-
-// NoteMade records where the object was made, unless that is known already.
-func (o *Object) NoteMade(site Site) {
-	o.table.mu.Lock()
-	if o.made.IsZero() {
-		o.made = site
-	}
-	o.table.mu.Unlock()
-}
+func (o *Object) Sites() (made, released Site) { return o.made.load(), o.released.load() }
 
 // NoteReleased records where the last reference was released.
-func (o *Object) NoteReleased(site Site) {
-	o.table.mu.Lock()
-	o.released = site
-	o.table.mu.Unlock()
-}
+func (o *Object) NoteReleased(site Site) { o.released.store(site) }
 
 func (o *Object) addIf(allowed func(state uint64) bool, delta uint64) bool {
 	for {

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 )
@@ -20,15 +21,32 @@ const (
 // Site is a place in a program. It is cheap to capture, and turned into source
 // lines only for a report. The zero Site is an unknown place.
 type Site struct {
-	// Only one of the two is set.
+	// caller counts only if stack is nil.
 	caller uintptr
 	stack  *[]uintptr
+}
+
+// siteCell is a Site that one goroutine may set while another reports it.
+type siteCell struct {
+	caller atomic.Uintptr
+	stack  atomic.Pointer[[]uintptr]
+}
+
+func (c *siteCell) load() Site { return Site{c.caller.Load(), c.stack.Load()} }
+
+func (c *siteCell) store(site Site) {
+	if c.stack.Load() != site.stack {
+		c.stack.Store(site.stack)
+	}
+	if site.caller != 0 {
+		c.caller.Store(site.caller)
+	}
 }
 
 // Here returns the site of its caller, which may be some calls deep inside the mock.
 func (t *Table) Here() Site {
 	depth := shortDepth
-	if t.WantsStack() {
+	if t.wantsStack() {
 		t.stacks.Add(1)
 		depth = fullDepth
 	}
@@ -36,9 +54,33 @@ func (t *Table) Here() Site {
 	return siteOf(pcs[:runtime.Callers(2, pcs[:depth])])
 }
 
-// WantsStack reports whether the table still captures whole stacks. Once it does
-// not, a hot path may use [SiteAt] in place of Here.
-func (t *Table) WantsStack() bool { return t.stacks.Load() < fullStacks }
+func (t *Table) wantsStack() bool { return t.stacks.Load() < fullStacks }
+
+// NoteMade records, unless it is known already, that h was made where the
+// function that calls NoteMade was called. It is for a mock's entry points: being
+// next to the code under test, they can find its line in one frame.
+func (t *Table) NoteMade(h Handle) {
+	if o := t.Find(h); o != nil && o.made.load().IsZero() {
+		t.noteCaller(&o.made)
+	}
+}
+
+// NoteReleased is NoteMade for a call that may have released the last reference to h.
+func (t *Table) NoteReleased(h Handle) {
+	if o := t.Find(h); o != nil && o.RefCount() == 0 {
+		t.noteCaller(&o.released)
+	}
+}
+
+func (t *Table) noteCaller(cell *siteCell) {
+	if t.wantsStack() {
+		cell.store(t.Here())
+		return
+	}
+	var pc [1]uintptr
+	runtime.Callers(4, pc[:])
+	cell.store(SiteAt(pc[0]))
+}
 
 // Stack returns the whole stack of its caller, for a finding that is being made.
 func Stack() Site {

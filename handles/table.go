@@ -47,7 +47,8 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 	if parent != nil && parent.Hold() {
 		o.parent = parent
 	}
-	o.table, o.value, o.made = t, value, site
+	o.table, o.value = t, value
+	o.made.store(site)
 	o.state.Add(1)
 
 	t.mu.Lock()
@@ -163,7 +164,7 @@ func (t *Table) diagnose(h Handle, want Kind, o *Object) error {
 		err.Cause = ErrReleased
 	}
 	if o != nil {
-		err.Made, err.Released = o.made, o.released
+		err.Made, err.Released = o.Sites()
 	}
 	return err
 }

@@ -1,0 +1,123 @@
+package callbacks
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/urmock/urmock/internal/watchdog"
+)
+
+// Owner is the mock that a [Hub] belongs to. Its methods get the parameters of the
+// call in question.
+type Owner interface {
+	// Closed answers a call made after Close.
+	Closed(params any) error
+	// Stuck answers a call that a gate has held until the watchdog fired.
+	Stuck(params any) error
+	// Replaced learns that the replace hook added at the program counter
+	// installer has answered a call, with success, and the back end never saw it.
+	Replaced(params any, installer uintptr)
+	// Checkpoint is called before the after hooks of a call run with [Undoable].
+	// If they do not succeed, undo is called.
+	Checkpoint(params any) (undo func())
+}
+
+// Hub ties together the points of one mock, so that they can be closed. It learns
+// of a point when that is first called. Set its fields before then.
+type Hub struct {
+	Owner Owner
+	// Watchdog limits how long gates hold a call and Drain waits. Zero means ten seconds.
+	Watchdog time.Duration
+
+	closed atomic.Bool
+	// draining is set while Drain waits, and is signalled when a call ends.
+	draining atomic.Pointer[chan struct{}]
+
+	mu     sync.Mutex
+	newest *state
+	// gates is made when a gate first holds a call, and closed once gatesOpen is set.
+	gates     chan struct{}
+	gatesOpen bool
+}
+
+func (h *Hub) adopt(s *state) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s.hub.Load() == nil {
+		s.older, h.newest = h.newest, s
+		s.hub.Store(h)
+		s.refresh()
+	}
+}
+
+// OpenGates lets every held call go on, now and from now on.
+func (h *Hub) OpenGates() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.gatesOpen && h.gates != nil {
+		close(h.gates)
+	}
+	h.gatesOpen = true
+}
+
+func (h *Hub) gatesOpened() <-chan struct{} {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.gates == nil {
+		if h.gates = make(chan struct{}); h.gatesOpen {
+			close(h.gates)
+		}
+	}
+	return h.gates
+}
+
+// Close has the owner's Closed answer all later calls.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closed.Store(true)
+	for s := h.newest; s != nil; s = s.older {
+		s.refresh()
+	}
+}
+
+// Drain waits for the calls that are now inside [Run], and reports false if the
+// watchdog fired first. It is for one goroutine at a time.
+func (h *Hub) Drain() bool {
+	h.mu.Lock()
+	newest := h.newest
+	h.mu.Unlock()
+	for s := newest; s != nil; s = s.older {
+		if begun := s.begun.Load(); s.ended.Load() < begun && !h.await(s, begun) {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Hub) await(s *state, calls uint64) bool {
+	ended := make(chan struct{}, 1)
+	h.draining.Store(&ended)
+	defer h.draining.Store(nil)
+	timer := watchdog.Start(h.Watchdog)
+	defer timer.Stop()
+	for s.ended.Load() < calls {
+		select {
+		case <-ended:
+		case <-timer.C:
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Hub) end(s *state) {
+	s.ended.Add(1)
+	if ended := h.draining.Load(); ended != nil {
+		select {
+		case *ended <- struct{}{}:
+		default:
+		}
+	}
+}

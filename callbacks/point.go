@@ -1,0 +1,116 @@
+// Package callbacks is the hook machinery of a mock, for any API whose calls can
+// be written as parameter structs. It knows nothing of UR.
+//
+// Each entry point has a [Point]. A call passes through its hooks in this order:
+//
+//	prologues → before hooks → replace hooks or back end → after hooks → epilogues
+//
+// Hooks stack, and can be added and removed at any time: a call works from the
+// hooks that were there when it began. No lock is held while one runs, so a hook
+// may block, panic or call back in.
+//
+// Tests meet only Point and what its methods return. [Hub], [Begin] and [Run] are
+// for those who build a mock.
+package callbacks
+
+import (
+	"errors"
+	"runtime"
+	"sync/atomic"
+)
+
+// ErrPass is returned by a replace hook to hand the call on, to the next older
+// replace hook or else to the back end.
+var ErrPass = errors.New("callbacks: hand the call on")
+
+// Point is where hooks attach to an entry point. P is a pointer to its parameter
+// struct or, for a point made by [Join] or [As], an interface that such pointers
+// implement. The zero Point is ready to use, and takes one word until it is.
+type Point[P any] struct{ cell }
+
+// cell is the part of a Point that does not depend on P.
+type cell struct{ state atomic.Pointer[state] }
+
+// Before adds a hook that may change the call's inputs, or fail it by returning
+// an error. Before hooks run oldest first.
+func (p *Point[P]) Before(hook func(P) error) *Hook {
+	return p.add(&Hook{phase: before, run: erase(hook)})
+}
+
+// Replace adds a hook that answers in place of the back end and its validation.
+// The newest replace hook is asked first, and may return [ErrPass].
+func (p *Point[P]) Replace(hook func(P) error) *Hook {
+	return p.add(&Hook{phase: replace, run: erase(hook), installer: installer()})
+}
+
+// Around adds a replace hook that wraps what would have answered: next hands the
+// call on and returns its error, so the hook sees failures too.
+func (p *Point[P]) Around(hook func(params P, next func() error) error) *Hook {
+	around := func(params any, next func() error) error { return hook(params.(P), next) }
+	return p.add(&Hook{phase: replace, around: around, installer: installer()})
+}
+
+// After adds a hook that runs when the call has succeeded, and may change its
+// outputs or fail it. After hooks run oldest first.
+func (p *Point[P]) After(hook func(P) error) *Hook {
+	return p.add(&Hook{phase: after, run: erase(hook)})
+}
+
+// Count returns the number of calls that have begun, whatever became of them.
+func (c *cell) Count() int {
+	count := 0
+	for _, s := range c.get().leaves() {
+		count += s.count()
+	}
+	return count
+}
+
+// Reset removes every hook, which lets held calls go, and starts the count again.
+func (c *cell) Reset() {
+	for _, s := range c.get().leaves() {
+		s.reset()
+	}
+}
+
+// As returns the same point for hooks that take its parameters as the interface I.
+func As[I, P any](p *Point[P]) *Point[I] { return (*Point[I])(p) }
+
+// Join returns a point that stands for all of points. A hook added to it is added
+// to each, and its count is their sum.
+func Join[I any](points ...*Point[I]) *Point[I] {
+	group := &state{members: []*state{}}
+	for _, p := range points {
+		group.members = append(group.members, p.get().leaves()...)
+	}
+	joined := &Point[I]{}
+	joined.state.Store(group)
+	return joined
+}
+
+func (c *cell) get() *state {
+	if s := c.state.Load(); s != nil {
+		return s
+	}
+	c.state.CompareAndSwap(nil, &state{})
+	return c.state.Load()
+}
+
+func (c *cell) add(hook *Hook) *Hook {
+	hook.point = c.get()
+	for _, s := range hook.point.leaves() {
+		s.add(hook)
+	}
+	return hook
+}
+
+// erase lets one list hold hooks of any parameter type.
+func erase[P any](hook func(P) error) func(any) error {
+	return func(params any) error { return hook(params.(P)) }
+}
+
+// installer returns the program counter of the call to the method that calls it.
+func installer() uintptr {
+	var pc [1]uintptr
+	runtime.Callers(3, pc[:])
+	return pc[0]
+}

@@ -1,0 +1,138 @@
+// Package dummy is a back end on which every call succeeds. It makes, retains and
+// releases dummy handles and does nothing else: it moves no data, checks no
+// parameter, and answers a query with zeros, or with the object's reference count.
+//
+// It suits tests that script every answer that matters with hooks. It still
+// reports a handle that was released, is of the wrong kind or is another mock's;
+// null and made-up values pass. There is one adapter, one platform and one device.
+package dummy
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// Backend is a [ur.API]. It is safe for concurrent use.
+type Backend struct {
+	ur.Handler
+	table  *handles.Table
+	report func(finding.Finding)
+
+	mu sync.Mutex
+	// fixtures holds the one object of each kind that belongs to the mock.
+	fixtures    map[handles.Kind]*handles.Object
+	allocations map[uint64]handles.Handle
+	// forgetAt is the size at which allocations is next cleared of the freed.
+	forgetAt int
+}
+
+// New returns a back end that keeps its objects in table and gives its findings to report.
+func New(table *handles.Table, report func(finding.Finding)) *Backend {
+	b := &Backend{table: table, report: report}
+	b.Handler = b.call
+	return b
+}
+
+func (b *Backend) call(p ur.Params) error {
+	for field, h := range ur.Handles(p) {
+		if err := b.use(field, h); err != nil && !errors.Is(err, handles.ErrMadeUp) {
+			return misuse.Refuse(b.report, p.Function(), err)
+		}
+	}
+	if query, ok := p.(ur.QueryParams); ok {
+		return b.answer(query)
+	}
+	if err := b.memoryCall(p); err != nil {
+		return err
+	}
+	for field, value := range ur.Fields(p) {
+		if field.Role.IsOutput() {
+			b.fill(p.Function(), field, value)
+		}
+	}
+	return nil
+}
+
+func (b *Backend) use(field ur.Field, h handles.Handle) (err error) {
+	switch field.Role {
+	case ur.RoleRetain:
+		err = b.table.Retain(h, field.Kind)
+	case ur.RoleRelease:
+		err = b.table.Drop(h, field.Kind)
+	case ur.RoleIn:
+		_, err = b.table.Lookup(h, field.Kind)
+	default:
+	}
+	return err
+}
+
+// fill gives an output that is a handle, or a native one, a value.
+func (b *Backend) fill(fn ur.Function, field ur.Field, value reflect.Value) {
+	if value.Kind() == reflect.Uintptr {
+		value.SetUint(nativeHandle)
+	}
+	if field.Kind == 0 || value.Kind() == reflect.Pointer && value.IsNil() {
+		return
+	}
+	if value.Kind() == reflect.Slice {
+		value.Set(reflect.MakeSlice(value.Type(), 1, 1))
+		value = value.Index(0)
+	}
+	isRoot := field.Kind == handles.Adapter || field.Kind == handles.Device && fn != ur.FunctionDevicePartition
+	if field.Role == ur.RoleNew && !isRoot {
+		reflect.Indirect(value).SetUint(uint64(b.newObject(field.Kind, handles.Site{}).Handle()))
+		return
+	}
+	fixture := b.fixture(field.Kind)
+	if field.Role == ur.RoleNew {
+		fixture.TryRetain()
+	}
+	reflect.Indirect(value).SetUint(uint64(fixture.Handle()))
+}
+
+// nativeHandle is every native handle: not null, and with nothing behind it.
+const nativeHandle = 0xd0d0
+
+func (b *Backend) newObject(kind handles.Kind, site handles.Site) *handles.Object {
+	o := &handles.Object{}
+	b.table.Add(o, kind, nil, nil, site)
+	return o
+}
+
+func (b *Backend) fixture(kind handles.Kind) *handles.Object {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.fixtures == nil {
+		b.fixtures = map[handles.Kind]*handles.Object{}
+	}
+	if b.fixtures[kind] == nil {
+		o := b.newObject(kind, handles.Site{})
+		o.Pin()
+		o.Release()
+		b.fixtures[kind] = o
+	}
+	return b.fixtures[kind]
+}
+
+func (b *Backend) answer(p ur.QueryParams) error {
+	query := p.Query()
+	size, isArray := query.Property.Width()
+	if isArray && size > 1 {
+		// An empty string has its terminator; an empty array has nothing.
+		size = 0
+	}
+	value := make([]byte, size)
+	if size == 4 && strings.HasSuffix(query.Property.String(), "_REFERENCE_COUNT") {
+		if o := b.table.Find(query.Object); o != nil {
+			value = ur.BytesOf(uint32(o.RefCount()))
+		}
+	}
+	return p.Answer(value)
+}

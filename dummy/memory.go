@@ -1,0 +1,115 @@
+package dummy
+
+import (
+	"maps"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+const (
+	// A device address is its allocation's serial, shifted into a range that no
+	// host uses. The low bits leave room for offsets.
+	deviceBase  = 1 << 62
+	offsetBits  = 32
+	maxHostSize = 1 << 32
+	hostAlign   = 256
+)
+
+// memoryCall serves the calls that hand out or take back a pointer.
+func (b *Backend) memoryCall(p ur.Params) (err error) {
+	switch p := p.(type) {
+	case *ur.USMDeviceAllocParams:
+		p.Mem = b.deviceAlloc(handles.USM)
+	case *ur.EnqueueUSMDeviceAllocExpParams:
+		p.Mem = b.deviceAlloc(handles.USM)
+	case *ur.USMPitchedAllocExpParams:
+		p.Mem, p.ResultPitch = b.deviceAlloc(handles.USM), p.WidthInBytes
+	case *ur.VirtualMemReserveParams:
+		p.Reserved = b.deviceAlloc(handles.VirtualMem)
+	case *ur.MemoryExportAllocExportableMemoryExpParams:
+		p.Mem = b.deviceAlloc(handles.USM)
+	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
+		p.Mem = b.deviceAlloc(handles.USM)
+	case *ur.USMHostAllocParams:
+		p.Mem, err = b.hostAlloc(p.Size)
+	case *ur.USMSharedAllocParams:
+		p.Mem, err = b.hostAlloc(p.Size)
+	case *ur.EnqueueUSMHostAllocExpParams:
+		p.Mem, err = b.hostAlloc(p.Size)
+	case *ur.EnqueueUSMSharedAllocExpParams:
+		p.Mem, err = b.hostAlloc(p.Size)
+	case *ur.EnqueueMemBufferMapParams:
+		p.Mapped, err = hostMemory(p.Size)
+	default:
+		for field, value := range ur.Fields(p) {
+			if field.Role == ur.RoleRelease && field.Kind == 0 {
+				if ptr, ok := value.Interface().(ur.Ptr); ok {
+					return b.free(p.Function(), ptr)
+				}
+			}
+		}
+	}
+	return err
+}
+
+func (b *Backend) deviceAlloc(kind handles.Kind) ur.Ptr {
+	h := b.newObject(kind, b.table.Here()).Handle()
+	return b.remember(ur.PtrAt(deviceBase|h.Serial()<<offsetBits), h)
+}
+
+func (b *Backend) hostAlloc(size int) (ur.Ptr, error) {
+	ptr, err := hostMemory(size)
+	if err != nil {
+		return ptr, err
+	}
+	// The object keeps the memory, and so its address, while it is remembered.
+	o := &handles.Object{}
+	return b.remember(ptr, b.table.Add(o, handles.USM, ptr, nil, b.table.Here())), nil
+}
+
+func hostMemory(size int) (ur.Ptr, error) {
+	if size < 0 || size > maxHostSize {
+		return ur.Ptr{}, ur.ErrOutOfHostMemory
+	}
+	data := make([]byte, size+hostAlign)
+	start := int(-ur.PtrTo(data).Addr() % hostAlign)
+	return ur.PtrTo(data[start : start+size]), nil
+}
+
+// keptAllocations is how many allocations are known by address before the freed
+// ones are forgotten.
+const keptAllocations = 4096
+
+func (b *Backend) remember(ptr ur.Ptr, h handles.Handle) ur.Ptr {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.allocations == nil {
+		b.allocations = map[uint64]handles.Handle{}
+	}
+	if len(b.allocations) >= b.forgetAt {
+		maps.DeleteFunc(b.allocations, func(_ uint64, h handles.Handle) bool {
+			o := b.table.Find(h)
+			return o == nil || !o.Alive()
+		})
+		b.forgetAt = 2*len(b.allocations) + keptAllocations
+	}
+	b.allocations[ptr.Addr()] = h
+	return ptr
+}
+
+// Allocation returns the handle of the allocation that starts at ptr, or null.
+func (b *Backend) Allocation(ptr ur.Ptr) handles.Handle {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.allocations[ptr.Addr()]
+}
+
+func (b *Backend) free(fn ur.Function, ptr ur.Ptr) error {
+	h := b.Allocation(ptr)
+	if h == 0 {
+		return nil
+	}
+	return misuse.Refuse(b.report, fn, b.table.Release(h, h.Kind()))
+}
