@@ -17,6 +17,12 @@ const (
 	giB = 1 << 30
 
 	maxWorkGroups = math.MaxUint32
+	maxSubDevices = 1024
+
+	// A tile has its own memory and caches, so every domain divides a device alike.
+	tileDomains = ur.DeviceAffinityDomainFlagNUMA | ur.DeviceAffinityDomainFlagNextPartitionable |
+		ur.DeviceAffinityDomainFlagL1Cache | ur.DeviceAffinityDomainFlagL2Cache |
+		ur.DeviceAffinityDomainFlagL3Cache | ur.DeviceAffinityDomainFlagL4Cache
 
 	// The SYCL runtime's allow list hides a GPU of any other vendor, and an OpenCL
 	// device whose driver version has another form than these.
@@ -32,15 +38,9 @@ func defaultTraits(kind ur.DeviceType) Traits {
 	return Traits{Bandwidth: 25e9, Latency: 5 * time.Microsecond, Tiles: 2, Peers: PeerAtomics, Temperature: 45}
 }
 
-// backendName spells a back end as ONEAPI_DEVICE_SELECTOR does.
-func backendName(backend ur.Backend) string {
-	text, _ := backend.MarshalText()
-	return strings.ToLower(string(text))
-}
-
 func fillPlatform(s *sheet) {
 	backend := get(s, info.PlatformBackend)
-	fallback(s, info.PlatformName, "urmock "+backendName(backend))
+	fallback(s, info.PlatformName, "urmock "+spell(backend))
 	fallback(s, info.PlatformVendorName, "urmock")
 	fallback(s, info.PlatformProfile, "FULL_PROFILE")
 	if backend == ur.BackendOpenCL {
@@ -160,11 +160,11 @@ func fillPartitions(s *sheet) {
 	}
 	if s.traits.Tiles > 1 {
 		ways = append(ways, ur.DevicePartitionByAffinityDomain)
-		fallback(s, info.DevicePartitionAffinityDomain, ur.DeviceAffinityDomainFlagNUMA|ur.DeviceAffinityDomainFlagNextPartitionable)
+		fallback(s, info.DevicePartitionAffinityDomain, tileDomains)
 	}
 	fallback(s, info.DeviceSupportedPartitions, ways)
 	if len(get(s, info.DeviceSupportedPartitions)) > 0 {
-		fallback(s, info.DevicePartitionMaxSubDevices, max(units, uint32(s.traits.Tiles)))
+		fallback(s, info.DevicePartitionMaxSubDevices, max(min(units, maxSubDevices), uint32(s.traits.Tiles)))
 	}
 }
 

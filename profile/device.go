@@ -1,8 +1,6 @@
 package profile
 
 import (
-	"time"
-
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -35,24 +33,42 @@ func (d *Device) With(settings ...Setting[ur.Device]) *Device {
 
 // Part returns the sub-device that has some of the device's compute units.
 func (d *Device) Part(computeUnits uint32) *Device {
-	part := d.With(Tiles(1), Set(info.DeviceMaxComputeUnits, computeUnits))
-	for _, follower := range []ur.DeviceInfo{
-		ur.DeviceInfoNumComputeUnits, ur.DeviceInfoGPUEUCount,
-		ur.DeviceInfoPartitionMaxSubDevices, ur.DeviceInfoPartitionAffinityDomain,
-	} {
-		delete(part.given, uint32(follower))
-	}
-	return part.With()
+	return d.With(Tiles(1), Set(info.DeviceMaxComputeUnits, computeUnits), unset(
+		ur.DeviceInfoNumComputeUnits, ur.DeviceInfoGPUEUCount, ur.DeviceInfoGlobalMemFree,
+		ur.DeviceInfoSupportedPartitions, ur.DeviceInfoPartitionMaxSubDevices, ur.DeviceInfoPartitionAffinityDomain,
+	))
 }
 
 // Tile returns one of the equal sub-devices that a partition by affinity domain gives.
-func (d *Device) Tile() *Device {
-	tiles := d.traits.Tiles
-	memory := d.limits.GlobalMemSize / uint64(tiles)
-	return d.Part(max(d.limits.ComputeUnits/uint32(tiles), 1)).With(
+func (d *Device) Tile(index int) *Device {
+	tile := d.share(1)
+	if uuid := Get(d, info.DeviceUUID); len(uuid) > 0 {
+		uuid[len(uuid)-1] += byte(index + 1)
+		return tile.With(Set(info.DeviceUUID, uuid))
+	}
+	return tile
+}
+
+// share returns the device that has just some of the tiles.
+func (d *Device) share(tiles int) *Device {
+	memory := d.limits.GlobalMemSize / uint64(d.traits.Tiles) * uint64(tiles)
+	return d.Part(max(d.limits.ComputeUnits/uint32(d.traits.Tiles), 1)*uint32(tiles)).With(
+		Tiles(tiles),
 		Set(info.DeviceGlobalMemSize, memory),
 		Set(info.DeviceMaxMemAllocSize, min(memory, d.limits.MaxMemAllocSize)),
 	)
+}
+
+// tiles returns the device's tiles, of which an undivided device has none.
+func (d *Device) tiles() []*Device {
+	if d.traits.Tiles < 2 {
+		return nil
+	}
+	tiles := make([]*Device, d.traits.Tiles)
+	for i := range tiles {
+		tiles[i] = d.Tile(i)
+	}
+	return tiles
 }
 
 // Type returns the kind of device.
@@ -82,43 +98,6 @@ func (d *Device) Traits() Traits { return d.traits }
 func (d *Device) String() string { return get(&d.sheet, info.DeviceName) }
 
 func (d *Device) sheetOf(ur.Device) *sheet { return &d.sheet }
-
-// Traits are the facts about a device that no UR query reports. Each has a
-// [Setting] of its name.
-type Traits struct {
-	Bandwidth    uint64 // in bytes per second
-	Latency      time.Duration
-	Tiles        int
-	Peers        PeerLevel
-	Temperature  float64 // in degrees Celsius
-	MemoryHealth Health
-}
-
-// TransferTime returns how long a command takes that moves size bytes.
-func (t Traits) TransferTime(size int) time.Duration {
-	return t.Latency + time.Duration(float64(size)*float64(time.Second)/float64(t.Bandwidth))
-}
-
-// PeerLevel is what two devices may do to each other's memory.
-type PeerLevel uint8
-
-// The levels, each of which includes those before it.
-const (
-	PeerNone PeerLevel = iota
-	PeerAccess
-	PeerAtomics
-)
-
-// Health is the state of a device's memory.
-type Health uint8
-
-// The states, from best to worst.
-const (
-	HealthOK Health = iota
-	HealthDegraded
-	HealthCritical
-	HealthReplace
-)
 
 // Limits are the answers that a simulation needs on every call, decoded once. [Get]
 // reads any other.

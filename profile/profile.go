@@ -21,16 +21,13 @@ import (
 )
 
 // Profile describes a machine.
-type Profile struct {
-	platforms []*Platform
-	backends  []ur.Backend
-}
+type Profile struct{ platforms []*Platform }
 
 // New returns the machine that has these platforms. It numbers the GPUs, and gives
 // each device that lacks them a UUID and a PCI address of its own.
 func New(platforms ...*Platform) *Profile {
 	var devices, gpus int
-	return assemble(platforms).rearrange(func(p *Platform) []*Device {
+	return (&Profile{platforms}).rearrange(func(p *Platform) []*Device {
 		placed := make([]*Device, len(p.devices))
 		for i, d := range p.devices {
 			placed[i] = d.With(place(devices, gpus))
@@ -48,16 +45,6 @@ func Single(settings ...Setting[ur.Device]) *Profile {
 	return New(NewPlatform(ur.BackendLevelZero, GPU(settings...)))
 }
 
-func assemble(platforms []*Platform) *Profile {
-	p := &Profile{platforms: platforms}
-	for _, platform := range platforms {
-		if !slices.Contains(p.backends, platform.Backend()) {
-			p.backends = append(p.backends, platform.Backend())
-		}
-	}
-	return p
-}
-
 // rearrange returns the machine whose platforms have the devices that pick gives.
 func (p *Profile) rearrange(pick func(*Platform) []*Device) *Profile {
 	platforms := make([]*Platform, len(p.platforms))
@@ -66,7 +53,7 @@ func (p *Profile) rearrange(pick func(*Platform) []*Device) *Profile {
 		changed.devices = pick(platform)
 		platforms[i] = &changed
 	}
-	return assemble(platforms)
+	return &Profile{platforms}
 }
 
 // With returns the machine with the settings applied to every device.
@@ -82,10 +69,6 @@ func (p *Profile) With(settings ...Setting[ur.Device]) *Profile {
 
 // Platforms returns the machine's platforms.
 func (p *Profile) Platforms() []*Platform { return slices.Clone(p.platforms) }
-
-// Backends returns the back ends of the platforms, each once. The machine has an
-// adapter for each.
-func (p *Profile) Backends() []ur.Backend { return slices.Clone(p.backends) }
 
 // Devices returns the root devices of all platforms.
 func (p *Profile) Devices() []*Device {
@@ -127,7 +110,7 @@ func (p *Platform) Answer(property ur.PlatformInfo, dst []byte) (int, error) {
 
 // String returns the platform's name and back end.
 func (p *Platform) String() string {
-	return fmt.Sprintf("%s (%s)", get(&p.sheet, info.PlatformName), backendName(p.Backend()))
+	return fmt.Sprintf("%s (%s)", get(&p.sheet, info.PlatformName), spell(p.Backend()))
 }
 
 func (p *Platform) sheetOf(ur.Platform) *sheet { return &p.sheet }

@@ -2,7 +2,6 @@ package profile
 
 import (
 	"maps"
-	"time"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
@@ -26,7 +25,11 @@ func SetEncoded(property ur.DeviceInfo, value []byte) Setting[ur.Device] {
 // Refuse makes a query fail with [ur.ErrUnsupportedEnumeration], as drivers do with
 // optional ones.
 func Refuse[H handles.Typed, T any](key info.Key[H, T]) Setting[H] {
-	return Setting[H]{func(s *sheet) { s.given[number(key.Query().Property)] = nil }}
+	return refuse[H](key.Query().Property)
+}
+
+func refuse[H handles.Typed](property ur.Property) Setting[H] {
+	return Setting[H]{func(s *sheet) { s.given[number(property)] = nil }}
 }
 
 func setEncoded[H handles.Typed](property ur.Property, value []byte) Setting[H] {
@@ -36,36 +39,13 @@ func setEncoded[H handles.Typed](property ur.Property, value []byte) Setting[H] 
 	return Setting[H]{func(s *sheet) { s.given[number(property)] = value }}
 }
 
-// Bandwidth sets the speed of copies and fills on the virtual clock.
-func Bandwidth(bytesPerSecond uint64) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Bandwidth = max(bytesPerSecond, 1) }}
-}
-
-// Latency sets the virtual time that every command takes, apart from its work.
-func Latency(latency time.Duration) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Latency = max(latency, 0) }}
-}
-
-// Tiles sets how many sub-devices a partition by affinity domain gives. A device
-// with fewer than two cannot be partitioned that way.
-func Tiles(count int) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Tiles = max(count, 1) }}
-}
-
-// Peers sets what the device and the others of its platform may do to each other's
-// memory. The lower level of a pair holds.
-func Peers(level PeerLevel) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Peers = level }}
-}
-
-// Temperature sets what the device's sensor reads.
-func Temperature(celsius float64) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Temperature = celsius }}
-}
-
-// MemoryHealth sets what the device reports about the state of its memory.
-func MemoryHealth(health Health) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.MemoryHealth = health }}
+// unset gives queries their defaults again.
+func unset(properties ...ur.DeviceInfo) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) {
+		for _, property := range properties {
+			delete(s.given, uint32(property))
+		}
+	}}
 }
 
 // place tells a device its position among the machine's devices and GPUs.

@@ -1,0 +1,79 @@
+package profile
+
+import (
+	"time"
+
+	"github.com/urmock/urmock/ur"
+)
+
+// maxTiles is far above what any card has.
+const maxTiles = 64
+
+// Traits are the facts about a device that no UR query reports. Each has a
+// [Setting] of its name.
+type Traits struct {
+	Bandwidth    uint64 // in bytes per second
+	Latency      time.Duration
+	Tiles        int
+	Peers        PeerLevel
+	Temperature  float64 // in degrees Celsius
+	MemoryHealth Health
+}
+
+// TransferTime returns how long a command takes that moves size bytes.
+func (t Traits) TransferTime(size int) time.Duration {
+	return t.Latency + time.Duration(float64(size)*float64(time.Second)/float64(t.Bandwidth))
+}
+
+// PeerLevel is what two devices may do to each other's memory.
+type PeerLevel uint8
+
+// The levels, each of which includes those before it.
+const (
+	PeerNone PeerLevel = iota
+	PeerAccess
+	PeerAtomics
+)
+
+// Health is the state of a device's memory.
+type Health uint8
+
+// The states, from best to worst.
+const (
+	HealthOK Health = iota
+	HealthDegraded
+	HealthCritical
+	HealthReplace
+)
+
+// Bandwidth sets the speed of copies and fills on the virtual clock.
+func Bandwidth(bytesPerSecond uint64) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Bandwidth = max(bytesPerSecond, 1) }}
+}
+
+// Latency sets the virtual time that every command takes, apart from its work.
+func Latency(latency time.Duration) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Latency = max(latency, 0) }}
+}
+
+// Tiles sets how many sub-devices, up to 64, a partition by affinity domain gives. A
+// device with fewer than two cannot be partitioned that way.
+func Tiles(count int) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Tiles = min(max(count, 1), maxTiles) }}
+}
+
+// Peers sets what the device and the others of its platform may do to each other's
+// memory. The lower level of a pair holds.
+func Peers(level PeerLevel) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Peers = min(level, PeerAtomics) }}
+}
+
+// Temperature sets what the device's sensor reads.
+func Temperature(celsius float64) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Temperature = celsius }}
+}
+
+// MemoryHealth sets what the device reports about the state of its memory.
+func MemoryHealth(health Health) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.MemoryHealth = min(health, HealthReplace) }}
+}
