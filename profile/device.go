@@ -8,7 +8,7 @@ import (
 // Device describes a device.
 type Device struct {
 	sheet
-	limits Limits
+	kind ur.DeviceType
 }
 
 // GPU returns a discrete GPU with 16 GiB of memory and two tiles, changed by the
@@ -27,7 +27,7 @@ func newDevice(kind ur.DeviceType, settings []Setting[ur.Device]) *Device {
 func (d *Device) With(settings ...Setting[ur.Device]) *Device {
 	changed := &Device{sheet: edit(&d.sheet, settings)}
 	fillDevice(&changed.sheet)
-	changed.limits = readLimits(&changed.sheet)
+	changed.kind = Get(changed, info.DeviceType)
 	return changed
 }
 
@@ -51,11 +51,11 @@ func (d *Device) Tile(index int) *Device {
 
 // share returns the device that has just some of the tiles.
 func (d *Device) share(tiles int) *Device {
-	memory := d.limits.GlobalMemSize / uint64(d.traits.Tiles) * uint64(tiles)
-	return d.Part(max(d.limits.ComputeUnits/uint32(d.traits.Tiles), 1)*uint32(tiles)).With(
+	memory := Get(d, info.DeviceGlobalMemSize) / uint64(d.traits.Tiles) * uint64(tiles)
+	return d.Part(max(Get(d, info.DeviceMaxComputeUnits)/uint32(d.traits.Tiles), 1)*uint32(tiles)).With(
 		Tiles(tiles),
 		Set(info.DeviceGlobalMemSize, memory),
-		Set(info.DeviceMaxMemAllocSize, min(memory, d.limits.MaxMemAllocSize)),
+		Set(info.DeviceMaxMemAllocSize, min(memory, Get(d, info.DeviceMaxMemAllocSize))),
 	)
 }
 
@@ -72,7 +72,7 @@ func (d *Device) tiles() []*Device {
 }
 
 // Type returns the kind of device.
-func (d *Device) Type() ur.DeviceType { return d.limits.Type }
+func (d *Device) Type() ur.DeviceType { return d.kind }
 
 // GPUIndex returns the position of a GPU among the GPUs that were given to [New].
 // Hiding or reordering devices does not change it.
@@ -88,9 +88,6 @@ func (d *Device) Answer(property ur.DeviceInfo, dst []byte) (int, error) {
 	return d.answer(uint32(property), dst)
 }
 
-// Limits returns the answers that a simulation enforces.
-func (d *Device) Limits() Limits { return d.limits }
-
 // Traits returns the facts that no query reports.
 func (d *Device) Traits() Traits { return d.traits }
 
@@ -98,57 +95,3 @@ func (d *Device) Traits() Traits { return d.traits }
 func (d *Device) String() string { return get(&d.sheet, info.DeviceName) }
 
 func (d *Device) sheetOf(ur.Device) *sheet { return &d.sheet }
-
-// Limits are the answers that a simulation needs on every call, decoded once. [Get]
-// reads any other.
-type Limits struct {
-	Type         ur.DeviceType
-	ComputeUnits uint32
-
-	GlobalMemSize, MaxMemAllocSize, LocalMemSize uint64
-	// MemBaseAddrAlign is in bytes, although its query answers in bits.
-	MemBaseAddrAlign  int
-	HostUnifiedMemory bool
-
-	MaxWorkGroupSize int
-	MaxWorkItemSizes [3]int
-	MaxWorkGroups    [3]int
-	// SubGroupSize is the size that a kernel gets unless it asks for another.
-	SubGroupSize       int
-	MaxParameterSize   int
-	LaunchCapabilities ur.KernelLaunchPropertiesFlags
-
-	QueueProperties ur.QueueFlags
-
-	USMHost, USMDevice, USMShared ur.DeviceUSMAccessCapabilityFlags
-}
-
-func readLimits(s *sheet) Limits {
-	limits := Limits{
-		Type:               get(s, info.DeviceType),
-		ComputeUnits:       get(s, info.DeviceMaxComputeUnits),
-		GlobalMemSize:      get(s, info.DeviceGlobalMemSize),
-		MaxMemAllocSize:    get(s, info.DeviceMaxMemAllocSize),
-		LocalMemSize:       get(s, info.DeviceLocalMemSize),
-		MemBaseAddrAlign:   max(int(get(s, info.DeviceMemBaseAddrAlign)/8), 1),
-		HostUnifiedMemory:  get(s, info.DeviceHostUnifiedMemory),
-		MaxWorkGroupSize:   get(s, info.DeviceMaxWorkGroupSize),
-		MaxWorkItemSizes:   [3]int{1, 1, 1},
-		MaxWorkGroups:      get(s, info.DeviceMaxWorkGroups3D),
-		SubGroupSize:       1,
-		MaxParameterSize:   get(s, info.DeviceMaxParameterSize),
-		LaunchCapabilities: get(s, info.DeviceKernelLaunchCapabilities),
-		QueueProperties:    get(s, info.DeviceQueueProperties),
-		USMHost:            get(s, info.DeviceUSMHostSupport),
-		USMDevice:          get(s, info.DeviceUSMDeviceSupport),
-		USMShared:          get(s, info.DeviceUSMSingleSharedSupport),
-	}
-	copy(limits.MaxWorkItemSizes[:], get(s, info.DeviceMaxWorkItemSizes))
-	if limits.MaxWorkGroups == [3]int{} {
-		limits.MaxWorkGroups = [3]int{maxWorkGroups, maxWorkGroups, maxWorkGroups}
-	}
-	if sizes := get(s, info.DeviceSubGroupSizesIntel); len(sizes) > 0 {
-		limits.SubGroupSize = max(int(sizes[len(sizes)/2]), 1)
-	}
-	return limits
-}

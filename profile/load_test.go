@@ -38,6 +38,14 @@ func written(t *testing.T, p *profile.Profile) string {
 	return text.String()
 }
 
+func limits(d *profile.Device) []any {
+	return []any{
+		d.Type(), profile.Get(d, info.DeviceMaxComputeUnits), profile.Get(d, info.DeviceMaxWorkItemSizes),
+		profile.Get(d, info.DeviceGlobalMemSize), profile.Get(d, info.DeviceMaxMemAllocSize), profile.Get(d, info.DeviceLocalMemSize),
+		profile.Get(d, info.DeviceSubGroupSizesIntel), profile.Get(d, info.DeviceQueueProperties), profile.Get(d, info.DeviceImage3DMaxDepth),
+	}
+}
+
 func contents(tb testing.TB, path string) string {
 	data, err := os.ReadFile(path)
 	require.NoError(tb, err)
@@ -71,7 +79,7 @@ func TestWrittenProfilesReadBack(t *testing.T) {
 		original := load(t, name)
 		again := read(t, written(t, original))
 		assert.Equal(t, written(t, original), written(t, again), name)
-		assert.Equal(t, original.Devices()[0].Limits(), again.Devices()[0].Limits(), name)
+		assert.Equal(t, limits(original.Devices()[0]), limits(again.Devices()[0]), name)
 	}
 }
 
@@ -135,7 +143,7 @@ func TestClinfo(t *testing.T) {
 	require.Len(t, p.Devices(), 1)
 	gpu := p.Devices()[0]
 
-	assert.Equal(t, profile.H100().Devices()[0].Limits(), gpu.Limits())
+	assert.Equal(t, limits(profile.H100().Devices()[0]), limits(gpu))
 	assert.Equal(t, "580.178.04", profile.Get(gpu, info.DeviceDriverVersion))
 	assert.Equal(t, "0000:00:06.0", profile.Get(gpu, info.DevicePCIAddress))
 	assert.Equal(t, []byte{15: 1}, profile.Get(gpu, info.DeviceUUID))

@@ -3,7 +3,6 @@ package profile_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,15 +18,15 @@ func TestAnswersFollowThoseThatWereSet(t *testing.T) {
 		profile.Set(info.DeviceDoubleFPConfig, 0),
 		profile.Set(info.DeviceImageSupport, false),
 	)
-	assert.Equal(t, [3]int{64, 64, 64}, gpu.Limits().MaxWorkItemSizes)
+	assert.Equal(t, []int{64, 64, 64}, profile.Get(gpu, info.DeviceMaxWorkItemSizes))
 	assert.EqualValues(t, 8, profile.Get(gpu, info.DeviceMaxNumSubGroups))
 	assert.NotContains(t, strings.Fields(profile.Get(gpu, info.DeviceExtensions)), "cl_khr_fp64")
 	assert.Zero(t, profile.Get(gpu, info.DeviceNativeVectorWidthDouble))
 	assert.Zero(t, profile.Get(gpu, info.DeviceImage2DMaxWidth))
 
 	pinned := gpu.With(profile.Set(info.DeviceMaxWorkItemSizes, []int{8, 4, 2})).With(profile.Set(info.DeviceMaxWorkGroupSize, 32))
-	assert.Equal(t, [3]int{8, 4, 2}, pinned.Limits().MaxWorkItemSizes)
-	assert.Equal(t, 64, gpu.Limits().MaxWorkGroupSize, "With must leave the original alone")
+	assert.Equal(t, []int{8, 4, 2}, profile.Get(pinned, info.DeviceMaxWorkItemSizes))
+	assert.Equal(t, 64, profile.Get(gpu, info.DeviceMaxWorkGroupSize), "With must leave the original alone")
 }
 
 func TestRefusedQueryDiffersFromAnEmptyAnswer(t *testing.T) {
@@ -48,15 +47,10 @@ func TestEachDeviceAndTileHasItsOwnIdentity(t *testing.T) {
 }
 
 func TestTileHasItsShare(t *testing.T) {
-	tile := profile.GPU(profile.Tiles(4)).Tile(3).Limits()
-	assert.EqualValues(t, 8, tile.ComputeUnits)
-	assert.EqualValues(t, 4<<30, tile.GlobalMemSize)
-	assert.EqualValues(t, 4<<30, tile.MaxMemAllocSize)
-}
-
-func TestTransferTime(t *testing.T) {
-	gpu := profile.GPU(profile.Bandwidth(1e9), profile.Latency(time.Microsecond))
-	assert.Equal(t, 1001*time.Microsecond, gpu.Traits().TransferTime(1e6))
+	tile := profile.GPU(profile.Tiles(4)).Tile(3)
+	assert.EqualValues(t, 8, profile.Get(tile, info.DeviceMaxComputeUnits))
+	assert.EqualValues(t, 4<<30, profile.Get(tile, info.DeviceGlobalMemSize))
+	assert.EqualValues(t, 4<<30, profile.Get(tile, info.DeviceMaxMemAllocSize))
 }
 
 func TestDefaultIsFree(t *testing.T) {

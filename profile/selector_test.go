@@ -31,7 +31,7 @@ func rack() *profile.Profile {
 func shown(p *profile.Profile) string {
 	var names []string
 	for _, d := range p.Devices() {
-		names = append(names, strings.TrimSuffix(fmt.Sprint(d, d.Limits().ComputeUnits), " 3"))
+		names = append(names, strings.TrimSuffix(fmt.Sprint(d, profile.Get(d, info.DeviceMaxComputeUnits)), " 3"))
 	}
 	return strings.Join(names, ",")
 }

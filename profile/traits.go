@@ -20,11 +20,6 @@ type Traits struct {
 	MemoryHealth Health
 }
 
-// TransferTime returns how long a command takes that moves size bytes.
-func (t Traits) TransferTime(size int) time.Duration {
-	return t.Latency + time.Duration(float64(size)*float64(time.Second)/float64(t.Bandwidth))
-}
-
 // PeerLevel is what two devices may do to each other's memory.
 type PeerLevel uint8
 

@@ -251,10 +251,10 @@ func appendAnswers[H handles.Typed](settings []Setting[H], e entry, what string,
 
 // check refuses a device from a file on which nothing could run.
 func (d *Device) check() error {
-	switch limits := d.limits; {
-	case limits.Type < ur.DeviceTypeGPU || limits.Type > ur.DeviceTypeVPU:
-		return fmt.Errorf("a device's type is gpu, cpu, fpga, mca or vpu, not %s", spell(limits.Type))
-	case limits.ComputeUnits == 0 || limits.MaxWorkGroupSize == 0:
+	switch {
+	case d.kind < ur.DeviceTypeGPU || d.kind > ur.DeviceTypeVPU:
+		return fmt.Errorf("a device's type is gpu, cpu, fpga, mca or vpu, not %s", spell(d.kind))
+	case Get(d, info.DeviceMaxComputeUnits) == 0 || Get(d, info.DeviceMaxWorkGroupSize) == 0:
 		return errors.New("max_compute_units and max_work_group_size must be above zero")
 	case len(Get(d, info.DeviceMaxWorkItemSizes)) != int(Get(d, info.DeviceMaxWorkItemDimensions)):
 		return fmt.Errorf("max_work_item_sizes needs %d numbers, one for each dimension", Get(d, info.DeviceMaxWorkItemDimensions))

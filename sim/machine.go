@@ -23,11 +23,14 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
 	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 )
 
 // Config sets up a machine. The zero value gives one discrete GPU.
 type Config struct {
+	// Profile describes the hardware. Nil means [profile.Default].
+	Profile *profile.Profile
 	// Handles holds the machine's objects. Nil makes a new table.
 	Handles *handles.Table
 	// Report receives each finding, on the goroutine that caused it. If it is nil,
@@ -129,4 +132,5 @@ func (m *Machine) Close() {
 		c.graph.Close(call{})
 	}
 	m.reportNativeLeaks()
+	m.reportOrphans()
 }

@@ -1,0 +1,195 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// hardware is a machine's adapter, platforms and root devices, made on first use.
+// One adapter serves every back end, as the loader takes only one from a library.
+type hardware struct {
+	once      sync.Once
+	adapter   adapter
+	platforms []*platform
+	// first is the first device, or a hidden one if the profile shows none.
+	first *device
+
+	rules atomic.Pointer[rules]
+	// lastTimestamp is the latest answer of DeviceGetGlobalTimestamps.
+	lastTimestamp atomic.Uint64
+}
+
+type adapter struct {
+	object
+
+	// The fields are guarded by Machine.mu.
+	log       ur.LoggerCallback
+	logLevel  ur.LoggerLevel
+	lastError string
+	lastCode  ur.Result
+	// orphans were alive when the adapter's last reference went, at released.
+	orphans  []*handles.Object
+	released handles.Site
+}
+
+// installed returns the machine's hardware.
+func (m *Machine) installed() *hardware {
+	hw := &m.hardware
+	hw.once.Do(func() {
+		pin[ur.Adapter](m, &hw.adapter)
+		hw.adapter.Release() // its references are those of AdapterGet
+		for _, described := range cmp.Or(m.config.Profile, profile.Default()).Platforms() {
+			p := m.installPlatform(described)
+			hw.platforms = append(hw.platforms, p)
+			if hw.first == nil && len(p.devices) > 0 {
+				hw.first = p.devices[0]
+			}
+		}
+		if hw.first == nil {
+			hw.first = m.installPlatform(profile.Default().Platforms()[0]).devices[0]
+		}
+	})
+	return hw
+}
+
+// pin gives v a handle that belongs to the machine.
+func pin[H handles.Typed](m *Machine, v value) {
+	add[H](m, v, nil)
+	v.base().Pin()
+}
+
+func (m *Machine) adapter(fn ur.Function, h ur.Adapter) (*adapter, error) {
+	return lookup(m, fn, h, func(*Machine, *handles.Object) *adapter { return new(adapter) })
+}
+
+// explain returns code with a reason, which also becomes the adapter's last error and
+// goes to its logger.
+func (m *Machine) explain(fn ur.Function, code ur.Result, format string, args ...any) error {
+	message := fn.String() + ": " + fmt.Sprintf(format, args...)
+	a := &m.installed().adapter
+	m.mu.Lock()
+	a.lastError, a.lastCode = message, code
+	log, level := a.log, a.logLevel
+	m.mu.Unlock()
+	if log != nil && level <= ur.LoggerLevelError {
+		log(ur.LoggerLevelError, message)
+	}
+	return fmt.Errorf("%s: %w", message, code)
+}
+
+// AdapterGet implements [ur.API].
+func (m *Machine) AdapterGet() ([]ur.Adapter, error) {
+	a := &m.installed().adapter
+	a.TryRetain()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a.orphans = nil
+	return []ur.Adapter{ur.Adapter(a.Handle())}, nil
+}
+
+// AdapterRetain implements [ur.API].
+func (m *Machine) AdapterRetain(h ur.Adapter) error { return retain(m, ur.FunctionAdapterRetain, h) }
+
+// AdapterRelease implements [ur.API].
+func (m *Machine) AdapterRelease(h ur.Adapter) error {
+	if err := release(m, ur.FunctionAdapterRelease, h); err != nil {
+		return err
+	}
+	a := &m.installed().adapter
+	if a.Handle() != handles.Handle(h) || a.RefCount() > 0 {
+		return nil
+	}
+	orphans := slices.DeleteFunc(m.table.Live(), func(o *handles.Object) bool {
+		_, ours := o.Value().(value)
+		return !ours
+	})
+	if len(orphans) > 0 {
+		site := handles.Stack()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		a.orphans, a.released = orphans, site
+	}
+	return nil
+}
+
+// reportOrphans reports the objects that were released after their adapter. Those
+// that were never released are leaks, and are left to be reported as such.
+func (m *Machine) reportOrphans() {
+	m.mu.Lock()
+	a := &m.hardware.adapter
+	orphans, released := a.orphans, a.released
+	m.mu.Unlock()
+	for _, o := range orphans {
+		if o.RefCount() == 0 {
+			m.config.Report(finding.Finding{
+				Kind:    finding.UseAfterFree,
+				Message: fmt.Sprintf("%v was released after %v, whose last reference ends all its objects", o, a),
+				Notes:   misuse.At(history(o), a.String()+" was released", released),
+			})
+		}
+	}
+}
+
+// AdapterGetInfo implements [ur.API]. The back end is that of the first device.
+func (m *Machine) AdapterGetInfo(h ur.Adapter, name ur.AdapterInfo, dst []byte) (int, error) {
+	a, err := m.adapter(ur.FunctionAdapterGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.AdapterInfoBackend:
+		return m.defaultDevice().platform.described.Answer(ur.PlatformInfoBackend, dst)
+	case ur.AdapterInfoReferenceCount:
+		return info.AdapterReferenceCount.Put(dst, a.refCount())
+	case ur.AdapterInfoVersion:
+		return info.AdapterVersion.Put(dst, 1)
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// AdapterGetLastError implements [ur.API]. It gives the latest error that the machine
+// had more to say about, on whichever goroutine, with that error's number as its code.
+func (m *Machine) AdapterGetLastError(h ur.Adapter) (message string, code int32, err error) {
+	a, err := m.adapter(ur.FunctionAdapterGetLastError, h)
+	if err != nil {
+		return "", 0, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return a.lastError, int32(a.lastCode), nil
+}
+
+// AdapterSetLoggerCallback implements [ur.API]. The logger is told of each error that
+// [Machine.AdapterGetLastError] would give.
+func (m *Machine) AdapterSetLoggerCallback(h ur.Adapter, log ur.LoggerCallback, level ur.LoggerLevel) error {
+	a, err := m.adapter(ur.FunctionAdapterSetLoggerCallback, h)
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a.log, a.logLevel = log, level
+	return nil
+}
+
+// AdapterSetLoggerCallbackLevel implements [ur.API].
+func (m *Machine) AdapterSetLoggerCallbackLevel(h ur.Adapter, level ur.LoggerLevel) error {
+	a, err := m.adapter(ur.FunctionAdapterSetLoggerCallbackLevel, h)
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a.logLevel = level
+	return nil
+}

@@ -1,0 +1,101 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// DevicePartition implements [ur.API]. Sub-devices draw on their root device's memory.
+func (m *Machine) DevicePartition(h ur.Device, properties *ur.DevicePartitionProperties) ([]ur.Device, error) {
+	d, err := m.device(ur.FunctionDevicePartition, h)
+	if err != nil {
+		return nil, err
+	}
+	scheme := slices.Clone(properties.Properties)
+	parts, err := d.divide(scheme)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]ur.Device, len(parts))
+	for i, part := range parts {
+		sub := &device{hardware: d.hardware, platform: d.platform, silicon: d.silicon, described: part, parent: d, partition: scheme}
+		list[i] = add[ur.Device](m, sub, d.Object)
+	}
+	return list, nil
+}
+
+// divide describes the sub-devices that a scheme gives. It replaces "next
+// partitionable" in the scheme with the domain that was used.
+func (d *device) divide(scheme []ur.DevicePartitionProperty) ([]*profile.Device, error) {
+	if len(scheme) == 0 {
+		return nil, ur.ErrInvalidValue
+	}
+	way := scheme[0].Type
+	switch {
+	case slices.ContainsFunc(scheme, func(p ur.DevicePartitionProperty) bool { return p.Type != way }),
+		len(scheme) > 1 && way != ur.DevicePartitionByCounts:
+		return nil, ur.ErrInvalidValue
+	case !slices.Contains(ask(d, info.DeviceSupportedPartitions), way):
+		return nil, ur.ErrDevicePartitionFailed
+	case way == ur.DevicePartitionEqually:
+		return d.divideEqually(scheme[0].Value.Equally)
+	case way == ur.DevicePartitionByCounts:
+		return d.divideByCounts(scheme)
+	case way == ur.DevicePartitionByAffinityDomain:
+		return d.divideByDomain(&scheme[0].Value.AffinityDomain)
+	}
+	return d.tiles()
+}
+
+func (d *device) divideEqually(each uint32) ([]*profile.Device, error) {
+	units := ask(d, info.DeviceMaxComputeUnits)
+	if each == 0 || each > units {
+		return nil, ur.ErrInvalidDevicePartitionCount
+	}
+	count := min(units/each, ask(d, info.DevicePartitionMaxSubDevices))
+	return slices.Repeat([]*profile.Device{d.description().Part(each)}, int(count)), nil
+}
+
+func (d *device) divideByCounts(scheme []ur.DevicePartitionProperty) ([]*profile.Device, error) {
+	if len(scheme) > int(ask(d, info.DevicePartitionMaxSubDevices)) {
+		return nil, ur.ErrInvalidDevicePartitionCount
+	}
+	left := ask(d, info.DeviceMaxComputeUnits)
+	parts := make([]*profile.Device, len(scheme))
+	for i, property := range scheme {
+		count := property.Value.Count
+		if count == 0 || count > left {
+			return nil, ur.ErrInvalidDevicePartitionCount
+		}
+		left -= count
+		parts[i] = d.description().Part(count)
+	}
+	return parts, nil
+}
+
+func (d *device) divideByDomain(domain *ur.DeviceAffinityDomainFlags) ([]*profile.Device, error) {
+	supported := ask(d, info.DevicePartitionAffinityDomain)
+	switch {
+	case *domain == 0 || *domain&(*domain-1) != 0:
+		return nil, ur.ErrInvalidValue
+	case *domain&supported == 0:
+		return nil, ur.ErrDevicePartitionFailed
+	case *domain == ur.DeviceAffinityDomainFlagNextPartitionable:
+		*domain = supported & -supported // the widest domain has the lowest bit
+	}
+	return d.tiles()
+}
+
+func (d *device) tiles() ([]*profile.Device, error) {
+	tiles := make([]*profile.Device, d.description().Traits().Tiles)
+	if len(tiles) < 2 {
+		return nil, ur.ErrDevicePartitionFailed
+	}
+	for i := range tiles {
+		tiles[i] = d.description().Tile(i)
+	}
+	return tiles, nil
+}
