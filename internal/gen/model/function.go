@@ -78,3 +78,8 @@ func (f *Function) QueryArgs() []QueryArg {
 func (f *Function) where(keep func(*Var) bool) []*Var {
 	return slices.DeleteFunc(slices.Clone(f.Params), func(v *Var) bool { return !keep(v) })
 }
+
+// Makes reports whether the entry point hands out a reference or a pointer.
+func (f *Function) Makes() bool {
+	return slices.ContainsFunc(f.Params, func(v *Var) bool { return v.Role == "new" || v.IsResult() && v.Type == "Ptr" })
+}

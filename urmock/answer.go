@@ -1,0 +1,76 @@
+package urmock
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Answer makes value the answer to a query, for every object and whatever the
+// back end would say. It handles the size protocol. A key that binds an argument
+// answers only the calls that pass it. The newest answer wins.
+//
+// On the simulator, an answered limit or capability of a device is also the one
+// that is enforced.
+func Answer[H handles.Typed, T any](m *Mock, key info.Key[H, T], value T) *callbacks.Hook {
+	return AnswerFor(m, 0, key, value)
+}
+
+// AnswerFor is [Answer] for one object.
+func AnswerFor[H handles.Typed, T any](m *Mock, object H, key info.Key[H, T], value T) *callbacks.Hook {
+	query := key.Query()
+	query.Object = handles.Handle(object)
+	return m.AnswerBytes(query, info.Encode(value))
+}
+
+// AnswerBytes is [Answer] for a query that is chosen at run time. The query's zero
+// object and arguments stand for any.
+func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
+	hook := m.On.Function(query.Function).Replace(func(params ur.Params) error {
+		p := params.(ur.QueryParams)
+		if !info.Matches(query, p.Query()) || !m.namesLiveObjects(p) {
+			return callbacks.ErrPass
+		}
+		return p.Answer(value)
+	})
+	if e, ok := any(m.Sim).(interface{ Enforce(ur.Query, []byte) func() }); ok && m.Sim != nil {
+		hook.OnRemove(e.Enforce(query, value))
+	}
+	return hook
+}
+
+// namesLiveObjects keeps an answer from hiding a bad handle, which the back end
+// should get to report. Made-up values pass, as other hooks may have handed them out.
+func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
+	for field, h := range ur.Handles(p) {
+		if _, err := m.Handles.Lookup(h, field.Kind); err != nil && !errors.Is(err, handles.ErrMadeUp) {
+			return false
+		}
+	}
+	return p.Query().Object != 0
+}
+
+// checkAnswer returns the result of a query that hooks may have answered. An
+// answer of the wrong width would test the caller against no real adapter.
+func checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isArray bool) (int, error) {
+	if !isArray && size == 0 {
+		// A hook that writes a value of fixed size need not state the size.
+		size = width
+	}
+	switch {
+	case size != width && (!isArray || size < 0 || size%width != 0):
+		return 0, wrongWidth(p, size, width)
+	case buffer != nil && size > len(buffer):
+		return 0, ur.ErrInvalidSize
+	}
+	return size, nil
+}
+
+func wrongWidth(p ur.QueryParams, size, width int) error {
+	return fmt.Errorf("urmock: %v was answered with %d bytes, but its type is %d wide: %w",
+		p.Query().Property, size, width, ur.ErrInvalidSize)
+}

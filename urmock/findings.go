@@ -1,0 +1,113 @@
+package urmock
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// Level is what a kind of finding does.
+type Level uint8
+
+// The levels. Every kind starts at Fail.
+const (
+	Fail Level = iota // fails the test
+	Warn              // is logged
+	Off               // is dropped
+)
+
+// keptPerKind is how many findings of one kind are kept apart. Further ones count
+// as repeats of the last, so that a fault in a long loop costs no memory.
+const keptPerKind = 100
+
+// Report adds a finding. Back ends report through it, and so may a hook.
+func (m *Mock) Report(f finding.Finding) {
+	if m.findings.policy.level(f.Kind) == Off {
+		return
+	}
+	f.Notes = append(slices.Clip(f.Notes), m.replaced.explain(f)...)
+	if m.findings.add(f) {
+		for _, listen := range m.findings.policy.listeners {
+			listen(f)
+		}
+	}
+}
+
+// Findings returns the unclaimed findings so far, oldest first. Leaks are among
+// them once the mock is closed.
+func (m *Mock) Findings() []finding.Finding { return m.findings.all() }
+
+// Claim removes the findings of one kind so far and returns them, so that a test
+// which provoked them on purpose can check them and pass. To claim leaks, call
+// [Mock.Close] first.
+func (m *Mock) Claim(kind finding.Kind) []finding.Finding {
+	m.findings.mu.Lock()
+	defer m.findings.mu.Unlock()
+	var claimed []finding.Finding
+	m.findings.list = slices.DeleteFunc(m.findings.list, func(f finding.Finding) bool {
+		if f.Kind == kind {
+			claimed = append(claimed, f)
+		}
+		return f.Kind == kind
+	})
+	return claimed
+}
+
+// policy is what a mock does with its findings. It does not change.
+type policy struct {
+	levels    map[finding.Kind]Level
+	listeners []func(finding.Finding)
+}
+
+func (p policy) level(kind finding.Kind) Level { return p.levels[kind] }
+
+type findings struct {
+	policy policy
+
+	mu   sync.Mutex
+	list []finding.Finding
+}
+
+func (fs *findings) all() []finding.Finding {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	return slices.Clone(fs.list)
+}
+
+// add keeps f, or counts it as a repeat, and reports whether it was new.
+func (fs *findings) add(f finding.Finding) bool {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	ofKind := 0
+	for i := range fs.list {
+		old := &fs.list[i]
+		if old.Kind != f.Kind {
+			continue
+		}
+		if ofKind++; ofKind == keptPerKind || old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, sameNote) {
+			old.Repeats += 1 + f.Repeats
+			return false
+		}
+	}
+	fs.list = append(fs.list, f)
+	return true
+}
+
+func sameNote(a, b finding.Note) bool { return a.Text == b.Text && slices.Equal(a.Stack, b.Stack) }
+
+// tell gives the findings to the test that has just ended.
+func (fs *findings) tell(t TB) {
+	for _, f := range fs.all() {
+		t.Helper()
+		// A test that skips midway has had no chance to release anything.
+		skipper, canSkip := t.(interface{ Skipped() bool })
+		switch {
+		case f.Kind == finding.Leak && canSkip && skipper.Skipped():
+		case fs.policy.level(f.Kind) == Warn:
+			t.Logf("\n%v", f)
+		default:
+			t.Errorf("\n%v", f)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package urmock
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+)
+
+// ErrClosed is wrapped by the error of a call made after the mock was closed. It
+// wraps [ur.ErrUninitialized].
+var ErrClosed = fmt.Errorf("the mock is closed, as its test has ended: %w", ur.ErrUninitialized)
+
+// TB is the part of [testing.TB] that a mock uses.
+type TB interface {
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Helper()
+	Logf(format string, args ...any)
+}
+
+// Mock is a [ur.API] with hooks in front of a back end. It is safe for concurrent use.
+type Mock struct {
+	// On has the hook point of each entry point.
+	On *Hooks
+	// Handles has the mock's objects. Tests make dummy handles in it with [handles.New].
+	Handles *handles.Table
+	// Sim is the simulated machine, or nil if another back end was chosen.
+	Sim *sim.Machine
+
+	backend ur.API
+	mode    callbacks.Mode
+	*shared
+}
+
+var _ ur.API = (*Mock)(nil)
+
+// shared is what a mock and its untraced view have in common.
+type shared struct {
+	mock     Mock
+	hooks    Hooks
+	hub      callbacks.Hub
+	findings findings
+	replaced replacedCalls
+	// allocator is the back end, if it is one.
+	allocator allocator
+
+	closeOnce sync.Once
+	mu        sync.Mutex
+	// cleanups is guarded by mu.
+	cleanups []func()
+}
+
+// New returns a mock with one simulated GPU, unless options say otherwise. When
+// the test ends the mock is closed, and each finding that was not claimed fails t.
+func New(t TB, options ...Option) *Mock {
+	m := Open(options...)
+	t.Cleanup(func() {
+		m.closeOnce.Do(m.close)
+		m.findings.tell(t)
+	})
+	return m
+}
+
+// Open is [New] for use without a test. The verdict is what [Mock.Close] returns.
+func Open(options ...Option) *Mock {
+	s := &shared{}
+	m := &s.mock
+	m.On, m.Handles, m.shared = &s.hooks, handles.NewTable(), s
+	s.hub.Owner = owner{m}
+
+	var config config
+	for _, option := range options {
+		config = option(config)
+	}
+	s.hub.Watchdog = config.sim.Watchdog
+	s.findings.policy = config.policy
+	if config.backend != nil {
+		m.backend = config.backend(m.Handles, m.Report)
+		s.allocator, _ = m.backend.(allocator)
+		return m
+	}
+	config.sim.Handles, config.sim.Report = m.Handles, m.Report
+	m.Sim = sim.New(config.sim)
+	m.backend = ur.Validated(m.Sim)
+	s.allocator, _ = any(m.Sim).(allocator)
+	return m
+}
+
+// Backend returns the API behind the hooks. Calls made on it are not hooked,
+// traced or counted, which suits a hook or a test that must look at an object.
+func (m *Mock) Backend() ur.API { return m.backend }
+
+// Cleanup has f called when the mock closes, before it looks for leaks. Fixtures
+// release their objects this way. The newest is called first.
+func (m *Mock) Cleanup(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.cleanups = append(m.cleanups, f)
+}
+
+// Close ends the mock's life. It lets held calls go, runs what is pending on the
+// device, waits for the hooks in progress and then looks for leaks. Later calls
+// get [ErrClosed].
+//
+// It returns the unclaimed findings at level [Fail], joined. It may be called
+// again, for instance after [Mock.Claim].
+func (m *Mock) Close() error {
+	m.closeOnce.Do(m.close)
+	var failures []error
+	for _, f := range m.Findings() {
+		if m.findings.policy.level(f.Kind) == Fail {
+			failures = append(failures, f)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (m *Mock) close() {
+	// Event callbacks and the calls let go here may still call the mock.
+	m.hub.OpenGates()
+	if m.Sim != nil {
+		m.Sim.Close()
+	}
+	drained := m.hub.Drain()
+	for f := m.popCleanup(); f != nil; f = m.popCleanup() {
+		f()
+	}
+	m.hub.Close()
+	if !drained || !m.hub.Drain() {
+		m.Report(finding.Finding{Kind: finding.Deadlock, Message: "a hook had not returned when the mock closed"})
+	}
+	for _, o := range m.Handles.Live() {
+		m.Report(misuse.Leak(o))
+	}
+}
+
+func (m *Mock) popCleanup() (f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if last := len(m.cleanups) - 1; last >= 0 {
+		f, m.cleanups = m.cleanups[last], m.cleanups[:last]
+	}
+	return f
+}

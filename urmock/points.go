@@ -1,0 +1,52 @@
+package urmock
+
+import (
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/ur"
+)
+
+// Name returns the point of the entry point called name, such as
+// "urContextGetInfo". The error for an unknown name suggests the nearest.
+func (h *Hooks) Name(name string) (*callbacks.Point[ur.Params], error) {
+	f, err := ur.ParseFunction(name)
+	if err != nil {
+		return nil, err
+	}
+	return h.Function(f), nil
+}
+
+// Any returns one point that stands for the given entry points. It panics if one
+// of them is none.
+func (h *Hooks) Any(functions ...ur.Function) *callbacks.Point[ur.Params] {
+	points := make([]*callbacks.Point[ur.Params], len(functions))
+	for i, f := range functions {
+		if points[i] = h.Function(f); points[i] == nil {
+			panic("urmock: no such entry point: " + f.String())
+		}
+	}
+	return callbacks.Join(points...)
+}
+
+// All returns one point that stands for every entry point.
+func (h *Hooks) All() *callbacks.Point[ur.Params] { return h.Any(ur.Functions()...) }
+
+// Reset removes every hook, tracer and answer, and starts every count again. The
+// back end's objects and the findings stay.
+func (m *Mock) Reset() { m.On.All().Reset() }
+
+// Tracer watches every call. See [callbacks.Tracer].
+type Tracer = callbacks.Tracer[ur.Params]
+
+// Traced is a call as a [Tracer] sees it.
+type Traced = callbacks.Traced[ur.Params]
+
+// Trace adds a tracer to every entry point. For just one, use [callbacks.Trace].
+func (m *Mock) Trace(tracer Tracer) *callbacks.Hook { return callbacks.Trace(m.On.All(), tracer) }
+
+// Untraced returns a view of the mock whose calls skip the tracers but not the
+// hooks. A tracer makes its own calls through it.
+func (m *Mock) Untraced() ur.API {
+	view := *m
+	view.mode |= callbacks.Untraced
+	return &view
+}
