@@ -40,7 +40,10 @@ func readClinfo(data []byte) (*Profile, error) {
 		line := 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
 		return nil, &lineError{line, fmt.Errorf(`this is not the whole output of "clinfo --json": %w`, err)}
 	}
-	if len(report.Platforms) == 0 || len(report.Devices) != len(report.Platforms) {
+	if len(report.Platforms) == 0 {
+		return nil, errors.New("clinfo found no OpenCL platform on that machine")
+	}
+	if len(report.Devices) != len(report.Platforms) {
 		return nil, errors.New(`this is not the whole output of "clinfo --json": it must list the devices of each platform`)
 	}
 	var platforms []*Platform
@@ -190,7 +193,9 @@ func clinfoNode(key string, value any) *yaml.Node {
 		}
 	}
 	if key == "type" && len(list.Content) > 0 {
-		return list.Content[0]
+		// Simulators claim every type at once.
+		isGPU := func(n *yaml.Node) bool { return n.Value == "GPU" }
+		return list.Content[max(slices.IndexFunc(list.Content, isGPU), 0)]
 	}
 	return list
 }

@@ -46,7 +46,7 @@ func Read(name string, r io.Reader) (*Profile, error) {
 	case err != nil:
 	case len(data) > maxFileSize:
 		err = fmt.Errorf("a profile may have up to %d MiB", maxFileSize/miB)
-	case bytes.Contains(data, []byte(`"CL_PLATFORM_NAME"`)):
+	case bytes.Contains(data, []byte(`"CL_PLATFORM_NAME"`)), bytes.Contains(data, []byte(`"icd_loader"`)):
 		p, err = readClinfo(data)
 	default:
 		p, err = readYAML(data)

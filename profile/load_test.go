@@ -101,6 +101,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 	const head = "version: 1\nplatforms:\n  - devices:\n      - name: a\n        "
 	for text, want := range map[string]string{
 		"":                                      "p.yaml: the file is empty",
+		`{"icd_loader": {}}`:                    "p.yaml: clinfo found no OpenCL platform",
 		"platforms: []":                         `p.yaml:1: a profile needs the line "version: 1"`,
 		"version: 1":                            `p.yaml:1: a profile needs a list of "platforms"`,
 		"novelty: 1\nversion: 2":                `p.yaml:2: version: this urmock reads version 1, not "2"`,

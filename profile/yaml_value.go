@@ -49,11 +49,12 @@ func readValue(node *yaml.Node, into reflect.Value) error {
 			return errors.New("text cannot hold a NUL")
 		}
 	case *bool:
-		if node.Decode(target) != nil {
+		if scalar(strings.ToLower(node.Value)).Decode(target) != nil || scalar(node.Value).ShortTag() == "!!null" {
 			return fmt.Errorf("want true or false, not %q", node.Value)
 		}
 	case *float64:
-		if node.Decode(target) != nil || math.IsNaN(*target) {
+		var err error
+		if *target, err = strconv.ParseFloat(node.Value, 64); err != nil || math.IsNaN(*target) {
 			return fmt.Errorf("want a number, not %q", node.Value)
 		}
 	case *time.Duration:

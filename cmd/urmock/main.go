@@ -57,6 +57,7 @@ Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`
 		return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newDevicesCommand(),
 		newKernelCommand(),
 	)
 	return root
