@@ -1,0 +1,26 @@
+# Only Go and make are needed, unless a target says otherwise.
+
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+# The race detector needs cgo, and so a C compiler.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+.PHONY: test demo bench lint portable generate
+
+test: ## Run the tests.
+	go test $(RACE) -shuffle=on ./...
+
+demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
+	go test -count=1 -v ./examples/minisycl
+
+bench: ## Time the mock beside its peers.
+	go test -run '^$$' -bench . -benchmem -p 1 ./...
+
+lint: ## Run golangci-lint on all code, tests too.
+	$(GOLANGCI_LINT) run --build-tags native,demo ./...
+
+portable: ## Check that everything builds without cgo, for each supported system.
+	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go build ./... || exit 1; done
+
+generate: ## Rewrite the generated files.
+	go generate ./...
