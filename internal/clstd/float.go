@@ -8,7 +8,9 @@ import (
 
 // function returns op for the format. It is computed on doubles and rounded once.
 func (f format) function(op spirv.Std) Func {
-	op = plain(op)
+	if op = plain(op); op == spirv.StdFma || op == spirv.StdMad {
+		return f.fma
+	}
 	if fn := f.unary(op); fn != nil {
 		return func(x, _, _ uint64) uint64 { return f.encode(fn(f.decode(x))) }
 	}
@@ -128,11 +130,6 @@ func (f format) withInteger(op spirv.Std) func(float64, int) float64 {
 
 func (f format) ternary(op spirv.Std) func(x, y, z float64) float64 {
 	switch op {
-	case spirv.StdFma, spirv.StdMad:
-		if f == double {
-			return math.FMA
-		}
-		return func(x, y, z float64) float64 { return sumToOdd(x*y, z) }
 	case spirv.StdFclamp:
 		return fclamp
 	case spirv.StdMix:
@@ -141,6 +138,13 @@ func (f format) ternary(op spirv.Std) func(x, y, z float64) float64 {
 		return smoothstep
 	}
 	return nil
+}
+
+func (f format) fma(x, y, z uint64) uint64 {
+	if f == double {
+		return f.encode(math.FMA(math.Float64frombits(x), math.Float64frombits(y), math.Float64frombits(z)))
+	}
+	return f.encode(sumToOdd(f.decode(x)*f.decode(y), f.decode(z)))
 }
 
 func (f format) onBits(op spirv.Std) Func {

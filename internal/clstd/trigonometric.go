@@ -53,10 +53,7 @@ func cos(x float64) float64 {
 
 func tan(x float64) float64 {
 	quarters, angle := reduce(x)
-	if quarters&1 != 0 {
-		return -1 / math.Tan(angle)
-	}
-	return math.Tan(angle)
+	return sinAfter(quarters, angle) / sinAfter(quarters+1, angle)
 }
 
 func sinpi(x float64) float64 {

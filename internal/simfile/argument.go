@@ -156,8 +156,8 @@ func (a *Arg) readSize(h header) error {
 	}
 	size, err := strconv.ParseUint(h["size"], 10, 64)
 	switch {
-	case err != nil || size == 0 || size > MaxMemory:
-		return fmt.Errorf("want a size from 1 to %d bytes, found %s", uint64(MaxMemory), describe(h["size"]))
+	case err != nil || size > MaxMemory:
+		return fmt.Errorf("want a size of at most %d bytes, found %s", uint64(MaxMemory), describe(h["size"]))
 	case a.Space == Private && size != a.Size:
 		return fmt.Errorf("size is %d, but the parameter has %d bytes", size, a.Size)
 	}
@@ -191,7 +191,7 @@ func (a *Arg) readRange(text string) error {
 		}
 	}
 	a.series = &series{start: numbers[0], step: numbers[1]}
-	if !a.series.reaches(numbers[2], a.count()-1, a.Type) {
+	if a.Size == 0 || !a.series.reaches(numbers[2], a.count()-1, a.Type) {
 		return fmt.Errorf("range %s does not have the %d values that size %d holds", describe(text), a.count(), a.Size)
 	}
 	return nil

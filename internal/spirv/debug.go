@@ -180,7 +180,7 @@ func (u *unit) file(id uint32) string {
 	if d := u.debugID(id); d.op == debugSource {
 		id = d.operand(0)
 	}
-	return u.text(id)
+	return strings.TrimPrefix(u.text(id), "./")
 }
 
 // sourceLine decodes an OpLine or a DebugLine. Line 0 marks code that belongs to no line.
