@@ -105,6 +105,9 @@ func (o *Object) Pinned() bool { return o.state.Load()&pinnedBit != 0 }
 // the last was released.
 func (o *Object) Sites() (made, released Site) { return o.made.load(), o.released.load() }
 
+// NoteMade records where the object was made, for one added with no site.
+func (o *Object) NoteMade(site Site) { o.made.store(site) }
+
 // NoteReleased records where the last reference was released.
 func (o *Object) NoteReleased(site Site) { o.released.store(site) }
 

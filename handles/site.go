@@ -56,30 +56,14 @@ func (t *Table) Here() Site {
 
 func (t *Table) wantsStack() bool { return t.stacks.Load() < fullStacks }
 
-// NoteMade records, unless it is known already, that h was made where the
-// function that calls NoteMade was called. It is for a mock's entry points: being
-// next to the code under test, they can find its line in one frame.
-func (t *Table) NoteMade(h Handle) {
-	if o := t.Find(h); o != nil && o.made.load().IsZero() {
-		t.noteCaller(&o.made)
-	}
-}
-
-// NoteReleased is NoteMade for a call that may have released the last reference to h.
-func (t *Table) NoteReleased(h Handle) {
-	if o := t.Find(h); o != nil && o.RefCount() == 0 {
-		t.noteCaller(&o.released)
-	}
-}
-
-func (t *Table) noteCaller(cell *siteCell) {
+// Caller returns the site of a call whose program counter is known. That one frame
+// is the cheapest site there is; while the table still captures whole stacks, it
+// returns [Table.Here] instead.
+func (t *Table) Caller(pc uintptr) Site {
 	if t.wantsStack() {
-		cell.store(t.Here())
-		return
+		return t.Here()
 	}
-	var pc [1]uintptr
-	runtime.Callers(4, pc[:])
-	cell.store(SiteAt(pc[0]))
+	return SiteAt(pc)
 }
 
 // Stack returns the whole stack of its caller, for a finding that is being made.

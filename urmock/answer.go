@@ -37,8 +37,8 @@ func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
 		}
 		return p.Answer(value)
 	})
-	if e, ok := any(m.Sim).(interface{ Enforce(ur.Query, []byte) func() }); ok && m.Sim != nil {
-		hook.OnRemove(e.Enforce(query, value))
+	if m.Sim != nil {
+		hook.OnRemove(m.Sim.Enforce(query, value))
 	}
 	return hook
 }

@@ -659,11 +659,13 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 		adapters, err = m.backend.AdapterGet()
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterGet)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		adapters = p.Adapters
 	}
 	for _, h := range adapters {
-		m.Handles.NoteMade(handles.Handle(h))
+		if o := m.justMade(handles.Handle(h)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return adapters, err
 }
@@ -675,10 +677,10 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterRelease)
 		p.Adapter = adapter
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(adapter))
+	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -690,7 +692,7 @@ func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterRetain)
 		p.Adapter = adapter
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -702,7 +704,7 @@ func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterGetLastError)
 		p.Adapter = adapter
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		message, code = p.Message, p.Code
 	}
 	return message, code, err
@@ -715,7 +717,7 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterGetInfo)
 		p.Adapter, p.PropName, p.PropValue = adapter, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -731,7 +733,7 @@ func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.Lo
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterSetLoggerCallback)
 		p.Adapter, p.LoggerCallback, p.Level = adapter, loggerCallback, level
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -743,7 +745,7 @@ func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.Logger
 	} else {
 		p, ticket := callbacks.Begin(&m.On.AdapterSetLoggerCallbackLevel)
 		p.Adapter, p.Level = adapter, level
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -755,7 +757,7 @@ func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err err
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformGet)
 		p.Adapter = adapter
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platforms = p.Platforms
 	}
 	return platforms, err
@@ -768,7 +770,7 @@ func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, p
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformGetInfo)
 		p.Platform, p.PropName, p.PropValue = platform, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -784,7 +786,7 @@ func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformGetNativeHandle)
 		p.Platform = platform
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativePlatform = p.NativePlatform
 	}
 	return nativePlatform, err
@@ -797,7 +799,7 @@ func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, ad
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformCreateWithNativeHandle)
 		p.NativePlatform, p.Adapter, p.Properties = nativePlatform, adapter, properties
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platform = p.Platform
 	}
 	return platform, err
@@ -810,7 +812,7 @@ func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersio
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformGetApiVersion)
 		p.Platform = platform
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		version = p.Version
 	}
 	return version, err
@@ -823,7 +825,7 @@ func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption str
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PlatformGetBackendOption)
 		p.Platform, p.FrontendOption = platform, frontendOption
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platformOption = p.PlatformOption
 	}
 	return platformOption, err
@@ -836,10 +838,12 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextCreate)
 		p.Devices, p.Properties = devices, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
 	}
-	m.Handles.NoteMade(handles.Handle(context))
+	if o := m.justMade(handles.Handle(context)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return context, err
 }
 
@@ -850,7 +854,7 @@ func (m *Mock) ContextRetain(context ur.Context) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextRetain)
 		p.Context = context
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -862,10 +866,10 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextRelease)
 		p.Context = context
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(context))
+	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -877,7 +881,7 @@ func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextGetInfo)
 		p.Context, p.PropName, p.PropValue = context, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -893,7 +897,7 @@ func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.Nati
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextGetNativeHandle)
 		p.Context = context
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeContext = p.NativeContext
 	}
 	return nativeContext, err
@@ -906,10 +910,12 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextCreateWithNativeHandle)
 		p.NativeContext, p.Adapter, p.Devices, p.Properties = nativeContext, adapter, devices, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
 	}
-	m.Handles.NoteMade(handles.Handle(context))
+	if o := m.justMade(handles.Handle(context)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return context, err
 }
 
@@ -920,7 +926,7 @@ func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextE
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ContextSetExtendedDeleter)
 		p.Context, p.Deleter = context, deleter
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -932,7 +938,7 @@ func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []b
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventGetInfo)
 		p.Event, p.PropName, p.PropValue = event, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -948,7 +954,7 @@ func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventGetProfilingInfo)
 		p.Event, p.PropName, p.PropValue = event, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -964,7 +970,7 @@ func (m *Mock) EventWait(events []ur.Event) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventWait)
 		p.Events = events
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -976,7 +982,7 @@ func (m *Mock) EventRetain(event ur.Event) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventRetain)
 		p.Event = event
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -988,10 +994,10 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventRelease)
 		p.Event = event
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(event))
+	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1003,7 +1009,7 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventGetNativeHandle)
 		p.Event = event
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeEvent = p.NativeEvent
 	}
 	return nativeEvent, err
@@ -1016,10 +1022,12 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventCreateWithNativeHandle)
 		p.NativeEvent, p.Context, p.Properties = nativeEvent, context, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		event = p.Event
 	}
-	m.Handles.NoteMade(handles.Handle(event))
+	if o := m.justMade(handles.Handle(event)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return event, err
 }
 
@@ -1030,7 +1038,7 @@ func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, not
 	} else {
 		p, ticket := callbacks.Begin(&m.On.EventSetCallback)
 		p.Event, p.ExecStatus, p.Notify = event, execStatus, notify
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1042,10 +1050,12 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithIL)
 		p.Context, p.IL, p.Properties = context, il, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
-	m.Handles.NoteMade(handles.Handle(program))
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return program, err
 }
 
@@ -1056,10 +1066,12 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithBinary)
 		p.Context, p.Devices, p.Binaries, p.Properties = context, devices, binaries, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
-	m.Handles.NoteMade(handles.Handle(program))
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return program, err
 }
 
@@ -1070,7 +1082,7 @@ func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options stri
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramBuild)
 		p.Context, p.Program, p.Options = context, program, options
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1082,7 +1094,7 @@ func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options st
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramCompile)
 		p.Context, p.Program, p.Options = context, program, options
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1094,10 +1106,12 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramLink)
 		p.Context, p.Programs, p.Options = context, programs, options
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
-	m.Handles.NoteMade(handles.Handle(program))
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return program, err
 }
 
@@ -1108,7 +1122,7 @@ func (m *Mock) ProgramRetain(program ur.Program) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramRetain)
 		p.Program = program
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1120,10 +1134,10 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramRelease)
 		p.Program = program
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(program))
+	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1135,7 +1149,7 @@ func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, f
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramGetFunctionPointer)
 		p.Device, p.Program, p.FunctionName = device, program, functionName
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		functionPointer = p.FunctionPointer
 	}
 	return functionPointer, err
@@ -1148,7 +1162,7 @@ func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Prog
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramGetGlobalVariablePointer)
 		p.Device, p.Program, p.GlobalVariableName = device, program, globalVariableName
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		globalVariableSize, globalVariablePointer = p.GlobalVariableSize, p.GlobalVariablePointer
 	}
 	return globalVariableSize, globalVariablePointer, err
@@ -1161,7 +1175,7 @@ func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramGetInfo)
 		p.Program, p.PropName, p.PropValue = program, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1177,7 +1191,7 @@ func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propNam
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramGetBuildInfo)
 		p.Program, p.Device, p.PropName, p.PropValue = program, device, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1193,7 +1207,7 @@ func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstan
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramSetSpecializationConstants)
 		p.Program, p.SpecConstants = program, specConstants
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1205,7 +1219,7 @@ func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.Nati
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramGetNativeHandle)
 		p.Program = program
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeProgram = p.NativeProgram
 	}
 	return nativeProgram, err
@@ -1218,10 +1232,12 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithNativeHandle)
 		p.NativeProgram, p.Context, p.Properties = nativeProgram, context, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
-	m.Handles.NoteMade(handles.Handle(program))
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return program, err
 }
 
@@ -1232,7 +1248,7 @@ func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramBuildExp)
 		p.Program, p.Devices, p.Options = program, devices, options
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1244,7 +1260,7 @@ func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, option
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramCompileExp)
 		p.Program, p.Devices, p.Options = program, devices, options
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1256,10 +1272,12 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.ProgramLinkExp)
 		p.Context, p.Devices, p.Programs, p.Options = context, devices, programs, options
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
-	m.Handles.NoteMade(handles.Handle(program))
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return program, err
 }
 
@@ -1270,10 +1288,12 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelCreate)
 		p.Program, p.KernelName = program, kernelName
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
 	}
-	m.Handles.NoteMade(handles.Handle(kernel))
+	if o := m.justMade(handles.Handle(kernel)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return kernel, err
 }
 
@@ -1284,7 +1304,7 @@ func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelGetInfo)
 		p.Kernel, p.PropName, p.PropValue = kernel, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1300,7 +1320,7 @@ func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName u
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelGetGroupInfo)
 		p.Kernel, p.Device, p.PropName, p.PropValue = kernel, device, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1316,7 +1336,7 @@ func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propNam
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelGetSubGroupInfo)
 		p.Kernel, p.Device, p.PropName, p.PropValue = kernel, device, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1332,7 +1352,7 @@ func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelRetain)
 		p.Kernel = kernel
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1344,10 +1364,10 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelRelease)
 		p.Kernel = kernel
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(kernel))
+	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1359,7 +1379,7 @@ func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHa
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelGetNativeHandle)
 		p.Kernel = kernel
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeKernel = p.NativeKernel
 	}
 	return nativeKernel, err
@@ -1372,10 +1392,12 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelCreateWithNativeHandle)
 		p.NativeKernel, p.Context, p.Program, p.Properties = nativeKernel, context, program, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
 	}
-	m.Handles.NoteMade(handles.Handle(kernel))
+	if o := m.justMade(handles.Handle(kernel)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return kernel, err
 }
 
@@ -1386,7 +1408,7 @@ func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelGetSuggestedLocalWorkSize)
 		p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize = kernel, queue, globalWorkOffset, globalWorkSize
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		suggestedLocalWorkSize = p.SuggestedLocalWorkSize
 	}
 	return suggestedLocalWorkSize, err
@@ -1399,7 +1421,7 @@ func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetArgValue)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1411,7 +1433,7 @@ func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetArgLocal)
 		p.Kernel, p.ArgIndex, p.ArgSize, p.Properties = kernel, argIndex, argSize, properties
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1423,7 +1445,7 @@ func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetArgPointer)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1435,7 +1457,7 @@ func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, p
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetExecInfo)
 		p.Kernel, p.PropName, p.Properties, p.PropValue = kernel, propName, properties, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1447,7 +1469,7 @@ func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetArgSampler)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1459,7 +1481,7 @@ func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetArgMemObj)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1471,7 +1493,7 @@ func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSetSpecializationConstants)
 		p.Kernel, p.SpecConstants = kernel, specConstants
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1483,7 +1505,7 @@ func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur
 	} else {
 		p, ticket := callbacks.Begin(&m.On.KernelSuggestMaxCooperativeGroupCount)
 		p.Kernel, p.Device, p.LocalWorkSize, p.DynamicSharedMemorySize = kernel, device, localWorkSize, dynamicSharedMemorySize
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		groupCount = p.GroupCount
 	}
 	return groupCount, err
@@ -1496,7 +1518,7 @@ func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []b
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueGetInfo)
 		p.Queue, p.PropName, p.PropValue = queue, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1512,10 +1534,12 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueCreate)
 		p.Context, p.Device, p.Properties = context, device, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
 	}
-	m.Handles.NoteMade(handles.Handle(queue))
+	if o := m.justMade(handles.Handle(queue)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return queue, err
 }
 
@@ -1526,7 +1550,7 @@ func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueRetain)
 		p.Queue = queue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1538,10 +1562,10 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueRelease)
 		p.Queue = queue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(queue))
+	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1553,7 +1577,7 @@ func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (n
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueGetNativeHandle)
 		p.Queue, p.Desc = queue, desc
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeQueue = p.NativeQueue
 	}
 	return nativeQueue, err
@@ -1566,10 +1590,12 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueCreateWithNativeHandle)
 		p.NativeQueue, p.Context, p.Device, p.Properties = nativeQueue, context, device, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
 	}
-	m.Handles.NoteMade(handles.Handle(queue))
+	if o := m.justMade(handles.Handle(queue)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return queue, err
 }
 
@@ -1580,7 +1606,7 @@ func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueFinish)
 		p.Queue = queue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1592,7 +1618,7 @@ func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.QueueFlush)
 		p.Queue = queue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1604,10 +1630,12 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerCreate)
 		p.Context, p.Desc = context, desc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
 	}
-	m.Handles.NoteMade(handles.Handle(sampler))
+	if o := m.justMade(handles.Handle(sampler)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return sampler, err
 }
 
@@ -1618,7 +1646,7 @@ func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerRetain)
 		p.Sampler = sampler
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1630,10 +1658,10 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerRelease)
 		p.Sampler = sampler
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(sampler))
+	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1645,7 +1673,7 @@ func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerGetInfo)
 		p.Sampler, p.PropName, p.PropValue = sampler, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1661,7 +1689,7 @@ func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.Nati
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerGetNativeHandle)
 		p.Sampler = sampler
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeSampler = p.NativeSampler
 	}
 	return nativeSampler, err
@@ -1674,10 +1702,12 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 	} else {
 		p, ticket := callbacks.Begin(&m.On.SamplerCreateWithNativeHandle)
 		p.NativeSampler, p.Context, p.Properties = nativeSampler, context, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
 	}
-	m.Handles.NoteMade(handles.Handle(sampler))
+	if o := m.justMade(handles.Handle(sampler)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return sampler, err
 }
 
@@ -1688,10 +1718,12 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemImageCreate)
 		p.Context, p.Flags, p.ImageFormat, p.ImageDesc, p.Host = context, flags, imageFormat, imageDesc, host
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
-	m.Handles.NoteMade(handles.Handle(mem))
+	if o := m.justMade(handles.Handle(mem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return mem, err
 }
 
@@ -1702,10 +1734,12 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemBufferCreate)
 		p.Context, p.Flags, p.Size, p.Properties = context, flags, size, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		buffer = p.Buffer
 	}
-	m.Handles.NoteMade(handles.Handle(buffer))
+	if o := m.justMade(handles.Handle(buffer)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return buffer, err
 }
 
@@ -1716,7 +1750,7 @@ func (m *Mock) MemRetain(mem ur.Mem) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemRetain)
 		p.Mem = mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1728,10 +1762,10 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemRelease)
 		p.Mem = mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(mem))
+	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1743,10 +1777,12 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemBufferPartition)
 		p.Buffer, p.Flags, p.BufferCreateType, p.Region = buffer, flags, bufferCreateType, region
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
-	m.Handles.NoteMade(handles.Handle(mem))
+	if o := m.justMade(handles.Handle(mem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return mem, err
 }
 
@@ -1757,7 +1793,7 @@ func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.Na
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemGetNativeHandle)
 		p.Mem, p.Device = mem, device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeMem = p.NativeMem
 	}
 	return nativeMem, err
@@ -1770,10 +1806,12 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemBufferCreateWithNativeHandle)
 		p.NativeMem, p.Context, p.Properties = nativeMem, context, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
-	m.Handles.NoteMade(handles.Handle(mem))
+	if o := m.justMade(handles.Handle(mem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return mem, err
 }
 
@@ -1784,10 +1822,12 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemImageCreateWithNativeHandle)
 		p.NativeMem, p.Context, p.ImageFormat, p.ImageDesc, p.Properties = nativeMem, context, imageFormat, imageDesc, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
-	m.Handles.NoteMade(handles.Handle(mem))
+	if o := m.justMade(handles.Handle(mem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return mem, err
 }
 
@@ -1798,7 +1838,7 @@ func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemGetInfo)
 		p.Memory, p.PropName, p.PropValue = memory, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1814,7 +1854,7 @@ func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue [
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemImageGetInfo)
 		p.Memory, p.PropName, p.PropValue = memory, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1830,10 +1870,12 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PhysicalMemCreate)
 		p.Context, p.Device, p.Size, p.Properties = context, device, size, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		physicalMem = p.PhysicalMem
 	}
-	m.Handles.NoteMade(handles.Handle(physicalMem))
+	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return physicalMem, err
 }
 
@@ -1844,7 +1886,7 @@ func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PhysicalMemRetain)
 		p.PhysicalMem = physicalMem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -1856,10 +1898,10 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PhysicalMemRelease)
 		p.PhysicalMem = physicalMem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(physicalMem))
+	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -1871,7 +1913,7 @@ func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.Physic
 	} else {
 		p, ticket := callbacks.Begin(&m.On.PhysicalMemGetInfo)
 		p.PhysicalMem, p.PropName, p.PropValue = physicalMem, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -1888,10 +1930,12 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 		p, ticket := callbacks.Begin(&m.On.EnqueueKernelLaunch)
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1904,10 +1948,12 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWait)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1920,10 +1966,12 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWaitWithBarrier)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1936,10 +1984,12 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferRead)
 		p.Queue, p.Buffer, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, offset, dst, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1952,10 +2002,12 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferWrite)
 		p.Queue, p.Buffer, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, offset, src, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1968,10 +2020,12 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferReadRect)
 		p.Queue, p.Buffer, p.BlockingRead, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -1984,10 +2038,12 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferWriteRect)
 		p.Queue, p.Buffer, p.BlockingWrite, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2000,10 +2056,12 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferCopy)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOffset, p.DstOffset, p.Size, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2016,10 +2074,12 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferCopyRect)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2032,10 +2092,12 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferFill)
 		p.Queue, p.Buffer, p.Pattern, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, pattern, offset, size, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2048,10 +2110,12 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageRead)
 		p.Queue, p.Image, p.BlockingRead, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Dst, p.WaitList, p.Event = queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2064,10 +2128,12 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageWrite)
 		p.Queue, p.Image, p.BlockingWrite, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Src, p.WaitList, p.Event = queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2080,10 +2146,12 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageCopy)
 		p.Queue, p.ImageSrc, p.ImageDst, p.SrcOrigin, p.DstOrigin, p.Region, p.WaitList, p.Event = queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2096,11 +2164,13 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferMap)
 		p.Queue, p.Buffer, p.BlockingMap, p.MapFlags, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, blockingMap, mapFlags, offset, size, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mapped = p.Mapped
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return mapped, err
 }
@@ -2113,10 +2183,12 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 		p, ticket := callbacks.Begin(&m.On.EnqueueMemUnmap)
 		p.Queue, p.Mem, p.MappedPtr, p.WaitList, p.Event = queue, mem, mappedPtr, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2129,10 +2201,12 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFill)
 		p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event = queue, mem, pattern, size, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2145,10 +2219,12 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMMemcpy)
 		p.Queue, p.Blocking, p.Dst, p.Src, p.Size, p.WaitList, p.Event = queue, blocking, dst, src, size, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2161,10 +2237,12 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMPrefetch)
 		p.Queue, p.Mem, p.Size, p.Flags, p.WaitList, p.Event = queue, mem, size, flags, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2177,10 +2255,12 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMAdvise)
 		p.Queue, p.Mem, p.Size, p.Advice, p.Event = queue, mem, size, advice, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2193,10 +2273,12 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFill2D)
 		p.Queue, p.Mem, p.Pitch, p.Pattern, p.Width, p.Height, p.WaitList, p.Event = queue, mem, pitch, pattern, width, height, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2209,10 +2291,12 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMMemcpy2D)
 		p.Queue, p.Blocking, p.Dst, p.DstPitch, p.Src, p.SrcPitch, p.Width, p.Height, p.WaitList, p.Event = queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2225,10 +2309,12 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 		p, ticket := callbacks.Begin(&m.On.EnqueueDeviceGlobalVariableWrite)
 		p.Queue, p.Program, p.Name, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, program, name, blockingWrite, offset, src, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2241,10 +2327,12 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 		p, ticket := callbacks.Begin(&m.On.EnqueueDeviceGlobalVariableRead)
 		p.Queue, p.Program, p.Name, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, program, name, blockingRead, offset, dst, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2257,10 +2345,12 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 		p, ticket := callbacks.Begin(&m.On.EnqueueReadHostPipe)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Dst, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, dst, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2273,10 +2363,12 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 		p, ticket := callbacks.Begin(&m.On.EnqueueWriteHostPipe)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Src, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, src, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2289,10 +2381,12 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWaitWithBarrierExt)
 		p.Queue, p.Properties, p.WaitList, p.Event = queue, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2305,11 +2399,13 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMDeviceAllocExp)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return mem, err
 }
@@ -2322,11 +2418,13 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMSharedAllocExp)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return mem, err
 }
@@ -2339,11 +2437,13 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMHostAllocExp)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return mem, err
 }
@@ -2356,10 +2456,12 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFreeExp)
 		p.Queue, p.Pool, p.Mem, p.WaitList, p.Event = queue, pool, mem, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2372,10 +2474,12 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 		p, ticket := callbacks.Begin(&m.On.EnqueueCommandBufferExp)
 		p.Queue, p.CommandBuffer, p.WaitList, p.Event = queue, commandBuffer, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2388,10 +2492,12 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 		p, ticket := callbacks.Begin(&m.On.EnqueueTimestampRecordingExp)
 		p.Queue, p.Blocking, p.WaitList, p.Event = queue, blocking, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2404,10 +2510,12 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 		p, ticket := callbacks.Begin(&m.On.EnqueueNativeCommandExp)
 		p.Queue, p.NativeEnqueue, p.MemList, p.Properties, p.WaitList, p.Event = queue, nativeEnqueue, memList, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2419,7 +2527,7 @@ func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPoo
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMHostAlloc)
 		p.Context, p.Desc, p.Pool, p.Size = context, desc, pool, size
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	return mem, err
@@ -2432,7 +2540,7 @@ func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USM
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMDeviceAlloc)
 		p.Context, p.Device, p.Desc, p.Pool, p.Size = context, device, desc, pool, size
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	return mem, err
@@ -2445,7 +2553,7 @@ func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USM
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMSharedAlloc)
 		p.Context, p.Device, p.Desc, p.Pool, p.Size = context, device, desc, pool, size
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	return mem, err
@@ -2458,7 +2566,7 @@ func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMFree)
 		p.Context, p.Mem = context, mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2470,7 +2578,7 @@ func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.US
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMGetMemAllocInfo)
 		p.Context, p.Mem, p.PropName, p.PropValue = context, mem, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -2486,10 +2594,12 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolCreate)
 		p.Context, p.PoolDesc = context, poolDesc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
 	}
-	m.Handles.NoteMade(handles.Handle(pool))
+	if o := m.justMade(handles.Handle(pool)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return pool, err
 }
 
@@ -2500,7 +2610,7 @@ func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolRetain)
 		p.Pool = pool
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2512,10 +2622,10 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolRelease)
 		p.Pool = pool
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(pool))
+	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -2527,7 +2637,7 @@ func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValu
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolGetInfo)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -2543,10 +2653,12 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolCreateExp)
 		p.Context, p.Device, p.PoolDesc = context, device, poolDesc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
 	}
-	m.Handles.NoteMade(handles.Handle(pool))
+	if o := m.justMade(handles.Handle(pool)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return pool, err
 }
 
@@ -2557,10 +2669,10 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolDestroyExp)
 		p.Context, p.Device, p.Pool = context, device, pool
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(pool))
+	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -2572,7 +2684,7 @@ func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Devi
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolGetDefaultDevicePoolExp)
 		p.Context, p.Device = context, device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
 	}
 	return pool, err
@@ -2585,7 +2697,7 @@ func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolGetInfoExp)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -2601,7 +2713,7 @@ func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolSetInfoExp)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2613,7 +2725,7 @@ func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, poo
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolSetDevicePoolExp)
 		p.Context, p.Device, p.Pool = context, device, pool
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2625,7 +2737,7 @@ func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (po
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolGetDevicePoolExp)
 		p.Context, p.Device = context, device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
 	}
 	return pool, err
@@ -2638,7 +2750,7 @@ func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.US
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPoolTrimToExp)
 		p.Context, p.Device, p.Pool, p.MinBytesToKeep = context, device, pool, minBytesToKeep
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2650,7 +2762,7 @@ func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMPitchedAllocExp)
 		p.Context, p.Device, p.Desc, p.Pool, p.WidthInBytes, p.Height, p.ElementSizeBytes = context, device, desc, pool, widthInBytes, height, elementSizeBytes
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem, resultPitch = p.Mem, p.ResultPitch
 	}
 	return mem, resultPitch, err
@@ -2663,7 +2775,7 @@ func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMContextMemcpyExp)
 		p.Context, p.Dst, p.Src, p.Size = context, dst, src, size
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2675,7 +2787,7 @@ func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMImportExp)
 		p.Context, p.Mem, p.Size = context, mem, size
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2687,7 +2799,7 @@ func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.USMReleaseExp)
 		p.Context, p.Mem = context, mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2699,7 +2811,7 @@ func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesUnsampledImageHandleDestroyExp)
 		p.Context, p.Device, p.Image = context, device, image
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2711,7 +2823,7 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesSampledImageHandleDestroyExp)
 		p.Context, p.Device, p.Image = context, device, image
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2723,7 +2835,7 @@ func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Devi
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageAllocateExp)
 		p.Context, p.Device, p.ImageFormat, p.ImageDesc = context, device, imageFormat, imageDesc
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
 	}
 	return imageMem, err
@@ -2736,7 +2848,7 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageFreeExp)
 		p.Context, p.Device, p.ImageMem = context, device, imageMem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2748,7 +2860,7 @@ func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesUnsampledImageCreateExp)
 		p.Context, p.Device, p.ImageMem, p.ImageFormat, p.ImageDesc = context, device, imageMem, imageFormat, imageDesc
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
 	}
 	return image, err
@@ -2761,7 +2873,7 @@ func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesSampledImageCreateExp)
 		p.Context, p.Device, p.ImageMem, p.ImageFormat, p.ImageDesc, p.SamplerDesc = context, device, imageMem, imageFormat, imageDesc, samplerDesc
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
 	}
 	return image, err
@@ -2775,10 +2887,12 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageCopyExp)
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2790,7 +2904,7 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageGetInfoExp)
 		p.Context, p.ImageMem, p.PropName, p.PropValue = context, imageMem, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -2806,7 +2920,7 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
 	return supported, err
@@ -2819,7 +2933,7 @@ func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Contex
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
 	return supported, err
@@ -2832,7 +2946,7 @@ func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageSampledHandleSupportExp)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
 	return supported, err
@@ -2845,7 +2959,7 @@ func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Dev
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesMipmapGetLevelExp)
 		p.Context, p.Device, p.ImageMem, p.MipmapLevel = context, device, imageMem, mipmapLevel
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		level = p.Level
 	}
 	return level, err
@@ -2858,7 +2972,7 @@ func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesMipmapFreeExp)
 		p.Context, p.Device, p.Mem = context, device, mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2870,10 +2984,12 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImportExternalMemoryExp)
 		p.Context, p.Device, p.Size, p.MemHandleType, p.ExternalMemDesc = context, device, size, memHandleType, externalMemDesc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalMem = p.ExternalMem
 	}
-	m.Handles.NoteMade(handles.Handle(externalMem))
+	if o := m.justMade(handles.Handle(externalMem)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return externalMem, err
 }
 
@@ -2884,7 +3000,7 @@ func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.D
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesMapExternalArrayExp)
 		p.Context, p.Device, p.ImageFormat, p.ImageDesc, p.ExternalMem = context, device, imageFormat, imageDesc, externalMem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
 	}
 	return imageMem, err
@@ -2897,7 +3013,7 @@ func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, devi
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesMapExternalLinearMemoryExp)
 		p.Context, p.Device, p.Offset, p.Size, p.ExternalMem = context, device, offset, size, externalMem
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	return mem, err
@@ -2910,10 +3026,10 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesReleaseExternalMemoryExp)
 		p.Context, p.Device, p.ExternalMem = context, device, externalMem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(externalMem))
+	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -2925,7 +3041,7 @@ func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, devic
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesFreeMappedLinearMemoryExp)
 		p.Context, p.Device, p.Mem = context, device, mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -2937,7 +3053,7 @@ func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, me
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesSupportsImportingHandleTypeExp)
 		p.Device, p.MemHandleType = device, memHandleType
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
 	return supported, err
@@ -2950,10 +3066,12 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesImportExternalSemaphoreExp)
 		p.Context, p.Device, p.SemHandleType, p.ExternalSemaphoreDesc = context, device, semHandleType, externalSemaphoreDesc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalSemaphore = p.ExternalSemaphore
 	}
-	m.Handles.NoteMade(handles.Handle(externalSemaphore))
+	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return externalSemaphore, err
 }
 
@@ -2964,10 +3082,10 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 	} else {
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesReleaseExternalSemaphoreExp)
 		p.Context, p.Device, p.ExternalSemaphore = context, device, externalSemaphore
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(externalSemaphore))
+	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -2980,10 +3098,12 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesWaitExternalSemaphoreExp)
 		p.Queue, p.Semaphore, p.HasWaitValue, p.WaitValue, p.WaitList, p.Event = queue, semaphore, hasWaitValue, waitValue, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -2996,10 +3116,12 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 		p, ticket := callbacks.Begin(&m.On.BindlessImagesSignalExternalSemaphoreExp)
 		p.Queue, p.Semaphore, p.HasSignalValue, p.SignalValue, p.WaitList, p.Event = queue, semaphore, hasSignalValue, signalValue, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3011,10 +3133,12 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferCreateExp)
 		p.Context, p.Device, p.CommandBufferDesc = context, device, commandBufferDesc
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		commandBuffer = p.CommandBuffer
 	}
-	m.Handles.NoteMade(handles.Handle(commandBuffer))
+	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return commandBuffer, err
 }
 
@@ -3025,7 +3149,7 @@ func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferRetainExp)
 		p.CommandBuffer = commandBuffer
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3037,10 +3161,10 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferReleaseExp)
 		p.CommandBuffer = commandBuffer
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(commandBuffer))
+	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -3052,7 +3176,7 @@ func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err err
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferFinalizeExp)
 		p.CommandBuffer = commandBuffer
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3067,10 +3191,12 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3085,10 +3211,12 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3103,10 +3231,12 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3121,10 +3251,12 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3139,10 +3271,12 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3157,10 +3291,12 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3175,10 +3311,12 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3193,10 +3331,12 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3211,10 +3351,12 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3229,10 +3371,12 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3247,10 +3391,12 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3265,10 +3411,12 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
 	if err == nil && event != nil {
-		m.Handles.NoteMade(handles.Handle(*event))
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return err
 }
@@ -3281,7 +3429,7 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendNativeCommandExp)
 		p.CommandBuffer, p.NativeCommand, p.ChildCommandBuffer, p.SyncPoints, p.SyncPoint = commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint
 		defer keep(syncPoint).restoreOn(&err)
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3293,7 +3441,7 @@ func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateKernelLaunchExp)
 		p.CommandBuffer, p.UpdateKernelLaunch = commandBuffer, updateKernelLaunch
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3305,10 +3453,12 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateSignalEventExp)
 		p.Command = command
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		signalEvent = p.SignalEvent
 	}
-	m.Handles.NoteMade(handles.Handle(signalEvent))
+	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return signalEvent, err
 }
 
@@ -3319,7 +3469,7 @@ func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand,
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateWaitEventsExp)
 		p.Command, p.WaitList = command, waitList
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3331,7 +3481,7 @@ func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferGetInfoExp)
 		p.CommandBuffer, p.PropName, p.PropValue = commandBuffer, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -3347,7 +3497,7 @@ func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (
 	} else {
 		p, ticket := callbacks.Begin(&m.On.CommandBufferGetNativeHandleExp)
 		p.CommandBuffer = commandBuffer
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeCommandBuffer = p.NativeCommandBuffer
 	}
 	return nativeCommandBuffer, err
@@ -3360,7 +3510,7 @@ func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device u
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemoryExportAllocExportableMemoryExp)
 		p.Context, p.Device, p.Alignment, p.Size, p.HandleTypeToExport = context, device, alignment, size, handleTypeToExport
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
 	return mem, err
@@ -3373,7 +3523,7 @@ func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemoryExportFreeExportableMemoryExp)
 		p.Context, p.Device, p.Mem = context, device, mem
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3385,7 +3535,7 @@ func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.D
 	} else {
 		p, ticket := callbacks.Begin(&m.On.MemoryExportExportMemoryHandleExp)
 		p.Context, p.Device, p.HandleTypeToExport, p.Mem, p.MemHandle = context, device, handleTypeToExport, mem, memHandle
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3397,7 +3547,7 @@ func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (e
 	} else {
 		p, ticket := callbacks.Begin(&m.On.UsmP2PEnablePeerAccessExp)
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3409,7 +3559,7 @@ func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (
 	} else {
 		p, ticket := callbacks.Begin(&m.On.UsmP2PDisablePeerAccessExp)
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3421,7 +3571,7 @@ func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, p
 	} else {
 		p, ticket := callbacks.Begin(&m.On.UsmP2PPeerAccessGetInfoExp)
 		p.CommandDevice, p.PeerDevice, p.PropName, p.PropValue = commandDevice, peerDevice, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -3437,7 +3587,7 @@ func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemGranularityGetInfo)
 		p.Context, p.Device, p.AllocationSize, p.PropName, p.PropValue = context, device, allocationSize, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -3453,7 +3603,7 @@ func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (re
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemReserve)
 		p.Context, p.Start, p.Size = context, start, size
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		reserved = p.Reserved
 	}
 	return reserved, err
@@ -3466,7 +3616,7 @@ func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err e
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemFree)
 		p.Context, p.Start, p.Size = context, start, size
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3478,7 +3628,7 @@ func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physica
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemMap)
 		p.Context, p.Start, p.Size, p.PhysicalMem, p.Offset, p.Flags = context, start, size, physicalMem, offset, flags
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3490,7 +3640,7 @@ func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemUnmap)
 		p.Context, p.Start, p.Size = context, start, size
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3502,7 +3652,7 @@ func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, f
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemSetAccess)
 		p.Context, p.Start, p.Size, p.Flags = context, start, size, flags
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3514,7 +3664,7 @@ func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, pro
 	} else {
 		p, ticket := callbacks.Begin(&m.On.VirtualMemGetInfo)
 		p.Context, p.Start, p.Size, p.PropName, p.PropValue = context, start, size, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -3530,11 +3680,13 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceGet)
 		p.Platform, p.DeviceType = platform, deviceType
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		devices = p.Devices
 	}
 	for _, h := range devices {
-		m.Handles.NoteMade(handles.Handle(h))
+		if o := m.justMade(handles.Handle(h)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return devices, err
 }
@@ -3546,7 +3698,7 @@ func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceGetInfo)
 		p.Device, p.PropName, p.PropValue = device, propName, propValue
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
 			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
@@ -3562,7 +3714,7 @@ func (m *Mock) DeviceRetain(device ur.Device) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceRetain)
 		p.Device = device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	return err
 }
@@ -3574,10 +3726,10 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceRelease)
 		p.Device = device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
-	if err == nil {
-		m.Handles.NoteReleased(handles.Handle(device))
+	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
+		o.NoteReleased(m.Handles.Caller(callerPC()))
 	}
 	return err
 }
@@ -3589,11 +3741,13 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DevicePartition)
 		p.Device, p.Properties = device, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		subDevices = p.SubDevices
 	}
 	for _, h := range subDevices {
-		m.Handles.NoteMade(handles.Handle(h))
+		if o := m.justMade(handles.Handle(h)); o != nil {
+			o.NoteMade(m.Handles.Caller(callerPC()))
+		}
 	}
 	return subDevices, err
 }
@@ -3605,7 +3759,7 @@ func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) 
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceSelectBinary)
 		p.Device, p.Binaries = device, binaries
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		selectedBinary = p.SelectedBinary
 	}
 	return selectedBinary, err
@@ -3618,7 +3772,7 @@ func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHa
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceGetNativeHandle)
 		p.Device = device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeDevice = p.NativeDevice
 	}
 	return nativeDevice, err
@@ -3631,10 +3785,12 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceCreateWithNativeHandle)
 		p.NativeDevice, p.Adapter, p.Properties = nativeDevice, adapter, properties
-		err = m.run(ticket, p, callbacks.Undoable)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		device = p.Device
 	}
-	m.Handles.NoteMade(handles.Handle(device))
+	if o := m.justMade(handles.Handle(device)); o != nil {
+		o.NoteMade(m.Handles.Caller(callerPC()))
+	}
 	return device, err
 }
 
@@ -3645,7 +3801,7 @@ func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hos
 	} else {
 		p, ticket := callbacks.Begin(&m.On.DeviceGetGlobalTimestamps)
 		p.Device = device
-		err = m.run(ticket, p, 0)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		deviceTimestamp, hostTimestamp = p.DeviceTimestamp, p.HostTimestamp
 	}
 	return deviceTimestamp, hostTimestamp, err

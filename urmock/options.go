@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
@@ -38,6 +39,14 @@ func WithDummy() Option {
 	return WithBackend(func(table *handles.Table, report func(finding.Finding)) ur.API {
 		return dummy.New(table, report)
 	})
+}
+
+// WithProfile sets the machine that is simulated.
+func WithProfile(p *profile.Profile) Option {
+	return func(c config) config {
+		c.sim.Profile = p
+		return c
+	}
 }
 
 // WithKernels gives the simulator Go kernels, which any program that is not
