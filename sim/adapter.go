@@ -3,13 +3,10 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -37,9 +34,6 @@ type adapter struct {
 	logLevel  ur.LoggerLevel
 	lastError string
 	lastCode  ur.Result
-	// orphans were alive when the adapter's last reference went, at released.
-	orphans  []*handles.Object
-	released handles.Site
 }
 
 // installed returns the machine's hardware.
@@ -91,9 +85,7 @@ func (m *Machine) explain(fn ur.Function, code ur.Result, format string, args ..
 func (m *Machine) AdapterGet() ([]ur.Adapter, error) {
 	a := &m.installed().adapter
 	a.TryRetain()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	a.orphans = nil
+	m.orphans.Store(nil)
 	return []ur.Adapter{ur.Adapter(a.Handle())}, nil
 }
 
@@ -105,39 +97,10 @@ func (m *Machine) AdapterRelease(h ur.Adapter) error {
 	if err := release(m, ur.FunctionAdapterRelease, h); err != nil {
 		return err
 	}
-	a := &m.installed().adapter
-	if a.Handle() != handles.Handle(h) || a.RefCount() > 0 {
-		return nil
-	}
-	orphans := slices.DeleteFunc(m.table.Live(), func(o *handles.Object) bool {
-		_, ours := o.Value().(value)
-		return !ours
-	})
-	if len(orphans) > 0 {
-		site := handles.Stack()
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		a.orphans, a.released = orphans, site
+	if a := &m.installed().adapter; a.Handle() == handles.Handle(h) && a.RefCount() == 0 {
+		m.adapterReleased(a.Object)
 	}
 	return nil
-}
-
-// reportOrphans reports the objects that were released after their adapter. Those
-// that were never released are leaks, and are left to be reported as such.
-func (m *Machine) reportOrphans() {
-	m.mu.Lock()
-	a := &m.hardware.adapter
-	orphans, released := a.orphans, a.released
-	m.mu.Unlock()
-	for _, o := range orphans {
-		if o.RefCount() == 0 {
-			m.config.Report(finding.Finding{
-				Kind:    finding.UseAfterFree,
-				Message: fmt.Sprintf("%v was released after %v, whose last reference ends all its objects", o, a),
-				Notes:   misuse.At(history(o), a.String()+" was released", released),
-			})
-		}
-	}
 }
 
 // AdapterGetInfo implements [ur.API]. The back end is that of the first device.

@@ -116,14 +116,6 @@ func (m *Machine) devices(fn ur.Function, found []*device, list []ur.Device) ([]
 	return found, nil
 }
 
-func lendDevices(devices []*device) []ur.Device {
-	list := make([]ur.Device, len(devices))
-	for i, d := range devices {
-		list[i] = ur.Device(d.Lend())
-	}
-	return list
-}
-
 // ContextCreate implements [ur.API].
 func (m *Machine) ContextCreate(list []ur.Device, _ *ur.ContextProperties) (ur.Context, error) {
 	devices, err := m.devices(ur.FunctionContextCreate, make([]*device, 0, 4), list)
@@ -155,7 +147,7 @@ func (m *Machine) ContextGetInfo(h ur.Context, name ur.ContextInfo, dst []byte) 
 	if o := m.table.Peek(handles.Handle(h), handles.Context); o != nil {
 		c, _ = o.Value().(*context)
 	}
-	if c == nil || c.wraps != nil {
+	if c == nil || c.wraps != nil || m.orphans.Load() != nil {
 		var err error
 		if c, err = m.context(ur.FunctionContextGetInfo, h); err != nil {
 			return 0, err

@@ -13,6 +13,7 @@ package sim
 
 import (
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,8 +21,10 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
@@ -67,6 +70,11 @@ type Machine struct {
 	started atomic.Pointer[core]
 	dummies sideTable[*handles.Object, value]
 	natives sideTable[ur.NativeHandle, *native]
+	kernels []kernel.Kernel
+
+	buildChecks subscribers[func(Build) error]
+	// orphans holds the objects that have outlived the adapter.
+	orphans atomic.Pointer[map[*handles.Object]handles.Site]
 }
 
 // core is the part of a machine that moves data. Many tests never need it.
@@ -74,6 +82,15 @@ type core struct {
 	graph   *graph.Graph
 	history *race.History
 	space   memory.Space
+
+	traps     subscribers[trap]
+	observers subscribers[func(Completed)]
+	itt       subscribers[itt.Subscriber]
+
+	// The fields below belong to the command that is running.
+	races   []race.Race
+	launch  launch.Launch
+	outcome launch.Outcome
 }
 
 var _ ur.API = (*Machine)(nil)
@@ -86,7 +103,7 @@ func New(config Config) *Machine {
 	if config.Report == nil {
 		config.Report = func(f finding.Finding) { panic(f) }
 	}
-	return &Machine{table: config.Handles, config: config}
+	return &Machine{table: config.Handles, config: config, kernels: slices.Clip(config.Kernels)}
 }
 
 // Handles returns the table that holds the machine's objects.
@@ -132,5 +149,4 @@ func (m *Machine) Close() {
 		c.graph.Close(call{})
 	}
 	m.reportNativeLeaks()
-	m.reportOrphans()
 }

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"fmt"
 	"maps"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
@@ -43,6 +45,10 @@ func (o *object) identity() *handles.Object {
 
 func (o *object) refCount() uint32 { return uint32(o.RefCount()) }
 
+// Name and Notes make the object the owner of a block of memory.
+func (o *object) Name() string          { return o.String() }
+func (o *object) Notes() []finding.Note { return history(o.Object) }
+
 // add gives v a handle and one reference. It holds parent, which may be nil, until
 // it dies.
 func add[H handles.Typed](m *Machine, v value, parent *handles.Object) H {
@@ -67,11 +73,31 @@ func lookup[V value, H handles.Typed](m *Machine, fn ur.Function, h H, dummy fun
 			return none, m.refuse(fn, err)
 		}
 	}
+	m.checkAdapter(fn, o)
 	v := valueOf(m, o, dummy)
 	if wraps := v.base().wraps; wraps != nil && !wraps.native.origin.Alive() {
 		return none, wraps.reportDestroyed(fn, o)
 	}
 	return v, nil
+}
+
+// find is lookup for the test's own calls, which report nothing.
+func find[V value, H handles.Typed](m *Machine, h H, dummy func(*Machine, *handles.Object) V) (v V, err error) {
+	o, err := handles.Lookup(m.table, h)
+	if err != nil {
+		return v, fmt.Errorf("%w: %w", ur.ResultOf(err), err)
+	}
+	return valueOf(m, o, dummy), nil
+}
+
+// findRecent is find, but also takes a handle that was released not long ago.
+func findRecent[V value, H handles.Typed](m *Machine, h H, dummy func(*Machine, *handles.Object) V) (V, error) {
+	if o := m.table.Find(handles.Handle(h)); o != nil {
+		if v, ok := o.Value().(V); ok {
+			return v, nil
+		}
+	}
+	return find(m, h, dummy)
 }
 
 // valueOf returns the value behind an object.
@@ -117,14 +143,18 @@ func (m *Machine) refuse(fn ur.Function, err error) error {
 }
 
 func retain[H handles.Typed](m *Machine, fn ur.Function, h H) error {
+	if o := m.table.Find(handles.Handle(h)); o != nil {
+		m.checkAdapter(fn, o)
+	}
 	return m.refuse(fn, handles.Retain(m.table, h))
 }
 
 func release[H handles.Typed](m *Machine, fn ur.Function, h H) error {
-	o := m.table.Peek(handles.Handle(h), h.Kind())
-	if o == nil || !o.Release() {
+	o := m.table.Find(handles.Handle(h))
+	if o == nil || o.Handle().Kind() != h.Kind() || !o.Release() {
 		return m.refuse(fn, m.table.Drop(handles.Handle(h), h.Kind()))
 	}
+	m.checkAdapter(fn, o)
 	if _, ours := o.Value().(value); !ours && !o.Alive() {
 		m.finalizeDummy(o)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
 )
 
 // label names a call that is no entry point.
@@ -40,7 +41,70 @@ type call struct {
 // Blocking notes where the call was made.
 func (c call) Blocking() graph.Waiter { return call{c.what, handles.Stack()} }
 
-func (m *Machine) reportDeadlock(graph.Stall) {}
+func (m *Machine) reportDeadlock(stall graph.Stall) {
+	waiting := stall.Waiter.(call)
+	if waiting.what == nil {
+		return // It was Close, called by a kernel.
+	}
+	f := finding.Finding{Kind: finding.Deadlock, Notes: misuse.At(nil, "it was called", waiting.site)}
+	if stall.Running {
+		f.Message = fmt.Sprintf("%v: it waits for the device from inside a kernel", waiting.what)
+		m.config.Report(f)
+		return
+	}
+	awaited, cause := commandOf(stall.Awaited), commandOf(stall.Cause)
+	f.Message = fmt.Sprintf("%v: it waits for %v", waiting.what, awaited)
+	f.Notes = append(f.Notes, awaited.notes()...)
+	if cause != awaited {
+		f.Message += fmt.Sprintf(", which needs %v", cause)
+		f.Notes = append(f.Notes, cause.notes()...)
+	}
+	if cause.queue == nil {
+		f.Message += ", which was never completed"
+	} else {
+		f.Message += ", which was held and never let go"
+	}
+	m.config.Report(f)
+}
+
+// adapterReleased is called when the adapter's last reference has gone. It reports
+// the objects that are still alive, and has later calls on them reported too.
+func (m *Machine) adapterReleased(adapter *handles.Object) {
+	const maxNamed = 8
+	site, orphans := handles.Stack(), map[*handles.Object]handles.Site{}
+	var names []string
+	var notes []finding.Note
+	for _, o := range m.table.Live() {
+		if _, ours := o.Value().(value); !ours {
+			continue
+		}
+		if orphans[o] = site; len(names) < maxNamed {
+			names, notes = append(names, o.String()), append(notes, history(o)...)
+		}
+	}
+	if len(orphans) == 0 {
+		return
+	}
+	if more := len(orphans) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	m.orphans.Store(&orphans)
+	m.reportCall(finding.Leak, ur.FunctionAdapterRelease, notes, "%v was released before %s", adapter, strings.Join(names, ", "))
+}
+
+// checkAdapter reports a call on an object that has outlived the adapter. The call
+// goes ahead, so that one mistake does not bring on others.
+func (m *Machine) checkAdapter(fn ur.Function, o *handles.Object) {
+	if orphans := m.orphans.Load(); orphans != nil {
+		m.checkOrphan(fn, o, *orphans)
+	}
+}
+
+func (m *Machine) checkOrphan(fn ur.Function, o *handles.Object, orphans map[*handles.Object]handles.Site) {
+	if site, ok := orphans[o]; ok {
+		m.reportCall(finding.UseAfterFree, fn, misuse.At(history(o), "the adapter was released", site), "%v has outlived its adapter", o)
+	}
+}
 
 // inKernel reports whether its caller was called by a Go kernel or a subscriber.
 func inKernel() bool {

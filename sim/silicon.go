@@ -16,6 +16,46 @@ type silicon struct {
 	copier, compute graph.Engine
 }
 
+// charge is device memory in use. The zero charge is none.
+type charge struct {
+	silicon *silicon
+	size    uint64
+}
+
+// charge takes size bytes of a device's memory, until they are refunded.
+func (m *Machine) charge(d *device, size uint64) (charge, error) {
+	if d.silicon.lost.Load() {
+		return charge{}, ur.ErrDeviceLost
+	}
+	capacity := d.limits().globalMemory
+	if !d.silicon.take(size, capacity) {
+		// Memory that was released may be waiting for commands that have yet to run.
+		m.core().graph.Flush()
+		if !d.silicon.take(size, capacity) {
+			return charge{}, ur.ErrOutOfDeviceMemory
+		}
+	}
+	return charge{d.silicon, size}, nil
+}
+
+func (s *silicon) take(size, capacity uint64) bool {
+	for {
+		used := s.used.Load()
+		if size > capacity || used > capacity-size {
+			return false
+		}
+		if s.used.CompareAndSwap(used, used+size) {
+			return true
+		}
+	}
+}
+
+func (c charge) refund() {
+	if c.silicon != nil {
+		c.silicon.used.Add(-c.size)
+	}
+}
+
 // limits is what a device enforces, and how fast it is. It does not change: an
 // answered query gives the device new limits.
 type limits struct {

@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // watcher is a callback that is due once its command reaches a state.
 type watcher struct {
 	state    State
@@ -24,22 +26,41 @@ func (g *Graph) notify(c *Command) {
 
 // Watch has callback called once, when c has reached a state, and flushes the
 // graph. By a callback for Done, the host sees c finish.
-func (g *Graph) Watch(c *Command, state State, callback func(failure error)) {
+func (g *Graph) Watch(c *Command, state State, callback func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	c.named = true
 	c.watchers = append(c.watchers, watcher{state, func() {
-		g.mu.Lock()
-		failure := c.err
 		if state == Done {
+			g.mu.Lock()
 			g.see(c)
+			g.mu.Unlock()
 		}
-		g.mu.Unlock()
-		callback(failure)
+		callback()
 	}})
 	g.wantAll()
 	g.notify(c)
 	g.drive()
+}
+
+// Then has callback called once c is done. It changes neither when commands run
+// nor what the host has seen.
+func (g *Graph) Then(c *Command, callback func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c.watchers = append(c.watchers, watcher{Done, callback})
+	g.notify(c)
+	g.drive()
+}
+
+// KnownToFail reports whether the host has seen one of the commands fail.
+func (g *Graph) KnownToFail(commands []*Command) bool {
+	if !g.anyFailed.Load() {
+		return false
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(commands, func(c *Command) bool { return c.err != nil && g.host.Covers(c) })
 }
 
 // Observe has observer told of each command submitted from now on when it is done,

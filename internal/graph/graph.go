@@ -16,6 +16,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -57,7 +58,8 @@ type Config struct {
 
 // Graph is the commands of one machine.
 type Graph struct {
-	config Config
+	config    Config
+	anyFailed atomic.Bool
 
 	mu       sync.Mutex
 	commands uint64
@@ -220,6 +222,9 @@ func (g *Graph) finish(c *Command, elapsed uint64) {
 // settle passes on that c is done.
 func (g *Graph) settle(c *Command) {
 	c.state = Done
+	if c.err != nil {
+		g.anyFailed.Store(true)
+	}
 	for _, next := range c.neededBy {
 		next.inherit(c.err)
 		next.times.Start = max(next.times.Start, c.times.End)

@@ -207,8 +207,8 @@ func TestUserCodeMayLeaveAbruptly(t *testing.T) {
 
 	a := r.add(q, "a", after())
 	r.add(q, "b", after())
-	assert.Panics(t, func() { r.Watch(a, graph.Done, func(error) { panic("callback") }) })
-	r.Watch(a, graph.Done, func(error) { assert.NoError(t, r.Wait(caller{}, r.add(q, "c", after()))) })
+	assert.Panics(t, func() { r.Watch(a, graph.Done, func() { panic("callback") }) })
+	r.Watch(a, graph.Done, func() { assert.NoError(t, r.Wait(caller{}, r.add(q, "c", after()))) })
 	assert.Equal(t, "abc", r.log)
 }
 

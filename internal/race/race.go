@@ -18,12 +18,18 @@ import (
 // Mode is a way of touching memory.
 type Mode uint8
 
-// The modes. Reads do not conflict with reads, nor atomics with atomics.
+// The modes.
 const (
 	Read Mode = iota
-	Atomic
+	AtomicWrite
+	AtomicRead
 	Write
 )
+
+// conflicts reports whether either mode writes and either is not atomic.
+func (m Mode) conflicts(other Mode) bool {
+	return m == Write || other == Write || m == Read && other == AtomicWrite || m == AtomicWrite && other == Read
+}
 
 // Access is one command's use of the addresses from Start up to End.
 type Access struct {
@@ -51,7 +57,7 @@ const (
 type segment struct {
 	start, end uint64
 	writer     *graph.Command
-	// sharers holds those that came since, for Read and for Atomic.
+	// sharers holds those that came since, by their mode.
 	sharers [Write]crowd
 	// pin keeps the addresses from being given to other memory.
 	pin any
@@ -158,7 +164,7 @@ func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
 		found = s.checkAgainst(found, c, s.writer, Write)
 	}
 	for other := range Write {
-		if other != mode {
+		if mode.conflicts(other) {
 			for _, p := range s.sharers[other].commands {
 				found = s.checkAgainst(found, c, p, other)
 			}
@@ -277,7 +283,9 @@ func (h *History) Release(start, end uint64) []*graph.Command {
 		if s.writer != nil {
 			users = append(users, s.writer)
 		}
-		users = append(append(users, s.sharers[Read].commands...), s.sharers[Atomic].commands...)
+		for _, w := range s.sharers {
+			users = append(users, w.commands...)
+		}
 		h.segments.Delete(s)
 	}
 	clear(segments)

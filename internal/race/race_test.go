@@ -47,7 +47,8 @@ func (m *machine) submit(q *graph.Queue, access race.Access, s graph.Submission)
 }
 
 func conflict(a, b race.Access) bool {
-	return max(a.Start, b.Start) < min(a.End, b.End) && (a.Mode != b.Mode || a.Mode == race.Write)
+	either := func(x, y race.Mode) bool { return a.Mode == x || a.Mode == y || b.Mode == x || b.Mode == y }
+	return max(a.Start, b.Start) < min(a.End, b.End) && either(race.Write, race.AtomicWrite) && either(race.Read, race.Write)
 }
 
 // model is happens-before worked out the slow way, with a set for each command.
@@ -77,7 +78,7 @@ func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
 	start := rapid.Uint64Range(0, 40).Draw(t, "start")
 	access := race.Access{
 		Start: start, End: start + rapid.Uint64Range(0, 12).Draw(t, "size"),
-		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.Read, race.Atomic, race.Write}).Draw(t, "mode"),
+		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.AtomicRead, race.AtomicWrite, race.Write}).Draw(t, "mode"),
 	}
 	s := graph.Submission{Join: rapid.IntRange(0, 6).Draw(t, "join") == 6, Barrier: rapid.IntRange(0, 6).Draw(t, "barrier") == 6}
 	n, past := len(o.commands), map[int]bool{}
@@ -186,7 +187,7 @@ var shapes = map[string]func(m *machine, n int){
 	"in-order": func(m *machine, n int) {
 		q := m.NewQueue(true)
 		for i := range n {
-			m.submit(q, race.Access{End: 64, Mode: race.Mode(i % 3)}, graph.Submission{})
+			m.submit(q, race.Access{End: 64, Mode: race.Mode(i % 4)}, graph.Submission{})
 		}
 	},
 	"readers": func(m *machine, n int) {

@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/ur"
+)
+
+// hostMemory owns the caller's own bytes.
+const hostMemory = memory.Label("host memory")
+
+func nameOf(block *memory.Block) string {
+	if block.Owner() == nil {
+		return "an allocation of long ago"
+	}
+	return block.Owner().Name()
+}
+
+func notesOn(block *memory.Block) []finding.Note {
+	if block.Owner() == nil {
+		return nil
+	}
+	return block.Owner().Notes()
+}
+
+// isFreed reports whether the program has freed a block. Commands from before that
+// may still be keeping it.
+func isFreed(block *memory.Block) bool {
+	a, ok := block.Owner().(*allocation)
+	return block.Freed() || ok && a.RefCount() == 0
+}
+
+// resolve returns the size bytes at a pointer that is given to fn in the context
+// c, and reports a pointer that does not lead to them.
+func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (memory.View, error) {
+	block, err := m.blockAt(fn, ptr)
+	if err != nil {
+		return memory.View{}, err
+	}
+	a, isUSM := block.Owner().(*allocation)
+	if isUSM && a.kind == ur.USMTypeDevice {
+		if err := m.admit(fn, c, a.Object, a.context); err != nil {
+			return memory.View{}, err
+		}
+	}
+	view, ok := block.At(ptr.Addr(), size)
+	if ok {
+		return view, nil
+	}
+	// The specification defines only the error of a size above the allocation's.
+	if !isUSM || size <= block.Size() {
+		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%d bytes at offset %d do not fit in %s, which has %d",
+			size, int64(ptr.Addr()-block.Address()), nameOf(block), block.Size())
+	}
+	return memory.View{}, ur.ErrInvalidSize
+}
+
+// blockAt returns the live memory that a pointer was derived from.
+func (m *Machine) blockAt(fn ur.Function, ptr ur.Ptr) (*memory.Block, error) {
+	block := m.core().space.Find(ptr.Addr())
+	whole, _, isHost := ptr.Host()
+	switch {
+	case block == nil && isHost:
+		return memory.Wrap(whole, hostMemory), nil
+	case block == nil:
+		m.reportCall(finding.OutOfBounds, fn, nil, "%v points into no allocation", ptr)
+	case isFreed(block):
+		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "%s was already freed", nameOf(block))
+	default:
+		return block, nil
+	}
+	return nil, ur.ErrInvalidMemObject
+}
+
+// resolveBytes is resolve for a slice, which may be a part of an allocation.
+func (m *Machine) resolveBytes(fn ur.Function, c *context, data []byte) (memory.View, error) {
+	if len(data) == 0 {
+		return memory.Wrap(data, hostMemory).View(), nil
+	}
+	return m.resolve(fn, c, ur.PtrTo(data), uint64(len(data)))
+}
+
+// reach reports, and fails with, the reason why the running command cannot read or
+// write a view.
+func (c *command) reach(view memory.View, mode race.Mode) error {
+	err := view.Check(mode == race.Write)
+	if err == nil {
+		return nil
+	}
+	kind := finding.OutOfBounds
+	if errors.Is(err, memory.ErrFreed) {
+		kind = finding.UseAfterFree
+	}
+	c.report(kind, notesOn(view.Block), "%s %s, but %v", verbs[mode], describeBytes(view), err)
+	return err
+}
+
+var verbs = [...]string{
+	race.Read: "reads", race.Write: "writes", race.AtomicRead: "atomically reads", race.AtomicWrite: "atomically writes",
+}
+
+func describeBytes(view memory.View) string {
+	return fmt.Sprintf("bytes %d to %d of %s", view.Offset, view.Offset+view.Size-1, nameOf(view.Block))
+}
+
+// touch records an access by the running command, and reports its races.
+func (c *command) touch(view memory.View, mode race.Mode) {
+	if view.Block.Kind() == memory.Reserved {
+		for _, m := range view.Mappings() {
+			c.touch(m.Target, mode)
+		}
+		return
+	}
+	var pin any
+	if view.Block.Kind() == memory.Host {
+		pin = view.Block
+	}
+	core := c.machine.core()
+	known := len(core.races)
+	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
+	core.races = core.history.Record(core.races, &c.Command, access, pin)
+	for _, r := range core.races[known:] {
+		other := commandOf(r.With)
+		shared, _ := view.Block.At(r.Start, r.End-r.Start)
+		c.report(finding.DataRace, append(other.notes(), notesOn(view.Block)...),
+			"%s %s, which %v %s, and nothing orders the two", verbs[mode], describeBytes(shared), other, verbs[r.Mode])
+	}
+}

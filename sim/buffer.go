@@ -1,0 +1,249 @@
+package sim
+
+import (
+	"errors"
+	"math/bits"
+	"slices"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// mem is a buffer, a sub-buffer or an image.
+type mem struct {
+	object
+	context *context
+	flags   ur.MemFlags
+	view    memory.View
+	// image is nil for a buffer.
+	image *texel.Image
+	// free, if not nil, gives the memory back when the object dies.
+	free func()
+	// mappings is guarded by Machine.mu.
+	mappings []*mapping
+}
+
+const accessFlags = ur.MemFlagReadWrite | ur.MemFlagWriteOnly | ur.MemFlagReadOnly
+
+func (m *Machine) mem(fn ur.Function, h ur.Mem) (*mem, error) { return lookup(m, fn, h, dummyMem) }
+
+// dummyMem is a buffer that holds the handle's payload or, failing that, is large.
+func dummyMem(m *Machine, o *handles.Object) *mem {
+	const size = 256 << 20
+	b := &mem{context: parentOr(m, o, handles.Context, dummyContext)}
+	if payload := o.Payload(); len(payload) > 0 {
+		b.view = memory.Wrap(payload, b).View()
+	} else if block, err := m.core().space.Device(size, b); err == nil {
+		b.view, b.free = block.View(), func() { m.discard(block) }
+		b.view.MarkInitialized()
+	}
+	return b
+}
+
+func (b *mem) Finalize() {
+	for _, mapped := range b.mappings {
+		mapped.discard()
+	}
+	if b.free != nil {
+		b.free()
+	}
+	b.object.Finalize()
+}
+
+// discard frees a block that no pending command uses.
+func (m *Machine) discard(block *memory.Block) {
+	core := m.core()
+	core.history.Release(block.Address(), block.Address()+block.Size())
+	core.space.Free(block)
+}
+
+// buffer looks up a buffer that is used in c. A nil c stands for any context.
+func (m *Machine) buffer(fn ur.Function, c *context, h ur.Mem) (*mem, error) {
+	b, err := m.mem(fn, h)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.image != nil:
+		return nil, ur.ErrInvalidMemObject
+	case c != nil:
+		err = m.admit(fn, c, b.Object, b.context)
+	}
+	return b, err
+}
+
+// surface returns the box at an origin in the object.
+func (b *mem) surface(origin ur.RectOffset, l layout, e extent) (surface, error) {
+	view, ok := b.view.Sub(l.start(origin), l.span(e))
+	if !ok {
+		return surface{}, ur.ErrInvalidSize
+	}
+	return surface{view: view, layout: l, owner: b.identity()}, nil
+}
+
+// back gives a new object size bytes: those at host if its flags say to use them,
+// and otherwise device memory.
+func (m *Machine) back(b *mem, size uint64, host memory.View) error {
+	if b.flags&ur.MemFlagUseHostPointer != 0 {
+		b.view = host
+		if host.Block.Owner() == hostMemory {
+			b.view = memory.Wrap(host.Block.Bytes()[host.Offset:][:size], b).View()
+		}
+		return nil
+	}
+	charged, err := m.charge(b.context.devices[0], size)
+	if err != nil {
+		return err
+	}
+	block, err := m.core().space.Device(size, b)
+	if err != nil {
+		charged.refund()
+		return ur.ErrOutOfDeviceMemory
+	}
+	b.view, b.free = block.View(), func() {
+		m.discard(block)
+		charged.refund()
+	}
+	return nil
+}
+
+// MemBufferCreate implements [ur.API].
+func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, size int, properties *ur.BufferProperties) (ur.Mem, error) {
+	const fn = ur.FunctionMemBufferCreate
+	c, err := m.context(fn, contextHandle)
+	switch {
+	case err != nil:
+		return 0, err
+	case bits.OnesCount32(uint32(flags&accessFlags)) > 1:
+		return 0, ur.ErrInvalidValue
+	case !slices.ContainsFunc(c.devices, func(d *device) bool { return uint64(size) <= d.limits().maxAllocation }):
+		return 0, ur.ErrInvalidBufferSize
+	}
+	var host memory.View
+	if properties != nil && !properties.Host.IsNil() {
+		if host, err = m.resolve(fn, c, properties.Host, uint64(size)); err != nil {
+			return 0, errors.Join(ur.ErrInvalidHostPtr, err)
+		}
+		if host.Block.Kind() != memory.Host {
+			return 0, ur.ErrInvalidHostPtr
+		}
+	}
+	b := &mem{context: c, flags: flags}
+	if err := m.back(b, uint64(size), host); err != nil {
+		return 0, err
+	}
+	if host.Block != nil && flags&ur.MemFlagUseHostPointer == 0 {
+		if err := memory.Copy(b.view, host); err != nil {
+			b.free()
+			return 0, ur.ErrInvalidHostPtr
+		}
+	}
+	return add[ur.Mem](m, b, c.Object), nil
+}
+
+// MemBufferPartition implements [ur.API].
+func (m *Machine) MemBufferPartition(h ur.Mem, flags ur.MemFlags, _ ur.BufferCreateType, region *ur.BufferRegion) (ur.Mem, error) {
+	parent, err := m.buffer(ur.FunctionMemBufferPartition, nil, h)
+	if err != nil {
+		return 0, err
+	}
+	access, allowed := flags&accessFlags, parent.flags&accessFlags
+	view, fits := parent.view.Sub(uint64(region.Origin), uint64(region.Size))
+	switch {
+	case parent.isSubBuffer():
+		return 0, ur.ErrInvalidMemObject
+	case bits.OnesCount32(uint32(access)) > 1, access != 0 && allowed&^ur.MemFlagReadWrite != 0 && access != allowed:
+		return 0, ur.ErrInvalidValue
+	case !fits:
+		return 0, ur.ErrInvalidBufferSize
+	case access == 0:
+		access = allowed
+	}
+	sub := &mem{context: parent.context, flags: parent.flags&^accessFlags | access, view: view}
+	return add[ur.Mem](m, sub, parent.Object), nil
+}
+
+func (b *mem) isSubBuffer() bool {
+	parent := b.identity().Parent()
+	return parent != nil && parent.Handle().Kind() == handles.Mem
+}
+
+// MemRetain implements [ur.API].
+func (m *Machine) MemRetain(h ur.Mem) error { return retain(m, ur.FunctionMemRetain, h) }
+
+// MemRelease implements [ur.API].
+func (m *Machine) MemRelease(h ur.Mem) error { return release(m, ur.FunctionMemRelease, h) }
+
+// MemGetInfo implements [ur.API].
+func (m *Machine) MemGetInfo(h ur.Mem, name ur.MemInfo, dst []byte) (int, error) {
+	b, err := m.mem(ur.FunctionMemGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.MemInfoSize:
+		return info.MemSize.Put(dst, int(b.view.Size))
+	case ur.MemInfoContext:
+		return info.MemContext.Put(dst, b.context.lend())
+	case ur.MemInfoReferenceCount:
+		return info.MemReferenceCount.Put(dst, b.refCount())
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// MemGetNativeHandle implements [ur.API].
+func (m *Machine) MemGetNativeHandle(h ur.Mem, deviceHandle ur.Device) (ur.NativeHandle, error) {
+	const fn = ur.FunctionMemGetNativeHandle
+	if deviceHandle != 0 {
+		if _, err := m.device(fn, deviceHandle); err != nil {
+			return 0, err
+		}
+	}
+	return m.getNativeHandle(m.mem(fn, h))
+}
+
+// MemBufferCreateWithNativeHandle implements [ur.API]. As on Level Zero, the native
+// handle may also be the address of a USM allocation.
+func (m *Machine) MemBufferCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, properties *ur.MemNativeProperties) (ur.Mem, error) {
+	const fn = ur.FunctionMemBufferCreateWithNativeHandle
+	c, err := m.context(fn, contextHandle)
+	if err != nil {
+		return 0, err
+	}
+	owned := properties != nil && properties.IsNativeHandleOwned
+	if block := m.core().space.Find(uint64(h)); block != nil && !isFreed(block) {
+		if a, ok := block.Owner().(*allocation); ok && block.Address() == uint64(h) {
+			return m.wrapAllocation(fn, c, a, owned)
+		}
+	}
+	return m.wrapMem(fn, c, h, owned, false)
+}
+
+// wrapMem makes a buffer or an image from a native handle.
+func (m *Machine) wrapMem(fn ur.Function, c *context, h ur.NativeHandle, owned, isImage bool) (ur.Mem, error) {
+	origin, wraps, err := wrap(m, fn, h, handles.Mem, owned, dummyMem)
+	if err != nil {
+		return 0, err
+	}
+	if isImage != (origin.image != nil) {
+		return 0, ur.ErrInvalidMemObject
+	}
+	if err := m.admit(fn, c, origin.Object, origin.context); err != nil {
+		return 0, err
+	}
+	b := &mem{object: object{wraps: wraps}, context: c, flags: origin.flags, view: origin.view, image: origin.image}
+	return add[ur.Mem](m, b, c.Object), nil
+}
+
+func (m *Machine) wrapAllocation(fn ur.Function, c *context, a *allocation, owned bool) (ur.Mem, error) {
+	if err := m.admit(fn, c, a.Object, a.context); err != nil {
+		return 0, err
+	}
+	b := &mem{context: c, view: a.block.View()}
+	if owned {
+		b.free = func() { _ = release(m, ur.FunctionMemRelease, usmHandle(a.Handle())) }
+	}
+	return add[ur.Mem](m, b, c.Object), nil
+}

@@ -1,0 +1,131 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/ur"
+)
+
+// mapping is a part of a buffer that the host can reach.
+type mapping struct {
+	space  *memory.Space
+	device surface
+	// host is a copy of the bytes, unless they are host memory already.
+	host  memory.View
+	flags ur.MapFlags
+}
+
+func (p *mapping) isCopy() bool { return p.host.Block != p.device.view.Block }
+
+func (p *mapping) writable() bool { return p.flags != ur.MapFlagRead }
+
+func (p *mapping) discard() {
+	if p.isCopy() {
+		p.space.Free(p.host.Block)
+	}
+}
+
+// mapWork moves a mapping's bytes: to the host to map them, and back to unmap.
+type mapWork struct {
+	*mapping
+	direction direction
+}
+
+func (w mapWork) objects() []*handles.Object { return []*handles.Object{w.device.owner} }
+
+func (w mapWork) uses(block *memory.Block) usage {
+	if w.device.view.Block == block {
+		return named
+	}
+	return unused
+}
+
+func (w mapWork) run(c *command) (uint64, error) {
+	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
+	if w.direction == toDevice {
+		moves, mode = w.writable(), race.Write
+		defer w.discard()
+	}
+	switch {
+	case moves && w.isCopy():
+		return w.direction.copy(w.device, surface{view: w.host}, line(w.host.Size)).run(c)
+	case moves:
+		c.touch(w.host, mode)
+	}
+	return c.queue.device.limits().copyLatency, nil
+}
+
+// EnqueueMemBufferMap implements [ur.API].
+func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, flags ur.MapFlags, offset, size int, waitList []ur.Event, event *ur.Event) (ur.Ptr, error) {
+	const fn = ur.FunctionEnqueueMemBufferMap
+	q, err := m.queue(fn, h)
+	if err != nil {
+		return ur.Ptr{}, err
+	}
+	b, err := m.buffer(fn, q.context, buffer)
+	if err != nil {
+		return ur.Ptr{}, err
+	}
+	device, err := b.surface(ur.RectOffset{X: offset}, layout{}, line(uint64(size)))
+	if err != nil || size == 0 {
+		return ur.Ptr{}, ur.ErrInvalidSize
+	}
+	p := &mapping{space: &m.core().space, device: device, host: device.view, flags: flags}
+	if device.view.Block.Kind() != memory.Host {
+		block, err := p.space.Host(uint64(size), 0, memory.Label("a mapping of "+b.String()))
+		if err != nil {
+			return ur.Ptr{}, ur.ErrOutOfHostMemory
+		}
+		p.host = block.View()
+	}
+	r := request{fn: fn, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}
+	if err := m.enqueue(q, r, mapWork{p, toHost}); err != nil {
+		p.discard()
+		return ur.Ptr{}, err
+	}
+	m.addMapping(b, p)
+	return ur.PtrTo(p.host.Block.Bytes()[p.host.Offset:][:size]), nil
+}
+
+// EnqueueMemUnmap implements [ur.API].
+func (m *Machine) EnqueueMemUnmap(h ur.Queue, buffer ur.Mem, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
+	const fn = ur.FunctionEnqueueMemUnmap
+	q, err := m.queue(fn, h)
+	if err != nil {
+		return err
+	}
+	b, err := m.buffer(fn, q.context, buffer)
+	if err != nil {
+		return err
+	}
+	p := m.takeMapping(b, ptr)
+	if p == nil {
+		return ur.ErrInvalidValue
+	}
+	err = m.enqueue(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, mapWork{p, toDevice})
+	if err != nil {
+		m.addMapping(b, p)
+	}
+	return err
+}
+
+func (m *Machine) addMapping(b *mem, p *mapping) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b.mappings = append(b.mappings, p)
+}
+
+func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := slices.IndexFunc(b.mappings, func(p *mapping) bool { return p.host.Address() == ptr.Addr() })
+	if i < 0 {
+		return nil
+	}
+	p := b.mappings[i]
+	b.mappings = slices.Delete(b.mappings, i, i+1)
+	return p
+}

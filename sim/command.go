@@ -1,0 +1,217 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// work is what a command does. It does not change once it is made, so it may run
+// more than once.
+type work interface {
+	// run does the work for c, and returns the virtual nanoseconds that it took. It
+	// tells [command.touch] of the bytes that it reads and writes.
+	run(c *command) (elapsed uint64, err error)
+	// objects returns what must not die before the work has run.
+	objects() []*handles.Object
+	// uses says how the work bears on a block that is about to be freed.
+	uses(block *memory.Block) usage
+}
+
+// usage is how surely some work touches a block.
+type usage uint8
+
+const (
+	unused usage = iota
+	// reachable is memory that a kernel might find through a pointer in other memory.
+	reachable
+	named
+)
+
+// command is one entry of a queue or, with no queue, an event that the test
+// completes by hand.
+type command struct {
+	graph.Command
+	machine *Machine
+	queue   *queue
+	// work is nil for a command that only waits.
+	work work
+	// event is null if none was asked for.
+	event ur.Event
+	site  handles.Site
+	fn    ur.Function
+	kind  ur.Command
+	// fatal makes the command lose its device.
+	fatal bool
+}
+
+func commandOf(c *graph.Command) *command { return c.Task().(*command) }
+
+// request is the part that all Enqueue entry points share.
+type request struct {
+	fn       ur.Function
+	kind     ur.Command
+	waitList []ur.Event
+	event    *ur.Event
+	blocking bool
+	// join waits for all earlier commands of the queue; barrier holds back all later ones.
+	join, barrier bool
+}
+
+// enqueue adds a command to q. The work may be nil. If it fails, it leaves no event.
+func (m *Machine) enqueue(q *queue, r request, w work) error {
+	core := m.core()
+	if q.device.silicon.lost.Load() {
+		return ur.ErrDeviceLost
+	}
+	after, err := m.commands(r.fn, make([]*graph.Command, 0, 8), r.waitList)
+	switch {
+	case err != nil:
+		return ur.ErrInvalidEventWaitList
+	case core.graph.KnownToFail(after):
+		return ur.ErrInEventListExecStatus
+	}
+	c, e := m.newCommand(q, &r, w)
+	if e != nil {
+		// User code that runs below may end the goroutine.
+		defer func() {
+			if *r.event != c.event {
+				e.Release()
+			}
+		}()
+	}
+	submission := graph.Submission{Task: c, Engine: c.engine(), After: after, Join: r.join, Barrier: r.barrier}
+	if traps := core.traps.all(); len(traps) > 0 {
+		submission.Holds = c.spring(traps)
+	}
+	if w != nil && !holdAll(w.objects()) {
+		return ur.ErrInvalidMemObject
+	}
+	q.stream.Submit(&c.Command, &submission)
+	if r.blocking {
+		if err := waitError(core.graph.Wait(call{what: r.fn}, &c.Command)); err != nil {
+			return err
+		}
+	}
+	if e != nil {
+		*r.event = c.event
+	}
+	return nil
+}
+
+// newCommand returns a command and, if the request asks for one, its event.
+func (m *Machine) newCommand(q *queue, r *request, w work) (*command, *event) {
+	var c *command
+	var e *event
+	site := m.table.Here()
+	if r.event == nil {
+		c = new(command)
+		c.Forget()
+	} else {
+		both := new(struct {
+			command command
+			event   event
+		})
+		c, e = &both.command, &both.event
+		e.command, e.context = c, q.context
+		c.event = ur.Event(m.addAt(site, handles.Event, e, q.Object))
+	}
+	c.machine, c.queue, c.work, c.site, c.fn, c.kind = m, q, w, site, r.fn, r.kind
+	return c, e
+}
+
+func holdAll(objects []*handles.Object) bool {
+	for i, o := range objects {
+		if !o.Hold() {
+			unholdAll(objects[:i])
+			return false
+		}
+	}
+	return true
+}
+
+func unholdAll(objects []*handles.Object) {
+	for _, o := range objects {
+		o.Unhold()
+	}
+}
+
+func (c *command) engine() *graph.Engine {
+	switch c.work.(type) {
+	case nil:
+		return nil
+	case *transfer:
+		return &c.queue.device.silicon.copier
+	}
+	return &c.queue.device.silicon.compute
+}
+
+// Run implements [graph.Task].
+func (c *command) Run(inherited error) (elapsed uint64, err error) {
+	if c.work != nil {
+		defer unholdAll(c.work.objects())
+	}
+	silicon := c.queue.device.silicon
+	if c.fatal {
+		c.machine.lose(silicon)
+	}
+	switch {
+	case silicon.lost.Load():
+		return 0, ur.ErrDeviceLost
+	case inherited != nil || c.work == nil:
+		return 0, inherited
+	}
+	core := c.machine.core()
+	clear(core.races)
+	core.races = core.races[:0]
+	return c.work.run(c)
+}
+
+// waitError returns the error for a wait that ended with the graph's err.
+func waitError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ur.ErrDeviceLost):
+		return ur.ErrDeviceLost
+	case errors.Is(err, graph.ErrDeadlock):
+		// This is what a driver says of a device that hangs.
+		return fmt.Errorf("%w: %w", ur.ErrDeviceLost, err)
+	}
+	return fmt.Errorf("%w: %w", ur.ErrInEventListExecStatus, err)
+}
+
+// String names the command in a report.
+func (c *command) String() string {
+	if c.queue == nil {
+		return c.event.String()
+	}
+	if l, ok := c.work.(*kernelLaunch); ok {
+		return fmt.Sprintf("kernel %s on %v", l.body.Info().Name, c.queue)
+	}
+	return fmt.Sprintf("%v on %v", c.fn, c.queue)
+}
+
+// notes say where the command came from. They leave out its event, so that the
+// findings of a loop are alike and fold into one.
+func (c *command) notes() []finding.Note {
+	if c.queue == nil {
+		return misuse.At(nil, c.String()+" was made", c.site)
+	}
+	return misuse.At(nil, c.String()+" was enqueued", c.site)
+}
+
+// report reports a misuse that came to light while the command ran.
+func (c *command) report(kind finding.Kind, notes []finding.Note, format string, args ...any) {
+	c.machine.config.Report(finding.Finding{
+		Kind:    kind,
+		Message: c.String() + " " + fmt.Sprintf(format, args...),
+		Notes:   append(c.notes(), notes...),
+	})
+}

@@ -1,0 +1,157 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/ur"
+)
+
+// trap acts on the commands that match, as they are enqueued: it holds them or, if
+// it has no hold, makes them lose their device.
+type trap struct {
+	match func(Command) bool
+	hold  *graph.Hold
+}
+
+// spring applies the traps to c, and returns the holds that catch it.
+func (c *command) spring(traps []*trap) (holds []*graph.Hold) {
+	described := c.describe()
+	for _, t := range traps {
+		switch {
+		case t.match != nil && !t.match(described):
+		case t.hold != nil:
+			holds = append(holds, t.hold)
+		default:
+			c.fatal = true
+		}
+	}
+	return holds
+}
+
+// Hold keeps commands from running. It orders nothing, so it hides no race.
+type Hold struct {
+	hold   *graph.Hold
+	remove func()
+}
+
+// Hold holds each command enqueued from now on for which match, if not nil, is
+// true. A wait that needs a held command blocks until another goroutine lets it go.
+func (m *Machine) Hold(match func(Command) bool) *Hold {
+	core := m.core()
+	hold := core.graph.NewHold()
+	return &Hold{hold, core.traps.add(trap{match, hold})}
+}
+
+// Held returns the commands being held, oldest first.
+func (h *Hold) Held() []Command { return describeAll(h.hold.Held()) }
+
+// Step lets the oldest held command go, and runs it if nothing else stops it. It
+// reports whether there was one.
+func (h *Hold) Step() bool { return h.hold.Step() }
+
+// Release lets all the commands go and holds no more. Those that were already
+// waited for or flushed run now.
+func (h *Hold) Release() {
+	h.remove()
+	h.hold.Release()
+}
+
+// Blocked returns a channel that is closed once some call is blocked in a wait.
+func (m *Machine) Blocked() <-chan struct{} { return m.core().graph.Blocked() }
+
+// Step runs the queue's oldest command that nothing stops, and reports whether
+// there was one. Unlike a wait, it orders nothing.
+func (m *Machine) Step(h ur.Queue) (bool, error) {
+	q, err := find(m, h, dummyQueue)
+	return err == nil && q.stream.Step(call{what: label("Step")}), err
+}
+
+// Drain runs the queue's commands, and those they need, as far as it can without
+// blocking. Unlike a wait, it orders nothing.
+func (m *Machine) Drain(h ur.Queue) error {
+	q, err := find(m, h, dummyQueue)
+	if err == nil {
+		q.stream.Drain()
+	}
+	return err
+}
+
+// NewEvent returns an event that stays submitted until [Machine.CompleteEvent] or
+// [Machine.FailEvent] is called, like an OpenCL user event. The caller releases it.
+func (m *Machine) NewEvent(h ur.Context) (ur.Event, error) {
+	context, err := find(m, h, dummyContext)
+	if err != nil {
+		return 0, err
+	}
+	c := &command{machine: m, kind: ur.CommandEventsWait, site: m.table.Here()}
+	m.core().graph.Promise(&c.Command, c)
+	c.event = ur.Event(m.addAt(c.site, handles.Event, &event{command: c, context: context}, context.Object))
+	return c.event, nil
+}
+
+// CompleteEvent completes an event from [Machine.NewEvent]. It fails with
+// [ur.ErrInvalidEvent] for any other, and [ur.ErrInvalidOperation] the second time.
+func (m *Machine) CompleteEvent(h ur.Event) error { return m.fulfil(h, nil) }
+
+// FailEvent is [Machine.CompleteEvent], but the event fails, and so does all that
+// depends on it. Their waits return an error that wraps cause.
+func (m *Machine) FailEvent(h ur.Event, cause error) error {
+	return m.fulfil(h, cmp.Or[error](cause, ur.ErrUnknown))
+}
+
+func (m *Machine) fulfil(h ur.Event, failure error) error {
+	e, err := find(m, h, dummyEvent)
+	switch {
+	case err != nil:
+		return err
+	case e.command.queue != nil:
+		return ur.ErrInvalidEvent
+	case !m.core().graph.Fulfil(&e.command.Command, failure):
+		return ur.ErrInvalidOperation
+	}
+	return nil
+}
+
+// LoseDevice makes a device fail for good, along with its parent and sub-devices.
+// Its unfinished commands fail, and what would give it work or memory returns
+// [ur.ErrDeviceLost]. Its objects can still be queried, released and freed.
+func (m *Machine) LoseDevice(h ur.Device) error {
+	d, err := find(m, h, dummyDevice)
+	if err == nil {
+		m.lose(d.silicon)
+	}
+	return err
+}
+
+// LoseDeviceAt loses a command's device at the moment when that command would run,
+// for each one enqueued from now on for which match is true.
+func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
+	return m.core().traps.add(trap{match: match})
+}
+
+func (m *Machine) lose(s *silicon) {
+	if !s.lost.Swap(true) {
+		m.core().graph.Abort(func(c *graph.Command) bool { return commandOf(c).queue.device.silicon == s }, ur.ErrDeviceLost)
+	}
+}
+
+// SubscribeITT has subscriber told of the annotations of kernels that run from now
+// on. They make them if their program has the constant [itt.SpecConstantID] set.
+func (m *Machine) SubscribeITT(subscriber itt.Subscriber) (stop func()) {
+	return m.core().itt.add(subscriber)
+}
+
+func (c *core) ittSubscriber() itt.Subscriber {
+	all := c.itt.all()
+	if len(all) == 0 {
+		return nil
+	}
+	return func(e itt.Event) {
+		for _, subscriber := range all {
+			(*subscriber)(e)
+		}
+	}
+}

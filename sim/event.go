@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+type event struct {
+	object
+	command *command
+	context *context
+}
+
+func (m *Machine) event(fn ur.Function, h ur.Event) (*event, error) {
+	return lookup(m, fn, h, dummyEvent)
+}
+
+func dummyEvent(m *Machine, o *handles.Object) *event {
+	q := parentOr(m, o, handles.Queue, dummyQueue)
+	c := &command{machine: m, queue: q, event: ur.Event(o.Handle()), kind: ur.CommandEventsWait}
+	g := m.core().graph
+	g.Promise(&c.Command, c)
+	g.Fulfil(&c.Command, nil)
+	return &event{command: c, context: q.context}
+}
+
+func (e *event) Finalize() {
+	if e.wraps == nil {
+		e.command.Forget()
+	}
+	e.object.Finalize()
+}
+
+// commands looks up a list of events, and appends their commands to found.
+func (m *Machine) commands(fn ur.Function, found []*graph.Command, events []ur.Event) ([]*graph.Command, error) {
+	for _, h := range events {
+		e, err := m.event(fn, h)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, &e.command.Command)
+	}
+	return found, nil
+}
+
+func eventStatus(status graph.Status) ur.EventStatus {
+	if status.Err != nil {
+		return ur.EventStatusError
+	}
+	return [...]ur.EventStatus{
+		graph.Queued:    ur.EventStatusQueued,
+		graph.Submitted: ur.EventStatusSubmitted,
+		graph.Running:   ur.EventStatusRunning,
+		graph.Done:      ur.EventStatusComplete,
+	}[status.State]
+}
+
+// EventRetain implements [ur.API].
+func (m *Machine) EventRetain(h ur.Event) error { return retain(m, ur.FunctionEventRetain, h) }
+
+// EventRelease implements [ur.API].
+func (m *Machine) EventRelease(h ur.Event) error { return release(m, ur.FunctionEventRelease, h) }
+
+// EventWait implements [ur.API].
+func (m *Machine) EventWait(events []ur.Event) error {
+	commands, err := m.commands(ur.FunctionEventWait, make([]*graph.Command, 0, 8), events)
+	if err != nil {
+		return err
+	}
+	return waitError(m.core().graph.Wait(call{what: ur.FunctionEventWait}, commands...))
+}
+
+// EventGetInfo implements [ur.API].
+func (m *Machine) EventGetInfo(h ur.Event, name ur.EventInfo, dst []byte) (int, error) {
+	e, err := m.event(ur.FunctionEventGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.EventInfoCommandQueue:
+		var q ur.Queue
+		if e.command.queue != nil {
+			q = ur.Queue(e.command.queue.Lend())
+		}
+		return info.EventCommandQueue.Put(dst, q)
+	case ur.EventInfoContext:
+		return info.EventContext.Put(dst, e.context.lend())
+	case ur.EventInfoCommandType:
+		return info.EventCommandType.Put(dst, e.command.kind)
+	case ur.EventInfoCommandExecutionStatus:
+		var status graph.Status
+		if dst != nil {
+			status = m.core().graph.Poll(&e.command.Command)
+		}
+		return info.EventCommandExecutionStatus.Put(dst, eventStatus(status))
+	case ur.EventInfoReferenceCount:
+		return info.EventReferenceCount.Put(dst, e.refCount())
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+func (e *event) isProfiled() bool {
+	c := e.command
+	return e.isDummy() || c.kind == ur.CommandTimestampRecordingExp || c.queue != nil && c.queue.flags&ur.QueueFlagProfilingEnable != 0
+}
+
+// EventGetProfilingInfo implements [ur.API].
+func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst []byte) (int, error) {
+	e, err := m.event(ur.FunctionEventGetProfilingInfo, h)
+	switch {
+	case err != nil:
+		return 0, err
+	case !e.isProfiled():
+		return 0, ur.ErrProfilingInfoNotAvailable
+	case dst != nil && len(dst) == 0:
+		return 0, ur.ErrInvalidValue
+	}
+	g := m.core().graph
+	if dst == nil || name == ur.ProfilingInfoCommandQueued || name == ur.ProfilingInfoCommandSubmit {
+		return info.ProfilingCommandQueued.Put(dst, g.Peek(&e.command.Command).Times.Queued)
+	}
+	status := g.Poll(&e.command.Command)
+	switch {
+	case eventStatus(status) != ur.EventStatusComplete:
+		return 0, ur.ErrProfilingInfoNotAvailable
+	case name == ur.ProfilingInfoCommandStart:
+		return info.ProfilingCommandStart.Put(dst, status.Times.Start)
+	}
+	return info.ProfilingCommandEnd.Put(dst, status.Times.End)
+}
+
+// EventSetCallback implements [ur.API].
+func (m *Machine) EventSetCallback(h ur.Event, when ur.ExecutionInfo, notify ur.EventCallback) error {
+	e, err := m.event(ur.FunctionEventSetCallback, h)
+	if err != nil {
+		return err
+	}
+	state := graph.Done
+	switch when {
+	case ur.ExecutionInfoSubmitted:
+		state = graph.Submitted
+	case ur.ExecutionInfoRunning:
+		state = graph.Running
+	}
+	// The callback may use its event, even if the program has released it.
+	if !e.Hold() {
+		return ur.ErrInvalidEvent
+	}
+	m.core().graph.Watch(&e.command.Command, state, func() {
+		defer e.Unhold()
+		notify(ur.Event(e.Lend()), when)
+	})
+	return nil
+}
+
+// EventGetNativeHandle implements [ur.API].
+func (m *Machine) EventGetNativeHandle(h ur.Event) (ur.NativeHandle, error) {
+	return m.getNativeHandle(m.event(ur.FunctionEventGetNativeHandle, h))
+}
+
+// EventCreateWithNativeHandle implements [ur.API].
+func (m *Machine) EventCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, properties *ur.EventNativeProperties) (ur.Event, error) {
+	const fn = ur.FunctionEventCreateWithNativeHandle
+	c, err := m.context(fn, contextHandle)
+	if err != nil {
+		return 0, err
+	}
+	origin, wraps, err := wrap(m, fn, h, handles.Event, properties != nil && properties.IsNativeHandleOwned, dummyEvent)
+	if err != nil {
+		return 0, err
+	}
+	return add[ur.Event](m, &event{object: object{wraps: wraps}, command: origin.command, context: c}, c.Object), nil
+}

@@ -1,0 +1,316 @@
+package sim
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+type kernelObject struct {
+	object
+	context *context
+	program *program
+	*function
+}
+
+// function is what a kernel shares with those made from its native handle.
+type function struct {
+	info *launch.Info
+
+	mu   sync.Mutex
+	args arguments
+	// last is the latest launch, if no argument has changed since. It shares args.
+	last *kernelLaunch
+}
+
+func (m *Machine) kernel(fn ur.Function, h ur.Kernel) (*kernelObject, error) {
+	return lookup(m, fn, h, dummyKernel)
+}
+
+// dummyKernel has no body, and is named as its handle prints.
+func dummyKernel(m *Machine, o *handles.Object) *kernelObject {
+	return newKernel(parentOr(m, o, handles.Program, dummyProgram), kernel.Declare(o.String()).Info())
+}
+
+func newKernel(p *program, described *launch.Info) *kernelObject {
+	f := &function{info: described, args: newArguments(len(described.Params))}
+	return &kernelObject{context: p.context, program: p, function: f}
+}
+
+// KernelCreate implements [ur.API].
+func (m *Machine) KernelCreate(h ur.Program, name string) (ur.Kernel, error) {
+	p, err := m.program(ur.FunctionKernelCreate, h)
+	if err != nil {
+		return 0, err
+	}
+	e, err := p.anyExecutable()
+	if err != nil {
+		return 0, err
+	}
+	body := e.kernel(name)
+	if body == nil {
+		return 0, ur.ErrInvalidKernelName
+	}
+	return add[ur.Kernel](m, newKernel(p, body.Info()), p.Object), nil
+}
+
+// KernelRetain implements [ur.API].
+func (m *Machine) KernelRetain(h ur.Kernel) error { return retain(m, ur.FunctionKernelRetain, h) }
+
+// KernelRelease implements [ur.API].
+func (m *Machine) KernelRelease(h ur.Kernel) error { return release(m, ur.FunctionKernelRelease, h) }
+
+// KernelGetInfo implements [ur.API].
+func (m *Machine) KernelGetInfo(h ur.Kernel, name ur.KernelInfo, dst []byte) (int, error) {
+	k, err := m.kernel(ur.FunctionKernelGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.KernelInfoFunctionName:
+		return info.KernelFunctionName.Put(dst, k.info.Name)
+	case ur.KernelInfoNumArgs:
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		return info.KernelNumArgs.Put(dst, uint32(len(k.args.list)))
+	case ur.KernelInfoReferenceCount:
+		return info.KernelReferenceCount.Put(dst, k.refCount())
+	case ur.KernelInfoContext:
+		return info.KernelContext.Put(dst, k.context.lend())
+	case ur.KernelInfoProgram:
+		return info.KernelProgram.Put(dst, ur.Program(k.program.Lend()))
+	case ur.KernelInfoAttributes:
+		return info.KernelAttributes.Put(dst, "")
+	case ur.KernelInfoNumRegs:
+		return info.KernelNumRegs.Put(dst, 0)
+	case ur.KernelInfoSpillMemSize:
+		return info.KernelSpillMemSize.Put(dst, make([]uint32, len(k.program.devices)))
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// kernelDevice looks up a kernel, and the limits of a device of its context.
+func (m *Machine) kernelDevice(fn ur.Function, kernelHandle ur.Kernel, deviceHandle ur.Device) (*kernelObject, *limits, error) {
+	k, err := m.kernel(fn, kernelHandle)
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err := m.device(fn, deviceHandle)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !k.context.has(d):
+		return nil, nil, ur.ErrInvalidDevice
+	}
+	return k, d.limits(), nil
+}
+
+func ints(sizes [3]uint64) [3]int { return [3]int{int(sizes[0]), int(sizes[1]), int(sizes[2])} }
+
+// KernelGetGroupInfo implements [ur.API].
+func (m *Machine) KernelGetGroupInfo(h ur.Kernel, d ur.Device, name ur.KernelGroupInfo, dst []byte) (int, error) {
+	const maxGlobalSize = 1<<32 - 1
+	k, limits, err := m.kernelDevice(ur.FunctionKernelGetGroupInfo, h, d)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.KernelGroupInfoGlobalWorkSize:
+		return info.KernelGroupGlobalWorkSize.Put(dst, [3]int{maxGlobalSize, maxGlobalSize, maxGlobalSize})
+	case ur.KernelGroupInfoWorkGroupSize:
+		return info.KernelGroupWorkGroupSize.Put(dst, int(limits.maxGroupSize))
+	case ur.KernelGroupInfoCompileWorkGroupSize:
+		return info.KernelGroupCompileWorkGroupSize.Put(dst, ints(k.info.GroupSize))
+	case ur.KernelGroupInfoLocalMemSize:
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		return info.KernelGroupLocalMemSize.Put(dst, int(k.args.localMemory(k.info)))
+	case ur.KernelGroupInfoPreferredWorkGroupSizeMultiple:
+		return info.KernelGroupPreferredWorkGroupSizeMultiple.Put(dst, int(limits.subGroupSize(k.info)))
+	case ur.KernelGroupInfoPrivateMemSize:
+		return info.KernelGroupPrivateMemSize.Put(dst, int(k.info.PrivateMemory))
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// subGroupSize returns the size of the sub-groups that a kernel runs in.
+func (l *limits) subGroupSize(described *launch.Info) uint64 {
+	switch {
+	case described.SubGroupSize != 0:
+		return described.SubGroupSize
+	case len(l.subGroupSizes) == 0:
+		return 1
+	}
+	return max(uint64(l.subGroupSizes[0]), 1)
+}
+
+// KernelGetSubGroupInfo implements [ur.API].
+func (m *Machine) KernelGetSubGroupInfo(h ur.Kernel, d ur.Device, name ur.KernelSubGroupInfo, dst []byte) (int, error) {
+	k, limits, err := m.kernelDevice(ur.FunctionKernelGetSubGroupInfo, h, d)
+	if err != nil {
+		return 0, err
+	}
+	size := limits.subGroupSize(k.info)
+	switch name {
+	case ur.KernelSubGroupInfoMaxSubGroupSize:
+		return info.KernelSubGroupMaxSubGroupSize.Put(dst, uint32(size))
+	case ur.KernelSubGroupInfoMaxNumSubGroups:
+		return info.KernelSubGroupMaxNumSubGroups.Put(dst, uint32((limits.maxGroupSize+size-1)/size))
+	case ur.KernelSubGroupInfoCompileNumSubGroups:
+		// The conformance suite expects the required size here too.
+		return info.KernelSubGroupCompileNumSubGroups.Put(dst, uint32(k.info.SubGroupSize))
+	case ur.KernelSubGroupInfoSubGroupSizeIntel:
+		return info.KernelSubGroupSubGroupSizeIntel.Put(dst, uint32(k.info.SubGroupSize))
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// KernelGetSuggestedLocalWorkSize implements [ur.API]. It gives the size that a
+// launch without one gets.
+func (m *Machine) KernelGetSuggestedLocalWorkSize(h ur.Kernel, queueHandle ur.Queue, offset, global []int) ([]int, error) {
+	k, q, err := m.kernelQueue(ur.FunctionKernelGetSuggestedLocalWorkSize, h, queueHandle)
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGrid(q.device.limits(), k.info, offset, global, nil)
+	if err != nil {
+		return nil, err
+	}
+	local := ints(g.local)
+	return local[:g.dims], nil
+}
+
+// kernelQueue looks up a kernel and a queue of its context.
+func (m *Machine) kernelQueue(fn ur.Function, kernelHandle ur.Kernel, queueHandle ur.Queue) (*kernelObject, *queue, error) {
+	q, err := m.queue(fn, queueHandle)
+	if err != nil {
+		return nil, nil, err
+	}
+	k, err := m.kernel(fn, kernelHandle)
+	if err != nil {
+		return nil, nil, err
+	}
+	return k, q, m.admit(fn, q.context, k.Object, k.context)
+}
+
+// KernelSuggestMaxCooperativeGroupCount implements [ur.API]. The answer is one, as
+// work-groups run one after another and so cannot wait for each other.
+func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device, _ []int, _ int) (uint32, error) {
+	_, limits, err := m.kernelDevice(ur.FunctionKernelSuggestMaxCooperativeGroupCount, h, d)
+	switch {
+	case err != nil:
+		return 0, err
+	case limits.launchProperties&ur.KernelLaunchPropertiesFlagCooperative == 0:
+		return 0, ur.ErrUnsupportedFeature
+	}
+	return 1, nil
+}
+
+// KernelSetExecInfo implements [ur.API]. A kernel may reach all memory in any case.
+func (m *Machine) KernelSetExecInfo(h ur.Kernel, _ ur.KernelExecInfo, _ *ur.KernelExecInfoProperties, _ []byte) error {
+	_, err := m.kernel(ur.FunctionKernelSetExecInfo, h)
+	return err
+}
+
+// KernelGetNativeHandle implements [ur.API].
+func (m *Machine) KernelGetNativeHandle(h ur.Kernel) (ur.NativeHandle, error) {
+	return m.getNativeHandle(m.kernel(ur.FunctionKernelGetNativeHandle, h))
+}
+
+// KernelCreateWithNativeHandle implements [ur.API]. The kernel's queries give the
+// context and program that it was told only if those are the native kernel's own.
+func (m *Machine) KernelCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, programHandle ur.Program, properties *ur.KernelNativeProperties) (ur.Kernel, error) {
+	const fn = ur.FunctionKernelCreateWithNativeHandle
+	c, err := m.context(fn, contextHandle)
+	if err != nil {
+		return 0, err
+	}
+	origin, wraps, err := wrap(m, fn, h, handles.Kernel, properties != nil && properties.IsNativeHandleOwned, dummyKernel)
+	if err != nil {
+		return 0, err
+	}
+	k := &kernelObject{object{wraps: wraps}, c.or(origin.context), origin.program, origin.function}
+	parent := c.Object
+	if programHandle != 0 {
+		p, err := m.program(fn, programHandle)
+		if err != nil {
+			return 0, err
+		}
+		if p.code == origin.program.code {
+			k.program = p
+		}
+		if k.program == p && p.context == c {
+			parent = p.Object
+		}
+	}
+	return add[ur.Kernel](m, k, parent), nil
+}
+
+// ForeignKernel describes a kernel that other code made with the driver's own API.
+// With only Name and Context set, it agrees with its program and its devices.
+type ForeignKernel struct {
+	// Name is that of a registered kernel, or else of one with no body.
+	Name    string
+	Context ur.Context
+
+	// ProgramContext, if not null, is the context of its program instead.
+	ProgramContext ur.Context
+	// Devices, if not empty, are those of its program instead of the context's.
+	Devices []ur.Device
+	// Unlinked leaves its program a compiled object, not an executable.
+	Unlinked bool
+}
+
+// NewNativeKernel makes a foreign kernel with one reference, which is the caller's:
+// see [Machine.RetainNative].
+func (m *Machine) NewNativeKernel(described ForeignKernel) (ur.NativeHandle, error) {
+	c, err := find(m, described.Context, dummyContext)
+	if err != nil {
+		return 0, err
+	}
+	p, err := m.foreignProgram(c, described)
+	if err != nil {
+		return 0, err
+	}
+	defer p.Release()
+	e, _ := p.anyExecutable()
+	k := newKernel(p, e.kernel(described.Name).Info())
+	if described.Unlinked {
+		for i, b := range p.builds {
+			p.install(i, build{source: b.source, objects: b.objects})
+		}
+	}
+	k.context = c
+	m.addAt(m.table.Here(), handles.Kernel, k, p.Object)
+	defer k.Release()
+	h := m.nativeHandle(k)
+	return h, m.RetainNative(h)
+}
+
+func (m *Machine) foreignProgram(c *context, described ForeignKernel) (p *program, err error) {
+	if described.ProgramContext != 0 {
+		if c, err = find(m, described.ProgramContext, dummyContext); err != nil {
+			return nil, err
+		}
+	}
+	var devices []*device
+	for _, h := range described.Devices {
+		d, err := find(m, h, dummyDevice)
+		if err != nil {
+			return nil, err
+		}
+		devices = append(devices, d)
+	}
+	if len(devices) == 0 {
+		devices = c.devices
+	}
+	p = newProgram(c, slices.Compact(devices))
+	m.addAt(m.table.Here(), handles.Program, p, c.Object)
+	p.assumeBuilt(m)
+	return p, nil
+}

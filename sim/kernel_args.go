@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+)
+
+// maxArguments bounds the arguments of a kernel that takes any.
+const maxArguments = 4096
+
+// arguments is a kernel's arguments, by index.
+type arguments struct {
+	list []launch.Arg
+	// objects holds the buffer, image or sampler of each argument that has one. A
+	// kernel does not keep them alive.
+	objects []*handles.Object
+}
+
+func newArguments(count int) arguments {
+	return arguments{make([]launch.Arg, count), make([]*handles.Object, count)}
+}
+
+func (a arguments) clone() arguments { return arguments{slices.Clone(a.list), slices.Clone(a.objects)} }
+
+// set checks an argument against its parameter, and stores it. The object may be nil.
+func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o *handles.Object) (err error) {
+	switch {
+	case described.AnyArgs && index < maxArguments:
+		if missing := int(index) + 1 - len(a.list); missing > 0 {
+			more := newArguments(missing)
+			a.list, a.objects = append(a.list, more.list...), append(a.objects, more.objects...)
+		}
+	case int(index) >= len(described.Params):
+		return ur.ErrInvalidKernelArgumentIndex
+	default:
+		if arg, err = fit(described.Params[index], arg); err != nil {
+			return err
+		}
+	}
+	a.list[index], a.objects[index] = arg, o
+	return nil
+}
+
+// fit returns an argument as a parameter takes it.
+func fit(param launch.Param, arg launch.Arg) (launch.Arg, error) {
+	if param.Kind == launch.Value && arg.Kind == launch.Pointer && arg.View.Block == nil {
+		arg = launch.Arg{Kind: launch.Value, Bytes: binary.LittleEndian.AppendUint64(nil, arg.Address)}
+	}
+	switch {
+	case arg.Kind == launch.Value && uint64(len(arg.Bytes)) != param.Size:
+		return arg, ur.ErrInvalidKernelArgumentSize
+	case arg.Kind == launch.Value && param.Kind == launch.Pointer:
+		return launch.Arg{Kind: launch.Pointer, Address: binary.LittleEndian.Uint64(arg.Bytes)}, nil
+	case arg.Kind != param.Kind:
+		return arg, ur.ErrInvalidKernelArgs
+	}
+	return arg, nil
+}
+
+// localMemory returns the bytes that each work-group needs.
+func (a arguments) localMemory(described *launch.Info) uint64 {
+	total := described.LocalMemory
+	for i := range a.list {
+		total = mulAdd(1, total, a.list[i].Size)
+	}
+	return total
+}
+
+// addresses yields the pointer arguments, and each word of a value that could be one.
+func (a arguments) addresses(yield func(uint64) bool) {
+	for i := range a.list {
+		arg := &a.list[i]
+		if arg.Address != 0 && !yield(arg.Address) {
+			return
+		}
+		for rest := arg.Bytes; len(rest) >= 8; rest = rest[8:] {
+			if !yield(binary.LittleEndian.Uint64(rest)) {
+				return
+			}
+		}
+	}
+}
+
+// setArg sets one of a kernel's arguments. The object may be nil.
+func (k *kernelObject) setArg(index uint32, arg launch.Arg, o *handles.Object) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.last != nil {
+		k.args, k.last = k.args.clone(), nil
+	}
+	return k.args.set(k.info, index, arg, o)
+}
+
+func valueArg(data []byte) (launch.Arg, error) {
+	if len(data) == 0 {
+		return launch.Arg{}, ur.ErrInvalidKernelArgumentSize
+	}
+	return launch.Arg{Kind: launch.Value, Bytes: bytes.Clone(data)}, nil
+}
+
+// pointerArg returns the argument for a pointer. Only on a device with system USM
+// does that reach host memory which the machine did not hand out.
+func (m *Machine) pointerArg(k *kernelObject, ptr ur.Ptr) launch.Arg {
+	whole, offset, isHost := ptr.Host()
+	if isHost && k.context.devices[0].limits().systemUSM && m.core().space.Find(ptr.Addr()) == nil {
+		if view, ok := memory.Wrap(whole, hostMemory).At(ptr.Addr(), uint64(len(whole)-offset)); ok {
+			return launch.Arg{Kind: launch.Pointer, View: view}
+		}
+	}
+	return launch.Arg{Kind: launch.Pointer, Address: ptr.Addr()}
+}
+
+// memArg returns the argument for a buffer or an image, which may be null.
+func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem) (launch.Arg, *handles.Object, error) {
+	if h == 0 {
+		return launch.Arg{Kind: launch.Pointer}, nil, nil
+	}
+	b, err := m.mem(fn, h)
+	if err != nil {
+		return launch.Arg{}, nil, err
+	}
+	arg := launch.Arg{Kind: launch.Pointer, View: b.view, Owner: b, Image: b.image}
+	if b.image != nil {
+		arg.Kind = launch.Image
+	}
+	return arg, b.Object, m.admit(fn, k.context, b.Object, b.context)
+}
+
+// KernelSetArgValue implements [ur.API].
+func (m *Machine) KernelSetArgValue(h ur.Kernel, index uint32, _ *ur.KernelArgValueProperties, data []byte) error {
+	k, err := m.kernel(ur.FunctionKernelSetArgValue, h)
+	if err != nil {
+		return err
+	}
+	arg, err := valueArg(data)
+	if err != nil {
+		return err
+	}
+	return k.setArg(index, arg, nil)
+}
+
+// KernelSetArgLocal implements [ur.API].
+func (m *Machine) KernelSetArgLocal(h ur.Kernel, index uint32, size int, _ *ur.KernelArgLocalProperties) error {
+	k, err := m.kernel(ur.FunctionKernelSetArgLocal, h)
+	switch {
+	case err != nil:
+		return err
+	case size <= 0:
+		return ur.ErrInvalidKernelArgumentSize
+	}
+	return k.setArg(index, launch.Arg{Kind: launch.Local, Size: uint64(size)}, nil)
+}
+
+// KernelSetArgPointer implements [ur.API].
+func (m *Machine) KernelSetArgPointer(h ur.Kernel, index uint32, _ *ur.KernelArgPointerProperties, ptr ur.Ptr) error {
+	const fn = ur.FunctionKernelSetArgPointer
+	k, err := m.kernel(fn, h)
+	if err != nil {
+		return err
+	}
+	if a := m.allocationAt(ptr); a != nil {
+		if err := m.admit(fn, k.context, a.Object, a.context); err != nil {
+			return err
+		}
+	}
+	return k.setArg(index, m.pointerArg(k, ptr), nil)
+}
+
+// KernelSetArgMemObj implements [ur.API].
+func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, _ *ur.KernelArgMemObjProperties, memHandle ur.Mem) error {
+	const fn = ur.FunctionKernelSetArgMemObj
+	k, err := m.kernel(fn, h)
+	if err != nil {
+		return err
+	}
+	arg, o, err := m.memArg(fn, k, memHandle)
+	if err != nil {
+		return err
+	}
+	return k.setArg(index, arg, o)
+}
+
+// KernelSetSpecializationConstants implements [ur.API]. As on every real adapter,
+// constants are a program's.
+func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, _ []ur.SpecializationConstantInfo) error {
+	if _, err := m.kernel(ur.FunctionKernelSetSpecializationConstants, h); err != nil {
+		return err
+	}
+	return ur.ErrUnsupportedFeature
+}

@@ -1,0 +1,255 @@
+package sim
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/ur"
+)
+
+var errKernelFailed = errors.New("a kernel was cut short")
+
+// grid is the range of a launch. In the dimensions beyond dims, the sizes are 1.
+type grid struct {
+	dims                  int
+	offset, global, local [3]uint64
+}
+
+func volume(sizes [3]uint64) uint64 { return mulAdd(mulAdd(sizes[0], sizes[1], 0), sizes[2], 0) }
+
+// newGrid checks a range. The offset and the local size may be empty.
+func newGrid(l *limits, described *launch.Info, offset, global, local []int) (grid, error) {
+	g := grid{dims: len(global), global: [3]uint64{1, 1, 1}, local: [3]uint64{1, 1, 1}}
+	if g.dims < 1 || g.dims > 3 {
+		return grid{}, ur.ErrInvalidWorkDimension
+	}
+	widen(&g.offset, offset)
+	widen(&g.global, global)
+	widen(&g.local, local)
+	if volume(g.global) > math.MaxInt64 || slices.Min(global) < 0 {
+		return grid{}, ur.ErrInvalidValue
+	}
+	switch required := described.GroupSize; {
+	case len(local) == 0 && required[0] == 0:
+		g.local = l.suggestGroup(g.global)
+	case len(local) == 0:
+		g.local = required
+	case required[0] != 0 && g.local != required:
+		return grid{}, ur.ErrInvalidWorkGroupSize
+	}
+	for d, size := range g.local {
+		if size == 0 || size > max(l.maxItemSizes[d], 1) || g.global[d]%size != 0 {
+			return grid{}, ur.ErrInvalidWorkGroupSize
+		}
+	}
+	if volume(g.local) > l.maxGroupSize {
+		return grid{}, ur.ErrInvalidWorkGroupSize
+	}
+	return g, nil
+}
+
+func widen(to *[3]uint64, sizes []int) {
+	for d, size := range sizes {
+		to[d] = uint64(size)
+	}
+}
+
+// suggestGroup returns the largest usual work-group that divides a range.
+func (l *limits) suggestGroup(global [3]uint64) (local [3]uint64) {
+	const usual = 256
+	room := min(l.maxGroupSize, usual)
+	for d := range local {
+		size := max(min(room, l.maxItemSizes[d], global[d]), 1)
+		for global[d]%size != 0 {
+			size--
+		}
+		local[d], room = size, room/size
+	}
+	return local
+}
+
+// kernelLaunch is the work of running a kernel.
+type kernelLaunch struct {
+	grid
+	arguments
+	body       launch.Kernel
+	executable executable
+	device     *device
+	limits     *limits
+	// held is the program, and the objects among the arguments.
+	held []*handles.Object
+}
+
+// newLaunch checks a launch of k on d. Its arguments must not change afterwards.
+func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) (*kernelLaunch, error) {
+	l := &kernelLaunch{grid: g, arguments: args, device: d, limits: d.limits(), held: []*handles.Object{k.program.identity()}}
+	var err error
+	if l.executable, err = k.program.executableOn(d); err != nil {
+		return nil, err
+	}
+	if l.body = l.executable.kernel(k.info.Name); l.body == nil && k.isDummy() {
+		l.body = kernel.Declare(k.info.Name)
+	}
+	required := k.info.SubGroupSize
+	switch {
+	case l.body == nil || !slices.Equal(l.body.Info().Params, k.info.Params):
+		return nil, ur.ErrInvalidProgramExecutable
+	case !k.info.AnyArgs && slices.ContainsFunc(args.list, func(arg launch.Arg) bool { return arg.Kind == 0 }):
+		return nil, ur.ErrInvalidKernelArgs
+	case args.localMemory(k.info) > l.limits.localMemory:
+		return nil, ur.ErrOutOfResources
+	case required != 0 && !slices.Contains(l.limits.subGroupSizes, uint32(required)):
+		return nil, ur.ErrInvalidKernelAttributeValue
+	}
+	for _, o := range args.objects {
+		if o != nil {
+			l.held = append(l.held, o)
+			if v, ok := o.Value().(value); ok && v.base().wraps != nil {
+				l.held = append(l.held, v.base().identity())
+			}
+		}
+	}
+	return l, nil
+}
+
+// launchOf returns a launch of k with its present arguments.
+func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, global, local []int) (*kernelLaunch, error) {
+	limits := d.limits()
+	g, err := newGrid(limits, k.info, offset, global, local)
+	if err != nil {
+		return nil, err
+	}
+	k.mu.Lock()
+	l := k.last
+	if l == nil || l.grid != g || l.device != d || l.limits != limits {
+		if l, err = m.newLaunch(k, d, k.args, g); err == nil {
+			k.last = l
+		}
+	}
+	k.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return l, m.checkArguments(fn, l)
+}
+
+// checkArguments reports an argument that was released or freed since it was set.
+func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
+	described := l.body.Info()
+	for i, o := range l.arguments.objects {
+		if o != nil && o.RefCount() == 0 {
+			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, described.Name, o)
+			return ur.InvalidHandle(o.Handle().Kind())
+		}
+		// A kernel with a body is caught if it follows the pointer, which it need not.
+		if address := l.list[i].Address; address != 0 && described.AnyArgs {
+			if block := m.core().space.Find(address); block != nil && isFreed(block) {
+				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, described.Name, nameOf(block))
+				return ur.ErrInvalidMemObject
+			}
+		}
+	}
+	return nil
+}
+
+func (l *kernelLaunch) objects() []*handles.Object { return l.held }
+
+func (l *kernelLaunch) uses(block *memory.Block) usage {
+	for address := range l.addresses {
+		if address-block.Address() < block.Size() {
+			return named
+		}
+	}
+	switch {
+	case slices.ContainsFunc(l.list, func(arg launch.Arg) bool { return arg.View.Block == block }):
+		return named
+	case l.body.Info().AnyArgs:
+		return unused
+	}
+	return reachable
+}
+
+func (l *kernelLaunch) run(c *command) (uint64, error) {
+	if volume(l.global) == 0 {
+		return 0, nil
+	}
+	m, described := c.machine, l.body.Info()
+	core := m.core()
+	core.launch = launch.Launch{
+		Dims: l.dims, Offset: l.offset, GlobalSize: l.global, LocalSize: l.local,
+		SubGroupSize: l.limits.subGroupSize(described), Args: l.list, Space: &core.space,
+		StepBudget: m.config.StepBudget, Output: m.config.Output, ITT: core.ittSubscriber(),
+	}
+	l.executable.bind(&core.launch, described)
+	core.outcome = launch.Outcome{}
+	defer c.digest(&core.outcome)
+	l.body.Run(&core.launch, &core.outcome)
+	elapsed := l.limits.launchLatency + duration(core.outcome.Work, l.limits.throughput)
+	if core.outcome.Failed {
+		return elapsed, errKernelFailed
+	}
+	return elapsed, nil
+}
+
+// digest reports a kernel's findings and records its accesses.
+func (c *command) digest(out *launch.Outcome) {
+	for _, f := range out.Findings {
+		f.Notes = append(f.Notes, c.notes()...)
+		c.machine.config.Report(f)
+	}
+	for _, touched := range out.Footprint {
+		if touched.Block.Address() == 0 {
+			continue // It is the kernel's own.
+		}
+		for mode, ranges := range [...][]memory.Range{
+			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
+		} {
+			for _, r := range ranges {
+				c.touch(memory.View{Block: touched.Block, Offset: r.Start, Size: r.End - r.Start}, race.Mode(mode))
+			}
+		}
+	}
+}
+
+// supportsLaunch reports whether the device takes a launch with a property.
+func (l *limits) supportsLaunch(property ur.KernelLaunchProperty) bool {
+	switch property.ID {
+	case ur.KernelLaunchPropertyIDIgnore:
+		return true
+	case ur.KernelLaunchPropertyIDCooperative:
+		return property.Value.Cooperative == 0 || l.launchProperties&ur.KernelLaunchPropertiesFlagCooperative != 0
+	case ur.KernelLaunchPropertyIDClusterDimension:
+		return l.launchProperties&ur.KernelLaunchPropertiesFlagClusterDimension != 0
+	case ur.KernelLaunchPropertyIDWorkGroupMemory:
+		return l.launchProperties&ur.KernelLaunchPropertiesFlagWorkGroupMemory != 0
+	case ur.KernelLaunchPropertyIDOpportunisticQueueSerialize:
+		return l.launchProperties&ur.KernelLaunchPropertiesFlagOpportunisticQueueSerialize != 0
+	}
+	return false
+}
+
+// EnqueueKernelLaunch implements [ur.API].
+func (m *Machine) EnqueueKernelLaunch(queueHandle ur.Queue, h ur.Kernel, offset, global, local []int, properties []ur.KernelLaunchProperty, waitList []ur.Event, event *ur.Event) error {
+	const fn = ur.FunctionEnqueueKernelLaunch
+	k, q, err := m.kernelQueue(fn, h, queueHandle)
+	if err != nil {
+		return err
+	}
+	for _, property := range properties {
+		if !q.device.limits().supportsLaunch(property) {
+			return ur.ErrUnsupportedFeature
+		}
+	}
+	l, err := m.launchOf(fn, k, q.device, offset, global, local)
+	if err != nil {
+		return err
+	}
+	return m.enqueue(q, request{fn: fn, kind: ur.CommandKernelLaunch, waitList: waitList, event: event}, l)
+}

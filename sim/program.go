@@ -1,0 +1,417 @@
+package sim
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+type program struct {
+	object
+	context *context
+	*code
+}
+
+// code is what a program shares with those made from its native handle.
+type code struct {
+	devices []*device
+	// il is nil unless the program was made from IL.
+	il []byte
+
+	// mu guards the fields below. It is not held while user code runs.
+	mu sync.Mutex
+	// constants apply to later builds. The map is replaced, never changed.
+	constants constants
+	// builds has an entry for each of the devices.
+	builds []build
+	// loaded holds every executable so far, as kernels may still use old ones.
+	loaded []executable
+}
+
+// build is how far a program has come on one device.
+type build struct {
+	// source is what the program was made from, and objects what that became.
+	source, objects []unit
+	// executable is nil unless binaryType says that there is one.
+	executable   executable
+	binaryType   ur.ProgramBinaryType
+	status       ur.ProgramBuildStatus
+	options, log string
+}
+
+func (m *Machine) program(fn ur.Function, h ur.Program) (*program, error) {
+	return lookup(m, fn, h, dummyProgram)
+}
+
+// dummyProgram is built, and has a kernel of every name.
+func dummyProgram(m *Machine, o *handles.Object) *program {
+	c := parentOr(m, o, handles.Context, dummyContext)
+	p := newProgram(c, c.devices)
+	p.assumeBuilt(m)
+	return p
+}
+
+func (p *program) assumeBuilt(m *Machine) {
+	units := []unit{{Source: []byte("dummy"), open: true}}
+	for i := range p.builds {
+		p.install(i, build{source: units, objects: units, executable: newRegistered(m, p, units)})
+	}
+}
+
+func newProgram(c *context, devices []*device) *program {
+	return &program{context: c, code: &code{devices: slices.Clone(devices), builds: make([]build, len(devices))}}
+}
+
+// install records a successful build or, if it has no executable, compilation.
+func (c *code) install(i int, b build) {
+	b.status, b.binaryType = ur.ProgramBuildStatusSuccess, ur.ProgramBinaryTypeCompiledObject
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if b.executable != nil {
+		b.binaryType = ur.ProgramBinaryTypeExecutable
+		c.loaded = append(c.loaded, b.executable)
+	}
+	c.builds[i] = b
+}
+
+func (p *program) Finalize() {
+	if p.wraps == nil {
+		for _, e := range p.loaded {
+			e.unload()
+		}
+	}
+	p.object.Finalize()
+}
+
+// indexOf returns the index of the device, or of the nearest one that it is a part
+// of, among the program's. It returns -1 if there is none.
+func (p *program) indexOf(d *device) int {
+	for part := d.Object; part != nil; part = part.Parent() {
+		if i := slices.IndexFunc(p.devices, func(own *device) bool { return own.Object == part }); i >= 0 {
+			return i
+		}
+	}
+	if p.isDummy() || p.context.isDummy() || d.isDummy() {
+		return 0
+	}
+	return -1
+}
+
+func (c *code) build(i int) build {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.builds[i]
+}
+
+// executableOn returns what the program was built to for a device.
+func (p *program) executableOn(d *device) (executable, error) {
+	if i := p.indexOf(d); i >= 0 {
+		if e := p.build(i).executable; e != nil {
+			return e, nil
+		}
+	}
+	return nil, ur.ErrInvalidProgramExecutable
+}
+
+// anyExecutable returns what the program was built to for some device.
+func (p *program) anyExecutable() (executable, error) {
+	for i := range p.devices {
+		if e := p.build(i).executable; e != nil {
+			return e, nil
+		}
+	}
+	return nil, ur.ErrInvalidProgramExecutable
+}
+
+// ProgramCreateWithIL implements [ur.API]. Any bytes that are not SPIR-V make a
+// program whose kernels are those given to [Machine.Register].
+func (m *Machine) ProgramCreateWithIL(h ur.Context, il []byte, _ *ur.ProgramProperties) (ur.Program, error) {
+	c, err := m.context(ur.FunctionProgramCreateWithIL, h)
+	if err != nil {
+		return 0, err
+	}
+	if !slices.ContainsFunc(c.devices, func(d *device) bool { return d.limits().compiler }) {
+		return 0, ur.ErrCompilerNotAvailable
+	}
+	p := newProgram(c, c.devices)
+	p.il = bytes.Clone(il)
+	source := []unit{newUnit(p.il, nil)}
+	for i := range p.builds {
+		p.builds[i].source = source
+	}
+	return add[ur.Program](m, p, c.Object), nil
+}
+
+// ProgramCreateWithBinary implements [ur.API].
+func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binaries [][]byte, _ *ur.ProgramProperties) (ur.Program, error) {
+	const fn = ur.FunctionProgramCreateWithBinary
+	c, err := m.context(fn, h)
+	if err != nil {
+		return 0, err
+	}
+	devices, err := m.devicesOf(fn, c, list)
+	if err != nil {
+		return 0, err
+	}
+	p := newProgram(c, devices)
+	for i, binary := range binaries {
+		units, err := decodeBinary(binary)
+		if err != nil {
+			return 0, err
+		}
+		p.builds[i] = build{source: units, objects: units, binaryType: ur.ProgramBinaryTypeCompiledObject}
+	}
+	return add[ur.Program](m, p, c.Object), nil
+}
+
+// devicesOf looks up a list, which is not empty, of a context's devices.
+func (m *Machine) devicesOf(fn ur.Function, c *context, list []ur.Device) ([]*device, error) {
+	devices, err := m.devices(fn, nil, list)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(devices) == 0:
+		return nil, ur.ErrInvalidSize
+	case slices.ContainsFunc(devices, func(d *device) bool { return !c.has(d) }):
+		return nil, ur.ErrInvalidDevice
+	}
+	return devices, nil
+}
+
+// ProgramRetain implements [ur.API].
+func (m *Machine) ProgramRetain(h ur.Program) error { return retain(m, ur.FunctionProgramRetain, h) }
+
+// ProgramRelease implements [ur.API].
+func (m *Machine) ProgramRelease(h ur.Program) error { return release(m, ur.FunctionProgramRelease, h) }
+
+// ProgramGetInfo implements [ur.API].
+func (m *Machine) ProgramGetInfo(h ur.Program, name ur.ProgramInfo, dst []byte) (int, error) {
+	p, err := m.program(ur.FunctionProgramGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.ProgramInfoReferenceCount:
+		return info.ProgramReferenceCount.Put(dst, p.refCount())
+	case ur.ProgramInfoContext:
+		return info.ProgramContext.Put(dst, p.context.lend())
+	case ur.ProgramInfoNumDevices:
+		return info.ProgramNumDevices.Put(dst, uint32(len(p.devices)))
+	case ur.ProgramInfoDevices:
+		return putDevices(dst, p.devices)
+	case ur.ProgramInfoIL:
+		return ur.PutAnswer(dst, p.il)
+	case ur.ProgramInfoBinarySizes, ur.ProgramInfoBinaries:
+		var sizes []int
+		var binaries []byte
+		for i := range p.devices {
+			binary := encodeBinary(p.build(i).objects)
+			sizes, binaries = append(sizes, len(binary)), append(binaries, binary...)
+		}
+		if name == ur.ProgramInfoBinarySizes {
+			return info.ProgramBinarySizes.Put(dst, sizes)
+		}
+		return ur.PutAnswer(dst, binaries)
+	case ur.ProgramInfoNumKernels, ur.ProgramInfoKernelNames:
+		e, err := p.anyExecutable()
+		if err != nil {
+			return 0, err
+		}
+		if name == ur.ProgramInfoNumKernels {
+			return info.ProgramNumKernels.Put(dst, len(e.kernelNames()))
+		}
+		return info.ProgramKernelNames.Put(dst, strings.Join(e.kernelNames(), ";"))
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// programDevice looks up a program and a device.
+func (m *Machine) programDevice(fn ur.Function, programHandle ur.Program, deviceHandle ur.Device) (*program, *device, error) {
+	p, err := m.program(fn, programHandle)
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err := m.device(fn, deviceHandle)
+	if err == nil && !p.context.has(d) && p.indexOf(d) < 0 {
+		err = ur.ErrInvalidDevice
+	}
+	return p, d, err
+}
+
+// ProgramGetBuildInfo implements [ur.API].
+func (m *Machine) ProgramGetBuildInfo(h ur.Program, deviceHandle ur.Device, name ur.ProgramBuildInfo, dst []byte) (int, error) {
+	p, d, err := m.programDevice(ur.FunctionProgramGetBuildInfo, h, deviceHandle)
+	if err != nil {
+		return 0, err
+	}
+	var b build
+	if i := p.indexOf(d); i >= 0 {
+		b = p.build(i)
+	}
+	switch name {
+	case ur.ProgramBuildInfoStatus:
+		return info.ProgramBuildStatus.Put(dst, b.status)
+	case ur.ProgramBuildInfoOptions:
+		return info.ProgramBuildOptions.Put(dst, b.options)
+	case ur.ProgramBuildInfoLog:
+		return info.ProgramBuildLog.Put(dst, b.log)
+	case ur.ProgramBuildInfoBinaryType:
+		return info.ProgramBuildBinaryType.Put(dst, b.binaryType)
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// ProgramSetSpecializationConstants implements [ur.API].
+func (m *Machine) ProgramSetSpecializationConstants(h ur.Program, list []ur.SpecializationConstantInfo) error {
+	p, err := m.program(ur.FunctionProgramSetSpecializationConstants, h)
+	switch {
+	case err != nil:
+		return err
+	case !p.devices[0].limits().programConstants:
+		return ur.ErrUnsupportedFeature
+	case p.il == nil && !p.isDummy():
+		return ur.ErrInvalidProgram
+	}
+	if err := checkConstants(p.build(0).source, list); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.constants = p.constants.with(list)
+	return nil
+}
+
+// constants holds the values of specialization constants, by id.
+type constants map[uint32][]byte
+
+func (c constants) with(list []ur.SpecializationConstantInfo) constants {
+	changed := make(constants, len(c)+len(list))
+	maps.Copy(changed, c)
+	for _, constant := range list {
+		changed[constant.ID] = bytes.Clone(constant.Value)
+	}
+	return changed
+}
+
+// ProgramGetFunctionPointer implements [ur.API]. No function has an address.
+func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program, name string) (ur.Ptr, error) {
+	p, d, err := m.programDevice(ur.FunctionProgramGetFunctionPointer, h, deviceHandle)
+	if err != nil {
+		return ur.Ptr{}, err
+	}
+	e, err := p.executableOn(d)
+	switch {
+	case err != nil:
+		return ur.Ptr{}, err
+	case slices.Contains(e.kernelNames(), name):
+		return ur.Ptr{}, ur.ErrFunctionAddressNotAvailable
+	case d.limits().backend == ur.BackendLevelZero:
+		// The conformance suite holds Level Zero to this departure from the header.
+		return ur.Ptr{}, ur.ErrUnsupportedFeature
+	}
+	return ur.Ptr{}, ur.ErrInvalidKernelName
+}
+
+func (p *program) global(d *device, name string) (memory.View, error) {
+	e, err := p.executableOn(d)
+	if err != nil {
+		return memory.View{}, err
+	}
+	view, ok := e.global(name)
+	if !ok {
+		return memory.View{}, ur.ErrInvalidValue
+	}
+	return view, nil
+}
+
+// ProgramGetGlobalVariablePointer implements [ur.API].
+func (m *Machine) ProgramGetGlobalVariablePointer(deviceHandle ur.Device, h ur.Program, name string) (int, ur.Ptr, error) {
+	p, d, err := m.programDevice(ur.FunctionProgramGetGlobalVariablePointer, h, deviceHandle)
+	if err != nil {
+		return 0, ur.Ptr{}, err
+	}
+	view, err := p.global(d, name)
+	if err != nil {
+		return 0, ur.Ptr{}, err
+	}
+	return int(view.Size), ur.PtrAt(view.Address()), nil
+}
+
+func (m *Machine) enqueueGlobal(h ur.Queue, r request, d direction, programHandle ur.Program, name string, offset int, data []byte) error {
+	q, err := m.queue(r.fn, h)
+	if err != nil {
+		return err
+	}
+	p, err := m.program(r.fn, programHandle)
+	if err != nil {
+		return err
+	}
+	if err := m.admit(r.fn, q.context, p.Object, p.context); err != nil {
+		return err
+	}
+	variable, err := p.global(q.device, name)
+	if err != nil {
+		return err
+	}
+	part, ok := variable.Sub(uint64(offset), uint64(len(data)))
+	if !ok {
+		return ur.ErrInvalidValue
+	}
+	host, err := m.resolveBytes(r.fn, q.context, data)
+	if err != nil {
+		return err
+	}
+	return m.enqueue(q, r, d.copy(surface{view: part, owner: p.identity()}, surface{view: host}, line(part.Size)))
+}
+
+// EnqueueDeviceGlobalVariableWrite implements [ur.API].
+func (m *Machine) EnqueueDeviceGlobalVariableWrite(q ur.Queue, p ur.Program, name string, blocking bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) error {
+	return m.enqueueGlobal(q, request{
+		fn: ur.FunctionEnqueueDeviceGlobalVariableWrite, kind: ur.CommandDeviceGlobalVariableWrite,
+		waitList: waitList, event: event, blocking: blocking,
+	}, toDevice, p, name, offset, src)
+}
+
+// EnqueueDeviceGlobalVariableRead implements [ur.API].
+func (m *Machine) EnqueueDeviceGlobalVariableRead(q ur.Queue, p ur.Program, name string, blocking bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) error {
+	return m.enqueueGlobal(q, request{
+		fn: ur.FunctionEnqueueDeviceGlobalVariableRead, kind: ur.CommandDeviceGlobalVariableRead,
+		waitList: waitList, event: event, blocking: blocking,
+	}, toHost, p, name, offset, dst)
+}
+
+// ProgramGetNativeHandle implements [ur.API].
+func (m *Machine) ProgramGetNativeHandle(h ur.Program) (ur.NativeHandle, error) {
+	return m.getNativeHandle(m.program(ur.FunctionProgramGetNativeHandle, h))
+}
+
+// ProgramCreateWithNativeHandle implements [ur.API].
+func (m *Machine) ProgramCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, properties *ur.ProgramNativeProperties) (ur.Program, error) {
+	const fn = ur.FunctionProgramCreateWithNativeHandle
+	c, err := m.context(fn, contextHandle)
+	if err != nil {
+		return 0, err
+	}
+	origin, wraps, err := wrap(m, fn, h, handles.Program, properties != nil && properties.IsNativeHandleOwned, dummyProgram)
+	if err != nil {
+		return 0, err
+	}
+	return add[ur.Program](m, &program{object{wraps: wraps}, c.or(origin.context), origin.code}, c.Object), nil
+}
+
+// or returns c if it is the context home. Otherwise it returns home: a driver does
+// not check what it is told of a native program or kernel, and its queries then
+// give the truth.
+func (c *context) or(home *context) *context {
+	if c.is(home) {
+		return c
+	}
+	return home
+}

@@ -1,0 +1,201 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/urmock/urmock/ur"
+)
+
+// Build describes one step in building a program, for one device.
+type Build struct {
+	// Step is the entry point: it builds, compiles or links.
+	Step    ur.Function
+	Program ur.Program
+	Device  ur.Device
+	// Sources holds the bytes that the program, or each linked one, was made from.
+	Sources [][]byte
+	Options string
+}
+
+// CheckBuilds has check see each later build, compilation and link. If it returns
+// an error the step fails, with the error's text as the build log.
+func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) { return m.buildChecks.add(check) }
+
+// step is one call that builds, compiles or links.
+type step struct {
+	fn      ur.Function
+	options string
+	// load asks for an executable, and failure is the error if something is wrong.
+	load    bool
+	failure ur.Result
+}
+
+// advance takes a program's i-th build from its source as far as the step goes.
+func (m *Machine) advance(p *program, i int, s step) error {
+	p.mu.Lock()
+	before, values := p.builds[i], p.constants
+	p.mu.Unlock()
+	after := build{source: before.source, objects: slices.Clone(before.source), options: s.options}
+	if p.il != nil || p.isDummy() {
+		after.objects[0].Constants = values
+	}
+	err := m.checkBuild(p, p.devices[i], after.objects, s)
+	if err == nil {
+		err = compile(after.objects)
+	}
+	if err == nil && s.load {
+		after.executable, err = m.load(p, after.objects)
+	}
+	if err == nil {
+		p.install(i, after)
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.builds[i] = build{source: before.source, status: ur.ProgramBuildStatusError, options: s.options, log: err.Error()}
+	return s.failure
+}
+
+func (m *Machine) checkBuild(p *program, d *device, units []unit, s step) error {
+	for _, check := range m.buildChecks.all() {
+		described := Build{Step: s.fn, Program: ur.Program(p.Handle()), Device: ur.Device(d.Handle()), Options: s.options}
+		for _, u := range units {
+			described.Sources = append(described.Sources, bytes.Clone(u.Source))
+		}
+		if err := (*check)(described); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advanceOn takes a step for each of the devices.
+func (m *Machine) advanceOn(p *program, devices []*device, s step) error {
+	var indices []int
+	for _, d := range devices {
+		i := p.indexOf(d)
+		switch {
+		case i < 0:
+			return ur.ErrInvalidDevice
+		case d.silicon.lost.Load():
+			return ur.ErrDeviceLost
+		case !s.load && p.isNativeBinary(d):
+			return ur.ErrInvalidOperation
+		case !slices.Contains(indices, i):
+			indices = append(indices, i)
+		}
+	}
+	var failure error
+	for _, i := range indices {
+		if err := m.advance(p, i, s); err != nil {
+			failure = err
+		}
+	}
+	return failure
+}
+
+// isNativeBinary reports whether the program can only be built on d, as one made
+// from a binary is on Level Zero.
+func (p *program) isNativeBinary(d *device) bool {
+	return p.il == nil && !p.isDummy() && d.limits().backend == ur.BackendLevelZero
+}
+
+func (m *Machine) advanceIn(contextHandle ur.Context, h ur.Program, s step) error {
+	c, err := m.context(s.fn, contextHandle)
+	if err != nil {
+		return err
+	}
+	p, err := m.program(s.fn, h)
+	if err != nil {
+		return err
+	}
+	if err := m.admit(s.fn, c, p.Object, p.context); err != nil {
+		return err
+	}
+	return m.advanceOn(p, p.devices, s)
+}
+
+func (m *Machine) advanceFor(h ur.Program, list []ur.Device, s step) error {
+	p, err := m.program(s.fn, h)
+	if err != nil {
+		return err
+	}
+	devices, err := m.devicesOf(s.fn, p.context, list)
+	if err != nil {
+		return err
+	}
+	return m.advanceOn(p, devices, s)
+}
+
+// ProgramBuild implements [ur.API].
+func (m *Machine) ProgramBuild(c ur.Context, h ur.Program, options string) error {
+	return m.advanceIn(c, h, step{ur.FunctionProgramBuild, options, true, ur.ErrProgramBuildFailure})
+}
+
+// ProgramBuildExp implements [ur.API].
+func (m *Machine) ProgramBuildExp(h ur.Program, devices []ur.Device, options string) error {
+	return m.advanceFor(h, devices, step{ur.FunctionProgramBuildExp, options, true, ur.ErrProgramBuildFailure})
+}
+
+// ProgramCompile implements [ur.API].
+func (m *Machine) ProgramCompile(c ur.Context, h ur.Program, options string) error {
+	return m.advanceIn(c, h, step{ur.FunctionProgramCompile, options, false, ur.ErrProgramBuildFailure})
+}
+
+// ProgramCompileExp implements [ur.API].
+func (m *Machine) ProgramCompileExp(h ur.Program, devices []ur.Device, options string) error {
+	return m.advanceFor(h, devices, step{ur.FunctionProgramCompileExp, options, false, ur.ErrProgramBuildFailure})
+}
+
+// ProgramLink implements [ur.API]. If linking fails, it still returns a program,
+// which holds the log and must be released.
+func (m *Machine) ProgramLink(h ur.Context, inputs []ur.Program, options string) (ur.Program, error) {
+	c, err := m.context(ur.FunctionProgramLink, h)
+	if err != nil {
+		return 0, err
+	}
+	return m.link(ur.FunctionProgramLink, c, c.devices, inputs, options)
+}
+
+// ProgramLinkExp implements [ur.API], as [Machine.ProgramLink] does.
+func (m *Machine) ProgramLinkExp(h ur.Context, list []ur.Device, inputs []ur.Program, options string) (ur.Program, error) {
+	const fn = ur.FunctionProgramLinkExp
+	c, err := m.context(fn, h)
+	if err != nil {
+		return 0, err
+	}
+	devices, err := m.devicesOf(fn, c, list)
+	if err != nil {
+		return 0, err
+	}
+	return m.link(fn, c, devices, inputs, options)
+}
+
+func (m *Machine) link(fn ur.Function, c *context, devices []*device, inputs []ur.Program, options string) (ur.Program, error) {
+	linked := newProgram(c, devices)
+	for _, h := range inputs {
+		p, err := m.program(fn, h)
+		if err != nil {
+			return 0, err
+		}
+		if err := m.admit(fn, c, p.Object, p.context); err != nil {
+			return 0, err
+		}
+		for i, d := range devices {
+			at := p.indexOf(d)
+			if at < 0 || p.build(at).objects == nil || p.isNativeBinary(d) {
+				return 0, ur.ErrInvalidOperation
+			}
+			linked.builds[i].source = append(linked.builds[i].source, p.build(at).objects...)
+		}
+	}
+	h := add[ur.Program](m, linked, c.Object)
+	err := m.advanceOn(linked, devices, step{fn, options, true, ur.ErrProgramLinkFailure})
+	if err != nil && !errors.Is(err, ur.ErrProgramLinkFailure) {
+		linked.Release()
+		return 0, err
+	}
+	return h, err
+}

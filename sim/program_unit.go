@@ -1,0 +1,129 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/ur"
+)
+
+// unit is some source with the constants that it was compiled with. Its exported
+// fields are what a program's binary holds.
+type unit struct {
+	Source    []byte
+	Constants constants
+
+	// parse reads the source once. It is nil unless that is SPIR-V.
+	parse func() (*spirv.Module, error)
+	// open gives the unit a kernel of every name.
+	open bool
+}
+
+func newUnit(source []byte, values constants) unit {
+	u := unit{Source: source, Constants: values}
+	if spirv.HasMagic(source) {
+		u.parse = sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(source) })
+	}
+	return u
+}
+
+func (u unit) isSPIRV() bool { return u.parse != nil }
+
+// compile returns what is wrong with the units, each taken alone.
+func compile(units []unit) error {
+	for _, u := range units {
+		if u.isSPIRV() {
+			if _, err := u.parse(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkConstants returns the error for a constant that the units cannot take. Go
+// kernels declare none, so they take any.
+func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
+	for _, constant := range list {
+		if len(constant.Value) == 0 {
+			return ur.ErrInvalidValue
+		}
+		if !units[0].isSPIRV() {
+			continue
+		}
+		module, err := units[0].parse()
+		if err != nil {
+			return ur.ErrInvalidProgram
+		}
+		switch size, known := module.SpecSizes[constant.ID]; {
+		case !known && constant.ID == itt.SpecConstantID:
+			// The SYCL runtime sets it on every program, instrumented or not.
+		case !known:
+			return ur.ErrInvalidSpecID
+		case int(size) != len(constant.Value):
+			return ur.ErrInvalidValue
+		}
+	}
+	return nil
+}
+
+// binaryMagic starts a binary that is more than one unit's source.
+const binaryMagic = "urmock binary 1\n"
+
+func encodeBinary(units []unit) []byte {
+	switch {
+	case len(units) == 0:
+		return nil
+	case len(units) == 1 && len(units[0].Constants) == 0:
+		return units[0].Source
+	}
+	encoded, _ := json.Marshal(units) // Bytes and numbers always encode.
+	return append([]byte(binaryMagic), encoded...)
+}
+
+func decodeBinary(binary []byte) ([]unit, error) {
+	if len(binary) == 0 {
+		return nil, ur.ErrInvalidValue
+	}
+	encoded, ok := bytes.CutPrefix(binary, []byte(binaryMagic))
+	if !ok {
+		return []unit{newUnit(bytes.Clone(binary), nil)}, nil
+	}
+	var units []unit
+	if json.Unmarshal(encoded, &units) != nil || len(units) == 0 {
+		return nil, ur.ErrInvalidNativeBinary
+	}
+	for i, u := range units {
+		units[i] = newUnit(u.Source, u.Constants)
+	}
+	return units, nil
+}
+
+// executable is a program that is loaded on one device. It is safe for concurrent use.
+type executable interface {
+	kernelNames() []string
+	// kernel returns nil if there is none of that name.
+	kernel(name string) launch.Kernel
+	global(name string) (memory.View, bool)
+	// bind gives a launch of one of the kernels what it needs from the program.
+	bind(l *launch.Launch, info *launch.Info)
+	// unload frees the globals.
+	unload()
+}
+
+func (m *Machine) load(p *program, units []unit) (executable, error) {
+	switch {
+	case !slices.ContainsFunc(units, unit.isSPIRV):
+		return newRegistered(m, p, units), nil
+	case slices.ContainsFunc(units, func(u unit) bool { return !u.isSPIRV() }):
+		return nil, errors.New("SPIR-V cannot be linked with a program of Go kernels")
+	}
+	return m.loadSPIRV(units)
+}

@@ -1,0 +1,223 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// allocation is USM memory. It is the owner of its block.
+type allocation struct {
+	object
+	machine *Machine
+	kind    ur.USMType
+	context *context
+	// device is nil for host memory.
+	device *device
+	pool   ur.USMPool
+	block  *memory.Block
+	charge charge
+}
+
+// usmHandle is an allocation's handle, which programs never see.
+type usmHandle handles.Handle
+
+func (usmHandle) Kind() handles.Kind { return handles.USM }
+
+func (a *allocation) Finalize() {
+	a.machine.discard(a.block)
+	a.charge.refund()
+}
+
+func (a *allocation) ptr() ur.Ptr {
+	if a.block.Kind() == memory.Host {
+		return ur.PtrTo(a.block.Bytes())
+	}
+	return ur.PtrAt(a.block.Address())
+}
+
+func (l *limits) supportsUSM(kind ur.USMType) bool {
+	return kind == ur.USMTypeHost && l.hostUSM || kind == ur.USMTypeDevice && l.deviceUSM || kind == ur.USMTypeShared && l.sharedUSM
+}
+
+// allocate gives memory and a handle to a, whose kind, context, device and pool are set.
+func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
+	devices := a.context.devices
+	if a.device != nil {
+		devices = []*device{a.device}
+	}
+	switch {
+	case !slices.ContainsFunc(devices, func(d *device) bool { return d.limits().supportsUSM(a.kind) }):
+		return ur.ErrInvalidOperation
+	case size == 0 || !slices.ContainsFunc(devices, func(d *device) bool { return size <= d.limits().maxAllocation }):
+		return ur.ErrInvalidUSMSize
+	case a.device != nil:
+		if a.charge, err = m.charge(a.device, size); err != nil {
+			return err
+		}
+	}
+	a.machine = m
+	if space := &m.core().space; a.kind == ur.USMTypeDevice {
+		a.block, err = space.Device(size, a)
+	} else {
+		a.block, err = space.Host(size, align, a)
+	}
+	if err != nil {
+		a.charge.refund()
+		return ur.ErrOutOfResources
+	}
+	m.addAt(m.table.Here(), handles.USM, a, a.context.Object)
+	return nil
+}
+
+func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (_ ur.Ptr, err error) {
+	a := &allocation{kind: kind, pool: pool}
+	if kind == ur.USMTypeHost {
+		a.context, err = m.context(fn, c)
+	} else {
+		a.context, a.device, err = m.contextDevice(fn, c, d)
+	}
+	if err != nil {
+		return ur.Ptr{}, err
+	}
+	if pool != 0 {
+		if _, err := handles.Lookup(m.table, pool); err != nil {
+			return ur.Ptr{}, m.refuse(fn, err)
+		}
+	}
+	var align uint64
+	if desc != nil {
+		align = uint64(desc.Align)
+	}
+	if err := m.allocate(a, uint64(size), align); err != nil {
+		return ur.Ptr{}, err
+	}
+	return a.ptr(), nil
+}
+
+// USMHostAlloc implements [ur.API].
+func (m *Machine) USMHostAlloc(c ur.Context, desc *ur.USMDesc, pool ur.USMPool, size int) (ur.Ptr, error) {
+	return m.usmAlloc(ur.FunctionUSMHostAlloc, ur.USMTypeHost, c, 0, desc, pool, size)
+}
+
+// USMDeviceAlloc implements [ur.API].
+func (m *Machine) USMDeviceAlloc(c ur.Context, d ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (ur.Ptr, error) {
+	return m.usmAlloc(ur.FunctionUSMDeviceAlloc, ur.USMTypeDevice, c, d, desc, pool, size)
+}
+
+// USMSharedAlloc implements [ur.API].
+func (m *Machine) USMSharedAlloc(c ur.Context, d ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (ur.Ptr, error) {
+	return m.usmAlloc(ur.FunctionUSMSharedAlloc, ur.USMTypeShared, c, d, desc, pool, size)
+}
+
+// allocationToFree returns the allocation that fn may free through ptr, and reports
+// a pointer that it may not.
+func (m *Machine) allocationToFree(fn ur.Function, c *context, ptr ur.Ptr) (*allocation, error) {
+	block := m.core().space.Find(ptr.Addr())
+	if block == nil {
+		m.reportCall(finding.WrongHandle, fn, nil, "%v is not a USM allocation", ptr)
+		return nil, ur.ErrInvalidMemObject
+	}
+	a, isUSM := block.Owner().(*allocation)
+	switch {
+	case isFreed(block):
+		m.reportCall(finding.DoubleFree, fn, notesOn(block), "%s was already freed", nameOf(block))
+	case !isUSM:
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a USM allocation", nameOf(block))
+	case ptr.Addr() != block.Address():
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "the pointer is at offset %d of %v, not at its start", int64(ptr.Addr()-block.Address()), a)
+	default:
+		return a, m.admit(fn, c, a.Object, a.context)
+	}
+	return nil, ur.ErrInvalidMemObject
+}
+
+// USMFree implements [ur.API].
+func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
+	const fn = ur.FunctionUSMFree
+	c, err := m.context(fn, h)
+	if err != nil {
+		return err
+	}
+	a, err := m.allocationToFree(fn, c, ptr)
+	if err != nil {
+		return err
+	}
+	m.awaitUsers(fn, a)
+	a.NoteReleased(m.table.Here())
+	return release(m, fn, usmHandle(a.Handle()))
+}
+
+// awaitUsers waits for the commands that use an allocation, whether or not they
+// succeed. One that is stuck and only might use it keeps it alive instead.
+func (m *Machine) awaitUsers(fn ur.Function, a *allocation) {
+	core := m.core()
+	var users []*graph.Command
+	possible := core.graph.Pending(func(pending *graph.Command) bool {
+		c := commandOf(pending)
+		if c.work == nil {
+			return false
+		}
+		use := c.work.uses(a.block)
+		if use == named {
+			users = append(users, pending)
+		}
+		return use == named || use == reachable && c.queue.context.is(a.context)
+	})
+	core.graph.Run(possible)
+	_ = core.graph.Wait(call{what: fn}, users...)
+	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Address(), a.block.Address()+a.block.Size())...)
+	for _, c := range possible {
+		if core.graph.Peek(c).State != graph.Done && a.Hold() {
+			core.graph.Then(c, a.Unhold)
+		}
+	}
+}
+
+// USMGetMemAllocInfo implements [ur.API].
+func (m *Machine) USMGetMemAllocInfo(h ur.Context, ptr ur.Ptr, name ur.USMAllocInfo, dst []byte) (int, error) {
+	c, err := m.context(ur.FunctionUSMGetMemAllocInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	a := m.allocationAt(ptr)
+	if a == nil || !c.is(a.context) {
+		// Runtimes ask this of any pointer, to learn what it is.
+		if name == ur.USMAllocInfoType {
+			return info.USMAllocType.Put(dst, ur.USMTypeUnknown)
+		}
+		return 0, ur.ErrInvalidMemObject
+	}
+	switch name {
+	case ur.USMAllocInfoType:
+		return info.USMAllocType.Put(dst, a.kind)
+	case ur.USMAllocInfoBasePtr:
+		return info.USMAllocBasePtr.Put(dst, a.block.Address())
+	case ur.USMAllocInfoSize:
+		return info.USMAllocSize.Put(dst, int(a.block.Size()))
+	case ur.USMAllocInfoDevice:
+		var d ur.Device
+		if a.device != nil {
+			d = ur.Device(a.device.Lend())
+		}
+		return info.USMAllocDevice.Put(dst, d)
+	case ur.USMAllocInfoPool:
+		return info.USMAllocPool.Put(dst, a.pool)
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// allocationAt returns the live allocation that a pointer lies in, or nil.
+func (m *Machine) allocationAt(ptr ur.Ptr) *allocation {
+	block := m.core().space.Find(ptr.Addr())
+	if block == nil || isFreed(block) || ptr.Addr()-block.Address() >= block.Size() {
+		return nil
+	}
+	a, _ := block.Owner().(*allocation)
+	return a
+}
