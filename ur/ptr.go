@@ -29,6 +29,22 @@ func PtrTo[T any](s []T) Ptr {
 // PtrAt returns a pointer that is only an address, as those to device memory are.
 func PtrAt(addr uint64) Ptr { return Ptr{offset: addr} }
 
+// PtrFromC returns a pointer that C code gave, to host memory of unknown extent.
+// [Ptr.Spanning] gives it one.
+func PtrFromC(addr uint64) Ptr { return Ptr{size: unknownSize, offset: addr} }
+
+const unknownSize = -1
+
+// Spanning takes the word of C code that a pointer from [PtrFromC] has size bytes
+// behind it. It returns any other pointer as it is, and so one to the first page.
+func (p Ptr) Spanning(size int) Ptr {
+	const firstPage, lastAddress = 1 << 12, 1 << 56
+	if p.size != unknownSize || p.offset < firstPage || p.offset > lastAddress || uint(size) > lastAddress {
+		return p
+	}
+	return Ptr{host: (*byte)(unsafe.Add(nil, p.offset)), size: size}
+}
+
 // Addr returns the address, as a kernel sees it.
 func (p Ptr) Addr() uint64 { return uint64(uintptr(unsafe.Pointer(p.host))) + p.offset }
 
@@ -57,6 +73,8 @@ func (p Ptr) String() string {
 	switch {
 	case p.IsNil():
 		return "null"
+	case p.size == unknownSize:
+		return "host"
 	case !isHost:
 		return fmt.Sprintf("%#x", p.offset)
 	case offset == 0:
@@ -69,9 +87,9 @@ func (p Ptr) String() string {
 // allocation. T must hold no Go pointers. Like a real program, it crashes, here
 // with a panic, if p is device memory or the values do not fit its range.
 func Slice[T any](p Ptr, n int) []T {
-	whole, offset, isHost := p.Host()
 	var element T
 	size := int(unsafe.Sizeof(element))
+	whole, offset, isHost := p.Spanning(n * size).Host()
 	switch {
 	case n == 0:
 		return []T{}

@@ -49,6 +49,9 @@ func generate() ([]file, error) {
 func render(name string, api *model.API) (file, error) {
 	target := strings.TrimSuffix(strings.TrimPrefix(name, "templates/"), ".tmpl")
 	extension := path.Ext(target)
+	if strings.HasSuffix(target, "_test.go") {
+		extension = "_test.go"
+	}
 	f := file{path: strings.TrimSuffix(target, extension) + "_gen" + extension}
 
 	t, err := template.New(path.Base(name)).Funcs(spelling{inUR: path.Dir(target) == "ur"}.funcs()).ParseFS(templates, name)
@@ -59,7 +62,7 @@ func render(name string, api *model.API) (file, error) {
 	if err := t.Execute(out, api); err != nil {
 		return f, err
 	}
-	if f.content = out.Bytes(); extension == ".go" {
+	if f.content = out.Bytes(); path.Ext(target) == ".go" {
 		if f.content, err = format.Source(f.content); err != nil {
 			return f, fmt.Errorf("%s: %w", f.path, err)
 		}

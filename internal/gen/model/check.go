@@ -23,13 +23,16 @@ func (api *API) addChecks(f *Function) error {
 	for _, e := range f.C.Errors {
 		for _, condition := range e.When {
 			when, err := api.translate(f, condition)
+			checks := &f.Checks
 			if errors.Is(err, errOnlyInC) {
-				continue
-			} else if err != nil {
+				checks = &f.CChecks
+				when, err = onFrame(condition)
+			}
+			if err != nil {
 				return fmt.Errorf("check %q: %w", condition, err)
 			}
-			if check := (Check{when, constantName(e.Name)}); !slices.Contains(f.Checks, check) {
-				f.Checks = append(f.Checks, check)
+			if check := (Check{when, constantName(e.Name)}); !slices.Contains(*checks, check) {
+				*checks = append(*checks, check)
 			}
 		}
 	}
@@ -39,6 +42,7 @@ func (api *API) addChecks(f *Function) error {
 	}
 	slices.SortStableFunc(f.Checks, func(a, b Check) int { return cmp.Compare(rank(a), rank(b)) })
 	f.Checks = append(f.Checks, lengthChecks(f)...)
+	f.CChecks = append(f.CChecks, outputChecks(f)...)
 	return nil
 }
 

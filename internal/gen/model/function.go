@@ -13,6 +13,8 @@ type Function struct {
 	Params []*Var
 	// Checks are the specification's parameter checks, in the order to make them.
 	Checks []Check
+	// CChecks are those that only a C caller can fail, as conditions on its frame.
+	CChecks []Check
 }
 
 // Args returns the parameters of the Go method.

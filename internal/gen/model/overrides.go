@@ -91,6 +91,9 @@ var released = []string{
 	"urUSMFree.pMem", "urVirtualMemFree.pStart", "urEnqueueUSMFreeExp.pMem", "urUSMPoolDestroyExp.hPool",
 }
 
+// indirect lists the void pointers that point to the pointer which they stand for.
+var indirect = []string{"pNewPointerArg"}
+
 // classes are the prefixes by which entry points are grouped into interfaces.
 // The first that matches counts.
 var classes = []string{

@@ -1,0 +1,11 @@
+//go:build linux && cgo
+
+// Liburmock is urmock as a shared library: a Unified Runtime adapter that the stock
+// loader can load. It builds with Go and a C compiler:
+//
+//	go build -buildmode=c-shared -o liburmock.so ./cmd/liburmock
+//
+// Programs load it under "urmock run", or when UR_ADAPTERS_FORCE_LOAD holds its path.
+package main
+
+func main() {}

@@ -1,0 +1,48 @@
+//go:build linux
+
+package main
+
+// #include "ur.h"
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/ur"
+)
+
+// urHandles outlives the loader, which may be torn down and started again.
+var urHandles abi.Cells
+
+var urServer = sync.OnceValue(func() *abi.Server {
+	p := process()
+	if p == nil {
+		return nil
+	}
+	return &abi.Server{
+		API:     p.Mock,
+		Handles: &urHandles,
+		Report:  p.Mock.Report,
+		// The program made no such call, so hooks and traces see none. The only error
+		// is for a kind of handle that has no references.
+		Discard: func(h handles.Handle) { _ = ur.Release(p.Mock.Backend(), h) },
+		Call: func(fn, a, b, c uintptr) {
+			C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c))
+		},
+	}
+})
+
+//export urmockServeUR
+func urmockServeUR(function uint32, frame unsafe.Pointer) uint32 {
+	server := urServer()
+	if server == nil {
+		return uint32(ur.ErrUninitialized)
+	}
+	return uint32(server.Serve(ur.Function(function), frame))
+}
+
+//export urmockSetURTables
+func urmockSetURTables(tables uintptr) { urHandles.SetDispatch(tables) }

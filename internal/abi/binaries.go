@@ -1,0 +1,70 @@
+package abi
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Go answers PROGRAM_INFO_BINARIES with the binaries end to end. In C the caller's
+// buffer holds a pointer for each, and the binaries are written where those point.
+
+func asksForBinaries(p ur.Params) (*ur.ProgramGetInfoParams, bool) {
+	query, ok := p.(*ur.ProgramGetInfoParams)
+	return query, ok && query.PropName == ur.ProgramInfoBinaries
+}
+
+func (s *Server) scatterBinaries(p *ur.ProgramGetInfoParams) error {
+	sizes, err := info.Get(s.API, p.Program, info.ProgramBinarySizes)
+	if err != nil {
+		return err
+	}
+	if p.PropSize = len(sizes) * int(unsafe.Sizeof(word(0))); p.PropValue == nil {
+		return nil
+	}
+	if len(p.PropValue) < p.PropSize {
+		return ur.ErrInvalidSize
+	}
+	all, err := info.Get(s.API, p.Program, info.ProgramBinaries)
+	if err != nil {
+		return err
+	}
+	for i, dst := range ur.Slice[ptr[byte]](ur.PtrTo(p.PropValue), len(sizes)) {
+		size := min(sizes[i], len(all))
+		if dst != 0 {
+			copy(dst.slice(size), all)
+		}
+		all = all[size:]
+	}
+	return nil
+}
+
+func gatherBinaries(driver Driver, p *ur.ProgramGetInfoParams) error {
+	raw := ur.Handler(func(p ur.Params) error {
+		_, err := call(driver, p, 0)
+		return err
+	})
+	sizes, err := info.Get(raw, p.Program, info.ProgramBinarySizes)
+	if err != nil {
+		return err
+	}
+	total, starts := 0, make([]uint64, len(sizes))
+	for i, size := range sizes {
+		starts[i] = ur.PtrTo(p.PropValue).Add(total).Addr()
+		total += size
+	}
+	switch {
+	case p.PropValue == nil:
+	case len(p.PropValue) < total:
+		return ur.ErrInvalidSize
+	default:
+		_, err = raw.ProgramGetInfo(p.Program, p.PropName, ur.Bytes(starts))
+		runtime.KeepAlive(p)
+	}
+	if err == nil {
+		p.PropSize = total
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package abi
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/urmock/urmock/handles"
+)
+
+// Cells gives handles addresses, because a loader reads the first word of a handle to
+// find the driver's entry points. A cell is that one word. It is never freed or
+// reused, so a released handle still reaches the driver, which can report it.
+//
+// The zero value is ready to use, and safe for concurrent use.
+type Cells struct {
+	mu       sync.RWMutex
+	dispatch uintptr
+	// Consecutive handles share a page. Both maps are keyed by its first cell.
+	pages   map[handles.Handle]*page
+	handles map[uintptr]handles.Handle
+	spare   []page
+}
+
+const (
+	pageCells = 64
+	cellSize  = unsafe.Sizeof(uintptr(0))
+	pageSize  = pageCells * cellSize
+)
+
+type page [pageCells]uintptr
+
+// Stray is the handle for an address that is no cell. No table has made it, and
+// unlike the address it is the same in every run.
+const Stray handles.Handle = 0xbad
+
+// SetDispatch sets the word that every cell holds.
+func (c *Cells) SetDispatch(table uintptr) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dispatch = table
+	for _, p := range c.pages {
+		c.fill(p)
+	}
+}
+
+func (c *Cells) fill(p *page) {
+	for i := range p {
+		p[i] = c.dispatch
+	}
+}
+
+// Address returns the cell of h, which is not null.
+func (c *Cells) Address(h handles.Handle) uintptr {
+	first := h - h%pageCells
+	c.mu.RLock()
+	p := c.pages[first]
+	c.mu.RUnlock()
+	if p == nil {
+		p = c.addPage(first)
+	}
+	return uintptr(unsafe.Pointer(&p[h-first]))
+}
+
+// Handle is the reverse of Address.
+func (c *Cells) Handle(address uintptr) handles.Handle {
+	c.mu.RLock()
+	first, ok := c.handles[address-address%pageSize]
+	c.mu.RUnlock()
+	if !ok || address%cellSize != 0 {
+		return Stray
+	}
+	return first + handles.Handle(address%pageSize/cellSize)
+}
+
+func (c *Cells) addPage(first handles.Handle) *page {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p := c.pages[first]; p != nil {
+		return p
+	}
+	if c.pages == nil {
+		c.pages, c.handles = map[handles.Handle]*page{}, map[uintptr]handles.Handle{}
+	}
+	if len(c.spare) == 0 {
+		c.spare = alignedPages()
+	}
+	p := &c.spare[0]
+	c.spare = c.spare[1:]
+	c.fill(p)
+	c.pages[first], c.handles[uintptr(unsafe.Pointer(p))] = p, first
+	return p
+}
+
+func alignedPages() []page {
+	room := make([]page, 32)
+	start := unsafe.Pointer(&room[0])
+	return unsafe.Slice((*page)(unsafe.Add(start, -uintptr(start)%pageSize)), len(room)-1)
+}

@@ -1,0 +1,88 @@
+package abi
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+)
+
+// Driver is the C side of a call that Go makes.
+type Driver interface {
+	// Invoke calls an entry point with integer arguments.
+	Invoke(f ur.Function, args []uintptr) ur.Result
+	// Address returns the driver's value for a handle that is not null.
+	Address(h handles.Handle, kind handles.Kind) (uintptr, error)
+	// Handle is the reverse of Address. A new handle comes with a reference.
+	Handle(address uintptr, kind handles.Kind, isNew bool) handles.Handle
+	// Keep is told of each pointer that the driver may use after the call has returned.
+	Keep(ur.Ptr)
+	// Export returns a C function and user data that stand for a callback.
+	Export(Callback) (fn, data uintptr)
+}
+
+// Call makes a call on a driver and stores its results in p.
+func Call(driver Driver, p ur.Params) error {
+	if query, ok := asksForBinaries(p); ok {
+		return gatherBinaries(driver, query)
+	}
+	listed, err := call(driver, p, 0)
+	if listed > 0 {
+		_, err = call(driver, p, listed)
+	}
+	return err
+}
+
+// call makes one C call. An enumeration gets room for that many handles, and
+// returns how many there are.
+func call(driver Driver, p ur.Params, room int) (listed int, err error) {
+	f := p.Function()
+	x, words := &codec{driver: driver, listed: room}, make([]word, signatures[f].words)
+	c := frameAt(f, unsafe.Pointer(&words[0]))
+	if c.convert(x, p); x.err != nil {
+		return 0, x.err
+	}
+	if result := driver.Invoke(f, signatures[f].arguments(x, words)); result != ur.Success {
+		err = result
+	}
+	if x.returning = true; hasOutputs(f, err) {
+		c.convert(x, p)
+	}
+	runtime.KeepAlive(x)
+	return x.listed, err
+}
+
+// signature is the form of a frame.
+type signature struct {
+	words int
+	// rects has a bit set for each word that belongs to a rectangle.
+	rects uint32
+}
+
+// arguments returns the integers that put a frame where a C function expects it.
+// System V on x86-64 passes a rectangle on the stack, although registers are left
+// for the integers after it. The other 64-bit conventions pass its address.
+func (s signature) arguments(x *codec, words []word) []word {
+	const registers, rectWords = 6, 3
+	if s.rects == 0 {
+		return words
+	}
+	var first, rest []word
+	for i := 0; i < len(words); {
+		arg, isRect := words[i:i+1], s.rects>>i&1 != 0
+		if isRect {
+			arg = words[i : i+rectWords]
+		}
+		i += len(arg)
+		if isRect && (runtime.GOARCH != "amd64" || runtime.GOOS == "windows") {
+			arg = []word{word(lend(x, arg))}
+		}
+		if len(arg) == 1 && len(first) < registers {
+			first = append(first, arg...)
+		} else {
+			rest = append(rest, arg...)
+		}
+	}
+	return append(first, rest...)
+}

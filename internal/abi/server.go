@@ -1,0 +1,54 @@
+package abi
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+)
+
+// Server answers the calls of C code. It is safe for concurrent use.
+type Server struct {
+	API     ur.API
+	Handles *Cells
+	Report  func(finding.Finding)
+	// Discard drops the reference, if any, of a handle that an enumeration returned
+	// and its caller had no room for.
+	Discard func(handles.Handle)
+	// Call calls a C function that returns nothing and takes at most three words.
+	Call func(fn, a, b, c uintptr)
+
+	// strings maps each string that C was given to a copy that lasts.
+	strings sync.Map
+}
+
+// Serve makes the call to f whose frame lies at words.
+func (s *Server) Serve(f ur.Function, words unsafe.Pointer) ur.Result {
+	return ur.ResultOf(Guard(f, s.Report, func() error {
+		c := frameAt(f, words)
+		if err := c.check(); err != nil {
+			return err
+		}
+		x, p := &codec{server: s}, f.NewParams()
+		if c.convert(x, p); x.err != nil {
+			return x.err
+		}
+		var err error
+		if query, ok := asksForBinaries(p); ok {
+			err = s.scatterBinaries(query)
+		} else {
+			err = p.Call(s.API)
+		}
+		if x.returning = true; hasOutputs(f, err) {
+			c.convert(x, p)
+		}
+		return err
+	}))
+}
+
+func (s *Server) intern(text string) ptr[byte] {
+	kept, _ := s.strings.LoadOrStore(text, append([]byte(text), 0))
+	return ptr[byte](ur.PtrTo(kept.([]byte)).Addr())
+}
