@@ -15,8 +15,9 @@ import (
 
 // exitStatus is an error that only ends the process: the command has said why.
 // Any other error is printed, and ends it with statusUsage.
-type exitStatus int
+type exitStatus int //nolint:errname // it reads as a status wherever it is used
 
+//nolint:errname // as above
 const (
 	statusFailed   exitStatus = 1  // a scenario failed
 	statusUsage    exitStatus = 2  // bad usage or input

@@ -1,6 +1,9 @@
 package clstd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // wide is the unevaluated sum of two doubles, which carries about twice their
 // precision. Its products are converted or fused explicitly, so that every
@@ -40,8 +43,8 @@ func ln10() wide { return wide{0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53} }
 // polynomial evaluates the coefficients, lowest power first, at x.
 func polynomial(x float64, coefficients ...float64) float64 {
 	sum := 0.0
-	for i := len(coefficients) - 1; i >= 0; i-- {
-		sum = math.FMA(sum, x, coefficients[i])
+	for _, c := range slices.Backward(coefficients) {
+		sum = math.FMA(sum, x, c)
 	}
 	return sum
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -85,7 +86,7 @@ func parseHeader(word string, space Space) (header, error) {
 			}
 		case typeNamed(field) != Type{}:
 			key, value = "type", field
-		case valued || !strings.Contains(" dump noinit null ro wo hex ", " "+key+" "):
+		case valued || !slices.Contains([]string{"dump", "noinit", "null", "ro", "wo", "hex"}, key):
 			return nil, fmt.Errorf("unknown word %s in the header", describe(field))
 		case key != "hex" && space != Global && space != Constant:
 			return nil, fmt.Errorf("%s is only for buffers", key)

@@ -171,8 +171,7 @@ func (u *unit) text(id uint32) string {
 	if op != OpString && op != OpExtInstImport {
 		return ""
 	}
-	text, _ := literalString(operands[1:])
-	return text
+	return literalString(operands[1:])
 }
 
 // file returns the path in a DebugSource or in a plain string.

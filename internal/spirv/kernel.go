@@ -45,7 +45,7 @@ func (r *reader) readKernels(named map[string]bool) error {
 	modes, argTypes := r.readModes(), r.readArgTypes()
 	for _, at := range r.entryPoints {
 		_, operands := r.instruction(at)
-		name, _ := literalString(operands[2:])
+		name := literalString(operands[2:])
 		if ExecutionModel(operands[0]) != ExecutionModelKernel || named[name] {
 			continue
 		}
@@ -132,8 +132,7 @@ func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
 	if err := w.function(k.Function, 0); err != nil {
 		return nil, err
 	}
-	// Initializers add to the list as it is read.
-	for i := 0; i < len(w.Values); i++ {
+	for i := 0; i < len(w.Values); i++ { //nolint:intrange // initializers add to the list as it is read
 		if v := w.Values[i]; v.Op == OpVariable {
 			if err := w.values(v.Args, 0); err != nil {
 				return nil, fmt.Errorf("variable %s: %w", v.Name(), err)

@@ -157,8 +157,7 @@ func (r *reader) scanResult(at uint32, op Op, operands []uint32) error {
 		r.types, r.declarations = append(r.types, &t), append(r.declarations, at)
 		return r.define(id, at, classType, len(r.types)-1)
 	case op == OpExtInstImport:
-		set, _ := literalString(operands[1:])
-		return r.define(id, at, setClass(set), 0)
+		return r.define(id, at, setClass(literalString(operands[1:])), 0)
 	case op == OpString && operands[1] == 'k'|'e'<<8|'r'<<16|'n'<<24:
 		r.argTypes = append(r.argTypes, at)
 	}

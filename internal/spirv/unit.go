@@ -93,8 +93,7 @@ func (u *unit) linkage(id uint32) (name string, kind LinkageType, ok bool) {
 	if !ok {
 		return "", 0, false
 	}
-	name, _ = literalString(operands)
-	return name, LinkageType(operands[len(operands)-1]), true
+	return literalString(operands), LinkageType(operands[len(operands)-1]), true
 }
 
 // name returns the OpName of id, or "".
@@ -104,22 +103,21 @@ func (u *unit) name(id uint32) string {
 		return ""
 	}
 	_, operands := u.instruction(at)
-	name, _ := literalString(operands[1:])
-	return name
+	return literalString(operands[1:])
 }
 
-// literalString decodes the string at the start of words, and returns what follows it.
-func literalString(words []uint32) (text string, rest []uint32) {
+// literalString decodes the string at the start of words.
+func literalString(words []uint32) string {
 	buffer := make([]byte, 0, 256)
-	for i, word := range words {
+	for _, word := range words {
 		for range 4 {
 			if byte(word) == 0 {
-				return string(buffer), words[i+1:]
+				return string(buffer)
 			}
 			buffer, word = append(buffer, byte(word)), bits.RotateLeft32(word, -8)
 		}
 	}
-	return string(buffer), nil
+	return string(buffer)
 }
 
 // pool hands out small slices from large allocations.

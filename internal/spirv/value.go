@@ -100,8 +100,7 @@ func (v *Value) HostName() string {
 	const draftHostAccess Decoration = 6147
 	for _, kind := range []Decoration{DecorationHostAccessINTEL, draftHostAccess} {
 		if operands, ok := v.Decoration(kind); ok && len(operands) > 1 {
-			name, _ := literalString(operands[1:])
-			return name
+			return literalString(operands[1:])
 		}
 	}
 	return v.Symbol()
