@@ -116,6 +116,7 @@ func TestExactResultsAndEdgeCases(t *testing.T) {
 		"lgamma": {{1, 0}, {-inf, inf}, {-3, inf}},
 		"fdim":   {{1, 2, 0}, {3, 1, 2}, {inf, inf, 0}, {1, nan, nan}},
 		"fmax":   {{nan, 1, 1}, {1, nan, 1}, {1, 2, 2}}, "fmin": {{nan, 1, 1}, {1, nan, 1}, {2, 1, 1}},
+		"fmax_common": {{1, 2, 2}}, "fmin_common": {{2, 1, 1}},
 		"maxmag": {{-3, 2, -3}, {-2, 2, 2}, {nan, 1, 1}}, "minmag": {{-3, 2, 2}, {2, -2, -2}},
 		"fmod": {{-7, 2, -1}, {-4, 2, minusZero}, {1, 0, nan}, {3, inf, 3}}, "remainder": {{7, 2, -1}, {5, 2, 1}, {inf, 1, nan}, {3, inf, 3}},
 		"fabs": {{minusZero, 0}}, "copysign": {{2, minusZero, -2}}, "sign": {{nan, 0}, {minusZero, minusZero}, {-7, -1}},
