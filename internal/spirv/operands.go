@@ -79,7 +79,7 @@ func (r *reader) readOperands(v *Value, words []uint32) error {
 	case OpExtInst:
 		v.Std = Std(words[1])
 		if name, sig = v.Std.facts(); name == "" || r.entity(words[0]).class != classStdSet {
-			return fmt.Errorf("extended instruction %d of set %q is not supported", words[1], r.text(words[0]))
+			return fmt.Errorf("extended instruction %d of set %.64q is not supported", words[1], r.text(words[0]))
 		}
 		words = words[2:]
 	case OpSpecConstantOp:
