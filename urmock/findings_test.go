@@ -1,0 +1,201 @@
+package urmock_test
+
+import (
+	"errors"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+func claimOne(t *testing.T, m *urmock.Mock, kind finding.Kind) string {
+	t.Helper()
+	claimed := m.Claim(kind)
+	require.Len(t, claimed, 1)
+	return claimed[0].Error()
+}
+
+func TestALeakFailsTheTestAndSaysWhereItWasMade(t *testing.T) {
+	t.Parallel()
+	var test fakeTest
+	m := urmock.New(&test)
+	made := nextLine()
+	_, err := m.ContextCreate(devicesOf(t, m), nil)
+	require.NoError(t, err)
+
+	report := test.end()
+	assert.Contains(t, report, "\nurmock: leak: context#1 was never released\n")
+	assert.Contains(t, report, made)
+	assert.NotContains(t, report, "device#1")
+}
+
+func TestASkippedTestHasNoLeaks(t *testing.T) {
+	t.Parallel()
+	test := fakeTest{skipped: true}
+	urmock.New(&test).Handles.New(handles.Queue)
+	assert.Empty(t, test.end())
+}
+
+func TestAStaleHandleIsReportedWithItsHistory(t *testing.T) {
+	// After thousands of objects the mock captures shorter stacks.
+	for name, before := range map[string]int{"first object": 0, "late object": 5000} {
+		t.Run(name, func(t *testing.T) {
+			onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+				devices := devicesOf(t, m)
+				for range before {
+					require.NoError(t, m.EventRelease(handles.New[ur.Event](m.Handles)))
+				}
+				made := nextLine()
+				context, _ := m.ContextCreate(devices, nil)
+				released := nextLine()
+				require.NoError(t, m.ContextRelease(context))
+
+				used := nextLine()
+				assert.ErrorIs(t, m.ContextRetain(context), ur.ErrInvalidContext)
+				assert.Regexp(t, "(?s)urContextRetain: context#1 was already released.*"+used+".*"+made+".*"+released,
+					claimOne(t, m, finding.UseAfterFree))
+
+				assert.ErrorIs(t, m.ContextRelease(context), ur.ErrInvalidContext)
+				assert.Regexp(t, "(?s)"+made+".*"+released, claimOne(t, m, finding.DoubleFree))
+			})
+		})
+	}
+}
+
+func TestWrongHandles(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		assert.ErrorIs(t, m.QueueFinish(ur.Queue(context)), ur.ErrInvalidQueue)
+		assert.Contains(t, claimOne(t, m, finding.WrongHandle), "context#1, given as the queue, is of another kind")
+
+		foreign, _ := newContext(t, urmock.New(t))
+		_, err := m.QueueCreate(foreign, device, nil)
+		assert.ErrorIs(t, err, ur.ErrInvalidContext)
+		assert.Contains(t, claimOne(t, m, finding.WrongHandle), "context#1 belongs to another mock")
+	})
+}
+
+func TestAllocationsAreTracked(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		freed, err := m.USMHostAlloc(context, nil, 0, 16)
+		require.NoError(t, err)
+		assert.Len(t, ur.Slice[uint32](freed, 4), 4)
+		require.NoError(t, m.USMFree(context, freed))
+		assert.Error(t, m.USMFree(context, freed))
+		assert.Contains(t, claimOne(t, m, finding.DoubleFree), "usm#1")
+
+		made := nextLine()
+		_, err = m.USMDeviceAlloc(context, device, nil, 0, 16)
+		require.NoError(t, err)
+		require.Error(t, m.Close())
+		assert.Regexp(t, "(?s)usm#2 was never freed.*"+made, claimOne(t, m, finding.Leak))
+	})
+}
+
+func TestAFindingNamesTheHookThatSwallowedACall(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		swallowedRetain := nextLine()
+		m.On.EventRetain.Replace(func(*ur.EventRetainParams) error { return nil })
+		swallowedFree := nextLine()
+		m.On.USMFree.Replace(func(*ur.USMFreeParams) error { return nil })
+
+		event := handles.New[ur.Event](m.Handles)
+		require.NoError(t, m.EventRetain(event))
+		require.NoError(t, m.EventRelease(event))
+		require.Error(t, m.EventRelease(event))
+		assert.Regexp(t, "(?s)urEventRetain on event#1 was answered.*"+swallowedRetain, claimOne(t, m, finding.DoubleFree))
+
+		memory, err := m.USMDeviceAlloc(context, device, nil, 0, 16)
+		require.NoError(t, err)
+		require.NoError(t, m.USMFree(context, memory))
+		require.Error(t, m.Close())
+		assert.Regexp(t, "(?s)urUSMFree on usm#1 was answered.*"+swallowedFree, claimOne(t, m, finding.Leak))
+	})
+}
+
+func TestACallAfterTheTestGetsAnError(t *testing.T) {
+	t.Parallel()
+	var test fakeTest
+	m := urmock.New(&test)
+	context, _ := newContext(t, m)
+	for range 2 {
+		require.NoError(t, ping(m, context))
+	}
+	require.Empty(t, test.end())
+
+	assert.ErrorIs(t, ping(m, context), urmock.ErrClosed)
+	for _, f := range ur.Functions() {
+		assert.ErrorIs(t, f.NewParams().Call(m), ur.ErrUninitialized)
+	}
+	assert.Empty(t, test.errors.String(), "package testing would panic")
+	assert.ErrorContains(t, m.Close(), "urContextGetInfo was called after the mock was closed")
+}
+
+func TestLevels(t *testing.T) {
+	t.Parallel()
+	var test fakeTest
+	var heard []finding.Kind
+	m := urmock.New(&test,
+		urmock.WithLevel(urmock.Warn, finding.Leak),
+		urmock.WithLevel(urmock.Off, finding.WrongHandle),
+		urmock.WithListener(func(f finding.Finding) { heard = append(heard, f.Kind) }))
+	assert.ErrorIs(t, m.QueueFlush(ur.Queue(m.Handles.New(handles.Event))), ur.ErrInvalidQueue)
+
+	assert.Empty(t, test.end())
+	assert.Contains(t, test.logs.String(), "urmock: leak: event#1")
+	assert.Equal(t, []finding.Kind{finding.Leak}, heard)
+}
+
+func TestRepeatedFindingsAreFolded(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	for range 1000 {
+		require.Error(t, m.QueueFlush(ur.Queue(1)))
+		m.Handles.New(handles.Event)
+	}
+	assert.Contains(t, claimOne(t, m, finding.WrongHandle), "(1000 times)")
+
+	require.Error(t, m.Close())
+	leaks := 0
+	claimed := m.Claim(finding.Leak)
+	for _, f := range claimed {
+		leaks += 1 + f.Repeats
+	}
+	assert.Equal(t, 1000, leaks)
+	assert.Less(t, len(claimed), 1000)
+}
+
+func TestTheEnvironmentIsNotRead(t *testing.T) {
+	t.Setenv("ONEAPI_DEVICE_SELECTOR", "opencl:cpu")
+	t.Setenv("ZE_AFFINITY_MASK", "7")
+	assert.Len(t, devicesOf(t, urmock.New(t)), 1)
+}
+
+// It measures the whole heap, so it does not run in parallel.
+func TestMemoryStaysFlat(t *testing.T) {
+	m := urmock.New(t)
+	context, device := newContext(t, m)
+	m.On.ContextGetInfo.After(func(*ur.ContextGetInfoParams) error { return nil })
+	heapAfter := func(rounds int) int {
+		for range rounds {
+			made, _ := m.ContextCreate([]ur.Device{device}, nil)
+			if err := errors.Join(ping(m, context), m.ContextRelease(made)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		runtime.GC()
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	warm := heapAfter(10_000)
+	assert.Less(t, heapAfter(100_000)-warm, 100_000, "less than a byte for each round")
+}

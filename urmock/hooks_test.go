@@ -1,0 +1,318 @@
+package urmock_test
+
+import (
+	"cmp"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
+)
+
+func TestHooksRunInOrder(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	context, _ := newContext(t, m)
+	var order []string
+	step := func(name string, err error) func(*ur.ContextGetInfoParams) error {
+		return func(*ur.ContextGetInfoParams) error {
+			order = append(order, name)
+			return err
+		}
+	}
+	point := &m.On.ContextGetInfo
+	point.After(step("after 1", nil))
+	point.After(step("after 2", nil))
+	point.Replace(step("oldest replace", nil))
+	answering := point.Replace(step("replace", nil))
+	point.Replace(step("newest replace", callbacks.ErrPass))
+	point.Before(step("before 1", nil))
+	point.Before(step("before 2", nil))
+
+	require.NoError(t, ping(m, context))
+	assert.Equal(t, []string{"before 1", "before 2", "newest replace", "replace", "after 1", "after 2"}, order)
+
+	answering.Remove()
+	point.Replace(step("failing", ur.ErrOutOfResources))
+	order = nil
+	assert.ErrorIs(t, ping(m, context), ur.ErrOutOfResources)
+	assert.Equal(t, []string{"before 1", "before 2", "failing"}, order)
+}
+
+func TestEveryEntryPointHasItsHooks(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	for _, f := range ur.Functions() {
+		point, err := m.On.Name(f.String())
+		require.NoError(t, err)
+		var seen []ur.Function
+		note := func(p ur.Params) error {
+			seen = append(seen, p.Function())
+			return nil
+		}
+		point.Before(note)
+		point.Replace(note)
+		point.After(note)
+
+		require.NoError(t, f.NewParams().Call(m), "a replace hook skips validation too")
+		assert.Equal(t, []ur.Function{f, f, f}, seen)
+		assert.Equal(t, 1, point.Count())
+	}
+	assert.Equal(t, 211, m.On.All().Count())
+
+	_, err := m.On.Name("urContextCreat")
+	assert.ErrorContains(t, err, `did you mean "urContextCreate"?`)
+}
+
+func TestHooksChangeInputsAndOutputs(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, _ := newContext(t, m)
+		m.On.ContextGetInfo.Before(func(p *ur.ContextGetInfoParams) error {
+			p.PropName = ur.ContextInfoReferenceCount
+			return nil
+		})
+		m.On.ContextGetInfo.After(func(p *ur.ContextGetInfoParams) error {
+			p.PropValue[0] += 10
+			return nil
+		})
+		require.NoError(t, m.ContextRetain(context))
+		got, err := info.Get(m, context, info.ContextNumDevices)
+		require.NoError(t, err)
+		assert.EqualValues(t, 12, got)
+		require.NoError(t, m.ContextRelease(context))
+	})
+}
+
+func TestAroundSeesTheBackendsError(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	m.On.QueueFinish.Around(func(_ *ur.QueueFinishParams, next func() error) error {
+		assert.ErrorIs(t, next(), ur.ErrInvalidNullHandle)
+		return ur.ErrInvalidQueue
+	})
+	assert.ErrorIs(t, m.QueueFinish(0), ur.ErrInvalidQueue)
+}
+
+func TestFailingAfterHookGivesBackWhatTheCallMade(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		queue, err := m.QueueCreate(context, device, nil)
+		require.NoError(t, err)
+		m.On.All().After(func(ur.Params) error { return ur.ErrOutOfResources })
+
+		another, err := m.ContextCreate([]ur.Device{device}, nil)
+		assert.ErrorIs(t, err, ur.ErrOutOfResources)
+		assert.Zero(t, another)
+
+		memory, err := m.USMDeviceAlloc(context, device, nil, 0, 64)
+		assert.ErrorIs(t, err, ur.ErrOutOfResources)
+		assert.Zero(t, memory)
+
+		event := ur.Event(7)
+		assert.ErrorIs(t, m.EnqueueEventsWait(queue, nil, &event), ur.ErrOutOfResources)
+		assert.EqualValues(t, 7, event)
+
+		assert.ErrorIs(t, m.QueueRelease(queue), ur.ErrOutOfResources, "the release itself is not undone")
+		assert.NoError(t, m.Close())
+	})
+}
+
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	const lost, busy = ur.ErrDeviceLost, ur.ErrOutOfResources
+	type point = *callbacks.Point[*ur.ContextGetInfoParams]
+	for name, c := range map[string]struct {
+		inject func(point)
+		want   []error
+	}{
+		"always":     {func(p point) { p.Fail(lost) }, []error{lost, lost, lost}},
+		"once":       {func(p point) { p.FailOnce(lost) }, []error{lost, nil, nil}},
+		"once, once": {func(p point) { p.FailOnce(lost); p.FailOnce(busy) }, []error{lost, busy, nil}},
+		"nth":        {func(p point) { p.FailNth(2, lost) }, []error{nil, lost, nil}},
+		"nth, nth":   {func(p point) { p.FailNth(1, lost); p.FailNth(2, busy) }, []error{lost, busy, nil}},
+		"removed":    {func(p point) { p.Fail(lost).Remove() }, []error{nil, nil, nil}},
+		"when": {func(p point) {
+			p.FailWhen(func(*ur.ContextGetInfoParams) bool { return p.Count() == 4 }, lost)
+		}, []error{nil, nil, lost}},
+	} {
+		m := urmock.New(t)
+		context, _ := newContext(t, m)
+		require.NoError(t, ping(m, context), "faults count from when they are added")
+		c.inject(&m.On.ContextGetInfo)
+		assert.Equal(t, c.want, []error{ping(m, context), ping(m, context), ping(m, context)}, name)
+	}
+}
+
+func TestAFaultOnSeveralEntryPointsCountsThemTogether(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	m.On.Any(ur.FunctionQueueFlush, ur.FunctionQueueFinish).FailNth(2, ur.ErrDeviceLost)
+	assert.NoError(t, m.QueueFlush(0))
+	assert.NoError(t, m.EventWait(nil))
+	assert.ErrorIs(t, m.QueueFinish(0), ur.ErrDeviceLost)
+}
+
+func TestRecordingKeepsDeepCopies(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	calls := m.On.QueueCreate.Record()
+	m.On.QueueCreate.FailNth(2, ur.ErrOutOfResources)
+
+	index := &ur.QueueIndexProperties{ComputeIndex: 1}
+	properties := &ur.QueueProperties{Next: []ur.Extension{index}}
+	queue, err := m.QueueCreate(0, 0, properties)
+	require.NoError(t, err)
+	index.ComputeIndex = 2
+	_, _ = m.QueueCreate(0, 0, properties)
+	calls.Stop()
+	m.On.QueueCreate.Fail(ur.ErrDeviceLost)
+	_, _ = m.QueueCreate(0, 0, nil)
+
+	withIndex := func(i uint32) *ur.QueueProperties {
+		return &ur.QueueProperties{Next: []ur.Extension{&ur.QueueIndexProperties{ComputeIndex: i}}}
+	}
+	assert.Equal(t, []*ur.QueueCreateParams{{Properties: withIndex(1), Queue: queue}, {Properties: withIndex(2)}}, calls.Calls())
+	assert.Equal(t, []error{nil, ur.ErrOutOfResources}, calls.Errors())
+	calls.Clear()
+	assert.Empty(t, calls.Calls())
+	require.NoError(t, m.QueueRelease(queue))
+}
+
+func TestParamsAreNeverReused(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	var mu sync.Mutex
+	kept := map[*ur.QueueFlushParams]bool{}
+	m.On.QueueFlush.Before(func(p *ur.QueueFlushParams) error {
+		mu.Lock()
+		defer mu.Unlock()
+		kept[p] = true
+		return nil
+	})
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			for range 1000 {
+				assert.NoError(t, m.QueueFlush(0))
+			}
+		})
+	}
+	wg.Wait()
+	assert.Len(t, kept, 8000)
+}
+
+func TestResetRemovesHooksAndCountsButNotObjects(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, _ := newContext(t, m)
+		m.On.All().Fail(ur.ErrDeviceLost)
+		require.Error(t, ping(m, context))
+		m.Reset()
+		require.NoError(t, ping(m, context))
+		assert.Equal(t, 1, m.On.All().Count())
+	})
+}
+
+func TestTracers(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	context, _ := newContext(t, m)
+	var log []any
+	for _, name := range []string{"first", "second"} {
+		m.Trace(urmock.Tracer{
+			Prologue: func(call *urmock.Traced) {
+				assert.Nil(t, call.Slot)
+				assert.NoError(t, ping(m.Untraced(), context))
+				call.Slot = name + " slot"
+				log = append(log, name)
+			},
+			Epilogue: func(call *urmock.Traced) {
+				log = append(log, call.Slot, call.Err)
+				call.Err = nil
+			},
+		})
+	}
+	m.On.QueueFinish.Fail(ur.ErrDeviceLost)
+
+	assert.ErrorIs(t, m.QueueFinish(0), ur.ErrDeviceLost)
+	assert.Equal(t, []any{"first", "second", "first slot", ur.ErrDeviceLost, "second slot", ur.ErrDeviceLost}, log)
+}
+
+func TestAHookThatAbortsLeavesTheMockUsable(t *testing.T) {
+	for name, abort := range map[string]func(){"panic": func() { panic("hook") }, "t.Fatal": runtime.Goexit} {
+		t.Run(name, func(t *testing.T) {
+			onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+				devices := devicesOf(t, m)
+				calls := m.On.ContextCreate.Record()
+				hook := m.On.ContextCreate.After(func(*ur.ContextCreateParams) error {
+					abort()
+					return nil
+				})
+				var wg sync.WaitGroup
+				wg.Go(func() {
+					defer func() { _ = recover() }()
+					_, _ = m.ContextCreate(devices, nil)
+					assert.Fail(t, "the call returned")
+				})
+				wg.Wait()
+				hook.Remove()
+
+				context, err := m.ContextCreate(devices, nil)
+				require.NoError(t, err)
+				require.NoError(t, m.ContextRelease(context))
+				assert.Equal(t, []error{callbacks.ErrAborted, nil}, calls.Errors())
+			})
+		})
+	}
+}
+
+func TestHooksMayChangeDuringCalls(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		var wg sync.WaitGroup
+		for range 64 {
+			wg.Go(func() {
+				for range 20 {
+					hook := m.On.ContextCreate.Before(func(*ur.ContextCreateParams) error { return ping(m, context) })
+					tracer := callbacks.Trace(&m.On.ContextRelease, callbacks.Tracer[*ur.ContextReleaseParams]{})
+					made, err := m.ContextCreate([]ur.Device{device}, nil)
+					assert.NoError(t, err)
+					hook.Remove()
+					assert.NoError(t, m.ContextRelease(made))
+					tracer.Remove()
+				}
+			})
+		}
+		wg.Wait()
+		assert.Equal(t, 64*20, m.On.ContextCreate.Count())
+		assert.Equal(t, 64*20, m.On.ContextRelease.Count())
+	})
+}
+
+func TestADummyHandleIsAnObjectOfItsKind(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		for _, key := range info.All() {
+			kind := handles.Kind(0)
+			for field := range ur.Fields(key.Query.Function.NewParams()) {
+				kind = cmp.Or(kind, field.Kind)
+			}
+			if !strings.HasSuffix(key.Query.Property.String(), "_REFERENCE_COUNT") || kind == handles.Adapter {
+				continue
+			}
+			key.Query.Object = m.Handles.New(kind)
+			require.NoError(t, ur.Retain(m, key.Query.Object), kind)
+			count, err := info.Fetch(m, key.Query)
+			require.NoError(t, err, kind)
+			assert.Equal(t, ur.BytesOf[uint32](2), count, kind)
+			require.NoError(t, ur.Release(m, key.Query.Object), kind)
+			require.NoError(t, ur.Release(m, key.Query.Object), kind)
+		}
+	})
+}
