@@ -17,8 +17,8 @@ const (
 	Off               // is dropped
 )
 
-// keptPerKind is how many findings of one kind are kept apart. Further ones count
-// as repeats of the last, so that a fault in a long loop costs no memory.
+// keptPerKind is how many findings of one kind are kept. Further ones are only
+// counted, so that a fault in a long loop costs no memory.
 const keptPerKind = 100
 
 // Report adds a finding. Back ends report through it, and so may a hook.
@@ -75,7 +75,7 @@ func (fs *findings) all() []finding.Finding {
 	return slices.Clone(fs.list)
 }
 
-// add keeps f, or counts it as a repeat, and reports whether it was new.
+// add keeps or counts f, and reports false if it repeats one that is kept.
 func (fs *findings) add(f finding.Finding) bool {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
@@ -85,10 +85,14 @@ func (fs *findings) add(f finding.Finding) bool {
 		if old.Kind != f.Kind {
 			continue
 		}
-		if ofKind++; ofKind == keptPerKind || old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, sameNote) {
+		isRepeat := old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, sameNote)
+		if ofKind++; isRepeat || ofKind > keptPerKind {
 			old.Repeats += 1 + f.Repeats
-			return false
+			return !isRepeat
 		}
+	}
+	if ofKind == keptPerKind {
+		f = finding.Finding{Kind: f.Kind, Message: "further findings of this kind are not shown", Repeats: f.Repeats}
 	}
 	fs.list = append(fs.list, f)
 	return true

@@ -164,13 +164,21 @@ func TestRepeatedFindingsAreFolded(t *testing.T) {
 	assert.Contains(t, claimOne(t, m, finding.WrongHandle), "(1000 times)")
 
 	require.Error(t, m.Close())
-	leaks := 0
-	claimed := m.Claim(finding.Leak)
-	for _, f := range claimed {
-		leaks += 1 + f.Repeats
+	assert.Regexp(t, `(?s)event#1 was never released \(1000 times\).*the same goes for event#2, .* and more`,
+		claimOne(t, m, finding.Leak))
+}
+
+func TestDistinctFindingsPastTheLimitAreCounted(t *testing.T) {
+	t.Parallel()
+	heard := 0
+	m := urmock.New(t, urmock.WithListener(func(finding.Finding) { heard++ }))
+	for madeUp := range ur.Context(150) {
+		require.Error(t, m.ContextRetain(madeUp+1))
 	}
-	assert.Equal(t, 1000, leaks)
-	assert.Less(t, len(claimed), 1000)
+	claimed := m.Claim(finding.WrongHandle)
+	require.Len(t, claimed, 101)
+	assert.EqualError(t, claimed[100], "urmock: wrong-handle: further findings of this kind are not shown (50 times)")
+	assert.Equal(t, 150, heard)
 }
 
 func TestTheEnvironmentIsNotRead(t *testing.T) {

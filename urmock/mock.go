@@ -136,8 +136,8 @@ func (m *Mock) close() {
 	if !drained || !m.hub.Drain() {
 		m.Report(finding.Finding{Kind: finding.Deadlock, Message: "a hook had not returned when the mock closed"})
 	}
-	for _, o := range m.Handles.Live() {
-		m.Report(misuse.Leak(o))
+	for _, leak := range misuse.Leaks(m.Handles.Live()) {
+		m.Report(leak)
 	}
 }
 

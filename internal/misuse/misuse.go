@@ -56,6 +56,36 @@ func At(notes []finding.Note, what string, site handles.Site) []finding.Note {
 	return notes
 }
 
+// namedLeaks is how many objects a folded leak names besides its first.
+const namedLeaks = 8
+
+// Leaks returns the findings for objects that still have references. Objects of
+// one kind that were made at one place make one finding.
+func Leaks(objects []*handles.Object) []finding.Finding {
+	var leaks []finding.Finding
+	byPlace := map[string]int{}
+	for _, o := range objects {
+		made, _ := o.Sites()
+		place := fmt.Sprint(o.Handle().Kind(), o.RefCount(), made.Frames())
+		i, seen := byPlace[place]
+		if !seen || made.IsZero() {
+			byPlace[place] = len(leaks)
+			leaks = append(leaks, Leak(o))
+			continue
+		}
+		leak := &leaks[i]
+		switch leak.Repeats++; {
+		case leak.Repeats == 1:
+			leak.Notes = append(leak.Notes, finding.Note{Text: "the same goes for " + o.String()})
+		case leak.Repeats <= namedLeaks:
+			leak.Notes[len(leak.Notes)-1].Text += ", " + o.String()
+		case leak.Repeats == namedLeaks+1:
+			leak.Notes[len(leak.Notes)-1].Text += " and more"
+		}
+	}
+	return leaks
+}
+
 // Leak returns the finding for an object that still has references.
 func Leak(o *handles.Object) finding.Finding {
 	message := fmt.Sprintf("%v was never %s", o, verb(o.Handle()))
