@@ -22,8 +22,8 @@ func (c cloner) unshare(v reflect.Value) {
 			v.Set(c.copyOf(v))
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
+		for _, field := range v.Fields() {
+			if field.CanSet() {
 				c.unshare(field)
 			}
 		}

@@ -29,8 +29,8 @@ func (p *Point[P]) Record() *Recording[P] {
 // Calls returns the parameters of each call, failed ones too.
 func (r *Recording[P]) Calls() []P {
 	var calls []P
-	for params := range r.all() {
-		calls = append(calls, params.(P))
+	for params := range r.All() {
+		calls = append(calls, params)
 	}
 	return calls
 }
@@ -38,15 +38,19 @@ func (r *Recording[P]) Calls() []P {
 // All yields the parameters of each call with the error that it returned.
 func (r *Recording[P]) All() iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
-		r.all()(func(params any, err error) bool { return yield(params.(P), err) })
+		params, errs := r.snapshot()
+		for i := range params {
+			if !yield(params[i].(P), errs[i]) {
+				return
+			}
+		}
 	}
 }
 
 // Errors returns what each call returned, nil for one that succeeded.
 func (l *log) Errors() []error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clone(l.errs)
+	_, errs := l.snapshot()
+	return slices.Clone(errs)
 }
 
 // Clear forgets the calls so far.
@@ -68,15 +72,8 @@ func (l *log) begin(params any) func(error) {
 	}
 }
 
-func (l *log) all() iter.Seq2[any, error] {
-	return func(yield func(any, error) bool) {
-		l.mu.Lock()
-		params, errs := l.params, l.errs
-		l.mu.Unlock()
-		for i := range params {
-			if !yield(params[i], errs[i]) {
-				return
-			}
-		}
-	}
+func (l *log) snapshot() (params []any, errs []error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.params, l.errs
 }

@@ -2,6 +2,7 @@ package dummy
 
 import (
 	"maps"
+	"reflect"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
@@ -45,7 +46,7 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 	default:
 		for field, value := range ur.Fields(p) {
 			if field.Role == ur.RoleRelease && field.Kind == 0 {
-				if ptr, ok := value.Interface().(ur.Ptr); ok {
+				if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok {
 					return b.free(p.Function(), ptr)
 				}
 			}

@@ -42,7 +42,7 @@ func Kinds() []Kind {
 }
 
 // Finding is one misuse, however often it happened.
-type Finding struct {
+type Finding struct { //nolint:errname // It is a report first, and an error only so that it can be returned.
 	Kind Kind
 	// Message says in one line what happened, and to which objects.
 	Message string

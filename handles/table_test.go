@@ -104,7 +104,8 @@ func TestValuesComeBackOnlyOnRequest(t *testing.T) {
 		require.NoError(t, table.Release(h, handles.Event))
 		return h
 	}
-	assert.NotEqual(t, cycle(), cycle())
+	first := cycle()
+	assert.NotEqual(t, first, cycle())
 
 	table.ReuseValues()
 	stale := cycle()

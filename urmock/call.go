@@ -65,4 +65,3 @@ func (o owner) reportCall(kind finding.Kind, fn ur.Function, what string) {
 		Notes:   misuse.At(nil, "it was called", handles.Stack()),
 	})
 }
-
