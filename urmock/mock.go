@@ -48,8 +48,6 @@ type shared struct {
 	hub      callbacks.Hub
 	findings findings
 	replaced replacedCalls
-	// allocator is the back end, if it is one.
-	allocator allocator
 
 	closeOnce sync.Once
 	mu        sync.Mutex
@@ -83,13 +81,11 @@ func Open(options ...Option) *Mock {
 	s.findings.policy = config.policy
 	if config.backend != nil {
 		m.backend = config.backend(m.Handles, m.Report)
-		s.allocator, _ = m.backend.(allocator)
 		return m
 	}
 	config.sim.Handles, config.sim.Report = m.Handles, m.Report
 	m.Sim = sim.New(config.sim)
 	m.backend = ur.Validated(m.Sim)
-	s.allocator, _ = any(m.Sim).(allocator)
 	return m
 }
 

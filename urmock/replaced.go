@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/urmock/urmock/dummy"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
@@ -31,31 +32,37 @@ type replacedCall struct {
 	installer uintptr
 }
 
-// allocator is a back end that can name the allocation behind a pointer.
-type allocator interface {
-	Allocation(ur.Ptr) handles.Handle
-}
-
 func (o owner) Replaced(params any, installer uintptr) {
 	p := params.(ur.Params)
 	if _, isQuery := p.(ur.QueryParams); isQuery {
 		return
 	}
 	for field, h := range ur.Handles(p) {
-		o.replaced.add(h, replacedCall{p.Function(), field.Role, installer})
+		o.replaced.add(h.String(), replacedCall{p.Function(), field.Role, installer})
 	}
 	for field, value := range ur.Fields(p) {
-		if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok && o.allocator != nil {
-			o.replaced.add(o.allocator.Allocation(ptr), replacedCall{p.Function(), field.Role, installer})
+		if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok {
+			o.replaced.add(o.allocationAt(ptr), replacedCall{p.Function(), field.Role, installer})
 		}
 	}
 }
 
-func (r *replacedCalls) add(h handles.Handle, call replacedCall) {
-	name := h.String()
+// allocationAt returns the name of the allocation behind ptr, if the back end knows it.
+func (m *Mock) allocationAt(ptr ur.Ptr) string {
+	if m.Sim != nil {
+		location, _ := m.Sim.Locate(ptr)
+		return location.Allocation
+	}
+	if b, ok := m.backend.(*dummy.Backend); ok && b.Allocation(ptr) != 0 {
+		return b.Allocation(ptr).String()
+	}
+	return ""
+}
+
+func (r *replacedCalls) add(name string, call replacedCall) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if h == 0 || slices.Contains(r.callsOn(name), call) {
+	if name == "" || slices.Contains(r.callsOn(name), call) {
 		return
 	}
 	if r.recent == nil || len(r.recent) == keptReplaced {
