@@ -3,10 +3,10 @@ package handles
 import (
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/frames"
 )
 
 // Each frame captured costs about 25 ns. A test of ordinary size can afford
@@ -93,22 +93,12 @@ func (s Site) Frames() []finding.Frame {
 	if s.stack != nil {
 		pcs = *s.stack
 	}
-	var shown []finding.Frame
-	frames := runtime.CallersFrames(pcs)
+	var stack []finding.Frame
+	callers := runtime.CallersFrames(pcs)
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); !isPlumbing(frame) {
-			name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]
-			shown = append(shown, finding.Frame{Function: name, File: frame.File, Line: frame.Line})
-		}
+		frame, more = callers.Next()
+		stack = append(stack, finding.Frame{Function: frame.Function, File: frame.File, Line: frame.Line})
 	}
-	return shown
-}
-
-func isPlumbing(frame runtime.Frame) bool {
-	if own, ok := strings.CutPrefix(frame.Function, "github.com/urmock/urmock/"); ok {
-		return !strings.HasPrefix(own, "examples/") && !strings.HasSuffix(frame.File, "_test.go")
-	}
-	pkg, _, _ := strings.Cut(frame.Function, ".")
-	return slices.Contains([]string{"", "runtime", "testing", "testing/synctest", "reflect", "sync"}, pkg)
+	return frames.OfUser(stack)
 }

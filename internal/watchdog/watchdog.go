@@ -18,13 +18,18 @@ const (
 
 // Start returns a timer that fires when a call that blocks now has blocked for
 // too long. A limit of zero means Default.
-func Start(limit time.Duration) *time.Timer {
+func Start(limit time.Duration) *time.Timer { return time.NewTimer(Limit(limit)) }
+
+// Limit returns how long a timer from Start runs.
+func Limit(limit time.Duration) time.Duration {
 	switch {
 	case limit != 0:
-	case time.Now().Year() < bubbleEpoch+bubbleYears:
-		limit = bubbleLimit
-	default:
-		limit = Default
+		return limit
+	case InBubble():
+		return bubbleLimit
 	}
-	return time.NewTimer(limit)
+	return Default
 }
+
+// InBubble reports whether its caller runs under testing/synctest.
+func InBubble() bool { return time.Now().Year() < bubbleEpoch+bubbleYears }
