@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
@@ -141,6 +142,16 @@ func (m *Machine) Locate(ptr ur.Ptr) (Location, bool) {
 		return Location{}, false
 	}
 	return Location{nameOf(block), int(ptr.Addr() - block.Address()), isFreed(block)}, true
+}
+
+// Allocation returns the handle of the USM allocation that ptr points into, or null.
+func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
+	if block := m.core().space.Find(ptr.Addr()); block != nil {
+		if a, ok := block.Owner().(*allocation); ok {
+			return a.Handle()
+		}
+	}
+	return 0
 }
 
 // ReadUSM returns a copy of the size bytes at a pointer, as they are now.
