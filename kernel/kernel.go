@@ -67,9 +67,9 @@ func Declare(name string, options ...Option) Kernel {
 
 // New returns a kernel that calls body once for each work-item.
 //
-// Args is a struct. Each field is a [Global], a [Local], or a value that holds no
-// Go pointer: a number, a bool, or an array or struct of those. New panics if it
-// is anything else.
+// Args is a struct. Each field is a [Global], a [Local], an [Image], a [Sampler],
+// or a value that holds no Go pointer: a number, a bool, or an array or struct of
+// those. New panics if it is anything else.
 func New[Args any](name string, body func(it *Item, args Args), options ...Option) Kernel {
 	k := &goKernel{info: describe(name, options)}
 	k.learnParams(reflect.TypeFor[Args]())

@@ -62,6 +62,7 @@ func (Local[T]) describe() (kind launch.Kind, self, element reflect.Type) {
 // array is a pointer argument.
 type array struct {
 	run      *run
+	arg      *launch.Arg // for an image or a sampler
 	address  uint64
 	global   *check.Object // nil for local memory
 	variable check.Variable

@@ -60,15 +60,17 @@ func (r *run) bindArgs() {
 		case launch.Value:
 			copy(unsafe.Slice((*byte)(field), param.Size), arg.Bytes)
 			continue
+		case launch.Sampler:
+			a.arg = arg
 		case launch.Local:
 			a.variable = r.checker.Declare(check.Local, arg.Size, memory.Label("local memory "+param.Name))
 			a.address = a.variable.Address
 		default:
-			a.address = r.checker.Pointer(arg)
+			a.arg, a.address = arg, r.checker.Pointer(arg)
 			a.global = r.checker.Find(a.address)
 		}
 		a.run = r
-		*(**array)(field) = a // a Global or a Local is just this pointer
+		*(**array)(field) = a // every other kind of parameter is just this pointer
 	}
 }
 

@@ -21,6 +21,10 @@ type hardware struct {
 	// first is the first device, or a hidden one if the profile shows none.
 	first *device
 
+	// peers holds each device, first, that may use the memory of another. It is
+	// guarded by Machine.mu.
+	peers map[[2]*silicon]bool
+
 	rules atomic.Pointer[rules]
 	// lastTimestamp is the latest answer of DeviceGetGlobalTimestamps.
 	lastTimestamp atomic.Uint64

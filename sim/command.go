@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -62,22 +63,36 @@ type request struct {
 	blocking bool
 	// join waits for all earlier commands of the queue; barrier holds back all later ones.
 	join, barrier bool
+
+	// The rest is for the commands of a command buffer, which wait for each other
+	// without events. Stream, if set, takes the place of the queue's.
+	stream *graph.Queue
+	after  []*graph.Command
+	// named says that later commands may wait for this one, until it is forgotten.
+	named bool
 }
 
 // enqueue adds a command to q. The work may be nil. If it fails, it leaves no event.
 func (m *Machine) enqueue(q *queue, r request, w work) error {
+	_, err := m.submit(q, &r, w)
+	return err
+}
+
+// submit is enqueue, but returns the command.
+func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	core := m.core()
 	if q.device.silicon.lost.Load() {
-		return ur.ErrDeviceLost
+		return nil, ur.ErrDeviceLost
 	}
 	after, err := m.commands(r.fn, make([]*graph.Command, 0, 8), r.waitList)
 	switch {
 	case err != nil:
-		return ur.ErrInvalidEventWaitList
+		return nil, ur.ErrInvalidEventWaitList
 	case core.graph.KnownToFail(after):
-		return ur.ErrInEventListExecStatus
+		return nil, ur.ErrInEventListExecStatus
 	}
-	c, e := m.newCommand(q, &r, w)
+	after = append(after, r.after...)
+	c, e := m.newCommand(q, r, w)
 	if e != nil {
 		// User code that runs below may end the goroutine.
 		defer func() {
@@ -91,18 +106,18 @@ func (m *Machine) enqueue(q *queue, r request, w work) error {
 		submission.Holds = c.spring(traps)
 	}
 	if w != nil && !holdAll(w.objects()) {
-		return ur.ErrInvalidMemObject
+		return nil, ur.ErrInvalidMemObject
 	}
-	q.stream.Submit(&c.Command, &submission)
+	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission)
 	if r.blocking {
 		if err := waitError(core.graph.Wait(call{what: r.fn}, &c.Command)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if e != nil {
 		*r.event = c.event
 	}
-	return nil
+	return c, nil
 }
 
 // newCommand returns a command and, if the request asks for one, its event.
@@ -112,7 +127,9 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (*command, *event) {
 	site := m.table.Here()
 	if r.event == nil {
 		c = new(command)
-		c.Forget()
+		if !r.named {
+			c.Forget()
+		}
 	} else {
 		both := new(struct {
 			command command

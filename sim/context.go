@@ -15,6 +15,8 @@ type context struct {
 	devices     []*device
 	firstDevice [1]*device
 	deleters    *deleter
+	// pools is guarded by Machine.mu.
+	pools map[*device]*devicePools
 }
 
 // deleter is a list of functions to call when a context dies, newest first.
@@ -49,6 +51,9 @@ func (c *context) include(d *device) {
 func (c *context) Finalize() {
 	for d := c.deleters; d != nil; d = d.older {
 		d.call()
+	}
+	for _, pools := range c.pools {
+		pools.end()
 	}
 	for _, d := range c.devices {
 		if !d.Pinned() {

@@ -148,3 +148,13 @@ func usualSizeFirst(sizes []uint32) []uint32 {
 	sizes[0], sizes[middle] = sizes[middle], sizes[0]
 	return sizes
 }
+
+// devicesWith counts the context's devices that have a capability.
+func (c *context) devicesWith(capability info.Key[ur.Device, bool]) (count int) {
+	for _, d := range c.devices {
+		if ask(d, capability) {
+			count++
+		}
+	}
+	return count
+}

@@ -103,6 +103,9 @@ func (m *Machine) EventGetInfo(h ur.Event, name ur.EventInfo, dst []byte) (int, 
 
 func (e *event) isProfiled() bool {
 	c := e.command
+	if run, ok := c.work.(*replay); ok && run.profiled {
+		return true
+	}
 	return e.isDummy() || c.kind == ur.CommandTimestampRecordingExp || c.queue != nil && c.queue.flags&ur.QueueFlagProfilingEnable != 0
 }
 
@@ -126,6 +129,9 @@ func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst [
 	case eventStatus(status) != ur.EventStatusComplete:
 		return 0, ur.ErrProfilingInfoNotAvailable
 	case name == ur.ProfilingInfoCommandStart:
+		if run, ok := e.command.work.(*replay); ok {
+			status = g.Peek(run.first)
+		}
 		return info.ProfilingCommandStart.Put(dst, status.Times.Start)
 	}
 	return info.ProfilingCommandEnd.Put(dst, status.Times.End)

@@ -208,6 +208,7 @@ func (c *command) digest(out *launch.Outcome) {
 		if touched.Block.Address() == 0 {
 			continue // It is the kernel's own.
 		}
+		c.checkPeer(&touched)
 		for mode, ranges := range [...][]memory.Range{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {

@@ -19,7 +19,7 @@ type allocation struct {
 	context *context
 	// device is nil for host memory.
 	device *device
-	pool   ur.USMPool
+	pool   *pool // nil if none was given
 	block  *memory.Block
 	charge charge
 }
@@ -32,6 +32,9 @@ func (usmHandle) Kind() handles.Kind { return handles.USM }
 func (a *allocation) Finalize() {
 	a.machine.discard(a.block)
 	a.charge.refund()
+	if a.pool != nil {
+		a.pool.put(a.block.Size())
+	}
 }
 
 func (a *allocation) ptr() ur.Ptr {
@@ -71,12 +74,19 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 		a.charge.refund()
 		return ur.ErrOutOfResources
 	}
+	if a.pool != nil {
+		if err := a.pool.take(a.block); err != nil {
+			m.discard(a.block)
+			a.charge.refund()
+			return err
+		}
+	}
 	m.addAt(m.table.Here(), handles.USM, a, a.context.Object)
 	return nil
 }
 
 func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (_ ur.Ptr, err error) {
-	a := &allocation{kind: kind, pool: pool}
+	a := &allocation{kind: kind}
 	if kind == ur.USMTypeHost {
 		a.context, err = m.context(fn, c)
 	} else {
@@ -86,8 +96,8 @@ func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.D
 		return ur.Ptr{}, err
 	}
 	if pool != 0 {
-		if _, err := handles.Lookup(m.table, pool); err != nil {
-			return ur.Ptr{}, m.refuse(fn, err)
+		if a.pool, err = m.poolIn(fn, a.context, pool); err != nil {
+			return ur.Ptr{}, err
 		}
 	}
 	var align uint64
@@ -207,7 +217,11 @@ func (m *Machine) USMGetMemAllocInfo(h ur.Context, ptr ur.Ptr, name ur.USMAllocI
 		}
 		return info.USMAllocDevice.Put(dst, d)
 	case ur.USMAllocInfoPool:
-		return info.USMAllocPool.Put(dst, a.pool)
+		var p ur.USMPool
+		if a.pool != nil {
+			p = ur.USMPool(a.pool.Lend())
+		}
+		return info.USMAllocPool.Put(dst, p)
 	}
 	return 0, ur.ErrUnsupportedEnumeration
 }

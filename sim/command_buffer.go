@@ -1,0 +1,245 @@
+package sim
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// commandBuffer is a recorded graph. Each run of it makes a command of every node,
+// so a missing sync point is a race like any other.
+type commandBuffer struct {
+	object
+	context *context
+	device  *device
+	desc    ur.CommandBufferDesc
+	// stream is out of order, and takes the nodes' commands.
+	stream *graph.Queue
+
+	mu        sync.Mutex
+	nodes     []*node
+	finalized bool
+
+	// submitting keeps runs apart, and guards tail: the commands that end the latest.
+	submitting sync.Mutex
+	tail       []*graph.Command
+}
+
+// node is one recorded command. It has a handle only if one was asked for.
+type node struct {
+	object
+	buffer *commandBuffer
+	fn     ur.Function
+	kind   ur.Command
+	// after holds the indices of the nodes that it waits for.
+	after []int
+
+	// The rest is guarded by the buffer's mu. Work is nil for a hint.
+	work work
+	// kernel is that of a launch, and one of the kernels that an update may choose from.
+	kernel  *kernelObject
+	kernels []*kernelObject
+}
+
+func (m *Machine) commandBuffer(fn ur.Function, h ur.CommandBuffer) (*commandBuffer, error) {
+	return lookup(m, fn, h, dummyCommandBuffer)
+}
+
+func dummyCommandBuffer(m *Machine, o *handles.Object) *commandBuffer {
+	c := parentOr(m, o, handles.Context, dummyContext)
+	return &commandBuffer{context: c, device: c.devices[0], desc: ur.CommandBufferDesc{IsUpdatable: true}, stream: m.core().graph.NewQueue(false)}
+}
+
+func (b *commandBuffer) Finalize() {
+	for _, n := range b.nodes {
+		unholdAll(n.objects())
+		if n.Object != nil {
+			n.Unhold()
+		}
+	}
+	forgetAll(b.tail)
+}
+
+// objects returns what the node holds for as long as its buffer lives.
+func (n *node) objects() (held []*handles.Object) {
+	if n.work != nil {
+		held = slices.Clone(n.work.objects())
+	}
+	for _, k := range n.kernels {
+		held = append(held, k.Object)
+	}
+	return held
+}
+
+func forgetAll(commands []*graph.Command) {
+	for _, c := range commands {
+		c.Forget()
+	}
+}
+
+// CommandBufferCreateExp implements [ur.API].
+func (m *Machine) CommandBufferCreateExp(contextHandle ur.Context, deviceHandle ur.Device, desc *ur.CommandBufferDesc) (ur.CommandBuffer, error) {
+	c, d, err := m.contextDevice(ur.FunctionCommandBufferCreateExp, contextHandle, deviceHandle)
+	switch {
+	case err != nil:
+		return 0, err
+	case !ask(d, info.DeviceCommandBufferSupportExp), desc.IsUpdatable && ask(d, info.DeviceCommandBufferUpdateCapabilitiesExp) == 0:
+		return 0, ur.ErrUnsupportedFeature
+	}
+	b := &commandBuffer{context: c, device: d, desc: *desc, stream: m.core().graph.NewQueue(false)}
+	b.desc.Next = nil
+	return add[ur.CommandBuffer](m, b, c.Object), nil
+}
+
+// CommandBufferRetainExp implements [ur.API].
+func (m *Machine) CommandBufferRetainExp(h ur.CommandBuffer) error {
+	return retain(m, ur.FunctionCommandBufferRetainExp, h)
+}
+
+// CommandBufferReleaseExp implements [ur.API]. The last release waits for the buffer's runs.
+func (m *Machine) CommandBufferReleaseExp(h ur.CommandBuffer) error {
+	const fn = ur.FunctionCommandBufferReleaseExp
+	b, unknown := find(m, h, dummyCommandBuffer)
+	if err := release(m, fn, h); err != nil || unknown != nil || b.RefCount() > 0 {
+		return err
+	}
+	// A failure belongs to the queue's waits.
+	_ = b.stream.Finish(call{what: fn})
+	return nil
+}
+
+// CommandBufferFinalizeExp implements [ur.API].
+func (m *Machine) CommandBufferFinalizeExp(h ur.CommandBuffer) error {
+	b, err := m.commandBuffer(ur.FunctionCommandBufferFinalizeExp, h)
+	if err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.finalized {
+		return ur.ErrInvalidOperation
+	}
+	b.finalized = true
+	return nil
+}
+
+// CommandBufferGetInfoExp implements [ur.API].
+func (m *Machine) CommandBufferGetInfoExp(h ur.CommandBuffer, name ur.CommandBufferInfo, dst []byte) (int, error) {
+	b, err := m.commandBuffer(ur.FunctionCommandBufferGetInfoExp, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.CommandBufferInfoReferenceCount:
+		return info.CommandBufferReferenceCount.Put(dst, b.refCount())
+	case ur.CommandBufferInfoDescriptor:
+		return info.CommandBufferDescriptor.Put(dst, b.desc)
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// CommandBufferGetNativeHandleExp implements [ur.API].
+func (m *Machine) CommandBufferGetNativeHandleExp(h ur.CommandBuffer) (ur.NativeHandle, error) {
+	return m.getNativeHandle(m.commandBuffer(ur.FunctionCommandBufferGetNativeHandleExp, h))
+}
+
+// replay is the work of the command that ends a run, whose event stands for all of it.
+type replay struct {
+	first    *graph.Command
+	profiled bool
+}
+
+func (*replay) run(*command) (uint64, error) { return 0, nil }
+func (*replay) objects() []*handles.Object   { return nil }
+func (*replay) uses(*memory.Block) usage     { return unused }
+
+// EnqueueCommandBufferExp implements [ur.API]. A run starts after the buffer's last
+// one has ended, on whichever queue.
+func (m *Machine) EnqueueCommandBufferExp(queueHandle ur.Queue, h ur.CommandBuffer, waitList []ur.Event, event *ur.Event) error {
+	const fn, kind = ur.FunctionEnqueueCommandBufferExp, ur.CommandEnqueueCommandBufferExp
+	q, err := m.queue(fn, queueHandle)
+	if err != nil {
+		return err
+	}
+	b, err := m.commandBuffer(fn, h)
+	if err != nil {
+		return err
+	}
+	if err := m.admit(fn, q.context, b.Object, b.context); err != nil {
+		return err
+	}
+	if q.device.silicon != b.device.silicon {
+		return ur.ErrInvalidQueue
+	}
+
+	b.submitting.Lock()
+	defer b.submitting.Unlock()
+	works, err := b.works()
+	if err != nil {
+		return err
+	}
+	// One run's failure is no reason for the next to fail.
+	previous := slices.DeleteFunc(slices.Clone(b.tail), func(c *graph.Command) bool { return m.core().graph.Peek(c).Err != nil })
+	first, err := m.submit(q, &request{fn: fn, kind: kind, waitList: waitList, after: previous, named: true}, nil)
+	if err != nil {
+		return err
+	}
+	tail, err := m.submitNodes(q, b, works, &first.Command)
+	if err != nil {
+		return err
+	}
+	forgetAll(b.tail)
+	b.tail = tail
+	return m.enqueue(q, request{fn: fn, kind: kind, event: event, after: tail}, &replay{&first.Command, b.desc.EnableProfiling})
+}
+
+// works returns what each node of a finalized buffer does now.
+func (b *commandBuffer) works() ([]work, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.finalized {
+		return nil, ur.ErrInvalidOperation
+	}
+	works := make([]work, len(b.nodes))
+	for i, n := range b.nodes {
+		works[i] = n.work
+	}
+	return works, nil
+}
+
+// submitNodes makes a command of each node, to follow first. It returns those that
+// no other waits for.
+func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *graph.Command) (tail []*graph.Command, err error) {
+	commands, awaited := make([]*graph.Command, len(works)), make([]bool, len(works))
+	for i, n := range b.nodes {
+		r := request{fn: n.fn, kind: n.kind, stream: b.stream, named: true}
+		for _, earlier := range n.after {
+			r.after, awaited[earlier] = append(r.after, commands[earlier]), true
+		}
+		if len(r.after) == 0 {
+			r.after = append(r.after, first)
+		}
+		c, err := m.submit(q, &r, works[i])
+		if err != nil {
+			return nil, err
+		}
+		commands[i] = &c.Command
+	}
+	if len(commands) == 0 {
+		return []*graph.Command{first}, nil
+	}
+	first.Forget()
+	for i, c := range commands {
+		if awaited[i] {
+			c.Forget()
+		} else {
+			tail = append(tail, c)
+		}
+	}
+	return tail, nil
+}

@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// sampler numbers its modes as UR does.
+type sampler struct {
+	object
+	context *context
+	modes   texel.Sampler
+}
+
+func (m *Machine) sampler(fn ur.Function, h ur.Sampler) (*sampler, error) {
+	return lookup(m, fn, h, dummySampler)
+}
+
+func dummySampler(m *Machine, o *handles.Object) *sampler {
+	return &sampler{context: parentOr(m, o, handles.Context, dummyContext)}
+}
+
+// SamplerCreate implements [ur.API].
+func (m *Machine) SamplerCreate(h ur.Context, desc *ur.SamplerDesc) (ur.Sampler, error) {
+	c, err := m.context(ur.FunctionSamplerCreate, h)
+	switch {
+	case err != nil:
+		return 0, err
+	case c.devicesWith(info.DeviceImageSupport) == 0:
+		return 0, ur.ErrUnsupportedFeature
+	}
+	modes := texel.Sampler{Addressing: texel.Addressing(desc.AddressingMode), Filter: texel.Filter(desc.FilterMode), Normalized: desc.NormalizedCoords}
+	return add[ur.Sampler](m, &sampler{context: c, modes: modes}, c.Object), nil
+}
+
+// SamplerRetain implements [ur.API].
+func (m *Machine) SamplerRetain(h ur.Sampler) error { return retain(m, ur.FunctionSamplerRetain, h) }
+
+// SamplerRelease implements [ur.API].
+func (m *Machine) SamplerRelease(h ur.Sampler) error { return release(m, ur.FunctionSamplerRelease, h) }
+
+// SamplerGetInfo implements [ur.API].
+func (m *Machine) SamplerGetInfo(h ur.Sampler, name ur.SamplerInfo, dst []byte) (int, error) {
+	s, err := m.sampler(ur.FunctionSamplerGetInfo, h)
+	if err != nil {
+		return 0, err
+	}
+	switch name {
+	case ur.SamplerInfoReferenceCount:
+		return info.SamplerReferenceCount.Put(dst, s.refCount())
+	case ur.SamplerInfoContext:
+		return info.SamplerContext.Put(dst, s.context.lend())
+	case ur.SamplerInfoNormalizedCoords:
+		return info.SamplerNormalizedCoords.Put(dst, s.modes.Normalized)
+	case ur.SamplerInfoAddressingMode:
+		return info.SamplerAddressingMode.Put(dst, ur.SamplerAddressingMode(s.modes.Addressing))
+	case ur.SamplerInfoFilterMode:
+		return info.SamplerFilterMode.Put(dst, ur.SamplerFilterMode(s.modes.Filter))
+	}
+	return 0, ur.ErrUnsupportedEnumeration
+}
+
+// SamplerGetNativeHandle implements [ur.API].
+func (m *Machine) SamplerGetNativeHandle(h ur.Sampler) (ur.NativeHandle, error) {
+	return m.getNativeHandle(m.sampler(ur.FunctionSamplerGetNativeHandle, h))
+}
+
+// SamplerCreateWithNativeHandle implements [ur.API].
+func (m *Machine) SamplerCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, properties *ur.SamplerNativeProperties) (ur.Sampler, error) {
+	const fn = ur.FunctionSamplerCreateWithNativeHandle
+	c, err := m.context(fn, contextHandle)
+	if err != nil {
+		return 0, err
+	}
+	origin, wraps, err := wrap(m, fn, h, handles.Sampler, properties != nil && properties.IsNativeHandleOwned, dummySampler)
+	if err != nil {
+		return 0, err
+	}
+	if err := m.admit(fn, c, origin.Object, origin.context); err != nil {
+		return 0, err
+	}
+	return add[ur.Sampler](m, &sampler{object: object{wraps: wraps}, context: c, modes: origin.modes}, c.Object), nil
+}
+
+// KernelSetArgSampler implements [ur.API].
+func (m *Machine) KernelSetArgSampler(h ur.Kernel, index uint32, _ *ur.KernelArgSamplerProperties, samplerHandle ur.Sampler) error {
+	const fn = ur.FunctionKernelSetArgSampler
+	k, err := m.kernel(fn, h)
+	if err != nil {
+		return err
+	}
+	s, err := m.sampler(fn, samplerHandle)
+	if err != nil {
+		return err
+	}
+	if err := m.admit(fn, k.context, s.Object, s.context); err != nil {
+		return err
+	}
+	return k.setArg(index, launch.Arg{Kind: launch.Sampler, Sampler: s.modes}, s.Object)
+}

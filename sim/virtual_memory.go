@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// granularity divides every size, offset and address of virtual and physical memory.
+const granularity = memory.PageSize
+
+// reservation is a range of virtual addresses. It is the owner of its block.
+type reservation struct {
+	object
+	context *context
+	block   *memory.Block
+}
+
+// reservationHandle is a reservation's handle, which programs never see.
+type reservationHandle handles.Handle
+
+func (reservationHandle) Kind() handles.Kind { return handles.VirtualMem }
+
+// virtualContext looks up a context that has virtual memory.
+func (m *Machine) virtualContext(fn ur.Function, h ur.Context) (*context, error) {
+	c, err := m.context(fn, h)
+	if err == nil && c.devicesWith(info.DeviceVirtualMemorySupport) == 0 {
+		err = ur.ErrUnsupportedFeature
+	}
+	return c, err
+}
+
+// virtualRange returns the reserved addresses that fn is given, and reports those
+// that are not reserved. A freed range is a finding of the kind stale.
+func (m *Machine) virtualRange(fn ur.Function, h ur.Context, start ur.Ptr, size int, stale finding.Kind) (*reservation, memory.View, error) {
+	c, err := m.virtualContext(fn, h)
+	switch {
+	case err != nil:
+		return nil, memory.View{}, err
+	case size <= 0 || size%granularity != 0:
+		return nil, memory.View{}, ur.ErrInvalidSize
+	}
+	block := m.core().space.Find(start.Addr())
+	if block == nil {
+		m.reportCall(finding.WrongHandle, fn, nil, "%v is not in a reserved range", start)
+		return nil, memory.View{}, ur.ErrInvalidValue
+	}
+	r, isReserved := block.Owner().(*reservation)
+	view, fits := block.At(start.Addr(), uint64(size))
+	switch {
+	case block.Freed():
+		m.reportCall(stale, fn, notesOn(block), "%s was already freed", nameOf(block))
+	case !isReserved:
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a reserved range", nameOf(block))
+	case !fits:
+		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%d bytes at offset %d do not fit in %v, which has %d",
+			size, int64(start.Addr()-block.Address()), r, block.Size())
+	case view.Offset%granularity == 0:
+		return r, view, m.admit(fn, c, r.Object, r.context)
+	}
+	return nil, memory.View{}, ur.ErrInvalidValue
+}
+
+// mappedRange is virtualRange for addresses that must all be mapped.
+func (m *Machine) mappedRange(fn ur.Function, h ur.Context, start ur.Ptr, size int) (memory.View, error) {
+	_, view, err := m.virtualRange(fn, h, start, size, finding.UseAfterFree)
+	if err != nil {
+		return memory.View{}, err
+	}
+	var mapped uint64
+	for _, mapping := range view.Mappings() {
+		mapped += mapping.Target.Size
+	}
+	if mapped != view.Size {
+		return memory.View{}, m.explain(fn, ur.ErrInvalidValue, "%s are not all mapped", describeBytes(view))
+	}
+	return view, nil
+}
+
+// VirtualMemGranularityGetInfo implements [ur.API].
+func (m *Machine) VirtualMemGranularityGetInfo(h ur.Context, deviceHandle ur.Device, _ int, name ur.VirtualMemGranularityInfo, dst []byte) (int, error) {
+	const fn = ur.FunctionVirtualMemGranularityGetInfo
+	_, err := m.virtualContext(fn, h)
+	if err == nil && deviceHandle != 0 {
+		_, _, err = m.contextDevice(fn, h, deviceHandle)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case name != ur.VirtualMemGranularityInfoMinimum && name != ur.VirtualMemGranularityInfoRecommended:
+		return 0, ur.ErrUnsupportedEnumeration
+	}
+	return info.VirtualMemGranularityMinimum.Put(dst, granularity)
+}
+
+// VirtualMemReserve implements [ur.API]. The start is a hint, and is never followed.
+func (m *Machine) VirtualMemReserve(h ur.Context, _ ur.Ptr, size int) (ur.Ptr, error) {
+	c, err := m.virtualContext(ur.FunctionVirtualMemReserve, h)
+	switch {
+	case err != nil:
+		return ur.Ptr{}, err
+	case size <= 0 || size%granularity != 0:
+		return ur.Ptr{}, ur.ErrInvalidSize
+	}
+	r := &reservation{context: c}
+	if r.block, err = m.core().space.Reserve(uint64(size), r); err != nil {
+		return ur.Ptr{}, ur.ErrOutOfResources
+	}
+	m.addAt(m.table.Here(), handles.VirtualMem, r, c.Object)
+	return ur.PtrAt(r.block.Address()), nil
+}
+
+// VirtualMemFree implements [ur.API]. It frees a whole reservation, and unmaps what
+// is still mapped there.
+func (m *Machine) VirtualMemFree(h ur.Context, start ur.Ptr, size int) error {
+	const fn = ur.FunctionVirtualMemFree
+	r, view, err := m.virtualRange(fn, h, start, size, finding.DoubleFree)
+	switch {
+	case err != nil:
+		return err
+	case view != r.block.View():
+		return m.explain(fn, ur.ErrInvalidValue, "%s are only a part of it", describeBytes(view))
+	}
+	m.unmap(view)
+	m.core().space.Free(r.block)
+	r.NoteReleased(m.table.Here())
+	return release(m, fn, reservationHandle(r.Handle()))
+}
+
+func accessOf(flags ur.VirtualMemAccessFlags) memory.Access {
+	switch {
+	case flags&ur.VirtualMemAccessFlagReadWrite != 0:
+		return memory.ReadWrite
+	case flags&ur.VirtualMemAccessFlagReadOnly != 0:
+		return memory.ReadOnly
+	}
+	return memory.NoAccess
+}
+
+// VirtualMemMap implements [ur.API]. The mapping keeps the physical memory alive.
+func (m *Machine) VirtualMemMap(h ur.Context, start ur.Ptr, size int, physical ur.PhysicalMem, offset int, flags ur.VirtualMemAccessFlags) error {
+	const fn = ur.FunctionVirtualMemMap
+	r, view, err := m.virtualRange(fn, h, start, size, finding.UseAfterFree)
+	if err != nil {
+		return err
+	}
+	p, err := m.physicalMem(fn, physical)
+	if err != nil {
+		return err
+	}
+	if err := m.admit(fn, r.context, p.Object, p.context); err != nil {
+		return err
+	}
+	target, fits := p.view.Sub(uint64(offset), view.Size)
+	if !fits || offset%granularity != 0 {
+		return ur.ErrInvalidSize
+	}
+	if !p.addMapped(view.Size) {
+		return ur.ErrInvalidMemObject
+	}
+	if err := r.block.Map(memory.Mapping{Offset: view.Offset, Target: target, Access: accessOf(flags)}); err != nil {
+		p.dropMapped(view.Size)
+		return m.explain(fn, ur.ErrInvalidValue, "%s: %v", describeBytes(view), err)
+	}
+	return nil
+}
+
+// VirtualMemUnmap implements [ur.API]. It does not wait for the commands that use the range.
+func (m *Machine) VirtualMemUnmap(h ur.Context, start ur.Ptr, size int) error {
+	view, err := m.mappedRange(ur.FunctionVirtualMemUnmap, h, start, size)
+	if err == nil {
+		m.unmap(view)
+	}
+	return err
+}
+
+func (m *Machine) unmap(view memory.View) {
+	m.mu.Lock()
+	mappings := view.Mappings()
+	view.Unmap()
+	m.mu.Unlock()
+	for _, mapping := range mappings {
+		mapping.Target.Block.Owner().(*physicalMem).dropMapped(mapping.Target.Size)
+	}
+}
+
+// VirtualMemSetAccess implements [ur.API].
+func (m *Machine) VirtualMemSetAccess(h ur.Context, start ur.Ptr, size int, flags ur.VirtualMemAccessFlags) error {
+	view, err := m.mappedRange(ur.FunctionVirtualMemSetAccess, h, start, size)
+	if err == nil {
+		view.Protect(accessOf(flags))
+	}
+	return err
+}
+
+// VirtualMemGetInfo implements [ur.API]. The access mode is the least of the range.
+func (m *Machine) VirtualMemGetInfo(h ur.Context, start ur.Ptr, size int, _ ur.VirtualMemInfo, dst []byte) (int, error) {
+	_, view, err := m.virtualRange(ur.FunctionVirtualMemGetInfo, h, start, size, finding.UseAfterFree)
+	switch {
+	case err != nil:
+		return 0, err
+	case view.Check(true) == nil:
+		return info.VirtualMemAccessMode.Put(dst, ur.VirtualMemAccessFlagReadWrite)
+	case view.Check(false) == nil:
+		return info.VirtualMemAccessMode.Put(dst, ur.VirtualMemAccessFlagReadOnly)
+	}
+	return info.VirtualMemAccessMode.Put(dst, ur.VirtualMemAccessFlagNone)
+}
