@@ -8,7 +8,10 @@ package finding
 
 import (
 	"fmt"
+	"path"
 	"strings"
+
+	"github.com/urmock/urmock/internal/suggest"
 )
 
 // Kind is a class of misuse.
@@ -41,6 +44,19 @@ func Kinds() []Kind {
 	}
 }
 
+// ParseKind returns the kind of that name, in any letter case. The error for an
+// unknown name suggests the nearest.
+func ParseKind(name string) (Kind, error) {
+	var known []string
+	for _, kind := range Kinds() {
+		if strings.EqualFold(name, string(kind)) {
+			return kind, nil
+		}
+		known = append(known, string(kind))
+	}
+	return "", suggest.Unknown("kind of finding", name, known)
+}
+
 // Finding is one misuse, however often it happened.
 type Finding struct { //nolint:errname // It is a report first, and an error only so that it can be returned.
 	Kind Kind
@@ -55,6 +71,8 @@ type Finding struct { //nolint:errname // It is a report first, and an error onl
 // Note is one fact behind a finding, such as where an object was made.
 type Note struct {
 	Text string
+	// Kernel is the name of the kernel whose launch the note is about, if it is.
+	Kernel string
 	// Stack holds the source lines that the text speaks of, innermost first.
 	Stack []Frame
 }
@@ -64,17 +82,26 @@ type Frame struct {
 	Function string
 	File     string
 	Line     int
+	// Module is the path of the program or shared library that native code is in,
+	// and Address is where in it, as addr2line takes it.
+	Module  string
+	Address uint64
 }
 
-// String returns the frame as "file:line (function)".
+// String returns the frame as "file:line (function)". Native code without line
+// information has "module+0x1f0" for its place.
 func (f Frame) String() string {
+	var place string
 	switch {
-	case f.File == "":
-		return f.Function
-	case f.Function == "":
-		return fmt.Sprintf("%s:%d", f.File, f.Line)
+	case f.File != "":
+		place = fmt.Sprintf("%s:%d", f.File, f.Line)
+	case f.Module != "":
+		place = fmt.Sprintf("%s+%#x", path.Base(f.Module), f.Address)
 	}
-	return fmt.Sprintf("%s:%d (%s)", f.File, f.Line, f.Function)
+	if place == "" || f.Function == "" {
+		return place + f.Function
+	}
+	return place + " (" + f.Function + ")"
 }
 
 // Error returns the report. Only its first line starts with "urmock: KIND:";

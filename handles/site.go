@@ -23,13 +23,29 @@ const (
 type Site struct {
 	// caller counts only if stack is nil.
 	caller uintptr
-	stack  *[]uintptr
+	stack  *stack
 }
+
+// stack is Go's program counters, or else a foreign stack.
+type stack struct {
+	pcs     []uintptr
+	foreign ForeignStack
+}
+
+// ForeignStack is a call stack of code in another language.
+type ForeignStack interface {
+	// Frames returns the stack's frames, innermost first.
+	Frames() []finding.Frame
+}
+
+// CaptureWith makes the table take its sites from capture, for a program that is
+// not written in Go. Call it before the table is used.
+func (t *Table) CaptureWith(capture func() ForeignStack) { t.capture = capture }
 
 // siteCell is a Site that one goroutine may set while another reports it.
 type siteCell struct {
 	caller atomic.Uintptr
-	stack  atomic.Pointer[[]uintptr]
+	stack  atomic.Pointer[stack]
 }
 
 func (c *siteCell) load() Site { return Site{c.caller.Load(), c.stack.Load()} }
@@ -45,6 +61,9 @@ func (c *siteCell) store(site Site) {
 
 // Here returns the site of its caller, which may be some calls deep inside the mock.
 func (t *Table) Here() Site {
+	if t.capture != nil {
+		return Site{stack: &stack{foreign: t.capture()}}
+	}
 	depth := shortDepth
 	if t.wantsStack() {
 		t.stacks.Add(1)
@@ -75,10 +94,7 @@ func Stack() Site {
 // SiteAt returns the site of one program counter from [runtime.Callers].
 func SiteAt(pc uintptr) Site { return Site{caller: pc} }
 
-func siteOf(pcs []uintptr) Site {
-	stack := slices.Clone(pcs)
-	return Site{stack: &stack}
-}
+func siteOf(pcs []uintptr) Site { return Site{stack: &stack{pcs: slices.Clone(pcs)}} }
 
 // IsZero reports whether the place is unknown.
 func (s Site) IsZero() bool { return s == Site{} }
@@ -91,7 +107,10 @@ func (s Site) Frames() []finding.Frame {
 	}
 	pcs := []uintptr{s.caller}
 	if s.stack != nil {
-		pcs = *s.stack
+		if s.stack.foreign != nil {
+			return s.stack.foreign.Frames()
+		}
+		pcs = s.stack.pcs
 	}
 	var stack []finding.Frame
 	callers := runtime.CallersFrames(pcs)

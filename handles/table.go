@@ -16,7 +16,8 @@ type Table struct {
 	tag   uint32
 	reuse atomic.Bool
 	// stacks counts the sites that were captured in full.
-	stacks atomic.Int32
+	stacks  atomic.Int32
+	capture func() ForeignStack
 
 	mu     sync.Mutex
 	index  index

@@ -221,7 +221,11 @@ func (c *command) notes() []finding.Note {
 	if c.queue == nil {
 		return misuse.At(nil, c.String()+" was made", c.site)
 	}
-	return misuse.At(nil, c.String()+" was enqueued", c.site)
+	notes := misuse.At(nil, c.String()+" was enqueued", c.site)
+	if l, ok := c.work.(*kernelLaunch); ok && len(notes) > 0 {
+		notes[0].Kernel = l.body.Info().Name
+	}
+	return notes
 }
 
 // report reports a misuse that came to light while the command ran.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
@@ -87,6 +88,16 @@ func (c *core) rewireObservers() {
 			})
 		}
 	})
+}
+
+// Pending returns how many commands are unfinished, and says where the oldest of
+// them, up to limit, came from.
+func (m *Machine) Pending(limit int) (count int, oldest []finding.Note) {
+	pending := m.core().graph.Pending(func(*graph.Command) bool { return true })
+	for _, c := range pending[:min(limit, len(pending))] {
+		oldest = append(oldest, commandOf(c).notes()...)
+	}
+	return len(pending), oldest
 }
 
 // Now returns the virtual time in nanoseconds. It advances as commands are enqueued

@@ -108,6 +108,9 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	case required != 0 && !slices.Contains(l.limits.subGroupSizes, uint32(required)):
 		return nil, ur.ErrInvalidKernelAttributeValue
 	}
+	if skip := m.config.Skip; skip != nil && skip(k.info.Name) {
+		l.body = launch.Declared(*k.info)
+	}
 	for _, o := range args.objects {
 		if o != nil {
 			l.held = append(l.held, o)

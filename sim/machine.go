@@ -42,6 +42,9 @@ type Config struct {
 	Schedule Schedule
 	// Kernels are registered as by [Machine.Register].
 	Kernels []kernel.Kernel
+	// Skip, if not nil, picks by name the kernels that complete without being run.
+	// The memory that they are given counts as initialised.
+	Skip func(kernel string) bool
 	// Watchdog is how long a wait may block before it is a deadlock. Zero means ten
 	// seconds or, under testing/synctest, until nothing else can happen.
 	Watchdog time.Duration

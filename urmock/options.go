@@ -58,6 +58,15 @@ func WithKernels(kernels ...kernel.Kernel) Option {
 	}
 }
 
+// WithSkip makes the kernels that skip picks by name complete without being run.
+// The memory that they are given counts as initialised.
+func WithSkip(skip func(kernel string) bool) Option {
+	return func(c config) config {
+		c.sim.Skip = skip
+		return c
+	}
+}
+
 // WithSchedule sets when the simulator runs commands. By default it runs them as
 // late as it may, so that a missing wait shows as stale data.
 func WithSchedule(schedule sim.Schedule) Option {
@@ -107,7 +116,7 @@ func WithLevel(level Level, kinds ...finding.Kind) Option {
 }
 
 // WithListener has listen called with each new finding as it is made, on the
-// goroutine of the call that made it. It must not call the mock.
+// goroutine of the call that made it. Of the mock, it may call only [Mock.Claim].
 func WithListener(listen func(finding.Finding)) Option {
 	return func(c config) config {
 		c.policy.listeners = append(c.policy.listeners, listen)
