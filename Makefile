@@ -5,10 +5,21 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 # The race detector needs cgo, and so a C compiler.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: test demo bench lint portable generate
+# The packages that have tests under the build tag native.
+NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*native' .)))
+
+.PHONY: test test-native build demo bench lint portable generate
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
+
+test-native: ## Test with real compilers, loaders and drivers. See docs/native.md for what it needs.
+	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
+
+build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
+	go build -o bin/ ./cmd/urmock
+	CGO_ENABLED=1 go build -buildmode=c-shared -o bin/liburmock.so ./cmd/liburmock
+	rm -f bin/liburmock.h
 
 demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
 	go test -count=1 -v ./examples/minisycl

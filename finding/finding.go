@@ -59,33 +59,33 @@ func ParseKind(name string) (Kind, error) {
 
 // Finding is one misuse, however often it happened.
 type Finding struct { //nolint:errname // It is a report first, and an error only so that it can be returned.
-	Kind Kind
+	Kind Kind `json:"kind"`
 	// Message says in one line what happened, and to which objects.
-	Message string
+	Message string `json:"message"`
 	// Notes say where, and what led up to it.
-	Notes []Note
+	Notes []Note `json:"notes,omitempty"`
 	// Repeats counts the further faults like this one that were folded into it.
-	Repeats int
+	Repeats int `json:"repeats,omitempty"`
 }
 
 // Note is one fact behind a finding, such as where an object was made.
 type Note struct {
-	Text string
+	Text string `json:"text"`
 	// Kernel is the name of the kernel whose launch the note is about, if it is.
-	Kernel string
+	Kernel string `json:"kernel,omitempty"`
 	// Stack holds the source lines that the text speaks of, innermost first.
-	Stack []Frame
+	Stack []Frame `json:"stack,omitempty"`
 }
 
 // Frame is a line of host or kernel source. Parts that are unknown are zero.
 type Frame struct {
-	Function string
-	File     string
-	Line     int
+	Function string `json:"function,omitempty"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
 	// Module is the path of the program or shared library that native code is in,
 	// and Address is where in it, as addr2line takes it.
-	Module  string
-	Address uint64
+	Module  string `json:"module,omitempty"`
+	Address uint64 `json:"address,omitempty"`
 }
 
 // String returns the frame as "file:line (function)". Native code without line

@@ -3,28 +3,99 @@
 package main
 
 // #include <stdlib.h>
+// #include "guest.h"
 import "C"
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/guest"
 )
 
 // process returns the one mock that all fronts share, or nil if it could not be set up.
 var process = sync.OnceValue(func() *guest.Process {
-	p, err := guest.Start(guest.Host{Getenv: getenv})
+	p, err := guest.Start(host{})
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "liburmock:", err)
+		return nil
 	}
+	C.guest_started()
 	return p
 })
 
-func getenv(name string) string {
+var mark atomic.Value
+
+//export urmockMark
+func urmockMark(name *C.char) { mark.Store(C.GoString(name)) }
+
+//export urmockExit
+func urmockExit() { process().Exit() }
+
+//export urmockFault
+func urmockFault(suspects *C.uint64_t, count C.int, stack *C.guest_call) {
+	process().Fault(unsafe.Slice((*uint64)(suspects), count), returnsOf(stack))
+}
+
+func returnsOf(call *C.guest_call) []uintptr {
+	if call == nil {
+		return nil
+	}
+	return slices.Clone(unsafe.Slice((*uintptr)(unsafe.Pointer(&call.returns)), call.depth))
+}
+
+// host is the process that loaded the library.
+type host struct{}
+
+func (host) Getenv(name string) string {
 	cName := C.CString(name)
 	defer C.free(unsafe.Pointer(cName))
 	return C.GoString(C.getenv(cName))
+}
+
+func (host) Stdout() io.Writer      { return stream{C.stdout} }
+func (host) Stderr() io.Writer      { return stream{C.stderr} }
+func (host) Stack() []uintptr       { return returnsOf(C.guest_current()) }
+func (host) InCall() bool           { return bool(C.guest_in_call()) }
+func (host) CloseOnFork(fd uintptr) { C.guest_close_on_fork(C.int(fd)) }
+
+func (host) Mark() string {
+	name, _ := mark.Load().(string)
+	return name
+}
+
+var executable = sync.OnceValues(os.Executable)
+
+func (host) Locate(address uintptr) finding.Frame {
+	within := C.uintptr_t(address)
+	module := C.guest_locate(&within)
+	if module == nil {
+		return finding.Frame{}
+	}
+	// With an error the path is empty, which says that the module is unknown.
+	path := C.GoString(module)
+	if path == "" {
+		path, _ = executable()
+	} else {
+		path, _ = filepath.Abs(path)
+	}
+	return finding.Frame{Module: path, Address: uint64(within)}
+}
+
+// stream is one of C's.
+type stream struct{ file *C.FILE }
+
+func (s stream) Write(data []byte) (int, error) {
+	written := int(C.fwrite(unsafe.Pointer(unsafe.SliceData(data)), 1, C.size_t(len(data)), s.file))
+	if C.fflush(s.file) != 0 || written < len(data) {
+		return written, io.ErrShortWrite
+	}
+	return written, nil
 }

@@ -11,6 +11,7 @@
 
 enum {
 	SUCCESS = 0,
+	UNINITIALIZED = 37,
 	UNSUPPORTED_VERSION = 43,
 	INVALID_NULL_POINTER = 48,
 
@@ -29,7 +30,16 @@ static void *judged_loader;
 static bool refused;
 
 int ur_call(uint32_t function, uint64_t *frame) {
-	return refused ? UNSUPPORTED_VERSION : (int)urmockServeUR(function, frame);
+	guest_call call;
+	if (refused) {
+		return UNSUPPORTED_VERSION;
+	}
+	if (!guest_enter(&call, true)) {
+		return UNINITIALIZED;
+	}
+	int result = (int)urmockServeUR(function, frame);
+	guest_leave(&call);
+	return result;
 }
 
 void ur_call_back(uintptr_t fn, uintptr_t a, uintptr_t b, uintptr_t c) {

@@ -5,36 +5,76 @@
 package guest
 
 import (
-	"cmp"
-	"fmt"
-	"os"
+	"io"
+	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/urmock"
 )
 
 // Host is what the guest needs from the C side of its process.
-type Host struct {
+type Host interface {
 	// Getenv is C's getenv. Go's misses what the program set before it loaded the library.
-	Getenv func(name string) string
+	Getenv(name string) string
+	// Stdout and Stderr return C's streams, which keeps the order with what the program prints.
+	Stdout() io.Writer
+	Stderr() io.Writer
+	// Stack returns the return addresses, innermost first, of this thread's call
+	// into the library. It returns nil on a thread that the library started.
+	Stack() []uintptr
+	// Locate returns the module that holds an address, and the address within it.
+	Locate(address uintptr) finding.Frame
+	// Mark returns the program's current mark, such as the name of a test.
+	Mark() string
+	// InCall reports whether any thread is inside the library.
+	InCall() bool
+	// CloseOnFork has a forked child close a descriptor.
+	CloseOnFork(fd uintptr)
 }
 
 // Process is a native process on the simulated machine.
 type Process struct {
 	// Mock answers every call that the process makes, and takes its findings.
 	Mock *urmock.Mock
+
+	host     Host
+	launcher launcher
+	setup    wire.Setup
+	journal  journal
+	// exiting is set once leaks may be reported.
+	exiting atomic.Bool
+
+	mu          sync.Mutex
+	skipped     map[string]bool
+	annotations map[string]int
 }
 
-// Start sets up the process's mock. Call it once, at the first call that needs it.
+// Start sets up the process's mock, as the launcher says or, if there is none, as
+// the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
-	schedule, err := sim.ParseSchedule(cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late"))
-	if err != nil {
-		return nil, fmt.Errorf("URMOCK_SCHEDULE: %w", err)
+	p := &Process{host: host, skipped: map[string]bool{}}
+	var err error
+	if address := host.Getenv(wire.LauncherVariable); address != "" {
+		p.launcher, p.setup, err = connect(host, address)
+	} else {
+		p.launcher, p.setup, err = standAlone(host)
 	}
-	return &Process{Mock: urmock.Open(
-		urmock.WithSchedule(schedule),
-		urmock.WithOutput(os.Stdout),
-		urmock.WithListener(func(f finding.Finding) { fmt.Fprintln(os.Stderr, f.Error()) }),
-	)}, nil
+	if err != nil {
+		return nil, err
+	}
+	if err := p.open(); err != nil {
+		p.launcher.send(wire.Event{Failure: err.Error()})
+		return nil, err
+	}
+	p.launcher.serve(p)
+	return p, nil
+}
+
+// pending says what the device has yet to do.
+func (p *Process) pending() *wire.Pending {
+	const listed = 10
+	count, oldest := p.Mock.Sim.Pending(listed)
+	return &wire.Pending{Count: count, Oldest: oldest, InCall: p.host.InCall()}
 }

@@ -1,0 +1,79 @@
+//go:build linux
+
+// Explaining the crash of a program that touches device memory.
+
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "_cgo_export.h"
+
+enum { MAX_SUSPECTS = 16, PATIENCE_SECONDS = 5 };
+
+static struct sigaction next_segv, next_bus;
+static pid_t watched;
+
+// One fault is explained at a time.
+static atomic_flag explaining = ATOMIC_FLAG_INIT;
+static guest_call fault_stack;
+static uint64_t suspects[MAX_SUSPECTS];
+static int suspect_count;
+
+static void list_suspects(const siginfo_t *info, const ucontext_t *context) {
+	suspect_count = 0;
+#ifdef __x86_64__
+	// Device addresses are not canonical, and for those the processor gives no address.
+	if (info->si_code == SI_KERNEL) {
+		for (int r = REG_R8; r < REG_RSP; r++) {
+			suspects[suspect_count++] = context->uc_mcontext.gregs[r];
+		}
+	}
+#else
+	suspects[suspect_count++] = (uintptr_t)info->si_addr;
+#endif
+}
+
+static void *explain(void *unused) {
+	urmockFault(suspects, suspect_count, &fault_stack);
+	return NULL;
+}
+
+static void on_fault(int signal, siginfo_t *info, void *context) {
+	// A fault inside the library is Go's to recover from.
+	if (!guest_current() && getpid() == watched && !atomic_flag_test_and_set(&explaining)) {
+		list_suspects(info, context);
+		bool done = true;
+		if (suspect_count > 0) {
+			guest_unwind(&fault_stack);
+			// Go cannot be called on a signal stack. The deadline is for a fault under a lock.
+			struct timespec deadline = {time(NULL) + PATIENCE_SECONDS};
+			pthread_t thread;
+			done = pthread_create(&thread, NULL, explain, NULL) != 0 || pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+		}
+		if (done) {
+			atomic_flag_clear(&explaining);
+		}
+	}
+	(signal == SIGSEGV ? &next_segv : &next_bus)->sa_sigaction(signal, info, context);
+}
+
+// The handler in place is that of this library's Go runtime, or a later one of the program's.
+static void watch(int signal, struct sigaction *next) {
+	sigaction(signal, NULL, next);
+	if (next->sa_handler != SIG_DFL && next->sa_handler != SIG_IGN) {
+		struct sigaction ours = *next;
+		ours.sa_sigaction = on_fault;
+		ours.sa_flags |= SA_SIGINFO | SA_ONSTACK;
+		sigaction(signal, &ours, NULL);
+	}
+}
+
+void guest_watch_faults(void) {
+	watched = getpid();
+	watch(SIGSEGV, &next_segv);
+	watch(SIGBUS, &next_bus);
+}

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/suppress"
+	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/urmock"
+)
+
+// runFlags are the flags of "urmock run". Those that need no parsing are in config.
+type runFlags struct {
+	config                    launcher.Config
+	profile, schedule, leaks  string
+	faults, levels, ruleFiles []string
+	report, newRules          string
+	sweep                     sweepFlags
+}
+
+func newRunCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- PROGRAM [ARG...]",
+		Short: "Run an unmodified native program on the simulated machine",
+		Long: `Run an unmodified native program, and its children, on the simulated machine.
+See docs/native.md.
+
+The exit status is the program's if that failed, 66 if there were findings, and 2 if
+it never used the device.`,
+		Example: `  urmock run -- ./solver input.mtx
+  urmock run --fail urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY -- ./solver
+  urmock run --sweep -- ./solver`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.SortFlags = false
+	flags.StringVar(&f.profile, "profile", "default", "a YAML or clinfo --json `file`, or one of "+strings.Join(profile.Names(), ", "))
+	flags.StringVar(&f.schedule, "schedule", "late", "`when` commands run: late, eager or random:N")
+	flags.StringArrayVar(&f.faults, "fail", nil, "fail a call, given as `ENTRY:N:ERROR` (repeatable)")
+	flags.StringArrayVar(&f.config.SkipKernels, "skip-kernel", nil, "complete the kernels that match a `pattern` without running them (repeatable)")
+	flags.StringVar(&f.leaks, "leaks", "memory", "`what` must be released by exit: memory or all")
+	flags.StringSliceVar(&f.levels, "level", nil, "set `KIND=LEVEL`, where KIND may be all and LEVEL is off, warn or fail")
+	flags.StringArrayVar(&f.ruleFiles, "suppressions", nil, "ignore the findings that a `file` lists (repeatable)")
+	flags.StringVar(&f.newRules, "gen-suppressions", "", "add a line for each finding to a suppressions `file`")
+	flags.BoolVar(&f.config.AllowUnused, "allow-unused", false, "pass a program that never uses the device")
+	flags.DurationVar(&f.config.Timeout, "timeout", 0, "stop the program after this long, and list the pending commands")
+	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
+	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
+	f.sweep.define(flags)
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("no program to run\nsee '%s --help'", cmd.CommandPath())
+	}
+	if err := errors.Join(f.parseMachine(cmd), f.parsePolicy(), f.sweep.parse(cmd.Flags())); err != nil {
+		return err
+	}
+	if _, err := exec.LookPath(args[0]); err != nil {
+		if _, local := exec.LookPath("./" + args[0]); local == nil {
+			return fmt.Errorf("%w; did you mean ./%s?", err, args[0])
+		}
+		return err
+	}
+	var err error
+	if f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd}); err != nil {
+		return err
+	}
+	f.config.Listen = func(found launcher.Finding) { cmd.PrintErrln(found.Error()) }
+	command := func() *exec.Cmd {
+		program := exec.Command(args[0], args[1:]...)
+		program.Stdout, program.Stderr = os.Stdout, os.Stderr
+		return program
+	}
+	if f.sweep.on {
+		return f.runSweep(cmd, command)
+	}
+
+	program := command()
+	program.Stdin, f.config.Signals = os.Stdin, launcher.NotifySignals()
+	verdict, err := launcher.Run(cmd.Context(), program, f.config)
+	if err != nil {
+		return err
+	}
+	remarks{cmd}.onVerdict(verdict, f.config.AllowUnused)
+	if f.report != "" {
+		err = verdict.WriteReport(f.report)
+	}
+	return f.finish(verdict.Status, verdict.Findings, err)
+}
+
+// finish writes the suppressions that were asked for, and ends with err or else status.
+func (f *runFlags) finish(status int, findings []launcher.Finding, err error) error {
+	if f.newRules != "" {
+		rules := make([]suppress.Rule, len(findings))
+		for i, found := range findings {
+			rules[i] = suppress.For(found.Finding)
+		}
+		err = errors.Join(err, suppress.Append(f.newRules, rules))
+	}
+	if err != nil || status == 0 {
+		return err
+	}
+	return exitStatus(status)
+}
+
+func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
+	if f.config.Profile, err = profile.Load(f.profile); err != nil {
+		return err
+	}
+	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" {
+		if selected, err := f.config.Profile.Select(selector); err == nil && len(selected.Devices()) == 0 {
+			remarks{cmd}.say("ONEAPI_DEVICE_SELECTOR=%q hides every simulated device; unset it, or see 'urmock devices'", selector)
+		}
+	}
+	if f.config.Schedule, err = sim.ParseSchedule(f.schedule); err != nil {
+		return err
+	}
+	for _, text := range f.faults {
+		fault, err := sweep.ParseFault(text)
+		if err != nil {
+			return err
+		}
+		f.config.Faults = append(f.config.Faults, fault)
+	}
+	if f.config.Trace != "" {
+		// The program may change its folder.
+		f.config.Trace, err = filepath.Abs(f.config.Trace)
+	}
+	return err
+}
+
+func (f *runFlags) parsePolicy() error {
+	if f.config.AllLeaks = strings.EqualFold(f.leaks, "all"); !f.config.AllLeaks && !strings.EqualFold(f.leaks, "memory") {
+		return fmt.Errorf("--leaks is memory or all, not %q; to allow leaks, use --level leak=off", f.leaks)
+	}
+	f.config.Levels = map[finding.Kind]urmock.Level{}
+	for _, text := range f.levels {
+		if err := setLevel(f.config.Levels, text); err != nil {
+			return fmt.Errorf("--level: %w", err)
+		}
+	}
+	for _, name := range f.ruleFiles {
+		rules, err := suppress.Load(name)
+		if err != nil {
+			return err
+		}
+		f.config.Suppressions = append(f.config.Suppressions, rules...)
+	}
+	return nil
+}
+
+func setLevel(levels map[finding.Kind]urmock.Level, text string) error {
+	kindName, levelName, ok := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "=")
+	if !ok {
+		return fmt.Errorf("want KIND=LEVEL, such as leak=warn, not %q", text)
+	}
+	level, ok := map[string]urmock.Level{"off": urmock.Off, "warn": urmock.Warn, "fail": urmock.Fail}[levelName]
+	if !ok {
+		return suggest.Unknown("level", levelName, []string{"off", "warn", "fail"})
+	}
+	kinds := finding.Kinds()
+	if kindName != "all" {
+		kind, err := finding.ParseKind(kindName)
+		if err != nil {
+			return err
+		}
+		kinds = []finding.Kind{kind}
+	}
+	for _, kind := range kinds {
+		levels[kind] = level
+	}
+	return nil
+}

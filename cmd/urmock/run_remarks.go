@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/urmock/urmock/internal/launcher"
+)
+
+// remarks prints what is no finding, in lines that cannot pass for one.
+type remarks struct{ cmd *cobra.Command }
+
+func (r remarks) say(format string, args ...any) {
+	text := strings.TrimSpace(fmt.Sprintf(format, args...))
+	r.cmd.PrintErrf("%s: %s\n", r.cmd.CommandPath(), strings.ReplaceAll(text, "\n", "\n    "))
+}
+
+func (r remarks) Write(text []byte) (int, error) {
+	r.say("%s", text)
+	return len(text), nil
+}
+
+// onVerdict prints what the findings have not said. A clean run prints nothing.
+func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
+	for _, p := range v.Processes {
+		r.onProcess(v, p)
+	}
+	if len(v.Processes) == 0 && !allowUnused {
+		r.say("%s never called liburmock.so, so nothing was checked; if it need not use the device, pass --allow-unused", v.Command[0])
+	}
+	for _, fault := range v.UnusedFaults {
+		r.say("--fail %s failed no call: there were not that many", fault)
+	}
+	for _, rule := range v.UnusedSuppressions {
+		r.say("unused suppression at %s", rule)
+	}
+	if v.Signal != "" && !v.TimedOut {
+		r.say("%s was killed by a signal: %s", v.Command[0], v.Signal)
+	}
+	var counts []string
+	failures := len(v.Failures())
+	for i, count := range []int{failures, len(v.Findings) - failures, v.Suppressed} {
+		if count > 0 {
+			counts = append(counts, english.Plural(count, []string{"finding", "warning", "suppressed finding"}[i], ""))
+		}
+	}
+	if len(counts) > 0 {
+		r.say("%s", strings.Join(counts, ", "))
+	}
+}
+
+func (r remarks) onProcess(v *launcher.Verdict, p *launcher.Process) {
+	for _, kernel := range p.SkippedKernels {
+		r.say("skipped kernel %s", kernel)
+	}
+	if v.ProgramStatus != 0 {
+		for _, hint := range p.Hints {
+			r.say("%s", hint)
+		}
+	}
+	switch {
+	case p.Unjudged > 0:
+		r.say("%s called exit with %s alive; leaks are judged only when main returns", p, english.Plural(p.Unjudged, "object", ""))
+	case !p.Exited && v.Signal == "" && !v.TimedOut:
+		r.say("%s ended without running its exit handlers, so its leaks are unknown", p)
+	}
+}

@@ -1,0 +1,86 @@
+package guest
+
+import (
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/ur"
+)
+
+// Exit runs what is pending and reports the leaks. Call it when exit has run the
+// program's handlers and destructors.
+func (p *Process) Exit() {
+	// Unless main has returned, the objects of exit's callers were never destroyed.
+	mainReturned := !slices.ContainsFunc(p.stackOf(p.host.Stack()).all(), func(f finding.Frame) bool { return !isSystem(f) })
+	p.exiting.Store(mainReturned && p.setup.AllLeaks)
+	p.closeMachine()
+
+	left := slices.DeleteFunc(p.Mock.Handles.Live(), func(o *handles.Object) bool {
+		return !p.setup.AllLeaks && !isMemory(o.Handle().Kind())
+	})
+	var exit wire.Exit
+	if mainReturned {
+		p.journal.record(p.launcher, misuse.Leaks(left)...)
+	} else {
+		exit.Unjudged = len(left)
+	}
+	exit.Repeats = p.journal.repeats()
+	p.mu.Lock()
+	exit.Annotations = maps.Clone(p.annotations)
+	p.mu.Unlock()
+	p.launcher.send(wire.Event{Exit: &exit})
+}
+
+func isMemory(kind handles.Kind) bool {
+	return slices.Contains([]handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}, kind)
+}
+
+// closeMachine runs the pending commands, whose host memory may be gone by now.
+func (p *Process) closeMachine() {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if failure := recover(); failure != nil {
+			p.Mock.Report(finding.Finding{
+				Kind:    finding.Panic,
+				Message: fmt.Sprintf("a command that was still pending at exit failed: %v", failure),
+			})
+		}
+	}()
+	p.Mock.Sim.Close()
+}
+
+// Fault reports a memory fault of the program's if it touched device memory. A
+// processor may not say which address it refused, so suspects are all that may be it.
+func (p *Process) Fault(suspects []uint64, returns []uintptr) {
+	var names []string
+	var notes []finding.Note
+	for _, address := range suspects {
+		at, ours := p.Mock.Sim.Locate(ur.PtrAt(address))
+		if !ours || !memory.IsDeviceAddress(address) || slices.Contains(names, at.Allocation) {
+			continue
+		}
+		names = append(names, at.Allocation)
+		for _, o := range p.Mock.Handles.Live() {
+			if made, released := o.Sites(); o.String() == at.Allocation {
+				notes = append(notes, misuse.History(o.Handle(), made, released)...)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	p.journal.record(p.launcher, finding.Finding{
+		Kind: finding.OutOfBounds,
+		Message: fmt.Sprintf("the host touched device memory (%s), which only kernels and copies can reach; use shared or host memory, or copy it",
+			strings.Join(names, " or ")),
+		Notes: append([]finding.Note{{Text: "it was touched at", Stack: p.stackOf(returns).Frames()}}, notes...),
+	})
+}

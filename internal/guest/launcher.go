@@ -1,0 +1,98 @@
+package guest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/profile"
+)
+
+// launcher is where a process's events go.
+type launcher interface {
+	send(wire.Event)
+	// serve answers requests in the background.
+	serve(*Process)
+}
+
+// remote is a launcher in another process.
+type remote struct{ conn *wire.Conn }
+
+func connect(host Host, variable string) (r remote, setup wire.Setup, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("the urmock command that started this program has ended, or cannot be reached: %w", err)
+		}
+	}()
+	address, secret, _ := strings.Cut(variable, " ")
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: address})
+	if err != nil {
+		return r, setup, err
+	}
+	// The launcher waits for the socket to close, which a forked child would put off.
+	raw, err := socket.SyscallConn()
+	if err == nil {
+		err = raw.Control(host.CloseOnFork)
+	}
+	program, _ := os.Executable() // It is only for reports.
+	r.conn = wire.NewConn(socket)
+	if err == nil {
+		err = wire.Send(r.conn, wire.Hello{Version: wire.Version, Secret: secret, PID: os.Getpid(), Program: program})
+	}
+	if err == nil {
+		setup, err = wire.Receive[wire.Setup](r.conn)
+	}
+	return r, setup, err
+}
+
+// send fails only if the launcher has died, and then nobody is left to tell.
+func (r remote) send(event wire.Event) { _ = wire.Send(r.conn, event) }
+
+func (r remote) serve(p *Process) {
+	go func() {
+		for {
+			request, err := wire.Receive[wire.Request](r.conn)
+			if err != nil {
+				return
+			}
+			if request.Stop {
+				r.send(wire.Event{Pending: p.pending()})
+				if self, err := os.FindProcess(os.Getpid()); err == nil {
+					_ = self.Kill() // It does not return.
+				}
+			}
+		}
+	}()
+}
+
+// console stands in for the launcher of a program that was started without one.
+type console struct{ stderr io.Writer }
+
+func standAlone(host Host) (console, wire.Setup, error) {
+	setup := wire.Setup{Schedule: cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late")}
+	if name := host.Getenv("URMOCK_PROFILE"); name != "" {
+		machine, err := profile.Load(name)
+		if err == nil {
+			err = setup.SetProfile(machine)
+		}
+		if err != nil {
+			return console{}, setup, fmt.Errorf("URMOCK_PROFILE: %w", err)
+		}
+	}
+	return console{host.Stderr()}, setup, nil
+}
+
+func (c console) send(event wire.Event) {
+	switch {
+	case event.Finding != nil:
+		_, _ = fmt.Fprintln(c.stderr, event.Finding.Error())
+	case event.Hint != "":
+		_, _ = fmt.Fprintln(c.stderr, "liburmock:", event.Hint)
+	}
+}
+
+func (console) serve(*Process) {}

@@ -1,0 +1,64 @@
+package guest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/wire"
+)
+
+// stack is a native call stack, and the mark that was set when it was captured.
+type stack struct {
+	host    Host
+	returns []uintptr
+	mark    string
+}
+
+func (p *Process) stackOf(returns []uintptr) *stack { return &stack{p.host, returns, p.host.Mark()} }
+
+// Frames returns the frames outside the runtime and the loader, by module and
+// address. A call that the runtime made of its own accord has one frame: the runtime's.
+func (s *stack) Frames() []finding.Frame {
+	frames := s.all()
+	own := slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return isSystem(f) || isRuntime(f) })
+	if runtime := slices.DeleteFunc(frames, isSystem); len(own) == 0 && len(runtime) > 0 {
+		own = runtime[len(runtime)-1:]
+	}
+	if s.mark != "" {
+		own = append(own, finding.Frame{Module: wire.MarkModule, Function: s.mark})
+	}
+	return own
+}
+
+func (s *stack) all() []finding.Frame {
+	frames := make([]finding.Frame, len(s.returns))
+	for i, address := range s.returns {
+		// The call is the instruction before the one that it returns to.
+		frames[i] = s.host.Locate(address - 1)
+	}
+	// Under the C library that calls main lies the program's _start.
+	if last := len(frames) - 1; last > 0 && isIn(frames[last-1], "libc.", "ld-musl") {
+		frames = frames[:last]
+	}
+	return frames
+}
+
+// isSystem reports whether a frame is in the C or C++ library, in this one, or in no module.
+func isSystem(f finding.Frame) bool {
+	return f.Module == "" || isIn(f, "liburmock", "libc.", "ld-linux", "ld-musl", "libpthread.", "libstdc++.", "libc++.", "libgcc_s.")
+}
+
+// isRuntime reports whether a frame is in a library that stands between a program and its driver.
+func isRuntime(f finding.Frame) bool {
+	return isIn(f, "libsycl.", "libsycl-preview.", "libur_loader.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
+}
+
+func isIn(f finding.Frame, libraries ...string) bool {
+	return slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(path.Base(f.Module), prefix) })
+}
+
+// isGo reports whether a frame is the library's own Go code, which is all that a
+// stack captured without the mock's table can reach.
+func isGo(f finding.Frame) bool { return f.Module == "" && strings.HasSuffix(f.File, ".go") }

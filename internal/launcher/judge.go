@@ -1,0 +1,103 @@
+package launcher
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/urmock"
+)
+
+// shownFrames is how much of a stack is kept. Suppressions see all of it.
+const shownFrames = 8
+
+// Finding is a finding, with what the launcher knows of it.
+type Finding struct {
+	finding.Finding
+
+	// Warning is set if its kind does not fail the run.
+	Warning bool `json:"warning,omitempty"`
+	// PID is the process that it is about, if any.
+	PID int `json:"pid,omitempty"`
+	// Mark is what the program had last given to urmock_mark, such as a test's name.
+	Mark string `json:"mark,omitempty"`
+}
+
+// Error returns the report.
+func (f Finding) Error() string {
+	shown := f.Finding
+	if f.Warning {
+		shown.Message += " (warning)"
+	}
+	if f.Mark != "" {
+		shown.Notes = append([]finding.Note{{Text: "in " + f.Mark}}, f.Notes...)
+	}
+	return shown.Error()
+}
+
+// judge adds a finding of p, which may be nil, to the verdict. It returns its place
+// there, or -1 if it is switched off or suppressed.
+func (l *launch) judge(p *Process, raw finding.Finding) int {
+	if l.Levels[raw.Kind] == urmock.Off {
+		return -1
+	}
+	f := Finding{Finding: raw, Warning: l.Levels[raw.Kind] == urmock.Warn}
+	if p != nil {
+		f.PID = p.PID
+	}
+	for i, note := range f.Notes {
+		stack, mark := l.resolve(note.Stack)
+		f.Notes[i].Stack, f.Mark = stack, cmp.Or(f.Mark, mark)
+	}
+	if l.suppresses(f.Finding) {
+		l.verdict.Suppressed++
+		return -1
+	}
+	for i, note := range f.Notes {
+		f.Notes[i].Stack = note.Stack[:min(len(note.Stack), shownFrames)]
+	}
+	l.verdict.Findings = append(l.verdict.Findings, f)
+	if l.Listen != nil {
+		l.Listen(f)
+	}
+	return len(l.verdict.Findings) - 1
+}
+
+func (l *launch) suppresses(f finding.Finding) (suppressed bool) {
+	for i, rule := range l.Suppressions {
+		if rule.Matches(f) {
+			l.usedRules[i], suppressed = true, true
+		}
+	}
+	return suppressed
+}
+
+// resolve turns a stack's addresses into the program's own source lines, and takes
+// the mark out of it. The frames of kernels have no module, and stay as they are.
+func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark string) {
+	var all []finding.Frame
+	for _, frame := range stack {
+		switch frame.Module {
+		case wire.MarkModule:
+			mark = frame.Function
+		case "":
+			all = append(all, frame)
+		default:
+			all = append(all, l.symbols.Resolve(frame)...)
+		}
+	}
+	if own = slices.DeleteFunc(slices.Clone(all), isFromHeader); len(own) == 0 {
+		return all, mark
+	}
+	return own, mark
+}
+
+// isFromHeader reports whether a frame is code of SYCL's or the C++ library's that
+// was compiled into the program.
+func isFromHeader(f finding.Frame) bool {
+	within := func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) }
+	under := func(folder string) bool { return strings.Contains(f.File, folder) }
+	return f.Module != "" && (within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/"))
+}

@@ -1,0 +1,153 @@
+// Package launcher runs a native program, and its children, on the simulated
+// machine. It owns the verdict, which a crash of theirs cannot spoil.
+//
+// Each process that loads liburmock has its own mock and connects back: see
+// packages guest and wire. Launching works on Linux only.
+package launcher
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/suppress"
+	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/symbols"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/urmock"
+)
+
+// patience is how long a process that is being stopped has to say what is pending,
+// and how long the output of one that has ended is waited for.
+const patience = 2 * time.Second
+
+// Config says how to run a program. Only Library must be set.
+type Config struct {
+	// Library is the absolute path of liburmock.so. See [FindLibrary].
+	Library string
+	// Profile describes the machine. Nil means [profile.Default].
+	Profile  *profile.Profile
+	Schedule sim.Schedule
+	// Faults count the calls of each process apart.
+	Faults []sweep.Fault
+	// SkipKernels are patterns for the kernels that complete without being run.
+	SkipKernels []string
+	// Trace names the file that each process traces its calls to. See [Process.FileName].
+	Trace string
+
+	// AllLeaks makes a leak of every object that is left at exit, and not only of memory.
+	AllLeaks bool
+	// Levels has the kinds of finding that do not fail the run.
+	Levels       map[finding.Kind]urmock.Level
+	Suppressions []suppress.Rule
+	// AllowUnused lets a program pass that never called the library.
+	AllowUnused bool
+
+	// Timeout, unless zero, is when the program is stopped with a hang finding.
+	Timeout time.Duration
+	// Signals are passed on to the program. See [NotifySignals].
+	Signals <-chan os.Signal
+	// Listen, unless nil, is called with one finding at a time, as they arrive.
+	Listen func(Finding)
+
+	listCalls bool
+}
+
+// launch is one run of a program.
+type launch struct {
+	Config
+	setup  wire.Setup
+	secret string
+	// serving counts the goroutines that accept and serve connections.
+	serving sync.WaitGroup
+
+	mu        sync.Mutex
+	verdict   Verdict
+	conns     map[*wire.Conn]bool
+	symbols   symbols.Resolver
+	usedRules map[int]bool
+	failure   error
+}
+
+// Run runs cmd, which it adds to the environment of, and returns when that process
+// and every other that uses the library have ended. An error means that there is no
+// verdict, as when the program cannot be started or ctx ends.
+func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
+	l, err := newLaunch(config, cmd.Args)
+	if err != nil {
+		return nil, err
+	}
+	// An abstract address leaves no file behind, and does not depend on TMPDIR.
+	address := "@urmock-" + rand.Text()
+	listener, err := net.Listen("unix", address)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Env = l.environment(cmd.Environ(), address)
+	cmd.WaitDelay = patience
+	if err := start(cmd); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	l.serving.Go(func() { l.accept(listener) })
+
+	exited, served := make(chan struct{}), make(chan struct{})
+	go func() {
+		// How the program ended is in cmd.ProcessState.
+		_ = cmd.Wait()
+		_ = listener.Close()
+		close(exited)
+		l.serving.Wait()
+		close(served)
+	}()
+	l.supervise(ctx, cmd.Process, exited, served)
+	if err := errors.Join(context.Cause(ctx), l.failure); err != nil {
+		return nil, err
+	}
+	return l.conclude(cmd.ProcessState), nil
+}
+
+func newLaunch(config Config, command []string) (*launch, error) {
+	l := &launch{
+		Config:    config,
+		secret:    rand.Text(),
+		verdict:   Verdict{Version: reportVersion, Command: command, Processes: []*Process{}, Findings: []Finding{}},
+		conns:     map[*wire.Conn]bool{},
+		usedRules: map[int]bool{},
+		setup: wire.Setup{
+			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
+			AllLeaks: config.AllLeaks, ListCalls: config.listCalls,
+		},
+	}
+	for _, fault := range config.Faults {
+		l.setup.Faults = append(l.setup.Faults, fault.String())
+	}
+	if config.Profile == nil {
+		return l, nil
+	}
+	return l, l.setup.SetProfile(config.Profile)
+}
+
+// environment adds to env what makes the loader, and SYCL above it, see only the library.
+func (l *launch) environment(env []string, address string) []string {
+	// DPC++ comes with a configuration file whose allowlist hides every vendor but Intel.
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "SYCL_DEVICE_ALLOWLIST=") })
+	return append(env,
+		"SYCL_CONFIG_FILE_NAME="+os.DevNull,
+		// A kernel cache would carry one run's calls over into the next.
+		"SYCL_CACHE_PERSISTENT=0",
+		// The quotes keep a comma or a colon from splitting the path.
+		`UR_ADAPTERS_FORCE_LOAD="`+l.Library+`"`,
+		wire.LibraryVariable+"="+l.Library,
+		wire.LauncherVariable+"="+address+" "+l.secret,
+	)
+}

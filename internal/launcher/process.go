@@ -1,0 +1,156 @@
+package launcher
+
+import (
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/ur"
+)
+
+// Process is a process that called the library.
+type Process struct {
+	PID     int    `json:"pid"`
+	Program string `json:"program"`
+	// Trace is the file that its calls were traced to.
+	Trace string `json:"trace,omitempty"`
+	// SkippedKernels were launched and not run.
+	SkippedKernels []string `json:"skippedKernels,omitempty"`
+	// Injected has a note for each fault that fired, with the call that it failed.
+	Injected []finding.Note `json:"injected,omitempty"`
+	// Exited is false if it crashed, or ended as _exit does. Its leaks are then unknown.
+	Exited bool `json:"exited"`
+	// Unjudged counts the objects that may or may not have leaked, because the
+	// process called exit while its callers were still alive.
+	Unjudged int `json:"unjudged,omitempty"`
+	// Annotations counts its kernels' ITT events by kind.
+	Annotations map[string]int `json:"itt,omitempty"`
+	// Hints explain errors that the process was given.
+	Hints []string `json:"hints,omitempty"`
+
+	conn *wire.Conn
+	// findings has the place in the verdict of each finding that the process sent,
+	// or -1 for one that was dropped.
+	findings []int
+	calls    []sweep.Call
+	pending  *wire.Pending
+}
+
+// String returns a name such as "solver[4711]".
+func (p *Process) String() string { return fmt.Sprintf("%s[%d]", filepath.Base(p.Program), p.PID) }
+
+// FileName returns pattern with %p replaced by the process's ID, and %e by the name
+// of its executable.
+func (p *Process) FileName(pattern string) string {
+	return strings.NewReplacer("%%", "%", "%p", strconv.Itoa(p.PID), "%e", filepath.Base(p.Program)).Replace(pattern)
+}
+
+func (l *launch) accept(listener net.Listener) {
+	for {
+		socket, err := listener.Accept()
+		if err != nil {
+			if !errors.Is(err, net.ErrClosed) {
+				// Closing refuses the processes that would otherwise wait for ever.
+				l.fail(errors.Join(err, listener.Close()))
+			}
+			return
+		}
+		l.serving.Go(func() {
+			defer socket.Close() //nolint:errcheck // All that was sent has been read.
+			l.serve(wire.NewConn(socket))
+		})
+	}
+}
+
+// serve takes a process's events until it ends, which may be in the middle of one.
+func (l *launch) serve(conn *wire.Conn) {
+	// A stranger that connects and says nothing must not keep the run from ending.
+	const helloTimeout = time.Minute
+	_ = conn.SetReadDeadline(time.Now().Add(helloTimeout))
+	hello, err := wire.Receive[wire.Hello](conn)
+	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
+		return
+	}
+	if hello.Version != wire.Version {
+		l.fail(fmt.Errorf("%s is from another version of urmock", l.Library))
+		return
+	}
+	_ = conn.SetReadDeadline(time.Time{})
+	p := &Process{PID: hello.PID, Program: hello.Program, conn: conn}
+	for err = l.admit(p); err == nil; {
+		var event wire.Event
+		if event, err = wire.Receive[wire.Event](conn); err == nil {
+			l.take(p, event)
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.conns, conn)
+}
+
+func (l *launch) admit(p *Process) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.Trace != "" {
+		p.Trace = l.verdict.freeName(p.FileName(l.Trace), func(other *Process) string { return other.Trace })
+	}
+	l.verdict.Processes = append(l.verdict.Processes, p)
+	l.conns[p.conn] = true
+	setup := l.setup
+	setup.Trace = p.Trace
+	return wire.Send(p.conn, setup)
+}
+
+// freeName returns name or, if a process has that, one such as "calls.2.jsonl".
+func (v *Verdict) freeName(name string, nameOf func(*Process) string) string {
+	free, extension := name, filepath.Ext(name)
+	for n := 2; slices.ContainsFunc(v.Processes, func(p *Process) bool { return nameOf(p) == free }); n++ {
+		free = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+	return free
+}
+
+func (l *launch) fail(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.failure = errors.Join(l.failure, err)
+}
+
+func (l *launch) take(p *Process, e wire.Event) {
+	if e.Failure != "" {
+		l.fail(fmt.Errorf("%s: %s", p, e.Failure))
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case e.Finding != nil:
+		p.findings = append(p.findings, l.judge(p, *e.Finding))
+	case e.Call != nil:
+		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
+	case e.Injected != nil:
+		e.Injected.Stack, _ = l.resolve(e.Injected.Stack)
+		p.Injected = append(p.Injected, *e.Injected)
+	case e.Skipped != "":
+		p.SkippedKernels = append(p.SkippedKernels, e.Skipped)
+	case e.Hint != "":
+		p.Hints = append(p.Hints, e.Hint)
+	case e.Pending != nil:
+		p.pending = e.Pending
+	case e.Exit != nil:
+		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
+		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
+			if place >= 0 {
+				l.verdict.Findings[place].Repeats = e.Exit.Repeats[i]
+			}
+		}
+	}
+}

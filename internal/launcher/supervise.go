@@ -1,0 +1,110 @@
+package launcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/sim"
+)
+
+// supervise passes on signals until all is served, and stops what runs too long.
+func (l *launch) supervise(ctx context.Context, program *os.Process, exited, served <-chan struct{}) {
+	var timeout <-chan time.Time
+	if l.Timeout > 0 {
+		timeout = time.After(l.Timeout)
+	}
+	for {
+		select {
+		case <-served:
+			return
+		case signal := <-l.Signals:
+			// Once the program is gone, only its orphans are left to end.
+			if !pass(signal, program) && ends(signal) {
+				l.stop(program, exited, served)
+			}
+		case <-timeout:
+			l.stop(program, exited, served)
+			l.reportTimeout()
+			return
+		case <-ctx.Done():
+			l.stop(program, exited, served)
+			return
+		}
+	}
+}
+
+// typed is a signal from the keyboard, which the program has had from the terminal too.
+type typed struct{}
+
+func (typed) Signal()        {}
+func (typed) String() string { return "interrupt from the keyboard" }
+
+// pass passes a signal on, and reports whether the program was still there.
+func pass(signal os.Signal, program *os.Process) bool {
+	if signal == (typed{}) {
+		signal = syscall.Signal(0)
+	}
+	return !errors.Is(program.Signal(signal), os.ErrProcessDone)
+}
+
+func ends(signal os.Signal) bool {
+	return slices.Contains([]os.Signal{typed{}, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal)
+}
+
+// stop ends the program and its descendants. Those that use the library first say
+// what is pending.
+func (l *launch) stop(program *os.Process, exited, served <-chan struct{}) {
+	l.mu.Lock()
+	spared := map[int]bool{}
+	for _, p := range l.verdict.Processes {
+		spared[p.PID] = l.conns[p.conn]
+	}
+	family := descendants(program, exited)
+	// The others go first, or a script would carry on with its next command.
+	for _, p := range family {
+		if !spared[p.Pid] {
+			_ = p.Kill() // It may have ended already.
+		}
+	}
+	for conn := range l.conns {
+		_ = conn.SetDeadline(time.Now().Add(patience))
+		_ = wire.Send(conn, wire.Request{Stop: true})
+	}
+	l.mu.Unlock()
+
+	select {
+	case <-served:
+	case <-time.After(patience):
+	}
+	for _, p := range family {
+		_ = p.Kill()
+	}
+	<-served
+}
+
+func (l *launch) reportTimeout() {
+	l.verdict.TimedOut = true
+	f := finding.Finding{Kind: finding.Hang, Message: fmt.Sprintf("the program was stopped after %v", l.Timeout)}
+	var stuck *Process
+	for _, p := range l.verdict.Processes {
+		if p.pending == nil {
+			continue
+		}
+		stuck = p
+		f.Notes = append(f.Notes, finding.Note{Text: fmt.Sprintf("pending commands of %s: %d", p, p.pending.Count)})
+		f.Notes = append(f.Notes, p.pending.Oldest...)
+		if p.pending.Count > 0 && !p.pending.InCall && l.setup.Schedule != sim.Eager().String() {
+			f.Notes = append(f.Notes, finding.Note{
+				Text: "nothing waits for them, so they do not run; if the host spins on shared memory, use --schedule eager",
+			})
+		}
+	}
+	l.judge(stuck, f)
+}

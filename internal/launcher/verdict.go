@@ -1,0 +1,120 @@
+package launcher
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// reportVersion changes when a field of the JSON report goes or changes its meaning.
+const reportVersion = 1
+
+// The statuses that are not the program's own.
+const (
+	// StatusUnused is for a program that never called the library.
+	StatusUnused = 2
+	// StatusFindings is that of Go's race detector.
+	StatusFindings = 66
+	// signalBase is what a shell adds to the number of a fatal signal.
+	signalBase = 128
+)
+
+// Verdict is the outcome of a run. As JSON it is the report.
+type Verdict struct {
+	Version int      `json:"version"`
+	Command []string `json:"command"`
+	// Status is the program's if that failed, and otherwise 0, [StatusFindings] or [StatusUnused].
+	Status int `json:"status"`
+	// ProgramStatus is as a shell gives it, and Signal names the one that killed the program.
+	ProgramStatus int    `json:"programStatus"`
+	Signal        string `json:"signal,omitempty"`
+	TimedOut      bool   `json:"timedOut,omitempty"`
+
+	// Processes are in the order of their first calls.
+	Processes []*Process `json:"processes"`
+	// Findings leave out those that are switched off, and the Suppressed.
+	Findings   []Finding `json:"findings"`
+	Suppressed int       `json:"suppressed,omitempty"`
+	// UnusedSuppressions matched no finding, and UnusedFaults failed no call.
+	UnusedSuppressions []string `json:"unusedSuppressions,omitempty"`
+	UnusedFaults       []string `json:"unusedFaults,omitempty"`
+}
+
+// Failures returns the findings that fail the run.
+func (v *Verdict) Failures() []Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Warning })
+}
+
+func (l *launch) conclude(state *os.ProcessState) *Verdict {
+	v := &l.verdict
+	v.ProgramStatus = state.ExitCode()
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		v.ProgramStatus, v.Signal = signalBase+int(status.Signal()), status.Signal().String()
+	}
+	switch failed := len(v.Failures()) > 0; {
+	case failed && (v.ProgramStatus == 0 || v.TimedOut):
+		v.Status = StatusFindings
+	case v.ProgramStatus == 0 && len(v.Processes) == 0 && !l.AllowUnused:
+		v.Status = StatusUnused
+	default:
+		v.Status = v.ProgramStatus
+	}
+
+	for i, rule := range l.Suppressions {
+		if !l.usedRules[i] {
+			v.UnusedSuppressions = append(v.UnusedSuppressions, rule.Source+": "+rule.String())
+		}
+	}
+	v.UnusedFaults = slices.Clone(l.setup.Faults)
+	for _, injected := range v.Injected() {
+		v.UnusedFaults = slices.DeleteFunc(v.UnusedFaults, func(fault string) bool { return fault == injected.Text })
+	}
+	return v
+}
+
+// Injected returns a note for each fault that fired, with the call that it failed.
+func (v *Verdict) Injected() (all []finding.Note) {
+	for _, p := range v.Processes {
+		all = append(all, p.Injected...)
+	}
+	return all
+}
+
+// WriteReport writes the verdict as JSON. If pattern differs from process to process
+// (see [Process.FileName]), each file has the findings of the processes that it is for.
+func (v *Verdict) WriteReport(pattern string) error {
+	if plain := new(Process).FileName(pattern); plain == (&Process{PID: 1, Program: "other"}).FileName(pattern) {
+		return WriteJSON(plain, v)
+	}
+	parts := map[string][]*Process{}
+	for _, p := range v.Processes {
+		parts[p.FileName(pattern)] = append(parts[p.FileName(pattern)], p)
+	}
+	for name, processes := range parts {
+		part := *v
+		part.Processes = processes
+		part.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool {
+			return f.PID != 0 && !slices.ContainsFunc(processes, func(p *Process) bool { return p.PID == f.PID })
+		})
+		if err := WriteJSON(name, &part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteJSON writes a report to a file, and makes its folder if need be.
+func WriteJSON[Report *Verdict | *SweepVerdict](name string, report Report) error {
+	text, err := json.MarshalIndent(report, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, append(text, '\n'), 0o666)
+}

@@ -1,0 +1,122 @@
+// Does what programs do to a launcher. Each argument names one habit, in order.
+#include <sycl/sycl.hpp>
+
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <string>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+class VendorGemm;
+class Overrun;
+
+static int *forgotten;
+
+__attribute__((noinline)) static void leak(sycl::queue &q) {
+  forgotten = sycl::malloc_device<int>(16, q); // the leak
+  q.fill(forgotten, 0, 16).wait();
+}
+
+static void overrun(sycl::queue &q) {
+  int *data = sycl::malloc_device<int>(4, q);
+  q.parallel_for<Overrun>(sycl::nd_range<1>{5, 5}, [=](sycl::nd_item<1> it) { data[it.get_global_id(0)] = 1; }).wait();
+  sycl::free(data, q);
+}
+
+static void vendor(sycl::queue &q) {
+  int *data = sycl::malloc_device<int>(1, q);
+  q.single_task<VendorGemm>([=] { data[1] = 1; }).wait();
+  sycl::free(data, q);
+}
+
+static void failAssertion(sycl::queue &q) {
+  int answer = 41;
+  q.single_task([=] { assert(answer == 42); }).wait();
+}
+
+// Keeps a queue until exit, with a reduction whose scratch memory is the runtime's.
+static void immortal(sycl::queue &q) {
+  auto *kept = new sycl::queue{sycl::context{q.get_device()}, q.get_device()};
+  int *sum = sycl::malloc_shared<int>(1, *kept);
+  *sum = 0;
+  kept->parallel_for(sycl::range<1>{64}, sycl::reduction(sum, sycl::plus<>{}), [](sycl::id<1>, auto &s) { s += 1; });
+  kept->wait();
+  sycl::free(sum, *kept);
+}
+
+static void exitEarly(sycl::queue &q) {
+  std::vector<int, sycl::usm_allocator<int, sycl::usm::alloc::shared>> owned(8, q);
+  sycl::buffer<int> buffer{sycl::range<1>{8}};
+  q.submit([&](sycl::handler &h) { h.fill(sycl::accessor{buffer, h, sycl::write_only}, 1); }).wait();
+  std::exit(0);
+}
+
+static void touch(sycl::queue &q) {
+  volatile int *data = sycl::malloc_device<int>(16, q);
+  data[2] = 1; // the touch
+}
+
+static void spin(sycl::queue &q) {
+  int *flag = sycl::malloc_shared<int>(1, q);
+  *flag = 0;
+  q.single_task([=] { *flag = 1; });
+  while (!*static_cast<volatile int *>(flag))
+    usleep(1000);
+  q.wait();
+  sycl::free(flag, q);
+}
+
+static void forkChild(sycl::queue &q) {
+  if (fork() == 0) {
+    bool refused = true;
+    try {
+      refused = !sycl::malloc_device<int>(1, q);
+    } catch (const sycl::exception &) {
+    }
+    std::puts(refused ? "child refused" : "child served");
+    std::fflush(stdout);
+    _exit(0);
+  }
+  wait(nullptr);
+}
+
+// Forgets its first allocation when the second fails.
+static void careless(sycl::queue &q) {
+  int *first = sycl::malloc_device<int>(4, q), *second = sycl::malloc_device<int>(4, q);
+  if (!second) {
+    std::puts("no memory");
+    return;
+  }
+  sycl::free(first, q);
+  sycl::free(second, q);
+}
+
+int main(int argc, char **argv) {
+  const std::map<std::string, std::function<void(sycl::queue &)>> habits{
+      {"leak", leak},
+      {"overrun", overrun},
+      {"vendor", vendor},
+      {"assert", failAssertion},
+      {"immortal", immortal},
+      {"exit", exitEarly},
+      {"touch", touch},
+      {"spin", spin},
+      {"fork", forkChild},
+      {"careless", careless},
+      {"abort", [](sycl::queue &) { std::abort(); }},
+      {"null", [](sycl::queue &) { *static_cast<volatile int *>(forgotten) = 1; }},
+      {"name", [](sycl::queue &q) { std::puts(q.get_device().get_info<sycl::info::device::name>().c_str()); }},
+  };
+  try {
+    sycl::queue q;
+    for (int i = 1; i < argc; i++)
+      habits.at(argv[i])(q);
+  } catch (const sycl::exception &e) {
+    std::printf("caught %s\n", e.what());
+    return 3;
+  }
+}

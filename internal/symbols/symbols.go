@@ -1,0 +1,90 @@
+// Package symbols turns addresses in native programs and libraries into functions
+// and source lines, from their ELF symbols and DWARF.
+package symbols
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"debug/elf"
+	"slices"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// Resolver reads each module once. The zero value is ready to use, by one
+// goroutine at a time.
+type Resolver struct {
+	modules map[string]*module
+}
+
+// Resolve returns the source frames at a frame's module and address, innermost
+// first: more than one where calls were inlined. What the module does not tell,
+// as when it is stripped or gone, stays unknown.
+func (r *Resolver) Resolve(at finding.Frame) []finding.Frame {
+	m := r.modules[at.Module]
+	if m == nil {
+		if r.modules == nil {
+			r.modules = map[string]*module{}
+		}
+		m = load(at.Module)
+		r.modules[at.Module] = m
+	}
+	if m.resolved[at.Address] == nil {
+		m.resolved[at.Address] = m.resolve(at)
+	}
+	return m.resolved[at.Address]
+}
+
+type module struct {
+	// functions are sorted by address.
+	functions []elf.Symbol
+	// debug is nil if the module was built without -g.
+	debug    *dwarf.Data
+	resolved map[uint64][]finding.Frame
+}
+
+func load(path string) *module {
+	m := &module{resolved: map[uint64][]finding.Frame{}}
+	file, err := elf.Open(path)
+	if err != nil {
+		return m
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+
+	// Each of the three may be missing.
+	static, _ := file.Symbols()
+	dynamic, _ := file.DynamicSymbols()
+	m.debug, _ = file.DWARF()
+	m.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool {
+		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0
+	})
+	slices.SortStableFunc(m.functions, func(a, b elf.Symbol) int { return cmp.Compare(a.Value, b.Value) })
+	return m
+}
+
+func (m *module) resolve(at finding.Frame) []finding.Frame {
+	frames := m.sourceFrames(at)
+	if len(frames) == 0 {
+		frames = []finding.Frame{at}
+	}
+	// The symbol has the namespace, which DWARF leaves out for local functions.
+	if symbol := m.symbolAt(at.Address); symbol != "" {
+		frames[len(frames)-1].Function = Demangle(symbol)
+	}
+	return frames
+}
+
+func (m *module) symbolAt(address uint64) string {
+	after, _ := slices.BinarySearchFunc(m.functions, address+1, func(s elf.Symbol, a uint64) int { return cmp.Compare(s.Value, a) })
+	if after == 0 || address-m.functions[after-1].Value >= m.functions[after-1].Size {
+		return ""
+	}
+	return m.functions[after-1].Name
+}
+
+// Demangle returns a C++ function's name without its parameters and template arguments.
+func Demangle(symbol string) string {
+	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams, demangle.NoClones)
+}

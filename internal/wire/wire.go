@@ -1,0 +1,144 @@
+// Package wire is what a launcher and the native processes that it started say to
+// each other: JSON lines over a Unix socket, one connection for each process.
+//
+// A process sends [Hello] and gets [Setup]. From then on it sends an [Event] for
+// each thing as it happens, so a crash loses nothing, and takes a [Request] at any time.
+package wire
+
+import (
+	"encoding/json"
+	"net"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/profile"
+)
+
+// Version changes whenever a message does.
+const Version = 1
+
+// The environment variables that a launcher sets.
+const (
+	// LauncherVariable holds the socket's address, a space, and the secret for [Hello].
+	LauncherVariable = "URMOCK_LAUNCHER"
+	// LibraryVariable holds the path of liburmock.so.
+	LibraryVariable = "URMOCK_LIBRARY"
+)
+
+// MarkModule is the module of a stack's last frame if the program had set a mark,
+// which is then that frame's function.
+const MarkModule = "[mark]"
+
+// Hello introduces a process.
+type Hello struct {
+	Version int
+	// Secret keeps out other users, who can see the socket's address.
+	Secret string
+	PID    int
+	// Program is the path of the executable.
+	Program string
+}
+
+// Setup tells a process how to set up its mock.
+type Setup struct {
+	// Profile is in YAML. Empty means the default.
+	Profile  string
+	Schedule string
+	// Faults are as "urUSMDeviceAlloc:2:OUT_OF_RESOURCES".
+	Faults []string
+	// SkipKernels are patterns of package glob.
+	SkipKernels []string
+	// AllLeaks reports all objects that are left at exit, and not only memory.
+	AllLeaks bool
+	// Trace is the path of a file to write a trace to.
+	Trace string
+	// ListCalls asks for an event for each call.
+	ListCalls bool
+}
+
+// SetProfile sets the machine to simulate.
+func (s *Setup) SetProfile(machine *profile.Profile) error {
+	if machine == profile.Default() {
+		return nil
+	}
+	var text strings.Builder
+	err := machine.Write(&text)
+	s.Profile = text.String()
+	return err
+}
+
+// Event is news from a process. One field is set.
+type Event struct {
+	Finding *finding.Finding `json:",omitzero"`
+	Call    *Call            `json:",omitzero"`
+	// Injected has a fault of the setup for its text, and the call that it has just failed.
+	Injected *finding.Note `json:",omitzero"`
+	// Skipped is a kernel that was launched for the first time, and will not run.
+	Skipped string `json:",omitzero"`
+	// Hint explains an error, in case the program fails of it.
+	Hint string `json:",omitzero"`
+	// Failure says why the library cannot do what the setup asks.
+	Failure string   `json:",omitzero"`
+	Pending *Pending `json:",omitzero"`
+	Exit    *Exit    `json:",omitzero"`
+}
+
+// Call is a call that has returned.
+type Call struct {
+	Function uint32
+	Failed   bool
+}
+
+// Pending answers [Request.Stop].
+type Pending struct {
+	// Count is the number of unfinished commands, and Oldest describes the first few.
+	Count  int
+	Oldest []finding.Note
+	// InCall reports whether a thread of the program was inside the library.
+	InCall bool
+}
+
+// Exit is a process's last event, unless it crashes or calls _exit.
+type Exit struct {
+	// Repeats has the final count for each finding that was sent, in order.
+	Repeats []int
+	// Unjudged counts what would have leaked, had the program not called exit with
+	// the objects of its callers still alive.
+	Unjudged int
+	// Annotations counts the ITT events of each kind.
+	Annotations map[string]int
+}
+
+// Request is what a launcher asks of a process.
+type Request struct {
+	// Stop has it send [Pending] and then kill itself.
+	Stop bool
+}
+
+// Conn is either end of a connection. Send is safe for concurrent use.
+type Conn struct {
+	net.Conn
+	decoder *json.Decoder
+
+	mu      sync.Mutex
+	encoder *json.Encoder
+}
+
+// NewConn returns the connection over socket.
+func NewConn(socket net.Conn) *Conn {
+	return &Conn{Conn: socket, decoder: json.NewDecoder(socket), encoder: json.NewEncoder(socket)}
+}
+
+// Send writes a message.
+func Send[M Hello | Setup | Event | Request](c *Conn, message M) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.encoder.Encode(message)
+}
+
+// Receive reads the next message.
+func Receive[M Hello | Setup | Event | Request](c *Conn) (message M, err error) {
+	err = c.decoder.Decode(&message)
+	return message, err
+}
