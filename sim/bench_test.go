@@ -1,0 +1,121 @@
+package sim_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/ur"
+)
+
+var queueKinds = []struct {
+	name  string
+	flags ur.QueueFlags
+}{{"in-order", 0}, {"out-of-order", outOfOrder}}
+
+// check is cheaper than an assertion.
+func check(b *testing.B, err error) {
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+// perCommand times batches of commands, each with its final drain.
+func perCommand(b *testing.B, prepare func(r *rig, q ur.Queue) (enqueue func() error)) {
+	for _, kind := range queueKinds {
+		for _, batch := range []int{1000, 1_000_000} {
+			b.Run(fmt.Sprintf("%s/%d", kind.name, batch), func(b *testing.B) {
+				r := newRig(b)
+				q := r.newQueue(kind.flags)
+				enqueue := prepare(r, q)
+				for b.Loop() {
+					for range batch {
+						check(b, enqueue())
+					}
+					check(b, r.QueueFinish(q))
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batch), "ns/command")
+			})
+		}
+	}
+}
+
+func BenchmarkEmptyLaunch(b *testing.B) {
+	for _, k := range []kernel.Kernel{kernel.Declare("declared"), kernel.New("go", func(*kernel.Item, struct{}) {})} {
+		b.Run(k.Info().Name, func(b *testing.B) {
+			perCommand(b, func(r *rig, q ur.Queue) func() error {
+				k, one, e := r.kernelOf(k), []int{1}, new(ur.Event)
+				return func() error {
+					if err := r.EnqueueKernelLaunch(q, k, nil, one, nil, nil, nil, e); err != nil {
+						return err
+					}
+					return r.EventRelease(*e)
+				}
+			})
+		})
+	}
+}
+
+func BenchmarkChainedCopies(b *testing.B) {
+	perCommand(b, func(r *rig, q ur.Queue) func() error {
+		src, dst := r.deviceMemory(64), r.deviceMemory(64)
+		before, next := make([]ur.Event, 1), new(ur.Event)
+		r.ok(r.EnqueueUSMFill(q, src, []byte{1}, 64, nil, next))
+		r.Cleanup(func() { r.ok(r.EventRelease(*next)) })
+		return func() error {
+			before[0] = *next
+			if err := r.EnqueueUSMMemcpy(q, false, dst, src, 64, before, next); err != nil {
+				return err
+			}
+			return r.EventRelease(before[0])
+		}
+	})
+}
+
+func BenchmarkLargeCopy(b *testing.B) {
+	const size = 64 << 20
+	r := newRig(b)
+	from, to, first, second := counting(size), counting(size), r.deviceMemory(size), r.deviceMemory(size)
+	b.Run("copy", func(b *testing.B) {
+		b.SetBytes(size)
+		for b.Loop() {
+			copy(to, from)
+		}
+	})
+	for _, way := range []struct {
+		name     string
+		dst, src ur.Ptr
+	}{{"upload", first, ur.PtrTo(from)}, {"device", second, first}, {"download", ur.PtrTo(to), second}} {
+		b.Run(way.name, func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				check(b, r.EnqueueUSMMemcpy(r.queue, true, way.dst, way.src, size, nil, nil))
+			}
+		})
+	}
+}
+
+func BenchmarkAllocateAndFree(b *testing.B) {
+	r := newRig(b)
+	for b.Loop() {
+		check(b, r.free(got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 4096))))
+	}
+}
+
+// BenchmarkContext times the machine alone, without the mock in front of it.
+func BenchmarkContext(b *testing.B) {
+	r := newRig(b)
+	b.Run("GetInfo", func(b *testing.B) {
+		answer := make([]byte, 4)
+		for b.Loop() {
+			_, err := r.Sim.ContextGetInfo(r.context, ur.ContextInfoNumDevices, answer)
+			check(b, err)
+		}
+	})
+	b.Run("CreateRelease", func(b *testing.B) {
+		devices := []ur.Device{r.device}
+		for b.Loop() {
+			check(b, r.Sim.ContextRelease(got(r.Sim.ContextCreate(devices, nil))))
+		}
+	})
+}
