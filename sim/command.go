@@ -43,9 +43,10 @@ type command struct {
 	queue   *queue
 	// work is nil for a command that only waits.
 	work work
-	// event is null if none was asked for.
-	event ur.Event
-	site  handles.Site
+	// event is nil if none was asked for.
+	event *event
+	// site is zero if the command leaves it to its event.
+	site handles.Site
 	fn    ur.Function
 	kind  ur.Command
 	// fatal makes the command lose its device.
@@ -92,39 +93,45 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 		return nil, ur.ErrInEventListExecStatus
 	}
 	after = append(after, r.after...)
-	c, e := m.newCommand(q, r, w)
+	c := m.newCommand(q, r, w)
+	e, delivered := c.event, false
 	if e != nil {
 		// User code that runs below may end the goroutine.
 		defer func() {
-			if *r.event != c.event {
+			if !delivered {
 				e.Release()
 			}
 		}()
 	}
-	submission := graph.Submission{Task: c, Engine: c.engine(), After: after, Join: r.join, Barrier: r.barrier}
+	submission := graph.Submission{Task: c, Engine: c.engine(), Join: r.join, Barrier: r.barrier}
 	if traps := core.traps.all(); len(traps) > 0 {
 		submission.Holds = c.spring(traps)
 	}
 	if w != nil && !holdAll(w.objects()) {
 		return nil, ur.ErrInvalidMemObject
 	}
-	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission)
+	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
 	if r.blocking {
 		if err := waitError(core.graph.Wait(call{what: r.fn}, &c.Command)); err != nil {
 			return nil, err
 		}
 	}
 	if e != nil {
-		*r.event = c.event
+		*r.event, delivered = e.handle(), true
 	}
 	return c, nil
 }
 
-// newCommand returns a command and, if the request asks for one, its event.
-func (m *Machine) newCommand(q *queue, r *request, w work) (*command, *event) {
-	var c *command
-	var e *event
-	site := m.table.Here()
+// newCommand returns a command with, if the request asks for one, an event.
+func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
+	var site handles.Site
+	if r.event == nil || r.blocking || !m.config.Schedule.isLate() {
+		site = m.table.Here()
+	} else {
+		// In a long run this is zero. The mock then notes where the event was made, at
+		// a fraction of the cost, and before the command can run.
+		site = m.table.Caller(0)
+	}
 	if r.event == nil {
 		c = new(command)
 		if !r.named {
@@ -135,12 +142,12 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (*command, *event) {
 			command command
 			event   event
 		})
-		c, e = &both.command, &both.event
-		e.command, e.context = c, q.context
-		c.event = ur.Event(m.addAt(site, handles.Event, e, q.Object))
+		c = &both.command
+		c.event, both.event.command, both.event.context = &both.event, c, q.context
+		m.addAt(site, handles.Event, c.event, q.Object)
 	}
 	c.machine, c.queue, c.work, c.site, c.fn, c.kind = m, q, w, site, r.fn, r.kind
-	return c, e
+	return c
 }
 
 func holdAll(objects []*handles.Object) bool {
@@ -218,10 +225,14 @@ func (c *command) String() string {
 // notes say where the command came from. They leave out its event, so that the
 // findings of a loop are alike and fold into one.
 func (c *command) notes() []finding.Note {
-	if c.queue == nil {
-		return misuse.At(nil, c.String()+" was made", c.site)
+	site := c.site
+	if site.IsZero() && c.event != nil {
+		site, _ = c.event.Sites()
 	}
-	notes := misuse.At(nil, c.String()+" was enqueued", c.site)
+	if c.queue == nil {
+		return misuse.At(nil, c.String()+" was made", site)
+	}
+	notes := misuse.At(nil, c.String()+" was enqueued", site)
 	if l, ok := c.work.(*kernelLaunch); ok && len(notes) > 0 {
 		notes[0].Kernel = l.body.Info().Name
 	}

@@ -86,10 +86,10 @@ func (m *Machine) NewEvent(h ur.Context) (ur.Event, error) {
 	if err != nil {
 		return 0, err
 	}
-	c := &command{machine: m, kind: ur.CommandEventsWait, site: m.table.Here()}
+	c := &command{machine: m, kind: ur.CommandEventsWait}
+	c.event = &event{command: c, context: context}
 	m.core().graph.Promise(&c.Command, c)
-	c.event = ur.Event(m.addAt(c.site, handles.Event, &event{command: c, context: context}, context.Object))
-	return c.event, nil
+	return ur.Event(m.addAt(m.table.Here(), handles.Event, c.event, context.Object)), nil
 }
 
 // CompleteEvent completes an event from [Machine.NewEvent]. It fails with

@@ -19,11 +19,19 @@ func (m *Machine) event(fn ur.Function, h ur.Event) (*event, error) {
 
 func dummyEvent(m *Machine, o *handles.Object) *event {
 	q := parentOr(m, o, handles.Queue, dummyQueue)
-	c := &command{machine: m, queue: q, event: ur.Event(o.Handle()), kind: ur.CommandEventsWait}
+	c := &command{machine: m, queue: q, kind: ur.CommandEventsWait}
 	g := m.core().graph
 	g.Promise(&c.Command, c)
 	g.Fulfil(&c.Command, nil)
 	return &event{command: c, context: q.context}
+}
+
+// handle returns the null handle for a nil event.
+func (e *event) handle() ur.Event {
+	if e == nil {
+		return 0
+	}
+	return ur.Event(e.Handle())
 }
 
 func (e *event) Finalize() {

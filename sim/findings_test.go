@@ -20,7 +20,9 @@ func (r *rig) freedMemory() ur.Ptr {
 
 func TestMisuseIsFound(t *testing.T) {
 	t.Parallel()
-	fill := func(r *rig, ptr ur.Ptr, size int) error { return r.EnqueueUSMFill(r.queue, ptr, []byte{0}, size, nil, nil) }
+	fill := func(r *rig, ptr ur.Ptr, size int) error {
+		return r.EnqueueUSMFill(r.queue, ptr, []byte{0}, size, nil, nil)
+	}
 	launch := func(r *rig, k ur.Kernel) error {
 		return r.EnqueueKernelLaunch(r.queue, k, nil, []int{1}, nil, nil, nil, nil)
 	}
@@ -96,6 +98,24 @@ func TestARaceNamesBothCommands(t *testing.T) {
 	r.ok(r.QueueFlush(r.queue))
 	f := r.claimOne(finding.DataRace, "kernel increment on queue#2 reads bytes 3 to 3 of usm#1, which urEnqueueUSMFill on queue#1 writes, and nothing orders the two")
 	assert.Len(t, f.Notes, 3)
+}
+
+func TestARaceLateInALongRunStillNamesItsLines(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.On.EnqueueUSMFill.Before(func(*ur.EnqueueUSMFillParams) error { return nil })
+	for range 5000 {
+		r.ok(r.EnqueueEventsWait(r.queue, nil, nil))
+	}
+	q, memory := r.newQueue(outOfOrder), r.deviceMemory(1)
+	r.fill(q, memory, 1, 1)
+	r.ok(r.EnqueueUSMFill(q, memory, []byte{2}, 1, nil, nil))
+	r.ok(r.QueueFinish(q))
+	found := r.Claim(finding.DataRace)
+	require.Len(t, found, 1)
+	require.Len(t, found[0].Notes, 3)
+	assert.Contains(t, found[0].Notes[0].Stack[0].File, "findings_test.go")
+	assert.Contains(t, found[0].Notes[1].Stack[0].File, "rig_test.go")
 }
 
 func TestWhatOrdersTwoCommands(t *testing.T) {

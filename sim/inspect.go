@@ -29,7 +29,7 @@ type Command struct {
 }
 
 func (c *command) describe() Command {
-	described := Command{ID: c.ID(), Kind: c.kind, Queue: ur.Queue(c.queue.Handle()), Event: c.event}
+	described := Command{ID: c.ID(), Kind: c.kind, Queue: ur.Queue(c.queue.Handle()), Event: c.event.handle()}
 	switch w := c.work.(type) {
 	case *kernelLaunch:
 		described.Kernel = w.body.Info().Name
@@ -196,4 +196,15 @@ func (m *Machine) read(view memory.View) (data []byte, err error) {
 		return nil, err
 	}
 	return data, nil
+}
+
+// Allocation returns the handle, such as usm#3, of the USM allocation that a pointer
+// lies in, freed or not. It is null if there is none.
+func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
+	if block := m.core().space.Find(ptr.Addr()); block != nil {
+		if a, ok := block.Owner().(*allocation); ok {
+			return a.Handle()
+		}
+	}
+	return 0
 }

@@ -139,7 +139,8 @@ func (m *Machine) start() *core {
 
 // Close runs the pending commands, so that their findings appear, and ends each
 // wait that is blocked as a deadlock. From then on no wait blocks. What is left in
-// [handles.Table.Live] afterwards has leaked. Closing again does nothing.
+// [handles.Table.Live] and [Machine.NativeLeaks] afterwards has leaked. Closing again
+// does nothing.
 func (m *Machine) Close() {
 	m.mu.Lock()
 	wasClosed := m.closed
@@ -151,5 +152,4 @@ func (m *Machine) Close() {
 	if c := m.started.Load(); c != nil {
 		c.graph.Close(call{})
 	}
-	m.reportNativeLeaks()
 }

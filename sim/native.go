@@ -168,12 +168,13 @@ func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
 	return n.retained
 }
 
-// reportNativeLeaks reports the native references that no live object owns.
-func (m *Machine) reportNativeLeaks() {
+// NativeLeaks returns a finding for each native object with a reference that was
+// neither released nor given to a live object.
+func (m *Machine) NativeLeaks() (leaks []finding.Finding) {
 	m.mu.Lock()
 	if m.natives.entries == nil {
 		m.mu.Unlock()
-		return
+		return nil
 	}
 	unowned, origins := map[ur.NativeHandle]int{}, map[ur.NativeHandle]*handles.Object{}
 	for h, n := range m.natives.entries {
@@ -190,11 +191,12 @@ func (m *Machine) reportNativeLeaks() {
 	for _, h := range slices.Sorted(maps.Keys(unowned)) {
 		if unowned[h] > 0 {
 			made, _ := origins[h].Sites()
-			m.config.Report(finding.Finding{
+			leaks = append(leaks, finding.Finding{
 				Kind:    finding.Leak,
 				Message: nativeName(h) + " was never released",
 				Notes:   misuse.At(nil, "it was made", made),
 			})
 		}
 	}
+	return leaks
 }

@@ -231,7 +231,7 @@ func TestAKernelThatLeavesAbruptlyFailsItsCommand(t *testing.T) {
 	})
 	all.Wait()
 	assert.ErrorIs(t, r.wait(exits), ur.ErrInEventListExecStatus)
-	assert.Error(t, r.QueueFinish(r.queue))
+	assert.Len(t, r.Claim(finding.Panic), 1)
 	assert.NoError(t, r.wait(r.marker(r.queue)))
 }
 

@@ -68,6 +68,8 @@ func (s *Schedule) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+func (s Schedule) isLate() bool { return !s.eager && !s.random && s.choose == nil }
+
 func (s Schedule) forGraph() graph.Schedule {
 	schedule := graph.Schedule{Eager: s.eager}
 	if s.random {

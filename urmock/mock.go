@@ -135,6 +135,11 @@ func (m *Mock) close() {
 	for _, leak := range misuse.Leaks(m.Handles.Live()) {
 		m.Report(leak)
 	}
+	if m.Sim != nil {
+		for _, leak := range m.Sim.NativeLeaks() {
+			m.Report(leak)
+		}
+	}
 }
 
 func (m *Mock) popCleanup() (f func()) {

@@ -48,14 +48,19 @@ func (t task) Run(inherited error) (uint64, error) {
 	return 5000, t()
 }
 
-func submit(q *graph.Queue, s graph.Submission, run task) *graph.Command {
+type submission struct {
+	graph.Submission
+	after []*graph.Command
+}
+
+func submit(q *graph.Queue, s submission, run task) *graph.Command {
 	c := new(graph.Command)
 	s.Task = run
-	q.Submit(c, &s)
+	q.Submit(c, &s.Submission, s.after...)
 	return c
 }
 
-func (r *rig) add(q *graph.Queue, name string, s graph.Submission) *graph.Command {
+func (r *rig) add(q *graph.Queue, name string, s submission) *graph.Command {
 	return submit(q, s, func() error { r.log += name; return nil })
 }
 
@@ -65,7 +70,7 @@ func (r *rig) promise() *graph.Command {
 	return c
 }
 
-func after(commands ...*graph.Command) graph.Submission { return graph.Submission{After: commands} }
+func after(commands ...*graph.Command) submission { return submission{after: commands} }
 
 func TestAWaitRunsOnlyWhatItNeeds(t *testing.T) {
 	r := newRig(graph.Schedule{})
@@ -98,7 +103,7 @@ func TestAChooserReachesEveryLegalOrder(t *testing.T) {
 		q := r.NewQueue(false)
 		r.add(q, "b", after(r.add(q, "a", after())))
 		r.add(q, "c", after())
-		r.add(q, "|", graph.Submission{Join: true, Barrier: true})
+		r.add(q, "|", submission{Submission: graph.Submission{Join: true, Barrier: true}})
 		r.add(q, "d", after())
 		require.NoError(t, q.Finish(caller{}))
 		orders[r.log] = true
@@ -137,8 +142,8 @@ func TestAPromiseOrdersWhatTheHostHadSeen(t *testing.T) {
 func TestTimesFollowDependenciesAndEngines(t *testing.T) {
 	r := newRig(graph.Schedule{})
 	q, engine := r.NewQueue(false), new(graph.Engine)
-	a := r.add(q, "a", graph.Submission{Engine: engine})
-	b := r.add(q, "b", graph.Submission{Engine: engine})
+	a := r.add(q, "a", submission{Submission: graph.Submission{Engine: engine}})
+	b := r.add(q, "b", submission{Submission: graph.Submission{Engine: engine}})
 	c := r.add(q, "c", after())
 	d := r.add(q, "d", after(b))
 	require.NoError(t, q.Finish(caller{}))
@@ -152,8 +157,8 @@ func TestAnotherGoroutineLiftsAHold(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(graph.Schedule{})
 		hold, q := r.NewHold(), r.NewQueue(true)
-		r.add(q, "a", graph.Submission{Holds: []*graph.Hold{hold}})
-		r.add(q, "b", graph.Submission{Holds: []*graph.Hold{hold}})
+		r.add(q, "a", submission{Submission: graph.Submission{Holds: []*graph.Hold{hold}}})
+		r.add(q, "b", submission{Submission: graph.Submission{Holds: []*graph.Hold{hold}}})
 		done := make(chan error)
 		go func() { done <- q.Finish(caller{}) }()
 		<-r.Blocked()
@@ -217,7 +222,7 @@ func TestAbortCutsCommandsLoose(t *testing.T) {
 	q, hold := r.NewQueue(true), r.NewHold()
 	gate := r.promise()
 	r.add(q, "a", after(gate, gate))
-	r.add(q, "b", graph.Submission{Holds: []*graph.Hold{hold}})
+	r.add(q, "b", submission{Submission: graph.Submission{Holds: []*graph.Hold{hold}}})
 	r.Abort(func(c *graph.Command) bool { return c != gate }, errBroken)
 	assert.ErrorIs(t, q.Finish(caller{}), errBroken)
 	r.Fulfil(gate, nil)

@@ -51,20 +51,20 @@ func (g *Graph) newChain() chain {
 	return chain{id: g.chains - 1}
 }
 
-// Submission says what a command does and what it waits for.
+// Submission says what a command does and how it stands in its queue.
 type Submission struct {
 	Task Task
 	// Engine may be nil.
 	Engine *Engine
-	After  []*Command
 	// Join makes the command wait for all earlier ones of its queue, and Barrier
 	// makes all later ones wait for it. An in-order queue implies both.
 	Join, Barrier bool
 	Holds         []*Hold
 }
 
-// Submit adds c, a zero Command, and runs whatever the schedule asks for.
-func (q *Queue) Submit(c *Command, s *Submission) {
+// Submit adds c, a zero Command that depends on those it comes after, and runs
+// whatever the schedule asks for.
+func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	g := q.graph
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -74,9 +74,9 @@ func (q *Queue) Submit(c *Command, s *Submission) {
 
 	joins := s.Join || q.inOrder
 	if g.observer != nil {
-		q.observe(c, s.After, joins)
+		q.observe(c, after, joins)
 	}
-	for _, dep := range s.After {
+	for _, dep := range after {
 		dep.named = true
 		c.need(dep)
 		if dep.queue != q && !g.host.Covers(dep) {
@@ -86,7 +86,7 @@ func (q *Queue) Submit(c *Command, s *Submission) {
 	if joins {
 		q.placeJoin(c)
 	} else {
-		q.place(c, s.After)
+		q.place(c, after)
 	}
 	c.chain.tail, c.epoch, q.newest = c.id, q.epoch, c.id
 	if s.Barrier && !q.inOrder {
@@ -120,8 +120,10 @@ func (c *Command) need(dep *Command) {
 		c.times.Start = max(c.times.Start, dep.times.End)
 		return
 	}
-	c.needs, dep.neededBy = append(c.needs, dep), append(dep.neededBy, c)
-	c.obstacles++
+	if n := len(dep.neededBy); n == 0 || dep.neededBy[n-1] != c {
+		c.needs, dep.neededBy = append(c.needs, dep), append(dep.neededBy, c)
+		c.obstacles++
+	}
 }
 
 // placeJoin orders c after all of the queue's commands.

@@ -39,10 +39,10 @@ func (c *command) Run(error) (uint64, error) {
 	return 1, nil
 }
 
-func (m *machine) submit(q *graph.Queue, access race.Access, s graph.Submission) *graph.Command {
+func (m *machine) submit(q *graph.Queue, access race.Access, s graph.Submission, after ...*graph.Command) *graph.Command {
 	c := &command{machine: m, access: access}
 	s.Task = c
-	q.Submit(&c.Command, &s)
+	q.Submit(&c.Command, &s, after...)
 	return &c.Command
 }
 
@@ -81,13 +81,14 @@ func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
 		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.AtomicRead, race.AtomicWrite, race.Write}).Draw(t, "mode"),
 	}
 	s := graph.Submission{Join: rapid.IntRange(0, 6).Draw(t, "join") == 6, Barrier: rapid.IntRange(0, 6).Draw(t, "barrier") == 6}
+	var after []*graph.Command
 	n, past := len(o.commands), map[int]bool{}
 	for p := range o.seen {
 		past[p] = true
 	}
 	if n > 0 {
 		for _, back := range rapid.SliceOfN(rapid.IntRange(1, n), 0, 3).Draw(t, "after") {
-			s.After = append(s.After, o.commands[n-back])
+			after = append(after, o.commands[n-back])
 			o.addPast(past, n-back)
 		}
 	}
@@ -98,7 +99,7 @@ func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
 	if q.members = append(q.members, n); s.Barrier {
 		q.barriers = append(q.barriers, n)
 	}
-	o.commands, o.accesses, o.past = append(o.commands, m.submit(q.Queue, access, s)), append(o.accesses, access), append(o.past, past)
+	o.commands, o.accesses, o.past = append(o.commands, m.submit(q.Queue, access, s, after...)), append(o.accesses, access), append(o.past, past)
 }
 
 func TestAgreesWithTheSlowModel(t *testing.T) {
@@ -156,7 +157,7 @@ func TestFindsTheOneReaderLeftOutOfThousands(t *testing.T) {
 		for range 3000 {
 			readers = append(readers, m.submit(q, race.Access{End: 8}, graph.Submission{}))
 		}
-		writer := m.submit(q, race.Access{Start: 7, End: 9, Mode: race.Write}, graph.Submission{After: slices.Delete(readers, missing, missing+1)})
+		writer := m.submit(q, race.Access{Start: 7, End: 9, Mode: race.Write}, graph.Submission{}, slices.Delete(readers, missing, missing+1)...)
 		m.Flush()
 		assert.Equal(t, [][2]uint64{{uint64(missing + 1), writer.ID()}}, m.races)
 	}
@@ -174,7 +175,7 @@ func TestKeepsAWitnessOfNamelessReaders(t *testing.T) {
 	read()
 	marker := m.submit(q, race.Access{}, graph.Submission{Join: true})
 	read()
-	m.submit(q, race.Access{End: 8, Mode: race.Write}, graph.Submission{After: []*graph.Command{marker}})
+	m.submit(q, race.Access{End: 8, Mode: race.Write}, graph.Submission{}, marker)
 	m.Flush()
 	require.NotEmpty(t, m.races)
 	for _, pair := range m.races {
@@ -202,9 +203,9 @@ var shapes = map[string]func(m *machine, n int){
 		for range n / 9 {
 			var forks []*graph.Command
 			for i := range uint64(8) {
-				forks = append(forks, m.submit(q, race.Access{Start: i, End: i + 1, Mode: race.Write}, graph.Submission{After: joined}))
+				forks = append(forks, m.submit(q, race.Access{Start: i, End: i + 1, Mode: race.Write}, graph.Submission{}, joined...))
 			}
-			joined = []*graph.Command{m.submit(q, race.Access{End: 8}, graph.Submission{After: forks})}
+			joined = []*graph.Command{m.submit(q, race.Access{End: 8}, graph.Submission{}, forks...)}
 		}
 	},
 	"barriers": func(m *machine, n int) {
@@ -218,7 +219,7 @@ var shapes = map[string]func(m *machine, n int){
 		queues := []*graph.Queue{m.NewQueue(true), m.NewQueue(false)}
 		var last []*graph.Command
 		for i := range n {
-			last = []*graph.Command{m.submit(queues[i%2], race.Access{End: 8, Mode: race.Write}, graph.Submission{After: last})}
+			last = []*graph.Command{m.submit(queues[i%2], race.Access{End: 8, Mode: race.Write}, graph.Submission{}, last...)}
 		}
 	},
 }
