@@ -15,7 +15,7 @@ const (
 	fullStacks = 4096
 	fullDepth  = 32
 	// shortDepth reaches from a back end to its caller, through a mock with hooks.
-	shortDepth = 8
+	shortDepth = 12
 )
 
 // Site is a place in a program. It is cheap to capture, and turned into source

@@ -47,8 +47,8 @@ type command struct {
 	event *event
 	// site is zero if the command leaves it to its event.
 	site handles.Site
-	fn    ur.Function
-	kind  ur.Command
+	fn   ur.Function
+	kind ur.Command
 	// fatal makes the command lose its device.
 	fatal bool
 }

@@ -197,14 +197,3 @@ func (m *Machine) read(view memory.View) (data []byte, err error) {
 	}
 	return data, nil
 }
-
-// Allocation returns the handle, such as usm#3, of the USM allocation that a pointer
-// lies in, freed or not. It is null if there is none.
-func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
-	if block := m.core().space.Find(ptr.Addr()); block != nil {
-		if a, ok := block.Owner().(*allocation); ok {
-			return a.Handle()
-		}
-	}
-	return 0
-}
