@@ -83,7 +83,7 @@ func TestMisuseIsFound(t *testing.T) {
 		t.Run(test.message, func(t *testing.T) {
 			r := newRig(t)
 			assert.Error(t, test.misuse(r))
-			assert.ErrorContains(t, r.claimOne(test.kind, test.message), "findings_test.go")
+			assert.Contains(t, r.claimOne(test.kind, test.message), "findings_test.go")
 		})
 	}
 }
@@ -96,8 +96,10 @@ func TestARaceNamesBothCommands(t *testing.T) {
 	r.fill(r.queue, memory.Add(3), 1, 8)
 	r.launch(r.newQueue(0), r.kernelOf(increment, memory), 4)
 	r.ok(r.QueueFlush(r.queue))
-	f := r.claimOne(finding.DataRace, "kernel increment on queue#2 reads bytes 3 to 3 of usm#1, which urEnqueueUSMFill on queue#1 writes, and nothing orders the two")
-	assert.Len(t, f.Notes, 3)
+	report := r.claimOne(finding.DataRace, "kernel increment on queue#2 reads bytes 3 to 3 of usm#1, which urEnqueueUSMFill on queue#1 writes, and nothing orders the two")
+	for _, note := range []string{"kernel increment on queue#2 was enqueued at", "urEnqueueUSMFill on queue#1 was enqueued at", "usm#1 was made at"} {
+		assert.Contains(t, report, note)
+	}
 }
 
 func TestARaceLateInALongRunStillNamesItsLines(t *testing.T) {
@@ -179,7 +181,7 @@ func TestUnfreedMemoryLeaks(t *testing.T) {
 	r := newRig(t)
 	got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 8))
 	assert.Error(t, r.Close())
-	assert.ErrorContains(t, r.claimOne(finding.Leak, "usm#1 was never freed"), "findings_test.go")
+	assert.Contains(t, r.claimOne(finding.Leak, "usm#1 was never freed"), "findings_test.go")
 }
 
 func TestObjectsThatOutliveTheAdapter(t *testing.T) {

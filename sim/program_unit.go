@@ -67,7 +67,7 @@ func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
 			// The SYCL runtime sets it on every program, instrumented or not.
 		case !known:
 			return ur.ErrInvalidSpecID
-		case int(size) != len(constant.Value):
+		case size != len(constant.Value):
 			return ur.ErrInvalidValue
 		}
 	}

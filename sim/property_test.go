@@ -180,7 +180,7 @@ func TestEqualSeedsGiveEqualBytes(t *testing.T) {
 		var runs [2]string
 		for i := range runs {
 			out := runPlan(t, plan, sim.Random(seed))
-			runs[i] = fmt.Sprint(out.Data, out.Timeline, out.Findings)
+			runs[i] = fmt.Sprint(out)
 		}
 		assert.Equal(t, runs[0], runs[1])
 	})

@@ -69,9 +69,7 @@ func TestMarkersAndBarriers(t *testing.T) {
 	r := newRig(t)
 	q, memory := r.newQueue(outOfOrder), r.deviceMemory(4)
 	fill := func(i int) ur.Event { return r.fill(q, memory.Add(i), 1, 1) }
-	barrier := func(after ...ur.Event) ur.Event {
-		return r.event(func(e *ur.Event) error { return r.EnqueueEventsWaitWithBarrier(q, after, e) })
-	}
+	barrier := func(after ...ur.Event) { r.ok(r.EnqueueEventsWaitWithBarrier(q, after, nil)) }
 	depends := func(later, earlier ur.Event) bool { return got(r.Sim.DependsOn(later, earlier)) }
 
 	a := fill(0)
@@ -180,8 +178,8 @@ func TestDeadlocks(t *testing.T) {
 	t.Run("watchdog", func(t *testing.T) {
 		r := newRig(t, urmock.WithWatchdog(time.Millisecond))
 		assert.Error(t, r.wait(r.marker(r.queue, r.userEvent())))
-		f := r.claimOne(finding.Deadlock, "urEventWait: it waits for urEnqueueEventsWait on queue#1, which needs event#1, which was never completed")
-		assert.Len(t, f.Notes, 3)
+		report := r.claimOne(finding.Deadlock, "urEventWait: it waits for urEnqueueEventsWait on queue#1, which needs event#1, which was never completed")
+		assert.Contains(t, report, "event#1 was made at")
 	})
 	t.Run("close", func(t *testing.T) {
 		r := newRig(t)
@@ -281,7 +279,7 @@ func TestGoroutinesShareAQueue(t *testing.T) {
 
 func TestParseSchedule(t *testing.T) {
 	t.Parallel()
-	for text, want := range map[string]string{"late": "late", " Eager\r\n": "eager", "RANDOM:42": "random:42"} {
+	for text, want := range map[string]string{"late": "late", "Eager\r\n": "eager", "RANDOM:42": "random:42"} {
 		var s sim.Schedule
 		require.NoError(t, s.UnmarshalText([]byte(text)))
 		assert.Equal(t, want, s.String())

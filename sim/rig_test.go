@@ -150,12 +150,12 @@ func (r *rig) contents(buffer ur.Mem) []byte {
 	return data
 }
 
-// claimOne claims the only finding of a kind, and checks its message.
-func (r *rig) claimOne(kind finding.Kind, message string) finding.Finding {
+// claimOne claims the only finding of a kind, checks its message and returns its report.
+func (r *rig) claimOne(kind finding.Kind, message string) string {
 	found := r.Claim(kind)
 	require.Len(r.t, found, 1, "%v", r.Findings())
 	require.Equal(r.t, message, found[0].Message)
-	return found[0]
+	return found[0].Error()
 }
 
 func counting(n int) []byte {
