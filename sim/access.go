@@ -37,7 +37,7 @@ func isFreed(block *memory.Block) bool {
 // resolve returns the size bytes at a pointer that is given to fn in the context
 // c, and reports a pointer that does not lead to them.
 func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (memory.View, error) {
-	block, err := m.blockAt(fn, ptr)
+	block, err := m.blockAt(fn, ptr.Spanning(int(size)))
 	if err != nil {
 		return memory.View{}, err
 	}
@@ -49,7 +49,7 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	}
 	view, ok := block.At(ptr.Addr(), size)
 	if ok {
-		return view, nil
+		return view, m.tryOut(fn, view)
 	}
 	// The specification defines only the error of a size above the allocation's.
 	if !isUSM || size <= block.Size() {
@@ -59,14 +59,24 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	return memory.View{}, ur.ErrInvalidSize
 }
 
+// tryOut refuses the caller's own bytes if the last cannot be read. A box need not
+// touch the others, so they are tried when the command runs.
+func (m *Machine) tryOut(fn ur.Function, view memory.View) error {
+	if last, ok := view.Sub(view.Size-1, 1); ok && view.Block.Owner() == hostMemory && last.Probe(false) != nil {
+		m.reportCall(finding.OutOfBounds, fn, nil, "the host has no %d bytes at the pointer given", view.Size)
+		return ur.ErrInvalidHostPtr
+	}
+	return nil
+}
+
 // blockAt returns the live memory that a pointer was derived from.
 func (m *Machine) blockAt(fn ur.Function, ptr ur.Ptr) (*memory.Block, error) {
 	block := m.core().space.Find(ptr.Addr())
-	whole, _, isHost := ptr.Host()
 	switch {
-	case block == nil && isHost:
-		return memory.Wrap(whole, hostMemory), nil
 	case block == nil:
+		if whole, _, isHost := ptr.Host(); isHost {
+			return memory.Wrap(whole, hostMemory), nil
+		}
 		m.reportCall(finding.OutOfBounds, fn, nil, "%v points into no allocation", ptr)
 	case isFreed(block):
 		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "%s was already freed", nameOf(block))
@@ -87,7 +97,7 @@ func (m *Machine) resolveBytes(fn ur.Function, c *context, data []byte) (memory.
 // reach reports, and fails with, the reason why the running command cannot read or
 // write a view.
 func (c *command) reach(view memory.View, mode race.Mode) error {
-	err := view.Check(mode == race.Write)
+	err := view.Probe(mode == race.Write)
 	if err == nil {
 		return nil
 	}

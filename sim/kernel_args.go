@@ -107,9 +107,15 @@ func valueArg(data []byte) (launch.Arg, error) {
 // pointerArg returns the argument for a pointer. Only on a device with system USM
 // does that reach host memory which the machine did not hand out.
 func (m *Machine) pointerArg(k *kernelObject, ptr ur.Ptr) launch.Arg {
-	whole, offset, isHost := ptr.Host()
-	if isHost && k.context.devices[0].limits().systemUSM && m.core().space.Find(ptr.Addr()) == nil {
-		if view, ok := memory.Wrap(whole, hostMemory).At(ptr.Addr(), uint64(len(whole)-offset)); ok {
+	if k.context.devices[0].limits().systemUSM && m.core().space.Find(ptr.Addr()) == nil {
+		whole, offset, isHost := ptr.Host()
+		if !isHost {
+			// Memory from C has no known end, so it runs as far as the host can read.
+			const limit = 1 << 30
+			whole, _, isHost = ptr.Spanning(limit).Host()
+			whole = memory.ReadablePart(whole)
+		}
+		if view, ok := memory.Wrap(whole, hostMemory).At(ptr.Addr(), uint64(len(whole)-offset)); ok && isHost {
 			return launch.Arg{Kind: launch.Pointer, View: view}
 		}
 	}

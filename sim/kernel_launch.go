@@ -183,6 +183,14 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	if volume(l.global) == 0 {
 		return 0, nil
 	}
+	for i := range l.list {
+		// The host may have given back the memory behind a buffer.
+		if view := l.list[i].View; view.Block != nil && view.Block.Kind() == memory.Host {
+			if err := c.reach(view, race.Read); err != nil {
+				return 0, err
+			}
+		}
+	}
 	m, described := c.machine, l.body.Info()
 	core := m.core()
 	core.launch = launch.Launch{

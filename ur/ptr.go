@@ -42,7 +42,7 @@ func (p Ptr) Spanning(size int) Ptr {
 	if p.size != unknownSize || p.offset < firstPage || p.offset > lastAddress || uint(size) > lastAddress {
 		return p
 	}
-	return Ptr{host: (*byte)(unsafe.Add(nil, p.offset)), size: size}
+	return Ptr{host: *(**byte)(unsafe.Pointer(&p.offset)), size: size}
 }
 
 // Addr returns the address, as a kernel sees it.

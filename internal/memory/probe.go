@@ -2,24 +2,46 @@ package memory
 
 import "runtime/debug"
 
+// C code may give any address for host memory. These functions try it out, so that a
+// bad one is an error and not a crash.
+
 // hostPage is the smallest page that a host protects memory by.
 const hostPage = 4096
 
-// Readable reports whether the host can read data, which C code may have made up.
-func Readable(data []byte) bool { return probe(data, load) }
+// Readable reports whether the host can read data.
+func Readable(data []byte) bool { return probe(data, false) == len(data) }
 
 // Writable reports whether the host can write data. It stores the values that are
 // there, so nothing else may be writing them.
-func Writable(data []byte) bool { return probe(data, func(p *byte) byte { return store(p, load(p)) }) }
+func Writable(data []byte) bool { return probe(data, true) == len(data) }
 
-// probe touches one byte in each page of data.
-func probe(data []byte, touch func(*byte) byte) (ok bool) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { ok = recover() == nil }()
-	for i := uint64(0); i < uint64(len(data)); i += hostPage - addressOf(data[i:])%hostPage {
-		touch(&data[i])
+// ReadablePart returns as much of the start of data as the host can read.
+func ReadablePart(data []byte) []byte { return data[:probe(data, false)] }
+
+// Probe is [View.Check] for a view that may lie in the caller's own bytes, which it
+// tries out. For those it takes time in proportion to the size.
+func (v View) Probe(write bool) error {
+	if v.Block.kind == Host && v.Block.territory == (Range{}) {
+		switch data := v.hostBytes(); {
+		case !Readable(data):
+			return ErrUnmapped
+		case write && !Writable(data):
+			return ErrReadOnly
+		}
 	}
-	return true
+	return v.Check(write)
+}
+
+// probe touches one byte in each page of data, and returns where the first fault was.
+func probe(data []byte, write bool) (good int) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { _ = recover() }()
+	for ; good < len(data); good += int(hostPage - addressOf(data[good:])%hostPage) {
+		if b := load(&data[good]); write {
+			store(&data[good], b)
+		}
+	}
+	return len(data)
 }
 
 // The compiler must not see that these achieve nothing.
@@ -30,7 +52,4 @@ func load(p *byte) byte { return *p }
 
 //go:noinline
 //go:norace
-func store(p *byte, b byte) byte {
-	*p = b
-	return b
-}
+func store(p *byte, b byte) { *p = b }

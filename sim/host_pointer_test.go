@@ -1,0 +1,91 @@
+//go:build linux || darwin
+
+package sim_test
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// foreignPages is memory outside Go's heap, as C code has, beside as much device memory.
+type foreignPages struct {
+	*urmock.Mock
+	context      ur.Context
+	queue        ur.Queue
+	bytes        []byte
+	host, device ur.Ptr
+}
+
+func newForeignPages(t *testing.T) *foreignPages {
+	t.Helper()
+	p := &foreignPages{Mock: urmock.New(t, urmock.WithLevel(urmock.Off, finding.Leak))}
+	adapters, err := p.AdapterGet()
+	require.NoError(t, err)
+	platforms, err := p.PlatformGet(adapters[0])
+	require.NoError(t, err)
+	devices, err := p.DeviceGet(platforms[0], ur.DeviceTypeGPU)
+	require.NoError(t, err)
+	p.context, err = p.ContextCreate(devices, nil)
+	require.NoError(t, err)
+	p.queue, err = p.QueueCreate(p.context, devices[0], nil)
+	require.NoError(t, err)
+	p.bytes, err = syscall.Mmap(-1, 0, 3*syscall.Getpagesize(), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, syscall.Munmap(p.bytes)) })
+	p.host = ur.PtrFromC(ur.PtrTo(p.bytes).Addr())
+	p.device, err = p.USMDeviceAlloc(p.context, devices[0], nil, 0, len(p.bytes))
+	require.NoError(t, err)
+	return p
+}
+
+func TestPointerFromCReachesHostMemory(t *testing.T) {
+	t.Parallel()
+	p := newForeignPages(t)
+	copy(p.bytes, "abcd")
+	require.NoError(t, p.EnqueueUSMMemcpy(p.queue, false, p.device, p.host, 4, nil, nil))
+	require.NoError(t, p.EnqueueUSMMemcpy(p.queue, true, p.host.Add(4), p.device, 4, nil, nil))
+	assert.Equal(t, "abcdabcd", string(p.bytes[:8]))
+}
+
+func TestPointerFromCIntoAnAllocationHasItsBounds(t *testing.T) {
+	t.Parallel()
+	p := newForeignPages(t)
+	small, err := p.USMHostAlloc(p.context, nil, 0, 16)
+	require.NoError(t, err)
+	require.ErrorIs(t, p.EnqueueUSMMemcpy(p.queue, true, ur.PtrFromC(small.Addr()+8), p.host, 16, nil, nil), ur.ErrInvalidSize)
+	assert.Len(t, p.Claim(finding.OutOfBounds), 1)
+	assert.NoError(t, p.USMFree(p.context, ur.PtrFromC(small.Addr())))
+}
+
+func TestBadHostPointerIsRefused(t *testing.T) {
+	t.Parallel()
+	p := newForeignPages(t)
+	require.NoError(t, syscall.Mprotect(p.bytes, syscall.PROT_NONE))
+	for _, bad := range []ur.Ptr{p.host, ur.PtrFromC(16), ur.PtrFromC(1 << 50)} {
+		require.Error(t, p.EnqueueUSMMemcpy(p.queue, false, p.device, bad, 4, nil, nil))
+		assert.Len(t, p.Claim(finding.OutOfBounds), 1)
+	}
+}
+
+func TestHostMemoryLostBeforeTheCommandRuns(t *testing.T) {
+	t.Parallel()
+	for why, protection := range map[string]int{"no memory is mapped": syscall.PROT_NONE, "read-only": syscall.PROT_READ} {
+		p := newForeignPages(t)
+		var copied ur.Event
+		require.NoError(t, p.EnqueueUSMMemcpy(p.queue, false, p.host, p.device, len(p.bytes), nil, &copied))
+		page := syscall.Getpagesize()
+		require.NoError(t, syscall.Mprotect(p.bytes[page:2*page], protection))
+
+		require.Error(t, p.EventWait([]ur.Event{copied}))
+		found := p.Claim(finding.OutOfBounds)
+		require.Len(t, found, 1)
+		assert.Contains(t, found[0].Message, why)
+	}
+}
