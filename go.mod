@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/dustin/go-humanize v1.1.0
+	github.com/ebitengine/purego v0.11.3
 	github.com/golang/mock v1.6.0
 	github.com/google/btree v1.1.3
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -13,10 +14,11 @@ import (
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/ur/loader"
 )
 
 func newDevicesCommand() *cobra.Command {
-	var name, selector string
+	var name, selector, library string
 	var forced int
 	var asYAML bool
 	cmd := &cobra.Command{
@@ -24,10 +26,15 @@ func newDevicesCommand() *cobra.Command {
 		Short: "Show the simulated machine",
 		Long:  "Show the platforms and devices of a profile. See docs/profiles.md.",
 		Example: `  urmock devices --profile multi --select level_zero:gpu
-  clinfo --json > report.json && urmock devices --profile report.json --yaml`,
+  clinfo --json > report.json && urmock devices --profile report.json --yaml
+  urmock devices --capture libur_loader.so.0 --yaml > machine.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			machine, err := profile.Load(name)
+			load, source := profile.Load, name
+			if cmd.Flags().Changed("capture") {
+				load, source = capture, library
+			}
+			machine, err := load(source)
 			if err != nil {
 				return err
 			}
@@ -48,7 +55,18 @@ func newDevicesCommand() *cobra.Command {
 	flags.StringVar(&selector, "select", "", "show the devices that this ONEAPI_DEVICE_SELECTOR `value` picks")
 	flags.IntVar(&forced, "force-gpu", 0, "hide every GPU but the one with this `index`")
 	flags.BoolVar(&asYAML, "yaml", false, "print every answer, as a profile to edit")
+	flags.StringVar(&library, "capture", "", "show the real devices behind this UR loader `library` instead")
+	cmd.MarkFlagsMutuallyExclusive("profile", "capture")
 	return cmd
+}
+
+func capture(path string) (*profile.Profile, error) {
+	library, err := loader.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := profile.Capture(library)
+	return machine, errors.Join(err, library.Close())
 }
 
 // listDevices prints a row for each device, headed by its name in a selector.

@@ -10,8 +10,8 @@ import (
 
 // Driver is the C side of a call that Go makes.
 type Driver interface {
-	// Invoke calls an entry point with integer arguments.
-	Invoke(f ur.Function, args []uintptr) ur.Result
+	// Invoke calls an entry point. [Arguments] says how C wants the frame passed.
+	Invoke(f ur.Function, frame []uintptr) ur.Result
 	// Address returns the driver's value for a handle that is not null.
 	Address(h handles.Handle, kind handles.Kind) (uintptr, error)
 	// Handle is the reverse of Address. A new handle comes with a reference.
@@ -39,11 +39,11 @@ func Call(driver Driver, p ur.Params) error {
 func call(driver Driver, p ur.Params, room int) (listed int, err error) {
 	f := p.Function()
 	x, words := &codec{driver: driver, listed: room}, make([]word, signatures[f].words)
-	c := frameAt(f, unsafe.Pointer(&words[0]))
+	c := frameAt(f, unsafe.Pointer(lend(x, words).at()))
 	if c.convert(x, p); x.err != nil {
 		return 0, x.err
 	}
-	if result := driver.Invoke(f, signatures[f].arguments(x, words)); result != ur.Success {
+	if result := driver.Invoke(f, words); result != ur.Success {
 		err = result
 	}
 	if x.returning = true; hasOutputs(f, err) {
@@ -60,11 +60,14 @@ type signature struct {
 	rects uint32
 }
 
-// arguments returns the integers that put a frame where a C function expects it.
+// Arguments returns the integers that put a frame where the C function expects it.
+// They may point into the frame, so that must be on the heap and be kept alive.
+//
 // System V on x86-64 passes a rectangle on the stack, although registers are left
 // for the integers after it. The other 64-bit conventions pass its address.
-func (s signature) arguments(x *codec, words []word) []word {
+func Arguments(f ur.Function, words []uintptr) []uintptr {
 	const registers, rectWords = 6, 3
+	s := signatures[f]
 	if s.rects == 0 {
 		return words
 	}
@@ -76,7 +79,7 @@ func (s signature) arguments(x *codec, words []word) []word {
 		}
 		i += len(arg)
 		if isRect && (runtime.GOARCH != "amd64" || runtime.GOOS == "windows") {
-			arg = []word{word(lend(x, arg))}
+			arg = []word{word(unsafe.Pointer(&arg[0]))}
 		}
 		if len(arg) == 1 && len(first) < registers {
 			first = append(first, arg...)

@@ -1,0 +1,78 @@
+package loader
+
+import (
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// Backend returns a further view of the driver, which keeps its objects in table and
+// gives its findings to report. Give this method to urmock.WithBackend. A handle is
+// good only in the view that made it.
+func (l *Library) Backend(table *handles.Table, report func(finding.Finding)) ur.API {
+	b := &backend{
+		library: l, table: table, report: report,
+		objects: map[identity]*object{}, allocations: map[uint64]*handles.Object{},
+		loans: loans{library: l, queues: map[*object][]loan{}},
+	}
+	b.API = ur.Validated(ur.Handler(b.serve))
+	return b
+}
+
+type backend struct {
+	ur.API
+	library *Library
+	table   *handles.Table
+	report  func(finding.Finding)
+	loans   loans
+
+	mu      sync.Mutex
+	objects map[identity]*object
+	// allocations has the newest allocation at each address, freed or not.
+	allocations map[uint64]*handles.Object
+}
+
+// call is one call to the driver, as package abi sees it.
+type call struct {
+	*backend
+	fn ur.Function
+	// subject is the first handle argument; made is the last new handle.
+	subject, made *object
+	// memory is the Go memory that the driver was given beyond the call.
+	memory   []ur.Ptr
+	callback *callback
+}
+
+func (b *backend) serve(p ur.Params) error {
+	c := &call{backend: b, fn: p.Function()}
+	freed, err := b.toBeFreed(p)
+	if err == nil {
+		err = abi.Call(c, p)
+	}
+	if err != nil {
+		c.callback.forget()
+		return misuse.Refuse(b.report, c.fn, err)
+	}
+	c.lend(p)
+	c.noteMemory(p, freed)
+	for field, h := range ur.Handles(p) {
+		if o := b.table.Find(h); field.Role == ur.RoleRetain {
+			o.TryRetain()
+		} else if field.Role == ur.RoleRelease {
+			o.Release()
+		}
+	}
+	return nil
+}
+
+// Invoke implements [abi.Driver].
+func (c *call) Invoke(f ur.Function, frame []uintptr) ur.Result {
+	if f == ur.FunctionQueueRelease && c.subject.RefCount() == 1 {
+		c.loans.closeQueue(c.subject)
+	}
+	return c.library.call(f, frame...)
+}

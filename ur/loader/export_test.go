@@ -1,0 +1,23 @@
+package loader
+
+import (
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/ur"
+)
+
+// Over returns a library whose driver is api, reached as a C adapter is: the tests of
+// everything but the C call itself then need only Go.
+func Over(api ur.API, report func(finding.Finding)) *Library {
+	server := &abi.Server{
+		API: api, Handles: &abi.Cells{}, Report: report,
+		Discard: func(h handles.Handle) { _ = ur.Release(api, h) },
+		Call:    func(fn, a, b, c uintptr) { purego.SyscallN(fn, a, b, c) },
+	}
+	return &Library{enter: func(f ur.Function, frame []uintptr) ur.Result { return server.Serve(f, unsafe.Pointer(&frame[0])) }}
+}
