@@ -1,0 +1,60 @@
+package calljson
+
+import (
+	"bytes"
+	"encoding/binary"
+	"reflect"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// maxRawAnswer is the longest answer without a type that is written out.
+const maxRawAnswer = 256
+
+// appendAnswer writes the outputs of a query, which are its last two fields.
+func (e *Encoder) appendAnswer(b []byte, property ur.Property, call reflect.Value) []byte {
+	buffer, size := call.Field(call.NumField()-2).Bytes(), int(call.Field(call.NumField()-1).Int())
+	width, isArray := property.Width()
+	if size == 0 && !isArray {
+		size = width // A hook need not state a fixed size.
+	}
+	b = append(b, '{')
+	if size > 0 && size <= len(buffer) {
+		b = append(e.appendTyped(append(b, `"PropValue":`...), property, buffer[:size]), ',')
+	}
+	return append(strconv.AppendInt(append(b, `"PropSize":`...), int64(size), 10), '}')
+}
+
+func (e *Encoder) appendTyped(b []byte, property ur.Property, data []byte) []byte {
+	if property == ur.USMAllocInfoBasePtr && len(data) == wordSize {
+		return e.appendPtr(b, ur.PtrAt(binary.LittleEndian.Uint64(data)))
+	}
+	if t := e.answerType(property); t != nil && (t.Kind() != reflect.String || isText(data)) {
+		if value := reflect.New(t); info.Decode(data, value.Interface()) == nil {
+			return e.AppendValue(b, value.Elem())
+		}
+	}
+	if len(data) > maxRawAnswer && !e.Lossless {
+		return appendDigest(b, data)
+	}
+	return append(e.appendBytes(append(b, `{"bytes":`...), data, false), '}')
+}
+
+// answerType returns nil for an answer that is only bytes.
+func (e *Encoder) answerType(property ur.Property) reflect.Type {
+	if e.answers == nil {
+		e.answers = map[ur.Property]reflect.Type{}
+		for _, described := range info.All() {
+			if described.Type != reflect.TypeFor[[]byte]() {
+				e.answers[described.Query.Property] = described.Type
+			}
+		}
+	}
+	return e.answers[property]
+}
+
+// isText reports whether data is a C string that JSON can carry unchanged.
+func isText(data []byte) bool { return bytes.IndexByte(data, 0) == len(data)-1 && utf8.Valid(data) }

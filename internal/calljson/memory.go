@@ -1,0 +1,238 @@
+package calljson
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"reflect"
+	"strconv"
+
+	"github.com/google/btree"
+
+	"github.com/urmock/urmock/ur"
+)
+
+const wordSize = 8
+
+// Allocation is memory that a call handed out.
+type Allocation struct {
+	Name string
+	Ptr  ur.Ptr
+	Size int
+	// users counts the calls that returned it, as a buffer may be mapped twice.
+	users int
+}
+
+// extent is an entry of the index.
+type extent struct {
+	start uint64
+	*Allocation
+}
+
+// addressBook has the names of addresses.
+type addressBook struct {
+	index *btree.BTreeG[extent]
+	// lowest and highest bound all allocations, which spares most words the index.
+	lowest, highest uint64
+	byName          map[string]*Allocation
+	counts          map[string]int
+	// opaque has the names of values that can only be told apart.
+	opaque      map[uint64]string
+	opaqueNamed map[string]uint64
+}
+
+func (m *addressBook) nextName(kind string) string {
+	if m.counts == nil {
+		m.index = btree.NewG(8, func(a, b extent) bool { return a.start < b.start })
+		m.byName, m.counts = map[string]*Allocation{}, map[string]int{}
+		m.opaque, m.opaqueNamed = map[uint64]string{}, map[string]uint64{}
+	}
+	m.counts[kind]++
+	return kind + "#" + strconv.Itoa(m.counts[kind])
+}
+
+func (m *addressBook) nameOpaque(kind string, value uint64) string {
+	name, known := m.opaque[value]
+	if !known {
+		name = m.nextName(kind)
+		m.opaque[value], m.opaqueNamed[name] = name, value
+	}
+	return name
+}
+
+func (m *addressBook) add(a *Allocation) {
+	start := a.Ptr.Addr()
+	if m.lowest == 0 || start < m.lowest {
+		m.lowest = start
+	}
+	m.highest = max(m.highest, start+uint64(a.Size))
+	if old, replaced := m.index.ReplaceOrInsert(extent{start, a}); replaced {
+		delete(m.byName, old.Name)
+	}
+	m.byName[a.Name] = a
+}
+
+// find returns the allocation that addr is in or at the end of.
+func (m *addressBook) find(addr uint64) (found *Allocation) {
+	if addr == 0 || addr < m.lowest || addr > m.highest {
+		return nil
+	}
+	m.index.DescendLessOrEqual(extent{start: addr}, func(nearest extent) bool {
+		if addr-nearest.start <= uint64(nearest.Size) {
+			found = nearest.Allocation
+		}
+		return false
+	})
+	return found
+}
+
+// allocationIn describes the pointer that a call returns.
+func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
+	switch p := p.(type) {
+	case *ur.EnqueueMemBufferMapParams:
+		return "map", p.Mapped, p.Size
+	case *ur.VirtualMemReserveParams:
+		return "virtual-mem", p.Reserved, p.Size
+	case *ur.ProgramGetGlobalVariablePointerParams:
+		return "global", p.GlobalVariablePointer, p.GlobalVariableSize
+	case *ur.ProgramGetFunctionPointerParams:
+		return "function", p.FunctionPointer, 0
+	case *ur.USMPitchedAllocExpParams:
+		return "usm", p.Mem, p.ResultPitch * p.Height
+	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
+		return "usm", p.Mem, int(p.Size)
+	}
+	call := reflect.ValueOf(p).Elem()
+	return "usm", call.FieldByName("Mem").Interface().(ur.Ptr), int(call.FieldByName("Size").Int())
+}
+
+func (e *Encoder) noteAllocation(p ur.Params) {
+	kind, ptr, size := allocationIn(p)
+	if ptr.IsNil() {
+		return
+	}
+	if a := e.memory.find(ptr.Addr()); a != nil && a.Ptr.Addr() == ptr.Addr() && (kind == "map" || kind == "global") {
+		a.users, a.Size = a.users+1, max(a.Size, size)
+		return
+	}
+	name := e.memory.nextName(kind)
+	if located, offset, ok := e.locate(ptr); ok && offset == 0 && kind != "map" {
+		name = located // Findings use this one.
+	}
+	e.memory.add(&Allocation{Name: name, Ptr: ptr, Size: max(size, 0), users: 1})
+}
+
+func (e *Encoder) noteRelease(p ur.Params) {
+	for _, value := range ur.Fields(p) {
+		ptr, _ := reflect.TypeAssert[ur.Ptr](value)
+		if a := e.memory.find(ptr.Addr()); a != nil && a.Ptr.Addr() == ptr.Addr() {
+			if a.users--; a.users == 0 {
+				e.memory.index.Delete(extent{start: ptr.Addr()})
+				delete(e.memory.byName, a.Name)
+			}
+		}
+	}
+}
+
+// Allocations returns the allocations that have not been freed, by name.
+func (e *Encoder) Allocations() map[string]*Allocation { return e.memory.byName }
+
+func (e *Encoder) locate(ptr ur.Ptr) (name string, offset int, ok bool) {
+	if e.Locate == nil {
+		return "", 0, false
+	}
+	return e.Locate(ptr)
+}
+
+// appendPlace appends a pointer as allocation plus offset, if it is known as one.
+func (e *Encoder) appendPlace(b []byte, ptr ur.Ptr) ([]byte, bool) {
+	if a := e.memory.find(ptr.Addr()); a != nil {
+		// Other host memory may happen to start where an allocation ends.
+		whole, offset, _ := ptr.Host()
+		if distance := int(ptr.Addr() - a.Ptr.Addr()); distance < a.Size || offset == len(whole) {
+			return appendOffset(append(b, a.Name...), distance), true
+		}
+	}
+	name, offset, ok := e.locate(ptr)
+	return appendOffset(append(b, name...), offset), ok
+}
+
+func appendOffset(b []byte, offset int) []byte {
+	if offset == 0 {
+		return b
+	}
+	if offset > 0 {
+		b = append(b, '+')
+	}
+	return strconv.AppendInt(b, int64(offset), 10)
+}
+
+func (e *Encoder) appendPtr(b []byte, ptr ur.Ptr) []byte {
+	if ptr.IsNil() {
+		return append(b, "null"...)
+	}
+	b, isNamed := e.appendPlace(append(b, '"'), ptr)
+	switch whole, offset, isHost := ptr.Host(); {
+	case isNamed:
+	case isHost:
+		b = appendOffset(append(strconv.AppendInt(append(b, "host["...), int64(len(whole)), 10), ']'), offset)
+	case ptr == ur.PtrAt(ptr.Addr()):
+		b = append(b, "unknown"...)
+	default:
+		b = append(b, "host"...)
+	}
+	return append(b, '"')
+}
+
+// AppendData appends the contents of memory.
+func (e *Encoder) AppendData(b, data []byte) []byte { return e.appendBytes(b, data, false) }
+
+// appendBytes writes data in hexadecimal or, if aligned words of it are pointers, as
+// a list of the pointers and the pieces between them. In an argument, it also looks
+// for pointers that no call handed out.
+func (e *Encoder) appendBytes(b, data []byte, isArgument bool) []byte {
+	var scratch [48]byte
+	written := 0
+	for at := 0; at+wordSize <= len(data); at += wordSize {
+		name := e.nameWord(scratch[:0], binary.LittleEndian.Uint64(data[at:]), isArgument)
+		if len(name) == 0 {
+			continue
+		}
+		if written == 0 {
+			b = append(b, '[')
+		}
+		if at > written {
+			b = append(appendHex(b, data[written:at]), ',')
+		}
+		b = append(append(append(b, '"'), name...), `",`...)
+		written = at + wordSize
+	}
+	switch written {
+	case 0:
+		return appendHex(b, data)
+	case len(data):
+		return append(b[:len(b)-1], ']')
+	}
+	return append(appendHex(b, data[written:]), ']')
+}
+
+// nameWord appends nothing unless word is a pointer.
+func (e *Encoder) nameWord(b []byte, word uint64, isArgument bool) []byte {
+	const lowestPointer = 1 << 32
+	if word < lowestPointer || !isArgument && e.memory.find(word) == nil {
+		return b
+	}
+	b, isNamed := e.appendPlace(b, ur.PtrAt(word))
+	if !isNamed && isMapped(word) {
+		return append(b, "host"...)
+	}
+	return b
+}
+
+func appendHex(b, data []byte) []byte { return append(hex.AppendEncode(append(b, '"'), data), '"') }
+
+func appendDigest(b, data []byte) []byte {
+	sum := sha256.Sum256(data)
+	b = strconv.AppendInt(append(b, `{"size":`...), int64(len(data)), 10)
+	return append(appendHex(append(b, `,"sha256":`...), sum[:8]), '}')
+}

@@ -1,0 +1,86 @@
+//go:build unix
+
+package tracefile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// windowSize is a multiple of every page size.
+const windowSize = 256 << 10
+
+// mappedFile is written through a shared mapping. That takes no system call for a
+// line, yet the kernel has each line however the process ends.
+type mappedFile struct {
+	file *os.File
+	// blank is written ahead of each window. A full disk is then an error and not a
+	// signal, and what a crash leaves after the last line is white space.
+	blank []byte
+	// free is the unused end of window.
+	window, free []byte
+	size         int64
+}
+
+func create(path string) (io.WriteCloser, error) {
+	// The file must be a new one: truncating what another process has mapped kills it.
+	old, err := os.Lstat(path)
+	if !errors.Is(err, fs.ErrNotExist) && (err != nil || !old.Mode().IsRegular() || old.Mode()&0o200 == 0 || os.Remove(path) != nil) {
+		return createPlain(path)
+	}
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, err
+	}
+	f := &mappedFile{file: file, blank: bytes.Repeat([]byte{' '}, windowSize)}
+	if f.advance() != nil {
+		// Some file systems cannot map.
+		return file, file.Truncate(0)
+	}
+	return f, nil
+}
+
+func (f *mappedFile) Write(line []byte) (int, error) {
+	for rest := line; len(rest) > 0; {
+		if len(f.free) == 0 {
+			if err := f.advance(); err != nil {
+				return len(line) - len(rest), err
+			}
+		}
+		n := copy(f.free, rest)
+		f.free, rest, f.size = f.free[n:], rest[n:], f.size+int64(n)
+	}
+	return len(line), nil
+}
+
+func (f *mappedFile) advance() (err error) {
+	if err := f.unmap(); err != nil {
+		return err
+	}
+	if _, err := f.file.WriteAt(f.blank, f.size); err != nil {
+		return err
+	}
+	f.window, err = syscall.Mmap(int(f.file.Fd()), f.size, windowSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	f.free = f.window
+	return os.NewSyscallError("mmap", err)
+}
+
+func (f *mappedFile) unmap() error {
+	window := f.window
+	if f.window, f.free = nil, nil; window == nil {
+		return nil
+	}
+	return os.NewSyscallError("munmap", syscall.Munmap(window))
+}
+
+func (f *mappedFile) Close() error {
+	return errors.Join(f.unmap(), f.file.Truncate(f.size), f.file.Close())
+}
