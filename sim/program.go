@@ -320,6 +320,9 @@ func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program
 }
 
 func (p *program) global(d *device, name string) (memory.View, error) {
+	if !ask(d, info.DeviceGlobalVariableSupport) {
+		return memory.View{}, ur.ErrUnsupportedFeature
+	}
 	e, err := p.executableOn(d)
 	if err != nil {
 		return memory.View{}, err

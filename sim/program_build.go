@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // Build describes one step in building a program, for one device.
@@ -117,12 +118,21 @@ func (m *Machine) advanceIn(contextHandle ur.Context, h ur.Program, s step) erro
 	return m.advanceOn(p, p.devices, s)
 }
 
+// buildTargets looks up the devices that a multi-device entry point builds for.
+func (m *Machine) buildTargets(fn ur.Function, c *context, list []ur.Device) ([]*device, error) {
+	devices, err := m.devicesOf(fn, c, list)
+	if err == nil && !ask(devices[0], info.DeviceMultiDeviceCompileSupportExp) {
+		err = ur.ErrUnsupportedFeature
+	}
+	return devices, err
+}
+
 func (m *Machine) advanceFor(h ur.Program, list []ur.Device, s step) error {
 	p, err := m.program(s.fn, h)
 	if err != nil {
 		return err
 	}
-	devices, err := m.devicesOf(s.fn, p.context, list)
+	devices, err := m.buildTargets(s.fn, p.context, list)
 	if err != nil {
 		return err
 	}
@@ -166,7 +176,7 @@ func (m *Machine) ProgramLinkExp(h ur.Context, list []ur.Device, inputs []ur.Pro
 	if err != nil {
 		return 0, err
 	}
-	devices, err := m.devicesOf(fn, c, list)
+	devices, err := m.buildTargets(fn, c, list)
 	if err != nil {
 		return 0, err
 	}

@@ -46,6 +46,20 @@ func view[T any, N integer](x *codec, c *ptr[T], count *N, g *[]T) {
 	}
 }
 
+// valueOrLocal is view for a kernel's updated argument. C gives the size of local
+// memory with a null pointer, and Go as the length of any bytes.
+func valueOrLocal(x *codec, c *ptr[byte], size *int, g *[]byte) {
+	const maxLocalMemory = 64 << 20
+	switch {
+	case !x.toGo() || *c != 0:
+		view(x, c, size, g)
+	case uint64(*size) > maxLocalMemory:
+		x.fail(ur.ErrOutOfResources)
+	default:
+		*g = make([]byte, *size)
+	}
+}
+
 // transfer shares the bytes that a command reads or writes when it runs. They may be
 // device memory, so it is for the back end to check them.
 func transfer(x *codec, c *ptr[byte], count *word, g *[]byte) {

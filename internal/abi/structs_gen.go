@@ -700,7 +700,7 @@ func convertCommandBufferUpdateValueArgDesc(x *codec, c *cCommandBufferUpdateVal
 	chain(x, &c.pNext, &g.Next)
 	number(x, &c.argIndex, &g.ArgIndex)
 	pointer(x, &c.pProperties, &g.Properties, convertKernelArgValueProperties)
-	view(x, &c.pNewValueArg, &c.argSize, &g.NewValueArg)
+	valueOrLocal(x, &c.pNewValueArg, &c.argSize, &g.NewValueArg)
 }
 
 type cCommandBufferUpdateKernelLaunchDesc struct {

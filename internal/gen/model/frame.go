@@ -158,6 +158,8 @@ func (api *API) Conversion(siblings []*Var, v *Var) string {
 		return call("binaries", c, named("pLengths"), at(v.Count), g)
 	case v.Shape == Slice && (v.Local == "dst" || v.Local == "src"):
 		return call("transfer", c, at(v.Count), g)
+	case v.C.Name == "pNewValueArg":
+		return call("valueOrLocal", c, at(v.Count), g)
 	case v.Shape == Slice && (each == "same" || each == "address"):
 		return call("view", c, at(v.Count), g)
 	case v.Shape == Slice:
