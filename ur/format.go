@@ -35,6 +35,9 @@ func Format(p Params, err error) string {
 	return call
 }
 
+// FormatValue returns a parameter or an answer as [Format] shows it.
+func FormatValue(value any) string { return formatValue(reflect.ValueOf(&value).Elem()) }
+
 func formatValue(v reflect.Value) string {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Func:

@@ -11,7 +11,6 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/urmock/urmock/internal/launcher"
 	"github.com/urmock/urmock/internal/sweep"
@@ -85,9 +84,8 @@ func (f *runFlags) runSweep(cmd *cobra.Command, command func() *exec.Cmd) error 
 func (r remarks) sweepProgress() func(launcher.SweepRun, int, int) {
 	var bar *progressbar.ProgressBar
 	return func(run launcher.SweepRun, done, total int) {
-		if done == 1 && term.IsTerminal(int(os.Stderr.Fd())) {
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("sweeping"),
-				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+		if done == 1 && onTerminal() {
+			bar = newProgressBar(total, "sweeping")
 		}
 		if run.Outcome.Fails() {
 			if bar != nil {

@@ -1,0 +1,98 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/urmock/urmock/ur"
+)
+
+// invocation is one line of a script.
+type invocation struct {
+	*script
+	args []string
+	// negated is set by a leading "!".
+	negated bool
+	// stdout and stderr are for later "stdout", "stderr" and "cmp" commands to check.
+	stdout, stderr func() io.Writer
+}
+
+type command struct {
+	// usage shows the arguments, of which there must be from least to most.
+	usage       string
+	least, most int
+	negatable   bool
+	run         func(invocation) error
+}
+
+const many = math.MaxInt
+
+const ruleUsage = "ENTRY [where PARAMETER=VALUE…] [nth N | once] ACTION…"
+
+// ownCommands are the commands beside testscript's and the entry points.
+func ownCommands() map[string]command {
+	return map[string]command{
+		"after":    {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("after", in.args) }},
+		"answer":   {"QUERY PROPERTY VALUE [OBJECT]", 3, 4, false, func(in invocation) error { return in.answer(in.args) }},
+		"backend":  {"sim|dummy", 1, 1, false, invocation.backend},
+		"before":   {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("before", in.args) }},
+		"callback": {"NAME N", 2, 2, false, invocation.checkCallback},
+		"called":   {"ENTRY [N] [where PARAMETER=VALUE…]", 1, many, true, invocation.checkCalled},
+		"calls":    {"[ENTRY…]", 0, many, false, invocation.printCalls},
+		"complete": {"EVENT [ERROR]", 1, 2, false, invocation.complete},
+		"drain":    {"QUEUE", 1, 1, false, invocation.drain},
+		"dummy":    {"KIND NAME", 2, 2, false, invocation.dummy},
+		"event":    {"CONTEXT NAME", 2, 2, false, invocation.event},
+		"finding":  {"KIND [REGEXP]", 1, 2, true, invocation.checkFinding},
+		"hold":     {"NAME [COMMAND_TYPE [KERNEL]]", 1, 3, false, invocation.hold},
+		"host":     {"NAME DATA", 2, 2, false, invocation.host},
+		"kernel":   {"NAME…", 1, many, false, invocation.declareKernels},
+		"lose":     {"DEVICE", 1, 1, false, invocation.lose},
+		"mark":     {"", 0, 0, false, invocation.mark},
+		"memory":   {"WHERE DATA", 2, 2, true, invocation.checkMemory},
+		"printed":  {"", 0, 0, false, invocation.printKernelOutput},
+		"profile":  {"NAME|FILE", 1, 1, false, invocation.profile},
+		"release":  {"NAME…", 1, many, false, invocation.release},
+		"replace":  {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("replace", in.args) }},
+		"reset":    {"", 0, 0, false, invocation.reset},
+		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
+		"step":     {"QUEUE", 1, 1, false, invocation.step},
+		"unhold":   {"NAME", 1, 1, false, invocation.unhold},
+	}
+}
+
+type testscriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
+
+var commands = sync.OnceValue(func() map[string]testscriptCommand {
+	all := map[string]testscriptCommand{}
+	for name, c := range ownCommands() {
+		all[name] = c.adapt(name)
+	}
+	for _, f := range ur.Functions() {
+		call := func(in invocation) error { return in.call(f, in.negated, in.args) }
+		all[f.String()] = command{most: many, negatable: true, run: call}.adapt(f.String())
+	}
+	return all
+})
+
+func (c command) adapt(name string) testscriptCommand {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		s := ts.Value(scriptKey{}).(*script)
+		switch {
+		case len(args) < c.least || len(args) > c.most:
+			ts.Fatalf("usage: %s %s", name, c.usage)
+		case negated && !c.negatable:
+			ts.Fatalf("%s cannot be negated", name)
+		}
+		err := c.run(invocation{s, args, negated, ts.Stdout, ts.Stderr})
+		// A broken rule is the cause of whatever else went wrong.
+		if err = cmp.Or(s.takeBroken(), context.Cause(s.ctx), err); err != nil {
+			ts.Fatalf("%s: %v", name, err)
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// The commands that set up the machine and steer it.
+
+func (in invocation) profile() error {
+	source := in.args[0]
+	if strings.ContainsAny(source, "./") {
+		source = in.path(source)
+	}
+	described, err := profile.Load(source)
+	if err != nil {
+		return err
+	}
+	return in.configure(urmock.WithProfile(described))
+}
+
+func (in invocation) schedule() error {
+	schedule, err := sim.ParseSchedule(in.args[0])
+	if err != nil {
+		return err
+	}
+	return in.configure(urmock.WithSchedule(schedule))
+}
+
+func (in invocation) backend() error {
+	switch strings.ToLower(in.args[0]) {
+	case "sim":
+		return in.configure(urmock.WithBackend(nil))
+	case "dummy":
+		return in.configure(urmock.WithDummy())
+	}
+	return suggest.Unknown("back end", in.args[0], []string{"sim", "dummy"})
+}
+
+func (in invocation) declareKernels() error {
+	machine, err := in.sim()
+	if err != nil {
+		return err
+	}
+	for _, name := range in.args {
+		machine.Register(kernel.Declare(name))
+	}
+	return nil
+}
+
+func (in invocation) host() error {
+	content, err := in.data(in.args[1])
+	if err != nil {
+		return err
+	}
+	return in.bind(in.args[0], reflect.ValueOf(ur.PtrTo(slices.Clone(content.bytes))))
+}
+
+func (in invocation) dummy() error {
+	var known []string
+	for _, f := range ur.Functions() {
+		for field, value := range ur.Fields(f.NewParams()) {
+			if field.Kind == 0 || !value.CanUint() {
+				continue
+			}
+			if known = append(known, field.Kind.String()); strings.EqualFold(field.Kind.String(), in.args[0]) {
+				value.SetUint(uint64(in.open().Handles.New(field.Kind)))
+				return in.bind(in.args[1], value)
+			}
+		}
+	}
+	return suggest.Unknown("kind of handle", in.args[0], known)
+}
+
+// release is short for the release call of each handle's kind.
+func (in invocation) release() error {
+	for _, name := range in.args {
+		h, err := parseAs[handles.Handle](in.script, name)
+		if err == nil {
+			err = ur.Release(in.open(), h)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (in invocation) reset() error {
+	in.open().Reset()
+	in.calls = in.open().On.All().Record()
+	return nil
+}
+
+// onMachine calls do with the simulator and the handle in the first argument.
+func onMachine[H handles.Typed](in invocation, do func(*sim.Machine, H) error) error {
+	machine, err := in.sim()
+	if err != nil {
+		return err
+	}
+	h, err := parseAs[H](in.script, in.args[0])
+	if err != nil {
+		return err
+	}
+	return do(machine, h)
+}
+
+func (in invocation) drain() error { return onMachine(in, (*sim.Machine).Drain) }
+
+func (in invocation) lose() error { return onMachine(in, (*sim.Machine).LoseDevice) }
+
+func (in invocation) step() error {
+	return onMachine(in, func(machine *sim.Machine, queue ur.Queue) error {
+		ran, err := machine.Step(queue)
+		if err == nil && !ran {
+			err = errors.New("the queue has no command that can run")
+		}
+		return err
+	})
+}
+
+func (in invocation) event() error {
+	return onMachine(in, func(machine *sim.Machine, context ur.Context) error {
+		event, err := machine.NewEvent(context)
+		if err != nil {
+			return err
+		}
+		return in.bind(in.args[1], reflect.ValueOf(event))
+	})
+}
+
+func (in invocation) complete() error {
+	if len(in.args) == 1 {
+		return onMachine(in, (*sim.Machine).CompleteEvent)
+	}
+	cause, err := parseFailure(in.script, in.args[1])
+	if err != nil {
+		return err
+	}
+	return onMachine(in, func(machine *sim.Machine, event ur.Event) error { return machine.FailEvent(event, cause) })
+}
+
+func (in invocation) hold() error {
+	machine, err := in.sim()
+	var kind ur.Command
+	if err == nil && len(in.args) > 1 {
+		kind, err = parseAs[ur.Command](in.script, in.args[1])
+	}
+	switch {
+	case err != nil:
+		return err
+	case in.holds[in.args[0]] != nil:
+		return fmt.Errorf("there is a hold called %q already", in.args[0])
+	}
+	in.holds[in.args[0]] = machine.Hold(func(c sim.Command) bool {
+		return len(in.args) < 2 || c.Kind == kind && (len(in.args) < 3 || c.Kernel == in.args[2])
+	})
+	return nil
+}
+
+func (in invocation) unhold() error {
+	hold := in.holds[in.args[0]]
+	if hold == nil {
+		return suggest.Unknown("hold", in.args[0], slices.Sorted(maps.Keys(in.holds)))
+	}
+	delete(in.holds, in.args[0])
+	hold.Release()
+	return nil
+}

@@ -1,0 +1,146 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// Outcome is how a scenario ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Passed Outcome = iota
+	Failed
+	Skipped
+)
+
+// Result is what came of running a scenario.
+type Result struct {
+	Scenario
+	Outcome Outcome
+	// Message says in one line why it failed or was skipped.
+	Message string
+	// Log shows the commands that led up to a failure, and the failure in full.
+	Log     string
+	Elapsed time.Duration
+}
+
+// Run runs one scenario. It fails if ctx ends first.
+func (o Options) Run(ctx context.Context, s Scenario) Result {
+	start := time.Now()
+	timeout := cmp.Or(o.Timeout, DefaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
+	defer cancel()
+
+	// A script that is stuck in a kernel cannot be stopped, only left behind.
+	done := make(chan Result, 1)
+	go func() { done <- o.run(ctx, s) }()
+	var result Result
+	select {
+	case result = <-done:
+	case <-ctx.Done():
+		select {
+		case result = <-done:
+		case <-time.After(gracePeriod):
+			result = failure(s, "", context.Cause(ctx))
+		}
+	}
+	result.Scenario, result.Elapsed = s, time.Since(start)
+	return result
+}
+
+// gracePeriod is how long a script has, once its time is up, to say where it was.
+const gracePeriod = time.Second
+
+func failure(s Scenario, log string, err error) Result {
+	report := fmt.Sprintf("%s: %v", s.Path, err)
+	message, _, _ := strings.Cut(report, "\n")
+	return Result{Outcome: Failed, Message: message, Log: log + "FAIL: " + report + "\n"}
+}
+
+var failLine = regexp.MustCompile(`(?m)^FAIL: (.*)`)
+
+func (o Options) run(ctx context.Context, s Scenario) Result {
+	archive, err := openArchive(s.Path)
+	if err != nil {
+		return failure(s, "", err)
+	}
+	defer os.RemoveAll(archive.dir) //nolint:errcheck // It is only a temporary folder.
+
+	script := newScript(ctx, s.Path, o.Mock)
+	deadline, _ := ctx.Deadline()
+	var t verdict
+	t.run(func() {
+		testscript.RunT(&t, testscript.Params{
+			Files:               []string{archive.cleanPath},
+			WorkdirRoot:         archive.dir,
+			Cmds:                commands(),
+			Setup:               script.attach,
+			UpdateScripts:       o.Update,
+			Deadline:            deadline,
+			RequireExplicitExec: true,
+			RequireUniqueNames:  true,
+		})
+	})
+	findings := script.finish()
+	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(t.log.String())
+	if o.Update {
+		findings = errors.Join(findings, archive.saveUpdates())
+	}
+	switch failed := failLine.FindStringSubmatch(log); {
+	case t.outcome == Failed && failed != nil:
+		return Result{Outcome: Failed, Message: failed[1], Log: log + script.findingsSoFar()}
+	case t.outcome == Failed:
+		return failure(s, log, errors.New(t.message))
+	case t.outcome == Skipped:
+		return Result{Outcome: Skipped, Message: t.message}
+	case findings != nil:
+		return failure(s, "", findings)
+	}
+	return Result{}
+}
+
+// verdict is the test that testscript believes it is running in.
+type verdict struct {
+	outcome Outcome
+	message string
+	log     strings.Builder
+}
+
+// run calls f on a goroutine of its own, which FailNow and Skip end.
+func (v *verdict) run(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				v.outcome, v.message = Failed, fmt.Sprint("panic: ", cause)
+			}
+		}()
+		f()
+	}()
+	<-done
+}
+
+func (v *verdict) end(outcome Outcome, args []any) {
+	v.outcome, v.message = outcome, fmt.Sprint(args...)
+	runtime.Goexit()
+}
+
+func (v *verdict) Skip(args ...any)                   { v.end(Skipped, args) }
+func (v *verdict) Fatal(args ...any)                  { v.end(Failed, args) }
+func (v *verdict) FailNow()                           { v.end(Failed, nil) }
+func (v *verdict) Log(args ...any)                    { fmt.Fprint(&v.log, args...) }
+func (v *verdict) Run(_ string, f func(testscript.T)) { f(v) }
+func (v *verdict) Parallel()                          {}
+func (v *verdict) Verbose() bool                      { return false }

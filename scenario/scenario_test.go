@@ -1,0 +1,166 @@
+package scenario_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/scenario"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+func write(t testing.TB, text string) scenario.Scenario {
+	path := filepath.Join(t.TempDir(), "s.txtar")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return scenario.Scenario{Name: "s", Path: path}
+}
+
+func run(t testing.TB, options scenario.Options, text string) scenario.Result {
+	return options.Run(t.Context(), write(t, text))
+}
+
+var scale = kernel.New("scale", func(it *kernel.Item, args struct {
+	Factor float32
+	Data   kernel.Global[float32]
+},
+) {
+	i := it.GlobalID(0)
+	args.Data.Store(i, args.Factor*args.Data.Load(i))
+})
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	scenario.Options{Mock: []urmock.Option{urmock.WithKernels(scale)}}.Test(t, "testdata")
+}
+
+func TestEveryEntryPointIsACommand(t *testing.T) {
+	t.Parallel()
+	script := "backend dummy\n"
+	for _, f := range ur.Functions() {
+		script += fmt.Sprintf("before %v fail DEVICE_LOST\n%[1]v fails DEVICE_LOST\ncalled %[1]v 1\n", f)
+	}
+	result := run(t, scenario.Options{}, script)
+	assert.Equal(t, scenario.Passed, result.Outcome, result.Log)
+}
+
+func TestAFailureSaysWhereAndWhy(t *testing.T) {
+	t.Parallel()
+	const context = "urContextCreate gpu -> ctx\n"
+	for script, want := range map[string]string{
+		"\n\nurDeviceGetInfo gpu TYPE == CPU":                      "s.txtar:3: urDeviceGetInfo: want CPU, got GPU",
+		context + "urContextGetInfo ctx DEVICES == null":           ":2: urContextGetInfo: want nil, got [device#1]",
+		context + "urContextCreate gpu == ctx":                     "want ctx (context#1), got context#2",
+		"urQueueFinish null":                                       "want UR_RESULT_SUCCESS, got UR_RESULT_ERROR_INVALID_NULL_HANDLE",
+		"urAdapterGet fails DEVICE_LOST":                           "want UR_RESULT_ERROR_DEVICE_LOST, got UR_RESULT_SUCCESS",
+		"! urAdapterGet":                                           "want an error",
+		"urAdapterGet ==":                                          "with something after it",
+		"urAdapterGet -> a b":                                      "urAdapterGet has 1 outputs, not 2",
+		"urContextCreat gpu":                                       `did you mean "urContextCreate"`,
+		context + "urContextRelease ctxx":                          `unknown name "ctxx"; did you mean "ctx"?`,
+		"urContextCreate devises=gpu":                              `did you mean "Devices"?`,
+		"urDeviceGetInfo gpu NAMES":                                `did you mean "NAME"?`,
+		"urQueueFinish null null":                                  "one argument too many: urQueueFinish takes Queue",
+		"host h u8:256":                                            `"256" is not a uint8`,
+		"host h u64:1*1GiB":                                        "between 0 and 256 MiB",
+		"host h f32:1,2\nmemory h f32:1,2.5":                       "element 1: want 2.5, got 2",
+		"host h f32:1\nmemory h f32:1,2":                           "want 8 bytes, but there are only 4",
+		"called urQueueFinish":                                     "want a call, got none",
+		"! called urProgramBuild where program=typo":               `unknown name "typo"`,
+		"finding data-race":                                        "want data-race, got none",
+		"finding race":                                             "unknown kind of finding",
+		"before urQueueFinish nth 2":                               "the rule does nothing",
+		"before urQueueFinish set queue=later\nurQueueFinish null": `:2: urQueueFinish: in the rule for urQueueFinish set queue=later: queue: unknown name "later"`,
+		context + "schedule eager":                                 "must come before",
+		"backend dummy\nlose gpu":                                  "needs the simulator",
+		"step":                                                     "usage: step QUEUE",
+		context:                                                    "s.txtar: urmock: leak: context#1 was never released",
+		"# Nothing.\n":                                             "the script has no commands",
+		"# Old.\rurQueueFinish null\r":                             "lines end in CR alone",
+		"mark\n-- ../escape --\n":                                  "does not lie within",
+		context + "event ctx e\nurEventWait e":                     "urmock: deadlock",
+	} {
+		result := run(t, scenario.Options{}, script)
+		assert.Equal(t, scenario.Failed, result.Outcome, script)
+		assert.Contains(t, result.Log, want, script)
+	}
+}
+
+func TestUpdateRewritesOnlyExpectedOutput(t *testing.T) {
+	t.Parallel()
+	const script = "urAdapterGet\r\ncalls\r\ncmp stdout want\r\n-- want --\r\n"
+	s := write(t, script+"stale\r\n")
+	assert.Contains(t, scenario.Options{}.Run(t.Context(), s).Log, "+stale")
+
+	require.Equal(t, scenario.Passed, scenario.Options{Update: true}.Run(t.Context(), s).Outcome)
+	updated, err := os.ReadFile(s.Path)
+	require.NoError(t, err)
+	assert.Equal(t, script+"urAdapterGet() = Adapters: [adapter#1]\r\n", string(updated))
+	assert.Equal(t, scenario.Passed, scenario.Options{}.Run(t.Context(), s).Outcome)
+}
+
+func TestAByteOrderMarkChangesNothing(t *testing.T) {
+	t.Parallel()
+	const script = "\ufeffurDeviceGetInfo gpu type == gpu\n"
+	for _, text := range []string{script, string(ur.Bytes(utf16.Encode([]rune(script))))} {
+		result := run(t, scenario.Options{}, text)
+		assert.Equal(t, scenario.Passed, result.Outcome, result.Log)
+	}
+}
+
+func TestAScenarioThatIsStuckTimesOut(t *testing.T) {
+	t.Parallel()
+	stuck := make(chan struct{})
+	defer close(stuck)
+	backend := urmock.WithBackend(func(*handles.Table, func(finding.Finding)) ur.API {
+		return ur.Handler(func(ur.Params) error {
+			<-stuck
+			return nil
+		})
+	})
+	result := run(t, scenario.Options{Mock: []urmock.Option{backend}, Timeout: time.Millisecond}, "urAdapterGet")
+	assert.Equal(t, scenario.Failed, result.Outcome)
+	assert.Contains(t, result.Message, "timed out after 1ms")
+}
+
+// FuzzCall tries the words of a call and of a rule. It leaves out the rest of a
+// script, which could run programs.
+func FuzzCall(f *testing.F) {
+	f.Add("urQueueCreate", "ctx gpu properties.QueueIndexProperties.computeIndex=1 -> q")
+	f.Add("urEnqueueUSMFill", "mem=ctx+4 pattern=u8:1*4 waitList.3=1 fails 3")
+	f.Add("before", "urUSMFree where mem=0 nth 2 set mem=hex:00 fail UNKNOWN")
+	f.Fuzz(func(t *testing.T, command, words string) {
+		if _, err := ur.ParseFunction(command); err != nil && command != "before" || strings.ContainsAny(words, "\n@") {
+			t.Skip()
+		}
+		result := run(t, scenario.Options{}, "urContextCreate gpu -> ctx\n"+command+" "+words)
+		assert.NotContains(t, result.Message, ": panic: ")
+	})
+}
+
+func BenchmarkScenario(b *testing.B) {
+	s := scenario.Scenario{Path: "../examples/scenarios/03-kernel-interop.txtar"}
+	for b.Loop() {
+		if result := (scenario.Options{}).Run(b.Context(), s); result.Outcome != scenario.Passed {
+			b.Fatal(result.Log)
+		}
+	}
+}
+
+func ExampleOptions_Run() {
+	scenarios, _ := scenario.Find("testdata/values.txtar")
+	result := scenario.Options{}.Run(context.Background(), scenarios[0])
+	fmt.Println(result.Name, result.Outcome == scenario.Passed)
+	// Output: values true
+}

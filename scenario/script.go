@@ -1,0 +1,138 @@
+package scenario
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// watchdog is short because a script makes one call at a time: nothing can lift
+// a wait that blocks.
+const watchdog = 100 * time.Millisecond
+
+// script is the state of one running scenario.
+type script struct {
+	ctx context.Context
+	// home is the folder of the scenario's file, and work that of the files in it.
+	home, work string
+
+	options []urmock.Option
+	// mock is made by the first command that needs it.
+	mock  *urmock.Mock
+	calls *callbacks.Recording[ur.Params]
+	holds map[string]*sim.Hold
+
+	// mu guards the rest, which rules and callbacks reach from a program's threads.
+	mu    sync.Mutex
+	names map[string]reflect.Value
+	// called counts the calls to each of the script's callbacks.
+	called  map[string]int
+	printed bytes.Buffer
+	// broken is the first error in a rule, kept for the command that set it off.
+	broken error
+}
+
+func newScript(ctx context.Context, path string, options []urmock.Option) *script {
+	s := &script{
+		ctx:    ctx,
+		home:   filepath.Dir(path),
+		holds:  map[string]*sim.Hold{},
+		names:  map[string]reflect.Value{},
+		called: map[string]int{},
+	}
+	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(watchdog), urmock.WithOutput(printer{s})}, options)
+	return s
+}
+
+type scriptKey struct{}
+
+func (s *script) attach(env *testscript.Env) error {
+	s.work, env.Values[scriptKey{}] = env.WorkDir, s
+	return nil
+}
+
+// open returns the script's mock.
+func (s *script) open() *urmock.Mock {
+	if s.mock == nil {
+		s.mock = urmock.Open(s.options...)
+		s.calls = s.mock.On.All().Record()
+	}
+	return s.mock
+}
+
+// configure adds an option to a mock that is yet to be made.
+func (s *script) configure(option urmock.Option) error {
+	if s.mock != nil {
+		return errors.New("this must come before the commands that use the device")
+	}
+	s.options = append(s.options, option)
+	return nil
+}
+
+func (s *script) sim() (*sim.Machine, error) {
+	if machine := s.open().Sim; machine != nil {
+		return machine, nil
+	}
+	return nil, errors.New("this needs the simulator, not the dummy back end")
+}
+
+// finish closes the mock and returns the findings that the script did not expect.
+func (s *script) finish() error {
+	if s.mock == nil {
+		return nil
+	}
+	return errors.Join(s.mock.Close(), s.takeBroken())
+}
+
+// findingsSoFar returns the findings that may explain a failed command. Leaks are
+// left out, as the script had no chance to release anything.
+func (s *script) findingsSoFar() string {
+	var report strings.Builder
+	if s.mock != nil {
+		for _, f := range s.mock.Findings() {
+			if f.Kind != finding.Leak {
+				fmt.Fprintln(&report, f)
+			}
+		}
+	}
+	return report.String()
+}
+
+func (s *script) noteBroken(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.broken == nil {
+		s.broken = err
+	}
+}
+
+func (s *script) takeBroken() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err, s.broken = s.broken, nil
+	return err
+}
+
+// printer collects what kernels print.
+type printer struct{ *script }
+
+func (p printer) Write(text []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.printed.Write(text)
+}
