@@ -38,7 +38,7 @@ const unknownSize = -1
 // Spanning takes the word of C code that a pointer from [PtrFromC] has size bytes
 // behind it. It returns any other pointer as it is, and so one to the first page.
 func (p Ptr) Spanning(size int) Ptr {
-	const firstPage, lastAddress = 1 << 12, 1 << 56
+	const firstPage, lastAddress = 1 << 12, 1<<63 - 1
 	if p.size != unknownSize || p.offset < firstPage || p.offset > lastAddress || uint(size) > lastAddress {
 		return p
 	}

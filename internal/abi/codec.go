@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -22,7 +23,13 @@ type word = uintptr
 type ptr[T any] uintptr
 
 // at returns what p points to. Using that may fault, which [Guard] catches.
-func (p ptr[T]) at() *T { return &p.slice(1)[0] }
+func (p ptr[T]) at() *T {
+	// The fault for a device address would not say which address it was.
+	if memory.IsDeviceAddress(uint64(p)) {
+		panic(badPointer(p))
+	}
+	return &p.slice(1)[0]
+}
 
 func (p ptr[T]) slice(length int) []T {
 	var element T

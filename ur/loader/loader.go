@@ -13,6 +13,7 @@
 package loader
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -87,12 +88,12 @@ func (l *Library) bind(lookUp func(name string) uintptr) error {
 	return nil
 }
 
-func (l *Library) start(layers []string) error {
+func (l *Library) start(layers []string) (err error) {
 	var config uintptr
 	if err := l.callOwn("urLoaderConfigCreate", uintptr(unsafe.Pointer(&config))); err != nil {
 		return err
 	}
-	defer invoke(l.own["urLoaderConfigRelease"], config)
+	defer func() { err = errors.Join(err, l.callOwn("urLoaderConfigRelease", config)) }()
 	for _, layer := range layers {
 		name := append([]byte(layer), 0)
 		if err := l.callOwn("urLoaderConfigEnableLayer", config, uintptr(unsafe.Pointer(&name[0]))); err != nil {

@@ -90,7 +90,7 @@ func (l *loans) closeQueue(q *object) {
 	delete(l.queues, q)
 	l.mu.Unlock()
 	if mustWait || len(open) > 0 {
-		l.library.call(ur.FunctionQueueFinish, q.address)
+		l.try(ur.FunctionQueueFinish, q.address)
 		l.end(open)
 	}
 }
@@ -104,7 +104,7 @@ func (l *loans) toQueue(q *object, memory []ur.Ptr) {
 	l.mu.Unlock()
 	if !isOpen {
 		// The queue is the driver's own, or was reached through a query after its release.
-		l.library.call(ur.FunctionQueueFinish, q.address)
+		l.try(ur.FunctionQueueFinish, q.address)
 		runtime.KeepAlive(memory)
 	}
 }
@@ -145,7 +145,7 @@ func (l *loans) collect() {
 
 func (l *loans) newLoan(q *object, memory []ur.Ptr) loan {
 	var marker uintptr
-	l.library.call(ur.FunctionEnqueueEventsWait, q.address, 0, 0, uintptr(unsafe.Pointer(&marker)))
+	l.try(ur.FunctionEnqueueEventsWait, q.address, 0, 0, uintptr(unsafe.Pointer(&marker)))
 	return loan{marker, memory}
 }
 
@@ -157,7 +157,7 @@ func (l *loans) unfinished(open []loan) []loan {
 			continue
 		}
 		status := ur.EventStatusQueued
-		l.library.call(ur.FunctionEventGetInfo, loan.marker, uintptr(ur.EventInfoCommandExecutionStatus),
+		l.try(ur.FunctionEventGetInfo, loan.marker, uintptr(ur.EventInfoCommandExecutionStatus),
 			unsafe.Sizeof(status), uintptr(unsafe.Pointer(&status)), 0)
 		if status != ur.EventStatusComplete {
 			break
@@ -171,8 +171,14 @@ func (l *loans) unfinished(open []loan) []loan {
 func (l *loans) end(over []loan) {
 	for _, loan := range over {
 		if loan.marker != 0 {
-			l.library.call(ur.FunctionEventRelease, loan.marker)
+			l.try(ur.FunctionEventRelease, loan.marker)
 		}
 	}
 	clear(over)
 }
+
+// try makes a call of our own. Its failure is no fault of the caller's, and at worst
+// makes a loan last longer.
+//
+//go:uintptrescapes
+func (l *loans) try(f ur.Function, frame ...uintptr) { _ = l.library.call(f, frame...) }
