@@ -1,0 +1,144 @@
+package testutil
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// Spy is a mock that logs each call as it returns, for assertions and diffs.
+type Spy struct {
+	*urmock.Mock
+
+	mu    sync.Mutex
+	calls []Call
+	// cleared counts the calls that Reset took from the log.
+	cleared int
+	roles   map[handles.Handle]string
+}
+
+// Call is a call that has returned.
+type Call struct {
+	// Params is a deep copy, with the outputs as the caller got them.
+	Params ur.Params
+	Err    error
+
+	site handles.Site
+	// places holds, by field name, the pointers that led into an allocation.
+	places map[string]place
+}
+
+// place is a pointer as an allocation and an offset.
+type place struct {
+	allocation handles.Handle
+	location   sim.Location
+}
+
+// String returns the call as one line, with handles, enums and flags by name.
+func (c Call) String() string { return ur.Format(c.Params, c.Err) }
+
+// New is [urmock.New] with a log of the calls.
+func New(t urmock.TB, options ...urmock.Option) *Spy { return SpyOn(urmock.New(t, options...)) }
+
+// SpyOn logs the calls to m from now on.
+func SpyOn(m *urmock.Mock) *Spy {
+	s := &Spy{Mock: m, roles: map[handles.Handle]string{}}
+	traceForGood(m, urmock.Tracer{Epilogue: s.log})
+	return s
+}
+
+// traceForGood adds a tracer that outlasts resets, which would otherwise make
+// every later check pass unseen.
+func traceForGood(m *urmock.Mock, tracer urmock.Tracer) {
+	for _, f := range ur.Functions() {
+		forGood(func() *callbacks.Hook { return callbacks.Trace(m.On.Function(f), tracer) })
+	}
+}
+
+func forGood(add func() *callbacks.Hook) { add().OnRemove(func() { forGood(add) }) }
+
+func (s *Spy) log(traced *urmock.Traced) {
+	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, site: s.Handles.Here()}
+	for field, value := range ur.Fields(call.Params) {
+		if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
+			if at, ok := s.locate(ptr); ok {
+				if call.places == nil {
+					call.places = map[string]place{}
+				}
+				call.places[field.Name] = at
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls = append(s.calls, call)
+}
+
+func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
+	if s.Sim == nil || ptr.IsNil() {
+		return place{}, false
+	}
+	location, ok := s.Sim.Locate(ptr)
+	return place{s.Sim.Allocation(ptr), location}, ok
+}
+
+// Calls returns the calls to the given entry points, or to all if none is given, in
+// the order in which they returned.
+func (s *Spy) Calls(functions ...ur.Function) []Call {
+	return slices.DeleteFunc(s.CallsSince(Mark{}), func(c Call) bool {
+		return len(functions) > 0 && !slices.Contains(functions, c.Params.Function())
+	})
+}
+
+// Mark is a moment in the life of a [Spy]. The zero Mark is its start.
+type Mark struct {
+	calls int
+	live  map[*handles.Object]int
+}
+
+// Mark returns the present moment.
+func (s *Spy) Mark() Mark {
+	live := map[*handles.Object]int{}
+	for _, o := range s.Handles.Live() {
+		live[o] = o.RefCount()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Mark{s.cleared + len(s.calls), live}
+}
+
+// CallsSince returns the calls that have returned since mark.
+func (s *Spy) CallsSince(mark Mark) []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls[min(max(mark.calls-s.cleared, 0), len(s.calls)):])
+}
+
+// Reset is [urmock.Mock.Reset], and also empties the log.
+func (s *Spy) Reset() {
+	s.Mock.Reset()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cleared, s.calls = s.cleared+len(s.calls), nil
+}
+
+// Handle is a handle of any kind, such as a [ur.Queue].
+type Handle interface{ Kind() handles.Kind }
+
+func handleOf(v reflect.Value) (handles.Handle, bool) {
+	if v.Kind() != reflect.Uint64 || !v.Type().Implements(reflect.TypeFor[Handle]()) {
+		return 0, false
+	}
+	return handles.Handle(v.Uint()), true
+}
+
+func untyped(h Handle) handles.Handle {
+	handle, _ := handleOf(reflect.ValueOf(h))
+	return handle
+}

@@ -1,0 +1,163 @@
+package testutil
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/testutil/internal/family"
+	"github.com/urmock/urmock/urmock"
+)
+
+// SweepFaults tests every error path of body. It runs body once to learn its calls,
+// and then again for each, failing that call with an error that the specification
+// allows there. Calls that release, free or unmap are left alone.
+//
+// A run fails t if it has a finding such as a leak, if it panics or never ends, or
+// if body returns nil without having repeated the failed call. Each report names
+// the call and its line, and gives the command that reruns only that case.
+//
+// Each run has a fresh mock, and several go on at once. So body should share no
+// state between runs, and should return errors rather than call methods of t.
+func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) {
+	t.Helper()
+	s := &sweeper{settings: defaults(), body: body}
+	for _, o := range options {
+		o.applyToSweep(&s.settings)
+	}
+	if s.err != nil {
+		t.Errorf("urmock: %v", s.err)
+		return
+	}
+	if problems := s.learn(); len(problems) > 0 {
+		if !skipped(t) {
+			t.Errorf("\nthe body fails with no fault injected:\n%s", describe(problems))
+		}
+		return
+	}
+	faults, err := s.faults()
+	if err != nil {
+		t.Errorf("urmock: %v", err)
+		return
+	}
+	cases := make([]*faultCase, len(faults))
+	inParallel(s.workers, len(faults), func(i int, stalled func()) bool {
+		cases[i] = s.try(faults[i], stalled)
+		// A body that needs one worker must not run beside a run that is stuck.
+		return s.workers > 1 || !cases[i].stuck
+	})
+	reportSweep(t, cases)
+}
+
+type sweeper struct {
+	settings
+	body func(*urmock.Mock) error
+
+	// The rest is what the clean run showed.
+	calls      []sweep.Call
+	concurrent bool
+	watch      watch
+}
+
+// learn makes the clean run.
+func (s *sweeper) learn() []finding.Finding {
+	var (
+		mu    sync.Mutex
+		calls []sweep.Call
+	)
+	concurrent := false
+	tr := newTrial(&s.settings)
+	tr.concurrent = true
+	tr.begin = func(call *urmock.Traced) {
+		rank := tr.family.Join(family.Self())
+		mu.Lock()
+		defer mu.Unlock()
+		call.Slot, concurrent = len(calls), concurrent || rank > 0
+		calls = append(calls, sweep.Call{Function: call.Params.Function()})
+	}
+	tr.end = func(call *urmock.Traced) {
+		mu.Lock()
+		defer mu.Unlock()
+		calls[call.Slot.(int)].Failed = call.Err != nil
+	}
+	// The releases and checks of fixtures are not the body's.
+	ofBody := 0
+	tr.returned = func() {
+		tr.linger()
+		mu.Lock()
+		defer mu.Unlock()
+		ofBody = len(calls)
+	}
+	o := tr.run(s.body, s.firstWatch())
+	mu.Lock()
+	defer mu.Unlock()
+	s.calls, s.concurrent, s.watch = slices.Clone(calls[:ofBody]), concurrent, s.laterWatch(o.took)
+	return tr.problems(o)
+}
+
+// faults returns the cases that this process is to run.
+func (s *sweeper) faults() ([]sweep.Fault, error) {
+	if text := flagValue(faultFlag); text != "" {
+		fault, err := sweep.ParseFault(text)
+		return []sweep.Fault{fault}, err
+	}
+	faults := s.plan.Faults(s.calls)
+	if len(faults) == 0 {
+		return nil, fmt.Errorf("nothing to sweep: none of the body's %d calls to the mock it was given is one to fail", len(s.calls))
+	}
+	return slices.DeleteFunc(faults, func(f sweep.Fault) bool { return !s.shard.HasFault(f) }), nil
+}
+
+// reportSweep reports the cases in order. Those that were never begun are nil.
+func reportSweep(t TB, cases []*faultCase) {
+	t.Helper()
+	var reports []string
+	alike := map[string][]*faultCase{}
+	begun := slices.DeleteFunc(slices.Clone(cases), func(c *faultCase) bool { return c == nil })
+	reached := 0
+	for _, c := range begun {
+		if c.reached {
+			reached++
+		}
+		if len(c.findings) == 0 {
+			continue
+		}
+		key := c.signature()
+		if alike[key] = append(alike[key], c); len(alike[key]) == 1 {
+			reports = append(reports, key)
+		}
+	}
+	for _, key := range reports {
+		t.Errorf("\n%s", describeCases(t, alike[key]))
+	}
+	if len(begun) < len(cases) {
+		t.Errorf("urmock: %d faults were not tried, as a run is stuck", len(cases)-len(begun))
+	}
+	if reached == 0 && len(cases) > 0 && len(reports) == 0 {
+		t.Errorf("urmock: no fault was injected: when run again, the body did not reach %v", cases[0].fault)
+	}
+	t.Logf("urmock: injected %d of %d faults", reached, len(cases))
+}
+
+// describeCases reports the first of some cases that went wrong alike, and names the rest.
+func describeCases(t TB, cases []*faultCase) string {
+	first := cases[0]
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n%s\nto rerun only this case:\n    %s",
+		first.heading(), describe(first.findings), rerunCommand(t, faultFlag, first.fault.String()))
+	if len(cases) > 1 {
+		text.WriteString("\nthe same goes wrong with:")
+	}
+	for _, c := range cases[1:] {
+		fmt.Fprintf(&text, "\n    -%s=%v", faultFlag, c.fault)
+	}
+	return text.String()
+}
+
+func skipped(t TB) bool {
+	skipper, canSkip := t.(interface{ Skipped() bool })
+	return canSkip && skipper.Skipped()
+}

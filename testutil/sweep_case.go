@@ -1,0 +1,177 @@
+package testutil
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/testutil/internal/family"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// faultCase is how the run with one fault ended.
+type faultCase struct {
+	fault sweep.Fault
+	injection
+	outcome
+}
+
+// injection is what became of a fault.
+type injection struct {
+	// reached is false if the body took another path this time.
+	reached bool
+	// call is the failed call as text, and site is where it was made.
+	call string
+	site handles.Site
+	// repeated is set if the same call later succeeded.
+	repeated bool
+	// successes counts the calls to the entry point that succeeded.
+	successes int
+}
+
+// injector fails one call.
+type injector struct {
+	fault sweep.Fault
+
+	mu     sync.Mutex
+	seen   int
+	target ur.Params
+	// failed is a copy of the target, until its leak is forgiven.
+	failed ur.Params
+	injection
+}
+
+func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
+	tr, in := newTrial(&s.settings), &injector{fault: fault}
+	tr.concurrent, tr.end = s.concurrent, in.end
+	tr.begin = func(call *urmock.Traced) {
+		if s.concurrent {
+			tr.family.Join(family.Self())
+		}
+		in.begin(call)
+	}
+	forGood(func() *callbacks.Hook { return tr.mock.On.Function(fault.Function).Before(in.strike) })
+	if fault.Function.Releases() {
+		// Leaks are looked for when an adapter's last reference goes, too.
+		tr.mock.On.AdapterRelease.Before(func(p *ur.AdapterReleaseParams) error {
+			if adapter := tr.mock.Handles.Find(untyped(p.Adapter)); adapter != nil && adapter.RefCount() == 1 {
+				in.forgiveLeak(tr.mock)
+			}
+			return nil
+		})
+		tr.mock.Cleanup(func() { in.forgiveLeak(tr.mock) })
+	}
+	w := s.watch
+	w.stalled = stalled
+	c := &faultCase{fault: fault, outcome: tr.run(s.body, w)}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	c.injection = in.injection
+	switch {
+	case !c.reached:
+		c.findings = tr.problems(c.outcome)
+	case c.err == nil && !c.cutShort && !s.excuses(c):
+		c.findings = append(c.findings, finding.Finding{
+			Kind:    swallowedError,
+			Message: fmt.Sprintf("the body returned nil although %v failed; if that is right, pass testutil.Tolerate", fault.Function),
+		})
+	}
+	return c
+}
+
+func (in *injector) begin(call *urmock.Traced) {
+	if call.Params.Function() != in.fault.Function {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.seen++; in.seen == in.fault.Occurrence {
+		in.target, in.failed = call.Params, callbacks.Clone(call.Params)
+		in.reached, in.call, in.site = true, ur.Format(call.Params, in.fault.Err), handles.Stack()
+	}
+}
+
+func (in *injector) strike(p ur.Params) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if p == in.target {
+		return in.fault.Err
+	}
+	return nil
+}
+
+func (in *injector) end(call *urmock.Traced) {
+	if call.Params.Function() != in.fault.Function || call.Err != nil {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.successes++
+	in.repeated = in.repeated || in.reached && ur.Format(call.Params, in.fault.Err) == in.call
+}
+
+// forgiveLeak drops the reference that the failed call was to release, if the
+// object still has one.
+func (in *injector) forgiveLeak(m *urmock.Mock) {
+	in.mu.Lock()
+	failed := in.failed
+	in.failed = nil
+	in.mu.Unlock()
+	if failed == nil {
+		return
+	}
+	for field, value := range ur.Fields(failed) {
+		h, _ := handleOf(value)
+		if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok && m.Sim != nil {
+			h = m.Sim.Allocation(ptr)
+		}
+		if o := m.Handles.Find(h); o != nil && !o.Pinned() && field.Role == ur.RoleRelease {
+			o.Release()
+		}
+	}
+}
+
+// excuses reports whether the body may succeed despite the fault.
+func (s *sweeper) excuses(c *faultCase) bool {
+	// A loop that ignores an error repeats the call too, but ends one success short.
+	needed := 0
+	for _, call := range s.calls {
+		if call.Function == c.fault.Function && !call.Failed {
+			needed++
+		}
+	}
+	return c.repeated && c.successes >= needed || slices.ContainsFunc(s.tolerated, func(t tolerance) bool {
+		return (t.functions == nil || slices.Contains(t.functions, c.fault.Function)) &&
+			(len(t.errs) == 0 || slices.Contains(t.errs, c.fault.Err))
+	})
+}
+
+func (c *faultCase) heading() string {
+	if !c.reached {
+		return fmt.Sprintf("the body went wrong before it reached call %d to %v; do its runs share state?", c.fault.Occurrence, c.fault.Function)
+	}
+	heading := fmt.Sprintf("when call %d to %v fails:\n    %s", c.fault.Occurrence, c.fault.Function, c.call)
+	return heading + indented(c.site.Frames())
+}
+
+// signature is equal for cases that fail at one line and go wrong in one way.
+func (c *faultCase) signature() string {
+	var key strings.Builder
+	if c.reached {
+		fmt.Fprint(&key, c.fault.Function, c.site.Frames())
+	}
+	for _, f := range c.findings {
+		fmt.Fprint(&key, f.Kind)
+		for _, note := range f.Notes {
+			fmt.Fprint(&key, note.Stack)
+		}
+	}
+	return key.String()
+}

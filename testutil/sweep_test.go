@@ -1,0 +1,218 @@
+package testutil_test
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	goruntime "runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/testutil"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+func ignoreThrice(flush func() error) error {
+	for range 3 {
+		_ = flush()
+	}
+	return nil
+}
+
+// failedCalls sweeps a clean body, and counts the failures that it saw.
+func failedCalls(t *testing.T, options ...testutil.SweepOption) map[string]int {
+	t.Helper()
+	var mu sync.Mutex
+	failed := map[string]int{}
+	fake := sweep(t, func(m *urmock.Mock) error {
+		m.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+			if call.Err != nil {
+				assert.Contains(t, call.Params.Function().Errors(), call.Err)
+				mu.Lock()
+				defer mu.Unlock()
+				failed[fmt.Sprint(call.Params.Function(), m.On.Function(call.Params.Function()).Count(), call.Err)]++
+			}
+		}})
+		return withRuntime(noBug, pipeline(2, 1))(m)
+	}, options...)
+	assert.Empty(t, fake.errors)
+	return failed
+}
+
+func TestEachCallButReleasesFailsOnce(t *testing.T) {
+	spy := testutil.New(t, kernels)
+	require.NoError(t, withRuntime(noBug, pipeline(2, 1))(spy.Mock))
+	acquiring := 0
+	for _, call := range spy.Calls() {
+		if !call.Params.Function().Releases() {
+			acquiring++
+		}
+	}
+	assert.Len(t, failedCalls(t), acquiring)
+	assert.Len(t, failedCalls(t, testutil.IncludeReleases()), len(spy.Calls()))
+	assert.Len(t, failedCalls(t, testutil.Only(ur.FunctionUSMFree)), 3)
+	assert.Len(t, failedCalls(t, testutil.Except(ur.FunctionUSMDeviceAlloc)), acquiring-3)
+	assert.Len(t, failedCalls(t, testutil.Inject(ur.ErrDeviceLost, ur.ErrAdapterSpecific)), 2*acquiring)
+}
+
+func TestShardsOfASweepAddUpToIt(t *testing.T) {
+	all, sum := failedCalls(t), map[string]int{}
+	setFlag(t, "urmock.shard", "3/3")
+	for _, shard := range []map[string]int{failedCalls(t, testutil.Shard(1, 3)), failedCalls(t, testutil.Shard(2, 3)), failedCalls(t)} {
+		assert.Less(t, len(shard), len(all))
+		for fault, n := range shard {
+			sum[fault] += n
+		}
+	}
+	assert.Equal(t, all, sum)
+}
+
+func TestTheRerunCommandRunsOnlyItsCase(t *testing.T) {
+	t.Run("it's (a) case", func(t *testing.T) {
+		report := sweep(t, flushing(ignoreThrice), onlyFlush).report()
+		assert.Contains(t, report, `go test github.com/urmock/urmock/testutil -run '^TestTheRerunCommandRunsOnlyItsCase$/^it\x27s_\(a\)_case$' -urmock.fault=urQueueFlush:1:`)
+		faults := regexp.MustCompile(`-urmock.fault=(\S+)`).FindAllStringSubmatch(report, -1)
+		require.Len(t, faults, 3)
+
+		setFlag(t, "urmock.fault", faults[1][1])
+		again := sweep(t, flushing(ignoreThrice), onlyFlush)
+		assert.Contains(t, again.report(), "when call 2 to urQueueFlush fails")
+		assert.Equal(t, []string{"urmock: injected 1 of 1 faults"}, again.logs)
+	})
+}
+
+func TestWhichErrorsCountAsSwallowed(t *testing.T) {
+	retry := func(flush func() error) error {
+		if flush() != nil {
+			return flush()
+		}
+		return nil
+	}
+	assert.Empty(t, sweep(t, flushing(retry), onlyFlush).errors)
+
+	for _, c := range []struct {
+		option  testutil.SweepOption
+		reports int
+	}{
+		{onlyFlush, 1},
+		{testutil.Tolerate(ur.FunctionQueueFlush), 0},
+		{testutil.Tolerate(ur.FunctionQueueFlush, ur.ErrOutOfHostMemory), 0},
+		{testutil.TolerateError(ur.ErrOutOfHostMemory), 0},
+		{testutil.Tolerate(ur.FunctionQueueFlush, ur.ErrDeviceLost), 1},
+		{testutil.Tolerate(ur.FunctionQueueFinish), 1},
+		{testutil.TolerateError(ur.ErrDeviceLost), 1},
+	} {
+		assert.Len(t, sweep(t, flushing(ignoreThrice), c.option).errors, c.reports)
+	}
+}
+
+func TestASweepEndsWhateverTheErrorPathDoes(t *testing.T) {
+	for want, onError := range map[string]func(flush func() error){
+		"urmock: panic: oops":  func(func() error) { panic("oops") },
+		"urmock: goexit:":      func(func() error) { goruntime.Goexit() },
+		"(chan receive) is at": func(func() error) { <-make(chan int) },
+		"urmock: hang:": func(flush func() error) {
+			for flush() == nil {
+				time.Sleep(time.Millisecond)
+			}
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			report := sweep(t, flushing(func(flush func() error) error {
+				err := flush()
+				if err != nil {
+					onError(flush)
+				}
+				return err
+			}), onlyFlush, impatient).report()
+			assert.Contains(t, report, want)
+			assert.Contains(t, report, "sweep_test.go:")
+			assert.NotContains(t, report, "urmock: leak")
+		})
+	}
+}
+
+func TestOneWorkerStopsAtARunThatIsStuck(t *testing.T) {
+	var shared sync.Mutex
+	report := sweep(t, flushing(func(flush func() error) error {
+		shared.Lock()
+		if err := errors.Join(flush(), flush(), flush()); err != nil {
+			shared.Lock()
+		}
+		shared.Unlock()
+		return nil
+	}), onlyFlush, impatient, testutil.Workers(1)).report()
+	assert.Contains(t, report, "2 faults were not tried")
+}
+
+func TestCleanUpOnAnotherGoroutineIsNoLeak(t *testing.T) {
+	fake := sweep(t, func(m *urmock.Mock) error {
+		r := &runtime{api: m}
+		err := r.open()
+		if err == nil {
+			return r.close()
+		}
+		go func() {
+			time.Sleep(5 * time.Millisecond)
+			_ = r.close()
+		}()
+		return err
+	})
+	assert.Empty(t, fake.errors)
+}
+
+func TestABodyThatVariesIsNotBlamed(t *testing.T) {
+	var runs atomic.Int32
+	fake := sweep(t, flushing(func(flush func() error) error {
+		if runs.Add(1) == 1 {
+			return errors.Join(flush(), flush())
+		}
+		return flush()
+	}), onlyFlush)
+	assert.Empty(t, fake.errors)
+	assert.Equal(t, []string{"urmock: injected 1 of 2 faults"}, fake.logs)
+}
+
+func TestAResetHidesNoCall(t *testing.T) {
+	fake := sweep(t, func(m *urmock.Mock) error {
+		m.Reset()
+		return flushing(ignoreThrice)(m)
+	})
+	assert.Contains(t, fake.report(), "swallowed-error")
+}
+
+func TestASweepThatCanShowNothingFails(t *testing.T) {
+	clean := flushing(func(flush func() error) error { return flush() })
+	var once sync.Once
+	cached := func(m *urmock.Mock) (err error) {
+		once.Do(func() { err = clean(m) })
+		return err
+	}
+	assert.Contains(t, sweep(t, cached).report(), "no fault was injected")
+	assert.Contains(t, sweep(t, func(*urmock.Mock) error { return nil }).report(), "nothing to sweep")
+	assert.Contains(t, sweep(t, func(*urmock.Mock) error { return errors.New("broken") }).report(), "with no fault injected")
+	assert.Contains(t, sweep(t, clean, testutil.Workers(0)).report(), "Workers needs a value above zero")
+	assert.Contains(t, sweep(t, clean, testutil.Shard(0, 2)).report(), "bad shard")
+	setFlag(t, "urmock.fault", "urQueueFlush")
+	assert.Contains(t, sweep(t, clean).report(), "bad fault")
+}
+
+func TestSweepsAndExplorationsWorkInABubble(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		body := withRuntime(noBug, func(r *runtime) error {
+			time.Sleep(time.Hour)
+			return twoPipelines(r)
+		})
+		assert.Empty(t, sweep(t, body).errors)
+		assert.Empty(t, explore(t, body, testutil.Runs(10)).errors)
+		assert.Contains(t, sweep(t, withRuntime(leakOnError, twoPipelines)).report(), "urmock: leak:")
+	})
+}
