@@ -3,6 +3,7 @@ package testutil
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 
@@ -75,12 +76,12 @@ func (a Assertions) Times(n int, f ur.Function, matchers ...Matcher) bool {
 
 func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept func(int) bool) bool {
 	a.t.Helper()
-	wanted := f.String()
+	wanted := []string{f.String()}
 	for _, m := range matchers {
 		if err := checkFit(m, f); err != nil {
 			return a.fail("%v", err)
 		}
-		wanted += fmt.Sprintf(" that %v", m)
+		wanted = append(wanted, m.String())
 	}
 	toF := func(c Call) bool { return c.Params.Function() == f }
 	matching := a.calls(func(c Call) bool {
@@ -93,7 +94,7 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 	if len(shown) == 0 {
 		shown = a.calls(toF)
 	}
-	return a.fail("Calls to %s: want %s, got %d.%s", wanted, want, len(matching), a.show(shown))
+	return a.fail("Calls to %s: want %s, got %d.%s", strings.Join(wanted, " that "), want, len(matching), a.show(shown))
 }
 
 // InOrder asserts that the entry points were called in this order, with any other

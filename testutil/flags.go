@@ -33,7 +33,7 @@ func flagValue(name string) string {
 // rerunCommand returns the shell command that runs only t, with one flag set.
 func rerunCommand(t TB, name, value string) string {
 	pkg := "."
-	if build, ok := debug.ReadBuildInfo(); ok && strings.Contains(build.Path, "/") {
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasSuffix(build.Path, ".test") && build.Main.Path != "" {
 		pkg = strings.TrimSuffix(build.Path, ".test")
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"

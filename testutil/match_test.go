@@ -34,12 +34,14 @@ func TestMatchers(t *testing.T) {
 		{
 			testutil.Field("Properties", testutil.Field("Flags", testutil.HasFlags(profiling))),
 			"has a field Properties that has a field Flags that has the flags UR_QUEUE_FLAG_PROFILING_ENABLE",
-			[]any{create(profiling)}, []any{create(unordered), &ur.QueueCreateParams{}},
+			[]any{create(profiling)},
+			[]any{create(unordered), &ur.QueueCreateParams{}},
 		},
 		{
 			testutil.Like(&ur.QueueCreateParams{Properties: &ur.QueueProperties{Flags: profiling}}),
 			"is like QueueCreateParams{Properties: QueueProperties{Flags: UR_QUEUE_FLAG_PROFILING_ENABLE}}",
-			[]any{create(profiling)}, []any{create(0), &ur.QueueCreateParams{}, (*ur.QueueCreateParams)(nil)},
+			[]any{create(profiling)},
+			[]any{create(0), &ur.QueueCreateParams{}, (*ur.QueueCreateParams)(nil)},
 		},
 		{testutil.Like(ur.PtrTo(data).Add(4)), "is like host[8]+4", []any{ur.PtrTo(data[4:])}, []any{ur.PtrTo(make([]byte, 8)).Add(4)}},
 	} {

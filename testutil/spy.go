@@ -25,7 +25,8 @@ type Spy struct {
 
 // Call is a call that has returned.
 type Call struct {
-	// Params is a deep copy, with the outputs as the caller got them.
+	// Params is a deep copy, with the outputs as the caller got them. The Dst of a
+	// read keeps only its length.
 	Params ur.Params
 	Err    error
 
@@ -64,7 +65,7 @@ func traceForGood(m *urmock.Mock, tracer urmock.Tracer) {
 func forGood(add func() *callbacks.Hook) { add().OnRemove(func() { forGood(add) }) }
 
 func (s *Spy) log(traced *urmock.Traced) {
-	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, site: s.Handles.Here()}
+	call := Call{Params: callbacks.Clone(withoutDestination(traced.Params)), Err: traced.Err, site: s.Handles.Here()}
 	for field, value := range ur.Fields(call.Params) {
 		if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
 			if at, ok := s.locate(ptr); ok {
@@ -78,6 +79,20 @@ func (s *Spy) log(traced *urmock.Traced) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls = append(s.calls, call)
+}
+
+// withoutDestination returns p or, if it is a read into a slice, a shallow copy with
+// zeros for that slice, which another goroutine may be filling.
+func withoutDestination(p ur.Params) ur.Params {
+	call := reflect.ValueOf(p).Elem()
+	dst := call.FieldByName("Dst")
+	if dst.Kind() != reflect.Slice {
+		return p
+	}
+	copied := reflect.New(call.Type())
+	copied.Elem().Set(call)
+	copied.Elem().FieldByName("Dst").SetBytes(make([]byte, dst.Len()))
+	return copied.Interface().(ur.Params)
 }
 
 func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
@@ -131,14 +146,10 @@ func (s *Spy) Reset() {
 // Handle is a handle of any kind, such as a [ur.Queue].
 type Handle interface{ Kind() handles.Kind }
 
-func handleOf(v reflect.Value) (handles.Handle, bool) {
-	if v.Kind() != reflect.Uint64 || !v.Type().Implements(reflect.TypeFor[Handle]()) {
-		return 0, false
+// untyped returns null for what is no handle.
+func untyped(x any) handles.Handle {
+	if _, isHandle := x.(Handle); !isHandle || !reflect.ValueOf(x).CanUint() {
+		return 0
 	}
-	return handles.Handle(v.Uint()), true
-}
-
-func untyped(h Handle) handles.Handle {
-	handle, _ := handleOf(reflect.ValueOf(h))
-	return handle
+	return handles.Handle(reflect.ValueOf(x).Uint())
 }

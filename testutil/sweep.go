@@ -45,11 +45,15 @@ func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) 
 	}
 	cases := make([]*faultCase, len(faults))
 	inParallel(s.workers, len(faults), func(i int, stalled func()) bool {
+		if s.workers == 1 && flagValue("test.v") != "false" {
+			// A panic on a goroutine that body started ends the process, with no report.
+			t.Logf("urmock: trying %v", faults[i])
+		}
 		cases[i] = s.try(faults[i], stalled)
 		// A body that needs one worker must not run beside a run that is stuck.
 		return s.workers > 1 || !cases[i].stuck
 	})
-	reportSweep(t, cases)
+	s.report(t, cases)
 }
 
 type sweeper struct {
@@ -111,8 +115,8 @@ func (s *sweeper) faults() ([]sweep.Fault, error) {
 	return slices.DeleteFunc(faults, func(f sweep.Fault) bool { return !s.shard.HasFault(f) }), nil
 }
 
-// reportSweep reports the cases in order. Those that were never begun are nil.
-func reportSweep(t TB, cases []*faultCase) {
+// report tells t of the cases in order. Those that were never begun are nil.
+func (s *sweeper) report(t TB, cases []*faultCase) {
 	t.Helper()
 	var reports []string
 	alike := map[string][]*faultCase{}
@@ -136,7 +140,7 @@ func reportSweep(t TB, cases []*faultCase) {
 	if len(begun) < len(cases) {
 		t.Errorf("urmock: %d faults were not tried, as a run is stuck", len(cases)-len(begun))
 	}
-	if reached == 0 && len(cases) > 0 && len(reports) == 0 {
+	if reached == 0 && s.shard.Count == 0 && len(reports) == 0 {
 		t.Errorf("urmock: no fault was injected: when run again, the body did not reach %v", cases[0].fault)
 	}
 	t.Logf("urmock: injected %d of %d faults", reached, len(cases))

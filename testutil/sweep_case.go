@@ -93,10 +93,13 @@ func (in *injector) begin(call *urmock.Traced) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.seen++; in.seen == in.fault.Occurrence {
-		in.target, in.failed = call.Params, callbacks.Clone(call.Params)
-		in.reached, in.call, in.site = true, ur.Format(call.Params, in.fault.Err), handles.Stack()
+		in.target, in.failed = call.Params, callbacks.Clone(withoutDestination(call.Params))
+		in.reached, in.call, in.site = true, in.format(call.Params), handles.Stack()
 	}
 }
+
+// format shows a call as having failed, and so only its inputs.
+func (in *injector) format(p ur.Params) string { return ur.Format(withoutDestination(p), in.fault.Err) }
 
 func (in *injector) strike(p ur.Params) error {
 	in.mu.Lock()
@@ -114,7 +117,7 @@ func (in *injector) end(call *urmock.Traced) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.successes++
-	in.repeated = in.repeated || in.reached && ur.Format(call.Params, in.fault.Err) == in.call
+	in.repeated = in.repeated || in.reached && in.format(call.Params) == in.call
 }
 
 // forgiveLeak drops the reference that the failed call was to release, if the
@@ -128,7 +131,7 @@ func (in *injector) forgiveLeak(m *urmock.Mock) {
 		return
 	}
 	for field, value := range ur.Fields(failed) {
-		h, _ := handleOf(value)
+		h := untyped(value.Interface())
 		if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok && m.Sim != nil {
 			h = m.Sim.Allocation(ptr)
 		}

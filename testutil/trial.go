@@ -141,7 +141,7 @@ func (tr *trial) close(o *outcome) {
 	if tr.concurrent {
 		tr.linger()
 	}
-	joined, _ := tr.mock.Close().(interface{ Unwrap() []error }) //nolint:errorlint // It is the join itself.
+	joined, _ := tr.mock.Close().(interface{ Unwrap() []error })
 	if joined == nil {
 		return
 	}
