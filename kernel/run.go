@@ -134,10 +134,15 @@ func (r *run) originsFor(size int) []*memory.Origin {
 	return r.origins[:size]
 }
 
-// Name, Stack and Here make a run a [check.Source].
+// Name, Stack and Resolve make a run a [check.Source].
 
 func (r *run) Name() string { return r.kernel.info.Name }
 
 func (r *run) Stack(site check.Site) []finding.Frame { return r.sites.stack(site) }
 
-func (r *run) Here() check.Site { return r.sites.ofCaller() }
+func (r *run) Resolve(site check.Site) check.Site {
+	if site == 0 {
+		return r.sites.ofCaller()
+	}
+	return site
+}

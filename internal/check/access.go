@@ -14,6 +14,8 @@ type Access struct {
 	Address uint64
 	// Align is the power of two that must divide Address, or 0.
 	Align uint64
+	// Unseen marks a read whose value may go unused. It is in no race and no footprint.
+	Unseen bool
 }
 
 // Read fills dst and reports whether any of its bytes are uninitialised. If so,
@@ -77,6 +79,11 @@ func (t *tile) write(at uint64, src []byte) {
 	}
 }
 
+// Forget makes a work-item's copy of a private variable uninitialised again.
+func (g *Group) Forget(lane int, o *Object) {
+	o.store.each(uint64(lane)*o.stride, 0, o.Size, true, func(t *tile, at, _, n uint64) { t.forget(at, n, o.origin) })
+}
+
 // Allows reports whether an access of size bytes is within bounds. If it is
 // not, that is a finding.
 func (g *Group) Allows(a Access, kind Kind, size uint64) bool {
@@ -135,10 +142,17 @@ var rivals = [kinds][]Kind{
 // they are in. A plain write passes the bytes that it is about to store.
 func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []byte) {
 	space := a.Object.Space
-	if space == Private {
+	if space == Private || a.Unseen {
+		return
+	}
+	if t.seen != nil && kind == Read {
+		for i := at; i < at+n; i++ {
+			t.seen[i/64] |= 1 << (i % 64)
+		}
 		return
 	}
 	t.fit(at, n)
+	t.earliest, t.latest[kind] = min(t.earliest, g.start), max(t.latest[kind], g.now)
 	if t.first[kind] == nil {
 		t.first[kind] = t.newCells()
 	}

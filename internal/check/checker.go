@@ -24,8 +24,9 @@ type Source interface {
 	Name() string
 	// Stack returns the source lines of a site, innermost first.
 	Stack(Site) []finding.Frame
-	// Here returns the site of the access being made, if it was given as zero.
-	Here() Site
+	// Resolve returns the site to report a fault under: the first with the same
+	// source lines or, for zero, that of the access being made.
+	Resolve(Site) Site
 }
 
 // Traits says how a kernel's work-items can be ordered among themselves.
@@ -50,6 +51,7 @@ type Checker struct {
 	stores  map[*memory.Block]*store
 	touched []*store
 	recent  *Object
+	written map[*memory.Block]bool // all that may be, or nil if that is unknown
 
 	released map[location]*release
 	folded   map[fault]int // index in out.Findings
@@ -64,7 +66,7 @@ func (c *Checker) Start(l *launch.Launch, out *launch.Outcome, source Source, tr
 // Finish adds the footprint to the outcome and forgets the launch.
 func (c *Checker) Finish() {
 	for _, s := range c.touched {
-		if footprint, any := s.finish(); any {
+		if footprint, touched := s.finish(); touched {
 			c.out.Footprint = append(c.out.Footprint, footprint)
 		}
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
@@ -35,11 +36,24 @@ type Object struct {
 // Objects that are in no address space get an address here, in a window so
 // large that a stray index stays in it.
 const (
-	windowStart = 0x7800 << 48
-	windowSize  = 1 << 45
+	// SpaceShift is where the [Space.Tag] in such an address starts. Every other
+	// address has a smaller number there.
+	SpaceShift = 60
+	windowSize = 1 << 40
 	// keptAlignment is how much of its alignment a sub-buffer keeps.
 	keptAlignment = 1 << 20
 )
+
+// Tag returns the top bits of the addresses that a launch makes in the space.
+func (s Space) Tag() uint64 { return 8 + uint64(s) }
+
+// window returns the number of the window that an address is in, if it is in one.
+func window(address uint64) uint64 {
+	if address>>SpaceShift < Global.Tag() {
+		return math.MaxUint64
+	}
+	return address % (1 << SpaceShift) / windowSize
+}
 
 // Name returns the object's name in reports.
 func (o *Object) Name() string {
@@ -99,7 +113,7 @@ func (c *Checker) global(view memory.View) *Object {
 }
 
 func (c *Checker) place(o *Object) {
-	o.Base = windowStart + uint64(len(c.windows))*windowSize + windowSize/4 + o.view.Offset%keptAlignment
+	o.Base = o.Space.Tag()<<SpaceShift + uint64(len(c.windows))*windowSize + windowSize/4 + o.view.Offset%keptAlignment
 	c.windows = append(c.windows, o)
 }
 
@@ -110,10 +124,27 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 			c.stores = map[*memory.Block]*store{}
 		}
 		s = newStore(block, Global)
+		s.readOnly = c.written != nil && !c.written[block]
 		c.stores[block] = s
 		c.touched = append(c.touched, s)
 	}
 	return s
+}
+
+// WritesOnlyTo promises, before any access, that the kernel writes to no global
+// memory but these objects. Reads of the rest cannot race, so they cost less.
+func (c *Checker) WritesOnlyTo(objects []*Object) {
+	written := map[*memory.Block]bool{}
+	for _, o := range objects {
+		if o.store == nil {
+			return
+		}
+		written[o.store.block] = true
+	}
+	c.written = written
+	for _, s := range c.touched {
+		s.readOnly = !written[s.block]
+	}
 }
 
 // Variable is a local or private variable. It has one address, at which each
@@ -150,7 +181,7 @@ func (o Object) instantiate(lanes int) *Object {
 // Find returns the object that an address lies in or has strayed from. If there
 // is none, it returns an empty one for which [Object.Exists] is false.
 func (g *Group) Find(address uint64) *Object {
-	if window := (address - windowStart) / windowSize; window < uint64(len(g.variables)) && g.variables[window] != nil {
+	if window := window(address); window < uint64(len(g.variables)) && g.variables[window] != nil {
 		return g.variables[window]
 	}
 	return g.checker.Find(address)
@@ -158,7 +189,7 @@ func (g *Group) Find(address uint64) *Object {
 
 // Find is [Group.Find] for global memory.
 func (c *Checker) Find(address uint64) *Object {
-	if window := (address - windowStart) / windowSize; window < uint64(len(c.windows)) {
+	if window := window(address); window < uint64(len(c.windows)) {
 		return c.windows[window]
 	}
 	if c.recent != nil && c.recent.Holds(address, 1) {

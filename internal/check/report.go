@@ -50,13 +50,6 @@ func (c *Checker) report(f fault, message string, notes ...finding.Note) {
 	})
 }
 
-func (c *Checker) here(site Site) Site {
-	if site == 0 {
-		return c.source.Here()
-	}
-	return site
-}
-
 // who names the work-item that made a stamp.
 func (c *Checker) who(s stamp) string {
 	l := c.launch
@@ -88,7 +81,7 @@ func withOwner(owner memory.Owner, notes ...finding.Note) []finding.Note {
 // bytes".
 func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
 	c := g.checker
-	f := fault{verdict, c.here(a.Site), a.Object.Base, kind.String()}
+	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
 	if !c.fold(f) {
 		message := fmt.Sprintf("%s of %s %s", kind, count(size), describe())
 		c.report(f, message, withOwner(a.Object.owner, c.note(kind.String(), g.stamp(a.Lane, f.site)))...)
@@ -149,9 +142,11 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 	if g.diverged && other-g.start < c.clock.groupUnit {
 		return // what follows from the divergence is no further fault
 	}
-	mine := fault{kind: finding.DataRace, site: c.here(a.Site), object: a.Object.Base}
+	mine := fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}
 	theirs := mine
-	theirs.site = other.site()
+	if theirs.site = other.site(); theirs.site != 0 {
+		theirs.site = c.source.Resolve(theirs.site)
+	}
 	if c.fold(mine) || theirs.site != 0 && c.fold(theirs) {
 		return
 	}
@@ -167,7 +162,7 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 // never initialised.
 func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Origin) {
 	c := g.checker
-	f := fault{kind: finding.Uninitialized, site: c.here(site), detail: use}
+	f := fault{kind: finding.Uninitialized, site: c.source.Resolve(site), detail: use}
 	if !c.fold(f) {
 		c.report(f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
 			withOwner(origin.Owner, c.note("used", g.stamp(lane, f.site)))...)
@@ -179,7 +174,7 @@ func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Or
 func (g *Group) Divergence(what string, lane int, site Site, absent int) {
 	c := g.checker
 	g.diverged = true
-	f := fault{kind: finding.BarrierDivergence, site: c.here(site)}
+	f := fault{kind: finding.BarrierDivergence, site: c.source.Resolve(site)}
 	if !c.fold(f) {
 		c.report(f, fmt.Sprintf("%s does not reach a %s that others wait at", c.who(g.stamp(absent, 0)), what),
 			c.note("reached", g.stamp(lane, f.site)))
@@ -190,7 +185,7 @@ func (g *Group) Divergence(what string, lane int, site Site, absent int) {
 // are folded.
 func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() string) {
 	c := g.checker
-	if f := (fault{kind: kind, site: c.here(site), detail: "other"}); !c.fold(f) {
+	if f := (fault{kind: kind, site: c.source.Resolve(site), detail: "other"}); !c.fold(f) {
 		c.report(f, message(), c.note("caused", g.stamp(lane, f.site)))
 	}
 }
@@ -205,6 +200,6 @@ func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, messag
 // Hang is [Group.Abort] for a group that has used up its steps.
 func (g *Group) Hang(lane int, site Site) {
 	c := g.checker
-	g.Abort(finding.Hang, lane, c.source.Stack(c.here(site)),
+	g.Abort(finding.Hang, lane, c.source.Stack(c.source.Resolve(site)),
 		fmt.Sprintf("a work-group is still running after its budget of %d steps", c.StepBudget()))
 }

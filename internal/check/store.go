@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -35,11 +36,12 @@ const (
 
 // store is a launch's record of one block, in tiles that are made on demand.
 type store struct {
-	block   *memory.Block
-	space   Space
-	origin  *memory.Origin // of a variable's fresh bytes
-	shelves [][]*tile
-	tiles   []*tile // in the order made
+	block    *memory.Block
+	space    Space
+	origin   *memory.Origin // of a variable's fresh bytes
+	readOnly bool
+	shelves  [][]*tile
+	tiles    []*tile // in the order made
 }
 
 // tile is some bytes of a block and the accesses made to them.
@@ -57,6 +59,13 @@ type tile struct {
 	// one of its kind is known to follow, and second another that did not follow
 	// it. Both are nil until needed.
 	first, second [kinds][]stamp
+	// Every stamp is from a group that starts at earliest or later, and from a time
+	// no later than latest says for its kind.
+	earliest stamp
+	latest   [kinds]stamp
+
+	// seen has a bit for each byte read, in place of stamps, if the store is read-only.
+	seen *[tileSize / 64]uint64
 }
 
 func newStore(block *memory.Block, space Space) *store {
@@ -81,7 +90,10 @@ func (s *store) open(offset uint64, write bool) *tile {
 	}
 	slot := &(*shelf)[offset/tileSize%shelfSize]
 	if *slot == nil {
-		*slot = &tile{start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell))}
+		*slot = &tile{start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell)), earliest: math.MaxUint64}
+		if s.readOnly {
+			(*slot).seen = new([tileSize / 64]uint64)
+		}
 		s.tiles = append(s.tiles, *slot)
 	}
 	t := *slot
@@ -133,6 +145,7 @@ func (s *store) reset() {
 			clear(t.first[kind])
 			clear(t.second[kind])
 		}
+		t.earliest, t.latest = math.MaxUint64, [kinds]stamp{}
 	}
 }
 
@@ -168,7 +181,7 @@ func (s *store) finish() (launch.Footprint, bool) {
 	f := launch.Footprint{Block: s.block}
 	var tidied *memory.Page
 	for _, t := range s.tiles {
-		f.Read = t.appendRanges(f.Read, t.first[Read])
+		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]))
 		f.Written = t.appendRanges(f.Written, t.first[Write])
 		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
 		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
@@ -202,6 +215,21 @@ func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range
 		}
 		ranges = appendRange(ranges, t.start+uint64(i)<<t.shift, t.start+uint64(i+n)<<t.shift)
 		i += n
+	}
+	return ranges
+}
+
+func (t *tile) appendSeen(ranges []memory.Range) []memory.Range {
+	if t.seen == nil {
+		return ranges
+	}
+	for i, word := range t.seen {
+		for at := t.start + uint64(i)*64; word != 0; {
+			gap := bits.TrailingZeros64(word)
+			n := bits.TrailingZeros64(^(word >> gap))
+			ranges = appendRange(ranges, at+uint64(gap), at+uint64(gap+n))
+			at, word = at+uint64(gap+n), word>>(gap+n)
+		}
 	}
 	return ranges
 }

@@ -32,6 +32,8 @@ type Origin struct {
 	Owner
 	// Global marks bytes that come from a device block through copies alone.
 	Global bool
+	// Computed marks the result of arithmetic on such bytes, as opposed to a copy.
+	Computed bool
 }
 
 // Kind says what is behind a block's addresses.

@@ -118,7 +118,7 @@ func (r *reader) verifyGlobal(v *Value) {
 	}
 	if _, builtIn := v.BuiltIn(); v.Op == OpVariable && !builtIn {
 		if name, kind, _ := r.linkage(v.id); kind == LinkageTypeImport && len(v.Args) == 0 {
-			err = fmt.Errorf("variable %s is imported, but no module defines it", Demangle(name))
+			err = fmt.Errorf("variable %s %w", Demangle(name), ErrUnresolved)
 		}
 	}
 	if err != nil {

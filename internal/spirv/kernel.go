@@ -21,6 +21,8 @@ type Kernel struct {
 	// ArgTypes are the parameters' types as OpenCL C spells them, such as "uint*".
 	// They are nil unless the compiler was asked to keep them.
 	ArgTypes []string
+	// BeforeMemoryOrders is set if the source is OpenCL C 1.x, whose atomics cannot state an order.
+	BeforeMemoryOrders bool
 
 	module *Module
 }
@@ -54,6 +56,7 @@ func (r *reader) readKernels(named map[string]bool) error {
 			return fmt.Errorf("kernel %s: %w", name, r.notA("function", operands[1]))
 		}
 		k := &Kernel{Name: name, Function: r.functions[e.slot], Modes: modes[operands[1]], module: r.module}
+		k.BeforeMemoryOrders = r.beforeMemoryOrders
 		if types := argTypes[name]; len(types) == len(k.Function.Params) {
 			k.ArgTypes = types
 		}
@@ -145,6 +148,9 @@ func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
 // maxReachDepth bounds the nesting of calls and of constant expressions.
 const maxReachDepth = 1024
 
+// ErrUnresolved is in the error of [Kernel.Reach] for an import that is missing.
+var ErrUnresolved = errors.New("is imported, but no module defines it")
+
 var errTooDeep = fmt.Errorf("calls or constants nest deeper than the limit of %d", maxReachDepth)
 
 type walk struct {
@@ -167,7 +173,7 @@ func (w *walk) function(f *Function, depth int) error {
 	case f.err != nil:
 		return fmt.Errorf("function %s: %w", Demangle(f.Name), f.err)
 	case len(f.Blocks) == 0:
-		return fmt.Errorf("function %s is imported, but no module defines it", Demangle(f.Name))
+		return fmt.Errorf("function %s %w", Demangle(f.Name), ErrUnresolved)
 	}
 	w.done[f] = false
 	for _, block := range f.Blocks {

@@ -27,6 +27,8 @@ type reader struct {
 	argTypes     []uint32 // positions of the strings that list kernels' argument types
 	unknown      Op       // the first opcode outside the grammar, if any
 
+	beforeMemoryOrders bool
+
 	void        *Type
 	inFunction  bool
 	valuePool   pool[Value]
@@ -193,6 +195,9 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 		if model := AddressingModel(operands[0]); model != AddressingModelPhysical64 {
 			return fmt.Errorf("addressing is %s, but the device runs only kernels compiled for spir64", model)
 		}
+	case OpSource:
+		const openCLC, version20 = 3, 200000
+		r.beforeMemoryOrders = len(operands) > 1 && operands[0] == openCLC && operands[1] < version20
 	case OpEntryPoint:
 		r.entryPoints = append(r.entryPoints, at)
 	case OpExecutionMode, OpExecutionModeId:

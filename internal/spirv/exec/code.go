@@ -1,0 +1,237 @@
+package exec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/alu"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+// maxSlots bounds a machine's file of registers.
+const maxSlots = 1 << 25
+
+// code is a kernel compiled for one shape of launch.
+type code struct {
+	*ir.Plan
+	kernel       *kernel
+	atomicsOrder bool
+
+	leaves   []leaf // what a launch supplies
+	groupIDs []leaf // what each batch does
+	prologue []instruction
+	blocks   []block
+	places   []*ir.Place // by site, from 1
+	// writeRoots hold the roots of all writes, unless some are known only as it runs.
+	writeRoots    []register
+	writesUnknown bool
+
+	registers, slots, accesses int
+	idle                       sync.Pool // of *machine
+}
+
+type leaf struct {
+	value *ir.Value
+	register
+}
+
+type block struct {
+	index int
+	code  []instruction
+	steps uint64
+	gate  ir.Scope // who must be there before it runs; Active unless lanes can overtake
+	edges []edge
+	cond  register
+	site  check.Site
+}
+
+type edge struct {
+	to    *block
+	moves []move
+	back  bool
+	polls bool
+}
+
+type move struct{ dst, src register }
+
+// form is how an instruction is dispatched. The first four cover calculations.
+type form uint8
+
+const (
+	binaryOnce form = iota
+	binaryRows
+	ternaryOnce
+	ternaryRows
+	other
+)
+
+type instruction struct {
+	form       form
+	site       check.Site
+	d, x, y, z register
+	binary     alu.Binary
+	ternary    alu.Ternary
+
+	value   *ir.Value
+	args    []register
+	results []leaf
+	access  *ir.Access
+	cache   int // which of the machine's lookups is its own
+}
+
+type generator struct {
+	*code
+	*allocator
+	sites  map[*ir.Place]check.Site
+	listed map[*ir.Value]bool
+}
+
+func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
+	hoisted := plan.Legalize(f)
+	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
+	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}}
+	for _, v := range hoisted {
+		c.prologue = append(c.prologue, g.instruction(v))
+	}
+	for _, b := range f.Blocks {
+		g.block(b)
+	}
+	if c.registers, c.slots = g.count, g.allocator.slots; c.slots > maxSlots {
+		return nil, fmt.Errorf("a work-group needs more than %d values at once", maxSlots)
+	}
+	return c, nil
+}
+
+func (g *generator) register(v *ir.Value) register {
+	r := g.of(v)
+	if v.Op <= ir.Variable && !g.listed[v] {
+		if g.listed[v] = true; v.Invariant() {
+			g.leaves = append(g.leaves, leaf{v, r})
+		} else {
+			g.groupIDs = append(g.groupIDs, leaf{v, r})
+		}
+	}
+	return r
+}
+
+func (g *generator) site(place *ir.Place) check.Site {
+	if place != nil && g.sites[place] == 0 && len(g.places) < math.MaxUint16 {
+		g.places = append(g.places, place)
+		g.sites[place] = check.Site(len(g.places))
+	}
+	return g.sites[place]
+}
+
+func (g *generator) block(b *ir.Block) {
+	out := &g.blocks[b.Index]
+	*out = block{index: b.Index, steps: 1, gate: ir.Active, site: g.site(b.Place)}
+	if len(b.Code) > 0 && !g.Lockstep && g.Lanes > 1 {
+		out.gate = b.Code[0].Gate()
+	}
+	for _, v := range b.Code {
+		if v.Op == ir.Result {
+			call := &out.code[len(out.code)-1]
+			call.results = append(call.results, leaf{v, g.register(v)})
+			continue
+		}
+		out.code, out.steps = append(out.code, g.instruction(v)), out.steps+stepsOf(v)
+	}
+	if b.Cond != nil {
+		out.cond = g.register(b.Cond)
+	}
+	for _, next := range b.Succs {
+		e := edge{to: &g.blocks[next.Index], back: next.Index <= b.Index}
+		e.polls = e.back && next.Loop.Polls
+		i := slices.Index(next.Preds, b)
+		for _, phi := range next.Phis {
+			if phi.Args[i] != phi {
+				e.moves = append(e.moves, move{g.register(phi), g.register(phi.Args[i])})
+			}
+		}
+		out.edges, out.steps = append(out.edges, e), out.steps+uint64(len(e.moves))
+	}
+}
+
+// stepsOf weighs an instruction by about how long it takes, so that the budget
+// runs out after much the same time whatever a kernel does.
+func stepsOf(v *ir.Value) uint64 {
+	switch {
+	case v.Op == ir.Call:
+		return 128
+	case v.Is(alu.Call):
+		return 16
+	case v.Op >= ir.Load:
+		return 6
+	}
+	return 1
+}
+
+func (g *generator) instruction(v *ir.Value) instruction {
+	in := instruction{form: other, value: v, access: v.Access()}
+	if v.Bits != 0 {
+		in.d = g.register(v)
+	}
+	for _, arg := range v.Args {
+		if arg.Bits != 0 {
+			in.args = append(in.args, g.register(arg))
+		}
+	}
+	if n := len(in.args); n > 0 {
+		in.x, in.y, in.z = in.args[0], in.args[min(1, n-1)], in.args[min(2, n-1)]
+	}
+	if v.Op >= ir.Load {
+		in.site = g.site(v.Place)
+	}
+	switch op := v.Calc; {
+	case v.Op == ir.Calc:
+		if in.ternary, in.form = op.Ternary(), ternaryOnce; in.ternary == nil {
+			in.binary, in.form = op.Binary(), binaryOnce
+		}
+		if v.Varying {
+			in.form++
+		}
+	case v.Op == ir.Atomic:
+		in.setCombine(in.access.Combine)
+	case v.Op == ir.Collective:
+		gathering, _ := v.Detail.(*ir.Gathering)
+		in.setCombine(gathering.Combine)
+	}
+	if in.access != nil {
+		in.cache = g.accesses
+		g.accesses++
+	}
+	g.noteWrite(v)
+	return in
+}
+
+func (in *instruction) setCombine(op alu.Op) {
+	if in.ternary = op.Ternary(); in.ternary == nil {
+		in.binary = op.Binary()
+	}
+}
+
+func (g *generator) noteWrite(v *ir.Value) {
+	var root *ir.Value
+	switch {
+	case v.Op == ir.Store, v.Op == ir.Atomic:
+		root = v.Args[0]
+	case v.Op == ir.Copy:
+		root = v.Args[3]
+	case v.Detail == any(ir.ImageWrite):
+		g.writesUnknown = true
+		return
+	default:
+		return
+	}
+	if !root.Invariant() || root.Varying {
+		g.writesUnknown = true
+	} else if root.Op != ir.Variable {
+		g.writeRoots = append(g.writeRoots, g.register(root))
+	}
+}
+
+func (c *code) name() string { return spirv.Demangle(c.kernel.info.Name) }

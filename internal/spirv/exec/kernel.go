@@ -1,0 +1,114 @@
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/lower"
+)
+
+// Limits on a launch, and on how many compilations a kernel keeps.
+const (
+	maxGroupSize = 1 << 16
+	maxShapes    = 32
+)
+
+type kernel struct {
+	program   *Program
+	entry     *spirv.Kernel
+	info      launch.Info
+	variables []*spirv.Value // those in the program's memory that it can reach
+	err       error          // why it cannot be run
+
+	mu       sync.Mutex
+	compiled map[shape]*code
+}
+
+// shape is what a compilation is specialised for.
+type shape struct {
+	localSize    [3]uint64
+	subGroupSize uint64
+	several      bool // work-groups
+}
+
+func newKernel(p *Program, entry *spirv.Kernel) *kernel {
+	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
+	for dim, size := range entry.LocalSize {
+		k.info.GroupSize[dim] = uint64(size)
+	}
+	for _, param := range entry.Function.Params {
+		k.info.Params = append(k.info.Params, lower.Param(param))
+	}
+	needs, err := lower.Reach(entry)
+	if k.err = err; err != nil {
+		return k
+	}
+	for _, v := range needs.Values {
+		switch {
+		case v.Op != spirv.OpVariable:
+		case lower.InMemory(v):
+			k.variables = append(k.variables, v)
+		case v.Type.Storage == spirv.StorageClassWorkgroup:
+			k.info.LocalMemory += uint64(v.Type.Elem.Size)
+		}
+	}
+	for _, f := range needs.Functions {
+		for _, v := range f.Blocks[0].Instructions {
+			if v.Op == spirv.OpVariable {
+				k.info.PrivateMemory += uint64(v.Type.Elem.Size)
+			}
+		}
+	}
+	return k
+}
+
+func (k *kernel) Info() *launch.Info { return &k.info }
+
+func (k *kernel) Run(l *launch.Launch, out *launch.Outcome) {
+	if l.Items() == 0 {
+		return
+	}
+	c, err := k.compile(l)
+	if err == nil {
+		c.launch(l, out)
+		return
+	}
+	f := finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("kernel %s: %v", spirv.Demangle(k.info.Name), err)}
+	if cause, ok := errors.AsType[*lower.Error](err); ok && len(cause.Stack) > 0 {
+		f.Notes = []finding.Note{{Text: "needed", Stack: cause.Stack}}
+	}
+	out.Failed, out.Findings = true, append(out.Findings, f)
+}
+
+func (k *kernel) compile(l *launch.Launch) (*code, error) {
+	if k.err != nil {
+		return nil, k.err
+	}
+	if l.GroupSize() > maxGroupSize {
+		return nil, fmt.Errorf("work-groups of more than %d work-items are not supported", maxGroupSize)
+	}
+	key := shape{l.LocalSize, l.SubGroupSize, l.Items() > l.GroupSize()}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if c := k.compiled[key]; c != nil {
+		return c, nil
+	}
+	f, err := lower.Kernel(k.entry, lower.Config{LocalSize: key.localSize, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses})
+	if err != nil {
+		return nil, err
+	}
+	f.Optimize()
+	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several))
+	if err != nil {
+		return nil, err
+	}
+	if k.compiled == nil || len(k.compiled) == maxShapes {
+		k.compiled = map[shape]*code{}
+	}
+	k.compiled[key] = c
+	return c, nil
+}

@@ -1,0 +1,221 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/clstd"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv/alu"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+// machine runs one batch at a time: a work-group, or several that do not need
+// each other. Each work-item is a lane.
+type machine struct {
+	*code
+	r     *run
+	group check.Group
+	first uint64 // the linear id of the batch's first work-group
+	lanes int    // fewer than Lanes in a last batch
+
+	file    []uint64
+	lookups []lookup
+	aimed   check.Vector
+	taint
+
+	// The running lanes, as a set, as runs, and as spans that may take in idle lanes.
+	// In lockstep, no idle lane needs a register that a calculation writes.
+	active       laneSet
+	runs, spans  []span
+	count, width int // of the lanes in runs, and about the cost of spans
+	spareSets    []laneSet
+
+	schedule
+	steps, budget uint64
+
+	printed    printBuffer
+	operands   [4]uint64
+	components [3 * clstd.MaxComponents]uint64
+	bytes      []byte
+	origins    []*memory.Origin
+}
+
+func (r *run) newMachine() *machine {
+	m, _ := r.idle.Get().(*machine)
+	if m == nil {
+		m = &machine{code: r.code, file: make([]uint64, r.slots), lookups: make([]lookup, r.accesses)}
+	}
+	m.r, m.budget, m.lanes = r, r.checker.StepBudget(), int(min(uint64(r.Lanes), r.launch.Items()))
+	for _, l := range r.leaves {
+		m.file[l.at] = r.input(l.value, 0)
+		for lane := 1; l.varying() && lane < m.lanes; lane++ {
+			m.file[l.at+lane] = r.input(l.value, lane)
+		}
+	}
+	m.activateAll()
+	m.execute(r.prologue)
+	m.dropSet(m.active)
+	return m
+}
+
+// release leaves the machine for another launch.
+func (m *machine) release() {
+	m.group.Release()
+	clear(m.lookups)
+	clear(m.origins)
+	m.r, m.taint = nil, taint{}
+	m.idle.Put(m)
+}
+
+func (m *machine) activateAll() {
+	set := m.newSet()
+	set.addSpan(span{0, m.lanes})
+	m.activate(set)
+}
+
+// begin readies the machine for the launch's next batch.
+func (m *machine) begin() {
+	r, size := m.r, m.Lanes/m.Groups
+	groups := min(uint64(m.Groups), r.groups-r.next)
+	m.first, m.lanes, m.steps = r.next, int(groups)*size, 0
+	r.next += groups
+	m.group.Start(&r.checker, m.first, m.lanes)
+	m.setGroupIDs(int(groups), size)
+	m.forgetTaint()
+	m.activateAll()
+	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
+}
+
+func (m *machine) setGroupIDs(groups, size int) {
+	if len(m.groupIDs) == 0 {
+		return
+	}
+	id, limit := m.r.launch.GroupID(m.first), m.r.launch.Groups()
+	for i := range groups {
+		for _, l := range m.groupIDs {
+			fill(m.row(l.register, span{i * size, (i + 1) * size}), id[l.value.Imm])
+		}
+		for dim := range id {
+			if id[dim]++; id[dim] < limit[dim] {
+				break
+			}
+			id[dim] = 0
+		}
+	}
+}
+
+func fill(row []uint64, x uint64) {
+	for i := range row {
+		row[i] = x
+	}
+}
+
+// row returns a register's values for some lanes, or its one value if it is uniform.
+func (m *machine) row(r register, lanes span) []uint64 {
+	if !r.varying() {
+		return m.file[r.at : r.at+1]
+	}
+	return m.file[r.at+lanes.lo : r.at+lanes.hi]
+}
+
+func (m *machine) get(r register, lane int) uint64 { return m.file[r.slot(lane)] }
+
+// execute runs straight-line code for the active lanes.
+func (m *machine) execute(code []instruction) {
+	f := m.file
+	for i := range code {
+		in := &code[i]
+		switch in.form {
+		case binaryOnce:
+			in.binary(f[in.d.at:][:1], f[in.x.at:][:1], f[in.y.at:][:1])
+		case ternaryOnce:
+			in.ternary(f[in.d.at:][:1], f[in.x.at:][:1], f[in.y.at:][:1], f[in.z.at:][:1])
+		case binaryRows:
+			for _, s := range m.spans {
+				in.binary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:in.x.at+s.hi], m.row(in.y, s))
+			}
+		case ternaryRows:
+			spans := m.spans
+			if in.value.Calc.Code == alu.Call {
+				spans = m.runs
+			}
+			for _, s := range spans {
+				in.ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
+			}
+		default:
+			if m.perform(in); m.r.failed {
+				return
+			}
+			continue
+		}
+		if m.tainted {
+			m.propagate(in)
+		}
+	}
+}
+
+func (m *machine) perform(in *instruction) {
+	switch in.value.Op {
+	case ir.Load:
+		m.load(in)
+	case ir.Store:
+		m.store(in)
+	case ir.Splat:
+		m.move(in.d, in.x, m.spans)
+	case ir.Keep:
+		m.move(in.d, in.x, m.runs)
+	case ir.Undef:
+		m.undefine(in)
+	case ir.Touch:
+		m.touch(in)
+	case ir.Atomic:
+		m.atomic(in)
+	case ir.Copy:
+		m.copy(in)
+	case ir.Forget:
+		for lane := range m.eachLane {
+			m.forget(in, lane)
+		}
+	case ir.CheckIndex:
+		m.checkIndex(in)
+	case ir.Fence:
+		for lane := range m.eachLane {
+			m.group.MemoryFence(lane, m.fenceOrder(in, lane))
+		}
+	case ir.Barrier:
+		m.barrier(in)
+	case ir.Collective:
+		m.collective(in)
+	default:
+		m.call(in)
+	}
+}
+
+// move copies a register for the active lanes, which lie within spans.
+func (m *machine) move(dst, src register, spans []span) {
+	switch {
+	case !dst.varying():
+		m.file[dst.at] = m.file[src.at]
+	case src.varying():
+		for _, s := range spans {
+			copy(m.file[dst.at+s.lo:dst.at+s.hi], m.file[src.at+s.lo:])
+		}
+	default:
+		for _, s := range spans {
+			fill(m.file[dst.at+s.lo:dst.at+s.hi], m.file[src.at])
+		}
+	}
+	if m.tainted {
+		m.moveTaint(dst, src)
+	}
+}
+
+// combine applies the operation of an atomic or a collective.
+func (m *machine) combine(in *instruction, x, y uint64) uint64 {
+	v := m.operands[:]
+	if v[1], v[2] = x, y; in.binary != nil {
+		in.binary(v[:1], v[1:2], v[2:3])
+	} else {
+		in.ternary(v[:1], v[1:2], v[2:3], v[3:])
+	}
+	return v[0]
+}

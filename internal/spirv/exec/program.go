@@ -1,0 +1,132 @@
+// Package exec runs SPIR-V kernels, with every access checked.
+//
+// [Build] makes a [Program] in an address space, and its kernels are launched as
+// any other [launch.Kernel]. A kernel is compiled when it is first launched with a
+// work-group size. The result runs each instruction for many work-items at once.
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/lower"
+)
+
+// maxGlobalBytes bounds a program's module-scope variables together.
+const maxGlobalBytes = 16 << 30
+
+// Program is a built module with its own module-scope variables. It is safe for
+// concurrent use.
+type Program struct {
+	space     *memory.Space
+	kernels   []launch.Kernel
+	addresses map[*spirv.Value]uint64
+	blocks    []*memory.Block
+	globals   map[string]memory.View
+	log       strings.Builder
+}
+
+// Build links modules, sets their specialization constants, and places their
+// variables in a space. An id that no module has, such as ITT's, is ignored.
+//
+// The error is the build log of a failed build: modules that do not link, a
+// constant of the wrong size, or a kernel that needs an import which is missing. A
+// kernel that needs something unsupported does not fail the build. It is named in
+// [Program.Log], and launching it is a finding.
+func Build(space *memory.Space, constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
+	module, err := spirv.Link(modules...)
+	if err != nil {
+		return nil, err
+	}
+	if module, err = module.Specialize(constants); err != nil {
+		return nil, err
+	}
+	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}}
+	kernels, err := p.addKernels(module)
+	if err == nil {
+		err = p.addVariables(module, kernels)
+	}
+	if err != nil {
+		p.Release()
+		return nil, err
+	}
+	for _, k := range kernels {
+		if k.err != nil {
+			fmt.Fprintf(&p.log, "kernel %s cannot be run: %v\n", spirv.Demangle(k.info.Name), k.err)
+		}
+	}
+	return p, nil
+}
+
+func (p *Program) addKernels(module *spirv.Module) (kernels []*kernel, err error) {
+	for _, entry := range module.Kernels {
+		k := newKernel(p, entry)
+		if errors.Is(k.err, spirv.ErrUnresolved) {
+			err = errors.Join(err, fmt.Errorf("kernel %s: %w", spirv.Demangle(entry.Name), k.err))
+		}
+		kernels, p.kernels = append(kernels, k), append(p.kernels, k)
+	}
+	return kernels, err
+}
+
+func (p *Program) addVariables(module *spirv.Module, kernels []*kernel) error {
+	variables := slices.DeleteFunc(slices.Clone(module.Globals), func(v *spirv.Value) bool { return !lower.InMemory(v) })
+	var total uint64
+	for _, v := range variables {
+		if total += uint64(v.Type.Elem.Size); total > maxGlobalBytes {
+			return fmt.Errorf("the program's variables take more than the limit of %d bytes", uint64(maxGlobalBytes))
+		}
+		block, err := p.space.Device(uint64(v.Type.Elem.Size), lower.Owner{What: "global variable", Variable: v})
+		if err != nil {
+			return err
+		}
+		p.addresses[v], p.blocks = block.Address(), append(p.blocks, block)
+		if name := v.HostName(); name != "" {
+			p.globals[name] = block.View()
+		}
+	}
+	for i, v := range variables {
+		err := lower.Initialize(v, p.blocks[i], p.addresses)
+		for _, k := range kernels {
+			if err != nil && k.err == nil && slices.Contains(k.variables, v) {
+				k.err = fmt.Errorf("variable %s: %w", v.Name(), err)
+			}
+		}
+	}
+	return nil
+}
+
+// Kernels returns the entry points, in the order of the modules. Their names are
+// those that the host asks for, which C++ compilers mangle.
+func (p *Program) Kernels() []launch.Kernel { return p.kernels }
+
+// Kernel returns the entry point of that name, or nil.
+func (p *Program) Kernel(name string) launch.Kernel {
+	for _, k := range p.kernels {
+		if k.Info().Name == name {
+			return k
+		}
+	}
+	return nil
+}
+
+// Global returns the bytes of a device global, by its host name.
+func (p *Program) Global(name string) (memory.View, bool) {
+	view, ok := p.globals[name]
+	return view, ok
+}
+
+// Log returns the log of the build, which is empty if there is nothing to say.
+func (p *Program) Log() string { return p.log.String() }
+
+// Release frees the program's variables, once none of its kernels will run again.
+func (p *Program) Release() {
+	for _, block := range p.blocks {
+		p.space.Free(block)
+	}
+}

@@ -1,0 +1,172 @@
+package exec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+// run is one launch.
+type run struct {
+	*code
+	launch    *launch.Launch
+	out       *launch.Outcome
+	checker   check.Checker
+	variables map[*ir.Value]check.Variable
+
+	groups, next uint64 // all work-groups, and the first that has not begun
+	failed       bool
+
+	resolved map[check.Site]check.Site
+	byStack  map[string]check.Site
+}
+
+func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
+	r := &run{code: c, launch: l, out: out, groups: l.Items() / l.GroupSize()}
+	r.checker.Start(l, out, r, c.Traits)
+	returned := false
+	defer func() {
+		out.Failed = out.Failed || !returned
+		r.checker.Finish()
+	}()
+	r.declare()
+	m := r.newMachine()
+	r.declareWrites(m)
+	r.runGroups(m)
+	returned = true
+}
+
+func (r *run) declare() {
+	if len(r.Variables) > 0 {
+		r.variables = make(map[*ir.Value]check.Variable, len(r.Variables))
+	}
+	for _, v := range r.Variables {
+		s := v.Storage()
+		size := s.Size
+		if s.Param >= 0 {
+			size = r.launch.Args[s.Param].Size
+		}
+		r.variables[v] = r.checker.Declare(s.Space, size, s.Owner)
+	}
+	for _, v := range r.kernel.variables {
+		r.checker.Find(r.kernel.program.addresses[v]).Constant = v.Type.Storage == spirv.StorageClassUniformConstant
+	}
+}
+
+func (r *run) declareWrites(m *machine) {
+	if r.writesUnknown {
+		return
+	}
+	objects := make([]*check.Object, len(r.writeRoots))
+	for i, root := range r.writeRoots {
+		if objects[i] = r.checker.Find(m.file[root.at]); !objects[i].Holds(m.file[root.at], 0) {
+			return
+		}
+	}
+	r.checker.WritesOnlyTo(objects)
+}
+
+// runGroups runs the work-groups one after another. If they wait for each other,
+// it begins more and more of them, and takes turns.
+func (r *run) runGroups(m *machine) {
+	var waiting []*machine
+	for !r.failed && r.next < r.groups && len(waiting) == 0 {
+		if m.begin(); !m.run() {
+			waiting, m = append(waiting, m), nil
+		}
+		for len(waiting) > 0 && !r.failed {
+			waiting = slices.DeleteFunc(r.beginMore(waiting), func(other *machine) bool {
+				if r.failed || !other.run() {
+					return false
+				}
+				m = other
+				return true
+			})
+		}
+	}
+	if !r.failed {
+		m.release()
+	}
+}
+
+func (r *run) beginMore(waiting []*machine) []*machine {
+	for range len(waiting)/2 + 1 {
+		if r.next < r.groups && len(waiting)*r.slots <= maxSlots {
+			m := r.newMachine()
+			m.begin()
+			waiting = append(waiting, m)
+		}
+	}
+	return waiting
+}
+
+// input returns an invariant leaf's value for a lane.
+func (r *run) input(v *ir.Value, lane int) uint64 {
+	switch v.Op {
+	case ir.Const:
+		return v.Imm
+	case ir.Variable:
+		return r.variables[v].Address
+	}
+	l := r.launch
+	switch v.Detail {
+	case ir.LocalID:
+		return l.LocalID(uint64(lane) % l.GroupSize())[v.Imm]
+	case ir.LocalIndex:
+		return uint64(lane) % l.GroupSize()
+	case ir.NumGroups:
+		return l.Groups()[v.Imm]
+	case ir.GlobalOffset:
+		return l.Offset[v.Imm]
+	case ir.WorkDims:
+		return uint64(l.Dims)
+	}
+	return r.argument(int(uint32(v.Imm)), int(v.Imm>>32))
+}
+
+func (r *run) argument(index, offset int) uint64 {
+	arg := &r.launch.Args[index]
+	switch r.kernel.info.Params[index].Kind {
+	case launch.Pointer:
+		return r.checker.Pointer(arg)
+	case launch.Image:
+		return uint64(index) + 1
+	case launch.Sampler:
+		return ir.PackSampler(arg.Sampler)
+	}
+	var word [8]byte
+	copy(word[:], arg.Bytes[offset:])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Name, Stack and Resolve make a run a [check.Source].
+
+func (r *run) Name() string { return r.name() }
+
+func (r *run) Stack(site check.Site) []finding.Frame {
+	if site == 0 {
+		return nil
+	}
+	return r.places[site-1].Stack()
+}
+
+func (r *run) Resolve(site check.Site) check.Site {
+	first, known := r.resolved[site]
+	if !known {
+		if r.resolved == nil {
+			r.resolved, r.byStack = map[check.Site]check.Site{}, map[string]check.Site{}
+		}
+		key := fmt.Sprint(r.Stack(site))
+		if first, known = r.byStack[key]; !known {
+			first, r.byStack[key] = site, site
+		}
+		r.resolved[site] = first
+	}
+	return first
+}

@@ -1,0 +1,205 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+// How long lanes poll before others get their turn.
+const (
+	lapsPerTurn  = 16      // round a loop, before the rest of the work-group
+	idleTurns    = 8       // in which no atomic changed anything, before other work-groups
+	maxBusyTurns = 1 << 12 // in which one did
+)
+
+// waiting is some lanes at the start of a block.
+type waiting struct {
+	block *block
+	lanes laneSet
+}
+
+// schedule says where the lanes are that do not run. Each list has the earliest
+// block last, and no block twice.
+type schedule struct {
+	ready   []waiting
+	parked  []waiting // at a gate, for lanes that have yet to come
+	polling []waiting // until no others can run
+
+	laps, turns int
+	changed     bool // an atomic has changed memory in this turn
+}
+
+func (m *machine) enqueue(list *[]waiting, b *block, lanes laneSet) {
+	i := len(*list)
+	for i > 0 && (*list)[i-1].block.index < b.index {
+		i--
+	}
+	if i > 0 && (*list)[i-1].block == b {
+		(*list)[i-1].lanes.add(lanes)
+		m.dropSet(lanes)
+		return
+	}
+	*list = slices.Insert(*list, i, waiting{b, lanes})
+}
+
+// run runs the batch and reports whether it is over. If not, it seems to be
+// waiting for another work-group.
+func (m *machine) run() (over bool) {
+	defer m.flush()
+	for m.turns = 0; !m.r.failed; {
+		switch n := len(m.ready); {
+		case n > 0:
+			next := m.ready[n-1]
+			if m.ready = m.ready[:n-1]; m.admit(&next) {
+				m.proceed(next)
+			}
+		case len(m.polling) > 0:
+			m.ready, m.polling = m.polling, m.ready
+			if m.turns++; !m.changed {
+				m.turns += maxBusyTurns / idleTurns
+			}
+			if m.changed = false; m.turns >= maxBusyTurns {
+				return false
+			}
+		case len(m.parked) > 0:
+			m.proceed(m.breakGate())
+		default:
+			return true
+		}
+	}
+	return true
+}
+
+// proceed runs some lanes for as long as theirs is the earliest block.
+func (m *machine) proceed(next waiting) {
+	m.activate(next.lanes)
+	for b := next.block; b != nil && !m.r.failed; b = m.branch(b) {
+		m.execute(b.code)
+		m.r.out.Work += b.steps * uint64(m.count)
+		if m.steps += b.steps * uint64(m.width) / 8; m.steps > m.budget && !m.r.failed {
+			m.group.Hang(m.runs[0].lo, b.site)
+			m.r.failed = true
+		}
+	}
+}
+
+// branch ends a block. It returns the next, unless the lanes must wait their turn.
+func (m *machine) branch(b *block) *block {
+	switch len(b.edges) {
+	case 0:
+		m.dropSet(m.active)
+		return nil
+	case 1:
+		return m.follow(&b.edges[0])
+	}
+	if m.tainted {
+		m.mustBeDefined(b.cond, b.site, "decides a branch")
+	}
+	if !b.cond.varying() {
+		return m.follow(&b.edges[^m.file[b.cond.at]&1])
+	}
+	taken := m.where(b.cond)
+	if all := slices.Equal(taken, m.active); all || taken.empty() {
+		if m.dropSet(taken); all {
+			return m.follow(&b.edges[0])
+		}
+		return m.follow(&b.edges[1])
+	}
+	m.active.remove(taken)
+	sets, early := [2]laneSet{taken, m.active}, 0
+	if b.edges[1].to.index < b.edges[0].to.index {
+		early = 1
+	}
+	// The later edge goes first, because going round a loop overwrites what leaving it reads.
+	late := &b.edges[1-early]
+	if len(late.moves) > 0 {
+		m.activate(sets[1-early])
+		m.cross(late)
+	}
+	m.enqueue(&m.ready, late.to, sets[1-early])
+	m.activate(sets[early])
+	return m.follow(&b.edges[early])
+}
+
+func (m *machine) cross(e *edge) {
+	spans := m.runs
+	if e.back {
+		spans = m.spans
+	}
+	for _, mv := range e.moves {
+		m.move(mv.dst, mv.src, spans)
+	}
+}
+
+func (m *machine) follow(e *edge) *block {
+	m.cross(e)
+	if e.polls {
+		if m.laps++; m.laps%lapsPerTurn == 0 {
+			m.enqueue(&m.polling, e.to, m.active)
+			return nil
+		}
+	}
+	if n := len(m.ready); e.to.gate == ir.Active && (n == 0 || e.to.index < m.ready[n-1].block.index) {
+		return e.to
+	}
+	m.enqueue(&m.ready, e.to, m.active)
+	return nil
+}
+
+// party returns the lanes of the work-group or sub-group that a lane is in.
+func (m *machine) party(scope ir.Scope, lane int) span {
+	if scope == ir.WorkGroup {
+		return span{0, m.lanes}
+	}
+	size := int(m.r.launch.SubGroupSize)
+	return span{lane - lane%size, min(m.lanes, lane-lane%size+size)}
+}
+
+// admit parks those lanes at a gate whose party is not complete, and reports
+// whether any are left to run.
+func (m *machine) admit(w *waiting) bool {
+	if w.block.gate == ir.Active {
+		return true
+	}
+	arrived := w.lanes
+	if i := slices.IndexFunc(m.parked, func(p waiting) bool { return p.block == w.block }); i >= 0 {
+		arrived.add(m.parked[i].lanes)
+		m.dropSet(m.parked[i].lanes)
+		m.parked = slices.Delete(m.parked, i, i+1)
+	}
+	w.lanes = m.newSet()
+	for lane := arrived.firstIn(0); lane < m.lanes; {
+		party := m.party(w.block.gate, lane)
+		if arrived.firstOut(party.lo) >= party.hi {
+			w.lanes.addSpan(party)
+		}
+		lane = arrived.firstIn(party.hi)
+	}
+	if arrived.remove(w.lanes); arrived.empty() {
+		m.dropSet(arrived)
+	} else {
+		m.enqueue(&m.parked, w.block, arrived)
+	}
+	if w.lanes.empty() {
+		m.dropSet(w.lanes)
+		return false
+	}
+	return true
+}
+
+// breakGate reports lanes that wait for others which will never come, and lets
+// them through.
+func (m *machine) breakGate() waiting {
+	// Those who wait for their sub-group may yet come to the work-group's gate.
+	i := slices.IndexFunc(m.parked, func(w waiting) bool { return w.block.gate == ir.SubGroup })
+	what := "sub-group barrier or collective"
+	if i < 0 {
+		i, what = len(m.parked)-1, "barrier"
+	}
+	w := m.parked[i]
+	m.parked = slices.Delete(m.parked, i, i+1)
+	lane := w.lanes.firstIn(0)
+	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.firstOut(m.party(w.block.gate, lane).lo))
+	return w
+}

@@ -1,0 +1,161 @@
+package ir
+
+import "slices"
+
+// Loop is a run of blocks. Work-items go back only from its last, the latch, to
+// its first, the header.
+type Loop struct {
+	Header, Latch *Block
+	Parent        *Loop
+	// Irreducible is set if the loop can be entered elsewhere than at its header.
+	Irreducible bool
+	// Polls is set if a work-item may be waiting in it for another.
+	Polls bool
+
+	furthestExit int
+	divergent    bool // work-items may leave at different times
+}
+
+// Contains reports whether a block is in the loop.
+func (l *Loop) Contains(b *Block) bool { return l.Header.Index <= b.Index && b.Index <= l.Latch.Index }
+
+// order arranges the blocks so that each loop is one run, and every other edge
+// goes forward. Always running the earliest block that has work-items waiting
+// then brings them together again as soon as is possible.
+func (f *Func) order() {
+	entry := f.Blocks[0]
+	o := orderer{Func: f, nodes: make([]node, len(f.Blocks))}
+	f.Blocks = o.arrange(nil, entry, nil)
+	f.renumber()
+	for _, b := range f.Blocks {
+		for _, next := range b.Succs {
+			for l := b.Loop; l != nil && !l.Contains(next); l = l.Parent {
+				l.furthestExit = max(l.furthestExit, next.Index)
+			}
+			for l := next.Loop; l != nil && !l.Contains(b); l = l.Parent {
+				l.Irreducible = l.Irreducible || next != l.Header
+			}
+		}
+	}
+}
+
+// orderer finds strongly connected components, after Tarjan, and then those
+// inside each once the edges to its header are taken away.
+type orderer struct {
+	*Func
+	nodes []node // by Block.Index
+	clock int
+	stack []*Block
+}
+
+type node struct {
+	number, low int
+	stacked     bool
+}
+
+// arrange appends the blocks of a loop, or of the function, that start leads to.
+func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
+	for _, component := range slices.Backward(o.connect(nil, start, start, within)) {
+		header := component[0]
+		if len(component) == 1 && (header == start || !slices.Contains(header.Succs, header)) {
+			out = append(out, header)
+			continue
+		}
+		loop := &Loop{Header: header, Parent: within}
+		for _, b := range component {
+			b.Loop, o.nodes[b.Index] = loop, node{}
+		}
+		out = o.closeLoop(o.arrange(out, header, loop), loop)
+	}
+	return out
+}
+
+// connect appends the components that b leads to, later ones first.
+func (o *orderer) connect(found [][]*Block, b, start *Block, within *Loop) [][]*Block {
+	o.clock++
+	n, depth := &o.nodes[b.Index], len(o.stack)
+	*n, o.stack = node{o.clock, o.clock, true}, append(o.stack, b)
+	for _, next := range slices.Backward(b.Succs) {
+		if next == start || next.Loop != within {
+			continue
+		}
+		if other := &o.nodes[next.Index]; other.number == 0 {
+			found = o.connect(found, next, start, within)
+			n.low = min(n.low, other.low)
+		} else if other.stacked {
+			n.low = min(n.low, other.number)
+		}
+	}
+	if n.low == n.number {
+		found = append(found, slices.Clone(o.stack[depth:]))
+		for _, member := range o.stack[depth:] {
+			o.nodes[member.Index].stacked = false
+		}
+		o.stack = o.stack[:depth]
+	}
+	return found
+}
+
+// closeLoop gives a loop, whose blocks end out, its one latch.
+func (o *orderer) closeLoop(out []*Block, loop *Loop) []*Block {
+	header := loop.Header
+	back := slices.DeleteFunc(slices.Clone(header.Preds), func(pred *Block) bool {
+		l := pred.Loop
+		for l != nil && l != loop {
+			l = l.Parent
+		}
+		return l == nil
+	})
+	if loop.Latch = out[len(out)-1]; len(back) == 1 && back[0].Loop == loop {
+		return out
+	}
+	latch := &Block{Loop: loop, Preds: back, Place: back[0].Place}
+	for _, phi := range header.Phis {
+		merged := o.NewPhi(latch, phi.Bits)
+		for _, pred := range back {
+			merged.Args = append(merged.Args, phi.Args[slices.Index(header.Preds, pred)])
+		}
+		if sole := soleArgument(merged); sole != nil {
+			merged, latch.Phis = sole, latch.Phis[:len(latch.Phis)-1]
+		}
+		phi.Args = append(phi.Args, merged)
+	}
+	Link(latch, header)
+	for _, pred := range back {
+		header.dropPred(pred)
+		replaceBlock(pred.Succs, header, latch)
+	}
+	loop.Latch = latch
+	return append(out, latch)
+}
+
+// Gate returns the work-items that must all be there before v runs. It is Active
+// if there are none.
+func (v *Value) Gate() Scope {
+	switch detail := v.Detail.(type) {
+	case Scope:
+		return detail
+	case *Gathering:
+		return detail.Scope
+	}
+	return Active
+}
+
+// splitAtGates makes each instruction that work-items wait at the first of a block.
+func (f *Func) splitAtGates() {
+	for _, b := range slices.Clone(f.Blocks) {
+		for i, v := range slices.Backward(b.Code) {
+			if i == 0 || v.Gate() == Active {
+				continue
+			}
+			rest := f.NewBlock()
+			rest.absorb(&Block{Code: b.Code[i:], Cond: b.Cond, Place: b.Place})
+			rest.Succs = b.Succs
+			for _, next := range b.Succs {
+				replaceBlock(next.Preds, b, rest)
+			}
+			b.Code, b.Succs, b.Cond = b.Code[:i], nil, nil
+			Link(b, rest)
+		}
+	}
+}

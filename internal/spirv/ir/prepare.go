@@ -1,0 +1,232 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/alu"
+)
+
+// Plan says how a kernel's work-items can be run together.
+type Plan struct {
+	// Groups is the number of work-groups that run as one batch, of that many Lanes.
+	Groups, Lanes int
+	// Lockstep is set if running the earliest block first is sure to bring every
+	// work-item to each barrier at once, and none waits for another elsewhere.
+	// Otherwise they must be able to overtake each other, so no value that changes
+	// is uniform.
+	Lockstep bool
+	Traits   check.Traits
+	// Variables are those that are left in memory.
+	Variables []*Value
+
+	roots []*Value // by ID
+}
+
+// Root returns the value that a pointer was derived from by offsets alone. It
+// says which object the pointer must stay in.
+func (p *Plan) Root(pointer *Value) *Value {
+	for pointer.Op == Keep || pointer.Op == Splat || pointer.Is(alu.Offset) {
+		if pointer.Op == Keep && p.Root(pointer.Args[0]).Block != nil {
+			return pointer
+		}
+		pointer = pointer.Args[0]
+	}
+	if pointer.ID < len(p.roots) && p.roots[pointer.ID] != nil {
+		return p.roots[pointer.ID]
+	}
+	return pointer
+}
+
+// batchLanes is how many work-items are enough to hide the cost of dispatch.
+const batchLanes = 256
+
+// Prepare orders the blocks of an optimised kernel and finds which values are
+// uniform, for work-groups of a size. With several set, a launch has more than one.
+func (f *Func) Prepare(groupSize int, several bool) *Plan {
+	p := &Plan{Groups: 1}
+	f.deferReads()
+	used := f.sweep()
+	cooperates := p.survey(f, used)
+	f.splitAtGates()
+	f.order()
+	p.findRoots(f)
+	polls := p.findPolling(f, used)
+	if several && !cooperates && !polls && !p.Traits.Acquires {
+		p.Groups = max(1, batchLanes/groupSize)
+	}
+	if p.Lanes = groupSize * p.Groups; p.Lanes == 1 {
+		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
+		return p
+	}
+	p.Lockstep = p.findVarying(f) && !polls
+	for v := range f.Values {
+		v.Varying = v.Varying || !p.Lockstep
+	}
+	f.dropKeeps(!p.Lockstep)
+	return p
+}
+
+// survey lists the variables and finds the traits. It reports whether work-items
+// need their group: they wait for each other or share local memory.
+func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
+	listed := map[*Value]bool{}
+	observes, orders := false, false
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			if arg.Op == Variable && !listed[arg] {
+				listed[arg], p.Variables = true, append(p.Variables, arg)
+				cooperates = cooperates || arg.Storage().Space == check.Local
+			}
+		}
+		switch v.Op {
+		case Load:
+			a := v.Access()
+			a.Unseen = a.Unseen || a.Partial && !used[v.ID]
+		case Barrier, Collective:
+			p.Traits.Barriers, cooperates = true, true
+			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
+		case Fence:
+			orders = true
+		case Atomic:
+			observes = observes || used[v.ID]
+			orders = orders || v.Args[1].Op != Const || OrderOf(v.Args[1].Imm) != check.Relaxed
+		}
+	}
+	p.Traits.Acquires = observes && orders
+	return cooperates
+}
+
+// OrderOf returns the memory order in some memory semantics.
+func OrderOf(semantics uint64) (order check.Order) {
+	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsAcquire|both) != 0 {
+		order |= check.Acquire
+	}
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsRelease|both) != 0 {
+		order |= check.Release
+	}
+	return order
+}
+
+// FenceOf returns the memory spaces in some memory semantics.
+func FenceOf(semantics uint64) (fence check.Fence) {
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsCrossWorkgroupMemory|spirv.MemorySemanticsImageMemory) != 0 {
+		fence |= check.GlobalFence
+	}
+	if spirv.MemorySemantics(semantics)&spirv.MemorySemanticsWorkgroupMemory != 0 {
+		fence |= check.LocalFence
+	}
+	return fence
+}
+
+// findRoots finds the phis and selects whose pointers all come from one argument
+// or variable.
+func (p *Plan) findRoots(f *Func) {
+	p.roots = make([]*Value, f.NumValues)
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Values {
+			if v.Bits != 64 || v.Op != Phi && !v.Is(alu.Select) || p.roots[v.ID] == v {
+				continue
+			}
+			if root := p.commonRoot(v); root != p.roots[v.ID] {
+				p.roots[v.ID], changed = root, true
+			}
+		}
+	}
+}
+
+// commonRoot returns nil if nothing is known yet, and v if its roots differ.
+func (p *Plan) commonRoot(v *Value) *Value {
+	common, choices := p.roots[v.ID], v.Args
+	if v.Op != Phi {
+		choices = choices[1:]
+	}
+	for _, choice := range choices {
+		root := base(choice)
+		if root.Op == Phi || root.Is(alu.Select) {
+			root = p.roots[root.ID]
+		}
+		switch {
+		case root == nil || root.Op == Undef:
+		case root.Block != nil || common != nil && root != common:
+			return v
+		default:
+			common = root
+		}
+	}
+	return common
+}
+
+// users returns the phis and instructions that use each value, by ID.
+func (f *Func) users() [][]*Value {
+	users := make([][]*Value, f.NumValues)
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			users[arg.ID] = append(users[arg.ID], v)
+		}
+	}
+	return users
+}
+
+// findPolling marks the loops that hold an atomic or volatile read, and a branch
+// that such a read may decide. It reports whether there are any.
+func (p *Plan) findPolling(f *Func, used []bool) (polls bool) {
+	var work []*Value
+	reads := map[*Loop]bool{}
+	for v := range f.Values {
+		if (v.Op == Atomic || v.Op == Load && v.Access().Volatile) && used[v.ID] {
+			work = append(work, v)
+			for l := v.Block.Loop; l != nil; l = l.Parent {
+				reads[l] = true
+			}
+		}
+	}
+	if len(work) == 0 {
+		return false
+	}
+	atomics := slices.ContainsFunc(work, func(v *Value) bool { return v.Op == Atomic })
+	depends := p.dependents(f, work)
+	decides := false
+	for _, b := range f.Blocks {
+		if b.Cond == nil || !depends[b.Cond.ID] {
+			continue
+		}
+		decides = true
+		for l := b.Loop; l != nil; l = l.Parent {
+			l.Polls = reads[l]
+			polls = polls || l.Polls
+		}
+	}
+	// Without memory orders, an atomic that decides something is taken for a lock or a flag.
+	f.AtomicsOrder = f.AtomicsOrder && atomics && decides
+	p.Traits.Acquires = p.Traits.Acquires || f.AtomicsOrder
+	return polls
+}
+
+// dependents returns which values, by ID, may be computed from some others,
+// perhaps by way of a local or private variable.
+func (p *Plan) dependents(f *Func, work []*Value) []bool {
+	users, depends := f.users(), make([]bool, f.NumValues)
+	loads := map[*Value][]*Value{}
+	for v := range f.Values {
+		if v.Op == Load && p.Root(v.Args[0]).Op == Variable {
+			loads[p.Root(v.Args[0])] = append(loads[p.Root(v.Args[0])], v)
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		if work = work[:len(work)-1]; depends[v.ID] {
+			continue
+		}
+		depends[v.ID], work = true, append(work, users[v.ID]...)
+		if v.Op == Store {
+			root := p.Root(v.Args[0])
+			work = append(work, loads[root]...)
+			delete(loads, root)
+		}
+	}
+	return depends
+}

@@ -1,0 +1,191 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// candidate is a private variable that may become values, one for each slice
+// that is only ever accessed whole.
+type candidate struct {
+	escapes bool
+	cuts    []uint64 // the offsets at which slices start or end
+	covered map[uint64]bool
+	first   int // the number of its first slice
+	origin  *memory.Origin
+}
+
+// slice is a part of a promoted variable.
+type slice struct {
+	bits   uint8
+	origin *memory.Origin
+}
+
+type sliceIn struct {
+	slice int
+	block *Block
+}
+
+// promoter builds SSA form on demand, after Braun et al.
+type promoter struct {
+	*Func
+	variables      map[*Value]*candidate
+	slices         []slice
+	atEnd, atStart map[sliceIn]*Value
+	incomplete     []sliceIn // phis that lack their arguments
+	undefined      []*Value  // for the start of the entry block
+}
+
+// promote turns the private variables that are accessed only at constant offsets
+// within their bounds into values, and reports whether there were any.
+func (f *Func) promote() bool {
+	p := promoter{Func: f, variables: map[*Value]*candidate{}, atEnd: map[sliceIn]*Value{}, atStart: map[sliceIn]*Value{}}
+	if !p.choose() {
+		return false
+	}
+	for _, b := range f.Blocks {
+		p.rewrite(b)
+	}
+	for i := 0; i < len(p.incomplete); i++ {
+		key := p.incomplete[i]
+		phi := p.atStart[key]
+		for _, pred := range key.block.Preds {
+			phi.Args = append(phi.Args, p.read(key.slice, pred))
+		}
+	}
+	f.Blocks[0].Code = append(p.undefined, f.Blocks[0].Code...)
+	return true
+}
+
+func (p *promoter) choose() bool {
+	var order []*candidate
+	for v := range p.Values {
+		for i, arg := range v.Args {
+			variable, offset := Displaced(arg)
+			if variable.Op != Variable || variable.Storage().Space != check.Private {
+				continue
+			}
+			c := p.variables[variable]
+			if c == nil {
+				c = &candidate{covered: map[uint64]bool{}, origin: originOf(variable.Storage())}
+				p.variables[variable], order = c, append(order, c)
+			}
+			c.note(v, i, offset, variable.Storage().Size)
+		}
+	}
+	found := false
+	for _, c := range order {
+		if c.escapes {
+			continue
+		}
+		slices.Sort(c.cuts)
+		c.cuts, c.first, found = slices.Compact(c.cuts), len(p.slices), true
+		for i := 1; i < len(c.cuts); i++ {
+			s := slice{origin: c.origin}
+			if c.covered[c.cuts[i-1]] {
+				s.bits = uint8(8 * (c.cuts[i] - c.cuts[i-1]))
+			}
+			p.slices = append(p.slices, s)
+		}
+	}
+	return found
+}
+
+// note considers argument i of v, which is at an offset in the variable.
+func (c *candidate) note(v *Value, i int, offset, size uint64) {
+	if pointer, _ := Displaced(v); pointer != v || v.Op == Forget {
+		return
+	}
+	a := v.Access()
+	if i != 0 || v.Op != Load && v.Op != Store || offset > size || a.Size > size-offset || offset%max(a.Align, 1) != 0 {
+		c.escapes = true
+		return
+	}
+	c.cuts = append(c.cuts, offset, offset+a.Size)
+	for at := range a.Size {
+		c.covered[offset+at] = true
+	}
+}
+
+func (p *promoter) rewrite(b *Block) {
+	code, build := b.Code, Builder{Func: p.Func, Block: b}
+	b.Code = make([]*Value, 0, len(code))
+	for _, v := range code {
+		var c *candidate
+		var offset uint64
+		if v.Op == Load || v.Op == Store || v.Op == Forget {
+			var variable *Value
+			variable, offset = Displaced(v.Args[0])
+			c = p.variables[variable]
+		}
+		switch {
+		case c == nil || c.escapes:
+			build.add(v)
+		case v.Op == Forget:
+			p.forget(&build, c)
+		default:
+			p.access(&build, v, c, offset)
+		}
+	}
+}
+
+func (p *promoter) forget(build *Builder, c *candidate) {
+	for i := c.first; i < c.first+len(c.cuts)-1; i++ {
+		if p.slices[i].bits != 0 {
+			p.atEnd[sliceIn{i, build.Block}] = build.Undef(p.slices[i].bits, c.origin)
+		}
+	}
+}
+
+func (p *promoter) access(build *Builder, v *Value, c *candidate, offset uint64) {
+	var loaded *Value
+	i, _ := slices.BinarySearch(c.cuts, offset)
+	for ; c.cuts[i] < offset+v.Access().Size; i++ {
+		key := sliceIn{c.first + i, build.Block}
+		if v.Op == Store {
+			p.atEnd[key] = build.Extract(v.Args[1].current(), uint8(8*(c.cuts[i]-offset)), p.slices[key.slice].bits)
+			continue
+		}
+		part := p.atEnd[key]
+		if part == nil {
+			part = p.entering(key)
+		}
+		if loaded != nil {
+			part = build.Concat(loaded, part)
+		}
+		loaded = part
+	}
+	v.replacement = loaded
+}
+
+// read returns a slice's value at the end of a block.
+func (p *promoter) read(slice int, b *Block) *Value {
+	for {
+		key := sliceIn{slice, b}
+		if v := p.atEnd[key]; v != nil {
+			return v
+		}
+		if len(b.Preds) != 1 || p.atStart[key] != nil {
+			return p.entering(key)
+		}
+		b = b.Preds[0]
+	}
+}
+
+// entering returns a slice's value at the start of a block.
+func (p *promoter) entering(key sliceIn) *Value {
+	v := p.atStart[key]
+	if v != nil {
+		return v
+	}
+	if s := p.slices[key.slice]; len(key.block.Preds) == 0 {
+		v = p.NewValue(Undef, s.bits)
+		v.Detail, v.Block, p.undefined = s.origin, key.block, append(p.undefined, v)
+	} else {
+		v, p.incomplete = p.NewPhi(key.block, s.bits), append(p.incomplete, key)
+	}
+	p.atStart[key] = v
+	return v
+}

@@ -1,0 +1,70 @@
+package lower
+
+import (
+	"github.com/urmock/urmock/internal/clstd"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/alu"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+var modifications = map[spirv.Op]alu.Code{
+	spirv.OpAtomicIAdd: alu.Add, spirv.OpAtomicISub: alu.Sub, spirv.OpAtomicFAddEXT: alu.FAdd,
+	spirv.OpAtomicSMin: alu.SMin, spirv.OpAtomicUMin: alu.UMin, spirv.OpAtomicSMax: alu.SMax, spirv.OpAtomicUMax: alu.UMax,
+	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
+}
+
+// atomic translates atomics and fences. Their scopes are not modelled: each
+// counts as reaching the whole device.
+func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
+	bits := uint8(v.Type.Bits)
+	emit := func(update ir.Update, combine alu.Op, operands ...*ir.Value) *ir.Value {
+		if bits < 8 || bits&(bits-1) != 0 {
+			l.unsupported("%s is not supported on %d bits", v.Op, bits)
+		}
+		combine.Bits = bits
+		args := append([]*ir.Value{l.follow(l.value(v.Args[0])), l.scalar(v.Args[2])}, operands...)
+		return l.Emit(ir.Atomic, bits, &ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine}, args...)
+	}
+	switch v.Op {
+	case spirv.OpMemoryBarrier:
+		l.Emit(ir.Fence, 0, nil, l.scalar(v.Args[1]))
+	case spirv.OpAtomicLoad:
+		return one(emit(ir.Observe, alu.Op{})), true
+	case spirv.OpAtomicStore:
+		bits = l.scalar(v.Args[3]).Bits
+		emit(ir.Exchange, alu.Op{}, l.scalar(v.Args[3]))
+	case spirv.OpAtomicExchange:
+		return one(emit(ir.Exchange, alu.Op{}, l.scalar(v.Args[3]))), true
+	case spirv.OpAtomicFlagClear:
+		bits = 32
+		emit(ir.Exchange, alu.Op{}, l.Const(bits, 0))
+	case spirv.OpAtomicFlagTestAndSet:
+		bits = 32
+		return one(l.With(alu.NotEqual, emit(ir.Exchange, alu.Op{}, l.Const(bits, 1)), 0)), true
+	case spirv.OpAtomicCompareExchange, spirv.OpAtomicCompareExchangeWeak:
+		return one(emit(ir.CompareExchange, alu.Op{}, l.scalar(v.Args[4]), l.scalar(v.Args[5]))), true
+	case spirv.OpAtomicIIncrement:
+		return one(emit(ir.Modify, alu.Op{Code: alu.Add}, l.Const(bits, 1))), true
+	case spirv.OpAtomicIDecrement:
+		return one(emit(ir.Modify, alu.Op{Code: alu.Sub}, l.Const(bits, 1))), true
+	case spirv.OpAtomicFMinEXT:
+		return one(emit(ir.Modify, l.floatExtreme(spirv.StdFmin, bits), l.scalar(v.Args[3]))), true
+	case spirv.OpAtomicFMaxEXT:
+		return one(emit(ir.Modify, l.floatExtreme(spirv.StdFmax, bits), l.scalar(v.Args[3]))), true
+	default:
+		code, ok := modifications[v.Op]
+		if !ok {
+			return value{}, false
+		}
+		return one(emit(ir.Modify, alu.Op{Code: code}, l.scalar(v.Args[3]))), true
+	}
+	return value{}, true
+}
+
+func (l *lowerer) floatExtreme(std spirv.Std, bits uint8) alu.Op {
+	f := clstd.Componentwise(std, int(bits))
+	if f == nil {
+		l.unsupported("there is no float of %d bits", bits)
+	}
+	return alu.Op{Code: alu.Call, Bits: bits, Func: f}
+}

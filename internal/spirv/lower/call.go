@@ -1,0 +1,81 @@
+package lower
+
+import (
+	"strings"
+
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/ir"
+	"github.com/urmock/urmock/itt"
+)
+
+// Reach is [spirv.Kernel.Reach] without the functions that the device provides.
+func Reach(k *spirv.Kernel) (*spirv.Needs, error) {
+	return k.Reach(func(f *spirv.Function) bool { return provider(f) != nil })
+}
+
+// provider returns the translation of a call to a function of the device, or nil.
+func provider(f *spirv.Function) func(*lowerer, *spirv.Value) value {
+	switch name := f.Name; {
+	case name == "__devicelib_assert_fail", name == "__assert_fail":
+		return (*lowerer).assertion
+	case strings.HasPrefix(name, "__itt_offload_") && strings.HasSuffix(name, "_stub"):
+		return (*lowerer).annotation
+	case len(f.Blocks) == 0 && (strings.HasPrefix(name, "llvm.") || strings.Contains(name, "__spirv_")):
+		return (*lowerer).intrinsic
+	}
+	return nil
+}
+
+func (l *lowerer) call(v *spirv.Value) value {
+	if provide := provider(v.Callee); provide != nil {
+		return provide(l, v)
+	}
+	// An entry point that only hands its arguments on has no more use for them.
+	handsOn := l.Place.Caller == nil && len(v.Block.Function.Blocks) == 1 && len(v.Block.Instructions) == 2
+	args := make([]value, len(v.Args))
+	for i, param := range v.Callee.Params {
+		args[i] = l.value(v.Args[i])
+		if !handsOn && param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal) {
+			own, t := one(l.private(param)), param.Type.Elem
+			l.copy(own, args[i], l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
+			args[i] = own
+		}
+	}
+	return l.inline(v.Callee, args)
+}
+
+func (l *lowerer) assertion(v *spirv.Value) value {
+	l.Emit(ir.Call, 0, ir.Assertion{}, l.scalar(v.Args[0]), l.scalar(v.Args[1]), l.scalar(v.Args[2]))
+	return value{}
+}
+
+func (l *lowerer) annotation(v *spirv.Value) value {
+	kind := strings.TrimSuffix(strings.TrimPrefix(v.Callee.Name, "__itt_offload_"), "_stub")
+	args := []*ir.Value{l.Const(64, 0), l.Const(64, 0), l.Const(64, 0)}
+	switch itt.Kind(kind) {
+	case itt.Start, itt.Finish, itt.Barrier, itt.Resume: // they pass only the work-item's ids
+	default:
+		for i, arg := range v.Args {
+			args[i] = l.scalar(arg)
+		}
+	}
+	l.Emit(ir.Call, 0, ir.Annotation(kind), args...)
+	return value{}
+}
+
+// intrinsic translates the LLVM intrinsics that translators leave as imports.
+func (l *lowerer) intrinsic(v *spirv.Value) value {
+	name := v.Callee.Name
+	std, known := map[string]spirv.Std{
+		"llvm.uadd.sat": spirv.StdUAddSat, "llvm.sadd.sat": spirv.StdSAddSat,
+		"llvm.usub.sat": spirv.StdUSubSat, "llvm.ssub.sat": spirv.StdSSubSat,
+		"llvm.umin": spirv.StdUMin, "llvm.umax": spirv.StdUMax, "llvm.smin": spirv.StdSMin, "llvm.smax": spirv.StdSMax,
+		"llvm.abs": spirv.StdSAbs, "llvm.ctpop": spirv.StdPopcount, "llvm.ctlz": spirv.StdClz, "llvm.cttz": spirv.StdCtz,
+		"llvm.fmuladd": spirv.StdMad, "llvm.fma": spirv.StdFma, "llvm.minnum": spirv.StdFmin, "llvm.maxnum": spirv.StdFmax,
+		"llvm.fabs": spirv.StdFabs, "llvm.sqrt": spirv.StdSqrt, "llvm.copysign": spirv.StdCopysign,
+	}[name[:max(0, strings.LastIndexByte(name, '.'))]]
+	if !known {
+		l.unsupported("the built-in function %s is not supported", spirv.Demangle(name))
+	}
+	return l.componentwise(v, func(x []*ir.Value, bits uint8) *ir.Value { return l.function(std, bits, x...) })
+}

@@ -1,0 +1,247 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/urmock/urmock/internal/clstd"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/alu"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+// group translates what a work-group or a sub-group does together.
+func (l *lowerer) group(v *spirv.Value) (value, bool) {
+	switch v.Op {
+	case spirv.OpControlBarrier, spirv.OpControlBarrierWaitINTEL:
+		l.barrier(l.scope(v), l.scalar(v.Args[2]))
+	case spirv.OpControlBarrierArriveINTEL: // waiting for all at the second half is one way to split a barrier
+	case spirv.OpGroupAsyncCopy:
+		l.asyncCopy(v)
+		return one(l.Const(64, 1)), true
+	case spirv.OpGroupWaitEvents:
+		l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
+	case spirv.OpSubgroupBlockReadINTEL:
+		return l.build(v.Type, func(i int, bits uint8) *ir.Value {
+			return l.load(one(l.blockAddress(v, i, bits)), v.Type.Scalar(), ir.Access{Align: uint64(bits / 8)}).parts[0]
+		}), true
+	case spirv.OpSubgroupBlockWriteINTEL:
+		for i, part := range l.parts(v.Args[1]) {
+			l.storeRun(l.blockAddress(v, i, part.Bits), []*ir.Value{part}, uint64(part.Bits/8))
+		}
+	default:
+		for _, family := range [...]func(*lowerer, *spirv.Value) (value, bool){
+			(*lowerer).reduction, (*lowerer).vote, (*lowerer).exchange, (*lowerer).ballot,
+		} {
+			if result, ok := family(l, v); ok {
+				return result, true
+			}
+		}
+		return value{}, false
+	}
+	return value{}, true
+}
+
+// scope returns who takes part in an instruction whose first operand is a scope.
+func (l *lowerer) scope(v *spirv.Value) ir.Scope {
+	scope := l.scalar(v.Args[0])
+	switch nonUniform := v.Op >= spirv.OpGroupNonUniformElect && v.Op <= spirv.OpGroupNonUniformQuadSwap || v.Op == spirv.OpGroupNonUniformRotateKHR; {
+	case scope.IsConst(uint64(spirv.ScopeWorkgroup)):
+		return ir.WorkGroup
+	case !scope.IsConst(uint64(spirv.ScopeSubgroup)):
+		l.unsupported("%s is supported only with a constant scope of Workgroup or Subgroup", v.Op)
+	case nonUniform:
+		return ir.Active
+	}
+	return ir.SubGroup
+}
+
+func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) {
+	l.Emit(ir.Barrier, 0, scope, semantics)
+}
+
+func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Value {
+	return l.Offset(l.scalar(v.Args[0]), l.With(alu.Add, l.member(), uint64(component)*l.SubGroupSize), uint64(bits/8))
+}
+
+// asyncCopy shares the elements among the work-items, last first, so that one
+// which does not wait for the copy races with another even over its own element.
+func (l *lowerer) asyncCopy(v *spirv.Value) {
+	dst, src, t := l.scalar(v.Args[1]), l.scalar(v.Args[2]), v.Args[1].Type.Elem
+	count, stride := l.Resize(l.scalar(v.Args[3]), 64, false), l.Resize(l.scalar(v.Args[4]), 64, false)
+	members, me := l.Const(64, l.groupSize()), l.Input(ir.LocalIndex, 0)
+	if l.scope(v) != ir.WorkGroup {
+		members, me = l.subGroupSize(), l.member()
+	}
+	first := l.Binary(alu.Sub, l.With(alu.Sub, members, 1), me)
+	head, body, done := l.NewBlock(), l.NewBlock(), l.NewBlock()
+	l.branch(nil, head, head)
+	l.Block = head
+	i := l.NewPhi(head, 64)
+	l.branch(l.Binary(alu.ULess, i, count), body, done)
+
+	l.Block = body
+	to, from := i, l.Binary(alu.Mul, i, stride) // the stride is that of the global side
+	if v.Args[1].Type.Storage != spirv.StorageClassWorkgroup {
+		to, from = from, to
+	}
+	size, align := uint64(t.Size), uint64(t.Align)
+	l.copy(one(l.Offset(dst, to, size)), one(l.Offset(src, from, size)), l.Const(64, size), ir.Alignments{align, align}, align)
+	i.Args = []*ir.Value{first, l.Binary(alu.Add, i, members)}
+	l.branch(nil, head, head)
+	l.Block = done
+}
+
+func (l *lowerer) gather(g ir.Gathering, args ...*ir.Value) *ir.Value {
+	return l.Emit(ir.Collective, args[0].Bits, &g, args...)
+}
+
+// combination returns the operation of a reduction and its identity, or a width of 0.
+func (l *lowerer) combination(op spirv.Op, bits uint8) (combine alu.Op, identity uint64) {
+	float := func(x float64) uint64 { return clstd.FromFloat(x, int(bits)) }
+	combine.Bits = bits
+	switch op {
+	case spirv.OpGroupIAdd, spirv.OpGroupNonUniformIAdd:
+		combine.Code = alu.Add
+	case spirv.OpGroupFAdd, spirv.OpGroupNonUniformFAdd:
+		combine.Code = alu.FAdd
+	case spirv.OpGroupIMulKHR, spirv.OpGroupNonUniformIMul:
+		combine.Code, identity = alu.Mul, 1
+	case spirv.OpGroupFMulKHR, spirv.OpGroupNonUniformFMul:
+		combine.Code, identity = alu.FMul, float(1)
+	case spirv.OpGroupUMin, spirv.OpGroupNonUniformUMin:
+		combine.Code, identity = alu.UMin, alu.Mask(bits)
+	case spirv.OpGroupUMax, spirv.OpGroupNonUniformUMax:
+		combine.Code = alu.UMax
+	case spirv.OpGroupSMin, spirv.OpGroupNonUniformSMin:
+		combine.Code, identity = alu.SMin, alu.Mask(bits)>>1
+	case spirv.OpGroupSMax, spirv.OpGroupNonUniformSMax:
+		combine.Code, identity = alu.SMax, alu.Mask(bits)>>1+1
+	case spirv.OpGroupFMin, spirv.OpGroupNonUniformFMin:
+		return l.floatExtreme(spirv.StdFmin, bits), float(math.Inf(1))
+	case spirv.OpGroupFMax, spirv.OpGroupNonUniformFMax:
+		return l.floatExtreme(spirv.StdFmax, bits), float(math.Inf(-1))
+	case spirv.OpGroupBitwiseAndKHR, spirv.OpGroupLogicalAndKHR, spirv.OpGroupNonUniformBitwiseAnd, spirv.OpGroupNonUniformLogicalAnd:
+		combine.Code, identity = alu.And, alu.Mask(bits)
+	case spirv.OpGroupBitwiseOrKHR, spirv.OpGroupLogicalOrKHR, spirv.OpGroupNonUniformBitwiseOr, spirv.OpGroupNonUniformLogicalOr:
+		combine.Code = alu.Or
+	case spirv.OpGroupBitwiseXorKHR, spirv.OpGroupLogicalXorKHR, spirv.OpGroupNonUniformBitwiseXor, spirv.OpGroupNonUniformLogicalXor:
+		combine.Code = alu.Xor
+	default:
+		combine.Bits = 0
+	}
+	return combine, identity
+}
+
+func (l *lowerer) reduction(v *spirv.Value) (value, bool) {
+	combine, identity := l.combination(v.Op, uint8(v.Type.Scalar().Bits))
+	if combine.Bits == 0 {
+		return value{}, false
+	}
+	g := ir.Gathering{Scope: l.scope(v), Combine: combine, Identity: identity}
+	switch operation := spirv.GroupOperation(v.Literals[0]); operation {
+	case spirv.GroupOperationReduce:
+	case spirv.GroupOperationInclusiveScan:
+		g.Pattern = ir.InclusiveScan
+	case spirv.GroupOperationExclusiveScan:
+		g.Pattern = ir.ExclusiveScan
+	case spirv.GroupOperationClusteredReduce:
+		size := l.scalar(v.Args[2])
+		if size.Op != ir.Const {
+			l.unsupported("%s has a cluster size that is not a constant", v.Op)
+		}
+		g.Cluster = int(min(size.Imm, l.SubGroupSize))
+	default:
+		l.unsupported("%s with the operation %s is not supported", v.Op, operation)
+	}
+	parts := l.parts(v.Args[1])
+	return l.build(v.Type, func(i int, _ uint8) *ir.Value { return l.gather(g, parts[i]) }), true
+}
+
+func (l *lowerer) reduce(scope ir.Scope, code alu.Code, x *ir.Value) *ir.Value {
+	return l.gather(ir.Gathering{Scope: scope, Combine: alu.Op{Code: code, Bits: x.Bits}}, x)
+}
+
+func (l *lowerer) vote(v *spirv.Value) (value, bool) {
+	last := v.Args[max(0, len(v.Args)-1):]
+	switch v.Op {
+	case spirv.OpGroupAll, spirv.OpGroupNonUniformAll:
+		return one(l.reduce(l.scope(v), alu.And, l.scalar(last[0]))), true
+	case spirv.OpGroupAny, spirv.OpGroupNonUniformAny:
+		return one(l.reduce(l.scope(v), alu.Or, l.scalar(last[0]))), true
+	case spirv.OpSubgroupAllKHR:
+		return one(l.reduce(ir.Active, alu.And, l.scalar(last[0]))), true
+	case spirv.OpSubgroupAnyKHR:
+		return one(l.reduce(ir.Active, alu.Or, l.scalar(last[0]))), true
+	case spirv.OpGroupNonUniformElect:
+		return one(l.Binary(alu.Equal, l.member(), l.firstActive(l.member()))), true
+	case spirv.OpGroupNonUniformAllEqual, spirv.OpSubgroupAllEqualKHR:
+		equal, same := alu.Equal, l.Const(1, 1)
+		if last[0].Type.Scalar().Kind == spirv.KindFloat {
+			equal = alu.FEqual
+		}
+		for _, part := range l.parts(last[0]) {
+			same = l.Binary(alu.And, same, l.Binary(equal, part, l.firstActive(part)))
+		}
+		return one(l.reduce(ir.Active, alu.And, same)), true
+	case spirv.OpGroupNonUniformBroadcastFirst, spirv.OpSubgroupFirstInvocationKHR:
+		parts := l.parts(last[0])
+		return l.build(v.Type, func(i int, _ uint8) *ir.Value { return l.firstActive(parts[i]) }), true
+	}
+	return value{}, false
+}
+
+func (l *lowerer) firstActive(x *ir.Value) *ir.Value {
+	return l.gather(ir.Gathering{Scope: ir.Active, Pattern: ir.First}, x)
+}
+
+// exchange translates broadcasts and shuffles.
+func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
+	operand := func(i int) *ir.Value { return l.Resize(l.scalar(v.Args[i]), 64, false) }
+	take := func(scope ir.Scope, data int, from *ir.Value) (value, bool) {
+		parts := l.parts(v.Args[data])
+		return l.build(v.Type, func(i int, _ uint8) *ir.Value {
+			return l.gather(ir.Gathering{Scope: scope, Pattern: ir.Shuffle}, parts[i], from)
+		}), true
+	}
+	switch v.Op {
+	case spirv.OpGroupBroadcast:
+		from, stride := l.Const(64, 0), uint64(1)
+		for dim, id := range l.parts(v.Args[2]) {
+			from, stride = l.Binary(alu.Add, from, l.With(alu.Mul, l.Resize(id, 64, false), stride)), stride*l.LocalSize[dim]
+		}
+		return take(l.scope(v), 1, from)
+	case spirv.OpGroupNonUniformBroadcast, spirv.OpGroupNonUniformShuffle:
+		return take(l.scope(v), 1, operand(2))
+	case spirv.OpGroupNonUniformShuffleXor:
+		return take(ir.Active, 1, l.Binary(alu.Xor, l.member(), operand(2)))
+	case spirv.OpGroupNonUniformShuffleUp:
+		return take(ir.Active, 1, l.Binary(alu.Sub, l.member(), operand(2)))
+	case spirv.OpGroupNonUniformShuffleDown:
+		return take(ir.Active, 1, l.Binary(alu.Add, l.member(), operand(2)))
+	case spirv.OpGroupNonUniformQuadBroadcast:
+		return take(ir.Active, 1, l.blend(l.member(), operand(2), l.Const(64, 3)))
+	case spirv.OpGroupNonUniformQuadSwap:
+		return take(ir.Active, 1, l.Binary(alu.Xor, l.member(), l.With(alu.Add, operand(2), 1)))
+	case spirv.OpGroupNonUniformRotateKHR:
+		cluster := l.Const(64, l.SubGroupSize)
+		if len(v.Args) > 3 {
+			cluster = operand(3)
+		}
+		return take(ir.Active, 1, l.blend(l.member(), l.Binary(alu.Add, l.member(), operand(2)), l.With(alu.Sub, cluster, 1)))
+	case spirv.OpSubgroupShuffleINTEL, spirv.OpSubgroupReadInvocationKHR:
+		return take(ir.Active, 0, operand(1))
+	case spirv.OpSubgroupShuffleXorINTEL:
+		return take(ir.Active, 0, l.Binary(alu.Xor, l.member(), operand(1)))
+	case spirv.OpSubgroupShuffleDownINTEL, spirv.OpSubgroupShuffleUpINTEL:
+		// The two operands lie end to end.
+		from := l.Binary(alu.Add, l.member(), operand(2))
+		if v.Op == spirv.OpSubgroupShuffleUpINTEL {
+			from = l.Binary(alu.Sub, l.With(alu.Add, l.member(), l.SubGroupSize), operand(2))
+		}
+		low, _ := take(ir.Active, 0, from)
+		high, _ := take(ir.Active, 1, l.With(alu.Sub, from, l.SubGroupSize))
+		isLow := l.With(alu.ULess, from, l.SubGroupSize)
+		return l.build(v.Type, func(i int, _ uint8) *ir.Value { return l.Select(isLow, low.parts[i], high.parts[i]) }), true
+	}
+	return value{}, false
+}
