@@ -37,6 +37,6 @@ func TestRealDevice(t *testing.T) {
 
 	// The mock would report what the failure made the runtime leak.
 	m = urmock.New(t, urmock.WithBackend(library.Backend))
-	m.On.USMDeviceAlloc.FailNth(2, ur.ErrOutOfDeviceMemory)
+	m.On.EnqueueKernelLaunch.FailNth(1, ur.ErrOutOfDeviceMemory)
 	assert.ErrorIs(t, saxpyFrom(image, m), ur.ErrOutOfDeviceMemory)
 }
