@@ -25,9 +25,9 @@ type commandBuffer struct {
 	nodes     []*node
 	finalized bool
 
-	// submitting keeps runs apart, and guards tail: the commands that end the latest.
+	// submitting keeps runs apart, and guards last: the command that ends the latest.
 	submitting sync.Mutex
-	tail       []*graph.Command
+	last       *graph.Command
 }
 
 // node is one recorded command. It has a handle only if one was asked for.
@@ -62,7 +62,14 @@ func (b *commandBuffer) Finalize() {
 			n.Unhold()
 		}
 	}
-	forgetAll(b.tail)
+	b.setLast(nil)
+}
+
+func (b *commandBuffer) setLast(c *graph.Command) {
+	if b.last != nil {
+		b.last.Forget()
+	}
+	b.last = c
 }
 
 // objects returns what the node holds for as long as its buffer lives.
@@ -74,12 +81,6 @@ func (n *node) objects() (held []*handles.Object) {
 		held = append(held, k.Object)
 	}
 	return held
-}
-
-func forgetAll(commands []*graph.Command) {
-	for _, c := range commands {
-		c.Forget()
-	}
 }
 
 // CommandBufferCreateExp implements [ur.API].
@@ -183,19 +184,21 @@ func (m *Machine) EnqueueCommandBufferExp(queueHandle ur.Queue, h ur.CommandBuff
 	if err != nil {
 		return err
 	}
+	opening := request{fn: fn, kind: kind, waitList: waitList, named: true}
 	// One run's failure is no reason for the next to fail.
-	previous := slices.DeleteFunc(slices.Clone(b.tail), func(c *graph.Command) bool { return m.core().graph.Peek(c).Err != nil })
-	first, err := m.submit(q, &request{fn: fn, kind: kind, waitList: waitList, after: previous, named: true}, nil)
+	if b.last != nil && m.core().graph.Peek(b.last).Err == nil {
+		opening.after = []*graph.Command{b.last}
+	}
+	first, err := m.submit(q, &opening, nil)
 	if err != nil {
 		return err
 	}
-	tail, err := m.submitNodes(q, b, works, &first.Command)
+	last, err := m.submitNodes(q, b, works, first)
 	if err != nil {
 		return err
 	}
-	forgetAll(b.tail)
-	b.tail = tail
-	return m.enqueue(q, request{fn: fn, kind: kind, event: event, after: tail}, &replay{&first.Command, b.desc.EnableProfiling})
+	b.setLast(&last.Command)
+	return m.enqueue(q, request{fn: fn, kind: kind, event: event, after: []*graph.Command{b.last}}, &replay{&first.Command, b.desc.EnableProfiling})
 }
 
 // works returns what each node of a finalized buffer does now.
@@ -212,17 +215,18 @@ func (b *commandBuffer) works() ([]work, error) {
 	return works, nil
 }
 
-// submitNodes makes a command of each node, to follow first. It returns those that
-// no other waits for.
-func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *graph.Command) (tail []*graph.Command, err error) {
-	commands, awaited := make([]*graph.Command, len(works)), make([]bool, len(works))
+// submitNodes makes a command of each node, to follow first. It returns one more that
+// joins them all, so that what comes next has one dependency however wide the graph is.
+func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *command) (*command, error) {
+	commands := make([]*graph.Command, len(works))
+	start := []*graph.Command{&first.Command}
 	for i, n := range b.nodes {
 		r := request{fn: n.fn, kind: n.kind, stream: b.stream, named: true}
 		for _, earlier := range n.after {
-			r.after, awaited[earlier] = append(r.after, commands[earlier]), true
+			r.after = append(r.after, commands[earlier])
 		}
 		if len(r.after) == 0 {
-			r.after = append(r.after, first)
+			r.after = start
 		}
 		c, err := m.submit(q, &r, works[i])
 		if err != nil {
@@ -230,16 +234,9 @@ func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *g
 		}
 		commands[i] = &c.Command
 	}
-	if len(commands) == 0 {
-		return []*graph.Command{first}, nil
+	last, err := m.submit(q, &request{fn: first.fn, kind: first.kind, stream: b.stream, after: start, join: true, named: true}, nil)
+	for _, c := range append(commands, start...) {
+		c.Forget()
 	}
-	first.Forget()
-	for i, c := range commands {
-		if awaited[i] {
-			c.Forget()
-		} else {
-			tail = append(tail, c)
-		}
-	}
-	return tail, nil
+	return last, err
 }

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,6 +102,42 @@ func TestCommandBufferOutlivesItsMemory(t *testing.T) {
 	s.ok(s.EnqueueCommandBufferExp(s.queue, b, nil, nil))
 	assert.Error(t, s.QueueFinish(s.queue))
 	s.found(finding.UseAfterFree, "usm#1")
+}
+
+func TestCommandBufferRecoversFromAFailedRun(t *testing.T) {
+	s := newStage(t, nil)
+	ptr, b := s.deviceInts(s.device, 0), s.newCommandBuffer(ur.CommandBufferDesc{})
+	s.ok(s.CommandBufferAppendKernelLaunchExp(b, s.newAdder(ptr, 1), []int{0}, []int{1}, nil, nil, nil, nil, nil, nil, nil))
+	s.ok(s.CommandBufferFinalizeExp(b))
+	gate := got(s.machine.NewEvent(s.context))
+	s.ok(s.EnqueueCommandBufferExp(s.queue, b, []ur.Event{gate}, nil))
+	s.ok(s.machine.FailEvent(gate, nil))
+	assert.Error(t, s.QueueFinish(s.queue))
+
+	s.ok(s.EnqueueCommandBufferExp(s.queue, b, nil, nil))
+	assert.Equal(t, []int32{1}, s.readInts(ptr, 1))
+}
+
+func TestCommandBufferIsSafeToShare(t *testing.T) {
+	const goroutines, runs = 4, 50
+	s := newStage(t, nil)
+	ptr, b := s.deviceInts(s.device, 0), s.newCommandBuffer(ur.CommandBufferDesc{IsUpdatable: true})
+	update := []ur.CommandBufferUpdateKernelLaunchDesc{{NewWorkDim: 1}}
+	s.ok(s.CommandBufferAppendKernelLaunchExp(b, s.newAdder(ptr, 1), []int{0}, []int{1}, nil, nil, nil, nil, nil, nil, &update[0].Command))
+	s.ok(s.CommandBufferFinalizeExp(b))
+	var group sync.WaitGroup
+	for range goroutines {
+		q := s.newQueue(s.device, 0)
+		group.Go(func() {
+			for range runs {
+				assert.NoError(t, s.EnqueueCommandBufferExp(q, b, nil, nil))
+				assert.NoError(t, s.CommandBufferUpdateKernelLaunchExp(b, update))
+			}
+			assert.NoError(t, s.QueueFinish(q))
+		})
+	}
+	group.Wait()
+	assert.Equal(t, []int32{goroutines * runs}, s.readInts(ptr, 1))
 }
 
 func TestUpdateChangesOnlyLaterRuns(t *testing.T) {

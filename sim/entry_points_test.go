@@ -115,7 +115,7 @@ func unsupported(t *testing.T, p *profile.Profile) (refused []ur.Function) {
 			args[len(args)-1] = reflect.ValueOf(new(ur.Event))
 		}
 		results := method.Call(args)
-		err, _ := results[len(results)-1].Interface().(error)
+		err, _ := reflect.TypeAssert[error](results[len(results)-1])
 		s.machine.Close()
 		s.findings = nil
 
