@@ -12,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"urmock": main})
+	testscript.Main(m, map[string]func(){"urmock": main, "guest": pretend})
 }
 
 func TestScripts(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -137,11 +136,7 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 		}
 		f.config.Faults = append(f.config.Faults, fault)
 	}
-	if f.config.Trace != "" {
-		// The program may change its folder.
-		f.config.Trace, err = filepath.Abs(f.config.Trace)
-	}
-	return err
+	return nil
 }
 
 func (f *runFlags) parsePolicy() error {

@@ -22,6 +22,11 @@ func (p *Process) Exit() {
 	mainReturned := !slices.ContainsFunc(p.stackOf(p.host.Stack()).all(), func(f finding.Frame) bool { return !isSystem(f) })
 	p.exiting.Store(mainReturned && p.setup.AllLeaks)
 	p.closeMachine()
+	if p.trace != nil {
+		if err := p.trace.Close(); err != nil {
+			p.launcher.send(wire.Event{Failure: err.Error()})
+		}
+	}
 
 	left := slices.DeleteFunc(p.Mock.Handles.Live(), func(o *handles.Object) bool {
 		return !p.setup.AllLeaks && !isMemory(o.Handle().Kind())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -43,6 +44,8 @@ type Process struct {
 	launcher launcher
 	setup    wire.Setup
 	journal  journal
+	// trace is nil unless the setup asks for one.
+	trace *trace.Writer
 	// exiting is set once leaks may be reported.
 	exiting atomic.Bool
 

@@ -2,9 +2,10 @@ package guest
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -13,9 +14,9 @@ import (
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/wire"
-	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -40,6 +41,7 @@ func (p *Process) open() error {
 		urmock.WithListener(p.take),
 	)
 	p.Mock.Handles.CaptureWith(func() handles.ForeignStack { return p.stackOf(p.host.Stack()) })
+	p.suitSYCL()
 	p.hintAtTargets()
 	p.countAnnotations()
 	if p.setup.ListCalls {
@@ -52,7 +54,20 @@ func (p *Process) open() error {
 		}
 		p.inject(fault)
 	}
-	return nil
+	return p.startTrace()
+}
+
+func (p *Process) startTrace() (err error) {
+	if p.setup.Trace == "" {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(p.setup.Trace), 0o777); err != nil {
+		return err
+	}
+	if p.trace, err = trace.Create(p.setup.Trace); err == nil {
+		p.trace.Attach(p.Mock)
+	}
+	return err
 }
 
 func (p *Process) inject(fault sweep.Fault) {
@@ -95,29 +110,4 @@ func (p *Process) skips(symbol string) bool {
 		}
 	}
 	return skip
-}
-
-// hintAtTargets passes on why a program's images were refused, which the SYCL
-// runtime keeps to itself. It is no finding: the runtime may go on to offer others.
-func (p *Process) hintAtTargets() {
-	var once sync.Once
-	callbacks.Trace(p.Mock.On.Function(ur.FunctionDeviceSelectBinary), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		if _, injected := errors.AsType[*injectedError](call.Err); !injected && errors.Is(call.Err, ur.ErrInvalidBinary) {
-			once.Do(func() { p.launcher.send(wire.Event{Hint: call.Err.Error()}) })
-		}
-	}})
-}
-
-// countAnnotations subscribes to ITT under the variable that makes the SYCL runtime
-// switch annotations on.
-func (p *Process) countAnnotations() {
-	if p.host.Getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") == "" {
-		return
-	}
-	p.annotations = map[string]int{}
-	p.Mock.Sim.SubscribeITT(func(e itt.Event) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.annotations[string(e.Kind)]++
-	})
 }

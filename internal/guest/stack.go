@@ -52,8 +52,10 @@ func isSystem(f finding.Frame) bool {
 
 // isRuntime reports whether a frame is in a library that stands between a program and its driver.
 func isRuntime(f finding.Frame) bool {
-	return isIn(f, "libsycl.", "libsycl-preview.", "libur_loader.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
+	return isSYCL(f) || isIn(f, "libur_loader.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
 }
+
+func isSYCL(f finding.Frame) bool { return isIn(f, "libsycl.", "libsycl-preview.") }
 
 func isIn(f finding.Frame, libraries ...string) bool {
 	return slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(path.Base(f.Module), prefix) })

@@ -101,7 +101,13 @@ func (l *launch) admit(p *Process) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.Trace != "" {
-		p.Trace = l.verdict.freeName(p.FileName(l.Trace), func(other *Process) string { return other.Trace })
+		// The process may be in another folder.
+		name, err := filepath.Abs(p.FileName(l.Trace))
+		if err != nil {
+			l.failure = errors.Join(l.failure, err)
+			return err
+		}
+		p.Trace = l.freeTrace(name)
 	}
 	l.verdict.Processes = append(l.verdict.Processes, p)
 	l.conns[p.conn] = true
@@ -110,10 +116,10 @@ func (l *launch) admit(p *Process) error {
 	return wire.Send(p.conn, setup)
 }
 
-// freeName returns name or, if a process has that, one such as "calls.2.jsonl".
-func (v *Verdict) freeName(name string, nameOf func(*Process) string) string {
+// freeTrace returns name or, if a process has that, one such as "calls.2.jsonl".
+func (l *launch) freeTrace(name string) string {
 	free, extension := name, filepath.Ext(name)
-	for n := 2; slices.ContainsFunc(v.Processes, func(p *Process) bool { return nameOf(p) == free }); n++ {
+	for n := 2; slices.ContainsFunc(l.verdict.Processes, func(p *Process) bool { return p.Trace == free }); n++ {
 		free = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
 	}
 	return free

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
 #include <sys/wait.h>
@@ -95,6 +96,17 @@ static void careless(sycl::queue &q) {
   sycl::free(second, q);
 }
 
+// Frees what it has, whatever fails.
+static void careful(sycl::queue &q) {
+  auto release = [&](int *p) { sycl::free(p, q); };
+  std::unique_ptr<int, decltype(release)> data{sycl::malloc_device<int>(4, q), release};
+  if (int *p = data.get()) {
+    q.parallel_for(sycl::nd_range<1>{4, 4}, [=](sycl::nd_item<1> it) { p[it.get_global_id(0)] = 1; }).wait();
+    sycl::buffer<int> copy{sycl::range<1>{4}};
+    q.submit([&](sycl::handler &h) { h.copy(p, sycl::accessor{copy, h, sycl::write_only}); }).wait();
+  }
+}
+
 int main(int argc, char **argv) {
   const std::map<std::string, std::function<void(sycl::queue &)>> habits{
       {"leak", leak},
@@ -107,6 +119,7 @@ int main(int argc, char **argv) {
       {"spin", spin},
       {"fork", forkChild},
       {"careless", careless},
+      {"careful", careful},
       {"abort", [](sycl::queue &) { std::abort(); }},
       {"null", [](sycl::queue &) { *static_cast<volatile int *>(forgotten) = 1; }},
       {"name", [](sycl::queue &q) { std::puts(q.get_device().get_info<sycl::info::device::name>().c_str()); }},

@@ -1,0 +1,83 @@
+package guest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// suitSYCL gets any vendor's machine accepted by the SYCL runtime, which hides two
+// OpenCL platforms by name and offers SPIR-V to two backends only. Other callers get
+// the profile's answers as they are.
+func (p *Process) suitSYCL() {
+	p.Mock.On.PlatformGetInfo.After(func(call *ur.PlatformGetInfoParams) error {
+		switch call.PropName {
+		case ur.PlatformInfoName:
+			p.unban(call.PropValue)
+		case ur.PlatformInfoBackend:
+			p.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+	p.Mock.On.AdapterGetInfo.After(func(call *ur.AdapterGetInfoParams) error {
+		if call.PropName == ur.AdapterInfoBackend {
+			p.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+}
+
+func (p *Process) unban(name []byte) {
+	for _, banned := range []string{"NVIDIA CUDA", "AMD Accelerated Parallel Processing"} {
+		if at := bytes.Index(name, []byte(banned)); at >= 0 && p.calledBySYCL() {
+			name[at+bytes.IndexByte(name[at:], ' ')] = '-'
+		}
+	}
+}
+
+func (p *Process) claimSPIRV(backend []byte) {
+	if len(backend) < 4 {
+		return // The call asked for the size.
+	}
+	own := ur.Backend(binary.NativeEndian.Uint32(backend))
+	if own != ur.BackendLevelZero && own != ur.BackendOpenCL && p.calledBySYCL() {
+		binary.NativeEndian.PutUint32(backend, uint32(ur.BackendOpenCL))
+	}
+}
+
+func (p *Process) calledBySYCL() bool {
+	return slices.ContainsFunc(p.stackOf(p.host.Stack()).all(), isSYCL)
+}
+
+// hintAtTargets passes on why a program's images were refused, which the SYCL
+// runtime keeps to itself. It is no finding: the runtime may go on to offer others.
+func (p *Process) hintAtTargets() {
+	var once sync.Once
+	callbacks.Trace(p.Mock.On.Function(ur.FunctionDeviceSelectBinary), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+		if _, injected := errors.AsType[*injectedError](call.Err); !injected && errors.Is(call.Err, ur.ErrInvalidBinary) {
+			once.Do(func() { p.launcher.send(wire.Event{Hint: call.Err.Error()}) })
+		}
+	}})
+}
+
+// countAnnotations subscribes to ITT under the variable that makes the SYCL runtime
+// switch annotations on.
+func (p *Process) countAnnotations() {
+	if p.host.Getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") == "" {
+		return
+	}
+	p.annotations = map[string]int{}
+	p.Mock.Sim.SubscribeITT(func(e itt.Event) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.annotations[string(e.Kind)]++
+	})
+}

@@ -1,0 +1,141 @@
+//go:build native
+
+package native_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The folders of DPC++, and of the command and library under test.
+var dpcpp, bin string
+
+func TestMain(m *testing.M) {
+	if err := runTests(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runTests(m *testing.M) (err error) {
+	if dpcpp = os.Getenv("URMOCK_DPCPP"); dpcpp == "" {
+		return errors.New(`URMOCK_DPCPP must name the folder of DPC++; "make test-native" installs one`)
+	}
+	// The loader splits its variables at these characters.
+	if bin, err = os.MkdirTemp("", "urmock, bin"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(bin)) }()
+	for _, args := range [][]string{
+		{"build", "-o", bin, "../../cmd/urmock"},
+		{"build", "-o", filepath.Join(bin, "liburmock.so"), "-buildmode=c-shared", "../../cmd/liburmock"},
+	} {
+		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+	}
+	m.Run()
+	return nil
+}
+
+// The ways to build a program.
+const (
+	optimized   = "-O2"
+	withLines   = "-O2 -g"
+	unoptimized = "-O0 -g"
+)
+
+// compile returns the binary of a source in testdata. The compiler is slow, so
+// binaries stay in the user's cache, named by what they were made from.
+func compile(t *testing.T, source, flags string) string {
+	t.Helper()
+	source = filepath.Join("testdata", source)
+	text, err := os.ReadFile(source)
+	require.NoError(t, err)
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dpcpp, flags, text))
+	folder := filepath.Join(cache, "urmock", "sycl", fmt.Sprintf("%x", sum[:8]))
+	binary := filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), ".cpp"))
+	if _, err := os.Stat(binary); err == nil {
+		return binary
+	}
+
+	require.NoError(t, os.MkdirAll(folder, 0o777))
+	partial, err := os.CreateTemp(folder, "partial")
+	require.NoError(t, err)
+	require.NoError(t, partial.Close())
+	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), slices.Concat(strings.Fields(flags), []string{"-fsycl", source, "-o", partial.Name()})...))
+	require.NoError(t, os.Rename(partial.Name(), binary))
+	return binary
+}
+
+// command returns a command that finds DPC++, its CPU device and urmock.
+func command(t *testing.T, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Env = append(cmd.Environ(),
+		"PATH="+strings.Join([]string{bin, os.Getenv("PATH"), filepath.Join(dpcpp, "bin")}, ":"),
+		"LD_LIBRARY_PATH="+filepath.Join(dpcpp, "lib"),
+		"OCL_ICD_FILENAMES="+filepath.Join(dpcpp, "lib", "libintelocl.so"),
+		"URMOCK_LIBRARY=", "ONEAPI_DEVICE_SELECTOR=*:*",
+	)
+	return cmd
+}
+
+// urmockRun returns "urmock run" with the given arguments, and a timeout.
+func urmockRun(t *testing.T, args ...string) *exec.Cmd {
+	return command(t, filepath.Join(bin, "urmock"), append([]string{"run", "--timeout=2m"}, args...)...)
+}
+
+type result struct {
+	status         int
+	stdout, stderr string
+}
+
+func execute(t *testing.T, cmd *exec.Cmd) result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		require.NoError(t, err)
+	}
+	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+func succeed(t *testing.T, cmd *exec.Cmd) result {
+	t.Helper()
+	r := execute(t, cmd)
+	require.Zero(t, r.status, "%v\n%s%s", cmd, r.stdout, r.stderr)
+	return r
+}
+
+// kinds returns the kind of each finding that was printed.
+func (r result) kinds() (kinds []string) {
+	for line := range strings.Lines(r.stderr) {
+		if rest, ok := strings.CutPrefix(line, "urmock: "); ok {
+			kind, _, _ := strings.Cut(rest, ":")
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// lineOf returns "file:line" for the first line of a source in testdata that holds text.
+func lineOf(t *testing.T, source, text string) string {
+	t.Helper()
+	whole, err := os.ReadFile(filepath.Join("testdata", source))
+	require.NoError(t, err)
+	before, _, found := strings.Cut(string(whole), text)
+	require.True(t, found, text)
+	return fmt.Sprintf("%s:%d", filepath.Base(source), 1+strings.Count(before, "\n"))
+}

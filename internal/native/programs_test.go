@@ -1,0 +1,131 @@
+//go:build native
+
+package native_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/profile"
+)
+
+// eachBuild runs test for each program of a folder in testdata, built in each way.
+func eachBuild(t *testing.T, folder string, test func(t *testing.T, source, flags string)) {
+	entries, err := os.ReadDir(filepath.Join("testdata", folder))
+	require.NoError(t, err)
+	require.NotEmpty(t, entries)
+	for _, entry := range entries {
+		for _, flags := range []string{optimized, withLines, unoptimized} {
+			t.Run(entry.Name()+flags, func(t *testing.T) {
+				t.Parallel()
+				test(t, filepath.Join(folder, entry.Name()), flags)
+			})
+		}
+	}
+}
+
+func schedules() []string { return []string{"late", "eager", "random:1", "random:2"} }
+
+func ok(binary string) result { return result{stdout: "ok " + filepath.Base(binary) + "\n"} }
+
+func TestCorrectProgramsPass(t *testing.T) {
+	t.Parallel()
+	for _, folder := range []string{"correct", "applications"} {
+		eachBuild(t, folder, func(t *testing.T, source, flags string) {
+			binary := compile(t, source, flags)
+			if flags == optimized {
+				require.Equal(t, ok(binary), execute(t, command(t, binary)), "on the real CPU device")
+			}
+			for _, schedule := range schedules() {
+				assert.Equal(t, ok(binary), execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, binary)), schedule)
+			}
+		})
+	}
+}
+
+func TestDefectsAreFound(t *testing.T) {
+	t.Parallel()
+	eachBuild(t, "defects", func(t *testing.T, source, flags string) {
+		text, err := os.ReadFile(filepath.Join("testdata", source))
+		require.NoError(t, err)
+		first, _, _ := strings.Cut(string(text), "\n")
+		for _, schedule := range schedules() {
+			r := execute(t, urmockRun(t, "--schedule", schedule, compile(t, source, flags)))
+			assert.Equal(t, launcher.StatusFindings, r.status, schedule)
+			assert.Equal(t, []string{strings.TrimPrefix(first, "// defect: ")}, slices.Compact(r.kinds()), r.stderr)
+			assert.Contains(t, r.stderr, "(main)")
+			assert.NotContains(t, r.stderr, "libsycl")
+			if flags != optimized {
+				assert.Regexp(t, filepath.Base(source)+`:\d+ \(main\)`, r.stderr)
+			}
+		}
+	})
+}
+
+func TestEveryVendorIsAccepted(t *testing.T) {
+	t.Parallel()
+	binary, profiles := compile(t, "applications/several_devices.cpp", optimized), []string{"default", "integrated", "multi", "h100"}
+	for _, platform := range []string{"backend: cuda", "backend: hip", "backend: opencl\n    name: AMD Accelerated Parallel Processing"} {
+		file := filepath.Join(t.TempDir(), "machine.yaml")
+		require.NoError(t, os.WriteFile(file, []byte("version: 1\nplatforms:\n  - "+platform+"\n    devices:\n      - vendor_id: 0x1002\n"), 0o666))
+		profiles = append(profiles, file)
+	}
+	for _, name := range profiles {
+		assert.Equal(t, ok(binary), execute(t, urmockRun(t, "--profile", name, binary)), name)
+	}
+}
+
+func TestOnlyTheSimulatedMachineIsListed(t *testing.T) {
+	t.Parallel()
+	lister := filepath.Join(dpcpp, "bin", "sycl-ls")
+	for _, name := range profile.Names() {
+		machine, err := profile.Named(name)
+		require.NoError(t, err)
+		r := succeed(t, urmockRun(t, "--profile", name, "sh", "-c", `"$0" --verbose`, lister))
+		assert.Equal(t, len(machine.Devices()), strings.Count(r.stdout, "Aspects"), r.stdout)
+		for _, device := range machine.Devices() {
+			assert.Contains(t, r.stdout, "Name              : "+device.String())
+		}
+		assert.Empty(t, r.kinds())
+	}
+}
+
+func readReport(t *testing.T, name string) (v launcher.Verdict) {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &v))
+	return v
+}
+
+func TestInstrumentedBuildDeliversAnnotations(t *testing.T) {
+	t.Parallel()
+	binary := compile(t, "correct/atomic_histogram.cpp", "-O2 -fsycl-instrument-device-code")
+	report := filepath.Join(t.TempDir(), "report.json")
+	cmd := urmockRun(t, "--report", report, binary)
+	cmd.Env = append(cmd.Env, "INTEL_ENABLE_OFFLOAD_ANNOTATIONS=1")
+	require.Equal(t, ok(binary), execute(t, cmd))
+
+	counts := readReport(t, report).Processes[0].Annotations
+	assert.Len(t, counts, 6)
+	assert.Equal(t, counts[string(itt.Start)], counts[string(itt.Finish)])
+}
+
+func TestProgramWithoutSPIRVIsToldHowToRebuild(t *testing.T) {
+	t.Parallel()
+	r := execute(t, urmockRun(t, compile(t, "correct/usm_vector_add.cpp", "-O2 -fsycl-targets=spir64_x86_64")))
+	assert.NotZero(t, r.status)
+	assert.Contains(t, r.stderr, "rebuild it with spir64 among its -fsycl-targets")
+
+	both := compile(t, "correct/usm_vector_add.cpp", "-O2 -fsycl-targets=spir64_x86_64,spir64")
+	assert.Equal(t, ok(both), execute(t, urmockRun(t, both)))
+}
