@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/clc"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/simfile"
@@ -66,10 +64,11 @@ func (j *kernelJob) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
 	}
-	if _, err := file.Args(params); err != nil {
+	args, err := file.Args(params)
+	if err != nil {
 		return err
 	}
-	return reportFindings(j.stderr, []finding.Finding{{Kind: finding.Unsupported, Message: "SPIR-V kernels cannot be run"}})
+	return j.launch(file, module.Only(kernel), args)
 }
 
 // readAtMost reads a file, and refuses one that is too large without reading all of it.
@@ -141,48 +140,4 @@ func findKernel(module *spirv.Module, name string) (*spirv.Kernel, error) {
 		names = append(names, kernel.Name)
 	}
 	return nil, fmt.Errorf("the program has no kernel %q; it has %q", name, names)
-}
-
-func describeParams(kernel *spirv.Kernel) ([]simfile.Param, error) {
-	params := make([]simfile.Param, len(kernel.Function.Params))
-	for i, v := range kernel.Function.Params {
-		p, t := simfile.Param{Name: kernel.ParamName(i)}, v.Type
-		if p.Name == "" {
-			p.Name = fmt.Sprintf("arg%d", i)
-		}
-		switch t.Kind {
-		case spirv.KindImage, spirv.KindSampler, spirv.KindSampledImage, spirv.KindEvent, spirv.KindOpaque:
-			return nil, fmt.Errorf("a launch file cannot describe the %s that parameter %s takes", t, p.Name)
-		case spirv.KindPointer:
-			p.Space, t = spaceOf(t.Storage), t.Elem
-		}
-		if kernel.ArgTypes != nil {
-			p.Type = simfile.TypeOf(kernel.ArgTypes[i])
-		}
-		p.Size, p.Type = uint64(t.Size), cmp.Or(p.Type, elementType(t.Scalar()))
-		params[i] = p
-	}
-	return params, nil
-}
-
-func spaceOf(storage spirv.StorageClass) simfile.Space {
-	switch storage {
-	case spirv.StorageClassFunction:
-		return simfile.Private
-	case spirv.StorageClassWorkgroup:
-		return simfile.Local
-	case spirv.StorageClassUniformConstant:
-		return simfile.Constant
-	}
-	return simfile.Global
-}
-
-func elementType(t *spirv.Type) simfile.Type {
-	switch {
-	case t.Kind == spirv.KindInt:
-		return simfile.Type{Class: simfile.Integer, Size: t.Size}
-	case t.Kind == spirv.KindFloat && t.Size >= 4:
-		return simfile.Type{Class: simfile.Float, Size: t.Size}
-	}
-	return simfile.Type{}
 }

@@ -30,6 +30,7 @@ func runScripts(t *testing.T, dir string) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", testdata)
+			env.Setenv("URMOCK_DIR", filepath.SplitList(env.Getenv("PATH"))[0]) // where testscript put the command
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

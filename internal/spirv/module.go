@@ -157,6 +157,14 @@ func (m *Module) Kernel(name string) *Kernel {
 	return nil
 }
 
+// Only returns the module with k as its one entry point, so that no other is built.
+// Linking or specializing the result brings the others back.
+func (m *Module) Only(k *Kernel) *Module {
+	only := *m
+	only.Kernels = []*Kernel{k}
+	return &only
+}
+
 func build(sources []source) (*Module, error) {
 	m := &Module{sources: sources, SpecSizes: map[uint32]int{}, faults: map[*Value]error{}}
 	readers := make([]*reader, len(sources))

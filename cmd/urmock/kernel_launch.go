@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/simfile"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/exec"
+)
+
+// defaultSubGroupSize applies to a kernel that requires none.
+const defaultSubGroupSize = 32
+
+// launch runs the module's one kernel, and prints its output, the dumps and the findings.
+func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simfile.Arg) error {
+	var space memory.Space
+	program, err := exec.Build(&space, nil, module)
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
+	}
+	kernel := program.Kernels()[0]
+	if required := kernel.Info().GroupSize; required != [3]uint64{} && required != file.LocalSize {
+		return fmt.Errorf("%s:%d: the kernel requires a work-group size of %d", j.path, file.LocalSizeLine, required)
+	}
+	stdout := bufio.NewWriter(j.stdout)
+	l := launch.Launch{
+		Dims: 3, GlobalSize: file.GlobalSize, LocalSize: file.LocalSize,
+		SubGroupSize: cmp.Or(kernel.Info().SubGroupSize, defaultSubGroupSize),
+		Args:         make([]launch.Arg, len(args)), Space: &space, StepBudget: j.stepBudget, Output: stdout,
+	}
+	for i := range args {
+		if l.Args[i], err = bindArg(&space, &args[i]); err != nil {
+			return err
+		}
+	}
+	var outcome launch.Outcome
+	kernel.Run(&l, &outcome)
+	if err := stdout.Flush(); err != nil {
+		return err
+	}
+	for i := range args {
+		arg, view := &args[i], l.Args[i].View
+		outcome.Findings = append(outcome.Findings, forbiddenAccesses(arg, view.Block, outcome.Footprint)...)
+		if err := j.dump(arg, view); err != nil {
+			return err
+		}
+	}
+	return reportFindings(j.stderr, outcome.Findings)
+}
+
+func (j *kernelJob) dump(arg *simfile.Arg, view memory.View) error {
+	if !arg.Dump {
+		return nil
+	}
+	guessed, err := arg.Print(j.stdout, view)
+	if guessed && err == nil {
+		_, err = fmt.Fprintf(j.stderr, "note: %[1]s is dumped as %[2]s, since the module does not give its sign; "+
+			"put %[2]s or u%[2]s in its header\n", arg.Name, arg.Type)
+	}
+	return err
+}
