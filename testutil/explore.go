@@ -56,9 +56,9 @@ func ExploreSchedules(t TB, body func(m *urmock.Mock) error, options ...ExploreO
 	case failure != nil:
 		t.Errorf("\n%s", failure.report(t))
 	case e.exhaustive:
-		t.Logf("urmock: ran all %d schedules", e.runs)
+		t.Logf("urmock: ran every order, in %d runs", e.runs)
 	default:
-		t.Logf("urmock: ran %d schedules", e.runs)
+		t.Logf("urmock: tried schedules in %d runs", e.runs)
 	}
 }
 

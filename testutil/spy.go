@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -16,8 +17,9 @@ import (
 type Spy struct {
 	*urmock.Mock
 
-	mu    sync.Mutex
-	calls []Call
+	mu        sync.Mutex
+	formatter *trace.Formatter
+	calls     []Call
 	// cleared counts the calls that Reset took from the log.
 	cleared int
 	roles   map[handles.Handle]string
@@ -30,6 +32,7 @@ type Call struct {
 	Params ur.Params
 	Err    error
 
+	text string
 	site handles.Site
 	// places holds, by field name, the pointers that led into an allocation.
 	places map[string]place
@@ -41,15 +44,20 @@ type place struct {
 	location   sim.Location
 }
 
-// String returns the call as one line, with handles, enums and flags by name.
-func (c Call) String() string { return ur.Format(c.Params, c.Err) }
+// String returns the call as the line that a trace would show.
+func (c Call) String() string {
+	if c.text == "" && c.Params != nil {
+		return trace.NewFormatter(nil).Format(c.Params, c.Err)
+	}
+	return c.text
+}
 
 // New is [urmock.New] with a log of the calls.
 func New(t urmock.TB, options ...urmock.Option) *Spy { return SpyOn(urmock.New(t, options...)) }
 
 // SpyOn logs the calls to m from now on.
 func SpyOn(m *urmock.Mock) *Spy {
-	s := &Spy{Mock: m, roles: map[handles.Handle]string{}}
+	s := &Spy{Mock: m, formatter: trace.NewFormatter(m), roles: map[handles.Handle]string{}}
 	traceForGood(m, urmock.Tracer{Epilogue: s.log})
 	return s
 }
@@ -78,6 +86,7 @@ func (s *Spy) log(traced *urmock.Traced) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	call.text = s.formatter.Format(call.Params, call.Err)
 	s.calls = append(s.calls, call)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/testutil/internal/family"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -38,7 +39,8 @@ type injection struct {
 
 // injector fails one call.
 type injector struct {
-	fault sweep.Fault
+	fault     sweep.Fault
+	formatter *trace.Formatter
 
 	mu     sync.Mutex
 	seen   int
@@ -49,7 +51,8 @@ type injector struct {
 }
 
 func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
-	tr, in := newTrial(&s.settings), &injector{fault: fault}
+	tr := newTrial(&s.settings)
+	in := &injector{fault: fault, formatter: trace.NewFormatter(tr.mock)}
 	tr.concurrent, tr.end = s.concurrent, in.end
 	tr.begin = func(call *urmock.Traced) {
 		if s.concurrent {
@@ -99,7 +102,9 @@ func (in *injector) begin(call *urmock.Traced) {
 }
 
 // format shows a call as having failed, and so only its inputs.
-func (in *injector) format(p ur.Params) string { return ur.Format(withoutDestination(p), in.fault.Err) }
+func (in *injector) format(p ur.Params) string {
+	return in.formatter.Format(withoutDestination(p), in.fault.Err)
+}
 
 func (in *injector) strike(p ur.Params) error {
 	in.mu.Lock()

@@ -12,7 +12,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/testutil/internal/family"
-	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -89,7 +89,7 @@ func (tr *trial) epilogue(call *urmock.Traced) {
 	}
 	if call.Err != nil {
 		const kept = 3
-		refused := refusal{ur.Format(call.Params, call.Err), handles.Stack()}
+		refused := refusal{trace.NewFormatter(tr.mock).Format(call.Params, call.Err), handles.Stack()}
 		tr.mu.Lock()
 		defer tr.mu.Unlock()
 		tr.refusals = append(tr.refusals[max(0, len(tr.refusals)-kept+1):], refused)

@@ -26,6 +26,7 @@ type fakeT struct {
 }
 
 func (f *fakeT) Cleanup(func())                    {}
+func (f *fakeT) Helper()                           {}
 func (f *fakeT) Logf(format string, args ...any)   { fmt.Fprintf(&f.said, format, args...) }
 func (f *fakeT) Errorf(format string, args ...any) { f.Logf(format, args...) }
 func (f *fakeT) Fatalf(format string, args ...any) {
