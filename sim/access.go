@@ -125,14 +125,10 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		}
 		return
 	}
-	var pin any
-	if view.Block.Kind() == memory.Host {
-		pin = view.Block
-	}
 	core := c.machine.core()
 	known := len(core.races)
 	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
-	core.races = core.history.Record(core.races, &c.Command, access, pin)
+	core.races = core.history.Record(core.races, &c.Command, access, view.Block.Bytes())
 	for _, r := range core.races[known:] {
 		other := commandOf(r.With)
 		shared, _ := view.Block.At(r.Start, r.End-r.Start)

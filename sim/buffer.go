@@ -90,6 +90,7 @@ func (m *Machine) back(b *mem, size uint64, host memory.View) error {
 		b.view = host
 		if host.Block.Owner() == hostMemory {
 			b.view = memory.Wrap(host.Block.Bytes()[host.Offset:][:size], b).View()
+			b.free = func() { m.core().space.Free(b.view.Block) }
 		}
 		return nil
 	}

@@ -51,6 +51,8 @@ type command struct {
 	kind ur.Command
 	// fatal makes the command lose its device.
 	fatal bool
+	// replayed is set if the work is a command buffer's, and will run again.
+	replayed bool
 }
 
 func commandOf(c *graph.Command) *command { return c.Task().(*command) }
@@ -147,6 +149,7 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 		m.addAt(site, handles.Event, c.event, q.Object)
 	}
 	c.machine, c.queue, c.work, c.site, c.fn, c.kind = m, q, w, site, r.fn, r.kind
+	c.replayed = r.stream != nil
 	return c
 }
 
@@ -170,7 +173,7 @@ func (c *command) engine() *graph.Engine {
 	switch c.work.(type) {
 	case nil:
 		return nil
-	case *transfer:
+	case *transfer, mapWork:
 		return &c.queue.device.silicon.copier
 	}
 	return &c.queue.device.silicon.compute
@@ -179,7 +182,7 @@ func (c *command) engine() *graph.Engine {
 // Run implements [graph.Task].
 func (c *command) Run(inherited error) (elapsed uint64, err error) {
 	if c.work != nil {
-		defer unholdAll(c.work.objects())
+		defer c.letGo()
 	}
 	silicon := c.queue.device.silicon
 	if c.fatal {
@@ -195,6 +198,18 @@ func (c *command) Run(inherited error) (elapsed uint64, err error) {
 	clear(core.races)
 	core.races = core.races[:0]
 	return c.work.run(c)
+}
+
+// letGo gives up what the work needed. The command itself may be remembered for long.
+func (c *command) letGo() {
+	if t, ok := c.work.(*transfer); ok && !c.replayed {
+		for _, block := range [...]*memory.Block{t.dst.view.Block, t.src.view.Block} {
+			if block != nil && block.Owner() == hostMemory {
+				c.machine.core().space.Free(block)
+			}
+		}
+	}
+	unholdAll(c.work.objects())
 }
 
 // waitError returns the error for a wait that ended with the graph's err.

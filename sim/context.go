@@ -43,7 +43,7 @@ func (c *context) include(d *device) {
 	if c.devices == nil {
 		c.devices = c.firstDevice[:0]
 	}
-	if !slices.Contains(c.devices, d) && (d.Pinned() || d.Hold()) {
+	if !slices.Contains(c.devices, d) && d.keep() {
 		c.devices = append(c.devices, d)
 	}
 }
@@ -56,9 +56,7 @@ func (c *context) Finalize() {
 		pools.end()
 	}
 	for _, d := range c.devices {
-		if !d.Pinned() {
-			d.Unhold()
-		}
+		d.letGo()
 	}
 	c.object.Finalize()
 }

@@ -121,7 +121,6 @@ func (d *device) readLimits() *limits {
 		systemUSM:        ask(d, info.DeviceUSMSystemSharedSupport) != 0,
 		compiler:         ask(d, info.DeviceCompilerAvailable),
 		programConstants: ask(d, info.DeviceProgramSetSpecializationConstants),
-		kernelConstants:  ask(d, info.DeviceKernelSetSpecializationConstants),
 		timestamps:       ask(d, info.DeviceTimestampRecordingSupportExp),
 
 		copyLatency:     uint64(traits.Latency),

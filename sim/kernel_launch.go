@@ -81,8 +81,10 @@ type kernelLaunch struct {
 	arguments
 	body       launch.Kernel
 	executable executable
+	// These are what the launch was checked against.
 	device     *device
 	limits     *limits
+	generation uint32
 	// held is the program, and the objects among the arguments.
 	held []*handles.Object
 }
@@ -90,6 +92,7 @@ type kernelLaunch struct {
 // newLaunch checks a launch of k on d. Its arguments must not change afterwards.
 func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) (*kernelLaunch, error) {
 	l := &kernelLaunch{grid: g, arguments: args, device: d, limits: d.limits(), held: []*handles.Object{k.program.identity()}}
+	l.generation = k.program.generation.Load()
 	var err error
 	if l.executable, err = k.program.executableOn(d); err != nil {
 		return nil, err
@@ -131,7 +134,7 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	}
 	k.mu.Lock()
 	l := k.last
-	if l == nil || l.grid != g || l.device != d || l.limits != limits {
+	if l == nil || l.grid != g || l.device != d || l.limits != limits || l.generation != k.program.generation.Load() {
 		if l, err = m.newLaunch(k, d, k.args, g); err == nil {
 			k.last = l
 		}
@@ -220,12 +223,27 @@ func (c *command) digest(out *launch.Outcome) {
 			continue // It is the kernel's own.
 		}
 		c.checkPeer(&touched)
+		c.checkOwner(&touched)
 		for mode, ranges := range [...][]memory.Range{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {
 			for _, r := range ranges {
 				c.touch(memory.View{Block: touched.Block, Offset: r.Start, Size: r.End - r.Start}, race.Mode(mode))
 			}
+		}
+	}
+}
+
+// checkOwner reports a kernel's use of memory that is not its to use in that way.
+func (c *command) checkOwner(touched *launch.Footprint) {
+	switch owner := touched.Block.Owner().(type) {
+	case *allocation:
+		if !c.queue.context.is(owner.context) {
+			c.report(finding.WrongContext, owner.Notes(), "uses %v, which belongs to %v, in %v", owner, owner.context, c.queue.context)
+		}
+	case *mem:
+		if owner.flags&ur.MemFlagReadOnly != 0 && len(touched.Written)+len(touched.AtomicWritten) > 0 {
+			c.report(finding.OutOfBounds, owner.Notes(), "writes %v, which is read-only", owner)
 		}
 	}
 }

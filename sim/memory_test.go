@@ -242,6 +242,19 @@ func TestMemoryStaysFlatOverManyCommands(t *testing.T) {
 	}
 }
 
+func TestDeadObjectsKeepNoHostMemory(t *testing.T) {
+	const size = 4 << 20
+	r := newRig(t)
+	buffer := r.bufferOf(make([]byte, size))
+	before := liveHeap()
+	for range 40 {
+		r.event(func(e *ur.Event) error { return r.EnqueueMemBufferRead(r.queue, buffer, true, 0, make([]byte, size), nil, e) })
+		r.ok(r.free(got(r.USMHostAlloc(r.context, nil, 0, size))))
+		r.ok(r.MemRelease(got(r.MemBufferCreate(r.context, ur.MemFlagUseHostPointer, size, &ur.BufferProperties{Host: ur.PtrTo(make([]byte, size))}))))
+	}
+	assert.Less(t, liveHeap()-before, int64(12*size))
+}
+
 func TestNegativeSizesAreRefused(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, urmock.WithLevel(urmock.Off, "out-of-bounds"), urmock.WithSchedule(sim.Eager()))

@@ -43,6 +43,15 @@ func (o *object) identity() *handles.Object {
 	return o.Object
 }
 
+// keep is Hold, but free for an object that belongs to the machine. It is undone by letGo.
+func (o *object) keep() bool { return o.Pinned() || o.Hold() }
+
+func (o *object) letGo() {
+	if !o.Pinned() {
+		o.Unhold()
+	}
+}
+
 func (o *object) refCount() uint32 { return uint32(o.RefCount()) }
 
 // Name and Notes make the object the owner of a block of memory.

@@ -2,10 +2,12 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/memory"
@@ -24,6 +26,9 @@ type code struct {
 	devices []*device
 	// il is nil unless the program was made from IL.
 	il []byte
+	fromBinary bool
+	// generation counts the builds, so that what was worked out from one can be dropped.
+	generation atomic.Uint32
 
 	// mu guards the fields below. It is not held while user code runs.
 	mu sync.Mutex
@@ -54,12 +59,13 @@ func (m *Machine) program(fn ur.Function, h ur.Program) (*program, error) {
 func dummyProgram(m *Machine, o *handles.Object) *program {
 	c := parentOr(m, o, handles.Context, dummyContext)
 	p := newProgram(c, c.devices)
-	p.assumeBuilt(m)
+	p.assumeBuilt(m, nil)
 	return p
 }
 
-func (p *program) assumeBuilt(m *Machine) {
-	units := []unit{{Source: []byte("dummy"), open: true}}
+// assumeBuilt gives the program a kernel of every name. It lists these ones.
+func (p *program) assumeBuilt(m *Machine, names []string) {
+	units := []unit{{Source: []byte("dummy"), open: true, names: names}}
 	for i := range p.builds {
 		p.install(i, build{source: units, objects: units, executable: newRegistered(m, p, units)})
 	}
@@ -71,14 +77,17 @@ func newProgram(c *context, devices []*device) *program {
 
 // install records a successful build or, if it has no executable, compilation.
 func (c *code) install(i int, b build) {
-	b.status, b.binaryType = ur.ProgramBuildStatusSuccess, ur.ProgramBinaryTypeCompiledObject
+	b.status, b.binaryType = ur.ProgramBuildStatusSuccess, cmp.Or(b.binaryType, ur.ProgramBinaryTypeCompiledObject)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if b.executable != nil {
 		b.binaryType = ur.ProgramBinaryTypeExecutable
+	}
+	if b.executable != nil && b.executable != c.builds[i].executable {
 		c.loaded = append(c.loaded, b.executable)
 	}
 	c.builds[i] = b
+	c.generation.Add(1)
 }
 
 func (p *program) Finalize() {
@@ -161,6 +170,7 @@ func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binari
 		return 0, err
 	}
 	p := newProgram(c, devices)
+	p.fromBinary = true
 	for i, binary := range binaries {
 		units, err := decodeBinary(binary)
 		if err != nil {
@@ -298,96 +308,6 @@ func (c constants) with(list []ur.SpecializationConstantInfo) constants {
 		changed[constant.ID] = bytes.Clone(constant.Value)
 	}
 	return changed
-}
-
-// ProgramGetFunctionPointer implements [ur.API]. No function has an address.
-func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program, name string) (ur.Ptr, error) {
-	p, d, err := m.programDevice(ur.FunctionProgramGetFunctionPointer, h, deviceHandle)
-	if err != nil {
-		return ur.Ptr{}, err
-	}
-	e, err := p.executableOn(d)
-	switch {
-	case err != nil:
-		return ur.Ptr{}, err
-	case slices.Contains(e.kernelNames(), name):
-		return ur.Ptr{}, ur.ErrFunctionAddressNotAvailable
-	case d.limits().backend == ur.BackendLevelZero:
-		// The conformance suite holds Level Zero to this departure from the header.
-		return ur.Ptr{}, ur.ErrUnsupportedFeature
-	}
-	return ur.Ptr{}, ur.ErrInvalidKernelName
-}
-
-func (p *program) global(d *device, name string) (memory.View, error) {
-	if !ask(d, info.DeviceGlobalVariableSupport) {
-		return memory.View{}, ur.ErrUnsupportedFeature
-	}
-	e, err := p.executableOn(d)
-	if err != nil {
-		return memory.View{}, err
-	}
-	view, ok := e.global(name)
-	if !ok {
-		return memory.View{}, ur.ErrInvalidValue
-	}
-	return view, nil
-}
-
-// ProgramGetGlobalVariablePointer implements [ur.API].
-func (m *Machine) ProgramGetGlobalVariablePointer(deviceHandle ur.Device, h ur.Program, name string) (int, ur.Ptr, error) {
-	p, d, err := m.programDevice(ur.FunctionProgramGetGlobalVariablePointer, h, deviceHandle)
-	if err != nil {
-		return 0, ur.Ptr{}, err
-	}
-	view, err := p.global(d, name)
-	if err != nil {
-		return 0, ur.Ptr{}, err
-	}
-	return int(view.Size), ur.PtrAt(view.Address()), nil
-}
-
-func (m *Machine) enqueueGlobal(h ur.Queue, r request, d direction, programHandle ur.Program, name string, offset int, data []byte) error {
-	q, err := m.queue(r.fn, h)
-	if err != nil {
-		return err
-	}
-	p, err := m.program(r.fn, programHandle)
-	if err != nil {
-		return err
-	}
-	if err := m.admit(r.fn, q.context, p.Object, p.context); err != nil {
-		return err
-	}
-	variable, err := p.global(q.device, name)
-	if err != nil {
-		return err
-	}
-	part, ok := variable.Sub(uint64(offset), uint64(len(data)))
-	if !ok {
-		return ur.ErrInvalidValue
-	}
-	host, err := m.resolveBytes(r.fn, q.context, data)
-	if err != nil {
-		return err
-	}
-	return m.enqueue(q, r, d.copy(surface{view: part, owner: p.identity()}, surface{view: host}, line(part.Size)))
-}
-
-// EnqueueDeviceGlobalVariableWrite implements [ur.API].
-func (m *Machine) EnqueueDeviceGlobalVariableWrite(q ur.Queue, p ur.Program, name string, blocking bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) error {
-	return m.enqueueGlobal(q, request{
-		fn: ur.FunctionEnqueueDeviceGlobalVariableWrite, kind: ur.CommandDeviceGlobalVariableWrite,
-		waitList: waitList, event: event, blocking: blocking,
-	}, toDevice, p, name, offset, src)
-}
-
-// EnqueueDeviceGlobalVariableRead implements [ur.API].
-func (m *Machine) EnqueueDeviceGlobalVariableRead(q ur.Queue, p ur.Program, name string, blocking bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) error {
-	return m.enqueueGlobal(q, request{
-		fn: ur.FunctionEnqueueDeviceGlobalVariableRead, kind: ur.CommandDeviceGlobalVariableRead,
-		waitList: waitList, event: event, blocking: blocking,
-	}, toHost, p, name, offset, dst)
 }
 
 // ProgramGetNativeHandle implements [ur.API].

@@ -3,7 +3,9 @@ package sim
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -46,7 +48,13 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	if err == nil {
 		err = compile(after.objects)
 	}
-	if err == nil && s.load {
+	switch {
+	case err != nil || !s.load:
+	case s.failure == ur.ErrProgramLinkFailure && slices.Contains(strings.Fields(s.options), "-create-library"):
+		after.binaryType = ur.ProgramBinaryTypeLibrary
+	case before.executable != nil && maps.EqualFunc(before.objects[0].Constants, after.objects[0].Constants, bytes.Equal):
+		after.executable = before.executable
+	default:
 		after.executable, err = m.load(p, after.objects)
 	}
 	if err == nil {
@@ -56,6 +64,7 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.builds[i] = build{source: before.source, status: ur.ProgramBuildStatusError, options: s.options, log: err.Error()}
+	p.generation.Add(1)
 	return s.failure
 }
 
@@ -100,7 +109,7 @@ func (m *Machine) advanceOn(p *program, devices []*device, s step) error {
 // isNativeBinary reports whether the program can only be built on d, as one made
 // from a binary is on Level Zero.
 func (p *program) isNativeBinary(d *device) bool {
-	return p.il == nil && !p.isDummy() && d.limits().backend == ur.BackendLevelZero
+	return p.fromBinary && d.limits().backend == ur.BackendLevelZero
 }
 
 func (m *Machine) advanceIn(contextHandle ur.Context, h ur.Program, s step) error {

@@ -30,6 +30,7 @@ type registered struct {
 	program   *program
 	constants constants
 	open      bool
+	names []string
 
 	mu sync.Mutex
 	// globals are made when first needed. The map is replaced, never changed.
@@ -40,17 +41,18 @@ func newRegistered(m *Machine, p *program, units []unit) *registered {
 	r := &registered{machine: m, program: p, constants: constants{}}
 	for _, u := range units {
 		maps.Copy(r.constants, u.Constants)
-		r.open = r.open || u.open
+		r.open, r.names = r.open || u.open, append(r.names, u.names...)
 	}
 	return r
 }
 
 func (r *registered) kernelNames() []string {
-	names := map[string]bool{}
+	names := slices.Clone(r.names)
 	for _, k := range r.machine.registeredKernels() {
-		names[k.Info().Name] = true
+		names = append(names, k.Info().Name)
 	}
-	return slices.Sorted(maps.Keys(names))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (r *registered) kernel(name string) launch.Kernel {

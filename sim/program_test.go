@@ -59,6 +59,22 @@ func TestAProgramFromSourceToBinaryAndBack(t *testing.T) {
 	assert.Equal(t, ur.ErrInvalidNativeBinary, err)
 }
 
+func TestARebuildReachesTheKernelsMadeBefore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	out := r.deviceMemory(1)
+	k := r.kernelOf(storeConstant, out)
+	p := got(info.Get(r, k, info.KernelProgram))
+	for value := range byte(2) {
+		r.ok(r.ProgramSetSpecializationConstants(p, []ur.SpecializationConstantInfo{{ID: 3, Value: []byte{value}}}))
+		r.ok(r.ProgramBuild(r.context, p, ""))
+		r.launch(r.queue, k, 1)
+		assert.Equal(t, []byte{value}, r.download(out, 1))
+	}
+	library := own(r, r.ProgramRelease, got(r.ProgramLink(r.context, []ur.Program{p}, "-create-library")))
+	assert.Equal(t, ur.ProgramBinaryTypeLibrary, r.binaryType(library))
+}
+
 func TestAFailedBuildKeepsItsLog(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

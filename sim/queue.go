@@ -10,6 +10,7 @@ import (
 type queue struct {
 	object
 	context *context
+	// device is kept until the queue dies.
 	device  *device
 	flags   ur.QueueFlags
 	stream  *graph.Queue
@@ -21,12 +22,18 @@ func (m *Machine) queue(fn ur.Function, h ur.Queue) (*queue, error) {
 
 func dummyQueue(m *Machine, o *handles.Object) *queue {
 	c := parentOr(m, o, handles.Context, dummyContext)
+	c.devices[0].keep()
 	return m.newQueue(c, c.devices[0], 0)
 }
 
 func (m *Machine) newQueue(c *context, d *device, flags ur.QueueFlags) *queue {
 	inOrder := flags&ur.QueueFlagOutOfOrderExecModeEnable == 0
 	return &queue{context: c, device: d, flags: flags, stream: m.core().graph.NewQueue(inOrder)}
+}
+
+func (q *queue) Finalize() {
+	q.device.letGo()
+	q.object.Finalize()
 }
 
 // supportsQueue reports whether the device has queues with these flags. Those that
@@ -54,6 +61,8 @@ func (m *Machine) QueueCreate(contextHandle ur.Context, deviceHandle ur.Device, 
 		return 0, ur.ErrDeviceLost
 	case !d.limits().supportsQueue(flags):
 		return 0, ur.ErrInvalidQueueProperties
+	case !d.keep():
+		return 0, ur.ErrInvalidDevice
 	}
 	return add[ur.Queue](m, m.newQueue(c, d, flags), c.Object), nil
 }
@@ -151,9 +160,9 @@ func (m *Machine) QueueCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 		if q.device, err = m.device(fn, deviceHandle); err != nil {
 			return 0, err
 		}
-		if q.device.silicon != origin.device.silicon {
-			return 0, ur.ErrInvalidDevice
-		}
+	}
+	if q.device.silicon != origin.device.silicon || !q.device.keep() {
+		return 0, ur.ErrInvalidDevice
 	}
 	return add[ur.Queue](m, q, c.Object), nil
 }

@@ -74,7 +74,7 @@ type limits struct {
 	launchProperties             ur.KernelLaunchPropertiesFlags
 
 	hostUSM, deviceUSM, sharedUSM, systemUSM    bool
-	compiler, programConstants, kernelConstants bool
+	compiler, programConstants bool
 	timestamps                                  bool
 
 	// Latencies are in nanoseconds.

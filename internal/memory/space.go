@@ -108,6 +108,7 @@ func (s *Space) Free(b *Block) {
 	}
 	b.pages.Store(nil)
 	if b.territory == (Range{}) {
+		b.host = nil
 		return
 	}
 	s.mu.Lock()
@@ -119,6 +120,7 @@ func (s *Space) Free(b *Block) {
 		s.freed[0], s.freed = nil, s.freed[1:]
 		s.freedBytes -= uint64(len(oldest.host))
 		s.index.remove(oldest)
+		oldest.host = nil // its owner may be remembered for longer
 	}
 }
 

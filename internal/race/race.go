@@ -60,7 +60,7 @@ type segment struct {
 	// sharers holds those that came since, by their mode.
 	sharers [Write]crowd
 	// pin keeps the addresses from being given to other memory.
-	pin any
+	pin []byte
 }
 
 // crowd holds commands in the order they ran.
@@ -92,8 +92,8 @@ func NewHistory(g *graph.Graph) *History {
 
 // Record adds an access by c, the running command, and appends its races to
 // found, one for each other command. If the addresses are those of memory that
-// Go may reuse, pin must keep that memory alive; otherwise it is nil.
-func (h *History) Record(found []Race, c *graph.Command, access Access, pin any) []Race {
+// Go may reuse, pin is that memory; otherwise it is nil.
+func (h *History) Record(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	if access.Start >= access.End {
 		return found
 	}
@@ -110,10 +110,7 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin any)
 	}
 	clear(segments)
 
-	h.debt++
-	if pin != nil {
-		h.debt += int((access.End - access.Start) / bytesPerUnit)
-	}
+	h.debt += 1 + min(len(pin), int(access.End-access.Start))/bytesPerUnit
 	if h.debt > h.swept+minSweep {
 		h.sweep()
 	}
@@ -191,7 +188,7 @@ func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []R
 }
 
 // write replaces the segments with one.
-func (h *History) write(segments []*segment, c *graph.Command, access Access, pin any) {
+func (h *History) write(segments []*segment, c *graph.Command, access Access, pin []byte) {
 	var merged *segment
 	for _, s := range segments {
 		if s.end == access.End {
@@ -211,7 +208,7 @@ func (h *History) write(segments []*segment, c *graph.Command, access Access, pi
 }
 
 // share adds c to the segments, and makes new ones for the gaps between them.
-func (h *History) share(segments []*segment, c *graph.Command, access Access, pin any) {
+func (h *History) share(segments []*segment, c *graph.Command, access Access, pin []byte) {
 	at := access.Start
 	fill := func(end uint64) {
 		if at < end {
