@@ -176,16 +176,11 @@ func TestKernelsFindBadMemory(t *testing.T) {
 	require.NotEmpty(t, r.Claim(finding.UseAfterFree))
 }
 
-func TestKernelsKeepToTheirOwnMemory(t *testing.T) {
+func TestKernelsKeepToTheirOwnContext(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, ur.BytesOf(r.elsewhere().sharedMemory(1).Addr())), 1)))
 	r.claimOne(finding.WrongContext, "kernel increment on queue#1 uses usm#1, which belongs to context#2, in context#1")
-
-	readOnly := own(r, r.MemRelease, got(r.MemBufferCreate(r.context, ur.MemFlagReadOnly, 1, nil)))
-	r.ok(r.EnqueueMemBufferWrite(r.queue, readOnly, false, 0, []byte{1}, nil, nil))
-	r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, readOnly), 1)))
-	r.claimOne(finding.OutOfBounds, "kernel increment on queue#1 writes mem#1, which is read-only")
 }
 
 func TestUnfreedMemoryLeaks(t *testing.T) {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/handles"
@@ -216,4 +215,3 @@ func (m *Machine) KernelSetExecInfo(h ur.Kernel, _ ur.KernelExecInfo, _ *ur.Kern
 	_, err := m.kernel(ur.FunctionKernelSetExecInfo, h)
 	return err
 }
-

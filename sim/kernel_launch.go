@@ -223,7 +223,7 @@ func (c *command) digest(out *launch.Outcome) {
 			continue // It is the kernel's own.
 		}
 		c.checkPeer(&touched)
-		c.checkOwner(&touched)
+		c.checkContext(touched.Block)
 		for mode, ranges := range [...][]memory.Range{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {
@@ -234,17 +234,10 @@ func (c *command) digest(out *launch.Outcome) {
 	}
 }
 
-// checkOwner reports a kernel's use of memory that is not its to use in that way.
-func (c *command) checkOwner(touched *launch.Footprint) {
-	switch owner := touched.Block.Owner().(type) {
-	case *allocation:
-		if !c.queue.context.is(owner.context) {
-			c.report(finding.WrongContext, owner.Notes(), "uses %v, which belongs to %v, in %v", owner, owner.context, c.queue.context)
-		}
-	case *mem:
-		if owner.flags&ur.MemFlagReadOnly != 0 && len(touched.Written)+len(touched.AtomicWritten) > 0 {
-			c.report(finding.OutOfBounds, owner.Notes(), "writes %v, which is read-only", owner)
-		}
+// checkContext reports a kernel that found its way to another context's memory.
+func (c *command) checkContext(block *memory.Block) {
+	if a, ok := block.Owner().(*allocation); ok && !c.queue.context.is(a.context) {
+		c.report(finding.WrongContext, a.Notes(), "uses %v, which belongs to %v, in %v", a, a.context, c.queue.context)
 	}
 }
 

@@ -2,13 +2,9 @@ package sim
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 // KernelGetNativeHandle implements [ur.API].

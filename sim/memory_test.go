@@ -248,7 +248,9 @@ func TestDeadObjectsKeepNoHostMemory(t *testing.T) {
 	buffer := r.bufferOf(make([]byte, size))
 	before := liveHeap()
 	for range 40 {
-		r.event(func(e *ur.Event) error { return r.EnqueueMemBufferRead(r.queue, buffer, true, 0, make([]byte, size), nil, e) })
+		r.event(func(e *ur.Event) error {
+			return r.EnqueueMemBufferRead(r.queue, buffer, true, 0, make([]byte, size), nil, e)
+		})
 		r.ok(r.free(got(r.USMHostAlloc(r.context, nil, 0, size))))
 		r.ok(r.MemRelease(got(r.MemBufferCreate(r.context, ur.MemFlagUseHostPointer, size, &ur.BufferProperties{Host: ur.PtrTo(make([]byte, size))}))))
 	}

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -25,7 +24,7 @@ type program struct {
 type code struct {
 	devices []*device
 	// il is nil unless the program was made from IL.
-	il []byte
+	il         []byte
 	fromBinary bool
 	// generation counts the builds, so that what was worked out from one can be dropped.
 	generation atomic.Uint32

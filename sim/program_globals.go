@@ -1,18 +1,10 @@
 package sim
 
 import (
-	"bytes"
-	"cmp"
-	"maps"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
-	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 // ProgramGetFunctionPointer implements [ur.API]. No function has an address.
@@ -101,4 +93,3 @@ func (m *Machine) EnqueueDeviceGlobalVariableRead(q ur.Queue, p ur.Program, name
 		waitList: waitList, event: event, blocking: blocking,
 	}, toHost, p, name, offset, dst)
 }
-

@@ -30,7 +30,7 @@ type registered struct {
 	program   *program
 	constants constants
 	open      bool
-	names []string
+	names     []string
 
 	mu sync.Mutex
 	// globals are made when first needed. The map is replaced, never changed.

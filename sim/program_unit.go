@@ -23,7 +23,7 @@ type unit struct {
 	// parse reads the source once. It is nil unless that is SPIR-V.
 	parse func() (*spirv.Module, error)
 	// open gives the unit a kernel of every name, and names are those that it lists.
-	open bool
+	open  bool
 	names []string
 }
 

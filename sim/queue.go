@@ -11,9 +11,9 @@ type queue struct {
 	object
 	context *context
 	// device is kept until the queue dies.
-	device  *device
-	flags   ur.QueueFlags
-	stream  *graph.Queue
+	device *device
+	flags  ur.QueueFlags
+	stream *graph.Queue
 }
 
 func (m *Machine) queue(fn ur.Function, h ur.Queue) (*queue, error) {

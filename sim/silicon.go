@@ -73,9 +73,9 @@ type limits struct {
 	queueFlags, deviceQueueFlags ur.QueueFlags
 	launchProperties             ur.KernelLaunchPropertiesFlags
 
-	hostUSM, deviceUSM, sharedUSM, systemUSM    bool
-	compiler, programConstants bool
-	timestamps                                  bool
+	hostUSM, deviceUSM, sharedUSM, systemUSM bool
+	compiler, programConstants               bool
+	timestamps                               bool
 
 	// Latencies are in nanoseconds.
 	copyLatency, launchLatency uint64
