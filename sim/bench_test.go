@@ -72,6 +72,21 @@ func BenchmarkChainedCopies(b *testing.B) {
 	})
 }
 
+// BenchmarkScatteredFills gives each command bytes of its own, so none replaces
+// another in the history of accesses.
+func BenchmarkScatteredFills(b *testing.B) {
+	perCommand(b, func(r *rig, q ur.Queue) func() error {
+		const slots = 1_000_000
+		memory, pattern, e, i := r.deviceMemory(4*slots), counting(4), new(ur.Event), 0
+		return func() error {
+			if i++; r.EnqueueUSMFill(q, memory.Add(i%slots*4), pattern, 4, nil, e) != nil {
+				return ur.ErrUnknown
+			}
+			return r.EventRelease(*e)
+		}
+	})
+}
+
 func BenchmarkLargeCopy(b *testing.B) {
 	const size = 64 << 20
 	r := newRig(b)

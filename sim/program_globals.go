@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // ProgramGetFunctionPointer implements [ur.API]. No function has an address.
@@ -27,6 +28,9 @@ func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program
 }
 
 func (p *program) global(d *device, name string) (memory.View, error) {
+	if !ask(d, info.DeviceGlobalVariableSupport) {
+		return memory.View{}, ur.ErrUnsupportedFeature
+	}
 	e, err := p.executableOn(d)
 	if err != nil {
 		return memory.View{}, err
