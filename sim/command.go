@@ -226,6 +226,14 @@ func waitError(err error) error {
 	return fmt.Errorf("%w: %w", ur.ErrInEventListExecStatus, err)
 }
 
+// label is the same for commands that a report describes alike, in one queue.
+func (c *command) label() string {
+	if l, ok := c.work.(*kernelLaunch); ok {
+		return l.body.Info().Name
+	}
+	return c.fn.String()
+}
+
 // String names the command in a report.
 func (c *command) String() string {
 	if c.queue == nil {

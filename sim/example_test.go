@@ -29,9 +29,9 @@ func Example() {
 
 	_ = api.EnqueueUSMFill(first, ur.PtrTo(data), []byte{1}, 4, nil, nil)
 	_ = api.EnqueueUSMFill(second, ur.PtrTo(data[2:]), []byte{2}, 2, nil, nil)
-	fmt.Println(data)
+	fmt.Printf("%d\n", data)
 	_ = api.QueueFinish(first)
-	fmt.Println(data)
+	fmt.Printf("%d\n", data)
 	_ = api.QueueFinish(second)
 	// Output:
 	// [0 0 0 0]

@@ -57,7 +57,7 @@ type Command struct {
 	watchers []watcher
 	times    Times
 	err      error
-	// epoch tells the queue's commands apart by the joins between them.
+	// epoch tells the queue's commands apart; see [Peers].
 	epoch  uint32
 	state  State
 	polled bool
@@ -73,8 +73,10 @@ func (c *Command) ID() uint64 { return c.id }
 func (c *Command) Task() Task { return c.task }
 
 // Forget promises that the command will not be depended on or waited for by name
-// from now on, which lets [Graph.Witnesses] leave it out.
+// from now on, which lets one of its [Peers] stand in for it.
 func (c *Command) Forget() { c.anonymous.Store(true) }
+
+func (c *Command) isNameless() bool { return !c.named && c.anonymous.Load() }
 
 // Follows reports whether dependencies and what the host saw order c after p.
 // Outside of c's own task, use [Graph.Ordered].

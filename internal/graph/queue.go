@@ -23,12 +23,15 @@ type Queue struct {
 	foreign *clock
 	spare   []*chain
 	cursor  int
-	epoch   uint32
+	// epoch is that of the latest [Peers].
+	epoch uint32
 
 	pending list
 	// newest is the ID of the last command, and end the time of the last to finish.
 	newest, end uint64
 	barrier     *Command
+	// finished is the last command to finish, in an in-order queue.
+	finished *Command
 	// failed fails the later joins, until the host has seen it.
 	failed *Command
 	// unjoined holds the IDs of the last join and all since, for an observer.
@@ -77,7 +80,7 @@ func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 		q.observe(c, after, joins)
 	}
 	for _, dep := range after {
-		dep.named = true
+		dep.named = dep.named || dep.queue != q || !q.inOrder
 		c.need(dep)
 		if dep.queue != q && !g.host.Covers(dep) {
 			q.foreign = join(q.foreign, dep.closed())
@@ -131,7 +134,9 @@ func (q *Queue) placeJoin(c *Command) {
 	c.chain, c.clock = &q.chain, q.foreign
 	c.times.Start = max(c.times.Start, q.end)
 	c.inherit(q.unseenFailure())
-	q.epoch++
+	if !q.inOrder {
+		q.epoch++
+	}
 	for dep := q.pending.last; dep != nil; dep = dep.links[inQueue].prev {
 		c.need(dep)
 		if dep.chain == &q.chain {
@@ -212,6 +217,12 @@ func (q *Queue) observe(c *Command, deps []*Command, joins bool) {
 func (q *Queue) retire(c *Command) {
 	q.pending.remove(inQueue, c)
 	q.end = max(q.end, c.times.End)
+	if q.inOrder {
+		if q.finished != nil && !q.finished.isNameless() {
+			q.epoch++
+		}
+		c.epoch, q.finished = q.epoch, c
+	}
 	if c.err != nil && q.unseenFailure() == nil {
 		q.failed = c
 	}
@@ -224,6 +235,15 @@ func (q *Queue) unseenFailure() error {
 	return q.failed.err
 }
 
+// endEpoch sets the commands so far apart from later ones.
+func (q *Queue) endEpoch() {
+	if q.inOrder && q.pending.last != nil {
+		q.pending.last.named = true
+	} else {
+		q.epoch++
+	}
+}
+
 // Finish waits for the queue's commands so far. It returns the failure of one
 // that the host had not yet seen fail.
 func (q *Queue) Finish(who Waiter) error {
@@ -231,7 +251,7 @@ func (q *Queue) Finish(who Waiter) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	newest, foreign := q.newest, q.foreign
-	q.epoch++
+	q.endEpoch()
 	for c := q.pending.first; c != nil; c = c.links[inQueue].next {
 		g.want(c)
 	}
@@ -265,7 +285,7 @@ func (q *Queue) Poll() bool {
 		g.drive()
 		return false
 	}
-	q.epoch++
+	q.endEpoch()
 	g.learn(q.foreign.with(q.chain.id, q.newest), q.end)
 	return true
 }

@@ -74,6 +74,7 @@ type crowd struct {
 // concurrent use.
 type History struct {
 	graph *graph.Graph
+	label func(*graph.Command) string
 
 	mu       sync.Mutex
 	segments *btree.BTreeG[*segment] // disjoint, by address
@@ -84,10 +85,11 @@ type History struct {
 	overlap []*segment
 }
 
-// NewHistory returns an empty history.
-func NewHistory(g *graph.Graph) *History {
+// NewHistory returns an empty history. Once it is large, a race may name another
+// command of the same queue and label in place of one that has no event.
+func NewHistory(g *graph.Graph, label func(*graph.Command) string) *History {
 	const degree = 16
-	return &History{graph: g, segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end })}
+	return &History{graph: g, label: label, segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end })}
 }
 
 // Record adds an access by c, the running command, and appends its races to
@@ -240,33 +242,6 @@ func (h *History) join(w *crowd, c *graph.Command) {
 func (w *crowd) keep(n int) {
 	clear(w.commands[n:])
 	w.commands, w.thinned = w.commands[:n], min(w.thinned, n)
-}
-
-// sweep forgets the accesses that nothing can race with any more.
-func (h *History) sweep() {
-	settled := h.graph.Settled()
-	var empty []*segment
-	h.swept, h.debt = 0, 0
-	h.segments.Ascend(func(s *segment) bool {
-		left := 0
-		for mode := range s.sharers {
-			w := &s.sharers[mode]
-			w.keep(len(slices.DeleteFunc(w.commands, settled.Covers)))
-			left += len(w.commands)
-		}
-		if s.writer != nil && !settled.Covers(s.writer) {
-			left++
-		} else {
-			s.writer = nil
-		}
-		if h.swept += left; left == 0 {
-			empty = append(empty, s)
-		}
-		return true
-	})
-	for _, s := range empty {
-		h.segments.Delete(s)
-	}
 }
 
 // Release forgets a range of addresses, and returns the commands that the host

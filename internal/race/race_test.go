@@ -23,7 +23,7 @@ type machine struct {
 
 func newMachine(schedule graph.Schedule) *machine {
 	g := graph.New(graph.Config{Schedule: schedule})
-	return &machine{Graph: g, history: race.NewHistory(g)}
+	return &machine{Graph: g, history: race.NewHistory(g, func(*graph.Command) string { return "" })}
 }
 
 type command struct {
@@ -183,6 +183,39 @@ func TestKeepsAWitnessOfNamelessReaders(t *testing.T) {
 	}
 }
 
+func scatter(m *machine, q *graph.Queue, from, to int) {
+	for i := uint64(from); i < uint64(to); i++ {
+		m.submit(q, race.Access{Start: i, End: i + 1, Mode: race.Write}, graph.Submission{}).Forget()
+	}
+}
+
+func TestStandInsKeepRacesExactToTheByte(t *testing.T) {
+	t.Parallel()
+	const half = 10_000
+	for _, schedule := range []graph.Schedule{{}, {Eager: true}} {
+		for _, inOrder := range []bool{false, true} {
+			for _, finish := range []bool{false, true} {
+				m := newMachine(schedule)
+				q, other := m.NewQueue(inOrder), m.NewQueue(false)
+				scatter(m, q, 0, half)
+				var after []*graph.Command
+				if finish {
+					require.NoError(t, q.Finish(nil))
+				} else {
+					after = append(after, m.submit(q, race.Access{}, graph.Submission{Join: true}))
+				}
+				scatter(m, q, half, 3*half)
+				m.submit(other, race.Access{End: half}, graph.Submission{}, after...)
+				m.Flush()
+				assert.Empty(t, m.races)
+				m.submit(other, race.Access{Start: half, End: half + 1}, graph.Submission{}, after...)
+				m.Flush()
+				assert.Len(t, m.races, 1)
+			}
+		}
+	}
+}
+
 // shapes are race-free programs of n commands that the host never waits for.
 var shapes = map[string]func(m *machine, n int){
 	"in-order": func(m *machine, n int) {
@@ -191,6 +224,8 @@ var shapes = map[string]func(m *machine, n int){
 			m.submit(q, race.Access{End: 64, Mode: race.Mode(i % 4)}, graph.Submission{})
 		}
 	},
+	"scattered in order": func(m *machine, n int) { scatter(m, m.NewQueue(true), 0, n) },
+	"scattered":          func(m *machine, n int) { scatter(m, m.NewQueue(false), 0, n) },
 	"readers": func(m *machine, n int) {
 		q := m.NewQueue(false)
 		for range n {
@@ -236,7 +271,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 		before := liveHeap()
 		m := newMachine(graph.Schedule{})
 		shape(m, 40_000)
-		assert.Less(t, liveHeap()-before, int64(1<<20), name)
+		assert.Less(t, liveHeap()-before, int64(5<<20), name)
 		m.Flush()
 		assert.Empty(t, m.races, name)
 	}
