@@ -40,8 +40,10 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	for dim, size := range entry.LocalSize {
 		k.info.GroupSize[dim] = uint64(size)
 	}
-	for _, param := range entry.Function.Params {
-		k.info.Params = append(k.info.Params, lower.Param(param))
+	for i, v := range entry.Function.Params {
+		param := lower.Param(v)
+		param.Name = entry.ParamName(i)
+		k.info.Params = append(k.info.Params, param)
 	}
 	needs, err := lower.Reach(entry)
 	if k.err = err; err != nil {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strconv"
@@ -41,9 +42,9 @@ func InMemory(v *spirv.Value) bool {
 	return !builtIn && (v.Type.Storage == spirv.StorageClassCrossWorkgroup || v.Type.Storage == spirv.StorageClassUniformConstant)
 }
 
-// Param describes a kernel's parameter.
+// Param returns the kind and size of a kernel's parameter.
 func Param(v *spirv.Value) launch.Param {
-	p := launch.Param{Kind: launch.Value, Size: uint64(v.Type.Size), Name: v.Name()}
+	p := launch.Param{Kind: launch.Value, Size: uint64(v.Type.Size)}
 	switch t := v.Type; {
 	case t.Kind == spirv.KindImage:
 		p.Kind = launch.Image
@@ -60,16 +61,13 @@ func Param(v *spirv.Value) launch.Param {
 	return p
 }
 
-func (l *lowerer) argument(index int, v *spirv.Value) (result value) {
+func (l *lowerer) argument(index int, name string, v *spirv.Value) (result value) {
 	at := func(offset uint64, bits uint8) *ir.Value {
 		return l.Extract(l.Input(ir.Argument, offset<<32|uint64(index)), 0, bits)
 	}
 	switch param := Param(v); {
 	case param.Kind == launch.Local:
-		var owner memory.Owner = Owner{"local argument", v}
-		if param.Name == "" {
-			owner = memory.Label("local argument " + strconv.Itoa(index))
-		}
+		owner := memory.Label("local argument " + cmp.Or(name, strconv.Itoa(index)))
 		return one(l.variable(&ir.Storage{Space: check.Local, Param: index, Owner: owner}))
 	case param.Kind == launch.Value && v.Type.Kind == spirv.KindPointer:
 		own := l.private(v)

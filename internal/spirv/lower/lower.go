@@ -84,7 +84,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	defer l.recover(&err)
 	args := make([]value, len(k.Function.Params))
 	for i, param := range k.Function.Params {
-		args[i] = l.argument(i, param)
+		args[i] = l.argument(i, k.ParamName(i), param)
 	}
 	l.inline(k.Function, args)
 	l.AtomicsOrder = k.BeforeMemoryOrders

@@ -1,0 +1,151 @@
+package exec_test
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/texel"
+)
+
+func TestParameters(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	info := d.Kernel("parameters").Info()
+	assert.Equal(t, []launch.Param{
+		{Kind: launch.Value, Size: 24, Name: "job"},
+		{Kind: launch.Value, Size: 8, Name: "offsets"},
+		{Kind: launch.Local, Size: 8, Name: "scratch"},
+		{Kind: launch.Pointer, Size: 8, Name: "in"},
+	}, info.Params)
+	assert.Equal(t, [3]uint64{2, 1, 1}, info.GroupSize)
+	assert.EqualValues(t, 24, info.LocalMemory)
+
+	type job struct {
+		Tag   [8]byte
+		Scale float64
+		Out   uint64
+	}
+	result := d.buffer(8, nil)
+	out := d.run("parameters", d.linear(2, 2,
+		value(encode(t, job{[8]byte{100}, 0.5, result.Address()})), value(encode(t, []int16{1, 2, -10, 0})),
+		launch.Arg{Kind: launch.Local, Size: 8}, pointer(d.buffer(8, encode(t, []float32{3, 5})))))
+	assert.Empty(t, out.Findings)
+	assert.Equal(t, []float32{91.5, 92.5}, decode[float32](t, result))
+}
+
+func TestEachProgramHasItsOwnGlobals(t *testing.T) {
+	module := fixture(t, "program")
+	for range 2 {
+		d := build(t, module)
+		d.run("count", d.linear(1, 1))
+		d.run("count", d.linear(1, 1))
+		counter, ok := d.Global("counter")
+		require.True(t, ok)
+		assert.Equal(t, []int32{42}, decode[int32](t, counter))
+		d.Release()
+		assert.True(t, counter.Block.Freed())
+	}
+}
+
+func TestIDsWhateverTheGroupSize(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	var launches sync.WaitGroup
+	for _, size := range [][3]uint64{{1, 1, 1}, {2, 1, 5}, {3, 7, 1}, {12, 7, 5}} {
+		result := d.buffer(8*12*7*5, nil)
+		l := d.linear(0, 0, pointer(result))
+		l.Dims, l.Offset, l.GlobalSize, l.LocalSize = 3, [3]uint64{1, 2, 3}, [3]uint64{12, 7, 5}, size
+		launches.Go(func() {
+			assert.Empty(t, d.run("ids", l).Findings)
+			for i, got := range decode[uint64](t, result) {
+				var want uint64
+				for dim, x := range []uint64{uint64(i % 12), uint64(i / 12 % 7), uint64(i / 84)} {
+					want = want*1000000 + (x+l.Offset[dim])*10000 + x/size[dim]*100 + x%size[dim]
+				}
+				assert.Equal(t, want, got)
+			}
+		})
+	}
+	launches.Wait()
+}
+
+func TestOutputComesItemByItem(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	var printed strings.Builder
+	l := d.linear(2, 2)
+	l.Output = &printed
+	assert.Empty(t, d.run("greet", l).Findings)
+	assert.Equal(t, "item 0, 0.5,2.0\nitem 1, 0.5,2.0\n", printed.String())
+}
+
+func TestImages(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	image := func(width int, view memory.View) launch.Arg {
+		format := texel.Format{Order: texel.R, Type: texel.Float}
+		return launch.Arg{Kind: launch.Image, View: view, Image: &texel.Image{Format: format, Shape: texel.Shape2D, Width: width, Height: 1}}
+	}
+	result := d.buffer(8, nil)
+	args := []launch.Arg{
+		image(4, d.buffer(16, encode(t, []float32{1, 2, 10, 20}))),
+		{Kind: launch.Sampler, Sampler: texel.Sampler{Addressing: texel.AddressClampToEdge, Filter: texel.Linear}},
+		image(2, result),
+	}
+	assert.Empty(t, d.run("halve", d.linear(2, 2, args...)).Findings)
+	assert.Equal(t, []float32{5.5, 19}, decode[float32](t, result))
+	assert.Equal(t, map[finding.Kind]bool{finding.OutOfBounds: true}, kinds(d.run("halve", d.linear(3, 3, args...))))
+}
+
+func TestFootprintIsExact(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	in, result := d.buffer(8, make([]byte, 8)), d.buffer(16, make([]byte, 16))
+	out := d.run("every_other", d.linear(2, 1, pointer(in), pointer(result)))
+	assert.Empty(t, out.Findings)
+	counter := []memory.Range{{Start: 4, End: 8}}
+	assert.ElementsMatch(t, []launch.Footprint{
+		{Block: in.Block, Read: []memory.Range{{Start: 0, End: 2}, {Start: 3, End: 5}}},
+		{Block: result.Block, Written: []memory.Range{{Start: 0, End: 4}, {Start: 8, End: 12}}, Atomic: counter, AtomicWritten: counter},
+	}, out.Footprint)
+}
+
+func TestReports(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	whole := d.buffer(64, nil)
+	part, _ := whole.Sub(16, 8)
+	out := d.run("overrun", d.linear(100_000, 100, launch.Arg{Kind: launch.Pointer, View: part, Owner: memory.Label("mem#2")}))
+	require.Len(t, out.Findings, 1)
+	assert.Regexp(t, `^urmock: out-of-bounds: kernel overrun: write of 4 bytes at offset 8 of mem#2, which has 8 bytes \(99999 times\)
+    write by work-item \(1\) of group \(0\)
+        \S*program.cl:39 \(overrun\)$`, out.Findings[0].Error())
+
+	d.space.Free(whole.Block)
+	assert.Equal(t, map[finding.Kind]bool{finding.UseAfterFree: true}, kinds(d.run("overrun", d.linear(1, 1, pointer(whole)))))
+
+	out = d.run("asserts", d.linear(8, 8))
+	require.Len(t, out.Findings, 1)
+	assert.True(t, out.Failed)
+	assert.Contains(t, out.Findings[0].Error(), "panic: kernel asserts: user.cpp:12: assertion failed: i != 5\n    in work-item (5)")
+}
+
+func TestUnsupportedKernelFailsAlone(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	assert.Regexp(t, "^kernel piped cannot be run: .*OpTypePipe.*\n$", d.Log())
+	out := d.run("piped", d.linear(1, 1))
+	assert.True(t, out.Failed)
+	assert.Equal(t, map[finding.Kind]bool{finding.Unsupported: true}, kinds(out))
+}
+
+func TestLinking(t *testing.T) {
+	_, err := exec.Build(new(memory.Space), nil, fixture(t, "importer"))
+	assert.EqualError(t, err, "kernel imports: function triple is imported, but no module defines it")
+
+	d := build(t, fixture(t, "importer"), fixture(t, "exporter"))
+	result := d.buffer(4, nil)
+	d.run("imports", d.linear(1, 1, pointer(result)))
+	assert.Equal(t, []int32{42}, decode[int32](t, result))
+}

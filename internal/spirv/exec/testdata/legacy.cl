@@ -1,0 +1,26 @@
+// OpenCL C 1.2, laid out as verdicts.cl. Its atomics have no memory order.
+#define KERNEL(name) kernel void name(global uint *zeros, global uint *fresh, uint one)
+
+// expect: clean
+KERNEL(spin_lock) {
+  while (atomic_cmpxchg(zeros, 0, 1)) {}
+  zeros[1]++;
+  atomic_xchg(zeros, 0);
+}
+
+// expect: data-race
+KERNEL(unlocked_too_early) {
+  while (atomic_cmpxchg(zeros, 0, 1)) {}
+  atomic_xchg(zeros, 0);
+  zeros[1]++;
+}
+
+// expect: data-race
+KERNEL(volatile_flag) {
+  volatile global uint *flag = zeros;
+  if (get_global_id(0) == 31) *flag = 1;
+  if (get_global_id(0) == 0) while (!*flag) {}
+}
+
+// expect: clean
+KERNEL(append) { fresh[atomic_inc(zeros)] = get_global_id(0); }

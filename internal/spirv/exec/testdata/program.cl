@@ -1,0 +1,47 @@
+typedef struct { char tag; double scale; ulong out; } Job;
+global int counter = 40;
+
+__attribute__((reqd_work_group_size(2, 1, 1)))
+kernel void parameters(Job job, short3 offsets, local float *scratch, constant float *in) {
+  local char spare[24];
+  size_t i = get_local_id(0);
+  spare[i] = job.tag;
+  scratch[i] = in[i] * job.scale;
+  ((global float *)job.out)[i] = scratch[i] + offsets.z + spare[i];
+}
+
+kernel void count(void) { counter++; }
+
+kernel void ids(global ulong *out) {
+  ulong id = 0;
+  for (uint d = 0; d < get_work_dim(); d++)
+    id = id * 1000000 + get_global_id(d) * 10000 + get_group_id(d) * 100 + get_local_id(d);
+  out[get_global_linear_id()] = id;
+}
+
+kernel void greet(void) {
+  printf("%s %d,", "item", (int)get_global_id(0));
+  printf(" %.1v2hlf\n", (float2)(0.5f, 2));
+}
+
+kernel void halve(read_only image2d_t in, sampler_t sampler, write_only image2d_t out) {
+  int2 at = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(out, at, read_imagef(in, sampler, (float2)(2 * at.x + 1, 0.5f)) + get_image_width(in));
+}
+
+kernel void every_other(global const uchar *in, global int *out) {
+  size_t i = get_global_id(0);
+  out[2 * i] = in[3 * i] + in[3 * i + 1];
+  atomic_inc(out + 1);
+}
+
+kernel void overrun(global int *out) {
+  out[get_global_id(0) + 1] = 1; // the line in reports
+}
+
+kernel void piped(read_only pipe int in, global int *out) { read_pipe(in, out); }
+
+void __devicelib_assert_fail(constant char *expression, constant char *file, int line);
+kernel void asserts(void) {
+  if (get_global_id(0) == 5) __devicelib_assert_fail("i != 5", "user.cpp", 12);
+}

@@ -1,0 +1,371 @@
+// Each kernel runs as 32 work-items in groups of 16, with sub-groups of 8. The
+// comment before it gives the one kind of finding that it must get, or "clean". A
+// clean kernel checks its own results. zeros and fresh hold 256 words each.
+#define KERNEL(name) kernel void name(global uint *zeros, global uint *fresh, uint one)
+#define G ((uint)get_global_id(0))
+#define L ((uint)get_local_id(0))
+#define ALL (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define CHECK(ok) do { if (!(ok)) printf("line %d failed\n", __LINE__); } while (0)
+#define ATOMIC(p) ((volatile global atomic_uint *)(p))
+#define LOAD(p, order) atomic_load_explicit(ATOMIC(p), memory_order_##order, memory_scope_device)
+#define STORE(p, v, order) atomic_store_explicit(ATOMIC(p), v, memory_order_##order, memory_scope_device)
+#define ADD(p, v, order) atomic_fetch_add_explicit(ATOMIC(p), v, memory_order_##order, memory_scope_device)
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+#define INTEL __attribute__((overloadable, convergent))
+uint INTEL intel_sub_group_shuffle_down(uint, uint, uint);
+uint INTEL intel_sub_group_shuffle_up(uint, uint, uint);
+uint INTEL intel_sub_group_block_read(const global uint *);
+void INTEL intel_sub_group_block_write2(global uint *, uint2);
+
+typedef struct { uint head[4]; uint tail; } Pair;
+typedef struct { char tag; int value; short extra; } Padded;
+constant uint table[4] = {2, 3, 5, 7};
+constant uint *constant second = &table[1];
+
+// expect: out-of-bounds
+KERNEL(before_the_start) { zeros[(int)G - 1] = 1; }
+
+// expect: out-of-bounds
+KERNEL(into_the_next_allocation) { zeros[G + ((ulong)one << 32)] = 1; }
+
+// expect: out-of-bounds
+KERNEL(walking_pointer) {
+  if (G == 0)
+    for (global uint *p = zeros; p != zeros + 256 + one; p++) *p = p - zeros;
+}
+
+// expect: out-of-bounds
+KERNEL(pointer_from_integer) { *(global uint *)(((ulong)zeros ^ (one - 1)) + 1024) = 1; }
+
+// expect: out-of-bounds
+KERNEL(private_array) {
+  uint a[4] = {one, G, L, one};
+  zeros[G] = a[3 + one];
+}
+
+// expect: out-of-bounds
+KERNEL(constant_table) { zeros[G] = table[3 + one]; }
+
+// expect: out-of-bounds
+KERNEL(into_the_next_member) { ((global Pair *)zeros)[G].head[3 + one] = 1; }
+
+// expect: out-of-bounds
+KERNEL(into_the_next_row) {
+  local uint tile[17][4];
+  tile[L][3 + one] = 1;
+  barrier(ALL);
+  if (one == 0) zeros[G] = tile[L][L & 3];
+}
+
+// expect: clean
+KERNEL(walk_over_all_rows) {
+  local uint tile[4][4];
+  (&tile[0][0])[L] = L;
+  barrier(ALL);
+  CHECK(tile[L / 4][L % 4] == L);
+}
+
+// expect: clean
+KERNEL(back_from_the_end) {
+  global uint *end = &((global Pair *)zeros)[G].head[3 + one];
+  end[-1] = *second;
+  CHECK(zeros[5 * G + 3] == 3);
+}
+
+// expect: misaligned
+KERNEL(misaligned_vector) { ((global uint4 *)(zeros + one))[G] = (uint4)(G); }
+
+// expect: clean
+KERNEL(unaligned_vload) {
+  vstore3((uint3)(G, 1, 2), G, zeros + one);
+  CHECK(zeros[3 * G + 1] == G && vload3(G, zeros + one).z == 2);
+}
+
+// expect: clean
+KERNEL(neighbouring_bytes) {
+  zeros[G / 4 + 64] = 0;
+  ((global uchar *)zeros)[G] = G;
+  barrier(ALL);
+  CHECK(zeros[G / 4] == (G & ~3) * 0x01010101 + 0x03020100);
+}
+
+// expect: data-race
+KERNEL(one_byte_of_a_word) {
+  if (G == 0) zeros[0] = 7;
+  if (G == 31) ((global uchar *)zeros)[3] = 1;
+}
+
+// expect: data-race
+KERNEL(wrong_fence) {
+  zeros[G] = G;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  fresh[G] = zeros[G ^ 1];
+}
+
+// expect: data-race
+KERNEL(all_read_then_one_writes) {
+  fresh[G] = zeros[get_group_id(0)];
+  if (L == 0) zeros[get_group_id(0)] = 1;
+}
+
+// expect: data-race
+KERNEL(same_value_but_read) {
+  zeros[0] = one;
+  fresh[G] = zeros[one - 1];
+}
+
+// expect: data-race
+KERNEL(atomic_against_plain) {
+  ADD(zeros, 1, relaxed);
+  if (G == 31) fresh[0] = zeros[0];
+}
+
+// expect: data-race
+KERNEL(relaxed_flag) {
+  if (G == 31) { zeros[1] = 5; STORE(zeros, 1, relaxed); }
+  if (G == 0) { while (!LOAD(zeros, relaxed)) {} fresh[0] = zeros[1]; }
+}
+
+// expect: clean
+KERNEL(released_flag) {
+  if (G == 31) { zeros[1] = 5; STORE(zeros, 1, release); }
+  if (G == 0) { while (!LOAD(zeros, acquire)) {} CHECK(zeros[1] == 5); }
+}
+
+// expect: clean
+KERNEL(ticket_lock_in_reverse) {
+  while (LOAD(zeros, acquire) != 31 - G) {}
+  CHECK(zeros[1]++ == 31 - G);
+  ADD(zeros, 1, release);
+}
+
+// expect: clean
+KERNEL(last_group_adds_up) {
+  local uint last;
+  fresh[G] = G;
+  barrier(ALL);
+  if (L == 0) last = ADD(zeros, 1, acq_rel) == get_num_groups(0) - 1;
+  barrier(ALL);
+  if (last) CHECK(fresh[L] + fresh[L + 16] == 2 * L + 16);
+}
+
+// expect: clean
+KERNEL(hoisted_load) {
+  local uint cell;
+  if (L == 0) cell = one;
+  uint early = cell; // as an optimiser may leave it
+  fresh[G] = L == 0 ? early : 0;
+}
+
+// expect: data-race
+KERNEL(unguarded_load) {
+  local uint cell;
+  if (L == 0) cell = one;
+  fresh[G] = L < 2 ? cell : 0;
+}
+
+// expect: clean
+KERNEL(sub_group_barrier_orders) {
+  zeros[G] = G;
+  sub_group_barrier(ALL);
+  CHECK(zeros[G ^ 7] == (G ^ 7));
+}
+
+// expect: data-race
+KERNEL(beyond_the_sub_group) {
+  zeros[G] = G;
+  sub_group_barrier(ALL);
+  fresh[G] = zeros[G ^ 8];
+}
+
+// expect: barrier-divergence
+KERNEL(barrier_in_uneven_loop) {
+  for (uint i = 0; i < L; i++) barrier(ALL);
+}
+
+// expect: barrier-divergence
+KERNEL(half_a_sub_group) {
+  if (L & 1) fresh[G] = sub_group_reduce_add(G);
+}
+
+// expect: clean
+KERNEL(barrier_under_a_loaded_condition) {
+  local uint s[16];
+  for (uint i = 0; i < zeros[G] + 3; i++) {
+    s[L] = i + L;
+    barrier(ALL);
+    CHECK(s[15 - L] == i + 15 - L);
+    barrier(ALL);
+  }
+}
+
+// expect: uninitialized
+KERNEL(decides_a_branch) { if (fresh[G] > 3) ADD(zeros, 1, relaxed); }
+
+// expect: uninitialized
+KERNEL(is_an_address) { zeros[G] = zeros[64 + fresh[G] % 8]; }
+
+// expect: uninitialized
+KERNEL(is_printed) { if (G == 0) printf("%u", fresh[0]); }
+
+// expect: uninitialized
+KERNEL(is_computed_with) { zeros[G] = fresh[G] + 1; }
+
+// expect: uninitialized
+KERNEL(is_counted_in) { ADD(fresh, 1, relaxed); }
+
+// expect: uninitialized
+KERNEL(half_filled_array) {
+  uint a[8];
+  for (uint i = 0; i < 4 * one; i++) a[i] = i;
+  zeros[G] = a[G % 8];
+}
+
+// expect: uninitialized
+KERNEL(local_memory_is_fresh_in_each_group) {
+  local uint s[16];
+  if (get_group_id(0) == 0) s[L] = L;
+  barrier(ALL);
+  zeros[G] = s[L ^ one];
+}
+
+// expect: clean
+KERNEL(copied_through_local_memory) {
+  local uint s[16];
+  s[L] = fresh[G];
+  barrier(ALL);
+  zeros[G] = s[15 - L];
+}
+
+// expect: clean
+KERNEL(masked_away) { CHECK(((fresh[G] << 8 | G) & (255 * one)) == G); }
+
+// expect: clean
+KERNEL(padding_and_unused_lanes) {
+  Padded p;
+  p.tag = 1, p.value = G, p.extra = 2;
+  ((global Padded *)zeros)[G] = p;
+  float4 v;
+  v.x = G;
+  ((global float4 *)fresh)[G] = v * 2;
+}
+
+// expect: clean
+KERNEL(set_only_where_used) {
+  uint x;
+  if (zeros[G] + L < 5) x = G;
+  barrier(ALL);
+  if (zeros[G] + L < 5) CHECK(x == G);
+}
+
+// expect: hang
+KERNEL(endless) { for (uint i = 0; i != 1; i += 2 * one) zeros[G] = i; }
+
+// expect: hang
+KERNEL(nobody_answers) { while (!LOAD(zeros, relaxed)) {} }
+
+// expect: clean
+KERNEL(collectives) {
+  uint s = get_sub_group_local_id(), first = G - s;
+  CHECK(get_sub_group_size() == 8 && get_num_sub_groups() == 2 && get_sub_group_id() == L / 8);
+  CHECK(work_group_reduce_add(L) == 120 && work_group_reduce_max((float)L) == 15);
+  CHECK(work_group_scan_exclusive_add(2u) == 2 * L && work_group_broadcast(G, 3) == G - L + 3);
+  CHECK(sub_group_scan_inclusive_min(-(int)G) == -(int)G);
+  CHECK(sub_group_any(s == 7));
+  CHECK(!sub_group_all(s));
+  CHECK(sub_group_shuffle_xor(G, 1) == (G ^ 1));
+  CHECK(intel_sub_group_shuffle_down(G, G + 100, 1) == (s == 7 ? first + 100 : G + 1));
+  CHECK(intel_sub_group_shuffle_up(G + 100, G, 1) == (s == 0 ? first + 107 : G - 1));
+  CHECK(sub_group_clustered_reduce_add(s, 2) == (s | 1) * 2 - 1);
+  if (s & 1) {
+    uint4 odd = sub_group_ballot(1);
+    uint elected = sub_group_elect(), product = sub_group_non_uniform_reduce_mul(s), from = sub_group_broadcast_first(G);
+    CHECK(odd.x == 0xAA && sub_group_ballot_exclusive_scan(odd) == s / 2 && sub_group_ballot_find_msb(odd) == 7);
+    CHECK(!!elected == (s == 1) && product == 105 && from == first + 1);
+  }
+}
+
+// expect: uninitialized
+KERNEL(shuffle_from_nobody) { zeros[G] = sub_group_shuffle_down(G, 1); }
+
+// expect: clean
+KERNEL(block_access) {
+  global uint *mine = fresh + (G & ~7) * 2;
+  intel_sub_group_block_write2(mine, (uint2)(G, G + 100));
+  CHECK(mine[G % 8 + 8] == G + 100 && intel_sub_group_block_read(mine) == G);
+}
+
+// expect: clean
+KERNEL(asynchronous_copies) {
+  local uint s[20];
+  fresh[2 * G] = G;
+  barrier(ALL);
+  event_t e = async_work_group_strided_copy(s, fresh + 2 * (G - L), 16, 2, 0);
+  wait_group_events(1, &e);
+  CHECK(s[L] == G);
+}
+
+// expect: data-race
+KERNEL(copy_not_waited_for) {
+  local uint s[16];
+  async_work_group_copy(s, zeros, 16, 0);
+  fresh[G] = s[L];
+}
+
+static uint bump(uint *p) { return ++*p + (to_global(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_private(p) != 0); }
+
+// expect: clean
+KERNEL(generic_pointers) {
+  local uint s[16];
+  uint mine = 0;
+  s[L] = 0;
+  uint *choices[3] = {zeros + G, s + L, &mine};
+  CHECK(bump(choices[G % 3]) == 1 + (1 << G % 3));
+  CHECK(zeros[G] + 2 * s[L] + 4 * mine == 1 << G % 3);
+}
+
+// expect: clean
+KERNEL(irreducible_loop) {
+  uint n = 0, i = G;
+  if (G & 1) goto middle;
+top:
+  n += 10;
+middle:
+  n++;
+  if (i-- > 0) goto top;
+  CHECK(n == 11 * G + (G & 1 ? 1 : 11));
+}
+
+// expect: clean
+KERNEL(values_leave_loops) {
+  uint a = one, b = 2, i = 0;
+  for (; i < 100; i++) {
+    uint t = a;
+    a = b, b = t;
+    if (i >= L + zeros[G]) break;
+  }
+  CHECK(i == L && a == 2 - L % 2);
+}
+
+// expect: clean
+KERNEL(halves_and_wide_atomics) {
+  half h = (half)G / (half)4 + (half)0.5f;
+  vstore_half((float)h, G, (global half *)fresh);
+  CHECK(vload_half(G, (global half *)fresh) == G * 0.25f + 0.5f);
+  local long highest;
+  if (L == 0) highest = -1;
+  barrier(ALL);
+  atom_max(&highest, (long)L << 40);
+  barrier(ALL);
+  CHECK(highest == 15L << 40);
+}
+
+// expect: clean
+KERNEL(long_copy) {
+  typedef struct { uint words[100]; } Big;
+  Big a;
+  for (uint i = 0; i < 99; i++) a.words[i] = i + G;
+  Big b = a;
+  CHECK(b.words[97 + one] == 98 + G);
+}
