@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -240,7 +241,7 @@ func (c *command) String() string {
 		return c.event.String()
 	}
 	if l, ok := c.work.(*kernelLaunch); ok {
-		return fmt.Sprintf("kernel %s on %v", l.body.Info().Name, c.queue)
+		return fmt.Sprintf("kernel %s on %v", spirv.Demangle(l.body.Info().Name), c.queue)
 	}
 	return fmt.Sprintf("%v on %v", c.fn, c.queue)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 )
@@ -151,7 +152,7 @@ func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
 	described := l.body.Info()
 	for i, o := range l.arguments.objects {
 		if o != nil && o.RefCount() == 0 {
-			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, described.Name, o)
+			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, spirv.Demangle(described.Name), o)
 			return ur.InvalidHandle(o.Handle().Kind())
 		}
 		// A kernel with a body is caught if it follows the pointer, which it need not.

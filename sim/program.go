@@ -80,7 +80,7 @@ func (c *code) install(i int, b build) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if b.executable != nil {
-		b.binaryType = ur.ProgramBinaryTypeExecutable
+		b.binaryType, b.log = ur.ProgramBinaryTypeExecutable, b.executable.log()
 	}
 	if b.executable != nil && b.executable != c.builds[i].executable {
 		c.loaded = append(c.loaded, b.executable)

@@ -104,6 +104,8 @@ func (r *registered) bind(l *launch.Launch, info *launch.Info) {
 	}
 }
 
+func (*registered) log() string { return "" }
+
 func (r *registered) unload() {
 	for _, name := range slices.Sorted(maps.Keys(r.globals)) {
 		r.machine.discard(r.globals[name].Block)

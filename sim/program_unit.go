@@ -115,6 +115,8 @@ type executable interface {
 	global(name string) (memory.View, bool)
 	// bind gives a launch of one of the kernels what it needs from the program.
 	bind(l *launch.Launch, info *launch.Info)
+	// log returns what the build had to say.
+	log() string
 	// unload frees the globals.
 	unload()
 }

@@ -1,0 +1,3 @@
+int __attribute__((overloadable)) __spirv_SpecConstant(int id, int fallback);
+
+int offset(void) { return __spirv_SpecConstant(7, 0); }

@@ -1,0 +1,11 @@
+// Each .spv here is made from its .cl by
+//   clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -O2 -o x.bc x.cl && llvm-spirv x.bc
+int __attribute__((overloadable)) __spirv_SpecConstant(int id, int fallback);
+int offset(void);
+
+global int bias = 100;
+
+kernel void scale(global int *data) {
+  size_t i = get_global_id(0);
+  data[i] = data[i] * __spirv_SpecConstant(7, 2) + offset() + bias;
+}
