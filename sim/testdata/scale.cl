@@ -1,5 +1,4 @@
-// Each .spv here is made from its .cl by
-//   clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -O2 -o x.bc x.cl && llvm-spirv x.bc
+// To rebuild scale.spv, in this folder: go run ../../internal/clc/spv scale.cl
 int __attribute__((overloadable)) __spirv_SpecConstant(int id, int fallback);
 int offset(void);
 
