@@ -17,7 +17,7 @@ import (
 // maxArchive is the size of the largest scenario file.
 const maxArchive = 64 << 20
 
-// archive is a scenario file, copied for testscript as plain UTF-8 with LF line ends.
+// archive is a scenario file, copied for testscript as tidy UTF-8.
 type archive struct {
 	path string
 	// dir is a temporary folder that holds cleanPath and the script's working folder.
@@ -39,11 +39,14 @@ func openArchive(path string) (*archive, error) {
 	case len(text) > maxArchive:
 		return nil, fmt.Errorf("a scenario may be at most %d MiB", maxArchive>>20)
 	}
-	a := &archive{path: path, clean: bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))}
-	a.usesCRLF = len(a.clean) < len(text)
-	if err := checkArchive(txtar.Parse(a.clean)); err != nil {
+	parsed := txtar.Parse(tidy(text))
+	if err := checkArchive(parsed); err != nil {
 		return nil, err
 	}
+	for i, f := range parsed.Files {
+		parsed.Files[i].Data = tidy(f.Data)
+	}
+	a := &archive{path: path, clean: txtar.Format(parsed), usesCRLF: bytes.Contains(text, []byte("\r\n"))}
 	if a.dir, err = os.MkdirTemp("", "urmock-scenario"); err != nil {
 		return nil, err
 	}
@@ -52,6 +55,16 @@ func openArchive(path string) (*archive, error) {
 		return nil, errors.Join(err, os.RemoveAll(a.dir))
 	}
 	return a, nil
+}
+
+// tidy drops what an editor may add or remove unseen: space at the ends of lines,
+// and blank lines at the end. Output is tidied too, so that it compares equal.
+func tidy(text []byte) []byte {
+	var tidied []byte
+	for line := range bytes.Lines(bytes.TrimRight(text, " \t\r\n")) {
+		tidied = append(append(tidied, bytes.TrimRight(line, " \t\r\n")...), '\n')
+	}
+	return tidied
 }
 
 // checkArchive refuses a script that would pass by doing nothing, as one does whose

@@ -110,9 +110,9 @@ func TestUpdateRewritesOnlyExpectedOutput(t *testing.T) {
 	assert.Equal(t, scenario.Passed, scenario.Options{}.Run(t.Context(), s).Outcome)
 }
 
-func TestAByteOrderMarkChangesNothing(t *testing.T) {
+func TestHowAFileWasSavedChangesNothing(t *testing.T) {
 	t.Parallel()
-	const script = "\ufeffurDeviceGetInfo gpu type == gpu\n"
+	const script = "\ufeffurDeviceGetInfo gpu type == gpu \r\nmark\ncalls\ncmp stdout want\n-- want --  \n \n\n"
 	for _, text := range []string{script, string(ur.Bytes(utf16.Encode([]rune(script))))} {
 		result := run(t, scenario.Options{}, text)
 		assert.Equal(t, scenario.Passed, result.Outcome, result.Log)
