@@ -75,19 +75,30 @@ func bindArg(space *memory.Space, arg *simfile.Arg) (launch.Arg, error) {
 }
 
 // forbiddenAccesses finds writes to a buffer that is marked ro, or reads of one marked wo.
-func forbiddenAccesses(arg *simfile.Arg, block *memory.Block, footprint []launch.Footprint) []finding.Finding {
-	i := slices.IndexFunc(footprint, func(f launch.Footprint) bool { return f.Block == block })
-	if i < 0 || !arg.ReadOnly && !arg.WriteOnly {
-		return nil
-	}
-	touched := footprint[i]
-	verb, ranges := "writes to read-only", slices.Concat(touched.Written, touched.AtomicWritten)
-	if arg.WriteOnly {
+func forbiddenAccesses(arg *simfile.Arg, param *spirv.Value, touched launch.Footprint) []finding.Finding {
+	var (
+		verb   string
+		ranges []memory.Range
+	)
+	switch {
+	case arg.ReadOnly:
+		verb, ranges = "writes to read-only", slices.Concat(touched.Written, touched.AtomicWritten)
+	case arg.WriteOnly:
 		verb, ranges = "reads from write-only", slices.Concat(touched.Read, touched.Atomic)
+		// Compilers assign to one component of a vector by reading and writing all of it.
+		if !param.Type.Elem.IsScalar() {
+			ranges = slices.DeleteFunc(ranges, func(read memory.Range) bool { return covers(touched.Written, read) })
+		}
 	}
 	if len(ranges) == 0 {
 		return nil
 	}
 	message := fmt.Sprintf("the kernel %s buffer %s, at offset %d", verb, arg.Name, ranges[0].Start)
 	return []finding.Finding{{Kind: finding.OutOfBounds, Message: message}}
+}
+
+// covers reports whether one of the sorted ranges holds all of r.
+func covers(sorted []memory.Range, r memory.Range) bool {
+	i, _ := slices.BinarySearchFunc(sorted, r.End, func(s memory.Range, end uint64) int { return cmp.Compare(s.End, end) })
+	return i < len(sorted) && sorted[i].Start <= r.Start
 }

@@ -44,7 +44,11 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 	}
 	for i := range args {
 		arg, view := &args[i], l.Args[i].View
-		outcome.Findings = append(outcome.Findings, forbiddenAccesses(arg, view.Block, outcome.Footprint)...)
+		for _, touched := range outcome.Footprint {
+			if touched.Block == view.Block {
+				outcome.Findings = append(outcome.Findings, forbiddenAccesses(arg, module.Kernels[0].Function.Params[i], touched)...)
+			}
+		}
 		if err := j.dump(arg, view); err != nil {
 			return err
 		}

@@ -97,7 +97,7 @@ func TestExactResultsAndEdgeCases(t *testing.T) {
 	// Each row holds the operands and then the result.
 	cases := map[string][][]float64{
 		"acos": {{1, 0}, {2, nan}}, "acospi": {{-1, 1}, {0, 0.5}}, "asin": {{minusZero, minusZero}}, "asinpi": {{-1, -0.5}},
-		"atanpi": {{-inf, -0.5}}, "atanh": {{1, inf}}, "acosh": {{1, 0}, {0.5, nan}},
+		"log1p": {{-1, -inf}, {minusZero, minusZero}}, "atanpi": {{-inf, -0.5}, {minusZero, minusZero}}, "atanh": {{1, inf}}, "acosh": {{1, 0}, {0.5, nan}},
 		"atan2pi": {{minusZero, -1, -1}, {0, minusZero, 1}, {inf, -inf, 0.75}, {-1, inf, minusZero}, {-1, -inf, -1}},
 		"cbrt":    {{-27, -3}}, "ceil": {{-0.5, minusZero}}, "floor": {{-0.5, -1}}, "trunc": {{-1.5, -1}},
 		"rint": {{2.5, 2}, {-0.5, minusZero}}, "round": {{2.5, 3}, {-0.25, minusZero}},

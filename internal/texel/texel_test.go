@@ -146,3 +146,13 @@ func TestSampling(t *testing.T) {
 	_, inside := texel.Sampler{}.SampleInt(im, [3]int32{4, 0}, func(offset, size int) []byte { return data[offset:][:size] })
 	assert.False(t, inside)
 }
+
+func TestALayerIsRoundedAndNeverNormalized(t *testing.T) {
+	t.Parallel()
+	im := &texel.Image{Format: format(texel.R, texel.UnsignedInt8), Shape: texel.Shape1DArray, Width: 1, Layers: 4}
+	sampler := texel.Sampler{Addressing: texel.AddressRepeat, Normalized: true}
+	for layer, want := range map[float32]uint32{-1: 0, 0.5: 0, 0.6: 1, 2.5: 2, 9: 3} {
+		got, _ := sampler.Sample(im, [3]float32{0, layer}, func(offset, _ int) []byte { return []byte{byte(offset)} })
+		assert.Equal(t, want, got[0], layer)
+	}
+}

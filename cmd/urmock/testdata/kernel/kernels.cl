@@ -25,3 +25,5 @@ kernel void picture(read_only image2d_t image) {}
 
 int missing(void);
 kernel void unresolved(global int *out) { *out = missing(); }
+
+kernel void component(global int4 *out, int from) { out[0].y = from ? out[from].x : 7; }
