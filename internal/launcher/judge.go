@@ -14,7 +14,7 @@ import (
 const shownFrames = 8
 
 // Finding is a finding, with what the launcher knows of it.
-type Finding struct {
+type Finding struct { //nolint:errname // It is a report, as the type that it embeds is.
 	finding.Finding
 
 	// Warning is set if its kind does not fail the run.
