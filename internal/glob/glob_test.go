@@ -13,9 +13,9 @@ import (
 
 func TestMatchAgreesWithRegularExpressions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		pattern := rapid.StringMatching(`[a/*\[]{0,5}`).Draw(t, "pattern")
+		pattern := rapid.StringMatching(`\^?[a/*\[]{0,5}\$?`).Draw(t, "pattern")
 		name := rapid.StringMatching(`[a/\[]{0,5}`).Draw(t, "name")
-		same := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
+		same := regexp.MustCompile(strings.NewReplacer("*", ".*", "[", `\[`).Replace(pattern))
 		assert.Equal(t, same.MatchString(name), glob.Match(pattern, name))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
@@ -30,6 +31,15 @@ func (p *Process) suitSYCL() {
 	p.Mock.On.AdapterGetInfo.After(func(call *ur.AdapterGetInfoParams) error {
 		if call.PropName == ur.AdapterInfoBackend {
 			p.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+	// The runtime keeps a reference to each sub-device that no program can release.
+	p.Mock.On.DevicePartition.After(func(call *ur.DevicePartitionParams) error {
+		if p.calledBySYCL() {
+			for _, device := range call.SubDevices {
+				p.Mock.Handles.Find(handles.Handle(device)).Pin()
+			}
 		}
 		return nil
 	})

@@ -75,7 +75,7 @@ func (l *launch) suppresses(f finding.Finding) (suppressed bool) {
 }
 
 // resolve turns a stack's addresses into the program's own source lines, and takes
-// the mark out of it. The frames of kernels have no module, and stay as they are.
+// the mark out of it. The frames of kernels have no module, and their lines already.
 func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark string) {
 	var all []finding.Frame
 	for _, frame := range stack {
@@ -99,5 +99,5 @@ func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark strin
 func isFromHeader(f finding.Frame) bool {
 	within := func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) }
 	under := func(folder string) bool { return strings.Contains(f.File, folder) }
-	return f.Module != "" && (within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/"))
+	return within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/")
 }

@@ -67,7 +67,7 @@ func TestGeneratedSuppressionsSilenceTheirFindings(t *testing.T) {
 	require.Equal(t, 66, execute(t, urmockRun(t, "--gen-suppressions", file, habits, "overrun", "leak")).status)
 	text, err := os.ReadFile(file)
 	require.NoError(t, err)
-	assert.Equal(t, "out-of-bounds kernel:Overrun\nleak function:leak\n", string(text))
+	assert.Equal(t, "out-of-bounds kernel:^Overrun$\nleak function:^leak$\n", string(text))
 
 	assert.Empty(t, succeed(t, urmockRun(t, "--suppressions", file, habits, "overrun", "leak")).kinds())
 	r := execute(t, urmockRun(t, "--suppressions", file, habits, "vendor", "leak"))

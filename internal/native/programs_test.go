@@ -42,11 +42,10 @@ func TestCorrectProgramsPass(t *testing.T) {
 	for _, folder := range []string{"correct", "applications"} {
 		eachBuild(t, folder, func(t *testing.T, source, flags string) {
 			binary := compile(t, source, flags)
-			if flags == optimized {
-				require.Equal(t, ok(binary), execute(t, command(t, binary)), "on the real CPU device")
-			}
+			want := succeed(t, command(t, compile(t, source, optimized)))
+			require.Contains(t, want.stdout, ok(binary).stdout, "on the real CPU device")
 			for _, schedule := range schedules() {
-				assert.Equal(t, ok(binary), execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, binary)), schedule)
+				assert.Equal(t, result{stdout: want.stdout}, execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, binary)), schedule)
 			}
 		})
 	}

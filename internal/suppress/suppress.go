@@ -1,8 +1,8 @@
 // Package suppress reads, matches and writes suppressions: lines such as
 //
-//	data-race kernel:*Histogram*
-//	leak      library:libvendor.so*
-//	*         function:legacy::*
+//	data-race kernel:Histogram
+//	leak      library:libvendor.so
+//	*         function:^legacy::
 //
 // each of which excuses the findings of a kind that involve a kernel, a library or
 // a function.
@@ -140,7 +140,7 @@ func (r Rule) Matches(f finding.Finding) bool {
 func For(f finding.Finding) Rule {
 	for _, subject := range []string{kernel, function, library} {
 		if all := names(f, subject); all[0] != "" {
-			return Rule{kind: f.Kind, subject: subject, pattern: quote(all[0])}
+			return Rule{kind: f.Kind, subject: subject, pattern: "^" + quote(all[0]) + "$"}
 		}
 	}
 	return Rule{kind: f.Kind, subject: function, pattern: "*"}
@@ -173,8 +173,5 @@ func quote(name string) string {
 		}
 		return r
 	}, name)
-	if trimmed := strings.TrimSpace(name); trimmed != name {
-		name = "*" + trimmed + "*"
-	}
 	return strings.ReplaceAll(name, " #", " *")
 }

@@ -32,7 +32,7 @@ func TestRulesMatchByKindAndSubject(t *testing.T) {
 		"data-race library:libblas.so*":             true,
 		"data-race library:/bin/*":                  true,
 		"leak function:*":                           false,
-		"data-race function:gemm":                   false,
+		"data-race function:^gemm":                  false,
 		"data-race kernel:blas::gemm":               false,
 	} {
 		rules, err := read(line)
@@ -70,7 +70,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 
 func TestAGeneratedRuleMatchesItsFindingOnceSaved(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
-	name := rapid.StringMatching("[a #:*\n\t\ufeff]{0,4}")
+	name := rapid.StringMatching("[a #:*^$\n\t\ufeff]{0,4}")
 	rapid.Check(t, func(t *rapid.T) {
 		f := finding.Finding{Kind: finding.Leak, Notes: []finding.Note{{
 			Kernel: name.Draw(t, "kernel"),
