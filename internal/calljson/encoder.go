@@ -93,7 +93,7 @@ func (e *Encoder) fieldCoder(name string, t reflect.Type) coder {
 	switch {
 	case name == "IL":
 		return appendCode
-	case name == "Binaries":
+	case name == "Binaries" && t == reflect.TypeFor[[][]byte]():
 		return listCoder(appendCode)
 	case (name == "Src" || name == "Dst") && t.Kind() == reflect.Slice:
 		return e.appendTransfer
