@@ -126,13 +126,25 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		return
 	}
 	core := c.machine.core()
-	known := len(core.races)
 	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
-	core.races = core.history.Record(core.races, &c.Command, access, view.Block.Bytes())
-	for _, r := range core.races[known:] {
+	c.reportRaces(core.history.Record(core.races, &c.Command, access, view.Block.Bytes()), view.Block, mode)
+}
+
+// touchAll is touch for sorted, disjoint ranges of a device or host block.
+func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race.Mode) {
+	core := c.machine.core()
+	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), ranges, mode, block.Bytes()), block, mode)
+}
+
+// reportRaces reports those of the command's races that its latest access added.
+func (c *command) reportRaces(races []race.Race, block *memory.Block, mode race.Mode) {
+	core := c.machine.core()
+	added := races[len(core.races):]
+	core.races = races
+	for _, r := range added {
 		other := commandOf(r.With)
-		shared, _ := view.Block.At(r.Start, r.End-r.Start)
-		c.report(finding.DataRace, append(other.notes(), notesOn(view.Block)...),
+		shared, _ := block.At(r.Start, r.End-r.Start)
+		c.report(finding.DataRace, append(other.notes(), notesOn(block)...),
 			"%s %s, which %v %s, and nothing orders the two", verbs[mode], describeBytes(shared), other, verbs[r.Mode])
 	}
 }

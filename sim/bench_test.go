@@ -87,6 +87,23 @@ func BenchmarkScatteredFills(b *testing.B) {
 	})
 }
 
+// BenchmarkStridedKernel compares a footprint of one range with one of very many.
+func BenchmarkStridedKernel(b *testing.B) {
+	const items = 1 << 18
+	for _, stride := range []int{1, 2} {
+		b.Run(fmt.Sprint(stride), func(b *testing.B) {
+			r := newRig(b)
+			k := r.kernelOf(kernel.New("strided", func(it *kernel.Item, args struct{ Data kernel.Global[int32] }) {
+				args.Data.Store(stride*it.GlobalID(0), 1)
+			}), r.deviceMemory(4*stride*items))
+			for b.Loop() {
+				check(b, r.EnqueueKernelLaunch(r.queue, k, nil, []int{items}, nil, nil, nil, nil))
+				check(b, r.QueueFinish(r.queue))
+			}
+		})
+	}
+}
+
 func BenchmarkLargeCopy(b *testing.B) {
 	const size = 64 << 20
 	r := newRig(b)

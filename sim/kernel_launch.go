@@ -228,9 +228,7 @@ func (c *command) digest(out *launch.Outcome) {
 		for mode, ranges := range [...][]memory.Range{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {
-			for _, r := range ranges {
-				c.touch(memory.View{Block: touched.Block, Offset: r.Start, Size: r.End - r.Start}, race.Mode(mode))
-			}
+			c.touchAll(touched.Block, ranges, race.Mode(mode))
 		}
 	}
 }

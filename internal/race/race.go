@@ -78,6 +78,7 @@ type History struct {
 
 	mu       sync.Mutex
 	segments *btree.BTreeG[*segment] // disjoint, by address
+	combs    []*comb
 	// debt is the work done since the last sweep, which left swept segments.
 	debt, swept int
 
@@ -101,6 +102,7 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	found = h.checkCombs(found, c, access)
 	segments := h.isolate(access.Start, access.End)
 	for _, s := range segments {
 		found = s.check(found, c, access.Mode)
@@ -172,19 +174,22 @@ func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
 	return found
 }
 
-// maxRaces is as many races as one command needs to report.
-const maxRaces = 4
-
 func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []Race {
 	if p == c || c.Follows(p) {
 		return found
 	}
-	i := slices.IndexFunc(found, func(r Race) bool { return r.With == p })
+	return note(found, Race{p, Access{s.start, s.end, mode}})
+}
+
+// note adds a race, or widens the one with the same command if the two adjoin.
+func note(found []Race, r Race) []Race {
+	const enough = 4
+	i := slices.IndexFunc(found, func(known Race) bool { return known.With == r.With })
 	switch {
-	case i < 0 && len(found) < maxRaces:
-		return append(found, Race{p, Access{s.start, s.end, mode}})
-	case i >= 0 && found[i].End == s.start && found[i].Mode == mode:
-		found[i].End = s.end
+	case i < 0 && len(found) < enough:
+		return append(found, r)
+	case i >= 0 && found[i].End == r.Start && found[i].Mode == r.Mode:
+		found[i].End = r.End
 	}
 	return found
 }
@@ -261,5 +266,13 @@ func (h *History) Release(start, end uint64) []*graph.Command {
 		h.segments.Delete(s)
 	}
 	clear(segments)
+	h.combs = slices.DeleteFunc(h.combs, func(k *comb) bool {
+		first, last := k.hull()
+		within := start <= first && last <= end
+		if within {
+			users = append(users, k.command)
+		}
+		return within
+	})
 	return users
 }

@@ -12,13 +12,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
 )
 
 type machine struct {
 	*graph.Graph
 	history *race.History
-	races   [][2]uint64
+	// races holds the IDs of each pair in the order they ran, and ran those of all commands.
+	races [][2]uint64
+	ran   []uint64
 }
 
 func newMachine(schedule graph.Schedule) *machine {
@@ -32,8 +35,29 @@ type command struct {
 	access  race.Access
 }
 
+// An access of combSize bytes stands for one to every eighth byte of them.
+const combSize = 300
+
+func rangesOf(a race.Access) (ranges []memory.Range) {
+	if a.End-a.Start != combSize {
+		return []memory.Range{{Start: a.Start, End: a.End}}
+	}
+	for at := a.Start; at < a.End; at += 8 {
+		ranges = append(ranges, memory.Range{Start: at, End: at + 1})
+	}
+	return ranges
+}
+
+func overlap(a, b race.Access) bool {
+	others := rangesOf(b)
+	return slices.ContainsFunc(rangesOf(a), func(x memory.Range) bool {
+		return slices.ContainsFunc(others, func(y memory.Range) bool { return max(x.Start, y.Start) < min(x.End, y.End) })
+	})
+}
+
 func (c *command) Run(error) (uint64, error) {
-	for _, r := range c.machine.history.Record(nil, &c.Command, c.access, nil) {
+	c.machine.ran = append(c.machine.ran, c.ID())
+	for _, r := range c.machine.history.RecordAll(nil, &c.Command, 0, rangesOf(c.access), c.access.Mode, nil) {
 		c.machine.races = append(c.machine.races, [2]uint64{r.With.ID(), c.ID()})
 	}
 	return 1, nil
@@ -48,7 +72,7 @@ func (m *machine) submit(q *graph.Queue, access race.Access, s graph.Submission,
 
 func conflict(a, b race.Access) bool {
 	either := func(x, y race.Mode) bool { return a.Mode == x || a.Mode == y || b.Mode == x || b.Mode == y }
-	return max(a.Start, b.Start) < min(a.End, b.End) && either(race.Write, race.AtomicWrite) && either(race.Read, race.Write)
+	return either(race.Write, race.AtomicWrite) && either(race.Read, race.Write) && overlap(a, b)
 }
 
 // model is happens-before worked out the slow way, with a set for each command.
@@ -77,7 +101,7 @@ func (o *model) addPast(to map[int]bool, commands ...int) {
 func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
 	start := rapid.Uint64Range(0, 40).Draw(t, "start")
 	access := race.Access{
-		Start: start, End: start + rapid.Uint64Range(0, 12).Draw(t, "size"),
+		Start: start, End: start + rapid.SampledFrom([]uint64{1, combSize, 3, 0, 7, 12}).Draw(t, "size"),
 		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.AtomicRead, race.AtomicWrite, race.Write}).Draw(t, "mode"),
 	}
 	s := graph.Submission{Join: rapid.IntRange(0, 6).Draw(t, "join") == 6, Barrier: rapid.IntRange(0, 6).Draw(t, "barrier") == 6}
@@ -140,7 +164,14 @@ func TestAgreesWithTheSlowModel(t *testing.T) {
 				}
 			}
 		}
-		assert.Equal(t, len(racy) > 0, len(m.races) > 0)
+		// A race may hide later ones on the same bytes, but the first is always found.
+		for i, c := range m.ran {
+			if slices.ContainsFunc(m.ran[:i], func(p uint64) bool { return slices.Contains(racy, [2]uint64{min(p, c), max(p, c)}) }) {
+				require.NotEmpty(t, m.races)
+				assert.Equal(t, c, m.races[0][1])
+				break
+			}
+		}
 		for _, pair := range m.races {
 			slices.Sort(pair[:])
 			assert.True(t, slices.Contains(racy, pair), "false race %v", pair)

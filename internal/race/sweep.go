@@ -14,6 +14,7 @@ const largeHistory = 4096
 // not waited for long, it also joins the segments that differ only by peers.
 func (h *History) sweep() {
 	settled, large := h.graph.Settled(), h.segments.Len() > largeHistory
+	h.combs = slices.DeleteFunc(h.combs, func(k *comb) bool { return settled.Covers(k.command) })
 	standIns := standIns{h, map[role]*graph.Command{}}
 	var dropped []*segment
 	var previous *segment
