@@ -160,10 +160,16 @@ func TestCleanUpOnAnotherGoroutineIsNoLeak(t *testing.T) {
 		if err == nil {
 			return r.close()
 		}
-		go func() {
-			time.Sleep(5 * time.Millisecond)
-			_ = r.close()
-		}()
+		// By the time anyone looks, the goroutine that cleans up has lost its parent.
+		var parent sync.WaitGroup
+		parent.Go(func() {
+			go func() {
+				time.Sleep(20 * time.Millisecond)
+				_ = r.close()
+			}()
+		})
+		parent.Wait()
+		time.Sleep(time.Millisecond)
 		return err
 	})
 	assert.Empty(t, fake.errors)

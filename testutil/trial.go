@@ -67,7 +67,9 @@ func newTrial(s *settings, options ...urmock.Option) *trial {
 	tr.mock.Cleanup(func() {
 		// The last commands' callbacks may have woken a goroutine that cleans up.
 		if len(tr.mock.Handles.Live()) > 0 {
-			tr.linger()
+			tr.lingerWhile(func(members []family.Goroutine) bool {
+				return !allBlocked(members) || family.Descendants(tr.root) > len(members)
+			})
 		}
 	})
 	return tr
@@ -101,8 +103,7 @@ func (tr *trial) run(body func(*urmock.Mock) error, w watch) outcome {
 	start, done := time.Now(), make(chan outcome, 1)
 	go func() {
 		var o outcome
-		tr.root = family.Self()
-		tr.family.Join(tr.root)
+		tr.root = tr.family.Found()
 		defer func() {
 			o.took = time.Since(start)
 			done <- o
@@ -155,8 +156,12 @@ func (tr *trial) close(o *outcome) {
 
 // linger gives the goroutines that the body left behind about a second to finish.
 func (tr *trial) linger() {
+	tr.lingerWhile(func(members []family.Goroutine) bool { return !allBlocked(members) })
+}
+
+func (tr *trial) lingerWhile(busy func(members []family.Goroutine) bool) {
 	start := time.Now()
-	for pause := time.Microsecond; time.Since(start) < time.Second && !allBlocked(tr.family.Members()); pause *= 2 {
+	for pause := time.Microsecond; time.Since(start) < time.Second && busy(tr.family.Members()); pause *= 2 {
 		time.Sleep(pause)
 	}
 }

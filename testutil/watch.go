@@ -47,15 +47,17 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 			return o
 		case <-ticker.C:
 		}
-		before := calls
-		if calls = tr.calls.Load(); calls != before || !allBlocked(tr.family.Members()) {
+		// The mock's own watchdog goes first, as it can say what a wait waits for.
+		overdue := blocked > w.silence+w.silence/10
+		// A look at the goroutines is slow, so one at each end of a silence must do.
+		look, before := blocked == 0 || overdue, calls
+		if calls = tr.calls.Load(); calls != before || look && !allBlocked(tr.family.Members()) {
 			blocked = 0
 		} else if blocked += tick; w.stalled != nil {
 			w.stalled()
 		}
 		switch {
-		// The mock's own watchdog goes first, as it can say what a wait waits for.
-		case blocked > w.silence+w.silence/10:
+		case overdue && blocked > 0:
 			return tr.abandon(finding.Deadlock, fmt.Sprintf("the body was blocked for %v", w.silence))
 		case spent > w.patience && blocked == 0:
 			return tr.abandon(finding.Hang, "the body does not end; if it is only slow, raise testutil.Watchdog")

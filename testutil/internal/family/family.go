@@ -4,8 +4,11 @@ package family
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"runtime"
 	"runtime/metrics"
+	"runtime/pprof"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +55,8 @@ func (g Goroutine) Sleeping() bool { return strings.HasPrefix(g.State, "sleep") 
 // Frames returns the stack of g, innermost first, with each function's full name.
 func (g Goroutine) Frames() (frames []finding.Frame) {
 	var function string
-	for line := range strings.SplitSeq(g.stack, "\n") {
+	// The copy lets go of the whole dump.
+	for line := range strings.SplitSeq(strings.Clone(g.stack), "\n") {
 		place, isPlace := strings.CutPrefix(line, "\t")
 		if !isPlace {
 			function, _ = cutLast(line, "(")
@@ -96,7 +100,32 @@ func leadingID(s string) ID {
 type Family struct {
 	mu    sync.Mutex
 	ranks map[ID]int
-	dump  []byte
+	// dumpSize is that of the last dump.
+	dumpSize int
+}
+
+// Found makes its caller the first member, and returns its ID.
+func (f *Family) Found() ID {
+	founder := Self()
+	f.Join(founder)
+	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels(labelKey, fmt.Sprint(founder))))
+	return founder
+}
+
+const labelKey = "urmock.family"
+
+// Descendants counts the living goroutines that descend from founder, its caller,
+// even by way of one that ended unseen: a profile shows the labels that they inherit.
+func Descendants(founder ID) (count int) {
+	var profile strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&profile, 1) // A Builder cannot fail.
+	_, stacks, _ := strings.Cut(profile.String(), "\n")
+	for alike := range strings.SplitSeq(stacks, "\n\n") {
+		if strings.Contains(alike, fmt.Sprintf(`%q:"%d"`, labelKey, founder)) {
+			count += int(leadingID(alike))
+		}
+	}
+	return count - 1
 }
 
 // Join adds a goroutine, if it is new, and returns its rank. Members are ranked
@@ -144,16 +173,12 @@ func (f *Family) Members() []Goroutine {
 
 // everyGoroutine lists its caller first.
 func (f *Family) everyGoroutine() (all []Goroutine) {
-	const usualSize = 32 << 10
-	size := 0
-	if f.dump != nil {
-		size = runtime.Stack(f.dump, true)
+	const headroom = 16 << 10
+	dump := make([]byte, f.dumpSize+headroom)
+	for f.dumpSize = runtime.Stack(dump, true); f.dumpSize == len(dump); f.dumpSize = runtime.Stack(dump, true) {
+		dump = make([]byte, 4*len(dump))
 	}
-	for size == len(f.dump) {
-		f.dump = make([]byte, max(usualSize, 4*size))
-		size = runtime.Stack(f.dump, true)
-	}
-	for text := range strings.SplitSeq(string(f.dump[:size]), "\n\n") {
+	for text := range strings.SplitSeq(string(dump[:f.dumpSize]), "\n\n") {
 		all = append(all, parse(text))
 	}
 	return all
