@@ -65,9 +65,14 @@ func SpyOn(m *urmock.Mock) *Spy {
 // traceForGood adds a tracer that outlasts resets, which would otherwise make
 // every later check pass unseen.
 func traceForGood(m *urmock.Mock, tracer urmock.Tracer) {
-	for _, f := range ur.Functions() {
-		forGood(func() *callbacks.Hook { return callbacks.Trace(m.On.Function(f), tracer) })
-	}
+	// One hook is cheaper, but a reset of one entry point needs a hook for each.
+	all := m.Trace(tracer)
+	all.OnRemove(func() {
+		all.Remove()
+		for _, f := range ur.Functions() {
+			forGood(func() *callbacks.Hook { return callbacks.Trace(m.On.Function(f), tracer) })
+		}
+	})
 }
 
 func forGood(add func() *callbacks.Hook) { add().OnRemove(func() { forGood(add) }) }
