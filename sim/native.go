@@ -49,6 +49,28 @@ func (m *Machine) nativeHandle(v value) ur.NativeHandle {
 	return n.handle()
 }
 
+// NativeOf returns the native handle of an object, without a call and without a
+// reference. For an object that is gone, it is one that gets reported when used.
+func (m *Machine) NativeOf(h handles.Handle) ur.NativeHandle {
+	if o := m.table.Find(h); o != nil {
+		if v, ok := o.Value().(value); ok {
+			return m.nativeHandle(v)
+		}
+	}
+	return ur.NativeHandle(nativeMark | uint64(h.Kind())<<nativeKindShift | h.Serial())
+}
+
+// NativeOrigin returns the object that a native handle is of, or null. That object's
+// handle then stays valid for as long as the native one does.
+func (m *Machine) NativeOrigin(h ur.NativeHandle) handles.Handle {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if n := m.natives.entries[h]; n != nil {
+		return n.origin.Lend()
+	}
+	return 0
+}
+
 // getNativeHandle is the body of a GetNativeHandle entry point, given the results
 // of a lookup.
 func (m *Machine) getNativeHandle(v value, err error) (ur.NativeHandle, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/interop"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -23,7 +24,7 @@ var urServer = sync.OnceValue(func() *abi.Server {
 		return nil
 	}
 	return &abi.Server{
-		API:     p.Mock,
+		API:     &interop.API{Mock: p.Mock, Front: nativeFront},
 		Handles: &urHandles,
 		Report:  p.Mock.Report,
 		// The program made no such call, so hooks and traces see none. The only error

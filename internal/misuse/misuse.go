@@ -10,9 +10,16 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
+// Entry is an entry point, such as a [ur.Function].
+type Entry interface {
+	fmt.Stringer
+	// Releases reports whether it gives up a reference.
+	Releases() bool
+}
+
 // Refuse reports the finding, if any, for a handle that a table refused during a
 // call to fn, and returns the error for that call. A nil err gives nil.
-func Refuse(report func(finding.Finding), fn ur.Function, err error) error {
+func Refuse[E Entry](report func(finding.Finding), fn E, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -26,7 +33,7 @@ func Refuse(report func(finding.Finding), fn ur.Function, err error) error {
 	return ur.ResultOf(bad)
 }
 
-func badHandle(fn ur.Function, bad *handles.Error) finding.Finding {
+func badHandle(fn Entry, bad *handles.Error) finding.Finding {
 	kind := finding.WrongHandle
 	if errors.Is(bad, handles.ErrReleased) {
 		kind = finding.UseAfterFree

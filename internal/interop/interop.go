@@ -1,0 +1,71 @@
+// Package interop makes the native handles that C code sees working handles of a
+// front, such as a cl_kernel or a ze_kernel_handle_t.
+//
+// A front's handle stands for a UR object, and a reference to the one is a reference
+// to the other. The mock itself only ever sees the simulator's native handles, so
+// hooks and traces get no host address.
+package interop
+
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// Front is another API onto the same mock.
+type Front interface {
+	// Export returns the front's handle for an object, which UR may have made. It
+	// adds no reference. It returns false if the API has no such handle.
+	Export(object handles.Handle) (native uintptr, ok bool)
+	// Import returns the object behind one of the front's handles, released or
+	// not. If owned is set, UR is about to take over one of the object's references.
+	// It returns false for any other value, which the simulator then judges.
+	Import(native uintptr, owned bool) (object handles.Handle, ok bool)
+}
+
+// API is a simulated mock whose native handles are those of a front.
+type API struct {
+	*urmock.Mock
+	// Front returns the front for the machine's backend, or nil if there is none. It
+	// is only called once a native handle is needed.
+	Front func() Front
+}
+
+// export translates the results of a GetNativeHandle entry point.
+func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
+	if front, origin := a.Front(), a.Sim.NativeOrigin(h); err == nil && front != nil && origin != 0 {
+		if native, ok := front.Export(origin); ok {
+			return ur.NativeHandle(native), nil
+		}
+	}
+	return h, err
+}
+
+// adopt calls a CreateWithNativeHandle entry point with the simulator's handle for native.
+func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create func(ur.NativeHandle) (H, error)) (H, error) {
+	front := a.Front()
+	if front == nil {
+		return create(native)
+	}
+	origin, ok := front.Import(uintptr(native), owned)
+	if !ok {
+		return create(native)
+	}
+	h := a.Sim.NativeOf(origin)
+	o := a.Handles.Find(origin)
+	if !owned || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {
+		return create(h)
+	}
+	// The caller's reference becomes the native one that the new object owns.
+	made, err := create(h)
+	if err != nil {
+		_ = a.Sim.ReleaseNative(h) // It was retained above.
+		return made, err
+	}
+	o.Lend()
+	if !o.Release() {
+		// The caller had none to give, which is found out when the new object is released.
+		_ = a.Sim.ReleaseNative(h)
+	}
+	return made, nil
+}
