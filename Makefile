@@ -8,7 +8,7 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The packages that have tests under the build tag native.
 NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*native' .)))
 
-.PHONY: test test-native build demo bench lint portable generate
+.PHONY: test test-native build demo bench bench-kernels lint portable generate
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
@@ -26,6 +26,10 @@ demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
 
 bench: ## Time the mock beside its peers.
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
+
+bench-kernels: ## Time "urmock kernel" beside Oclgrind. Needs Linux, clang, llvm-spirv and oclgrind.
+	go build -o bin/ ./cmd/urmock
+	go run ./internal/bench/kernels internal/bench/kernels/testdata/*.sim
 
 lint: ## Run golangci-lint on all code, tests too.
 	$(GOLANGCI_LINT) run --build-tags native,demo ./...

@@ -66,7 +66,7 @@ func mathRows(s scalar, length int) []row {
 }
 
 func approximateRows() (rows []row) {
-	for _, call := range strings.Fields(`cos(p) divide(p,q) exp(p) exp2(p) exp10(p) log(p) log2(p) log10(p) powr(p,q) recip(p) rsqrt(p) sin(p) sqrt(p) tan(p)`) {
+	for call := range strings.FieldsSeq(`cos(p) divide(p,q) exp(p) exp2(p) exp10(p) log(p) log2(p) log10(p) powr(p,q) recip(p) rsqrt(p) sin(p) sqrt(p) tan(p)`) {
 		rows = append(rows, within(8192, 0x1p-11, "half_"+call+"; native_"+call)...)
 	}
 	return append(rows, within(8192, 0, `fast_length(p); fast_distance(p, -q); fast_normalize(p)`)...)
