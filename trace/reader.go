@@ -49,6 +49,7 @@ func Read(name string, in io.Reader) Records {
 	return func(yield func(*Record, error) bool) {
 		r := &reader{lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
 		r.lines.Buffer(make([]byte, 64<<10), maxLine)
+		r.lines.Split(splitLines())
 		record, err := r.next()
 		for ; record != nil; record, err = r.next() {
 			if !yield(record, nil) {
@@ -58,6 +59,20 @@ func Read(name string, in io.Reader) Records {
 		if err != nil {
 			yield(nil, fmt.Errorf("%s:%d: %w", name, max(r.line, 1), err))
 		}
+	}
+}
+
+// splitLines is [bufio.ScanLines], but looks at each byte once. That one starts a line
+// again after every read, which makes a long line take quadratic time.
+func splitLines() bufio.SplitFunc {
+	seen := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[seen:], '\n') < 0 {
+			seen = len(data)
+			return 0, nil, nil
+		}
+		seen = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 

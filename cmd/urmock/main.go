@@ -60,6 +60,7 @@ Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`
 	root.AddCommand(
 		newDevicesCommand(),
 		newKernelCommand(),
+		newTraceCommand(),
 		newTestCommand(),
 		newRunCommand(),
 	)

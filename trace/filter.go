@@ -1,0 +1,70 @@
+package trace
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/ur"
+)
+
+// Filter picks the records that meet all of its conditions. The zero Filter picks
+// every record.
+type Filter struct {
+	// Kinds, unless empty, are the kinds to pick.
+	Kinds []Kind
+	// Functions, unless empty, picks only calls, to these entry points.
+	Functions []ur.Function
+	// Object, unless empty, is a name such as "usm#2" that a record must mention.
+	Object string
+	// Failed picks only the calls and commands that failed.
+	Failed bool
+}
+
+// Apply returns the records that f picks.
+func (f Filter) Apply(records Records) Records {
+	return func(yield func(*Record, error) bool) {
+		for r, err := range records {
+			if (err != nil || f.picks(r)) && !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+func (f Filter) picks(r *Record) bool {
+	return (len(f.Kinds) == 0 || slices.Contains(f.Kinds, r.Kind)) &&
+		(len(f.Functions) == 0 || r.Kind == KindCall && slices.Contains(f.Functions, r.Function)) &&
+		(!f.Failed || r.Result != ur.Success) &&
+		(f.Object == "" || mentions(r.JSON, f.Object))
+}
+
+// mentions reports whether a string in line is the name, or a place that starts with it.
+func mentions(line, name string) bool {
+	for {
+		var found bool
+		if _, line, found = strings.Cut(line, `"`+name); !found {
+			return false
+		}
+		if line != "" && strings.IndexByte(`"+-[`, line[0]) >= 0 {
+			return true
+		}
+	}
+}
+
+// Copy writes the records as a trace. If they end in an error, it is left truncated.
+func Copy(w io.Writer, records Records) error {
+	out := bufio.NewWriter(w)
+	log := tracefile.New(out)
+	err := each(records, func(r *Record) error {
+		log.Write([]byte(r.JSON + "\n"))
+		return nil
+	})
+	if err == nil {
+		err = log.Close()
+	}
+	return cmp.Or(out.Flush(), err)
+}

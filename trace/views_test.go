@@ -1,0 +1,102 @@
+package trace_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/trace"
+	"github.com/urmock/urmock/ur"
+)
+
+// overlapping is cut short inside a kernel.
+const overlapping = header + `{"command":1,"kind":"USM_FILL","bytes":8,"device":"device#1","queue":"queue#1","start":1000,"end":3000}
+{"itt":"wi_start","kernel":"a\"<b>\\"}
+{"itt":"wi_finish","kernel":"a\"<b>\\"}
+{"command":2,"kind":"KERNEL_LAUNCH","kernel":"a\"<b>\\","device":"device#1","queue":"queue#1","start":2000,"end":2500}
+{"command":4,"kind":"USM_FILL","device":"device#2","queue":"queue#2","after":[2,3],"start":3000,"end":3001,"error":"DEVICE_LOST"}
+{"itt":"wi_start","kernel":"last"}
+`
+
+func TestWriteChrome(t *testing.T) {
+	type event struct {
+		Name, Ph string
+		Pid, Tid int
+		Ts, Dur  float64
+	}
+	var out strings.Builder
+	require.ErrorIs(t, trace.WriteChrome(&out, read(overlapping)), trace.ErrTruncated)
+	var file struct{ TraceEvents []event }
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &file))
+
+	assert.Equal(t, []event{
+		{"process_name", "M", 1, 0, 0, 0},
+		{"thread_name", "M", 1, 1, 0, 0},
+		{"USM_FILL", "X", 1, 1, 1, 2},
+		{"thread_name", "M", 1, 2, 0, 0},
+		{`a"<b>\`, "X", 1, 2, 2, 0.5},
+		{"wi_start", "i", 1, 2, 2, 0},
+		{"wi_finish", "i", 1, 2, 2.25, 0},
+		{"process_name", "M", 2, 0, 0, 0},
+		{"thread_name", "M", 2, 3, 0, 0},
+		{"USM_FILL (failed)", "X", 2, 3, 3, 0.001},
+		{"dependency", "s", 1, 2, 2, 0},
+		{"dependency", "f", 2, 3, 3, 0},
+		{"process_name", "M", 3, 0, 0, 0},
+		{"thread_name", "M", 3, 4, 0, 0},
+		{"wi_start", "i", 3, 4, 3.001, 0},
+	}, file.TraceEvents)
+}
+
+func TestWriteDOT(t *testing.T) {
+	var out strings.Builder
+	require.ErrorIs(t, trace.WriteDOT(&out, read(overlapping)), trace.ErrTruncated)
+	assert.Equal(t, `digraph commands {
+	node [shape=box];
+	subgraph "cluster_queue#1" { label="queue#1"; 1 [label="1: USM_FILL\n8 bytes"]; }
+	subgraph "cluster_queue#1" { label="queue#1"; 2 [label="2: a\"<b>\\\\"]; }
+	subgraph "cluster_queue#2" { label="queue#2"; 4 [label="4: USM_FILL\nDEVICE_LOST", color=red]; }
+	2 -> 4;
+	3 -> 4;
+}
+`, out.String())
+}
+
+func TestSummarize(t *testing.T) {
+	summary, err := trace.Summarize(read(overlapping + flush(1) + end))
+	require.NoError(t, err)
+	assert.Equal(t, &trace.Summary{
+		Calls: map[ur.Function]trace.Total{ur.FunctionQueueFlush: {Count: 1}},
+		Commands: map[string]trace.Total{
+			"USM_FILL": {Count: 2, Failed: 1, Bytes: 8, Nanoseconds: 2001},
+			`a"<b>\`:   {Count: 1, Nanoseconds: 500},
+		},
+		Annotations: 3,
+		End:         3001,
+	}, summary)
+	assert.Regexp(t, `USM_FILL +2 +1 +8 +2001\n`, summary.String())
+}
+
+func TestFilter(t *testing.T) {
+	text := overlapping + flush(1) + flush(12) + end
+	for _, test := range []struct {
+		filter trace.Filter
+		lines  []int
+	}{
+		{trace.Filter{}, []int{2, 3, 4, 5, 6, 7, 8, 9}},
+		{trace.Filter{Kinds: []trace.Kind{trace.KindITT}}, []int{3, 4, 7}},
+		{trace.Filter{Object: "queue#1"}, []int{2, 5, 8}},
+		{trace.Filter{Object: "queue#1", Functions: []ur.Function{ur.FunctionQueueFlush}}, []int{8}},
+		{trace.Filter{Failed: true}, []int{6}},
+	} {
+		var lines []int
+		for r, err := range test.filter.Apply(read(text)) {
+			require.NoError(t, err)
+			lines = append(lines, r.Line)
+		}
+		assert.Equal(t, test.lines, lines, "%+v", test.filter)
+	}
+}
