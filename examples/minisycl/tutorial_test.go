@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/kernelinterop"
 	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/testutil"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -217,4 +218,11 @@ func TestAWrongAccessorIsARace(t *testing.T) {
 	require.NoError(t, q.Wait())
 
 	assert.Len(t, m.Claim(finding.DataRace), 1)
+}
+
+// Test every error path. The sweep fails each call in turn, and looks for leaks
+// and swallowed errors.
+func TestEveryErrorPath(t *testing.T) {
+	t.Parallel()
+	testutil.SweepFaults(t, func(m *urmock.Mock) error { return saxpy(m) }, testutil.WithMock(kernels))
 }

@@ -14,9 +14,14 @@ import (
 // maxRawAnswer is the longest answer without a type that is written out.
 const maxRawAnswer = 256
 
-// appendAnswer writes the outputs of a query, which are its last two fields.
+// answerFields returns the PropValue and PropSize of a query, which are its last fields.
+func answerFields(call reflect.Value) (buffer, size reflect.Value) {
+	return call.Field(call.NumField() - 2), call.Field(call.NumField() - 1)
+}
+
 func (e *Encoder) appendAnswer(b []byte, property ur.Property, call reflect.Value) []byte {
-	buffer, size := call.Field(call.NumField()-2).Bytes(), int(call.Field(call.NumField()-1).Int())
+	bufferField, sizeField := answerFields(call)
+	buffer, size := bufferField.Bytes(), int(sizeField.Int())
 	width, isArray := property.Width()
 	if size == 0 && !isArray {
 		size = width // A hook need not state a fixed size.

@@ -137,6 +137,18 @@ func (e *Encoder) noteRelease(p ur.Params) {
 // Allocations returns the allocations that have not been freed, by name.
 func (e *Encoder) Allocations() map[string]*Allocation { return e.memory.byName }
 
+// HostBytes returns the host memory from ptr to the end of its range, if it has any.
+func (e *Encoder) HostBytes(ptr ur.Ptr) []byte {
+	whole, offset, isHost := ptr.Host()
+	if a := e.memory.find(ptr.Addr()); a != nil && !isHost {
+		whole, offset, _ = a.Ptr.Add(int(ptr.Addr() - a.Ptr.Addr())).Host()
+	}
+	if offset < 0 || offset >= len(whole) {
+		return nil
+	}
+	return whole[offset:]
+}
+
 func (e *Encoder) locate(ptr ur.Ptr) (name string, offset int, ok bool) {
 	if e.Locate == nil {
 		return "", 0, false
@@ -235,4 +247,10 @@ func appendDigest(b, data []byte) []byte {
 	sum := sha256.Sum256(data)
 	b = strconv.AppendInt(append(b, `{"size":`...), int64(len(data)), 10)
 	return append(appendHex(append(b, `,"sha256":`...), sum[:8]), '}')
+}
+
+// IsAllocated reports whether ptr is inside an allocation that has not been freed.
+func (e *Encoder) IsAllocated(ptr ur.Ptr) bool {
+	a := e.memory.find(ptr.Addr())
+	return a != nil && ptr.Addr()-a.Ptr.Addr() < uint64(a.Size)
 }

@@ -149,10 +149,10 @@ func (e *Encoder) appendHandle(b []byte, v reflect.Value) []byte {
 	if h == 0 {
 		return append(b, "null"...)
 	}
-	name, isRenamed := e.renamed[h]
-	if !isRenamed {
-		name = h.String()
+	if recorded, isRenamed := e.renamed[h]; isRenamed {
+		return gjson.AppendJSONString(b, recorded)
 	}
+	name := h.String()
 	if strings.HasPrefix(name, "0x") {
 		// A made-up handle is often an address.
 		return e.appendNumbered(b, "made-up", uint64(h))

@@ -1,0 +1,247 @@
+package calljson
+
+import (
+	"encoding"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Decoder gives calls their recorded outputs. It makes up an object for each new
+// name, which its Encoder then writes by that name.
+type Decoder struct {
+	Encoder
+	table   *handles.Table
+	objects map[string]handles.Handle
+	// lastAddress is the end of the made-up device memory and native handles.
+	lastAddress uint64
+}
+
+// NewDecoder returns a decoder that makes its handles in table.
+func NewDecoder(table *handles.Table) *Decoder {
+	const beyondAnyHost = 1 << 62
+	return &Decoder{
+		Encoder: Encoder{renamed: map[handles.Handle]string{}},
+		table:   table, objects: map[string]handles.Handle{}, lastAddress: beyondAnyHost,
+	}
+}
+
+// Outputs fills in the outputs of a call that is to end with result.
+func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
+	if query, ok := p.(ur.QueryParams); ok && result == nil {
+		return d.answer(query, out)
+	}
+	for field, value := range ur.Fields(p) {
+		recorded := out.Get(field.Name)
+		if !field.Role.IsOutput() || !recorded.Exists() || value.Kind() == reflect.Pointer && value.IsNil() {
+			continue
+		}
+		if ptr, isPtr := value.Addr().Interface().(*ur.Ptr); isPtr {
+			if err := d.allocate(p, ptr, out, recorded); err != nil {
+				return fmt.Errorf("%s: %w", field.Name, err)
+			}
+		} else if err := d.Value(reflect.Indirect(value), recorded); err != nil {
+			return fmt.Errorf("%s: %w", field.Name, err)
+		}
+	}
+	d.AppendCall(nil, p, result) // The encoder learns the new names.
+	return nil
+}
+
+// Value sets v, which is of a type that an output or a callback can have.
+func (d *Decoder) Value(v reflect.Value, recorded gjson.Result) (err error) {
+	if recorded.Type == gjson.Null {
+		return nil
+	}
+	switch target := v.Addr().Interface().(type) {
+	case encoding.TextUnmarshaler:
+		return target.UnmarshalText([]byte(recorded.String()))
+	case kinded:
+		v.SetUint(uint64(d.object(target.Kind(), recorded.String())))
+		return nil
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.Uintptr:
+		v.SetUint(d.native(recorded.String()))
+	case kind == reflect.String && recorded.Type == gjson.String:
+		v.SetString(recorded.Str)
+	case kind == reflect.Bool && recorded.IsBool():
+		v.SetBool(recorded.Bool())
+	case v.CanInt():
+		var n int64
+		n, err = strconv.ParseInt(recorded.Raw, 10, v.Type().Bits())
+		v.SetInt(n)
+	case v.CanUint():
+		var n uint64
+		n, err = strconv.ParseUint(recorded.Raw, 10, v.Type().Bits())
+		v.SetUint(n)
+	case (kind == reflect.Slice || kind == reflect.Array) && recorded.IsArray():
+		return d.list(v, recorded.Array())
+	case kind == reflect.Struct && recorded.IsObject():
+		for field, value := range v.Fields() {
+			err = errors.Join(err, d.Value(value, recorded.Get(field.Name)))
+		}
+	default:
+		return fmt.Errorf("%.40q is no %v", recorded.Raw, v.Type())
+	}
+	return err
+}
+
+func (d *Decoder) list(v reflect.Value, elements []gjson.Result) error {
+	if v.Kind() == reflect.Slice {
+		v.Set(reflect.MakeSlice(v.Type(), len(elements), len(elements)))
+	}
+	if len(elements) != v.Len() {
+		return fmt.Errorf("%d elements make no %v", len(elements), v.Type())
+	}
+	for i, element := range elements {
+		if err := d.Value(v.Index(i), element); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// object returns the handle of that name. It is pinned: whether it leaks was settled
+// by the calls that were recorded.
+func (d *Decoder) object(kind handles.Kind, name string) handles.Handle {
+	if d.objects[name] == 0 {
+		o := new(handles.Object)
+		h := d.table.Add(o, kind, nil, nil, handles.Site{})
+		o.Pin()
+		d.objects[name], d.renamed[h] = h, name
+	}
+	return d.objects[name]
+}
+
+func (d *Decoder) native(name string) uint64 {
+	if ptr, err := d.pointer(name); err == nil {
+		return ptr.Addr()
+	}
+	if value, known := d.memory.opaqueNamed[name]; known {
+		return value
+	}
+	return d.reserve(0)
+}
+
+// reserve returns an address that is well apart from all others.
+func (d *Decoder) reserve(size int) uint64 {
+	const gap = 1 << 24
+	start := (d.lastAddress/gap + 2) * gap
+	d.lastAddress = start + uint64(max(size, 0))
+	return start
+}
+
+// pointer returns the place of that name in a live allocation.
+func (d *Decoder) pointer(place string) (ur.Ptr, error) {
+	name, distance, hasOffset := strings.Cut(place, "+")
+	offset, err := strconv.Atoi(distance)
+	if a := d.memory.byName[name]; a != nil && (err == nil || !hasOffset) {
+		return a.Ptr.Add(offset), nil
+	}
+	return ur.Ptr{}, fmt.Errorf("%.40q is in no live allocation", place)
+}
+
+func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result) error {
+	if pitched, ok := p.(*ur.USMPitchedAllocExpParams); ok {
+		// The size depends on a later output.
+		pitched.ResultPitch = int(out.Get("ResultPitch").Int())
+	}
+	_, _, size := allocationIn(p)
+	switch again := d.memory.byName[recorded.Str]; {
+	case recorded.Type == gjson.Null:
+	case again != nil && again.Size < size:
+		return errors.New("a mapping that is made again, but longer, cannot be replayed")
+	case again != nil:
+		*ptr = again.Ptr
+	case !IsHostAllocation(p) && p.Function() != ur.FunctionEnqueueMemBufferMap:
+		*ptr = ur.PtrAt(d.reserve(size))
+	default:
+		*ptr = hostMemory(p, max(size, 0))
+	}
+	return nil
+}
+
+// IsHostAllocation reports whether a call allocates host or shared memory.
+func IsHostAllocation(p ur.Params) bool {
+	switch p.(type) {
+	case *ur.USMHostAllocParams, *ur.USMSharedAllocParams, *ur.EnqueueUSMHostAllocExpParams, *ur.EnqueueUSMSharedAllocExpParams:
+		return true
+	}
+	return false
+}
+
+func hostMemory(p ur.Params, size int) ur.Ptr {
+	align := 128
+	for _, value := range ur.Fields(p) {
+		if desc, _ := reflect.TypeAssert[*ur.USMDesc](value); desc != nil {
+			align = max(align, int(desc.Align))
+		}
+	}
+	room := make([]byte, size+align)
+	start := align - 1 - int((ur.PtrTo(room).Addr()-1)%uint64(align))
+	return ur.PtrTo(room[start : start+size])
+}
+
+func (d *Decoder) answer(p ur.QueryParams, out gjson.Result) error {
+	buffer, size := answerFields(reflect.ValueOf(p).Elem())
+	if err := d.Value(size, out.Get("PropSize")); err != nil {
+		return fmt.Errorf("PropSize: %w", err)
+	}
+	recorded := out.Get("PropValue")
+	if !recorded.Exists() {
+		return nil
+	}
+	data, err := d.typed(p.Query().Property, recorded)
+	if err == nil && (len(data) > buffer.Len() || len(data) != int(size.Int())) {
+		err = fmt.Errorf("it has %d bytes, but PropSize is %d and the buffer holds %d", len(data), size.Int(), buffer.Len())
+	}
+	if err != nil {
+		return fmt.Errorf("PropValue: %w", err)
+	}
+	copy(buffer.Bytes(), data)
+	return nil
+}
+
+func (d *Decoder) typed(property ur.Property, recorded gjson.Result) ([]byte, error) {
+	switch raw, t := recorded.Get("bytes"), d.answerType(property); {
+	case raw.Exists():
+		return d.Data(raw)
+	case t == nil || recorded.Get("sha256").Exists():
+		return nil, errors.New("its bytes were not recorded")
+	case property == ur.USMAllocInfoBasePtr && recorded.Type == gjson.String:
+		ptr, err := d.pointer(recorded.Str)
+		return ur.BytesOf(ptr.Addr()), err
+	default:
+		value := reflect.New(t).Elem()
+		err := d.Value(value, recorded)
+		return info.Encode(value.Interface()), err
+	}
+}
+
+// Data is the reverse of [Encoder.AppendData].
+func (d *Decoder) Data(recorded gjson.Result) (data []byte, err error) {
+	for _, piece := range recorded.Array() {
+		if !strings.Contains(piece.Str, "#") {
+			data, err = hex.AppendDecode(data, []byte(piece.String()))
+		} else {
+			var ptr ur.Ptr
+			ptr, err = d.pointer(piece.Str)
+			data = binary.LittleEndian.AppendUint64(data, ptr.Addr())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}

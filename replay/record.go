@@ -1,0 +1,134 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// Record chooses a back end, such as the Backend method of a loader.Library, and
+// writes what reaches it to a file until the test ends. The option serves one mock.
+// An error in writing fails t.
+//
+// Each command is finished before its call returns, so that the data recorded does
+// not depend on timing. Fresh host and shared memory is zeroed for the same reason.
+func Record(t urmock.TB, path string, newBackend urmock.NewBackend) urmock.Option {
+	return urmock.WithBackend(func(table *handles.Table, report func(finding.Finding)) ur.API {
+		log, err := tracefile.Create(path)
+		if err != nil {
+			t.Errorf("replay: %v", err)
+			log = tracefile.New(io.Discard)
+		}
+		r := &recorder{driver: newBackend(table, report), log: log, encoder: calljson.Encoder{Lossless: true}}
+		r.reach.encoder = &r.encoder
+		t.Cleanup(func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if err := log.Close(); err != nil {
+				t.Errorf("replay: %v", err)
+			}
+		})
+		return ur.Handler(r.serve)
+	})
+}
+
+type recorder struct {
+	driver ur.API
+
+	// mu is not held while the driver runs.
+	mu      sync.Mutex
+	log     *tracefile.Log
+	encoder calljson.Encoder
+	reach   reach
+	// active counts the calls in the driver, and callbacks those given to it.
+	active, callbacks int
+	// failure is that of a command, kept for the program's next wait.
+	failure error
+}
+
+func (r *recorder) serve(p ur.Params) error {
+	regions, before := r.begin(p)
+	err := p.Call(r.driver)
+	var failure error
+	if queue := queueOf(p); queue != 0 && err == nil {
+		failure = r.driver.QueueFinish(queue)
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.active--
+	r.failure = cmp.Or(r.failure, failure)
+	if f := p.Function(); f == ur.FunctionQueueFinish || f == ur.FunctionEventWait {
+		err, r.failure = cmp.Or(err, r.failure), nil
+	}
+	r.log.Write(r.encoder.AppendCall(nil, p, err))
+	if err != nil {
+		return err
+	}
+	if calljson.IsHostAllocation(p) {
+		clear(r.encoder.HostBytes(reflect.ValueOf(p).Elem().FieldByName("Mem").Interface().(ur.Ptr)))
+	}
+	for _, region := range r.reach.after(p, regions) {
+		r.writeRegion(region, before[region.name])
+	}
+	return nil
+}
+
+// begin returns the call's regions, and a copy of those that it may change in part.
+func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.active++
+	for _, callback := range callbacksOf(p) {
+		r.callbacks++
+		callback.Set(r.watch(r.callbacks, reflect.ValueOf(callback.Interface())))
+	}
+	regions, before := r.reach.before(p), map[string][]byte{}
+	for _, region := range regions {
+		if region.digest != "" {
+			before[region.name] = bytes.Clone(region.data)
+		}
+	}
+	return regions, before
+}
+
+// writeRegion writes the pages that differ from before, or all if that is nil.
+func (r *recorder) writeRegion(region region, before []byte) {
+	if region.digest != "" {
+		r.log.Write(fmt.Appendf(nil, `{"memory":%q,"size":%d,"sent":%q}`+"\n", region.name, len(region.data), region.digest))
+	}
+	for start := 0; start < len(region.data); start += pageSize {
+		end := min(start+pageSize, len(region.data))
+		if page := region.data[start:end]; before == nil || !bytes.Equal(page, before[start:end]) {
+			line := fmt.Appendf(nil, `{"memory":%q,"offset":%d,"data":`, region.name, start)
+			r.log.Write(append(r.encoder.AppendData(line, page), "}\n"...))
+		}
+	}
+}
+
+// watch returns a function that records a callback and then makes it.
+func (r *recorder) watch(number int, callback reflect.Value) reflect.Value {
+	return reflect.MakeFunc(callback.Type(), func(args []reflect.Value) []reflect.Value {
+		r.mu.Lock()
+		line := fmt.Appendf(nil, `{"callback":%d,"during":%t,"args":[`, number, r.active > 0)
+		for i, arg := range args {
+			if i > 0 {
+				line = append(line, ',')
+			}
+			line = r.encoder.AppendValue(line, arg)
+		}
+		r.log.Write(append(line, "]}\n"...))
+		r.mu.Unlock()
+		return callback.Call(args)
+	})
+}
