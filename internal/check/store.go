@@ -1,12 +1,9 @@
 package check
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
-	"slices"
 
-	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 )
 
@@ -42,10 +39,14 @@ type store struct {
 	readOnly bool
 	shelves  [][]*tile
 	tiles    []*tile // in the order made
+
+	unpacked []*tile   // those that may yet be packed, oldest first
+	spare    [][]stamp // cells that packing has freed
 }
 
 // tile is some bytes of a block and the accesses made to them.
 type tile struct {
+	store    *store
 	start    uint64
 	page     *memory.Page
 	data     []byte
@@ -64,6 +65,9 @@ type tile struct {
 	earliest stamp
 	latest   [kinds]stamp
 
+	packed     *packedCells // in place of first and second
+	unpackings int
+
 	// seen has a bit for each byte read, in place of stamps, if the store is read-only.
 	seen *[tileSize / 64]uint64
 }
@@ -76,7 +80,7 @@ func newStore(block *memory.Block, space Space) *store {
 func (s *store) tile(offset uint64, write bool) *tile {
 	shelf, slot := s.shelves[offset/(tileSize*shelfSize)], offset/tileSize%shelfSize
 	if slot < uint64(len(shelf)) {
-		if t := shelf[slot]; t != nil && (t.writable || !write) {
+		if t := shelf[slot]; t != nil && (t.writable || !write) && t.packed == nil {
 			return t
 		}
 	}
@@ -90,14 +94,19 @@ func (s *store) open(offset uint64, write bool) *tile {
 	}
 	slot := &(*shelf)[offset/tileSize%shelfSize]
 	if *slot == nil {
-		*slot = &tile{start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell)), earliest: math.MaxUint64}
+		*slot = &tile{store: s, start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell)), earliest: math.MaxUint64}
 		if s.readOnly {
 			(*slot).seen = new([tileSize / 64]uint64)
 		}
 		s.tiles = append(s.tiles, *slot)
+		s.makeRoomFor(*slot)
 	}
 	t := *slot
-	t.writable = write || s.origin != nil
+	if t.packed != nil {
+		s.makeRoomFor(t)
+		t.unpack()
+	}
+	t.writable = t.writable || write || s.origin != nil
 	t.page = s.block.Page(offset, t.writable)
 	t.data, t.marks = t.within(t.page.Data, s.block.Size()), nil
 	switch {
@@ -173,71 +182,14 @@ func (t *tile) split(coarse []stamp, by uint8) []stamp {
 	return fine
 }
 
-func (t *tile) newCells() []stamp { return make([]stamp, (len(t.data)-1)>>t.shift+1) }
-
-// finish returns the bytes that were touched, and whether there are any.
-func (s *store) finish() (launch.Footprint, bool) {
-	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
-	f := launch.Footprint{Block: s.block}
-	var tidied *memory.Page
-	for _, t := range s.tiles {
-		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]))
-		f.Written = t.appendRanges(f.Written, t.first[Write])
-		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
-		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
-		if t.writable && t.page != tidied {
-			tidied = t.page
-			tidied.Tidy()
+func (t *tile) newCells() []stamp {
+	s, n := t.store, (len(t.data)-1)>>t.shift+1
+	if last := len(s.spare) - 1; last >= 0 {
+		cells := s.spare[last]
+		if s.spare = s.spare[:last]; len(cells) == n {
+			clear(cells)
+			return cells
 		}
 	}
-	return f, len(s.tiles) > 0
-}
-
-// union returns cells that are set wherever a or b is. It may overwrite a.
-func union(a, b []stamp) []stamp {
-	if a == nil {
-		return b
-	}
-	for i, s := range b {
-		a[i] |= s
-	}
-	return a
-}
-
-func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range {
-	for i := 0; i < len(cells); i++ {
-		if cells[i] == 0 {
-			continue
-		}
-		n := slices.Index(cells[i:], 0)
-		if n < 0 {
-			n = len(cells) - i
-		}
-		ranges = appendRange(ranges, t.start+uint64(i)<<t.shift, t.start+uint64(i+n)<<t.shift)
-		i += n
-	}
-	return ranges
-}
-
-func (t *tile) appendSeen(ranges []memory.Range) []memory.Range {
-	if t.seen == nil {
-		return ranges
-	}
-	for i, word := range t.seen {
-		for at := t.start + uint64(i)*64; word != 0; {
-			gap := bits.TrailingZeros64(word)
-			n := bits.TrailingZeros64(^(word >> gap))
-			ranges = appendRange(ranges, at+uint64(gap), at+uint64(gap+n))
-			at, word = at+uint64(gap+n), word>>(gap+n)
-		}
-	}
-	return ranges
-}
-
-func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
-	if last := len(ranges) - 1; last >= 0 && ranges[last].End == start {
-		ranges[last].End = end
-		return ranges
-	}
-	return append(ranges, memory.Range{Start: start, End: end})
+	return make([]stamp, n)
 }

@@ -240,8 +240,8 @@ func scatter[W word](g *Group, v *Vector, index, src []uint64) int {
 }
 
 // Modify atomically combines a word with an operand for each index, and puts the
-// old values in dst. A nil combine adds.
-func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
+// old values in dst.
+func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(old, operand, _ uint64) uint64) int {
 	switch {
 	case g.checker.traits.Acquires:
 	case v.Size == 4:
@@ -252,7 +252,7 @@ func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(ol
 	return 0
 }
 
-func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
+func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine func(old, operand, _ uint64) uint64) int {
 	var c cursor
 	if !c.open(g, v, AtomicWrite) || !c.record {
 		return 0
@@ -276,12 +276,8 @@ func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine 
 		} else {
 			c.keepSecond(me, cell)
 		}
-		old := get[W](t.data, at)
-		if dst[i] = old; combine == nil {
-			put[W](t.data, at, old+operands[i])
-		} else {
-			put[W](t.data, at, combine(old, operands[i]))
-		}
+		dst[i] = get[W](t.data, at)
+		put[W](t.data, at, combine(dst[i], operands[i], 0))
 		me += laneUnit
 	}
 	return len(index)

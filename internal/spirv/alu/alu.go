@@ -3,8 +3,6 @@
 package alu
 
 import (
-	"math"
-
 	"github.com/urmock/urmock/internal/clstd"
 )
 
@@ -68,12 +66,15 @@ type Op struct {
 	Func clstd.Func
 }
 
-// Binary sets each d[i] from x[i] and y[i], or from x[i] and y[0] if y has one
-// element. An operation on one operand ignores the values of y.
-type Binary func(d, x, y []uint64)
-
-// Ternary sets each d[i] from x[i], y[i] and z[i].
-type Ternary func(d, x, y, z []uint64)
+// Routine is an operation that is ready to run. It has one of the two loops.
+type Routine struct {
+	// Once computes one value. It ignores the operands that it does not have.
+	Once clstd.Func
+	// Binary sets each d[i] from x[i] and y[i], or from x[i] and y[0] if y has one element.
+	Binary func(d, x, y []uint64)
+	// Ternary sets each d[i] from x[i], y[i] and z[i].
+	Ternary func(d, x, y, z []uint64)
+}
 
 // Mask returns a value with that many low bits set.
 func Mask(bits uint8) uint64 { return 1<<bits - 1 }
@@ -82,26 +83,26 @@ func Mask(bits uint8) uint64 { return 1<<bits - 1 }
 func Signed(x uint64, bits uint8) int64 { return int64(x<<(-bits&63)) >> (-bits & 63) }
 
 // Eval applies the operation once.
-func (op Op) Eval(x, y, z uint64) uint64 {
-	v := []uint64{0, x, y, z}
-	if f := op.Ternary(); f != nil {
-		f(v[:1], v[1:2], v[2:3], v[3:])
-	} else {
-		op.Binary()(v[:1], v[1:2], v[2:3])
-	}
-	return v[0]
-}
+func (op Op) Eval(x, y, z uint64) uint64 { return op.Routine().Once(x, y, z) }
 
-// each is inlined together with f, which a call through a variable would not be.
-func each(d, x, y []uint64, f func(x, y uint64) uint64) {
+// each and each3 are inlined together with f. That needs a function literal around
+// every call: a helper that made one would leave f to be called for each element.
+func each(d, x, y []uint64, f clstd.Func) {
 	if len(y) == 1 {
 		for i, x := range x {
-			d[i] = f(x, y[0])
+			d[i] = f(x, y[0], 0)
 		}
 		return
 	}
 	for i, x := range x {
-		d[i] = f(x, y[i])
+		d[i] = f(x, y[i], 0)
+	}
+}
+
+func each3(d, x, y, z []uint64, f clstd.Func) {
+	x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
+	for i := range d {
+		d[i] = f(x[i], y[i], z[i])
 	}
 }
 
@@ -113,37 +114,16 @@ func Bool(b bool) uint64 {
 	return 0
 }
 
-// Ternary returns the loop for Select, FMA32 or Call, and nil for other codes.
-func (op Op) Ternary() Ternary {
-	switch f := op.Func; op.Code {
-	case Select:
-		return func(d, x, y, z []uint64) {
-			x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
-			for i := range d {
-				d[i] = z[i] ^ (y[i]^z[i])&-x[i]
-			}
-		}
-	case FMA32:
-		return func(d, x, y, z []uint64) {
-			x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
-			for i := range d {
-				d[i] = bits32(clstd.FMA32(f32(x[i]), f32(y[i]), f32(z[i])))
-			}
-		}
-	case Call:
-		return func(d, x, y, z []uint64) {
-			x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
-			for i := range d {
-				d[i] = f(x[i], y[i], z[i])
-			}
-		}
-	}
-	return nil
-}
-
-// Binary returns the loop for a code that has no [Op.Ternary].
-func (op Op) Binary() Binary {
+// Routine returns the code for an operation.
+func (op Op) Routine() Routine {
 	switch op.Code {
+	case Select:
+		f := func(x, y, z uint64) uint64 { return z ^ (y^z)&-x }
+		return Routine{Once: f, Ternary: func(d, x, y, z []uint64) { each3(d, x, y, z, f) }}
+	case FMA32:
+		return Routine{Once: fma32, Ternary: fma32s}
+	case Call:
+		return Routine{Once: op.Func, Ternary: func(d, x, y, z []uint64) { each3(d, x, y, z, op.Func) }}
 	case FAdd, FSub, FMul, FDiv, FEqual, FLess, FLessEqual:
 		switch op.Bits {
 		case 32:
@@ -151,141 +131,106 @@ func (op Op) Binary() Binary {
 		case 64:
 			return double(op.Code)
 		}
-		return half(double(op.Code), op.Code == FEqual || op.Code >= FLess)
+		return half(double(op.Code).Once, op.Code == FEqual || op.Code >= FLess)
 	case SMin, SMax, SDiv, SRem, ShiftRightSigned, SLess, SLessEqual, SignExtend, SToF32:
 		return op.signed()
 	}
 	return op.unsigned()
 }
 
-func (op Op) unsigned() Binary {
+func (op Op) unsigned() Routine {
 	mask, imm := Mask(op.Bits), op.Imm
 	switch op.Code {
 	case Add:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return (x + y) & mask }) }
+		f := func(x, y, _ uint64) uint64 { return (x + y) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Sub:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return (x - y) & mask }) }
+		f := func(x, y, _ uint64) uint64 { return (x - y) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Mul:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x * y & mask }) }
+		f := func(x, y, _ uint64) uint64 { return x * y & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case UDiv:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x / max(y, 1) * min(y, 1) }) }
+		f := func(x, y, _ uint64) uint64 { return x / max(y, 1) * min(y, 1) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case URem:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x % max(y, 1) }) }
+		f := func(x, y, _ uint64) uint64 { return x % max(y, 1) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case And:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x & y }) }
+		f := func(x, y, _ uint64) uint64 { return x & y }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Or:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x | y }) }
+		f := func(x, y, _ uint64) uint64 { return x | y }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Xor:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x ^ y }) }
+		f := func(x, y, _ uint64) uint64 { return x ^ y }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case ShiftLeft:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x << (y & 63) & mask }) }
+		f := func(x, y, _ uint64) uint64 { return x << (y & 63) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case ShiftRight:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x >> (y & 63) }) }
+		f := func(x, y, _ uint64) uint64 { return x >> (y & 63) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Equal:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x == y) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x == y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case NotEqual:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x != y) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x != y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case ULess:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x < y) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x < y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case ULessEqual:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x <= y) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x <= y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case UMin:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return min(x, y) }) }
+		f := func(x, y, _ uint64) uint64 { return min(x, y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case UMax:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return max(x, y) }) }
+		f := func(x, y, _ uint64) uint64 { return max(x, y) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Offset:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x + y*imm }) }
+		f := func(x, y, _ uint64) uint64 { return x + y*imm }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Extract:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, _ uint64) uint64 { return x >> (imm & 63) & mask }) }
+		f := func(x, _, _ uint64) uint64 { return x >> (imm & 63) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case Concat:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return x | y<<(imm&63) }) }
+		f := func(x, y, _ uint64) uint64 { return x | y<<(imm&63) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	}
-	return func(d, x, _ []uint64) { copy(d, x) }
+	return Routine{Once: func(x, _, _ uint64) uint64 { return x }, Binary: func(d, x, _ []uint64) { copy(d, x) }}
 }
 
-func (op Op) signed() Binary {
+func (op Op) signed() Routine {
 	bits, mask, sign := op.Bits, Mask(op.Bits), uint64(1)<<(op.Bits-1)
 	switch op.Code {
 	case SLess:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x^sign < y^sign) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x^sign < y^sign) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SLessEqual:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(x^sign <= y^sign) }) }
+		f := func(x, y, _ uint64) uint64 { return Bool(x^sign <= y^sign) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SMin:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return min(x^sign, y^sign) ^ sign }) }
+		f := func(x, y, _ uint64) uint64 { return min(x^sign, y^sign) ^ sign }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SMax:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return max(x^sign, y^sign) ^ sign }) }
+		f := func(x, y, _ uint64) uint64 { return max(x^sign, y^sign) ^ sign }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case ShiftRightSigned:
-		return func(d, x, y []uint64) {
-			each(d, x, y, func(x, y uint64) uint64 { return uint64(Signed(x, bits)>>(y&63)) & mask })
-		}
+		f := func(x, y, _ uint64) uint64 { return uint64(Signed(x, bits)>>(y&63)) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SDiv:
-		return func(d, x, y []uint64) {
-			each(d, x, y, func(x, y uint64) uint64 { return uint64(Signed(x, bits)/Signed(max(y, 1), bits)) & mask * min(y, 1) })
-		}
+		f := func(x, y, _ uint64) uint64 { return uint64(Signed(x, bits)/Signed(max(y, 1), bits)) & mask * min(y, 1) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SRem:
-		return func(d, x, y []uint64) {
-			each(d, x, y, func(x, y uint64) uint64 { return uint64(Signed(x, bits)%Signed(max(y, 1), bits)) & mask })
-		}
+		f := func(x, y, _ uint64) uint64 { return uint64(Signed(x, bits)%Signed(max(y, 1), bits)) & mask }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	case SToF32:
-		return func(d, x, y []uint64) {
-			each(d, x, y, func(x, _ uint64) uint64 { return bits32(float32(Signed(x, bits))) })
-		}
+		f := func(x, _, _ uint64) uint64 { return bits32(float32(Signed(x, bits))) }
+		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 	}
 	wide := Mask(uint8(op.Imm))
-	return func(d, x, y []uint64) { each(d, x, y, func(x, _ uint64) uint64 { return (x ^ sign - sign) & wide }) }
-}
-
-func f32(x uint64) float32    { return math.Float32frombits(uint32(x)) }
-func f64(x uint64) float64    { return math.Float64frombits(x) }
-func bits32(x float32) uint64 { return uint64(math.Float32bits(x)) }
-func bits64(x float64) uint64 { return math.Float64bits(x) }
-
-func single(code Code) Binary {
-	switch code {
-	case FAdd:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits32(f32(x) + f32(y)) }) }
-	case FSub:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits32(f32(x) - f32(y)) }) }
-	case FMul:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits32(f32(x) * f32(y)) }) }
-	case FDiv:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits32(f32(x) / f32(y)) }) }
-	case FEqual:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f32(x) == f32(y)) }) }
-	case FLess:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f32(x) < f32(y)) }) }
-	}
-	return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f32(x) <= f32(y)) }) }
-}
-
-func double(code Code) Binary {
-	switch code {
-	case FAdd:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits64(f64(x) + f64(y)) }) }
-	case FSub:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits64(f64(x) - f64(y)) }) }
-	case FMul:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits64(f64(x) * f64(y)) }) }
-	case FDiv:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return bits64(f64(x) / f64(y)) }) }
-	case FEqual:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f64(x) == f64(y)) }) }
-	case FLess:
-		return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f64(x) < f64(y)) }) }
-	}
-	return func(d, x, y []uint64) { each(d, x, y, func(x, y uint64) uint64 { return Bool(f64(x) <= f64(y)) }) }
-}
-
-// half computes on doubles, which are wide enough for the second rounding to be harmless.
-func half(wide Binary, compares bool) Binary {
-	return func(d, x, y []uint64) {
-		var v [3]uint64
-		each(d, x, y, func(x, y uint64) uint64 {
-			v[1], v[2] = bits64(clstd.ToFloat(x, 16)), bits64(clstd.ToFloat(y, 16))
-			if wide(v[:1], v[1:2], v[2:]); compares {
-				return v[0]
-			}
-			return clstd.FromFloat(f64(v[0]), 16)
-		})
-	}
+	f := func(x, _, _ uint64) uint64 { return (x ^ sign - sign) & wide }
+	return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
 }

@@ -58,23 +58,21 @@ type edge struct {
 
 type move struct{ dst, src register }
 
-// form is how an instruction is dispatched. The first four cover calculations.
+// form is how an instruction is dispatched. The first three cover calculations.
 type form uint8
 
 const (
-	binaryOnce form = iota
+	once form = iota
 	binaryRows
-	ternaryOnce
 	ternaryRows
 	other
 )
 
 type instruction struct {
-	form       form
-	site       check.Site
-	d, x, y, z register
-	binary     alu.Binary
-	ternary    alu.Ternary
+	form        form
+	site        check.Site
+	d, x, y, z  register
+	alu.Routine // of a calculation, or what an atomic or a collective combines with
 
 	value   *ir.Value
 	args    []register
@@ -186,19 +184,21 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	if v.Op >= ir.Load {
 		in.site = g.site(v.Place)
 	}
-	switch op := v.Calc; {
-	case v.Op == ir.Calc:
-		if in.ternary, in.form = op.Ternary(), ternaryOnce; in.ternary == nil {
-			in.binary, in.form = op.Binary(), binaryOnce
+	switch v.Op {
+	case ir.Calc:
+		switch in.Routine = v.Calc.Routine(); {
+		case !v.Varying:
+			in.form = once
+		case in.Binary != nil:
+			in.form = binaryRows
+		default:
+			in.form = ternaryRows
 		}
-		if v.Varying {
-			in.form++
-		}
-	case v.Op == ir.Atomic:
-		in.setCombine(in.access.Combine)
-	case v.Op == ir.Collective:
+	case ir.Atomic:
+		in.Routine = in.access.Combine.Routine()
+	case ir.Collective:
 		gathering, _ := v.Detail.(*ir.Gathering)
-		in.setCombine(gathering.Combine)
+		in.Routine = gathering.Combine.Routine()
 	}
 	if in.access != nil {
 		in.cache = g.accesses
@@ -206,12 +206,6 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	}
 	g.noteWrite(v)
 	return in
-}
-
-func (in *instruction) setCombine(op alu.Op) {
-	if in.ternary = op.Ternary(); in.ternary == nil {
-		in.binary = op.Binary()
-	}
 }
 
 func (g *generator) noteWrite(v *ir.Value) {

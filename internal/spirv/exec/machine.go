@@ -33,7 +33,6 @@ type machine struct {
 	steps, budget uint64
 
 	printed    printBuffer
-	operands   [4]uint64
 	components [3 * clstd.MaxComponents]uint64
 	bytes      []byte
 	origins    []*memory.Origin
@@ -125,13 +124,11 @@ func (m *machine) execute(code []instruction) {
 	for i := range code {
 		in := &code[i]
 		switch in.form {
-		case binaryOnce:
-			in.binary(f[in.d.at:][:1], f[in.x.at:][:1], f[in.y.at:][:1])
-		case ternaryOnce:
-			in.ternary(f[in.d.at:][:1], f[in.x.at:][:1], f[in.y.at:][:1], f[in.z.at:][:1])
+		case once:
+			f[in.d.at] = in.Once(f[in.x.at], f[in.y.at], f[in.z.at])
 		case binaryRows:
 			for _, s := range m.spans {
-				in.binary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:in.x.at+s.hi], m.row(in.y, s))
+				in.Binary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:in.x.at+s.hi], m.row(in.y, s))
 			}
 		case ternaryRows:
 			spans := m.spans
@@ -139,7 +136,7 @@ func (m *machine) execute(code []instruction) {
 				spans = m.runs
 			}
 			for _, s := range spans {
-				in.ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
+				in.Ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
 			}
 		default:
 			if m.perform(in); m.r.failed {
@@ -207,15 +204,4 @@ func (m *machine) move(dst, src register, spans []span) {
 	if m.tainted {
 		m.moveTaint(dst, src)
 	}
-}
-
-// combine applies the operation of an atomic or a collective.
-func (m *machine) combine(in *instruction, x, y uint64) uint64 {
-	v := m.operands[:]
-	if v[1], v[2] = x, y; in.binary != nil {
-		in.binary(v[:1], v[1:2], v[2:3])
-	} else {
-		in.ternary(v[:1], v[1:2], v[2:3], v[3:])
-	}
-	return v[0]
 }

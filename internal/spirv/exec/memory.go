@@ -196,13 +196,9 @@ func (m *machine) storeLane(in *instruction, lane int) {
 
 func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
-	var combine func(old, operand uint64) uint64
-	if in.access.Combine.Code != alu.Add {
-		combine = func(old, operand uint64) uint64 { return m.combine(in, old, operand) }
-	}
 	plain := in.access.Update == ir.Modify && m.Lockstep && !m.undefined(in.args[4])
 	m.eachAccess(in, plain, func(v *check.Vector, lanes span) int {
-		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), combine)
+		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Once)
 	}, m.atomicLane)
 }
 
@@ -221,7 +217,7 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 		m.defined(in.args[4], lane, in.site, "is stored by an atomic")
 		op.Update = func(old uint64) (uint64, bool) {
 			if update == ir.Modify {
-				return m.combine(in, old, operand), true
+				return in.Once(old, operand, 0), true
 			}
 			return operand, update == ir.Exchange || old == m.get(in.args[5], lane)
 		}

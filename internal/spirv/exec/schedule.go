@@ -128,12 +128,18 @@ func (m *machine) cross(e *edge) {
 		spans = m.spans
 	}
 	for _, mv := range e.moves {
-		m.move(mv.dst, mv.src, spans)
+		if mv.dst.varying() || m.tainted {
+			m.move(mv.dst, mv.src, spans)
+		} else {
+			m.file[mv.dst.at] = m.file[mv.src.at]
+		}
 	}
 }
 
 func (m *machine) follow(e *edge) *block {
-	m.cross(e)
+	if len(e.moves) > 0 {
+		m.cross(e)
+	}
 	if e.polls {
 		if m.laps++; m.laps%lapsPerTurn == 0 {
 			m.enqueue(&m.polling, e.to, m.active)

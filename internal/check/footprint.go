@@ -1,0 +1,92 @@
+package check
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// finish returns the bytes that were touched, and whether there are any.
+func (s *store) finish() (launch.Footprint, bool) {
+	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
+	f := launch.Footprint{Block: s.block}
+	var tidied *memory.Page
+	for _, t := range s.tiles {
+		if t.packed != nil {
+			f.Read, f.Written = t.appendRuns(f.Read, t.packed[Read]), t.appendRuns(f.Written, t.packed[Write])
+		}
+		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]))
+		f.Written = t.appendRanges(f.Written, t.first[Write])
+		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
+		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
+		if t.writable && t.page != tidied {
+			tidied = t.page
+			tidied.Tidy()
+		}
+	}
+	return f, len(s.tiles) > 0
+}
+
+// union returns cells that are set wherever a or b is. It may overwrite a.
+func union(a, b []stamp) []stamp {
+	if a == nil {
+		return b
+	}
+	for i, s := range b {
+		a[i] |= s
+	}
+	return a
+}
+
+func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range {
+	for i := 0; i < len(cells); i++ {
+		if cells[i] == 0 {
+			continue
+		}
+		n := slices.Index(cells[i:], 0)
+		if n < 0 {
+			n = len(cells) - i
+		}
+		ranges = appendRange(ranges, t.start+uint64(i)<<t.shift, t.start+uint64(i+n)<<t.shift)
+		i += n
+	}
+	return ranges
+}
+
+func (t *tile) appendSeen(ranges []memory.Range) []memory.Range {
+	if t.seen == nil {
+		return ranges
+	}
+	for i, word := range t.seen {
+		for at := t.start + uint64(i)*64; word != 0; {
+			gap := bits.TrailingZeros64(word)
+			n := bits.TrailingZeros64(^(word >> gap))
+			ranges = appendRange(ranges, at+uint64(gap), at+uint64(gap+n))
+			at, word = at+uint64(gap+n), word>>(gap+n)
+		}
+	}
+	return ranges
+}
+
+func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
+	if last := len(ranges) - 1; last >= 0 && ranges[last].End == start {
+		ranges[last].End = end
+		return ranges
+	}
+	return append(ranges, memory.Range{Start: start, End: end})
+}
+
+func (t *tile) appendRuns(ranges []memory.Range, runs []run) []memory.Range {
+	at := t.start
+	for _, r := range runs {
+		end := at + uint64(r.count)<<t.shift
+		if r.first != 0 {
+			ranges = appendRange(ranges, at, end)
+		}
+		at = end
+	}
+	return ranges
+}
