@@ -39,14 +39,14 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 	}
 	switch required := described.GroupSize; {
 	case len(local) == 0 && required[0] == 0:
-		g.local = l.suggestGroup(g.global)
+		l.suggestGroup(g.local[:g.dims], g.global[:g.dims])
 	case len(local) == 0:
 		g.local = required
 	case required[0] != 0 && g.local != required:
 		return grid{}, ur.ErrInvalidWorkGroupSize
 	}
 	for d, size := range g.local {
-		if size == 0 || size > max(l.maxItemSizes[d], 1) || g.global[d]%size != 0 {
+		if size == 0 || size > 1 && (size > l.maxItemSizes[d] || g.global[d]%size != 0) {
 			return grid{}, ur.ErrInvalidWorkGroupSize
 		}
 	}
@@ -62,8 +62,8 @@ func widen(to *[3]uint64, sizes []int) {
 	}
 }
 
-// suggestGroup returns the largest usual work-group that divides a range.
-func (l *limits) suggestGroup(global [3]uint64) (local [3]uint64) {
+// suggestGroup sets local to the largest usual work-group that divides a range.
+func (l *limits) suggestGroup(local, global []uint64) {
 	const usual = 256
 	room := min(l.maxGroupSize, usual)
 	for d := range local {
@@ -73,7 +73,6 @@ func (l *limits) suggestGroup(global [3]uint64) (local [3]uint64) {
 		}
 		local[d], room = size, room/size
 	}
-	return local
 }
 
 // kernelLaunch is the work of running a kernel.
