@@ -1,18 +1,31 @@
 package callbacks
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Clone returns a deep copy of a call's parameters, for a hook that wants to keep
 // them: their slices and pointers are the caller's, who may reuse them. Functions
 // and unexported fields are shared.
+//
+// If params has a method Pending() []byte, that slice is still being filled, and
+// its copy holds zeros.
 func Clone[P any](params P) P {
-	cloner{}.unshare(reflect.ValueOf(&params).Elem())
+	c := cloner{copies: map[any]reflect.Value{}}
+	if call, ok := any(params).(interface{ Pending() []byte }); ok {
+		c.pending = reflect.ValueOf(call.Pending()).UnsafePointer()
+	}
+	c.unshare(reflect.ValueOf(&params).Elem())
 	return params
 }
 
-// cloner maps the pointers being followed to their copies, so that a chain that
-// loops is copied as a loop.
-type cloner map[any]reflect.Value
+type cloner struct {
+	// copies maps the pointers being followed to their copies, so that a chain that
+	// loops is copied as a loop.
+	copies  map[any]reflect.Value
+	pending unsafe.Pointer
+}
 
 // unshare gives v, which can be set, its own copy of all that it points to.
 func (c cloner) unshare(v reflect.Value) {
@@ -35,12 +48,14 @@ func (c cloner) unshare(v reflect.Value) {
 func (c cloner) copyOf(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Slice {
 		copied := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-		reflect.Copy(copied, v)
+		if v.UnsafePointer() != c.pending {
+			reflect.Copy(copied, v)
+		}
 		c.unshareElements(copied)
 		return copied
 	}
 	if v.Kind() == reflect.Pointer {
-		if copied, ok := c[v.Interface()]; ok {
+		if copied, ok := c.copies[v.Interface()]; ok {
 			return copied
 		}
 	}
@@ -50,7 +65,7 @@ func (c cloner) copyOf(v reflect.Value) reflect.Value {
 		c.unshare(copied.Elem())
 		return copied.Elem()
 	}
-	c[v.Interface()] = copied
+	c.copies[v.Interface()] = copied
 	c.unshare(copied.Elem())
 	return copied
 }

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/suggest"
-	"github.com/urmock/urmock/ur"
 )
 
 // The commands that look at what has happened.
@@ -65,91 +63,6 @@ func (in invocation) checkFinding() error {
 	case !in.negated && matched == nil:
 		return fmt.Errorf("want %s, got none like it", strings.Join(in.args, " "))
 	}
-	return nil
-}
-
-func (in invocation) checkCalled() error {
-	f, err := ur.ParseFunction(in.args[0])
-	if err != nil {
-		return err
-	}
-	const some = -1
-	want, rest := some, in.args[1:]
-	if in.negated {
-		want = 0
-	} else if len(rest) > 0 && rest[0] != "where" {
-		count, err := parseAs[uint32](in.script, rest[0])
-		if err != nil {
-			return err
-		}
-		want, rest = int(count), rest[1:]
-	}
-	var conditions []assignment
-	if len(rest) > 1 && rest[0] == "where" {
-		conditions, rest, err = assignments(f, rest[1:])
-	}
-	if err != nil || len(rest) > 0 {
-		return cmp.Or(err, fmt.Errorf("%q is not expected here", rest))
-	}
-	got, err := in.countCalls(f, conditions)
-	switch {
-	case err != nil || got == want || want == some && got > 0:
-		return err
-	case want == some:
-		return fmt.Errorf("want a call, got none\n%s", in.listCalls(f))
-	}
-	return fmt.Errorf("want %d calls, got %d\n%s", want, got, in.listCalls(f))
-}
-
-func (s *script) countCalls(f ur.Function, conditions []assignment) (count int, err error) {
-	s.open()
-	// A mistyped value must not pass for "no such call".
-	for _, condition := range conditions {
-		if err := s.assign(f.NewParams(), condition); err != nil {
-			return 0, err
-		}
-	}
-	for _, p := range s.calls.Calls() {
-		if p.Function() != f {
-			continue
-		}
-		matches, err := s.matches(p, conditions)
-		if err != nil {
-			return 0, err
-		}
-		if matches {
-			count++
-		}
-	}
-	return count, nil
-}
-
-// listCalls returns the calls to the given entry points, or to any, one to a line.
-func (s *script) listCalls(functions ...ur.Function) string {
-	s.open()
-	var list strings.Builder
-	for p, err := range s.calls.All() {
-		if len(functions) == 0 || slices.Contains(functions, p.Function()) {
-			list.WriteString(ur.Format(p, err) + "\n")
-		}
-	}
-	return list.String()
-}
-
-func (in invocation) printCalls() error {
-	functions := make([]ur.Function, len(in.args))
-	for i, name := range in.args {
-		if err := functions[i].UnmarshalText([]byte(name)); err != nil {
-			return err
-		}
-	}
-	_, err := fmt.Fprint(in.stdout(), in.listCalls(functions...))
-	return err
-}
-
-func (in invocation) mark() error {
-	in.open()
-	in.calls.Clear()
 	return nil
 }
 

@@ -100,8 +100,8 @@ func (in invocation) release() error {
 
 func (in invocation) reset() error {
 	in.open().Reset()
-	in.calls = in.open().On.All().Record()
-	return nil
+	in.startLog()
+	return in.mark()
 }
 
 // onMachine calls do with the simulator and the handle in the first argument.

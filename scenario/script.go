@@ -14,10 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/sim"
-	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -33,13 +32,15 @@ type script struct {
 
 	options []urmock.Option
 	// mock is made by the first command that needs it.
-	mock  *urmock.Mock
-	calls *callbacks.Recording[ur.Params]
-	holds map[string]*sim.Hold
+	mock      *urmock.Mock
+	formatter *trace.Formatter
+	holds     map[string]*sim.Hold
 
 	// mu guards the rest, which rules and callbacks reach from a program's threads.
 	mu    sync.Mutex
 	names map[string]reflect.Value
+	// calls holds those that have ended since the mark.
+	calls []loggedCall
 	// called counts the calls to each of the script's callbacks.
 	called  map[string]int
 	printed bytes.Buffer
@@ -70,7 +71,8 @@ func (s *script) attach(env *testscript.Env) error {
 func (s *script) open() *urmock.Mock {
 	if s.mock == nil {
 		s.mock = urmock.Open(s.options...)
-		s.calls = s.mock.On.All().Record()
+		s.formatter = trace.NewFormatter(s.mock)
+		s.startLog()
 	}
 	return s.mock
 }

@@ -28,7 +28,7 @@ type Spy struct {
 // Call is a call that has returned.
 type Call struct {
 	// Params is a deep copy, with the outputs as the caller got them. The Dst of a
-	// read keeps only its length.
+	// read that did not block keeps only its length.
 	Params ur.Params
 	Err    error
 
@@ -78,7 +78,7 @@ func traceForGood(m *urmock.Mock, tracer urmock.Tracer) {
 func forGood(add func() *callbacks.Hook) { add().OnRemove(func() { forGood(add) }) }
 
 func (s *Spy) log(traced *urmock.Traced) {
-	call := Call{Params: callbacks.Clone(withoutDestination(traced.Params)), Err: traced.Err, site: s.Handles.Here()}
+	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, site: s.Handles.Here()}
 	for field, value := range ur.Fields(call.Params) {
 		if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
 			if at, ok := s.locate(ptr); ok {
@@ -93,20 +93,6 @@ func (s *Spy) log(traced *urmock.Traced) {
 	defer s.mu.Unlock()
 	call.text = s.formatter.Format(call.Params, call.Err)
 	s.calls = append(s.calls, call)
-}
-
-// withoutDestination returns p or, if it is a read into a slice, a shallow copy with
-// zeros for that slice, which another goroutine may be filling.
-func withoutDestination(p ur.Params) ur.Params {
-	call := reflect.ValueOf(p).Elem()
-	dst := call.FieldByName("Dst")
-	if dst.Kind() != reflect.Slice {
-		return p
-	}
-	copied := reflect.New(call.Type())
-	copied.Elem().Set(call)
-	copied.Elem().FieldByName("Dst").SetBytes(make([]byte, dst.Len()))
-	return copied.Interface().(ur.Params)
 }
 
 func (s *Spy) locate(ptr ur.Ptr) (place, bool) {

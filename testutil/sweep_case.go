@@ -183,3 +183,17 @@ func (c *faultCase) signature() string {
 	}
 	return key.String()
 }
+
+// withoutDestination returns p or, if it is a read into a slice, a shallow copy with
+// zeros for that slice: what it held before is no part of the request.
+func withoutDestination(p ur.Params) ur.Params {
+	call := reflect.ValueOf(p).Elem()
+	dst := call.FieldByName("Dst")
+	if dst.Kind() != reflect.Slice {
+		return p
+	}
+	copied := reflect.New(call.Type())
+	copied.Elem().Set(call)
+	copied.Elem().FieldByName("Dst").SetBytes(make([]byte, dst.Len()))
+	return copied.Interface().(ur.Params)
+}

@@ -17,8 +17,11 @@ const shownElements = 16
 // Err is what the call returned.
 func Format(p Params, err error) string {
 	var inputs, outputs []string
+	read, isRead := p.(interface{ Pending() []byte })
 	for field, value := range Fields(p) {
 		switch {
+		case isRead && field.Name == "Dst" && read.Pending() != nil:
+			inputs = append(inputs, fmt.Sprintf("Dst: <%d bytes to come>", value.Len()))
 		case !field.Role.IsOutput():
 			inputs = append(inputs, field.Name+": "+formatValue(value))
 		case !value.IsZero() || value.Kind() != reflect.Pointer && value.Kind() != reflect.Slice:

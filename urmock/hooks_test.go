@@ -186,6 +186,18 @@ func TestRecordingKeepsDeepCopies(t *testing.T) {
 	require.NoError(t, m.QueueRelease(queue))
 }
 
+func TestRecordingLeavesAPendingReadAlone(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	reads := m.On.EnqueueMemBufferRead.Record()
+	for _, blocking := range []bool{true, false} {
+		require.NoError(t, m.EnqueueMemBufferRead(0, 0, blocking, 0, []byte{7}, nil, nil))
+	}
+	assert.Equal(t, []byte{7}, reads.Calls()[0].Dst)
+	assert.Equal(t, []byte{0}, reads.Calls()[1].Dst)
+	assert.Contains(t, ur.Format(reads.Calls()[1], nil), "Dst: <1 bytes to come>")
+}
+
 func TestParamsAreNeverReused(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t, urmock.WithDummy())
