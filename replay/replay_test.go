@@ -308,6 +308,7 @@ func TestABadRecordingIsExplained(t *testing.T) {
 		{`"version":1`, `"version":9`, "newer format"},
 		{`{"end":true}`, ``, "truncated"},
 		{`"Devices":["device#1"]}}`, `"Devices":7}}`, `r.jsonl:4: Devices: "7" is no []ur.Device`},
+		{`"out":{"Queue":"queue#1"}`, `"out":{}`, "the output Queue is missing"},
 		{`"offset":0`, `"offset":1`, "4 bytes at offset 1 are no part of the 4 of Dst"},
 		{`"2a000000"`, `"2x"`, "invalid byte"},
 		{`"2a000000"`, `["usm#9"]`, `"usm#9" is in no live allocation`},

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/ur"
 )
 
 // ErrTruncated is wrapped by the error that follows the last whole record of a trace
@@ -48,6 +49,7 @@ func Open(path string) Records {
 func Read(name string, in io.Reader) Records {
 	return func(yield func(*Record, error) bool) {
 		r := &reader{lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
+		r.fields = map[ur.Function][]string{}
 		r.lines.Buffer(make([]byte, 64<<10), maxLine)
 		r.lines.Split(splitLines())
 		record, err := r.next()

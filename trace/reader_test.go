@@ -59,6 +59,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		header + `{"call":"urQueueFlush","in":[]}`:           `"in": want an object`,
 		header + "\n" + `{"command":1,"after":[-1]}`:         `t.jsonl:3: "after": want a whole number, not "-1"`,
 		header + `{"command":1,"start":2,"end":1}`:           "ends before it starts",
+		header + `{"out":{"Queu":1},"call":"urQueueCreate"}`: `did you mean "Queue"`,
 		header + `{"other":1}`:                               "none of the keys",
 		header + `{"call":` + "\n" + end:                     "t.jsonl:2: want one JSON object on each line",
 		header + header:                                      "a second trace",

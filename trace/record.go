@@ -1,12 +1,15 @@
 package trace
 
 import (
+	"cmp"
+	"slices"
 	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -81,6 +84,7 @@ type parser struct {
 	functions memo[ur.Function, *ur.Function]
 	results   memo[ur.Result, *ur.Result]
 	commands  memo[ur.Command, *ur.Command]
+	fields    map[ur.Function][]string
 }
 
 type memo[T any, P interface {
@@ -90,7 +94,7 @@ type memo[T any, P interface {
 
 func (m *memo[T, P]) parse(value gjson.Result) (T, error) {
 	const maxKept = 1024
-	if known, ok := (*m)[value.Str]; ok {
+	if known, ok := (*m)[value.Str]; ok && value.Type == gjson.String {
 		return known, nil
 	}
 	var parsed T
@@ -122,13 +126,38 @@ func (p *parser) parse(r *Record) error {
 	default:
 		return nil
 	}
+	var lists [2]gjson.Result
 	for key, value := range line.ForEach {
 		if err := member(r, key.Str, value); err != nil {
 			return fmt.Errorf("%.40q: %w", key.Str, err)
 		}
+		if key.Str == "in" {
+			lists[0] = value
+		} else if key.Str == "out" {
+			lists[1] = value
+		}
 	}
 	if r.Command != nil && r.Command.End < r.Command.Start {
 		return errors.New("the command ends before it starts")
+	}
+	return cmp.Or(p.checkParameters(r.Function, lists[0]), p.checkParameters(r.Function, lists[1]))
+}
+
+func (p *parser) checkParameters(f ur.Function, list gjson.Result) error {
+	if !list.Exists() {
+		return nil
+	}
+	names := p.fields[f]
+	if names == nil {
+		for field := range ur.Fields(f.NewParams()) {
+			names = append(names, field.Name)
+		}
+		p.fields[f] = names
+	}
+	for key := range list.ForEach {
+		if !slices.Contains(names, key.Str) {
+			return suggest.Unknown("parameter of "+f.String(), key.Str, names)
+		}
 	}
 	return nil
 }

@@ -43,7 +43,13 @@ func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
 	}
 	for field, value := range ur.Fields(p) {
 		recorded := out.Get(field.Name)
-		if !field.Role.IsOutput() || !recorded.Exists() || value.Kind() == reflect.Pointer && value.IsNil() {
+		if !field.Role.IsOutput() || value.Kind() == reflect.Pointer && value.IsNil() {
+			continue
+		}
+		if !recorded.Exists() {
+			if result == nil && value.Kind() != reflect.Slice {
+				return fmt.Errorf("the output %s is missing", field.Name)
+			}
 			continue
 		}
 		if ptr, isPtr := value.Addr().Interface().(*ur.Ptr); isPtr {
@@ -200,6 +206,9 @@ func (d *Decoder) answer(p ur.QueryParams, out gjson.Result) error {
 	}
 	recorded := out.Get("PropValue")
 	if !recorded.Exists() {
+		if !out.Get("PropSize").Exists() || size.Int() > 0 && buffer.Len() > 0 {
+			return errors.New("the answer is missing")
+		}
 		return nil
 	}
 	data, err := d.typed(p.Query().Property, recorded)

@@ -89,6 +89,12 @@ func (m *addressBook) find(addr uint64) (found *Allocation) {
 // allocationIn describes the pointer that a call returns.
 func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
 	switch p := p.(type) {
+	case *ur.USMDeviceAllocParams:
+		return "usm", p.Mem, p.Size
+	case *ur.USMSharedAllocParams:
+		return "usm", p.Mem, p.Size
+	case *ur.USMHostAllocParams:
+		return "usm", p.Mem, p.Size
 	case *ur.EnqueueMemBufferMapParams:
 		return "map", p.Mapped, p.Size
 	case *ur.VirtualMemReserveParams:
@@ -102,6 +108,7 @@ func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
 	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
 		return "usm", p.Mem, int(p.Size)
 	}
+	// The rarer ones are all alike.
 	call := reflect.ValueOf(p).Elem()
 	return "usm", call.FieldByName("Mem").Interface().(ur.Ptr), int(call.FieldByName("Size").Int())
 }
