@@ -18,9 +18,11 @@ import (
 
 // Flaw is a way in which a kernel can disagree with what surrounds it. The errors
 // of [Check] wrap one.
-type Flaw string
+type Flaw string //nolint:errname // it is also what Inconsistent is asked for
 
 // The flaws.
+//
+//nolint:errname // as above
 const (
 	WrongContext        Flaw = "the kernel belongs to another context"
 	WrongProgramContext Flaw = "the kernel's program belongs to another context"

@@ -2,9 +2,9 @@ package trace
 
 import (
 	"cmp"
-	"slices"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -126,21 +126,22 @@ func (p *parser) parse(r *Record) error {
 	default:
 		return nil
 	}
-	var lists [2]gjson.Result
+	var inputs, outputs gjson.Result
 	for key, value := range line.ForEach {
 		if err := member(r, key.Str, value); err != nil {
 			return fmt.Errorf("%.40q: %w", key.Str, err)
 		}
-		if key.Str == "in" {
-			lists[0] = value
-		} else if key.Str == "out" {
-			lists[1] = value
+		switch key.Str {
+		case "in":
+			inputs = value
+		case "out":
+			outputs = value
 		}
 	}
 	if r.Command != nil && r.Command.End < r.Command.Start {
 		return errors.New("the command ends before it starts")
 	}
-	return cmp.Or(p.checkParameters(r.Function, lists[0]), p.checkParameters(r.Function, lists[1]))
+	return cmp.Or(p.checkParameters(r.Function, inputs), p.checkParameters(r.Function, outputs))
 }
 
 func (p *parser) checkParameters(f ur.Function, list gjson.Result) error {

@@ -52,7 +52,7 @@ func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
 			}
 			continue
 		}
-		if ptr, isPtr := value.Addr().Interface().(*ur.Ptr); isPtr {
+		if ptr, isPtr := reflect.TypeAssert[*ur.Ptr](value.Addr()); isPtr {
 			if err := d.allocate(p, ptr, out, recorded); err != nil {
 				return fmt.Errorf("%s: %w", field.Name, err)
 			}

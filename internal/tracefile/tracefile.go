@@ -7,8 +7,8 @@ import (
 	"strconv"
 )
 
+// What a trace's first line states.
 const (
-	// Format and Version are what a trace's first line states.
 	Format  = "urmock-trace"
 	Version = 1
 )
