@@ -74,6 +74,8 @@ type request struct {
 	after  []*graph.Command
 	// named says that later commands may wait for this one, until it is forgotten.
 	named bool
+	// quiet is as in [graph.Submission].
+	quiet bool
 }
 
 // enqueue adds a command to q. The work may be nil. If it fails, it leaves no event.
@@ -106,7 +108,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 			}
 		}()
 	}
-	submission := graph.Submission{Task: c, Engine: c.engine(), Join: r.join, Barrier: r.barrier}
+	submission := graph.Submission{Task: c, Engine: c.engine(), Join: r.join, Barrier: r.barrier, Quiet: r.quiet}
 	if traps := core.traps.all(); len(traps) > 0 {
 		submission.Holds = c.spring(traps)
 	}

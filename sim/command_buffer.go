@@ -177,14 +177,24 @@ func (m *Machine) EnqueueCommandBufferExp(queueHandle ur.Queue, h ur.CommandBuff
 	if q.device.silicon != b.device.silicon {
 		return ur.ErrInvalidQueue
 	}
+	if err := m.submitRun(q, b, waitList, request{fn: fn, kind: kind, event: event, quiet: true}); err != nil {
+		return err
+	}
+	const framing = 3 // the commands around the nodes
+	m.core().graph.CatchUp(len(b.nodes) + framing)
+	return nil
+}
 
+// submitRun adds the commands of one run. It runs none, as a callback may enqueue or
+// update the same buffer.
+func (m *Machine) submitRun(q *queue, b *commandBuffer, waitList []ur.Event, closing request) error {
 	b.submitting.Lock()
 	defer b.submitting.Unlock()
 	works, err := b.works()
 	if err != nil {
 		return err
 	}
-	opening := request{fn: fn, kind: kind, waitList: waitList, named: true}
+	opening := request{fn: closing.fn, kind: closing.kind, waitList: waitList, named: true, quiet: true}
 	// One run's failure is no reason for the next to fail.
 	if b.last != nil && m.core().graph.Peek(b.last).Err == nil {
 		opening.after = []*graph.Command{b.last}
@@ -198,7 +208,8 @@ func (m *Machine) EnqueueCommandBufferExp(queueHandle ur.Queue, h ur.CommandBuff
 		return err
 	}
 	b.setLast(&last.Command)
-	return m.enqueue(q, request{fn: fn, kind: kind, event: event, after: []*graph.Command{b.last}}, &replay{&first.Command, b.desc.EnableProfiling})
+	closing.after = []*graph.Command{b.last}
+	return m.enqueue(q, closing, &replay{&first.Command, b.desc.EnableProfiling})
 }
 
 // works returns what each node of a finalized buffer does now.
@@ -221,7 +232,7 @@ func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *c
 	commands := make([]*graph.Command, len(works))
 	start := []*graph.Command{&first.Command}
 	for i, n := range b.nodes {
-		r := request{fn: n.fn, kind: n.kind, stream: b.stream, named: true}
+		r := request{fn: n.fn, kind: n.kind, stream: b.stream, named: true, quiet: true}
 		for _, earlier := range n.after {
 			r.after = append(r.after, commands[earlier])
 		}
@@ -234,7 +245,7 @@ func (m *Machine) submitNodes(q *queue, b *commandBuffer, works []work, first *c
 		}
 		commands[i] = &c.Command
 	}
-	last, err := m.submit(q, &request{fn: first.fn, kind: first.kind, stream: b.stream, after: start, join: true, named: true}, nil)
+	last, err := m.submit(q, &request{fn: first.fn, kind: first.kind, stream: b.stream, after: start, join: true, named: true, quiet: true}, nil)
 	for _, c := range append(commands, start...) {
 		c.Forget()
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 type syncPoints = []ur.CommandBufferSyncPoint
@@ -183,4 +185,31 @@ func TestUpdateChangesOnlyLaterRuns(t *testing.T) {
 	assert.ErrorIs(t, change(update{NewLocalWorkSize: []int{2}}), ur.ErrInvalidWorkGroupSize)
 	s.machine.Enforce(info.DeviceCommandBufferUpdateCapabilitiesExp.Query(), info.Encode(ur.DeviceCommandBufferUpdateCapabilityFlagKernelArguments))
 	assert.ErrorIs(t, change(update{NewKernel: add}), ur.ErrUnsupportedFeature)
+}
+
+func TestWhatRunsDuringAnEnqueueMayEnqueueTheSameBuffer(t *testing.T) {
+	t.Parallel()
+	const nodes = 1100 // more than may be pending, so some run under every schedule
+	for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(1)} {
+		r := newRig(t, urmock.WithSchedule(schedule))
+		counter := r.sharedMemory(1)
+		r.fill(r.queue, counter, 0, 1)
+		k := r.kernelOf(increment, counter)
+		b := own(r, r.CommandBufferReleaseExp, got(r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{IsInOrder: true})))
+		for range nodes {
+			r.ok(r.CommandBufferAppendKernelLaunchExp(b, k, []int{0}, []int{1}, nil, nil, nil, nil, nil, nil, nil))
+		}
+		r.ok(r.CommandBufferFinalizeExp(b))
+
+		again := true
+		r.Sim.Observe(func(sim.Completed) {
+			if again {
+				again = false
+				r.ok(r.EnqueueCommandBufferExp(r.queue, b, nil, nil))
+			}
+		})
+		r.ok(r.EnqueueCommandBufferExp(r.queue, b, nil, nil))
+		assert.False(t, again, schedule)
+		assert.Equal(t, []byte{2 * nodes % 256}, r.download(counter, 1), schedule)
+	}
 }

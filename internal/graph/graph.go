@@ -177,6 +177,15 @@ func (g *Graph) choose() *Command {
 	return g.ready[0]
 }
 
+// CatchUp runs what the schedule would have, had so many submissions not been quiet.
+func (g *Graph) CatchUp(submissions int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for range submissions {
+		g.keepPace()
+	}
+}
+
 // keepPace runs what the schedule asks for after a submission.
 func (g *Graph) keepPace() {
 	if g.config.Eager || g.closed {

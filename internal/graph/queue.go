@@ -63,6 +63,9 @@ type Submission struct {
 	// makes all later ones wait for it. An in-order queue implies both.
 	Join, Barrier bool
 	Holds         []*Hold
+	// Quiet runs nothing, not even a callback, so the caller may hold a lock. It must
+	// call [Graph.CatchUp] later.
+	Quiet bool
 }
 
 // Submit adds c, a zero Command that depends on those it comes after, and runs
@@ -105,7 +108,9 @@ func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	if c.obstacles == 0 {
 		heap.Push(&g.ready, c)
 	}
-	g.keepPace()
+	if !s.Quiet {
+		g.keepPace()
+	}
 }
 
 func (q *Queue) adopt(c *Command, task Task) {
