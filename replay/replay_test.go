@@ -99,7 +99,7 @@ type session struct {
 }
 
 func open(m *urmock.Mock) session {
-	device := must(m.DeviceGet(must(m.PlatformGet(must(m.AdapterGet())[0]))[0], ur.DeviceTypeGPU))[0]
+	device := must(m.DeviceGet(must(m.PlatformGet(must(m.AdapterGet())[0]))[0], ur.DeviceTypeAll))[0]
 	context := must(m.ContextCreate([]ur.Device{device}, nil))
 	return session{m, device, context, must(m.QueueCreate(context, device, nil))}
 }
@@ -170,19 +170,21 @@ var ways = map[string]func(s session, n uint32) uint32{
 	},
 }
 
+func checkWay(t *testing.T, backend urmock.NewBackend, way func(session, uint32) uint32) {
+	var results []uint32
+	with := func(n uint32) func(*urmock.Mock) {
+		return func(m *urmock.Mock) { results = append(results, way(open(m), n)) }
+	}
+	path := record(t, backend, with(21))
+	assert.Empty(t, play(path, with(21)))
+	assert.Regexp(t, `r.jsonl:\d+: the data in \S+ differs`, play(path, with(22)))
+	assert.Equal(t, []uint32{42, 42}, results)
+	assert.Equal(t, string(must(os.ReadFile(path))), string(must(os.ReadFile(record(t, backend, with(21))))), "recordings are the same")
+}
+
 func TestDataComesBackAndOtherDataIsNoticed(t *testing.T) {
 	for name, way := range ways {
-		t.Run(name, func(t *testing.T) {
-			var results []uint32
-			with := func(n uint32) func(*urmock.Mock) {
-				return func(m *urmock.Mock) { results = append(results, way(open(m), n)) }
-			}
-			path := record(t, simulator, with(21))
-			assert.Empty(t, play(path, with(21)))
-			assert.Regexp(t, `r.jsonl:\d+: the data in \S+ differs`, play(path, with(22)))
-			assert.Equal(t, []uint32{42, 42}, results)
-			assert.Equal(t, must(os.ReadFile(path)), must(os.ReadFile(record(t, simulator, with(21)))), "recordings are the same")
-		})
+		t.Run(name, func(t *testing.T) { checkWay(t, simulator, way) })
 	}
 }
 
@@ -199,27 +201,35 @@ func seenAlike(t *testing.T, backend urmock.NewBackend, program func(*urmock.Moc
 	assert.Equal(t, seen[0], seen[1])
 }
 
+// askAll makes every query on the session's objects, some new ones and the others.
+func askAll(s session, others ...handles.Handle) {
+	memory := must(s.USMHostAlloc(s.context, nil, 0, 8))
+	var event ur.Event
+	check(s.EnqueueEventsWait(s.queue, nil, &event))
+	objects := slices.Concat(others, []handles.Handle{
+		handles.Handle(s.device), handles.Handle(s.context), handles.Handle(s.queue), handles.Handle(event),
+		handles.Handle(s.buffer(1)), handles.Handle(must(info.Get(s, s.device, info.DevicePlatform))),
+	})
+	for _, described := range info.All() {
+		query := described.Query
+		if query.Function == ur.FunctionUsmP2PPeerAccessGetInfoExp {
+			continue // The real OpenCL adapter aborts on it.
+		}
+		for subject := range ur.Fields(query.Function.NewParams()) {
+			if i := slices.IndexFunc(objects, func(h handles.Handle) bool { return h.Kind() == subject.Kind }); i >= 0 {
+				query.Object, query.Device, query.Ptr = objects[i], s.device, memory.Add(4)
+				_, _ = info.Fetch(s, query)
+			}
+			break
+		}
+	}
+}
+
 func TestEveryQueryIsAnsweredAgain(t *testing.T) {
 	seenAlike(t, simulator, func(m *urmock.Mock) {
 		s := open(m)
-		chase, memory := s.kernel(), must(m.USMHostAlloc(s.context, nil, 0, 8))
-		var event ur.Event
-		check(m.EnqueueEventsWait(s.queue, nil, &event))
-		objects := []handles.Handle{
-			handles.Handle(s.device), handles.Handle(s.context), handles.Handle(s.queue), handles.Handle(chase), handles.Handle(event),
-			handles.Handle(must(info.Get(m, chase, info.KernelProgram))), handles.Handle(s.buffer(1)),
-			handles.Handle(must(info.Get(m, s.device, info.DevicePlatform))),
-		}
-		for _, described := range info.All() {
-			query := described.Query
-			for subject := range ur.Fields(query.Function.NewParams()) {
-				if i := slices.IndexFunc(objects, func(h handles.Handle) bool { return h.Kind() == subject.Kind }); i >= 0 {
-					query.Object, query.Device, query.Ptr = objects[i], s.device, memory.Add(4)
-					_, _ = info.Fetch(m, query)
-				}
-				break
-			}
-		}
+		chase := s.kernel()
+		askAll(s, handles.Handle(chase), handles.Handle(must(info.Get(m, chase, info.KernelProgram))))
 	})
 }
 

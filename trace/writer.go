@@ -13,6 +13,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/calljson"
 	"github.com/urmock/urmock/internal/tracefile"
 	"github.com/urmock/urmock/itt"
@@ -31,7 +32,9 @@ type Writer struct {
 	log     *tracefile.Log
 	encoder calljson.Encoder
 	line    []byte
-	detach  []func()
+
+	tracers     map[*callbacks.Point[ur.Params]]*callbacks.Hook
+	unsubscribe []func()
 }
 
 // NewWriter starts a trace on out, which gets one Write for each line.
@@ -64,16 +67,33 @@ func ToFile(t urmock.TB, m *urmock.Mock, path string) {
 
 // Attach adds each call to the mock when it ends and, on the simulator, each command
 // and ITT event. Close the mock before the writer, to have its last commands too.
-// [urmock.Mock.Reset] ends the tracing of calls.
+// Unlike other tracers, it outlasts a reset of the mock's hooks.
 func (w *Writer) Attach(m *urmock.Mock) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.encoder.Locate = locator(m)
-	tracer := m.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
-	w.detach = append(w.detach, tracer.Remove)
-	if m.Sim != nil {
-		w.detach = append(w.detach, m.Sim.Observe(w.command), m.Sim.SubscribeITT(w.annotation))
+	if w.tracers == nil {
+		w.tracers = map[*callbacks.Point[ur.Params]]*callbacks.Hook{}
 	}
+	for _, f := range ur.Functions() {
+		w.hook(m.On.Function(f))
+	}
+	if m.Sim != nil {
+		w.unsubscribe = append(w.unsubscribe, m.Sim.Observe(w.command), m.Sim.SubscribeITT(w.annotation))
+	}
+}
+
+// hook adds a tracer to a point, and again whenever the point is reset.
+func (w *Writer) hook(point *callbacks.Point[ur.Params]) {
+	tracer := callbacks.Trace(point, urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
+	w.tracers[point] = tracer
+	tracer.OnRemove(func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.tracers[point] == tracer {
+			w.hook(point)
+		}
+	})
 }
 
 func locator(m *urmock.Mock) func(ur.Ptr) (string, int, bool) {
@@ -112,12 +132,16 @@ func (w *Writer) annotation(e itt.Event) {
 // error in writing, after which nothing more was written.
 func (w *Writer) Close() error {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, detach := range w.detach {
-		detach()
+	tracers, unsubscribe, err := w.tracers, w.unsubscribe, w.log.Close()
+	w.tracers, w.unsubscribe = nil, nil
+	w.mu.Unlock()
+	for _, tracer := range tracers {
+		tracer.Remove()
 	}
-	w.detach = nil
-	return w.log.Close()
+	for _, stop := range unsubscribe {
+		stop()
+	}
+	return err
 }
 
 // Formatter gives calls the one-line form of [Record.String]. It learns the names of

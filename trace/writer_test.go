@@ -92,6 +92,17 @@ func TestEveryEntryPointCanBeWrittenAndRead(t *testing.T) {
 	}
 }
 
+func TestAResetLeavesNoHole(t *testing.T) {
+	m := urmock.New(t)
+	text := traceOf(t, m, func(ur.API) {
+		for _, reset := range []func(){m.Reset, m.On.AdapterGet.Reset, m.Reset} {
+			reset()
+			must(m.AdapterGet())
+		}
+	})
+	assert.Equal(t, 3, must(trace.Summarize(read(text))).Calls[ur.FunctionAdapterGet].Count)
+}
+
 func TestGoroutinesShareAWriter(t *testing.T) {
 	text := traceOf(t, urmock.New(t), func(api ur.API) {
 		var running sync.WaitGroup
