@@ -32,6 +32,7 @@ func (s *stack) Frames() []finding.Frame {
 	return own
 }
 
+// all returns the frames of the library's callers.
 func (s *stack) all() []finding.Frame {
 	frames := make([]finding.Frame, len(s.returns))
 	for i, address := range s.returns {
@@ -42,12 +43,13 @@ func (s *stack) all() []finding.Frame {
 	if last := len(frames) - 1; last > 0 && isIn(frames[last-1], "libc.", "ld-musl") {
 		frames = frames[:last]
 	}
-	return frames
+	// Every stack starts in this library, whatever its file is called.
+	return slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return f.Module == frames[0].Module })
 }
 
-// isSystem reports whether a frame is in the C or C++ library, in this one, or in no module.
+// isSystem reports whether a frame is in the C or C++ library, or in no module.
 func isSystem(f finding.Frame) bool {
-	return f.Module == "" || isIn(f, "liburmock", "libc.", "ld-linux", "ld-musl", "libpthread.", "libstdc++.", "libc++.", "libgcc_s.")
+	return f.Module == "" || isIn(f, "libc.", "ld-linux", "ld-musl", "libpthread.", "libstdc++.", "libc++.", "libgcc_s.")
 }
 
 // isRuntime reports whether a frame is in a library that stands between a program and its driver.

@@ -9,9 +9,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -87,6 +89,15 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The loader splits the library's path at these, so such a folder goes by another name.
+	if strings.ContainsAny(filepath.Dir(l.Library), `,:;'"`) {
+		folder, err := os.Open(filepath.Dir(l.Library))
+		if err != nil {
+			return nil, err
+		}
+		defer folder.Close() //nolint:errcheck // It is not even read.
+		l.Library = fmt.Sprintf("/proc/%d/fd/%d/%s", os.Getpid(), folder.Fd(), filepath.Base(l.Library))
+	}
 	// An abstract address leaves no file behind, and does not depend on TMPDIR.
 	address := "@urmock-" + rand.Text()
 	listener, err := net.Listen("unix", address)
@@ -145,8 +156,7 @@ func (l *launch) environment(env []string, address string) []string {
 		"SYCL_CONFIG_FILE_NAME="+os.DevNull,
 		// A kernel cache would carry one run's calls over into the next.
 		"SYCL_CACHE_PERSISTENT=0",
-		// The quotes keep a comma or a colon from splitting the path.
-		`UR_ADAPTERS_FORCE_LOAD="`+l.Library+`"`,
+		"UR_ADAPTERS_FORCE_LOAD="+l.Library,
 		wire.LibraryVariable+"="+l.Library,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)

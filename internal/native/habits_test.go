@@ -78,7 +78,9 @@ func TestGeneratedSuppressionsSilenceTheirFindings(t *testing.T) {
 func TestLibraryAlonePrintsFindings(t *testing.T) {
 	t.Parallel()
 	cmd := command(t, compile(t, "habits.cpp", withLines), "name", "leak")
-	cmd.Env = append(cmd.Env, `UR_ADAPTERS_FORCE_LOAD="`+filepath.Join(bin, "liburmock.so")+`"`, "URMOCK_PROFILE=integrated")
+	renamed := filepath.Join(t.TempDir(), "libgpu.so")
+	require.NoError(t, os.Symlink(filepath.Join(bin, "liburmock.so"), renamed))
+	cmd.Env = append(cmd.Env, "UR_ADAPTERS_FORCE_LOAD="+renamed, "URMOCK_PROFILE=integrated")
 	r := execute(t, cmd)
 	assert.Equal(t, "urmock integrated GPU\n", r.stdout)
 	assert.Regexp(t, `^urmock: leak: .*\n.*\n\s+habits\+0x`, r.stderr)
@@ -93,7 +95,7 @@ func TestInstalledCommandBuildsItsLibraryOnce(t *testing.T) {
 	goCache := strings.TrimSpace(succeed(t, command(t, "go", "env", "GOCACHE")).stdout)
 	for _, said := range []string{`^urmock run: building \S+, once\n$`, `^$`} {
 		cmd := command(t, filepath.Join(folder, "urmock"), "run", habits, "name")
-		cmd.Dir, cmd.Env = folder, append(cmd.Env, "XDG_CACHE_HOME="+folder, "GOCACHE="+goCache)
+		cmd.Dir, cmd.Env = folder, append(cmd.Env, "XDG_CACHE_HOME="+filepath.Join(folder, "cache"), "GOCACHE="+goCache)
 		r := succeed(t, cmd)
 		assert.Equal(t, "urmock GPU\n", r.stdout)
 		assert.Regexp(t, said, r.stderr)

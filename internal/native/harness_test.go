@@ -31,7 +31,7 @@ func runTests(m *testing.M) (err error) {
 	if dpcpp = os.Getenv("URMOCK_DPCPP"); dpcpp == "" {
 		return errors.New(`URMOCK_DPCPP must name the folder of DPC++; "make test-native" installs one`)
 	}
-	// The loader splits its variables at these characters.
+	// The loader splits its variables at a comma.
 	if bin, err = os.MkdirTemp("", "urmock, bin"); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ const (
 
 // compile returns the binary of a source in testdata. The compiler is slow, so
 // binaries stay in the user's cache, named by what they were made from.
-func compile(t *testing.T, source, flags string) string {
+func compile(t testing.TB, source, flags string) string {
 	t.Helper()
 	source = filepath.Join("testdata", source)
 	text, err := os.ReadFile(source)
@@ -81,7 +81,7 @@ func compile(t *testing.T, source, flags string) string {
 }
 
 // command returns a command that finds DPC++, its CPU device and urmock.
-func command(t *testing.T, name string, args ...string) *exec.Cmd {
+func command(t testing.TB, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), name, args...)
 	cmd.Env = append(cmd.Environ(),
 		"PATH="+strings.Join([]string{bin, os.Getenv("PATH"), filepath.Join(dpcpp, "bin")}, ":"),
@@ -93,7 +93,7 @@ func command(t *testing.T, name string, args ...string) *exec.Cmd {
 }
 
 // urmockRun returns "urmock run" with the given arguments, and a timeout.
-func urmockRun(t *testing.T, args ...string) *exec.Cmd {
+func urmockRun(t testing.TB, args ...string) *exec.Cmd {
 	return command(t, filepath.Join(bin, "urmock"), append([]string{"run", "--timeout=2m"}, args...)...)
 }
 
@@ -102,7 +102,7 @@ type result struct {
 	stdout, stderr string
 }
 
-func execute(t *testing.T, cmd *exec.Cmd) result {
+func execute(t testing.TB, cmd *exec.Cmd) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -112,7 +112,7 @@ func execute(t *testing.T, cmd *exec.Cmd) result {
 	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
-func succeed(t *testing.T, cmd *exec.Cmd) result {
+func succeed(t testing.TB, cmd *exec.Cmd) result {
 	t.Helper()
 	r := execute(t, cmd)
 	require.Zero(t, r.status, "%v\n%s%s", cmd, r.stdout, r.stderr)
@@ -131,7 +131,7 @@ func (r result) kinds() (kinds []string) {
 }
 
 // lineOf returns "file:line" for the first line of a source in testdata that holds text.
-func lineOf(t *testing.T, source, text string) string {
+func lineOf(t testing.TB, source, text string) string {
 	t.Helper()
 	whole, err := os.ReadFile(filepath.Join("testdata", source))
 	require.NoError(t, err)

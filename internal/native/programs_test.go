@@ -5,10 +5,12 @@ package native_test
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,56 +20,82 @@ import (
 	"github.com/urmock/urmock/profile"
 )
 
-// eachBuild runs test for each program of a folder in testdata, built in each way.
-func eachBuild(t *testing.T, folder string, test func(t *testing.T, source, flags string)) {
+func sources(t testing.TB, folder string) (paths []string) {
 	entries, err := os.ReadDir(filepath.Join("testdata", folder))
 	require.NoError(t, err)
 	require.NotEmpty(t, entries)
 	for _, entry := range entries {
-		for _, flags := range []string{optimized, withLines, unoptimized} {
-			t.Run(entry.Name()+flags, func(t *testing.T) {
-				t.Parallel()
-				test(t, filepath.Join(folder, entry.Name()), flags)
+		paths = append(paths, filepath.Join(folder, entry.Name()))
+	}
+	return paths
+}
+
+// eachRun runs a program under each schedule, built in each way.
+func eachRun(t *testing.T, source string, check func(t *testing.T, flags string, r result)) {
+	for _, flags := range []string{optimized, withLines, unoptimized} {
+		for _, schedule := range []string{"late", "eager", "random:1", "random:2"} {
+			t.Run(flags+" "+schedule, func(t *testing.T) {
+				check(t, flags, execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, compile(t, source, flags))))
 			})
 		}
 	}
 }
 
-func schedules() []string { return []string{"late", "eager", "random:1", "random:2"} }
-
 func ok(binary string) result { return result{stdout: "ok " + filepath.Base(binary) + "\n"} }
 
 func TestCorrectProgramsPass(t *testing.T) {
 	t.Parallel()
-	for _, folder := range []string{"correct", "applications"} {
-		eachBuild(t, folder, func(t *testing.T, source, flags string) {
-			binary := compile(t, source, flags)
-			want := succeed(t, command(t, compile(t, source, optimized)))
-			require.Contains(t, want.stdout, ok(binary).stdout, "on the real CPU device")
-			for _, schedule := range schedules() {
-				assert.Equal(t, result{stdout: want.stdout}, execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, binary)), schedule)
-			}
+	for _, source := range append(sources(t, "correct"), sources(t, "applications")...) {
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			binary := compile(t, source, optimized)
+			onCPU := succeed(t, command(t, binary))
+			require.Contains(t, onCPU.stdout, ok(binary).stdout)
+			eachRun(t, source, func(t *testing.T, _ string, r result) { assert.Equal(t, result{stdout: onCPU.stdout}, r) })
 		})
 	}
 }
 
 func TestDefectsAreFound(t *testing.T) {
 	t.Parallel()
-	eachBuild(t, "defects", func(t *testing.T, source, flags string) {
-		text, err := os.ReadFile(filepath.Join("testdata", source))
-		require.NoError(t, err)
-		first, _, _ := strings.Cut(string(text), "\n")
-		for _, schedule := range schedules() {
-			r := execute(t, urmockRun(t, "--schedule", schedule, compile(t, source, flags)))
-			assert.Equal(t, launcher.StatusFindings, r.status, schedule)
-			assert.Equal(t, []string{strings.TrimPrefix(first, "// defect: ")}, slices.Compact(r.kinds()), r.stderr)
-			assert.Contains(t, r.stderr, "(main)")
-			assert.NotContains(t, r.stderr, "libsycl")
-			if flags != optimized {
-				assert.Regexp(t, filepath.Base(source)+`:\d+ \(main\)`, r.stderr)
+	for _, source := range sources(t, "defects") {
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			text, err := os.ReadFile(filepath.Join("testdata", source))
+			require.NoError(t, err)
+			first, _, _ := strings.Cut(string(text), "\n")
+			eachRun(t, source, func(t *testing.T, flags string, r result) {
+				assert.Equal(t, launcher.StatusFindings, r.status)
+				assert.Equal(t, []string{strings.TrimPrefix(first, "// defect: ")}, slices.Compact(r.kinds()), r.stderr)
+				place := filepath.Base(source) + `:\d+`
+				if flags == optimized {
+					place = `\+0x\w+`
+				}
+				assert.Regexp(t, `enqueued at\n\s+\S*`+place+` \(main\)`, r.stderr)
+			})
+		})
+	}
+}
+
+// BenchmarkWholeProcess times each program under urmock and, in turn, on the real CPU device.
+func BenchmarkWholeProcess(b *testing.B) {
+	for _, source := range append(sources(b, "correct"), sources(b, "applications")...) {
+		b.Run(source, func(b *testing.B) {
+			binary := compile(b, source, optimized)
+			var wall, cpu [2]time.Duration
+			for b.Loop() {
+				for i, cmd := range []*exec.Cmd{urmockRun(b, binary), command(b, binary)} {
+					began := time.Now()
+					succeed(b, cmd)
+					wall[i] += time.Since(began)
+					cpu[i] += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+				}
 			}
-		}
-	})
+			b.ReportMetric(float64(wall[0])/float64(b.N), "ns/op")
+			b.ReportMetric(float64(wall[1])/float64(wall[0]), "x-faster")
+			b.ReportMetric(float64(cpu[1])/float64(cpu[0]), "x-less-cpu")
+		})
+	}
 }
 
 func TestEveryVendorIsAccepted(t *testing.T) {

@@ -30,6 +30,9 @@ int main() {
     queues.emplace_back(d, sycl::property::queue::in_order{});
   }
 
+  if (queues.empty())
+    return std::puts("FAIL no device"), 1;
+
   std::vector<int> input(share * queues.size());
   std::iota(input.begin(), input.end(), 0);
   std::vector<int *> parts;
