@@ -26,6 +26,8 @@ type code struct {
 	// il is nil unless the program was made from IL.
 	il         []byte
 	fromBinary bool
+	// compiler is nil unless il is source code.
+	compiler Compiler
 	// generation counts the builds, so that what was worked out from one can be dropped.
 	generation atomic.Uint32
 
@@ -80,7 +82,7 @@ func (c *code) install(i int, b build) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if b.executable != nil {
-		b.binaryType, b.log = ur.ProgramBinaryTypeExecutable, b.executable.log()
+		b.binaryType, b.log = ur.ProgramBinaryTypeExecutable, b.log+b.executable.log()
 	}
 	if b.executable != nil && b.executable != c.builds[i].executable {
 		c.loaded = append(c.loaded, b.executable)

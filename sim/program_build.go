@@ -45,6 +45,10 @@ func (m *Machine) advance(p *program, i int, s step) error {
 		after.objects[0].Constants = values
 	}
 	err := m.checkBuild(p, p.devices[i], after.objects, s)
+	if err == nil && p.compiler != nil {
+		before.executable = nil // Other options make another program.
+		err = after.translate(p.compiler, p.devices[i])
+	}
 	if err == nil {
 		err = compile(after.objects)
 	}
@@ -63,7 +67,7 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.builds[i] = build{source: before.source, status: ur.ProgramBuildStatusError, options: s.options, log: err.Error()}
+	p.builds[i] = build{source: before.source, status: ur.ProgramBuildStatusError, options: s.options, log: after.log + err.Error()}
 	p.generation.Add(1)
 	return s.failure
 }

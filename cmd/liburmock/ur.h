@@ -1,6 +1,8 @@
 // What the generated entry points share with ur.c. No header of the runtime is needed:
 // the stubs only move words, and package abi knows what they mean.
 
+#pragma once
+
 #include <stddef.h>
 #include <stdint.h>
 

@@ -117,12 +117,9 @@ func exists(path string) bool {
 }
 
 func compile(ctx context.Context, source clc.Source) ([]byte, error) {
-	compiler, err := clc.Find()
+	compiler, err := clc.FindCached()
 	if err != nil {
 		return nil, err
-	}
-	if cache, err := os.UserCacheDir(); err == nil {
-		compiler.CacheDir = filepath.Join(cache, "urmock", "spirv")
 	}
 	return compiler.Compile(ctx, source)
 }

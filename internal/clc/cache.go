@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// entry is the file that holds a compiled program, after its checksum. It is
-// empty if the program cannot be cached.
+// entry is the file that holds a checksum, the warnings, a NUL and the compiled
+// program. It is empty if the program cannot be cached.
 type entry string
 
 // entry names the file after everything that decides the program: the tools, their
@@ -21,7 +21,7 @@ func (c *Compiler) entry(ctx context.Context, source Source, standards []string)
 	if c.CacheDir == "" {
 		return ""
 	}
-	key := fmt.Appendf(nil, "%q %q", translatorArguments(), source.input())
+	key := fmt.Appendf(nil, "with warnings %q %q", translatorArguments(), source.input())
 	for _, tool := range []string{c.Clang, c.Translator} {
 		info, err := os.Stat(tool)
 		if err != nil {
@@ -35,7 +35,7 @@ func (c *Compiler) entry(ctx context.Context, source Source, standards []string)
 			continue
 		}
 		// A text may be valid under only one standard, so a failure is part of the key.
-		expanded, err := run(ctx, c.Clang, source.input(), source.arguments(standard, "-E"))
+		expanded, _, err := run(ctx, c.Clang, source.input(), source.arguments(standard, "-E"))
 		key = fmt.Appendf(key, "%q %v", expanded, err)
 	}
 	return entry(filepath.Join(c.CacheDir, fmt.Sprintf("%x", sha256.Sum256(key))))
@@ -49,21 +49,23 @@ func (s Source) selfContained() bool {
 		!slices.ContainsFunc([]string{"include", "import", "imacros", "embed", "__DATE__", "__TIME"}, mentioned)
 }
 
-func (e entry) load() (module []byte, ok bool) {
+func (e entry) load() (module []byte, warnings string, ok bool) {
 	data, err := os.ReadFile(string(e))
 	if err != nil || len(data) < sha256.Size {
-		return nil, false
+		return nil, "", false
 	}
 	sum := sha256.Sum256(data[sha256.Size:])
-	return data[sha256.Size:], bytes.HasPrefix(data, sum[:])
+	text, module, _ := bytes.Cut(data[sha256.Size:], []byte{0})
+	return module, string(text), bytes.HasPrefix(data, sum[:])
 }
 
 // store needs neither a lock nor an error: the checksum turns a file that is
 // half written, or missing, into one more compilation.
-func (e entry) store(module []byte) {
+func (e entry) store(module []byte, warnings string) {
 	if e == "" || os.MkdirAll(filepath.Dir(string(e)), 0o700) != nil {
 		return
 	}
-	sum := sha256.Sum256(module)
-	_ = os.WriteFile(string(e), append(sum[:], module...), 0o600)
+	data := slices.Concat([]byte(strings.ReplaceAll(warnings, "\x00", "")), []byte{0}, module)
+	sum := sha256.Sum256(data)
+	_ = os.WriteFile(string(e), append(sum[:], data...), 0o600)
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,15 @@ type Compiler struct {
 	Clang, Translator string
 	// CacheDir keeps compiled programs between runs. If it is empty or cannot be written, none are kept.
 	CacheDir string
+}
+
+// FindCached is [Find], for a compiler that keeps its programs in the user's cache.
+func FindCached() (*Compiler, error) {
+	compiler, err := Find()
+	if cache, noCache := os.UserCacheDir(); err == nil && noCache == nil {
+		compiler.CacheDir = filepath.Join(cache, "urmock", "spirv")
+	}
+	return compiler, err
 }
 
 // Find looks on PATH for tools with the same suffix: none, or else the newest
@@ -79,35 +89,39 @@ func (e *BuildError) Error() string { return fmt.Sprintf("%s failed:\n%s", e.Too
 // Compile returns the program as SPIR-V with source lines and the names and types of
 // its kernels' arguments. A program that does not compile gives a [*BuildError].
 func (c *Compiler) Compile(ctx context.Context, source Source) ([]byte, error) {
+	module, _, err := c.CompileWithWarnings(ctx, source)
+	return module, err
+}
+
+// CompileWithWarnings is [Compiler.Compile], and also returns what clang printed.
+func (c *Compiler) CompileWithWarnings(ctx context.Context, source Source) (module []byte, warnings string, err error) {
 	if source.isBitcode() {
-		return c.translate(ctx, source.Text)
+		module, err = c.translate(ctx, source.Text)
+		return module, "", err
 	}
 	standards := []string{"-cl-std=CL1.2", "-cl-std=CL3.0"}
 	if source.hasOption("-cl-std=") {
 		standards = standards[:1] // which the option overrides
 	}
 	entry := c.entry(ctx, source, standards)
-	if module, ok := entry.load(); ok {
-		return module, nil
+	if module, warnings, ok := entry.load(); ok {
+		return module, warnings, nil
 	}
-	var (
-		bitcode []byte
-		err     error
-	)
+	var bitcode []byte
 	for _, standard := range standards {
-		if bitcode, err = run(ctx, c.Clang, source.input(), source.arguments(standard, "-c", "-emit-llvm")); err == nil {
+		if bitcode, warnings, err = run(ctx, c.Clang, source.input(), source.arguments(standard, "-c", "-emit-llvm")); err == nil {
 			break
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	module, err := c.translate(ctx, bitcode)
+	module, err = c.translate(ctx, bitcode)
 	// An included file that was saved meanwhile would leave the module under the wrong key.
 	if err == nil && entry == c.entry(ctx, source, standards) {
-		entry.store(module)
+		entry.store(module, warnings)
 	}
-	return module, err
+	return module, warnings, err
 }
 
 func (s Source) isBitcode() bool { return bytes.HasPrefix(s.Text, []byte("BC\xc0\xde")) }
@@ -143,16 +157,17 @@ func translatorArguments() []string {
 }
 
 func (c *Compiler) translate(ctx context.Context, bitcode []byte) ([]byte, error) {
-	return run(ctx, c.Translator, bitcode, translatorArguments())
+	module, _, err := run(ctx, c.Translator, bitcode, translatorArguments())
+	return module, err
 }
 
-func run(ctx context.Context, tool string, input []byte, arguments []string) ([]byte, error) {
+func run(ctx context.Context, tool string, input []byte, arguments []string) (output []byte, messages string, err error) {
 	var log bytes.Buffer
 	command := exec.CommandContext(ctx, tool, arguments...)
 	command.Stdin, command.Stderr = bytes.NewReader(input), &log
-	output, err := command.Output()
+	output, err = command.Output()
 	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
-		return nil, &BuildError{Tool: filepath.Base(tool), Log: cmp.Or(strings.TrimSpace(log.String()), err.Error())}
+		return nil, "", &BuildError{Tool: filepath.Base(tool), Log: cmp.Or(strings.TrimSpace(log.String()), err.Error())}
 	}
-	return output, err
+	return output, log.String(), err
 }

@@ -70,6 +70,8 @@ type Param struct {
 	Kind Kind
 	Size uint64
 	Name string // empty if unknown
+	// Type and Qualifiers are as OpenCL C spells them, or empty if unknown.
+	Type, Qualifiers string
 }
 
 // Arg is one argument, with the fields of its Kind set. The kind is that of the

@@ -157,6 +157,10 @@ func (l *launch) environment(env []string, address string) []string {
 		// A kernel cache would carry one run's calls over into the next.
 		"SYCL_CACHE_PERSISTENT=0",
 		"UR_ADAPTERS_FORCE_LOAD="+l.Library,
+		// The first is for Debian's OpenCL loader, and the second for that of Khronos.
+		"OCL_ICD_VENDORS="+l.Library, "OCL_ICD_FILENAMES="+l.Library,
+		// The profile's order stands.
+		"OCL_ICD_PLATFORM_SORT=none",
 		wire.LibraryVariable+"="+l.Library,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)

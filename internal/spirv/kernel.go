@@ -21,6 +21,8 @@ type Kernel struct {
 	// ArgTypes are the parameters' types as OpenCL C spells them, such as "uint*".
 	// They are nil unless the compiler was asked to keep them.
 	ArgTypes []string
+	// ArgQualifiers are likewise the qualifiers of their types, such as "restrict const".
+	ArgQualifiers []string
 	// BeforeMemoryOrders is set if the source is OpenCL C 1.x, whose atomics cannot state an order.
 	BeforeMemoryOrders bool
 
@@ -42,9 +44,32 @@ func (k *Kernel) ParamName(i int) string {
 	return ""
 }
 
+// Declaration returns a parameter's type and all its qualifiers, as OpenCL C spells
+// them. The type is empty unless the compiler kept it.
+func (k *Kernel) Declaration(i int) (typeName, qualifiers string) {
+	switch t := k.Function.Params[i].Type; {
+	case t.Kind == KindImage && t.Image.Access == AccessQualifierReadOnly:
+		qualifiers = "read_only"
+	case t.Kind == KindImage && t.Image.Access == AccessQualifierWriteOnly:
+		qualifiers = "write_only"
+	case t.Kind == KindImage:
+		qualifiers = "read_write"
+	case t.Kind == KindPointer && t.Storage == StorageClassUniformConstant:
+		qualifiers = "constant"
+	}
+	if k.ArgQualifiers != nil {
+		qualifiers = strings.TrimSpace(qualifiers + " " + k.ArgQualifiers[i])
+	}
+	if k.ArgTypes != nil {
+		typeName = k.ArgTypes[i]
+	}
+	return typeName, qualifiers
+}
+
 // readKernels adds the entry points whose names are not among those named.
 func (r *reader) readKernels(named map[string]bool) error {
-	modes, argTypes := r.readModes(), r.readArgTypes()
+	modes := r.readModes()
+	argTypes, argQualifiers := r.readArgLists("kernel_arg_type."), r.readArgLists("kernel_arg_type_qual.")
 	for _, at := range r.entryPoints {
 		_, operands := r.instruction(at)
 		name := literalString(operands[2:])
@@ -59,6 +84,9 @@ func (r *reader) readKernels(named map[string]bool) error {
 		k.BeforeMemoryOrders = r.beforeMemoryOrders
 		if types := argTypes[name]; len(types) == len(k.Function.Params) {
 			k.ArgTypes = types
+		}
+		if qualifiers := argQualifiers[name]; len(qualifiers) == len(k.Function.Params) {
+			k.ArgQualifiers = qualifiers
 		}
 		if err := r.readSizes(k); err != nil {
 			return fmt.Errorf("kernel %s: %w", name, err)
@@ -80,12 +108,12 @@ func (r *reader) readModes() map[uint32]map[ExecutionMode][]uint32 {
 	return modes
 }
 
-// readArgTypes decodes the strings "kernel_arg_type.KERNEL.TYPE,TYPE," of llvm-spirv.
-func (r *reader) readArgTypes() map[string][]string {
+// readArgLists decodes llvm-spirv's strings of a prefix and "KERNEL.ITEM,ITEM,".
+func (r *reader) readArgLists(prefix string) map[string][]string {
 	types := map[string][]string{}
 	for _, at := range r.argTypes {
 		_, operands := r.instruction(at)
-		if text, ok := strings.CutPrefix(r.text(operands[0]), "kernel_arg_type."); ok {
+		if text, ok := strings.CutPrefix(r.text(operands[0]), prefix); ok {
 			kernel, list, _ := strings.Cut(text, ".")
 			types[kernel] = strings.Split(strings.TrimSuffix(list, ","), ",")
 		}

@@ -43,6 +43,7 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	for i, v := range entry.Function.Params {
 		param := lower.Param(v)
 		param.Name = entry.ParamName(i)
+		param.Type, param.Qualifiers = entry.Declaration(i)
 		k.info.Params = append(k.info.Params, param)
 	}
 	needs, err := lower.Reach(entry)

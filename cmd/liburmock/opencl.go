@@ -1,0 +1,45 @@
+//go:build linux
+
+package main
+
+// #include "opencl.h"
+// #include "ur.h"
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/urmock/urmock/fronts/opencl"
+)
+
+// openCL returns the OpenCL driver, or nil if the process could not be set up.
+var openCL = sync.OnceValue(func() *opencl.Driver {
+	p := process()
+	if p == nil {
+		return nil
+	}
+	// The conversion compiles only if C and Go agree on the length.
+	words := (*[opencl.Slots]C.int8_t)(&C.opencl_status_words)
+	for slot := range words {
+		words[slot] = C.int8_t(opencl.StatusWord(slot))
+	}
+	return opencl.New(p.Mock, opencl.Config{
+		Dispatch: uintptr(unsafe.Pointer(&C.opencl_dispatch)),
+		Call: func(fn, a, b, c uintptr) {
+			C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c))
+		},
+	})
+})
+
+//export urmockServeOpenCL
+func urmockServeOpenCL(slot C.int, words *uintptr) uintptr {
+	const platformNotFound = -1001
+	driver := openCL()
+	if driver == nil {
+		// No handle was given out, so the call is the one that lists platforms.
+		status := platformNotFound
+		return uintptr(status)
+	}
+	return driver.Serve(int(slot), unsafe.Slice(words, C.OPENCL_MAX_WORDS))
+}

@@ -1,0 +1,134 @@
+package opencl
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/ur"
+)
+
+// triple is an origin or a region.
+type triple [3]int
+
+func (t *triple) origin() ur.RectOffset { return ur.RectOffset{X: t[0], Y: t[1], Z: t[2]} }
+func (t *triple) region() ur.RectRegion { return ur.RectRegion{Width: t[0], Height: t[1], Depth: t[2]} }
+
+// checkHost returns the error, if any, for a transfer between the object and the host.
+func (m *memory) checkHost(wellFormed bool, host uintptr, forbidding uint64) error {
+	if m.flags&forbidding != 0 {
+		return cl.InvalidOperation
+	}
+	return when[error](!wellFormed || host == 0, cl.InvalidValue)
+}
+
+func (d *Driver) enqueueReadBuffer(q ur.Queue, b buffer, blocking bool, offset, size int, dst uintptr, o order) error {
+	if err := b.checkHost(b.holds(offset, size), dst, hostCannotRead); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemBufferRead(q, b.handle, blocking, offset, abi.Slice[byte](dst, size), o.after, o.event)
+}
+
+func (d *Driver) enqueueWriteBuffer(q ur.Queue, b buffer, blocking bool, offset, size int, src uintptr, o order) error {
+	if err := b.checkHost(b.holds(offset, size), src, hostCannotWrite); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemBufferWrite(q, b.handle, blocking, offset, abi.Slice[byte](src, size), o.after, o.event)
+}
+
+func (d *Driver) enqueueReadBufferRect(q ur.Queue, b buffer, blocking bool, origin, hostOrigin, region *triple,
+	rowPitch, slicePitch, hostRowPitch, hostSlicePitch int, dst uintptr, o order,
+) error {
+	if err := b.checkHost(origin != nil && hostOrigin != nil && region != nil, dst, hostCannotRead); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemBufferReadRect(q, b.handle, blocking, origin.origin(), hostOrigin.origin(), region.region(),
+		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, abi.Pointer(dst), o.after, o.event)
+}
+
+func (d *Driver) enqueueWriteBufferRect(q ur.Queue, b buffer, blocking bool, origin, hostOrigin, region *triple,
+	rowPitch, slicePitch, hostRowPitch, hostSlicePitch int, src uintptr, o order,
+) error {
+	if err := b.checkHost(origin != nil && hostOrigin != nil && region != nil, src, hostCannotWrite); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemBufferWriteRect(q, b.handle, blocking, origin.origin(), hostOrigin.origin(), region.region(),
+		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, abi.Pointer(src), o.after, o.event)
+}
+
+func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, pattern uintptr, patternSize, offset, size int, o order) error {
+	const largestPattern = 128
+	if pattern == 0 || patternSize < 1 || patternSize > largestPattern || !b.holds(offset, size) {
+		return cl.InvalidValue
+	}
+	return d.mock.EnqueueMemBufferFill(q, b.handle, slices.Clone(abi.Slice[byte](pattern, patternSize)), offset, size, o.after, o.event)
+}
+
+func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
+	switch distance := src.offset + srcOffset - dst.offset - dstOffset; {
+	case !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
+		return cl.InvalidValue
+	case src.root() == dst.root() && max(distance, -distance) < size:
+		return cl.MemCopyOverlap
+	}
+	return d.mock.EnqueueMemBufferCopy(q, src.handle, dst.handle, srcOffset, dstOffset, size, o.after, o.event)
+}
+
+// root returns the buffer whose bytes these are.
+func (b buffer) root() ur.Mem { return cmp.Or(b.parent, b.handle) }
+
+func (d *Driver) enqueueCopyBufferRect(q ur.Queue, src, dst buffer, srcOrigin, dstOrigin, region *triple,
+	srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, o order,
+) error {
+	if srcOrigin == nil || dstOrigin == nil || region == nil {
+		return cl.InvalidValue
+	}
+	from, fromFits := src.box(*srcOrigin, *region, srcRowPitch, srcSlicePitch)
+	to, toFits := dst.box(*dstOrigin, *region, dstRowPitch, dstSlicePitch)
+	switch {
+	case !fromFits || !toFits, src.handle == dst.handle && from.rowPitch != to.rowPitch && from.slicePitch != to.slicePitch:
+		return cl.InvalidValue
+	case src.root() == dst.root() && from.overlaps(to):
+		return cl.MemCopyOverlap
+	}
+	return d.mock.EnqueueMemBufferCopyRect(q, src.handle, dst.handle, srcOrigin.origin(), dstOrigin.origin(), region.region(),
+		srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, o.after, o.event)
+}
+
+// box is rows of bytes in a root buffer. They rise and do not overlap.
+type box struct {
+	start, rowPitch, slicePitch int
+	region                      triple
+}
+
+// box reports false unless the box is well formed and lies in the buffer.
+func (b buffer) box(origin, region triple, rowPitch, slicePitch int) (box, bool) {
+	rowPitch = cmp.Or(rowPitch, region[0])
+	slicePitch = cmp.Or(slicePitch, rowPitch*region[1])
+	// Floats are exact within any buffer, and do not wrap around beyond one.
+	end := 1.0
+	for axis, pitch := range (triple{1, rowPitch, slicePitch}) {
+		end += (float64(origin[axis]) + float64(region[axis]-1)) * float64(pitch)
+	}
+	fits := slices.Min(origin[:]) >= 0 && slices.Min(region[:]) > 0 &&
+		rowPitch >= region[0] && slicePitch/rowPitch >= region[1] && end <= float64(b.size)
+	return box{b.offset + origin[0] + origin[1]*rowPitch + origin[2]*slicePitch, rowPitch, slicePitch, region}, fits
+}
+
+func (b box) row(i int) int { return b.start + i%b.region[1]*b.rowPitch + i/b.region[1]*b.slicePitch }
+
+// overlaps reports whether two boxes of one region share a byte.
+func (b box) overlaps(other box) bool {
+	for i, j, rows := 0, 0, b.region[1]*b.region[2]; i < rows && j < rows; {
+		switch distance := b.row(i) - other.row(j); {
+		case distance <= -b.region[0]:
+			i++
+		case distance >= b.region[0]:
+			j++
+		default:
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,195 @@
+// Package opencl puts the OpenCL 3.0 host API in front of a mock.
+//
+// A [Driver] turns each OpenCL call into calls of [ur.API], so the mock's hooks,
+// faults, findings and traces apply to it. It takes its arguments as C passes them
+// but needs no cgo. liburmock makes an installable client driver of it.
+//
+// What OpenCL defines as an error is returned as that error. What it leaves
+// undefined, such as a released handle, is a finding.
+package opencl
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// Config connects a driver to C code.
+type Config struct {
+	// Dispatch is the address of the table of entry points, which every handle
+	// points to for the loader's sake.
+	Dispatch uintptr
+	// Call calls a C function that returns nothing and takes at most three words.
+	Call func(fn, a, b, c uintptr)
+}
+
+// Driver is an OpenCL implementation. It is safe for concurrent use.
+type Driver struct {
+	mock    *urmock.Mock
+	config  Config
+	cells   abi.Cells
+	methods [Slots]atomic.Pointer[method]
+
+	// slotOf is [Slot], which an entry point cannot name: the table would depend on itself.
+	slotOf   func(string) int
+	adapter  func() (ur.Adapter, error)
+	compiler func() (*clc.Compiler, error)
+
+	// These hold what OpenCL can be asked about an object and UR cannot.
+	properties ledger[properties]
+	memories   ledger[*memory]
+	programs   ledger[*program]
+	commands   ledger[command]
+}
+
+// New returns a driver for the platforms of a mock on the simulated machine.
+func New(mock *urmock.Mock, config Config) *Driver {
+	d := &Driver{mock: mock, config: config, slotOf: Slot, compiler: sync.OnceValues(clc.FindCached)}
+	d.cells.SetDispatch(config.Dispatch)
+	d.adapter = sync.OnceValues(func() (ur.Adapter, error) {
+		adapters, err := mock.AdapterGet()
+		if len(adapters) == 0 {
+			return 0, cmp.Or[error](err, cl.PlatformNotFoundKHR)
+		}
+		return adapters[0], nil
+	})
+	return d
+}
+
+// Slots is the length of the dispatch table.
+const Slots = 149
+
+// Slot returns the place in the dispatch table of an entry point such as
+// "clFinish", or -1.
+func Slot(name string) int {
+	return slices.IndexFunc(entries[:], func(e entry) bool { return e.name == name })
+}
+
+// StatusWord returns the index of the argument through which the entry point in a
+// slot gives its status. It is 0 if the status is returned, and -1 if there is none.
+func StatusWord(slot int) int {
+	switch m := bind(&entries[slot]); {
+	case m.returns:
+		return m.words
+	case m.silent:
+		return -1
+	}
+	return 0
+}
+
+// Serve calls the entry point in a slot of the dispatch table. Each C argument is one
+// of the words, of which there may be too many. It returns what C gets.
+func (d *Driver) Serve(slot int, words []uintptr) uintptr {
+	m := d.methods[slot].Load()
+	if m == nil {
+		m = bind(&entries[slot])
+		d.methods[slot].Store(m)
+	}
+	return m.serve(d, words)
+}
+
+// Export returns the OpenCL handle of an object, if OpenCL has objects of its kind.
+func (d *Driver) Export(object handles.Handle) (native uintptr, ok bool) {
+	return d.cells.Address(object), invalid(object.Kind()) != cl.InvalidValue
+}
+
+// Import returns the object behind an OpenCL handle.
+func (d *Driver) Import(native uintptr, _ bool) (object handles.Handle, ok bool) {
+	object = d.cells.Handle(native)
+	return object, object != abi.Stray
+}
+
+// wordSize is that of a pointer, a handle and a size_t.
+const wordSize = int(unsafe.Sizeof(uintptr(0)))
+
+// address returns what C knows an object as. Objects that UR made from one native
+// handle are one to OpenCL.
+func address[H handles.Typed](d *Driver, h H) uintptr {
+	if h == 0 {
+		return 0
+	}
+	return d.cells.Address(d.origin(handles.Handle(h)))
+}
+
+func (d *Driver) origin(h handles.Handle) handles.Handle {
+	if h.Kind() == handles.Platform || h.Kind() == handles.Device {
+		return h
+	}
+	return cmp.Or(d.mock.Sim.NativeOrigin(d.mock.Sim.NativeOf(h)), h)
+}
+
+// contextOf returns the context that an object was made in, or null.
+func (d *Driver) contextOf(h handles.Handle) ur.Context {
+	for o := d.mock.Handles.Find(h); o != nil; o = o.Parent() {
+		if o.Handle().Kind() == handles.Context {
+			return ur.Context(o.Handle())
+		}
+	}
+	return 0
+}
+
+// shareContext reports whether two objects were made in the same context.
+func (d *Driver) shareContext(a, b handles.Handle) bool {
+	one, other := handles.Handle(d.contextOf(a)), handles.Handle(d.contextOf(b))
+	return one == other || one == 0 || other == 0 || d.origin(one) == d.origin(other)
+}
+
+// ledger holds a value for each of some objects, for as long as they live.
+type ledger[V any] struct {
+	mu     sync.Mutex
+	values map[handles.Handle]V
+}
+
+func recall[H handles.Typed, V any](l *ledger[V], h H) (V, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	value, ok := l.values[handles.Handle(h)]
+	return value, ok
+}
+
+// remember gives an object a value unless it has one, and returns the one it has.
+func remember[H handles.Typed, V any](d *Driver, l *ledger[V], object H, value V) V {
+	h := handles.Handle(object)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if known, ok := l.values[h]; ok {
+		return known
+	}
+	if l.values == nil {
+		l.values = map[handles.Handle]V{}
+	}
+	l.values[h] = value
+	// Only a dummy handle, which a hook may have given out, has no end to watch.
+	_ = d.mock.Sim.OnDestroy(h, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.values, h)
+	})
+	return value
+}
+
+func retain[H handles.Typed](d *Driver, h H) error  { return ur.Retain(d.mock, handles.Handle(h)) }
+func release[H handles.Typed](d *Driver, h H) error { return ur.Release(d.mock, handles.Handle(h)) }
+
+// discard drops a reference that the program never got, so hooks and traces see no call.
+func discard[H handles.Typed](d *Driver, h H) {
+	_ = ur.Release(d.mock.Backend(), handles.Handle(h)) // The reference is known to be there.
+}
+
+// onDestroy is an entry point that sets a destructor callback.
+func onDestroy[H handles.Typed](d *Driver, h H, notify callback) error {
+	if notify.fn == 0 {
+		return cl.InvalidValue
+	}
+	object := d.cells.Address(handles.Handle(h))
+	return d.mock.Sim.OnDestroy(handles.Handle(h), func() { d.config.Call(notify.fn, object, notify.data, 0) })
+}

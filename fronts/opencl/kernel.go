@@ -1,0 +1,134 @@
+package opencl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+func (d *Driver) createKernel(p ur.Program, name string) (ur.Kernel, error) {
+	h, err := d.mock.KernelCreate(p, name)
+	if err != nil {
+		return 0, err
+	}
+	if count := &d.programOf(p).kernels; d.mock.Sim.OnDestroy(handles.Handle(h), func() { count.Add(-1) }) == nil {
+		count.Add(1)
+	}
+	return h, nil
+}
+
+func (d *Driver) createKernelsInProgram(p ur.Program, r room) error {
+	joined, err := info.Get(d.mock, p, info.ProgramKernelNames)
+	if err != nil {
+		return err
+	}
+	names := strings.FieldsFunc(joined, func(r rune) bool { return r == ';' })
+	if r.array == nil {
+		store(r.total, uint32(len(names)))
+		return nil
+	}
+	var kernels []ur.Kernel
+	for _, name := range names {
+		h, err := d.createKernel(p, name)
+		if err != nil {
+			return cmp.Or(fillWithNew(d, room{}, kernels), err)
+		}
+		kernels = append(kernels, h)
+	}
+	return fillWithNew(d, r, kernels)
+}
+
+func (d *Driver) cloneKernel(original ur.Kernel) (ur.Kernel, error) {
+	h, err := d.createKernel(peek(d, original, info.KernelProgram), peek(d, original, info.KernelFunctionName))
+	if err != nil {
+		return 0, err
+	}
+	return h, d.mock.Sim.CopyArguments(h, original)
+}
+
+func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr) error {
+	param, err := d.mock.Sim.KernelParam(h, index)
+	if err != nil {
+		return err
+	}
+	switch kind := cmp.Or(param.Kind, d.guessKind(param, size, data)); {
+	case kind == sim.ParamLocal && data == 0:
+		return d.mock.KernelSetArgLocal(h, index, size, nil)
+	case kind == sim.ParamLocal, data == 0 && kind != sim.ParamPointer:
+		return cl.InvalidArgValue
+	case kind == sim.ParamValue && size > 0:
+		return d.mock.KernelSetArgValue(h, index, nil, abi.Slice[byte](data, size))
+	case size != wordSize:
+		return cl.InvalidArgSize
+	case data == 0:
+		return d.setObjectArg(h, index, kind, param, 0)
+	default:
+		return d.setObjectArg(h, index, kind, param, *abi.At[uintptr](data))
+	}
+}
+
+// guessKind tells what an argument is if its parameter does not say.
+func (d *Driver) guessKind(param sim.Param, size int, data uintptr) sim.ParamKind {
+	if data == 0 {
+		return sim.ParamLocal
+	}
+	if param.Kind == sim.ParamUnknown && size == wordSize {
+		switch d.cells.Handle(*abi.At[uintptr](data)).Kind() {
+		case handles.Mem:
+			return sim.ParamPointer
+		case handles.Sampler:
+			return sim.ParamSampler
+		}
+	}
+	return sim.ParamValue
+}
+
+func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind sim.ParamKind, param sim.Param, word uintptr) error {
+	by := &entry{name: "clSetKernelArg"}
+	if kind == sim.ParamSampler {
+		sampler, err := d.lookup(by, word, handles.Sampler)
+		if err != nil {
+			return err
+		}
+		return d.mock.KernelSetArgSampler(h, index, nil, ur.Sampler(sampler))
+	}
+	if kind == sim.ParamPointer && word == 0 {
+		return d.mock.KernelSetArgMemObj(h, index, nil, 0)
+	}
+	mem, err := d.lookup(by, word, handles.Mem)
+	if err != nil {
+		return err
+	}
+	switch m := d.memoryOf(ur.Mem(mem)); {
+	case param.Kind != sim.ParamUnknown && (m.kind == cl.MemObjectBuffer) != (kind == sim.ParamPointer):
+		return cl.InvalidMemObject
+	case qualified(param, "read_only") && m.flags&cl.MemWriteOnly != 0, qualified(param, "write_only") && m.flags&cl.MemReadOnly != 0:
+		return cl.InvalidArgValue
+	}
+	return d.mock.KernelSetArgMemObj(h, index, nil, ur.Mem(mem))
+}
+
+func qualified(param sim.Param, word string) bool {
+	return slices.Contains(strings.Fields(param.Qualifiers), word)
+}
+
+func (d *Driver) enqueueNDRangeKernel(q ur.Queue, h ur.Kernel, dimensions uint32, offset, global, local uintptr, o order) error {
+	if dimensions < 1 || dimensions > 3 {
+		return cl.InvalidWorkDimension
+	}
+	sizes := func(address uintptr) []int { return slices.Clone(abi.Slice[int](address, int(dimensions))) }
+	// A null offset or size is zero.
+	orZero := func(address uintptr) []int { return append(sizes(address), 0, 0, 0)[:dimensions] }
+	return d.mock.EnqueueKernelLaunch(q, h, orZero(offset), orZero(global), sizes(local), nil, o.after, o.event)
+}
+
+func (d *Driver) enqueueTask(q ur.Queue, h ur.Kernel, o order) error {
+	return d.mock.EnqueueKernelLaunch(q, h, []int{0}, []int{1}, []int{1}, nil, o.after, o.event)
+}

@@ -1,0 +1,116 @@
+package opencl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+func (d *Driver) platforms() ([]ur.Platform, error) {
+	adapter, err := d.adapter()
+	if err != nil {
+		return nil, err
+	}
+	platforms, err := d.mock.PlatformGet(adapter)
+	if err == nil && len(platforms) == 0 {
+		err = cl.PlatformNotFoundKHR
+	}
+	return platforms, err
+}
+
+// platformOr returns the platform that was given, or else the first.
+func (d *Driver) platformOr(given ur.Platform) (ur.Platform, error) {
+	if given != 0 {
+		return given, nil
+	}
+	platforms, err := d.platforms()
+	if err != nil {
+		return 0, err
+	}
+	return platforms[0], nil
+}
+
+func (d *Driver) getPlatformIDs(r room) error {
+	if !r.usable() {
+		return cl.InvalidValue
+	}
+	platforms, err := d.platforms()
+	fill(d, r, platforms)
+	return err
+}
+
+const platformExtensions = "cl_khr_icd cl_khr_il_program"
+
+func (d *Driver) getPlatformInfo(given optional[ur.Platform], name uint32) (answer, error) {
+	h, err := d.platformOr(given.handle)
+	if err != nil {
+		return nil, err
+	}
+	switch name {
+	case cl.PlatformProfile:
+		return forward(d, h, info.PlatformProfile)
+	case cl.PlatformName:
+		return forward(d, h, info.PlatformName)
+	case cl.PlatformVendor:
+		return forward(d, h, info.PlatformVendorName)
+	case cl.PlatformVersion:
+		return convert(d, h, info.PlatformVersion, versionText)
+	case cl.PlatformNumericVersion:
+		return convert(d, h, info.PlatformVersion, versionNumber)
+	case cl.PlatformExtensions:
+		return text(platformExtensions)
+	case cl.PlatformExtensionsWithVersion:
+		return array(versioned(version(1, 0), strings.Fields(platformExtensions)...))
+	case cl.PlatformHostTimerResolution:
+		return value(uint64(1))
+	case cl.PlatformIcdSuffixKHR:
+		return text("URMOCK")
+	}
+	return nil, cl.InvalidValue
+}
+
+// parseVersion returns the version that a profile gives if that is one of OpenCL,
+// and otherwise this driver's.
+func parseVersion(given string) (whole string, major, minor uint32) {
+	if _, err := fmt.Sscanf(given, "OpenCL %d.%d", &major, &minor); err == nil {
+		return given, major, minor
+	}
+	return "OpenCL 3.0 urmock", 3, 0
+}
+
+func versionText(given string) (answer, error) {
+	whole, _, _ := parseVersion(given)
+	return text(whole)
+}
+
+func versionNumber(given string) (answer, error) {
+	_, major, minor := parseVersion(given)
+	return value(version(major, minor))
+}
+
+func (*Driver) unloadCompiler() error                    { return nil }
+func (*Driver) unloadPlatformCompiler(ur.Platform) error { return nil }
+
+func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
+	var core string
+	switch abi.String(name) {
+	case "clIcdGetPlatformIDsKHR":
+		core = "clGetPlatformIDs"
+	case "clCreateProgramWithILKHR":
+		core = "clCreateProgramWithIL"
+	case "clGetKernelSubGroupInfoKHR":
+		core = "clGetKernelSubGroupInfo"
+	}
+	if core == "" || d.config.Dispatch == 0 {
+		return 0
+	}
+	return abi.Slice[uintptr](d.config.Dispatch, Slots)[d.slotOf(core)]
+}
+
+func (d *Driver) getExtensionFunctionAddressForPlatform(_, name uintptr) uintptr {
+	return d.getExtensionFunctionAddress(name)
+}

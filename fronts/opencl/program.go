@@ -1,0 +1,181 @@
+package opencl
+
+import (
+	"bytes"
+	"cmp"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// program is what UR does not know of a program.
+type program struct {
+	// source is the OpenCL C, if fromSource is set.
+	source     string
+	fromSource bool
+	// headers are those of the compilation in progress.
+	headers atomic.Pointer[[]header]
+	// kernels counts those that the program has made and not released.
+	kernels atomic.Int32
+}
+
+func (d *Driver) programOf(h ur.Program) *program { return remember(d, &d.programs, h, new(program)) }
+
+// UR gets the source in place of IL, and the simulator a compiler for it.
+func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, lengths uintptr) (ur.Program, error) {
+	if count == 0 || parts == 0 {
+		return 0, cl.InvalidValue
+	}
+	var source []byte
+	sizes := abi.Slice[int](lengths, int(count))
+	for i, part := range abi.Slice[uintptr](parts, int(count)) {
+		switch {
+		case part == 0:
+			return 0, cl.InvalidValue
+		case sizes == nil || sizes[i] == 0:
+			source = append(source, abi.String(part)...)
+		default:
+			// Many programs count the NUL in.
+			source = append(source, bytes.TrimRight(abi.Slice[byte](part, sizes[i]), "\x00")...)
+		}
+	}
+	p := &program{source: string(source), fromSource: true}
+	h, err := d.mock.ProgramCreateWithIL(c, append(source, 0), nil)
+	if err != nil {
+		return 0, err
+	}
+	remember(d, &d.programs, h, p)
+	return h, d.mock.Sim.SetCompiler(h, func(device ur.Device, options string) ([]byte, string, error) {
+		return d.compile(p, device, options)
+	})
+}
+
+func (d *Driver) createProgramWithIL(c ur.Context, il uintptr, size int) (ur.Program, error) {
+	if size <= 0 || !spirv.HasMagic(abi.Slice[byte](il, size)) {
+		return 0, cl.InvalidValue
+	}
+	return d.mock.ProgramCreateWithIL(c, abi.Slice[byte](il, size), nil)
+}
+
+func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], lengths, addresses, statuses uintptr) (ur.Program, error) {
+	count := len(devices)
+	if count == 0 || lengths == 0 || addresses == 0 {
+		return 0, cl.InvalidValue
+	}
+	binaries, verdicts := make([][]byte, count), make([]cl.Status, count)
+	for i, size := range abi.Slice[int](lengths, count) {
+		switch binaries[i] = abi.Slice[byte](abi.Slice[uintptr](addresses, count)[i], size); {
+		case len(binaries[i]) == 0:
+			verdicts[i] = cl.InvalidValue
+		case !sim.IsBinary(binaries[i]):
+			verdicts[i] = cl.InvalidBinary
+		}
+	}
+	copy(abi.Slice[cl.Status](statuses, count), verdicts)
+	if worst := cmp.Or(verdicts...); worst != 0 {
+		return 0, worst
+	}
+	return d.mock.ProgramCreateWithBinary(c, devices, binaries, nil)
+}
+
+// No device has a built-in kernel, so every name is wrong.
+func (*Driver) createProgramWithBuiltInKernels(ur.Context, list[ur.Device], string) (ur.Program, error) {
+	return 0, cl.InvalidValue
+}
+
+func (d *Driver) setProgramSpecializationConstant(h ur.Program, id uint32, size int, data uintptr) error {
+	switch {
+	case d.programOf(h).fromSource:
+		return cl.InvalidProgram
+	case data == 0 || size <= 0:
+		return cl.InvalidValue
+	}
+	return d.mock.ProgramSetSpecializationConstants(h, []ur.SpecializationConstantInfo{{ID: id, Value: abi.Slice[byte](data, size)}})
+}
+
+func (d *Driver) getProgramInfo(h ur.Program, name uint32, r reply) error {
+	if name == cl.ProgramBinaries {
+		return d.scatterBinaries(h, r)
+	}
+	a, err := d.programInfo(h, name)
+	if err != nil {
+		return err
+	}
+	return r.give(a)
+}
+
+func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {
+	switch name {
+	case cl.ProgramReferenceCount:
+		return references(d, h, info.ProgramReferenceCount)
+	case cl.ProgramContext:
+		return related(d, h, info.ProgramContext)
+	case cl.ProgramNumDevices:
+		return forward(d, h, info.ProgramNumDevices)
+	case cl.ProgramDevices:
+		return convert(d, h, info.ProgramDevices, d.deviceList)
+	case cl.ProgramSource:
+		return text(d.programOf(h).source)
+	case cl.ProgramIL:
+		if d.programOf(h).fromSource {
+			return nil, nil
+		}
+		return forward(d, h, info.ProgramIL)
+	case cl.ProgramBinarySizes:
+		return forward(d, h, info.ProgramBinarySizes)
+	case cl.ProgramNumKernels:
+		return forward(d, h, info.ProgramNumKernels)
+	case cl.ProgramKernelNames:
+		return forward(d, h, info.ProgramKernelNames)
+	case cl.ProgramScopeGlobalCtorsPresent, cl.ProgramScopeGlobalDtorsPresent:
+		return truth(false)
+	}
+	return nil, cl.InvalidValue
+}
+
+// scatterBinaries answers the one query whose buffer holds pointers to other buffers.
+func (d *Driver) scatterBinaries(h ur.Program, r reply) error {
+	sizes := peek(d, h, info.ProgramBinarySizes)
+	if r.value != 0 {
+		if r.size < len(sizes)*wordSize {
+			return cl.InvalidValue
+		}
+		joined, err := forward(d, h, info.ProgramBinaries)
+		if err != nil {
+			return err
+		}
+		for i, to := range abi.Slice[uintptr](r.value, len(sizes)) {
+			copy(abi.Slice[byte](to, sizes[i]), joined)
+			joined = joined[min(sizes[i], len(joined)):]
+		}
+	}
+	store(abi.At[int](r.total), len(sizes)*wordSize)
+	return nil
+}
+
+func (d *Driver) getProgramBuildInfo(h ur.Program, device ur.Device, name uint32) (answer, error) {
+	switch name {
+	case cl.ProgramBuildStatus:
+		return convert(d, h, info.ProgramBuildStatus.For(device), func(status ur.ProgramBuildStatus) (answer, error) {
+			return value([...]int32{cl.BuildNone, cl.BuildError, cl.BuildSuccess, cl.BuildInProgress}[status])
+		})
+	case cl.ProgramBuildOptions:
+		return forward(d, h, info.ProgramBuildOptions.For(device))
+	case cl.ProgramBuildLog:
+		return forward(d, h, info.ProgramBuildLog.For(device))
+	case cl.ProgramBinaryType:
+		return convert(d, h, info.ProgramBuildBinaryType.For(device), func(kind ur.ProgramBinaryType) (answer, error) {
+			return value([...]uint32{
+				cl.ProgramBinaryTypeNone, cl.ProgramBinaryTypeCompiledObject, cl.ProgramBinaryTypeLibrary, cl.ProgramBinaryTypeExecutable,
+			}[kind])
+		})
+	case cl.ProgramBuildGlobalVariableTotalSize:
+		return value(0)
+	}
+	return nil, cl.InvalidValue
+}

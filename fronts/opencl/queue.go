@@ -1,0 +1,108 @@
+package opencl
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// UR has the same bits for these.
+const hostQueueBits = cl.QueueOutOfOrderExecModeEnable | cl.QueueProfilingEnable
+
+func queueProperties(flags ur.QueueFlags) (answer, error) {
+	return value(uint64(flags & hostQueueBits))
+}
+
+func (d *Driver) createCommandQueue(c ur.Context, device ur.Device, flags uint64) (ur.Queue, error) {
+	switch {
+	case !slices.Contains(peek(d, c, info.ContextDevices), device):
+		return 0, cl.InvalidDevice
+	case flags&^(hostQueueBits|cl.QueueOnDevice|cl.QueueOnDeviceDefault) != 0:
+		return 0, cl.InvalidValue
+	case flags&^hostQueueBits != 0:
+		return 0, cl.InvalidQueueProperties
+	}
+	return d.mock.QueueCreate(c, device, &ur.QueueProperties{Flags: ur.QueueFlags(flags)})
+}
+
+func (d *Driver) createCommandQueueWithProperties(c ur.Context, device ur.Device, given properties) (ur.Queue, error) {
+	values, ok := given.values(cl.QueueProperties, cl.QueueSize)
+	flags := values[cl.QueueProperties]
+	if _, sized := values[cl.QueueSize]; !ok || sized && flags&cl.QueueOnDevice == 0 {
+		return 0, cl.InvalidValue
+	}
+	h, err := d.createCommandQueue(c, device, flags)
+	return withProperties(d, h, given, err)
+}
+
+func (d *Driver) getCommandQueueInfo(h ur.Queue, name uint32) (answer, error) {
+	switch name {
+	case cl.QueueContext:
+		return related(d, h, info.QueueContext)
+	case cl.QueueDevice:
+		return related(d, h, info.QueueDevice)
+	case cl.QueueReferenceCount:
+		return references(d, h, info.QueueReferenceCount)
+	case cl.QueueProperties:
+		return convert(d, h, info.QueueFlags, queueProperties)
+	case cl.QueuePropertiesArray:
+		return givenProperties(d, h)
+	case cl.QueueDeviceDefault:
+		return value(uintptr(0))
+	case cl.QueueSize:
+		return nil, cl.InvalidCommandQueue
+	}
+	return nil, cl.InvalidValue
+}
+
+func (d *Driver) flush(q ur.Queue) error { return d.mock.QueueFlush(q) }
+
+// A command that failed is finished all the same, and its event says why.
+func (d *Driver) finish(q ur.Queue) error {
+	if err := d.mock.QueueFinish(q); ur.ResultOf(err) != ur.ErrInEventListExecStatus {
+		return err
+	}
+	return nil
+}
+
+func (d *Driver) enqueueMarkerWithWaitList(q ur.Queue, o order) error {
+	return d.mock.EnqueueEventsWait(q, o.after, o.event)
+}
+
+func (d *Driver) enqueueBarrierWithWaitList(q ur.Queue, o order) error {
+	return d.mock.EnqueueEventsWaitWithBarrier(q, o.after, o.event)
+}
+
+func (d *Driver) enqueueMarker(q ur.Queue, o eventOnly) error {
+	return d.enqueueMarkerWithWaitList(q, o.order)
+}
+
+func (d *Driver) enqueueBarrier(q ur.Queue) error { return d.enqueueBarrierWithWaitList(q, order{}) }
+
+func (d *Driver) enqueueWaitForEvents(q ur.Queue, events list[ur.Event]) error {
+	if len(events) == 0 {
+		return cl.InvalidValue
+	}
+	return d.enqueueBarrierWithWaitList(q, order{after: events})
+}
+
+// enqueueNothing stands in for a command that has no work to do. With an empty wait
+// list it waits for the whole queue, as a marker does.
+func (d *Driver) enqueueNothing(q ur.Queue, blocking bool, o order) error {
+	if !blocking {
+		return d.enqueueMarkerWithWaitList(q, o)
+	}
+	var event ur.Event
+	if err := d.mock.EnqueueEventsWait(q, o.after, &event); err != nil {
+		return err
+	}
+	err := d.mock.EventWait([]ur.Event{event})
+	if err != nil || o.event == nil {
+		discard(d, event)
+		return err
+	}
+	*o.event = event
+	return nil
+}
