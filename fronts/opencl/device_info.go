@@ -87,7 +87,7 @@ var deviceQueries = [...]deviceQuery{
 func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 	if i := slices.IndexFunc(deviceQueries[:], func(q deviceQuery) bool { return q.name == name }); i >= 0 {
 		q := deviceQueries[i]
-		data, err := info.Fetch(d.mock, ur.Query{Object: handles.Handle(h), Property: q.property})
+		data, err := info.Fetch(d.mock, ur.Query{Function: ur.FunctionDeviceGetInfo, Object: handles.Handle(h), Property: q.property})
 		return append(data, make([]byte, max(q.width-len(data), 0))...), err
 	}
 	switch name {

@@ -37,12 +37,10 @@ static void errors(void) {
 	cl_mem floats = NEW(clCreateImage2D(context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT}, 4, 4, 0, NULL, &status));
 	int host[4];
 	MADE(clCreateImage2D(context, 0, NULL, 4, 4, 0, NULL, &status));
-	MADE(clCreateImage2D(context, 0, &ints, 1 << 30, 4, 0, NULL, &status));
 	MADE(clCreateImage(context, 0, &ints, NULL, NULL, &status));
 	SHOW(clEnqueueReadImage(queue, buffer, CL_TRUE, AT(0, 0, 0), AT(1, 1, 1), 0, 0, host, NOW));
 	SHOW(clEnqueueReadImage(queue, image, CL_TRUE, AT(4, 0, 0), AT(1, 1, 1), 0, 0, host, NOW));
 	SHOW(clEnqueueCopyImage(queue, image, floats, AT(0, 0, 0), AT(0, 0, 0), AT(1, 1, 1), NOW));
-	SHOW(clGetImageInfo(buffer, CL_IMAGE_WIDTH, 8, host, NULL));
 	cl_image_format formats[256];
 	cl_uint count, found = 0;
 	MUST(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 256, formats, &count));

@@ -26,7 +26,8 @@ static void queries(void) {
 		             name == CL_DEVICE_OPENCL_C_VERSION || name == CL_DEVICE_BUILT_IN_KERNELS || name == CL_DEVICE_PARTITION_PROPERTIES ||
 		             name == CL_DEVICE_PARTITION_TYPE || name == CL_DEVICE_IL_VERSION || name == CL_DEVICE_OPENCL_C_ALL_VERSIONS ||
 		             name == CL_DEVICE_OPENCL_C_FEATURES || name == CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED;
-		if (!varies && name != 0x1033 && (name < 0x106A || name > 0x106E)) {
+		// PoCL has no halves, and gives the enqueue capabilities in too few bytes.
+		if (!varies && name != 0x1033 && name != CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES && (name < 0x106A || name > 0x106E)) {
 			size = 0;
 			status = clGetDeviceInfo(device, name, 0, NULL, &size);
 			printf("%#x: %d, %zu bytes\n", name, status, size);
