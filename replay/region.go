@@ -3,7 +3,6 @@ package replay
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -46,9 +45,8 @@ func (r *reach) before(p ur.Params) (regions []region) {
 	switch p.(type) {
 	case *ur.EnqueueKernelLaunchParams, *ur.EnqueueCommandBufferExpParams, *ur.EnqueueNativeCommandExpParams:
 		// A kernel may follow pointers into any allocation.
-		allocations := r.encoder.Allocations()
-		for _, name := range slices.Sorted(maps.Keys(allocations)) {
-			regions = r.add(regions, name, r.encoder.HostBytes(allocations[name].Ptr))
+		for _, allocation := range r.encoder.HostAllocations() {
+			regions = r.add(regions, allocation.Name, r.encoder.HostBytes(allocation.Ptr))
 		}
 	case *ur.MemBufferCreateParams, *ur.MemImageCreateParams, *ur.MemReleaseParams,
 		*ur.USMContextMemcpyExpParams, *ur.MemoryExportExportMemoryHandleExpParams:

@@ -23,6 +23,11 @@ type Encoder struct {
 	coders  map[reflect.Type]coder
 	answers map[ur.Property]reflect.Type
 	memory  addressBook
+	// recent spares the handles in use the making of their names.
+	recent [251]struct {
+		handle handles.Handle
+		name   string
+	}
 	// renamed has the recorded names of the handles that a [Decoder] made.
 	renamed map[handles.Handle]string
 }

@@ -1,10 +1,13 @@
 package calljson
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/google/btree"
@@ -35,6 +38,7 @@ type addressBook struct {
 	// lowest and highest bound all allocations, which spares most words the index.
 	lowest, highest uint64
 	byName          map[string]*Allocation
+	onHost          map[*Allocation]bool
 	counts          map[string]int
 	// opaque has the names of values that can only be told apart.
 	opaque      map[uint64]string
@@ -45,6 +49,7 @@ func (m *addressBook) nextName(kind string) string {
 	if m.counts == nil {
 		m.index = btree.NewG(8, func(a, b extent) bool { return a.start < b.start })
 		m.byName, m.counts = map[string]*Allocation{}, map[string]int{}
+		m.onHost = map[*Allocation]bool{}
 		m.opaque, m.opaqueNamed = map[uint64]string{}, map[string]uint64{}
 	}
 	m.counts[kind]++
@@ -67,9 +72,17 @@ func (m *addressBook) add(a *Allocation) {
 	}
 	m.highest = max(m.highest, start+uint64(a.Size))
 	if old, replaced := m.index.ReplaceOrInsert(extent{start, a}); replaced {
-		delete(m.byName, old.Name)
+		m.forget(old.Allocation)
 	}
 	m.byName[a.Name] = a
+	if _, _, isHost := a.Ptr.Host(); isHost {
+		m.onHost[a] = true
+	}
+}
+
+func (m *addressBook) forget(a *Allocation) {
+	delete(m.byName, a.Name)
+	delete(m.onHost, a)
 }
 
 // find returns the allocation that addr is in or at the end of.
@@ -135,14 +148,16 @@ func (e *Encoder) noteRelease(p ur.Params) {
 		if a := e.memory.find(ptr.Addr()); a != nil && a.Ptr.Addr() == ptr.Addr() {
 			if a.users--; a.users == 0 {
 				e.memory.index.Delete(extent{start: ptr.Addr()})
-				delete(e.memory.byName, a.Name)
+				e.memory.forget(a)
 			}
 		}
 	}
 }
 
-// Allocations returns the allocations that have not been freed, by name.
-func (e *Encoder) Allocations() map[string]*Allocation { return e.memory.byName }
+// HostAllocations returns the live allocations that the host can touch, ordered by name.
+func (e *Encoder) HostAllocations() []*Allocation {
+	return slices.SortedFunc(maps.Keys(e.memory.onHost), func(a, b *Allocation) int { return cmp.Compare(a.Name, b.Name) })
+}
 
 // HostBytes returns the host memory from ptr to the end of its range, if it has any.
 func (e *Encoder) HostBytes(ptr ur.Ptr) []byte {

@@ -152,7 +152,11 @@ func (e *Encoder) appendHandle(b []byte, v reflect.Value) []byte {
 	if recorded, isRenamed := e.renamed[h]; isRenamed {
 		return gjson.AppendJSONString(b, recorded)
 	}
-	name := h.String()
+	recent := &e.recent[(h.Serial()*8+uint64(h.Kind()))%uint64(len(e.recent))]
+	if recent.handle != h {
+		recent.handle, recent.name = h, h.String()
+	}
+	name := recent.name
 	if strings.HasPrefix(name, "0x") {
 		// A made-up handle is often an address.
 		return e.appendNumbered(b, "made-up", uint64(h))
