@@ -70,7 +70,9 @@ func (f *runFlags) runSweep(cmd *cobra.Command, command func() *exec.Cmd) error 
 	}
 	findings := verdict.Clean.Findings
 	for _, run := range verdict.Runs {
-		findings = append(findings, run.Verdict.Findings...)
+		if run.Outcome != launcher.Runtimes {
+			findings = append(findings, run.Verdict.Findings...)
+		}
 	}
 	if f.report != "" {
 		self := launcher.Process{PID: os.Getpid(), Program: verdict.Clean.Command[0]}

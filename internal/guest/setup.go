@@ -76,7 +76,8 @@ func (p *Process) inject(fault sweep.Fault) {
 	point.FailNth(fault.Occurrence, injected)
 	callbacks.Trace(point, urmock.Tracer{Epilogue: func(call *urmock.Traced) {
 		if errors.Is(call.Err, injected) {
-			p.launcher.send(wire.Event{Injected: &finding.Note{Text: fault.String(), Stack: p.stackOf(p.host.Stack()).Frames()}})
+			note := finding.Note{Text: fault.String(), Stack: p.stackOf(p.host.Stack()).Frames()}
+			p.launcher.send(wire.Event{Injected: &wire.Injected{Note: note, BySYCL: p.calledBySYCL()}})
 		}
 	}})
 }

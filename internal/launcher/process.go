@@ -43,6 +43,8 @@ type Process struct {
 	findings []int
 	calls    []sweep.Call
 	pending  *wire.Pending
+	// injectedIntoSYCL reports whether the last fault failed a call of the SYCL runtime.
+	injectedIntoSYCL bool
 }
 
 // String returns a name such as "solver[4711]".
@@ -144,7 +146,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
 	case e.Injected != nil:
 		e.Injected.Stack, _ = l.resolve(e.Injected.Stack)
-		p.Injected = append(p.Injected, *e.Injected)
+		p.Injected, p.injectedIntoSYCL = append(p.Injected, e.Injected.Note), e.Injected.BySYCL
 	case e.Skipped != "":
 		p.SkippedKernels = append(p.SkippedKernels, e.Skipped)
 	case e.Hint != "":

@@ -49,15 +49,18 @@ type Outcome string
 
 // The outcomes. Only the last two fail a sweep.
 const (
-	Survived   Outcome = "survived"    // it exited with status 0
-	Reported   Outcome = "reported"    // it exited with another status
-	NotReached Outcome = "not reached" // it made other calls this time
-	Crashed    Outcome = "crashed"     // a signal killed it
-	Misused    Outcome = "findings"    // it leaked, hung or did worse
+	Survived   Outcome = "survived"        // it exited with status 0
+	Reported   Outcome = "reported"        // it exited with another status
+	NotReached Outcome = "not reached"     // it made other calls this time
+	Runtimes   Outcome = "runtime's fault" // it failed inside the SYCL runtime, which it cannot help
+	Crashed    Outcome = "crashed"         // a signal killed it
+	Misused    Outcome = "findings"        // it leaked, hung or did worse
 )
 
 // Outcomes returns every outcome, from best to worst.
-func Outcomes() []Outcome { return []Outcome{Survived, Reported, NotReached, Crashed, Misused} }
+func Outcomes() []Outcome {
+	return []Outcome{Survived, Reported, NotReached, Runtimes, Crashed, Misused}
+}
 
 // Fails reports whether the outcome fails a sweep.
 func (o Outcome) Fails() bool { return o == Crashed || o == Misused }
@@ -137,6 +140,8 @@ func (s Sweep) try(ctx context.Context, cmd *exec.Cmd, fault sweep.Fault) (Sweep
 	}
 	run := SweepRun{Fault: fault.String(), Verdict: v}
 	switch {
+	case (len(v.Failures()) > 0 || v.Signal != "") && isRuntimes(v, fault.Function):
+		run.Outcome = Runtimes
 	case len(v.Failures()) > 0:
 		run.Outcome = Misused
 	case v.Signal != "":

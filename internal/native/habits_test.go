@@ -32,7 +32,7 @@ func TestHabits(t *testing.T) {
 		"a finding survives exit":         {habits: "overrun exit", status: 66, kinds: []string{"out-of-bounds"}},
 		"a finding survives a crash":      {habits: "overrun abort", status: 134, kinds: []string{"out-of-bounds"}},
 		"touching device memory is named": {habits: "touch", status: 139, kinds: []string{"out-of-bounds"}, stderr: `(?s)host touched device memory.*` + at("// the touch")},
-		"another crash is not":            {habits: "leak null", status: 139},
+		"another crash is not":            {habits: "null", status: 139},
 		"a forked child is refused":       {habits: "fork", stdout: "child refused\n", stderr: `forked child`},
 		"a spinning host is advised":      {flags: "--timeout=3s", habits: "spin", status: 66, kinds: []string{"hang"}, stderr: `(?s)kernel .*` + at("*flag = 1") + `.*--schedule eager`},
 		"and the advice is good":          {flags: "--schedule=eager", habits: "spin", stderr: `^$`},
@@ -40,7 +40,7 @@ func TestHabits(t *testing.T) {
 		"and no other":                    {flags: "--skip-kernel=Vendor*", habits: "overrun", status: 66, kinds: []string{"out-of-bounds"}},
 		"a fault reaches the program":     {flags: "--fail=urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY", habits: "careless", status: 66, kinds: []string{"leak"}, stdout: "no memory\n"},
 		"a sweep finds that fault":        {flags: "--sweep", habits: "careless", status: 66, kinds: []string{"leak"}, stderr: `--fail urUSMDeviceAlloc:2:\w+ the program has findings`},
-		"a careful program passes it":     {flags: "--sweep", habits: "careful", stderr: `swept \d+ faults; survived: \d+; reported: \d+\n$`},
+		"a careful program passes it":     {flags: "--sweep", habits: "careful", stderr: `swept \d+ faults; survived: \d+; reported: \d+; runtime's fault: \d+\n$`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -70,10 +70,9 @@ func (s *Setup) SetProfile(machine *profile.Profile) error {
 
 // Event is news from a process. One field is set.
 type Event struct {
-	Finding *finding.Finding `json:",omitzero"`
-	Call    *Call            `json:",omitzero"`
-	// Injected has a fault of the setup for its text, and the call that it has just failed.
-	Injected *finding.Note `json:",omitzero"`
+	Finding  *finding.Finding `json:",omitzero"`
+	Call     *Call            `json:",omitzero"`
+	Injected *Injected        `json:",omitzero"`
 	// Skipped is a kernel that was launched for the first time, and will not run.
 	Skipped string `json:",omitzero"`
 	// Hint explains an error, in case the program fails of it.
@@ -88,6 +87,15 @@ type Event struct {
 type Call struct {
 	Function uint32
 	Failed   bool
+}
+
+// Injected is a fault of the setup that has just failed a call.
+type Injected struct {
+	// Note has the fault for its text, and the call's stack.
+	finding.Note
+
+	// BySYCL reports whether the SYCL runtime made the call.
+	BySYCL bool
 }
 
 // Pending answers [Request.Stop].
