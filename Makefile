@@ -17,7 +17,7 @@ test-native: ## Test with real compilers, loaders and drivers. See docs/native.m
 	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
 
 build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
-	CGO_ENABLED=0 go build -o bin/ ./cmd/urmock
+	go build -o bin/ ./cmd/urmock
 	CGO_ENABLED=1 go build -buildmode=c-shared -o bin/liburmock.so ./cmd/liburmock
 	rm -f bin/liburmock.h
 

@@ -260,7 +260,7 @@ func (c *command) notes() []finding.Note {
 	}
 	notes := misuse.At(nil, c.String()+" was enqueued", site)
 	if l, ok := c.work.(*kernelLaunch); ok && len(notes) > 0 {
-		notes[0].Kernel = l.body.Info().Name
+		notes[0].Kernel = spirv.Demangle(l.body.Info().Name)
 	}
 	return notes
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -118,11 +119,13 @@ func (f *runFlags) finish(status int, findings []launcher.Finding, err error) er
 }
 
 func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
-	if f.config.Profile, err = profile.Load(f.profile); err != nil {
-		return err
+	if f.profile != "default" {
+		if f.config.Profile, err = profile.Load(f.profile); err != nil {
+			return err
+		}
 	}
 	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" {
-		if selected, err := f.config.Profile.Select(selector); err == nil && len(selected.Devices()) == 0 {
+		if selected, err := cmp.Or(f.config.Profile, profile.Default()).Select(selector); err == nil && len(selected.Devices()) == 0 {
 			remarks{cmd}.say("ONEAPI_DEVICE_SELECTOR=%q hides every simulated device; unset it, or see 'urmock devices'", selector)
 		}
 	}

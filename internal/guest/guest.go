@@ -49,6 +49,10 @@ type Process struct {
 	// exiting is set once leaks may be reported.
 	exiting atomic.Bool
 
+	// ballast is never touched, so it takes no memory, but it spares a short program
+	// the collections of a small heap.
+	ballast []byte
+
 	mu          sync.Mutex
 	skipped     map[string]bool
 	annotations map[string]int
@@ -57,7 +61,7 @@ type Process struct {
 // Start sets up the process's mock, as the launcher says or, if there is none, as
 // the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
-	p := &Process{host: host, skipped: map[string]bool{}}
+	p := &Process{host: host, skipped: map[string]bool{}, ballast: make([]byte, 16<<20)}
 	var err error
 	if address := host.Getenv(wire.LauncherVariable); address != "" {
 		p.launcher, p.setup, err = connect(host, address)

@@ -142,9 +142,6 @@ func newLaunch(config Config, command []string) (*launch, error) {
 	for _, fault := range config.Faults {
 		l.setup.Faults = append(l.setup.Faults, fault.String())
 	}
-	if config.Profile == nil {
-		return l, nil
-	}
 	return l, l.setup.SetProfile(config.Profile)
 }
 

@@ -57,9 +57,9 @@ type Setup struct {
 	ListCalls bool
 }
 
-// SetProfile sets the machine to simulate.
+// SetProfile sets the machine to simulate. Nil means the default.
 func (s *Setup) SetProfile(machine *profile.Profile) error {
-	if machine == profile.Default() {
+	if machine == nil {
 		return nil
 	}
 	var text strings.Builder
