@@ -109,4 +109,6 @@ func fromBits[T Number](bits uint64) (value T) {
 
 // Fence lends its order to the work-item's relaxed atomics: those before it
 // acquire, and those after it release.
-func (it *Item) Fence(order Order) { it.group.MemoryFence(it.lane, check.Order(order)) }
+func (it *Item) Fence(order Order) {
+	it.group.MemoryFence(it.lane, check.Order(order), check.GlobalFence|check.LocalFence)
+}

@@ -105,7 +105,7 @@ func (g *Group) acquire(lane int, from location, order Order) {
 func (g *Group) release(lane int, to location, order Order) {
 	var r *release
 	if order&Release != 0 {
-		r = g.snapshot(lane)
+		r = g.snapshot(lane, GlobalFence|LocalFence)
 	} else if r = g.barrierRelease(); g.knowledge.lanes != nil {
 		r = join(r, g.knowledge.lanes[lane].fenced)
 	}
@@ -120,8 +120,8 @@ func (g *Group) release(lane int, to location, order Order) {
 }
 
 // MemoryFence lends its order to a work-item's relaxed atomics: those before it
-// acquire, and those after it release.
-func (g *Group) MemoryFence(lane int, order Order) {
+// acquire, and those after it release its accesses to some memory spaces.
+func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 	if !g.checker.traits.Acquires {
 		return
 	}
@@ -130,20 +130,22 @@ func (g *Group) MemoryFence(lane int, order Order) {
 		me.acquired, me.glimpsed = join(me.acquired, me.glimpsed), nil
 	}
 	if order&Release != 0 {
-		me.fenced = g.snapshot(lane)
+		me.fenced = g.snapshot(lane, fence)
 	}
 }
 
-// snapshot returns a release of all that a work-item has done or knows of.
-func (g *Group) snapshot(lane int) *release {
+// snapshot returns a release of all that a work-item has done or knows of. The
+// work-item knows of it too, so the next barrier of any kind passes it on to the
+// group. SYCL's reductions rely on that.
+func (g *Group) snapshot(lane int, fence Fence) *release {
 	g.tick()
-	r := &release{
-		left:  join(g.knowledge.of(lane, g.lanes).acquired, g.barrierRelease()),
-		scope: itemScope, item: g.stamp(lane, 0), before: fences{g.now, g.now},
-	}
+	me := g.knowledge.of(lane, g.lanes)
+	r := &release{left: me.acquired, right: g.barrierRelease(), scope: itemScope, item: g.stamp(lane, 0)}
+	r.before.advance(fence, g.now)
 	if len(g.subFenced) > 0 {
-		r.right = &release{scope: subGroupScope, item: r.item, before: g.subFenced[lane/int(g.checker.launch.SubGroupSize)]}
+		r.right = &release{left: r.right, scope: subGroupScope, item: r.item, before: g.subFenced[lane/int(g.checker.launch.SubGroupSize)]}
 	}
+	me.acquired = r
 	return r
 }
 

@@ -32,7 +32,7 @@ func join(old, recent *release) *release {
 		return recent
 	case recent == nil || recent == old || recent == old.left:
 		return old
-	case recent.left == old:
+	case recent.left == old || recent.left != nil && recent.left.left == old:
 		return recent
 	}
 	return &release{left: recent, right: old}

@@ -15,7 +15,7 @@ import (
 	"github.com/urmock/urmock/internal/texel"
 )
 
-// call is a launch of a kernel over one dimension.
+// call is a launch of a kernel over one dimension, in groups of the size it requires or else of one.
 type call struct {
 	kernel string
 	items  int

@@ -38,6 +38,7 @@ func onUrmock(t *testing.T, module *spirv.Module, calls ...call) (r results) {
 			Dims: 1, GlobalSize: [3]uint64{uint64(c.items), 1, 1}, LocalSize: [3]uint64{1, 1, 1}, SubGroupSize: 1,
 			Space: &space, Output: &printed,
 		}
+		l.LocalSize[0] = max(1, program.Kernel(c.kernel).Info().GroupSize[0])
 		for _, arg := range c.args {
 			l.Args = append(l.Args, arg.bind(t, &space))
 		}

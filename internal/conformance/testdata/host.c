@@ -83,8 +83,12 @@ static void add_image(cl_image_format format, cl_image_desc desc, size_t size) {
 }
 
 static void run(size_t items, FILE *results) {
-  const size_t one = 1, origin[3] = {0};
-  CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &one, 0, NULL, NULL));
+  const size_t origin[3] = {0};
+  size_t group[3];
+  CHECK(clGetKernelWorkGroupInfo(kernel, NULL, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group, group, NULL));
+  if (!group[0])
+    group[0] = 1;
+  CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, group, 0, NULL, NULL));
   CHECK(clFinish(queue));
   for (Object *o = objects; o < objects + object_count; o++) {
     if (o->region[0])

@@ -176,7 +176,7 @@ func (m *machine) perform(in *instruction) {
 		m.checkIndex(in)
 	case ir.Fence:
 		for lane := range m.eachLane {
-			m.group.MemoryFence(lane, m.fenceOrder(in, lane))
+			m.fence(in, lane)
 		}
 	case ir.Barrier:
 		m.barrier(in)

@@ -233,12 +233,13 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 	}
 }
 
-// fenceOrder takes a fence without an order, as mem_fence is, to have both.
-func (m *machine) fenceOrder(in *instruction, lane int) check.Order {
-	if order := ir.OrderOf(m.get(in.x, lane)); order != check.Relaxed || !m.kernel.entry.BeforeMemoryOrders {
-		return order
+func (m *machine) fence(in *instruction, lane int) {
+	semantics := m.get(in.x, lane)
+	order := ir.OrderOf(semantics)
+	if order == check.Relaxed && m.kernel.entry.BeforeMemoryOrders {
+		order = check.AcquireRelease
 	}
-	return check.AcquireRelease
+	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))
 }
 
 func (m *machine) copy(in *instruction) {

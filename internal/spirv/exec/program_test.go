@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv/exec"
 	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/itt"
 )
 
 func TestParameters(t *testing.T) {
@@ -148,4 +149,32 @@ func TestLinking(t *testing.T) {
 	result := d.buffer(4, nil)
 	d.run("imports", d.linear(1, 1, pointer(result)))
 	assert.Equal(t, []int32{42}, decode[int32](t, result))
+}
+
+func TestAnnotations(t *testing.T) {
+	record := func(constants map[uint32][]byte) (events []itt.Event) {
+		d := device{t: t, space: new(memory.Space)}
+		var err error
+		d.Program, err = exec.Build(d.space, constants, fixture(t, "program"))
+		require.NoError(t, err)
+		l := d.linear(4, 2, pointer(d.buffer(8, make([]byte, 8))))
+		l.ITT = func(e itt.Event) { events = append(events, e) }
+		assert.Empty(t, d.run("instrumented", l).Findings)
+		return events
+	}
+	assert.Empty(t, record(nil))
+
+	on := map[uint32][]byte{itt.SpecConstantID: {1}}
+	events := record(on)
+	require.Len(t, events, 16)
+	for i, e := range events {
+		assert.Equal(t, []itt.Kind{itt.Start, itt.Barrier, itt.Resume, itt.AtomicStart}[i/2%4], e.Kind)
+	}
+	assert.Equal(t, itt.Event{Kind: itt.Start, Kernel: "instrumented", Group: [3]uint64{1}, Item: 3, Size: 2}, events[9])
+	assert.Equal(t, itt.Event{
+		Kind: itt.AtomicStart, Kernel: "instrumented", Item: 1, Object: "buffer", Offset: 4, Op: itt.Update, Order: itt.AcquireRelease,
+	}, events[7])
+
+	_, err := exec.Build(new(memory.Space), on, fixture(t, "legacy"))
+	assert.NoError(t, err, "a module without the constant")
 }

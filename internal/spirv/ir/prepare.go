@@ -72,7 +72,7 @@ func (f *Func) Prepare(groupSize int, several bool) *Plan {
 // need their group: they wait for each other or share local memory.
 func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 	listed := map[*Value]bool{}
-	observes, orders := false, false
+	observes, orders, fences := false, false, false
 	for v := range f.Values {
 		for _, arg := range v.Args {
 			if arg.Op == Variable && !listed[arg] {
@@ -88,13 +88,13 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 			p.Traits.Barriers, cooperates = true, true
 			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
 		case Fence:
-			orders = true
+			orders, fences = true, fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0
 		case Atomic:
 			observes = observes || used[v.ID]
 			orders = orders || v.Args[1].Op != Const || OrderOf(v.Args[1].Imm) != check.Relaxed
 		}
 	}
-	p.Traits.Acquires = observes && orders
+	p.Traits.Acquires = observes && orders || fences && p.Traits.Barriers
 	return cooperates
 }
 

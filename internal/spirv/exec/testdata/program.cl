@@ -45,3 +45,20 @@ void __devicelib_assert_fail(constant char *expression, constant char *file, int
 kernel void asserts(void) {
   if (get_global_id(0) == 5) __devicelib_assert_fail("i != 5", "user.cpp", 12);
 }
+
+// What -fsycl-instrument-device-code adds.
+char __attribute__((overloadable)) __spirv_SpecConstant(int id, char fallback);
+void __itt_offload_wi_start_stub(size_t *group, size_t item, uint size) {}
+void __itt_offload_wg_barrier_stub(size_t id) {}
+void __itt_offload_wi_resume_stub(size_t *group, size_t item) {}
+void __itt_offload_atomic_op_start_stub(void *object, int op, int order) {}
+kernel void instrumented(global int *out) {
+  bool on = __spirv_SpecConstant(0xFF747469, 0);
+  size_t group[3] = {get_group_id(0), 0, 0};
+  if (on) __itt_offload_wi_start_stub(group, get_global_id(0), 2);
+  if (on) __itt_offload_wg_barrier_stub(0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (on) __itt_offload_wi_resume_stub(group, get_global_id(0));
+  if (on) __itt_offload_atomic_op_start_stub(out + 1, 2, 3);
+  atomic_inc(out + 1);
+}

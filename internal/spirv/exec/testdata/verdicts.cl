@@ -151,6 +151,25 @@ KERNEL(last_group_adds_up) {
 }
 
 // expect: clean
+KERNEL(leader_publishes_through_a_local_barrier) {
+  local uint last;
+  if (L == 0) {
+    fresh[get_group_id(0)] = 1;
+    last = ADD(zeros, 1, acq_rel) == get_num_groups(0) - 1;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (last) CHECK(fresh[L % 2] == 1);
+}
+
+// expect: clean
+KERNEL(fence_then_local_barrier) {
+  zeros[G] = G;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  CHECK(zeros[G ^ 9] == (G ^ 9));
+}
+
+// expect: clean
 KERNEL(hoisted_load) {
   local uint cell;
   if (L == 0) cell = one;

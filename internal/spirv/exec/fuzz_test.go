@@ -1,0 +1,83 @@
+package exec_test
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/texel"
+)
+
+// runDamaged launches the kernels of what may not be a valid module. Whatever
+// happens, a launch that fails must say why.
+func runDamaged(t *testing.T, data []byte) (launched int) {
+	module, err := spirv.Parse(data)
+	if err != nil {
+		return 0
+	}
+	d := device{t: t, space: new(memory.Space)}
+	if d.Program, err = exec.Build(d.space, nil, module); err != nil {
+		return 0
+	}
+	image := &texel.Image{Format: texel.Format{Order: texel.R, Type: texel.Float}, Shape: texel.Shape2D, Width: 4, Height: 4}
+	for _, k := range d.Kernels() {
+		l := d.linear(8, 4)
+		l.StepBudget = 1 << 12
+		for _, param := range k.Info().Params {
+			l.Args = append(l.Args, launch.Arg{
+				Kind: param.Kind, Bytes: make([]byte, min(param.Size, 1<<16)), View: d.buffer(1024, make([]byte, 512)), Size: 64, Image: image,
+			})
+		}
+		if slices.ContainsFunc(k.Info().Params, func(p launch.Param) bool { return p.Size > 1<<16 }) {
+			continue
+		}
+		var out launch.Outcome
+		k.Run(l, &out)
+		require.True(t, !out.Failed || len(out.Findings) > 0)
+		launched++
+	}
+	return launched
+}
+
+func seeds(t testing.TB) (modules [][]byte) {
+	for _, name := range []string{"program", "legacy", "legacy_optimised", "verdicts_optimised"} {
+		data, err := os.ReadFile("testdata/" + name + ".spv")
+		require.NoError(t, err)
+		modules = append(modules, data)
+	}
+	return modules
+}
+
+func FuzzRun(f *testing.F) {
+	for _, data := range seeds(f) {
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { runDamaged(t, data) })
+}
+
+// Nearby ids and opcodes get past the reader far more often than random bytes do.
+func TestSlightlyDamagedModules(t *testing.T) {
+	const rounds = 20
+	random, launched := rand.New(rand.NewPCG(1, 2)), 0
+	for _, seed := range seeds(t) {
+		for range rounds {
+			data := slices.Clone(seed)
+			for range 1 + len(data)/4096 {
+				word := data[4*random.IntN(len(data)/4):]
+				if x := binary.LittleEndian.Uint32(word); x>>16 == 0 || x&0xFFFF > uint32(spirv.OpVariable) {
+					binary.LittleEndian.PutUint32(word, x+random.Uint32N(7)-3)
+				}
+			}
+			launched += runDamaged(t, data)
+		}
+	}
+	require.Positive(t, launched)
+}
