@@ -73,6 +73,32 @@ func TestBarriersAndCollectives(t *testing.T) {
 	}, words(t, x))
 }
 
+func TestAtomics(t *testing.T) {
+	l := linear(12, 6)
+	x := zeros(t, l, 5)
+	out := run(l, func(it *kernel.Item, a one) {
+		at, i := func(i int) kernel.Atomic[int32] { return kernel.AtomicAt(a.X, i, kernel.Relaxed) }, int32(it.GlobalID(0))
+		at(0).Min(-i)
+		at(1).Max(int32(it.Group().ID()*100 + it.SubGroup().ID()*10 + it.SubGroup().Count()))
+		at(2).Update(func(old int32) int32 { return old | 1<<i })
+		at(4).Add(at(3).Swap(i + 1))
+	})
+	assert.Empty(t, out.Findings)
+	assert.Equal(t, []int32{-11, 112, 1<<12 - 1, 12, 66}, words(t, x))
+}
+
+func TestGroupsThatWaitInVainShareOneBudget(t *testing.T) {
+	l := linear(1<<20, 1)
+	l.StepBudget = 1 << 20
+	zeros(t, l, 1)
+	out := run(l, func(_ *kernel.Item, a one) {
+		for kernel.AtomicAt(a.X, 0, kernel.Relaxed).Load() == 0 {
+			continue
+		}
+	})
+	assert.Equal(t, []finding.Kind{finding.Hang}, kinds(out))
+}
+
 func exchange(partner int, wait func(*kernel.Item)) func(*kernel.Item, one) {
 	return func(it *kernel.Item, a one) {
 		a.X.Store(it.GlobalID(0), 1)

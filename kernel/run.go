@@ -118,7 +118,7 @@ func (r *run) step() check.Site {
 func (r *run) spend(steps uint64) {
 	it := r.current
 	r.out.Work += steps
-	if it.group.steps += steps; it.group.steps > r.checker.StepBudget() && !r.failed {
+	if r.steps += steps; r.steps > r.checker.StepBudget() && !r.failed {
 		r.failed = true
 		it.group.Hang(it.lane, 0)
 	}

@@ -23,6 +23,7 @@ type scheduler struct {
 	current      *Item
 	ready        []*Item // coroutines whose wait is over
 	polling      []*Item // coroutines that have stepped aside
+	steps        uint64  // since a work-group last ended
 	fruitless    int     // rounds of polling since an atomic last changed anything
 	failed       bool
 }
@@ -34,7 +35,6 @@ type group struct {
 	id           [3]uint64
 	begun, ended int // work-items
 	polling      int
-	steps        uint64
 	meetings     []*meeting // that still wait for someone
 }
 
@@ -86,7 +86,7 @@ func (r *run) beginGroup() *group {
 		g = new(group)
 	}
 	g.Start(&r.checker, r.next, r.groupSize)
-	g.linear, g.begun, g.ended, g.steps = r.next, 0, 0, 0
+	g.linear, g.begun, g.ended = r.next, 0, 0
 	if g.id = [3]uint64{}; r.next > 0 {
 		g.id = r.launch.GroupID(r.next)
 	}
@@ -107,7 +107,7 @@ func (it *Item) execute() {
 	it.annotate(itt.Finish)
 	if g.ended++; g.ended == r.groupSize {
 		r.live = slices.DeleteFunc(r.live, func(other *group) bool { return other == g })
-		r.spare = g
+		r.spare, r.steps = g, 0
 	}
 }
 

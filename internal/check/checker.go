@@ -53,6 +53,8 @@ type Checker struct {
 	recent  *Object
 	written map[*memory.Block]bool // all that may be, or nil if that is unknown
 
+	trial *trial // nil unless the launch is one
+
 	released map[location]*release
 	folded   map[fault]int // index in out.Findings
 }
@@ -66,7 +68,7 @@ func (c *Checker) Start(l *launch.Launch, out *launch.Outcome, source Source, tr
 // Finish adds the footprint to the outcome and forgets the launch.
 func (c *Checker) Finish() {
 	for _, s := range c.touched {
-		if footprint, touched := s.finish(); touched {
+		if footprint := s.finish(); !isEmpty(footprint) {
 			c.out.Footprint = append(c.out.Footprint, footprint)
 		}
 	}

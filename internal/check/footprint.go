@@ -9,8 +9,8 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// finish returns the bytes that were touched, and whether there are any.
-func (s *store) finish() (launch.Footprint, bool) {
+// finish returns the bytes that were touched.
+func (s *store) finish() launch.Footprint {
 	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
 	f := launch.Footprint{Block: s.block}
 	var tidied *memory.Page
@@ -27,8 +27,10 @@ func (s *store) finish() (launch.Footprint, bool) {
 			tidied.Tidy()
 		}
 	}
-	return f, len(s.tiles) > 0
+	return f
 }
+
+func isEmpty(f launch.Footprint) bool { return len(f.Read)+len(f.Written)+len(f.Atomic) == 0 }
 
 // union returns cells that are set wherever a or b is. It may overwrite a.
 func union(a, b []stamp) []stamp {
@@ -72,8 +74,8 @@ func (t *tile) appendSeen(ranges []memory.Range) []memory.Range {
 }
 
 func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
-	if last := len(ranges) - 1; last >= 0 && ranges[last].End == start {
-		ranges[last].End = end
+	if last := len(ranges) - 1; last >= 0 && ranges[last].End >= start {
+		ranges[last].End = max(ranges[last].End, end)
 		return ranges
 	}
 	return append(ranges, memory.Range{Start: start, End: end})

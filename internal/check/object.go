@@ -124,6 +124,7 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 			c.stores = map[*memory.Block]*store{}
 		}
 		s = newStore(block, Global)
+		s.trial = c.trial
 		s.readOnly = c.written != nil && !c.written[block]
 		c.stores[block] = s
 		c.touched = append(c.touched, s)

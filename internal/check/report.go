@@ -27,6 +27,9 @@ type fault struct {
 
 // fold counts a fault if one like it has been reported.
 func (c *Checker) fold(f fault) bool {
+	if c.spoil() {
+		return true
+	}
 	i, known := c.folded[f]
 	if !known && len(c.folded) >= maxFaults {
 		i, known = c.folded[fault{kind: f.kind}]
@@ -193,6 +196,9 @@ func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() str
 // Abort reports what cuts the launch short, and marks it as failed.
 func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, message string) {
 	c := g.checker
+	if c.spoil() {
+		return
+	}
 	c.out.Failed = true
 	c.report(fault{kind: kind}, message, finding.Note{Text: "in " + c.who(g.stamp(lane, 0)), Stack: stack})
 }

@@ -37,6 +37,7 @@ type store struct {
 	space    Space
 	origin   *memory.Origin // of a variable's fresh bytes
 	readOnly bool
+	trial    *trial
 	shelves  [][]*tile
 	tiles    []*tile // in the order made
 
@@ -49,6 +50,7 @@ type tile struct {
 	store    *store
 	start    uint64
 	page     *memory.Page
+	inPage   uint64 // where in it the tile starts
 	data     []byte
 	marks    []byte // nil if all of data is initialised
 	writable bool
@@ -106,20 +108,29 @@ func (s *store) open(offset uint64, write bool) *tile {
 		s.makeRoomFor(t)
 		t.unpack()
 	}
-	t.writable = t.writable || write || s.origin != nil
-	t.page = s.block.Page(offset, t.writable)
-	t.data, t.marks = t.within(t.page.Data, s.block.Size()), nil
+	if t.page != nil && (t.writable || !write) {
+		return t
+	}
+	t.writable = write || s.origin != nil
+	if t.inPage = t.start % memory.PageSize; s.trial != nil {
+		s.trial.borrow(t)
+	} else {
+		t.page = s.block.Page(offset, t.writable)
+	}
+	t.data, t.marks = t.within(t.page.Data), nil
 	switch {
 	case s.origin != nil:
 		t.forget(0, uint64(len(t.data)), s.origin)
-	case t.page.Marks != nil && !memory.Initialized(t.within(t.page.Marks, s.block.Size())):
-		t.marks = t.within(t.page.Marks, s.block.Size())
+	case t.page.Marks != nil && !memory.Initialized(t.within(t.page.Marks)):
+		t.marks = t.within(t.page.Marks)
 	}
 	return t
 }
 
-func (t *tile) within(page []byte, blockSize uint64) []byte {
-	return page[t.start%memory.PageSize:][:min(tileSize, blockSize-t.start)]
+func (t *tile) size() uint64 { return min(tileSize, t.store.block.Size()-t.start) }
+
+func (t *tile) within(page []byte) []byte {
+	return page[t.inPage:][:t.size()]
 }
 
 // mark returns the mark for uninitialised bytes from an origin, and makes sure
@@ -127,7 +138,7 @@ func (t *tile) within(page []byte, blockSize uint64) []byte {
 func (t *tile) mark(origin *memory.Origin) byte {
 	mark := t.page.Mark(origin)
 	if mark != 0 && t.marks == nil {
-		t.marks = t.page.Marks[t.start%memory.PageSize:][:len(t.data)]
+		t.marks = t.within(t.page.Marks)
 	}
 	return mark
 }

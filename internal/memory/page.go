@@ -40,7 +40,7 @@ func (b *Block) Page(offset uint64, write bool) *Page {
 		page = b.freshPage(table)
 	}
 	if write && page.shared {
-		page = page.clone(b.pageLen(offset))
+		page = page.Clone(0, b.pageLen(offset))
 		table.pages[offset/PageSize] = page
 	}
 	return page
@@ -72,10 +72,11 @@ func (b *Block) freshPage(table *pageTable) *Page {
 	return table.fresh
 }
 
-func (p *Page) clone(size uint64) *Page {
-	c := &Page{Data: bytes.Clone(p.Data[:size])}
+// Clone returns a page of its own with a copy of some bytes and their state.
+func (p *Page) Clone(at, n uint64) *Page {
+	c := &Page{Data: bytes.Clone(p.Data[at : at+n]), host: p.host}
 	if p.Marks != nil {
-		c.Marks, c.origins = bytes.Clone(p.Marks[:size]), slices.Clone(p.origins)
+		c.Marks, c.origins = bytes.Clone(p.Marks[at:at+n]), slices.Clone(p.origins)
 	}
 	return c
 }
@@ -126,8 +127,8 @@ func (p *Page) initialize(at, n uint64) {
 	}
 }
 
-// copyFrom copies n bytes and their state from another page.
-func (p *Page) copyFrom(at uint64, src *Page, from, n uint64) {
+// CopyFrom copies n bytes and their state from another page.
+func (p *Page) CopyFrom(at uint64, src *Page, from, n uint64) {
 	copy(p.Data[at:at+n], src.Data[from:])
 	if p.host || src.Marks == nil || Initialized(src.Marks[from:from+n]) {
 		p.initialize(at, n)

@@ -229,6 +229,6 @@ func (v View) copyRun(from View) {
 	case v.Block.kind == Host || page.Marks == nil:
 		v.write(page.Data[start : start+v.Size])
 	default:
-		v.Block.Page(v.Offset, true).copyFrom(v.Offset%PageSize, page, start, v.Size)
+		v.Block.Page(v.Offset, true).CopyFrom(v.Offset%PageSize, page, start, v.Size)
 	}
 }

@@ -76,7 +76,7 @@ func (m *machine) text(in *instruction, lane int, address uint64) string {
 	var text []byte
 	a := check.Access{Lane: lane, Site: in.site, Object: m.group.Find(address), Address: address}
 	for data, origins := m.scratch(1); len(text) < maxString; a.Address++ {
-		if m.steps += slowSteps; m.group.Read(a, data, origins) {
+		if m.r.steps += slowSteps; m.group.Read(a, data, origins) {
 			m.group.Uninitialized(lane, in.site, isPrinted, origins[0])
 			break
 		}
@@ -115,7 +115,7 @@ func (m *machine) print(in *instruction, shapes ir.Print, lane int) {
 	if p.byLane == nil {
 		p.byLane = make([][]byte, m.Lanes)
 	}
-	p.byLane[lane], p.pending, m.steps = append(p.byLane[lane], line...), p.pending+len(line), m.steps+uint64(len(line))
+	p.byLane[lane], p.pending, m.r.steps = append(p.byLane[lane], line...), p.pending+len(line), m.r.steps+uint64(len(line))
 	if p.pending > maxPending {
 		m.flush()
 	}

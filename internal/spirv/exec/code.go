@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/spirv"
@@ -29,6 +30,11 @@ type code struct {
 	// writeRoots hold the roots of all writes, unless some are known only as it runs.
 	writeRoots    []register
 	writesUnknown bool
+
+	// estimate is a guess at one work-item's steps.
+	estimate uint64
+	// serial is set if the order of work-groups may show, or once it has.
+	serial atomic.Bool
 
 	registers, slots, accesses int
 	idle                       sync.Pool // of *machine
@@ -97,6 +103,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	}
 	for _, b := range f.Blocks {
 		g.block(b)
+		c.survey(b)
 	}
 	if c.registers, c.slots = g.count, g.allocator.slots; c.slots > maxSlots {
 		return nil, fmt.Errorf("a work-group needs more than %d values at once", maxSlots)

@@ -30,7 +30,6 @@ type machine struct {
 	spareSets    []laneSet
 
 	schedule
-	steps, budget uint64
 
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
@@ -43,7 +42,7 @@ func (r *run) newMachine() *machine {
 	if m == nil {
 		m = &machine{code: r.code, file: make([]uint64, r.slots), lookups: make([]lookup, r.accesses)}
 	}
-	m.r, m.budget, m.lanes = r, r.checker.StepBudget(), int(min(uint64(r.Lanes), r.launch.Items()))
+	m.r, m.lanes = r, int(min(uint64(r.Lanes), r.launch.Items()))
 	for _, l := range r.leaves {
 		m.file[l.at] = r.input(l.value, 0)
 		for lane := 1; l.varying() && lane < m.lanes; lane++ {
@@ -74,8 +73,8 @@ func (m *machine) activateAll() {
 // begin readies the machine for the launch's next batch.
 func (m *machine) begin() {
 	r, size := m.r, m.Lanes/m.Groups
-	groups := min(uint64(m.Groups), r.groups-r.next)
-	m.first, m.lanes, m.steps = r.next, int(groups)*size, 0
+	groups := min(uint64(m.Groups), r.end-r.next)
+	m.first, m.lanes = r.next, int(groups)*size
 	r.next += groups
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)

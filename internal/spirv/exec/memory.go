@@ -70,7 +70,7 @@ func (m *machine) aim(in *instruction, v *check.Vector, lanes span) (end int) {
 
 // access returns one lane's access, unless its address is undefined.
 func (m *machine) access(in *instruction, lane int) (check.Access, bool) {
-	m.steps += slowSteps
+	m.r.steps += slowSteps
 	v := m.vector(in)
 	v.Lane = lane
 	a := v.Access(0, m.get(in.z, lane))
@@ -257,7 +257,7 @@ func (m *machine) copy(in *instruction) {
 		if size == 0 || !m.group.Allows(src, check.Read, size) || !m.group.Allows(dst, check.Write, size) {
 			continue
 		}
-		for m.steps += slowSteps + size/8; size > 0; {
+		for m.r.steps += slowSteps + size/8; size > 0; {
 			data, origins := m.scratch(min(size, copyChunk))
 			if !m.group.Read(src, data, origins) {
 				origins = nil
@@ -271,7 +271,7 @@ func (m *machine) copy(in *instruction) {
 
 func (m *machine) forget(in *instruction, lane int) {
 	o := m.group.Find(m.get(in.x, lane))
-	m.steps += o.Size / 64
+	m.r.steps += o.Size / 64
 	m.group.Forget(lane, o)
 }
 

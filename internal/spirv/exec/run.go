@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
@@ -20,26 +21,42 @@ type run struct {
 	checker   check.Checker
 	variables map[*ir.Value]check.Variable
 
-	groups, next uint64 // all work-groups, and the first that has not begun
-	failed       bool
+	next, end uint64 // the work-groups that have yet to begin
+	// Steps are counted since a batch last ended, so that work-groups which wait for
+	// each other in vain share one budget.
+	steps, budget uint64
+	failed        bool
+	abandon       *atomic.Bool // nil unless this is one part of a launch that has been split
 
 	resolved map[check.Site]check.Site
 	byStack  map[string]check.Site
 }
 
-func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
-	r := &run{code: c, launch: l, out: out, groups: l.Items() / l.GroupSize()}
+func (c *code) newRun(l *launch.Launch, out *launch.Outcome) *run {
+	r := &run{code: c, launch: l, out: out, end: l.Items() / l.GroupSize()}
 	r.checker.Start(l, out, r, c.Traits)
-	returned := false
+	r.budget = r.checker.StepBudget()
+	return r
+}
+
+func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
+	if c.launchInParts(l, out) {
+		return
+	}
+	r, returned := c.newRun(l, out), false
 	defer func() {
 		out.Failed = out.Failed || !returned
 		r.checker.Finish()
 	}()
+	r.execute()
+	returned = true
+}
+
+func (r *run) execute() {
 	r.declare()
 	m := r.newMachine()
 	r.declareWrites(m)
 	r.runGroups(m)
-	returned = true
 }
 
 func (r *run) declare() {
@@ -76,7 +93,7 @@ func (r *run) declareWrites(m *machine) {
 // it begins more and more of them, and takes turns.
 func (r *run) runGroups(m *machine) {
 	var waiting []*machine
-	for !r.failed && r.next < r.groups && len(waiting) == 0 {
+	for !r.failed && r.next < r.end && !r.abandoned() {
 		if m.begin(); !m.run() {
 			waiting, m = append(waiting, m), nil
 		}
@@ -97,7 +114,7 @@ func (r *run) runGroups(m *machine) {
 
 func (r *run) beginMore(waiting []*machine) []*machine {
 	for range len(waiting)/2 + 1 {
-		if r.next < r.groups && len(waiting)*r.slots <= maxSlots {
+		if r.next < r.end && len(waiting)*r.slots <= maxSlots {
 			m := r.newMachine()
 			m.begin()
 			waiting = append(waiting, m)

@@ -65,6 +65,7 @@ func (m *machine) run() (over bool) {
 		case len(m.parked) > 0:
 			m.proceed(m.breakGate())
 		default:
+			m.r.steps = 0
 			return true
 		}
 	}
@@ -77,7 +78,7 @@ func (m *machine) proceed(next waiting) {
 	for b := next.block; b != nil && !m.r.failed; b = m.branch(b) {
 		m.execute(b.code)
 		m.r.out.Work += b.steps * uint64(m.count)
-		if m.steps += b.steps * uint64(m.width) / 8; m.steps > m.budget && !m.r.failed {
+		if m.r.steps += b.steps * uint64(m.width) / 8; m.r.steps > m.r.budget && !m.r.failed {
 			m.group.Hang(m.runs[0].lo, b.site)
 			m.r.failed = true
 		}

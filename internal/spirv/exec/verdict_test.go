@@ -16,12 +16,12 @@ import (
 // verdictLaunch is the launch that testdata/verdicts.cl describes.
 func (d device) verdictLaunch() *launch.Launch {
 	l := d.linear(32, 16, pointer(d.buffer(1024, make([]byte, 1024))), pointer(d.buffer(1024, nil)), value([]byte{1, 0, 0, 0}))
-	l.StepBudget = 1 << 20
+	l.StepBudget = 1 << 17
 	return l
 }
 
 func TestVerdicts(t *testing.T) {
-	for _, name := range []string{"verdicts", "verdicts_optimised", "legacy", "legacy_optimised"} {
+	for _, name := range []string{"verdicts", "verdicts_optimised", "legacy", "legacy_optimised", "arithmetic"} {
 		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")
 		require.NoError(t, err)
 		module := fixture(t, name)

@@ -48,9 +48,10 @@ func (f *Func) promote() bool {
 	for _, b := range f.Blocks {
 		p.rewrite(b)
 	}
-	for i := 0; i < len(p.incomplete); i++ {
-		key := p.incomplete[i]
+	for len(p.incomplete) > 0 {
+		key := p.incomplete[0]
 		phi := p.atStart[key]
+		p.incomplete = p.incomplete[1:]
 		for _, pred := range key.block.Preds {
 			phi.Args = append(phi.Args, p.read(key.slice, pred))
 		}

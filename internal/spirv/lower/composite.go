@@ -47,7 +47,9 @@ func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 	case spirv.OpSelect:
 		result = l.componentwise(v, func(x []*ir.Value, _ uint8) *ir.Value { return l.Select(x[0], x[1], x[2]) })
 	case spirv.OpBitcast:
-		result = l.bitcast(l.value(v.Args[0]), v.Type)
+		if result = l.bitcast(l.value(v.Args[0]), v.Type); v.Args[0].Type.Kind == spirv.KindPointer {
+			result = result.seenAs(v.Args[0].Type.Elem)
+		}
 	default:
 		return value{}, false
 	}

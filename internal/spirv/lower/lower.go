@@ -41,6 +41,11 @@ type value struct {
 	parts []*ir.Value
 	// bounds are the array indexes in a pointer, which must be in range if it is followed.
 	bounds []bound
+	// A pointer is known to be at an offset in a struct, unless that is nil.
+	within *spirv.Type
+	offset int
+	// padding is set if the value was loaded from between the members of a struct.
+	padding bool
 }
 
 type bound struct {

@@ -1,11 +1,8 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
@@ -32,7 +29,7 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 		return l.load(l.value(v.Args[0]), v.Type, accessOf(v, 0)), true
 	case spirv.OpStore:
 		access, t := accessOf(v, 0), v.Args[1].Type
-		access.Judged = t.Scalar().IsScalar()
+		access.Judged = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
 		l.store(l.value(v.Args[0]), t, l.parts(v.Args[1]), access)
 	case spirv.OpCopyMemory, spirv.OpCopyMemorySized:
 		size := l.Const(64, uint64(v.Args[0].Type.Elem.Size))
@@ -51,84 +48,9 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 	return value{}, true
 }
 
-func (l *lowerer) pointer(v *spirv.Value) (value, bool) {
-	switch v.Op {
-	case spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr:
-		return l.value(v.Args[0]), true
-	case spirv.OpGenericCastToPtrExplicit:
-		return l.componentwise(v, func(x []*ir.Value, _ uint8) *ir.Value {
-			return l.Select(l.pointsTo(x[0], spirv.StorageClass(v.Literals[0])), x[0], l.Const(64, 0))
-		}), true
-	case spirv.OpGenericPtrMemSemantics:
-		return one(l.Select(l.pointsTo(l.scalar(v.Args[0]), spirv.StorageClassWorkgroup),
-			l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)), l.Const(32, uint64(spirv.MemorySemanticsCrossWorkgroupMemory)))), true
-	case spirv.OpPtrDiff:
-		bytes := l.Binary(alu.Sub, l.scalar(v.Args[0]), l.scalar(v.Args[1]))
-		return one(l.Resize(l.With(alu.SDiv, bytes, uint64(v.Args[0].Type.Elem.Size)), uint8(v.Type.Bits), true)), true
-	case spirv.OpSizeOf:
-		return one(l.Const(uint8(v.Type.Bits), uint64(v.Args[0].Type.Elem.Size))), true
-	}
-	return value{}, false
-}
-
-func (l *lowerer) pointsTo(pointer *ir.Value, class spirv.StorageClass) *ir.Value {
-	tag := l.Extract(pointer, check.SpaceShift, 64-check.SpaceShift)
-	switch class {
-	case spirv.StorageClassWorkgroup:
-		return l.With(alu.Equal, tag, check.Local.Tag())
-	case spirv.StorageClassFunction:
-		return l.With(alu.Equal, tag, check.Private.Tag())
-	}
-	return l.With(alu.ULess, tag, check.Local.Tag())
-}
-
 func accessOf(v *spirv.Value, i int) ir.Access {
 	flags, align := v.Access(i)
 	return ir.Access{Align: uint64(align), Volatile: flags&spirv.MemoryAccessVolatile != 0}
-}
-
-func (l *lowerer) index(v *spirv.Value) *ir.Value { return l.Resize(l.scalar(v), 64, true) }
-
-// chain computes an access chain, and notes the bounds of the arrays on its way.
-func (l *lowerer) chain(from *spirv.Value, element *ir.Value, indexes []*spirv.Value) value {
-	start, t := l.value(from), from.Type.Elem
-	pointer := l.Offset(start.parts[0], element, uint64(t.Size))
-	var bounds []bound
-	if element.IsConst(0) {
-		bounds = slices.Clip(start.bounds)
-	}
-	// An index at the start of a whole variable is held in by the variable's bounds.
-	whole := pointer.Op == ir.Variable && pointer.Storage().Size == uint64(t.Size)
-	rows := uint64(1)
-	for _, operand := range indexes {
-		if t.Kind == spirv.KindStruct {
-			member, _ := operand.Uint()
-			pointer, t = l.Displace(pointer, uint64(t.Members[member].Offset)), t.Members[member].Type
-			whole, rows = false, 1
-			continue
-		}
-		// One element stands for any number at the end of a struct.
-		index, limit := l.index(operand), rows*uint64(t.Len)
-		if !whole && t.Kind == spirv.KindArray && t.Len > 1 {
-			bounds = append(bounds, bound{index, limit})
-		}
-		// Optimisers turn a walk over all rows into one along the first.
-		if rows = limit; !index.IsConst(0) {
-			whole, rows = false, 1
-		}
-		pointer, t = l.Offset(pointer, index, uint64(t.Elem.Size)), t.Elem
-	}
-	return value{[]*ir.Value{pointer}, bounds}
-}
-
-// follow returns the address in a pointer that is about to be used.
-func (l *lowerer) follow(pointer value) *ir.Value {
-	for _, b := range pointer.bounds {
-		if b.index.Op != ir.Const || b.index.Imm >= b.limit {
-			l.Emit(ir.CheckIndex, 0, nil, b.index).Imm = b.limit
-		}
-	}
-	return pointer.parts[0]
 }
 
 // part returns the access to a scalar at an offset in a larger one.
@@ -141,7 +63,7 @@ func part(whole ir.Access, bits int, offset uint64) *ir.Access {
 
 func (l *lowerer) load(pointer value, t *spirv.Type, access ir.Access) (result value) {
 	address := l.follow(pointer)
-	access.Partial = t.Scalars > 1
+	access.Partial, result.padding = t.Scalars > 1, pointer.isPadding(t.Size)
 	l.scalars(t, 0, func(t *spirv.Type, offset uint64) {
 		a := part(access, t.Bits, offset)
 		loaded := l.Emit(ir.Load, uint8(8*a.Size), a, l.Displace(address, offset))

@@ -62,3 +62,14 @@ kernel void instrumented(global int *out) {
   if (on) __itt_offload_atomic_op_start_stub(out + 1, 2, 3);
   atomic_inc(out + 1);
 }
+
+// Each work-item stirs its word, and adds in the word at a distance.
+kernel void stir(global uint *words, global uint *copies, global const uint *fresh, uint distance) {
+  size_t i = get_global_id(0);
+  uint x = words[i];
+  for (int a = 0; a < 2; a++)
+    for (int b = 0; b < 2; b++)
+      for (int c = 0; c < 2; c++) x = x * 33 + i;
+  words[i] = x + words[i < distance ? i : i % max(distance, 1u) + (distance ? 0 : i)];
+  copies[3 * i] = i % 2 ? x : fresh[i];
+}

@@ -271,6 +271,33 @@ KERNEL(padding_and_unused_lanes) {
 }
 
 // expect: clean
+KERNEL(padding_copied_piece_by_piece) {
+  typedef struct { int a; long b; char c; short d; } Gappy;
+  local Gappy s[16];
+  s[L].a = 1, s[L].b = 2, s[L].c = 3, s[L].d = 4;
+  barrier(ALL);
+  Gappy t = s[15 - L];
+  t.a++, t.b++, t.c++, t.d++;
+  ((global Gappy *)zeros)[G] = t;
+  if (G == 0) *(global Gappy *)fresh = t;
+}
+
+// expect: uninitialized
+KERNEL(member_never_set) {
+  local Padded s[16];
+  s[L].tag = 1;
+  if (one == 0) s[L].value = G;
+  barrier(ALL);
+  ((global Padded *)zeros)[G].value = s[15 - L].value;
+}
+
+typedef struct { uint words[4]; } Row;
+static uint flat(global Row *rows, uint i) { return ((global uint *)rows)[i]; }
+
+// expect: clean
+KERNEL(structs_cast_to_words) { CHECK(flat((global Row *)zeros, G) == 0); }
+
+// expect: clean
 KERNEL(set_only_where_used) {
   uint x;
   if (zeros[G] + L < 5) x = G;
