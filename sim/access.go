@@ -52,11 +52,16 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 		return view, m.tryOut(fn, view)
 	}
 	// The specification defines only the error of a size above the allocation's.
-	if !isUSM || size <= block.Size() {
-		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%d bytes at offset %d do not fit in %s, which has %d",
-			size, int64(ptr.Addr()-block.Address()), nameOf(block), block.Size())
+	if isUSM && size > block.Size() {
+		_ = m.explain(fn, ur.ErrInvalidSize, "%s", describeMisfit(block, ptr, size))
+	} else {
+		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, ptr, size))
 	}
 	return memory.View{}, ur.ErrInvalidSize
+}
+
+func describeMisfit(block *memory.Block, ptr ur.Ptr, size uint64) string {
+	return fmt.Sprintf("%d bytes at offset %d do not fit in %s, which has %d", size, int64(ptr.Addr()-block.Address()), nameOf(block), block.Size())
 }
 
 // tryOut refuses the caller's own bytes if the last cannot be read. A box need not

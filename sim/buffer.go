@@ -159,11 +159,19 @@ func (m *Machine) MemBufferPartition(h ur.Mem, flags ur.MemFlags, _ ur.BufferCre
 		return 0, ur.ErrInvalidValue
 	case !fits:
 		return 0, ur.ErrInvalidBufferSize
+	case !slices.ContainsFunc(parent.context.devices, func(d *device) bool { return d.limits().takesSubBufferAt(region.Origin) }):
+		return 0, ur.ErrMisalignedSubBufferOffset
 	case access == 0:
 		access = allowed
 	}
 	sub := &mem{context: parent.context, flags: parent.flags&^accessFlags | access, view: view}
 	return add[ur.Mem](m, sub, parent.Object), nil
+}
+
+// takesSubBufferAt reports whether a sub-buffer may start at an offset. UR leaves
+// that to the back end, and only OpenCL has a rule.
+func (l *limits) takesSubBufferAt(offset int) bool {
+	return l.backend != ur.BackendOpenCL || uint64(offset)%l.baseAlignment == 0
 }
 
 func (b *mem) isSubBuffer() bool {

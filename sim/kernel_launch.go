@@ -203,40 +203,13 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	}
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}
-	defer c.digest(&core.outcome)
+	defer l.digest(c, &core.outcome)
 	l.body.Run(&core.launch, &core.outcome)
 	elapsed := l.limits.launchLatency + duration(core.outcome.Work, l.limits.throughput)
 	if core.outcome.Failed {
 		return elapsed, errKernelFailed
 	}
 	return elapsed, nil
-}
-
-// digest reports a kernel's findings and records its accesses.
-func (c *command) digest(out *launch.Outcome) {
-	for _, f := range out.Findings {
-		f.Notes = append(f.Notes, c.notes()...)
-		c.machine.config.Report(f)
-	}
-	for _, touched := range out.Footprint {
-		if touched.Block.Address() == 0 {
-			continue // It is the kernel's own.
-		}
-		c.checkPeer(&touched)
-		c.checkContext(touched.Block)
-		for mode, ranges := range [...][]memory.Range{
-			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
-		} {
-			c.touchAll(touched.Block, ranges, race.Mode(mode))
-		}
-	}
-}
-
-// checkContext reports a kernel that found its way to another context's memory.
-func (c *command) checkContext(block *memory.Block) {
-	if a, ok := block.Owner().(*allocation); ok && !c.queue.context.is(a.context) {
-		c.report(finding.WrongContext, a.Notes(), "uses %v, which belongs to %v, in %v", a, a.context, c.queue.context)
-	}
 }
 
 // supportsLaunch reports whether the device takes a launch with a property.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/handles"
@@ -23,6 +24,8 @@ type physicalMem struct {
 	mu sync.Mutex
 	// mapped counts the bytes of all mappings, which together have one hold.
 	mapped uint64
+	// mappings counts those of each granule.
+	mappings []uint32
 }
 
 func (m *Machine) physicalMem(fn ur.Function, h ur.PhysicalMem) (*physicalMem, error) {
@@ -46,25 +49,48 @@ func (p *physicalMem) Finalize() {
 	p.charge.refund()
 }
 
-// addMapped counts a new mapping, and reports false if p is dead.
-func (p *physicalMem) addMapped(size uint64) bool {
+// mappingsOf returns the counts of mappings for a part of p. The caller holds mu.
+func (p *physicalMem) mappingsOf(part memory.View) []uint32 {
+	if p.mappings == nil {
+		p.mappings = make([]uint32, p.view.Size/granularity)
+	}
+	return p.mappings[part.Offset/granularity:][:part.Size/granularity]
+}
+
+// addMapped counts a new mapping of a part of p, and reports false if p is dead.
+func (p *physicalMem) addMapped(part memory.View) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.mapped == 0 && !p.Hold() {
 		return false
 	}
-	p.mapped += size
+	p.mapped += part.Size
+	counts := p.mappingsOf(part)
+	for i := range counts {
+		counts[i]++
+	}
 	return true
 }
 
-func (p *physicalMem) dropMapped(size uint64) {
+func (p *physicalMem) dropMapped(part memory.View) {
 	p.mu.Lock()
-	p.mapped -= size
+	counts := p.mappingsOf(part)
+	for i := range counts {
+		counts[i]--
+	}
+	p.mapped -= part.Size
 	last := p.mapped == 0
 	p.mu.Unlock()
 	if last {
 		p.Unhold()
 	}
+}
+
+// isMappedTwice reports whether some of a part of p can be reached at two addresses.
+func (p *physicalMem) isMappedTwice(part memory.View) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Max(p.mappingsOf(part)) > 1
 }
 
 // PhysicalMemCreate implements [ur.API].

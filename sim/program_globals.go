@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/urmock/urmock/internal/memory"
@@ -21,8 +22,8 @@ func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program
 	case slices.Contains(e.kernelNames(), name):
 		return ur.Ptr{}, ur.ErrFunctionAddressNotAvailable
 	case d.limits().backend == ur.BackendLevelZero:
-		// The conformance suite holds Level Zero to this departure from the header.
-		return ur.Ptr{}, ur.ErrUnsupportedFeature
+		// The conformance suite holds Level Zero to the first code, and the header gives the second.
+		return ur.Ptr{}, fmt.Errorf("%w: %w", ur.ErrUnsupportedFeature, ur.ErrInvalidKernelName)
 	}
 	return ur.Ptr{}, ur.ErrInvalidKernelName
 }

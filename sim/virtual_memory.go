@@ -1,8 +1,11 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -55,8 +58,7 @@ func (m *Machine) virtualRange(fn ur.Function, h ur.Context, start ur.Ptr, size 
 	case !isReserved:
 		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a reserved range", nameOf(block))
 	case !fits:
-		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%d bytes at offset %d do not fit in %v, which has %d",
-			size, int64(start.Addr()-block.Address()), r, block.Size())
+		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, start, uint64(size)))
 	case view.Offset%granularity == 0:
 		return r, view, m.admit(fn, c, r.Object, r.context)
 	}
@@ -123,7 +125,7 @@ func (m *Machine) VirtualMemFree(h ur.Context, start ur.Ptr, size int) error {
 	case view != r.block.View():
 		return m.explain(fn, ur.ErrInvalidValue, "%s are only a part of it", describeBytes(view))
 	}
-	m.unmap(view)
+	m.unmap(fn, view)
 	m.core().space.Free(r.block)
 	r.NoteReleased(m.table.Here())
 	return release(m, fn, reservationHandle(r.Handle()))
@@ -157,32 +159,59 @@ func (m *Machine) VirtualMemMap(h ur.Context, start ur.Ptr, size int, physical u
 	if !fits || offset%granularity != 0 {
 		return ur.ErrInvalidSize
 	}
-	if !p.addMapped(view.Size) {
+	if !p.addMapped(target) {
 		return ur.ErrInvalidMemObject
 	}
 	if err := r.block.Map(memory.Mapping{Offset: view.Offset, Target: target, Access: accessOf(flags)}); err != nil {
-		p.dropMapped(view.Size)
+		p.dropMapped(target)
 		return m.explain(fn, ur.ErrInvalidValue, "%s: %v", describeBytes(view), err)
 	}
 	return nil
 }
 
-// VirtualMemUnmap implements [ur.API]. It does not wait for the commands that use the range.
+// VirtualMemUnmap implements [ur.API]. The host must have waited for the commands
+// that use the range.
 func (m *Machine) VirtualMemUnmap(h ur.Context, start ur.Ptr, size int) error {
-	view, err := m.mappedRange(ur.FunctionVirtualMemUnmap, h, start, size)
+	const fn = ur.FunctionVirtualMemUnmap
+	view, err := m.mappedRange(fn, h, start, size)
 	if err == nil {
-		m.unmap(view)
+		m.unmap(fn, view)
 	}
 	return err
 }
 
-func (m *Machine) unmap(view memory.View) {
+func (m *Machine) unmap(fn ur.Function, view memory.View) {
+	m.checkUnused(fn, view)
 	m.mu.Lock()
 	mappings := view.Mappings()
 	view.Unmap()
 	m.mu.Unlock()
 	for _, mapping := range mappings {
-		mapping.Target.Block.Owner().(*physicalMem).dropMapped(mapping.Target.Size)
+		mapping.Target.Block.Owner().(*physicalMem).dropMapped(mapping.Target)
+	}
+}
+
+// checkUnused reports a command that uses a range which is about to be unmapped, and
+// which the host has not seen finish. It runs those that might, so that the verdict is
+// the same under every schedule.
+func (m *Machine) checkUnused(fn ur.Function, view memory.View) {
+	core := m.core()
+	core.graph.Run(core.graph.Pending(func(pending *graph.Command) bool {
+		w := commandOf(pending).work
+		return w != nil && w.uses(view.Block) != unused
+	}))
+	for _, mapping := range view.Mappings() {
+		target := mapping.Target
+		if target.Block.Owner().(*physicalMem).isMappedTwice(target) {
+			continue // Its users may have come through the other mapping.
+		}
+		users := core.history.Release(target.Address(), target.Address()+target.Size)
+		if i := slices.IndexFunc(users, core.graph.Unseen); i >= 0 {
+			user := commandOf(users[i])
+			m.reportCall(finding.UseAfterFree, fn, append(user.notes(), notesOn(view.Block)...),
+				"%s are unmapped, but nothing has waited for %v, which uses them", describeBytes(view), user)
+			return
+		}
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 const granule = 64 << 10
@@ -59,4 +61,31 @@ func TestVirtualMemoryMisuse(t *testing.T) {
 	assert.ErrorIs(t, s.VirtualMemFree(s.context, ptr, granule), ur.ErrInvalidValue)
 	assert.Error(t, s.VirtualMemUnmap(s.context, ptr, 3*granule))
 	s.found(finding.OutOfBounds, "do not fit")
+}
+
+func TestUnmappingNeedsAWaitUnderEverySchedule(t *testing.T) {
+	t.Parallel()
+	for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(3)} {
+		r := newRig(t, urmock.WithSchedule(schedule))
+		physical := own(r, r.PhysicalMemRelease, got(r.PhysicalMemCreate(r.context, r.device, 2*granule, nil)))
+		ptr := got(r.VirtualMemReserve(r.context, ur.Ptr{}, 3*granule))
+		mapAt := func(place, part int) ur.Ptr {
+			r.ok(r.VirtualMemMap(r.context, ptr.Add(place*granule), granule, physical, part*granule, ur.VirtualMemAccessFlagReadWrite))
+			return ptr.Add(place * granule)
+		}
+		first, second, alias := mapAt(0, 0), mapAt(1, 1), mapAt(2, 0)
+
+		r.ok(r.wait(r.fill(r.queue, second, 1, 4)))
+		r.fill(r.queue, first, 1, 4)
+		r.ok(r.VirtualMemUnmap(r.context, second, granule))
+		r.ok(r.VirtualMemUnmap(r.context, alias, granule))
+		require.Empty(t, r.Findings(), schedule)
+
+		r.ok(r.VirtualMemUnmap(r.context, first, granule))
+		r.claimOne(finding.UseAfterFree, "urVirtualMemUnmap: bytes 0 to 65535 of virtual-mem#1 are unmapped, but nothing has waited for urEnqueueUSMFill on queue#1, which uses them")
+
+		r.launch(r.queue, r.kernelOf(increment, mapAt(0, 1)), 4)
+		r.ok(r.VirtualMemFree(r.context, ptr, 3*granule))
+		assert.Len(t, r.Claim(finding.UseAfterFree), 1, schedule)
+	}
 }

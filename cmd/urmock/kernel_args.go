@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/launch"
@@ -75,30 +74,23 @@ func bindArg(space *memory.Space, arg *simfile.Arg) (launch.Arg, error) {
 }
 
 // forbiddenAccesses finds writes to a buffer that is marked ro, or reads of one marked wo.
-func forbiddenAccesses(arg *simfile.Arg, param *spirv.Value, touched launch.Footprint) []finding.Finding {
+func forbiddenAccesses(arg *simfile.Arg, param launch.Param, touched launch.Footprint) []finding.Finding {
 	var (
 		verb   string
-		ranges []memory.Range
+		offset uint64
+		found  bool
 	)
-	switch {
+	switch whole := touched.Block.View(); {
 	case arg.ReadOnly:
-		verb, ranges = "writes to read-only", slices.Concat(touched.Written, touched.AtomicWritten)
+		verb = "writes to read-only"
+		offset, found = touched.FirstStore(whole)
 	case arg.WriteOnly:
-		verb, ranges = "reads from write-only", slices.Concat(touched.Read, touched.Atomic)
-		// Compilers assign to one component of a vector by reading and writing all of it.
-		if !param.Type.Elem.IsScalar() {
-			ranges = slices.DeleteFunc(ranges, func(read memory.Range) bool { return covers(touched.Written, read) })
-		}
+		verb = "reads from write-only"
+		offset, found = touched.FirstLoad(whole, param)
 	}
-	if len(ranges) == 0 {
+	if !found {
 		return nil
 	}
-	message := fmt.Sprintf("the kernel %s buffer %s, at offset %d", verb, arg.Name, ranges[0].Start)
+	message := fmt.Sprintf("the kernel %s buffer %s, at offset %d", verb, arg.Name, offset)
 	return []finding.Finding{{Kind: finding.OutOfBounds, Message: message}}
-}
-
-// covers reports whether one of the sorted ranges holds all of r.
-func covers(sorted []memory.Range, r memory.Range) bool {
-	i, _ := slices.BinarySearchFunc(sorted, r.End, func(s memory.Range, end uint64) int { return cmp.Compare(s.End, end) })
-	return i < len(sorted) && sorted[i].Start <= r.Start
 }

@@ -46,7 +46,7 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		arg, view := &args[i], l.Args[i].View
 		for _, touched := range outcome.Footprint {
 			if touched.Block == view.Block {
-				outcome.Findings = append(outcome.Findings, forbiddenAccesses(arg, module.Kernels[0].Function.Params[i], touched)...)
+				outcome.Findings = append(outcome.Findings, forbiddenAccesses(arg, kernel.Info().Params[i], touched)...)
 			}
 		}
 		if err := j.dump(arg, view); err != nil {

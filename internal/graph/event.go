@@ -63,6 +63,13 @@ func (g *Graph) KnownToFail(commands []*Command) bool {
 	return slices.ContainsFunc(commands, func(c *Command) bool { return c.err != nil && g.host.Covers(c) })
 }
 
+// Unseen reports whether the host has yet to see c finish.
+func (g *Graph) Unseen(c *Command) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.host.Covers(c)
+}
+
 // Observe has observer told of each command submitted from now on when it is done,
 // with the IDs of those it directly waited for. It changes neither when commands
 // run nor what the host has seen. A nil observer ends this.

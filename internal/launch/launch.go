@@ -72,6 +72,8 @@ type Param struct {
 	Name string // empty if unknown
 	// Type and Qualifiers are as OpenCL C spells them, or empty if unknown.
 	Type, Qualifiers string
+	// Composite is set for a compiled kernel's pointer to other than scalars.
+	Composite bool
 }
 
 // Arg is one argument, with the fields of its Kind set. The kind is that of the

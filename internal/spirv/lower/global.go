@@ -56,7 +56,7 @@ func Param(v *spirv.Value) launch.Param {
 	case t.Storage == spirv.StorageClassWorkgroup:
 		p.Kind = launch.Local
 	default:
-		p.Kind = launch.Pointer
+		p.Kind, p.Composite = launch.Pointer, !t.Elem.IsScalar()
 	}
 	return p
 }
