@@ -146,6 +146,7 @@ func fillCompute(s *sheet) {
 	fallback(s, info.DeviceMaxParameterSize, 4*kiB)
 	fallback(s, info.DevicePrintfBufferSize, 4*miB)
 	fallback(s, info.DeviceExecutionCapabilities, ur.DeviceExecCapabilityFlagKernel)
+	fallback(s, info.DeviceKernelLaunchCapabilities, ur.KernelLaunchPropertiesFlagCooperative)
 	fallback(s, info.DeviceProfilingTimerResolution, 1)
 
 	fallback(s, info.DeviceQueueProperties, ur.QueueFlagOutOfOrderExecModeEnable|ur.QueueFlagProfilingEnable)
@@ -250,7 +251,8 @@ func fillFeatures(s *sheet) {
 	for _, feature := range []info.Key[ur.Device, bool]{
 		info.DeviceAvailable, info.DeviceCompilerAvailable, info.DeviceLinkerAvailable,
 		info.DeviceEndianLittle, info.DevicePreferredInteropUserSync, info.DeviceBuildOnSubdevice,
-		info.DeviceProgramSetSpecializationConstants, info.DeviceGlobalVariableSupport, info.DeviceUseNativeAssert,
+		info.DeviceProgramSetSpecializationConstants, info.DeviceKernelSetSpecializationConstants,
+		info.DeviceGlobalVariableSupport, info.DeviceUseNativeAssert,
 		info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceAsyncUSMAllocationsSupportExp,
 		info.DeviceCommandBufferSupportExp, info.DeviceTimestampRecordingSupportExp,
 		info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,

@@ -36,8 +36,6 @@ var lacking = []struct {
 	query ur.DeviceInfo
 }{
 	{"HostPipe", ur.DeviceInfoHostPipeReadWriteSupport},
-	{"KernelSetSpecializationConstants", ur.DeviceInfoKernelSetSpecializationConstants},
-	{"KernelSuggestMaxCooperativeGroupCount", ur.DeviceInfoKernelLaunchCapabilities},
 	{"ExternalSemaphore", ur.DeviceInfoExternalSemaphoreImportSupportExp},
 	{"External", ur.DeviceInfoExternalMemoryImportSupportExp},
 	{"BindlessImages", ur.DeviceInfoBindlessImagesSupportExp},
@@ -156,6 +154,7 @@ var capabilities = []info.Key[ur.Device, bool]{
 	info.DeviceImageSupport, info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceGlobalVariableSupport,
 	info.DeviceProgramSetSpecializationConstants, info.DeviceAsyncUSMAllocationsSupportExp, info.DeviceCommandBufferSupportExp,
 	info.DeviceTimestampRecordingSupportExp, info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,
+	info.DeviceKernelSetSpecializationConstants,
 }
 
 func TestEntryPointsPageIsCurrent(t *testing.T) {

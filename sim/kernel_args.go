@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // maxArguments bounds the arguments of a kernel that takes any.
@@ -20,13 +21,17 @@ type arguments struct {
 	// objects holds the buffer, image or sampler of each argument that has one. A
 	// kernel does not keep them alive.
 	objects []*handles.Object
+	// constants are the kernel's own. The map is replaced, never changed.
+	constants constants
 }
 
 func newArguments(count int) arguments {
-	return arguments{make([]launch.Arg, count), make([]*handles.Object, count)}
+	return arguments{list: make([]launch.Arg, count), objects: make([]*handles.Object, count)}
 }
 
-func (a arguments) clone() arguments { return arguments{slices.Clone(a.list), slices.Clone(a.objects)} }
+func (a arguments) clone() arguments {
+	return arguments{slices.Clone(a.list), slices.Clone(a.objects), a.constants}
+}
 
 // set checks an argument against its parameter, and stores it. The object may be nil.
 func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o *handles.Object) (err error) {
@@ -91,10 +96,15 @@ func (a arguments) addresses(yield func(uint64) bool) {
 func (k *kernelObject) setArg(index uint32, arg launch.Arg, o *handles.Object) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.last != nil {
-		k.args, k.last = k.args.clone(), nil
-	}
+	k.unshare()
 	return k.args.set(k.info, index, arg, o)
+}
+
+// unshare lets the arguments be changed. The caller holds mu.
+func (f *function) unshare() {
+	if f.last != nil {
+		f.args, f.last = f.args.clone(), nil
+	}
 }
 
 func valueArg(data []byte) (launch.Arg, error) {
@@ -192,11 +202,26 @@ func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, _ *ur.KernelArgM
 	return k.setArg(index, arg, o)
 }
 
-// KernelSetSpecializationConstants implements [ur.API]. As on every real adapter,
-// constants are a program's.
-func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, _ []ur.SpecializationConstantInfo) error {
-	if _, err := m.kernel(ur.FunctionKernelSetSpecializationConstants, h); err != nil {
+// KernelSetSpecializationConstants implements [ur.API]. The kernel's later launches
+// have these constants in place of its program's.
+func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, list []ur.SpecializationConstantInfo) error {
+	k, err := m.kernel(ur.FunctionKernelSetSpecializationConstants, h)
+	switch {
+	case err != nil:
 		return err
+	case !ask(k.program.devices[0], info.DeviceKernelSetSpecializationConstants):
+		return ur.ErrUnsupportedFeature
 	}
-	return ur.ErrUnsupportedFeature
+	for i := range k.program.devices {
+		if b := k.program.build(i); b.executable != nil {
+			if err := checkConstants(b.objects, list); err != nil {
+				return err
+			}
+		}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.unshare()
+	k.args.constants = k.args.constants.with(list)
+	return nil
 }

@@ -97,6 +97,11 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	if l.executable, err = k.program.executableOn(d); err != nil {
 		return nil, err
 	}
+	if len(args.constants) > 0 {
+		if l.executable, err = l.executable.specialized(args.constants); err != nil {
+			return nil, errors.Join(ur.ErrInvalidProgramExecutable, err)
+		}
+	}
 	if l.body = l.executable.kernel(k.info.Name); l.body == nil && k.isDummy() {
 		l.body = kernel.Declare(k.info.Name)
 	}

@@ -104,6 +104,23 @@ func (r *registered) bind(l *launch.Launch, info *launch.Info) {
 	}
 }
 
+func (r *registered) specialized(values constants) (executable, error) {
+	all := maps.Clone(r.constants)
+	maps.Copy(all, values)
+	return withConstants{r, all}, nil
+}
+
+// withConstants is an executable whose Go kernels see other constants.
+type withConstants struct {
+	*registered
+	constants constants
+}
+
+func (w withConstants) bind(l *launch.Launch, info *launch.Info) {
+	w.registered.bind(l, info)
+	l.Constants = w.constants
+}
+
 func (*registered) log() string { return "" }
 
 func (r *registered) unload() {

@@ -56,20 +56,25 @@ func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
 		if len(constant.Value) == 0 {
 			return ur.ErrInvalidValue
 		}
-		if !units[0].isSPIRV() {
-			continue
+		// The SYCL runtime sets ITT's on every program, instrumented or not.
+		known := constant.ID == itt.SpecConstantID
+		for _, u := range units {
+			if !u.isSPIRV() {
+				known = true
+				continue
+			}
+			module, err := u.parse()
+			if err != nil {
+				return ur.ErrInvalidProgram
+			}
+			size, declared := module.SpecSizes[constant.ID]
+			if declared && size != len(constant.Value) {
+				return ur.ErrInvalidValue
+			}
+			known = known || declared
 		}
-		module, err := units[0].parse()
-		if err != nil {
-			return ur.ErrInvalidProgram
-		}
-		switch size, known := module.SpecSizes[constant.ID]; {
-		case !known && constant.ID == itt.SpecConstantID:
-			// The SYCL runtime sets it on every program, instrumented or not.
-		case !known:
+		if !known {
 			return ur.ErrInvalidSpecID
-		case size != len(constant.Value):
-			return ur.ErrInvalidValue
 		}
 	}
 	return nil
@@ -115,6 +120,9 @@ type executable interface {
 	global(name string) (memory.View, bool)
 	// bind gives a launch of one of the kernels what it needs from the program.
 	bind(l *launch.Launch, info *launch.Info)
+	// specialized returns the executable with some constants changed, and the same
+	// globals. It lasts until this one is unloaded.
+	specialized(values constants) (executable, error)
 	// log returns what the build had to say.
 	log() string
 	// unload frees the globals.

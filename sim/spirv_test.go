@@ -8,6 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -70,4 +71,28 @@ func TestSPIRVThatCannotBeBuilt(t *testing.T) {
 	cut := r.programOf(source[:len(source)/2])
 	assert.Equal(t, ur.ErrProgramBuildFailure, r.ProgramCompile(r.context, cut, ""))
 	assert.NotEmpty(t, log(cut))
+}
+
+func TestAKernelsOwnConstantsReachOnlyItsLaterLaunches(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	set := func(k ur.Kernel, id uint32, value int32) error {
+		return r.KernelSetSpecializationConstants(k, []ur.SpecializationConstantInfo{{ID: id, Value: ur.BytesOf(value)}})
+	}
+	p, data := r.linkedScale(), r.bufferOf(ur.BytesOf(int32(1)))
+	changed, plain := r.kernelIn(p, "scale", data), r.kernelIn(p, "scale", data)
+	r.ok(r.EnqueueDeviceGlobalVariableWrite(r.queue, p, "bias", true, 0, ur.BytesOf(int32(7)), nil, nil))
+	r.launch(r.queue, changed, 1)
+	r.ok(set(changed, 7, 5))
+	r.launch(r.queue, changed, 1)
+	r.launch(r.queue, plain, 1)
+	assert.Equal(t, ur.BytesOf(int32(((1*3+10+7)*5+5+7)*3+10+7)), r.contents(data))
+	assert.Equal(t, ur.ErrInvalidSpecID, set(changed, 8, 0))
+
+	var seen []int32
+	inGo := r.kernelOf(kernel.New("go", func(it *kernel.Item, _ struct{}) { seen = append(seen, kernel.SpecConstant[int32](it, 1, -1)) }))
+	r.launch(r.queue, inGo, 1)
+	r.ok(set(inGo, 1, 9))
+	r.ok(r.wait(r.launch(r.queue, inGo, 1)))
+	assert.Equal(t, []int32{-1, 9}, seen)
 }

@@ -26,9 +26,10 @@ type Program struct {
 	space     *memory.Space
 	kernels   []launch.Kernel
 	addresses map[*spirv.Value]uint64
-	blocks    []*memory.Block
-	globals   map[string]memory.View
-	log       strings.Builder
+	// variables has the block of each variable, and blocks those that are the program's own.
+	variables, blocks []*memory.Block
+	globals           map[string]memory.View
+	log               strings.Builder
 }
 
 // Build links modules, sets their specialization constants, and places their
@@ -39,6 +40,16 @@ type Program struct {
 // kernel that needs something unsupported does not fail the build. It is named in
 // [Program.Log], and launching it is a finding.
 func Build(space *memory.Space, constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
+	return build(space, nil, constants, modules)
+}
+
+// Variant builds the modules that p was built from again, with other constants. It
+// shares the variables that kernels can write with p, which must outlive it.
+func (p *Program) Variant(constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
+	return build(p.space, p.variables, constants, modules)
+}
+
+func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]byte, modules []*spirv.Module) (*Program, error) {
 	module, err := spirv.Link(modules...)
 	if err != nil {
 		return nil, err
@@ -49,7 +60,7 @@ func Build(space *memory.Space, constants map[uint32][]byte, modules ...*spirv.M
 	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}}
 	kernels, err := p.addKernels(module)
 	if err == nil {
-		err = p.addVariables(module, kernels)
+		err = p.addVariables(module, kernels, shared)
 	}
 	if err != nil {
 		p.Release()
@@ -74,10 +85,14 @@ func (p *Program) addKernels(module *spirv.Module) (kernels []*kernel, err error
 	return kernels, err
 }
 
-func (p *Program) addVariables(module *spirv.Module, kernels []*kernel) error {
+func (p *Program) addVariables(module *spirv.Module, kernels []*kernel, shared []*memory.Block) error {
 	variables := slices.DeleteFunc(slices.Clone(module.Globals), func(v *spirv.Value) bool { return !lower.InMemory(v) })
 	var total uint64
-	for _, v := range variables {
+	for i, v := range variables {
+		if i < len(shared) && v.Type.Storage == spirv.StorageClassCrossWorkgroup && shared[i].Size() == uint64(v.Type.Elem.Size) {
+			p.addresses[v], p.variables = shared[i].Address(), append(p.variables, shared[i])
+			continue
+		}
 		if total += uint64(v.Type.Elem.Size); total > maxGlobalBytes {
 			return fmt.Errorf("the program's variables take more than the limit of %d bytes", uint64(maxGlobalBytes))
 		}
@@ -85,13 +100,16 @@ func (p *Program) addVariables(module *spirv.Module, kernels []*kernel) error {
 		if err != nil {
 			return err
 		}
-		p.addresses[v], p.blocks = block.Address(), append(p.blocks, block)
+		p.addresses[v], p.variables, p.blocks = block.Address(), append(p.variables, block), append(p.blocks, block)
 		if name := v.HostName(); name != "" {
 			p.globals[name] = block.View()
 		}
 	}
 	for i, v := range variables {
-		err := lower.Initialize(v, p.blocks[i], p.addresses)
+		if i < len(shared) && p.variables[i] == shared[i] {
+			continue
+		}
+		err := lower.Initialize(v, p.variables[i], p.addresses)
 		for _, k := range kernels {
 			if err != nil && k.err == nil && slices.Contains(k.variables, v) {
 				k.err = fmt.Errorf("variable %s: %w", v.Name(), err)
