@@ -34,6 +34,9 @@ func TestKernelsKeepToABuffersAccessFlags(t *testing.T) {
 	run(whole, input)
 	run(output, whole)
 	r.ok(r.EnqueueMemBufferWrite(r.queue, input, true, 0, r.contents(output), nil, nil))
+	k := r.kernelOf(move, input, input)
+	r.ok(r.KernelSetArgMemObj(k, 0, &ur.KernelArgMemObjProperties{MemoryAccess: ur.MemFlagReadWrite}, input))
+	r.ok(r.wait(r.launch(r.queue, k, 1)))
 	assert.Empty(t, r.Findings())
 
 	other := r.bufferOf(counting(8))

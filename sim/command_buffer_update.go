@@ -141,7 +141,7 @@ func narrow(sizes []uint64) []int {
 
 func (m *Machine) updateArguments(fn ur.Function, k *kernelObject, args *arguments, u *launchUpdate) error {
 	for _, update := range u.NewMemObjArgList {
-		arg, o, err := m.memArg(fn, k, update.NewMemObjArg)
+		arg, o, err := m.memArg(fn, k, update.NewMemObjArg, update.Properties)
 		if err == nil {
 			err = args.set(k.info, update.ArgIndex, arg, o)
 		}

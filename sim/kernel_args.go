@@ -133,7 +133,7 @@ func (m *Machine) pointerArg(k *kernelObject, ptr ur.Ptr) launch.Arg {
 }
 
 // memArg returns the argument for a buffer or an image, which may be null.
-func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem) (launch.Arg, *handles.Object, error) {
+func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem, properties *ur.KernelArgMemObjProperties) (launch.Arg, *handles.Object, error) {
 	if h == 0 {
 		return launch.Arg{Kind: launch.Pointer}, nil, nil
 	}
@@ -142,6 +142,13 @@ func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem) (launch.Arg,
 		return launch.Arg{}, nil, err
 	}
 	arg := launch.Arg{Kind: launch.Pointer, View: b.view, Owner: b, Image: b.image}
+	// The argument's own access counts too: SYCL writes to buffers that it made read-only.
+	access := b.flags & accessFlags
+	if properties != nil {
+		access |= properties.MemoryAccess & accessFlags
+	}
+	arg.ReadOnly = b.flags&ur.MemFlagReadOnly != 0 && access == ur.MemFlagReadOnly
+	arg.WriteOnly = b.flags&ur.MemFlagWriteOnly != 0 && access == ur.MemFlagWriteOnly
 	if b.image != nil {
 		arg.Kind = launch.Image
 	}
@@ -189,13 +196,13 @@ func (m *Machine) KernelSetArgPointer(h ur.Kernel, index uint32, _ *ur.KernelArg
 }
 
 // KernelSetArgMemObj implements [ur.API].
-func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, _ *ur.KernelArgMemObjProperties, memHandle ur.Mem) error {
+func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, properties *ur.KernelArgMemObjProperties, memHandle ur.Mem) error {
 	const fn = ur.FunctionKernelSetArgMemObj
 	k, err := m.kernel(fn, h)
 	if err != nil {
 		return err
 	}
-	arg, o, err := m.memArg(fn, k, memHandle)
+	arg, o, err := m.memArg(fn, k, memHandle, properties)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
-	"github.com/urmock/urmock/ur"
 )
 
 // digest reports a kernel's findings and records its accesses.
@@ -45,25 +44,24 @@ func (l *kernelLaunch) checkAccessFlags(c *command, touched *launch.Footprint) {
 		return // The kernel may have come by a pointer instead.
 	}
 	for i := range l.list {
-		b, ok := l.list[i].Owner.(*mem)
-		if !ok || b.view.Block != touched.Block || b.flags&(ur.MemFlagReadOnly|ur.MemFlagWriteOnly) == 0 || l.hasOtherWayInto(b) {
+		arg := &l.list[i]
+		if arg.View.Block != touched.Block || !arg.ReadOnly && !arg.WriteOnly || l.hasOtherWayInto(arg) {
 			continue
 		}
-		if b.flags&ur.MemFlagReadOnly != 0 {
-			if offset, found := touched.FirstStore(b.view); found {
-				c.report(finding.OutOfBounds, b.Notes(), "writes byte %d of %v, which is read-only in kernels", offset, b)
+		if arg.ReadOnly {
+			if offset, found := touched.FirstStore(arg.View); found {
+				c.report(finding.OutOfBounds, arg.Owner.Notes(), "writes byte %d of %s, which is read-only in kernels", offset, arg.Owner.Name())
 			}
-		} else if offset, found := touched.FirstLoad(b.view, l.body.Info().Params[i]); found {
-			c.report(finding.OutOfBounds, b.Notes(), "reads byte %d of %v, which is write-only in kernels", offset, b)
+		} else if offset, found := touched.FirstLoad(arg.View, l.body.Info().Params[i]); found {
+			c.report(finding.OutOfBounds, arg.Owner.Notes(), "reads byte %d of %s, which is write-only in kernels", offset, arg.Owner.Name())
 		}
 	}
 }
 
-// hasOtherWayInto reports whether an argument with other access flags overlaps b.
-func (a arguments) hasOtherWayInto(b *mem) bool {
-	return slices.ContainsFunc(a.list, func(arg launch.Arg) bool {
-		other, ok := arg.Owner.(*mem)
-		return ok && other.flags&accessFlags != b.flags&accessFlags && other.view.Block == b.view.Block &&
-			other.view.Offset < b.view.Offset+b.view.Size && b.view.Offset < other.view.Offset+other.view.Size
+// hasOtherWayInto reports whether an argument with other rights overlaps arg.
+func (a arguments) hasOtherWayInto(arg *launch.Arg) bool {
+	return slices.ContainsFunc(a.list, func(other launch.Arg) bool {
+		return (other.ReadOnly != arg.ReadOnly || other.WriteOnly != arg.WriteOnly) && other.View.Block == arg.View.Block &&
+			other.View.Offset < arg.View.Offset+arg.View.Size && arg.View.Offset < other.View.Offset+other.View.Size
 	})
 }

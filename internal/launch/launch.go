@@ -86,7 +86,10 @@ type Arg struct {
 	// View is a Pointer to a buffer or sub-buffer, or the texels of an Image.
 	View memory.View
 	// Owner names View in reports, if its block's owner should not: a sub-buffer.
-	Owner   memory.Owner
+	Owner memory.Owner
+	// ReadOnly and WriteOnly restrict the use of View. The caller holds the footprint to them.
+	ReadOnly, WriteOnly bool
+
 	Size    uint64 // Local, in bytes
 	Image   *texel.Image
 	Sampler texel.Sampler
