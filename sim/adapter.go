@@ -18,6 +18,8 @@ type hardware struct {
 	once      sync.Once
 	adapter   adapter
 	platforms []*platform
+	// failure is that of a filter, which leaves no platforms.
+	failure error
 	// first is the first device, or a hidden one if the profile shows none.
 	first *device
 
@@ -46,7 +48,9 @@ func (m *Machine) installed() *hardware {
 	hw.once.Do(func() {
 		pin[ur.Adapter](m, &hw.adapter)
 		hw.adapter.Release() // its references are those of AdapterGet
-		for _, described := range cmp.Or(m.config.Profile, profile.Default()).Platforms() {
+		var visible []*profile.Platform
+		visible, hw.failure = m.config.visible()
+		for _, described := range visible {
 			p := m.installPlatform(described)
 			hw.platforms = append(hw.platforms, p)
 			if hw.first == nil && len(p.devices) > 0 {
@@ -58,6 +62,16 @@ func (m *Machine) installed() *hardware {
 		}
 	})
 	return hw
+}
+
+func (c *Config) visible() (_ []*profile.Platform, err error) {
+	p := cmp.Or(c.Profile, profile.Default())
+	for _, filter := range c.Filters {
+		if p, err = filter(p); err != nil {
+			return nil, err
+		}
+	}
+	return p.Platforms(), nil
 }
 
 // pin gives v a handle that belongs to the machine.

@@ -34,6 +34,9 @@ import (
 type Config struct {
 	// Profile describes the hardware. Nil means [profile.Default].
 	Profile *profile.Profile
+	// Filters hide devices, each from what the one before left. If one fails,
+	// PlatformGet returns its error.
+	Filters []func(*profile.Profile) (*profile.Profile, error)
 	// Handles holds the machine's objects. Nil makes a new table.
 	Handles *handles.Table
 	// Report receives each finding, on the goroutine that caused it. If it is nil,

@@ -41,7 +41,11 @@ func (m *Machine) PlatformGet(h ur.Adapter) ([]ur.Platform, error) {
 	if _, err := m.adapter(ur.FunctionPlatformGet, h); err != nil {
 		return nil, err
 	}
-	platforms := m.installed().platforms
+	hw := m.installed()
+	if hw.failure != nil {
+		return nil, hw.failure
+	}
+	platforms := hw.platforms
 	list := make([]ur.Platform, len(platforms))
 	for i, p := range platforms {
 		list[i] = ur.Platform(p.Handle())
