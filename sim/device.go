@@ -130,7 +130,8 @@ func (m *Machine) DeviceGetInfo(h ur.Device, name ur.DeviceInfo, dst []byte) (in
 	case ur.DeviceInfoPartitionType:
 		return info.DevicePartitionType.Put(dst, d.partition)
 	case ur.DeviceInfoComponentDevices:
-		return info.DeviceComponentDevices.Put(dst, nil)
+		// The query is optional, and no simulated device is made of others.
+		return 0, ur.ErrUnsupportedEnumeration
 	case ur.DeviceInfoCompositeDevice:
 		return info.DeviceCompositeDevice.Put(dst, 0)
 	case ur.DeviceInfoGlobalMemFree:

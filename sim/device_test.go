@@ -211,3 +211,11 @@ func TestPeerLevels(t *testing.T) {
 	s.ok(s.QueueFinish(s.queue))
 	s.found(finding.WrongContext, "has no atomics")
 }
+
+func TestNoDeviceIsComposite(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	assert.Zero(t, got(info.Get(r, r.device, info.DeviceCompositeDevice)))
+	_, err := info.Get(r, r.device, info.DeviceComponentDevices)
+	assert.Equal(t, ur.ErrUnsupportedEnumeration, err)
+}
