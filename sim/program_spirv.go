@@ -2,11 +2,17 @@ package sim
 
 import (
 	"bytes"
+	"errors"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/exec"
 )
@@ -43,7 +49,18 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &linked{program: program, modules: modules}, nil
+	l := &linked{program: program, modules: modules}
+	// The device has no assembler, so this fails as bad assembly does on a real one. One
+	// kernel that can be run or skipped is reason enough to let the program be built.
+	if program.NeedsAssembler() && (m.config.Skip == nil || !slices.ContainsFunc(l.kernelNames(), m.config.Skip)) {
+		l.unload()
+		log := strings.TrimSpace(l.log())
+		m.config.Report(finding.Finding{
+			Kind: finding.Unsupported, Message: log, Notes: misuse.At(nil, "it was built", handles.Stack()),
+		})
+		return nil, errors.New(log)
+	}
+	return l, nil
 }
 
 func (l *linked) kernelNames() (names []string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 func (r *rig) setConstant(p ur.Program, id uint32, value []byte) error {
@@ -95,4 +96,24 @@ func TestAKernelsOwnConstantsReachOnlyItsLaterLaunches(t *testing.T) {
 	r.ok(set(inGo, 1, 9))
 	r.ok(r.wait(r.launch(r.queue, inGo, 1)))
 	assert.Equal(t, []int32{-1, 9}, seen)
+}
+
+func TestProgramOfOnlyInlineAssemblyFailsToBuild(t *testing.T) {
+	t.Parallel()
+	source := got(os.ReadFile("testdata/assembly.spv"))
+	r := newRig(t)
+	p := r.programOf(source)
+	assert.Equal(t, ur.ErrProgramBuildFailure, r.ProgramBuild(r.context, p, ""))
+	const log = "kernel vendor cannot be run: function vendor: inline assembly is not supported"
+	assert.Equal(t, log, got(info.Get(r, p, info.ProgramBuildLog.For(r.device))))
+	r.claimOne(finding.Unsupported, log)
+
+	beside := []ur.Program{r.programOf(source), r.programOf(got(os.ReadFile("testdata/scale.spv"))), r.programOf(got(os.ReadFile("testdata/offset.spv")))}
+	for _, part := range beside {
+		r.ok(r.ProgramCompile(r.context, part, ""))
+	}
+	r.ok(r.ProgramRelease(got(r.ProgramLink(r.context, beside, ""))))
+
+	r = newRig(t, urmock.WithSkip(func(kernel string) bool { return kernel == "vendor" }))
+	r.ok(r.ProgramBuild(r.context, r.programOf(source), ""))
 }

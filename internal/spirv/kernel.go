@@ -179,6 +179,9 @@ const maxReachDepth = 1024
 // ErrUnresolved is in the error of [Kernel.Reach] for an import that is missing.
 var ErrUnresolved = errors.New("is imported, but no module defines it")
 
+// ErrAssembly is in the error of [Kernel.Reach] for a kernel with inline assembly.
+var ErrAssembly = errors.New("inline assembly is not supported")
+
 var errTooDeep = fmt.Errorf("calls or constants nest deeper than the limit of %d", maxReachDepth)
 
 type walk struct {

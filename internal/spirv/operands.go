@@ -68,6 +68,9 @@ func (r *reader) notA(want string, id uint32) error {
 
 // readOperands fills v from all the operands of its instruction.
 func (r *reader) readOperands(v *Value, words []uint32) error {
+	if v.Op == OpAsmCallINTEL {
+		return ErrAssembly
+	}
 	name, sig := v.Op.facts()
 	if name == "" {
 		return fmt.Errorf("opcode %d is not supported", v.Op)

@@ -142,6 +142,13 @@ func (p *Program) Global(name string) (memory.View, bool) {
 // Log returns the log of the build, which is empty if there is nothing to say.
 func (p *Program) Log() string { return p.log.String() }
 
+// NeedsAssembler reports whether the program has kernels, and each has inline assembly.
+func (p *Program) NeedsAssembler() bool {
+	return len(p.kernels) > 0 && !slices.ContainsFunc(p.kernels, func(k launch.Kernel) bool {
+		return !errors.Is(k.(*kernel).err, spirv.ErrAssembly)
+	})
+}
+
 // Release frees the program's variables, once none of its kernels will run again.
 func (p *Program) Release() {
 	for _, block := range p.blocks {
