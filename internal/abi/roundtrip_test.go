@@ -178,6 +178,9 @@ func TestEveryCallCrossesUnchanged(t *testing.T) {
 func roundTrip(t *rapid.T, f ur.Function) {
 	want := f.NewParams()
 	filler{t: t, length: rapid.IntRange(1, 3).Draw(t, "length")}.fill(reflect.ValueOf(want).Elem())
+	if read, ok := want.(interface{ Pending() []byte }); ok {
+		clear(read.Pending()) // as in every clone
+	}
 	if query, ok := want.(ur.QueryParams); ok {
 		if _, special := asksForBinaries(want); special {
 			return
