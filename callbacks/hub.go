@@ -31,6 +31,7 @@ type Hub struct {
 	Watchdog time.Duration
 
 	closed atomic.Bool
+	detour atomic.Pointer[any]
 	// draining is set while Drain waits, and is signalled when a call ends.
 	draining atomic.Pointer[chan struct{}]
 

@@ -55,6 +55,8 @@ const (
 	Untraced Mode = 1 << iota
 	// Undoable asks for [Owner.Checkpoint].
 	Undoable
+	// Direct takes no notice of [Hub.Divert].
+	Direct
 )
 
 // Params is a parameter struct that can make its call on a back end of type B.
@@ -69,6 +71,9 @@ func Run[B any](hub *Hub, ticket Ticket, params Params[B], backend B, mode Mode)
 		hub.adopt(s)
 	}
 	defer hub.end(s)
+	if detour := hub.detour.Load(); detour != nil && mode&Direct == 0 {
+		backend = (*detour).(B)
+	}
 	hooks := s.hooks.Load()
 	switch {
 	case hub.closed.Load():

@@ -63,8 +63,8 @@ type snapshot [after + 1][]*Hook
 
 // state is a point that has been used.
 type state struct {
-	// idle is set while calls may skip Run: the point has no hooks, and belongs
-	// to a hub that is open.
+	// idle is set while calls may skip Run: the point has no hooks or mirror, and
+	// belongs to a hub that is open.
 	idle atomic.Bool
 	// A call counts in bypassed, or else in both begun and ended.
 	bypassed, begun, ended atomic.Uint64
@@ -79,8 +79,9 @@ type state struct {
 	older *state
 
 	mu sync.Mutex
-	// countAtReset is guarded by mu.
+	// mu guards the rest.
 	countAtReset uint64
+	mirror       *Mirror
 }
 
 func (s *state) leaves() []*state {
@@ -90,7 +91,13 @@ func (s *state) leaves() []*state {
 	return []*state{s}
 }
 
-func (s *state) calls() uint64 { return s.bypassed.Load() + s.begun.Load() }
+func (s *state) calls() uint64 {
+	calls := s.bypassed.Load() + s.begun.Load()
+	if s.mirror != nil {
+		calls += s.mirror.calls.Load()
+	}
+	return calls
+}
 
 func (s *state) count() int {
 	s.mu.Lock()
@@ -139,6 +146,9 @@ func (s *state) refresh() {
 }
 
 func (s *state) setIdle() {
+	if s.mirror != nil {
+		s.mirror.wanted.Store(s.hooks.Load() != nil)
+	}
 	hub := s.hub.Load()
-	s.idle.Store(s.hooks.Load() == nil && hub != nil && !hub.closed.Load())
+	s.idle.Store(s.hooks.Load() == nil && s.mirror == nil && hub != nil && !hub.closed.Load())
 }

@@ -13,8 +13,8 @@ var lastTag atomic.Uint32
 // Table is one mock's objects. It is safe for concurrent use, and its memory
 // grows only with the objects that are alive at once.
 type Table struct {
-	tag   uint32
-	reuse atomic.Bool
+	identity Identity
+	reuse    atomic.Bool
 	// stacks counts the sites that were captured in full.
 	stacks  atomic.Int32
 	capture func() ForeignStack
@@ -29,7 +29,8 @@ type Table struct {
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	t := &Table{tag: lastTag.Add(1)%(1<<tagBits-1) + 1}
+	tag := nextTag()
+	t := &Table{identity: Identity{tag, tag}}
 	t.index.init()
 	return t
 }
@@ -55,7 +56,7 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 	t.mu.Lock()
 	t.added++
 	o.order = t.added
-	o.handle = makeHandle(t.tag, kind, t.nextSerial(kind))
+	o.handle = makeHandle(t.identity.tagFor(kind), kind, t.nextSerial(kind))
 	t.index.insert(o)
 	t.mu.Unlock()
 	return o.handle
@@ -155,7 +156,7 @@ func (t *Table) diagnose(h Handle, want Kind, o *Object) error {
 		err.Cause = ErrNull
 	case !h.wellFormed():
 		err.Cause = ErrMadeUp
-	case h.tag() != t.tag:
+	case h.tag() != t.identity.tagFor(h.Kind()):
 		err.Cause = ErrForeign
 	case h.Serial() > t.issued[h.Kind()]:
 		err.Cause = ErrMadeUp

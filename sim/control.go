@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
@@ -35,22 +36,39 @@ func (c *command) spring(traps []*trap) (holds []*graph.Hold) {
 type Hold struct {
 	hold   *graph.Hold
 	remove func()
+	// led are its counterparts on the machines that this one leads.
+	led subscribers[HoldControls]
 }
 
 // Hold holds each command enqueued from now on for which match, if not nil, is
 // true. A wait that needs a held command blocks until another goroutine lets it go.
 func (m *Machine) Hold(match func(Command) bool) *Hold {
 	core := m.core()
-	hold := core.graph.NewHold()
-	return &Hold{hold, core.traps.add(trap{match, hold})}
+	h := &Hold{hold: core.graph.NewHold()}
+	h.remove = m.relay(core.traps.add(trap{match, h.hold}), func(c Controls) func() {
+		led := c.Hold(match)
+		if led.Release != nil {
+			h.led.add(led)
+		}
+		return led.Release
+	})
+	return h
 }
 
 // Held returns the commands being held, oldest first.
-func (h *Hold) Held() []Command { return describeAll(h.hold.Held()) }
+func (h *Hold) Held() []Command {
+	held := describeAll(h.hold.Held())
+	for _, led := range h.led.all() {
+		held = append(held, led.Held()...)
+	}
+	return held
+}
 
 // Step lets the oldest held command go, and runs it if nothing else stops it. It
 // reports whether there was one.
-func (h *Hold) Step() bool { return h.hold.Step() }
+func (h *Hold) Step() bool {
+	return h.hold.Step() || slices.ContainsFunc(h.led.all(), func(led *HoldControls) bool { return led.Step() })
+}
 
 // Release lets all the commands go and holds no more. Those that were already
 // waited for or flushed run now.
@@ -122,6 +140,10 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 	d, err := find(m, h, dummyDevice)
 	if err == nil {
 		m.lose(d.silicon)
+		m.relay(func() {}, func(c Controls) func() {
+			_ = c.LoseDevice(h) // The device is known to be valid.
+			return nil
+		})
 	}
 	return err
 }
@@ -129,7 +151,7 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 // LoseDeviceAt loses a command's device at the moment when that command would run,
 // for each one enqueued from now on for which match is true.
 func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
-	return m.core().traps.add(trap{match: match})
+	return m.relay(m.core().traps.add(trap{match: match}), func(c Controls) func() { return c.LoseDeviceAt(match) })
 }
 
 func (m *Machine) lose(s *silicon) {
@@ -141,7 +163,7 @@ func (m *Machine) lose(s *silicon) {
 // SubscribeITT has subscriber told of the annotations of kernels that run from now
 // on. They make them if their program has the constant [itt.SpecConstantID] set.
 func (m *Machine) SubscribeITT(subscriber itt.Subscriber) (stop func()) {
-	return m.core().itt.add(subscriber)
+	return m.relay(m.core().itt.add(subscriber), func(c Controls) func() { return c.SubscribeITT(subscriber) })
 }
 
 func (c *core) ittSubscriber() itt.Subscriber {

@@ -38,9 +38,9 @@ func (m *Machine) Enforce(query ur.Query, value []byte) (undo func()) {
 	}
 	added := &rule{query.Object, profile.SetEncoded(property, value)}
 	m.editRules(func(list rules) rules { return append(list, added) })
-	return func() {
+	return m.relay(func() {
 		m.editRules(func(list rules) rules { return slices.DeleteFunc(list, func(r *rule) bool { return r == added }) })
-	}
+	}, func(c Controls) func() { return c.Enforce(query.Object, property, value) })
 }
 
 func (m *Machine) editRules(edit func(rules) rules) {

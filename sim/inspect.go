@@ -65,10 +65,10 @@ func (m *Machine) Observe(observer func(Completed)) (stop func()) {
 	core := m.core()
 	remove := core.observers.add(observer)
 	core.rewireObservers()
-	return func() {
+	return m.relay(func() {
 		remove()
 		core.rewireObservers()
-	}
+	}, func(c Controls) func() { return c.Observe(observer) })
 }
 
 // rewireObservers spares the graph its bookkeeping while nobody observes.

@@ -79,6 +79,7 @@ type Machine struct {
 	kernels []kernel.Kernel
 
 	buildChecks subscribers[func(Build) error]
+	leader      leader
 	// orphans holds the objects that have outlived the adapter.
 	orphans atomic.Pointer[map[*handles.Object]handles.Site]
 }

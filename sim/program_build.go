@@ -24,7 +24,9 @@ type Build struct {
 
 // CheckBuilds has check see each later build, compilation and link. If it returns
 // an error the step fails, with the error's text as the build log.
-func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) { return m.buildChecks.add(check) }
+func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) {
+	return m.relay(m.buildChecks.add(check), func(c Controls) func() { return c.CheckBuilds(check) })
+}
 
 // step is one call that builds, compiles or links.
 type step struct {

@@ -22,9 +22,15 @@ const needsSim = "This assertion needs the simulated device, but the mock has an
 func (a Assertions) RefCount(h Handle, want int) bool {
 	a.t.Helper()
 	handle, got := untyped(h), 0
-	if o := a.spy.Handles.Find(handle); o != nil {
+	var err error
+	if program := a.spy.Program(); program != nil && !a.spy.Handles.Owns(handle) {
+		got, err = program.RefCount(handle, h.Kind())
+	} else if o := a.spy.Handles.Find(handle); o != nil {
 		got = o.RefCount()
-	} else if _, err := a.spy.Handles.Lookup(handle, h.Kind()); !errors.Is(err, handles.ErrReleased) {
+	} else {
+		_, err = a.spy.Handles.Lookup(handle, h.Kind())
+	}
+	if err != nil && !errors.Is(err, handles.ErrReleased) {
 		return a.fail("No reference count: %v.", err)
 	}
 	return got == want || a.fail("References to %v: want %d, got %d.%s", handle, want, got, a.show(a.owning(handle)))
@@ -38,6 +44,12 @@ func (a Assertions) NoLeaks() bool {
 		leaks  []finding.Finding
 		leaked []handles.Handle
 	)
+	if program := a.spy.Program(); program != nil {
+		var err error
+		if leaks, err = program.Leaks(); err != nil {
+			return a.fail("Cannot look for leaks: %v.", err)
+		}
+	}
 	for _, o := range a.spy.Handles.Live() {
 		if o.RefCount() > a.since.live[o] {
 			leaks, leaked = append(leaks, misuse.Leak(o)), append(leaked, o.Handle())
@@ -116,7 +128,7 @@ func (a Assertions) dependency(later, earlier ur.Event, want bool, complaint str
 	if a.spy.Sim == nil {
 		return a.fail(needsSim)
 	}
-	got, err := a.spy.Sim.DependsOn(later, earlier)
+	got, err := a.spy.Inspect().DependsOn(later, earlier)
 	if err != nil {
 		return a.fail("Cannot compare %v with %v: %v.", later, earlier, err)
 	}
@@ -130,7 +142,7 @@ func (a Assertions) BufferEquals(buffer ur.Mem, want any) bool {
 	if a.spy.Sim == nil {
 		return a.fail(needsSim)
 	}
-	return a.contents(untyped(buffer), want, func(int) ([]byte, error) { return a.spy.Sim.ReadMem(buffer) })
+	return a.contents(untyped(buffer), want, func(int) ([]byte, error) { return a.spy.Inspect().ReadMem(buffer) })
 }
 
 // MemoryEquals is [Assertions.BufferEquals] for the bytes that start at a USM pointer.
@@ -139,7 +151,7 @@ func (a Assertions) MemoryEquals(ptr ur.Ptr, want any) bool {
 	if a.spy.Sim == nil {
 		return a.fail(needsSim)
 	}
-	return a.contents(a.spy.Sim.Allocation(ptr), want, func(size int) ([]byte, error) { return a.spy.Sim.ReadUSM(ptr, size) })
+	return a.contents(a.spy.Inspect().Allocation(ptr), want, func(size int) ([]byte, error) { return a.spy.Inspect().ReadUSM(ptr, size) })
 }
 
 func (a Assertions) contents(object handles.Handle, want any, read func(size int) ([]byte, error)) bool {

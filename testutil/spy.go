@@ -99,8 +99,8 @@ func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
 	if s.Sim == nil || ptr.IsNil() {
 		return place{}, false
 	}
-	location, ok := s.Sim.Locate(ptr)
-	return place{s.Sim.Allocation(ptr), location}, ok
+	location, ok := s.Inspect().Locate(ptr)
+	return place{s.Inspect().Allocation(ptr), location}, ok
 }
 
 // Calls returns the calls to the given entry points, or to all if none is given, in

@@ -101,7 +101,7 @@ func locator(m *urmock.Mock) func(ur.Ptr) (string, int, bool) {
 		return nil
 	}
 	return func(ptr ur.Ptr) (string, int, bool) {
-		place, ok := m.Sim.Locate(ptr)
+		place, ok := m.Inspect().Locate(ptr)
 		return place.Allocation, place.Offset, ok
 	}
 }

@@ -33,7 +33,15 @@ func PtrAt(addr uint64) Ptr { return Ptr{offset: addr} }
 // [Ptr.Spanning] gives it one.
 func PtrFromC(addr uint64) Ptr { return Ptr{size: unknownSize, offset: addr} }
 
-const unknownSize = -1
+// PtrElsewhere returns a pointer to the host memory of another process, such as a
+// native program whose call a hook is looking at. It cannot be followed.
+func PtrElsewhere(addr uint64) Ptr { return Ptr{size: elsewhere, offset: addr} }
+
+// The sizes that mark a pointer with no host range.
+const (
+	unknownSize = -1
+	elsewhere   = -2
+)
 
 // Spanning takes the word of C code that a pointer from [PtrFromC] has size bytes
 // behind it. It returns any other pointer as it is, and so one to the first page.
@@ -73,7 +81,7 @@ func (p Ptr) String() string {
 	switch {
 	case p.IsNil():
 		return "null"
-	case p.size == unknownSize:
+	case p.size < 0:
 		return "host"
 	case !isHost:
 		return fmt.Sprintf("%#x", p.offset)
@@ -93,6 +101,8 @@ func Slice[T any](p Ptr, n int) []T {
 	switch {
 	case n == 0:
 		return []T{}
+	case p.size == elsewhere:
+		panic("ur.Slice: the memory is in another process; read USM with the mock's Inspect().ReadUSM")
 	case !isHost:
 		panic(fmt.Sprintf("ur.Slice: %v is not host memory; copy device memory to the host to see it", p))
 	case n < 0 || offset < 0 || offset >= len(whole) || size > 0 && n > (len(whole)-offset)/size:

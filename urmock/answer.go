@@ -47,7 +47,11 @@ func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
 // should get to report. Made-up values pass, as other hooks may have handed them out.
 func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
 	for field, h := range ur.Handles(p) {
-		if _, err := m.Handles.Lookup(h, field.Kind); err != nil && !errors.Is(err, handles.ErrMadeUp) {
+		_, err := m.Handles.Lookup(h, field.Kind)
+		if program := m.running(); err != nil && program != nil {
+			_, err = program.RefCount(h, field.Kind)
+		}
+		if err != nil && !errors.Is(err, handles.ErrMadeUp) {
 			return false
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -48,11 +49,13 @@ type shared struct {
 	hub      callbacks.Hub
 	findings findings
 	replaced replacedCalls
+	attached atomic.Pointer[attachment]
 
 	closeOnce sync.Once
 	mu        sync.Mutex
-	// cleanups is guarded by mu.
+	// mu guards the rest.
 	cleanups []func()
+	closing  bool
 }
 
 // New returns a mock with one simulated GPU, unless options say otherwise. When
@@ -91,7 +94,12 @@ func Open(options ...Option) *Mock {
 
 // Backend returns the API behind the hooks. Calls made on it are not hooked,
 // traced or counted, which suits a hook or a test that must look at an object.
-func (m *Mock) Backend() ur.API { return m.backend }
+func (m *Mock) Backend() ur.API {
+	if program := m.running(); program != nil {
+		return program.Backend()
+	}
+	return m.backend
+}
 
 // Cleanup has f called when the mock closes, before it looks for leaks. Fixtures
 // release their objects this way. The newest is called first.
@@ -101,9 +109,9 @@ func (m *Mock) Cleanup(f func()) {
 	m.cleanups = append(m.cleanups, f)
 }
 
-// Close ends the mock's life. It lets held calls go, runs what is pending on the
-// device, waits for the hooks in progress and then looks for leaks. Later calls
-// get [ErrClosed].
+// Close ends the mock's life. It stops a native program, lets held calls go, runs
+// what is pending on the device, waits for the hooks in progress and then looks for
+// leaks. Later calls get [ErrClosed].
 //
 // It returns the unclaimed findings at level [Fail], joined. It may be called
 // again, for instance after [Mock.Claim].
@@ -119,6 +127,7 @@ func (m *Mock) Close() error {
 }
 
 func (m *Mock) close() {
+	m.stopProgram()
 	// Event callbacks and the calls let go here may still call the mock.
 	m.hub.OpenGates()
 	if m.Sim != nil {

@@ -49,8 +49,8 @@ func (o owner) Replaced(params any, installer uintptr) {
 
 // allocationAt returns the name of the allocation behind ptr, if the back end knows it.
 func (m *Mock) allocationAt(ptr ur.Ptr) string {
-	if m.Sim != nil {
-		location, _ := m.Sim.Locate(ptr)
+	if machine := m.Inspect(); machine != nil {
+		location, _ := machine.Locate(ptr)
 		return location.Allocation
 	}
 	if b, ok := m.backend.(*dummy.Backend); ok && b.Allocation(ptr) != 0 {

@@ -22,9 +22,9 @@ func (o owner) Checkpoint(params any) func() {
 	// Giving back may fail, if a hook made something up or released it already.
 	// The hook's own error is the one that matters.
 	return func() {
-		free(o.backend, made)
+		free(o.Backend(), made)
 		for _, h := range references {
-			_ = ur.Release(o.backend, h)
+			_ = ur.Release(o.Backend(), h)
 		}
 		for field, value := range ur.Fields(p) {
 			if field.Role.IsOutput() {

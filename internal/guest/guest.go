@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/bridge"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
@@ -46,6 +47,8 @@ type Process struct {
 	journal  journal
 	// trace is nil unless the setup asks for one.
 	trace *trace.Writer
+	// test is nil unless a Go test has started the program.
+	test *bridge.Program
 	// exiting is set once leaks may be reported.
 	exiting atomic.Bool
 
@@ -75,8 +78,9 @@ func Start(host Host) (*Process, error) {
 		p.launcher.send(wire.Event{Failure: err.Error()})
 		return nil, err
 	}
+	p.bridgeToTest()
 	p.launcher.serve(p)
-	return p, nil
+	return p, p.joinTest()
 }
 
 // pending says what the device has yet to do.

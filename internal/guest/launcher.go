@@ -54,10 +54,16 @@ func (r remote) send(event wire.Event) { _ = wire.Send(r.conn, event) }
 
 func (r remote) serve(p *Process) {
 	go func() {
+		if p.test != nil {
+			defer p.test.Close()
+		}
 		for {
 			request, err := wire.Receive[wire.Request](r.conn)
 			if err != nil {
 				return
+			}
+			if request.Bridge != nil {
+				p.test.Receive(request.Bridge)
 			}
 			if request.Stop {
 				r.send(wire.Event{Pending: p.pending()})

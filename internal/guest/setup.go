@@ -38,6 +38,8 @@ func (p *Process) open() error {
 		urmock.WithSchedule(schedule),
 		urmock.WithOutput(p.host.Stdout()),
 		urmock.WithSkip(p.skips),
+		urmock.WithWatchdog(p.setup.Watchdog),
+		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
 	)
 	p.Mock.Handles.CaptureWith(func() handles.ForeignStack { return p.stackOf(p.host.Stack()) })
@@ -96,7 +98,7 @@ func (p *Process) listCalls() {
 // skips reports whether a kernel is to be skipped, and tells the launcher of each that is.
 func (p *Process) skips(symbol string) bool {
 	if len(p.setup.SkipKernels) == 0 {
-		return false
+		return p.test != nil && p.test.Skips(symbol)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,14 +27,19 @@ type Finding struct { //nolint:errname // It is a report, as the type that it em
 
 // Error returns the report.
 func (f Finding) Error() string {
-	shown := f.Finding
+	shown := f.Marked()
 	if f.Warning {
 		shown.Message += " (warning)"
 	}
-	if f.Mark != "" {
-		shown.Notes = append([]finding.Note{{Text: "in " + f.Mark}}, f.Notes...)
-	}
 	return shown.Error()
+}
+
+// Marked returns the finding with a note for its mark.
+func (f Finding) Marked() finding.Finding {
+	if f.Mark != "" {
+		f.Notes = append([]finding.Note{{Text: "in " + f.Mark}}, f.Notes...)
+	}
+	return f.Finding
 }
 
 // judge adds a finding of p, which may be nil, to the verdict. It returns its place

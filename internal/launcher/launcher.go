@@ -61,6 +61,9 @@ type Config struct {
 	Signals <-chan os.Signal
 	// Listen, unless nil, is called with one finding at a time, as they arrive.
 	Listen func(Finding)
+	// Started, unless nil, is called once the program is running.
+	Started func()
+	Test    Test
 
 	listCalls bool
 }
@@ -109,6 +112,9 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if err := start(cmd); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	if l.Started != nil {
+		l.Started()
+	}
 	l.serving.Go(func() { l.accept(listener) })
 
 	exited, served := make(chan struct{}), make(chan struct{})
@@ -137,6 +143,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
 			AllLeaks: config.AllLeaks, ListCalls: config.listCalls,
+			Board: config.Test.Board, Watchdog: config.Test.Watchdog, StepBudget: config.Test.StepBudget,
 		},
 	}
 	for _, fault := range config.Faults {

@@ -37,7 +37,8 @@ type Process struct {
 	// Hints explain errors that the process was given.
 	Hints []string `json:"hints,omitempty"`
 
-	conn *wire.Conn
+	conn   *wire.Conn
+	bridge Bridge
 	// findings has the place in the verdict of each finding that the process sent,
 	// or -1 for one that was dropped.
 	findings []int
@@ -88,6 +89,7 @@ func (l *launch) serve(conn *wire.Conn) {
 	}
 	_ = conn.SetReadDeadline(time.Time{})
 	p := &Process{PID: hello.PID, Program: hello.Program, conn: conn}
+	defer l.bridge(p)()
 	for err = l.admit(p); err == nil; {
 		var event wire.Event
 		if event, err = wire.Receive[wire.Event](conn); err == nil {
@@ -142,6 +144,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 	switch {
 	case e.Finding != nil:
 		p.findings = append(p.findings, l.judge(p, *e.Finding))
+	case e.Bridge != nil:
+		p.bridge.Receive(e.Bridge)
 	case e.Call != nil:
 		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
 	case e.Injected != nil:

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/profile"
@@ -55,6 +56,11 @@ type Setup struct {
 	Trace string
 	// ListCalls asks for an event for each call.
 	ListCalls bool
+	// Board is set by a Go test whose hooks apply. See package bridge.
+	Board string
+	// Watchdog and StepBudget are the simulator's.
+	Watchdog   time.Duration
+	StepBudget uint64
 }
 
 // SetProfile sets the machine to simulate. Nil means the default.
@@ -81,6 +87,8 @@ type Event struct {
 	Failure string   `json:",omitzero"`
 	Pending *Pending `json:",omitzero"`
 	Exit    *Exit    `json:",omitzero"`
+	// Bridge is a message of package bridge.
+	Bridge []byte `json:",omitzero"`
 }
 
 // Call is a call that has returned.
@@ -121,7 +129,9 @@ type Exit struct {
 // Request is what a launcher asks of a process.
 type Request struct {
 	// Stop has it send [Pending] and then kill itself.
-	Stop bool
+	Stop bool `json:",omitzero"`
+	// Bridge is a message of package bridge.
+	Bridge []byte `json:",omitzero"`
 }
 
 // Conn is either end of a connection. Send is safe for concurrent use.

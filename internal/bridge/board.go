@@ -1,0 +1,28 @@
+package bridge
+
+import (
+	"os"
+	"slices"
+	"unsafe"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/ur"
+)
+
+// Board is the mirror of each entry point, in memory that a test shares with all the
+// processes of its program. Counts on it survive their crash.
+type Board struct {
+	// Path is where a process opens it.
+	Path   string
+	file   *os.File
+	memory []byte
+}
+
+const mirrorSize = int(unsafe.Sizeof(callbacks.Mirror{}))
+
+func boardSize() int { return (int(slices.Max(ur.Functions())) + 1) * mirrorSize }
+
+// Mirror returns that of an entry point. It is valid until the board is closed.
+func (b *Board) Mirror(f ur.Function) *callbacks.Mirror {
+	return (*callbacks.Mirror)(unsafe.Pointer(&b.memory[int(f)*mirrorSize]))
+}

@@ -1,0 +1,28 @@
+package guest
+
+import (
+	"github.com/urmock/urmock/internal/bridge"
+	"github.com/urmock/urmock/internal/wire"
+)
+
+// bridgeToTest makes the process's end of the bridge, if a Go test has started it.
+func (p *Process) bridgeToTest() {
+	if p.setup.Board != "" {
+		p.test = bridge.NewProgram(p.Mock, func(message []byte) error {
+			p.launcher.send(wire.Event{Bridge: message})
+			return nil
+		})
+	}
+}
+
+// joinTest puts the test's hooks in front of the machine. The launcher must be being served.
+func (p *Process) joinTest() error {
+	if p.test == nil {
+		return nil
+	}
+	err := p.test.Join(p.setup.Board)
+	if err != nil {
+		p.launcher.send(wire.Event{Failure: err.Error()})
+	}
+	return err
+}

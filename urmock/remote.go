@@ -1,0 +1,112 @@
+package urmock
+
+import (
+	"errors"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+)
+
+// Inspector looks at a simulated machine, as the methods of [sim.Machine] do.
+type Inspector interface {
+	Locate(ur.Ptr) (sim.Location, bool)
+	Allocation(ur.Ptr) handles.Handle
+	ReadUSM(ptr ur.Ptr, size int) ([]byte, error)
+	ReadMem(ur.Mem) ([]byte, error)
+	DependsOn(later, earlier ur.Event) (bool, error)
+}
+
+// Program is a native program, whose objects are on a machine in its own process.
+// Package native starts one, and tests need not know of this type.
+type Program interface {
+	Inspector
+	// Backend returns its machine.
+	Backend() ur.API
+	// Mirror returns what its processes see of an entry point's hooks.
+	Mirror(ur.Function) *callbacks.Mirror
+	// RefCount returns the references to one of its objects, or why h names no valid one.
+	RefCount(h handles.Handle, kind handles.Kind) (int, error)
+	// Leaks returns what it left at exit, or why that is not known.
+	Leaks() ([]finding.Finding, error)
+	// Stop ends it, and returns when it is detached.
+	Stop()
+}
+
+// attachment is the program that was last attached to a mock.
+type attachment struct {
+	Program
+	running bool
+}
+
+// Attach puts the mock's hooks in front of a program's machine until detach is called.
+// Closing the mock stops the program.
+func (m *Mock) Attach(program Program) (detach func(), err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch last := m.attached.Load(); {
+	case m.closing:
+		return nil, ErrClosed
+	case last != nil && last.running:
+		return nil, errors.New("another program is running on the mock; give each its own")
+	}
+	m.attached.Store(&attachment{program, true})
+	m.hub.Divert(program.Backend())
+	for _, f := range ur.Functions() {
+		callbacks.Reflect(m.On.Function(f), program.Mirror(f))
+	}
+	return func() {
+		for _, f := range ur.Functions() {
+			callbacks.Reflect(m.On.Function(f), nil)
+		}
+		m.hub.Divert(nil)
+		m.attached.Store(&attachment{program, false})
+	}, nil
+}
+
+// Serve takes a call of the attached program through the hooks, to backend.
+func (m *Mock) Serve(p ur.Params, backend ur.API) error {
+	view := *m
+	view.backend, view.mode = backend, m.mode|callbacks.Direct
+	return p.Call(&view)
+}
+
+// Program returns the native program that was last started on the mock, or nil.
+func (m *Mock) Program() Program {
+	if last := m.attached.Load(); last != nil {
+		return last.Program
+	}
+	return nil
+}
+
+// Inspect returns a view of the machine that answers the calls: that of a native
+// program while one runs, and otherwise [Mock.Sim]. It returns nil for another back end.
+func (m *Mock) Inspect() Inspector {
+	if program := m.Program(); program != nil {
+		return program
+	}
+	if m.Sim == nil {
+		return nil
+	}
+	return m.Sim
+}
+
+// running returns the program that is attached now, or nil.
+func (m *Mock) running() Program {
+	if last := m.attached.Load(); last != nil && last.running {
+		return last.Program
+	}
+	return nil
+}
+
+// stopProgram ends the program that is running, and lets no other start.
+func (m *Mock) stopProgram() {
+	m.mu.Lock()
+	m.closing = true
+	m.mu.Unlock()
+	if program := m.running(); program != nil {
+		program.Stop()
+	}
+}
