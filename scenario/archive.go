@@ -19,7 +19,7 @@ const maxArchive = 64 << 20
 
 // archive is a scenario file, copied for testscript as tidy UTF-8.
 type archive struct {
-	path string
+	path, script string
 	// dir is a temporary folder that holds cleanPath and the script's working folder.
 	dir, cleanPath string
 	clean          []byte
@@ -46,7 +46,7 @@ func openArchive(path string) (*archive, error) {
 	for i, f := range parsed.Files {
 		parsed.Files[i].Data = tidy(f.Data)
 	}
-	a := &archive{path: path, clean: txtar.Format(parsed), usesCRLF: bytes.Contains(text, []byte("\r\n"))}
+	a := &archive{path: path, script: string(parsed.Comment), clean: txtar.Format(parsed), usesCRLF: bytes.Contains(text, []byte("\r\n"))}
 	if a.dir, err = os.MkdirTemp("", "urmock-scenario"); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,15 @@ type loggedCall struct {
 	line string
 }
 
+// mayReadLog finds the commands that read the log, and those that a variable names.
+var mayReadLog = regexp.MustCompile(`(?m)\bcall(ed|s)\b|^(\s|!|\[.*\])*\S*\$`)
+
+// startLog logs the calls, unless the script never asks for them: a logged call of a
+// native program has to cross to this process.
 func (s *script) startLog() {
+	if !mayReadLog.MatchString(s.text) {
+		return
+	}
 	s.mock.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {
 		logged := loggedCall{callbacks.Clone(call.Params), s.formatter.Format(call.Params, call.Err)}
 		s.mu.Lock()
@@ -103,7 +112,7 @@ func (in invocation) printCalls() error {
 			return err
 		}
 	}
-	_, err := fmt.Fprint(in.stdout(), in.listCalls(functions...))
+	_, err := fmt.Fprint(in.ts.Stdout(), in.listCalls(functions...))
 	return err
 }
 

@@ -82,7 +82,7 @@ func (in invocation) checkCallback() error {
 func (in invocation) printKernelOutput() error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	_, err := in.stdout().Write(tidy(in.printed.Bytes()))
+	_, err := in.ts.Stdout().Write(tidy(in.printed.Bytes()))
 	in.printed.Reset()
 	return err
 }

@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"io"
 	"math"
 	"sync"
 
@@ -18,8 +17,7 @@ type invocation struct {
 	args []string
 	// negated is set by a leading "!".
 	negated bool
-	// stdout and stderr are for later "stdout", "stderr" and "cmp" commands to check.
-	stdout, stderr func() io.Writer
+	ts      *testscript.TestScript
 }
 
 type command struct {
@@ -60,6 +58,7 @@ func ownCommands() map[string]command {
 		"release":  {"NAME…", 1, many, false, invocation.release},
 		"replace":  {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("replace", in.args) }},
 		"reset":    {"", 0, 0, false, invocation.reset},
+		"run":      {"PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
 		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
 		"step":     {"QUEUE", 1, 1, false, invocation.step},
 		"unhold":   {"NAME", 1, 1, false, invocation.unhold},
@@ -89,7 +88,7 @@ func (c command) adapt(name string) testscriptCommand {
 		case negated && !c.negatable:
 			ts.Fatalf("%s cannot be negated", name)
 		}
-		err := c.run(invocation{s, args, negated, ts.Stdout, ts.Stderr})
+		err := c.run(invocation{s, args, negated, ts})
 		// A broken rule is the cause of whatever else went wrong.
 		if err = cmp.Or(s.takeBroken(), context.Cause(s.ctx), err); err != nil {
 			ts.Fatalf("%s: %v", name, err)

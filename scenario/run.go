@@ -77,7 +77,7 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 	}
 	defer os.RemoveAll(archive.dir) //nolint:errcheck // It is only a temporary folder.
 
-	script := newScript(ctx, s.Path, o.Mock)
+	script := newScript(ctx, s.Path, archive.script, o.Mock)
 	deadline, _ := ctx.Deadline()
 	var t verdict
 	t.run(func() {

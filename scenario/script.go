@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -20,15 +21,18 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
-// watchdog is short because a script makes one call at a time: nothing can lift
-// a wait that blocks.
-const watchdog = 100 * time.Millisecond
+// scriptWatchdog is short because a script makes one call at a time: nothing can
+// lift a wait that blocks.
+const scriptWatchdog = 100 * time.Millisecond
 
 // script is the state of one running scenario.
 type script struct {
 	ctx context.Context
 	// home is the folder of the scenario's file, and work that of the files in it.
 	home, work string
+	// text is the script, and variables the environment that it begins with.
+	text      string
+	variables []string
 
 	options []urmock.Option
 	// mock is made by the first command that needs it.
@@ -48,15 +52,16 @@ type script struct {
 	broken error
 }
 
-func newScript(ctx context.Context, path string, options []urmock.Option) *script {
+func newScript(ctx context.Context, path, text string, options []urmock.Option) *script {
 	s := &script{
 		ctx:    ctx,
 		home:   filepath.Dir(path),
+		text:   text,
 		holds:  map[string]*sim.Hold{},
 		names:  map[string]reflect.Value{},
 		called: map[string]int{},
 	}
-	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(watchdog), urmock.WithOutput(printer{s})}, options)
+	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(scriptWatchdog), urmock.WithOutput(printer{s})}, options)
 	return s
 }
 
@@ -64,6 +69,11 @@ type scriptKey struct{}
 
 func (s *script) attach(env *testscript.Env) error {
 	s.work, env.Values[scriptKey{}] = env.WorkDir, s
+	// A SYCL program finds its runtime by this.
+	if path := os.Getenv("LD_LIBRARY_PATH"); path != "" {
+		env.Setenv("LD_LIBRARY_PATH", path)
+	}
+	s.variables = env.Vars
 	return nil
 }
 

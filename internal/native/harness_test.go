@@ -4,17 +4,17 @@ package native_test
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	compiler "github.com/urmock/urmock/internal/dpcpp"
 )
 
 // The folders of DPC++, and of the command and library under test.
@@ -28,8 +28,8 @@ func TestMain(m *testing.M) {
 }
 
 func runTests(m *testing.M) (err error) {
-	if dpcpp = os.Getenv("URMOCK_DPCPP"); dpcpp == "" {
-		return errors.New(`URMOCK_DPCPP must name the folder of DPC++; "make test-native" installs one`)
+	if dpcpp, err = compiler.Folder(); err != nil {
+		return err
 	}
 	// The loader splits its variables at a comma.
 	if bin, err = os.MkdirTemp("", "urmock, bin"); err != nil {
@@ -55,29 +55,10 @@ const (
 	unoptimized = "-O0 -g"
 )
 
-// compile returns the binary of a source in testdata. The compiler is slow, so
-// binaries stay in the user's cache, named by what they were made from.
+// compile returns the binary of a source in testdata.
 func compile(t testing.TB, source, flags string) string {
 	t.Helper()
-	source = filepath.Join("testdata", source)
-	text, err := os.ReadFile(source)
-	require.NoError(t, err)
-	cache, err := os.UserCacheDir()
-	require.NoError(t, err)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dpcpp, flags, text))
-	folder := filepath.Join(cache, "urmock", "sycl", fmt.Sprintf("%x", sum[:8]))
-	binary := filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), ".cpp"))
-	if _, err := os.Stat(binary); err == nil {
-		return binary
-	}
-
-	require.NoError(t, os.MkdirAll(folder, 0o777))
-	partial, err := os.CreateTemp(folder, "partial")
-	require.NoError(t, err)
-	require.NoError(t, partial.Close())
-	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), slices.Concat(strings.Fields(flags), []string{"-fsycl", source, "-o", partial.Name()})...))
-	require.NoError(t, os.Rename(partial.Name(), binary))
-	return binary
+	return compiler.Compile(t, filepath.Join("testdata", source), flags)
 }
 
 // command returns a command that finds DPC++, its CPU device and urmock.

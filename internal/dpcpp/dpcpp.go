@@ -1,0 +1,85 @@
+// Package dpcpp compiles SYCL programs for the tests under the build tag native.
+package dpcpp
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Folder returns where DPC++ is installed.
+func Folder() (string, error) {
+	if folder := os.Getenv("URMOCK_DPCPP"); folder != "" {
+		return folder, nil
+	}
+	return "", errors.New(`URMOCK_DPCPP must name the folder of DPC++; "make test-native" installs one`)
+}
+
+// Compile returns the binary of a source. The compiler is slow, so binaries stay in
+// the user's cache, each in a folder named by what it was made from.
+func Compile(t testing.TB, source, flags string) string {
+	t.Helper()
+	dpcpp, err := Folder()
+	require.NoError(t, err)
+	text, err := os.ReadFile(source)
+	require.NoError(t, err)
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dpcpp, flags, text))
+	folder := filepath.Join(cache, "urmock", "sycl", fmt.Sprintf("%x", sum[:8]))
+	binary := filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), ".cpp"))
+	if _, err := os.Stat(binary); err == nil {
+		return binary
+	}
+
+	require.NoError(t, os.MkdirAll(folder, 0o777))
+	partial, err := os.CreateTemp(folder, "partial")
+	require.NoError(t, err)
+	require.NoError(t, partial.Close())
+	args := slices.Concat(strings.Fields(flags), []string{"-fsycl", source, "-o", partial.Name()})
+	cmd := exec.CommandContext(t.Context(), filepath.Join(dpcpp, "bin", "icpx"), args...)
+	cmd.Env = append(cmd.Environ(), "PATH="+os.Getenv("PATH")+":"+filepath.Join(dpcpp, "bin"), "LD_LIBRARY_PATH="+filepath.Join(dpcpp, "lib"))
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%v\n%s", cmd, output)
+	require.NoError(t, os.Rename(partial.Name(), binary))
+	return binary
+}
+
+// Main runs tests that start programs through package native. It builds the library
+// for them, and has the programs find DPC++'s runtime.
+func Main(m *testing.M) {
+	if err := runTests(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runTests(m *testing.M) (err error) {
+	dpcpp, err := Folder()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "urmock")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	library := filepath.Join(scratch, "liburmock.so")
+	build := exec.Command("go", "build", "-buildmode=c-shared", "-o", library, "github.com/urmock/urmock/cmd/liburmock")
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	if err := errors.Join(os.Setenv("URMOCK_LIBRARY", library), os.Setenv("LD_LIBRARY_PATH", filepath.Join(dpcpp, "lib"))); err != nil {
+		return err
+	}
+	m.Run()
+	return nil
+}

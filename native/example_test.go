@@ -1,0 +1,24 @@
+package native_test
+
+import (
+	"fmt"
+
+	"github.com/urmock/urmock/native"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+func ExampleCommand() {
+	m := urmock.Open() // In a test, urmock.New(t).
+	m.On.USMDeviceAlloc.FailNth(2, ur.ErrOutOfDeviceMemory)
+	launches := m.On.EnqueueKernelLaunch.Record()
+
+	output, err := native.Command(m, "./solver", "--small").Output()
+
+	fmt.Println(string(output), err, len(launches.Calls()), m.Close())
+}
+
+func ExampleCmd_Start_otherBackEnd() {
+	fmt.Println(native.Command(urmock.Open(urmock.WithDummy()), "./solver").Start())
+	// Output: ./solver: a native program needs the simulator, but the mock has another back end: unsupported operation
+}

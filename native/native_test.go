@@ -1,0 +1,226 @@
+//go:build native
+
+package native_test
+
+import (
+	"bytes"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/dpcpp"
+	"github.com/urmock/urmock/native"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/testutil"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
+)
+
+func TestMain(m *testing.M) { dpcpp.Main(m) }
+
+const programs = "../internal/native/testdata"
+
+func compile(t testing.TB, name string) string {
+	return dpcpp.Compile(t, filepath.Join(programs, name+".cpp"), "-O2 -g")
+}
+
+func habits(t *testing.T, m *urmock.Mock, args ...string) *native.Cmd {
+	t.Helper()
+	return native.Command(m, compile(t, "habits"), args...)
+}
+
+func TestProgramsWorkWithEveryCallHookedAndCountsAgree(t *testing.T) {
+	t.Parallel()
+	sources, err := filepath.Glob(programs + "/correct/*.cpp")
+	require.NoError(t, err)
+	require.NotEmpty(t, sources)
+	for _, source := range append(sources, programs+"/applications/threaded_particles.cpp", programs+"/applications/image_resize.cpp") {
+		t.Run(filepath.Base(source), func(t *testing.T) {
+			t.Parallel()
+			spy, plain := testutil.New(t), urmock.New(t)
+			for _, m := range []*urmock.Mock{spy.Mock, plain} {
+				output, err := native.Command(m, dpcpp.Compile(t, source, "-O2 -g")).Output()
+				require.NoError(t, err)
+				assert.Contains(t, string(output), "ok ")
+			}
+			spy.Assert(t).NoLeaks()
+			spy.Assert(t).Times(plain.On.EnqueueKernelLaunch.Count(), ur.FunctionEnqueueKernelLaunch)
+			assert.Len(t, spy.Calls(), spy.On.All().Count())
+		})
+	}
+}
+
+func TestAGateShowsTheProgramsState(t *testing.T) {
+	t.Parallel()
+	spy := testutil.New(t)
+	gate := spy.On.USMFree.Gate()
+	cmd := native.Command(spy.Mock, compile(t, "correct/usm_vector_add"))
+	require.NoError(t, cmd.Start())
+	require.NoError(t, gate.Wait())
+
+	first := spy.Calls(ur.FunctionUSMDeviceAlloc)[0]
+	assert.Contains(t, first.String(), "usm#1")
+	spy.Assert(t).MemoryEquals(first.Params.(*ur.USMDeviceAllocParams).Mem, []int32{0, 3, 6})
+	spy.Assert(t).RefCount(spy.Calls(ur.FunctionQueueCreate)[0].Params.(*ur.QueueCreateParams).Queue, 1)
+	assert.ErrorContains(t, habits(t, spy.Mock).Run(), "another program is running")
+	late := spy.On.QueueRelease.Record()
+	gate.Release()
+
+	require.NoError(t, cmd.Wait())
+	require.Len(t, late.Calls(), 1)
+	assert.ErrorContains(t, spy.Program().Backend().QueueFinish(late.Calls()[0].Queue), "the process has ended")
+}
+
+func TestTheMocksSettingsApply(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithProfile(profile.Integrated()), urmock.WithSchedule(sim.Eager()),
+		urmock.WithLevel(urmock.Off, finding.Leak), urmock.WithSkip(func(string) bool { return true }))
+	var name string
+	m.On.QueueCreate.Before(func(p *ur.QueueCreateParams) (err error) {
+		name, err = info.Get(m, p.Device, info.DeviceName)
+		return err
+	})
+	output, err := habits(t, m, "name", "leak", "overrun").Output()
+	require.NoError(t, err)
+	assert.Equal(t, name+"\n", string(output))
+
+	output, err = habits(t, urmock.New(t, urmock.WithSchedule(sim.Eager())), "name", "spin").Output()
+	require.NoError(t, err)
+	assert.NotEqual(t, name+"\n", string(output))
+}
+
+func TestFindingsAreTheMocks(t *testing.T) {
+	t.Parallel()
+	m := urmock.Open()
+	m.On.USMDeviceAlloc.FailNth(4, ur.ErrOutOfDeviceMemory)
+	m.On.USMFree.Record()
+	output, err := habits(t, m, "overrun", "overrun", "careless", "immortal").Output()
+	require.NoError(t, err)
+	assert.Equal(t, "no memory\n", string(output))
+	assert.NotEmpty(t, m.Claim(finding.OutOfBounds))
+	assert.Len(t, m.Findings(), 1, "the queue that is kept is no leak")
+	assert.ErrorContains(t, m.Close(), "habits.cpp:")
+
+	m = urmock.New(t)
+	cmd := habits(t, m, "immortal")
+	cmd.AllLeaks = true
+	require.NoError(t, cmd.Run())
+	assert.NotEmpty(t, m.Claim(finding.Leak))
+}
+
+func TestALeakNamesTheHookThatSwallowedTheFree(t *testing.T) {
+	t.Parallel()
+	spy := testutil.New(t)
+	spy.On.USMFree.Replace(func(*ur.USMFreeParams) error { return nil })
+	require.NoError(t, habits(t, spy.Mock, "careless").Run())
+	spy.Assert(t).Finding(finding.Leak, "habits.cpp:", "native_test.go:")
+}
+
+func TestACrashKeepsTheCounts(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	var exit *exec.ExitError
+	require.ErrorAs(t, habits(t, m, "careless", "abort").Run(), &exit)
+	assert.Equal(t, 2, m.On.USMFree.Count())
+	_, err := m.Program().Leaks()
+	assert.ErrorContains(t, err, "did not return from main")
+}
+
+func TestHooksSeeEachProcess(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	m.On.USMFree.Before(func(p *ur.USMFreeParams) error {
+		_, err := info.Get(m.Backend(), p.Context, info.ContextDevices)
+		assert.NoError(t, err)
+		return nil
+	})
+	require.NoError(t, native.Command(m, "sh", "-c", `"$0" careless fork & "$0" careless; wait`, compile(t, "habits")).Run())
+	assert.Equal(t, 4, m.On.USMFree.Count())
+}
+
+func TestATimeoutIsAHang(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	cmd := habits(t, m, "spin")
+	cmd.Timeout = 2 * time.Second
+	assert.ErrorIs(t, cmd.Run(), native.ErrTimeout)
+	assert.Len(t, m.Claim(finding.Hang), 1)
+}
+
+func TestClosingTheMockStopsTheProgram(t *testing.T) {
+	t.Parallel()
+	m := urmock.Open()
+	m.Sim.Hold(nil)
+	waiting := make(chan struct{})
+	arrive := sync.OnceFunc(func() { close(waiting) })
+	m.On.EventWait.Before(func(*ur.EventWaitParams) error {
+		arrive()
+		return nil
+	})
+	cmd := habits(t, m, "leak")
+	require.NoError(t, cmd.Start())
+	<-waiting
+	assert.NoError(t, m.Close())
+	assert.ErrorIs(t, cmd.Wait(), native.ErrStopped)
+	assert.ErrorIs(t, habits(t, m).Run(), urmock.ErrClosed)
+}
+
+func TestAHookThatPanicsStopsTheProgram(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	m.On.USMSharedAlloc.After(func(p *ur.USMSharedAllocParams) error {
+		ur.Slice[int32](p.Mem, 1)[0] = 1
+		return nil
+	})
+	assert.Error(t, habits(t, m, "spin").Run())
+	found := m.Claim(finding.Panic)
+	require.Len(t, found, 1)
+	assert.Contains(t, found[0].Message, "in another process")
+}
+
+func TestACommandIsLikeThoseOfExec(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	cmd := native.Command(m, "sh", "-c", `cat; echo "$WORD"; pwd`)
+	cmd.Stdin, cmd.Env, cmd.Dir = bytes.NewBufferString("in\n"), []string{"WORD=env"}, "/"
+	output, err := cmd.Output()
+	assert.Equal(t, "in\nenv\n/\n", string(output))
+	assert.ErrorIs(t, err, native.ErrUnused)
+	assert.ErrorContains(t, cmd.Start(), "already")
+
+	_, err = native.Command(m, "sh", "-c", "echo sorry >&2; exit 3").Output()
+	assert.EqualError(t, err, "sh: exit status 3\nsorry")
+	assert.ErrorContains(t, native.Command(m, "./missing").Start(), "no such file")
+}
+
+func BenchmarkManySubmissions(b *testing.B) {
+	program := compile(b, "correct/many_submissions")
+	for _, bench := range []struct {
+		name string
+		hook func(*urmock.Mock)
+	}{
+		{"unhooked", func(*urmock.Mock) {}},
+		{"launches hooked", func(m *urmock.Mock) {
+			m.On.EnqueueKernelLaunch.Before(func(*ur.EnqueueKernelLaunchParams) error { return nil })
+		}},
+		{"spied on", func(m *urmock.Mock) { testutil.SpyOn(m) }},
+	} {
+		b.Run(bench.name, func(b *testing.B) {
+			for b.Loop() {
+				m := urmock.Open()
+				bench.hook(m)
+				require.NoError(b, native.Command(m, program).Run())
+				b.ReportMetric(float64(m.On.All().Count()), "calls")
+				require.NoError(b, m.Close())
+			}
+		})
+	}
+}
