@@ -137,7 +137,7 @@ func TestEveryEntryPointCrossesWithItsParameters(t *testing.T) {
 			Context:    rapid.Make[ur.Context]().Draw(t, "context"),
 			Devices:    rapid.SampledFrom([][]ur.Device{nil, {}, {p.gpu}}).Draw(t, "devices"),
 			Binaries:   rapid.Make[[][]byte]().Draw(t, "binaries"),
-			Properties: &ur.ProgramProperties{Metadatas: rapid.Make[[]ur.ProgramMetadata]().Draw(t, "metadata")},
+			Properties: &ur.ProgramProperties{Metadata: rapid.Make[[]ur.ProgramMetadata]().Draw(t, "metadata")},
 		}
 		sent.Properties.Next = []ur.Extension{nil, &ur.USMHostDesc{Flags: rapid.Make[ur.USMHostMemFlags]().Draw(t, "flags")}}
 		require.Error(t, sent.Call(p.guest))
