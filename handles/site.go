@@ -36,6 +36,8 @@ type stack struct {
 type ForeignStack interface {
 	// Frames returns the stack's frames, innermost first.
 	Frames() []finding.Frame
+	// Returns returns the stack's return addresses.
+	Returns() []uintptr
 }
 
 // CaptureWith makes the table take its sites from capture, for a program that is
@@ -98,6 +100,24 @@ func siteOf(pcs []uintptr) Site { return Site{stack: &stack{pcs: slices.Clone(pc
 
 // IsZero reports whether the place is unknown.
 func (s Site) IsZero() bool { return s == Site{} }
+
+// Fingerprint returns a number that is the same for sites of one call stack and, but
+// for chance, differs between others.
+func (s Site) Fingerprint() uint64 {
+	if s.stack == nil {
+		return uint64(s.caller)
+	}
+	pcs := s.stack.pcs
+	if s.stack.foreign != nil {
+		pcs = s.stack.foreign.Returns()
+	}
+	const prime = 1099511628211
+	var sum uint64
+	for _, pc := range pcs {
+		sum = sum*prime + uint64(pc)
+	}
+	return sum
+}
 
 // Frames returns the site's source lines, innermost first, without those of
 // urmock itself, the Go runtime and package testing.

@@ -15,6 +15,8 @@ func (a address) Frames() []finding.Frame {
 	return []finding.Frame{{Module: "/usr/bin/solver", Address: uint64(a)}}
 }
 
+func (a address) Returns() []uintptr { return []uintptr{uintptr(a)} }
+
 func TestForeignStacksStayWholeInALongLoop(t *testing.T) {
 	table, calls := handles.NewTable(), address(0)
 	table.CaptureWith(func() handles.ForeignStack { calls++; return calls })

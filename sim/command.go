@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/race"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
@@ -229,12 +230,22 @@ func waitError(err error) error {
 	return fmt.Errorf("%w: %w", ur.ErrInEventListExecStatus, err)
 }
 
-// label is the same for commands that a report describes alike, in one queue.
-func (c *command) label() string {
+func labelOf(node *graph.Command) race.Label {
+	c := commandOf(node)
+	label := race.Label{Name: c.fn.String(), Site: c.origin().Fingerprint()}
 	if l, ok := c.work.(*kernelLaunch); ok {
-		return l.body.Info().Name
+		label.Name = l.body.Info().Name
 	}
-	return c.fn.String()
+	return label
+}
+
+// origin returns where the command was enqueued.
+func (c *command) origin() handles.Site {
+	if c.site.IsZero() && c.event != nil {
+		made, _ := c.event.Sites()
+		return made
+	}
+	return c.site
 }
 
 // String names the command in a report.
@@ -251,10 +262,7 @@ func (c *command) String() string {
 // notes say where the command came from. They leave out its event, so that the
 // findings of a loop are alike and fold into one.
 func (c *command) notes() []finding.Note {
-	site := c.site
-	if site.IsZero() && c.event != nil {
-		site, _ = c.event.Sites()
-	}
+	site := c.origin()
 	if c.queue == nil {
 		return misuse.At(nil, c.String()+" was made", site)
 	}

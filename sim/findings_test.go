@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -118,6 +119,26 @@ func TestARaceLateInALongRunStillNamesItsLines(t *testing.T) {
 	require.Len(t, found[0].Notes, 3)
 	assert.Contains(t, found[0].Notes[0].Stack[0].File, "findings_test.go")
 	assert.Contains(t, found[0].Notes[1].Stack[0].File, "rig_test.go")
+}
+
+func TestARaceAmongThousandsOfLikeCommandsNamesTheRightOne(t *testing.T) {
+	t.Parallel()
+	const count, odd = 20_000, 5000
+	r := newRig(t)
+	memory := r.deviceMemory(count)
+	var line int
+	for i := range count {
+		if i == odd {
+			_, _, line, _ = runtime.Caller(0)
+			r.ok(r.EnqueueUSMFill(r.queue, memory.Add(i), []byte{2}, 1, nil, nil))
+		} else {
+			r.ok(r.EnqueueUSMFill(r.queue, memory.Add(i), []byte{1}, 1, nil, nil))
+		}
+	}
+	r.ok(r.wait(r.fill(r.newQueue(0), memory.Add(odd), 3, 1)))
+	found := r.Claim(finding.DataRace)
+	require.Len(t, found, 1)
+	assert.Equal(t, line+1, found[0].Notes[1].Stack[0].Line)
 }
 
 func TestWhatOrdersTwoCommands(t *testing.T) {

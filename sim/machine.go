@@ -136,7 +136,7 @@ func (m *Machine) start() *core {
 		if m.closed {
 			g.Close(call{})
 		}
-		m.started.Store(&core{graph: g, history: race.NewHistory(g, func(c *graph.Command) string { return commandOf(c).label() })})
+		m.started.Store(&core{graph: g, history: race.NewHistory(g, labelOf)})
 	}
 	return m.started.Load()
 }

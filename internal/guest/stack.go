@@ -18,6 +18,9 @@ type stack struct {
 
 func (p *Process) stackOf(returns []uintptr) *stack { return &stack{p.host, returns, p.host.Mark()} }
 
+// Returns implements [handles.ForeignStack].
+func (s *stack) Returns() []uintptr { return s.returns }
+
 // Frames returns the frames outside the runtime and the loader, by module and
 // address. A call that the runtime made of its own accord has one frame: the runtime's.
 func (s *stack) Frames() []finding.Frame {

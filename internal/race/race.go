@@ -70,11 +70,18 @@ type crowd struct {
 	thinned int
 }
 
+// Label is the same for commands of one queue that a report describes alike.
+type Label struct {
+	Name string
+	// Site stands for the place that enqueued the command.
+	Site uint64
+}
+
 // History is the recent accesses of one graph's commands. It is safe for
 // concurrent use.
 type History struct {
 	graph *graph.Graph
-	label func(*graph.Command) string
+	label func(*graph.Command) Label
 
 	mu       sync.Mutex
 	segments *btree.BTreeG[*segment] // disjoint, by address
@@ -88,7 +95,7 @@ type History struct {
 
 // NewHistory returns an empty history. Once it is large, a race may name another
 // command of the same queue and label in place of one that has no event.
-func NewHistory(g *graph.Graph, label func(*graph.Command) string) *History {
+func NewHistory(g *graph.Graph, label func(*graph.Command) Label) *History {
 	const degree = 16
 	return &History{graph: g, label: label, segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end })}
 }

@@ -26,7 +26,7 @@ type machine struct {
 
 func newMachine(schedule graph.Schedule) *machine {
 	g := graph.New(graph.Config{Schedule: schedule})
-	return &machine{Graph: g, history: race.NewHistory(g, func(*graph.Command) string { return "" })}
+	return &machine{Graph: g, history: race.NewHistory(g, func(*graph.Command) race.Label { return race.Label{} })}
 }
 
 type command struct {

@@ -63,7 +63,7 @@ func (s *segment) continues(previous *segment) bool {
 
 type role struct {
 	peers graph.Peers
-	label string
+	label Label
 }
 
 // standIns picks one command for each role.
