@@ -29,7 +29,7 @@ func (p *Process) Exit() {
 	}
 
 	left := slices.DeleteFunc(p.Mock.Handles.Live(), func(o *handles.Object) bool {
-		return !p.setup.AllLeaks && !isMemory(o.Handle().Kind())
+		return !p.setup.AllLeaks && !isMemory(o.Handle().Kind()) || p.isSYCLsOwn(o)
 	})
 	var exit wire.Exit
 	if mainReturned {

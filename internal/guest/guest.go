@@ -52,6 +52,8 @@ type Process struct {
 	// exiting is set once leaks may be reported.
 	exiting atomic.Bool
 
+	// firstCopies maps the handles of allocations to a [*stack].
+	firstCopies sync.Map
 	// ballast is never touched, so it takes no memory, but it spares a short program
 	// the collections of a small heap.
 	ballast []byte

@@ -44,6 +44,7 @@ func (p *Process) open() error {
 	)
 	p.Mock.Handles.CaptureWith(func() handles.ForeignStack { return p.stackOf(p.host.Stack()) })
 	p.suitSYCL()
+	p.watchFirstCopies()
 	p.hintAtTargets()
 	p.countAnnotations()
 	if p.setup.ListCalls {

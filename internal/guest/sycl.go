@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
@@ -90,4 +91,31 @@ func (p *Process) countAnnotations() {
 		defer p.mu.Unlock()
 		p.annotations[string(e.Kind)]++
 	})
+}
+
+// watchFirstCopies keeps the stack of the first copy to each device allocation.
+func (p *Process) watchFirstCopies() {
+	p.Mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
+		if memory.IsDeviceAddress(call.Dst.Addr()) {
+			allocation := p.Mock.Sim.Allocation(call.Dst)
+			if _, known := p.firstCopies.Load(allocation); !known {
+				p.firstCopies.Store(allocation, p.stackOf(p.host.Stack()))
+			}
+		}
+		return nil
+	})
+	p.Mock.On.USMFree.Before(func(call *ur.USMFreeParams) error {
+		p.firstCopies.Delete(p.Mock.Sim.Allocation(call.Mem))
+		return nil
+	})
+}
+
+// isSYCLsOwn reports whether an object is USM that the SYCL runtime allocated for
+// itself, as it does behind a device_global. That lives as long as its context, and the
+// program cannot free it. The sign is that one call of the program's made and filled it.
+func (p *Process) isSYCLsOwn(o *handles.Object) bool {
+	stored, _ := p.firstCopies.Load(o.Handle())
+	copied, ok := stored.(*stack)
+	made, _ := o.Sites()
+	return ok && slices.ContainsFunc(copied.all(), isSYCL) && slices.Equal(made.Frames(), copied.Frames())
 }

@@ -16,10 +16,11 @@ class VendorGemm;
 class Overrun;
 
 static int *forgotten;
+sycl::ext::oneapi::experimental::device_global<int> calls;
 
 __attribute__((noinline)) static void leak(sycl::queue &q) {
   forgotten = sycl::malloc_device<int>(16, q); // the leak
-  q.fill(forgotten, 0, 16).wait();
+  q.copy(std::array<int, 16>{}.data(), forgotten, 16).wait();
 }
 
 static void overrun(sycl::queue &q) {
@@ -39,13 +40,14 @@ static void failAssertion(sycl::queue &q) {
   q.single_task([=] { assert(answer == 42); }).wait();
 }
 
-// Keeps a queue until exit, with a reduction whose scratch memory is the runtime's.
+// Keeps a queue until exit, with a reduction and a variable whose memory is the runtime's.
 static void immortal(sycl::queue &q) {
   auto *kept = new sycl::queue{sycl::context{q.get_device()}, q.get_device()};
   int *sum = sycl::malloc_shared<int>(1, *kept);
   *sum = 0;
   kept->parallel_for(sycl::range<1>{64}, sycl::reduction(sum, sycl::plus<>{}), [](sycl::id<1>, auto &s) { s += 1; });
   kept->wait();
+  kept->single_task([=] { calls.get()++; }).wait();
   sycl::free(sum, *kept);
 }
 

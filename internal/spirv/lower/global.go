@@ -119,6 +119,7 @@ func (l *lowerer) global(v *spirv.Value) value {
 }
 
 func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
+	l.fencesGlobal = l.fencesGlobal || isHierarchical(v.Name())
 	if address, ok := l.Addresses[v]; ok {
 		return l.Const(64, address)
 	}

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"strings"
 
 	"github.com/urmock/urmock/internal/clstd"
 	"github.com/urmock/urmock/internal/spirv"
@@ -56,7 +57,20 @@ func (l *lowerer) scope(v *spirv.Value) ir.Scope {
 }
 
 func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) {
+	if l.fencesGlobal {
+		semantics = l.With(alu.Or, semantics, uint64(spirv.MemorySemanticsCrossWorkgroupMemory))
+	}
 	l.Emit(ir.Barrier, 0, scope, semantics)
+}
+
+func isSYCLReduction(kernel string) bool {
+	return strings.Contains(kernel, "N4sycl3_V16detail9reduction") || strings.Contains(kernel, "N4sycl3_V16detail16NDRangeReduction")
+}
+
+// isHierarchical reports whether a variable is one through which the leader of a
+// parallel_for_work_group shares its values, which it does before the first barrier.
+func isHierarchical(variable string) bool {
+	return strings.HasPrefix(variable, "ArgShadow") || strings.HasPrefix(variable, "WGCopy")
 }
 
 func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Value {

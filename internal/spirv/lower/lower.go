@@ -62,6 +62,9 @@ type lowerer struct {
 	size    int
 
 	neverSet *memory.Origin
+	// fencesGlobal makes every barrier order global memory. DPC++ builds reductions and
+	// hierarchical kernels on barriers that name local memory only, and relies on more.
+	fencesGlobal bool
 }
 
 // frame is one inlined call.
@@ -91,6 +94,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	for i, param := range k.Function.Params {
 		args[i] = l.argument(i, k.ParamName(i), param)
 	}
+	l.fencesGlobal = isSYCLReduction(k.Name)
 	l.inline(k.Function, args)
 	l.AtomicsOrder = k.BeforeMemoryOrders
 	return l.Func, nil
