@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/urmock/urmock/internal/memory"
 )
@@ -179,19 +180,22 @@ func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space
 	if t.first[kind] == nil {
 		return 0
 	}
-	if other := t.first[kind][cell]; !g.follows(me, other, space) {
+	if other := t.first[kind][cell]; !g.follows(me, other, space, math.MaxInt) {
 		return other
 	}
 	if t.second[kind] != nil {
-		if other := t.second[kind][cell]; !g.follows(me, other, space) {
+		if other := t.second[kind][cell]; !g.follows(me, other, space, math.MaxInt) {
 			return other
 		}
 	}
 	return 0
 }
 
+// keep stores a stamp. Taking an access for unordered only uses up the second
+// place, so it is not worth a long search.
 func (g *Group) keep(me stamp, t *tile, kind Kind, cell uint64, space Space) {
-	if g.follows(me, t.first[kind][cell], space) {
+	releases := [kinds]int{Read: 8, Write: 8}[kind]
+	if g.follows(me, t.first[kind][cell], space, releases) {
 		t.first[kind][cell] = me
 		return
 	}

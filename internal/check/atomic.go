@@ -71,7 +71,8 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 		} else {
 			copy(t.data[at:], word[:n])
 		}
-		if g.checker.traits.Acquires {
+		// Nobody can wait for a store that changes nothing, and polling makes many.
+		if g.checker.traits.Acquires && changed {
 			g.release(a.Lane, here, op.Order)
 		}
 	})
@@ -95,10 +96,13 @@ func (g *Group) acquire(lane int, from location, order Order) {
 	if released == nil {
 		return
 	}
-	if me := g.knowledge.of(lane, g.lanes); order&Acquire != 0 {
-		me.acquired = join(me.acquired, released)
-	} else {
+	switch me := g.knowledge.of(lane, g.lanes); {
+	case order&Acquire == 0:
 		me.glimpsed = join(me.glimpsed, released)
+	case me.acquired == me.published && me.publishedTo == from:
+		me.acquired, me.published = released, released
+	default:
+		me.acquired = join(me.acquired, released)
 	}
 }
 
@@ -106,6 +110,7 @@ func (g *Group) release(lane int, to location, order Order) {
 	var r *release
 	if order&Release != 0 {
 		r = g.snapshot(lane, GlobalFence|LocalFence)
+		g.knowledge.lanes[lane].published, g.knowledge.lanes[lane].publishedTo = r, to
 	} else if r = g.barrierRelease(); g.knowledge.lanes != nil {
 		r = join(r, g.knowledge.lanes[lane].fenced)
 	}

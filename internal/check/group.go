@@ -93,13 +93,14 @@ func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
 }
 
 // follows reports whether the access now being made, with the stamp me, comes
-// after an earlier one whatever the schedule.
-func (g *Group) follows(me, earlier stamp, space Space) bool {
+// after an earlier one whatever the schedule. It looks through at most some number
+// of releases.
+func (g *Group) follows(me, earlier stamp, space Space, releases int) bool {
 	return earlier == 0 || (earlier^me)&g.checker.clock.itemMask == 0 ||
-		earlier-g.start < g.fenced[space]-g.start || g.synchronized(me, earlier, space)
+		earlier-g.start < g.fenced[space]-g.start || releases > 0 && g.synchronized(me, earlier, space, releases)
 }
 
-func (g *Group) synchronized(me, earlier stamp, space Space) bool {
+func (g *Group) synchronized(me, earlier stamp, space Space, releases int) bool {
 	if len(g.subFenced) == 0 && g.knowledge.lanes == nil {
 		return false
 	}
@@ -111,5 +112,5 @@ func (g *Group) synchronized(me, earlier stamp, space Space) bool {
 			return true
 		}
 	}
-	return g.knowledge.covers(c, int(lane), earlier, space)
+	return g.knowledge.covers(c, int(lane), earlier, space, releases)
 }

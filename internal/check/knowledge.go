@@ -51,6 +51,10 @@ type laneKnowledge struct {
 	acquired *release
 	glimpsed *release // by relaxed reads; acquired at the next fence
 	fenced   *release // by the last fence; published by relaxed writes
+
+	// What has been released at publishedTo includes published, so they need no join.
+	published   *release
+	publishedTo location
 }
 
 func (k *knowledge) of(lane, lanes int) *laneKnowledge {
@@ -82,9 +86,9 @@ func (k *knowledge) share(lo, hi int) {
 }
 
 // covers reports whether a lane has learnt of an earlier access.
-func (k *knowledge) covers(c *Checker, lane int, earlier stamp, space Space) bool {
-	return k.lanes != nil && (resume(&k.laneSearch, k.lanes[lane].acquired).finds(c, earlier, space) ||
-		resume(&k.sharedSearch, k.shared).finds(c, earlier, space))
+func (k *knowledge) covers(c *Checker, lane int, earlier stamp, space Space, releases int) bool {
+	return k.lanes != nil && (resume(&k.laneSearch, k.lanes[lane].acquired).finds(c, earlier, space, releases) ||
+		resume(&k.sharedSearch, k.shared).finds(c, earlier, space, releases))
 }
 
 // search walks the graph from one root, nearest first, and only as far as each
@@ -123,7 +127,7 @@ func resume(last **search, root *release) *search {
 	return *last
 }
 
-func (s *search) finds(c *Checker, earlier stamp, space Space) bool {
+func (s *search) finds(c *Checker, earlier stamp, space Space, releases int) bool {
 	if s == nil {
 		return false
 	}
@@ -131,7 +135,7 @@ func (s *search) finds(c *Checker, earlier stamp, space Space) bool {
 	for scope := itemScope; scope <= groupScope; scope++ {
 		found = found || earlier < s.before[c.party(scope, earlier)][space]
 	}
-	for !found && len(s.queue) > 0 {
+	for ; !found && len(s.queue) > 0 && releases > 0; releases-- {
 		r := s.queue[0]
 		if found = r.proven == earlier && r.provenIn == space; found {
 			break

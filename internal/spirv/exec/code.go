@@ -21,6 +21,7 @@ type code struct {
 	*ir.Plan
 	kernel       *kernel
 	atomicsOrder bool
+	shuffles     bool // some result depends on which lanes run together
 
 	leaves   []leaf // what a launch supplies
 	groupIDs []leaf // what each batch does
@@ -205,7 +206,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 		in.Routine = in.access.Combine.Routine()
 	case ir.Collective:
 		gathering, _ := v.Detail.(*ir.Gathering)
-		in.Routine = gathering.Combine.Routine()
+		in.Routine, g.shuffles = gathering.Combine.Routine(), g.shuffles || gathering.Scope == ir.Active
 	}
 	if in.access != nil {
 		in.cache = g.accesses

@@ -79,6 +79,7 @@ func (m *machine) begin() {
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)
 	m.forgetTaint()
+	m.laps, m.changed, m.tried = 0, false, false
 	m.activateAll()
 	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
 }

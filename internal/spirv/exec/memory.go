@@ -207,6 +207,7 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 	if m.file[in.d.slot(lane)] = 0; !ok {
 		return
 	}
+	m.r.steps += 2 * slowSteps
 	update := in.access.Update
 	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(m.get(in.args[3], lane)), Overwrites: update == ir.Exchange}
 	if m.atomicsOrder {

@@ -27,6 +27,7 @@ type schedule struct {
 	polling []waiting // until no others can run
 
 	laps, turns int
+	tried       bool // a lane has been let go alone, and has come back to poll
 	changed     bool // an atomic has changed memory in this turn
 }
 
@@ -55,7 +56,10 @@ func (m *machine) run() (over bool) {
 				m.proceed(next)
 			}
 		case len(m.polling) > 0:
-			m.ready, m.polling = m.polling, m.ready
+			if m.tryOne() {
+				continue
+			}
+			m.ready, m.polling, m.tried = m.polling, m.ready, false
 			if m.turns++; !m.changed {
 				m.turns += maxBusyTurns / idleTurns
 			}
@@ -69,6 +73,24 @@ func (m *machine) run() (over bool) {
 			return true
 		}
 	}
+	return true
+}
+
+// tryOne lets one polling lane go alone, unless that has been of no use. Lanes
+// that contend for a lock then take it in linear time, not quadratic.
+func (m *machine) tryOne() bool {
+	if m.tried || !m.changed || m.shuffles {
+		return false
+	}
+	last := len(m.polling) - 1
+	w, alone := m.polling[last], m.newSet()
+	lane := w.lanes.firstIn(0)
+	alone.addSpan(span{lane, lane + 1})
+	if w.lanes.remove(alone); w.lanes.empty() {
+		m.dropSet(w.lanes)
+		m.polling = m.polling[:last]
+	}
+	m.ready, m.laps = append(m.ready, waiting{w.block, alone}), 0
 	return true
 }
 
@@ -143,6 +165,7 @@ func (m *machine) follow(e *edge) *block {
 	}
 	if e.polls {
 		if m.laps++; m.laps%lapsPerTurn == 0 {
+			m.tried = m.tried || m.count == 1
 			m.enqueue(&m.polling, e.to, m.active)
 			return nil
 		}

@@ -16,7 +16,7 @@ import (
 // verdictLaunch is the launch that testdata/verdicts.cl describes.
 func (d device) verdictLaunch() *launch.Launch {
 	l := d.linear(32, 16, pointer(d.buffer(1024, make([]byte, 1024))), pointer(d.buffer(1024, nil)), value([]byte{1, 0, 0, 0}))
-	l.StepBudget = 1 << 17
+	l.StepBudget = 1 << 19
 	return l
 }
 
