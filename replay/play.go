@@ -28,7 +28,7 @@ var ErrDiverged = fmt.Errorf("the program has left its recording: %w", ur.ErrDev
 func From(t urmock.TB, path string) urmock.Option {
 	return urmock.WithBackend(func(table *handles.Table, _ func(finding.Finding)) ur.API {
 		p := &player{path: path, decoder: calljson.NewDecoder(table)}
-		p.reach.encoder = &p.decoder.Encoder
+		p.reach.encoder = p.decoder.Encoder
 		p.load()
 		t.Cleanup(func() {
 			if failure := p.finish(); failure != nil {
@@ -183,12 +183,8 @@ func (p *player) moveData(call *trace.Record, regions []region) error {
 }
 
 func (p *player) apply(region region, line gjson.Result) error {
-	if sent := line.Get("sent"); sent.Exists() {
-		if sent.Str != region.digest {
-			return fmt.Errorf("the data in %s differs from the recorded\n- %d bytes, digest %.16q\n+ %d bytes, digest %q",
-				region.name, line.Get("size").Int(), sent.Str, len(region.data), region.digest)
-		}
-		return nil
+	if line.Get("sent").Exists() {
+		return compareData(line, region)
 	}
 	data, err := p.decoder.Data(line.Get("data"))
 	if err != nil {

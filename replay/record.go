@@ -29,8 +29,8 @@ func Record(t urmock.TB, path string, newBackend urmock.NewBackend) urmock.Optio
 			t.Errorf("replay: %v", err)
 			log = tracefile.New(io.Discard)
 		}
-		r := &recorder{driver: newBackend(table, report), log: log, encoder: calljson.Encoder{Lossless: true}}
-		r.reach.encoder = &r.encoder
+		r := &recorder{driver: newBackend(table, report), log: log, encoder: calljson.NewRecordingEncoder()}
+		r.reach.encoder = r.encoder
 		t.Cleanup(func() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -48,7 +48,7 @@ type recorder struct {
 	// mu is not held while the driver runs.
 	mu      sync.Mutex
 	log     *tracefile.Log
-	encoder calljson.Encoder
+	encoder *calljson.Encoder
 	reach   reach
 	// active counts the calls in the driver, and callbacks those given to it.
 	active, callbacks int
@@ -95,7 +95,7 @@ func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
 	}
 	regions, before := r.reach.before(p), map[string][]byte{}
 	for _, region := range regions {
-		if region.digest != "" {
+		if region.sent != nil {
 			before[region.name] = bytes.Clone(region.data)
 		}
 	}
@@ -104,8 +104,12 @@ func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
 
 // writeRegion writes the pages that differ from before, or all if that is nil.
 func (r *recorder) writeRegion(region region, before []byte) {
-	if region.digest != "" {
-		r.log.Write(fmt.Appendf(nil, `{"memory":%q,"size":%d,"sent":%q}`+"\n", region.name, len(region.data), region.digest))
+	if sent := region.sent; sent != nil {
+		line := fmt.Appendf(nil, `{"memory":%q,"size":%d,"sent":%q`, region.name, len(region.data), sent.data)
+		if sent.pointers != "" {
+			line = fmt.Appendf(line, `,"pointers":%q`, sent.pointers)
+		}
+		r.log.Write(append(line, "}\n"...))
 	}
 	for start := 0; start < len(region.data); start += pageSize {
 		end := min(start+pageSize, len(region.data))

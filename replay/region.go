@@ -1,10 +1,7 @@
 package replay
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +17,8 @@ type region struct {
 	// name is that of a parameter, an allocation or a loan.
 	name string
 	data []byte
-	// digest is of data before the call. It is empty if the call overwrites all of it.
-	digest string
+	// sent is of data before the call. It is nil if the call overwrites all of it.
+	sent *digest
 }
 
 // reach finds the regions of each call. A recording and its replay find the same.
@@ -108,14 +105,7 @@ func (r *reach) add(regions []region, name string, data []byte) []region {
 	if len(data) == 0 {
 		return regions
 	}
-	// The text of the data has names in place of addresses.
-	hash := sha256.New()
-	var text []byte
-	for page := range slices.Chunk(data, pageSize) {
-		text = r.encoder.AppendData(text[:0], page)
-		hash.Write(text)
-	}
-	return append(regions, region{name, data, hex.EncodeToString(hash.Sum(nil)[:8])})
+	return append(regions, region{name, data, digestOf(r.encoder, data)})
 }
 
 type parameter struct {

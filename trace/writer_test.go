@@ -73,7 +73,8 @@ func TestOddValuesHoldNoAddress(t *testing.T) {
 	} {
 		assert.Contains(t, formatter.Format(p, ur.ErrProgramLinkFailure), want)
 	}
-	if runtime.GOOS == "linux" {
+	assert.Contains(t, formatter.Format(&ur.KernelSetArgValueParams{ArgValue: ur.BytesOf([2]int32{256, 192})}, nil), "ArgValue: 00010000c0000000")
+	if isRaceHeap := host.Addr()>>32 == 192; runtime.GOOS == "linux" && !isRaceHeap {
 		assert.Contains(t, formatter.Format(&ur.KernelSetArgValueParams{ArgValue: ur.BytesOf(host.Addr())}, nil), "ArgValue: [host]")
 	}
 }

@@ -42,7 +42,7 @@ func (e *Encoder) appendTyped(b []byte, property ur.Property, data []byte) []byt
 			return e.AppendValue(b, value.Elem())
 		}
 	}
-	if len(data) > maxRawAnswer && !e.Lossless {
+	if len(data) > maxRawAnswer && !e.lossless {
 		return appendDigest(b, data)
 	}
 	return append(e.appendBytes(append(b, `{"bytes":`...), data, false), '}')

@@ -20,20 +20,24 @@ import (
 // Decoder gives calls their recorded outputs. It makes up an object for each new
 // name, which its Encoder then writes by that name.
 type Decoder struct {
-	Encoder
+	*Encoder
 	table   *handles.Table
 	objects map[string]handles.Handle
 	// lastAddress is the end of the made-up device memory and native handles.
 	lastAddress uint64
 }
 
+// firstAddress is beyond any host's memory, and unlike any data, which is searched
+// for pointers: as a float or a double it is a NaN that no arithmetic gives. It
+// stands for freed memory, and the made-up allocations follow it.
+const firstAddress = 0x7ff5_a3c7 << 32
+
 // NewDecoder returns a decoder that makes its handles in table.
 func NewDecoder(table *handles.Table) *Decoder {
-	const beyondAnyHost = 1 << 62
-	return &Decoder{
-		Encoder: Encoder{renamed: map[handles.Handle]string{}},
-		table:   table, objects: map[string]handles.Handle{}, lastAddress: beyondAnyHost,
-	}
+	d := &Decoder{Encoder: NewRecordingEncoder(), table: table, objects: map[string]handles.Handle{}, lastAddress: firstAddress}
+	d.renamed = map[handles.Handle]string{}
+	d.memory.freed.cover(firstAddress, firstAddress)
+	return d
 }
 
 // Outputs fills in the outputs of a call that is to end with result.
@@ -241,12 +245,15 @@ func (d *Decoder) typed(property ur.Property, recorded gjson.Result) ([]byte, er
 // Data is the reverse of [Encoder.AppendData].
 func (d *Decoder) Data(recorded gjson.Result) (data []byte, err error) {
 	for _, piece := range recorded.Array() {
-		if !strings.Contains(piece.Str, "#") {
-			data, err = hex.AppendDecode(data, []byte(piece.String()))
-		} else {
+		switch {
+		case piece.Str == Freed:
+			data = binary.LittleEndian.AppendUint64(data, firstAddress)
+		case strings.Contains(piece.Str, "#"):
 			var ptr ur.Ptr
 			ptr, err = d.pointer(piece.Str)
 			data = binary.LittleEndian.AppendUint64(data, ptr.Addr())
+		default:
+			data, err = hex.AppendDecode(data, []byte(piece.String()))
 		}
 		if err != nil {
 			return nil, err

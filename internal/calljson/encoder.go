@@ -16,8 +16,9 @@ import (
 type Encoder struct {
 	// Locate, if not nil, names the allocation that a pointer is in or near.
 	Locate func(ur.Ptr) (name string, offset int, ok bool)
-	// Lossless keeps long answers, of which otherwise only a digest is written.
-	Lossless bool
+
+	// lossless keeps long answers, of which otherwise only a digest is written.
+	lossless bool
 
 	plans   map[ur.Function]*plan
 	coders  map[reflect.Type]coder
@@ -32,13 +33,21 @@ type Encoder struct {
 	renamed map[handles.Handle]string
 }
 
+// NewRecordingEncoder returns an encoder that keeps what a replay needs: long
+// answers, the host's allocations and the addresses of freed memory.
+func NewRecordingEncoder() *Encoder {
+	return &Encoder{lossless: true, memory: addressBook{byName: map[string]*Allocation{}, onHost: map[*Allocation]bool{}}}
+}
+
 // plan is how to write one entry point's calls.
 type plan struct {
 	head            string
 	inputs, outputs []member
 	// afterFailure are the outputs that a call may give although it fails.
-	afterFailure        []member
-	allocates, releases bool
+	afterFailure []member
+	allocates    bool
+	// released has the indexes of the pointers that the call ends the life of.
+	released []int
 }
 
 // member is a field of a struct.
@@ -78,7 +87,9 @@ func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type) 
 	switch {
 	case !field.Role.IsOutput():
 		p.inputs = append(p.inputs, m)
-		p.releases = p.releases || isPtr && (field.Role == ur.RoleRelease || field.Name == "MappedPtr")
+		if isPtr && (field.Role == ur.RoleRelease || field.Name == "MappedPtr") {
+			p.released = append(p.released, index)
+		}
 	case field.Name == "PropValue":
 		// The buffer is an input. AppendOutputs writes what it holds.
 		p.inputs = append(p.inputs, newMember(index, field.Name, appendCapacity))
@@ -155,8 +166,9 @@ func (e *Encoder) appendOutputs(b []byte, plan *plan, p ur.Params, call reflect.
 	}
 	if plan.allocates {
 		e.noteAllocation(p)
-	} else if plan.releases {
-		e.noteRelease(p)
+	}
+	for _, index := range plan.released {
+		e.noteRelease(call.Field(index))
 	}
 	return appendObject(b, plan.outputs, call)
 }

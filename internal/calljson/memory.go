@@ -10,94 +10,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/btree"
-
 	"github.com/urmock/urmock/ur"
 )
 
 const wordSize = 8
-
-// Allocation is memory that a call handed out.
-type Allocation struct {
-	Name string
-	Ptr  ur.Ptr
-	Size int
-	// users counts the calls that returned it, as a buffer may be mapped twice.
-	users int
-}
-
-// extent is an entry of the index.
-type extent struct {
-	start uint64
-	*Allocation
-}
-
-// addressBook has the names of addresses.
-type addressBook struct {
-	index *btree.BTreeG[extent]
-	// lowest and highest bound all allocations, which spares most words the index.
-	lowest, highest uint64
-	byName          map[string]*Allocation
-	onHost          map[*Allocation]bool
-	counts          map[string]int
-	// opaque has the names of values that can only be told apart.
-	opaque      map[uint64]string
-	opaqueNamed map[string]uint64
-}
-
-func (m *addressBook) nextName(kind string) string {
-	if m.counts == nil {
-		m.index = btree.NewG(8, func(a, b extent) bool { return a.start < b.start })
-		m.byName, m.counts = map[string]*Allocation{}, map[string]int{}
-		m.onHost = map[*Allocation]bool{}
-		m.opaque, m.opaqueNamed = map[uint64]string{}, map[string]uint64{}
-	}
-	m.counts[kind]++
-	return kind + "#" + strconv.Itoa(m.counts[kind])
-}
-
-func (m *addressBook) nameOpaque(kind string, value uint64) string {
-	name, known := m.opaque[value]
-	if !known {
-		name = m.nextName(kind)
-		m.opaque[value], m.opaqueNamed[name] = name, value
-	}
-	return name
-}
-
-func (m *addressBook) add(a *Allocation) {
-	start := a.Ptr.Addr()
-	if m.lowest == 0 || start < m.lowest {
-		m.lowest = start
-	}
-	m.highest = max(m.highest, start+uint64(a.Size))
-	if old, replaced := m.index.ReplaceOrInsert(extent{start, a}); replaced {
-		m.forget(old.Allocation)
-	}
-	m.byName[a.Name] = a
-	if _, _, isHost := a.Ptr.Host(); isHost {
-		m.onHost[a] = true
-	}
-}
-
-func (m *addressBook) forget(a *Allocation) {
-	delete(m.byName, a.Name)
-	delete(m.onHost, a)
-}
-
-// find returns the allocation that addr is in or at the end of.
-func (m *addressBook) find(addr uint64) (found *Allocation) {
-	if addr == 0 || addr < m.lowest || addr > m.highest {
-		return nil
-	}
-	m.index.DescendLessOrEqual(extent{start: addr}, func(nearest extent) bool {
-		if addr-nearest.start <= uint64(nearest.Size) {
-			found = nearest.Allocation
-		}
-		return false
-	})
-	return found
-}
 
 // allocationIn describes the pointer that a call returns.
 func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
@@ -131,30 +47,31 @@ func (e *Encoder) noteAllocation(p ur.Params) {
 	if ptr.IsNil() {
 		return
 	}
-	if a := e.memory.find(ptr.Addr()); a != nil && a.Ptr.Addr() == ptr.Addr() && (kind == "map" || kind == "global") {
-		a.users, a.Size = a.users+1, max(a.Size, size)
-		return
+	if kind == "map" || kind == "global" {
+		if a := e.memory.startingAt(ptr); a != nil {
+			a.users, a.Size = a.users+1, max(a.Size, size)
+			e.memory.live.put(a.extent())
+			return
+		}
 	}
-	name := e.memory.nextName(kind)
-	if located, offset, ok := e.locate(ptr); ok && offset == 0 && kind != "map" {
-		name = located // Findings use this one.
+	number := e.memory.count(kind)
+	name, offset, isLocated := e.locate(ptr) // Findings use this name.
+	if !isLocated || offset != 0 || kind == "map" {
+		name = numbered(kind, number)
 	}
 	e.memory.add(&Allocation{Name: name, Ptr: ptr, Size: max(size, 0), users: 1})
 }
 
-func (e *Encoder) noteRelease(p ur.Params) {
-	for _, value := range ur.Fields(p) {
-		ptr, _ := reflect.TypeAssert[ur.Ptr](value)
-		if a := e.memory.find(ptr.Addr()); a != nil && a.Ptr.Addr() == ptr.Addr() {
-			if a.users--; a.users == 0 {
-				e.memory.index.Delete(extent{start: ptr.Addr()})
-				e.memory.forget(a)
-			}
+func (e *Encoder) noteRelease(field reflect.Value) {
+	ptr, _ := reflect.TypeAssert[ur.Ptr](field)
+	if a := e.memory.startingAt(ptr); a != nil {
+		if a.users--; a.users == 0 {
+			e.memory.remove(a)
 		}
 	}
 }
 
-// HostAllocations returns the live allocations that the host can touch, ordered by name.
+// HostAllocations returns a recording's live allocations that the host can touch, by name.
 func (e *Encoder) HostAllocations() []*Allocation {
 	return slices.SortedFunc(maps.Keys(e.memory.onHost), func(a, b *Allocation) int { return cmp.Compare(a.Name, b.Name) })
 }
@@ -250,14 +167,25 @@ func (e *Encoder) appendBytes(b, data []byte, isArgument bool) []byte {
 	return append(appendHex(b, data[written:]), ']')
 }
 
+// Freed stands in a recording for a word that points to freed memory.
+const Freed = "freed"
+
 // nameWord appends nothing unless word is a pointer.
 func (e *Encoder) nameWord(b []byte, word uint64, isArgument bool) []byte {
-	const lowestPointer = 1 << 32
-	if word < lowestPointer || !isArgument && e.memory.find(word) == nil {
+	// Under the race detector Go's heap is where any pair such as 256, 192 points.
+	const lowestPointer, raceHeap = 1 << 32, 192
+	if word < lowestPointer {
 		return b
 	}
-	b, isNamed := e.appendPlace(b, ur.PtrAt(word))
-	if !isNamed && isMapped(word) {
+	if isArgument || e.memory.find(word) != nil {
+		if named, ok := e.appendPlace(b, ur.PtrAt(word)); ok {
+			return named
+		}
+	}
+	switch {
+	case e.memory.wasFreed(word):
+		return append(b, Freed...)
+	case isArgument && word>>32 != raceHeap && isMapped(word):
 		return append(b, "host"...)
 	}
 	return b
