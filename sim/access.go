@@ -130,6 +130,9 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		}
 		return
 	}
+	if mode == race.Write {
+		c.checkMapped(view.Block, memory.Range{Start: view.Offset, End: view.Offset + view.Size})
+	}
 	core := c.machine.core()
 	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
 	c.reportRaces(core.history.Record(core.races, &c.Command, access, view.Block.Bytes()), view.Block, mode)
@@ -137,6 +140,9 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 
 // touchAll is touch for sorted, disjoint ranges of a device or host block.
 func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race.Mode) {
+	if mode == race.Write || mode == race.AtomicWrite {
+		c.checkMapped(block, ranges...)
+	}
 	core := c.machine.core()
 	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), ranges, mode, block.Bytes()), block, mode)
 }

@@ -24,6 +24,9 @@ type mem struct {
 	free func()
 	// mappings is guarded by Machine.mu.
 	mappings []*mapping
+	// lent holds the copies of the block's bytes that an unmap will write back, and some
+	// that it has. It belongs to the command that is running.
+	lent []*mapping
 }
 
 const accessFlags = ur.MemFlagReadWrite | ur.MemFlagWriteOnly | ur.MemFlagReadOnly

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
@@ -47,7 +48,8 @@ func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
-		defer w.discard()
+	} else if b, ok := w.device.view.Block.Owner().(*mem); ok && w.isCopy() && w.writable() {
+		b.lend(w.mapping)
 	}
 	switch {
 	case moves && w.isCopy():
@@ -56,6 +58,32 @@ func (w mapWork) run(c *command) (uint64, error) {
 		c.touch(w.host, mode)
 	}
 	return c.queue.device.limits().copyLatency, nil
+}
+
+func (b *mem) lend(p *mapping) {
+	if len(b.lent) == cap(b.lent) {
+		b.lent = slices.DeleteFunc(b.lent, (*mapping).isOver)
+	}
+	b.lent = append(b.lent, p)
+}
+
+func (p *mapping) isOver() bool { return p.host.Block.Freed() }
+
+// checkMapped reports a command that writes bytes which the host has mapped for
+// writing, as the unmap will undo that.
+func (c *command) checkMapped(block *memory.Block, written ...memory.Range) {
+	b, ok := block.Owner().(*mem)
+	if _, isMap := c.work.(mapWork); !ok || isMap || len(b.lent) == 0 {
+		return
+	}
+	b.lent = slices.DeleteFunc(b.lent, (*mapping).isOver)
+	for _, p := range b.lent {
+		start, end := p.device.view.Offset, p.device.view.Offset+p.device.view.Size
+		if slices.ContainsFunc(written, func(r memory.Range) bool { return r.Start < end && start < r.End }) {
+			c.report(finding.DataRace, b.Notes(), "writes to %s while the host has them mapped for writing", describeBytes(p.device.view))
+			return
+		}
+	}
 }
 
 // EnqueueMemBufferMap implements [ur.API].

@@ -64,3 +64,23 @@ func TestACopyAboveItsAllocationsSizeSaysSo(t *testing.T) {
 	message, _, _ := r.AdapterGetLastError(r.adapter)
 	assert.Contains(t, message, "9 bytes at offset 0 do not fit in usm#1, which has 8")
 }
+
+func TestAWriteThatAnUnmapWouldUndoIsARace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	whole := r.bufferOf(counting(8))
+	k := r.kernelOf(increment, whole)
+	upper := got(r.partOf(whole, 0, 4, 4))
+	mapped := got(r.EnqueueMemBufferMap(r.queue, upper, true, ur.MapFlagWrite, 0, 4, nil, nil))
+	r.ok(r.wait(r.launch(r.queue, k, 4)))
+	assert.Empty(t, r.Findings())
+
+	r.ok(r.wait(r.launch(r.queue, k, 5)))
+	r.claimOne(finding.DataRace, "kernel increment on queue#1 writes to bytes 4 to 7 of mem#1 while the host has them mapped for writing")
+	r.ok(r.EnqueueMemBufferWrite(r.queue, whole, true, 7, []byte{1}, nil, nil))
+	assert.Len(t, r.Claim(finding.DataRace), 1)
+
+	r.ok(r.EnqueueMemUnmap(r.queue, upper, mapped, nil, nil))
+	r.launch(r.queue, k, 8)
+	assert.Equal(t, []byte{3, 4, 5, 6, 5, 6, 7, 8}, r.contents(whole))
+}

@@ -213,6 +213,9 @@ func (c *command) letGo() {
 			}
 		}
 	}
+	if w, ok := c.work.(mapWork); ok && w.direction == toDevice {
+		w.discard()
+	}
 	unholdAll(c.work.objects())
 }
 

@@ -63,6 +63,7 @@ func (b *commandBuffer) Finalize() {
 		}
 	}
 	b.setLast(nil)
+	b.object.Finalize()
 }
 
 func (b *commandBuffer) setLast(c *graph.Command) {

@@ -14,15 +14,8 @@ type context struct {
 	// devices are held until the context dies.
 	devices     []*device
 	firstDevice [1]*device
-	deleters    *deleter
 	// pools is guarded by Machine.mu.
 	pools map[*device]*devicePools
-}
-
-// deleter is a list of functions to call when a context dies, newest first.
-type deleter struct {
-	call  ur.ContextExtendedDeleter
-	older *deleter
 }
 
 func (m *Machine) context(fn ur.Function, h ur.Context) (*context, error) {
@@ -49,16 +42,13 @@ func (c *context) include(d *device) {
 }
 
 func (c *context) Finalize() {
-	for d := c.deleters; d != nil; d = d.older {
-		d.call()
-	}
+	c.object.Finalize()
 	for _, pools := range c.pools {
 		pools.end()
 	}
 	for _, d := range c.devices {
 		d.letGo()
 	}
-	c.object.Finalize()
 }
 
 func (c *context) lend() ur.Context { return ur.Context(c.Lend()) }
@@ -218,8 +208,6 @@ func (m *Machine) ContextSetExtendedDeleter(h ur.Context, call ur.ContextExtende
 	if err != nil {
 		return err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	c.deleters = &deleter{call, c.deleters}
+	c.onDestroy(call)
 	return nil
 }

@@ -38,9 +38,14 @@ func (m *Machine) OnDestroy(h handles.Handle, call func()) error {
 	if !ok {
 		return fmt.Errorf("%v is a dummy handle: %w", h, ur.ErrUnsupportedFeature)
 	}
-	for list := &v.base().farewells; ; {
-		if f := (&farewell{call, list.Load()}); list.CompareAndSwap(f.older, f) {
-			return nil
+	v.base().onDestroy(call)
+	return nil
+}
+
+func (o *object) onDestroy(call func()) {
+	for {
+		if f := (&farewell{call, o.farewells.Load()}); o.farewells.CompareAndSwap(f.older, f) {
+			return
 		}
 	}
 }

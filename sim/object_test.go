@@ -28,6 +28,23 @@ func TestAContextLivesAsLongAsItsChildren(t *testing.T) {
 	assert.Equal(t, "ba", deleted)
 }
 
+func TestOnDestroyServesEveryKindOfObject(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ptr := got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 1))
+	physical := got(r.PhysicalMemCreate(r.context, r.device, granule, nil))
+	graph := got(r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{}))
+	all := []handles.Handle{r.Sim.Allocation(ptr), handles.Handle(physical), handles.Handle(graph)}
+	var destroyed []handles.Handle
+	for _, h := range all {
+		r.ok(r.Sim.OnDestroy(h, func() { destroyed = append(destroyed, h) }))
+	}
+	r.ok(r.free(ptr))
+	r.ok(r.PhysicalMemRelease(physical))
+	r.ok(r.CommandBufferReleaseExp(graph))
+	assert.Equal(t, all, destroyed)
+}
+
 func TestContextQueriesDoNotAllocate(t *testing.T) {
 	r := newRig(t)
 	answer := make([]byte, 8)

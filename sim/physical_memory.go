@@ -47,6 +47,7 @@ func (p *physicalMem) Finalize() {
 		p.machine.discard(p.view.Block)
 	}
 	p.charge.refund()
+	p.object.Finalize()
 }
 
 // mappingsOf returns the counts of mappings for a part of p. The caller holds mu.

@@ -35,6 +35,7 @@ func (a *allocation) Finalize() {
 	if a.pool != nil {
 		a.pool.put(a.block.Size())
 	}
+	a.object.Finalize()
 }
 
 func (a *allocation) ptr() ur.Ptr {
