@@ -72,6 +72,9 @@ func (o *Object) Release() bool {
 			return false
 		}
 		if o.state.CompareAndSwap(state, state-1) {
+			if state&refMask == 1 && o.table.watch != nil {
+				o.table.watch(o)
+			}
 			o.finishIfDead(state - 1)
 			return true
 		}

@@ -18,6 +18,7 @@ type Table struct {
 	// stacks counts the sites that were captured in full.
 	stacks  atomic.Int32
 	capture func() ForeignStack
+	watch   func(*Object)
 
 	mu     sync.Mutex
 	index  index
@@ -59,8 +60,15 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 	o.handle = makeHandle(t.identity.tagFor(kind), kind, t.nextSerial(kind))
 	t.index.insert(o)
 	t.mu.Unlock()
+	if t.watch != nil {
+		t.watch(o)
+	}
 	return o.handle
 }
+
+// Watch has changed called when an object is added, and when its last reference is
+// released. Call it before the table is used.
+func (t *Table) Watch(changed func(*Object)) { t.watch = changed }
 
 func (t *Table) nextSerial(kind Kind) uint64 {
 	if t.free != nil && len(t.free[kind]) > 0 {

@@ -38,6 +38,12 @@ __attribute__((constructor)) static void after_go_starts(void) {
 	pthread_atfork(NULL, NULL, after_fork);
 }
 
+// Go's handler for SIGURG has its own stack and blocks all signals.
+bool guest_is_go(void) {
+	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+	return (host_sigurg.sa_flags & flags) == flags && sigismember(&host_sigurg.sa_mask, SIGWINCH) == 1;
+}
+
 // An atexit handler would be too early: the SYCL runtime releases its objects later.
 __attribute__((destructor)) static void at_exit(void) {
 	guest_call call;

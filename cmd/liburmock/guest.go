@@ -64,6 +64,7 @@ func (host) Stdout() io.Writer      { return stream{C.stdout} }
 func (host) Stderr() io.Writer      { return stream{C.stderr} }
 func (host) Stack() []uintptr       { return returnsOf(C.guest_current()) }
 func (host) InCall() bool           { return bool(C.guest_in_call()) }
+func (host) IsGo() bool             { return bool(C.guest_is_go()) }
 func (host) CloseOnFork(fd uintptr) { C.guest_close_on_fork(C.int(fd)) }
 
 func (host) Mark() string {

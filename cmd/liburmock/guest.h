@@ -28,6 +28,9 @@ void guest_leave(guest_call *call);
 guest_call *guest_current(void);
 bool guest_in_call(void);
 
+// guest_is_go reports whether the program is written in Go.
+bool guest_is_go(void);
+
 // guest_started has Go told of the exit and of memory faults from now on.
 void guest_started(void);
 void guest_close_on_fork(int fd);

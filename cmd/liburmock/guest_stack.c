@@ -14,12 +14,21 @@
 
 enum { REMEMBERED = 128 };
 
+// The frame pointer's number in DWARF.
+#if defined(__x86_64__)
+#define FRAME_POINTER 6
+#elif defined(__aarch64__)
+#define FRAME_POINTER 29
+#endif
+
 // walk is an unwound stack.
 typedef struct {
 	int depth;
 	uintptr_t returns[GUEST_MAX_DEPTH];
 	// slots are where on the stack the return addresses lie.
 	const uintptr_t *slots[GUEST_MAX_DEPTH];
+	// frame is the outermost frame's frame pointer.
+	const uintptr_t *frame;
 } walk;
 
 // memory holds a thread's latest walks. Unwinding takes microseconds, but a loop makes
@@ -82,7 +91,34 @@ static memory *thread_memory(void) {
 	return m;
 }
 
+static _Unwind_Reason_Code step_with_frame(struct _Unwind_Context *context, void *into) {
+#ifdef FRAME_POINTER
+	((walk *)into)->frame = (const uintptr_t *)_Unwind_GetGR(context, FRAME_POINTER);
+#endif
+	return step(context, into);
+}
+
+// The unwinder stops where a Go program left its goroutine's stack. The frame pointer
+// still leads into that, and from there up to its top.
+static void unwind_go(guest_call *call) {
+	enum { LARGEST_STACK = 1 << 30 };
+	walk w = {0};
+	_Unwind_Backtrace(step_with_frame, &w);
+	uintptr_t last = w.returns[w.depth - 1];
+	const char *module = guest_locate(&last);
+	const uintptr_t *frame = module && !*module && w.depth < GUEST_MAX_DEPTH ? w.frame : NULL;
+	while (frame && w.depth < GUEST_MAX_DEPTH) {
+		w.returns[w.depth++] = frame[1];
+		frame = frame[0] > (uintptr_t)frame && frame[0] - (uintptr_t)frame < LARGEST_STACK ? (const uintptr_t *)frame[0] : NULL;
+	}
+	copy(call, &w);
+}
+
 void guest_recall(guest_call *call) {
+	if (guest_is_go()) {
+		unwind_go(call);
+		return;
+	}
 	memory *m = thread_memory();
 	if (!m) {
 		guest_unwind(call);

@@ -16,7 +16,7 @@ var nativeFront = sync.OnceValue(func() interop.Front {
 		return nil
 	}
 	// The SYCL runtime is told that every other backend is OpenCL.
-	return openCL()
+	return openCLForInterop()
 })
 
 func isLevelZero(api ur.API) bool {

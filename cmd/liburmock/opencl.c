@@ -3,6 +3,9 @@
 // The entry points of the OpenCL driver. No header of OpenCL is needed: every
 // argument is one word, and package opencl knows what they mean.
 
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
 
 #include "_cgo_export.h"
@@ -61,4 +64,17 @@ void *clGetExtensionFunctionAddress(const char *name) {
 		return opencl_dispatch[GET_PLATFORM_IDS];
 	}
 	return strcmp(name, "clGetPlatformInfo") == 0 ? opencl_dispatch[GET_PLATFORM_INFO] : NULL;
+}
+
+void opencl_suit_sycl(void) {
+	static const char adapter[] = "/libur_adapter_opencl.so.0";
+	char path[PATH_MAX + sizeof adapter];
+	void *loader = dlopen("libur_loader.so.0", RTLD_LAZY | RTLD_NOLOAD);
+	if (!loader) {
+		return;
+	}
+	if (dlinfo(loader, RTLD_DI_ORIGIN, path) == 0) {
+		dlopen(strcat(path, adapter), RTLD_LAZY);
+	}
+	dlclose(loader);
 }

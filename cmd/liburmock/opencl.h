@@ -14,4 +14,9 @@ extern void *const opencl_dispatch[OPENCL_SLOTS];
 // child to go by.
 extern int8_t opencl_status_words[OPENCL_SLOTS];
 
+// The SYCL runtime retains native handles with the OpenCL loader that its own OpenCL
+// adapter is linked to, and throws unless that adapter is loaded. opencl_suit_sycl
+// loads it, if it lies beside the UR loader. None of the adapter's entry points is called.
+void opencl_suit_sycl(void);
+
 #pragma GCC visibility pop

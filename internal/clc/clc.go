@@ -41,22 +41,26 @@ func FindCached() (*Compiler, error) {
 // Find looks on PATH for tools with the same suffix: none, or else the newest
 // version. Failing that, it pairs the first of each.
 func Find() (*Compiler, error) {
+	suffixes := []string{""}
+	for version := newestLLVM; version >= oldestLLVM; version-- {
+		suffixes = append(suffixes, "-"+strconv.Itoa(version))
+	}
+	// Each miss looks into every folder on PATH, which a short program notices.
 	var first Compiler
-	for version := newestLLVM + 1; version >= oldestLLVM; version-- {
-		suffix := ""
-		if version <= newestLLVM {
-			suffix = "-" + strconv.Itoa(version)
+	for _, suffix := range suffixes {
+		if clang := lookPath("clang" + suffix); clang != "" {
+			if translator := lookPath("llvm-spirv" + suffix); translator != "" {
+				return &Compiler{Clang: clang, Translator: translator}, nil
+			}
+			first.Clang = cmp.Or(first.Clang, clang)
 		}
-		clang, translator := lookPath("clang"+suffix), lookPath("llvm-spirv"+suffix)
-		if clang != "" && translator != "" {
-			return &Compiler{Clang: clang, Translator: translator}, nil
+	}
+	for _, suffix := range suffixes {
+		if first.Translator = lookPath("llvm-spirv" + suffix); first.Clang != "" && first.Translator != "" {
+			return &first, nil
 		}
-		first.Clang, first.Translator = cmp.Or(first.Clang, clang), cmp.Or(first.Translator, translator)
 	}
-	if first.Clang == "" || first.Translator == "" {
-		return nil, ErrNoTools
-	}
-	return &first, nil
+	return nil, ErrNoTools
 }
 
 func lookPath(name string) string {

@@ -44,6 +44,21 @@ func (p *Process) Exit() {
 	p.launcher.send(wire.Event{Exit: &exit})
 }
 
+// tellHolding keeps the launcher told of what would leak if the process ended now.
+func (p *Process) tellHolding(o *handles.Object) {
+	// The machine's own objects are not yet pinned when they are added.
+	kind := o.Handle().Kind()
+	if kind <= handles.Device || !p.setup.AllLeaks && !isMemory(kind) {
+		return
+	}
+	holding := wire.Holding{Object: o.String()}
+	if o.RefCount() > 0 {
+		o.NoteMade(p.Mock.Handles.Here())
+		holding.Leak = new(misuse.Leak(o))
+	}
+	p.launcher.send(wire.Event{Holding: &holding})
+}
+
 func isMemory(kind handles.Kind) bool {
 	return slices.Contains([]handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}, kind)
 }

@@ -32,6 +32,8 @@ type Host interface {
 	Mark() string
 	// InCall reports whether any thread is inside the library.
 	InCall() bool
+	// IsGo reports whether the program is written in Go, and so runs no exit handler.
+	IsGo() bool
 	// CloseOnFork has a forked child close a descriptor.
 	CloseOnFork(fd uintptr)
 }

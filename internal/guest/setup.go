@@ -43,6 +43,9 @@ func (p *Process) open() error {
 		urmock.WithListener(p.take),
 	)
 	p.Mock.Handles.CaptureWith(func() handles.ForeignStack { return p.stackOf(p.host.Stack()) })
+	if p.host.IsGo() {
+		p.Mock.Handles.Watch(p.tellHolding)
+	}
 	p.suitSYCL()
 	p.watchFirstCopies()
 	p.hintAtTargets()

@@ -93,16 +93,19 @@ func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark strin
 			all = append(all, l.symbols.Resolve(frame)...)
 		}
 	}
+	// What lies inside a Go program's call of C is cgo's own doing.
+	all = all[1+slices.IndexFunc(all, func(f finding.Frame) bool { return strings.Contains(f.Function, "._Cfunc_") }):]
 	if own = slices.DeleteFunc(slices.Clone(all), isFromHeader); len(own) == 0 {
 		return all, mark
 	}
 	return own, mark
 }
 
-// isFromHeader reports whether a frame is code of SYCL's or the C++ library's that
-// was compiled into the program.
+// isFromHeader reports whether a frame is code of SYCL's, the C++ library's or Go's
+// that was compiled into the program.
 func isFromHeader(f finding.Frame) bool {
 	within := func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) }
 	under := func(folder string) bool { return strings.Contains(f.File, folder) }
-	return within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/")
+	return within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/") ||
+		within("runtime.") || within("testing.")
 }

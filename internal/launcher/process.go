@@ -27,7 +27,8 @@ type Process struct {
 	SkippedKernels []string `json:"skippedKernels,omitempty"`
 	// Injected has a note for each fault that fired, with the call that it failed.
 	Injected []finding.Note `json:"injected,omitempty"`
-	// Exited is false if it crashed, or ended as _exit does. Its leaks are then unknown.
+	// Exited is false if it crashed, or ended as _exit does without being written in Go.
+	// Its leaks are then unknown.
 	Exited bool `json:"exited"`
 	// Unjudged counts the objects that may or may not have leaked, because the
 	// process called exit while its callers were still alive.
@@ -46,6 +47,7 @@ type Process struct {
 	pending  *wire.Pending
 	// injectedIntoSYCL reports whether the last fault failed a call of the SYCL runtime.
 	injectedIntoSYCL bool
+	holdings         holdings
 }
 
 // String returns a name such as "solver[4711]".
@@ -157,6 +159,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.Hints = append(p.Hints, e.Hint)
 	case e.Pending != nil:
 		p.pending = e.Pending
+	case e.Holding != nil:
+		p.holdings.update(*e.Holding)
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
 		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {

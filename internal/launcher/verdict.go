@@ -55,6 +55,9 @@ func (l *launch) conclude(state *os.ProcessState) *Verdict {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		v.ProgramStatus, v.Signal = signalBase+int(status.Signal()), status.Signal().String()
 	}
+	if v.ProgramStatus == 0 && !v.TimedOut {
+		l.judgeHoldings()
+	}
 	switch failed := len(v.Failures()) > 0; {
 	case failed && (v.ProgramStatus == 0 || v.TimedOut):
 		v.Status = StatusFindings

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"debug/gosym"
 	"slices"
 
 	"github.com/ianlancetaylor/demangle"
@@ -41,7 +42,9 @@ type module struct {
 	// functions are sorted by address.
 	functions []elf.Symbol
 	// debug is nil if the module was built without -g.
-	debug    *dwarf.Data
+	debug *dwarf.Data
+	// goLines is nil unless the module is written in Go.
+	goLines  *gosym.Table
 	resolved map[uint64][]finding.Frame
 }
 
@@ -57,6 +60,7 @@ func load(path string) *module {
 	static, _ := file.Symbols()
 	dynamic, _ := file.DynamicSymbols()
 	m.debug, _ = file.DWARF()
+	m.goLines = readGoLines(file)
 	m.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool {
 		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0
 	})
@@ -66,6 +70,12 @@ func load(path string) *module {
 
 func (m *module) resolve(at finding.Frame) []finding.Frame {
 	frames := m.sourceFrames(at)
+	if len(frames) == 0 && m.goLines != nil {
+		if file, line, function := m.goLines.PCToLine(at.Address); function != nil {
+			at.Function, at.File, at.Line = function.Name, file, line
+			return []finding.Frame{at}
+		}
+	}
 	if len(frames) == 0 {
 		frames = []finding.Frame{at}
 	}

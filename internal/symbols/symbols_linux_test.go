@@ -17,8 +17,8 @@ import (
 func TestResolveTellsWhatTheModuleKnows(t *testing.T) {
 	for flags, want := range map[string]string{
 		"":   `^\S+/main.go:13 \(main.inlined\) \S+/main.go:15 \(main.main\)$`,
-		"-w": `^caller\+0x\w+ \(main.main\)$`,
-		"-s": `^caller\+0x\w+$`,
+		"-w": `^\S+/main.go:13 \(main.main\)$`,
+		"-s": `^\S+/main.go:13 \(main.main\)$`,
 	} {
 		binary := filepath.Join(t.TempDir(), "caller")
 		output, err := exec.Command("go", "build", "-buildmode=exe", "-ldflags="+flags, "-o", binary, "./testdata/caller").CombinedOutput()

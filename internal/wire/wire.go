@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 1
+const Version = 2
 
 // The environment variables that a launcher sets.
 const (
@@ -88,7 +88,16 @@ type Event struct {
 	Pending *Pending `json:",omitzero"`
 	Exit    *Exit    `json:",omitzero"`
 	// Bridge is a message of package bridge.
-	Bridge []byte `json:",omitzero"`
+	Bridge  []byte   `json:",omitzero"`
+	Holding *Holding `json:",omitzero"`
+}
+
+// Holding is sent by a process that will run no exit handler, as each object that
+// could leak is made and released.
+type Holding struct {
+	Object string
+	// Leak is the finding if it is never released. It is nil when it is.
+	Leak *finding.Finding `json:",omitzero"`
 }
 
 // Call is a call that has returned.

@@ -1,0 +1,3 @@
+module example.test/squares
+
+go 1.26
