@@ -19,11 +19,12 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 	if p == nil {
 		return nil
 	}
-	// The conversion compiles only if C and Go agree on the length.
-	words := (*[opencl.Slots]C.int8_t)(&C.opencl_status_words)
+	// The assignment compiles only if C and Go agree on the length.
+	var words [opencl.Slots]C.int8_t
 	for slot := range words {
 		words[slot] = C.int8_t(opencl.StatusWord(slot))
 	}
+	C.opencl_status_words = words
 	return opencl.New(p.Mock, opencl.Config{
 		Dispatch: uintptr(unsafe.Pointer(&C.opencl_dispatch)),
 		Call: func(fn, a, b, c uintptr) {

@@ -13,9 +13,6 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// MaxWords is the most arguments that an entry point has.
-const MaxWords = 14
-
 // reader makes a parameter of some C arguments.
 type reader struct {
 	words int
@@ -27,6 +24,8 @@ type composite interface {
 	width() int
 	read(c *call, words []uintptr) error
 }
+
+var _ = [...]composite{new(reply), new(properties), new(room), new(options)}
 
 type kinded interface{ Kind() handles.Kind }
 

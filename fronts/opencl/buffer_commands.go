@@ -27,12 +27,18 @@ func (d *Driver) enqueueReadBuffer(q ur.Queue, b buffer, blocking bool, offset, 
 	if err := b.checkHost(b.holds(offset, size), dst, hostCannotRead); err != nil {
 		return err
 	}
+	if size == 0 {
+		return d.enqueueNothing(q, blocking, o)
+	}
 	return d.mock.EnqueueMemBufferRead(q, b.handle, blocking, offset, abi.Slice[byte](dst, size), o.after, o.event)
 }
 
 func (d *Driver) enqueueWriteBuffer(q ur.Queue, b buffer, blocking bool, offset, size int, src uintptr, o order) error {
 	if err := b.checkHost(b.holds(offset, size), src, hostCannotWrite); err != nil {
 		return err
+	}
+	if size == 0 {
+		return d.enqueueNothing(q, blocking, o)
 	}
 	return d.mock.EnqueueMemBufferWrite(q, b.handle, blocking, offset, abi.Slice[byte](src, size), o.after, o.event)
 }
@@ -62,12 +68,15 @@ func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, pattern uintptr, patter
 	if pattern == 0 || patternSize < 1 || patternSize > largestPattern || !b.holds(offset, size) {
 		return cl.InvalidValue
 	}
+	if size == 0 {
+		return d.enqueueNothing(q, false, o)
+	}
 	return d.mock.EnqueueMemBufferFill(q, b.handle, slices.Clone(abi.Slice[byte](pattern, patternSize)), offset, size, o.after, o.event)
 }
 
 func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
 	switch distance := src.offset + srcOffset - dst.offset - dstOffset; {
-	case !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
+	case size == 0 || !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
 		return cl.InvalidValue
 	case src.root() == dst.root() && max(distance, -distance) < size:
 		return cl.MemCopyOverlap

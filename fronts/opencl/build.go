@@ -46,7 +46,7 @@ func (o options) forClang() (arguments []string, ok bool) {
 			word, words = word+words[1], words[1:]
 		}
 		switch has := func(prefix string) bool { return len(word) > len(prefix) && strings.HasPrefix(word, prefix) }; {
-		case has("-I"):
+		case has("-I"), has(`-D"`):
 			arguments = append(arguments, strings.ReplaceAll(word, `"`, ""))
 		case has("-D"), has("-cl-std="), slices.Contains([]string{
 			"-w", "-Werror", "-cl-single-precision-constant", "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-uniform-work-group-size",

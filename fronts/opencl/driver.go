@@ -77,10 +77,10 @@ func Slot(name string) int {
 // StatusWord returns the index of the argument through which the entry point in a
 // slot gives its status. It is 0 if the status is returned, and -1 if there is none.
 func StatusWord(slot int) int {
-	switch m := bind(&entries[slot]); {
-	case m.returns:
-		return m.words
-	case m.silent:
+	switch e := &entries[slot]; e.ending() {
+	case withObject:
+		return bind(e).words
+	case withoutStatus:
 		return -1
 	}
 	return 0
@@ -107,6 +107,9 @@ func (d *Driver) Import(native uintptr, _ bool) (object handles.Handle, ok bool)
 	object = d.cells.Handle(native)
 	return object, object != abi.Stray
 }
+
+// CountsReferences marks the driver's handles as ones that UR's objects keep alive.
+func (*Driver) CountsReferences() {}
 
 // wordSize is that of a pointer, a handle and a size_t.
 const wordSize = int(unsafe.Sizeof(uintptr(0)))

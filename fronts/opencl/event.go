@@ -21,7 +21,7 @@ type command struct {
 func (c *call) finishEnqueue(err error) error {
 	o, described := c.order, command{kind: c.method.command}
 	// UR refuses a command that waits for a failed event. OpenCL takes it, and it fails.
-	if ur.ResultOf(err) == ur.ErrInEventListExecStatus && !c.blocking && !c.method.returns {
+	if ur.ResultOf(err) == ur.ErrInEventListExecStatus && !c.blocking && c.method.ends == withStatus {
 		if err, described.queue = nil, c.queue; o.event != nil {
 			*o.event, err = c.failedEvent(c.queue, o.after)
 		}

@@ -44,7 +44,7 @@ func (m *memory) mapFlags(flags uint64) (ur.MapFlags, error) {
 }
 
 func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uint64, offset, size int, o order) (uintptr, error) {
-	if !b.holds(offset, size) {
+	if size == 0 || !b.holds(offset, size) {
 		return 0, cl.InvalidValue
 	}
 	access, err := b.mapFlags(flags)

@@ -158,9 +158,9 @@ func (d *Driver) createSubBuffer(b buffer, flags uint64, kind uint32, region *bu
 	return d.keep(m, h, err)
 }
 
-// holds reports whether a range has some bytes, and all are the object's.
+// holds reports whether a range, which may be empty, lies in the object.
 func (m *memory) holds(offset, size int) bool {
-	return offset >= 0 && size > 0 && size <= m.size-offset
+	return offset >= 0 && size >= 0 && size <= m.size-offset
 }
 
 func (d *Driver) getMemObjectInfo(h ur.Mem, name uint32) (answer, error) {

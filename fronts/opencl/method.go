@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"cmp"
 	"reflect"
 	"strings"
 
@@ -15,15 +14,8 @@ import (
 type entry struct {
 	name string
 	// body is a function of a *Driver and one parameter for each run of C
-	// arguments: see [readerOf]. Its results say how the C function ends:
-	//
-	//	error                the status is returned
-	//	answer, error        as above, after the last three arguments of a query
-	//	handle, error        that is returned, and the last argument takes the status
-	//	uintptr, error       likewise
-	//	uintptr              that is returned
-	//
-	// A nil body returns CL_INVALID_OPERATION.
+	// arguments: see [readerOf]. Its results give its [ending]. A nil body returns
+	// CL_INVALID_OPERATION.
 	body any
 	// command is the type of the command that it enqueues, if any.
 	command uint32
@@ -32,6 +24,34 @@ type entry struct {
 func (e *entry) String() string { return e.name }
 func (e *entry) Releases() bool { return strings.HasPrefix(e.name, "clRelease") }
 
+// ending is how a C function gives its results.
+type ending int
+
+const (
+	// withStatus returns the status. Its body returns an error.
+	withStatus ending = iota
+	// withAnswer does too, after the last three arguments of a query. Its body returns
+	// an [answer] and an error.
+	withAnswer
+	// withObject has its status in its last argument. Its body returns a handle or an
+	// address, and an error.
+	withObject
+	// withoutStatus returns the address that its body does.
+	withoutStatus
+)
+
+func (e *entry) ending() ending {
+	switch signature := reflect.TypeOf(e.body); {
+	case signature == nil || signature.Out(0).Kind() == reflect.Interface:
+		return withStatus
+	case signature.Out(0) == reflect.TypeFor[answer]():
+		return withAnswer
+	case signature.NumOut() == 2:
+		return withObject
+	}
+	return withoutStatus
+}
+
 // method is an entry with the means to call it.
 type method struct {
 	*entry
@@ -39,13 +59,11 @@ type method struct {
 	readers []reader
 	// words counts the C arguments of the body's parameters.
 	words int
-	// At most one of these is set: for a query, for a function that has its status in
-	// its last argument, and for one that has no status.
-	answers, returns, silent bool
+	ends  ending
 }
 
 func bind(e *entry) *method {
-	m := &method{entry: e, body: reflect.ValueOf(e.body)}
+	m := &method{entry: e, body: reflect.ValueOf(e.body), ends: e.ending()}
 	if e.body == nil {
 		m.body = reflect.ValueOf(func(*Driver) error { return cl.InvalidOperation })
 	}
@@ -54,9 +72,6 @@ func bind(e *entry) *method {
 		r := readerOf(signature.In(i))
 		m.readers, m.words = append(m.readers, r), m.words+r.words
 	}
-	m.answers = signature.Out(0) == reflect.TypeFor[answer]()
-	m.returns = !m.answers && signature.NumOut() == 2
-	m.silent = !m.returns && signature.Out(0).Kind() == reflect.Uintptr
 	return m
 }
 
@@ -74,20 +89,22 @@ type call struct {
 func (m *method) serve(d *Driver, words []uintptr) uintptr {
 	c := &call{Driver: d, method: m}
 	status := statusOf(abi.Guard(m.entry, d.mock.Report, func() error { return c.run(words) }))
-	if !m.returns {
-		return cmp.Or(c.result, when(!m.silent, uintptr(status)))
+	switch m.ends {
+	case withStatus, withAnswer:
+		return uintptr(status)
+	case withObject:
+		// A bad pointer is reported, and there is nowhere to say more.
+		_ = abi.Guard(m.entry, d.mock.Report, func() error {
+			store(abi.At[cl.Status](words[m.words]), status)
+			return nil
+		})
 	}
-	// A bad pointer is reported, and there is nowhere to say more.
-	_ = abi.Guard(m.entry, d.mock.Report, func() error {
-		store(abi.At[cl.Status](words[m.words]), status)
-		return nil
-	})
 	return c.result
 }
 
 func (c *call) run(words []uintptr) (err error) {
 	m := c.method
-	args := append(make([]reflect.Value, 0, MaxWords), reflect.ValueOf(c.Driver))
+	args := append(make([]reflect.Value, 0, len(m.readers)+1), reflect.ValueOf(c.Driver))
 	for _, r := range m.readers {
 		arg, err := r.read(c, words[:r.words])
 		if err != nil {
@@ -101,7 +118,7 @@ func (c *call) run(words []uintptr) (err error) {
 		err = c.finishEnqueue(err)
 	}
 	switch first := results[0]; {
-	case m.answers && err == nil:
+	case m.ends == withAnswer && err == nil:
 		return newReply(words).give(first.Bytes())
 	case first.Kind() == reflect.Uintptr && err == nil:
 		c.result = uintptr(first.Uint())

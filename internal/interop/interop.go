@@ -23,6 +23,14 @@ type Front interface {
 	Import(native uintptr, owned bool) (object handles.Handle, ok bool)
 }
 
+// Counting is a [Front] whose API counts references, as OpenCL does. An object made from
+// one of its handles keeps that alive even if it does not own it: the SYCL runtime
+// relies on that for contexts and queues.
+type Counting interface {
+	Front
+	CountsReferences()
+}
+
 // API is a simulated mock whose native handles are those of a front.
 type API struct {
 	*urmock.Mock
@@ -53,19 +61,23 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	}
 	h := a.Sim.NativeOf(origin)
 	o := a.Handles.Find(origin)
-	if !owned || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {
+	_, counting := front.(Counting)
+	if !owned && !counting || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {
 		return create(h)
 	}
-	// The caller's reference becomes the native one that the new object owns.
+	drop := func() { _ = a.Sim.ReleaseNative(h) } // It was retained above.
 	made, err := create(h)
-	if err != nil {
-		_ = a.Sim.ReleaseNative(h) // It was retained above.
-		return made, err
+	switch {
+	case err != nil:
+		drop()
+	case owned:
+		// The caller's reference becomes the native one that the new object owns. If it
+		// had none to give, that is found out when the new object is released.
+		if o.Lend(); !o.Release() {
+			drop()
+		}
+	case handles.Handle(made) == origin || a.Sim.OnDestroy(handles.Handle(made), drop) != nil:
+		drop()
 	}
-	o.Lend()
-	if !o.Release() {
-		// The caller had none to give, which is found out when the new object is released.
-		_ = a.Sim.ReleaseNative(h)
-	}
-	return made, nil
+	return made, err
 }

@@ -38,10 +38,11 @@ func (h *holdings) update(news wire.Holding) {
 func (h *holdings) leaks() (leaks []finding.Finding) {
 	byPlace := map[string]int{}
 	for _, held := range slices.SortedFunc(maps.Values(h.held), func(a, b holding) int { return cmp.Compare(a.serial, b.serial) }) {
-		var place string
+		var stack []finding.Frame
 		for _, note := range held.leak.Notes {
-			place += fmt.Sprint(note.Stack)
+			stack = append(stack, note.Stack...)
 		}
+		place := fmt.Sprint(stack)
 		if i, seen := byPlace[place]; seen {
 			leaks[i].Repeats++
 			continue

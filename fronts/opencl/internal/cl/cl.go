@@ -5,11 +5,13 @@ package cl
 import "fmt"
 
 // Status is an error code, or the execution status of an event.
-type Status int32
+type Status int32 //nolint:errname // It is named as in OpenCL.
 
 func (s Status) Error() string { return fmt.Sprintf("OpenCL status %d", int32(s)) }
 
 // The error codes.
+//
+//nolint:errname // They have the names of C.
 const (
 	DeviceNotFound                     Status = -1
 	DeviceNotAvailable                 Status = -2

@@ -43,7 +43,9 @@ static void sycl_first() {
     sycl::accessor all(buffer, h, sycl::read_write);
     h.host_task([=](sycl::interop_handle handle) {
       int first = 100;
-      must(clEnqueueWriteBuffer(handle.get_native_queue<opencl>(), handle.get_native_mem<opencl>(all)[0], CL_TRUE, 0, 4, &first, 0, nullptr, nullptr));
+      cl_command_queue native = handle.get_native_queue<opencl>();
+      must(clEnqueueWriteBuffer(native, handle.get_native_mem<opencl>(all)[0], CL_TRUE, 0, 4, &first, 0, nullptr, nullptr));
+      must(clReleaseCommandQueue(native));
     });
   });
   sycl::host_accessor result(buffer);
@@ -62,6 +64,7 @@ static void opencl_first() {
   must(clEnqueueFillBuffer(native, memory, &values[3], 4, 0, 4, 0, nullptr, &filled));
   {
     sycl::context wrapped = sycl::make_context<opencl>(context);
+    must(clReleaseContext(context));
     sycl::queue queue = sycl::make_queue<opencl>(native, wrapped);
     sycl::make_event<opencl>({filled}, wrapped).wait();
     auto bundle = sycl::make_kernel_bundle<opencl, sycl::bundle_state::executable>(program, wrapped);
@@ -72,7 +75,7 @@ static void opencl_first() {
   must(clEnqueueReadBuffer(native, memory, CL_TRUE, 0, sizeof values, values, 0, nullptr, nullptr));
   std::printf("OpenCL first: %d %d\n", values[0], values[1]);
   must(clReleaseEvent(filled) | clReleaseKernel(function) | clReleaseProgram(program) | clReleaseMemObject(memory));
-  must(clReleaseCommandQueue(native) | clReleaseContext(context) | clReleaseDevice(device));
+  must(clReleaseCommandQueue(native) | clReleaseDevice(device));
 }
 
 int main() {

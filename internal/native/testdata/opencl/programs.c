@@ -56,6 +56,7 @@ static void builds(void) {
 	p = from_source("#warning look here\nkernel void k(global int *v) { v[get_global_id(0)] += TERM; }");
 	MUST(clBuildProgram(p, 0, NULL, "-DTERM=10", NULL, NULL) | clBuildProgram(p, 0, NULL, "-DTERM=20", NULL, NULL));
 	run("built again", p);
+	SHOW(logged(p, "look here"));
 	SHOW(clBuildProgram(p, 0, NULL, "-DTERM=1 -Werror", NULL, NULL));
 	MUST(clReleaseProgram(p));
 }

@@ -1,0 +1,72 @@
+//go:build native
+
+package opencl
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// compile gives a C compiler some text after the installed headers, and returns its output.
+func compile(t *testing.T, text string, flags ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "cc", append(flags, "-DCL_TARGET_OPENCL_VERSION=300", "-x", "c", "-")...)
+	cmd.Stdin = strings.NewReader("#include <stddef.h>\n#include <CL/cl_icd.h>\n" + text)
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return string(output)
+}
+
+func TestConstantsAreThoseOfTheHeaders(t *testing.T) {
+	macros := map[string]string{}
+	for _, found := range regexp.MustCompile(`#define CL_(\w+)`).FindAllStringSubmatch(compile(t, "", "-E", "-dM"), -1) {
+		macros[strings.ToLower(strings.ReplaceAll(found[1], "_", ""))] = "CL_" + found[1]
+	}
+	source, err := os.ReadFile("internal/cl/cl.go")
+	require.NoError(t, err)
+	constants := regexp.MustCompile(`(?m)^\t(\w+) .*= (.*)$`).FindAllStringSubmatch(string(source), -1)
+	require.NotEmpty(t, constants)
+	var checks strings.Builder
+	for _, c := range constants {
+		require.Contains(t, macros, strings.ToLower(c[1]))
+		fmt.Fprintf(&checks, "_Static_assert(%s == (%s), %q);\n", macros[strings.ToLower(c[1])], c[2], c[1])
+	}
+	for expression, size := range map[string]uintptr{
+		"sizeof(cl_name_version)":         unsafe.Sizeof(nameVersion{}),
+		"sizeof(cl_image_format)":         unsafe.Sizeof(imageFormat{}),
+		"sizeof(cl_buffer_region)":        unsafe.Sizeof(bufferRegion{}),
+		"offsetof(cl_image_desc, buffer)": unsafe.Offsetof(imageDesc{}.buffer),
+		"sizeof(cl_icd_dispatch)":         uintptr(Slots * wordSize),
+	} {
+		fmt.Fprintf(&checks, "_Static_assert(%s == %d, %[1]q);\n", expression, size)
+	}
+	for slot, e := range entries {
+		fmt.Fprintf(&checks, "_Static_assert(offsetof(cl_icd_dispatch, %s) == %d, %[1]q);\n", e.name, slot*wordSize)
+	}
+	compile(t, checks.String(), "-fsyntax-only")
+}
+
+func TestEntryPointsTakeTheArgumentsOfTheHeaders(t *testing.T) {
+	header, err := os.ReadFile("/usr/include/CL/cl_icd.h")
+	require.NoError(t, err)
+	// The parameters of a callback are not its entry point's.
+	flat := regexp.MustCompile(`\(CL_CALLBACK[^)]*\)\s*\([^)]*\)`).ReplaceAllString(string(header), "")
+	for _, e := range entries {
+		if e.body == nil || e.ending() == withoutStatus {
+			continue
+		}
+		found := regexp.MustCompile(`cl_api_` + e.name + `\)\s*\(([^)]*)\)`).FindStringSubmatch(flat)
+		require.NotNil(t, found, e.name)
+		declared := strings.Count(found[1], ",") + when(found[1] != "void", 1)
+		m := bind(&e)
+		assert.Equal(t, declared, m.words+when(m.ends == withAnswer, 3)+when(m.ends == withObject, 1), e.name)
+	}
+}
