@@ -12,8 +12,9 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
-func (r *rig) partOf(parent ur.Mem, flags ur.MemFlags, origin, size int) (ur.Mem, error) {
-	part, err := r.MemBufferPartition(parent, flags, ur.BufferCreateTypeRegion, &ur.BufferRegion{Origin: origin, Size: size})
+// partOf returns a sub-buffer of four bytes.
+func (r *rig) partOf(parent ur.Mem, flags ur.MemFlags, origin int) (ur.Mem, error) {
+	part, err := r.MemBufferPartition(parent, flags, ur.BufferCreateTypeRegion, &ur.BufferRegion{Origin: origin, Size: 4})
 	if err != nil {
 		return 0, err
 	}
@@ -28,7 +29,7 @@ func TestKernelsKeepToABuffersAccessFlags(t *testing.T) {
 	})
 	run := func(to, from ur.Mem) { r.ok(r.wait(r.launch(r.queue, r.kernelOf(move, to, from), 1))) }
 	whole := r.bufferOf(counting(8))
-	input, output := got(r.partOf(whole, ur.MemFlagReadOnly, 0, 4)), got(r.partOf(whole, ur.MemFlagWriteOnly, 4, 4))
+	input, output := got(r.partOf(whole, ur.MemFlagReadOnly, 0)), got(r.partOf(whole, ur.MemFlagWriteOnly, 4))
 
 	run(output, input)
 	run(whole, input)
@@ -51,8 +52,8 @@ func TestOnlyOpenCLAlignsSubBuffers(t *testing.T) {
 	for backend, want := range map[ur.Backend]error{ur.BackendLevelZero: nil, ur.BackendOpenCL: ur.ErrMisalignedSubBufferOffset} {
 		r := newRig(t, urmock.WithProfile(profile.New(profile.NewPlatform(backend, profile.GPU()))))
 		whole := r.bufferOf(counting(256))
-		assert.NoError(t, errorOf(r.partOf(whole, 0, 128, 4)), backend)
-		assert.Equal(t, want, errorOf(r.partOf(whole, 0, 64, 4)), backend)
+		assert.NoError(t, errorOf(r.partOf(whole, 0, 128)), backend)
+		assert.Equal(t, want, errorOf(r.partOf(whole, 0, 64)), backend)
 	}
 }
 
@@ -70,7 +71,7 @@ func TestAWriteThatAnUnmapWouldUndoIsARace(t *testing.T) {
 	r := newRig(t)
 	whole := r.bufferOf(counting(8))
 	k := r.kernelOf(increment, whole)
-	upper := got(r.partOf(whole, 0, 4, 4))
+	upper := got(r.partOf(whole, 0, 4))
 	mapped := got(r.EnqueueMemBufferMap(r.queue, upper, true, ur.MapFlagWrite, 0, 4, nil, nil))
 	r.ok(r.wait(r.launch(r.queue, k, 4)))
 	assert.Empty(t, r.Findings())
