@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -106,7 +107,7 @@ func (t *chromeTimeline) addCommand(r *Record) {
 	c := r.Command
 	on := t.laneFor(c.Device, c.Queue, c.Start)
 	on.busyUntil, t.end, t.slices[c.ID] = c.End, max(t.end, c.End), slice{on, c.Start}
-	name := c.title()
+	name := spirv.Demangle(c.title())
 	if r.Result != ur.Success {
 		name += " (failed)"
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -23,7 +24,7 @@ func WriteDOT(w io.Writer, records Records) error {
 
 func writeNode(out *bufio.Writer, r *Record) error {
 	c := r.Command
-	label, style := fmt.Sprintf("%d: %s", c.ID, dotText(c.title())), ""
+	label, style := fmt.Sprintf("%d: %s", c.ID, dotText(spirv.Demangle(c.title()))), ""
 	if c.Bytes > 0 {
 		label += fmt.Sprintf(`\n%d bytes`, c.Bytes)
 	}

@@ -80,6 +80,16 @@ func TestSummarize(t *testing.T) {
 	assert.Regexp(t, `USM_FILL +2 +1 +8 +2001\n`, summary.String())
 }
 
+func TestViewsSpellKernelsAsTheirSourceDoes(t *testing.T) {
+	const text = header + `{"command":1,"kind":"KERNEL_LAUNCH","kernel":"_ZTSN6solver4StepE","queue":"queue#1"}` + "\n" + end
+	var chrome, dot strings.Builder
+	require.NoError(t, trace.WriteChrome(&chrome, read(text)))
+	require.NoError(t, trace.WriteDOT(&dot, read(text)))
+	for _, view := range []string{chrome.String(), dot.String(), must(trace.Summarize(read(text))).String()} {
+		assert.Contains(t, view, "solver::Step")
+	}
+}
+
 func TestFilter(t *testing.T) {
 	text := overlapping + flush(1) + flush(12) + end
 	for _, test := range []struct {
