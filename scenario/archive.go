@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxArchive is the size of the largest scenario file.
@@ -23,7 +23,9 @@ type archive struct {
 	// dir is a temporary folder that holds cleanPath and the script's working folder.
 	dir, cleanPath string
 	clean          []byte
-	usesCRLF       bool
+	// An update is saved as the file was.
+	encoding encoding.Encoding
+	usesCRLF bool
 }
 
 func openArchive(path string) (*archive, error) {
@@ -32,12 +34,17 @@ func openArchive(path string) (*archive, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxArchive+1))
+	saved, err := io.ReadAll(io.LimitReader(file, maxArchive+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(text) > maxArchive:
+	case len(saved) > maxArchive:
 		return nil, fmt.Errorf("a scenario may be at most %d MiB", maxArchive>>20)
+	}
+	form := encodingOf(saved)
+	text, err := form.NewDecoder().Bytes(saved)
+	if err != nil {
+		return nil, err
 	}
 	parsed := txtar.Parse(tidy(text))
 	if err := checkArchive(parsed); err != nil {
@@ -46,7 +53,8 @@ func openArchive(path string) (*archive, error) {
 	for i, f := range parsed.Files {
 		parsed.Files[i].Data = tidy(f.Data)
 	}
-	a := &archive{path: path, script: string(parsed.Comment), clean: txtar.Format(parsed), usesCRLF: bytes.Contains(text, []byte("\r\n"))}
+	a := &archive{path: path, script: string(parsed.Comment), clean: txtar.Format(parsed)}
+	a.encoding, a.usesCRLF = form, bytes.Contains(text, []byte("\r\n"))
 	if a.dir, err = os.MkdirTemp("", "urmock-scenario"); err != nil {
 		return nil, err
 	}
@@ -55,6 +63,19 @@ func openArchive(path string) (*archive, error) {
 		return nil, errors.Join(err, os.RemoveAll(a.dir))
 	}
 	return a, nil
+}
+
+// encodingOf returns the encoding that a file's byte order mark names.
+func encodingOf(saved []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(saved, []byte("\ufeff")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(saved, []byte{0xff, 0xfe}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(saved, []byte{0xfe, 0xff}):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
 }
 
 // tidy drops what an editor may add or remove unseen: space at the ends of lines,
@@ -94,6 +115,9 @@ func (a *archive) saveUpdates() error {
 	}
 	if a.usesCRLF {
 		updated = bytes.ReplaceAll(updated, []byte("\n"), []byte("\r\n"))
+	}
+	if updated, err = a.encoding.NewEncoder().Bytes(updated); err != nil {
+		return err
 	}
 	return os.WriteFile(a.path, updated, 0o666)
 }

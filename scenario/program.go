@@ -30,8 +30,8 @@ func (in invocation) runProgram() error {
 		cmd.Watchdog = watchdog.Default
 	}
 	err = in.await(cmd)
-	_, _ = in.ts.Stdout().Write(stdout.Bytes()) // Both are buffers.
-	_, _ = in.ts.Stderr().Write(stderr.Bytes())
+	_, _ = in.ts.Stdout().Write(tidy(stdout.Bytes())) // Both are buffers.
+	_, _ = in.ts.Stderr().Write(tidy(stderr.Bytes()))
 
 	switch _, failed := errors.AsType[*exec.ExitError](err); {
 	case in.negated && failed:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
@@ -12,6 +13,7 @@ import (
 	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 // rule is a hook that a script adds:
@@ -27,6 +29,9 @@ type rule struct {
 	// nth is the one matching call that the rule acts on, or zero for all.
 	nth     int
 	matched atomic.Int64
+	// seen, unless nil, has the calls in progress that the rule has looked at. The
+	// others, which another rule has failed or answered, count when they end.
+	seen    *sync.Map
 	actions []action
 	// failure is what the call returns once the actions are done.
 	failure error
@@ -91,6 +96,7 @@ func (r *rule) parseAssignments(keyword string, words []string) ([]string, error
 func (r *rule) parseOperand(keyword, operand string) (err error) {
 	switch keyword {
 	case "nth":
+		r.seen = new(sync.Map)
 		if r.nth, err = parseAs[int](r.script, operand); err == nil && r.nth < 1 {
 			err = errors.New("nth counts calls from 1")
 		}
@@ -144,6 +150,9 @@ func (s *script) save(p ur.Params, a assignment) error {
 // hook returns the rule as a hook that gives otherwise for the calls that it leaves alone.
 func (r *rule) hook(otherwise error) func(ur.Params) error {
 	return func(p ur.Params) error {
+		if r.seen != nil {
+			r.seen.Store(p, true)
+		}
 		matches, err := r.script.matches(p, r.conditions)
 		if err == nil && (!matches || r.nth != 0 && r.matched.Add(1) != int64(r.nth)) {
 			return otherwise
@@ -161,19 +170,30 @@ func (r *rule) hook(otherwise error) func(ur.Params) error {
 	}
 }
 
+func (r *rule) countUnseen(call *urmock.Traced) {
+	if _, wasSeen := r.seen.LoadAndDelete(call.Params); wasSeen {
+		return
+	}
+	// A condition may use a name that only a later call saves.
+	if matches, _ := r.script.matches(call.Params, r.conditions); matches {
+		r.matched.Add(1)
+	}
+}
+
 func (s *script) addRule(phase string, words []string) error {
 	r, err := s.parseRule(words)
 	if err != nil {
 		return err
 	}
-	switch point := s.open().On.Function(r.function); {
-	case phase == "after":
+	point := s.open().On.Function(r.function)
+	if r.seen != nil {
+		callbacks.Trace(point, urmock.Tracer{Epilogue: r.countUnseen})
+	}
+	switch phase {
+	case "after":
 		point.After(r.hook(nil))
-	case phase == "replace":
+	case "replace":
 		point.Replace(r.hook(callbacks.ErrPass))
-	case r.failure != nil && r.nth > 1 && r.conditions == nil && r.actions == nil:
-		// Unlike a plain hook, this counts the calls that an older rule fails.
-		point.FailNth(r.nth, r.failure)
 	default:
 		point.Before(r.hook(nil))
 	}

@@ -52,7 +52,8 @@ type Scenario struct {
 }
 
 // Find returns the scenarios at paths, each a file or a folder to search, in a
-// fixed order. A path with no scenarios is an error.
+// fixed order. A search passes over names that start with a dot. A path with no
+// scenarios is an error.
 func Find(paths ...string) ([]Scenario, error) {
 	var all []Scenario
 	seen := map[string]bool{}
@@ -83,10 +84,17 @@ func findIn(root string) ([]Scenario, error) {
 	}
 	var found []Scenario
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), extension) {
+		if err != nil || name == "." {
+			return err
+		}
+		// Editors and macOS leave hidden files under a scenario's name.
+		switch isHidden := entry.Name()[0] == '.'; {
+		case isHidden && entry.IsDir():
+			return fs.SkipDir
+		case !isHidden && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), extension):
 			found = append(found, named(name, filepath.Join(root, name)))
 		}
-		return err
+		return nil
 	})
 	return found, err
 }

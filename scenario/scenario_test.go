@@ -7,11 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -100,14 +103,32 @@ func TestAFailureSaysWhereAndWhy(t *testing.T) {
 func TestUpdateRewritesOnlyExpectedOutput(t *testing.T) {
 	t.Parallel()
 	const script = "urAdapterGet\r\ncalls\r\ncmp stdout want\r\n-- want --\r\n"
-	s := write(t, script+"stale\r\n")
-	assert.Contains(t, scenario.Options{}.Run(t.Context(), s).Log, "+stale")
+	for _, form := range []encoding.Encoding{
+		encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		saved := func(output string) string {
+			text, err := form.NewEncoder().String(script + output + "\r\n")
+			require.NoError(t, err)
+			return text
+		}
+		s := write(t, saved("stale"))
+		assert.Contains(t, scenario.Options{}.Run(t.Context(), s).Log, "+stale")
 
-	require.Equal(t, scenario.Passed, scenario.Options{Update: true}.Run(t.Context(), s).Outcome)
-	updated, err := os.ReadFile(s.Path)
+		require.Equal(t, scenario.Passed, scenario.Options{Update: true}.Run(t.Context(), s).Outcome)
+		updated, err := os.ReadFile(s.Path)
+		require.NoError(t, err)
+		assert.Equal(t, saved("urAdapterGet() = Adapters: [adapter#1]"), string(updated))
+		assert.Equal(t, scenario.Passed, scenario.Options{}.Run(t.Context(), s).Outcome)
+	}
+}
+
+func TestFindPassesOverHiddenFiles(t *testing.T) {
+	t.Parallel()
+	folder := filepath.Join(t.TempDir(), ".scenarios")
+	require.NoError(t, os.CopyFS(folder, fstest.MapFS{"a.txtar": {}, "._a.txtar": {}, ".git/b.txtar": {}}))
+	found, err := scenario.Find(folder)
 	require.NoError(t, err)
-	assert.Equal(t, script+"urAdapterGet() = Adapters: [adapter#1]\r\n", string(updated))
-	assert.Equal(t, scenario.Passed, scenario.Options{}.Run(t.Context(), s).Outcome)
+	assert.Equal(t, []scenario.Scenario{{Name: "a", Path: filepath.Join(folder, "a.txtar")}}, found)
 }
 
 func TestHowAFileWasSavedChangesNothing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -145,6 +146,9 @@ func (f *testFlags) writeJUnit(results []scenario.Result) error {
 	}
 	var report bytes.Buffer
 	if err := scenario.WriteJUnit(&report, results); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(f.junit), 0o777); err != nil {
 		return err
 	}
 	return os.WriteFile(f.junit, report.Bytes(), 0o666)
