@@ -68,7 +68,6 @@ func command(t testing.TB, name string, args ...string) *exec.Cmd {
 	cmd.Env = append(cmd.Environ(),
 		"PATH="+strings.Join([]string{bin, os.Getenv("PATH"), filepath.Join(dpcpp, "bin")}, ":"),
 		"LD_LIBRARY_PATH="+filepath.Join(dpcpp, "lib"),
-		"OCL_ICD_FILENAMES="+filepath.Join(dpcpp, "lib", "libintelocl.so"),
 		"URMOCK_LIBRARY=",
 	)
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, "ONEAPI_DEVICE_SELECTOR=") })
