@@ -104,7 +104,11 @@ func BenchmarkSmallOpenCLProgram(b *testing.B) {
 		{"env", "OCL_ICD_VENDORS=pocl.icd"},
 		{"oclgrind", "--data-races", "--uninitialized"},
 	} {
-		run := func(b *testing.B) { succeed(b, command(b, line[0], append(line[1:], binary)...)) }
+		run := func(b *testing.B) {
+			cmd := command(b, line[0], append(line[1:], binary)...)
+			cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH=")
+			succeed(b, cmd)
+		}
 		run(b)
 		b.Run(strings.Replace(filepath.Base(line[0]), "env", "pocl", 1), func(b *testing.B) {
 			for b.Loop() {
