@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"testing"
 
 	"github.com/urmock/urmock/internal/wire"
 )
@@ -76,6 +79,12 @@ func cachePath(executable, release string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if release == "" && testing.Testing() {
+		// A test binary is new each time, and does not know its dependencies' versions.
+		if release, err = sourceState(); err != nil {
+			return "", err
+		}
+	}
 	if release == "" {
 		file, err := os.Stat(executable)
 		if err != nil {
@@ -85,6 +94,31 @@ func cachePath(executable, release string) (string, error) {
 	}
 	sum := sha256.Sum256([]byte(release + runtime.GOARCH))
 	return filepath.Join(cache, "urmock", "library", fmt.Sprintf("%x", sum[:8]), libraryName), nil
+}
+
+// sourceState returns a text that changes whenever the library's source may have.
+func sourceState() (string, error) {
+	folder, err := checkout()
+	if err != nil {
+		return "", err
+	}
+	var state strings.Builder
+	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != folder && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
+			return fs.SkipDir
+		case entry.IsDir() || strings.HasSuffix(path, "_test.go"):
+			return nil
+		}
+		file, err := entry.Info()
+		if err == nil {
+			fmt.Fprintln(&state, path, file.Size(), file.ModTime().UnixNano())
+		}
+		return err
+	})
+	return state.String(), err
 }
 
 func buildLibrary(ctx context.Context, release, path string) error {
@@ -117,6 +151,11 @@ func sourceFolder(ctx context.Context, release string) (string, error) {
 		}
 		return module.Dir, err
 	}
+	return checkout()
+}
+
+// checkout returns the folder of the source that this was built from.
+func checkout() (string, error) {
 	_, file, _, _ := runtime.Caller(0)
 	checkout := filepath.Join(filepath.Dir(file), "..", "..")
 	if !filepath.IsAbs(checkout) || !exists(filepath.Join(checkout, "cmd", "liburmock")) {
