@@ -38,8 +38,11 @@ func (m *Machine) Controls() Controls {
 			h := m.Hold(match)
 			return HoldControls{h.Held, h.Step, h.Release}
 		},
-		LoseDevice: m.LoseDevice, LoseDeviceAt: m.LoseDeviceAt,
-		CheckBuilds: m.CheckBuilds, Observe: m.Observe, SubscribeITT: m.SubscribeITT,
+		LoseDevice: func(device ur.Device) error {
+			m.installed() // Nothing may have asked for the devices yet.
+			return m.LoseDevice(device)
+		},
+		LoseDeviceAt: m.LoseDeviceAt, CheckBuilds: m.CheckBuilds, Observe: m.Observe, SubscribeITT: m.SubscribeITT,
 	}
 }
 

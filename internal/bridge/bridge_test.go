@@ -60,7 +60,7 @@ func gpuOf(api ur.API) ur.Device {
 	return must(api.DeviceGet(must(api.PlatformGet(must(api.AdapterGet())[0]))[0], ur.DeviceTypeGPU))[0]
 }
 
-func connect(t *testing.T, test *urmock.Mock, options ...urmock.Option) *pair {
+func join(t *testing.T, test *urmock.Mock, options ...urmock.Option) *pair {
 	t.Helper()
 	p := &pair{test: test, guest: urmock.Open(options...), board: must(bridge.NewBoard())}
 	program := bridge.NewProgram(p.guest, func(message []byte) error {
@@ -80,16 +80,23 @@ func connect(t *testing.T, test *urmock.Mock, options ...urmock.Option) *pair {
 		assert.NoError(t, p.board.Close())
 	})
 	require.NoError(t, program.Join(p.board.Path))
+	return p
+}
+
+// connect is join for a program that has a queue.
+func connect(t *testing.T, test *urmock.Mock, options ...urmock.Option) *pair {
+	t.Helper()
+	p := join(t, test, options...)
 	p.gpu = gpuOf(p.guest)
 	p.context = must(p.guest.ContextCreate([]ur.Device{p.gpu}, nil))
 	p.queue = must(p.guest.QueueCreate(p.context, p.gpu, nil))
 	return p
 }
 
-func newPair(t *testing.T, options ...urmock.Option) *pair {
+func newPair(t *testing.T) *pair {
 	t.Helper()
 	t.Parallel()
-	return connect(t, urmock.New(t), options...)
+	return connect(t, urmock.New(t))
 }
 
 // buffer returns a buffer of the program's that holds data.
@@ -211,10 +218,23 @@ func TestAnswersAreEnforcedForAsLongAsTheyStand(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestADeviceThatWasLostIsLostToTheProgram(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	require.NoError(t, m.Sim.LoseDevice(gpuOf(m)))
+	p := join(t, m)
+	gpu := gpuOf(p.guest)
+	context, err := p.guest.ContextCreate([]ur.Device{gpu}, nil)
+	if err == nil {
+		_, err = p.guest.USMDeviceAlloc(context, gpu, nil, 0, 8)
+	}
+	assert.ErrorIs(t, err, ur.ErrDeviceLost)
+}
+
 func TestHoldsObserversAndWrappedCallbacks(t *testing.T) {
 	p := newPair(t)
 	var order []string
-	p.test.Sim.Observe(func(c sim.Completed) { order = append(order, "observer") })
+	p.test.Sim.Observe(func(sim.Completed) { order = append(order, "observer") })
 	p.test.On.EventSetCallback.Before(func(call *ur.EventSetCallbackParams) error {
 		notify := call.Notify
 		call.Notify = func(event ur.Event, status ur.ExecutionInfo) {
