@@ -58,7 +58,7 @@ func (h Handle) String() string {
 type Kind uint8
 
 // The kinds of object. USM and VirtualMem stand for allocations, which callers
-// know by address.
+// know by address. Those from CommandList on are Level Zero's.
 const (
 	Adapter Kind = iota + 1
 	Platform
@@ -78,6 +78,11 @@ const (
 	CommandBufferCommand
 	ExternalMem
 	ExternalSemaphore
+	CommandList
+	EventPool
+	PoolEvent
+	Fence
+	BuildLog
 	numKinds
 )
 
@@ -100,6 +105,11 @@ var kindNames = [numKinds]string{
 	CommandBufferCommand: "buffered-command",
 	ExternalMem:          "external-mem",
 	ExternalSemaphore:    "external-semaphore",
+	CommandList:          "command-list",
+	EventPool:            "event-pool",
+	PoolEvent:            "pool-event",
+	Fence:                "fence",
+	BuildLog:             "build-log",
 }
 
 // String returns the word that starts the names of handles of this kind.

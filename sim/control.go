@@ -97,6 +97,14 @@ func (m *Machine) Drain(h ur.Queue) error {
 	return err
 }
 
+// Expires runs what an event needs, without blocking, and reports whether a wait of
+// timeout virtual nanoseconds ends before the event does. If so, that time has passed.
+// Unlike a wait, it orders nothing.
+func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
+	e, err := find(m, h, dummyEvent)
+	return err == nil && m.core().graph.Expires(&e.command.Command, timeout), err
+}
+
 // NewEvent returns an event that stays submitted until [Machine.CompleteEvent] or
 // [Machine.FailEvent] is called, like an OpenCL user event. The caller releases it.
 func (m *Machine) NewEvent(h ur.Context) (ur.Event, error) {

@@ -134,6 +134,10 @@ func (m *Machine) DeviceGetInfo(h ur.Device, name ur.DeviceInfo, dst []byte) (in
 		return 0, ur.ErrUnsupportedEnumeration
 	case ur.DeviceInfoCompositeDevice:
 		return info.DeviceCompositeDevice.Put(dst, 0)
+	case ur.DeviceInfoAvailable:
+		if d.silicon.lost.Load() {
+			return info.DeviceAvailable.Put(dst, false)
+		}
 	case ur.DeviceInfoGlobalMemFree:
 		if _, err := d.description().Answer(name, nil); err == nil {
 			return info.DeviceGlobalMemFree.Put(dst, d.freeMemory())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -100,6 +101,9 @@ func (m *Mock) Backend() ur.API {
 	}
 	return m.backend
 }
+
+// Watchdog returns the limit set by [WithWatchdog], or zero, for fronts whose calls can block.
+func (m *Mock) Watchdog() time.Duration { return m.hub.Watchdog }
 
 // Cleanup has f called when the mock closes, before it looks for leaks. Fixtures
 // release their objects this way. The newest is called first.

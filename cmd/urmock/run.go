@@ -26,6 +26,7 @@ type runFlags struct {
 	profile, schedule, leaks  string
 	faults, levels, ruleFiles []string
 	report, newRules          string
+	gpu                       int
 	sweep                     sweepFlags
 }
 
@@ -48,6 +49,7 @@ it never used the device.`,
 	flags.SetInterspersed(false)
 	flags.SortFlags = false
 	flags.StringVar(&f.profile, "profile", "default", "a YAML or clinfo --json `file`, or one of "+strings.Join(profile.Names(), ", "))
+	flags.IntVar(&f.gpu, "force-gpu", 0, "hide every GPU but the one with this `index`")
 	flags.StringVar(&f.schedule, "schedule", "late", "`when` commands run: late, eager or random:N")
 	flags.StringArrayVar(&f.faults, "fail", nil, "fail a call, given as `ENTRY:N:ERROR` (repeatable)")
 	flags.StringArrayVar(&f.config.SkipKernels, "skip-kernel", nil, "complete the kernels that match a `pattern` without running them (repeatable)")
@@ -123,6 +125,9 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 		if f.config.Profile, err = profile.Load(f.profile); err != nil {
 			return err
 		}
+	}
+	if cmd.Flags().Changed("force-gpu") {
+		f.config.ForceGPU = &f.gpu
 	}
 	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" {
 		if selected, err := cmp.Or(f.config.Profile, profile.Default()).Select(selector); err == nil && len(selected.Devices()) == 0 {

@@ -1,7 +1,6 @@
 package abi
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
@@ -20,8 +19,7 @@ type Server struct {
 	// Call calls a C function that returns nothing and takes at most three words.
 	Call func(fn, a, b, c uintptr)
 
-	// strings maps each string that C was given to a copy that lasts.
-	strings sync.Map
+	strings Strings
 }
 
 // Serve makes the call to f whose frame lies at words.
@@ -46,9 +44,4 @@ func (s *Server) Serve(f ur.Function, words unsafe.Pointer) ur.Result {
 		}
 		return err
 	}))
-}
-
-func (s *Server) intern(text string) ptr[byte] {
-	kept, _ := s.strings.LoadOrStore(text, append([]byte(text), 0))
-	return ptr[byte](ur.PtrTo(kept.([]byte)).Addr())
 }

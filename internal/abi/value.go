@@ -74,7 +74,7 @@ func text(x *codec, c *ptr[byte], g *string) {
 	case x.toGo():
 		*g = goString(*c)
 	case x.server != nil:
-		*c = x.server.intern(*g)
+		*c = ptr[byte](x.server.strings.Intern(*g))
 	default:
 		*c = lend(x, append([]byte(*g), 0))
 	}

@@ -81,6 +81,20 @@ func (g *Graph) Run(commands []*Command) {
 	g.drive()
 }
 
+// Expires runs what it can of c without blocking. Unless c is then done, and ends
+// within timeout of the host's clock, it moves that clock on by timeout and reports true.
+func (g *Graph) Expires(c *Command, timeout uint64) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.want(c)
+	g.drive()
+	if c.state == Done && c.times.End <= g.now+timeout {
+		return false
+	}
+	g.now += timeout
+	return true
+}
+
 // Exclusively calls do while no task runs.
 func (g *Graph) Exclusively(who Waiter, do func()) error {
 	g.mu.Lock()

@@ -12,6 +12,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/bridge"
 	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
 )
@@ -42,6 +43,8 @@ type Host interface {
 type Process struct {
 	// Mock answers every call that the process makes, and takes its findings.
 	Mock *urmock.Mock
+	// Machine is the profile as it was before any GPU was hidden from the mock.
+	Machine *profile.Profile
 
 	host     Host
 	launcher launcher

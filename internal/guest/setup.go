@@ -33,6 +33,10 @@ func (p *Process) open() error {
 			return err
 		}
 	}
+	p.Machine = machine
+	if machine, err = p.visible(); err != nil {
+		return err
+	}
 	p.Mock = urmock.Open(
 		urmock.WithProfile(machine),
 		urmock.WithSchedule(schedule),

@@ -40,6 +40,8 @@ type Config struct {
 	// Profile describes the machine. Nil means [profile.Default].
 	Profile  *profile.Profile
 	Schedule sim.Schedule
+	// ForceGPU, unless nil, hides every GPU but the one with that index.
+	ForceGPU *int
 	// Faults count the calls of each process apart.
 	Faults []sweep.Fault
 	// SkipKernels are patterns for the kernels that complete without being run.
@@ -101,13 +103,18 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 		defer folder.Close() //nolint:errcheck // It is not even read.
 		l.Library = fmt.Sprintf("/proc/%d/fd/%d/%s", os.Getpid(), folder.Fd(), filepath.Base(l.Library))
 	}
+	standIns, err := linkStandIns(l.Library)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(standIns) //nolint:errcheck // It holds only links.
 	// An abstract address leaves no file behind, and does not depend on TMPDIR.
 	address := "@urmock-" + rand.Text()
 	listener, err := net.Listen("unix", address)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = l.environment(cmd.Environ(), address)
+	cmd.Env = searchFirst(standIns, l.environment(cmd.Environ(), address))
 	cmd.WaitDelay = patience
 	if err := start(cmd); err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -142,8 +149,8 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		usedRules: map[int]bool{},
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
-			AllLeaks: config.AllLeaks, ListCalls: config.listCalls,
 			Board: config.Test.Board, Watchdog: config.Test.Watchdog, StepBudget: config.Test.StepBudget,
+			AllLeaks: config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 		},
 	}
 	for _, fault := range config.Faults {
@@ -165,6 +172,7 @@ func (l *launch) environment(env []string, address string) []string {
 		"OCL_ICD_VENDORS="+l.Library, "OCL_ICD_FILENAMES="+l.Library,
 		// The profile's order stands.
 		"OCL_ICD_PLATFORM_SORT=none",
+		"ZE_ENABLE_ALT_DRIVERS="+l.Library,
 		wire.LibraryVariable+"="+l.Library,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)

@@ -46,6 +46,8 @@ type Setup struct {
 	// Profile is in YAML. Empty means the default.
 	Profile  string
 	Schedule string
+	// ForceGPU, unless nil, is the index of the one GPU to show.
+	ForceGPU *int
 	// Faults are as "urUSMDeviceAlloc:2:OUT_OF_RESOURCES".
 	Faults []string
 	// SkipKernels are patterns of package glob.

@@ -1,0 +1,19 @@
+// What the generated entry points share with ze.c. No header of Level Zero is needed:
+// the stubs only move words, and package zeabi knows what they mean.
+
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+typedef void (*ze_entry)(void);
+
+int ze_call(uint32_t number, uint64_t *frame);
+
+// ze_unsupported stands in for each entry point that is not covered. The loader's own
+// answer for an empty slot depends on whether it intercepts.
+int ze_unsupported(void);
+
+int ze_fill_table(uint32_t version, ze_entry *table, const ze_entry *entries, size_t size);
+
+#pragma GCC visibility pop

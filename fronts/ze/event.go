@@ -1,0 +1,298 @@
+package ze
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+type eventPool struct {
+	handles.Object
+	EventPoolDesc
+}
+
+// event can be signaled and reset many times, and a UR event only once. So its life is
+// a series of periods, each with a UR event of its own.
+type event struct {
+	handles.Object
+	context Context
+	// periods starts with the present one. Each but the last ends in a reset that a
+	// queue has been given.
+	periods []period
+}
+
+// period is the time from one reset of an event to the next.
+type period struct {
+	// signal is none until something signals the event or waits for it.
+	signal signal
+	// promised marks a signal that was made for a wait, and that nothing is yet due to complete.
+	promised bool
+	reset    signal
+	resetOn  CommandQueue
+}
+
+func (p *period) drop() {
+	p.signal.drop()
+	p.reset.drop()
+}
+
+func (e *event) Finalize() {
+	for _, p := range e.periods {
+		p.drop()
+	}
+}
+
+func (b *backend) EventPoolCreate(context Context, desc *EventPoolDesc, devices []Device) (EventPool, error) {
+	parent, err := handles.Lookup(b.ur.Handles, context)
+	for _, d := range devices {
+		err = cmp.Or(err, valid(b, d))
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case desc.Flags >= EventPoolFlagKernelTimestamp<<1:
+		return 0, ErrInvalidEnumeration
+	case desc.Count == 0:
+		return 0, ErrInvalidSize
+	}
+	pool := &eventPool{EventPoolDesc: *desc}
+	return EventPool(b.add(&pool.Object, handles.EventPool, pool, parent)), nil
+}
+
+func (b *backend) EventPoolDestroy(pool EventPool) error {
+	return b.ur.Handles.Release(handles.Handle(pool), handles.EventPool)
+}
+
+func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
+	const allScopes = 0x7
+	pool, err := find[eventPool](b, h, handles.EventPool)
+	switch {
+	case err != nil:
+		return 0, err
+	case desc.Signal > allScopes || desc.Wait > allScopes:
+		return 0, ErrInvalidEnumeration
+	case desc.Index >= pool.Count:
+		return 0, ErrInvalidArgument
+	}
+	e := &event{context: Context(pool.Parent().Handle()), periods: make([]period, 1)}
+	return Event(b.add(&e.Object, handles.PoolEvent, e, &pool.Object)), nil
+}
+
+// isUR reports whether an event is one that UR made.
+func (h Event) isUR() bool { return handles.Handle(h).Kind() == handles.Event }
+
+func (b *backend) EventDestroy(h Event) error {
+	if h.isUR() {
+		return b.ur.EventRelease(ur.Event(h))
+	}
+	return b.ur.Handles.Release(handles.Handle(h), handles.PoolEvent)
+}
+
+// checkEvents refuses a handle that cannot be waited for.
+func (b *backend) checkEvents(events []Event) (err error) {
+	for _, h := range events {
+		if h.isUR() {
+			err = cmp.Or(err, valid(b, ur.Event(h)))
+		} else if err == nil {
+			_, err = b.ownEvent(h)
+		}
+	}
+	return err
+}
+
+// ownEvent returns an event that Level Zero may signal and reset.
+func (b *backend) ownEvent(h Event) (*event, error) {
+	if h.isUR() {
+		return nil, ErrInvalidSynchronizationObject
+	}
+	return find[event](b, h, handles.PoolEvent)
+}
+
+// advance drops the periods whose reset the device can get through by now. One that
+// ends on the queue except is left, as running it would serve nothing.
+func (b *backend) advance(e *event, except CommandQueue) {
+	for {
+		var reset signal
+		b.locked(func() {
+			if e.periods[0].resetOn != except {
+				reset = e.periods[0].reset.share()
+			}
+		})
+		over := reset.exists() && b.catchUp(reset)
+		reset.drop()
+		if !over {
+			return
+		}
+		b.locked(func() { b.prune(e) })
+	}
+}
+
+// prune drops the periods that are over. The lock is held.
+func (b *backend) prune(e *event) {
+	for len(e.periods) > 1 && b.hasEnded(e.periods[0].reset) {
+		e.periods[0].drop()
+		e.periods = e.periods[1:]
+	}
+}
+
+// signalFor returns a share of the signal that a wait is for, which is on a queue or,
+// if that is null, on the host. A wait that comes before the signal gets a promise.
+func (b *backend) signalFor(h Event, queue CommandQueue) (signal, error) {
+	if h.isUR() {
+		o, err := handles.Lookup(b.ur.Handles, ur.Event(h))
+		return signal{o}.share(), err
+	}
+	e, err := b.ownEvent(h)
+	if err != nil {
+		return signal{}, err
+	}
+	b.advance(e, queue)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// A queue's own resets come before its later waits.
+	at := len(e.periods) - 1
+	for at > 0 && e.periods[at-1].resetOn != queue {
+		at--
+	}
+	p := &e.periods[at]
+	if !p.signal.exists() {
+		promise, err := b.ur.Sim.NewEvent(e.context)
+		if err == nil {
+			p.signal, err = b.keep(promise)
+		}
+		if p.promised = err == nil; err != nil {
+			return signal{}, ErrInvalidArgument
+		}
+	}
+	return p.signal.share(), nil
+}
+
+// signalBy has a command, whose signal it takes, signal an event. An event that is
+// signaled already stays so, and its waits do not wait for the command.
+func (b *backend) signalBy(e *event, command signal) error {
+	var promise signal
+	b.locked(func() {
+		p := &e.periods[len(e.periods)-1]
+		switch {
+		case p.promised:
+			promise, p.signal, p.promised = p.signal, command.share(), false
+		case !p.signal.exists():
+			p.signal = command.share()
+		}
+	})
+	defer command.drop()
+	if !promise.exists() {
+		return nil
+	}
+	return b.ur.Backend().EventSetCallback(command.event(), ur.ExecutionInfoComplete, func(ended ur.Event, _ ur.ExecutionInfo) {
+		defer promise.drop()
+		// The promise is open, so neither call can fail.
+		if status, _ := b.ur.Sim.Status(ended); status == ur.EventStatusComplete {
+			_ = b.ur.Sim.CompleteEvent(promise.event())
+		} else {
+			_ = b.ur.Sim.FailEvent(promise.event(), ur.ErrDeviceLost)
+		}
+	})
+}
+
+// resetBy has a command of a queue, whose signal it takes, reset an event.
+func (b *backend) resetBy(e *event, queue CommandQueue, command signal) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.prune(e)
+	last := &e.periods[len(e.periods)-1]
+	if !last.signal.exists() || last.promised && len(e.periods) > 1 {
+		// There is nothing to undo, and a wait that has begun goes on.
+		command.drop()
+		return
+	}
+	last.reset, last.resetOn = command, queue
+	e.periods = append(e.periods, period{})
+}
+
+func (b *backend) EventHostSignal(h Event) error {
+	e, err := b.ownEvent(h)
+	if err != nil {
+		return err
+	}
+	s, err := b.signalFor(h, 0)
+	if err != nil {
+		return err
+	}
+	defer s.drop()
+	b.locked(func() {
+		if i := slices.IndexFunc(e.periods, func(p period) bool { return p.signal == s }); i >= 0 {
+			e.periods[i].promised = false
+		}
+	})
+	// The event is signaled already, or a command is due to do that.
+	if err := b.ur.Sim.CompleteEvent(s.event()); !errors.Is(err, ur.ErrInvalidOperation) && !errors.Is(err, ur.ErrInvalidEvent) {
+		return err
+	}
+	return nil
+}
+
+func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
+	s, err := b.signalFor(h, 0)
+	if err != nil {
+		return err
+	}
+	defer s.drop()
+	return b.await(s, timeout)
+}
+
+func (b *backend) EventQueryStatus(h Event) error { return b.EventHostSynchronize(h, 0) }
+
+// EventHostReset leaves a signal that is still to come.
+func (b *backend) EventHostReset(h Event) error {
+	e, err := b.ownEvent(h)
+	if err != nil {
+		return err
+	}
+	b.advance(e, 0)
+	var s signal
+	b.locked(func() { s = e.periods[0].signal.share() })
+	defer s.drop()
+	if s.exists() && b.catchUp(s) {
+		b.locked(func() {
+			if p := &e.periods[0]; p.signal == s {
+				p.signal.drop()
+				p.signal = signal{}
+			}
+		})
+	}
+	return nil
+}
+
+func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, error) {
+	s, err := b.signalFor(h, 0)
+	if err != nil {
+		return KernelTimestampResult{}, err
+	}
+	defer s.drop()
+	q := b.inquiry()
+	q.Err = b.poll(s)
+	times := KernelTimestampData{
+		KernelStart: front.Ask(q, s.event(), info.ProfilingCommandStart),
+		KernelEnd:   front.Ask(q, s.event(), info.ProfilingCommandEnd),
+	}
+	return KernelTimestampResult{times, times}, q.Err
+}
+
+// lendSignal is [Mock.URObject] for an event.
+func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {
+	s, err := b.signalFor(h, 0)
+	if err != nil {
+		return 0, false
+	}
+	defer s.drop()
+	if owned && s.object.TryRetain() {
+		b.ur.Handles.Find(handles.Handle(h)).Pin()
+	}
+	return s.object.Handle(), true
+}

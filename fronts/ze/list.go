@@ -1,0 +1,238 @@
+package ze
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+)
+
+type commandList struct {
+	handles.Object
+	group uint32
+	// queue is set for an immediate list, which records nothing.
+	queue                ur.Queue
+	inOrder, synchronous bool
+
+	commands []command
+	closed   bool
+}
+
+// command is an entry of a list.
+type command struct {
+	enqueue func(queue ur.Queue, waits []ur.Event, done *ur.Event) error
+	waits   []Event
+	// event, if not null, is signaled when the command ends, or else reset.
+	event  Event
+	resets bool
+}
+
+func (b *backend) addList(context Context, list *commandList) (CommandList, error) {
+	parent, err := handles.Lookup(b.ur.Handles, context)
+	if err != nil {
+		return 0, err
+	}
+	return CommandList(b.add(&list.Object, handles.CommandList, list, parent)), nil
+}
+
+func (b *backend) CommandListCreate(context Context, device Device, desc *CommandListDesc) (CommandList, error) {
+	switch err := valid(b, device); {
+	case err != nil:
+		return 0, err
+	case desc.Flags >= CommandListFlagInOrder<<1:
+		return 0, ErrInvalidEnumeration
+	case desc.CommandQueueGroupOrdinal > copyGroup:
+		return 0, ErrInvalidArgument
+	}
+	return b.addList(context, &commandList{group: desc.CommandQueueGroupOrdinal, inOrder: desc.Flags&CommandListFlagInOrder != 0})
+}
+
+func (b *backend) CommandListCreateImmediate(context Context, device Device, desc *CommandQueueDesc) (CommandList, error) {
+	queue, err := b.newQueue(context, device, desc, desc.Flags&CommandQueueFlagInOrder != 0)
+	if err != nil {
+		return 0, err
+	}
+	return b.addList(context, &commandList{group: desc.Ordinal, queue: queue, synchronous: desc.Mode == CommandQueueModeSynchronous})
+}
+
+func (b *backend) CommandListDestroy(h CommandList) error {
+	list, err := find[commandList](b, h, handles.CommandList)
+	if err == nil && list.queue != 0 {
+		err = b.ur.QueueRelease(list.queue)
+	}
+	if err != nil {
+		return err
+	}
+	b.locked(func() { list.commands = nil })
+	return b.ur.Handles.Release(list.Handle(), handles.CommandList)
+}
+
+func (b *backend) CommandListClose(h CommandList) error {
+	list, err := find[commandList](b, h, handles.CommandList)
+	if err == nil {
+		b.locked(func() { list.closed = true })
+	}
+	return err
+}
+
+func (b *backend) CommandListReset(h CommandList) error {
+	list, err := find[commandList](b, h, handles.CommandList)
+	if err == nil {
+		b.locked(func() { list.commands, list.closed = nil, false })
+	}
+	return err
+}
+
+// append records a command or, on an immediate list, submits it.
+func (b *backend) append(h CommandList, c command) error {
+	list, err := find[commandList](b, h, handles.CommandList)
+	if err == nil && c.event != 0 {
+		_, err = b.ownEvent(c.event)
+	}
+	if err = cmp.Or(err, b.checkEvents(c.waits)); err != nil {
+		return err
+	}
+	if list.queue != 0 {
+		if err = b.submit(list.queue, &c); err == nil && list.synchronous {
+			err = b.ur.QueueFinish(list.queue)
+		}
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if list.closed {
+		return ErrInvalidArgument
+	}
+	c.waits = slices.Clone(c.waits)
+	if list.commands = append(list.commands, c); list.inOrder {
+		list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier})
+	}
+	return nil
+}
+
+func (b *backend) CommandListAppendBarrier(h CommandList, signal Event, waits []Event) error {
+	return b.append(h, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, waits: waits, event: signal})
+}
+
+// CommandListAppendMemoryRangesBarrier orders all memory, which covers the ranges.
+func (b *backend) CommandListAppendMemoryRangesBarrier(h CommandList, sizes []int, ranges []ur.Ptr, signal Event, waits []Event) error {
+	if len(sizes) != len(ranges) {
+		return ErrInvalidSize
+	}
+	return b.CommandListAppendBarrier(h, signal, waits)
+}
+
+func (b *backend) CommandListAppendWaitOnEvents(h CommandList, events []Event) error {
+	if len(events) == 0 {
+		return ErrInvalidNullPointer
+	}
+	return b.CommandListAppendBarrier(h, 0, events)
+}
+
+func (b *backend) CommandListAppendSignalEvent(h CommandList, event Event) error {
+	if event == 0 {
+		return ErrInvalidNullHandle
+	}
+	return b.append(h, command{enqueue: b.ur.EnqueueEventsWait, event: event})
+}
+
+func (b *backend) CommandListAppendEventReset(h CommandList, event Event) error {
+	if event == 0 {
+		return ErrInvalidNullHandle
+	}
+	return b.append(h, command{enqueue: b.ur.EnqueueEventsWait, event: event, resets: true})
+}
+
+// appendOnMemory appends a command on size bytes at some pointers. UR refuses one on
+// no bytes, which then only passes its events on.
+func (b *backend) appendOnMemory(h CommandList, c command, size int, pointers ...ur.Ptr) error {
+	switch {
+	case slices.ContainsFunc(pointers, ur.Ptr.IsNil):
+		return ErrInvalidNullPointer
+	case size < 0:
+		return ErrInvalidSize
+	case size == 0:
+		c.enqueue = b.ur.EnqueueEventsWait
+	}
+	return b.append(h, c)
+}
+
+func (b *backend) CommandListAppendMemoryCopy(h CommandList, dst, src ur.Ptr, size int, signal Event, waits []Event) error {
+	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+		return b.ur.EnqueueUSMMemcpy(queue, false, dst, src, size, waits, done)
+	}
+	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, size, dst, src)
+}
+
+func (b *backend) CommandListAppendMemoryFill(h CommandList, ptr ur.Ptr, pattern []byte, size int, signal Event, waits []Event) error {
+	switch n := len(pattern); {
+	case pattern == nil:
+		return ErrInvalidNullPointer
+	case n == 0 || n > maxFillPattern || n&(n-1) != 0 || size%n != 0:
+		return ErrInvalidSize
+	}
+	pattern = bytes.Clone(pattern)
+	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+		return b.ur.EnqueueUSMFill(queue, ptr, pattern, size, waits, done)
+	}
+	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, size, ptr)
+}
+
+// slice returns the start of the z-th slice of a region in the memory at ptr.
+func (r CopyRegion) slice(ptr ur.Ptr, pitch, slicePitch, z uint32) ur.Ptr {
+	if r.Depth == 0 {
+		slicePitch = 0
+	}
+	return ptr.Add(int(r.OriginX) + int(r.OriginY)*int(pitch) + (int(r.OriginZ)+int(z))*int(slicePitch))
+}
+
+func (b *backend) CommandListAppendMemoryCopyRegion(h CommandList, dst ur.Ptr, dstRegion *CopyRegion, dstPitch, dstSlicePitch uint32,
+	src ur.Ptr, srcRegion *CopyRegion, srcPitch, srcSlicePitch uint32, signal Event, waits []Event,
+) error {
+	to, from := *dstRegion, *srcRegion
+	if to.Width != from.Width || to.Height != from.Height || to.Depth != from.Depth {
+		return ErrInvalidArgument
+	}
+	// UR copies one slice at a time, so each waits for the one before.
+	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+		copySlice := func(z uint32, done *ur.Event) error {
+			return b.ur.EnqueueUSMMemcpy2D(queue, false,
+				to.slice(dst, dstPitch, dstSlicePitch, z), int(cmp.Or(dstPitch, to.Width)),
+				from.slice(src, srcPitch, srcSlicePitch, z), int(cmp.Or(srcPitch, to.Width)),
+				int(to.Width), int(to.Height), waits, done)
+		}
+		last := max(to.Depth, 1) - 1
+		for z := range last {
+			copied, err := b.record(func(copied *ur.Event) error { return copySlice(z, copied) })
+			if err != nil {
+				return err
+			}
+			defer copied.drop()
+			waits = []ur.Event{copied.event()}
+		}
+		return copySlice(last, done)
+	}
+	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, int(min(to.Width, to.Height)), dst, src)
+}
+
+func (b *backend) CommandListAppendMemoryPrefetch(h CommandList, ptr ur.Ptr, size int) error {
+	return b.appendOnMemory(h, command{enqueue: func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+		return b.ur.EnqueueUSMPrefetch(queue, ptr, size, 0, waits, done)
+	}}, size, ptr)
+}
+
+// CommandListAppendMemAdvise has the range checked. No advice changes what the device does.
+func (b *backend) CommandListAppendMemAdvise(h CommandList, device Device, ptr ur.Ptr, size int, advice uint32) error {
+	const lastAdvice = 7
+	switch err := valid(b, device); {
+	case err != nil:
+		return err
+	case advice > lastAdvice:
+		return ErrInvalidEnumeration
+	}
+	return b.appendOnMemory(h, command{enqueue: func(queue ur.Queue, _ []ur.Event, done *ur.Event) error {
+		return b.ur.EnqueueUSMAdvise(queue, ptr, size, ur.USMAdviceFlagDefault, done)
+	}}, size, ptr)
+}

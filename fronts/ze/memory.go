@@ -1,0 +1,98 @@
+package ze
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+const (
+	pageSize = 64 << 10
+	// These have every flag of their descriptor set.
+	deviceAllocFlags = 0x7
+	hostAllocFlags   = 0xf
+)
+
+// allocate checks what all allocations share, and then has alloc make one.
+func allocate(flagsKnown bool, size, alignment int, alloc func(*ur.USMDesc) (ur.Ptr, error)) (ur.Ptr, error) {
+	switch {
+	case !flagsKnown:
+		return ur.Ptr{}, ErrInvalidEnumeration
+	case size <= 0:
+		return ur.Ptr{}, ErrUnsupportedSize
+	case alignment < 0 || alignment > math.MaxUint32 || alignment&(alignment-1) != 0:
+		return ur.Ptr{}, ErrUnsupportedAlignment
+	}
+	return alloc(&ur.USMDesc{Align: uint32(alignment)})
+}
+
+func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
+	known := deviceDesc.Flags <= deviceAllocFlags && hostDesc.Flags <= hostAllocFlags
+	return allocate(known, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+		if d == 0 {
+			devices, err := info.Get(b.ur.Backend(), c, info.ContextDevices)
+			if err != nil {
+				return ur.Ptr{}, err
+			}
+			d = devices[0]
+		}
+		return b.ur.USMSharedAlloc(c, d, desc, 0, size)
+	})
+}
+
+func (b *backend) MemAllocDevice(c Context, desc *DeviceMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
+	return allocate(desc.Flags <= deviceAllocFlags, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+		return b.ur.USMDeviceAlloc(c, d, desc, 0, size)
+	})
+}
+
+func (b *backend) MemAllocHost(c Context, desc *HostMemAllocDesc, size, alignment int) (ur.Ptr, error) {
+	return allocate(desc.Flags <= hostAllocFlags, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+		return b.ur.USMHostAlloc(c, desc, 0, size)
+	})
+}
+
+func (b *backend) MemFree(c Context, ptr ur.Ptr) error { return b.ur.USMFree(c, ptr) }
+
+func (b *backend) freeIn(c Context) func(ur.Ptr) error {
+	return func(ptr ur.Ptr) error { return b.MemFree(c, ptr) }
+}
+
+func (b *backend) MemGetAllocProperties(c Context, ptr ur.Ptr) (p MemoryAllocationProperties, d Device, err error) {
+	q := b.inquiry()
+	switch front.Ask(q, c, info.USMAllocType.At(ptr)) {
+	case ur.USMTypeHost:
+		p.Type = MemoryTypeHost
+	case ur.USMTypeDevice:
+		p.Type = MemoryTypeDevice
+	case ur.USMTypeShared:
+		p.Type = MemoryTypeShared
+	default:
+		return p, 0, q.Err
+	}
+	p.ID, p.PageSize = b.ur.Sim.Allocation(ptr).Serial(), pageSize
+	d = front.Ask(q, c, info.USMAllocDevice.At(ptr))
+	return p, d, q.Err
+}
+
+func (b *backend) MemGetAddressRange(c Context, ptr ur.Ptr) (ur.Ptr, int, error) {
+	q := b.inquiry()
+	base, size := front.Ask(q, c, info.USMAllocBasePtr.At(ptr)), front.Ask(q, c, info.USMAllocSize.At(ptr))
+	if q.Err != nil {
+		return ur.Ptr{}, 0, q.Err
+	}
+	return ptr.Add(-int(ptr.Addr() - base)), size, nil
+}
+
+// ContextMakeMemoryResident only checks its arguments: all memory is always resident.
+func (b *backend) ContextMakeMemoryResident(c Context, d Device, ptr ur.Ptr, _ int) error {
+	_, _, err := b.MemGetAddressRange(c, ptr)
+	return cmp.Or(err, valid(b, d))
+}
+
+func (b *backend) ContextEvictMemory(c Context, d Device, ptr ur.Ptr, size int) error {
+	return b.ContextMakeMemoryResident(c, d, ptr, size)
+}

@@ -1,0 +1,183 @@
+package ze
+
+import (
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// newQueue makes the UR queue behind a command queue or an immediate list.
+func (b *backend) newQueue(context Context, device Device, desc *CommandQueueDesc, inOrder bool) (ur.Queue, error) {
+	const highestPriority = 2
+	if desc.Flags >= CommandQueueFlagInOrder<<1 || desc.Mode > CommandQueueModeAsynchronous || desc.Priority > highestPriority {
+		return 0, ErrInvalidEnumeration
+	}
+	groups, err := b.DeviceGetCommandQueueGroupProperties(device)
+	if err != nil {
+		return 0, err
+	}
+	if int(desc.Ordinal) >= len(groups) || desc.Index >= groups[desc.Ordinal].NumQueues {
+		return 0, ErrInvalidArgument
+	}
+	supported, err := info.Get(b.ur.Backend(), device, info.DeviceQueueProperties)
+	if err != nil {
+		return 0, err
+	}
+	flags := ur.QueueFlagProfilingEnable | flagIf(!inOrder, ur.QueueFlagOutOfOrderExecModeEnable)
+	return b.ur.QueueCreate(context, device, &ur.QueueProperties{Flags: flags & supported})
+}
+
+func (b *backend) CommandQueueCreate(context Context, device Device, desc *CommandQueueDesc) (CommandQueue, error) {
+	queue, err := b.newQueue(context, device, desc, false)
+	if err == nil {
+		b.locked(func() { b.queues[queue] = *desc })
+	}
+	return queue, err
+}
+
+func (b *backend) CommandQueueDestroy(queue CommandQueue) error {
+	err := b.ur.QueueRelease(queue)
+	if err == nil {
+		b.locked(func() { delete(b.queues, queue) })
+	}
+	return err
+}
+
+func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []CommandList, fenceHandle Fence) error {
+	// A queue that UR made has the zero descriptor.
+	var desc CommandQueueDesc
+	b.locked(func() { desc = b.queues[queue] })
+	recorded, err := b.commandsFor(queue, desc.Ordinal, lists)
+	if err != nil {
+		return err
+	}
+	var f *fence
+	if fenceHandle != 0 {
+		if f, err = find[fence](b, fenceHandle, handles.Fence); err != nil {
+			return err
+		}
+		if f.Parent().Handle() != handles.Handle(queue) {
+			return ErrInvalidSynchronizationObject
+		}
+	}
+	var end signal
+	for _, commands := range recorded {
+		end.drop()
+		if end, err = b.submitAll(queue, commands); err != nil {
+			return err
+		}
+	}
+	defer end.drop()
+	if f != nil {
+		b.setFence(f, end.share())
+	}
+	if desc.Mode == CommandQueueModeSynchronous {
+		return b.ur.QueueFinish(queue)
+	}
+	return nil
+}
+
+// commandsFor returns the commands of each list, if a queue of that group may run them.
+func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandList) (recorded [][]command, err error) {
+	if err := valid(b, queue); err != nil {
+		return nil, err
+	}
+	if len(lists) == 0 {
+		return nil, ErrInvalidSize
+	}
+	for _, h := range lists {
+		list, err := find[commandList](b, h, handles.CommandList)
+		if err != nil {
+			return nil, err
+		}
+		if list.queue != 0 || list.group != group {
+			return nil, ErrInvalidCommandListType
+		}
+		var closed bool
+		b.locked(func() { closed, recorded = list.closed, append(recorded, list.commands) })
+		if !closed {
+			return nil, ErrInvalidArgument
+		}
+		if err := b.checkContext(queue, list); err != nil {
+			return nil, err
+		}
+	}
+	return recorded, nil
+}
+
+func (b *backend) checkContext(queue CommandQueue, list *commandList) error {
+	// Contexts that were made from one native handle are the same.
+	own, other := list.Parent().Handle(), b.ur.Handles.Find(handles.Handle(queue)).Parent()
+	if other == nil || own == other.Handle() || b.ur.Sim.NativeOf(own) == b.ur.Sim.NativeOf(other.Handle()) {
+		return nil
+	}
+	const fn = "zeCommandQueueExecuteCommandLists"
+	b.ur.Report(finding.Finding{
+		Kind:    finding.WrongContext,
+		Message: fn + ": " + list.String() + " belongs to " + own.String() + ", not to " + other.String(),
+		Notes:   misuse.At(nil, fn+" was called", b.ur.Handles.Here()),
+	})
+	return ErrInvalidArgument
+}
+
+// submitAll submits a list's commands, and returns the barrier that ends them.
+func (b *backend) submitAll(queue CommandQueue, commands []command) (signal, error) {
+	for i := range commands {
+		if err := b.submit(queue, &commands[i]); err != nil {
+			return signal{}, err
+		}
+	}
+	return b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, nil, end) })
+}
+
+// submit enqueues a command, and ties its events to it.
+func (b *backend) submit(queue CommandQueue, c *command) error {
+	var waits []ur.Event
+	for _, h := range c.waits {
+		s, err := b.signalFor(h, queue)
+		if err != nil {
+			return err
+		}
+		defer s.drop()
+		waits = append(waits, s.event())
+	}
+	if c.event == 0 {
+		return c.enqueue(queue, waits, nil)
+	}
+	e, err := b.ownEvent(c.event)
+	if err != nil {
+		return err
+	}
+	done, err := b.record(func(done *ur.Event) error { return c.enqueue(queue, waits, done) })
+	switch {
+	case err != nil:
+		return err
+	case c.resets:
+		b.resetBy(e, queue, done)
+		return nil
+	}
+	return b.signalBy(e, done)
+}
+
+func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) error {
+	if timeout >= endless {
+		return b.ur.QueueFinish(queue)
+	}
+	if timeout == 0 {
+		empty, err := info.Get(b.ur, queue, info.QueueEmpty)
+		if err != nil {
+			return err
+		} else if !empty {
+			return NotReady
+		}
+		return b.ur.QueueFinish(queue)
+	}
+	end, err := b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWait(queue, nil, end) })
+	if err != nil {
+		return err
+	}
+	defer end.drop()
+	return b.await(end, timeout)
+}

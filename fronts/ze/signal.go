@@ -1,0 +1,97 @@
+package ze
+
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// endless is the shortest timeout, about two years, that counts as [Forever]. The
+// virtual clock would overflow if programs could let such times pass.
+const endless = 1 << 56
+
+// signal is a UR event that is kept by a hold instead of a reference. So it is no
+// leak of its own when the fence or event that keeps it is one. The zero signal is none.
+type signal struct{ object *handles.Object }
+
+// keep turns the caller's reference to an event into a signal.
+func (b *backend) keep(event ur.Event) (signal, error) {
+	o, err := handles.Lookup(b.ur.Handles, event)
+	if err != nil {
+		// A replace hook has answered, and made no event.
+		return signal{}, ErrUnknown
+	}
+	o.Lend()
+	kept := signal{o}.share()
+	o.Release()
+	return kept, nil
+}
+
+// record calls enqueue, and returns the signal of its command.
+func (b *backend) record(enqueue func(*ur.Event) error) (signal, error) {
+	var event ur.Event
+	if err := enqueue(&event); err != nil {
+		return signal{}, err
+	}
+	return b.keep(event)
+}
+
+func (s signal) exists() bool    { return s.object != nil }
+func (s signal) event() ur.Event { return ur.Event(s.object.Handle()) }
+
+// share returns s for one more owner, who must drop it.
+func (s signal) share() signal {
+	if !s.exists() || !s.object.Hold() {
+		return signal{}
+	}
+	return s
+}
+
+func (s signal) drop() {
+	if s.exists() {
+		s.object.Unhold()
+	}
+}
+
+// hasEnded reports whether a signal's command has run or failed. The host does not see it.
+func (b *backend) hasEnded(s signal) bool {
+	status, err := b.ur.Sim.Status(s.event())
+	return err != nil || status == ur.EventStatusComplete || status == ur.EventStatusError
+}
+
+// catchUp runs what it can of a signal's command, as a device would have by now, and
+// reports whether that has ended.
+func (b *backend) catchUp(s signal) bool {
+	_, _ = b.ur.Sim.Expires(s.event(), 0) // hasEnded meets the same error.
+	return b.hasEnded(s)
+}
+
+// await waits for a signal, which may be none, by Level Zero's rules for a timeout.
+func (b *backend) await(s signal, timeout uint64) error {
+	switch {
+	case !s.exists():
+		return NotReady
+	case timeout == 0:
+		return b.poll(s)
+	case timeout < endless:
+		expired, err := b.ur.Sim.Expires(s.event(), timeout)
+		if err != nil {
+			return err
+		}
+		if expired {
+			return NotReady
+		}
+	}
+	return b.ur.EventWait([]ur.Event{s.event()})
+}
+
+func (b *backend) poll(s signal) error {
+	status, err := info.Get(b.ur, s.event(), info.EventCommandExecutionStatus)
+	switch {
+	case err != nil || status == ur.EventStatusComplete:
+		return err
+	case status == ur.EventStatusError:
+		return ErrDeviceLost
+	}
+	return NotReady
+}

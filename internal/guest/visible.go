@@ -1,0 +1,25 @@
+package guest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urmock/urmock/profile"
+)
+
+// visible returns the machine without the GPUs that are hidden from every front. The
+// Level Zero driver's variables hide them from UR too, as UR lies on that driver.
+func (p *Process) visible() (*profile.Profile, error) {
+	machine := p.Machine
+	if strings.EqualFold(p.host.Getenv("ZE_FLAT_DEVICE_HIERARCHY"), "FLAT") {
+		machine = machine.Flatten()
+	}
+	machine, err := machine.AffinityMask(p.host.Getenv("ZE_AFFINITY_MASK"))
+	if err != nil {
+		return nil, fmt.Errorf("ZE_AFFINITY_MASK: %w", err)
+	}
+	if p.setup.ForceGPU != nil {
+		machine = machine.ForceGPU(*p.setup.ForceGPU)
+	}
+	return machine, nil
+}
