@@ -165,6 +165,16 @@ func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
 	return 0
 }
 
+// AddressOf returns where a buffer's bytes lie, which is its native handle on Level
+// Zero. It reports false for an image, or what is no live buffer.
+func (m *Machine) AddressOf(h ur.Mem) (uint64, bool) {
+	b, err := find(m, h, dummyMem)
+	if err != nil || b.image != nil {
+		return 0, false
+	}
+	return b.view.Address(), true
+}
+
 // ReadUSM returns a copy of the size bytes at a pointer, as they are now.
 func (m *Machine) ReadUSM(ptr ur.Ptr, size int) ([]byte, error) {
 	block := m.core().space.Find(ptr.Addr())

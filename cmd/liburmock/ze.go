@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/zeabi"
+	"github.com/urmock/urmock/ur"
 )
 
 var levelZero = sync.OnceValue(func() *ze.Mock { return ze.New(process().Mock) })
@@ -31,17 +32,32 @@ func urmockServeZE(number uint32, frame unsafe.Pointer) uint32 {
 	return uint32(server.Serve(number, frame))
 }
 
-// zeHandles makes Level Zero's handles UR's native ones.
-type zeHandles struct{}
+// zeHandles makes Level Zero's handles UR's native ones. That of a buffer is its address.
+type zeHandles struct {
+	// buffers maps each address that was exported to its buffer.
+	buffers sync.Map
+}
 
-func (zeHandles) Export(object handles.Handle) (native uintptr, ok bool) {
+func (z *zeHandles) Export(object handles.Handle) (native uintptr, ok bool) {
 	switch object.Kind() {
 	case handles.Platform, handles.Device, handles.Context, handles.Queue, handles.Event, handles.Program, handles.Kernel:
 		return uintptr(object), true
+	case handles.Mem:
+		if address, ok := process().Mock.Sim.AddressOf(ur.Mem(object)); ok {
+			z.buffers.Store(uintptr(address), object)
+			return uintptr(address), true
+		}
 	}
 	return 0, false
 }
 
-func (zeHandles) Import(native uintptr, owned bool) (object handles.Handle, ok bool) {
+func (z *zeHandles) Import(native uintptr, owned bool) (object handles.Handle, ok bool) {
+	// The simulator itself makes a buffer of an allocation.
+	if process().Mock.Sim.Allocation(ur.PtrAt(uint64(native))) != 0 {
+		return 0, false
+	}
+	if buffer, ok := z.buffers.Load(native); ok {
+		return buffer.(handles.Handle), true
+	}
 	return levelZero().URObject(handles.Handle(native), owned)
 }
