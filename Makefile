@@ -18,7 +18,7 @@ test-native: ## Test with real compilers, loaders and drivers. See docs/native.m
 
 build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
 	go build -o bin/ ./cmd/urmock
-	CGO_ENABLED=1 go build -buildmode=c-shared -o bin/liburmock.so ./cmd/liburmock
+	CGO_ENABLED=1 go build -buildmode=c-shared -ldflags="-extldflags '-Xlinker \"--version-script=$(CURDIR)/cmd/liburmock/hsa.map\"'" -o bin/liburmock.so ./cmd/liburmock
 	rm -f bin/liburmock.h
 
 demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.

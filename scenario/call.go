@@ -55,6 +55,11 @@ func (s *script) call(f ur.Function, mustFail bool, words []string) error {
 	if err != nil {
 		return err
 	}
+	return s.takeOutputs(line, outputs)
+}
+
+// takeOutputs names and checks a call's outputs, as its line says.
+func (s *script) takeOutputs(line callLine, outputs []reflect.Value) error {
 	for i, name := range line.names {
 		if err := s.bind(name, reflect.Indirect(outputs[i])); err != nil {
 			return err

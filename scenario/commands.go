@@ -36,6 +36,7 @@ const ruleUsage = "ENTRY [where PARAMETER=VALUE…] [nth N | once] ACTION…"
 func ownCommands() map[string]command {
 	return map[string]command{
 		"after":    {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("after", in.args) }},
+		"agents":   {"[FORCED_GPU]", 0, 1, false, invocation.printAgents},
 		"answer":   {"QUERY PROPERTY VALUE [OBJECT]", 3, 4, false, func(in invocation) error { return in.answer(in.args) }},
 		"backend":  {"sim|dummy", 1, 1, false, invocation.backend},
 		"before":   {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("before", in.args) }},
@@ -61,7 +62,10 @@ func ownCommands() map[string]command {
 		"run":      {"PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
 		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
 		"step":     {"QUEUE", 1, 1, false, invocation.step},
+		"traced":   {"", 0, 0, false, invocation.printTraced},
+		"tracer":   {"NAME create|enable|disable|destroy", 2, 2, true, invocation.tracer},
 		"unhold":   {"NAME", 1, 1, false, invocation.unhold},
+		"ze":       {"ENTRY [ARGUMENT…]", 1, many, true, invocation.callLevelZero},
 	}
 }
 

@@ -39,6 +39,8 @@ type script struct {
 	mock      *urmock.Mock
 	formatter *trace.Formatter
 	holds     map[string]*sim.Hold
+	// ze is made by the first command that needs it.
+	ze *levelZero
 
 	// mu guards the rest, which rules and callbacks reach from a program's threads.
 	mu    sync.Mutex

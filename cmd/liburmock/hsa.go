@@ -2,7 +2,6 @@
 
 package main
 
-// #cgo LDFLAGS: -L${SRCDIR} -l:hsa.map
 // #include "hsa.h"
 import "C"
 

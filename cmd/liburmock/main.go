@@ -3,7 +3,7 @@
 // Liburmock is urmock as a shared library: a Unified Runtime adapter that the stock
 // loader can load. It builds with Go and a C compiler:
 //
-//	go build -buildmode=c-shared -o liburmock.so ./cmd/liburmock
+//	make build
 //
 // Programs load it under "urmock run", or when UR_ADAPTERS_FORCE_LOAD holds its path.
 package main

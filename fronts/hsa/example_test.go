@@ -25,6 +25,6 @@ func ExampleForceGPU() {
 	// Output:
 	// <nil>
 	// urmock CPU
-	// urmock GPU, number 1
+	// urmock GPU 1, number 1
 	// 3 agents were met: <nil>
 }

@@ -26,9 +26,9 @@ func TestEveryBuiltInProfileAnswers(t *testing.T) {
 		p := must(r.DeviceGetProperties(d))
 		assert.Equal(t, gpu.String(), p.Name)
 		assert.Equal(t, profile.Get(gpu, info.DeviceMaxComputeUnits), p.NumSlices*p.NumSubslicesPerSlice*p.NumEUsPerSubslice, name)
-		assert.Equal(t, name == "integrated", p.Flags&ze.DevicePropertyFlagIntegrated != 0, name)
+		assert.Equal(t, profile.Get(gpu, info.DeviceHostUnifiedMemory), p.Flags&ze.DevicePropertyFlagIntegrated != 0, name)
 		assert.EqualValues(t, profile.Get(gpu, info.DeviceMaxWorkGroupSize), must(r.DeviceGetComputeProperties(d)).MaxTotalGroupSize, name)
-		assert.Equal(t, name != "integrated", must(r.DeviceGetModuleProperties(d)).Flags&ze.DeviceModuleFlagFP64 != 0, name)
+		assert.Equal(t, profile.Get(gpu, info.DeviceDoubleFPConfig) != 0, must(r.DeviceGetModuleProperties(d)).Flags&ze.DeviceModuleFlagFP64 != 0, name)
 		assert.Equal(t, profile.Get(gpu, info.DeviceGlobalMemSize), must(r.DeviceGetMemoryProperties(d))[0].TotalSize, name)
 	}
 }

@@ -71,12 +71,13 @@ func Ask[H handles.Typed, T any](q *Inquiry, object H, key info.Key[H, T]) (answ
 	return answer
 }
 
-// Platforms returns the platforms of every adapter.
+// Platforms returns the platforms of every adapter. It keeps the adapters, which never
+// leak, since a front's objects may live until the mock closes.
 func Platforms(api ur.API) (all []ur.Platform, err error) {
 	adapters, err := api.AdapterGet()
 	for _, adapter := range adapters {
 		platforms, failure := api.PlatformGet(adapter)
-		all, err = append(all, platforms...), errors.Join(err, failure, api.AdapterRelease(adapter))
+		all, err = append(all, platforms...), errors.Join(err, failure)
 	}
 	return all, err
 }

@@ -136,10 +136,18 @@ func buildLibrary(ctx context.Context, release, path string) error {
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // It is in a cache.
 	built := filepath.Join(scratch, libraryName)
-	if _, err := runGo(ctx, source, "build", "-buildmode=c-shared", "-buildvcs=false", "-o", built, "./cmd/liburmock"); err != nil {
+	if _, err := runGo(ctx, source, BuildArgs(source, built)...); err != nil {
 		return err
 	}
 	return os.Rename(built, path)
+}
+
+// BuildArgs returns the arguments with which go builds the library at path, from the
+// module in the absolute folder source.
+func BuildArgs(source, path string) []string {
+	folder := filepath.Join(source, "cmd", "liburmock")
+	versions := `-ldflags=-extldflags '-Xlinker "--version-script=` + filepath.Join(folder, "hsa.map") + `"'`
+	return []string{"build", "-buildmode=c-shared", "-buildvcs=false", versions, "-o", path, folder}
 }
 
 func sourceFolder(ctx context.Context, release string) (string, error) {

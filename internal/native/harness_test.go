@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	compiler "github.com/urmock/urmock/internal/dpcpp"
+	"github.com/urmock/urmock/internal/launcher"
 )
 
 // The folders of DPC++, and of the command and library under test.
@@ -37,9 +38,13 @@ func runTests(m *testing.M) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(bin)) }()
+	source, err := filepath.Abs("../..")
+	if err != nil {
+		return err
+	}
 	for _, args := range [][]string{
 		{"build", "-o", bin, "../../cmd/urmock"},
-		{"build", "-o", filepath.Join(bin, "liburmock.so"), "-buildmode=c-shared", "../../cmd/liburmock"},
+		launcher.BuildArgs(source, filepath.Join(bin, "liburmock.so")),
 	} {
 		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, output)

@@ -66,8 +66,8 @@ func TestLevelZero(t *testing.T) {
 		assert.Contains(t, r.stdout, "gave 0x70000003")
 	})
 	t.Run("hidden devices", func(t *testing.T) {
-		const first, second = "urmock GPU: bus 1, 2 tiles\n", "urmock GPU: bus 2, 2 tiles\n"
-		for mask, want := range map[string]string{"": first + second, "1,0": first + second, "1": second, "0.1": "urmock GPU: bus 1, 0 tiles\n"} {
+		const first, second = "urmock GPU 0: bus 1, 2 tiles\n", "urmock GPU 1: bus 2, 2 tiles\n"
+		for mask, want := range map[string]string{"": first + second, "1,0": first + second, "1": second, "0.1": "urmock GPU 0: bus 1, 0 tiles\n"} {
 			assert.Equal(t, result{stdout: want + "ok devices\n"}, runWith(t, []string{"ZE_AFFINITY_MASK=" + mask}, "--profile=multi", client, "devices"), mask)
 		}
 		assert.Equal(t, result{stdout: second + "ok devices\n"}, runWith(t, nil, "--profile=multi", "--force-gpu=1", client, "devices"))

@@ -1,3 +1,5 @@
+// To rebuild kernels.spv, in this folder: go run ../../../clc/spv kernels.cl
+
 kernel void scale(global int *data, int factor) { data[get_global_id(0)] *= factor; }
 
 // Each work-group reverses its part of in, and adds to it unless extra is null.
