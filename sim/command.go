@@ -131,7 +131,9 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 // newCommand returns a command with, if the request asks for one, an event.
 func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 	var site handles.Site
-	if r.event == nil || r.blocking || !m.config.Schedule.isLate() {
+	if recorded := q.recordedAt.Load(); recorded != nil {
+		site = *recorded
+	} else if r.event == nil || r.blocking || !m.config.Schedule.isLate() {
 		site = m.table.Here()
 	} else {
 		// In a long run this is zero. The mock then notes where the event was made, at

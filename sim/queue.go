@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"sync/atomic"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/ur"
@@ -14,6 +16,8 @@ type queue struct {
 	device *device
 	flags  ur.QueueFlags
 	stream *graph.Queue
+	// recordedAt is set while the queue is given commands that were recorded earlier.
+	recordedAt atomic.Pointer[handles.Site]
 }
 
 func (m *Machine) queue(fn ur.Function, h ur.Queue) (*queue, error) {
@@ -165,6 +169,16 @@ func (m *Machine) QueueCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 		return 0, ur.ErrInvalidDevice
 	}
 	return add[ur.Queue](m, q, c.Object), nil
+}
+
+// RecordedAt calls enqueue, and has findings say that the commands which it gives a
+// queue came from site. It is for a front that records commands and submits them later.
+func (m *Machine) RecordedAt(h ur.Queue, site handles.Site, enqueue func() error) error {
+	if q, err := find(m, h, dummyQueue); err == nil {
+		q.recordedAt.Store(&site)
+		defer q.recordedAt.Store(nil)
+	}
+	return enqueue()
 }
 
 // enqueueWait adds a command that does no work.

@@ -27,6 +27,8 @@ type command struct {
 	// event, if not null, is signaled when the command ends, or else reset.
 	event  Event
 	resets bool
+	// site is where a list recorded the command.
+	site handles.Site
 }
 
 func (b *backend) addList(context Context, list *commandList) (CommandList, error) {
@@ -100,6 +102,7 @@ func (b *backend) append(h CommandList, c command) error {
 		}
 		return err
 	}
+	c.site = b.ur.Handles.Here()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if list.closed {
@@ -107,7 +110,7 @@ func (b *backend) append(h CommandList, c command) error {
 	}
 	c.waits = slices.Clone(c.waits)
 	if list.commands = append(list.commands, c); list.inOrder {
-		list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier})
+		list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, site: c.site})
 	}
 	return nil
 }

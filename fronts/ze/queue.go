@@ -124,8 +124,8 @@ func (b *backend) checkContext(queue CommandQueue, list *commandList) error {
 
 // submitAll submits a list's commands, and returns the barrier that ends them.
 func (b *backend) submitAll(queue CommandQueue, commands []command) (signal, error) {
-	for i := range commands {
-		if err := b.submit(queue, &commands[i]); err != nil {
+	for _, c := range commands {
+		if err := b.ur.Sim.RecordedAt(queue, c.site, func() error { return b.submit(queue, &c) }); err != nil {
 			return signal{}, err
 		}
 	}
