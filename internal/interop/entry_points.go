@@ -19,7 +19,11 @@ func (a *API) ContextGetNativeHandle(h ur.Context) (ur.NativeHandle, error) {
 
 // QueueGetNativeHandle implements [ur.API].
 func (a *API) QueueGetNativeHandle(h ur.Queue, desc *ur.QueueNativeDesc) (ur.NativeHandle, error) {
-	return a.export(a.Mock.QueueGetNativeHandle(h, desc))
+	native, err := a.export(a.Mock.QueueGetNativeHandle(h, desc))
+	if front, ok := a.Front().(queueDescriber); ok && err == nil && desc != nil {
+		front.DescribeQueue(desc)
+	}
+	return native, err
 }
 
 // EventGetNativeHandle implements [ur.API].

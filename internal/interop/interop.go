@@ -31,6 +31,9 @@ type Counting interface {
 	CountsReferences()
 }
 
+// queueDescriber is a front that has more to say of a queue than its handle.
+type queueDescriber interface{ DescribeQueue(*ur.QueueNativeDesc) }
+
 // API is a simulated mock whose native handles are those of a front.
 type API struct {
 	*urmock.Mock
