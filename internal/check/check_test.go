@@ -66,7 +66,7 @@ func (r *rig) do(a access, serial int, shortCut bool) {
 	case check.AtomicRead:
 		r.Atomic(at, &check.Atomic{Size: a.size})
 	default:
-		if !shortCut || r.Modify(&v, index, word, []uint64{0}, func(_, x, _ uint64) uint64 { return x }) == 0 {
+		if !shortCut || r.Modify(&v, index, word, []uint64{0}, func(_, x uint64) uint64 { return x }) == 0 {
 			r.Atomic(at, &check.Atomic{Size: a.size, Update: func(uint64) (uint64, bool) { return word[0], true }})
 		}
 	}

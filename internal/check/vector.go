@@ -241,7 +241,7 @@ func scatter[W word](g *Group, v *Vector, index, src []uint64) int {
 
 // Modify atomically combines a word with an operand for each index, and puts the
 // old values in dst.
-func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(old, operand, _ uint64) uint64) int {
+func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
 	switch {
 	case g.checker.traits.Acquires:
 	case v.Size == 4:
@@ -252,7 +252,7 @@ func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(ol
 	return 0
 }
 
-func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine func(old, operand, _ uint64) uint64) int {
+func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
 	var c cursor
 	if !c.open(g, v, AtomicWrite) || !c.record {
 		return 0
@@ -277,7 +277,7 @@ func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine 
 			c.keepSecond(me, cell)
 		}
 		dst[i] = get[W](t.data, at)
-		put[W](t.data, at, combine(dst[i], operands[i], 0))
+		put[W](t.data, at, combine(dst[i], operands[i]))
 		me += laneUnit
 	}
 	return len(index)

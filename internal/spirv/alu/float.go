@@ -11,54 +11,66 @@ func f64(x uint64) float64    { return math.Float64frombits(x) }
 func bits32(x float32) uint64 { return uint64(math.Float32bits(x)) }
 func bits64(x float64) uint64 { return math.Float64bits(x) }
 
+func add32(x, y, _ uint64) uint64       { return bits32(f32(x) + f32(y)) }
+func sub32(x, y, _ uint64) uint64       { return bits32(f32(x) - f32(y)) }
+func mul32(x, y, _ uint64) uint64       { return bits32(f32(x) * f32(y)) }
+func div32(x, y, _ uint64) uint64       { return bits32(f32(x) / f32(y)) }
+func equal32(x, y, _ uint64) uint64     { return Bool(f32(x) == f32(y)) }
+func less32(x, y, _ uint64) uint64      { return Bool(f32(x) < f32(y)) }
+func lessEqual32(x, y, _ uint64) uint64 { return Bool(f32(x) <= f32(y)) }
+
+func add64(x, y, _ uint64) uint64       { return bits64(f64(x) + f64(y)) }
+func sub64(x, y, _ uint64) uint64       { return bits64(f64(x) - f64(y)) }
+func mul64(x, y, _ uint64) uint64       { return bits64(f64(x) * f64(y)) }
+func div64(x, y, _ uint64) uint64       { return bits64(f64(x) / f64(y)) }
+func equal64(x, y, _ uint64) uint64     { return Bool(f64(x) == f64(y)) }
+func less64(x, y, _ uint64) uint64      { return Bool(f64(x) < f64(y)) }
+func lessEqual64(x, y, _ uint64) uint64 { return Bool(f64(x) <= f64(y)) }
+
+func floating(code Code, bits uint8) Routine {
+	switch bits {
+	case 32:
+		return single(code)
+	case 64:
+		return double(code)
+	}
+	return half(double(code).Once, code == FEqual || code >= FLess)
+}
+
 func single(code Code) Routine {
 	switch code {
 	case FAdd:
-		f := func(x, y, _ uint64) uint64 { return bits32(f32(x) + f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(add32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, add32) })
 	case FSub:
-		f := func(x, y, _ uint64) uint64 { return bits32(f32(x) - f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(sub32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, sub32) })
 	case FMul:
-		f := func(x, y, _ uint64) uint64 { return bits32(f32(x) * f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(mul32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, mul32) })
 	case FDiv:
-		f := func(x, y, _ uint64) uint64 { return bits32(f32(x) / f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(div32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, div32) })
 	case FEqual:
-		f := func(x, y, _ uint64) uint64 { return Bool(f32(x) == f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(equal32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, equal32) })
 	case FLess:
-		f := func(x, y, _ uint64) uint64 { return Bool(f32(x) < f32(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(less32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, less32) })
 	}
-	f := func(x, y, _ uint64) uint64 { return Bool(f32(x) <= f32(y)) }
-	return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+	return binary(lessEqual32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, lessEqual32) })
 }
 
 func double(code Code) Routine {
 	switch code {
 	case FAdd:
-		f := func(x, y, _ uint64) uint64 { return bits64(f64(x) + f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(add64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, add64) })
 	case FSub:
-		f := func(x, y, _ uint64) uint64 { return bits64(f64(x) - f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(sub64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, sub64) })
 	case FMul:
-		f := func(x, y, _ uint64) uint64 { return bits64(f64(x) * f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(mul64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, mul64) })
 	case FDiv:
-		f := func(x, y, _ uint64) uint64 { return bits64(f64(x) / f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(div64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, div64) })
 	case FEqual:
-		f := func(x, y, _ uint64) uint64 { return Bool(f64(x) == f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(equal64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, equal64) })
 	case FLess:
-		f := func(x, y, _ uint64) uint64 { return Bool(f64(x) < f64(y)) }
-		return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+		return binary(less64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, less64) })
 	}
-	f := func(x, y, _ uint64) uint64 { return Bool(f64(x) <= f64(y)) }
-	return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+	return binary(lessEqual64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, lessEqual64) })
 }
 
 // half computes on doubles, which are wide enough for the second rounding to be harmless.
@@ -70,7 +82,7 @@ func half(wide clstd.Func, compares bool) Routine {
 		}
 		return clstd.FromFloat(f64(result), 16)
 	}
-	return Routine{Once: f, Binary: func(d, x, y []uint64) { each(d, x, y, f) }}
+	return binary(f, 0, func(d, x, y []uint64) { each(d, x, y, 0, f) })
 }
 
 func fma32(x, y, z uint64) uint64 { return bits32(clstd.FMA32(f32(x), f32(y), f32(z))) }

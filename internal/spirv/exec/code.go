@@ -65,12 +65,13 @@ type edge struct {
 
 type move struct{ dst, src register }
 
-// form is how an instruction is dispatched. The first three cover calculations.
+// form is how an instruction is dispatched. The first four cover calculations.
 type form uint8
 
 const (
-	once form = iota
+	binaryOnce form = iota
 	binaryRows
+	ternaryOnce
 	ternaryRows
 	other
 )
@@ -195,12 +196,14 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	switch v.Op {
 	case ir.Calc:
 		switch in.Routine = v.Calc.Routine(); {
-		case !v.Varying:
-			in.form = once
-		case in.Binary != nil:
+		case in.Binary != nil && v.Varying:
 			in.form = binaryRows
-		default:
+		case in.Binary != nil:
+			in.form = binaryOnce
+		case v.Varying:
 			in.form = ternaryRows
+		default:
+			in.form = ternaryOnce
 		}
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()

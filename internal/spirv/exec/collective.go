@@ -93,7 +93,7 @@ func (m *machine) scanLanes(in *instruction, g *ir.Gathering, party span) {
 		if x := m.get(in.x, lane); first {
 			total, first = x, false
 		} else {
-			total = in.Once(total, x, 0)
+			total = in.Combine(total, x)
 		}
 		if s := m.shadow(in.x, lane); s.bits != 0 {
 			spoilt = shadow{alu.Mask(in.value.Bits), m.variant(s.origin, true)}

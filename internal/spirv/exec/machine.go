@@ -124,7 +124,9 @@ func (m *machine) execute(code []instruction) {
 	for i := range code {
 		in := &code[i]
 		switch in.form {
-		case once:
+		case binaryOnce:
+			f[in.d.at] = in.Once(f[in.x.at], f[in.y.at], in.Constant)
+		case ternaryOnce:
 			f[in.d.at] = in.Once(f[in.x.at], f[in.y.at], f[in.z.at])
 		case binaryRows:
 			for _, s := range m.spans {

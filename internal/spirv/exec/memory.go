@@ -198,7 +198,7 @@ func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
 	plain := in.access.Update == ir.Modify && m.Lockstep && !m.undefined(in.args[4])
 	m.eachAccess(in, plain, func(v *check.Vector, lanes span) int {
-		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Once)
+		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Combine)
 	}, m.atomicLane)
 }
 
@@ -218,7 +218,7 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 		m.defined(in.args[4], lane, in.site, "is stored by an atomic")
 		op.Update = func(old uint64) (uint64, bool) {
 			if update == ir.Modify {
-				return in.Once(old, operand, 0), true
+				return in.Combine(old, operand), true
 			}
 			return operand, update == ir.Exchange || old == m.get(in.args[5], lane)
 		}

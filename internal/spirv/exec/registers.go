@@ -28,11 +28,14 @@ type allocator struct {
 	count, slots int
 }
 
+// rowPadding keeps rows from being a power of two apart, which caches handle badly.
+const rowPadding = 8
+
 func (a *allocator) fresh(varying bool) register {
 	r := register{at: a.slots, number: int32(a.count)}
 	a.count++
 	if a.slots++; varying {
-		r.mask, a.slots = -1, a.slots+a.lanes-1
+		r.mask, a.slots = -1, a.slots+a.lanes-1+rowPadding
 	}
 	return r
 }
