@@ -146,9 +146,9 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	if space == Private || a.Unseen {
 		return
 	}
-	if t.seen != nil && kind == Read {
-		for i := at; i < at+n; i++ {
-			t.seen[i/64] |= 1 << (i % 64)
+	if seen := t.bitmap(kind); seen != nil {
+		for i := range n {
+			seen.addWord(at+i, 1)
 		}
 		return
 	}

@@ -18,8 +18,8 @@ func (s *store) finish() launch.Footprint {
 		if t.packed != nil {
 			f.Read, f.Written = t.appendRuns(f.Read, t.packed[Read]), t.appendRuns(f.Written, t.packed[Write])
 		}
-		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]))
-		f.Written = t.appendRanges(f.Written, t.first[Write])
+		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]), t.seen[Read])
+		f.Written = t.appendSeen(t.appendRanges(f.Written, t.first[Write]), t.seen[Write])
 		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
 		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
 		if t.writable && t.page != tidied {
@@ -58,11 +58,11 @@ func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range
 	return ranges
 }
 
-func (t *tile) appendSeen(ranges []memory.Range) []memory.Range {
-	if t.seen == nil {
+func (t *tile) appendSeen(ranges []memory.Range, seen *bitmap) []memory.Range {
+	if seen == nil {
 		return ranges
 	}
-	for i, word := range t.seen {
+	for i, word := range seen {
 		for at := t.start + uint64(i)*64; word != 0; {
 			gap := bits.TrailingZeros64(word)
 			n := bits.TrailingZeros64(^(word >> gap))

@@ -124,7 +124,7 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 			c.stores = map[*memory.Block]*store{}
 		}
 		s = newStore(block, Global)
-		s.trial = c.trial
+		s.trial, s.alone = c.trial, c.launch.Items() == 1
 		s.readOnly = c.written != nil && !c.written[block]
 		c.stores[block] = s
 		c.touched = append(c.touched, s)

@@ -37,6 +37,7 @@ type store struct {
 	space    Space
 	origin   *memory.Origin // of a variable's fresh bytes
 	readOnly bool
+	alone    bool // the launch has one work-item
 	trial    *trial
 	shelves  [][]*tile
 	tiles    []*tile // in the order made
@@ -70,8 +71,22 @@ type tile struct {
 	packed     *packedCells // in place of first and second
 	unpackings int
 
-	// seen has a bit for each byte read, in place of stamps, if the store is read-only.
-	seen *[tileSize / 64]uint64
+	// seen stands in for the stamps of plain reads and writes that cannot race.
+	seen [2]*bitmap
+}
+
+// bitmap has a bit for each byte of a tile.
+type bitmap [tileSize / 64]uint64
+
+// addWord adds an aligned word.
+func (b *bitmap) addWord(at, size uint64) { b[at%tileSize/64] |= (1<<(size%64) - 1) << (at % 64) }
+
+// bitmap returns what stands in for the stamps of a kind of access, or nil.
+func (t *tile) bitmap(kind Kind) *bitmap {
+	if kind > Write {
+		return nil
+	}
+	return t.seen[kind]
 }
 
 func newStore(block *memory.Block, space Space) *store {
@@ -97,8 +112,11 @@ func (s *store) open(offset uint64, write bool) *tile {
 	slot := &(*shelf)[offset/tileSize%shelfSize]
 	if *slot == nil {
 		*slot = &tile{store: s, start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell)), earliest: math.MaxUint64}
-		if s.readOnly {
-			(*slot).seen = new([tileSize / 64]uint64)
+		if s.readOnly || s.alone {
+			(*slot).seen[Read] = new(bitmap)
+		}
+		if s.alone {
+			(*slot).seen[Write] = new(bitmap)
 		}
 		s.tiles = append(s.tiles, *slot)
 		s.makeRoomFor(*slot)
@@ -161,9 +179,11 @@ func fill(dst []byte, value byte) {
 func (s *store) reset() {
 	for _, t := range s.tiles {
 		t.forget(0, uint64(len(t.data)), s.origin)
-		for kind := range kinds {
-			clear(t.first[kind])
-			clear(t.second[kind])
+		for kind, latest := range t.latest {
+			if latest != 0 {
+				clear(t.first[kind])
+				clear(t.second[kind])
+			}
 		}
 		t.earliest, t.latest = math.MaxUint64, [kinds]stamp{}
 	}

@@ -2,8 +2,6 @@ package check
 
 import (
 	"encoding/binary"
-	"math"
-	"math/bits"
 	"unsafe"
 )
 
@@ -58,92 +56,6 @@ func put[W word](data []byte, at, value uint64) {
 	}
 }
 
-// cursor follows a vector through the tiles of its object.
-type cursor struct {
-	group  *Group
-	object *Object
-	kind   Kind
-	size   uint64
-	record bool
-
-	// A lane's offset in the object is origin + (index^flip)*scale, at most limit.
-	origin, flip, scale, limit, alignment uint64
-	place                                 uint64 // of the lane's copy of the object in its store
-
-	// A stamp that is less than fenced after start is from before the last barrier.
-	start, fenced, itemMask stamp
-
-	number uint64 // of the tile
-	tile   *tile
-	own    []stamp // where to record; nil if there is no need
-	// The accesses that may race: plain writes, plain reads, and whether there are others.
-	writes, reads []stamp
-	others        bool
-}
-
-func (c *cursor) open(g *Group, v *Vector, kind Kind) bool {
-	o := v.Object
-	if o.store == nil || o.Size < v.Size || o.Constant && kind.writes() {
-		return false
-	}
-	c.group, c.object, c.kind, c.size, c.record = g, o, kind, v.Size, o.Space != Private && !v.Unseen
-	c.origin, c.flip, c.scale, c.limit, c.alignment = v.Base-o.Base, v.Flip, v.Scale, o.Size-v.Size, max(v.Size, v.Align)-1
-	c.place, c.number = o.view.Offset+uint64(v.Lane)*o.stride, math.MaxUint64
-	c.start, c.fenced, c.itemMask = g.start, g.fenced[o.Space&1]-g.start, g.checker.clock.itemMask
-	return o.view.Offset&c.alignment == 0 && o.Base&c.alignment == 0
-}
-
-// enter moves to the tile of an offset, and reports whether its cells suit.
-func (c *cursor) enter(offset uint64) bool {
-	t := c.object.store.tile(offset, c.kind.writes())
-	c.number, c.tile, c.own = offset/tileSize, t, nil
-	if !c.record || t.seen != nil && c.kind == Read {
-		return true
-	}
-	c.own, c.writes, c.reads, c.others = t.first[c.kind], nil, nil, false
-	if c.own == nil || t.shift != uint8(bits.TrailingZeros64(c.size)) {
-		return false
-	}
-	t.earliest, t.latest[c.kind] = min(t.earliest, c.start), max(t.latest[c.kind], c.group.now)
-	if c.unsettled(Write) {
-		c.writes, c.others = t.first[Write], t.second[Write] != nil
-	}
-	if c.kind.writes() && c.unsettled(Read) {
-		c.reads, c.others = t.first[Read], c.others || t.second[Read] != nil
-	}
-	c.others = c.others || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead)
-	return true
-}
-
-// unsettled reports whether the tile may have accesses of a kind that the
-// group's last barrier does not cover.
-func (c *cursor) unsettled(kind Kind) bool {
-	latest := c.tile.latest[kind]
-	return latest != 0 && (c.tile.earliest < c.start || latest-c.start >= c.fenced)
-}
-
-// follows is [Group.follows] without sub-groups and atomics.
-func (c *cursor) follows(me, earlier stamp) bool {
-	return earlier == 0 || (earlier^me)&c.itemMask == 0 || earlier-c.start < c.fenced
-}
-
-// races asks in full whether an access to a cell races.
-func (c *cursor) races(me stamp, cell uint64) bool {
-	for _, rival := range rivals[c.kind] {
-		if c.group.unordered(me, c.tile, rival, cell, c.object.Space) != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *cursor) keepSecond(me stamp, cell uint64) {
-	if c.tile.second[c.kind] == nil {
-		c.tile.second[c.kind] = c.tile.newCells()
-	}
-	c.tile.second[c.kind][cell] = me
-}
-
 // Gather reads a word for each index into dst.
 func (g *Group) Gather(v *Vector, index, dst []uint64) int {
 	switch v.Size {
@@ -177,17 +89,20 @@ func gather[W word](g *Group, v *Vector, index, dst []uint64) int {
 		if t.marks != nil && get[W](t.marks, at) != 0 {
 			return i
 		}
-		if cell := at / size; c.own != nil {
-			if (c.others || c.writes != nil && !c.follows(me, c.writes[cell])) && c.races(me, cell) {
+		switch cell := at / size; {
+		case c.seen != nil:
+			c.seen.addWord(at, size)
+		case c.own == nil:
+		case c.others || c.writes != nil && !c.follows(me, c.writes[cell]):
+			if !c.admit(me, at, false) {
 				return i
 			}
-			if c.follows(me, c.own[cell]) {
-				c.own[cell] = me
-			} else {
-				c.keepSecond(me, cell)
-			}
-		} else if c.record {
-			t.seen[at/64] |= (1<<size - 1) << (at % 64)
+		case c.follows(me, c.own[cell]):
+			c.own[cell] = me
+		case t.second[Read] != nil:
+			t.second[Read][cell] = me
+		default:
+			c.keepSecond(me, cell)
 		}
 		dst[i] = get[W](t.data, at)
 		me, c.place = me+laneUnit, c.place+c.object.stride
@@ -225,11 +140,14 @@ func scatter[W word](g *Group, v *Vector, index, src []uint64) int {
 			return i
 		}
 		t, at := c.tile, offset%tileSize
-		if cell := at / size; c.own != nil {
-			if (c.others || !c.follows(me, c.own[cell]) || c.reads != nil && !c.follows(me, c.reads[cell])) && c.races(me, cell) {
-				return i
-			}
+		switch cell := at / size; {
+		case c.seen != nil:
+			c.seen.addWord(at, size)
+		case c.own == nil:
+		case !c.others && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
 			c.own[cell] = me
+		case !c.admit(me, at, W(get[W](t.data, at)) == W(src[i])):
+			return i
 		}
 		if put[W](t.data, at, src[i]); t.marks != nil {
 			put[W](t.marks, at, 0)
@@ -267,13 +185,18 @@ func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine 
 			return i
 		}
 		t, at := c.tile, offset%tileSize
-		cell := at / size
-		if t.marks != nil && get[W](t.marks, at) != 0 || (c.others || c.writes != nil || c.reads != nil) && c.races(me, cell) {
+		switch cell := at / size; {
+		case t.marks != nil && get[W](t.marks, at) != 0:
 			return i
-		}
-		if c.follows(me, c.own[cell]) {
+		case c.others || c.writes != nil || c.reads != nil:
+			if !c.admit(me, at, false) {
+				return i
+			}
+		case c.follows(me, c.own[cell]):
 			c.own[cell] = me
-		} else {
+		case t.second[AtomicWrite] != nil:
+			t.second[AtomicWrite][cell] = me
+		default:
 			c.keepSecond(me, cell)
 		}
 		dst[i] = get[W](t.data, at)

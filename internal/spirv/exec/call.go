@@ -63,7 +63,7 @@ func (m *machine) geometry(in *instruction, g ir.Geometry, lane int) {
 	results, operands := m.components[:g.Results], m.components[clstd.MaxComponents:]
 	for i, arg := range in.args {
 		// The fourth component of a cross product's operands is not used.
-		if operands[i] = m.get(arg, lane); m.shadow(arg, lane).bits != 0 && i%g.Components < g.Used {
+		if operands[i] = m.get(arg, lane); m.tainted && m.shadow(arg, lane).bits != 0 && i%g.Components < g.Used {
 			s = shadow{1, m.variant(m.shadow(arg, lane).origin, true)}
 		}
 	}

@@ -73,6 +73,8 @@ const (
 	binaryRows
 	ternaryOnce
 	ternaryRows
+	loadAlone // in a launch of one work-item
+	storeAlone
 	other
 )
 
@@ -94,12 +96,13 @@ type generator struct {
 	*allocator
 	sites  map[*ir.Place]check.Site
 	listed map[*ir.Value]bool
+	alone  bool
 }
 
-func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
+func generate(k *kernel, f *ir.Func, plan *ir.Plan, several bool) (*code, error) {
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
-	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}}
+	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}, plan.Lanes == 1 && !several}
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
@@ -204,6 +207,14 @@ func (g *generator) instruction(v *ir.Value) instruction {
 			in.form = ternaryRows
 		default:
 			in.form = ternaryOnce
+		}
+	case ir.Load:
+		if g.alone && !in.access.Unseen {
+			in.form = loadAlone
+		}
+	case ir.Store:
+		if g.alone {
+			in.form = storeAlone
 		}
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()

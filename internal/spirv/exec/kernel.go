@@ -105,7 +105,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 		return nil, err
 	}
 	f.Optimize()
-	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several))
+	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several), key.several)
 	if err != nil {
 		return nil, err
 	}

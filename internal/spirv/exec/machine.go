@@ -18,7 +18,7 @@ type machine struct {
 	lanes int    // fewer than Lanes in a last batch
 
 	file    []uint64
-	lookups []lookup
+	lookups []*check.Object // what each access's root pointed into last time
 	aimed   check.Vector
 	taint
 
@@ -40,7 +40,7 @@ type machine struct {
 func (r *run) newMachine() *machine {
 	m, _ := r.idle.Get().(*machine)
 	if m == nil {
-		m = &machine{code: r.code, file: make([]uint64, r.slots), lookups: make([]lookup, r.accesses)}
+		m = &machine{code: r.code, file: make([]uint64, r.slots), lookups: make([]*check.Object, r.accesses)}
 	}
 	m.r, m.lanes = r, int(min(uint64(r.Lanes), r.launch.Items()))
 	for _, l := range r.leaves {
@@ -88,7 +88,7 @@ func (m *machine) setGroupIDs(groups, size int) {
 	if len(m.groupIDs) == 0 {
 		return
 	}
-	id, limit := m.r.launch.GroupID(m.first), m.r.launch.Groups()
+	id, limit := &m.r.nextID, &m.r.extent
 	for i := range groups {
 		for _, l := range m.groupIDs {
 			fill(m.row(l.register, span{i * size, (i + 1) * size}), id[l.value.Imm])
@@ -140,6 +140,12 @@ func (m *machine) execute(code []instruction) {
 			for _, s := range spans {
 				in.Ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
 			}
+		case loadAlone:
+			m.loadAlone(in)
+			continue
+		case storeAlone:
+			m.storeAlone(in)
+			continue
 		default:
 			if m.perform(in); m.r.failed {
 				return

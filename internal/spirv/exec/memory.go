@@ -3,11 +3,11 @@ package exec
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
@@ -19,24 +19,27 @@ const (
 	usedAsAddress = "is used as an address"
 )
 
-// lookup is the object that an instruction's root pointed into last time.
-type lookup struct{ object *check.Object }
-
 // rooted returns the object that a root pointer is in or just past, or nil.
 func (m *machine) rooted(in *instruction, root uint64) *check.Object {
-	last := &m.lookups[in.cache]
-	if last.object == nil || !last.object.Holds(root, 0) {
-		if last.object = m.group.Find(root); !last.object.Holds(root, 0) || !last.object.Exists() {
-			last.object = nil
-		}
+	o := m.lookups[in.cache]
+	if o == nil || root-o.Base > o.Size {
+		o = m.findRoot(root)
+		m.lookups[in.cache] = o
 	}
-	return last.object
+	return o
+}
+
+func (m *machine) findRoot(root uint64) *check.Object {
+	if o := m.group.Find(root); o.Exists() && o.Holds(root, 0) {
+		return o
+	}
+	return nil
 }
 
 // object returns the object that an access must stay in. A root that points
 // nowhere says nothing, and leaves it to the address.
 func (m *machine) object(root, address uint64) *check.Object {
-	if o := m.group.Find(root); o.Exists() && o.Holds(root, 0) {
+	if o := m.findRoot(root); o != nil {
 		return o
 	}
 	return m.group.Find(address)
@@ -123,6 +126,33 @@ func (m *machine) load(in *instruction) {
 	}
 }
 
+// plainAddress returns the address of the only work-item's access, and its object
+// unless that is unknown or some operand is undefined.
+func (m *machine) plainAddress(in *instruction) (*check.Object, uint64) {
+	if m.tainted && slices.ContainsFunc(in.args, m.undefined) {
+		return nil, 0
+	}
+	a, f := in.access, m.file
+	return m.rooted(in, f[in.x.at]), f[in.y.at] + a.Displacement + (f[in.z.at]^a.Sign-a.Sign)*a.Scale
+}
+
+func (m *machine) loadAlone(in *instruction) {
+	o, address := m.plainAddress(in)
+	done := o != nil
+	if m.define(in.d, true); done {
+		m.file[in.d.at], done = o.Peek(address, in.access.Size, in.access.Align)
+	}
+	if !done {
+		m.loadLane(in, 0)
+	}
+}
+
+func (m *machine) storeAlone(in *instruction) {
+	if o, address := m.plainAddress(in); o == nil || !o.Poke(address, in.access.Size, in.access.Align, m.file[in.args[3].at]) {
+		m.storeLane(in, 0)
+	}
+}
+
 // scratch returns room for n bytes and their origins.
 func (m *machine) scratch(n uint64) ([]byte, []*memory.Origin) {
 	if uint64(len(m.bytes)) < n {
@@ -192,55 +222,6 @@ func (m *machine) storeLane(in *instruction, lane int) {
 		}
 	}
 	m.group.Write(a, word[:size], origins)
-}
-
-func (m *machine) atomic(in *instruction) {
-	m.define(in.d, m.Lockstep)
-	plain := in.access.Update == ir.Modify && m.Lockstep && !m.undefined(in.args[4])
-	m.eachAccess(in, plain, func(v *check.Vector, lanes span) int {
-		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Combine)
-	}, m.atomicLane)
-}
-
-func (m *machine) atomicLane(in *instruction, lane int) {
-	a, ok := m.access(in, lane)
-	if m.file[in.d.slot(lane)] = 0; !ok {
-		return
-	}
-	m.r.steps += 2 * slowSteps
-	update := in.access.Update
-	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(m.get(in.args[3], lane)), Overwrites: update == ir.Exchange}
-	if m.atomicsOrder {
-		op.Order = check.AcquireRelease
-	}
-	if update != ir.Observe {
-		operand := m.get(in.args[4], lane)
-		m.defined(in.args[4], lane, in.site, "is stored by an atomic")
-		op.Update = func(old uint64) (uint64, bool) {
-			if update == ir.Modify {
-				return in.Combine(old, operand), true
-			}
-			return operand, update == ir.Exchange || old == m.get(in.args[5], lane)
-		}
-	}
-	old, undefined, changed := m.group.Atomic(a, &op)
-	m.file[in.d.slot(lane)], m.changed = old, m.changed || changed
-	switch {
-	case undefined == nil:
-	case update == ir.Modify && a.Object.Space == check.Global:
-		m.group.Uninitialized(lane, in.site, "is updated by an atomic", undefined)
-	default:
-		m.setShadow(in.d, lane, shadow{alu.Mask(in.value.Bits), undefined})
-	}
-}
-
-func (m *machine) fence(in *instruction, lane int) {
-	semantics := m.get(in.x, lane)
-	order := ir.OrderOf(semantics)
-	if order == check.Relaxed && m.kernel.entry.BeforeMemoryOrders {
-		order = check.AcquireRelease
-	}
-	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))
 }
 
 func (m *machine) copy(in *instruction) {

@@ -114,6 +114,16 @@ func TestFootprintIsExact(t *testing.T) {
 	}, out.Footprint)
 }
 
+func TestFootprintOfOneWorkItem(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	in, result := d.buffer(8, make([]byte, 8)), d.buffer(16, make([]byte, 16))
+	counter := []memory.Range{{Start: 4, End: 8}}
+	assert.ElementsMatch(t, []launch.Footprint{
+		{Block: in.Block, Read: []memory.Range{{Start: 0, End: 2}}},
+		{Block: result.Block, Written: []memory.Range{{Start: 0, End: 4}}, Atomic: counter, AtomicWritten: counter},
+	}, d.run("every_other", d.linear(1, 1, pointer(in), pointer(result))).Footprint)
+}
+
 func TestReports(t *testing.T) {
 	d := build(t, fixture(t, "program"))
 	whole := d.buffer(64, nil)

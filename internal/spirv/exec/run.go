@@ -21,7 +21,8 @@ type run struct {
 	checker   check.Checker
 	variables map[*ir.Value]check.Variable
 
-	next, end uint64 // the work-groups that have yet to begin
+	next, end      uint64    // the work-groups that have yet to begin
+	nextID, extent [3]uint64 // of the next one, and of all
 	// Steps are counted since a batch last ended, so that work-groups which wait for
 	// each other in vain share one budget.
 	steps, budget uint64
@@ -53,6 +54,7 @@ func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
 }
 
 func (r *run) execute() {
+	r.nextID, r.extent = r.launch.GroupID(r.next), r.launch.Groups()
 	r.declare()
 	m := r.newMachine()
 	r.declareWrites(m)

@@ -20,6 +20,22 @@ func (d device) verdictLaunch() *launch.Launch {
 	return l
 }
 
+// One work-item takes short cuts of its own.
+func TestVerdictsAlone(t *testing.T) {
+	d := build(t, fixture(t, "verdicts"))
+	for name, want := range map[string]finding.Kind{
+		"before_the_start": finding.OutOfBounds, "walking_pointer": finding.OutOfBounds, "private_array": finding.OutOfBounds,
+		"misaligned_vector": finding.Misaligned, "is_an_address": finding.Uninitialized, "is_computed_with": finding.Uninitialized,
+		"unaligned_vload": "", "long_copy": "", "halves_and_wide_atomics": "", "padding_and_unused_lanes": "",
+	} {
+		l := d.verdictLaunch()
+		l.GlobalSize[0], l.LocalSize[0] = 1, 1
+		out := d.run(name, l)
+		assert.Equal(t, want == "", len(out.Findings) == 0, name)
+		assert.Equal(t, want != "", kinds(out)[want], name)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	for _, name := range []string{"verdicts", "verdicts_optimised", "legacy", "legacy_optimised", "arithmetic"} {
 		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")

@@ -1,0 +1,119 @@
+package check
+
+import "math"
+
+// cursor follows a vector through the tiles of its object.
+type cursor struct {
+	group  *Group
+	object *Object
+	kind   Kind
+	size   uint64
+	record bool
+
+	// A lane's offset in the object is origin + (index^flip)*scale, at most limit.
+	origin, flip, scale, limit, alignment uint64
+	place                                 uint64 // of the lane's copy of the object in its store
+
+	// A stamp that is less than fenced after start is from before the last barrier.
+	start, fenced, itemMask stamp
+
+	number uint64 // of the tile
+	tile   *tile
+	own    []stamp // where to record, or nil
+	seen   *bitmap // or else where to mark
+	// The accesses that may race: plain writes, plain reads, and whether there
+	// are others or a word has several cells.
+	writes, reads []stamp
+	others        bool
+}
+
+func (c *cursor) open(g *Group, v *Vector, kind Kind) bool {
+	o := v.Object
+	if o.store == nil || o.Size < v.Size || o.Constant && kind.writes() {
+		return false
+	}
+	c.group, c.object, c.kind, c.size, c.record = g, o, kind, v.Size, o.Space != Private && !v.Unseen
+	c.origin, c.flip, c.scale, c.limit, c.alignment = v.Base-o.Base, v.Flip, v.Scale, o.Size-v.Size, max(v.Size, v.Align)-1
+	c.place, c.number = o.view.Offset+uint64(v.Lane)*o.stride, math.MaxUint64
+	c.start, c.fenced, c.itemMask = g.start, g.fenced[o.Space&1]-g.start, g.checker.clock.itemMask
+	return o.view.Offset&c.alignment == 0 && o.Base&c.alignment == 0
+}
+
+// enter moves to the tile of an offset, and reports whether its cells suit.
+func (c *cursor) enter(offset uint64) bool {
+	t := c.object.store.tile(offset, c.kind.writes())
+	if c.number, c.tile, c.own = offset/tileSize, t, nil; !c.record {
+		return true
+	}
+	if c.seen = t.bitmap(c.kind); c.seen != nil {
+		return true
+	}
+	c.own, c.writes, c.reads, c.others = t.first[c.kind], nil, nil, false
+	if c.own == nil || 1<<t.shift > c.size {
+		return false
+	}
+	t.earliest, t.latest[c.kind] = min(t.earliest, c.start), max(t.latest[c.kind], c.group.now)
+	if c.unsettled(Write) {
+		c.writes, c.others = t.first[Write], t.second[Write] != nil
+	}
+	if c.kind.writes() && c.unsettled(Read) {
+		c.reads, c.others = t.first[Read], c.others || t.second[Read] != nil
+	}
+	c.others = c.others || 1<<t.shift < c.size || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead)
+	return true
+}
+
+// unsettled reports whether the tile may have accesses of a kind that the
+// group's last barrier does not cover.
+func (c *cursor) unsettled(kind Kind) bool {
+	latest := c.tile.latest[kind]
+	return latest != 0 && (c.tile.earliest < c.start || latest-c.start >= c.fenced)
+}
+
+// follows is [Group.follows] without sub-groups and atomics.
+func (c *cursor) follows(me, earlier stamp) bool {
+	return earlier == 0 || (earlier^me)&c.itemMask == 0 || earlier-c.start < c.fenced
+}
+
+// admit records an access that the loops' own tests cannot decide on, unless it
+// races. Same is set for a write that leaves the word as it is.
+func (c *cursor) admit(me stamp, at uint64, same bool) bool {
+	t := c.tile
+	first, end := at>>t.shift, (at+c.size)>>t.shift
+	for _, rival := range rivals[c.kind] {
+		if t.first[rival] == nil || same && rival == Write {
+			continue
+		}
+		if !c.followsAll(me, t.first[rival][first:end]) || t.second[rival] != nil && !c.followsAll(me, t.second[rival][first:end]) {
+			return false
+		}
+	}
+	for cell := first; cell < end; cell++ {
+		c.keep(me, cell)
+	}
+	return true
+}
+
+func (c *cursor) followsAll(me stamp, cells []stamp) bool {
+	for _, earlier := range cells {
+		if !c.follows(me, earlier) && !c.group.synchronized(me, earlier, c.object.Space, math.MaxInt) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *cursor) keep(me stamp, cell uint64) {
+	if c.follows(me, c.own[cell]) {
+		c.own[cell] = me
+	} else {
+		c.keepSecond(me, cell)
+	}
+}
+
+func (c *cursor) keepSecond(me stamp, cell uint64) {
+	if c.tile.second[c.kind] == nil {
+		c.tile.second[c.kind] = c.tile.newCells()
+	}
+	c.tile.second[c.kind][cell] = me
+}

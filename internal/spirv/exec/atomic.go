@@ -1,0 +1,56 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/spirv/alu"
+	"github.com/urmock/urmock/internal/spirv/ir"
+)
+
+func (m *machine) atomic(in *instruction) {
+	m.define(in.d, m.Lockstep)
+	plain := in.access.Update == ir.Modify && m.Lockstep && !m.undefined(in.args[4])
+	m.eachAccess(in, plain, func(v *check.Vector, lanes span) int {
+		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Combine)
+	}, m.atomicLane)
+}
+
+func (m *machine) atomicLane(in *instruction, lane int) {
+	a, ok := m.access(in, lane)
+	if m.file[in.d.slot(lane)] = 0; !ok {
+		return
+	}
+	m.r.steps += 2 * slowSteps
+	update := in.access.Update
+	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(m.get(in.args[3], lane)), Overwrites: update == ir.Exchange}
+	if m.atomicsOrder {
+		op.Order = check.AcquireRelease
+	}
+	if update != ir.Observe {
+		operand := m.get(in.args[4], lane)
+		m.defined(in.args[4], lane, in.site, "is stored by an atomic")
+		op.Update = func(old uint64) (uint64, bool) {
+			if update == ir.Modify {
+				return in.Combine(old, operand), true
+			}
+			return operand, update == ir.Exchange || old == m.get(in.args[5], lane)
+		}
+	}
+	old, undefined, changed := m.group.Atomic(a, &op)
+	m.file[in.d.slot(lane)], m.changed = old, m.changed || changed
+	switch {
+	case undefined == nil:
+	case update == ir.Modify && a.Object.Space == check.Global:
+		m.group.Uninitialized(lane, in.site, "is updated by an atomic", undefined)
+	default:
+		m.setShadow(in.d, lane, shadow{alu.Mask(in.value.Bits), undefined})
+	}
+}
+
+func (m *machine) fence(in *instruction, lane int) {
+	semantics := m.get(in.x, lane)
+	order := ir.OrderOf(semantics)
+	if order == check.Relaxed && m.kernel.entry.BeforeMemoryOrders {
+		order = check.AcquireRelease
+	}
+	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))
+}
