@@ -33,6 +33,7 @@ func shiftRightSigned(x, y, sign uint64) uint64 { return cut(widen(x, sign)>>(y&
 func sDiv(x, y, sign uint64) uint64 {
 	return cut(widen(x, sign)/widen(max(y, 1), sign), sign) * min(y, 1)
 }
+
 func sRem(x, y, sign uint64) uint64        { return cut(widen(x, sign)%widen(max(y, 1), sign), sign) }
 func sToF32(x, _, sign uint64) uint64      { return bits32(float32(widen(x, sign))) }
 func signExtend(x, _, upper uint64) uint64 { return x | -(x&upper)&upper }
