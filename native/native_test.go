@@ -100,9 +100,9 @@ func TestTheMocksSettingsApply(t *testing.T) {
 func TestFindingsAreTheMocks(t *testing.T) {
 	t.Parallel()
 	m := urmock.Open()
-	m.On.USMDeviceAlloc.FailNth(4, ur.ErrOutOfDeviceMemory)
+	m.On.USMDeviceAlloc.FailNth(2, ur.ErrOutOfDeviceMemory)
 	m.On.USMFree.Record()
-	output, err := habits(t, m, "overrun", "overrun", "careless", "immortal").Output()
+	output, err := habits(t, m, "careless", "overrun", "overrun", "immortal").Output()
 	require.NoError(t, err)
 	assert.Equal(t, "no memory\n", string(output))
 	assert.NotEmpty(t, m.Claim(finding.OutOfBounds))
