@@ -32,6 +32,7 @@ type Group struct {
 	diverged   bool
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
+	copies     []pendingCopy
 }
 
 // Start makes g the work-group with a linear id, with fresh variables. A kernel
@@ -41,7 +42,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
 	g.checker, g.lanes, g.diverged = c, lanes, false
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
-	g.knowledge = knowledge{}
+	g.knowledge, g.copies = knowledge{}, g.copies[:0]
 	for _, o := range g.variables {
 		if o != nil {
 			o.store.reset()

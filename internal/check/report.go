@@ -184,6 +184,18 @@ func (g *Group) Divergence(what string, lane int, site Site, absent int) {
 	}
 }
 
+// Disagreement reports that two lanes pass different arguments to what they must do
+// together.
+func (g *Group) Disagreement(what string, lane int, site Site, other int) {
+	c := g.checker
+	g.diverged = true
+	f := fault{kind: finding.BarrierDivergence, site: c.source.Resolve(site)}
+	if !c.fold(f) {
+		c.report(f, fmt.Sprintf("work-items pass different arguments to a %s", what),
+			c.note("called", g.stamp(lane, f.site)), c.note("called differently", g.stamp(other, f.site)))
+	}
+}
+
 // Fault reports any other misuse by a work-item. Faults of one kind at one site
 // are folded.
 func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() string) {

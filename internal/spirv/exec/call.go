@@ -24,6 +24,10 @@ func (m *machine) call(in *instruction) {
 	for _, result := range in.results {
 		m.define(result.register, m.Lockstep)
 	}
+	if joint, ok := in.value.Detail.(ir.Joint); ok {
+		m.eachParty(joint.Scope, func(party span) { m.joint(in, joint, party) })
+		return
+	}
 	for lane := range m.eachLane {
 		switch detail := in.value.Detail.(type) {
 		case ir.Geometry:

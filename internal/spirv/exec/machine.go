@@ -31,6 +31,7 @@ type machine struct {
 
 	schedule
 
+	lastEvent  uint64 // of an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
 	bytes      []byte
@@ -79,7 +80,7 @@ func (m *machine) begin() {
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)
 	m.forgetTaint()
-	m.laps, m.changed, m.tried = 0, false, false
+	m.laps, m.changed, m.tried, m.lastEvent = 0, false, false, 0
 	m.activateAll()
 	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
 }

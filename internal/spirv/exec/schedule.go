@@ -69,6 +69,7 @@ func (m *machine) run() (over bool) {
 		case len(m.parked) > 0:
 			m.proceed(m.breakGate())
 		default:
+			m.group.FinishCopies()
 			m.r.steps = 0
 			return true
 		}
@@ -229,6 +230,9 @@ func (m *machine) breakGate() waiting {
 	}
 	w := m.parked[i]
 	m.parked = slices.Delete(m.parked, i, i+1)
+	if joint, ok := w.block.code[0].value.Detail.(ir.Joint); ok {
+		what = jointName(joint)
+	}
 	lane := w.lanes.firstIn(0)
 	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.firstOut(m.party(w.block.gate, lane).lo))
 	return w

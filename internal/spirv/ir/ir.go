@@ -39,7 +39,7 @@ const (
 	Fence      // memory semantics
 	Barrier    // memory semantics; a [Scope]
 	Collective // value, and for a Shuffle the member to take it from; a *[Gathering]
-	Call       // any; a [Print], [Geometry], [ImageOp], [Annotation], [Assertion] or [Trap]
+	Call       // any; a [Print], [Geometry], [ImageOp], [Annotation], [Assertion], [Trap] or [Joint]
 )
 
 // Value is a scalar, or an instruction with no result.
@@ -204,6 +204,25 @@ const (
 	ImageSampleFloat
 	ImageWrite
 	ImageQuery // results: three extents, the channel order and the channel type
+)
+
+// Joint is a call that all work-items of a scope make with the same arguments.
+type Joint struct {
+	Scope Scope
+	Op    JointOp
+	Size  uint64 // of an element that is copied
+}
+
+// JointOp says what a Joint is. Each comment gives its arguments.
+type JointOp uint8
+
+// The joint calls.
+const (
+	// CopyStarted follows the accesses of an asynchronous copy: destination, source,
+	// the stride of each, the number of elements, an event. Its result is the copy's event.
+	CopyStarted   JointOp = iota
+	WaitForCopy           // the number of events, and their address, which may differ
+	BroadcastFrom         // the member
 )
 
 // Annotation is a call of the ITT stub for a kind of event, with its arguments.

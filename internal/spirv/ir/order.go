@@ -137,6 +137,8 @@ func (v *Value) Gate() Scope {
 		return detail
 	case *Gathering:
 		return detail.Scope
+	case Joint:
+		return detail.Scope
 	}
 	return Active
 }

@@ -87,6 +87,10 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 		case Barrier, Collective:
 			p.Traits.Barriers, cooperates = true, true
 			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
+		case Call:
+			if v.Gate() != Active {
+				p.Traits.Barriers, cooperates = true, true
+			}
 		case Fence:
 			orders, fences = true, fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0
 		case Atomic:

@@ -89,7 +89,7 @@ func (d *deferral) unsynchronized() bool {
 			if v == d.load {
 				return true
 			}
-			if v.Op == Barrier || v.Op == Collective || v.Op == Atomic || v.Op == Fence {
+			if v.Gate() != Active || v.Op == Collective || v.Op == Atomic || v.Op == Fence {
 				return false
 			}
 		}

@@ -17,9 +17,9 @@ func (l *lowerer) group(v *spirv.Value) (value, bool) {
 		l.barrier(l.scope(v), l.scalar(v.Args[2]))
 	case spirv.OpControlBarrierArriveINTEL: // waiting for all at the second half is one way to split a barrier
 	case spirv.OpGroupAsyncCopy:
-		l.asyncCopy(v)
-		return one(l.Const(64, 1)), true
+		return one(l.asyncCopy(v)), true
 	case spirv.OpGroupWaitEvents:
+		l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.WaitForCopy}, l.scalar(v.Args[1]), l.scalar(v.Args[2]))
 		l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
 	case spirv.OpSubgroupBlockReadINTEL:
 		return l.build(v.Type, func(i int, bits uint8) *ir.Value {
@@ -77,9 +77,9 @@ func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Va
 	return l.Offset(l.scalar(v.Args[0]), l.With(alu.Add, l.member(), uint64(component)*l.SubGroupSize), uint64(bits/8))
 }
 
-// asyncCopy shares the elements among the work-items, last first, so that one
-// which does not wait for the copy races with another even over its own element.
-func (l *lowerer) asyncCopy(v *spirv.Value) {
+// asyncCopy returns the copy's event. It shares the elements among the work-items,
+// last first, so that one which has just written its own element races with another.
+func (l *lowerer) asyncCopy(v *spirv.Value) *ir.Value {
 	dst, src, t := l.scalar(v.Args[1]), l.scalar(v.Args[2]), v.Args[1].Type.Elem
 	count, stride := l.Resize(l.scalar(v.Args[3]), 64, false), l.Resize(l.scalar(v.Args[4]), 64, false)
 	members, me := l.Const(64, l.groupSize()), l.Input(ir.LocalIndex, 0)
@@ -94,15 +94,18 @@ func (l *lowerer) asyncCopy(v *spirv.Value) {
 	l.branch(l.Binary(alu.ULess, i, count), body, done)
 
 	l.Block = body
-	to, from := i, l.Binary(alu.Mul, i, stride) // the stride is that of the global side
+	dstStride, srcStride := l.Const(64, 1), stride // the stride is that of the global side
 	if v.Args[1].Type.Storage != spirv.StorageClassWorkgroup {
-		to, from = from, to
+		dstStride, srcStride = srcStride, dstStride
 	}
+	to, from := l.Binary(alu.Mul, i, dstStride), l.Binary(alu.Mul, i, srcStride)
 	size, align := uint64(t.Size), uint64(t.Align)
 	l.copy(one(l.Offset(dst, to, size)), one(l.Offset(src, from, size)), l.Const(64, size), ir.Alignments{align, align}, align)
 	i.Args = []*ir.Value{first, l.Binary(alu.Add, i, members)}
 	l.branch(nil, head, head)
 	l.Block = done
+	started := ir.Joint{Scope: l.scope(v), Op: ir.CopyStarted, Size: size}
+	return l.result(l.Emit(ir.Call, 0, started, dst, src, dstStride, srcStride, count, l.scalar(v.Args[5])), 0, 64)
 }
 
 func (l *lowerer) gather(g ir.Gathering, args ...*ir.Value) *ir.Value {
@@ -222,6 +225,9 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 		from, stride := l.Const(64, 0), uint64(1)
 		for dim, id := range l.parts(v.Args[2]) {
 			from, stride = l.Binary(alu.Add, from, l.With(alu.Mul, l.Resize(id, 64, false), stride)), stride*l.LocalSize[dim]
+		}
+		if from.Op != ir.Const {
+			l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.BroadcastFrom}, from)
 		}
 		return take(l.scope(v), 1, from)
 	case spirv.OpGroupNonUniformBroadcast, spirv.OpGroupNonUniformShuffle:

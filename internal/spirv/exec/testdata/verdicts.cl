@@ -359,6 +359,86 @@ KERNEL(copy_not_waited_for) {
   fresh[G] = s[L];
 }
 
+// expect: data-race
+KERNEL(copy_outlives_the_group) {
+  local uint s[16];
+  s[L] = L;
+  barrier(ALL);
+  async_work_group_copy(fresh + G - L, s, 16, 0);
+}
+
+// expect: data-race
+KERNEL(barrier_before_the_wait) {
+  local uint s[16];
+  event_t e = async_work_group_copy(s, zeros, 16, 0);
+  barrier(ALL);
+  fresh[G] = s[L];
+  barrier(ALL);
+  wait_group_events(1, &e);
+}
+
+// expect: data-race
+KERNEL(source_written_before_the_wait) {
+  local uint s[16];
+  event_t e = async_work_group_strided_copy(s, zeros + 2 * (G - L), 16, 2, 0);
+  barrier(ALL);
+  if (L == 0) zeros[2 * G + 30] = 1;
+  wait_group_events(1, &e);
+}
+
+// expect: data-race
+KERNEL(wait_for_the_other_copy) {
+  local uint s[16], t[16];
+  event_t first = async_work_group_copy(s, zeros, 16, 0), second = async_work_group_copy(t, zeros, 16, 0);
+  wait_group_events(1, &first);
+  fresh[G] = t[L];
+  wait_group_events(1, &second);
+}
+
+// expect: barrier-divergence
+KERNEL(copy_by_one) {
+  local uint s[16];
+  event_t e = 0;
+  if (L == 0) e = async_work_group_copy(s, zeros, 16, 0);
+  wait_group_events(1, &e);
+}
+
+// expect: barrier-divergence
+KERNEL(copy_sizes_differ) {
+  local uint s[16];
+  event_t e = async_work_group_copy(s, zeros, L == 15 ? 1 : 16, 0);
+  wait_group_events(1, &e);
+}
+
+// expect: barrier-divergence
+KERNEL(events_differ) {
+  local uint s[2];
+  event_t e[2] = {async_work_group_copy(s, zeros, 1, 0), async_work_group_copy(s + 1, zeros, 1, 0)};
+  wait_group_events(1, e + L % 2);
+}
+
+// expect: barrier-divergence
+KERNEL(broadcast_sources_differ) { fresh[G] = work_group_broadcast(G, L % 2); }
+
+// expect: clean
+KERNEL(double_buffering) {
+  local uint s[2][16];
+  for (uint i = 0; i < 4; i++) fresh[4 * (G - L) + 16 * i + L] = i;
+  barrier(ALL);
+  global uint *rows = fresh + 4 * (G - L);
+  event_t e[2];
+  e[0] = async_work_group_copy(s[0], rows, 8, 0);
+  async_work_group_copy(s[0] + 8, rows + 8, 8, e[0]);
+  for (uint i = 0; i < 3 + one; i++) {
+    if (i < 3) e[~i & 1] = async_work_group_copy(s[~i & 1], rows + 16 * (i + 1), 16, 0);
+    wait_group_events(1, &e[i & 1]);
+    CHECK(s[i & 1][L] == i && rows[L] == 0);
+    barrier(ALL);
+  }
+  wait_group_events(2, e);
+  CHECK(work_group_broadcast(L, one) == 1);
+}
+
 static uint bump(uint *p) { return ++*p + (to_global(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_private(p) != 0); }
 
 // expect: clean
