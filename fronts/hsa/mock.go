@@ -84,7 +84,7 @@ func (b *backend) Init() error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.inits, b.nodes, b.cpus = b.inits+1, append(cpus, gpus...), len(cpus)
+	b.inits, b.nodes, b.cpus = b.inits+1, slices.Concat(cpus, gpus), len(cpus)
 	return nil
 }
 

@@ -8,11 +8,11 @@ import (
 )
 
 // Status is hsa_status_t. Success is a nil error.
-type Status uint32
+type Status uint32 //nolint:errname // It is C's name.
 
 // The statuses that this package returns. InfoBreak ends a walk and is no failure.
 const (
-	InfoBreak          Status = 0x1
+	InfoBreak          Status = 0x1 //nolint:errname // It is C's name.
 	Err                Status = 0x1000
 	ErrInvalidArgument Status = 0x1001
 	ErrInvalidAgent    Status = 0x1004

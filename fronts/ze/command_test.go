@@ -127,6 +127,55 @@ func TestHostAndDeviceTakeTurns(t *testing.T) {
 	}
 }
 
+func TestTwoQueuesTakeTurns(t *testing.T) {
+	t.Parallel()
+	for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager()} {
+		r := newRig(t, urmock.WithSchedule(schedule))
+		k, ptr, other, ping, pong := r.kernel(), r.shared(0), r.newQueue(), r.event(), r.event()
+		turn := func(n int32, own, next ze.Event) ze.CommandList {
+			list := r.list()
+			r.ok(r.CommandListAppendWaitOnEvents(list, []ze.Event{own}), r.CommandListAppendEventReset(list, own), r.CommandListAppendBarrier(list, 0, nil))
+			r.add(list, k, ptr, n, next)
+			return list
+		}
+		a, b := turn(1, ping, pong), turn(10, pong, ping)
+		r.ok(r.EventHostSignal(ping))
+		for range 3 {
+			r.execute(other, b, 0)
+			r.execute(r.queue, a, 0)
+		}
+		r.ok(r.CommandQueueSynchronize(other, 1e9))
+		assert.EqualValues(t, 33, first(ptr))
+	}
+}
+
+func TestAWaitOutlastsAReset(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	waiter, signaler, e, done := r.immediate(ze.CommandQueueDesc{}), r.immediate(ze.CommandQueueDesc{}), r.event(), r.event()
+	r.ok(r.CommandListAppendBarrier(waiter, done, []ze.Event{e}), r.CommandListAppendEventReset(signaler, e),
+		r.CommandListAppendSignalEvent(signaler, e), r.EventHostSynchronize(done, 1e9), r.EventHostSynchronize(e, 1e9))
+}
+
+func TestASignalThatIsStuckComesAfterTheHostsReset(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	list, gate, e := r.immediate(ze.CommandQueueDesc{}), r.event(), r.event()
+	r.ok(r.EventHostSignal(e), r.CommandListAppendBarrier(list, e, []ze.Event{gate}), r.EventHostReset(e))
+	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(e, 1e9))
+	r.ok(r.EventHostSignal(gate), r.EventHostSynchronize(e, 1e9))
+}
+
+func TestAnEarlyPollOrdersNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	list, ptr, e := r.immediate(ze.CommandQueueDesc{}), r.shared(0), r.event()
+	assert.Equal(t, ze.NotReady, r.EventQueryStatus(e))
+	r.add(list, r.kernel(), ptr, 1, e)
+	assert.Zero(t, first(ptr))
+	r.ok(r.EventHostSynchronize(e, ze.Forever))
+}
+
 func TestThreadsShareAKernelAndAnEvent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -231,7 +280,7 @@ func TestHandlesCrossToURAndBack(t *testing.T) {
 
 func BenchmarkLaunchAndFence(b *testing.B) {
 	r := newRig(b)
-	list, fence := r.list(), r.fence(0)
+	list, fence := r.list(), r.fence()
 	r.add(list, r.kernel(), r.shared(0), 1, 0)
 	for b.Loop() {
 		r.execute(r.queue, list, fence)

@@ -32,12 +32,20 @@ type period struct {
 	signal signal
 	// promised marks a signal that was made for a wait, and that nothing is yet due to complete.
 	promised bool
-	reset    signal
-	resetOn  CommandQueue
+	// awaited marks a promise that a command or a blocked call depends on.
+	awaited bool
+	// again is the latest signal that found the event signaled. If it is stuck when
+	// another queue is given a reset, it belongs to the next period.
+	again   signal
+	againOn CommandQueue
+
+	reset   signal
+	resetOn CommandQueue
 }
 
 func (p *period) drop() {
 	p.signal.drop()
+	p.again.drop()
 	p.reset.drop()
 }
 
@@ -135,14 +143,29 @@ func (b *backend) advance(e *event, except CommandQueue) {
 // prune drops the periods that are over. The lock is held.
 func (b *backend) prune(e *event) {
 	for len(e.periods) > 1 && b.hasEnded(e.periods[0].reset) {
+		// A wait that has begun goes on through a reset.
+		if over, next := &e.periods[0], &e.periods[1]; over.promised && !next.signal.exists() {
+			next.signal, next.promised, next.awaited = over.signal.share(), true, over.awaited
+		}
 		e.periods[0].drop()
 		e.periods = e.periods[1:]
 	}
 }
 
+// seenBy returns the periods from the one that a queue's next command falls in, which
+// comes after the queue's own resets. The null queue is the host.
+func (e *event) seenBy(queue CommandQueue) []period {
+	at := len(e.periods) - 1
+	for at > 0 && e.periods[at-1].resetOn != queue {
+		at--
+	}
+	return e.periods[at:]
+}
+
 // signalFor returns a share of the signal that a wait is for, which is on a queue or,
-// if that is null, on the host. A wait that comes before the signal gets a promise.
-func (b *backend) signalFor(h Event, queue CommandQueue) (signal, error) {
+// if that is null, on the host. A wait that comes before the signal gets a promise,
+// which only has to be kept if the wait blocks.
+func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, error) {
 	if h.isUR() {
 		o, err := handles.Lookup(b.ur.Handles, ur.Event(h))
 		return signal{o}.share(), err
@@ -154,12 +177,7 @@ func (b *backend) signalFor(h Event, queue CommandQueue) (signal, error) {
 	b.advance(e, queue)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	// A queue's own resets come before its later waits.
-	at := len(e.periods) - 1
-	for at > 0 && e.periods[at-1].resetOn != queue {
-		at--
-	}
-	p := &e.periods[at]
+	p := &e.seenBy(queue)[0]
 	if !p.signal.exists() {
 		promise, err := b.ur.Sim.NewEvent(e.context)
 		if err == nil {
@@ -169,21 +187,36 @@ func (b *backend) signalFor(h Event, queue CommandQueue) (signal, error) {
 			return signal{}, ErrInvalidArgument
 		}
 	}
+	p.awaited = p.promised && (p.awaited || blocks)
 	return p.signal.share(), nil
 }
 
 // signalBy has a command, whose signal it takes, signal an event. An event that is
 // signaled already stays so, and its waits do not wait for the command.
-func (b *backend) signalBy(e *event, command signal) error {
+func (b *backend) signalBy(e *event, queue CommandQueue, command signal) error {
 	var promise signal
+	var awaited bool
+	if b.locked(func() { awaited = e.periods[0].awaited }); awaited {
+		b.advance(e, 0)
+	}
 	b.locked(func() {
-		p := &e.periods[len(e.periods)-1]
-		switch {
-		case p.promised:
-			promise, p.signal, p.promised = p.signal, command.share(), false
-		case !p.signal.exists():
-			p.signal = command.share()
+		// A reset that waits for this very signal comes after it.
+		periods := e.seenBy(queue)
+		p := &periods[len(periods)-1]
+		if i := slices.IndexFunc(periods, func(p period) bool { return p.awaited }); i >= 0 {
+			p = &periods[i]
 		}
+		switch {
+		case p.awaited:
+			promise = p.signal
+		case p.promised:
+			p.signal.drop()
+		case p.signal.exists():
+			p.again.drop()
+			p.again, p.againOn = command.share(), queue
+			return
+		}
+		p.signal, p.promised, p.awaited = command.share(), false, false
 	})
 	defer command.drop()
 	if !promise.exists() {
@@ -200,19 +233,36 @@ func (b *backend) signalBy(e *event, command signal) error {
 	})
 }
 
+// stuckSignal takes the repeated signal of an event, if that cannot have run before a
+// reset by the queue, or by the host.
+func (b *backend) stuckSignal(e *event, queue CommandQueue) (again signal) {
+	var on CommandQueue
+	b.locked(func() {
+		last := &e.periods[len(e.periods)-1]
+		again, on, last.again = last.again, last.againOn, signal{}
+	})
+	if again.exists() && on != queue && !b.catchUp(again) {
+		return again
+	}
+	again.drop()
+	return signal{}
+}
+
 // resetBy has a command of a queue, whose signal it takes, reset an event.
 func (b *backend) resetBy(e *event, queue CommandQueue, command signal) {
+	next := period{signal: b.stuckSignal(e, queue)}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.prune(e)
 	last := &e.periods[len(e.periods)-1]
-	if !last.signal.exists() || last.promised && len(e.periods) > 1 {
-		// There is nothing to undo, and a wait that has begun goes on.
+	if !last.signal.exists() {
+		// There is nothing to undo.
 		command.drop()
+		last.signal = next.signal
 		return
 	}
 	last.reset, last.resetOn = command, queue
-	e.periods = append(e.periods, period{})
+	e.periods = append(e.periods, next)
 }
 
 func (b *backend) EventHostSignal(h Event) error {
@@ -220,14 +270,14 @@ func (b *backend) EventHostSignal(h Event) error {
 	if err != nil {
 		return err
 	}
-	s, err := b.signalFor(h, 0)
+	s, err := b.signalFor(h, 0, false)
 	if err != nil {
 		return err
 	}
 	defer s.drop()
 	b.locked(func() {
 		if i := slices.IndexFunc(e.periods, func(p period) bool { return p.signal == s }); i >= 0 {
-			e.periods[i].promised = false
+			e.periods[i].promised, e.periods[i].awaited = false, false
 		}
 	})
 	// The event is signaled already, or a command is due to do that.
@@ -238,7 +288,7 @@ func (b *backend) EventHostSignal(h Event) error {
 }
 
 func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
-	s, err := b.signalFor(h, 0)
+	s, err := b.signalFor(h, 0, timeout >= endless)
 	if err != nil {
 		return err
 	}
@@ -259,18 +309,19 @@ func (b *backend) EventHostReset(h Event) error {
 	b.locked(func() { s = e.periods[0].signal.share() })
 	defer s.drop()
 	if s.exists() && b.catchUp(s) {
+		next := b.stuckSignal(e, 0)
 		b.locked(func() {
 			if p := &e.periods[0]; p.signal == s {
-				p.signal.drop()
-				p.signal = signal{}
+				p.signal, next = next, p.signal
 			}
 		})
+		next.drop()
 	}
 	return nil
 }
 
 func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, error) {
-	s, err := b.signalFor(h, 0)
+	s, err := b.signalFor(h, 0, false)
 	if err != nil {
 		return KernelTimestampResult{}, err
 	}
@@ -286,7 +337,7 @@ func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, err
 
 // lendSignal is [Mock.URObject] for an event.
 func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {
-	s, err := b.signalFor(h, 0)
+	s, err := b.signalFor(h, 0, true)
 	if err != nil {
 		return 0, false
 	}

@@ -37,7 +37,7 @@ func TestFenceTimeoutsPassOnTheVirtualClock(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, urmock.WithProfile(profile.Single(profile.Latency(1e6))))
 	list, ptr := r.filling()
-	fence := r.fence(0)
+	fence := r.fence()
 	r.execute(r.queue, list, fence)
 
 	start := r.ur.Sim.Now()
@@ -54,7 +54,7 @@ func TestPollingAFenceEnds(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	list, ptr := r.filling()
-	fence := r.fence(0)
+	fence := r.fence()
 	r.execute(r.queue, list, fence)
 	assert.Equal(t, ze.NotReady, r.FenceQueryStatus(fence))
 	assert.Zero(t, first(ptr))
@@ -67,7 +67,7 @@ func TestAFenceThatTheDeviceHoldsIsInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		list, _ := r.filling()
-		fence, hold := r.fence(0), r.ur.Sim.Hold(nil)
+		fence, hold := r.fence(), r.ur.Sim.Hold(nil)
 		r.execute(r.queue, list, fence)
 		assert.Equal(t, ze.NotReady, r.FenceHostSynchronize(fence, 1e9))
 		assert.Equal(t, ze.NotReady, r.CommandQueueSynchronize(r.queue, 1e9))
@@ -86,7 +86,7 @@ func TestAFenceOnAHungOrLostDevice(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
-		list, fence := r.list(), r.fence(0)
+		list, fence := r.list(), r.fence()
 		r.ok(r.CommandListAppendWaitOnEvents(list, []ze.Event{r.event()}))
 		r.execute(r.queue, list, fence)
 		assert.Equal(t, ze.ErrDeviceLost, r.FenceHostSynchronize(fence, ze.Forever))
@@ -110,7 +110,7 @@ func TestFenceErrors(t *testing.T) {
 	}
 	list := r.list()
 	r.ok(r.CommandListClose(list))
-	assert.Equal(t, ze.ErrInvalidSynchronizationObject, r.CommandQueueExecuteCommandLists(r.newQueue(), []ze.CommandList{list}, r.fence(0)))
+	assert.Equal(t, ze.ErrInvalidSynchronizationObject, r.CommandQueueExecuteCommandLists(r.newQueue(), []ze.CommandList{list}, r.fence()))
 
 	fence := must(r.FenceCreate(r.queue, &ze.FenceDesc{}))
 	r.ok(r.FenceDestroy(fence))

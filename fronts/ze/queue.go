@@ -136,7 +136,7 @@ func (b *backend) submitAll(queue CommandQueue, commands []command) (signal, err
 func (b *backend) submit(queue CommandQueue, c *command) error {
 	var waits []ur.Event
 	for _, h := range c.waits {
-		s, err := b.signalFor(h, queue)
+		s, err := b.signalFor(h, queue, true)
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (b *backend) submit(queue CommandQueue, c *command) error {
 		b.resetBy(e, queue, done)
 		return nil
 	}
-	return b.signalBy(e, done)
+	return b.signalBy(e, queue, done)
 }
 
 func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) error {

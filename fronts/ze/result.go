@@ -3,6 +3,7 @@ package ze
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/internal/misuse"
@@ -10,11 +11,11 @@ import (
 )
 
 // Result is ze_result_t. Success is a nil error.
-type Result uint32
+type Result uint32 //nolint:errname // It is C's name.
 
 // The results other than success. NotReady is a status, not a failure.
 const (
-	NotReady Result = 1
+	NotReady Result = 1 //nolint:errname // It is C's name.
 
 	ErrDeviceLost            Result = 0x70000001
 	ErrOutOfHostMemory       Result = 0x70000002
@@ -119,10 +120,8 @@ func ResultOf(err error) Result {
 	}
 	cause := ur.ResultOf(err)
 	for _, known := range results {
-		for _, from := range known.from {
-			if from == cause {
-				return known.result
-			}
+		if slices.Contains(known.from, cause) {
+			return known.result
 		}
 	}
 	// The rest of UR's errors each name a kind of argument.

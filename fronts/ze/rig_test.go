@@ -76,8 +76,8 @@ func (r *rig) immediate(desc ze.CommandQueueDesc) ze.CommandList {
 	return own(r, r.CommandListDestroy, must(r.CommandListCreateImmediate(r.context, r.device, &desc)))
 }
 
-func (r *rig) fence(flags ze.FenceFlags) ze.Fence {
-	return own(r, r.FenceDestroy, must(r.FenceCreate(r.queue, &ze.FenceDesc{Flags: flags})))
+func (r *rig) fence() ze.Fence {
+	return own(r, r.FenceDestroy, must(r.FenceCreate(r.queue, &ze.FenceDesc{})))
 }
 
 func (r *rig) event() ze.Event {

@@ -31,7 +31,7 @@ func TestTracersRunInTheOrderEnabled(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	var log []string
-	fence, a, b := r.fence(0), r.logging("a", &log), r.logging("b", &log)
+	fence, a, b := r.fence(), r.logging("a", &log), r.logging("b", &log)
 	r.logging("never enabled", &log)
 	r.ok(b.SetEnabled(true), a.SetEnabled(true), b.SetEnabled(true))
 	assert.Equal(t, ze.NotReady, r.FenceQueryStatus(fence))
@@ -46,7 +46,7 @@ func TestAPrologueChangesTheCall(t *testing.T) {
 	r.ok(ze.SetCallbacks(tracer, callbacks.Tracer[*ze.FenceCreateParams]{Prologue: func(call *callbacks.Traced[*ze.FenceCreateParams]) {
 		call.Params.Desc = &ze.FenceDesc{Flags: ze.FenceFlagSignaled}
 	}}), tracer.SetEnabled(true))
-	r.ok(r.FenceQueryStatus(r.fence(0)))
+	r.ok(r.FenceQueryStatus(r.fence()))
 }
 
 func TestTracerRules(t *testing.T) {
@@ -54,7 +54,7 @@ func TestTracerRules(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		var log []string
-		fence, tracer := r.fence(0), r.logging("a", &log)
+		fence, tracer := r.fence(), r.logging("a", &log)
 		set := func() error { return ze.SetCallbacks(tracer, callbacks.Tracer[*ze.InitParams]{}) }
 		r.ok(tracer.SetEnabled(true), tracer.SetEnabled(false), set(), tracer.SetEnabled(true))
 		assert.Equal(t, ze.ErrInvalidArgument, set())

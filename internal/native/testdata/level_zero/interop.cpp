@@ -96,7 +96,11 @@ int main(int, char **argv) {
 	REQUIRE(sycl::make_platform<l0>(driver) == q.get_device().get_platform());
 	auto device = sycl::make_device<l0>(native_device);
 	REQUIRE(device == q.get_device());
-	auto context = sycl::make_context<l0>({native_context, {device}, ownership::transfer});
-	cross(sycl::make_queue<l0>({native_queue, device, ownership::transfer}, context), argv[1], ownership::transfer);
+	{
+		// The SYCL runtime never takes a context over, whatever it is told.
+		auto context = sycl::make_context<l0>({native_context, {device}, ownership::keep});
+		cross(sycl::make_queue<l0>({native_queue, device, ownership::transfer}, context), argv[1], ownership::transfer);
+	}
+	OK(zeContextDestroy(native_context));
 	puts("ok interop");
 }
