@@ -5,6 +5,7 @@
 // It suits tests that script every answer that matters with hooks. It still
 // reports a handle that was released, is of the wrong kind or is another mock's;
 // null and made-up values pass. There is one adapter, one platform and one device.
+// An object keeps alive what it was made from, as a kernel does its program.
 package dummy
 
 import (
@@ -12,6 +13,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -24,6 +26,10 @@ type Backend struct {
 	ur.Handler
 	table  *handles.Table
 	report func(finding.Finding)
+	// zeros is as long as any answer of fixed size.
+	zeros [64]byte
+	// ranges counts the device addresses that were handed out.
+	ranges atomic.Uint64
 
 	mu sync.Mutex
 	// fixtures holds the one object of each kind that belongs to the mock.
@@ -54,7 +60,7 @@ func (b *Backend) call(p ur.Params) error {
 	}
 	for field, value := range ur.Fields(p) {
 		if field.Role.IsOutput() {
-			b.fill(p.Function(), field, value)
+			b.fill(p, field, value)
 		}
 	}
 	return nil
@@ -74,7 +80,7 @@ func (b *Backend) use(field ur.Field, h handles.Handle) (err error) {
 }
 
 // fill gives an output that is a handle, or a native one, a value.
-func (b *Backend) fill(fn ur.Function, field ur.Field, value reflect.Value) {
+func (b *Backend) fill(p ur.Params, field ur.Field, value reflect.Value) {
 	if value.Kind() == reflect.Uintptr {
 		value.SetUint(nativeHandle)
 	}
@@ -85,9 +91,9 @@ func (b *Backend) fill(fn ur.Function, field ur.Field, value reflect.Value) {
 		value.Set(reflect.MakeSlice(value.Type(), 1, 1))
 		value = value.Index(0)
 	}
-	isRoot := field.Kind == handles.Adapter || field.Kind == handles.Device && fn != ur.FunctionDevicePartition
+	isRoot := field.Kind == handles.Adapter || field.Kind == handles.Device && p.Function() != ur.FunctionDevicePartition
 	if field.Role == ur.RoleNew && !isRoot {
-		reflect.Indirect(value).SetUint(uint64(b.newObject(field.Kind, handles.Site{}).Handle()))
+		reflect.Indirect(value).SetUint(uint64(b.table.Add(&handles.Object{}, field.Kind, nil, b.parent(p, field.Kind), handles.Site{})))
 		return
 	}
 	fixture := b.fixture(field.Kind)
@@ -100,10 +106,24 @@ func (b *Backend) fill(fn ur.Function, field ur.Field, value reflect.Value) {
 // nativeHandle is every native handle: not null, and with nothing behind it.
 const nativeHandle = 0xd0d0
 
-func (b *Backend) newObject(kind handles.Kind, site handles.Site) *handles.Object {
-	o := &handles.Object{}
-	b.table.Add(o, kind, nil, nil, site)
-	return o
+// parent returns the input of p that a new object of that kind keeps alive, or nil.
+func (b *Backend) parent(p ur.Params, child handles.Kind) (parent *handles.Object) {
+	nearest := handles.Context
+	switch child {
+	case handles.Kernel:
+		nearest = handles.Program
+	case handles.Event, handles.USM:
+		nearest = handles.Queue
+	case handles.Device, handles.Mem:
+		nearest = child
+	default:
+	}
+	for field, h := range ur.Handles(p) {
+		if field.Role == ur.RoleIn && (field.Kind == nearest || field.Kind == handles.Context && parent == nil) {
+			parent = b.table.Find(h)
+		}
+	}
+	return parent
 }
 
 func (b *Backend) fixture(kind handles.Kind) *handles.Object {
@@ -113,7 +133,8 @@ func (b *Backend) fixture(kind handles.Kind) *handles.Object {
 		b.fixtures = map[handles.Kind]*handles.Object{}
 	}
 	if b.fixtures[kind] == nil {
-		o := b.newObject(kind, handles.Site{})
+		o := &handles.Object{}
+		b.table.Add(o, kind, nil, nil, handles.Site{})
 		o.Pin()
 		o.Release()
 		b.fixtures[kind] = o
@@ -128,7 +149,7 @@ func (b *Backend) answer(p ur.QueryParams) error {
 		// An empty string has its terminator; an empty array has nothing.
 		size = 0
 	}
-	value := make([]byte, size)
+	value := b.zeros[:size]
 	if size == 4 && strings.HasSuffix(query.Property.String(), "_REFERENCE_COUNT") {
 		if o := b.table.Find(query.Object); o != nil {
 			value = ur.BytesOf(uint32(o.RefCount()))

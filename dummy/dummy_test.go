@@ -1,6 +1,8 @@
 package dummy_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 func TestEveryCallSucceedsAndMakesItsHandles(t *testing.T) {
@@ -48,6 +51,41 @@ func TestMadeUpHandlesPass(t *testing.T) {
 	assert.NoError(t, backend.QueueRetain(1))
 	assert.NoError(t, backend.QueueRelease(1))
 	assert.NoError(t, backend.USMFree(1, ur.PtrAt(1)))
+}
+
+func TestChildrenKeepTheirParentsAlive(t *testing.T) {
+	t.Parallel()
+	table := handles.NewTable()
+	api := dummy.New(table, func(f finding.Finding) { t.Error(f) })
+	ended := false
+	context := handles.New[ur.Context](table, handles.WithFinalizer(func(*handles.Object) { ended = true }))
+	program, programErr := api.ProgramCreateWithIL(context, nil, nil)
+	kernel, kernelErr := api.KernelCreate(program, "k")
+	require.NoError(t, errors.Join(programErr, kernelErr, api.ContextRelease(context), api.ProgramRelease(program)))
+	assert.False(t, ended)
+	require.NoError(t, api.KernelRelease(kernel))
+	assert.True(t, ended)
+}
+
+func TestAllocationsAndReservationsHaveAddressesOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	table := handles.NewTable()
+	api := dummy.New(table, func(f finding.Finding) { t.Error(f) })
+	memory, allocErr := api.USMDeviceAlloc(0, 0, nil, 0, 8)
+	reserved, reserveErr := api.VirtualMemReserve(0, ur.Ptr{}, 8)
+	require.NoError(t, errors.Join(allocErr, reserveErr, api.USMFree(0, memory), api.VirtualMemFree(0, reserved, 8)))
+	assert.NotEqual(t, memory, reserved)
+	assert.Empty(t, table.Live())
+}
+
+func TestEveryQueryIsAnsweredWithZeros(t *testing.T) {
+	t.Parallel()
+	api := dummy.New(handles.NewTable(), func(f finding.Finding) { t.Error(f) })
+	for _, key := range info.All() {
+		answer, err := info.Fetch(api, key.Query)
+		require.NoError(t, err, key.Query.Property)
+		assert.Empty(t, bytes.Trim(answer, "\x00"), key.Query.Property)
+	}
 }
 
 func Example() {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// A device address is its allocation's serial, shifted into a range that no
+	// A device address is its allocation's number, shifted into a range that no
 	// host uses. The low bits leave room for offsets.
 	deviceBase  = 1 << 62
 	offsetBits  = 32
@@ -22,25 +22,25 @@ const (
 func (b *Backend) memoryCall(p ur.Params) (err error) {
 	switch p := p.(type) {
 	case *ur.USMDeviceAllocParams:
-		p.Mem = b.deviceAlloc(handles.USM)
+		p.Mem = b.deviceAlloc(p, handles.USM)
 	case *ur.EnqueueUSMDeviceAllocExpParams:
-		p.Mem = b.deviceAlloc(handles.USM)
+		p.Mem = b.deviceAlloc(p, handles.USM)
 	case *ur.USMPitchedAllocExpParams:
-		p.Mem, p.ResultPitch = b.deviceAlloc(handles.USM), p.WidthInBytes
+		p.Mem, p.ResultPitch = b.deviceAlloc(p, handles.USM), p.WidthInBytes
 	case *ur.VirtualMemReserveParams:
-		p.Reserved = b.deviceAlloc(handles.VirtualMem)
+		p.Reserved = b.deviceAlloc(p, handles.VirtualMem)
 	case *ur.MemoryExportAllocExportableMemoryExpParams:
-		p.Mem = b.deviceAlloc(handles.USM)
+		p.Mem = b.deviceAlloc(p, handles.USM)
 	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
-		p.Mem = b.deviceAlloc(handles.USM)
+		p.Mem = b.deviceAlloc(p, handles.USM)
 	case *ur.USMHostAllocParams:
-		p.Mem, err = b.hostAlloc(p.Size)
+		p.Mem, err = b.hostAlloc(p, p.Size)
 	case *ur.USMSharedAllocParams:
-		p.Mem, err = b.hostAlloc(p.Size)
+		p.Mem, err = b.hostAlloc(p, p.Size)
 	case *ur.EnqueueUSMHostAllocExpParams:
-		p.Mem, err = b.hostAlloc(p.Size)
+		p.Mem, err = b.hostAlloc(p, p.Size)
 	case *ur.EnqueueUSMSharedAllocExpParams:
-		p.Mem, err = b.hostAlloc(p.Size)
+		p.Mem, err = b.hostAlloc(p, p.Size)
 	case *ur.EnqueueMemBufferMapParams:
 		p.Mapped, err = hostMemory(p.Size)
 	default:
@@ -55,19 +55,19 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 	return err
 }
 
-func (b *Backend) deviceAlloc(kind handles.Kind) ur.Ptr {
-	h := b.newObject(kind, b.table.Here()).Handle()
-	return b.remember(ur.PtrAt(deviceBase|h.Serial()<<offsetBits), h)
+func (b *Backend) deviceAlloc(p ur.Params, kind handles.Kind) ur.Ptr {
+	h := b.table.Add(&handles.Object{}, kind, nil, b.parent(p, kind), b.table.Here())
+	return b.remember(ur.PtrAt(deviceBase|b.ranges.Add(1)<<offsetBits), h)
 }
 
-func (b *Backend) hostAlloc(size int) (ur.Ptr, error) {
+func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
 	ptr, err := hostMemory(size)
 	if err != nil {
 		return ptr, err
 	}
 	// The object keeps the memory, and so its address, while it is remembered.
 	o := &handles.Object{}
-	return b.remember(ptr, b.table.Add(o, handles.USM, ptr, nil, b.table.Here())), nil
+	return b.remember(ptr, b.table.Add(o, handles.USM, ptr, b.parent(p, handles.USM), b.table.Here())), nil
 }
 
 func hostMemory(size int) (ur.Ptr, error) {

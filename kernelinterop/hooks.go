@@ -201,7 +201,7 @@ func (f *Fixture) devicesOf(context ur.Context) []ur.Device {
 
 func (f *Fixture) programOf(kernel ur.Kernel, context ur.Context) ur.Program {
 	own := handles.Handle(f.originOf(handles.Handle(kernel)).program)
-	// On the dummy back end a kernel does not keep its program alive.
+	// A kernel that a replace hook made may not keep its program alive.
 	if o := f.mock.Handles.Find(own); o != nil && o.Alive() {
 		return ur.Program(o.Lend())
 	}
