@@ -18,9 +18,33 @@ type Owner interface {
 	// Replaced learns that the replace hook added at the program counter
 	// installer has answered a call, with success, and the back end never saw it.
 	Replaced(params any, installer uintptr)
-	// Checkpoint is called before the after hooks of a call run with [Undoable].
-	// If they do not succeed, undo is called.
+	// Checkpoint is called when a call run with [Undoable] has been answered and
+	// hooks may yet fail it. If they do, undo is called.
 	Checkpoint(params any) (undo func())
+}
+
+// Referee is an [Owner] whose API has rules on what hooks may answer.
+type Referee interface {
+	// Reconsider reports whether after hooks are to see a call that failed with err.
+	Reconsider(params any, err error) bool
+	// Verify returns the error that the mock will make of what hooks have answered,
+	// so that tracers see what the caller does.
+	Verify(params any) error
+}
+
+func (h *Hub) reconsiders(params any, err error) bool {
+	referee, ok := h.Owner.(Referee)
+	return ok && referee.Reconsider(params, err)
+}
+
+func (h *Hub) verify(hooks *snapshot, params any, err error) error {
+	if err != nil || len(hooks[replace])+len(hooks[after]) == 0 {
+		return err
+	}
+	if referee, ok := h.Owner.(Referee); ok {
+		return referee.Verify(params)
+	}
+	return nil
 }
 
 // Hub ties together the points of one mock, so that they can be closed. It learns

@@ -7,7 +7,8 @@
 //
 // Hooks stack, and can be added and removed at any time: a call works from the
 // hooks that were there when it began. No lock is held while one runs, so a hook
-// may block, panic or call back in.
+// may block, panic or call back in. An error whose method Succeeded reports true, as
+// an API's code for success may, is the same as nil.
 //
 // Tests meet only Point and what its methods return. [Hub], [Begin] and [Run] are
 // for those who build a mock.
@@ -20,7 +21,7 @@ import (
 )
 
 // ErrPass is returned by a replace hook to hand the call on, to the next older
-// replace hook or else to the back end.
+// replace hook or else to the back end. From any other hook it is the same as nil.
 var ErrPass = errors.New("callbacks: hand the call on")
 
 // Point is where hooks attach to an entry point. P is a pointer to its parameter
@@ -44,7 +45,8 @@ func (p *Point[P]) Replace(hook func(P) error) *Hook {
 }
 
 // Around adds a replace hook that wraps what would have answered: next hands the
-// call on and returns its error, so the hook sees failures too.
+// call on and returns its error, so the hook sees failures too. If the hook fails a
+// call that next has answered, what the call made is given back, as by an after hook.
 func (p *Point[P]) Around(hook func(params P, next func() error) error) *Hook {
 	around := func(params any, next func() error) error { return hook(params.(P), next) }
 	return p.add(&Hook{phase: replace, around: around, installer: installer()})
@@ -65,10 +67,19 @@ func (c *cell) Count() int {
 	return count
 }
 
-// Reset removes every hook, which lets held calls go, and starts the count again.
-func (c *cell) Reset() {
+// ResetCount starts the count again, and leaves the hooks in place.
+func (c *cell) ResetCount() {
 	for _, s := range c.get().leaves() {
-		s.reset()
+		s.resetCount()
+	}
+}
+
+// Reset starts the count again and removes the hooks, which lets held calls go.
+// Those marked by [Hook.Keep] stay.
+func (c *cell) Reset() {
+	c.ResetCount()
+	for _, s := range c.get().leaves() {
+		s.removeUnkept()
 	}
 }
 

@@ -81,7 +81,9 @@ func Run[B any](hub *Hub, ticket Ticket, params Params[B], backend B, mode Mode)
 	case hooks == nil:
 		return params.Call(backend)
 	case len(hooks[trace]) > 0:
-		return traced(hooks[trace], params, mode, func() error { return runHooks(hub, hooks, params, backend, mode) })
+		return traced(hooks[trace], params, mode, func() error {
+			return hub.verify(hooks, params, runHooks(hub, hooks, params, backend, mode))
+		})
 	}
 	return runHooks(hub, hooks, params, backend, mode)
 }
@@ -93,12 +95,12 @@ func runHooks[B any](hub *Hub, hooks *snapshot, params Params[B], backend B, mod
 		}
 	}
 	if len(hooks[replace]) > 0 {
-		err = answer(hub, hooks[replace], params, backend)
+		err = answer(hub, hooks[replace], params, backend, mode)
 	} else {
 		err = params.Call(backend)
 	}
 	switch {
-	case err != nil:
+	case err != nil && (len(hooks[after]) == 0 || !hub.reconsiders(params, err)):
 		return err
 	case mode&Undoable != 0 && len(hooks[after]) > 0:
 		return hub.runUndoable(hooks[after], params)
@@ -117,12 +119,21 @@ func (h *Hub) runBefore(hooks []*Hook, params any) (err error) {
 		default:
 			err = hook.run(params)
 		}
+		if err != nil && !fails(err) {
+			err = nil
+		}
 	}
 	return err
 }
 
+// fails reports whether an error from a hook is meant as one.
+func fails(err error) bool {
+	code, isCode := err.(interface{ Succeeded() bool })
+	return (!isCode || !code.Succeeded()) && !errors.Is(err, ErrPass)
+}
+
 // answer asks the replace hooks, newest first, and then the back end.
-func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B) error {
+func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B, mode Mode) error {
 	if len(hooks) == 0 {
 		return params.Call(backend)
 	}
@@ -131,26 +142,53 @@ func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B) error {
 	if hook.around == nil {
 		err = hook.run(params)
 	} else {
-		handedOn := false
-		err = hook.around(params, func() error {
-			handedOn = true
-			return answer(hub, older, params, backend)
-		})
-		if handedOn {
+		var handedOn bool
+		next := func() error { return answer(hub, older, params, backend, mode) }
+		if handedOn, err = hub.runAround(hook, params, mode, next); handedOn {
 			return err
 		}
 	}
-	if err == nil {
-		hub.Owner.Replaced(params, hook.installer)
-	} else if errors.Is(err, ErrPass) {
-		return answer(hub, older, params, backend)
+	switch {
+	case errors.Is(err, ErrPass):
+		return answer(hub, older, params, backend, mode)
+	case err != nil && fails(err):
+		return err
 	}
-	return err
+	hub.Owner.Replaced(params, hook.installer)
+	return nil
+}
+
+// runAround reports whether the hook called next, and if so the call's outcome.
+func (h *Hub) runAround(hook *Hook, params any, mode Mode, next func() error) (handedOn bool, err error) {
+	var (
+		undos    []func()
+		answered error
+	)
+	err = ErrAborted
+	defer func() {
+		for i := 0; err != nil && i < len(undos); i++ {
+			undos[i]()
+		}
+	}()
+	err = hook.around(params, func() error {
+		handedOn = true
+		if answered = next(); answered == nil && mode&Undoable != 0 {
+			undos = append(undos, h.Owner.Checkpoint(params))
+		}
+		return answered
+	})
+	switch {
+	case handedOn && errors.Is(err, ErrPass):
+		err = answered
+	case handedOn && err != nil && !fails(err):
+		err = nil
+	}
+	return handedOn, err
 }
 
 func runAfter(hooks []*Hook, params any) error {
 	for _, hook := range hooks {
-		if err := hook.run(params); err != nil {
+		if err := hook.run(params); err != nil && fails(err) {
 			return err
 		}
 	}

@@ -21,6 +21,7 @@ type Hook struct {
 	phase phase
 	// counts marks a before hook that must see a call even if an earlier one failed it.
 	counts bool
+	kept   atomic.Bool
 
 	// Exactly one of these is set.
 	run    func(params any) error
@@ -31,6 +32,13 @@ type Hook struct {
 	// installer is where a replace hook was added.
 	installer uintptr
 	onRemove  atomic.Pointer[func()]
+}
+
+// Keep makes the hook outlast resets, so that only Remove takes it away, and returns
+// it. It is for tools that must not go blind when a test resets its own hooks.
+func (h *Hook) Keep() *Hook {
+	h.kept.Store(true)
+	return h
 }
 
 // OnRemove has undo called once, when the hook is removed or its point is reset.
@@ -115,10 +123,26 @@ func (s *state) remove(hook *Hook) {
 	})
 }
 
-func (s *state) reset() {
-	var old snapshot
-	s.change(func(hooks *snapshot) { old, *hooks, s.countAtReset = *hooks, snapshot{}, s.calls() })
-	for _, hook := range slices.Concat(old[:]...) {
+func (s *state) resetCount() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.countAtReset = s.calls()
+}
+
+func (s *state) removeUnkept() {
+	var removed []*Hook
+	s.change(func(hooks *snapshot) {
+		old := *hooks
+		*hooks = snapshot{}
+		for _, hook := range slices.Concat(old[:]...) {
+			if hook.kept.Load() {
+				hooks[hook.phase] = append(hooks[hook.phase], hook)
+			} else {
+				removed = append(removed, hook)
+			}
+		}
+	})
+	for _, hook := range removed {
 		hook.dropped()
 	}
 }

@@ -155,11 +155,15 @@ func (m *Machine) Locate(ptr ur.Ptr) (Location, bool) {
 	return Location{nameOf(block), int(ptr.Addr() - block.Address()), isFreed(block)}, true
 }
 
-// Allocation returns the handle of the USM allocation that ptr points into, or null.
+// Allocation returns the handle of the USM allocation or the virtual range that ptr
+// points into, or null.
 func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
 	if block := m.core().space.Find(ptr.Addr()); block != nil {
-		if a, ok := block.Owner().(*allocation); ok {
-			return a.Handle()
+		switch owner := block.Owner().(type) {
+		case *allocation:
+			return owner.Handle()
+		case *reservation:
+			return owner.Handle()
 		}
 	}
 	return 0

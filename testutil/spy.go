@@ -53,29 +53,17 @@ func (c Call) String() string {
 }
 
 // New is [urmock.New] with a log of the calls.
-func New(t urmock.TB, options ...urmock.Option) *Spy { return SpyOn(urmock.New(t, options...)) }
+func New(t urmock.TB, options ...urmock.Option) *Spy {
+	t.Helper()
+	return SpyOn(urmock.New(t, options...))
+}
 
 // SpyOn logs the calls to m from now on.
 func SpyOn(m *urmock.Mock) *Spy {
 	s := &Spy{Mock: m, formatter: trace.NewFormatter(m), roles: map[handles.Handle]string{}}
-	traceForGood(m, urmock.Tracer{Epilogue: s.log})
+	m.Trace(urmock.Tracer{Epilogue: s.log}).Keep()
 	return s
 }
-
-// traceForGood adds a tracer that outlasts resets, which would otherwise make
-// every later check pass unseen.
-func traceForGood(m *urmock.Mock, tracer urmock.Tracer) {
-	// One hook is cheaper, but a reset of one entry point needs a hook for each.
-	all := m.Trace(tracer)
-	all.OnRemove(func() {
-		all.Remove()
-		for _, f := range ur.Functions() {
-			forGood(func() *callbacks.Hook { return callbacks.Trace(m.On.Function(f), tracer) })
-		}
-	})
-}
-
-func forGood(add func() *callbacks.Hook) { add().OnRemove(func() { forGood(add) }) }
 
 func (s *Spy) log(traced *urmock.Traced) {
 	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, site: s.Handles.Here()}

@@ -27,6 +27,7 @@ type Suite struct {
 // checked for leaks after TearDownTest.
 func (s *Suite) Mock() *Spy {
 	if s.subtests == 0 && s.owner != s.T() {
+		s.T().Helper()
 		s.spy, s.owner = New(s.T(), s.Options...), s.T()
 	}
 	return s.spy

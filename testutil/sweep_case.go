@@ -60,7 +60,7 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 		}
 		in.begin(call)
 	}
-	forGood(func() *callbacks.Hook { return tr.mock.On.Function(fault.Function).Before(in.strike) })
+	tr.mock.On.Function(fault.Function).Before(in.strike).Keep()
 	if fault.Function.Releases() {
 		// Leaks are looked for when an adapter's last reference goes, too.
 		tr.mock.On.AdapterRelease.Before(func(p *ur.AdapterReleaseParams) error {
@@ -68,7 +68,7 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 				in.forgiveLeak(tr.mock)
 			}
 			return nil
-		})
+		}).Keep()
 		tr.mock.Cleanup(func() { in.forgiveLeak(tr.mock) })
 	}
 	w := s.watch

@@ -63,7 +63,7 @@ type outcome struct {
 func newTrial(s *settings, options ...urmock.Option) *trial {
 	options = slices.Concat([]urmock.Option{urmock.WithWatchdog(s.watchdog)}, s.mock, options)
 	tr := &trial{mock: urmock.Open(options...)}
-	traceForGood(tr.mock, urmock.Tracer{Prologue: tr.prologue, Epilogue: tr.epilogue})
+	tr.mock.Trace(urmock.Tracer{Prologue: tr.prologue, Epilogue: tr.epilogue}).Keep()
 	tr.mock.Cleanup(func() {
 		// The last commands' callbacks may have woken a goroutine that cleans up.
 		if len(tr.mock.Handles.Live()) > 0 {

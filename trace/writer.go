@@ -13,7 +13,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/calljson"
 	"github.com/urmock/urmock/internal/tracefile"
 	"github.com/urmock/urmock/itt"
@@ -33,7 +32,6 @@ type Writer struct {
 	encoder calljson.Encoder
 	line    []byte
 
-	tracers     map[*callbacks.Point[ur.Params]]*callbacks.Hook
 	unsubscribe []func()
 }
 
@@ -72,28 +70,11 @@ func (w *Writer) Attach(m *urmock.Mock) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.encoder.Locate = locator(m)
-	if w.tracers == nil {
-		w.tracers = map[*callbacks.Point[ur.Params]]*callbacks.Hook{}
-	}
-	for _, f := range ur.Functions() {
-		w.hook(m.On.Function(f))
-	}
+	tracer := m.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
+	w.unsubscribe = append(w.unsubscribe, tracer.Keep().Remove)
 	if m.Sim != nil {
 		w.unsubscribe = append(w.unsubscribe, m.Sim.Observe(w.command), m.Sim.SubscribeITT(w.annotation))
 	}
-}
-
-// hook adds a tracer to a point, and again whenever the point is reset.
-func (w *Writer) hook(point *callbacks.Point[ur.Params]) {
-	tracer := callbacks.Trace(point, urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
-	w.tracers[point] = tracer
-	tracer.OnRemove(func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.tracers[point] == tracer {
-			w.hook(point)
-		}
-	})
 }
 
 func locator(m *urmock.Mock) func(ur.Ptr) (string, int, bool) {
@@ -132,12 +113,9 @@ func (w *Writer) annotation(e itt.Event) {
 // error in writing, after which nothing more was written.
 func (w *Writer) Close() error {
 	w.mu.Lock()
-	tracers, unsubscribe, err := w.tracers, w.unsubscribe, w.log.Close()
-	w.tracers, w.unsubscribe = nil, nil
+	unsubscribe, err := w.unsubscribe, w.log.Close()
+	w.unsubscribe = nil
 	w.mu.Unlock()
-	for _, tracer := range tracers {
-		tracer.Remove()
-	}
 	for _, stop := range unsubscribe {
 		stop()
 	}

@@ -9,6 +9,9 @@ import (
 // Error returns the result's C name. A call that succeeds returns nil, never [Success].
 func (v Result) Error() string { return v.String() }
 
+// Succeeded reports whether v is [Success], which a hook may return in place of nil.
+func (v Result) Succeeded() bool { return v == Success }
+
 // ResultOf returns the code that a C caller would see for err: [Success] for nil,
 // the Result that err wraps, the error of its kind for a refused handle, and
 // otherwise [ErrUnknown].

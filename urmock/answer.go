@@ -3,6 +3,7 @@ package urmock
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
@@ -47,11 +48,7 @@ func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
 // should get to report. Made-up values pass, as other hooks may have handed them out.
 func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
 	for field, h := range ur.Handles(p) {
-		_, err := m.Handles.Lookup(h, field.Kind)
-		if program := m.running(); err != nil && program != nil {
-			_, err = program.RefCount(h, field.Kind)
-		}
-		if err != nil && !errors.Is(err, handles.ErrMadeUp) {
+		if _, err := m.refCount(h, field.Kind); err != nil && !errors.Is(err, handles.ErrMadeUp) {
 			return false
 		}
 	}
@@ -60,7 +57,7 @@ func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
 
 // checkAnswer returns the result of a query that hooks may have answered. An
 // answer of the wrong width would test the caller against no real adapter.
-func checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isArray bool) (int, error) {
+func (m *Mock) checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isArray bool) (int, error) {
 	if !isArray && size == 0 {
 		// A hook that writes a value of fixed size need not state the size.
 		size = width
@@ -70,8 +67,28 @@ func checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isArray bool)
 		return 0, wrongWidth(p, size, width)
 	case buffer != nil && size > len(buffer):
 		return 0, ur.ErrInvalidSize
+	case buffer == nil && isArray:
+		m.promised.note(p.Query(), size)
 	}
 	return size, nil
+}
+
+// Verify is checkAnswer for tracers.
+func (o owner) Verify(params any) error {
+	p, isQuery := params.(ur.QueryParams)
+	if !isQuery {
+		return nil
+	}
+	buffer, size := answerOf(p)
+	width, isArray := p.Query().Property.Width()
+	_, err := o.checkAnswer(p, buffer, int(size.Int()), width, isArray)
+	return err
+}
+
+// answerOf returns the caller's buffer, and the field that has the answer's size.
+func answerOf(p ur.QueryParams) (buffer []byte, size reflect.Value) {
+	call := reflect.ValueOf(p).Elem()
+	return call.FieldByName("PropValue").Bytes(), call.FieldByName("PropSize")
 }
 
 func wrongWidth(p ur.QueryParams, size, width int) error {

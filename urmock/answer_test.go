@@ -94,3 +94,36 @@ func TestAHooksAnswerOfTheWrongWidthIsRefused(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAfterHookMayShortenAnAnswer(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	_, device := newContext(t, m)
+	runs := 0
+	m.On.DeviceGetInfo.After(func(*ur.DeviceGetInfoParams) error { runs++; return nil })
+	shorten := m.On.DeviceGetInfo.After(func(p *ur.DeviceGetInfoParams) error { return info.DeviceName.Reply(p, "X") })
+
+	name, err := info.Get(m, device, info.DeviceName)
+	require.NoError(t, err)
+	assert.Equal(t, "X", name)
+
+	_, err = m.DeviceGetInfo(device, ur.DeviceInfoName, make([]byte, 1))
+	require.ErrorIs(t, err, ur.ErrInvalidSize)
+	assert.Equal(t, 2, runs, "a buffer shorter than was promised reaches no after hook")
+
+	shorten.Remove()
+	_, err = m.DeviceGetInfo(device, ur.DeviceInfoName, make([]byte, 2))
+	assert.ErrorIs(t, err, ur.ErrInvalidSize)
+}
+
+func TestARecordingHasTheErrorOfAnAnswerOfTheWrongWidth(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	context, _ := newContext(t, m)
+	m.On.ContextGetInfo.After(func(p *ur.ContextGetInfoParams) error { return p.Answer(make([]byte, 8)) })
+	calls := m.On.ContextGetInfo.Record()
+
+	err := ping(m, context)
+	require.ErrorIs(t, err, ur.ErrInvalidSize)
+	assert.Equal(t, []error{err}, calls.Errors())
+}

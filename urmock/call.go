@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
@@ -43,8 +44,23 @@ func (m *Mock) justReleased(h handles.Handle) *handles.Object {
 	return nil
 }
 
+// refCount returns the references to an object, here or in the native program that
+// runs, or why h names no valid one.
+func (m *Mock) refCount(h handles.Handle, kind handles.Kind) (int, error) {
+	o, err := m.Handles.Lookup(h, kind)
+	if err == nil {
+		return o.RefCount(), nil
+	}
+	if program := m.running(); program != nil {
+		return program.RefCount(h, kind)
+	}
+	return 0, err
+}
+
 // owner keeps the methods that the hub needs out of Mock's own.
 type owner struct{ *Mock }
+
+var _ callbacks.Referee = owner{}
 
 func (o owner) Closed(params any) error {
 	fn := params.(ur.Params).Function()

@@ -101,14 +101,14 @@ func (fs *findings) add(f finding.Finding) bool {
 func sameNote(a, b finding.Note) bool { return a.Text == b.Text && slices.Equal(a.Stack, b.Stack) }
 
 // tell gives the findings to the test that has just ended.
-func (fs *findings) tell(t TB) {
-	for _, f := range fs.all() {
-		t.Helper()
+func (p policy) tell(t TB, found []finding.Finding) {
+	t.Helper()
+	for _, f := range found {
 		// A test that skips midway has had no chance to release anything.
 		skipper, canSkip := t.(interface{ Skipped() bool })
 		switch {
 		case f.Kind == finding.Leak && canSkip && skipper.Skipped():
-		case fs.policy.level(f.Kind) == Warn:
+		case p.level(f.Kind) == Warn:
 			t.Logf("\n%v", f)
 		default:
 			t.Errorf("\n%v", f)

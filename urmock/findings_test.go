@@ -207,3 +207,16 @@ func TestMemoryStaysFlat(t *testing.T) {
 	warm := heapAfter(10_000)
 	assert.Less(t, heapAfter(100_000)-warm, 100_000, "less than a byte for each round")
 }
+
+func TestASwallowedFreeOfVirtualMemoryIsNamed(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		const size = 2 << 20
+		context, _ := newContext(t, m)
+		m.On.VirtualMemFree.Replace(func(*ur.VirtualMemFreeParams) error { return nil })
+		reserved, err := m.VirtualMemReserve(context, ur.Ptr{}, size)
+		require.NoError(t, err)
+		require.NoError(t, m.VirtualMemFree(context, reserved, size))
+		require.Error(t, m.Close())
+		assert.Contains(t, claimOne(t, m, finding.Leak), "urVirtualMemFree on virtual-mem#1 was answered")
+	})
+}

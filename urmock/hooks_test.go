@@ -2,6 +2,8 @@ package urmock_test
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"sync"
@@ -326,5 +328,78 @@ func TestADummyHandleIsAnObjectOfItsKind(t *testing.T) {
 			require.NoError(t, ur.Release(m, key.Query.Object), kind)
 			require.NoError(t, ur.Release(m, key.Query.Object), kind)
 		}
+	})
+}
+
+func TestResetCountAndKeepLeaveHooksInPlace(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	context, _ := newContext(t, m)
+	kept := m.On.All().Fail(ur.ErrDeviceLost).Keep()
+	m.On.ContextGetInfo.Fail(ur.ErrOutOfResources)
+	for _, reset := range []func(){m.On.ContextGetInfo.ResetCount, m.On.All().ResetCount} {
+		require.ErrorIs(t, ping(m, context), ur.ErrDeviceLost)
+		reset()
+		assert.Zero(t, m.On.ContextGetInfo.Count())
+	}
+	kept.Remove()
+	assert.ErrorIs(t, ping(m, context), ur.ErrOutOfResources)
+
+	kept = m.On.All().Fail(ur.ErrDeviceLost).Keep()
+	m.Reset()
+	assert.ErrorIs(t, ping(m, context), ur.ErrDeviceLost)
+	kept.Remove()
+	assert.NoError(t, ping(m, context))
+}
+
+func TestSuccessAndPassFailNoCall(t *testing.T) {
+	t.Parallel()
+	for _, verdict := range []error{ur.Success, callbacks.ErrPass} {
+		m := urmock.New(t)
+		context, _ := newContext(t, m)
+		hook := func(*ur.ContextGetInfoParams) error { return verdict }
+		m.On.ContextGetInfo.Before(hook)
+		m.On.ContextGetInfo.Replace(hook)
+		m.On.ContextGetInfo.Around(func(_ *ur.ContextGetInfoParams, next func() error) error {
+			assert.NoError(t, next())
+			return verdict
+		})
+		m.On.ContextGetInfo.After(hook)
+		assert.NoError(t, ping(m, context))
+	}
+}
+
+func TestFailingAroundHookGivesBackWhatTheCallMade(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		m.On.USMDeviceAlloc.Around(func(_ *ur.USMDeviceAllocParams, next func() error) error {
+			assert.NoError(t, next())
+			return ur.ErrOutOfResources
+		})
+		m.On.QueueCreate.Around(func(_ *ur.QueueCreateParams, next func() error) error { panic(fmt.Sprint(next())) })
+
+		memory, err := m.USMDeviceAlloc(context, device, nil, 0, 64)
+		assert.ErrorIs(t, err, ur.ErrOutOfResources)
+		assert.Zero(t, memory)
+		assert.Panics(t, func() { _, _ = m.QueueCreate(context, device, nil) })
+		assert.NoError(t, m.Close())
+	})
+}
+
+func TestWhatAHookGaveBackIsNotReleasedAgain(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
+		context, device := newContext(t, m)
+		m.On.QueueCreate.After(func(p *ur.QueueCreateParams) error {
+			return errors.Join(m.QueueRelease(p.Queue), ur.ErrOutOfResources)
+		})
+		m.On.USMHostAlloc.After(func(p *ur.USMHostAllocParams) error {
+			return errors.Join(m.USMFree(context, p.Mem), ur.ErrOutOfResources)
+		})
+
+		_, err := m.QueueCreate(context, device, nil)
+		assert.ErrorIs(t, err, ur.ErrOutOfResources)
+		_, err = m.USMHostAlloc(context, nil, 0, 64)
+		assert.ErrorIs(t, err, ur.ErrOutOfResources)
+		assert.NoError(t, m.Close())
 	})
 }

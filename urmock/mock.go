@@ -50,6 +50,7 @@ type shared struct {
 	hub      callbacks.Hub
 	findings findings
 	replaced replacedCalls
+	promised promisedSizes
 	attached atomic.Pointer[attachment]
 
 	closeOnce sync.Once
@@ -62,10 +63,14 @@ type shared struct {
 // New returns a mock with one simulated GPU, unless options say otherwise. When
 // the test ends the mock is closed, and each finding that was not claimed fails t.
 func New(t TB, options ...Option) *Mock {
+	t.Helper()
 	m := Open(options...)
 	t.Cleanup(func() {
 		m.closeOnce.Do(m.close)
-		m.findings.tell(t)
+		if found := m.Findings(); len(found) > 0 {
+			t.Helper()
+			m.findings.policy.tell(t, found)
+		}
 	})
 	return m
 }

@@ -720,7 +720,7 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -773,7 +773,7 @@ func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, p
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -884,7 +884,7 @@ func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -941,7 +941,7 @@ func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []b
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -957,7 +957,7 @@ func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1178,7 +1178,7 @@ func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1194,7 +1194,7 @@ func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propNam
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1307,7 +1307,7 @@ func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1323,7 +1323,7 @@ func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName u
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1339,7 +1339,7 @@ func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propNam
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1521,7 +1521,7 @@ func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []b
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1676,7 +1676,7 @@ func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1841,7 +1841,7 @@ func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1857,7 +1857,7 @@ func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue [
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -1916,7 +1916,7 @@ func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.Physic
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -2581,7 +2581,7 @@ func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.US
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -2640,7 +2640,7 @@ func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValu
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -2700,7 +2700,7 @@ func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -2907,7 +2907,7 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -3484,7 +3484,7 @@ func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -3574,7 +3574,7 @@ func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, p
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -3590,7 +3590,7 @@ func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -3667,7 +3667,7 @@ func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, pro
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err
@@ -3701,7 +3701,7 @@ func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
 	}
 	return propSize, err

@@ -30,8 +30,8 @@ func (h *Hooks) Any(functions ...ur.Function) *callbacks.Point[ur.Params] {
 // All returns one point that stands for every entry point.
 func (h *Hooks) All() *callbacks.Point[ur.Params] { return h.Any(ur.Functions()...) }
 
-// Reset removes every hook, tracer and answer, and starts every count again. The
-// back end's objects and the findings stay.
+// Reset removes the hooks, tracers and answers, and starts every count again. The
+// back end's objects, the findings and the hooks marked by [callbacks.Hook.Keep] stay.
 func (m *Mock) Reset() { m.On.All().Reset() }
 
 // Tracer watches every call. See [callbacks.Tracer].

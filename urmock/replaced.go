@@ -2,6 +2,7 @@ package urmock
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -22,8 +23,8 @@ const keptReplaced = 4096
 // an object names the hooks that swallowed calls on it.
 type replacedCalls struct {
 	mu sync.Mutex
-	// The keys are the objects' names. When recent is full it becomes older.
-	recent, older map[string][]replacedCall
+	// When recent is full it becomes older.
+	recent, older map[handles.Handle][]replacedCall
 }
 
 type replacedCall struct {
@@ -37,42 +38,43 @@ func (o owner) Replaced(params any, installer uintptr) {
 	if _, isQuery := p.(ur.QueryParams); isQuery {
 		return
 	}
+	function := p.Function()
 	for field, h := range ur.Handles(p) {
-		o.replaced.add(h.String(), replacedCall{p.Function(), field.Role, installer})
+		o.replaced.add(h, replacedCall{function, field.Role, installer})
 	}
 	for field, value := range ur.Fields(p) {
-		if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok {
-			o.replaced.add(o.allocationAt(ptr), replacedCall{p.Function(), field.Role, installer})
+		if h := o.allocationIn(value); h != 0 {
+			o.replaced.add(h, replacedCall{function, field.Role, installer})
 		}
 	}
 }
 
-// allocationAt returns the name of the allocation behind ptr, if the back end knows it.
-func (m *Mock) allocationAt(ptr ur.Ptr) string {
+// allocationIn returns the allocation behind a field that is a pointer, if the back
+// end knows it, or else null.
+func (m *Mock) allocationIn(field reflect.Value) handles.Handle {
+	if field.Type() != reflect.TypeFor[ur.Ptr]() {
+		return 0
+	}
+	ptr, _ := reflect.TypeAssert[ur.Ptr](field)
 	if machine := m.Inspect(); machine != nil {
-		location, _ := machine.Locate(ptr)
-		return location.Allocation
+		return machine.Allocation(ptr)
 	}
-	if b, ok := m.backend.(*dummy.Backend); ok && b.Allocation(ptr) != 0 {
-		return b.Allocation(ptr).String()
+	if b, ok := m.backend.(*dummy.Backend); ok {
+		return b.Allocation(ptr)
 	}
-	return ""
+	return 0
 }
 
-func (r *replacedCalls) add(name string, call replacedCall) {
+func (r *replacedCalls) add(h handles.Handle, call replacedCall) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if name == "" || slices.Contains(r.callsOn(name), call) {
+	if slices.Contains(r.recent[h], call) || slices.Contains(r.older[h], call) {
 		return
 	}
 	if r.recent == nil || len(r.recent) == keptReplaced {
-		r.older, r.recent = r.recent, map[string][]replacedCall{}
+		r.older, r.recent = r.recent, map[handles.Handle][]replacedCall{}
 	}
-	r.recent[name] = append(r.recent[name], call)
-}
-
-func (r *replacedCalls) callsOn(name string) []replacedCall {
-	return slices.Concat(r.older[name], r.recent[name])
+	r.recent[h] = append(r.recent[h], call)
 }
 
 // objectName finds handles in a finding's text.
@@ -86,14 +88,14 @@ func (r *replacedCalls) explain(f finding.Finding) []finding.Note {
 		return nil
 	}
 	named := objectName().FindAllString(f.Error(), -1)
+	known := slices.AppendSeq(slices.Collect(maps.Keys(r.older)), maps.Keys(r.recent))
+	known = slices.DeleteFunc(known, func(h handles.Handle) bool { return !slices.Contains(named, h.String()) })
+	slices.Sort(known)
 	var notes []finding.Note
-	for i, name := range named {
-		if slices.Index(named, name) < i {
-			continue
-		}
-		for _, call := range r.callsOn(name) {
+	for _, h := range slices.Compact(known) {
+		for _, call := range slices.Concat(r.older[h], r.recent[h]) {
 			if call.mayCause(f.Kind) {
-				what := fmt.Sprintf("%v on %s was answered in place of the back end by the replace hook added", call.function, name)
+				what := fmt.Sprintf("%v on %v was answered in place of the back end by the replace hook added", call.function, h)
 				notes = misuse.At(notes, what, handles.SiteAt(call.installer))
 			}
 		}

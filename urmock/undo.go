@@ -2,29 +2,31 @@ package urmock
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
 )
 
-// Checkpoint notes what a call has made, so that it can be given back if an after
+// Checkpoint notes what a call has made, so that it can be given back if a
 // hook fails the call: the caller then never learns of it.
 func (o owner) Checkpoint(params any) func() {
 	p := params.(ur.Params)
 	made := p.Function().NewParams()
 	reflect.ValueOf(made).Elem().Set(reflect.ValueOf(p).Elem())
-	var references []handles.Handle
+	var references []reference
 	for field, h := range ur.Handles(p) {
 		if field.Role == ur.RoleNew {
-			references = append(references, h)
+			references = append(references, o.referenceTo(h))
 		}
 	}
-	// Giving back may fail, if a hook made something up or released it already.
-	// The hook's own error is the one that matters.
+	// If giving back fails, the hook's own error is still the one that matters.
 	return func() {
-		free(o.Backend(), made)
-		for _, h := range references {
-			_ = ur.Release(o.Backend(), h)
+		if !o.hasFreed(made) {
+			free(o.Backend(), made)
+		}
+		for _, r := range slices.DeleteFunc(references, func(r reference) bool { return !o.stillHolds(r) }) {
+			_ = ur.Release(o.Backend(), r.handle)
 		}
 		for field, value := range ur.Fields(p) {
 			if field.Role.IsOutput() {
@@ -32,6 +34,39 @@ func (o owner) Checkpoint(params any) func() {
 			}
 		}
 	}
+}
+
+// reference is one that a call made, with the count that its object then had. That
+// is zero for an object in a native program, which is too slow to ask on every call.
+type reference struct {
+	handle handles.Handle
+	count  int
+}
+
+func (m *Mock) referenceTo(h handles.Handle) reference {
+	if o := m.Handles.Find(h); o != nil {
+		return reference{h, o.RefCount()}
+	}
+	return reference{handle: h}
+}
+
+// stillHolds is false if a hook has given the reference back itself.
+func (m *Mock) stillHolds(r reference) bool {
+	count, err := m.refCount(r.handle, r.handle.Kind())
+	return err == nil && count >= r.count
+}
+
+// hasFreed reports whether a hook has freed the memory that a call made.
+func (m *Mock) hasFreed(made ur.Params) bool {
+	for field, value := range ur.Fields(made) {
+		if !field.Role.IsOutput() {
+			continue
+		}
+		if h := m.allocationIn(value); h != 0 {
+			return !m.stillHolds(reference{handle: h})
+		}
+	}
+	return false
 }
 
 // free gives back what a call made that [ur.Release] cannot.

@@ -54,7 +54,7 @@ func TestAccessorsBecomeWaitLists(t *testing.T) {
 	assert.Equal(t, []ur.Event{*calls[0].Event}, calls[2].WaitList)
 }
 
-// Count calls. Every entry point counts, and Reset starts again.
+// Count calls. Every entry point counts, and ResetCount starts again.
 func TestProgramsAreBuiltOnce(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t, kernels)
@@ -63,7 +63,7 @@ func TestProgramsAreBuiltOnce(t *testing.T) {
 	build(t, q, "double")
 	assert.Equal(t, 1, m.On.ProgramBuild.Count())
 
-	m.On.ProgramBuild.Reset()
+	m.On.ProgramBuild.ResetCount()
 	build(t, q, "saxpy")
 	assert.Zero(t, m.On.ProgramBuild.Count())
 }

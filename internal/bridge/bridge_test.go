@@ -45,6 +45,7 @@ func (p *pair) Stop()                                  { p.stop() }
 func (p *pair) Backend() ur.API                        { return ur.Handler(p.end.Call) }
 func (p *pair) Mirror(f ur.Function) *callbacks.Mirror { return p.board.Mirror(f) }
 func (p *pair) Locate(at ur.Ptr) (sim.Location, bool)  { return p.end.Machine.Locate(at) }
+func (p *pair) Allocation(at ur.Ptr) handles.Handle    { return p.end.Machine.Allocation(at) }
 func (p *pair) RefCount(h handles.Handle, kind handles.Kind) (int, error) {
 	return p.end.Machine.RefCount(h, kind)
 }
