@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"testing"
 )
 
 // The flags of a test binary that imports this package.
@@ -17,6 +18,11 @@ const (
 )
 
 func init() {
+	// A program's own flags are left alone, and a second copy of this package, under
+	// another import path, shares those of the first.
+	if !testing.Testing() || flag.Lookup(faultFlag) != nil {
+		return
+	}
 	flag.String(faultFlag, "", "make fault sweeps run only the case `ENTRY:N:ERROR`")
 	flag.String(scheduleFlag, "", "make explorations run only this `schedule`")
 	flag.String(shardFlag, "", "run only part `I/N` of each fault sweep and exploration")

@@ -2,7 +2,10 @@ package testutil_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"os"
+	"os/exec"
 	"regexp"
 	goruntime "runtime"
 	"sync"
@@ -138,6 +141,49 @@ func TestASweepEndsWhateverTheErrorPathDoes(t *testing.T) {
 			assert.NotContains(t, report, "urmock: leak")
 		})
 	}
+}
+
+func TestALockThatIsLetGoLateIsNoDeadlock(t *testing.T) {
+	// The holder is outside of the run, and keeps the lock for a third of the watchdog.
+	var shared sync.Mutex
+	held := make(chan struct{})
+	go func() {
+		<-held
+		<-time.After(300 * time.Millisecond)
+		shared.Unlock()
+	}()
+	shared.Lock()
+	fake := sweep(t, flushing(func(flush func() error) error {
+		err := flush()
+		if err != nil {
+			close(held)
+			shared.Lock()
+			defer shared.Unlock()
+		}
+		return err
+	}), onlyFlush, testutil.Watchdog(time.Second))
+	assert.Empty(t, fake.errors)
+}
+
+func TestALockThatNobodyCanLetGoIsReportedEarly(t *testing.T) {
+	// Goroutines that other tests leave behind might hold the lock, for all one can tell.
+	if only := "^" + t.Name() + "$"; flag.Lookup("test.run").Value.String() != only {
+		output, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run", only).CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
+	report := sweep(t, flushing(func(flush func() error) error {
+		var own sync.Mutex
+		own.Lock()
+		if flush() == nil {
+			own.Unlock()
+		}
+		own.Lock()
+		defer own.Unlock()
+		return nil
+	}), onlyFlush, testutil.Watchdog(2*time.Second)).report()
+	assert.Contains(t, report, "no goroutine is left to release it")
+	assert.Contains(t, report, "sweep_test.go:")
 }
 
 func TestOneWorkerStopsAtARunThatIsStuck(t *testing.T) {

@@ -3,6 +3,7 @@ package testutil
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -59,10 +60,34 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 		switch {
 		case overdue && blocked > 0:
 			return tr.abandon(finding.Deadlock, fmt.Sprintf("the body was blocked for %v", w.silence))
+		case blocked > 0 && blocked%(ticksOfSilence/10*tick) == 0 && tr.isLockedForGood():
+			return tr.abandon(finding.Deadlock, "the body waits for a lock or a wait group, and no goroutine is left to release it")
 		case spent > w.patience && blocked == 0:
 			return tr.abandon(finding.Hang, "the body does not end; if it is only slow, raise testutil.Watchdog")
 		}
 	}
+}
+
+// isLockedForGood spares a plain deadlock the watchdog's full time. It looks at the
+// whole process, as a goroutine of another run or test may hold the lock.
+func (tr *trial) isLockedForGood() bool {
+	members := tr.family.Members()
+	return len(members) > 0 &&
+		!slices.ContainsFunc(members, func(g family.Goroutine) bool { return !g.Locked() }) &&
+		!slices.ContainsFunc(tr.family.Everyone(), mayUnlock)
+}
+
+// mayUnlock is false for a goroutine that is locked itself, or only waits for tests and runs.
+func mayUnlock(g family.Goroutine) bool {
+	stack := g.Frames()
+	isWatch := func(f finding.Frame) bool { return strings.HasSuffix(f.Function, "/testutil.watch.await") }
+	switch {
+	case g.Locked(), slices.ContainsFunc(stack, isWatch):
+		return false
+	case !g.Blocked() || len(stack) == 0:
+		return true
+	}
+	return !strings.HasPrefix(stack[0].Function, "testing.") && !strings.HasSuffix(stack[0].Function, "/testutil.inParallel")
 }
 
 func allBlocked(members []family.Goroutine) bool {

@@ -13,1259 +13,1259 @@ func (r *Recorder[C]) AdapterGet() C {
 // AdapterRelease expects a call to urAdapterRelease.
 func (r *Recorder[C]) AdapterRelease(adapter any) C {
 	method := r.choose(ur.FunctionAdapterRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter)...))
 }
 
 // AdapterRetain expects a call to urAdapterRetain.
 func (r *Recorder[C]) AdapterRetain(adapter any) C {
 	method := r.choose(ur.FunctionAdapterRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter)...))
 }
 
 // AdapterGetLastError expects a call to urAdapterGetLastError.
 func (r *Recorder[C]) AdapterGetLastError(adapter any) C {
 	method := r.choose(ur.FunctionAdapterGetLastError)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter)...))
 }
 
 // AdapterGetInfo expects a call to urAdapterGetInfo.
 func (r *Recorder[C]) AdapterGetInfo(adapter, propName, propValue any) C {
 	method := r.choose(ur.FunctionAdapterGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter, propName, propValue)...))
 }
 
 // AdapterSetLoggerCallback expects a call to urAdapterSetLoggerCallback.
 func (r *Recorder[C]) AdapterSetLoggerCallback(adapter, loggerCallback, level any) C {
 	method := r.choose(ur.FunctionAdapterSetLoggerCallback)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter, loggerCallback, level))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter, loggerCallback, level)...))
 }
 
 // AdapterSetLoggerCallbackLevel expects a call to urAdapterSetLoggerCallbackLevel.
 func (r *Recorder[C]) AdapterSetLoggerCallbackLevel(adapter, level any) C {
 	method := r.choose(ur.FunctionAdapterSetLoggerCallbackLevel)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter, level))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter, level)...))
 }
 
 // PlatformGet expects a call to urPlatformGet.
 func (r *Recorder[C]) PlatformGet(adapter any) C {
 	method := r.choose(ur.FunctionPlatformGet)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, adapter))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, adapter)...))
 }
 
 // PlatformGetInfo expects a call to urPlatformGetInfo.
 func (r *Recorder[C]) PlatformGetInfo(platform, propName, propValue any) C {
 	method := r.choose(ur.FunctionPlatformGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, platform, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, platform, propName, propValue)...))
 }
 
 // PlatformGetNativeHandle expects a call to urPlatformGetNativeHandle.
 func (r *Recorder[C]) PlatformGetNativeHandle(platform any) C {
 	method := r.choose(ur.FunctionPlatformGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, platform))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, platform)...))
 }
 
 // PlatformCreateWithNativeHandle expects a call to urPlatformCreateWithNativeHandle.
 func (r *Recorder[C]) PlatformCreateWithNativeHandle(nativePlatform, adapter, properties any) C {
 	method := r.choose(ur.FunctionPlatformCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativePlatform, adapter, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativePlatform, adapter, properties)...))
 }
 
 // PlatformGetApiVersion expects a call to urPlatformGetApiVersion.
 func (r *Recorder[C]) PlatformGetApiVersion(platform any) C {
 	method := r.choose(ur.FunctionPlatformGetApiVersion)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, platform))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, platform)...))
 }
 
 // PlatformGetBackendOption expects a call to urPlatformGetBackendOption.
 func (r *Recorder[C]) PlatformGetBackendOption(platform, frontendOption any) C {
 	method := r.choose(ur.FunctionPlatformGetBackendOption)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, platform, frontendOption))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, platform, frontendOption)...))
 }
 
 // ContextCreate expects a call to urContextCreate.
 func (r *Recorder[C]) ContextCreate(devices, properties any) C {
 	method := r.choose(ur.FunctionContextCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, devices, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, devices, properties)...))
 }
 
 // ContextRetain expects a call to urContextRetain.
 func (r *Recorder[C]) ContextRetain(context any) C {
 	method := r.choose(ur.FunctionContextRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context)...))
 }
 
 // ContextRelease expects a call to urContextRelease.
 func (r *Recorder[C]) ContextRelease(context any) C {
 	method := r.choose(ur.FunctionContextRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context)...))
 }
 
 // ContextGetInfo expects a call to urContextGetInfo.
 func (r *Recorder[C]) ContextGetInfo(context, propName, propValue any) C {
 	method := r.choose(ur.FunctionContextGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, propName, propValue)...))
 }
 
 // ContextGetNativeHandle expects a call to urContextGetNativeHandle.
 func (r *Recorder[C]) ContextGetNativeHandle(context any) C {
 	method := r.choose(ur.FunctionContextGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context)...))
 }
 
 // ContextCreateWithNativeHandle expects a call to urContextCreateWithNativeHandle.
 func (r *Recorder[C]) ContextCreateWithNativeHandle(nativeContext, adapter, devices, properties any) C {
 	method := r.choose(ur.FunctionContextCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeContext, adapter, devices, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeContext, adapter, devices, properties)...))
 }
 
 // ContextSetExtendedDeleter expects a call to urContextSetExtendedDeleter.
 func (r *Recorder[C]) ContextSetExtendedDeleter(context, deleter any) C {
 	method := r.choose(ur.FunctionContextSetExtendedDeleter)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, deleter))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, deleter)...))
 }
 
 // EventGetInfo expects a call to urEventGetInfo.
 func (r *Recorder[C]) EventGetInfo(event, propName, propValue any) C {
 	method := r.choose(ur.FunctionEventGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event, propName, propValue)...))
 }
 
 // EventGetProfilingInfo expects a call to urEventGetProfilingInfo.
 func (r *Recorder[C]) EventGetProfilingInfo(event, propName, propValue any) C {
 	method := r.choose(ur.FunctionEventGetProfilingInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event, propName, propValue)...))
 }
 
 // EventWait expects a call to urEventWait.
 func (r *Recorder[C]) EventWait(events any) C {
 	method := r.choose(ur.FunctionEventWait)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, events))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, events)...))
 }
 
 // EventRetain expects a call to urEventRetain.
 func (r *Recorder[C]) EventRetain(event any) C {
 	method := r.choose(ur.FunctionEventRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event)...))
 }
 
 // EventRelease expects a call to urEventRelease.
 func (r *Recorder[C]) EventRelease(event any) C {
 	method := r.choose(ur.FunctionEventRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event)...))
 }
 
 // EventGetNativeHandle expects a call to urEventGetNativeHandle.
 func (r *Recorder[C]) EventGetNativeHandle(event any) C {
 	method := r.choose(ur.FunctionEventGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event)...))
 }
 
 // EventCreateWithNativeHandle expects a call to urEventCreateWithNativeHandle.
 func (r *Recorder[C]) EventCreateWithNativeHandle(nativeEvent, context, properties any) C {
 	method := r.choose(ur.FunctionEventCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeEvent, context, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeEvent, context, properties)...))
 }
 
 // EventSetCallback expects a call to urEventSetCallback.
 func (r *Recorder[C]) EventSetCallback(event, execStatus, notify any) C {
 	method := r.choose(ur.FunctionEventSetCallback)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, event, execStatus, notify))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event, execStatus, notify)...))
 }
 
 // ProgramCreateWithIL expects a call to urProgramCreateWithIL.
 func (r *Recorder[C]) ProgramCreateWithIL(context, il, properties any) C {
 	method := r.choose(ur.FunctionProgramCreateWithIL)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, il, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, il, properties)...))
 }
 
 // ProgramCreateWithBinary expects a call to urProgramCreateWithBinary.
 func (r *Recorder[C]) ProgramCreateWithBinary(context, devices, binaries, properties any) C {
 	method := r.choose(ur.FunctionProgramCreateWithBinary)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, devices, binaries, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, devices, binaries, properties)...))
 }
 
 // ProgramBuild expects a call to urProgramBuild.
 func (r *Recorder[C]) ProgramBuild(context, program, options any) C {
 	method := r.choose(ur.FunctionProgramBuild)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, program, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, program, options)...))
 }
 
 // ProgramCompile expects a call to urProgramCompile.
 func (r *Recorder[C]) ProgramCompile(context, program, options any) C {
 	method := r.choose(ur.FunctionProgramCompile)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, program, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, program, options)...))
 }
 
 // ProgramLink expects a call to urProgramLink.
 func (r *Recorder[C]) ProgramLink(context, programs, options any) C {
 	method := r.choose(ur.FunctionProgramLink)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, programs, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, programs, options)...))
 }
 
 // ProgramRetain expects a call to urProgramRetain.
 func (r *Recorder[C]) ProgramRetain(program any) C {
 	method := r.choose(ur.FunctionProgramRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program)...))
 }
 
 // ProgramRelease expects a call to urProgramRelease.
 func (r *Recorder[C]) ProgramRelease(program any) C {
 	method := r.choose(ur.FunctionProgramRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program)...))
 }
 
 // ProgramGetFunctionPointer expects a call to urProgramGetFunctionPointer.
 func (r *Recorder[C]) ProgramGetFunctionPointer(device, program, functionName any) C {
 	method := r.choose(ur.FunctionProgramGetFunctionPointer)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, program, functionName))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, program, functionName)...))
 }
 
 // ProgramGetGlobalVariablePointer expects a call to urProgramGetGlobalVariablePointer.
 func (r *Recorder[C]) ProgramGetGlobalVariablePointer(device, program, globalVariableName any) C {
 	method := r.choose(ur.FunctionProgramGetGlobalVariablePointer)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, program, globalVariableName))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, program, globalVariableName)...))
 }
 
 // ProgramGetInfo expects a call to urProgramGetInfo.
 func (r *Recorder[C]) ProgramGetInfo(program, propName, propValue any) C {
 	method := r.choose(ur.FunctionProgramGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, propName, propValue)...))
 }
 
 // ProgramGetBuildInfo expects a call to urProgramGetBuildInfo.
 func (r *Recorder[C]) ProgramGetBuildInfo(program, device, propName, propValue any) C {
 	method := r.choose(ur.FunctionProgramGetBuildInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, device, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, device, propName, propValue)...))
 }
 
 // ProgramSetSpecializationConstants expects a call to urProgramSetSpecializationConstants.
 func (r *Recorder[C]) ProgramSetSpecializationConstants(program, specConstants any) C {
 	method := r.choose(ur.FunctionProgramSetSpecializationConstants)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, specConstants))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, specConstants)...))
 }
 
 // ProgramGetNativeHandle expects a call to urProgramGetNativeHandle.
 func (r *Recorder[C]) ProgramGetNativeHandle(program any) C {
 	method := r.choose(ur.FunctionProgramGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program)...))
 }
 
 // ProgramCreateWithNativeHandle expects a call to urProgramCreateWithNativeHandle.
 func (r *Recorder[C]) ProgramCreateWithNativeHandle(nativeProgram, context, properties any) C {
 	method := r.choose(ur.FunctionProgramCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeProgram, context, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeProgram, context, properties)...))
 }
 
 // ProgramBuildExp expects a call to urProgramBuildExp.
 func (r *Recorder[C]) ProgramBuildExp(program, devices, options any) C {
 	method := r.choose(ur.FunctionProgramBuildExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, devices, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, devices, options)...))
 }
 
 // ProgramCompileExp expects a call to urProgramCompileExp.
 func (r *Recorder[C]) ProgramCompileExp(program, devices, options any) C {
 	method := r.choose(ur.FunctionProgramCompileExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, devices, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, devices, options)...))
 }
 
 // ProgramLinkExp expects a call to urProgramLinkExp.
 func (r *Recorder[C]) ProgramLinkExp(context, devices, programs, options any) C {
 	method := r.choose(ur.FunctionProgramLinkExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, devices, programs, options))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, devices, programs, options)...))
 }
 
 // KernelCreate expects a call to urKernelCreate.
 func (r *Recorder[C]) KernelCreate(program, kernelName any) C {
 	method := r.choose(ur.FunctionKernelCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, program, kernelName))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, kernelName)...))
 }
 
 // KernelGetInfo expects a call to urKernelGetInfo.
 func (r *Recorder[C]) KernelGetInfo(kernel, propName, propValue any) C {
 	method := r.choose(ur.FunctionKernelGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, propName, propValue)...))
 }
 
 // KernelGetGroupInfo expects a call to urKernelGetGroupInfo.
 func (r *Recorder[C]) KernelGetGroupInfo(kernel, device, propName, propValue any) C {
 	method := r.choose(ur.FunctionKernelGetGroupInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, device, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, device, propName, propValue)...))
 }
 
 // KernelGetSubGroupInfo expects a call to urKernelGetSubGroupInfo.
 func (r *Recorder[C]) KernelGetSubGroupInfo(kernel, device, propName, propValue any) C {
 	method := r.choose(ur.FunctionKernelGetSubGroupInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, device, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, device, propName, propValue)...))
 }
 
 // KernelRetain expects a call to urKernelRetain.
 func (r *Recorder[C]) KernelRetain(kernel any) C {
 	method := r.choose(ur.FunctionKernelRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel)...))
 }
 
 // KernelRelease expects a call to urKernelRelease.
 func (r *Recorder[C]) KernelRelease(kernel any) C {
 	method := r.choose(ur.FunctionKernelRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel)...))
 }
 
 // KernelGetNativeHandle expects a call to urKernelGetNativeHandle.
 func (r *Recorder[C]) KernelGetNativeHandle(kernel any) C {
 	method := r.choose(ur.FunctionKernelGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel)...))
 }
 
 // KernelCreateWithNativeHandle expects a call to urKernelCreateWithNativeHandle.
 func (r *Recorder[C]) KernelCreateWithNativeHandle(nativeKernel, context, program, properties any) C {
 	method := r.choose(ur.FunctionKernelCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeKernel, context, program, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeKernel, context, program, properties)...))
 }
 
 // KernelGetSuggestedLocalWorkSize expects a call to urKernelGetSuggestedLocalWorkSize.
 func (r *Recorder[C]) KernelGetSuggestedLocalWorkSize(kernel, queue, globalWorkOffset, globalWorkSize any) C {
 	method := r.choose(ur.FunctionKernelGetSuggestedLocalWorkSize)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, queue, globalWorkOffset, globalWorkSize))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, queue, globalWorkOffset, globalWorkSize)...))
 }
 
 // KernelSetArgValue expects a call to urKernelSetArgValue.
 func (r *Recorder[C]) KernelSetArgValue(kernel, argIndex, properties, argValue any) C {
 	method := r.choose(ur.FunctionKernelSetArgValue)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, argIndex, properties, argValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, argIndex, properties, argValue)...))
 }
 
 // KernelSetArgLocal expects a call to urKernelSetArgLocal.
 func (r *Recorder[C]) KernelSetArgLocal(kernel, argIndex, argSize, properties any) C {
 	method := r.choose(ur.FunctionKernelSetArgLocal)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, argIndex, argSize, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, argIndex, argSize, properties)...))
 }
 
 // KernelSetArgPointer expects a call to urKernelSetArgPointer.
 func (r *Recorder[C]) KernelSetArgPointer(kernel, argIndex, properties, argValue any) C {
 	method := r.choose(ur.FunctionKernelSetArgPointer)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, argIndex, properties, argValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, argIndex, properties, argValue)...))
 }
 
 // KernelSetExecInfo expects a call to urKernelSetExecInfo.
 func (r *Recorder[C]) KernelSetExecInfo(kernel, propName, properties, propValue any) C {
 	method := r.choose(ur.FunctionKernelSetExecInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, propName, properties, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, propName, properties, propValue)...))
 }
 
 // KernelSetArgSampler expects a call to urKernelSetArgSampler.
 func (r *Recorder[C]) KernelSetArgSampler(kernel, argIndex, properties, argValue any) C {
 	method := r.choose(ur.FunctionKernelSetArgSampler)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, argIndex, properties, argValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, argIndex, properties, argValue)...))
 }
 
 // KernelSetArgMemObj expects a call to urKernelSetArgMemObj.
 func (r *Recorder[C]) KernelSetArgMemObj(kernel, argIndex, properties, argValue any) C {
 	method := r.choose(ur.FunctionKernelSetArgMemObj)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, argIndex, properties, argValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, argIndex, properties, argValue)...))
 }
 
 // KernelSetSpecializationConstants expects a call to urKernelSetSpecializationConstants.
 func (r *Recorder[C]) KernelSetSpecializationConstants(kernel, specConstants any) C {
 	method := r.choose(ur.FunctionKernelSetSpecializationConstants)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, specConstants))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, specConstants)...))
 }
 
 // KernelSuggestMaxCooperativeGroupCount expects a call to urKernelSuggestMaxCooperativeGroupCount.
 func (r *Recorder[C]) KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize any) C {
 	method := r.choose(ur.FunctionKernelSuggestMaxCooperativeGroupCount)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, kernel, device, localWorkSize, dynamicSharedMemorySize))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, device, localWorkSize, dynamicSharedMemorySize)...))
 }
 
 // QueueGetInfo expects a call to urQueueGetInfo.
 func (r *Recorder[C]) QueueGetInfo(queue, propName, propValue any) C {
 	method := r.choose(ur.FunctionQueueGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, propName, propValue)...))
 }
 
 // QueueCreate expects a call to urQueueCreate.
 func (r *Recorder[C]) QueueCreate(context, device, properties any) C {
 	method := r.choose(ur.FunctionQueueCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, properties)...))
 }
 
 // QueueRetain expects a call to urQueueRetain.
 func (r *Recorder[C]) QueueRetain(queue any) C {
 	method := r.choose(ur.FunctionQueueRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
 }
 
 // QueueRelease expects a call to urQueueRelease.
 func (r *Recorder[C]) QueueRelease(queue any) C {
 	method := r.choose(ur.FunctionQueueRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
 }
 
 // QueueGetNativeHandle expects a call to urQueueGetNativeHandle.
 func (r *Recorder[C]) QueueGetNativeHandle(queue, desc any) C {
 	method := r.choose(ur.FunctionQueueGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, desc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, desc)...))
 }
 
 // QueueCreateWithNativeHandle expects a call to urQueueCreateWithNativeHandle.
 func (r *Recorder[C]) QueueCreateWithNativeHandle(nativeQueue, context, device, properties any) C {
 	method := r.choose(ur.FunctionQueueCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeQueue, context, device, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeQueue, context, device, properties)...))
 }
 
 // QueueFinish expects a call to urQueueFinish.
 func (r *Recorder[C]) QueueFinish(queue any) C {
 	method := r.choose(ur.FunctionQueueFinish)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
 }
 
 // QueueFlush expects a call to urQueueFlush.
 func (r *Recorder[C]) QueueFlush(queue any) C {
 	method := r.choose(ur.FunctionQueueFlush)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
 }
 
 // SamplerCreate expects a call to urSamplerCreate.
 func (r *Recorder[C]) SamplerCreate(context, desc any) C {
 	method := r.choose(ur.FunctionSamplerCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, desc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, desc)...))
 }
 
 // SamplerRetain expects a call to urSamplerRetain.
 func (r *Recorder[C]) SamplerRetain(sampler any) C {
 	method := r.choose(ur.FunctionSamplerRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, sampler))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, sampler)...))
 }
 
 // SamplerRelease expects a call to urSamplerRelease.
 func (r *Recorder[C]) SamplerRelease(sampler any) C {
 	method := r.choose(ur.FunctionSamplerRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, sampler))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, sampler)...))
 }
 
 // SamplerGetInfo expects a call to urSamplerGetInfo.
 func (r *Recorder[C]) SamplerGetInfo(sampler, propName, propValue any) C {
 	method := r.choose(ur.FunctionSamplerGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, sampler, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, sampler, propName, propValue)...))
 }
 
 // SamplerGetNativeHandle expects a call to urSamplerGetNativeHandle.
 func (r *Recorder[C]) SamplerGetNativeHandle(sampler any) C {
 	method := r.choose(ur.FunctionSamplerGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, sampler))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, sampler)...))
 }
 
 // SamplerCreateWithNativeHandle expects a call to urSamplerCreateWithNativeHandle.
 func (r *Recorder[C]) SamplerCreateWithNativeHandle(nativeSampler, context, properties any) C {
 	method := r.choose(ur.FunctionSamplerCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeSampler, context, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeSampler, context, properties)...))
 }
 
 // MemImageCreate expects a call to urMemImageCreate.
 func (r *Recorder[C]) MemImageCreate(context, flags, imageFormat, imageDesc, host any) C {
 	method := r.choose(ur.FunctionMemImageCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, flags, imageFormat, imageDesc, host))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, flags, imageFormat, imageDesc, host)...))
 }
 
 // MemBufferCreate expects a call to urMemBufferCreate.
 func (r *Recorder[C]) MemBufferCreate(context, flags, size, properties any) C {
 	method := r.choose(ur.FunctionMemBufferCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, flags, size, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, flags, size, properties)...))
 }
 
 // MemRetain expects a call to urMemRetain.
 func (r *Recorder[C]) MemRetain(mem any) C {
 	method := r.choose(ur.FunctionMemRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, mem)...))
 }
 
 // MemRelease expects a call to urMemRelease.
 func (r *Recorder[C]) MemRelease(mem any) C {
 	method := r.choose(ur.FunctionMemRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, mem)...))
 }
 
 // MemBufferPartition expects a call to urMemBufferPartition.
 func (r *Recorder[C]) MemBufferPartition(buffer, flags, bufferCreateType, region any) C {
 	method := r.choose(ur.FunctionMemBufferPartition)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, buffer, flags, bufferCreateType, region))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, buffer, flags, bufferCreateType, region)...))
 }
 
 // MemGetNativeHandle expects a call to urMemGetNativeHandle.
 func (r *Recorder[C]) MemGetNativeHandle(mem, device any) C {
 	method := r.choose(ur.FunctionMemGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, mem, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, mem, device)...))
 }
 
 // MemBufferCreateWithNativeHandle expects a call to urMemBufferCreateWithNativeHandle.
 func (r *Recorder[C]) MemBufferCreateWithNativeHandle(nativeMem, context, properties any) C {
 	method := r.choose(ur.FunctionMemBufferCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeMem, context, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeMem, context, properties)...))
 }
 
 // MemImageCreateWithNativeHandle expects a call to urMemImageCreateWithNativeHandle.
 func (r *Recorder[C]) MemImageCreateWithNativeHandle(nativeMem, context, imageFormat, imageDesc, properties any) C {
 	method := r.choose(ur.FunctionMemImageCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeMem, context, imageFormat, imageDesc, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeMem, context, imageFormat, imageDesc, properties)...))
 }
 
 // MemGetInfo expects a call to urMemGetInfo.
 func (r *Recorder[C]) MemGetInfo(memory, propName, propValue any) C {
 	method := r.choose(ur.FunctionMemGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, memory, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, memory, propName, propValue)...))
 }
 
 // MemImageGetInfo expects a call to urMemImageGetInfo.
 func (r *Recorder[C]) MemImageGetInfo(memory, propName, propValue any) C {
 	method := r.choose(ur.FunctionMemImageGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, memory, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, memory, propName, propValue)...))
 }
 
 // PhysicalMemCreate expects a call to urPhysicalMemCreate.
 func (r *Recorder[C]) PhysicalMemCreate(context, device, size, properties any) C {
 	method := r.choose(ur.FunctionPhysicalMemCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, size, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, size, properties)...))
 }
 
 // PhysicalMemRetain expects a call to urPhysicalMemRetain.
 func (r *Recorder[C]) PhysicalMemRetain(physicalMem any) C {
 	method := r.choose(ur.FunctionPhysicalMemRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, physicalMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, physicalMem)...))
 }
 
 // PhysicalMemRelease expects a call to urPhysicalMemRelease.
 func (r *Recorder[C]) PhysicalMemRelease(physicalMem any) C {
 	method := r.choose(ur.FunctionPhysicalMemRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, physicalMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, physicalMem)...))
 }
 
 // PhysicalMemGetInfo expects a call to urPhysicalMemGetInfo.
 func (r *Recorder[C]) PhysicalMemGetInfo(physicalMem, propName, propValue any) C {
 	method := r.choose(ur.FunctionPhysicalMemGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, physicalMem, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, physicalMem, propName, propValue)...))
 }
 
 // EnqueueKernelLaunch expects a call to urEnqueueKernelLaunch.
 func (r *Recorder[C]) EnqueueKernelLaunch(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueKernelLaunch)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event)...))
 }
 
 // EnqueueEventsWait expects a call to urEnqueueEventsWait.
 func (r *Recorder[C]) EnqueueEventsWait(queue, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueEventsWait)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, waitList, event)...))
 }
 
 // EnqueueEventsWaitWithBarrier expects a call to urEnqueueEventsWaitWithBarrier.
 func (r *Recorder[C]) EnqueueEventsWaitWithBarrier(queue, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueEventsWaitWithBarrier)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, waitList, event)...))
 }
 
 // EnqueueMemBufferRead expects a call to urEnqueueMemBufferRead.
 func (r *Recorder[C]) EnqueueMemBufferRead(queue, buffer, blockingRead, offset, dst, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferRead)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, blockingRead, offset, dst, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, blockingRead, offset, dst, waitList, event)...))
 }
 
 // EnqueueMemBufferWrite expects a call to urEnqueueMemBufferWrite.
 func (r *Recorder[C]) EnqueueMemBufferWrite(queue, buffer, blockingWrite, offset, src, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferWrite)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, blockingWrite, offset, src, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, blockingWrite, offset, src, waitList, event)...))
 }
 
 // EnqueueMemBufferReadRect expects a call to urEnqueueMemBufferReadRect.
 func (r *Recorder[C]) EnqueueMemBufferReadRect(queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferReadRect)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event)...))
 }
 
 // EnqueueMemBufferWriteRect expects a call to urEnqueueMemBufferWriteRect.
 func (r *Recorder[C]) EnqueueMemBufferWriteRect(queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferWriteRect)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event)...))
 }
 
 // EnqueueMemBufferCopy expects a call to urEnqueueMemBufferCopy.
 func (r *Recorder[C]) EnqueueMemBufferCopy(queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferCopy)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event)...))
 }
 
 // EnqueueMemBufferCopyRect expects a call to urEnqueueMemBufferCopyRect.
 func (r *Recorder[C]) EnqueueMemBufferCopyRect(queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferCopyRect)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event)...))
 }
 
 // EnqueueMemBufferFill expects a call to urEnqueueMemBufferFill.
 func (r *Recorder[C]) EnqueueMemBufferFill(queue, buffer, pattern, offset, size, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferFill)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, pattern, offset, size, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, pattern, offset, size, waitList, event)...))
 }
 
 // EnqueueMemImageRead expects a call to urEnqueueMemImageRead.
 func (r *Recorder[C]) EnqueueMemImageRead(queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemImageRead)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event)...))
 }
 
 // EnqueueMemImageWrite expects a call to urEnqueueMemImageWrite.
 func (r *Recorder[C]) EnqueueMemImageWrite(queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemImageWrite)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event)...))
 }
 
 // EnqueueMemImageCopy expects a call to urEnqueueMemImageCopy.
 func (r *Recorder[C]) EnqueueMemImageCopy(queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemImageCopy)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event)...))
 }
 
 // EnqueueMemBufferMap expects a call to urEnqueueMemBufferMap.
 func (r *Recorder[C]) EnqueueMemBufferMap(queue, buffer, blockingMap, mapFlags, offset, size, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemBufferMap)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, buffer, blockingMap, mapFlags, offset, size, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, buffer, blockingMap, mapFlags, offset, size, waitList, event)...))
 }
 
 // EnqueueMemUnmap expects a call to urEnqueueMemUnmap.
 func (r *Recorder[C]) EnqueueMemUnmap(queue, mem, mappedPtr, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueMemUnmap)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, mem, mappedPtr, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, mem, mappedPtr, waitList, event)...))
 }
 
 // EnqueueUSMFill expects a call to urEnqueueUSMFill.
 func (r *Recorder[C]) EnqueueUSMFill(queue, mem, pattern, size, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMFill)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, mem, pattern, size, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, mem, pattern, size, waitList, event)...))
 }
 
 // EnqueueUSMMemcpy expects a call to urEnqueueUSMMemcpy.
 func (r *Recorder[C]) EnqueueUSMMemcpy(queue, blocking, dst, src, size, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMMemcpy)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, blocking, dst, src, size, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, blocking, dst, src, size, waitList, event)...))
 }
 
 // EnqueueUSMPrefetch expects a call to urEnqueueUSMPrefetch.
 func (r *Recorder[C]) EnqueueUSMPrefetch(queue, mem, size, flags, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMPrefetch)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, mem, size, flags, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, mem, size, flags, waitList, event)...))
 }
 
 // EnqueueUSMAdvise expects a call to urEnqueueUSMAdvise.
 func (r *Recorder[C]) EnqueueUSMAdvise(queue, mem, size, advice, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMAdvise)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, mem, size, advice, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, mem, size, advice, event)...))
 }
 
 // EnqueueUSMFill2D expects a call to urEnqueueUSMFill2D.
 func (r *Recorder[C]) EnqueueUSMFill2D(queue, mem, pitch, pattern, width, height, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMFill2D)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, mem, pitch, pattern, width, height, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, mem, pitch, pattern, width, height, waitList, event)...))
 }
 
 // EnqueueUSMMemcpy2D expects a call to urEnqueueUSMMemcpy2D.
 func (r *Recorder[C]) EnqueueUSMMemcpy2D(queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMMemcpy2D)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event)...))
 }
 
 // EnqueueDeviceGlobalVariableWrite expects a call to urEnqueueDeviceGlobalVariableWrite.
 func (r *Recorder[C]) EnqueueDeviceGlobalVariableWrite(queue, program, name, blockingWrite, offset, src, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueDeviceGlobalVariableWrite)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, program, name, blockingWrite, offset, src, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, program, name, blockingWrite, offset, src, waitList, event)...))
 }
 
 // EnqueueDeviceGlobalVariableRead expects a call to urEnqueueDeviceGlobalVariableRead.
 func (r *Recorder[C]) EnqueueDeviceGlobalVariableRead(queue, program, name, blockingRead, offset, dst, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueDeviceGlobalVariableRead)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, program, name, blockingRead, offset, dst, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, program, name, blockingRead, offset, dst, waitList, event)...))
 }
 
 // EnqueueReadHostPipe expects a call to urEnqueueReadHostPipe.
 func (r *Recorder[C]) EnqueueReadHostPipe(queue, program, pipeSymbol, blocking, dst, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueReadHostPipe)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, program, pipeSymbol, blocking, dst, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, program, pipeSymbol, blocking, dst, waitList, event)...))
 }
 
 // EnqueueWriteHostPipe expects a call to urEnqueueWriteHostPipe.
 func (r *Recorder[C]) EnqueueWriteHostPipe(queue, program, pipeSymbol, blocking, src, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueWriteHostPipe)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, program, pipeSymbol, blocking, src, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, program, pipeSymbol, blocking, src, waitList, event)...))
 }
 
 // EnqueueEventsWaitWithBarrierExt expects a call to urEnqueueEventsWaitWithBarrierExt.
 func (r *Recorder[C]) EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueEventsWaitWithBarrierExt)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, properties, waitList, event)...))
 }
 
 // EnqueueUSMDeviceAllocExp expects a call to urEnqueueUSMDeviceAllocExp.
 func (r *Recorder[C]) EnqueueUSMDeviceAllocExp(queue, pool, size, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMDeviceAllocExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, pool, size, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, pool, size, properties, waitList, event)...))
 }
 
 // EnqueueUSMSharedAllocExp expects a call to urEnqueueUSMSharedAllocExp.
 func (r *Recorder[C]) EnqueueUSMSharedAllocExp(queue, pool, size, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMSharedAllocExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, pool, size, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, pool, size, properties, waitList, event)...))
 }
 
 // EnqueueUSMHostAllocExp expects a call to urEnqueueUSMHostAllocExp.
 func (r *Recorder[C]) EnqueueUSMHostAllocExp(queue, pool, size, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMHostAllocExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, pool, size, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, pool, size, properties, waitList, event)...))
 }
 
 // EnqueueUSMFreeExp expects a call to urEnqueueUSMFreeExp.
 func (r *Recorder[C]) EnqueueUSMFreeExp(queue, pool, mem, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueUSMFreeExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, pool, mem, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, pool, mem, waitList, event)...))
 }
 
 // EnqueueCommandBufferExp expects a call to urEnqueueCommandBufferExp.
 func (r *Recorder[C]) EnqueueCommandBufferExp(queue, commandBuffer, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueCommandBufferExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, commandBuffer, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, commandBuffer, waitList, event)...))
 }
 
 // EnqueueTimestampRecordingExp expects a call to urEnqueueTimestampRecordingExp.
 func (r *Recorder[C]) EnqueueTimestampRecordingExp(queue, blocking, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueTimestampRecordingExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, blocking, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, blocking, waitList, event)...))
 }
 
 // EnqueueNativeCommandExp expects a call to urEnqueueNativeCommandExp.
 func (r *Recorder[C]) EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event any) C {
 	method := r.choose(ur.FunctionEnqueueNativeCommandExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, nativeEnqueue, memList, properties, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, nativeEnqueue, memList, properties, waitList, event)...))
 }
 
 // USMHostAlloc expects a call to urUSMHostAlloc.
 func (r *Recorder[C]) USMHostAlloc(context, desc, pool, size any) C {
 	method := r.choose(ur.FunctionUSMHostAlloc)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, desc, pool, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, desc, pool, size)...))
 }
 
 // USMDeviceAlloc expects a call to urUSMDeviceAlloc.
 func (r *Recorder[C]) USMDeviceAlloc(context, device, desc, pool, size any) C {
 	method := r.choose(ur.FunctionUSMDeviceAlloc)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, desc, pool, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, desc, pool, size)...))
 }
 
 // USMSharedAlloc expects a call to urUSMSharedAlloc.
 func (r *Recorder[C]) USMSharedAlloc(context, device, desc, pool, size any) C {
 	method := r.choose(ur.FunctionUSMSharedAlloc)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, desc, pool, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, desc, pool, size)...))
 }
 
 // USMFree expects a call to urUSMFree.
 func (r *Recorder[C]) USMFree(context, mem any) C {
 	method := r.choose(ur.FunctionUSMFree)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem)...))
 }
 
 // USMGetMemAllocInfo expects a call to urUSMGetMemAllocInfo.
 func (r *Recorder[C]) USMGetMemAllocInfo(context, mem, propName, propValue any) C {
 	method := r.choose(ur.FunctionUSMGetMemAllocInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, mem, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem, propName, propValue)...))
 }
 
 // USMPoolCreate expects a call to urUSMPoolCreate.
 func (r *Recorder[C]) USMPoolCreate(context, poolDesc any) C {
 	method := r.choose(ur.FunctionUSMPoolCreate)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, poolDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, poolDesc)...))
 }
 
 // USMPoolRetain expects a call to urUSMPoolRetain.
 func (r *Recorder[C]) USMPoolRetain(pool any) C {
 	method := r.choose(ur.FunctionUSMPoolRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, pool))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, pool)...))
 }
 
 // USMPoolRelease expects a call to urUSMPoolRelease.
 func (r *Recorder[C]) USMPoolRelease(pool any) C {
 	method := r.choose(ur.FunctionUSMPoolRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, pool))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, pool)...))
 }
 
 // USMPoolGetInfo expects a call to urUSMPoolGetInfo.
 func (r *Recorder[C]) USMPoolGetInfo(pool, propName, propValue any) C {
 	method := r.choose(ur.FunctionUSMPoolGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, pool, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, pool, propName, propValue)...))
 }
 
 // USMPoolCreateExp expects a call to urUSMPoolCreateExp.
 func (r *Recorder[C]) USMPoolCreateExp(context, device, poolDesc any) C {
 	method := r.choose(ur.FunctionUSMPoolCreateExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, poolDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, poolDesc)...))
 }
 
 // USMPoolDestroyExp expects a call to urUSMPoolDestroyExp.
 func (r *Recorder[C]) USMPoolDestroyExp(context, device, pool any) C {
 	method := r.choose(ur.FunctionUSMPoolDestroyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, pool))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, pool)...))
 }
 
 // USMPoolGetDefaultDevicePoolExp expects a call to urUSMPoolGetDefaultDevicePoolExp.
 func (r *Recorder[C]) USMPoolGetDefaultDevicePoolExp(context, device any) C {
 	method := r.choose(ur.FunctionUSMPoolGetDefaultDevicePoolExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device)...))
 }
 
 // USMPoolGetInfoExp expects a call to urUSMPoolGetInfoExp.
 func (r *Recorder[C]) USMPoolGetInfoExp(pool, propName, propValue any) C {
 	method := r.choose(ur.FunctionUSMPoolGetInfoExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, pool, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, pool, propName, propValue)...))
 }
 
 // USMPoolSetInfoExp expects a call to urUSMPoolSetInfoExp.
 func (r *Recorder[C]) USMPoolSetInfoExp(pool, propName, propValue any) C {
 	method := r.choose(ur.FunctionUSMPoolSetInfoExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, pool, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, pool, propName, propValue)...))
 }
 
 // USMPoolSetDevicePoolExp expects a call to urUSMPoolSetDevicePoolExp.
 func (r *Recorder[C]) USMPoolSetDevicePoolExp(context, device, pool any) C {
 	method := r.choose(ur.FunctionUSMPoolSetDevicePoolExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, pool))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, pool)...))
 }
 
 // USMPoolGetDevicePoolExp expects a call to urUSMPoolGetDevicePoolExp.
 func (r *Recorder[C]) USMPoolGetDevicePoolExp(context, device any) C {
 	method := r.choose(ur.FunctionUSMPoolGetDevicePoolExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device)...))
 }
 
 // USMPoolTrimToExp expects a call to urUSMPoolTrimToExp.
 func (r *Recorder[C]) USMPoolTrimToExp(context, device, pool, minBytesToKeep any) C {
 	method := r.choose(ur.FunctionUSMPoolTrimToExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, pool, minBytesToKeep))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, pool, minBytesToKeep)...))
 }
 
 // USMPitchedAllocExp expects a call to urUSMPitchedAllocExp.
 func (r *Recorder[C]) USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes any) C {
 	method := r.choose(ur.FunctionUSMPitchedAllocExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, desc, pool, widthInBytes, height, elementSizeBytes))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, desc, pool, widthInBytes, height, elementSizeBytes)...))
 }
 
 // USMContextMemcpyExp expects a call to urUSMContextMemcpyExp.
 func (r *Recorder[C]) USMContextMemcpyExp(context, dst, src, size any) C {
 	method := r.choose(ur.FunctionUSMContextMemcpyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, dst, src, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, dst, src, size)...))
 }
 
 // USMImportExp expects a call to urUSMImportExp.
 func (r *Recorder[C]) USMImportExp(context, mem, size any) C {
 	method := r.choose(ur.FunctionUSMImportExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, mem, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem, size)...))
 }
 
 // USMReleaseExp expects a call to urUSMReleaseExp.
 func (r *Recorder[C]) USMReleaseExp(context, mem any) C {
 	method := r.choose(ur.FunctionUSMReleaseExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem)...))
 }
 
 // BindlessImagesUnsampledImageHandleDestroyExp expects a call to urBindlessImagesUnsampledImageHandleDestroyExp.
 func (r *Recorder[C]) BindlessImagesUnsampledImageHandleDestroyExp(context, device, image any) C {
 	method := r.choose(ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, image))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, image)...))
 }
 
 // BindlessImagesSampledImageHandleDestroyExp expects a call to urBindlessImagesSampledImageHandleDestroyExp.
 func (r *Recorder[C]) BindlessImagesSampledImageHandleDestroyExp(context, device, image any) C {
 	method := r.choose(ur.FunctionBindlessImagesSampledImageHandleDestroyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, image))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, image)...))
 }
 
 // BindlessImagesImageAllocateExp expects a call to urBindlessImagesImageAllocateExp.
 func (r *Recorder[C]) BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc any) C {
 	method := r.choose(ur.FunctionBindlessImagesImageAllocateExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageFormat, imageDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageFormat, imageDesc)...))
 }
 
 // BindlessImagesImageFreeExp expects a call to urBindlessImagesImageFreeExp.
 func (r *Recorder[C]) BindlessImagesImageFreeExp(context, device, imageMem any) C {
 	method := r.choose(ur.FunctionBindlessImagesImageFreeExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageMem)...))
 }
 
 // BindlessImagesUnsampledImageCreateExp expects a call to urBindlessImagesUnsampledImageCreateExp.
 func (r *Recorder[C]) BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc any) C {
 	method := r.choose(ur.FunctionBindlessImagesUnsampledImageCreateExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageMem, imageFormat, imageDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageMem, imageFormat, imageDesc)...))
 }
 
 // BindlessImagesSampledImageCreateExp expects a call to urBindlessImagesSampledImageCreateExp.
 func (r *Recorder[C]) BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc any) C {
 	method := r.choose(ur.FunctionBindlessImagesSampledImageCreateExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageMem, imageFormat, imageDesc, samplerDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageMem, imageFormat, imageDesc, samplerDesc)...))
 }
 
 // BindlessImagesImageCopyExp expects a call to urBindlessImagesImageCopyExp.
 func (r *Recorder[C]) BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event any) C {
 	method := r.choose(ur.FunctionBindlessImagesImageCopyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event)...))
 }
 
 // BindlessImagesImageGetInfoExp expects a call to urBindlessImagesImageGetInfoExp.
 func (r *Recorder[C]) BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue any) C {
 	method := r.choose(ur.FunctionBindlessImagesImageGetInfoExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, imageMem, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, imageMem, propName, propValue)...))
 }
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp expects a call to urBindlessImagesGetImageMemoryHandleTypeSupportExp.
 func (r *Recorder[C]) BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType any) C {
 	method := r.choose(ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageDesc, imageFormat, imageMemHandleType))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageDesc, imageFormat, imageMemHandleType)...))
 }
 
 // BindlessImagesGetImageUnsampledHandleSupportExp expects a call to urBindlessImagesGetImageUnsampledHandleSupportExp.
 func (r *Recorder[C]) BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType any) C {
 	method := r.choose(ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageDesc, imageFormat, imageMemHandleType))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageDesc, imageFormat, imageMemHandleType)...))
 }
 
 // BindlessImagesGetImageSampledHandleSupportExp expects a call to urBindlessImagesGetImageSampledHandleSupportExp.
 func (r *Recorder[C]) BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType any) C {
 	method := r.choose(ur.FunctionBindlessImagesGetImageSampledHandleSupportExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageDesc, imageFormat, imageMemHandleType))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageDesc, imageFormat, imageMemHandleType)...))
 }
 
 // BindlessImagesMipmapGetLevelExp expects a call to urBindlessImagesMipmapGetLevelExp.
 func (r *Recorder[C]) BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel any) C {
 	method := r.choose(ur.FunctionBindlessImagesMipmapGetLevelExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageMem, mipmapLevel))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageMem, mipmapLevel)...))
 }
 
 // BindlessImagesMipmapFreeExp expects a call to urBindlessImagesMipmapFreeExp.
 func (r *Recorder[C]) BindlessImagesMipmapFreeExp(context, device, mem any) C {
 	method := r.choose(ur.FunctionBindlessImagesMipmapFreeExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, mem)...))
 }
 
 // BindlessImagesImportExternalMemoryExp expects a call to urBindlessImagesImportExternalMemoryExp.
 func (r *Recorder[C]) BindlessImagesImportExternalMemoryExp(context, device, size, memHandleType, externalMemDesc any) C {
 	method := r.choose(ur.FunctionBindlessImagesImportExternalMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, size, memHandleType, externalMemDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, size, memHandleType, externalMemDesc)...))
 }
 
 // BindlessImagesMapExternalArrayExp expects a call to urBindlessImagesMapExternalArrayExp.
 func (r *Recorder[C]) BindlessImagesMapExternalArrayExp(context, device, imageFormat, imageDesc, externalMem any) C {
 	method := r.choose(ur.FunctionBindlessImagesMapExternalArrayExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, imageFormat, imageDesc, externalMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, imageFormat, imageDesc, externalMem)...))
 }
 
 // BindlessImagesMapExternalLinearMemoryExp expects a call to urBindlessImagesMapExternalLinearMemoryExp.
 func (r *Recorder[C]) BindlessImagesMapExternalLinearMemoryExp(context, device, offset, size, externalMem any) C {
 	method := r.choose(ur.FunctionBindlessImagesMapExternalLinearMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, offset, size, externalMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, offset, size, externalMem)...))
 }
 
 // BindlessImagesReleaseExternalMemoryExp expects a call to urBindlessImagesReleaseExternalMemoryExp.
 func (r *Recorder[C]) BindlessImagesReleaseExternalMemoryExp(context, device, externalMem any) C {
 	method := r.choose(ur.FunctionBindlessImagesReleaseExternalMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, externalMem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, externalMem)...))
 }
 
 // BindlessImagesFreeMappedLinearMemoryExp expects a call to urBindlessImagesFreeMappedLinearMemoryExp.
 func (r *Recorder[C]) BindlessImagesFreeMappedLinearMemoryExp(context, device, mem any) C {
 	method := r.choose(ur.FunctionBindlessImagesFreeMappedLinearMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, mem)...))
 }
 
 // BindlessImagesSupportsImportingHandleTypeExp expects a call to urBindlessImagesSupportsImportingHandleTypeExp.
 func (r *Recorder[C]) BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType any) C {
 	method := r.choose(ur.FunctionBindlessImagesSupportsImportingHandleTypeExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, memHandleType))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, memHandleType)...))
 }
 
 // BindlessImagesImportExternalSemaphoreExp expects a call to urBindlessImagesImportExternalSemaphoreExp.
 func (r *Recorder[C]) BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc any) C {
 	method := r.choose(ur.FunctionBindlessImagesImportExternalSemaphoreExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, semHandleType, externalSemaphoreDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, semHandleType, externalSemaphoreDesc)...))
 }
 
 // BindlessImagesReleaseExternalSemaphoreExp expects a call to urBindlessImagesReleaseExternalSemaphoreExp.
 func (r *Recorder[C]) BindlessImagesReleaseExternalSemaphoreExp(context, device, externalSemaphore any) C {
 	method := r.choose(ur.FunctionBindlessImagesReleaseExternalSemaphoreExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, externalSemaphore))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, externalSemaphore)...))
 }
 
 // BindlessImagesWaitExternalSemaphoreExp expects a call to urBindlessImagesWaitExternalSemaphoreExp.
 func (r *Recorder[C]) BindlessImagesWaitExternalSemaphoreExp(queue, semaphore, hasWaitValue, waitValue, waitList, event any) C {
 	method := r.choose(ur.FunctionBindlessImagesWaitExternalSemaphoreExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, semaphore, hasWaitValue, waitValue, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, semaphore, hasWaitValue, waitValue, waitList, event)...))
 }
 
 // BindlessImagesSignalExternalSemaphoreExp expects a call to urBindlessImagesSignalExternalSemaphoreExp.
 func (r *Recorder[C]) BindlessImagesSignalExternalSemaphoreExp(queue, semaphore, hasSignalValue, signalValue, waitList, event any) C {
 	method := r.choose(ur.FunctionBindlessImagesSignalExternalSemaphoreExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, queue, semaphore, hasSignalValue, signalValue, waitList, event))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, semaphore, hasSignalValue, signalValue, waitList, event)...))
 }
 
 // CommandBufferCreateExp expects a call to urCommandBufferCreateExp.
 func (r *Recorder[C]) CommandBufferCreateExp(context, device, commandBufferDesc any) C {
 	method := r.choose(ur.FunctionCommandBufferCreateExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, commandBufferDesc))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, commandBufferDesc)...))
 }
 
 // CommandBufferRetainExp expects a call to urCommandBufferRetainExp.
 func (r *Recorder[C]) CommandBufferRetainExp(commandBuffer any) C {
 	method := r.choose(ur.FunctionCommandBufferRetainExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer)...))
 }
 
 // CommandBufferReleaseExp expects a call to urCommandBufferReleaseExp.
 func (r *Recorder[C]) CommandBufferReleaseExp(commandBuffer any) C {
 	method := r.choose(ur.FunctionCommandBufferReleaseExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer)...))
 }
 
 // CommandBufferFinalizeExp expects a call to urCommandBufferFinalizeExp.
 func (r *Recorder[C]) CommandBufferFinalizeExp(commandBuffer any) C {
 	method := r.choose(ur.FunctionCommandBufferFinalizeExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer)...))
 }
 
 // CommandBufferAppendKernelLaunchExp expects a call to urCommandBufferAppendKernelLaunchExp.
 func (r *Recorder[C]) CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendKernelLaunchExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendUSMMemcpyExp expects a call to urCommandBufferAppendUSMMemcpyExp.
 func (r *Recorder[C]) CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendUSMMemcpyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendUSMFillExp expects a call to urCommandBufferAppendUSMFillExp.
 func (r *Recorder[C]) CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendUSMFillExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferCopyExp expects a call to urCommandBufferAppendMemBufferCopyExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferCopyExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferWriteExp expects a call to urCommandBufferAppendMemBufferWriteExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferWriteExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferReadExp expects a call to urCommandBufferAppendMemBufferReadExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferReadExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferCopyRectExp expects a call to urCommandBufferAppendMemBufferCopyRectExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferCopyRectExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferWriteRectExp expects a call to urCommandBufferAppendMemBufferWriteRectExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferWriteRectExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferReadRectExp expects a call to urCommandBufferAppendMemBufferReadRectExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferReadRectExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendMemBufferFillExp expects a call to urCommandBufferAppendMemBufferFillExp.
 func (r *Recorder[C]) CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendMemBufferFillExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendUSMPrefetchExp expects a call to urCommandBufferAppendUSMPrefetchExp.
 func (r *Recorder[C]) CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendUSMPrefetchExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendUSMAdviseExp expects a call to urCommandBufferAppendUSMAdviseExp.
 func (r *Recorder[C]) CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendUSMAdviseExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command)...))
 }
 
 // CommandBufferAppendNativeCommandExp expects a call to urCommandBufferAppendNativeCommandExp.
 func (r *Recorder[C]) CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint any) C {
 	method := r.choose(ur.FunctionCommandBufferAppendNativeCommandExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint)...))
 }
 
 // CommandBufferUpdateKernelLaunchExp expects a call to urCommandBufferUpdateKernelLaunchExp.
 func (r *Recorder[C]) CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch any) C {
 	method := r.choose(ur.FunctionCommandBufferUpdateKernelLaunchExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, updateKernelLaunch))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, updateKernelLaunch)...))
 }
 
 // CommandBufferUpdateSignalEventExp expects a call to urCommandBufferUpdateSignalEventExp.
 func (r *Recorder[C]) CommandBufferUpdateSignalEventExp(command any) C {
 	method := r.choose(ur.FunctionCommandBufferUpdateSignalEventExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, command))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, command)...))
 }
 
 // CommandBufferUpdateWaitEventsExp expects a call to urCommandBufferUpdateWaitEventsExp.
 func (r *Recorder[C]) CommandBufferUpdateWaitEventsExp(command, waitList any) C {
 	method := r.choose(ur.FunctionCommandBufferUpdateWaitEventsExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, command, waitList))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, command, waitList)...))
 }
 
 // CommandBufferGetInfoExp expects a call to urCommandBufferGetInfoExp.
 func (r *Recorder[C]) CommandBufferGetInfoExp(commandBuffer, propName, propValue any) C {
 	method := r.choose(ur.FunctionCommandBufferGetInfoExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, propName, propValue)...))
 }
 
 // CommandBufferGetNativeHandleExp expects a call to urCommandBufferGetNativeHandleExp.
 func (r *Recorder[C]) CommandBufferGetNativeHandleExp(commandBuffer any) C {
 	method := r.choose(ur.FunctionCommandBufferGetNativeHandleExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandBuffer))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer)...))
 }
 
 // MemoryExportAllocExportableMemoryExp expects a call to urMemoryExportAllocExportableMemoryExp.
 func (r *Recorder[C]) MemoryExportAllocExportableMemoryExp(context, device, alignment, size, handleTypeToExport any) C {
 	method := r.choose(ur.FunctionMemoryExportAllocExportableMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, alignment, size, handleTypeToExport))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, alignment, size, handleTypeToExport)...))
 }
 
 // MemoryExportFreeExportableMemoryExp expects a call to urMemoryExportFreeExportableMemoryExp.
 func (r *Recorder[C]) MemoryExportFreeExportableMemoryExp(context, device, mem any) C {
 	method := r.choose(ur.FunctionMemoryExportFreeExportableMemoryExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, mem))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, mem)...))
 }
 
 // MemoryExportExportMemoryHandleExp expects a call to urMemoryExportExportMemoryHandleExp.
 func (r *Recorder[C]) MemoryExportExportMemoryHandleExp(context, device, handleTypeToExport, mem, memHandle any) C {
 	method := r.choose(ur.FunctionMemoryExportExportMemoryHandleExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, handleTypeToExport, mem, memHandle))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, handleTypeToExport, mem, memHandle)...))
 }
 
 // UsmP2PEnablePeerAccessExp expects a call to urUsmP2PEnablePeerAccessExp.
 func (r *Recorder[C]) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice any) C {
 	method := r.choose(ur.FunctionUsmP2PEnablePeerAccessExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandDevice, peerDevice))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandDevice, peerDevice)...))
 }
 
 // UsmP2PDisablePeerAccessExp expects a call to urUsmP2PDisablePeerAccessExp.
 func (r *Recorder[C]) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice any) C {
 	method := r.choose(ur.FunctionUsmP2PDisablePeerAccessExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandDevice, peerDevice))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandDevice, peerDevice)...))
 }
 
 // UsmP2PPeerAccessGetInfoExp expects a call to urUsmP2PPeerAccessGetInfoExp.
 func (r *Recorder[C]) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice, propName, propValue any) C {
 	method := r.choose(ur.FunctionUsmP2PPeerAccessGetInfoExp)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, commandDevice, peerDevice, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandDevice, peerDevice, propName, propValue)...))
 }
 
 // VirtualMemGranularityGetInfo expects a call to urVirtualMemGranularityGetInfo.
 func (r *Recorder[C]) VirtualMemGranularityGetInfo(context, device, allocationSize, propName, propValue any) C {
 	method := r.choose(ur.FunctionVirtualMemGranularityGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, device, allocationSize, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, allocationSize, propName, propValue)...))
 }
 
 // VirtualMemReserve expects a call to urVirtualMemReserve.
 func (r *Recorder[C]) VirtualMemReserve(context, start, size any) C {
 	method := r.choose(ur.FunctionVirtualMemReserve)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size)...))
 }
 
 // VirtualMemFree expects a call to urVirtualMemFree.
 func (r *Recorder[C]) VirtualMemFree(context, start, size any) C {
 	method := r.choose(ur.FunctionVirtualMemFree)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size)...))
 }
 
 // VirtualMemMap expects a call to urVirtualMemMap.
 func (r *Recorder[C]) VirtualMemMap(context, start, size, physicalMem, offset, flags any) C {
 	method := r.choose(ur.FunctionVirtualMemMap)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size, physicalMem, offset, flags))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size, physicalMem, offset, flags)...))
 }
 
 // VirtualMemUnmap expects a call to urVirtualMemUnmap.
 func (r *Recorder[C]) VirtualMemUnmap(context, start, size any) C {
 	method := r.choose(ur.FunctionVirtualMemUnmap)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size)...))
 }
 
 // VirtualMemSetAccess expects a call to urVirtualMemSetAccess.
 func (r *Recorder[C]) VirtualMemSetAccess(context, start, size, flags any) C {
 	method := r.choose(ur.FunctionVirtualMemSetAccess)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size, flags))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size, flags)...))
 }
 
 // VirtualMemGetInfo expects a call to urVirtualMemGetInfo.
 func (r *Recorder[C]) VirtualMemGetInfo(context, start, size, propName, propValue any) C {
 	method := r.choose(ur.FunctionVirtualMemGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, context, start, size, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, start, size, propName, propValue)...))
 }
 
 // DeviceGet expects a call to urDeviceGet.
 func (r *Recorder[C]) DeviceGet(platform, deviceType any) C {
 	method := r.choose(ur.FunctionDeviceGet)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, platform, deviceType))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, platform, deviceType)...))
 }
 
 // DeviceGetInfo expects a call to urDeviceGetInfo.
 func (r *Recorder[C]) DeviceGetInfo(device, propName, propValue any) C {
 	method := r.choose(ur.FunctionDeviceGetInfo)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, propName, propValue))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, propName, propValue)...))
 }
 
 // DeviceRetain expects a call to urDeviceRetain.
 func (r *Recorder[C]) DeviceRetain(device any) C {
 	method := r.choose(ur.FunctionDeviceRetain)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
 }
 
 // DeviceRelease expects a call to urDeviceRelease.
 func (r *Recorder[C]) DeviceRelease(device any) C {
 	method := r.choose(ur.FunctionDeviceRelease)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
 }
 
 // DevicePartition expects a call to urDevicePartition.
 func (r *Recorder[C]) DevicePartition(device, properties any) C {
 	method := r.choose(ur.FunctionDevicePartition)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, properties)...))
 }
 
 // DeviceSelectBinary expects a call to urDeviceSelectBinary.
 func (r *Recorder[C]) DeviceSelectBinary(device, binaries any) C {
 	method := r.choose(ur.FunctionDeviceSelectBinary)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device, binaries))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device, binaries)...))
 }
 
 // DeviceGetNativeHandle expects a call to urDeviceGetNativeHandle.
 func (r *Recorder[C]) DeviceGetNativeHandle(device any) C {
 	method := r.choose(ur.FunctionDeviceGetNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
 }
 
 // DeviceCreateWithNativeHandle expects a call to urDeviceCreateWithNativeHandle.
 func (r *Recorder[C]) DeviceCreateWithNativeHandle(nativeDevice, adapter, properties any) C {
 	method := r.choose(ur.FunctionDeviceCreateWithNativeHandle)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, nativeDevice, adapter, properties))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, nativeDevice, adapter, properties)...))
 }
 
 // DeviceGetGlobalTimestamps expects a call to urDeviceGetGlobalTimestamps.
 func (r *Recorder[C]) DeviceGetGlobalTimestamps(device any) C {
 	method := r.choose(ur.FunctionDeviceGetGlobalTimestamps)
-	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, device))
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
 }

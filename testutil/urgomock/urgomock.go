@@ -17,6 +17,7 @@ package urgomock
 
 import (
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
@@ -87,14 +88,33 @@ func (r *Recorder[C]) choose(f ur.Function) reflect.Method {
 
 func (r *Recorder[C]) answer(p ur.Params) error {
 	var results []any
+	site := handles.Stack()
 	defer func() {
 		// Gomock has ended the test, and can name no line but this file's.
-		if results == nil {
-			r.t.Logf("%v was called at %v", p.Function(), handles.Stack().Frames())
+		if results != nil {
+			return
 		}
+		var lines strings.Builder
+		for _, frame := range site.Frames() {
+			lines.WriteString("\n    " + frame.String())
+		}
+		r.t.Logf("%v was called at%s", p.Function(), &lines)
 	}()
 	results = r.controller.Call(r.receiver, signature.Of(p.Function()).Name, signature.Arguments(p)...)
 	return signature.Answer(p, results)
+}
+
+// typed gives each plain int the integer type of its parameter, as Go would an
+// untyped constant. Gomock takes 0 and uint32(0) for different values.
+func typed(method reflect.Method, args ...any) []any {
+	for i, arg := range args {
+		param := reflect.Zero(method.Type.In(i))
+		if n, isInt := arg.(int); isInt &&
+			(param.CanInt() && !param.OverflowInt(int64(n)) || param.CanUint() && n >= 0 && !param.OverflowUint(uint64(n))) {
+			args[i] = reflect.ValueOf(n).Convert(param.Type()).Interface()
+		}
+	}
+	return args
 }
 
 // passOn makes the back end answer the call, until a later action returns something.

@@ -103,7 +103,7 @@ func testMatchers[C urgomock.Call[C]](t *testing.T, fake *fakeT, m *urgomock.Moc
 	assert.Empty(t, fake.said.String())
 
 	assert.Panics(t, func() { _ = m.EventWait(nil) })
-	assert.Regexp(t, `(?s)expected call at \S+urgomock_test.go.*Want: waits for \[event#1\].*urEventWait was called at \S+urgomock_test.go`, fake.said.String())
+	assert.Regexp(t, `(?s)expected call at \S+urgomock_test.go.*Want: waits for \[event#1\].*urEventWait was called at\s+\S+urgomock_test.go`, fake.said.String())
 	assert.Panics(t, finish)
 	assert.Contains(t, fake.said.String(), "missing call(s) to *urmock.Mock.EventWait")
 	require.NoError(t, m.EventRelease(event))
@@ -121,4 +121,11 @@ func TestEveryEntryPointCanBeExpected(t *testing.T) {
 		expect.Call(args)
 		assert.Equal(t, f.NewParams().Call(urmock.New(t)), f.NewParams().Call(m), f)
 	}
+}
+
+func TestAPlainIntMatchesAnyIntegerType(t *testing.T) {
+	t.Parallel()
+	m := urgomock.New(t, gomock.NewController(t), urmock.New(t, urmock.WithDummy()))
+	m.EXPECT().KernelSetArgLocal(0, 2, 64, nil).Return(ur.ErrOutOfResources)
+	assert.ErrorIs(t, m.KernelSetArgLocal(0, 2, 64, nil), ur.ErrOutOfResources)
 }

@@ -45,8 +45,17 @@ type Goroutine struct {
 
 // Blocked reports whether g waits for a lock, a channel or the like.
 func (g Goroutine) Blocked() bool {
-	return slices.ContainsFunc([]string{"chan ", "select", "sync.", "synctest.", "coroutine", "IO wait"},
-		func(prefix string) bool { return strings.HasPrefix(g.State, prefix) })
+	return g.isIn("chan ", "select", "sync.", "synctest.", "coroutine", "IO wait")
+}
+
+// Locked reports whether g waits for a mutex or a wait group, or for nothing. Unlike a
+// wait on a channel or a condition, that has no timeout.
+func (g Goroutine) Locked() bool {
+	return g.isIn("sync.Mutex", "sync.RWMutex", "sync.WaitGroup", "select (no cases)")
+}
+
+func (g Goroutine) isIn(states ...string) bool {
+	return slices.ContainsFunc(states, func(prefix string) bool { return strings.HasPrefix(g.State, prefix) })
 }
 
 // Sleeping reports whether g is in time.Sleep.
@@ -169,6 +178,13 @@ func (f *Family) Members() []Goroutine {
 	members := slices.DeleteFunc(others, func(g Goroutine) bool { return !f.has(g.ID) })
 	slices.SortFunc(members, func(a, b Goroutine) int { return f.ranks[a.ID] - f.ranks[b.ID] })
 	return members
+}
+
+// Everyone returns all goroutines but its caller, members or not. It stops the world.
+func (f *Family) Everyone() []Goroutine {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.everyGoroutine()[1:]
 }
 
 // everyGoroutine lists its caller first.
