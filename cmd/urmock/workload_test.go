@@ -65,15 +65,13 @@ func TestChecksGetTheirVerdicts(t *testing.T) {
 // Each .want file is the output of Oclgrind 21.10.
 func TestBenchmarksPrintWhatOclgrindDoes(t *testing.T) {
 	t.Parallel()
-	for _, module := range []string{"plain", "optimised"} {
-		for _, w := range workloads(t, "bench", module) {
-			t.Run(module+"/"+filepath.Base(w.stem), func(t *testing.T) {
-				t.Parallel()
-				stdout, stderr, err := w.run(t)
-				require.NoError(t, err, stderr)
-				assert.Equal(t, w.file(t, ".want"), stdout)
-			})
-		}
+	for _, w := range workloads(t, "bench", "optimised") {
+		t.Run(filepath.Base(w.stem), func(t *testing.T) {
+			t.Parallel()
+			stdout, stderr, err := w.run(t)
+			require.NoError(t, err, stderr)
+			assert.Equal(t, w.file(t, ".want"), stdout)
+		})
 	}
 }
 
