@@ -21,6 +21,8 @@ const (
 type Atomic struct {
 	Size  uint64
 	Order Order
+	// Confined is set if the operation releases to its own work-group only.
+	Confined bool
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
 	Update func(old uint64) (value uint64, store bool)
@@ -32,6 +34,8 @@ type Atomic struct {
 type location struct {
 	tile *tile
 	at   uint64
+	// group is the start of the one that what is released here is confined to, or 0.
+	group stamp
 }
 
 // Atomic makes an atomic access. It returns the old value, its origin if it was
@@ -57,9 +61,12 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 		if !stores {
 			kind = AtomicRead
 		}
-		here := location{t, at}
+		here := location{t, at, 0}
 		if g.checker.traits.Acquires {
 			g.acquire(a.Lane, here, op.Order)
+		}
+		if g.confines {
+			g.acquire(a.Lane, location{t, at, g.start}, op.Order)
 		}
 		g.record(&a, kind, t, at, n, 0, nil)
 		if !stores {
@@ -72,9 +79,14 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 			copy(t.data[at:], word[:n])
 		}
 		// Nobody can wait for a store that changes nothing, and polling makes many.
-		if g.checker.traits.Acquires && changed {
-			g.release(a.Lane, here, op.Order)
+		if !g.checker.traits.Acquires || !changed {
+			return
 		}
+		if op.Confined && op.Order&Release != 0 && a.Object.Space == Global {
+			g.release(a.Lane, here, Relaxed) // a fence may reach further
+			here.group, g.confines = g.start, true
+		}
+		g.release(a.Lane, here, op.Order)
 	})
 	return old, undefined, changed
 }

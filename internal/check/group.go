@@ -30,6 +30,7 @@ type Group struct {
 	fenced     fences
 	subFenced  []fences // by sub-group; empty before the first such barrier
 	diverged   bool
+	confines   bool      // an atomic has released to this group only
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
 	copies     []pendingCopy
@@ -40,7 +41,7 @@ type Group struct {
 // work-items: they run on into the following groups.
 func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
-	g.checker, g.lanes, g.diverged = c, lanes, false
+	g.checker, g.lanes, g.diverged, g.confines = c, lanes, false, false
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
 	g.knowledge, g.copies = knowledge{}, g.copies[:0]
 	for _, o := range g.variables {

@@ -21,9 +21,10 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 	}
 	m.r.steps += 2 * slowSteps
 	update := in.access.Update
-	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(m.get(in.args[3], lane)), Overwrites: update == ir.Exchange}
+	semantics := m.get(in.args[3], lane)
+	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(semantics), Confined: semantics&ir.Confined != 0, Overwrites: update == ir.Exchange}
 	if m.atomicsOrder {
-		op.Order = check.AcquireRelease
+		op.Order, op.Confined = check.AcquireRelease, false
 	}
 	if update != ir.Observe {
 		operand := m.get(in.args[4], lane)

@@ -102,6 +102,9 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 	return cooperates
 }
 
+// Confined is added to the memory semantics of an atomic whose scope is at most its work-group.
+const Confined = 1 << 31
+
 // OrderOf returns the memory order in some memory semantics.
 func OrderOf(semantics uint64) (order check.Order) {
 	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent

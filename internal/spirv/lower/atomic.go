@@ -13,8 +13,16 @@ var modifications = map[spirv.Op]alu.Code{
 	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
 }
 
-// atomic translates atomics and fences. Their scopes are not modelled: each
-// counts as reaching the whole device.
+// semantics returns an atomic's memory semantics, with [ir.Confined] for a narrow scope.
+func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
+	const widest, narrowest = uint64(spirv.ScopeWorkgroup), uint64(spirv.ScopeInvocation)
+	narrow := l.With(alu.ULess, l.With(alu.Sub, l.scalar(v.Args[1]), widest), narrowest-widest+1)
+	semantics := l.Resize(l.scalar(v.Args[2]), 32, false)
+	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
+}
+
+// atomic translates atomics and fences. A fence's scope is not modelled, since
+// OpenCL C's mem_fence cannot state one.
 func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 	bits := uint8(v.Type.Bits)
 	emit := func(update ir.Update, combine alu.Op, operands ...*ir.Value) *ir.Value {
@@ -22,7 +30,7 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 			l.unsupported("%s is not supported on %d bits", v.Op, bits)
 		}
 		combine.Bits = bits
-		args := append([]*ir.Value{l.follow(l.value(v.Args[0])), l.scalar(v.Args[2])}, operands...)
+		args := append([]*ir.Value{l.follow(l.value(v.Args[0])), l.semantics(v)}, operands...)
 		return l.Emit(ir.Atomic, bits, &ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine}, args...)
 	}
 	switch v.Op {

@@ -352,6 +352,23 @@ KERNEL(asynchronous_copies) {
   CHECK(s[L] == G);
 }
 
+static void hand_over(global uint *zeros, uint to, memory_scope acquire_scope) {
+  if (G == 1) {
+    zeros[1] = 5;
+    atomic_store_explicit(ATOMIC(zeros), 1, memory_order_release, memory_scope_work_group);
+  }
+  if (G == to) {
+    while (!atomic_load_explicit(ATOMIC(zeros), memory_order_acquire, acquire_scope)) {}
+    CHECK(zeros[1] == 5);
+  }
+}
+
+// expect: data-race
+KERNEL(release_stops_at_its_group) { hand_over(zeros, 16, memory_scope_device); }
+
+// expect: clean
+KERNEL(release_within_its_group) { hand_over(zeros, 0, memory_scope_work_group); }
+
 // expect: data-race
 KERNEL(copy_not_waited_for) {
   local uint s[16];
