@@ -6,6 +6,7 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/bridge"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -102,6 +103,13 @@ func (m *machines) Locate(ptr ur.Ptr) (sim.Location, bool) {
 		return process.Machine.Locate(ptr)
 	}
 	return m.mock.Sim.Locate(ptr)
+}
+
+func (m *machines) IsMapped(addr uint64) bool {
+	if process := m.pick(); process != nil {
+		return process.Machine.IsMapped(addr)
+	}
+	return memory.IsMapped(addr)
 }
 
 func (m *machines) Allocation(ptr ur.Ptr) handles.Handle {

@@ -4,6 +4,7 @@ package native_test
 
 import (
 	"bytes"
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/testutil"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -95,6 +97,20 @@ func TestTheMocksSettingsApply(t *testing.T) {
 	output, err = habits(t, urmock.New(t, urmock.WithSchedule(sim.Eager())), "name", "spin").Output()
 	require.NoError(t, err)
 	assert.NotEqual(t, name+"\n", string(output))
+}
+
+func TestATraceHoldsNoAddressOfTheProgram(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	var line string
+	m.On.ContextCreate.After(func(p *ur.ContextCreateParams) error {
+		// A mebibyte from an allocation is other memory in the same arena of the program's heap.
+		memory, err := m.USMHostAlloc(p.Context, nil, 0, 8)
+		line = trace.NewFormatter(m).Format(&ur.KernelSetArgValueParams{ArgValue: ur.BytesOf(memory.Addr() ^ 1<<20)}, nil)
+		return errors.Join(err, m.USMFree(p.Context, memory))
+	})
+	require.NoError(t, native.Command(m, compile(t, "correct/usm_vector_add")).Run())
+	assert.Contains(t, line, "ArgValue: [host]")
 }
 
 func TestFindingsAreTheMocks(t *testing.T) {

@@ -69,21 +69,11 @@ func ToFile(t urmock.TB, m *urmock.Mock, path string) {
 func (w *Writer) Attach(m *urmock.Mock) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.encoder.Locate = locator(m)
+	w.encoder.Mock = m
 	tracer := m.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
 	w.unsubscribe = append(w.unsubscribe, tracer.Keep().Remove)
 	if m.Sim != nil {
 		w.unsubscribe = append(w.unsubscribe, m.Sim.Observe(w.command), m.Sim.SubscribeITT(w.annotation))
-	}
-}
-
-func locator(m *urmock.Mock) func(ur.Ptr) (string, int, bool) {
-	if m == nil || m.Sim == nil {
-		return nil
-	}
-	return func(ptr ur.Ptr) (string, int, bool) {
-		place, ok := m.Inspect().Locate(ptr)
-		return place.Allocation, place.Offset, ok
 	}
 }
 
@@ -132,7 +122,7 @@ type Formatter struct {
 
 // NewFormatter returns a formatter for the calls to m, which may be nil.
 func NewFormatter(m *urmock.Mock) *Formatter {
-	return &Formatter{encoder: calljson.Encoder{Locate: locator(m)}}
+	return &Formatter{encoder: calljson.Encoder{Mock: m}}
 }
 
 // Format returns a call that has ended with err, such as

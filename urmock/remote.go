@@ -29,6 +29,8 @@ type Program interface {
 	Mirror(ur.Function) *callbacks.Mirror
 	// RefCount returns the references to one of its objects, or why h names no valid one.
 	RefCount(h handles.Handle, kind handles.Kind) (int, error)
+	// IsMapped reports whether an address is in its memory.
+	IsMapped(addr uint64) bool
 	// Leaks returns what it left at exit, or why that is not known.
 	Leaks() ([]finding.Finding, error)
 	// Stop ends it, and returns when it is detached.

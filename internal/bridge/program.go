@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -17,6 +18,7 @@ type Machine struct {
 	Call       func(ur.Function, fields) (outcome, error)
 	RefCount   func(handles.Handle, handles.Kind) (int, error)
 	Locate     func(ur.Ptr) (sim.Location, bool)
+	IsMapped   func(addr uint64) bool
 	Allocation func(ur.Ptr) handles.Handle
 	ReadUSM    func(ur.Ptr, int) ([]byte, error)
 	ReadMem    func(ur.Mem) ([]byte, error)
@@ -80,7 +82,7 @@ func (p *Program) Join(path string) error {
 	}
 	m := p.mock
 	p.hooks, err = p.resolve(firstFunction, reflect.TypeFor[join]()).Interface().(join)(Machine{
-		Controls: m.Sim.Controls(), Assume: m.Handles.Assume, Call: p.answer, RefCount: p.refCount,
+		Controls: m.Sim.Controls(), Assume: m.Handles.Assume, Call: p.answer, RefCount: p.refCount, IsMapped: memory.IsMapped,
 		Locate: m.Sim.Locate, Allocation: m.Sim.Allocation, ReadUSM: m.Sim.ReadUSM, ReadMem: m.Sim.ReadMem, DependsOn: m.Sim.DependsOn,
 	})
 	if err != nil {

@@ -8,14 +8,15 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
 )
 
 // Encoder writes calls with names in place of addresses. It learns the names from
 // the calls, so it must see them all, in order. The zero value is ready to use, by
 // one goroutine at a time.
 type Encoder struct {
-	// Locate, if not nil, names the allocation that a pointer is in or near.
-	Locate func(ur.Ptr) (name string, offset int, ok bool)
+	// Mock, if not nil, is asked about the pointers that no call has handed out.
+	Mock *urmock.Mock
 
 	// lossless keeps long answers, of which otherwise only a digest is written.
 	lossless bool

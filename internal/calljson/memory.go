@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -89,10 +90,18 @@ func (e *Encoder) HostBytes(ptr ur.Ptr) []byte {
 }
 
 func (e *Encoder) locate(ptr ur.Ptr) (name string, offset int, ok bool) {
-	if e.Locate == nil {
+	if e.Mock == nil || e.Mock.Sim == nil {
 		return "", 0, false
 	}
-	return e.Locate(ptr)
+	place, ok := e.Mock.Inspect().Locate(ptr)
+	return place.Allocation, place.Offset, ok
+}
+
+func (e *Encoder) isMapped(addr uint64) bool {
+	if e.Mock != nil && e.Mock.Program() != nil {
+		return e.Mock.Program().IsMapped(addr)
+	}
+	return memory.IsMapped(addr)
 }
 
 // appendPlace appends a pointer as allocation plus offset, if it is known as one.
@@ -185,7 +194,7 @@ func (e *Encoder) nameWord(b []byte, word uint64, isArgument bool) []byte {
 	switch {
 	case e.memory.wasFreed(word):
 		return append(b, Freed...)
-	case isArgument && word>>32 != raceHeap && isMapped(word):
+	case isArgument && word>>32 != raceHeap && e.isMapped(word):
 		return append(b, "host"...)
 	}
 	return b

@@ -1,9 +1,9 @@
-package calljson
+package memory
 
 import "syscall"
 
-// isMapped reports whether addr is in this process's memory.
-func isMapped(addr uint64) bool {
+// IsMapped reports whether addr is in this process's memory.
+func IsMapped(addr uint64) bool {
 	const userSpace = 1 << 48
 	if addr >= userSpace {
 		return false

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memory
+
+// IsMapped knows no address here. It is C programs that leave stray ones in
+// arguments, and they run on Linux.
+func IsMapped(uint64) bool { return false }
