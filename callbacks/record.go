@@ -29,8 +29,9 @@ func (p *Point[P]) Record() *Recording[P] {
 // Calls returns the parameters of each call, failed ones too.
 func (r *Recording[P]) Calls() []P {
 	var calls []P
-	for params := range r.All() {
-		calls = append(calls, params)
+	all, _ := r.snapshot()
+	for _, params := range all {
+		calls = append(calls, params.(P))
 	}
 	return calls
 }
