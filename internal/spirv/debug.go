@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/urmock/urmock/finding"
 )
 
@@ -27,13 +25,6 @@ const (
 
 // maxChain bounds walks along debug links, which a damaged module can tie into a loop.
 const maxChain = 256
-
-// Demangle returns a C++ symbol as its source spells it, without parameters, and
-// any other name unchanged. A SYCL kernel's name becomes that of its type.
-func Demangle(name string) string {
-	const maxLength = 12 // as a power of two
-	return strings.TrimPrefix(demangle.Filter(name, demangle.NoParams, demangle.NoRust, demangle.MaxLength(maxLength)), "typeinfo name for ")
-}
 
 // Name returns what the source calls a variable or a parameter, or "".
 func (v *Value) Name() string {
