@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -128,6 +129,13 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 	}
 	if cmd.Flags().Changed("force-gpu") {
 		f.config.ForceGPU = &f.gpu
+		isForced := func(d *profile.Device) bool {
+			index, isGPU := d.GPUIndex()
+			return isGPU && index == f.gpu
+		}
+		if !slices.ContainsFunc(cmp.Or(f.config.Profile, profile.Default()).Devices(), isForced) {
+			remarks{cmd}.say("--force-gpu %d hides every GPU; they count from 0, as 'urmock devices' shows", f.gpu)
+		}
 	}
 	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" {
 		if selected, err := cmp.Or(f.config.Profile, profile.Default()).Select(selector); err == nil && len(selected.Devices()) == 0 {
