@@ -53,8 +53,8 @@ __attribute__((destructor)) static void at_exit(void) {
 	}
 }
 
-void guest_started(void) {
-	guest_watch_faults();
+void guest_started(bool every_fault) {
+	guest_watch_faults(every_fault);
 	started = true;
 }
 

@@ -27,7 +27,7 @@ var process = sync.OnceValue(func() *guest.Process {
 		fmt.Fprintln(os.Stderr, "liburmock:", err)
 		return nil
 	}
-	C.guest_started()
+	C.guest_started(C.bool(p.Injects()))
 	return p
 })
 

@@ -32,7 +32,7 @@ bool guest_in_call(void);
 bool guest_is_go(void);
 
 // guest_started has Go told of the exit and of memory faults from now on.
-void guest_started(void);
+void guest_started(bool every_fault);
 void guest_close_on_fork(int fd);
 
 // guest_unwind fills in a call's stack. guest_recall does so from memory when it can.
@@ -43,6 +43,6 @@ void guest_recall(guest_call *call);
 // relative to that module. The path is empty for the program, and NULL for no module.
 const char *guest_locate(uintptr_t *address);
 
-void guest_watch_faults(void);
+void guest_watch_faults(bool every_fault);
 
 #pragma GCC visibility pop

@@ -16,6 +16,8 @@ enum { MAX_SUSPECTS = 16, PATIENCE_SECONDS = 5 };
 
 static struct sigaction next_segv, next_bus;
 static pid_t watched;
+// Unless this is set, a fault that cannot be about device memory is not explained.
+static bool explain_all;
 
 // One fault is explained at a time.
 static atomic_flag explaining = ATOMIC_FLAG_INIT;
@@ -47,7 +49,7 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
 	if (!guest_current() && getpid() == watched && !atomic_flag_test_and_set(&explaining)) {
 		list_suspects(info, context);
 		bool done = true;
-		if (suspect_count > 0) {
+		if (suspect_count > 0 || explain_all) {
 			guest_unwind(&fault_stack);
 			// Go cannot be called on a signal stack. The deadline is for a fault under a lock.
 			struct timespec deadline = {time(NULL) + PATIENCE_SECONDS};
@@ -72,7 +74,8 @@ static void watch(int signal, struct sigaction *next) {
 	}
 }
 
-void guest_watch_faults(void) {
+void guest_watch_faults(bool every_fault) {
+	explain_all = every_fault;
 	watched = getpid();
 	watch(SIGSEGV, &next_segv);
 	watch(SIGBUS, &next_bus);

@@ -63,7 +63,7 @@ func (r remarks) onProcess(v *launcher.Verdict, p *launcher.Process) {
 	}
 	switch {
 	case p.Unjudged > 0:
-		r.say("%s called exit with %s alive; leaks are judged only when main returns", p, english.Plural(p.Unjudged, "object", ""))
+		r.say("%s called exit with %s alive; return from main to have its leaks judged", p, english.Plural(p.Unjudged, "object", ""))
 	case !p.Exited && v.Signal == "" && !v.TimedOut:
 		r.say("%s ended without running its exit handlers, so its leaks are unknown", p)
 	}

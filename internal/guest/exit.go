@@ -19,7 +19,8 @@ import (
 // program's handlers and destructors.
 func (p *Process) Exit() {
 	// Unless main has returned, the objects of exit's callers were never destroyed.
-	mainReturned := !slices.ContainsFunc(p.stackOf(p.host.Stack()).all(), func(f finding.Frame) bool { return !isSystem(f) })
+	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), isSystem)
+	mainReturned := len(callers) == 0
 	p.exiting.Store(mainReturned && p.setup.AllLeaks)
 	p.closeMachine()
 	if p.trace != nil {
@@ -35,7 +36,10 @@ func (p *Process) Exit() {
 	if mainReturned {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {
-		exit.Unjudged = len(left)
+		exit.Unjudged, exit.Leaks = len(left), misuse.Leaks(left)
+		for _, caller := range callers {
+			exit.Callers = append(exit.Callers, caller.Module)
+		}
 	}
 	exit.Repeats = p.journal.repeats()
 	p.mu.Lock()
@@ -77,9 +81,16 @@ func (p *Process) closeMachine() {
 	p.Mock.Sim.Close()
 }
 
+// Injects reports whether the process has faults to inject. [Process.Fault] then
+// needs to hear of every memory fault, so that a sweep can tell whose crash it was.
+func (p *Process) Injects() bool { return len(p.setup.Faults) > 0 }
+
 // Fault reports a memory fault of the program's if it touched device memory. A
 // processor may not say which address it refused, so suspects are all that may be it.
 func (p *Process) Fault(suspects []uint64, returns []uintptr) {
+	if frames := slices.DeleteFunc(p.stackOf(returns).all(), isSystem); p.Injects() && len(frames) > 0 && !isRuntime(frames[0]) {
+		p.launcher.send(wire.Event{Crash: &frames[0]})
+	}
 	var names []string
 	var notes []finding.Note
 	for _, address := range suspects {

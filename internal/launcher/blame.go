@@ -15,7 +15,8 @@ import (
 func isRuntimes(v *Verdict, fn ur.Function) bool {
 	bySYCL := slices.ContainsFunc(v.Processes, func(p *Process) bool { return p.injectedIntoSYCL })
 	uncaught := v.Signal == syscall.SIGABRT.String() && !mayBeUncatchable(fn)
-	return bySYCL && !isPassedOn(fn) && !uncaught && !slices.ContainsFunc(v.Failures(), isAboutPointers)
+	crashedItself := slices.ContainsFunc(v.Processes, func(p *Process) bool { return p.crashedItself })
+	return bySYCL && !isPassedOn(fn) && !uncaught && !crashedItself && !slices.ContainsFunc(v.Failures(), isAboutPointers)
 }
 
 // isPassedOn reports whether the runtime does nothing about a failure but tell the program.

@@ -52,10 +52,14 @@ func (h *holdings) leaks() (leaks []finding.Finding) {
 	return leaks
 }
 
-// judgeHoldings takes what Go processes still held for leaks. Call it only if the
-// program has succeeded: one that fails may not have cleaned up.
+// judgeHoldings takes for leaks what Go processes still held, and C processes that called
+// exit. Call it only if the program has succeeded: one that fails may not have cleaned up.
 func (l *launch) judgeHoldings() {
 	for _, p := range l.verdict.Processes {
+		for _, leak := range p.leftAtExit {
+			p.Unjudged = 0
+			l.judge(p, leak)
+		}
 		if p.Exited || p.holdings.made == 0 {
 			continue
 		}

@@ -105,7 +105,10 @@ func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark strin
 // that was compiled into the program.
 func isFromHeader(f finding.Frame) bool {
 	within := func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) }
-	under := func(folder string) bool { return strings.Contains(f.File, folder) }
-	return within("sycl::") || within("std::") || within("__gnu_cxx::") || under("/include/sycl/") || under("/include/c++/") ||
+	return isFromSYCL(f) || within("std::") || within("__gnu_cxx::") || strings.Contains(f.File, "/include/c++/") ||
 		within("runtime.") || within("testing.")
+}
+
+func isFromSYCL(f finding.Frame) bool {
+	return strings.HasPrefix(f.Function, "sycl::") || strings.Contains(f.File, "/include/sycl/")
 }

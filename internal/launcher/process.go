@@ -13,6 +13,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/symbols"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
 )
@@ -47,7 +48,11 @@ type Process struct {
 	pending  *wire.Pending
 	// injectedIntoSYCL reports whether the last fault failed a call of the SYCL runtime.
 	injectedIntoSYCL bool
-	holdings         holdings
+	// crashedItself reports whether a memory fault was in the program's own code.
+	crashedItself bool
+	holdings      holdings
+	// leftAtExit are leaks, if the program succeeds.
+	leftAtExit []finding.Finding
 }
 
 // String returns a name such as "solver[4711]".
@@ -161,8 +166,14 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.pending = e.Pending
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
+	case e.Crash != nil:
+		p.crashedItself = !isFromSYCL(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
+		// Without destructors, to call exit is no different from returning.
+		if p.Unjudged > 0 && !slices.ContainsFunc(e.Exit.Callers, symbols.MayHaveDestructors) {
+			p.leftAtExit = e.Exit.Leaks
+		}
 		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
 			if place >= 0 {
 				l.verdict.Findings[place].Repeats = e.Exit.Repeats[i]

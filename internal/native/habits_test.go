@@ -40,6 +40,7 @@ func TestHabits(t *testing.T) {
 		"and no other":                    {flags: "--skip-kernel=Vendor*", habits: "overrun", status: 66, kinds: []string{"out-of-bounds"}},
 		"a fault reaches the program":     {flags: "--fail=urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY", habits: "careless", status: 66, kinds: []string{"leak"}, stdout: "no memory\n"},
 		"a sweep finds that fault":        {flags: "--sweep", habits: "careless", status: 66, kinds: []string{"leak"}, stderr: `--fail urUSMDeviceAlloc:2:\w+ the program has findings`},
+		"and a crash in the program":      {flags: "--sweep --sweep-only=urEnqueueUSMFill", habits: "heedless", status: 66, stderr: `crashed: 1`},
 		"a careful program passes it":     {flags: "--sweep", habits: "careful", stderr: `swept \d+ faults; survived: \d+; reported: \d+; runtime's fault: \d+\n$`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -57,10 +57,11 @@ func TestPyOpenCL(t *testing.T) {
 func TestOpenCLDefectsAreFound(t *testing.T) {
 	binary := compileOpenCL(t, "defects")
 	for defect, want := range map[string]struct{ kind, line string }{
-		"leak":        {"leak", "clCreateBuffer"},
-		"queue-race":  {"data-race", "clEnqueueFillBuffer(other"},
-		"kernel-race": {"data-race", "clEnqueueNDRangeKernel"},
-		"double-free": {"double-free", "return clReleaseMemObject"},
+		"leak":          {"leak", "clCreateBuffer"},
+		"leak-and-exit": {"leak", "clCreateBuffer(context, 0, 32"},
+		"queue-race":    {"data-race", "clEnqueueFillBuffer(other"},
+		"kernel-race":   {"data-race", "clEnqueueNDRangeKernel"},
+		"double-free":   {"double-free", "return clReleaseMemObject"},
 	} {
 		r := execute(t, urmockRun(t, binary, defect))
 		assert.Equal(t, 66, r.status, defect)

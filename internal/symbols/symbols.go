@@ -8,6 +8,7 @@ import (
 	"debug/elf"
 	"debug/gosym"
 	"slices"
+	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -92,6 +93,20 @@ func (m *module) symbolAt(address uint64) string {
 		return ""
 	}
 	return m.functions[after-1].Name
+}
+
+// MayHaveDestructors reports whether a module has code that cleans up as its functions
+// return, as C++ and Rust do and C does not. One that cannot be read may.
+func MayHaveDestructors(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	// C++ that is built without exceptions has no table, but still needs its library.
+	libraries, err := file.ImportedLibraries()
+	return err != nil || file.Section(".gcc_except_table") != nil ||
+		slices.ContainsFunc(libraries, func(name string) bool { return strings.Contains(name, "c++") })
 }
 
 // Demangle returns a C++ function's name without its parameters and template arguments.

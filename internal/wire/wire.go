@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 2
+const Version = 3
 
 // The environment variables that a launcher sets.
 const (
@@ -92,6 +92,8 @@ type Event struct {
 	// Bridge is a message of package bridge.
 	Bridge  []byte   `json:",omitzero"`
 	Holding *Holding `json:",omitzero"`
+	// Crash is where a process with faults to inject met a memory fault outside the runtime.
+	Crash *finding.Frame `json:",omitzero"`
 }
 
 // Holding is sent by a process that will run no exit handler, as each object that
@@ -133,6 +135,9 @@ type Exit struct {
 	// Unjudged counts what would have leaked, had the program not called exit with
 	// the objects of its callers still alive.
 	Unjudged int
+	// Leaks are the findings about those, and Callers the modules of exit's callers.
+	Leaks   []finding.Finding
+	Callers []string
 	// Annotations counts the ITT events of each kind.
 	Annotations map[string]int
 }

@@ -109,6 +109,18 @@ static void careful(sycl::queue &q) {
   }
 }
 
+// Carries on after a failed fill as though it had a result.
+static void heedless(sycl::queue &q) {
+  int *filled = sycl::malloc_shared<int>(1, q), *volatile result = nullptr;
+  try {
+    q.memset(filled, 1, sizeof(int)).wait();
+    result = filled;
+  } catch (const sycl::exception &) {
+  }
+  *result = 2;
+  sycl::free(filled, q);
+}
+
 int main(int argc, char **argv) {
   const std::map<std::string, std::function<void(sycl::queue &)>> habits{
       {"leak", leak},
@@ -122,6 +134,7 @@ int main(int argc, char **argv) {
       {"fork", forkChild},
       {"careless", careless},
       {"careful", careful},
+      {"heedless", heedless},
       {"abort", [](sycl::queue &) { std::abort(); }},
       {"null", [](sycl::queue &) { *static_cast<volatile int *>(forgotten) = 1; }},
       {"name", [](sycl::queue &q) { std::puts(q.get_device().get_info<sycl::info::device::name>().c_str()); }},

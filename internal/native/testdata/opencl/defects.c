@@ -7,6 +7,10 @@ int main(int argc, char **argv) {
 	cl_mem buffer = counting(4);
 	if (strcmp(argv[1], "leak") == 0) {
 		clCreateBuffer(context, 0, 64, NULL, &status);
+	} else if (strcmp(argv[1], "leak-and-exit") == 0) {
+		clCreateBuffer(context, 0, 32, NULL, &status);
+		MUST(clReleaseMemObject(buffer));
+		exit(stop());
 	} else if (strcmp(argv[1], "queue-race") == 0) {
 		cl_command_queue other = NEW(clCreateCommandQueue(context, device, 0, &status));
 		MUST(clEnqueueFillBuffer(queue, buffer, &(int){1}, 4, 0, 16, NOW));
