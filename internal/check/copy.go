@@ -70,6 +70,9 @@ func (g *Group) undisturbed(c pendingCopy, side Strided, kind Kind) bool {
 	// What lies out of bounds was reported when the copy began.
 	for ; quiet && pieces > 0 && a.Object.Exists() && a.Object.Holds(a.Address, size); pieces-- {
 		g.each(&a, kind, size, func(t *tile, at, done, n uint64) {
+			if !slices.ContainsFunc(rivals[kind], func(rival Kind) bool { return t.latest[rival] >= c.since }) {
+				return
+			}
 			for cell := at >> t.shift; quiet && cell<<t.shift < at+n; cell++ {
 				if other, otherKind := g.rivalSince(c.since, t, kind, cell); other != 0 {
 					met := a

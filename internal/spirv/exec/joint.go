@@ -1,15 +1,9 @@
 package exec
 
 import (
-	"encoding/binary"
-	"slices"
-
 	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
-
-const eventSize = 8
 
 func jointName(joint ir.Joint) string {
 	return [...]string{
@@ -20,66 +14,55 @@ func jointName(joint ir.Joint) string {
 // joint runs a call that the active lanes of a party make together.
 func (m *machine) joint(in *instruction, joint ir.Joint, party span) {
 	first := m.active.firstIn(party.lo)
-	agreed := m.operands(nil, in, joint, first)
-	var own []uint64
-	for lane := first + 1; lane < party.hi; lane++ {
-		if !m.active.has(lane) {
-			continue
-		}
-		if own = m.operands(own[:0], in, joint, lane); !slices.Equal(own, agreed) {
-			m.group.Disagreement(jointName(joint), first, in.site, lane)
+	for _, arg := range in.args {
+		if other := m.dissenter(arg, first, party.hi); other < party.hi {
+			m.group.Disagreement(jointName(joint), first, in.site, other)
 			break
 		}
 	}
 	switch joint.Op {
 	case ir.CopyStarted:
-		m.startCopy(in, party, check.Copy{
-			Lane: first, Site: in.site, Count: agreed[4], Size: joint.Size, Event: agreed[5],
-			To: check.Strided{Address: agreed[0], Stride: agreed[2]}, From: check.Strided{Address: agreed[1], Stride: agreed[3]},
-		})
+		m.startCopy(in, joint.Size, span{first, party.hi})
 	case ir.WaitForCopy:
-		for _, event := range agreed {
-			m.group.WaitForCopies(event)
+		m.group.WaitForCopies(m.event(in, in.x, first))
+	}
+}
+
+// dissenter returns an active lane below end whose value is not that of the first, or end.
+func (m *machine) dissenter(r register, first, end int) int {
+	row := m.row(r, span{first, end})
+	for i, x := range row {
+		if x != row[0] && m.active.has(first+i) {
+			return first + i
 		}
 	}
+	return end
 }
 
-// operands appends what a lane must have in common with the others.
-func (m *machine) operands(list []uint64, in *instruction, joint ir.Joint, lane int) []uint64 {
-	if joint.Op == ir.WaitForCopy {
-		return m.events(list, in, lane)
+// event returns 0, which stands for none, if the register is undefined.
+func (m *machine) event(in *instruction, r register, lane int) uint64 {
+	if !m.defined(r, lane, in.site, "is used as an event") {
+		return 0
 	}
-	for _, arg := range in.args {
-		list = append(list, m.get(arg, lane))
-	}
-	return list
+	return m.get(r, lane)
 }
 
-// events appends those that a lane waits for.
-func (m *machine) events(list []uint64, in *instruction, lane int) []uint64 {
-	address := m.get(in.y, lane)
-	a := check.Access{Lane: lane, Site: in.site, Object: m.group.Find(address), Address: address}
-	data, origins := m.scratch(eventSize)
-	for n := m.get(in.x, lane); n > 0 && m.group.Allows(a, check.Read, eventSize); n-- {
-		if m.group.Read(a, data, origins) {
-			i := slices.IndexFunc(origins, func(origin *memory.Origin) bool { return origin != nil })
-			m.group.Uninitialized(lane, in.site, "is waited for as an event", origins[i])
-		}
-		list, a.Address = append(list, binary.LittleEndian.Uint64(data)), a.Address+eventSize
-		m.r.steps++
-	}
-	return list
-}
-
-func (m *machine) startCopy(in *instruction, party span, c check.Copy) {
-	if !m.defined(in.args[5], c.Lane, in.site, "is used as an event") || c.Event == 0 {
+func (m *machine) startCopy(in *instruction, size uint64, lanes span) {
+	arg := func(i int) uint64 { return m.get(in.args[i], lanes.lo) }
+	event := m.event(in, in.args[5], lanes.lo)
+	if event == 0 {
 		m.lastEvent++
-		c.Event = m.lastEvent
+		event = m.lastEvent
 	}
-	m.group.StartCopy(c)
-	for lane := party.lo; lane < party.hi; lane++ {
-		if m.active.has(lane) {
-			m.deliver(in, lane, []uint64{c.Event}, shadow{})
+	m.group.StartCopy(check.Copy{
+		Lane: lanes.lo, Site: in.site, Event: event, Count: arg(4), Size: size,
+		To: check.Strided{Address: arg(0), Stride: arg(2)}, From: check.Strided{Address: arg(1), Stride: arg(3)},
+	})
+	for _, result := range in.results {
+		for lane := lanes.lo; lane < lanes.hi; lane++ {
+			if m.active.has(lane) {
+				m.set(result.register, lane, event, shadow{})
+			}
 		}
 	}
 }

@@ -221,7 +221,7 @@ const (
 	// CopyStarted follows the accesses of an asynchronous copy: destination, source,
 	// the stride of each, the number of elements, an event. Its result is the copy's event.
 	CopyStarted   JointOp = iota
-	WaitForCopy           // the number of events, and their address, which may differ
+	WaitForCopy           // an event
 	BroadcastFrom         // the member
 )
 

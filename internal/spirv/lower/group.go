@@ -19,8 +19,7 @@ func (l *lowerer) group(v *spirv.Value) (value, bool) {
 	case spirv.OpGroupAsyncCopy:
 		return one(l.asyncCopy(v)), true
 	case spirv.OpGroupWaitEvents:
-		l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.WaitForCopy}, l.scalar(v.Args[1]), l.scalar(v.Args[2]))
-		l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
+		l.waitForCopies(v)
 	case spirv.OpSubgroupBlockReadINTEL:
 		return l.build(v.Type, func(i int, bits uint8) *ir.Value {
 			return l.load(one(l.blockAddress(v, i, bits)), v.Type.Scalar(), ir.Access{Align: uint64(bits / 8)}).parts[0]
@@ -81,31 +80,44 @@ func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Va
 // last first, so that one which has just written its own element races with another.
 func (l *lowerer) asyncCopy(v *spirv.Value) *ir.Value {
 	dst, src, t := l.scalar(v.Args[1]), l.scalar(v.Args[2]), v.Args[1].Type.Elem
-	count, stride := l.Resize(l.scalar(v.Args[3]), 64, false), l.Resize(l.scalar(v.Args[4]), 64, false)
+	count, size, align := l.Resize(l.scalar(v.Args[3]), 64, false), uint64(t.Size), uint64(t.Align)
+	dstStride, srcStride := l.Const(64, 1), l.Resize(l.scalar(v.Args[4]), 64, false) // the stride is that of the global side
+	if v.Args[1].Type.Storage != spirv.StorageClassWorkgroup {
+		dstStride, srcStride = srcStride, dstStride
+	}
 	members, me := l.Const(64, l.groupSize()), l.Input(ir.LocalIndex, 0)
 	if l.scope(v) != ir.WorkGroup {
 		members, me = l.subGroupSize(), l.member()
 	}
-	first := l.Binary(alu.Sub, l.With(alu.Sub, members, 1), me)
+	l.loop(l.Binary(alu.Sub, l.With(alu.Sub, members, 1), me), count, members, func(i *ir.Value) {
+		to, from := l.Offset(dst, l.Binary(alu.Mul, i, dstStride), size), l.Offset(src, l.Binary(alu.Mul, i, srcStride), size)
+		l.copy(one(to), one(from), l.Const(64, size), ir.Alignments{align, align}, align)
+	})
+	started := ir.Joint{Scope: l.scope(v), Op: ir.CopyStarted, Size: size}
+	return l.result(l.Emit(ir.Call, 0, started, dst, src, dstStride, srcStride, count, l.scalar(v.Args[5])), 0, 64)
+}
+
+func (l *lowerer) waitForCopies(v *spirv.Value) {
+	const eventSize = 8
+	l.loop(l.Const(64, 0), l.Resize(l.scalar(v.Args[1]), 64, false), l.Const(64, 1), func(i *ir.Value) {
+		event := l.Emit(ir.Load, 8*eventSize, &ir.Access{Size: eventSize}, l.Offset(l.scalar(v.Args[2]), i, eventSize))
+		l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.WaitForCopy}, event)
+	})
+	l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
+}
+
+// loop emits a body for each i from first, in steps, that is below end.
+func (l *lowerer) loop(first, end, step *ir.Value, emit func(i *ir.Value)) {
 	head, body, done := l.NewBlock(), l.NewBlock(), l.NewBlock()
 	l.branch(nil, head, head)
 	l.Block = head
 	i := l.NewPhi(head, 64)
-	l.branch(l.Binary(alu.ULess, i, count), body, done)
-
+	l.branch(l.Binary(alu.ULess, i, end), body, done)
 	l.Block = body
-	dstStride, srcStride := l.Const(64, 1), stride // the stride is that of the global side
-	if v.Args[1].Type.Storage != spirv.StorageClassWorkgroup {
-		dstStride, srcStride = srcStride, dstStride
-	}
-	to, from := l.Binary(alu.Mul, i, dstStride), l.Binary(alu.Mul, i, srcStride)
-	size, align := uint64(t.Size), uint64(t.Align)
-	l.copy(one(l.Offset(dst, to, size)), one(l.Offset(src, from, size)), l.Const(64, size), ir.Alignments{align, align}, align)
-	i.Args = []*ir.Value{first, l.Binary(alu.Add, i, members)}
+	emit(i)
+	i.Args = []*ir.Value{first, l.Binary(alu.Add, i, step)}
 	l.branch(nil, head, head)
 	l.Block = done
-	started := ir.Joint{Scope: l.scope(v), Op: ir.CopyStarted, Size: size}
-	return l.result(l.Emit(ir.Call, 0, started, dst, src, dstStride, srcStride, count, l.scalar(v.Args[5])), 0, 64)
 }
 
 func (l *lowerer) gather(g ir.Gathering, args ...*ir.Value) *ir.Value {

@@ -434,6 +434,14 @@ KERNEL(events_differ) {
   wait_group_events(1, e + L % 2);
 }
 
+// expect: uninitialized
+KERNEL(event_never_set) {
+  local uint s[16];
+  event_t e[2];
+  e[one] = async_work_group_copy(s, zeros, 16, 0);
+  wait_group_events(2, e);
+}
+
 // expect: barrier-divergence
 KERNEL(broadcast_sources_differ) { fresh[G] = work_group_broadcast(G, L % 2); }
 
