@@ -127,7 +127,8 @@ func overlapsMember(t *spirv.Type, offset, size int) bool {
 // follow returns the address in a pointer that is about to be used.
 func (l *lowerer) follow(pointer value) *ir.Value {
 	for _, b := range pointer.bounds {
-		if b.index.Op != ir.Const || b.index.Imm >= b.limit {
+		// Optimisers reach the padding after an array through an index past its end.
+		if b.index.Op != ir.Const || b.index.Imm >= b.limit && !pointer.isPadding(1) {
 			l.Emit(ir.CheckIndex, 0, nil, b.index).Imm = b.limit
 		}
 	}

@@ -282,6 +282,15 @@ KERNEL(padding_copied_piece_by_piece) {
   if (G == 0) *(global Gappy *)fresh = t;
 }
 
+// expect: clean
+KERNEL(padding_after_an_array) {
+  typedef struct { uchar small; uint pair[2]; ulong wide; } Record;
+  ((global Record *)zeros)[G].pair[2] = 0; // as an optimiser writes it
+}
+
+// expect: out-of-bounds
+KERNEL(constant_index_into_the_next_member) { ((global Pair *)zeros)[G].head[4] = 1; }
+
 // expect: uninitialized
 KERNEL(member_never_set) {
   local Padded s[16];
