@@ -2,7 +2,6 @@ package urmock
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -12,14 +11,8 @@ import (
 )
 
 // The mock, not the back end, notes where handles are made and released. Its
-// methods are called by the code under test, so one frame finds the line.
-
-// callerPC returns where the Mock method that calls it was called.
-func callerPC() uintptr {
-	var pc [1]uintptr
-	runtime.Callers(3, pc[:])
-	return pc[0]
-}
+// methods are called by the code under test, so one frame finds the line. They call
+// runtime.Callers themselves, as each frame that it must skip costs a tenth more.
 
 // justMade returns the object that h names, if it is not known where that was made.
 func (m *Mock) justMade(h handles.Handle) *handles.Object {

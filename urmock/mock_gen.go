@@ -3,6 +3,8 @@
 package urmock
 
 import (
+	"runtime"
+
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
@@ -664,7 +666,9 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	}
 	for _, h := range adapters {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return adapters, err
@@ -680,7 +684,9 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -842,7 +848,9 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 		context = p.Context
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return context, err
 }
@@ -869,7 +877,9 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -914,7 +924,9 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 		context = p.Context
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return context, err
 }
@@ -997,7 +1009,9 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1026,7 +1040,9 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 		event = p.Event
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return event, err
 }
@@ -1054,7 +1070,9 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 		program = p.Program
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
 }
@@ -1070,7 +1088,9 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 		program = p.Program
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
 }
@@ -1110,7 +1130,9 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 		program = p.Program
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
 }
@@ -1137,7 +1159,9 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1236,7 +1260,9 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 		program = p.Program
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
 }
@@ -1276,7 +1302,9 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 		program = p.Program
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
 }
@@ -1292,7 +1320,9 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 		kernel = p.Kernel
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return kernel, err
 }
@@ -1367,7 +1397,9 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1396,7 +1428,9 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 		kernel = p.Kernel
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return kernel, err
 }
@@ -1538,7 +1572,9 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 		queue = p.Queue
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return queue, err
 }
@@ -1565,7 +1601,9 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1594,7 +1632,9 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 		queue = p.Queue
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return queue, err
 }
@@ -1634,7 +1674,9 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 		sampler = p.Sampler
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return sampler, err
 }
@@ -1661,7 +1703,9 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1706,7 +1750,9 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 		sampler = p.Sampler
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return sampler, err
 }
@@ -1722,7 +1768,9 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 		mem = p.Mem
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -1738,7 +1786,9 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 		buffer = p.Buffer
 	}
 	if o := m.justMade(handles.Handle(buffer)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return buffer, err
 }
@@ -1765,7 +1815,9 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1781,7 +1833,9 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 		mem = p.Mem
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -1810,7 +1864,9 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 		mem = p.Mem
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -1826,7 +1882,9 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 		mem = p.Mem
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -1874,7 +1932,9 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 		physicalMem = p.PhysicalMem
 	}
 	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return physicalMem, err
 }
@@ -1901,7 +1961,9 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -1934,7 +1996,9 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -1952,7 +2016,9 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -1970,7 +2036,9 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -1988,7 +2056,9 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2006,7 +2076,9 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2024,7 +2096,9 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2042,7 +2116,9 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2060,7 +2136,9 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2078,7 +2156,9 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2096,7 +2176,9 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2114,7 +2196,9 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2132,7 +2216,9 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2150,7 +2236,9 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2169,7 +2257,9 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return mapped, err
@@ -2187,7 +2277,9 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2205,7 +2297,9 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2223,7 +2317,9 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2241,7 +2337,9 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2259,7 +2357,9 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2277,7 +2377,9 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2295,7 +2397,9 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2313,7 +2417,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2331,7 +2437,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2349,7 +2457,9 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2367,7 +2477,9 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2385,7 +2497,9 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2404,7 +2518,9 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -2423,7 +2539,9 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -2442,7 +2560,9 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -2460,7 +2580,9 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2478,7 +2600,9 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2496,7 +2620,9 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2514,7 +2640,9 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2598,7 +2726,9 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 		pool = p.Pool
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return pool, err
 }
@@ -2625,7 +2755,9 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -2657,7 +2789,9 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 		pool = p.Pool
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return pool, err
 }
@@ -2672,7 +2806,9 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -2891,7 +3027,9 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -2988,7 +3126,9 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 		externalMem = p.ExternalMem
 	}
 	if o := m.justMade(handles.Handle(externalMem)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return externalMem, err
 }
@@ -3029,7 +3169,9 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -3070,7 +3212,9 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 		externalSemaphore = p.ExternalSemaphore
 	}
 	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return externalSemaphore, err
 }
@@ -3085,7 +3229,9 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -3102,7 +3248,9 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3120,7 +3268,9 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3137,7 +3287,9 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 		commandBuffer = p.CommandBuffer
 	}
 	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return commandBuffer, err
 }
@@ -3164,7 +3316,9 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -3195,7 +3349,9 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3215,7 +3371,9 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3235,7 +3393,9 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3255,7 +3415,9 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3275,7 +3437,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3295,7 +3459,9 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3315,7 +3481,9 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3335,7 +3503,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3355,7 +3525,9 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3375,7 +3547,9 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3395,7 +3569,9 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3415,7 +3591,9 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return err
@@ -3457,7 +3635,9 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 		signalEvent = p.SignalEvent
 	}
 	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return signalEvent, err
 }
@@ -3685,7 +3865,9 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 	}
 	for _, h := range devices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return devices, err
@@ -3729,7 +3911,9 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
 	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
-		o.NoteReleased(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
 }
@@ -3746,7 +3930,9 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 	}
 	for _, h := range subDevices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.Handles.Caller(callerPC()))
+			var pc [1]uintptr
+			runtime.Callers(2, pc[:])
+			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
 	return subDevices, err
@@ -3789,7 +3975,9 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 		device = p.Device
 	}
 	if o := m.justMade(handles.Handle(device)); o != nil {
-		o.NoteMade(m.Handles.Caller(callerPC()))
+		var pc [1]uintptr
+		runtime.Callers(2, pc[:])
+		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return device, err
 }
