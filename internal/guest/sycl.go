@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -32,6 +33,14 @@ func (p *Process) suitSYCL() {
 	p.Mock.On.AdapterGetInfo.After(func(call *ur.AdapterGetInfoParams) error {
 		if call.PropName == ur.AdapterInfoBackend {
 			p.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+	// The runtime gives urEnqueueUSMFill2D its pitch and width in elements, where UR
+	// counts bytes. Told that there is no such fill, as real adapters tell it, it uses a kernel.
+	p.Mock.On.ContextGetInfo.After(func(call *ur.ContextGetInfoParams) error {
+		if call.PropName == ur.ContextInfoUSMFill2DSupport && p.calledBySYCL() {
+			return info.ContextUSMFill2DSupport.Reply(call, false)
 		}
 		return nil
 	})
