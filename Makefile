@@ -31,7 +31,7 @@ bench: ## Time the mock beside its peers.
 
 bench-kernels: ## Time "urmock kernel" beside Oclgrind. Needs Linux, clang, llvm-spirv and oclgrind.
 	go build -o bin/ ./cmd/urmock
-	go run ./internal/bench/kernels internal/bench/kernels/testdata/*.sim
+	go run ./internal/bench/kernels cmd/urmock/testdata/workloads/bench/*.sim internal/bench/kernels/testdata/*.sim
 
 lint: ## Run golangci-lint on all code, tests too.
 	$(GOLANGCI_LINT) run --build-tags native,demo ./...

@@ -24,6 +24,9 @@ func TestKernelPrintsWhatOclgrindDoes(t *testing.T) {
 	launches, err := filepath.Glob("../../internal/bench/kernels/testdata/*.sim")
 	require.NoError(t, err)
 	require.NotEmpty(t, launches)
+	shared, err := filepath.Glob("testdata/workloads/bench/*.sim")
+	require.NoError(t, err)
+	launches = append(launches, shared...)
 	for _, path := range launches {
 		want, err := os.ReadFile(strings.TrimSuffix(path, ".sim") + ".want")
 		require.NoError(t, err)
