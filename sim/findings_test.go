@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 func (r *rig) freedMemory() ur.Ptr {
@@ -221,4 +222,23 @@ func TestObjectsThatOutliveTheAdapter(t *testing.T) {
 	r.claimOne(finding.UseAfterFree, "urContextGetInfo: context#1 has outlived its adapter")
 	assert.Error(t, r.Close())
 	assert.Len(t, r.Claim(finding.UseAfterFree), 2)
+}
+
+func TestALeakThatOutlivesTheAdapterIsOneFinding(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	adapter := got(m.AdapterGet())[0]
+	devices := got(m.DeviceGet(got(m.PlatformGet(adapter))[0], ur.DeviceTypeAll))
+	for range 10 {
+		got(m.ContextCreate(devices, nil))
+	}
+	assert.NoError(t, m.AdapterRelease(adapter))
+	assert.NoError(t, m.AdapterRelease(got(m.AdapterGet())[0]))
+	got(m.AdapterGet())
+	got(m.ContextCreate(devices, nil))
+	assert.Error(t, m.Close())
+	if leaks := m.Claim(finding.Leak); assert.Len(t, leaks, 2) {
+		assert.Regexp(t, `(?s)released before context#1, .*context#8, 2 more.*context#9.*context#10`, leaks[0].Error())
+		assert.Equal(t, "context#11 was never released", leaks[1].Message)
+	}
 }

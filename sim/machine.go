@@ -77,6 +77,8 @@ type Machine struct {
 	dummies sideTable[*handles.Object, value]
 	natives sideTable[ur.NativeHandle, *native]
 	kernels []kernel.Kernel
+	// leaked holds the objects that a release of the adapter has reported.
+	leaked map[*handles.Object]bool
 
 	buildChecks subscribers[func(Build) error]
 	leader      leader

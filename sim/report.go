@@ -70,26 +70,58 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 // adapterReleased is called when the adapter's last reference has gone. It reports
 // the objects that are still alive, and has later calls on them reported too.
 func (m *Machine) adapterReleased(adapter *handles.Object) {
-	const maxNamed = 8
 	site, orphans := handles.Stack(), map[*handles.Object]handles.Site{}
+	var fresh []*handles.Object
+	for _, o := range m.table.Live() {
+		if _, ours := o.Value().(value); ours {
+			if orphans[o] = site; m.markLeaked(o) {
+				fresh = append(fresh, o)
+			}
+		}
+	}
+	if len(orphans) > 0 {
+		m.orphans.Store(&orphans)
+	}
+	if len(fresh) > 0 {
+		m.reportOrphans(adapter, fresh)
+	}
+}
+
+// reportOrphans makes the only leak finding that the objects get, so it has all their sites.
+func (m *Machine) reportOrphans(adapter *handles.Object, orphans []*handles.Object) {
+	const maxNamed = 8
 	var names []string
 	var notes []finding.Note
-	for _, o := range m.table.Live() {
-		if _, ours := o.Value().(value); !ours {
-			continue
+	for _, o := range orphans[:min(len(orphans), maxNamed)] {
+		names, notes = append(names, o.String()), append(notes, history(o)...)
+	}
+	if rest := orphans[len(names):]; len(rest) > 0 {
+		names = append(names, fmt.Sprintf("%d more", len(rest)))
+		for _, leak := range misuse.Leaks(rest) {
+			notes = append(notes, leak.Notes...)
 		}
-		if orphans[o] = site; len(names) < maxNamed {
-			names, notes = append(names, o.String()), append(notes, history(o)...)
-		}
 	}
-	if len(orphans) == 0 {
-		return
-	}
-	if more := len(orphans) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("%d more", more))
-	}
-	m.orphans.Store(&orphans)
 	m.reportCall(finding.Leak, ur.FunctionAdapterRelease, notes, "%v was released before %s", adapter, strings.Join(names, ", "))
+}
+
+// markLeaked reports whether o is marked for the first time.
+func (m *Machine) markLeaked(o *handles.Object) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.leaked == nil {
+		m.leaked = map[*handles.Object]bool{}
+	}
+	known := m.leaked[o]
+	m.leaked[o] = true
+	return !known
+}
+
+// HasReportedLeak reports whether o was alive when the adapter's last reference went,
+// and so is part of a leak finding already.
+func (m *Machine) HasReportedLeak(o *handles.Object) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.leaked[o]
 }
 
 // checkAdapter reports a call on an object that has outlived the adapter. The call

@@ -3,6 +3,7 @@ package urmock
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -150,14 +151,17 @@ func (m *Mock) close() {
 	if !drained || !m.hub.Drain() {
 		m.Report(finding.Finding{Kind: finding.Deadlock, Message: "a hook had not returned when the mock closed"})
 	}
-	for _, leak := range misuse.Leaks(m.Handles.Live()) {
+	for _, leak := range m.unreportedLeaks() {
 		m.Report(leak)
 	}
-	if m.Sim != nil {
-		for _, leak := range m.Sim.NativeLeaks() {
-			m.Report(leak)
-		}
+}
+
+func (m *Mock) unreportedLeaks() []finding.Finding {
+	live := m.Handles.Live()
+	if m.Sim == nil {
+		return misuse.Leaks(live)
 	}
+	return append(misuse.Leaks(slices.DeleteFunc(live, m.Sim.HasReportedLeak)), m.Sim.NativeLeaks()...)
 }
 
 func (m *Mock) popCleanup() (f func()) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,7 +55,8 @@ func pretend() {
 	p := &pretender{habit: "main"}
 	p.process = must(guest.Start(p))
 	m := p.process.Mock
-	p.device = must(m.DeviceGet(must(m.PlatformGet(must(m.AdapterGet())[0]))[0], ur.DeviceTypeGPU))[0]
+	adapter := must(m.AdapterGet())[0]
+	p.device = must(m.DeviceGet(must(m.PlatformGet(adapter))[0], ur.DeviceTypeGPU))[0]
 	p.context = must(m.ContextCreate([]ur.Device{p.device}, nil))
 	p.queue = must(m.QueueCreate(p.context, p.device, nil))
 	for _, p.habit = range os.Args[1:] {
@@ -63,6 +65,9 @@ func pretend() {
 	_, _ = m.QueueRelease(p.queue), m.ContextRelease(p.context)
 	p.habit = ""
 	p.process.Exit()
+	if slices.Contains(os.Args, "keep") {
+		_ = m.AdapterRelease(adapter) // as a library's late destructor may
+	}
 }
 
 func (p *pretender) act() {

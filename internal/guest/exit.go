@@ -21,7 +21,6 @@ func (p *Process) Exit() {
 	// Unless main has returned, the objects of exit's callers were never destroyed.
 	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), isSystem)
 	mainReturned := len(callers) == 0
-	p.exiting.Store(mainReturned && p.setup.AllLeaks)
 	p.closeMachine()
 	if p.trace != nil {
 		if err := p.trace.Close(); err != nil {

@@ -7,7 +7,6 @@ package guest
 import (
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/bridge"
@@ -54,8 +53,6 @@ type Process struct {
 	trace *trace.Writer
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
-	// exiting is set once leaks may be reported.
-	exiting atomic.Bool
 
 	// firstCopies maps the handles of allocations to a [*stack].
 	firstCopies sync.Map

@@ -63,8 +63,8 @@ func (p *Process) take(f finding.Finding) {
 	// The mock keeps only so many findings of a kind apart. Here none may hide
 	// another, since the launcher may suppress the earlier ones.
 	for _, f := range p.Mock.Claim(f.Kind) {
-		// Until exit it is not known which objects the program meant to keep.
-		if f.Kind != finding.Leak || p.exiting.Load() {
+		// Exit alone judges leaks. Until then it is not known which objects the program meant to keep.
+		if f.Kind != finding.Leak {
 			p.journal.record(p.launcher, p.withNativeStacks(f))
 		}
 	}
