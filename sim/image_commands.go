@@ -89,7 +89,7 @@ func (m *Machine) EnqueueMemImageCopy(q ur.Queue, src, dst ur.Mem, srcOrigin, ds
 		if readErr != nil || writeErr != nil || read != written {
 			return nil, ur.ErrInvalidSize
 		}
-		return newCopy(to, from, read), nil
+		return m.disjointCopy(r.fn, to, from, read)
 	})
 }
 

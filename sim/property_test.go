@@ -47,7 +47,8 @@ func drawPlan(t *rapid.T) []operation {
 		o.queue, o.size = rapid.IntRange(0, planQueues-1).Draw(t, "queue"), rapid.IntRange(1, 12).Draw(t, "size")
 		o.dst = rapid.IntRange(0, planMemory-o.size).Draw(t, "dst")
 		if o.src = o.dst; o.kind == ur.CommandUSMMemcpy {
-			o.src = rapid.IntRange(0, planMemory-o.size).Draw(t, "src")
+			isLegal := func(src int) bool { return src == o.dst || max(src-o.dst, o.dst-src) >= o.size }
+			o.src = rapid.IntRange(0, planMemory-o.size).Filter(isLegal).Draw(t, "src")
 		}
 		past := seen
 		for j, earlier := range plan[:i] {
