@@ -128,6 +128,25 @@ func (m *Machine) FailEvent(h ur.Event, cause error) error {
 	return m.fulfil(h, cmp.Or[error](cause, ur.ErrUnknown))
 }
 
+// CompleteEventAfter has an event from [Machine.NewEvent] complete when source does, or
+// fail with cause if source fails. What depends on the event is ordered after source, but
+// the host has not seen either end. It fails with [ur.ErrInvalidEvent] for any other event.
+func (m *Machine) CompleteEventAfter(h, source ur.Event, cause error) error {
+	e, err := find(m, h, dummyEvent)
+	if err != nil {
+		return err
+	}
+	from, err := find(m, source, dummyEvent)
+	switch {
+	case err != nil:
+		return err
+	case e.command.queue != nil:
+		return ur.ErrInvalidEvent
+	}
+	m.core().graph.Relay(&e.command.Command, &from.command.Command, cmp.Or[error](cause, ur.ErrUnknown))
+	return nil
+}
+
 func (m *Machine) fulfil(h ur.Event, failure error) error {
 	e, err := find(m, h, dummyEvent)
 	switch {

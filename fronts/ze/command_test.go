@@ -166,6 +166,52 @@ func TestASignalThatIsStuckComesAfterTheHostsReset(t *testing.T) {
 	r.ok(r.EventHostSignal(gate), r.EventHostSynchronize(e, 1e9))
 }
 
+func TestAWaitBeforeItsSignalOrdersOnlyWhatFollowsIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		// last returns the list for the last launch.
+		last  func(r *rig, waiting ze.CommandList, waited ze.Event) ze.CommandList
+		races int
+	}{
+		"another list": {races: 1, last: func(r *rig, _ ze.CommandList, _ ze.Event) ze.CommandList {
+			return r.immediate(ze.CommandQueueDesc{})
+		}},
+		"the list that waited": {last: func(_ *rig, waiting ze.CommandList, _ ze.Event) ze.CommandList { return waiting }},
+		"after the host has seen the wait end": {last: func(r *rig, _ ze.CommandList, waited ze.Event) ze.CommandList {
+			r.ok(r.EventHostSynchronize(waited, ze.Forever))
+			return r.immediate(ze.CommandQueueDesc{})
+		}},
+	} {
+		for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(1)} {
+			t.Run(name, func(t *testing.T) {
+				r := newRig(t, urmock.WithSchedule(schedule))
+				k, ptr, signaled, waited, done := r.kernel(), r.shared(0), r.event(), r.event(), r.event()
+				waiting := r.immediate(ze.CommandQueueDesc{})
+				r.ok(r.CommandListAppendWaitOnEvents(waiting, []ze.Event{signaled}), r.CommandListAppendSignalEvent(waiting, waited))
+				r.add(r.immediate(ze.CommandQueueDesc{}), k, ptr, 1, signaled)
+				r.add(c.last(r, waiting, waited), k, ptr, 2, done)
+				r.ok(r.EventHostSynchronize(done, ze.Forever))
+				assert.Len(t, r.ur.Claim(finding.DataRace), c.races)
+				assert.EqualValues(t, 3, first(ptr))
+			})
+		}
+	}
+}
+
+func TestASynchronizeThatBeganBeforeTheSignalSeesItsCommand(t *testing.T) {
+	r := newRig(t)
+	k, ptr, signaled, done, waiting := r.kernel(), r.shared(0), r.event(), r.event(), r.list()
+	r.ok(r.CommandListAppendWaitOnEvents(waiting, []ze.Event{signaled}))
+	r.execute(r.queue, waiting, 0)
+	synchronized := make(chan error)
+	go func() { synchronized <- r.CommandQueueSynchronize(r.queue, ze.Forever) }()
+	<-r.ur.Sim.Blocked()
+	r.add(r.immediate(ze.CommandQueueDesc{}), k, ptr, 1, signaled)
+	r.ok(<-synchronized)
+	r.add(r.immediate(ze.CommandQueueDesc{}), k, ptr, 2, done)
+	r.ok(r.EventHostSynchronize(done, ze.Forever))
+	assert.Empty(t, r.ur.Findings())
+}
+
 func TestAnEarlyPollOrdersNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

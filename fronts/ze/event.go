@@ -222,15 +222,8 @@ func (b *backend) signalBy(e *event, queue CommandQueue, command signal) error {
 	if !promise.exists() {
 		return nil
 	}
-	return b.ur.Backend().EventSetCallback(command.event(), ur.ExecutionInfoComplete, func(ended ur.Event, _ ur.ExecutionInfo) {
-		defer promise.drop()
-		// The promise is open, so neither call can fail.
-		if status, _ := b.ur.Sim.Status(ended); status == ur.EventStatusComplete {
-			_ = b.ur.Sim.CompleteEvent(promise.event())
-		} else {
-			_ = b.ur.Sim.FailEvent(promise.event(), ur.ErrDeviceLost)
-		}
-	})
+	defer promise.drop()
+	return b.ur.Sim.CompleteEventAfter(promise.event(), command.event(), ur.ErrDeviceLost)
 }
 
 // stuckSignal takes the repeated signal of an event, if that cannot have run before a

@@ -62,7 +62,9 @@ type Command struct {
 	state  State
 	polled bool
 	// named is set once the command has been depended on or waited for by name.
-	named     bool
+	named bool
+	// relayed is set if the clock has grown since the command was submitted.
+	relayed   bool
 	anonymous atomic.Bool
 }
 
@@ -95,6 +97,12 @@ func (c *Command) closed() *clock {
 		c.closure = c.clock.with(c.chain.id, c.id)
 	}
 	return c.closure
+}
+
+// extendPast orders c, which has yet to run, after more commands. Those that need c
+// learn of them when it is done.
+func (c *Command) extendPast(past *clock) {
+	c.clock, c.closure, c.relayed = join(c.clock, past), nil, true
 }
 
 // inherit makes c fail with err, unless it is nil or c has failed already.

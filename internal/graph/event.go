@@ -147,6 +147,34 @@ func (g *Graph) Fulfil(c *Command, err error) bool {
 	return true
 }
 
+// Relay ends a promise, if it is still open, when source is done: with failure, if
+// source fails. What depends on it is ordered after source, and the host sees nothing.
+// It flushes the graph, since a wait for the promise does not ask for source.
+func (g *Graph) Relay(c, source *Command, failure error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	source.named = true
+	source.watchers = append(source.watchers, watcher{Done, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if c.state == Done {
+			return
+		}
+		if source.err != nil {
+			c.err = failure
+		}
+		c.times.Start, c.times.End = source.times.End, source.times.End
+		if source.horizon.age > c.horizon.age {
+			c.horizon = source.horizon
+		}
+		c.extendPast(source.closed())
+		g.settle(c)
+	}})
+	g.wantAll()
+	g.notify(source)
+	g.drive()
+}
+
 // Ordered reports whether dependencies and what the host saw order c after p.
 func (g *Graph) Ordered(p, c *Command) bool {
 	g.mu.Lock()

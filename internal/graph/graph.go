@@ -240,6 +240,11 @@ func (g *Graph) settle(c *Command) {
 		if c.horizon.age > next.horizon.age {
 			next.horizon = c.horizon
 		}
+		if c.relayed {
+			next.extendPast(c.clock)
+			q := next.queue
+			q.foreign, q.relayed = join(q.foreign, c.clock), join(q.relayed, c.clock)
+		}
 		g.unblock(next)
 	}
 	c.needs, c.neededBy, c.edgeRoom = nil, nil, [2]*Command{}

@@ -21,6 +21,8 @@ type Queue struct {
 	chain chain
 	// foreign knows what the queue's commands depend on in other queues.
 	foreign *clock
+	// relayed is what [Graph.Relay] has added to foreign, perhaps during a Finish.
+	relayed *clock
 	spare   []*chain
 	cursor  int
 	// epoch is that of the latest [Peers].
@@ -271,7 +273,7 @@ func (q *Queue) Finish(who Waiter) error {
 	}
 	err = q.unseenFailure()
 	if g.host.clock.get(q.chain.id) < newest {
-		g.learn(foreign.with(q.chain.id, newest), q.end)
+		g.learn(join(foreign, q.relayed).with(q.chain.id, newest), q.end)
 	}
 	if q.foreign == foreign {
 		q.foreign = nil
