@@ -148,6 +148,42 @@ func TestAccessesLongAgoAreRemembered(t *testing.T) {
 	assert.Equal(t, []memory.Range{{Start: 0, End: 4 * skipped}, {Start: 4*skipped + 4, End: 4 * groups * lanes}}, r.out.Footprint[0].Written)
 }
 
+func TestAccessesToStructsLongAgoAreRemembered(t *testing.T) {
+	const groups, lanes, stride, skipped = 64, 256, 12, 700
+	members := []access{{offset: 0, size: 1}, {offset: 2, size: 2}, {offset: 4, size: 4}, {offset: 8, size: 1}}
+	r := newRig(t, groups, lanes, stride*groups*lanes)
+	var written []memory.Range
+	for item := range uint64(groups * lanes) {
+		if item%lanes == 0 {
+			r.Group.Start(&r.Checker, item/lanes, lanes)
+		}
+		if item == skipped {
+			continue
+		}
+		at := stride * item
+		for _, member := range members {
+			r.do(access{kind: check.Write, lane: int(item % lanes), offset: at + member.offset, size: member.size}, 0, true)
+		}
+		written = append(written, memory.Range{Start: at, End: at + 1}, memory.Range{Start: at + 2, End: at + 9})
+	}
+	r.do(access{kind: check.Read, offset: stride * skipped, size: 4}, 0, true)
+	r.do(access{kind: check.Read, offset: stride*1500 + 1, size: 1}, 0, true)
+	require.Empty(t, r.out.Findings)
+	r.do(access{kind: check.Read, offset: stride*300 + 3, size: 1}, 0, true)
+	r.Finish()
+	require.Len(t, r.out.Findings, 1)
+	assert.Equal(t, "unordered write by work-item (300) of group (1)", r.out.Findings[0].Notes[1].Text)
+	assert.Equal(t, written, r.out.Footprint[0].Written)
+}
+
+func TestShortCutStopsAtARaceWithAWriteOfTheSameValue(t *testing.T) {
+	r := newRig(t, 1, 2, 4)
+	r.Group.Start(&r.Checker, 0, 2)
+	r.do(access{kind: check.Write, lane: 1, size: 4}, 0, true)
+	v := check.Vector{Object: r.object, Base: r.object.Base, Size: 4}
+	assert.Equal(t, 1, r.Scatter(&v, []uint64{0, 0}, []uint64{0x01010101, 7}))
+}
+
 func TestMappedMemoryIsCheckedAsWhatLiesBehindIt(t *testing.T) {
 	r := newRig(t, 1, 2, 8)
 	var space memory.Space

@@ -25,6 +25,7 @@ type cursor struct {
 	// are others or a word has several cells.
 	writes, reads []stamp
 	others        bool
+	plain         bool // there are no others, though a word may have several cells
 }
 
 func (c *cursor) open(g *Group, v *Vector, kind Kind) bool {
@@ -59,7 +60,8 @@ func (c *cursor) enter(offset uint64) bool {
 	if c.kind.writes() && c.unsettled(Read) {
 		c.reads, c.others = t.first[Read], c.others || t.second[Read] != nil
 	}
-	c.others = c.others || 1<<t.shift < c.size || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead)
+	c.plain = !(c.others || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead))
+	c.others = !c.plain || 1<<t.shift < c.size
 	return true
 }
 
@@ -80,6 +82,13 @@ func (c *cursor) follows(me, earlier stamp) bool {
 func (c *cursor) admit(me stamp, at uint64, same bool) bool {
 	t := c.tile
 	first, end := at>>t.shift, (at+c.size)>>t.shift
+	if c.plain && c.followsPlainly(me, c.writes, first, end) && c.followsPlainly(me, c.reads, first, end) &&
+		(c.kind == Write || c.followsPlainly(me, c.own, first, end)) {
+		for i := range c.own[first:end] {
+			c.own[first+uint64(i)] = me
+		}
+		return true
+	}
 	for _, rival := range rivals[c.kind] {
 		if t.first[rival] == nil || same && rival == Write {
 			continue
@@ -90,6 +99,18 @@ func (c *cursor) admit(me stamp, at uint64, same bool) bool {
 	}
 	for cell := first; cell < end; cell++ {
 		c.keep(me, cell)
+	}
+	return true
+}
+
+// followsPlainly reports whether [cursor.follows] holds for some of the cells, if there are any.
+func (c *cursor) followsPlainly(me stamp, cells []stamp, first, end uint64) bool {
+	if cells != nil {
+		for _, earlier := range cells[first:end] {
+			if !c.follows(me, earlier) {
+				return false
+			}
+		}
 	}
 	return true
 }
@@ -116,4 +137,7 @@ func (c *cursor) keepSecond(me stamp, cell uint64) {
 		c.tile.second[c.kind] = c.tile.newCells()
 	}
 	c.tile.second[c.kind][cell] = me
+	if c.kind == Write { // later lanes may race with it
+		c.others, c.plain = true, false
+	}
 }

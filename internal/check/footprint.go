@@ -16,7 +16,7 @@ func (s *store) finish() launch.Footprint {
 	var tidied *memory.Page
 	for _, t := range s.tiles {
 		if t.packed != nil {
-			f.Read, f.Written = t.appendRuns(f.Read, t.packed[Read]), t.appendRuns(f.Written, t.packed[Write])
+			f.Read, f.Written = t.appendRuns(f.Read, &t.packed[Read]), t.appendRuns(f.Written, &t.packed[Write])
 		}
 		f.Read = t.appendSeen(t.appendRanges(f.Read, t.first[Read]), t.seen[Read])
 		f.Written = t.appendSeen(t.appendRanges(f.Written, t.first[Write]), t.seen[Write])
@@ -44,6 +44,11 @@ func union(a, b []stamp) []stamp {
 }
 
 func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range {
+	return t.appendCells(ranges, t.start, cells)
+}
+
+// appendCells appends the ranges of the cells that are set, of which the first is at start.
+func (t *tile) appendCells(ranges []memory.Range, start uint64, cells []stamp) []memory.Range {
 	for i := 0; i < len(cells); i++ {
 		if cells[i] == 0 {
 			continue
@@ -52,7 +57,7 @@ func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range
 		if n < 0 {
 			n = len(cells) - i
 		}
-		ranges = appendRange(ranges, t.start+uint64(i)<<t.shift, t.start+uint64(i+n)<<t.shift)
+		ranges = appendRange(ranges, start+uint64(i)<<t.shift, start+uint64(i+n)<<t.shift)
 		i += n
 	}
 	return ranges
@@ -81,12 +86,17 @@ func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
 	return append(ranges, memory.Range{Start: start, End: end})
 }
 
-func (t *tile) appendRuns(ranges []memory.Range, runs []run) []memory.Range {
+func (t *tile) appendRuns(ranges []memory.Range, p *progressions) []memory.Range {
 	at := t.start
-	for _, r := range runs {
+	for head, r := range p.all {
 		end := at + uint64(r.count)<<t.shift
-		if r.first != 0 {
+		switch {
+		case slices.Min(head) != 0:
 			ranges = appendRange(ranges, at, end)
+		case slices.Max(head) != 0:
+			for i := 0; i < r.count; i += len(head) {
+				ranges = t.appendCells(ranges, at+uint64(i)<<t.shift, head[:min(len(head), r.count-i)])
+			}
 		}
 		at = end
 	}

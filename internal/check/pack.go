@@ -1,22 +1,33 @@
 package check
 
+import "slices"
+
 // Stamps take up to 16 times the room of the words that they are about. But
 // neighbouring words are mostly touched by neighbouring work-items, and then left
-// alone, so the stamps of older tiles are packed as arithmetic progressions.
+// alone, so the stamps of older tiles are packed as arithmetic progressions: one
+// for an array of words, and several interleaved for an array of structs.
 const (
-	maxUnpacked   = 32 // tiles of a store
-	maxUnpackings = 2  // of a tile; after that it stays as it is
-	minMeanRun    = 8  // cells; less does not pay
+	maxUnpacked   = 32  // tiles of a store
+	maxUnpackings = 2   // of a tile; after that it stays as it is
+	minMeanRun    = 8   // cells for each stamp that is kept; less does not pay
+	maxPeriod     = 256 // cells
 )
 
-// run is stamps that differ by a constant. All of them are zero, or none.
+// run is cells that each hold step more than the one a period before, or zero if that does.
 type run struct {
-	first, step stamp
-	count       int
+	step  stamp
+	count int
 }
 
-// packedCells holds the runs of each of [tile.plainCells].
-type packedCells [4][]run
+// progressions is cells as runs.
+type progressions struct {
+	period int
+	runs   []run
+	heads  []stamp // the first period of each run
+}
+
+// packedCells stands for each of [tile.plainCells].
+type packedCells [4]progressions
 
 // plainCells returns the cells of plain accesses, with first[kind] at that kind.
 func (t *tile) plainCells() [4]*[]stamp {
@@ -40,46 +51,91 @@ func (t *tile) pack() {
 	}
 	packed := new(packedCells)
 	for i, cells := range t.plainCells() {
-		if packed[i] = runsOf(*cells); packed[i] == nil && *cells != nil {
+		if period := periodOf(*cells); !packed[i].fill(*cells, period) && (period == 1 || !packed[i].fill(*cells, 1)) {
 			return
 		}
 	}
 	for _, cells := range t.plainCells() {
-		if *cells != nil {
-			t.store.spare, *cells = append(t.store.spare, *cells), nil
-		}
+		t.store.recycle(*cells, t.shift)
+		*cells = nil
 	}
 	t.packed = packed
 }
 
-// runsOf returns nil if the runs are too short.
-func runsOf(cells []stamp) (runs []run) {
-	for most := len(cells) / minMeanRun; len(cells) > 0; {
-		if len(runs) == most {
-			return nil
+// periodOf guesses how many cells lie between the same access of neighbouring work-items.
+func periodOf(cells []stamp) int {
+	cells = cells[:min(len(cells), maxPeriod+1)]
+	for i, s := range cells {
+		if s != 0 {
+			return max(1, slices.Index(cells[i:], s+laneUnit))
 		}
-		r := run{first: cells[0], count: 1}
-		if len(cells) > 1 && r.first != 0 {
-			r.step = cells[1] - r.first
-		}
-		for next := r.first + r.step; r.count < len(cells) && cells[r.count] == next && (next != 0 || r.step == 0); next += r.step {
-			r.count++
-		}
-		runs, cells = append(runs, r), cells[r.count:]
 	}
-	return runs
+	return 1
+}
+
+// fill packs cells, unless the runs are too short.
+func (p *progressions) fill(cells []stamp, period int) bool {
+	*p = progressions{period: period}
+	for most := len(cells) / minMeanRun; len(cells) > 0; {
+		head := cells[:min(period, len(cells))]
+		if len(p.heads)+len(head) > most {
+			return false
+		}
+		r := runAfter(cells, len(head))
+		p.runs, p.heads, cells = append(p.runs, r), append(p.heads, head...), cells[r.count:]
+	}
+	return true
+}
+
+// runAfter returns the longest run that starts with the first period of cells.
+func runAfter(cells []stamp, period int) run {
+	var step stamp
+	later := cells[period:]
+	for i, s := range later[:min(period, len(later))] {
+		if cells[i] != 0 {
+			step = s - cells[i]
+			break
+		}
+	}
+	for i, s := range later {
+		if earlier := cells[i]; s != earlier.after(step) || s == 0 && earlier != 0 {
+			return run{step, period + i}
+		}
+	}
+	return run{step, len(cells)}
+}
+
+func (s stamp) after(step stamp) stamp {
+	if s == 0 {
+		return 0
+	}
+	return s + step
+}
+
+// all yields each run with its first period.
+func (p *progressions) all(yield func([]stamp, run) bool) {
+	heads := p.heads
+	for _, r := range p.runs {
+		n := min(p.period, r.count)
+		if !yield(heads[:n], r) {
+			return
+		}
+		heads = heads[n:]
+	}
 }
 
 func (t *tile) unpack() {
 	for i, cells := range t.plainCells() {
-		if t.packed[i] == nil {
+		if t.packed[i].runs == nil {
 			continue
 		}
-		*cells = t.newCells()[:0]
-		for _, r := range t.packed[i] {
-			for j := range stamp(r.count) {
-				*cells = append(*cells, r.first+j*r.step)
+		*cells = t.newCells()
+		rest := *cells
+		for head, r := range t.packed[i].all {
+			for j := copy(rest, head); j < r.count; j++ {
+				rest[j] = rest[j-len(head)].after(r.step)
 			}
+			rest = rest[r.count:]
 		}
 	}
 	t.packed = nil

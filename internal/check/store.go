@@ -28,7 +28,8 @@ func (k Kind) String() string {
 const (
 	tileSize  = 4 << 10
 	shelfSize = 512 // tiles
-	maxCell   = 16  // bytes
+	maxShift  = 4
+	maxCell   = 1 << maxShift // bytes
 )
 
 // store is a launch's record of one block, in tiles that are made on demand.
@@ -42,8 +43,8 @@ type store struct {
 	shelves  [][]*tile
 	tiles    []*tile // in the order made
 
-	unpacked []*tile   // those that may yet be packed, oldest first
-	spare    [][]stamp // cells that packing has freed
+	unpacked []*tile                 // those that may yet be packed, oldest first
+	spare    [maxShift + 1][][]stamp // cells that packing and splitting have freed, by shift
 }
 
 // tile is some bytes of a block and the accesses made to them.
@@ -111,7 +112,7 @@ func (s *store) open(offset uint64, write bool) *tile {
 	}
 	slot := &(*shelf)[offset/tileSize%shelfSize]
 	if *slot == nil {
-		*slot = &tile{store: s, start: offset &^ (tileSize - 1), shift: uint8(bits.TrailingZeros(maxCell)), earliest: math.MaxUint64}
+		*slot = &tile{store: s, start: offset &^ (tileSize - 1), shift: maxShift, earliest: math.MaxUint64}
 		if s.readOnly || s.alone {
 			(*slot).seen[Read] = new(bitmap)
 		}
@@ -210,14 +211,21 @@ func (t *tile) split(coarse []stamp, by uint8) []stamp {
 	for i := range fine {
 		fine[i] = coarse[i>>by]
 	}
+	t.store.recycle(coarse, t.shift+by)
 	return fine
 }
 
+func (s *store) recycle(cells []stamp, shift uint8) {
+	if cells != nil {
+		s.spare[shift] = append(s.spare[shift], cells)
+	}
+}
+
 func (t *tile) newCells() []stamp {
-	s, n := t.store, (len(t.data)-1)>>t.shift+1
-	if last := len(s.spare) - 1; last >= 0 {
-		cells := s.spare[last]
-		if s.spare = s.spare[:last]; len(cells) == n {
+	spare, n := &t.store.spare[t.shift], (len(t.data)-1)>>t.shift+1
+	if last := len(*spare) - 1; last >= 0 {
+		cells := (*spare)[last]
+		if *spare = (*spare)[:last]; len(cells) == n {
 			clear(cells)
 			return cells
 		}
