@@ -6,13 +6,13 @@ import (
 	"github.com/urmock/urmock/internal/spirv"
 )
 
-// Go's exponentials and logarithms have bits to spare for a float, but as doubles
-// several miss OpenCL's bounds or overflow early. Doubles therefore use [wide].
+// As doubles, several of Go's exponentials and logarithms miss OpenCL's bounds or
+// overflow early. Doubles therefore use [wide].
 
 func (f format) exponential(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdExp:
-		return f.exp(exact(1))
+		return func(x float64) float64 { return exact(x).exp() }
 	case spirv.StdExp2:
 		return f.exp(ln2())
 	case spirv.StdExp10:
@@ -45,7 +45,7 @@ func (f format) exponential(op spirv.Std) func(float64) float64 {
 
 func (f format) exp(logOfBase wide) func(float64) float64 {
 	if f != double {
-		return func(x float64) float64 { return math.Exp(x * logOfBase.hi) }
+		return func(x float64) float64 { return exact(x * logOfBase.hi).exp() }
 	}
 	return func(x float64) float64 { return logOfBase.mul(exact(x)).exp() }
 }
@@ -54,7 +54,7 @@ func (f format) log(logOfBase wide) func(float64) float64 {
 	scale := exact(1).div(logOfBase)
 	return func(x float64) float64 {
 		if f != double || !positive(x) {
-			return math.Log(x) * scale.hi
+			return roughLog(x) * scale.hi
 		}
 		return exact(x).log().mul(scale).round()
 	}
@@ -98,7 +98,7 @@ func (f format) pow(x, y float64) float64 {
 		}
 	}
 	if f != double {
-		return sign * math.Exp(y*math.Log(base))
+		return sign * exact(y*roughLog(base)).exp()
 	}
 	return sign * exact(base).log().mul(exact(y)).exp()
 }
@@ -154,12 +154,13 @@ func tgamma(x float64) float64 {
 
 // logGamma uses Stirling's series, after stepping a positive x up to where that converges.
 func logGamma(x float64) wide {
-	const converges = 16
+	const converges = 10
 	z, steps := exact(x), exact(1)
-	for z.hi < converges {
-		z, steps = z.add(exact(1)), steps.mul(z)
+	for i := 1.0; z.hi < converges; i += 2 {
+		z, steps = twoSum(x, i+1), steps.mul(z.mul(twoSum(x, i)))
 	}
 	halfLogTwoPi := wide{0x1.d67f1c864beb5p-1, -0x1.65b5a1b7ff5dfp-55}
-	series := polynomial(1/(z.hi*z.hi), 1./12, -1./360, 1./1260, -1./1680, 1./1188, -691./360360, 1./156) / z.hi
+	q := 1 / (z.hi * z.hi)
+	series := mad(q*q*(q*q), cubic(q, 1./1188, -691./360360, 1./156, -3617./122400), cubic(q, 1./12, -1./360, 1./1260, -1./1680)) / z.hi
 	return z.sub(exact(0.5)).mul(z.log()).sub(z).add(halfLogTwoPi).add(exact(series)).sub(steps.log())
 }

@@ -9,10 +9,10 @@ import (
 // function returns op for the format. It is computed on doubles and rounded once.
 func (f format) function(op spirv.Std) Func {
 	if op = plain(op); op == spirv.StdFma || op == spirv.StdMad {
-		return f.fma
+		return f.fma()
 	}
 	if fn := f.unary(op); fn != nil {
-		return func(x, _, _ uint64) uint64 { return f.encode(fn(f.decode(x))) }
+		return f.onOne(fn)
 	}
 	if fn := f.binary(op); fn != nil {
 		return func(x, y, _ uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y))) }
@@ -24,6 +24,17 @@ func (f format) function(op spirv.Std) Func {
 		return func(x, y, z uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y), f.decode(z))) }
 	}
 	return f.onBits(op)
+}
+
+// onOne applies fn to encoded floats. The common formats get conversions that are inlined.
+func (f format) onOne(fn func(float64) float64) Func {
+	switch f {
+	case single:
+		return func(x, _, _ uint64) uint64 { return encodeSingle(fn(single.decode(x))) }
+	case double:
+		return func(x, _, _ uint64) uint64 { return encodeDouble(fn(math.Float64frombits(x))) }
+	}
+	return func(x, _, _ uint64) uint64 { return f.encode(fn(f.decode(x))) }
 }
 
 // plain maps the half_ and native_ forms to the functions that they approximate.
@@ -140,11 +151,15 @@ func (f format) ternary(op spirv.Std) func(x, y, z float64) float64 {
 	return nil
 }
 
-func (f format) fma(x, y, z uint64) uint64 {
+func (f format) fma() Func {
 	if f == double {
-		return f.encode(math.FMA(math.Float64frombits(x), math.Float64frombits(y), math.Float64frombits(z)))
+		return fma64
 	}
-	return f.encode(sumToOdd(f.decode(x)*f.decode(y), f.decode(z)))
+	return func(x, y, z uint64) uint64 { return f.encode(sumToOdd(f.decode(x)*f.decode(y), f.decode(z))) }
+}
+
+func fma64(x, y, z uint64) uint64 {
+	return encodeDouble(math.FMA(math.Float64frombits(x), math.Float64frombits(y), math.Float64frombits(z)))
 }
 
 func (f format) onBits(op spirv.Std) Func {

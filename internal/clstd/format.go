@@ -57,15 +57,27 @@ func (f format) decodeOther(x uint64) float64 {
 }
 
 func (f format) encode(x float64) uint64 {
-	switch {
-	case math.IsNaN(x):
-		return f.nan()
-	case f == single:
-		return uint64(math.Float32bits(float32(x)))
-	case f == double:
-		return math.Float64bits(x)
+	switch f {
+	case single:
+		return encodeSingle(x)
+	case double:
+		return encodeDouble(x)
 	}
 	return f.narrow(x, NearestEven)
+}
+
+func encodeSingle(x float64) uint64 {
+	if math.IsNaN(x) {
+		return 0x7fc << 20
+	}
+	return uint64(math.Float32bits(float32(x)))
+}
+
+func encodeDouble(x float64) uint64 {
+	if math.IsNaN(x) {
+		return 0x7ff8 << 48
+	}
+	return math.Float64bits(x)
 }
 
 // narrow is encode in any rounding mode.

@@ -73,15 +73,22 @@ func cospi(x float64) float64 {
 
 // sinAfter returns the sine of some quarter turns and an angle within an eighth of a turn.
 func sinAfter(quarters int, angle float64) float64 {
-	switch quarters & 3 {
-	case 0:
-		return math.Sin(angle)
-	case 1:
-		return math.Cos(angle)
-	case 2:
-		return -math.Sin(angle)
+	// Both are Taylor's series.
+	y, q := angle, float64(angle*angle)
+	switch q4 := q * q * (q * q); {
+	case quarters&1 != 0:
+		low := cubic(q, -1./2, 1./24, -1./720, 1./40320)
+		high := cubic(q, -1./3628800, 1./479001600, -1./87178291200, 1./20922789888000)
+		y = mad(q, mad(q4, high, low), 1)
+	case q != 0: // or else a zero would lose its sign
+		low := cubic(q, -1./6, 1./120, -1./5040, 1./362880)
+		high := cubic(q, -1./39916800, 1./6227020800, -1./1307674368000, 1./355687428096000)
+		y = mad(angle*q, mad(q4, high, low), angle)
 	}
-	return -math.Cos(angle)
+	if quarters&2 != 0 {
+		return -y
+	}
+	return y
 }
 
 // reduceTurns is reduce for the angle πx.
@@ -96,11 +103,13 @@ func reduceTurns(x float64) (quarters int, angle float64) {
 func reduce(x float64) (quarters int, angle float64) {
 	const first, second, third = 0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110 // sum to π/2
 	switch size := math.Abs(x); {
-	case size <= math.Pi/4 || !positive(size):
+	case size <= math.Pi/4:
 		return 0, x
 	case size < 1<<40:
-		n := math.RoundToEven(x * (2 / math.Pi))
-		return int(n), math.FMA(-n, third, math.FMA(-n, second, math.FMA(-n, first, x)))
+		n, low := nearest(x * (2 / math.Pi))
+		return low, math.FMA(-n, third, math.FMA(-n, second, math.FMA(-n, first, x)))
+	case !positive(size):
+		return 0, math.NaN()
 	case x < 0:
 		quarters, angle = reduceHuge(size)
 		return -quarters, -angle

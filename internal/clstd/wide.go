@@ -1,9 +1,6 @@
 package clstd
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // wide is the unevaluated sum of two doubles, which carries about twice their
 // precision. Its products are converted or fused explicitly, so that every
@@ -14,6 +11,12 @@ func twoSum(x, y float64) wide {
 	sum := x + y
 	part := sum - x
 	return wide{sum, (x - (sum - part)) + (y - part)}
+}
+
+// orderedSum is twoSum for an x that is zero, or no smaller than y.
+func orderedSum(x, y float64) wide {
+	sum := x + y
+	return wide{sum, y - (sum - x)}
 }
 
 func (x wide) add(y wide) wide {
@@ -37,45 +40,84 @@ func (x wide) round() float64 { return x.hi + x.lo }
 
 func exact(x float64) wide { return wide{hi: x} }
 
+// These sum to log 2. The first is short, so that its products with exponents are exact.
+const ln2High, ln2Low = 0x1.62e42feep-1, 0x1.a39ef35793c76p-33
+
 func ln2() wide  { return wide{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56} }
 func ln10() wide { return wide{0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53} }
 
-// polynomial evaluates the coefficients, lowest power first, at x.
-func polynomial(x float64, coefficients ...float64) float64 {
-	sum := 0.0
-	for _, c := range slices.Backward(coefficients) {
-		sum = math.FMA(sum, x, c)
-	}
-	return sum
+// mad is x*y+z, never fused. It is quicker than [math.FMA], which asks the processor each time.
+func mad(x, y, z float64) float64 { return float64(x*y) + z }
+
+// cubic evaluates a polynomial, lowest power first, in two halves that do not wait for each other.
+func cubic(x, c0, c1, c2, c3 float64) float64 { return mad(x*x, mad(x, c3, c2), mad(x, c1, c0)) }
+
+const (
+	fractionBits = 52
+	exponentBias = 1023
+)
+
+// nearest rounds an x of less than 2^51 to a whole number, and also returns its low 32 bits.
+func nearest(x float64) (float64, int) {
+	const shift = 3 << (fractionBits - 1)
+	sum := float64(x) + shift
+	return sum - shift, int(int32(math.Float64bits(sum)))
 }
 
-// log returns the logarithm of a positive, finite x to about 64 bits, from the
-// series of 2 atanh(s) where s = (m-1)/(m+1).
+// reduceLog writes a positive, finite x as 2^power × e^table × (1+r), where r is small and exact.
+func reduceLog(x float64) (power float64, table wide, r float64) {
+	exponent := 0
+	if x < 0x1p-1022 {
+		x, exponent = x*(1<<fractionBits), -fractionBits
+	}
+	encoded := math.Float64bits(x)
+	above := int64(encoded-math.Float64bits(math.Sqrt2/2)) >> fractionBits
+	m := math.Float64frombits(encoded - uint64(above)<<fractionBits)
+	step, i := nearest(logSteps / m)
+	return float64(exponent + int(above)), logsOfSteps[i-firstLogStep], math.FMA(m, step/logSteps, -1)
+}
+
+// roughLog is [math.Log] to about 50 bits, which is plenty for a float.
+func roughLog(x float64) float64 {
+	if !positive(x) {
+		return math.Log(x)
+	}
+	power, table, r := reduceLog(x)
+	square := float64(r * r)
+	series := mad(square*square, cubic(r, 1./5, -1./6, 1./7, -1./8), cubic(r, 1, -1./2, 1./3, -1./4))
+	return mad(r, series, mad(power, math.Ln2, table.hi))
+}
+
+// log returns the logarithm of a positive, finite x to about 64 bits.
 func (x wide) log() wide {
-	m, exponent := math.Frexp(x.hi)
-	if m < math.Sqrt2/2 {
-		m, exponent = 2*m, exponent-1
-	}
-	s := exact(2 * (m - 1)).div(twoSum(m, 1)) // twice the s above
-	square := s.mul(s)
-	cube := square.mul(s)
-	q := square.hi / 4
-	tail := q / 4 * polynomial(q, 1./5, 1./7, 1./9, 1./11, 1./13, 1./15, 1./17, 1./19, 1./21, 1./23, 1./25, 1./27)
-	series := s.add(cube.div(exact(12))).add(exact(math.FMA(cube.hi, tail, x.lo/x.hi)))
-	return ln2().mul(exact(float64(exponent))).add(series)
+	power, table, r := reduceLog(x.hi)
+	square := float64(r * r)
+	squareError := math.FMA(r, r, -square)
+	tail := mad(square*square, cubic(r, 1./7, -1./8, 1./9, -1./10), cubic(r, 1./3, -1./4, 1./5, -1./6))
+	series := orderedSum(r, -square/2)
+	coarse := orderedSum(float64(power*ln2High), table.hi)
+	sum := twoSum(coarse.hi, series.hi)
+	rest := mad(power, ln2Low, table.lo) + coarse.lo + mad(squareError, -0.5, series.lo) + x.lo/x.hi
+	return orderedSum(sum.hi, mad(r*square, tail, rest+sum.lo))
 }
 
-// exp returns e^x to a little over half an ulp, so exact powers come out exact.
+// exp returns e^x to a little over half an ulp, so exact powers come out exact. It
+// writes that as 2^(n/expSteps) × e^r, where r is small.
 func (x wide) exp() float64 {
-	const beyondRange = 750
-	if !(math.Abs(x.hi) < beyondRange) {
+	const beyondRange, staysNormal = 750, 700
+	size := math.Abs(x.hi)
+	if !(size < beyondRange) {
 		return math.Exp(x.hi)
 	}
-	exponent := math.RoundToEven(x.hi * math.Log2E)
-	r := x.sub(ln2().mul(exact(exponent)))
-	halfSquare := r.mul(wide{r.hi / 2, r.lo / 2})
-	tail := r.hi * polynomial(r.hi, 1./3, 1./12, 1./60, 1./360, 1./2520, 1./20160, 1./181440, 1./1814400,
-		1./19958400, 1./239500800, 1./3113510400, 1./43589145600)
-	sum := exact(1).add(r).add(halfSquare)
-	return math.Ldexp(sum.hi+math.FMA(halfSquare.hi, tail, sum.lo), int(exponent))
+	steps, n := nearest(x.hi * (expSteps * math.Log2E))
+	r := mad(steps, -ln2High/expSteps, x.hi) + mad(steps, -ln2Low/expSteps, x.lo)
+	square := float64(r * r)
+	tail := mad(square*square, mad(r, 1./5040, 1./720), cubic(r, 1./2, 1./6, 1./24, 1./120))
+	step := n & (expSteps - 1)
+	table, exponent := powersOfTwo[step], (n-step)/expSteps
+	y := table.hi + mad(table.hi*square, tail, mad(table.hi, r, table.lo))
+	if size > staysNormal {
+		return math.Ldexp(y, exponent)
+	}
+	return y * math.Float64frombits(uint64(exponent+exponentBias)<<fractionBits)
 }

@@ -85,17 +85,29 @@ func half(wide clstd.Func, compares bool) Routine {
 	return binary(f, 0, func(d, x, y []uint64) { each(d, x, y, 0, f) })
 }
 
-func fma32(x, y, z uint64) uint64 { return bits32(clstd.FMA32(f32(x), f32(y), f32(z))) }
+func fma32(x, y, z uint64) uint64 {
+	if sum := wideSum(x, y, z); roundsWell(sum) {
+		return bits32(float32(sum))
+	}
+	return bits32(clstd.FMA32(f32(x), f32(y), f32(z)))
+}
 
-// fma32s rounds through a double. That can go wrong only where the double lies
-// halfway between two floats, or among the subnormal ones.
 func fma32s(d, x, y, z []uint64) {
-	const half, smallest = 1 << 28, (1023 - 126) << 52
 	x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
 	for i := range d {
-		sum := float64(f32(x[i]))*float64(f32(y[i])) + float64(f32(z[i]))
-		if d[i] = bits32(float32(sum)); bits64(sum)%(2*half) == half || bits64(sum)<<1-1 < smallest<<1 {
+		if sum := wideSum(x[i], y[i], z[i]); roundsWell(sum) {
+			d[i] = bits32(float32(sum))
+		} else {
 			d[i] = fma32(x[i], y[i], z[i])
 		}
 	}
+}
+
+func wideSum(x, y, z uint64) float64 { return float64(f32(x))*float64(f32(y)) + float64(f32(z)) }
+
+// roundsWell reports whether rounding a double again, to a float, is harmless. That
+// can go wrong only halfway between two floats, or among the subnormal ones.
+func roundsWell(sum float64) bool {
+	const half, smallest = 1 << 28, (1023 - 126) << 52
+	return bits64(sum)%(2*half) != half && bits64(sum)<<1-1 >= smallest<<1
 }
