@@ -60,8 +60,8 @@ func (c *cursor) enter(offset uint64) bool {
 	if c.kind.writes() && c.unsettled(Read) {
 		c.reads, c.others = t.first[Read], c.others || t.second[Read] != nil
 	}
-	c.plain = !(c.others || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead))
-	c.others = !c.plain || 1<<t.shift < c.size
+	c.others = c.others || c.kind <= Write && c.unsettled(AtomicWrite) || c.kind == Write && c.unsettled(AtomicRead)
+	c.plain, c.others = !c.others, c.others || 1<<t.shift < c.size
 	return true
 }
 
@@ -84,8 +84,9 @@ func (c *cursor) admit(me stamp, at uint64, same bool) bool {
 	first, end := at>>t.shift, (at+c.size)>>t.shift
 	if c.plain && c.followsPlainly(me, c.writes, first, end) && c.followsPlainly(me, c.reads, first, end) &&
 		(c.kind == Write || c.followsPlainly(me, c.own, first, end)) {
-		for i := range c.own[first:end] {
-			c.own[first+uint64(i)] = me
+		own := c.own[first:end]
+		for i := range own {
+			own[i] = me
 		}
 		return true
 	}
@@ -106,10 +107,12 @@ func (c *cursor) admit(me stamp, at uint64, same bool) bool {
 // followsPlainly reports whether [cursor.follows] holds for some of the cells, if there are any.
 func (c *cursor) followsPlainly(me stamp, cells []stamp, first, end uint64) bool {
 	if cells != nil {
+		var last stamp
 		for _, earlier := range cells[first:end] {
-			if !c.follows(me, earlier) {
+			if earlier != last && !c.follows(me, earlier) {
 				return false
 			}
+			last = earlier
 		}
 	}
 	return true

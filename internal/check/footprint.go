@@ -83,6 +83,9 @@ func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
 		ranges[last].End = max(ranges[last].End, end)
 		return ranges
 	}
+	if len(ranges) == cap(ranges) { // append grows a long list by too little, and padding makes long ones
+		ranges = slices.Grow(ranges, len(ranges))
+	}
 	return append(ranges, memory.Range{Start: start, End: end})
 }
 
