@@ -25,6 +25,7 @@ demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
 	go test -count=1 -v ./examples/minisycl
 	@echo; echo 'A test with a planted bug, which must fail with a report:'
 	@go test -count=1 -tags demo -run TestPlantedBug ./examples/minisycl | grep -A 40 'urmock: data-race:'
+	@echo; echo 'The planted bug was caught, as it should be.'
 
 bench: ## Time the mock beside its peers.
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
