@@ -51,7 +51,11 @@ func TestCorrectProgramsPass(t *testing.T) {
 			binary := compile(t, source, optimized)
 			onCPU := succeed(t, command(t, binary))
 			require.Contains(t, onCPU.stdout, ok(binary).stdout)
-			eachRun(t, source, func(t *testing.T, _ string, r result) { assert.Equal(t, result{stdout: onCPU.stdout}, r) })
+			eachRun(t, source, func(t *testing.T, _ string, r result) {
+				assert.Equal(t, result{stdout: r.stdout}, r)
+				// On the real device, work-items print in whichever order they ran.
+				assert.ElementsMatch(t, strings.Split(onCPU.stdout, "\n"), strings.Split(r.stdout, "\n"))
+			})
 		})
 	}
 }
