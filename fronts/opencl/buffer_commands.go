@@ -74,11 +74,12 @@ func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, pattern uintptr, patter
 	return d.mock.EnqueueMemBufferFill(q, b.handle, slices.Clone(abi.Slice[byte](pattern, patternSize)), offset, size, o.after, o.event)
 }
 
+// Of the copies that overlap, the device lets through only those of each byte onto itself.
 func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
-	switch distance := src.offset + srcOffset - dst.offset - dstOffset; {
+	switch {
 	case size == 0 || !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
 		return cl.InvalidValue
-	case src.root() == dst.root() && max(distance, -distance) < size:
+	case src.root() == dst.root() && src.offset+srcOffset == dst.offset+dstOffset:
 		return cl.MemCopyOverlap
 	}
 	return d.mock.EnqueueMemBufferCopy(q, src.handle, dst.handle, srcOffset, dstOffset, size, o.after, o.event)
@@ -98,7 +99,7 @@ func (d *Driver) enqueueCopyBufferRect(q ur.Queue, src, dst buffer, srcOrigin, d
 	switch {
 	case !fromFits || !toFits, src.handle == dst.handle && from.rowPitch != to.rowPitch && from.slicePitch != to.slicePitch:
 		return cl.InvalidValue
-	case src.root() == dst.root() && from.overlaps(to):
+	case src.root() == dst.root() && from.start == to.start:
 		return cl.MemCopyOverlap
 	}
 	return d.mock.EnqueueMemBufferCopyRect(q, src.handle, dst.handle, srcOrigin.origin(), dstOrigin.origin(), region.region(),
@@ -106,10 +107,7 @@ func (d *Driver) enqueueCopyBufferRect(q ur.Queue, src, dst buffer, srcOrigin, d
 }
 
 // box is rows of bytes in a root buffer. They rise and do not overlap.
-type box struct {
-	start, rowPitch, slicePitch int
-	region                      triple
-}
+type box struct{ start, rowPitch, slicePitch int }
 
 // box reports false unless the box is well formed and lies in the buffer.
 func (b buffer) box(origin, region triple, rowPitch, slicePitch int) (box, bool) {
@@ -122,22 +120,5 @@ func (b buffer) box(origin, region triple, rowPitch, slicePitch int) (box, bool)
 	}
 	fits := slices.Min(origin[:]) >= 0 && slices.Min(region[:]) > 0 &&
 		rowPitch >= region[0] && slicePitch/rowPitch >= region[1] && end <= float64(b.size)
-	return box{b.offset + origin[0] + origin[1]*rowPitch + origin[2]*slicePitch, rowPitch, slicePitch, region}, fits
-}
-
-func (b box) row(i int) int { return b.start + i%b.region[1]*b.rowPitch + i/b.region[1]*b.slicePitch }
-
-// overlaps reports whether two boxes of one region share a byte.
-func (b box) overlaps(other box) bool {
-	for i, j, rows := 0, 0, b.region[1]*b.region[2]; i < rows && j < rows; {
-		switch distance := b.row(i) - other.row(j); {
-		case distance <= -b.region[0]:
-			i++
-		case distance >= b.region[0]:
-			j++
-		default:
-			return true
-		}
-	}
-	return false
+	return box{b.offset + origin[0] + origin[1]*rowPitch + origin[2]*slicePitch, rowPitch, slicePitch}, fits
 }

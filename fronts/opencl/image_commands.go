@@ -33,19 +33,10 @@ func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOr
 		return cl.ImageFormatMismatch
 	case !src.contains(srcOrigin, region) || !dst.contains(dstOrigin, region):
 		return cl.InvalidValue
-	case src.handle == dst.handle && regionsMeet(*srcOrigin, *dstOrigin, *region):
+	case src.handle == dst.handle && *srcOrigin == *dstOrigin:
 		return cl.MemCopyOverlap
 	}
 	return d.mock.EnqueueMemImageCopy(q, src.handle, dst.handle, srcOrigin.origin(), dstOrigin.origin(), src.extent(region), o.after, o.event)
-}
-
-func regionsMeet(a, b, region triple) bool {
-	for axis, size := range region {
-		if max(a[axis]-b[axis], b[axis]-a[axis]) >= size {
-			return false
-		}
-	}
-	return true
 }
 
 // side is one end of a copy between rectangles of buffers.
