@@ -96,7 +96,7 @@ func (r *run) beginGroup() *group {
 }
 
 func (r *run) begin(it *Item, g *group) {
-	it.run, it.group, it.lane, it.local, it.polls = r, g, g.begun, r.launch.LocalID(uint64(g.begun)), 0
+	it.run, it.group, it.lane, it.local, it.polls = r, g, g.begun, r.launch.LocalID(g.id, uint64(g.begun)), 0
 	g.begun++
 }
 

@@ -46,7 +46,7 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 		return grid{}, ur.ErrInvalidWorkGroupSize
 	}
 	for d, size := range g.local {
-		if size == 0 || size > 1 && (size > l.maxItemSizes[d] || g.global[d]%size != 0) {
+		if size == 0 || size > 1 && (size > l.maxItemSizes[d] || g.global[d]%size != 0 && !described.NonUniform) {
 			return grid{}, ur.ErrInvalidWorkGroupSize
 		}
 	}
@@ -54,6 +54,10 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 		return grid{}, ur.ErrInvalidWorkGroupSize
 	}
 	return g, nil
+}
+
+func (g *grid) uniform() bool {
+	return g.global[0]%g.local[0] == 0 && g.global[1]%g.local[1] == 0 && g.global[2]%g.local[2] == 0
 }
 
 func widen(to *[3]uint64, sizes []int) {
@@ -136,6 +140,9 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	g, err := newGrid(limits, k.info, offset, global, local)
 	if err != nil {
 		return nil, err
+	}
+	if k.info.NonUniform && !g.uniform() && k.program.builtWith(d, "-cl-uniform-work-group-size") {
+		return nil, ur.ErrInvalidWorkGroupSize
 	}
 	k.mu.Lock()
 	l := k.last

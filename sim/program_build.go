@@ -112,6 +112,14 @@ func (m *Machine) advanceOn(p *program, devices []*device, s step) error {
 	return failure
 }
 
+// builtWith reports whether the program's build for d had an option.
+func (p *program) builtWith(d *device, option string) bool {
+	i := p.indexOf(d)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return i >= 0 && slices.Contains(strings.Fields(p.builds[i].options), option)
+}
+
 // isNativeBinary reports whether the program can only be built on d, as one made
 // from a binary is on Level Zero.
 func (p *program) isNativeBinary(d *device) bool {

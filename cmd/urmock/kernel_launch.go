@@ -23,14 +23,14 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
 	}
 	kernel := program.Kernels()[0]
-	if required := kernel.Info().GroupSize; required != [3]uint64{} && required != file.LocalSize {
-		return fmt.Errorf("%s:%d: the kernel requires a work-group size of %d", j.path, file.LocalSizeLine, required)
-	}
 	stdout := bufio.NewWriter(j.stdout)
 	l := launch.Launch{
 		Dims: 3, GlobalSize: file.GlobalSize, LocalSize: file.LocalSize,
 		SubGroupSize: cmp.Or(kernel.Info().SubGroupSize, defaultSubGroupSize),
 		Args:         make([]launch.Arg, len(args)), Space: &space, StepBudget: j.stepBudget, Output: stdout,
+	}
+	if err := checkGroupSize(kernel.Info(), &l); err != nil {
+		return fmt.Errorf("%s:%d: %w", j.path, file.LocalSizeLine, err)
 	}
 	for i := range args {
 		if l.Args[i], err = bindArg(&space, &args[i]); err != nil {
@@ -54,6 +54,19 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		}
 	}
 	return reportFindings(j.stderr, outcome.Findings)
+}
+
+func checkGroupSize(kernel *launch.Info, l *launch.Launch) error {
+	if kernel.GroupSize != [3]uint64{} && kernel.GroupSize != l.LocalSize {
+		return fmt.Errorf("the kernel requires a work-group size of %d", kernel.GroupSize)
+	}
+	for dim, rest := range l.Remainder() {
+		if rest != 0 && !kernel.NonUniform {
+			return fmt.Errorf("work-group size %d does not divide global size %d, which needs OpenCL C 2.0 or later (-cl-std=CL2.0)",
+				l.LocalSize[dim], l.GlobalSize[dim])
+		}
+	}
+	return nil
 }
 
 func (j *kernelJob) dump(arg *simfile.Arg, view memory.View) error {

@@ -153,7 +153,7 @@ func driverTrait(name uint32) (answer, error) {
 		return value(1)
 	case cl.DeviceMaxGlobalVariableSize, cl.DeviceGlobalVariablePreferredTotalSize:
 		return value(largestVariable)
-	case cl.DeviceGenericAddressSpaceSupport, cl.DeviceWorkGroupCollectiveFunctionsSupport:
+	case cl.DeviceGenericAddressSpaceSupport, cl.DeviceWorkGroupCollectiveFunctionsSupport, cl.DeviceNonUniformWorkGroupSupport:
 		return truth(true)
 	case cl.DeviceLatestConformanceVersionPassed:
 		return text("v0000-01-01-00")
@@ -163,7 +163,7 @@ func driverTrait(name uint32) (answer, error) {
 		return nil, nil
 	case cl.DeviceSVMCapabilities, cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities:
 		return value(uint64(0))
-	case cl.DeviceNonUniformWorkGroupSupport, cl.DeviceImagePitchAlignment, cl.DeviceImageBaseAddressAlignment,
+	case cl.DeviceImagePitchAlignment, cl.DeviceImageBaseAddressAlignment,
 		cl.DevicePipeSupport, cl.DeviceMaxPipeArgs, cl.DevicePipeMaxActiveReservations, cl.DevicePipeMaxPacketSize,
 		cl.DeviceQueueOnDevicePreferredSize, cl.DeviceQueueOnDeviceMaxSize, cl.DeviceMaxOnDeviceQueues, cl.DeviceMaxOnDeviceEvents,
 		cl.DevicePreferredPlatformAtomicAlignment, cl.DevicePreferredGlobalAtomicAlignment, cl.DevicePreferredLocalAtomicAlignment:

@@ -109,7 +109,7 @@ func newClock(l *launch.Launch, ordered bool) clock {
 	c := clock{groupUnit: stamp(size) * laneUnit, laneMask: tick - laneUnit, itemMask: ^stamp(laneUnit - 1)}
 	if ordered {
 		c.tick = tick
-		c.groupUnit = max(tick, 1<<(63-bits.Len64(l.Items()/size)))
+		c.groupUnit = max(tick, 1<<(63-bits.Len64(l.GroupCount())))
 		c.itemMask = -c.groupUnit | c.laneMask
 	}
 	return c

@@ -53,7 +53,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 		if o.Space == Global {
 			o = nil
 		} else {
-			o = o.instantiate(lanes)
+			o = o.instantiate(max(lanes, int(c.launch.GroupSize()))) // a later group may be larger
 		}
 		g.variables = append(g.variables, o)
 	}

@@ -58,7 +58,7 @@ func (c *Checker) who(s stamp) string {
 	l := c.launch
 	linear, lane := c.clock.item(s)
 	group := l.GroupID(linear)
-	return fmt.Sprintf("work-item %s of group %s", tuple(l.GlobalID(group, l.LocalID(lane)), l.Dims), tuple(group, l.Dims))
+	return fmt.Sprintf("work-item %s of group %s", tuple(l.GlobalID(group, l.LocalID(group, lane)), l.Dims), tuple(group, l.Dims))
 }
 
 func tuple(id [3]uint64, dims int) string {

@@ -34,6 +34,8 @@ type Info struct {
 	// GroupSize and SubGroupSize are the sizes it requires, or zero.
 	GroupSize    [3]uint64
 	SubGroupSize uint64
+	// NonUniform means that the work-group size need not divide the global size.
+	NonUniform bool
 	// LocalMemory is the bytes per work-group, not counting Local arguments, and
 	// PrivateMemory the bytes per work-item.
 	LocalMemory, PrivateMemory uint64
@@ -101,7 +103,8 @@ const DefaultStepBudget = 1 << 31
 // Launch is one run of a kernel.
 type Launch struct {
 	// Dims is 1, 2 or 3. In the dimensions beyond it, Offset is 0 and the sizes
-	// are 1. Each LocalSize is at least 1 and divides its GlobalSize.
+	// are 1. Each LocalSize is at least 1. It divides its GlobalSize unless
+	// [Info.NonUniform] is set, which lets the last work-groups be smaller.
 	Dims                          int
 	Offset, GlobalSize, LocalSize [3]uint64
 	// SubGroupSize is at least 1. Sub-groups are runs of local linear ids.
@@ -128,19 +131,46 @@ type Launch struct {
 // Items returns the number of work-items.
 func (l *Launch) Items() uint64 { return l.GlobalSize[0] * l.GlobalSize[1] * l.GlobalSize[2] }
 
-// GroupSize returns the number of work-items in a work-group.
+// GroupSize returns the number of work-items in a whole work-group.
 func (l *Launch) GroupSize() uint64 { return l.LocalSize[0] * l.LocalSize[1] * l.LocalSize[2] }
 
 // Groups returns the number of work-groups in each dimension.
-func (l *Launch) Groups() [3]uint64 {
-	return [3]uint64{l.GlobalSize[0] / l.LocalSize[0], l.GlobalSize[1] / l.LocalSize[1], l.GlobalSize[2] / l.LocalSize[2]}
+func (l *Launch) Groups() (groups [3]uint64) {
+	for d, size := range l.LocalSize {
+		if groups[d] = l.GlobalSize[d]; size > 1 {
+			groups[d] = (groups[d] + size - 1) / size
+		}
+	}
+	return groups
+}
+
+// GroupCount returns the number of work-groups.
+func (l *Launch) GroupCount() uint64 {
+	groups := l.Groups()
+	return groups[0] * groups[1] * groups[2]
+}
+
+// Remainder returns, for each dimension in which the last work-group is smaller
+// than the others, its size. It is 0 elsewhere.
+func (l *Launch) Remainder() [3]uint64 {
+	return [3]uint64{l.GlobalSize[0] % l.LocalSize[0], l.GlobalSize[1] % l.LocalSize[1], l.GlobalSize[2] % l.LocalSize[2]}
+}
+
+// SizeOf returns the size of the work-group with an id.
+func (l *Launch) SizeOf(group [3]uint64) (size [3]uint64) {
+	for d, whole := range l.LocalSize {
+		size[d] = min(whole, l.GlobalSize[d]-group[d]*whole)
+	}
+	return size
 }
 
 // GroupID returns the id of the work-group with a linear id.
 func (l *Launch) GroupID(linear uint64) [3]uint64 { return split(linear, l.Groups()) }
 
-// LocalID returns the local id of the work-item with a local linear id.
-func (l *Launch) LocalID(linear uint64) [3]uint64 { return split(linear, l.LocalSize) }
+// LocalID returns the local id of a work-group's work-item with a local linear id.
+func (l *Launch) LocalID(group [3]uint64, linear uint64) [3]uint64 {
+	return split(linear, l.SizeOf(group))
+}
 
 // GlobalID returns the global id of a work-item, offset included.
 func (l *Launch) GlobalID(group, local [3]uint64) (id [3]uint64) {

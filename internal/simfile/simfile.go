@@ -28,7 +28,7 @@ const (
 type File struct {
 	// Program is the path of the source or module, as written.
 	Program, Kernel string
-	// Each of LocalSize is at least 1 and divides its GlobalSize.
+	// Each size is at least 1.
 	GlobalSize, LocalSize [3]uint64
 	// ProgramLine, KernelLine and LocalSizeLine say where those are.
 	ProgramLine, KernelLine, LocalSizeLine int
@@ -60,11 +60,6 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, err
 	}
 	f.LocalSizeLine = s.line
-	for axis, local := range f.LocalSize {
-		if f.GlobalSize[axis]%local != 0 {
-			return nil, s.errorf("work-group size %d does not divide global size %d", local, f.GlobalSize[axis])
-		}
-	}
 	return f, nil
 }
 

@@ -114,7 +114,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                          "x.sim:1: want the program's file",
 		"k.cl\nk\n8 1\n4 1\n<size=4>":          `x.sim:5: want the work-group size as three whole numbers above 0, found "<size=4>"`,
-		"k.cl\r\nk\r\n8 1 1\r\n3 1 1":          "x.sim:4: work-group size 3 does not divide global size 8",
+		"k.cl\r\nk\r\n8 1 1\r\n0 1 1":          "x.sim:4: want the work-group size as three whole numbers above 0",
 		"k.cl k 4294967296 4294967296 1 1 1 1": "x.sim:1: the global size is over the limit",
 		head:                                   "x.sim:4: argument 0 (a): want a header such as <size=4 int>, found the end of the file",
 		head + "<size=4 fill=0":                "x.sim:5: argument 0 (a): want a header",

@@ -23,10 +23,34 @@ type Kernel struct {
 	ArgTypes []string
 	// ArgQualifiers are likewise the qualifiers of their types, such as "restrict const".
 	ArgQualifiers []string
-	// BeforeMemoryOrders is set if the source is OpenCL C 1.x, whose atomics cannot state an order.
-	BeforeMemoryOrders bool
+	Language      Language
 
 	module *Module
+}
+
+// Language is what a kernel was written in, where that changes the rules.
+type Language uint8
+
+// The languages.
+const (
+	OtherLanguage Language = iota
+	// OpenCLC1 is OpenCL C 1.x, whose atomics cannot state an order.
+	OpenCLC1
+	// OpenCLC2 is OpenCL C 2.0 or later, whose work-groups may differ in size.
+	OpenCLC2
+)
+
+// languageOf decodes the operands of an OpSource.
+func languageOf(operands []uint32) Language {
+	// OpenCL asks for 2.0 as 0x20000, and llvm-spirv writes 200000. Both ways, 1.x is less.
+	const openCLC, version20 = 3, 0x20000
+	switch {
+	case len(operands) < 2 || operands[0] != openCLC:
+		return OtherLanguage
+	case operands[1] < version20:
+		return OpenCLC1
+	}
+	return OpenCLC2
 }
 
 // ParamName returns what the source calls a parameter, or "". An entry point is often
@@ -80,8 +104,7 @@ func (r *reader) readKernels(named map[string]bool) error {
 		if e.class != classFunction {
 			return fmt.Errorf("kernel %s: %w", name, r.notA("function", operands[1]))
 		}
-		k := &Kernel{Name: name, Function: r.functions[e.slot], Modes: modes[operands[1]], module: r.module}
-		k.BeforeMemoryOrders = r.beforeMemoryOrders
+		k := &Kernel{Name: name, Function: r.functions[e.slot], Modes: modes[operands[1]], Language: r.language, module: r.module}
 		if types := argTypes[name]; len(types) == len(k.Function.Params) {
 			k.ArgTypes = types
 		}

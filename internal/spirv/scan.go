@@ -26,8 +26,7 @@ type reader struct {
 	modes        []uint32
 	argTypes     []uint32 // positions of the strings that list kernels' argument types
 	unknown      Op       // the first opcode outside the grammar, if any
-
-	beforeMemoryOrders bool
+	language     Language
 
 	void        *Type
 	inFunction  bool
@@ -196,8 +195,7 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 			return fmt.Errorf("addressing is %s, but the device runs only kernels compiled for spir64", model)
 		}
 	case OpSource:
-		const openCLC, version20 = 3, 200000
-		r.beforeMemoryOrders = len(operands) > 1 && operands[0] == openCLC && operands[1] < version20
+		r.language = languageOf(operands)
 	case OpEntryPoint:
 		r.entryPoints = append(r.entryPoints, at)
 	case OpExecutionMode, OpExecutionModeId:

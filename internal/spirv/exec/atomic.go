@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
@@ -50,7 +51,7 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 func (m *machine) fence(in *instruction, lane int) {
 	semantics := m.get(in.x, lane)
 	order := ir.OrderOf(semantics)
-	if order == check.Relaxed && m.kernel.entry.BeforeMemoryOrders {
+	if order == check.Relaxed && m.kernel.entry.Language == spirv.OpenCLC1 {
 		order = check.AcquireRelease
 	}
 	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))

@@ -141,7 +141,7 @@ func (m *machine) annotate(in *instruction, kind itt.Kind, lane int) {
 		return
 	}
 	e := itt.Event{Kind: kind, Kernel: m.kernel.info.Name, Group: l.GroupID(m.first + uint64(lane)/l.GroupSize())}
-	e.Item = l.GlobalLinearID(l.GlobalID(e.Group, l.LocalID(uint64(lane)%l.GroupSize())))
+	e.Item = l.GlobalLinearID(l.GlobalID(e.Group, l.LocalID(e.Group, uint64(lane)%l.GroupSize())))
 	if address := m.get(in.x, lane); address != 0 {
 		e.Object, e.Offset = m.group.Find(address).Locate(address)
 	}

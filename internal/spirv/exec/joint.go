@@ -15,10 +15,16 @@ func jointName(joint ir.Joint) string {
 func (m *machine) joint(in *instruction, joint ir.Joint, party span) {
 	first := m.active.firstIn(party.lo)
 	for _, arg := range in.args {
-		if other := m.dissenter(arg, first, party.hi); other < party.hi {
-			m.group.Disagreement(jointName(joint), first, in.site, other)
-			break
+		other := m.dissenter(arg, first, party.hi)
+		if other == party.hi {
+			continue
 		}
+		if joint.Op == ir.SameLap {
+			m.group.Divergence("barrier or collective in the loop iteration", first, in.site, other)
+		} else {
+			m.group.Disagreement(jointName(joint), first, in.site, other)
+		}
+		break
 	}
 	switch joint.Op {
 	case ir.CopyStarted:

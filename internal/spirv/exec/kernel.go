@@ -30,13 +30,14 @@ type kernel struct {
 
 // shape is what a compilation is specialised for.
 type shape struct {
-	localSize    [3]uint64
-	subGroupSize uint64
-	several      bool // work-groups
+	localSize, remainder [3]uint64
+	subGroupSize         uint64
+	several              bool // work-groups
 }
 
 func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
+	k.info.NonUniform = entry.Language == spirv.OpenCLC2
 	for dim, size := range entry.LocalSize {
 		k.info.GroupSize[dim] = uint64(size)
 	}
@@ -94,18 +95,20 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if l.GroupSize() > maxGroupSize {
 		return nil, fmt.Errorf("work-groups of more than %d work-items are not supported", maxGroupSize)
 	}
-	key := shape{l.LocalSize, l.SubGroupSize, l.Items() > l.GroupSize()}
+	key := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, l.GlobalSize != l.SizeOf([3]uint64{})}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if c := k.compiled[key]; c != nil {
 		return c, nil
 	}
-	f, err := lower.Kernel(k.entry, lower.Config{LocalSize: key.localSize, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses})
+	f, err := lower.Kernel(k.entry, lower.Config{
+		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
+	})
 	if err != nil {
 		return nil, err
 	}
 	f.Optimize()
-	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several), key.several)
+	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{}), key.several)
 	if err != nil {
 		return nil, err
 	}

@@ -74,6 +74,10 @@ func (m *machine) activateAll() {
 // begin readies the machine for the launch's next batch.
 func (m *machine) begin() {
 	r, size := m.r, m.Lanes/m.Groups
+	if m.Groups == 1 {
+		own := r.launch.SizeOf(r.nextID)
+		size = int(own[0] * own[1] * own[2])
+	}
 	groups := min(uint64(m.Groups), r.end-r.next)
 	m.first, m.lanes = r.next, int(groups)*size
 	r.next += groups
@@ -86,7 +90,7 @@ func (m *machine) begin() {
 }
 
 func (m *machine) setGroupIDs(groups, size int) {
-	if len(m.groupIDs) == 0 {
+	if len(m.groupIDs) == 0 && m.Groups > 1 { // a lone work-group's size depends on its id
 		return
 	}
 	id, limit := &m.r.nextID, &m.r.extent

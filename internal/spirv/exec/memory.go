@@ -23,7 +23,9 @@ const (
 func (m *machine) rooted(in *instruction, root uint64) *check.Object {
 	o := m.lookups[in.cache]
 	if o == nil || root-o.Base > o.Size {
-		o = m.findRoot(root)
+		if o = m.findRoot(root); o != nil && m.r.gone(in, o) {
+			o = nil // which leaves it to the long way round
+		}
 		m.lookups[in.cache] = o
 	}
 	return o
@@ -80,7 +82,7 @@ func (m *machine) access(in *instruction, lane int) (check.Access, bool) {
 	if a.Object = m.rooted(in, m.get(in.x, lane)); a.Object == nil {
 		a.Object = m.group.Find(a.Address)
 	}
-	return a, m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)
+	return a, m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress) && m.alive(in, &a)
 }
 
 // eachAccess takes the active lanes through a short cut, which returns how many it
@@ -236,7 +238,7 @@ func (m *machine) copy(in *instruction) {
 			return check.Access{Lane: lane, Site: in.site, Object: m.object(m.get(in.args[3+i], lane), address), Address: address, Align: align[i]}
 		}
 		dst, src, size := side(0), side(1), m.get(in.z, lane)
-		if size == 0 || !m.group.Allows(src, check.Read, size) || !m.group.Allows(dst, check.Write, size) {
+		if size == 0 || !m.alive(in, &src) || !m.alive(in, &dst) || !m.group.Allows(src, check.Read, size) || !m.group.Allows(dst, check.Write, size) {
 			continue
 		}
 		for m.r.steps += slowSteps + size/8; size > 0; {

@@ -47,7 +47,7 @@ func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 	if worthwhile < 2 || c.serial.Load() {
 		return false
 	}
-	batches := (l.Items() + uint64(c.Lanes) - 1) / uint64(c.Lanes)
+	batches := (l.GroupCount() + uint64(c.Groups) - 1) / uint64(c.Groups)
 	n := min(worthwhile, batches, maxParts, uint64(runtime.GOMAXPROCS(0)))
 	if n < 2 {
 		return false

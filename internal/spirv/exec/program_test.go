@@ -58,7 +58,7 @@ func TestEachProgramHasItsOwnGlobals(t *testing.T) {
 func TestIDsWhateverTheGroupSize(t *testing.T) {
 	d := build(t, fixture(t, "program"))
 	var launches sync.WaitGroup
-	for _, size := range [][3]uint64{{1, 1, 1}, {2, 1, 5}, {3, 7, 1}, {12, 7, 5}} {
+	for _, size := range [][3]uint64{{1, 1, 1}, {2, 1, 5}, {3, 7, 1}, {12, 7, 5}, {5, 3, 2}, {16, 1, 8}} {
 		result := d.buffer(8*12*7*5, nil)
 		l := d.linear(0, 0, pointer(result))
 		l.Dims, l.Offset, l.GlobalSize, l.LocalSize = 3, [3]uint64{1, 2, 3}, [3]uint64{12, 7, 5}, size
@@ -74,6 +74,28 @@ func TestIDsWhateverTheGroupSize(t *testing.T) {
 		})
 	}
 	launches.Wait()
+}
+
+func TestWorkGroupsOfUnequalSize(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	assert.True(t, d.Kernel("extents").Info().NonUniform)
+	assert.False(t, build(t, fixture(t, "legacy")).Kernels()[0].Info().NonUniform)
+	const width, height = 13, 7
+	result := d.buffer(32*width*height, nil)
+	l := d.linear(0, 0, pointer(result))
+	l.Dims, l.GlobalSize, l.LocalSize = 2, [3]uint64{width, height, 1}, [3]uint64{5, 4, 1}
+	require.Empty(t, d.run("extents", l).Findings)
+	for i, got := range decode[[8]uint32](t, result) {
+		x, y := uint32(i%width), uint32(i/width)
+		w, h := min(5, width-x/5*5), min(4, height-y/4*4)
+		n, me := w*h, y%4*w+x%5
+		assert.Equal(t, [8]uint32{n, 5, width*100 + 2, n - 1 - me, n, (n + 7) / 8, min(8, n-me/8*8), n - w}, got, "%d, %d", x, y)
+	}
+
+	l = d.linear(7, 4, pointer(d.buffer(4*7, nil)))
+	findings := d.run("overrun", l).Findings
+	require.Len(t, findings, 1)
+	assert.Contains(t, findings[0].Notes[0].Text, "work-item (6) of group (1)")
 }
 
 func TestOutputComesItemByItem(t *testing.T) {

@@ -20,6 +20,7 @@ type run struct {
 	out       *launch.Outcome
 	checker   check.Checker
 	variables map[*ir.Value]check.Variable
+	mortal    map[uint64]*ir.Storage // the variables of called functions, by address
 
 	next, end      uint64    // the work-groups that have yet to begin
 	nextID, extent [3]uint64 // of the next one, and of all
@@ -34,7 +35,7 @@ type run struct {
 }
 
 func (c *code) newRun(l *launch.Launch, out *launch.Outcome) *run {
-	r := &run{code: c, launch: l, out: out, end: l.Items() / l.GroupSize()}
+	r := &run{code: c, launch: l, out: out, end: l.GroupCount()}
 	r.checker.Start(l, out, r, c.Traits)
 	r.budget = r.checker.StepBudget()
 	return r
@@ -72,6 +73,7 @@ func (r *run) declare() {
 			size = r.launch.Args[s.Param].Size
 		}
 		r.variables[v] = r.checker.Declare(s.Space, size, s.Owner)
+		r.noteLifetime(s, r.variables[v].Address)
 	}
 	for _, v := range r.kernel.variables {
 		r.checker.Find(r.kernel.program.addresses[v]).Constant = v.Type.Storage == spirv.StorageClassUniformConstant
@@ -136,7 +138,7 @@ func (r *run) input(v *ir.Value, lane int) uint64 {
 	l := r.launch
 	switch v.Detail {
 	case ir.LocalID:
-		return l.LocalID(uint64(lane) % l.GroupSize())[v.Imm]
+		return l.LocalID([3]uint64{}, uint64(lane)%l.GroupSize())[v.Imm]
 	case ir.LocalIndex:
 		return uint64(lane) % l.GroupSize()
 	case ir.NumGroups:

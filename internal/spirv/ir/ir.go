@@ -112,6 +112,16 @@ type Storage struct {
 	Size  uint64
 	Param int // -1 if none
 	Owner memory.Owner
+	// Call is the call that a private variable lasts for, or nil if it is the kernel's own.
+	Call *Place
+}
+
+// GoneAt reports whether the variable's function has returned when a place is reached.
+func (s *Storage) GoneAt(p *Place) bool {
+	for s.Call != nil && p != nil && p != s.Call {
+		p = p.Caller
+	}
+	return s.Call != nil && p == nil
 }
 
 // Access describes a Load, Store, Touch or Atomic.
@@ -223,6 +233,7 @@ const (
 	CopyStarted   JointOp = iota
 	WaitForCopy           // an event
 	BroadcastFrom         // the member
+	SameLap               // the iteration in which the gate before it was reached
 )
 
 // Annotation is a call of the ITT stub for a kind of event, with its arguments.

@@ -43,7 +43,8 @@ func (p *Plan) Root(pointer *Value) *Value {
 const batchLanes = 256
 
 // Prepare orders the blocks of an optimised kernel and finds which values are
-// uniform, for work-groups of a size. With several set, a launch has more than one.
+// uniform, for work-groups of a size. With several set, a launch has more than one,
+// and all are of that size.
 func (f *Func) Prepare(groupSize int, several bool) *Plan {
 	p := &Plan{Groups: 1}
 	f.deferReads()
@@ -60,7 +61,9 @@ func (f *Func) Prepare(groupSize int, several bool) *Plan {
 		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
 		return p
 	}
-	p.Lockstep = p.findVarying(f) && !polls
+	if p.Lockstep = p.findVarying(f) && !polls; !p.Lockstep {
+		f.compareLaps()
+	}
 	for v := range f.Values {
 		v.Varying = v.Varying || !p.Lockstep
 	}

@@ -73,7 +73,7 @@ func (p *promoter) choose() bool {
 				c = &candidate{covered: map[uint64]bool{}, origin: originOf(variable.Storage())}
 				p.variables[variable], order = c, append(order, c)
 			}
-			c.note(v, i, offset, variable.Storage().Size)
+			c.note(v, i, offset, variable.Storage())
 		}
 	}
 	found := false
@@ -95,12 +95,12 @@ func (p *promoter) choose() bool {
 }
 
 // note considers argument i of v, which is at an offset in the variable.
-func (c *candidate) note(v *Value, i int, offset, size uint64) {
+func (c *candidate) note(v *Value, i int, offset uint64, s *Storage) {
 	if pointer, _ := Displaced(v); pointer != v || v.Op == Forget {
 		return
 	}
 	a := v.Access()
-	if i != 0 || v.Op != Load && v.Op != Store || offset > size || a.Size > size-offset || offset%max(a.Align, 1) != 0 {
+	if i != 0 || v.Op != Load && v.Op != Store || offset > s.Size || a.Size > s.Size-offset || offset%max(a.Align, 1) != 0 || s.GoneAt(v.Place) {
 		c.escapes = true
 		return
 	}

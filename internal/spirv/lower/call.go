@@ -36,7 +36,7 @@ func (l *lowerer) call(v *spirv.Value) value {
 	for i, param := range v.Callee.Params {
 		args[i] = l.value(v.Args[i])
 		if !handsOn && param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal) {
-			own, t := one(l.private(param)), param.Type.Elem
+			own, t := one(l.private(param, l.Place)), param.Type.Elem
 			l.copy(own, args[i], l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
 			args[i] = own
 		}

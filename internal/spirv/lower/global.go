@@ -11,7 +11,6 @@ import (
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
@@ -70,7 +69,7 @@ func (l *lowerer) argument(index int, name string, v *spirv.Value) (result value
 		owner := memory.Label("local argument " + cmp.Or(name, strconv.Itoa(index)))
 		return one(l.variable(&ir.Storage{Space: check.Local, Param: index, Owner: owner}))
 	case param.Kind == launch.Value && v.Type.Kind == spirv.KindPointer:
-		own := l.private(v)
+		own := l.private(v, nil)
 		for offset := uint64(0); offset < param.Size; offset += 8 {
 			l.grow(1)
 			size := min(8, param.Size-offset)
@@ -91,9 +90,11 @@ func (l *lowerer) variable(s *ir.Storage) *ir.Value {
 	return v
 }
 
-// private makes a variable for what a pointer points at.
-func (l *lowerer) private(pointer *spirv.Value) *ir.Value {
-	return l.variable(&ir.Storage{Space: check.Private, Size: uint64(pointer.Type.Elem.Size), Param: -1, Owner: Owner{"private variable", pointer}})
+// private makes a variable for what a pointer points at, which lasts for a call.
+func (l *lowerer) private(pointer *spirv.Value, call *ir.Place) *ir.Value {
+	return l.variable(&ir.Storage{
+		Space: check.Private, Size: uint64(pointer.Type.Elem.Size), Param: -1, Owner: Owner{"private variable", pointer}, Call: call,
+	})
 }
 
 // global translates a value at module scope.
@@ -145,89 +146,6 @@ func (l *lowerer) first(emit func()) {
 	l.Block = l.entry.Block
 	emit()
 	l.Block = block
-}
-
-// builtInVariable makes a built-in a private variable, since DPC++ reads it
-// through casts and offsets.
-func (l *lowerer) builtInVariable(v *spirv.Value, builtIn spirv.BuiltIn) *ir.Value {
-	variable, t := l.private(v), v.Type.Elem
-	l.first(func() {
-		parts := l.build(t, func(i int, bits uint8) *ir.Value { return l.Resize(l.builtIn(builtIn, i), bits, false) }).parts
-		l.store(one(variable), t, parts, ir.Access{})
-	})
-	return variable
-}
-
-func (l *lowerer) groupSize() uint64 { return l.LocalSize[0] * l.LocalSize[1] * l.LocalSize[2] }
-
-// builtIn returns component i of a built-in, in 64 bits.
-func (l *lowerer) builtIn(builtIn spirv.BuiltIn, i int) *ir.Value {
-	dim := uint64(i)
-	switch builtIn {
-	case spirv.BuiltInNumWorkgroups:
-		return l.Input(ir.NumGroups, dim%3)
-	case spirv.BuiltInWorkgroupSize, spirv.BuiltInEnqueuedWorkgroupSize:
-		return l.Const(64, l.LocalSize[i])
-	case spirv.BuiltInWorkgroupId:
-		return l.Input(ir.GroupID, dim%3)
-	case spirv.BuiltInLocalInvocationId:
-		if l.LocalSize[i] == 1 {
-			return l.Const(64, 0)
-		}
-		return l.Input(ir.LocalID, dim)
-	case spirv.BuiltInLocalInvocationIndex:
-		return l.Input(ir.LocalIndex, 0)
-	case spirv.BuiltInGlobalOffset:
-		return l.Input(ir.GlobalOffset, dim%3)
-	case spirv.BuiltInGlobalSize:
-		return l.With(alu.Mul, l.Input(ir.NumGroups, dim), l.LocalSize[i])
-	case spirv.BuiltInGlobalInvocationId:
-		return l.place(i, l.Input(ir.GlobalOffset, dim))
-	case spirv.BuiltInGlobalLinearId:
-		id := l.Const(64, 0)
-		for d := 2; d >= 0; d-- {
-			id = l.place(d, l.Binary(alu.Mul, id, l.builtIn(spirv.BuiltInGlobalSize, d)))
-		}
-		return id
-	case spirv.BuiltInWorkDim:
-		return l.Input(ir.WorkDims, 0)
-	}
-	return l.subGroupBuiltIn(builtIn, i)
-}
-
-// place returns a work-item's position in a dimension, counted from start.
-func (l *lowerer) place(dim int, start *ir.Value) *ir.Value {
-	corner := l.Binary(alu.Add, l.With(alu.Mul, l.Input(ir.GroupID, uint64(dim)), l.LocalSize[dim]), start)
-	return l.Binary(alu.Add, l.builtIn(spirv.BuiltInLocalInvocationId, dim), corner)
-}
-
-// member returns a work-item's id in its sub-group.
-func (l *lowerer) member() *ir.Value {
-	return l.With(alu.URem, l.Input(ir.LocalIndex, 0), l.SubGroupSize)
-}
-
-func (l *lowerer) subGroupSize() *ir.Value {
-	if l.groupSize()%l.SubGroupSize == 0 {
-		return l.Const(64, l.SubGroupSize)
-	}
-	first := l.Binary(alu.Sub, l.Input(ir.LocalIndex, 0), l.member())
-	return l.With(alu.UMin, l.Binary(alu.Sub, l.Const(64, l.groupSize()), first), l.SubGroupSize)
-}
-
-func (l *lowerer) subGroupBuiltIn(builtIn spirv.BuiltIn, i int) *ir.Value {
-	switch builtIn {
-	case spirv.BuiltInSubgroupSize:
-		return l.subGroupSize()
-	case spirv.BuiltInSubgroupMaxSize:
-		return l.Const(64, l.SubGroupSize)
-	case spirv.BuiltInNumSubgroups, spirv.BuiltInNumEnqueuedSubgroups:
-		return l.Const(64, (l.groupSize()+l.SubGroupSize-1)/l.SubGroupSize)
-	case spirv.BuiltInSubgroupId:
-		return l.With(alu.UDiv, l.Input(ir.LocalIndex, 0), l.SubGroupSize)
-	case spirv.BuiltInSubgroupLocalInvocationId:
-		return l.member()
-	}
-	return l.Resize(l.ballotWord(l.memberMask(builtIn), i), 64, false)
 }
 
 // Initialize writes the initial value of a variable that is [InMemory] to its block.

@@ -85,7 +85,7 @@ func (l *lowerer) asyncCopy(v *spirv.Value) *ir.Value {
 	if v.Args[1].Type.Storage != spirv.StorageClassWorkgroup {
 		dstStride, srcStride = srcStride, dstStride
 	}
-	members, me := l.Const(64, l.groupSize()), l.Input(ir.LocalIndex, 0)
+	members, me := l.groupSize(), l.Input(ir.LocalIndex, 0)
 	if l.scope(v) != ir.WorkGroup {
 		members, me = l.subGroupSize(), l.member()
 	}
@@ -234,9 +234,9 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	}
 	switch v.Op {
 	case spirv.OpGroupBroadcast:
-		from, stride := l.Const(64, 0), uint64(1)
+		from := l.Const(64, 0)
 		for dim, id := range l.parts(v.Args[2]) {
-			from, stride = l.Binary(alu.Add, from, l.With(alu.Mul, l.Resize(id, 64, false), stride)), stride*l.LocalSize[dim]
+			from = l.Binary(alu.Add, from, l.Binary(alu.Mul, l.stride(dim), l.Resize(id, 64, false)))
 		}
 		if from.Op != ir.Const {
 			l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.BroadcastFrom}, from)

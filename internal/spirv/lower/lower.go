@@ -22,7 +22,9 @@ const (
 
 // Config is what a translation is specialised for.
 type Config struct {
-	LocalSize    [3]uint64
+	LocalSize [3]uint64
+	// Remainder is the size of the last work-group in each dimension, or 0 if that is LocalSize.
+	Remainder    [3]uint64
 	SubGroupSize uint64
 	// Addresses gives the place of each variable in global or constant memory.
 	Addresses map[*spirv.Value]uint64
@@ -96,7 +98,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	}
 	l.fencesGlobal = isSYCLReduction(k.Name)
 	l.inline(k.Function, args)
-	l.AtomicsOrder = k.BeforeMemoryOrders
+	l.AtomicsOrder = k.Language == spirv.OpenCLC1
 	return l.Func, nil
 }
 

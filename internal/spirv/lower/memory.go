@@ -13,7 +13,7 @@ const maxUnrolledCopy = 256
 func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpVariable:
-		variable := one(l.private(v))
+		variable := one(l.private(v, l.Place.Caller))
 		if l.Place.Caller != nil {
 			l.Emit(ir.Forget, 0, nil, variable.parts...)
 		}
@@ -30,7 +30,9 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 	case spirv.OpStore:
 		access, t := accessOf(v, 0), v.Args[1].Type
 		access.Judged = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
-		l.store(l.value(v.Args[0]), t, l.parts(v.Args[1]), access)
+		if pointer, parts := l.value(v.Args[0]), l.parts(v.Args[1]); !l.storeComponents(pointer, t, parts, access) {
+			l.store(pointer, t, parts, access)
+		}
 	case spirv.OpCopyMemory, spirv.OpCopyMemorySized:
 		size := l.Const(64, uint64(v.Args[0].Type.Elem.Size))
 		if v.Op == spirv.OpCopyMemorySized {

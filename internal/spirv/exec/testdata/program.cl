@@ -73,3 +73,14 @@ kernel void stir(global uint *words, global uint *copies, global const uint *fre
   words[i] = x + words[i < distance ? i : i % max(distance, 1u) + (distance ? 0 : i)];
   copies[3 * i] = i % 2 ? x : fresh[i];
 }
+
+// Each work-item writes what it knows of its work-group.
+kernel void extents(global uint8 *out) {
+  local uint mirror[64];
+  uint n = get_local_size(0) * get_local_size(1), me = get_local_linear_id(), own[2] = {0, 0};
+  mirror[me] = own[me & 1] + me;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_linear_id()] = (uint8)(
+      n, get_enqueued_local_size(0), get_global_size(0) * 100 + get_num_groups(1), mirror[n - 1 - me], work_group_reduce_add(1),
+      get_num_sub_groups(), get_sub_group_size(), work_group_broadcast(me, 0, get_local_size(1) - 1));
+}

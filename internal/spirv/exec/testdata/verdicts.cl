@@ -529,3 +529,95 @@ KERNEL(long_copy) {
   Big b = a;
   CHECK(b.words[97 + one] == 98 + G);
 }
+
+__attribute__((noinline)) void leak_address(private uint **out, uint x) {
+  uint mine[2] = {x, x + 1};
+  *out = &mine[x & 1];
+}
+
+__attribute__((noinline)) uint read_through(private uint *p) { return *p; }
+
+// expect: use-after-free
+KERNEL(read_after_return) {
+  private uint *p;
+  leak_address(&p, one);
+  zeros[G] = read_through(p);
+}
+
+// expect: use-after-free
+KERNEL(write_after_return) {
+  uint own = 0;
+  private uint *choices[2] = {&own, &own};
+  leak_address(&choices[1], 0);
+  *choices[G & one] = 1;
+  zeros[G] = own;
+}
+
+// expect: barrier-divergence
+KERNEL(barrier_in_different_iterations) {
+  for (uint i = 0; i < 4 * one; i++)
+    if (i % 2 == L % 2) barrier(ALL);
+}
+
+// expect: barrier-divergence
+KERNEL(barrier_in_different_outer_iterations) {
+  for (uint i = 0; i < 2 * one; i++)
+    for (uint j = 0; j < (i == L % 2 ? 3 * one : 0); j++) barrier(ALL);
+}
+
+// expect: clean
+KERNEL(barrier_in_some_iterations) {
+  local uint go[16];
+  uint sum = 0;
+  go[L] = one;
+  barrier(ALL);
+  for (uint i = 0; i < 6 * one; i++) {
+    for (uint j = 0; j < L * one; j++) sum += zeros[j] + 1;
+    if (i % 2 == go[L]) barrier(ALL);
+  }
+  CHECK(sum == 6 * L);
+}
+
+// expect: clean
+KERNEL(uneven_loop_before_each_barrier) {
+  uint rounds = 0, tries = 0;
+  while (true) {
+    if (tries++ < L * one) continue;
+    tries = 0;
+    barrier(ALL);
+    if (++rounds == 3 * one) break;
+  }
+}
+
+// expect: clean
+KERNEL(different_components) {
+  global uint4 *four = (global uint4 *)zeros + G / 4;
+  global uint3 *three = (global uint3 *)fresh + G / 4;
+  if (G % 4 == 0) four->x += 1, three->x = 5;
+  barrier(0);
+  if (G % 4 == 1) four->yw = (uint2)(2, 4), three->y = 6;
+  barrier(0);
+  if (G % 4 == 2) four->z = 3, three->z = 7;
+  barrier(ALL);
+  CHECK(all(*four == (uint4)(1, 2, 3, 4)) && all(*three == (uint3)(5, 6, 7)));
+}
+
+// expect: data-race
+KERNEL(same_component) { ((global uint4 *)zeros)[G / 2].y = G; }
+
+// expect: data-race
+KERNEL(components_written_back_late) {
+  global uint2 *two = (global uint2 *)zeros + G / 2;
+  uint2 v = *two;
+  barrier(0);
+  if (G % 2) v.x = 1; else v.y = 2;
+  *two = v;
+}
+
+// expect: uninitialized
+KERNEL(undefined_component) {
+  local uint never[16];
+  if (one == 0) never[L] = 0;
+  barrier(ALL);
+  ((global uint2 *)zeros)[G].y = never[L];
+}

@@ -1,0 +1,75 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/spirv/alu"
+)
+
+// lapSpacing keeps the laps of an inner loop apart from those of the loops around it.
+const lapSpacing = 0x9e3779b97f4a7c15
+
+// compareLaps makes the work-items that meet at a gate check that they are in the
+// same iteration of the loops around it. Only those that can overtake each other need to.
+func (f *Func) compareLaps() {
+	c := lapCounter{f, map[*Loop]*Value{}}
+	furthest := map[*Loop]int{} // that an edge so far goes, inside the loop
+	for _, b := range f.Blocks {
+		optional := false // an iteration can go round this block
+		for l := b.Loop; l != nil; l = l.Parent {
+			optional = optional || furthest[l] > b.Index
+			for _, next := range b.Succs {
+				if l.Contains(next) {
+					furthest[l] = max(furthest[l], next.Index)
+				}
+			}
+		}
+		if !optional || len(b.Code) == 0 || b.Code[0].Gate() == Active {
+			continue
+		}
+		if lap := c.lap(b.Loop); lap.Op != Const {
+			build := Builder{f, b, b.Code[0].Place}
+			build.Emit(Call, 0, Joint{Scope: b.Code[0].Gate(), Op: SameLap}, lap)
+		}
+	}
+}
+
+type lapCounter struct {
+	*Func
+	laps map[*Loop]*Value
+}
+
+// lap returns a number for the present iteration of a loop and of those around it.
+func (c lapCounter) lap(l *Loop) *Value {
+	if l == nil || l.Irreducible {
+		return c.Const(64, 0)
+	}
+	if lap := c.laps[l]; lap != nil {
+		return lap
+	}
+	outer := c.lap(l.Parent)
+	if !l.counts() {
+		return outer
+	}
+	lap := c.NewPhi(l.Header, 64)
+	for _, pred := range l.Header.Preds {
+		if build := (Builder{c.Func, pred, pred.Place}); pred == l.Latch {
+			lap.Args = append(lap.Args, build.With(alu.Add, lap, 1))
+		} else {
+			lap.Args = append(lap.Args, build.With(alu.Mul, outer, lapSpacing))
+		}
+	}
+	c.laps[l] = lap
+	return lap
+}
+
+// counts reports whether every iteration steps some variable. A loop that does not
+// may be two of the source's which an optimiser has given one header, and then its
+// iterations are not the source's.
+func (l *Loop) counts() bool {
+	back := slices.Index(l.Header.Preds, l.Latch)
+	return slices.ContainsFunc(l.Header.Phis, func(phi *Value) bool {
+		next := phi.Args[back]
+		return next.Op == Calc && !next.Is(alu.Select) && slices.Contains(next.Args, phi)
+	})
+}
