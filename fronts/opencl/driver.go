@@ -19,6 +19,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
 	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -35,6 +36,7 @@ type Config struct {
 // Driver is an OpenCL implementation. It is safe for concurrent use.
 type Driver struct {
 	mock    *urmock.Mock
+	extras  front.Extras
 	config  Config
 	cells   abi.Cells
 	methods [Slots]atomic.Pointer[method]
@@ -53,7 +55,7 @@ type Driver struct {
 
 // New returns a driver for the platforms of a mock on the simulated machine.
 func New(mock *urmock.Mock, config Config) *Driver {
-	d := &Driver{mock: mock, config: config, slotOf: Slot, compiler: sync.OnceValues(clc.FindCached)}
+	d := &Driver{mock: mock, extras: front.Extras{Mock: mock}, config: config, slotOf: Slot, compiler: sync.OnceValues(clc.FindCached)}
 	d.cells.SetDispatch(config.Dispatch)
 	d.adapter = sync.OnceValues(func() (ur.Adapter, error) {
 		adapters, err := mock.AdapterGet()

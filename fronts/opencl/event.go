@@ -142,7 +142,7 @@ func (d *Driver) setEventCallback(h ur.Event, status int32, notify callback) err
 }
 
 func (d *Driver) createUserEvent(c ur.Context) (ur.Event, error) {
-	h, err := d.mock.Sim.NewEvent(c)
+	h, err := d.extras.NewUserEvent(c)
 	if err == nil {
 		remember(d, &d.commands, h, command{kind: cl.CommandUser})
 	}
@@ -155,8 +155,6 @@ func (d *Driver) setUserEventStatus(h ur.Event, status cl.Status) error {
 		return cl.InvalidEvent
 	case status > cl.Complete:
 		return cl.InvalidValue
-	case status == cl.Complete:
-		return d.mock.Sim.CompleteEvent(h)
 	}
-	return d.mock.Sim.FailEvent(h, status)
+	return d.extras.EndUserEvent(h, when[error](status != cl.Complete, status))
 }

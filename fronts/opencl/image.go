@@ -166,7 +166,7 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 	if givenDesc.buffer == 0 {
 		h, err = d.mock.MemImageCreate(c, m.urFlags(), format, desc, abi.Pointer(host))
 	} else {
-		m, h, err = d.imageOver(givenDesc.buffer, flags, format, desc)
+		m, h, err = d.imageOver(c, givenDesc.buffer, flags, format, desc)
 	}
 	if err != nil {
 		return 0, err
@@ -175,7 +175,7 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 	return d.keep(m, h, nil)
 }
 
-func (d *Driver) imageOver(address uintptr, flags uint64, format *ur.ImageFormat, desc *ur.ImageDesc) (*memory, ur.Mem, error) {
+func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *ur.ImageFormat, desc *ur.ImageDesc) (*memory, ur.Mem, error) {
 	found, err := d.lookup(&entry{name: "clCreateImage"}, address, handles.Mem)
 	under := ur.Mem(found)
 	if err != nil || d.memoryOf(under).kind != cl.MemObjectBuffer {
@@ -185,7 +185,7 @@ func (d *Driver) imageOver(address uintptr, flags uint64, format *ur.ImageFormat
 	if err != nil {
 		return nil, 0, err
 	}
-	h, err := d.mock.Sim.ImageOver(under, format, desc)
+	h, err := d.extras.ImageOver(c, m.urFlags()&deviceAccess, under, format, desc)
 	return m, h, err
 }
 

@@ -24,7 +24,7 @@ func (d *Driver) enqueueFillImage(q ur.Queue, p picture, color *[4]uint32, origi
 	if color == nil || !p.contains(origin, region) {
 		return cl.InvalidValue
 	}
-	return d.mock.Sim.FillImage(q, p.handle, *color, origin.origin(), p.extent(region), o.after, o.event)
+	return d.extras.FillImage(q, p.handle, *color, origin.origin(), p.extent(region), o.after, o.event)
 }
 
 func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOrigin, region *triple, o order) error {

@@ -166,6 +166,40 @@ func TestHooksSeeTheCalls(t *testing.T) {
 	assert.Equal(t, cl.OutOfResources, r.call("clFinish", r.queue))
 }
 
+func TestHooksSeeWhatURLacks(t *testing.T) {
+	r := newRig(t)
+	user := r.own("clReleaseEvent", r.make("clCreateUserEvent", r.context))
+	format := at(r, uint32(cl.RGBA), cl.SnormInt8)
+	image := r.own("clReleaseMemObject", r.make("clCreateImage2D", r.context, 0, format, 2, 2, 0, 0))
+	overBuffer := at(r, cl.MemObjectImage1DBuffer, 2, 0, 0, 0, 0, 0, 0, r.buffer(8))
+	made := func(name string, words ...uintptr) cl.Status {
+		_, status := r.try(name, words...)
+		return status
+	}
+	for f, call := range map[ur.Function]func() cl.Status{
+		ur.FunctionEventCreateWithNativeHandle: func() cl.Status { return made("clCreateUserEvent", r.context) },
+		ur.FunctionEventGetNativeHandle:        func() cl.Status { return r.call("clSetUserEventStatus", user, cl.Complete) },
+		ur.FunctionMemImageCreate:              func() cl.Status { return made("clCreateImage", r.context, 0, format, overBuffer, 0) },
+		ur.FunctionEnqueueMemImageWrite: func() cl.Status {
+			return r.call("clEnqueueFillImage", r.queue, image, at(r, 0, 0), at(r, 0, 0, 0), at(r, 2, 2, 1), 0, 0, 0)
+		},
+	} {
+		r.mock.On.Function(f).FailNth(1, ur.ErrOutOfHostMemory)
+		assert.Equal(t, cl.OutOfHostMemory, call(), f)
+	}
+	assert.EqualValues(t, cl.Submitted, ask[int32](r, "clGetEventInfo", user, cl.EventCommandExecutionStatus))
+}
+
+func TestACommandWithNoWorkWaitsOnlyForItsList(t *testing.T) {
+	r := newRig(t)
+	queue := r.own("clReleaseCommandQueue", r.make("clCreateCommandQueue", r.context, r.device, cl.QueueOutOfOrderExecModeEnable))
+	user, event := r.own("clReleaseEvent", r.make("clCreateUserEvent", r.context)), []uintptr{0}
+	r.must("clEnqueueMarkerWithWaitList", queue, 1, at(r, user), 0)
+	r.must("clEnqueueMigrateMemObjects", queue, 1, at(r, r.buffer(4)), 0, 0, 0, at(r, event...))
+	r.must("clWaitForEvents", 1, at(r, r.own("clReleaseEvent", event[0])))
+	r.must("clSetUserEventStatus", user, cl.Complete)
+}
+
 func TestACommandTakesTheStatusOfAFailedEvent(t *testing.T) {
 	r := newRig(t)
 	buffer, user := r.buffer(4), r.own("clReleaseEvent", r.make("clCreateUserEvent", r.context))

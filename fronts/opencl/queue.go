@@ -88,14 +88,13 @@ func (d *Driver) enqueueWaitForEvents(q ur.Queue, events list[ur.Event]) error {
 	return d.enqueueBarrierWithWaitList(q, order{after: events})
 }
 
-// enqueueNothing stands in for a command that has no work to do. With an empty wait
-// list it waits for the whole queue, as a marker does.
+// enqueueNothing stands in for a command that has no work to do.
 func (d *Driver) enqueueNothing(q ur.Queue, blocking bool, o order) error {
 	if !blocking {
-		return d.enqueueMarkerWithWaitList(q, o)
+		return d.extras.EnqueueNothing(q, o.after, o.event)
 	}
 	var event ur.Event
-	if err := d.mock.EnqueueEventsWait(q, o.after, &event); err != nil {
+	if err := d.extras.EnqueueNothing(q, o.after, &event); err != nil {
 		return err
 	}
 	err := d.mock.EventWait([]ur.Event{event})

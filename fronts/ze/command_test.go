@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/ze"
@@ -162,7 +163,7 @@ func TestASignalThatIsStuckComesAfterTheHostsReset(t *testing.T) {
 	r := newRig(t)
 	list, gate, e := r.immediate(ze.CommandQueueDesc{}), r.event(), r.event()
 	r.ok(r.EventHostSignal(e), r.CommandListAppendBarrier(list, e, []ze.Event{gate}), r.EventHostReset(e))
-	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(e, 1e9))
+	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(e, 1e3))
 	r.ok(r.EventHostSignal(gate), r.EventHostSynchronize(e, 1e9))
 }
 
@@ -262,6 +263,73 @@ func TestCopyingARegion(t *testing.T) {
 		ur.PtrTo(dst), &ze.CopyRegion{Width: 2, Height: 2, Depth: 2}, 2, 4,
 		ur.PtrTo(src), &ze.CopyRegion{OriginX: 1, OriginY: 1, Width: 2, Height: 2, Depth: 2}, 3, 9, 0, nil))
 	assert.Equal(t, "efhinoqr", string(dst))
+}
+
+func TestARegionOverlapsOnlyIfItsBoxesShareAByte(t *testing.T) {
+	t.Parallel()
+	const side = 4
+	r := newRig(t)
+	list, ptr := r.immediate(ze.CommandQueueDesc{Mode: ze.CommandQueueModeSynchronous}), r.shared(make([]int32, side*side)...)
+	rapid.Check(t, func(t *rapid.T) {
+		var size, from, to [3]uint32
+		meet := true
+		for axis := range size {
+			size[axis] = rapid.Uint32Range(1, side).Draw(t, "size")
+			place := rapid.Uint32Range(0, side-size[axis])
+			from[axis], to[axis] = place.Draw(t, "from"), place.Draw(t, "to")
+			meet = meet && max(from[axis], to[axis]) < min(from[axis], to[axis])+size[axis]
+		}
+		at := func(o [3]uint32) *ze.CopyRegion {
+			return &ze.CopyRegion{OriginX: o[0], OriginY: o[1], OriginZ: o[2], Width: size[0], Height: size[1], Depth: size[2]}
+		}
+		err := r.CommandListAppendMemoryCopyRegion(list, ptr, at(to), side, side*side, ptr, at(from), side, side*side, 0, nil)
+		assert.Equal(t, only[error](meet && from != to, ze.ErrOverlappingRegions), err)
+	})
+}
+
+func TestTheLastRowOfARegionNeedsNoPadding(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	dst, region := make([]int32, 2), &ze.CopyRegion{Width: 4, Height: 2}
+	r.ok(r.CommandListAppendMemoryCopyRegion(r.immediate(ze.CommandQueueDesc{Mode: ze.CommandQueueModeSynchronous}),
+		ur.PtrTo(dst), region, 4, 0, r.shared(1, 2, 3), region, 8, 0, 0, nil))
+	assert.Equal(t, []int32{1, 3}, dst)
+}
+
+func TestAFillMayEndInsideItsPattern(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	dst := []byte("........")
+	r.ok(r.CommandListAppendMemoryFill(r.immediate(ze.CommandQueueDesc{Mode: ze.CommandQueueModeSynchronous}), ur.PtrTo(dst), []byte("abcd"), 7, 0, nil))
+	assert.Equal(t, "abcdabc.", string(dst))
+}
+
+func TestAnEmptyCommandOrdersNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	list, k, ptr, e, done := r.immediate(ze.CommandQueueDesc{}), r.kernel(), r.shared(0), r.event(), r.event()
+	r.add(list, k, ptr, 1, 0)
+	r.ok(r.CommandListAppendMemoryCopy(list, ptr, ptr, 0, e, nil))
+	r.add(list, k, ptr, 1, 0, e)
+	r.ok(r.CommandListAppendBarrier(list, done, nil), r.EventHostSynchronize(done, ze.Forever))
+	assert.Len(t, r.ur.Claim(finding.DataRace), 1)
+}
+
+func TestMisusedEvents(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	other := own(r, r.ContextDestroy, must(r.ContextCreate(r.driver, &ze.ContextDesc{})))
+	pool := own(r, r.EventPoolDestroy, must(r.EventPoolCreate(other, &ze.EventPoolDesc{Count: 1}, nil)))
+	r.ok(r.EventDestroy(must(r.EventCreate(pool, &ze.EventDesc{}))))
+	e := own(r, r.EventDestroy, must(r.EventCreate(pool, &ze.EventDesc{})))
+	assert.Equal(t, ze.ErrInvalidSynchronizationObject, errOf(r.EventQueryKernelTimestamp(e)))
+	assert.Empty(t, r.ur.Findings())
+
+	own(r, r.EventDestroy, must(r.EventCreate(pool, &ze.EventDesc{})))
+	assert.Equal(t, "zeEventCreate: index 0 of event-pool#1 is already that of pool-event#2", r.ur.Claim(finding.WrongHandle)[0].Message)
+	assert.Equal(t, ze.ErrInvalidArgument, r.CommandListAppendSignalEvent(r.list(), e))
+	assert.Equal(t, ze.ErrInvalidArgument, r.CommandListAppendWaitOnEvents(r.list(), []ze.Event{e}))
+	assert.Len(t, r.ur.Claim(finding.WrongContext), 2)
 }
 
 func TestListErrors(t *testing.T) {

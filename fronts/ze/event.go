@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
@@ -14,6 +16,8 @@ import (
 type eventPool struct {
 	handles.Object
 	EventPoolDesc
+	// places has the live event at each index that has one.
+	places sync.Map
 }
 
 // event can be signaled and reset many times, and a UR event only once. So its life is
@@ -21,6 +25,8 @@ type eventPool struct {
 type event struct {
 	handles.Object
 	context Context
+	pool    *eventPool
+	index   uint32
 	// periods starts with the present one. Each but the last ends in a reset that a
 	// queue has been given.
 	periods []period
@@ -50,6 +56,7 @@ func (p *period) drop() {
 }
 
 func (e *event) Finalize() {
+	e.pool.places.CompareAndDelete(e.index, e)
 	for _, p := range e.periods {
 		p.drop()
 	}
@@ -87,8 +94,13 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	case desc.Index >= pool.Count:
 		return 0, ErrInvalidArgument
 	}
-	e := &event{context: Context(pool.Parent().Handle()), periods: make([]period, 1)}
-	return Event(b.add(&e.Object, handles.PoolEvent, e, &pool.Object)), nil
+	e := &event{context: Context(pool.Parent().Handle()), pool: pool, index: desc.Index, periods: make([]period, 1)}
+	made := Event(b.add(&e.Object, handles.PoolEvent, e, &pool.Object))
+	if other, taken := pool.places.LoadOrStore(desc.Index, e); taken {
+		// On a device the two would be one signal.
+		b.report(finding.WrongHandle, "zeEventCreate", "index %d of %v is already that of %v", desc.Index, h, other.(*event).Handle())
+	}
+	return made, nil
 }
 
 // isUR reports whether an event is one that UR made.
@@ -101,16 +113,33 @@ func (b *backend) EventDestroy(h Event) error {
 	return b.ur.Handles.Release(handles.Handle(h), handles.PoolEvent)
 }
 
-// checkEvents refuses a handle that cannot be waited for.
-func (b *backend) checkEvents(events []Event) (err error) {
-	for _, h := range events {
-		if h.isUR() {
-			err = cmp.Or(err, valid(b, ur.Event(h)))
-		} else if err == nil {
-			_, err = b.ownEvent(h)
+// checkEvents refuses a command whose events its list cannot use.
+func (b *backend) checkEvents(list *commandList, c *command) error {
+	if c.event != 0 {
+		if err := b.checkEvent(list, c.event); err != nil {
+			return err
 		}
 	}
-	return err
+	for _, h := range c.waits {
+		var err error
+		if h.isUR() {
+			err = valid(b, ur.Event(h))
+		} else {
+			err = b.checkEvent(list, h)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *backend) checkEvent(list *commandList, h Event) error {
+	e, err := b.ownEvent(h)
+	if err != nil {
+		return err
+	}
+	return b.checkContext("appending to a command list", &e.Object, e.pool.Parent(), list.Parent())
 }
 
 // ownEvent returns an event that Level Zero may signal and reset.
@@ -281,7 +310,7 @@ func (b *backend) EventHostSignal(h Event) error {
 }
 
 func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
-	s, err := b.signalFor(h, 0, timeout >= endless)
+	s, err := b.signalFor(h, 0, timeout > 0)
 	if err != nil {
 		return err
 	}
@@ -314,6 +343,9 @@ func (b *backend) EventHostReset(h Event) error {
 }
 
 func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, error) {
+	if e, err := b.ownEvent(h); err == nil && e.pool.Flags&EventPoolFlagKernelTimestamp == 0 {
+		return KernelTimestampResult{}, ErrInvalidSynchronizationObject
+	}
 	s, err := b.signalFor(h, 0, false)
 	if err != nil {
 		return KernelTimestampResult{}, err

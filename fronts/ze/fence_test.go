@@ -3,6 +3,7 @@ package ze_test
 import (
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
@@ -118,4 +119,40 @@ func TestFenceErrors(t *testing.T) {
 	assert.Equal(t, "zeFenceReset: fence#2 was already released", r.ur.Claim(finding.UseAfterFree)[0].Message)
 	assert.Error(t, r.FenceDestroy(fence))
 	assert.Len(t, r.ur.Claim(finding.DoubleFree), 1)
+}
+
+func TestATimedWaitSeesWhatAnotherThreadDoes(t *testing.T) {
+	t.Parallel()
+	const second = uint64(time.Second)
+	for name, wait := range map[string]func(*rig, ze.Event, ze.Fence) error{
+		"event": func(r *rig, e ze.Event, _ ze.Fence) error { return r.EventHostSynchronize(e, second) },
+		"fence": func(r *rig, _ ze.Event, f ze.Fence) error { return r.FenceHostSynchronize(f, second) },
+		"queue": func(r *rig, _ ze.Event, _ ze.Fence) error { return r.CommandQueueSynchronize(r.queue, second) },
+	} {
+		for _, byHost := range []bool{true, false} {
+			synctest.Test(t, func(t *testing.T) {
+				r := newRig(t)
+				list, other, e, fence := r.list(), r.immediate(ze.CommandQueueDesc{}), r.event(), r.fence()
+				if name != "event" {
+					r.ok(r.CommandListAppendWaitOnEvents(list, []ze.Event{e}))
+					r.execute(r.queue, list, fence)
+				}
+				time.AfterFunc(1500*time.Millisecond, func() {
+					if byHost {
+						assert.NoError(t, r.EventHostSignal(e))
+					} else {
+						assert.NoError(t, r.CommandListAppendSignalEvent(other, e))
+					}
+				})
+				assert.Equal(t, ze.NotReady, wait(r, e, fence), name)
+				assert.NoError(t, wait(r, e, fence), name)
+			})
+		}
+	}
+}
+
+func TestATimedWaitEndsAtTheWatchdogWithoutAFinding(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, urmock.WithWatchdog(time.Millisecond))
+	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(r.event(), uint64(time.Hour)))
 }

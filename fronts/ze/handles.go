@@ -1,7 +1,11 @@
 package ze
 
 import (
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -66,6 +70,24 @@ func (b *backend) add(o *handles.Object, kind handles.Kind, value any, parent *h
 func valid[H handles.Typed](b *backend, h H) error {
 	_, err := handles.Lookup(b.ur.Handles, h)
 	return err
+}
+
+// checkContext reports an object of the context home that a call uses in another.
+func (b *backend) checkContext(call string, o, home, used *handles.Object) error {
+	// Contexts that were made from one native handle are the same.
+	if used == nil || home == used || b.ur.Sim.NativeOf(home.Handle()) == b.ur.Sim.NativeOf(used.Handle()) {
+		return nil
+	}
+	b.report(finding.WrongContext, call, "%v belongs to %v, not to %v", o, home, used)
+	return ErrInvalidArgument
+}
+
+func (b *backend) report(kind finding.Kind, call, format string, args ...any) {
+	b.ur.Report(finding.Finding{
+		Kind:    kind,
+		Message: call + ": " + fmt.Sprintf(format, args...),
+		Notes:   misuse.At(nil, "the call was made", b.ur.Handles.Here()),
+	})
 }
 
 // URObject returns the UR object that a Level Zero handle stands for: the queue of an

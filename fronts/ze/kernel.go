@@ -142,7 +142,7 @@ func (b *backend) KernelSetArgumentValue(kernel Kernel, index uint32, size int, 
 		return ErrInvalidKernelArgumentSize
 	}
 	arg := argument{size, bytes.Clone(value)}
-	if err := arg.setOn(b.ur, kernel, index); err != nil {
+	if err := arg.setOn(b.ur.Mock, kernel, index); err != nil {
 		return err
 	}
 	return b.changeKernel(kernel, func(s *kernelSettings) {
@@ -188,7 +188,7 @@ func (b *backend) KernelGetProperties(k Kernel) (KernelProperties, error) {
 }
 
 func (b *backend) KernelGetName(kernel Kernel) (string, error) {
-	return info.Get(b.ur, kernel, info.KernelFunctionName)
+	return info.Get(b.ur.Mock, kernel, info.KernelFunctionName)
 }
 
 // settingsOf returns a copy of a kernel's settings. A group size that was never set is
@@ -246,7 +246,7 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		return b.withCopy(kernel, s.arguments, launch)
 	}
 	if slices.Contains(global, 0) {
-		c.enqueue = b.ur.EnqueueEventsWait
+		c.enqueue = b.ur.EnqueueNothing
 	}
 	return b.append(h, c)
 }

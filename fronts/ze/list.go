@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -90,10 +91,10 @@ func (b *backend) CommandListReset(h CommandList) error {
 // append records a command or, on an immediate list, submits it.
 func (b *backend) append(h CommandList, c command) error {
 	list, err := find[commandList](b, h, handles.CommandList)
-	if err == nil && c.event != 0 {
-		_, err = b.ownEvent(c.event)
+	if err == nil {
+		err = b.checkEvents(list, &c)
 	}
-	if err = cmp.Or(err, b.checkEvents(c.waits)); err != nil {
+	if err != nil {
 		return err
 	}
 	if list.queue != 0 {
@@ -157,7 +158,7 @@ func (b *backend) appendOnMemory(h CommandList, c command, size int, pointers ..
 	case size < 0:
 		return ErrInvalidSize
 	case size == 0:
-		c.enqueue = b.ur.EnqueueEventsWait
+		c.enqueue = b.ur.EnqueueNothing
 	}
 	return b.append(h, c)
 }
@@ -173,22 +174,24 @@ func (b *backend) CommandListAppendMemoryFill(h CommandList, ptr ur.Ptr, pattern
 	switch n := len(pattern); {
 	case pattern == nil:
 		return ErrInvalidNullPointer
-	case n == 0 || n > maxFillPattern || n&(n-1) != 0 || size%n != 0:
+	case n == 0 || n > maxFillPattern || n&(n-1) != 0:
 		return ErrInvalidSize
 	}
 	pattern = bytes.Clone(pattern)
 	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
-		return b.ur.EnqueueUSMFill(queue, ptr, pattern, size, waits, done)
+		return b.ur.FillBytes(queue, ptr, pattern, size, waits, done)
 	}
 	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, size, ptr)
 }
 
-// slice returns the start of the z-th slice of a region in the memory at ptr.
-func (r CopyRegion) slice(ptr ur.Ptr, pitch, slicePitch, z uint32) ur.Ptr {
-	if r.Depth == 0 {
-		slicePitch = 0
+// in returns the region's slices in the memory at ptr. A pitch of zero means packed.
+func (r CopyRegion) in(ptr ur.Ptr, pitch, slicePitch uint32) sim.Slices {
+	s := sim.Slices{RowPitch: int(cmp.Or(pitch, r.Width))}
+	if r.Depth > 0 {
+		s.SlicePitch = cmp.Or(int(slicePitch), s.RowPitch*int(r.Height))
 	}
-	return ptr.Add(int(r.OriginX) + int(r.OriginY)*int(pitch) + (int(r.OriginZ)+int(z))*int(slicePitch))
+	s.Start = ptr.Add(int(r.OriginX) + int(r.OriginY)*s.RowPitch + int(r.OriginZ)*s.SlicePitch)
+	return s
 }
 
 func (b *backend) CommandListAppendMemoryCopyRegion(h CommandList, dst ur.Ptr, dstRegion *CopyRegion, dstPitch, dstSlicePitch uint32,
@@ -198,24 +201,9 @@ func (b *backend) CommandListAppendMemoryCopyRegion(h CommandList, dst ur.Ptr, d
 	if to.Width != from.Width || to.Height != from.Height || to.Depth != from.Depth {
 		return ErrInvalidArgument
 	}
-	// UR copies one slice at a time, so each waits for the one before.
 	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
-		copySlice := func(z uint32, done *ur.Event) error {
-			return b.ur.EnqueueUSMMemcpy2D(queue, false,
-				to.slice(dst, dstPitch, dstSlicePitch, z), int(cmp.Or(dstPitch, to.Width)),
-				from.slice(src, srcPitch, srcSlicePitch, z), int(cmp.Or(srcPitch, to.Width)),
-				int(to.Width), int(to.Height), waits, done)
-		}
-		last := max(to.Depth, 1) - 1
-		for z := range last {
-			copied, err := b.record(func(copied *ur.Event) error { return copySlice(z, copied) })
-			if err != nil {
-				return err
-			}
-			defer copied.drop()
-			waits = []ur.Event{copied.event()}
-		}
-		return copySlice(last, done)
+		size := ur.RectRegion{Width: int(to.Width), Height: int(to.Height), Depth: int(max(to.Depth, 1))}
+		return b.ur.CopySlices(queue, to.in(dst, dstPitch, dstSlicePitch), from.in(src, srcPitch, srcSlicePitch), size, waits, done)
 	}
 	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, int(min(to.Width, to.Height)), dst, src)
 }

@@ -28,7 +28,7 @@ type Mock struct {
 // New returns Level Zero on m, whose back end must be the simulator.
 func New(m *urmock.Mock) *Mock {
 	b := &backend{
-		ur: m, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
+		ur: front.Extras{Mock: m}, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
 		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{},
 	}
 	hub := front.NewHub(front.Owner{Mock: m, ErrStuck: ErrDeviceLost, Undo: b.undo})
@@ -46,7 +46,7 @@ func (m *Mock) Untraced() API {
 // backend answers the calls that no hook replaces. The UR calls that do the work go
 // through the mock's hooks; those that only keep books go behind them.
 type backend struct {
-	ur *urmock.Mock
+	ur front.Extras
 
 	// mu guards the maps, and the state of lists, pools, events and fences. It is never
 	// held during a call that may run a command or a hook.
@@ -63,7 +63,7 @@ func (b *backend) locked(do func()) {
 	do()
 }
 
-func (b *backend) inquiry() *front.Inquiry { return &front.Inquiry{API: b.ur} }
+func (b *backend) inquiry() *front.Inquiry { return &front.Inquiry{API: b.ur.Mock} }
 
 // undo returns the function that destroys what a call made, for an after hook that fails.
 func (b *backend) undo(params any) func() {

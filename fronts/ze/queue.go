@@ -1,9 +1,7 @@
 package ze
 
 import (
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -81,7 +79,8 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 
 // commandsFor returns the commands of each list, if a queue of that group may run them.
 func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandList) (recorded [][]command, err error) {
-	if err := valid(b, queue); err != nil {
+	o, err := handles.Lookup(b.ur.Handles, queue)
+	if err != nil {
 		return nil, err
 	}
 	if len(lists) == 0 {
@@ -100,26 +99,11 @@ func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandL
 		if !closed {
 			return nil, ErrInvalidArgument
 		}
-		if err := b.checkContext(queue, list); err != nil {
+		if err := b.checkContext("zeCommandQueueExecuteCommandLists", &list.Object, list.Parent(), o.Parent()); err != nil {
 			return nil, err
 		}
 	}
 	return recorded, nil
-}
-
-func (b *backend) checkContext(queue CommandQueue, list *commandList) error {
-	// Contexts that were made from one native handle are the same.
-	own, other := list.Parent().Handle(), b.ur.Handles.Find(handles.Handle(queue)).Parent()
-	if other == nil || own == other.Handle() || b.ur.Sim.NativeOf(own) == b.ur.Sim.NativeOf(other.Handle()) {
-		return nil
-	}
-	const fn = "zeCommandQueueExecuteCommandLists"
-	b.ur.Report(finding.Finding{
-		Kind:    finding.WrongContext,
-		Message: fn + ": " + list.String() + " belongs to " + own.String() + ", not to " + other.String(),
-		Notes:   misuse.At(nil, fn+" was called", b.ur.Handles.Here()),
-	})
-	return ErrInvalidArgument
 }
 
 // submitAll submits a list's commands, and returns the barrier that ends them.
@@ -166,7 +150,7 @@ func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) er
 		return b.ur.QueueFinish(queue)
 	}
 	if timeout == 0 {
-		empty, err := info.Get(b.ur, queue, info.QueueEmpty)
+		empty, err := info.Get(b.ur.Mock, queue, info.QueueEmpty)
 		if err != nil {
 			return err
 		} else if !empty {

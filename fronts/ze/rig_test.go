@@ -81,7 +81,7 @@ func (r *rig) fence() ze.Fence {
 }
 
 func (r *rig) event() ze.Event {
-	pool := own(r, r.EventPoolDestroy, must(r.EventPoolCreate(r.context, &ze.EventPoolDesc{Count: 1}, nil)))
+	pool := own(r, r.EventPoolDestroy, must(r.EventPoolCreate(r.context, &ze.EventPoolDesc{Flags: ze.EventPoolFlagKernelTimestamp, Count: 1}, nil)))
 	return own(r, r.EventDestroy, must(r.EventCreate(pool, &ze.EventDesc{})))
 }
 

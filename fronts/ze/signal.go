@@ -1,6 +1,9 @@
 package ze
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -74,19 +77,19 @@ func (b *backend) await(s signal, timeout uint64) error {
 	case timeout == 0:
 		return b.poll(s)
 	case timeout < endless:
-		expired, err := b.ur.Sim.Expires(s.event(), timeout)
-		if err != nil {
+		// Only another thread can lift what is stuck, and threads run in real time.
+		if err := b.ur.Sim.Linger(s.event(), time.Duration(timeout)); err != nil {
 			return err
 		}
-		if expired {
-			return NotReady
+		if expired, err := b.ur.Sim.Expires(s.event(), timeout); expired || err != nil {
+			return cmp.Or[error](err, NotReady)
 		}
 	}
 	return b.ur.EventWait([]ur.Event{s.event()})
 }
 
 func (b *backend) poll(s signal) error {
-	status, err := info.Get(b.ur, s.event(), info.EventCommandExecutionStatus)
+	status, err := info.Get(b.ur.Mock, s.event(), info.EventCommandExecutionStatus)
 	switch {
 	case err != nil || status == ur.EventStatusComplete:
 		return err

@@ -1,4 +1,4 @@
-// Package front holds what the Go mocks of Level Zero and HSA share.
+// Package front holds what the fronts share.
 package front
 
 import (

@@ -155,11 +155,7 @@ func (g *Graph) block(who Waiter, awaited func() *Command) error {
 
 // sleep reports whether the watchdog fired on a wait that has no hope left.
 func (g *Graph) sleep(w *waiter) bool {
-	g.waiters = append(g.waiters, w)
-	if g.blocked != nil {
-		close(g.blocked)
-		g.blocked = nil
-	}
+	g.enlist(w)
 	g.unlocked(func() {
 		timer := watchdog.Start(g.config.Watchdog)
 		defer timer.Stop()
@@ -170,6 +166,15 @@ func (g *Graph) sleep(w *waiter) bool {
 	})
 	g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
 	return !w.woken && (!g.busy || g.config.InTask())
+}
+
+// enlist has w woken by the next change, and tells those who watch for a blocked wait.
+func (g *Graph) enlist(w *waiter) {
+	g.waiters = append(g.waiters, w)
+	if g.blocked != nil {
+		close(g.blocked)
+		g.blocked = nil
+	}
 }
 
 // wake has every waiter look again.

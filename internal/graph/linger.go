@@ -1,0 +1,33 @@
+package graph
+
+import (
+	"slices"
+	"time"
+
+	"github.com/urmock/urmock/internal/watchdog"
+)
+
+// Linger runs what c needs. If that is stuck, it gives other goroutines until limit, or
+// the watchdog's, to lift it. The host sees nothing, and running out is no deadlock.
+func (g *Graph) Linger(c *Command, limit time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.want(c)
+	if g.drive(); !unfinished(c) {
+		return
+	}
+	timer := time.NewTimer(min(limit, watchdog.Limit(g.config.Watchdog)))
+	defer timer.Stop()
+	for expired := false; !expired && unfinished(c) && !g.closed; g.drive() {
+		w := &waiter{awaited: nothing, wake: make(chan struct{})}
+		g.enlist(w)
+		g.unlocked(func() {
+			select {
+			case <-w.wake:
+			case <-timer.C:
+				expired = true
+			}
+		})
+		g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
+	}
+}

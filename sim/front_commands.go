@@ -1,0 +1,53 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/urmock/urmock/ur"
+)
+
+// Linger runs what an event needs. If that is stuck, it blocks until another goroutine
+// lifts it, but no longer than limit or the watchdog. Unlike a wait, it orders nothing.
+func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
+	e, err := find(m, h, dummyEvent)
+	if err == nil {
+		m.core().graph.Linger(&e.command.Command, limit)
+	}
+	return err
+}
+
+// EnqueueNothing is [Machine.EnqueueEventsWait], but an empty wait list does not stand
+// for the whole queue.
+func (m *Machine) EnqueueNothing(h ur.Queue, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueEventsWait, kind: ur.CommandEventsWait, waitList: waitList, event: event}
+	q, err := m.queue(r.fn, h)
+	if err != nil {
+		return err
+	}
+	return m.enqueue(q, r, nil)
+}
+
+// Slices is a box of bytes that starts at a pointer. A pitch of zero means packed.
+type Slices struct {
+	Start                ur.Ptr
+	RowPitch, SlicePitch int
+}
+
+// CopySlices is [Machine.EnqueueUSMMemcpy2D] with a third dimension.
+func (m *Machine) CopySlices(q ur.Queue, dst, src Slices, region ur.RectRegion, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueUSMMemcpy2D, kind: ur.CommandUSMMemcpy2D, waitList: waitList, event: event}
+	e := extentOf(region)
+	return m.enqueueWork(q, r, func(c *context) (_ *transfer, err error) {
+		var sides [2]surface
+		for i, side := range [...]Slices{dst, src} {
+			l := e.layout(side.RowPitch, side.SlicePitch)
+			if min(e.width, e.height, e.depth) == 0 || e.height > 1 && l.rowPitch < e.width || e.depth > 1 && l.slicePitch < l.offset(e.width, e.height-1, 0) {
+				return nil, ur.ErrInvalidSize
+			}
+			if sides[i], err = m.pointerSurface(r.fn, c, side.Start, ur.RectOffset{}, l, e); err != nil {
+				return nil, err
+			}
+		}
+		return m.disjointCopy(r.fn, sides[0], sides[1], e)
+	})
+}
