@@ -35,8 +35,9 @@ func (c cloner) unshare(v reflect.Value) {
 			v.Set(c.copyOf(v))
 		}
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			if field.CanSet() {
+		// Value.Fields would describe each field too, which costs more than the copy.
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
 				c.unshare(field)
 			}
 		}

@@ -22,7 +22,7 @@ func (c *cell) FailNth(n int, err error) *Hook {
 	}
 	var calls atomic.Int64
 	hook := fault(err, func(any) bool { return calls.Add(1) == int64(n) })
-	hook.counts = true
+	hook.OnMiss(func(any) { calls.Add(1) })
 	return c.add(hook)
 }
 

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/urmock/urmock/internal/watchdog"
 )
 
 // Owner is the mock that a [Hub] belongs to. Its methods get the parameters of the
@@ -15,9 +13,9 @@ type Owner interface {
 	Closed(params any) error
 	// Stuck answers a call that a gate has held until the watchdog fired.
 	Stuck(params any) error
-	// Replaced learns that the replace hook added at the program counter
-	// installer has answered a call, with success, and the back end never saw it.
-	Replaced(params any, installer uintptr)
+	// Replaced learns that a replace hook has answered a call, with success, and
+	// the back end never saw it.
+	Replaced(params any, hook Origin)
 	// Checkpoint is called when a call run with [Undoable] has been answered and
 	// hooks may yet fail it. If they do, undo is called.
 	Checkpoint(params any) (undo func())
@@ -104,45 +102,5 @@ func (h *Hub) Close() {
 	h.closed.Store(true)
 	for s := h.newest; s != nil; s = s.older {
 		s.refresh()
-	}
-}
-
-// Drain waits for the calls that are now inside [Run], and reports false if the
-// watchdog fired first. It is for one goroutine at a time.
-func (h *Hub) Drain() bool {
-	h.mu.Lock()
-	newest := h.newest
-	h.mu.Unlock()
-	for s := newest; s != nil; s = s.older {
-		if begun := s.begun.Load(); s.ended.Load() < begun && !h.await(s, begun) {
-			return false
-		}
-	}
-	return true
-}
-
-func (h *Hub) await(s *state, calls uint64) bool {
-	ended := make(chan struct{}, 1)
-	h.draining.Store(&ended)
-	defer h.draining.Store(nil)
-	timer := watchdog.Start(h.Watchdog)
-	defer timer.Stop()
-	for s.ended.Load() < calls {
-		select {
-		case <-ended:
-		case <-timer.C:
-			return false
-		}
-	}
-	return true
-}
-
-func (h *Hub) end(s *state) {
-	s.ended.Add(1)
-	if ended := h.draining.Load(); ended != nil {
-		select {
-		case *ended <- struct{}{}:
-		default:
-		}
 	}
 }

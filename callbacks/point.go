@@ -10,7 +10,7 @@
 // may block, panic or call back in. An error whose method Succeeded reports true, as
 // an API's code for success may, is the same as nil.
 //
-// Tests meet only Point and what its methods return. [Hub], [Begin] and [Run] are
+// Tests meet only Point and what its methods return. [Hub], [Enter] and [Run] are
 // for those who build a mock.
 package callbacks
 
@@ -29,6 +29,13 @@ var ErrPass = errors.New("callbacks: hand the call on")
 // implement. The zero Point is ready to use, and takes one word until it is.
 type Point[P any] struct{ cell }
 
+// Hookable is a [Point] whose hooks take P, or a type that embeds a Point to give
+// it such methods.
+type Hookable[P any] interface {
+	Before(hook func(P) error) *Hook
+	add(hook *Hook) *Hook
+}
+
 // cell is the part of a Point that does not depend on P.
 type cell struct{ state atomic.Pointer[state] }
 
@@ -41,7 +48,7 @@ func (p *Point[P]) Before(hook func(P) error) *Hook {
 // Replace adds a hook that answers in place of the back end and its validation.
 // The newest replace hook is asked first, and may return [ErrPass].
 func (p *Point[P]) Replace(hook func(P) error) *Hook {
-	return p.add(&Hook{phase: replace, run: erase(hook), installer: installer()})
+	return p.add(&Hook{phase: replace, run: erase(hook), origin: origin()})
 }
 
 // Around adds a replace hook that wraps what would have answered: next hands the
@@ -49,7 +56,7 @@ func (p *Point[P]) Replace(hook func(P) error) *Hook {
 // call that next has answered, what the call made is given back, as by an after hook.
 func (p *Point[P]) Around(hook func(params P, next func() error) error) *Hook {
 	around := func(params any, next func() error) error { return hook(params.(P), next) }
-	return p.add(&Hook{phase: replace, around: around, installer: installer()})
+	return p.add(&Hook{phase: replace, around: around, origin: origin()})
 }
 
 // After adds a hook that runs when the call has succeeded, and may change its
@@ -116,12 +123,17 @@ func (c *cell) add(hook *Hook) *Hook {
 
 // erase lets one list hold hooks of any parameter type.
 func erase[P any](hook func(P) error) func(any) error {
+	if erased, ok := any(hook).(func(any) error); ok {
+		return erased
+	}
 	return func(params any) error { return hook(params.(P)) }
 }
 
-// installer returns the program counter of the call to the method that calls it.
-func installer() uintptr {
-	var pc [1]uintptr
-	runtime.Callers(3, pc[:])
-	return pc[0]
+// Origin is where a replace hook was added: two program counters from
+// [runtime.Callers], as the first may be in a method that wraps a Point's.
+type Origin [2]uintptr
+
+func origin() (pcs Origin) {
+	runtime.Callers(3, pcs[:])
+	return pcs
 }

@@ -2,79 +2,89 @@ package callbacks
 
 import (
 	"iter"
-	"slices"
 	"sync"
 )
 
 // Recording holds the calls that have ended since [Point.Record], in that order.
 // Each is a deep copy, with the outputs as the caller got them.
-type Recording[P any] struct{ log }
-
-// log is the part of a Recording that does not depend on P.
-type log struct {
-	hook *Hook
-
-	mu     sync.Mutex
-	params []any
-	errs   []error
+//
+// Its functions are fields because Go would compile methods again, for every entry
+// point, in each package that imports a mock.
+type Recording[P any] struct {
+	// Calls returns the parameters of each call, failed ones too.
+	Calls func() []P
+	// Errors returns what each call returned, nil for one that succeeded.
+	Errors func() []error
+	// All yields the parameters of each call with the error that it returned.
+	All func() iter.Seq2[P, error]
+	// Clear forgets the calls so far.
+	Clear func()
+	// Stop ends the recording and keeps its calls.
+	Stop func()
 }
 
 // Record starts a recording.
-func (p *Point[P]) Record() *Recording[P] {
-	r := &Recording[P]{}
-	r.hook = p.add(&Hook{phase: trace, tracer: &tracer{begin: r.begin, always: true}})
-	return r
-}
+func (p *Point[P]) Record() *Recording[P] { return RecordAs[P](As[any](p)) }
 
-// Calls returns the parameters of each call, failed ones too.
-func (r *Recording[P]) Calls() []P {
-	var calls []P
-	all, _ := r.snapshot()
-	for _, params := range all {
-		calls = append(calls, params.(P))
-	}
-	return calls
-}
-
-// All yields the parameters of each call with the error that it returned.
-func (r *Recording[P]) All() iter.Seq2[P, error] {
-	return func(yield func(P, error) bool) {
-		params, errs := r.snapshot()
-		for i := range params {
-			if !yield(params[i].(P), errs[i]) {
-				return
+// RecordAs is [Point.Record] for a point whose parameters are known to be of type P.
+func RecordAs[P any](p *Point[any]) *Recording[P] {
+	l := &log{}
+	hook := p.add(&Hook{phase: trace, tracer: &tracer{begin: func(any) epilogue { return l }, always: true}})
+	return &Recording[P]{
+		Calls: func() (calls []P) {
+			for _, call := range l.snapshot() {
+				calls = append(calls, call.params.(P))
 			}
-		}
+			return calls
+		},
+		All: func() iter.Seq2[P, error] {
+			return func(yield func(P, error) bool) {
+				for _, call := range l.snapshot() {
+					if !yield(call.params.(P), call.err) {
+						return
+					}
+				}
+			}
+		},
+		Errors: l.errors,
+		Clear:  l.clear,
+		Stop:   hook.Remove,
 	}
 }
 
-// Errors returns what each call returned, nil for one that succeeded.
-func (l *log) Errors() []error {
-	_, errs := l.snapshot()
-	return slices.Clone(errs)
+// log is the part of a Recording that does not depend on P.
+type log struct {
+	mu    sync.Mutex
+	calls []loggedCall
 }
 
-// Clear forgets the calls so far.
-func (l *log) Clear() {
+type loggedCall struct {
+	params any
+	err    error
+}
+
+func (l *log) end(params any, err error) {
+	call := loggedCall{Clone(params), err}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.params, l.errs = nil, nil
+	l.calls = append(l.calls, call)
 }
 
-// Stop ends the recording and keeps its calls.
-func (l *log) Stop() { l.hook.Remove() }
+func (l *log) snapshot() []loggedCall {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.calls
+}
 
-func (l *log) begin(params any) func(error) {
-	return func(err error) {
-		kept := Clone(params)
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.params, l.errs = append(l.params, kept), append(l.errs, err)
+func (l *log) errors() (errs []error) {
+	for _, call := range l.snapshot() {
+		errs = append(errs, call.err)
 	}
+	return errs
 }
 
-func (l *log) snapshot() (params []any, errs []error) {
+func (l *log) clear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.params, l.errs
+	l.calls = nil
 }

@@ -2,50 +2,6 @@ package callbacks
 
 import "errors"
 
-// Bypass reports whether a call may go straight to the back end, and if so counts
-// it. Otherwise the mock must use [Begin] and [Run].
-func Bypass[P any](p *Point[P]) bool {
-	s := p.state.Load()
-	if s == nil || !s.idle.Load() {
-		return false
-	}
-	s.bypassed.Add(1)
-	return true
-}
-
-// Ticket stands for a call that has begun.
-type Ticket struct{ state *state }
-
-// chunkSize is how many parameter structs are allocated at once for a busy point.
-// A struct is never reused, since a hook may have kept it.
-const chunkSize = 32
-
-type chunk[S any] struct {
-	// first is the number of the call that gets the first struct.
-	first   uint64
-	structs [chunkSize]S
-}
-
-// Begin counts a call, and returns a zeroed parameter struct for the mock to fill
-// and hand to [Run] with the ticket.
-func Begin[S any](p *Point[*S]) (*S, Ticket) {
-	s := p.state.Load()
-	if s == nil {
-		s = p.get()
-	}
-	// Each call has its own number, which spares the chunk a counter.
-	n := s.begun.Add(1)
-	if c, _ := s.chunk.Load().(*chunk[S]); c != nil && n-c.first < chunkSize {
-		return &c.structs[n-c.first], Ticket{s}
-	}
-	if n <= chunkSize {
-		return new(S), Ticket{s}
-	}
-	c := &chunk[S]{first: n}
-	s.chunk.Store(c)
-	return &c.structs[0], Ticket{s}
-}
-
 // Mode is a set of options for [Run].
 type Mode uint8
 
@@ -65,32 +21,49 @@ type Params[B any] interface {
 }
 
 // Run takes a call through the hooks of its point and the back end.
-func Run[B any](hub *Hub, ticket Ticket, params Params[B], backend B, mode Mode) error {
-	s := ticket.state
-	if s.hub.Load() == nil {
-		hub.adopt(s)
+func Run[B any](hub *Hub, call Ticket, params Params[B], backend B, mode Mode) error {
+	if call.state.hub.Load() == nil {
+		hub.adopt(call.state)
 	}
-	defer hub.end(s)
+	defer hub.end(call)
 	if detour := hub.detour.Load(); detour != nil && mode&Direct == 0 {
 		backend = (*detour).(B)
 	}
-	hooks := s.hooks.Load()
+	hooks := call.state.hooks.Load()
 	switch {
 	case hub.closed.Load():
 		return hub.Owner.Closed(params)
 	case hooks == nil:
 		return params.Call(backend)
 	case len(hooks[trace]) > 0:
-		return traced(hooks[trace], params, mode, func() error {
-			return hub.verify(hooks, params, runHooks(hub, hooks, params, backend, mode))
-		})
+		return runTraced(hub, hooks, params, backend, mode)
 	}
 	return runHooks(hub, hooks, params, backend, mode)
 }
 
+// runTraced runs the other hooks between the tracers' prologues and epilogues.
+func runTraced[B any](hub *Hub, hooks *snapshot, params Params[B], backend B, mode Mode) (err error) {
+	var few [4]epilogue
+	epilogues := few[:0]
+	err = ErrAborted
+	defer func() {
+		for _, e := range epilogues {
+			e.end(params, err)
+		}
+	}()
+	for _, hook := range hooks[trace] {
+		if mode&Untraced == 0 || hook.tracer.always {
+			epilogues = append(epilogues, hook.tracer.begin(params))
+		}
+	}
+	return hub.verify(hooks, params, runHooks(hub, hooks, params, backend, mode))
+}
+
 func runHooks[B any](hub *Hub, hooks *snapshot, params Params[B], backend B, mode Mode) (err error) {
 	if len(hooks[before]) > 0 {
-		if err := hub.runBefore(hooks[before], params); err != nil {
+		if err := hub.runInOrder(hooks[before], params); err != nil {
+			miss(hooks[replace], params)
+			miss(hooks[after], params)
 			return err
 		}
 	}
@@ -100,30 +73,31 @@ func runHooks[B any](hub *Hub, hooks *snapshot, params Params[B], backend B, mod
 		err = params.Call(backend)
 	}
 	switch {
-	case err != nil && (len(hooks[after]) == 0 || !hub.reconsiders(params, err)):
+	case len(hooks[after]) == 0:
 		return err
-	case mode&Undoable != 0 && len(hooks[after]) > 0:
+	case err != nil && !hub.reconsiders(params, err):
+		miss(hooks[after], params)
+		return err
+	case mode&Undoable != 0:
 		return hub.runUndoable(hooks[after], params)
 	}
-	return runAfter(hooks[after], params)
+	return hub.runInOrder(hooks[after], params)
 }
 
-func (h *Hub) runBefore(hooks []*Hook, params any) (err error) {
-	for _, hook := range hooks {
-		switch {
-		case err != nil && hook.counts:
-			_ = hook.run(params) // The earlier error stands.
-		case err != nil:
-		case hook.gate != nil:
+// runInOrder runs before or after hooks until one fails the call.
+func (h *Hub) runInOrder(hooks []*Hook, params any) (err error) {
+	for i, hook := range hooks {
+		if hook.gate != nil {
 			err = hook.gate.hold(h, params)
-		default:
+		} else {
 			err = hook.run(params)
 		}
-		if err != nil && !fails(err) {
-			err = nil
+		if err != nil && fails(err) {
+			miss(hooks[i+1:], params)
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // fails reports whether an error from a hook is meant as one.
@@ -148,13 +122,14 @@ func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B, mode Mo
 			return err
 		}
 	}
-	switch {
-	case errors.Is(err, ErrPass):
+	if errors.Is(err, ErrPass) {
 		return answer(hub, older, params, backend, mode)
-	case err != nil && fails(err):
+	}
+	miss(older, params)
+	if err != nil && fails(err) {
 		return err
 	}
-	hub.Owner.Replaced(params, hook.installer)
+	hub.Owner.Replaced(params, hook.origin)
 	return nil
 }
 
@@ -186,15 +161,6 @@ func (h *Hub) runAround(hook *Hook, params any, mode Mode, next func() error) (h
 	return handedOn, err
 }
 
-func runAfter(hooks []*Hook, params any) error {
-	for _, hook := range hooks {
-		if err := hook.run(params); err != nil && fails(err) {
-			return err
-		}
-	}
-	return nil
-}
-
 func (h *Hub) runUndoable(hooks []*Hook, params any) (err error) {
 	undo := h.Owner.Checkpoint(params)
 	err = ErrAborted
@@ -203,5 +169,5 @@ func (h *Hub) runUndoable(hooks []*Hook, params any) (err error) {
 			undo()
 		}
 	}()
-	return runAfter(hooks, params)
+	return h.runInOrder(hooks, params)
 }

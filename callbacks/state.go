@@ -6,66 +6,6 @@ import (
 	"sync/atomic"
 )
 
-type phase uint8
-
-const (
-	trace phase = iota
-	before
-	replace
-	after
-)
-
-// Hook is a hook that was added to a point.
-type Hook struct {
-	point *state
-	phase phase
-	// counts marks a before hook that must see a call even if an earlier one failed it.
-	counts bool
-	kept   atomic.Bool
-
-	// Exactly one of these is set.
-	run    func(params any) error
-	around func(params any, next func() error) error
-	gate   *Gate
-	tracer *tracer
-
-	// installer is where a replace hook was added.
-	installer uintptr
-	onRemove  atomic.Pointer[func()]
-}
-
-// Keep makes the hook outlast resets, so that only Remove takes it away, and returns
-// it. It is for tools that must not go blind when a test resets its own hooks.
-func (h *Hook) Keep() *Hook {
-	h.kept.Store(true)
-	return h
-}
-
-// OnRemove has undo called once, when the hook is removed or its point is reset.
-// It ties state that lives elsewhere to the hook.
-func (h *Hook) OnRemove(undo func()) { h.onRemove.Store(&undo) }
-
-// Remove takes the hook away. Calls that have begun may still run it.
-func (h *Hook) Remove() {
-	h.detach()
-	h.dropped()
-}
-
-func (h *Hook) detach() {
-	for _, s := range h.point.leaves() {
-		s.remove(h)
-	}
-}
-
-func (h *Hook) dropped() {
-	if undo := h.onRemove.Swap(nil); undo != nil {
-		(*undo)()
-	}
-	if h.gate != nil {
-		h.gate.open(nil)
-	}
-}
-
 // snapshot is a point's hooks at one moment, oldest first. It never changes.
 type snapshot [after + 1][]*Hook
 
@@ -74,10 +14,11 @@ type state struct {
 	// idle is set while calls may skip Run: the point has no hooks or mirror, and
 	// belongs to a hub that is open.
 	idle atomic.Bool
-	// A call counts in bypassed, or else in both begun and ended.
-	bypassed, begun, ended atomic.Uint64
-	hooks                  atomic.Pointer[snapshot]
-	hub                    atomic.Pointer[Hub]
+	// A call counts in bypassed, or else in running.
+	bypassed atomic.Uint64
+	running  running
+	hooks    atomic.Pointer[snapshot]
+	hub      atomic.Pointer[Hub]
 	// chunk holds the *chunk that parameter structs are being cut from.
 	chunk atomic.Value
 
@@ -100,7 +41,7 @@ func (s *state) leaves() []*state {
 }
 
 func (s *state) calls() uint64 {
-	calls := s.bypassed.Load() + s.begun.Load()
+	calls := s.bypassed.Load() + s.running.begun.Load()&^periodBit
 	if s.mirror != nil {
 		calls += s.mirror.calls.Load()
 	}
@@ -114,7 +55,8 @@ func (s *state) count() int {
 }
 
 func (s *state) add(hook *Hook) {
-	s.change(func(hooks *snapshot) { hooks[hook.phase] = append(slices.Clip(hooks[hook.phase]), hook) })
+	// Older snapshots may share the array, but none reaches as far as the new element.
+	s.change(func(hooks *snapshot) { hooks[hook.phase] = append(hooks[hook.phase], hook) })
 }
 
 func (s *state) remove(hook *Hook) {

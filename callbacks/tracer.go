@@ -25,42 +25,34 @@ type Traced[P any] struct {
 }
 
 // Trace adds a tracer to p.
-func Trace[P any](p *Point[P], t Tracer[P]) *Hook {
-	return p.add(&Hook{phase: trace, tracer: &tracer{begin: func(params any) func(error) {
-		call := &Traced[P]{Params: params.(P)}
+func Trace[P any](p Hookable[P], t Tracer[P]) *Hook {
+	return p.add(&Hook{phase: trace, tracer: &tracer{begin: func(params any) epilogue {
+		call := &tracedCall[P]{Traced[P]{Params: params.(P)}, t.Epilogue}
 		if t.Prologue != nil {
-			t.Prologue(call)
+			t.Prologue(&call.Traced)
 		}
-		return func(err error) {
-			if t.Epilogue != nil {
-				call.Err = err
-				t.Epilogue(call)
-			}
-		}
+		return call
 	}}})
 }
 
 type tracer struct {
-	// begin runs the prologue and returns the epilogue.
-	begin func(params any) (end func(error))
+	// begin runs the prologue.
+	begin func(params any) epilogue
 	// always marks a recording, which sees untraced calls too.
 	always bool
 }
 
-// traced runs call between the tracers' prologues and epilogues.
-func traced(hooks []*Hook, params any, mode Mode, call func() error) (err error) {
-	var few [4]func(error)
-	ends := few[:0]
-	err = ErrAborted
-	defer func() {
-		for _, end := range ends {
-			end(err)
-		}
-	}()
-	for _, hook := range hooks {
-		if mode&Untraced == 0 || hook.tracer.always {
-			ends = append(ends, hook.tracer.begin(params))
-		}
+// epilogue is what a tracer has left to do for one call.
+type epilogue interface{ end(params any, err error) }
+
+type tracedCall[P any] struct {
+	Traced[P]
+	epilogue func(*Traced[P])
+}
+
+func (c *tracedCall[P]) end(_ any, err error) {
+	if c.epilogue != nil {
+		c.Err = err
+		c.epilogue(&c.Traced)
 	}
-	return call()
 }

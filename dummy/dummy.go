@@ -11,7 +11,6 @@ package dummy
 import (
 	"errors"
 	"reflect"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -150,10 +149,21 @@ func (b *Backend) answer(p ur.QueryParams) error {
 		size = 0
 	}
 	value := b.zeros[:size]
-	if size == 4 && strings.HasSuffix(query.Property.String(), "_REFERENCE_COUNT") {
+	if asksReferenceCount(query.Property) {
 		if o := b.table.Find(query.Object); o != nil {
 			value = ur.BytesOf(uint32(o.RefCount()))
 		}
 	}
 	return p.Answer(value)
+}
+
+func asksReferenceCount(property ur.Property) bool {
+	switch property {
+	case ur.AdapterInfoReferenceCount, ur.DeviceInfoReferenceCount, ur.ContextInfoReferenceCount,
+		ur.MemInfoReferenceCount, ur.SamplerInfoReferenceCount, ur.USMPoolInfoReferenceCount,
+		ur.PhysicalMemInfoReferenceCount, ur.ProgramInfoReferenceCount, ur.KernelInfoReferenceCount,
+		ur.QueueInfoReferenceCount, ur.EventInfoReferenceCount, ur.CommandBufferInfoReferenceCount:
+		return true
+	}
+	return false
 }

@@ -9,14 +9,8 @@ import (
 	"github.com/urmock/urmock/internal/frames"
 )
 
-// Each frame captured costs about 25 ns. A test of ordinary size can afford
-// whole stacks; one that makes objects in a long loop gets short ones after that.
-const (
-	fullStacks = 4096
-	fullDepth  = 32
-	// shortDepth reaches from a back end to its caller, through a mock with hooks.
-	shortDepth = 12
-)
+// maxDepth is how many frames of a stack are captured, the mock's own included.
+const maxDepth = 64
 
 // Site is a place in a program. It is cheap to capture, and turned into source
 // lines only for a report. The zero Site is an unknown place.
@@ -66,37 +60,29 @@ func (t *Table) Here() Site {
 	if t.capture != nil {
 		return Site{stack: &stack{foreign: t.capture()}}
 	}
-	depth := shortDepth
-	if t.wantsStack() {
-		t.stacks.Add(1)
-		depth = fullDepth
-	}
-	var pcs [fullDepth]uintptr
-	return siteOf(pcs[:runtime.Callers(2, pcs[:depth])])
+	var pcs [maxDepth]uintptr
+	return SiteOf(pcs[:runtime.Callers(2, pcs[:])])
 }
 
-func (t *Table) wantsStack() bool { return t.stacks.Load() < fullStacks }
-
-// Caller returns the site of a call whose program counter is known. That one frame
-// is the cheapest site there is; while the table still captures whole stacks, it
-// returns [Table.Here] instead.
+// Caller returns the site of a call whose program counter is known. That is
+// [Table.Here], unless the table has run for long and the line is one of its busy ones:
+// then it is that one frame, the cheapest site there is. A zero pc counts as a busy
+// line, and its frame is the zero Site.
 func (t *Table) Caller(pc uintptr) Site {
-	if t.wantsStack() {
+	if t.capture != nil || t.budget.spend(pc) {
 		return t.Here()
 	}
-	return SiteAt(pc)
+	return Site{caller: pc}
 }
 
 // Stack returns the whole stack of its caller, for a finding that is being made.
 func Stack() Site {
-	var pcs [fullDepth]uintptr
-	return siteOf(pcs[:runtime.Callers(2, pcs[:])])
+	var pcs [maxDepth]uintptr
+	return SiteOf(pcs[:runtime.Callers(2, pcs[:])])
 }
 
-// SiteAt returns the site of one program counter from [runtime.Callers].
-func SiteAt(pc uintptr) Site { return Site{caller: pc} }
-
-func siteOf(pcs []uintptr) Site { return Site{stack: &stack{pcs: slices.Clone(pcs)}} }
+// SiteOf returns the site of program counters from [runtime.Callers].
+func SiteOf(pcs []uintptr) Site { return Site{stack: &stack{pcs: slices.Clone(pcs)}} }
 
 // IsZero reports whether the place is unknown.
 func (s Site) IsZero() bool { return s == Site{} }

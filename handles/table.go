@@ -15,10 +15,9 @@ var lastTag atomic.Uint32
 type Table struct {
 	identity Identity
 	reuse    atomic.Bool
-	// stacks counts the sites that were captured in full.
-	stacks  atomic.Int32
-	capture func() ForeignStack
-	watch   func(*Object)
+	budget   stackBudget
+	capture  func() ForeignStack
+	watch    func(*Object)
 
 	mu     sync.Mutex
 	index  index

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
@@ -13,7 +12,6 @@ import (
 	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
-	"github.com/urmock/urmock/urmock"
 )
 
 // rule is a hook that a script adds:
@@ -29,10 +27,9 @@ type rule struct {
 	// nth is the one matching call that the rule acts on, or zero for all.
 	nth     int
 	matched atomic.Int64
-	// seen, unless nil, has the calls in progress that the rule has looked at. The
-	// others, which another rule has failed or answered, count when they end.
-	seen    *sync.Map
-	actions []action
+	// countsMissed has the calls that do not reach the rule count as well.
+	countsMissed bool
+	actions      []action
 	// failure is what the call returns once the actions are done.
 	failure error
 }
@@ -96,7 +93,7 @@ func (r *rule) parseAssignments(keyword string, words []string) ([]string, error
 func (r *rule) parseOperand(keyword, operand string) (err error) {
 	switch keyword {
 	case "nth":
-		r.seen = new(sync.Map)
+		r.countsMissed = true
 		if r.nth, err = parseAs[int](r.script, operand); err == nil && r.nth < 1 {
 			err = errors.New("nth counts calls from 1")
 		}
@@ -150,9 +147,6 @@ func (s *script) save(p ur.Params, a assignment) error {
 // hook returns the rule as a hook that gives otherwise for the calls that it leaves alone.
 func (r *rule) hook(otherwise error) func(ur.Params) error {
 	return func(p ur.Params) error {
-		if r.seen != nil {
-			r.seen.Store(p, true)
-		}
 		matches, err := r.script.matches(p, r.conditions)
 		if err == nil && (!matches || r.nth != 0 && r.matched.Add(1) != int64(r.nth)) {
 			return otherwise
@@ -170,12 +164,9 @@ func (r *rule) hook(otherwise error) func(ur.Params) error {
 	}
 }
 
-func (r *rule) countUnseen(call *urmock.Traced) {
-	if _, wasSeen := r.seen.LoadAndDelete(call.Params); wasSeen {
-		return
-	}
+func (r *rule) countMissed(params any) {
 	// A condition may use a name that only a later call saves.
-	if matches, _ := r.script.matches(call.Params, r.conditions); matches {
+	if matches, _ := r.script.matches(params.(ur.Params), r.conditions); matches {
 		r.matched.Add(1)
 	}
 }
@@ -186,16 +177,17 @@ func (s *script) addRule(phase string, words []string) error {
 		return err
 	}
 	point := s.open().On.Function(r.function)
-	if r.seen != nil {
-		callbacks.Trace(point, urmock.Tracer{Epilogue: r.countUnseen})
-	}
+	var hook *callbacks.Hook
 	switch phase {
 	case "after":
-		point.After(r.hook(nil))
+		hook = point.After(r.hook(nil))
 	case "replace":
-		point.Replace(r.hook(callbacks.ErrPass))
+		hook = point.Replace(r.hook(callbacks.ErrPass))
 	default:
-		point.Before(r.hook(nil))
+		hook = point.Before(r.hook(nil))
+	}
+	if r.countsMissed {
+		hook.OnMiss(r.countMissed)
 	}
 	return nil
 }

@@ -55,27 +55,29 @@ func Fields(p Params) iter.Seq2[Field, reflect.Value] {
 // Handles yields the handles among the fields of p that are not null, without
 // looking inside structs.
 func Handles(p Params) iter.Seq2[Field, handles.Handle] {
-	return func(yield func(Field, handles.Handle) bool) {
-		for field, value := range Fields(p) {
-			if field.Kind != 0 && !yieldHandles(field, reflect.Indirect(value), yield) {
+	return func(yield func(Field, handles.Handle) bool) { eachHandle(p, yield) }
+}
+
+// eachHandle stands apart so that Handles is inlined, and a loop over it allocates nothing.
+func eachHandle(p Params, yield func(Field, handles.Handle) bool) {
+	call, fields := reflect.ValueOf(p).Elem(), allFields()[p.Function()]
+	for i := range fields {
+		if fields[i].Kind == 0 {
+			continue
+		}
+		switch value := reflect.Indirect(call.Field(i)); value.Kind() {
+		case reflect.Slice:
+			for j := range value.Len() {
+				if h := value.Index(j).Uint(); h != 0 && !yield(fields[i], handles.Handle(h)) {
+					return
+				}
+			}
+		case reflect.Uint64:
+			if h := value.Uint(); h != 0 && !yield(fields[i], handles.Handle(h)) {
 				return
 			}
 		}
 	}
-}
-
-func yieldHandles(field Field, value reflect.Value, yield func(Field, handles.Handle) bool) bool {
-	switch value.Kind() {
-	case reflect.Slice:
-		for i := range value.Len() {
-			if !yieldHandles(field, value.Index(i), yield) {
-				return false
-			}
-		}
-	case reflect.Uint64:
-		return value.Uint() == 0 || yield(field, handles.Handle(value.Uint()))
-	}
-	return true
 }
 
 var allFields = sync.OnceValue(func() *[len(entryPoints)][]Field {

@@ -17,6 +17,7 @@ import (
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
+	"github.com/urmock/urmock/urmock/point"
 )
 
 func TestHooksRunInOrder(t *testing.T) {
@@ -130,18 +131,18 @@ func TestFailingAfterHookGivesBackWhatTheCallMade(t *testing.T) {
 func TestFaults(t *testing.T) {
 	t.Parallel()
 	const lost, busy = ur.ErrDeviceLost, ur.ErrOutOfResources
-	type point = *callbacks.Point[*ur.ContextGetInfoParams]
+	type query = *point.ContextGetInfo
 	for name, c := range map[string]struct {
-		inject func(point)
+		inject func(query)
 		want   []error
 	}{
-		"always":     {func(p point) { p.Fail(lost) }, []error{lost, lost, lost}},
-		"once":       {func(p point) { p.FailOnce(lost) }, []error{lost, nil, nil}},
-		"once, once": {func(p point) { p.FailOnce(lost); p.FailOnce(busy) }, []error{lost, busy, nil}},
-		"nth":        {func(p point) { p.FailNth(2, lost) }, []error{nil, lost, nil}},
-		"nth, nth":   {func(p point) { p.FailNth(1, lost); p.FailNth(2, busy) }, []error{lost, busy, nil}},
-		"removed":    {func(p point) { p.Fail(lost).Remove() }, []error{nil, nil, nil}},
-		"when": {func(p point) {
+		"always":     {func(p query) { p.Fail(lost) }, []error{lost, lost, lost}},
+		"once":       {func(p query) { p.FailOnce(lost) }, []error{lost, nil, nil}},
+		"once, once": {func(p query) { p.FailOnce(lost); p.FailOnce(busy) }, []error{lost, busy, nil}},
+		"nth":        {func(p query) { p.FailNth(2, lost) }, []error{nil, lost, nil}},
+		"nth, nth":   {func(p query) { p.FailNth(1, lost); p.FailNth(2, busy) }, []error{lost, busy, nil}},
+		"removed":    {func(p query) { p.Fail(lost).Remove() }, []error{nil, nil, nil}},
+		"when": {func(p query) {
 			p.FailWhen(func(*ur.ContextGetInfoParams) bool { return p.Count() == 4 }, lost)
 		}, []error{nil, nil, lost}},
 	} {

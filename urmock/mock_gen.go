@@ -8,221 +8,222 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock/point"
 )
 
 // Hooks has a hook point for each entry point.
 type Hooks struct {
-	AdapterGet                                       callbacks.Point[*ur.AdapterGetParams]
-	AdapterRelease                                   callbacks.Point[*ur.AdapterReleaseParams]
-	AdapterRetain                                    callbacks.Point[*ur.AdapterRetainParams]
-	AdapterGetLastError                              callbacks.Point[*ur.AdapterGetLastErrorParams]
-	AdapterGetInfo                                   callbacks.Point[*ur.AdapterGetInfoParams]
-	AdapterSetLoggerCallback                         callbacks.Point[*ur.AdapterSetLoggerCallbackParams]
-	AdapterSetLoggerCallbackLevel                    callbacks.Point[*ur.AdapterSetLoggerCallbackLevelParams]
-	PlatformGet                                      callbacks.Point[*ur.PlatformGetParams]
-	PlatformGetInfo                                  callbacks.Point[*ur.PlatformGetInfoParams]
-	PlatformGetNativeHandle                          callbacks.Point[*ur.PlatformGetNativeHandleParams]
-	PlatformCreateWithNativeHandle                   callbacks.Point[*ur.PlatformCreateWithNativeHandleParams]
-	PlatformGetApiVersion                            callbacks.Point[*ur.PlatformGetApiVersionParams]
-	PlatformGetBackendOption                         callbacks.Point[*ur.PlatformGetBackendOptionParams]
-	ContextCreate                                    callbacks.Point[*ur.ContextCreateParams]
-	ContextRetain                                    callbacks.Point[*ur.ContextRetainParams]
-	ContextRelease                                   callbacks.Point[*ur.ContextReleaseParams]
-	ContextGetInfo                                   callbacks.Point[*ur.ContextGetInfoParams]
-	ContextGetNativeHandle                           callbacks.Point[*ur.ContextGetNativeHandleParams]
-	ContextCreateWithNativeHandle                    callbacks.Point[*ur.ContextCreateWithNativeHandleParams]
-	ContextSetExtendedDeleter                        callbacks.Point[*ur.ContextSetExtendedDeleterParams]
-	EventGetInfo                                     callbacks.Point[*ur.EventGetInfoParams]
-	EventGetProfilingInfo                            callbacks.Point[*ur.EventGetProfilingInfoParams]
-	EventWait                                        callbacks.Point[*ur.EventWaitParams]
-	EventRetain                                      callbacks.Point[*ur.EventRetainParams]
-	EventRelease                                     callbacks.Point[*ur.EventReleaseParams]
-	EventGetNativeHandle                             callbacks.Point[*ur.EventGetNativeHandleParams]
-	EventCreateWithNativeHandle                      callbacks.Point[*ur.EventCreateWithNativeHandleParams]
-	EventSetCallback                                 callbacks.Point[*ur.EventSetCallbackParams]
-	ProgramCreateWithIL                              callbacks.Point[*ur.ProgramCreateWithILParams]
-	ProgramCreateWithBinary                          callbacks.Point[*ur.ProgramCreateWithBinaryParams]
-	ProgramBuild                                     callbacks.Point[*ur.ProgramBuildParams]
-	ProgramCompile                                   callbacks.Point[*ur.ProgramCompileParams]
-	ProgramLink                                      callbacks.Point[*ur.ProgramLinkParams]
-	ProgramRetain                                    callbacks.Point[*ur.ProgramRetainParams]
-	ProgramRelease                                   callbacks.Point[*ur.ProgramReleaseParams]
-	ProgramGetFunctionPointer                        callbacks.Point[*ur.ProgramGetFunctionPointerParams]
-	ProgramGetGlobalVariablePointer                  callbacks.Point[*ur.ProgramGetGlobalVariablePointerParams]
-	ProgramGetInfo                                   callbacks.Point[*ur.ProgramGetInfoParams]
-	ProgramGetBuildInfo                              callbacks.Point[*ur.ProgramGetBuildInfoParams]
-	ProgramSetSpecializationConstants                callbacks.Point[*ur.ProgramSetSpecializationConstantsParams]
-	ProgramGetNativeHandle                           callbacks.Point[*ur.ProgramGetNativeHandleParams]
-	ProgramCreateWithNativeHandle                    callbacks.Point[*ur.ProgramCreateWithNativeHandleParams]
-	ProgramBuildExp                                  callbacks.Point[*ur.ProgramBuildExpParams]
-	ProgramCompileExp                                callbacks.Point[*ur.ProgramCompileExpParams]
-	ProgramLinkExp                                   callbacks.Point[*ur.ProgramLinkExpParams]
-	KernelCreate                                     callbacks.Point[*ur.KernelCreateParams]
-	KernelGetInfo                                    callbacks.Point[*ur.KernelGetInfoParams]
-	KernelGetGroupInfo                               callbacks.Point[*ur.KernelGetGroupInfoParams]
-	KernelGetSubGroupInfo                            callbacks.Point[*ur.KernelGetSubGroupInfoParams]
-	KernelRetain                                     callbacks.Point[*ur.KernelRetainParams]
-	KernelRelease                                    callbacks.Point[*ur.KernelReleaseParams]
-	KernelGetNativeHandle                            callbacks.Point[*ur.KernelGetNativeHandleParams]
-	KernelCreateWithNativeHandle                     callbacks.Point[*ur.KernelCreateWithNativeHandleParams]
-	KernelGetSuggestedLocalWorkSize                  callbacks.Point[*ur.KernelGetSuggestedLocalWorkSizeParams]
-	KernelSetArgValue                                callbacks.Point[*ur.KernelSetArgValueParams]
-	KernelSetArgLocal                                callbacks.Point[*ur.KernelSetArgLocalParams]
-	KernelSetArgPointer                              callbacks.Point[*ur.KernelSetArgPointerParams]
-	KernelSetExecInfo                                callbacks.Point[*ur.KernelSetExecInfoParams]
-	KernelSetArgSampler                              callbacks.Point[*ur.KernelSetArgSamplerParams]
-	KernelSetArgMemObj                               callbacks.Point[*ur.KernelSetArgMemObjParams]
-	KernelSetSpecializationConstants                 callbacks.Point[*ur.KernelSetSpecializationConstantsParams]
-	KernelSuggestMaxCooperativeGroupCount            callbacks.Point[*ur.KernelSuggestMaxCooperativeGroupCountParams]
-	QueueGetInfo                                     callbacks.Point[*ur.QueueGetInfoParams]
-	QueueCreate                                      callbacks.Point[*ur.QueueCreateParams]
-	QueueRetain                                      callbacks.Point[*ur.QueueRetainParams]
-	QueueRelease                                     callbacks.Point[*ur.QueueReleaseParams]
-	QueueGetNativeHandle                             callbacks.Point[*ur.QueueGetNativeHandleParams]
-	QueueCreateWithNativeHandle                      callbacks.Point[*ur.QueueCreateWithNativeHandleParams]
-	QueueFinish                                      callbacks.Point[*ur.QueueFinishParams]
-	QueueFlush                                       callbacks.Point[*ur.QueueFlushParams]
-	SamplerCreate                                    callbacks.Point[*ur.SamplerCreateParams]
-	SamplerRetain                                    callbacks.Point[*ur.SamplerRetainParams]
-	SamplerRelease                                   callbacks.Point[*ur.SamplerReleaseParams]
-	SamplerGetInfo                                   callbacks.Point[*ur.SamplerGetInfoParams]
-	SamplerGetNativeHandle                           callbacks.Point[*ur.SamplerGetNativeHandleParams]
-	SamplerCreateWithNativeHandle                    callbacks.Point[*ur.SamplerCreateWithNativeHandleParams]
-	MemImageCreate                                   callbacks.Point[*ur.MemImageCreateParams]
-	MemBufferCreate                                  callbacks.Point[*ur.MemBufferCreateParams]
-	MemRetain                                        callbacks.Point[*ur.MemRetainParams]
-	MemRelease                                       callbacks.Point[*ur.MemReleaseParams]
-	MemBufferPartition                               callbacks.Point[*ur.MemBufferPartitionParams]
-	MemGetNativeHandle                               callbacks.Point[*ur.MemGetNativeHandleParams]
-	MemBufferCreateWithNativeHandle                  callbacks.Point[*ur.MemBufferCreateWithNativeHandleParams]
-	MemImageCreateWithNativeHandle                   callbacks.Point[*ur.MemImageCreateWithNativeHandleParams]
-	MemGetInfo                                       callbacks.Point[*ur.MemGetInfoParams]
-	MemImageGetInfo                                  callbacks.Point[*ur.MemImageGetInfoParams]
-	PhysicalMemCreate                                callbacks.Point[*ur.PhysicalMemCreateParams]
-	PhysicalMemRetain                                callbacks.Point[*ur.PhysicalMemRetainParams]
-	PhysicalMemRelease                               callbacks.Point[*ur.PhysicalMemReleaseParams]
-	PhysicalMemGetInfo                               callbacks.Point[*ur.PhysicalMemGetInfoParams]
-	EnqueueKernelLaunch                              callbacks.Point[*ur.EnqueueKernelLaunchParams]
-	EnqueueEventsWait                                callbacks.Point[*ur.EnqueueEventsWaitParams]
-	EnqueueEventsWaitWithBarrier                     callbacks.Point[*ur.EnqueueEventsWaitWithBarrierParams]
-	EnqueueMemBufferRead                             callbacks.Point[*ur.EnqueueMemBufferReadParams]
-	EnqueueMemBufferWrite                            callbacks.Point[*ur.EnqueueMemBufferWriteParams]
-	EnqueueMemBufferReadRect                         callbacks.Point[*ur.EnqueueMemBufferReadRectParams]
-	EnqueueMemBufferWriteRect                        callbacks.Point[*ur.EnqueueMemBufferWriteRectParams]
-	EnqueueMemBufferCopy                             callbacks.Point[*ur.EnqueueMemBufferCopyParams]
-	EnqueueMemBufferCopyRect                         callbacks.Point[*ur.EnqueueMemBufferCopyRectParams]
-	EnqueueMemBufferFill                             callbacks.Point[*ur.EnqueueMemBufferFillParams]
-	EnqueueMemImageRead                              callbacks.Point[*ur.EnqueueMemImageReadParams]
-	EnqueueMemImageWrite                             callbacks.Point[*ur.EnqueueMemImageWriteParams]
-	EnqueueMemImageCopy                              callbacks.Point[*ur.EnqueueMemImageCopyParams]
-	EnqueueMemBufferMap                              callbacks.Point[*ur.EnqueueMemBufferMapParams]
-	EnqueueMemUnmap                                  callbacks.Point[*ur.EnqueueMemUnmapParams]
-	EnqueueUSMFill                                   callbacks.Point[*ur.EnqueueUSMFillParams]
-	EnqueueUSMMemcpy                                 callbacks.Point[*ur.EnqueueUSMMemcpyParams]
-	EnqueueUSMPrefetch                               callbacks.Point[*ur.EnqueueUSMPrefetchParams]
-	EnqueueUSMAdvise                                 callbacks.Point[*ur.EnqueueUSMAdviseParams]
-	EnqueueUSMFill2D                                 callbacks.Point[*ur.EnqueueUSMFill2DParams]
-	EnqueueUSMMemcpy2D                               callbacks.Point[*ur.EnqueueUSMMemcpy2DParams]
-	EnqueueDeviceGlobalVariableWrite                 callbacks.Point[*ur.EnqueueDeviceGlobalVariableWriteParams]
-	EnqueueDeviceGlobalVariableRead                  callbacks.Point[*ur.EnqueueDeviceGlobalVariableReadParams]
-	EnqueueReadHostPipe                              callbacks.Point[*ur.EnqueueReadHostPipeParams]
-	EnqueueWriteHostPipe                             callbacks.Point[*ur.EnqueueWriteHostPipeParams]
-	EnqueueEventsWaitWithBarrierExt                  callbacks.Point[*ur.EnqueueEventsWaitWithBarrierExtParams]
-	EnqueueUSMDeviceAllocExp                         callbacks.Point[*ur.EnqueueUSMDeviceAllocExpParams]
-	EnqueueUSMSharedAllocExp                         callbacks.Point[*ur.EnqueueUSMSharedAllocExpParams]
-	EnqueueUSMHostAllocExp                           callbacks.Point[*ur.EnqueueUSMHostAllocExpParams]
-	EnqueueUSMFreeExp                                callbacks.Point[*ur.EnqueueUSMFreeExpParams]
-	EnqueueCommandBufferExp                          callbacks.Point[*ur.EnqueueCommandBufferExpParams]
-	EnqueueTimestampRecordingExp                     callbacks.Point[*ur.EnqueueTimestampRecordingExpParams]
-	EnqueueNativeCommandExp                          callbacks.Point[*ur.EnqueueNativeCommandExpParams]
-	USMHostAlloc                                     callbacks.Point[*ur.USMHostAllocParams]
-	USMDeviceAlloc                                   callbacks.Point[*ur.USMDeviceAllocParams]
-	USMSharedAlloc                                   callbacks.Point[*ur.USMSharedAllocParams]
-	USMFree                                          callbacks.Point[*ur.USMFreeParams]
-	USMGetMemAllocInfo                               callbacks.Point[*ur.USMGetMemAllocInfoParams]
-	USMPoolCreate                                    callbacks.Point[*ur.USMPoolCreateParams]
-	USMPoolRetain                                    callbacks.Point[*ur.USMPoolRetainParams]
-	USMPoolRelease                                   callbacks.Point[*ur.USMPoolReleaseParams]
-	USMPoolGetInfo                                   callbacks.Point[*ur.USMPoolGetInfoParams]
-	USMPoolCreateExp                                 callbacks.Point[*ur.USMPoolCreateExpParams]
-	USMPoolDestroyExp                                callbacks.Point[*ur.USMPoolDestroyExpParams]
-	USMPoolGetDefaultDevicePoolExp                   callbacks.Point[*ur.USMPoolGetDefaultDevicePoolExpParams]
-	USMPoolGetInfoExp                                callbacks.Point[*ur.USMPoolGetInfoExpParams]
-	USMPoolSetInfoExp                                callbacks.Point[*ur.USMPoolSetInfoExpParams]
-	USMPoolSetDevicePoolExp                          callbacks.Point[*ur.USMPoolSetDevicePoolExpParams]
-	USMPoolGetDevicePoolExp                          callbacks.Point[*ur.USMPoolGetDevicePoolExpParams]
-	USMPoolTrimToExp                                 callbacks.Point[*ur.USMPoolTrimToExpParams]
-	USMPitchedAllocExp                               callbacks.Point[*ur.USMPitchedAllocExpParams]
-	USMContextMemcpyExp                              callbacks.Point[*ur.USMContextMemcpyExpParams]
-	USMImportExp                                     callbacks.Point[*ur.USMImportExpParams]
-	USMReleaseExp                                    callbacks.Point[*ur.USMReleaseExpParams]
-	BindlessImagesUnsampledImageHandleDestroyExp     callbacks.Point[*ur.BindlessImagesUnsampledImageHandleDestroyExpParams]
-	BindlessImagesSampledImageHandleDestroyExp       callbacks.Point[*ur.BindlessImagesSampledImageHandleDestroyExpParams]
-	BindlessImagesImageAllocateExp                   callbacks.Point[*ur.BindlessImagesImageAllocateExpParams]
-	BindlessImagesImageFreeExp                       callbacks.Point[*ur.BindlessImagesImageFreeExpParams]
-	BindlessImagesUnsampledImageCreateExp            callbacks.Point[*ur.BindlessImagesUnsampledImageCreateExpParams]
-	BindlessImagesSampledImageCreateExp              callbacks.Point[*ur.BindlessImagesSampledImageCreateExpParams]
-	BindlessImagesImageCopyExp                       callbacks.Point[*ur.BindlessImagesImageCopyExpParams]
-	BindlessImagesImageGetInfoExp                    callbacks.Point[*ur.BindlessImagesImageGetInfoExpParams]
-	BindlessImagesGetImageMemoryHandleTypeSupportExp callbacks.Point[*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams]
-	BindlessImagesGetImageUnsampledHandleSupportExp  callbacks.Point[*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams]
-	BindlessImagesGetImageSampledHandleSupportExp    callbacks.Point[*ur.BindlessImagesGetImageSampledHandleSupportExpParams]
-	BindlessImagesMipmapGetLevelExp                  callbacks.Point[*ur.BindlessImagesMipmapGetLevelExpParams]
-	BindlessImagesMipmapFreeExp                      callbacks.Point[*ur.BindlessImagesMipmapFreeExpParams]
-	BindlessImagesImportExternalMemoryExp            callbacks.Point[*ur.BindlessImagesImportExternalMemoryExpParams]
-	BindlessImagesMapExternalArrayExp                callbacks.Point[*ur.BindlessImagesMapExternalArrayExpParams]
-	BindlessImagesMapExternalLinearMemoryExp         callbacks.Point[*ur.BindlessImagesMapExternalLinearMemoryExpParams]
-	BindlessImagesReleaseExternalMemoryExp           callbacks.Point[*ur.BindlessImagesReleaseExternalMemoryExpParams]
-	BindlessImagesFreeMappedLinearMemoryExp          callbacks.Point[*ur.BindlessImagesFreeMappedLinearMemoryExpParams]
-	BindlessImagesSupportsImportingHandleTypeExp     callbacks.Point[*ur.BindlessImagesSupportsImportingHandleTypeExpParams]
-	BindlessImagesImportExternalSemaphoreExp         callbacks.Point[*ur.BindlessImagesImportExternalSemaphoreExpParams]
-	BindlessImagesReleaseExternalSemaphoreExp        callbacks.Point[*ur.BindlessImagesReleaseExternalSemaphoreExpParams]
-	BindlessImagesWaitExternalSemaphoreExp           callbacks.Point[*ur.BindlessImagesWaitExternalSemaphoreExpParams]
-	BindlessImagesSignalExternalSemaphoreExp         callbacks.Point[*ur.BindlessImagesSignalExternalSemaphoreExpParams]
-	CommandBufferCreateExp                           callbacks.Point[*ur.CommandBufferCreateExpParams]
-	CommandBufferRetainExp                           callbacks.Point[*ur.CommandBufferRetainExpParams]
-	CommandBufferReleaseExp                          callbacks.Point[*ur.CommandBufferReleaseExpParams]
-	CommandBufferFinalizeExp                         callbacks.Point[*ur.CommandBufferFinalizeExpParams]
-	CommandBufferAppendKernelLaunchExp               callbacks.Point[*ur.CommandBufferAppendKernelLaunchExpParams]
-	CommandBufferAppendUSMMemcpyExp                  callbacks.Point[*ur.CommandBufferAppendUSMMemcpyExpParams]
-	CommandBufferAppendUSMFillExp                    callbacks.Point[*ur.CommandBufferAppendUSMFillExpParams]
-	CommandBufferAppendMemBufferCopyExp              callbacks.Point[*ur.CommandBufferAppendMemBufferCopyExpParams]
-	CommandBufferAppendMemBufferWriteExp             callbacks.Point[*ur.CommandBufferAppendMemBufferWriteExpParams]
-	CommandBufferAppendMemBufferReadExp              callbacks.Point[*ur.CommandBufferAppendMemBufferReadExpParams]
-	CommandBufferAppendMemBufferCopyRectExp          callbacks.Point[*ur.CommandBufferAppendMemBufferCopyRectExpParams]
-	CommandBufferAppendMemBufferWriteRectExp         callbacks.Point[*ur.CommandBufferAppendMemBufferWriteRectExpParams]
-	CommandBufferAppendMemBufferReadRectExp          callbacks.Point[*ur.CommandBufferAppendMemBufferReadRectExpParams]
-	CommandBufferAppendMemBufferFillExp              callbacks.Point[*ur.CommandBufferAppendMemBufferFillExpParams]
-	CommandBufferAppendUSMPrefetchExp                callbacks.Point[*ur.CommandBufferAppendUSMPrefetchExpParams]
-	CommandBufferAppendUSMAdviseExp                  callbacks.Point[*ur.CommandBufferAppendUSMAdviseExpParams]
-	CommandBufferAppendNativeCommandExp              callbacks.Point[*ur.CommandBufferAppendNativeCommandExpParams]
-	CommandBufferUpdateKernelLaunchExp               callbacks.Point[*ur.CommandBufferUpdateKernelLaunchExpParams]
-	CommandBufferUpdateSignalEventExp                callbacks.Point[*ur.CommandBufferUpdateSignalEventExpParams]
-	CommandBufferUpdateWaitEventsExp                 callbacks.Point[*ur.CommandBufferUpdateWaitEventsExpParams]
-	CommandBufferGetInfoExp                          callbacks.Point[*ur.CommandBufferGetInfoExpParams]
-	CommandBufferGetNativeHandleExp                  callbacks.Point[*ur.CommandBufferGetNativeHandleExpParams]
-	MemoryExportAllocExportableMemoryExp             callbacks.Point[*ur.MemoryExportAllocExportableMemoryExpParams]
-	MemoryExportFreeExportableMemoryExp              callbacks.Point[*ur.MemoryExportFreeExportableMemoryExpParams]
-	MemoryExportExportMemoryHandleExp                callbacks.Point[*ur.MemoryExportExportMemoryHandleExpParams]
-	UsmP2PEnablePeerAccessExp                        callbacks.Point[*ur.UsmP2PEnablePeerAccessExpParams]
-	UsmP2PDisablePeerAccessExp                       callbacks.Point[*ur.UsmP2PDisablePeerAccessExpParams]
-	UsmP2PPeerAccessGetInfoExp                       callbacks.Point[*ur.UsmP2PPeerAccessGetInfoExpParams]
-	VirtualMemGranularityGetInfo                     callbacks.Point[*ur.VirtualMemGranularityGetInfoParams]
-	VirtualMemReserve                                callbacks.Point[*ur.VirtualMemReserveParams]
-	VirtualMemFree                                   callbacks.Point[*ur.VirtualMemFreeParams]
-	VirtualMemMap                                    callbacks.Point[*ur.VirtualMemMapParams]
-	VirtualMemUnmap                                  callbacks.Point[*ur.VirtualMemUnmapParams]
-	VirtualMemSetAccess                              callbacks.Point[*ur.VirtualMemSetAccessParams]
-	VirtualMemGetInfo                                callbacks.Point[*ur.VirtualMemGetInfoParams]
-	DeviceGet                                        callbacks.Point[*ur.DeviceGetParams]
-	DeviceGetInfo                                    callbacks.Point[*ur.DeviceGetInfoParams]
-	DeviceRetain                                     callbacks.Point[*ur.DeviceRetainParams]
-	DeviceRelease                                    callbacks.Point[*ur.DeviceReleaseParams]
-	DevicePartition                                  callbacks.Point[*ur.DevicePartitionParams]
-	DeviceSelectBinary                               callbacks.Point[*ur.DeviceSelectBinaryParams]
-	DeviceGetNativeHandle                            callbacks.Point[*ur.DeviceGetNativeHandleParams]
-	DeviceCreateWithNativeHandle                     callbacks.Point[*ur.DeviceCreateWithNativeHandleParams]
-	DeviceGetGlobalTimestamps                        callbacks.Point[*ur.DeviceGetGlobalTimestampsParams]
+	AdapterGet                                       point.AdapterGet
+	AdapterRelease                                   point.AdapterRelease
+	AdapterRetain                                    point.AdapterRetain
+	AdapterGetLastError                              point.AdapterGetLastError
+	AdapterGetInfo                                   point.AdapterGetInfo
+	AdapterSetLoggerCallback                         point.AdapterSetLoggerCallback
+	AdapterSetLoggerCallbackLevel                    point.AdapterSetLoggerCallbackLevel
+	PlatformGet                                      point.PlatformGet
+	PlatformGetInfo                                  point.PlatformGetInfo
+	PlatformGetNativeHandle                          point.PlatformGetNativeHandle
+	PlatformCreateWithNativeHandle                   point.PlatformCreateWithNativeHandle
+	PlatformGetApiVersion                            point.PlatformGetApiVersion
+	PlatformGetBackendOption                         point.PlatformGetBackendOption
+	ContextCreate                                    point.ContextCreate
+	ContextRetain                                    point.ContextRetain
+	ContextRelease                                   point.ContextRelease
+	ContextGetInfo                                   point.ContextGetInfo
+	ContextGetNativeHandle                           point.ContextGetNativeHandle
+	ContextCreateWithNativeHandle                    point.ContextCreateWithNativeHandle
+	ContextSetExtendedDeleter                        point.ContextSetExtendedDeleter
+	EventGetInfo                                     point.EventGetInfo
+	EventGetProfilingInfo                            point.EventGetProfilingInfo
+	EventWait                                        point.EventWait
+	EventRetain                                      point.EventRetain
+	EventRelease                                     point.EventRelease
+	EventGetNativeHandle                             point.EventGetNativeHandle
+	EventCreateWithNativeHandle                      point.EventCreateWithNativeHandle
+	EventSetCallback                                 point.EventSetCallback
+	ProgramCreateWithIL                              point.ProgramCreateWithIL
+	ProgramCreateWithBinary                          point.ProgramCreateWithBinary
+	ProgramBuild                                     point.ProgramBuild
+	ProgramCompile                                   point.ProgramCompile
+	ProgramLink                                      point.ProgramLink
+	ProgramRetain                                    point.ProgramRetain
+	ProgramRelease                                   point.ProgramRelease
+	ProgramGetFunctionPointer                        point.ProgramGetFunctionPointer
+	ProgramGetGlobalVariablePointer                  point.ProgramGetGlobalVariablePointer
+	ProgramGetInfo                                   point.ProgramGetInfo
+	ProgramGetBuildInfo                              point.ProgramGetBuildInfo
+	ProgramSetSpecializationConstants                point.ProgramSetSpecializationConstants
+	ProgramGetNativeHandle                           point.ProgramGetNativeHandle
+	ProgramCreateWithNativeHandle                    point.ProgramCreateWithNativeHandle
+	ProgramBuildExp                                  point.ProgramBuildExp
+	ProgramCompileExp                                point.ProgramCompileExp
+	ProgramLinkExp                                   point.ProgramLinkExp
+	KernelCreate                                     point.KernelCreate
+	KernelGetInfo                                    point.KernelGetInfo
+	KernelGetGroupInfo                               point.KernelGetGroupInfo
+	KernelGetSubGroupInfo                            point.KernelGetSubGroupInfo
+	KernelRetain                                     point.KernelRetain
+	KernelRelease                                    point.KernelRelease
+	KernelGetNativeHandle                            point.KernelGetNativeHandle
+	KernelCreateWithNativeHandle                     point.KernelCreateWithNativeHandle
+	KernelGetSuggestedLocalWorkSize                  point.KernelGetSuggestedLocalWorkSize
+	KernelSetArgValue                                point.KernelSetArgValue
+	KernelSetArgLocal                                point.KernelSetArgLocal
+	KernelSetArgPointer                              point.KernelSetArgPointer
+	KernelSetExecInfo                                point.KernelSetExecInfo
+	KernelSetArgSampler                              point.KernelSetArgSampler
+	KernelSetArgMemObj                               point.KernelSetArgMemObj
+	KernelSetSpecializationConstants                 point.KernelSetSpecializationConstants
+	KernelSuggestMaxCooperativeGroupCount            point.KernelSuggestMaxCooperativeGroupCount
+	QueueGetInfo                                     point.QueueGetInfo
+	QueueCreate                                      point.QueueCreate
+	QueueRetain                                      point.QueueRetain
+	QueueRelease                                     point.QueueRelease
+	QueueGetNativeHandle                             point.QueueGetNativeHandle
+	QueueCreateWithNativeHandle                      point.QueueCreateWithNativeHandle
+	QueueFinish                                      point.QueueFinish
+	QueueFlush                                       point.QueueFlush
+	SamplerCreate                                    point.SamplerCreate
+	SamplerRetain                                    point.SamplerRetain
+	SamplerRelease                                   point.SamplerRelease
+	SamplerGetInfo                                   point.SamplerGetInfo
+	SamplerGetNativeHandle                           point.SamplerGetNativeHandle
+	SamplerCreateWithNativeHandle                    point.SamplerCreateWithNativeHandle
+	MemImageCreate                                   point.MemImageCreate
+	MemBufferCreate                                  point.MemBufferCreate
+	MemRetain                                        point.MemRetain
+	MemRelease                                       point.MemRelease
+	MemBufferPartition                               point.MemBufferPartition
+	MemGetNativeHandle                               point.MemGetNativeHandle
+	MemBufferCreateWithNativeHandle                  point.MemBufferCreateWithNativeHandle
+	MemImageCreateWithNativeHandle                   point.MemImageCreateWithNativeHandle
+	MemGetInfo                                       point.MemGetInfo
+	MemImageGetInfo                                  point.MemImageGetInfo
+	PhysicalMemCreate                                point.PhysicalMemCreate
+	PhysicalMemRetain                                point.PhysicalMemRetain
+	PhysicalMemRelease                               point.PhysicalMemRelease
+	PhysicalMemGetInfo                               point.PhysicalMemGetInfo
+	EnqueueKernelLaunch                              point.EnqueueKernelLaunch
+	EnqueueEventsWait                                point.EnqueueEventsWait
+	EnqueueEventsWaitWithBarrier                     point.EnqueueEventsWaitWithBarrier
+	EnqueueMemBufferRead                             point.EnqueueMemBufferRead
+	EnqueueMemBufferWrite                            point.EnqueueMemBufferWrite
+	EnqueueMemBufferReadRect                         point.EnqueueMemBufferReadRect
+	EnqueueMemBufferWriteRect                        point.EnqueueMemBufferWriteRect
+	EnqueueMemBufferCopy                             point.EnqueueMemBufferCopy
+	EnqueueMemBufferCopyRect                         point.EnqueueMemBufferCopyRect
+	EnqueueMemBufferFill                             point.EnqueueMemBufferFill
+	EnqueueMemImageRead                              point.EnqueueMemImageRead
+	EnqueueMemImageWrite                             point.EnqueueMemImageWrite
+	EnqueueMemImageCopy                              point.EnqueueMemImageCopy
+	EnqueueMemBufferMap                              point.EnqueueMemBufferMap
+	EnqueueMemUnmap                                  point.EnqueueMemUnmap
+	EnqueueUSMFill                                   point.EnqueueUSMFill
+	EnqueueUSMMemcpy                                 point.EnqueueUSMMemcpy
+	EnqueueUSMPrefetch                               point.EnqueueUSMPrefetch
+	EnqueueUSMAdvise                                 point.EnqueueUSMAdvise
+	EnqueueUSMFill2D                                 point.EnqueueUSMFill2D
+	EnqueueUSMMemcpy2D                               point.EnqueueUSMMemcpy2D
+	EnqueueDeviceGlobalVariableWrite                 point.EnqueueDeviceGlobalVariableWrite
+	EnqueueDeviceGlobalVariableRead                  point.EnqueueDeviceGlobalVariableRead
+	EnqueueReadHostPipe                              point.EnqueueReadHostPipe
+	EnqueueWriteHostPipe                             point.EnqueueWriteHostPipe
+	EnqueueEventsWaitWithBarrierExt                  point.EnqueueEventsWaitWithBarrierExt
+	EnqueueUSMDeviceAllocExp                         point.EnqueueUSMDeviceAllocExp
+	EnqueueUSMSharedAllocExp                         point.EnqueueUSMSharedAllocExp
+	EnqueueUSMHostAllocExp                           point.EnqueueUSMHostAllocExp
+	EnqueueUSMFreeExp                                point.EnqueueUSMFreeExp
+	EnqueueCommandBufferExp                          point.EnqueueCommandBufferExp
+	EnqueueTimestampRecordingExp                     point.EnqueueTimestampRecordingExp
+	EnqueueNativeCommandExp                          point.EnqueueNativeCommandExp
+	USMHostAlloc                                     point.USMHostAlloc
+	USMDeviceAlloc                                   point.USMDeviceAlloc
+	USMSharedAlloc                                   point.USMSharedAlloc
+	USMFree                                          point.USMFree
+	USMGetMemAllocInfo                               point.USMGetMemAllocInfo
+	USMPoolCreate                                    point.USMPoolCreate
+	USMPoolRetain                                    point.USMPoolRetain
+	USMPoolRelease                                   point.USMPoolRelease
+	USMPoolGetInfo                                   point.USMPoolGetInfo
+	USMPoolCreateExp                                 point.USMPoolCreateExp
+	USMPoolDestroyExp                                point.USMPoolDestroyExp
+	USMPoolGetDefaultDevicePoolExp                   point.USMPoolGetDefaultDevicePoolExp
+	USMPoolGetInfoExp                                point.USMPoolGetInfoExp
+	USMPoolSetInfoExp                                point.USMPoolSetInfoExp
+	USMPoolSetDevicePoolExp                          point.USMPoolSetDevicePoolExp
+	USMPoolGetDevicePoolExp                          point.USMPoolGetDevicePoolExp
+	USMPoolTrimToExp                                 point.USMPoolTrimToExp
+	USMPitchedAllocExp                               point.USMPitchedAllocExp
+	USMContextMemcpyExp                              point.USMContextMemcpyExp
+	USMImportExp                                     point.USMImportExp
+	USMReleaseExp                                    point.USMReleaseExp
+	BindlessImagesUnsampledImageHandleDestroyExp     point.BindlessImagesUnsampledImageHandleDestroyExp
+	BindlessImagesSampledImageHandleDestroyExp       point.BindlessImagesSampledImageHandleDestroyExp
+	BindlessImagesImageAllocateExp                   point.BindlessImagesImageAllocateExp
+	BindlessImagesImageFreeExp                       point.BindlessImagesImageFreeExp
+	BindlessImagesUnsampledImageCreateExp            point.BindlessImagesUnsampledImageCreateExp
+	BindlessImagesSampledImageCreateExp              point.BindlessImagesSampledImageCreateExp
+	BindlessImagesImageCopyExp                       point.BindlessImagesImageCopyExp
+	BindlessImagesImageGetInfoExp                    point.BindlessImagesImageGetInfoExp
+	BindlessImagesGetImageMemoryHandleTypeSupportExp point.BindlessImagesGetImageMemoryHandleTypeSupportExp
+	BindlessImagesGetImageUnsampledHandleSupportExp  point.BindlessImagesGetImageUnsampledHandleSupportExp
+	BindlessImagesGetImageSampledHandleSupportExp    point.BindlessImagesGetImageSampledHandleSupportExp
+	BindlessImagesMipmapGetLevelExp                  point.BindlessImagesMipmapGetLevelExp
+	BindlessImagesMipmapFreeExp                      point.BindlessImagesMipmapFreeExp
+	BindlessImagesImportExternalMemoryExp            point.BindlessImagesImportExternalMemoryExp
+	BindlessImagesMapExternalArrayExp                point.BindlessImagesMapExternalArrayExp
+	BindlessImagesMapExternalLinearMemoryExp         point.BindlessImagesMapExternalLinearMemoryExp
+	BindlessImagesReleaseExternalMemoryExp           point.BindlessImagesReleaseExternalMemoryExp
+	BindlessImagesFreeMappedLinearMemoryExp          point.BindlessImagesFreeMappedLinearMemoryExp
+	BindlessImagesSupportsImportingHandleTypeExp     point.BindlessImagesSupportsImportingHandleTypeExp
+	BindlessImagesImportExternalSemaphoreExp         point.BindlessImagesImportExternalSemaphoreExp
+	BindlessImagesReleaseExternalSemaphoreExp        point.BindlessImagesReleaseExternalSemaphoreExp
+	BindlessImagesWaitExternalSemaphoreExp           point.BindlessImagesWaitExternalSemaphoreExp
+	BindlessImagesSignalExternalSemaphoreExp         point.BindlessImagesSignalExternalSemaphoreExp
+	CommandBufferCreateExp                           point.CommandBufferCreateExp
+	CommandBufferRetainExp                           point.CommandBufferRetainExp
+	CommandBufferReleaseExp                          point.CommandBufferReleaseExp
+	CommandBufferFinalizeExp                         point.CommandBufferFinalizeExp
+	CommandBufferAppendKernelLaunchExp               point.CommandBufferAppendKernelLaunchExp
+	CommandBufferAppendUSMMemcpyExp                  point.CommandBufferAppendUSMMemcpyExp
+	CommandBufferAppendUSMFillExp                    point.CommandBufferAppendUSMFillExp
+	CommandBufferAppendMemBufferCopyExp              point.CommandBufferAppendMemBufferCopyExp
+	CommandBufferAppendMemBufferWriteExp             point.CommandBufferAppendMemBufferWriteExp
+	CommandBufferAppendMemBufferReadExp              point.CommandBufferAppendMemBufferReadExp
+	CommandBufferAppendMemBufferCopyRectExp          point.CommandBufferAppendMemBufferCopyRectExp
+	CommandBufferAppendMemBufferWriteRectExp         point.CommandBufferAppendMemBufferWriteRectExp
+	CommandBufferAppendMemBufferReadRectExp          point.CommandBufferAppendMemBufferReadRectExp
+	CommandBufferAppendMemBufferFillExp              point.CommandBufferAppendMemBufferFillExp
+	CommandBufferAppendUSMPrefetchExp                point.CommandBufferAppendUSMPrefetchExp
+	CommandBufferAppendUSMAdviseExp                  point.CommandBufferAppendUSMAdviseExp
+	CommandBufferAppendNativeCommandExp              point.CommandBufferAppendNativeCommandExp
+	CommandBufferUpdateKernelLaunchExp               point.CommandBufferUpdateKernelLaunchExp
+	CommandBufferUpdateSignalEventExp                point.CommandBufferUpdateSignalEventExp
+	CommandBufferUpdateWaitEventsExp                 point.CommandBufferUpdateWaitEventsExp
+	CommandBufferGetInfoExp                          point.CommandBufferGetInfoExp
+	CommandBufferGetNativeHandleExp                  point.CommandBufferGetNativeHandleExp
+	MemoryExportAllocExportableMemoryExp             point.MemoryExportAllocExportableMemoryExp
+	MemoryExportFreeExportableMemoryExp              point.MemoryExportFreeExportableMemoryExp
+	MemoryExportExportMemoryHandleExp                point.MemoryExportExportMemoryHandleExp
+	UsmP2PEnablePeerAccessExp                        point.UsmP2PEnablePeerAccessExp
+	UsmP2PDisablePeerAccessExp                       point.UsmP2PDisablePeerAccessExp
+	UsmP2PPeerAccessGetInfoExp                       point.UsmP2PPeerAccessGetInfoExp
+	VirtualMemGranularityGetInfo                     point.VirtualMemGranularityGetInfo
+	VirtualMemReserve                                point.VirtualMemReserve
+	VirtualMemFree                                   point.VirtualMemFree
+	VirtualMemMap                                    point.VirtualMemMap
+	VirtualMemUnmap                                  point.VirtualMemUnmap
+	VirtualMemSetAccess                              point.VirtualMemSetAccess
+	VirtualMemGetInfo                                point.VirtualMemGetInfo
+	DeviceGet                                        point.DeviceGet
+	DeviceGetInfo                                    point.DeviceGetInfo
+	DeviceRetain                                     point.DeviceRetain
+	DeviceRelease                                    point.DeviceRelease
+	DevicePartition                                  point.DevicePartition
+	DeviceSelectBinary                               point.DeviceSelectBinary
+	DeviceGetNativeHandle                            point.DeviceGetNativeHandle
+	DeviceCreateWithNativeHandle                     point.DeviceCreateWithNativeHandle
+	DeviceGetGlobalTimestamps                        point.DeviceGetGlobalTimestamps
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -230,437 +231,438 @@ type Hooks struct {
 func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 	switch f {
 	case ur.FunctionAdapterGet:
-		return callbacks.As[ur.Params](&h.AdapterGet)
+		return callbacks.As[ur.Params](&h.AdapterGet.Point)
 	case ur.FunctionAdapterRelease:
-		return callbacks.As[ur.Params](&h.AdapterRelease)
+		return callbacks.As[ur.Params](&h.AdapterRelease.Point)
 	case ur.FunctionAdapterRetain:
-		return callbacks.As[ur.Params](&h.AdapterRetain)
+		return callbacks.As[ur.Params](&h.AdapterRetain.Point)
 	case ur.FunctionAdapterGetLastError:
-		return callbacks.As[ur.Params](&h.AdapterGetLastError)
+		return callbacks.As[ur.Params](&h.AdapterGetLastError.Point)
 	case ur.FunctionAdapterGetInfo:
-		return callbacks.As[ur.Params](&h.AdapterGetInfo)
+		return callbacks.As[ur.Params](&h.AdapterGetInfo.Point)
 	case ur.FunctionAdapterSetLoggerCallback:
-		return callbacks.As[ur.Params](&h.AdapterSetLoggerCallback)
+		return callbacks.As[ur.Params](&h.AdapterSetLoggerCallback.Point)
 	case ur.FunctionAdapterSetLoggerCallbackLevel:
-		return callbacks.As[ur.Params](&h.AdapterSetLoggerCallbackLevel)
+		return callbacks.As[ur.Params](&h.AdapterSetLoggerCallbackLevel.Point)
 	case ur.FunctionPlatformGet:
-		return callbacks.As[ur.Params](&h.PlatformGet)
+		return callbacks.As[ur.Params](&h.PlatformGet.Point)
 	case ur.FunctionPlatformGetInfo:
-		return callbacks.As[ur.Params](&h.PlatformGetInfo)
+		return callbacks.As[ur.Params](&h.PlatformGetInfo.Point)
 	case ur.FunctionPlatformGetNativeHandle:
-		return callbacks.As[ur.Params](&h.PlatformGetNativeHandle)
+		return callbacks.As[ur.Params](&h.PlatformGetNativeHandle.Point)
 	case ur.FunctionPlatformCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.PlatformCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.PlatformCreateWithNativeHandle.Point)
 	case ur.FunctionPlatformGetApiVersion:
-		return callbacks.As[ur.Params](&h.PlatformGetApiVersion)
+		return callbacks.As[ur.Params](&h.PlatformGetApiVersion.Point)
 	case ur.FunctionPlatformGetBackendOption:
-		return callbacks.As[ur.Params](&h.PlatformGetBackendOption)
+		return callbacks.As[ur.Params](&h.PlatformGetBackendOption.Point)
 	case ur.FunctionContextCreate:
-		return callbacks.As[ur.Params](&h.ContextCreate)
+		return callbacks.As[ur.Params](&h.ContextCreate.Point)
 	case ur.FunctionContextRetain:
-		return callbacks.As[ur.Params](&h.ContextRetain)
+		return callbacks.As[ur.Params](&h.ContextRetain.Point)
 	case ur.FunctionContextRelease:
-		return callbacks.As[ur.Params](&h.ContextRelease)
+		return callbacks.As[ur.Params](&h.ContextRelease.Point)
 	case ur.FunctionContextGetInfo:
-		return callbacks.As[ur.Params](&h.ContextGetInfo)
+		return callbacks.As[ur.Params](&h.ContextGetInfo.Point)
 	case ur.FunctionContextGetNativeHandle:
-		return callbacks.As[ur.Params](&h.ContextGetNativeHandle)
+		return callbacks.As[ur.Params](&h.ContextGetNativeHandle.Point)
 	case ur.FunctionContextCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.ContextCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.ContextCreateWithNativeHandle.Point)
 	case ur.FunctionContextSetExtendedDeleter:
-		return callbacks.As[ur.Params](&h.ContextSetExtendedDeleter)
+		return callbacks.As[ur.Params](&h.ContextSetExtendedDeleter.Point)
 	case ur.FunctionEventGetInfo:
-		return callbacks.As[ur.Params](&h.EventGetInfo)
+		return callbacks.As[ur.Params](&h.EventGetInfo.Point)
 	case ur.FunctionEventGetProfilingInfo:
-		return callbacks.As[ur.Params](&h.EventGetProfilingInfo)
+		return callbacks.As[ur.Params](&h.EventGetProfilingInfo.Point)
 	case ur.FunctionEventWait:
-		return callbacks.As[ur.Params](&h.EventWait)
+		return callbacks.As[ur.Params](&h.EventWait.Point)
 	case ur.FunctionEventRetain:
-		return callbacks.As[ur.Params](&h.EventRetain)
+		return callbacks.As[ur.Params](&h.EventRetain.Point)
 	case ur.FunctionEventRelease:
-		return callbacks.As[ur.Params](&h.EventRelease)
+		return callbacks.As[ur.Params](&h.EventRelease.Point)
 	case ur.FunctionEventGetNativeHandle:
-		return callbacks.As[ur.Params](&h.EventGetNativeHandle)
+		return callbacks.As[ur.Params](&h.EventGetNativeHandle.Point)
 	case ur.FunctionEventCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.EventCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.EventCreateWithNativeHandle.Point)
 	case ur.FunctionEventSetCallback:
-		return callbacks.As[ur.Params](&h.EventSetCallback)
+		return callbacks.As[ur.Params](&h.EventSetCallback.Point)
 	case ur.FunctionProgramCreateWithIL:
-		return callbacks.As[ur.Params](&h.ProgramCreateWithIL)
+		return callbacks.As[ur.Params](&h.ProgramCreateWithIL.Point)
 	case ur.FunctionProgramCreateWithBinary:
-		return callbacks.As[ur.Params](&h.ProgramCreateWithBinary)
+		return callbacks.As[ur.Params](&h.ProgramCreateWithBinary.Point)
 	case ur.FunctionProgramBuild:
-		return callbacks.As[ur.Params](&h.ProgramBuild)
+		return callbacks.As[ur.Params](&h.ProgramBuild.Point)
 	case ur.FunctionProgramCompile:
-		return callbacks.As[ur.Params](&h.ProgramCompile)
+		return callbacks.As[ur.Params](&h.ProgramCompile.Point)
 	case ur.FunctionProgramLink:
-		return callbacks.As[ur.Params](&h.ProgramLink)
+		return callbacks.As[ur.Params](&h.ProgramLink.Point)
 	case ur.FunctionProgramRetain:
-		return callbacks.As[ur.Params](&h.ProgramRetain)
+		return callbacks.As[ur.Params](&h.ProgramRetain.Point)
 	case ur.FunctionProgramRelease:
-		return callbacks.As[ur.Params](&h.ProgramRelease)
+		return callbacks.As[ur.Params](&h.ProgramRelease.Point)
 	case ur.FunctionProgramGetFunctionPointer:
-		return callbacks.As[ur.Params](&h.ProgramGetFunctionPointer)
+		return callbacks.As[ur.Params](&h.ProgramGetFunctionPointer.Point)
 	case ur.FunctionProgramGetGlobalVariablePointer:
-		return callbacks.As[ur.Params](&h.ProgramGetGlobalVariablePointer)
+		return callbacks.As[ur.Params](&h.ProgramGetGlobalVariablePointer.Point)
 	case ur.FunctionProgramGetInfo:
-		return callbacks.As[ur.Params](&h.ProgramGetInfo)
+		return callbacks.As[ur.Params](&h.ProgramGetInfo.Point)
 	case ur.FunctionProgramGetBuildInfo:
-		return callbacks.As[ur.Params](&h.ProgramGetBuildInfo)
+		return callbacks.As[ur.Params](&h.ProgramGetBuildInfo.Point)
 	case ur.FunctionProgramSetSpecializationConstants:
-		return callbacks.As[ur.Params](&h.ProgramSetSpecializationConstants)
+		return callbacks.As[ur.Params](&h.ProgramSetSpecializationConstants.Point)
 	case ur.FunctionProgramGetNativeHandle:
-		return callbacks.As[ur.Params](&h.ProgramGetNativeHandle)
+		return callbacks.As[ur.Params](&h.ProgramGetNativeHandle.Point)
 	case ur.FunctionProgramCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.ProgramCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.ProgramCreateWithNativeHandle.Point)
 	case ur.FunctionProgramBuildExp:
-		return callbacks.As[ur.Params](&h.ProgramBuildExp)
+		return callbacks.As[ur.Params](&h.ProgramBuildExp.Point)
 	case ur.FunctionProgramCompileExp:
-		return callbacks.As[ur.Params](&h.ProgramCompileExp)
+		return callbacks.As[ur.Params](&h.ProgramCompileExp.Point)
 	case ur.FunctionProgramLinkExp:
-		return callbacks.As[ur.Params](&h.ProgramLinkExp)
+		return callbacks.As[ur.Params](&h.ProgramLinkExp.Point)
 	case ur.FunctionKernelCreate:
-		return callbacks.As[ur.Params](&h.KernelCreate)
+		return callbacks.As[ur.Params](&h.KernelCreate.Point)
 	case ur.FunctionKernelGetInfo:
-		return callbacks.As[ur.Params](&h.KernelGetInfo)
+		return callbacks.As[ur.Params](&h.KernelGetInfo.Point)
 	case ur.FunctionKernelGetGroupInfo:
-		return callbacks.As[ur.Params](&h.KernelGetGroupInfo)
+		return callbacks.As[ur.Params](&h.KernelGetGroupInfo.Point)
 	case ur.FunctionKernelGetSubGroupInfo:
-		return callbacks.As[ur.Params](&h.KernelGetSubGroupInfo)
+		return callbacks.As[ur.Params](&h.KernelGetSubGroupInfo.Point)
 	case ur.FunctionKernelRetain:
-		return callbacks.As[ur.Params](&h.KernelRetain)
+		return callbacks.As[ur.Params](&h.KernelRetain.Point)
 	case ur.FunctionKernelRelease:
-		return callbacks.As[ur.Params](&h.KernelRelease)
+		return callbacks.As[ur.Params](&h.KernelRelease.Point)
 	case ur.FunctionKernelGetNativeHandle:
-		return callbacks.As[ur.Params](&h.KernelGetNativeHandle)
+		return callbacks.As[ur.Params](&h.KernelGetNativeHandle.Point)
 	case ur.FunctionKernelCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.KernelCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.KernelCreateWithNativeHandle.Point)
 	case ur.FunctionKernelGetSuggestedLocalWorkSize:
-		return callbacks.As[ur.Params](&h.KernelGetSuggestedLocalWorkSize)
+		return callbacks.As[ur.Params](&h.KernelGetSuggestedLocalWorkSize.Point)
 	case ur.FunctionKernelSetArgValue:
-		return callbacks.As[ur.Params](&h.KernelSetArgValue)
+		return callbacks.As[ur.Params](&h.KernelSetArgValue.Point)
 	case ur.FunctionKernelSetArgLocal:
-		return callbacks.As[ur.Params](&h.KernelSetArgLocal)
+		return callbacks.As[ur.Params](&h.KernelSetArgLocal.Point)
 	case ur.FunctionKernelSetArgPointer:
-		return callbacks.As[ur.Params](&h.KernelSetArgPointer)
+		return callbacks.As[ur.Params](&h.KernelSetArgPointer.Point)
 	case ur.FunctionKernelSetExecInfo:
-		return callbacks.As[ur.Params](&h.KernelSetExecInfo)
+		return callbacks.As[ur.Params](&h.KernelSetExecInfo.Point)
 	case ur.FunctionKernelSetArgSampler:
-		return callbacks.As[ur.Params](&h.KernelSetArgSampler)
+		return callbacks.As[ur.Params](&h.KernelSetArgSampler.Point)
 	case ur.FunctionKernelSetArgMemObj:
-		return callbacks.As[ur.Params](&h.KernelSetArgMemObj)
+		return callbacks.As[ur.Params](&h.KernelSetArgMemObj.Point)
 	case ur.FunctionKernelSetSpecializationConstants:
-		return callbacks.As[ur.Params](&h.KernelSetSpecializationConstants)
+		return callbacks.As[ur.Params](&h.KernelSetSpecializationConstants.Point)
 	case ur.FunctionKernelSuggestMaxCooperativeGroupCount:
-		return callbacks.As[ur.Params](&h.KernelSuggestMaxCooperativeGroupCount)
+		return callbacks.As[ur.Params](&h.KernelSuggestMaxCooperativeGroupCount.Point)
 	case ur.FunctionQueueGetInfo:
-		return callbacks.As[ur.Params](&h.QueueGetInfo)
+		return callbacks.As[ur.Params](&h.QueueGetInfo.Point)
 	case ur.FunctionQueueCreate:
-		return callbacks.As[ur.Params](&h.QueueCreate)
+		return callbacks.As[ur.Params](&h.QueueCreate.Point)
 	case ur.FunctionQueueRetain:
-		return callbacks.As[ur.Params](&h.QueueRetain)
+		return callbacks.As[ur.Params](&h.QueueRetain.Point)
 	case ur.FunctionQueueRelease:
-		return callbacks.As[ur.Params](&h.QueueRelease)
+		return callbacks.As[ur.Params](&h.QueueRelease.Point)
 	case ur.FunctionQueueGetNativeHandle:
-		return callbacks.As[ur.Params](&h.QueueGetNativeHandle)
+		return callbacks.As[ur.Params](&h.QueueGetNativeHandle.Point)
 	case ur.FunctionQueueCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.QueueCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.QueueCreateWithNativeHandle.Point)
 	case ur.FunctionQueueFinish:
-		return callbacks.As[ur.Params](&h.QueueFinish)
+		return callbacks.As[ur.Params](&h.QueueFinish.Point)
 	case ur.FunctionQueueFlush:
-		return callbacks.As[ur.Params](&h.QueueFlush)
+		return callbacks.As[ur.Params](&h.QueueFlush.Point)
 	case ur.FunctionSamplerCreate:
-		return callbacks.As[ur.Params](&h.SamplerCreate)
+		return callbacks.As[ur.Params](&h.SamplerCreate.Point)
 	case ur.FunctionSamplerRetain:
-		return callbacks.As[ur.Params](&h.SamplerRetain)
+		return callbacks.As[ur.Params](&h.SamplerRetain.Point)
 	case ur.FunctionSamplerRelease:
-		return callbacks.As[ur.Params](&h.SamplerRelease)
+		return callbacks.As[ur.Params](&h.SamplerRelease.Point)
 	case ur.FunctionSamplerGetInfo:
-		return callbacks.As[ur.Params](&h.SamplerGetInfo)
+		return callbacks.As[ur.Params](&h.SamplerGetInfo.Point)
 	case ur.FunctionSamplerGetNativeHandle:
-		return callbacks.As[ur.Params](&h.SamplerGetNativeHandle)
+		return callbacks.As[ur.Params](&h.SamplerGetNativeHandle.Point)
 	case ur.FunctionSamplerCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.SamplerCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.SamplerCreateWithNativeHandle.Point)
 	case ur.FunctionMemImageCreate:
-		return callbacks.As[ur.Params](&h.MemImageCreate)
+		return callbacks.As[ur.Params](&h.MemImageCreate.Point)
 	case ur.FunctionMemBufferCreate:
-		return callbacks.As[ur.Params](&h.MemBufferCreate)
+		return callbacks.As[ur.Params](&h.MemBufferCreate.Point)
 	case ur.FunctionMemRetain:
-		return callbacks.As[ur.Params](&h.MemRetain)
+		return callbacks.As[ur.Params](&h.MemRetain.Point)
 	case ur.FunctionMemRelease:
-		return callbacks.As[ur.Params](&h.MemRelease)
+		return callbacks.As[ur.Params](&h.MemRelease.Point)
 	case ur.FunctionMemBufferPartition:
-		return callbacks.As[ur.Params](&h.MemBufferPartition)
+		return callbacks.As[ur.Params](&h.MemBufferPartition.Point)
 	case ur.FunctionMemGetNativeHandle:
-		return callbacks.As[ur.Params](&h.MemGetNativeHandle)
+		return callbacks.As[ur.Params](&h.MemGetNativeHandle.Point)
 	case ur.FunctionMemBufferCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.MemBufferCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.MemBufferCreateWithNativeHandle.Point)
 	case ur.FunctionMemImageCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.MemImageCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.MemImageCreateWithNativeHandle.Point)
 	case ur.FunctionMemGetInfo:
-		return callbacks.As[ur.Params](&h.MemGetInfo)
+		return callbacks.As[ur.Params](&h.MemGetInfo.Point)
 	case ur.FunctionMemImageGetInfo:
-		return callbacks.As[ur.Params](&h.MemImageGetInfo)
+		return callbacks.As[ur.Params](&h.MemImageGetInfo.Point)
 	case ur.FunctionPhysicalMemCreate:
-		return callbacks.As[ur.Params](&h.PhysicalMemCreate)
+		return callbacks.As[ur.Params](&h.PhysicalMemCreate.Point)
 	case ur.FunctionPhysicalMemRetain:
-		return callbacks.As[ur.Params](&h.PhysicalMemRetain)
+		return callbacks.As[ur.Params](&h.PhysicalMemRetain.Point)
 	case ur.FunctionPhysicalMemRelease:
-		return callbacks.As[ur.Params](&h.PhysicalMemRelease)
+		return callbacks.As[ur.Params](&h.PhysicalMemRelease.Point)
 	case ur.FunctionPhysicalMemGetInfo:
-		return callbacks.As[ur.Params](&h.PhysicalMemGetInfo)
+		return callbacks.As[ur.Params](&h.PhysicalMemGetInfo.Point)
 	case ur.FunctionEnqueueKernelLaunch:
-		return callbacks.As[ur.Params](&h.EnqueueKernelLaunch)
+		return callbacks.As[ur.Params](&h.EnqueueKernelLaunch.Point)
 	case ur.FunctionEnqueueEventsWait:
-		return callbacks.As[ur.Params](&h.EnqueueEventsWait)
+		return callbacks.As[ur.Params](&h.EnqueueEventsWait.Point)
 	case ur.FunctionEnqueueEventsWaitWithBarrier:
-		return callbacks.As[ur.Params](&h.EnqueueEventsWaitWithBarrier)
+		return callbacks.As[ur.Params](&h.EnqueueEventsWaitWithBarrier.Point)
 	case ur.FunctionEnqueueMemBufferRead:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferRead)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferRead.Point)
 	case ur.FunctionEnqueueMemBufferWrite:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferWrite)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferWrite.Point)
 	case ur.FunctionEnqueueMemBufferReadRect:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferReadRect)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferReadRect.Point)
 	case ur.FunctionEnqueueMemBufferWriteRect:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferWriteRect)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferWriteRect.Point)
 	case ur.FunctionEnqueueMemBufferCopy:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferCopy)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferCopy.Point)
 	case ur.FunctionEnqueueMemBufferCopyRect:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferCopyRect)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferCopyRect.Point)
 	case ur.FunctionEnqueueMemBufferFill:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferFill)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferFill.Point)
 	case ur.FunctionEnqueueMemImageRead:
-		return callbacks.As[ur.Params](&h.EnqueueMemImageRead)
+		return callbacks.As[ur.Params](&h.EnqueueMemImageRead.Point)
 	case ur.FunctionEnqueueMemImageWrite:
-		return callbacks.As[ur.Params](&h.EnqueueMemImageWrite)
+		return callbacks.As[ur.Params](&h.EnqueueMemImageWrite.Point)
 	case ur.FunctionEnqueueMemImageCopy:
-		return callbacks.As[ur.Params](&h.EnqueueMemImageCopy)
+		return callbacks.As[ur.Params](&h.EnqueueMemImageCopy.Point)
 	case ur.FunctionEnqueueMemBufferMap:
-		return callbacks.As[ur.Params](&h.EnqueueMemBufferMap)
+		return callbacks.As[ur.Params](&h.EnqueueMemBufferMap.Point)
 	case ur.FunctionEnqueueMemUnmap:
-		return callbacks.As[ur.Params](&h.EnqueueMemUnmap)
+		return callbacks.As[ur.Params](&h.EnqueueMemUnmap.Point)
 	case ur.FunctionEnqueueUSMFill:
-		return callbacks.As[ur.Params](&h.EnqueueUSMFill)
+		return callbacks.As[ur.Params](&h.EnqueueUSMFill.Point)
 	case ur.FunctionEnqueueUSMMemcpy:
-		return callbacks.As[ur.Params](&h.EnqueueUSMMemcpy)
+		return callbacks.As[ur.Params](&h.EnqueueUSMMemcpy.Point)
 	case ur.FunctionEnqueueUSMPrefetch:
-		return callbacks.As[ur.Params](&h.EnqueueUSMPrefetch)
+		return callbacks.As[ur.Params](&h.EnqueueUSMPrefetch.Point)
 	case ur.FunctionEnqueueUSMAdvise:
-		return callbacks.As[ur.Params](&h.EnqueueUSMAdvise)
+		return callbacks.As[ur.Params](&h.EnqueueUSMAdvise.Point)
 	case ur.FunctionEnqueueUSMFill2D:
-		return callbacks.As[ur.Params](&h.EnqueueUSMFill2D)
+		return callbacks.As[ur.Params](&h.EnqueueUSMFill2D.Point)
 	case ur.FunctionEnqueueUSMMemcpy2D:
-		return callbacks.As[ur.Params](&h.EnqueueUSMMemcpy2D)
+		return callbacks.As[ur.Params](&h.EnqueueUSMMemcpy2D.Point)
 	case ur.FunctionEnqueueDeviceGlobalVariableWrite:
-		return callbacks.As[ur.Params](&h.EnqueueDeviceGlobalVariableWrite)
+		return callbacks.As[ur.Params](&h.EnqueueDeviceGlobalVariableWrite.Point)
 	case ur.FunctionEnqueueDeviceGlobalVariableRead:
-		return callbacks.As[ur.Params](&h.EnqueueDeviceGlobalVariableRead)
+		return callbacks.As[ur.Params](&h.EnqueueDeviceGlobalVariableRead.Point)
 	case ur.FunctionEnqueueReadHostPipe:
-		return callbacks.As[ur.Params](&h.EnqueueReadHostPipe)
+		return callbacks.As[ur.Params](&h.EnqueueReadHostPipe.Point)
 	case ur.FunctionEnqueueWriteHostPipe:
-		return callbacks.As[ur.Params](&h.EnqueueWriteHostPipe)
+		return callbacks.As[ur.Params](&h.EnqueueWriteHostPipe.Point)
 	case ur.FunctionEnqueueEventsWaitWithBarrierExt:
-		return callbacks.As[ur.Params](&h.EnqueueEventsWaitWithBarrierExt)
+		return callbacks.As[ur.Params](&h.EnqueueEventsWaitWithBarrierExt.Point)
 	case ur.FunctionEnqueueUSMDeviceAllocExp:
-		return callbacks.As[ur.Params](&h.EnqueueUSMDeviceAllocExp)
+		return callbacks.As[ur.Params](&h.EnqueueUSMDeviceAllocExp.Point)
 	case ur.FunctionEnqueueUSMSharedAllocExp:
-		return callbacks.As[ur.Params](&h.EnqueueUSMSharedAllocExp)
+		return callbacks.As[ur.Params](&h.EnqueueUSMSharedAllocExp.Point)
 	case ur.FunctionEnqueueUSMHostAllocExp:
-		return callbacks.As[ur.Params](&h.EnqueueUSMHostAllocExp)
+		return callbacks.As[ur.Params](&h.EnqueueUSMHostAllocExp.Point)
 	case ur.FunctionEnqueueUSMFreeExp:
-		return callbacks.As[ur.Params](&h.EnqueueUSMFreeExp)
+		return callbacks.As[ur.Params](&h.EnqueueUSMFreeExp.Point)
 	case ur.FunctionEnqueueCommandBufferExp:
-		return callbacks.As[ur.Params](&h.EnqueueCommandBufferExp)
+		return callbacks.As[ur.Params](&h.EnqueueCommandBufferExp.Point)
 	case ur.FunctionEnqueueTimestampRecordingExp:
-		return callbacks.As[ur.Params](&h.EnqueueTimestampRecordingExp)
+		return callbacks.As[ur.Params](&h.EnqueueTimestampRecordingExp.Point)
 	case ur.FunctionEnqueueNativeCommandExp:
-		return callbacks.As[ur.Params](&h.EnqueueNativeCommandExp)
+		return callbacks.As[ur.Params](&h.EnqueueNativeCommandExp.Point)
 	case ur.FunctionUSMHostAlloc:
-		return callbacks.As[ur.Params](&h.USMHostAlloc)
+		return callbacks.As[ur.Params](&h.USMHostAlloc.Point)
 	case ur.FunctionUSMDeviceAlloc:
-		return callbacks.As[ur.Params](&h.USMDeviceAlloc)
+		return callbacks.As[ur.Params](&h.USMDeviceAlloc.Point)
 	case ur.FunctionUSMSharedAlloc:
-		return callbacks.As[ur.Params](&h.USMSharedAlloc)
+		return callbacks.As[ur.Params](&h.USMSharedAlloc.Point)
 	case ur.FunctionUSMFree:
-		return callbacks.As[ur.Params](&h.USMFree)
+		return callbacks.As[ur.Params](&h.USMFree.Point)
 	case ur.FunctionUSMGetMemAllocInfo:
-		return callbacks.As[ur.Params](&h.USMGetMemAllocInfo)
+		return callbacks.As[ur.Params](&h.USMGetMemAllocInfo.Point)
 	case ur.FunctionUSMPoolCreate:
-		return callbacks.As[ur.Params](&h.USMPoolCreate)
+		return callbacks.As[ur.Params](&h.USMPoolCreate.Point)
 	case ur.FunctionUSMPoolRetain:
-		return callbacks.As[ur.Params](&h.USMPoolRetain)
+		return callbacks.As[ur.Params](&h.USMPoolRetain.Point)
 	case ur.FunctionUSMPoolRelease:
-		return callbacks.As[ur.Params](&h.USMPoolRelease)
+		return callbacks.As[ur.Params](&h.USMPoolRelease.Point)
 	case ur.FunctionUSMPoolGetInfo:
-		return callbacks.As[ur.Params](&h.USMPoolGetInfo)
+		return callbacks.As[ur.Params](&h.USMPoolGetInfo.Point)
 	case ur.FunctionUSMPoolCreateExp:
-		return callbacks.As[ur.Params](&h.USMPoolCreateExp)
+		return callbacks.As[ur.Params](&h.USMPoolCreateExp.Point)
 	case ur.FunctionUSMPoolDestroyExp:
-		return callbacks.As[ur.Params](&h.USMPoolDestroyExp)
+		return callbacks.As[ur.Params](&h.USMPoolDestroyExp.Point)
 	case ur.FunctionUSMPoolGetDefaultDevicePoolExp:
-		return callbacks.As[ur.Params](&h.USMPoolGetDefaultDevicePoolExp)
+		return callbacks.As[ur.Params](&h.USMPoolGetDefaultDevicePoolExp.Point)
 	case ur.FunctionUSMPoolGetInfoExp:
-		return callbacks.As[ur.Params](&h.USMPoolGetInfoExp)
+		return callbacks.As[ur.Params](&h.USMPoolGetInfoExp.Point)
 	case ur.FunctionUSMPoolSetInfoExp:
-		return callbacks.As[ur.Params](&h.USMPoolSetInfoExp)
+		return callbacks.As[ur.Params](&h.USMPoolSetInfoExp.Point)
 	case ur.FunctionUSMPoolSetDevicePoolExp:
-		return callbacks.As[ur.Params](&h.USMPoolSetDevicePoolExp)
+		return callbacks.As[ur.Params](&h.USMPoolSetDevicePoolExp.Point)
 	case ur.FunctionUSMPoolGetDevicePoolExp:
-		return callbacks.As[ur.Params](&h.USMPoolGetDevicePoolExp)
+		return callbacks.As[ur.Params](&h.USMPoolGetDevicePoolExp.Point)
 	case ur.FunctionUSMPoolTrimToExp:
-		return callbacks.As[ur.Params](&h.USMPoolTrimToExp)
+		return callbacks.As[ur.Params](&h.USMPoolTrimToExp.Point)
 	case ur.FunctionUSMPitchedAllocExp:
-		return callbacks.As[ur.Params](&h.USMPitchedAllocExp)
+		return callbacks.As[ur.Params](&h.USMPitchedAllocExp.Point)
 	case ur.FunctionUSMContextMemcpyExp:
-		return callbacks.As[ur.Params](&h.USMContextMemcpyExp)
+		return callbacks.As[ur.Params](&h.USMContextMemcpyExp.Point)
 	case ur.FunctionUSMImportExp:
-		return callbacks.As[ur.Params](&h.USMImportExp)
+		return callbacks.As[ur.Params](&h.USMImportExp.Point)
 	case ur.FunctionUSMReleaseExp:
-		return callbacks.As[ur.Params](&h.USMReleaseExp)
+		return callbacks.As[ur.Params](&h.USMReleaseExp.Point)
 	case ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesUnsampledImageHandleDestroyExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesUnsampledImageHandleDestroyExp.Point)
 	case ur.FunctionBindlessImagesSampledImageHandleDestroyExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesSampledImageHandleDestroyExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesSampledImageHandleDestroyExp.Point)
 	case ur.FunctionBindlessImagesImageAllocateExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImageAllocateExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImageAllocateExp.Point)
 	case ur.FunctionBindlessImagesImageFreeExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImageFreeExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImageFreeExp.Point)
 	case ur.FunctionBindlessImagesUnsampledImageCreateExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesUnsampledImageCreateExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesUnsampledImageCreateExp.Point)
 	case ur.FunctionBindlessImagesSampledImageCreateExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesSampledImageCreateExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesSampledImageCreateExp.Point)
 	case ur.FunctionBindlessImagesImageCopyExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImageCopyExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImageCopyExp.Point)
 	case ur.FunctionBindlessImagesImageGetInfoExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImageGetInfoExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImageGetInfoExp.Point)
 	case ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesGetImageMemoryHandleTypeSupportExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point)
 	case ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesGetImageUnsampledHandleSupportExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesGetImageUnsampledHandleSupportExp.Point)
 	case ur.FunctionBindlessImagesGetImageSampledHandleSupportExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesGetImageSampledHandleSupportExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesGetImageSampledHandleSupportExp.Point)
 	case ur.FunctionBindlessImagesMipmapGetLevelExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesMipmapGetLevelExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesMipmapGetLevelExp.Point)
 	case ur.FunctionBindlessImagesMipmapFreeExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesMipmapFreeExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesMipmapFreeExp.Point)
 	case ur.FunctionBindlessImagesImportExternalMemoryExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImportExternalMemoryExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImportExternalMemoryExp.Point)
 	case ur.FunctionBindlessImagesMapExternalArrayExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesMapExternalArrayExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesMapExternalArrayExp.Point)
 	case ur.FunctionBindlessImagesMapExternalLinearMemoryExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesMapExternalLinearMemoryExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesMapExternalLinearMemoryExp.Point)
 	case ur.FunctionBindlessImagesReleaseExternalMemoryExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesReleaseExternalMemoryExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesReleaseExternalMemoryExp.Point)
 	case ur.FunctionBindlessImagesFreeMappedLinearMemoryExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesFreeMappedLinearMemoryExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesFreeMappedLinearMemoryExp.Point)
 	case ur.FunctionBindlessImagesSupportsImportingHandleTypeExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesSupportsImportingHandleTypeExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesSupportsImportingHandleTypeExp.Point)
 	case ur.FunctionBindlessImagesImportExternalSemaphoreExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesImportExternalSemaphoreExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesImportExternalSemaphoreExp.Point)
 	case ur.FunctionBindlessImagesReleaseExternalSemaphoreExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesReleaseExternalSemaphoreExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesReleaseExternalSemaphoreExp.Point)
 	case ur.FunctionBindlessImagesWaitExternalSemaphoreExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesWaitExternalSemaphoreExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesWaitExternalSemaphoreExp.Point)
 	case ur.FunctionBindlessImagesSignalExternalSemaphoreExp:
-		return callbacks.As[ur.Params](&h.BindlessImagesSignalExternalSemaphoreExp)
+		return callbacks.As[ur.Params](&h.BindlessImagesSignalExternalSemaphoreExp.Point)
 	case ur.FunctionCommandBufferCreateExp:
-		return callbacks.As[ur.Params](&h.CommandBufferCreateExp)
+		return callbacks.As[ur.Params](&h.CommandBufferCreateExp.Point)
 	case ur.FunctionCommandBufferRetainExp:
-		return callbacks.As[ur.Params](&h.CommandBufferRetainExp)
+		return callbacks.As[ur.Params](&h.CommandBufferRetainExp.Point)
 	case ur.FunctionCommandBufferReleaseExp:
-		return callbacks.As[ur.Params](&h.CommandBufferReleaseExp)
+		return callbacks.As[ur.Params](&h.CommandBufferReleaseExp.Point)
 	case ur.FunctionCommandBufferFinalizeExp:
-		return callbacks.As[ur.Params](&h.CommandBufferFinalizeExp)
+		return callbacks.As[ur.Params](&h.CommandBufferFinalizeExp.Point)
 	case ur.FunctionCommandBufferAppendKernelLaunchExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendKernelLaunchExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendKernelLaunchExp.Point)
 	case ur.FunctionCommandBufferAppendUSMMemcpyExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMMemcpyExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMMemcpyExp.Point)
 	case ur.FunctionCommandBufferAppendUSMFillExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMFillExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMFillExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferCopyExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferCopyExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferCopyExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferWriteExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferWriteExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferWriteExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferReadExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferReadExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferReadExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferCopyRectExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferCopyRectExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferCopyRectExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferWriteRectExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferWriteRectExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferWriteRectExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferReadRectExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferReadRectExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferReadRectExp.Point)
 	case ur.FunctionCommandBufferAppendMemBufferFillExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferFillExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendMemBufferFillExp.Point)
 	case ur.FunctionCommandBufferAppendUSMPrefetchExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMPrefetchExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMPrefetchExp.Point)
 	case ur.FunctionCommandBufferAppendUSMAdviseExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMAdviseExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendUSMAdviseExp.Point)
 	case ur.FunctionCommandBufferAppendNativeCommandExp:
-		return callbacks.As[ur.Params](&h.CommandBufferAppendNativeCommandExp)
+		return callbacks.As[ur.Params](&h.CommandBufferAppendNativeCommandExp.Point)
 	case ur.FunctionCommandBufferUpdateKernelLaunchExp:
-		return callbacks.As[ur.Params](&h.CommandBufferUpdateKernelLaunchExp)
+		return callbacks.As[ur.Params](&h.CommandBufferUpdateKernelLaunchExp.Point)
 	case ur.FunctionCommandBufferUpdateSignalEventExp:
-		return callbacks.As[ur.Params](&h.CommandBufferUpdateSignalEventExp)
+		return callbacks.As[ur.Params](&h.CommandBufferUpdateSignalEventExp.Point)
 	case ur.FunctionCommandBufferUpdateWaitEventsExp:
-		return callbacks.As[ur.Params](&h.CommandBufferUpdateWaitEventsExp)
+		return callbacks.As[ur.Params](&h.CommandBufferUpdateWaitEventsExp.Point)
 	case ur.FunctionCommandBufferGetInfoExp:
-		return callbacks.As[ur.Params](&h.CommandBufferGetInfoExp)
+		return callbacks.As[ur.Params](&h.CommandBufferGetInfoExp.Point)
 	case ur.FunctionCommandBufferGetNativeHandleExp:
-		return callbacks.As[ur.Params](&h.CommandBufferGetNativeHandleExp)
+		return callbacks.As[ur.Params](&h.CommandBufferGetNativeHandleExp.Point)
 	case ur.FunctionMemoryExportAllocExportableMemoryExp:
-		return callbacks.As[ur.Params](&h.MemoryExportAllocExportableMemoryExp)
+		return callbacks.As[ur.Params](&h.MemoryExportAllocExportableMemoryExp.Point)
 	case ur.FunctionMemoryExportFreeExportableMemoryExp:
-		return callbacks.As[ur.Params](&h.MemoryExportFreeExportableMemoryExp)
+		return callbacks.As[ur.Params](&h.MemoryExportFreeExportableMemoryExp.Point)
 	case ur.FunctionMemoryExportExportMemoryHandleExp:
-		return callbacks.As[ur.Params](&h.MemoryExportExportMemoryHandleExp)
+		return callbacks.As[ur.Params](&h.MemoryExportExportMemoryHandleExp.Point)
 	case ur.FunctionUsmP2PEnablePeerAccessExp:
-		return callbacks.As[ur.Params](&h.UsmP2PEnablePeerAccessExp)
+		return callbacks.As[ur.Params](&h.UsmP2PEnablePeerAccessExp.Point)
 	case ur.FunctionUsmP2PDisablePeerAccessExp:
-		return callbacks.As[ur.Params](&h.UsmP2PDisablePeerAccessExp)
+		return callbacks.As[ur.Params](&h.UsmP2PDisablePeerAccessExp.Point)
 	case ur.FunctionUsmP2PPeerAccessGetInfoExp:
-		return callbacks.As[ur.Params](&h.UsmP2PPeerAccessGetInfoExp)
+		return callbacks.As[ur.Params](&h.UsmP2PPeerAccessGetInfoExp.Point)
 	case ur.FunctionVirtualMemGranularityGetInfo:
-		return callbacks.As[ur.Params](&h.VirtualMemGranularityGetInfo)
+		return callbacks.As[ur.Params](&h.VirtualMemGranularityGetInfo.Point)
 	case ur.FunctionVirtualMemReserve:
-		return callbacks.As[ur.Params](&h.VirtualMemReserve)
+		return callbacks.As[ur.Params](&h.VirtualMemReserve.Point)
 	case ur.FunctionVirtualMemFree:
-		return callbacks.As[ur.Params](&h.VirtualMemFree)
+		return callbacks.As[ur.Params](&h.VirtualMemFree.Point)
 	case ur.FunctionVirtualMemMap:
-		return callbacks.As[ur.Params](&h.VirtualMemMap)
+		return callbacks.As[ur.Params](&h.VirtualMemMap.Point)
 	case ur.FunctionVirtualMemUnmap:
-		return callbacks.As[ur.Params](&h.VirtualMemUnmap)
+		return callbacks.As[ur.Params](&h.VirtualMemUnmap.Point)
 	case ur.FunctionVirtualMemSetAccess:
-		return callbacks.As[ur.Params](&h.VirtualMemSetAccess)
+		return callbacks.As[ur.Params](&h.VirtualMemSetAccess.Point)
 	case ur.FunctionVirtualMemGetInfo:
-		return callbacks.As[ur.Params](&h.VirtualMemGetInfo)
+		return callbacks.As[ur.Params](&h.VirtualMemGetInfo.Point)
 	case ur.FunctionDeviceGet:
-		return callbacks.As[ur.Params](&h.DeviceGet)
+		return callbacks.As[ur.Params](&h.DeviceGet.Point)
 	case ur.FunctionDeviceGetInfo:
-		return callbacks.As[ur.Params](&h.DeviceGetInfo)
+		return callbacks.As[ur.Params](&h.DeviceGetInfo.Point)
 	case ur.FunctionDeviceRetain:
-		return callbacks.As[ur.Params](&h.DeviceRetain)
+		return callbacks.As[ur.Params](&h.DeviceRetain.Point)
 	case ur.FunctionDeviceRelease:
-		return callbacks.As[ur.Params](&h.DeviceRelease)
+		return callbacks.As[ur.Params](&h.DeviceRelease.Point)
 	case ur.FunctionDevicePartition:
-		return callbacks.As[ur.Params](&h.DevicePartition)
+		return callbacks.As[ur.Params](&h.DevicePartition.Point)
 	case ur.FunctionDeviceSelectBinary:
-		return callbacks.As[ur.Params](&h.DeviceSelectBinary)
+		return callbacks.As[ur.Params](&h.DeviceSelectBinary.Point)
 	case ur.FunctionDeviceGetNativeHandle:
-		return callbacks.As[ur.Params](&h.DeviceGetNativeHandle)
+		return callbacks.As[ur.Params](&h.DeviceGetNativeHandle.Point)
 	case ur.FunctionDeviceCreateWithNativeHandle:
-		return callbacks.As[ur.Params](&h.DeviceCreateWithNativeHandle)
+		return callbacks.As[ur.Params](&h.DeviceCreateWithNativeHandle.Point)
 	case ur.FunctionDeviceGetGlobalTimestamps:
-		return callbacks.As[ur.Params](&h.DeviceGetGlobalTimestamps)
+		return callbacks.As[ur.Params](&h.DeviceGetGlobalTimestamps.Point)
 	}
 	return nil
 }
 
 // AdapterGet is urAdapterGet.
 func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
-	if callbacks.Bypass(&m.On.AdapterGet) {
+	if callbacks.Bypass(&m.On.AdapterGet.Point) {
 		adapters, err = m.backend.AdapterGet()
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterGet)
+		ticket := callbacks.Enter(&m.On.AdapterGet.Point)
+		p := new(ur.AdapterGetParams)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		adapters = p.Adapters
 	}
@@ -676,10 +678,11 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 
 // AdapterRelease is urAdapterRelease.
 func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
-	if callbacks.Bypass(&m.On.AdapterRelease) {
+	if callbacks.Bypass(&m.On.AdapterRelease.Point) {
 		err = m.backend.AdapterRelease(adapter)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterRelease)
+		ticket := callbacks.Enter(&m.On.AdapterRelease.Point)
+		p := new(ur.AdapterReleaseParams)
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -693,10 +696,11 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 
 // AdapterRetain is urAdapterRetain.
 func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
-	if callbacks.Bypass(&m.On.AdapterRetain) {
+	if callbacks.Bypass(&m.On.AdapterRetain.Point) {
 		err = m.backend.AdapterRetain(adapter)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterRetain)
+		ticket := callbacks.Enter(&m.On.AdapterRetain.Point)
+		p := new(ur.AdapterRetainParams)
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -705,10 +709,11 @@ func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 
 // AdapterGetLastError is urAdapterGetLastError.
 func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int32, err error) {
-	if callbacks.Bypass(&m.On.AdapterGetLastError) {
+	if callbacks.Bypass(&m.On.AdapterGetLastError.Point) {
 		message, code, err = m.backend.AdapterGetLastError(adapter)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterGetLastError)
+		ticket := callbacks.Enter(&m.On.AdapterGetLastError.Point)
+		p := new(ur.AdapterGetLastErrorParams)
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		message, code = p.Message, p.Code
@@ -718,10 +723,11 @@ func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int
 
 // AdapterGetInfo is urAdapterGetInfo.
 func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.AdapterGetInfo) {
+	if callbacks.Bypass(&m.On.AdapterGetInfo.Point) {
 		propSize, err = m.backend.AdapterGetInfo(adapter, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterGetInfo)
+		ticket := callbacks.Enter(&m.On.AdapterGetInfo.Point)
+		p := callbacks.Cut[ur.AdapterGetInfoParams](ticket)
 		p.Adapter, p.PropName, p.PropValue = adapter, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -734,10 +740,11 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 
 // AdapterSetLoggerCallback is urAdapterSetLoggerCallback.
 func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.LoggerCallback, level ur.LoggerLevel) (err error) {
-	if callbacks.Bypass(&m.On.AdapterSetLoggerCallback) {
+	if callbacks.Bypass(&m.On.AdapterSetLoggerCallback.Point) {
 		err = m.backend.AdapterSetLoggerCallback(adapter, loggerCallback, level)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterSetLoggerCallback)
+		ticket := callbacks.Enter(&m.On.AdapterSetLoggerCallback.Point)
+		p := new(ur.AdapterSetLoggerCallbackParams)
 		p.Adapter, p.LoggerCallback, p.Level = adapter, loggerCallback, level
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -746,10 +753,11 @@ func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.Lo
 
 // AdapterSetLoggerCallbackLevel is urAdapterSetLoggerCallbackLevel.
 func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.LoggerLevel) (err error) {
-	if callbacks.Bypass(&m.On.AdapterSetLoggerCallbackLevel) {
+	if callbacks.Bypass(&m.On.AdapterSetLoggerCallbackLevel.Point) {
 		err = m.backend.AdapterSetLoggerCallbackLevel(adapter, level)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.AdapterSetLoggerCallbackLevel)
+		ticket := callbacks.Enter(&m.On.AdapterSetLoggerCallbackLevel.Point)
+		p := new(ur.AdapterSetLoggerCallbackLevelParams)
 		p.Adapter, p.Level = adapter, level
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -758,10 +766,11 @@ func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.Logger
 
 // PlatformGet is urPlatformGet.
 func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err error) {
-	if callbacks.Bypass(&m.On.PlatformGet) {
+	if callbacks.Bypass(&m.On.PlatformGet.Point) {
 		platforms, err = m.backend.PlatformGet(adapter)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformGet)
+		ticket := callbacks.Enter(&m.On.PlatformGet.Point)
+		p := new(ur.PlatformGetParams)
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platforms = p.Platforms
@@ -771,10 +780,11 @@ func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err err
 
 // PlatformGetInfo is urPlatformGetInfo.
 func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.PlatformGetInfo) {
+	if callbacks.Bypass(&m.On.PlatformGetInfo.Point) {
 		propSize, err = m.backend.PlatformGetInfo(platform, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformGetInfo)
+		ticket := callbacks.Enter(&m.On.PlatformGetInfo.Point)
+		p := callbacks.Cut[ur.PlatformGetInfoParams](ticket)
 		p.Platform, p.PropName, p.PropValue = platform, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -787,10 +797,11 @@ func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, p
 
 // PlatformGetNativeHandle is urPlatformGetNativeHandle.
 func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.PlatformGetNativeHandle) {
+	if callbacks.Bypass(&m.On.PlatformGetNativeHandle.Point) {
 		nativePlatform, err = m.backend.PlatformGetNativeHandle(platform)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.PlatformGetNativeHandle.Point)
+		p := new(ur.PlatformGetNativeHandleParams)
 		p.Platform = platform
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativePlatform = p.NativePlatform
@@ -800,10 +811,11 @@ func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.
 
 // PlatformCreateWithNativeHandle is urPlatformCreateWithNativeHandle.
 func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, adapter ur.Adapter, properties *ur.PlatformNativeProperties) (platform ur.Platform, err error) {
-	if callbacks.Bypass(&m.On.PlatformCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.PlatformCreateWithNativeHandle.Point) {
 		platform, err = m.backend.PlatformCreateWithNativeHandle(nativePlatform, adapter, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.PlatformCreateWithNativeHandle.Point)
+		p := new(ur.PlatformCreateWithNativeHandleParams)
 		p.NativePlatform, p.Adapter, p.Properties = nativePlatform, adapter, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platform = p.Platform
@@ -813,10 +825,11 @@ func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, ad
 
 // PlatformGetApiVersion is urPlatformGetApiVersion.
 func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersion, err error) {
-	if callbacks.Bypass(&m.On.PlatformGetApiVersion) {
+	if callbacks.Bypass(&m.On.PlatformGetApiVersion.Point) {
 		version, err = m.backend.PlatformGetApiVersion(platform)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformGetApiVersion)
+		ticket := callbacks.Enter(&m.On.PlatformGetApiVersion.Point)
+		p := new(ur.PlatformGetApiVersionParams)
 		p.Platform = platform
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		version = p.Version
@@ -826,10 +839,11 @@ func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersio
 
 // PlatformGetBackendOption is urPlatformGetBackendOption.
 func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption string) (platformOption string, err error) {
-	if callbacks.Bypass(&m.On.PlatformGetBackendOption) {
+	if callbacks.Bypass(&m.On.PlatformGetBackendOption.Point) {
 		platformOption, err = m.backend.PlatformGetBackendOption(platform, frontendOption)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PlatformGetBackendOption)
+		ticket := callbacks.Enter(&m.On.PlatformGetBackendOption.Point)
+		p := new(ur.PlatformGetBackendOptionParams)
 		p.Platform, p.FrontendOption = platform, frontendOption
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platformOption = p.PlatformOption
@@ -839,10 +853,11 @@ func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption str
 
 // ContextCreate is urContextCreate.
 func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperties) (context ur.Context, err error) {
-	if callbacks.Bypass(&m.On.ContextCreate) {
+	if callbacks.Bypass(&m.On.ContextCreate.Point) {
 		context, err = m.backend.ContextCreate(devices, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextCreate)
+		ticket := callbacks.Enter(&m.On.ContextCreate.Point)
+		p := new(ur.ContextCreateParams)
 		p.Devices, p.Properties = devices, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
@@ -857,10 +872,11 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 
 // ContextRetain is urContextRetain.
 func (m *Mock) ContextRetain(context ur.Context) (err error) {
-	if callbacks.Bypass(&m.On.ContextRetain) {
+	if callbacks.Bypass(&m.On.ContextRetain.Point) {
 		err = m.backend.ContextRetain(context)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextRetain)
+		ticket := callbacks.Enter(&m.On.ContextRetain.Point)
+		p := new(ur.ContextRetainParams)
 		p.Context = context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -869,10 +885,11 @@ func (m *Mock) ContextRetain(context ur.Context) (err error) {
 
 // ContextRelease is urContextRelease.
 func (m *Mock) ContextRelease(context ur.Context) (err error) {
-	if callbacks.Bypass(&m.On.ContextRelease) {
+	if callbacks.Bypass(&m.On.ContextRelease.Point) {
 		err = m.backend.ContextRelease(context)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextRelease)
+		ticket := callbacks.Enter(&m.On.ContextRelease.Point)
+		p := new(ur.ContextReleaseParams)
 		p.Context = context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -886,10 +903,11 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 
 // ContextGetInfo is urContextGetInfo.
 func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.ContextGetInfo) {
+	if callbacks.Bypass(&m.On.ContextGetInfo.Point) {
 		propSize, err = m.backend.ContextGetInfo(context, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextGetInfo)
+		ticket := callbacks.Enter(&m.On.ContextGetInfo.Point)
+		p := callbacks.Cut[ur.ContextGetInfoParams](ticket)
 		p.Context, p.PropName, p.PropValue = context, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -902,10 +920,11 @@ func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propV
 
 // ContextGetNativeHandle is urContextGetNativeHandle.
 func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.ContextGetNativeHandle) {
+	if callbacks.Bypass(&m.On.ContextGetNativeHandle.Point) {
 		nativeContext, err = m.backend.ContextGetNativeHandle(context)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.ContextGetNativeHandle.Point)
+		p := new(ur.ContextGetNativeHandleParams)
 		p.Context = context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeContext = p.NativeContext
@@ -915,10 +934,11 @@ func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.Nati
 
 // ContextCreateWithNativeHandle is urContextCreateWithNativeHandle.
 func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adapter ur.Adapter, devices []ur.Device, properties *ur.ContextNativeProperties) (context ur.Context, err error) {
-	if callbacks.Bypass(&m.On.ContextCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.ContextCreateWithNativeHandle.Point) {
 		context, err = m.backend.ContextCreateWithNativeHandle(nativeContext, adapter, devices, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.ContextCreateWithNativeHandle.Point)
+		p := new(ur.ContextCreateWithNativeHandleParams)
 		p.NativeContext, p.Adapter, p.Devices, p.Properties = nativeContext, adapter, devices, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
@@ -933,10 +953,11 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 
 // ContextSetExtendedDeleter is urContextSetExtendedDeleter.
 func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextExtendedDeleter) (err error) {
-	if callbacks.Bypass(&m.On.ContextSetExtendedDeleter) {
+	if callbacks.Bypass(&m.On.ContextSetExtendedDeleter.Point) {
 		err = m.backend.ContextSetExtendedDeleter(context, deleter)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ContextSetExtendedDeleter)
+		ticket := callbacks.Enter(&m.On.ContextSetExtendedDeleter.Point)
+		p := new(ur.ContextSetExtendedDeleterParams)
 		p.Context, p.Deleter = context, deleter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -945,10 +966,11 @@ func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextE
 
 // EventGetInfo is urEventGetInfo.
 func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.EventGetInfo) {
+	if callbacks.Bypass(&m.On.EventGetInfo.Point) {
 		propSize, err = m.backend.EventGetInfo(event, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventGetInfo)
+		ticket := callbacks.Enter(&m.On.EventGetInfo.Point)
+		p := callbacks.Cut[ur.EventGetInfoParams](ticket)
 		p.Event, p.PropName, p.PropValue = event, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -961,10 +983,11 @@ func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []b
 
 // EventGetProfilingInfo is urEventGetProfilingInfo.
 func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.EventGetProfilingInfo) {
+	if callbacks.Bypass(&m.On.EventGetProfilingInfo.Point) {
 		propSize, err = m.backend.EventGetProfilingInfo(event, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventGetProfilingInfo)
+		ticket := callbacks.Enter(&m.On.EventGetProfilingInfo.Point)
+		p := callbacks.Cut[ur.EventGetProfilingInfoParams](ticket)
 		p.Event, p.PropName, p.PropValue = event, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -977,10 +1000,11 @@ func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, 
 
 // EventWait is urEventWait.
 func (m *Mock) EventWait(events []ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EventWait) {
+	if callbacks.Bypass(&m.On.EventWait.Point) {
 		err = m.backend.EventWait(events)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventWait)
+		ticket := callbacks.Enter(&m.On.EventWait.Point)
+		p := new(ur.EventWaitParams)
 		p.Events = events
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -989,10 +1013,11 @@ func (m *Mock) EventWait(events []ur.Event) (err error) {
 
 // EventRetain is urEventRetain.
 func (m *Mock) EventRetain(event ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EventRetain) {
+	if callbacks.Bypass(&m.On.EventRetain.Point) {
 		err = m.backend.EventRetain(event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventRetain)
+		ticket := callbacks.Enter(&m.On.EventRetain.Point)
+		p := new(ur.EventRetainParams)
 		p.Event = event
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1001,10 +1026,11 @@ func (m *Mock) EventRetain(event ur.Event) (err error) {
 
 // EventRelease is urEventRelease.
 func (m *Mock) EventRelease(event ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EventRelease) {
+	if callbacks.Bypass(&m.On.EventRelease.Point) {
 		err = m.backend.EventRelease(event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventRelease)
+		ticket := callbacks.Enter(&m.On.EventRelease.Point)
+		p := new(ur.EventReleaseParams)
 		p.Event = event
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1018,10 +1044,11 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 
 // EventGetNativeHandle is urEventGetNativeHandle.
 func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.EventGetNativeHandle) {
+	if callbacks.Bypass(&m.On.EventGetNativeHandle.Point) {
 		nativeEvent, err = m.backend.EventGetNativeHandle(event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.EventGetNativeHandle.Point)
+		p := new(ur.EventGetNativeHandleParams)
 		p.Event = event
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeEvent = p.NativeEvent
@@ -1031,10 +1058,11 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 
 // EventCreateWithNativeHandle is urEventCreateWithNativeHandle.
 func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context ur.Context, properties *ur.EventNativeProperties) (event ur.Event, err error) {
-	if callbacks.Bypass(&m.On.EventCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.EventCreateWithNativeHandle.Point) {
 		event, err = m.backend.EventCreateWithNativeHandle(nativeEvent, context, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.EventCreateWithNativeHandle.Point)
+		p := new(ur.EventCreateWithNativeHandleParams)
 		p.NativeEvent, p.Context, p.Properties = nativeEvent, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		event = p.Event
@@ -1049,10 +1077,11 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 
 // EventSetCallback is urEventSetCallback.
 func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, notify ur.EventCallback) (err error) {
-	if callbacks.Bypass(&m.On.EventSetCallback) {
+	if callbacks.Bypass(&m.On.EventSetCallback.Point) {
 		err = m.backend.EventSetCallback(event, execStatus, notify)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EventSetCallback)
+		ticket := callbacks.Enter(&m.On.EventSetCallback.Point)
+		p := new(ur.EventSetCallbackParams)
 		p.Event, p.ExecStatus, p.Notify = event, execStatus, notify
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1061,10 +1090,11 @@ func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, not
 
 // ProgramCreateWithIL is urProgramCreateWithIL.
 func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur.ProgramProperties) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramCreateWithIL) {
+	if callbacks.Bypass(&m.On.ProgramCreateWithIL.Point) {
 		program, err = m.backend.ProgramCreateWithIL(context, il, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithIL)
+		ticket := callbacks.Enter(&m.On.ProgramCreateWithIL.Point)
+		p := new(ur.ProgramCreateWithILParams)
 		p.Context, p.IL, p.Properties = context, il, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
@@ -1079,10 +1109,11 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 
 // ProgramCreateWithBinary is urProgramCreateWithBinary.
 func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, binaries [][]byte, properties *ur.ProgramProperties) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramCreateWithBinary) {
+	if callbacks.Bypass(&m.On.ProgramCreateWithBinary.Point) {
 		program, err = m.backend.ProgramCreateWithBinary(context, devices, binaries, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithBinary)
+		ticket := callbacks.Enter(&m.On.ProgramCreateWithBinary.Point)
+		p := new(ur.ProgramCreateWithBinaryParams)
 		p.Context, p.Devices, p.Binaries, p.Properties = context, devices, binaries, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
@@ -1097,10 +1128,11 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 
 // ProgramBuild is urProgramBuild.
 func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramBuild) {
+	if callbacks.Bypass(&m.On.ProgramBuild.Point) {
 		err = m.backend.ProgramBuild(context, program, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramBuild)
+		ticket := callbacks.Enter(&m.On.ProgramBuild.Point)
+		p := new(ur.ProgramBuildParams)
 		p.Context, p.Program, p.Options = context, program, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1109,10 +1141,11 @@ func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options stri
 
 // ProgramCompile is urProgramCompile.
 func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramCompile) {
+	if callbacks.Bypass(&m.On.ProgramCompile.Point) {
 		err = m.backend.ProgramCompile(context, program, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramCompile)
+		ticket := callbacks.Enter(&m.On.ProgramCompile.Point)
+		p := new(ur.ProgramCompileParams)
 		p.Context, p.Program, p.Options = context, program, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1121,10 +1154,11 @@ func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options st
 
 // ProgramLink is urProgramLink.
 func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options string) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramLink) {
+	if callbacks.Bypass(&m.On.ProgramLink.Point) {
 		program, err = m.backend.ProgramLink(context, programs, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramLink)
+		ticket := callbacks.Enter(&m.On.ProgramLink.Point)
+		p := new(ur.ProgramLinkParams)
 		p.Context, p.Programs, p.Options = context, programs, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
@@ -1139,10 +1173,11 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 
 // ProgramRetain is urProgramRetain.
 func (m *Mock) ProgramRetain(program ur.Program) (err error) {
-	if callbacks.Bypass(&m.On.ProgramRetain) {
+	if callbacks.Bypass(&m.On.ProgramRetain.Point) {
 		err = m.backend.ProgramRetain(program)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramRetain)
+		ticket := callbacks.Enter(&m.On.ProgramRetain.Point)
+		p := new(ur.ProgramRetainParams)
 		p.Program = program
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1151,10 +1186,11 @@ func (m *Mock) ProgramRetain(program ur.Program) (err error) {
 
 // ProgramRelease is urProgramRelease.
 func (m *Mock) ProgramRelease(program ur.Program) (err error) {
-	if callbacks.Bypass(&m.On.ProgramRelease) {
+	if callbacks.Bypass(&m.On.ProgramRelease.Point) {
 		err = m.backend.ProgramRelease(program)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramRelease)
+		ticket := callbacks.Enter(&m.On.ProgramRelease.Point)
+		p := new(ur.ProgramReleaseParams)
 		p.Program = program
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1168,10 +1204,11 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 
 // ProgramGetFunctionPointer is urProgramGetFunctionPointer.
 func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, functionName string) (functionPointer ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.ProgramGetFunctionPointer) {
+	if callbacks.Bypass(&m.On.ProgramGetFunctionPointer.Point) {
 		functionPointer, err = m.backend.ProgramGetFunctionPointer(device, program, functionName)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramGetFunctionPointer)
+		ticket := callbacks.Enter(&m.On.ProgramGetFunctionPointer.Point)
+		p := new(ur.ProgramGetFunctionPointerParams)
 		p.Device, p.Program, p.FunctionName = device, program, functionName
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		functionPointer = p.FunctionPointer
@@ -1181,10 +1218,11 @@ func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, f
 
 // ProgramGetGlobalVariablePointer is urProgramGetGlobalVariablePointer.
 func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Program, globalVariableName string) (globalVariableSize int, globalVariablePointer ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.ProgramGetGlobalVariablePointer) {
+	if callbacks.Bypass(&m.On.ProgramGetGlobalVariablePointer.Point) {
 		globalVariableSize, globalVariablePointer, err = m.backend.ProgramGetGlobalVariablePointer(device, program, globalVariableName)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramGetGlobalVariablePointer)
+		ticket := callbacks.Enter(&m.On.ProgramGetGlobalVariablePointer.Point)
+		p := new(ur.ProgramGetGlobalVariablePointerParams)
 		p.Device, p.Program, p.GlobalVariableName = device, program, globalVariableName
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		globalVariableSize, globalVariablePointer = p.GlobalVariableSize, p.GlobalVariablePointer
@@ -1194,10 +1232,11 @@ func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Prog
 
 // ProgramGetInfo is urProgramGetInfo.
 func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.ProgramGetInfo) {
+	if callbacks.Bypass(&m.On.ProgramGetInfo.Point) {
 		propSize, err = m.backend.ProgramGetInfo(program, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramGetInfo)
+		ticket := callbacks.Enter(&m.On.ProgramGetInfo.Point)
+		p := callbacks.Cut[ur.ProgramGetInfoParams](ticket)
 		p.Program, p.PropName, p.PropValue = program, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1210,10 +1249,11 @@ func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propV
 
 // ProgramGetBuildInfo is urProgramGetBuildInfo.
 func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propName ur.ProgramBuildInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.ProgramGetBuildInfo) {
+	if callbacks.Bypass(&m.On.ProgramGetBuildInfo.Point) {
 		propSize, err = m.backend.ProgramGetBuildInfo(program, device, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramGetBuildInfo)
+		ticket := callbacks.Enter(&m.On.ProgramGetBuildInfo.Point)
+		p := callbacks.Cut[ur.ProgramGetBuildInfoParams](ticket)
 		p.Program, p.Device, p.PropName, p.PropValue = program, device, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1226,10 +1266,11 @@ func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propNam
 
 // ProgramSetSpecializationConstants is urProgramSetSpecializationConstants.
 func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstants []ur.SpecializationConstantInfo) (err error) {
-	if callbacks.Bypass(&m.On.ProgramSetSpecializationConstants) {
+	if callbacks.Bypass(&m.On.ProgramSetSpecializationConstants.Point) {
 		err = m.backend.ProgramSetSpecializationConstants(program, specConstants)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramSetSpecializationConstants)
+		ticket := callbacks.Enter(&m.On.ProgramSetSpecializationConstants.Point)
+		p := new(ur.ProgramSetSpecializationConstantsParams)
 		p.Program, p.SpecConstants = program, specConstants
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1238,10 +1279,11 @@ func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstan
 
 // ProgramGetNativeHandle is urProgramGetNativeHandle.
 func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.ProgramGetNativeHandle) {
+	if callbacks.Bypass(&m.On.ProgramGetNativeHandle.Point) {
 		nativeProgram, err = m.backend.ProgramGetNativeHandle(program)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.ProgramGetNativeHandle.Point)
+		p := new(ur.ProgramGetNativeHandleParams)
 		p.Program = program
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeProgram = p.NativeProgram
@@ -1251,10 +1293,11 @@ func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.Nati
 
 // ProgramCreateWithNativeHandle is urProgramCreateWithNativeHandle.
 func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, context ur.Context, properties *ur.ProgramNativeProperties) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.ProgramCreateWithNativeHandle.Point) {
 		program, err = m.backend.ProgramCreateWithNativeHandle(nativeProgram, context, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.ProgramCreateWithNativeHandle.Point)
+		p := new(ur.ProgramCreateWithNativeHandleParams)
 		p.NativeProgram, p.Context, p.Properties = nativeProgram, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
@@ -1269,10 +1312,11 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 
 // ProgramBuildExp is urProgramBuildExp.
 func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramBuildExp) {
+	if callbacks.Bypass(&m.On.ProgramBuildExp.Point) {
 		err = m.backend.ProgramBuildExp(program, devices, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramBuildExp)
+		ticket := callbacks.Enter(&m.On.ProgramBuildExp.Point)
+		p := new(ur.ProgramBuildExpParams)
 		p.Program, p.Devices, p.Options = program, devices, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1281,10 +1325,11 @@ func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options 
 
 // ProgramCompileExp is urProgramCompileExp.
 func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramCompileExp) {
+	if callbacks.Bypass(&m.On.ProgramCompileExp.Point) {
 		err = m.backend.ProgramCompileExp(program, devices, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramCompileExp)
+		ticket := callbacks.Enter(&m.On.ProgramCompileExp.Point)
+		p := new(ur.ProgramCompileExpParams)
 		p.Program, p.Devices, p.Options = program, devices, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1293,10 +1338,11 @@ func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, option
 
 // ProgramLinkExp is urProgramLinkExp.
 func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs []ur.Program, options string) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramLinkExp) {
+	if callbacks.Bypass(&m.On.ProgramLinkExp.Point) {
 		program, err = m.backend.ProgramLinkExp(context, devices, programs, options)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.ProgramLinkExp)
+		ticket := callbacks.Enter(&m.On.ProgramLinkExp.Point)
+		p := new(ur.ProgramLinkExpParams)
 		p.Context, p.Devices, p.Programs, p.Options = context, devices, programs, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
@@ -1311,10 +1357,11 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 
 // KernelCreate is urKernelCreate.
 func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Kernel, err error) {
-	if callbacks.Bypass(&m.On.KernelCreate) {
+	if callbacks.Bypass(&m.On.KernelCreate.Point) {
 		kernel, err = m.backend.KernelCreate(program, kernelName)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelCreate)
+		ticket := callbacks.Enter(&m.On.KernelCreate.Point)
+		p := new(ur.KernelCreateParams)
 		p.Program, p.KernelName = program, kernelName
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
@@ -1329,10 +1376,11 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 
 // KernelGetInfo is urKernelGetInfo.
 func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.KernelGetInfo) {
+	if callbacks.Bypass(&m.On.KernelGetInfo.Point) {
 		propSize, err = m.backend.KernelGetInfo(kernel, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelGetInfo)
+		ticket := callbacks.Enter(&m.On.KernelGetInfo.Point)
+		p := callbacks.Cut[ur.KernelGetInfoParams](ticket)
 		p.Kernel, p.PropName, p.PropValue = kernel, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1345,10 +1393,11 @@ func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue
 
 // KernelGetGroupInfo is urKernelGetGroupInfo.
 func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName ur.KernelGroupInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.KernelGetGroupInfo) {
+	if callbacks.Bypass(&m.On.KernelGetGroupInfo.Point) {
 		propSize, err = m.backend.KernelGetGroupInfo(kernel, device, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelGetGroupInfo)
+		ticket := callbacks.Enter(&m.On.KernelGetGroupInfo.Point)
+		p := callbacks.Cut[ur.KernelGetGroupInfoParams](ticket)
 		p.Kernel, p.Device, p.PropName, p.PropValue = kernel, device, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1361,10 +1410,11 @@ func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName u
 
 // KernelGetSubGroupInfo is urKernelGetSubGroupInfo.
 func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propName ur.KernelSubGroupInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.KernelGetSubGroupInfo) {
+	if callbacks.Bypass(&m.On.KernelGetSubGroupInfo.Point) {
 		propSize, err = m.backend.KernelGetSubGroupInfo(kernel, device, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelGetSubGroupInfo)
+		ticket := callbacks.Enter(&m.On.KernelGetSubGroupInfo.Point)
+		p := callbacks.Cut[ur.KernelGetSubGroupInfoParams](ticket)
 		p.Kernel, p.Device, p.PropName, p.PropValue = kernel, device, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1377,10 +1427,11 @@ func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propNam
 
 // KernelRetain is urKernelRetain.
 func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
-	if callbacks.Bypass(&m.On.KernelRetain) {
+	if callbacks.Bypass(&m.On.KernelRetain.Point) {
 		err = m.backend.KernelRetain(kernel)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelRetain)
+		ticket := callbacks.Enter(&m.On.KernelRetain.Point)
+		p := new(ur.KernelRetainParams)
 		p.Kernel = kernel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1389,10 +1440,11 @@ func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
 
 // KernelRelease is urKernelRelease.
 func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
-	if callbacks.Bypass(&m.On.KernelRelease) {
+	if callbacks.Bypass(&m.On.KernelRelease.Point) {
 		err = m.backend.KernelRelease(kernel)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelRelease)
+		ticket := callbacks.Enter(&m.On.KernelRelease.Point)
+		p := new(ur.KernelReleaseParams)
 		p.Kernel = kernel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1406,10 +1458,11 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 
 // KernelGetNativeHandle is urKernelGetNativeHandle.
 func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.KernelGetNativeHandle) {
+	if callbacks.Bypass(&m.On.KernelGetNativeHandle.Point) {
 		nativeKernel, err = m.backend.KernelGetNativeHandle(kernel)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.KernelGetNativeHandle.Point)
+		p := new(ur.KernelGetNativeHandleParams)
 		p.Kernel = kernel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeKernel = p.NativeKernel
@@ -1419,10 +1472,11 @@ func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHa
 
 // KernelCreateWithNativeHandle is urKernelCreateWithNativeHandle.
 func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, context ur.Context, program ur.Program, properties *ur.KernelNativeProperties) (kernel ur.Kernel, err error) {
-	if callbacks.Bypass(&m.On.KernelCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.KernelCreateWithNativeHandle.Point) {
 		kernel, err = m.backend.KernelCreateWithNativeHandle(nativeKernel, context, program, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.KernelCreateWithNativeHandle.Point)
+		p := new(ur.KernelCreateWithNativeHandleParams)
 		p.NativeKernel, p.Context, p.Program, p.Properties = nativeKernel, context, program, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
@@ -1437,10 +1491,11 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 
 // KernelGetSuggestedLocalWorkSize is urKernelGetSuggestedLocalWorkSize.
 func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue, globalWorkOffset, globalWorkSize []int) (suggestedLocalWorkSize []int, err error) {
-	if callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSize) {
+	if callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSize.Point) {
 		suggestedLocalWorkSize, err = m.backend.KernelGetSuggestedLocalWorkSize(kernel, queue, globalWorkOffset, globalWorkSize)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelGetSuggestedLocalWorkSize)
+		ticket := callbacks.Enter(&m.On.KernelGetSuggestedLocalWorkSize.Point)
+		p := new(ur.KernelGetSuggestedLocalWorkSizeParams)
 		p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize = kernel, queue, globalWorkOffset, globalWorkSize
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		suggestedLocalWorkSize = p.SuggestedLocalWorkSize
@@ -1450,10 +1505,11 @@ func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue,
 
 // KernelSetArgValue is urKernelSetArgValue.
 func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgValueProperties, argValue []byte) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetArgValue) {
+	if callbacks.Bypass(&m.On.KernelSetArgValue.Point) {
 		err = m.backend.KernelSetArgValue(kernel, argIndex, properties, argValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetArgValue)
+		ticket := callbacks.Enter(&m.On.KernelSetArgValue.Point)
+		p := new(ur.KernelSetArgValueParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1462,10 +1518,11 @@ func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *
 
 // KernelSetArgLocal is urKernelSetArgLocal.
 func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int, properties *ur.KernelArgLocalProperties) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetArgLocal) {
+	if callbacks.Bypass(&m.On.KernelSetArgLocal.Point) {
 		err = m.backend.KernelSetArgLocal(kernel, argIndex, argSize, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetArgLocal)
+		ticket := callbacks.Enter(&m.On.KernelSetArgLocal.Point)
+		p := new(ur.KernelSetArgLocalParams)
 		p.Kernel, p.ArgIndex, p.ArgSize, p.Properties = kernel, argIndex, argSize, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1474,10 +1531,11 @@ func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int,
 
 // KernelSetArgPointer is urKernelSetArgPointer.
 func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgPointerProperties, argValue ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetArgPointer) {
+	if callbacks.Bypass(&m.On.KernelSetArgPointer.Point) {
 		err = m.backend.KernelSetArgPointer(kernel, argIndex, properties, argValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetArgPointer)
+		ticket := callbacks.Enter(&m.On.KernelSetArgPointer.Point)
+		p := new(ur.KernelSetArgPointerParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1486,10 +1544,11 @@ func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties
 
 // KernelSetExecInfo is urKernelSetExecInfo.
 func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, properties *ur.KernelExecInfoProperties, propValue []byte) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetExecInfo) {
+	if callbacks.Bypass(&m.On.KernelSetExecInfo.Point) {
 		err = m.backend.KernelSetExecInfo(kernel, propName, properties, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetExecInfo)
+		ticket := callbacks.Enter(&m.On.KernelSetExecInfo.Point)
+		p := new(ur.KernelSetExecInfoParams)
 		p.Kernel, p.PropName, p.Properties, p.PropValue = kernel, propName, properties, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1498,10 +1557,11 @@ func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, p
 
 // KernelSetArgSampler is urKernelSetArgSampler.
 func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgSamplerProperties, argValue ur.Sampler) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetArgSampler) {
+	if callbacks.Bypass(&m.On.KernelSetArgSampler.Point) {
 		err = m.backend.KernelSetArgSampler(kernel, argIndex, properties, argValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetArgSampler)
+		ticket := callbacks.Enter(&m.On.KernelSetArgSampler.Point)
+		p := new(ur.KernelSetArgSamplerParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1510,10 +1570,11 @@ func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties
 
 // KernelSetArgMemObj is urKernelSetArgMemObj.
 func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgMemObjProperties, argValue ur.Mem) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetArgMemObj) {
+	if callbacks.Bypass(&m.On.KernelSetArgMemObj.Point) {
 		err = m.backend.KernelSetArgMemObj(kernel, argIndex, properties, argValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetArgMemObj)
+		ticket := callbacks.Enter(&m.On.KernelSetArgMemObj.Point)
+		p := new(ur.KernelSetArgMemObjParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1522,10 +1583,11 @@ func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties 
 
 // KernelSetSpecializationConstants is urKernelSetSpecializationConstants.
 func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants []ur.SpecializationConstantInfo) (err error) {
-	if callbacks.Bypass(&m.On.KernelSetSpecializationConstants) {
+	if callbacks.Bypass(&m.On.KernelSetSpecializationConstants.Point) {
 		err = m.backend.KernelSetSpecializationConstants(kernel, specConstants)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSetSpecializationConstants)
+		ticket := callbacks.Enter(&m.On.KernelSetSpecializationConstants.Point)
+		p := new(ur.KernelSetSpecializationConstantsParams)
 		p.Kernel, p.SpecConstants = kernel, specConstants
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1534,10 +1596,11 @@ func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants 
 
 // KernelSuggestMaxCooperativeGroupCount is urKernelSuggestMaxCooperativeGroupCount.
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur.Device, localWorkSize []int, dynamicSharedMemorySize int) (groupCount uint32, err error) {
-	if callbacks.Bypass(&m.On.KernelSuggestMaxCooperativeGroupCount) {
+	if callbacks.Bypass(&m.On.KernelSuggestMaxCooperativeGroupCount.Point) {
 		groupCount, err = m.backend.KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.KernelSuggestMaxCooperativeGroupCount)
+		ticket := callbacks.Enter(&m.On.KernelSuggestMaxCooperativeGroupCount.Point)
+		p := new(ur.KernelSuggestMaxCooperativeGroupCountParams)
 		p.Kernel, p.Device, p.LocalWorkSize, p.DynamicSharedMemorySize = kernel, device, localWorkSize, dynamicSharedMemorySize
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		groupCount = p.GroupCount
@@ -1547,10 +1610,11 @@ func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur
 
 // QueueGetInfo is urQueueGetInfo.
 func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.QueueGetInfo) {
+	if callbacks.Bypass(&m.On.QueueGetInfo.Point) {
 		propSize, err = m.backend.QueueGetInfo(queue, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueGetInfo)
+		ticket := callbacks.Enter(&m.On.QueueGetInfo.Point)
+		p := callbacks.Cut[ur.QueueGetInfoParams](ticket)
 		p.Queue, p.PropName, p.PropValue = queue, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1563,10 +1627,11 @@ func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []b
 
 // QueueCreate is urQueueCreate.
 func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.QueueProperties) (queue ur.Queue, err error) {
-	if callbacks.Bypass(&m.On.QueueCreate) {
+	if callbacks.Bypass(&m.On.QueueCreate.Point) {
 		queue, err = m.backend.QueueCreate(context, device, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueCreate)
+		ticket := callbacks.Enter(&m.On.QueueCreate.Point)
+		p := new(ur.QueueCreateParams)
 		p.Context, p.Device, p.Properties = context, device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
@@ -1581,10 +1646,11 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 
 // QueueRetain is urQueueRetain.
 func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
-	if callbacks.Bypass(&m.On.QueueRetain) {
+	if callbacks.Bypass(&m.On.QueueRetain.Point) {
 		err = m.backend.QueueRetain(queue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueRetain)
+		ticket := callbacks.Enter(&m.On.QueueRetain.Point)
+		p := new(ur.QueueRetainParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1593,10 +1659,11 @@ func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
 
 // QueueRelease is urQueueRelease.
 func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
-	if callbacks.Bypass(&m.On.QueueRelease) {
+	if callbacks.Bypass(&m.On.QueueRelease.Point) {
 		err = m.backend.QueueRelease(queue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueRelease)
+		ticket := callbacks.Enter(&m.On.QueueRelease.Point)
+		p := new(ur.QueueReleaseParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1610,10 +1677,11 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 
 // QueueGetNativeHandle is urQueueGetNativeHandle.
 func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (nativeQueue ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.QueueGetNativeHandle) {
+	if callbacks.Bypass(&m.On.QueueGetNativeHandle.Point) {
 		nativeQueue, err = m.backend.QueueGetNativeHandle(queue, desc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.QueueGetNativeHandle.Point)
+		p := new(ur.QueueGetNativeHandleParams)
 		p.Queue, p.Desc = queue, desc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeQueue = p.NativeQueue
@@ -1623,10 +1691,11 @@ func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (n
 
 // QueueCreateWithNativeHandle is urQueueCreateWithNativeHandle.
 func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context ur.Context, device ur.Device, properties *ur.QueueNativeProperties) (queue ur.Queue, err error) {
-	if callbacks.Bypass(&m.On.QueueCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.QueueCreateWithNativeHandle.Point) {
 		queue, err = m.backend.QueueCreateWithNativeHandle(nativeQueue, context, device, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.QueueCreateWithNativeHandle.Point)
+		p := new(ur.QueueCreateWithNativeHandleParams)
 		p.NativeQueue, p.Context, p.Device, p.Properties = nativeQueue, context, device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
@@ -1641,10 +1710,11 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 
 // QueueFinish is urQueueFinish.
 func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
-	if callbacks.Bypass(&m.On.QueueFinish) {
+	if callbacks.Bypass(&m.On.QueueFinish.Point) {
 		err = m.backend.QueueFinish(queue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueFinish)
+		ticket := callbacks.Enter(&m.On.QueueFinish.Point)
+		p := new(ur.QueueFinishParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1653,10 +1723,11 @@ func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
 
 // QueueFlush is urQueueFlush.
 func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
-	if callbacks.Bypass(&m.On.QueueFlush) {
+	if callbacks.Bypass(&m.On.QueueFlush.Point) {
 		err = m.backend.QueueFlush(queue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.QueueFlush)
+		ticket := callbacks.Enter(&m.On.QueueFlush.Point)
+		p := new(ur.QueueFlushParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1665,10 +1736,11 @@ func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
 
 // SamplerCreate is urSamplerCreate.
 func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler ur.Sampler, err error) {
-	if callbacks.Bypass(&m.On.SamplerCreate) {
+	if callbacks.Bypass(&m.On.SamplerCreate.Point) {
 		sampler, err = m.backend.SamplerCreate(context, desc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerCreate)
+		ticket := callbacks.Enter(&m.On.SamplerCreate.Point)
+		p := new(ur.SamplerCreateParams)
 		p.Context, p.Desc = context, desc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
@@ -1683,10 +1755,11 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 
 // SamplerRetain is urSamplerRetain.
 func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
-	if callbacks.Bypass(&m.On.SamplerRetain) {
+	if callbacks.Bypass(&m.On.SamplerRetain.Point) {
 		err = m.backend.SamplerRetain(sampler)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerRetain)
+		ticket := callbacks.Enter(&m.On.SamplerRetain.Point)
+		p := new(ur.SamplerRetainParams)
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1695,10 +1768,11 @@ func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
 
 // SamplerRelease is urSamplerRelease.
 func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
-	if callbacks.Bypass(&m.On.SamplerRelease) {
+	if callbacks.Bypass(&m.On.SamplerRelease.Point) {
 		err = m.backend.SamplerRelease(sampler)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerRelease)
+		ticket := callbacks.Enter(&m.On.SamplerRelease.Point)
+		p := new(ur.SamplerReleaseParams)
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1712,10 +1786,11 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 
 // SamplerGetInfo is urSamplerGetInfo.
 func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.SamplerGetInfo) {
+	if callbacks.Bypass(&m.On.SamplerGetInfo.Point) {
 		propSize, err = m.backend.SamplerGetInfo(sampler, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerGetInfo)
+		ticket := callbacks.Enter(&m.On.SamplerGetInfo.Point)
+		p := callbacks.Cut[ur.SamplerGetInfoParams](ticket)
 		p.Sampler, p.PropName, p.PropValue = sampler, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1728,10 +1803,11 @@ func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propV
 
 // SamplerGetNativeHandle is urSamplerGetNativeHandle.
 func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.SamplerGetNativeHandle) {
+	if callbacks.Bypass(&m.On.SamplerGetNativeHandle.Point) {
 		nativeSampler, err = m.backend.SamplerGetNativeHandle(sampler)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.SamplerGetNativeHandle.Point)
+		p := new(ur.SamplerGetNativeHandleParams)
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeSampler = p.NativeSampler
@@ -1741,10 +1817,11 @@ func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.Nati
 
 // SamplerCreateWithNativeHandle is urSamplerCreateWithNativeHandle.
 func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, context ur.Context, properties *ur.SamplerNativeProperties) (sampler ur.Sampler, err error) {
-	if callbacks.Bypass(&m.On.SamplerCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.SamplerCreateWithNativeHandle.Point) {
 		sampler, err = m.backend.SamplerCreateWithNativeHandle(nativeSampler, context, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.SamplerCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.SamplerCreateWithNativeHandle.Point)
+		p := new(ur.SamplerCreateWithNativeHandleParams)
 		p.NativeSampler, p.Context, p.Properties = nativeSampler, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
@@ -1759,10 +1836,11 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 
 // MemImageCreate is urMemImageCreate.
 func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, host ur.Ptr) (mem ur.Mem, err error) {
-	if callbacks.Bypass(&m.On.MemImageCreate) {
+	if callbacks.Bypass(&m.On.MemImageCreate.Point) {
 		mem, err = m.backend.MemImageCreate(context, flags, imageFormat, imageDesc, host)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemImageCreate)
+		ticket := callbacks.Enter(&m.On.MemImageCreate.Point)
+		p := new(ur.MemImageCreateParams)
 		p.Context, p.Flags, p.ImageFormat, p.ImageDesc, p.Host = context, flags, imageFormat, imageDesc, host
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -1777,10 +1855,11 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 
 // MemBufferCreate is urMemBufferCreate.
 func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, properties *ur.BufferProperties) (buffer ur.Mem, err error) {
-	if callbacks.Bypass(&m.On.MemBufferCreate) {
+	if callbacks.Bypass(&m.On.MemBufferCreate.Point) {
 		buffer, err = m.backend.MemBufferCreate(context, flags, size, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemBufferCreate)
+		ticket := callbacks.Enter(&m.On.MemBufferCreate.Point)
+		p := new(ur.MemBufferCreateParams)
 		p.Context, p.Flags, p.Size, p.Properties = context, flags, size, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		buffer = p.Buffer
@@ -1795,10 +1874,11 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 
 // MemRetain is urMemRetain.
 func (m *Mock) MemRetain(mem ur.Mem) (err error) {
-	if callbacks.Bypass(&m.On.MemRetain) {
+	if callbacks.Bypass(&m.On.MemRetain.Point) {
 		err = m.backend.MemRetain(mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemRetain)
+		ticket := callbacks.Enter(&m.On.MemRetain.Point)
+		p := new(ur.MemRetainParams)
 		p.Mem = mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1807,10 +1887,11 @@ func (m *Mock) MemRetain(mem ur.Mem) (err error) {
 
 // MemRelease is urMemRelease.
 func (m *Mock) MemRelease(mem ur.Mem) (err error) {
-	if callbacks.Bypass(&m.On.MemRelease) {
+	if callbacks.Bypass(&m.On.MemRelease.Point) {
 		err = m.backend.MemRelease(mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemRelease)
+		ticket := callbacks.Enter(&m.On.MemRelease.Point)
+		p := new(ur.MemReleaseParams)
 		p.Mem = mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1824,10 +1905,11 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 
 // MemBufferPartition is urMemBufferPartition.
 func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreateType ur.BufferCreateType, region *ur.BufferRegion) (mem ur.Mem, err error) {
-	if callbacks.Bypass(&m.On.MemBufferPartition) {
+	if callbacks.Bypass(&m.On.MemBufferPartition.Point) {
 		mem, err = m.backend.MemBufferPartition(buffer, flags, bufferCreateType, region)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemBufferPartition)
+		ticket := callbacks.Enter(&m.On.MemBufferPartition.Point)
+		p := new(ur.MemBufferPartitionParams)
 		p.Buffer, p.Flags, p.BufferCreateType, p.Region = buffer, flags, bufferCreateType, region
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -1842,10 +1924,11 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 
 // MemGetNativeHandle is urMemGetNativeHandle.
 func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.MemGetNativeHandle) {
+	if callbacks.Bypass(&m.On.MemGetNativeHandle.Point) {
 		nativeMem, err = m.backend.MemGetNativeHandle(mem, device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.MemGetNativeHandle.Point)
+		p := new(ur.MemGetNativeHandleParams)
 		p.Mem, p.Device = mem, device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeMem = p.NativeMem
@@ -1855,10 +1938,11 @@ func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.Na
 
 // MemBufferCreateWithNativeHandle is urMemBufferCreateWithNativeHandle.
 func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, context ur.Context, properties *ur.MemNativeProperties) (mem ur.Mem, err error) {
-	if callbacks.Bypass(&m.On.MemBufferCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.MemBufferCreateWithNativeHandle.Point) {
 		mem, err = m.backend.MemBufferCreateWithNativeHandle(nativeMem, context, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemBufferCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.MemBufferCreateWithNativeHandle.Point)
+		p := new(ur.MemBufferCreateWithNativeHandleParams)
 		p.NativeMem, p.Context, p.Properties = nativeMem, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -1873,10 +1957,11 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 
 // MemImageCreateWithNativeHandle is urMemImageCreateWithNativeHandle.
 func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context ur.Context, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, properties *ur.MemNativeProperties) (mem ur.Mem, err error) {
-	if callbacks.Bypass(&m.On.MemImageCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.MemImageCreateWithNativeHandle.Point) {
 		mem, err = m.backend.MemImageCreateWithNativeHandle(nativeMem, context, imageFormat, imageDesc, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemImageCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.MemImageCreateWithNativeHandle.Point)
+		p := new(ur.MemImageCreateWithNativeHandleParams)
 		p.NativeMem, p.Context, p.ImageFormat, p.ImageDesc, p.Properties = nativeMem, context, imageFormat, imageDesc, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -1891,10 +1976,11 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 
 // MemGetInfo is urMemGetInfo.
 func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.MemGetInfo) {
+	if callbacks.Bypass(&m.On.MemGetInfo.Point) {
 		propSize, err = m.backend.MemGetInfo(memory, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemGetInfo)
+		ticket := callbacks.Enter(&m.On.MemGetInfo.Point)
+		p := callbacks.Cut[ur.MemGetInfoParams](ticket)
 		p.Memory, p.PropName, p.PropValue = memory, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1907,10 +1993,11 @@ func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) 
 
 // MemImageGetInfo is urMemImageGetInfo.
 func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.MemImageGetInfo) {
+	if callbacks.Bypass(&m.On.MemImageGetInfo.Point) {
 		propSize, err = m.backend.MemImageGetInfo(memory, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemImageGetInfo)
+		ticket := callbacks.Enter(&m.On.MemImageGetInfo.Point)
+		p := callbacks.Cut[ur.MemImageGetInfoParams](ticket)
 		p.Memory, p.PropName, p.PropValue = memory, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1923,10 +2010,11 @@ func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue [
 
 // PhysicalMemCreate is urPhysicalMemCreate.
 func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int, properties *ur.PhysicalMemProperties) (physicalMem ur.PhysicalMem, err error) {
-	if callbacks.Bypass(&m.On.PhysicalMemCreate) {
+	if callbacks.Bypass(&m.On.PhysicalMemCreate.Point) {
 		physicalMem, err = m.backend.PhysicalMemCreate(context, device, size, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PhysicalMemCreate)
+		ticket := callbacks.Enter(&m.On.PhysicalMemCreate.Point)
+		p := new(ur.PhysicalMemCreateParams)
 		p.Context, p.Device, p.Size, p.Properties = context, device, size, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		physicalMem = p.PhysicalMem
@@ -1941,10 +2029,11 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 
 // PhysicalMemRetain is urPhysicalMemRetain.
 func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
-	if callbacks.Bypass(&m.On.PhysicalMemRetain) {
+	if callbacks.Bypass(&m.On.PhysicalMemRetain.Point) {
 		err = m.backend.PhysicalMemRetain(physicalMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PhysicalMemRetain)
+		ticket := callbacks.Enter(&m.On.PhysicalMemRetain.Point)
+		p := new(ur.PhysicalMemRetainParams)
 		p.PhysicalMem = physicalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1953,10 +2042,11 @@ func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
 
 // PhysicalMemRelease is urPhysicalMemRelease.
 func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
-	if callbacks.Bypass(&m.On.PhysicalMemRelease) {
+	if callbacks.Bypass(&m.On.PhysicalMemRelease.Point) {
 		err = m.backend.PhysicalMemRelease(physicalMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PhysicalMemRelease)
+		ticket := callbacks.Enter(&m.On.PhysicalMemRelease.Point)
+		p := new(ur.PhysicalMemReleaseParams)
 		p.PhysicalMem = physicalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -1970,10 +2060,11 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 
 // PhysicalMemGetInfo is urPhysicalMemGetInfo.
 func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.PhysicalMemInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.PhysicalMemGetInfo) {
+	if callbacks.Bypass(&m.On.PhysicalMemGetInfo.Point) {
 		propSize, err = m.backend.PhysicalMemGetInfo(physicalMem, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.PhysicalMemGetInfo)
+		ticket := callbacks.Enter(&m.On.PhysicalMemGetInfo.Point)
+		p := callbacks.Cut[ur.PhysicalMemGetInfoParams](ticket)
 		p.PhysicalMem, p.PropName, p.PropValue = physicalMem, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -1986,10 +2077,11 @@ func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.Physic
 
 // EnqueueKernelLaunch is urEnqueueKernelLaunch.
 func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, properties []ur.KernelLaunchProperty, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueKernelLaunch) {
+	if callbacks.Bypass(&m.On.EnqueueKernelLaunch.Point) {
 		err = m.backend.EnqueueKernelLaunch(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueKernelLaunch)
+		ticket := callbacks.Enter(&m.On.EnqueueKernelLaunch.Point)
+		p := new(ur.EnqueueKernelLaunchParams)
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2006,10 +2098,11 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 
 // EnqueueEventsWait is urEnqueueEventsWait.
 func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueEventsWait) {
+	if callbacks.Bypass(&m.On.EnqueueEventsWait.Point) {
 		err = m.backend.EnqueueEventsWait(queue, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWait)
+		ticket := callbacks.Enter(&m.On.EnqueueEventsWait.Point)
+		p := new(ur.EnqueueEventsWaitParams)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2026,10 +2119,11 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 
 // EnqueueEventsWaitWithBarrier is urEnqueueEventsWaitWithBarrier.
 func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrier) {
+	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrier.Point) {
 		err = m.backend.EnqueueEventsWaitWithBarrier(queue, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWaitWithBarrier)
+		ticket := callbacks.Enter(&m.On.EnqueueEventsWaitWithBarrier.Point)
+		p := new(ur.EnqueueEventsWaitWithBarrierParams)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2046,10 +2140,11 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 
 // EnqueueMemBufferRead is urEnqueueMemBufferRead.
 func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferRead) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferRead.Point) {
 		err = m.backend.EnqueueMemBufferRead(queue, buffer, blockingRead, offset, dst, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferRead)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferRead.Point)
+		p := new(ur.EnqueueMemBufferReadParams)
 		p.Queue, p.Buffer, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, offset, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2066,10 +2161,11 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 
 // EnqueueMemBufferWrite is urEnqueueMemBufferWrite.
 func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrite bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferWrite) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferWrite.Point) {
 		err = m.backend.EnqueueMemBufferWrite(queue, buffer, blockingWrite, offset, src, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferWrite)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferWrite.Point)
+		p := new(ur.EnqueueMemBufferWriteParams)
 		p.Queue, p.Buffer, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, offset, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2086,10 +2182,11 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 
 // EnqueueMemBufferReadRect is urEnqueueMemBufferReadRect.
 func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingRead bool, bufferOrigin, hostOrigin ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferReadRect) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferReadRect.Point) {
 		err = m.backend.EnqueueMemBufferReadRect(queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferReadRect)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferReadRect.Point)
+		p := new(ur.EnqueueMemBufferReadRectParams)
 		p.Queue, p.Buffer, p.BlockingRead, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2106,10 +2203,11 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 
 // EnqueueMemBufferWriteRect is urEnqueueMemBufferWriteRect.
 func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blockingWrite bool, bufferOrigin, hostOrigin ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferWriteRect) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferWriteRect.Point) {
 		err = m.backend.EnqueueMemBufferWriteRect(queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferWriteRect)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferWriteRect.Point)
+		p := new(ur.EnqueueMemBufferWriteRectParams)
 		p.Queue, p.Buffer, p.BlockingWrite, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2126,10 +2224,11 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 
 // EnqueueMemBufferCopy is urEnqueueMemBufferCopy.
 func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem, srcOffset, dstOffset, size int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferCopy) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferCopy.Point) {
 		err = m.backend.EnqueueMemBufferCopy(queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferCopy)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferCopy.Point)
+		p := new(ur.EnqueueMemBufferCopyParams)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOffset, p.DstOffset, p.Size, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2146,10 +2245,11 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 
 // EnqueueMemBufferCopyRect is urEnqueueMemBufferCopyRect.
 func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferCopyRect) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferCopyRect.Point) {
 		err = m.backend.EnqueueMemBufferCopyRect(queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferCopyRect)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferCopyRect.Point)
+		p := new(ur.EnqueueMemBufferCopyRectParams)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2166,10 +2266,11 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 
 // EnqueueMemBufferFill is urEnqueueMemBufferFill.
 func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byte, offset, size int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferFill) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferFill.Point) {
 		err = m.backend.EnqueueMemBufferFill(queue, buffer, pattern, offset, size, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferFill)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferFill.Point)
+		p := new(ur.EnqueueMemBufferFillParams)
 		p.Queue, p.Buffer, p.Pattern, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, pattern, offset, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2186,10 +2287,11 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 
 // EnqueueMemImageRead is urEnqueueMemImageRead.
 func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bool, origin ur.RectOffset, region ur.RectRegion, rowPitch, slicePitch int, dst ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemImageRead) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageRead.Point) {
 		err = m.backend.EnqueueMemImageRead(queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageRead)
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageRead.Point)
+		p := new(ur.EnqueueMemImageReadParams)
 		p.Queue, p.Image, p.BlockingRead, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Dst, p.WaitList, p.Event = queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2206,10 +2308,11 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 
 // EnqueueMemImageWrite is urEnqueueMemImageWrite.
 func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite bool, origin ur.RectOffset, region ur.RectRegion, rowPitch, slicePitch int, src ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemImageWrite) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageWrite.Point) {
 		err = m.backend.EnqueueMemImageWrite(queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageWrite)
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageWrite.Point)
+		p := new(ur.EnqueueMemImageWriteParams)
 		p.Queue, p.Image, p.BlockingWrite, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Src, p.WaitList, p.Event = queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2226,10 +2329,11 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 
 // EnqueueMemImageCopy is urEnqueueMemImageCopy.
 func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemImageCopy) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageCopy.Point) {
 		err = m.backend.EnqueueMemImageCopy(queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemImageCopy)
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopy.Point)
+		p := new(ur.EnqueueMemImageCopyParams)
 		p.Queue, p.ImageSrc, p.ImageDst, p.SrcOrigin, p.DstOrigin, p.Region, p.WaitList, p.Event = queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2246,10 +2350,11 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 
 // EnqueueMemBufferMap is urEnqueueMemBufferMap.
 func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bool, mapFlags ur.MapFlags, offset, size int, waitList []ur.Event, event *ur.Event) (mapped ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemBufferMap) {
+	if callbacks.Bypass(&m.On.EnqueueMemBufferMap.Point) {
 		mapped, err = m.backend.EnqueueMemBufferMap(queue, buffer, blockingMap, mapFlags, offset, size, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemBufferMap)
+		ticket := callbacks.Enter(&m.On.EnqueueMemBufferMap.Point)
+		p := new(ur.EnqueueMemBufferMapParams)
 		p.Queue, p.Buffer, p.BlockingMap, p.MapFlags, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, blockingMap, mapFlags, offset, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2267,10 +2372,11 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 
 // EnqueueMemUnmap is urEnqueueMemUnmap.
 func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueMemUnmap) {
+	if callbacks.Bypass(&m.On.EnqueueMemUnmap.Point) {
 		err = m.backend.EnqueueMemUnmap(queue, mem, mappedPtr, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueMemUnmap)
+		ticket := callbacks.Enter(&m.On.EnqueueMemUnmap.Point)
+		p := new(ur.EnqueueMemUnmapParams)
 		p.Queue, p.Mem, p.MappedPtr, p.WaitList, p.Event = queue, mem, mappedPtr, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2287,10 +2393,11 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 
 // EnqueueUSMFill is urEnqueueUSMFill.
 func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMFill) {
+	if callbacks.Bypass(&m.On.EnqueueUSMFill.Point) {
 		err = m.backend.EnqueueUSMFill(queue, mem, pattern, size, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFill)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMFill.Point)
+		p := new(ur.EnqueueUSMFillParams)
 		p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event = queue, mem, pattern, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2307,10 +2414,11 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 
 // EnqueueUSMMemcpy is urEnqueueUSMMemcpy.
 func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy) {
+	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy.Point) {
 		err = m.backend.EnqueueUSMMemcpy(queue, blocking, dst, src, size, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMMemcpy)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy.Point)
+		p := new(ur.EnqueueUSMMemcpyParams)
 		p.Queue, p.Blocking, p.Dst, p.Src, p.Size, p.WaitList, p.Event = queue, blocking, dst, src, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2327,10 +2435,11 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 
 // EnqueueUSMPrefetch is urEnqueueUSMPrefetch.
 func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur.USMMigrationFlags, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMPrefetch) {
+	if callbacks.Bypass(&m.On.EnqueueUSMPrefetch.Point) {
 		err = m.backend.EnqueueUSMPrefetch(queue, mem, size, flags, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMPrefetch)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMPrefetch.Point)
+		p := new(ur.EnqueueUSMPrefetchParams)
 		p.Queue, p.Mem, p.Size, p.Flags, p.WaitList, p.Event = queue, mem, size, flags, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2347,10 +2456,11 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 
 // EnqueueUSMAdvise is urEnqueueUSMAdvise.
 func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.USMAdviceFlags, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMAdvise) {
+	if callbacks.Bypass(&m.On.EnqueueUSMAdvise.Point) {
 		err = m.backend.EnqueueUSMAdvise(queue, mem, size, advice, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMAdvise)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMAdvise.Point)
+		p := new(ur.EnqueueUSMAdviseParams)
 		p.Queue, p.Mem, p.Size, p.Advice, p.Event = queue, mem, size, advice, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2367,10 +2477,11 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 
 // EnqueueUSMFill2D is urEnqueueUSMFill2D.
 func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern []byte, width, height int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMFill2D) {
+	if callbacks.Bypass(&m.On.EnqueueUSMFill2D.Point) {
 		err = m.backend.EnqueueUSMFill2D(queue, mem, pitch, pattern, width, height, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFill2D)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMFill2D.Point)
+		p := new(ur.EnqueueUSMFill2DParams)
 		p.Queue, p.Mem, p.Pitch, p.Pattern, p.Width, p.Height, p.WaitList, p.Event = queue, mem, pitch, pattern, width, height, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2387,10 +2498,11 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 
 // EnqueueUSMMemcpy2D is urEnqueueUSMMemcpy2D.
 func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dstPitch int, src ur.Ptr, srcPitch, width, height int, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy2D) {
+	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy2D.Point) {
 		err = m.backend.EnqueueUSMMemcpy2D(queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMMemcpy2D)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy2D.Point)
+		p := new(ur.EnqueueUSMMemcpy2DParams)
 		p.Queue, p.Blocking, p.Dst, p.DstPitch, p.Src, p.SrcPitch, p.Width, p.Height, p.WaitList, p.Event = queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2407,10 +2519,11 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 
 // EnqueueDeviceGlobalVariableWrite is urEnqueueDeviceGlobalVariableWrite.
 func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Program, name string, blockingWrite bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableWrite) {
+	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableWrite.Point) {
 		err = m.backend.EnqueueDeviceGlobalVariableWrite(queue, program, name, blockingWrite, offset, src, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueDeviceGlobalVariableWrite)
+		ticket := callbacks.Enter(&m.On.EnqueueDeviceGlobalVariableWrite.Point)
+		p := new(ur.EnqueueDeviceGlobalVariableWriteParams)
 		p.Queue, p.Program, p.Name, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, program, name, blockingWrite, offset, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2427,10 +2540,11 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 
 // EnqueueDeviceGlobalVariableRead is urEnqueueDeviceGlobalVariableRead.
 func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Program, name string, blockingRead bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableRead) {
+	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableRead.Point) {
 		err = m.backend.EnqueueDeviceGlobalVariableRead(queue, program, name, blockingRead, offset, dst, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueDeviceGlobalVariableRead)
+		ticket := callbacks.Enter(&m.On.EnqueueDeviceGlobalVariableRead.Point)
+		p := new(ur.EnqueueDeviceGlobalVariableReadParams)
 		p.Queue, p.Program, p.Name, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, program, name, blockingRead, offset, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2447,10 +2561,11 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 
 // EnqueueReadHostPipe is urEnqueueReadHostPipe.
 func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbol string, blocking bool, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueReadHostPipe) {
+	if callbacks.Bypass(&m.On.EnqueueReadHostPipe.Point) {
 		err = m.backend.EnqueueReadHostPipe(queue, program, pipeSymbol, blocking, dst, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueReadHostPipe)
+		ticket := callbacks.Enter(&m.On.EnqueueReadHostPipe.Point)
+		p := new(ur.EnqueueReadHostPipeParams)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Dst, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2467,10 +2582,11 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 
 // EnqueueWriteHostPipe is urEnqueueWriteHostPipe.
 func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymbol string, blocking bool, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueWriteHostPipe) {
+	if callbacks.Bypass(&m.On.EnqueueWriteHostPipe.Point) {
 		err = m.backend.EnqueueWriteHostPipe(queue, program, pipeSymbol, blocking, src, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueWriteHostPipe)
+		ticket := callbacks.Enter(&m.On.EnqueueWriteHostPipe.Point)
+		p := new(ur.EnqueueWriteHostPipeParams)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Src, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2487,10 +2603,11 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 
 // EnqueueEventsWaitWithBarrierExt is urEnqueueEventsWaitWithBarrierExt.
 func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.EnqueueExtProperties, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrierExt) {
+	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrierExt.Point) {
 		err = m.backend.EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueEventsWaitWithBarrierExt)
+		ticket := callbacks.Enter(&m.On.EnqueueEventsWaitWithBarrierExt.Point)
+		p := new(ur.EnqueueEventsWaitWithBarrierExtParams)
 		p.Queue, p.Properties, p.WaitList, p.Event = queue, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2507,10 +2624,11 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 
 // EnqueueUSMDeviceAllocExp is urEnqueueUSMDeviceAllocExp.
 func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMDeviceAllocExp) {
+	if callbacks.Bypass(&m.On.EnqueueUSMDeviceAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMDeviceAllocExp(queue, pool, size, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMDeviceAllocExp)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMDeviceAllocExp.Point)
+		p := new(ur.EnqueueUSMDeviceAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2528,10 +2646,11 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 
 // EnqueueUSMSharedAllocExp is urEnqueueUSMSharedAllocExp.
 func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMSharedAllocExp) {
+	if callbacks.Bypass(&m.On.EnqueueUSMSharedAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMSharedAllocExp(queue, pool, size, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMSharedAllocExp)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMSharedAllocExp.Point)
+		p := new(ur.EnqueueUSMSharedAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2549,10 +2668,11 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 
 // EnqueueUSMHostAllocExp is urEnqueueUSMHostAllocExp.
 func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMHostAllocExp) {
+	if callbacks.Bypass(&m.On.EnqueueUSMHostAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMHostAllocExp(queue, pool, size, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMHostAllocExp)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMHostAllocExp.Point)
+		p := new(ur.EnqueueUSMHostAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2570,10 +2690,11 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 
 // EnqueueUSMFreeExp is urEnqueueUSMFreeExp.
 func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueUSMFreeExp) {
+	if callbacks.Bypass(&m.On.EnqueueUSMFreeExp.Point) {
 		err = m.backend.EnqueueUSMFreeExp(queue, pool, mem, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueUSMFreeExp)
+		ticket := callbacks.Enter(&m.On.EnqueueUSMFreeExp.Point)
+		p := new(ur.EnqueueUSMFreeExpParams)
 		p.Queue, p.Pool, p.Mem, p.WaitList, p.Event = queue, pool, mem, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2590,10 +2711,11 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 
 // EnqueueCommandBufferExp is urEnqueueCommandBufferExp.
 func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandBuffer, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueCommandBufferExp) {
+	if callbacks.Bypass(&m.On.EnqueueCommandBufferExp.Point) {
 		err = m.backend.EnqueueCommandBufferExp(queue, commandBuffer, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueCommandBufferExp)
+		ticket := callbacks.Enter(&m.On.EnqueueCommandBufferExp.Point)
+		p := new(ur.EnqueueCommandBufferExpParams)
 		p.Queue, p.CommandBuffer, p.WaitList, p.Event = queue, commandBuffer, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2610,10 +2732,11 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 
 // EnqueueTimestampRecordingExp is urEnqueueTimestampRecordingExp.
 func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueTimestampRecordingExp) {
+	if callbacks.Bypass(&m.On.EnqueueTimestampRecordingExp.Point) {
 		err = m.backend.EnqueueTimestampRecordingExp(queue, blocking, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueTimestampRecordingExp)
+		ticket := callbacks.Enter(&m.On.EnqueueTimestampRecordingExp.Point)
+		p := new(ur.EnqueueTimestampRecordingExpParams)
 		p.Queue, p.Blocking, p.WaitList, p.Event = queue, blocking, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2630,10 +2753,11 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 
 // EnqueueNativeCommandExp is urEnqueueNativeCommandExp.
 func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueNativeCommandFunction, memList []ur.Mem, properties *ur.EnqueueNativeCommandProperties, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueNativeCommandExp) {
+	if callbacks.Bypass(&m.On.EnqueueNativeCommandExp.Point) {
 		err = m.backend.EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.EnqueueNativeCommandExp)
+		ticket := callbacks.Enter(&m.On.EnqueueNativeCommandExp.Point)
+		p := new(ur.EnqueueNativeCommandExpParams)
 		p.Queue, p.NativeEnqueue, p.MemList, p.Properties, p.WaitList, p.Event = queue, nativeEnqueue, memList, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -2650,10 +2774,11 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 
 // USMHostAlloc is urUSMHostAlloc.
 func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.USMHostAlloc) {
+	if callbacks.Bypass(&m.On.USMHostAlloc.Point) {
 		mem, err = m.backend.USMHostAlloc(context, desc, pool, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMHostAlloc)
+		ticket := callbacks.Enter(&m.On.USMHostAlloc.Point)
+		p := new(ur.USMHostAllocParams)
 		p.Context, p.Desc, p.Pool, p.Size = context, desc, pool, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -2663,10 +2788,11 @@ func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPoo
 
 // USMDeviceAlloc is urUSMDeviceAlloc.
 func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.USMDeviceAlloc) {
+	if callbacks.Bypass(&m.On.USMDeviceAlloc.Point) {
 		mem, err = m.backend.USMDeviceAlloc(context, device, desc, pool, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMDeviceAlloc)
+		ticket := callbacks.Enter(&m.On.USMDeviceAlloc.Point)
+		p := new(ur.USMDeviceAllocParams)
 		p.Context, p.Device, p.Desc, p.Pool, p.Size = context, device, desc, pool, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -2676,10 +2802,11 @@ func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USM
 
 // USMSharedAlloc is urUSMSharedAlloc.
 func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.USMSharedAlloc) {
+	if callbacks.Bypass(&m.On.USMSharedAlloc.Point) {
 		mem, err = m.backend.USMSharedAlloc(context, device, desc, pool, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMSharedAlloc)
+		ticket := callbacks.Enter(&m.On.USMSharedAlloc.Point)
+		p := new(ur.USMSharedAllocParams)
 		p.Context, p.Device, p.Desc, p.Pool, p.Size = context, device, desc, pool, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -2689,10 +2816,11 @@ func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USM
 
 // USMFree is urUSMFree.
 func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.USMFree) {
+	if callbacks.Bypass(&m.On.USMFree.Point) {
 		err = m.backend.USMFree(context, mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMFree)
+		ticket := callbacks.Enter(&m.On.USMFree.Point)
+		p := new(ur.USMFreeParams)
 		p.Context, p.Mem = context, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2701,10 +2829,11 @@ func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
 
 // USMGetMemAllocInfo is urUSMGetMemAllocInfo.
 func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.USMAllocInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.USMGetMemAllocInfo) {
+	if callbacks.Bypass(&m.On.USMGetMemAllocInfo.Point) {
 		propSize, err = m.backend.USMGetMemAllocInfo(context, mem, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMGetMemAllocInfo)
+		ticket := callbacks.Enter(&m.On.USMGetMemAllocInfo.Point)
+		p := callbacks.Cut[ur.USMGetMemAllocInfoParams](ticket)
 		p.Context, p.Mem, p.PropName, p.PropValue = context, mem, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -2717,10 +2846,11 @@ func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.US
 
 // USMPoolCreate is urUSMPoolCreate.
 func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool ur.USMPool, err error) {
-	if callbacks.Bypass(&m.On.USMPoolCreate) {
+	if callbacks.Bypass(&m.On.USMPoolCreate.Point) {
 		pool, err = m.backend.USMPoolCreate(context, poolDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolCreate)
+		ticket := callbacks.Enter(&m.On.USMPoolCreate.Point)
+		p := new(ur.USMPoolCreateParams)
 		p.Context, p.PoolDesc = context, poolDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
@@ -2735,10 +2865,11 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 
 // USMPoolRetain is urUSMPoolRetain.
 func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolRetain) {
+	if callbacks.Bypass(&m.On.USMPoolRetain.Point) {
 		err = m.backend.USMPoolRetain(pool)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolRetain)
+		ticket := callbacks.Enter(&m.On.USMPoolRetain.Point)
+		p := new(ur.USMPoolRetainParams)
 		p.Pool = pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2747,10 +2878,11 @@ func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
 
 // USMPoolRelease is urUSMPoolRelease.
 func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolRelease) {
+	if callbacks.Bypass(&m.On.USMPoolRelease.Point) {
 		err = m.backend.USMPoolRelease(pool)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolRelease)
+		ticket := callbacks.Enter(&m.On.USMPoolRelease.Point)
+		p := new(ur.USMPoolReleaseParams)
 		p.Pool = pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2764,10 +2896,11 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 
 // USMPoolGetInfo is urUSMPoolGetInfo.
 func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.USMPoolGetInfo) {
+	if callbacks.Bypass(&m.On.USMPoolGetInfo.Point) {
 		propSize, err = m.backend.USMPoolGetInfo(pool, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolGetInfo)
+		ticket := callbacks.Enter(&m.On.USMPoolGetInfo.Point)
+		p := callbacks.Cut[ur.USMPoolGetInfoParams](ticket)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -2780,10 +2913,11 @@ func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValu
 
 // USMPoolCreateExp is urUSMPoolCreateExp.
 func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *ur.USMPoolDesc) (pool ur.USMPool, err error) {
-	if callbacks.Bypass(&m.On.USMPoolCreateExp) {
+	if callbacks.Bypass(&m.On.USMPoolCreateExp.Point) {
 		pool, err = m.backend.USMPoolCreateExp(context, device, poolDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolCreateExp)
+		ticket := callbacks.Enter(&m.On.USMPoolCreateExp.Point)
+		p := new(ur.USMPoolCreateExpParams)
 		p.Context, p.Device, p.PoolDesc = context, device, poolDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
@@ -2798,10 +2932,11 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 
 // USMPoolDestroyExp is urUSMPoolDestroyExp.
 func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.USMPool) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolDestroyExp) {
+	if callbacks.Bypass(&m.On.USMPoolDestroyExp.Point) {
 		err = m.backend.USMPoolDestroyExp(context, device, pool)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolDestroyExp)
+		ticket := callbacks.Enter(&m.On.USMPoolDestroyExp.Point)
+		p := new(ur.USMPoolDestroyExpParams)
 		p.Context, p.Device, p.Pool = context, device, pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2815,10 +2950,11 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 
 // USMPoolGetDefaultDevicePoolExp is urUSMPoolGetDefaultDevicePoolExp.
 func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Device) (pool ur.USMPool, err error) {
-	if callbacks.Bypass(&m.On.USMPoolGetDefaultDevicePoolExp) {
+	if callbacks.Bypass(&m.On.USMPoolGetDefaultDevicePoolExp.Point) {
 		pool, err = m.backend.USMPoolGetDefaultDevicePoolExp(context, device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolGetDefaultDevicePoolExp)
+		ticket := callbacks.Enter(&m.On.USMPoolGetDefaultDevicePoolExp.Point)
+		p := new(ur.USMPoolGetDefaultDevicePoolExpParams)
 		p.Context, p.Device = context, device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
@@ -2828,10 +2964,11 @@ func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Devi
 
 // USMPoolGetInfoExp is urUSMPoolGetInfoExp.
 func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.USMPoolGetInfoExp) {
+	if callbacks.Bypass(&m.On.USMPoolGetInfoExp.Point) {
 		propSize, err = m.backend.USMPoolGetInfoExp(pool, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolGetInfoExp)
+		ticket := callbacks.Enter(&m.On.USMPoolGetInfoExp.Point)
+		p := callbacks.Cut[ur.USMPoolGetInfoExpParams](ticket)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -2844,10 +2981,11 @@ func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 
 // USMPoolSetInfoExp is urUSMPoolSetInfoExp.
 func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolSetInfoExp) {
+	if callbacks.Bypass(&m.On.USMPoolSetInfoExp.Point) {
 		err = m.backend.USMPoolSetInfoExp(pool, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolSetInfoExp)
+		ticket := callbacks.Enter(&m.On.USMPoolSetInfoExp.Point)
+		p := new(ur.USMPoolSetInfoExpParams)
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2856,10 +2994,11 @@ func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 
 // USMPoolSetDevicePoolExp is urUSMPoolSetDevicePoolExp.
 func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, pool ur.USMPool) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolSetDevicePoolExp) {
+	if callbacks.Bypass(&m.On.USMPoolSetDevicePoolExp.Point) {
 		err = m.backend.USMPoolSetDevicePoolExp(context, device, pool)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolSetDevicePoolExp)
+		ticket := callbacks.Enter(&m.On.USMPoolSetDevicePoolExp.Point)
+		p := new(ur.USMPoolSetDevicePoolExpParams)
 		p.Context, p.Device, p.Pool = context, device, pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2868,10 +3007,11 @@ func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, poo
 
 // USMPoolGetDevicePoolExp is urUSMPoolGetDevicePoolExp.
 func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (pool ur.USMPool, err error) {
-	if callbacks.Bypass(&m.On.USMPoolGetDevicePoolExp) {
+	if callbacks.Bypass(&m.On.USMPoolGetDevicePoolExp.Point) {
 		pool, err = m.backend.USMPoolGetDevicePoolExp(context, device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolGetDevicePoolExp)
+		ticket := callbacks.Enter(&m.On.USMPoolGetDevicePoolExp.Point)
+		p := new(ur.USMPoolGetDevicePoolExpParams)
 		p.Context, p.Device = context, device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
@@ -2881,10 +3021,11 @@ func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (po
 
 // USMPoolTrimToExp is urUSMPoolTrimToExp.
 func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.USMPool, minBytesToKeep int) (err error) {
-	if callbacks.Bypass(&m.On.USMPoolTrimToExp) {
+	if callbacks.Bypass(&m.On.USMPoolTrimToExp.Point) {
 		err = m.backend.USMPoolTrimToExp(context, device, pool, minBytesToKeep)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPoolTrimToExp)
+		ticket := callbacks.Enter(&m.On.USMPoolTrimToExp.Point)
+		p := new(ur.USMPoolTrimToExpParams)
 		p.Context, p.Device, p.Pool, p.MinBytesToKeep = context, device, pool, minBytesToKeep
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2893,10 +3034,11 @@ func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.US
 
 // USMPitchedAllocExp is urUSMPitchedAllocExp.
 func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, widthInBytes, height, elementSizeBytes int) (mem ur.Ptr, resultPitch int, err error) {
-	if callbacks.Bypass(&m.On.USMPitchedAllocExp) {
+	if callbacks.Bypass(&m.On.USMPitchedAllocExp.Point) {
 		mem, resultPitch, err = m.backend.USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMPitchedAllocExp)
+		ticket := callbacks.Enter(&m.On.USMPitchedAllocExp.Point)
+		p := new(ur.USMPitchedAllocExpParams)
 		p.Context, p.Device, p.Desc, p.Pool, p.WidthInBytes, p.Height, p.ElementSizeBytes = context, device, desc, pool, widthInBytes, height, elementSizeBytes
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem, resultPitch = p.Mem, p.ResultPitch
@@ -2906,10 +3048,11 @@ func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur
 
 // USMContextMemcpyExp is urUSMContextMemcpyExp.
 func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int) (err error) {
-	if callbacks.Bypass(&m.On.USMContextMemcpyExp) {
+	if callbacks.Bypass(&m.On.USMContextMemcpyExp.Point) {
 		err = m.backend.USMContextMemcpyExp(context, dst, src, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMContextMemcpyExp)
+		ticket := callbacks.Enter(&m.On.USMContextMemcpyExp.Point)
+		p := new(ur.USMContextMemcpyExpParams)
 		p.Context, p.Dst, p.Src, p.Size = context, dst, src, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2918,10 +3061,11 @@ func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int
 
 // USMImportExp is urUSMImportExp.
 func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error) {
-	if callbacks.Bypass(&m.On.USMImportExp) {
+	if callbacks.Bypass(&m.On.USMImportExp.Point) {
 		err = m.backend.USMImportExp(context, mem, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMImportExp)
+		ticket := callbacks.Enter(&m.On.USMImportExp.Point)
+		p := new(ur.USMImportExpParams)
 		p.Context, p.Mem, p.Size = context, mem, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2930,10 +3074,11 @@ func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error
 
 // USMReleaseExp is urUSMReleaseExp.
 func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.USMReleaseExp) {
+	if callbacks.Bypass(&m.On.USMReleaseExp.Point) {
 		err = m.backend.USMReleaseExp(context, mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.USMReleaseExp)
+		ticket := callbacks.Enter(&m.On.USMReleaseExp.Point)
+		p := new(ur.USMReleaseExpParams)
 		p.Context, p.Mem = context, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2942,10 +3087,11 @@ func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 
 // BindlessImagesUnsampledImageHandleDestroyExp is urBindlessImagesUnsampledImageHandleDestroyExp.
 func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageHandleDestroyExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesUnsampledImageHandleDestroyExp(context, device, image)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesUnsampledImageHandleDestroyExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesUnsampledImageHandleDestroyExp.Point)
+		p := new(ur.BindlessImagesUnsampledImageHandleDestroyExpParams)
 		p.Context, p.Device, p.Image = context, device, image
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2954,10 +3100,11 @@ func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, 
 
 // BindlessImagesSampledImageHandleDestroyExp is urBindlessImagesSampledImageHandleDestroyExp.
 func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesSampledImageHandleDestroyExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesSampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesSampledImageHandleDestroyExp(context, device, image)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesSampledImageHandleDestroyExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesSampledImageHandleDestroyExp.Point)
+		p := new(ur.BindlessImagesSampledImageHandleDestroyExpParams)
 		p.Context, p.Device, p.Image = context, device, image
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2966,10 +3113,11 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 
 // BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
 func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (imageMem ur.ImageMemNativeHandle, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImageAllocateExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImageAllocateExp.Point) {
 		imageMem, err = m.backend.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageAllocateExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImageAllocateExp.Point)
+		p := new(ur.BindlessImagesImageAllocateExpParams)
 		p.Context, p.Device, p.ImageFormat, p.ImageDesc = context, device, imageFormat, imageDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
@@ -2979,10 +3127,11 @@ func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Devi
 
 // BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
 func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImageFreeExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImageFreeExp.Point) {
 		err = m.backend.BindlessImagesImageFreeExp(context, device, imageMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageFreeExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImageFreeExp.Point)
+		p := new(ur.BindlessImagesImageFreeExpParams)
 		p.Context, p.Device, p.ImageMem = context, device, imageMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -2991,10 +3140,11 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 
 // BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
 func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (image ur.ImageNativeHandle, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageCreateExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesUnsampledImageCreateExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesUnsampledImageCreateExp.Point)
+		p := new(ur.BindlessImagesUnsampledImageCreateExpParams)
 		p.Context, p.Device, p.ImageMem, p.ImageFormat, p.ImageDesc = context, device, imageMem, imageFormat, imageDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
@@ -3004,10 +3154,11 @@ func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device 
 
 // BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
 func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, samplerDesc *ur.SamplerDesc) (image ur.ImageNativeHandle, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesSampledImageCreateExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesSampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesSampledImageCreateExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesSampledImageCreateExp.Point)
+		p := new(ur.BindlessImagesSampledImageCreateExpParams)
 		p.Context, p.Device, p.ImageMem, p.ImageFormat, p.ImageDesc, p.SamplerDesc = context, device, imageMem, imageFormat, imageDesc, samplerDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
@@ -3017,10 +3168,11 @@ func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur
 
 // BindlessImagesImageCopyExp is urBindlessImagesImageCopyExp.
 func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImageCopyExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImageCopyExp.Point) {
 		err = m.backend.BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageCopyExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImageCopyExp.Point)
+		p := new(ur.BindlessImagesImageCopyExpParams)
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -3037,10 +3189,11 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 
 // BindlessImagesImageGetInfoExp is urBindlessImagesImageGetInfoExp.
 func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.ImageMemNativeHandle, propName ur.ImageInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImageGetInfoExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImageGetInfoExp.Point) {
 		propSize, err = m.backend.BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImageGetInfoExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImageGetInfoExp.Point)
+		p := callbacks.Cut[ur.BindlessImagesImageGetInfoExpParams](ticket)
 		p.Context, p.ImageMem, p.PropName, p.PropValue = context, imageMem, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3053,10 +3206,11 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp is urBindlessImagesGetImageMemoryHandleTypeSupportExp.
 func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point)
+		p := new(ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
@@ -3066,10 +3220,11 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 
 // BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
 func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp.Point)
+		p := new(ur.BindlessImagesGetImageUnsampledHandleSupportExpParams)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
@@ -3079,10 +3234,11 @@ func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Contex
 
 // BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
 func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesGetImageSampledHandleSupportExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesGetImageSampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesGetImageSampledHandleSupportExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesGetImageSampledHandleSupportExp.Point)
+		p := new(ur.BindlessImagesGetImageSampledHandleSupportExpParams)
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
@@ -3092,10 +3248,11 @@ func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context,
 
 // BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
 func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, mipmapLevel uint32) (level ur.ImageMemNativeHandle, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesMipmapGetLevelExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesMipmapGetLevelExp.Point) {
 		level, err = m.backend.BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesMipmapGetLevelExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesMipmapGetLevelExp.Point)
+		p := new(ur.BindlessImagesMipmapGetLevelExpParams)
 		p.Context, p.Device, p.ImageMem, p.MipmapLevel = context, device, imageMem, mipmapLevel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		level = p.Level
@@ -3105,10 +3262,11 @@ func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Dev
 
 // BindlessImagesMipmapFreeExp is urBindlessImagesMipmapFreeExp.
 func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device, mem ur.ImageMemNativeHandle) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesMipmapFreeExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesMipmapFreeExp.Point) {
 		err = m.backend.BindlessImagesMipmapFreeExp(context, device, mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesMipmapFreeExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesMipmapFreeExp.Point)
+		p := new(ur.BindlessImagesMipmapFreeExpParams)
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3117,10 +3275,11 @@ func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device,
 
 // BindlessImagesImportExternalMemoryExp is urBindlessImagesImportExternalMemoryExp.
 func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device ur.Device, size int, memHandleType ur.ExternalMemType, externalMemDesc *ur.ExternalMemDesc) (externalMem ur.ExternalMem, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImportExternalMemoryExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImportExternalMemoryExp.Point) {
 		externalMem, err = m.backend.BindlessImagesImportExternalMemoryExp(context, device, size, memHandleType, externalMemDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImportExternalMemoryExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImportExternalMemoryExp.Point)
+		p := new(ur.BindlessImagesImportExternalMemoryExpParams)
 		p.Context, p.Device, p.Size, p.MemHandleType, p.ExternalMemDesc = context, device, size, memHandleType, externalMemDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalMem = p.ExternalMem
@@ -3135,10 +3294,11 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 
 // BindlessImagesMapExternalArrayExp is urBindlessImagesMapExternalArrayExp.
 func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, externalMem ur.ExternalMem) (imageMem ur.ImageMemNativeHandle, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesMapExternalArrayExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesMapExternalArrayExp.Point) {
 		imageMem, err = m.backend.BindlessImagesMapExternalArrayExp(context, device, imageFormat, imageDesc, externalMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesMapExternalArrayExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesMapExternalArrayExp.Point)
+		p := new(ur.BindlessImagesMapExternalArrayExpParams)
 		p.Context, p.Device, p.ImageFormat, p.ImageDesc, p.ExternalMem = context, device, imageFormat, imageDesc, externalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
@@ -3148,10 +3308,11 @@ func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.D
 
 // BindlessImagesMapExternalLinearMemoryExp is urBindlessImagesMapExternalLinearMemoryExp.
 func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, device ur.Device, offset, size uint64, externalMem ur.ExternalMem) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesMapExternalLinearMemoryExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesMapExternalLinearMemoryExp.Point) {
 		mem, err = m.backend.BindlessImagesMapExternalLinearMemoryExp(context, device, offset, size, externalMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesMapExternalLinearMemoryExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesMapExternalLinearMemoryExp.Point)
+		p := new(ur.BindlessImagesMapExternalLinearMemoryExpParams)
 		p.Context, p.Device, p.Offset, p.Size, p.ExternalMem = context, device, offset, size, externalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -3161,10 +3322,11 @@ func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, devi
 
 // BindlessImagesReleaseExternalMemoryExp is urBindlessImagesReleaseExternalMemoryExp.
 func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device ur.Device, externalMem ur.ExternalMem) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalMemoryExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalMemoryExp.Point) {
 		err = m.backend.BindlessImagesReleaseExternalMemoryExp(context, device, externalMem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesReleaseExternalMemoryExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesReleaseExternalMemoryExp.Point)
+		p := new(ur.BindlessImagesReleaseExternalMemoryExpParams)
 		p.Context, p.Device, p.ExternalMem = context, device, externalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3178,10 +3340,11 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 
 // BindlessImagesFreeMappedLinearMemoryExp is urBindlessImagesFreeMappedLinearMemoryExp.
 func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, device ur.Device, mem ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesFreeMappedLinearMemoryExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesFreeMappedLinearMemoryExp.Point) {
 		err = m.backend.BindlessImagesFreeMappedLinearMemoryExp(context, device, mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesFreeMappedLinearMemoryExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesFreeMappedLinearMemoryExp.Point)
+		p := new(ur.BindlessImagesFreeMappedLinearMemoryExpParams)
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3190,10 +3353,11 @@ func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, devic
 
 // BindlessImagesSupportsImportingHandleTypeExp is urBindlessImagesSupportsImportingHandleTypeExp.
 func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, memHandleType ur.ExternalMemType) (supported bool, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesSupportsImportingHandleTypeExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesSupportsImportingHandleTypeExp.Point) {
 		supported, err = m.backend.BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesSupportsImportingHandleTypeExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesSupportsImportingHandleTypeExp.Point)
+		p := new(ur.BindlessImagesSupportsImportingHandleTypeExpParams)
 		p.Device, p.MemHandleType = device, memHandleType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
@@ -3203,10 +3367,11 @@ func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, me
 
 // BindlessImagesImportExternalSemaphoreExp is urBindlessImagesImportExternalSemaphoreExp.
 func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, device ur.Device, semHandleType ur.ExternalSemaphoreType, externalSemaphoreDesc *ur.ExternalSemaphoreDesc) (externalSemaphore ur.ExternalSemaphore, err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImportExternalSemaphoreExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesImportExternalSemaphoreExp.Point) {
 		externalSemaphore, err = m.backend.BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesImportExternalSemaphoreExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesImportExternalSemaphoreExp.Point)
+		p := new(ur.BindlessImagesImportExternalSemaphoreExpParams)
 		p.Context, p.Device, p.SemHandleType, p.ExternalSemaphoreDesc = context, device, semHandleType, externalSemaphoreDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalSemaphore = p.ExternalSemaphore
@@ -3221,10 +3386,11 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 
 // BindlessImagesReleaseExternalSemaphoreExp is urBindlessImagesReleaseExternalSemaphoreExp.
 func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, device ur.Device, externalSemaphore ur.ExternalSemaphore) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalSemaphoreExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesReleaseExternalSemaphoreExp(context, device, externalSemaphore)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesReleaseExternalSemaphoreExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesReleaseExternalSemaphoreExp.Point)
+		p := new(ur.BindlessImagesReleaseExternalSemaphoreExpParams)
 		p.Context, p.Device, p.ExternalSemaphore = context, device, externalSemaphore
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3238,10 +3404,11 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 
 // BindlessImagesWaitExternalSemaphoreExp is urBindlessImagesWaitExternalSemaphoreExp.
 func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore ur.ExternalSemaphore, hasWaitValue bool, waitValue uint64, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesWaitExternalSemaphoreExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesWaitExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesWaitExternalSemaphoreExp(queue, semaphore, hasWaitValue, waitValue, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesWaitExternalSemaphoreExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesWaitExternalSemaphoreExp.Point)
+		p := new(ur.BindlessImagesWaitExternalSemaphoreExpParams)
 		p.Queue, p.Semaphore, p.HasWaitValue, p.WaitValue, p.WaitList, p.Event = queue, semaphore, hasWaitValue, waitValue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -3258,10 +3425,11 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 
 // BindlessImagesSignalExternalSemaphoreExp is urBindlessImagesSignalExternalSemaphoreExp.
 func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphore ur.ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesSignalExternalSemaphoreExp) {
+	if callbacks.Bypass(&m.On.BindlessImagesSignalExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesSignalExternalSemaphoreExp(queue, semaphore, hasSignalValue, signalValue, waitList, event)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.BindlessImagesSignalExternalSemaphoreExp)
+		ticket := callbacks.Enter(&m.On.BindlessImagesSignalExternalSemaphoreExp.Point)
+		p := new(ur.BindlessImagesSignalExternalSemaphoreExpParams)
 		p.Queue, p.Semaphore, p.HasSignalValue, p.SignalValue, p.WaitList, p.Event = queue, semaphore, hasSignalValue, signalValue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
@@ -3278,10 +3446,11 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 
 // CommandBufferCreateExp is urCommandBufferCreateExp.
 func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, commandBufferDesc *ur.CommandBufferDesc) (commandBuffer ur.CommandBuffer, err error) {
-	if callbacks.Bypass(&m.On.CommandBufferCreateExp) {
+	if callbacks.Bypass(&m.On.CommandBufferCreateExp.Point) {
 		commandBuffer, err = m.backend.CommandBufferCreateExp(context, device, commandBufferDesc)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferCreateExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferCreateExp.Point)
+		p := new(ur.CommandBufferCreateExpParams)
 		p.Context, p.Device, p.CommandBufferDesc = context, device, commandBufferDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		commandBuffer = p.CommandBuffer
@@ -3296,10 +3465,11 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 
 // CommandBufferRetainExp is urCommandBufferRetainExp.
 func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferRetainExp) {
+	if callbacks.Bypass(&m.On.CommandBufferRetainExp.Point) {
 		err = m.backend.CommandBufferRetainExp(commandBuffer)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferRetainExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferRetainExp.Point)
+		p := new(ur.CommandBufferRetainExpParams)
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3308,10 +3478,11 @@ func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error
 
 // CommandBufferReleaseExp is urCommandBufferReleaseExp.
 func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferReleaseExp) {
+	if callbacks.Bypass(&m.On.CommandBufferReleaseExp.Point) {
 		err = m.backend.CommandBufferReleaseExp(commandBuffer)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferReleaseExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferReleaseExp.Point)
+		p := new(ur.CommandBufferReleaseExpParams)
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3325,10 +3496,11 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 
 // CommandBufferFinalizeExp is urCommandBufferFinalizeExp.
 func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferFinalizeExp) {
+	if callbacks.Bypass(&m.On.CommandBufferFinalizeExp.Point) {
 		err = m.backend.CommandBufferFinalizeExp(commandBuffer)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferFinalizeExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferFinalizeExp.Point)
+		p := new(ur.CommandBufferFinalizeExpParams)
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3337,10 +3509,11 @@ func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err err
 
 // CommandBufferAppendKernelLaunchExp is urCommandBufferAppendKernelLaunchExp.
 func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []ur.Kernel, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendKernelLaunchExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendKernelLaunchExp.Point)
+		p := new(ur.CommandBufferAppendKernelLaunchExpParams)
 		p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3359,10 +3532,11 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 
 // CommandBufferAppendUSMMemcpyExp is urCommandBufferAppendUSMMemcpyExp.
 func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, dst, src ur.Ptr, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendUSMMemcpyExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendUSMMemcpyExp.Point) {
 		err = m.backend.CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendUSMMemcpyExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMMemcpyExp.Point)
+		p := new(ur.CommandBufferAppendUSMMemcpyExpParams)
 		p.CommandBuffer, p.Dst, p.Src, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3381,10 +3555,11 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 
 // CommandBufferAppendUSMFillExp is urCommandBufferAppendUSMFillExp.
 func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, pattern []byte, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendUSMFillExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendUSMFillExp.Point) {
 		err = m.backend.CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendUSMFillExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMFillExp.Point)
+		p := new(ur.CommandBufferAppendUSMFillExpParams)
 		p.CommandBuffer, p.Memory, p.Pattern, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3403,10 +3578,11 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 
 // CommandBufferAppendMemBufferCopyExp is urCommandBufferAppendMemBufferCopyExp.
 func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOffset, dstOffset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferCopyExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferCopyExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferCopyExpParams)
 		p.CommandBuffer, p.SrcMem, p.DstMem, p.SrcOffset, p.DstOffset, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3425,10 +3601,11 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 
 // CommandBufferAppendMemBufferWriteExp is urCommandBufferAppendMemBufferWriteExp.
 func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, src []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferWriteExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferWriteExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferWriteExpParams)
 		p.CommandBuffer, p.Buffer, p.Offset, p.Src, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3447,10 +3624,11 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 
 // CommandBufferAppendMemBufferReadExp is urCommandBufferAppendMemBufferReadExp.
 func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, dst []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferReadExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferReadExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferReadExpParams)
 		p.CommandBuffer, p.Buffer, p.Offset, p.Dst, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3469,10 +3647,11 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 
 // CommandBufferAppendMemBufferCopyRectExp is urCommandBufferAppendMemBufferCopyRectExp.
 func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyRectExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferCopyRectExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferCopyRectExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferCopyRectExpParams)
 		p.CommandBuffer, p.SrcMem, p.DstMem, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3491,10 +3670,11 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 
 // CommandBufferAppendMemBufferWriteRectExp is urCommandBufferAppendMemBufferWriteRectExp.
 func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteRectExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferWriteRectExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferWriteRectExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferWriteRectExpParams)
 		p.CommandBuffer, p.Buffer, p.BufferOffset, p.HostOffset, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3513,10 +3693,11 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 
 // CommandBufferAppendMemBufferReadRectExp is urCommandBufferAppendMemBufferReadRectExp.
 func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadRectExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferReadRectExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferReadRectExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferReadRectExpParams)
 		p.CommandBuffer, p.Buffer, p.BufferOffset, p.HostOffset, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Dst, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3535,10 +3716,11 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 
 // CommandBufferAppendMemBufferFillExp is urCommandBufferAppendMemBufferFillExp.
 func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, pattern []byte, offset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferFillExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferFillExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendMemBufferFillExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferFillExp.Point)
+		p := new(ur.CommandBufferAppendMemBufferFillExpParams)
 		p.CommandBuffer, p.Buffer, p.Pattern, p.Offset, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3557,10 +3739,11 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 
 // CommandBufferAppendUSMPrefetchExp is urCommandBufferAppendUSMPrefetchExp.
 func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, flags ur.USMMigrationFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendUSMPrefetchExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendUSMPrefetchExp.Point) {
 		err = m.backend.CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendUSMPrefetchExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMPrefetchExp.Point)
+		p := new(ur.CommandBufferAppendUSMPrefetchExpParams)
 		p.CommandBuffer, p.Memory, p.Size, p.Flags, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3579,10 +3762,11 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 
 // CommandBufferAppendUSMAdviseExp is urCommandBufferAppendUSMAdviseExp.
 func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, advice ur.USMAdviceFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendUSMAdviseExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendUSMAdviseExp.Point) {
 		err = m.backend.CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendUSMAdviseExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMAdviseExp.Point)
+		p := new(ur.CommandBufferAppendUSMAdviseExpParams)
 		p.CommandBuffer, p.Memory, p.Size, p.Advice, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
@@ -3601,10 +3785,11 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 
 // CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp.
 func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffer, nativeCommand ur.CommandBufferNativeCommandFunction, childCommandBuffer ur.CommandBuffer, syncPoints []ur.CommandBufferSyncPoint, syncPoint *ur.CommandBufferSyncPoint) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendNativeCommandExp) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendNativeCommandExp.Point) {
 		err = m.backend.CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferAppendNativeCommandExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendNativeCommandExp.Point)
+		p := new(ur.CommandBufferAppendNativeCommandExpParams)
 		p.CommandBuffer, p.NativeCommand, p.ChildCommandBuffer, p.SyncPoints, p.SyncPoint = commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint
 		defer keep(syncPoint).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
@@ -3614,10 +3799,11 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 
 // CommandBufferUpdateKernelLaunchExp is urCommandBufferUpdateKernelLaunchExp.
 func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer, updateKernelLaunch []ur.CommandBufferUpdateKernelLaunchDesc) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferUpdateKernelLaunchExp) {
+	if callbacks.Bypass(&m.On.CommandBufferUpdateKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateKernelLaunchExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferUpdateKernelLaunchExp.Point)
+		p := new(ur.CommandBufferUpdateKernelLaunchExpParams)
 		p.CommandBuffer, p.UpdateKernelLaunch = commandBuffer, updateKernelLaunch
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3626,10 +3812,11 @@ func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer
 
 // CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp.
 func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand) (signalEvent ur.Event, err error) {
-	if callbacks.Bypass(&m.On.CommandBufferUpdateSignalEventExp) {
+	if callbacks.Bypass(&m.On.CommandBufferUpdateSignalEventExp.Point) {
 		signalEvent, err = m.backend.CommandBufferUpdateSignalEventExp(command)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateSignalEventExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferUpdateSignalEventExp.Point)
+		p := new(ur.CommandBufferUpdateSignalEventExpParams)
 		p.Command = command
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		signalEvent = p.SignalEvent
@@ -3644,10 +3831,11 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 
 // CommandBufferUpdateWaitEventsExp is urCommandBufferUpdateWaitEventsExp.
 func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand, waitList []ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferUpdateWaitEventsExp) {
+	if callbacks.Bypass(&m.On.CommandBufferUpdateWaitEventsExp.Point) {
 		err = m.backend.CommandBufferUpdateWaitEventsExp(command, waitList)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferUpdateWaitEventsExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferUpdateWaitEventsExp.Point)
+		p := new(ur.CommandBufferUpdateWaitEventsExpParams)
 		p.Command, p.WaitList = command, waitList
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3656,10 +3844,11 @@ func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand,
 
 // CommandBufferGetInfoExp is urCommandBufferGetInfoExp.
 func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName ur.CommandBufferInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.CommandBufferGetInfoExp) {
+	if callbacks.Bypass(&m.On.CommandBufferGetInfoExp.Point) {
 		propSize, err = m.backend.CommandBufferGetInfoExp(commandBuffer, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferGetInfoExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferGetInfoExp.Point)
+		p := callbacks.Cut[ur.CommandBufferGetInfoExpParams](ticket)
 		p.CommandBuffer, p.PropName, p.PropValue = commandBuffer, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3672,10 +3861,11 @@ func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName 
 
 // CommandBufferGetNativeHandleExp is urCommandBufferGetNativeHandleExp.
 func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (nativeCommandBuffer ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.CommandBufferGetNativeHandleExp) {
+	if callbacks.Bypass(&m.On.CommandBufferGetNativeHandleExp.Point) {
 		nativeCommandBuffer, err = m.backend.CommandBufferGetNativeHandleExp(commandBuffer)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.CommandBufferGetNativeHandleExp)
+		ticket := callbacks.Enter(&m.On.CommandBufferGetNativeHandleExp.Point)
+		p := new(ur.CommandBufferGetNativeHandleExpParams)
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeCommandBuffer = p.NativeCommandBuffer
@@ -3685,10 +3875,11 @@ func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (
 
 // MemoryExportAllocExportableMemoryExp is urMemoryExportAllocExportableMemoryExp.
 func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device ur.Device, alignment, size int, handleTypeToExport ur.ExternalMemType) (mem ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.MemoryExportAllocExportableMemoryExp) {
+	if callbacks.Bypass(&m.On.MemoryExportAllocExportableMemoryExp.Point) {
 		mem, err = m.backend.MemoryExportAllocExportableMemoryExp(context, device, alignment, size, handleTypeToExport)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemoryExportAllocExportableMemoryExp)
+		ticket := callbacks.Enter(&m.On.MemoryExportAllocExportableMemoryExp.Point)
+		p := new(ur.MemoryExportAllocExportableMemoryExpParams)
 		p.Context, p.Device, p.Alignment, p.Size, p.HandleTypeToExport = context, device, alignment, size, handleTypeToExport
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
@@ -3698,10 +3889,11 @@ func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device u
 
 // MemoryExportFreeExportableMemoryExp is urMemoryExportFreeExportableMemoryExp.
 func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur.Device, mem ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.MemoryExportFreeExportableMemoryExp) {
+	if callbacks.Bypass(&m.On.MemoryExportFreeExportableMemoryExp.Point) {
 		err = m.backend.MemoryExportFreeExportableMemoryExp(context, device, mem)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemoryExportFreeExportableMemoryExp)
+		ticket := callbacks.Enter(&m.On.MemoryExportFreeExportableMemoryExp.Point)
+		p := new(ur.MemoryExportFreeExportableMemoryExpParams)
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3710,10 +3902,11 @@ func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur
 
 // MemoryExportExportMemoryHandleExp is urMemoryExportExportMemoryHandleExp.
 func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.Device, handleTypeToExport ur.ExternalMemType, mem, memHandle ur.Ptr) (err error) {
-	if callbacks.Bypass(&m.On.MemoryExportExportMemoryHandleExp) {
+	if callbacks.Bypass(&m.On.MemoryExportExportMemoryHandleExp.Point) {
 		err = m.backend.MemoryExportExportMemoryHandleExp(context, device, handleTypeToExport, mem, memHandle)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.MemoryExportExportMemoryHandleExp)
+		ticket := callbacks.Enter(&m.On.MemoryExportExportMemoryHandleExp.Point)
+		p := new(ur.MemoryExportExportMemoryHandleExpParams)
 		p.Context, p.Device, p.HandleTypeToExport, p.Mem, p.MemHandle = context, device, handleTypeToExport, mem, memHandle
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3722,10 +3915,11 @@ func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.D
 
 // UsmP2PEnablePeerAccessExp is urUsmP2PEnablePeerAccessExp.
 func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (err error) {
-	if callbacks.Bypass(&m.On.UsmP2PEnablePeerAccessExp) {
+	if callbacks.Bypass(&m.On.UsmP2PEnablePeerAccessExp.Point) {
 		err = m.backend.UsmP2PEnablePeerAccessExp(commandDevice, peerDevice)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.UsmP2PEnablePeerAccessExp)
+		ticket := callbacks.Enter(&m.On.UsmP2PEnablePeerAccessExp.Point)
+		p := new(ur.UsmP2PEnablePeerAccessExpParams)
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3734,10 +3928,11 @@ func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (e
 
 // UsmP2PDisablePeerAccessExp is urUsmP2PDisablePeerAccessExp.
 func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (err error) {
-	if callbacks.Bypass(&m.On.UsmP2PDisablePeerAccessExp) {
+	if callbacks.Bypass(&m.On.UsmP2PDisablePeerAccessExp.Point) {
 		err = m.backend.UsmP2PDisablePeerAccessExp(commandDevice, peerDevice)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.UsmP2PDisablePeerAccessExp)
+		ticket := callbacks.Enter(&m.On.UsmP2PDisablePeerAccessExp.Point)
+		p := new(ur.UsmP2PDisablePeerAccessExpParams)
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3746,10 +3941,11 @@ func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (
 
 // UsmP2PPeerAccessGetInfoExp is urUsmP2PPeerAccessGetInfoExp.
 func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, propName ur.PeerInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.UsmP2PPeerAccessGetInfoExp) {
+	if callbacks.Bypass(&m.On.UsmP2PPeerAccessGetInfoExp.Point) {
 		propSize, err = m.backend.UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.UsmP2PPeerAccessGetInfoExp)
+		ticket := callbacks.Enter(&m.On.UsmP2PPeerAccessGetInfoExp.Point)
+		p := callbacks.Cut[ur.UsmP2PPeerAccessGetInfoExpParams](ticket)
 		p.CommandDevice, p.PeerDevice, p.PropName, p.PropValue = commandDevice, peerDevice, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3762,10 +3958,11 @@ func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, p
 
 // VirtualMemGranularityGetInfo is urVirtualMemGranularityGetInfo.
 func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device, allocationSize int, propName ur.VirtualMemGranularityInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.VirtualMemGranularityGetInfo) {
+	if callbacks.Bypass(&m.On.VirtualMemGranularityGetInfo.Point) {
 		propSize, err = m.backend.VirtualMemGranularityGetInfo(context, device, allocationSize, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemGranularityGetInfo)
+		ticket := callbacks.Enter(&m.On.VirtualMemGranularityGetInfo.Point)
+		p := callbacks.Cut[ur.VirtualMemGranularityGetInfoParams](ticket)
 		p.Context, p.Device, p.AllocationSize, p.PropName, p.PropValue = context, device, allocationSize, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3778,10 +3975,11 @@ func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device
 
 // VirtualMemReserve is urVirtualMemReserve.
 func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (reserved ur.Ptr, err error) {
-	if callbacks.Bypass(&m.On.VirtualMemReserve) {
+	if callbacks.Bypass(&m.On.VirtualMemReserve.Point) {
 		reserved, err = m.backend.VirtualMemReserve(context, start, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemReserve)
+		ticket := callbacks.Enter(&m.On.VirtualMemReserve.Point)
+		p := new(ur.VirtualMemReserveParams)
 		p.Context, p.Start, p.Size = context, start, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		reserved = p.Reserved
@@ -3791,10 +3989,11 @@ func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (re
 
 // VirtualMemFree is urVirtualMemFree.
 func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err error) {
-	if callbacks.Bypass(&m.On.VirtualMemFree) {
+	if callbacks.Bypass(&m.On.VirtualMemFree.Point) {
 		err = m.backend.VirtualMemFree(context, start, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemFree)
+		ticket := callbacks.Enter(&m.On.VirtualMemFree.Point)
+		p := new(ur.VirtualMemFreeParams)
 		p.Context, p.Start, p.Size = context, start, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3803,10 +4002,11 @@ func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err e
 
 // VirtualMemMap is urVirtualMemMap.
 func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physicalMem ur.PhysicalMem, offset int, flags ur.VirtualMemAccessFlags) (err error) {
-	if callbacks.Bypass(&m.On.VirtualMemMap) {
+	if callbacks.Bypass(&m.On.VirtualMemMap.Point) {
 		err = m.backend.VirtualMemMap(context, start, size, physicalMem, offset, flags)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemMap)
+		ticket := callbacks.Enter(&m.On.VirtualMemMap.Point)
+		p := new(ur.VirtualMemMapParams)
 		p.Context, p.Start, p.Size, p.PhysicalMem, p.Offset, p.Flags = context, start, size, physicalMem, offset, flags
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3815,10 +4015,11 @@ func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physica
 
 // VirtualMemUnmap is urVirtualMemUnmap.
 func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err error) {
-	if callbacks.Bypass(&m.On.VirtualMemUnmap) {
+	if callbacks.Bypass(&m.On.VirtualMemUnmap.Point) {
 		err = m.backend.VirtualMemUnmap(context, start, size)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemUnmap)
+		ticket := callbacks.Enter(&m.On.VirtualMemUnmap.Point)
+		p := new(ur.VirtualMemUnmapParams)
 		p.Context, p.Start, p.Size = context, start, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3827,10 +4028,11 @@ func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err 
 
 // VirtualMemSetAccess is urVirtualMemSetAccess.
 func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, flags ur.VirtualMemAccessFlags) (err error) {
-	if callbacks.Bypass(&m.On.VirtualMemSetAccess) {
+	if callbacks.Bypass(&m.On.VirtualMemSetAccess.Point) {
 		err = m.backend.VirtualMemSetAccess(context, start, size, flags)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemSetAccess)
+		ticket := callbacks.Enter(&m.On.VirtualMemSetAccess.Point)
+		p := new(ur.VirtualMemSetAccessParams)
 		p.Context, p.Start, p.Size, p.Flags = context, start, size, flags
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3839,10 +4041,11 @@ func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, f
 
 // VirtualMemGetInfo is urVirtualMemGetInfo.
 func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, propName ur.VirtualMemInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.VirtualMemGetInfo) {
+	if callbacks.Bypass(&m.On.VirtualMemGetInfo.Point) {
 		propSize, err = m.backend.VirtualMemGetInfo(context, start, size, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.VirtualMemGetInfo)
+		ticket := callbacks.Enter(&m.On.VirtualMemGetInfo.Point)
+		p := callbacks.Cut[ur.VirtualMemGetInfoParams](ticket)
 		p.Context, p.Start, p.Size, p.PropName, p.PropValue = context, start, size, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3855,10 +4058,11 @@ func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, pro
 
 // DeviceGet is urDeviceGet.
 func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (devices []ur.Device, err error) {
-	if callbacks.Bypass(&m.On.DeviceGet) {
+	if callbacks.Bypass(&m.On.DeviceGet.Point) {
 		devices, err = m.backend.DeviceGet(platform, deviceType)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceGet)
+		ticket := callbacks.Enter(&m.On.DeviceGet.Point)
+		p := new(ur.DeviceGetParams)
 		p.Platform, p.DeviceType = platform, deviceType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		devices = p.Devices
@@ -3875,10 +4079,11 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 
 // DeviceGetInfo is urDeviceGetInfo.
 func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue []byte) (propSize int, err error) {
-	if callbacks.Bypass(&m.On.DeviceGetInfo) {
+	if callbacks.Bypass(&m.On.DeviceGetInfo.Point) {
 		propSize, err = m.backend.DeviceGetInfo(device, propName, propValue)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceGetInfo)
+		ticket := callbacks.Enter(&m.On.DeviceGetInfo.Point)
+		p := callbacks.Cut[ur.DeviceGetInfoParams](ticket)
 		p.Device, p.PropName, p.PropValue = device, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
@@ -3891,10 +4096,11 @@ func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue
 
 // DeviceRetain is urDeviceRetain.
 func (m *Mock) DeviceRetain(device ur.Device) (err error) {
-	if callbacks.Bypass(&m.On.DeviceRetain) {
+	if callbacks.Bypass(&m.On.DeviceRetain.Point) {
 		err = m.backend.DeviceRetain(device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceRetain)
+		ticket := callbacks.Enter(&m.On.DeviceRetain.Point)
+		p := new(ur.DeviceRetainParams)
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3903,10 +4109,11 @@ func (m *Mock) DeviceRetain(device ur.Device) (err error) {
 
 // DeviceRelease is urDeviceRelease.
 func (m *Mock) DeviceRelease(device ur.Device) (err error) {
-	if callbacks.Bypass(&m.On.DeviceRelease) {
+	if callbacks.Bypass(&m.On.DeviceRelease.Point) {
 		err = m.backend.DeviceRelease(device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceRelease)
+		ticket := callbacks.Enter(&m.On.DeviceRelease.Point)
+		p := new(ur.DeviceReleaseParams)
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
@@ -3920,10 +4127,11 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 
 // DevicePartition is urDevicePartition.
 func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionProperties) (subDevices []ur.Device, err error) {
-	if callbacks.Bypass(&m.On.DevicePartition) {
+	if callbacks.Bypass(&m.On.DevicePartition.Point) {
 		subDevices, err = m.backend.DevicePartition(device, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DevicePartition)
+		ticket := callbacks.Enter(&m.On.DevicePartition.Point)
+		p := new(ur.DevicePartitionParams)
 		p.Device, p.Properties = device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		subDevices = p.SubDevices
@@ -3940,10 +4148,11 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 
 // DeviceSelectBinary is urDeviceSelectBinary.
 func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) (selectedBinary uint32, err error) {
-	if callbacks.Bypass(&m.On.DeviceSelectBinary) {
+	if callbacks.Bypass(&m.On.DeviceSelectBinary.Point) {
 		selectedBinary, err = m.backend.DeviceSelectBinary(device, binaries)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceSelectBinary)
+		ticket := callbacks.Enter(&m.On.DeviceSelectBinary.Point)
+		p := new(ur.DeviceSelectBinaryParams)
 		p.Device, p.Binaries = device, binaries
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		selectedBinary = p.SelectedBinary
@@ -3953,10 +4162,11 @@ func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) 
 
 // DeviceGetNativeHandle is urDeviceGetNativeHandle.
 func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHandle, err error) {
-	if callbacks.Bypass(&m.On.DeviceGetNativeHandle) {
+	if callbacks.Bypass(&m.On.DeviceGetNativeHandle.Point) {
 		nativeDevice, err = m.backend.DeviceGetNativeHandle(device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceGetNativeHandle)
+		ticket := callbacks.Enter(&m.On.DeviceGetNativeHandle.Point)
+		p := new(ur.DeviceGetNativeHandleParams)
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeDevice = p.NativeDevice
@@ -3966,10 +4176,11 @@ func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHa
 
 // DeviceCreateWithNativeHandle is urDeviceCreateWithNativeHandle.
 func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapter ur.Adapter, properties *ur.DeviceNativeProperties) (device ur.Device, err error) {
-	if callbacks.Bypass(&m.On.DeviceCreateWithNativeHandle) {
+	if callbacks.Bypass(&m.On.DeviceCreateWithNativeHandle.Point) {
 		device, err = m.backend.DeviceCreateWithNativeHandle(nativeDevice, adapter, properties)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceCreateWithNativeHandle)
+		ticket := callbacks.Enter(&m.On.DeviceCreateWithNativeHandle.Point)
+		p := new(ur.DeviceCreateWithNativeHandleParams)
 		p.NativeDevice, p.Adapter, p.Properties = nativeDevice, adapter, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		device = p.Device
@@ -3984,10 +4195,11 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 
 // DeviceGetGlobalTimestamps is urDeviceGetGlobalTimestamps.
 func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hostTimestamp uint64, err error) {
-	if callbacks.Bypass(&m.On.DeviceGetGlobalTimestamps) {
+	if callbacks.Bypass(&m.On.DeviceGetGlobalTimestamps.Point) {
 		deviceTimestamp, hostTimestamp, err = m.backend.DeviceGetGlobalTimestamps(device)
 	} else {
-		p, ticket := callbacks.Begin(&m.On.DeviceGetGlobalTimestamps)
+		ticket := callbacks.Enter(&m.On.DeviceGetGlobalTimestamps.Point)
+		p := new(ur.DeviceGetGlobalTimestampsParams)
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		deviceTimestamp, hostTimestamp = p.DeviceTimestamp, p.HostTimestamp

@@ -7,33 +7,23 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// keptPromises is about how many queries' sizes are remembered.
-const keptPromises = 1024
-
 // promisedSizes remembers the sizes that hooked queries gave. If an after hook shortens
 // an answer, the caller comes back with a buffer that is too short for the back end.
 type promisedSizes struct {
-	mu sync.Mutex
-	// When recent is full it becomes older.
-	recent, older map[ur.Query]int
+	mu    sync.Mutex
+	sizes recent[ur.Query, int]
 }
 
 func (s *promisedSizes) note(query ur.Query, size int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recent == nil || len(s.recent) == keptPromises {
-		s.older, s.recent = s.recent, map[ur.Query]int{}
-	}
-	s.recent[query] = size
+	s.sizes.put(query, size)
 }
 
 func (s *promisedSizes) allow(query ur.Query, room int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	size, ok := s.recent[query]
-	if !ok {
-		size, ok = s.older[query]
-	}
+	size, ok := s.sizes.get(query)
 	return ok && size <= room
 }
 

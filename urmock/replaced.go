@@ -2,12 +2,13 @@ package urmock
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/dummy"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -15,36 +16,33 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// keptReplaced is about how many objects' replaced calls are remembered.
-const keptReplaced = 4096
-
 // replacedCalls remembers the calls that the back end never saw. A swallowed
 // release looks like a leak and a swallowed wait like a race, so a finding about
 // an object names the hooks that swallowed calls on it.
 type replacedCalls struct {
 	mu sync.Mutex
-	// When recent is full it becomes older.
-	recent, older map[handles.Handle][]replacedCall
+	// byObject is keyed by the names that findings use.
+	byObject recent[string, []replacedCall]
 }
 
 type replacedCall struct {
-	function  ur.Function
-	role      ur.Role
-	installer uintptr
+	function ur.Function
+	role     ur.Role
+	hook     callbacks.Origin
 }
 
-func (o owner) Replaced(params any, installer uintptr) {
+func (o owner) Replaced(params any, hook callbacks.Origin) {
 	p := params.(ur.Params)
 	if _, isQuery := p.(ur.QueryParams); isQuery {
 		return
 	}
 	function := p.Function()
 	for field, h := range ur.Handles(p) {
-		o.replaced.add(h, replacedCall{function, field.Role, installer})
+		o.replaced.add(h, replacedCall{function, field.Role, hook})
 	}
 	for field, value := range ur.Fields(p) {
 		if h := o.allocationIn(value); h != 0 {
-			o.replaced.add(h, replacedCall{function, field.Role, installer})
+			o.replaced.add(h, replacedCall{function, field.Role, hook})
 		}
 	}
 }
@@ -66,41 +64,42 @@ func (m *Mock) allocationIn(field reflect.Value) handles.Handle {
 }
 
 func (r *replacedCalls) add(h handles.Handle, call replacedCall) {
+	name := h.String()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if slices.Contains(r.recent[h], call) || slices.Contains(r.older[h], call) {
-		return
+	if calls, _ := r.byObject.get(name); !slices.Contains(calls, call) {
+		r.byObject.put(name, append(calls, call))
 	}
-	if r.recent == nil || len(r.recent) == keptReplaced {
-		r.older, r.recent = r.recent, map[handles.Handle][]replacedCall{}
-	}
-	r.recent[h] = append(r.recent[h], call)
 }
 
-// objectName finds handles in a finding's text.
-var objectName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z-]+#\d+|0x[0-9a-f]+`) })
-
 // explain returns a note for each replaced call that may have caused f.
-func (r *replacedCalls) explain(f finding.Finding) []finding.Note {
+func (r *replacedCalls) explain(f finding.Finding) (notes []finding.Note) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.recent == nil {
+	if r.byObject.newer == nil {
 		return nil
 	}
-	named := objectName().FindAllString(f.Error(), -1)
-	known := slices.AppendSeq(slices.Collect(maps.Keys(r.older)), maps.Keys(r.recent))
-	known = slices.DeleteFunc(known, func(h handles.Handle) bool { return !slices.Contains(named, h.String()) })
-	slices.Sort(known)
-	var notes []finding.Note
-	for _, h := range slices.Compact(known) {
-		for _, call := range slices.Concat(r.older[h], r.recent[h]) {
+	for _, name := range namesIn(f) {
+		calls, _ := r.byObject.get(name)
+		for _, call := range calls {
 			if call.mayCause(f.Kind) {
-				what := fmt.Sprintf("%v on %v was answered in place of the back end by the replace hook added", call.function, h)
-				notes = misuse.At(notes, what, handles.SiteAt(call.installer))
+				what := fmt.Sprintf("%v on %s was answered in place of the back end by the replace hook added", call.function, name)
+				notes = misuse.At(notes, what, handles.SiteOf(call.hook[:]))
 			}
 		}
 	}
 	return notes
+}
+
+// namesIn returns the words of a finding that may name an object, sorted and each once.
+func namesIn(f finding.Finding) []string {
+	endsName := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '#' }
+	words := strings.FieldsFunc(f.Message, endsName)
+	for _, note := range f.Notes {
+		words = append(words, strings.FieldsFunc(note.Text, endsName)...)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 func (c replacedCall) mayCause(kind finding.Kind) bool {

@@ -1,7 +1,6 @@
 package urmock
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/urmock/urmock/handles"
@@ -12,20 +11,13 @@ import (
 // hook fails the call: the caller then never learns of it.
 func (o owner) Checkpoint(params any) func() {
 	p := params.(ur.Params)
-	made := p.Function().NewParams()
-	reflect.ValueOf(made).Elem().Set(reflect.ValueOf(p).Elem())
-	var references []reference
-	for field, h := range ur.Handles(p) {
-		if field.Role == ur.RoleNew {
-			references = append(references, o.referenceTo(h))
-		}
-	}
+	free, made := freeCall(p), o.referencesMadeBy(p)
 	// If giving back fails, the hook's own error is still the one that matters.
 	return func() {
-		if !o.hasFreed(made) {
-			free(o.Backend(), made)
+		if free != nil && !o.hasFreed(free) {
+			_ = free.Call(o.Backend())
 		}
-		for _, r := range slices.DeleteFunc(references, func(r reference) bool { return !o.stillHolds(r) }) {
+		for _, r := range slices.DeleteFunc(made, func(r reference) bool { return !o.stillHolds(r) }) {
 			_ = ur.Release(o.Backend(), r.handle)
 		}
 		for field, value := range ur.Fields(p) {
@@ -43,11 +35,18 @@ type reference struct {
 	count  int
 }
 
-func (m *Mock) referenceTo(h handles.Handle) reference {
-	if o := m.Handles.Find(h); o != nil {
-		return reference{h, o.RefCount()}
+func (m *Mock) referencesMadeBy(p ur.Params) (made []reference) {
+	for field, h := range ur.Handles(p) {
+		if field.Role != ur.RoleNew {
+			continue
+		}
+		r := reference{handle: h}
+		if o := m.Handles.Find(h); o != nil {
+			r.count = o.RefCount()
+		}
+		made = append(made, r)
 	}
-	return reference{handle: h}
+	return made
 }
 
 // stillHolds is false if a hook has given the reference back itself.
@@ -56,12 +55,9 @@ func (m *Mock) stillHolds(r reference) bool {
 	return err == nil && count >= r.count
 }
 
-// hasFreed reports whether a hook has freed the memory that a call made.
-func (m *Mock) hasFreed(made ur.Params) bool {
-	for field, value := range ur.Fields(made) {
-		if !field.Role.IsOutput() {
-			continue
-		}
+// hasFreed reports whether a hook has itself freed the memory that free is for.
+func (m *Mock) hasFreed(free ur.Params) bool {
+	for _, value := range ur.Fields(free) {
 		if h := m.allocationIn(value); h != 0 {
 			return !m.stillHolds(reference{handle: h})
 		}
@@ -69,41 +65,44 @@ func (m *Mock) hasFreed(made ur.Params) bool {
 	return false
 }
 
-// free gives back what a call made that [ur.Release] cannot.
-func free(api ur.API, made ur.Params) {
+// freeCall returns the call that gives back what another made and [ur.Release] cannot,
+// or nil.
+func freeCall(made ur.Params) ur.Params {
 	switch p := made.(type) {
 	case *ur.USMHostAllocParams:
-		_ = api.USMFree(p.Context, p.Mem)
+		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
 	case *ur.USMDeviceAllocParams:
-		_ = api.USMFree(p.Context, p.Mem)
+		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
 	case *ur.USMSharedAllocParams:
-		_ = api.USMFree(p.Context, p.Mem)
+		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
 	case *ur.USMPitchedAllocExpParams:
-		_ = api.USMFree(p.Context, p.Mem)
+		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
 	case *ur.EnqueueUSMHostAllocExpParams:
-		_ = api.EnqueueUSMFreeExp(p.Queue, p.Pool, p.Mem, eventsOf(p.Event), nil)
+		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
 	case *ur.EnqueueUSMDeviceAllocExpParams:
-		_ = api.EnqueueUSMFreeExp(p.Queue, p.Pool, p.Mem, eventsOf(p.Event), nil)
+		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
 	case *ur.EnqueueUSMSharedAllocExpParams:
-		_ = api.EnqueueUSMFreeExp(p.Queue, p.Pool, p.Mem, eventsOf(p.Event), nil)
+		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
 	case *ur.VirtualMemReserveParams:
-		_ = api.VirtualMemFree(p.Context, p.Reserved, p.Size)
+		return &ur.VirtualMemFreeParams{Context: p.Context, Start: p.Reserved, Size: p.Size}
 	case *ur.MemoryExportAllocExportableMemoryExpParams:
-		_ = api.MemoryExportFreeExportableMemoryExp(p.Context, p.Device, p.Mem)
+		return &ur.MemoryExportFreeExportableMemoryExpParams{Context: p.Context, Device: p.Device, Mem: p.Mem}
 	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
-		_ = api.BindlessImagesFreeMappedLinearMemoryExp(p.Context, p.Device, p.Mem)
+		return &ur.BindlessImagesFreeMappedLinearMemoryExpParams{Context: p.Context, Device: p.Device, Mem: p.Mem}
 	case *ur.BindlessImagesImportExternalMemoryExpParams:
-		_ = api.BindlessImagesReleaseExternalMemoryExp(p.Context, p.Device, p.ExternalMem)
+		return &ur.BindlessImagesReleaseExternalMemoryExpParams{Context: p.Context, Device: p.Device, ExternalMem: p.ExternalMem}
 	case *ur.BindlessImagesImportExternalSemaphoreExpParams:
-		_ = api.BindlessImagesReleaseExternalSemaphoreExp(p.Context, p.Device, p.ExternalSemaphore)
+		return &ur.BindlessImagesReleaseExternalSemaphoreExpParams{Context: p.Context, Device: p.Device, ExternalSemaphore: p.ExternalSemaphore}
 	}
+	return nil
 }
 
-func eventsOf(event *ur.Event) []ur.Event {
-	if event == nil {
-		return nil
+func enqueueFree(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, allocated *ur.Event) ur.Params {
+	free := &ur.EnqueueUSMFreeExpParams{Queue: queue, Pool: pool, Mem: mem}
+	if allocated != nil {
+		free.WaitList = []ur.Event{*allocated}
 	}
-	return []ur.Event{*event}
+	return free
 }
 
 // kept is the value that an optional output had before a call.

@@ -2,6 +2,7 @@
 package frames
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 func OfUser(stack []finding.Frame) (shown []finding.Frame) {
 	for _, frame := range stack {
 		if !isPlumbing(frame) {
-			frame.Function = frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]
+			_, frame.Function = path.Split(frame.Function)
 			shown = append(shown, frame)
 		}
 	}
@@ -24,6 +25,8 @@ func isPlumbing(frame finding.Frame) bool {
 	if own, ok := strings.CutPrefix(frame.Function, "github.com/urmock/urmock/"); ok {
 		return !strings.HasPrefix(own, "examples/") && !strings.HasSuffix(frame.File, "_test.go")
 	}
-	pkg, _, _ := strings.Cut(frame.Function, ".")
-	return slices.Contains([]string{"", "runtime", "testing", "testing/synctest", "reflect", "sync", "internal/sync"}, pkg)
+	// The first dot may be that of a module's host, as in runtime.example/gpu.Run.
+	folder, name := path.Split(frame.Function)
+	pkg, _, _ := strings.Cut(name, ".")
+	return slices.Contains([]string{"", "runtime", "testing", "testing/synctest", "reflect", "sync", "internal/sync"}, folder+pkg)
 }

@@ -50,7 +50,7 @@ func (o Owner) Stuck(params any) error {
 }
 
 // Replaced implements [callbacks.Owner].
-func (Owner) Replaced(any, uintptr) {}
+func (Owner) Replaced(any, callbacks.Origin) {}
 
 // Checkpoint implements [callbacks.Owner].
 func (o Owner) Checkpoint(params any) func() { return o.Undo(params) }

@@ -70,13 +70,18 @@ const namedLeaks = 8
 // one kind that were made at one place make one finding.
 func Leaks(objects []*handles.Object) []finding.Finding {
 	var leaks []finding.Finding
-	byPlace := map[string]int{}
+	type group struct {
+		kind  handles.Kind
+		refs  int
+		place string
+	}
+	groups, places := map[group]int{}, places{}
 	for _, o := range objects {
 		made, _ := o.Sites()
-		place := fmt.Sprint(o.Handle().Kind(), o.RefCount(), made.Frames())
-		i, seen := byPlace[place]
+		g := group{o.Handle().Kind(), o.RefCount(), places.of(made)}
+		i, seen := groups[g]
 		if !seen || made.IsZero() {
-			byPlace[place] = len(leaks)
+			groups[g] = len(leaks)
 			leaks = append(leaks, Leak(o))
 			continue
 		}
@@ -91,6 +96,20 @@ func Leaks(objects []*handles.Object) []finding.Finding {
 		}
 	}
 	return leaks
+}
+
+// places has the source lines of each stack, by its fingerprint. Stacks that differ may
+// have the same lines, and a great many objects the same stack.
+type places map[uint64]string
+
+func (p places) of(site handles.Site) string {
+	fingerprint := site.Fingerprint()
+	place, known := p[fingerprint]
+	if !known {
+		place = fmt.Sprint(site.Frames())
+		p[fingerprint] = place
+	}
+	return place
 }
 
 // Leak returns the finding for an object that still has references.

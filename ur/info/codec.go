@@ -114,9 +114,17 @@ func memoryOf(v reflect.Value) []byte {
 	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
 }
 
-// plainBytes returns the memory of a number, bool, enum or handle: the answers
-// that fit a word, and need neither reflection nor a copy.
-func plainBytes[T any](value *T) ([]byte, bool) {
-	size := unsafe.Sizeof(*value)
-	return unsafe.Slice((*byte)(unsafe.Pointer(value)), size), size <= 8
+// put is [ur.PutAnswer] for a value. A number, bool, enum or handle, which are the
+// answers that fit a word, needs neither reflection nor a copy.
+func put[T any](dst []byte, value T) (int, error) {
+	size := int(unsafe.Sizeof(value))
+	switch {
+	case size > 8:
+		return ur.PutAnswer(dst, Encode(value))
+	case len(dst) >= size:
+		*(*T)(unsafe.Pointer(unsafe.SliceData(dst))) = value
+	case dst != nil:
+		return 0, ur.ErrInvalidSize
+	}
+	return size, nil
 }

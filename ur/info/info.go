@@ -46,12 +46,7 @@ func (k Key[H, T]) String() string { return k.query.Property.String() }
 
 // Put answers the query with value, by the size protocol: it is the body of a
 // GetInfo method.
-func (Key[H, T]) Put(dst []byte, value T) (int, error) {
-	if data, ok := plainBytes(&value); ok {
-		return ur.PutAnswer(dst, data)
-	}
-	return ur.PutAnswer(dst, Encode(value))
-}
+func (Key[H, T]) Put(dst []byte, value T) (int, error) { return put(dst, value) }
 
 // Reply is Put for a hook. If p asks this query it answers with value; otherwise
 // it does nothing.

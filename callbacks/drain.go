@@ -1,0 +1,82 @@
+package callbacks
+
+import (
+	"sync/atomic"
+
+	"github.com/urmock/urmock/internal/watchdog"
+)
+
+// running counts the calls of one point that take the way through [Run].
+//
+// Time is cut into periods, which alternate. A drain ends one and waits for its
+// calls alone, so newer calls can neither stand in for them nor keep it waiting.
+type running struct {
+	// begun counts all calls, below periodBit.
+	begun atomic.Uint64
+	ended [2]atomic.Uint64
+	// due is the number of calls begun in past periods. Only Drain uses it.
+	due [2]uint64
+}
+
+const periodBit = 1 << 63
+
+// periodOf returns the period of the call that got a number from begun.
+func periodOf(number uint64) uint64 { return number / periodBit }
+
+func (r *running) isEmpty() bool {
+	ended := r.ended[0].Load() + r.ended[1].Load()
+	return ended == r.begun.Load()&^periodBit
+}
+
+// endPeriod returns a function that reports whether the period's calls have ended.
+func (r *running) endPeriod() (isOver func() bool) {
+	begun := r.begun.Add(periodBit)
+	next := periodOf(begun)
+	past := 1 - next
+	r.due[past] = begun&^periodBit - r.due[next]
+	return func() bool { return r.ended[past].Load() == r.due[past] }
+}
+
+// Drain waits for the calls that are now inside [Run], and reports false if the
+// watchdog fired first. It is for one goroutine at a time.
+func (h *Hub) Drain() bool {
+	h.mu.Lock()
+	newest := h.newest
+	h.mu.Unlock()
+	for s := newest; s != nil; s = s.older {
+		if !s.running.isEmpty() && !h.await(s.running.endPeriod()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Hub) await(isOver func() bool) bool {
+	ended := make(chan struct{}, 1)
+	h.draining.Store(&ended)
+	defer h.draining.Store(nil)
+	timer := watchdog.Start(h.Watchdog)
+	defer timer.Stop()
+	for !isOver() {
+		select {
+		case <-ended:
+		case <-timer.C:
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Hub) end(call Ticket) {
+	call.state.running.ended[periodOf(call.number)].Add(1)
+	if ended := h.draining.Load(); ended != nil {
+		wake(*ended)
+	}
+}
+
+func wake(waiter chan<- struct{}) {
+	select {
+	case waiter <- struct{}{}:
+	default:
+	}
+}

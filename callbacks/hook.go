@@ -1,0 +1,75 @@
+package callbacks
+
+import "sync/atomic"
+
+type phase uint8
+
+const (
+	trace phase = iota
+	before
+	replace
+	after
+)
+
+// Hook is a hook that was added to a point.
+type Hook struct {
+	point *state
+	phase phase
+	kept  atomic.Bool
+
+	// Exactly one of these is set.
+	run    func(params any) error
+	around func(params any, next func() error) error
+	gate   *Gate
+	tracer *tracer
+
+	origin   Origin
+	onRemove atomic.Pointer[func()]
+	onMiss   atomic.Pointer[func(params any)]
+}
+
+// Keep makes the hook outlast resets, so that only Remove takes it away, and returns
+// it. It is for tools that must not go blind when a test resets its own hooks.
+func (h *Hook) Keep() *Hook {
+	h.kept.Store(true)
+	return h
+}
+
+// OnRemove has undo called once, when the hook is removed or its point is reset.
+// It ties state that lives elsewhere to the hook.
+func (h *Hook) OnRemove(undo func()) { h.onRemove.Store(&undo) }
+
+// OnMiss has missed called for each call that does not reach the hook, because it has
+// failed or another replace hook has answered it. A hook that counts calls sees all
+// of them this way.
+func (h *Hook) OnMiss(missed func(params any)) { h.onMiss.Store(&missed) }
+
+// Remove takes the hook away. Calls that have begun may still run it.
+func (h *Hook) Remove() {
+	h.detach()
+	h.dropped()
+}
+
+func (h *Hook) detach() {
+	for _, s := range h.point.leaves() {
+		s.remove(h)
+	}
+}
+
+func (h *Hook) dropped() {
+	if undo := h.onRemove.Swap(nil); undo != nil {
+		(*undo)()
+	}
+	if h.gate != nil {
+		h.gate.open(nil)
+	}
+}
+
+// miss tells hooks of a call that will not reach them.
+func miss(hooks []*Hook, params any) {
+	for _, hook := range hooks {
+		if missed := hook.onMiss.Load(); missed != nil {
+			(*missed)(params)
+		}
+	}
+}
