@@ -28,26 +28,36 @@ func ours(name string, prepare func(*urmock.Mock), options ...urmock.Option) con
 	return contender{name, func(b *testing.B) (contexts, []ur.Device) {
 		m := urmock.New(b, options...)
 		prepare(m)
-		adapters, err := m.AdapterGet()
-		require.NoError(b, err)
-		platforms, err := m.PlatformGet(adapters[0])
-		require.NoError(b, err)
-		devices, err := m.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-		require.NoError(b, err)
-		return m, devices
+		return m, devicesOf(b, m)
 	}}
 }
 
-var contenders = []contender{
-	ours("urmock", func(*urmock.Mock) {}),
-	ours("urmock-dummy", func(*urmock.Mock) {}, urmock.WithDummy()),
-	{"gomock", func(b *testing.B) (contexts, []ur.Device) {
-		m := &gomockContexts{gomock.NewController(b)}
-		m.expect("ContextCreate", create, 2).DoAndReturn(create).AnyTimes()
-		m.expect("ContextRelease", release, 1).DoAndReturn(release).AnyTimes()
-		m.expect("ContextGetInfo", getInfo, 3).DoAndReturn(getInfo).AnyTimes()
+func devicesOf(b *testing.B, api ur.API) []ur.Device {
+	adapters, err := api.AdapterGet()
+	require.NoError(b, err)
+	platforms, err := api.PlatformGet(adapters[0])
+	require.NoError(b, err)
+	devices, err := api.DeviceGet(platforms[0], ur.DeviceTypeGPU)
+	require.NoError(b, err)
+	return devices
+}
+
+var (
+	plain         = ours("urmock", func(*urmock.Mock) {})
+	withAfterHook = ours("urmock-after-hook", func(m *urmock.Mock) { m.On.ContextGetInfo.After(answerOne) })
+	golangMock    = contender{"gomock", func(b *testing.B) (contexts, []ur.Device) {
+		m := NewMockContexts(gomock.NewController(b))
+		m.EXPECT().ContextCreate(gomock.Any(), gomock.Any()).DoAndReturn(create).AnyTimes()
+		m.EXPECT().ContextRelease(gomock.Any()).DoAndReturn(release).AnyTimes()
+		m.EXPECT().ContextGetInfo(gomock.Any(), gomock.Any(), gomock.Any()).DoAndReturn(getInfo).AnyTimes()
 		return m, []ur.Device{1}
-	}},
+	}}
+)
+
+var contenders = []contender{
+	plain,
+	ours("urmock-dummy", func(*urmock.Mock) {}, urmock.WithDummy()),
+	golangMock,
 	{"testify", func(*testing.B) (contexts, []ur.Device) {
 		m := &testifyContexts{}
 		m.On("ContextCreate", mock.Anything, mock.Anything).Return(ur.Context(1), nil)
@@ -60,27 +70,51 @@ var contenders = []contender{
 	}},
 }
 
-func BenchmarkContextGetInfo(b *testing.B) {
-	hooked := ours("urmock-after-hook", func(m *urmock.Mock) { m.On.ContextGetInfo.After(answerOne) })
-	for _, c := range append([]contender{hooked}, contenders...) {
+// withContext runs a benchmark for each of list, on a context of its own.
+func withContext(b *testing.B, list []contender, run func(*testing.B, contexts, ur.Context)) {
+	for _, c := range list {
 		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
 			api, devices := c.make(b)
 			context, err := api.ContextCreate(devices, nil)
 			require.NoError(b, err)
-			value := make([]byte, 4)
-			for b.Loop() {
-				if _, err := api.ContextGetInfo(context, ur.ContextInfoNumDevices, value); err != nil {
-					b.Fatal(err)
-				}
-			}
+			run(b, api, context)
 			require.NoError(b, api.ContextRelease(context))
 		})
 	}
 }
 
+func askInALoop(b *testing.B, api contexts, context ur.Context) {
+	value := make([]byte, 4)
+	for b.Loop() {
+		if _, err := api.ContextGetInfo(context, ur.ContextInfoNumDevices, value); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkContextGetInfo(b *testing.B) {
+	withContext(b, append([]contender{withAfterHook}, contenders...), askInALoop)
+}
+
+func BenchmarkParallelContextGetInfo(b *testing.B) {
+	withContext(b, []contender{withAfterHook, plain, golangMock}, func(b *testing.B, api contexts, context ur.Context) {
+		b.RunParallel(func(pb *testing.PB) {
+			// A cache line of its own keeps the callers' buffers from contending.
+			value := make([]byte, 4, 128)
+			for pb.Next() {
+				if _, err := api.ContextGetInfo(context, ur.ContextInfoNumDevices, value); err != nil {
+					b.Error(err)
+				}
+			}
+		})
+	})
+}
+
 func BenchmarkContextCreateRelease(b *testing.B) {
 	for _, c := range contenders {
 		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
 			api, devices := c.make(b)
 			for b.Loop() {
 				context, err := api.ContextCreate(devices, nil)
@@ -114,6 +148,7 @@ func BenchmarkWholeTest(b *testing.B) {
 	}
 	run := func(name string, test func(*shortTest)) {
 		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
 			t := &shortTest{B: b, cleanup: func() {}}
 			for b.Loop() {
 				test(t)
@@ -138,8 +173,8 @@ func BenchmarkWholeTest(b *testing.B) {
 		}
 	})
 	run("gomock", func(t *shortTest) {
-		m := &gomockContexts{gomock.NewController(t)}
-		m.expect("ContextGetInfo", getInfo, 3).DoAndReturn(getInfo)
+		m := NewMockContexts(gomock.NewController(t))
+		m.EXPECT().ContextGetInfo(gomock.Any(), gomock.Any(), gomock.Any()).DoAndReturn(getInfo)
 		ask(t, m, 1)
 	})
 	run("testify", func(t *shortTest) {

@@ -2,21 +2,12 @@ package bench
 
 import (
 	"encoding/binary"
-	"reflect"
 	"sync"
 
-	"github.com/golang/mock/gomock"
 	"github.com/stretchr/testify/mock"
 
 	"github.com/urmock/urmock/ur"
 )
-
-// contexts is the part of the API that every contender implements.
-type contexts interface {
-	ContextCreate([]ur.Device, *ur.ContextProperties) (ur.Context, error)
-	ContextRelease(ur.Context) error
-	ContextGetInfo(ur.Context, ur.ContextInfo, []byte) (int, error)
-}
 
 // The callbacks that answer for the peers.
 
@@ -27,35 +18,6 @@ func release(ur.Context) error { return nil }
 func getInfo(_ ur.Context, _ ur.ContextInfo, value []byte) (int, error) {
 	binary.LittleEndian.PutUint32(value, 1)
 	return 4, nil
-}
-
-// gomockContexts takes the steps of a mock that mockgen writes.
-type gomockContexts struct{ ctrl *gomock.Controller }
-
-func (m *gomockContexts) expect(name string, method any, args int) *gomock.Call {
-	m.ctrl.T.Helper()
-	matchers := []any{gomock.Any(), gomock.Any(), gomock.Any()}
-	return m.ctrl.RecordCallWithMethodType(m, name, reflect.TypeOf(method), matchers[:args]...)
-}
-
-func (m *gomockContexts) ContextCreate(devices []ur.Device, properties *ur.ContextProperties) (ur.Context, error) {
-	m.ctrl.T.Helper()
-	results := m.ctrl.Call(m, "ContextCreate", devices, properties)
-	err, _ := results[1].(error)
-	return results[0].(ur.Context), err
-}
-
-func (m *gomockContexts) ContextRelease(context ur.Context) error {
-	m.ctrl.T.Helper()
-	err, _ := m.ctrl.Call(m, "ContextRelease", context)[0].(error)
-	return err
-}
-
-func (m *gomockContexts) ContextGetInfo(context ur.Context, name ur.ContextInfo, value []byte) (int, error) {
-	m.ctrl.T.Helper()
-	results := m.ctrl.Call(m, "ContextGetInfo", context, name, value)
-	err, _ := results[1].(error)
-	return results[0].(int), err
 }
 
 type testifyContexts struct{ mock.Mock }
