@@ -40,11 +40,11 @@ func compare(recorded *trace.Record, f ur.Function, made *trace.Record) error {
 // isSame lets a dangling pointer among an argument's bytes stand for any pointer, as
 // the driver may have given its address to a later allocation.
 func isSame(want, got gjson.Result) bool {
-	if calljson.Canonical(want.Raw) == calljson.Canonical(got.Raw) {
+	if calljson.Fingerprint(want) == calljson.Fingerprint(got) {
 		return true
 	}
 	return want.IsArray() && got.IsArray() && slices.EqualFunc(want.Array(), got.Array(), func(want, got gjson.Result) bool {
-		return want.Raw == got.Raw || got.Raw == freed && strings.Contains(want.Str, "#")
+		return want.Raw == got.Raw || got.Str == calljson.Freed && strings.Contains(want.Str, "#")
 	})
 }
 

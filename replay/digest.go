@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"hash"
-	"slices"
 
 	"github.com/urmock/urmock/internal/calljson"
 )
 
-// digest stands for data that was sent, whatever the addresses in it.
+// digest stands for data that was sent, whatever the addresses in it. Stored
+// recordings depend on how it is made, which docs/traces.md states.
 type digest struct {
 	// data covers the numbers and where the pointers are, and pointers, which is empty
 	// if there are none, covers where they point.
@@ -21,31 +20,19 @@ type digest struct {
 
 func digestOf(encoder *calljson.Encoder, data []byte) *digest {
 	var d digest
-	var text, pointers []byte
-	sum := sha256.New()
-	for page := range slices.Chunk(data, pageSize) {
-		text = encoder.AppendData(text[:0], page)
-		pointers = maskPointers(sum, pointers, text)
+	mask := bytes.Repeat([]byte{0xff}, calljson.WordSize)
+	numbers, places, done := sha256.New(), sha256.New(), 0
+	for at, place := range encoder.Pointers(data) {
+		numbers.Write(data[done:at])
+		numbers.Write(mask)
+		places.Write(append(place, '\n'))
+		done, d.dangles = at+len(mask), d.dangles || string(place) == calljson.Freed
 	}
-	d.data = short(sum.Sum(nil))
-	if pointers != nil {
-		whole := sha256.Sum256(pointers)
-		d.pointers, d.dangles = short(whole[:]), bytes.Contains(pointers, []byte(freed))
+	numbers.Write(data[done:])
+	if d.data = short(numbers.Sum(nil)); done > 0 {
+		d.pointers = short(places.Sum(nil))
 	}
 	return &d
-}
-
-const freed = `"` + calljson.Freed + `"`
-
-// maskPointers hashes the JSON of some bytes without its pointers, which it appends to names.
-func maskPointers(sum hash.Hash, names, text []byte) []byte {
-	for piece := range bytes.SplitSeq(bytes.Trim(text, "[]"), []byte(",")) {
-		if bytes.ContainsRune(piece, '#') || string(piece) == freed {
-			names, piece = append(names, piece...), []byte("*")
-		}
-		sum.Write(piece)
-	}
-	return names
 }
 
 func short(sum []byte) string { return hex.EncodeToString(sum[:8]) }

@@ -1,10 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -27,9 +27,8 @@ var ErrDiverged = fmt.Errorf("the program has left its recording: %w", ur.ErrDev
 // have not been made when the test ends.
 func From(t urmock.TB, path string) urmock.Option {
 	return urmock.WithBackend(func(table *handles.Table, _ func(finding.Finding)) ur.API {
-		p := &player{path: path, decoder: calljson.NewDecoder(table)}
-		p.reach.encoder = p.decoder.Encoder
-		p.load()
+		decoder := calljson.NewDecoder(table)
+		p := &player{tape: openTape(path), decoder: decoder, reach: newReach(decoder.Encoder)}
 		t.Cleanup(func() {
 			if failure := p.finish(); failure != nil {
 				t.Errorf("replay: %v", failure)
@@ -40,52 +39,19 @@ func From(t urmock.TB, path string) urmock.Option {
 }
 
 type player struct {
-	path string
-
 	// mu is not held while a callback runs.
-	mu      sync.Mutex
-	decoder *calljson.Decoder
-	reach   reach
-	// records are those yet to be played, and cut says why no more follow, if it is known.
-	records   []*trace.Record
-	cut       error
+	mu        sync.Mutex
+	tape      *tape
+	decoder   *calljson.Decoder
+	reach     *reach
 	callbacks []reflect.Value
 	failure   error
-}
-
-func (p *player) load() {
-	for r, err := range trace.Open(p.path) {
-		switch {
-		case errors.Is(err, trace.ErrTruncated):
-			p.cut = err
-		case err != nil:
-			p.failure = err
-		case r.Kind == trace.KindCommand || r.Kind == trace.KindITT:
-			p.failure = p.at(r, errors.New("this is a trace of the simulator, which has no data: make a recording with replay.Record"))
-			return
-		default:
-			p.records = append(p.records, r)
-		}
-	}
 }
 
 func (p *player) finish() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case p.failure != nil:
-		return p.failure
-	case len(p.records) > 0:
-		return p.at(p.records[0], fmt.Errorf("the program ended, but the recording goes on\n- %v", p.records[0]))
-	}
-	return p.cut
-}
-
-func (p *player) at(r *trace.Record, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s:%d: %w", p.path, r.Line, err)
+	return cmp.Or(p.failure, p.tape.close())
 }
 
 func (p *player) serve(call ur.Params) error {
@@ -120,64 +86,60 @@ func caller() string {
 	return text.String()
 }
 
-// take returns the next record if it is of that kind, or else nil.
-func (p *player) take(kind trace.Kind) (r *trace.Record) {
-	if len(p.records) > 0 && p.records[0].Kind == kind {
-		r, p.records = p.records[0], p.records[1:]
-	}
-	return r
-}
-
 func (p *player) play(call ur.Params) (ur.Result, error) {
 	p.callbacks = append(p.callbacks, callbacksOf(call)...)
 	regions := p.reach.before(call)
 	if err := p.callBack(true); err != nil {
 		return 0, err
 	}
-	made := &trace.Record{JSON: fmt.Sprintf(`{"call":"%v","in":%s}`, call.Function(), p.decoder.AppendInputs(nil, call))}
-	r := p.take(trace.KindCall)
+	made := &trace.Record{JSON: `{"call":"` + call.Function().String() + `","in":` + string(p.decoder.AppendInputs(nil, call)) + "}"}
+	r := p.tape.take(trace.KindCall)
 	switch {
-	case r == nil && len(p.records) > 0:
-		return 0, p.at(p.records[0], errors.New("want a call"))
-	case r == nil && p.cut != nil:
-		return 0, fmt.Errorf("%w\n+ %v", p.cut, made)
+	case r == nil && p.tape.next != nil:
+		return 0, p.tape.at(p.tape.next, errors.New("want a call"))
+	case r == nil && p.tape.err != nil:
+		return 0, fmt.Errorf("%w\n+ %v", p.tape.err, made)
 	case r == nil:
-		return 0, fmt.Errorf("%s: the recording ended, but the program goes on\n+ %v", p.path, made)
+		return 0, fmt.Errorf("%s: the recording ended, but the program goes on\n+ %v", p.tape.path, made)
 	}
 	if err := compare(r, call.Function(), made); err != nil {
-		return 0, p.at(r, err)
+		return 0, p.tape.at(r, err)
 	}
 	if err := p.decoder.Outputs(call, gjson.Get(r.JSON, "out"), errorOf(r.Result)); err != nil {
-		return 0, p.at(r, err)
+		return 0, p.tape.at(r, err)
 	}
 	if r.Result == ur.Success {
-		if err := p.moveData(made, p.reach.after(call, regions)); err != nil {
-			return 0, err
+		if err := p.moveData(r, p.reach.after(call, regions)); err != nil {
+			return 0, fmt.Errorf("%w\n  %v", err, made)
 		}
 	}
 	return r.Result, p.callBack(false)
 }
 
 // moveData checks what a call sent, and gives it what it read back.
-func (p *player) moveData(call *trace.Record, regions []region) error {
-	isRecorded := make([]bool, len(regions))
-	i := 0
-	for r := p.take(trace.KindMemory); r != nil; r = p.take(trace.KindMemory) {
-		line := gjson.Parse(r.JSON)
-		name := line.Get("memory").Str
-		for i < len(regions) && regions[i].name != name {
-			i++
+func (p *player) moveData(recorded *trace.Record, regions []region) error {
+	for _, region := range regions {
+		isChecked := region.isRepeat
+		for p.tape.nextIs(trace.KindMemory) && gjson.Get(p.tape.next.JSON, "memory").Str == region.name {
+			r := p.tape.take(trace.KindMemory)
+			line := gjson.Parse(r.JSON)
+			if err := p.apply(region, line); err != nil {
+				return p.tape.at(r, err)
+			}
+			isChecked = isChecked || region.sent == nil || line.Get("sent").Exists()
 		}
-		if i == len(regions) {
-			return p.at(r, fmt.Errorf("the call was not given the host memory %q\n  %v", name, call))
-		}
-		isRecorded[i] = true
-		if err := p.apply(regions[i], line); err != nil {
-			return p.at(r, fmt.Errorf("%w\n  %v", err, call))
+		switch {
+		case isChecked || len(region.data) == 0:
+		case p.tape.err != nil:
+			return p.tape.err
+		case region.isKnown:
+			return p.tape.at(recorded, fmt.Errorf("the data in %s differs from the recorded, which was as in the last call that reached it", region.name))
+		default:
+			return p.tape.at(recorded, fmt.Errorf("the recording lacks the data of %s: make it with replay.Record", region.name))
 		}
 	}
-	if i := slices.Index(isRecorded, false); i >= 0 {
-		return fmt.Errorf("%s: the recording lacks the data of %s: make it with replay.Record\n  %v", p.path, regions[i].name, call)
+	if r := p.tape.take(trace.KindMemory); r != nil {
+		return p.tape.at(r, fmt.Errorf("the call was not given the host memory %q", gjson.Get(r.JSON, "memory").Str))
 	}
 	return nil
 }
@@ -201,17 +163,17 @@ func (p *player) apply(region region, line gjson.Result) error {
 // callBack makes the callbacks that come next: all of them at the start of a call,
 // and at its end those that the driver made between calls.
 func (p *player) callBack(atStart bool) error {
-	for p.failure == nil && len(p.records) > 0 && p.records[0].Kind == trace.KindCallback {
-		line := gjson.Parse(p.records[0].JSON)
+	for p.failure == nil && p.tape.nextIs(trace.KindCallback) {
+		line := gjson.Parse(p.tape.next.JSON)
 		if !atStart && line.Get("during").Bool() {
 			break
 		}
-		r, number := p.take(trace.KindCallback), line.Get("callback").Int()
+		r, number := p.tape.take(trace.KindCallback), line.Get("callback").Int()
 		if number < 1 || number > int64(len(p.callbacks)) {
-			return p.at(r, fmt.Errorf("the driver made callback %d here, but the program has set %d", number, len(p.callbacks)))
+			return p.tape.at(r, fmt.Errorf("the driver made callback %d here, but the program has set %d", number, len(p.callbacks)))
 		}
 		if err := p.invoke(p.callbacks[number-1], line.Get("args").Array()); err != nil {
-			return p.at(r, err)
+			return p.tape.at(r, err)
 		}
 	}
 	return nil

@@ -29,8 +29,8 @@ func Record(t urmock.TB, path string, newBackend urmock.NewBackend) urmock.Optio
 			t.Errorf("replay: %v", err)
 			log = tracefile.New(io.Discard)
 		}
-		r := &recorder{driver: newBackend(table, report), log: log, encoder: calljson.NewRecordingEncoder()}
-		r.reach.encoder = r.encoder
+		encoder := calljson.NewRecordingEncoder()
+		r := &recorder{driver: newBackend(table, report), log: log, encoder: encoder, reach: newReach(encoder)}
 		t.Cleanup(func() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -49,7 +49,8 @@ type recorder struct {
 	mu      sync.Mutex
 	log     *tracefile.Log
 	encoder *calljson.Encoder
-	reach   reach
+	reach   *reach
+	line    []byte
 	// active counts the calls in the driver, and callbacks those given to it.
 	active, callbacks int
 	// failure is that of a command, kept for the program's next wait.
@@ -57,7 +58,7 @@ type recorder struct {
 }
 
 func (r *recorder) serve(p ur.Params) error {
-	regions, before := r.begin(p)
+	regions, given := r.begin(p)
 	err := p.Call(r.driver)
 	var failure error
 	if queue := queueOf(p); queue != 0 && err == nil {
@@ -71,7 +72,7 @@ func (r *recorder) serve(p ur.Params) error {
 	if f := p.Function(); f == ur.FunctionQueueFinish || f == ur.FunctionEventWait {
 		err, r.failure = cmp.Or(err, r.failure), nil
 	}
-	r.log.Write(r.encoder.AppendCall(nil, p, err))
+	r.write(r.encoder.AppendCall(r.line, p, err))
 	if err != nil {
 		return err
 	}
@@ -79,12 +80,12 @@ func (r *recorder) serve(p ur.Params) error {
 		clear(r.encoder.HostBytes(reflect.ValueOf(p).Elem().FieldByName("Mem").Interface().(ur.Ptr)))
 	}
 	for _, region := range r.reach.after(p, regions) {
-		r.writeRegion(region, before[region.name])
+		r.writeRegion(region, given[region.name])
 	}
 	return nil
 }
 
-// begin returns the call's regions, and a copy of those that it may change in part.
+// begin returns the call's regions, and a copy of the parameters that it may change in part.
 func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -93,29 +94,39 @@ func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
 		r.callbacks++
 		callback.Set(r.watch(r.callbacks, reflect.ValueOf(callback.Interface())))
 	}
-	regions, before := r.reach.before(p), map[string][]byte{}
+	regions, given := r.reach.before(p), map[string][]byte{}
 	for _, region := range regions {
-		if region.sent != nil {
-			before[region.name] = bytes.Clone(region.data)
+		if region.sent != nil && region.before == nil {
+			given[region.name] = bytes.Clone(region.data)
 		}
 	}
-	return regions, before
+	return regions, given
 }
 
-// writeRegion writes the pages that differ from before, or all if that is nil.
+// write adds a line that was made in r.line.
+func (r *recorder) write(line []byte) {
+	r.log.Write(line)
+	r.line = line[:0]
+}
+
+// writeRegion writes what a region sent, and the pages that differ from before, or all
+// if it sent nothing.
 func (r *recorder) writeRegion(region region, before []byte) {
-	if sent := region.sent; sent != nil {
-		line := fmt.Appendf(nil, `{"memory":%q,"size":%d,"sent":%q`, region.name, len(region.data), sent.data)
+	if region.before != nil {
+		before = region.before
+	}
+	if sent := region.sent; sent != nil && !region.isImplied() {
+		line := fmt.Appendf(r.line, `{"memory":%q,"size":%d,"sent":%q`, region.name, len(region.data), sent.data)
 		if sent.pointers != "" {
 			line = fmt.Appendf(line, `,"pointers":%q`, sent.pointers)
 		}
-		r.log.Write(append(line, "}\n"...))
+		r.write(append(line, "}\n"...))
 	}
 	for start := 0; start < len(region.data); start += pageSize {
 		end := min(start+pageSize, len(region.data))
 		if page := region.data[start:end]; before == nil || !bytes.Equal(page, before[start:end]) {
-			line := fmt.Appendf(nil, `{"memory":%q,"offset":%d,"data":`, region.name, start)
-			r.log.Write(append(r.encoder.AppendData(line, page), "}\n"...))
+			line := fmt.Appendf(r.line, `{"memory":%q,"offset":%d,"data":`, region.name, start)
+			r.write(append(r.encoder.AppendData(line, page), "}\n"...))
 		}
 	}
 }
@@ -124,14 +135,14 @@ func (r *recorder) writeRegion(region region, before []byte) {
 func (r *recorder) watch(number int, callback reflect.Value) reflect.Value {
 	return reflect.MakeFunc(callback.Type(), func(args []reflect.Value) []reflect.Value {
 		r.mu.Lock()
-		line := fmt.Appendf(nil, `{"callback":%d,"during":%t,"args":[`, number, r.active > 0)
+		line := fmt.Appendf(r.line, `{"callback":%d,"during":%t,"args":[`, number, r.active > 0)
 		for i, arg := range args {
 			if i > 0 {
 				line = append(line, ',')
 			}
 			line = r.encoder.AppendValue(line, arg)
 		}
-		r.log.Write(append(line, "]}\n"...))
+		r.write(append(line, "]}\n"...))
 		r.mu.Unlock()
 		return callback.Call(args)
 	})

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"reflect"
 	"strconv"
 	"strings"
@@ -19,14 +20,28 @@ type region struct {
 	data []byte
 	// sent is of data before the call. It is nil if the call overwrites all of it.
 	sent *digest
+	// before is a copy of data, kept for memory that outlasts the call. isKnown is set if
+	// an earlier call reached it, and isRepeat if the last that did found the same in it.
+	before            []byte
+	isKnown, isRepeat bool
 }
+
+// isImplied reports whether a recording says nothing of what a region sent. A pointer
+// is never implied, as its address may have gone to another allocation in between.
+func (r region) isImplied() bool { return r.isRepeat && r.sent.pointers == "" }
 
 // reach finds the regions of each call. A recording and its replay find the same.
 type reach struct {
 	encoder *calljson.Encoder
 	// loans is the memory that objects were given for later use, oldest first.
-	loans  [][]byte
+	loans  []region
 	isLent map[ur.Ptr]bool
+	// last has each allocation and loan as of the last call that reached it.
+	last map[string]region
+}
+
+func newReach(encoder *calljson.Encoder) *reach {
+	return &reach{encoder: encoder, isLent: map[ur.Ptr]bool{}, last: map[string]region{}}
 }
 
 // queueOf returns the queue that a call gives a command to, or null.
@@ -37,36 +52,73 @@ func queueOf(p ur.Params) ur.Queue {
 	return 0
 }
 
-// before returns the regions of a call that is about to be made.
-func (r *reach) before(p ur.Params) (regions []region) {
+// runsKernels reports whether a call may follow pointers into any allocation.
+func runsKernels(p ur.Params) bool {
 	switch p.(type) {
 	case *ur.EnqueueKernelLaunchParams, *ur.EnqueueCommandBufferExpParams, *ur.EnqueueNativeCommandExpParams:
-		// A kernel may follow pointers into any allocation.
-		for _, allocation := range r.encoder.HostAllocations() {
-			regions = r.add(regions, allocation.Name, r.encoder.HostBytes(allocation.Ptr))
-		}
+		return true
+	}
+	return false
+}
+
+func touchesMemory(p ur.Params) bool {
+	switch p.(type) {
 	case *ur.MemBufferCreateParams, *ur.MemImageCreateParams, *ur.MemReleaseParams,
 		*ur.USMContextMemcpyExpParams, *ur.MemoryExportExportMemoryHandleExpParams:
-	default:
-		if queueOf(p) == 0 {
-			return nil
+		return true
+	}
+	return queueOf(p) != 0
+}
+
+// before returns the regions of a call that is about to be made.
+func (r *reach) before(p ur.Params) (regions []region) {
+	if !runsKernels(p) && !touchesMemory(p) {
+		return nil
+	}
+	if runsKernels(p) {
+		for _, allocation := range r.encoder.HostAllocations() {
+			if data := r.encoder.HostBytes(allocation.Ptr); len(data) > 0 {
+				regions = append(regions, r.lasting(allocation.Name, data))
+			}
 		}
 	}
-	for i, loan := range r.loans {
-		regions = r.add(regions, "loan#"+strconv.Itoa(i+1), loan)
+	for _, loan := range r.loans {
+		regions = append(regions, r.lasting(loan.name, loan.data))
 	}
 	for _, parameter := range r.parameters(p) {
-		if parameter.overwritten {
-			regions = append(regions, region{name: parameter.name, data: parameter.data})
-		} else {
-			regions = r.add(regions, parameter.name, parameter.data)
+		given := region{name: parameter.name, data: parameter.data}
+		if !parameter.overwritten {
+			given.sent = digestOf(r.encoder, given.data)
 		}
+		regions = append(regions, given)
 	}
 	return regions
 }
 
-// after notes the loans of a call that succeeded, and adds the region that it made.
+// lasting returns the region of an allocation or a loan. Most do not change from one
+// call to the next, and a comparison is far quicker than a digest.
+func (r *reach) lasting(name string, data []byte) region {
+	now, isKnown := r.last[name]
+	now.name, now.data, now.isKnown = name, data, isKnown
+	if now.isRepeat = bytes.Equal(now.before, data); !now.isRepeat {
+		now.before = bytes.Clone(data)
+	}
+	if !now.isImplied() {
+		now.sent = digestOf(r.encoder, data)
+	}
+	return now
+}
+
+// after notes what a call that succeeded has sent and lent, and adds the region that it made.
 func (r *reach) after(p ur.Params, regions []region) []region {
+	if runsKernels(p) {
+		clear(r.last) // What it did not reach has been freed.
+	}
+	for _, region := range regions {
+		if region.before != nil {
+			r.last[region.name] = region
+		}
+	}
 	if lends(p) {
 		for _, parameter := range r.parameters(p) {
 			r.lend(parameter.data)
@@ -94,18 +146,8 @@ func lends(p ur.Params) bool {
 // lend keeps Go memory for good, as nothing says when its last user has gone.
 func (r *reach) lend(data []byte) {
 	if key := ur.PtrTo(data); !r.isLent[key] && !r.encoder.IsAllocated(key) {
-		if r.isLent == nil {
-			r.isLent = map[ur.Ptr]bool{}
-		}
-		r.isLent[key], r.loans = true, append(r.loans, data)
+		r.isLent[key], r.loans = true, append(r.loans, region{name: "loan#" + strconv.Itoa(len(r.loans)+1), data: data})
 	}
-}
-
-func (r *reach) add(regions []region, name string, data []byte) []region {
-	if len(data) == 0 {
-		return regions
-	}
-	return append(regions, region{name, data, digestOf(r.encoder, data)})
 }
 
 type parameter struct {

@@ -1,6 +1,7 @@
 package trace_test
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -36,6 +37,7 @@ func BenchmarkCall(b *testing.B) {
 				if mode == "traced" {
 					w.Attach(m)
 				}
+				b.ReportAllocs()
 				for b.Loop() {
 					call.make()
 				}
@@ -45,23 +47,34 @@ func BenchmarkCall(b *testing.B) {
 	}
 }
 
-// BenchmarkRead times the tools on 10,000 records like those of the fixture.
+// BenchmarkRead times the tools on traces of the varied workload.
 func BenchmarkRead(b *testing.B) {
-	body := strings.TrimSuffix(strings.TrimPrefix(fixtureText(), header), end)
-	text := header + strings.Repeat(body, 10_000/strings.Count(body, "\n")) + end
-	b.Run("summarize", func(b *testing.B) {
-		for b.Loop() {
-			must(trace.Summarize(read(text)))
+	body := func(seed uint64) string {
+		return strings.TrimSuffix(strings.TrimPrefix(variedTrace(b, seed), header), end)
+	}
+	for _, records := range []int{10_000, 100_000} {
+		repeated := func(body string) string {
+			return header + strings.Repeat(body, records/strings.Count(body, "\n")) + end
 		}
-	})
-	b.Run("diff", func(b *testing.B) {
-		for b.Loop() {
-			changes(b, text, text)
+		text := repeated(body(1))
+		other := strings.ReplaceAll(text, "#", "#9")
+		for _, tool := range []struct {
+			name string
+			run  func()
+		}{
+			{"summarize", func() { must(trace.Summarize(read(text))) }},
+			{"diff-equal", func() { changes(b, text, text) }},
+			{"diff-all", func() { changes(b, text, other) }},
+			{"print", func() { check(trace.Print(io.Discard, read(text))) }},
+			{"chrome", func() { check(trace.WriteChrome(io.Discard, read(text))) }},
+			{"dot", func() { check(trace.WriteDOT(io.Discard, read(text))) }},
+		} {
+			b.Run(fmt.Sprintf("%s/%d", tool.name, records), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					tool.run()
+				}
+			})
 		}
-	})
-	b.Run("print", func(b *testing.B) {
-		for b.Loop() {
-			check(trace.Print(io.Discard, read(text)))
-		}
-	})
+	}
 }

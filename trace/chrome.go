@@ -3,15 +3,14 @@ package trace
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 
+	"github.com/google/btree"
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -22,26 +21,29 @@ import (
 // With an error in the records, what came before it is still a whole file.
 func WriteChrome(w io.Writer, records Records) error {
 	t := &chromeTimeline{
-		out: bufio.NewWriter(w), devices: map[string]int{}, lanes: map[string][]*lane{},
-		slices: map[uint64]slice{}, annotations: map[string][]string{},
+		out: bufio.NewWriterSize(w, bufferSize), devices: map[string]int{}, lanes: map[string]*btree.BTreeG[*lane]{},
+		titles: titles{}, slices: map[uint64]slice{}, annotations: map[string][]string{},
 	}
-	t.write(`{"displayTimeUnit":"ns","traceEvents":[`)
+	t.write([]byte(`{"displayTimeUnit":"ns","traceEvents":[`))
 	err := each(records, t.add)
 	t.addUnfinished()
-	t.write("\n]}\n")
+	t.write([]byte("\n]}\n"))
 	return cmp.Or(t.err, t.out.Flush(), err)
 }
 
 type chromeTimeline struct {
 	out     *bufio.Writer
 	err     error
-	written int
+	written uint64
 
 	devices map[string]int
-	// lanes has the threads of each queue, whose commands may overlap.
-	lanes   map[string][]*lane
-	threads int
-	slices  map[uint64]slice
+	// lanes has the threads of each queue, whose commands may overlap, in the order
+	// in which they become free.
+	lanes map[string]*btree.BTreeG[*lane]
+	// ids counts processes and threads together, as viewers expect them to differ.
+	ids    int
+	titles titles
+	slices map[uint64]slice
 	// annotations has the ITT events of each kernel whose command is yet to come.
 	annotations map[string][]string
 	end         uint64
@@ -58,37 +60,51 @@ type slice struct {
 	start uint64
 }
 
+// The phases of the events, each with the members that go with it.
+const (
+	phaseMetadata = `"ph":"M"`
+	phaseCommand  = `"cat":"command","ph":"X"`
+	phaseITT      = `"cat":"itt","ph":"i","s":"t"`
+	phaseFrom     = `"cat":"dependency","ph":"s"`
+	phaseTo       = `"cat":"dependency","ph":"f","bp":"e"`
+)
+
 type chromeEvent struct {
-	Name     string      `json:"name"`
-	Category string      `json:"cat,omitempty"`
-	Phase    string      `json:"ph"`
-	Process  int         `json:"pid"`
-	Thread   int         `json:"tid"`
-	Time     json.Number `json:"ts,omitempty"`
-	Duration json.Number `json:"dur,omitempty"`
-	ID       int         `json:"id,omitempty"`
-	Binding  string      `json:"bp,omitempty"`
-	// Args is a JSON object.
-	Args json.RawMessage `json:"args,omitempty"`
+	name, phase string
+	// time and duration are nanoseconds.
+	time, duration uint64
+	// id joins the two ends of an arrow.
+	id uint64
+	// args, unless empty, is a JSON object.
+	args string
 }
 
-func microseconds(ns uint64) json.Number {
-	return json.Number(fmt.Sprintf("%d.%03d", ns/1000, ns%1000))
-}
-
-func (t *chromeTimeline) write(text string) {
-	_, err := t.out.WriteString(text)
+func (t *chromeTimeline) write(text []byte) {
+	_, err := t.out.Write(text)
 	t.err = cmp.Or(t.err, err)
 }
 
 func (t *chromeTimeline) emit(on *lane, e chromeEvent) {
-	e.Process, e.Thread = on.process, on.thread
-	line, err := json.Marshal(e)
-	t.err = cmp.Or(t.err, err)
+	b := t.out.AvailableBuffer()
 	if t.written++; t.written > 1 {
-		t.write(",")
+		b = append(b, ',')
 	}
-	t.write("\n" + string(line))
+	b = append(append(gjson.AppendJSONString(append(b, "\n{\"name\":"...), e.name), ','), e.phase...)
+	b = strconv.AppendInt(appendKey(b, "pid"), int64(on.process), 10)
+	b = strconv.AppendInt(appendKey(b, "tid"), int64(on.thread), 10)
+	b = appendMicroseconds(appendKey(b, "ts"), e.time)
+	if e.phase == phaseCommand {
+		b = appendMicroseconds(appendKey(b, "dur"), e.duration)
+	}
+	b = appendNumber(b, "id", e.id)
+	if e.args != "" {
+		b = append(appendKey(b, "args"), e.args...)
+	}
+	t.write(append(b, '}'))
+}
+
+func appendMicroseconds(b []byte, ns uint64) []byte {
+	return append(strconv.AppendUint(b, ns/1000, 10), '.', byte('0'+ns/100%10), byte('0'+ns/10%10), byte('0'+ns%10))
 }
 
 func (t *chromeTimeline) add(r *Record) error {
@@ -105,22 +121,18 @@ func (t *chromeTimeline) add(r *Record) error {
 
 func (t *chromeTimeline) addCommand(r *Record) {
 	c := r.Command
-	on := t.laneFor(c.Device, c.Queue, c.Start)
-	on.busyUntil, t.end, t.slices[c.ID] = c.End, max(t.end, c.End), slice{on, c.Start}
-	name := spirv.Demangle(c.title())
+	on := t.occupy(c.Device, c.Queue, c.Start, c.End)
+	t.end, t.slices[c.ID] = max(t.end, c.End), slice{on, c.Start}
+	name := t.titles.of(c)
 	if r.Result != ur.Success {
 		name += " (failed)"
 	}
-	t.emit(on, chromeEvent{
-		Name: name, Category: "command", Phase: "X",
-		Time: microseconds(c.Start), Duration: microseconds(c.End - c.Start), Args: json.RawMessage(r.JSON),
-	})
+	t.emit(on, chromeEvent{name: name, phase: phaseCommand, time: c.Start, duration: c.End - c.Start, args: r.JSON})
 	for _, id := range c.After {
 		if from, known := t.slices[id]; known {
-			arrow := chromeEvent{Name: "dependency", Category: "dependency", Phase: "s", ID: t.written, Time: microseconds(from.start)}
-			t.emit(from.lane, arrow)
-			arrow.Phase, arrow.Binding, arrow.Time = "f", "e", microseconds(c.Start)
-			t.emit(on, arrow)
+			arrow := t.written
+			t.emit(from.lane, chromeEvent{name: "dependency", phase: phaseFrom, id: arrow, time: from.start})
+			t.emit(on, chromeEvent{name: "dependency", phase: phaseTo, id: arrow, time: c.Start})
 		}
 	}
 	t.addAnnotations(on, c.Kernel, c.Start, c.End)
@@ -130,38 +142,55 @@ func (t *chromeTimeline) addAnnotations(on *lane, kernel string, start, end uint
 	lines := t.annotations[kernel]
 	delete(t.annotations, kernel)
 	for i, line := range lines {
-		at := start + uint64(float64(end-start)*float64(i)/float64(len(lines)))
-		t.emit(on, chromeEvent{Name: gjson.Get(line, "itt").Str, Category: "itt", Phase: "i", Time: microseconds(at), Args: json.RawMessage(line)})
+		// An event at the very start would catch the arrows that leave the command.
+		at := min(start+1+uint64(float64(end-start)*float64(i)/float64(len(lines))), end)
+		t.emit(on, chromeEvent{name: gjson.Get(line, "itt").Str, phase: phaseITT, time: at, args: line})
 	}
 }
 
 // addUnfinished shows the events of a kernel that the trace ends in.
 func (t *chromeTimeline) addUnfinished() {
 	for _, kernel := range slices.Sorted(maps.Keys(t.annotations)) {
-		t.addAnnotations(t.laneFor("unfinished", kernel, t.end), kernel, t.end, t.end)
+		t.addAnnotations(t.occupy("unfinished", kernel, t.end, t.end), kernel, t.end, t.end)
 	}
 }
 
-// laneFor returns a thread of the queue that is free from start on.
-func (t *chromeTimeline) laneFor(device, queue string, start uint64) *lane {
-	const maxLanes = 64
+// occupy returns a thread of the queue that is free from start on, as the slices of
+// one thread may not overlap. It takes the one that became free last, which keeps a
+// chain of commands together.
+func (t *chromeTimeline) occupy(device, queue string, start, end uint64) (free *lane) {
 	lanes := t.lanes[queue]
-	for i, l := range lanes {
-		if l.busyUntil <= start || i == maxLanes-1 {
-			return l
-		}
+	if lanes == nil {
+		lanes = btree.NewG(8, func(a, b *lane) bool {
+			return a.busyUntil < b.busyUntil || a.busyUntil == b.busyUntil && a.thread > b.thread
+		})
+		t.lanes[queue] = lanes
 	}
+	lanes.DescendLessOrEqual(&lane{busyUntil: start}, func(l *lane) bool {
+		free = l
+		return false
+	})
+	if free == nil {
+		free = t.newLane(device, queue)
+	}
+	lanes.Delete(free)
+	free.busyUntil = max(end, start+1) // An arrow finds its slice by the start.
+	lanes.ReplaceOrInsert(free)
+	return free
+}
+
+func (t *chromeTimeline) newLane(device, queue string) *lane {
 	if t.devices[device] == 0 {
-		t.devices[device] = len(t.devices) + 1
-		t.emitName(&lane{process: t.devices[device]}, "process_name", device)
+		t.ids++
+		t.devices[device] = t.ids
+		t.emitName(&lane{process: t.ids, thread: t.ids}, "process_name", device)
 	}
-	t.threads++
-	l := &lane{process: t.devices[device], thread: t.threads}
-	t.lanes[queue] = append(lanes, l)
+	t.ids++
+	l := &lane{process: t.devices[device], thread: t.ids}
 	t.emitName(l, "thread_name", queue)
 	return l
 }
 
 func (t *chromeTimeline) emitName(of *lane, what, name string) {
-	t.emit(of, chromeEvent{Name: what, Phase: "M", Args: append(gjson.AppendJSONString([]byte(`{"name":`), name), '}')})
+	t.emit(of, chromeEvent{name: what, phase: phaseMetadata, args: string(append(gjson.AppendJSONString([]byte(`{"name":`), name), '}'))})
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/urmock/urmock/internal/calljson"
 )
@@ -60,14 +63,14 @@ type cursor struct {
 
 type entry struct {
 	*Record
-	canonical string
+	fingerprint uint64
 }
 
-func (e *entry) key() string {
-	if e.canonical == "" {
-		e.canonical = calljson.Canonical(e.JSON)
+func (e *entry) key() uint64 {
+	if e.fingerprint == 0 {
+		e.fingerprint = calljson.Fingerprint(gjson.Parse(e.JSON))
 	}
-	return e.canonical
+	return e.fingerprint
 }
 
 func newCursor(records Records) *cursor {
@@ -100,6 +103,7 @@ func (c *cursor) peek(i int) *entry {
 }
 
 func (c *cursor) take(n int) (taken []*Record) {
+	taken = slices.Grow(taken, n)
 	for _, e := range c.ahead[:n] {
 		taken = append(taken, e.Record)
 	}
@@ -130,7 +134,7 @@ func (c *cursor) skipEqual(other *cursor) {
 // nextInCommon returns how far ahead the nearest record is that both have, or how
 // far it looked.
 func nextInCommon(a, b *cursor) (i, j int) {
-	inA, inB := map[string]int{}, map[string]int{}
+	inA, inB := map[uint64]int{}, map[uint64]int{}
 	for size := 0; max(i, j) < lookAhead && size < lookAheadBytes; {
 		x, y := a.peek(i), b.peek(j)
 		if x == nil && y == nil {
@@ -155,7 +159,7 @@ func nextInCommon(a, b *cursor) (i, j int) {
 }
 
 // noteFirst notes where a record is first seen, and returns its size.
-func noteFirst(seen map[string]int, e *entry, at int) int {
+func noteFirst(seen map[uint64]int, e *entry, at int) int {
 	if _, known := seen[e.key()]; !known {
 		seen[e.key()] = at
 	}

@@ -66,10 +66,22 @@ func TestTheOrderOfKeysIsNoChange(t *testing.T) {
 	assert.Empty(t, changes(t, flushes(1), header+`{"in":{"Queue":"queue\u00231"},"call":"urQueueFlush"}`+"\n"+end))
 }
 
+func TestAnyOtherSpellingIsAChange(t *testing.T) {
+	values := []string{`1`, `"1"`, `[1]`, `[1,2]`, `[2,1]`, `[[1],2]`, `[1,[2]]`, `[]`, `{}`, `null`, `""`, `{"a":1,"b":2}`, `{"a":2,"b":1}`, `{"":1}`}
+	with := func(value string) string {
+		return header + `{"call":"urQueueFlush","in":{"Queue":` + value + "}}\n" + end
+	}
+	for i, a := range values {
+		for _, b := range values[:i] {
+			assert.Len(t, changes(t, with(a), with(b)), 1, "%s and %s", a, b)
+		}
+	}
+}
+
 func TestDiffEndsWithTheErrorOfEitherTrace(t *testing.T) {
 	for after, want := range map[string][]string{
-		header + flush(1):          {"1 removed", "truncated"},
-		header + flush(1) + "oops": {"t.jsonl:3: want one JSON object"},
+		header + flush(1):            {"1 removed", "truncated"},
+		header + flush(1) + "oops\n": {"t.jsonl:3: want one JSON object"},
 	} {
 		var got []string
 		for change, err := range trace.Diff(read(flushes(1, 2)), read(after)) {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -17,14 +16,17 @@ import (
 // With an error in the records, what came before it is still a whole file.
 func WriteDOT(w io.Writer, records Records) error {
 	_, startErr := io.WriteString(w, "digraph commands {\n\tnode [shape=box];\n")
-	err := writeEach(w, Filter{Kinds: []Kind{KindCommand}}.Apply(records), writeNode)
+	known := titles{}
+	err := writeEach(w, Filter{Kinds: []Kind{KindCommand}}.Apply(records), func(out *bufio.Writer, r *Record) error {
+		return writeNode(out, r, known.of(r.Command))
+	})
 	_, endErr := io.WriteString(w, "}\n")
 	return cmp.Or(startErr, endErr, err)
 }
 
-func writeNode(out *bufio.Writer, r *Record) error {
+func writeNode(out *bufio.Writer, r *Record, title string) error {
 	c := r.Command
-	label, style := fmt.Sprintf("%d: %s", c.ID, dotText(spirv.Demangle(c.title()))), ""
+	label, style := fmt.Sprintf("%d: %s", c.ID, dotText(title)), ""
 	if c.Bytes > 0 {
 		label += fmt.Sprintf(`\n%d bytes`, c.Bytes)
 	}
@@ -45,5 +47,7 @@ func dotText(text string) string {
 	if text = token(text); text[0] != '"' {
 		return text
 	}
-	return strings.NewReplacer(`\"`, `\"`, `\`, `\\`, "&", "&amp;").Replace(text[1 : len(text)-1])
+	return dotEscapes.Replace(text[1 : len(text)-1])
 }
+
+var dotEscapes = strings.NewReplacer(`\"`, `\"`, `\`, `\\`, "&", "&amp;")

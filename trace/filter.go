@@ -57,10 +57,10 @@ func mentions(line, name string) bool {
 
 // Copy writes the records as a trace. If they end in an error, it is left truncated.
 func Copy(w io.Writer, records Records) error {
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, bufferSize)
 	log := tracefile.New(out)
 	err := each(records, func(r *Record) error {
-		log.Write([]byte(r.JSON + "\n"))
+		log.Write(append(append(out.AvailableBuffer(), r.JSON...), '\n'))
 		return nil
 	})
 	if err == nil {

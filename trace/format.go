@@ -18,14 +18,16 @@ func (r *Record) String() string { return formatLine(r.JSON) }
 // Print writes each record as a line of text, up to the first error.
 func Print(w io.Writer, records Records) error {
 	return writeEach(w, records, func(out *bufio.Writer, r *Record) error {
-		_, err := out.WriteString(r.String() + "\n")
+		_, err := out.Write(append(appendLine(out.AvailableBuffer(), r.JSON), '\n'))
 		return err
 	})
 }
 
+const bufferSize = 64 << 10
+
 // writeEach buffers w. What was written before an error is kept.
 func writeEach(w io.Writer, records Records, write func(*bufio.Writer, *Record) error) error {
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, bufferSize)
 	err := each(records, func(r *Record) error { return write(out, r) })
 	if flushErr := out.Flush(); flushErr != nil {
 		return flushErr
@@ -46,29 +48,41 @@ func each(records Records, visit func(*Record) error) error {
 }
 
 func formatLine(line string) string {
-	record := gjson.Parse(line)
-	b := make([]byte, 0, len(line))
-	call := record.Get("call")
-	if !call.Exists() {
-		return string(appendMembers(append(b, "  "...), record, 0))
-	}
-	b = appendMembers(append(appendToken(b, call.Str), '('), record.Get("in"), 0)
-	b = append(b, ')')
-	separator := " = "
-	if failure := record.Get("error"); failure.Exists() {
-		b, separator = appendToken(append(b, separator...), failure.Str), ", "
-	}
-	if outputs := record.Get("out"); outputs.Exists() {
-		b = appendMembers(append(b, separator...), outputs, 0)
-	}
-	return string(b)
+	var room [256]byte
+	return string(appendLine(room[:0], line))
 }
 
-// maxDepth is far beyond the nesting of any call.
-const maxDepth = 16
+func appendLine(b []byte, line string) []byte {
+	var call, inputs, outputs, failure gjson.Result
+	record := gjson.Parse(line)
+	for key, value := range record.ForEach {
+		switch key.Str {
+		case "call":
+			call = value
+		case "in":
+			inputs = value
+		case "out":
+			outputs = value
+		case "error":
+			failure = value
+		}
+	}
+	if !call.Exists() {
+		return appendMembers(append(b, "  "...), record)
+	}
+	b = append(appendMembers(append(appendToken(b, call.Str), '('), inputs), ')')
+	separator := " = "
+	if failure.Exists() {
+		b, separator = appendToken(append(b, separator...), failure.Str), ", "
+	}
+	if outputs.Exists() {
+		b = appendMembers(append(b, separator...), outputs)
+	}
+	return b
+}
 
 // appendMembers writes an object's members or an array's elements.
-func appendMembers(b []byte, container gjson.Result, depth int) []byte {
+func appendMembers(b []byte, container gjson.Result) []byte {
 	start := len(b)
 	for key, value := range container.ForEach {
 		if len(b) > start {
@@ -77,15 +91,13 @@ func appendMembers(b []byte, container gjson.Result, depth int) []byte {
 		if key.Type == gjson.String {
 			b = append(appendToken(b, key.Str), ": "...)
 		}
-		switch {
-		case value.Type == gjson.String:
+		switch value.Type {
+		case gjson.String:
 			b = appendToken(b, value.Str)
-		case value.Type != gjson.JSON:
-			b = append(b, value.Raw...)
-		case depth == maxDepth:
-			b = strconv.AppendQuote(b, value.Raw)
+		case gjson.JSON:
+			b = append(appendMembers(append(b, value.Raw[0]), value), value.Raw[len(value.Raw)-1])
 		default:
-			b = append(appendMembers(append(b, value.Raw[0]), value, depth+1), value.Raw[len(value.Raw)-1])
+			b = append(b, value.Raw...)
 		}
 	}
 	return b
@@ -94,7 +106,7 @@ func appendMembers(b []byte, container gjson.Result, depth int) []byte {
 // appendToken quotes text unless it is a plain name, so that none can break a line
 // or drive a terminal.
 func appendToken(b []byte, text string) []byte {
-	if text == "" || strings.ContainsFunc(text, needsQuotes) {
+	if !isPlain(text) {
 		return strconv.AppendQuote(b, text)
 	}
 	return append(b, text...)
@@ -102,7 +114,12 @@ func appendToken(b []byte, text string) []byte {
 
 func token(text string) string { return string(appendToken(nil, text)) }
 
-func needsQuotes(r rune) bool {
-	isWord := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-	return !isWord && !strings.ContainsRune("_#+-|.[]", r)
+func isPlain(text string) bool {
+	for _, c := range []byte(text) {
+		isWord := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+		if !isWord && strings.IndexByte("#_+-|.[]", c) < 0 {
+			return false
+		}
+	}
+	return text != ""
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
@@ -25,8 +26,11 @@ var ErrTruncated = errors.New("the trace is truncated")
 // ErrVersion is wrapped by the error for a trace in a newer format.
 var ErrVersion = errors.New("the trace is in a newer format")
 
-// maxLine is the longest line that is read.
-const maxLine = 64 << 20
+// The limits on a line: its bytes with its line end, and its levels of brackets.
+const (
+	maxLine  = 64 << 20
+	maxDepth = 32
+)
 
 // Records is a stream of records. An error ends it.
 type Records = iter.Seq2[*Record, error]
@@ -44,61 +48,79 @@ func Open(path string) Records {
 	}
 }
 
-// Read yields the records of a trace, keeping one line in memory. Its errors start
-// with name and the line at fault.
+// Read yields the records of a trace, as a [Reader] returns them.
 func Read(name string, in io.Reader) Records {
 	return func(yield func(*Record, error) bool) {
-		r := &reader{lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
-		r.fields = map[ur.Function][]string{}
-		r.lines.Buffer(make([]byte, 64<<10), maxLine)
-		r.lines.Split(splitLines())
-		record, err := r.next()
-		for ; record != nil; record, err = r.next() {
-			if !yield(record, nil) {
+		r := NewReader(name, in)
+		for {
+			record, err := r.Next()
+			if record == nil && err == nil || !yield(record, err) || err != nil {
 				return
 			}
 		}
-		if err != nil {
-			yield(nil, fmt.Errorf("%s:%d: %w", name, max(r.line, 1), err))
-		}
 	}
 }
 
-// splitLines is [bufio.ScanLines], but looks at each byte once. That one starts a line
-// again after every read, which makes a long line take quadratic time.
-func splitLines() bufio.SplitFunc {
-	seen := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[seen:], '\n') < 0 {
-			seen = len(data)
-			return 0, nil, nil
-		}
-		seen = 0
-		return bufio.ScanLines(data, atEOF)
-	}
-}
-
-type reader struct {
-	parser
-	lines          *bufio.Scanner
+// Reader returns the records of a trace one at a time, keeping one line in memory.
+type Reader struct {
+	parser parser
+	name   string
+	lines  *bufio.Scanner
+	// searched counts the bytes of the coming line that are known to hold no line end.
+	searched int
+	// line is the number of the last line that is not blank, and hasEnd is set if a
+	// line end follows it.
 	line           int
+	hasEnd         bool
 	started, ended bool
 }
 
-// next returns nil at the end.
-func (r *reader) next() (*Record, error) {
-	for line := r.scan(); line != nil; line = r.scan() {
-		if r.ended {
+// NewReader returns a reader whose errors start with name and the line at fault.
+func NewReader(name string, in io.Reader) *Reader {
+	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
+	r.parser.fields = map[ur.Function][]string{}
+	r.lines.Buffer(make([]byte, 64<<10), maxLine)
+	r.lines.Split(r.split)
+	return r
+}
+
+// split is [bufio.ScanLines], but looks at each byte once. That one starts a line
+// again after every read, which makes a long line take quadratic time.
+func (r *Reader) split(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexByte(data[r.searched:], '\n'); i >= 0 {
+		data = data[:r.searched+i+1]
+	} else if !atEOF || len(data) == 0 {
+		r.searched = len(data)
+		return 0, nil, nil
+	}
+	r.searched = 0
+	return len(data), data, nil
+}
+
+// Next returns the next record, or nil at the end. Do not call it after an error.
+func (r *Reader) Next() (*Record, error) {
+	record, err := r.next()
+	if err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", r.name, max(r.line, 1), err)
+	}
+	return record, nil
+}
+
+func (r *Reader) next() (*Record, error) {
+	for line := r.scan(); line != ""; line = r.scan() {
+		switch {
+		case r.ended:
 			return nil, errors.New("more follows the end of the trace")
-		}
-		if line[0] != '{' || !json.Valid(line) {
+		case r.started && isTooDeep(line):
+			return nil, fmt.Errorf("the line is nested more than %d deep", maxDepth)
+		case !r.started && isTooDeep(line), line[0] != '{', !gjson.Valid(line):
 			return nil, r.explain(line)
 		}
-		record := &Record{Line: r.line, JSON: string(line)}
-		err := r.parse(record)
+		record := &Record{Line: r.line, JSON: line}
+		err := r.parser.parse(record)
 		switch {
 		case !r.started:
-			r.started, err = true, checkHeader(record.JSON)
+			r.started, err = true, checkHeader(line)
 		case err != nil:
 		case record.Kind == kindHeader:
 			err = errors.New("a second trace starts here")
@@ -114,19 +136,42 @@ func (r *reader) next() (*Record, error) {
 	return nil, r.finish()
 }
 
-// scan returns the next line that is not blank, or nil.
-func (r *reader) scan() []byte {
+// scan returns the next line that is not blank, or "".
+func (r *Reader) scan() string {
 	for line := r.line + 1; r.lines.Scan(); line++ {
 		// A machine that loses power may leave zeros.
-		if text := bytes.Trim(r.lines.Bytes(), " \t\r\x00"); len(text) > 0 {
-			r.line = line
-			return text
+		if text := bytes.Trim(r.lines.Bytes(), " \t\r\n\x00"); len(text) > 0 {
+			r.line, r.hasEnd = line, bytes.HasSuffix(r.lines.Bytes(), []byte("\n"))
+			return string(text)
 		}
 	}
-	return nil
+	return ""
 }
 
-func (r *reader) finish() error {
+// isTooDeep guards all that walks a line, which takes a stack frame and a pass over the
+// text for each level.
+func isTooDeep(line string) bool {
+	if strings.Count(line, "[")+strings.Count(line, "{") <= maxDepth {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(line) && depth <= maxDepth; i++ {
+		switch c := line[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > maxDepth
+}
+
+func (r *Reader) finish() error {
 	switch err := r.lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		r.line++
@@ -141,20 +186,23 @@ func (r *reader) finish() error {
 	return nil
 }
 
-var errNotATrace = fmt.Errorf(`not a trace, which is JSON Lines that start with {"format":%q,"version":%d}`, tracefile.Format, Version)
+var errNotATrace = errors.New("not a trace, which is JSON Lines that start with " + tracefile.Header)
 
 // explain returns the error for a line that is no JSON object.
-func (r *reader) explain(line []byte) error {
-	if !r.started {
+func (r *Reader) explain(line string) error {
+	if !r.started && !strings.HasPrefix(tracefile.Header, line) {
 		return errNotATrace
 	}
-	err := json.NewDecoder(bytes.NewReader(line)).Decode(&struct{}{})
-	at := r.line
-	isLast := r.scan() == nil && r.lines.Err() == nil
+	err := json.NewDecoder(strings.NewReader(line)).Decode(&struct{}{})
+	// A program that is killed while it writes a line may leave any part of it.
+	at, isPartial := r.line, !r.hasEnd || errors.Is(err, io.ErrUnexpectedEOF)
+	isLast := r.scan() == "" && r.lines.Err() == nil
 	r.line = at
 	switch {
-	case isLast && errors.Is(err, io.ErrUnexpectedEOF):
+	case isLast && isPartial:
 		return fmt.Errorf("%w in this line", ErrTruncated)
+	case !r.started:
+		return errNotATrace
 	case err == nil:
 		return errors.New("want one JSON object on each line")
 	}

@@ -1,9 +1,11 @@
 package trace_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +20,11 @@ func fixtureText() string { return string(must(os.ReadFile(fixture))) }
 
 func TestVersion1StaysReadable(t *testing.T) {
 	assert.Equal(t, string(must(os.ReadFile("testdata/version1.txt"))), must(printed(trace.Open(fixture))))
+}
+
+// The names of entry points and their parameters are part of the format.
+func TestEveryCallOfVersion1StaysReadable(t *testing.T) {
+	assert.Len(t, must(trace.Summarize(trace.Open("testdata/version1-calls.jsonl"))).Calls, 211)
 }
 
 func TestATraceReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -35,15 +42,24 @@ func TestATraceReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestACutTraceOpensUpToTheCut(t *testing.T) {
-	whole := fixtureText()
-	all := must(printed(read(whole)))
-	for cut := len(header); cut < len(whole)-1; cut += 41 {
-		text, err := printed(read(whole[:cut] + "  "))
-		require.ErrorIs(t, err, trace.ErrTruncated, "cut at %d", cut)
-		require.True(t, strings.HasPrefix(all, text))
-		require.Equal(t, strings.Count(whole[:cut+1], "\n")-1, strings.Count(text, "\n"))
+func TestATraceCutAtAnyByteOpensUpToTheCut(t *testing.T) {
+	lines := slices.Collect(strings.Lines(fixtureText()))
+	lines = slices.Insert(lines, 1, `{"call":"urProgramBuild","in":{"Options":"-Dπ=\"\u00e9\\"}}`+"\n")
+	for _, line := range lines[1:] {
+		for cut := range len(line) - 1 {
+			// A mapped file is left with spaces, and a loss of power may leave zeros.
+			rest := []string{"", "   ", "\x00\x00", "\n"}[cut%4]
+			text, err := printed(read(header + flush(1) + line[:cut] + rest))
+			require.ErrorIs(t, err, trace.ErrTruncated, "%q", line[:cut])
+			require.Equal(t, "urQueueFlush(Queue: queue#1)\n", text)
+		}
 	}
+	for cut := 1; cut <= len(header); cut++ {
+		_, err := printed(read(header[:cut]))
+		require.ErrorIs(t, err, trace.ErrTruncated, "%q", header[:cut])
+	}
+	_, err := printed(read(header + `        "Queue":"queue#1"}   `))
+	assert.EqualError(t, err, "t.jsonl:2: the trace is truncated in this line", "a line's bytes land in any order")
 }
 
 func TestBadInputIsExplained(t *testing.T) {
@@ -64,7 +80,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		header + `{"call":` + "\n" + end:                     "t.jsonl:2: want one JSON object on each line",
 		header + header:                                      "a second trace",
 		header + end + header:                                "t.jsonl:3: more follows the end",
-		header + `{"itt":` + strings.Repeat("[", 1<<15):      "depth",
+		strings.Repeat("[", 1<<20):                           "not a trace",
 	} {
 		_, err := printed(read(text))
 		assert.ErrorContains(t, err, want)
@@ -72,16 +88,25 @@ func TestBadInputIsExplained(t *testing.T) {
 	}
 }
 
-type endless struct{}
-
-func (endless) Read(p []byte) (int, error) {
-	clear(p)
-	return len(p), nil
+func TestTheLimitOnNesting(t *testing.T) {
+	nested := func(levels int) error {
+		inner := strings.Repeat("[", levels-1) + `"\"` + strings.Repeat("[", 100) + `"` + strings.Repeat("]", levels-1)
+		_, err := printed(read(header + `{"itt":` + inner + "}\n" + end))
+		return err
+	}
+	assert.NoError(t, nested(32))
+	assert.EqualError(t, nested(33), "t.jsonl:2: the line is nested more than 32 deep")
 }
 
-func TestAnEndlessLineIsRefused(t *testing.T) {
-	_, err := printed(trace.Read("t.jsonl", endless{}))
-	assert.EqualError(t, err, "t.jsonl:1: the line is longer than 64 MiB")
+func TestTheLimitOnALine(t *testing.T) {
+	const record = `{"itt":"wi_start"}` + "\n"
+	padded := func(size int) error {
+		_, err := trace.Summarize(trace.Read("t.jsonl", io.MultiReader(
+			strings.NewReader(header), bytes.NewReader(bytes.Repeat([]byte{' '}, size-len(record))), strings.NewReader(record+end))))
+		return err
+	}
+	assert.NoError(t, padded(64<<20))
+	assert.EqualError(t, padded(64<<20+1), "t.jsonl:2: the line is longer than 64 MiB")
 }
 
 func FuzzRead(f *testing.F) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 )
@@ -72,6 +73,17 @@ func (c *Command) title() string {
 		return c.Kernel
 	}
 	return shortName(c.Kind)
+}
+
+// titles remembers how kernels are spelt in their source, which is slow to work out.
+type titles map[string]string
+
+func (t titles) of(c *Command) string {
+	title := c.title()
+	if _, known := t[title]; !known {
+		t[title] = spirv.Demangle(title)
+	}
+	return t[title]
 }
 
 func shortName(enum interface{ MarshalText() ([]byte, error) }) string {

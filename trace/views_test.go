@@ -1,12 +1,15 @@
 package trace_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
@@ -33,22 +36,63 @@ func TestWriteChrome(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(out.String()), &file))
 
 	assert.Equal(t, []event{
-		{"process_name", "M", 1, 0, 0, 0},
-		{"thread_name", "M", 1, 1, 0, 0},
-		{"USM_FILL", "X", 1, 1, 1, 2},
+		{"process_name", "M", 1, 1, 0, 0},
 		{"thread_name", "M", 1, 2, 0, 0},
-		{`a"<b>\`, "X", 1, 2, 2, 0.5},
-		{"wi_start", "i", 1, 2, 2, 0},
-		{"wi_finish", "i", 1, 2, 2.25, 0},
-		{"process_name", "M", 2, 0, 0, 0},
-		{"thread_name", "M", 2, 3, 0, 0},
-		{"USM_FILL (failed)", "X", 2, 3, 3, 0.001},
-		{"dependency", "s", 1, 2, 2, 0},
-		{"dependency", "f", 2, 3, 3, 0},
-		{"process_name", "M", 3, 0, 0, 0},
-		{"thread_name", "M", 3, 4, 0, 0},
-		{"wi_start", "i", 3, 4, 3.001, 0},
+		{"USM_FILL", "X", 1, 2, 1, 2},
+		{"thread_name", "M", 1, 3, 0, 0},
+		{`a"<b>\`, "X", 1, 3, 2, 0.5},
+		{"wi_start", "i", 1, 3, 2.001, 0},
+		{"wi_finish", "i", 1, 3, 2.251, 0},
+		{"process_name", "M", 4, 4, 0, 0},
+		{"thread_name", "M", 4, 5, 0, 0},
+		{"USM_FILL (failed)", "X", 4, 5, 3, 0.001},
+		{"dependency", "s", 1, 3, 2, 0},
+		{"dependency", "f", 4, 5, 3, 0},
+		{"process_name", "M", 6, 6, 0, 0},
+		{"thread_name", "M", 6, 7, 0, 0},
+		{"wi_start", "i", 6, 7, 3.001, 0},
 	}, file.TraceEvents)
+}
+
+// Viewers drop a slice that overlaps another of its thread, and tie each end of an
+// arrow to the slice that is open on its thread at its time.
+func TestSlicesNeverOverlapAndArrowsFindTheirCommands(t *testing.T) {
+	type place struct{ Tid, Ts float64 }
+	rapid.Check(t, func(t *rapid.T) {
+		text, count := header, rapid.SampledFrom([]int{2, 10, 100}).Draw(t, "commands")
+		for id := 1; id <= count; id++ {
+			start, length := rapid.IntRange(0, 3).Draw(t, "start"), rapid.IntRange(0, 5).Draw(t, "length")
+			text += fmt.Sprintf(`{"command":%d,"queue":"queue#1","after":[%d],"start":%d,"end":%d}`+"\n", id, id-1, 1000*start, 1000*(start+length))
+		}
+		var out bytes.Buffer
+		require.NoError(t, trace.WriteChrome(&out, read(text+end)))
+		var file struct {
+			TraceEvents []struct {
+				place
+				Ph   string
+				Dur  float64
+				ID   int
+				Args struct{ Command int }
+			}
+		}
+		require.NoError(t, json.Unmarshal(out.Bytes(), &file))
+
+		busyUntil, commandAt, from, arrows := map[float64]float64{}, map[place]int{}, map[int]int{}, 0
+		for _, e := range file.TraceEvents {
+			switch e.Ph {
+			case "X":
+				require.GreaterOrEqual(t, e.Ts, busyUntil[e.Tid])
+				require.Zero(t, commandAt[e.place])
+				busyUntil[e.Tid], commandAt[e.place] = e.Ts+e.Dur, e.Args.Command
+			case "s":
+				from[e.ID] = commandAt[e.place]
+			case "f":
+				require.Equal(t, from[e.ID]+1, commandAt[e.place])
+				arrows++
+			}
+		}
+		assert.Equal(t, count-1, arrows)
+	})
 }
 
 func TestWriteDOT(t *testing.T) {

@@ -77,7 +77,7 @@ func workload(api ur.API) {
 	}
 }
 
-func traceOf(t *testing.T, m *urmock.Mock, run func(ur.API)) string {
+func traceOf(t testing.TB, m *urmock.Mock, run func(ur.API)) string {
 	var out bytes.Buffer
 	w := trace.NewWriter(&out)
 	w.Attach(m)

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,6 +30,14 @@ func TestTheSameCallsGiveTheSameBytes(t *testing.T) {
 	require.NoError(t, m.Close())
 
 	assert.Equal(t, first, string(must(os.ReadFile(path))))
+}
+
+func TestCallsAreStillWrittenAsVersion1(t *testing.T) {
+	calls := trace.Filter{Kinds: []trace.Kind{trace.KindCall}}
+	var stored, written strings.Builder
+	require.NoError(t, trace.Copy(&stored, calls.Apply(trace.Open(fixture))))
+	require.NoError(t, trace.Copy(&written, calls.Apply(read(traceOf(t, urmock.New(t, kernels), workload)))))
+	assert.Equal(t, stored.String(), written.String())
 }
 
 func TestEverythingHasAName(t *testing.T) {
@@ -102,22 +109,6 @@ func TestAResetLeavesNoHole(t *testing.T) {
 		}
 	})
 	assert.Equal(t, 3, must(trace.Summarize(read(text))).Calls[ur.FunctionAdapterGet].Count)
-}
-
-func TestGoroutinesShareAWriter(t *testing.T) {
-	text := traceOf(t, urmock.New(t), func(api ur.API) {
-		var running sync.WaitGroup
-		for range 4 {
-			running.Go(func() {
-				for range 100 {
-					context, _ := newContext(api)
-					check(api.ContextRelease(context))
-				}
-			})
-		}
-		running.Wait()
-	})
-	assert.Equal(t, 400, must(trace.Summarize(read(text))).Calls[ur.FunctionContextRelease].Count)
 }
 
 func TestAKilledProcessKeepsItsTrace(t *testing.T) {

@@ -142,7 +142,7 @@ func (c *traceChoice) diffCommand() *cobra.Command {
 			if args[0] == "-" && args[1] == "-" {
 				return errors.New("only one trace can be standard input")
 			}
-			out := bufio.NewWriter(cmd.OutOrStdout())
+			out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
 			differs, err := printDiff(out, c.open(cmd, args[0]), c.open(cmd, args[1]), int(limit))
 			if err := errors.Join(out.Flush(), warnIfTruncated(cmd, err)); err != nil || !differs {
 				return err

@@ -144,3 +144,8 @@ func (m *addressBook) wasFreed(addr uint64) bool {
 	_, ok := m.freed.overlapping(addr, addr)
 	return ok
 }
+
+// mayHave is a quick test that spares most numbers a search.
+func (m *addressBook) mayHave(addr uint64) bool {
+	return m.live.lowest <= addr && addr <= m.live.highest || m.freed.lowest <= addr && addr <= m.freed.highest
+}

@@ -34,7 +34,7 @@ func (e *Encoder) appendAnswer(b []byte, property ur.Property, call reflect.Valu
 }
 
 func (e *Encoder) appendTyped(b []byte, property ur.Property, data []byte) []byte {
-	if property == ur.USMAllocInfoBasePtr && len(data) == wordSize {
+	if property == ur.USMAllocInfoBasePtr && len(data) == WordSize {
 		return e.appendPtr(b, ur.PtrAt(binary.LittleEndian.Uint64(data)))
 	}
 	if t := e.answerType(property); t != nil && (t.Kind() != reflect.String || isText(data)) {

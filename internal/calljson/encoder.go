@@ -25,6 +25,8 @@ type Encoder struct {
 	coders  map[reflect.Type]coder
 	answers map[ur.Property]reflect.Type
 	memory  addressBook
+	// name is room for that of one pointer.
+	name []byte
 	// recent spares the handles in use the making of their names.
 	recent [251]struct {
 		handle handles.Handle

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,7 +15,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-const wordSize = 8
+// WordSize is the size of a pointer.
+const WordSize = 8
 
 // allocationIn describes the pointer that a call returns.
 func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
@@ -151,13 +153,8 @@ func (e *Encoder) AppendData(b, data []byte) []byte { return e.appendBytes(b, da
 // a list of the pointers and the pieces between them. In an argument, it also looks
 // for pointers that no call handed out.
 func (e *Encoder) appendBytes(b, data []byte, isArgument bool) []byte {
-	var scratch [48]byte
 	written := 0
-	for at := 0; at+wordSize <= len(data); at += wordSize {
-		name := e.nameWord(scratch[:0], binary.LittleEndian.Uint64(data[at:]), isArgument)
-		if len(name) == 0 {
-			continue
-		}
+	for at, name := range e.pointers(data, isArgument) {
 		if written == 0 {
 			b = append(b, '[')
 		}
@@ -165,7 +162,7 @@ func (e *Encoder) appendBytes(b, data []byte, isArgument bool) []byte {
 			b = append(appendHex(b, data[written:at]), ',')
 		}
 		b = append(append(append(b, '"'), name...), `",`...)
-		written = at + wordSize
+		written = at + WordSize
 	}
 	switch written {
 	case 0:
@@ -176,16 +173,32 @@ func (e *Encoder) appendBytes(b, data []byte, isArgument bool) []byte {
 	return append(appendHex(b, data[written:]), ']')
 }
 
+// Pointers yields the offset and the name of each pointer in the contents of memory.
+// A name is valid until the next.
+func (e *Encoder) Pointers(data []byte) iter.Seq2[int, []byte] { return e.pointers(data, false) }
+
+func (e *Encoder) pointers(data []byte, isArgument bool) iter.Seq2[int, []byte] {
+	const lowestPointer = 1 << 32
+	return func(yield func(int, []byte) bool) {
+		for at := 0; at+WordSize <= len(data); at += WordSize {
+			word := binary.LittleEndian.Uint64(data[at:])
+			if word < lowestPointer || !isArgument && !e.memory.mayHave(word) {
+				continue
+			}
+			if e.name = e.nameWord(e.name[:0], word, isArgument); len(e.name) > 0 && !yield(at, e.name) {
+				return
+			}
+		}
+	}
+}
+
 // Freed stands in a recording for a word that points to freed memory.
 const Freed = "freed"
 
 // nameWord appends nothing unless word is a pointer.
 func (e *Encoder) nameWord(b []byte, word uint64, isArgument bool) []byte {
 	// Under the race detector Go's heap is where any pair such as 256, 192 points.
-	const lowestPointer, raceHeap = 1 << 32, 192
-	if word < lowestPointer {
-		return b
-	}
+	const raceHeap = 192
 	if isArgument || e.memory.find(word) != nil {
 		if named, ok := e.appendPlace(b, ur.PtrAt(word)); ok {
 			return named

@@ -48,17 +48,23 @@ func create(path string) (io.WriteCloser, error) {
 	return f, nil
 }
 
+// Write stores the closing brace and the line end last. A copy stores its bytes in any
+// order, so a kill could otherwise leave a line that has a hole and looks whole.
 func (f *mappedFile) Write(line []byte) (int, error) {
-	for rest := line; len(rest) > 0; {
-		if len(f.free) == 0 {
-			if err := f.advance(); err != nil {
-				return len(line) - len(rest), err
+	body := max(len(line)-len("}\n"), 0)
+	written := 0
+	for _, end := range [...]int{body, len(line)} {
+		for written < end {
+			if len(f.free) == 0 {
+				if err := f.advance(); err != nil {
+					return written, err
+				}
 			}
+			n := copy(f.free, line[written:end])
+			f.free, written, f.size = f.free[n:], written+n, f.size+int64(n)
 		}
-		n := copy(f.free, rest)
-		f.free, rest, f.size = f.free[n:], rest[n:], f.size+int64(n)
 	}
-	return len(line), nil
+	return written, nil
 }
 
 func (f *mappedFile) advance() (err error) {

@@ -4,13 +4,13 @@ package tracefile
 import (
 	"io"
 	"os"
-	"strconv"
 )
 
 // What a trace's first line states.
 const (
 	Format  = "urmock-trace"
 	Version = 1
+	Header  = `{"format":"` + Format + `","version":1}`
 )
 
 // Log is a trace's lines between its header and its end mark. It keeps the first
@@ -27,7 +27,7 @@ type Log struct {
 // New starts a trace on out, which gets one Write for each line.
 func New(out io.Writer) *Log {
 	l := &Log{out: out}
-	l.Write([]byte(`{"format":"` + Format + `","version":` + strconv.Itoa(Version) + "}\n"))
+	l.Write([]byte(Header + "\n"))
 	return l
 }
 
