@@ -60,6 +60,34 @@ func TestProgramsWorkWithEveryCallHookedAndCountsAgree(t *testing.T) {
 	}
 }
 
+func TestManyThreadsMeetTheHooksAtOnce(t *testing.T) {
+	t.Parallel()
+	for want, args := range map[string][]string{
+		"ok\n":        {dpcpp.CompileClient(t, programs+"/ur/worker.c"), "32", "10"},
+		"320 right\n": {compile(t, "stress"), "threads"},
+	} {
+		spy := testutil.New(t)
+		spy.On.USMFree.Before(func(p *ur.USMFreeParams) error {
+			_, err := info.Get(spy.Backend(), p.Context, info.ContextDevices)
+			return err
+		})
+		output, err := native.Command(spy.Mock, args[0], args[1:]...).Output()
+		require.NoError(t, err)
+		assert.Equal(t, want, string(output))
+		spy.Assert(t).Times(320, ur.FunctionUSMFree)
+		spy.Assert(t).NoLeaks()
+	}
+}
+
+func TestNothingIsWrittenAfterAWaitHasFailed(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	m.On.QueueFinish.FailNth(1, ur.ErrDeviceLost)
+	output, err := native.Command(m, compile(t, "stress"), "abandon").Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(output), "ends with 1\n")
+}
+
 func TestAGateShowsTheProgramsState(t *testing.T) {
 	t.Parallel()
 	spy := testutil.New(t)

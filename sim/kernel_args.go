@@ -209,6 +209,27 @@ func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, properties *ur.K
 	return k.setArg(index, arg, o)
 }
 
+// NarrowArg keeps a kernel to the first size bytes of the buffer that is its argument,
+// until that is set again. It is for a caller that knows more than the buffer's size tells.
+func (m *Machine) NarrowArg(h ur.Kernel, index uint32, size int) error {
+	k, err := m.kernel(ur.FunctionKernelSetArgMemObj, h)
+	if err != nil {
+		return err
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if int(index) >= len(k.args.list) {
+		return ur.ErrInvalidKernelArgumentIndex
+	}
+	view, fits := k.args.list[index].View.Sub(0, uint64(size))
+	if !fits {
+		return ur.ErrInvalidSize
+	}
+	k.unshare()
+	k.args.list[index].View = view
+	return nil
+}
+
 // KernelSetSpecializationConstants implements [ur.API]. The kernel's later launches
 // have these constants in place of its program's.
 func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, list []ur.SpecializationConstantInfo) error {

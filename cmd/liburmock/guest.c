@@ -85,6 +85,8 @@ void guest_leave(guest_call *call) {
 
 guest_call *guest_current(void) { return current; }
 
+bool guest_forked(void) { return forked; }
+
 bool guest_in_call(void) { return calls > 0; }
 
 // urmock_mark names what the program does from now on, such as a test. Findings

@@ -29,10 +29,16 @@ static bool has_gap;
 static void *judged_loader;
 static bool refused;
 
+bool ur_releases[];
+
 int ur_call(uint32_t function, uint64_t *frame) {
 	guest_call call;
 	if (refused) {
 		return UNSUPPORTED_VERSION;
+	}
+	// A forked child that calls exit runs the destructors of its parent's objects.
+	if (guest_forked() && ur_releases[function]) {
+		return SUCCESS;
 	}
 	if (!guest_enter(&call, true)) {
 		return UNINITIALIZED;

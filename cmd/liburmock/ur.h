@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,9 @@ typedef void (*entry_point)(void);
 
 // The names of all entry points, ended by NULL.
 extern const char *const ur_names[];
+
+// Whether each entry point, by its number, releases something. Go fills it in.
+extern bool ur_releases[1024];
 
 int ur_call(uint32_t function, uint64_t *frame);
 void ur_call_back(uintptr_t fn, uintptr_t a, uintptr_t b, uintptr_t c);

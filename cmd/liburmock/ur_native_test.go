@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	compiler "github.com/urmock/urmock/internal/dpcpp"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -29,8 +30,7 @@ func TestURAdapter(t *testing.T) {
 
 func testUnderTheLoader(t *testing.T, library, dpcpp string) {
 	t.Helper()
-	client, lib := filepath.Join(t.TempDir(), "client"), filepath.Join(dpcpp, "lib")
-	build(t, "cc", "testdata/client.c", "-o", client, "-I", filepath.Join(dpcpp, "include"), "-L", lib, "-lur_loader", "-Wl,-rpath,"+lib)
+	client, lib := compiler.CompileClient(t, "testdata/client.c"), filepath.Join(dpcpp, "lib")
 	alone := "UR_ADAPTERS_FORCE_LOAD=" + library
 
 	for name, c := range map[string]struct {

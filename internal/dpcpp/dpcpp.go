@@ -53,33 +53,28 @@ func Compile(t testing.TB, source, flags string) string {
 	return binary
 }
 
-// Main runs tests that start programs through package native. It builds the library
-// for them, and has the programs find DPC++'s runtime.
+// CompileClient returns the binary of a program in C that calls DPC++'s UR loader.
+func CompileClient(t testing.TB, source string) string {
+	t.Helper()
+	dpcpp, err := Folder()
+	require.NoError(t, err)
+	binary, lib := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c")), filepath.Join(dpcpp, "lib")
+	output, err := exec.CommandContext(t.Context(), "cc", "-g", "-pthread", source, "-o", binary,
+		"-I", filepath.Join(dpcpp, "include"), "-L", lib, "-lur_loader", "-Wl,-rpath,"+lib).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return binary
+}
+
+// Main runs tests that start programs through package native, and has the programs find
+// DPC++'s runtime.
 func Main(m *testing.M) {
-	if err := runTests(m); err != nil {
+	dpcpp, err := Folder()
+	if err == nil {
+		err = os.Setenv("LD_LIBRARY_PATH", filepath.Join(dpcpp, "lib"))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-}
-
-func runTests(m *testing.M) (err error) {
-	dpcpp, err := Folder()
-	if err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp("", "urmock")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	library := filepath.Join(scratch, "liburmock.so")
-	build := exec.Command("go", "build", "-buildmode=c-shared", "-o", library, "github.com/urmock/urmock/cmd/liburmock")
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
-	if err := errors.Join(os.Setenv("URMOCK_LIBRARY", library), os.Setenv("LD_LIBRARY_PATH", filepath.Join(dpcpp, "lib"))); err != nil {
-		return err
-	}
 	m.Run()
-	return nil
 }

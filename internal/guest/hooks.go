@@ -1,8 +1,11 @@
 package guest
 
 import (
+	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/bridge"
 	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
 )
 
 // bridgeToTest makes the process's end of the bridge, if a Go test has started it.
@@ -19,6 +22,14 @@ func (p *Process) bridgeToTest() {
 func (p *Process) joinTest() error {
 	if p.test == nil {
 		return nil
+	}
+	// A hook may fail a wait.
+	for _, wait := range []ur.Function{ur.FunctionQueueFinish, ur.FunctionEventWait} {
+		callbacks.Trace(p.Mock.On.Function(wait), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+			if call.Err != nil {
+				p.settle(call.Params)
+			}
+		}})
 	}
 	err := p.test.Join(p.setup.Board)
 	if err != nil {

@@ -2,12 +2,15 @@ package guest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"strings"
+	"syscall"
 
+	"github.com/urmock/urmock/internal/version"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/profile"
 )
@@ -25,7 +28,7 @@ type remote struct{ conn *wire.Conn }
 func connect(host Host, variable string) (r remote, setup wire.Setup, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("the urmock command that started this program has ended, or cannot be reached: %w", err)
+			err = fmt.Errorf("the urmock command that started this program has ended, or is of another version: %w", err)
 		}
 	}()
 	address, secret, _ := strings.Cut(variable, " ")
@@ -41,7 +44,7 @@ func connect(host Host, variable string) (r remote, setup wire.Setup, err error)
 	program, _ := os.Executable() // It is only for reports.
 	r.conn = wire.NewConn(socket)
 	if err == nil {
-		err = wire.Send(r.conn, wire.Hello{Version: wire.Version, Secret: secret, PID: os.Getpid(), Program: program})
+		err = wire.Send(r.conn, wire.Hello{Version: wire.Version, Release: version.String(), Secret: secret, PID: os.Getpid(), Program: program})
 	}
 	if err == nil {
 		setup, err = wire.Receive[wire.Setup](r.conn)
@@ -59,20 +62,26 @@ func (r remote) serve(p *Process) {
 		}
 		for {
 			request, err := wire.Receive[wire.Request](r.conn)
-			if err != nil {
+			switch {
+			case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET):
+				// The launcher has been killed, and nobody else would stop this process.
+				die()
+			case err != nil:
 				return
-			}
-			if request.Bridge != nil {
-				p.test.Receive(request.Bridge)
-			}
-			if request.Stop {
+			case request.Stop:
 				r.send(wire.Event{Pending: p.pending()})
-				if self, err := os.FindProcess(os.Getpid()); err == nil {
-					_ = self.Kill() // It does not return.
-				}
+				die()
+			default:
+				p.test.Receive(request.Bridge)
 			}
 		}
 	}()
+}
+
+func die() {
+	if self, err := os.FindProcess(os.Getpid()); err == nil {
+		_ = self.Kill() // It does not return.
+	}
 }
 
 // console stands in for the launcher of a program that was started without one.

@@ -1,14 +1,11 @@
 package guest
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/urmock/urmock/callbacks"
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/glob"
 	"github.com/urmock/urmock/internal/spirv"
@@ -17,7 +14,6 @@ import (
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/trace"
-	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -79,23 +75,6 @@ func (p *Process) startTrace() (err error) {
 	}
 	return err
 }
-
-func (p *Process) inject(fault sweep.Fault) {
-	point := p.Mock.On.Function(fault.Function)
-	injected := &injectedError{fault.Err}
-	point.FailNth(fault.Occurrence, injected)
-	callbacks.Trace(point, urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		if errors.Is(call.Err, injected) {
-			note := finding.Note{Text: fault.String(), Stack: p.stackOf(p.host.Stack()).Frames()}
-			p.launcher.send(wire.Event{Injected: &wire.Injected{Note: note, BySYCL: p.calledBySYCL()}})
-		}
-	}})
-}
-
-// injectedError tells a fault's error from the same one of the simulator.
-type injectedError struct{ ur.Result }
-
-func (e *injectedError) Unwrap() error { return e.Result }
 
 func (p *Process) listCalls() {
 	p.Mock.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {

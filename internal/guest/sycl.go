@@ -44,7 +44,7 @@ func (p *Process) suitSYCL() {
 		}
 		return nil
 	})
-	p.Mock.On.MemBufferPartition.Before(p.widenSubBuffer)
+	p.watchSubBuffers()
 	// The runtime keeps a reference to each sub-device that no program can release.
 	p.Mock.On.DevicePartition.After(func(call *ur.DevicePartitionParams) error {
 		if p.calledBySYCL() {
@@ -54,22 +54,6 @@ func (p *Process) suitSYCL() {
 		}
 		return nil
 	})
-}
-
-// widenSubBuffer makes a sub-buffer of the runtime's reach to its parent's end. The
-// runtime asks for only as many bytes as an accessor's range has, yet the kernel adds the
-// accessor's offset and steps by whole rows. The sub-buffer's true size is never told.
-func (p *Process) widenSubBuffer(call *ur.MemBufferPartitionParams) error {
-	if call.Region == nil || !p.calledBySYCL() {
-		return nil
-	}
-	// A bad parent or region is left for the call itself to refuse.
-	if size, err := info.Get(p.Mock.Sim, call.Buffer, info.MemSize); err == nil {
-		region := *call.Region
-		region.Size = max(region.Size, size-region.Origin)
-		call.Region = &region
-	}
-	return nil
 }
 
 func (p *Process) unban(name []byte) {

@@ -7,19 +7,43 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 // start starts a program that dies with the launcher, as when ctest kills that. It
-// stays in the launcher's process group, and so keeps the terminal.
-func start(cmd *exec.Cmd) error {
+// stays in the launcher's process group, and so keeps the terminal. Once exited is
+// closed, cmd.ProcessState says how it ended.
+func start(cmd *exec.Cmd) (exited <-chan struct{}, err error) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-	return cmd.Start()
+	started, done := make(chan error), make(chan struct{})
+	go func() {
+		defer close(done)
+		// Linux sends the signal when this thread ends, as it might in another goroutine's hands.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- withFixedAddresses(cmd.Start)
+		_ = cmd.Wait()
+	}()
+	return done, <-started
+}
+
+// withFixedAddresses has the processes that this thread starts laid out alike in each
+// run, as a debugger does. The halves of old pointers that a program leaves in padding
+// are then the same in each trace. Some containers forbid it, and nothing else needs it.
+func withFixedAddresses(start func() error) error {
+	const query, addrNoRandomize = 0xffffffff, 0x40000
+	personality := func(persona uintptr) (old uintptr) {
+		old, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, persona, 0, 0)
+		return old
+	}
+	defer personality(personality(personality(query) | addrNoRandomize))
+	return start()
 }
 
 // descendants returns the program and the processes below it, unless it has exited.

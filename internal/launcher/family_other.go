@@ -8,7 +8,9 @@ import (
 	"os/exec"
 )
 
-func start(*exec.Cmd) error { return errors.New("native programs run on Linux only") }
+func start(*exec.Cmd) (<-chan struct{}, error) {
+	return nil, errors.New("native programs run on Linux only")
+}
 
 func descendants(*os.Process, <-chan struct{}) []*os.Process { return nil }
 

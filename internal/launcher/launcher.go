@@ -73,6 +73,8 @@ type Config struct {
 // launch is one run of a program.
 type launch struct {
 	Config
+	// loadAs is the path under which programs load the library.
+	loadAs string
 	setup  wire.Setup
 	secret string
 	// serving counts the goroutines that accept and serve connections.
@@ -81,6 +83,7 @@ type launch struct {
 	mu        sync.Mutex
 	verdict   Verdict
 	conns     map[*wire.Conn]bool
+	traces    map[string]int
 	symbols   symbols.Resolver
 	usedRules map[int]bool
 	failure   error
@@ -101,22 +104,23 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 			return nil, err
 		}
 		defer folder.Close() //nolint:errcheck // It is not even read.
-		l.Library = fmt.Sprintf("/proc/%d/fd/%d/%s", os.Getpid(), folder.Fd(), filepath.Base(l.Library))
+		l.loadAs = fmt.Sprintf("/proc/%d/fd/%d/%s", os.Getpid(), folder.Fd(), filepath.Base(l.Library))
 	}
-	standIns, err := linkStandIns(l.Library)
+	links, removeLinks, err := standIns(l.Library)
+	defer removeLinks()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(standIns) //nolint:errcheck // It holds only links.
 	// An abstract address leaves no file behind, and does not depend on TMPDIR.
 	address := "@urmock-" + rand.Text()
 	listener, err := net.Listen("unix", address)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = searchFirst(standIns, l.environment(cmd.Environ(), address))
+	cmd.Env = searchFirst(links, l.environment(cmd.Environ(), address))
 	cmd.WaitDelay = patience
-	if err := start(cmd); err != nil {
+	exited, err := start(cmd)
+	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	if l.Started != nil {
@@ -124,12 +128,10 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	}
 	l.serving.Go(func() { l.accept(listener) })
 
-	exited, served := make(chan struct{}), make(chan struct{})
+	served := make(chan struct{})
 	go func() {
-		// How the program ended is in cmd.ProcessState.
-		_ = cmd.Wait()
+		<-exited
 		_ = listener.Close()
-		close(exited)
 		l.serving.Wait()
 		close(served)
 	}()
@@ -143,9 +145,11 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 func newLaunch(config Config, command []string) (*launch, error) {
 	l := &launch{
 		Config:    config,
+		loadAs:    config.Library,
 		secret:    rand.Text(),
 		verdict:   Verdict{Version: reportVersion, Command: command, Processes: []*Process{}, Findings: []Finding{}},
 		conns:     map[*wire.Conn]bool{},
+		traces:    map[string]int{},
 		usedRules: map[int]bool{},
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
@@ -167,13 +171,13 @@ func (l *launch) environment(env []string, address string) []string {
 		"SYCL_CONFIG_FILE_NAME="+os.DevNull,
 		// A kernel cache would carry one run's calls over into the next.
 		"SYCL_CACHE_PERSISTENT=0",
-		"UR_ADAPTERS_FORCE_LOAD="+l.Library,
+		"UR_ADAPTERS_FORCE_LOAD="+l.loadAs,
 		// The first is for Debian's OpenCL loader, and the second for that of Khronos.
-		"OCL_ICD_VENDORS="+l.Library, "OCL_ICD_FILENAMES="+l.Library,
+		"OCL_ICD_VENDORS="+l.loadAs, "OCL_ICD_FILENAMES="+l.loadAs,
 		// The profile's order stands.
 		"OCL_ICD_PLATFORM_SORT=none",
-		"ZE_ENABLE_ALT_DRIVERS="+l.Library,
-		wire.LibraryVariable+"="+l.Library,
+		"ZE_ENABLE_ALT_DRIVERS="+l.loadAs,
+		wire.LibraryVariable+"="+l.loadAs,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)
 }

@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/symbols"
+	"github.com/urmock/urmock/internal/version"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
 )
@@ -90,8 +92,8 @@ func (l *launch) serve(conn *wire.Conn) {
 	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
 		return
 	}
-	if hello.Version != wire.Version {
-		l.fail(fmt.Errorf("%s is from another version of urmock", l.Library))
+	if hello.Version != wire.Version || version.Conflict(hello.Release, version.String()) {
+		l.refuse(hello)
 		return
 	}
 	_ = conn.SetReadDeadline(time.Time{})
@@ -106,6 +108,14 @@ func (l *launch) serve(conn *wire.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.conns, conn)
+}
+
+// refuse fails the run, once, for a library that may mean other things by its messages.
+func (l *launch) refuse(hello wire.Hello) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.failure = fmt.Errorf("%s is from another version of urmock: it is %s (protocol %d), but this is %s (protocol %d); install the two together",
+		l.Library, cmp.Or(hello.Release, version.Unknown), hello.Version, version.String(), wire.Version)
 }
 
 func (l *launch) admit(p *Process) error {
@@ -129,11 +139,11 @@ func (l *launch) admit(p *Process) error {
 
 // freeTrace returns name or, if a process has that, one such as "calls.2.jsonl".
 func (l *launch) freeTrace(name string) string {
-	free, extension := name, filepath.Ext(name)
-	for n := 2; slices.ContainsFunc(l.verdict.Processes, func(p *Process) bool { return p.Trace == free }); n++ {
-		free = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
+	if l.traces[name]++; l.traces[name] == 1 {
+		return name
 	}
-	return free
+	extension := filepath.Ext(name)
+	return l.freeTrace(fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), l.traces[name], extension))
 }
 
 func (l *launch) fail(err error) {

@@ -3,29 +3,42 @@ package launcher
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// linkStandIns returns a new folder in which the library has the name of the HSA
-// runtime, which has no loader to tell of it.
-func linkStandIns(library string) (folder string, err error) {
-	// TMPDIR may hold a character that would split the search path.
+// standIns returns a folder in which the library has the name of the HSA runtime, which
+// has no loader to tell of it. It stays in the user's cache, so a launcher that is killed
+// leaves nothing to remove. Only where that cannot be is it temporary.
+func standIns(library string) (folder string, remove func(), err error) {
+	folder, err = inCache("stand-ins", library)
+	if err == nil && !strings.ContainsAny(folder, searchPathSyntax) && linkStandIns(folder, library) == nil {
+		return folder, func() {}, nil
+	}
+	// TMPDIR too may hold such a character.
 	for _, parent := range []string{"/tmp", "/dev/shm"} {
 		if folder, err = os.MkdirTemp(parent, "urmock-"); err == nil {
-			break
+			return folder, func() { _ = os.RemoveAll(folder) }, linkStandIns(folder, library)
 		}
 	}
-	if err != nil {
-		return "", fmt.Errorf("making a folder for the HSA stand-in: %w", err)
+	return "", func() {}, fmt.Errorf("making a folder for the HSA stand-in: %w", err)
+}
+
+// searchPathSyntax is what the dynamic linker does not take for part of a folder's name.
+const searchPathSyntax = ":;$"
+
+func linkStandIns(folder, library string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
 	}
 	for _, name := range []string{"libhsa-runtime64.so.1", "libhsa-runtime64.so"} {
-		if err := os.Symlink(library, filepath.Join(folder, name)); err != nil {
-			return "", errors.Join(err, os.RemoveAll(folder))
+		if err := os.Symlink(library, filepath.Join(folder, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
 		}
 	}
-	return folder, nil
+	return nil
 }
 
 // searchFirst puts a folder at the start of env's search path for libraries.

@@ -2,7 +2,6 @@ package launcher
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -20,15 +19,24 @@ func (l *launch) supervise(ctx context.Context, program *os.Process, exited, ser
 	if l.Timeout > 0 {
 		timeout = time.After(l.Timeout)
 	}
+	// A program that has been told to end may leave orphans, as a script does.
+	var obeyed <-chan struct{}
+	var orphaned <-chan time.Time
 	for {
 		select {
 		case <-served:
 			return
 		case signal := <-l.Signals:
-			// Once the program is gone, only its orphans are left to end.
-			if !pass(signal, program) && ends(signal) {
-				l.stop(program, exited, served)
+			if signal != (typed{}) {
+				_ = program.Signal(signal) // It may have ended already.
 			}
+			if ends(signal) && orphaned == nil {
+				obeyed = exited
+			}
+		case <-obeyed:
+			obeyed, orphaned = nil, time.After(patience)
+		case <-orphaned:
+			l.stop(program, exited, served)
 		case <-timeout:
 			l.stop(program, exited, served)
 			l.reportTimeout()
@@ -45,14 +53,6 @@ type typed struct{}
 
 func (typed) Signal()        {}
 func (typed) String() string { return "interrupt from the keyboard" }
-
-// pass passes a signal on, and reports whether the program was still there.
-func pass(signal os.Signal, program *os.Process) bool {
-	if signal == (typed{}) {
-		signal = syscall.Signal(0)
-	}
-	return !errors.Is(program.Signal(signal), os.ErrProcessDone)
-}
 
 func ends(signal os.Signal) bool {
 	return slices.Contains([]os.Signal{typed{}, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal)

@@ -17,6 +17,7 @@ import (
 
 	compiler "github.com/urmock/urmock/internal/dpcpp"
 	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/internal/version"
 )
 
 // The folders of DPC++, and of the command and library under test.
@@ -44,7 +45,7 @@ func runTests(m *testing.M) (err error) {
 	}
 	for _, args := range [][]string{
 		{"build", "-o", bin, "../../cmd/urmock"},
-		launcher.BuildArgs(source, filepath.Join(bin, "liburmock.so")),
+		launcher.BuildArgs(source, filepath.Join(bin, "liburmock.so"), version.Unknown),
 	} {
 		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, output)

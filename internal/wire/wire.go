@@ -1,15 +1,12 @@
 // Package wire is what a launcher and the native processes that it started say to
-// each other: JSON lines over a Unix socket, one connection for each process.
+// each other over a Unix socket, one connection for each process.
 //
 // A process sends [Hello] and gets [Setup]. From then on it sends an [Event] for
 // each thing as it happens, so a crash loses nothing, and takes a [Request] at any time.
 package wire
 
 import (
-	"encoding/json"
-	"net"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/urmock/urmock/finding"
@@ -17,7 +14,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 3
+const Version = 4
 
 // The environment variables that a launcher sets.
 const (
@@ -31,9 +28,12 @@ const (
 // which is then that frame's function.
 const MarkModule = "[mark]"
 
-// Hello introduces a process.
+// Hello introduces a process. Its form is fixed, so that any two versions can tell
+// that they differ.
 type Hello struct {
 	Version int
+	// Release is the library's version of urmock.
+	Release string
 	// Secret keeps out other users, who can see the socket's address.
 	Secret string
 	PID    int
@@ -90,7 +90,7 @@ type Event struct {
 	Pending *Pending `json:",omitzero"`
 	Exit    *Exit    `json:",omitzero"`
 	// Bridge is a message of package bridge.
-	Bridge  []byte   `json:",omitzero"`
+	Bridge  []byte   `json:"-"`
 	Holding *Holding `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
 	Crash *finding.Frame `json:",omitzero"`
@@ -147,32 +147,5 @@ type Request struct {
 	// Stop has it send [Pending] and then kill itself.
 	Stop bool `json:",omitzero"`
 	// Bridge is a message of package bridge.
-	Bridge []byte `json:",omitzero"`
-}
-
-// Conn is either end of a connection. Send is safe for concurrent use.
-type Conn struct {
-	net.Conn
-	decoder *json.Decoder
-
-	mu      sync.Mutex
-	encoder *json.Encoder
-}
-
-// NewConn returns the connection over socket.
-func NewConn(socket net.Conn) *Conn {
-	return &Conn{Conn: socket, decoder: json.NewDecoder(socket), encoder: json.NewEncoder(socket)}
-}
-
-// Send writes a message.
-func Send[M Hello | Setup | Event | Request](c *Conn, message M) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.encoder.Encode(message)
-}
-
-// Receive reads the next message.
-func Receive[M Hello | Setup | Event | Request](c *Conn) (message M, err error) {
-	err = c.decoder.Decode(&message)
-	return message, err
+	Bridge []byte `json:"-"`
 }

@@ -1,0 +1,132 @@
+package guest
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// subBuffers finds the ends of the SYCL runtime's sub-buffers. The runtime asks for only
+// as many bytes as an accessor's range has, yet the kernel adds the accessor's offset and
+// steps by whole rows. So each is made to reach its parent's end, and a kernel gets less
+// of it if the accessor's other arguments tell how much.
+type subBuffers struct {
+	*Process
+	// unoptimized is set once the runtime builds a program with -O0.
+	unoptimized atomic.Bool
+	// asked maps each sub-buffer to the size that the runtime asked for.
+	asked sync.Map
+	// accessors maps a kernel to the [*accessor] whose arguments it is being given.
+	accessors sync.Map
+}
+
+// accessor is an argument that is a sub-buffer, and the values that have followed it.
+type accessor struct {
+	index  uint32
+	asked  int
+	values [][]int
+}
+
+func (p *Process) watchSubBuffers() {
+	s, on := &subBuffers{Process: p}, p.Mock.On
+	on.PlatformGetBackendOption.After(func(call *ur.PlatformGetBackendOptionParams) error {
+		s.unoptimized.CompareAndSwap(false, call.FrontendOption == "-O0")
+		return nil
+	})
+	watchKernels := sync.OnceFunc(func() {
+		on.KernelSetArgMemObj.After(s.beginAccessor)
+		on.KernelSetArgValue.After(s.continueAccessor)
+		on.MemRelease.After(s.forget)
+	})
+	on.MemBufferPartition.Around(func(call *ur.MemBufferPartitionParams, next func() error) error {
+		if call.Region == nil || !p.calledBySYCL() {
+			return next()
+		}
+		watchKernels()
+		return s.widen(call, next)
+	})
+}
+
+func (s *subBuffers) widen(call *ur.MemBufferPartitionParams, partition func() error) error {
+	asked := call.Region
+	defer func() { call.Region = asked }()
+	// A bad parent or region is left for the call itself to refuse.
+	if size, err := info.Get(s.Mock.Sim, call.Buffer, info.MemSize); err == nil {
+		region := *asked
+		region.Size = max(region.Size, size-region.Origin)
+		call.Region = &region
+	}
+	err := partition()
+	if err == nil {
+		s.asked.Store(call.Mem, asked.Size)
+	}
+	return err
+}
+
+func (s *subBuffers) forget(call *ur.MemReleaseParams) error {
+	if s.Mock.Handles.Peek(handles.Handle(call.Mem), handles.Mem) == nil {
+		s.asked.Delete(call.Mem)
+	}
+	return nil
+}
+
+func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
+	if asked, ok := s.asked.Load(call.ArgValue); ok {
+		s.accessors.Store(call.Kernel, &accessor{index: call.ArgIndex, asked: asked.(int)})
+	} else {
+		s.accessors.Delete(call.Kernel)
+	}
+	return nil
+}
+
+// continueAccessor relies on the runtime to set a kernel's arguments in order, under a lock.
+func (s *subBuffers) continueAccessor(call *ur.KernelSetArgValueParams) error {
+	stored, _ := s.accessors.LoadAndDelete(call.Kernel)
+	a, ok := stored.(*accessor)
+	if !ok || len(call.ArgValue)%8 != 0 || int(call.ArgIndex-a.index) != len(a.values)+1 {
+		return nil
+	}
+	var words []int
+	for word := range slices.Chunk(call.ArgValue, 8) {
+		words = append(words, int(binary.NativeEndian.Uint64(word)))
+	}
+	a.values = append(a.values, words)
+	if size := a.size(s.unoptimized.Load()); size > 0 {
+		_ = s.Mock.Sim.NarrowArg(call.Kernel, a.index, size) // If it is too large, the values were no accessor's.
+	} else if len(a.values) < accessorValues {
+		s.accessors.Store(call.Kernel, a)
+	}
+	return nil
+}
+
+// accessorValues are an accessor's range, its buffer's range and its offset. An optimised
+// kernel has only those that it uses, and nothing tells them from its own.
+const accessorValues = 3
+
+// size returns the bytes that a kernel may reach, or zero if the values do not tell.
+func (a *accessor) size(unoptimized bool) int {
+	// No range is zero, so this is the offset of an accessor with one dimension.
+	if slices.Equal(a.values[0], []int{0}) {
+		return a.asked
+	}
+	if !unoptimized || len(a.values) < accessorValues {
+		return 0
+	}
+	accessed, whole, offset := a.values[0], a.values[1], a.values[2]
+	if len(whole) != len(accessed) || len(offset) != len(accessed) {
+		return 0
+	}
+	size := a.asked
+	for i := range accessed {
+		if accessed[i] <= 0 || size%accessed[i] != 0 || offset[i]+accessed[i] > whole[i] {
+			return 0
+		}
+		size = size / accessed[i] * whole[i]
+	}
+	return size
+}
