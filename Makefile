@@ -8,7 +8,11 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The packages that have tests under the build tag native.
 NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*native' .)))
 
-.PHONY: test test-native build demo bench bench-kernels lint portable generate
+# Where "make build" puts things, and what more it tells the linker.
+BIN = bin
+GO_LDFLAGS =
+
+.PHONY: test test-native build dist demo bench bench-kernels lint portable generate
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
@@ -17,9 +21,12 @@ test-native: ## Test with real compilers, loaders and drivers. See docs/native.m
 	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
 
 build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
-	go build -o bin/ ./cmd/urmock
-	CGO_ENABLED=1 go build -buildmode=c-shared -ldflags="-extldflags '-Xlinker \"--version-script=$(CURDIR)/cmd/liburmock/hsa.map\"'" -o bin/liburmock.so ./cmd/liburmock
-	rm -f bin/liburmock.h
+	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
+	CGO_ENABLED=1 go build -buildmode=c-shared -ldflags="$(GO_LDFLAGS) -extldflags '-Xlinker \"--version-script=$(CURDIR)/cmd/liburmock/hsa.map\"'" -o "$(BIN)/liburmock.so" ./cmd/liburmock
+	rm -f "$(BIN)/liburmock.h"
+
+dist: ## Leave an archive to install from, and its checksum, in dist. Needs what build does, and GNU tar.
+	scripts/dist dist
 
 demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
 	go test -count=1 -v ./examples/minisycl

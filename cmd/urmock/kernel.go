@@ -32,6 +32,8 @@ func newKernelCommand() *cobra.Command {
 		Short: "Run one kernel with every check on",
 		Long: `Run the kernel that a launch file in Oclgrind's format describes, with every check on,
 and print the buffers that it marks with dump. The program may be OpenCL C or SPIR-V.`,
+		Example: `  urmock kernel scale.sim
+  urmock kernel --build-options '-O2 -DN=4' matmul.sim`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()

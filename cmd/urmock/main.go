@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/version"
 )
 
 // exitStatus is an error that only ends the process: the command has said why.
@@ -47,6 +49,11 @@ func newRootCommand() *cobra.Command {
 
 Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`,
 			statusFailed, statusUsage, statusFindings),
+		Example: `  urmock run -- ./solver input.mtx  # check a SYCL, OpenCL, Level Zero or HSA program
+  urmock kernel scale.sim           # check one kernel
+  urmock test scenarios             # run scenario scripts
+  urmock devices --profile h100     # see the simulated machine`,
+		Version:       fmt.Sprintf("%s (%s %s/%s)", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -63,8 +70,24 @@ Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`
 		newTraceCommand(),
 		newTestCommand(),
 		newRunCommand(),
+		newVersionCommand(),
+		newCompletionCommand(),
 	)
+	addCompletions(root)
 	return root
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  urmock version",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "urmock version", cmd.Root().Version)
+			return err
+		},
+	}
 }
 
 // reportFindings prints the findings, and returns statusFindings if there are any.

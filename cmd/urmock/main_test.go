@@ -31,6 +31,7 @@ func runScripts(t *testing.T, dir string) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", testdata)
 			env.Setenv("URMOCK_DIR", filepath.SplitList(env.Getenv("PATH"))[0]) // where testscript put the command
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

@@ -43,7 +43,8 @@ The exit status is the program's if that failed, 66 if there were findings, and 
 it never used the device.`,
 		Example: `  urmock run -- ./solver input.mtx
   urmock run --fail urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY -- ./solver
-  urmock run --sweep -- ./solver`,
+  urmock run --profile h100 --trace run.jsonl --timeout 1m -- ./solver
+  urmock run --sweep --sweep-only urUSMDeviceAlloc -- ./solver`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()

@@ -45,11 +45,11 @@ func newTraceCommand() *cobra.Command {
 	flags.StringVar(&choice.filter.Object, "object", "", "keep the records that mention this `name`, such as queue#1")
 	flags.BoolVar(&choice.filter.Failed, "failed", false, "keep the calls and commands that failed")
 	cmd.AddCommand(
-		choice.command("print", "Print each record as a line of text", trace.Print),
-		choice.command("filter", "Write the records that the flags keep as a trace", trace.Copy),
-		choice.command("summary", "Count the calls and commands", printSummary),
-		choice.command("chrome", "Export the device timeline for Perfetto", trace.WriteChrome),
-		choice.command("dot", "Export the command graph for Graphviz", trace.WriteDOT),
+		choice.command("print", "Print each record as a line of text", "--failed run.jsonl", trace.Print),
+		choice.command("filter", "Write the records that the flags keep as a trace", "--object queue#1 run.jsonl > queue.jsonl", trace.Copy),
+		choice.command("summary", "Count the calls and commands", "run.jsonl", printSummary),
+		choice.command("chrome", "Export the device timeline for Perfetto", "run.jsonl > timeline.json", trace.WriteChrome),
+		choice.command("dot", "Export the command graph for Graphviz", "run.jsonl | dot -Tsvg > graph.svg", trace.WriteDOT),
 		choice.diffCommand(),
 	)
 	return cmd
@@ -102,11 +102,12 @@ func (c *traceChoice) open(cmd *cobra.Command, file string) trace.Records {
 	return c.filter.Apply(trace.Open(file))
 }
 
-func (c *traceChoice) command(name, short string, write func(io.Writer, trace.Records) error) *cobra.Command {
+func (c *traceChoice) command(name, short, example string, write func(io.Writer, trace.Records) error) *cobra.Command {
 	return &cobra.Command{
-		Use:   name + " FILE",
-		Short: short,
-		Args:  cobra.ExactArgs(1),
+		Use:     name + " FILE",
+		Short:   short,
+		Example: "  urmock trace " + name + " " + example,
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return warnIfTruncated(cmd, write(cmd.OutOrStdout(), c.open(cmd, args[0])))
 		},
@@ -137,7 +138,9 @@ func (c *traceChoice) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff FILE FILE",
 		Short: "Show how two traces differ, and exit with 1 if they do",
-		Args:  cobra.ExactArgs(2),
+		Example: `  urmock trace diff before.jsonl after.jsonl
+  urmock trace diff --kind call --max 1 before.jsonl after.jsonl`,
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == "-" && args[1] == "-" {
 				return errors.New("only one trace can be standard input")

@@ -87,22 +87,6 @@ func TestLibraryAlonePrintsFindings(t *testing.T) {
 	assert.Regexp(t, `^urmock: leak: .*\n.*\n\s+habits\+0x`, r.stderr)
 }
 
-func TestInstalledCommandBuildsItsLibraryOnce(t *testing.T) {
-	t.Parallel()
-	folder, habits := t.TempDir(), compile(t, "habits.cpp", withLines)
-	install := command(t, "go", "install", "../../cmd/urmock")
-	install.Env = append(install.Env, "GOBIN="+folder)
-	succeed(t, install)
-	goCache := strings.TrimSpace(succeed(t, command(t, "go", "env", "GOCACHE")).stdout)
-	for _, said := range []string{`^urmock run: building \S+, once\n$`, `^$`} {
-		cmd := command(t, filepath.Join(folder, "urmock"), "run", habits, "name")
-		cmd.Dir, cmd.Env = folder, append(cmd.Env, "XDG_CACHE_HOME="+filepath.Join(folder, "cache"), "GOCACHE="+goCache)
-		r := succeed(t, cmd)
-		assert.Equal(t, "urmock GPU\n", r.stdout)
-		assert.Regexp(t, said, r.stderr)
-	}
-}
-
 func TestGoProgramIsStillPreempted(t *testing.T) {
 	t.Parallel()
 	binary := filepath.Join(t.TempDir(), "spinner")
