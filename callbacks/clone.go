@@ -35,8 +35,7 @@ func (c cloner) unshare(v reflect.Value) {
 			v.Set(c.copyOf(v))
 		}
 	case reflect.Struct:
-		// Value.Fields would describe each field too, which costs more than the copy.
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Value.Fields also describes each, which costs more than the copy.
 			if field := v.Field(i); field.CanSet() {
 				c.unshare(field)
 			}

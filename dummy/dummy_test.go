@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,6 +87,41 @@ func TestEveryQueryIsAnsweredWithZeros(t *testing.T) {
 		require.NoError(t, err, key.Query.Property)
 		assert.Empty(t, bytes.Trim(answer, "\x00"), key.Query.Property)
 	}
+}
+
+func TestEveryReferenceCountIsAnswered(t *testing.T) {
+	t.Parallel()
+	table := handles.NewTable()
+	api := dummy.New(table, func(f finding.Finding) { t.Error(f) })
+	asked := 0
+	for _, key := range info.All() {
+		query := key.Query
+		if !strings.HasSuffix(query.Property.String(), "_REFERENCE_COUNT") {
+			continue
+		}
+		for object := range ur.Fields(query.Function.NewParams()) {
+			query.Object = table.New(object.Kind)
+			break
+		}
+		answer, err := info.Fetch(api, query)
+		require.NoError(t, err, query.Property)
+		assert.Equal(t, ur.BytesOf[uint32](1), answer, query.Property)
+		asked++
+	}
+	assert.Equal(t, 12, asked)
+}
+
+func TestAHostAllocationMayHaveFourGiB(t *testing.T) {
+	t.Parallel()
+	api := dummy.New(handles.NewTable(), func(f finding.Finding) { t.Error(f) })
+	memory, err := api.USMHostAlloc(0, nil, 0, 4<<30)
+	require.NoError(t, err)
+	ur.Slice[byte](memory, 4<<30)[4<<30-1] = 1
+	require.NoError(t, api.USMFree(0, memory))
+
+	_, err = api.USMHostAlloc(0, nil, 0, 4<<30+1)
+	assert.ErrorIs(t, err, ur.ErrOutOfHostMemory)
+	assert.ErrorContains(t, err, "limit of 4 GiB")
 }
 
 func Example() {

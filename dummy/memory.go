@@ -1,6 +1,7 @@
 package dummy
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 
@@ -44,12 +45,8 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 	case *ur.EnqueueMemBufferMapParams:
 		p.Mapped, err = hostMemory(p.Size)
 	default:
-		for field, value := range ur.Fields(p) {
-			if field.Role == ur.RoleRelease && field.Kind == 0 {
-				if ptr, ok := reflect.TypeAssert[ur.Ptr](value); ok {
-					return b.free(p.Function(), ptr)
-				}
-			}
+		if p.Function().Releases() {
+			err = b.free(p)
 		}
 	}
 	return err
@@ -65,14 +62,21 @@ func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
 	if err != nil {
 		return ptr, err
 	}
-	// The object keeps the memory, and so its address, while it is remembered.
-	o := &handles.Object{}
-	return b.remember(ptr, b.table.Add(o, handles.USM, ptr, b.parent(p, handles.USM), b.table.Here())), nil
+	a := &hostAllocation{memory: ptr}
+	return b.remember(ptr, b.table.Add(&a.Object, handles.USM, a, b.parent(p, handles.USM), b.table.Here())), nil
 }
+
+// hostAllocation keeps its memory, for callers that have only the address, until it is freed.
+type hostAllocation struct {
+	handles.Object
+	memory ur.Ptr
+}
+
+func (a *hostAllocation) Finalize() { a.memory = ur.Ptr{} }
 
 func hostMemory(size int) (ur.Ptr, error) {
 	if size < 0 || size > maxHostSize {
-		return ur.Ptr{}, ur.ErrOutOfHostMemory
+		return ur.Ptr{}, fmt.Errorf("dummy: %d bytes is past the limit of %d GiB: %w", uint(size), maxHostSize>>30, ur.ErrOutOfHostMemory)
 	}
 	data := make([]byte, size+hostAlign)
 	start := int(-ur.PtrTo(data).Addr() % hostAlign)
@@ -107,10 +111,16 @@ func (b *Backend) Allocation(ptr ur.Ptr) handles.Handle {
 	return b.allocations[ptr.Addr()]
 }
 
-func (b *Backend) free(fn ur.Function, ptr ur.Ptr) error {
-	h := b.Allocation(ptr)
-	if h == 0 {
-		return nil
+// free releases the allocation, if any, that a call gives up.
+func (b *Backend) free(p ur.Params) error {
+	for field, value := range ur.Fields(p) {
+		if field.Role != ur.RoleRelease || field.Kind != 0 {
+			continue
+		}
+		ptr, _ := reflect.TypeAssert[ur.Ptr](value)
+		if h := b.Allocation(ptr); h != 0 {
+			return misuse.Refuse(b.report, p.Function(), b.table.Release(h, h.Kind()))
+		}
 	}
-	return misuse.Refuse(b.report, fn, b.table.Release(h, h.Kind()))
+	return nil
 }

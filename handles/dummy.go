@@ -1,16 +1,21 @@
 package handles
 
+import "sync/atomic"
+
 // dummy is an object with no back end behind it.
 type dummy struct {
 	Object
-	payload   []byte
+	payload   atomic.Pointer[[]byte]
 	finalizer func(*Object)
 }
 
+// Finalize lets go of what may be large, as the table remembers the dead for a while.
 func (d *dummy) Finalize() {
 	if d.finalizer != nil {
 		d.finalizer(&d.Object)
 	}
+	d.finalizer = nil
+	d.payload.Store(nil)
 }
 
 // Option sets up a handle made by [Table.New].
@@ -56,14 +61,18 @@ func (t *Table) New(kind Kind, opts ...Option) Handle {
 			panic("handles: WithParent: " + err.Error())
 		}
 	}
-	d := &dummy{payload: set.payload, finalizer: set.finalizer}
+	d := &dummy{finalizer: set.finalizer}
+	d.payload.Store(&set.payload)
 	return t.Add(&d.Object, kind, d, parent, t.Here())
 }
 
-// Payload returns the bytes of a handle made with [WithSize] or [WithData].
+// Payload returns the bytes of a handle made with [WithSize] or [WithData], until its
+// finalizer has returned.
 func (o *Object) Payload() []byte {
 	if d, ok := o.value.(*dummy); ok {
-		return d.payload
+		if payload := d.payload.Load(); payload != nil {
+			return *payload
+		}
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func (t *Table) recycle(h Handle) {
 // Peek is the common case of Lookup, small enough to be inlined. When it returns
 // nil, Lookup has the answer.
 func (t *Table) Peek(h Handle, kind Kind) *Object {
-	o := t.index.slot(h).Load()
+	o := t.index.ring.Load().slot(h).Load()
 	if o != nil && o.handle == h && h.Kind() == kind && o.state.Load()&refMask != 0 {
 		return o
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -41,14 +42,21 @@ func Format(p Params, err error) string {
 // FormatValue returns a parameter or an answer as [Format] shows it.
 func FormatValue(value any) string { return formatValue(reflect.ValueOf(&value).Elem()) }
 
-func formatValue(v reflect.Value) string {
+// formatValue shows v, which was reached through the pointers in path.
+func formatValue(v reflect.Value, path ...any) string {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Func:
 		if v.IsNil() {
 			return "nil"
 		}
-		if v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
-			return formatValue(v.Elem())
+		if v.Kind() == reflect.Pointer {
+			if slices.Contains(path, v.Interface()) {
+				return "<loop>"
+			}
+			return formatValue(v.Elem(), append(path, v.Interface())...)
+		}
+		if v.Kind() == reflect.Interface {
+			return formatValue(v.Elem(), path...)
 		}
 	}
 	switch value := v.Interface().(type) {
@@ -68,13 +76,13 @@ func formatValue(v reflect.Value) string {
 		return "func"
 	case reflect.Slice, reflect.Array:
 		for i := range min(v.Len(), shownElements) {
-			parts = append(parts, formatValue(v.Index(i)))
+			parts = append(parts, formatValue(v.Index(i), path...))
 		}
 		return "[" + strings.Join(parts, " ") + more(v.Len()) + "]"
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			if !value.IsZero() {
-				parts = append(parts, field.Name+": "+formatValue(value))
+				parts = append(parts, field.Name+": "+formatValue(value, path...))
 			}
 		}
 		return v.Type().Name() + "{" + strings.Join(parts, ", ") + "}"

@@ -54,6 +54,14 @@ func TestValuesPrintByName(t *testing.T) {
 	}
 }
 
+func TestAChainThatLoopsIsFormatted(t *testing.T) {
+	t.Parallel()
+	shared, looped := &ur.QueueIndexProperties{ComputeIndex: 1}, &ur.QueueProperties{}
+	looped.Next = []ur.Extension{shared, looped, shared}
+	assert.Equal(t, "QueueProperties{Next: [QueueIndexProperties{ComputeIndex: 1} <loop> QueueIndexProperties{ComputeIndex: 1}]}",
+		ur.FormatValue(looped))
+}
+
 func TestNamesParseAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{"OUT_OF_DEVICE_MEMORY", " error_out_of_device_memory", "UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "39"} {

@@ -31,8 +31,7 @@ func AnswerFor[H handles.Typed, T any](m *Mock, object H, key info.Key[H, T], va
 // AnswerBytes is [Answer] for a query that is chosen at run time. The query's zero
 // object and arguments stand for any.
 func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
-	hook := m.On.Function(query.Function).Replace(func(params ur.Params) error {
-		p := params.(ur.QueryParams)
+	hook := callbacks.As[ur.QueryParams](m.On.Function(query.Function)).Replace(func(p ur.QueryParams) error {
 		if !info.Matches(query, p.Query()) || !m.namesLiveObjects(p) {
 			return callbacks.ErrPass
 		}
@@ -81,7 +80,7 @@ func (o owner) Verify(params any) error {
 	}
 	buffer, size := answerOf(p)
 	width, isArray := p.Query().Property.Width()
-	_, err := o.checkAnswer(p, buffer, int(size.Int()), width, isArray)
+	_, err := o.mock.checkAnswer(p, buffer, int(size.Int()), width, isArray)
 	return err
 }
 

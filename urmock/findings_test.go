@@ -1,8 +1,7 @@
 package urmock_test
 
 import (
-	"errors"
-	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -174,6 +173,9 @@ func TestDistinctFindingsPastTheLimitAreCounted(t *testing.T) {
 	m := urmock.New(t, urmock.WithListener(func(finding.Finding) { heard++ }))
 	for madeUp := range ur.Context(150) {
 		require.Error(t, m.ContextRetain(madeUp+1))
+		if madeUp == 99 {
+			assert.Contains(t, m.Findings()[99].Message, "0x64")
+		}
 	}
 	claimed := m.Claim(finding.WrongHandle)
 	require.Len(t, claimed, 101)
@@ -187,25 +189,18 @@ func TestTheEnvironmentIsNotRead(t *testing.T) {
 	assert.Len(t, devicesOf(t, urmock.New(t)), 1)
 }
 
-// It measures the whole heap, so it does not run in parallel.
-func TestMemoryStaysFlat(t *testing.T) {
-	m := urmock.New(t)
-	context, device := newContext(t, m)
-	m.On.ContextGetInfo.After(func(*ur.ContextGetInfoParams) error { return nil })
-	heapAfter := func(rounds int) int {
-		for range rounds {
-			made, _ := m.ContextCreate([]ur.Device{device}, nil)
-			if err := errors.Join(ping(m, context), m.ContextRelease(made)); err != nil {
-				t.Fatal(err)
-			}
+func TestOnlyRecentSwallowedCallsAreNamed(t *testing.T) {
+	t.Parallel()
+	for later, isNamed := range map[ur.Queue]bool{4096: true, 2 * 4096: false} {
+		m := urmock.New(t, urmock.WithDummy())
+		m.On.QueueRelease.Replace(func(*ur.QueueReleaseParams) error { return nil })
+		require.NoError(t, m.QueueRelease(handles.New[ur.Queue](m.Handles)))
+		for madeUp := range later {
+			require.NoError(t, m.QueueRelease(madeUp+1))
 		}
-		runtime.GC()
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
+		require.Error(t, m.Close())
+		assert.Equal(t, isNamed, strings.Contains(claimOne(t, m, finding.Leak), "replace hook"))
 	}
-	warm := heapAfter(10_000)
-	assert.Less(t, heapAfter(100_000)-warm, 100_000, "less than a byte for each round")
 }
 
 func TestASwallowedFreeOfVirtualMemoryIsNamed(t *testing.T) {

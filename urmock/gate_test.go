@@ -63,6 +63,31 @@ func TestCloseLetsHeldCallsFinishBeforeItLooksForLeaks(t *testing.T) {
 	})
 }
 
+func TestNewerCallsDoNotEndTheWaitOfClose(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		m := urmock.Open(urmock.WithDummy())
+		queue, err := m.QueueCreate(0, 0, nil)
+		require.NoError(t, err)
+		proceed := make(chan struct{})
+		m.On.QueueRelease.Before(func(p *ur.QueueReleaseParams) error {
+			if p.Queue == queue {
+				<-proceed
+			}
+			return nil
+		})
+		inBackground(func() error { return m.QueueRelease(queue) })
+		synctest.Wait()
+		closed := inBackground(m.Close)
+		for range 3 {
+			synctest.Wait()
+			require.NoError(t, m.QueueRelease(0))
+		}
+		close(proceed)
+		assert.NoError(t, <-closed)
+	})
+}
+
 func TestAGateThatNothingOpensIsADeadlock(t *testing.T) {
 	t.Parallel()
 	test := func(t *testing.T, options ...urmock.Option) {

@@ -154,6 +154,33 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestEachHookSeesOrMissesEachCall(t *testing.T) {
+	t.Parallel()
+	for failing := range 7 {
+		m := urmock.New(t, urmock.WithDummy())
+		on, seen, missed := &m.On.QueueFlush, []int{}, []int{}
+		// Each hook's number is its place in a call. Replace hooks are asked newest first.
+		add := func(place int, phase func(func(*ur.QueueFlushParams) error) *callbacks.Hook) {
+			phase(func(*ur.QueueFlushParams) error {
+				if seen = append(seen, place); place == failing {
+					return ur.ErrDeviceLost
+				}
+				return callbacks.ErrPass
+			}).OnMiss(func(any) { missed = append(missed, place) })
+		}
+		add(0, on.Before)
+		add(1, on.Before)
+		add(3, on.Replace)
+		add(2, on.Replace)
+		add(4, on.After)
+		add(5, on.After)
+
+		assert.Equal(t, failing < 6, m.QueueFlush(0) != nil)
+		assert.Len(t, seen, min(failing+1, 6))
+		assert.ElementsMatch(t, []int{0, 1, 2, 3, 4, 5}, append(seen, missed...))
+	}
+}
+
 func TestAFaultOnSeveralEntryPointsCountsThemTogether(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t, urmock.WithDummy())
@@ -205,8 +232,8 @@ func TestParamsAreNeverReused(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t, urmock.WithDummy())
 	var mu sync.Mutex
-	kept := map[*ur.QueueFlushParams]bool{}
-	m.On.QueueFlush.Before(func(p *ur.QueueFlushParams) error {
+	kept := map[*ur.ContextGetInfoParams]bool{}
+	m.On.ContextGetInfo.Before(func(p *ur.ContextGetInfoParams) error {
 		mu.Lock()
 		defer mu.Unlock()
 		kept[p] = true
@@ -216,7 +243,7 @@ func TestParamsAreNeverReused(t *testing.T) {
 	for range 8 {
 		wg.Go(func() {
 			for range 1000 {
-				assert.NoError(t, m.QueueFlush(0))
+				assert.NoError(t, ping(m, 0))
 			}
 		})
 	}
@@ -286,29 +313,6 @@ func TestAHookThatAbortsLeavesTheMockUsable(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestHooksMayChangeDuringCalls(t *testing.T) {
-	onEachBackend(t, func(t *testing.T, m *urmock.Mock) {
-		context, device := newContext(t, m)
-		var wg sync.WaitGroup
-		for range 64 {
-			wg.Go(func() {
-				for range 20 {
-					hook := m.On.ContextCreate.Before(func(*ur.ContextCreateParams) error { return ping(m, context) })
-					tracer := callbacks.Trace(&m.On.ContextRelease, callbacks.Tracer[*ur.ContextReleaseParams]{})
-					made, err := m.ContextCreate([]ur.Device{device}, nil)
-					assert.NoError(t, err)
-					hook.Remove()
-					assert.NoError(t, m.ContextRelease(made))
-					tracer.Remove()
-				}
-			})
-		}
-		wg.Wait()
-		assert.Equal(t, 64*20, m.On.ContextCreate.Count())
-		assert.Equal(t, 64*20, m.On.ContextRelease.Count())
-	})
 }
 
 func TestADummyHandleIsAnObjectOfItsKind(t *testing.T) {

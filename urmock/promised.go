@@ -34,7 +34,7 @@ func (o owner) Reconsider(params any, err error) bool {
 		return false
 	}
 	buffer, size := answerOf(p)
-	if !o.promised.allow(p.Query(), len(buffer)) {
+	if !o.mock.promised.allow(p.Query(), len(buffer)) {
 		return false
 	}
 	// The call still fails, unless a hook gives an answer that fits.

@@ -95,6 +95,19 @@ func (m *Mock) Inspect() Inspector {
 	return m.Sim
 }
 
+// refCount returns the references to an object, here or in the native program that
+// runs, or why h names no valid one.
+func (m *Mock) refCount(h handles.Handle, kind handles.Kind) (int, error) {
+	o, err := m.Handles.Lookup(h, kind)
+	if err == nil {
+		return o.RefCount(), nil
+	}
+	if program := m.running(); program != nil {
+		return program.RefCount(h, kind)
+	}
+	return 0, err
+}
+
 // running returns the program that is attached now, or nil.
 func (m *Mock) running() Program {
 	if last := m.attached.Load(); last != nil && last.running {

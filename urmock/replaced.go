@@ -38,11 +38,11 @@ func (o owner) Replaced(params any, hook callbacks.Origin) {
 	}
 	function := p.Function()
 	for field, h := range ur.Handles(p) {
-		o.replaced.add(h, replacedCall{function, field.Role, hook})
+		o.mock.replaced.add(h, replacedCall{function, field.Role, hook})
 	}
 	for field, value := range ur.Fields(p) {
-		if h := o.allocationIn(value); h != 0 {
-			o.replaced.add(h, replacedCall{function, field.Role, hook})
+		if h := o.mock.allocationIn(value); h != 0 {
+			o.mock.replaced.add(h, replacedCall{function, field.Role, hook})
 		}
 	}
 }

@@ -11,14 +11,14 @@ import (
 // hook fails the call: the caller then never learns of it.
 func (o owner) Checkpoint(params any) func() {
 	p := params.(ur.Params)
-	free, made := freeCall(p), o.referencesMadeBy(p)
+	free, made := freeCall(p), o.mock.referencesMadeBy(p)
 	// If giving back fails, the hook's own error is still the one that matters.
 	return func() {
-		if free != nil && !o.hasFreed(free) {
-			_ = free.Call(o.Backend())
+		if free != nil && !o.mock.hasFreed(free) {
+			_ = free.Call(o.mock.Backend())
 		}
-		for _, r := range slices.DeleteFunc(made, func(r reference) bool { return !o.stillHolds(r) }) {
-			_ = ur.Release(o.Backend(), r.handle)
+		for _, r := range slices.DeleteFunc(made, func(r reference) bool { return !o.mock.stillHolds(r) }) {
+			_ = ur.Release(o.mock.Backend(), r.handle)
 		}
 		for field, value := range ur.Fields(p) {
 			if field.Role.IsOutput() {

@@ -81,6 +81,9 @@ func Get[H handles.Typed, T any](api ur.API, object H, key Key[H, T]) (T, error)
 	return value, err
 }
 
+// maxAnswer keeps a wrong size, which a hook may give, from taking all memory.
+const maxAnswer = 1 << 30
+
 // Fetch returns the bytes of the answer to query.
 func Fetch(api ur.API, query ur.Query) (data []byte, err error) {
 	size, isArray := query.Property.Width()
@@ -88,6 +91,9 @@ func Fetch(api ur.API, query ur.Query) (data []byte, err error) {
 		if size, err = query.Ask(api, nil); size == 0 || err != nil {
 			return nil, err
 		}
+	}
+	if size > maxAnswer {
+		return nil, fmt.Errorf("%v has %d bytes, past the limit of %d GiB: %w", query.Property, size, maxAnswer>>30, ur.ErrInvalidSize)
 	}
 	data = make([]byte, max(size, 0))
 	got, err := query.Ask(api, data)

@@ -66,6 +66,23 @@ func TestGetRefusesAnAnswerOfTheWrongWidth(t *testing.T) {
 	assert.ErrorIs(t, err, ur.ErrInvalidSize)
 }
 
+func TestAnAnswerMayHaveOneGiB(t *testing.T) {
+	t.Parallel()
+	fetch := func(size int) ([]byte, error) {
+		return info.Fetch(ur.Handler(func(p ur.Params) error {
+			p.(*ur.ProgramGetInfoParams).PropSize = size
+			return nil
+		}), info.ProgramIL.Query())
+	}
+	answer, err := fetch(1 << 30)
+	require.NoError(t, err)
+	assert.Equal(t, 1<<30, cap(answer))
+
+	_, err = fetch(1<<30 + 1)
+	assert.ErrorIs(t, err, ur.ErrInvalidSize)
+	assert.ErrorContains(t, err, "limit of 1 GiB")
+}
+
 func TestPutFollowsTheSizeProtocol(t *testing.T) {
 	t.Parallel()
 	size, err := info.ContextNumDevices.Put(nil, 7)

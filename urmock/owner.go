@@ -1,0 +1,36 @@
+package urmock
+
+import (
+	"fmt"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// owner keeps the methods that the hub needs out of Mock's own.
+type owner struct{ mock *Mock }
+
+var _ callbacks.Referee = owner{}
+
+func (o owner) Closed(params any) error {
+	fn := params.(ur.Params).Function()
+	o.reportCall(finding.UseAfterFree, fn, "was called after the mock was closed")
+	return fmt.Errorf("%v: %w", fn, ErrClosed)
+}
+
+func (o owner) Stuck(params any) error {
+	fn := params.(ur.Params).Function()
+	o.reportCall(finding.Deadlock, fn, "is held at a gate that nothing opens")
+	return fmt.Errorf("%v: held at a gate that nothing opens: %w", fn, ur.ErrDeviceLost)
+}
+
+func (o owner) reportCall(kind finding.Kind, fn ur.Function, what string) {
+	o.mock.Report(finding.Finding{
+		Kind:    kind,
+		Message: fmt.Sprintf("%v %s", fn, what),
+		Notes:   misuse.At(nil, "it was called", handles.Stack()),
+	})
+}

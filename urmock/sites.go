@@ -1,0 +1,30 @@
+package urmock
+
+import "github.com/urmock/urmock/handles"
+
+// The mock, not the back end, notes where handles are made and released. Its
+// methods are called by the code under test, so one frame finds the line. They call
+// runtime.Callers themselves, as each frame that it must skip costs a tenth more.
+
+// justMade returns the object that h names, if it is not known where that was made.
+func (m *Mock) justMade(h handles.Handle) *handles.Object {
+	if h == 0 {
+		return nil
+	}
+	o := m.Handles.Find(h)
+	if o == nil || o.Pinned() {
+		return nil
+	}
+	if made, _ := o.Sites(); !made.IsZero() {
+		return nil
+	}
+	return o
+}
+
+// justReleased returns the object that h names, if it has no references left.
+func (m *Mock) justReleased(h handles.Handle) *handles.Object {
+	if o := m.Handles.Find(h); o != nil && o.RefCount() == 0 {
+		return o
+	}
+	return nil
+}
