@@ -83,44 +83,45 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 		}
 		wanted = append(wanted, m.String())
 	}
-	toF := func(c Call) bool { return c.Params.Function() == f }
-	matching := a.calls(func(c Call) bool {
-		return toF(c) && !slices.ContainsFunc(matchers, func(m Matcher) bool { return !m.Matches(c.Params) })
-	})
-	if accept(len(matching)) {
+	matches := func(c *Call) bool {
+		return c.function == f && !slices.ContainsFunc(matchers, func(m Matcher) bool { return !m.Matches(c.Params) })
+	}
+	calls, got := a.spy.since(a.since), 0
+	for i := range calls {
+		if matches(&calls[i]) {
+			got++
+		}
+	}
+	if accept(got) {
 		return true
 	}
-	shown := matching
-	if len(shown) == 0 {
-		shown = a.calls(toF)
+	if got == 0 {
+		matches = toAnyOf([]ur.Function{f})
 	}
-	return a.fail("Calls to %s: want %s, got %d.%s", strings.Join(wanted, " that "), want, len(matching), a.show(shown))
+	return a.fail("Calls to %s: want %s, got %d.%s", strings.Join(wanted, " that "), want, got, a.show(a.calls(matches)))
 }
 
 // InOrder asserts that the entry points were called in this order, with any other
 // calls in between.
 func (a Assertions) InOrder(functions ...ur.Function) bool {
 	a.t.Helper()
-	relevant := a.calls(func(c Call) bool { return slices.Contains(functions, c.Params.Function()) })
-	found := 0
-	for _, c := range relevant {
-		if found < len(functions) && c.Params.Function() == functions[found] {
+	calls, found := a.spy.since(a.since), 0
+	for i := 0; i < len(calls) && found < len(functions); i++ {
+		if calls[i].function == functions[found] {
 			found++
 		}
 	}
 	return found == len(functions) ||
-		a.fail("Want the order %v, but found no %v after %v.%s", functions, functions[found], functions[:found], a.show(relevant))
+		a.fail("Want the order %v, but found no %v after %v.%s", functions, functions[found], functions[:found], a.show(a.calls(toAnyOf(functions))))
 }
 
-func (a Assertions) calls(keep func(Call) bool) []Call {
-	return slices.DeleteFunc(a.spy.CallsSince(a.since), func(c Call) bool { return !keep(c) })
-}
+func (a Assertions) calls(keep func(*Call) bool) []Call { return a.spy.filter(a.since, keep) }
 
 // show lists the relevant calls or, if there are none, all of them.
 func (a Assertions) show(relevant []Call) string {
 	heading := "\nThe relevant calls:"
 	if len(relevant) == 0 {
-		heading, relevant = "\nAll the calls:", a.spy.CallsSince(a.since)
+		heading, relevant = "\nAll the calls:", a.spy.since(a.since)
 	}
 	if len(relevant) == 0 {
 		return "\nThere were no calls."

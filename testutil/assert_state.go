@@ -72,7 +72,7 @@ func (a Assertions) using(objects []handles.Handle, inRole func(ur.Role) bool) [
 	for _, h := range objects {
 		wanted[h] = h != 0
 	}
-	return a.calls(func(c Call) bool {
+	return a.calls(func(c *Call) bool {
 		for field, h := range ur.Handles(c.Params) {
 			if wanted[h] && inRole(field.Role) {
 				return true

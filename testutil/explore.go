@@ -2,9 +2,9 @@ package testutil
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/sim"
@@ -35,8 +35,9 @@ func ExploreSchedules(t TB, body func(m *urmock.Mock) error, options ...ExploreO
 		t.Errorf("urmock: %v", err)
 		return
 	}
+	showLabels()
 	e.watch = e.firstWatch()
-	first := e.run(&chooser{schedule: start})
+	first := e.run(start)
 	e.switching, e.watch, e.runs = first.concurrent, e.laterWatch(first.took), 1
 
 	var failure *attempt
@@ -83,9 +84,10 @@ type attempt struct {
 
 func (a *attempt) failed() bool { return len(a.problems) > 0 }
 
-func (e *explorer) run(c *chooser) *attempt {
+func (e *explorer) run(s schedule) *attempt {
+	c := newChooser(s)
 	order := sim.Chosen(c.command)
-	if c.schedule.eager {
+	if s.eager {
 		order = sim.Eager()
 	}
 	tr := newTrial(&e.settings, urmock.WithSchedule(order))
@@ -96,23 +98,33 @@ func (e *explorer) run(c *chooser) *attempt {
 	if e.switching {
 		stop = startSwitcher(tr, c)
 	}
-	o := tr.run(e.body, e.watch)
+	o := tr.run(e.body, e.watch, scheduleFlag, s.String())
 	return &attempt{concurrent: stop(), outcome: o, history: c.finish(), problems: tr.problems(o)}
 }
 
-// runAll makes attempts until one fails, and returns the first that did.
-func (e *explorer) runAll(choosers []*chooser) (attempts []*attempt, failure *attempt) {
-	attempts = make([]*attempt, len(choosers))
-	inParallel(e.workers, len(choosers), func(i int, _ func()) bool {
-		attempts[i] = e.run(choosers[i])
-		return !attempts[i].failed()
+// runAll tries count schedules until one fails, and returns the first that did. It
+// shows passed, unless nil, each run that passes, one at a time. The runs are not
+// kept, as each is as large as its body is long.
+func (e *explorer) runAll(count int, nth func(int) schedule, passed func(int, *attempt)) (failure *attempt) {
+	var mu sync.Mutex
+	firstFailed := count
+	inParallel(e.workers, count, func(i int, _ func()) bool {
+		a := e.run(nth(i))
+		mu.Lock()
+		defer mu.Unlock()
+		e.runs++
+		if a.failed() && i < firstFailed {
+			failure, firstFailed = a, i
+		} else if !a.failed() && passed != nil {
+			passed(i, a)
+		}
+		return !a.failed()
 	})
-	attempts = slices.DeleteFunc(attempts, func(a *attempt) bool { return a == nil })
-	e.runs += len(attempts)
-	if i := slices.IndexFunc(attempts, (*attempt).failed); i >= 0 {
-		failure = attempts[i]
-	}
-	return attempts, failure
+	return failure
+}
+
+func (e *explorer) runEach(schedules ...schedule) *attempt {
+	return e.runAll(len(schedules), func(i int) schedule { return schedules[i] }, nil)
 }
 
 // search tries the schedules with one detour, then those with two, and so on. When
@@ -123,34 +135,33 @@ func (e *explorer) search(first *attempt) *attempt {
 		if tried += len(wave); tried > e.orders {
 			return e.sample()
 		}
-		attempts, failure := e.runAll(wave)
+		// A wave that gets too large is not run, so it matters not what it leaves out.
+		next, room := make([][]schedule, len(wave)), e.orders
+		failure := e.runAll(len(wave), func(i int) schedule { return wave[i] }, func(i int, a *attempt) {
+			next[i] = a.successors(room)
+			room -= len(next[i])
+		})
 		if failure != nil {
 			return failure
 		}
-		wave = nil
-		for _, a := range attempts {
-			wave = append(wave, a.successors(e.orders-len(wave))...)
-		}
+		wave = slices.Concat(next...)
 	}
 	e.exhaustive = true
-	_, failure := e.runAll(e.ownShare([]*chooser{{schedule: schedule{eager: true}}}))
-	return failure
+	return e.runEach(e.ownShare([]schedule{{eager: true}})...)
 }
 
 func (e *explorer) sample() *attempt {
-	choosers := []*chooser{{schedule: schedule{eager: true}}}
-	for i := range e.samples {
-		// Some bugs need many switches, and some a long stretch without one.
-		choosers = append(choosers, &chooser{random: rand.New(rand.NewPCG(e.seed, uint64(i))), switchOdds: 1 << (i % 5)})
+	schedules := []schedule{{eager: true}}
+	for i := range uint64(e.samples) {
+		schedules = append(schedules, schedule{seed: e.seed, sample: i + 1})
 	}
-	_, failure := e.runAll(e.ownShare(choosers))
-	return failure
+	return e.runEach(e.ownShare(schedules)...)
 }
 
-func (e *explorer) ownShare(all []*chooser) (own []*chooser) {
-	for i, c := range all {
+func (e *explorer) ownShare(all []schedule) (own []schedule) {
+	for i, s := range all {
 		if e.shard.Has(i) {
-			own = append(own, c)
+			own = append(own, s)
 		}
 	}
 	return own
@@ -158,14 +169,12 @@ func (e *explorer) ownShare(all []*chooser) (own []*chooser) {
 
 // repeat tries a schedule a few times more if the body has goroutines, which race
 // freely between their calls.
-func (e *explorer) repeat(s schedule) *attempt {
+func (e *explorer) repeat(s schedule) (failure *attempt) {
 	const repeats = 20
-	for i := 0; i < repeats && e.switching; i++ {
-		if _, failure := e.runAll([]*chooser{{schedule: s}}); failure != nil {
-			return failure
-		}
+	for i := 0; i < repeats && e.switching && failure == nil; i++ {
+		failure = e.runEach(s)
 	}
-	return nil
+	return failure
 }
 
 // shrink drops ever smaller runs of detours for as long as the body fails. A run
@@ -173,13 +182,12 @@ func (e *explorer) repeat(s schedule) *attempt {
 func (e *explorer) shrink(failure *attempt) *attempt {
 	limit := e.runs + e.orders
 	for size := len(failure.schedule.detours) / 2; size > 0 && e.runs < limit && failure.took < e.watch.silence && !failure.stuck; {
-		var smaller []*chooser
 		detours := failure.schedule.detours
-		for end := len(detours); end > 0; end -= size {
-			rest := slices.Concat(detours[:max(0, end-size)], detours[end:])
-			smaller = append(smaller, &chooser{schedule: schedule{detours: rest}})
-		}
-		if _, again := e.runAll(smaller); again != nil {
+		again := e.runAll(min((len(detours)+size-1)/size, e.orders), func(i int) schedule {
+			end := len(detours) - i*size
+			return schedule{detours: slices.Concat(detours[:max(0, end-size)], detours[end:])}
+		}, nil)
+		if again != nil {
 			failure, size = again, min(size, len(again.schedule.detours)/2)
 		} else {
 			size /= 2
@@ -191,9 +199,7 @@ func (e *explorer) shrink(failure *attempt) *attempt {
 func (a *attempt) report(t TB) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "the body fails under the schedule %q:", a.schedule)
-	for _, d := range a.schedule.detours {
-		fmt.Fprintf(&text, "\n    %s%s", d.what, indented(d.site.Frames()))
-	}
+	text.WriteString(listing(a.schedule.detours, func(d detour) string { return d.what + indented(d.site.Frames()) }))
 	if len(a.commands) > 0 {
 		text.WriteString("\nits commands, numbered as enqueued, ran in this order:")
 	}

@@ -101,6 +101,18 @@ func TestManyOrdersAreSampledBySeed(t *testing.T) {
 	assert.NotEqual(t, sample, ordersSeen(t, needs, testutil.Runs(20), testutil.Seed(1)))
 }
 
+func TestASampleReplaysByItsNumber(t *testing.T) {
+	needs := make([][]int, 12)
+	replayed := ordersSeen(t, needs, testutil.Replay("random:5:2"))
+	assert.NotEqual(t, ordersSeen(t, needs, testutil.Replay("late")), replayed)
+	assert.Subset(t, ordersSeen(t, needs, testutil.Seed(5), testutil.Runs(2)), replayed)
+}
+
+func TestTheLimitOnRuns(t *testing.T) {
+	assert.Len(t, ordersSeen(t, make([][]int, 3), testutil.Runs(1_000_000)), 6)
+	assert.Contains(t, explore(t, nil, testutil.Runs(1_000_001)).report(), "up to 1000000")
+}
+
 var printedSchedule = regexp.MustCompile(`-urmock.schedule=(\S+)`)
 
 func TestAFailureIsShrunkAndReplays(t *testing.T) {
@@ -196,6 +208,7 @@ func TestAGoroutineThatPollsStarvesNoOther(t *testing.T) {
 func FuzzReplay(f *testing.F) {
 	f.Add("0:2, 1:1")
 	f.Add("0:99999999")
+	f.Add("random:0:1")
 	f.Fuzz(func(t *testing.T, schedule string) {
 		fake := explore(t, markers(make([][]int, 3), func([]int) error { return nil }), testutil.Replay(schedule))
 		for _, failure := range fake.errors {

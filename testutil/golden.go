@@ -3,7 +3,6 @@ package testutil
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -22,7 +21,7 @@ import (
 func (a Assertions) Golden(path string, functions ...ur.Function) bool {
 	a.t.Helper()
 	var log []byte
-	for _, c := range a.calls(func(c Call) bool { return len(functions) == 0 || slices.Contains(functions, c.Params.Function()) }) {
+	for _, c := range a.calls(toAnyOf(functions)) {
 		log = append(append(log, c.String()...), '\n')
 	}
 	want, err := readGolden(path)

@@ -132,8 +132,14 @@ func TolerateError(err ur.Result) SweepOption {
 // Runs tries every schedule if there are at most n, and otherwise n random ones.
 // By default up to 1000 are few, and 200 are sampled.
 func Runs(n int) ExploreOption {
-	return option(func(s *settings) { s.orders, s.samples = s.positive("Runs", n), n })
+	return option(func(s *settings) {
+		if s.orders, s.samples = s.positive("Runs", n), n; n > maxRuns {
+			s.err = errors.Join(s.err, fmt.Errorf("Runs may be up to %d, not %d", maxRuns, n)) //nolint:staticcheck // It starts with a name.
+		}
+	})
 }
+
+const maxRuns = 1_000_000
 
 // Seed chooses other random schedules. The default is 0.
 func Seed(seed uint64) ExploreOption { return option(func(s *settings) { s.seed = seed }) }

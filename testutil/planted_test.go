@@ -63,24 +63,3 @@ func TestTheRuntimeWithNoBugPasses(t *testing.T) {
 		testutil.ExploreSchedules(t, withRuntime(noBug, use), testutil.WithMock(kernels), testutil.Runs(50))
 	}
 }
-
-func BenchmarkSweep200Calls(b *testing.B) {
-	body := withRuntime(noBug, pipeline(18, 1))
-	spy := testutil.New(b, kernels)
-	require.NoError(b, body(spy.Mock))
-	require.GreaterOrEqual(b, len(spy.Calls()), 200)
-	for b.Loop() {
-		fake := &fakeT{TB: b}
-		testutil.SweepFaults(fake, body, testutil.WithMock(kernels))
-		require.Empty(b, fake.errors)
-	}
-	b.ReportMetric(float64(len(spy.Calls())), "calls")
-}
-
-func BenchmarkExploreTwoGoroutines(b *testing.B) {
-	for b.Loop() {
-		fake := &fakeT{TB: b}
-		testutil.ExploreSchedules(fake, withRuntime(noBug, twoPipelines), testutil.WithMock(kernels))
-		require.Empty(b, fake.errors)
-	}
-}

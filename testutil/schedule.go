@@ -19,6 +19,8 @@ type schedule struct {
 	eager bool
 	// detours are the other answers, in order.
 	detours []detour
+	// sample, unless zero, is the number of a schedule that is drawn at random from seed.
+	sample, seed uint64
 }
 
 type detour struct {
@@ -29,11 +31,13 @@ type detour struct {
 	site handles.Site
 }
 
-// String returns "late", "eager", or detours such as "3:1,7:2".
+// String returns "late", "eager", "random:SEED:SAMPLE", or detours such as "3:1,7:2".
 func (s schedule) String() string {
 	switch {
 	case s.eager:
 		return "eager"
+	case s.sample > 0:
+		return fmt.Sprintf("random:%d:%d", s.seed, s.sample)
 	case len(s.detours) == 0:
 		return "late"
 	}
@@ -49,7 +53,10 @@ func parseSchedule(text string) (s schedule, err error) {
 	if name == "" || name == "late" || name == "eager" {
 		return schedule{eager: name == "eager"}, nil
 	}
-	last := -1
+	if _, err := fmt.Sscanf(name, "random:%d:%d", &s.seed, &s.sample); err == nil && s.String() == name {
+		return s, nil
+	}
+	s, last := schedule{}, -1
 	for part := range strings.SplitSeq(name, ",") {
 		before, after, _ := strings.Cut(strings.TrimSpace(part), ":")
 		choice, choiceErr := strconv.Atoi(before)
@@ -73,7 +80,7 @@ type history struct {
 
 // successors returns up to limit schedules with one more detour, after the last.
 // Every schedule is the successor of exactly one other.
-func (h history) successors(limit int) (next []*chooser) {
+func (h history) successors(limit int) (next []schedule) {
 	taken, from := h.schedule.detours, 0
 	if len(taken) > 0 {
 		from = taken[len(taken)-1].choice + 1
@@ -81,7 +88,7 @@ func (h history) successors(limit int) (next []*chooser) {
 	for choice := from; choice < len(h.widths); choice++ {
 		for answer := 1; answer < h.widths[choice] && len(next) < limit; answer++ {
 			detours := append(slices.Clip(taken), detour{choice: choice, answer: answer})
-			next = append(next, &chooser{schedule: schedule{detours: detours}})
+			next = append(next, schedule{detours: detours})
 		}
 	}
 	return next
@@ -96,6 +103,15 @@ type chooser struct {
 
 	mu   sync.Mutex
 	made history
+}
+
+func newChooser(s schedule) *chooser {
+	c := &chooser{schedule: s}
+	if s.sample > 0 {
+		// Some bugs need many switches, and some a long stretch without one.
+		c.random, c.switchOdds = rand.New(rand.NewPCG(s.seed, s.sample-1)), 1<<((s.sample-1)%5)
+	}
+	return c
 }
 
 // choose returns a number below width. A random answer is 0 unless a draw of one

@@ -32,8 +32,9 @@ type Call struct {
 	Params ur.Params
 	Err    error
 
-	text string
-	site handles.Site
+	function ur.Function
+	text     string
+	site     handles.Site
 	// places holds, by field name, the pointers that led into an allocation.
 	places map[string]place
 }
@@ -66,7 +67,7 @@ func SpyOn(m *urmock.Mock) *Spy {
 }
 
 func (s *Spy) log(traced *urmock.Traced) {
-	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, site: s.Handles.Here()}
+	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, function: traced.Params.Function(), site: s.Handles.Here()}
 	for field, value := range ur.Fields(call.Params) {
 		if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
 			if at, ok := s.locate(ptr); ok {
@@ -94,9 +95,12 @@ func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
 // Calls returns the calls to the given entry points, or to all if none is given, in
 // the order in which they returned.
 func (s *Spy) Calls(functions ...ur.Function) []Call {
-	return slices.DeleteFunc(s.CallsSince(Mark{}), func(c Call) bool {
-		return len(functions) > 0 && !slices.Contains(functions, c.Params.Function())
-	})
+	return s.filter(Mark{}, toAnyOf(functions))
+}
+
+// toAnyOf keeps the calls to the given entry points, or all if none is given.
+func toAnyOf(functions []ur.Function) func(*Call) bool {
+	return func(c *Call) bool { return len(functions) == 0 || slices.Contains(functions, c.function) }
 }
 
 // Mark is a moment in the life of a [Spy]. The zero Mark is its start.
@@ -117,10 +121,23 @@ func (s *Spy) Mark() Mark {
 }
 
 // CallsSince returns the calls that have returned since mark.
-func (s *Spy) CallsSince(mark Mark) []Call {
+func (s *Spy) CallsSince(mark Mark) []Call { return slices.Clone(s.since(mark)) }
+
+// since returns a part of the log itself, whose entries never change.
+func (s *Spy) since(mark Mark) []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.calls[min(max(mark.calls-s.cleared, 0), len(s.calls)):])
+	return s.calls[min(max(mark.calls-s.cleared, 0), len(s.calls)):]
+}
+
+func (s *Spy) filter(mark Mark, keep func(*Call) bool) (kept []Call) {
+	calls := s.since(mark)
+	for i := range calls {
+		if keep(&calls[i]) {
+			kept = append(kept, calls[i])
+		}
+	}
+	return kept
 }
 
 // Reset is [urmock.Mock.Reset], and also empties the log.

@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/testutil/internal/family"
+	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -32,6 +33,7 @@ func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) 
 		t.Errorf("urmock: %v", s.err)
 		return
 	}
+	showLabels()
 	if problems := s.learn(); len(problems) > 0 {
 		if !skipped(t) {
 			t.Errorf("\nthe body fails with no fault injected:\n%s", describe(problems))
@@ -45,10 +47,6 @@ func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) 
 	}
 	cases := make([]*faultCase, len(faults))
 	inParallel(s.workers, len(faults), func(i int, stalled func()) bool {
-		if s.workers == 1 && flagValue("test.v") != "false" {
-			// A panic on a goroutine that body started ends the process, with no report.
-			t.Logf("urmock: trying %v", faults[i])
-		}
 		cases[i] = s.try(faults[i], stalled)
 		// A body that needs one worker must not run beside a run that is stuck.
 		return s.workers > 1 || !cases[i].stuck
@@ -62,6 +60,7 @@ type sweeper struct {
 
 	// The rest is what the clean run showed.
 	calls      []sweep.Call
+	successes  map[ur.Function]int
 	concurrent bool
 	watch      watch
 }
@@ -95,10 +94,16 @@ func (s *sweeper) learn() []finding.Finding {
 		defer mu.Unlock()
 		ofBody = len(calls)
 	}
-	o := tr.run(s.body, s.firstWatch())
+	o := tr.run(s.body, s.firstWatch(), "urmock.run", "with no fault")
 	mu.Lock()
 	defer mu.Unlock()
 	s.calls, s.concurrent, s.watch = slices.Clone(calls[:ofBody]), concurrent, s.laterWatch(o.took)
+	s.successes = map[ur.Function]int{}
+	for _, call := range s.calls {
+		if !call.Failed {
+			s.successes[call.Function]++
+		}
+	}
 	return tr.problems(o)
 }
 
@@ -112,8 +117,15 @@ func (s *sweeper) faults() ([]sweep.Fault, error) {
 	if len(faults) == 0 {
 		return nil, fmt.Errorf("nothing to sweep: none of the body's %d calls to the mock it was given is one to fail", len(s.calls))
 	}
-	return slices.DeleteFunc(faults, func(f sweep.Fault) bool { return !s.shard.HasFault(f) }), nil
+	faults = slices.DeleteFunc(faults, func(f sweep.Fault) bool { return !s.shard.HasFault(f) })
+	if len(faults) > maxFaults {
+		return nil, fmt.Errorf("a sweep may have up to %d faults, and this has %d: shorten the body, or pass Only, Except or Shard", maxFaults, len(faults))
+	}
+	return faults, nil
 }
+
+// maxFaults bounds a job whose time grows with the square of the body's calls.
+const maxFaults = 20_000
 
 // report tells t of the cases in order. Those that were never begun are nil.
 func (s *sweeper) report(t TB, cases []*faultCase) {
@@ -155,9 +167,7 @@ func describeCases(t TB, cases []*faultCase) string {
 	if len(cases) > 1 {
 		text.WriteString("\nthe same goes wrong with:")
 	}
-	for _, c := range cases[1:] {
-		fmt.Fprintf(&text, "\n    -%s=%v", faultFlag, c.fault)
-	}
+	text.WriteString(listing(cases[1:], func(c *faultCase) string { return fmt.Sprintf("-%s=%v", faultFlag, c.fault) }))
 	return text.String()
 }
 

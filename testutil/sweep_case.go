@@ -73,7 +73,7 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 	}
 	w := s.watch
 	w.stalled = stalled
-	c := &faultCase{fault: fault, outcome: tr.run(s.body, w)}
+	c := &faultCase{fault: fault, outcome: tr.run(s.body, w, faultFlag, fault.String())}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	c.injection = in.injection
@@ -149,13 +149,7 @@ func (in *injector) forgiveLeak(m *urmock.Mock) {
 // excuses reports whether the body may succeed despite the fault.
 func (s *sweeper) excuses(c *faultCase) bool {
 	// A loop that ignores an error repeats the call too, but ends one success short.
-	needed := 0
-	for _, call := range s.calls {
-		if call.Function == c.fault.Function && !call.Failed {
-			needed++
-		}
-	}
-	return c.repeated && c.successes >= needed || slices.ContainsFunc(s.tolerated, func(t tolerance) bool {
+	return c.repeated && c.successes >= s.successes[c.fault.Function] || slices.ContainsFunc(s.tolerated, func(t tolerance) bool {
 		return (t.functions == nil || slices.Contains(t.functions, c.fault.Function)) &&
 			(len(t.errs) == 0 || slices.Contains(t.errs, c.fault.Err))
 	})

@@ -2,12 +2,12 @@ package testutil_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
 	goruntime "runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -165,25 +165,109 @@ func TestALockThatIsLetGoLateIsNoDeadlock(t *testing.T) {
 	assert.Empty(t, fake.errors)
 }
 
-func TestALockThatNobodyCanLetGoIsReportedEarly(t *testing.T) {
-	// Goroutines that other tests leave behind might hold the lock, for all one can tell.
-	if only := "^" + t.Name() + "$"; flag.Lookup("test.run").Value.String() != only {
-		output, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run", only).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-		return
+// alone runs the test again in a process of its own, unless this is that process.
+func alone(t *testing.T) (output string, isHere bool, err error) {
+	only := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
+	if os.Getenv("TEST_IS_ALONE") != "" {
+		return "", true, nil
 	}
-	report := sweep(t, flushing(func(flush func() error) error {
-		var own sync.Mutex
-		own.Lock()
-		if flush() == nil {
-			own.Unlock()
-		}
-		own.Lock()
-		defer own.Unlock()
-		return nil
-	}), onlyFlush, testutil.Watchdog(2*time.Second)).report()
-	assert.Contains(t, report, "no goroutine is left to release it")
-	assert.Contains(t, report, "sweep_test.go:")
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", only)
+	child.Env = append(os.Environ(), "TEST_IS_ALONE=1")
+	text, err := child.CombinedOutput()
+	return string(text), false, err
+}
+
+func TestAWaitThatNobodyCanEndIsReportedEarly(t *testing.T) {
+	for name, wait := range map[string]func(){
+		"lock": func() {
+			var own sync.Mutex
+			own.Lock()
+			own.Lock()
+			defer own.Unlock()
+		},
+		"channel": func() {
+			results, done := make(chan int), make(chan bool)
+			go func() { results <- 1 }()
+			<-done
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// Goroutines that other tests leave behind might end the wait, for all one can tell.
+			if output, isHere, err := alone(t); !isHere {
+				require.NoError(t, err, output)
+				return
+			}
+			patient := testutil.Watchdog(2 * time.Second)
+			report := sweep(t, flushing(func(flush func() error) error {
+				if flush() != nil {
+					wait()
+				}
+				return nil
+			}), onlyFlush, patient).report()
+			assert.Contains(t, report, "no goroutine is left to release it")
+			assert.Contains(t, report, "sweep_test.go:")
+
+			report = explore(t, func(*urmock.Mock) error { wait(); return nil }, patient).report()
+			assert.Contains(t, report, "no goroutine is left to release it")
+		})
+	}
+}
+
+func TestAPanicOnAnotherGoroutineNamesItsRun(t *testing.T) {
+	crash := func() {
+		go func() { go panic("oops") }()
+		select {}
+	}
+	for name, test := range map[string]struct {
+		run  func(*testing.T)
+		want string
+	}{
+		"sweep": {func(t *testing.T) {
+			sweep(t, flushing(func(flush func() error) error {
+				if err := flush(); err != nil || flush() == nil {
+					return err
+				}
+				crash()
+				return nil
+			}), onlyFlush)
+		}, `"urmock.fault": "urQueueFlush:2:OUT_OF_HOST_MEMORY"`},
+		"exploration": {func(t *testing.T) {
+			explore(t, markers(make([][]int, 2), func(order []int) error {
+				if order[0] == 1 {
+					crash()
+				}
+				return nil
+			}))
+		}, `"urmock.schedule": "0:1"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			output, isHere, err := alone(t)
+			if isHere {
+				test.run(t)
+			}
+			require.Error(t, err)
+			assert.Regexp(t, `panic: oops\s+goroutine \d+ \[.*`+test.want, output)
+		})
+	}
+}
+
+func TestTheLimitOnFaults(t *testing.T) {
+	withCalls := func(count int) *fakeT {
+		var runs atomic.Int32
+		return sweep(t, func(m *urmock.Mock) (err error) {
+			// Only the first run is long, which spares the test the square.
+			calls := 1
+			if runs.Add(1) == 1 {
+				calls = count
+			}
+			for i := 0; i < calls && err == nil; i++ {
+				_, err = m.AdapterGet()
+			}
+			return err
+		}, testutil.WithMock(urmock.WithDummy()))
+	}
+	assert.Equal(t, []string{"urmock: injected 1 of 20000 faults"}, withCalls(20_000).logs)
+	assert.Contains(t, withCalls(20_001).report(), "up to 20000 faults, and this has 20001")
 }
 
 func TestOneWorkerStopsAtARunThatIsStuck(t *testing.T) {

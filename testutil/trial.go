@@ -99,11 +99,12 @@ func (tr *trial) epilogue(call *urmock.Traced) {
 }
 
 // run runs body on a new goroutine, so that it may panic, exit or block for ever.
-func (tr *trial) run(body func(*urmock.Mock) error, w watch) outcome {
+// The key and the value label its goroutines, as [showLabels] explains.
+func (tr *trial) run(body func(*urmock.Mock) error, w watch, key, value string) outcome {
 	start, done := time.Now(), make(chan outcome, 1)
 	go func() {
 		var o outcome
-		tr.root = tr.family.Found()
+		tr.root = tr.family.Found(key, value)
 		defer func() {
 			o.took = time.Since(start)
 			done <- o

@@ -21,18 +21,19 @@ type watch struct {
 	silence, patience time.Duration
 	// stalled, if set, is called when it has been blocked for a moment.
 	stalled func()
+	sources *family.Sources
 }
 
 // firstWatch is for a body that has not been timed.
 func (s *settings) firstWatch() watch {
 	limit := watchdog.Limit(s.watchdog)
-	return watch{silence: limit, patience: 12 * limit}
+	return watch{silence: limit, patience: 12 * limit, sources: new(family.Sources)}
 }
 
 // laterWatch is for a body whose first run took so long.
 func (s *settings) laterWatch(took time.Duration) watch {
 	limit := watchdog.Limit(s.watchdog)
-	return watch{silence: limit, patience: 3*limit + 20*took}
+	return watch{silence: limit, patience: 3*limit + 20*took, sources: new(family.Sources)}
 }
 
 func (w watch) await(tr *trial, done <-chan outcome) outcome {
@@ -60,34 +61,31 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 		switch {
 		case overdue && blocked > 0:
 			return tr.abandon(finding.Deadlock, fmt.Sprintf("the body was blocked for %v", w.silence))
-		case blocked > 0 && blocked%(ticksOfSilence/10*tick) == 0 && tr.isLockedForGood():
-			return tr.abandon(finding.Deadlock, "the body waits for a lock or a wait group, and no goroutine is left to release it")
+		case blocked > 0 && blocked%(ticksOfSilence/10*tick) == 0 && tr.isStranded(w.sources):
+			return tr.abandon(finding.Deadlock, "the body is blocked, and no goroutine is left to release it")
 		case spent > w.patience && blocked == 0:
 			return tr.abandon(finding.Hang, "the body does not end; if it is only slow, raise testutil.Watchdog")
 		}
 	}
 }
 
-// isLockedForGood spares a plain deadlock the watchdog's full time. It looks at the
-// whole process, as a goroutine of another run or test may hold the lock.
-func (tr *trial) isLockedForGood() bool {
+// isStranded spares a plain deadlock the watchdog's full time. It looks at the whole
+// process, as a goroutine of another run or test may hold the lock or the channel.
+func (tr *trial) isStranded(sources *family.Sources) bool {
 	members := tr.family.Members()
 	return len(members) > 0 &&
-		!slices.ContainsFunc(members, func(g family.Goroutine) bool { return !g.Locked() }) &&
-		!slices.ContainsFunc(tr.family.Everyone(), mayUnlock)
+		!slices.ContainsFunc(members, func(g family.Goroutine) bool { return !sources.Stranded(g) }) &&
+		!slices.ContainsFunc(tr.family.Everyone(), func(g family.Goroutine) bool { return !isOnlooker(g) && !sources.Stranded(g) })
 }
 
-// mayUnlock is false for a goroutine that is locked itself, or only waits for tests and runs.
-func mayUnlock(g family.Goroutine) bool {
+// isOnlooker is true for a goroutine that only waits for tests, runs and their calls.
+func isOnlooker(g family.Goroutine) bool {
 	stack := g.Frames()
-	isWatch := func(f finding.Frame) bool { return strings.HasSuffix(f.Function, "/testutil.watch.await") }
-	switch {
-	case g.Locked(), slices.ContainsFunc(stack, isWatch):
-		return false
-	case !g.Blocked() || len(stack) == 0:
-		return true
+	isIn := func(function string) bool {
+		return slices.ContainsFunc(stack, func(f finding.Frame) bool { return strings.HasSuffix(f.Function, "/testutil."+function) })
 	}
-	return !strings.HasPrefix(stack[0].Function, "testing.") && !strings.HasSuffix(stack[0].Function, "/testutil.inParallel")
+	return isIn("watch.await") ||
+		g.Blocked() && len(stack) > 0 && (strings.HasPrefix(stack[0].Function, "testing.") || isIn("inParallel") || isIn("(*switcher).loop"))
 }
 
 func allBlocked(members []family.Goroutine) bool {

@@ -48,12 +48,6 @@ func (g Goroutine) Blocked() bool {
 	return g.isIn("chan ", "select", "sync.", "synctest.", "coroutine", "IO wait")
 }
 
-// Locked reports whether g waits for a mutex or a wait group, or for nothing. Unlike a
-// wait on a channel or a condition, that has no timeout.
-func (g Goroutine) Locked() bool {
-	return g.isIn("sync.Mutex", "sync.RWMutex", "sync.WaitGroup", "select (no cases)")
-}
-
 func (g Goroutine) isIn(states ...string) bool {
 	return slices.ContainsFunc(states, func(prefix string) bool { return strings.HasPrefix(g.State, prefix) })
 }
@@ -91,6 +85,7 @@ func parse(text string) (g Goroutine) {
 	header, rest, _ := strings.Cut(text, "\n")
 	g.ID = leadingID(strings.TrimPrefix(header, "goroutine "))
 	_, state, _ := strings.Cut(header, "[")
+	state, _, _ = strings.Cut(state, " labels:{")
 	g.State = state[:strings.IndexAny(state+"]", ",]")]
 	g.stack, rest, _ = strings.Cut(rest, "\ncreated by ")
 	_, parent, _ := strings.Cut(rest, " in goroutine ")
@@ -113,11 +108,12 @@ type Family struct {
 	dumpSize int
 }
 
-// Found makes its caller the first member, and returns its ID.
-func (f *Family) Found() ID {
+// Found makes its caller the first member, and returns its ID. The caller and its
+// descendants get a profiler label with that key and value.
+func (f *Family) Found(key, value string) ID {
 	founder := Self()
 	f.Join(founder)
-	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels(labelKey, fmt.Sprint(founder))))
+	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels(key, value, labelKey, fmt.Sprint(founder))))
 	return founder
 }
 
