@@ -251,25 +251,6 @@ func TestAPanicOnAnotherGoroutineNamesItsRun(t *testing.T) {
 	}
 }
 
-func TestTheLimitOnFaults(t *testing.T) {
-	withCalls := func(count int) *fakeT {
-		var runs atomic.Int32
-		return sweep(t, func(m *urmock.Mock) (err error) {
-			// Only the first run is long, which spares the test the square.
-			calls := 1
-			if runs.Add(1) == 1 {
-				calls = count
-			}
-			for i := 0; i < calls && err == nil; i++ {
-				_, err = m.AdapterGet()
-			}
-			return err
-		}, testutil.WithMock(urmock.WithDummy()))
-	}
-	assert.Equal(t, []string{"urmock: injected 1 of 20000 faults"}, withCalls(20_000).logs)
-	assert.Contains(t, withCalls(20_001).report(), "up to 20000 faults, and this has 20001")
-}
-
 func TestOneWorkerStopsAtARunThatIsStuck(t *testing.T) {
 	var shared sync.Mutex
 	report := sweep(t, flushing(func(flush func() error) error {

@@ -72,10 +72,10 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 // isStranded spares a plain deadlock the watchdog's full time. It looks at the whole
 // process, as a goroutine of another run or test may hold the lock or the channel.
 func (tr *trial) isStranded(sources *family.Sources) bool {
-	members := tr.family.Members()
+	members, strangers := tr.family.Census()
 	return len(members) > 0 &&
 		!slices.ContainsFunc(members, func(g family.Goroutine) bool { return !sources.Stranded(g) }) &&
-		!slices.ContainsFunc(tr.family.Everyone(), func(g family.Goroutine) bool { return !isOnlooker(g) && !sources.Stranded(g) })
+		!slices.ContainsFunc(strangers, func(g family.Goroutine) bool { return !isOnlooker(g) && !sources.Stranded(g) })
 }
 
 // isOnlooker is true for a goroutine that only waits for tests, runs and their calls.

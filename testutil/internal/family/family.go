@@ -159,6 +159,12 @@ func (f *Family) has(id ID) bool {
 // Members returns the members that are alive, other than its caller, in order of
 // rank. It stops the world.
 func (f *Family) Members() []Goroutine {
+	members, _ := f.Census()
+	return members
+}
+
+// Census is [Family.Members], and also returns all other goroutines of the same moment.
+func (f *Family) Census() (members, strangers []Goroutine) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	others := f.everyGoroutine()[1:]
@@ -171,16 +177,15 @@ func (f *Family) Members() []Goroutine {
 			}
 		}
 	}
-	members := slices.DeleteFunc(others, func(g Goroutine) bool { return !f.has(g.ID) })
+	for _, g := range others {
+		if f.has(g.ID) {
+			members = append(members, g)
+		} else {
+			strangers = append(strangers, g)
+		}
+	}
 	slices.SortFunc(members, func(a, b Goroutine) int { return f.ranks[a.ID] - f.ranks[b.ID] })
-	return members
-}
-
-// Everyone returns all goroutines but its caller, members or not. It stops the world.
-func (f *Family) Everyone() []Goroutine {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.everyGoroutine()[1:]
+	return members, strangers
 }
 
 // everyGoroutine lists its caller first.
