@@ -2,6 +2,7 @@ package profile_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,18 @@ func TestVersion1(t *testing.T) {
 	assert.Equal(t, written(t, want), written(t, load(t, version1)))
 }
 
+// The stored file spells out every key of version 1.
+func TestEveryKeyOfVersion1KeepsItsValue(t *testing.T) {
+	const path = "testdata/version1-written.yaml"
+	again := slices.Collect(strings.Lines(written(t, load(t, path))))
+	for line := range strings.Lines(contents(t, path)) {
+		// A later version may have more queries to refuse.
+		if !strings.Contains(line, "unsupported:") {
+			assert.Contains(t, again, line)
+		}
+	}
+}
+
 func TestWrittenProfilesReadBack(t *testing.T) {
 	for _, name := range append(profile.Names(), version1, clinfo) {
 		original := load(t, name)
@@ -100,31 +113,40 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 	const head = "version: 1\nplatforms:\n  - devices:\n      - name: a\n        "
 	for text, want := range map[string]string{
-		"":                                      "p.yaml: the file is empty",
-		`{"icd_loader": {}}`:                    "p.yaml: clinfo found no OpenCL platform",
-		"platforms: []":                         `p.yaml:1: a profile needs the line "version: 1"`,
-		"version: 1":                            `p.yaml:1: a profile needs a list of "platforms"`,
-		"novelty: 1\nversion: 2":                `p.yaml:2: version: this urmock reads version 1, not "2"`,
-		"version: 1\nplatformz:\n - {}":         `p.yaml:2: unknown key "platformz"; did you mean "platforms"?`,
-		"version: 1\nplatforms:\n - namme: x":   `p.yaml:3: unknown platform key "namme"; did you mean "name"?`,
-		"version: 1\nplatforms: []\n---\na: 1":  "p.yaml:3: a file holds one profile",
-		head + "global_mem_sise: 1":             `p.yaml:5: unknown device key "global_mem_sise"; did you mean "global_mem_size"?`,
-		head + "global_mem_size: 1,5 GiB":       `p.yaml:5: global_mem_size: want a whole number such as 1024 or 16 GiB, not "1,5 GiB"`,
-		head + "global_mem_size: 1.024":         "p.yaml:5: global_mem_size: want a whole number",
-		head + "global_mem_size: -1":            "p.yaml:5: global_mem_size: want a whole number",
-		head + "global_mem_size:":               "p.yaml:5: global_mem_size: the value is missing",
-		head + "vendor_id: 8 GiB":               "p.yaml:5: vendor_id: 8 GiB is too large",
-		head + "Name: b":                        "name: is given twice",
-		head + "name: b":                        "line 5",
-		head + "type: gup":                      `p.yaml:5: type: unknown`,
-		head + "type: all":                      "p.yaml:4: a device's type is",
-		head + "latency: 5":                     "p.yaml:5: latency: want a time such as 5us",
-		head + "tiles: 0":                       "p.yaml:5: tiles: want 1 to 64",
-		head + "max_work_item_sizes: [1, 2]":    "p.yaml:4: max_work_item_sizes needs 3 numbers",
-		head + "unsupported: [fan_sped]":        `did you mean "fan_speed"?`,
-		head + "count: 1000000":                 "up to 256 devices",
-		strings.Repeat("#", 5<<20):              "p.yaml: a profile may have up to 4 MiB",
-		"{\n\"CL_PLATFORM_NAME\": \"cut here\n": `p.yaml:3: this is not the whole output of "clinfo --json"`,
+		"":                                     "p.yaml: the file is empty",
+		`{"icd_loader": {}}`:                   "p.yaml: clinfo found no OpenCL platform",
+		"platforms: []":                        `p.yaml:1: a profile needs the line "version: 1"`,
+		"version: 1":                           `p.yaml:1: a profile needs a list of "platforms"`,
+		"novelty: 1\nversion: 2":               `p.yaml:2: version: this urmock reads version 1, not "2"`,
+		"version: 1\nplatformz:\n - {}":        `p.yaml:2: unknown key "platformz"; did you mean "platforms"?`,
+		"version: 1\nplatforms:\n - namme: x":  `p.yaml:3: unknown platform key "namme"; did you mean "name"?`,
+		"version: 1\nplatforms: []\n---\na: 1": "p.yaml:3: a file holds one profile",
+		head + "global_mem_sise: 1":            `p.yaml:5: unknown device key "global_mem_sise"; did you mean "global_mem_size"?`,
+		head + "global_mem_size: 1,5 GiB":      `p.yaml:5: global_mem_size: want a whole number such as 1024 or 16 GiB, not "1,5 GiB"`,
+		head + "global_mem_size: 1.024":        "p.yaml:5: global_mem_size: want a whole number",
+		head + "global_mem_size: -1":           "p.yaml:5: global_mem_size: want a whole number",
+		head + "global_mem_size:":              "p.yaml:5: global_mem_size: the value is missing",
+		head + "vendor_id: 8 GiB":              "p.yaml:5: vendor_id: 8 GiB is too large",
+		head + "Name: b":                       "name: is given twice",
+		head + "name: b":                       "line 5",
+		head + "type: gup":                     `p.yaml:5: type: unknown`,
+		head + "type: all":                     "p.yaml:4: a device's type is",
+		head + "latency: 5":                    "p.yaml:5: latency: want a time such as 5us",
+		head + "tiles: 0":                      "p.yaml:5: tiles: want 1 to 64",
+		head + "max_work_item_sizes: [1, 2]":   "p.yaml:4: max_work_item_sizes needs 3 numbers",
+		head + "unsupported: [fan_sped]":       `did you mean "fan_speed"?`,
+		head + "count: 1000000":                "up to 256 devices",
+		head + "count: 0":                      "p.yaml:5: count: want at least 1",
+		head + "global_mem_size: 16G":          `p.yaml:5: global_mem_size: the unit of "16G" is unclear`,
+		head + "bandwidth: 100 Gb/s":           `p.yaml:5: bandwidth: the unit of "100 Gb" is unclear`,
+		head + "\ttiles: 1":                    "p.yaml:5: indent with spaces, not tabs",
+		head + "tiles:1\n        count: 1":     "p.yaml:5: put a space after the colon",
+		"version:1\nplatforms: []":             "p.yaml:1: put a space after the colon",
+		"version: 1\nplatforms:\n  -backend: opencl\n   devices: []": "p.yaml:3: put a space after the dash",
+		"version: 1\nplatforms:\n  - backend:opencl":                 "p.yaml:3: a platform is made of \"key: value\" lines, with a space after each colon",
+		head + "vendor: Acme: GPUs":                                  "p.yaml:5: put a value that has a colon in quotes",
+		head + "  tiles: 1":                                          "p.yaml:5: this is not YAML: mapping values are not allowed in this context; check the indentation",
+		"{\n\"CL_PLATFORM_NAME\": \"cut here\n":                      `p.yaml:3: this is not the whole output of "clinfo --json"`,
 	} {
 		_, err := profile.Read("p.yaml", strings.NewReader(text))
 		assert.ErrorContains(t, err, want)

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 // "level_zero:gpu;!*:0". A selected tile becomes a root device. An empty selector
 // changes nothing, and an error wraps [ur.ErrInvalidValue].
 func (p *Profile) Select(selector string) (*Profile, error) {
+	if len(selector) > maxSelector {
+		return nil, fmt.Errorf("a device selector may have up to %d bytes (%w)", maxSelector, ur.ErrInvalidValue)
+	}
 	accepts, discards, err := parseSelector(selector)
 	if err != nil {
 		return nil, fmt.Errorf("device selector %q: %w (%w)", selector, err, ur.ErrInvalidValue)
@@ -27,11 +31,11 @@ func (p *Profile) Select(selector string) (*Profile, error) {
 		first[platform.Backend()] += len(platform.devices)
 
 		seen := map[position]bool{}
-		for _, at := range matches(discards, platform, base) {
+		for at := range matches(discards, platform, base) {
 			seen[at] = true
 		}
 		var devices []*Device
-		for _, at := range matches(accepts, platform, base) {
+		for at := range matches(accepts, platform, base) {
 			if !seen[at] {
 				seen[at] = true
 				devices = append(devices, at.in(platform))
@@ -41,7 +45,10 @@ func (p *Profile) Select(selector string) (*Profile, error) {
 	}), nil
 }
 
-const wildcard = "*"
+const (
+	wildcard    = "*"
+	maxSelector = 4096
+)
 
 // filter is one device of a selector's term. Each part is the wildcard, a word or an
 // index without leading zeros.
@@ -60,26 +67,36 @@ func (at position) in(platform *Platform) *Device {
 	return platform.devices[at.root].Tile(at.tile)
 }
 
-func matches(filters []filter, platform *Platform, base int) []position {
-	var found []position
+func matches(filters []filter, platform *Platform, base int) iter.Seq[position] {
 	backend := spell(platform.Backend())
-	for _, f := range filters {
-		for i, d := range platform.devices {
-			if !fits(f.backend, backend) || !fits(f.root, strconv.Itoa(base+i)) && f.root != spell(d.Type()) {
-				continue
-			}
-			if len(f.levels) == 0 {
-				found = append(found, position{i, -1})
-			}
-			// A tile has no tiles of its own, so a second level finds nothing.
-			for tile := range d.traits.Tiles {
-				if len(f.levels) == 1 && d.traits.Tiles > 1 && fits(f.levels[0], strconv.Itoa(tile)) {
-					found = append(found, position{i, tile})
+	return func(yield func(position) bool) {
+		for _, f := range filters {
+			for i, d := range platform.devices {
+				if !fits(f.backend, backend) || !fits(f.root, strconv.Itoa(base+i)) && f.root != spell(d.Type()) {
+					continue
+				}
+				for _, tile := range f.tilesOf(d) {
+					if !yield(position{i, tile}) {
+						return
+					}
 				}
 			}
 		}
 	}
-	return found
+}
+
+// tilesOf returns the tiles that f picks of a device that it fits, or -1 for the whole.
+func (f filter) tilesOf(d *Device) (tiles []int) {
+	if len(f.levels) == 0 {
+		return []int{-1}
+	}
+	// A tile has no tiles of its own, so a second level finds nothing.
+	for tile := range d.traits.Tiles {
+		if len(f.levels) == 1 && d.traits.Tiles > 1 && fits(f.levels[0], strconv.Itoa(tile)) {
+			tiles = append(tiles, tile)
+		}
+	}
+	return tiles
 }
 
 func fits(part, name string) bool { return part == wildcard || part == name }

@@ -1,11 +1,9 @@
 package profile
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -18,11 +16,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-const (
-	formatVersion = 1
-	// maxEntries bounds a list or a mapping, whose keys the library compares in pairs.
-	maxEntries = 1024
-)
+const formatVersion = 1
 
 // entry is one key of a mapping, in lower case, and its value.
 type entry struct {
@@ -78,42 +72,12 @@ func readYAML(data []byte) (*Profile, error) {
 	return New(platforms...), nil
 }
 
-func document(data []byte) (*yaml.Node, error) {
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	switch err := decoder.Decode(&first); {
-	case errors.Is(err, io.EOF):
-		return nil, errors.New("the file is empty")
-	case err != nil:
-		return nil, err
-	}
-	switch err := decoder.Decode(&second); {
-	case err == nil && second.Content[0].Tag != "!!null":
-		return nil, &lineError{second.Line, errors.New("a file holds one profile, and a second starts here")}
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
-	}
-	return first.Content[0], checkWidth(&first)
-}
-
-func checkWidth(node *yaml.Node) error {
-	if len(node.Content) > maxEntries {
-		return &lineError{node.Line, errors.New("this has too many entries")}
-	}
-	for _, child := range node.Content {
-		if err := checkWidth(child); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
 // mapping returns the entries of node, merged ones included, in the file's order.
 func mapping(node *yaml.Node, what string) ([]entry, error) {
 	if node = resolve(node); node.Kind != yaml.MappingNode {
-		return nil, &lineError{node.Line, fmt.Errorf(`%s is made of "key: value" lines`, what)}
+		return nil, &lineError{node.Line, fmt.Errorf(`%s is made of "key: value" lines, with a space after each colon`, what)}
 	}
 	var values map[string]yaml.Node
 	if err := node.Decode(&values); err != nil {
@@ -206,7 +170,9 @@ func readDevice(node *yaml.Node) (device *Device, count uint32, err error) {
 	for _, e := range entries {
 		switch {
 		case e.key == "count":
-			err = readInto(e.value, &count)
+			if err = readInto(e.value, &count); err == nil && count == 0 {
+				err = errors.New("want at least 1")
+			}
 		case e.key == "type":
 			err = readInto(e.value, &kind)
 		case slices.Contains(traitKeys(), e.key):
