@@ -14,8 +14,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxArchive is the size of the largest scenario file.
-const maxArchive = 64 << 20
+// The limits on a scenario: its bytes, and the files in it.
+const (
+	maxArchive = 64 << 20
+	maxFiles   = 1000
+)
 
 // archive is a scenario file, copied for testscript as tidy UTF-8.
 type archive struct {
@@ -28,18 +31,24 @@ type archive struct {
 	usesCRLF bool
 }
 
-func openArchive(path string) (*archive, error) {
+// readUpTo reads a file that may have so many bytes.
+func readUpTo(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	saved, err := io.ReadAll(io.LimitReader(file, maxArchive+1))
-	switch {
-	case err != nil:
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("the file may have up to %d MiB", limit>>20)
+	}
+	return content, err
+}
+
+func openArchive(path string) (*archive, error) {
+	saved, err := readUpTo(path, maxArchive)
+	if err != nil {
 		return nil, err
-	case len(saved) > maxArchive:
-		return nil, fmt.Errorf("a scenario may be at most %d MiB", maxArchive>>20)
 	}
 	form := encodingOf(saved)
 	text, err := form.NewDecoder().Bytes(saved)
@@ -81,7 +90,7 @@ func encodingOf(saved []byte) encoding.Encoding {
 // tidy drops what an editor may add or remove unseen: space at the ends of lines,
 // and blank lines at the end. Output is tidied too, so that it compares equal.
 func tidy(text []byte) []byte {
-	var tidied []byte
+	tidied := make([]byte, 0, len(text)+1)
 	for line := range bytes.Lines(bytes.TrimRight(text, " \t\r\n")) {
 		tidied = append(append(tidied, bytes.TrimRight(line, " \t\r\n")...), '\n')
 	}
@@ -91,6 +100,9 @@ func tidy(text []byte) []byte {
 // checkArchive refuses a script that would pass by doing nothing, as one does whose
 // lines all run into its first comment, and files that would land outside its folder.
 func checkArchive(a *txtar.Archive) error {
+	if len(a.Files) > maxFiles {
+		return fmt.Errorf("a scenario may hold up to %d files", maxFiles)
+	}
 	for _, f := range a.Files {
 		if !filepath.IsLocal(f.Name) || strings.Contains(f.Name, "$") {
 			return fmt.Errorf("the file %q does not lie within the scenario's folder", f.Name)

@@ -20,10 +20,9 @@ type callLine struct{ arguments, names, values, failure []string }
 
 func splitCall(words []string) (callLine, error) {
 	var line callLine
-	part := &line.arguments
+	part, parts := &line.arguments, map[string]*[]string{"->": &line.names, "==": &line.values, "fails": &line.failure}
 	for i, word := range words {
-		next := map[string]*[]string{"->": &line.names, "==": &line.values, "fails": &line.failure}[word]
-		switch {
+		switch next := parts[word]; {
 		case next == nil:
 			*part = append(*part, word)
 		case *next != nil || i == len(words)-1:

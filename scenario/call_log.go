@@ -8,40 +8,53 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
-type loggedCall struct {
-	params ur.Params
-	// line is worded when the call ends, as its pointers may name other memory later.
-	line string
+// callLog holds the calls that have ended since the mark.
+type callLog struct {
+	lines  []loggedLine
+	params map[ur.Function][]ur.Params
 }
 
-// mayReadLog finds the commands that read the log, and those that a variable names.
-var mayReadLog = regexp.MustCompile(`(?m)\bcall(ed|s)\b|^(\s|!|\[.*\])*\S*\$`)
+type loggedLine struct {
+	function ur.Function
+	// text is worded when the call ends, as its pointers may name other memory later.
+	text string
+}
+
+var commandFromVariable = regexp.MustCompile(`(?m)^(\s|!|\[.*\])*\S*\$`)
+
+// mayReadLog reports whether a script may have a command that reads the log.
+func mayReadLog(text string) bool {
+	return strings.Contains(text, "called") || strings.Contains(text, "calls") ||
+		strings.Contains(text, "$") && commandFromVariable.MatchString(text)
+}
 
 // startLog logs the calls, unless the script never asks for them: a logged call of a
 // native program has to cross to this process.
 func (s *script) startLog() {
-	if !mayReadLog.MatchString(s.text) {
+	if !mayReadLog(s.text) {
 		return
 	}
+	formatter := trace.NewFormatter(s.mock)
 	s.mock.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		logged := loggedCall{callbacks.Clone(call.Params), s.formatter.Format(call.Params, call.Err)}
+		f, params, text := call.Params.Function(), callbacks.Clone(call.Params), formatter.Format(call.Params, call.Err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.calls = append(s.calls, logged)
-	}})
+		s.log.lines, s.log.params[f] = append(s.log.lines, loggedLine{f, text}), append(s.log.params[f], params)
+	}}).Keep()
 }
 
-// callsTo returns the calls to the given entry points or, given none, to any.
-func (s *script) callsTo(functions ...ur.Function) []loggedCall {
+func newCallLog() callLog { return callLog{params: map[ur.Function][]ur.Params{}} }
+
+// callsTo returns a part of the log itself, whose entries never change.
+func (s *script) callsTo(f ur.Function) []ur.Params {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.calls), func(call loggedCall) bool {
-		return len(functions) > 0 && !slices.Contains(functions, call.params.Function())
-	})
+	return s.log.params[f]
 }
 
 func (in invocation) checkCalled() error {
@@ -78,6 +91,9 @@ func (in invocation) checkCalled() error {
 }
 
 func (s *script) countCalls(f ur.Function, conditions []assignment) (count int, err error) {
+	if len(conditions) == 0 {
+		return len(s.callsTo(f)), nil
+	}
 	// A mistyped value must not pass for "no such call".
 	for _, condition := range conditions {
 		if err := s.assign(f.NewParams(), condition); err != nil {
@@ -85,7 +101,7 @@ func (s *script) countCalls(f ur.Function, conditions []assignment) (count int, 
 		}
 	}
 	for _, call := range s.callsTo(f) {
-		matches, err := s.matches(call.params, conditions)
+		matches, err := s.matches(call, conditions)
 		if err != nil {
 			return 0, err
 		}
@@ -98,9 +114,13 @@ func (s *script) countCalls(f ur.Function, conditions []assignment) (count int, 
 
 // listCalls returns the calls to the given entry points, or to any, one to a line.
 func (s *script) listCalls(functions ...ur.Function) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var list strings.Builder
-	for _, call := range s.callsTo(functions...) {
-		list.WriteString(call.line + "\n")
+	for _, line := range s.log.lines {
+		if len(functions) == 0 || slices.Contains(functions, line.function) {
+			list.WriteString(line.text + "\n")
+		}
 	}
 	return list.String()
 }
@@ -119,6 +139,6 @@ func (in invocation) printCalls() error {
 func (in invocation) mark() error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.calls = nil
+	in.log = newCallLog()
 	return nil
 }

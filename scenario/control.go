@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,8 +22,11 @@ import (
 
 func (in invocation) profile() error {
 	source := in.args[0]
-	if strings.ContainsAny(source, "./") {
+	if _, unknown := profile.Named(source); unknown != nil {
 		source = in.path(source)
+		if _, err := os.Stat(source); err != nil && !strings.ContainsAny(in.args[0], "./") {
+			return unknown
+		}
 	}
 	described, err := profile.Load(source)
 	if err != nil {
@@ -100,7 +104,6 @@ func (in invocation) release() error {
 
 func (in invocation) reset() error {
 	in.open().Reset()
-	in.startLog()
 	return in.mark()
 }
 

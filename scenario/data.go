@@ -21,7 +21,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// maxData is the most bytes that one literal may stand for.
+// maxData is the most bytes that one literal or file may stand for.
 const maxData = 256 << 20
 
 // data is bytes, with the type of the elements that they were written as.
@@ -80,7 +80,11 @@ func (s *script) numbers(element reflect.Type, values string) (data, error) {
 		case count < 0 || count > (maxData-len(d.bytes))/int(element.Size()):
 			return d, fmt.Errorf("%q: data must be between 0 and %d MiB long", term, maxData>>20)
 		}
-		d.bytes = append(d.bytes, bytes.Repeat(info.Encode(value.Interface()), count)...)
+		if repeated := bytes.Repeat(info.Encode(value.Interface()), count); d.bytes == nil {
+			d.bytes = repeated // Most data is one term, and may be large.
+		} else {
+			d.bytes = append(d.bytes, repeated...)
+		}
 	}
 	return d, nil
 }
@@ -114,9 +118,9 @@ func (s *script) path(name string) string {
 // text archive hold kernels.
 func (s *script) load(name string) ([]byte, error) {
 	path := s.path(name)
-	content, err := os.ReadFile(path)
+	content, err := readUpTo(path, maxData)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("@%s: %w", name, err)
 	}
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".base64":
@@ -135,6 +139,9 @@ func (s *script) load(name string) ([]byte, error) {
 func (d data) compare(got []byte) error {
 	size := int(d.element.Size())
 	for at := 0; at < len(got); at += size {
+		if bytes.Equal(d.bytes[at:at+size], got[at:at+size]) {
+			continue
+		}
 		if want, got := d.decode(d.bytes[at:at+size]), d.decode(got[at:at+size]); !sameNumber(want, got) {
 			return fmt.Errorf("element %d: want %v, got %v", at/size, want, got)
 		}

@@ -45,16 +45,16 @@ func field(p ur.Params, path string) (reflect.Value, error) {
 
 // member returns a field of a struct, or a struct in its extension chain.
 func member(v reflect.Value, name string) (reflect.Value, error) {
-	var known []string
-	for f, value := range v.Fields() {
-		if strings.EqualFold(f.Name, name) {
-			return value, nil
-		}
-		known = append(known, f.Name)
+	known := fieldNames(v.Type())
+	if i := slices.IndexFunc(known, func(field string) bool { return strings.EqualFold(field, name) }); i >= 0 {
+		return v.Field(i), nil
 	}
 	if next := v.FieldByName("Next"); next.IsValid() {
 		chain := next.Addr().Interface().(*[]ur.Extension)
 		for i, extension := range slices.Concat(*chain, ur.NewExtensions()) {
+			if extension == nil {
+				continue
+			}
 			value := reflect.ValueOf(extension).Elem()
 			if known = append(known, value.Type().Name()); strings.EqualFold(value.Type().Name(), name) {
 				if i >= len(*chain) {
@@ -65,6 +65,14 @@ func member(v reflect.Value, name string) (reflect.Value, error) {
 		}
 	}
 	return v, suggest.Unknown("parameter", name, known)
+}
+
+func fieldNames(t reflect.Type) []string {
+	names := make([]string, t.NumField())
+	for i := range names {
+		names[i] = t.Field(i).Name
+	}
+	return names
 }
 
 func element(v reflect.Value, index string) (reflect.Value, error) {
@@ -119,7 +127,8 @@ func (s *script) assign(p ur.Params, a assignment) error {
 
 // matches reports whether p has all the given values.
 func (s *script) matches(p ur.Params, conditions []assignment) (bool, error) {
-	if len(conditions) > 0 {
+	// Only a path that reaches inside can make what is missing.
+	if slices.ContainsFunc(conditions, func(a assignment) bool { return strings.Contains(a.path, ".") }) {
 		p = callbacks.Clone(p)
 	}
 	for _, condition := range conditions {

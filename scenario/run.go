@@ -93,7 +93,7 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 		})
 	})
 	findings := script.finish()
-	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(t.log.String())
+	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(lastCommands(t.log.String()))
 	if o.Update {
 		findings = errors.Join(findings, archive.saveUpdates())
 	}
@@ -108,6 +108,18 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 		return failure(s, "", findings)
 	}
 	return Result{}
+}
+
+// lastCommands cuts the log of a long script down to what led up to its end.
+func lastCommands(log string) string {
+	const kept = 30
+	start := len(log)
+	for range kept {
+		if start = strings.LastIndex(log[:start], "\n> "); start < 0 {
+			return log
+		}
+	}
+	return "..." + log[start:]
 }
 
 // verdict is the test that testscript believes it is running in.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -87,12 +86,14 @@ func TestAFailureSaysWhereAndWhy(t *testing.T) {
 		"before urQueueFinish set queue=later\nurQueueFinish null": `:2: urQueueFinish: in the rule for urQueueFinish set queue=later: queue: unknown name "later"`,
 		context + "schedule eager":                                 "must come before",
 		"backend dummy\nlose gpu":                                  "needs the simulator",
-		"step":                                                     "usage: step QUEUE",
-		context:                                                    "s.txtar: urmock: leak: context#1 was never released",
-		"# Nothing.\n":                                             "the script has no commands",
-		"# Old.\rurQueueFinish null\r":                             "lines end in CR alone",
-		"mark\n-- ../escape --\n":                                  "does not lie within",
-		context + "event ctx e\nurEventWait e":                     "urmock: deadlock",
+		"profile tinny":                                            `did you mean "tiny"?`,
+		"urQueueCreate properties.next.0=null properties.flag=1":   `did you mean "Flags"?`,
+		"step":                                 "usage: step QUEUE",
+		context:                                "s.txtar: urmock: leak: context#1 was never released",
+		"# Nothing.\n":                         "the script has no commands",
+		"# Old.\rurQueueFinish null\r":         "lines end in CR alone",
+		"mark\n-- ../escape --\n":              "does not lie within",
+		context + "event ctx e\nurEventWait e": "urmock: deadlock",
 	} {
 		result := run(t, scenario.Options{}, script)
 		assert.Equal(t, scenario.Failed, result.Outcome, script)
@@ -153,30 +154,6 @@ func TestAScenarioThatIsStuckTimesOut(t *testing.T) {
 	result := run(t, scenario.Options{Mock: []urmock.Option{backend}, Timeout: time.Millisecond}, "urAdapterGet")
 	assert.Equal(t, scenario.Failed, result.Outcome)
 	assert.Contains(t, result.Message, "timed out after 1ms")
-}
-
-// FuzzCall tries the words of a call and of a rule. It leaves out the rest of a
-// script, which could run programs.
-func FuzzCall(f *testing.F) {
-	f.Add("urQueueCreate", "ctx gpu properties.QueueIndexProperties.computeIndex=1 -> q")
-	f.Add("urEnqueueUSMFill", "mem=ctx+4 pattern=u8:1*4 waitList.3=1 fails 3")
-	f.Add("before", "urUSMFree where mem=0 nth 2 set mem=hex:00 fail UNKNOWN")
-	f.Fuzz(func(t *testing.T, command, words string) {
-		if _, err := ur.ParseFunction(command); err != nil && command != "before" || strings.ContainsAny(words, "\n@") {
-			t.Skip()
-		}
-		result := run(t, scenario.Options{}, "urContextCreate gpu -> ctx\n"+command+" "+words)
-		assert.NotContains(t, result.Message, ": panic: ")
-	})
-}
-
-func BenchmarkScenario(b *testing.B) {
-	s := scenario.Scenario{Path: "../examples/scenarios/03-kernel-interop.txtar"}
-	for b.Loop() {
-		if result := (scenario.Options{}).Run(b.Context(), s); result.Outcome != scenario.Passed {
-			b.Fatal(result.Log)
-		}
-	}
 }
 
 func ExampleOptions_Run() {

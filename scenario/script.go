@@ -17,7 +17,6 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/sim"
-	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -36,17 +35,15 @@ type script struct {
 
 	options []urmock.Option
 	// mock is made by the first command that needs it.
-	mock      *urmock.Mock
-	formatter *trace.Formatter
-	holds     map[string]*sim.Hold
+	mock  *urmock.Mock
+	holds map[string]*sim.Hold
 	// ze is made by the first command that needs it.
 	ze *levelZero
 
 	// mu guards the rest, which rules and callbacks reach from a program's threads.
 	mu    sync.Mutex
 	names map[string]reflect.Value
-	// calls holds those that have ended since the mark.
-	calls []loggedCall
+	log   callLog
 	// called counts the calls to each of the script's callbacks.
 	called  map[string]int
 	printed bytes.Buffer
@@ -61,6 +58,7 @@ func newScript(ctx context.Context, path, text string, options []urmock.Option) 
 		text:   text,
 		holds:  map[string]*sim.Hold{},
 		names:  map[string]reflect.Value{},
+		log:    newCallLog(),
 		called: map[string]int{},
 	}
 	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(scriptWatchdog), urmock.WithOutput(printer{s})}, options)
@@ -83,7 +81,6 @@ func (s *script) attach(env *testscript.Env) error {
 func (s *script) open() *urmock.Mock {
 	if s.mock == nil {
 		s.mock = urmock.Open(s.options...)
-		s.formatter = trace.NewFormatter(s.mock)
 		s.startLog()
 	}
 	return s.mock
