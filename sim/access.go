@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/memory"
@@ -114,6 +115,21 @@ func (c *command) reach(view memory.View, mode race.Mode) error {
 	return err
 }
 
+// reachBox is reach for the rows of a box. What lies between them need not be there.
+func (c *command) reachBox(s *surface, e extent, mode race.Mode) error {
+	reached := uint64(math.MaxUint64)
+	for row := range s.rows(e) {
+		// No memory is protected in smaller parts than the host's.
+		if page := (row.Address() + row.Size - 1) / memory.HostPage; page != reached {
+			if err := c.reach(row, mode); err != nil {
+				return err
+			}
+			reached = page
+		}
+	}
+	return nil
+}
+
 var verbs = [...]string{
 	race.Read: "reads", race.Write: "writes", race.AtomicRead: "atomically reads", race.AtomicWrite: "atomically writes",
 }
@@ -136,6 +152,24 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 	core := c.machine.core()
 	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
 	c.reportRaces(core.history.Record(core.races, &c.Command, access, view.Block.Bytes()), view.Block, mode)
+}
+
+// touchBox is touch for the rows of a box.
+func (c *command) touchBox(s *surface, e extent, mode race.Mode) {
+	switch {
+	case s.view.Size == e.bytes():
+		c.touch(s.view, mode)
+	case s.view.Block.Kind() == memory.Reserved:
+		for row := range s.rows(e) {
+			c.touch(row, mode)
+		}
+	default:
+		ranges := make([]memory.Range, 0, e.height*e.depth)
+		for row := range s.rows(e) {
+			ranges = append(ranges, memory.Range{Start: row.Offset, End: row.Offset + row.Size})
+		}
+		c.touchAll(s.view.Block, ranges, mode)
+	}
 }
 
 // touchAll is touch for sorted, disjoint ranges of a device or host block.

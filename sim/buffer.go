@@ -80,7 +80,7 @@ func (m *Machine) buffer(fn ur.Function, c *context, h ur.Mem) (*mem, error) {
 // surface returns the box at an origin in the object.
 func (b *mem) surface(origin ur.RectOffset, l layout, e extent) (surface, error) {
 	view, ok := b.view.Sub(l.start(origin), l.span(e))
-	if !ok {
+	if !ok || !l.holds(e) {
 		return surface{}, ur.ErrInvalidSize
 	}
 	return surface{view: view, layout: l, owner: b.identity()}, nil

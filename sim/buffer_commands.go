@@ -92,6 +92,9 @@ func (m *Machine) bufferCopy(fn ur.Function, dstHandle ur.Mem, inDst box, srcHan
 }
 
 func (m *Machine) bufferFill(fn ur.Function, c *context, h ur.Mem, pattern []byte, offset, size int) (*transfer, error) {
+	if len(pattern) == 0 || size%len(pattern) != 0 {
+		return nil, ur.ErrInvalidSize
+	}
 	e := line(uint64(size))
 	dst, err := m.bufferSurface(fn, c, h, at(offset), e)
 	if err != nil {

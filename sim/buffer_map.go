@@ -37,12 +37,7 @@ type mapWork struct {
 
 func (w mapWork) objects() []*handles.Object { return []*handles.Object{w.device.owner} }
 
-func (w mapWork) uses(block *memory.Block) usage {
-	if w.device.view.Block == block {
-		return named
-	}
-	return unused
-}
+func (w mapWork) names(_ *memory.Space, visit func(*memory.Block)) { visit(w.device.view.Block) }
 
 func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
@@ -97,9 +92,14 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 	if err != nil {
 		return ur.Ptr{}, err
 	}
-	device, err := b.surface(ur.RectOffset{X: offset}, layout{}, line(uint64(size)))
+	e := line(uint64(size))
+	device, err := b.surface(ur.RectOffset{X: offset}, e.layout(0, 0), e)
 	if err != nil || size == 0 {
 		return ur.Ptr{}, ur.ErrInvalidSize
+	}
+	if block := device.view.Block; block.Freed() {
+		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
+		return ur.Ptr{}, ur.ErrInvalidMemObject
 	}
 	p := &mapping{space: &m.core().space, device: device, host: device.view, flags: flags}
 	if device.view.Block.Kind() != memory.Host {
@@ -109,13 +109,14 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 		}
 		p.host = block.View()
 	}
+	ptr := m.hostPointer(p.host)
 	r := request{fn: fn, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}
 	if err := m.enqueue(q, r, mapWork{p, toHost}); err != nil {
 		p.discard()
 		return ur.Ptr{}, err
 	}
 	m.addMapping(b, p)
-	return ur.PtrTo(p.host.Block.Bytes()[p.host.Offset:][:size]), nil
+	return ptr, nil
 }
 
 // EnqueueMemUnmap implements [ur.API].

@@ -23,19 +23,9 @@ type work interface {
 	run(c *command) (elapsed uint64, err error)
 	// objects returns what must not die before the work has run.
 	objects() []*handles.Object
-	// uses says how the work bears on a block that is about to be freed.
-	uses(block *memory.Block) usage
+	// names visits the blocks that the work is given.
+	names(space *memory.Space, visit func(*memory.Block))
 }
-
-// usage is how surely some work touches a block.
-type usage uint8
-
-const (
-	unused usage = iota
-	// reachable is memory that a kernel might find through a pointer in other memory.
-	reachable
-	named
-)
 
 // command is one entry of a queue or, with no queue, an event that the test
 // completes by hand.

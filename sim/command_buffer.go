@@ -156,9 +156,9 @@ type replay struct {
 	profiled bool
 }
 
-func (*replay) run(*command) (uint64, error) { return 0, nil }
-func (*replay) objects() []*handles.Object   { return nil }
-func (*replay) uses(*memory.Block) usage     { return unused }
+func (*replay) run(*command) (uint64, error)             { return 0, nil }
+func (*replay) objects() []*handles.Object               { return nil }
+func (*replay) names(*memory.Space, func(*memory.Block)) {}
 
 // EnqueueCommandBufferExp implements [ur.API]. A run starts after the buffer's last
 // one has ended, on whichever queue.

@@ -69,6 +69,9 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 		return err
 	}
 	l, err := m.newLaunch(k, b.device, args, g)
+	if err == nil {
+		err = m.checkSize(fn, l)
+	}
 	if err != nil {
 		return err
 	}

@@ -117,7 +117,7 @@ func (d *device) readLimits() *limits {
 
 		hostUSM:          ask(d, info.DeviceUSMHostSupport) != 0,
 		deviceUSM:        ask(d, info.DeviceUSMDeviceSupport) != 0,
-		sharedUSM:        ask(d, info.DeviceUSMSingleSharedSupport) != 0,
+		sharedUSM:        ask(d, info.DeviceUSMSingleSharedSupport)|ask(d, info.DeviceUSMCrossSharedSupport) != 0,
 		systemUSM:        ask(d, info.DeviceUSMSystemSharedSupport) != 0,
 		compiler:         ask(d, info.DeviceCompilerAvailable),
 		programConstants: ask(d, info.DeviceProgramSetSpecializationConstants),

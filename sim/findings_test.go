@@ -36,8 +36,9 @@ func TestMisuseIsFound(t *testing.T) {
 		{finding.UseAfterFree, "urEnqueueUSMFill: usm#1 was already freed", func(r *rig) error { return fill(r, r.freedMemory(), 1) }},
 		{finding.UseAfterFree, "urEnqueueMemBufferRead: usm#1 was already freed", func(r *rig) error {
 			host := got(r.USMHostAlloc(r.context, nil, 0, 8))
+			data := ur.Slice[byte](host, 8)
 			r.ok(r.free(host))
-			return r.EnqueueMemBufferRead(r.queue, r.bufferOf(counting(8)), true, 0, ur.Slice[byte](host, 8), nil, nil)
+			return r.EnqueueMemBufferRead(r.queue, r.bufferOf(counting(8)), true, 0, data, nil, nil)
 		}},
 		{finding.UseAfterFree, "urEnqueueKernelLaunch: argument 0 of kernel k is usm#1, which was already freed", func(r *rig) error {
 			return launch(r, r.kernelOf(kernel.Declare("k"), r.freedMemory()))

@@ -58,6 +58,9 @@ func (b *mem) asImage() *mem {
 }
 
 func describeImage(format *ur.ImageFormat, desc *ur.ImageDesc) (*texel.Image, error) {
+	if format == nil || desc == nil {
+		return nil, ur.ErrInvalidNullPointer
+	}
 	if int(format.ChannelOrder) >= len(channelOrders) || format.ChannelType > ur.ImageChannelTypeFloat || int(desc.Type) >= len(imageShapes) {
 		return nil, ur.ErrInvalidImageFormatDescriptor
 	}
@@ -120,8 +123,6 @@ func imageLayout(im *texel.Image) layout {
 	return layout{uint64(strides[1]), uint64(strides[2])}
 }
 
-func (e extent) bytes() uint64 { return e.width * e.height * e.depth }
-
 // MemImageCreate implements [ur.API].
 func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, format *ur.ImageFormat, desc *ur.ImageDesc, ptr ur.Ptr) (ur.Mem, error) {
 	const fn = ur.FunctionMemImageCreate
@@ -156,24 +157,12 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 		return 0, err
 	}
 	if copies && !ptr.IsNil() {
-		if err := copyNow(surface{view: b.view, layout: imageLayout(im)}, host, e); err != nil {
+		if err := newCopy(surface{view: b.view, layout: imageLayout(im)}, host, e).move(); err != nil {
 			b.free()
 			return 0, ur.ErrInvalidHostPtr
 		}
 	}
 	return add[ur.Mem](m, b, c.Object), nil
-}
-
-// copyNow copies a box into memory that no command knows of yet.
-func copyNow(dst, src surface, e extent) error {
-	for z := range e.depth {
-		for y := range e.height {
-			if err := memory.Copy(dst.row(e, y, z), src.row(e, y, z)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // MemImageCreateWithNativeHandle implements [ur.API]. The format and the description

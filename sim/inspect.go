@@ -34,7 +34,7 @@ func (c *command) describe() Command {
 	case *kernelLaunch:
 		described.Kernel = w.body.Info().Name
 	case *transfer:
-		described.Bytes = int(w.width * w.height * w.depth)
+		described.Bytes = int(w.bytes())
 	}
 	return described
 }
@@ -93,7 +93,7 @@ func (c *core) rewireObservers() {
 // Pending returns how many commands are unfinished, and says where the oldest of
 // them, up to limit, came from.
 func (m *Machine) Pending(limit int) (count int, oldest []finding.Note) {
-	pending := m.core().graph.Pending(func(*graph.Command) bool { return true })
+	pending := m.core().graph.Pending(0)
 	for _, c := range pending[:min(limit, len(pending))] {
 		oldest = append(oldest, commandOf(c).notes()...)
 	}
@@ -202,6 +202,12 @@ func (m *Machine) ReadMem(h ur.Mem) ([]byte, error) {
 }
 
 func (m *Machine) read(view memory.View) (data []byte, err error) {
+	if err := view.Check(false); err != nil {
+		return nil, err
+	}
+	if !memory.HostHasRoom(view.Size) {
+		return nil, ur.ErrOutOfHostMemory
+	}
 	data = make([]byte, view.Size)
 	if stuck := m.core().graph.Exclusively(call{what: label("reading memory")}, func() { err = view.Read(data) }); stuck != nil {
 		err = waitError(stuck)

@@ -34,7 +34,7 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 	widen(&g.offset, offset)
 	widen(&g.global, global)
 	widen(&g.local, local)
-	if volume(g.global) > math.MaxInt64 || slices.Min(global) < 0 {
+	if volume(g.global) > math.MaxInt64 || slices.Min(global) < 0 || len(offset) > 0 && slices.Min(offset) < 0 {
 		return grid{}, ur.ErrInvalidValue
 	}
 	switch required := described.GroupSize; {
@@ -155,7 +155,19 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	if err != nil {
 		return nil, err
 	}
+	if err := m.checkSize(fn, l); err != nil {
+		return nil, err
+	}
 	return l, m.checkArguments(fn, l)
+}
+
+// checkSize refuses a launch that would take hours, as one with a wrong size does.
+func (m *Machine) checkSize(fn ur.Function, l *kernelLaunch) error {
+	const maxItems = 1 << 33
+	if items := volume(l.global); items > maxItems && l.hasBody() {
+		return m.explain(fn, ur.ErrOutOfResources, "%d work-items are more than the limit of %d for one launch", items, maxItems)
+	}
+	return nil
 }
 
 // checkArguments reports an argument that was released or freed since it was set.
@@ -179,19 +191,19 @@ func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
 
 func (l *kernelLaunch) objects() []*handles.Object { return l.held }
 
-func (l *kernelLaunch) uses(block *memory.Block) usage {
+func (l *kernelLaunch) hasBody() bool { return !l.body.Info().AnyArgs }
+
+func (l *kernelLaunch) names(space *memory.Space, visit func(*memory.Block)) {
 	for address := range l.addresses {
-		if address-block.Address() < block.Size() {
-			return named
+		if block := space.Find(address); block != nil && address-block.Address() < block.Size() {
+			visit(block)
 		}
 	}
-	switch {
-	case slices.ContainsFunc(l.list, func(arg launch.Arg) bool { return arg.View.Block == block }):
-		return named
-	case l.body.Info().AnyArgs:
-		return unused
+	for i := range l.list {
+		if block := l.list[i].View.Block; block != nil {
+			visit(block)
+		}
 	}
-	return reachable
 }
 
 func (l *kernelLaunch) run(c *command) (uint64, error) {

@@ -8,7 +8,7 @@
 // [finding.Finding].
 //
 // Most tests get their machine from package urmock. It does not model timing
-// beyond bandwidth and latency, nor accesses that the host makes to shared memory.
+// beyond bandwidth and latency, nor races between the host and a command.
 package sim
 
 import (
@@ -91,6 +91,7 @@ type core struct {
 	graph   *graph.Graph
 	history *race.History
 	space   memory.Space
+	users   users
 
 	traps     subscribers[trap]
 	observers subscribers[func(Completed)]
@@ -138,7 +139,7 @@ func (m *Machine) start() *core {
 		if m.closed {
 			g.Close(call{})
 		}
-		m.started.Store(&core{graph: g, history: race.NewHistory(g, labelOf)})
+		m.started.Store(&core{graph: g, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}})
 	}
 	return m.started.Load()
 }
@@ -157,5 +158,6 @@ func (m *Machine) Close() {
 	}
 	if c := m.started.Load(); c != nil {
 		c.graph.Close(call{})
+		c.space.Audit()
 	}
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -37,7 +36,7 @@ type Object struct {
 // Snapshot returns the machine's state.
 func (m *Machine) Snapshot() Snapshot {
 	g := m.core().graph
-	s := Snapshot{Now: g.Now(), Pending: describeAll(g.Pending(func(*graph.Command) bool { return true }))}
+	s := Snapshot{Now: g.Now(), Pending: describeAll(g.Pending(0))}
 	for _, o := range m.table.Live() {
 		s.Objects = append(s.Objects, m.describeObject(o))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -18,6 +19,8 @@ import (
 type extent struct{ width, height, depth uint64 }
 
 func line(size uint64) extent { return extent{size, 1, 1} }
+
+func (e extent) bytes() uint64 { return e.width * e.height * e.depth }
 
 func extentOf(r ur.RectRegion) extent {
 	return extent{uint64(r.Width), uint64(r.Height), uint64(r.Depth)}
@@ -44,6 +47,11 @@ func (l layout) start(origin ur.RectOffset) uint64 {
 // span returns the distance from a box's first byte to just past its last.
 func (l layout) span(e extent) uint64 { return l.offset(e.width, e.height-1, e.depth-1) }
 
+// holds reports whether a box has rows, each of which lies past the one before.
+func (l layout) holds(e extent) bool {
+	return e.height > 0 && e.depth > 0 && l.rowPitch >= e.width && (e.depth == 1 || l.slicePitch >= mulAdd(l.rowPitch, e.height, 0))
+}
+
 // mulAdd returns a*b+c or, if that overflows, a number that is beyond every bound.
 func mulAdd(a, b, c uint64) uint64 {
 	high, low := bits.Mul64(a, b)
@@ -68,6 +76,19 @@ func (s *surface) row(e extent, y, z uint64) memory.View {
 	return row
 }
 
+// rows yields the rows of a box, which rise.
+func (s *surface) rows(e extent) iter.Seq[memory.View] {
+	return func(yield func(memory.View) bool) {
+		for z := range e.depth {
+			for y := range e.height {
+				if !yield(s.row(e, y, z)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // transfer is the work of copying or filling a box of bytes.
 type transfer struct {
 	extent
@@ -86,8 +107,10 @@ func newCopy(dst, src surface, e extent) *transfer {
 			t.owners = append(t.owners, owner)
 		}
 	}
-	// Rows that follow each other on both sides are one row.
-	if dst.rowPitch == e.width && src.rowPitch == e.width {
+	if e.width == 0 {
+		t.extent = line(0)
+	} else if dst.rowPitch == e.width && src.rowPitch == e.width {
+		// Rows that follow each other on both sides are one row.
 		t.width, t.height = e.width*e.height, 1
 		if dst.slicePitch == t.width && src.slicePitch == t.width {
 			t.width, t.depth = t.width*e.depth, 1
@@ -104,49 +127,59 @@ func newFill(dst surface, pattern []byte, e extent) *transfer {
 
 func (t *transfer) objects() []*handles.Object { return t.owners }
 
-func (t *transfer) uses(block *memory.Block) usage {
-	if t.dst.view.Block == block || t.src.view.Block == block {
-		return named
+func (t *transfer) names(_ *memory.Space, visit func(*memory.Block)) {
+	visit(t.dst.view.Block)
+	if t.pattern == nil {
+		visit(t.src.view.Block)
 	}
-	return unused
 }
 
 func (t *transfer) run(c *command) (uint64, error) {
-	for z := range t.depth {
-		for y := range t.height {
-			if err := t.runRow(c, y, z); err != nil {
-				return 0, err
-			}
-		}
+	var unreadable error
+	if t.pattern == nil {
+		unreadable = c.reachBox(&t.src, t.extent, race.Read)
+	}
+	if err := errors.Join(unreadable, c.reachBox(&t.dst, t.extent, race.Write)); err != nil {
+		return 0, err
+	}
+	if t.pattern == nil {
+		c.touchBox(&t.src, t.extent, race.Read)
+	}
+	c.touchBox(&t.dst, t.extent, race.Write)
+	if err := t.move(); err != nil {
+		return 0, err
 	}
 	limits := c.queue.device.limits()
 	bandwidth := limits.deviceBandwidth
 	if t.dst.view.Block.Kind() == memory.Host || t.pattern == nil && t.src.view.Block.Kind() == memory.Host {
 		bandwidth = limits.hostBandwidth
 	}
-	return limits.copyLatency + duration(t.width*t.height*t.depth, bandwidth), nil
+	return limits.copyLatency + duration(t.bytes(), bandwidth), nil
 }
 
-func (t *transfer) runRow(c *command, y, z uint64) error {
-	dst := t.dst.row(t.extent, y, z)
-	if t.pattern != nil {
-		if err := c.reach(dst, race.Write); err != nil {
-			return err
+// move changes the bytes, and checks for no race.
+func (t *transfer) move() (err error) {
+	for z := range t.depth {
+		for y := range t.height {
+			if dst := t.dst.row(t.extent, y, z); t.pattern == nil {
+				err = memory.Copy(dst, t.src.row(t.extent, y, z))
+			} else {
+				err = dst.Fill(t.patternAt((z*t.height + y) * t.width))
+			}
+			if err != nil {
+				return err
+			}
 		}
-		c.touch(dst, race.Write)
-		pattern := t.pattern
-		if phase := (z*t.height + y) * t.width % uint64(len(pattern)); phase != 0 {
-			pattern = slices.Concat(pattern[phase:], pattern[:phase])
-		}
-		return dst.Fill(pattern)
 	}
-	src := t.src.row(t.extent, y, z)
-	if err := errors.Join(c.reach(src, race.Read), c.reach(dst, race.Write)); err != nil {
-		return err
+	return nil
+}
+
+// patternAt returns the pattern as it goes on after some bytes.
+func (t *transfer) patternAt(filled uint64) []byte {
+	if phase := filled % uint64(len(t.pattern)); phase != 0 {
+		return slices.Concat(t.pattern[phase:], t.pattern[:phase])
 	}
-	c.touch(src, race.Read)
-	c.touch(dst, race.Write)
-	return memory.Copy(dst, src)
+	return t.pattern
 }
 
 // duration returns the nanoseconds that an amount takes at a rate per nanosecond.
@@ -159,6 +192,9 @@ func duration(amount uint64, rate float64) uint64 {
 
 // pointerSurface returns the box at an origin past a pointer.
 func (m *Machine) pointerSurface(fn ur.Function, c *context, ptr ur.Ptr, origin ur.RectOffset, l layout, e extent) (surface, error) {
+	if !l.holds(e) {
+		return surface{}, ur.ErrInvalidSize
+	}
 	start := l.start(origin)
 	view, err := m.resolve(fn, c, ptr, mulAdd(1, start, l.span(e)))
 	if err != nil {

@@ -5,11 +5,14 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
+
+// maxAlignment is that of a huge page. The specification would refuse more than the
+// largest data type, but drivers take pages, and programs ask for them.
+const maxAlignment = 2 << 20
 
 // allocation is USM memory. It is the owner of its block.
 type allocation struct {
@@ -40,7 +43,7 @@ func (a *allocation) Finalize() {
 
 func (a *allocation) ptr() ur.Ptr {
 	if a.block.Kind() == memory.Host {
-		return ur.PtrTo(a.block.Bytes())
+		return a.machine.hostPointer(a.block.View())
 	}
 	return ur.PtrAt(a.block.Address())
 }
@@ -73,7 +76,10 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 	}
 	if err != nil {
 		a.charge.refund()
-		return ur.ErrOutOfResources
+		if a.kind == ur.USMTypeDevice {
+			return ur.ErrOutOfResources
+		}
+		return ur.ErrOutOfHostMemory
 	}
 	if a.pool != nil {
 		if err := a.pool.take(a.block); err != nil {
@@ -104,6 +110,9 @@ func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.D
 	var align uint64
 	if desc != nil {
 		align = uint64(desc.Align)
+	}
+	if align > maxAlignment {
+		return ur.Ptr{}, m.explain(fn, ur.ErrInvalidValue, "an alignment of %d bytes is above the limit of %d", align, maxAlignment)
 	}
 	if err := m.allocate(a, uint64(size), align); err != nil {
 		return ur.Ptr{}, err
@@ -168,24 +177,12 @@ func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
 // succeed. One that is stuck and only might use it keeps it alive instead.
 func (m *Machine) awaitUsers(fn ur.Function, a *allocation) {
 	core := m.core()
-	var users []*graph.Command
-	possible := core.graph.Pending(func(pending *graph.Command) bool {
-		c := commandOf(pending)
-		if c.work == nil {
-			return false
-		}
-		use := c.work.uses(a.block)
-		if use == named {
-			users = append(users, pending)
-		}
-		return use == named || use == reachable && c.queue.context.is(a.context)
-	})
-	core.graph.Run(possible)
-	_ = core.graph.Wait(call{what: fn}, users...)
+	named, roaming := core.askUsers(a.block, a.context)
+	_ = core.graph.Wait(call{what: fn}, named...)
 	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Address(), a.block.Address()+a.block.Size())...)
-	for _, c := range possible {
-		if core.graph.Peek(c).State != graph.Done && a.Hold() {
-			core.graph.Then(c, a.Unhold)
+	for _, kernels := range roaming {
+		if !kernels.isOpen() && a.Hold() {
+			kernels.then(a.Unhold)
 		}
 	}
 }

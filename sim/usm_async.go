@@ -144,12 +144,7 @@ type lifeEvent struct{ *allocation }
 
 func (w lifeEvent) objects() []*handles.Object { return []*handles.Object{w.Object} }
 
-func (w lifeEvent) uses(block *memory.Block) usage {
-	if block == w.block {
-		return named
-	}
-	return unused
-}
+func (w lifeEvent) names(_ *memory.Space, visit func(*memory.Block)) { visit(w.block) }
 
 func (w lifeEvent) run(c *command) (uint64, error) {
 	c.touch(w.block.View(), race.Write)

@@ -75,11 +75,20 @@ func (p *pool) put(size uint64) {
 	p.trim(p.threshold)
 }
 
+func (p *pool) isUnused() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.used.current == 0
+}
+
 func (p *pool) trim(keep uint64) {
 	p.reserved.current = max(p.used.current, min(p.reserved.current, keep))
 }
 
 func (m *Machine) newPool(fn ur.Function, c *context, d *device, desc *ur.USMPoolDesc) (ur.USMPool, error) {
+	if desc == nil {
+		return 0, ur.ErrInvalidNullPointer
+	}
 	if _, ok := ur.FindExtension[*ur.USMPoolBufferDesc](desc.Next); ok {
 		return 0, m.explain(fn, ur.ErrInvalidValue, "the simulated device makes no pool from the caller's memory")
 	}
@@ -121,6 +130,9 @@ func (m *Machine) USMPoolRelease(h ur.USMPool) error {
 	o := m.table.Find(handles.Handle(h))
 	if err := release(m, fn, h); err != nil || o.RefCount() > 0 || o.Alive() {
 		return err
+	}
+	if p, ours := o.Value().(*pool); ours && p.isUnused() {
+		return nil
 	}
 	if a := m.firstAllocationOf(o); a != nil {
 		m.reportCall(finding.UseAfterFree, fn, append(history(o), a.Notes()...), "%v was released before %v, which it holds the memory of", o, a)

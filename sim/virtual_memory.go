@@ -5,14 +5,13 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
 
 // granularity divides every size, offset and address of virtual and physical memory.
-const granularity = memory.PageSize
+const granularity = 64 << 10
 
 // reservation is a range of virtual addresses. It is the owner of its block.
 type reservation struct {
@@ -196,10 +195,7 @@ func (m *Machine) unmap(fn ur.Function, view memory.View) {
 // the same under every schedule.
 func (m *Machine) checkUnused(fn ur.Function, view memory.View) {
 	core := m.core()
-	core.graph.Run(core.graph.Pending(func(pending *graph.Command) bool {
-		w := commandOf(pending).work
-		return w != nil && w.uses(view.Block) != unused
-	}))
+	core.askUsers(view.Block, view.Block.Owner().(*reservation).context)
 	for _, mapping := range view.Mappings() {
 		target := mapping.Target
 		if target.Block.Owner().(*physicalMem).isMappedTwice(target) {

@@ -5,12 +5,12 @@ type Extension interface {
 	StructureType() StructureType
 }
 
-// FindExtension returns the first extension of type E in chain.
-func FindExtension[E Extension](chain []Extension) (found E, ok bool) {
+// FindExtension returns the first extension of type E in chain that is not nil.
+func FindExtension[E Extension](chain []Extension) (none E, ok bool) {
 	for _, extension := range chain {
-		if found, ok = extension.(E); ok {
-			break
+		if found, ok := extension.(E); ok && extension != Extension(none) {
+			return found, true
 		}
 	}
-	return found, ok
+	return none, false
 }

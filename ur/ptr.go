@@ -17,6 +17,8 @@ type Ptr struct {
 	size int
 	// offset is the distance from host, which for a nil host is the address.
 	offset uint64
+	// watcher is nil unless it came from [Ptr.Watched].
+	watcher *func()
 }
 
 // PtrTo returns a pointer to the elements of s, which must hold no Go pointers.
@@ -51,6 +53,13 @@ func (p Ptr) Spanning(size int) Ptr {
 		return p
 	}
 	return Ptr{host: *(**byte)(unsafe.Pointer(&p.offset)), size: size}
+}
+
+// Watched returns p, but [Slice] of it or of a pointer derived from it first calls
+// watcher. That is how a back end learns of the use of memory that it has freed.
+func (p Ptr) Watched(watcher func()) Ptr {
+	p.watcher = &watcher
+	return p
 }
 
 // Addr returns the address, as a kernel sees it.
@@ -107,6 +116,8 @@ func Slice[T any](p Ptr, n int) []T {
 		panic(fmt.Sprintf("ur.Slice: %v is not host memory; copy device memory to the host to see it", p))
 	case n < 0 || offset < 0 || offset >= len(whole) || size > 0 && n > (len(whole)-offset)/size:
 		panic(fmt.Sprintf("ur.Slice: %d values of type %T at %v are out of bounds", n, element, p))
+	case p.watcher != nil:
+		(*p.watcher)()
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&whole[offset])), n)
 }

@@ -182,16 +182,20 @@ func (g *Graph) Ordered(p, c *Command) bool {
 	return c.Follows(p)
 }
 
-// Pending returns the unfinished commands that match, oldest first. The predicate
-// must not call the graph.
-func (g *Graph) Pending(match func(*Command) bool) []*Command {
+// Pending returns the unfinished commands whose ID is above after, oldest first.
+func (g *Graph) Pending(after uint64) (found []*Command) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var found []*Command
-	for c := g.pending.first; c != nil; c = c.links[inGraph].next {
-		if match(c) {
-			found = append(found, c)
-		}
+	for c := g.pending.last; c != nil && c.id > after; c = c.links[inGraph].prev {
+		found = append(found, c)
 	}
+	slices.Reverse(found)
 	return found
+}
+
+// Unfinished filters commands in place.
+func (g *Graph) Unfinished(commands []*Command) []*Command {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.DeleteFunc(commands, func(c *Command) bool { return c.state == Done })
 }

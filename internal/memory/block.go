@@ -59,6 +59,7 @@ type Block struct {
 	freed     atomic.Bool
 
 	host     []byte
+	room     []byte                    // host, and the unused bytes around it
 	pages    atomic.Pointer[pageTable] // nil until touched, and once freed
 	mappings mappings
 }

@@ -12,3 +12,14 @@ func IsMapped(addr uint64) bool {
 	_, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, uintptr(addr)&^uintptr(syscall.Getpagesize()-1), 1, syscall.MS_ASYNC)
 	return errno == 0
 }
+
+// HostHasRoom reports whether the system would give this process size more bytes. Go
+// ends a process that asks for more.
+func HostHasRoom(size uint64) bool {
+	const arena = 64 << 20 // Go takes memory in such steps.
+	if size < arena {
+		return true
+	}
+	room, err := syscall.Mmap(-1, 0, int(size+2*arena), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	return err == nil && syscall.Munmap(room) == nil
+}

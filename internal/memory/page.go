@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"sync"
 )
 
 // PageSize is the unit in which device blocks take up memory.
-const PageSize = 64 << 10
+const PageSize = 16 << 10
 
 // Page holds some consecutive bytes of a block and their state. Commands use a
 // [View]; pages are for the access checker.
@@ -22,10 +23,20 @@ type Page struct {
 	host    bool
 }
 
+// chunkSize is the number of pages in one part of a page table.
+const chunkSize = 4096
+
 type pageTable struct {
-	pages []*Page // nil stands for fresh
-	fresh *Page
+	// chunks are made on demand.
+	chunks [][]*Page
+	// rest stands for every page that is nil.
+	rest *Page
 }
+
+// freshBytes has the data and the marks of a fresh page. Nothing writes to them.
+var freshBytes = sync.OnceValues(func() (data, marks []byte) {
+	return bytes.Repeat([]byte{Poison}, PageSize), bytes.Repeat([]byte{1}, PageSize)
+})
 
 // Page returns the page that holds an offset of a device or host block. It may
 // be changed only if write is set; one fetched earlier may then be stale.
@@ -34,14 +45,17 @@ func (b *Block) Page(offset uint64, write bool) *Page {
 	if b.kind == Host {
 		return &Page{Data: b.host[start:min(start+PageSize, b.size)], host: true}
 	}
-	table := b.table()
-	page := table.pages[offset/PageSize]
+	var page *Page
+	table, number := b.table(), offset/PageSize
+	if chunk := table.chunks[number/chunkSize]; chunk != nil {
+		page = chunk[number%chunkSize]
+	}
 	if page == nil {
-		page = b.freshPage(table)
+		page = b.rest(table)
 	}
 	if write && page.shared {
 		page = page.Clone(0, b.pageLen(offset))
-		table.pages[offset/PageSize] = page
+		*b.slot(offset) = page
 	}
 	return page
 }
@@ -53,24 +67,48 @@ func (b *Block) pageLen(offset uint64) uint64 {
 func (b *Block) table() *pageTable {
 	table := b.pages.Load()
 	if table == nil {
-		table = &pageTable{pages: make([]*Page, (b.size+PageSize-1)/PageSize)}
+		table = &pageTable{chunks: make([][]*Page, b.size/(chunkSize*PageSize)+1)}
 		b.pages.Store(table)
 	}
 	return table
 }
 
-func (b *Block) freshPage(table *pageTable) *Page {
-	if table.fresh == nil {
-		size := int(b.pageLen(0))
-		table.fresh = &Page{
-			Data:    bytes.Repeat([]byte{Poison}, size),
-			Marks:   bytes.Repeat([]byte{1}, size),
-			origins: []*Origin{{Owner: b.owner, Global: true}},
-			shared:  b.size > PageSize,
+// slot returns the page table's entry for an offset.
+func (b *Block) slot(offset uint64) **Page {
+	number := offset / PageSize
+	chunk := &b.table().chunks[number/chunkSize]
+	if *chunk == nil {
+		*chunk = make([]*Page, min(chunkSize, (b.size+PageSize-1)/PageSize))
+	}
+	return &(*chunk)[number%chunkSize]
+}
+
+func (b *Block) rest(table *pageTable) *Page {
+	if table.rest == nil {
+		table.rest = &Page{origins: []*Origin{{Owner: b.owner, Global: true}}, shared: true}
+		table.rest.Data, table.rest.Marks = freshBytes()
+	}
+	return table.rest
+}
+
+// markInitialized is [View.MarkInitialized] for a whole block. It visits only the
+// pages that were touched.
+func (b *Block) markInitialized() {
+	table := b.table()
+	if rest := b.rest(table); rest.Marks != nil {
+		table.rest = rest.withoutMarks()
+	}
+	for _, chunk := range table.chunks {
+		for i, page := range chunk {
+			if page != nil && page.Marks != nil {
+				chunk[i] = page.withoutMarks()
+			}
 		}
 	}
-	return table.fresh
 }
+
+// withoutMarks returns a page to take p's place, with every byte initialised.
+func (p *Page) withoutMarks() *Page { return &Page{Data: p.Data, shared: p.shared} }
 
 // Clone returns a page of its own with a copy of some bytes and their state.
 func (p *Page) Clone(at, n uint64) *Page {

@@ -5,8 +5,8 @@ import "runtime/debug"
 // C code may give any address for host memory. These functions try it out, so that a
 // bad one is an error and not a crash.
 
-// hostPage is the smallest page that a host protects memory by.
-const hostPage = 4096
+// HostPage is the smallest page that a host protects memory by.
+const HostPage = 4096
 
 // Readable reports whether the host can read data.
 func Readable(data []byte) bool { return probe(data, false) == len(data) }
@@ -36,7 +36,7 @@ func (v View) Probe(write bool) error {
 func probe(data []byte, write bool) (good int) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
-	for ; good < len(data); good += int(hostPage - addressOf(data[good:])%hostPage) {
+	for ; good < len(data); good += int(HostPage - addressOf(data[good:])%HostPage) {
 		if b := load(&data[good]); write {
 			store(&data[good], b)
 		}

@@ -10,7 +10,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-	"unsafe"
 )
 
 // MaxSize is the size of the largest block or reserved range.
@@ -28,11 +27,6 @@ const (
 	deviceEnd   = 0x7000 << 48
 	slotSize    = 1 << 34
 
-	// redZone is the unused room on each side of a host block.
-	redZone = 64
-	// maxPoisoned spares the untouched pages of a huge host block.
-	maxPoisoned = 64 << 20
-
 	// The most recently freed blocks keep their details, within these limits.
 	maxRemembered      = 1024
 	maxRememberedBytes = 32 << 20
@@ -40,6 +34,9 @@ const (
 
 // Space is an address space. The zero value is empty and ready to use.
 type Space struct {
+	// OnStray, if set, is told of the writes that the host made where it should not.
+	OnStray func(Stray)
+
 	mu    sync.RWMutex
 	slots uint64 // device slots handed out so far
 	index index
@@ -75,32 +72,6 @@ func (s *Space) place(b *Block) (*Block, error) {
 	return b, nil
 }
 
-// Host makes a block of real memory at its real address, for host and shared
-// allocations. It counts as initialised, and its first 64 MiB hold [Poison].
-// The alignment is a power of two; less than 128 means 128.
-func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
-	if size > MaxSize || align > MaxSize {
-		return nil, ErrExhausted
-	}
-	align = max(align, 128)
-	room := make([]byte, redZone+align+size+redZone)
-	start := addressOf(room)
-	skip := redZone + -(start+redZone)&(align-1)
-	b := &Block{kind: Host, size: size, owner: owner, address: start + skip}
-	b.host = room[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
-	b.territory = Range{start, start + uint64(len(room))}
-	repeat(b.host[:min(size, maxPoisoned)], []byte{Poison}, 0)
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.index.add(b)
-	return b, nil
-}
-
-func addressOf(data []byte) uint64 {
-	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(data))))
-}
-
 // Free ends a block's life and drops its pages. Freeing it again does nothing.
 func (s *Space) Free(b *Block) {
 	if b.freed.Swap(true) {
@@ -111,17 +82,20 @@ func (s *Space) Free(b *Block) {
 		b.host = nil
 		return
 	}
+	strays := b.poisonFreed()
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.freed = append(s.freed, b)
-	s.freedBytes += uint64(len(b.host))
+	s.freedBytes += uint64(len(b.room))
 	for len(s.freed) > maxRemembered || s.freedBytes > maxRememberedBytes && len(s.freed) > 1 {
 		oldest := s.freed[0]
 		s.freed[0], s.freed = nil, s.freed[1:]
-		s.freedBytes -= uint64(len(oldest.host))
+		s.freedBytes -= uint64(len(oldest.room))
 		s.index.remove(oldest)
-		oldest.host = nil // its owner may be remembered for longer
+		strays = oldest.auditFreed(strays)
+		oldest.host, oldest.room = nil, nil // its owner may be remembered for longer
 	}
+	s.mu.Unlock()
+	s.tell(strays)
 }
 
 // Find returns the block, live or freed, that an address lies in or has strayed

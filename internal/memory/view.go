@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -81,8 +82,13 @@ func (v View) hostBytes() []byte { return v.Block.host[v.Offset : v.Offset+v.Siz
 // isPage reports whether a run of a device block is one whole page.
 func (v View) isPage() bool { return v.Size == v.Block.pageLen(v.Offset) }
 
-// slot returns the page table's entry for a run of a device block.
-func (v View) slot() **Page { return &v.Block.table().pages[v.Offset/PageSize] }
+// isWholeDevice reports whether the view is all of a device block.
+func (v View) isWholeDevice() bool { return v.Block.kind == Device && v.Size == v.Block.size }
+
+// isRun reports whether [View.eachRun] would visit the view in one piece.
+func (v View) isRun() bool {
+	return v.Block.kind == Host || v.Block.kind == Device && v.Offset%PageSize+v.Size <= PageSize
+}
 
 // Read copies the start of the view to dst, as far as both reach.
 func (v View) Read(dst []byte) error {
@@ -116,7 +122,7 @@ func (v View) write(src []byte) {
 		copy(v.hostBytes(), src)
 		return
 	}
-	if slot := v.slot(); v.isPage() && (*slot == nil || (*slot).shared) {
+	if slot := v.Block.slot(v.Offset); v.isPage() && (*slot == nil || (*slot).shared) {
 		*slot = &Page{Data: bytes.Clone(src)}
 		return
 	}
@@ -131,6 +137,12 @@ func (v View) Fill(pattern []byte) error {
 	if err := v.Check(true); err != nil {
 		return err
 	}
+	if v.isWholeDevice() && v.Size > PageSize && PageSize%len(pattern) == 0 {
+		table := v.Block.table()
+		clear(table.chunks)
+		table.rest = filledPage(pattern, 0)
+		return nil
+	}
 	filled := map[uint64]*Page{} // by where in the pattern they start
 	v.eachRun(func(at uint64, run View) {
 		phase := at % uint64(len(pattern))
@@ -139,10 +151,9 @@ func (v View) Fill(pattern []byte) error {
 			repeat(run.hostBytes(), pattern, phase)
 		case run.Size == PageSize:
 			if filled[phase] == nil {
-				filled[phase] = &Page{Data: make([]byte, PageSize), shared: true}
-				repeat(filled[phase].Data, pattern, phase)
+				filled[phase] = filledPage(pattern, phase)
 			}
-			*run.slot() = filled[phase]
+			*run.Block.slot(run.Offset) = filled[phase]
 		default:
 			page, start := run.Block.Page(run.Offset, true), run.Offset%PageSize
 			repeat(page.Data[start:start+run.Size], pattern, phase)
@@ -152,9 +163,19 @@ func (v View) Fill(pattern []byte) error {
 	return nil
 }
 
+func filledPage(pattern []byte, phase uint64) *Page {
+	page := &Page{Data: make([]byte, PageSize), shared: true}
+	repeat(page.Data, pattern, phase)
+	return page
+}
+
 // MarkInitialized makes the view's bytes count as initialised, whatever they
 // hold. It passes over those that are freed or not mapped.
 func (v View) MarkInitialized() {
+	if v.isWholeDevice() && !v.Block.Freed() {
+		v.Block.markInitialized()
+		return
+	}
 	var shared, marked *Page // the last shared page met, and its replacement
 	v.eachRun(func(_ uint64, run View) {
 		if run.Block.kind == Host || run.Block.Freed() {
@@ -164,9 +185,9 @@ func (v View) MarkInitialized() {
 		case page.Marks == nil:
 		case page.shared && run.isPage():
 			if page != shared {
-				shared, marked = page, &Page{Data: page.Data, shared: true}
+				shared, marked = page, page.withoutMarks()
 			}
-			*run.slot() = marked
+			*run.Block.slot(run.Offset) = marked
 		default:
 			run.Block.Page(run.Offset, true).initialize(run.Offset%PageSize, run.Size)
 		}
@@ -197,7 +218,7 @@ func (v View) Uninitialized() (offset uint64, origin *Origin) {
 func Copy(dst, src View) error {
 	size := min(dst.Size, src.Size)
 	dst.Size, src.Size = size, size
-	if err := errors.Join(src.Check(false), dst.Check(true)); err != nil {
+	if err := cmp.Or(src.Check(false), dst.Check(true)); err != nil || size == 0 {
 		return err
 	}
 	if dst.Block == src.Block && dst.Offset < src.Offset+size && src.Offset < dst.Offset+size {
@@ -210,6 +231,10 @@ func Copy(dst, src View) error {
 }
 
 func (v View) copyFrom(src View) {
+	if v.isRun() && src.isRun() {
+		v.copyRun(src)
+		return
+	}
 	v.eachRun(func(at uint64, to View) {
 		View{src.Block, src.Offset + at, to.Size}.eachRun(func(at uint64, from View) {
 			View{to.Block, to.Offset + at, from.Size}.copyRun(from)
@@ -225,7 +250,7 @@ func (v View) copyRun(from View) {
 	page, start := from.Block.Page(from.Offset, false), from.Offset%PageSize
 	switch {
 	case v.Block.kind == Device && page.shared && v.Size == PageSize:
-		*v.slot() = page
+		*v.Block.slot(v.Offset) = page
 	case v.Block.kind == Host || page.Marks == nil:
 		v.write(page.Data[start : start+v.Size])
 	default:

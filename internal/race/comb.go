@@ -50,9 +50,7 @@ func (k *comb) threatens(c *graph.Command, access Access) bool {
 // It may keep them, so they must not change.
 func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, ranges []memory.Range, mode Mode, pin []byte) []Race {
 	if len(ranges) >= minTeeth {
-		if found, ok := h.recordComb(found, &comb{c, mode, base, ranges, pin}); ok {
-			return found
-		}
+		return h.recordComb(found, &comb{c, mode, base, ranges, pin})
 	}
 	for _, r := range ranges {
 		found = h.Record(found, c, Access{base + r.Start, base + r.End, mode}, pin)
@@ -60,8 +58,7 @@ func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, ranges 
 	return found
 }
 
-// recordComb reports false, and records nothing, if there is no room.
-func (h *History) recordComb(found []Race, k *comb) ([]Race, bool) {
+func (h *History) recordComb(found []Race, k *comb) []Race {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	settled := h.graph.Settled()
@@ -69,10 +66,18 @@ func (h *History) recordComb(found []Race, k *comb) ([]Race, bool) {
 		return settled.Covers(old.command) ||
 			old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && slices.Equal(old.teeth, k.teeth)
 	})
-	if len(h.combs) >= maxCombs {
-		return found, false
-	}
 	start, end := k.hull()
+	for _, old := range h.combs {
+		if old.threatens(k.command, Access{start, end, k.mode}) {
+			found = old.checkComb(found, k)
+		}
+	}
+	if len(h.combs) >= maxCombs {
+		for _, tooth := range k.teeth {
+			found = h.record(found, k.command, Access{k.base + tooth.Start, k.base + tooth.End, k.mode}, k.pin)
+		}
+		return found
+	}
 	segments := h.overlapping(start, end)
 	for _, s := range segments {
 		if shared, ok := k.meet(s.start, s.end); ok {
@@ -82,13 +87,8 @@ func (h *History) recordComb(found []Race, k *comb) ([]Race, bool) {
 		}
 	}
 	clear(segments)
-	for _, old := range h.combs {
-		if old.threatens(k.command, Access{start, end, k.mode}) {
-			found = old.checkComb(found, k)
-		}
-	}
 	h.combs = append(h.combs, k)
-	return found, true
+	return found
 }
 
 func (k *comb) checkComb(found []Race, later *comb) []Race {

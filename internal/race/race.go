@@ -109,7 +109,11 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	found = h.checkCombs(found, c, access)
+	return h.record(h.checkCombs(found, c, access), c, access, pin)
+}
+
+// record is Record, but for the combs.
+func (h *History) record(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	segments := h.isolate(access.Start, access.End)
 	for _, s := range segments {
 		found = s.check(found, c, access.Mode)
@@ -121,7 +125,7 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	clear(segments)
 
-	h.debt += 1 + min(len(pin), int(access.End-access.Start))/bytesPerUnit
+	h.debt += max(len(segments), 1) + min(len(pin), int(access.End-access.Start))/bytesPerUnit
 	if h.debt > h.swept+minSweep {
 		h.sweep()
 	}
@@ -274,12 +278,11 @@ func (h *History) Release(start, end uint64) []*graph.Command {
 	}
 	clear(segments)
 	h.combs = slices.DeleteFunc(h.combs, func(k *comb) bool {
-		first, last := k.hull()
-		within := start <= first && last <= end
-		if within {
+		if _, meets := k.meet(start, end); meets {
 			users = append(users, k.command)
 		}
-		return within
+		first, last := k.hull()
+		return start <= first && last <= end
 	})
 	return users
 }

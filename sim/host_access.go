@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/ur"
+)
+
+// The host's own loads and stores pass no checker. This file reports those of its
+// mistakes that can be seen even so.
+
+// hostPointer returns the pointer that a program gets to a view of a host block.
+func (m *Machine) hostPointer(view memory.View) ur.Ptr {
+	block := view.Block
+	return ur.PtrTo(block.Bytes()[view.Offset:][:view.Size]).Watched(func() {
+		if block.Freed() {
+			m.reportCall(finding.UseAfterFree, label("ur.Slice"), notesOn(block), "%s was already freed", nameOf(block))
+		}
+	})
+}
+
+func (m *Machine) reportStray(stray memory.Stray) {
+	block := stray.Block
+	kind, what := finding.UseAfterFree, "after that was freed"
+	if uint64(stray.Offset) >= block.Size() {
+		kind, what = finding.OutOfBounds, fmt.Sprintf("which has %d", block.Size())
+	}
+	m.config.Report(finding.Finding{
+		Kind: kind, Message: fmt.Sprintf("the host wrote byte %d of %s, %s", stray.Offset, nameOf(block), what), Notes: notesOn(block),
+	})
+}

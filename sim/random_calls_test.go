@@ -1,0 +1,199 @@
+package sim_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+var (
+	firstSeed = flag.Uint64("first-seed", 0, "the first seed of the random calls")
+	seedCount = flag.Uint64("seeds", 1, "how many seeds the random calls try")
+)
+
+// steering is the machine's own methods that are called among the entry points.
+var steering = []string{
+	"NewEvent", "CompleteEvent", "FailEvent", "CompleteEventAfter", "Step", "Drain", "Status", "DependsOn", "Snapshot",
+	"ReadUSM", "Locate", "AddressOf", "BufferOver", "ImageOver", "FillImage", "CopyArguments", "KernelParam", "RetainNative", "ReleaseNative",
+}
+
+// caller makes random calls. It tries each until it succeeds, so that later ones find
+// objects in deep states, and then repeats it with one argument made wild.
+type caller struct {
+	*arguments
+	methods map[string]reflect.Value
+	// names has an entry point once for each chance that it has.
+	names     []string
+	succeeded map[string]bool
+	depth     int
+}
+
+func newCaller(r *rig, seed uint64) *caller {
+	c := &caller{arguments: newArguments(r, seed), methods: map[string]reflect.Value{}, succeeded: map[string]bool{}}
+	c.callBack = c.step
+	for _, fn := range ur.Functions() {
+		name := strings.TrimPrefix(fn.String(), "ur")
+		c.methods[name] = reflect.ValueOf(r.Mock).MethodByName(name)
+	}
+	if r.Sim != nil {
+		for _, name := range steering {
+			c.methods[name] = reflect.ValueOf(r.Sim).MethodByName(name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.methods)) {
+		chances := 3
+		if strings.Contains(name, "Release") || strings.Contains(name, "Bindless") || strings.Contains(name, "Finalize") {
+			chances = 1
+		} else if strings.Contains(name, "Launch") || strings.Contains(name, "SetArg") {
+			chances = 9
+		}
+		c.names = append(c.names, slices.Repeat([]string{name}, chances)...)
+	}
+	return c
+}
+
+func (c *caller) step() {
+	const tries, maxDepth = 12, 3
+	if c.depth == maxDepth {
+		return
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	name := pick(c.Rand, c.names...)
+	method := c.methods[name]
+	args := make([]reflect.Value, method.Type().NumIn())
+	for range tries {
+		c.prepare(name, method.Type().Out(0))
+		for i := range args {
+			args[i] = c.value(method.Type().In(i), false)
+		}
+		if err := c.call(name, args); err == nil || ur.ResultOf(err) == ur.ErrUnsupportedFeature {
+			break
+		}
+	}
+	if len(args) == 0 || c.isConcurrent && c.IntN(2) == 0 {
+		return
+	}
+	for range 1 + c.IntN(2) {
+		i := c.IntN(len(args))
+		args[i] = c.value(method.Type().In(i), true)
+	}
+	_ = c.call(name, args)
+}
+
+func (c *caller) call(name string, args []reflect.Value) error {
+	defer func() {
+		if fault := recover(); fault != nil {
+			panic(fmt.Sprintf("%s%v: %v", name, args, fault))
+		}
+	}()
+	results := c.methods[name].Call(args)
+	err, _ := reflect.TypeAssert[error](results[len(results)-1])
+	if err == nil {
+		c.succeeded[name] = true
+		c.collect(args, results)
+	}
+	return err
+}
+
+func openForRandomCalls(tb testing.TB, options ...urmock.Option) *rig {
+	m := urmock.Open(append(options, urmock.WithListener(func(f finding.Finding) { assert.NotContains(tb, f.Error(), "%!") }))...)
+	return rigOn(lenient{}, m)
+}
+
+// lenient lets a rig's clean-up fail, as the calls may have released its objects.
+type lenient struct{}
+
+func (lenient) Errorf(string, ...any) {}
+func (lenient) FailNow()              {}
+
+func simulated(name string, schedule sim.Schedule) []urmock.Option {
+	return []urmock.Option{
+		urmock.WithProfile(got(profile.Named(name))), urmock.WithSchedule(schedule),
+		urmock.WithKernels(increment, kernel.Declare("declared")), urmock.WithWatchdog(time.Microsecond),
+	}
+}
+
+func allocated() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.TotalAlloc
+}
+
+// It is not parallel, so that all that is allocated is its own.
+func TestRandomCalls(t *testing.T) {
+	const steps, mostBytes = 600, 128 << 20
+	succeeded := map[string]bool{}
+	seed := *firstSeed << 8
+	run := func(name string, options ...urmock.Option) (c *caller) {
+		seed++
+		t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+			before, r := allocated(), openForRandomCalls(t, options...)
+			c = newCaller(r, seed)
+			for step := range steps {
+				c.step()
+				if r.Sim != nil && step == steps*9/10 && seed%2 == 0 {
+					assert.NoError(t, r.Sim.LoseDevice(r.device))
+				}
+			}
+			assert.Error(t, r.Close(), "so many calls must leak")
+			assert.Less(t, allocated()-before, uint64(mostBytes))
+		})
+		return cmp.Or(c, new(caller))
+	}
+	for range *seedCount {
+		run("dummy", urmock.WithDummy())
+		for _, name := range profile.Names() {
+			for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(seed), sim.Chosen(func(ready int) int { return ready - 1 })} {
+				maps.Copy(succeeded, run(name+"/"+schedule.String(), simulated(name, schedule)...).succeeded)
+			}
+		}
+	}
+	for _, fn := range ur.Functions() {
+		if name := strings.TrimPrefix(fn.String(), "ur"); isModelled(name) && fn != ur.FunctionProgramGetFunctionPointer {
+			assert.True(t, succeeded[name], "%v never succeeded", fn)
+		}
+	}
+}
+
+// The goroutines share a context, a queue and a program.
+func TestRandomCallsFromManyGoroutines(t *testing.T) {
+	t.Parallel()
+	const goroutines, steps = 16, 150
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		schedule := pick(rand.New(rand.NewPCG(seed, 0)), sim.Late(), sim.Eager(), sim.Random(seed))
+		r := openForRandomCalls(t, simulated("multi", schedule)...)
+		program := r.programOf([]byte("go"))
+		var running sync.WaitGroup
+		for i := range uint64(goroutines) {
+			c := newCaller(r, seed*goroutines+i)
+			c.isConcurrent, c.callBack = true, func() {}
+			c.keep(program)
+			running.Go(func() {
+				for range steps {
+					c.step()
+				}
+			})
+		}
+		running.Wait()
+		assert.Error(t, r.Close(), "so many calls must leak")
+	}
+}
