@@ -22,11 +22,10 @@ type mem struct {
 	image *texel.Image
 	// free, if not nil, gives the memory back when the object dies.
 	free func()
-	// mappings is guarded by Machine.mu.
-	mappings []*mapping
-	// lent holds the copies of the block's bytes that an unmap will write back, and some
-	// that it has. It belongs to the command that is running.
-	lent []*mapping
+	// mappings is by host address, and is guarded by Machine.mu.
+	mappings map[uint64][]*mapping
+	// lent belongs to the command that is running.
+	lent loans
 }
 
 const accessFlags = ur.MemFlagReadWrite | ur.MemFlagWriteOnly | ur.MemFlagReadOnly
@@ -47,9 +46,7 @@ func dummyMem(m *Machine, o *handles.Object) *mem {
 }
 
 func (b *mem) Finalize() {
-	for _, mapped := range b.mappings {
-		mapped.discard()
-	}
+	b.discardMappings()
 	if b.free != nil {
 		b.free()
 	}

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
@@ -44,7 +46,7 @@ func (w mapWork) run(c *command) (uint64, error) {
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
 	} else if b, ok := w.device.view.Block.Owner().(*mem); ok && w.isCopy() && w.writable() {
-		b.lend(w.mapping)
+		b.lent.add(w.mapping)
 	}
 	switch {
 	case moves && w.isCopy():
@@ -55,11 +57,35 @@ func (w mapWork) run(c *command) (uint64, error) {
 	return c.queue.device.limits().copyLatency, nil
 }
 
-func (b *mem) lend(p *mapping) {
-	if len(b.lent) == cap(b.lent) {
-		b.lent = slices.DeleteFunc(b.lent, (*mapping).isOver)
+// loans are the copies of a block's bytes that an unmap will write back, and some that
+// it has.
+type loans struct {
+	// list is in the order of [mapping.start], and none is longer than longest.
+	list    []*mapping
+	longest uint64
+}
+
+func (p *mapping) start() uint64 { return p.device.view.Offset }
+
+// from returns the index of the first loan that starts at an offset or later.
+func (l *loans) from(offset uint64) int {
+	i, _ := slices.BinarySearchFunc(l.list, offset, func(p *mapping, offset uint64) int { return cmp.Compare(p.start(), offset) })
+	return i
+}
+
+func (l *loans) add(p *mapping) {
+	l.list = pruneIfFull(l.list, func(list []*mapping) []*mapping { return slices.DeleteFunc(list, (*mapping).isOver) })
+	l.list, l.longest = slices.Insert(l.list, l.from(p.start()), p), max(l.longest, p.host.Size)
+}
+
+// meeting returns a loan that shares a byte with a range, or nil.
+func (l *loans) meeting(r memory.Range) *mapping {
+	for _, p := range l.list[l.from(r.Start-min(r.Start, l.longest)):l.from(r.End)] {
+		if r.Start < p.start()+p.host.Size && !p.isOver() {
+			return p
+		}
 	}
-	b.lent = append(b.lent, p)
+	return nil
 }
 
 func (p *mapping) isOver() bool { return p.host.Block.Freed() }
@@ -68,13 +94,11 @@ func (p *mapping) isOver() bool { return p.host.Block.Freed() }
 // writing, as the unmap will undo that.
 func (c *command) checkMapped(block *memory.Block, written ...memory.Range) {
 	b, ok := block.Owner().(*mem)
-	if _, isMap := c.work.(mapWork); !ok || isMap || len(b.lent) == 0 {
+	if _, isMap := c.work.(mapWork); !ok || isMap || len(b.lent.list) == 0 {
 		return
 	}
-	b.lent = slices.DeleteFunc(b.lent, (*mapping).isOver)
-	for _, p := range b.lent {
-		start, end := p.device.view.Offset, p.device.view.Offset+p.device.view.Size
-		if slices.ContainsFunc(written, func(r memory.Range) bool { return r.Start < end && start < r.End }) {
+	for _, r := range written {
+		if p := b.lent.meeting(r); p != nil {
 			c.report(finding.DataRace, b.Notes(), "writes to %s while the host has them mapped for writing", describeBytes(p.device.view))
 			return
 		}
@@ -144,17 +168,34 @@ func (m *Machine) EnqueueMemUnmap(h ur.Queue, buffer ur.Mem, ptr ur.Ptr, waitLis
 func (m *Machine) addMapping(b *mem, p *mapping) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	b.mappings = append(b.mappings, p)
+	if b.mappings == nil {
+		b.mappings = map[uint64][]*mapping{}
+	}
+	b.mappings[p.host.Address()] = append(b.mappings[p.host.Address()], p)
 }
 
 func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	i := slices.IndexFunc(b.mappings, func(p *mapping) bool { return p.host.Address() == ptr.Addr() })
-	if i < 0 {
+	there := b.mappings[ptr.Addr()]
+	if len(there) == 0 {
 		return nil
 	}
-	p := b.mappings[i]
-	b.mappings = slices.Delete(b.mappings, i, i+1)
-	return p
+	if b.mappings[ptr.Addr()] = there[1:]; len(there) == 1 {
+		delete(b.mappings, ptr.Addr())
+	}
+	return there[0]
+}
+
+func (b *mem) discardMappings() {
+	if len(b.mappings) == 0 {
+		return
+	}
+	left := slices.Concat(slices.Collect(maps.Values(b.mappings))...)
+	slices.SortFunc(left, func(p, q *mapping) int {
+		return cmp.Or(cmp.Compare(p.start(), q.start()), cmp.Compare(p.host.Size, q.host.Size))
+	})
+	for _, p := range left {
+		p.discard()
+	}
 }

@@ -213,3 +213,22 @@ func TestWhatRunsDuringAnEnqueueMayEnqueueTheSameBuffer(t *testing.T) {
 		assert.Equal(t, []byte{2 * nodes % 256}, r.download(counter, 1), schedule)
 	}
 }
+
+// The specification has these checks only for the commands' twins in a queue.
+func TestMalformedNodesAreRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	b := own(r, r.CommandBufferReleaseExp, got(r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{})))
+	buffer, host := r.bufferOf(counting(64)), ur.PtrTo(counting(64))
+	for _, pattern := range [][]byte{{}, counting(3)} {
+		assert.ErrorIs(t, r.CommandBufferAppendMemBufferFillExp(b, buffer, pattern, 0, 8, nil, nil, nil, nil, nil), ur.ErrInvalidSize)
+	}
+	read := func(region ur.RectRegion, rowPitch, slicePitch, hostRowPitch int) error {
+		return r.CommandBufferAppendMemBufferReadRectExp(b, buffer, ur.RectOffset{}, ur.RectOffset{}, region, rowPitch, slicePitch, hostRowPitch, 0, host, nil, nil, nil, nil, nil)
+	}
+	box := ur.RectRegion{Width: 4, Height: 2, Depth: 2}
+	r.ok(read(box, 4, 8, 4))
+	for _, err := range []error{read(box, 3, 8, 4), read(box, 4, 7, 4), read(box, 4, 8, 3), read(ur.RectRegion{}, 0, 0, 0)} {
+		assert.ErrorIs(t, err, ur.ErrInvalidSize)
+	}
+}

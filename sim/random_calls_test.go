@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -89,7 +90,7 @@ func (c *caller) step() {
 			break
 		}
 	}
-	if len(args) == 0 || c.isConcurrent && c.IntN(2) == 0 {
+	if len(args) == 0 {
 		return
 	}
 	for range 1 + c.IntN(2) {
@@ -183,8 +184,10 @@ func TestRandomCallsFromManyGoroutines(t *testing.T) {
 		r := openForRandomCalls(t, simulated("multi", schedule)...)
 		program := r.programOf([]byte("go"))
 		var running sync.WaitGroup
-		for i := range uint64(goroutines) {
-			c := newCaller(r, seed*goroutines+i)
+		for _, c := range many(goroutines, func(i int) *caller {
+			r.ok(errors.Join(r.AdapterRetain(r.adapter), r.ContextRetain(r.context), r.QueueRetain(r.queue), r.ProgramRetain(program)))
+			return newCaller(r, seed*goroutines+uint64(i))
+		}) {
 			c.isConcurrent, c.callBack = true, func() {}
 			c.keep(program)
 			running.Go(func() {

@@ -77,7 +77,7 @@ func (c *core) fileUsers() {
 		cmd.work.names(&c.space, func(block *memory.Block) {
 			switch block.Owner().(type) {
 			case *allocation, *reservation:
-				list := append(c.prune(u.named.entries[block]), pending)
+				list := append(pruneIfFull(u.named.entries[block], c.graph.Unfinished), pending)
 				u.named.put(block, list, func(b *memory.Block, _ []*graph.Command) bool { return b.Freed() })
 			}
 		})
@@ -88,12 +88,12 @@ func (c *core) fileUsers() {
 	}
 }
 
-// prune drops the finished commands of a list that is full, and leaves it half empty.
-func (c *core) prune(list []*graph.Command) []*graph.Command {
+// pruneIfFull prunes a list that has no room, and then leaves it half empty.
+func pruneIfFull[T any](list []T, prune func([]T) []T) []T {
 	if len(list) < cap(list) {
 		return list
 	}
-	list = c.graph.Unfinished(list)
+	list = prune(list)
 	return slices.Grow(list, len(list))
 }
 

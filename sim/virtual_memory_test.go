@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -88,4 +89,19 @@ func TestUnmappingNeedsAWaitUnderEverySchedule(t *testing.T) {
 		r.ok(r.VirtualMemFree(r.context, ptr, 3*granule))
 		assert.Len(t, r.Claim(finding.UseAfterFree), 1, schedule)
 	}
+}
+
+func TestUnmappingAPartOfAStridedAccessIsFound(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	start := got(r.VirtualMemReserve(r.context, ur.Ptr{}, 2*granule))
+	physical := own(r, r.PhysicalMemRelease, got(r.PhysicalMemCreate(r.context, r.device, 2*granule, nil)))
+	r.ok(r.VirtualMemMap(r.context, start, 2*granule, physical, 0, ur.VirtualMemAccessFlagReadWrite))
+	r.launch(r.queue, r.kernelOf(kernel.New("strided", func(it *kernel.Item, args struct{ Data kernel.Global[byte] }) {
+		args.Data.Store(1024*it.GlobalID(0), 1)
+	}), start), 2*granule/1024)
+	r.ok(r.VirtualMemUnmap(r.context, start, granule))
+	assert.Len(t, r.Claim(finding.UseAfterFree), 1)
+	r.ok(r.QueueFinish(r.queue))
+	r.ok(r.VirtualMemFree(r.context, start, 2*granule))
 }

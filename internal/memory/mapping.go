@@ -79,7 +79,12 @@ func (v View) Unmap() {
 	ms.mu.Lock()
 	defer ms.mu.Unlock()
 	first, end := ms.cut(v.Offset), ms.cut(v.Offset+v.Size)
-	ms.list = slices.Delete(ms.list, first, end)
+	if first == 0 { // Unmapping a range piece by piece must not shift the rest each time.
+		clear(ms.list[:end])
+		ms.list = ms.list[end:]
+	} else {
+		ms.list = slices.Delete(ms.list, first, end)
+	}
 }
 
 // Protect sets the access to whatever is mapped in a view of a reserved range.

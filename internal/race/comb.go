@@ -1,6 +1,7 @@
 package race
 
 import (
+	"math"
 	"slices"
 	"sort"
 
@@ -8,8 +9,8 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// An access of at least minTeeth ranges is kept as a comb, while there are fewer
-// than maxCombs.
+// An access of at least minTeeth ranges, or a read of so many segments, is kept as a
+// comb while there are fewer than maxCombs.
 const (
 	minTeeth = 32
 	maxCombs = 64
@@ -21,6 +22,9 @@ const (
 type comb struct {
 	command *graph.Command
 	mode    Mode
+	// guard, if not nil, is or follows the command and every access that conflicts
+	// with it. To follow the guard is then to race with none.
+	guard *graph.Command
 	// teeth are offsets from base.
 	base  uint64
 	teeth []memory.Range
@@ -40,17 +44,36 @@ func (k *comb) meet(start, end uint64) (Access, bool) {
 	return Access{max(start, k.base+k.teeth[i].Start), min(end, k.base+k.teeth[i].End), k.mode}, true
 }
 
-// threatens reports whether an access by c within a range could race with the comb.
-func (k *comb) threatens(c *graph.Command, access Access) bool {
-	start, end := k.hull()
-	return start < access.End && access.Start < end && k.mode.conflicts(access.Mode) && k.command != c && !c.Follows(k.command)
+// admit takes note of an access by c within a range, and reports whether that could
+// race with the comb.
+func (k *comb) admit(c *graph.Command, access Access) bool {
+	if start, end := k.hull(); access.End <= start || end <= access.Start || !k.mode.conflicts(access.Mode) {
+		return false
+	}
+	if k.isGuarded(c) {
+		k.guard = c
+		return false
+	}
+	k.guard = nil
+	return k.command != c && !c.Follows(k.command)
+}
+
+func (k *comb) isGuarded(c *graph.Command) bool {
+	return k.guard != nil && (k.guard == c || c.Follows(k.guard))
+}
+
+// repeats reports whether k can take the place of an older comb.
+func (k *comb) repeats(old *comb) bool {
+	return old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && slices.Equal(old.teeth, k.teeth)
 }
 
 // RecordAll is [History.Record] for sorted, disjoint ranges at offsets from base.
 // It may keep them, so they must not change.
 func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, ranges []memory.Range, mode Mode, pin []byte) []Race {
 	if len(ranges) >= minTeeth {
-		return h.recordComb(found, &comb{c, mode, base, ranges, pin})
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return h.recordComb(found, &comb{command: c, mode: mode, base: base, teeth: ranges, pin: pin})
 	}
 	for _, r := range ranges {
 		found = h.Record(found, c, Access{base + r.Start, base + r.End, mode}, pin)
@@ -59,16 +82,15 @@ func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, ranges 
 }
 
 func (h *History) recordComb(found []Race, k *comb) []Race {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	settled := h.graph.Settled()
+	settled, guarded := h.graph.Settled(), false
 	h.combs = slices.DeleteFunc(h.combs, func(old *comb) bool {
-		return settled.Covers(old.command) ||
-			old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && slices.Equal(old.teeth, k.teeth)
+		repeats := k.repeats(old)
+		guarded = guarded || repeats && old.isGuarded(k.command)
+		return repeats || settled.Covers(old.command)
 	})
 	start, end := k.hull()
 	for _, old := range h.combs {
-		if old.threatens(k.command, Access{start, end, k.mode}) {
+		if old.admit(k.command, Access{start, end, k.mode}) {
 			found = old.checkComb(found, k)
 		}
 	}
@@ -78,7 +100,19 @@ func (h *History) recordComb(found []Race, k *comb) []Race {
 		}
 		return found
 	}
-	segments := h.overlapping(start, end)
+	if !guarded {
+		found = h.checkSegments(found, k)
+	}
+	if len(found) == 0 {
+		k.guard = k.command
+	}
+	h.combs = append(h.combs, k)
+	return found
+}
+
+func (h *History) checkSegments(found []Race, k *comb) []Race {
+	start, end := k.hull()
+	segments := h.overlapping(start, end, math.MaxInt)
 	for _, s := range segments {
 		if shared, ok := k.meet(s.start, s.end); ok {
 			part := *s
@@ -86,8 +120,7 @@ func (h *History) recordComb(found []Race, k *comb) []Race {
 			found = part.check(found, k.command, k.mode)
 		}
 	}
-	clear(segments)
-	h.combs = append(h.combs, k)
+	h.charge(segments, 0)
 	return found
 }
 
@@ -102,7 +135,7 @@ func (k *comb) checkComb(found []Race, later *comb) []Race {
 
 func (h *History) checkCombs(found []Race, c *graph.Command, access Access) []Race {
 	for _, k := range h.combs {
-		if k.threatens(c, access) {
+		if k.admit(c, access) {
 			if shared, ok := k.meet(access.Start, access.End); ok {
 				found = note(found, Race{k.command, shared})
 			}

@@ -7,12 +7,14 @@
 package race
 
 import (
+	"math"
 	"slices"
 	"sync"
 
 	"github.com/google/btree"
 
 	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/memory"
 )
 
 // Mode is a way of touching memory.
@@ -51,6 +53,8 @@ const (
 	minSweep = 64
 	// bytesPerUnit is how much pinned memory weighs as much as one segment.
 	bytesPerUnit = 16 << 10
+	// visitsPerUnit is how many segments can be checked in the time that one is swept.
+	visitsPerUnit = 16
 )
 
 // segment is a run of addresses with one history.
@@ -109,6 +113,9 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if access.Mode != Write && h.segments.Len() >= minTeeth && len(h.overlapping(access.Start, access.End, minTeeth)) == minTeeth {
+		return h.recordComb(found, &comb{command: c, mode: access.Mode, teeth: []memory.Range{{Start: access.Start, End: access.End}}, pin: pin})
+	}
 	return h.record(h.checkCombs(found, c, access), c, access, pin)
 }
 
@@ -123,31 +130,35 @@ func (h *History) record(found []Race, c *graph.Command, access Access, pin []by
 	} else {
 		h.share(segments, c, access, pin)
 	}
-	clear(segments)
-
-	h.debt += max(len(segments), 1) + min(len(pin), int(access.End-access.Start))/bytesPerUnit
-	if h.debt > h.swept+minSweep {
-		h.sweep()
-	}
+	h.charge(segments, min(len(pin), int(access.End-access.Start)))
 	return found
 }
 
-// overlapping returns the segments that share an address with a range, in order.
-// The result is valid until the next call.
-func (h *History) overlapping(start, end uint64) []*segment {
+// charge counts the work of an access that visited segments and pinned bytes, and
+// sweeps when there has been enough.
+func (h *History) charge(visited []*segment, pinned int) {
+	clear(visited)
+	if h.debt += 1 + len(visited)/visitsPerUnit + pinned/bytesPerUnit; h.debt > h.swept+minSweep {
+		h.sweep()
+	}
+}
+
+// overlapping returns the segments that share an address with a range, in order and
+// up to a limit. The result is valid until the next call.
+func (h *History) overlapping(start, end uint64, limit int) []*segment {
 	h.overlap, h.probe.end = h.overlap[:0], start+1
 	h.segments.AscendGreaterOrEqual(&h.probe, func(s *segment) bool {
 		if s.start < end {
 			h.overlap = append(h.overlap, s)
 		}
-		return s.end < end
+		return s.end < end && len(h.overlap) < limit
 	})
 	return h.overlap
 }
 
 // isolate is overlapping, after splitting the segments that stick out.
 func (h *History) isolate(start, end uint64) []*segment {
-	segments := h.overlapping(start, end)
+	segments := h.overlapping(start, end, math.MaxInt)
 	if len(segments) == 0 {
 		return nil
 	}

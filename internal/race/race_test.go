@@ -98,12 +98,15 @@ func (o *model) addPast(to map[int]bool, commands ...int) {
 	}
 }
 
-func (o *model) submit(t *rapid.T, m *machine, q *modelQueue) {
+func drawAccess(t *rapid.T) race.Access {
 	start := rapid.Uint64Range(0, 40).Draw(t, "start")
-	access := race.Access{
-		Start: start, End: start + rapid.SampledFrom([]uint64{1, combSize, 3, 0, 7, 12}).Draw(t, "size"),
+	return race.Access{
+		Start: start, End: start + rapid.SampledFrom([]uint64{1, combSize, 3, 0, 7, 12, 200}).Draw(t, "size"),
 		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.AtomicRead, race.AtomicWrite, race.Write}).Draw(t, "mode"),
 	}
+}
+
+func (o *model) submit(t *rapid.T, m *machine, q *modelQueue, access race.Access) {
 	s := graph.Submission{Join: rapid.IntRange(0, 6).Draw(t, "join") == 6, Barrier: rapid.IntRange(0, 6).Draw(t, "barrier") == 6}
 	var after []*graph.Command
 	n, past := len(o.commands), map[int]bool{}
@@ -137,6 +140,9 @@ func TestAgreesWithTheSlowModel(t *testing.T) {
 			queues = append(queues, &modelQueue{Queue: m.NewQueue(inOrder), inOrder: inOrder})
 		}
 		o := &model{seen: map[int]bool{}}
+		for at := range rapid.SampledFrom([]uint64{0, 40}).Draw(t, "fragments") {
+			o.submit(t, m, queues[0], race.Access{Start: 100 + at, End: 101 + at, Mode: race.Write})
+		}
 		for range rapid.IntRange(1, 120).Draw(t, "steps") {
 			q := queues[rapid.IntRange(0, len(queues)-1).Draw(t, "queue")]
 			switch step := rapid.IntRange(0, 15).Draw(t, "step"); {
@@ -148,7 +154,7 @@ func TestAgreesWithTheSlowModel(t *testing.T) {
 				require.NoError(t, m.Wait(nil, o.commands[c]))
 				o.addPast(o.seen, c)
 			default:
-				o.submit(t, m, q)
+				o.submit(t, m, q, drawAccess(t))
 			}
 		}
 		m.Flush()
@@ -217,6 +223,24 @@ func TestKeepsAWitnessOfNamelessReaders(t *testing.T) {
 func scatter(m *machine, q *graph.Queue, from, to int) {
 	for i := uint64(from); i < uint64(to); i++ {
 		m.submit(q, race.Access{Start: i, End: i + 1, Mode: race.Write}, graph.Submission{}).Forget()
+	}
+}
+
+func TestRepeatedWideReadsMeetTheWritesBetweenThem(t *testing.T) {
+	t.Parallel()
+	for _, waits := range []bool{false, true} {
+		m := newMachine(graph.Schedule{Eager: true})
+		q, whole := m.NewQueue(true), race.Access{End: 100}
+		scatter(m, q, 0, 100)
+		read := m.submit(q, whole, graph.Submission{})
+		write := m.submit(m.NewQueue(true), race.Access{Start: 50, End: 51, Mode: race.Write}, graph.Submission{}, read)
+		if waits {
+			m.submit(q, whole, graph.Submission{}, write)
+			assert.Empty(t, m.races)
+		} else {
+			again := m.submit(q, whole, graph.Submission{})
+			assert.Equal(t, [][2]uint64{{write.ID(), again.ID()}}, m.races)
+		}
 	}
 }
 
