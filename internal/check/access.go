@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/urmock/urmock/internal/memory"
 )
@@ -106,7 +105,7 @@ func (g *Group) each(a *Access, kind Kind, size uint64, visit func(t *tile, at, 
 		g.misaligned(a, kind, size)
 	}
 	o := a.Object
-	offset := o.view.Offset + uint64(a.Lane)*o.stride + a.Address - o.Base
+	offset := o.offsetOf(a.Lane, a.Address)
 	if o.store != nil {
 		o.store.each(offset, 0, size, kind.writes(), visit)
 		return true
@@ -152,55 +151,51 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 		}
 		return
 	}
-	t.fit(at, n)
-	t.earliest, t.latest[kind] = min(t.earliest, g.start), max(t.latest[kind], g.now)
-	if t.first[kind] == nil {
+	if t.fit(at, n); t.first[kind] == nil {
 		t.first[kind] = t.newCells()
 	}
+	t.earliest, t.latest[kind] = min(t.earliest, g.start), max(t.latest[kind], g.now)
 	me, raced := g.stamp(a.Lane, a.Site), false
-	for i, width := uint64(0), uint64(1)<<t.shift; i < n; i += width {
-		cell := (at + i) >> t.shift
+	for i, width := uint64(0), uint64(1)<<(t.shift%8); i < n; i += width {
+		cell := (at + i) >> (t.shift % 8)
+		supersedes := g.follows(me, t.first[kind][cell], space)
 		for _, rival := range rivals[kind] {
-			other := g.unordered(me, t, rival, cell, space)
-			if other == 0 || raced {
+			first, second := t.first[rival], t.second[rival]
+			if first == nil || g.follows(me, first[cell], space) && (second == nil || g.follows(me, second[cell], space)) || raced {
 				continue
 			}
-			if kind == Write && rival == Write && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
+			if rival == kind && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
 				continue // harmless, unless a reader comes: then it meets one of the two
 			}
-			raced = true
-			g.race(a, kind, done+i, other, rival)
+			if other := g.unordered(me, t, rival, cell, space); other != 0 {
+				raced = true
+				g.race(a, kind, done+i, other, rival)
+			} else if rival == kind {
+				supersedes = true
+			}
 		}
-		g.keep(me, t, kind, cell, space)
+		// Taking an access for unordered only uses up the second place, so it is not worth a search.
+		if supersedes || kind <= Write && g.synchronized(me, t.first[kind][cell], space, glance) {
+			t.first[kind][cell] = me
+		} else {
+			t.keepSecond(kind, cell, me)
+		}
 	}
 }
 
-// unordered returns an access of a kind to a cell that me does not follow, or 0.
+// unordered returns an access of a kind to a cell that nothing puts before me, or 0.
 func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space) stamp {
-	if t.first[kind] == nil {
-		return 0
-	}
-	if other := t.first[kind][cell]; !g.follows(me, other, space, math.MaxInt) {
-		return other
-	}
-	if t.second[kind] != nil {
-		if other := t.second[kind][cell]; !g.follows(me, other, space, math.MaxInt) {
-			return other
+	for _, cells := range [...][]stamp{t.first[kind], t.second[kind]} {
+		if cells != nil && !g.follows(me, cells[cell], space) && !g.synchronized(me, cells[cell], space, thorough) {
+			return cells[cell]
 		}
 	}
 	return 0
 }
 
-// keep stores a stamp. Taking an access for unordered only uses up the second
-// place, so it is not worth a long search.
-func (g *Group) keep(me stamp, t *tile, kind Kind, cell uint64, space Space) {
-	releases := [kinds]int{Read: 8, Write: 8}[kind]
-	if g.follows(me, t.first[kind][cell], space, releases) {
-		t.first[kind][cell] = me
-		return
-	}
+func (t *tile) keepSecond(kind Kind, cell uint64, s stamp) {
 	if t.second[kind] == nil {
 		t.second[kind] = t.newCells()
 	}
-	t.second[kind][cell] = me
+	t.second[kind][cell] = s
 }

@@ -1,8 +1,9 @@
 package check
 
 import (
-	"encoding/binary"
+	"fmt"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/memory"
 )
 
@@ -30,14 +31,6 @@ type Atomic struct {
 	Overwrites bool
 }
 
-// location is the place of an atomic word.
-type location struct {
-	tile *tile
-	at   uint64
-	// group is the start of the one that what is released here is confined to, or 0.
-	group stamp
-}
-
 // Atomic makes an atomic access. It returns the old value, its origin if it was
 // uninitialised, and whether the word changed. An update of an uninitialised
 // word leaves it uninitialised.
@@ -46,49 +39,67 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 	if op.Update == nil {
 		kind = AtomicRead
 	}
-	a.Align = op.Size
-	g.each(&a, kind, op.Size, func(t *tile, at, _, n uint64) {
-		if n < op.Size {
-			return // misaligned, and reported as such
-		}
-		var word [8]byte
-		copy(word[:n], t.data[at:])
-		old, undefined = binary.LittleEndian.Uint64(word[:]), t.origin(at, n)
-		value, stores := old, false
-		if op.Update != nil {
-			value, stores = op.Update(old)
-		}
-		if !stores {
+	t, at := g.locateAtomic(&a, kind, op.Size)
+	if t == nil {
+		return 0, nil, false
+	}
+	old, undefined = getWord(t.data, at, op.Size), t.origin(at, op.Size)
+	value, stores := old, false
+	if op.Update != nil {
+		if value, stores = op.Update(old); !stores {
 			kind = AtomicRead
 		}
-		here := location{t, at, 0}
-		if g.checker.traits.Acquires {
-			g.acquire(a.Lane, here, op.Order)
+	}
+	orders := g.checker.traits.Acquires && a.Object.Space != Private
+	var here *release
+	if orders {
+		here = t.releasedAt(at, op.Size)
+		g.acquire(a.Lane, here, op.Order)
+		if g.knowledge.confined != nil {
+			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], op.Order)
 		}
-		if g.confines {
-			g.acquire(a.Lane, location{t, at, g.start}, op.Order)
-		}
-		g.record(&a, kind, t, at, n, 0, nil)
-		if !stores {
-			return
-		}
-		binary.LittleEndian.PutUint64(word[:], value)
-		if changed = value != old; op.Overwrites {
-			t.write(at, word[:n])
-		} else {
-			copy(t.data[at:], word[:n])
-		}
-		// Nobody can wait for a store that changes nothing, and polling makes many.
-		if !g.checker.traits.Acquires || !changed {
-			return
-		}
+	}
+	if !g.recordQuickly(g.stamp(a.Lane, a.Site), kind, t, at, op.Size) {
+		g.record(&a, kind, t, at, op.Size, 0, nil)
+	}
+	if !stores {
+		return old, undefined, false
+	}
+	if putWord(t.data, at, op.Size, value); op.Overwrites && t.marks != nil {
+		putWord(t.marks, at, op.Size, 0)
+	}
+	// Nobody can wait for a store that changes nothing, and polling makes many.
+	if orders && value != old {
 		if op.Confined && op.Order&Release != 0 && a.Object.Space == Global {
-			g.release(a.Lane, here, Relaxed) // a fence may reach further
-			here.group, g.confines = g.start, true
+			g.release(&a, here, Relaxed) // a fence may reach further
+			here = g.knowledge.confine(location{t, at})
 		}
-		g.release(a.Lane, here, op.Order)
+		g.release(&a, here, op.Order)
+	}
+	return old, undefined, value != old
+}
+
+// locateAtomic returns no tile if the access is refused, or so misaligned that it has two.
+func (g *Group) locateAtomic(a *Access, kind Kind, size uint64) (found *tile, offset uint64) {
+	o := a.Object
+	if offset = o.offsetOf(a.Lane, a.Address); o.hasWord(&Word{Size: size}, a.Address, offset) && !o.Constant {
+		return o.store.tile(offset, kind.writes()), offset % tileSize
+	}
+	a.Align = size
+	g.each(a, kind, size, func(t *tile, at, _, n uint64) {
+		if n == size {
+			found, offset = t, at
+		}
 	})
-	return old, undefined, changed
+	return found, offset
+}
+
+// releasedAt returns where the tile keeps what has been released at a word.
+func (t *tile) releasedAt(at, size uint64) *release {
+	if t.fit(at, size); t.released == nil {
+		t.released = make([]release, t.cells())
+	}
+	return &t.released[at>>t.shift]
 }
 
 // origin returns the origin of the first uninitialised byte among n, if any.
@@ -103,37 +114,35 @@ func (t *tile) origin(at, n uint64) *memory.Origin {
 	return nil
 }
 
-func (g *Group) acquire(lane int, from location, order Order) {
-	released := g.checker.released[from]
-	if released == nil {
+func (g *Group) acquire(lane int, from *release, order Order) {
+	if from == nil || *from == 0 {
 		return
 	}
-	switch me := g.knowledge.of(lane, g.lanes); {
+	k := &g.knowledge
+	switch me := k.of(lane, g.lanes); {
 	case order&Acquire == 0:
-		me.glimpsed = join(me.glimpsed, released)
+		me.glimpsed = k.join(me.glimpsed, *from)
 	case me.acquired == me.published && me.publishedTo == from:
-		me.acquired, me.published = released, released
+		me.acquired, me.published = *from, *from
 	default:
-		me.acquired = join(me.acquired, released)
+		me.acquired = k.join(me.acquired, *from)
 	}
 }
 
-func (g *Group) release(lane int, to location, order Order) {
-	var r *release
+func (g *Group) release(a *Access, to *release, order Order) {
+	k := &g.knowledge
+	var r release
 	if order&Release != 0 {
-		r = g.snapshot(lane, GlobalFence|LocalFence)
-		g.knowledge.lanes[lane].published, g.knowledge.lanes[lane].publishedTo = r, to
-	} else if r = g.barrierRelease(); g.knowledge.lanes != nil {
-		r = join(r, g.knowledge.lanes[lane].fenced)
+		r = g.snapshot(a.Lane, GlobalFence|LocalFence)
+		k.lanes[a.Lane].published, k.lanes[a.Lane].publishedTo = r, to
+	} else if r = g.barrierRelease(); len(k.lanes) > 0 {
+		r = k.join(r, k.lanes[a.Lane].fenced)
 	}
-	if r == nil {
-		return
+	if *to = k.join(*to, r); k.full() {
+		g.Fault(finding.Unsupported, a.Lane, a.Site, func() string {
+			return fmt.Sprintf("its atomics need more than the limit of %d records of order, so later races may be missed", k.limit)
+		})
 	}
-	c := g.checker
-	if c.released == nil {
-		c.released = map[location]*release{}
-	}
-	c.released[to] = join(c.released[to], r)
 }
 
 // MemoryFence lends its order to a work-item's relaxed atomics: those before it
@@ -144,7 +153,7 @@ func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 	}
 	me := g.knowledge.of(lane, g.lanes)
 	if order&Acquire != 0 {
-		me.acquired, me.glimpsed = join(me.acquired, me.glimpsed), nil
+		me.acquired, me.glimpsed = g.knowledge.join(me.acquired, me.glimpsed), 0
 	}
 	if order&Release != 0 {
 		me.fenced = g.snapshot(lane, fence)
@@ -154,24 +163,23 @@ func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 // snapshot returns a release of all that a work-item has done or knows of. The
 // work-item knows of it too, so the next barrier of any kind passes it on to the
 // group. SYCL's reductions rely on that.
-func (g *Group) snapshot(lane int, fence Fence) *release {
+func (g *Group) snapshot(lane int, fence Fence) release {
 	g.tick()
-	me := g.knowledge.of(lane, g.lanes)
-	r := &release{left: me.acquired, right: g.barrierRelease(), scope: itemScope, item: g.stamp(lane, 0)}
-	r.before.advance(fence, g.now)
+	k, barriers := &g.knowledge, g.barrierRelease()
 	if len(g.subFenced) > 0 {
-		r.right = &release{left: r.right, scope: subGroupScope, item: r.item, before: g.subFenced[lane/int(g.checker.launch.SubGroupSize)]}
+		barriers = k.addBarrier(barriers, subGroupScope, stamp(lane)*laneUnit, g.subFenced[lane/int(g.checker.launch.SubGroupSize)])
 	}
-	me.acquired = r
-	return r
+	me := k.of(lane, g.lanes)
+	me.acquired = k.add(node{me.acquired, barriers, claim(g.stamp(lane, 0), itemScope, fence)})
+	return me.acquired
 }
 
 // barrierRelease returns a release of what the group did before its last
 // barrier, which is a fence too.
-func (g *Group) barrierRelease() *release {
+func (g *Group) barrierRelease() release {
 	k := &g.knowledge
-	if k.barrier == nil && g.fenced != (fences{g.start, g.start}) {
-		k.barrier = &release{left: k.shared, scope: groupScope, item: g.start, before: g.fenced}
+	if k.barrier == 0 && g.fenced != (fences{g.start, g.start}) {
+		k.barrier = k.addBarrier(k.shared, groupScope, 0, g.fenced)
 	}
 	return k.barrier
 }

@@ -48,26 +48,51 @@ type access struct {
 	offset, size       uint64
 }
 
-// do makes an access, by the short cut if that is allowed and works. Each write
-// differs in every byte from those before.
-func (r *rig) do(a access, serial int, shortCut bool) {
-	v := check.Vector{Object: r.object, Lane: a.lane, Base: r.object.Base, Scale: 1, Size: a.size}
-	index, word := []uint64{a.offset}, []uint64{uint64(serial+1) * 0x0101010101010101}
-	data := binary.LittleEndian.AppendUint64(nil, word[0])[:a.size]
-	switch at := v.Access(0, a.offset); a.kind {
+// route is a way through the checker.
+type route int
+
+const (
+	longWay route = iota
+	asWord
+	asVector
+)
+
+// do makes an access, by a short cut if that works. Each write differs in every
+// byte from those before.
+func (r *rig) do(a access, serial int, by route) {
+	value := uint64(serial+1) * 0x0101010101010101
+	data := binary.LittleEndian.AppendUint64(nil, value)[:a.size]
+	var index, row [256]uint64
+	index[a.lane], row[a.lane] = a.offset, value
+	v := check.Vector{Object: r.object, Lanes: []int{a.lane}, Index: index[:], Base: r.object.Base, Scale: 1, Word: check.Word{Size: a.size}}
+	switch at := (check.Access{Lane: a.lane, Object: r.object, Address: r.object.Base + a.offset}); a.kind {
 	case check.Read:
-		if !shortCut || r.Gather(&v, index, word) == 0 {
+		var done bool
+		switch by {
+		case asVector:
+			r.Gather(&v, row[:])
+			done = len(v.Lanes) == 0
+		case asWord:
+			_, done = r.Load(&v.Word, a.lane, r.object, at.Address)
+		}
+		if !done {
 			r.Read(at, data, make([]*memory.Origin, a.size))
 		}
 	case check.Write:
-		if !shortCut || r.Scatter(&v, index, word) == 0 {
+		if by == asVector {
+			r.Scatter(&v, row[:])
+		}
+		if done := len(v.Lanes) == 0 || by == asWord && r.Store(&v.Word, a.lane, r.object, at.Address, value); !done {
 			r.Write(at, data, nil)
 		}
 	case check.AtomicRead:
 		r.Atomic(at, &check.Atomic{Size: a.size})
 	default:
-		if !shortCut || r.Modify(&v, index, word, []uint64{0}, func(_, x uint64) uint64 { return x }) == 0 {
-			r.Atomic(at, &check.Atomic{Size: a.size, Update: func(uint64) (uint64, bool) { return word[0], true }})
+		if by == asVector {
+			r.Modify(&v, row[:], index[:], func(_, x, _ uint64) uint64 { return x }, 0)
+		}
+		if len(v.Lanes) > 0 {
+			r.Atomic(at, &check.Atomic{Size: a.size, Update: func(uint64) (uint64, bool) { return value, true }})
 		}
 	}
 }
@@ -115,7 +140,7 @@ func TestFirstRaceAndFootprintAreExact(t *testing.T) {
 			if racy && rapid.IntRange(0, 3).Draw(t, "avoid") < 3 {
 				continue
 			}
-			r.do(next, len(made), rapid.Bool().Draw(t, "short cut"))
+			r.do(next, len(made), route(rapid.IntRange(0, 2).Draw(t, "route")))
 			made = append(made, next)
 			require.Equal(t, racy, len(r.out.Findings) > 0, "%+v", made)
 		}
@@ -135,13 +160,13 @@ func TestAccessesLongAgoAreRemembered(t *testing.T) {
 		r.Group.Start(&r.Checker, uint64(group), lanes)
 		for lane := range lanes {
 			if item := uint64(group*lanes + lane); item != skipped {
-				r.do(access{kind: check.Write, lane: lane, offset: 4 * item, size: 4}, 0, true)
+				r.do(access{kind: check.Write, lane: lane, offset: 4 * item, size: 4}, 0, asVector)
 			}
 		}
 	}
-	r.do(access{kind: check.Read, offset: 4 * skipped, size: 4}, 0, true)
+	r.do(access{kind: check.Read, offset: 4 * skipped, size: 4}, 0, asVector)
 	require.Empty(t, r.out.Findings)
-	r.do(access{kind: check.Read, offset: 4*300 + 1, size: 1}, 0, true)
+	r.do(access{kind: check.Read, offset: 4*300 + 1, size: 1}, 0, asVector)
 	r.Finish()
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, "unordered write by work-item (300) of group (1)", r.out.Findings[0].Notes[1].Text)
@@ -162,14 +187,14 @@ func TestAccessesToStructsLongAgoAreRemembered(t *testing.T) {
 		}
 		at := stride * item
 		for _, member := range members {
-			r.do(access{kind: check.Write, lane: int(item % lanes), offset: at + member.offset, size: member.size}, 0, true)
+			r.do(access{kind: check.Write, lane: int(item % lanes), offset: at + member.offset, size: member.size}, 0, asVector)
 		}
 		written = append(written, memory.Range{Start: at, End: at + 1}, memory.Range{Start: at + 2, End: at + 9})
 	}
-	r.do(access{kind: check.Read, offset: stride * skipped, size: 4}, 0, true)
-	r.do(access{kind: check.Read, offset: stride*1500 + 1, size: 1}, 0, true)
+	r.do(access{kind: check.Read, offset: stride * skipped, size: 4}, 0, asVector)
+	r.do(access{kind: check.Read, offset: stride*1500 + 1, size: 1}, 0, asVector)
 	require.Empty(t, r.out.Findings)
-	r.do(access{kind: check.Read, offset: stride*300 + 3, size: 1}, 0, true)
+	r.do(access{kind: check.Read, offset: stride*300 + 3, size: 1}, 0, asVector)
 	r.Finish()
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, "unordered write by work-item (300) of group (1)", r.out.Findings[0].Notes[1].Text)
@@ -179,9 +204,10 @@ func TestAccessesToStructsLongAgoAreRemembered(t *testing.T) {
 func TestShortCutStopsAtARaceWithAWriteOfTheSameValue(t *testing.T) {
 	r := newRig(t, 1, 2, 4)
 	r.Group.Start(&r.Checker, 0, 2)
-	r.do(access{kind: check.Write, lane: 1, size: 4}, 0, true)
-	v := check.Vector{Object: r.object, Base: r.object.Base, Size: 4}
-	assert.Equal(t, 1, r.Scatter(&v, []uint64{0, 0}, []uint64{0x01010101, 7}))
+	r.do(access{kind: check.Write, lane: 1, size: 4}, 0, asVector)
+	v := check.Vector{Object: r.object, Lanes: []int{0, 1}, Index: []uint64{0, 0}, Base: r.object.Base, Word: check.Word{Size: 4}}
+	r.Scatter(&v, []uint64{0x01010101, 7})
+	assert.Equal(t, []int{1}, v.Lanes)
 }
 
 func TestMappedMemoryIsCheckedAsWhatLiesBehindIt(t *testing.T) {
@@ -195,10 +221,10 @@ func TestMappedMemoryIsCheckedAsWhatLiesBehindIt(t *testing.T) {
 	r.object = r.Bind(reserved.View(), nil)
 	r.Group.Start(&r.Checker, 0, 2)
 
-	r.do(access{kind: check.Write, size: 4}, 0, true)
-	r.do(access{kind: check.Read, lane: 1, offset: 4, size: 4}, 1, true)
-	r.do(access{kind: check.Write, offset: 4, size: 4}, 2, true)
-	r.do(access{kind: check.Read, offset: 8, size: 4}, 3, true)
+	r.do(access{kind: check.Write, size: 4}, 0, asVector)
+	r.do(access{kind: check.Read, lane: 1, offset: 4, size: 4}, 1, asVector)
+	r.do(access{kind: check.Write, offset: 4, size: 4}, 2, asVector)
+	r.do(access{kind: check.Read, offset: 8, size: 4}, 3, asVector)
 	r.Finish()
 	var messages []string
 	for _, f := range r.out.Findings {

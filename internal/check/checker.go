@@ -55,14 +55,14 @@ type Checker struct {
 
 	trial *trial // nil unless the launch is one
 
-	released map[location]*release
-	folded   map[fault]int // index in out.Findings
+	graph  graph
+	folded map[fault]int // index in out.Findings
 }
 
 // Start begins a launch whose findings and footprint go to out.
 func (c *Checker) Start(l *launch.Launch, out *launch.Outcome, source Source, traits Traits) {
 	c.launch, c.out, c.source, c.traits = l, out, source, traits
-	c.clock = newClock(l, traits.Barriers || traits.Acquires)
+	c.clock, c.graph.limit = newClock(l, traits.Barriers || traits.Acquires), maxReleases
 }
 
 // Finish adds the footprint to the outcome and forgets the launch.

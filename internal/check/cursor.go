@@ -4,23 +4,22 @@ import "math"
 
 // cursor follows a vector through the tiles of its object.
 type cursor struct {
-	group  *Group
-	object *Object
-	kind   Kind
-	size   uint64
-	record bool
+	group *Group
+	store *store
+	kind  Kind
+	size  uint64
 
 	// A lane's offset in the object is origin + (index^flip)*scale, at most limit.
 	origin, flip, scale, limit, alignment uint64
-	place                                 uint64 // of the lane's copy of the object in its store
+	place                                 uint64 // of the object in its store
 
+	first stamp // of lane 0
 	// A stamp that is less than fenced after start is from before the last barrier.
 	start, fenced, itemMask stamp
 
 	number uint64 // of the tile
 	tile   *tile
-	own    []stamp // where to record, or nil
-	seen   *bitmap // or else where to mark
+	own    []stamp // where to record
 	// The accesses that may race: plain writes, plain reads, and whether there
 	// are others or a word has several cells.
 	writes, reads []stamp
@@ -30,29 +29,44 @@ type cursor struct {
 
 func (c *cursor) open(g *Group, v *Vector, kind Kind) bool {
 	o := v.Object
-	if o.store == nil || o.Size < v.Size || o.Constant && kind.writes() {
+	if o.store == nil || o.Constant && kind.writes() || o.Size < v.Size || o.store.alone {
 		return false
 	}
-	c.group, c.object, c.kind, c.size, c.record = g, o, kind, v.Size, o.Space != Private && !v.Unseen
+	c.group, c.store, c.kind, c.size, c.first = g, o.store, kind, v.Size, g.stamp(0, v.Site)
 	c.origin, c.flip, c.scale, c.limit, c.alignment = v.Base-o.Base, v.Flip, v.Scale, o.Size-v.Size, max(v.Size, v.Align)-1
-	c.place, c.number = o.view.Offset+uint64(v.Lane)*o.stride, math.MaxUint64
+	c.place, c.number = o.view.Offset, math.MaxUint64
 	c.start, c.fenced, c.itemMask = g.start, g.fenced[o.Space&1]-g.start, g.checker.clock.itemMask
 	return o.view.Offset&c.alignment == 0 && o.Base&c.alignment == 0
 }
 
+// astray stands for an offset that is out of bounds or misaligned.
+const astray = math.MaxUint64
+
+// offset returns the place in the store that an index leads to.
+func (c *cursor) offset(index uint64) uint64 {
+	offset := c.origin + (index^c.flip)*c.scale
+	if offset > c.limit || offset&c.alignment != 0 {
+		return astray
+	}
+	return offset + c.place
+}
+
+func (c *cursor) stamp(lane int) stamp { return c.first + stamp(lane)*laneUnit }
+
 // enter moves to the tile of an offset, and reports whether its cells suit.
 func (c *cursor) enter(offset uint64) bool {
-	t := c.object.store.tile(offset, c.kind.writes())
-	if c.number, c.tile, c.own = offset/tileSize, t, nil; !c.record {
-		return true
-	}
-	if c.seen = t.bitmap(c.kind); c.seen != nil {
-		return true
-	}
-	c.own, c.writes, c.reads, c.others = t.first[c.kind], nil, nil, false
-	if c.own == nil || 1<<t.shift > c.size {
+	if offset == astray {
 		return false
 	}
+	t := c.store.made(offset)
+	if t == nil || !t.ready(c.kind.writes()) {
+		t = c.store.open(offset, c.kind.writes())
+	}
+	if t.first[c.kind] == nil || 1<<t.shift > c.size {
+		return false
+	}
+	c.number, c.tile = offset/tileSize, t
+	c.own, c.writes, c.reads, c.others = t.first[c.kind], nil, nil, false
 	t.earliest, t.latest[c.kind] = min(t.earliest, c.start), max(t.latest[c.kind], c.group.now)
 	if c.unsettled(Write) {
 		c.writes, c.others = t.first[Write], t.second[Write] != nil
@@ -72,7 +86,7 @@ func (c *cursor) unsettled(kind Kind) bool {
 	return latest != 0 && (c.tile.earliest < c.start || latest-c.start >= c.fenced)
 }
 
-// follows is [Group.follows] without sub-groups and atomics.
+// follows is [Group.follows] with what it needs at hand.
 func (c *cursor) follows(me, earlier stamp) bool {
 	return earlier == 0 || (earlier^me)&c.itemMask == 0 || earlier-c.start < c.fenced
 }
@@ -120,7 +134,7 @@ func (c *cursor) followsPlainly(me stamp, cells []stamp, first, end uint64) bool
 
 func (c *cursor) followsAll(me stamp, cells []stamp) bool {
 	for _, earlier := range cells {
-		if !c.follows(me, earlier) && !c.group.synchronized(me, earlier, c.object.Space, math.MaxInt) {
+		if !c.follows(me, earlier) && !c.group.synchronized(me, earlier, c.store.space, thorough) {
 			return false
 		}
 	}
@@ -136,10 +150,7 @@ func (c *cursor) keep(me stamp, cell uint64) {
 }
 
 func (c *cursor) keepSecond(me stamp, cell uint64) {
-	if c.tile.second[c.kind] == nil {
-		c.tile.second[c.kind] = c.tile.newCells()
-	}
-	c.tile.second[c.kind][cell] = me
+	c.tile.keepSecond(c.kind, cell, me)
 	if c.kind == Write { // later lanes may race with it
 		c.others, c.plain = true, false
 	}

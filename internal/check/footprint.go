@@ -13,6 +13,7 @@ import (
 func (s *store) finish() launch.Footprint {
 	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
 	f := launch.Footprint{Block: s.block}
+	f.Read = slices.Grow(f.Read, s.seenRanges())
 	var tidied *memory.Page
 	for _, t := range s.tiles {
 		if t.packed != nil {
@@ -28,6 +29,20 @@ func (s *store) finish() launch.Footprint {
 		}
 	}
 	return f
+}
+
+// seenRanges counts the ranges of the reads in bitmaps, of which scattered ones make many.
+func (s *store) seenRanges() (n int) {
+	var previous uint64
+	for _, t := range s.tiles {
+		if t.seen[Read] == nil {
+			continue
+		}
+		for _, word := range t.seen[Read] {
+			n, previous = n+bits.OnesCount64(word&^(word<<1|previous>>63)), word
+		}
+	}
+	return n
 }
 
 func isEmpty(f launch.Footprint) bool { return len(f.Read)+len(f.Written)+len(f.Atomic) == 0 }

@@ -24,13 +24,15 @@ func (f *fences) advance(fence Fence, now stamp) {
 // Group is one running work-group. The zero value is ready for Start, and a
 // group that has finished can be started again.
 type Group struct {
+	// Races counts the accesses that have been in one.
+	Races uint64
+
 	checker    *Checker
 	lanes      int
 	start, now stamp // of lane 0
 	fenced     fences
 	subFenced  []fences // by sub-group; empty before the first such barrier
 	diverged   bool
-	confines   bool      // an atomic has released to this group only
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
 	copies     []pendingCopy
@@ -41,9 +43,9 @@ type Group struct {
 // work-items: they run on into the following groups.
 func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
-	g.checker, g.lanes, g.diverged, g.confines = c, lanes, false, false
+	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
-	g.knowledge, g.copies = knowledge{}, g.copies[:0]
+	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
 		if o != nil {
 			o.store.reset()
@@ -95,15 +97,17 @@ func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
 }
 
 // follows reports whether the access now being made, with the stamp me, comes
-// after an earlier one whatever the schedule. It looks through at most some number
-// of releases.
-func (g *Group) follows(me, earlier stamp, space Space, releases int) bool {
-	return earlier == 0 || (earlier^me)&g.checker.clock.itemMask == 0 ||
-		earlier-g.start < g.fenced[space]-g.start || releases > 0 && g.synchronized(me, earlier, space, releases)
+// after an earlier one by the same work-item or before a barrier of the group.
+func (g *Group) follows(me, earlier stamp, space Space) bool {
+	return earlier == 0 || (earlier^me)&g.checker.clock.itemMask == 0 || earlier-g.start < g.fenced[space&1]-g.start
 }
 
-func (g *Group) synchronized(me, earlier stamp, space Space, releases int) bool {
-	if len(g.subFenced) == 0 && g.knowledge.lanes == nil {
+// synchronizes reports whether the group has met any order that [Group.follows] does not know.
+func (g *Group) synchronizes() bool { return len(g.subFenced) > 0 || len(g.knowledge.lanes) > 0 }
+
+// synchronized is [Group.follows] for the other ways: sub-group barriers and atomics.
+func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool {
+	if !g.synchronizes() {
 		return false
 	}
 	c := g.checker
@@ -114,5 +118,5 @@ func (g *Group) synchronized(me, earlier stamp, space Space, releases int) bool 
 			return true
 		}
 	}
-	return g.knowledge.covers(c, int(lane), earlier, space, releases)
+	return g.learnt(int(lane), earlier, space, effort)
 }

@@ -72,6 +72,11 @@ func (o *Object) Holds(address, size uint64) bool {
 	return offset <= o.Size && size <= o.Size-offset
 }
 
+// offsetOf returns where in the object's block a lane finds an address.
+func (o *Object) offsetOf(lane int, address uint64) uint64 {
+	return o.view.Offset + uint64(lane)*o.stride + address - o.Base
+}
+
 // Pointer returns the address that a Pointer or Image argument gives a kernel.
 func (c *Checker) Pointer(arg *launch.Arg) uint64 {
 	switch {

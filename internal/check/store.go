@@ -49,14 +49,14 @@ type store struct {
 
 // tile is some bytes of a block and the accesses made to them.
 type tile struct {
-	store    *store
-	start    uint64
-	page     *memory.Page
-	inPage   uint64 // where in it the tile starts
-	data     []byte
-	marks    []byte // nil if all of data is initialised
-	writable bool
+	// Reads that cannot race need only the first three, which share a cache line.
+	data  []byte
+	marks []byte // nil if all of data is initialised
+	// seen stands in for the stamps of plain reads and writes that cannot race.
+	seen [2]*bitmap
 
+	packed   *packedCells // in place of first and second
+	writable bool
 	// A cell is 1<<shift bytes that have only been accessed together. Cells start
 	// as large as the first access, and are split when a smaller one comes.
 	shift uint8
@@ -69,11 +69,13 @@ type tile struct {
 	earliest stamp
 	latest   [kinds]stamp
 
-	packed     *packedCells // in place of first and second
-	unpackings int
+	released []release // by atomics, at the first cell of each word
 
-	// seen stands in for the stamps of plain reads and writes that cannot race.
-	seen [2]*bitmap
+	store      *store
+	start      uint64
+	page       *memory.Page
+	inPage     uint64 // where in it the tile starts
+	unpackings int
 }
 
 // bitmap has a bit for each byte of a tile.
@@ -96,14 +98,21 @@ func newStore(block *memory.Block, space Space) *store {
 
 // tile returns the tile that holds an offset.
 func (s *store) tile(offset uint64, write bool) *tile {
-	shelf, slot := s.shelves[offset/(tileSize*shelfSize)], offset/tileSize%shelfSize
-	if slot < uint64(len(shelf)) {
-		if t := shelf[slot]; t != nil && (t.writable || !write) && t.packed == nil {
-			return t
-		}
+	if t := s.made(offset); t != nil && t.ready(write) {
+		return t
 	}
 	return s.open(offset, write)
 }
+
+// made returns the tile that holds an offset, or nil if there is none yet.
+func (s *store) made(offset uint64) *tile {
+	if shelf, slot := s.shelves[offset/(tileSize*shelfSize)], offset/tileSize%shelfSize; slot < uint64(len(shelf)) {
+		return shelf[slot]
+	}
+	return nil
+}
+
+func (t *tile) ready(write bool) bool { return (t.writable || !write) && t.packed == nil }
 
 func (s *store) open(offset uint64, write bool) *tile {
 	shelf := &s.shelves[offset/(tileSize*shelfSize)]
@@ -186,22 +195,34 @@ func (s *store) reset() {
 				clear(t.second[kind])
 			}
 		}
+		clear(t.released)
 		t.earliest, t.latest = math.MaxUint64, [kinds]stamp{}
 	}
 }
 
 // fit splits the cells until n bytes at an offset are whole cells.
 func (t *tile) fit(at, n uint64) {
-	shift := uint8(bits.TrailingZeros64(at | n))
-	if shift >= t.shift {
-		return
+	if (at|n)&(1<<(t.shift%8)-1) != 0 {
+		t.refine(at | n)
 	}
-	by := t.shift - shift
-	t.shift = shift
+}
+
+// refine makes the cells the largest that divide a number.
+func (t *tile) refine(multiple uint64) {
+	by := t.shift - uint8(bits.TrailingZeros64(multiple))
+	t.shift -= by
 	for kind := range kinds {
 		t.first[kind], t.second[kind] = t.split(t.first[kind], by), t.split(t.second[kind], by)
 	}
+	if coarse := t.released; coarse != nil {
+		t.released = make([]release, t.cells())
+		for i, r := range coarse {
+			t.released[i<<by] = r
+		}
+	}
 }
+
+func (t *tile) cells() int { return (len(t.data)-1)>>t.shift + 1 }
 
 func (t *tile) split(coarse []stamp, by uint8) []stamp {
 	if coarse == nil {
@@ -222,7 +243,7 @@ func (s *store) recycle(cells []stamp, shift uint8) {
 }
 
 func (t *tile) newCells() []stamp {
-	spare, n := &t.store.spare[t.shift], (len(t.data)-1)>>t.shift+1
+	spare, n := &t.store.spare[t.shift], t.cells()
 	if last := len(*spare) - 1; last >= 0 {
 		cells := (*spare)[last]
 		if *spare = (*spare)[:last]; len(cells) == n {

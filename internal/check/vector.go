@@ -1,101 +1,73 @@
 package check
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "unsafe"
 
-// Vector is the same access made by a run of lanes, each at its own address.
+// Vector is the same access made by some lanes, each at its own address.
 //
 // The functions that take one are a short cut for the common case: an aligned
 // word of 1, 2, 4 or 8 bytes that is in bounds, initialised and in no race. They
-// stop at the first lane for which that is not plain, and return how many they
-// did. The caller takes that lane through [Group.Read], [Group.Write] or
-// [Group.Atomic], which alone make findings.
+// take lanes off the vector until they come to one for which that is not plain.
+// The caller takes that lane through [Group.Read], [Group.Write] or
+// [Group.Atomic], which make the findings. Their slices have a value for each lane
+// of the group.
 type Vector struct {
-	Site   Site
+	Word
 	Object *Object
-	// Lane is the first lane. Each one's address is Base + (index^Flip)*Scale.
-	Lane              int
+	Lanes  []int
+	// A lane's address is Base + (Index[lane]^Flip)*Scale.
+	Index             []uint64
 	Base, Flip, Scale uint64
-	Size, Align       uint64
-	Unseen            bool
 }
 
-// Access returns the access of the lane that is i after the first.
-func (v *Vector) Access(i int, index uint64) Access {
-	return Access{v.Lane + i, v.Site, v.Object, v.Base + (index^v.Flip)*v.Scale, v.Align, v.Unseen}
-}
-
+// word makes the size a constant in each loop.
 type word interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-func get[W word](data []byte, at uint64) uint64 {
-	switch unsafe.Sizeof(W(0)) {
-	case 1:
-		return uint64(data[at])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(data[at : at+2]))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(data[at : at+4]))
-	}
-	return binary.LittleEndian.Uint64(data[at : at+8])
-}
-
-func put[W word](data []byte, at, value uint64) {
-	switch unsafe.Sizeof(W(0)) {
-	case 1:
-		data[at] = byte(value)
-	case 2:
-		binary.LittleEndian.PutUint16(data[at:at+2], uint16(value))
-	case 4:
-		binary.LittleEndian.PutUint32(data[at:at+4], uint32(value))
-	default:
-		binary.LittleEndian.PutUint64(data[at:at+8], value)
-	}
-}
-
-// Gather reads a word for each index into dst.
-func (g *Group) Gather(v *Vector, index, dst []uint64) int {
+// Gather reads a word for each lane into dst.
+func (g *Group) Gather(v *Vector, dst []uint64) {
 	switch v.Size {
 	case 1:
-		return gather[uint8](g, v, index, dst)
+		gather[uint8](g, v, dst)
 	case 2:
-		return gather[uint16](g, v, index, dst)
+		gather[uint16](g, v, dst)
 	case 4:
-		return gather[uint32](g, v, index, dst)
+		gather[uint32](g, v, dst)
 	case 8:
-		return gather[uint64](g, v, index, dst)
+		gather[uint64](g, v, dst)
 	}
-	return 0
 }
 
-func gather[W word](g *Group, v *Vector, index, dst []uint64) int {
+func gather[W word](g *Group, v *Vector, dst []uint64) {
 	var c cursor
 	if !c.open(g, v, Read) {
-		return 0
+		return
 	}
-	size, me := uint64(unsafe.Sizeof(W(0))), g.stamp(v.Lane, v.Site)
-	for i, x := range index {
-		offset := c.origin + (x^c.flip)*c.scale
-		if offset > c.limit || offset&c.alignment != 0 {
-			return i
+	seen := v.Object.Space != Private && !v.Unseen
+	for s, ok := c.stretch(v); ok && gatherStretch[W](&c, s, seen, dst); s, ok = c.stretch(v) {
+		v.Lanes = v.Lanes[s.count:]
+	}
+	if seen && !c.store.readOnly {
+		v.Lanes = gatherShared[W](&c, v, dst)
+	} else {
+		v.Lanes = gatherUnshared[W](&c, v, dst)
+	}
+}
+
+func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
+	size := uint64(unsafe.Sizeof(W(0)))
+	for i, lane := range v.Lanes {
+		offset := c.offset(v.Index[lane])
+		if offset/tileSize != c.number && !c.enter(offset) {
+			return v.Lanes[i:]
 		}
-		if offset += c.place; offset/tileSize != c.number && !c.enter(offset) {
-			return i
-		}
-		t, at := c.tile, offset%tileSize
-		if t.marks != nil && get[W](t.marks, at) != 0 {
-			return i
-		}
+		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case c.seen != nil:
-			c.seen.addWord(at, size)
-		case c.own == nil:
+		case t.marks != nil && getWord(t.marks, at, size) != 0:
+			return v.Lanes[i:]
 		case c.others || c.writes != nil && !c.follows(me, c.writes[cell]):
 			if !c.admit(me, at, false) {
-				return i
+				return v.Lanes[i:]
 			}
 		case c.follows(me, c.own[cell]):
 			c.own[cell] = me
@@ -104,93 +76,133 @@ func gather[W word](g *Group, v *Vector, index, dst []uint64) int {
 		default:
 			c.keepSecond(me, cell)
 		}
-		dst[i] = get[W](t.data, at)
-		me, c.place = me+laneUnit, c.place+c.object.stride
+		dst[lane] = getWord(t.data, at, size)
 	}
-	return len(index)
+	return nil
 }
 
-// Scatter writes a word from src for each index.
-func (g *Group) Scatter(v *Vector, index, src []uint64) int {
+// gatherUnshared makes reads that cannot race. It keeps nothing from one lane to
+// the next, so the processor can wait for many scattered ones at once.
+func gatherUnshared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
+	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
+	for i, lane := range v.Lanes {
+		offset := c.offset(v.Index[lane])
+		if offset == astray {
+			return v.Lanes[i:]
+		}
+		offset += uint64(lane) * stride
+		t, at := s.made(offset), offset%tileSize
+		if t == nil {
+			t = s.open(offset, false)
+		}
+		if t.marks != nil && getWord(t.marks, at, size) != 0 {
+			return v.Lanes[i:]
+		}
+		if t.seen[Read] != nil && !v.Unseen {
+			t.seen[Read].addWord(at, size)
+		}
+		dst[lane] = getWord(t.data, at, size)
+	}
+	return nil
+}
+
+// Scatter writes a word from src for each lane.
+func (g *Group) Scatter(v *Vector, src []uint64) {
 	switch v.Size {
 	case 1:
-		return scatter[uint8](g, v, index, src)
+		scatter[uint8](g, v, src)
 	case 2:
-		return scatter[uint16](g, v, index, src)
+		scatter[uint16](g, v, src)
 	case 4:
-		return scatter[uint32](g, v, index, src)
+		scatter[uint32](g, v, src)
 	case 8:
-		return scatter[uint64](g, v, index, src)
+		scatter[uint64](g, v, src)
 	}
-	return 0
 }
 
-func scatter[W word](g *Group, v *Vector, index, src []uint64) int {
+func scatter[W word](g *Group, v *Vector, src []uint64) {
 	var c cursor
 	if !c.open(g, v, Write) {
-		return 0
+		return
 	}
-	size, me := uint64(unsafe.Sizeof(W(0))), g.stamp(v.Lane, v.Site)
-	for i, x := range index {
-		offset := c.origin + (x^c.flip)*c.scale
-		if offset > c.limit || offset&c.alignment != 0 {
-			return i
+	for s, ok := c.stretch(v); ok && scatterStretch[W](&c, s, src); s, ok = c.stretch(v) {
+		v.Lanes = v.Lanes[s.count:]
+	}
+	if v.Object.Space == Private {
+		v.Lanes = scatterPrivate[W](&c, v, src)
+	} else {
+		v.Lanes = scatterShared[W](&c, v, src)
+	}
+}
+
+func scatterShared[W word](c *cursor, v *Vector, src []uint64) (left []int) {
+	size := uint64(unsafe.Sizeof(W(0)))
+	for i, lane := range v.Lanes {
+		offset := c.offset(v.Index[lane])
+		if offset/tileSize != c.number && !c.enter(offset) {
+			return v.Lanes[i:]
 		}
-		if offset += c.place; offset/tileSize != c.number && !c.enter(offset) {
-			return i
-		}
-		t, at := c.tile, offset%tileSize
+		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case c.seen != nil:
-			c.seen.addWord(at, size)
-		case c.own == nil:
 		case !c.others && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
 			c.own[cell] = me
-		case !c.admit(me, at, W(get[W](t.data, at)) == W(src[i])):
-			return i
+		case !c.admit(me, at, W(getWord(t.data, at, size)) == W(src[lane])):
+			return v.Lanes[i:]
 		}
-		if put[W](t.data, at, src[i]); t.marks != nil {
-			put[W](t.marks, at, 0)
+		if putWord(t.data, at, size, src[lane]); t.marks != nil {
+			putWord(t.marks, at, size, 0)
 		}
-		me, c.place = me+laneUnit, c.place+c.object.stride
 	}
-	return len(index)
+	return nil
 }
 
-// Modify atomically combines a word with an operand for each index, and puts the
-// old values in dst.
-func (g *Group) Modify(v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
-	switch {
-	case g.checker.traits.Acquires:
-	case v.Size == 4:
-		return modify[uint32](g, v, index, operands, dst, combine)
-	case v.Size == 8:
-		return modify[uint64](g, v, index, operands, dst, combine)
+func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
+	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
+	for i, lane := range v.Lanes {
+		offset := c.offset(v.Index[lane])
+		if offset == astray {
+			return v.Lanes[i:]
+		}
+		offset += uint64(lane) * stride
+		t, at := s.made(offset), offset%tileSize
+		if t == nil {
+			t = s.open(offset, true)
+		}
+		putWord(t.data, at, size, src[lane])
+		putWord(t.marks, at, size, 0)
 	}
-	return 0
+	return nil
 }
 
-func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine func(old, operand uint64) uint64) int {
+// Modify atomically sets each lane's word to op(old, operand, constant), and puts
+// the old values in dst.
+func (g *Group) Modify(v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64) {
 	var c cursor
-	if !c.open(g, v, AtomicWrite) || !c.record {
-		return 0
+	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {
+		return
 	}
-	size, me := uint64(unsafe.Sizeof(W(0))), g.stamp(v.Lane, v.Site)
-	for i, x := range index {
-		offset := c.origin + (x^c.flip)*c.scale
-		if offset > c.limit || offset&c.alignment != 0 {
-			return i
+	switch v.Size {
+	case 4:
+		v.Lanes = modify[uint32](&c, v, operands, dst, op, constant)
+	case 8:
+		v.Lanes = modify[uint64](&c, v, operands, dst, op, constant)
+	}
+}
+
+func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64) (left []int) {
+	size := uint64(unsafe.Sizeof(W(0)))
+	for i, lane := range v.Lanes {
+		offset := c.offset(v.Index[lane])
+		if offset/tileSize != c.number && !c.enter(offset) {
+			return v.Lanes[i:]
 		}
-		if offset += c.place; offset/tileSize != c.number && !c.enter(offset) {
-			return i
-		}
-		t, at := c.tile, offset%tileSize
+		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case t.marks != nil && get[W](t.marks, at) != 0:
-			return i
+		case t.marks != nil && getWord(t.marks, at, size) != 0:
+			return v.Lanes[i:]
 		case c.others || c.writes != nil || c.reads != nil:
 			if !c.admit(me, at, false) {
-				return i
+				return v.Lanes[i:]
 			}
 		case c.follows(me, c.own[cell]):
 			c.own[cell] = me
@@ -199,9 +211,8 @@ func modify[W word](g *Group, v *Vector, index, operands, dst []uint64, combine 
 		default:
 			c.keepSecond(me, cell)
 		}
-		dst[i] = get[W](t.data, at)
-		put[W](t.data, at, combine(dst[i], operands[i]))
-		me += laneUnit
+		dst[lane] = getWord(t.data, at, size)
+		putWord(t.data, at, size, op(dst[lane], operands[lane], constant))
 	}
-	return len(index)
+	return nil
 }

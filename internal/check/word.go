@@ -1,60 +1,121 @@
 package check
 
-// Peek is the short cut of [Group.Gather] for one word in a launch of one
-// work-item, where nothing can race. It reports whether it applied.
-func (o *Object) Peek(address, size, align uint64) (uint64, bool) {
-	t, at := o.locate(address, size, align, Read)
-	if t == nil || t.marks != nil && getWord(t.marks, at, size) != 0 {
-		return 0, false
-	}
-	return getWord(t.data, at, size), true
+import "encoding/binary"
+
+// Word is what all accesses of one instruction have in common.
+type Word struct {
+	Size, Align uint64
+	Site        Site
+	Unseen      bool
 }
 
-// Poke is to [Group.Scatter] what [Object.Peek] is to [Group.Gather].
-func (o *Object) Poke(address, size, align, value uint64) bool {
-	t, at := o.locate(address, size, align, Write)
-	if t == nil {
+// Access returns a lane's access to the word.
+func (w *Word) Access(lane int, o *Object, address uint64) Access {
+	return Access{lane, w.Site, o, address, w.Align, w.Unseen}
+}
+
+// Load is a short cut for [Group.Read] of an aligned word of 1, 2, 4 or 8 bytes
+// that is in bounds and initialised. It reports whether it applied.
+func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool) {
+	offset := o.offsetOf(lane, address)
+	if !o.hasWord(w, address, offset) {
+		return 0, false
+	}
+	t, at := o.store.made(offset), offset%tileSize
+	if t == nil || !t.ready(false) {
+		t = o.store.open(offset, false)
+	}
+	switch {
+	case t.marks != nil && getWord(t.marks, at, w.Size) != 0:
+		return 0, false
+	case o.Space == Private || w.Unseen:
+	case t.seen[Read] != nil:
+		t.seen[Read].addWord(at, w.Size)
+	case !g.recordQuickly(g.stamp(lane, w.Site), Read, t, at, w.Size):
+		a := w.Access(lane, o, address)
+		g.record(&a, Read, t, at, w.Size, 0, nil)
+	}
+	return getWord(t.data, at, w.Size), true
+}
+
+// Store is to [Group.Write] what [Group.Load] is to [Group.Read].
+func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool {
+	offset := o.offsetOf(lane, address)
+	if !o.hasWord(w, address, offset) || o.Constant {
 		return false
 	}
-	if putWord(t.data, at, size, value); t.marks != nil {
-		putWord(t.marks, at, size, 0)
+	t, at := o.store.made(offset), offset%tileSize
+	if t == nil || !t.ready(true) {
+		t = o.store.open(offset, true)
+	}
+	switch {
+	case o.Space == Private:
+	case t.seen[Write] != nil:
+		t.seen[Write].addWord(at, w.Size)
+	case !g.recordQuickly(g.stamp(lane, w.Site), Write, t, at, w.Size):
+		a := w.Access(lane, o, address)
+		g.record(&a, Write, t, at, w.Size, 0, binary.LittleEndian.AppendUint64(make([]byte, 0, 8), value))
+	}
+	if putWord(t.data, at, w.Size, value); t.marks != nil {
+		putWord(t.marks, at, w.Size, 0)
 	}
 	return true
 }
 
-func (o *Object) locate(address, size, align uint64, kind Kind) (*tile, uint64) {
-	offset := address - o.Base + o.view.Offset
-	if o.store == nil || !o.Holds(address, size) || (address|offset)&(max(size, align)-1)|size&(size-1) != 0 || o.Constant && kind == Write {
-		return nil, 0
+// hasWord reports whether a word is aligned, in the object, and at hand in its store.
+func (o *Object) hasWord(w *Word, address, offset uint64) bool {
+	return (address|offset)&(max(w.Size, w.Align)-1)|w.Size&(w.Size-1) == 0 && o.Holds(address, w.Size) && o.store != nil
+}
+
+// recordQuickly is [Group.record] for a word that is one cell and plainly in no
+// race. It reports whether that is so.
+func (g *Group) recordQuickly(me stamp, kind Kind, t *tile, at, size uint64) bool {
+	own, cell, space := t.first[kind%kinds], at>>(t.shift%8), t.store.space
+	if own == nil || size != 1<<(t.shift%8) {
+		return false
 	}
-	t := o.store.tile(offset, kind == Write)
-	if o.Space == Global {
-		t.seen[kind&Write].addWord(offset, size)
+	for _, rival := range rivals[kind%kinds] {
+		if t.latest[rival%kinds] == 0 {
+			continue
+		}
+		first, second := t.first[rival%kinds], t.second[rival%kinds]
+		if !g.follows(me, first[cell], space) || second != nil && !g.follows(me, second[cell], space) {
+			return false
+		}
 	}
-	return t, offset % tileSize
+	switch second := t.second[kind%kinds]; {
+	case g.follows(me, own[cell], space):
+		own[cell] = me
+	case second == nil || kind == Read && g.synchronizes():
+		return false
+	default:
+		second[cell] = me
+	}
+	t.earliest, t.latest[kind%kinds] = min(t.earliest, g.start), max(t.latest[kind%kinds], g.now)
+	return true
 }
 
 func getWord(data []byte, at, size uint64) uint64 {
 	switch size {
 	case 4:
-		return get[uint32](data, at)
+		return uint64(binary.LittleEndian.Uint32(data[at : at+4 : at+4]))
 	case 8:
-		return get[uint64](data, at)
+		return binary.LittleEndian.Uint64(data[at : at+8 : at+8])
 	case 2:
-		return get[uint16](data, at)
+		return uint64(binary.LittleEndian.Uint16(data[at : at+2 : at+2]))
 	}
-	return get[uint8](data, at)
+	return uint64(data[at])
 }
 
 func putWord(data []byte, at, size, value uint64) {
 	switch size {
 	case 4:
-		put[uint32](data, at, value)
+		binary.LittleEndian.PutUint32(data[at:at+4:at+4], uint32(value))
 	case 8:
-		put[uint64](data, at, value)
+		binary.LittleEndian.PutUint64(data[at:at+8:at+8], value)
 	case 2:
-		put[uint16](data, at, value)
+		binary.LittleEndian.PutUint16(data[at:at+2:at+2], uint16(value))
 	default:
-		put[uint8](data, at, value)
+		data[at] = byte(value)
 	}
 }

@@ -84,7 +84,8 @@ func Split(op spirv.Std, bits int) SplitFunc {
 	case spirv.StdModf:
 		return f.twoFloats(modf)
 	case spirv.StdSincos:
-		return f.twoFloats(func(x float64) (float64, float64) { return sin(x), cos(x) })
+		sine, cosine := f.trigonometric(spirv.StdSin), f.trigonometric(spirv.StdCos)
+		return f.twoFloats(func(x float64) (float64, float64) { return sine(x), cosine(x) })
 	case spirv.StdFrexp:
 		return f.floatAndInt(func(x, _ float64) (float64, int) { return math.Frexp(x) })
 	case spirv.StdLgammaR:

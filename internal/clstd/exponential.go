@@ -12,7 +12,7 @@ import (
 func (f format) exponential(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdExp:
-		return func(x float64) float64 { return exact(x).exp() }
+		return f.choose(roughExp, func(x float64) float64 { return exact(x).exp() })
 	case spirv.StdExp2:
 		return f.exp(ln2())
 	case spirv.StdExp10:
@@ -20,7 +20,7 @@ func (f format) exponential(op spirv.Std) func(float64) float64 {
 	case spirv.StdExpm1:
 		return math.Expm1
 	case spirv.StdLog:
-		return f.log(exact(1))
+		return f.choose(roughLog, log)
 	case spirv.StdLog2:
 		return f.log(ln2())
 	case spirv.StdLog10:
@@ -32,7 +32,7 @@ func (f format) exponential(op spirv.Std) func(float64) float64 {
 	case spirv.StdCosh:
 		return cosh
 	case spirv.StdTanh:
-		return math.Tanh
+		return f.choose(roughTanh, math.Tanh)
 	case spirv.StdAsinh:
 		return math.Asinh
 	case spirv.StdAcosh:
@@ -43,13 +43,15 @@ func (f format) exponential(op spirv.Std) func(float64) float64 {
 	return nil
 }
 
+//go:noinline // see onOne
 func (f format) exp(logOfBase wide) func(float64) float64 {
 	if f != double {
-		return func(x float64) float64 { return exact(x * logOfBase.hi).exp() }
+		return func(x float64) float64 { return roughExp(x * logOfBase.hi) }
 	}
 	return func(x float64) float64 { return logOfBase.mul(exact(x)).exp() }
 }
 
+//go:noinline // see onOne
 func (f format) log(logOfBase wide) func(float64) float64 {
 	scale := exact(1).div(logOfBase)
 	return func(x float64) float64 {
@@ -58,6 +60,13 @@ func (f format) log(logOfBase wide) func(float64) float64 {
 		}
 		return exact(x).log().mul(scale).round()
 	}
+}
+
+func log(x float64) float64 {
+	if !positive(x) {
+		return math.Log(x)
+	}
+	return exact(x).log().hi
 }
 
 // positive reports whether x is above zero and finite.
@@ -98,7 +107,7 @@ func (f format) pow(x, y float64) float64 {
 		}
 	}
 	if f != double {
-		return sign * exact(y*roughLog(base)).exp()
+		return sign * roughExp(y*roughLog(base))
 	}
 	return sign * exact(base).log().mul(exact(y)).exp()
 }

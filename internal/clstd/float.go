@@ -15,26 +15,58 @@ func (f format) function(op spirv.Std) Func {
 		return f.onOne(fn)
 	}
 	if fn := f.binary(op); fn != nil {
-		return func(x, y, _ uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y))) }
+		return f.onTwo(fn)
 	}
 	if fn := f.withInteger(op); fn != nil {
 		return func(x, n, _ uint64) uint64 { return f.encode(fn(f.decode(x), int(int32(n)))) }
 	}
 	if fn := f.ternary(op); fn != nil {
-		return func(x, y, z uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y), f.decode(z))) }
+		return f.onThree(fn)
 	}
 	return f.onBits(op)
 }
 
-// onOne applies fn to encoded floats. The common formats get conversions that are inlined.
+// onOne applies fn to encoded floats. The common formats get conversions that are
+// inlined, but the compiler does that only if this function itself is not.
+//
+//go:noinline
 func (f format) onOne(fn func(float64) float64) Func {
 	switch f {
 	case single:
-		return func(x, _, _ uint64) uint64 { return encodeSingle(fn(single.decode(x))) }
+		return func(x, _, _ uint64) uint64 { return encodeSingle(fn(decodeSingle(x))) }
 	case double:
 		return func(x, _, _ uint64) uint64 { return encodeDouble(fn(math.Float64frombits(x))) }
 	}
 	return func(x, _, _ uint64) uint64 { return f.encode(fn(f.decode(x))) }
+}
+
+//go:noinline // see onOne
+func (f format) onTwo(fn func(x, y float64) float64) Func {
+	switch f {
+	case single:
+		return func(x, y, _ uint64) uint64 { return encodeSingle(fn(decodeSingle(x), decodeSingle(y))) }
+	case double:
+		return func(x, y, _ uint64) uint64 { return encodeDouble(fn(math.Float64frombits(x), math.Float64frombits(y))) }
+	}
+	return func(x, y, _ uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y))) }
+}
+
+//go:noinline // see onOne
+func (f format) onThree(fn func(x, y, z float64) float64) Func {
+	if f == single {
+		return func(x, y, z uint64) uint64 {
+			return encodeSingle(fn(decodeSingle(x), decodeSingle(y), decodeSingle(z)))
+		}
+	}
+	return func(x, y, z uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y), f.decode(z))) }
+}
+
+// choose returns the version of a function that is exact enough for the format.
+func (f format) choose(rough, fine func(float64) float64) func(float64) float64 {
+	if f == double {
+		return fine
+	}
+	return rough
 }
 
 // plain maps the half_ and native_ forms to the functions that they approximate.
@@ -87,7 +119,7 @@ func (f format) unary(op spirv.Std) func(float64) float64 {
 	case spirv.StdLgamma:
 		return func(x float64) float64 { y, _ := lgamma(x); return y }
 	}
-	if fn := trigonometric(op); fn != nil {
+	if fn := f.trigonometric(op); fn != nil {
 		return fn
 	}
 	return f.exponential(op)

@@ -44,10 +44,12 @@ func (f format) nan() uint64      { return f.infinity() | 1<<(f.fractionBits()-1
 
 func (f format) decode(x uint64) float64 {
 	if f == single {
-		return float64(math.Float32frombits(uint32(x)))
+		return decodeSingle(x)
 	}
 	return f.decodeOther(x)
 }
+
+func decodeSingle(x uint64) float64 { return float64(math.Float32frombits(uint32(x))) }
 
 func (f format) decodeOther(x uint64) float64 {
 	if f == half {
@@ -63,7 +65,16 @@ func (f format) encode(x float64) uint64 {
 	case double:
 		return encodeDouble(x)
 	}
-	return f.narrow(x, NearestEven)
+	return encodeHalf(x)
+}
+
+func encodeHalf(x float64) uint64 {
+	const dropped, smallest, tooLarge = fractionBits - 10, 0x1p-14, 65520
+	if size := math.Abs(x); size >= smallest && size < tooLarge {
+		encoded := math.Float64bits(size) - math.Float64bits(smallest/2)
+		return math.Float64bits(x)>>63<<15 | (encoded+1<<(dropped-1)-1+encoded>>dropped&1)>>dropped
+	}
+	return half.narrow(x, NearestEven)
 }
 
 func encodeSingle(x float64) uint64 {

@@ -35,10 +35,18 @@ func Geometric(op spirv.Std, bits, n int) VectorFunc {
 }
 
 func (f format) decodeAll(buffer *[MaxComponents]float64, x []uint64) []float64 {
+	v := buffer[:len(x)]
 	for i, component := range x {
-		buffer[i] = f.decode(component)
+		switch f {
+		case single:
+			v[i] = decodeSingle(component)
+		case double:
+			v[i] = math.Float64frombits(component)
+		default:
+			v[i] = f.decode(component)
+		}
 	}
-	return buffer[:len(x)]
+	return v
 }
 
 func (f format) distance(result, x, y []uint64) {
@@ -48,7 +56,10 @@ func (f format) distance(result, x, y []uint64) {
 		v[i] -= f.decode(component)
 	}
 	length, scale := scaledLength(v)
-	result[0] = f.encode(length / scale)
+	if scale != 1 {
+		length /= scale
+	}
+	result[0] = f.encode(length)
 }
 
 // scaledLength returns the length of v times a scale that keeps the squares in range.

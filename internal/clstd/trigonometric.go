@@ -7,12 +7,12 @@ import (
 	"github.com/urmock/urmock/internal/spirv"
 )
 
-func trigonometric(op spirv.Std) func(float64) float64 {
+func (f format) trigonometric(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdSin:
-		return sin
+		return f.choose(roughSin, sin)
 	case spirv.StdCos:
-		return cos
+		return f.choose(roughCos, cos)
 	case spirv.StdTan:
 		return tan
 	case spirv.StdSinpi:

@@ -77,17 +77,6 @@ func reduceLog(x float64) (power float64, table wide, r float64) {
 	return float64(exponent + int(above)), logsOfSteps[i-firstLogStep], math.FMA(m, step/logSteps, -1)
 }
 
-// roughLog is [math.Log] to about 50 bits, which is plenty for a float.
-func roughLog(x float64) float64 {
-	if !positive(x) {
-		return math.Log(x)
-	}
-	power, table, r := reduceLog(x)
-	square := float64(r * r)
-	series := mad(square*square, cubic(r, 1./5, -1./6, 1./7, -1./8), cubic(r, 1, -1./2, 1./3, -1./4))
-	return mad(r, series, mad(power, math.Ln2, table.hi))
-}
-
 // log returns the logarithm of a positive, finite x to about 64 bits.
 func (x wide) log() wide {
 	power, table, r := reduceLog(x.hi)

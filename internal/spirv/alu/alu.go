@@ -1,5 +1,5 @@
 // Package alu holds the meaning of scalar operations, as loops over the values of
-// many work-items. A scalar is its bits, zero-extended to a uint64.
+// many work-items and as steps for one. A scalar is its bits, zero-extended to a uint64.
 package alu
 
 import (
@@ -58,6 +58,8 @@ const (
 // Commutative reports whether x and y may change places.
 func (c Code) Commutative() bool { return c <= SMax }
 
+func (c Code) floating() bool { return c >= FAdd && c <= FEqual || c >= FSub && c <= FLessEqual }
+
 // Op is an operation on operands of some width.
 type Op struct {
 	Code Code
@@ -105,6 +107,9 @@ func (op Op) Eval(x, y, z uint64) uint64 {
 
 // Routine returns the code for an operation.
 func (op Op) Routine() Routine {
+	if op.Code.floating() {
+		return floating(op.Code, op.Bits)
+	}
 	switch op.Code {
 	case Select:
 		return Routine{Once: choose, Ternary: func(d, x, y, z []uint64) { each3(d, x, y, z, choose) }}
@@ -112,8 +117,6 @@ func (op Op) Routine() Routine {
 		return Routine{Once: fma32, Ternary: fma32s}
 	case Call:
 		return Routine{Once: op.Func, Ternary: func(d, x, y, z []uint64) { each3(d, x, y, z, op.Func) }}
-	case FAdd, FSub, FMul, FDiv, FEqual, FLess, FLessEqual:
-		return floating(op.Code, op.Bits)
 	case SMin, SMax, SDiv, SRem, ShiftRightSigned, SLess, SLessEqual, SToF32:
 		return signed(op.Code, 1<<(op.Bits-1))
 	case SignExtend:

@@ -54,3 +54,25 @@ func TestFusedMultiplyAddRoundsOnce(t *testing.T) {
 		require.Equal(t, bits(clstd.FMA32(c[0], c[1], c[2])), got, c)
 	}
 }
+
+func TestStepsAgreeWithLoops(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		bits := rapid.SampledFrom([]uint8{16, 32, 64}).Draw(t, "bits")
+		word := rapid.Uint64Range(0, alu.Mask(bits)>>2) // no NaN, whose payload may differ
+		x, y, z := word.Draw(t, "x"), word.Draw(t, "y"), word.Draw(t, "z")
+		moved := uint32(rapid.IntRange(0, 1).Draw(t, "moved"))
+		for code := alu.Add; code < alu.Call; code++ {
+			op, want := alu.Op{Code: code, Bits: bits, Imm: 3}, []uint64{0}
+			if r := op.Routine(); r.Binary != nil {
+				r.Binary(want, []uint64{x}, []uint64{y})
+			} else {
+				r.Ternary(want, []uint64{x}, []uint64{y}, []uint64{z})
+			}
+			steps := alu.Append(nil, alu.Move(alu.Slot{At: moved}, alu.Slot{At: moved}))
+			steps = alu.Append(steps, op.Step(alu.Slot{At: 3, Mask: 1}, alu.Slot{}, alu.Slot{At: 1}, alu.Slot{At: 2}))
+			thread := alu.Thread{File: []uint64{x, y, z, 0, 0}, Steps: alu.Append(steps, alu.Step{}), Lane: 1}
+			require.Equal(t, 2, thread.Run(0))
+			require.Equal(t, want[0], thread.File[4], "code %d", code)
+		}
+	})
+}

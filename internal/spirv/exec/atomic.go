@@ -9,15 +9,15 @@ import (
 
 func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
-	plain := in.access.Update == ir.Modify && m.Lockstep && !m.undefined(in.args[4])
-	m.eachAccess(in, plain, func(v *check.Vector, lanes span) int {
-		return m.group.Modify(v, m.row(in.z, lanes), m.row(in.args[4], lanes), m.row(in.d, lanes), in.Combine)
-	}, m.atomicLane)
+	plain := in.access.Update == ir.Modify && m.Lockstep && !m.Traits.Acquires && m.addressed(in) && !m.undefined(in.args[4])
+	m.eachAccess(in, plain, func(v *check.Vector) {
+		m.group.Modify(v, m.wholeRow(in.args[4]), m.wholeRow(in.d), in.Once, in.Constant)
+	}, func(lane int) { m.atomicLane(in, lane) })
 }
 
 func (m *machine) atomicLane(in *instruction, lane int) {
-	a, ok := m.access(in, lane)
-	if m.file[in.d.slot(lane)] = 0; !ok {
+	var a check.Access
+	if m.file[in.d.slot(lane)] = 0; !m.access(&a, in, lane) {
 		return
 	}
 	m.r.steps += 2 * slowSteps

@@ -28,10 +28,12 @@ func (m *machine) call(in *instruction) {
 		m.eachParty(joint.Scope, func(party span) { m.joint(in, joint, party) })
 		return
 	}
-	for lane := range m.eachLane {
+	if g, ok := in.value.Detail.(ir.Geometry); ok {
+		m.geometry(in, &g)
+		return
+	}
+	for _, lane := range m.running() {
 		switch detail := in.value.Detail.(type) {
-		case ir.Geometry:
-			m.geometry(in, detail, lane)
 		case ir.ImageOp:
 			m.image(in, detail, lane)
 		case ir.Print:
@@ -62,17 +64,32 @@ func (m *machine) deliver(in *instruction, lane int, values []uint64, s shadow) 
 	}
 }
 
-func (m *machine) geometry(in *instruction, g ir.Geometry, lane int) {
-	var s shadow
+func (m *machine) geometry(in *instruction, g *ir.Geometry) {
 	results, operands := m.components[:g.Results], m.components[clstd.MaxComponents:]
-	for i, arg := range in.args {
-		// The fourth component of a cross product's operands is not used.
-		if operands[i] = m.get(arg, lane); m.tainted && m.shadow(arg, lane).bits != 0 && i%g.Components < g.Used {
-			s = shadow{1, m.variant(m.shadow(arg, lane).origin, true)}
+	x, y := operands[:g.Components], operands[g.Components:][:g.Components]
+	tainted := m.tainted && slices.ContainsFunc(in.args, m.undefined)
+	for _, lane := range m.running() {
+		for i, arg := range in.args {
+			operands[i] = m.get(arg, lane)
+		}
+		if g.Func(results, x, y); tainted {
+			m.deliver(in, lane, results, m.geometryShadow(in, g, lane))
+			continue
+		}
+		for _, result := range in.results {
+			m.file[result.slot(lane)] = results[result.value.Imm]
 		}
 	}
-	g.Func(results, operands[:g.Components], operands[g.Components:][:g.Components])
-	m.deliver(in, lane, results, s)
+}
+
+func (m *machine) geometryShadow(in *instruction, g *ir.Geometry, lane int) (s shadow) {
+	for i, arg := range in.args {
+		// The fourth component of a cross product's operands is not used.
+		if operand := m.shadow(arg, lane); operand.bits != 0 && i%g.Components < g.Used {
+			s = shadow{1, m.variant(operand.origin, true)}
+		}
+	}
+	return s
 }
 
 // text reads a string through the checker.

@@ -23,11 +23,13 @@ type code struct {
 	atomicsOrder bool
 	shuffles     bool // some result depends on which lanes run together
 
-	leaves   []leaf // what a launch supplies
-	groupIDs []leaf // what each batch does
-	prologue []instruction
-	blocks   []block
-	places   []*ir.Place // by site, from 1
+	leaves    []leaf // what a launch supplies
+	groupIDs  []leaf // what each batch does
+	prologue  []instruction
+	blocks    []block
+	solo      func() *solo // made when first needed
+	everyLane []int        // 0, 1, 2, ...
+	places    []*ir.Place  // by site, from 1
 	// writeRoots hold the roots of all writes, unless some are known only as it runs.
 	writeRoots    []register
 	writesUnknown bool
@@ -73,8 +75,8 @@ const (
 	binaryRows
 	ternaryOnce
 	ternaryRows
-	loadAlone // in a launch of one work-item
-	storeAlone
+	loading
+	storing
 	other
 )
 
@@ -88,6 +90,7 @@ type instruction struct {
 	args    []register
 	results []leaf
 	access  *ir.Access
+	word    check.Word
 	cache   int // which of the machine's lookups is its own
 }
 
@@ -96,13 +99,12 @@ type generator struct {
 	*allocator
 	sites  map[*ir.Place]check.Site
 	listed map[*ir.Value]bool
-	alone  bool
 }
 
-func generate(k *kernel, f *ir.Func, plan *ir.Plan, several bool) (*code, error) {
+func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
-	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}, plan.Lanes == 1 && !several}
+	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}}
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
@@ -110,7 +112,11 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan, several bool) (*code, error)
 		g.block(b)
 		c.survey(b)
 	}
-	if c.registers, c.slots = g.count, g.allocator.slots; c.slots > maxSlots {
+	c.solo, c.everyLane = sync.OnceValue(c.newSolo), make([]int, plan.Lanes)
+	for lane := range c.everyLane {
+		c.everyLane[lane] = lane
+	}
+	if c.registers, c.slots = g.count, max(g.allocator.slots, 1); c.slots > maxSlots {
 		return nil, fmt.Errorf("a work-group needs more than %d values at once", maxSlots)
 	}
 	return c, nil
@@ -209,13 +215,9 @@ func (g *generator) instruction(v *ir.Value) instruction {
 			in.form = ternaryOnce
 		}
 	case ir.Load:
-		if g.alone && !in.access.Unseen {
-			in.form = loadAlone
-		}
+		in.form = loading
 	case ir.Store:
-		if g.alone {
-			in.form = storeAlone
-		}
+		in.form = storing
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()
 	case ir.Collective:
@@ -223,7 +225,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 		in.Routine, g.shuffles = gathering.Combine.Routine(), g.shuffles || gathering.Scope == ir.Active
 	}
 	if in.access != nil {
-		in.cache = g.accesses
+		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, Unseen: in.access.Unseen}
 		g.accesses++
 	}
 	g.noteWrite(v)

@@ -108,7 +108,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 		return nil, err
 	}
 	f.Optimize()
-	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{}), key.several)
+	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{}))
 	if err != nil {
 		return nil, err
 	}

@@ -22,12 +22,8 @@ type machine struct {
 	aimed   check.Vector
 	taint
 
-	// The running lanes, as a set, as runs, and as spans that may take in idle lanes.
-	// In lockstep, no idle lane needs a register that a calculation writes.
-	active       laneSet
-	runs, spans  []span
-	count, width int // of the lanes in runs, and about the cost of spans
-	spareSets    []laneSet
+	activity
+	spareSets []laneSet
 
 	schedule
 
@@ -121,6 +117,9 @@ func (m *machine) row(r register, lanes span) []uint64 {
 	return m.file[r.at+lanes.lo : r.at+lanes.hi]
 }
 
+// wholeRow returns a varying register's values, by lane.
+func (m *machine) wholeRow(r register) []uint64 { return m.file[r.at : r.at+m.lanes] }
+
 func (m *machine) get(r register, lane int) uint64 { return m.file[r.slot(lane)] }
 
 // execute runs straight-line code for the active lanes.
@@ -134,23 +133,25 @@ func (m *machine) execute(code []instruction) {
 		case ternaryOnce:
 			f[in.d.at] = in.Once(f[in.x.at], f[in.y.at], f[in.z.at])
 		case binaryRows:
+			if m.sparse {
+				for _, lane := range m.running() {
+					f[in.d.at+lane] = in.Once(f[in.x.at+lane], f[in.y.slot(lane)], in.Constant)
+				}
+				break
+			}
 			for _, s := range m.spans {
 				in.Binary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:in.x.at+s.hi], m.row(in.y, s))
 			}
 		case ternaryRows:
-			spans := m.spans
-			if in.value.Calc.Code == alu.Call {
-				spans = m.runs
+			if m.sparse || !m.solid && in.value.Calc.Code == alu.Call {
+				for _, lane := range m.running() {
+					f[in.d.at+lane] = in.Once(f[in.x.at+lane], f[in.y.at+lane], f[in.z.at+lane])
+				}
+				break
 			}
-			for _, s := range spans {
+			for _, s := range m.spans {
 				in.Ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
 			}
-		case loadAlone:
-			m.loadAlone(in)
-			continue
-		case storeAlone:
-			m.storeAlone(in)
-			continue
 		default:
 			if m.perform(in); m.r.failed {
 				return
@@ -170,9 +171,9 @@ func (m *machine) perform(in *instruction) {
 	case ir.Store:
 		m.store(in)
 	case ir.Splat:
-		m.move(in.d, in.x, m.spans)
+		m.move(in.d, in.x, !m.sparse)
 	case ir.Keep:
-		m.move(in.d, in.x, m.runs)
+		m.move(in.d, in.x, m.solid)
 	case ir.Undef:
 		m.undefine(in)
 	case ir.Touch:
@@ -182,13 +183,13 @@ func (m *machine) perform(in *instruction) {
 	case ir.Copy:
 		m.copy(in)
 	case ir.Forget:
-		for lane := range m.eachLane {
+		for _, lane := range m.running() {
 			m.forget(in, lane)
 		}
 	case ir.CheckIndex:
 		m.checkIndex(in)
 	case ir.Fence:
-		for lane := range m.eachLane {
+		for _, lane := range m.running() {
 			m.fence(in, lane)
 		}
 	case ir.Barrier:
@@ -200,17 +201,22 @@ func (m *machine) perform(in *instruction) {
 	}
 }
 
-// move copies a register for the active lanes, which lie within spans.
-func (m *machine) move(dst, src register, spans []span) {
+// move copies a register for the active lanes or, if that is allowed, for their spans.
+func (m *machine) move(dst, src register, bySpans bool) {
 	switch {
 	case !dst.varying():
 		m.file[dst.at] = m.file[src.at]
+	case !bySpans:
+		f := m.file
+		for _, lane := range m.running() {
+			f[dst.at+lane] = f[src.slot(lane)]
+		}
 	case src.varying():
-		for _, s := range spans {
+		for _, s := range m.spans {
 			copy(m.file[dst.at+s.lo:dst.at+s.hi], m.file[src.at+s.lo:])
 		}
 	default:
-		for _, s := range spans {
+		for _, s := range m.spans {
 			fill(m.file[dst.at+s.lo:dst.at+s.hi], m.file[src.at])
 		}
 	}

@@ -3,7 +3,6 @@ package exec
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
@@ -21,14 +20,23 @@ const (
 
 // rooted returns the object that a root pointer is in or just past, or nil.
 func (m *machine) rooted(in *instruction, root uint64) *check.Object {
-	o := m.lookups[in.cache]
-	if o == nil || root-o.Base > o.Size {
-		if o = m.findRoot(root); o != nil && m.r.gone(in, o) {
-			o = nil // which leaves it to the long way round
-		}
-		m.lookups[in.cache] = o
+	if o := m.remembered(in, root); o != nil {
+		return o
 	}
+	o := m.findRoot(root)
+	if o != nil && m.r.gone(in, o) {
+		o = nil // which leaves it to the long way round
+	}
+	m.lookups[in.cache] = o
 	return o
+}
+
+// remembered is [machine.rooted] if that is as it was last time, and else nil.
+func (m *machine) remembered(in *instruction, root uint64) *check.Object {
+	if o := m.lookups[in.cache]; o != nil && root-o.Base <= o.Size {
+		return o
+	}
+	return nil
 }
 
 func (m *machine) findRoot(root uint64) *check.Object {
@@ -47,112 +55,123 @@ func (m *machine) object(root, address uint64) *check.Object {
 	return m.group.Find(address)
 }
 
-// vector describes the access of a load, store or atomic, whose registers x, y
-// and z are the root, the base and the index.
-func (m *machine) vector(in *instruction) check.Vector {
+// The registers x, y and z of a load, store or atomic are the root, the base and the index.
+
+func (m *machine) address(in *instruction, lane int) uint64 {
 	a := in.access
-	return check.Vector{
-		Site: in.site, Base: m.file[in.y.at] + a.Displacement - a.Sign*a.Scale, Flip: a.Sign, Scale: a.Scale,
-		Size: a.Size, Align: a.Align, Unseen: a.Unseen,
-	}
+	return m.file[in.y.at] + a.Displacement + (m.get(in.z, lane)^a.Sign-a.Sign)*a.Scale
 }
 
-// aim points a vector at the first of some lanes, and returns where those that
-// share its object end. If the short cut cannot be tried, that is where they start.
-func (m *machine) aim(in *instruction, v *check.Vector, lanes span) (end int) {
-	v.Lane, v.Object = lanes.lo, m.rooted(in, m.get(in.x, lanes.lo))
-	switch {
-	case v.Object == nil:
-		return lanes.lo
-	case !in.x.varying():
-		return lanes.hi
-	}
-	for end = lanes.lo + 1; end < lanes.hi && v.Object.Holds(m.file[in.x.at+end], 0); {
-		end++
-	}
-	return end
-}
-
-// access returns one lane's access, unless its address is undefined.
-func (m *machine) access(in *instruction, lane int) (check.Access, bool) {
+// access sets one lane's access for the long way round, and reports whether it can be made.
+func (m *machine) access(a *check.Access, in *instruction, lane int) bool {
 	m.r.steps += slowSteps
-	v := m.vector(in)
-	v.Lane = lane
-	a := v.Access(0, m.get(in.z, lane))
+	a.Lane, a.Site, a.Address, a.Align, a.Unseen = lane, in.site, m.address(in, lane), in.word.Align, in.word.Unseen
 	if a.Object = m.rooted(in, m.get(in.x, lane)); a.Object == nil {
 		a.Object = m.group.Find(a.Address)
 	}
-	return a, m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress) && m.alive(in, &a)
+	return (!m.tainted || m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)) && m.alive(in, a)
 }
 
-// eachAccess takes the active lanes through a short cut, which returns how many it
-// did, and the others the long way round.
-func (m *machine) eachAccess(in *instruction, plain bool, short func(*check.Vector, span) int, long func(*instruction, int)) {
-	m.aimed = m.vector(in)
-	plain = plain && !m.undefined(in.y) && !m.undefined(in.z)
-	for _, run := range m.runs {
-		for end := run.lo; run.lo < run.hi; {
-			if plain && run.lo >= end {
-				end = m.aim(in, &m.aimed, run)
-			}
-			if m.aimed.Lane = run.lo; run.lo < end {
-				if run.lo += short(&m.aimed, span{run.lo, end}); run.lo == end {
-					continue
+// addressed reports whether the address is defined for all active lanes.
+func (m *machine) addressed(in *instruction) bool {
+	return !m.tainted || !m.undefined(in.y) && !m.undefined(in.z)
+}
+
+// fewLanes cost less one by one than as a vector.
+const fewLanes = 2
+
+// eachAccess takes the active lanes through a short cut for vectors, and those that
+// it leaves one by one.
+func (m *machine) eachAccess(in *instruction, plain bool, short func(*check.Vector), single func(lane int)) {
+	lanes := m.running()
+	if !plain || len(lanes) <= fewLanes {
+		for _, lane := range lanes {
+			single(lane)
+		}
+		return
+	}
+	a, v := in.access, &m.aimed
+	v.Word, v.Index = in.word, m.wholeRow(in.z)
+	v.Base, v.Flip, v.Scale = m.file[in.y.at]+a.Displacement-a.Sign*a.Scale, a.Sign, a.Scale
+	for len(lanes) > 0 {
+		v.Object = m.rooted(in, m.get(in.x, lanes[0]))
+		n := m.sharing(v.Object, in.x, lanes)
+		for v.Lanes, lanes = lanes[:n], lanes[n:]; len(v.Lanes) > 0; v.Lanes = v.Lanes[1:] {
+			if n > fewLanes {
+				if short(v); len(v.Lanes) == 0 {
+					break
 				}
 			}
-			long(in, run.lo)
-			run.lo++
+			single(v.Lanes[0])
 		}
 	}
+}
+
+// sharing returns how many lanes in a row have their root in the object of the first.
+func (m *machine) sharing(o *check.Object, root register, lanes []int) int {
+	if o == nil {
+		return 1
+	}
+	if root.varying() {
+		for i, lane := range lanes {
+			if !o.Holds(m.file[root.at+lane], 0) {
+				return max(i, 1)
+			}
+		}
+	}
+	return len(lanes)
 }
 
 func (m *machine) load(in *instruction) {
 	m.define(in.d, m.Lockstep)
-	if in.d.varying() {
-		m.eachAccess(in, true, func(v *check.Vector, lanes span) int {
-			return m.group.Gather(v, m.row(in.z, lanes), m.row(in.d, lanes))
-		}, m.loadLane)
-		return
-	}
-	// Two readers of a word race with every write that all of them would.
-	v, first, last := m.vector(in), m.runs[0].lo, m.runs[len(m.runs)-1].hi-1
-	index, dst := m.file[in.z.at:][:1], m.file[in.d.at:][:1]
-	if v.Lane, v.Object = first, m.rooted(in, m.file[in.x.at]); v.Object != nil &&
-		!m.undefined(in.y) && !m.undefined(in.z) && m.group.Gather(&v, index, dst) == 1 {
-		if v.Lane = last; last == first || m.group.Gather(&v, index, dst) == 1 {
+	plain := m.addressed(in)
+	if !in.d.varying() {
+		if plain && m.loadUniform(in) {
 			return
 		}
+		plain = false
 	}
-	for lane := range m.eachLane {
-		m.loadLane(in, lane)
-	}
+	m.eachAccess(in, plain, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
+		if !plain || !m.loadWord(in, lane) {
+			m.loadLane(in, lane)
+		}
+	})
 }
 
-// plainAddress returns the address of the only work-item's access, and its object
-// unless that is unknown or some operand is undefined.
-func (m *machine) plainAddress(in *instruction) (*check.Object, uint64) {
-	if m.tainted && slices.ContainsFunc(in.args, m.undefined) {
-		return nil, 0
+// loadUniform tries the short cut for a word that all active lanes read. The first
+// and the last race with every write that any of them would, so the others
+// are needed only to count a race.
+func (m *machine) loadUniform(in *instruction) bool {
+	races := m.group.Races
+	if done := m.loadWord(in, m.firstLane()); !done || m.count == 1 {
+		return done
 	}
-	a, f := in.access, m.file
-	return m.rooted(in, f[in.x.at]), f[in.y.at] + a.Displacement + (f[in.z.at]^a.Sign-a.Sign)*a.Scale
+	if m.loadWord(in, m.lastLane()); m.group.Races != races {
+		for _, lane := range m.running()[1 : m.count-1] {
+			m.loadWord(in, lane)
+		}
+	}
+	return true
 }
 
-func (m *machine) loadAlone(in *instruction) {
-	o, address := m.plainAddress(in)
-	done := o != nil
-	if m.define(in.d, true); done {
-		m.file[in.d.at], done = o.Peek(address, in.access.Size, in.access.Align)
+// loadWord and storeWord try the short cut for one lane, whose operands are defined.
+func (m *machine) loadWord(in *instruction, lane int) (done bool) {
+	o := m.remembered(in, m.get(in.x, lane))
+	if o == nil {
+		o = m.rooted(in, m.get(in.x, lane))
 	}
-	if !done {
-		m.loadLane(in, 0)
+	if o != nil {
+		m.file[in.d.slot(lane)], done = m.group.Load(&in.word, lane, o, m.address(in, lane))
 	}
+	return done
 }
 
-func (m *machine) storeAlone(in *instruction) {
-	if o, address := m.plainAddress(in); o == nil || !o.Poke(address, in.access.Size, in.access.Align, m.file[in.args[3].at]) {
-		m.storeLane(in, 0)
+func (m *machine) storeWord(in *instruction, lane int) bool {
+	o := m.remembered(in, m.get(in.x, lane))
+	if o == nil {
+		o = m.rooted(in, m.get(in.x, lane))
 	}
+	return o != nil && m.group.Store(&in.word, lane, o, m.address(in, lane), m.get(in.args[3], lane))
 }
 
 // scratch returns room for n bytes and their origins.
@@ -167,7 +186,8 @@ func (m *machine) loadLane(in *instruction, lane int) {
 	var word [8]byte
 	var s shadow
 	_, origins := m.scratch(in.access.Size)
-	if a, ok := m.access(in, lane); ok && m.group.Read(a, word[:len(origins)], origins) {
+	var a check.Access
+	if m.access(&a, in, lane) && m.group.Read(a, word[:len(origins)], origins) {
 		for i, origin := range origins {
 			if origin != nil {
 				s = shadow{s.bits | 0xFF<<(8*i), origin}
@@ -182,16 +202,14 @@ func (m *machine) loadLane(in *instruction, lane int) {
 }
 
 func (m *machine) touch(in *instruction) {
-	data, origins := m.scratch(in.access.Size)
-	var dst [1]uint64
-	v := m.vector(in)
-	for lane := range m.eachLane {
+	var a check.Access
+	for _, lane := range m.running() {
 		if m.get(in.args[3], lane) == 0 {
 			continue
 		}
-		v.Lane, v.Object = lane, m.rooted(in, m.get(in.x, lane))
-		if v.Object == nil || m.group.Gather(&v, m.file[in.z.slot(lane):][:1], dst[:]) == 0 {
-			a, _ := m.access(in, lane)
+		m.access(&a, in, lane)
+		if _, done := m.group.Load(&in.word, lane, a.Object, a.Address); !done {
+			data, origins := m.scratch(in.access.Size)
 			m.group.Read(a, data, origins)
 		}
 	}
@@ -199,14 +217,17 @@ func (m *machine) touch(in *instruction) {
 
 func (m *machine) store(in *instruction) {
 	value := in.args[3]
-	m.eachAccess(in, !m.undefined(value), func(v *check.Vector, lanes span) int {
-		return m.group.Scatter(v, m.row(in.z, lanes), m.row(value, lanes))
-	}, m.storeLane)
+	plain := m.addressed(in) && !m.undefined(value)
+	m.eachAccess(in, plain, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
+		if !plain || !m.storeWord(in, lane) {
+			m.storeLane(in, lane)
+		}
+	})
 }
 
 func (m *machine) storeLane(in *instruction, lane int) {
-	a, ok := m.access(in, lane)
-	if !ok {
+	var a check.Access
+	if !m.access(&a, in, lane) {
 		return
 	}
 	var word [8]byte
@@ -228,7 +249,7 @@ func (m *machine) storeLane(in *instruction, lane int) {
 
 func (m *machine) copy(in *instruction) {
 	align, _ := in.value.Detail.(ir.Alignments)
-	for lane := range m.eachLane {
+	for _, lane := range m.running() {
 		if !m.defined(in.x, lane, in.site, usedAsAddress) || !m.defined(in.y, lane, in.site, usedAsAddress) ||
 			!m.defined(in.z, lane, in.site, "is used as a size") {
 			continue
@@ -261,15 +282,13 @@ func (m *machine) forget(in *instruction, lane int) {
 
 func (m *machine) checkIndex(in *instruction) {
 	var highest uint64
-	for _, run := range m.runs {
-		for _, index := range m.row(in.x, run) {
-			highest = max(highest, index)
-		}
+	for _, lane := range m.writers(in.x) {
+		highest = max(highest, m.get(in.x, lane))
 	}
 	if highest < in.value.Imm {
 		return
 	}
-	for lane := range m.eachLane {
+	for _, lane := range m.running() {
 		// An index that is undefined is reported as that, by the access.
 		if index := m.get(in.x, lane); index >= in.value.Imm && m.shadow(in.x, lane).bits == 0 {
 			m.group.Fault(finding.OutOfBounds, lane, in.site, func() string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
@@ -18,6 +19,8 @@ func (r register) varying() bool { return r.mask != 0 }
 
 // slot returns where a lane finds its value.
 func (r register) slot(lane int) int { return r.at + lane&int(r.mask) }
+
+func (r register) forSteps() alu.Slot { return alu.Slot{At: uint32(r.at), Mask: uint32(r.mask)} }
 
 // allocator gives values registers, and reuses those whose values are dead. That
 // keeps the rows of a long kernel in the processor's cache.

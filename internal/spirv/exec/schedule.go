@@ -98,13 +98,31 @@ func (m *machine) tryOne() bool {
 // proceed runs some lanes for as long as theirs is the earliest block.
 func (m *machine) proceed(next waiting) {
 	m.activate(next.lanes)
-	for b := next.block; b != nil && !m.r.failed; b = m.branch(b) {
-		m.execute(b.code)
-		m.r.out.Work += b.steps * uint64(m.count)
-		if m.r.steps += b.steps * uint64(m.width) / 8; m.r.steps > m.r.budget && !m.r.failed {
-			m.group.Hang(m.runs[0].lo, b.site)
-			m.r.failed = true
+	for b := next.block; b != nil && !m.r.failed; {
+		if m.count == 1 && !m.tainted {
+			b = m.runSolo(b)
+		} else {
+			b = m.finish(b, b.code)
 		}
+	}
+}
+
+// finish runs the rest of a block, and returns what [machine.branch] does.
+func (m *machine) finish(b *block, rest []instruction) *block {
+	if !m.r.failed {
+		m.execute(rest)
+	}
+	m.spend(b.steps, b)
+	return m.branch(b)
+}
+
+// spend counts steps of the active lanes, and ends the launch if they are too many.
+func (m *machine) spend(steps uint64, in *block) {
+	r := m.r
+	r.out.Work += steps * uint64(m.count)
+	if r.steps += steps * uint64(m.cost) / spanCost; r.steps > r.budget && !r.failed {
+		m.group.Hang(m.firstLane(), in.site)
+		r.failed = true
 	}
 }
 
@@ -147,13 +165,10 @@ func (m *machine) branch(b *block) *block {
 }
 
 func (m *machine) cross(e *edge) {
-	spans := m.runs
-	if e.back {
-		spans = m.spans
-	}
+	bySpans := m.solid || e.back && !m.sparse
 	for _, mv := range e.moves {
 		if mv.dst.varying() || m.tainted {
-			m.move(mv.dst, mv.src, spans)
+			m.move(mv.dst, mv.src, bySpans)
 		} else {
 			m.file[mv.dst.at] = m.file[mv.src.at]
 		}

@@ -10,7 +10,8 @@ import (
 // one, and pay for a single test per instruction. The others pay per lane only
 // where a register is dirty.
 type taint struct {
-	tainted  bool     // some register may be dirty
+	tainted  bool     // some register is dirty
+	dirtied  int      // how many are
 	dirty    []bool   // by register: its shadows count
 	shadows  []shadow // by slot
 	variants map[variant]*memory.Origin
@@ -30,8 +31,16 @@ type variant struct {
 }
 
 func (t *taint) forgetTaint() {
-	t.tainted = false
-	clear(t.dirty)
+	if t.tainted {
+		t.tainted, t.dirtied = false, 0
+		clear(t.dirty)
+	}
+}
+
+// clean makes a dirty register defined for every lane.
+func (t *taint) clean(r register) {
+	t.dirtied--
+	t.dirty[r.number], t.tainted = false, t.dirtied > 0
 }
 
 func (t *taint) isDirty(r register) bool { return t.tainted && t.dirty[r.number] }
@@ -65,18 +74,18 @@ func (m *machine) setShadow(r register, lane int, s shadow) {
 		if m.dirty == nil {
 			m.dirty, m.shadows = make([]bool, m.registers), make([]shadow, m.slots)
 		}
-		m.tainted, m.dirty[r.number] = true, true
+		m.tainted, m.dirty[r.number], m.dirtied = true, true, m.dirtied+1
 		clear(m.shadows[r.at : r.slot(m.Lanes-1)+1])
 	}
 	m.shadows[r.slot(lane)] = s
 }
 
 // writers returns the lanes that set a register: one will do if it is uniform.
-func (m *machine) writers(r register) func(func(int) bool) {
+func (m *machine) writers(r register) []int {
 	if r.varying() {
-		return m.eachLane
+		return m.running()
 	}
-	return func(yield func(int) bool) { yield(m.runs[0].lo) }
+	return m.running()[:1]
 }
 
 // define makes a register defined for the active lanes. With whole set, no other
@@ -85,10 +94,10 @@ func (m *machine) define(r register, whole bool) {
 	switch {
 	case !m.isDirty(r):
 	case whole || !r.varying() || m.count == m.lanes:
-		m.dirty[r.number] = false
+		m.clean(r)
 	default:
-		for _, run := range m.runs {
-			clear(m.shadows[r.at+run.lo : r.at+run.hi])
+		for _, lane := range m.running() {
+			m.shadows[r.at+lane].bits = 0
 		}
 	}
 }
@@ -100,20 +109,20 @@ func (m *machine) scan(r register) bool {
 	if !r.varying() {
 		return m.shadows[r.at].bits != 0
 	}
-	for _, run := range m.runs {
-		for _, s := range m.shadows[r.at+run.lo : r.at+run.hi] {
-			if s.bits != 0 {
-				return true
-			}
+	for _, lane := range m.running() {
+		if m.shadows[r.at+lane].bits != 0 {
+			return true
 		}
 	}
-	m.dirty[r.number] = m.count < m.lanes
+	if m.count == m.lanes {
+		m.clean(r)
+	}
 	return false
 }
 
 func (m *machine) moveTaint(dst, src register) {
 	if m.define(dst, false); m.undefined(src) {
-		for lane := range m.writers(dst) {
+		for _, lane := range m.writers(dst) {
 			m.setShadow(dst, lane, m.shadows[src.slot(lane)])
 		}
 	}
@@ -122,7 +131,7 @@ func (m *machine) moveTaint(dst, src register) {
 func (m *machine) undefine(in *instruction) {
 	origin, _ := in.value.Detail.(*memory.Origin)
 	all := alu.Mask(in.value.Bits)
-	for lane := range m.writers(in.d) {
+	for _, lane := range m.writers(in.d) {
 		m.file[in.d.slot(lane)] = memory.Poison * 0x0101010101010101 & all
 		m.setShadow(in.d, lane, shadow{all, origin})
 	}
@@ -131,7 +140,7 @@ func (m *machine) undefine(in *instruction) {
 // propagate works out the shadows of a calculation's result.
 func (m *machine) propagate(in *instruction) {
 	if m.define(in.d, m.Lockstep); m.undefined(in.x) || m.undefined(in.y) || m.undefined(in.z) {
-		for lane := range m.writers(in.d) {
+		for _, lane := range m.writers(in.d) {
 			m.propagateLane(in, lane)
 		}
 	}
@@ -163,7 +172,7 @@ func (m *machine) mustBeDefined(r register, site check.Site, use string) bool {
 	if !m.undefined(r) {
 		return false
 	}
-	for lane := range m.eachLane {
+	for _, lane := range m.running() {
 		m.defined(r, lane, site, use)
 	}
 	return true

@@ -1,0 +1,42 @@
+package clstd_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/clstd"
+	"github.com/urmock/urmock/internal/spirv"
+)
+
+func TestFloatsAreWithinAnUlpOfDoubles(t *testing.T) {
+	t.Parallel()
+	for _, op := range []spirv.Std{spirv.StdSin, spirv.StdCos, spirv.StdTanh, spirv.StdExp, spirv.StdExp10, spirv.StdLog, spirv.StdLog2} {
+		single, double := clstd.Componentwise(op, 32), clstd.Componentwise(op, 64)
+		compare := func(x uint64) {
+			got, want := single(x, 0, 0), clstd.FromFloat(math.Float64frombits(double(math.Float64bits(clstd.ToFloat(x, 32)), 0, 0)), 32)
+			if max(got, want)-min(got, want) > 1 {
+				t.Fatalf("%s(%v) is %v, want %v", op, clstd.ToFloat(x, 32), clstd.ToFloat(got, 32), clstd.ToFloat(want, 32))
+			}
+		}
+		for x := uint64(0); x < 1<<32; x += 100003 {
+			compare(x)
+		}
+		for quarters := 0.0; quarters < 1<<19; quarters += 7 {
+			compare(clstd.FromFloat(quarters*math.Pi/2, 32))
+		}
+	}
+}
+
+func TestHalvesRoundToTheNearestAndTiesToEven(t *testing.T) {
+	t.Parallel()
+	const largest = 0x7bff
+	for low := range uint64(largest) {
+		tie := (clstd.ToFloat(low, 16) + clstd.ToFloat(low+1, 16)) / 2
+		got := [...]uint64{clstd.FromFloat(math.Nextafter(tie, 0), 16), clstd.FromFloat(tie, 16), clstd.FromFloat(-math.Nextafter(tie, inf), 16)}
+		require.Equal(t, [...]uint64{low, low + low&1, 0x8000 + low + 1}, got)
+	}
+	require.EqualValues(t, largest, clstd.FromFloat(65519.99, 16))
+	require.EqualValues(t, largest+1, clstd.FromFloat(65520, 16))
+}
