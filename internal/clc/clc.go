@@ -151,20 +151,6 @@ func (s Source) arguments(standard string, job ...string) []string {
 	}, s.Options, job, []string{"-o", "-", "-"})
 }
 
-func translatorArguments() []string {
-	return []string{
-		"--preserve-ocl-kernel-arg-type-metadata-through-string",
-		"--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_subgroups,+SPV_KHR_linkonce_odr," +
-			"+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max",
-		"-o", "-", "-",
-	}
-}
-
-func (c *Compiler) translate(ctx context.Context, bitcode []byte) ([]byte, error) {
-	module, _, err := run(ctx, c.Translator, bitcode, translatorArguments())
-	return module, err
-}
-
 func run(ctx context.Context, tool string, input []byte, arguments []string) (output []byte, messages string, err error) {
 	var log bytes.Buffer
 	command := exec.CommandContext(ctx, tool, arguments...)

@@ -203,9 +203,7 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 			return l.Binary(alu.Mul, x[0], l.Resize(l.Resize(x[1], 16, false), width, v.Op == spirv.OpIMul32x16INTEL))
 		}
 	case spirv.OpBitReverse:
-		return func(x []*ir.Value, width uint8) *ir.Value {
-			return l.apply(func(x, _, _ uint64) uint64 { return bits.Reverse64(x) >> (64 - width) }, width, x[0])
-		}
+		return l.reverseBits
 	case spirv.OpBitFieldUExtract, spirv.OpBitFieldSExtract:
 		return func(x []*ir.Value, width uint8) *ir.Value {
 			return l.apply(func(x, offset, count uint64) uint64 {
@@ -222,6 +220,10 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 		}
 	}
 	return nil
+}
+
+func (l *lowerer) reverseBits(x []*ir.Value, width uint8) *ir.Value {
+	return l.apply(func(x, _, _ uint64) uint64 { return bits.Reverse64(x) >> (64 - width) }, width, x[0])
 }
 
 // blend takes the bits of y where mask is set, and those of x elsewhere.
@@ -250,12 +252,17 @@ func (l *lowerer) acrossComponents(v *spirv.Value) (result value, ok bool) {
 	case spirv.OpSDot, spirv.OpUDot, spirv.OpSUDot, spirv.OpSDotAccSat, spirv.OpUDotAccSat, spirv.OpSUDotAccSat:
 		return one(l.integerDot(v)), true
 	case spirv.OpIAddCarry, spirv.OpISubBorrow, spirv.OpUMulExtended, spirv.OpSMulExtended:
-		x, y := l.parts(v.Args[0]), l.parts(v.Args[1])
-		return l.build(v.Type, func(i int, width uint8) *ir.Value {
-			return l.Resize(l.extended(v.Op, x[i%len(x)], y[i%len(x)])[i/len(x)], width, false)
-		}), true
+		return l.pairwise(v, func(x, y *ir.Value) [2]*ir.Value { return l.extended(v.Op, x, y) }), true
 	}
 	return value{}, false
+}
+
+// pairwise builds a struct of two results from the same component of two operands.
+func (l *lowerer) pairwise(v *spirv.Value, pair func(x, y *ir.Value) [2]*ir.Value) value {
+	x, y := l.parts(v.Args[0]), l.parts(v.Args[1])
+	return l.build(v.Type, func(i int, width uint8) *ir.Value {
+		return l.Resize(pair(x[i%len(x)], y[i%len(x)])[i/len(x)], width, false)
+	})
 }
 
 // extended returns the low and the high half of a result.

@@ -62,20 +62,3 @@ func (l *lowerer) annotation(v *spirv.Value) value {
 	l.Emit(ir.Call, 0, ir.Annotation(kind), args...)
 	return value{}
 }
-
-// intrinsic translates the LLVM intrinsics that translators leave as imports.
-func (l *lowerer) intrinsic(v *spirv.Value) value {
-	name := v.Callee.Name
-	std, known := map[string]spirv.Std{
-		"llvm.uadd.sat": spirv.StdUAddSat, "llvm.sadd.sat": spirv.StdSAddSat,
-		"llvm.usub.sat": spirv.StdUSubSat, "llvm.ssub.sat": spirv.StdSSubSat,
-		"llvm.umin": spirv.StdUMin, "llvm.umax": spirv.StdUMax, "llvm.smin": spirv.StdSMin, "llvm.smax": spirv.StdSMax,
-		"llvm.abs": spirv.StdSAbs, "llvm.ctpop": spirv.StdPopcount, "llvm.ctlz": spirv.StdClz, "llvm.cttz": spirv.StdCtz,
-		"llvm.fmuladd": spirv.StdMad, "llvm.fma": spirv.StdFma, "llvm.minnum": spirv.StdFmin, "llvm.maxnum": spirv.StdFmax,
-		"llvm.fabs": spirv.StdFabs, "llvm.sqrt": spirv.StdSqrt, "llvm.copysign": spirv.StdCopysign,
-	}[name[:max(0, strings.LastIndexByte(name, '.'))]]
-	if !known {
-		l.unsupported("the built-in function %s is not supported", spirv.Demangle(name))
-	}
-	return l.componentwise(v, func(x []*ir.Value, bits uint8) *ir.Value { return l.function(std, bits, x...) })
-}
