@@ -16,6 +16,7 @@ import (
 const (
 	accessSteps = 16
 	switchSteps = 256
+	printSteps  = 128
 )
 
 // run is one launch of a Go kernel. It is reused, so that a launch need not allocate.

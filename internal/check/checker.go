@@ -55,8 +55,9 @@ type Checker struct {
 
 	trial *trial // nil unless the launch is one
 
-	graph  graph
-	folded map[fault]int // index in out.Findings
+	graph   graph
+	folded  map[fault]int // index in out.Findings
+	printed int           // bytes
 }
 
 // Start begins a launch whose findings and footprint go to out.

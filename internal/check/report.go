@@ -156,9 +156,17 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 	at := *a
 	at.Address += done
 	me := g.stamp(a.Lane, mine.site)
-	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s", kind, at.place(), otherKind),
+	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.unfenced(other, a.Object.Space)),
 		withOwner(a.Object.owner, c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))...)
 	c.folded[theirs] = c.folded[mine]
+}
+
+// unfenced explains a race that the author may think a barrier prevents.
+func (g *Group) unfenced(earlier stamp, space Space) string {
+	if earlier-g.start >= max(g.fenced[Global], g.fenced[Local])-g.start {
+		return ""
+	}
+	return ", as no barrier between them orders " + [...]string{Global: "global", Local: "local"}[space] + " memory"
 }
 
 // Uninitialized reports a use, such as "decides a branch", of a value that was

@@ -61,7 +61,7 @@ func kernel(body ...words) words {
 
 func assemble(parts ...words) []byte {
 	module := slices.Concat(
-		words{0x07230203, 0x10400, 0, 1000, 0},
+		words{0x07230203, 0x10400, 0, 1000 + uint32(len(slices.Concat(parts...))), 0},
 		op(spirv.OpMemoryModel, uint32(spirv.AddressingModelPhysical64), 2),
 		op(spirv.OpTypeVoid, void), op(spirv.OpTypeBool, boolean), op(spirv.OpTypeInt, u32, 32, 0),
 		op(spirv.OpTypePointer, pointer, uint32(spirv.StorageClassCrossWorkgroup), u32),

@@ -65,6 +65,7 @@ func (r *reader) readBody(b body) error {
 			return err
 		}
 	}
+	f.noteUses()
 	return nil
 }
 

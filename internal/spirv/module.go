@@ -24,9 +24,8 @@
 //
 // # Limits
 //
-// A module has at most [MaxModuleSize] bytes and 4,194,303 ids, with Physical64
-// addressing. Types nest at most 255 deep and take at most [MaxTypeSize] bytes.
-// Time and memory are linear in the module's size.
+// Addressing must be Physical64, and docs/limits.md gives the limits on size. Reading
+// takes time and memory that are linear in the module's size.
 package spirv
 
 import (
@@ -43,10 +42,14 @@ import (
 // The limits on input.
 const (
 	MaxModuleSize = 256 << 20
-	MaxTypeSize   = 1 << 40
 
-	maxIDs       = 1<<22 - 1
-	maxTypeDepth = 255
+	maxTypeSize      = 1 << 40
+	maxIDs           = 1<<22 - 1
+	maxDecorations   = 256 // of one id
+	maxTypeDepth     = 255
+	maxConstantDepth = 1024
+	maxCallDepth     = 1024
+	maxInitialWords  = 1 << 24 // of all variables, as [extent] counts them
 )
 
 const (
@@ -67,8 +70,10 @@ type Module struct {
 	// SpecSizes gives the bytes in each specialization constant, by its SpecId.
 	SpecSizes map[uint32]int
 
-	sources []source
-	faults  map[*Value]error // why a module-scope value cannot be used
+	sources   []source
+	extents   map[*Value]extent // of the constants that have operands
+	functions int               // how many there are
+	faults    map[*Value]error  // why a module-scope value cannot be used
 }
 
 // source is one binary with the values given to its specialization constants.
@@ -166,7 +171,7 @@ func (m *Module) Only(k *Kernel) *Module {
 }
 
 func build(sources []source) (*Module, error) {
-	m := &Module{sources: sources, SpecSizes: map[uint32]int{}, faults: map[*Value]error{}}
+	m := &Module{sources: sources, SpecSizes: map[uint32]int{}, faults: map[*Value]error{}, extents: map[*Value]extent{}}
 	readers := make([]*reader, len(sources))
 	for i, s := range sources {
 		readers[i] = &reader{unit: &unit{words: s.words}, module: m, specs: s.specs}
@@ -184,6 +189,9 @@ func build(sources []source) (*Module, error) {
 	for _, r := range readers {
 		r.verifyDeclarations()
 		r.readBodies()
+	}
+	if err := m.checkInitialValues(); err != nil {
+		return nil, err
 	}
 	named := map[string]bool{}
 	for _, r := range readers {

@@ -52,10 +52,10 @@ func (r *reader) scan() error {
 		return fmt.Errorf("version %d.%d is not one of 1.0 to 1.6", major, minor)
 	}
 	// Stripping leaves ids sparse, but never this sparse.
-	if bound < 1 || bound > min(maxIDs, 1<<16+16*len(r.words)) {
-		return fmt.Errorf("id bound %d is out of range", bound)
+	if limit := min(maxIDs, 1<<16+16*len(r.words)); bound > limit {
+		return fmt.Errorf("id bound %d is over the limit of %d for a module of this size", bound, limit)
 	}
-	r.ids, r.notes, r.void = make([]entity, bound), make([]note, 1), &Type{Align: 1}
+	r.ids, r.notes, r.void = make([]entity, max(bound, 1)), make([]note, 1), &Type{Align: 1}
 	hasModel := false
 	for at := uint32(headerWords); int(at) < len(r.words); at += r.words[at] >> 16 {
 		if count := int(r.words[at] >> 16); count == 0 || int(at)+count > len(r.words) {
@@ -111,7 +111,8 @@ func (r *reader) scanValue(at uint32, op Op, id uint32) error {
 		if r.inFunction {
 			return errors.New("inside another function")
 		}
-		f := &Function{}
+		f := &Function{index: r.module.functions}
+		r.module.functions++
 		r.inFunction, r.functions, r.bodies = true, append(r.functions, f), append(r.bodies, body{function: f, start: at})
 		r.declarations = append(r.declarations, at)
 		return r.define(id, at, classFunction, len(r.functions)-1)
@@ -228,21 +229,18 @@ func (r *reader) decorate(id uint32, n note) error {
 		return fmt.Errorf("id %d is out of range", id)
 	}
 	n.next, r.ids[id].note = r.ids[id].note, uint32(len(r.notes))
+	if n.count = 1 + r.notes[n.group].count + r.notes[n.next].count; n.count > maxDecorations {
+		return fmt.Errorf("id %d is over the limit of %d decorations", id, maxDecorations)
+	}
 	r.notes = append(r.notes, n)
 	return nil
 }
 
 func (r *reader) scanGroup(group uint32, targets []uint32) error {
-	const maxGroupSize = 64
 	if e := r.entity(group); e.class != classOther || Op(r.words[e.at]&0xffff) != OpDecorationGroup {
 		return fmt.Errorf("id %d is not a group", group)
 	}
-	// Targets share the group as it is now, which keeps look-ups short and free of cycles.
-	for i, n := r.ids[group].note, 0; i != 0; i, n = r.notes[i].next, n+1 {
-		if n == maxGroupSize || r.notes[i].group != 0 {
-			return errors.New("the group is nested or too large")
-		}
-	}
+	// Targets share the group as it is now, which keeps look-ups free of cycles.
 	if r.ids[group].note == 0 {
 		return nil
 	}

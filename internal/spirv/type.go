@@ -139,12 +139,12 @@ func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 
-var errTypeTooLarge = fmt.Errorf("a type is over the limit of %d bytes or %d levels", MaxTypeSize, maxTypeDepth)
+var errTypeTooLarge = fmt.Errorf("a type is over the limit of %d bytes or %d levels", maxTypeSize, maxTypeDepth)
 
 // readType defines a type from the operands after its id.
 func (r *reader) readType(op Op, id uint32, operands []uint32) {
 	t, err := r.makeType(op, id, operands)
-	if err == nil && (t.Size > MaxTypeSize || t.depth > maxTypeDepth) {
+	if err == nil && (t.Size > maxTypeSize || t.depth > maxTypeDepth) {
 		err = errTypeTooLarge
 	}
 	if err != nil {
@@ -229,7 +229,7 @@ func sequenceType(kind Kind, elem *Type, n uint64) (Type, error) {
 	if err := elem.storable(); err != nil {
 		return Type{}, err
 	}
-	if n > MaxTypeSize/uint64(max(elem.Size, 1)) {
+	if n > maxTypeSize/uint64(max(elem.Size, 1)) {
 		return Type{}, errTypeTooLarge
 	}
 	t := Type{
@@ -255,7 +255,7 @@ func (r *reader) structType(id uint32, memberIDs []uint32) (Type, error) {
 		t.mix(member.shape + uint64(t.Size))
 		t.Scalars += member.Scalars
 		t.depth = max(t.depth, member.depth+1)
-		if t.Size += member.Size; t.Size > MaxTypeSize {
+		if t.Size += member.Size; t.Size > maxTypeSize {
 			return Type{}, errTypeTooLarge
 		}
 	}

@@ -46,6 +46,7 @@ type note struct {
 	at    uint32 // an OpDecorate, unless group is set
 	group uint32 // the first link in the list of a group
 	next  uint32
+	count uint32 // of the links from here on, those of groups included
 }
 
 // instruction returns the opcode and operands at a position that scanning has passed.

@@ -117,7 +117,10 @@ type Function struct {
 	// NumValues bounds the [Value.Index] of parameters, which come first, and instructions.
 	NumValues int
 
-	err error // why the function cannot be run
+	index   int      // among those of the module
+	globals []*Value // that it uses
+	callees []*Function
+	err     error // why the function cannot be run
 }
 
 // Block is a basic block.

@@ -32,10 +32,15 @@ func verify(v *Value) error {
 			return err
 		}
 	}
-	if !wellTyped(v) {
-		return fmt.Errorf("%s has operands that do not suit it or its result, %s", v.Op, v.Type)
+	if wellTyped(v) {
+		return nil
 	}
-	return nil
+	if v.Op >= OpAccessChain && v.Op <= OpInBoundsPtrAccessChain && len(v.Args) > 0 {
+		if t := v.Args[0].Type; t.Kind == KindPointer && t.Elem.err != nil {
+			return t.Elem.err
+		}
+	}
+	return fmt.Errorf("%s has operands that do not suit it or its result, %s", v.Op, v.Type)
 }
 
 func wellTyped(v *Value) bool {

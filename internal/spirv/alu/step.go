@@ -10,9 +10,9 @@ func (s Slot) of(lane uint32) uint32 { return s.At + lane&s.Mask }
 // Step is an instruction for one work-item, for which loops would cost more than
 // the work. The zero Step is a stop.
 type Step struct {
-	action     Code
+	action Code
 	// chained is set if x is the result of the step before, which saves waiting for memory.
-	chained bool
+	chained    bool
 	d, x, y, z Slot
 	constant   uint64
 	once       clstd.Func

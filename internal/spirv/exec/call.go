@@ -132,6 +132,10 @@ func (m *machine) print(in *instruction, shapes ir.Print, lane int) {
 	if err != nil {
 		m.group.Fault(finding.Unsupported, lane, in.site, err.Error)
 	}
+	if !m.group.MayPrint(lane, in.site, len(line)) {
+		m.r.failed = true
+		return
+	}
 	p := &m.printed
 	if p.byLane == nil {
 		p.byLane = make([][]byte, m.Lanes)

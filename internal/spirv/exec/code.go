@@ -16,6 +16,20 @@ import (
 // maxSlots bounds a machine's file of registers.
 const maxSlots = 1 << 25
 
+// maxVariableBytes bounds what a machine keeps in local and private memory.
+const maxVariableBytes = 1 << 30
+
+func variableBytes(plan *ir.Plan) (bytes uint64) {
+	for _, v := range plan.Variables {
+		if s := v.Storage(); s.Space == check.Private {
+			bytes += s.Size * uint64(plan.Lanes)
+		} else {
+			bytes += s.Size
+		}
+	}
+	return bytes
+}
+
 // code is a kernel compiled for one shape of launch.
 type code struct {
 	*ir.Plan
@@ -102,6 +116,9 @@ type generator struct {
 }
 
 func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
+	if variableBytes(plan) > maxVariableBytes {
+		return nil, fmt.Errorf("the local and private variables of %d work-items are over the limit of %d bytes", plan.Lanes, maxVariableBytes)
+	}
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
 	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}}
@@ -117,7 +134,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 		c.everyLane[lane] = lane
 	}
 	if c.registers, c.slots = g.count, max(g.allocator.slots, 1); c.slots > maxSlots {
-		return nil, fmt.Errorf("a work-group needs more than %d values at once", maxSlots)
+		return nil, fmt.Errorf("a work-group is over the limit of %d values at once", maxSlots)
 	}
 	return c, nil
 }

@@ -93,7 +93,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 		return nil, k.err
 	}
 	if l.GroupSize() > maxGroupSize {
-		return nil, fmt.Errorf("work-groups of more than %d work-items are not supported", maxGroupSize)
+		return nil, fmt.Errorf("the work-group is over the limit of %d work-items", maxGroupSize)
 	}
 	key := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, l.GlobalSize != l.SizeOf([3]uint64{})}
 	k.mu.Lock()
@@ -107,7 +107,9 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Optimize()
+	if err := f.Optimize(); err != nil {
+		return nil, err
+	}
 	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{}))
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/urmock/urmock/internal/check"
@@ -36,19 +37,31 @@ type promoter struct {
 	atEnd, atStart map[sliceIn]*Value
 	incomplete     []sliceIn // phis that lack their arguments
 	undefined      []*Value  // for the start of the entry block
+	searched       int       // blocks, for a slice's value
 }
+
+// Each slice may need a search of every block, and a phi in each.
+const (
+	maxMerged   = 1 << 21
+	maxSearched = 16 * maxMerged
+)
+
+var errTangled = fmt.Errorf("the private scalars times the branches that they live across are over the limit of %d", maxMerged)
 
 // promote turns the private variables that are accessed only at constant offsets
 // within their bounds into values, and reports whether there were any.
-func (f *Func) promote() bool {
+func (f *Func) promote() (bool, error) {
 	p := promoter{Func: f, variables: map[*Value]*candidate{}, atEnd: map[sliceIn]*Value{}, atStart: map[sliceIn]*Value{}}
 	if !p.choose() {
-		return false
+		return false, nil
 	}
 	for _, b := range f.Blocks {
 		p.rewrite(b)
 	}
 	for len(p.incomplete) > 0 {
+		if p.searched > maxSearched || len(p.atStart) > maxMerged {
+			return false, errTangled
+		}
 		key := p.incomplete[0]
 		phi := p.atStart[key]
 		p.incomplete = p.incomplete[1:]
@@ -57,7 +70,7 @@ func (f *Func) promote() bool {
 		}
 	}
 	f.Blocks[0].Code = append(p.undefined, f.Blocks[0].Code...)
-	return true
+	return true, nil
 }
 
 func (p *promoter) choose() bool {
@@ -163,7 +176,7 @@ func (p *promoter) access(build *Builder, v *Value, c *candidate, offset uint64)
 
 // read returns a slice's value at the end of a block.
 func (p *promoter) read(slice int, b *Block) *Value {
-	for {
+	for ; ; p.searched++ {
 		key := sliceIn{slice, b}
 		if v := p.atEnd[key]; v != nil {
 			return v

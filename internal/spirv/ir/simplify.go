@@ -13,14 +13,15 @@ const maxRounds = 16
 
 // Optimize moves private variables into values and folds what is constant. It
 // never removes an access that could be faulty.
-func (f *Func) Optimize() {
+func (f *Func) Optimize() error {
 	f.simplify()
 	for range maxRounds {
-		if !f.promote() {
-			break
+		if found, err := f.promote(); !found {
+			return err
 		}
 		f.simplify()
 	}
+	return nil
 }
 
 func (f *Func) simplify() {

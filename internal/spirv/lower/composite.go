@@ -25,7 +25,7 @@ func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 	case spirv.OpCompositeExtract:
 		result.parts = l.parts(v.Args[0])[firstScalar(v.Args[0].Type, v.Literals):][:v.Type.Scalars]
 	case spirv.OpCompositeInsert:
-		l.grow(v.Type.Scalars / 16)
+		l.grow(v.Type.Scalars / 8)
 		result.parts = slices.Clone(l.parts(v.Args[1]))
 		copy(result.parts[firstScalar(v.Type, v.Literals):], l.parts(v.Args[0]))
 	case spirv.OpVectorShuffle:

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strconv"
 
@@ -146,35 +145,4 @@ func (l *lowerer) first(emit func()) {
 	l.Block = l.entry.Block
 	emit()
 	l.Block = block
-}
-
-// Initialize writes the initial value of a variable that is [InMemory] to its block.
-func Initialize(v *spirv.Value, block *memory.Block, addresses map[*spirv.Value]uint64) (err error) {
-	if err := block.View().Fill([]byte{0}); err != nil || len(v.Args) == 0 {
-		return err
-	}
-	l := newLowerer(Config{Addresses: addresses})
-	defer l.recover(&err)
-	l.initialize(v.Args[0], block.View(), 0)
-	return nil
-}
-
-func (l *lowerer) initialize(v *spirv.Value, view memory.View, offset uint64) {
-	switch v.Op {
-	case spirv.OpConstantNull, spirv.OpUndef:
-	case spirv.OpConstantComposite:
-		for i, arg := range v.Args {
-			l.initialize(arg, view, offset+uint64(v.Type.At(i).Offset))
-		}
-	default:
-		parts := l.parts(v)
-		l.scalars(v.Type, offset, func(t *spirv.Type, offset uint64) {
-			base, bytes := ir.Displaced(parts[0])
-			at, inside := view.Sub(offset, uint64(t.Size))
-			if parts = parts[1:]; base.Op != ir.Const || !inside || at.Write(binary.LittleEndian.AppendUint64(nil, base.Imm+bytes)) != nil {
-				l.unsupported("an initial value is not a constant that fits")
-			}
-		})
-		l.size = 0 // a table may be longer than any kernel
-	}
 }

@@ -128,7 +128,7 @@ func (l *lowerer) recover(err *error) {
 
 func (l *lowerer) grow(n int) {
 	if l.size += n; l.size > maxSize || l.NumValues > maxSize {
-		l.unsupported("the kernel has more than %d instructions once its calls are inlined", maxSize)
+		l.unsupported("the kernel is over the limit of %d instructions once its calls are inlined", maxSize)
 	}
 }
 
@@ -151,7 +151,7 @@ func (l *lowerer) scalar(v *spirv.Value) *ir.Value { return l.parts(v)[0] }
 func (l *lowerer) scalars(t *spirv.Type, offset uint64, visit func(t *spirv.Type, offset uint64)) {
 	switch l.grow(1); {
 	case t.Scalars > maxScalars:
-		l.unsupported("a value has more than %d scalars", maxScalars)
+		l.unsupported("a value is over the limit of %d scalars", maxScalars)
 	case t.Bits > 0:
 		visit(t, offset)
 	case t.Scalars > 0:
@@ -184,6 +184,7 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 		l.Block = fr.heads[i]
 		for _, v := range block.Instructions {
 			l.Place = &ir.Place{Value: v, Caller: call}
+			l.grow(bulk(v))
 			if v == block.Terminator() {
 				l.terminator(v)
 			} else {
@@ -196,6 +197,16 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 	}
 	l.frame, l.Place = outer, call
 	return l.joinReturns(fr, f.Result)
+}
+
+// bulk is what an instruction counts for besides its result. Only one with a long
+// list of operands or with a large one has any.
+func bulk(v *spirv.Value) int {
+	n := (len(v.Args)+len(v.Literals))/8 + len(v.Targets)/2
+	for _, arg := range v.Args {
+		n += arg.Type.Scalars / 64
+	}
+	return n
 }
 
 // checked makes sure that a result has the shape of its type.
@@ -214,6 +225,7 @@ func (l *lowerer) completePhis(block *spirv.Block, head *ir.Block) {
 		}
 		for _, pred := range head.Preds {
 			l.Block = pred
+			l.grow(v.Type.Scalars)
 			i, _ := slices.BinarySearchFunc(block.Preds, l.frame.from[pred], func(a, b *spirv.Block) int { return a.Index - b.Index })
 			for j, part := range l.parts(v.Args[i]) {
 				phi := l.frame.values[v.Index].parts[j]
@@ -233,6 +245,7 @@ func (l *lowerer) joinReturns(fr *frame, t *spirv.Type) value {
 		ir.Link(b, l.Block)
 	}
 	return l.build(t, func(i int, bits uint8) *ir.Value {
+		l.grow(len(fr.results))
 		phi := l.NewPhi(l.Block, bits)
 		for _, result := range fr.results {
 			phi.Args = append(phi.Args, result.parts[i])
