@@ -30,6 +30,9 @@ func TestEachLimitFromBothSides(t *testing.T) {
 		{1024, func(n int) string {
 			return withDevices("{sub_group_sizes_intel: [" + strings.Repeat("8,", n) + "]}")
 		}, "up to 1024 entries"},
+		{1024, func(n int) string {
+			return `{"platforms":[{"CL_PLATFORM_NAME":"p"}],"devices":[{"online":[{"CL_DEVICE_SUB_GROUP_SIZES_INTEL":[8` + strings.Repeat(",8", n-1) + "]}]}]}"
+		}, "up to 1024 entries"},
 		{1000, func(n int) string {
 			const above = 5 // The root, two lists, a platform and a device.
 			return withDevices(strings.Repeat("{<<: ", n-above) + "{}" + strings.Repeat("}", n-above))

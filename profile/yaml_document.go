@@ -17,6 +17,8 @@ const (
 	maxDepth   = 1000
 )
 
+var errTooManyEntries = fmt.Errorf("a list or a mapping may have up to %d entries", maxEntries)
+
 // document returns the root of a file's one document, if that is within the limits.
 func document(data []byte) (*yaml.Node, error) {
 	var first, second yaml.Node
@@ -49,7 +51,7 @@ func measure(node *yaml.Node, depth int, room *int) error {
 	case *room < 0:
 		return &lineError{node.Line, fmt.Errorf("with its aliases written out, a profile may have up to %d MiB", maxFileSize/miB)}
 	case entries > maxEntries:
-		return &lineError{node.Line, fmt.Errorf("a list or a mapping may have up to %d entries", maxEntries)}
+		return &lineError{node.Line, errTooManyEntries}
 	case depth > maxDepth:
 		return &lineError{node.Line, fmt.Errorf("this contains itself, or is nested more than %d deep", maxDepth)}
 	}
@@ -67,6 +69,7 @@ var slips = []struct {
 	pattern *regexp.Regexp
 	remedy  string
 }{
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
 	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "indent with spaces, not tabs"},
 	{regexp.MustCompile(`^[ -]*[A-Za-z_]\w*:\S`), "put a space after the colon"},
 	{regexp.MustCompile(`^ *-[A-Za-z_{]`), "put a space after the dash"},

@@ -79,6 +79,8 @@ func readValue(node *yaml.Node, into reflect.Value) error {
 
 func readList(items []*yaml.Node, into reflect.Value) error {
 	switch {
+	case len(items) > maxEntries:
+		return errTooManyEntries
 	case into.Kind() == reflect.Slice:
 		into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	case into.Kind() == reflect.Array && into.Len() != len(items):

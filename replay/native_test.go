@@ -22,7 +22,7 @@ func TestARealDriverIsReplayed(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, library.Close()) })
 
 	// The other ways need a Go kernel, or what the CPU driver lacks.
-	for _, name := range []string{"copies", "buffers", "rectangles", "mappings", "host pointers"} {
+	for _, name := range []string{"copies", "buffers", "rectangles", "mappings", "host pointers", "mapped host pointers"} {
 		t.Run(name, func(t *testing.T) { checkWay(t, library.Backend, ways[name]) })
 	}
 	t.Run("queries", func(t *testing.T) {

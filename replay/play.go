@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -93,17 +92,18 @@ func (p *player) play(call ur.Params) (ur.Result, error) {
 		return 0, err
 	}
 	made := &trace.Record{JSON: `{"call":"` + call.Function().String() + `","in":` + string(p.decoder.AppendInputs(nil, call)) + "}"}
-	r := p.tape.take(trace.KindCall)
-	switch {
-	case r == nil && p.tape.next != nil:
-		return 0, p.tape.at(p.tape.next, errors.New("want a call"))
-	case r == nil && p.tape.err != nil:
-		return 0, fmt.Errorf("%w\n+ %v", p.tape.err, made)
-	case r == nil:
-		return 0, fmt.Errorf("%s: the recording ended, but the program goes on\n+ %v", p.tape.path, made)
+	r, err := p.tape.takeCall(made)
+	if err != nil {
+		return 0, err
 	}
 	if err := compare(r, call.Function(), made); err != nil {
 		return 0, p.tape.at(r, err)
+	}
+	if p.tape.nextIs(trace.KindMemory) && gjson.Get(p.tape.next.JSON, "within").Exists() {
+		holder := p.tape.take(trace.KindMemory)
+		if err := p.reach.place(call, gjson.Parse(holder.JSON)); err != nil {
+			return 0, p.tape.at(holder, err)
+		}
 	}
 	if err := p.decoder.Outputs(call, gjson.Get(r.JSON, "out"), errorOf(r.Result)); err != nil {
 		return 0, p.tape.at(r, err)

@@ -72,7 +72,11 @@ func (r *recorder) serve(p ur.Params) error {
 	if f := p.Function(); f == ur.FunctionQueueFinish || f == ur.FunctionEventWait {
 		err, r.failure = cmp.Or(err, r.failure), nil
 	}
-	r.write(r.encoder.AppendCall(r.line, p, err))
+	var holder []byte
+	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok && err == nil {
+		holder = r.reach.appendHolder(nil, mapping) // The mapping is not yet among the allocations.
+	}
+	r.write(append(r.encoder.AppendCall(r.line, p, err), holder...))
 	if err != nil {
 		return err
 	}

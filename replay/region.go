@@ -76,14 +76,11 @@ func (r *reach) before(p ur.Params) (regions []region) {
 		return nil
 	}
 	if runsKernels(p) {
-		for _, allocation := range r.encoder.HostAllocations() {
-			if data := r.encoder.HostBytes(allocation.Ptr); len(data) > 0 {
-				regions = append(regions, r.lasting(allocation.Name, data))
-			}
-		}
+		regions = r.allocations()
 	}
-	for _, loan := range r.loans {
-		regions = append(regions, r.lasting(loan.name, loan.data))
+	regions = append(regions, r.loans...)
+	for i, region := range regions {
+		regions[i] = r.lasting(region.name, region.data)
 	}
 	for _, parameter := range r.parameters(p) {
 		given := region{name: parameter.name, data: parameter.data}
@@ -91,6 +88,16 @@ func (r *reach) before(p ur.Params) (regions []region) {
 			given.sent = digestOf(r.encoder, given.data)
 		}
 		regions = append(regions, given)
+	}
+	return regions
+}
+
+// allocations returns those that the host can touch.
+func (r *reach) allocations() (regions []region) {
+	for _, allocation := range r.encoder.HostAllocations() {
+		if data := r.encoder.HostBytes(allocation.Ptr); len(data) > 0 {
+			regions = append(regions, region{name: allocation.Name, data: data})
+		}
 	}
 	return regions
 }

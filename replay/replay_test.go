@@ -160,6 +160,15 @@ var ways = map[string]func(s session, n uint32) uint32{
 		check(s.EnqueueMemUnmap(s.queue, buffer, mapped, nil, nil))
 		return host[0] + host[1]
 	},
+	"mapped host pointers": func(s session, n uint32) uint32 {
+		host, got := []uint32{0, 0}, make([]uint32, 1)
+		buffer := must(s.MemBufferCreate(s.context, ur.MemFlagUseHostPointer, 8, &ur.BufferProperties{Host: ur.PtrTo(host)}))
+		mapped := must(s.EnqueueMemBufferMap(s.queue, buffer, true, ur.MapFlagWrite, 4, 4, nil, nil))
+		ur.Slice[uint32](mapped, 1)[0] = n
+		check(s.EnqueueMemUnmap(s.queue, buffer, mapped, nil, nil))
+		check(s.EnqueueMemBufferRead(s.queue, buffer, true, 4, ur.Bytes(got), nil, nil))
+		return host[1] + got[0]
+	},
 	"command buffers": func(s session, n uint32) uint32 {
 		commands, got := must(s.CommandBufferCreateExp(s.context, s.device, &ur.CommandBufferDesc{})), make([]uint32, 1)
 		check(s.CommandBufferAppendMemBufferReadExp(commands, s.buffer(2*n), 0, ur.Bytes(got), nil, nil, nil, nil, nil))
@@ -324,6 +333,7 @@ func TestABadRecordingIsExplained(t *testing.T) {
 		{`"2a000000"`, `["usm#9"]`, `"usm#9" is in no live allocation`},
 		{lastPage, ``, "lacks the data of Dst"},
 		{lastPage, lastPage + `{"callback":1}` + "\n", "the program has set 0"},
+		{lastPage, `{"memory":"Mapped","within":"loan#1"}` + "\n", `the call maps nothing that fits "loan#1"`},
 		{lastPage, `{"command":1}` + "\n", "make a recording with replay.Record"},
 	} {
 		require.Contains(t, good, test.old)

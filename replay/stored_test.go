@@ -17,7 +17,7 @@ import (
 func version1(t *testing.T) func(*urmock.Mock) {
 	return func(m *urmock.Mock) {
 		s := open(m)
-		for _, name := range []string{"buffers", "command buffers", "copies", "host pointers", "mappings", "rectangles", "shared memory"} {
+		for _, name := range []string{"buffers", "command buffers", "copies", "host pointers", "mapped host pointers", "mappings", "rectangles", "shared memory"} {
 			assert.Equal(t, uint32(42), ways[name](s, 21), name)
 		}
 		var event ur.Event

@@ -46,6 +46,19 @@ func (t *tape) take(kind trace.Kind) *trace.Record {
 	return t.next
 }
 
+// takeCall returns the record that is to answer a call.
+func (t *tape) takeCall(made *trace.Record) (*trace.Record, error) {
+	switch {
+	case t.nextIs(trace.KindCall):
+		return t.take(trace.KindCall), nil
+	case t.next != nil:
+		return nil, t.at(t.next, errors.New("want a call"))
+	case t.err != nil:
+		return nil, fmt.Errorf("%w\n+ %v", t.err, made)
+	}
+	return nil, fmt.Errorf("%s: the recording ended, but the program goes on\n+ %v", t.path, made)
+}
+
 // close returns an error unless the whole recording was played.
 func (t *tape) close() error {
 	_ = t.file.Close() // It was only read, if it was opened at all.

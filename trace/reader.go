@@ -190,6 +190,9 @@ var errNotATrace = errors.New("not a trace, which is JSON Lines that start with 
 
 // explain returns the error for a line that is no JSON object.
 func (r *Reader) explain(line string) error {
+	if strings.Contains(line, "}\r{") {
+		return errors.New("lines end in CR alone: save the file with LF or CRLF")
+	}
 	if !r.started && !strings.HasPrefix(tracefile.Header, line) {
 		return errNotATrace
 	}

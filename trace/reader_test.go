@@ -78,9 +78,10 @@ func TestBadInputIsExplained(t *testing.T) {
 		header + `{"out":{"Queu":1},"call":"urQueueCreate"}`: `did you mean "Queue"`,
 		header + `{"other":1}`:                               "none of the keys",
 		header + `{"call":` + "\n" + end:                     "t.jsonl:2: want one JSON object on each line",
-		header + header:                                      "a second trace",
-		header + end + header:                                "t.jsonl:3: more follows the end",
-		strings.Repeat("[", 1<<20):                           "not a trace",
+		strings.ReplaceAll(header+end, "\n", "\r"):           "lines end in CR alone",
+		header + header:            "a second trace",
+		header + end + header:      "t.jsonl:3: more follows the end",
+		strings.Repeat("[", 1<<20): "not a trace",
 	} {
 		_, err := printed(read(text))
 		assert.ErrorContains(t, err, want)

@@ -40,7 +40,8 @@ func NewDecoder(table *handles.Table) *Decoder {
 	return d
 }
 
-// Outputs fills in the outputs of a call that is to end with result.
+// Outputs fills in the outputs of a call that is to end with result. A mapping that
+// has its place already keeps it.
 func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
 	if query, ok := p.(ur.QueryParams); ok && result == nil {
 		return d.answer(query, out)
@@ -170,6 +171,7 @@ func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result)
 	_, _, size := allocationIn(p)
 	switch again := d.memory.byName[recorded.Str]; {
 	case recorded.Type == gjson.Null:
+	case p.Function() == ur.FunctionEnqueueMemBufferMap && !ptr.IsNil():
 	case again != nil && again.Size < size:
 		return errors.New("a mapping that is made again, but longer, cannot be replayed")
 	case again != nil:
