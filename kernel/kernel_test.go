@@ -99,6 +99,41 @@ func TestGroupsThatWaitInVainShareOneBudget(t *testing.T) {
 	assert.Equal(t, []finding.Kind{finding.Hang}, kinds(out))
 }
 
+func TestOutputHasALimit(t *testing.T) {
+	line := strings.Repeat("x", 1<<20)
+	for lines, want := range map[uint64][]finding.Kind{64: nil, 65: {finding.Unsupported}} {
+		out := run(linear(lines, 1), func(it *kernel.Item, _ struct{}) { it.Printf("%s", line) })
+		assert.Equal(t, want, kinds(out))
+		assert.Equal(t, want != nil, out.Failed)
+	}
+}
+
+func TestEndlessPrintingIsAHang(t *testing.T) {
+	l := linear(1, 1)
+	l.StepBudget = 1 << 12
+	out := run(l, func(it *kernel.Item, _ struct{}) {
+		for {
+			it.Printf("waiting\n")
+		}
+	})
+	assert.Equal(t, []finding.Kind{finding.Hang}, kinds(out))
+}
+
+func TestRaceAcrossALocalBarrierSaysSo(t *testing.T) {
+	const hint = "no barrier between them orders global memory"
+	for wait, hinted := range map[string]bool{"local barrier": true, "nothing": false} {
+		l := linear(4, 4)
+		zeros(t, l, 4)
+		out := run(l, exchange(1, func(it *kernel.Item) {
+			if hinted {
+				it.LocalBarrier()
+			}
+		}))
+		require.Equal(t, []finding.Kind{finding.DataRace}, kinds(out), wait)
+		assert.Equal(t, hinted, strings.Contains(out.Findings[0].Message, hint), wait)
+	}
+}
+
 func exchange(partner int, wait func(*kernel.Item)) func(*kernel.Item, one) {
 	return func(it *kernel.Item, a one) {
 		a.X.Store(it.GlobalID(0), 1)
@@ -345,20 +380,4 @@ func TestAnnotations(t *testing.T) {
 		itt.Resume, itt.AtomicStart, itt.AtomicFinish, itt.SyncAcquired, itt.Finish,
 	}, order)
 	assert.Equal(t, itt.Event{Kind: itt.AtomicStart, Kernel: "k", Item: 1, Object: "usm#1", Offset: 4, Op: itt.Update, Order: itt.Acquire}, events[7])
-}
-
-func BenchmarkEmptyLaunch(b *testing.B) {
-	k, l := kernel.New("k", func(*kernel.Item, struct{}) {}), linear(1, 1)
-	var out launch.Outcome
-	for b.Loop() {
-		k.Run(l, &out)
-	}
-}
-
-func BenchmarkMillionItems(b *testing.B) {
-	l := linear(1<<20, 256)
-	zeros(b, l, 1<<20)
-	for b.Loop() {
-		run(l, func(it *kernel.Item, a one) { a.X.Store(it.GlobalID(0), a.X.Load(it.GlobalID(0))+1) })
-	}
 }

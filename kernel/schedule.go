@@ -23,6 +23,7 @@ type scheduler struct {
 	current      *Item
 	ready        []*Item // coroutines whose wait is over
 	polling      []*Item // coroutines that have stepped aside
+	idle         []*Item // coroutines whose work-item has ended, and which can take another
 	steps        uint64  // since a work-group last ended
 	fruitless    int     // rounds of polling since an atomic last changed anything
 	failed       bool
@@ -131,13 +132,27 @@ func (r *run) runOthers(polling bool) {
 }
 
 func (r *run) spawn(g *group) {
-	it := new(Item)
+	if len(r.idle) == 0 {
+		r.idle = append(r.idle, r.newCoroutine())
+	}
+	it := r.idle[len(r.idle)-1]
+	r.idle = r.idle[:len(r.idle)-1]
 	r.begin(it, g)
+	r.switchTo(it)
+}
+
+// newCoroutine returns one that runs a work-item after another, since growing a
+// fresh stack costs more than most kernels do.
+func (r *run) newCoroutine() *Item {
+	it := new(Item)
 	it.resume, it.stop = iter.Pull(func(yield func(struct{}) bool) {
 		it.yield = yield
-		r.guard(it.execute)
+		for more := true; more; more = yield(struct{}{}) {
+			r.guard(it.execute)
+			r.idle = append(r.idle, it)
+		}
 	})
-	r.switchTo(it)
+	return it
 }
 
 func (r *run) switchTo(it *Item) {
@@ -189,7 +204,10 @@ func (it *Item) meet(members Group, fence check.Fence, value uint64) *meeting {
 	})
 	if i < 0 {
 		i = len(g.meetings)
-		g.meetings = append(g.meetings, &meeting{site: site, sub: members.sub, first: first, fence: fence, values: make([]uint64, members.Size())})
+		g.meetings = append(g.meetings, &meeting{
+			site: site, sub: members.sub, first: first, fence: fence,
+			waiting: make([]*Item, 0, members.Size()), values: make([]uint64, members.Size()),
+		})
 	}
 	m := g.meetings[i]
 	it.at, m.values[it.lane-first], m.waiting = m, value, append(m.waiting, it)
@@ -247,9 +265,12 @@ func (r *run) breakMeeting() bool {
 	return false
 }
 
-// stopAll unwinds the coroutines that a failed launch has left, and readies the
-// scheduler for another.
+// stopAll ends the coroutines, unwinding those that a failed launch has left, and
+// readies the scheduler for another.
 func (r *run) stopAll() {
+	for _, it := range r.idle {
+		it.stop()
+	}
 	if r.failed {
 		left := slices.Concat(r.ready, r.polling)
 		for _, g := range r.live {
@@ -266,5 +287,5 @@ func (r *run) stopAll() {
 		return
 	}
 	r.spare.Release()
-	r.next, r.fruitless = 0, 0
+	r.next, r.fruitless, r.idle = 0, 0, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/finding"
@@ -21,6 +22,7 @@ type sites struct {
 	list      []callers
 	ours      map[uintptr]bool // by program counter
 	accesses  int
+	depth     int // of the deepest meeting in the kernel's own functions
 }
 
 // callers holds program counters, innermost first.
@@ -39,11 +41,15 @@ func (s *sites) ofAccess(always bool) check.Site {
 // barrier is a different barrier wherever it is called from.
 func (s *sites) ofMeeting() check.Site {
 	var pcs callers
-	n := runtime.Callers(4, pcs[:]) // above Callers, ofMeeting, meet and the barrier
-	// What lies beyond the kernel's function differs between coroutines.
-	for i, pc := range pcs[:n] {
-		if s.endsKernel(pc) {
-			clear(pcs[i:])
+	// Each frame costs more than the rest of a barrier, so ask for no more than have been needed.
+	for ; ; s.depth++ {
+		n := runtime.Callers(4, pcs[:s.depth+1]) // above Callers, ofMeeting, meet and the barrier
+		// What lies beyond the kernel's function differs between coroutines.
+		if end := slices.IndexFunc(pcs[:n], s.endsKernel); end >= 0 {
+			clear(pcs[end:])
+			break
+		}
+		if s.depth+1 == len(pcs) {
 			break
 		}
 	}

@@ -251,12 +251,3 @@ func TestLanguageInEitherEncoding(t *testing.T) {
 		assert.Equal(t, want, parse(t, op(spirv.OpSource, source[:]...), kernel()).Kernel("k").Language, source)
 	}
 }
-
-func BenchmarkParse(b *testing.B) {
-	data := fixture(b)
-	b.SetBytes(int64(len(data)))
-	for b.Loop() {
-		_, err := spirv.Parse(data)
-		require.NoError(b, err)
-	}
-}
