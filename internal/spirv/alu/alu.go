@@ -136,14 +136,14 @@ func binary(once clstd.Func, constant uint64, loop func(d, x, y []uint64)) Routi
 // each and each3 are inlined together with f, but only where f is named in the call.
 // A helper that made the loops would leave it to be called for each element.
 func each(d, x, y []uint64, constant uint64, f clstd.Func) {
-	if len(y) == 1 {
+	if len(y) >= len(x) { // which spares the loop a bounds check
 		for i, x := range x {
-			d[i] = f(x, y[0], constant)
+			d[i] = f(x, y[i], constant)
 		}
 		return
 	}
 	for i, x := range x {
-		d[i] = f(x, y[i], constant)
+		d[i] = f(x, y[0], constant)
 	}
 }
 
