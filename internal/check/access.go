@@ -79,17 +79,17 @@ func (t *tile) write(at uint64, src []byte) {
 	}
 }
 
-// Forget makes a work-item's copy of a private variable uninitialised again.
-func (g *Group) Forget(lane int, o *Object) {
-	o.store.each(uint64(lane)*o.stride, 0, o.Size, true, func(t *tile, at, _, n uint64) { t.forget(at, n, o.origin) })
+// Forget makes the copies of a private variable uninitialised again, for the lanes from lo up to hi.
+func (g *Group) Forget(lo, hi int, o *Object) {
+	o.store.each(uint64(lo)*o.stride, 0, uint64(hi-lo)*o.stride, true, func(t *tile, at, _, n uint64) { t.forget(at, n, o.origin) })
 }
 
 // Allows reports whether an access of size bytes is within bounds. If it is
 // not, that is a finding.
-func (g *Group) Allows(a Access, kind Kind, size uint64) bool {
+func (g *Group) Allows(a *Access, kind Kind, size uint64) bool {
 	o := a.Object
 	if !o.Holds(a.Address, size) || !o.Exists() || o.view.Block.Freed() || o.Constant && kind.writes() {
-		g.refuse(&a, kind, size)
+		g.refuse(a, kind, size)
 		return false
 	}
 	return true
@@ -98,7 +98,7 @@ func (g *Group) Allows(a Access, kind Kind, size uint64) bool {
 // each checks an access and, unless it is refused, visits its part in each tile:
 // n bytes at an offset in the tile, done bytes into the access.
 func (g *Group) each(a *Access, kind Kind, size uint64, visit func(t *tile, at, done, n uint64)) bool {
-	if !g.Allows(*a, kind, size) {
+	if !g.Allows(a, kind, size) {
 		return false
 	}
 	if a.Align != 0 && a.Address&(a.Align-1) != 0 {

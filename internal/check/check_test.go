@@ -30,6 +30,10 @@ type rig struct {
 }
 
 func newRig(t require.TestingT, groups, lanes, size uint64) *rig {
+	return newOrderedRig(t, groups, lanes, size, false)
+}
+
+func newOrderedRig(t require.TestingT, groups, lanes, size uint64, acquires bool) *rig {
 	l := &launch.Launch{
 		Dims: 1, GlobalSize: [3]uint64{groups * lanes, 1, 1}, LocalSize: [3]uint64{lanes, 1, 1}, SubGroupSize: 2, Space: new(memory.Space),
 	}
@@ -37,7 +41,7 @@ func newRig(t require.TestingT, groups, lanes, size uint64) *rig {
 	require.NoError(t, err)
 	require.NoError(t, block.View().Fill([]byte{0}))
 	r := new(rig)
-	r.Checker.Start(l, &r.out, source{}, check.Traits{Barriers: true})
+	r.Checker.Start(l, &r.out, source{}, check.Traits{Barriers: true, Acquires: acquires})
 	r.object = r.Bind(block.View(), nil)
 	return r
 }

@@ -179,8 +179,15 @@ func (t *tile) forget(at, n uint64, origin *memory.Origin) {
 }
 
 func fill(dst []byte, value byte) {
-	dst[0] = value
-	for n := 1; n < len(dst); {
+	const byWords = 64 // after which copying is quicker
+	n := 0
+	for ; n < byWords && n+8 <= len(dst); n += 8 {
+		putWord(dst, uint64(n), 8, uint64(value)*0x0101010101010101)
+	}
+	if n == 0 {
+		dst[0], n = value, 1
+	}
+	for n < len(dst) {
 		n += copy(dst[n:], dst[:n])
 	}
 }

@@ -201,10 +201,11 @@ func (f Format) Encode(texel []byte, color Color) {
 	}
 }
 
-func load(word []byte) uint32 {
-	var padded [4]byte
-	copy(padded[:], word)
-	return binary.LittleEndian.Uint32(padded[:])
+func load(word []byte) (value uint32) {
+	for i, b := range word {
+		value |= uint32(b) << (8 * i % 32)
+	}
+	return value
 }
 
 func (f field) mask() uint32 { return 1<<f.bits - 1 }

@@ -44,9 +44,9 @@ type code struct {
 	solo      func() *solo // made when first needed
 	everyLane []int        // 0, 1, 2, ...
 	places    []*ir.Place  // by site, from 1
-	// writeRoots hold the roots of all writes, unless some are known only as it runs.
-	writeRoots    []register
-	writesUnknown bool
+	// These hold the roots of all writes and the images written, unless some are known only as it runs.
+	writeRoots, writeImages []register
+	writesUnknown           bool
 
 	// estimate is a guess at one work-item's steps.
 	estimate uint64
@@ -250,22 +250,19 @@ func (g *generator) instruction(v *ir.Value) instruction {
 }
 
 func (g *generator) noteWrite(v *ir.Value) {
-	var root *ir.Value
+	root, list := 0, &g.writeRoots
 	switch {
-	case v.Op == ir.Store, v.Op == ir.Atomic:
-		root = v.Args[0]
 	case v.Op == ir.Copy:
-		root = v.Args[3]
+		root = 3
 	case v.Detail == any(ir.ImageWrite):
-		g.writesUnknown = true
-		return
-	default:
+		list = &g.writeImages
+	case v.Op != ir.Store && v.Op != ir.Atomic:
 		return
 	}
-	if !root.Invariant() || root.Varying {
+	if target := v.Args[root]; !target.Invariant() || target.Varying {
 		g.writesUnknown = true
-	} else if root.Op != ir.Variable {
-		g.writeRoots = append(g.writeRoots, g.register(root))
+	} else if target.Op != ir.Variable {
+		*list = append(*list, g.register(target))
 	}
 }
 

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -18,14 +19,25 @@ type imageAccess struct {
 	coord        [3]int32
 }
 
-func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
-	args, index := m.r.launch.Args, m.get(in.x, lane)-1
+// imageOf returns the image that a scalar stands for, and its texels, or nil.
+func (m *machine) imageOf(x uint64) (*texel.Image, *check.Object) {
+	args, index := m.r.launch.Args, x-1
 	if index >= uint64(len(args)) || args[index].Kind != launch.Image {
+		return nil, nil
+	}
+	if m.bound == nil || m.boundIndex != index {
+		m.bound, m.boundIndex = m.r.checker.Bind(args[index].View, args[index].Owner), index
+	}
+	return args[index].Image, m.bound
+}
+
+func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
+	image, o := m.imageOf(m.get(in.x, lane))
+	if o == nil {
 		m.group.Fault(finding.WrongHandle, lane, in.site, func() string { return "what is used as an image is not one" })
 		return
 	}
-	o := m.r.checker.Bind(args[index].View, args[index].Owner)
-	im := imageAccess{Image: args[index].Image, Access: check.Access{Lane: lane, Site: in.site, Object: o, Address: o.Base}}
+	im := imageAccess{Image: image, Access: check.Access{Lane: lane, Site: in.site, Object: o, Address: o.Base}}
 	for i, arg := range in.args[2:5] {
 		m.defined(arg, lane, in.site, "is used as a coordinate")
 		im.coord[i] = int32(m.get(arg, lane))
@@ -69,6 +81,11 @@ func (im *imageAccess) at(offset int) check.Access {
 func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (inside bool) {
 	var s shadow
 	fetch := func(offset, size int) []byte {
+		if size <= 8 {
+			if word, ok := m.group.Load(&check.Word{Size: uint64(size), Site: im.Site}, im.Lane, im.Object, im.Address+uint64(offset)); ok {
+				return binary.LittleEndian.AppendUint64(m.word[:0], word)[:size]
+			}
+		}
 		data, origins := m.scratch(uint64(size))
 		if m.group.Read(im.at(offset), data, origins) && origins[0] != nil {
 			s = shadow{1, m.variant(origins[0], false)}

@@ -14,6 +14,7 @@ import (
 // Limits on a launch, and on how many compilations a kernel keeps.
 const (
 	maxGroupSize = 1 << 16
+	maxItems     = 1 << 34
 	maxShapes    = 32
 )
 
@@ -94,6 +95,9 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	}
 	if l.GroupSize() > maxGroupSize {
 		return nil, fmt.Errorf("the work-group is over the limit of %d work-items", maxGroupSize)
+	}
+	if l.Items() > maxItems {
+		return nil, fmt.Errorf("the launch is over the limit of %d work-items", maxItems)
 	}
 	key := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, l.GlobalSize != l.SizeOf([3]uint64{})}
 	k.mu.Lock()

@@ -27,9 +27,12 @@ type machine struct {
 
 	schedule
 
+	bound      *check.Object // the image that was used last
+	boundIndex uint64
 	lastEvent  uint64 // of an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
+	word       [8]byte
 	bytes      []byte
 	origins    []*memory.Origin
 }
@@ -41,10 +44,7 @@ func (r *run) newMachine() *machine {
 	}
 	m.r, m.lanes = r, int(min(uint64(r.Lanes), r.launch.Items()))
 	for _, l := range r.leaves {
-		m.file[l.at] = r.input(l.value, 0)
-		for lane := 1; l.varying() && lane < m.lanes; lane++ {
-			m.file[l.at+lane] = r.input(l.value, lane)
-		}
+		r.supply(l.value, m.row(l.register, span{0, m.lanes}))
 	}
 	m.activateAll()
 	m.execute(r.prologue)
@@ -57,7 +57,7 @@ func (m *machine) release() {
 	m.group.Release()
 	clear(m.lookups)
 	clear(m.origins)
-	m.r, m.taint = nil, taint{}
+	m.r, m.bound, m.taint = nil, nil, taint{}
 	m.idle.Put(m)
 }
 
@@ -183,9 +183,7 @@ func (m *machine) perform(in *instruction) {
 	case ir.Copy:
 		m.copy(in)
 	case ir.Forget:
-		for _, lane := range m.running() {
-			m.forget(in, lane)
-		}
+		m.forget(in)
 	case ir.CheckIndex:
 		m.checkIndex(in)
 	case ir.Fence:

@@ -259,7 +259,7 @@ func (m *machine) copy(in *instruction) {
 			return check.Access{Lane: lane, Site: in.site, Object: m.object(m.get(in.args[3+i], lane), address), Address: address, Align: align[i]}
 		}
 		dst, src, size := side(0), side(1), m.get(in.z, lane)
-		if size == 0 || !m.alive(in, &src) || !m.alive(in, &dst) || !m.group.Allows(src, check.Read, size) || !m.group.Allows(dst, check.Write, size) {
+		if size == 0 || !m.alive(in, &src) || !m.alive(in, &dst) || !m.group.Allows(&src, check.Read, size) || !m.group.Allows(&dst, check.Write, size) {
 			continue
 		}
 		for m.r.steps += slowSteps + size/8; size > 0; {
@@ -274,10 +274,14 @@ func (m *machine) copy(in *instruction) {
 	}
 }
 
-func (m *machine) forget(in *instruction, lane int) {
-	o := m.group.Find(m.get(in.x, lane))
-	m.r.steps += o.Size / 64
-	m.group.Forget(lane, o)
+func (m *machine) forget(in *instruction) {
+	o := m.group.Find(m.get(in.x, m.firstLane()))
+	m.r.steps += o.Size / 64 * uint64(m.count)
+	for lo := m.firstLane(); lo < m.lanes; {
+		hi := m.active.firstOut(lo)
+		m.group.Forget(lo, hi, o)
+		lo = m.active.firstIn(hi)
+	}
 }
 
 func (m *machine) checkIndex(in *instruction) {

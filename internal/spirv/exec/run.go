@@ -84,10 +84,15 @@ func (r *run) declareWrites(m *machine) {
 	if r.writesUnknown {
 		return
 	}
-	objects := make([]*check.Object, len(r.writeRoots))
+	objects := make([]*check.Object, len(r.writeRoots), len(r.writeRoots)+len(r.writeImages))
 	for i, root := range r.writeRoots {
 		if objects[i] = r.checker.Find(m.file[root.at]); !objects[i].Holds(m.file[root.at], 0) {
 			return
+		}
+	}
+	for _, image := range r.writeImages {
+		if _, o := m.imageOf(m.file[image.at]); o != nil {
+			objects = append(objects, o)
 		}
 	}
 	r.checker.WritesOnlyTo(objects)
@@ -127,8 +132,30 @@ func (r *run) beginMore(waiting []*machine) []*machine {
 	return waiting
 }
 
-// input returns an invariant leaf's value for a lane.
-func (r *run) input(v *ir.Value, lane int) uint64 {
+// supply sets the values of an invariant leaf, for each lane or for all.
+func (r *run) supply(v *ir.Value, row []uint64) {
+	if v.Op != ir.Input || v.Detail != ir.LocalID && v.Detail != ir.LocalIndex {
+		fill(row, r.input(v))
+		return
+	}
+	// An id counts up to its extent, once for each so many lanes.
+	extent, lanes := r.launch.GroupSize(), uint64(1)
+	if v.Detail == ir.LocalID {
+		size := r.launch.SizeOf([3]uint64{})
+		extent, lanes = size[v.Imm], [...]uint64{1, size[0], size[0] * size[1]}[v.Imm]
+	}
+	var id, repeats uint64
+	for i := range row {
+		row[i] = id
+		if repeats++; repeats == lanes {
+			if repeats, id = 0, id+1; id == extent {
+				id = 0
+			}
+		}
+	}
+}
+
+func (r *run) input(v *ir.Value) uint64 {
 	switch v.Op {
 	case ir.Const:
 		return v.Imm
@@ -137,10 +164,6 @@ func (r *run) input(v *ir.Value, lane int) uint64 {
 	}
 	l := r.launch
 	switch v.Detail {
-	case ir.LocalID:
-		return l.LocalID([3]uint64{}, uint64(lane)%l.GroupSize())[v.Imm]
-	case ir.LocalIndex:
-		return uint64(lane) % l.GroupSize()
 	case ir.NumGroups:
 		return l.Groups()[v.Imm]
 	case ir.GlobalOffset:

@@ -50,3 +50,10 @@ kernel void smooth(read_only image2d_t in, write_only image2d_t out) {
   int2 at = (int2)(get_global_id(0) % 256, get_global_id(0) / 256);
   write_imagef(out, at, read_imagef(in, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE, convert_float2(at)));
 }
+
+KERNEL(walk) {
+  uint x = get_global_id(0) + 1;
+  for (uint i = 0; i < (get_global_size(0) > 1024 ? 20 : 2000); i++)
+    x = x * x + i;
+  words[get_global_id(0)] = x;
+}
