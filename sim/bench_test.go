@@ -13,13 +13,6 @@ var queueKinds = []struct {
 	flags ur.QueueFlags
 }{{"in-order", 0}, {"out-of-order", outOfOrder}}
 
-// check is cheaper than an assertion.
-func check(b *testing.B, err error) {
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
 // perCommand times batches of commands, each with its final drain.
 func perCommand(b *testing.B, prepare func(r *rig, q ur.Queue) (enqueue func() error)) {
 	for _, kind := range queueKinds {
@@ -28,11 +21,12 @@ func perCommand(b *testing.B, prepare func(r *rig, q ur.Queue) (enqueue func() e
 				r := newRig(b)
 				q := r.newQueue(kind.flags)
 				enqueue := prepare(r, q)
+				b.ReportAllocs()
 				for b.Loop() {
 					for range batch {
-						check(b, enqueue())
+						must(enqueue())
 					}
-					check(b, r.QueueFinish(q))
+					must(r.QueueFinish(q))
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batch), "ns/command")
 			})
@@ -96,9 +90,10 @@ func BenchmarkStridedKernel(b *testing.B) {
 			k := r.kernelOf(kernel.New("strided", func(it *kernel.Item, args struct{ Data kernel.Global[int32] }) {
 				args.Data.Store(stride*it.GlobalID(0), 1)
 			}), r.deviceMemory(4*stride*items))
+			b.ReportAllocs()
 			for b.Loop() {
-				check(b, r.EnqueueKernelLaunch(r.queue, k, nil, []int{items}, nil, nil, nil, nil))
-				check(b, r.QueueFinish(r.queue))
+				must(r.EnqueueKernelLaunch(r.queue, k, nil, []int{items}, nil, nil, nil, nil))
+				must(r.QueueFinish(r.queue))
 			}
 		})
 	}
@@ -110,6 +105,7 @@ func BenchmarkLargeCopy(b *testing.B) {
 	from, to, first, second := counting(size), counting(size), r.deviceMemory(size), r.deviceMemory(size)
 	b.Run("copy", func(b *testing.B) {
 		b.SetBytes(size)
+		b.ReportAllocs()
 		for b.Loop() {
 			copy(to, from)
 		}
@@ -120,8 +116,9 @@ func BenchmarkLargeCopy(b *testing.B) {
 	}{{"upload", first, ur.PtrTo(from)}, {"device", second, first}, {"download", ur.PtrTo(to), second}} {
 		b.Run(way.name, func(b *testing.B) {
 			b.SetBytes(size)
+			b.ReportAllocs()
 			for b.Loop() {
-				check(b, r.EnqueueUSMMemcpy(r.queue, true, way.dst, way.src, size, nil, nil))
+				must(r.EnqueueUSMMemcpy(r.queue, true, way.dst, way.src, size, nil, nil))
 			}
 		})
 	}
@@ -129,8 +126,9 @@ func BenchmarkLargeCopy(b *testing.B) {
 
 func BenchmarkAllocateAndFree(b *testing.B) {
 	r := newRig(b)
+	b.ReportAllocs()
 	for b.Loop() {
-		check(b, r.free(got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 4096))))
+		must(r.free(got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 4096))))
 	}
 }
 
@@ -139,15 +137,17 @@ func BenchmarkContext(b *testing.B) {
 	r := newRig(b)
 	b.Run("GetInfo", func(b *testing.B) {
 		answer := make([]byte, 4)
+		b.ReportAllocs()
 		for b.Loop() {
 			_, err := r.Sim.ContextGetInfo(r.context, ur.ContextInfoNumDevices, answer)
-			check(b, err)
+			must(err)
 		}
 	})
 	b.Run("CreateRelease", func(b *testing.B) {
 		devices := []ur.Device{r.device}
+		b.ReportAllocs()
 		for b.Loop() {
-			check(b, r.Sim.ContextRelease(got(r.Sim.ContextCreate(devices, nil))))
+			must(r.Sim.ContextRelease(got(r.Sim.ContextCreate(devices, nil))))
 		}
 	})
 }

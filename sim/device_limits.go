@@ -105,7 +105,6 @@ func (d *device) readLimits() *limits {
 		localMemory:   ask(d, info.DeviceLocalMemSize),
 		baseAlignment: max(uint64(ask(d, info.DeviceMemBaseAddrAlign))/8, 1),
 
-		computeUnits:  uint64(units),
 		maxGroupSize:  uint64(max(ask(d, info.DeviceMaxWorkGroupSize), 1)),
 		maxItemSizes:  [3]uint64{1, 1, 1},
 		subGroupSizes: usualSizeFirst(ask(d, info.DeviceSubGroupSizesIntel)),

@@ -38,12 +38,12 @@ func (m *Machine) CopySlices(q ur.Queue, dst, src Slices, region ur.RectRegion, 
 	r := request{fn: ur.FunctionEnqueueUSMMemcpy2D, kind: ur.CommandUSMMemcpy2D, waitList: waitList, event: event}
 	e := extentOf(region)
 	return m.enqueueWork(q, r, func(c *context) (_ *transfer, err error) {
+		if e.width == 0 {
+			return nil, ur.ErrInvalidSize
+		}
 		var sides [2]surface
 		for i, side := range [...]Slices{dst, src} {
 			l := e.layout(side.RowPitch, side.SlicePitch)
-			if min(e.width, e.height, e.depth) == 0 || e.height > 1 && l.rowPitch < e.width || e.depth > 1 && l.slicePitch < l.offset(e.width, e.height-1, 0) {
-				return nil, ur.ErrInvalidSize
-			}
 			if sides[i], err = m.pointerSurface(r.fn, c, side.Start, ur.RectOffset{}, l, e); err != nil {
 				return nil, err
 			}

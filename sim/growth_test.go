@@ -3,6 +3,7 @@ package sim_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
@@ -190,17 +191,21 @@ var jobs = []struct {
 // faster than it must.
 func BenchmarkGrowth(b *testing.B) {
 	for _, job := range jobs {
-		for _, n := range []int{2000, 20_000} {
-			b.Run(fmt.Sprint(job.name, "/", n), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					r := rigOn(b, urmock.Open())
+		b.Run(job.name, func(b *testing.B) {
+			b.ReportAllocs()
+			took := map[int]time.Duration{}
+			for b.Loop() {
+				for _, n := range []int{2000, 20_000} {
+					start, r := time.Now(), rigOn(b, urmock.Open())
 					job.do(r, n)
 					must(r.QueueFinish(r.queue))
 					must(r.Close())
+					took[n] += time.Since(start)
 				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/item")
-			})
-		}
+			}
+			for n, total := range took {
+				b.ReportMetric(float64(total)/float64(b.N*n), fmt.Sprint("ns/item-of-", n))
+			}
+		})
 	}
 }

@@ -38,7 +38,11 @@ func (m *Machine) imageExchange(fn ur.Function, c *context, d direction, h ur.Me
 	if b.image.Shape == texel.Shape1DArray {
 		inHost = box{rowPitch: cmp.Or(inHost.slicePitch, inHost.rowPitch)}
 	}
-	host, err := m.pointerSurface(fn, c, ptr, ur.RectOffset{}, e.layout(inHost.rowPitch, inHost.slicePitch), e)
+	l := e.layout(inHost.rowPitch, inHost.slicePitch)
+	if l.rowPitch < e.width || e.depth > 1 && l.slicePitch < mulAdd(l.rowPitch, e.height, 0) {
+		return nil, ur.ErrInvalidSize
+	}
+	host, err := m.pointerSurface(fn, c, ptr, ur.RectOffset{}, l, e)
 	if err != nil {
 		return nil, err
 	}

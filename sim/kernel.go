@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/urmock/urmock/handles"
@@ -139,13 +140,7 @@ func (m *Machine) KernelGetGroupInfo(h ur.Kernel, d ur.Device, name ur.KernelGro
 
 // subGroupSize returns the size of the sub-groups that a kernel runs in.
 func (l *limits) subGroupSize(described *launch.Info) uint64 {
-	switch {
-	case described.SubGroupSize != 0:
-		return described.SubGroupSize
-	case len(l.subGroupSizes) == 0:
-		return 1
-	}
-	return max(uint64(l.subGroupSizes[0]), 1)
+	return cmp.Or(described.SubGroupSize, uint64(l.subGroupSizes[0]))
 }
 
 // KernelGetSubGroupInfo implements [ur.API].

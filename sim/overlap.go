@@ -1,6 +1,10 @@
 package sim
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -8,31 +12,49 @@ import (
 // A copy of each byte onto itself is let through, as SYCL programs make those.
 func (m *Machine) disjointCopy(fn ur.Function, dst, src surface, e extent) (*transfer, error) {
 	t := newCopy(dst, src, e)
-	if t.overlaps() && !t.isInPlace() {
+	if t.overlaps() {
 		return nil, m.explain(fn, ur.ErrOverlappingRegions, "the source, in %s, overlaps the destination, in %s",
 			describeBytes(src.view), describeBytes(dst.view))
 	}
 	return t, nil
 }
 
-func (t *transfer) isInPlace() bool {
-	return t.dst.view.Address() == t.src.view.Address() &&
-		(t.height == 1 || t.dst.rowPitch == t.src.rowPitch) && (t.depth == 1 || t.dst.slicePitch == t.src.slicePitch)
-}
-
-// overlaps walks the rows of both sides, which rise, as a merge does.
 func (t *transfer) overlaps() bool {
 	dst, src := t.dst.view, t.src.view
-	if dst.Address()+dst.Size <= src.Address() || src.Address()+src.Size <= dst.Address() {
+	mayAlias := dst.Block.Kind() == memory.Reserved && src.Block.Kind() == memory.Reserved
+	if !mayAlias && (dst.Address()+dst.Size <= src.Address() || src.Address()+src.Size <= dst.Address()) {
 		return false
 	}
-	start := func(s *surface, row uint64) uint64 { return s.view.Address() + s.offset(0, row%t.height, row/t.height) }
-	for written, read := uint64(0), uint64(0); max(written, read) < t.height*t.depth; {
-		switch to, from := start(&t.dst, written), start(&t.src, read); {
-		case to+t.width <= from:
-			written++
-		case from+t.width <= to:
-			read++
+	written, read := t.dst.backing(t.extent), t.src.backing(t.extent)
+	return !slices.Equal(written, read) && meet(written, read)
+}
+
+// backing returns the addresses that hold a box's bytes, in the box's order. Those of a
+// virtual range are its physical memory's.
+func (s *surface) backing(e extent) (ranges []memory.Range) {
+	for row := range s.rows(e) {
+		for _, piece := range row.Pieces() {
+			if n := len(ranges); n > 0 && ranges[n-1].End == piece.Address() {
+				ranges[n-1].End += piece.Size
+			} else if piece.Size > 0 {
+				ranges = append(ranges, memory.Range{Start: piece.Address(), End: piece.Address() + piece.Size})
+			}
+		}
+	}
+	return ranges
+}
+
+// meet sorts two lists of ranges, and reports whether they share an address.
+func meet(a, b []memory.Range) bool {
+	byStart := func(x, y memory.Range) int { return cmp.Compare(x.Start, y.Start) }
+	slices.SortFunc(a, byStart)
+	slices.SortFunc(b, byStart)
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0].End <= b[0].Start:
+			a = a[1:]
+		case b[0].End <= a[0].Start:
+			b = b[1:]
 		default:
 			return true
 		}

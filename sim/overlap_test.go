@@ -57,3 +57,17 @@ func TestBoxesOverlapOnlyIfTheyShareAByte(t *testing.T) {
 		require.NoError(t, r.Close())
 	})
 }
+
+func TestCopiesOverlapThroughTwoMappings(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first := got(r.VirtualMemReserve(r.context, ur.Ptr{}, 2*granule))
+	second, physical := first.Add(granule), own(r, r.PhysicalMemRelease, got(r.PhysicalMemCreate(r.context, r.device, granule, nil)))
+	for _, start := range []ur.Ptr{first, second} {
+		r.ok(r.VirtualMemMap(r.context, start, granule, physical, 0, ur.VirtualMemAccessFlagReadWrite))
+	}
+	for offset, want := range []error{nil, ur.ErrOverlappingRegions, nil} {
+		assert.ErrorIs(t, r.EnqueueUSMMemcpy(r.queue, true, first, second.Add(offset), 2, nil, nil), want, offset)
+	}
+	r.ok(r.VirtualMemFree(r.context, first, 2*granule))
+}

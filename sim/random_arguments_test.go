@@ -38,15 +38,20 @@ var cube = ur.ImageDesc{Type: ur.MemTypeImage3D, Width: 8, Height: 8, Depth: 8}
 // newArguments starts with the objects that chance would take long to make.
 func newArguments(r *rig, seed uint64) *arguments {
 	a := &arguments{Rand: rand.New(rand.NewPCG(seed, 0)), rig: r, foreign: handles.NewTable(), known: map[reflect.Type][]reflect.Value{}}
-	p := r.programOf([]byte("go"))
+	inGo := r.programOf([]byte("go"))
+	r.ok(r.ProgramBuild(r.context, inGo, ""))
+	p := inGo
 	if r.Sim != nil {
 		p = r.linkedScale()
 	}
 	k := r.kernelIn(p, "scale", r.deviceMemory(4096))
 	a.keep(r.adapter, got(r.PlatformGet(r.adapter))[0], r.device, r.context, r.queue, r.newQueue(outOfOrder))
-	a.keep(p, k, r.deviceMemory(4096), r.bufferOf(counting(4096)))
+	a.keep(inGo, p, k, r.deviceMemory(4096), r.bufferOf(counting(4096)))
 	if image, err := r.MemImageCreate(r.context, 0, &byteTexels, &cube, ur.Ptr{}); err == nil {
-		a.keep(image)
+		shaded, sampler := r.kernelIn(inGo, "shade", image), got(r.SamplerCreate(r.context, &ur.SamplerDesc{}))
+		r.ok(r.KernelSetArgSampler(shaded, 1, nil, sampler))
+		r.ok(r.KernelSetArgLocal(shaded, 2, 4, nil))
+		a.keep(image, shaded, sampler)
 	}
 	if start, err := r.VirtualMemReserve(r.context, ur.Ptr{}, 2*granule); err == nil {
 		physical := got(r.PhysicalMemCreate(r.context, r.device, granule, nil))
@@ -143,7 +148,7 @@ func (a *arguments) value(of reflect.Type, wild bool) reflect.Value {
 	case ur.Ptr:
 		v.Set(reflect.ValueOf(a.pointer(wild)))
 	case string:
-		v.SetString(pick(a.Rand, "", "scale", "increment", "declared", "bias", "bias", "spir64", "-create-library"))
+		v.SetString(pick(a.Rand, "", "scale", "increment", "declared", "shade", "bias", "bias", "spir64", "-create-library"))
 	case []byte:
 		v.SetBytes(a.bytes(wild))
 	case ur.LoggerCallback:

@@ -28,12 +28,14 @@ import (
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "the first seed of the random calls")
 	seedCount = flag.Uint64("seeds", 1, "how many seeds the random calls try")
+	stepCount = flag.Int("steps", 600, "how many random calls each machine gets")
 )
 
 // steering is the machine's own methods that are called among the entry points.
 var steering = []string{
 	"NewEvent", "CompleteEvent", "FailEvent", "CompleteEventAfter", "Step", "Drain", "Status", "DependsOn", "Snapshot",
 	"ReadUSM", "Locate", "AddressOf", "BufferOver", "ImageOver", "FillImage", "CopyArguments", "KernelParam", "RetainNative", "ReleaseNative",
+	"EnqueueNothing", "CopySlices", "NarrowArg",
 }
 
 // caller makes random calls. It tries each until it succeeds, so that later ones find
@@ -116,7 +118,10 @@ func (c *caller) call(name string, args []reflect.Value) error {
 }
 
 func openForRandomCalls(tb testing.TB, options ...urmock.Option) *rig {
-	m := urmock.Open(append(options, urmock.WithListener(func(f finding.Finding) { assert.NotContains(tb, f.Error(), "%!") }))...)
+	m := urmock.Open(append(options, urmock.WithListener(func(f finding.Finding) {
+		assert.NotContains(tb, f.Error(), "%!")
+		assert.NotContains(tb, f.Message, "the host wrote", "only commands write here")
+	}))...)
 	return rigOn(lenient{}, m)
 }
 
@@ -126,10 +131,21 @@ type lenient struct{}
 func (lenient) Errorf(string, ...any) {}
 func (lenient) FailNow()              {}
 
+// shade has the kinds of parameter that increment lacks.
+var shade = kernel.New("shade", func(it *kernel.Item, args struct {
+	Image   kernel.Image[uint32]
+	Sampler kernel.Sampler
+	Scratch kernel.Local[byte]
+},
+) {
+	args.Scratch.Store(0, 1)
+	args.Image.Store(it.GlobalID(0), 0, 0, args.Image.Sample(args.Sampler, 1, 0, 0))
+})
+
 func simulated(name string, schedule sim.Schedule) []urmock.Option {
 	return []urmock.Option{
 		urmock.WithProfile(got(profile.Named(name))), urmock.WithSchedule(schedule),
-		urmock.WithKernels(increment, kernel.Declare("declared")), urmock.WithWatchdog(time.Microsecond),
+		urmock.WithKernels(increment, shade, kernel.Declare("declared")), urmock.WithWatchdog(time.Microsecond),
 	}
 }
 
@@ -141,7 +157,8 @@ func allocated() uint64 {
 
 // It is not parallel, so that all that is allocated is its own.
 func TestRandomCalls(t *testing.T) {
-	const steps, mostBytes = 600, 128 << 20
+	const mostBytesPerStep = 64 << 10
+	steps := *stepCount
 	succeeded := map[string]bool{}
 	seed := *firstSeed << 8
 	run := func(name string, options ...urmock.Option) (c *caller) {
@@ -156,7 +173,7 @@ func TestRandomCalls(t *testing.T) {
 				}
 			}
 			assert.Error(t, r.Close(), "so many calls must leak")
-			assert.Less(t, allocated()-before, uint64(mostBytes))
+			assert.Less(t, allocated()-before, uint64(steps*mostBytesPerStep))
 		})
 		return cmp.Or(c, new(caller))
 	}

@@ -62,8 +62,8 @@ type limits struct {
 	// Sizes are in bytes.
 	globalMemory, maxAllocation, localMemory, baseAlignment uint64
 
-	computeUnits, maxGroupSize uint64
-	maxItemSizes               [3]uint64
+	maxGroupSize uint64
+	maxItemSizes [3]uint64
 	// subGroupSizes starts with the size for a kernel that requires none.
 	subGroupSizes []uint32
 

@@ -49,7 +49,8 @@ func (l layout) span(e extent) uint64 { return l.offset(e.width, e.height-1, e.d
 
 // holds reports whether a box has rows, each of which lies past the one before.
 func (l layout) holds(e extent) bool {
-	return e.height > 0 && e.depth > 0 && l.rowPitch >= e.width && (e.depth == 1 || l.slicePitch >= mulAdd(l.rowPitch, e.height, 0))
+	return e.height > 0 && e.depth > 0 &&
+		(e.height == 1 || l.rowPitch >= e.width) && (e.depth == 1 || l.slicePitch >= l.offset(e.width, e.height-1, 0))
 }
 
 // mulAdd returns a*b+c or, if that overflows, a number that is beyond every bound.
