@@ -17,6 +17,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/pruned"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -33,9 +34,7 @@ type Backend struct {
 	mu sync.Mutex
 	// fixtures holds the one object of each kind that belongs to the mock.
 	fixtures    map[handles.Kind]*handles.Object
-	allocations map[uint64]handles.Handle
-	// forgetAt is the size at which allocations is next cleared of the freed.
-	forgetAt int
+	allocations pruned.Map[uint64, *handles.Object]
 }
 
 // New returns a back end that keeps its objects in table and gives its findings to report.

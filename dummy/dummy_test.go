@@ -111,6 +111,20 @@ func TestEveryReferenceCountIsAnswered(t *testing.T) {
 	assert.Equal(t, 12, asked)
 }
 
+func TestARecentFreeIsRememberedInALongLoop(t *testing.T) {
+	t.Parallel()
+	found := map[finding.Kind]int{}
+	api := dummy.New(handles.NewTable(), func(f finding.Finding) { found[f.Kind]++ })
+	var freed ur.Ptr
+	for range 5000 {
+		memory, err := api.USMDeviceAlloc(0, 0, nil, 0, 8)
+		require.NoError(t, errors.Join(err, api.USMFree(0, memory)))
+		_ = api.USMFree(0, freed)
+		freed = memory
+	}
+	assert.Equal(t, map[finding.Kind]int{finding.DoubleFree: 4999}, found)
+}
+
 func TestAHostAllocationMayHaveFourGiB(t *testing.T) {
 	t.Parallel()
 	api := dummy.New(handles.NewTable(), func(f finding.Finding) { t.Error(f) })

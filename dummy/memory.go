@@ -2,7 +2,6 @@ package dummy
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 
 	"github.com/urmock/urmock/handles"
@@ -53,8 +52,7 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 }
 
 func (b *Backend) deviceAlloc(p ur.Params, kind handles.Kind) ur.Ptr {
-	h := b.table.Add(&handles.Object{}, kind, nil, b.parent(p, kind), b.table.Here())
-	return b.remember(ur.PtrAt(deviceBase|b.ranges.Add(1)<<offsetBits), h)
+	return b.allocate(p, kind, ur.PtrAt(deviceBase|b.ranges.Add(1)<<offsetBits))
 }
 
 func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
@@ -62,17 +60,8 @@ func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
 	if err != nil {
 		return ptr, err
 	}
-	a := &hostAllocation{memory: ptr}
-	return b.remember(ptr, b.table.Add(&a.Object, handles.USM, a, b.parent(p, handles.USM), b.table.Here())), nil
+	return b.allocate(p, handles.USM, ptr), nil
 }
-
-// hostAllocation keeps its memory, for callers that have only the address, until it is freed.
-type hostAllocation struct {
-	handles.Object
-	memory ur.Ptr
-}
-
-func (a *hostAllocation) Finalize() { a.memory = ur.Ptr{} }
 
 func hostMemory(size int) (ur.Ptr, error) {
 	if size < 0 || size > maxHostSize {
@@ -83,24 +72,24 @@ func hostMemory(size int) (ur.Ptr, error) {
 	return ur.PtrTo(data[start : start+size]), nil
 }
 
-// keptAllocations is how many allocations are known by address before the freed
-// ones are forgotten.
-const keptAllocations = 4096
+// allocation keeps its memory, for callers that have only the address, until it is freed.
+type allocation struct {
+	handles.Object
+	memory ur.Ptr
+}
 
-func (b *Backend) remember(ptr ur.Ptr, h handles.Handle) ur.Ptr {
+func (a *allocation) Finalize() { a.memory = ur.Ptr{} }
+
+// allocate makes the object behind a pointer that p hands out.
+func (b *Backend) allocate(p ur.Params, kind handles.Kind, ptr ur.Ptr) ur.Ptr {
+	a := &allocation{memory: ptr}
+	b.table.Add(&a.Object, kind, a, b.parent(p, kind), b.table.Here())
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.allocations == nil {
-		b.allocations = map[uint64]handles.Handle{}
-	}
-	if len(b.allocations) >= b.forgetAt {
-		maps.DeleteFunc(b.allocations, func(_ uint64, h handles.Handle) bool {
-			o := b.table.Find(h)
-			return o == nil || !o.Alive()
-		})
-		b.forgetAt = 2*len(b.allocations) + keptAllocations
-	}
-	b.allocations[ptr.Addr()] = h
+	// A freed allocation is known for as long as the table remembers it.
+	b.allocations.Put(ptr.Addr(), &a.Object, func(_ uint64, o *handles.Object) bool {
+		return !o.Alive() && b.table.Find(o.Handle()) != o
+	})
 	return ptr
 }
 
@@ -108,7 +97,10 @@ func (b *Backend) remember(ptr ur.Ptr, h handles.Handle) ur.Ptr {
 func (b *Backend) Allocation(ptr ur.Ptr) handles.Handle {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.allocations[ptr.Addr()]
+	if o, ok := b.allocations.Get(ptr.Addr()); ok {
+		return o.Handle()
+	}
+	return 0
 }
 
 // free releases the allocation, if any, that a call gives up.

@@ -2,12 +2,12 @@ package kernelinterop
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/pruned"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -18,10 +18,8 @@ type Fixture struct {
 	mock  *urmock.Mock
 	hooks []*callbacks.Hook
 
-	mu sync.Mutex
-	// origins is cleared of dead objects when it reaches sweepAt.
-	origins map[*handles.Object]origin
-	sweepAt int
+	mu      sync.Mutex
+	origins pruned.Map[*handles.Object, origin]
 	// programs has the dummy program of each context that has needed one, and
 	// owned has the same in order.
 	programs map[*handles.Object]ur.Program
@@ -48,7 +46,7 @@ type origin struct {
 // answers of its own context, and a kernel that has a program keeps it. A dummy
 // handle belongs to its parent's context, or else to the newest live one.
 func Install(m *urmock.Mock) *Fixture {
-	f := &Fixture{mock: m, origins: map[*handles.Object]origin{}, programs: map[*handles.Object]ur.Program{}}
+	f := &Fixture{mock: m, programs: map[*handles.Object]ur.Program{}}
 	f.hooks = []*callbacks.Hook{
 		m.On.Any(
 			ur.FunctionContextCreate, ur.FunctionContextCreateWithNativeHandle,
@@ -94,13 +92,8 @@ func (f *Fixture) remember(p ur.Params) error {
 }
 
 func (f *Fixture) note(made handles.Handle, from origin) {
-	const minSweep = 256
-	if len(f.origins) >= f.sweepAt {
-		maps.DeleteFunc(f.origins, func(o *handles.Object, _ origin) bool { return !o.Alive() })
-		f.sweepAt = 2*len(f.origins) + minSweep
-	}
 	if o := f.mock.Handles.Find(made); o != nil {
-		f.origins[o] = from
+		f.origins.Put(o, from, func(o *handles.Object, _ origin) bool { return !o.Alive() })
 	}
 }
 
@@ -148,7 +141,7 @@ func (f *Fixture) answerKernel(p *ur.KernelGetInfoParams) error {
 // originOf takes the parents of an object that no hook saw made for its origin.
 func (f *Fixture) originOf(h handles.Handle) origin {
 	o := f.mock.Handles.Find(h)
-	from, known := f.origins[o]
+	from, known := f.origins.Get(o)
 	if o == nil || known {
 		return from
 	}

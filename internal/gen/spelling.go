@@ -24,7 +24,6 @@ func (s spelling) funcs() template.FuncMap {
 		// "then" ends a list that another item follows.
 		"then":       func(list string) string { return strings.TrimPrefix(list+", ", ", ") },
 		"unexported": unexported,
-		"hasPrefix":  strings.HasPrefix,
 	}
 }
 

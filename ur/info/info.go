@@ -115,6 +115,19 @@ type Description struct {
 	Optional bool
 }
 
-func describe[H handles.Typed, T any](key Key[H, T], optional bool) Description {
-	return Description{key.query, reflect.TypeFor[T](), optional}
+// listedKey is a Description in a form that needs no code to set it up.
+type listedKey struct {
+	query *ur.Query
+	// answer is a nil pointer to the type of the answer.
+	answer   any
+	optional bool
+}
+
+// All describes every query, for code that chooses among them at run time.
+func All() []Description {
+	all := make([]Description, len(keys))
+	for i, key := range keys {
+		all[i] = Description{*key.query, reflect.TypeOf(key.answer).Elem(), key.optional}
+	}
+	return all
 }
