@@ -102,7 +102,7 @@ func (o clinfoObject) device() (*Device, error) {
 func translate[H handles.Typed](o clinfoObject, prefix string, queries []query) ([]Setting[H], error) {
 	var settings []Setting[H]
 	for _, name := range slices.Sorted(maps.Keys(o)) {
-		if failure, _ := o[name].(string); clinfoFailure.MatchString(failure) {
+		if failure, _ := o[name].(string); o[name] == nil || clinfoFailure.MatchString(failure) {
 			continue
 		}
 		for _, key := range keysFor(name, prefix) {

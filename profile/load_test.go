@@ -178,6 +178,11 @@ func TestClinfo(t *testing.T) {
 	assert.Empty(t, profile.Get(gpu, info.DeviceSupportedPartitions))
 }
 
+func TestANullFromClinfoKeepsTheDefault(t *testing.T) {
+	p := read(t, `{"platforms":[{"CL_PLATFORM_NAME":null}],"devices":[{}]}`)
+	assert.Equal(t, profile.NewPlatform(ur.BackendOpenCL).String(), p.Platforms()[0].String())
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(contents(f, version1))
 	f.Add(`{"platforms":[{"CL_PLATFORM_NAME":"p"}],"devices":[{"online":[{"CL_DEVICE_TYPE":{"type":["CL_DEVICE_TYPE_CPU"]}}]}]}`)

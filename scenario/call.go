@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/urmock/urmock/internal/calljson"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -134,19 +134,8 @@ func hasBuffer(query ur.Params) bool {
 
 // answerType returns the type of a property's value, or bytes if it has none.
 func answerType(property ur.Property) reflect.Type {
-	if t := answerTypes()[property]; t != nil {
-		return t
-	}
-	return bytesType
+	return cmp.Or(calljson.AnswerType(property), bytesType)
 }
-
-var answerTypes = sync.OnceValue(func() map[ur.Property]reflect.Type {
-	types := map[ur.Property]reflect.Type{}
-	for _, d := range info.All() {
-		types[d.Query.Property] = d.Type
-	}
-	return types
-})
 
 func checkOutcome(got error, mustFail bool, failure []string) error {
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/calljson"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -43,7 +44,7 @@ func (s *Spy) NameMemory(ptr ur.Ptr, role string) {
 //
 // A Call knows its own mock's memory. Other pointers are looked up in the spies in order.
 func CmpOptions(spies ...*Spy) cmp.Option {
-	n, types := namer(spies), answerTypes()
+	n := namer(spies)
 	isHandle := func(p cmp.Path) bool {
 		t := p.Last().Type()
 		return t != nil && t.Kind() == reflect.Uint64 && t.Implements(reflect.TypeFor[Handle]())
@@ -55,7 +56,7 @@ func CmpOptions(spies ...*Spy) cmp.Option {
 		cmp.FilterPath(isFunc, cmp.Transformer("IsSet", func(f any) bool { return !reflect.ValueOf(f).IsNil() })),
 		cmp.Transformer("Place", n.pointer),
 		cmp.Transformer("Call", n.call),
-		cmp.Transformer("Query", types.decode),
+		cmp.Transformer("Query", decodeQuery),
 		cmp.FilterPath(isErrorField, cmp.Transformer("Text", func(err any) string { return fmt.Sprint(err) })),
 	}
 }
@@ -147,20 +148,7 @@ type comparedQuery struct {
 
 type timestamp uint64
 
-type typesOfAnswers map[ur.Property]reflect.Type
-
-func answerTypes() typesOfAnswers {
-	types := typesOfAnswers{}
-	for _, key := range info.All() {
-		types[key.Query.Property] = key.Type
-		if key.Query.Function == ur.FunctionEventGetProfilingInfo {
-			types[key.Query.Property] = reflect.TypeFor[timestamp]()
-		}
-	}
-	return types
-}
-
-func (types typesOfAnswers) decode(p ur.QueryParams) comparedQuery {
+func decodeQuery(p ur.QueryParams) comparedQuery {
 	call := reflect.ValueOf(p).Elem()
 	if !call.IsValid() {
 		return comparedQuery{}
@@ -168,7 +156,11 @@ func (types typesOfAnswers) decode(p ur.QueryParams) comparedQuery {
 	buffer, size := call.FieldByName("PropValue").Bytes(), int(call.FieldByName("PropSize").Int())
 	data := slices.Clip(buffer[:min(max(size, 0), len(buffer))])
 	compared := comparedQuery{p.Query(), len(buffer), size, data}
-	if t := types[compared.Property]; t != nil && len(data) > 0 {
+	t := calljson.AnswerType(compared.Property)
+	if compared.Function == ur.FunctionEventGetProfilingInfo {
+		t = reflect.TypeFor[timestamp]()
+	}
+	if t != nil && len(data) > 0 {
 		if answer := reflect.New(t); info.Decode(data, answer.Interface()) == nil {
 			compared.Answer = answer.Elem().Interface()
 		}

@@ -134,7 +134,7 @@ func TolerateError(err ur.Result) SweepOption {
 func Runs(n int) ExploreOption {
 	return option(func(s *settings) {
 		if s.orders, s.samples = s.positive("Runs", n), n; n > maxRuns {
-			s.err = errors.Join(s.err, fmt.Errorf("Runs may be up to %d, not %d", maxRuns, n)) //nolint:staticcheck // It starts with a name.
+			s.err = errors.Join(s.err, fmt.Errorf("Runs may be up to %d, not %d", maxRuns, n))
 		}
 	})
 }

@@ -193,7 +193,7 @@ func (r *Reader) explain(line string) error {
 	if strings.Contains(line, "}\r{") {
 		return errors.New("lines end in CR alone: save the file with LF or CRLF")
 	}
-	if !r.started && !strings.HasPrefix(tracefile.Header, line) {
+	if !r.started && !strings.HasPrefix(tracefile.Header, line) { //nolint:gocritic // The line may be a cut header.
 		return errNotATrace
 	}
 	err := json.NewDecoder(strings.NewReader(line)).Decode(&struct{}{})

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"reflect"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/urmock/urmock/ur"
@@ -37,7 +38,7 @@ func (e *Encoder) appendTyped(b []byte, property ur.Property, data []byte) []byt
 	if property == ur.USMAllocInfoBasePtr && len(data) == WordSize {
 		return e.appendPtr(b, ur.PtrAt(binary.LittleEndian.Uint64(data)))
 	}
-	if t := e.answerType(property); t != nil && (t.Kind() != reflect.String || isText(data)) {
+	if t := AnswerType(property); t != nil && (t.Kind() != reflect.String || isText(data)) {
 		if value := reflect.New(t); info.Decode(data, value.Interface()) == nil {
 			return e.AppendValue(b, value.Elem())
 		}
@@ -48,18 +49,18 @@ func (e *Encoder) appendTyped(b []byte, property ur.Property, data []byte) []byt
 	return append(e.appendBytes(append(b, `{"bytes":`...), data, false), '}')
 }
 
-// answerType returns nil for an answer that is only bytes.
-func (e *Encoder) answerType(property ur.Property) reflect.Type {
-	if e.answers == nil {
-		e.answers = map[ur.Property]reflect.Type{}
-		for _, described := range info.All() {
-			if described.Type != reflect.TypeFor[[]byte]() {
-				e.answers[described.Query.Property] = described.Type
-			}
+// AnswerType returns the type of a property's value, or nil if that is only bytes.
+func AnswerType(property ur.Property) reflect.Type { return answerTypes()[property] }
+
+var answerTypes = sync.OnceValue(func() map[ur.Property]reflect.Type {
+	types := map[ur.Property]reflect.Type{}
+	for _, described := range info.All() {
+		if described.Type != reflect.TypeFor[[]byte]() {
+			types[described.Query.Property] = described.Type
 		}
 	}
-	return e.answers[property]
-}
+	return types
+})
 
 // isText reports whether data is a C string that JSON can carry unchanged.
 func isText(data []byte) bool { return bytes.IndexByte(data, 0) == len(data)-1 && utf8.Valid(data) }

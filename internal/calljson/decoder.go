@@ -229,7 +229,7 @@ func (d *Decoder) answer(p ur.QueryParams, out gjson.Result) error {
 }
 
 func (d *Decoder) typed(property ur.Property, recorded gjson.Result) ([]byte, error) {
-	switch raw, t := recorded.Get("bytes"), d.answerType(property); {
+	switch raw, t := recorded.Get("bytes"), AnswerType(property); {
 	case raw.Exists():
 		return d.Data(raw)
 	case t == nil || recorded.Get("sha256").Exists():

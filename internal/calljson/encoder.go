@@ -21,10 +21,9 @@ type Encoder struct {
 	// lossless keeps long answers, of which otherwise only a digest is written.
 	lossless bool
 
-	plans   map[ur.Function]*plan
-	coders  map[reflect.Type]coder
-	answers map[ur.Property]reflect.Type
-	memory  addressBook
+	plans  map[ur.Function]*plan
+	coders map[reflect.Type]coder
+	memory addressBook
 	// name is room for that of one pointer.
 	name []byte
 	// recent spares the handles in use the making of their names.

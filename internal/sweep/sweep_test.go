@@ -85,3 +85,13 @@ func FuzzParseFault(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseShard(f *testing.F) {
+	f.Add(" 2/4")
+	f.Fuzz(func(t *testing.T, text string) {
+		if shard, err := sweep.ParseShard(text); err == nil {
+			assert.True(t, shard.Has(shard.Index-1))
+			assert.Equal(t, shard.Count == 1, shard.Has(shard.Index))
+		}
+	})
+}
