@@ -61,11 +61,13 @@ func (g *Group) Write(a Access, src []byte, origins []*memory.Origin) {
 		if origins == nil {
 			return
 		}
+		var last *memory.Origin
+		var mark byte
 		for i, origin := range origins[done : done+n] {
-			if origin == nil {
-				continue
+			if origin != nil && origin != last {
+				last, mark = origin, t.mark(origin)
 			}
-			if mark := t.mark(origin); mark != 0 {
+			if origin != nil && mark != 0 {
 				t.marks[at+uint64(i)] = mark
 			}
 		}

@@ -77,6 +77,7 @@ func (r Rounding) toWhole() func(float64) float64 {
 	return math.Trunc
 }
 
+//go:noinline // see onOne
 func floatToInteger(from format, to integer, signed bool, whole func(float64) float64) Func {
 	lowest, highest, mask := uint64(0), to.mask(), to.mask()
 	if signed {
@@ -84,7 +85,11 @@ func floatToInteger(from format, to integer, signed bool, whole func(float64) fl
 	}
 	floor, ceiling := float64(to.signed(lowest)), 2*float64(highest/2+1)
 	return func(bits, _, _ uint64) uint64 {
-		switch x := whole(from.decode(bits)); {
+		x := argument(bits)
+		if from != single {
+			x = from.decodeOther(bits)
+		}
+		switch x = whole(x); {
 		case x >= ceiling:
 			return highest
 		case x >= 0:
@@ -98,6 +103,7 @@ func floatToInteger(from format, to integer, signed bool, whole func(float64) fl
 	}
 }
 
+//go:noinline // see onOne
 func integerToFloat(from integer, to format, signed bool, mode Rounding) Func {
 	if from <= 53 && mode == NearestEven { // exact as a double, so rounded only once
 		if signed {

@@ -12,27 +12,27 @@ import (
 func (f format) exponential(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdExp:
-		return f.choose(roughExp, func(x float64) float64 { return exact(x).exp() })
+		return choose(f, roughExp, func(x float64) float64 { return exact(x).exp() })
 	case spirv.StdExp2:
 		return f.exp(ln2())
 	case spirv.StdExp10:
 		return f.exp(ln10())
 	case spirv.StdExpm1:
-		return math.Expm1
+		return choose(f, roughExpm1, math.Expm1)
 	case spirv.StdLog:
-		return f.choose(roughLog, log)
+		return choose(f, roughLog, log)
 	case spirv.StdLog2:
 		return f.log(ln2())
 	case spirv.StdLog10:
 		return f.log(ln10())
 	case spirv.StdLog1p:
-		return math.Log1p
+		return choose(f, roughLog1p, math.Log1p)
 	case spirv.StdSinh:
-		return sinh
+		return choose(f, roughSinh, sinh)
 	case spirv.StdCosh:
-		return cosh
+		return choose(f, roughCosh, cosh)
 	case spirv.StdTanh:
-		return f.choose(roughTanh, math.Tanh)
+		return choose(f, roughTanh, math.Tanh)
 	case spirv.StdAsinh:
 		return math.Asinh
 	case spirv.StdAcosh:
@@ -168,8 +168,14 @@ func logGamma(x float64) wide {
 	for i := 1.0; z.hi < converges; i += 2 {
 		z, steps = twoSum(x, i+1), steps.mul(z.mul(twoSum(x, i)))
 	}
-	halfLogTwoPi := wide{0x1.d67f1c864beb5p-1, -0x1.65b5a1b7ff5dfp-55}
-	q := 1 / (z.hi * z.hi)
-	series := mad(q*q*(q*q), cubic(q, 1./1188, -691./360360, 1./156, -3617./122400), cubic(q, 1./12, -1./360, 1./1260, -1./1680)) / z.hi
-	return z.sub(exact(0.5)).mul(z.log()).sub(z).add(halfLogTwoPi).add(exact(series)).sub(steps.log())
+	sum := z.sub(exact(0.5)).mul(z.log()).sub(z).add(wide{halfLogTwoPi, -0x1.65b5a1b7ff5dfp-55})
+	return sum.add(exact(stirling(z.hi))).sub(steps.log())
+}
+
+const halfLogTwoPi = 0x1.d67f1c864beb5p-1
+
+// stirling returns the tail of Stirling's series for the logarithm of Γ(x).
+func stirling(x float64) float64 {
+	q := 1 / (x * x)
+	return mad(q*q*(q*q), cubic(q, 1./1188, -691./360360, 1./156, -3617./122400), cubic(q, 1./12, -1./360, 1./1260, -1./1680)) / x
 }

@@ -33,7 +33,7 @@ func (f format) function(op spirv.Std) Func {
 func (f format) onOne(fn func(float64) float64) Func {
 	switch f {
 	case single:
-		return func(x, _, _ uint64) uint64 { return encodeSingle(fn(decodeSingle(x))) }
+		return func(x, _, _ uint64) uint64 { return encodeSingle(fn(argument(x))) }
 	case double:
 		return func(x, _, _ uint64) uint64 { return encodeDouble(fn(math.Float64frombits(x))) }
 	}
@@ -44,7 +44,7 @@ func (f format) onOne(fn func(float64) float64) Func {
 func (f format) onTwo(fn func(x, y float64) float64) Func {
 	switch f {
 	case single:
-		return func(x, y, _ uint64) uint64 { return encodeSingle(fn(decodeSingle(x), decodeSingle(y))) }
+		return func(x, y, _ uint64) uint64 { return encodeSingle(fn(argument(x), argument(y))) }
 	case double:
 		return func(x, y, _ uint64) uint64 { return encodeDouble(fn(math.Float64frombits(x), math.Float64frombits(y))) }
 	}
@@ -55,14 +55,19 @@ func (f format) onTwo(fn func(x, y float64) float64) Func {
 func (f format) onThree(fn func(x, y, z float64) float64) Func {
 	if f == single {
 		return func(x, y, z uint64) uint64 {
-			return encodeSingle(fn(decodeSingle(x), decodeSingle(y), decodeSingle(z)))
+			return encodeSingle(fn(argument(x), argument(y), argument(z)))
 		}
 	}
 	return func(x, y, z uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y), f.decode(z))) }
 }
 
+// argument is decodeSingle for a value that is passed on. On x86, a conversion
+// straight into the argument's register waits for the result of the call before, so
+// that work-items cannot overlap. Clearing a bit that is clear already avoids it.
+func argument(x uint64) float64 { return math.Float64frombits(math.Float64bits(decodeSingle(x)) &^ 1) }
+
 // choose returns the version of a function that is exact enough for the format.
-func (f format) choose(rough, fine func(float64) float64) func(float64) float64 {
+func choose[F any](f format, rough, fine F) F {
 	if f == double {
 		return fine
 	}
@@ -99,7 +104,7 @@ func (f format) unary(op spirv.Std) func(float64) float64 {
 	case spirv.StdSqrt:
 		return math.Sqrt
 	case spirv.StdCbrt:
-		return math.Cbrt
+		return choose(f, roughCbrt, math.Cbrt)
 	case spirv.StdRsqrt:
 		return func(x float64) float64 { return 1 / math.Sqrt(x) }
 	case spirv.StdNativeRecip:
@@ -115,7 +120,7 @@ func (f format) unary(op spirv.Std) func(float64) float64 {
 	case spirv.StdErfc:
 		return math.Erfc
 	case spirv.StdTgamma:
-		return tgamma
+		return choose(f, roughGamma, tgamma)
 	case spirv.StdLgamma:
 		return func(x float64) float64 { y, _ := lgamma(x); return y }
 	}
@@ -128,7 +133,7 @@ func (f format) unary(op spirv.Std) func(float64) float64 {
 func (f format) binary(op spirv.Std) func(x, y float64) float64 {
 	switch op {
 	case spirv.StdAtan2:
-		return atan2
+		return choose(f, roughAtan2, atan2)
 	case spirv.StdAtan2pi:
 		return func(y, x float64) float64 { return atan2(y, x) / math.Pi }
 	case spirv.StdFdim:
@@ -146,7 +151,7 @@ func (f format) binary(op spirv.Std) func(x, y float64) float64 {
 	case spirv.StdRemainder:
 		return func(x, y float64) float64 { r, _ := remquo(x, y); return r }
 	case spirv.StdHypot:
-		return math.Hypot
+		return choose(f, roughHypot, math.Hypot)
 	case spirv.StdPow:
 		return f.pow
 	case spirv.StdPowr:

@@ -27,17 +27,98 @@ func roughLog(x float64) float64 {
 	return mad(r, series, mad(power, math.Ln2, table.hi))
 }
 
+func roughExpm1(x float64) float64 {
+	if math.Abs(x) < 0x1p-3 {
+		return x * mad(x*x*(x*x), cubic(x, 1./120, 1./720, 1./5040, 1./40320), cubic(x, 1, 1./2, 1./6, 1./24))
+	}
+	return roughExp(x) - 1
+}
+
+// roughLog1p relies on 1+x being exact, as it is for all but a tiny or a huge float.
+func roughLog1p(x float64) float64 {
+	if math.Abs(x) < 0x1p-20 {
+		return x * mad(x, -0.5, 1)
+	}
+	return roughLog(1 + x)
+}
+
+func roughCbrt(x float64) float64 {
+	return math.Copysign(roughExp(roughLog(math.Abs(x))*(1./3)), x)
+}
+
+func roughHypot(x, y float64) float64 {
+	if sum := mad(x, x, y*y); !math.IsNaN(sum) {
+		return math.Sqrt(sum)
+	}
+	return math.Hypot(x, y)
+}
+
+func roughGamma(x float64) float64 {
+	const converges, overflows = 7, 40
+	if !(x > 0 && x < overflows) {
+		return tgamma(x)
+	}
+	steps := 1.0
+	for ; x < converges; x++ {
+		steps *= x
+	}
+	return roughExp(mad(x-0.5, roughLog(x), halfLogTwoPi-x)+stirling(x)) / steps
+}
+
+func roughSinh(x float64) float64 {
+	if math.Abs(x) > oneSided {
+		return math.Copysign(roughCosh(x), x)
+	}
+	t := roughExpm1(math.Abs(x))
+	return math.Copysign((t+t/(t+1))/2, x)
+}
+
+func roughCosh(x float64) float64 {
+	t := roughExp(x)
+	return (t + 1/t) / 2
+}
+
 func roughTanh(x float64) float64 {
-	switch size := math.Abs(x); {
-	case size < 0x1p-3:
-		q := float64(x * x)
-		return x * mad(q*q*(q*q), mad(q, -1382./155925, 62./2835), cubic(q, 1, -1./3, 2./15, -17./315))
-	case size > oneSided:
+	if math.Abs(x) > oneSided {
 		return math.Copysign(1, x)
 	}
-	t := roughExp(2 * x)
-	return (t - 1) / (t + 1)
+	t := roughExpm1(2 * x)
+	return t / (t + 2)
 }
+
+// atansOfEighths holds the arc tangent of i/8.
+var atansOfEighths = [...]float64{
+	0, 0x1.fd5ba9aac2f6ep-4, 0x1.f5b75f92c80ddp-3, 0x1.6f61941e4def1p-2, 0x1.dac670561bb4fp-2,
+	0x1.1e00babdefeb4p-1, 0x1.4978fa3269ee1p-1, 0x1.700a7c5784634p-1, 0x1.921fb54442d18p-1,
+}
+
+func roughAtan2(y, x float64) float64 {
+	small, large := math.Abs(y), math.Abs(x)
+	steep := small > large
+	if steep {
+		small, large = large, small
+	}
+	ratio := small / large
+	if math.IsNaN(ratio) {
+		return atan2(y, x)
+	}
+	eighths, i := nearest(8 * ratio)
+	t := mad(eighths, -1./8, ratio) / mad(eighths/8, ratio, 1)
+	q := float64(t * t)
+	angle := mad(t, mad(q*q*(q*q), 1./9, cubic(q, 1, -1./3, 1./5, -1./7)), atansOfEighths[i])
+	if steep {
+		angle = math.Pi/2 - angle
+	}
+	if math.Signbit(x) {
+		angle = math.Pi - angle
+	}
+	return math.Copysign(angle, y)
+}
+
+func roughAtan(x float64) float64 { return roughAtan2(x, 1) }
+func roughAsin(x float64) float64 { return roughAtan2(x, math.Sqrt(mad(-x, x, 1))) }
+func roughAcos(x float64) float64 { return roughAtan2(math.Sqrt(mad(-x, x, 1)), x) }
+func roughTan(x float64) float64  { return roughSin(x) / roughCos(x) }
 
 // smallAngle bounds the angles that two doubles of π can reduce.
 const smallAngle = 1 << 19

@@ -12,22 +12,34 @@ import (
 
 func TestFloatsAreWithinAnUlpOfDoubles(t *testing.T) {
 	t.Parallel()
-	for _, op := range []spirv.Std{spirv.StdSin, spirv.StdCos, spirv.StdTanh, spirv.StdExp, spirv.StdExp10, spirv.StdLog, spirv.StdLog2} {
+	for _, op := range []spirv.Std{
+		spirv.StdSin, spirv.StdCos, spirv.StdTan, spirv.StdAsin, spirv.StdAcos, spirv.StdAtan, spirv.StdAtan2, spirv.StdHypot,
+		spirv.StdSinh, spirv.StdCosh, spirv.StdTanh, spirv.StdExp, spirv.StdExp10, spirv.StdExpm1, spirv.StdPow,
+		spirv.StdLog, spirv.StdLog2, spirv.StdLog1p, spirv.StdCbrt, spirv.StdTgamma,
+	} {
 		single, double := clstd.Componentwise(op, 32), clstd.Componentwise(op, 64)
-		compare := func(x uint64) {
-			got, want := single(x, 0, 0), clstd.FromFloat(math.Float64frombits(double(math.Float64bits(clstd.ToFloat(x, 32)), 0, 0)), 32)
+		compare := func(x, y uint64) {
+			got, want := single(x, y, 0), clstd.FromFloat(math.Float64frombits(double(widened(x), widened(y), 0)), 32)
 			if max(got, want)-min(got, want) > 1 {
-				t.Fatalf("%s(%v) is %v, want %v", op, clstd.ToFloat(x, 32), clstd.ToFloat(got, 32), clstd.ToFloat(want, 32))
+				t.Fatalf("%s of %#x and %#x is %v, want %v", op, x, y, clstd.ToFloat(got, 32), clstd.ToFloat(want, 32))
 			}
 		}
 		for x := uint64(0); x < 1<<32; x += 100003 {
-			compare(x)
+			compare(x, x^x*x%(1<<26)^x<<31%(1<<32))
 		}
-		for quarters := 0.0; quarters < 1<<19; quarters += 7 {
-			compare(clstd.FromFloat(quarters*math.Pi/2, 32))
+		for quarters := 0.0; quarters < 1<<19; quarters += 37 {
+			compare(clstd.FromFloat(quarters*math.Pi/2, 32), clstd.FromFloat(0.3, 32))
+		}
+		edges := []float64{0, minusZero, 1, -1, 0.125, 0x1p-149, math.MaxFloat32, inf, -inf, nan}
+		for _, x := range edges {
+			for _, y := range edges {
+				compare(clstd.FromFloat(x, 32), clstd.FromFloat(y, 32))
+			}
 		}
 	}
 }
+
+func widened(x uint64) uint64 { return math.Float64bits(clstd.ToFloat(x, 32)) }
 
 func TestHalvesRoundToTheNearestAndTiesToEven(t *testing.T) {
 	t.Parallel()

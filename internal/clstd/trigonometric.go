@@ -10,11 +10,11 @@ import (
 func (f format) trigonometric(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdSin:
-		return f.choose(roughSin, sin)
+		return choose(f, roughSin, sin)
 	case spirv.StdCos:
-		return f.choose(roughCos, cos)
+		return choose(f, roughCos, cos)
 	case spirv.StdTan:
-		return tan
+		return choose(f, roughTan, tan)
 	case spirv.StdSinpi:
 		return sinpi
 	case spirv.StdCospi:
@@ -22,11 +22,11 @@ func (f format) trigonometric(op spirv.Std) func(float64) float64 {
 	case spirv.StdTanpi:
 		return func(x float64) float64 { return sinpi(x) / cospi(x) }
 	case spirv.StdAsin:
-		return asin
+		return choose(f, roughAsin, asin)
 	case spirv.StdAcos:
-		return acos
+		return choose(f, roughAcos, acos)
 	case spirv.StdAtan:
-		return math.Atan
+		return choose(f, roughAtan, math.Atan)
 	case spirv.StdAsinpi:
 		return func(x float64) float64 { return asin(x) / math.Pi }
 	case spirv.StdAcospi:

@@ -134,7 +134,8 @@ func binary(once clstd.Func, constant uint64, loop func(d, x, y []uint64)) Routi
 }
 
 // each and each3 are inlined together with f, but only where f is named in the call.
-// A helper that made the loops would leave it to be called for each element.
+// A helper that made the loops would leave it to be called for each element. Any
+// more code would put each over the inliner's budget, and halve the speed.
 func each(d, x, y []uint64, constant uint64, f clstd.Func) {
 	if len(y) >= len(x) { // which spares the loop a bounds check
 		for i, x := range x {
