@@ -27,6 +27,8 @@ type Atomic struct {
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
 	Update func(old uint64) (value uint64, store bool)
+	// FailsRelaxed is set if Order applies only when Update stores.
+	FailsRelaxed bool
 	// Overwrites is set if the value does not depend on old.
 	Overwrites bool
 }
@@ -35,7 +37,7 @@ type Atomic struct {
 // uninitialised, and whether the word changed. An update of an uninitialised
 // word leaves it uninitialised.
 func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Origin, changed bool) {
-	kind := AtomicWrite
+	kind, order := AtomicWrite, op.Order
 	if op.Update == nil {
 		kind = AtomicRead
 	}
@@ -49,14 +51,17 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 		if value, stores = op.Update(old); !stores {
 			kind = AtomicRead
 		}
+		if !stores && op.FailsRelaxed {
+			order = Relaxed
+		}
 	}
 	orders := g.checker.traits.Acquires && a.Object.Space != Private
 	var here *release
 	if orders {
 		here = t.releasedAt(at, op.Size)
-		g.acquire(a.Lane, here, op.Order)
+		g.acquire(a.Lane, here, order)
 		if g.knowledge.confined != nil {
-			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], op.Order)
+			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], order)
 		}
 	}
 	if !g.recordQuickly(g.stamp(a.Lane, a.Site), kind, t, at, op.Size) {

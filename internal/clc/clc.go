@@ -140,15 +140,17 @@ func (s Source) input() []byte {
 }
 
 func (s Source) arguments(standard string, job ...string) []string {
-	debug := "-g"
+	forLevel := []string{"-g"}
 	if s.hasOption("-O") {
-		debug = "-gline-tables-only" // llvm-spirv aborts on the variables' locations in some optimised code
+		// llvm-spirv aborts on the variables' locations in some optimised code, and
+		// the closed form of a loop's sum can need integers of more than 64 bits.
+		forLevel = []string{"-gline-tables-only", "-mllvm", "-replexitval=never"}
 	}
 	return slices.Concat([]string{
-		"-target", "spir64", "-x", "cl", standard, "-O0", debug, "-fdebug-compilation-dir=.",
+		"-target", "spir64", "-x", "cl", standard, "-O0", "-fdebug-compilation-dir=.",
 		"-cl-kernel-arg-info", "-fno-discard-value-names", "-fgnu89-inline", "-D__OPENCL_VERSION__=300",
 		"-Xclang", "-finclude-default-header", "-I", filepath.Dir(s.Path),
-	}, s.Options, job, []string{"-o", "-", "-"})
+	}, forLevel, s.Options, job, []string{"-o", "-", "-"})
 }
 
 func run(ctx context.Context, tool string, input []byte, arguments []string) (output []byte, messages string, err error) {

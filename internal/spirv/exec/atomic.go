@@ -24,8 +24,8 @@ func (m *machine) atomicLane(in *instruction, lane int) {
 	update := in.access.Update
 	semantics := m.get(in.args[3], lane)
 	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(semantics), Confined: semantics&ir.Confined != 0, Overwrites: update == ir.Exchange}
-	if m.atomicsOrder {
-		op.Order, op.Confined = check.AcquireRelease, false
+	if op.FailsRelaxed = semantics&ir.FailsRelaxed != 0; m.atomicsOrder {
+		op.Order, op.Confined, op.FailsRelaxed = check.AcquireRelease, false, false
 	}
 	if update != ir.Observe {
 		operand := m.get(in.args[4], lane)

@@ -108,6 +108,9 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 // Confined is added to the memory semantics of an atomic whose scope is at most its work-group.
 const Confined = 1 << 31
 
+// FailsRelaxed is added to those of a compare-exchange that acquires nothing if it fails.
+const FailsRelaxed = 1 << 30
+
 // OrderOf returns the memory order in some memory semantics.
 func OrderOf(semantics uint64) (order check.Order) {
 	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent

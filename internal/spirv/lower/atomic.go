@@ -13,11 +13,16 @@ var modifications = map[spirv.Op]alu.Code{
 	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
 }
 
-// semantics returns an atomic's memory semantics, with [ir.Confined] for a narrow scope.
+// semantics returns an atomic's memory semantics, with [ir.Confined] and [ir.FailsRelaxed] added.
 func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 	const widest, narrowest = uint64(spirv.ScopeWorkgroup), uint64(spirv.ScopeInvocation)
 	narrow := l.With(alu.ULess, l.With(alu.Sub, l.scalar(v.Args[1]), widest), narrowest-widest+1)
 	semantics := l.Resize(l.scalar(v.Args[2]), 32, false)
+	if v.Op == spirv.OpAtomicCompareExchange || v.Op == spirv.OpAtomicCompareExchangeWeak {
+		const acquiring = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+		relaxed := l.With(alu.Equal, l.With(alu.And, l.scalar(v.Args[3]), uint64(acquiring)), 0)
+		semantics = l.Select(relaxed, l.With(alu.Or, semantics, ir.FailsRelaxed), semantics)
+	}
 	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
 }
 

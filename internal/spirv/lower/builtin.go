@@ -124,3 +124,20 @@ func (l *lowerer) subGroupBuiltIn(builtIn spirv.BuiltIn, i int) *ir.Value {
 	}
 	return l.Resize(l.ballotWord(l.memberMask(builtIn), i), 64, false)
 }
+
+// beyond returns what lies past a vector's last component. OpenCL C defines that
+// for ids and sizes, whose functions translators turn into a load and an index.
+func (l *lowerer) beyond(vector *spirv.Value) *ir.Value {
+	bits := uint8(vector.Type.Elem.Bits)
+	if vector.Op == spirv.OpLoad {
+		switch builtIn, ok := vector.Args[0].BuiltIn(); {
+		case !ok:
+		case builtIn == spirv.BuiltInGlobalSize, builtIn == spirv.BuiltInNumWorkgroups,
+			builtIn == spirv.BuiltInWorkgroupSize, builtIn == spirv.BuiltInEnqueuedWorkgroupSize:
+			return l.Const(bits, 1)
+		default:
+			return l.Const(bits, 0)
+		}
+	}
+	return l.undefined(bits)
+}

@@ -38,7 +38,7 @@ func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 		})
 	case spirv.OpVectorExtractDynamic:
 		parts, index := l.parts(v.Args[0]), l.Resize(l.scalar(v.Args[1]), 64, false)
-		result = one(l.pick(parts, index, l.undefined(parts[0].Bits)))
+		result = one(l.pick(parts, index, l.beyond(v.Args[0])))
 	case spirv.OpVectorInsertDynamic:
 		parts, index := l.parts(v.Args[0]), l.Resize(l.scalar(v.Args[2]), 64, false)
 		result = l.build(v.Type, func(i int, _ uint8) *ir.Value {

@@ -621,3 +621,28 @@ KERNEL(undefined_component) {
   barrier(ALL);
   ((global uint2 *)zeros)[G].y = never[L];
 }
+
+// Work-item 0 waits until its compare-exchange fails, and then reads what the last has written.
+#define READ_AFTER_FAILURE(order) {                                                                \
+  uint expected = 0;                                                                               \
+  if (G == 31) zeros[1] = 7, STORE(zeros, 1, release);                                             \
+  while (G == 0 && atomic_compare_exchange_strong_explicit(                                        \
+      ATOMIC(zeros), &expected, 0, memory_order_acq_rel, memory_order_##order, memory_scope_device)); \
+  if (G == 0) zeros[2] = zeros[1];                                                                 \
+}
+
+// expect: clean
+KERNEL(failed_exchange_acquires) READ_AFTER_FAILURE(acquire)
+
+// expect: data-race
+KERNEL(failed_exchange_is_relaxed) READ_AFTER_FAILURE(relaxed)
+
+// expect: clean
+KERNEL(fourth_dimension) { CHECK(get_global_id(2 + one) == 0 && get_local_size(2 + one) == 1 && get_num_groups(7 * one) == 1); }
+
+// expect: clean
+KERNEL(sum_with_a_closed_form) {
+  ulong sum = 0, n = ((global ulong *)zeros)[0] + 10;
+  for (ulong i = 0; i < n; i++) sum += i * i;
+  CHECK(sum == 285);
+}
