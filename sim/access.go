@@ -14,15 +14,21 @@ import (
 // hostMemory owns the caller's own bytes.
 const hostMemory = memory.Label("host memory")
 
+// isNameless reports whether a block's owner is forgotten, or failed before it got a handle.
+func isNameless(block *memory.Block) bool {
+	v, ok := block.Owner().(value)
+	return block.Owner() == nil || ok && v.base().Object == nil
+}
+
 func nameOf(block *memory.Block) string {
-	if block.Owner() == nil {
+	if isNameless(block) {
 		return "an allocation of long ago"
 	}
 	return block.Owner().Name()
 }
 
 func notesOn(block *memory.Block) []finding.Note {
-	if block.Owner() == nil {
+	if isNameless(block) {
 		return nil
 	}
 	return block.Owner().Notes()

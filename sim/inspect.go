@@ -158,7 +158,7 @@ func (m *Machine) Locate(ptr ur.Ptr) (Location, bool) {
 // Allocation returns the handle of the USM allocation or the virtual range that ptr
 // points into, or null.
 func (m *Machine) Allocation(ptr ur.Ptr) handles.Handle {
-	if block := m.core().space.Find(ptr.Addr()); block != nil {
+	if block := m.core().space.Find(ptr.Addr()); block != nil && !isNameless(block) {
 		switch owner := block.Owner().(type) {
 		case *allocation:
 			return owner.Handle()

@@ -23,6 +23,7 @@ type arguments struct {
 	foreign *handles.Table
 	// known holds the handles and pointers that calls gave, by type, oldest first.
 	known    map[reflect.Type][]reflect.Value
+	virtual  ur.Ptr
 	callBack func()
 	// isConcurrent keeps the host away from memory that a command may be using.
 	isConcurrent bool
@@ -53,10 +54,11 @@ func newArguments(r *rig, seed uint64) *arguments {
 		r.ok(r.KernelSetArgLocal(shaded, 2, 4, nil))
 		a.keep(image, shaded, sampler)
 	}
-	if start, err := r.VirtualMemReserve(r.context, ur.Ptr{}, 2*granule); err == nil {
+	if start, err := r.VirtualMemReserve(r.context, ur.Ptr{}, 4*granule); err == nil {
 		physical := got(r.PhysicalMemCreate(r.context, r.device, granule, nil))
 		r.ok(r.VirtualMemMap(r.context, start, granule, physical, 0, ur.VirtualMemAccessFlagReadWrite))
-		a.keep(start, start.Add(granule), physical)
+		a.virtual = start
+		a.keep(start, physical)
 	}
 	if b, err := r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{IsUpdatable: true}); err == nil {
 		var node ur.CommandBufferCommand
@@ -295,6 +297,8 @@ func (a *arguments) pointer(wild bool) ur.Ptr {
 	case wild:
 		return pick(a.Rand, ur.Ptr{}, ur.PtrAt(8), ur.PtrFromC(8), ur.PtrElsewhere(1<<13), ur.PtrTo([]byte{}), ur.PtrTo([]byte{1}),
 			host.Add(a.number(true)), known.Add(a.number(true)), known.Add(granule))
+	case strings.HasPrefix(a.entry, "Virtual") && a.IntN(2) == 0:
+		return a.virtual.Add(a.IntN(3) * granule)
 	case strings.HasSuffix(a.entry, "Create"):
 		return pick(a.Rand, ur.Ptr{}, ur.Ptr{}, host, known)
 	}

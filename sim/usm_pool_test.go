@@ -88,3 +88,16 @@ func TestAsyncAllocationLivesBetweenItsCommands(t *testing.T) {
 	assert.Error(t, s.EnqueueUSMFreeExp(s.queue, 0, ptr, nil, nil))
 	s.found(finding.DoubleFree, "already freed")
 }
+
+func TestAStrayPointerMayMeetAnAllocationThatFailed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	desc := &ur.USMPoolDesc{Next: []ur.Extension{(*ur.USMPoolBufferDesc)(nil), &ur.USMPoolLimitsDesc{MaxPoolableSize: 1}}}
+	pool := own(r, r.USMPoolRelease, got(r.USMPoolCreateExp(r.context, r.device, desc)))
+	first, second := r.deviceMemory(1), r.deviceMemory(1)
+	assert.ErrorIs(t, errorOf(r.USMDeviceAlloc(r.context, r.device, nil, pool, 2)), ur.ErrOutOfDeviceMemory)
+	third := second.Add(int(second.Addr() - first.Addr()))
+	assert.ErrorIs(t, r.EnqueueUSMFill(r.queue, third, word, 4, nil, nil), ur.ErrInvalidMemObject)
+	assert.Len(t, r.Claim(finding.UseAfterFree), 1)
+	assert.Zero(t, r.Sim.Allocation(third))
+}
