@@ -1,7 +1,6 @@
 package sim_test
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -26,9 +25,9 @@ import (
 )
 
 var (
-	firstSeed = flag.Uint64("first-seed", 0, "the first seed of the random calls")
-	seedCount = flag.Uint64("seeds", 1, "how many seeds the random calls try")
-	stepCount = flag.Int("steps", 600, "how many random calls each machine gets")
+	firstSeed  = flag.Uint64("first-seed", 0, "the first seed of the random calls")
+	seedCount  = flag.Uint64("seeds", 1, "how many seeds the random calls try")
+	roundCount = flag.Int("rounds", 1, "how often each machine gets all of the random calls")
 )
 
 // steering is the machine's own methods that are called among the entry points.
@@ -37,6 +36,9 @@ var steering = []string{
 	"ReadUSM", "Locate", "AddressOf", "BufferOver", "ImageOver", "FillImage", "CopyArguments", "KernelParam", "RetainNative", "ReleaseNative",
 	"EnqueueNothing", "CopySlices", "NarrowArg",
 }
+
+// No function has an address.
+const neverSucceeds = "ProgramGetFunctionPointer"
 
 // caller makes random calls. It tries each until it succeeds, so that later ones find
 // objects in deep states, and then repeats it with one argument made wild.
@@ -73,14 +75,19 @@ func newCaller(r *rig, seed uint64) *caller {
 	return c
 }
 
-func (c *caller) step() {
-	const tries, maxDepth = 12, 3
+func (c *caller) step() { c.try(pick(c.Rand, c.names...)) }
+
+func (c *caller) try(name string) {
+	const maxDepth = 3
 	if c.depth == maxDepth {
 		return
 	}
 	c.depth++
 	defer func() { c.depth-- }()
-	name := pick(c.Rand, c.names...)
+	tries := 12
+	if !c.succeeded[name] && !c.isConcurrent && name != neverSucceeds {
+		tries = 100
+	}
 	method := c.methods[name]
 	args := make([]reflect.Value, method.Type().NumIn())
 	for range tries {
@@ -157,36 +164,39 @@ func allocated() uint64 {
 
 // It is not parallel, so that all that is allocated is its own.
 func TestRandomCalls(t *testing.T) {
-	const mostBytesPerStep = 64 << 10
-	steps := *stepCount
+	const mostBytesPerRound = 64 << 20
 	succeeded := map[string]bool{}
 	seed := *firstSeed << 8
-	run := func(name string, options ...urmock.Option) (c *caller) {
+	run := func(name string, options ...urmock.Option) {
 		seed++
 		t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 			before, r := allocated(), openForRandomCalls(t, options...)
-			c = newCaller(r, seed)
-			for step := range steps {
-				c.step()
-				if r.Sim != nil && step == steps*9/10 && seed%2 == 0 {
+			c := newCaller(r, seed)
+			if r.Sim != nil {
+				c.succeeded = succeeded
+			}
+			calls := slices.Repeat(c.names, *roundCount)
+			c.Shuffle(len(calls), reflect.Swapper(calls))
+			for i, name := range calls {
+				c.try(name)
+				if r.Sim != nil && i == len(calls)*9/10 && seed%2 == 0 {
 					assert.NoError(t, r.Sim.LoseDevice(r.device))
 				}
 			}
 			assert.Error(t, r.Close(), "so many calls must leak")
-			assert.Less(t, allocated()-before, uint64(steps*mostBytesPerStep))
+			assert.Less(t, allocated()-before, uint64(*roundCount*mostBytesPerRound))
 		})
-		return cmp.Or(c, new(caller))
 	}
 	for range *seedCount {
 		run("dummy", urmock.WithDummy())
 		for _, name := range profile.Names() {
 			for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(seed), sim.Chosen(func(ready int) int { return ready - 1 })} {
-				maps.Copy(succeeded, run(name+"/"+schedule.String(), simulated(name, schedule)...).succeeded)
+				run(name+"/"+schedule.String(), simulated(name, schedule)...)
 			}
 		}
 	}
 	for _, fn := range ur.Functions() {
-		if name := strings.TrimPrefix(fn.String(), "ur"); isModelled(name) && fn != ur.FunctionProgramGetFunctionPointer {
+		if name := strings.TrimPrefix(fn.String(), "ur"); isModelled(name) && name != neverSucceeds {
 			assert.True(t, succeeded[name], "%v never succeeded", fn)
 		}
 	}
