@@ -88,6 +88,18 @@ func TestNothingIsWrittenAfterAWaitHasFailed(t *testing.T) {
 	assert.Contains(t, string(output), "ends with 1\n")
 }
 
+func TestAHookSeesTheFindingsOfItsCall(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	var found []finding.Finding
+	m.On.EventWait.After(func(*ur.EventWaitParams) error {
+		found = append(found, m.Claim(finding.OutOfBounds)...)
+		return nil
+	})
+	require.NoError(t, habits(t, m, "overrun").Run())
+	assert.Len(t, found, 1)
+}
+
 func TestAGateShowsTheProgramsState(t *testing.T) {
 	t.Parallel()
 	spy := testutil.New(t)
@@ -245,26 +257,30 @@ func TestACommandIsLikeThoseOfExec(t *testing.T) {
 	assert.ErrorContains(t, native.Command(m, "./missing").Start(), "no such file")
 }
 
-func BenchmarkManySubmissions(b *testing.B) {
-	program := compile(b, "correct/many_submissions")
+// BenchmarkCalls times a call of a C program's, at two lengths of run, start-up included.
+func BenchmarkCalls(b *testing.B) {
+	worker := dpcpp.CompileClient(b, programs+"/ur/worker.c")
 	for _, bench := range []struct {
 		name string
 		hook func(*urmock.Mock)
 	}{
 		{"unhooked", func(*urmock.Mock) {}},
-		{"launches hooked", func(m *urmock.Mock) {
-			m.On.EnqueueKernelLaunch.Before(func(*ur.EnqueueKernelLaunchParams) error { return nil })
-		}},
+		{"hooked", func(m *urmock.Mock) { m.On.All().Before(func(ur.Params) error { return nil }) }},
 		{"spied on", func(m *urmock.Mock) { testutil.SpyOn(m) }},
 	} {
-		b.Run(bench.name, func(b *testing.B) {
-			for b.Loop() {
-				m := urmock.Open()
-				bench.hook(m)
-				require.NoError(b, native.Command(m, program).Run())
-				b.ReportMetric(float64(m.On.All().Count()), "calls")
-				require.NoError(b, m.Close())
-			}
-		})
+		for _, rounds := range []string{"2000", "20000"} {
+			b.Run(bench.name+"/"+rounds, func(b *testing.B) {
+				b.ReportAllocs()
+				calls := 0
+				for b.Loop() {
+					m := urmock.Open()
+					bench.hook(m)
+					require.NoError(b, native.Command(m, worker, "1", rounds).Run())
+					calls += m.On.All().Count()
+					require.NoError(b, m.Close())
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(calls), "ns/call")
+			})
+		}
 	}
 }

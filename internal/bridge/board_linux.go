@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +13,7 @@ func NewBoard() (*Board, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("memfd_create", err)
 	}
-	b := &Board{Path: fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd), file: os.NewFile(uintptr(fd), "urmock")}
+	b := &Board{Path: ownPath(fd), file: os.NewFile(uintptr(fd), "urmock")}
 	if err = b.file.Truncate(int64(boardSize())); err == nil {
 		b.memory, err = mapBoard(b.file)
 	}

@@ -39,7 +39,7 @@ type pair struct {
 	queue   ur.Queue
 }
 
-func (p *pair) Active(*bridge.Test)                    {}
+func (p *pair) Active(*bridge.Test)                    { p.messages.Add(1) }
 func (p *pair) Abort()                                 { p.aborted.Store(true) }
 func (p *pair) Stop()                                  { p.stop() }
 func (p *pair) Backend() ur.API                        { return ur.Handler(p.end.Call) }

@@ -80,8 +80,8 @@ func (e *encoder) value(v reflect.Value) {
 	case v.Type() == ptrType:
 		e.ptr(v.Interface().(ur.Ptr))
 	case kind == reflect.Struct:
-		for _, field := range v.Fields() {
-			e.value(field)
+		for i := range v.NumField() {
+			e.value(v.Field(i))
 		}
 	case kind == reflect.Array:
 		e.elements(v)
@@ -175,8 +175,8 @@ func (d *decoder) value(v reflect.Value) {
 	case v.Type() == ptrType:
 		d.ptr(v.Addr().Interface().(*ur.Ptr))
 	case kind == reflect.Struct:
-		for _, field := range v.Fields() {
-			d.value(field)
+		for i := range v.NumField() {
+			d.value(v.Field(i))
 		}
 	case kind == reflect.Array:
 		d.elements(v)

@@ -4,7 +4,7 @@
 // The two processes are peers that call each other's functions: a function that is
 // sent arrives as a proxy. They also share a [Board], which tells the program which
 // entry points have hooks and counts the calls to the others, so that those never
-// cross. [Test] is one end, and [Program] the other.
+// cross. The rest go on lines of their own. [Test] is one end, and [Program] the other.
 package bridge
 
 import (
@@ -80,6 +80,16 @@ func (p *peer) Receive(message []byte) {
 
 // Close fails the calls to the other end, now and from now on. Call it once.
 func (p *peer) Close() { close(p.ended) }
+
+// Ended reports whether the other end is gone.
+func (p *peer) Ended() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
 
 func (p *peer) serve(number, function uint64, d decoder) {
 	reply := header(number, aborted)

@@ -1,8 +1,12 @@
 package bridge
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
+	"sync"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
 	"github.com/urmock/urmock/internal/memory"
@@ -25,11 +29,11 @@ type Machine struct {
 	DependsOn  func(later, earlier ur.Event) (bool, error)
 }
 
-// hooks is what the test offers a process. A call goes to and fro, so that the machine
-// answers it on the program's own thread, which findings and callbacks depend on.
+// hooks is what the test offers a process.
 type hooks struct {
-	Begin  func(ur.Function, fields) (step, error)
-	Resume func(call uint64, result outcome) (step, error)
+	OpenLine func() (linePaths, error)
+	// CatchUp does nothing. When it returns, the test has had all that was sent before.
+	CatchUp func()
 	// Skip is nil unless the mock skips kernels.
 	Skip func(kernel string) bool
 }
@@ -37,25 +41,14 @@ type hooks struct {
 // join is the test's first function.
 type join func(Machine) (hooks, error)
 
-// outcome is how a call ended.
-type outcome struct {
-	Outputs fields
-	Err     error
-}
-
-// step is what the hooks want next: the call handed on with changed inputs or, if
-// HandOn is zero, ended.
-type step struct {
-	HandOn  uint64
-	Changes fields
-	End     outcome
-}
-
 // Program is the end inside a native process.
 type Program struct {
 	*peer
 	mock  *urmock.Mock
 	hooks hooks
+
+	linesMu sync.Mutex
+	idle    []*line
 }
 
 // NewProgram returns the end for a process whose mock has not been used yet.
@@ -103,6 +96,49 @@ func (p *Program) Join(path string) error {
 // Skips reports whether the test's mock skips a kernel.
 func (p *Program) Skips(kernel string) bool { return p.hooks.Skip != nil && p.hooks.Skip(kernel) }
 
+// CatchUp waits until the test has had the process's findings, which a line could overtake.
+func (p *Program) CatchUp() { p.hooks.CatchUp() }
+
+func (p *Program) takeLine() (*line, error) {
+	p.linesMu.Lock()
+	defer p.linesMu.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		l := p.idle[last]
+		p.idle = p.idle[:last]
+		return l, nil
+	}
+	paths, err := p.hooks.OpenLine()
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := openPipes(p.peer, paths)
+	return newLine(p.peer, pipe), err
+}
+
+// converse makes a request, and hands the call on as often as the hooks ask.
+func (p *Program) converse(r request, handOn func(changes fields) outcome) (outcome, error) {
+	l, err := p.takeLine()
+	if err != nil {
+		if !errors.Is(err, ErrEnded) {
+			p.mock.Report(finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("%v cannot reach its hooks: %v", r.Function, err)})
+		}
+		return outcome{}, err
+	}
+	var s step
+	for err = send(l, r); err == nil; err = send(l, handOn(s.Changes)) {
+		if s, err = receive[step](l); err != nil || !s.HandOn {
+			break
+		}
+	}
+	if err != nil {
+		return outcome{}, errors.Join(err, l.pipe.Close())
+	}
+	p.linesMu.Lock()
+	defer p.linesMu.Unlock()
+	p.idle = append(p.idle, l)
+	return s.End, nil
+}
+
 // cross takes a call through the test's hooks.
 func (p *Program) cross(call ur.Params, next func() error) error {
 	original, params := shallowCopy(call), reflect.ValueOf(call).Elem()
@@ -110,12 +146,11 @@ func (p *Program) cross(call ur.Params, next func() error) error {
 	if err != nil {
 		return err
 	}
-	s, err := p.hooks.Begin(call.Function(), inputs)
-	for err == nil && s.HandOn != 0 {
+	end, err := p.converse(request{call.Function(), inputs}, func(changes fields) outcome {
 		params.Set(original)
-		p.unpack(call, s.Changes)
-		s, err = p.hooks.Resume(s.HandOn, p.outcomeOf(call, p.guarded(call, next)))
-	}
+		p.unpack(call, changes)
+		return p.outcomeOf(call, p.guarded(call, next))
+	})
 	// The outputs go to the caller's own room, whatever room the hooks gave the machine.
 	for i := range params.NumField() {
 		if params.Field(i).Type() != ptrType {
@@ -125,8 +160,8 @@ func (p *Program) cross(call ur.Params, next func() error) error {
 	if err != nil {
 		return err
 	}
-	p.unpackOutputs(call, s.End.Outputs)
-	return s.End.Err
+	p.unpackOutputs(call, end.Outputs)
+	return end.Err
 }
 
 // guarded makes an error of a bad pointer here, or the hooks would never learn the outcome.

@@ -18,8 +18,8 @@ type journal struct {
 	findings []finding.Finding
 }
 
-// record folds a batch into the journal, and sends the findings that are new.
-func (j *journal) record(to launcher, batch ...finding.Finding) {
+// record folds a batch into the journal, and sends the findings that are new, if any.
+func (j *journal) record(to launcher, batch ...finding.Finding) (anyNew bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.index == nil {
@@ -38,6 +38,7 @@ func (j *journal) record(to launcher, batch ...finding.Finding) {
 	for _, f := range j.findings[sent:] {
 		to.send(wire.Event{Finding: &f})
 	}
+	return len(j.findings) > sent
 }
 
 func (j *journal) repeats() []int {
@@ -64,8 +65,8 @@ func (p *Process) take(f finding.Finding) {
 	// another, since the launcher may suppress the earlier ones.
 	for _, f := range p.Mock.Claim(f.Kind) {
 		// Exit alone judges leaks. Until then it is not known which objects the program meant to keep.
-		if f.Kind != finding.Leak {
-			p.journal.record(p.launcher, p.withNativeStacks(f))
+		if f.Kind != finding.Leak && p.journal.record(p.launcher, p.withNativeStacks(f)) && p.test != nil {
+			p.test.CatchUp()
 		}
 	}
 }

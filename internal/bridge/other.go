@@ -2,7 +2,10 @@
 
 package bridge
 
-import "errors"
+import (
+	"errors"
+	"io"
+)
 
 var errNotLinux = errors.New("native programs run on Linux only")
 
@@ -13,3 +16,7 @@ func openBoard(string) (*Board, error) { return nil, errNotLinux }
 
 // Close frees a board from [NewBoard].
 func (b *Board) Close() error { return b.file.Close() }
+
+func newPipes(*peer) (io.ReadWriteCloser, linePaths, error) { return nil, linePaths{}, errNotLinux }
+
+func openPipes(*peer, linePaths) (io.ReadWriteCloser, error) { return nil, errNotLinux }
