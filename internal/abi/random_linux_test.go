@@ -60,11 +60,13 @@ func (c *careless) address(slot int) word {
 	return word(unsafe.Pointer(&c.arena[slot*slotWords]))
 }
 
+var kindNames = strings.NewReplacer("CommandBuffer", "command-buffer", "Buffer", "mem", "Image", "mem", "Pool", "usm-pool")
+
 // handle returns one of the kind that a name such as "phEventWaitList" tells, alive or not.
 func (c *careless) handle(name string) word {
-	name = strings.NewReplacer("CommandBuffer", "command-buffer", "Buffer", "mem", "Image", "mem", "Pool", "usm-pool").Replace(name)
+	name = strings.ToLower(kindNames.Replace(name))
 	for _, kind := range slices.Sorted(maps.Keys(c.seen)) {
-		if all := c.seen[kind]; strings.Contains(strings.ToLower(name), kind.String()) && c.IntN(20) > 0 {
+		if all := c.seen[kind]; strings.Contains(name, kind.String()) && c.IntN(20) > 0 {
 			return c.Handles.Address(all[c.IntN(len(all))])
 		}
 	}

@@ -158,6 +158,19 @@ func TestChainSkipsUnknownLinksAndRefusesALoop(t *testing.T) {
 	assert.ErrorIs(t, x.err, ur.ErrInvalidValue)
 }
 
+func TestChainHasALimit(t *testing.T) {
+	t.Parallel()
+	for length, want := range map[int]error{1024: nil, 1025: ur.ErrInvalidValue} {
+		x := &codec{server: &Server{}}
+		var head ptr[link]
+		for range length {
+			head = lend(x, []link{{stype: 0x7777, pNext: head}})
+		}
+		chain(x, &head, new([]ur.Extension))
+		assert.Equal(t, want, x.err)
+	}
+}
+
 func TestCellsAreStableAndHoldTheDispatchWord(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {

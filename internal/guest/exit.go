@@ -2,6 +2,7 @@ package guest
 
 import (
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"runtime/debug"
 	"slices"
@@ -35,7 +36,7 @@ func (p *Process) Exit() {
 	if mainReturned {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {
-		exit.Unjudged, exit.Leaks = len(left), misuse.Leaks(left)
+		exit.Unjudged, exit.Leaks, exit.Frees = len(left), misuse.Leaks(left), p.listFrees()
 		for _, caller := range callers {
 			exit.Callers = append(exit.Callers, caller.Module)
 		}
@@ -45,6 +46,31 @@ func (p *Process) Exit() {
 	exit.Annotations = maps.Clone(p.annotations)
 	p.mu.Unlock()
 	p.launcher.send(wire.Event{Exit: &exit})
+}
+
+// free is the first call with some stack that freed USM.
+type free struct {
+	at   *stack
+	made handles.Site
+}
+
+// noteFree keeps what the launcher needs to judge the leaks of C++ that calls exit.
+func (p *Process) noteFree(allocation handles.Handle) {
+	o, returns := p.Mock.Handles.Peek(allocation, handles.USM), p.host.Stack()
+	key := maphash.Bytes(p.seed, ur.Bytes(returns))
+	if _, known := p.frees.Load(key); !known && o != nil {
+		made, _ := o.Sites()
+		p.frees.Store(key, free{p.stackOf(returns), made})
+	}
+}
+
+func (p *Process) listFrees() (all []wire.Free) {
+	for _, stored := range p.frees.Range {
+		if at := stored.(free).at.Frames(); len(at) > 0 {
+			all = append(all, wire.Free{At: at[0], Made: stored.(free).made.Frames()})
+		}
+	}
+	return all
 }
 
 // tellHolding keeps the launcher told of what would leak if the process ended now.

@@ -5,6 +5,7 @@
 package guest
 
 import (
+	"hash/maphash"
 	"io"
 	"sync"
 
@@ -56,6 +57,9 @@ type Process struct {
 
 	// firstCopies maps the handles of allocations to a [*stack].
 	firstCopies sync.Map
+	// frees maps the hash of a stack, under seed, to a [free].
+	frees sync.Map
+	seed  maphash.Seed
 	// ballast is never touched, so it takes no memory, but it spares a short program
 	// the collections of a small heap.
 	ballast []byte
@@ -68,7 +72,7 @@ type Process struct {
 // Start sets up the process's mock, as the launcher says or, if there is none, as
 // the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
-	p := &Process{host: host, skipped: map[string]bool{}, ballast: make([]byte, 16<<20)}
+	p := &Process{host: host, seed: maphash.MakeSeed(), skipped: map[string]bool{}, ballast: make([]byte, 16<<20)}
 	var err error
 	if address := host.Getenv(wire.LauncherVariable); address != "" {
 		p.launcher, p.setup, err = connect(host, address)

@@ -47,7 +47,7 @@ func (p *Process) open() error {
 		p.Mock.Handles.Watch(p.tellHolding)
 	}
 	p.suitSYCL()
-	p.watchFirstCopies()
+	p.watchUSM()
 	p.hintAtTargets()
 	p.countAnnotations()
 	if p.setup.ListCalls {

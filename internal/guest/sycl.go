@@ -103,8 +103,8 @@ func (p *Process) countAnnotations() {
 	})
 }
 
-// watchFirstCopies keeps the stack of the first copy to each device allocation.
-func (p *Process) watchFirstCopies() {
+// watchUSM keeps the stack of the first copy to each device allocation, and those of frees.
+func (p *Process) watchUSM() {
 	p.Mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
 		if memory.IsDeviceAddress(call.Dst.Addr()) {
 			allocation := p.Mock.Sim.Allocation(call.Dst)
@@ -115,7 +115,9 @@ func (p *Process) watchFirstCopies() {
 		return nil
 	})
 	p.Mock.On.USMFree.Before(func(call *ur.USMFreeParams) error {
-		p.firstCopies.Delete(p.Mock.Sim.Allocation(call.Mem))
+		allocation := p.Mock.Sim.Allocation(call.Mem)
+		p.firstCopies.Delete(allocation)
+		p.noteFree(allocation)
 		return nil
 	})
 }

@@ -27,6 +27,7 @@ func (l *launch) bridge(p *Process) (end func()) {
 	if l.Test.Connect == nil {
 		return func() {}
 	}
-	p.bridge = l.Test.Connect(func(message []byte) error { return wire.Send(p.conn, wire.Request{Bridge: message}) })
+	conn := p.conn
+	p.bridge = l.Test.Connect(func(message []byte) error { return wire.Send(conn, wire.Request{Bridge: message}) })
 	return p.bridge.Close
 }

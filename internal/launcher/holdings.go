@@ -38,11 +38,7 @@ func (h *holdings) update(news wire.Holding) {
 func (h *holdings) leaks() (leaks []finding.Finding) {
 	byPlace := map[string]int{}
 	for _, held := range slices.SortedFunc(maps.Values(h.held), func(a, b holding) int { return cmp.Compare(a.serial, b.serial) }) {
-		var stack []finding.Frame
-		for _, note := range held.leak.Notes {
-			stack = append(stack, note.Stack...)
-		}
-		place := fmt.Sprint(stack)
+		place := fmt.Sprint(stackOf(*held.leak))
 		if i, seen := byPlace[place]; seen {
 			leaks[i].Repeats++
 			continue
@@ -52,12 +48,12 @@ func (h *holdings) leaks() (leaks []finding.Finding) {
 	return leaks
 }
 
-// judgeHoldings takes for leaks what Go processes still held, and C processes that called
-// exit. Call it only if the program has succeeded: one that fails may not have cleaned up.
+// judgeHoldings takes for leaks what Go processes still held, and the sure leaks of those that
+// called exit. Call it only if the program has succeeded: one that fails may not have cleaned up.
 func (l *launch) judgeHoldings() {
 	for _, p := range l.verdict.Processes {
 		for _, leak := range p.leftAtExit {
-			p.Unjudged = 0
+			p.Unjudged -= 1 + leak.Repeats
 			l.judge(p, leak)
 		}
 		if p.Exited || p.holdings.made == 0 {

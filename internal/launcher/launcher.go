@@ -6,6 +6,7 @@
 package launcher
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -68,6 +69,8 @@ type Config struct {
 	Test    Test
 
 	listCalls bool
+	// symbols is shared by the runs of a sweep.
+	symbols *symbols.Resolver
 }
 
 // launch is one run of a program.
@@ -84,7 +87,6 @@ type launch struct {
 	verdict   Verdict
 	conns     map[*wire.Conn]bool
 	traces    map[string]int
-	symbols   symbols.Resolver
 	usedRules map[int]bool
 	failure   error
 }
@@ -143,6 +145,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 }
 
 func newLaunch(config Config, command []string) (*launch, error) {
+	config.symbols = cmp.Or(config.symbols, new(symbols.Resolver))
 	l := &launch{
 		Config:    config,
 		loadAs:    config.Library,

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/sweep"
-	"github.com/urmock/urmock/internal/symbols"
 	"github.com/urmock/urmock/internal/version"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
@@ -108,6 +106,7 @@ func (l *launch) serve(conn *wire.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.conns, conn)
+	p.conn = nil
 }
 
 // refuse fails the run, once, for a library that may mean other things by its messages.
@@ -180,9 +179,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.crashedItself = !isFromSYCL(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
-		// Without destructors, to call exit is no different from returning.
-		if p.Unjudged > 0 && !slices.ContainsFunc(e.Exit.Callers, symbols.MayHaveDestructors) {
-			p.leftAtExit = e.Exit.Leaks
+		if p.Unjudged > 0 {
+			p.leftAtExit = l.sureLeaks(e.Exit)
 		}
 		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
 			if place >= 0 {

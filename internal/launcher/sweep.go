@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/symbols"
 )
 
 // Sweep runs a program once as it is, and then again for each of its calls with
@@ -68,7 +69,7 @@ func (o Outcome) Fails() bool { return o == Crashed || o == Misused }
 // Run sweeps the program that command returns anew for each run. Only the first
 // run writes to the command's own output.
 func (s Sweep) Run(ctx context.Context, command func() *exec.Cmd) (*SweepVerdict, error) {
-	s.AllLeaks = true
+	s.AllLeaks, s.symbols = true, new(symbols.Resolver)
 	first, began := s.Config, time.Now()
 	first.listCalls = true
 	clean, err := Run(ctx, command(), first)

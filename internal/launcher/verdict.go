@@ -76,7 +76,7 @@ func (l *launch) conclude(state *os.ProcessState) *Verdict {
 	for _, injected := range v.Injected() {
 		v.UnusedFaults = slices.DeleteFunc(v.UnusedFaults, func(fault string) bool { return fault == injected.Text })
 	}
-	return v
+	return new(*v) // A sweep keeps each verdict, and must not keep its launch.
 }
 
 // Injected returns a note for each fault that fired, with the call that it failed.

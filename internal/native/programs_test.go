@@ -5,12 +5,10 @@ package native_test
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -77,27 +75,6 @@ func TestDefectsAreFound(t *testing.T) {
 				}
 				assert.Regexp(t, `enqueued at\n\s+\S*`+place+` \(main\)`, r.stderr)
 			})
-		})
-	}
-}
-
-// BenchmarkWholeProcess times each program under urmock and, in turn, on the real CPU device.
-func BenchmarkWholeProcess(b *testing.B) {
-	for _, source := range append(sources(b, "correct"), sources(b, "applications")...) {
-		b.Run(source, func(b *testing.B) {
-			binary := compile(b, source, optimized)
-			var wall, cpu [2]time.Duration
-			for b.Loop() {
-				for i, cmd := range []*exec.Cmd{urmockRun(b, binary), command(b, binary)} {
-					began := time.Now()
-					succeed(b, cmd)
-					wall[i] += time.Since(began)
-					cpu[i] += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-				}
-			}
-			b.ReportMetric(float64(wall[0])/float64(b.N), "ns/op")
-			b.ReportMetric(float64(wall[1])/float64(wall[0]), "x-faster")
-			b.ReportMetric(float64(cpu[1])/float64(cpu[0]), "x-less-cpu")
 		})
 	}
 }

@@ -64,6 +64,21 @@ func TestStrains(t *testing.T) {
 	}
 }
 
+func TestLeaksOfCxxThatCallsExit(t *testing.T) {
+	t.Parallel()
+	for _, build := range []string{optimized, unoptimized} {
+		byHand := compile(t, "early_exit.cpp", build)
+		assert.Empty(t, succeed(t, urmockRun(t, byHand)).kinds(), build)
+		r := execute(t, urmockRun(t, byHand, "forget"))
+		assert.Equal(t, []string{"leak"}, r.kinds(), build)
+		assert.Contains(t, r.stderr, "usm#2 was never freed")
+		assert.Equal(t, 66, r.status)
+
+		r = succeed(t, urmockRun(t, compile(t, "early_exit.cpp", build+" -DOWNED")))
+		assert.Contains(t, r.stderr, "called exit with 1 object alive")
+	}
+}
+
 // Each run ends only when every process has closed its output, so none outlives the test.
 func TestAProgramKilledInMidRun(t *testing.T) {
 	t.Parallel()

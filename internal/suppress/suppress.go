@@ -76,10 +76,12 @@ func Append(name string, rules []Rule) error {
 	if old.Len() > 0 && !bytes.HasSuffix(old.Bytes(), []byte("\n")) {
 		lines = append(lines, '\n')
 	}
-	for _, rule := range rules {
-		if !slices.ContainsFunc(present, func(r Rule) bool { return r.String() == rule.String() }) {
-			present, lines = append(present, rule), fmt.Appendln(lines, rule)
+	known := map[string]bool{}
+	for i, rule := range slices.Concat(present, rules) {
+		if i >= len(present) && !known[rule.String()] {
+			lines = fmt.Appendln(lines, rule)
 		}
+		known[rule.String()] = true
 	}
 	if err == nil {
 		_, err = file.Write(lines)

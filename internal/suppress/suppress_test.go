@@ -68,6 +68,13 @@ func TestErrorsGiveTheLine(t *testing.T) {
 	}
 }
 
+func TestAFileAtTheLimitIsRead(t *testing.T) {
+	t.Parallel()
+	rules, err := suppress.Read("full", strings.NewReader(strings.Repeat("leak kernel:"+strings.Repeat("k", 51)+"\n", 4<<20/64)))
+	require.NoError(t, err)
+	assert.Len(t, rules, 4<<20/64)
+}
+
 func TestAGeneratedRuleMatchesItsFindingOnceSaved(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	name := rapid.StringMatching("[a #:*^$\n\t\ufeff]{0,4}")

@@ -7,31 +7,55 @@ import (
 	"github.com/urmock/urmock/finding"
 )
 
+// unit is what one compilation unit tells of its addresses. It is read once, since a
+// SYCL program's takes milliseconds.
+type unit struct {
+	files []*dwarf.LineFile
+	// The rows of C++ are in no order: each inline function has its own sequence.
+	rows []row
+	// A function is followed by those that are inlined in it.
+	functions []function
+}
+
+type span [2]uint64
+
+func (s span) holds(address uint64) bool { return s[0] <= address && address < s[1] }
+
+type row struct {
+	span
+	file *dwarf.LineFile
+	line int
+}
+
+type function struct {
+	span
+	entry *dwarf.Entry
+}
+
 // sourceFrames returns what DWARF knows of an address, innermost first.
 func (m *module) sourceFrames(at finding.Frame) []finding.Frame {
-	if m.debug == nil {
+	u := m.unitAt(at.Address)
+	if u == nil {
 		return nil
 	}
-	entries := m.debug.Reader()
-	unit, err := entries.SeekPC(at.Address)
-	if err != nil {
-		return nil
+	for _, r := range u.rows {
+		if r.holds(at.Address) {
+			at.File, at.Line = r.file.Name, r.line
+		}
 	}
-	lines, err := m.debug.LineReader(unit)
-	if err != nil || lines == nil {
-		return nil
-	}
-	at.File, at.Line = lineAt(lines, at.Address)
-	files := lines.Files()
-
 	var frames []finding.Frame
-	for _, function := range slices.Backward(m.functionsAt(entries, at.Address)) {
-		at.Function = m.nameOf(function)
-		frames = append(frames, at)
-		file, _ := function.Val(dwarf.AttrCallFile).(int64)
-		line, _ := function.Val(dwarf.AttrCallLine).(int64)
-		if at.File, at.Line = "", int(line); uint64(file) < uint64(len(files)) && files[file] != nil {
-			at.File = files[file].Name
+	for _, f := range slices.Backward(u.functions) {
+		if !f.holds(at.Address) {
+			continue
+		}
+		at.Function = m.nameOf(f.entry)
+		if frames = append(frames, at); f.entry.Tag == dwarf.TagSubprogram {
+			break
+		}
+		file, _ := f.entry.Val(dwarf.AttrCallFile).(int64)
+		line, _ := f.entry.Val(dwarf.AttrCallLine).(int64)
+		if at.File, at.Line = "", int(line); uint64(file) < uint64(len(u.files)) && u.files[file] != nil {
+			at.File = u.files[file].Name
 		}
 	}
 	if len(frames) == 0 {
@@ -40,39 +64,55 @@ func (m *module) sourceFrames(at finding.Frame) []finding.Frame {
 	return frames
 }
 
-// lineAt stands in for LineReader.SeekPC, which takes a table's sequences to be in
-// order. Those of C++, one for each inline function, are not.
-func lineAt(lines *dwarf.LineReader, address uint64) (file string, line int) {
-	row, next := dwarf.LineEntry{EndSequence: true}, dwarf.LineEntry{}
-	for ; lines.Next(&next) == nil; row = next {
-		if !row.EndSequence && row.Address <= address && address < next.Address && row.File != nil {
-			file, line = row.File.Name, row.Line
-		}
+// unitAt returns the unit that has an address, or nil.
+func (m *module) unitAt(address uint64) *unit {
+	if m.debug == nil {
+		return nil
 	}
-	return file, line
+	entries := m.debug.Reader()
+	head, err := entries.SeekPC(address)
+	if err != nil {
+		return nil
+	}
+	if m.units[head.Offset] == nil {
+		lines, err := m.debug.LineReader(head)
+		if err != nil || lines == nil {
+			return nil
+		}
+		rows := readRows(lines)
+		m.units[head.Offset] = &unit{files: lines.Files(), rows: rows, functions: m.readFunctions(entries)}
+	}
+	return m.units[head.Offset]
 }
 
-// functionsAt reads the rest of a unit, and returns the function that holds an
-// address followed by those inlined there.
-func (m *module) functionsAt(entries *dwarf.Reader, address uint64) (functions []*dwarf.Entry) {
+func readRows(lines *dwarf.LineReader) (rows []row) {
+	this, next := dwarf.LineEntry{EndSequence: true}, dwarf.LineEntry{}
+	for ; lines.Next(&next) == nil; this = next {
+		if !this.EndSequence && this.Address < next.Address && this.File != nil {
+			rows = append(rows, row{span{this.Address, next.Address}, this.File, this.Line})
+		}
+	}
+	return rows
+}
+
+// readFunctions reads the rest of a unit.
+func (m *module) readFunctions(entries *dwarf.Reader) (functions []function) {
 	for {
 		entry, err := entries.Next()
 		if err != nil || entry == nil || entry.Tag == dwarf.TagCompileUnit {
 			return functions
 		}
-		switch {
-		case entry.Tag == dwarf.TagSubprogram && m.holds(entry, address):
-			functions = []*dwarf.Entry{entry}
-		case entry.Tag == dwarf.TagInlinedSubroutine && m.holds(entry, address):
-			functions = append(functions, entry)
+		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := m.debug.Ranges(entry) // A damaged entry holds nothing.
+		for _, r := range ranges {
+			// The linker moves the code that it discards to address 0.
+			if r[0] > 1 {
+				functions = append(functions, function{r, entry})
+			}
 		}
 	}
-}
-
-func (m *module) holds(entry *dwarf.Entry, address uint64) bool {
-	ranges, _ := m.debug.Ranges(entry) // A damaged entry holds nothing.
-	// The linker moves the code that it discards to address 0.
-	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] > 1 && r[0] <= address && address < r[1] })
 }
 
 // nameOf follows an inlined call to its definition, and that to its declaration.

@@ -8,16 +8,17 @@ import (
 	"debug/elf"
 	"debug/gosym"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/urmock/urmock/finding"
 )
 
-// Resolver reads each module once. The zero value is ready to use, by one
-// goroutine at a time.
+// Resolver reads each module once. The zero value is ready to use, and safe for
+// concurrent use.
 type Resolver struct {
+	mu      sync.Mutex
 	modules map[string]*module
 }
 
@@ -25,6 +26,8 @@ type Resolver struct {
 // first: more than one where calls were inlined. What the module does not tell,
 // as when it is stripped or gone, stays unknown.
 func (r *Resolver) Resolve(at finding.Frame) []finding.Frame {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	m := r.modules[at.Module]
 	if m == nil {
 		if r.modules == nil {
@@ -44,13 +47,14 @@ type module struct {
 	functions []elf.Symbol
 	// debug is nil if the module was built without -g.
 	debug *dwarf.Data
+	units map[dwarf.Offset]*unit
 	// goLines is nil unless the module is written in Go.
 	goLines  *gosym.Table
 	resolved map[uint64][]finding.Frame
 }
 
 func load(path string) *module {
-	m := &module{resolved: map[uint64][]finding.Frame{}}
+	m := &module{units: map[dwarf.Offset]*unit{}, resolved: map[uint64][]finding.Frame{}}
 	file, err := elf.Open(path)
 	if err != nil {
 		return m
@@ -93,20 +97,6 @@ func (m *module) symbolAt(address uint64) string {
 		return ""
 	}
 	return m.functions[after-1].Name
-}
-
-// MayHaveDestructors reports whether a module has code that cleans up as its functions
-// return, as C++ and Rust do and C does not. One that cannot be read may.
-func MayHaveDestructors(path string) bool {
-	file, err := elf.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	// C++ that is built without exceptions has no table, but still needs its library.
-	libraries, err := file.ImportedLibraries()
-	return err != nil || file.Section(".gcc_except_table") != nil ||
-		slices.ContainsFunc(libraries, func(name string) bool { return strings.Contains(name, "c++") })
 }
 
 // Demangle returns a C++ function's name without its parameters and template arguments.

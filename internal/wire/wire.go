@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 4
+const Version = 5
 
 // The environment variables that a launcher sets.
 const (
@@ -138,8 +138,16 @@ type Exit struct {
 	// Leaks are the findings about those, and Callers the modules of exit's callers.
 	Leaks   []finding.Finding
 	Callers []string
+	// Frees then has one for each stack that freed USM.
+	Frees []Free
 	// Annotations counts the ITT events of each kind.
 	Annotations map[string]int
+}
+
+// Free is a call that freed USM, and the stack of the call that had allocated it.
+type Free struct {
+	At   finding.Frame
+	Made []finding.Frame
 }
 
 // Request is what a launcher asks of a process.

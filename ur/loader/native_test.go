@@ -19,14 +19,14 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
-func libraryPath(t *testing.T, name string) string {
+func libraryPath(t testing.TB, name string) string {
 	t.Helper()
 	root := os.Getenv("URMOCK_DPCPP")
 	require.NotEmpty(t, root, "URMOCK_DPCPP must name the folder of DPC++")
 	return filepath.Join(root, "lib", name)
 }
 
-func openReal(t *testing.T) *loader.Library {
+func openReal(t testing.TB) *loader.Library {
 	t.Helper()
 	library, err := loader.Open(libraryPath(t, "libur_loader.so.0"))
 	require.NoError(t, err)
@@ -84,4 +84,36 @@ func TestClosedLibraryRefusesCalls(t *testing.T) {
 	library := openReal(t)
 	require.NoError(t, library.Close())
 	assert.ErrorIs(t, second(library.AdapterGet()), ur.ErrUninitialized)
+}
+
+// BenchmarkCalls times the crossing to Intel's OpenCL adapter, with the driver's own work.
+func BenchmarkCalls(b *testing.B) {
+	library := openReal(b)
+	adapters, err := library.AdapterGet()
+	require.NoError(b, err)
+	platforms, err := library.PlatformGet(adapters[0])
+	require.NoError(b, err)
+	devices, err := library.DeviceGet(platforms[0], ur.DeviceTypeAll)
+	require.NoError(b, err)
+	context, err := library.ContextCreate(devices[:1], nil)
+	require.NoError(b, err)
+	defer func() { assert.NoError(b, library.ContextRelease(context)) }()
+
+	b.Run("query", func(b *testing.B) {
+		b.ReportAllocs()
+		for answer := make([]byte, 4); err == nil && b.Loop(); {
+			_, err = library.ContextGetInfo(context, ur.ContextInfoNumDevices, answer)
+		}
+		require.NoError(b, err)
+	})
+	b.Run("create and release", func(b *testing.B) {
+		b.ReportAllocs()
+		for err == nil && b.Loop() {
+			var buffer ur.Mem
+			if buffer, err = library.MemBufferCreate(context, ur.MemFlagReadWrite, 64, nil); err == nil {
+				err = library.MemRelease(buffer)
+			}
+		}
+		require.NoError(b, err)
+	})
 }
