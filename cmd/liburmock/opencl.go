@@ -3,7 +3,6 @@
 package main
 
 // #include "opencl.h"
-// #include "ur.h"
 import "C"
 
 import (
@@ -27,8 +26,8 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 	C.opencl_status_words = words
 	return opencl.New(p.Mock, opencl.Config{
 		Dispatch: uintptr(unsafe.Pointer(&C.opencl_dispatch)),
-		Call: func(fn, a, b, c uintptr) {
-			C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c))
+		Call: func(fn, a, b, c, d uintptr) {
+			C.opencl_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c), C.uintptr_t(d))
 		},
 	})
 })

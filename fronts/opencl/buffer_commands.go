@@ -63,22 +63,39 @@ func (d *Driver) enqueueWriteBufferRect(q ur.Queue, b buffer, blocking bool, ori
 		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, abi.Pointer(src), o.after, o.event)
 }
 
-func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, pattern uintptr, patternSize, offset, size int, o order) error {
-	const largestPattern = 128
-	if pattern == 0 || patternSize < 1 || patternSize > largestPattern || !b.holds(offset, size) {
+// pattern is what a fill repeats, from a pointer and a size.
+type pattern []byte
+
+func (*pattern) width() int { return 2 }
+
+func (p *pattern) read(_ *call, words []uintptr) error {
+	size := words[1]
+	if words[0] == 0 || size == 0 || size > largestType || size&(size-1) != 0 {
+		return cl.InvalidValue
+	}
+	*p = slices.Clone(abi.Slice[byte](words[0], int(size)))
+	return nil
+}
+
+func (p pattern) divides(start, size int) bool { return (start|size)%len(p) == 0 }
+
+func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, p pattern, offset, size int, o order) error {
+	if !b.holds(offset, size) || !p.divides(offset, size) {
 		return cl.InvalidValue
 	}
 	if size == 0 {
 		return d.enqueueNothing(q, false, o)
 	}
-	return d.mock.EnqueueMemBufferFill(q, b.handle, slices.Clone(abi.Slice[byte](pattern, patternSize)), offset, size, o.after, o.event)
+	return d.mock.EnqueueMemBufferFill(q, b.handle, p, offset, size, o.after, o.event)
 }
 
 // Of the copies that overlap, the device lets through only those of each byte onto itself.
 func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
 	switch {
-	case size == 0 || !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
+	case !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
 		return cl.InvalidValue
+	case size == 0:
+		return d.enqueueNothing(q, false, o)
 	case src.root() == dst.root() && src.offset+srcOffset == dst.offset+dstOffset:
 		return cl.MemCopyOverlap
 	}
@@ -97,7 +114,7 @@ func (d *Driver) enqueueCopyBufferRect(q ur.Queue, src, dst buffer, srcOrigin, d
 	from, fromFits := src.box(*srcOrigin, *region, srcRowPitch, srcSlicePitch)
 	to, toFits := dst.box(*dstOrigin, *region, dstRowPitch, dstSlicePitch)
 	switch {
-	case !fromFits || !toFits, src.handle == dst.handle && from.rowPitch != to.rowPitch && from.slicePitch != to.slicePitch:
+	case !fromFits || !toFits, src.handle == dst.handle && (from.rowPitch != to.rowPitch || from.slicePitch != to.slicePitch):
 		return cl.InvalidValue
 	case src.root() == dst.root() && from.start == to.start:
 		return cl.MemCopyOverlap
@@ -119,6 +136,6 @@ func (b buffer) box(origin, region triple, rowPitch, slicePitch int) (box, bool)
 		end += (float64(origin[axis]) + float64(region[axis]-1)) * float64(pitch)
 	}
 	fits := slices.Min(origin[:]) >= 0 && slices.Min(region[:]) > 0 &&
-		rowPitch >= region[0] && slicePitch/rowPitch >= region[1] && end <= float64(b.size)
+		rowPitch >= region[0] && slicePitch/rowPitch >= region[1] && slicePitch%rowPitch == 0 && end <= float64(b.size)
 	return box{b.offset + origin[0] + origin[1]*rowPitch + origin[2]*slicePitch, rowPitch, slicePitch}, fits
 }

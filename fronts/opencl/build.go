@@ -48,7 +48,8 @@ func (o options) forClang() (arguments []string, ok bool) {
 		switch has := func(prefix string) bool { return len(word) > len(prefix) && strings.HasPrefix(word, prefix) }; {
 		case has("-I"), has(`-D"`):
 			arguments = append(arguments, strings.ReplaceAll(word, `"`, ""))
-		case has("-D"), has("-cl-std="), slices.Contains([]string{
+		case has("-D"), slices.Contains([]string{
+			"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CLC++", "-cl-std=CLC++1.0", "-cl-std=CLC++2021",
 			"-w", "-Werror", "-cl-single-precision-constant", "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-uniform-work-group-size",
 		}, word):
 			arguments = append(arguments, word)
@@ -130,7 +131,7 @@ func (d *Driver) checkBuild(h ur.Program, o options, badOptions cl.Status) error
 // tell calls the callback of a build that has ended, well or not.
 func (d *Driver) tell(notify callback, h ur.Program) {
 	if notify.fn != 0 && h != 0 {
-		d.config.Call(notify.fn, d.cells.Address(handles.Handle(h)), notify.data, 0)
+		d.config.Call(notify.fn, d.cells.Address(handles.Handle(h)), notify.data, 0, 0)
 	}
 }
 
@@ -177,6 +178,9 @@ func (d *Driver) compileProgram(h ur.Program, devices list[ur.Device], o options
 func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, inputs list[ur.Program], notify callback) (h ur.Program, err error) {
 	if len(inputs) == 0 {
 		return 0, cl.InvalidValue
+	}
+	if slices.ContainsFunc(inputs, func(p ur.Program) bool { return !d.shareContext(handles.Handle(p), handles.Handle(c)) }) {
+		return 0, cl.InvalidContext
 	}
 	for _, word := range o.words() {
 		if _, ok := options(word).forClang(); !ok && word != "-create-library" && word != "-enable-link-options" {

@@ -13,7 +13,7 @@ import (
 // platformIn checks a context's properties, and returns the platform among them or null.
 func (d *Driver) platformIn(given properties) (ur.Platform, error) {
 	values, ok := given.values(cl.ContextPlatform, cl.ContextInteropUserSync)
-	if !ok {
+	if !ok || values[cl.ContextInteropUserSync] > 1 {
 		return 0, cl.InvalidProperty
 	}
 	word, named := values[cl.ContextPlatform]
@@ -35,6 +35,9 @@ func (d *Driver) createContext(given properties, devices list[ur.Device], _ call
 	platform = cmp.Or(platform, peek(d, devices[0], info.DevicePlatform))
 	if slices.ContainsFunc(devices, func(h ur.Device) bool { return peek(d, h, info.DevicePlatform) != platform }) {
 		return 0, cl.InvalidDevice
+	}
+	if slices.ContainsFunc(devices, func(h ur.Device) bool { return !peek(d, h, info.DeviceAvailable) }) {
+		return 0, cl.DeviceNotAvailable
 	}
 	h, err := d.mock.ContextCreate(devices, nil)
 	return withProperties(d, h, given, err)

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
@@ -23,7 +24,7 @@ func typeBit(kind ur.DeviceType) uint64 {
 // devicesOfType returns at least one of a platform's devices. The first is the default.
 func (d *Driver) devicesOfType(given ur.Platform, types uint64) ([]ur.Device, error) {
 	const known = cl.DeviceTypeDefault | cl.DeviceTypeCPU | cl.DeviceTypeGPU | cl.DeviceTypeAccelerator | cl.DeviceTypeCustom
-	if types&known == 0 {
+	if types == 0 || types&^known != 0 && types&cl.DeviceTypeAll != cl.DeviceTypeAll {
 		return nil, cl.InvalidDeviceType
 	}
 	platform, err := d.platformOr(given)
@@ -65,15 +66,17 @@ func (p *partition) read(_ *call, words []uintptr) error {
 	add := func(value ur.DevicePartitionValue) {
 		*p = append(*p, ur.DevicePartitionProperty{Type: ur.DevicePartition(item(0)), Value: value})
 	}
+	// A count that UR has no room for is still too large.
+	count := func(i int) uint32 { return uint32(min(item(i), math.MaxInt32)) }
 	// UR numbers the ways and the domains as OpenCL does.
 	switch item(0) {
 	case cl.DevicePartitionEqually:
-		add(ur.DevicePartitionValue{Equally: uint32(item(1))})
+		add(ur.DevicePartitionValue{Equally: count(1)})
 	case cl.DevicePartitionByAffinityDomain:
 		add(ur.DevicePartitionValue{AffinityDomain: ur.DeviceAffinityDomainFlags(item(1))})
 	case cl.DevicePartitionByCounts:
 		for i := 1; item(i) != cl.DevicePartitionByCountsListEnd; i++ {
-			add(ur.DevicePartitionValue{Count: uint32(item(i))})
+			add(ur.DevicePartitionValue{Count: count(i)})
 		}
 	default:
 		return cl.InvalidValue

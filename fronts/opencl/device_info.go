@@ -126,6 +126,10 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return array(versioned(version(1, 0), served(all)...)) })
 	case cl.DeviceILsWithVersion:
 		return convert(d, h, info.DeviceILVersion, languages)
+	case cl.DeviceSVMCapabilities:
+		return value(when(d.hasSVM(h), uint64(cl.DeviceSVMCoarseGrainBuffer)))
+	case cl.DevicePreferredWorkGroupSizeMultiple:
+		return value(int(append(peek(d, h, info.DeviceSubGroupSizesIntel), 1)[0]))
 	case cl.DeviceOpenCLCFeatures:
 		return array(versioned(version(3, 0), d.features(h)...))
 	case cl.DeviceAtomicMemoryCapabilities:
@@ -138,7 +142,7 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 
 // driverTrait answers the device queries that depend on this driver alone.
 func driverTrait(name uint32) (answer, error) {
-	const largestType, largestVariable = 128, 1 << 30
+	const largestVariable = 1 << 30
 	switch name {
 	case cl.DeviceOpenCLCVersion:
 		return text("OpenCL C 1.2 urmock")
@@ -149,8 +153,6 @@ func driverTrait(name uint32) (answer, error) {
 		return value(uint64(cl.ExecKernel))
 	case cl.DeviceMinDataTypeAlignSize:
 		return value(uint32(largestType))
-	case cl.DevicePreferredWorkGroupSizeMultiple:
-		return value(1)
 	case cl.DeviceMaxGlobalVariableSize, cl.DeviceGlobalVariablePreferredTotalSize:
 		return value(largestVariable)
 	case cl.DeviceGenericAddressSpaceSupport, cl.DeviceWorkGroupCollectiveFunctionsSupport, cl.DeviceNonUniformWorkGroupSupport:
@@ -161,7 +163,7 @@ func driverTrait(name uint32) (answer, error) {
 		return text("")
 	case cl.DeviceBuiltInKernelsWithVersion:
 		return nil, nil
-	case cl.DeviceSVMCapabilities, cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities:
+	case cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities:
 		return value(uint64(0))
 	case cl.DeviceImagePitchAlignment, cl.DeviceImageBaseAddressAlignment,
 		cl.DevicePipeSupport, cl.DeviceMaxPipeArgs, cl.DevicePipeMaxActiveReservations, cl.DevicePipeMaxPacketSize,

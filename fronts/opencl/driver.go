@@ -29,8 +29,8 @@ type Config struct {
 	// Dispatch is the address of the table of entry points, which every handle
 	// points to for the loader's sake.
 	Dispatch uintptr
-	// Call calls a C function that returns nothing and takes at most three words.
-	Call func(fn, a, b, c uintptr)
+	// Call calls a C function that returns nothing and takes at most four words.
+	Call func(fn, a, b, c, d uintptr)
 }
 
 // Driver is an OpenCL implementation. It is safe for concurrent use.
@@ -116,6 +116,9 @@ func (*Driver) CountsReferences() {}
 // wordSize is that of a pointer, a handle and a size_t.
 const wordSize = int(unsafe.Sizeof(uintptr(0)))
 
+// largestType is the size of long16.
+const largestType = 128
+
 // address returns what C knows an object as. Objects that UR made from one native
 // handle are one to OpenCL.
 func address[H handles.Typed](d *Driver, h H) uintptr {
@@ -196,5 +199,5 @@ func onDestroy[H handles.Typed](d *Driver, h H, notify callback) error {
 		return cl.InvalidValue
 	}
 	object := d.cells.Address(handles.Handle(h))
-	return d.mock.Sim.OnDestroy(handles.Handle(h), func() { d.config.Call(notify.fn, object, notify.data, 0) })
+	return d.mock.Sim.OnDestroy(handles.Handle(h), func() { d.config.Call(notify.fn, object, notify.data, 0, 0) })
 }

@@ -134,21 +134,21 @@ var entries = [Slots]entry{
 	{name: "clCreateEventFromEGLSyncKHR", body: noObject[[3]uintptr]},
 	{name: "clCreateCommandQueueWithProperties", body: (*Driver).createCommandQueueWithProperties},
 	{name: "clCreatePipe", body: noObject[[5]uintptr]},
-	{name: "clGetPipeInfo"},
-	{name: "clSVMAlloc", body: noPointer},
-	{name: "clSVMFree"},
-	{name: "clEnqueueSVMFree"},
-	{name: "clEnqueueSVMMemcpy"},
-	{name: "clEnqueueSVMMemFill"},
-	{name: "clEnqueueSVMMap"},
-	{name: "clEnqueueSVMUnmap"},
+	{name: "clGetPipeInfo", body: getPipeInfo},
+	{name: "clSVMAlloc", body: (*Driver).svmAlloc},
+	{name: "clSVMFree", body: (*Driver).svmFree},
+	{name: "clEnqueueSVMFree", body: (*Driver).enqueueSVMFree, command: cl.CommandSVMFree},
+	{name: "clEnqueueSVMMemcpy", body: (*Driver).enqueueSVMMemcpy, command: cl.CommandSVMMemcpy},
+	{name: "clEnqueueSVMMemFill", body: (*Driver).enqueueSVMMemFill, command: cl.CommandSVMMemfill},
+	{name: "clEnqueueSVMMap", body: (*Driver).enqueueSVMMap, command: cl.CommandSVMMap},
+	{name: "clEnqueueSVMUnmap", body: (*Driver).enqueueSVMUnmap, command: cl.CommandSVMUnmap},
 	{name: "clCreateSamplerWithProperties", body: (*Driver).createSamplerWithProperties},
-	{name: "clSetKernelArgSVMPointer"},
-	{name: "clSetKernelExecInfo"},
+	{name: "clSetKernelArgSVMPointer", body: (*Driver).setKernelArgSVMPointer},
+	{name: "clSetKernelExecInfo", body: (*Driver).setKernelExecInfo},
 	{name: "clGetKernelSubGroupInfoKHR", body: (*Driver).getKernelSubGroupInfo},
 	{name: "clCloneKernel", body: (*Driver).cloneKernel},
 	{name: "clCreateProgramWithIL", body: (*Driver).createProgramWithIL},
-	{name: "clEnqueueSVMMigrateMem"},
+	{name: "clEnqueueSVMMigrateMem", body: (*Driver).enqueueSVMMigrateMem, command: cl.CommandSVMMigrateMem},
 	{name: "clGetDeviceAndHostTimer", body: (*Driver).getDeviceAndHostTimer},
 	{name: "clGetHostTimer", body: (*Driver).getHostTimer},
 	{name: "clGetKernelSubGroupInfo", body: (*Driver).getKernelSubGroupInfo},
@@ -169,5 +169,5 @@ func (*unread[A]) read(*call, []uintptr) error { return nil }
 // noObject is an unsupported entry point that would make an object from the arguments A.
 func noObject[A any](*Driver, unread[A]) (uintptr, error) { return 0, cl.InvalidOperation }
 
-// noPointer is an unsupported entry point that has no status.
-func noPointer(*Driver) uintptr { return 0 }
+// No object is a pipe.
+func getPipeInfo(*Driver, unread[[5]uintptr]) error { return cl.InvalidMemObject }

@@ -137,7 +137,7 @@ func (d *Driver) setEventCallback(h ur.Event, status int32, notify callback) err
 	}
 	return d.mock.EventSetCallback(h, ur.ExecutionInfo(status), func(ur.Event, ur.ExecutionInfo) {
 		reached := cmp.Or(d.failure(h), cl.Status(status))
-		d.config.Call(notify.fn, d.cells.Address(handles.Handle(h)), uintptr(reached), notify.data)
+		d.config.Call(notify.fn, d.cells.Address(handles.Handle(h)), uintptr(reached), notify.data, 0)
 	})
 }
 

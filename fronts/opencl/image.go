@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
@@ -97,6 +98,9 @@ func (im *image) kind() uint32 {
 	return cl.MemObjectImage1D
 }
 
+// layered reports whether the image has slices.
+func (im *image) layered() bool { return im.depth+im.layers > 0 }
+
 // size returns the extent along each coordinate. A 1D array has its layers in the second.
 func (im *image) size() triple {
 	if im.height == 0 {
@@ -168,7 +172,10 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 	} else {
 		m, h, err = d.imageOver(c, givenDesc.buffer, flags, format, desc)
 	}
-	if err != nil {
+	if errors.Is(err, ur.ErrInvalidImageFormatDescriptor) {
+		// The format has been checked, so UR means the pitches.
+		return 0, cl.InvalidImageDescriptor
+	} else if err != nil {
 		return 0, err
 	}
 	m.image = d.describeImage(h)
@@ -178,8 +185,11 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *ur.ImageFormat, desc *ur.ImageDesc) (*memory, ur.Mem, error) {
 	found, err := d.lookup(&entry{name: "clCreateImage"}, address, handles.Mem)
 	under := ur.Mem(found)
-	if err != nil || d.memoryOf(under).kind != cl.MemObjectBuffer {
+	if err != nil || d.memoryOf(under).kind != cl.MemObjectBuffer || !d.shareContext(found, handles.Handle(c)) {
 		return nil, 0, cl.InvalidImageDescriptor
+	}
+	if !d.anyDevice(c, func(h ur.Device) bool { return desc.Width <= peek(d, h, info.DeviceImageMaxBufferSize) }) {
+		return nil, 0, cl.InvalidImageSize
 	}
 	m, err := d.memoryOf(under).derive(under, cl.MemObjectImage1DBuffer, flags, 0)
 	if err != nil {
@@ -198,12 +208,23 @@ func (d *Driver) createImageWithProperties(c ur.Context, given properties, flags
 }
 
 func (d *Driver) createImage2D(c ur.Context, flags uint64, format *imageFormat, width, height, rowPitch int, host uintptr) (ur.Mem, error) {
-	return d.createImage(c, flags, format, &imageDesc{kind: cl.MemObjectImage2D, width: width, height: height, rowPitch: rowPitch}, host)
+	return withoutDesc(d.createImage(c, flags, format, &imageDesc{kind: cl.MemObjectImage2D, width: width, height: height, rowPitch: rowPitch}, host))
 }
 
 func (d *Driver) createImage3D(c ur.Context, flags uint64, format *imageFormat, width, height, depth, rowPitch, slicePitch int, host uintptr) (ur.Mem, error) {
+	if depth <= 1 {
+		return 0, cl.InvalidImageSize
+	}
 	desc := &imageDesc{kind: cl.MemObjectImage3D, width: width, height: height, depth: depth, rowPitch: rowPitch, slicePitch: slicePitch}
-	return d.createImage(c, flags, format, desc, host)
+	return withoutDesc(d.createImage(c, flags, format, desc, host))
+}
+
+// withoutDesc ends a call of OpenCL 1.1, which has no descriptor to blame.
+func withoutDesc(h ur.Mem, err error) (ur.Mem, error) {
+	if errors.Is(err, cl.InvalidImageDescriptor) {
+		err = cl.InvalidImageSize
+	}
+	return h, err
 }
 
 func (d *Driver) getSupportedImageFormats(c ur.Context, flags uint64, kind, capacity uint32, formats uintptr, total *uint32) error {

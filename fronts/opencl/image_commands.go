@@ -7,14 +7,14 @@ import (
 )
 
 func (d *Driver) enqueueReadImage(q ur.Queue, p picture, blocking bool, origin, region *triple, rowPitch, slicePitch int, dst uintptr, o order) error {
-	if err := p.checkHost(p.contains(origin, region), dst, hostCannotRead); err != nil {
+	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), dst, hostCannotRead); err != nil {
 		return err
 	}
 	return d.mock.EnqueueMemImageRead(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, abi.Pointer(dst), o.after, o.event)
 }
 
 func (d *Driver) enqueueWriteImage(q ur.Queue, p picture, blocking bool, origin, region *triple, rowPitch, slicePitch int, src uintptr, o order) error {
-	if err := p.checkHost(p.contains(origin, region), src, hostCannotWrite); err != nil {
+	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), src, hostCannotWrite); err != nil {
 		return err
 	}
 	return d.mock.EnqueueMemImageWrite(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, abi.Pointer(src), o.after, o.event)

@@ -2,12 +2,15 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -61,9 +64,9 @@ func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr)
 	switch kind := cmp.Or(param.Kind, d.guessKind(param, size, data)); {
 	case kind == sim.ParamLocal && data == 0:
 		return d.mock.KernelSetArgLocal(h, index, size, nil)
-	case kind == sim.ParamLocal, data == 0 && kind != sim.ParamPointer:
+	case kind == sim.ParamLocal, kind == sim.ParamValue && data == 0:
 		return cl.InvalidArgValue
-	case kind == sim.ParamValue && size > 0:
+	case kind == sim.ParamValue && size > 0 && size <= front.MaxArgumentSize:
 		return d.mock.KernelSetArgValue(h, index, nil, abi.Slice[byte](data, size))
 	case size != wordSize:
 		return cl.InvalidArgSize
@@ -123,10 +126,37 @@ func (d *Driver) enqueueNDRangeKernel(q ur.Queue, h ur.Kernel, dimensions uint32
 	if dimensions < 1 || dimensions > 3 {
 		return cl.InvalidWorkDimension
 	}
-	sizes := func(address uintptr) []int { return slices.Clone(abi.Slice[int](address, int(dimensions))) }
 	// A null offset or size is zero.
-	orZero := func(address uintptr) []int { return append(sizes(address), 0, 0, 0)[:dimensions] }
-	return d.mock.EnqueueKernelLaunch(q, h, orZero(offset), orZero(global), sizes(local), nil, o.after, o.event)
+	var room [3]triple
+	offsets, sizes, group := room[0][:dimensions], room[1][:dimensions], room[2][:when(local != 0, dimensions)]
+	copy(offsets, abi.Slice[int](offset, len(sizes)))
+	copy(sizes, abi.Slice[int](global, len(sizes)))
+	copy(group, abi.Slice[int](local, len(sizes)))
+	for axis, size := range sizes {
+		if uint(offsets[axis]) > math.MaxUint-uint(size) {
+			return cl.InvalidGlobalOffset
+		}
+	}
+	err := d.mock.EnqueueKernelLaunch(q, h, offsets, sizes, when(local != 0, group), nil, o.after, o.event)
+	switch {
+	case errors.Is(err, ur.ErrInvalidValue):
+		return cl.InvalidGlobalWorkSize
+	case errors.Is(err, ur.ErrInvalidWorkGroupSize) && d.exceedsAnAxis(peek(d, q, info.QueueDevice), group):
+		return cl.InvalidWorkItemSize
+	}
+	return err
+}
+
+// exceedsAnAxis reports whether a work-group that is not too large in all is so in one dimension.
+func (d *Driver) exceedsAnAxis(h ur.Device, group []int) (exceeds bool) {
+	room, limits := peek(d, h, info.DeviceMaxWorkGroupSize), peek(d, h, info.DeviceMaxWorkItemSizes)
+	for axis, size := range group {
+		if size <= 0 || size > room {
+			return false
+		}
+		room, exceeds = room/size, exceeds || axis < len(limits) && size > limits[axis]
+	}
+	return exceeds
 }
 
 func (d *Driver) enqueueTask(q ur.Queue, h ur.Kernel, o order) error {

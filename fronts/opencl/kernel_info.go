@@ -105,6 +105,9 @@ func (d *Driver) getKernelSubGroupInfo(h ur.Kernel, given optional[ur.Device], n
 	if err != nil {
 		return err
 	}
+	if peek(d, device, info.DeviceMaxNumSubGroups) == 0 {
+		return cl.InvalidOperation
+	}
 	width, err := info.Get(d.mock, h, info.KernelSubGroupMaxSubGroupSize.For(device))
 	if err != nil {
 		return err

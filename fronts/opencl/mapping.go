@@ -11,7 +11,24 @@ import (
 // mapping is a part of a memory object that the host has been given.
 type mapping struct {
 	address uintptr
-	unmap   func(q ur.Queue, o order) error
+	part
+	unmap func(q ur.Queue, o order) error
+}
+
+// part is a range of a buffer or a region of an image, and what the host may do with it.
+type part struct {
+	origin, region triple
+	access         ur.MapFlags
+}
+
+// clashes reports whether both parts are written, and meet.
+func (p part) clashes(other part) bool {
+	for axis, start := range p.origin {
+		if start >= other.origin[axis]+other.region[axis] || other.origin[axis] >= start+p.region[axis] {
+			return false
+		}
+	}
+	return p.access != ur.MapFlagRead && other.access != ur.MapFlagRead
 }
 
 func (m *memory) addMapping(p mapping) uintptr {
@@ -26,36 +43,46 @@ func (m *memory) takeMapping(address uintptr) (p mapping, ok bool) {
 	defer m.mu.Unlock()
 	i := slices.IndexFunc(m.mappings, func(p mapping) bool { return p.address == address })
 	if i >= 0 {
-		p, m.mappings = m.mappings[i], append(m.mappings[:i], m.mappings[i+1:]...)
+		p = m.mappings[i]
+		m.mappings = slices.Delete(m.mappings, i, i+1)
 	}
 	return p, i >= 0
 }
 
-// mapFlags returns the flags as UR takes them. Its bits are the same, but it needs one.
-func (m *memory) mapFlags(flags uint64) (ur.MapFlags, error) {
-	const both = cl.MapRead | cl.MapWrite
+const mapReadWrite = cl.MapRead | cl.MapWrite
+
+func validMapFlags(flags uint64) bool {
+	return flags&^mapReadWrite == 0 || flags == cl.MapWriteInvalidateRegion
+}
+
+// mappable returns a part of the object, if the host may map it so.
+func (m *memory) mappable(flags uint64, origin, region triple) (part, error) {
 	switch {
-	case flags&^both != 0 && flags != cl.MapWriteInvalidateRegion:
-		return 0, cl.InvalidValue
+	case !validMapFlags(flags):
+		return part{}, cl.InvalidValue
 	case flags&cl.MapRead != 0 && m.flags&hostCannotRead != 0, flags&^cl.MapRead != 0 && m.flags&hostCannotWrite != 0:
-		return 0, cl.InvalidOperation
+		return part{}, cl.InvalidOperation
 	}
-	return ur.MapFlags(cmp.Or(flags, both)), nil
+	// UR's bits are the same, but it needs one.
+	p := part{origin, region, ur.MapFlags(cmp.Or(flags, mapReadWrite))}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return p, when[error](slices.ContainsFunc(m.mappings, func(other mapping) bool { return p.clashes(other.part) }), cl.InvalidOperation)
 }
 
 func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uint64, offset, size int, o order) (uintptr, error) {
 	if size == 0 || !b.holds(offset, size) {
 		return 0, cl.InvalidValue
 	}
-	access, err := b.mapFlags(flags)
+	wanted, err := b.mappable(flags, triple{offset}, triple{size, 1, 1})
 	if err != nil {
 		return 0, err
 	}
-	ptr, err := d.mock.EnqueueMemBufferMap(q, b.handle, blocking, access, offset, size, o.after, o.event)
+	ptr, err := d.mock.EnqueueMemBufferMap(q, b.handle, blocking, wanted.access, offset, size, o.after, o.event)
 	if err != nil {
 		return 0, err
 	}
-	return b.addMapping(mapping{uintptr(ptr.Addr()), func(q ur.Queue, o order) error {
+	return b.addMapping(mapping{uintptr(ptr.Addr()), wanted, func(q ur.Queue, o order) error {
 		return d.mock.EnqueueMemUnmap(q, b.handle, ptr, o.after, o.event)
 	}}), nil
 }
@@ -64,18 +91,19 @@ func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uin
 func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags uint64, origin, region *triple,
 	rowPitch, slicePitch *int, o order,
 ) (uintptr, error) {
-	layered := im.image.depth+im.image.layers > 0
+	layered := im.image.layered()
 	if !im.contains(origin, region) || rowPitch == nil || slicePitch == nil && layered {
 		return 0, cl.InvalidValue
 	}
-	access, err := im.mapFlags(flags)
+	at, size := origin.origin(), im.extent(region)
+	wanted, err := im.mappable(flags, *origin, triple{size.Width, size.Height, size.Depth})
 	if err != nil {
 		return 0, err
 	}
-	at, size := origin.origin(), im.extent(region)
 	pitches := im.image.pitches()
 	p := mapping{
 		address: im.host + uintptr(origin[0]*pitches[0]+origin[1]*pitches[1]+origin[2]*pitches[2]),
+		part:    wanted,
 		unmap:   func(q ur.Queue, o order) error { return d.enqueueNothing(q, false, o) },
 	}
 	if im.host != 0 {
@@ -83,8 +111,8 @@ func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags ui
 	} else {
 		pitches = triple{1, size.Width * im.image.texel, size.Width * im.image.texel * size.Height}
 		copied := ur.PtrTo(make([]byte, pitches[2]*size.Depth))
-		p = mapping{uintptr(copied.Addr()), func(q ur.Queue, o order) error {
-			if access == ur.MapFlagRead {
+		p = mapping{uintptr(copied.Addr()), wanted, func(q ur.Queue, o order) error {
+			if wanted.access == ur.MapFlagRead {
 				return d.enqueueNothing(q, false, o)
 			}
 			return d.mock.EnqueueMemImageWrite(q, im.handle, false, at, size, 0, 0, copied, o.after, o.event)

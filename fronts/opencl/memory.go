@@ -36,6 +36,8 @@ const (
 	hostAccess      = cl.MemHostWriteOnly | cl.MemHostReadOnly | cl.MemHostNoAccess
 	hostCannotRead  = cl.MemHostWriteOnly | cl.MemHostNoAccess
 	hostCannotWrite = cl.MemHostReadOnly | cl.MemHostNoAccess
+
+	migrationFlags = cl.MigrateMemObjectHost | cl.MigrateMemObjectContentUndefined
 )
 
 func validFlags(flags uint64) bool {
@@ -107,11 +109,22 @@ func (b *buffer) readIf(c *call, word uintptr, isBuffer bool) error {
 		return err
 	}
 	b.handle, b.memory = ur.Mem(h), c.memoryOf(ur.Mem(h))
-	return when[error]((b.kind == cl.MemObjectBuffer) != isBuffer, cl.InvalidMemObject)
+	switch {
+	case (b.kind == cl.MemObjectBuffer) != isBuffer:
+		return cl.InvalidMemObject
+	case b.offset != 0 && c.queue != 0 && !c.aligns(peek(c.Driver, c.queue, info.QueueDevice), b.offset):
+		return cl.MisalignedSubBufferOffset
+	}
+	return nil
+}
+
+// aligns reports whether a device can use a sub-buffer at an offset.
+func (d *Driver) aligns(h ur.Device, offset int) bool {
+	return offset%max(int(peek(d, h, info.DeviceMemBaseAddrAlign)/8), 1) == 0
 }
 
 func (d *Driver) createBuffer(c ur.Context, flags uint64, size int, host uintptr) (ur.Mem, error) {
-	if size <= 0 {
+	if room := d.svmRoom(c, host); size <= 0 || room > 0 && size > room {
 		return 0, cl.InvalidBufferSize
 	}
 	m, err := newMemory(cl.MemObjectBuffer, flags, host)
@@ -134,9 +147,6 @@ func (d *Driver) createBufferWithProperties(c ur.Context, given properties, flag
 type bufferRegion struct{ origin, size int }
 
 func (d *Driver) createSubBuffer(b buffer, flags uint64, kind uint32, region *bufferRegion) (ur.Mem, error) {
-	aligned := func(h ur.Device) bool {
-		return region.origin%max(int(peek(d, h, info.DeviceMemBaseAddrAlign)/8), 1) == 0
-	}
 	switch {
 	case b.parent != 0:
 		return 0, cl.InvalidMemObject
@@ -151,7 +161,7 @@ func (d *Driver) createSubBuffer(b buffer, flags uint64, kind uint32, region *bu
 	if err != nil {
 		return 0, err
 	}
-	if !d.anyDevice(d.contextOf(handles.Handle(b.handle)), aligned) {
+	if !d.anyDevice(d.contextOf(handles.Handle(b.handle)), func(h ur.Device) bool { return d.aligns(h, region.origin) }) {
 		return 0, cl.MisalignedSubBufferOffset
 	}
 	h, err := d.mock.MemBufferPartition(b.handle, m.urFlags()&deviceAccess, ur.BufferCreateTypeRegion, &ur.BufferRegion{Origin: region.origin, Size: region.size})
@@ -186,7 +196,7 @@ func (d *Driver) getMemObjectInfo(h ur.Mem, name uint32) (answer, error) {
 	case cl.MemOffset:
 		return value(m.offset)
 	case cl.MemUsesSVMPointer:
-		return truth(false)
+		return truth(d.svmRoom(d.contextOf(handles.Handle(h)), m.host) > 0)
 	case cl.MemProperties:
 		return givenProperties(d, h)
 	}
@@ -194,7 +204,7 @@ func (d *Driver) getMemObjectInfo(h ur.Mem, name uint32) (answer, error) {
 }
 
 func (d *Driver) enqueueMigrateMemObjects(q ur.Queue, objects list[ur.Mem], flags uint64, o order) error {
-	if len(objects) == 0 || flags&^(cl.MigrateMemObjectHost|cl.MigrateMemObjectContentUndefined) != 0 {
+	if len(objects) == 0 || flags&^migrationFlags != 0 {
 		return cl.InvalidValue
 	}
 	return d.enqueueNothing(q, false, o)

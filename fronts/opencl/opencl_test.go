@@ -35,7 +35,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t}
 	t.Cleanup(r.pinner.Unpin)
 	r.mock = urmock.New(t)
-	r.Driver = opencl.New(r.mock, opencl.Config{Call: func(fn, a, b, c uintptr) {
+	r.Driver = opencl.New(r.mock, opencl.Config{Call: func(fn, a, b, c, _ uintptr) {
 		r.calledBack = append(r.calledBack, [4]uintptr{fn, a, b, c})
 	}})
 	r.context = r.own("clReleaseContext", r.make("clCreateContextFromType", 0, cl.DeviceTypeGPU, 0, 0))
@@ -133,8 +133,8 @@ func TestUndefinedUseIsAFinding(t *testing.T) {
 
 func TestWhatIsNotCoveredIsAnInvalidOperation(t *testing.T) {
 	r := newRig(t)
-	assert.Equal(t, cl.InvalidOperation, r.call("clEnqueueSVMFree"))
-	assert.Zero(t, r.Serve(opencl.Slot("clSVMAlloc"), nil))
+	assert.Equal(t, cl.InvalidOperation, r.call("clEnqueueNativeKernel"))
+	assert.Equal(t, cl.InvalidMemObject, r.call("clGetPipeInfo", 0, 0, 0, 0, 0))
 	pipe, status := r.try("clCreatePipe", r.context, 0, 4, 4, 0)
 	assert.Zero(t, pipe)
 	assert.Equal(t, cl.InvalidOperation, status)

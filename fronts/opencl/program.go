@@ -37,6 +37,8 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 		switch {
 		case part == 0:
 			return 0, cl.InvalidValue
+		case sizes != nil && uint(sizes[i]) > spirv.MaxModuleSize, len(source) > spirv.MaxModuleSize:
+			return 0, cl.OutOfHostMemory
 		case sizes == nil || sizes[i] == 0:
 			source = append(source, abi.String(part)...)
 		default:
@@ -56,7 +58,7 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 }
 
 func (d *Driver) createProgramWithIL(c ur.Context, il uintptr, size int) (ur.Program, error) {
-	if size <= 0 || !spirv.HasMagic(abi.Slice[byte](il, size)) {
+	if size <= 0 || size > spirv.MaxModuleSize || !spirv.HasMagic(abi.Slice[byte](il, size)) {
 		return 0, cl.InvalidValue
 	}
 	return d.mock.ProgramCreateWithIL(c, abi.Slice[byte](il, size), nil)
@@ -69,18 +71,23 @@ func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], 
 	}
 	binaries, verdicts := make([][]byte, count), make([]cl.Status, count)
 	for i, size := range abi.Slice[int](lengths, count) {
-		switch binaries[i] = abi.Slice[byte](abi.Slice[uintptr](addresses, count)[i], size); {
-		case len(binaries[i]) == 0:
-			verdicts[i] = cl.InvalidValue
-		case !sim.IsBinary(binaries[i]):
-			verdicts[i] = cl.InvalidBinary
-		}
+		binaries[i], verdicts[i] = binaryAt(abi.Slice[uintptr](addresses, count)[i], size)
 	}
 	copy(abi.Slice[cl.Status](statuses, count), verdicts)
 	if worst := cmp.Or(verdicts...); worst != 0 {
 		return 0, worst
 	}
 	return d.mock.ProgramCreateWithBinary(c, devices, binaries, nil)
+}
+
+func binaryAt(address uintptr, size int) ([]byte, cl.Status) {
+	switch {
+	case address == 0 || size == 0:
+		return nil, cl.InvalidValue
+	case size < 0 || size > spirv.MaxModuleSize || !sim.IsBinary(abi.Slice[byte](address, size)):
+		return nil, cl.InvalidBinary
+	}
+	return abi.Slice[byte](address, size), 0
 }
 
 // No device has a built-in kernel, so every name is wrong.
@@ -92,7 +99,7 @@ func (d *Driver) setProgramSpecializationConstant(h ur.Program, id uint32, size 
 	switch {
 	case d.programOf(h).fromSource:
 		return cl.InvalidProgram
-	case data == 0 || size <= 0:
+	case data == 0 || size <= 0 || size > largestType:
 		return cl.InvalidValue
 	}
 	return d.mock.ProgramSetSpecializationConstants(h, []ur.SpecializationConstantInfo{{ID: id, Value: abi.Slice[byte](data, size)}})
@@ -133,7 +140,8 @@ func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {
 	case cl.ProgramKernelNames:
 		return forward(d, h, info.ProgramKernelNames)
 	case cl.ProgramScopeGlobalCtorsPresent, cl.ProgramScopeGlobalDtorsPresent:
-		return truth(false)
+		// The query fails as this one must, without an executable.
+		return convert(d, h, info.ProgramNumKernels, func(int) (answer, error) { return truth(false) })
 	}
 	return nil, cl.InvalidValue
 }

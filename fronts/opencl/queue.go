@@ -19,10 +19,8 @@ func (d *Driver) createCommandQueue(c ur.Context, device ur.Device, flags uint64
 	switch {
 	case !slices.Contains(peek(d, c, info.ContextDevices), device):
 		return 0, cl.InvalidDevice
-	case flags&^(hostQueueBits|cl.QueueOnDevice|cl.QueueOnDeviceDefault) != 0:
-		return 0, cl.InvalidValue
 	case flags&^hostQueueBits != 0:
-		return 0, cl.InvalidQueueProperties
+		return 0, cl.InvalidValue
 	}
 	return d.mock.QueueCreate(c, device, &ur.QueueProperties{Flags: ur.QueueFlags(flags)})
 }
@@ -32,6 +30,10 @@ func (d *Driver) createCommandQueueWithProperties(c ur.Context, device ur.Device
 	flags := values[cl.QueueProperties]
 	if _, sized := values[cl.QueueSize]; !ok || sized && flags&cl.QueueOnDevice == 0 {
 		return 0, cl.InvalidValue
+	}
+	const onDevice = cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable
+	if flags&^(cl.QueueProfilingEnable|cl.QueueOnDeviceDefault) == onDevice {
+		return 0, cl.InvalidQueueProperties
 	}
 	h, err := d.createCommandQueue(c, device, flags)
 	return withProperties(d, h, given, err)
@@ -90,14 +92,24 @@ func (d *Driver) enqueueWaitForEvents(q ur.Queue, events list[ur.Event]) error {
 
 // enqueueNothing stands in for a command that has no work to do.
 func (d *Driver) enqueueNothing(q ur.Queue, blocking bool, o order) error {
+	return d.blockingIf(blocking, o, func(event *ur.Event) error { return d.extras.EnqueueNothing(q, o.after, event) })
+}
+
+// blockingIf enqueues a command for which UR has no blocking form.
+func (d *Driver) blockingIf(blocking bool, o order, enqueue func(*ur.Event) error) error {
 	if !blocking {
-		return d.extras.EnqueueNothing(q, o.after, o.event)
+		return enqueue(o.event)
 	}
+	return d.withEvent(o, enqueue, func(event ur.Event) error { return d.mock.EventWait([]ur.Event{event}) })
+}
+
+// withEvent enqueues a command, and calls use with its event whether or not C asked for that.
+func (d *Driver) withEvent(o order, enqueue func(*ur.Event) error, use func(ur.Event) error) error {
 	var event ur.Event
-	if err := d.extras.EnqueueNothing(q, o.after, &event); err != nil {
+	if err := enqueue(&event); err != nil {
 		return err
 	}
-	err := d.mock.EventWait([]ur.Event{event})
+	err := use(event)
 	if err != nil || o.event == nil {
 		discard(d, event)
 		return err

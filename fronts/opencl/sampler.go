@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"maps"
+	"math"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/ur"
@@ -24,7 +25,7 @@ func (d *Driver) createSampler(c ur.Context, normalized bool, addressing, filter
 
 func (d *Driver) createSamplerWithProperties(c ur.Context, given properties) (ur.Sampler, error) {
 	values, ok := given.values(cl.SamplerNormalizedCoords, cl.SamplerAddressingMode, cl.SamplerFilterMode)
-	if !ok {
+	if !ok || values[cl.SamplerNormalizedCoords] > 1 || values[cl.SamplerAddressingMode]|values[cl.SamplerFilterMode] > math.MaxUint32 {
 		return 0, cl.InvalidValue
 	}
 	all := map[uint64]uint64{cl.SamplerNormalizedCoords: 1, cl.SamplerAddressingMode: cl.AddressClamp, cl.SamplerFilterMode: cl.FilterNearest}

@@ -13,6 +13,9 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
+// MaxArgumentSize bounds the value of a kernel's argument. No device takes one near this size.
+const MaxArgumentSize = 1 << 20
+
 // Call is the parameters of any entry point.
 type Call interface{ Function() string }
 

@@ -36,7 +36,7 @@ func TestClinfoMeetsNoError(t *testing.T) {
 }
 
 func TestOpenCLProgramsPrintWhatTheyDoOnPoCL(t *testing.T) {
-	for _, name := range []string{"small", "objects", "buffers", "events", "programs", "images"} {
+	for _, name := range []string{"small", "objects", "buffers", "events", "programs", "images", "svm"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			binary := compileOpenCL(t, name)

@@ -5,6 +5,7 @@ import (
 	"github.com/urmock/urmock/internal/abi"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/internal/front"
 )
 
 // The generator leaves the entry points that have a method here to it.
@@ -51,9 +52,7 @@ func (c *call) CommandListAppendMemoryRangesBarrier(commands, count, sizes, star
 }
 
 func (c *call) KernelSetArgumentValue(kernel, index, size, value uintptr) error {
-	// No device takes arguments of a size near this.
-	const limit = 1 << 20
-	if value != 0 && size > limit {
+	if value != 0 && size > front.MaxArgumentSize {
 		return ze.ErrInvalidKernelArgumentSize
 	}
 	return c.API.KernelSetArgumentValue(ze.Kernel(kernel), uint32(index), int(size), abi.Slice[byte](value, int(size)))

@@ -55,10 +55,12 @@ const (
 	InvalidWorkDimension               Status = -53
 	InvalidWorkGroupSize               Status = -54
 	InvalidWorkItemSize                Status = -55
+	InvalidGlobalOffset                Status = -56
 	InvalidEventWaitList               Status = -57
 	InvalidEvent                       Status = -58
 	InvalidOperation                   Status = -59
 	InvalidBufferSize                  Status = -61
+	InvalidGlobalWorkSize              Status = -63
 	InvalidProperty                    Status = -64
 	InvalidImageDescriptor             Status = -65
 	InvalidCompilerOptions             Status = -66
@@ -304,6 +306,8 @@ const (
 	KernelLocalMemSize                        = 0x11B2
 	KernelPreferredWorkGroupSizeMultiple      = 0x11B3
 	KernelPrivateMemSize                      = 0x11B4
+	KernelExecInfoSVMPtrs                     = 0x11B6
+	KernelExecInfoSVMFineGrainSystem          = 0x11B7
 	KernelLocalSizeForSubGroupCount           = 0x11B8
 	KernelMaxNumSubGroups                     = 0x11B9
 	KernelCompileNumSubGroups                 = 0x11BA
@@ -334,6 +338,12 @@ const (
 	CommandMigrateMemObjects                  = 0x1206
 	CommandFillBuffer                         = 0x1207
 	CommandFillImage                          = 0x1208
+	CommandSVMFree                            = 0x1209
+	CommandSVMMemcpy                          = 0x120A
+	CommandSVMMemfill                         = 0x120B
+	CommandSVMMap                             = 0x120C
+	CommandSVMUnmap                           = 0x120D
+	CommandSVMMigrateMem                      = 0x120E
 	BufferCreateTypeRegion                    = 0x1220
 	ProfilingCommandQueued                    = 0x1280
 	ProfilingCommandSubmit                    = 0x1281
@@ -362,6 +372,8 @@ const (
 	DeviceAtomicScopeWorkGroup       = 1 << 4
 	DeviceAtomicScopeWorkItem        = 1 << 3
 	DevicePartitionByCountsListEnd   = 0x0
+	DeviceSVMCoarseGrainBuffer       = 1 << 0
+	DeviceTypeAll                    = 0xFFFFFFFF
 	DeviceTypeAccelerator            = 1 << 3
 	DeviceTypeCPU                    = 1 << 1
 	DeviceTypeCustom                 = 1 << 4

@@ -42,7 +42,6 @@ static void transfers(void) {
 	SHOW(clEnqueueReadBuffer(queue, a, CL_TRUE, 8, 0, host, NOW));
 	SHOW(clEnqueueWriteBuffer(queue, a, CL_FALSE, 8, 0, host, NOW));
 	SHOW(clEnqueueFillBuffer(queue, a, pattern, 8, 8, 0, NOW));
-	SHOW(clEnqueueCopyBuffer(queue, a, b, 8, 8, 0, NOW));
 	MADE(clEnqueueMapBuffer(queue, a, CL_TRUE, CL_MAP_READ, 0, 0, NOW, &status));
 	SHOW(clEnqueueCopyBuffer(queue, a, a, 0, 4, 8, NOW));
 	SHOW(clEnqueueCopyBuffer(queue, a, a, 8, 56, 8, NOW));

@@ -1,0 +1,176 @@
+package opencl
+
+import (
+	"math/bits"
+	"runtime"
+	"slices"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Coarse-grained shared virtual memory is UR's shared memory. The host can always reach
+// that, so a map and an unmap only take their place among the commands.
+
+func (d *Driver) hasSVM(h ur.Device) bool {
+	return peek(d, h, info.DeviceUSMSingleSharedSupport)&ur.DeviceUSMAccessCapabilityFlagAccess != 0
+}
+
+// svmQueue is a parameter that takes only the queue of a device with SVM.
+type svmQueue struct{ handle ur.Queue }
+
+func (*svmQueue) width() int { return 1 }
+
+func (q *svmQueue) read(c *call, words []uintptr) error {
+	h, err := c.handle(words[0], handles.Queue)
+	if q.handle = ur.Queue(h); err != nil {
+		return err
+	}
+	return when[error](!c.hasSVM(peek(c.Driver, q.handle, info.QueueDevice)), cl.InvalidOperation)
+}
+
+// svmPointers is a count and an array of pointers.
+type svmPointers []uintptr
+
+func (*svmPointers) width() int { return 2 }
+
+func (p *svmPointers) read(_ *call, words []uintptr) error {
+	count := int(uint32(words[0]))
+	if (count == 0) != (words[1] == 0) {
+		return cl.InvalidValue
+	}
+	for _, address := range abi.Slice[uintptr](words[1], count) {
+		*p = append(*p, address)
+	}
+	return nil
+}
+
+func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32) uintptr {
+	devices := peek(d, c, info.ContextDevices)
+	home := slices.IndexFunc(devices, d.hasSVM)
+	tooLarge := func(h ur.Device) bool { return uint64(size) > peek(d, h, info.DeviceMaxMemAllocSize) }
+	if home < 0 || flags&^deviceAccess != 0 || !validFlags(flags) || bits.OnesCount32(alignment) > 1 || slices.ContainsFunc(devices, tooLarge) {
+		return 0
+	}
+	ptr, _ := d.mock.USMSharedAlloc(c, devices[home], &ur.USMDesc{Align: max(alignment, largestType)}, 0, size) // Null says that it failed.
+	return uintptr(ptr.Addr())
+}
+
+// svmFree returns nothing to C. What it refuses is a finding.
+func (d *Driver) svmFree(c ur.Context, address uintptr) error {
+	if address == 0 {
+		return nil
+	}
+	return d.mock.USMFree(c, abi.Pointer(address))
+}
+
+// svmRoom returns the bytes from an address to the end of its allocation, or zero if it has none.
+func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
+	ptr := abi.Pointer(address)
+	if address == 0 || d.mock.Sim.Allocation(ptr) == 0 {
+		return 0
+	}
+	return max(int(peek(d, c, info.USMAllocBasePtr.At(ptr)))+peek(d, c, info.USMAllocSize.At(ptr))-int(address), 0)
+}
+
+// Unlike other callbacks, this one's data may be given without it.
+func (d *Driver) enqueueSVMFree(q svmQueue, pointers svmPointers, fn, data uintptr, o order) error {
+	context := d.contextOf(handles.Handle(q.handle))
+	free := func(event ur.Event, _ ur.ExecutionInfo) {
+		switch {
+		case d.failure(event) != 0:
+		case fn != 0:
+			d.config.Call(fn, address(d, q.handle), uintptr(len(pointers)), uintptr(ur.PtrTo(pointers).Addr()), data)
+			runtime.KeepAlive(pointers)
+		default:
+			for _, address := range pointers {
+				_ = d.svmFree(context, address) // What it refuses is a finding.
+			}
+		}
+	}
+	return d.withEvent(o, func(event *ur.Event) error { return d.extras.EnqueueNothing(q.handle, o.after, event) },
+		func(event ur.Event) error { return d.mock.EventSetCallback(event, ur.ExecutionInfoComplete, free) })
+}
+
+func (d *Driver) enqueueSVMMemcpy(q svmQueue, blocking bool, dst, src uintptr, size int, o order) error {
+	switch {
+	case dst == 0 || src == 0 || size < 0:
+		return cl.InvalidValue
+	case size == 0:
+		return d.enqueueNothing(q.handle, blocking, o)
+	case dst == src:
+		return cl.MemCopyOverlap
+	}
+	return d.mock.EnqueueUSMMemcpy(q.handle, blocking, abi.Pointer(dst), abi.Pointer(src), size, o.after, o.event)
+}
+
+func (d *Driver) enqueueSVMMemFill(q svmQueue, address uintptr, p pattern, size int, o order) error {
+	switch {
+	case address == 0 || size < 0 || !p.divides(int(address), size):
+		return cl.InvalidValue
+	case size == 0:
+		return d.enqueueNothing(q.handle, false, o)
+	}
+	return d.mock.EnqueueUSMFill(q.handle, abi.Pointer(address), p, size, o.after, o.event)
+}
+
+// A prefetch has the range checked.
+func (d *Driver) enqueueSVMMap(q svmQueue, blocking bool, flags uint64, address uintptr, size int, o order) error {
+	if address == 0 || size <= 0 || !validMapFlags(flags) {
+		return cl.InvalidValue
+	}
+	return d.blockingIf(blocking, o, func(event *ur.Event) error {
+		return d.mock.EnqueueUSMPrefetch(q.handle, abi.Pointer(address), size, 0, o.after, event)
+	})
+}
+
+func (d *Driver) enqueueSVMUnmap(q svmQueue, address uintptr, o order) error {
+	if address == 0 {
+		return cl.InvalidValue
+	}
+	return d.mock.EnqueueUSMPrefetch(q.handle, abi.Pointer(address), 1, 0, o.after, o.event)
+}
+
+func (d *Driver) enqueueSVMMigrateMem(q svmQueue, pointers svmPointers, sizes uintptr, flags uint64, o order) error {
+	if len(pointers) == 0 || flags&^migrationFlags != 0 {
+		return cl.InvalidValue
+	}
+	for i, size := range abi.Slice[int](sizes, len(pointers)) {
+		if size < 0 || size > d.svmRoom(d.contextOf(handles.Handle(q.handle)), pointers[i]) {
+			return cl.InvalidValue
+		}
+	}
+	return d.enqueueNothing(q.handle, false, o)
+}
+
+func (d *Driver) kernelHasSVM(h ur.Kernel) bool {
+	return d.anyDevice(d.contextOf(handles.Handle(h)), d.hasSVM)
+}
+
+func (d *Driver) setKernelArgSVMPointer(h ur.Kernel, index uint32, address uintptr) error {
+	switch param, err := d.mock.Sim.KernelParam(h, index); {
+	case !d.kernelHasSVM(h):
+		return cl.InvalidOperation
+	case err != nil:
+		return err
+	case param.Kind != sim.ParamPointer && param.Kind != sim.ParamUnknown:
+		return cl.InvalidArgValue
+	}
+	return d.mock.KernelSetArgPointer(h, index, nil, abi.Pointer(address))
+}
+
+// setKernelExecInfo only checks its arguments: a kernel may reach all memory in any case.
+func (d *Driver) setKernelExecInfo(h ur.Kernel, name uint32, size int, data uintptr) error {
+	switch {
+	case data == 0 && size != 0:
+	case name == cl.KernelExecInfoSVMPtrs && size >= 0 && size%wordSize == 0:
+		return when[error](!d.kernelHasSVM(h), cl.InvalidOperation)
+	case name == cl.KernelExecInfoSVMFineGrainSystem && size == 4:
+		return when[error](*abi.At[uint32](data) != 0, cl.InvalidOperation)
+	}
+	return cl.InvalidValue
+}
