@@ -7,7 +7,7 @@
 
 #include "_cgo_export.h"
 
-enum { HSA_ERROR = 0x1000, HSA_NOT_INITIALIZED = 0x100B };
+enum { HSA_ERROR = 0x1000, HSA_NOT_INITIALIZED = 0x100B, HSA_INVALID_INDEX = 0x100E };
 
 typedef uintptr_t word;
 
@@ -40,10 +40,11 @@ uint32_t hsa_agent_iterate_isas(word agent, word callback, word data) { return s
 uint32_t hsa_isa_from_name(word name, word isa) { return serve(__func__, name, isa, 0, 0); }
 uint32_t hsa_isa_get_info_alt(word isa, uint32_t attribute, word value) { return serve(__func__, isa, attribute, value, 0); }
 
-// The older query has an index too, which matters to no attribute that is covered.
+// The older query has an index too, for the attributes of a call convention. An ISA has one.
 uint32_t hsa_isa_get_info(word isa, uint32_t attribute, uint32_t index, word value) {
-	(void)index;
-	return serve("hsa_isa_get_info_alt", isa, attribute, value, 0);
+	enum { WAVEFRONT_SIZE = 3, WAVEFRONTS_PER_COMPUTE_UNIT };
+	uint32_t status = serve("hsa_isa_get_info_alt", isa, attribute, value, 0);
+	return status == 0 && index > 0 && (attribute == WAVEFRONT_SIZE || attribute == WAVEFRONTS_PER_COMPUTE_UNIT) ? HSA_INVALID_INDEX : status;
 }
 
 // The rest of the runtime must be there for a program to load. What returns no status

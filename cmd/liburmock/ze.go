@@ -41,13 +41,15 @@ type zeHandles struct {
 
 func (z *zeHandles) Export(object handles.Handle) (native uintptr, ok bool) {
 	switch object.Kind() {
-	case handles.Platform, handles.Device, handles.Context, handles.Queue, handles.Event, handles.Program, handles.Kernel:
+	case handles.Platform, handles.Device, handles.Context, handles.Queue, handles.Event, handles.Sampler, handles.Program, handles.Kernel:
 		return uintptr(object), true
 	case handles.Mem:
 		if address, ok := process().Mock.Sim.AddressOf(ur.Mem(object)); ok {
 			z.buffers.Store(uintptr(address), object)
 			return uintptr(address), true
 		}
+		// It is an image.
+		return uintptr(object), true
 	}
 	return 0, false
 }

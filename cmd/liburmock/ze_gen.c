@@ -334,144 +334,199 @@ static int FenceReset(uint64_t w0) {
 	return ze_call(65, frame);
 }
 
-static int ModuleCreate(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4) {
-	uint64_t frame[] = {w0, w1, w2, w3, w4};
+static int ImageGetProperties(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(66, frame);
 }
 
-static int ModuleDestroy(uint64_t w0) {
-	uint64_t frame[] = {w0};
+static int ImageCreate(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(67, frame);
 }
 
-static int ModuleGetNativeBinary(uint64_t w0, uint64_t w1, uint64_t w2) {
-	uint64_t frame[] = {w0, w1, w2};
+static int ImageDestroy(uint64_t w0) {
+	uint64_t frame[] = {w0};
 	return ze_call(68, frame);
 }
 
-static int ModuleGetGlobalPointer(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
-	uint64_t frame[] = {w0, w1, w2, w3};
+static int ContextMakeImageResident(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(69, frame);
 }
 
-static int ModuleGetKernelNames(uint64_t w0, uint64_t w1, uint64_t w2) {
+static int ContextEvictImage(uint64_t w0, uint64_t w1, uint64_t w2) {
 	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(70, frame);
 }
 
-static int ModuleGetProperties(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int CommandListAppendImageCopy(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4, w5};
 	return ze_call(71, frame);
 }
 
-static int ModuleBuildLogDestroy(uint64_t w0) {
-	uint64_t frame[] = {w0};
+static int CommandListAppendImageCopyRegion(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5, uint64_t w6, uint64_t w7) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4, w5, w6, w7};
 	return ze_call(72, frame);
 }
 
-static int ModuleBuildLogGetString(uint64_t w0, uint64_t w1, uint64_t w2) {
-	uint64_t frame[] = {w0, w1, w2};
+static int CommandListAppendImageCopyToMemory(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5, uint64_t w6) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4, w5, w6};
 	return ze_call(73, frame);
 }
 
-static int KernelCreate(uint64_t w0, uint64_t w1, uint64_t w2) {
-	uint64_t frame[] = {w0, w1, w2};
+static int CommandListAppendImageCopyFromMemory(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5, uint64_t w6) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4, w5, w6};
 	return ze_call(74, frame);
 }
 
-static int KernelDestroy(uint64_t w0) {
-	uint64_t frame[] = {w0};
+static int SamplerCreate(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(75, frame);
 }
 
-static int KernelSetGroupSize(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
-	uint64_t frame[] = {w0, w1, w2, w3};
+static int SamplerDestroy(uint64_t w0) {
+	uint64_t frame[] = {w0};
 	return ze_call(76, frame);
 }
 
-static int KernelSuggestGroupSize(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5, uint64_t w6) {
-	uint64_t frame[] = {w0, w1, w2, w3, w4, w5, w6};
+static int ModuleCreate(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4};
 	return ze_call(77, frame);
 }
 
-static int KernelSuggestMaxCooperativeGroupCount(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int ModuleDestroy(uint64_t w0) {
+	uint64_t frame[] = {w0};
 	return ze_call(78, frame);
 }
 
-static int KernelSetArgumentValue(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
-	uint64_t frame[] = {w0, w1, w2, w3};
+static int ModuleGetNativeBinary(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(79, frame);
 }
 
-static int KernelSetGlobalOffsetExp(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+static int ModuleGetGlobalPointer(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
 	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(80, frame);
 }
 
-static int KernelSetIndirectAccess(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int ModuleGetKernelNames(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(81, frame);
 }
 
-static int KernelGetIndirectAccess(uint64_t w0, uint64_t w1) {
+static int ModuleGetProperties(uint64_t w0, uint64_t w1) {
 	uint64_t frame[] = {w0, w1};
 	return ze_call(82, frame);
 }
 
-static int KernelGetProperties(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int ModuleBuildLogDestroy(uint64_t w0) {
+	uint64_t frame[] = {w0};
 	return ze_call(83, frame);
 }
 
-static int KernelGetName(uint64_t w0, uint64_t w1, uint64_t w2) {
+static int ModuleBuildLogGetString(uint64_t w0, uint64_t w1, uint64_t w2) {
 	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(84, frame);
 }
 
-static int SysmanDeviceGetProperties(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int KernelCreate(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
 	return ze_call(85, frame);
 }
 
-static int SysmanDeviceGetState(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int KernelDestroy(uint64_t w0) {
+	uint64_t frame[] = {w0};
 	return ze_call(86, frame);
 }
 
-static int SysmanDevicePciGetProperties(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int KernelSetGroupSize(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(87, frame);
 }
 
-static int SysmanDeviceEnumMemoryModules(uint64_t w0, uint64_t w1, uint64_t w2) {
-	uint64_t frame[] = {w0, w1, w2};
+static int KernelSuggestGroupSize(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3, uint64_t w4, uint64_t w5, uint64_t w6) {
+	uint64_t frame[] = {w0, w1, w2, w3, w4, w5, w6};
 	return ze_call(88, frame);
 }
 
-static int SysmanDeviceEnumTemperatureSensors(uint64_t w0, uint64_t w1, uint64_t w2) {
-	uint64_t frame[] = {w0, w1, w2};
+static int KernelSuggestMaxCooperativeGroupCount(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
 	return ze_call(89, frame);
 }
 
-static int SysmanMemoryGetProperties(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int KernelSetArgumentValue(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(90, frame);
 }
 
-static int SysmanMemoryGetState(uint64_t w0, uint64_t w1) {
-	uint64_t frame[] = {w0, w1};
+static int KernelSetGlobalOffsetExp(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3) {
+	uint64_t frame[] = {w0, w1, w2, w3};
 	return ze_call(91, frame);
 }
 
-static int SysmanTemperatureGetProperties(uint64_t w0, uint64_t w1) {
+static int KernelSetIndirectAccess(uint64_t w0, uint64_t w1) {
 	uint64_t frame[] = {w0, w1};
 	return ze_call(92, frame);
 }
 
-static int SysmanTemperatureGetState(uint64_t w0, uint64_t w1) {
+static int KernelGetIndirectAccess(uint64_t w0, uint64_t w1) {
 	uint64_t frame[] = {w0, w1};
 	return ze_call(93, frame);
+}
+
+static int KernelGetProperties(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(94, frame);
+}
+
+static int KernelGetName(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
+	return ze_call(95, frame);
+}
+
+static int SysmanDeviceGetProperties(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(96, frame);
+}
+
+static int SysmanDeviceGetState(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(97, frame);
+}
+
+static int SysmanDevicePciGetProperties(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(98, frame);
+}
+
+static int SysmanDeviceEnumMemoryModules(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
+	return ze_call(99, frame);
+}
+
+static int SysmanDeviceEnumTemperatureSensors(uint64_t w0, uint64_t w1, uint64_t w2) {
+	uint64_t frame[] = {w0, w1, w2};
+	return ze_call(100, frame);
+}
+
+static int SysmanMemoryGetProperties(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(101, frame);
+}
+
+static int SysmanMemoryGetState(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(102, frame);
+}
+
+static int SysmanTemperatureGetProperties(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(103, frame);
+}
+
+static int SysmanTemperatureGetState(uint64_t w0, uint64_t w1) {
+	uint64_t frame[] = {w0, w1};
+	return ze_call(104, frame);
 }
 
 int zeGetGlobalProcAddrTable(uint32_t version, ze_entry *table) {
@@ -532,8 +587,8 @@ int zeGetContextProcAddrTable(uint32_t version, ze_entry *table) {
 		(ze_entry)ze_unsupported,
 		(ze_entry)ContextMakeMemoryResident,
 		(ze_entry)ContextEvictMemory,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+		(ze_entry)ContextMakeImageResident,
+		(ze_entry)ContextEvictImage,
 		(ze_entry)ContextCreateEx,
 	};
 	return ze_fill_table(version, table, entries, sizeof entries);
@@ -563,10 +618,10 @@ int zeGetCommandListProcAddrTable(uint32_t version, ze_entry *table) {
 		(ze_entry)CommandListAppendMemoryFill,
 		(ze_entry)CommandListAppendMemoryCopyRegion,
 		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+		(ze_entry)CommandListAppendImageCopy,
+		(ze_entry)CommandListAppendImageCopyRegion,
+		(ze_entry)CommandListAppendImageCopyToMemory,
+		(ze_entry)CommandListAppendImageCopyFromMemory,
 		(ze_entry)CommandListAppendMemoryPrefetch,
 		(ze_entry)CommandListAppendMemAdvise,
 		(ze_entry)CommandListAppendSignalEvent,
@@ -585,9 +640,9 @@ int zeGetCommandListProcAddrTable(uint32_t version, ze_entry *table) {
 
 int zeGetImageProcAddrTable(uint32_t version, ze_entry *table) {
 	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+		(ze_entry)ImageGetProperties,
+		(ze_entry)ImageCreate,
+		(ze_entry)ImageDestroy,
 		(ze_entry)ze_unsupported,
 	};
 	return ze_fill_table(version, table, entries, sizeof entries);
@@ -694,8 +749,8 @@ int zeGetKernelExpProcAddrTable(uint32_t version, ze_entry *table) {
 
 int zeGetSamplerProcAddrTable(uint32_t version, ze_entry *table) {
 	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+		(ze_entry)SamplerCreate,
+		(ze_entry)SamplerDestroy,
 	};
 	return ze_fill_table(version, table, entries, sizeof entries);
 }

@@ -3,6 +3,9 @@ package hsa_test
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 
@@ -172,4 +175,44 @@ func TestQueriesFollowTheMock(t *testing.T) {
 	assert.Equal(t, hsa.ErrInvalidArgument, errOf(h.AgentGetInfo(gpu, 999)))
 	m.On.DeviceGetInfo.FailNth(1, ur.ErrOutOfHostMemory)
 	assert.Equal(t, hsa.ErrOutOfResources, errOf(hsa.Get(h, gpu, hsa.AgentName)))
+}
+
+func TestRandomQueriesAreAnsweredOrRefused(t *testing.T) {
+	t.Parallel()
+	h := start(t, profile.Multi())
+	known := []uint64{0, 1, math.MaxUint64}
+	require.NoError(t, h.IterateAgents(func(a hsa.Agent) error {
+		known = append(known, uint64(a), uint64(a)+1<<8)
+		return errors.Join(
+			h.AgentIterateMemoryPools(a, func(p hsa.MemoryPool) error { known = append(known, uint64(p), uint64(p)+1); return nil }),
+			h.AgentIterateISAs(a, func(isa hsa.ISA) error { known = append(known, uint64(isa)); return nil }))
+	}))
+	refusals := []error{hsa.ErrInvalidArgument, hsa.ErrInvalidAgent, hsa.ErrInvalidISA, hsa.ErrInvalidMemoryPool, hsa.ErrInvalidISAName}
+	var threads sync.WaitGroup
+	for seed := range uint64(8) {
+		threads.Go(func() {
+			random := rand.New(rand.NewPCG(seed, 0))
+			handle := func() uint64 { return known[random.IntN(len(known))] }
+			check := func(value []byte, err error) {
+				assert.True(t, err == nil && len(value) > 0 || slices.Contains(refusals, err), err)
+			}
+			for range 1000 {
+				attribute := []hsa.Attribute{0, 0, 0x200, 0xA000, 1 << 31}[random.IntN(5)] + hsa.Attribute(random.IntN(1+random.IntN(32)))
+				assert.NoError(t, h.Init())
+				check(h.SystemGetInfo(attribute))
+				check(h.AgentGetInfo(hsa.Agent(handle()), attribute))
+				check(h.MemoryPoolGetInfo(hsa.MemoryPool(handle()), attribute))
+				check(h.AgentMemoryPoolGetInfo(hsa.Agent(handle()), hsa.MemoryPool(handle()), attribute))
+				check(h.ISAGetInfoAlt(hsa.ISA(handle()), attribute))
+				check(nil, errOf(h.ISAFromName(fmt.Sprint(handle()))))
+				check(nil, h.IterateAgents(nil))
+				check(nil, h.AgentIterateISAs(hsa.Agent(handle()), nil))
+				check(nil, h.AgentIterateMemoryPools(hsa.Agent(handle()), nil))
+				text, err := h.StatusString(0x1000 + hsa.Status(attribute))
+				check([]byte(text), err)
+				assert.NoError(t, h.ShutDown())
+			}
+		})
+	}
+	threads.Wait()
 }

@@ -55,6 +55,12 @@ func (a *agent) isaFact(attribute Attribute) []byte {
 		return ISANameLength.Encode(uint32(len(ISAName.Encode(a.isaName()))))
 	case ISAName.Attribute:
 		return ISAName.Encode(a.isaName())
+	case ISACallConventionCount.Attribute:
+		return ISACallConventionCount.Encode(1)
+	case ISACallConventionInfoWavefrontSize.Attribute:
+		return a.dispatchLimit(AgentWavefrontSize.Attribute)
+	case ISACallConventionInfoWavefrontsPerComputeUnit.Attribute:
+		return a.dispatchLimit(AgentMaxWavesPerCU.Attribute)
 	case ISAMachineModels.Attribute:
 		return ISAMachineModels.Encode([2]bool{machineModelLarge: true})
 	case ISAProfiles.Attribute:

@@ -19,15 +19,21 @@ type reply struct {
 	value, total uintptr
 }
 
-func newReply(words []uintptr) reply {
-	return reply{int(min(words[0], math.MaxInt)), words[1], words[2]}
+func newReply(size, value, total uintptr) reply {
+	return reply{int(min(size, math.MaxInt)), value, total}
 }
 
-func (*reply) width() int { return 3 }
-
-func (r *reply) read(_ *call, words []uintptr) error {
-	*r = newReply(words)
+func (r *reply) read(_ *call, size, value, total uintptr) error {
+	*r = newReply(size, value, total)
 	return nil
+}
+
+// answer is give for a query that may have failed.
+func (r reply) answer(a answer, err error) error {
+	if err != nil {
+		return err
+	}
+	return r.give(a)
 }
 
 // give writes nothing, not even the size, if the buffer is short.

@@ -2,9 +2,7 @@ package opencl
 
 import (
 	"errors"
-	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
@@ -13,72 +11,32 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// reader makes a parameter of some C arguments.
-type reader struct {
-	words int
-	read  func(c *call, words []uintptr) (reflect.Value, error)
+// A parameter of an entry point's body is a number, a handle that must be valid, a string
+// that must not be null, a pointer that may be, or else a type that reads itself from as
+// many C arguments as its method read takes.
+
+func readHandle[H handles.Typed](c *call, to *H, word uintptr) error {
+	h, err := c.handle(word, H(0).Kind())
+	*to = H(h)
+	return err
 }
 
-// composite is a pointer to a parameter that reads itself.
-type composite interface {
-	width() int
-	read(c *call, words []uintptr) error
+func readString(to *string, word uintptr) error {
+	*to = abi.String(word)
+	return when[error](word == 0, cl.InvalidValue)
 }
 
-var _ = [...]composite{new(reply), new(properties), new(room), new(options)}
-
-type kinded interface{ Kind() handles.Kind }
-
-// readerOf returns the reader for a type of parameter. A handle must be valid, a
-// string not null, and a pointer to a struct or a number may be nil.
-func readerOf(t reflect.Type) reader {
-	if sample, ok := reflect.TypeAssert[composite](reflect.New(t)); ok {
-		return reader{sample.width(), func(c *call, words []uintptr) (reflect.Value, error) {
-			v := reflect.New(t)
-			return v.Elem(), v.Interface().(composite).read(c, words)
-		}}
-	}
-	set := setterOf(t)
-	return reader{1, func(c *call, words []uintptr) (reflect.Value, error) {
-		v := reflect.New(t).Elem()
-		return v, set(c, v, words[0])
-	}}
-}
-
-func setterOf(t reflect.Type) func(c *call, v reflect.Value, word uintptr) error {
-	if sample, ok := reflect.TypeAssert[kinded](reflect.Zero(t)); ok {
-		return func(c *call, v reflect.Value, word uintptr) error {
-			h, err := c.handle(word, sample.Kind())
-			v.SetUint(uint64(h))
-			return err
-		}
-	}
-	return func(c *call, v reflect.Value, word uintptr) error {
-		switch {
-		case v.CanUint():
-			v.SetUint(uint64(word)) // It drops the bits that C leaves undefined.
-		case v.CanInt():
-			v.SetInt(int64(word))
-		case v.Kind() == reflect.Bool:
-			// The one flag of an entry point that enqueues says whether it blocks.
-			c.blocking = uint32(word) != 0
-			v.SetBool(c.blocking)
-		case v.Kind() == reflect.String && word == 0:
-			return cl.InvalidValue
-		case v.Kind() == reflect.String:
-			v.SetString(abi.String(word))
-		case word != 0:
-			v.Set(reflect.NewAt(t.Elem(), unsafe.Pointer(abi.At[byte](word))))
-		}
-		return nil
-	}
+// flag reads a cl_bool. That of an entry point that enqueues says whether it blocks.
+func (c *call) flag(word uintptr) bool {
+	c.blocking = uint32(word) != 0
+	return c.blocking
 }
 
 // handle returns the live object of some kind at an address.
 func (c *call) handle(word uintptr, kind handles.Kind) (handles.Handle, error) {
-	h, err := c.lookup(c.method.entry, word, kind)
+	h, err := c.lookup(c.entry, word, kind)
 	switch {
-	case err != nil || c.method.command == 0:
+	case err != nil || c.entry.command == 0:
 	case kind == handles.Queue:
 		c.queue = ur.Queue(h)
 	case !c.shareContext(h, handles.Handle(c.queue)):
@@ -104,28 +62,30 @@ func (d *Driver) lookup(by *entry, word uintptr, kind handles.Kind) (handles.Han
 // optional is a handle that may be null.
 type optional[H handles.Typed] struct{ handle H }
 
-func (*optional[H]) width() int { return 1 }
-
-func (o *optional[H]) read(c *call, words []uintptr) error {
-	if words[0] == 0 {
+func (o *optional[H]) read(c *call, word uintptr) error {
+	if word == 0 {
 		return nil
 	}
-	h, err := c.handle(words[0], o.handle.Kind())
-	o.handle = H(h)
-	return err
+	return readHandle(c, &o.handle, word)
+}
+
+// pointers is a count and an array of words. It is C's own memory.
+type pointers []uintptr
+
+func (p *pointers) read(_ *call, count, array uintptr) error {
+	*p = abi.Slice[uintptr](array, int(uint32(count)))
+	return when[error]((uint32(count) == 0) != (array == 0), cl.InvalidValue)
 }
 
 // list is a count and an array of handles.
 type list[H handles.Typed] []H
 
-func (*list[H]) width() int { return 2 }
-
-func (l *list[H]) read(c *call, words []uintptr) error {
-	count := int(uint32(words[0]))
-	if (count == 0) != (words[1] == 0) {
-		return cl.InvalidValue
+func (l *list[H]) read(c *call, count, array uintptr) error {
+	var words pointers
+	if err := words.read(c, count, array); err != nil {
+		return err
 	}
-	for _, word := range abi.Slice[uintptr](words[1], count) {
+	for _, word := range words {
 		h, err := c.handle(word, H(0).Kind())
 		if err != nil {
 			return err
@@ -143,18 +103,15 @@ type order struct {
 	out   *uintptr
 }
 
-func (*order) width() int { return 3 }
-
-func (o *order) read(c *call, words []uintptr) error {
-	start, size := words[1], uintptr(uint32(words[0]))*uintptr(wordSize)
-	switch err := (*list[ur.Event])(&o.after).read(c, words); {
+func (o *order) read(c *call, count, array, out uintptr) error {
+	switch err := (*list[ur.Event])(&o.after).read(c, count, array); {
 	case errors.Is(err, cl.InvalidContext):
 		return err
-	case err != nil || words[2]-start < size:
+	case err != nil || out-array < uintptr(len(o.after)*wordSize):
 		return cl.InvalidEventWaitList
 	}
-	if o.out = abi.At[uintptr](words[2]); o.out != nil {
-		o.event = new(ur.Event)
+	if o.out = abi.At[uintptr](out); o.out != nil {
+		o.event = &c.event
 	}
 	c.order = *o
 	return nil
@@ -163,34 +120,26 @@ func (o *order) read(c *call, words []uintptr) error {
 // eventOnly is an order that has no wait list and must have an event.
 type eventOnly struct{ order }
 
-func (*eventOnly) width() int { return 1 }
-
-func (o *eventOnly) read(c *call, words []uintptr) error {
-	if words[0] == 0 {
+func (o *eventOnly) read(c *call, out uintptr) error {
+	if out == 0 {
 		return cl.InvalidValue
 	}
-	return o.order.read(c, []uintptr{0, 0, words[0]})
+	return o.order.read(c, 0, 0, out)
 }
 
 // callback is a C function, which may be null, and its user data.
 type callback struct{ fn, data uintptr }
 
-func (*callback) width() int { return 2 }
-
-func (n *callback) read(_ *call, words []uintptr) error {
-	if n.fn, n.data = words[0], words[1]; n.fn == 0 && n.data != 0 {
-		return cl.InvalidValue
-	}
-	return nil
+func (n *callback) read(_ *call, fn, data uintptr) error {
+	n.fn, n.data = fn, data
+	return when[error](fn == 0 && data != 0, cl.InvalidValue)
 }
 
 // properties is a list of names and values with the zero that ends it, or nil.
 type properties []uint64
 
-func (*properties) width() int { return 1 }
-
-func (p *properties) read(_ *call, words []uintptr) error {
-	for at := words[0]; at != 0; at += uintptr(2 * wordSize) {
+func (p *properties) read(_ *call, start uintptr) error {
+	for at := start; at != 0; at += uintptr(2 * wordSize) {
 		if *abi.At[uint64](at) == 0 {
 			*p = append(*p, 0)
 			break
@@ -219,10 +168,8 @@ type room struct {
 	total *uint32
 }
 
-func (*room) width() int { return 3 }
-
-func (r *room) read(_ *call, words []uintptr) error {
-	r.array, r.total = abi.Slice[uintptr](words[1], int(uint32(words[0]))), abi.At[uint32](words[2])
+func (r *room) read(_ *call, capacity, array, total uintptr) error {
+	r.array, r.total = abi.Slice[uintptr](array, int(uint32(capacity))), abi.At[uint32](total)
 	return nil
 }
 

@@ -66,14 +66,11 @@ func (d *Driver) enqueueWriteBufferRect(q ur.Queue, b buffer, blocking bool, ori
 // pattern is what a fill repeats, from a pointer and a size.
 type pattern []byte
 
-func (*pattern) width() int { return 2 }
-
-func (p *pattern) read(_ *call, words []uintptr) error {
-	size := words[1]
-	if words[0] == 0 || size == 0 || size > largestType || size&(size-1) != 0 {
+func (p *pattern) read(_ *call, start, size uintptr) error {
+	if start == 0 || size == 0 || size > largestType || size&(size-1) != 0 {
 		return cl.InvalidValue
 	}
-	*p = slices.Clone(abi.Slice[byte](words[0], int(size)))
+	*p = slices.Clone(abi.Slice[byte](start, int(size)))
 	return nil
 }
 

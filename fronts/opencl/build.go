@@ -22,10 +22,8 @@ import (
 // options is the text of a build's options, which C may leave null.
 type options string
 
-func (*options) width() int { return 1 }
-
-func (o *options) read(_ *call, words []uintptr) error {
-	*o = options(abi.String(words[0]))
+func (o *options) read(_ *call, word uintptr) error {
+	*o = options(abi.String(word))
 	return nil
 }
 
@@ -78,12 +76,7 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 	if !ok {
 		return nil, "", fmt.Errorf("%q are not build options of OpenCL", given)
 	}
-	if peek(d, device, info.DeviceDoubleFPConfig) == 0 {
-		arguments = append(arguments, "-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64")
-	}
-	if peek(d, device, info.DeviceHalfFPConfig) == 0 {
-		arguments = append(arguments, "-Xclang", "-cl-ext=-cl_khr_fp16")
-	}
+	arguments = append(arguments, "-Xclang", "-cl-ext=-"+strings.Join(d.lacking(device), ",-"))
 	compiler := *found
 	if headers := p.headers.Load(); headers != nil {
 		folder, err := os.MkdirTemp("", "urmock")
@@ -98,6 +91,25 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 		compiler.CacheDir, arguments = "", append([]string{"-I", folder, "-ffile-prefix-map=" + folder + "/="}, arguments...)
 	}
 	return compiler.CompileWithWarnings(context.Background(), clc.Source{Path: "source.cl", Text: []byte(p.source), Options: arguments})
+}
+
+// lacking returns the extensions and features that clang assumes and a device lacks. Source
+// that tests for their macros must take its other branch.
+func (d *Driver) lacking(h ur.Device) []string {
+	names := []string{
+		"cl_khr_depth_images", "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes", "cl_khr_srgb_image_writes",
+		"cl_amd_media_ops", "cl_amd_media_ops2", "cl_intel_device_side_avc_motion_estimation", "__opencl_c_pipes", "__opencl_c_device_enqueue",
+	}
+	if !slices.Contains(strings.Fields(peek(d, h, info.DeviceExtensions)), "cl_intel_subgroups") {
+		names = append(names, "cl_intel_subgroups", "cl_intel_subgroups_short")
+	}
+	if peek(d, h, info.DeviceDoubleFPConfig) == 0 {
+		names = append(names, "cl_khr_fp64", "__opencl_c_fp64")
+	}
+	if peek(d, h, info.DeviceHalfFPConfig) == 0 {
+		names = append(names, "cl_khr_fp16")
+	}
+	return names
 }
 
 func writeHeaders(folder string, headers []header) error {

@@ -56,13 +56,11 @@ func (d *Driver) getDeviceIDs(platform optional[ur.Platform], types uint64, r ro
 // partition is the list of properties that divides a device.
 type partition []ur.DevicePartitionProperty
 
-func (*partition) width() int { return 1 }
-
-func (p *partition) read(_ *call, words []uintptr) error {
-	if words[0] == 0 {
+func (p *partition) read(_ *call, word uintptr) error {
+	if word == 0 {
 		return cl.InvalidValue
 	}
-	item := func(i int) uint64 { return *abi.At[uint64](words[0] + uintptr(i*wordSize)) }
+	item := func(i int) uint64 { return *abi.At[uint64](word + uintptr(i*wordSize)) }
 	add := func(value ur.DevicePartitionValue) {
 		*p = append(*p, ur.DevicePartitionProperty{Type: ur.DevicePartition(item(0)), Value: value})
 	}

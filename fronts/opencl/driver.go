@@ -10,9 +10,7 @@ package opencl
 
 import (
 	"cmp"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
@@ -35,11 +33,10 @@ type Config struct {
 
 // Driver is an OpenCL implementation. It is safe for concurrent use.
 type Driver struct {
-	mock    *urmock.Mock
-	extras  front.Extras
-	config  Config
-	cells   abi.Cells
-	methods [Slots]atomic.Pointer[method]
+	mock   *urmock.Mock
+	extras front.Extras
+	config Config
+	cells  abi.Cells
 
 	// slotOf is [Slot], which an entry point cannot name: the table would depend on itself.
 	slotOf   func(string) int
@@ -65,38 +62,6 @@ func New(mock *urmock.Mock, config Config) *Driver {
 		return adapters[0], nil
 	})
 	return d
-}
-
-// Slots is the length of the dispatch table.
-const Slots = 149
-
-// Slot returns the place in the dispatch table of an entry point such as
-// "clFinish", or -1.
-func Slot(name string) int {
-	return slices.IndexFunc(entries[:], func(e entry) bool { return e.name == name })
-}
-
-// StatusWord returns the index of the argument through which the entry point in a
-// slot gives its status. It is 0 if the status is returned, and -1 if there is none.
-func StatusWord(slot int) int {
-	switch e := &entries[slot]; e.ending() {
-	case withObject:
-		return bind(e).words
-	case withoutStatus:
-		return -1
-	}
-	return 0
-}
-
-// Serve calls the entry point in a slot of the dispatch table. Each C argument is one
-// of the words, of which there may be too many. It returns what C gets.
-func (d *Driver) Serve(slot int, words []uintptr) uintptr {
-	m := d.methods[slot].Load()
-	if m == nil {
-		m = bind(&entries[slot])
-		d.methods[slot].Store(m)
-	}
-	return m.serve(d, words)
 }
 
 // Export returns the OpenCL handle of an object, if OpenCL has objects of its kind.

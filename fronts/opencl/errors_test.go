@@ -106,9 +106,10 @@ func TestSharedVirtualMemoryIsChecked(t *testing.T) {
 	alloc := func(flags, size, alignment uintptr) uintptr {
 		return r.Serve(opencl.Slot("clSVMAlloc"), []uintptr{r.context, flags, size, alignment})
 	}
-	const fineGrain = 1 << 10
-	assert.Zero(t, alloc(0, 0, 0)|alloc(0, 8, 3)|alloc(fineGrain, 8, 0)|alloc(0, 1<<60, 0))
-	svm := alloc(0, 16, 0)
+	const fineGrain, hugePage = 1 << 10, 2 << 20
+	assert.Zero(t, alloc(0, 0, 0)|alloc(0, 8, 3)|alloc(fineGrain, 8, 0)|alloc(0, 1<<60, 0)|alloc(0, 8, 2*hugePage))
+	svm := alloc(0, 16, hugePage)
+	assert.Zero(t, svm%hugePage)
 	assert.Equal(t, cl.InvalidBufferSize, r.refusal("clCreateBuffer", r.context, cl.MemUseHostPtr, 16, svm+4))
 	assert.Equal(t, cl.InvalidValue, r.call("clEnqueueSVMMigrateMem", r.queue, 1, at(r, svm), at(r, 17), 0, 0, 0, 0))
 

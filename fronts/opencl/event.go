@@ -19,9 +19,9 @@ type command struct {
 
 // finishEnqueue takes the outcome of an entry point that enqueues, and gives C its event.
 func (c *call) finishEnqueue(err error) error {
-	o, described := c.order, command{kind: c.method.command}
+	o, described := c.order, command{kind: c.entry.command}
 	// UR refuses a command that waits for a failed event. OpenCL takes it, and it fails.
-	if ur.ResultOf(err) == ur.ErrInEventListExecStatus && !c.blocking && c.method.ends == withStatus {
+	if ur.ResultOf(err) == ur.ErrInEventListExecStatus && !c.blocking && c.entry.statusWord == 0 {
 		if err, described.queue = nil, c.queue; o.event != nil {
 			*o.event, err = c.failedEvent(c.queue, o.after)
 		}

@@ -60,13 +60,12 @@ func TestEntryPointsTakeTheArgumentsOfTheHeaders(t *testing.T) {
 	// The parameters of a callback are not its entry point's.
 	flat := regexp.MustCompile(`\(CL_CALLBACK[^)]*\)\s*\([^)]*\)`).ReplaceAllString(string(header), "")
 	for _, e := range entries {
-		if e.body == nil || e.ending() == withoutStatus {
+		if e.words == 0 {
 			continue
 		}
 		found := regexp.MustCompile(`cl_api_` + e.name + `\)\s*\(([^)]*)\)`).FindStringSubmatch(flat)
 		require.NotNil(t, found, e.name)
 		declared := strings.Count(found[1], ",") + when(found[1] != "void", 1)
-		m := bind(&e)
-		assert.Equal(t, declared, m.words+when(m.ends == withAnswer, 3)+when(m.ends == withObject, 1), e.name)
+		assert.Equal(t, declared, e.words, e.name)
 	}
 }

@@ -120,7 +120,7 @@ func (im *image) pitches() triple {
 // picture is a parameter that takes only an image.
 type picture struct{ buffer }
 
-func (p *picture) read(c *call, words []uintptr) error { return p.readIf(c, words[0], false) }
+func (p *picture) read(c *call, word uintptr) error { return p.readIf(c, word, false) }
 
 // extent returns a region as UR takes it. A 1D array ignores the third coordinate.
 func (p picture) extent(region *triple) ur.RectRegion {

@@ -99,9 +99,7 @@ type buffer struct {
 	*memory
 }
 
-func (*buffer) width() int { return 1 }
-
-func (b *buffer) read(c *call, words []uintptr) error { return b.readIf(c, words[0], true) }
+func (b *buffer) read(c *call, word uintptr) error { return b.readIf(c, word, true) }
 
 func (b *buffer) readIf(c *call, word uintptr, isBuffer bool) error {
 	h, err := c.handle(word, handles.Mem)
@@ -209,3 +207,6 @@ func (d *Driver) enqueueMigrateMemObjects(q ur.Queue, objects list[ur.Mem], flag
 	}
 	return d.enqueueNothing(q, false, o)
 }
+
+// No object is a pipe.
+func (*Driver) getPipeInfo(_, _, _, _, _ uintptr) error { return cl.InvalidMemObject }

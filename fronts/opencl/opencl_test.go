@@ -21,7 +21,7 @@ import (
 
 // rig is a driver with a context and a queue, called as C would.
 type rig struct {
-	t    *testing.T
+	t    testing.TB
 	mock *urmock.Mock
 	*opencl.Driver
 	device, context, queue uintptr
@@ -35,13 +35,20 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t}
 	t.Cleanup(r.pinner.Unpin)
 	r.mock = urmock.New(t)
+	r.start()
+	r.own("clReleaseContext", r.context)
+	r.own("clReleaseCommandQueue", r.queue)
+	return r
+}
+
+// start makes the driver, the context and the queue.
+func (r *rig) start() {
 	r.Driver = opencl.New(r.mock, opencl.Config{Call: func(fn, a, b, c, _ uintptr) {
 		r.calledBack = append(r.calledBack, [4]uintptr{fn, a, b, c})
 	}})
-	r.context = r.own("clReleaseContext", r.make("clCreateContextFromType", 0, cl.DeviceTypeGPU, 0, 0))
+	r.context = r.make("clCreateContextFromType", 0, cl.DeviceTypeGPU, 0, 0)
 	r.device = ask[uintptr](r, "clGetContextInfo", r.context, cl.ContextDevices)
-	r.queue = r.own("clReleaseCommandQueue", r.make("clCreateCommandQueue", r.context, r.device, 0))
-	return r
+	r.queue = r.make("clCreateCommandQueue", r.context, r.device, 0)
 }
 
 func at[T any](r *rig, values ...T) uintptr {

@@ -109,11 +109,7 @@ func (d *Driver) getProgramInfo(h ur.Program, name uint32, r reply) error {
 	if name == cl.ProgramBinaries {
 		return d.scatterBinaries(h, r)
 	}
-	a, err := d.programInfo(h, name)
-	if err != nil {
-		return err
-	}
-	return r.give(a)
+	return r.answer(d.programInfo(h, name))
 }
 
 func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {

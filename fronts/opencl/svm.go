@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -23,37 +24,20 @@ func (d *Driver) hasSVM(h ur.Device) bool {
 // svmQueue is a parameter that takes only the queue of a device with SVM.
 type svmQueue struct{ handle ur.Queue }
 
-func (*svmQueue) width() int { return 1 }
-
-func (q *svmQueue) read(c *call, words []uintptr) error {
-	h, err := c.handle(words[0], handles.Queue)
+func (q *svmQueue) read(c *call, word uintptr) error {
+	h, err := c.handle(word, handles.Queue)
 	if q.handle = ur.Queue(h); err != nil {
 		return err
 	}
 	return when[error](!c.hasSVM(peek(c.Driver, q.handle, info.QueueDevice)), cl.InvalidOperation)
 }
 
-// svmPointers is a count and an array of pointers.
-type svmPointers []uintptr
-
-func (*svmPointers) width() int { return 2 }
-
-func (p *svmPointers) read(_ *call, words []uintptr) error {
-	count := int(uint32(words[0]))
-	if (count == 0) != (words[1] == 0) {
-		return cl.InvalidValue
-	}
-	for _, address := range abi.Slice[uintptr](words[1], count) {
-		*p = append(*p, address)
-	}
-	return nil
-}
-
 func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32) uintptr {
 	devices := peek(d, c, info.ContextDevices)
 	home := slices.IndexFunc(devices, d.hasSVM)
 	tooLarge := func(h ur.Device) bool { return uint64(size) > peek(d, h, info.DeviceMaxMemAllocSize) }
-	if home < 0 || flags&^deviceAccess != 0 || !validFlags(flags) || bits.OnesCount32(alignment) > 1 || slices.ContainsFunc(devices, tooLarge) {
+	wellFormed := flags&^deviceAccess == 0 && validFlags(flags) && bits.OnesCount32(alignment) <= 1
+	if home < 0 || !wellFormed || slices.ContainsFunc(devices, tooLarge) {
 		return 0
 	}
 	ptr, _ := d.mock.USMSharedAlloc(c, devices[home], &ur.USMDesc{Align: max(alignment, largestType)}, 0, size) // Null says that it failed.
@@ -78,16 +62,17 @@ func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
 }
 
 // Unlike other callbacks, this one's data may be given without it.
-func (d *Driver) enqueueSVMFree(q svmQueue, pointers svmPointers, fn, data uintptr, o order) error {
+func (d *Driver) enqueueSVMFree(q svmQueue, given pointers, fn, data uintptr, o order) error {
+	addresses := front.Copy(given)
 	context := d.contextOf(handles.Handle(q.handle))
 	free := func(event ur.Event, _ ur.ExecutionInfo) {
 		switch {
 		case d.failure(event) != 0:
 		case fn != 0:
-			d.config.Call(fn, address(d, q.handle), uintptr(len(pointers)), uintptr(ur.PtrTo(pointers).Addr()), data)
-			runtime.KeepAlive(pointers)
+			d.config.Call(fn, address(d, q.handle), uintptr(len(addresses)), uintptr(ur.PtrTo(addresses).Addr()), data)
+			runtime.KeepAlive(addresses)
 		default:
-			for _, address := range pointers {
+			for _, address := range addresses {
 				_ = d.svmFree(context, address) // What it refuses is a finding.
 			}
 		}
@@ -135,12 +120,12 @@ func (d *Driver) enqueueSVMUnmap(q svmQueue, address uintptr, o order) error {
 	return d.mock.EnqueueUSMPrefetch(q.handle, abi.Pointer(address), 1, 0, o.after, o.event)
 }
 
-func (d *Driver) enqueueSVMMigrateMem(q svmQueue, pointers svmPointers, sizes uintptr, flags uint64, o order) error {
-	if len(pointers) == 0 || flags&^migrationFlags != 0 {
+func (d *Driver) enqueueSVMMigrateMem(q svmQueue, addresses pointers, sizes uintptr, flags uint64, o order) error {
+	if len(addresses) == 0 || flags&^migrationFlags != 0 {
 		return cl.InvalidValue
 	}
-	for i, size := range abi.Slice[int](sizes, len(pointers)) {
-		if size < 0 || size > d.svmRoom(d.contextOf(handles.Handle(q.handle)), pointers[i]) {
+	for i, size := range abi.Slice[int](sizes, len(addresses)) {
+		if size < 0 || size > d.svmRoom(d.contextOf(handles.Handle(q.handle)), addresses[i]) {
 			return cl.InvalidValue
 		}
 	}

@@ -10,6 +10,7 @@ type API interface {
 	MemoryAPI
 	CommandAPI
 	SynchronizationAPI
+	ImageAPI
 	ModuleAPI
 	SysmanAPI
 }
@@ -103,6 +104,24 @@ type SynchronizationAPI interface {
 	FenceReset(fence Fence) error
 }
 
+// ImageAPI covers images and samplers. A nil region is the whole image, and texels in
+// memory are packed.
+type ImageAPI interface {
+	ImageGetProperties(device Device, desc *ImageDesc) (properties ImageProperties, err error)
+	ImageCreate(context Context, device Device, desc *ImageDesc) (image Image, err error)
+	ImageDestroy(image Image) error
+	ContextMakeImageResident(context Context, device Device, image Image) error
+	ContextEvictImage(context Context, device Device, image Image) error
+
+	CommandListAppendImageCopy(list CommandList, dst, src Image, signal Event, waits []Event) error
+	CommandListAppendImageCopyRegion(list CommandList, dst, src Image, dstRegion, srcRegion *ImageRegion, signal Event, waits []Event) error
+	CommandListAppendImageCopyToMemory(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, signal Event, waits []Event) error
+	CommandListAppendImageCopyFromMemory(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, signal Event, waits []Event) error
+
+	SamplerCreate(context Context, device Device, desc *SamplerDesc) (sampler Sampler, err error)
+	SamplerDestroy(sampler Sampler) error
+}
+
 // ModuleAPI covers modules and kernels.
 type ModuleAPI interface {
 	// ModuleCreate returns a log, which the caller destroys, only if wantLog is set.
@@ -121,8 +140,8 @@ type ModuleAPI interface {
 	KernelSetGroupSize(kernel Kernel, x, y, z uint32) error
 	KernelSuggestGroupSize(kernel Kernel, globalX, globalY, globalZ uint32) (x, y, z uint32, err error)
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error)
-	// KernelSetArgumentValue takes a value of size bytes, such as [PointerArgument]
-	// gives. A nil value asks for that much local memory, or is the null pointer.
+	// KernelSetArgumentValue takes a value of size bytes, such as [PointerArgument] or
+	// [HandleArgument] gives. A nil value asks for that much local memory, or is the null pointer.
 	KernelSetArgumentValue(kernel Kernel, index uint32, size int, value []byte) error
 	KernelSetGlobalOffsetExp(kernel Kernel, x, y, z uint32) error
 	KernelSetIndirectAccess(kernel Kernel, flags uint32) error

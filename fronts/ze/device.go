@@ -237,10 +237,6 @@ func (b *backend) DeviceGetCacheProperties(d Device) ([]DeviceCacheProperties, e
 	return []DeviceCacheProperties{{CacheSize: int(front.Ask(q, d, info.DeviceGlobalMemCacheSize))}}, q.Err
 }
 
-func (b *backend) DeviceGetImageProperties(d Device) (DeviceImageProperties, error) {
-	return DeviceImageProperties{}, valid(b, d)
-}
-
 func (b *backend) DeviceGetP2PProperties(d, peer Device) (p DeviceP2PProperties, err error) {
 	if d == peer {
 		return DeviceP2PProperties{DeviceP2PPropertyFlagAccess | DeviceP2PPropertyFlagAtomics}, valid(b, d)

@@ -123,3 +123,22 @@ func TestAFailedAfterHookLeavesNoObject(t *testing.T) {
 	assert.Equal(t, ze.ErrOutOfHostMemory, err)
 	assert.Zero(t, fence)
 }
+
+func TestAlignmentsUpToTheLimitAreKept(t *testing.T) {
+	t.Parallel()
+	const hugePage = 2 << 20
+	r := newRig(t)
+	for _, alloc := range []func(int) (ur.Ptr, error){
+		func(align int) (ur.Ptr, error) { return r.MemAllocHost(r.context, &ze.HostMemAllocDesc{}, 8, align) },
+		func(align int) (ur.Ptr, error) {
+			return r.MemAllocDevice(r.context, &ze.DeviceMemAllocDesc{}, 8, align, r.device)
+		},
+	} {
+		for range 2 {
+			ptr := must(alloc(hugePage))
+			assert.Zero(t, ptr.Addr()%hugePage)
+			r.ok(r.MemFree(r.context, ptr))
+		}
+		assert.Equal(t, ze.ErrUnsupportedAlignment, errOf(alloc(2*hugePage)))
+	}
+}

@@ -24,6 +24,7 @@ type eventPool struct {
 // a series of periods, each with a UR event of its own.
 type event struct {
 	handles.Object
+	backend *backend
 	context Context
 	pool    *eventPool
 	index   uint32
@@ -57,7 +58,10 @@ func (p *period) drop() {
 
 func (e *event) Finalize() {
 	e.pool.places.CompareAndDelete(e.index, e)
-	for _, p := range e.periods {
+	// Another thread may still be using the event, against the rules.
+	var periods []period
+	e.backend.locked(func() { periods, e.periods = e.periods, make([]period, 1) })
+	for _, p := range periods {
 		p.drop()
 	}
 }
@@ -94,7 +98,7 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	case desc.Index >= pool.Count:
 		return 0, ErrInvalidArgument
 	}
-	e := &event{context: Context(pool.Parent().Handle()), pool: pool, index: desc.Index, periods: make([]period, 1)}
+	e := &event{backend: b, context: Context(pool.Parent().Handle()), pool: pool, index: desc.Index, periods: make([]period, 1)}
 	made := Event(b.add(&e.Object, handles.PoolEvent, e, &pool.Object))
 	if other, taken := pool.places.LoadOrStore(desc.Index, e); taken {
 		// On a device the two would be one signal.
@@ -197,7 +201,10 @@ func (e *event) seenBy(queue CommandQueue) []period {
 func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, error) {
 	if h.isUR() {
 		o, err := handles.Lookup(b.ur.Handles, ur.Event(h))
-		return signal{o}.share(), err
+		if s := (signal{o}).share(); s.exists() {
+			return s, nil
+		}
+		return signal{}, cmp.Or[error](err, ErrInvalidArgument)
 	}
 	e, err := b.ownEvent(h)
 	if err != nil {
@@ -367,8 +374,8 @@ func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {
 		return 0, false
 	}
 	defer s.drop()
-	if owned && s.object.TryRetain() {
-		b.ur.Handles.Find(handles.Handle(h)).Pin()
+	if o := b.ur.Handles.Find(handles.Handle(h)); owned && o != nil && s.object.TryRetain() {
+		o.Pin()
 	}
 	return s.object.Handle(), true
 }

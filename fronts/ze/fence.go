@@ -4,13 +4,14 @@ import "github.com/urmock/urmock/handles"
 
 type fence struct {
 	handles.Object
+	backend *backend
 	// signaled is set from a creation with that flag until a submission or a reset.
 	signaled bool
 	// submission is the end of the latest submission since the last reset, if any.
 	submission signal
 }
 
-func (f *fence) Finalize() { f.submission.drop() }
+func (f *fence) Finalize() { f.backend.setFence(f, signal{}) }
 
 func (b *backend) FenceCreate(queue CommandQueue, desc *FenceDesc) (Fence, error) {
 	parent, err := handles.Lookup(b.ur.Handles, queue)
@@ -20,7 +21,7 @@ func (b *backend) FenceCreate(queue CommandQueue, desc *FenceDesc) (Fence, error
 	case desc.Flags > FenceFlagSignaled:
 		return 0, ErrInvalidEnumeration
 	}
-	f := &fence{signaled: desc.Flags == FenceFlagSignaled}
+	f := &fence{backend: b, signaled: desc.Flags == FenceFlagSignaled}
 	return Fence(b.add(&f.Object, handles.Fence, f, parent)), nil
 }
 

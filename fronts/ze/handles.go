@@ -23,6 +23,10 @@ type (
 	Module = ur.Program
 	// Kernel is a kernel.
 	Kernel = ur.Kernel
+	// Image is an image.
+	Image = ur.Mem
+	// Sampler is a sampler.
+	Sampler = ur.Sampler
 )
 
 // The handles that UR lacks.
@@ -64,6 +68,19 @@ func find[V any, H ~uint64](b *backend, h H, kind handles.Kind) (*V, error) {
 // add gives value, which embeds o, a handle. The parent may be nil.
 func (b *backend) add(o *handles.Object, kind handles.Kind, value any, parent *handles.Object) handles.Handle {
 	return b.ur.Handles.Add(o, kind, value, parent, b.ur.Handles.Here())
+}
+
+// hold turns the caller's reference to a UR object into a hold. So it is no leak of its
+// own when the object that keeps it is one.
+func hold[H handles.Typed](b *backend, h H) (*handles.Object, error) {
+	o, err := handles.Lookup(b.ur.Handles, h)
+	if err != nil || !o.Hold() {
+		// A replace hook has answered, and made nothing.
+		return nil, ErrUnknown
+	}
+	o.Lend()
+	o.Release()
+	return o, nil
 }
 
 // valid checks a UR handle that no UR call is about to check.

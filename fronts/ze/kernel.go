@@ -1,15 +1,11 @@
 package ze
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
-	"errors"
-	"maps"
-	"slices"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -19,28 +15,16 @@ const pointerSize = 8
 // PointerArgument returns a pointer as the value of a kernel's argument.
 func PointerArgument(ptr ur.Ptr) []byte { return binary.NativeEndian.AppendUint64(nil, ptr.Addr()) }
 
+// HandleArgument returns an image or a sampler as the value of a kernel's argument.
+func HandleArgument[H Image | Sampler](h H) []byte {
+	return binary.NativeEndian.AppendUint64(nil, uint64(h))
+}
+
 // kernelSettings is what has been set on a kernel. The zero value suits one that UR made.
 type kernelSettings struct {
 	// groupSize is zero until it is set.
 	groupSize, offset [3]int
 	indirectAccess    uint32
-	arguments         map[uint32]argument
-}
-
-type argument struct {
-	size  int
-	value []byte
-}
-
-func (a argument) setOn(api ur.API, kernel Kernel, index uint32) error {
-	if a.value != nil {
-		return api.KernelSetArgValue(kernel, index, nil, a.value)
-	}
-	err := api.KernelSetArgLocal(kernel, index, a.size, nil)
-	if a.size == pointerSize && errors.Is(err, ur.ErrInvalidKernelArgs) {
-		return api.KernelSetArgPointer(kernel, index, nil, ur.Ptr{})
-	}
-	return err
 }
 
 func (b *backend) changeKernel(kernel Kernel, change func(*kernelSettings)) error {
@@ -141,16 +125,28 @@ func (b *backend) KernelSetArgumentValue(kernel Kernel, index uint32, size int, 
 	if value != nil && len(value) != size {
 		return ErrInvalidKernelArgumentSize
 	}
-	arg := argument{size, bytes.Clone(value)}
-	if err := arg.setOn(b.ur.Mock, kernel, index); err != nil {
-		return err
+	if value == nil {
+		return b.setWithoutValue(kernel, index, size)
 	}
-	return b.changeKernel(kernel, func(s *kernelSettings) {
-		if s.arguments == nil {
-			s.arguments = map[uint32]argument{}
+	if size == pointerSize {
+		// The call below meets the same error.
+		param, _ := b.ur.Sim.KernelParam(kernel, index)
+		switch h := binary.NativeEndian.Uint64(value); param.Kind {
+		case sim.ParamImage:
+			return b.ur.KernelSetArgMemObj(kernel, index, nil, Image(h))
+		case sim.ParamSampler:
+			return b.ur.KernelSetArgSampler(kernel, index, nil, Sampler(h))
 		}
-		s.arguments[index] = arg
-	})
+	}
+	return b.ur.KernelSetArgValue(kernel, index, nil, value)
+}
+
+// setWithoutValue sets local memory, or else the null pointer.
+func (b *backend) setWithoutValue(kernel Kernel, index uint32, size int) error {
+	if param, _ := b.ur.Sim.KernelParam(kernel, index); param.Kind == sim.ParamPointer && size == pointerSize {
+		return b.ur.KernelSetArgPointer(kernel, index, nil, ur.Ptr{})
+	}
+	return b.ur.KernelSetArgLocal(kernel, index, size, nil)
 }
 
 func (b *backend) KernelSetGlobalOffsetExp(kernel Kernel, x, y, z uint32) error {
@@ -194,10 +190,7 @@ func (b *backend) KernelGetName(kernel Kernel) (string, error) {
 // settingsOf returns a copy of a kernel's settings. A group size that was never set is
 // the one that the kernel requires, or else one work-item.
 func (b *backend) settingsOf(kernel Kernel) (settings kernelSettings, err error) {
-	err = b.changeKernel(kernel, func(s *kernelSettings) {
-		settings = *s
-		settings.arguments = maps.Clone(s.arguments)
-	})
+	err = b.changeKernel(kernel, func(s *kernelSettings) { settings = *s })
 	if err != nil || settings.groupSize[0] != 0 {
 		return settings, err
 	}
@@ -207,68 +200,4 @@ func (b *backend) settingsOf(kernel Kernel) (settings kernelSettings, err error)
 		settings.groupSize[i] = max(n, 1)
 	}
 	return settings, q.Err
-}
-
-func (b *backend) CommandListAppendLaunchKernel(h CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) error {
-	return b.appendLaunch(h, kernel, groups, nil, command{waits: waits, event: signal})
-}
-
-func (b *backend) CommandListAppendLaunchCooperativeKernel(h CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) error {
-	cooperative := ur.KernelLaunchProperty{ID: ur.KernelLaunchPropertyIDCooperative}
-	cooperative.Value.Cooperative = 1
-	return b.appendLaunch(h, kernel, groups, []ur.KernelLaunchProperty{cooperative}, command{waits: waits, event: signal})
-}
-
-func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount, properties []ur.KernelLaunchProperty, c command) error {
-	list, err := find[commandList](b, h, handles.CommandList)
-	if err != nil {
-		return err
-	}
-	s, err := b.settingsOf(kernel)
-	switch {
-	case err != nil:
-		return err
-	case list.group != computeGroup:
-		return ErrInvalidCommandListType
-	}
-	global := []int{int(groups.GroupCountX) * s.groupSize[0], int(groups.GroupCountY) * s.groupSize[1], int(groups.GroupCountZ) * s.groupSize[2]}
-	dims := len(global)
-	for dims > 1 && global[dims-1] == 1 && s.offset[dims-1] == 0 {
-		dims--
-	}
-	c.enqueue = func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
-		launch := func(k Kernel) error {
-			return b.ur.EnqueueKernelLaunch(queue, k, s.offset[:dims], global[:dims], s.groupSize[:dims], properties, waits, done)
-		}
-		if list.queue != 0 {
-			return launch(kernel)
-		}
-		return b.withCopy(kernel, s.arguments, launch)
-	}
-	if slices.Contains(global, 0) {
-		c.enqueue = b.ur.EnqueueNothing
-	}
-	return b.append(h, c)
-}
-
-// withCopy calls use with a copy of a kernel that has the arguments which a list
-// recorded. The kernel's own may have changed since, or be changing on another thread.
-func (b *backend) withCopy(kernel Kernel, arguments map[uint32]argument, use func(Kernel) error) (err error) {
-	api := b.ur.Backend()
-	q := &front.Inquiry{API: api, Err: valid(b, kernel)}
-	module, name := front.Ask(q, kernel, info.KernelProgram), front.Ask(q, kernel, info.KernelFunctionName)
-	if q.Err != nil {
-		return q.Err
-	}
-	twin, err := api.KernelCreate(module, name)
-	if err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, api.KernelRelease(twin)) }()
-	for _, index := range slices.Sorted(maps.Keys(arguments)) {
-		if err := arguments[index].setOn(api, twin, index); err != nil {
-			return err
-		}
-	}
-	return use(twin)
 }

@@ -30,6 +30,23 @@ type command struct {
 	resets bool
 	// site is where a list recorded the command.
 	site handles.Site
+	// kept, if not nil, is held for as long as the command is recorded.
+	kept *handles.Object
+}
+
+func (c *command) letGo() {
+	if c.kept != nil {
+		c.kept.Unhold()
+	}
+}
+
+// empty forgets a list's commands, and opens it.
+func (b *backend) empty(list *commandList) {
+	var recorded []command
+	b.locked(func() { recorded, list.commands, list.closed = list.commands, nil, false })
+	for i := range recorded {
+		recorded[i].letGo()
+	}
 }
 
 func (b *backend) addList(context Context, list *commandList) (CommandList, error) {
@@ -68,7 +85,7 @@ func (b *backend) CommandListDestroy(h CommandList) error {
 	if err != nil {
 		return err
 	}
-	b.locked(func() { list.commands = nil })
+	b.empty(list)
 	return b.ur.Handles.Release(list.Handle(), handles.CommandList)
 }
 
@@ -83,7 +100,7 @@ func (b *backend) CommandListClose(h CommandList) error {
 func (b *backend) CommandListReset(h CommandList) error {
 	list, err := find[commandList](b, h, handles.CommandList)
 	if err == nil {
-		b.locked(func() { list.commands, list.closed = nil, false })
+		b.empty(list)
 	}
 	return err
 }

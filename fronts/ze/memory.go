@@ -2,6 +2,7 @@ package ze
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"github.com/urmock/urmock/internal/front"
@@ -26,7 +27,11 @@ func allocate(flagsKnown bool, size, alignment int, alloc func(*ur.USMDesc) (ur.
 	case alignment < 0 || alignment > math.MaxUint32 || alignment&(alignment-1) != 0:
 		return ur.Ptr{}, ErrUnsupportedAlignment
 	}
-	return alloc(&ur.USMDesc{Align: uint32(alignment)})
+	ptr, err := alloc(&ur.USMDesc{Align: uint32(alignment)})
+	if errors.Is(err, ur.ErrInvalidValue) {
+		err = ErrUnsupportedAlignment
+	}
+	return ptr, err
 }
 
 func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {

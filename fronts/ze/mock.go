@@ -2,8 +2,8 @@
 // for each entry point and Level Zero's tracers.
 //
 // It turns each call into calls on the mock, so the mock's profile, faults, findings
-// and traces apply. A driver, device, context, queue, module or kernel is the UR
-// object itself: either API takes the other's handle.
+// and traces apply. A driver, device, context, queue, image, sampler, module or kernel
+// is the UR object itself: either API takes the other's handle.
 package ze
 
 import (
@@ -90,6 +90,10 @@ func (b *backend) undo(params any) func() {
 		return undoing(&p.Event, b.EventDestroy)
 	case *FenceCreateParams:
 		return undoing(&p.Fence, b.FenceDestroy)
+	case *ImageCreateParams:
+		return undoing(&p.Image, b.ImageDestroy)
+	case *SamplerCreateParams:
+		return undoing(&p.Sampler, b.SamplerDestroy)
 	case *ModuleCreateParams:
 		return undoing(&p.Module, b.ModuleDestroy)
 	case *KernelCreateParams:

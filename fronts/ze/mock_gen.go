@@ -83,6 +83,17 @@ type Hooks struct {
 	FenceHostSynchronize                     callbacks.Point[*FenceHostSynchronizeParams]
 	FenceQueryStatus                         callbacks.Point[*FenceQueryStatusParams]
 	FenceReset                               callbacks.Point[*FenceResetParams]
+	ImageGetProperties                       callbacks.Point[*ImageGetPropertiesParams]
+	ImageCreate                              callbacks.Point[*ImageCreateParams]
+	ImageDestroy                             callbacks.Point[*ImageDestroyParams]
+	ContextMakeImageResident                 callbacks.Point[*ContextMakeImageResidentParams]
+	ContextEvictImage                        callbacks.Point[*ContextEvictImageParams]
+	CommandListAppendImageCopy               callbacks.Point[*CommandListAppendImageCopyParams]
+	CommandListAppendImageCopyRegion         callbacks.Point[*CommandListAppendImageCopyRegionParams]
+	CommandListAppendImageCopyToMemory       callbacks.Point[*CommandListAppendImageCopyToMemoryParams]
+	CommandListAppendImageCopyFromMemory     callbacks.Point[*CommandListAppendImageCopyFromMemoryParams]
+	SamplerCreate                            callbacks.Point[*SamplerCreateParams]
+	SamplerDestroy                           callbacks.Point[*SamplerDestroyParams]
 	ModuleCreate                             callbacks.Point[*ModuleCreateParams]
 	ModuleDestroy                            callbacks.Point[*ModuleDestroyParams]
 	ModuleGetNativeBinary                    callbacks.Point[*ModuleGetNativeBinaryParams]
@@ -182,6 +193,17 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.FenceHostSynchronize),
 		callbacks.As[Params](&h.FenceQueryStatus),
 		callbacks.As[Params](&h.FenceReset),
+		callbacks.As[Params](&h.ImageGetProperties),
+		callbacks.As[Params](&h.ImageCreate),
+		callbacks.As[Params](&h.ImageDestroy),
+		callbacks.As[Params](&h.ContextMakeImageResident),
+		callbacks.As[Params](&h.ContextEvictImage),
+		callbacks.As[Params](&h.CommandListAppendImageCopy),
+		callbacks.As[Params](&h.CommandListAppendImageCopyRegion),
+		callbacks.As[Params](&h.CommandListAppendImageCopyToMemory),
+		callbacks.As[Params](&h.CommandListAppendImageCopyFromMemory),
+		callbacks.As[Params](&h.SamplerCreate),
+		callbacks.As[Params](&h.SamplerDestroy),
 		callbacks.As[Params](&h.ModuleCreate),
 		callbacks.As[Params](&h.ModuleDestroy),
 		callbacks.As[Params](&h.ModuleGetNativeBinary),
@@ -1957,6 +1979,327 @@ func (p *FenceResetParams) Call(b *backend) (err error) {
 func (m *Mock) FenceReset(fence Fence) (err error) {
 	p, ticket := callbacks.Begin(&m.On.FenceReset)
 	p.Fence = fence
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// ImageGetPropertiesParams is a call to zeImageGetProperties.
+type ImageGetPropertiesParams struct {
+	Device Device
+	Desc   *ImageDesc
+
+	Properties ImageProperties
+}
+
+// Function implements [Params].
+func (*ImageGetPropertiesParams) Function() string { return "zeImageGetProperties" }
+
+// Call implements [callbacks.Params].
+func (p *ImageGetPropertiesParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Properties, err = b.ImageGetProperties(p.Device, p.Desc)
+	return b.conclude(p, err)
+}
+
+// ImageGetProperties is zeImageGetProperties.
+func (m *Mock) ImageGetProperties(device Device, desc *ImageDesc) (properties ImageProperties, err error) {
+	p, ticket := callbacks.Begin(&m.On.ImageGetProperties)
+	p.Device = device
+	p.Desc = desc
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return p.Properties, err
+}
+
+// ImageCreateParams is a call to zeImageCreate.
+type ImageCreateParams struct {
+	Context Context
+	Device  Device
+	Desc    *ImageDesc
+
+	Image Image
+}
+
+// Function implements [Params].
+func (*ImageCreateParams) Function() string { return "zeImageCreate" }
+
+// Call implements [callbacks.Params].
+func (p *ImageCreateParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Image, err = b.ImageCreate(p.Context, p.Device, p.Desc)
+	return b.conclude(p, err)
+}
+
+// ImageCreate is zeImageCreate.
+func (m *Mock) ImageCreate(context Context, device Device, desc *ImageDesc) (image Image, err error) {
+	p, ticket := callbacks.Begin(&m.On.ImageCreate)
+	p.Context = context
+	p.Device = device
+	p.Desc = desc
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return p.Image, err
+}
+
+// ImageDestroyParams is a call to zeImageDestroy.
+type ImageDestroyParams struct {
+	Image Image
+}
+
+// Function implements [Params].
+func (*ImageDestroyParams) Function() string { return "zeImageDestroy" }
+
+// Call implements [callbacks.Params].
+func (p *ImageDestroyParams) Call(b *backend) (err error) {
+	err = b.ImageDestroy(p.Image)
+	return b.conclude(p, err)
+}
+
+// ImageDestroy is zeImageDestroy.
+func (m *Mock) ImageDestroy(image Image) (err error) {
+	p, ticket := callbacks.Begin(&m.On.ImageDestroy)
+	p.Image = image
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// ContextMakeImageResidentParams is a call to zeContextMakeImageResident.
+type ContextMakeImageResidentParams struct {
+	Context Context
+	Device  Device
+	Image   Image
+}
+
+// Function implements [Params].
+func (*ContextMakeImageResidentParams) Function() string { return "zeContextMakeImageResident" }
+
+// Call implements [callbacks.Params].
+func (p *ContextMakeImageResidentParams) Call(b *backend) (err error) {
+	err = b.ContextMakeImageResident(p.Context, p.Device, p.Image)
+	return b.conclude(p, err)
+}
+
+// ContextMakeImageResident is zeContextMakeImageResident.
+func (m *Mock) ContextMakeImageResident(context Context, device Device, image Image) (err error) {
+	p, ticket := callbacks.Begin(&m.On.ContextMakeImageResident)
+	p.Context = context
+	p.Device = device
+	p.Image = image
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// ContextEvictImageParams is a call to zeContextEvictImage.
+type ContextEvictImageParams struct {
+	Context Context
+	Device  Device
+	Image   Image
+}
+
+// Function implements [Params].
+func (*ContextEvictImageParams) Function() string { return "zeContextEvictImage" }
+
+// Call implements [callbacks.Params].
+func (p *ContextEvictImageParams) Call(b *backend) (err error) {
+	err = b.ContextEvictImage(p.Context, p.Device, p.Image)
+	return b.conclude(p, err)
+}
+
+// ContextEvictImage is zeContextEvictImage.
+func (m *Mock) ContextEvictImage(context Context, device Device, image Image) (err error) {
+	p, ticket := callbacks.Begin(&m.On.ContextEvictImage)
+	p.Context = context
+	p.Device = device
+	p.Image = image
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// CommandListAppendImageCopyParams is a call to zeCommandListAppendImageCopy.
+type CommandListAppendImageCopyParams struct {
+	List   CommandList
+	Dst    Image
+	Src    Image
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyParams) Function() string { return "zeCommandListAppendImageCopy" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopy(p.List, p.Dst, p.Src, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopy is zeCommandListAppendImageCopy.
+func (m *Mock) CommandListAppendImageCopy(list CommandList, dst Image, src Image, signal Event, waits []Event) (err error) {
+	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopy)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.Signal = signal
+	p.Waits = waits
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// CommandListAppendImageCopyRegionParams is a call to zeCommandListAppendImageCopyRegion.
+type CommandListAppendImageCopyRegionParams struct {
+	List      CommandList
+	Dst       Image
+	Src       Image
+	DstRegion *ImageRegion
+	SrcRegion *ImageRegion
+	Signal    Event
+	Waits     []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyRegionParams) Function() string {
+	return "zeCommandListAppendImageCopyRegion"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyRegionParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopyRegion(p.List, p.Dst, p.Src, p.DstRegion, p.SrcRegion, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopyRegion is zeCommandListAppendImageCopyRegion.
+func (m *Mock) CommandListAppendImageCopyRegion(list CommandList, dst Image, src Image, dstRegion *ImageRegion, srcRegion *ImageRegion, signal Event, waits []Event) (err error) {
+	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyRegion)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.DstRegion = dstRegion
+	p.SrcRegion = srcRegion
+	p.Signal = signal
+	p.Waits = waits
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// CommandListAppendImageCopyToMemoryParams is a call to zeCommandListAppendImageCopyToMemory.
+type CommandListAppendImageCopyToMemoryParams struct {
+	List   CommandList
+	Dst    ur.Ptr
+	Src    Image
+	Region *ImageRegion
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyToMemoryParams) Function() string {
+	return "zeCommandListAppendImageCopyToMemory"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyToMemoryParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopyToMemory(p.List, p.Dst, p.Src, p.Region, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopyToMemory is zeCommandListAppendImageCopyToMemory.
+func (m *Mock) CommandListAppendImageCopyToMemory(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, signal Event, waits []Event) (err error) {
+	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyToMemory)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.Region = region
+	p.Signal = signal
+	p.Waits = waits
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// CommandListAppendImageCopyFromMemoryParams is a call to zeCommandListAppendImageCopyFromMemory.
+type CommandListAppendImageCopyFromMemoryParams struct {
+	List   CommandList
+	Dst    Image
+	Src    ur.Ptr
+	Region *ImageRegion
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyFromMemoryParams) Function() string {
+	return "zeCommandListAppendImageCopyFromMemory"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyFromMemoryParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopyFromMemory(p.List, p.Dst, p.Src, p.Region, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopyFromMemory is zeCommandListAppendImageCopyFromMemory.
+func (m *Mock) CommandListAppendImageCopyFromMemory(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, signal Event, waits []Event) (err error) {
+	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyFromMemory)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.Region = region
+	p.Signal = signal
+	p.Waits = waits
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return err
+}
+
+// SamplerCreateParams is a call to zeSamplerCreate.
+type SamplerCreateParams struct {
+	Context Context
+	Device  Device
+	Desc    *SamplerDesc
+
+	Sampler Sampler
+}
+
+// Function implements [Params].
+func (*SamplerCreateParams) Function() string { return "zeSamplerCreate" }
+
+// Call implements [callbacks.Params].
+func (p *SamplerCreateParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Sampler, err = b.SamplerCreate(p.Context, p.Device, p.Desc)
+	return b.conclude(p, err)
+}
+
+// SamplerCreate is zeSamplerCreate.
+func (m *Mock) SamplerCreate(context Context, device Device, desc *SamplerDesc) (sampler Sampler, err error) {
+	p, ticket := callbacks.Begin(&m.On.SamplerCreate)
+	p.Context = context
+	p.Device = device
+	p.Desc = desc
+	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	return p.Sampler, err
+}
+
+// SamplerDestroyParams is a call to zeSamplerDestroy.
+type SamplerDestroyParams struct {
+	Sampler Sampler
+}
+
+// Function implements [Params].
+func (*SamplerDestroyParams) Function() string { return "zeSamplerDestroy" }
+
+// Call implements [callbacks.Params].
+func (p *SamplerDestroyParams) Call(b *backend) (err error) {
+	err = b.SamplerDestroy(p.Sampler)
+	return b.conclude(p, err)
+}
+
+// SamplerDestroy is zeSamplerDestroy.
+func (m *Mock) SamplerDestroy(sampler Sampler) (err error) {
+	p, ticket := callbacks.Begin(&m.On.SamplerDestroy)
+	p.Sampler = sampler
 	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
 	return err
 }

@@ -41,6 +41,7 @@ const (
 	ErrInvalidSynchronizationObject Result = 0x7800000b
 	ErrInvalidEnumeration           Result = 0x7800000c
 	ErrUnsupportedEnumeration       Result = 0x7800000d
+	ErrUnsupportedImageFormat       Result = 0x7800000e
 	ErrInvalidNativeBinary          Result = 0x7800000f
 	ErrInvalidGlobalName            Result = 0x78000010
 	ErrInvalidKernelName            Result = 0x78000011
@@ -78,11 +79,12 @@ var results = [...]struct {
 	{ErrHandleObjectInUse, "HANDLE_OBJECT_IN_USE", []ur.Result{ur.ErrHandleObjectInUse}},
 	{ErrInvalidNullPointer, "INVALID_NULL_POINTER", []ur.Result{ur.ErrInvalidNullPointer}},
 	{ErrInvalidSize, "INVALID_SIZE", []ur.Result{ur.ErrInvalidSize}},
-	{ErrUnsupportedSize, "UNSUPPORTED_SIZE", []ur.Result{ur.ErrUnsupportedSize, ur.ErrInvalidUSMSize}},
+	{ErrUnsupportedSize, "UNSUPPORTED_SIZE", []ur.Result{ur.ErrUnsupportedSize, ur.ErrInvalidUSMSize, ur.ErrInvalidImageSize}},
 	{ErrUnsupportedAlignment, "UNSUPPORTED_ALIGNMENT", []ur.Result{ur.ErrUnsupportedAlignment}},
 	{ErrInvalidSynchronizationObject, "INVALID_SYNCHRONIZATION_OBJECT", []ur.Result{ur.ErrInvalidSynchronizationObject}},
 	{ErrInvalidEnumeration, "INVALID_ENUMERATION", []ur.Result{ur.ErrInvalidEnumeration}},
 	{ErrUnsupportedEnumeration, "UNSUPPORTED_ENUMERATION", []ur.Result{ur.ErrUnsupportedEnumeration}},
+	{ErrUnsupportedImageFormat, "UNSUPPORTED_IMAGE_FORMAT", []ur.Result{ur.ErrUnsupportedImageFormat}},
 	{ErrInvalidNativeBinary, "INVALID_NATIVE_BINARY", []ur.Result{ur.ErrInvalidNativeBinary, ur.ErrInvalidBinary}},
 	{ErrInvalidGlobalName, "INVALID_GLOBAL_NAME", []ur.Result{ur.ErrInvalidGlobalName}},
 	{ErrInvalidKernelName, "INVALID_KERNEL_NAME", []ur.Result{ur.ErrInvalidKernelName}},

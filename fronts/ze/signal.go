@@ -13,21 +13,13 @@ import (
 // virtual clock would overflow if programs could let such times pass.
 const endless = 1 << 56
 
-// signal is a UR event that is kept by a hold instead of a reference. So it is no
-// leak of its own when the fence or event that keeps it is one. The zero signal is none.
+// signal is a UR event that is kept by a hold. The zero signal is none.
 type signal struct{ object *handles.Object }
 
 // keep turns the caller's reference to an event into a signal.
 func (b *backend) keep(event ur.Event) (signal, error) {
-	o, err := handles.Lookup(b.ur.Handles, event)
-	if err != nil {
-		// A replace hook has answered, and made no event.
-		return signal{}, ErrUnknown
-	}
-	o.Lend()
-	kept := signal{o}.share()
-	o.Release()
-	return kept, nil
+	o, err := hold(b, event)
+	return signal{o}, err
 }
 
 // record calls enqueue, and returns the signal of its command.

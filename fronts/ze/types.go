@@ -152,14 +152,6 @@ type DeviceCacheProperties struct {
 	CacheSize int
 }
 
-// DeviceImageProperties is ze_device_image_properties_t. Images are not covered, so it is all zero.
-type DeviceImageProperties struct {
-	MaxImageDims1D, MaxImageDims2D, MaxImageDims3D uint32
-	MaxImageBufferSize                             uint64
-	MaxImageArraySlices, MaxSamplers               uint32
-	MaxReadImageArgs, MaxWriteImageArgs            uint32
-}
-
 // DeviceP2PPropertyFlags is ze_device_p2p_property_flags_t.
 type DeviceP2PPropertyFlags uint32
 

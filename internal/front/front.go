@@ -4,6 +4,7 @@ package front
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -15,6 +16,15 @@ import (
 
 // MaxArgumentSize bounds the value of a kernel's argument. No device takes one near this size.
 const MaxArgumentSize = 1 << 20
+
+// Copy returns a copy of an array from C. Its length may be far more than there is, which
+// must fault before room is made for it.
+func Copy[T any](array []T) (copied []T) {
+	for part := range slices.Chunk(array, 512) {
+		copied = append(copied, part...)
+	}
+	return copied
+}
 
 // Call is the parameters of any entry point.
 type Call interface{ Function() string }

@@ -3,6 +3,7 @@
 package native_test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,7 +19,7 @@ import (
 const zeKernels = "testdata/level_zero/kernels.spv"
 
 // buildC returns the binary of a C source in testdata.
-func buildC(t *testing.T, source string, flags ...string) string {
+func buildC(t testing.TB, source string, flags ...string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "program")
 	succeed(t, command(t, "cc", append([]string{"-g", "-Wall", "-Werror", filepath.Join("testdata", source), "-o", binary}, flags...)...))
@@ -44,6 +45,7 @@ func TestLevelZero(t *testing.T) {
 				assert.Equal(t, result{stdout: "ok compute\n"}, r, loader, schedule)
 			}
 		}
+		assert.Equal(t, result{stdout: "ok images\n"}, runWith(t, nil, "--leaks=all", client, "images", zeKernels))
 		assert.Equal(t, result{stdout: "ok errors\n"}, runWith(t, nil, "--leaks=all", client, "errors"))
 	})
 	t.Run("the loader's tracers", func(t *testing.T) {
@@ -73,6 +75,25 @@ func TestLevelZero(t *testing.T) {
 		assert.Equal(t, result{stdout: second + "ok devices\n"}, runWith(t, nil, "--profile=multi", "--force-gpu=1", client, "devices"))
 		assert.Contains(t, runWith(t, []string{"ZE_AFFINITY_MASK=first"}, client, "devices").stderr, "ZE_AFFINITY_MASK")
 	})
+}
+
+func TestManyThreadsOnLevelZeroAndHSA(t *testing.T) {
+	t.Parallel()
+	ring := buildC(t, "level_zero/threads.c", "-lze_loader", "-lpthread")
+	for _, schedule := range []string{"late", "eager", "random:1"} {
+		assert.Equal(t, result{stdout: "ok threads\n"}, runWith(t, nil, "--leaks=all", "--schedule", schedule, ring, zeKernels), schedule)
+	}
+	assert.Zero(t, runWith(t, nil, buildC(t, "hsa/threads.c", "-lhsa-runtime64", "-lpthread"), "100"))
+}
+
+// BenchmarkLevelZeroRounds times whole processes.
+func BenchmarkLevelZeroRounds(b *testing.B) {
+	binary := buildC(b, "level_zero/rounds.c", "-lze_loader")
+	for _, job := range rounds {
+		b.Run(strings.Join(job, "/"), func(b *testing.B) {
+			measure(b, func() *exec.Cmd { return urmockRun(b, binary, job[0], job[1], zeKernels) })
+		})
+	}
 }
 
 func TestSYCLInteropWithLevelZero(t *testing.T) {

@@ -3,8 +3,11 @@
 package native_test
 
 import (
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,7 +39,7 @@ func TestClinfoMeetsNoError(t *testing.T) {
 }
 
 func TestOpenCLProgramsPrintWhatTheyDoOnPoCL(t *testing.T) {
-	for _, name := range []string{"small", "objects", "buffers", "events", "programs", "images", "svm"} {
+	for _, name := range []string{"small", "objects", "buffers", "events", "programs", "images", "svm", "threads"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			binary := compileOpenCL(t, name)
@@ -97,24 +100,45 @@ func TestSYCLInteroperatesWithOpenCL(t *testing.T) {
 	assert.Equal(t, "SYCL first: 100 12\nOpenCL first: 20 10\n", r.stdout)
 }
 
-// BenchmarkSmallOpenCLProgram times whole processes, each with a warm cache.
-func BenchmarkSmallOpenCLProgram(b *testing.B) {
-	binary := compileOpenCL(b, "small")
+// rounds has the arguments of each front's rounds.c.
+var rounds = [][]string{{"launch", "10"}, {"launch", "100"}, {"launch", "10000"}, {"create", "100000"}, {"query", "100000"}}
+
+// measure times whole processes, each with a warm cache.
+func measure(b *testing.B, next func() *exec.Cmd) {
+	b.Helper()
+	var usage *syscall.Rusage
+	run := func() {
+		cmd := next()
+		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH=")
+		succeed(b, cmd)
+		usage = cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	}
+	run()
+	for b.Loop() {
+		run()
+	}
+	b.ReportMetric(float64(usage.Utime.Nano()+usage.Stime.Nano()), "cpu-ns/op")
+	b.ReportMetric(float64(usage.Maxrss)/1024, "peak-MiB")
+}
+
+func onEachOpenCL(b *testing.B, program ...string) {
+	b.Helper()
 	for _, line := range [][]string{
 		{filepath.Join(bin, "urmock"), "run"},
 		{"env", "OCL_ICD_VENDORS=pocl.icd"},
 		{"oclgrind", "--data-races", "--uninitialized"},
 	} {
-		run := func(b *testing.B) {
-			cmd := command(b, line[0], append(line[1:], binary)...)
-			cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH=")
-			succeed(b, cmd)
-		}
-		run(b)
 		b.Run(strings.Replace(filepath.Base(line[0]), "env", "pocl", 1), func(b *testing.B) {
-			for b.Loop() {
-				run(b)
-			}
+			measure(b, func() *exec.Cmd { return command(b, line[0], slices.Concat(line[1:], program)...) })
 		})
+	}
+}
+
+func BenchmarkSmallOpenCLProgram(b *testing.B) { onEachOpenCL(b, compileOpenCL(b, "small")) }
+
+func BenchmarkOpenCLRounds(b *testing.B) {
+	binary := compileOpenCL(b, "rounds")
+	for _, job := range rounds {
+		b.Run(strings.Join(job, "/"), func(b *testing.B) { onEachOpenCL(b, binary, job[0], job[1]) })
 	}
 }

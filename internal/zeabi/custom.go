@@ -3,9 +3,9 @@ package zeabi
 import (
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/internal/front"
 )
 
 // The generator leaves the entry points that have a method here to it.

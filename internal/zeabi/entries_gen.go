@@ -686,6 +686,127 @@ var entries = [...]entry{
 		}
 		return c.API.FenceReset(fence)
 	}},
+	{"zeImageGetProperties", 3, func(c *call, w []uintptr) error {
+		c.require(w[2])
+		device := ze.Device(w[0])
+		desc := read[ze.ImageDesc](c, w[1])
+		if c.err != nil {
+			return c.err
+		}
+		propertiesOut, err := c.API.ImageGetProperties(device, desc)
+		if err == nil {
+			put(c, w[2], propertiesOut)
+		}
+		return err
+	}},
+	{"zeImageCreate", 4, func(c *call, w []uintptr) error {
+		c.require(w[3])
+		context := ze.Context(w[0])
+		device := ze.Device(w[1])
+		desc := read[ze.ImageDesc](c, w[2])
+		if c.err != nil {
+			return c.err
+		}
+		imageOut, err := c.API.ImageCreate(context, device, desc)
+		if err == nil {
+			put(c, w[3], imageOut)
+		}
+		return err
+	}},
+	{"zeImageDestroy", 1, func(c *call, w []uintptr) error {
+		image := ze.Image(w[0])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.ImageDestroy(image)
+	}},
+	{"zeContextMakeImageResident", 3, func(c *call, w []uintptr) error {
+		context := ze.Context(w[0])
+		device := ze.Device(w[1])
+		image := ze.Image(w[2])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.ContextMakeImageResident(context, device, image)
+	}},
+	{"zeContextEvictImage", 3, func(c *call, w []uintptr) error {
+		context := ze.Context(w[0])
+		device := ze.Device(w[1])
+		image := ze.Image(w[2])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.ContextEvictImage(context, device, image)
+	}},
+	{"zeCommandListAppendImageCopy", 6, func(c *call, w []uintptr) error {
+		list := ze.CommandList(w[0])
+		dst := ze.Image(w[1])
+		src := ze.Image(w[2])
+		signal := ze.Event(w[3])
+		waits := array[ze.Event](c, w[4], w[5])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.CommandListAppendImageCopy(list, dst, src, signal, waits)
+	}},
+	{"zeCommandListAppendImageCopyRegion", 8, func(c *call, w []uintptr) error {
+		list := ze.CommandList(w[0])
+		dst := ze.Image(w[1])
+		src := ze.Image(w[2])
+		dstRegion := read[ze.ImageRegion](c, w[3])
+		srcRegion := read[ze.ImageRegion](c, w[4])
+		signal := ze.Event(w[5])
+		waits := array[ze.Event](c, w[6], w[7])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.CommandListAppendImageCopyRegion(list, dst, src, dstRegion, srcRegion, signal, waits)
+	}},
+	{"zeCommandListAppendImageCopyToMemory", 7, func(c *call, w []uintptr) error {
+		list := ze.CommandList(w[0])
+		dst := abi.Pointer(w[1])
+		src := ze.Image(w[2])
+		region := read[ze.ImageRegion](c, w[3])
+		signal := ze.Event(w[4])
+		waits := array[ze.Event](c, w[5], w[6])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.CommandListAppendImageCopyToMemory(list, dst, src, region, signal, waits)
+	}},
+	{"zeCommandListAppendImageCopyFromMemory", 7, func(c *call, w []uintptr) error {
+		list := ze.CommandList(w[0])
+		dst := ze.Image(w[1])
+		src := abi.Pointer(w[2])
+		region := read[ze.ImageRegion](c, w[3])
+		signal := ze.Event(w[4])
+		waits := array[ze.Event](c, w[5], w[6])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.CommandListAppendImageCopyFromMemory(list, dst, src, region, signal, waits)
+	}},
+	{"zeSamplerCreate", 4, func(c *call, w []uintptr) error {
+		c.require(w[3])
+		context := ze.Context(w[0])
+		device := ze.Device(w[1])
+		desc := read[ze.SamplerDesc](c, w[2])
+		if c.err != nil {
+			return c.err
+		}
+		samplerOut, err := c.API.SamplerCreate(context, device, desc)
+		if err == nil {
+			put(c, w[3], samplerOut)
+		}
+		return err
+	}},
+	{"zeSamplerDestroy", 1, func(c *call, w []uintptr) error {
+		sampler := ze.Sampler(w[0])
+		if c.err != nil {
+			return c.err
+		}
+		return c.API.SamplerDestroy(sampler)
+	}},
 	{"zeModuleCreate", 5, func(c *call, w []uintptr) error {
 		return c.ModuleCreate(w[0], w[1], w[2], w[3], w[4])
 	}},

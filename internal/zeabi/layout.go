@@ -65,37 +65,92 @@ func fields(t reflect.Type) iter.Seq2[reflect.StructField, uintptr] {
 	}
 }
 
-// view returns the memory at address as a value whose layout is the same in Go and C.
-func view(t reflect.Type, address uintptr) reflect.Value {
-	return reflect.NewAt(t, unsafe.Pointer(abi.At[byte](address))).Elem()
+// piece is a number, an array of numbers, a string or a pointer within a value.
+type piece struct {
+	inGo, inC, size uintptr
+	form            form
 }
 
-// load fills in a struct that has no struct or array of characters in it.
-func (c *call) load(into reflect.Value, address uintptr) {
-	for field, offset := range fields(into.Type()) {
-		if value := into.FieldByIndex(field.Index); value.Kind() == reflect.String {
-			value.SetString(c.text(*abi.At[uintptr](address + offset)))
-		} else {
-			value.Set(view(field.Type, address+offset))
+type form uint8
+
+const (
+	sameBytes form = iota
+	// characters is a string that C has in an array, and text one that it points to.
+	characters
+	text
+	pointer
+	// truth is a bool, which in C may be any byte.
+	truth
+)
+
+// piecesOf returns the pieces of a type with that tag.
+func piecesOf(t reflect.Type, tag reflect.StructTag) (pieces []piece) {
+	size, _ := measure(t, tag)
+	switch {
+	case t == reflect.TypeFor[ur.Ptr]():
+		return []piece{{form: pointer}}
+	case t.Kind() == reflect.String && tag != "":
+		return []piece{{size: size, form: characters}}
+	case t.Kind() == reflect.String:
+		return []piece{{form: text}}
+	case t.Kind() == reflect.Bool:
+		return []piece{{size: size, form: truth}}
+	case t.Kind() != reflect.Struct:
+		return []piece{{size: size}}
+	}
+	for field, offset := range fields(t) {
+		for _, p := range piecesOf(field.Type, field.Tag) {
+			pieces = append(pieces, piece{field.Offset + p.inGo, offset + p.inC, p.size, p.form})
 		}
 	}
+	return pieces
 }
 
-func (c *call) store(address uintptr, value reflect.Value, tag reflect.StructTag) {
-	switch t := value.Type(); {
-	case t == reflect.TypeFor[ur.Ptr]():
-		*abi.At[uint64](address) = value.Interface().(ur.Ptr).Addr()
-	case t.Kind() == reflect.String && tag != "":
-		size, _ := measure(t, tag)
-		text := abi.Slice[byte](address, int(size))
-		clear(text[copy(text[:size-1], value.String()):])
-	case t.Kind() == reflect.String:
-		*abi.At[uintptr](address) = c.strings.Intern(value.String())
-	case t.Kind() == reflect.Struct:
-		for field, offset := range fields(t) {
-			c.store(address+offset, value.FieldByIndex(field.Index), field.Tag)
+// layoutOf is piecesOf, which is worked out once for each type.
+func layoutOf[T any](s *Server) []piece {
+	t := reflect.TypeFor[T]()
+	pieces, ok := s.layouts.Load(t)
+	if !ok {
+		pieces, _ = s.layouts.LoadOrStore(t, piecesOf(t, ""))
+	}
+	return pieces.([]piece)
+}
+
+// read returns a copy of the descriptor at address, or nil for the null pointer.
+func read[T any](c *call, address uintptr) *T {
+	if address == 0 {
+		return nil
+	}
+	value := new(T)
+	for _, p := range layoutOf[T](c.Server) {
+		switch to := unsafe.Add(unsafe.Pointer(value), p.inGo); p.form {
+		case text:
+			*(*string)(to) = c.text(*abi.At[uintptr](address + p.inC))
+		case truth:
+			*(*bool)(to) = *abi.At[byte](address + p.inC) != 0
+		default:
+			copy(unsafe.Slice((*byte)(to), p.size), abi.Slice[byte](address+p.inC, int(p.size)))
 		}
-	default:
-		view(t, address).Set(value)
+	}
+	return value
+}
+
+// put writes a value, unless the pointer is null.
+func put[T any](c *call, address uintptr, value T) {
+	if address == 0 {
+		return
+	}
+	for _, p := range layoutOf[T](c.Server) {
+		switch from, to := unsafe.Add(unsafe.Pointer(&value), p.inGo), address+p.inC; p.form {
+		case sameBytes, truth:
+			copy(abi.Slice[byte](to, int(p.size)), unsafe.Slice((*byte)(from), p.size))
+		case characters:
+			room := abi.Slice[byte](to, int(p.size))
+			clear(room[copy(room[:p.size-1], *(*string)(from)):])
+		case text:
+			*abi.At[uintptr](to) = c.strings.Intern(*(*string)(from))
+		case pointer:
+			*abi.At[uint64](to) = (*ur.Ptr)(from).Addr()
+		}
 	}
 }

@@ -5,11 +5,13 @@ package zeabi
 
 import (
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/front"
 )
 
 // Server answers the calls of C code. It is safe for concurrent use.
@@ -18,6 +20,8 @@ type Server struct {
 	Report func(finding.Finding)
 
 	strings abi.Strings
+	// layouts has the pieces of each type that has crossed.
+	layouts sync.Map
 }
 
 // entry is an entry point, whose parameters C passes as so many words.
@@ -55,29 +59,12 @@ func (c *call) text(address uintptr) string {
 	return abi.String(address)
 }
 
-// read returns a copy of the struct at address, or nil for the null pointer.
-func read[T any](c *call, address uintptr) *T {
-	if address == 0 {
-		return nil
-	}
-	value := new(T)
-	c.load(reflect.ValueOf(value).Elem(), address)
-	return value
-}
-
 // array returns a copy of an array of words, whose count has 32 bits.
 func array[T ~uint64 | ~int](c *call, count, address uintptr) []T {
 	if uint32(count) > 0 && address == 0 {
 		c.err = ze.ErrInvalidSize
 	}
-	return append([]T(nil), abi.Slice[T](address, int(uint32(count)))...)
-}
-
-// put writes a value, unless the pointer is null.
-func put[T any](c *call, address uintptr, value T) {
-	if address != 0 {
-		c.store(address, reflect.ValueOf(value), "")
-	}
+	return front.Copy(abi.Slice[T](address, int(uint32(count))))
 }
 
 // putList follows the protocol for arrays: a count of zero, or no array, asks how many there are.

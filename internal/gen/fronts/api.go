@@ -34,8 +34,8 @@ func (v variable) Field() string {
 	return strings.ToUpper(v.Name[:1]) + v.Name[1:]
 }
 
-// Required reports whether a nil value is an error. No descriptor is optional.
-func (v variable) Required() bool { return strings.HasPrefix(v.Type, "*") }
+// Required reports whether a nil value is an error. Only an image's region is optional.
+func (v variable) Required() bool { return strings.HasPrefix(v.Type, "*") && v.Type != "*ImageRegion" }
 
 // UsesUR reports whether some entry point has one of package ur's types.
 func (a api) UsesUR() bool {
@@ -52,9 +52,13 @@ func readAPI(root, name string) (api, error) {
 	return a, err
 }
 
+func parse(path string) (*ast.File, error) {
+	return parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+}
+
 // eachFunction visits the methods in a file, declared or in an interface.
 func eachFunction(path string, visit func(name string, signature *ast.FuncType)) error {
-	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	file, err := parse(path)
 	if err != nil {
 		return err
 	}
@@ -84,6 +88,17 @@ func variables(list *ast.FieldList) (all []variable) {
 				all = append(all, variable{name.Name, types.ExprString(field.Type)})
 			}
 		}
+	}
+	return all
+}
+
+// typesOf returns the type of each item of a list, named or not.
+func typesOf(list *ast.FieldList) (all []string) {
+	if list == nil {
+		return nil
+	}
+	for _, field := range list.List {
+		all = append(all, slices.Repeat([]string{types.ExprString(field.Type)}, max(len(field.Names), 1))...)
 	}
 	return all
 }

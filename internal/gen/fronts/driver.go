@@ -55,16 +55,13 @@ func newDriver(root string, ze api) (d driver, err error) {
 		}
 		d.Stubs, unplaced[e.CName] = append(d.Stubs, s), e.Name
 	}
-	text, err := inputs.ReadFile("tables.txt")
-	for line := range strings.Lines(string(text)) {
-		if fields := strings.Fields(line); len(fields) > 0 && fields[0] != "#" {
-			d.Tables = append(d.Tables, newTable(fields[0], fields[1], fields[2:], unplaced))
-		}
+	for fields := range rows("tables.txt") {
+		d.Tables = append(d.Tables, newTable(fields[0], fields[1], fields[2:], unplaced))
 	}
-	if err == nil && len(unplaced) > 0 {
-		err = fmt.Errorf("no table has a slot for %v", unplaced)
+	if len(unplaced) > 0 {
+		return d, fmt.Errorf("no table has a slot for %v", unplaced)
 	}
-	return d, err
+	return d, nil
 }
 
 // newTable takes the stubs that belong in a table out of unplaced.

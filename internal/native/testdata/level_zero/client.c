@@ -96,11 +96,11 @@ static void compute(void) {
 	ze_module_handle_t cached;
 	OK(zeModuleCreate(context, devices[0], &(ze_module_desc_t){.format = ZE_MODULE_FORMAT_NATIVE, .inputSize = size, .pInputModule = binary}, &cached, NULL));
 	free(binary);
-	const char *names[3];
+	const char *names[4];
 	OK(zeModuleGetKernelNames(cached, &count, NULL));
-	REQUIRE(count == 3);
+	REQUIRE(count == 4);
 	OK(zeModuleGetKernelNames(cached, &count, names));
-	REQUIRE(strlen(names[0]) + strlen(names[1]) + strlen(names[2]) == strlen("scale" "reverse" "constant_of"));
+	REQUIRE(strlen(names[0]) + strlen(names[1]) + strlen(names[2]) + strlen(names[3]) == strlen("scale" "reverse" "constant_of" "blend"));
 	ze_kernel_handle_t constant_of = new_kernel(cached, "constant_of");
 	ze_command_list_handle_t immediate;
 	OK(zeCommandListCreateImmediate(context, devices[0], &(ze_command_queue_desc_t){.mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS}, &immediate));
@@ -120,15 +120,36 @@ static void compute(void) {
 	OK(zeMemFree(context, out));
 }
 
+static void images(void) {
+	ze_image_desc_t desc = {
+		.flags = ZE_IMAGE_FLAG_KERNEL_WRITE, .type = ZE_IMAGE_TYPE_2D, .width = 3, .height = 1,
+		.format = {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_FLOAT, ZE_IMAGE_FORMAT_SWIZZLE_R, ZE_IMAGE_FORMAT_SWIZZLE_0, ZE_IMAGE_FORMAT_SWIZZLE_0, ZE_IMAGE_FORMAT_SWIZZLE_1},
+	};
+	ze_image_handle_t in, out;
+	ze_sampler_handle_t sampler;
+	OK(zeImageCreate(context, devices[0], &desc, &in) | zeImageCreate(context, devices[0], &desc, &out));
+	OK(zeSamplerCreate(context, devices[0], &(ze_sampler_desc_t){.addressMode = ZE_SAMPLER_ADDRESS_MODE_CLAMP, .filterMode = ZE_SAMPLER_FILTER_MODE_LINEAR}, &sampler));
+	ze_module_handle_t module = load_module(context, devices[0], kernels, NULL);
+	ze_kernel_handle_t blend = new_kernel(module, "blend");
+	OK(zeKernelSetArgumentValue(blend, 0, sizeof in, &in) | zeKernelSetArgumentValue(blend, 1, sizeof sampler, &sampler) | zeKernelSetArgumentValue(blend, 2, sizeof out, &out));
+
+	float texels[] = {2, 4, 8};
+	OK(zeCommandListAppendImageCopyFromMemory(list, in, texels, NULL, NULL, 0, NULL) | zeCommandListAppendBarrier(list, NULL, 0, NULL));
+	OK(zeCommandListAppendLaunchKernel(list, blend, &(ze_group_count_t){3, 1, 1}, NULL, 0, NULL) | zeCommandListAppendBarrier(list, NULL, 0, NULL));
+	OK(zeCommandListAppendImageCopyToMemory(list, texels, out, &(ze_image_region_t){0, 0, 0, 3, 1, 1}, NULL, 0, NULL) | zeCommandListClose(list));
+	OK(zeCommandQueueExecuteCommandLists(queue, 1, &list, fence) | zeFenceHostSynchronize(fence, UINT64_MAX));
+	REQUIRE(texels[0] == 2 && texels[1] == 3 && texels[2] == 6);
+	OK(zeKernelDestroy(blend) | zeModuleDestroy(module) | zeSamplerDestroy(sampler) | zeImageDestroy(in) | zeImageDestroy(out));
+}
+
 static void errors(void) {
 	ze_fence_handle_t other;
-	ze_sampler_handle_t sampler;
 	EXPECT(ZE_RESULT_ERROR_INVALID_NULL_HANDLE, zeFenceReset(NULL));
 	EXPECT(ZE_RESULT_ERROR_INVALID_NULL_POINTER, zeFenceCreate(queue, NULL, &other));
 	EXPECT(ZE_RESULT_ERROR_INVALID_NULL_POINTER, zeFenceCreate(queue, &fence_desc, NULL));
 	EXPECT(ZE_RESULT_ERROR_INVALID_ENUMERATION, zeFenceCreate(queue, &(ze_fence_desc_t){.flags = 2}, &other));
 	EXPECT(ZE_RESULT_NOT_READY, zeFenceHostSynchronize(fence, UINT64_MAX));
-	EXPECT(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, zeSamplerCreate(context, devices[0], &(ze_sampler_desc_t){0}, &sampler));
+	EXPECT(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, zeContextSystemBarrier(context, devices[0]));
 
 	const char *bad[] = {"not SPIR-V at all", "\x03\x02\x23\x07 but then not"};
 	for (int i = 0; i < 2; i++) {
@@ -191,7 +212,7 @@ int main(int argc, char **argv) {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} jobs[] = {{"devices", list_devices}, {"compute", compute}, {"errors", errors}, {"leak", leak}, {"race", race}, {"trace", trace}};
+	} jobs[] = {{"devices", list_devices}, {"compute", compute}, {"images", images}, {"errors", errors}, {"leak", leak}, {"race", race}, {"trace", trace}};
 	kernels = argv[argc - 1];
 
 	ze_driver_handle_t driver;

@@ -13,3 +13,9 @@ kernel void reverse(global const int *in, global int *out, local int *scratch, g
 int __spirv_SpecConstant(int id, int fallback) __attribute__((overloadable));
 
 kernel void constant_of(global int *out) { *out = __spirv_SpecConstant(7, 1); }
+
+// Each texel of out is sampled at the left edge of in's, so halfway from the one before.
+kernel void blend(read_only image2d_t in, sampler_t sampler, write_only image2d_t out) {
+	int x = get_global_id(0);
+	write_imagef(out, (int2)(x, 0), read_imagef(in, sampler, (float2)(x, 0.5f)));
+}

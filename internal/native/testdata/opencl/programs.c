@@ -121,8 +121,21 @@ static void arguments(void) {
 	MUST(clReleaseKernel(k) | clReleaseKernel(clone) | clReleaseProgram(p) | clReleaseMemObject(v) | clReleaseMemObject(table));
 }
 
+// Portable source takes the branch that the device can run.
+static void macros(void) {
+	cl_program program = from_source(
+		"#if defined(cl_amd_media_ops) || defined(cl_khr_gl_msaa_sharing) || defined(__opencl_c_device_enqueue)\n"
+		"#error\n"
+		"#endif\n"
+		"kernel void k(void) {}");
+	SHOW(clBuildProgram(program, 0, NULL, "-cl-std=CL1.2", NULL, NULL));
+	SHOW(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+	MUST(clReleaseProgram(program));
+}
+
 int main(void) {
 	start();
+	macros();
 	builds();
 	links();
 	arguments();
