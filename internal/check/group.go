@@ -21,11 +21,15 @@ func (f *fences) advance(fence Fence, now stamp) {
 	}
 }
 
+// toilSteps is about what a race costs, or one node of a search.
+const toilSteps = 32
+
 // Group is one running work-group. The zero value is ready for Start, and a
 // group that has finished can be started again.
 type Group struct {
-	// Races counts the accesses that have been in one.
-	Races uint64
+	// Toil is the steps spent on accesses that [Group.follows] could not show to be in
+	// order. The caller may take them for its budget.
+	Toil uint64
 
 	checker    *Checker
 	lanes      int
@@ -109,6 +113,9 @@ func (g *Group) synchronizes() bool { return len(g.subFenced) > 0 || len(g.knowl
 func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool {
 	if !g.synchronizes() {
 		return false
+	}
+	if effort == thorough {
+		g.Toil++
 	}
 	c := g.checker
 	lane := uint64(me & c.clock.laneMask / laneUnit)

@@ -85,5 +85,5 @@ func (g *Group) learnt(lane int, earlier stamp, space Space, effort effort) bool
 	if earlier-g.start < c.clock.groupUnit {
 		tooOld = k.before
 	}
-	return k.full() || k.laneSearch.finds(c, own, tooOld) || k.sharedSearch.finds(c, shared, tooOld)
+	return k.full() || k.laneSearch.finds(g, own, tooOld) || k.sharedSearch.finds(g, shared, tooOld)
 }

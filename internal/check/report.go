@@ -142,7 +142,7 @@ func (g *Group) misaligned(a *Access, kind Kind, size uint64) {
 // Races on one object that share a site are folded.
 func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind Kind) {
 	c := g.checker
-	if g.Races++; g.diverged && other-g.start < c.clock.groupUnit {
+	if g.Toil += toilSteps; g.diverged && other-g.start < c.clock.groupUnit {
 		return // what follows from the divergence is no further fault
 	}
 	mine := fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}

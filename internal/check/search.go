@@ -37,6 +37,11 @@ func (c *Checker) answers(n *node, q question) bool {
 	return n.speaksFor(q.space) && q.earlier < c.timeOf(n) && c.party(n.scope(), q.earlier) == c.party(n.scope(), n.claim)
 }
 
+// precedes reports whether a node is known to have been made before an access.
+func (c *Checker) precedes(n *node, access stamp) bool {
+	return n.scope() == itemScope && (n.claim^access)&-c.clock.groupUnit == 0 && c.timeOf(n) <= access
+}
+
 func (c *Checker) glance(q question) bool {
 	queue := append(make([]release, 0, 2*nearby+1), q.root)
 	for i := 0; q.root != 0 && i < min(len(queue), nearby); i++ {
@@ -64,7 +69,8 @@ type search struct {
 }
 
 // finds answers a question, which no release up to tooOld can.
-func (s *search) finds(c *Checker, q question, tooOld release) (found bool) {
+func (s *search) finds(g *Group, q question, tooOld release) (found bool) {
+	c := g.checker
 	if q.root <= tooOld {
 		return false
 	}
@@ -79,13 +85,16 @@ func (s *search) finds(c *Checker, q question, tooOld release) (found bool) {
 	for ; !found && len(s.queue) > 0; visited++ {
 		r := s.queue[0]
 		s.queue = s.queue[1:]
+		if c.precedes(c.graph.node(r), q.earlier) {
+			tooOld = max(tooOld, r)
+		}
 		if answer, known := c.graph.answers[question{r, q.space, q.earlier}]; known || r <= tooOld {
 			found, s.skipped = answer, append(s.skipped, r)
 		} else {
 			found = c.answers(s.visit(c, r), q)
 		}
 	}
-	if visited > nearby {
+	if g.Toil += toilSteps * uint64(visited); visited > nearby {
 		if c.graph.answers == nil {
 			c.graph.answers = map[question]bool{}
 		}

@@ -114,9 +114,10 @@ func (c *cursor) columns(s stretch) (column, uint64) {
 }
 
 func (c *cursor) recordReads(s stretch) bool {
-	if s.step == 0 { // the first and the last reader race with every write that any would
-		at := s.offset % tileSize
-		return c.admit(c.stamp(s.lane), at, false) && c.admit(c.stamp(s.lane+s.count-1), at, false)
+	if s.step == 0 {
+		// What two readers plainly follow, all do.
+		at, toil := s.offset%tileSize, c.group.Toil
+		return c.admit(c.stamp(s.lane), at, false) && c.admit(c.stamp(s.lane+s.count-1), at, false) && c.group.Toil == toil
 	}
 	first, n := c.columns(s)
 	if !c.plain || !c.followsColumns(c.writes, first, n) {

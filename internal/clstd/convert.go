@@ -105,13 +105,15 @@ func floatToInteger(from format, to integer, signed bool, whole func(float64) fl
 
 //go:noinline // see onOne
 func integerToFloat(from integer, to format, signed bool, mode Rounding) Func {
-	if from <= 53 && mode == NearestEven { // exact as a double, so rounded only once
-		if signed {
-			return func(x, _, _ uint64) uint64 { return to.encode(float64(from.signed(x))) }
-		}
-		return func(x, _, _ uint64) uint64 { return to.encode(float64(int64(x))) }
-	}
 	return func(x, _, _ uint64) uint64 {
+		value := int64(x)
+		if signed {
+			value = from.signed(x)
+		}
+		const exact = 1 << 53 // as a double, so rounded only once
+		if mode == NearestEven && (uint64(value) < exact || signed && uint64(-value) < exact) {
+			return to.encode(float64(value))
+		}
 		if signed && x >= from.sign() {
 			return to.round(true, -x&from.mask(), 0, mode)
 		}

@@ -77,6 +77,9 @@ type Routine struct {
 	Binary func(d, x, y []uint64)
 	// Ternary sets each d[i] from x[i], y[i] and z[i].
 	Ternary func(d, x, y, z []uint64)
+
+	code Code
+	bits uint8
 }
 
 // Combine applies a routine of two operands.
@@ -99,6 +102,10 @@ func Bool(b bool) uint64 {
 // Eval applies the operation once.
 func (op Op) Eval(x, y, z uint64) uint64 {
 	r := op.Routine()
+	return r.eval(x, y, z)
+}
+
+func (r *Routine) eval(x, y, z uint64) uint64 {
 	if r.Binary != nil {
 		z = r.Constant
 	}
@@ -107,6 +114,12 @@ func (op Op) Eval(x, y, z uint64) uint64 {
 
 // Routine returns the code for an operation.
 func (op Op) Routine() Routine {
+	r := op.loops()
+	r.code, r.bits = op.Code, op.Bits
+	return r
+}
+
+func (op Op) loops() Routine {
 	if op.Code.floating() {
 		return floating(op.Code, op.Bits)
 	}

@@ -35,7 +35,8 @@ func TestUndefinedBitsCoverEveryOutcome(t *testing.T) {
 				operands[i] = alu.Operand{Value: word.Draw(t, "value"), Undefined: word.Draw(t, "undefined")}
 				flipped[i] = operands[i].Value ^ operands[i].Undefined&word.Draw(t, "flips")
 			}
-			undefined, _ := op.Undefined(operands[0], operands[1], operands[2], bits)
+			routine := op.Routine()
+			undefined, _ := routine.Undefined(operands[0], operands[1], operands[2], bits)
 			changed := op.Eval(operands[0].Value, operands[1].Value, operands[2].Value) ^ op.Eval(flipped[0], flipped[1], flipped[2])
 			require.Zero(t, changed&^undefined, "code %d", code)
 		}

@@ -7,38 +7,38 @@ type Operand struct{ Value, Undefined uint64 }
 // width. It is exact enough that masks, shifts and selects can discard undefined
 // bits. Moved reports whether those bits were only moved or masked, as happens
 // when a struct is packed or a bit-field set, rather than computed with.
-func (op Op) Undefined(x, y, z Operand, bits uint8) (undefined uint64, moved bool) {
+func (r *Routine) Undefined(x, y, z Operand, bits uint8) (undefined uint64, moved bool) {
 	either, all := x.Undefined|y.Undefined, Mask(bits)
-	switch op.Code {
+	switch r.code {
 	case And:
 		return either & (x.Value | x.Undefined) & (y.Value | y.Undefined), true
 	case Or:
 		return either & (^x.Value | x.Undefined) & (^y.Value | y.Undefined), true
 	case Extract, Concat:
-		return op.Eval(x.Undefined, y.Undefined, 0), true
+		return r.eval(x.Undefined, y.Undefined, 0), true
 	case Xor:
 		return either, false
 	case Add, Sub, Mul, Offset:
 		return (either | -either) & all, false // carries run upward
 	case ZeroExtend, SignExtend:
-		return op.Eval(x.Undefined, 0, 0), false
+		return r.eval(x.Undefined, 0, 0), false
 	case ShiftLeft, ShiftRight, ShiftRightSigned:
 		if y.Undefined == 0 {
-			return op.Eval(x.Undefined, y.Value, 0), true
+			return r.eval(x.Undefined, y.Value, 0), true
 		}
 	case Select:
 		if x.Undefined == 0 {
-			return op.Eval(x.Value, y.Undefined, z.Undefined), true
+			return r.eval(x.Value, y.Undefined, z.Undefined), true
 		}
 		return y.Undefined | z.Undefined | (y.Value ^ z.Value), false
 	case Equal, NotEqual:
 		return Bool(either != 0 && (x.Value^y.Value)&^either == 0), false
 	case ULess, ULessEqual, SLess, SLessEqual:
 		var sign uint64
-		if op.Code >= SLess {
-			sign = 1 << (op.Bits - 1)
+		if r.code >= SLess {
+			sign = 1 << (r.bits - 1)
 		}
-		return op.Eval(x.least(sign), y.greatest(sign), 0) ^ op.Eval(x.greatest(sign), y.least(sign), 0), false
+		return r.eval(x.least(sign), y.greatest(sign), 0) ^ r.eval(x.greatest(sign), y.least(sign), 0), false
 	}
 	return all * Bool(either|z.Undefined != 0), false
 }

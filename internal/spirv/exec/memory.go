@@ -138,15 +138,14 @@ func (m *machine) load(in *instruction) {
 	})
 }
 
-// loadUniform tries the short cut for a word that all active lanes read. The first
-// and the last race with every write that any of them would, so the others
-// are needed only to count a race.
+// loadUniform tries the short cut for a word that all active lanes read. A write
+// that the first and the last plainly follow, all do.
 func (m *machine) loadUniform(in *instruction) bool {
-	races := m.group.Races
+	toil := m.group.Toil
 	if done := m.loadWord(in, m.firstLane()); !done || m.count == 1 {
 		return done
 	}
-	if m.loadWord(in, m.lastLane()); m.group.Races != races {
+	if m.loadWord(in, m.lastLane()); m.group.Toil != toil {
 		for _, lane := range m.running()[1 : m.count-1] {
 			m.loadWord(in, lane)
 		}

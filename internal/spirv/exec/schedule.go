@@ -120,7 +120,8 @@ func (m *machine) finish(b *block, rest []instruction) *block {
 func (m *machine) spend(steps uint64, in *block) {
 	r := m.r
 	r.out.Work += steps * uint64(m.count)
-	if r.steps += steps * uint64(m.cost) / spanCost; r.steps > r.budget && !r.failed {
+	r.steps, m.group.Toil = r.steps+m.group.Toil+steps*uint64(m.cost)/spanCost, 0
+	if r.steps > r.budget && !r.failed {
 		m.group.Hang(m.firstLane(), in.site)
 		r.failed = true
 	}

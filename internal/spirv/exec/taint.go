@@ -10,12 +10,14 @@ import (
 // one, and pay for a single test per instruction. The others pay per lane only
 // where a register is dirty.
 type taint struct {
-	tainted  bool     // some register is dirty
-	dirtied  int      // how many are
-	dirty    []bool   // by register: its shadows count
-	shadows  []shadow // by slot
-	variants map[variant]*memory.Origin
-	absent   *memory.Origin // of what a shuffle takes from a lane that is not there
+	tainted     bool     // some register is dirty
+	dirtied     int      // how many are
+	dirty       []bool   // by register: its shadows count
+	shadows     []shadow // by slot
+	variants    map[variant]*memory.Origin
+	lastKey     variant
+	lastVariant *memory.Origin
+	absent      *memory.Origin // of what a shuffle takes from a lane that is not there
 }
 
 // shadow is a value's undefined bits, and the origin of some of them.
@@ -57,13 +59,17 @@ func (t *taint) variant(of *memory.Origin, computed bool) *memory.Origin {
 		return of
 	}
 	key := variant{of, computed}
+	if key == t.lastKey {
+		return t.lastVariant
+	}
 	if t.variants[key] == nil {
 		if t.variants == nil {
 			t.variants = map[variant]*memory.Origin{}
 		}
 		t.variants[key] = &memory.Origin{Owner: of.Owner, Global: !computed, Computed: computed}
 	}
-	return t.variants[key]
+	t.lastKey, t.lastVariant = key, t.variants[key]
+	return t.lastVariant
 }
 
 func (m *machine) setShadow(r register, lane int, s shadow) {
@@ -141,7 +147,9 @@ func (m *machine) undefine(in *instruction) {
 func (m *machine) propagate(in *instruction) {
 	if m.define(in.d, m.Lockstep); m.undefined(in.x) || m.undefined(in.y) || m.undefined(in.z) {
 		for _, lane := range m.writers(in.d) {
-			m.propagateLane(in, lane)
+			if m.shadow(in.x, lane).bits|m.shadow(in.y, lane).bits|m.shadow(in.z, lane).bits != 0 {
+				m.propagateLane(in, lane)
+			}
 		}
 	}
 }
@@ -157,10 +165,7 @@ func (m *machine) propagateLane(in *instruction, lane int) {
 			origin = s.origin
 		}
 	}
-	if origin == nil {
-		return
-	}
-	bits, moved := in.value.Calc.Undefined(operands[0], operands[1], operands[2], in.value.Bits)
+	bits, moved := in.Undefined(operands[0], operands[1], operands[2], in.value.Bits)
 	if !moved {
 		origin = m.variant(origin, true)
 	}

@@ -198,6 +198,24 @@ KERNEL(beyond_the_sub_group) {
   fresh[G] = zeros[G ^ 8];
 }
 
+// Only the first and the last of a group know of the write.
+#define TELL_THE_LAST(cell) \
+  if (L == 0) { zeros[cell] = 1; STORE(zeros + cell + 8, 1, release); } \
+  if (L == 15) fresh[G + 32] = LOAD(zeros + cell + 8, acquire)
+
+// expect: data-race
+KERNEL(ends_ordered_at_one_address) {
+  TELL_THE_LAST(get_group_id(0));
+  fresh[G] = zeros[get_group_id(0)];
+}
+
+// expect: data-race
+KERNEL(ends_ordered_at_equal_addresses) {
+  TELL_THE_LAST(G / 16);
+  if (L == 0) fresh[G + 32] = zeros[G / 16];
+  fresh[G] = zeros[G / (15 + one)];
+}
+
 // expect: barrier-divergence
 KERNEL(barrier_in_uneven_loop) {
   for (uint i = 0; i < L; i++) barrier(ALL);
