@@ -62,10 +62,8 @@ func (it *Item) NumGroups(dim int) int { return it.GlobalSize(dim) / it.LocalSiz
 // Printf prints to the device's output.
 func (it *Item) Printf(format string, args ...any) {
 	r, text := it.run, fmt.Appendf(nil, format, args...)
-	if !it.group.MayPrint(it.lane, 0, len(text)) {
-		r.failed = true
-	}
-	if r.spend(printSteps); r.launch.Output != nil {
+	r.spend(printSteps + uint64(len(text)))
+	if it.group.MayPrint(it.lane, 0, len(text)) && r.launch.Output != nil {
 		_, _ = r.launch.Output.Write(text) // a kernel cannot act on a failed print
 	}
 }

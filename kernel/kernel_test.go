@@ -99,12 +99,21 @@ func TestGroupsThatWaitInVainShareOneBudget(t *testing.T) {
 	assert.Equal(t, []finding.Kind{finding.Hang}, kinds(out))
 }
 
+type byteCounter int
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
+}
+
 func TestOutputHasALimit(t *testing.T) {
 	line := strings.Repeat("x", 1<<20)
 	for lines, want := range map[uint64][]finding.Kind{64: nil, 65: {finding.Unsupported}} {
-		out := run(linear(lines, 1), func(it *kernel.Item, _ struct{}) { it.Printf("%s", line) })
+		l, printed := linear(lines, 1), new(byteCounter)
+		l.Output = printed
+		out := run(l, func(it *kernel.Item, _ struct{}) { it.Printf("%s", line) })
 		assert.Equal(t, want, kinds(out))
-		assert.Equal(t, want != nil, out.Failed)
+		assert.EqualValues(t, 64<<20, *printed)
 	}
 }
 
@@ -121,7 +130,7 @@ func TestEndlessPrintingIsAHang(t *testing.T) {
 
 func TestRaceAcrossALocalBarrierSaysSo(t *testing.T) {
 	const hint = "no barrier between them orders global memory"
-	for wait, hinted := range map[string]bool{"local barrier": true, "nothing": false} {
+	for _, hinted := range []bool{true, false} {
 		l := linear(4, 4)
 		zeros(t, l, 4)
 		out := run(l, exchange(1, func(it *kernel.Item) {
@@ -129,8 +138,8 @@ func TestRaceAcrossALocalBarrierSaysSo(t *testing.T) {
 				it.LocalBarrier()
 			}
 		}))
-		require.Equal(t, []finding.Kind{finding.DataRace}, kinds(out), wait)
-		assert.Equal(t, hinted, strings.Contains(out.Findings[0].Message, hint), wait)
+		require.Equal(t, []finding.Kind{finding.DataRace}, kinds(out))
+		assert.Equal(t, hinted, strings.Contains(out.Findings[0].Message, hint))
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -80,11 +81,20 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	size := info.Size() // which a pipe does not know
+	if size <= limit {
+		data.Grow(int(size) + bytes.MinRead)
+		size, err = data.ReadFrom(io.LimitReader(file, limit+1))
+	}
+	if size > limit {
 		return nil, fmt.Errorf("%s is over the limit of %d bytes", path, limit)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // loadProgram looks beside the launch file and then, as Oclgrind does, in the current folder.

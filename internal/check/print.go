@@ -9,12 +9,17 @@ import (
 // maxOutput is how many bytes a launch may print. Real devices keep a few million.
 const maxOutput = 64 << 20
 
-// MayPrint accounts for some bytes that a work-item prints. If the launch has
-// printed too much, that cuts it short and MayPrint returns false.
+// MayPrint accounts for some bytes that a work-item prints, and reports whether the
+// launch is still within its limit. If not, that is a finding.
 func (g *Group) MayPrint(lane int, site Site, bytes int) bool {
 	c := g.checker
-	if c.printed += bytes; c.printed > maxOutput && !c.out.Failed {
-		g.Abort(finding.Unsupported, lane, c.source.Stack(c.source.Resolve(site)), fmt.Sprintf("the output is over the limit of %d bytes for a launch", maxOutput))
+	if c.printed > maxOutput {
+		return false
+	}
+	if c.printed += bytes; c.printed > maxOutput {
+		g.Fault(finding.Unsupported, lane, site, func() string {
+			return fmt.Sprintf("the output is over the limit of %d bytes for a launch, and the rest is dropped", maxOutput)
+		})
 	}
 	return c.printed <= maxOutput
 }

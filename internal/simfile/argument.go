@@ -55,8 +55,8 @@ func (f *File) Args(params []Param) ([]Arg, error) {
 		if err := args[i].read(&s); err != nil {
 			return nil, s.errorf("argument %d (%s): %w", i, param.Name, err)
 		}
-		if total += args[i].Size; total > MaxMemory {
-			return nil, s.errorf("the arguments are over the limit of %d bytes", uint64(MaxMemory))
+		if total += args[i].Size; total > maxMemory {
+			return nil, s.errorf("the arguments are over the limit of %d bytes", uint64(maxMemory))
 		}
 	}
 	if word := s.word(); word != "" {
@@ -157,8 +157,8 @@ func (a *Arg) readSize(h header) error {
 	}
 	size, err := strconv.ParseUint(h["size"], 10, 64)
 	switch {
-	case err != nil || size > MaxMemory:
-		return fmt.Errorf("want a size of at most %d bytes, found %s", uint64(MaxMemory), describe(h["size"]))
+	case err != nil || size > maxMemory:
+		return fmt.Errorf("want a size of at most %d bytes, found %s", uint64(maxMemory), describe(h["size"]))
 	case a.Space == Private && size != a.Size:
 		return fmt.Errorf("size is %d, but the parameter has %d bytes", size, a.Size)
 	}

@@ -18,10 +18,11 @@ import (
 
 // The limits on a launch.
 const (
-	MaxFileSize  = 256 << 20
-	MaxMemory    = 4 << 30 // bytes in all arguments together
-	MaxItems     = 1 << 40
-	MaxGroupSize = 1 << 16
+	MaxFileSize = 256 << 20
+
+	maxMemory    = 4 << 30 // bytes in all arguments together
+	maxItems     = 1 << 33
+	maxGroupSize = 1 << 16
 )
 
 // File is a launch whose arguments have yet to be read.
@@ -41,11 +42,11 @@ func Parse(name string, data []byte) (*File, error) {
 	if len(data) > MaxFileSize {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d bytes", name, MaxFileSize)
 	}
-	data, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	text, _, err := transform.String(encoding.BOMOverride(transform.Nop), string(data))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	f := &File{arguments: scanner{name: name, rest: string(data), line: 1}}
+	f := &File{arguments: scanner{name: name, rest: text, line: 1}}
 	s := &f.arguments
 	if f.Program, f.ProgramLine = s.word(), s.line; f.Program == "" {
 		return nil, s.errorf("want the program's file, found %s", describe(""))
@@ -53,10 +54,10 @@ func Parse(name string, data []byte) (*File, error) {
 	if f.Kernel, f.KernelLine = s.word(), s.line; f.Kernel == "" {
 		return nil, s.errorf("want the kernel's name, found %s", describe(""))
 	}
-	if f.GlobalSize, err = s.sizes("global size", MaxItems); err != nil {
+	if f.GlobalSize, err = s.sizes("global size", maxItems); err != nil {
 		return nil, err
 	}
-	if f.LocalSize, err = s.sizes("work-group size", MaxGroupSize); err != nil {
+	if f.LocalSize, err = s.sizes("work-group size", maxGroupSize); err != nil {
 		return nil, err
 	}
 	f.LocalSizeLine = s.line

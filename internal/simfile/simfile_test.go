@@ -1,6 +1,8 @@
 package simfile_test
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -134,6 +136,35 @@ func TestErrorsNameTheLine(t *testing.T) {
 	} {
 		_, err := read(text, buffer)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestBothSidesOfEachLimit(t *testing.T) {
+	t.Parallel()
+	for format, most := range map[string]int{
+		"k.cl k %d 1 1 1 1 1 <null> <null>":             1 << 33,
+		"k.cl k 1 1 1 %d 1 1 <null> <null>":             1 << 16,
+		head + "<size=4 fill=0> <size=%d uchar fill=0>": 4<<30 - 4,
+	} {
+		_, err := read(fmt.Sprintf(format, most), buffer, buffer)
+		require.NoError(t, err)
+		_, err = read(fmt.Sprintf(format, most+1), buffer, buffer)
+		assert.ErrorContains(t, err, "over the limit", format)
+	}
+	_, err := simfile.Parse("x.sim", make([]byte, simfile.MaxFileSize+1))
+	assert.ErrorContains(t, err, "over the limit of 268435456 bytes")
+}
+
+func BenchmarkValues(b *testing.B) {
+	for _, n := range []int{100_000, 1_000_000} {
+		text := fmt.Sprintf("%s<size=%d>%s", head, 4*n, strings.Repeat(" 1234567", n))
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := read(text, buffer)
+				require.NoError(b, err)
+			}
+		})
 	}
 }
 

@@ -132,15 +132,14 @@ func (m *machine) print(in *instruction, shapes ir.Print, lane int) {
 	if err != nil {
 		m.group.Fault(finding.Unsupported, lane, in.site, err.Error)
 	}
-	if !m.group.MayPrint(lane, in.site, len(line)) {
-		m.r.failed = true
+	if m.r.steps += uint64(len(line)); !m.group.MayPrint(lane, in.site, len(line)) {
 		return
 	}
 	p := &m.printed
 	if p.byLane == nil {
 		p.byLane = make([][]byte, m.Lanes)
 	}
-	p.byLane[lane], p.pending, m.r.steps = append(p.byLane[lane], line...), p.pending+len(line), m.r.steps+uint64(len(line))
+	p.byLane[lane], p.pending = append(p.byLane[lane], line...), p.pending+len(line)
 	if p.pending > maxPending {
 		m.flush()
 	}
