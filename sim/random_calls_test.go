@@ -37,26 +37,24 @@ var steering = []string{
 	"EnqueueNothing", "CopySlices", "NarrowArg",
 }
 
-// No function has an address.
-const neverSucceeds = "ProgramGetFunctionPointer"
-
 // caller makes random calls. It tries each until it succeeds, so that later ones find
 // objects in deep states, and then repeats it with one argument made wild.
 type caller struct {
 	*arguments
 	methods map[string]reflect.Value
 	// names has an entry point once for each chance that it has.
-	names     []string
-	succeeded map[string]bool
-	depth     int
+	names                    []string
+	succeeded, cannotSucceed map[string]bool
+	depth                    int
 }
 
 func newCaller(r *rig, seed uint64) *caller {
-	c := &caller{arguments: newArguments(r, seed), methods: map[string]reflect.Value{}, succeeded: map[string]bool{}}
+	c := &caller{arguments: newArguments(r, seed), methods: map[string]reflect.Value{}, succeeded: map[string]bool{}, cannotSucceed: map[string]bool{}}
 	c.callBack = c.step
 	for _, fn := range ur.Functions() {
 		name := strings.TrimPrefix(fn.String(), "ur")
 		c.methods[name] = reflect.ValueOf(r.Mock).MethodByName(name)
+		c.cannotSucceed[name] = !canSucceed(name)
 	}
 	if r.Sim != nil {
 		for _, name := range steering {
@@ -75,6 +73,9 @@ func newCaller(r *rig, seed uint64) *caller {
 	return c
 }
 
+// No function has an address.
+func canSucceed(name string) bool { return isModelled(name) && name != "ProgramGetFunctionPointer" }
+
 func (c *caller) step() { c.try(pick(c.Rand, c.names...)) }
 
 func (c *caller) try(name string) {
@@ -85,7 +86,9 @@ func (c *caller) try(name string) {
 	c.depth++
 	defer func() { c.depth-- }()
 	tries := 12
-	if !c.succeeded[name] && !c.isConcurrent && name != neverSucceeds {
+	if c.cannotSucceed[name] {
+		tries = 1
+	} else if !c.succeeded[name] && !c.isConcurrent {
 		tries = 100
 	}
 	method := c.methods[name]
@@ -95,7 +98,7 @@ func (c *caller) try(name string) {
 		for i := range args {
 			args[i] = c.value(method.Type().In(i), false)
 		}
-		if err := c.call(name, args); err == nil || ur.ResultOf(err) == ur.ErrUnsupportedFeature {
+		if c.call(name, args) == nil {
 			break
 		}
 	}
@@ -196,7 +199,7 @@ func TestRandomCalls(t *testing.T) {
 		}
 	}
 	for _, fn := range ur.Functions() {
-		if name := strings.TrimPrefix(fn.String(), "ur"); isModelled(name) && name != neverSucceeds {
+		if name := strings.TrimPrefix(fn.String(), "ur"); canSucceed(name) {
 			assert.True(t, succeeded[name], "%v never succeeded", fn)
 		}
 	}
