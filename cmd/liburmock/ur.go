@@ -24,7 +24,7 @@ var urServer = sync.OnceValue(func() *abi.Server {
 		return nil
 	}
 	for _, f := range ur.Functions() {
-		C.ur_releases[f] = C.bool(f.Releases())
+		C.ur_releases[f] = C.bool(f.Releases()) //nolint:gocritic // It sees cgo's rewriting.
 	}
 	return &abi.Server{
 		API:     &interop.API{Mock: p.Mock, Front: nativeFront},

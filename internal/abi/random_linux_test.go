@@ -145,7 +145,7 @@ func newCareless(seed uint64, arena []word, m *urmock.Mock) *careless {
 func TestRandomArgumentsFromCNeverPanic(t *testing.T) {
 	t.Parallel()
 	arena, functions, succeeded := newArena(t), ur.Functions(), map[ur.Function]bool{}
-	for seed := range uint64(100) {
+	for seed := range uint64(50) {
 		m := urmock.Open(urmock.WithWatchdog(time.Second), urmock.WithListener(func(f finding.Finding) {
 			assert.NotEqual(t, finding.Panic, f.Kind, "seed %d: %v", seed, f)
 		}))

@@ -80,7 +80,7 @@ func (e *encoder) value(v reflect.Value) {
 	case v.Type() == ptrType:
 		e.ptr(v.Interface().(ur.Ptr))
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields allocates.
 			e.value(v.Field(i))
 		}
 	case kind == reflect.Array:
@@ -175,7 +175,7 @@ func (d *decoder) value(v reflect.Value) {
 	case v.Type() == ptrType:
 		d.ptr(v.Addr().Interface().(*ur.Ptr))
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields allocates.
 			d.value(v.Field(i))
 		}
 	case kind == reflect.Array:

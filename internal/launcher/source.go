@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +67,11 @@ func (s source) identity(executable string) (owner, state string, err error) {
 	return executable, state, err
 }
 
-// stateOf lists the sizes and times of the files at root, but not of tests.
+func isSource(path string) bool {
+	return slices.Contains([]string{".go", ".c", ".h", ".map", ".mod"}, filepath.Ext(path)) && !strings.HasSuffix(path, "_test.go")
+}
+
+// stateOf lists the size and time of the file root, or of the sources in that folder.
 func stateOf(root string) (string, error) {
 	var state strings.Builder
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -75,7 +80,7 @@ func stateOf(root string) (string, error) {
 			return err
 		case entry.IsDir() && path != root && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
 			return fs.SkipDir
-		case entry.IsDir() || strings.HasSuffix(path, "_test.go"):
+		case entry.IsDir() || path != root && !isSource(path):
 			return nil
 		}
 		file, err := entry.Info()

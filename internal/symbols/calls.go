@@ -66,7 +66,7 @@ func jumpSlots(file *elf.File, symbol *regexp.Regexp) (slots map[uint64]bool, on
 	}
 	slots, only = map[uint64]bool{}, true
 	for _, section := range file.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 { //nolint:misspell // It is ELF's name.
 			continue
 		}
 		relocations := make([]elf.Rela64, section.Size/uint64(binary.Size(elf.Rela64{})))

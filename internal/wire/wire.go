@@ -6,10 +6,12 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/profile"
 )
 
@@ -63,6 +65,16 @@ type Setup struct {
 	// Watchdog and StepBudget are the simulator's.
 	Watchdog   time.Duration
 	StepBudget uint64
+}
+
+// MemoryKinds returns the kinds of object that leak without [Setup.AllLeaks].
+func MemoryKinds() []handles.Kind {
+	return []handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}
+}
+
+// Leaks reports whether an object of a kind must be released by exit.
+func (s *Setup) Leaks(kind handles.Kind) bool {
+	return s.AllLeaks || slices.Contains(MemoryKinds(), kind)
 }
 
 // SetProfile sets the machine to simulate. Nil means the default.
