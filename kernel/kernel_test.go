@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -140,6 +141,29 @@ func TestRaceAcrossALocalBarrierSaysSo(t *testing.T) {
 		}))
 		require.Equal(t, []finding.Kind{finding.DataRace}, kinds(out))
 		assert.Equal(t, hinted, strings.Contains(out.Findings[0].Message, hint))
+	}
+}
+
+// Launches share a kernel's pool of runs, and nothing else.
+func TestManyGoroutinesLaunchOneKernel(t *testing.T) {
+	k := kernel.New("k", func(it *kernel.Item, a one) {
+		a.X.Store(it.GlobalID(0), kernel.Scan(it.Group(), int32(1), kernel.Sum))
+		a.X.Load(it.GlobalID(0) ^ 8) // from the other work-group
+	})
+	outcomes := make([]launch.Outcome, 64)
+	var launches sync.WaitGroup
+	for i := range outcomes {
+		l := linear(16, 8)
+		x := zeros(t, l, 16)
+		launches.Go(func() {
+			k.Run(l, &outcomes[i])
+			assert.Equal(t, []int32{1, 2, 3, 4, 5, 6, 7, 8}, words(t, x)[8:])
+		})
+	}
+	launches.Wait()
+	require.Equal(t, []finding.Kind{finding.DataRace}, kinds(outcomes[0]))
+	for _, out := range outcomes {
+		assert.Equal(t, outcomes[0].Findings, out.Findings)
 	}
 }
 

@@ -22,7 +22,7 @@ const (
 type Atomic struct {
 	Size  uint64
 	Order Order
-	// Confined is set if the operation releases to its own work-group only.
+	// Confined is set if the operation orders its own work-group only.
 	Confined bool
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
@@ -59,7 +59,11 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 	var here *release
 	if orders {
 		here = t.releasedAt(at, op.Size)
-		g.acquire(a.Lane, here, order)
+		if op.Confined && order&Acquire != 0 && !g.hasUpdated(t, at) {
+			g.acquire(a.Lane, here, Relaxed) // a fence may reach further
+		} else {
+			g.acquire(a.Lane, here, order)
+		}
 		if g.knowledge.confined != nil {
 			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], order)
 		}
@@ -82,6 +86,14 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 		g.release(&a, here, op.Order)
 	}
 	return old, undefined, value != old
+}
+
+// hasUpdated reports whether the group is among the last to have written a word atomically.
+func (g *Group) hasUpdated(t *tile, at uint64) bool {
+	own := func(cells []stamp) bool {
+		return cells != nil && cells[at>>t.shift]-g.start < g.checker.clock.groupUnit
+	}
+	return own(t.first[AtomicWrite]) || own(t.second[AtomicWrite])
 }
 
 // locateAtomic returns no tile if the access is refused, or so misaligned that it has two.

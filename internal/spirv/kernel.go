@@ -16,15 +16,14 @@ type Kernel struct {
 	// sub-group size. They are zero if the kernel requires none.
 	LocalSize    [3]int
 	SubgroupSize int
-	// Modes holds the operands of every execution mode, at least as many as the grammar demands.
-	Modes map[ExecutionMode][]uint32
 	// ArgTypes are the parameters' types as OpenCL C spells them, such as "uint*".
 	// They are nil unless the compiler was asked to keep them.
 	ArgTypes []string
-	// ArgQualifiers are likewise the qualifiers of their types, such as "restrict const".
-	ArgQualifiers []string
-	Language      Language
+	Language Language
 
+	argQualifiers []string // such as "restrict const"
+	// modes holds the operands of every execution mode, at least as many as the grammar demands.
+	modes  map[ExecutionMode][]uint32
 	module *Module
 }
 
@@ -81,8 +80,8 @@ func (k *Kernel) Declaration(i int) (typeName, qualifiers string) {
 	case t.Kind == KindPointer && t.Storage == StorageClassUniformConstant:
 		qualifiers = "constant"
 	}
-	if k.ArgQualifiers != nil {
-		qualifiers = strings.TrimSpace(qualifiers + " " + k.ArgQualifiers[i])
+	if k.argQualifiers != nil {
+		qualifiers = strings.TrimSpace(qualifiers + " " + k.argQualifiers[i])
 	}
 	if k.ArgTypes != nil {
 		typeName = k.ArgTypes[i]
@@ -104,12 +103,12 @@ func (r *reader) readKernels(named map[string]bool) error {
 		if e.class != classFunction {
 			return fmt.Errorf("kernel %s: %w", name, r.notA("function", operands[1]))
 		}
-		k := &Kernel{Name: name, Function: r.functions[e.slot], Modes: modes[operands[1]], Language: r.language, module: r.module}
+		k := &Kernel{Name: name, Function: r.functions[e.slot], modes: modes[operands[1]], Language: r.language, module: r.module}
 		if types := argTypes[name]; len(types) == len(k.Function.Params) {
 			k.ArgTypes = types
 		}
 		if qualifiers := argQualifiers[name]; len(qualifiers) == len(k.Function.Params) {
-			k.ArgQualifiers = qualifiers
+			k.argQualifiers = qualifiers
 		}
 		if err := r.readSizes(k); err != nil {
 			return fmt.Errorf("kernel %s: %w", name, err)
@@ -145,13 +144,13 @@ func (r *reader) readArgLists(prefix string) map[string][]string {
 }
 
 func (r *reader) readSizes(k *Kernel) error {
-	if size, ok := k.Modes[ExecutionModeSubgroupSize]; ok {
+	if size, ok := k.modes[ExecutionModeSubgroupSize]; ok {
 		k.SubgroupSize = int(size[0])
 	}
-	if size, ok := k.Modes[ExecutionModeLocalSize]; ok {
+	if size, ok := k.modes[ExecutionModeLocalSize]; ok {
 		k.LocalSize = [3]int{int(size[0]), int(size[1]), int(size[2])}
 	}
-	if ids, ok := k.Modes[ExecutionModeLocalSizeId]; ok {
+	if ids, ok := k.modes[ExecutionModeLocalSizeId]; ok {
 		for axis := range k.LocalSize {
 			v, err := r.valueOf(ids[axis])
 			if err != nil {

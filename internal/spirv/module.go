@@ -65,8 +65,7 @@ type Module struct {
 	// too. Linked declarations of one variable appear once.
 	Globals []*Value
 	// NumValues bounds [Value.Index] at module scope.
-	NumValues    int
-	Capabilities []Capability
+	NumValues int
 	// SpecSizes gives the bytes in each specialization constant, by its SpecId.
 	SpecSizes map[uint32]int
 

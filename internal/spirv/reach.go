@@ -20,6 +20,11 @@ type Needs struct {
 // A function for which provided returns true is the caller's to implement: it is
 // neither looked into nor listed. Provided may be nil.
 func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
+	for _, mode := range []ExecutionMode{ExecutionModeRoundingModeRTZ, ExecutionModeRoundingModeRTPINTEL, ExecutionModeRoundingModeRTNINTEL} {
+		if _, asked := k.modes[mode]; asked {
+			return nil, fmt.Errorf("the execution mode %s is not supported", mode)
+		}
+	}
 	w := walk{module: k.module, provided: provided, progress: make([]progress, k.module.functions), seen: make([]bool, k.module.NumValues)}
 	if err := w.function(k.Function, 1); err != nil {
 		return nil, err

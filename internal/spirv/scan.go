@@ -3,7 +3,6 @@ package spirv
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -186,11 +185,6 @@ func setClass(name string) class {
 // scanStatement handles the instructions that have no result.
 func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 	switch op {
-	case OpCapability:
-		const kept = 1024 // more than there are
-		if c, m := Capability(operands[0]), r.module; len(m.Capabilities) < kept && !slices.Contains(m.Capabilities, c) {
-			m.Capabilities = append(m.Capabilities, c)
-		}
 	case OpMemoryModel:
 		if model := AddressingModel(operands[0]); model != AddressingModelPhysical64 {
 			return fmt.Errorf("addressing is %s, but the device runs only kernels compiled for spir64", model)

@@ -241,6 +241,12 @@ func TestFaultsWaitUntilAKernelNeedsThem(t *testing.T) {
 	}
 }
 
+func TestRoundingModeIsNotIgnored(t *testing.T) {
+	t.Parallel()
+	_, err := parse(t, op(spirv.OpExecutionMode, entry, uint32(spirv.ExecutionModeRoundingModeRTZ), 32), kernel()).Kernel("k").Reach(nil)
+	assert.ErrorContains(t, err, "RoundingModeRTZ is not supported")
+}
+
 func TestLanguageInEitherEncoding(t *testing.T) {
 	t.Parallel()
 	const openCLC, openCLCPP = 3, 4

@@ -14,8 +14,8 @@ import (
 
 var (
 	wantedKinds = []string{
-		"AccessQualifier", "AddressingModel", "BuiltIn", "Capability", "Decoration", "Dim", "ExecutionMode",
-		"ExecutionModel", "FPRoundingMode", "FunctionParameterAttribute", "GroupOperation", "ImageOperands",
+		"AccessQualifier", "AddressingModel", "BuiltIn", "Decoration", "Dim", "ExecutionMode",
+		"ExecutionModel", "FPRoundingMode", "FunctionParameterAttribute", "GroupOperation",
 		"LinkageType", "MemoryAccess", "MemorySemantics", "Scope", "StorageClass",
 	}
 	// foreign matches the capabilities of graphics, of FPGAs and of vendors whose
@@ -79,7 +79,7 @@ func extract(dir string) error {
 	for _, kind := range append([]string{"Op", "Std"}, wantedKinds...) {
 		fmt.Fprintf(&out, "\n[%s]\n", kind)
 		for _, e := range kinds[kind] {
-			if !implied.allow(e.Capabilities) || kind == "Capability" && foreign.MatchString(e.Enumerant) {
+			if !implied.allow(e.Capabilities) {
 				continue
 			}
 			line, err := e.line()

@@ -379,10 +379,10 @@ KERNEL(asynchronous_copies) {
   CHECK(s[L] == G);
 }
 
-static void hand_over(global uint *zeros, uint to, memory_scope acquire_scope) {
+static void hand_over(global uint *zeros, uint to, memory_scope release_scope, memory_scope acquire_scope) {
   if (G == 1) {
     zeros[1] = 5;
-    atomic_store_explicit(ATOMIC(zeros), 1, memory_order_release, memory_scope_work_group);
+    atomic_store_explicit(ATOMIC(zeros), 1, memory_order_release, release_scope);
   }
   if (G == to) {
     while (!atomic_load_explicit(ATOMIC(zeros), memory_order_acquire, acquire_scope)) {}
@@ -391,10 +391,16 @@ static void hand_over(global uint *zeros, uint to, memory_scope acquire_scope) {
 }
 
 // expect: data-race
-KERNEL(release_stops_at_its_group) { hand_over(zeros, 16, memory_scope_device); }
+KERNEL(release_stops_at_its_group) { hand_over(zeros, 16, memory_scope_work_group, memory_scope_device); }
+
+// expect: data-race
+KERNEL(acquire_stops_at_its_group) { hand_over(zeros, 16, memory_scope_device, memory_scope_work_group); }
 
 // expect: clean
-KERNEL(release_within_its_group) { hand_over(zeros, 0, memory_scope_work_group); }
+KERNEL(acquire_within_its_group) { hand_over(zeros, 0, memory_scope_device, memory_scope_work_group); }
+
+// expect: clean
+KERNEL(release_within_its_group) { hand_over(zeros, 0, memory_scope_work_group, memory_scope_work_group); }
 
 // expect: data-race
 KERNEL(copy_not_waited_for) {
