@@ -86,7 +86,7 @@ func half(wide clstd.Func, compares bool) Routine {
 }
 
 func fma32(x, y, z uint64) uint64 {
-	if sum := wideSum(x, y, z); roundsWell(sum) {
+	if sum := wideSum(x, y, z); !halfway(sum) && !subnormal(sum) {
 		return bits32(float32(sum))
 	}
 	return bits32(clstd.FMA32(f32(x), f32(y), f32(z)))
@@ -95,9 +95,8 @@ func fma32(x, y, z uint64) uint64 {
 func fma32s(d, x, y, z []uint64) {
 	x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
 	for i := range d {
-		if sum := wideSum(x[i], y[i], z[i]); roundsWell(sum) {
-			d[i] = bits32(float32(sum))
-		} else {
+		sum := wideSum(x[i], y[i], z[i])
+		if d[i] = bits32(float32(sum)); halfway(sum) || subnormal(sum) {
 			d[i] = fma32(x[i], y[i], z[i])
 		}
 	}
@@ -105,9 +104,7 @@ func fma32s(d, x, y, z []uint64) {
 
 func wideSum(x, y, z uint64) float64 { return float64(f32(x))*float64(f32(y)) + float64(f32(z)) }
 
-// roundsWell reports whether rounding a double again, to a float, is harmless. That
-// can go wrong only halfway between two floats, or among the subnormal ones.
-func roundsWell(sum float64) bool {
-	const half, smallest = 1 << 28, (1023 - 126) << 52
-	return bits64(sum)%(2*half) != half && bits64(sum)<<1-1 >= smallest<<1
-}
+// Rounding a double again, to a float, can go wrong only in these two cases.
+
+func halfway(sum float64) bool   { return uint32(bits64(sum))<<3 == 1<<31 }
+func subnormal(sum float64) bool { return bits64(sum)<<1-1 < (1023-126)<<53 }

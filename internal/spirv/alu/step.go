@@ -56,7 +56,7 @@ func Move(d, x Slot) Step { return Step{action: firstCode + ZeroExtend, d: d, x:
 // Jump returns the step that goes on at one of two others, by a bool, and adds to
 // the thread's cost.
 func Jump(cond Slot, ifTrue, ifFalse int, cost uint64) Step {
-	return Step{action: jump, x: cond, z: Slot{uint32(ifTrue), uint32(ifFalse)}, constant: cost}
+	return Step{action: jump, d: cond, x: cond, z: Slot{uint32(ifTrue), uint32(ifFalse)}, constant: cost}
 }
 
 // Append adds a step that no jump leads to, unless it follows a jump or a stop.
@@ -83,16 +83,21 @@ type Thread struct {
 
 // Run runs steps from one on, and returns the next: a stop, or where the last jump leads.
 func (t *Thread) Run(next int) int {
-	x := t.File[t.Steps[next].x.of(t.Lane)]
+	d := t.Steps[next].x.of(t.Lane)
+	x := t.File[d]
 	for {
-		s, file, lane := &t.Steps[next], t.File, t.Lane
+		// The last result is stored here, which saves each case a jump.
+		file, lane := t.File, t.Lane
+		file[d] = x
+		s := &t.Steps[next]
 		if !s.chained {
 			x = file[s.x.of(lane)]
 		}
 		y := file[s.y.of(lane)]
+		d, next = s.d.of(lane), next+1
 		switch s.action {
 		case stop:
-			return next
+			return next - 1
 		case jump:
 			if next = int(s.z.At); x&1 == 0 {
 				next = int(s.z.Mask)
@@ -100,7 +105,6 @@ func (t *Thread) Run(next int) int {
 			if t.Cost += s.constant; next >= t.End || t.Cost > t.MaxCost {
 				return next
 			}
-			continue
 		case firstCode + ZeroExtend:
 		case firstCode + Add:
 			x = add(x, y, s.constant)
@@ -161,7 +165,5 @@ func (t *Thread) Run(next int) int {
 		default:
 			x = s.once(x, y, s.constant)
 		}
-		t.File[s.d.of(t.Lane)] = x
-		next++
 	}
 }
