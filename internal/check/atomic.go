@@ -155,8 +155,13 @@ func (g *Group) release(a *Access, to *release, order Order) {
 	} else if r = g.barrierRelease(); len(k.lanes) > 0 {
 		r = k.join(r, k.lanes[a.Lane].fenced)
 	}
-	if *to = k.join(*to, r); k.full() {
-		g.Fault(finding.Unsupported, a.Lane, a.Site, func() string {
+	*to = k.join(*to, r)
+	g.checkRoom(a.Lane, a.Site)
+}
+
+func (g *Group) checkRoom(lane int, site Site) {
+	if k := &g.knowledge; k.full() {
+		g.Fault(finding.Unsupported, lane, site, func() string {
 			return fmt.Sprintf("its atomics need more than the limit of %d records of order, so later races may be missed", k.limit)
 		})
 	}
@@ -175,6 +180,7 @@ func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 	if order&Release != 0 {
 		me.fenced = g.snapshot(lane, fence)
 	}
+	g.checkRoom(lane, 0)
 }
 
 // snapshot returns a release of all that a work-item has done or knows of. The

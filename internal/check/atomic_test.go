@@ -13,9 +13,9 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-func (r *rig) increment(o *check.Object, lane int, offset uint64, order check.Order) {
+func (r *rig) increment(o *check.Object, lane int, offset uint64) {
 	r.Atomic(check.Access{Lane: lane, Object: o, Address: o.Base + offset},
-		&check.Atomic{Size: 4, Order: order, Update: func(old uint64) (uint64, bool) { return old + 1, true }})
+		&check.Atomic{Size: 4, Order: check.AcquireRelease, Update: func(old uint64) (uint64, bool) { return old + 1, true }})
 }
 
 // The model keeps, for each work-item and each atomic word, the set of writes that it knows of.
@@ -58,7 +58,7 @@ func TestAtomicsOrderAsSetsOfWritesWould(t *testing.T) {
 					maps.Copy(known[(i+1)%lanes], known[i%lanes])
 				}
 			default:
-				r.increment(r.object, lane, 4*(roll%flags), check.AcquireRelease)
+				r.increment(r.object, lane, 4*(roll%flags))
 				maps.Copy(known[lane], released[roll%flags])
 				maps.Copy(released[roll%flags], known[lane])
 			}
@@ -71,9 +71,9 @@ func TestLocalAtomicsOrderNoOtherGroup(t *testing.T) {
 	flag := r.Declare(check.Local, 4, memory.Label("flag"))
 	for group := range 2 {
 		r.Group.Start(&r.Checker, uint64(group), 2)
-		r.increment(r.Variable(flag), 0, 0, check.AcquireRelease)
+		r.increment(r.Variable(flag), 0, 0)
 		r.do(access{kind: check.Write, size: 4}, group, longWay)
-		r.increment(r.Variable(flag), 0, 0, check.AcquireRelease)
+		r.increment(r.Variable(flag), 0, 0)
 	}
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, finding.DataRace, r.out.Findings[0].Kind)
@@ -85,13 +85,13 @@ func TestRecordsOfOrderHaveALimit(t *testing.T) {
 	r.LimitReleases(limit)
 	r.Group.Start(&r.Checker, 0, 2)
 	for range limit - 1 {
-		r.increment(r.object, 0, 0, check.AcquireRelease)
+		r.increment(r.object, 0, 0)
 	}
 	require.Empty(t, r.out.Findings)
 	for lane := range 2 { // correctly ordered, which can no longer be told
-		r.increment(r.object, lane, 0, check.AcquireRelease)
+		r.increment(r.object, lane, 0)
 		r.do(access{kind: check.Write, lane: lane, offset: 4, size: 4}, lane, longWay)
-		r.increment(r.object, lane, 0, check.AcquireRelease)
+		r.increment(r.object, lane, 0)
 	}
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, finding.Unsupported, r.out.Findings[0].Kind)

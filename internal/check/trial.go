@@ -95,6 +95,10 @@ func overlap(a, b []memory.Range) bool {
 }
 
 func merge(a, b []memory.Range) (merged []memory.Range) {
+	if len(a) == 0 {
+		return b
+	}
+	merged = slices.Grow(merged, len(a)+len(b))
 	for len(a)+len(b) > 0 {
 		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
 			a, b = b, a

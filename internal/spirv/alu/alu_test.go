@@ -62,7 +62,7 @@ func TestStepsAgreeWithLoops(t *testing.T) {
 		word := rapid.Uint64Range(0, alu.Mask(bits)>>2) // no NaN, whose payload may differ
 		x, y, z := word.Draw(t, "x"), word.Draw(t, "y"), word.Draw(t, "z")
 		moved := uint32(rapid.IntRange(0, 1).Draw(t, "moved"))
-		for code := alu.Add; code < alu.Call; code++ {
+		for code := range alu.Call {
 			op, want := alu.Op{Code: code, Bits: bits, Imm: 3}, []uint64{0}
 			if r := op.Routine(); r.Binary != nil {
 				r.Binary(want, []uint64{x}, []uint64{y})

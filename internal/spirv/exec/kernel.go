@@ -14,7 +14,7 @@ import (
 // Limits on a launch, and on how many compilations a kernel keeps.
 const (
 	maxGroupSize = 1 << 16
-	maxItems     = 1 << 34
+	maxItems     = 1 << 33
 	maxShapes    = 32
 )
 

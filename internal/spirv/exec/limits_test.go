@@ -10,14 +10,14 @@ import (
 )
 
 func TestLaunchesHaveALimit(t *testing.T) {
-	const limit = 1 << 34
+	const limit = 1 << 33
 	d := build(t, fixture(t, "program"))
 	// The kernel stops at its sixth work-item, which shows that it ran.
 	assert.Equal(t, map[finding.Kind]bool{finding.Panic: true}, kinds(d.run("asserts", d.linear(limit, 8))))
 	out := d.run("asserts", d.linear(limit+8, 8))
 	require.Len(t, out.Findings, 1)
 	assert.Equal(t, finding.Unsupported, out.Findings[0].Kind)
-	assert.Contains(t, out.Findings[0].Message, "limit of 17179869184 work-items")
+	assert.Contains(t, out.Findings[0].Message, "limit of 8589934592 work-items")
 }
 
 // Work-items that run together share a step, eight at a time, and each batch has the whole budget.

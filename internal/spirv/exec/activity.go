@@ -1,0 +1,121 @@
+package exec
+
+import "math/bits"
+
+// What it costs to calculate for some lanes, where one lane of a span costs 1.
+const (
+	spanCost   = 8 // to start a span
+	listedCost = 4 // for one lane on its own
+)
+
+// activity is the lanes that run.
+type activity struct {
+	active laneSet
+	count  int
+	// spans cover them, and take in idle lanes too unless solid is set. In lockstep,
+	// no idle lane needs a register that a calculation writes.
+	spans []span
+	solid bool
+	// sparse is set if calculations go lane by lane, and cost is about what one takes.
+	sparse bool
+	cost   int
+
+	list, listRoom []int // list is nil until it is needed
+}
+
+// activate makes a set the lanes that run.
+func (m *machine) activate(set laneSet) {
+	spans, count, covered := m.spans[:0], 0, 0
+	for i, word := range set {
+		if word == 0 {
+			continue
+		}
+		lo, hi := i*64+bits.TrailingZeros64(word), i*64+bits.Len64(word)
+		if last := len(spans) - 1; last >= 0 && spans[last].hi == lo {
+			spans[last].hi = hi
+		} else {
+			spans = append(spans, span{lo, hi})
+		}
+		count, covered = count+bits.OnesCount64(word), covered+hi-lo
+	}
+	m.active, m.count, m.spans, m.solid, m.list = set, count, spans, count == covered, nil
+	m.cost = covered + spanCost*len(spans)
+	listed := spanCost + listedCost*count
+	if m.sparse = listed < m.cost || !m.solid && !m.Lockstep; m.sparse {
+		m.cost = listed
+	}
+}
+
+func (m *machine) firstLane() int { return m.spans[0].lo }
+func (m *machine) lastLane() int  { return m.spans[len(m.spans)-1].hi - 1 }
+
+// running returns the lanes that run, in order.
+func (m *machine) running() []int {
+	if m.list == nil {
+		m.listLanes()
+	}
+	return m.list
+}
+
+func (m *machine) listLanes() {
+	if m.solid && len(m.spans) == 1 {
+		m.list = m.everyLane[m.spans[0].lo:m.spans[0].hi]
+		return
+	}
+	if m.listRoom == nil {
+		m.listRoom = make([]int, m.Lanes)
+	}
+	list, n := m.listRoom, 0
+	for i, word := range m.active {
+		for ; word != 0; word, n = word&(word-1), n+1 {
+			list[n] = i*64 + bits.TrailingZeros64(word)
+		}
+	}
+	m.list = list[:n]
+}
+
+// newSet returns an empty set.
+func (m *machine) newSet() laneSet {
+	n := len(m.spareSets)
+	if n == 0 {
+		return make(laneSet, (m.Lanes+63)/64)
+	}
+	set := m.spareSets[n-1]
+	m.spareSets = m.spareSets[:n-1]
+	clear(set)
+	return set
+}
+
+func (m *machine) dropSet(set laneSet) { m.spareSets = append(m.spareSets, set) }
+
+// where returns the running lanes for which a bool is true.
+func (m *machine) where(cond register) laneSet {
+	set := m.newSet()
+	if m.sparse {
+		for _, lane := range m.running() {
+			set[uint(lane)/64] |= m.file[cond.at+lane] & 1 << (uint(lane) % 64)
+		}
+		return set
+	}
+	for _, s := range m.spans {
+		for lo := s.lo; lo < s.hi; {
+			hi := min(s.hi, lo|63+1)
+			set[lo/64] |= lowBits(m.file[cond.at+lo:cond.at+hi]) << (lo % 64) & m.active[lo/64]
+			lo = hi
+		}
+	}
+	return set
+}
+
+// lowBits packs the lowest bit of up to 64 values, the first lowest.
+func lowBits(row []uint64) (word uint64) {
+	n := len(row)
+	for ; n >= 4; n -= 4 {
+		four := row[n-4 : n]
+		word = word<<4 | (four[0]&1 + four[1]&1*2 + (four[2]&1+four[3]&1*2)*4)
+	}
+	for ; n > 0; n-- {
+		word = word<<1 | row[n-1]&1
+	}
+	return word
+}
