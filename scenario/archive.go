@@ -38,11 +38,19 @@ func readUpTo(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	content, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(content)) > limit {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer
+	if info.Size() <= limit {
+		content.Grow(int(info.Size()) + bytes.MinRead)
+		_, err = content.ReadFrom(io.LimitReader(file, limit+1)) // A pipe has no size.
+	}
+	if max(info.Size(), int64(content.Len())) > limit {
 		return nil, fmt.Errorf("the file may have up to %d MiB", limit>>20)
 	}
-	return content, err
+	return content.Bytes(), err
 }
 
 func openArchive(path string) (*archive, error) {
@@ -90,8 +98,9 @@ func encodingOf(saved []byte) encoding.Encoding {
 // tidy drops what an editor may add or remove unseen: space at the ends of lines,
 // and blank lines at the end. Output is tidied too, so that it compares equal.
 func tidy(text []byte) []byte {
+	text = bytes.TrimRight(text, " \t\r\n")
 	tidied := make([]byte, 0, len(text)+1)
-	for line := range bytes.Lines(bytes.TrimRight(text, " \t\r\n")) {
+	for line := range bytes.Lines(text) {
 		tidied = append(append(tidied, bytes.TrimRight(line, " \t\r\n")...), '\n')
 	}
 	return tidied

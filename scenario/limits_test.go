@@ -29,7 +29,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 			}
 			return "mark" + script
 		}, "up to 1000 files"},
-		{256 << 20, func(n int) string { return fmt.Sprint("! urKernelSetArgValue null 0 u8:0*", n) }, "between 0 and 256 MiB"},
+		{256 << 20, func(n int) string { return fmt.Sprint("! urEnqueueUSMFill mem=u8:0*", n) }, "between 0 and 256 MiB"},
 		{65535, func(n int) string { return fmt.Sprintf("! urEventWait events.%d=null", n) }, "not an index below 65536"},
 	} {
 		result := run(t, scenario.Options{}, test.script(test.limit))
