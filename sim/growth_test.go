@@ -15,8 +15,8 @@ func must(err error) { got(0, err) }
 
 var word = counting(4)
 
-func (r *rig) fillWord(q ur.Queue, ptr ur.Ptr, after ...ur.Event) {
-	must(r.EnqueueUSMFill(q, ptr, word, 4, after, nil))
+func (r *rig) fillWord(q ur.Queue, ptr ur.Ptr) {
+	must(r.EnqueueUSMFill(q, ptr, word, 4, nil, nil))
 }
 
 func many[T any](n int, one func(i int) T) []T {

@@ -161,7 +161,7 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	return l, m.checkArguments(fn, l)
 }
 
-// checkSize refuses a launch that would take hours, as one with a wrong size does.
+// checkSize refuses a launch that would seem to hang, as one with a wrong size does.
 func (m *Machine) checkSize(fn ur.Function, l *kernelLaunch) error {
 	const maxItems = 1 << 33
 	if items := volume(l.global); items > maxItems && l.hasBody() {

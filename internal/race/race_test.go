@@ -129,6 +129,13 @@ func (o *model) submit(t *rapid.T, m *machine, q *modelQueue, access race.Access
 	o.commands, o.accesses, o.past = append(o.commands, m.submit(q.Queue, access, s, after...)), append(o.accesses, access), append(o.past, past)
 }
 
+// fragment may give a wide read enough segments to become a comb.
+func (o *model) fragment(t *rapid.T, m *machine, q *modelQueue) {
+	for at := range rapid.SampledFrom([]uint64{0, 40}).Draw(t, "fragments") {
+		o.submit(t, m, q, race.Access{Start: 100 + at, End: 101 + at, Mode: race.Write})
+	}
+}
+
 func TestAgreesWithTheSlowModel(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
@@ -140,9 +147,7 @@ func TestAgreesWithTheSlowModel(t *testing.T) {
 			queues = append(queues, &modelQueue{Queue: m.NewQueue(inOrder), inOrder: inOrder})
 		}
 		o := &model{seen: map[int]bool{}}
-		for at := range rapid.SampledFrom([]uint64{0, 40}).Draw(t, "fragments") {
-			o.submit(t, m, queues[0], race.Access{Start: 100 + at, End: 101 + at, Mode: race.Write})
-		}
+		o.fragment(t, m, queues[0])
 		for range rapid.IntRange(1, 120).Draw(t, "steps") {
 			q := queues[rapid.IntRange(0, len(queues)-1).Draw(t, "queue")]
 			switch step := rapid.IntRange(0, 15).Draw(t, "step"); {
