@@ -64,7 +64,11 @@ func compileAll(module *spirv.Module) error {
 		if err := f.Optimize(); err != nil {
 			return err
 		}
-		f.Prepare(64, true).Legalize(f)
+		plan, err := f.Prepare(64, true)
+		if err != nil {
+			return err
+		}
+		plan.Legalize(f)
 	}
 	return nil
 }

@@ -72,6 +72,16 @@ func TestBothSidesOfEachLimit(t *testing.T) {
 				b.wrap(1)
 			}
 		}},
+		{64, "loops nest deeper than the limit of 64", func(b *builder, n int) {
+			never := b.emit(spirv.OpIEqual, boolean, b.emit(spirv.OpLoad, u32, data), one)
+			var nest words
+			for range n {
+				head, after := b.id(), b.id()
+				nest = slices.Concat(op(spirv.OpBranch, head), op(spirv.OpLabel, head), nest,
+					op(spirv.OpBranchConditional, never, head, after), op(spirv.OpLabel, after))
+			}
+			b.body = append(b.body, nest...)
+		}},
 		{1 << 16, "limit of 65536 scalars", func(b *builder, n int) { b.emit(spirv.OpUndef, b.array(u32, n)) }},
 		{16 << 20, "limit of 16777216 bytes", func(b *builder, n int) { b.indexed(private, n) }},
 		{16 << 20, "limit of 16777216 bytes", func(b *builder, n int) { b.indexed(spirv.StorageClassWorkgroup, n) }},
@@ -151,6 +161,23 @@ func TestSmallModulesThatStandForHugeOnes(t *testing.T) {
 		write(&b)
 		_, err := b.run()
 		assert.ErrorContains(t, err, "over the limit", name)
+	}
+}
+
+func TestLongWalkKeepsItsBounds(t *testing.T) {
+	t.Parallel()
+	for last, want := range map[uint32]string{15: "", 16: "at offset 64 of data"} {
+		b := builder{groupSize: 4}
+		walker, zero := uint32(data), b.emit(spirv.OpLoad, u32, data)
+		for range 1000 {
+			walker = b.emit(spirv.OpPtrAccessChain, pointer, walker, zero)
+		}
+		b.emit(spirv.OpLoad, u32, b.emit(spirv.OpPtrAccessChain, pointer, walker, b.global(spirv.OpConstant, u32, last)))
+		if _, err := b.run(); want == "" {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, want)
+		}
 	}
 }
 

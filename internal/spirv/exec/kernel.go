@@ -114,7 +114,11 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err := f.Optimize(); err != nil {
 		return nil, err
 	}
-	c, err := generate(k, f, f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{}))
+	plan, err := f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{})
+	if err != nil {
+		return nil, err
+	}
+	c, err := generate(k, f, plan)
 	if err != nil {
 		return nil, err
 	}

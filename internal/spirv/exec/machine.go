@@ -28,8 +28,8 @@ type machine struct {
 	schedule
 
 	bound      *check.Object // the image that was used last
-	boundIndex uint64 // its argument
-	lastEvent  uint64 // of an asynchronous copy
+	boundIndex uint64        // its argument
+	lastEvent  uint64        // of an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
 	word       [8]byte

@@ -101,9 +101,13 @@ func Displaced(pointer *Value) (*Value, uint64) {
 	return pointer, 0
 }
 
-// base strips every offset from a pointer.
+// maxOffsets is how far back a pointer is traced, which keeps a long unrolled walk from
+// taking quadratic time. The pointer that is reached then answers for those before it.
+const maxOffsets = 128
+
+// base strips the offsets from a pointer.
 func base(pointer *Value) *Value {
-	for pointer.Is(alu.Offset) {
+	for n := 0; n < maxOffsets && pointer.Is(alu.Offset); n++ {
 		pointer = pointer.Args[0]
 	}
 	return pointer

@@ -1,6 +1,12 @@
 package ir
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+// maxLoopDepth bounds the nesting of loops, as several passes visit a block once for each around it.
+const maxLoopDepth = 64
 
 // Loop is a run of blocks. Work-items go back only from its last, the latch, to
 // its first, the header.
@@ -22,10 +28,12 @@ func (l *Loop) Contains(b *Block) bool { return l.Header.Index <= b.Index && b.I
 // order arranges the blocks so that each loop is one run, and every other edge
 // goes forward. Always running the earliest block that has work-items waiting
 // then brings them together again as soon as is possible.
-func (f *Func) order() {
+func (f *Func) order() error {
 	entry := f.Blocks[0]
 	o := orderer{Func: f, nodes: make([]node, len(f.Blocks))}
-	f.Blocks = o.arrange(nil, entry, nil)
+	if f.Blocks = o.arrange(nil, entry, nil); o.tooDeep {
+		return fmt.Errorf("loops nest deeper than the limit of %d once calls are inlined", maxLoopDepth)
+	}
 	f.renumber()
 	for _, b := range f.Blocks {
 		for _, next := range b.Succs {
@@ -37,6 +45,7 @@ func (f *Func) order() {
 			}
 		}
 	}
+	return nil
 }
 
 // orderer finds strongly connected components, after Tarjan, and then those
@@ -46,6 +55,9 @@ type orderer struct {
 	nodes []node // by Block.Index
 	clock int
 	stack []*Block
+
+	depth   int // of the loop that is being arranged
+	tooDeep bool
 }
 
 type node struct {
@@ -61,11 +73,18 @@ func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
 			out = append(out, header)
 			continue
 		}
+		if o.tooDeep = o.tooDeep || o.depth == maxLoopDepth; o.tooDeep {
+			return out
+		}
 		loop := &Loop{Header: header, Parent: within}
 		for _, b := range component {
 			b.Loop, o.nodes[b.Index] = loop, node{}
 		}
-		out = o.closeLoop(o.arrange(out, header, loop), loop)
+		o.depth++
+		if out = o.arrange(out, header, loop); !o.tooDeep {
+			out = o.closeLoop(out, loop)
+		}
+		o.depth--
 	}
 	return out
 }

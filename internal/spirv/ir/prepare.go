@@ -27,13 +27,14 @@ type Plan struct {
 // Root returns the value that a pointer was derived from by offsets alone. It
 // says which object the pointer must stay in.
 func (p *Plan) Root(pointer *Value) *Value {
-	for pointer.Op == Keep || pointer.Op == Splat || pointer.Is(alu.Offset) {
-		if pointer.Op == Keep && p.Root(pointer.Args[0]).Block != nil {
-			return pointer
+	switch pointer = base(pointer); {
+	case pointer.Op == Splat:
+		return p.Root(pointer.Args[0])
+	case pointer.Op == Keep:
+		if root := p.Root(pointer.Args[0]); root.Block == nil {
+			return root
 		}
-		pointer = pointer.Args[0]
-	}
-	if pointer.ID < len(p.roots) && p.roots[pointer.ID] != nil {
+	case pointer.ID < len(p.roots) && p.roots[pointer.ID] != nil:
 		return p.roots[pointer.ID]
 	}
 	return pointer
@@ -45,13 +46,15 @@ const batchLanes = 256
 // Prepare orders the blocks of an optimised kernel and finds which values are
 // uniform, for work-groups of a size. With several set, a launch has more than one,
 // and all are of that size.
-func (f *Func) Prepare(groupSize int, several bool) *Plan {
+func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	p := &Plan{Groups: 1}
 	f.deferReads()
 	used := f.sweep()
 	cooperates := p.survey(f, used)
 	f.splitAtGates()
-	f.order()
+	if err := f.order(); err != nil {
+		return nil, err
+	}
 	p.findRoots(f)
 	polls := p.findPolling(f, used)
 	if several && !cooperates && !polls && !p.Traits.Acquires {
@@ -59,7 +62,7 @@ func (f *Func) Prepare(groupSize int, several bool) *Plan {
 	}
 	if p.Lanes = groupSize * p.Groups; p.Lanes == 1 {
 		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
-		return p
+		return p, nil
 	}
 	if p.Lockstep = p.findVarying(f) && !polls; !p.Lockstep {
 		f.compareLaps()
@@ -68,7 +71,7 @@ func (f *Func) Prepare(groupSize int, several bool) *Plan {
 		v.Varying = v.Varying || !p.Lockstep
 	}
 	f.dropKeeps(!p.Lockstep)
-	return p
+	return p, nil
 }
 
 // survey lists the variables and finds the traits. It reports whether work-items
