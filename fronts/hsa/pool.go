@@ -100,5 +100,5 @@ func (b *backend) AgentMemoryPoolGetInfo(h Agent, poolHandle MemoryPool, attribu
 
 // reaches reports whether an agent can be let into a GPU's memory.
 func (a *agent) reaches(gpu *agent) bool {
-	return a.isGPU && ask(a, info.PeerAccessSupport.For(gpu.device)) != 0
+	return a.isGPU && ask(a, info.DeviceUSMP2PSupportExp) && ask(a, info.PeerAccessSupport.For(gpu.device)) != 0
 }

@@ -22,8 +22,8 @@ type part struct {
 }
 
 // clashes reports whether both parts are written, and meet.
-func (p part) clashes(other part) bool {
-	for axis, start := range p.origin {
+func (p *part) clashes(other *part) bool {
+	for axis, start := range &p.origin {
 		if start >= other.origin[axis]+other.region[axis] || other.origin[axis] >= start+p.region[axis] {
 			return false
 		}
@@ -67,7 +67,12 @@ func (m *memory) mappable(flags uint64, origin, region triple) (part, error) {
 	p := part{origin, region, ur.MapFlags(cmp.Or(flags, mapReadWrite))}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return p, when[error](slices.ContainsFunc(m.mappings, func(other mapping) bool { return p.clashes(other.part) }), cl.InvalidOperation)
+	for i := range m.mappings {
+		if p.clashes(&m.mappings[i].part) {
+			return part{}, cl.InvalidOperation
+		}
+	}
+	return p, nil
 }
 
 func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uint64, offset, size int, o order) (uintptr, error) {

@@ -179,7 +179,8 @@ func (d *Driver) getProgramBuildInfo(h ur.Program, device ur.Device, name uint32
 			}[kind])
 		})
 	case cl.ProgramBuildGlobalVariableTotalSize:
-		return value(0)
+		size, err := d.mock.Sim.GlobalsSize(h, device)
+		return ur.BytesOf(size), err
 	}
 	return nil, cl.InvalidValue
 }

@@ -135,8 +135,10 @@ func (m *monkey) pointer(kind string, has func(string) bool) uintptr {
 	case kind == "cl_image_format":
 		return m.place(ur.Bytes([]uint32{cl.R + m.Uint32N(20), cl.SnormInt8 + m.Uint32N(18)}))
 	case kind == "cl_image_desc":
-		return m.place(ur.Bytes([]uintptr{cl.MemObjectImage2D + m.pick(0, 1, 2, 3, 4, 5, 6), m.number(), m.number(), m.number(), m.number(),
-			m.pick(0, 0, m.number()), m.pick(0, 0, m.number()), 0, m.pick(0, 0, m.object("cl_mem"))}))
+		return m.place(ur.Bytes([]uintptr{
+			cl.MemObjectImage2D + m.pick(0, 1, 2, 3, 4, 5, 6), m.number(), m.number(), m.number(), m.number(),
+			m.pick(0, 0, m.number()), m.pick(0, 0, m.number()), 0, m.pick(0, 0, m.object("cl_mem")),
+		}))
 	case has("propert"):
 		return m.place(ur.Bytes([]uintptr{m.pick(0, cl.ContextPlatform, cl.QueueProperties, cl.SamplerFilterMode, cl.DevicePartitionEqually,
 			cl.DevicePartitionByCounts, cl.DevicePartitionByAffinityDomain), m.number(), m.number()}))

@@ -244,6 +244,12 @@ func (b *backend) DeviceGetP2PProperties(d, peer Device) (p DeviceP2PProperties,
 	q := b.inquiry()
 	p.Flags = flagIf(front.Ask(q, d, info.PeerAccessSupport.For(peer)) != 0, DeviceP2PPropertyFlagAccess) |
 		flagIf(front.Ask(q, d, info.PeerAtomicsSupport.For(peer)) != 0, DeviceP2PPropertyFlagAtomics)
+	if errors.Is(q.Err, ur.ErrUnsupportedFeature) {
+		// A device that has no peers still reaches its own tiles.
+		q.Err = nil
+		root := func(h Device) Device { return cmp.Or(front.Ask(q, h, info.DeviceParentDevice), h) }
+		p.Flags = flagIf(root(d) == root(peer), DeviceP2PPropertyFlagAccess|DeviceP2PPropertyFlagAtomics)
+	}
 	return p, q.Err
 }
 

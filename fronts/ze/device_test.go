@@ -142,3 +142,13 @@ func TestAlignmentsUpToTheLimitAreKept(t *testing.T) {
 		assert.Equal(t, ze.ErrUnsupportedAlignment, errOf(alloc(2*hugePage)))
 	}
 }
+
+func TestDevicesWithoutPeersReachOnlyTheirOwnTiles(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, urmock.WithProfile(profile.Multi()))
+	urmock.Answer(r.ur, info.DeviceUSMP2PSupportExp, false)
+	gpus, tiles := must(r.DeviceGet(r.driver)), must(r.DeviceGetSubDevices(r.device))
+	assert.False(t, must(r.DeviceCanAccessPeer(gpus[0], gpus[1])))
+	assert.True(t, must(r.DeviceCanAccessPeer(tiles[0], tiles[1])))
+	assert.True(t, must(r.DeviceCanAccessPeer(tiles[1], gpus[0])))
+}

@@ -170,7 +170,7 @@ func (b *backend) CommandListAppendImageCopyRegion(h CommandList, dst, src Image
 	if dstErr != nil || srcErr != nil || written != read {
 		return cmp.Or[error](dstErr, srcErr, ErrInvalidArgument)
 	}
-	return b.append(h, command{waits: waits, event: signal, enqueue: func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+	return b.append(h, command{waits: waits, event: signal, works: true, enqueue: func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
 		return b.ur.EnqueueMemImageCopy(queue, src, dst, from, to, read, waits, done)
 	}})
 }

@@ -41,6 +41,7 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		c.enqueue = b.ur.EnqueueNothing
 		return b.append(h, c)
 	}
+	c.works = true
 	launched := kernel
 	if list.queue == 0 {
 		if c.kept, err = b.copyOf(kernel); err != nil {

@@ -61,9 +61,9 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 		}
 	}
 	var end signal
-	for _, commands := range recorded {
+	for _, r := range recorded {
 		end.drop()
-		if end, err = b.submitAll(queue, commands); err != nil {
+		if end, err = b.submitAll(queue, r); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,14 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 	return nil
 }
 
+// recording is what a list held when it was executed.
+type recording struct {
+	list     *commandList
+	commands []command
+}
+
 // commandsFor returns the commands of each list, if a queue of that group may run them.
-func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandList) (recorded [][]command, err error) {
+func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandList) (recorded []recording, err error) {
 	o, err := handles.Lookup(b.ur.Handles, queue)
 	if err != nil {
 		return nil, err
@@ -95,7 +101,7 @@ func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandL
 			return nil, ErrInvalidCommandListType
 		}
 		var closed bool
-		b.locked(func() { closed, recorded = list.closed, append(recorded, list.commands) })
+		b.locked(func() { closed, recorded = list.closed, append(recorded, recording{list, list.commands}) })
 		if !closed {
 			return nil, ErrInvalidArgument
 		}
@@ -107,17 +113,26 @@ func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandL
 }
 
 // submitAll submits a list's commands, and returns the barrier that ends them.
-func (b *backend) submitAll(queue CommandQueue, commands []command) (signal, error) {
-	for _, c := range commands {
-		if err := b.ur.Sim.RecordedAt(queue, c.site, func() error { return b.submit(queue, &c) }); err != nil {
+func (b *backend) submitAll(queue CommandQueue, r recording) (signal, error) {
+	lastWork := len(r.commands) - 1
+	for lastWork >= 0 && !r.commands[lastWork].works {
+		lastWork--
+	}
+	for i := range r.commands {
+		var watcher *commandList
+		if i == lastWork {
+			watcher = r.list
+		}
+		if err := b.ur.Sim.RecordedAt(queue, r.commands[i].site, func() error { return b.submit(queue, &r.commands[i], watcher) }); err != nil {
 			return signal{}, err
 		}
 	}
 	return b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, nil, end) })
 }
 
-// submit enqueues a command, and ties its events to it.
-func (b *backend) submit(queue CommandQueue, c *command) error {
+// submit enqueues a command, and ties its events to it. The watcher, if not nil, is the
+// list whose last work it is.
+func (b *backend) submit(queue CommandQueue, c *command, watcher *commandList) error {
 	var waits []ur.Event
 	for _, h := range c.waits {
 		s, err := b.signalFor(h, queue, true)
@@ -127,22 +142,31 @@ func (b *backend) submit(queue CommandQueue, c *command) error {
 		defer s.drop()
 		waits = append(waits, s.event())
 	}
-	if c.event == 0 {
+	var e *event
+	if c.event != 0 {
+		var err error
+		if e, err = b.ownEvent(c.event); err != nil {
+			return err
+		}
+	} else if watcher == nil {
 		return c.enqueue(queue, waits, nil)
 	}
-	e, err := b.ownEvent(c.event)
+	done, err := b.record(func(done *ur.Event) error { return c.enqueue(queue, waits, done) })
 	if err != nil {
 		return err
 	}
-	done, err := b.record(func(done *ur.Event) error { return c.enqueue(queue, waits, done) })
+	if watcher != nil {
+		b.swapWork(watcher, done.share()).drop()
+	}
 	switch {
-	case err != nil:
-		return err
+	case e == nil:
+		done.drop()
 	case c.resets:
 		b.resetBy(e, queue, done)
-		return nil
+	default:
+		return b.signalBy(e, queue, done)
 	}
-	return b.signalBy(e, queue, done)
+	return nil
 }
 
 func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) error {

@@ -1,6 +1,7 @@
 package ze_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -26,7 +27,7 @@ type monkey struct {
 }
 
 func (m *monkey) learn(v reflect.Value) {
-	switch _, isHandle := v.Interface().(interface{ String() string }); {
+	switch _, isHandle := reflect.TypeAssert[fmt.Stringer](v); {
 	case v.Kind() == reflect.Slice:
 		for _, item := range v.Seq2() {
 			m.learn(item)

@@ -51,6 +51,16 @@ func TestOpenCLProgramsPrintWhatTheyDoOnPoCL(t *testing.T) {
 	}
 }
 
+func TestTheSizeOfAProgramsVariables(t *testing.T) {
+	t.Parallel()
+	const script = `
+import pyopencl as cl
+context = cl.create_some_context(interactive=False)
+program = cl.Program(context, "global int v[10]; constant int c = 1; kernel void k() { v[0] = c; }").build("-cl-std=CL3.0")
+print(program.get_build_info(context.devices[0], cl.program_build_info.GLOBAL_VARIABLE_TOTAL_SIZE))`
+	assert.Equal(t, "40\n", succeed(t, urmockRun(t, "/usr/bin/python3", "-c", script)).stdout)
+}
+
 func TestPyOpenCL(t *testing.T) {
 	t.Parallel()
 	r := succeed(t, urmockRun(t, "/usr/bin/python3", "testdata/opencl/arrays.py"))

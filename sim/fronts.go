@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -14,6 +15,13 @@ func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
 		m.core().graph.Linger(&e.command.Command, limit)
 	}
 	return err
+}
+
+// Unseen reports whether the host has yet to learn that an event has ended, by a wait or
+// a poll of it or of what follows it.
+func (m *Machine) Unseen(h ur.Event) bool {
+	e, err := find(m, h, dummyEvent)
+	return err == nil && m.core().graph.Unseen(&e.command.Command)
 }
 
 // EnqueueNothing is [Machine.EnqueueEventsWait], but an empty wait list does not stand
@@ -50,4 +58,24 @@ func (m *Machine) CopySlices(q ur.Queue, dst, src Slices, region ur.RectRegion, 
 		}
 		return m.disjointCopy(r.fn, sides[0], sides[1], e)
 	})
+}
+
+// GlobalsSize returns the bytes of a program's variables in global memory, as built for a
+// device. It is zero until then.
+func (m *Machine) GlobalsSize(h ur.Program, device ur.Device) (size int, err error) {
+	p, d, err := m.programDevice(ur.FunctionProgramGetBuildInfo, h, device)
+	if err != nil {
+		return 0, err
+	}
+	e, _ := p.executableOn(d)
+	if l, ok := e.(*linked); ok {
+		for _, module := range l.modules {
+			for _, v := range module.Globals {
+				if v.Type.Storage == spirv.StorageClassCrossWorkgroup {
+					size += v.Type.Elem.Size
+				}
+			}
+		}
+	}
+	return size, nil
 }
