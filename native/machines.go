@@ -100,21 +100,22 @@ func (m *machines) pickFor(ptr ur.Ptr) *bridge.Test {
 
 func (m *machines) Locate(ptr ur.Ptr) (sim.Location, bool) {
 	if process := m.pickFor(ptr); process != nil {
-		return process.Machine.Locate(ptr)
+		place := process.Describe(ptr.Addr())
+		return place.Location, place.InMachine
 	}
 	return m.mock.Sim.Locate(ptr)
 }
 
 func (m *machines) IsMapped(addr uint64) bool {
 	if process := m.pick(); process != nil {
-		return process.Machine.IsMapped(addr)
+		return process.Describe(addr).Mapped
 	}
 	return memory.IsMapped(addr)
 }
 
 func (m *machines) Allocation(ptr ur.Ptr) handles.Handle {
 	if process := m.pickFor(ptr); process != nil {
-		return process.Machine.Allocation(ptr)
+		return process.Describe(ptr.Addr()).Allocation
 	}
 	return m.mock.Sim.Allocation(ptr)
 }

@@ -44,8 +44,11 @@ func (p *pair) Abort()                                 { p.aborted.Store(true) }
 func (p *pair) Stop()                                  { p.stop() }
 func (p *pair) Backend() ur.API                        { return ur.Handler(p.end.Call) }
 func (p *pair) Mirror(f ur.Function) *callbacks.Mirror { return p.board.Mirror(f) }
-func (p *pair) Locate(at ur.Ptr) (sim.Location, bool)  { return p.end.Machine.Locate(at) }
-func (p *pair) Allocation(at ur.Ptr) handles.Handle    { return p.end.Machine.Allocation(at) }
+func (p *pair) Locate(at ur.Ptr) (sim.Location, bool) {
+	place := p.end.Describe(at.Addr())
+	return place.Location, place.InMachine
+}
+func (p *pair) Allocation(at ur.Ptr) handles.Handle { return p.end.Describe(at.Addr()).Allocation }
 func (p *pair) RefCount(h handles.Handle, kind handles.Kind) (int, error) {
 	return p.end.Machine.RefCount(h, kind)
 }
@@ -193,6 +196,21 @@ func TestAHookRetriesAndCallsBack(t *testing.T) {
 	})
 	ptr := must(p.guest.USMDeviceAlloc(p.context, p.gpu, nil, 0, 0))
 	assert.Len(t, must(p.guest.Sim.ReadUSM(ptr, 48)), 48)
+}
+
+func TestAnAddressIsKnownInAHookAndOutside(t *testing.T) {
+	p := newPair(t)
+	var inside sim.Location
+	p.test.On.USMDeviceAlloc.After(func(call *ur.USMDeviceAllocParams) error {
+		before := p.messages.Load()
+		inside, _ = p.Locate(call.Mem.Add(4))
+		assert.Equal(t, before, p.messages.Load(), "the question goes on the call's line")
+		return nil
+	})
+	outside, found := p.Locate(must(p.guest.USMDeviceAlloc(p.context, p.gpu, nil, 0, 8)).Add(4))
+	assert.True(t, found)
+	assert.Equal(t, "usm#1+4", outside.String())
+	assert.Equal(t, outside, inside)
 }
 
 func TestAFailingAfterHookGivesBackWhatWasMade(t *testing.T) {

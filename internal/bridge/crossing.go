@@ -31,6 +31,7 @@ func (t *Test) serveLine(l *line) {
 		c := &crossing{Test: t, line: l, params: r.Function.NewParams(), first: r.Inputs}
 		t.unpack(c.params, r.Inputs)
 		c.deferred = pending(c.params) != nil
+		t.latest.Store(c)
 		t.owner.Active(t)
 		c.run()
 	}
@@ -72,7 +73,7 @@ func (c *crossing) handOn(call ur.Params) error {
 	if err != nil {
 		return c.refuse(call, err)
 	}
-	if err := send(c.line, step{HandOn: true, Changes: changes.without(c.first)}); err != nil {
+	if err := send(c.line, step{Kind: stepHandOn, Changes: changes.without(c.first)}); err != nil {
 		return err
 	}
 	result, err := receive[outcome](c.line)
@@ -82,6 +83,19 @@ func (c *crossing) handOn(call ur.Params) error {
 	c.deferred = pending(call) != nil
 	c.unpackOutputs(call, result.Outputs)
 	return result.Err
+}
+
+// Describe asks the process about an address. Tracers do so for most calls, so it uses
+// the line of a call that is waiting for its hooks, if there is one.
+func (t *Test) Describe(address uint64) Place {
+	if c := t.latest.Load(); c != nil && c.mu.TryLock() {
+		defer c.mu.Unlock()
+		if !c.over && send(c.line, step{Kind: stepDescribe, Address: address}) == nil {
+			place, _ := receive[Place](c.line) // A process that has ended knows no address.
+			return place
+		}
+	}
+	return t.Machine.Describe(address)
 }
 
 // isOwnDestination reports whether dst stands for the slice that the program gave.

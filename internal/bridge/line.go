@@ -13,8 +13,7 @@ import (
 // so that no other thread must be woken to pass a message on. The machine answers on the
 // program's own thread, which findings and callbacks depend on.
 //
-// The program sends a [request], and gets a [step]. For as long as that says to hand the
-// call on, it sends the [outcome] and gets another.
+// The program sends a [request], and answers each [step] that it gets until one ends the call.
 type line struct {
 	peer   *peer
 	pipe   io.ReadWriteCloser
@@ -27,12 +26,21 @@ type request struct {
 	Inputs   fields
 }
 
-// step is what the hooks want next: the call handed on with changed inputs, or ended.
+// step is what the hooks want next. The field that goes with its kind is set.
 type step struct {
-	HandOn  bool
+	Kind    stepKind
 	Changes fields
+	Address uint64
 	End     outcome
 }
+
+type stepKind uint8
+
+const (
+	stepEnd      stepKind = iota
+	stepHandOn            // with changed inputs, for an [outcome]
+	stepDescribe          // an address, for a [Place]
+)
 
 // outcome is how a call ended.
 type outcome struct {
@@ -50,7 +58,7 @@ func newLine(p *peer, pipe io.ReadWriteCloser) *line {
 // A message starts with its length.
 const lengthSize = 8
 
-func send[M request | step | outcome](l *line, message M) error {
+func send[M request | step | outcome | Place](l *line, message M) error {
 	e := encoder{peer: l.peer, data: make([]byte, lengthSize, 256)}
 	e.value(reflect.ValueOf(&message).Elem())
 	binary.NativeEndian.PutUint64(e.data, uint64(len(e.data)-lengthSize))
@@ -58,7 +66,7 @@ func send[M request | step | outcome](l *line, message M) error {
 	return err
 }
 
-func receive[M request | step | outcome](l *line) (message M, err error) {
+func receive[M request | step | outcome | Place](l *line) (message M, err error) {
 	var length [lengthSize]byte
 	if _, err := io.ReadFull(l.reader, length[:]); err != nil {
 		return message, err

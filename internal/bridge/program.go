@@ -18,15 +18,22 @@ import (
 // Machine is what a process offers the test.
 type Machine struct {
 	sim.Controls
-	Assume     func(handles.Identity)
-	Call       func(ur.Function, fields) (outcome, error)
-	RefCount   func(handles.Handle, handles.Kind) (int, error)
-	Locate     func(ur.Ptr) (sim.Location, bool)
-	IsMapped   func(addr uint64) bool
-	Allocation func(ur.Ptr) handles.Handle
-	ReadUSM    func(ur.Ptr, int) ([]byte, error)
-	ReadMem    func(ur.Mem) ([]byte, error)
-	DependsOn  func(later, earlier ur.Event) (bool, error)
+	Assume    func(handles.Identity)
+	Call      func(ur.Function, fields) (outcome, error)
+	RefCount  func(handles.Handle, handles.Kind) (int, error)
+	Describe  func(address uint64) Place
+	ReadUSM   func(ur.Ptr, int) ([]byte, error)
+	ReadMem   func(ur.Mem) ([]byte, error)
+	DependsOn func(later, earlier ur.Event) (bool, error)
+}
+
+// Place is what a process knows of an address.
+type Place struct {
+	// Location and Allocation are set if it is InMachine.
+	Location   sim.Location
+	Allocation handles.Handle
+	// Mapped reports whether the process has memory of any kind there.
+	InMachine, Mapped bool
 }
 
 // hooks is what the test offers a process.
@@ -75,8 +82,8 @@ func (p *Program) Join(path string) error {
 	}
 	m := p.mock
 	p.hooks, err = p.resolve(firstFunction, reflect.TypeFor[join]()).Interface().(join)(Machine{
-		Controls: m.Sim.Controls(), Assume: m.Handles.Assume, Call: p.answer, RefCount: p.refCount, IsMapped: memory.IsMapped,
-		Locate: m.Sim.Locate, Allocation: m.Sim.Allocation, ReadUSM: m.Sim.ReadUSM, ReadMem: m.Sim.ReadMem, DependsOn: m.Sim.DependsOn,
+		Controls: m.Sim.Controls(), Assume: m.Handles.Assume, Call: p.answer, RefCount: p.refCount, Describe: p.describe,
+		ReadUSM: m.Sim.ReadUSM, ReadMem: m.Sim.ReadMem, DependsOn: m.Sim.DependsOn,
 	})
 	if err != nil {
 		return err
@@ -125,9 +132,14 @@ func (p *Program) converse(r request, handOn func(changes fields) outcome) (outc
 		return outcome{}, err
 	}
 	var s step
-	for err = send(l, r); err == nil; err = send(l, handOn(s.Changes)) {
-		if s, err = receive[step](l); err != nil || !s.HandOn {
+	for err = send(l, r); err == nil; {
+		if s, err = receive[step](l); err != nil || s.Kind == stepEnd {
 			break
+		}
+		if s.Kind == stepHandOn {
+			err = send(l, handOn(s.Changes))
+		} else {
+			err = send(l, p.describe(s.Address))
 		}
 	}
 	if err != nil {
@@ -179,6 +191,11 @@ func (p *Program) answer(f ur.Function, inputs fields) (outcome, error) {
 	call := f.NewParams()
 	p.unpack(call, inputs)
 	return p.outcomeOf(call, p.guarded(call, func() error { return call.Call(p.mock.Backend()) })), nil
+}
+
+func (p *Program) describe(address uint64) Place {
+	location, found := p.mock.Sim.Locate(ur.PtrAt(address))
+	return Place{location, p.mock.Sim.Allocation(ur.PtrAt(address)), found, memory.IsMapped(address)}
 }
 
 func (p *Program) refCount(h handles.Handle, kind handles.Kind) (int, error) {

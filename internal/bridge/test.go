@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -26,8 +27,9 @@ type Test struct {
 	Machine  Machine
 	Identity handles.Identity
 
-	mock  *urmock.Mock
-	owner Owner
+	mock   *urmock.Mock
+	owner  Owner
+	latest atomic.Pointer[crossing]
 }
 
 // NewTest returns the end for a process that has just connected.

@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 5
+const Version = 6
 
 // The environment variables that a launcher sets.
 const (
