@@ -35,7 +35,6 @@ func ExploreSchedules(t TB, body func(m *urmock.Mock) error, options ...ExploreO
 		t.Errorf("urmock: %v", err)
 		return
 	}
-	showLabels()
 	e.watch = e.firstWatch()
 	first := e.run(start)
 	e.switching, e.watch, e.runs = first.concurrent, e.laterWatch(first.took), 1

@@ -33,7 +33,6 @@ func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) 
 		t.Errorf("urmock: %v", s.err)
 		return
 	}
-	showLabels()
 	if problems := s.learn(); len(problems) > 0 {
 		if !skipped(t) {
 			t.Errorf("\nthe body fails with no fault injected:\n%s", describe(problems))

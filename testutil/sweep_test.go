@@ -172,45 +172,29 @@ func alone(t *testing.T) (output string, isHere bool, err error) {
 		return "", true, nil
 	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", only)
-	child.Env = append(os.Environ(), "TEST_IS_ALONE=1")
+	child.Env = append(os.Environ(), "TEST_IS_ALONE=1", "GODEBUG=tracebacklabels=1")
 	text, err := child.CombinedOutput()
 	return string(text), false, err
 }
 
-func TestAWaitThatNobodyCanEndIsReportedEarly(t *testing.T) {
-	for name, wait := range map[string]func(){
-		"lock": func() {
-			var own sync.Mutex
-			own.Lock()
-			own.Lock()
-			defer own.Unlock()
-		},
-		"channel": func() {
-			results, done := make(chan int), make(chan bool)
-			go func() { results <- 1 }()
-			<-done
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			// Goroutines that other tests leave behind might end the wait, for all one can tell.
-			if output, isHere, err := alone(t); !isHere {
-				require.NoError(t, err, output)
-				return
-			}
-			patient := testutil.Watchdog(2 * time.Second)
-			report := sweep(t, flushing(func(flush func() error) error {
-				if flush() != nil {
-					wait()
-				}
-				return nil
-			}), onlyFlush, patient).report()
-			assert.Contains(t, report, "no goroutine is left to release it")
-			assert.Contains(t, report, "sweep_test.go:")
+func TestAChannelThatATimerFeedsLateIsNoDeadlock(t *testing.T) {
+	fake := sweep(t, flushing(func(flush func() error) error {
+		err := flush()
+		if err != nil {
+			retry := make(chan struct{})
+			time.AfterFunc(300*time.Millisecond, func() { close(retry) })
+			<-retry
+		}
+		return err
+	}), onlyFlush, testutil.Watchdog(time.Second))
+	assert.Empty(t, fake.errors)
+}
 
-			report = explore(t, func(*urmock.Mock) error { wait(); return nil }, patient).report()
-			assert.Contains(t, report, "no goroutine is left to release it")
-		})
-	}
+func TestASweepLeavesTheEnvironmentAlone(t *testing.T) {
+	t.Setenv("GODEBUG", "")
+	before := os.Environ()
+	sweep(t, flushing(func(flush func() error) error { return flush() }), onlyFlush)
+	assert.Equal(t, before, os.Environ())
 }
 
 func TestAPanicOnAnotherGoroutineNamesItsRun(t *testing.T) {

@@ -99,7 +99,8 @@ func (tr *trial) epilogue(call *urmock.Traced) {
 }
 
 // run runs body on a new goroutine, so that it may panic, exit or block for ever.
-// The key and the value label its goroutines, as [showLabels] explains.
+// Nothing can recover a panic on a goroutine that body starts, so each inherits a
+// profiler label with key and value, which say how to repeat the run.
 func (tr *trial) run(body func(*urmock.Mock) error, w watch, key, value string) outcome {
 	start, done := time.Now(), make(chan outcome, 1)
 	go func() {

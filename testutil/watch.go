@@ -3,7 +3,6 @@ package testutil
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,26 +13,26 @@ import (
 	"github.com/urmock/urmock/testutil/internal/family"
 )
 
-// watch decides when to give up on a trial.
+// watch decides when to give up on a trial. Only time tells a deadlock: no stack shows
+// whether a timer, a signal or foreign code is going to end a wait.
 type watch struct {
 	// silence is how long it may be blocked without a call, and patience how long
 	// it may take.
 	silence, patience time.Duration
 	// stalled, if set, is called when it has been blocked for a moment.
 	stalled func()
-	sources *family.Sources
 }
 
 // firstWatch is for a body that has not been timed.
 func (s *settings) firstWatch() watch {
 	limit := watchdog.Limit(s.watchdog)
-	return watch{silence: limit, patience: 12 * limit, sources: new(family.Sources)}
+	return watch{silence: limit, patience: 12 * limit}
 }
 
 // laterWatch is for a body whose first run took so long.
 func (s *settings) laterWatch(took time.Duration) watch {
 	limit := watchdog.Limit(s.watchdog)
-	return watch{silence: limit, patience: 3*limit + 20*took, sources: new(family.Sources)}
+	return watch{silence: limit, patience: 3*limit + 20*took}
 }
 
 func (w watch) await(tr *trial, done <-chan outcome) outcome {
@@ -61,31 +60,10 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 		switch {
 		case overdue && blocked > 0:
 			return tr.abandon(finding.Deadlock, fmt.Sprintf("the body was blocked for %v", w.silence))
-		case blocked > 0 && blocked%(ticksOfSilence/10*tick) == 0 && tr.isStranded(w.sources):
-			return tr.abandon(finding.Deadlock, "the body is blocked, and no goroutine is left to release it")
 		case spent > w.patience && blocked == 0:
 			return tr.abandon(finding.Hang, "the body does not end; if it is only slow, raise testutil.Watchdog")
 		}
 	}
-}
-
-// isStranded spares a plain deadlock the watchdog's full time. It looks at the whole
-// process, as a goroutine of another run or test may hold the lock or the channel.
-func (tr *trial) isStranded(sources *family.Sources) bool {
-	members, strangers := tr.family.Census()
-	return len(members) > 0 &&
-		!slices.ContainsFunc(members, func(g family.Goroutine) bool { return !sources.Stranded(g) }) &&
-		!slices.ContainsFunc(strangers, func(g family.Goroutine) bool { return !isOnlooker(g) && !sources.Stranded(g) })
-}
-
-// isOnlooker is true for a goroutine that only waits for tests, runs and their calls.
-func isOnlooker(g family.Goroutine) bool {
-	stack := g.Frames()
-	isIn := func(function string) bool {
-		return slices.ContainsFunc(stack, func(f finding.Frame) bool { return strings.HasSuffix(f.Function, "/testutil."+function) })
-	}
-	return isIn("watch.await") ||
-		g.Blocked() && len(stack) > 0 && (strings.HasPrefix(stack[0].Function, "testing.") || isIn("inParallel") || isIn("(*switcher).loop"))
 }
 
 func allBlocked(members []family.Goroutine) bool {

@@ -45,10 +45,7 @@ type Goroutine struct {
 
 // Blocked reports whether g waits for a lock, a channel or the like.
 func (g Goroutine) Blocked() bool {
-	return g.isIn("chan ", "select", "sync.", "synctest.", "coroutine", "IO wait")
-}
-
-func (g Goroutine) isIn(states ...string) bool {
+	states := []string{"chan ", "select", "sync.", "synctest.", "coroutine", "IO wait"}
 	return slices.ContainsFunc(states, func(prefix string) bool { return strings.HasPrefix(g.State, prefix) })
 }
 
@@ -159,12 +156,6 @@ func (f *Family) has(id ID) bool {
 // Members returns the members that are alive, other than its caller, in order of
 // rank. It stops the world.
 func (f *Family) Members() []Goroutine {
-	members, _ := f.Census()
-	return members
-}
-
-// Census is [Family.Members], and also returns all other goroutines of the same moment.
-func (f *Family) Census() (members, strangers []Goroutine) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	others := f.everyGoroutine()[1:]
@@ -177,15 +168,9 @@ func (f *Family) Census() (members, strangers []Goroutine) {
 			}
 		}
 	}
-	for _, g := range others {
-		if f.has(g.ID) {
-			members = append(members, g)
-		} else {
-			strangers = append(strangers, g)
-		}
-	}
+	members := slices.DeleteFunc(others, func(g Goroutine) bool { return !f.has(g.ID) })
 	slices.SortFunc(members, func(a, b Goroutine) int { return f.ranks[a.ID] - f.ranks[b.ID] })
-	return members, strangers
+	return members
 }
 
 // everyGoroutine lists its caller first.
