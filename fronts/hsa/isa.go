@@ -57,9 +57,9 @@ func (a *agent) isaFact(attribute Attribute) []byte {
 		return ISAName.Encode(a.isaName())
 	case ISACallConventionCount.Attribute:
 		return ISACallConventionCount.Encode(1)
-	case ISACallConventionInfoWavefrontSize.Attribute:
+	case ISACallConventionWavefrontSize.Attribute:
 		return a.dispatchLimit(AgentWavefrontSize.Attribute)
-	case ISACallConventionInfoWavefrontsPerComputeUnit.Attribute:
+	case ISACallConventionWavefrontsPerComputeUnit.Attribute:
 		return a.dispatchLimit(AgentMaxWavesPerCU.Attribute)
 	case ISAMachineModels.Attribute:
 		return ISAMachineModels.Encode([2]bool{machineModelLarge: true})

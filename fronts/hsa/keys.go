@@ -197,19 +197,19 @@ var AgentMemoryPoolAccess = Key[Link, MemoryPoolAccess]{0, 0}
 
 // The queries of hsa_isa_get_info_alt.
 var (
-	ISANameLength                                 = Key[ISA, uint32]{0, 0}
-	ISAName                                       = Key[ISA, string]{1, 0}
-	ISACallConventionCount                        = Key[ISA, uint32]{2, 0}
-	ISACallConventionInfoWavefrontSize            = Key[ISA, uint32]{3, 0}
-	ISACallConventionInfoWavefrontsPerComputeUnit = Key[ISA, uint32]{4, 0}
-	ISAMachineModels                              = Key[ISA, [2]bool]{5, 0}
-	ISAProfiles                                   = Key[ISA, [2]bool]{6, 0}
-	ISADefaultFloatRoundingModes                  = Key[ISA, [3]bool]{7, 0}
-	ISABaseProfileDefaultFloatRoundingModes       = Key[ISA, [3]bool]{8, 0}
-	ISAFastF16Operation                           = Key[ISA, bool]{9, 0}
-	ISAWorkgroupMaxDim                            = Key[ISA, [3]uint16]{12, 0}
-	ISAWorkgroupMaxSize                           = Key[ISA, uint32]{13, 0}
-	ISAGridMaxDim                                 = Key[ISA, [3]uint32]{14, 0}
-	ISAGridMaxSize                                = Key[ISA, uint64]{16, 0}
-	ISAFbarrierMaxSize                            = Key[ISA, uint32]{17, 0}
+	ISANameLength                             = Key[ISA, uint32]{0, 0}
+	ISAName                                   = Key[ISA, string]{1, 0}
+	ISACallConventionCount                    = Key[ISA, uint32]{2, 0}
+	ISACallConventionWavefrontSize            = Key[ISA, uint32]{3, 0}
+	ISACallConventionWavefrontsPerComputeUnit = Key[ISA, uint32]{4, 0}
+	ISAMachineModels                          = Key[ISA, [2]bool]{5, 0}
+	ISAProfiles                               = Key[ISA, [2]bool]{6, 0}
+	ISADefaultFloatRoundingModes              = Key[ISA, [3]bool]{7, 0}
+	ISABaseProfileDefaultFloatRoundingModes   = Key[ISA, [3]bool]{8, 0}
+	ISAFastF16Operation                       = Key[ISA, bool]{9, 0}
+	ISAWorkgroupMaxDim                        = Key[ISA, [3]uint16]{12, 0}
+	ISAWorkgroupMaxSize                       = Key[ISA, uint32]{13, 0}
+	ISAGridMaxDim                             = Key[ISA, [3]uint32]{14, 0}
+	ISAGridMaxSize                            = Key[ISA, uint64]{16, 0}
+	ISAFbarrierMaxSize                        = Key[ISA, uint32]{17, 0}
 )

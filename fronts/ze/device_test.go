@@ -152,3 +152,14 @@ func TestDevicesWithoutPeersReachOnlyTheirOwnTiles(t *testing.T) {
 	assert.True(t, must(r.DeviceCanAccessPeer(tiles[0], tiles[1])))
 	assert.True(t, must(r.DeviceCanAccessPeer(tiles[1], gpus[0])))
 }
+
+func TestSharedMemoryHasOnlyTheDeviceThatItWasGiven(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, given := range []ze.Device{0, r.device} {
+		ptr := must(r.MemAllocShared(r.context, &ze.DeviceMemAllocDesc{}, &ze.HostMemAllocDesc{}, 8, 0, given))
+		_, device, err := r.MemGetAllocProperties(r.context, ptr)
+		r.ok(err, r.MemFree(r.context, ptr))
+		assert.Equal(t, given, device)
+	}
+}

@@ -37,15 +37,24 @@ func allocate(flagsKnown bool, size, alignment int, alloc func(*ur.USMDesc) (ur.
 func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
 	known := deviceDesc.Flags <= deviceAllocFlags && hostDesc.Flags <= hostAllocFlags
 	return allocate(known, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
-		if d == 0 {
-			devices, err := info.Get(b.ur.Backend(), c, info.ContextDevices)
-			if err != nil {
-				return ur.Ptr{}, err
-			}
-			d = devices[0]
+		if d != 0 {
+			return b.ur.USMSharedAlloc(c, d, desc, 0, size)
 		}
-		return b.ur.USMSharedAlloc(c, d, desc, 0, size)
+		return b.allocateHomeless(c, desc, size)
 	})
+}
+
+// allocateHomeless makes shared memory that belongs to no device, though UR needs one.
+func (b *backend) allocateHomeless(c Context, desc *ur.USMDesc, size int) (ur.Ptr, error) {
+	devices, err := info.Get(b.ur.Backend(), c, info.ContextDevices)
+	if err != nil {
+		return ur.Ptr{}, err
+	}
+	ptr, err := b.ur.USMSharedAlloc(c, devices[0], desc, 0, size)
+	if made := b.ur.Sim.Allocation(ptr); made != 0 && b.ur.Sim.OnDestroy(made, func() { b.homeless.Delete(made) }) == nil {
+		b.homeless.Store(made, true)
+	}
+	return ptr, err
 }
 
 func (b *backend) MemAllocDevice(c Context, desc *DeviceMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
@@ -78,8 +87,11 @@ func (b *backend) MemGetAllocProperties(c Context, ptr ur.Ptr) (p MemoryAllocati
 	default:
 		return p, 0, q.Err
 	}
-	p.ID, p.PageSize = b.ur.Sim.Allocation(ptr).Serial(), pageSize
-	d = front.Ask(q, c, info.USMAllocDevice.At(ptr))
+	allocation := b.ur.Sim.Allocation(ptr)
+	p.ID, p.PageSize = allocation.Serial(), pageSize
+	if _, homeless := b.homeless.Load(allocation); !homeless {
+		d = front.Ask(q, c, info.USMAllocDevice.At(ptr))
+	}
 	return p, d, q.Err
 }
 

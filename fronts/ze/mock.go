@@ -47,6 +47,8 @@ func (m *Mock) Untraced() API {
 // through the mock's hooks; those that only keep books go behind them.
 type backend struct {
 	ur front.Extras
+	// homeless has the handles of the shared allocations that were given no device.
+	homeless sync.Map
 
 	// mu guards the maps, and the state of lists, pools, events and fences. It is never
 	// held during a call that may run a command or a hook.
