@@ -147,17 +147,28 @@ func binary(once clstd.Func, constant uint64, loop func(d, x, y []uint64)) Routi
 }
 
 // each and each3 are inlined together with f, but only where f is named in the call.
-// A helper that made the loops would leave it to be called for each element. Any
-// more code would put each over the inliner's budget, and halve the speed.
-func each(d, x, y []uint64, constant uint64, f clstd.Func) {
-	if len(y) >= len(x) { // which spares the loop a bounds check
-		for i, x := range x {
-			d[i] = f(x, y[i], constant)
+// A helper that made the loops would leave it to be called for each element. The
+// compiler inlines this much only as a closure that is called at once.
+func each(f clstd.Func, k uint64) func(d, x, y []uint64) {
+	return func(d, x, y []uint64) {
+		i, n := 0, len(d)
+		x, d = x[:n:n], d[:n:n]
+		if len(y) == 1 {
+			y := y[0]
+			for ; i < n-3; i += 4 {
+				d[i], d[i+1], d[i+2], d[i+3] = f(x[i], y, k), f(x[i+1], y, k), f(x[i+2], y, k), f(x[i+3], y, k)
+			}
+			for ; i < n; i++ {
+				d[i] = f(x[i], y, k)
+			}
+			return
 		}
-		return
-	}
-	for i, x := range x {
-		d[i] = f(x, y[0], constant)
+		for y = y[:n:n]; i < n-3; i += 4 {
+			d[i], d[i+1], d[i+2], d[i+3] = f(x[i], y[i], k), f(x[i+1], y[i+1], k), f(x[i+2], y[i+2], k), f(x[i+3], y[i+3], k)
+		}
+		for ; i < n; i++ {
+			d[i] = f(x[i], y[i], k)
+		}
 	}
 }
 

@@ -40,37 +40,37 @@ func floating(code Code, bits uint8) Routine {
 func single(code Code) Routine {
 	switch code {
 	case FAdd:
-		return binary(add32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, add32) })
+		return binary(add32, 0, func(d, x, y []uint64) { each(add32, 0)(d, x, y) })
 	case FSub:
-		return binary(sub32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, sub32) })
+		return binary(sub32, 0, func(d, x, y []uint64) { each(sub32, 0)(d, x, y) })
 	case FMul:
-		return binary(mul32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, mul32) })
+		return binary(mul32, 0, func(d, x, y []uint64) { each(mul32, 0)(d, x, y) })
 	case FDiv:
-		return binary(div32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, div32) })
+		return binary(div32, 0, func(d, x, y []uint64) { each(div32, 0)(d, x, y) })
 	case FEqual:
-		return binary(equal32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, equal32) })
+		return binary(equal32, 0, func(d, x, y []uint64) { each(equal32, 0)(d, x, y) })
 	case FLess:
-		return binary(less32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, less32) })
+		return binary(less32, 0, func(d, x, y []uint64) { each(less32, 0)(d, x, y) })
 	}
-	return binary(lessEqual32, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, lessEqual32) })
+	return binary(lessEqual32, 0, func(d, x, y []uint64) { each(lessEqual32, 0)(d, x, y) })
 }
 
 func double(code Code) Routine {
 	switch code {
 	case FAdd:
-		return binary(add64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, add64) })
+		return binary(add64, 0, func(d, x, y []uint64) { each(add64, 0)(d, x, y) })
 	case FSub:
-		return binary(sub64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, sub64) })
+		return binary(sub64, 0, func(d, x, y []uint64) { each(sub64, 0)(d, x, y) })
 	case FMul:
-		return binary(mul64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, mul64) })
+		return binary(mul64, 0, func(d, x, y []uint64) { each(mul64, 0)(d, x, y) })
 	case FDiv:
-		return binary(div64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, div64) })
+		return binary(div64, 0, func(d, x, y []uint64) { each(div64, 0)(d, x, y) })
 	case FEqual:
-		return binary(equal64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, equal64) })
+		return binary(equal64, 0, func(d, x, y []uint64) { each(equal64, 0)(d, x, y) })
 	case FLess:
-		return binary(less64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, less64) })
+		return binary(less64, 0, func(d, x, y []uint64) { each(less64, 0)(d, x, y) })
 	}
-	return binary(lessEqual64, 0, func(d, x, y []uint64) { each(d[:len(x)], x, y, 0, lessEqual64) })
+	return binary(lessEqual64, 0, func(d, x, y []uint64) { each(lessEqual64, 0)(d, x, y) })
 }
 
 // half computes on doubles, which are wide enough for the second rounding to be harmless.
@@ -82,7 +82,7 @@ func half(wide clstd.Func, compares bool) Routine {
 		}
 		return clstd.FromFloat(f64(result), 16)
 	}
-	return binary(f, 0, func(d, x, y []uint64) { each(d, x, y, 0, f) })
+	return binary(f, 0, each(f, 0))
 }
 
 func fma32(x, y, z uint64) uint64 {

@@ -46,65 +46,65 @@ func cut(x int64, sign uint64) uint64 { return uint64(x) & (2*sign - 1) }
 func unsigned(code Code, k uint64) Routine {
 	switch code {
 	case Add:
-		return binary(add, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, add) })
+		return binary(add, k, func(d, x, y []uint64) { each(add, k)(d, x, y) })
 	case Sub:
-		return binary(sub, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sub) })
+		return binary(sub, k, func(d, x, y []uint64) { each(sub, k)(d, x, y) })
 	case Mul:
-		return binary(mul, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, mul) })
+		return binary(mul, k, func(d, x, y []uint64) { each(mul, k)(d, x, y) })
 	case UDiv:
-		return binary(uDiv, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uDiv) })
+		return binary(uDiv, k, func(d, x, y []uint64) { each(uDiv, k)(d, x, y) })
 	case URem:
-		return binary(uRem, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uRem) })
+		return binary(uRem, k, func(d, x, y []uint64) { each(uRem, k)(d, x, y) })
 	case And:
-		return binary(and, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, and) })
+		return binary(and, k, func(d, x, y []uint64) { each(and, k)(d, x, y) })
 	case Or:
-		return binary(or, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, or) })
+		return binary(or, k, func(d, x, y []uint64) { each(or, k)(d, x, y) })
 	case Xor:
-		return binary(xor, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, xor) })
+		return binary(xor, k, func(d, x, y []uint64) { each(xor, k)(d, x, y) })
 	case ShiftLeft:
-		return binary(shiftLeft, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, shiftLeft) })
+		return binary(shiftLeft, k, func(d, x, y []uint64) { each(shiftLeft, k)(d, x, y) })
 	case ShiftRight:
-		return binary(shiftRight, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, shiftRight) })
+		return binary(shiftRight, k, func(d, x, y []uint64) { each(shiftRight, k)(d, x, y) })
 	case Equal:
-		return binary(equal, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, equal) })
+		return binary(equal, k, func(d, x, y []uint64) { each(equal, k)(d, x, y) })
 	case NotEqual:
-		return binary(notEqual, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, notEqual) })
+		return binary(notEqual, k, func(d, x, y []uint64) { each(notEqual, k)(d, x, y) })
 	case ULess:
-		return binary(uLess, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uLess) })
+		return binary(uLess, k, func(d, x, y []uint64) { each(uLess, k)(d, x, y) })
 	case ULessEqual:
-		return binary(uLessEqual, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uLessEqual) })
+		return binary(uLessEqual, k, func(d, x, y []uint64) { each(uLessEqual, k)(d, x, y) })
 	case UMin:
-		return binary(uMin, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uMin) })
+		return binary(uMin, k, func(d, x, y []uint64) { each(uMin, k)(d, x, y) })
 	case UMax:
-		return binary(uMax, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, uMax) })
+		return binary(uMax, k, func(d, x, y []uint64) { each(uMax, k)(d, x, y) })
 	case Offset:
-		return binary(offset, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, offset) })
+		return binary(offset, k, func(d, x, y []uint64) { each(offset, k)(d, x, y) })
 	case Extract:
-		return binary(extract, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, extract) })
+		return binary(extract, k, func(d, x, y []uint64) { each(extract, k)(d, x, y) })
 	case Concat:
-		return binary(concat, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, concat) })
+		return binary(concat, k, func(d, x, y []uint64) { each(concat, k)(d, x, y) })
 	}
-	return binary(zeroExtend, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, zeroExtend) })
+	return binary(zeroExtend, k, func(d, x, y []uint64) { each(zeroExtend, k)(d, x, y) })
 }
 
 func signed(code Code, k uint64) Routine {
 	switch code {
 	case SLess:
-		return binary(sLess, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sLess) })
+		return binary(sLess, k, func(d, x, y []uint64) { each(sLess, k)(d, x, y) })
 	case SLessEqual:
-		return binary(sLessEqual, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sLessEqual) })
+		return binary(sLessEqual, k, func(d, x, y []uint64) { each(sLessEqual, k)(d, x, y) })
 	case SMin:
-		return binary(sMin, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sMin) })
+		return binary(sMin, k, func(d, x, y []uint64) { each(sMin, k)(d, x, y) })
 	case SMax:
-		return binary(sMax, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sMax) })
+		return binary(sMax, k, func(d, x, y []uint64) { each(sMax, k)(d, x, y) })
 	case ShiftRightSigned:
-		return binary(shiftRightSigned, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, shiftRightSigned) })
+		return binary(shiftRightSigned, k, func(d, x, y []uint64) { each(shiftRightSigned, k)(d, x, y) })
 	case SDiv:
-		return binary(sDiv, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sDiv) })
+		return binary(sDiv, k, func(d, x, y []uint64) { each(sDiv, k)(d, x, y) })
 	case SRem:
-		return binary(sRem, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sRem) })
+		return binary(sRem, k, func(d, x, y []uint64) { each(sRem, k)(d, x, y) })
 	case SToF32:
-		return binary(sToF32, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, sToF32) })
+		return binary(sToF32, k, func(d, x, y []uint64) { each(sToF32, k)(d, x, y) })
 	}
-	return binary(signExtend, k, func(d, x, y []uint64) { each(d[:len(x)], x, y, k, signExtend) })
+	return binary(signExtend, k, func(d, x, y []uint64) { each(signExtend, k)(d, x, y) })
 }
