@@ -148,9 +148,10 @@ func binary(once clstd.Func, constant uint64, loop func(d, x, y []uint64)) Routi
 
 // each and each3 are inlined together with f, but only where f is named in the call.
 // A helper that made the loops would leave it to be called for each element. The
-// compiler inlines this much only as a closure that is called at once.
-func each(f clstd.Func, k uint64) func(d, x, y []uint64) {
-	return func(d, x, y []uint64) {
+// compiler inlines this much only as a closure that is called at once, and little
+// more would put it over the budget even so.
+func each[T any](f func(x, y T, k uint64) uint64, k uint64) func(d []uint64, x, y []T) {
+	return func(d []uint64, x, y []T) {
 		i, n := 0, len(d)
 		x, d = x[:n:n], d[:n:n]
 		if len(y) == 1 {

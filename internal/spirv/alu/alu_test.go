@@ -77,3 +77,21 @@ func TestStepsAgreeWithLoops(t *testing.T) {
 		}
 	})
 }
+
+func TestLoopsAgreeWithSingleValues(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		bits, n := rapid.SampledFrom([]uint8{16, 32, 64}).Draw(t, "bits"), rapid.IntRange(1, 11).Draw(t, "lanes")
+		row := rapid.SliceOfN(rapid.Uint64Range(0, alu.Mask(bits)>>2), n, n)
+		x, y, got := row.Draw(t, "x"), row.Draw(t, "y"), make([]uint64, n)
+		if rapid.Bool().Draw(t, "uniform") {
+			y = y[:1]
+		}
+		for code := range alu.Select {
+			op := alu.Op{Code: code, Bits: bits, Imm: 3}
+			op.Routine().Binary(got, x, y)
+			for i := range got {
+				require.Equal(t, op.Eval(x[i], y[i%len(y)], 0), got[i], "code %d, lane %d", code, i)
+			}
+		}
+	})
+}

@@ -2,30 +2,38 @@ package alu
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/urmock/urmock/internal/clstd"
 )
 
-func f32(x uint64) float32    { return math.Float32frombits(uint32(x)) }
+// narrow is a float in its word, on a little-endian processor.
+type narrow struct{ v, _ float32 }
+
+// as views a row as floats. The compiler then loads them straight into the
+// registers for floats, which it does not for a word that is converted.
+func as[T narrow | float64](row []uint64) []T { return *(*[]T)(unsafe.Pointer(&row)) }
+
+func f32(x uint64) narrow     { return narrow{v: math.Float32frombits(uint32(x))} }
 func f64(x uint64) float64    { return math.Float64frombits(x) }
 func bits32(x float32) uint64 { return uint64(math.Float32bits(x)) }
 func bits64(x float64) uint64 { return math.Float64bits(x) }
 
-func add32(x, y, _ uint64) uint64       { return bits32(f32(x) + f32(y)) }
-func sub32(x, y, _ uint64) uint64       { return bits32(f32(x) - f32(y)) }
-func mul32(x, y, _ uint64) uint64       { return bits32(f32(x) * f32(y)) }
-func div32(x, y, _ uint64) uint64       { return bits32(f32(x) / f32(y)) }
-func equal32(x, y, _ uint64) uint64     { return Bool(f32(x) == f32(y)) }
-func less32(x, y, _ uint64) uint64      { return Bool(f32(x) < f32(y)) }
-func lessEqual32(x, y, _ uint64) uint64 { return Bool(f32(x) <= f32(y)) }
+func add32(x, y narrow, _ uint64) uint64       { return bits32(x.v + y.v) }
+func sub32(x, y narrow, _ uint64) uint64       { return bits32(x.v - y.v) }
+func mul32(x, y narrow, _ uint64) uint64       { return bits32(x.v * y.v) }
+func div32(x, y narrow, _ uint64) uint64       { return bits32(x.v / y.v) }
+func equal32(x, y narrow, _ uint64) uint64     { return Bool(x.v == y.v) }
+func less32(x, y narrow, _ uint64) uint64      { return Bool(x.v < y.v) }
+func lessEqual32(x, y narrow, _ uint64) uint64 { return Bool(x.v <= y.v) }
 
-func add64(x, y, _ uint64) uint64       { return bits64(f64(x) + f64(y)) }
-func sub64(x, y, _ uint64) uint64       { return bits64(f64(x) - f64(y)) }
-func mul64(x, y, _ uint64) uint64       { return bits64(f64(x) * f64(y)) }
-func div64(x, y, _ uint64) uint64       { return bits64(f64(x) / f64(y)) }
-func equal64(x, y, _ uint64) uint64     { return Bool(f64(x) == f64(y)) }
-func less64(x, y, _ uint64) uint64      { return Bool(f64(x) < f64(y)) }
-func lessEqual64(x, y, _ uint64) uint64 { return Bool(f64(x) <= f64(y)) }
+func add64(x, y float64, _ uint64) uint64       { return bits64(x + y) }
+func sub64(x, y float64, _ uint64) uint64       { return bits64(x - y) }
+func mul64(x, y float64, _ uint64) uint64       { return bits64(x * y) }
+func div64(x, y float64, _ uint64) uint64       { return bits64(x / y) }
+func equal64(x, y float64, _ uint64) uint64     { return Bool(x == y) }
+func less64(x, y float64, _ uint64) uint64      { return Bool(x < y) }
+func lessEqual64(x, y float64, _ uint64) uint64 { return Bool(x <= y) }
 
 func floating(code Code, bits uint8) Routine {
 	switch bits {
@@ -37,40 +45,50 @@ func floating(code Code, bits uint8) Routine {
 	return half(double(code).Once, code == FEqual || code >= FLess)
 }
 
+//go:noinline // or the conversions in its closure would not be inlined
+func onSingles(f func(x, y narrow, _ uint64) uint64, loop func(d, x, y []uint64)) Routine {
+	return binary(func(x, y, _ uint64) uint64 { return f(f32(x), f32(y), 0) }, 0, loop)
+}
+
+//go:noinline // as above
+func onDoubles(f func(x, y float64, _ uint64) uint64, loop func(d, x, y []uint64)) Routine {
+	return binary(func(x, y, _ uint64) uint64 { return f(f64(x), f64(y), 0) }, 0, loop)
+}
+
 func single(code Code) Routine {
 	switch code {
 	case FAdd:
-		return binary(add32, 0, func(d, x, y []uint64) { each(add32, 0)(d, x, y) })
+		return onSingles(add32, func(d, x, y []uint64) { each(add32, 0)(d, as[narrow](x), as[narrow](y)) })
 	case FSub:
-		return binary(sub32, 0, func(d, x, y []uint64) { each(sub32, 0)(d, x, y) })
+		return onSingles(sub32, func(d, x, y []uint64) { each(sub32, 0)(d, as[narrow](x), as[narrow](y)) })
 	case FMul:
-		return binary(mul32, 0, func(d, x, y []uint64) { each(mul32, 0)(d, x, y) })
+		return onSingles(mul32, func(d, x, y []uint64) { each(mul32, 0)(d, as[narrow](x), as[narrow](y)) })
 	case FDiv:
-		return binary(div32, 0, func(d, x, y []uint64) { each(div32, 0)(d, x, y) })
+		return onSingles(div32, func(d, x, y []uint64) { each(div32, 0)(d, as[narrow](x), as[narrow](y)) })
 	case FEqual:
-		return binary(equal32, 0, func(d, x, y []uint64) { each(equal32, 0)(d, x, y) })
+		return onSingles(equal32, func(d, x, y []uint64) { each(equal32, 0)(d, as[narrow](x), as[narrow](y)) })
 	case FLess:
-		return binary(less32, 0, func(d, x, y []uint64) { each(less32, 0)(d, x, y) })
+		return onSingles(less32, func(d, x, y []uint64) { each(less32, 0)(d, as[narrow](x), as[narrow](y)) })
 	}
-	return binary(lessEqual32, 0, func(d, x, y []uint64) { each(lessEqual32, 0)(d, x, y) })
+	return onSingles(lessEqual32, func(d, x, y []uint64) { each(lessEqual32, 0)(d, as[narrow](x), as[narrow](y)) })
 }
 
 func double(code Code) Routine {
 	switch code {
 	case FAdd:
-		return binary(add64, 0, func(d, x, y []uint64) { each(add64, 0)(d, x, y) })
+		return onDoubles(add64, func(d, x, y []uint64) { each(add64, 0)(d, as[float64](x), as[float64](y)) })
 	case FSub:
-		return binary(sub64, 0, func(d, x, y []uint64) { each(sub64, 0)(d, x, y) })
+		return onDoubles(sub64, func(d, x, y []uint64) { each(sub64, 0)(d, as[float64](x), as[float64](y)) })
 	case FMul:
-		return binary(mul64, 0, func(d, x, y []uint64) { each(mul64, 0)(d, x, y) })
+		return onDoubles(mul64, func(d, x, y []uint64) { each(mul64, 0)(d, as[float64](x), as[float64](y)) })
 	case FDiv:
-		return binary(div64, 0, func(d, x, y []uint64) { each(div64, 0)(d, x, y) })
+		return onDoubles(div64, func(d, x, y []uint64) { each(div64, 0)(d, as[float64](x), as[float64](y)) })
 	case FEqual:
-		return binary(equal64, 0, func(d, x, y []uint64) { each(equal64, 0)(d, x, y) })
+		return onDoubles(equal64, func(d, x, y []uint64) { each(equal64, 0)(d, as[float64](x), as[float64](y)) })
 	case FLess:
-		return binary(less64, 0, func(d, x, y []uint64) { each(less64, 0)(d, x, y) })
+		return onDoubles(less64, func(d, x, y []uint64) { each(less64, 0)(d, as[float64](x), as[float64](y)) })
 	}
-	return binary(lessEqual64, 0, func(d, x, y []uint64) { each(lessEqual64, 0)(d, x, y) })
+	return onDoubles(lessEqual64, func(d, x, y []uint64) { each(lessEqual64, 0)(d, as[float64](x), as[float64](y)) })
 }
 
 // half computes on doubles, which are wide enough for the second rounding to be harmless.
@@ -86,23 +104,26 @@ func half(wide clstd.Func, compares bool) Routine {
 }
 
 func fma32(x, y, z uint64) uint64 {
-	if sum := wideSum(x, y, z); !halfway(sum) && !subnormal(sum) {
+	if sum := wideSum(f32(x), f32(y), f32(z)); !halfway(sum) && !subnormal(sum) {
 		return bits32(float32(sum))
 	}
-	return bits32(clstd.FMA32(f32(x), f32(y), f32(z)))
+	return bits32(clstd.FMA32(f32(x).v, f32(y).v, f32(z).v))
 }
 
 func fma32s(d, x, y, z []uint64) {
-	x, y, z = x[:len(d)], y[:len(d)], z[:len(d)]
+	a, b, c := as[narrow](x)[:len(d)], as[narrow](y)[:len(d)], as[narrow](z)[:len(d)]
 	for i := range d {
-		sum := wideSum(x[i], y[i], z[i])
-		if d[i] = bits32(float32(sum)); halfway(sum) || subnormal(sum) {
-			d[i] = fma32(x[i], y[i], z[i])
+		sum := wideSum(a[i], b[i], c[i])
+		switch {
+		case halfway(sum), subnormal(sum):
+			d[i] = bits32(clstd.FMA32(a[i].v, b[i].v, c[i].v))
+		default:
+			d[i] = bits32(float32(sum))
 		}
 	}
 }
 
-func wideSum(x, y, z uint64) float64 { return float64(f32(x))*float64(f32(y)) + float64(f32(z)) }
+func wideSum(x, y, z narrow) float64 { return float64(x.v)*float64(y.v) + float64(z.v) }
 
 // Rounding a double again, to a float, can go wrong only in these two cases.
 

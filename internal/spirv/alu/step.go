@@ -137,11 +137,11 @@ func (t *Thread) Run(next int) int {
 		case firstCode + SignExtend:
 			x = signExtend(x, y, s.constant)
 		case firstCode + FAdd:
-			x = add32(x, y, s.constant)
+			x = add32(f32(x), f32(y), 0)
 		case firstCode + FSub:
-			x = sub32(x, y, s.constant)
+			x = sub32(f32(x), f32(y), 0)
 		case firstCode + FMul:
-			x = mul32(x, y, s.constant)
+			x = mul32(f32(x), f32(y), 0)
 		case firstCode + URem:
 			x = uRem(x, y, s.constant)
 		case firstCode + UMin:
@@ -151,13 +151,13 @@ func (t *Thread) Run(next int) int {
 		case firstCode + SMax:
 			x = sMax(x, y, s.constant)
 		case firstCode + FLess:
-			x = less32(x, y, s.constant)
+			x = less32(f32(x), f32(y), 0)
 		case addDouble:
-			x = add64(x, y, s.constant)
+			x = add64(f64(x), f64(y), 0)
 		case subDouble:
-			x = sub64(x, y, s.constant)
+			x = sub64(f64(x), f64(y), 0)
 		case mulDouble:
-			x = mul64(x, y, s.constant)
+			x = mul64(f64(x), f64(y), 0)
 		case firstCode + Select:
 			x = choose(x, y, file[s.z.of(lane)])
 		case withThree:
