@@ -6,13 +6,13 @@ import "sync/atomic"
 
 // Fail makes every call return err.
 func (c *cell) Fail(err error) *Hook {
-	return c.add(fault(err, func(any) bool { return true }))
+	return c.addFault(&Fault{Err: err, Origin: origin()}, func(any) bool { return true })
 }
 
 // FailOnce makes the next call that no older hook fails return err.
 func (c *cell) FailOnce(err error) *Hook {
-	var spent atomic.Bool
-	return c.add(fault(err, func(any) bool { return !spent.Swap(true) }))
+	f := &Fault{Err: err, Origin: origin()}
+	return c.addFault(f, func(any) bool { return !f.fired.Swap(true) })
 }
 
 // FailNth makes the nth call from now, counting from 1, return err.
@@ -20,25 +20,60 @@ func (c *cell) FailNth(n int, err error) *Hook {
 	if n < 1 {
 		panic("callbacks: FailNth counts calls from 1")
 	}
-	var calls atomic.Int64
-	hook := fault(err, func(any) bool { return calls.Add(1) == int64(n) })
-	hook.OnMiss(func(any) { calls.Add(1) })
-	return c.add(hook)
+	f := &Fault{Err: err, Nth: n, Origin: origin()}
+	return c.addFault(f, func(any) bool { return f.calls.Add(1) == int64(n) })
 }
 
 // FailWhen makes each call for which when holds return err.
 func (p *Point[P]) FailWhen(when func(P) bool, err error) *Hook {
-	return p.add(fault(err, func(params any) bool { return when(params.(P)) }))
+	return p.addFault(&Fault{Err: err, Origin: origin()}, func(params any) bool { return when(params.(P)) })
 }
 
-func fault(err error, when func(params any) bool) *Hook {
-	if err == nil {
+// Fault describes a hook that was added by Fail, FailOnce, FailNth or FailWhen.
+type Fault struct {
+	Err    error
+	Origin Origin
+	// Nth is zero unless FailNth added it.
+	Nth int
+	// Shared is set if its point stands for several.
+	Shared bool
+
+	calls atomic.Int64
+	fired atomic.Bool
+}
+
+// Calls returns how many calls a fault from FailNth has counted.
+func (f *Fault) Calls() int { return int(f.calls.Load()) }
+
+func (c *cell) addFault(f *Fault, when func(params any) bool) *Hook {
+	if f.Err == nil {
 		panic("callbacks: a fault needs an error to fail with")
 	}
-	return &Hook{phase: before, run: func(params any) error {
-		if when(params) {
-			return err
+	f.Shared = len(c.get().members) > 1
+	hook := &Hook{phase: before, fault: f, run: func(params any) error {
+		if !when(params) {
+			return nil
 		}
-		return nil
+		f.fired.Store(true)
+		return f.Err
 	}}
+	if f.Nth > 0 {
+		hook.OnMiss(func(any) { f.calls.Add(1) })
+	}
+	return c.add(hook)
+}
+
+// Used reports whether p has had a call, a hook or a look at its count.
+func Used(p *Point[any]) bool { return p.state.Load() != nil }
+
+// Unfired returns the faults on one entry point that have failed no call, oldest first.
+func Unfired[P any](p *Point[P]) (faults []*Fault) {
+	if hooks := p.get().hooks.Load(); hooks != nil {
+		for _, hook := range hooks[before] {
+			if hook.fault != nil && !hook.fault.fired.Load() {
+				faults = append(faults, hook.fault)
+			}
+		}
+	}
+	return faults
 }

@@ -23,6 +23,8 @@ type Hook struct {
 	gate   *Gate
 	tracer *tracer
 
+	// fault is set if run is a fault.
+	fault    *Fault
 	origin   Origin
 	onRemove atomic.Pointer[func()]
 	onMiss   atomic.Pointer[func(params any)]

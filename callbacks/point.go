@@ -129,7 +129,7 @@ func erase[P any](hook func(P) error) func(any) error {
 	return func(params any) error { return hook(params.(P)) }
 }
 
-// Origin is where a replace hook was added: two program counters from
+// Origin is where a fault or a replace hook was added: two program counters from
 // [runtime.Callers], as the first may be in a method that wraps a Point's.
 type Origin [2]uintptr
 

@@ -77,6 +77,15 @@ type Note struct {
 	Stack []Frame `json:"stack,omitempty"`
 }
 
+// String returns the text, and each frame on an indented line.
+func (n Note) String() string {
+	lines := []string{n.Text}
+	for _, frame := range n.Stack {
+		lines = append(lines, frame.String())
+	}
+	return strings.Join(lines, "\n    ")
+}
+
 // Frame is a line of host or kernel source. Parts that are unknown are zero.
 type Frame struct {
 	Function string `json:"function,omitempty"`
@@ -113,10 +122,7 @@ func (f Finding) Error() string {
 		fmt.Fprintf(&report, " (%d times)", f.Repeats+1)
 	}
 	for _, note := range f.Notes {
-		report.WriteString("\n" + note.Text)
-		for _, frame := range note.Stack {
-			report.WriteString("\n    " + frame.String())
-		}
+		report.WriteString("\n" + note.String())
 	}
 	return strings.ReplaceAll(report.String(), "\n", "\n    ")
 }

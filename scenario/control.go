@@ -91,15 +91,22 @@ func (in invocation) dummy() error {
 // release is short for the release call of each handle's kind.
 func (in invocation) release() error {
 	for _, name := range in.args {
-		h, err := parseAs[handles.Handle](in.script, name)
-		if err == nil {
-			err = ur.Release(in.open(), h)
-		}
-		if err != nil {
+		if err := in.releaseOne(name); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+func (in invocation) releaseOne(name string) error {
+	if named, ok := in.named(name); ok && named.Type() == ptrType {
+		return fmt.Errorf("it is a pointer, not a handle; to free USM, write \"urUSMFree CONTEXT %s\"", name)
+	}
+	h, err := parseAs[handles.Handle](in.script, name)
+	if err != nil {
+		return err
+	}
+	return ur.Release(in.open(), h)
 }
 
 func (in invocation) reset() error {

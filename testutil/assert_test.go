@@ -60,6 +60,7 @@ func TestAssertionsOnCalls(t *testing.T) {
 	} {
 		fails(t, spy, func(a testutil.Assertions) bool { return a.NotCalled(alloc, misfit) }, "no *ur.USMDeviceAllocParams ever")
 	}
+	fails(t, spy, func(a testutil.Assertions) bool { return a.Called(alloc, testutil.Field("size", 8)) }, `did you mean "Size"?`)
 }
 
 func TestTheLogOutlastsAReset(t *testing.T) {

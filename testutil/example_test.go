@@ -40,7 +40,7 @@ func ExampleSweepFaults() {
 	})
 	// Output:
 	// when call 1 to urPlatformGet fails:
-	// urmock: swallowed-error: the body returned nil although urPlatformGet failed; if that is right, pass testutil.Tolerate
+	// urmock: swallowed-error: the body returned nil although urPlatformGet failed; if that is right, pass testutil.Tolerate(ur.FunctionPlatformGet, ur.ErrDeviceLost)
 	// to rerun only this case:
 	// urmock: injected 2 of 2 faults
 }

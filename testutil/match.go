@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -22,6 +23,8 @@ type matcher struct {
 	matches func(x any) bool
 	// fits reports whether values of a type can ever match.
 	fits func(reflect.Type) bool
+	// field is the name given to [Field], if that made the matcher.
+	field string
 }
 
 func (m matcher) Matches(x any) bool { return m.matches(x) }
@@ -37,10 +40,18 @@ func checkFit(m Matcher, f ur.Function) error {
 	if params == nil {
 		return fmt.Errorf("%v is no entry point", f)
 	}
-	if own, ok := m.(matcher); ok && !own.fits(reflect.TypeOf(params)) {
-		return fmt.Errorf("no %T ever %v", params, m)
+	own, ok := m.(matcher)
+	if !ok || own.fits(reflect.TypeOf(params)) {
+		return nil
 	}
-	return nil
+	var names []string
+	for field := range ur.Fields(params) {
+		names = append(names, field.Name)
+	}
+	if own.field != "" && !slices.Contains(names, own.field) {
+		return fmt.Errorf("no %T ever %v: %w", params, m, suggest.Unknown("field", own.field, names))
+	}
+	return fmt.Errorf("no %T ever %v", params, m)
 }
 
 // Where matches a T for which holds is true. The text completes "a value that …".
@@ -111,7 +122,7 @@ func Field(name string, want any) Matcher {
 	return matcher{fmt.Sprintf("has a field %s that %v", name, inner), func(x any) bool {
 		v := reflect.Indirect(reflect.ValueOf(x))
 		return v.IsValid() && fits(v.Type()) && inner.Matches(v.FieldByName(name).Interface())
-	}, fits}
+	}, fits, name}
 }
 
 // equalTo lets a plain int stand for any integer, as an untyped constant would.

@@ -3,7 +3,6 @@ package testutil
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
@@ -125,50 +124,6 @@ func (s *sweeper) faults() ([]sweep.Fault, error) {
 
 // maxFaults bounds a job whose time grows with the square of the body's calls.
 const maxFaults = 20_000
-
-// report tells t of the cases in order. Those that were never begun are nil.
-func (s *sweeper) report(t TB, cases []*faultCase) {
-	t.Helper()
-	var reports []string
-	alike := map[string][]*faultCase{}
-	begun := slices.DeleteFunc(slices.Clone(cases), func(c *faultCase) bool { return c == nil })
-	reached := 0
-	for _, c := range begun {
-		if c.reached {
-			reached++
-		}
-		if len(c.findings) == 0 {
-			continue
-		}
-		key := c.signature()
-		if alike[key] = append(alike[key], c); len(alike[key]) == 1 {
-			reports = append(reports, key)
-		}
-	}
-	for _, key := range reports {
-		t.Errorf("\n%s", describeCases(t, alike[key]))
-	}
-	if len(begun) < len(cases) {
-		t.Errorf("urmock: %d faults were not tried, as a run is stuck", len(cases)-len(begun))
-	}
-	if reached == 0 && s.shard.Count == 0 && len(reports) == 0 {
-		t.Errorf("urmock: no fault was injected: when run again, the body did not reach %v", cases[0].fault)
-	}
-	t.Logf("urmock: injected %d of %d faults", reached, len(cases))
-}
-
-// describeCases reports the first of some cases that went wrong alike, and names the rest.
-func describeCases(t TB, cases []*faultCase) string {
-	first := cases[0]
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n%s\nto rerun only this case:\n    %s",
-		first.heading(), describe(first.findings), rerunCommand(t, faultFlag, first.fault.String()))
-	if len(cases) > 1 {
-		text.WriteString("\nthe same goes wrong with:")
-	}
-	text.WriteString(listing(cases[1:], func(c *faultCase) string { return fmt.Sprintf("-%s=%v", faultFlag, c.fault) }))
-	return text.String()
-}
 
 func skipped(t TB) bool {
 	skipper, canSkip := t.(interface{ Skipped() bool })

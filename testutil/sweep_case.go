@@ -82,8 +82,9 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 		c.findings = tr.problems(c.outcome)
 	case c.err == nil && !c.cutShort && !s.excuses(c):
 		c.findings = append(c.findings, finding.Finding{
-			Kind:    swallowedError,
-			Message: fmt.Sprintf("the body returned nil although %v failed; if that is right, pass testutil.Tolerate", fault.Function),
+			Kind: swallowedError,
+			Message: fmt.Sprintf("the body returned nil although %v failed; if that is right, pass testutil.Tolerate(ur.Function%s, %#v)",
+				fault.Function, strings.TrimPrefix(fault.Function.String(), "ur"), fault.Err),
 		})
 	}
 	return c

@@ -317,3 +317,19 @@ func TestSweepsAndExplorationsWorkInABubble(t *testing.T) {
 		assert.Contains(t, sweep(t, withRuntime(leakOnError, twoPipelines)).report(), "urmock: leak:")
 	})
 }
+
+func TestASwallowedErrorNamesTheOptionThatAllowsIt(t *testing.T) {
+	once := sweep(t, flushing(func(flush func() error) error { _ = flush(); return nil }), onlyFlush)
+	assert.Contains(t, once.report(), "pass testutil.Tolerate(ur.FunctionQueueFlush, ur.ErrOutOfHostMemory)")
+
+	everywhere := sweep(t, flushing(func(flush func() error) error {
+		_ = flush()
+		_ = flush()
+		_ = flush()
+		_ = flush()
+		return nil
+	}), onlyFlush, testutil.Inject(ur.ErrDeviceLost))
+	require.Len(t, everywhere.errors, 1)
+	assert.Contains(t, everywhere.report(), "at 4 places; if that is right, pass testutil.TolerateError(ur.ErrDeviceLost)")
+	assert.Contains(t, everywhere.report(), "-urmock.fault=urQueueFlush:4:DEVICE_LOST at ")
+}

@@ -4,6 +4,9 @@ package ur
 
 // API is every entry point of a UR adapter. Code that needs only one kind of
 // object can depend on that part alone.
+//
+// A method is in the part that its name starts with: "go doc ur.QueueAPI" lists
+// QueueCreate, QueueFinish and the rest, with their parameters.
 type API interface {
 	AdapterAPI
 	PlatformAPI

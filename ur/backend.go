@@ -8,10 +8,17 @@ type Unimplemented struct{}
 type Handler func(Params) error
 
 // Validated returns an API that makes the specification's parameter checks and
-// hands the calls that pass them to next.
-func Validated(next API) API { return &validated{next} }
+// hands the calls that pass them to next, which may be an [Explainer].
+func Validated(next API) API {
+	explainer, _ := next.(Explainer)
+	return &validated{next, explainer}
+}
 
-type validated struct{ next API }
+type validated struct {
+	next API
+	// explainer is next, or nil.
+	explainer Explainer
+}
 
 var (
 	_ API = Unimplemented{}

@@ -2,6 +2,8 @@
 
 package ur
 
+import "strconv"
+
 // StructureType is ur_structure_type_t.
 type StructureType uint32
 
@@ -289,6 +291,165 @@ var resultNames = names{"Result", "UR_RESULT_", false, []name{
 }}
 
 func (v Result) String() string { return resultNames.long(uint32(v)) }
+
+// GoString returns the constant's name in Go, such as "ur.ErrDeviceLost".
+func (v Result) GoString() string {
+	switch v {
+	case Success:
+		return "ur.Success"
+	case ErrInvalidOperation:
+		return "ur.ErrInvalidOperation"
+	case ErrInvalidQueueProperties:
+		return "ur.ErrInvalidQueueProperties"
+	case ErrInvalidQueue:
+		return "ur.ErrInvalidQueue"
+	case ErrInvalidValue:
+		return "ur.ErrInvalidValue"
+	case ErrInvalidContext:
+		return "ur.ErrInvalidContext"
+	case ErrInvalidPlatform:
+		return "ur.ErrInvalidPlatform"
+	case ErrInvalidBinary:
+		return "ur.ErrInvalidBinary"
+	case ErrInvalidProgram:
+		return "ur.ErrInvalidProgram"
+	case ErrInvalidSampler:
+		return "ur.ErrInvalidSampler"
+	case ErrInvalidBufferSize:
+		return "ur.ErrInvalidBufferSize"
+	case ErrInvalidMemObject:
+		return "ur.ErrInvalidMemObject"
+	case ErrInvalidEvent:
+		return "ur.ErrInvalidEvent"
+	case ErrInvalidEventWaitList:
+		return "ur.ErrInvalidEventWaitList"
+	case ErrMisalignedSubBufferOffset:
+		return "ur.ErrMisalignedSubBufferOffset"
+	case ErrInvalidWorkGroupSize:
+		return "ur.ErrInvalidWorkGroupSize"
+	case ErrCompilerNotAvailable:
+		return "ur.ErrCompilerNotAvailable"
+	case ErrProfilingInfoNotAvailable:
+		return "ur.ErrProfilingInfoNotAvailable"
+	case ErrDeviceNotFound:
+		return "ur.ErrDeviceNotFound"
+	case ErrInvalidDevice:
+		return "ur.ErrInvalidDevice"
+	case ErrDeviceLost:
+		return "ur.ErrDeviceLost"
+	case ErrDeviceRequiresReset:
+		return "ur.ErrDeviceRequiresReset"
+	case ErrDeviceInLowPowerState:
+		return "ur.ErrDeviceInLowPowerState"
+	case ErrDevicePartitionFailed:
+		return "ur.ErrDevicePartitionFailed"
+	case ErrInvalidDevicePartitionCount:
+		return "ur.ErrInvalidDevicePartitionCount"
+	case ErrInvalidWorkItemSize:
+		return "ur.ErrInvalidWorkItemSize"
+	case ErrInvalidWorkDimension:
+		return "ur.ErrInvalidWorkDimension"
+	case ErrInvalidKernelArgs:
+		return "ur.ErrInvalidKernelArgs"
+	case ErrInvalidKernel:
+		return "ur.ErrInvalidKernel"
+	case ErrInvalidKernelName:
+		return "ur.ErrInvalidKernelName"
+	case ErrInvalidKernelArgumentIndex:
+		return "ur.ErrInvalidKernelArgumentIndex"
+	case ErrInvalidKernelArgumentSize:
+		return "ur.ErrInvalidKernelArgumentSize"
+	case ErrInvalidKernelAttributeValue:
+		return "ur.ErrInvalidKernelAttributeValue"
+	case ErrInvalidImageSize:
+		return "ur.ErrInvalidImageSize"
+	case ErrInvalidImageFormatDescriptor:
+		return "ur.ErrInvalidImageFormatDescriptor"
+	case ErrMemObjectAllocationFailure:
+		return "ur.ErrMemObjectAllocationFailure"
+	case ErrInvalidProgramExecutable:
+		return "ur.ErrInvalidProgramExecutable"
+	case ErrUninitialized:
+		return "ur.ErrUninitialized"
+	case ErrOutOfHostMemory:
+		return "ur.ErrOutOfHostMemory"
+	case ErrOutOfDeviceMemory:
+		return "ur.ErrOutOfDeviceMemory"
+	case ErrOutOfResources:
+		return "ur.ErrOutOfResources"
+	case ErrProgramBuildFailure:
+		return "ur.ErrProgramBuildFailure"
+	case ErrProgramLinkFailure:
+		return "ur.ErrProgramLinkFailure"
+	case ErrUnsupportedVersion:
+		return "ur.ErrUnsupportedVersion"
+	case ErrUnsupportedFeature:
+		return "ur.ErrUnsupportedFeature"
+	case ErrInvalidArgument:
+		return "ur.ErrInvalidArgument"
+	case ErrInvalidNullHandle:
+		return "ur.ErrInvalidNullHandle"
+	case ErrHandleObjectInUse:
+		return "ur.ErrHandleObjectInUse"
+	case ErrInvalidNullPointer:
+		return "ur.ErrInvalidNullPointer"
+	case ErrInvalidSize:
+		return "ur.ErrInvalidSize"
+	case ErrUnsupportedSize:
+		return "ur.ErrUnsupportedSize"
+	case ErrUnsupportedAlignment:
+		return "ur.ErrUnsupportedAlignment"
+	case ErrInvalidSynchronizationObject:
+		return "ur.ErrInvalidSynchronizationObject"
+	case ErrInvalidEnumeration:
+		return "ur.ErrInvalidEnumeration"
+	case ErrUnsupportedEnumeration:
+		return "ur.ErrUnsupportedEnumeration"
+	case ErrUnsupportedImageFormat:
+		return "ur.ErrUnsupportedImageFormat"
+	case ErrInvalidNativeBinary:
+		return "ur.ErrInvalidNativeBinary"
+	case ErrInvalidGlobalName:
+		return "ur.ErrInvalidGlobalName"
+	case ErrFunctionAddressNotAvailable:
+		return "ur.ErrFunctionAddressNotAvailable"
+	case ErrInvalidGroupSizeDimension:
+		return "ur.ErrInvalidGroupSizeDimension"
+	case ErrInvalidGlobalWidthDimension:
+		return "ur.ErrInvalidGlobalWidthDimension"
+	case ErrProgramUnlinked:
+		return "ur.ErrProgramUnlinked"
+	case ErrOverlappingRegions:
+		return "ur.ErrOverlappingRegions"
+	case ErrInvalidHostPtr:
+		return "ur.ErrInvalidHostPtr"
+	case ErrInvalidUSMSize:
+		return "ur.ErrInvalidUSMSize"
+	case ErrObjectAllocationFailure:
+		return "ur.ErrObjectAllocationFailure"
+	case ErrAdapterSpecific:
+		return "ur.ErrAdapterSpecific"
+	case ErrLayerNotPresent:
+		return "ur.ErrLayerNotPresent"
+	case ErrInEventListExecStatus:
+		return "ur.ErrInEventListExecStatus"
+	case ErrDeviceNotAvailable:
+		return "ur.ErrDeviceNotAvailable"
+	case ErrInvalidSpecID:
+		return "ur.ErrInvalidSpecID"
+	case ErrInvalidCommandBufferExp:
+		return "ur.ErrInvalidCommandBufferExp"
+	case ErrInvalidCommandBufferSyncPointExp:
+		return "ur.ErrInvalidCommandBufferSyncPointExp"
+	case ErrInvalidCommandBufferSyncPointWaitListExp:
+		return "ur.ErrInvalidCommandBufferSyncPointWaitListExp"
+	case ErrInvalidCommandBufferCommandHandleExp:
+		return "ur.ErrInvalidCommandBufferCommandHandleExp"
+	case ErrUnknown:
+		return "ur.ErrUnknown"
+	}
+	return "ur.Result(" + strconv.Itoa(int(v)) + ")"
+}
 
 // MarshalText returns the name without its prefix.
 func (v Result) MarshalText() ([]byte, error) { return resultNames.short(uint32(v)), nil }

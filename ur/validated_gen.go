@@ -5,2459 +5,2556 @@ package ur
 import "cmp"
 
 func (v *validated) AdapterGet() ([]Adapter, error) {
-	return v.next.AdapterGet()
+	r0, failure := v.next.AdapterGet()
+	return r0, v.outcome(FunctionAdapterGet, failure)
 }
 
 func (v *validated) AdapterRelease(adapter Adapter) error {
 	switch {
 	case adapter == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionAdapterRelease, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.AdapterRelease(adapter)
+	return v.outcome(FunctionAdapterRelease, v.next.AdapterRelease(adapter))
 }
 
 func (v *validated) AdapterRetain(adapter Adapter) error {
 	switch {
 	case adapter == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionAdapterRetain, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.AdapterRetain(adapter)
+	return v.outcome(FunctionAdapterRetain, v.next.AdapterRetain(adapter))
 }
 
 func (v *validated) AdapterGetLastError(adapter Adapter) (message string, code int32, err error) {
 	switch {
 	case adapter == 0:
-		return "", 0, ErrInvalidNullHandle
+		return "", 0, v.refuse(FunctionAdapterGetLastError, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.AdapterGetLastError(adapter)
+	r0, r1, failure := v.next.AdapterGetLastError(adapter)
+	return r0, r1, v.outcome(FunctionAdapterGetLastError, failure)
 }
 
 func (v *validated) AdapterGetInfo(adapter Adapter, propName AdapterInfo, propValue []byte) (int, error) {
 	switch {
 	case adapter == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionAdapterGetInfo, ErrInvalidNullHandle, "adapter == 0")
 	case propName > AdapterInfoVersion:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionAdapterGetInfo, ErrInvalidEnumeration, "propName > AdapterInfoVersion")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionAdapterGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.AdapterGetInfo(adapter, propName, propValue)
+	r0, failure := v.next.AdapterGetInfo(adapter, propName, propValue)
+	return r0, v.outcome(FunctionAdapterGetInfo, failure)
 }
 
 func (v *validated) AdapterSetLoggerCallback(adapter Adapter, loggerCallback LoggerCallback, level LoggerLevel) error {
 	switch {
 	case adapter == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionAdapterSetLoggerCallback, ErrInvalidNullHandle, "adapter == 0")
 	case loggerCallback == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionAdapterSetLoggerCallback, ErrInvalidNullPointer, "loggerCallback == nil")
 	case level > LoggerLevelQuiet:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionAdapterSetLoggerCallback, ErrInvalidEnumeration, "level > LoggerLevelQuiet")
 	}
-	return v.next.AdapterSetLoggerCallback(adapter, loggerCallback, level)
+	return v.outcome(FunctionAdapterSetLoggerCallback, v.next.AdapterSetLoggerCallback(adapter, loggerCallback, level))
 }
 
 func (v *validated) AdapterSetLoggerCallbackLevel(adapter Adapter, level LoggerLevel) error {
 	switch {
 	case adapter == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionAdapterSetLoggerCallbackLevel, ErrInvalidNullHandle, "adapter == 0")
 	case level > LoggerLevelQuiet:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionAdapterSetLoggerCallbackLevel, ErrInvalidEnumeration, "level > LoggerLevelQuiet")
 	}
-	return v.next.AdapterSetLoggerCallbackLevel(adapter, level)
+	return v.outcome(FunctionAdapterSetLoggerCallbackLevel, v.next.AdapterSetLoggerCallbackLevel(adapter, level))
 }
 
 func (v *validated) PlatformGet(adapter Adapter) ([]Platform, error) {
 	switch {
 	case adapter == 0:
-		return nil, ErrInvalidNullHandle
+		return nil, v.refuse(FunctionPlatformGet, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.PlatformGet(adapter)
+	r0, failure := v.next.PlatformGet(adapter)
+	return r0, v.outcome(FunctionPlatformGet, failure)
 }
 
 func (v *validated) PlatformGetInfo(platform Platform, propName PlatformInfo, propValue []byte) (int, error) {
 	switch {
 	case platform == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPlatformGetInfo, ErrInvalidNullHandle, "platform == 0")
 	case propName > PlatformInfoAdapter:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionPlatformGetInfo, ErrInvalidEnumeration, "propName > PlatformInfoAdapter")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionPlatformGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.PlatformGetInfo(platform, propName, propValue)
+	r0, failure := v.next.PlatformGetInfo(platform, propName, propValue)
+	return r0, v.outcome(FunctionPlatformGetInfo, failure)
 }
 
 func (v *validated) PlatformGetNativeHandle(platform Platform) (NativeHandle, error) {
 	switch {
 	case platform == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPlatformGetNativeHandle, ErrInvalidNullHandle, "platform == 0")
 	}
-	return v.next.PlatformGetNativeHandle(platform)
+	r0, failure := v.next.PlatformGetNativeHandle(platform)
+	return r0, v.outcome(FunctionPlatformGetNativeHandle, failure)
 }
 
 func (v *validated) PlatformCreateWithNativeHandle(nativePlatform NativeHandle, adapter Adapter, properties *PlatformNativeProperties) (Platform, error) {
 	switch {
 	case adapter == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPlatformCreateWithNativeHandle, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.PlatformCreateWithNativeHandle(nativePlatform, adapter, properties)
+	r0, failure := v.next.PlatformCreateWithNativeHandle(nativePlatform, adapter, properties)
+	return r0, v.outcome(FunctionPlatformCreateWithNativeHandle, failure)
 }
 
 func (v *validated) PlatformGetApiVersion(platform Platform) (APIVersion, error) {
 	switch {
 	case platform == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPlatformGetApiVersion, ErrInvalidNullHandle, "platform == 0")
 	}
-	return v.next.PlatformGetApiVersion(platform)
+	r0, failure := v.next.PlatformGetApiVersion(platform)
+	return r0, v.outcome(FunctionPlatformGetApiVersion, failure)
 }
 
 func (v *validated) PlatformGetBackendOption(platform Platform, frontendOption string) (string, error) {
 	switch {
 	case platform == 0:
-		return "", ErrInvalidNullHandle
+		return "", v.refuse(FunctionPlatformGetBackendOption, ErrInvalidNullHandle, "platform == 0")
 	}
-	return v.next.PlatformGetBackendOption(platform, frontendOption)
+	r0, failure := v.next.PlatformGetBackendOption(platform, frontendOption)
+	return r0, v.outcome(FunctionPlatformGetBackendOption, failure)
 }
 
 func (v *validated) ContextCreate(devices []Device, properties *ContextProperties) (Context, error) {
 	switch {
 	case devices == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionContextCreate, ErrInvalidNullPointer, "devices == nil")
 	case properties != nil && properties.Flags&^allContextFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionContextCreate, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allContextFlags != 0")
 	}
-	return v.next.ContextCreate(devices, properties)
+	r0, failure := v.next.ContextCreate(devices, properties)
+	return r0, v.outcome(FunctionContextCreate, failure)
 }
 
 func (v *validated) ContextRetain(context Context) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionContextRetain, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.ContextRetain(context)
+	return v.outcome(FunctionContextRetain, v.next.ContextRetain(context))
 }
 
 func (v *validated) ContextRelease(context Context) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionContextRelease, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.ContextRelease(context)
+	return v.outcome(FunctionContextRelease, v.next.ContextRelease(context))
 }
 
 func (v *validated) ContextGetInfo(context Context, propName ContextInfo, propValue []byte) (int, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionContextGetInfo, ErrInvalidNullHandle, "context == 0")
 	case propName > ContextInfoUSMFill2DSupport:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionContextGetInfo, ErrInvalidEnumeration, "propName > ContextInfoUSMFill2DSupport")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionContextGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.ContextGetInfo(context, propName, propValue)
+	r0, failure := v.next.ContextGetInfo(context, propName, propValue)
+	return r0, v.outcome(FunctionContextGetInfo, failure)
 }
 
 func (v *validated) ContextGetNativeHandle(context Context) (NativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionContextGetNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.ContextGetNativeHandle(context)
+	r0, failure := v.next.ContextGetNativeHandle(context)
+	return r0, v.outcome(FunctionContextGetNativeHandle, failure)
 }
 
 func (v *validated) ContextCreateWithNativeHandle(nativeContext NativeHandle, adapter Adapter, devices []Device, properties *ContextNativeProperties) (Context, error) {
 	switch {
 	case adapter == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionContextCreateWithNativeHandle, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.ContextCreateWithNativeHandle(nativeContext, adapter, devices, properties)
+	r0, failure := v.next.ContextCreateWithNativeHandle(nativeContext, adapter, devices, properties)
+	return r0, v.outcome(FunctionContextCreateWithNativeHandle, failure)
 }
 
 func (v *validated) ContextSetExtendedDeleter(context Context, deleter ContextExtendedDeleter) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionContextSetExtendedDeleter, ErrInvalidNullHandle, "context == 0")
 	case deleter == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionContextSetExtendedDeleter, ErrInvalidNullPointer, "deleter == nil")
 	}
-	return v.next.ContextSetExtendedDeleter(context, deleter)
+	return v.outcome(FunctionContextSetExtendedDeleter, v.next.ContextSetExtendedDeleter(context, deleter))
 }
 
 func (v *validated) EventGetInfo(event Event, propName EventInfo, propValue []byte) (int, error) {
 	switch {
 	case event == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionEventGetInfo, ErrInvalidNullHandle, "event == 0")
 	case propName > EventInfoReferenceCount:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionEventGetInfo, ErrInvalidEnumeration, "propName > EventInfoReferenceCount")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionEventGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.EventGetInfo(event, propName, propValue)
+	r0, failure := v.next.EventGetInfo(event, propName, propValue)
+	return r0, v.outcome(FunctionEventGetInfo, failure)
 }
 
 func (v *validated) EventGetProfilingInfo(event Event, propName ProfilingInfo, propValue []byte) (int, error) {
 	switch {
 	case event == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionEventGetProfilingInfo, ErrInvalidNullHandle, "event == 0")
 	case propName > ProfilingInfoCommandComplete:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionEventGetProfilingInfo, ErrInvalidEnumeration, "propName > ProfilingInfoCommandComplete")
 	}
-	return v.next.EventGetProfilingInfo(event, propName, propValue)
+	r0, failure := v.next.EventGetProfilingInfo(event, propName, propValue)
+	return r0, v.outcome(FunctionEventGetProfilingInfo, failure)
 }
 
 func (v *validated) EventWait(events []Event) error {
 	switch {
 	case events == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEventWait, ErrInvalidNullPointer, "events == nil")
 	case len(events) == 0:
-		return ErrInvalidValue
+		return v.refuse(FunctionEventWait, ErrInvalidValue, "len(events) == 0")
 	}
-	return v.next.EventWait(events)
+	return v.outcome(FunctionEventWait, v.next.EventWait(events))
 }
 
 func (v *validated) EventRetain(event Event) error {
 	switch {
 	case event == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEventRetain, ErrInvalidNullHandle, "event == 0")
 	}
-	return v.next.EventRetain(event)
+	return v.outcome(FunctionEventRetain, v.next.EventRetain(event))
 }
 
 func (v *validated) EventRelease(event Event) error {
 	switch {
 	case event == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEventRelease, ErrInvalidNullHandle, "event == 0")
 	}
-	return v.next.EventRelease(event)
+	return v.outcome(FunctionEventRelease, v.next.EventRelease(event))
 }
 
 func (v *validated) EventGetNativeHandle(event Event) (NativeHandle, error) {
 	switch {
 	case event == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionEventGetNativeHandle, ErrInvalidNullHandle, "event == 0")
 	}
-	return v.next.EventGetNativeHandle(event)
+	r0, failure := v.next.EventGetNativeHandle(event)
+	return r0, v.outcome(FunctionEventGetNativeHandle, failure)
 }
 
 func (v *validated) EventCreateWithNativeHandle(nativeEvent NativeHandle, context Context, properties *EventNativeProperties) (Event, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionEventCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.EventCreateWithNativeHandle(nativeEvent, context, properties)
+	r0, failure := v.next.EventCreateWithNativeHandle(nativeEvent, context, properties)
+	return r0, v.outcome(FunctionEventCreateWithNativeHandle, failure)
 }
 
 func (v *validated) EventSetCallback(event Event, execStatus ExecutionInfo, notify EventCallback) error {
 	switch {
 	case event == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEventSetCallback, ErrInvalidNullHandle, "event == 0")
 	case notify == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEventSetCallback, ErrInvalidNullPointer, "notify == nil")
 	case execStatus > ExecutionInfoQueued:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionEventSetCallback, ErrInvalidEnumeration, "execStatus > ExecutionInfoQueued")
 	case execStatus == ExecutionInfoQueued:
-		return ErrUnsupportedEnumeration
+		return v.refuse(FunctionEventSetCallback, ErrUnsupportedEnumeration, "execStatus == ExecutionInfoQueued")
 	}
-	return v.next.EventSetCallback(event, execStatus, notify)
+	return v.outcome(FunctionEventSetCallback, v.next.EventSetCallback(event, execStatus, notify))
 }
 
 func (v *validated) ProgramCreateWithIL(context Context, il []byte, properties *ProgramProperties) (Program, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramCreateWithIL, ErrInvalidNullHandle, "context == 0")
 	case il == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramCreateWithIL, ErrInvalidNullPointer, "il == nil")
 	case len(il) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramCreateWithIL, ErrInvalidSize, "len(il) == 0")
 	}
-	return v.next.ProgramCreateWithIL(context, il, properties)
+	r0, failure := v.next.ProgramCreateWithIL(context, il, properties)
+	return r0, v.outcome(FunctionProgramCreateWithIL, failure)
 }
 
 func (v *validated) ProgramCreateWithBinary(context Context, devices []Device, binaries [][]byte, properties *ProgramProperties) (Program, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramCreateWithBinary, ErrInvalidNullHandle, "context == 0")
 	case devices == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramCreateWithBinary, ErrInvalidNullPointer, "devices == nil")
 	case binaries == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramCreateWithBinary, ErrInvalidNullPointer, "binaries == nil")
 	case len(devices) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramCreateWithBinary, ErrInvalidSize, "len(devices) == 0")
 	case len(binaries) != len(devices):
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramCreateWithBinary, ErrInvalidSize, "len(binaries) != len(devices)")
 	}
-	return v.next.ProgramCreateWithBinary(context, devices, binaries, properties)
+	r0, failure := v.next.ProgramCreateWithBinary(context, devices, binaries, properties)
+	return r0, v.outcome(FunctionProgramCreateWithBinary, failure)
 }
 
 func (v *validated) ProgramBuild(context Context, program Program, options string) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramBuild, ErrInvalidNullHandle, "context == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramBuild, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramBuild(context, program, options)
+	return v.outcome(FunctionProgramBuild, v.next.ProgramBuild(context, program, options))
 }
 
 func (v *validated) ProgramCompile(context Context, program Program, options string) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramCompile, ErrInvalidNullHandle, "context == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramCompile, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramCompile(context, program, options)
+	return v.outcome(FunctionProgramCompile, v.next.ProgramCompile(context, program, options))
 }
 
 func (v *validated) ProgramLink(context Context, programs []Program, options string) (Program, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramLink, ErrInvalidNullHandle, "context == 0")
 	case programs == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramLink, ErrInvalidNullPointer, "programs == nil")
 	case len(programs) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramLink, ErrInvalidSize, "len(programs) == 0")
 	}
-	return v.next.ProgramLink(context, programs, options)
+	r0, failure := v.next.ProgramLink(context, programs, options)
+	return r0, v.outcome(FunctionProgramLink, failure)
 }
 
 func (v *validated) ProgramRetain(program Program) error {
 	switch {
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramRetain, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramRetain(program)
+	return v.outcome(FunctionProgramRetain, v.next.ProgramRetain(program))
 }
 
 func (v *validated) ProgramRelease(program Program) error {
 	switch {
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramRelease, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramRelease(program)
+	return v.outcome(FunctionProgramRelease, v.next.ProgramRelease(program))
 }
 
 func (v *validated) ProgramGetFunctionPointer(device Device, program Program, functionName string) (Ptr, error) {
 	switch {
 	case device == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionProgramGetFunctionPointer, ErrInvalidNullHandle, "device == 0")
 	case program == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionProgramGetFunctionPointer, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramGetFunctionPointer(device, program, functionName)
+	r0, failure := v.next.ProgramGetFunctionPointer(device, program, functionName)
+	return r0, v.outcome(FunctionProgramGetFunctionPointer, failure)
 }
 
 func (v *validated) ProgramGetGlobalVariablePointer(device Device, program Program, globalVariableName string) (globalVariableSize int, globalVariablePointer Ptr, err error) {
 	switch {
 	case device == 0:
-		return 0, Ptr{}, ErrInvalidNullHandle
+		return 0, Ptr{}, v.refuse(FunctionProgramGetGlobalVariablePointer, ErrInvalidNullHandle, "device == 0")
 	case program == 0:
-		return 0, Ptr{}, ErrInvalidNullHandle
+		return 0, Ptr{}, v.refuse(FunctionProgramGetGlobalVariablePointer, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramGetGlobalVariablePointer(device, program, globalVariableName)
+	r0, r1, failure := v.next.ProgramGetGlobalVariablePointer(device, program, globalVariableName)
+	return r0, r1, v.outcome(FunctionProgramGetGlobalVariablePointer, failure)
 }
 
 func (v *validated) ProgramGetInfo(program Program, propName ProgramInfo, propValue []byte) (int, error) {
 	switch {
 	case program == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramGetInfo, ErrInvalidNullHandle, "program == 0")
 	case propName > ProgramInfoKernelNames:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionProgramGetInfo, ErrInvalidEnumeration, "propName > ProgramInfoKernelNames")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.ProgramGetInfo(program, propName, propValue)
+	r0, failure := v.next.ProgramGetInfo(program, propName, propValue)
+	return r0, v.outcome(FunctionProgramGetInfo, failure)
 }
 
 func (v *validated) ProgramGetBuildInfo(program Program, device Device, propName ProgramBuildInfo, propValue []byte) (int, error) {
 	switch {
 	case program == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramGetBuildInfo, ErrInvalidNullHandle, "program == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramGetBuildInfo, ErrInvalidNullHandle, "device == 0")
 	case propName > ProgramBuildInfoBinaryType:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionProgramGetBuildInfo, ErrInvalidEnumeration, "propName > ProgramBuildInfoBinaryType")
 	}
-	return v.next.ProgramGetBuildInfo(program, device, propName, propValue)
+	r0, failure := v.next.ProgramGetBuildInfo(program, device, propName, propValue)
+	return r0, v.outcome(FunctionProgramGetBuildInfo, failure)
 }
 
 func (v *validated) ProgramSetSpecializationConstants(program Program, specConstants []SpecializationConstantInfo) error {
 	switch {
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramSetSpecializationConstants, ErrInvalidNullHandle, "program == 0")
 	case specConstants == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionProgramSetSpecializationConstants, ErrInvalidNullPointer, "specConstants == nil")
 	case len(specConstants) == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionProgramSetSpecializationConstants, ErrInvalidSize, "len(specConstants) == 0")
 	}
-	return v.next.ProgramSetSpecializationConstants(program, specConstants)
+	return v.outcome(FunctionProgramSetSpecializationConstants, v.next.ProgramSetSpecializationConstants(program, specConstants))
 }
 
 func (v *validated) ProgramGetNativeHandle(program Program) (NativeHandle, error) {
 	switch {
 	case program == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramGetNativeHandle, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.ProgramGetNativeHandle(program)
+	r0, failure := v.next.ProgramGetNativeHandle(program)
+	return r0, v.outcome(FunctionProgramGetNativeHandle, failure)
 }
 
 func (v *validated) ProgramCreateWithNativeHandle(nativeProgram NativeHandle, context Context, properties *ProgramNativeProperties) (Program, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.ProgramCreateWithNativeHandle(nativeProgram, context, properties)
+	r0, failure := v.next.ProgramCreateWithNativeHandle(nativeProgram, context, properties)
+	return r0, v.outcome(FunctionProgramCreateWithNativeHandle, failure)
 }
 
 func (v *validated) ProgramBuildExp(program Program, devices []Device, options string) error {
 	switch {
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramBuildExp, ErrInvalidNullHandle, "program == 0")
 	case devices == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionProgramBuildExp, ErrInvalidNullPointer, "devices == nil")
 	}
-	return v.next.ProgramBuildExp(program, devices, options)
+	return v.outcome(FunctionProgramBuildExp, v.next.ProgramBuildExp(program, devices, options))
 }
 
 func (v *validated) ProgramCompileExp(program Program, devices []Device, options string) error {
 	switch {
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionProgramCompileExp, ErrInvalidNullHandle, "program == 0")
 	case devices == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionProgramCompileExp, ErrInvalidNullPointer, "devices == nil")
 	}
-	return v.next.ProgramCompileExp(program, devices, options)
+	return v.outcome(FunctionProgramCompileExp, v.next.ProgramCompileExp(program, devices, options))
 }
 
 func (v *validated) ProgramLinkExp(context Context, devices []Device, programs []Program, options string) (Program, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionProgramLinkExp, ErrInvalidNullHandle, "context == 0")
 	case devices == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramLinkExp, ErrInvalidNullPointer, "devices == nil")
 	case programs == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionProgramLinkExp, ErrInvalidNullPointer, "programs == nil")
 	case len(programs) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionProgramLinkExp, ErrInvalidSize, "len(programs) == 0")
 	}
-	return v.next.ProgramLinkExp(context, devices, programs, options)
+	r0, failure := v.next.ProgramLinkExp(context, devices, programs, options)
+	return r0, v.outcome(FunctionProgramLinkExp, failure)
 }
 
 func (v *validated) KernelCreate(program Program, kernelName string) (Kernel, error) {
 	switch {
 	case program == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelCreate, ErrInvalidNullHandle, "program == 0")
 	}
-	return v.next.KernelCreate(program, kernelName)
+	r0, failure := v.next.KernelCreate(program, kernelName)
+	return r0, v.outcome(FunctionKernelCreate, failure)
 }
 
 func (v *validated) KernelGetInfo(kernel Kernel, propName KernelInfo, propValue []byte) (int, error) {
 	switch {
 	case kernel == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetInfo, ErrInvalidNullHandle, "kernel == 0")
 	case propName > KernelInfoSpillMemSize:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionKernelGetInfo, ErrInvalidEnumeration, "propName > KernelInfoSpillMemSize")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionKernelGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.KernelGetInfo(kernel, propName, propValue)
+	r0, failure := v.next.KernelGetInfo(kernel, propName, propValue)
+	return r0, v.outcome(FunctionKernelGetInfo, failure)
 }
 
 func (v *validated) KernelGetGroupInfo(kernel Kernel, device Device, propName KernelGroupInfo, propValue []byte) (int, error) {
 	switch {
 	case kernel == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetGroupInfo, ErrInvalidNullHandle, "kernel == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetGroupInfo, ErrInvalidNullHandle, "device == 0")
 	case propName > KernelGroupInfoCompileMaxLinearWorkGroupSize:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionKernelGetGroupInfo, ErrInvalidEnumeration, "propName > KernelGroupInfoCompileMaxLinearWorkGroupSize")
 	}
-	return v.next.KernelGetGroupInfo(kernel, device, propName, propValue)
+	r0, failure := v.next.KernelGetGroupInfo(kernel, device, propName, propValue)
+	return r0, v.outcome(FunctionKernelGetGroupInfo, failure)
 }
 
 func (v *validated) KernelGetSubGroupInfo(kernel Kernel, device Device, propName KernelSubGroupInfo, propValue []byte) (int, error) {
 	switch {
 	case kernel == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetSubGroupInfo, ErrInvalidNullHandle, "kernel == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetSubGroupInfo, ErrInvalidNullHandle, "device == 0")
 	case propName > KernelSubGroupInfoSubGroupSizeIntel:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionKernelGetSubGroupInfo, ErrInvalidEnumeration, "propName > KernelSubGroupInfoSubGroupSizeIntel")
 	}
-	return v.next.KernelGetSubGroupInfo(kernel, device, propName, propValue)
+	r0, failure := v.next.KernelGetSubGroupInfo(kernel, device, propName, propValue)
+	return r0, v.outcome(FunctionKernelGetSubGroupInfo, failure)
 }
 
 func (v *validated) KernelRetain(kernel Kernel) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelRetain, ErrInvalidNullHandle, "kernel == 0")
 	}
-	return v.next.KernelRetain(kernel)
+	return v.outcome(FunctionKernelRetain, v.next.KernelRetain(kernel))
 }
 
 func (v *validated) KernelRelease(kernel Kernel) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelRelease, ErrInvalidNullHandle, "kernel == 0")
 	}
-	return v.next.KernelRelease(kernel)
+	return v.outcome(FunctionKernelRelease, v.next.KernelRelease(kernel))
 }
 
 func (v *validated) KernelGetNativeHandle(kernel Kernel) (NativeHandle, error) {
 	switch {
 	case kernel == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelGetNativeHandle, ErrInvalidNullHandle, "kernel == 0")
 	}
-	return v.next.KernelGetNativeHandle(kernel)
+	r0, failure := v.next.KernelGetNativeHandle(kernel)
+	return r0, v.outcome(FunctionKernelGetNativeHandle, failure)
 }
 
 func (v *validated) KernelCreateWithNativeHandle(nativeKernel NativeHandle, context Context, program Program, properties *KernelNativeProperties) (Kernel, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.KernelCreateWithNativeHandle(nativeKernel, context, program, properties)
+	r0, failure := v.next.KernelCreateWithNativeHandle(nativeKernel, context, program, properties)
+	return r0, v.outcome(FunctionKernelCreateWithNativeHandle, failure)
 }
 
 func (v *validated) KernelGetSuggestedLocalWorkSize(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int) ([]int, error) {
 	switch {
 	case kernel == 0:
-		return nil, ErrInvalidNullHandle
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSize, ErrInvalidNullHandle, "kernel == 0")
 	case queue == 0:
-		return nil, ErrInvalidNullHandle
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSize, ErrInvalidNullHandle, "queue == 0")
 	case globalWorkOffset == nil:
-		return nil, ErrInvalidNullPointer
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSize, ErrInvalidNullPointer, "globalWorkOffset == nil")
 	case globalWorkSize == nil:
-		return nil, ErrInvalidNullPointer
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSize, ErrInvalidNullPointer, "globalWorkSize == nil")
 	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
-		return nil, ErrInvalidWorkDimension
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSize, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
 	}
-	return v.next.KernelGetSuggestedLocalWorkSize(kernel, queue, globalWorkOffset, globalWorkSize)
+	r0, failure := v.next.KernelGetSuggestedLocalWorkSize(kernel, queue, globalWorkOffset, globalWorkSize)
+	return r0, v.outcome(FunctionKernelGetSuggestedLocalWorkSize, failure)
 }
 
 func (v *validated) KernelSetArgValue(kernel Kernel, argIndex uint32, properties *KernelArgValueProperties, argValue []byte) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgValue, ErrInvalidNullHandle, "kernel == 0")
 	case argValue == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionKernelSetArgValue, ErrInvalidNullPointer, "argValue == nil")
 	}
-	return v.next.KernelSetArgValue(kernel, argIndex, properties, argValue)
+	return v.outcome(FunctionKernelSetArgValue, v.next.KernelSetArgValue(kernel, argIndex, properties, argValue))
 }
 
 func (v *validated) KernelSetArgLocal(kernel Kernel, argIndex uint32, argSize int, properties *KernelArgLocalProperties) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgLocal, ErrInvalidNullHandle, "kernel == 0")
 	}
-	return v.next.KernelSetArgLocal(kernel, argIndex, argSize, properties)
+	return v.outcome(FunctionKernelSetArgLocal, v.next.KernelSetArgLocal(kernel, argIndex, argSize, properties))
 }
 
 func (v *validated) KernelSetArgPointer(kernel Kernel, argIndex uint32, properties *KernelArgPointerProperties, argValue Ptr) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgPointer, ErrInvalidNullHandle, "kernel == 0")
 	}
-	return v.next.KernelSetArgPointer(kernel, argIndex, properties, argValue)
+	return v.outcome(FunctionKernelSetArgPointer, v.next.KernelSetArgPointer(kernel, argIndex, properties, argValue))
 }
 
 func (v *validated) KernelSetExecInfo(kernel Kernel, propName KernelExecInfo, properties *KernelExecInfoProperties, propValue []byte) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetExecInfo, ErrInvalidNullHandle, "kernel == 0")
 	case propValue == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionKernelSetExecInfo, ErrInvalidNullPointer, "propValue == nil")
 	case propName > KernelExecInfoCacheConfig:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionKernelSetExecInfo, ErrInvalidEnumeration, "propName > KernelExecInfoCacheConfig")
 	}
-	return v.next.KernelSetExecInfo(kernel, propName, properties, propValue)
+	return v.outcome(FunctionKernelSetExecInfo, v.next.KernelSetExecInfo(kernel, propName, properties, propValue))
 }
 
 func (v *validated) KernelSetArgSampler(kernel Kernel, argIndex uint32, properties *KernelArgSamplerProperties, argValue Sampler) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgSampler, ErrInvalidNullHandle, "kernel == 0")
 	case argValue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgSampler, ErrInvalidNullHandle, "argValue == 0")
 	}
-	return v.next.KernelSetArgSampler(kernel, argIndex, properties, argValue)
+	return v.outcome(FunctionKernelSetArgSampler, v.next.KernelSetArgSampler(kernel, argIndex, properties, argValue))
 }
 
 func (v *validated) KernelSetArgMemObj(kernel Kernel, argIndex uint32, properties *KernelArgMemObjProperties, argValue Mem) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetArgMemObj, ErrInvalidNullHandle, "kernel == 0")
 	case properties != nil && properties.MemoryAccess&^allMemFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionKernelSetArgMemObj, ErrInvalidEnumeration, "properties != nil && properties.MemoryAccess&^allMemFlags != 0")
 	}
-	return v.next.KernelSetArgMemObj(kernel, argIndex, properties, argValue)
+	return v.outcome(FunctionKernelSetArgMemObj, v.next.KernelSetArgMemObj(kernel, argIndex, properties, argValue))
 }
 
 func (v *validated) KernelSetSpecializationConstants(kernel Kernel, specConstants []SpecializationConstantInfo) error {
 	switch {
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionKernelSetSpecializationConstants, ErrInvalidNullHandle, "kernel == 0")
 	case specConstants == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionKernelSetSpecializationConstants, ErrInvalidNullPointer, "specConstants == nil")
 	case len(specConstants) == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionKernelSetSpecializationConstants, ErrInvalidSize, "len(specConstants) == 0")
 	}
-	return v.next.KernelSetSpecializationConstants(kernel, specConstants)
+	return v.outcome(FunctionKernelSetSpecializationConstants, v.next.KernelSetSpecializationConstants(kernel, specConstants))
 }
 
 func (v *validated) KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error) {
 	switch {
 	case kernel == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelSuggestMaxCooperativeGroupCount, ErrInvalidNullHandle, "kernel == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionKernelSuggestMaxCooperativeGroupCount, ErrInvalidNullHandle, "device == 0")
 	case localWorkSize == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionKernelSuggestMaxCooperativeGroupCount, ErrInvalidNullPointer, "localWorkSize == nil")
 	case len(localWorkSize) < 1 || len(localWorkSize) > 3:
-		return 0, ErrInvalidWorkDimension
+		return 0, v.refuse(FunctionKernelSuggestMaxCooperativeGroupCount, ErrInvalidWorkDimension, "len(localWorkSize) < 1 || len(localWorkSize) > 3")
 	}
-	return v.next.KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize)
+	r0, failure := v.next.KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize)
+	return r0, v.outcome(FunctionKernelSuggestMaxCooperativeGroupCount, failure)
 }
 
 func (v *validated) QueueGetInfo(queue Queue, propName QueueInfo, propValue []byte) (int, error) {
 	switch {
 	case queue == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionQueueGetInfo, ErrInvalidNullHandle, "queue == 0")
 	case propName > QueueInfoEmpty:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionQueueGetInfo, ErrInvalidEnumeration, "propName > QueueInfoEmpty")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionQueueGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.QueueGetInfo(queue, propName, propValue)
+	r0, failure := v.next.QueueGetInfo(queue, propName, propValue)
+	return r0, v.outcome(FunctionQueueGetInfo, failure)
 }
 
 func (v *validated) QueueCreate(context Context, device Device, properties *QueueProperties) (Queue, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionQueueCreate, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionQueueCreate, ErrInvalidNullHandle, "device == 0")
 	case properties != nil && properties.Flags&^allQueueFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionQueueCreate, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allQueueFlags != 0")
 	case properties != nil && properties.Flags&QueueFlagPriorityHigh != 0 && properties.Flags&QueueFlagPriorityLow != 0:
-		return 0, ErrInvalidQueueProperties
+		return 0, v.refuse(FunctionQueueCreate, ErrInvalidQueueProperties, "properties != nil && properties.Flags & QueueFlagPriorityHigh != 0 && properties.Flags & QueueFlagPriorityLow != 0")
 	case properties != nil && properties.Flags&QueueFlagSubmissionBatched != 0 && properties.Flags&QueueFlagSubmissionImmediate != 0:
-		return 0, ErrInvalidQueueProperties
+		return 0, v.refuse(FunctionQueueCreate, ErrInvalidQueueProperties, "properties != nil && properties.Flags & QueueFlagSubmissionBatched != 0 && properties.Flags & QueueFlagSubmissionImmediate != 0")
 	}
-	return v.next.QueueCreate(context, device, properties)
+	r0, failure := v.next.QueueCreate(context, device, properties)
+	return r0, v.outcome(FunctionQueueCreate, failure)
 }
 
 func (v *validated) QueueRetain(queue Queue) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionQueueRetain, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.QueueRetain(queue)
+	return v.outcome(FunctionQueueRetain, v.next.QueueRetain(queue))
 }
 
 func (v *validated) QueueRelease(queue Queue) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionQueueRelease, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.QueueRelease(queue)
+	return v.outcome(FunctionQueueRelease, v.next.QueueRelease(queue))
 }
 
 func (v *validated) QueueGetNativeHandle(queue Queue, desc *QueueNativeDesc) (NativeHandle, error) {
 	switch {
 	case queue == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionQueueGetNativeHandle, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.QueueGetNativeHandle(queue, desc)
+	r0, failure := v.next.QueueGetNativeHandle(queue, desc)
+	return r0, v.outcome(FunctionQueueGetNativeHandle, failure)
 }
 
 func (v *validated) QueueCreateWithNativeHandle(nativeQueue NativeHandle, context Context, device Device, properties *QueueNativeProperties) (Queue, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionQueueCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.QueueCreateWithNativeHandle(nativeQueue, context, device, properties)
+	r0, failure := v.next.QueueCreateWithNativeHandle(nativeQueue, context, device, properties)
+	return r0, v.outcome(FunctionQueueCreateWithNativeHandle, failure)
 }
 
 func (v *validated) QueueFinish(queue Queue) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionQueueFinish, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.QueueFinish(queue)
+	return v.outcome(FunctionQueueFinish, v.next.QueueFinish(queue))
 }
 
 func (v *validated) QueueFlush(queue Queue) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionQueueFlush, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.QueueFlush(queue)
+	return v.outcome(FunctionQueueFlush, v.next.QueueFlush(queue))
 }
 
 func (v *validated) SamplerCreate(context Context, desc *SamplerDesc) (Sampler, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionSamplerCreate, ErrInvalidNullHandle, "context == 0")
 	case desc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionSamplerCreate, ErrInvalidNullPointer, "desc == nil")
 	case desc.AddressingMode > SamplerAddressingModeMirroredRepeat:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionSamplerCreate, ErrInvalidEnumeration, "desc.AddressingMode > SamplerAddressingModeMirroredRepeat")
 	case desc.FilterMode > SamplerFilterModeLinear:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionSamplerCreate, ErrInvalidEnumeration, "desc.FilterMode > SamplerFilterModeLinear")
 	}
-	return v.next.SamplerCreate(context, desc)
+	r0, failure := v.next.SamplerCreate(context, desc)
+	return r0, v.outcome(FunctionSamplerCreate, failure)
 }
 
 func (v *validated) SamplerRetain(sampler Sampler) error {
 	switch {
 	case sampler == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionSamplerRetain, ErrInvalidNullHandle, "sampler == 0")
 	}
-	return v.next.SamplerRetain(sampler)
+	return v.outcome(FunctionSamplerRetain, v.next.SamplerRetain(sampler))
 }
 
 func (v *validated) SamplerRelease(sampler Sampler) error {
 	switch {
 	case sampler == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionSamplerRelease, ErrInvalidNullHandle, "sampler == 0")
 	}
-	return v.next.SamplerRelease(sampler)
+	return v.outcome(FunctionSamplerRelease, v.next.SamplerRelease(sampler))
 }
 
 func (v *validated) SamplerGetInfo(sampler Sampler, propName SamplerInfo, propValue []byte) (int, error) {
 	switch {
 	case sampler == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionSamplerGetInfo, ErrInvalidNullHandle, "sampler == 0")
 	case propName > SamplerInfoFilterMode:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionSamplerGetInfo, ErrInvalidEnumeration, "propName > SamplerInfoFilterMode")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionSamplerGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.SamplerGetInfo(sampler, propName, propValue)
+	r0, failure := v.next.SamplerGetInfo(sampler, propName, propValue)
+	return r0, v.outcome(FunctionSamplerGetInfo, failure)
 }
 
 func (v *validated) SamplerGetNativeHandle(sampler Sampler) (NativeHandle, error) {
 	switch {
 	case sampler == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionSamplerGetNativeHandle, ErrInvalidNullHandle, "sampler == 0")
 	}
-	return v.next.SamplerGetNativeHandle(sampler)
+	r0, failure := v.next.SamplerGetNativeHandle(sampler)
+	return r0, v.outcome(FunctionSamplerGetNativeHandle, failure)
 }
 
 func (v *validated) SamplerCreateWithNativeHandle(nativeSampler NativeHandle, context Context, properties *SamplerNativeProperties) (Sampler, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionSamplerCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.SamplerCreateWithNativeHandle(nativeSampler, context, properties)
+	r0, failure := v.next.SamplerCreateWithNativeHandle(nativeSampler, context, properties)
+	return r0, v.outcome(FunctionSamplerCreateWithNativeHandle, failure)
 }
 
 func (v *validated) MemImageCreate(context Context, flags MemFlags, imageFormat *ImageFormat, imageDesc *ImageDesc, host Ptr) (Mem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidNullHandle, "context == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidNullPointer, "imageDesc == nil")
 	case flags&^allMemFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidEnumeration, "flags&^allMemFlags != 0")
 	case imageDesc != nil && imageDesc.Type > MemTypeImage1DArray:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.Type > MemTypeImage1DArray")
 	case imageDesc != nil && imageDesc.NumMipLevel != 0:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.NumMipLevel != 0")
 	case imageDesc != nil && imageDesc.NumSamples != 0:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.NumSamples != 0")
 	case imageDesc != nil && imageDesc.RowPitch != 0 && host.IsNil():
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.RowPitch != 0 && host.IsNil()")
 	case imageDesc != nil && imageDesc.SlicePitch != 0 && host.IsNil():
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.SlicePitch != 0 && host.IsNil()")
 	case host.IsNil() && flags&(MemFlagUseHostPointer|MemFlagAllocCopyHostPointer) != 0:
-		return 0, ErrInvalidHostPtr
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidHostPtr, "host.IsNil() && flags & (MemFlagUseHostPointer | MemFlagAllocCopyHostPointer) != 0")
 	case !host.IsNil() && flags&(MemFlagUseHostPointer|MemFlagAllocCopyHostPointer) == 0:
-		return 0, ErrInvalidHostPtr
+		return 0, v.refuse(FunctionMemImageCreate, ErrInvalidHostPtr, "!host.IsNil() && flags & (MemFlagUseHostPointer | MemFlagAllocCopyHostPointer) == 0")
 	}
-	return v.next.MemImageCreate(context, flags, imageFormat, imageDesc, host)
+	r0, failure := v.next.MemImageCreate(context, flags, imageFormat, imageDesc, host)
+	return r0, v.outcome(FunctionMemImageCreate, failure)
 }
 
 func (v *validated) MemBufferCreate(context Context, flags MemFlags, size int, properties *BufferProperties) (Mem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidNullHandle, "context == 0")
 	case flags&^allMemFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidEnumeration, "flags&^allMemFlags != 0")
 	case size == 0:
-		return 0, ErrInvalidBufferSize
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidBufferSize, "size == 0")
 	case properties == nil && flags&(MemFlagUseHostPointer|MemFlagAllocCopyHostPointer) != 0:
-		return 0, ErrInvalidHostPtr
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidHostPtr, "properties == nil && flags & (MemFlagUseHostPointer | MemFlagAllocCopyHostPointer) != 0")
 	case properties != nil && properties.Host.IsNil() && flags&(MemFlagUseHostPointer|MemFlagAllocCopyHostPointer) != 0:
-		return 0, ErrInvalidHostPtr
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidHostPtr, "properties != nil && properties.Host.IsNil() && flags & (MemFlagUseHostPointer | MemFlagAllocCopyHostPointer) != 0")
 	case properties != nil && !properties.Host.IsNil() && flags&(MemFlagUseHostPointer|MemFlagAllocCopyHostPointer) == 0:
-		return 0, ErrInvalidHostPtr
+		return 0, v.refuse(FunctionMemBufferCreate, ErrInvalidHostPtr, "properties != nil && !properties.Host.IsNil() && flags & (MemFlagUseHostPointer | MemFlagAllocCopyHostPointer) == 0")
 	}
-	return v.next.MemBufferCreate(context, flags, size, properties)
+	r0, failure := v.next.MemBufferCreate(context, flags, size, properties)
+	return r0, v.outcome(FunctionMemBufferCreate, failure)
 }
 
 func (v *validated) MemRetain(mem Mem) error {
 	switch {
 	case mem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemRetain, ErrInvalidNullHandle, "mem == 0")
 	}
-	return v.next.MemRetain(mem)
+	return v.outcome(FunctionMemRetain, v.next.MemRetain(mem))
 }
 
 func (v *validated) MemRelease(mem Mem) error {
 	switch {
 	case mem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemRelease, ErrInvalidNullHandle, "mem == 0")
 	}
-	return v.next.MemRelease(mem)
+	return v.outcome(FunctionMemRelease, v.next.MemRelease(mem))
 }
 
 func (v *validated) MemBufferPartition(buffer Mem, flags MemFlags, bufferCreateType BufferCreateType, region *BufferRegion) (Mem, error) {
 	switch {
 	case buffer == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemBufferPartition, ErrInvalidNullHandle, "buffer == 0")
 	case region == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionMemBufferPartition, ErrInvalidNullPointer, "region == nil")
 	case flags&^allMemFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemBufferPartition, ErrInvalidEnumeration, "flags&^allMemFlags != 0")
 	case bufferCreateType > BufferCreateTypeRegion:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemBufferPartition, ErrInvalidEnumeration, "bufferCreateType > BufferCreateTypeRegion")
 	case region != nil && region.Size == 0:
-		return 0, ErrInvalidBufferSize
+		return 0, v.refuse(FunctionMemBufferPartition, ErrInvalidBufferSize, "region != nil && region.Size == 0")
 	}
-	return v.next.MemBufferPartition(buffer, flags, bufferCreateType, region)
+	r0, failure := v.next.MemBufferPartition(buffer, flags, bufferCreateType, region)
+	return r0, v.outcome(FunctionMemBufferPartition, failure)
 }
 
 func (v *validated) MemGetNativeHandle(mem Mem, device Device) (NativeHandle, error) {
 	switch {
 	case mem == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemGetNativeHandle, ErrInvalidNullHandle, "mem == 0")
 	}
-	return v.next.MemGetNativeHandle(mem, device)
+	r0, failure := v.next.MemGetNativeHandle(mem, device)
+	return r0, v.outcome(FunctionMemGetNativeHandle, failure)
 }
 
 func (v *validated) MemBufferCreateWithNativeHandle(nativeMem NativeHandle, context Context, properties *MemNativeProperties) (Mem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemBufferCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.MemBufferCreateWithNativeHandle(nativeMem, context, properties)
+	r0, failure := v.next.MemBufferCreateWithNativeHandle(nativeMem, context, properties)
+	return r0, v.outcome(FunctionMemBufferCreateWithNativeHandle, failure)
 }
 
 func (v *validated) MemImageCreateWithNativeHandle(nativeMem NativeHandle, context Context, imageFormat *ImageFormat, imageDesc *ImageDesc, properties *MemNativeProperties) (Mem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemImageCreateWithNativeHandle, ErrInvalidNullHandle, "context == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionMemImageCreateWithNativeHandle, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionMemImageCreateWithNativeHandle, ErrInvalidNullPointer, "imageDesc == nil")
 	}
-	return v.next.MemImageCreateWithNativeHandle(nativeMem, context, imageFormat, imageDesc, properties)
+	r0, failure := v.next.MemImageCreateWithNativeHandle(nativeMem, context, imageFormat, imageDesc, properties)
+	return r0, v.outcome(FunctionMemImageCreateWithNativeHandle, failure)
 }
 
 func (v *validated) MemGetInfo(memory Mem, propName MemInfo, propValue []byte) (int, error) {
 	switch {
 	case memory == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemGetInfo, ErrInvalidNullHandle, "memory == 0")
 	case propName > MemInfoReferenceCount:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemGetInfo, ErrInvalidEnumeration, "propName > MemInfoReferenceCount")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionMemGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.MemGetInfo(memory, propName, propValue)
+	r0, failure := v.next.MemGetInfo(memory, propName, propValue)
+	return r0, v.outcome(FunctionMemGetInfo, failure)
 }
 
 func (v *validated) MemImageGetInfo(memory Mem, propName ImageInfo, propValue []byte) (int, error) {
 	switch {
 	case memory == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionMemImageGetInfo, ErrInvalidNullHandle, "memory == 0")
 	case propName > ImageInfoNumSamples:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionMemImageGetInfo, ErrInvalidEnumeration, "propName > ImageInfoNumSamples")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionMemImageGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.MemImageGetInfo(memory, propName, propValue)
+	r0, failure := v.next.MemImageGetInfo(memory, propName, propValue)
+	return r0, v.outcome(FunctionMemImageGetInfo, failure)
 }
 
 func (v *validated) PhysicalMemCreate(context Context, device Device, size int, properties *PhysicalMemProperties) (PhysicalMem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPhysicalMemCreate, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPhysicalMemCreate, ErrInvalidNullHandle, "device == 0")
 	case properties != nil && properties.Flags&^allPhysicalMemFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionPhysicalMemCreate, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allPhysicalMemFlags != 0")
 	}
-	return v.next.PhysicalMemCreate(context, device, size, properties)
+	r0, failure := v.next.PhysicalMemCreate(context, device, size, properties)
+	return r0, v.outcome(FunctionPhysicalMemCreate, failure)
 }
 
 func (v *validated) PhysicalMemRetain(physicalMem PhysicalMem) error {
 	switch {
 	case physicalMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionPhysicalMemRetain, ErrInvalidNullHandle, "physicalMem == 0")
 	}
-	return v.next.PhysicalMemRetain(physicalMem)
+	return v.outcome(FunctionPhysicalMemRetain, v.next.PhysicalMemRetain(physicalMem))
 }
 
 func (v *validated) PhysicalMemRelease(physicalMem PhysicalMem) error {
 	switch {
 	case physicalMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionPhysicalMemRelease, ErrInvalidNullHandle, "physicalMem == 0")
 	}
-	return v.next.PhysicalMemRelease(physicalMem)
+	return v.outcome(FunctionPhysicalMemRelease, v.next.PhysicalMemRelease(physicalMem))
 }
 
 func (v *validated) PhysicalMemGetInfo(physicalMem PhysicalMem, propName PhysicalMemInfo, propValue []byte) (int, error) {
 	switch {
 	case physicalMem == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionPhysicalMemGetInfo, ErrInvalidNullHandle, "physicalMem == 0")
 	case propName > PhysicalMemInfoReferenceCount:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionPhysicalMemGetInfo, ErrInvalidEnumeration, "propName > PhysicalMemInfoReferenceCount")
 	}
-	return v.next.PhysicalMemGetInfo(physicalMem, propName, propValue)
+	r0, failure := v.next.PhysicalMemGetInfo(physicalMem, propName, propValue)
+	return r0, v.outcome(FunctionPhysicalMemGetInfo, failure)
 }
 
 func (v *validated) EnqueueKernelLaunch(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, properties []KernelLaunchProperty, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueKernelLaunch, ErrInvalidNullHandle, "queue == 0")
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueKernelLaunch, ErrInvalidNullHandle, "kernel == 0")
 	case globalWorkSize == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueKernelLaunch, ErrInvalidNullPointer, "globalWorkSize == nil")
 	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
-		return ErrInvalidWorkDimension
+		return v.refuse(FunctionEnqueueKernelLaunch, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
 	case len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize):
-		return ErrInvalidWorkDimension
+		return v.refuse(FunctionEnqueueKernelLaunch, ErrInvalidWorkDimension, "len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize)")
 	}
-	return v.next.EnqueueKernelLaunch(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event)
+	return v.outcome(FunctionEnqueueKernelLaunch, v.next.EnqueueKernelLaunch(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event))
 }
 
 func (v *validated) EnqueueEventsWait(queue Queue, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueEventsWait, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.EnqueueEventsWait(queue, waitList, event)
+	return v.outcome(FunctionEnqueueEventsWait, v.next.EnqueueEventsWait(queue, waitList, event))
 }
 
 func (v *validated) EnqueueEventsWaitWithBarrier(queue Queue, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueEventsWaitWithBarrier, ErrInvalidNullHandle, "queue == 0")
 	}
-	return v.next.EnqueueEventsWaitWithBarrier(queue, waitList, event)
+	return v.outcome(FunctionEnqueueEventsWaitWithBarrier, v.next.EnqueueEventsWaitWithBarrier(queue, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferRead(queue Queue, buffer Mem, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferRead, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferRead, ErrInvalidNullHandle, "buffer == 0")
 	case dst == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemBufferRead, ErrInvalidNullPointer, "dst == nil")
 	}
-	return v.next.EnqueueMemBufferRead(queue, buffer, blockingRead, offset, dst, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferRead, v.next.EnqueueMemBufferRead(queue, buffer, blockingRead, offset, dst, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferWrite(queue Queue, buffer Mem, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferWrite, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferWrite, ErrInvalidNullHandle, "buffer == 0")
 	case src == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemBufferWrite, ErrInvalidNullPointer, "src == nil")
 	}
-	return v.next.EnqueueMemBufferWrite(queue, buffer, blockingWrite, offset, src, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferWrite, v.next.EnqueueMemBufferWrite(queue, buffer, blockingWrite, offset, src, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferReadRect(queue Queue, buffer Mem, blockingRead bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidNullHandle, "buffer == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidNullPointer, "dst.IsNil()")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	case bufferRowPitch != 0 && bufferRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "bufferRowPitch != 0 && bufferRowPitch < region.Width")
 	case hostRowPitch != 0 && hostRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "hostRowPitch != 0 && hostRowPitch < region.Width")
 	case bufferSlicePitch != 0 && bufferSlicePitch < region.Height*cmp.Or(bufferRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "bufferSlicePitch != 0 && bufferSlicePitch < region.Height * cmp.Or(bufferRowPitch, region.Width)")
 	case bufferSlicePitch != 0 && bufferSlicePitch%cmp.Or(bufferRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "bufferSlicePitch != 0 && bufferSlicePitch % cmp.Or(bufferRowPitch, region.Width) != 0")
 	case hostSlicePitch != 0 && hostSlicePitch < region.Height*cmp.Or(hostRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "hostSlicePitch != 0 && hostSlicePitch < region.Height * cmp.Or(hostRowPitch, region.Width)")
 	case hostSlicePitch != 0 && hostSlicePitch%cmp.Or(hostRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferReadRect, ErrInvalidSize, "hostSlicePitch != 0 && hostSlicePitch % cmp.Or(hostRowPitch, region.Width) != 0")
 	}
-	return v.next.EnqueueMemBufferReadRect(queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferReadRect, v.next.EnqueueMemBufferReadRect(queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferWriteRect(queue Queue, buffer Mem, blockingWrite bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidNullHandle, "buffer == 0")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidNullPointer, "src.IsNil()")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	case bufferRowPitch != 0 && bufferRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "bufferRowPitch != 0 && bufferRowPitch < region.Width")
 	case hostRowPitch != 0 && hostRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "hostRowPitch != 0 && hostRowPitch < region.Width")
 	case bufferSlicePitch != 0 && bufferSlicePitch < region.Height*cmp.Or(bufferRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "bufferSlicePitch != 0 && bufferSlicePitch < region.Height * cmp.Or(bufferRowPitch, region.Width)")
 	case bufferSlicePitch != 0 && bufferSlicePitch%cmp.Or(bufferRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "bufferSlicePitch != 0 && bufferSlicePitch % cmp.Or(bufferRowPitch, region.Width) != 0")
 	case hostSlicePitch != 0 && hostSlicePitch < region.Height*cmp.Or(hostRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "hostSlicePitch != 0 && hostSlicePitch < region.Height * cmp.Or(hostRowPitch, region.Width)")
 	case hostSlicePitch != 0 && hostSlicePitch%cmp.Or(hostRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferWriteRect, ErrInvalidSize, "hostSlicePitch != 0 && hostSlicePitch % cmp.Or(hostRowPitch, region.Width) != 0")
 	}
-	return v.next.EnqueueMemBufferWriteRect(queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferWriteRect, v.next.EnqueueMemBufferWriteRect(queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferCopy(queue Queue, bufferSrc, bufferDst Mem, srcOffset, dstOffset, size int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopy, ErrInvalidNullHandle, "queue == 0")
 	case bufferSrc == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopy, ErrInvalidNullHandle, "bufferSrc == 0")
 	case bufferDst == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopy, ErrInvalidNullHandle, "bufferDst == 0")
 	}
-	return v.next.EnqueueMemBufferCopy(queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferCopy, v.next.EnqueueMemBufferCopy(queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferCopyRect(queue Queue, bufferSrc, bufferDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidNullHandle, "queue == 0")
 	case bufferSrc == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidNullHandle, "bufferSrc == 0")
 	case bufferDst == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidNullHandle, "bufferDst == 0")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	case srcRowPitch != 0 && srcRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "srcRowPitch != 0 && srcRowPitch < region.Width")
 	case dstRowPitch != 0 && dstRowPitch < region.Width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "dstRowPitch != 0 && dstRowPitch < region.Width")
 	case srcSlicePitch != 0 && srcSlicePitch < region.Height*cmp.Or(srcRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "srcSlicePitch != 0 && srcSlicePitch < region.Height * cmp.Or(srcRowPitch, region.Width)")
 	case srcSlicePitch != 0 && srcSlicePitch%cmp.Or(srcRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "srcSlicePitch != 0 && srcSlicePitch % cmp.Or(srcRowPitch, region.Width) != 0")
 	case dstSlicePitch != 0 && dstSlicePitch < region.Height*cmp.Or(dstRowPitch, region.Width):
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "dstSlicePitch != 0 && dstSlicePitch < region.Height * cmp.Or(dstRowPitch, region.Width)")
 	case dstSlicePitch != 0 && dstSlicePitch%cmp.Or(dstRowPitch, region.Width) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferCopyRect, ErrInvalidSize, "dstSlicePitch != 0 && dstSlicePitch % cmp.Or(dstRowPitch, region.Width) != 0")
 	}
-	return v.next.EnqueueMemBufferCopyRect(queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferCopyRect, v.next.EnqueueMemBufferCopyRect(queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferFill(queue Queue, buffer Mem, pattern []byte, offset, size int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidNullHandle, "buffer == 0")
 	case pattern == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidNullPointer, "pattern == nil")
 	case len(pattern) == 0 || size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidSize, "len(pattern) == 0 || size == 0")
 	case len(pattern) > size:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidSize, "len(pattern) > size")
 	case len(pattern)&(len(pattern)-1) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidSize, "len(pattern) & (len(pattern) - 1) != 0")
 	case size%len(pattern) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidSize, "size % len(pattern) != 0")
 	case offset%len(pattern) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemBufferFill, ErrInvalidSize, "offset % len(pattern) != 0")
 	}
-	return v.next.EnqueueMemBufferFill(queue, buffer, pattern, offset, size, waitList, event)
+	return v.outcome(FunctionEnqueueMemBufferFill, v.next.EnqueueMemBufferFill(queue, buffer, pattern, offset, size, waitList, event))
 }
 
 func (v *validated) EnqueueMemImageRead(queue Queue, image Mem, blockingRead bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, dst Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageRead, ErrInvalidNullHandle, "queue == 0")
 	case image == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageRead, ErrInvalidNullHandle, "image == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemImageRead, ErrInvalidNullPointer, "dst.IsNil()")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemImageRead, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	}
-	return v.next.EnqueueMemImageRead(queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event)
+	return v.outcome(FunctionEnqueueMemImageRead, v.next.EnqueueMemImageRead(queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event))
 }
 
 func (v *validated) EnqueueMemImageWrite(queue Queue, image Mem, blockingWrite bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, src Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageWrite, ErrInvalidNullHandle, "queue == 0")
 	case image == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageWrite, ErrInvalidNullHandle, "image == 0")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemImageWrite, ErrInvalidNullPointer, "src.IsNil()")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemImageWrite, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	}
-	return v.next.EnqueueMemImageWrite(queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event)
+	return v.outcome(FunctionEnqueueMemImageWrite, v.next.EnqueueMemImageWrite(queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event))
 }
 
 func (v *validated) EnqueueMemImageCopy(queue Queue, imageSrc, imageDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageCopy, ErrInvalidNullHandle, "queue == 0")
 	case imageSrc == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageCopy, ErrInvalidNullHandle, "imageSrc == 0")
 	case imageDst == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemImageCopy, ErrInvalidNullHandle, "imageDst == 0")
 	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueMemImageCopy, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
 	}
-	return v.next.EnqueueMemImageCopy(queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event)
+	return v.outcome(FunctionEnqueueMemImageCopy, v.next.EnqueueMemImageCopy(queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event))
 }
 
 func (v *validated) EnqueueMemBufferMap(queue Queue, buffer Mem, blockingMap bool, mapFlags MapFlags, offset, size int, waitList []Event, event *Event) (Ptr, error) {
 	switch {
 	case queue == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionEnqueueMemBufferMap, ErrInvalidNullHandle, "queue == 0")
 	case buffer == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionEnqueueMemBufferMap, ErrInvalidNullHandle, "buffer == 0")
 	case mapFlags&^allMapFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionEnqueueMemBufferMap, ErrInvalidEnumeration, "mapFlags&^allMapFlags != 0")
 	}
-	return v.next.EnqueueMemBufferMap(queue, buffer, blockingMap, mapFlags, offset, size, waitList, event)
+	r0, failure := v.next.EnqueueMemBufferMap(queue, buffer, blockingMap, mapFlags, offset, size, waitList, event)
+	return r0, v.outcome(FunctionEnqueueMemBufferMap, failure)
 }
 
 func (v *validated) EnqueueMemUnmap(queue Queue, mem Mem, mappedPtr Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemUnmap, ErrInvalidNullHandle, "queue == 0")
 	case mem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueMemUnmap, ErrInvalidNullHandle, "mem == 0")
 	case mappedPtr.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueMemUnmap, ErrInvalidNullPointer, "mappedPtr.IsNil()")
 	}
-	return v.next.EnqueueMemUnmap(queue, mem, mappedPtr, waitList, event)
+	return v.outcome(FunctionEnqueueMemUnmap, v.next.EnqueueMemUnmap(queue, mem, mappedPtr, waitList, event))
 }
 
 func (v *validated) EnqueueUSMFill(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidNullPointer, "mem.IsNil()")
 	case pattern == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidNullPointer, "pattern == nil")
 	case len(pattern) == 0 || size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidSize, "len(pattern) == 0 || size == 0")
 	case len(pattern) > size:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidSize, "len(pattern) > size")
 	case size%len(pattern) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill, ErrInvalidSize, "size % len(pattern) != 0")
 	}
-	return v.next.EnqueueUSMFill(queue, mem, pattern, size, waitList, event)
+	return v.outcome(FunctionEnqueueUSMFill, v.next.EnqueueUSMFill(queue, mem, pattern, size, waitList, event))
 }
 
 func (v *validated) EnqueueUSMMemcpy(queue Queue, blocking bool, dst, src Ptr, size int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMMemcpy, ErrInvalidNullHandle, "queue == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMMemcpy, ErrInvalidNullPointer, "dst.IsNil()")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMMemcpy, ErrInvalidNullPointer, "src.IsNil()")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy, ErrInvalidSize, "size == 0")
 	}
-	return v.next.EnqueueUSMMemcpy(queue, blocking, dst, src, size, waitList, event)
+	return v.outcome(FunctionEnqueueUSMMemcpy, v.next.EnqueueUSMMemcpy(queue, blocking, dst, src, size, waitList, event))
 }
 
 func (v *validated) EnqueueUSMPrefetch(queue Queue, mem Ptr, size int, flags USMMigrationFlags, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMPrefetch, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMPrefetch, ErrInvalidNullPointer, "mem.IsNil()")
 	case flags&^allUSMMigrationFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionEnqueueUSMPrefetch, ErrInvalidEnumeration, "flags&^allUSMMigrationFlags != 0")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMPrefetch, ErrInvalidSize, "size == 0")
 	}
-	return v.next.EnqueueUSMPrefetch(queue, mem, size, flags, waitList, event)
+	return v.outcome(FunctionEnqueueUSMPrefetch, v.next.EnqueueUSMPrefetch(queue, mem, size, flags, waitList, event))
 }
 
 func (v *validated) EnqueueUSMAdvise(queue Queue, mem Ptr, size int, advice USMAdviceFlags, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMAdvise, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMAdvise, ErrInvalidNullPointer, "mem.IsNil()")
 	case advice&^allUSMAdviceFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionEnqueueUSMAdvise, ErrInvalidEnumeration, "advice&^allUSMAdviceFlags != 0")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMAdvise, ErrInvalidSize, "size == 0")
 	}
-	return v.next.EnqueueUSMAdvise(queue, mem, size, advice, event)
+	return v.outcome(FunctionEnqueueUSMAdvise, v.next.EnqueueUSMAdvise(queue, mem, size, advice, event))
 }
 
 func (v *validated) EnqueueUSMFill2D(queue Queue, mem Ptr, pitch int, pattern []byte, width, height int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidNullPointer, "mem.IsNil()")
 	case pattern == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidNullPointer, "pattern == nil")
 	case pitch == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "pitch == 0")
 	case pitch < width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "pitch < width")
 	case len(pattern) == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "len(pattern) == 0")
 	case len(pattern) > width*height:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "len(pattern) > width * height")
 	case len(pattern) != 0 && len(pattern)&(len(pattern)-1) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "len(pattern) != 0 && len(pattern) & (len(pattern) - 1) != 0")
 	case width == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "width == 0")
 	case height == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "height == 0")
 	case width*height%len(pattern) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMFill2D, ErrInvalidSize, "width * height % len(pattern) != 0")
 	}
-	return v.next.EnqueueUSMFill2D(queue, mem, pitch, pattern, width, height, waitList, event)
+	return v.outcome(FunctionEnqueueUSMFill2D, v.next.EnqueueUSMFill2D(queue, mem, pitch, pattern, width, height, waitList, event))
 }
 
 func (v *validated) EnqueueUSMMemcpy2D(queue Queue, blocking bool, dst Ptr, dstPitch int, src Ptr, srcPitch, width, height int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidNullHandle, "queue == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidNullPointer, "dst.IsNil()")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidNullPointer, "src.IsNil()")
 	case srcPitch == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidSize, "srcPitch == 0")
 	case dstPitch == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidSize, "dstPitch == 0")
 	case srcPitch < width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidSize, "srcPitch < width")
 	case dstPitch < width:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidSize, "dstPitch < width")
 	case height == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionEnqueueUSMMemcpy2D, ErrInvalidSize, "height == 0")
 	}
-	return v.next.EnqueueUSMMemcpy2D(queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event)
+	return v.outcome(FunctionEnqueueUSMMemcpy2D, v.next.EnqueueUSMMemcpy2D(queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event))
 }
 
 func (v *validated) EnqueueDeviceGlobalVariableWrite(queue Queue, program Program, name string, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableWrite, ErrInvalidNullHandle, "queue == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableWrite, ErrInvalidNullHandle, "program == 0")
 	case src == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableWrite, ErrInvalidNullPointer, "src == nil")
 	}
-	return v.next.EnqueueDeviceGlobalVariableWrite(queue, program, name, blockingWrite, offset, src, waitList, event)
+	return v.outcome(FunctionEnqueueDeviceGlobalVariableWrite, v.next.EnqueueDeviceGlobalVariableWrite(queue, program, name, blockingWrite, offset, src, waitList, event))
 }
 
 func (v *validated) EnqueueDeviceGlobalVariableRead(queue Queue, program Program, name string, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableRead, ErrInvalidNullHandle, "queue == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableRead, ErrInvalidNullHandle, "program == 0")
 	case dst == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueDeviceGlobalVariableRead, ErrInvalidNullPointer, "dst == nil")
 	}
-	return v.next.EnqueueDeviceGlobalVariableRead(queue, program, name, blockingRead, offset, dst, waitList, event)
+	return v.outcome(FunctionEnqueueDeviceGlobalVariableRead, v.next.EnqueueDeviceGlobalVariableRead(queue, program, name, blockingRead, offset, dst, waitList, event))
 }
 
 func (v *validated) EnqueueReadHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, dst []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueReadHostPipe, ErrInvalidNullHandle, "queue == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueReadHostPipe, ErrInvalidNullHandle, "program == 0")
 	case dst == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueReadHostPipe, ErrInvalidNullPointer, "dst == nil")
 	}
-	return v.next.EnqueueReadHostPipe(queue, program, pipeSymbol, blocking, dst, waitList, event)
+	return v.outcome(FunctionEnqueueReadHostPipe, v.next.EnqueueReadHostPipe(queue, program, pipeSymbol, blocking, dst, waitList, event))
 }
 
 func (v *validated) EnqueueWriteHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, src []byte, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueWriteHostPipe, ErrInvalidNullHandle, "queue == 0")
 	case program == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueWriteHostPipe, ErrInvalidNullHandle, "program == 0")
 	case src == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueWriteHostPipe, ErrInvalidNullPointer, "src == nil")
 	}
-	return v.next.EnqueueWriteHostPipe(queue, program, pipeSymbol, blocking, src, waitList, event)
+	return v.outcome(FunctionEnqueueWriteHostPipe, v.next.EnqueueWriteHostPipe(queue, program, pipeSymbol, blocking, src, waitList, event))
 }
 
 func (v *validated) EnqueueEventsWaitWithBarrierExt(queue Queue, properties *EnqueueExtProperties, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueEventsWaitWithBarrierExt, ErrInvalidNullHandle, "queue == 0")
 	case properties != nil && properties.Flags&^allEnqueueExtFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionEnqueueEventsWaitWithBarrierExt, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allEnqueueExtFlags != 0")
 	}
-	return v.next.EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event)
+	return v.outcome(FunctionEnqueueEventsWaitWithBarrierExt, v.next.EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event))
 }
 
 func (v *validated) EnqueueUSMDeviceAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	switch {
 	case queue == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionEnqueueUSMDeviceAllocExp, ErrInvalidNullHandle, "queue == 0")
 	case properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionEnqueueUSMDeviceAllocExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0")
 	}
-	return v.next.EnqueueUSMDeviceAllocExp(queue, pool, size, properties, waitList, event)
+	r0, failure := v.next.EnqueueUSMDeviceAllocExp(queue, pool, size, properties, waitList, event)
+	return r0, v.outcome(FunctionEnqueueUSMDeviceAllocExp, failure)
 }
 
 func (v *validated) EnqueueUSMSharedAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	switch {
 	case queue == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionEnqueueUSMSharedAllocExp, ErrInvalidNullHandle, "queue == 0")
 	case properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionEnqueueUSMSharedAllocExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0")
 	}
-	return v.next.EnqueueUSMSharedAllocExp(queue, pool, size, properties, waitList, event)
+	r0, failure := v.next.EnqueueUSMSharedAllocExp(queue, pool, size, properties, waitList, event)
+	return r0, v.outcome(FunctionEnqueueUSMSharedAllocExp, failure)
 }
 
 func (v *validated) EnqueueUSMHostAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	switch {
 	case queue == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionEnqueueUSMHostAllocExp, ErrInvalidNullHandle, "queue == 0")
 	case properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionEnqueueUSMHostAllocExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allAsyncUSMAllocFlags != 0")
 	}
-	return v.next.EnqueueUSMHostAllocExp(queue, pool, size, properties, waitList, event)
+	r0, failure := v.next.EnqueueUSMHostAllocExp(queue, pool, size, properties, waitList, event)
+	return r0, v.outcome(FunctionEnqueueUSMHostAllocExp, failure)
 }
 
 func (v *validated) EnqueueUSMFreeExp(queue Queue, pool USMPool, mem Ptr, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueUSMFreeExp, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueUSMFreeExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.EnqueueUSMFreeExp(queue, pool, mem, waitList, event)
+	return v.outcome(FunctionEnqueueUSMFreeExp, v.next.EnqueueUSMFreeExp(queue, pool, mem, waitList, event))
 }
 
 func (v *validated) EnqueueCommandBufferExp(queue Queue, commandBuffer CommandBuffer, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueCommandBufferExp, ErrInvalidNullHandle, "queue == 0")
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueCommandBufferExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	}
-	return v.next.EnqueueCommandBufferExp(queue, commandBuffer, waitList, event)
+	return v.outcome(FunctionEnqueueCommandBufferExp, v.next.EnqueueCommandBufferExp(queue, commandBuffer, waitList, event))
 }
 
 func (v *validated) EnqueueTimestampRecordingExp(queue Queue, blocking bool, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueTimestampRecordingExp, ErrInvalidNullHandle, "queue == 0")
 	case event == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueTimestampRecordingExp, ErrInvalidNullPointer, "event == nil")
 	}
-	return v.next.EnqueueTimestampRecordingExp(queue, blocking, waitList, event)
+	return v.outcome(FunctionEnqueueTimestampRecordingExp, v.next.EnqueueTimestampRecordingExp(queue, blocking, waitList, event))
 }
 
 func (v *validated) EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionEnqueueNativeCommandExp, ErrInvalidNullHandle, "queue == 0")
 	case nativeEnqueue == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionEnqueueNativeCommandExp, ErrInvalidNullPointer, "nativeEnqueue == nil")
 	case properties != nil && properties.Flags&^allEnqueueNativeCommandFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionEnqueueNativeCommandExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allEnqueueNativeCommandFlags != 0")
 	}
-	return v.next.EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event)
+	return v.outcome(FunctionEnqueueNativeCommandExp, v.next.EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event))
 }
 
 func (v *validated) USMHostAlloc(context Context, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionUSMHostAlloc, ErrInvalidNullHandle, "context == 0")
 	case desc != nil && desc.Hints&^allUSMAdviceFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionUSMHostAlloc, ErrInvalidEnumeration, "desc != nil && desc.Hints&^allUSMAdviceFlags != 0")
 	case desc != nil && desc.Align != 0 && desc.Align&(desc.Align-1) != 0:
-		return Ptr{}, ErrInvalidValue
+		return Ptr{}, v.refuse(FunctionUSMHostAlloc, ErrInvalidValue, "desc != nil && desc.Align != 0 && desc.Align & (desc.Align - 1) != 0")
 	case size == 0:
-		return Ptr{}, ErrInvalidUSMSize
+		return Ptr{}, v.refuse(FunctionUSMHostAlloc, ErrInvalidUSMSize, "size == 0")
 	}
-	return v.next.USMHostAlloc(context, desc, pool, size)
+	r0, failure := v.next.USMHostAlloc(context, desc, pool, size)
+	return r0, v.outcome(FunctionUSMHostAlloc, failure)
 }
 
 func (v *validated) USMDeviceAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionUSMDeviceAlloc, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionUSMDeviceAlloc, ErrInvalidNullHandle, "device == 0")
 	case desc != nil && desc.Hints&^allUSMAdviceFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionUSMDeviceAlloc, ErrInvalidEnumeration, "desc != nil && desc.Hints&^allUSMAdviceFlags != 0")
 	case desc != nil && desc.Align != 0 && desc.Align&(desc.Align-1) != 0:
-		return Ptr{}, ErrInvalidValue
+		return Ptr{}, v.refuse(FunctionUSMDeviceAlloc, ErrInvalidValue, "desc != nil && desc.Align != 0 && desc.Align & (desc.Align - 1) != 0")
 	case size == 0:
-		return Ptr{}, ErrInvalidUSMSize
+		return Ptr{}, v.refuse(FunctionUSMDeviceAlloc, ErrInvalidUSMSize, "size == 0")
 	}
-	return v.next.USMDeviceAlloc(context, device, desc, pool, size)
+	r0, failure := v.next.USMDeviceAlloc(context, device, desc, pool, size)
+	return r0, v.outcome(FunctionUSMDeviceAlloc, failure)
 }
 
 func (v *validated) USMSharedAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionUSMSharedAlloc, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionUSMSharedAlloc, ErrInvalidNullHandle, "device == 0")
 	case desc != nil && desc.Hints&^allUSMAdviceFlags != 0:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionUSMSharedAlloc, ErrInvalidEnumeration, "desc != nil && desc.Hints&^allUSMAdviceFlags != 0")
 	case desc != nil && desc.Align != 0 && desc.Align&(desc.Align-1) != 0:
-		return Ptr{}, ErrInvalidValue
+		return Ptr{}, v.refuse(FunctionUSMSharedAlloc, ErrInvalidValue, "desc != nil && desc.Align != 0 && desc.Align & (desc.Align - 1) != 0")
 	case size == 0:
-		return Ptr{}, ErrInvalidUSMSize
+		return Ptr{}, v.refuse(FunctionUSMSharedAlloc, ErrInvalidUSMSize, "size == 0")
 	}
-	return v.next.USMSharedAlloc(context, device, desc, pool, size)
+	r0, failure := v.next.USMSharedAlloc(context, device, desc, pool, size)
+	return r0, v.outcome(FunctionUSMSharedAlloc, failure)
 }
 
 func (v *validated) USMFree(context Context, mem Ptr) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMFree, ErrInvalidNullHandle, "context == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMFree, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.USMFree(context, mem)
+	return v.outcome(FunctionUSMFree, v.next.USMFree(context, mem))
 }
 
 func (v *validated) USMGetMemAllocInfo(context Context, mem Ptr, propName USMAllocInfo, propValue []byte) (int, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMGetMemAllocInfo, ErrInvalidNullHandle, "context == 0")
 	case mem.IsNil():
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionUSMGetMemAllocInfo, ErrInvalidNullPointer, "mem.IsNil()")
 	case propName > USMAllocInfoPool:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUSMGetMemAllocInfo, ErrInvalidEnumeration, "propName > USMAllocInfoPool")
 	}
-	return v.next.USMGetMemAllocInfo(context, mem, propName, propValue)
+	r0, failure := v.next.USMGetMemAllocInfo(context, mem, propName, propValue)
+	return r0, v.outcome(FunctionUSMGetMemAllocInfo, failure)
 }
 
 func (v *validated) USMPoolCreate(context Context, poolDesc *USMPoolDesc) (USMPool, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolCreate, ErrInvalidNullHandle, "context == 0")
 	case poolDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionUSMPoolCreate, ErrInvalidNullPointer, "poolDesc == nil")
 	case poolDesc.Flags&^allUSMPoolFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUSMPoolCreate, ErrInvalidEnumeration, "poolDesc.Flags&^allUSMPoolFlags != 0")
 	}
-	return v.next.USMPoolCreate(context, poolDesc)
+	r0, failure := v.next.USMPoolCreate(context, poolDesc)
+	return r0, v.outcome(FunctionUSMPoolCreate, failure)
 }
 
 func (v *validated) USMPoolRetain(pool USMPool) error {
 	switch {
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolRetain, ErrInvalidNullHandle, "pool == 0")
 	}
-	return v.next.USMPoolRetain(pool)
+	return v.outcome(FunctionUSMPoolRetain, v.next.USMPoolRetain(pool))
 }
 
 func (v *validated) USMPoolRelease(pool USMPool) error {
 	switch {
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolRelease, ErrInvalidNullHandle, "pool == 0")
 	}
-	return v.next.USMPoolRelease(pool)
+	return v.outcome(FunctionUSMPoolRelease, v.next.USMPoolRelease(pool))
 }
 
 func (v *validated) USMPoolGetInfo(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error) {
 	switch {
 	case pool == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetInfo, ErrInvalidNullHandle, "pool == 0")
 	case propName > USMPoolInfoUsedHighExp:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUSMPoolGetInfo, ErrInvalidEnumeration, "propName > USMPoolInfoUsedHighExp")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionUSMPoolGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.USMPoolGetInfo(pool, propName, propValue)
+	r0, failure := v.next.USMPoolGetInfo(pool, propName, propValue)
+	return r0, v.outcome(FunctionUSMPoolGetInfo, failure)
 }
 
 func (v *validated) USMPoolCreateExp(context Context, device Device, poolDesc *USMPoolDesc) (USMPool, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolCreateExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolCreateExp, ErrInvalidNullHandle, "device == 0")
 	case poolDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionUSMPoolCreateExp, ErrInvalidNullPointer, "poolDesc == nil")
 	case poolDesc.Flags&^allUSMPoolFlags != 0:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUSMPoolCreateExp, ErrInvalidEnumeration, "poolDesc.Flags&^allUSMPoolFlags != 0")
 	}
-	return v.next.USMPoolCreateExp(context, device, poolDesc)
+	r0, failure := v.next.USMPoolCreateExp(context, device, poolDesc)
+	return r0, v.outcome(FunctionUSMPoolCreateExp, failure)
 }
 
 func (v *validated) USMPoolDestroyExp(context Context, device Device, pool USMPool) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolDestroyExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolDestroyExp, ErrInvalidNullHandle, "device == 0")
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolDestroyExp, ErrInvalidNullHandle, "pool == 0")
 	}
-	return v.next.USMPoolDestroyExp(context, device, pool)
+	return v.outcome(FunctionUSMPoolDestroyExp, v.next.USMPoolDestroyExp(context, device, pool))
 }
 
 func (v *validated) USMPoolGetDefaultDevicePoolExp(context Context, device Device) (USMPool, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetDefaultDevicePoolExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetDefaultDevicePoolExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.USMPoolGetDefaultDevicePoolExp(context, device)
+	r0, failure := v.next.USMPoolGetDefaultDevicePoolExp(context, device)
+	return r0, v.outcome(FunctionUSMPoolGetDefaultDevicePoolExp, failure)
 }
 
 func (v *validated) USMPoolGetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error) {
 	switch {
 	case pool == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetInfoExp, ErrInvalidNullHandle, "pool == 0")
 	case propName > USMPoolInfoUsedHighExp:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUSMPoolGetInfoExp, ErrInvalidEnumeration, "propName > USMPoolInfoUsedHighExp")
 	}
-	return v.next.USMPoolGetInfoExp(pool, propName, propValue)
+	r0, failure := v.next.USMPoolGetInfoExp(pool, propName, propValue)
+	return r0, v.outcome(FunctionUSMPoolGetInfoExp, failure)
 }
 
 func (v *validated) USMPoolSetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) error {
 	switch {
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolSetInfoExp, ErrInvalidNullHandle, "pool == 0")
 	case propValue == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMPoolSetInfoExp, ErrInvalidNullPointer, "propValue == nil")
 	case propName > USMPoolInfoUsedHighExp:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionUSMPoolSetInfoExp, ErrInvalidEnumeration, "propName > USMPoolInfoUsedHighExp")
 	}
-	return v.next.USMPoolSetInfoExp(pool, propName, propValue)
+	return v.outcome(FunctionUSMPoolSetInfoExp, v.next.USMPoolSetInfoExp(pool, propName, propValue))
 }
 
 func (v *validated) USMPoolSetDevicePoolExp(context Context, device Device, pool USMPool) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolSetDevicePoolExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolSetDevicePoolExp, ErrInvalidNullHandle, "device == 0")
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolSetDevicePoolExp, ErrInvalidNullHandle, "pool == 0")
 	}
-	return v.next.USMPoolSetDevicePoolExp(context, device, pool)
+	return v.outcome(FunctionUSMPoolSetDevicePoolExp, v.next.USMPoolSetDevicePoolExp(context, device, pool))
 }
 
 func (v *validated) USMPoolGetDevicePoolExp(context Context, device Device) (USMPool, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetDevicePoolExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUSMPoolGetDevicePoolExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.USMPoolGetDevicePoolExp(context, device)
+	r0, failure := v.next.USMPoolGetDevicePoolExp(context, device)
+	return r0, v.outcome(FunctionUSMPoolGetDevicePoolExp, failure)
 }
 
 func (v *validated) USMPoolTrimToExp(context Context, device Device, pool USMPool, minBytesToKeep int) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolTrimToExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolTrimToExp, ErrInvalidNullHandle, "device == 0")
 	case pool == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMPoolTrimToExp, ErrInvalidNullHandle, "pool == 0")
 	}
-	return v.next.USMPoolTrimToExp(context, device, pool, minBytesToKeep)
+	return v.outcome(FunctionUSMPoolTrimToExp, v.next.USMPoolTrimToExp(context, device, pool, minBytesToKeep))
 }
 
 func (v *validated) USMPitchedAllocExp(context Context, device Device, desc *USMDesc, pool USMPool, widthInBytes, height, elementSizeBytes int) (mem Ptr, resultPitch int, err error) {
 	switch {
 	case context == 0:
-		return Ptr{}, 0, ErrInvalidNullHandle
+		return Ptr{}, 0, v.refuse(FunctionUSMPitchedAllocExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return Ptr{}, 0, ErrInvalidNullHandle
+		return Ptr{}, 0, v.refuse(FunctionUSMPitchedAllocExp, ErrInvalidNullHandle, "device == 0")
 	case desc != nil && desc.Hints&^allUSMAdviceFlags != 0:
-		return Ptr{}, 0, ErrInvalidEnumeration
+		return Ptr{}, 0, v.refuse(FunctionUSMPitchedAllocExp, ErrInvalidEnumeration, "desc != nil && desc.Hints&^allUSMAdviceFlags != 0")
 	case desc != nil && desc.Align != 0 && desc.Align&(desc.Align-1) != 0:
-		return Ptr{}, 0, ErrInvalidValue
+		return Ptr{}, 0, v.refuse(FunctionUSMPitchedAllocExp, ErrInvalidValue, "desc != nil && desc.Align != 0 && desc.Align & (desc.Align - 1) != 0")
 	case widthInBytes == 0:
-		return Ptr{}, 0, ErrInvalidUSMSize
+		return Ptr{}, 0, v.refuse(FunctionUSMPitchedAllocExp, ErrInvalidUSMSize, "widthInBytes == 0")
 	}
-	return v.next.USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes)
+	r0, r1, failure := v.next.USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes)
+	return r0, r1, v.outcome(FunctionUSMPitchedAllocExp, failure)
 }
 
 func (v *validated) USMContextMemcpyExp(context Context, dst, src Ptr, size int) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMContextMemcpyExp, ErrInvalidNullHandle, "context == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMContextMemcpyExp, ErrInvalidNullPointer, "dst.IsNil()")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMContextMemcpyExp, ErrInvalidNullPointer, "src.IsNil()")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionUSMContextMemcpyExp, ErrInvalidSize, "size == 0")
 	}
-	return v.next.USMContextMemcpyExp(context, dst, src, size)
+	return v.outcome(FunctionUSMContextMemcpyExp, v.next.USMContextMemcpyExp(context, dst, src, size))
 }
 
 func (v *validated) USMImportExp(context Context, mem Ptr, size int) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMImportExp, ErrInvalidNullHandle, "context == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMImportExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.USMImportExp(context, mem, size)
+	return v.outcome(FunctionUSMImportExp, v.next.USMImportExp(context, mem, size))
 }
 
 func (v *validated) USMReleaseExp(context Context, mem Ptr) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUSMReleaseExp, ErrInvalidNullHandle, "context == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionUSMReleaseExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.USMReleaseExp(context, mem)
+	return v.outcome(FunctionUSMReleaseExp, v.next.USMReleaseExp(context, mem))
 }
 
 func (v *validated) BindlessImagesUnsampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesUnsampledImageHandleDestroyExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesUnsampledImageHandleDestroyExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.BindlessImagesUnsampledImageHandleDestroyExp(context, device, image)
+	return v.outcome(FunctionBindlessImagesUnsampledImageHandleDestroyExp, v.next.BindlessImagesUnsampledImageHandleDestroyExp(context, device, image))
 }
 
 func (v *validated) BindlessImagesSampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesSampledImageHandleDestroyExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesSampledImageHandleDestroyExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.BindlessImagesSampledImageHandleDestroyExp(context, device, image)
+	return v.outcome(FunctionBindlessImagesSampledImageHandleDestroyExp, v.next.BindlessImagesSampledImageHandleDestroyExp(context, device, image))
 }
 
 func (v *validated) BindlessImagesImageAllocateExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageMemNativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImageAllocateExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImageAllocateExp, ErrInvalidNullHandle, "device == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesImageAllocateExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesImageAllocateExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionBindlessImagesImageAllocateExp, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp")
 	}
-	return v.next.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
+	r0, failure := v.next.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
+	return r0, v.outcome(FunctionBindlessImagesImageAllocateExp, failure)
 }
 
 func (v *validated) BindlessImagesImageFreeExp(context Context, device Device, imageMem ImageMemNativeHandle) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesImageFreeExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesImageFreeExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.BindlessImagesImageFreeExp(context, device, imageMem)
+	return v.outcome(FunctionBindlessImagesImageFreeExp, v.next.BindlessImagesImageFreeExp(context, device, imageMem))
 }
 
 func (v *validated) BindlessImagesUnsampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageNativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesUnsampledImageCreateExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesUnsampledImageCreateExp, ErrInvalidNullHandle, "device == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesUnsampledImageCreateExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesUnsampledImageCreateExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionBindlessImagesUnsampledImageCreateExp, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp")
 	}
-	return v.next.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
+	r0, failure := v.next.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
+	return r0, v.outcome(FunctionBindlessImagesUnsampledImageCreateExp, failure)
 }
 
 func (v *validated) BindlessImagesSampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc, samplerDesc *SamplerDesc) (ImageNativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidNullHandle, "device == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case samplerDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidNullPointer, "samplerDesc == nil")
 	case samplerDesc.AddressingMode > SamplerAddressingModeMirroredRepeat:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidEnumeration, "samplerDesc.AddressingMode > SamplerAddressingModeMirroredRepeat")
 	case samplerDesc.FilterMode > SamplerFilterModeLinear:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidEnumeration, "samplerDesc.FilterMode > SamplerFilterModeLinear")
 	case imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionBindlessImagesSampledImageCreateExp, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp")
 	}
-	return v.next.BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc)
+	r0, failure := v.next.BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc)
+	return r0, v.outcome(FunctionBindlessImagesSampledImageCreateExp, failure)
 }
 
 func (v *validated) BindlessImagesImageCopyExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullHandle, "queue == 0")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "src.IsNil()")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "dst.IsNil()")
 	case srcImageDesc == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "srcImageDesc == nil")
 	case dstImageDesc == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "dstImageDesc == nil")
 	case srcImageFormat == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "srcImageFormat == nil")
 	case dstImageFormat == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "dstImageFormat == nil")
 	case copyRegion == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidNullPointer, "copyRegion == nil")
 	case imageCopyFlags&^allImageCopyFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidEnumeration, "imageCopyFlags&^allImageCopyFlags != 0")
 	case srcImageDesc != nil && srcImageDesc.Type > MemTypeImageCubemapExp:
-		return ErrInvalidImageFormatDescriptor
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidImageFormatDescriptor, "srcImageDesc != nil && srcImageDesc.Type > MemTypeImageCubemapExp")
 	case dstImageDesc != nil && dstImageDesc.Type > MemTypeImageCubemapExp:
-		return ErrInvalidImageFormatDescriptor
+		return v.refuse(FunctionBindlessImagesImageCopyExp, ErrInvalidImageFormatDescriptor, "dstImageDesc != nil && dstImageDesc.Type > MemTypeImageCubemapExp")
 	}
-	return v.next.BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event)
+	return v.outcome(FunctionBindlessImagesImageCopyExp, v.next.BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event))
 }
 
 func (v *validated) BindlessImagesImageGetInfoExp(context Context, imageMem ImageMemNativeHandle, propName ImageInfo, propValue []byte) (int, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImageGetInfoExp, ErrInvalidNullHandle, "context == 0")
 	case propName > ImageInfoNumSamples:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionBindlessImagesImageGetInfoExp, ErrInvalidEnumeration, "propName > ImageInfoNumSamples")
 	}
-	return v.next.BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue)
+	r0, failure := v.next.BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue)
+	return r0, v.outcome(FunctionBindlessImagesImageGetInfoExp, failure)
 }
 
 func (v *validated) BindlessImagesGetImageMemoryHandleTypeSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	switch {
 	case context == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, ErrInvalidNullHandle, "device == 0")
 	case imageDesc == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageFormat == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageMemHandleType > ImageMemTypeOpaqueHandle:
-		return false, ErrInvalidEnumeration
+		return false, v.refuse(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, ErrInvalidEnumeration, "imageMemHandleType > ImageMemTypeOpaqueHandle")
 	}
-	return v.next.BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	r0, failure := v.next.BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	return r0, v.outcome(FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, failure)
 }
 
 func (v *validated) BindlessImagesGetImageUnsampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	switch {
 	case context == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, ErrInvalidNullHandle, "device == 0")
 	case imageDesc == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageFormat == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageMemHandleType > ImageMemTypeOpaqueHandle:
-		return false, ErrInvalidEnumeration
+		return false, v.refuse(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, ErrInvalidEnumeration, "imageMemHandleType > ImageMemTypeOpaqueHandle")
 	}
-	return v.next.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	r0, failure := v.next.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	return r0, v.outcome(FunctionBindlessImagesGetImageUnsampledHandleSupportExp, failure)
 }
 
 func (v *validated) BindlessImagesGetImageSampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	switch {
 	case context == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageSampledHandleSupportExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesGetImageSampledHandleSupportExp, ErrInvalidNullHandle, "device == 0")
 	case imageDesc == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageSampledHandleSupportExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageFormat == nil:
-		return false, ErrInvalidNullPointer
+		return false, v.refuse(FunctionBindlessImagesGetImageSampledHandleSupportExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageMemHandleType > ImageMemTypeOpaqueHandle:
-		return false, ErrInvalidEnumeration
+		return false, v.refuse(FunctionBindlessImagesGetImageSampledHandleSupportExp, ErrInvalidEnumeration, "imageMemHandleType > ImageMemTypeOpaqueHandle")
 	}
-	return v.next.BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	r0, failure := v.next.BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
+	return r0, v.outcome(FunctionBindlessImagesGetImageSampledHandleSupportExp, failure)
 }
 
 func (v *validated) BindlessImagesMipmapGetLevelExp(context Context, device Device, imageMem ImageMemNativeHandle, mipmapLevel uint32) (ImageMemNativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesMipmapGetLevelExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesMipmapGetLevelExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel)
+	r0, failure := v.next.BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel)
+	return r0, v.outcome(FunctionBindlessImagesMipmapGetLevelExp, failure)
 }
 
 func (v *validated) BindlessImagesMipmapFreeExp(context Context, device Device, mem ImageMemNativeHandle) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesMipmapFreeExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesMipmapFreeExp, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.BindlessImagesMipmapFreeExp(context, device, mem)
+	return v.outcome(FunctionBindlessImagesMipmapFreeExp, v.next.BindlessImagesMipmapFreeExp(context, device, mem))
 }
 
 func (v *validated) BindlessImagesImportExternalMemoryExp(context Context, device Device, size int, memHandleType ExternalMemType, externalMemDesc *ExternalMemDesc) (ExternalMem, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImportExternalMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImportExternalMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case externalMemDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesImportExternalMemoryExp, ErrInvalidNullPointer, "externalMemDesc == nil")
 	case memHandleType > ExternalMemTypeWin32NTDX11Resource:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionBindlessImagesImportExternalMemoryExp, ErrInvalidEnumeration, "memHandleType > ExternalMemTypeWin32NTDX11Resource")
 	}
-	return v.next.BindlessImagesImportExternalMemoryExp(context, device, size, memHandleType, externalMemDesc)
+	r0, failure := v.next.BindlessImagesImportExternalMemoryExp(context, device, size, memHandleType, externalMemDesc)
+	return r0, v.outcome(FunctionBindlessImagesImportExternalMemoryExp, failure)
 }
 
 func (v *validated) BindlessImagesMapExternalArrayExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc, externalMem ExternalMem) (ImageMemNativeHandle, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidNullHandle, "device == 0")
 	case externalMem == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidNullHandle, "externalMem == 0")
 	case imageFormat == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidNullPointer, "imageFormat == nil")
 	case imageDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidNullPointer, "imageDesc == nil")
 	case imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp:
-		return 0, ErrInvalidImageFormatDescriptor
+		return 0, v.refuse(FunctionBindlessImagesMapExternalArrayExp, ErrInvalidImageFormatDescriptor, "imageDesc != nil && imageDesc.Type > MemTypeImageCubemapExp")
 	}
-	return v.next.BindlessImagesMapExternalArrayExp(context, device, imageFormat, imageDesc, externalMem)
+	r0, failure := v.next.BindlessImagesMapExternalArrayExp(context, device, imageFormat, imageDesc, externalMem)
+	return r0, v.outcome(FunctionBindlessImagesMapExternalArrayExp, failure)
 }
 
 func (v *validated) BindlessImagesMapExternalLinearMemoryExp(context Context, device Device, offset, size uint64, externalMem ExternalMem) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionBindlessImagesMapExternalLinearMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionBindlessImagesMapExternalLinearMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case externalMem == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionBindlessImagesMapExternalLinearMemoryExp, ErrInvalidNullHandle, "externalMem == 0")
 	}
-	return v.next.BindlessImagesMapExternalLinearMemoryExp(context, device, offset, size, externalMem)
+	r0, failure := v.next.BindlessImagesMapExternalLinearMemoryExp(context, device, offset, size, externalMem)
+	return r0, v.outcome(FunctionBindlessImagesMapExternalLinearMemoryExp, failure)
 }
 
 func (v *validated) BindlessImagesReleaseExternalMemoryExp(context Context, device Device, externalMem ExternalMem) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case externalMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalMemoryExp, ErrInvalidNullHandle, "externalMem == 0")
 	}
-	return v.next.BindlessImagesReleaseExternalMemoryExp(context, device, externalMem)
+	return v.outcome(FunctionBindlessImagesReleaseExternalMemoryExp, v.next.BindlessImagesReleaseExternalMemoryExp(context, device, externalMem))
 }
 
 func (v *validated) BindlessImagesFreeMappedLinearMemoryExp(context Context, device Device, mem Ptr) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesFreeMappedLinearMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesFreeMappedLinearMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionBindlessImagesFreeMappedLinearMemoryExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.BindlessImagesFreeMappedLinearMemoryExp(context, device, mem)
+	return v.outcome(FunctionBindlessImagesFreeMappedLinearMemoryExp, v.next.BindlessImagesFreeMappedLinearMemoryExp(context, device, mem))
 }
 
 func (v *validated) BindlessImagesSupportsImportingHandleTypeExp(device Device, memHandleType ExternalMemType) (bool, error) {
 	switch {
 	case device == 0:
-		return false, ErrInvalidNullHandle
+		return false, v.refuse(FunctionBindlessImagesSupportsImportingHandleTypeExp, ErrInvalidNullHandle, "device == 0")
 	case memHandleType > ExternalMemTypeWin32NTDX11Resource:
-		return false, ErrInvalidEnumeration
+		return false, v.refuse(FunctionBindlessImagesSupportsImportingHandleTypeExp, ErrInvalidEnumeration, "memHandleType > ExternalMemTypeWin32NTDX11Resource")
 	}
-	return v.next.BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType)
+	r0, failure := v.next.BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType)
+	return r0, v.outcome(FunctionBindlessImagesSupportsImportingHandleTypeExp, failure)
 }
 
 func (v *validated) BindlessImagesImportExternalSemaphoreExp(context Context, device Device, semHandleType ExternalSemaphoreType, externalSemaphoreDesc *ExternalSemaphoreDesc) (ExternalSemaphore, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidNullHandle, "device == 0")
 	case externalSemaphoreDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidNullPointer, "externalSemaphoreDesc == nil")
 	case semHandleType > ExternalSemaphoreTypeTimelineWin32NT:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidEnumeration, "semHandleType > ExternalSemaphoreTypeTimelineWin32NT")
 	}
-	return v.next.BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc)
+	r0, failure := v.next.BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc)
+	return r0, v.outcome(FunctionBindlessImagesImportExternalSemaphoreExp, failure)
 }
 
 func (v *validated) BindlessImagesReleaseExternalSemaphoreExp(context Context, device Device, externalSemaphore ExternalSemaphore) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalSemaphoreExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalSemaphoreExp, ErrInvalidNullHandle, "device == 0")
 	case externalSemaphore == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesReleaseExternalSemaphoreExp, ErrInvalidNullHandle, "externalSemaphore == 0")
 	}
-	return v.next.BindlessImagesReleaseExternalSemaphoreExp(context, device, externalSemaphore)
+	return v.outcome(FunctionBindlessImagesReleaseExternalSemaphoreExp, v.next.BindlessImagesReleaseExternalSemaphoreExp(context, device, externalSemaphore))
 }
 
 func (v *validated) BindlessImagesWaitExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasWaitValue bool, waitValue uint64, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesWaitExternalSemaphoreExp, ErrInvalidNullHandle, "queue == 0")
 	case semaphore == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesWaitExternalSemaphoreExp, ErrInvalidNullHandle, "semaphore == 0")
 	}
-	return v.next.BindlessImagesWaitExternalSemaphoreExp(queue, semaphore, hasWaitValue, waitValue, waitList, event)
+	return v.outcome(FunctionBindlessImagesWaitExternalSemaphoreExp, v.next.BindlessImagesWaitExternalSemaphoreExp(queue, semaphore, hasWaitValue, waitValue, waitList, event))
 }
 
 func (v *validated) BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesSignalExternalSemaphoreExp, ErrInvalidNullHandle, "queue == 0")
 	case semaphore == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionBindlessImagesSignalExternalSemaphoreExp, ErrInvalidNullHandle, "semaphore == 0")
 	}
-	return v.next.BindlessImagesSignalExternalSemaphoreExp(queue, semaphore, hasSignalValue, signalValue, waitList, event)
+	return v.outcome(FunctionBindlessImagesSignalExternalSemaphoreExp, v.next.BindlessImagesSignalExternalSemaphoreExp(queue, semaphore, hasSignalValue, signalValue, waitList, event))
 }
 
 func (v *validated) CommandBufferCreateExp(context Context, device Device, commandBufferDesc *CommandBufferDesc) (CommandBuffer, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionCommandBufferCreateExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionCommandBufferCreateExp, ErrInvalidNullHandle, "device == 0")
 	case commandBufferDesc == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionCommandBufferCreateExp, ErrInvalidNullPointer, "commandBufferDesc == nil")
 	}
-	return v.next.CommandBufferCreateExp(context, device, commandBufferDesc)
+	r0, failure := v.next.CommandBufferCreateExp(context, device, commandBufferDesc)
+	return r0, v.outcome(FunctionCommandBufferCreateExp, failure)
 }
 
 func (v *validated) CommandBufferRetainExp(commandBuffer CommandBuffer) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferRetainExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	}
-	return v.next.CommandBufferRetainExp(commandBuffer)
+	return v.outcome(FunctionCommandBufferRetainExp, v.next.CommandBufferRetainExp(commandBuffer))
 }
 
 func (v *validated) CommandBufferReleaseExp(commandBuffer CommandBuffer) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferReleaseExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	}
-	return v.next.CommandBufferReleaseExp(commandBuffer)
+	return v.outcome(FunctionCommandBufferReleaseExp, v.next.CommandBufferReleaseExp(commandBuffer))
 }
 
 func (v *validated) CommandBufferFinalizeExp(commandBuffer CommandBuffer) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferFinalizeExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	}
-	return v.next.CommandBufferFinalizeExp(commandBuffer)
+	return v.outcome(FunctionCommandBufferFinalizeExp, v.next.CommandBufferFinalizeExp(commandBuffer))
 }
 
 func (v *validated) CommandBufferAppendKernelLaunchExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case kernel == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullHandle, "kernel == 0")
 	case globalWorkOffset == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullPointer, "globalWorkOffset == nil")
 	case globalWorkSize == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullPointer, "globalWorkSize == nil")
 	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
-		return ErrInvalidWorkDimension
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
 	case len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize):
-		return ErrInvalidWorkDimension
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidWorkDimension, "len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize)")
 	}
-	return v.next.CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendKernelLaunchExp, v.next.CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendUSMMemcpyExp(commandBuffer CommandBuffer, dst, src Ptr, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendUSMMemcpyExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMMemcpyExp, ErrInvalidNullPointer, "dst.IsNil()")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMMemcpyExp, ErrInvalidNullPointer, "src.IsNil()")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMMemcpyExp, ErrInvalidSize, "size == 0")
 	}
-	return v.next.CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendUSMMemcpyExp, v.next.CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendUSMFillExp(commandBuffer CommandBuffer, memory Ptr, pattern []byte, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case memory.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidNullPointer, "memory.IsNil()")
 	case pattern == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidNullPointer, "pattern == nil")
 	case len(pattern) == 0 || size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidSize, "len(pattern) == 0 || size == 0")
 	case len(pattern) > size:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidSize, "len(pattern) > size")
 	case size%len(pattern) != 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMFillExp, ErrInvalidSize, "size % len(pattern) != 0")
 	}
-	return v.next.CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendUSMFillExp, v.next.CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferCopyExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOffset, dstOffset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case srcMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyExp, ErrInvalidNullHandle, "srcMem == 0")
 	case dstMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyExp, ErrInvalidNullHandle, "dstMem == 0")
 	}
-	return v.next.CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferCopyExp, v.next.CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferWriteExp(commandBuffer CommandBuffer, buffer Mem, offset int, src []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteExp, ErrInvalidNullHandle, "buffer == 0")
 	case src == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteExp, ErrInvalidNullPointer, "src == nil")
 	}
-	return v.next.CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferWriteExp, v.next.CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferReadExp(commandBuffer CommandBuffer, buffer Mem, offset int, dst []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadExp, ErrInvalidNullHandle, "buffer == 0")
 	case dst == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadExp, ErrInvalidNullPointer, "dst == nil")
 	}
-	return v.next.CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferReadExp, v.next.CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferCopyRectExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyRectExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case srcMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyRectExp, ErrInvalidNullHandle, "srcMem == 0")
 	case dstMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferCopyRectExp, ErrInvalidNullHandle, "dstMem == 0")
 	}
-	return v.next.CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferCopyRectExp, v.next.CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferWriteRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteRectExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteRectExp, ErrInvalidNullHandle, "buffer == 0")
 	case src.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendMemBufferWriteRectExp, ErrInvalidNullPointer, "src.IsNil()")
 	}
-	return v.next.CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferWriteRectExp, v.next.CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferReadRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadRectExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadRectExp, ErrInvalidNullHandle, "buffer == 0")
 	case dst.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendMemBufferReadRectExp, ErrInvalidNullPointer, "dst.IsNil()")
 	}
-	return v.next.CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferReadRectExp, v.next.CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendMemBufferFillExp(commandBuffer CommandBuffer, buffer Mem, pattern []byte, offset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferFillExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case buffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendMemBufferFillExp, ErrInvalidNullHandle, "buffer == 0")
 	case pattern == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendMemBufferFillExp, ErrInvalidNullPointer, "pattern == nil")
 	}
-	return v.next.CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendMemBufferFillExp, v.next.CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendUSMPrefetchExp(commandBuffer CommandBuffer, memory Ptr, size int, flags USMMigrationFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendUSMPrefetchExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case memory.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMPrefetchExp, ErrInvalidNullPointer, "memory.IsNil()")
 	case flags&^allUSMMigrationFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionCommandBufferAppendUSMPrefetchExp, ErrInvalidEnumeration, "flags&^allUSMMigrationFlags != 0")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMPrefetchExp, ErrInvalidSize, "size == 0")
 	}
-	return v.next.CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendUSMPrefetchExp, v.next.CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendUSMAdviseExp(commandBuffer CommandBuffer, memory Ptr, size int, advice USMAdviceFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendUSMAdviseExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case memory.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendUSMAdviseExp, ErrInvalidNullPointer, "memory.IsNil()")
 	case advice&^allUSMAdviceFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionCommandBufferAppendUSMAdviseExp, ErrInvalidEnumeration, "advice&^allUSMAdviceFlags != 0")
 	case size == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferAppendUSMAdviseExp, ErrInvalidSize, "size == 0")
 	}
-	return v.next.CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command)
+	return v.outcome(FunctionCommandBufferAppendUSMAdviseExp, v.next.CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command))
 }
 
 func (v *validated) CommandBufferAppendNativeCommandExp(commandBuffer CommandBuffer, nativeCommand CommandBufferNativeCommandFunction, childCommandBuffer CommandBuffer, syncPoints []CommandBufferSyncPoint, syncPoint *CommandBufferSyncPoint) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferAppendNativeCommandExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case nativeCommand == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferAppendNativeCommandExp, ErrInvalidNullPointer, "nativeCommand == nil")
 	}
-	return v.next.CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint)
+	return v.outcome(FunctionCommandBufferAppendNativeCommandExp, v.next.CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint))
 }
 
 func (v *validated) CommandBufferUpdateKernelLaunchExp(commandBuffer CommandBuffer, updateKernelLaunch []CommandBufferUpdateKernelLaunchDesc) error {
 	switch {
 	case commandBuffer == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferUpdateKernelLaunchExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case len(updateKernelLaunch) > 0 && updateKernelLaunch[0].Command == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferUpdateKernelLaunchExp, ErrInvalidNullHandle, "len(updateKernelLaunch) > 0 && updateKernelLaunch[0].Command == 0")
 	case updateKernelLaunch == nil:
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionCommandBufferUpdateKernelLaunchExp, ErrInvalidNullPointer, "updateKernelLaunch == nil")
 	case len(updateKernelLaunch) == 0:
-		return ErrInvalidSize
+		return v.refuse(FunctionCommandBufferUpdateKernelLaunchExp, ErrInvalidSize, "len(updateKernelLaunch) == 0")
 	}
-	return v.next.CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch)
+	return v.outcome(FunctionCommandBufferUpdateKernelLaunchExp, v.next.CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch))
 }
 
 func (v *validated) CommandBufferUpdateSignalEventExp(command CommandBufferCommand) (Event, error) {
 	switch {
 	case command == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionCommandBufferUpdateSignalEventExp, ErrInvalidNullHandle, "command == 0")
 	}
-	return v.next.CommandBufferUpdateSignalEventExp(command)
+	r0, failure := v.next.CommandBufferUpdateSignalEventExp(command)
+	return r0, v.outcome(FunctionCommandBufferUpdateSignalEventExp, failure)
 }
 
 func (v *validated) CommandBufferUpdateWaitEventsExp(command CommandBufferCommand, waitList []Event) error {
 	switch {
 	case command == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionCommandBufferUpdateWaitEventsExp, ErrInvalidNullHandle, "command == 0")
 	}
-	return v.next.CommandBufferUpdateWaitEventsExp(command, waitList)
+	return v.outcome(FunctionCommandBufferUpdateWaitEventsExp, v.next.CommandBufferUpdateWaitEventsExp(command, waitList))
 }
 
 func (v *validated) CommandBufferGetInfoExp(commandBuffer CommandBuffer, propName CommandBufferInfo, propValue []byte) (int, error) {
 	switch {
 	case commandBuffer == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionCommandBufferGetInfoExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case propName > CommandBufferInfoDescriptor:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionCommandBufferGetInfoExp, ErrInvalidEnumeration, "propName > CommandBufferInfoDescriptor")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionCommandBufferGetInfoExp, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.CommandBufferGetInfoExp(commandBuffer, propName, propValue)
+	r0, failure := v.next.CommandBufferGetInfoExp(commandBuffer, propName, propValue)
+	return r0, v.outcome(FunctionCommandBufferGetInfoExp, failure)
 }
 
 func (v *validated) CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (NativeHandle, error) {
 	switch {
 	case commandBuffer == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionCommandBufferGetNativeHandleExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	}
-	return v.next.CommandBufferGetNativeHandleExp(commandBuffer)
+	r0, failure := v.next.CommandBufferGetNativeHandleExp(commandBuffer)
+	return r0, v.outcome(FunctionCommandBufferGetNativeHandleExp, failure)
 }
 
 func (v *validated) MemoryExportAllocExportableMemoryExp(context Context, device Device, alignment, size int, handleTypeToExport ExternalMemType) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case device == 0 || context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case handleTypeToExport > ExternalMemTypeWin32NTDX11Resource:
-		return Ptr{}, ErrInvalidEnumeration
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidEnumeration, "handleTypeToExport > ExternalMemTypeWin32NTDX11Resource")
 	case alignment != 0 && alignment&(alignment-1) != 0:
-		return Ptr{}, ErrUnsupportedAlignment
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrUnsupportedAlignment, "alignment != 0 && alignment & (alignment - 1) != 0")
 	case size == 0:
-		return Ptr{}, ErrInvalidUSMSize
+		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidUSMSize, "size == 0")
 	}
-	return v.next.MemoryExportAllocExportableMemoryExp(context, device, alignment, size, handleTypeToExport)
+	r0, failure := v.next.MemoryExportAllocExportableMemoryExp(context, device, alignment, size, handleTypeToExport)
+	return r0, v.outcome(FunctionMemoryExportAllocExportableMemoryExp, failure)
 }
 
 func (v *validated) MemoryExportFreeExportableMemoryExp(context Context, device Device, mem Ptr) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "device == 0")
 	case device == 0 || context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
-	return v.next.MemoryExportFreeExportableMemoryExp(context, device, mem)
+	return v.outcome(FunctionMemoryExportFreeExportableMemoryExp, v.next.MemoryExportFreeExportableMemoryExp(context, device, mem))
 }
 
 func (v *validated) MemoryExportExportMemoryHandleExp(context Context, device Device, handleTypeToExport ExternalMemType, mem, memHandle Ptr) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "device == 0")
 	case device == 0 || context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case memHandle.IsNil() || mem.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullPointer, "memHandle.IsNil() || mem.IsNil()")
 	case handleTypeToExport > ExternalMemTypeWin32NTDX11Resource:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidEnumeration, "handleTypeToExport > ExternalMemTypeWin32NTDX11Resource")
 	}
-	return v.next.MemoryExportExportMemoryHandleExp(context, device, handleTypeToExport, mem, memHandle)
+	return v.outcome(FunctionMemoryExportExportMemoryHandleExp, v.next.MemoryExportExportMemoryHandleExp(context, device, handleTypeToExport, mem, memHandle))
 }
 
 func (v *validated) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice Device) error {
 	switch {
 	case commandDevice == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUsmP2PEnablePeerAccessExp, ErrInvalidNullHandle, "commandDevice == 0")
 	case peerDevice == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUsmP2PEnablePeerAccessExp, ErrInvalidNullHandle, "peerDevice == 0")
 	}
-	return v.next.UsmP2PEnablePeerAccessExp(commandDevice, peerDevice)
+	return v.outcome(FunctionUsmP2PEnablePeerAccessExp, v.next.UsmP2PEnablePeerAccessExp(commandDevice, peerDevice))
 }
 
 func (v *validated) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice Device) error {
 	switch {
 	case commandDevice == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUsmP2PDisablePeerAccessExp, ErrInvalidNullHandle, "commandDevice == 0")
 	case peerDevice == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionUsmP2PDisablePeerAccessExp, ErrInvalidNullHandle, "peerDevice == 0")
 	}
-	return v.next.UsmP2PDisablePeerAccessExp(commandDevice, peerDevice)
+	return v.outcome(FunctionUsmP2PDisablePeerAccessExp, v.next.UsmP2PDisablePeerAccessExp(commandDevice, peerDevice))
 }
 
 func (v *validated) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice Device, propName PeerInfo, propValue []byte) (int, error) {
 	switch {
 	case commandDevice == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUsmP2PPeerAccessGetInfoExp, ErrInvalidNullHandle, "commandDevice == 0")
 	case peerDevice == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionUsmP2PPeerAccessGetInfoExp, ErrInvalidNullHandle, "peerDevice == 0")
 	case propName > PeerInfoAtomicsSupport:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionUsmP2PPeerAccessGetInfoExp, ErrInvalidEnumeration, "propName > PeerInfoAtomicsSupport")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionUsmP2PPeerAccessGetInfoExp, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice, propName, propValue)
+	r0, failure := v.next.UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice, propName, propValue)
+	return r0, v.outcome(FunctionUsmP2PPeerAccessGetInfoExp, failure)
 }
 
 func (v *validated) VirtualMemGranularityGetInfo(context Context, device Device, allocationSize int, propName VirtualMemGranularityInfo, propValue []byte) (int, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionVirtualMemGranularityGetInfo, ErrInvalidNullHandle, "context == 0")
 	case propName > VirtualMemGranularityInfoRecommended:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionVirtualMemGranularityGetInfo, ErrInvalidEnumeration, "propName > VirtualMemGranularityInfoRecommended")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionVirtualMemGranularityGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.VirtualMemGranularityGetInfo(context, device, allocationSize, propName, propValue)
+	r0, failure := v.next.VirtualMemGranularityGetInfo(context, device, allocationSize, propName, propValue)
+	return r0, v.outcome(FunctionVirtualMemGranularityGetInfo, failure)
 }
 
 func (v *validated) VirtualMemReserve(context Context, start Ptr, size int) (Ptr, error) {
 	switch {
 	case context == 0:
-		return Ptr{}, ErrInvalidNullHandle
+		return Ptr{}, v.refuse(FunctionVirtualMemReserve, ErrInvalidNullHandle, "context == 0")
 	}
-	return v.next.VirtualMemReserve(context, start, size)
+	r0, failure := v.next.VirtualMemReserve(context, start, size)
+	return r0, v.outcome(FunctionVirtualMemReserve, failure)
 }
 
 func (v *validated) VirtualMemFree(context Context, start Ptr, size int) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionVirtualMemFree, ErrInvalidNullHandle, "context == 0")
 	case start.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionVirtualMemFree, ErrInvalidNullPointer, "start.IsNil()")
 	}
-	return v.next.VirtualMemFree(context, start, size)
+	return v.outcome(FunctionVirtualMemFree, v.next.VirtualMemFree(context, start, size))
 }
 
 func (v *validated) VirtualMemMap(context Context, start Ptr, size int, physicalMem PhysicalMem, offset int, flags VirtualMemAccessFlags) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionVirtualMemMap, ErrInvalidNullHandle, "context == 0")
 	case physicalMem == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionVirtualMemMap, ErrInvalidNullHandle, "physicalMem == 0")
 	case start.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionVirtualMemMap, ErrInvalidNullPointer, "start.IsNil()")
 	case flags&^allVirtualMemAccessFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionVirtualMemMap, ErrInvalidEnumeration, "flags&^allVirtualMemAccessFlags != 0")
 	}
-	return v.next.VirtualMemMap(context, start, size, physicalMem, offset, flags)
+	return v.outcome(FunctionVirtualMemMap, v.next.VirtualMemMap(context, start, size, physicalMem, offset, flags))
 }
 
 func (v *validated) VirtualMemUnmap(context Context, start Ptr, size int) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionVirtualMemUnmap, ErrInvalidNullHandle, "context == 0")
 	case start.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionVirtualMemUnmap, ErrInvalidNullPointer, "start.IsNil()")
 	}
-	return v.next.VirtualMemUnmap(context, start, size)
+	return v.outcome(FunctionVirtualMemUnmap, v.next.VirtualMemUnmap(context, start, size))
 }
 
 func (v *validated) VirtualMemSetAccess(context Context, start Ptr, size int, flags VirtualMemAccessFlags) error {
 	switch {
 	case context == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionVirtualMemSetAccess, ErrInvalidNullHandle, "context == 0")
 	case start.IsNil():
-		return ErrInvalidNullPointer
+		return v.refuse(FunctionVirtualMemSetAccess, ErrInvalidNullPointer, "start.IsNil()")
 	case flags&^allVirtualMemAccessFlags != 0:
-		return ErrInvalidEnumeration
+		return v.refuse(FunctionVirtualMemSetAccess, ErrInvalidEnumeration, "flags&^allVirtualMemAccessFlags != 0")
 	}
-	return v.next.VirtualMemSetAccess(context, start, size, flags)
+	return v.outcome(FunctionVirtualMemSetAccess, v.next.VirtualMemSetAccess(context, start, size, flags))
 }
 
 func (v *validated) VirtualMemGetInfo(context Context, start Ptr, size int, propName VirtualMemInfo, propValue []byte) (int, error) {
 	switch {
 	case context == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionVirtualMemGetInfo, ErrInvalidNullHandle, "context == 0")
 	case start.IsNil():
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionVirtualMemGetInfo, ErrInvalidNullPointer, "start.IsNil()")
 	case propName > VirtualMemInfoAccessMode:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionVirtualMemGetInfo, ErrInvalidEnumeration, "propName > VirtualMemInfoAccessMode")
 	}
-	return v.next.VirtualMemGetInfo(context, start, size, propName, propValue)
+	r0, failure := v.next.VirtualMemGetInfo(context, start, size, propName, propValue)
+	return r0, v.outcome(FunctionVirtualMemGetInfo, failure)
 }
 
 func (v *validated) DeviceGet(platform Platform, deviceType DeviceType) ([]Device, error) {
 	switch {
 	case platform == 0:
-		return nil, ErrInvalidNullHandle
+		return nil, v.refuse(FunctionDeviceGet, ErrInvalidNullHandle, "platform == 0")
 	case deviceType > DeviceTypeVPU:
-		return nil, ErrInvalidEnumeration
+		return nil, v.refuse(FunctionDeviceGet, ErrInvalidEnumeration, "deviceType > DeviceTypeVPU")
 	}
-	return v.next.DeviceGet(platform, deviceType)
+	r0, failure := v.next.DeviceGet(platform, deviceType)
+	return r0, v.outcome(FunctionDeviceGet, failure)
 }
 
 func (v *validated) DeviceGetInfo(device Device, propName DeviceInfo, propValue []byte) (int, error) {
 	switch {
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidNullHandle, "device == 0")
 	case propName > DeviceInfoMemoryExportExportableDeviceMemExp:
-		return 0, ErrInvalidEnumeration
+		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidEnumeration, "propName > DeviceInfoMemoryExportExportableDeviceMemExp")
 	case propValue != nil && len(propValue) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
-	return v.next.DeviceGetInfo(device, propName, propValue)
+	r0, failure := v.next.DeviceGetInfo(device, propName, propValue)
+	return r0, v.outcome(FunctionDeviceGetInfo, failure)
 }
 
 func (v *validated) DeviceRetain(device Device) error {
 	switch {
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionDeviceRetain, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.DeviceRetain(device)
+	return v.outcome(FunctionDeviceRetain, v.next.DeviceRetain(device))
 }
 
 func (v *validated) DeviceRelease(device Device) error {
 	switch {
 	case device == 0:
-		return ErrInvalidNullHandle
+		return v.refuse(FunctionDeviceRelease, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.DeviceRelease(device)
+	return v.outcome(FunctionDeviceRelease, v.next.DeviceRelease(device))
 }
 
 func (v *validated) DevicePartition(device Device, properties *DevicePartitionProperties) ([]Device, error) {
 	switch {
 	case device == 0:
-		return nil, ErrInvalidNullHandle
+		return nil, v.refuse(FunctionDevicePartition, ErrInvalidNullHandle, "device == 0")
 	case properties == nil:
-		return nil, ErrInvalidNullPointer
+		return nil, v.refuse(FunctionDevicePartition, ErrInvalidNullPointer, "properties == nil")
 	case properties.Properties == nil:
-		return nil, ErrInvalidNullPointer
+		return nil, v.refuse(FunctionDevicePartition, ErrInvalidNullPointer, "properties.Properties == nil")
 	}
-	return v.next.DevicePartition(device, properties)
+	r0, failure := v.next.DevicePartition(device, properties)
+	return r0, v.outcome(FunctionDevicePartition, failure)
 }
 
 func (v *validated) DeviceSelectBinary(device Device, binaries []DeviceBinary) (uint32, error) {
 	switch {
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionDeviceSelectBinary, ErrInvalidNullHandle, "device == 0")
 	case binaries == nil:
-		return 0, ErrInvalidNullPointer
+		return 0, v.refuse(FunctionDeviceSelectBinary, ErrInvalidNullPointer, "binaries == nil")
 	case len(binaries) == 0:
-		return 0, ErrInvalidSize
+		return 0, v.refuse(FunctionDeviceSelectBinary, ErrInvalidSize, "len(binaries) == 0")
 	}
-	return v.next.DeviceSelectBinary(device, binaries)
+	r0, failure := v.next.DeviceSelectBinary(device, binaries)
+	return r0, v.outcome(FunctionDeviceSelectBinary, failure)
 }
 
 func (v *validated) DeviceGetNativeHandle(device Device) (NativeHandle, error) {
 	switch {
 	case device == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionDeviceGetNativeHandle, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.DeviceGetNativeHandle(device)
+	r0, failure := v.next.DeviceGetNativeHandle(device)
+	return r0, v.outcome(FunctionDeviceGetNativeHandle, failure)
 }
 
 func (v *validated) DeviceCreateWithNativeHandle(nativeDevice NativeHandle, adapter Adapter, properties *DeviceNativeProperties) (Device, error) {
 	switch {
 	case adapter == 0:
-		return 0, ErrInvalidNullHandle
+		return 0, v.refuse(FunctionDeviceCreateWithNativeHandle, ErrInvalidNullHandle, "adapter == 0")
 	}
-	return v.next.DeviceCreateWithNativeHandle(nativeDevice, adapter, properties)
+	r0, failure := v.next.DeviceCreateWithNativeHandle(nativeDevice, adapter, properties)
+	return r0, v.outcome(FunctionDeviceCreateWithNativeHandle, failure)
 }
 
 func (v *validated) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error) {
 	switch {
 	case device == 0:
-		return 0, 0, ErrInvalidNullHandle
+		return 0, 0, v.refuse(FunctionDeviceGetGlobalTimestamps, ErrInvalidNullHandle, "device == 0")
 	}
-	return v.next.DeviceGetGlobalTimestamps(device)
+	r0, r1, failure := v.next.DeviceGetGlobalTimestamps(device)
+	return r0, r1, v.outcome(FunctionDeviceGetGlobalTimestamps, failure)
 }

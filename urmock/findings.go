@@ -100,14 +100,26 @@ func (fs *findings) add(f finding.Finding) bool {
 
 func sameNote(a, b finding.Note) bool { return a.Text == b.Text && slices.Equal(a.Stack, b.Stack) }
 
+// racesFirst sorts findings for a reader. A race is known only once both commands have
+// run, and so after what it has caused.
+func racesFirst(found []finding.Finding) []finding.Finding {
+	rank := func(f finding.Finding) int {
+		if f.Kind == finding.DataRace {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(found, func(a, b finding.Finding) int { return rank(a) - rank(b) })
+	return found
+}
+
 // tell gives the findings to the test that has just ended.
 func (p policy) tell(t TB, found []finding.Finding) {
 	t.Helper()
 	for _, f := range found {
 		// A test that skips midway has had no chance to release anything.
-		skipper, canSkip := t.(interface{ Skipped() bool })
 		switch {
-		case f.Kind == finding.Leak && canSkip && skipper.Skipped():
+		case f.Kind == finding.Leak && skipped(t):
 		case p.level(f.Kind) == Warn:
 			t.Logf("\n%v", f)
 		default:

@@ -63,6 +63,7 @@ func (t *fakeTest) Errorf(format string, args ...any) { fmt.Fprintf(&t.errors, f
 func (t *fakeTest) Logf(format string, args ...any)   { fmt.Fprintf(&t.logs, format, args...) }
 func (t *fakeTest) Helper()                           {}
 func (t *fakeTest) Skipped() bool                     { return t.skipped }
+func (t *fakeTest) Failed() bool                      { return t.errors.Len() > 0 }
 
 // end runs the cleanups and returns the test's errors.
 func (t *fakeTest) end() string {

@@ -46,13 +46,14 @@ var _ ur.API = (*Mock)(nil)
 
 // shared is what a mock and its untraced view have in common.
 type shared struct {
-	mock     Mock
-	hooks    Hooks
-	hub      callbacks.Hub
-	findings findings
-	replaced replacedCalls
-	promised promisedSizes
-	attached atomic.Pointer[attachment]
+	mock        Mock
+	hooks       Hooks
+	hub         callbacks.Hub
+	findings    findings
+	replaced    replacedCalls
+	promised    promisedSizes
+	failedCalls failedCalls
+	attached    atomic.Pointer[attachment]
 
 	closeOnce sync.Once
 	mu        sync.Mutex
@@ -63,14 +64,20 @@ type shared struct {
 
 // New returns a mock with one simulated GPU, unless options say otherwise. When
 // the test ends the mock is closed, and each finding that was not claimed fails t.
+// If t has failed, the last calls that did are logged, with their reasons and lines.
 func New(t TB, options ...Option) *Mock {
 	t.Helper()
 	m := Open(options...)
+	m.failedCalls.wanted = true
 	t.Cleanup(func() {
 		m.closeOnce.Do(m.close)
 		if found := m.Findings(); len(found) > 0 {
 			t.Helper()
-			m.findings.policy.tell(t, found)
+			m.findings.policy.tell(t, racesFirst(found))
+		}
+		if remarks := m.remarks(t); remarks != "" {
+			t.Helper()
+			t.Logf("%s", remarks)
 		}
 	})
 	return m
@@ -128,7 +135,7 @@ func (m *Mock) Cleanup(f func()) {
 func (m *Mock) Close() error {
 	m.closeOnce.Do(m.close)
 	var failures []error
-	for _, f := range m.Findings() {
+	for _, f := range racesFirst(m.Findings()) {
 		if m.findings.policy.level(f.Kind) == Fail {
 			failures = append(failures, f)
 		}

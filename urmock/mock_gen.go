@@ -656,6 +656,643 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 	return nil
 }
 
+// eachUsed visits the entry points whose points are in use, much faster than a loop could.
+func (h *Hooks) eachUsed(visit func(ur.Function)) {
+	if callbacks.Used(&h.AdapterGet.Point) {
+		visit(ur.FunctionAdapterGet)
+	}
+	if callbacks.Used(&h.AdapterRelease.Point) {
+		visit(ur.FunctionAdapterRelease)
+	}
+	if callbacks.Used(&h.AdapterRetain.Point) {
+		visit(ur.FunctionAdapterRetain)
+	}
+	if callbacks.Used(&h.AdapterGetLastError.Point) {
+		visit(ur.FunctionAdapterGetLastError)
+	}
+	if callbacks.Used(&h.AdapterGetInfo.Point) {
+		visit(ur.FunctionAdapterGetInfo)
+	}
+	if callbacks.Used(&h.AdapterSetLoggerCallback.Point) {
+		visit(ur.FunctionAdapterSetLoggerCallback)
+	}
+	if callbacks.Used(&h.AdapterSetLoggerCallbackLevel.Point) {
+		visit(ur.FunctionAdapterSetLoggerCallbackLevel)
+	}
+	if callbacks.Used(&h.PlatformGet.Point) {
+		visit(ur.FunctionPlatformGet)
+	}
+	if callbacks.Used(&h.PlatformGetInfo.Point) {
+		visit(ur.FunctionPlatformGetInfo)
+	}
+	if callbacks.Used(&h.PlatformGetNativeHandle.Point) {
+		visit(ur.FunctionPlatformGetNativeHandle)
+	}
+	if callbacks.Used(&h.PlatformCreateWithNativeHandle.Point) {
+		visit(ur.FunctionPlatformCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.PlatformGetApiVersion.Point) {
+		visit(ur.FunctionPlatformGetApiVersion)
+	}
+	if callbacks.Used(&h.PlatformGetBackendOption.Point) {
+		visit(ur.FunctionPlatformGetBackendOption)
+	}
+	if callbacks.Used(&h.ContextCreate.Point) {
+		visit(ur.FunctionContextCreate)
+	}
+	if callbacks.Used(&h.ContextRetain.Point) {
+		visit(ur.FunctionContextRetain)
+	}
+	if callbacks.Used(&h.ContextRelease.Point) {
+		visit(ur.FunctionContextRelease)
+	}
+	if callbacks.Used(&h.ContextGetInfo.Point) {
+		visit(ur.FunctionContextGetInfo)
+	}
+	if callbacks.Used(&h.ContextGetNativeHandle.Point) {
+		visit(ur.FunctionContextGetNativeHandle)
+	}
+	if callbacks.Used(&h.ContextCreateWithNativeHandle.Point) {
+		visit(ur.FunctionContextCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.ContextSetExtendedDeleter.Point) {
+		visit(ur.FunctionContextSetExtendedDeleter)
+	}
+	if callbacks.Used(&h.EventGetInfo.Point) {
+		visit(ur.FunctionEventGetInfo)
+	}
+	if callbacks.Used(&h.EventGetProfilingInfo.Point) {
+		visit(ur.FunctionEventGetProfilingInfo)
+	}
+	if callbacks.Used(&h.EventWait.Point) {
+		visit(ur.FunctionEventWait)
+	}
+	if callbacks.Used(&h.EventRetain.Point) {
+		visit(ur.FunctionEventRetain)
+	}
+	if callbacks.Used(&h.EventRelease.Point) {
+		visit(ur.FunctionEventRelease)
+	}
+	if callbacks.Used(&h.EventGetNativeHandle.Point) {
+		visit(ur.FunctionEventGetNativeHandle)
+	}
+	if callbacks.Used(&h.EventCreateWithNativeHandle.Point) {
+		visit(ur.FunctionEventCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.EventSetCallback.Point) {
+		visit(ur.FunctionEventSetCallback)
+	}
+	if callbacks.Used(&h.ProgramCreateWithIL.Point) {
+		visit(ur.FunctionProgramCreateWithIL)
+	}
+	if callbacks.Used(&h.ProgramCreateWithBinary.Point) {
+		visit(ur.FunctionProgramCreateWithBinary)
+	}
+	if callbacks.Used(&h.ProgramBuild.Point) {
+		visit(ur.FunctionProgramBuild)
+	}
+	if callbacks.Used(&h.ProgramCompile.Point) {
+		visit(ur.FunctionProgramCompile)
+	}
+	if callbacks.Used(&h.ProgramLink.Point) {
+		visit(ur.FunctionProgramLink)
+	}
+	if callbacks.Used(&h.ProgramRetain.Point) {
+		visit(ur.FunctionProgramRetain)
+	}
+	if callbacks.Used(&h.ProgramRelease.Point) {
+		visit(ur.FunctionProgramRelease)
+	}
+	if callbacks.Used(&h.ProgramGetFunctionPointer.Point) {
+		visit(ur.FunctionProgramGetFunctionPointer)
+	}
+	if callbacks.Used(&h.ProgramGetGlobalVariablePointer.Point) {
+		visit(ur.FunctionProgramGetGlobalVariablePointer)
+	}
+	if callbacks.Used(&h.ProgramGetInfo.Point) {
+		visit(ur.FunctionProgramGetInfo)
+	}
+	if callbacks.Used(&h.ProgramGetBuildInfo.Point) {
+		visit(ur.FunctionProgramGetBuildInfo)
+	}
+	if callbacks.Used(&h.ProgramSetSpecializationConstants.Point) {
+		visit(ur.FunctionProgramSetSpecializationConstants)
+	}
+	if callbacks.Used(&h.ProgramGetNativeHandle.Point) {
+		visit(ur.FunctionProgramGetNativeHandle)
+	}
+	if callbacks.Used(&h.ProgramCreateWithNativeHandle.Point) {
+		visit(ur.FunctionProgramCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.ProgramBuildExp.Point) {
+		visit(ur.FunctionProgramBuildExp)
+	}
+	if callbacks.Used(&h.ProgramCompileExp.Point) {
+		visit(ur.FunctionProgramCompileExp)
+	}
+	if callbacks.Used(&h.ProgramLinkExp.Point) {
+		visit(ur.FunctionProgramLinkExp)
+	}
+	if callbacks.Used(&h.KernelCreate.Point) {
+		visit(ur.FunctionKernelCreate)
+	}
+	if callbacks.Used(&h.KernelGetInfo.Point) {
+		visit(ur.FunctionKernelGetInfo)
+	}
+	if callbacks.Used(&h.KernelGetGroupInfo.Point) {
+		visit(ur.FunctionKernelGetGroupInfo)
+	}
+	if callbacks.Used(&h.KernelGetSubGroupInfo.Point) {
+		visit(ur.FunctionKernelGetSubGroupInfo)
+	}
+	if callbacks.Used(&h.KernelRetain.Point) {
+		visit(ur.FunctionKernelRetain)
+	}
+	if callbacks.Used(&h.KernelRelease.Point) {
+		visit(ur.FunctionKernelRelease)
+	}
+	if callbacks.Used(&h.KernelGetNativeHandle.Point) {
+		visit(ur.FunctionKernelGetNativeHandle)
+	}
+	if callbacks.Used(&h.KernelCreateWithNativeHandle.Point) {
+		visit(ur.FunctionKernelCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.KernelGetSuggestedLocalWorkSize.Point) {
+		visit(ur.FunctionKernelGetSuggestedLocalWorkSize)
+	}
+	if callbacks.Used(&h.KernelSetArgValue.Point) {
+		visit(ur.FunctionKernelSetArgValue)
+	}
+	if callbacks.Used(&h.KernelSetArgLocal.Point) {
+		visit(ur.FunctionKernelSetArgLocal)
+	}
+	if callbacks.Used(&h.KernelSetArgPointer.Point) {
+		visit(ur.FunctionKernelSetArgPointer)
+	}
+	if callbacks.Used(&h.KernelSetExecInfo.Point) {
+		visit(ur.FunctionKernelSetExecInfo)
+	}
+	if callbacks.Used(&h.KernelSetArgSampler.Point) {
+		visit(ur.FunctionKernelSetArgSampler)
+	}
+	if callbacks.Used(&h.KernelSetArgMemObj.Point) {
+		visit(ur.FunctionKernelSetArgMemObj)
+	}
+	if callbacks.Used(&h.KernelSetSpecializationConstants.Point) {
+		visit(ur.FunctionKernelSetSpecializationConstants)
+	}
+	if callbacks.Used(&h.KernelSuggestMaxCooperativeGroupCount.Point) {
+		visit(ur.FunctionKernelSuggestMaxCooperativeGroupCount)
+	}
+	if callbacks.Used(&h.QueueGetInfo.Point) {
+		visit(ur.FunctionQueueGetInfo)
+	}
+	if callbacks.Used(&h.QueueCreate.Point) {
+		visit(ur.FunctionQueueCreate)
+	}
+	if callbacks.Used(&h.QueueRetain.Point) {
+		visit(ur.FunctionQueueRetain)
+	}
+	if callbacks.Used(&h.QueueRelease.Point) {
+		visit(ur.FunctionQueueRelease)
+	}
+	if callbacks.Used(&h.QueueGetNativeHandle.Point) {
+		visit(ur.FunctionQueueGetNativeHandle)
+	}
+	if callbacks.Used(&h.QueueCreateWithNativeHandle.Point) {
+		visit(ur.FunctionQueueCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.QueueFinish.Point) {
+		visit(ur.FunctionQueueFinish)
+	}
+	if callbacks.Used(&h.QueueFlush.Point) {
+		visit(ur.FunctionQueueFlush)
+	}
+	if callbacks.Used(&h.SamplerCreate.Point) {
+		visit(ur.FunctionSamplerCreate)
+	}
+	if callbacks.Used(&h.SamplerRetain.Point) {
+		visit(ur.FunctionSamplerRetain)
+	}
+	if callbacks.Used(&h.SamplerRelease.Point) {
+		visit(ur.FunctionSamplerRelease)
+	}
+	if callbacks.Used(&h.SamplerGetInfo.Point) {
+		visit(ur.FunctionSamplerGetInfo)
+	}
+	if callbacks.Used(&h.SamplerGetNativeHandle.Point) {
+		visit(ur.FunctionSamplerGetNativeHandle)
+	}
+	if callbacks.Used(&h.SamplerCreateWithNativeHandle.Point) {
+		visit(ur.FunctionSamplerCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.MemImageCreate.Point) {
+		visit(ur.FunctionMemImageCreate)
+	}
+	if callbacks.Used(&h.MemBufferCreate.Point) {
+		visit(ur.FunctionMemBufferCreate)
+	}
+	if callbacks.Used(&h.MemRetain.Point) {
+		visit(ur.FunctionMemRetain)
+	}
+	if callbacks.Used(&h.MemRelease.Point) {
+		visit(ur.FunctionMemRelease)
+	}
+	if callbacks.Used(&h.MemBufferPartition.Point) {
+		visit(ur.FunctionMemBufferPartition)
+	}
+	if callbacks.Used(&h.MemGetNativeHandle.Point) {
+		visit(ur.FunctionMemGetNativeHandle)
+	}
+	if callbacks.Used(&h.MemBufferCreateWithNativeHandle.Point) {
+		visit(ur.FunctionMemBufferCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.MemImageCreateWithNativeHandle.Point) {
+		visit(ur.FunctionMemImageCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.MemGetInfo.Point) {
+		visit(ur.FunctionMemGetInfo)
+	}
+	if callbacks.Used(&h.MemImageGetInfo.Point) {
+		visit(ur.FunctionMemImageGetInfo)
+	}
+	if callbacks.Used(&h.PhysicalMemCreate.Point) {
+		visit(ur.FunctionPhysicalMemCreate)
+	}
+	if callbacks.Used(&h.PhysicalMemRetain.Point) {
+		visit(ur.FunctionPhysicalMemRetain)
+	}
+	if callbacks.Used(&h.PhysicalMemRelease.Point) {
+		visit(ur.FunctionPhysicalMemRelease)
+	}
+	if callbacks.Used(&h.PhysicalMemGetInfo.Point) {
+		visit(ur.FunctionPhysicalMemGetInfo)
+	}
+	if callbacks.Used(&h.EnqueueKernelLaunch.Point) {
+		visit(ur.FunctionEnqueueKernelLaunch)
+	}
+	if callbacks.Used(&h.EnqueueEventsWait.Point) {
+		visit(ur.FunctionEnqueueEventsWait)
+	}
+	if callbacks.Used(&h.EnqueueEventsWaitWithBarrier.Point) {
+		visit(ur.FunctionEnqueueEventsWaitWithBarrier)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferRead.Point) {
+		visit(ur.FunctionEnqueueMemBufferRead)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferWrite.Point) {
+		visit(ur.FunctionEnqueueMemBufferWrite)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferReadRect.Point) {
+		visit(ur.FunctionEnqueueMemBufferReadRect)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferWriteRect.Point) {
+		visit(ur.FunctionEnqueueMemBufferWriteRect)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferCopy.Point) {
+		visit(ur.FunctionEnqueueMemBufferCopy)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferCopyRect.Point) {
+		visit(ur.FunctionEnqueueMemBufferCopyRect)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferFill.Point) {
+		visit(ur.FunctionEnqueueMemBufferFill)
+	}
+	if callbacks.Used(&h.EnqueueMemImageRead.Point) {
+		visit(ur.FunctionEnqueueMemImageRead)
+	}
+	if callbacks.Used(&h.EnqueueMemImageWrite.Point) {
+		visit(ur.FunctionEnqueueMemImageWrite)
+	}
+	if callbacks.Used(&h.EnqueueMemImageCopy.Point) {
+		visit(ur.FunctionEnqueueMemImageCopy)
+	}
+	if callbacks.Used(&h.EnqueueMemBufferMap.Point) {
+		visit(ur.FunctionEnqueueMemBufferMap)
+	}
+	if callbacks.Used(&h.EnqueueMemUnmap.Point) {
+		visit(ur.FunctionEnqueueMemUnmap)
+	}
+	if callbacks.Used(&h.EnqueueUSMFill.Point) {
+		visit(ur.FunctionEnqueueUSMFill)
+	}
+	if callbacks.Used(&h.EnqueueUSMMemcpy.Point) {
+		visit(ur.FunctionEnqueueUSMMemcpy)
+	}
+	if callbacks.Used(&h.EnqueueUSMPrefetch.Point) {
+		visit(ur.FunctionEnqueueUSMPrefetch)
+	}
+	if callbacks.Used(&h.EnqueueUSMAdvise.Point) {
+		visit(ur.FunctionEnqueueUSMAdvise)
+	}
+	if callbacks.Used(&h.EnqueueUSMFill2D.Point) {
+		visit(ur.FunctionEnqueueUSMFill2D)
+	}
+	if callbacks.Used(&h.EnqueueUSMMemcpy2D.Point) {
+		visit(ur.FunctionEnqueueUSMMemcpy2D)
+	}
+	if callbacks.Used(&h.EnqueueDeviceGlobalVariableWrite.Point) {
+		visit(ur.FunctionEnqueueDeviceGlobalVariableWrite)
+	}
+	if callbacks.Used(&h.EnqueueDeviceGlobalVariableRead.Point) {
+		visit(ur.FunctionEnqueueDeviceGlobalVariableRead)
+	}
+	if callbacks.Used(&h.EnqueueReadHostPipe.Point) {
+		visit(ur.FunctionEnqueueReadHostPipe)
+	}
+	if callbacks.Used(&h.EnqueueWriteHostPipe.Point) {
+		visit(ur.FunctionEnqueueWriteHostPipe)
+	}
+	if callbacks.Used(&h.EnqueueEventsWaitWithBarrierExt.Point) {
+		visit(ur.FunctionEnqueueEventsWaitWithBarrierExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMDeviceAllocExp.Point) {
+		visit(ur.FunctionEnqueueUSMDeviceAllocExp)
+	}
+	if callbacks.Used(&h.EnqueueUSMSharedAllocExp.Point) {
+		visit(ur.FunctionEnqueueUSMSharedAllocExp)
+	}
+	if callbacks.Used(&h.EnqueueUSMHostAllocExp.Point) {
+		visit(ur.FunctionEnqueueUSMHostAllocExp)
+	}
+	if callbacks.Used(&h.EnqueueUSMFreeExp.Point) {
+		visit(ur.FunctionEnqueueUSMFreeExp)
+	}
+	if callbacks.Used(&h.EnqueueCommandBufferExp.Point) {
+		visit(ur.FunctionEnqueueCommandBufferExp)
+	}
+	if callbacks.Used(&h.EnqueueTimestampRecordingExp.Point) {
+		visit(ur.FunctionEnqueueTimestampRecordingExp)
+	}
+	if callbacks.Used(&h.EnqueueNativeCommandExp.Point) {
+		visit(ur.FunctionEnqueueNativeCommandExp)
+	}
+	if callbacks.Used(&h.USMHostAlloc.Point) {
+		visit(ur.FunctionUSMHostAlloc)
+	}
+	if callbacks.Used(&h.USMDeviceAlloc.Point) {
+		visit(ur.FunctionUSMDeviceAlloc)
+	}
+	if callbacks.Used(&h.USMSharedAlloc.Point) {
+		visit(ur.FunctionUSMSharedAlloc)
+	}
+	if callbacks.Used(&h.USMFree.Point) {
+		visit(ur.FunctionUSMFree)
+	}
+	if callbacks.Used(&h.USMGetMemAllocInfo.Point) {
+		visit(ur.FunctionUSMGetMemAllocInfo)
+	}
+	if callbacks.Used(&h.USMPoolCreate.Point) {
+		visit(ur.FunctionUSMPoolCreate)
+	}
+	if callbacks.Used(&h.USMPoolRetain.Point) {
+		visit(ur.FunctionUSMPoolRetain)
+	}
+	if callbacks.Used(&h.USMPoolRelease.Point) {
+		visit(ur.FunctionUSMPoolRelease)
+	}
+	if callbacks.Used(&h.USMPoolGetInfo.Point) {
+		visit(ur.FunctionUSMPoolGetInfo)
+	}
+	if callbacks.Used(&h.USMPoolCreateExp.Point) {
+		visit(ur.FunctionUSMPoolCreateExp)
+	}
+	if callbacks.Used(&h.USMPoolDestroyExp.Point) {
+		visit(ur.FunctionUSMPoolDestroyExp)
+	}
+	if callbacks.Used(&h.USMPoolGetDefaultDevicePoolExp.Point) {
+		visit(ur.FunctionUSMPoolGetDefaultDevicePoolExp)
+	}
+	if callbacks.Used(&h.USMPoolGetInfoExp.Point) {
+		visit(ur.FunctionUSMPoolGetInfoExp)
+	}
+	if callbacks.Used(&h.USMPoolSetInfoExp.Point) {
+		visit(ur.FunctionUSMPoolSetInfoExp)
+	}
+	if callbacks.Used(&h.USMPoolSetDevicePoolExp.Point) {
+		visit(ur.FunctionUSMPoolSetDevicePoolExp)
+	}
+	if callbacks.Used(&h.USMPoolGetDevicePoolExp.Point) {
+		visit(ur.FunctionUSMPoolGetDevicePoolExp)
+	}
+	if callbacks.Used(&h.USMPoolTrimToExp.Point) {
+		visit(ur.FunctionUSMPoolTrimToExp)
+	}
+	if callbacks.Used(&h.USMPitchedAllocExp.Point) {
+		visit(ur.FunctionUSMPitchedAllocExp)
+	}
+	if callbacks.Used(&h.USMContextMemcpyExp.Point) {
+		visit(ur.FunctionUSMContextMemcpyExp)
+	}
+	if callbacks.Used(&h.USMImportExp.Point) {
+		visit(ur.FunctionUSMImportExp)
+	}
+	if callbacks.Used(&h.USMReleaseExp.Point) {
+		visit(ur.FunctionUSMReleaseExp)
+	}
+	if callbacks.Used(&h.BindlessImagesUnsampledImageHandleDestroyExp.Point) {
+		visit(ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp)
+	}
+	if callbacks.Used(&h.BindlessImagesSampledImageHandleDestroyExp.Point) {
+		visit(ur.FunctionBindlessImagesSampledImageHandleDestroyExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImageAllocateExp.Point) {
+		visit(ur.FunctionBindlessImagesImageAllocateExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImageFreeExp.Point) {
+		visit(ur.FunctionBindlessImagesImageFreeExp)
+	}
+	if callbacks.Used(&h.BindlessImagesUnsampledImageCreateExp.Point) {
+		visit(ur.FunctionBindlessImagesUnsampledImageCreateExp)
+	}
+	if callbacks.Used(&h.BindlessImagesSampledImageCreateExp.Point) {
+		visit(ur.FunctionBindlessImagesSampledImageCreateExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImageCopyExp.Point) {
+		visit(ur.FunctionBindlessImagesImageCopyExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImageGetInfoExp.Point) {
+		visit(ur.FunctionBindlessImagesImageGetInfoExp)
+	}
+	if callbacks.Used(&h.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point) {
+		visit(ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp)
+	}
+	if callbacks.Used(&h.BindlessImagesGetImageUnsampledHandleSupportExp.Point) {
+		visit(ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp)
+	}
+	if callbacks.Used(&h.BindlessImagesGetImageSampledHandleSupportExp.Point) {
+		visit(ur.FunctionBindlessImagesGetImageSampledHandleSupportExp)
+	}
+	if callbacks.Used(&h.BindlessImagesMipmapGetLevelExp.Point) {
+		visit(ur.FunctionBindlessImagesMipmapGetLevelExp)
+	}
+	if callbacks.Used(&h.BindlessImagesMipmapFreeExp.Point) {
+		visit(ur.FunctionBindlessImagesMipmapFreeExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImportExternalMemoryExp.Point) {
+		visit(ur.FunctionBindlessImagesImportExternalMemoryExp)
+	}
+	if callbacks.Used(&h.BindlessImagesMapExternalArrayExp.Point) {
+		visit(ur.FunctionBindlessImagesMapExternalArrayExp)
+	}
+	if callbacks.Used(&h.BindlessImagesMapExternalLinearMemoryExp.Point) {
+		visit(ur.FunctionBindlessImagesMapExternalLinearMemoryExp)
+	}
+	if callbacks.Used(&h.BindlessImagesReleaseExternalMemoryExp.Point) {
+		visit(ur.FunctionBindlessImagesReleaseExternalMemoryExp)
+	}
+	if callbacks.Used(&h.BindlessImagesFreeMappedLinearMemoryExp.Point) {
+		visit(ur.FunctionBindlessImagesFreeMappedLinearMemoryExp)
+	}
+	if callbacks.Used(&h.BindlessImagesSupportsImportingHandleTypeExp.Point) {
+		visit(ur.FunctionBindlessImagesSupportsImportingHandleTypeExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImportExternalSemaphoreExp.Point) {
+		visit(ur.FunctionBindlessImagesImportExternalSemaphoreExp)
+	}
+	if callbacks.Used(&h.BindlessImagesReleaseExternalSemaphoreExp.Point) {
+		visit(ur.FunctionBindlessImagesReleaseExternalSemaphoreExp)
+	}
+	if callbacks.Used(&h.BindlessImagesWaitExternalSemaphoreExp.Point) {
+		visit(ur.FunctionBindlessImagesWaitExternalSemaphoreExp)
+	}
+	if callbacks.Used(&h.BindlessImagesSignalExternalSemaphoreExp.Point) {
+		visit(ur.FunctionBindlessImagesSignalExternalSemaphoreExp)
+	}
+	if callbacks.Used(&h.CommandBufferCreateExp.Point) {
+		visit(ur.FunctionCommandBufferCreateExp)
+	}
+	if callbacks.Used(&h.CommandBufferRetainExp.Point) {
+		visit(ur.FunctionCommandBufferRetainExp)
+	}
+	if callbacks.Used(&h.CommandBufferReleaseExp.Point) {
+		visit(ur.FunctionCommandBufferReleaseExp)
+	}
+	if callbacks.Used(&h.CommandBufferFinalizeExp.Point) {
+		visit(ur.FunctionCommandBufferFinalizeExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendKernelLaunchExp.Point) {
+		visit(ur.FunctionCommandBufferAppendKernelLaunchExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendUSMMemcpyExp.Point) {
+		visit(ur.FunctionCommandBufferAppendUSMMemcpyExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendUSMFillExp.Point) {
+		visit(ur.FunctionCommandBufferAppendUSMFillExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferCopyExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferCopyExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferWriteExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferWriteExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferReadExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferReadExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferCopyRectExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferCopyRectExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferWriteRectExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferWriteRectExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferReadRectExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferReadRectExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendMemBufferFillExp.Point) {
+		visit(ur.FunctionCommandBufferAppendMemBufferFillExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendUSMPrefetchExp.Point) {
+		visit(ur.FunctionCommandBufferAppendUSMPrefetchExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendUSMAdviseExp.Point) {
+		visit(ur.FunctionCommandBufferAppendUSMAdviseExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendNativeCommandExp.Point) {
+		visit(ur.FunctionCommandBufferAppendNativeCommandExp)
+	}
+	if callbacks.Used(&h.CommandBufferUpdateKernelLaunchExp.Point) {
+		visit(ur.FunctionCommandBufferUpdateKernelLaunchExp)
+	}
+	if callbacks.Used(&h.CommandBufferUpdateSignalEventExp.Point) {
+		visit(ur.FunctionCommandBufferUpdateSignalEventExp)
+	}
+	if callbacks.Used(&h.CommandBufferUpdateWaitEventsExp.Point) {
+		visit(ur.FunctionCommandBufferUpdateWaitEventsExp)
+	}
+	if callbacks.Used(&h.CommandBufferGetInfoExp.Point) {
+		visit(ur.FunctionCommandBufferGetInfoExp)
+	}
+	if callbacks.Used(&h.CommandBufferGetNativeHandleExp.Point) {
+		visit(ur.FunctionCommandBufferGetNativeHandleExp)
+	}
+	if callbacks.Used(&h.MemoryExportAllocExportableMemoryExp.Point) {
+		visit(ur.FunctionMemoryExportAllocExportableMemoryExp)
+	}
+	if callbacks.Used(&h.MemoryExportFreeExportableMemoryExp.Point) {
+		visit(ur.FunctionMemoryExportFreeExportableMemoryExp)
+	}
+	if callbacks.Used(&h.MemoryExportExportMemoryHandleExp.Point) {
+		visit(ur.FunctionMemoryExportExportMemoryHandleExp)
+	}
+	if callbacks.Used(&h.UsmP2PEnablePeerAccessExp.Point) {
+		visit(ur.FunctionUsmP2PEnablePeerAccessExp)
+	}
+	if callbacks.Used(&h.UsmP2PDisablePeerAccessExp.Point) {
+		visit(ur.FunctionUsmP2PDisablePeerAccessExp)
+	}
+	if callbacks.Used(&h.UsmP2PPeerAccessGetInfoExp.Point) {
+		visit(ur.FunctionUsmP2PPeerAccessGetInfoExp)
+	}
+	if callbacks.Used(&h.VirtualMemGranularityGetInfo.Point) {
+		visit(ur.FunctionVirtualMemGranularityGetInfo)
+	}
+	if callbacks.Used(&h.VirtualMemReserve.Point) {
+		visit(ur.FunctionVirtualMemReserve)
+	}
+	if callbacks.Used(&h.VirtualMemFree.Point) {
+		visit(ur.FunctionVirtualMemFree)
+	}
+	if callbacks.Used(&h.VirtualMemMap.Point) {
+		visit(ur.FunctionVirtualMemMap)
+	}
+	if callbacks.Used(&h.VirtualMemUnmap.Point) {
+		visit(ur.FunctionVirtualMemUnmap)
+	}
+	if callbacks.Used(&h.VirtualMemSetAccess.Point) {
+		visit(ur.FunctionVirtualMemSetAccess)
+	}
+	if callbacks.Used(&h.VirtualMemGetInfo.Point) {
+		visit(ur.FunctionVirtualMemGetInfo)
+	}
+	if callbacks.Used(&h.DeviceGet.Point) {
+		visit(ur.FunctionDeviceGet)
+	}
+	if callbacks.Used(&h.DeviceGetInfo.Point) {
+		visit(ur.FunctionDeviceGetInfo)
+	}
+	if callbacks.Used(&h.DeviceRetain.Point) {
+		visit(ur.FunctionDeviceRetain)
+	}
+	if callbacks.Used(&h.DeviceRelease.Point) {
+		visit(ur.FunctionDeviceRelease)
+	}
+	if callbacks.Used(&h.DevicePartition.Point) {
+		visit(ur.FunctionDevicePartition)
+	}
+	if callbacks.Used(&h.DeviceSelectBinary.Point) {
+		visit(ur.FunctionDeviceSelectBinary)
+	}
+	if callbacks.Used(&h.DeviceGetNativeHandle.Point) {
+		visit(ur.FunctionDeviceGetNativeHandle)
+	}
+	if callbacks.Used(&h.DeviceCreateWithNativeHandle.Point) {
+		visit(ur.FunctionDeviceCreateWithNativeHandle)
+	}
+	if callbacks.Used(&h.DeviceGetGlobalTimestamps.Point) {
+		visit(ur.FunctionDeviceGetGlobalTimestamps)
+	}
+}
+
 // AdapterGet is urAdapterGet.
 func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	if callbacks.Bypass(&m.On.AdapterGet.Point) {
@@ -665,6 +1302,9 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 		p := new(ur.AdapterGetParams)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		adapters = p.Adapters
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterGet, err)
 	}
 	for _, h := range adapters {
 		if o := m.justMade(handles.Handle(h)); o != nil {
@@ -686,6 +1326,9 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterRelease, err)
+	}
 	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -704,6 +1347,9 @@ func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterRetain, err)
+	}
 	return err
 }
 
@@ -717,6 +1363,9 @@ func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int
 		p.Adapter = adapter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		message, code = p.Message, p.Code
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterGetLastError, err)
 	}
 	return message, code, err
 }
@@ -732,8 +1381,11 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterGetInfo, err)
 	}
 	return propSize, err
 }
@@ -748,6 +1400,9 @@ func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.Lo
 		p.Adapter, p.LoggerCallback, p.Level = adapter, loggerCallback, level
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterSetLoggerCallback, err)
+	}
 	return err
 }
 
@@ -760,6 +1415,9 @@ func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.Logger
 		p := new(ur.AdapterSetLoggerCallbackLevelParams)
 		p.Adapter, p.Level = adapter, level
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterSetLoggerCallbackLevel, err)
 	}
 	return err
 }
@@ -775,6 +1433,9 @@ func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err err
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platforms = p.Platforms
 	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformGet, err)
+	}
 	return platforms, err
 }
 
@@ -789,8 +1450,11 @@ func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, p
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformGetInfo, err)
 	}
 	return propSize, err
 }
@@ -806,6 +1470,9 @@ func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativePlatform = p.NativePlatform
 	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformGetNativeHandle, err)
+	}
 	return nativePlatform, err
 }
 
@@ -819,6 +1486,9 @@ func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, ad
 		p.NativePlatform, p.Adapter, p.Properties = nativePlatform, adapter, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platform = p.Platform
+	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformCreateWithNativeHandle, err)
 	}
 	return platform, err
 }
@@ -834,6 +1504,9 @@ func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersio
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		version = p.Version
 	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformGetApiVersion, err)
+	}
 	return version, err
 }
 
@@ -848,6 +1521,9 @@ func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption str
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platformOption = p.PlatformOption
 	}
+	if err != nil {
+		m.failed(ur.FunctionPlatformGetBackendOption, err)
+	}
 	return platformOption, err
 }
 
@@ -861,6 +1537,9 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 		p.Devices, p.Properties = devices, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
+	}
+	if err != nil {
+		m.failed(ur.FunctionContextCreate, err)
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
@@ -880,6 +1559,9 @@ func (m *Mock) ContextRetain(context ur.Context) (err error) {
 		p.Context = context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionContextRetain, err)
+	}
 	return err
 }
 
@@ -892,6 +1574,9 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 		p := new(ur.ContextReleaseParams)
 		p.Context = context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionContextRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -912,8 +1597,11 @@ func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionContextGetInfo, err)
 	}
 	return propSize, err
 }
@@ -929,6 +1617,9 @@ func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.Nati
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeContext = p.NativeContext
 	}
+	if err != nil {
+		m.failed(ur.FunctionContextGetNativeHandle, err)
+	}
 	return nativeContext, err
 }
 
@@ -942,6 +1633,9 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 		p.NativeContext, p.Adapter, p.Devices, p.Properties = nativeContext, adapter, devices, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		context = p.Context
+	}
+	if err != nil {
+		m.failed(ur.FunctionContextCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
@@ -961,6 +1655,9 @@ func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextE
 		p.Context, p.Deleter = context, deleter
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionContextSetExtendedDeleter, err)
+	}
 	return err
 }
 
@@ -975,8 +1672,11 @@ func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []b
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventGetInfo, err)
 	}
 	return propSize, err
 }
@@ -992,8 +1692,11 @@ func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventGetProfilingInfo, err)
 	}
 	return propSize, err
 }
@@ -1008,6 +1711,9 @@ func (m *Mock) EventWait(events []ur.Event) (err error) {
 		p.Events = events
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEventWait, err)
+	}
 	return err
 }
 
@@ -1021,6 +1727,9 @@ func (m *Mock) EventRetain(event ur.Event) (err error) {
 		p.Event = event
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEventRetain, err)
+	}
 	return err
 }
 
@@ -1033,6 +1742,9 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 		p := new(ur.EventReleaseParams)
 		p.Event = event
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1053,6 +1765,9 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeEvent = p.NativeEvent
 	}
+	if err != nil {
+		m.failed(ur.FunctionEventGetNativeHandle, err)
+	}
 	return nativeEvent, err
 }
 
@@ -1066,6 +1781,9 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 		p.NativeEvent, p.Context, p.Properties = nativeEvent, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		event = p.Event
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
 		var pc [1]uintptr
@@ -1085,6 +1803,9 @@ func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, not
 		p.Event, p.ExecStatus, p.Notify = event, execStatus, notify
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEventSetCallback, err)
+	}
 	return err
 }
 
@@ -1098,6 +1819,9 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 		p.Context, p.IL, p.Properties = context, il, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCreateWithIL, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
@@ -1118,6 +1842,9 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCreateWithBinary, err)
+	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1136,6 +1863,9 @@ func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options stri
 		p.Context, p.Program, p.Options = context, program, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramBuild, err)
+	}
 	return err
 }
 
@@ -1148,6 +1878,9 @@ func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options st
 		p := new(ur.ProgramCompileParams)
 		p.Context, p.Program, p.Options = context, program, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCompile, err)
 	}
 	return err
 }
@@ -1162,6 +1895,9 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 		p.Context, p.Programs, p.Options = context, programs, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramLink, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
@@ -1181,6 +1917,9 @@ func (m *Mock) ProgramRetain(program ur.Program) (err error) {
 		p.Program = program
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramRetain, err)
+	}
 	return err
 }
 
@@ -1193,6 +1932,9 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 		p := new(ur.ProgramReleaseParams)
 		p.Program = program
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1213,6 +1955,9 @@ func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, f
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		functionPointer = p.FunctionPointer
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetFunctionPointer, err)
+	}
 	return functionPointer, err
 }
 
@@ -1226,6 +1971,9 @@ func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Prog
 		p.Device, p.Program, p.GlobalVariableName = device, program, globalVariableName
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		globalVariableSize, globalVariablePointer = p.GlobalVariableSize, p.GlobalVariablePointer
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetGlobalVariablePointer, err)
 	}
 	return globalVariableSize, globalVariablePointer, err
 }
@@ -1241,8 +1989,11 @@ func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetInfo, err)
 	}
 	return propSize, err
 }
@@ -1258,8 +2009,11 @@ func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propNam
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetBuildInfo, err)
 	}
 	return propSize, err
 }
@@ -1273,6 +2027,9 @@ func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstan
 		p := new(ur.ProgramSetSpecializationConstantsParams)
 		p.Program, p.SpecConstants = program, specConstants
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramSetSpecializationConstants, err)
 	}
 	return err
 }
@@ -1288,6 +2045,9 @@ func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.Nati
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeProgram = p.NativeProgram
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetNativeHandle, err)
+	}
 	return nativeProgram, err
 }
 
@@ -1301,6 +2061,9 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 		p.NativeProgram, p.Context, p.Properties = nativeProgram, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
@@ -1320,6 +2083,9 @@ func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options 
 		p.Program, p.Devices, p.Options = program, devices, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionProgramBuildExp, err)
+	}
 	return err
 }
 
@@ -1332,6 +2098,9 @@ func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, option
 		p := new(ur.ProgramCompileExpParams)
 		p.Program, p.Devices, p.Options = program, devices, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCompileExp, err)
 	}
 	return err
 }
@@ -1346,6 +2115,9 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 		p.Context, p.Devices, p.Programs, p.Options = context, devices, programs, options
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramLinkExp, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
@@ -1366,6 +2138,9 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelCreate, err)
+	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1385,8 +2160,11 @@ func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetInfo, err)
 	}
 	return propSize, err
 }
@@ -1402,8 +2180,11 @@ func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName u
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetGroupInfo, err)
 	}
 	return propSize, err
 }
@@ -1419,8 +2200,11 @@ func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propNam
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetSubGroupInfo, err)
 	}
 	return propSize, err
 }
@@ -1435,6 +2219,9 @@ func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
 		p.Kernel = kernel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelRetain, err)
+	}
 	return err
 }
 
@@ -1447,6 +2234,9 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 		p := new(ur.KernelReleaseParams)
 		p.Kernel = kernel
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1467,6 +2257,9 @@ func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHa
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeKernel = p.NativeKernel
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetNativeHandle, err)
+	}
 	return nativeKernel, err
 }
 
@@ -1480,6 +2273,9 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 		p.NativeKernel, p.Context, p.Program, p.Properties = nativeKernel, context, program, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		kernel = p.Kernel
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
@@ -1500,6 +2296,9 @@ func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue,
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		suggestedLocalWorkSize = p.SuggestedLocalWorkSize
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetSuggestedLocalWorkSize, err)
+	}
 	return suggestedLocalWorkSize, err
 }
 
@@ -1512,6 +2311,9 @@ func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *
 		p := new(ur.KernelSetArgValueParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetArgValue, err)
 	}
 	return err
 }
@@ -1526,6 +2328,9 @@ func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int,
 		p.Kernel, p.ArgIndex, p.ArgSize, p.Properties = kernel, argIndex, argSize, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetArgLocal, err)
+	}
 	return err
 }
 
@@ -1538,6 +2343,9 @@ func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties
 		p := new(ur.KernelSetArgPointerParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetArgPointer, err)
 	}
 	return err
 }
@@ -1552,6 +2360,9 @@ func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, p
 		p.Kernel, p.PropName, p.Properties, p.PropValue = kernel, propName, properties, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetExecInfo, err)
+	}
 	return err
 }
 
@@ -1564,6 +2375,9 @@ func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties
 		p := new(ur.KernelSetArgSamplerParams)
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetArgSampler, err)
 	}
 	return err
 }
@@ -1578,6 +2392,9 @@ func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties 
 		p.Kernel, p.ArgIndex, p.Properties, p.ArgValue = kernel, argIndex, properties, argValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetArgMemObj, err)
+	}
 	return err
 }
 
@@ -1590,6 +2407,9 @@ func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants 
 		p := new(ur.KernelSetSpecializationConstantsParams)
 		p.Kernel, p.SpecConstants = kernel, specConstants
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetSpecializationConstants, err)
 	}
 	return err
 }
@@ -1605,6 +2425,9 @@ func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		groupCount = p.GroupCount
 	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSuggestMaxCooperativeGroupCount, err)
+	}
 	return groupCount, err
 }
 
@@ -1619,8 +2442,11 @@ func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []b
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueGetInfo, err)
 	}
 	return propSize, err
 }
@@ -1635,6 +2461,9 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 		p.Context, p.Device, p.Properties = context, device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueCreate, err)
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
@@ -1654,6 +2483,9 @@ func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionQueueRetain, err)
+	}
 	return err
 }
 
@@ -1666,6 +2498,9 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 		p := new(ur.QueueReleaseParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1686,6 +2521,9 @@ func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (n
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeQueue = p.NativeQueue
 	}
+	if err != nil {
+		m.failed(ur.FunctionQueueGetNativeHandle, err)
+	}
 	return nativeQueue, err
 }
 
@@ -1699,6 +2537,9 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 		p.NativeQueue, p.Context, p.Device, p.Properties = nativeQueue, context, device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		queue = p.Queue
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
@@ -1718,6 +2559,9 @@ func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionQueueFinish, err)
+	}
 	return err
 }
 
@@ -1730,6 +2574,9 @@ func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
 		p := new(ur.QueueFlushParams)
 		p.Queue = queue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueFlush, err)
 	}
 	return err
 }
@@ -1744,6 +2591,9 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 		p.Context, p.Desc = context, desc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
+	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerCreate, err)
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
@@ -1763,6 +2613,9 @@ func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerRetain, err)
+	}
 	return err
 }
 
@@ -1775,6 +2628,9 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 		p := new(ur.SamplerReleaseParams)
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1795,8 +2651,11 @@ func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerGetInfo, err)
 	}
 	return propSize, err
 }
@@ -1812,6 +2671,9 @@ func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.Nati
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeSampler = p.NativeSampler
 	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerGetNativeHandle, err)
+	}
 	return nativeSampler, err
 }
 
@@ -1825,6 +2687,9 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 		p.NativeSampler, p.Context, p.Properties = nativeSampler, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		sampler = p.Sampler
+	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
@@ -1845,6 +2710,9 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemImageCreate, err)
+	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1864,6 +2732,9 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		buffer = p.Buffer
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemBufferCreate, err)
+	}
 	if o := m.justMade(handles.Handle(buffer)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1882,6 +2753,9 @@ func (m *Mock) MemRetain(mem ur.Mem) (err error) {
 		p.Mem = mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemRetain, err)
+	}
 	return err
 }
 
@@ -1894,6 +2768,9 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 		p := new(ur.MemReleaseParams)
 		p.Mem = mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -1914,6 +2791,9 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemBufferPartition, err)
+	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1933,6 +2813,9 @@ func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.Na
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeMem = p.NativeMem
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemGetNativeHandle, err)
+	}
 	return nativeMem, err
 }
 
@@ -1946,6 +2829,9 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 		p.NativeMem, p.Context, p.Properties = nativeMem, context, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemBufferCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
@@ -1966,6 +2852,9 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemImageCreateWithNativeHandle, err)
+	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -1985,8 +2874,11 @@ func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemGetInfo, err)
 	}
 	return propSize, err
 }
@@ -2002,8 +2894,11 @@ func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue [
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemImageGetInfo, err)
 	}
 	return propSize, err
 }
@@ -2018,6 +2913,9 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 		p.Context, p.Device, p.Size, p.Properties = context, device, size, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		physicalMem = p.PhysicalMem
+	}
+	if err != nil {
+		m.failed(ur.FunctionPhysicalMemCreate, err)
 	}
 	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
 		var pc [1]uintptr
@@ -2037,6 +2935,9 @@ func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
 		p.PhysicalMem = physicalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionPhysicalMemRetain, err)
+	}
 	return err
 }
 
@@ -2049,6 +2950,9 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 		p := new(ur.PhysicalMemReleaseParams)
 		p.PhysicalMem = physicalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPhysicalMemRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -2069,8 +2973,11 @@ func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.Physic
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionPhysicalMemGetInfo, err)
 	}
 	return propSize, err
 }
@@ -2085,6 +2992,9 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueKernelLaunch, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2107,6 +3017,9 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueEventsWait, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2127,6 +3040,9 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueEventsWaitWithBarrier, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2149,6 +3065,9 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferRead, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2169,6 +3088,9 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 		p.Queue, p.Buffer, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, offset, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferWrite, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2191,6 +3113,9 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferReadRect, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2211,6 +3136,9 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 		p.Queue, p.Buffer, p.BlockingWrite, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferWriteRect, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2233,6 +3161,9 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferCopy, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2253,6 +3184,9 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferCopyRect, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2275,6 +3209,9 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferFill, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2295,6 +3232,9 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 		p.Queue, p.Image, p.BlockingRead, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Dst, p.WaitList, p.Event = queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageRead, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2317,6 +3257,9 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageWrite, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2337,6 +3280,9 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 		p.Queue, p.ImageSrc, p.ImageDst, p.SrcOrigin, p.DstOrigin, p.Region, p.WaitList, p.Event = queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageCopy, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2360,6 +3306,9 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mapped = p.Mapped
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemBufferMap, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2380,6 +3329,9 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 		p.Queue, p.Mem, p.MappedPtr, p.WaitList, p.Event = queue, mem, mappedPtr, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemUnmap, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2402,6 +3354,9 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMFill, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2422,6 +3377,9 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 		p.Queue, p.Blocking, p.Dst, p.Src, p.Size, p.WaitList, p.Event = queue, blocking, dst, src, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMMemcpy, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2444,6 +3402,9 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMPrefetch, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2464,6 +3425,9 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 		p.Queue, p.Mem, p.Size, p.Advice, p.Event = queue, mem, size, advice, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMAdvise, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2486,6 +3450,9 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMFill2D, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2506,6 +3473,9 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 		p.Queue, p.Blocking, p.Dst, p.DstPitch, p.Src, p.SrcPitch, p.Width, p.Height, p.WaitList, p.Event = queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMMemcpy2D, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2528,6 +3498,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueDeviceGlobalVariableWrite, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2548,6 +3521,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 		p.Queue, p.Program, p.Name, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, program, name, blockingRead, offset, dst, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueDeviceGlobalVariableRead, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2570,6 +3546,9 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueReadHostPipe, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2591,6 +3570,9 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueWriteHostPipe, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2611,6 +3593,9 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 		p.Queue, p.Properties, p.WaitList, p.Event = queue, properties, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueEventsWaitWithBarrierExt, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2634,6 +3619,9 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMDeviceAllocExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2655,6 +3643,9 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMSharedAllocExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2678,6 +3669,9 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMHostAllocExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2698,6 +3692,9 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 		p.Queue, p.Pool, p.Mem, p.WaitList, p.Event = queue, pool, mem, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMFreeExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2720,6 +3717,9 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueCommandBufferExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2740,6 +3740,9 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 		p.Queue, p.Blocking, p.WaitList, p.Event = queue, blocking, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueTimestampRecordingExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -2762,6 +3765,9 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueNativeCommandExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -2783,6 +3789,9 @@ func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPoo
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMHostAlloc, err)
+	}
 	return mem, err
 }
 
@@ -2796,6 +3805,9 @@ func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USM
 		p.Context, p.Device, p.Desc, p.Pool, p.Size = context, device, desc, pool, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMDeviceAlloc, err)
 	}
 	return mem, err
 }
@@ -2811,6 +3823,9 @@ func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USM
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMSharedAlloc, err)
+	}
 	return mem, err
 }
 
@@ -2823,6 +3838,9 @@ func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
 		p := new(ur.USMFreeParams)
 		p.Context, p.Mem = context, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMFree, err)
 	}
 	return err
 }
@@ -2838,8 +3856,11 @@ func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.US
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMGetMemAllocInfo, err)
 	}
 	return propSize, err
 }
@@ -2854,6 +3875,9 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 		p.Context, p.PoolDesc = context, poolDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolCreate, err)
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
@@ -2873,6 +3897,9 @@ func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
 		p.Pool = pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolRetain, err)
+	}
 	return err
 }
 
@@ -2885,6 +3912,9 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 		p := new(ur.USMPoolReleaseParams)
 		p.Pool = pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -2905,8 +3935,11 @@ func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValu
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolGetInfo, err)
 	}
 	return propSize, err
 }
@@ -2921,6 +3954,9 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 		p.Context, p.Device, p.PoolDesc = context, device, poolDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		pool = p.Pool
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolCreateExp, err)
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
@@ -2939,6 +3975,9 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 		p := new(ur.USMPoolDestroyExpParams)
 		p.Context, p.Device, p.Pool = context, device, pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolDestroyExp, err)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -2959,6 +3998,9 @@ func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Devi
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolGetDefaultDevicePoolExp, err)
+	}
 	return pool, err
 }
 
@@ -2973,8 +4015,11 @@ func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolGetInfoExp, err)
 	}
 	return propSize, err
 }
@@ -2989,6 +4034,9 @@ func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 		p.Pool, p.PropName, p.PropValue = pool, propName, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolSetInfoExp, err)
+	}
 	return err
 }
 
@@ -3001,6 +4049,9 @@ func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, poo
 		p := new(ur.USMPoolSetDevicePoolExpParams)
 		p.Context, p.Device, p.Pool = context, device, pool
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolSetDevicePoolExp, err)
 	}
 	return err
 }
@@ -3016,6 +4067,9 @@ func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (po
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		pool = p.Pool
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolGetDevicePoolExp, err)
+	}
 	return pool, err
 }
 
@@ -3028,6 +4082,9 @@ func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.US
 		p := new(ur.USMPoolTrimToExpParams)
 		p.Context, p.Device, p.Pool, p.MinBytesToKeep = context, device, pool, minBytesToKeep
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPoolTrimToExp, err)
 	}
 	return err
 }
@@ -3043,6 +4100,9 @@ func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem, resultPitch = p.Mem, p.ResultPitch
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMPitchedAllocExp, err)
+	}
 	return mem, resultPitch, err
 }
 
@@ -3055,6 +4115,9 @@ func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int
 		p := new(ur.USMContextMemcpyExpParams)
 		p.Context, p.Dst, p.Src, p.Size = context, dst, src, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMContextMemcpyExp, err)
 	}
 	return err
 }
@@ -3069,6 +4132,9 @@ func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error
 		p.Context, p.Mem, p.Size = context, mem, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionUSMImportExp, err)
+	}
 	return err
 }
 
@@ -3081,6 +4147,9 @@ func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 		p := new(ur.USMReleaseExpParams)
 		p.Context, p.Mem = context, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMReleaseExp, err)
 	}
 	return err
 }
@@ -3095,6 +4164,9 @@ func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, 
 		p.Context, p.Device, p.Image = context, device, image
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp, err)
+	}
 	return err
 }
 
@@ -3107,6 +4179,9 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 		p := new(ur.BindlessImagesSampledImageHandleDestroyExpParams)
 		p.Context, p.Device, p.Image = context, device, image
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesSampledImageHandleDestroyExp, err)
 	}
 	return err
 }
@@ -3122,6 +4197,9 @@ func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Devi
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImageAllocateExp, err)
+	}
 	return imageMem, err
 }
 
@@ -3134,6 +4212,9 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 		p := new(ur.BindlessImagesImageFreeExpParams)
 		p.Context, p.Device, p.ImageMem = context, device, imageMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImageFreeExp, err)
 	}
 	return err
 }
@@ -3149,6 +4230,9 @@ func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesUnsampledImageCreateExp, err)
+	}
 	return image, err
 }
 
@@ -3163,6 +4247,9 @@ func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		image = p.Image
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesSampledImageCreateExp, err)
+	}
 	return image, err
 }
 
@@ -3176,6 +4263,9 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImageCopyExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3198,8 +4288,11 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImageGetInfoExp, err)
 	}
 	return propSize, err
 }
@@ -3215,6 +4308,9 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, err)
+	}
 	return supported, err
 }
 
@@ -3228,6 +4324,9 @@ func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Contex
 		p.Context, p.Device, p.ImageDesc, p.ImageFormat, p.ImageMemHandleType = context, device, imageDesc, imageFormat, imageMemHandleType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp, err)
 	}
 	return supported, err
 }
@@ -3243,6 +4342,9 @@ func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context,
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, err)
+	}
 	return supported, err
 }
 
@@ -3257,6 +4359,9 @@ func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Dev
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		level = p.Level
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesMipmapGetLevelExp, err)
+	}
 	return level, err
 }
 
@@ -3269,6 +4374,9 @@ func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device,
 		p := new(ur.BindlessImagesMipmapFreeExpParams)
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesMipmapFreeExp, err)
 	}
 	return err
 }
@@ -3283,6 +4391,9 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 		p.Context, p.Device, p.Size, p.MemHandleType, p.ExternalMemDesc = context, device, size, memHandleType, externalMemDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalMem = p.ExternalMem
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImportExternalMemoryExp, err)
 	}
 	if o := m.justMade(handles.Handle(externalMem)); o != nil {
 		var pc [1]uintptr
@@ -3303,6 +4414,9 @@ func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.D
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		imageMem = p.ImageMem
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesMapExternalArrayExp, err)
+	}
 	return imageMem, err
 }
 
@@ -3317,6 +4431,9 @@ func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, devi
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesMapExternalLinearMemoryExp, err)
+	}
 	return mem, err
 }
 
@@ -3329,6 +4446,9 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 		p := new(ur.BindlessImagesReleaseExternalMemoryExpParams)
 		p.Context, p.Device, p.ExternalMem = context, device, externalMem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesReleaseExternalMemoryExp, err)
 	}
 	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -3348,6 +4468,9 @@ func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, devic
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesFreeMappedLinearMemoryExp, err)
+	}
 	return err
 }
 
@@ -3362,6 +4485,9 @@ func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, me
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		supported = p.Supported
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesSupportsImportingHandleTypeExp, err)
+	}
 	return supported, err
 }
 
@@ -3375,6 +4501,9 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 		p.Context, p.Device, p.SemHandleType, p.ExternalSemaphoreDesc = context, device, semHandleType, externalSemaphoreDesc
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		externalSemaphore = p.ExternalSemaphore
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImportExternalSemaphoreExp, err)
 	}
 	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
 		var pc [1]uintptr
@@ -3394,6 +4523,9 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 		p.Context, p.Device, p.ExternalSemaphore = context, device, externalSemaphore
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesReleaseExternalSemaphoreExp, err)
+	}
 	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -3412,6 +4544,9 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 		p.Queue, p.Semaphore, p.HasWaitValue, p.WaitValue, p.WaitList, p.Event = queue, semaphore, hasWaitValue, waitValue, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesWaitExternalSemaphoreExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3434,6 +4569,9 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesSignalExternalSemaphoreExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3455,6 +4593,9 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		commandBuffer = p.CommandBuffer
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferCreateExp, err)
+	}
 	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, pc[:])
@@ -3473,6 +4614,9 @@ func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferRetainExp, err)
+	}
 	return err
 }
 
@@ -3485,6 +4629,9 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 		p := new(ur.CommandBufferReleaseExpParams)
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferReleaseExp, err)
 	}
 	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -3504,6 +4651,9 @@ func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err err
 		p.CommandBuffer = commandBuffer
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferFinalizeExp, err)
+	}
 	return err
 }
 
@@ -3519,6 +4669,9 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendKernelLaunchExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3543,6 +4696,9 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendUSMMemcpyExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3565,6 +4721,9 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendUSMFillExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3589,6 +4748,9 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferCopyExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3611,6 +4773,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferWriteExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3635,6 +4800,9 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferReadExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3657,6 +4825,9 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferCopyRectExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3681,6 +4852,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferWriteRectExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3703,6 +4877,9 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferReadRectExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3727,6 +4904,9 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendMemBufferFillExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3749,6 +4929,9 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendUSMPrefetchExp, err)
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
@@ -3773,6 +4956,9 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 		defer keep(command).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendUSMAdviseExp, err)
+	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
@@ -3794,6 +4980,9 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 		defer keep(syncPoint).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendNativeCommandExp, err)
+	}
 	return err
 }
 
@@ -3806,6 +4995,9 @@ func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer
 		p := new(ur.CommandBufferUpdateKernelLaunchExpParams)
 		p.CommandBuffer, p.UpdateKernelLaunch = commandBuffer, updateKernelLaunch
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferUpdateKernelLaunchExp, err)
 	}
 	return err
 }
@@ -3820,6 +5012,9 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 		p.Command = command
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		signalEvent = p.SignalEvent
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferUpdateSignalEventExp, err)
 	}
 	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
 		var pc [1]uintptr
@@ -3839,6 +5034,9 @@ func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand,
 		p.Command, p.WaitList = command, waitList
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferUpdateWaitEventsExp, err)
+	}
 	return err
 }
 
@@ -3853,8 +5051,11 @@ func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferGetInfoExp, err)
 	}
 	return propSize, err
 }
@@ -3870,6 +5071,9 @@ func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeCommandBuffer = p.NativeCommandBuffer
 	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferGetNativeHandleExp, err)
+	}
 	return nativeCommandBuffer, err
 }
 
@@ -3884,6 +5088,9 @@ func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device u
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		mem = p.Mem
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemoryExportAllocExportableMemoryExp, err)
+	}
 	return mem, err
 }
 
@@ -3896,6 +5103,9 @@ func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur
 		p := new(ur.MemoryExportFreeExportableMemoryExpParams)
 		p.Context, p.Device, p.Mem = context, device, mem
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemoryExportFreeExportableMemoryExp, err)
 	}
 	return err
 }
@@ -3910,6 +5120,9 @@ func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.D
 		p.Context, p.Device, p.HandleTypeToExport, p.Mem, p.MemHandle = context, device, handleTypeToExport, mem, memHandle
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionMemoryExportExportMemoryHandleExp, err)
+	}
 	return err
 }
 
@@ -3923,6 +5136,9 @@ func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (e
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionUsmP2PEnablePeerAccessExp, err)
+	}
 	return err
 }
 
@@ -3935,6 +5151,9 @@ func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (
 		p := new(ur.UsmP2PDisablePeerAccessExpParams)
 		p.CommandDevice, p.PeerDevice = commandDevice, peerDevice
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUsmP2PDisablePeerAccessExp, err)
 	}
 	return err
 }
@@ -3950,8 +5169,11 @@ func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, p
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionUsmP2PPeerAccessGetInfoExp, err)
 	}
 	return propSize, err
 }
@@ -3967,8 +5189,11 @@ func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemGranularityGetInfo, err)
 	}
 	return propSize, err
 }
@@ -3984,6 +5209,9 @@ func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (re
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		reserved = p.Reserved
 	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemReserve, err)
+	}
 	return reserved, err
 }
 
@@ -3996,6 +5224,9 @@ func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err e
 		p := new(ur.VirtualMemFreeParams)
 		p.Context, p.Start, p.Size = context, start, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemFree, err)
 	}
 	return err
 }
@@ -4010,6 +5241,9 @@ func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physica
 		p.Context, p.Start, p.Size, p.PhysicalMem, p.Offset, p.Flags = context, start, size, physicalMem, offset, flags
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemMap, err)
+	}
 	return err
 }
 
@@ -4023,6 +5257,9 @@ func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err 
 		p.Context, p.Start, p.Size = context, start, size
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemUnmap, err)
+	}
 	return err
 }
 
@@ -4035,6 +5272,9 @@ func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, f
 		p := new(ur.VirtualMemSetAccessParams)
 		p.Context, p.Start, p.Size, p.Flags = context, start, size, flags
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemSetAccess, err)
 	}
 	return err
 }
@@ -4050,8 +5290,11 @@ func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, pro
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionVirtualMemGetInfo, err)
 	}
 	return propSize, err
 }
@@ -4066,6 +5309,9 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 		p.Platform, p.DeviceType = platform, deviceType
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		devices = p.Devices
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceGet, err)
 	}
 	for _, h := range devices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
@@ -4088,8 +5334,11 @@ func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		if err == nil {
 			width, isArray := p.PropName.Width()
-			return m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
+			propSize, err = m.checkAnswer(p, p.PropValue, p.PropSize, width, isArray)
 		}
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceGetInfo, err)
 	}
 	return propSize, err
 }
@@ -4104,6 +5353,9 @@ func (m *Mock) DeviceRetain(device ur.Device) (err error) {
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceRetain, err)
+	}
 	return err
 }
 
@@ -4116,6 +5368,9 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 		p := new(ur.DeviceReleaseParams)
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
 		var pc [1]uintptr
@@ -4135,6 +5390,9 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 		p.Device, p.Properties = device, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		subDevices = p.SubDevices
+	}
+	if err != nil {
+		m.failed(ur.FunctionDevicePartition, err)
 	}
 	for _, h := range subDevices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
@@ -4157,6 +5415,9 @@ func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) 
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		selectedBinary = p.SelectedBinary
 	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceSelectBinary, err)
+	}
 	return selectedBinary, err
 }
 
@@ -4171,6 +5432,9 @@ func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHa
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		nativeDevice = p.NativeDevice
 	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceGetNativeHandle, err)
+	}
 	return nativeDevice, err
 }
 
@@ -4184,6 +5448,9 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 		p.NativeDevice, p.Adapter, p.Properties = nativeDevice, adapter, properties
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		device = p.Device
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(device)); o != nil {
 		var pc [1]uintptr
@@ -4203,6 +5470,9 @@ func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hos
 		p.Device = device
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		deviceTimestamp, hostTimestamp = p.DeviceTimestamp, p.HostTimestamp
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceGetGlobalTimestamps, err)
 	}
 	return deviceTimestamp, hostTimestamp, err
 }

@@ -1,0 +1,119 @@
+package urmock
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// This file has what a mock logs at the end of a test. None of it fails one.
+
+// keptFailures is how many failed calls a failing test is told of.
+const keptFailures = 3
+
+// failedCalls holds the latest calls that failed, each line's error once.
+type failedCalls struct {
+	// wanted is set if there is a test to tell.
+	wanted bool
+
+	mu    sync.Mutex
+	calls []failedCall
+}
+
+type failedCall struct {
+	function ur.Function
+	code     ur.Result
+	reason   string
+	site     handles.Site
+}
+
+// failed notes that the call in progress returns err.
+func (m *Mock) failed(f ur.Function, err error) {
+	log := &m.failedCalls
+	if !log.wanted {
+		return
+	}
+	call := failedCall{function: f, code: ur.ResultOf(err), site: handles.Stack()}
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	others := slices.DeleteFunc(log.calls, func(old failedCall) bool {
+		return old.function == f && old.code == call.code && old.site.Fingerprint() == call.site.Fingerprint()
+	})
+	log.calls = append(slices.Delete(others, 0, max(0, len(others)-keptFailures+1)), call)
+}
+
+func (log *failedCalls) notes() (notes []finding.Note) {
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	for _, call := range log.calls {
+		text := fmt.Sprintf("%v failed with %v", call.function, call.code)
+		if call.reason != "" {
+			text += ": " + call.reason
+		}
+		notes = append(notes, finding.Note{Text: text, Stack: call.site.Frames()})
+	}
+	return notes
+}
+
+// unfiredFaults returns a note for each fault that has failed no call.
+func (m *Mock) unfiredFaults() (notes []finding.Note) {
+	var seen map[*callbacks.Fault]bool
+	m.On.eachUsed(func(f ur.Function) {
+		for _, fault := range callbacks.Unfired(m.On.Function(f)) {
+			if seen == nil {
+				seen = map[*callbacks.Fault]bool{}
+			}
+			if !seen[fault] {
+				seen[fault] = true
+				notes = misuse.At(notes, describeUnfired(f, fault), handles.SiteOf(fault.Origin[:]))
+			}
+		}
+	})
+	return notes
+}
+
+func describeUnfired(f ur.Function, fault *callbacks.Fault) string {
+	target := f.String()
+	if fault.Shared {
+		target += " and others"
+	}
+	if fault.Nth > 0 {
+		target = fmt.Sprintf("call %d to %s, after only %d,", fault.Nth, target, fault.Calls())
+	}
+	return fmt.Sprintf("%v for %s was added", fault.Err, target)
+}
+
+// remarks names the faults that tested nothing and, if the test has failed, what may explain that.
+func (m *Mock) remarks(t TB) (text string) {
+	if unfired := m.unfiredFaults(); len(unfired) > 0 && !skipped(t) {
+		text = describe("these faults failed no call:", unfired)
+	}
+	if test, ok := t.(interface{ Failed() bool }); !ok || !test.Failed() {
+		return text
+	}
+	if clues := m.failedCalls.notes(); len(clues) > 0 {
+		text += describe("this may explain the failure:", clues)
+	}
+	return text
+}
+
+// describe sets out notes as a finding does, under a heading that cannot pass for one.
+func describe(heading string, notes []finding.Note) string {
+	lines := []string{"urmock: " + heading}
+	for _, note := range notes {
+		lines = append(lines, note.String())
+	}
+	return "\n" + strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n    ")
+}
+
+func skipped(t TB) bool {
+	skipper, canSkip := t.(interface{ Skipped() bool })
+	return canSkip && skipper.Skipped()
+}
