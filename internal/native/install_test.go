@@ -105,6 +105,7 @@ func TestInstallingFromTheArchive(t *testing.T) {
 	sum := s.output(`git clone -q urmock.git one && make -s -C one dist >&2 && cat one/dist/*.sha256`)
 	again := s.output(`umask 077; git clone -q urmock.git 'and another' && make -s -C 'and another' dist >&2 && cat and*/dist/*.sha256`)
 	assert.Equal(t, sum, again)
+	assert.Contains(t, s.output(`go run -C one -trimpath -buildvcs=true ./cmd/urmock --version`), "urmock version "+release+" ")
 
 	s.output(`(cd one/dist && sha256sum -c *.sha256)
 		mkdir 'my tools' path && tar -C 'my tools' --strip-components=1 -xf one/dist/*.tar.gz
