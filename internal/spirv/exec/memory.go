@@ -65,8 +65,7 @@ func (m *machine) address(in *instruction, lane int) uint64 {
 // access sets one lane's access for the long way round, and reports whether it can be made.
 func (m *machine) access(a *check.Access, in *instruction, lane int) bool {
 	m.r.steps += slowSteps
-	a.Lane, a.Site, a.Address, a.Align, a.Unseen = lane, in.site, m.address(in, lane), in.word.Align, in.word.Unseen
-	if a.Object = m.rooted(in, m.get(in.x, lane)); a.Object == nil {
+	if *a = in.word.Access(lane, m.rooted(in, m.get(in.x, lane)), m.address(in, lane)); a.Object == nil {
 		a.Object = m.group.Find(a.Address)
 	}
 	return (!m.tainted || m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)) && m.alive(in, a)
