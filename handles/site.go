@@ -38,6 +38,9 @@ type ForeignStack interface {
 // not written in Go. Call it before the table is used.
 func (t *Table) CaptureWith(capture func() ForeignStack) { t.capture = capture }
 
+// IsForeign reports whether [Table.CaptureWith] was called.
+func (t *Table) IsForeign() bool { return t.capture != nil }
+
 // siteCell is a Site that one goroutine may set while another reports it.
 type siteCell struct {
 	caller atomic.Uintptr

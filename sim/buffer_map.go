@@ -14,8 +14,8 @@ import (
 
 // mapping is a part of a buffer that the host can reach.
 type mapping struct {
-	space  *memory.Space
-	device surface
+	machine *Machine
+	device  surface
 	// host is a copy of the bytes, unless they are host memory already.
 	host  memory.View
 	flags ur.MapFlags
@@ -27,7 +27,7 @@ func (p *mapping) writable() bool { return p.flags != ur.MapFlagRead }
 
 func (p *mapping) discard() {
 	if p.isCopy() {
-		p.space.Free(p.host.Block)
+		p.machine.discard(p.host.Block)
 	}
 }
 
@@ -125,9 +125,9 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
 		return ur.Ptr{}, ur.ErrInvalidMemObject
 	}
-	p := &mapping{space: &m.core().space, device: device, host: device.view, flags: flags}
+	p := &mapping{machine: m, device: device, host: device.view, flags: flags}
 	if device.view.Block.Kind() != memory.Host {
-		block, err := p.space.Host(uint64(size), 0, memory.Label("a mapping of "+b.String()))
+		block, err := m.core().space.Host(uint64(size), 0, memory.Label("a mapping of "+b.String()))
 		if err != nil {
 			return ur.Ptr{}, ur.ErrOutOfHostMemory
 		}

@@ -14,7 +14,11 @@ import (
 // hostPointer returns the pointer that a program gets to a view of a host block.
 func (m *Machine) hostPointer(view memory.View) ur.Ptr {
 	block := view.Block
-	return ur.PtrTo(block.Bytes()[view.Offset:][:view.Size]).Watched(func() {
+	ptr := ur.PtrTo(block.Bytes()[view.Offset:][:view.Size])
+	if block.IsWrapped() {
+		return ptr // The program's own memory outlives the buffer that was made over it.
+	}
+	return ptr.Watched(func() {
 		if block.Freed() {
 			m.reportCall(finding.UseAfterFree, label("ur.Slice"), notesOn(block), "%s was already freed", nameOf(block))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
 )
 
 func TestTheHostsUseOfFreedMemoryIsFound(t *testing.T) {
@@ -87,4 +88,34 @@ func TestMappingABufferOverFreedMemoryIsFound(t *testing.T) {
 	r.ok(r.free(ptr))
 	assert.ErrorIs(t, errorOf(r.EnqueueMemBufferMap(r.queue, buffer, true, ur.MapFlagRead, 0, 8, nil, nil)), ur.ErrInvalidMemObject)
 	r.claimOne(finding.UseAfterFree, "urEnqueueMemBufferMap: the memory of mem#1 is usm#1, which was already freed")
+}
+
+func TestAWriteBesideMemoryThatIsNeverFreedIsFound(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, urmock.WithLevel(urmock.Off, finding.Leak))
+	var want, found []string
+	for i := range 20 {
+		ptr := got(r.USMHostAlloc(r.context, nil, 0, 100*i+1))
+		*(*byte)(unsafe.Add(unsafe.Pointer(&ur.Slice[byte](ptr, 1)[0]), -1)) = 0
+		want = append(want, fmt.Sprintf("the host wrote byte -1 of usm#%d, which has %d", i+1, 100*i+1))
+	}
+	r.Sim.Close()
+	for _, f := range r.Claim(finding.OutOfBounds) {
+		found = append(found, f.Message)
+	}
+	assert.Equal(t, want, found)
+}
+
+func TestAMappingOfTheProgramsOwnMemoryOutlivesItsBuffer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	host := ur.PtrTo(counting(8))
+	buffer := got(r.MemBufferCreate(r.context, ur.MemFlagUseHostPointer, 8, &ur.BufferProperties{Host: host}))
+	mapped := got(r.EnqueueMemBufferMap(r.queue, buffer, true, ur.MapFlagRead, 0, 8, nil, nil))
+	assert.Equal(t, host, mapped)
+	r.ok(r.EnqueueMemUnmap(r.queue, buffer, mapped, nil, nil))
+	r.ok(r.QueueFinish(r.queue))
+	r.ok(r.MemRelease(buffer))
+	assert.Equal(t, counting(8), ur.Slice[byte](mapped, 8))
+	assert.Empty(t, r.Findings())
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/pruned"
 	"github.com/urmock/urmock/internal/race"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/kernel"
@@ -74,8 +75,8 @@ type Machine struct {
 	mu      sync.Mutex
 	closed  bool
 	started atomic.Pointer[core]
-	dummies sideTable[*handles.Object, value]
-	natives sideTable[ur.NativeHandle, *native]
+	dummies pruned.Map[*handles.Object, value]
+	natives pruned.Map[ur.NativeHandle, *native]
 	kernels []kernel.Kernel
 	// leaked holds the objects that a release of the adapter has reported.
 	leaked map[*handles.Object]bool
@@ -139,7 +140,11 @@ func (m *Machine) start() *core {
 		if m.closed {
 			g.Close(call{})
 		}
-		m.started.Store(&core{graph: g, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}})
+		c := &core{graph: g, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}}
+		if m.table.IsForeign() {
+			c.space.Arena = new(memory.Arena)
+		}
+		m.started.Store(c)
 	}
 	return m.started.Load()
 }

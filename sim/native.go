@@ -43,8 +43,8 @@ func (m *Machine) nativeHandle(v value) ur.NativeHandle {
 	n := &native{origin: v.base().identity()}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if known := m.natives.entries[n.handle()]; known == nil || known.origin != n.origin {
-		m.natives.put(n.handle(), n, func(_ ur.NativeHandle, n *native) bool { return !n.origin.Alive() })
+	if known, _ := m.natives.Get(n.handle()); known == nil || known.origin != n.origin {
+		m.natives.Put(n.handle(), n, func(_ ur.NativeHandle, n *native) bool { return !n.origin.Alive() })
 	}
 	return n.handle()
 }
@@ -65,7 +65,7 @@ func (m *Machine) NativeOf(h handles.Handle) ur.NativeHandle {
 func (m *Machine) NativeOrigin(h ur.NativeHandle) handles.Handle {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if n := m.natives.entries[h]; n != nil {
+	if n, _ := m.natives.Get(h); n != nil {
 		return n.origin.Lend()
 	}
 	return 0
@@ -84,7 +84,7 @@ func (m *Machine) getNativeHandle(v value, err error) (ur.NativeHandle, error) {
 // kind allows any.
 func (m *Machine) findNative(what fmt.Stringer, h ur.NativeHandle, kind handles.Kind, stale finding.Kind) (*native, error) {
 	m.mu.Lock()
-	n := m.natives.entries[h]
+	n, _ := m.natives.Get(h)
 	m.mu.Unlock()
 	switch {
 	case h == 0:
@@ -180,7 +180,7 @@ func (m *Machine) ReleaseNative(h ur.NativeHandle) error {
 func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	n := m.natives.entries[h]
+	n, _ := m.natives.Get(h)
 	switch {
 	case n == nil || !n.origin.Alive():
 		return 0
@@ -194,15 +194,14 @@ func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
 // neither released nor given to a live object.
 func (m *Machine) NativeLeaks() (leaks []finding.Finding) {
 	m.mu.Lock()
-	if m.natives.entries == nil {
-		m.mu.Unlock()
-		return nil
-	}
 	unowned, origins := map[ur.NativeHandle]int{}, map[ur.NativeHandle]*handles.Object{}
-	for h, n := range m.natives.entries {
+	for h, n := range m.natives.All() {
 		unowned[h], origins[h] = n.retained, n.origin
 	}
 	m.mu.Unlock()
+	if len(unowned) == 0 {
+		return nil
+	}
 	for _, o := range m.table.Live() {
 		for ; o != nil; o = o.Parent() {
 			if v, ok := o.Value().(value); ok && v.base().wraps != nil && v.base().wraps.owned {

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
@@ -149,7 +148,7 @@ func valueOf[V value](m *Machine, o *handles.Object, dummy func(*Machine, *handl
 		return v
 	}
 	m.mu.Lock()
-	known := m.dummies.entries[o]
+	known, _ := m.dummies.Get(o)
 	m.mu.Unlock()
 	if known != nil {
 		return known.(V)
@@ -158,10 +157,11 @@ func valueOf[V value](m *Machine, o *handles.Object, dummy func(*Machine, *handl
 	made.base().Object = o
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.dummies.entries[o] == nil {
-		m.dummies.put(o, made, func(o *handles.Object, _ value) bool { return !o.Alive() })
+	if first, ok := m.dummies.Get(o); ok {
+		return first.(V)
 	}
-	return m.dummies.entries[o].(V)
+	m.dummies.Put(o, made, func(o *handles.Object, _ value) bool { return !o.Alive() })
+	return made
 }
 
 // parentOr returns the value of o's parent if that is of the given kind, as when a
@@ -206,28 +206,9 @@ func release[H handles.Typed](m *Machine, fn ur.Function, h H) error {
 
 func (m *Machine) finalizeDummy(o *handles.Object) {
 	m.mu.Lock()
-	v := m.dummies.entries[o]
-	delete(m.dummies.entries, o)
+	v := m.dummies.Take(o)
 	m.mu.Unlock()
 	if v != nil {
 		v.Finalize()
 	}
-}
-
-// sideTable is a map that drops its stale entries as it grows.
-type sideTable[K comparable, V any] struct {
-	entries map[K]V
-	sweepAt int
-}
-
-func (t *sideTable[K, V]) put(key K, v V, stale func(K, V) bool) {
-	const minSweep = 256
-	if t.entries == nil {
-		t.entries = map[K]V{}
-	}
-	if len(t.entries) >= t.sweepAt {
-		maps.DeleteFunc(t.entries, stale)
-		t.sweepAt = 2*len(t.entries) + minSweep
-	}
-	t.entries[key] = v
 }

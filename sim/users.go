@@ -6,6 +6,7 @@ import (
 
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/pruned"
 )
 
 // users finds the pending commands that may use memory which is about to be freed or
@@ -14,7 +15,7 @@ type users struct {
 	mu sync.Mutex
 	// filed is the ID of the newest command that was looked at.
 	filed   uint64
-	named   sideTable[*memory.Block, []*graph.Command]
+	named   pruned.Map[*memory.Block, []*graph.Command]
 	roaming []*roamers
 }
 
@@ -33,8 +34,7 @@ func (c *core) askUsers(block *memory.Block, in *context) (named []*graph.Comman
 	u := &c.users
 	u.mu.Lock()
 	c.fileUsers()
-	named = c.graph.Unfinished(u.named.entries[block])
-	delete(u.named.entries, block)
+	named = c.graph.Unfinished(u.named.Take(block))
 
 	var kernels []*graph.Command
 	var latches []*latch
@@ -77,8 +77,8 @@ func (c *core) fileUsers() {
 		cmd.work.names(&c.space, func(block *memory.Block) {
 			switch block.Owner().(type) {
 			case *allocation, *reservation:
-				list := append(pruneIfFull(u.named.entries[block], c.graph.Unfinished), pending)
-				u.named.put(block, list, func(b *memory.Block, _ []*graph.Command) bool { return b.Freed() })
+				list := append(pruneIfFull(u.named.Take(block), c.graph.Unfinished), pending)
+				u.named.Put(block, list, func(b *memory.Block, _ []*graph.Command) bool { return b.Freed() })
 			}
 		})
 		if l, ok := cmd.work.(*kernelLaunch); ok && l.hasBody() {

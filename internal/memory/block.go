@@ -60,6 +60,7 @@ type Block struct {
 
 	host     []byte
 	room     []byte                    // host, and the unused bytes around it
+	serial   uint64                    // orders host blocks, as their addresses cannot
 	pages    atomic.Pointer[pageTable] // nil until touched, and once freed
 	mappings mappings
 }
@@ -75,6 +76,9 @@ func Wrap(data []byte, owner Owner) *Block {
 func Scratch(size uint64, owner Owner) *Block {
 	return &Block{kind: Device, size: size, owner: owner}
 }
+
+// IsWrapped reports whether the block came from [Wrap].
+func (b *Block) IsWrapped() bool { return b.kind == Host && b.territory == Range{} }
 
 // Kind returns what is behind the block's addresses.
 func (b *Block) Kind() Kind { return b.kind }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"unsafe"
 )
@@ -26,10 +27,13 @@ type Stray struct {
 // The alignment is a power of two; less than 128 means 128.
 func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 	align = max(align, 128)
-	if size > MaxSize || align > MaxSize || !HostHasRoom(size+align) {
+	if size > MaxSize || align > MaxSize {
 		return nil, ErrExhausted
 	}
-	room := make([]byte, redZone+align+size+redZone)
+	room := s.takeRoom(redZone + align + size + redZone)
+	if room == nil {
+		return nil, ErrExhausted
+	}
 	start := addressOf(room)
 	skip := redZone + -(start+redZone)&(align-1)
 	b := &Block{kind: Host, size: size, owner: owner, address: start + skip, room: room}
@@ -41,8 +45,29 @@ func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.hosts++
+	b.serial = s.hosts
 	s.index.add(b)
 	return b, nil
+}
+
+// takeRoom returns nil if the system has none.
+func (s *Space) takeRoom(size uint64) []byte {
+	switch {
+	case s.Arena != nil:
+		return s.Arena.take(size)
+	case HostHasRoom(size):
+		return make([]byte, size)
+	}
+	return nil
+}
+
+// dropRoom lets a forgotten block's memory go. Its owner may be remembered for longer.
+func (s *Space) dropRoom(b *Block) {
+	if s.Arena != nil && b.kind == Host {
+		s.Arena.giveBack(b.room)
+	}
+	b.host, b.room = nil, nil
 }
 
 func addressOf(data []byte) uint64 {
@@ -60,13 +85,15 @@ func (b *Block) roomAt(r Range) []byte {
 
 func (b *Block) poison(r Range) { repeat(b.roomAt(r), []byte{Poison}, 0) }
 
-// audit appends the first byte of a range that is no longer poison.
+// audit appends the first byte of a range that is no longer poison, and poisons it all
+// again so that it is told once.
 func (b *Block) audit(strays []Stray, r Range) []Stray {
 	data := b.roomAt(r)
 	if bytes.Count(data, []byte{Poison}) == len(data) {
 		return strays
 	}
 	at := slices.IndexFunc(data, func(value byte) bool { return value != Poison })
+	b.poison(r)
 	return append(strays, Stray{b, int(r.Start-b.address) + at})
 }
 
@@ -76,7 +103,11 @@ func (b *Block) poisonFreed() []Stray {
 		return nil
 	}
 	b.poison(b.body())
-	return b.audit(b.audit(nil, b.zoneBefore()), b.zoneAfter())
+	return b.auditZones(nil)
+}
+
+func (b *Block) auditZones(strays []Stray) []Stray {
+	return b.audit(b.audit(strays, b.zoneBefore()), b.zoneAfter())
 }
 
 func (b *Block) auditFreed(strays []Stray) []Stray {
@@ -86,11 +117,19 @@ func (b *Block) auditFreed(strays []Stray) []Stray {
 	return b.audit(strays, b.body())
 }
 
-// Audit looks for strays in the freed blocks that are still remembered. The others
-// were looked at as they were forgotten.
+// Audit looks for strays beside the live blocks, and in the freed ones that are still
+// remembered. The others were looked at as they were forgotten.
 func (s *Space) Audit() {
 	var strays []Stray
 	s.mu.RLock()
+	for b := range s.index.all {
+		if b.kind == Host && !b.Freed() {
+			strays = b.auditZones(strays)
+		}
+	}
+	slices.SortFunc(strays, func(a, b Stray) int {
+		return cmp.Or(cmp.Compare(a.Block.serial, b.Block.serial), cmp.Compare(a.Offset, b.Offset))
+	})
 	for _, b := range s.freed {
 		strays = b.auditFreed(strays)
 	}

@@ -16,10 +16,10 @@ func IsMapped(addr uint64) bool {
 // HostHasRoom reports whether the system would give this process size more bytes. Go
 // ends a process that asks for more.
 func HostHasRoom(size uint64) bool {
-	const arena = 64 << 20 // Go takes memory in such steps.
-	if size < arena {
+	const step = 64 << 20 // Go takes memory in such steps.
+	if size < step {
 		return true
 	}
-	room, err := syscall.Mmap(-1, 0, int(size+2*arena), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	room, err := mapAnonymous(int(size + 2*step))
 	return err == nil && syscall.Munmap(room) == nil
 }

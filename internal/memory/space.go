@@ -36,9 +36,12 @@ const (
 type Space struct {
 	// OnStray, if set, is told of the writes that the host made where it should not.
 	OnStray func(Stray)
+	// Arena, if set, has the memory of host blocks in place of Go's heap.
+	Arena *Arena
 
 	mu    sync.RWMutex
 	slots uint64 // device slots handed out so far
+	hosts uint64 // host blocks made so far
 	index index
 
 	freed      []*Block // oldest first
@@ -92,7 +95,7 @@ func (s *Space) Free(b *Block) {
 		s.freedBytes -= uint64(len(oldest.room))
 		s.index.remove(oldest)
 		strays = oldest.auditFreed(strays)
-		oldest.host, oldest.room = nil, nil // its owner may be remembered for longer
+		s.dropRoom(oldest)
 	}
 	s.mu.Unlock()
 	s.tell(strays)
@@ -154,6 +157,17 @@ func (x *index) remove(b *Block) {
 		x.buckets[key] = slices.DeleteFunc(x.buckets[key], func(other *Block) bool { return other == b })
 		if len(x.buckets[key]) == 0 {
 			delete(x.buckets, key)
+		}
+	}
+}
+
+// all yields each block once, in no fixed order.
+func (x *index) all(yield func(*Block) bool) {
+	for key, blocks := range x.buckets {
+		for _, b := range blocks {
+			if b.territory.Start>>key.order == key.number && !yield(b) {
+				return
+			}
 		}
 	}
 }

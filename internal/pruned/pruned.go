@@ -2,7 +2,10 @@
 // an object dies.
 package pruned
 
-import "maps"
+import (
+	"iter"
+	"maps"
+)
 
 // minSize is how many entries are added between two prunings, at the least.
 const minSize = 1024
@@ -19,6 +22,16 @@ type Map[K comparable, V any] struct {
 func (m *Map[K, V]) Get(key K) (V, bool) {
 	value, ok := m.entries[key]
 	return value, ok
+}
+
+// All yields the entries in no fixed order, stale ones too.
+func (m *Map[K, V]) All() iter.Seq2[K, V] { return maps.All(m.entries) }
+
+// Take removes a key, and returns the value that it had.
+func (m *Map[K, V]) Take(key K) V {
+	value := m.entries[key]
+	delete(m.entries, key)
+	return value
 }
 
 // Put sets the value of key. It may first drop the entries for which isStale holds.
