@@ -16,9 +16,9 @@ import (
 	"github.com/urmock/urmock/internal/texel"
 )
 
-// runDamaged launches the kernels of what may not be a valid module. Whatever
+// runDamaged launches some kernels of what may not be a valid module. Whatever
 // happens, a launch that fails must say why.
-func runDamaged(t *testing.T, data []byte) (launched int) {
+func runDamaged(t *testing.T, data []byte, wanted func(kernel, of int) bool) (launched int) {
 	module, err := spirv.Parse(data)
 	if err != nil {
 		return 0
@@ -28,16 +28,17 @@ func runDamaged(t *testing.T, data []byte) (launched int) {
 		return 0
 	}
 	image := &texel.Image{Format: texel.Format{Order: texel.R, Type: texel.Float}, Shape: texel.Shape2D, Width: 4, Height: 4}
-	for _, k := range d.Kernels() {
+	kernels := d.Kernels()
+	for i, k := range kernels {
+		if !wanted(i, len(kernels)) || slices.ContainsFunc(k.Info().Params, func(p launch.Param) bool { return p.Size > 1<<16 }) {
+			continue
+		}
 		l := d.linear(8, 4)
 		l.StepBudget = 1 << 12
 		for _, param := range k.Info().Params {
 			l.Args = append(l.Args, launch.Arg{
-				Kind: param.Kind, Bytes: make([]byte, min(param.Size, 1<<16)), View: d.buffer(1024, make([]byte, 512)), Size: 64, Image: image,
+				Kind: param.Kind, Bytes: make([]byte, param.Size), View: d.buffer(1024, make([]byte, 512)), Size: 64, Image: image,
 			})
-		}
-		if slices.ContainsFunc(k.Info().Params, func(p launch.Param) bool { return p.Size > 1<<16 }) {
-			continue
 		}
 		var out launch.Outcome
 		k.Run(l, &out)
@@ -47,8 +48,8 @@ func runDamaged(t *testing.T, data []byte) (launched int) {
 	return launched
 }
 
-func seeds(t testing.TB) (modules [][]byte) {
-	for _, name := range []string{"program", "legacy", "legacy_optimised", "verdicts_optimised"} {
+func seeds(t testing.TB, names ...string) (modules [][]byte) {
+	for _, name := range names {
 		data, err := os.ReadFile("testdata/" + name + ".spv")
 		require.NoError(t, err)
 		modules = append(modules, data)
@@ -56,18 +57,30 @@ func seeds(t testing.TB) (modules [][]byte) {
 	return modules
 }
 
+// The input is a few edits to a module, and one kernel to launch. Whole modules
+// would leave the fuzzer no time for anything but shrinking them.
 func FuzzRun(f *testing.F) {
-	for _, data := range seeds(f) {
-		f.Add(data)
+	modules := seeds(f, "program", "legacy", "legacy_optimised", "bench")
+	for module := range uint8(len(modules)) {
+		for kernel := range uint8(8) {
+			f.Add(module, kernel, []byte{kernel, 0, 0, 0})
+		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) { runDamaged(t, data) })
+	f.Fuzz(func(t *testing.T, module, kernel uint8, edits []byte) {
+		data := slices.Clone(modules[int(module)%len(modules)])
+		for ; len(edits) >= 4; edits = edits[4:] { // which word, which of its bytes, and what to add
+			word := int(binary.LittleEndian.Uint16(edits)) % (len(data) / 4)
+			data[4*word+int(edits[2]%4)] += edits[3]
+		}
+		runDamaged(t, data, func(i, of int) bool { return i == int(kernel)%of })
+	})
 }
 
 // Nearby ids and opcodes get past the reader far more often than random bytes do.
 func TestSlightlyDamagedModules(t *testing.T) {
 	const rounds = 20
 	random, launched := rand.New(rand.NewPCG(1, 2)), 0
-	for _, seed := range seeds(t) {
+	for _, seed := range seeds(t, "program", "legacy", "legacy_optimised", "verdicts_optimised") {
 		for range rounds {
 			data := slices.Clone(seed)
 			for range 1 + len(data)/4096 {
@@ -76,7 +89,7 @@ func TestSlightlyDamagedModules(t *testing.T) {
 					binary.LittleEndian.PutUint32(word, x+random.Uint32N(7)-3)
 				}
 			}
-			launched += runDamaged(t, data)
+			launched += runDamaged(t, data, func(int, int) bool { return true })
 		}
 	}
 	require.Positive(t, launched)

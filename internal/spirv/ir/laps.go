@@ -12,21 +12,27 @@ const lapSpacing = 0x9e3779b97f4a7c15
 // compareLaps makes the work-items that meet at a gate check that they are in the
 // same iteration of the loops around it. Only those that can overtake each other need to.
 func (f *Func) compareLaps() {
-	c := lapCounter{f, map[*Loop]*Value{}}
+	c := lapCounter{f, map[*Loop]*Value{}, map[*Loop]bool{}}
+	var optional []*Block       // gates that an iteration can go round
 	furthest := map[*Loop]int{} // that an edge so far goes, inside the loop
 	for _, b := range f.Blocks {
-		optional := false // an iteration can go round this block
+		avoidable := false
 		for l := b.Loop; l != nil; l = l.Parent {
-			optional = optional || furthest[l] > b.Index
+			always := furthest[l] <= b.Index
+			avoidable = avoidable || !always
 			for _, next := range b.Succs {
 				if l.Contains(next) {
 					furthest[l] = max(furthest[l], next.Index)
+				} else if always {
+					c.tested[l] = true
 				}
 			}
 		}
-		if !optional || len(b.Code) == 0 || b.Code[0].Gate() == Active {
-			continue
+		if avoidable && len(b.Code) > 0 && b.Code[0].Gate() != Active {
+			optional = append(optional, b)
 		}
+	}
+	for _, b := range optional {
 		if lap := c.lap(b.Loop); lap.Op != Const {
 			build := Builder{f, b, b.Code[0].Place}
 			build.Emit(Call, 0, Joint{Scope: b.Code[0].Gate(), Op: SameLap}, lap)
@@ -36,7 +42,8 @@ func (f *Func) compareLaps() {
 
 type lapCounter struct {
 	*Func
-	laps map[*Loop]*Value
+	laps   map[*Loop]*Value
+	tested map[*Loop]bool // every iteration decides whether to leave
 }
 
 // lap returns a number for the present iteration of a loop and of those around it.
@@ -48,7 +55,9 @@ func (c lapCounter) lap(l *Loop) *Value {
 		return lap
 	}
 	outer := c.lap(l.Parent)
-	if !l.counts() {
+	// Any other may be two loops of the source which an optimiser has given one
+	// header, and then its iterations are not the source's.
+	if !c.tested[l] || !l.counts() {
 		return outer
 	}
 	lap := c.NewPhi(l.Header, 64)
@@ -63,9 +72,7 @@ func (c lapCounter) lap(l *Loop) *Value {
 	return lap
 }
 
-// counts reports whether every iteration steps some variable. A loop that does not
-// may be two of the source's which an optimiser has given one header, and then its
-// iterations are not the source's.
+// counts reports whether every iteration steps some variable.
 func (l *Loop) counts() bool {
 	back := slices.Index(l.Header.Preds, l.Latch)
 	return slices.ContainsFunc(l.Header.Phis, func(phi *Value) bool {
