@@ -17,11 +17,25 @@ func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
 	return err
 }
 
-// Unseen reports whether the host has yet to learn that an event has ended, by a wait or
-// a poll of it or of what follows it.
-func (m *Machine) Unseen(h ur.Event) bool {
-	e, err := find(m, h, dummyEvent)
-	return err == nil && m.core().graph.Unseen(&e.command.Command)
+// Work is the command of an event. It stays usable after the event, and keeps no object alive.
+type Work struct{ command *command }
+
+// WorkOf returns the command of an event, or the zero Work if it has none.
+func (m *Machine) WorkOf(h ur.Event) Work {
+	if e, err := find(m, h, dummyEvent); err == nil {
+		return Work{e.command}
+	}
+	return Work{}
+}
+
+// Outstanding reports whether the command has not failed, and the host has yet to learn
+// that it has ended, by a wait or a poll of it or of what follows it.
+func (w Work) Outstanding() bool {
+	if w.command == nil {
+		return false
+	}
+	g := w.command.machine.core().graph
+	return g.Unseen(&w.command.Command) && g.Peek(&w.command.Command).Err == nil
 }
 
 // EnqueueNothing is [Machine.EnqueueEventsWait], but an empty wait list does not stand

@@ -24,7 +24,6 @@ type Mock struct {
 
 	backend *backend
 	hub     *callbacks.Hub
-	mode    callbacks.Mode
 }
 
 // Option changes what [New] makes.
@@ -50,6 +49,11 @@ func New(m *urmock.Mock, options ...Option) *Mock {
 		option(b)
 	}
 	return &Mock{On: &Hooks{}, backend: b, hub: front.NewHub(front.Owner{Mock: m, ErrStuck: Err})}
+}
+
+// run takes a call through its hooks and the back end.
+func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) error {
+	return callbacks.Run(m.hub, ticket, call, m.backend, 0)
 }
 
 // backend answers the calls that no hook replaces.

@@ -64,7 +64,7 @@ func (p *InitParams) Call(b *backend) (err error) {
 // Init is hsa_init.
 func (m *Mock) Init() (err error) {
 	p, ticket := callbacks.Begin(&m.On.Init)
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -84,7 +84,7 @@ func (p *ShutDownParams) Call(b *backend) (err error) {
 // ShutDown is hsa_shut_down.
 func (m *Mock) ShutDown() (err error) {
 	p, ticket := callbacks.Begin(&m.On.ShutDown)
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -108,7 +108,7 @@ func (p *StatusStringParams) Call(b *backend) (err error) {
 func (m *Mock) StatusString(status Status) (text string, err error) {
 	p, ticket := callbacks.Begin(&m.On.StatusString)
 	p.Status = status
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Text, err
 }
 
@@ -132,7 +132,7 @@ func (p *SystemGetInfoParams) Call(b *backend) (err error) {
 func (m *Mock) SystemGetInfo(attribute Attribute) (value []byte, err error) {
 	p, ticket := callbacks.Begin(&m.On.SystemGetInfo)
 	p.Attribute = attribute
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Value, err
 }
 
@@ -154,7 +154,7 @@ func (p *IterateAgentsParams) Call(b *backend) (err error) {
 func (m *Mock) IterateAgents(callback func(Agent) error) (err error) {
 	p, ticket := callbacks.Begin(&m.On.IterateAgents)
 	p.Callback = callback
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -180,7 +180,7 @@ func (m *Mock) AgentGetInfo(agent Agent, attribute Attribute) (value []byte, err
 	p, ticket := callbacks.Begin(&m.On.AgentGetInfo)
 	p.Agent = agent
 	p.Attribute = attribute
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Value, err
 }
 
@@ -204,7 +204,7 @@ func (m *Mock) AgentIterateMemoryPools(agent Agent, callback func(MemoryPool) er
 	p, ticket := callbacks.Begin(&m.On.AgentIterateMemoryPools)
 	p.Agent = agent
 	p.Callback = callback
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -230,7 +230,7 @@ func (m *Mock) MemoryPoolGetInfo(pool MemoryPool, attribute Attribute) (value []
 	p, ticket := callbacks.Begin(&m.On.MemoryPoolGetInfo)
 	p.Pool = pool
 	p.Attribute = attribute
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Value, err
 }
 
@@ -258,7 +258,7 @@ func (m *Mock) AgentMemoryPoolGetInfo(agent Agent, pool MemoryPool, attribute At
 	p.Agent = agent
 	p.Pool = pool
 	p.Attribute = attribute
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Value, err
 }
 
@@ -282,7 +282,7 @@ func (m *Mock) AgentIterateISAs(agent Agent, callback func(ISA) error) (err erro
 	p, ticket := callbacks.Begin(&m.On.AgentIterateISAs)
 	p.Agent = agent
 	p.Callback = callback
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -306,7 +306,7 @@ func (p *ISAFromNameParams) Call(b *backend) (err error) {
 func (m *Mock) ISAFromName(name string) (isa ISA, err error) {
 	p, ticket := callbacks.Begin(&m.On.ISAFromName)
 	p.Name = name
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.ISA, err
 }
 
@@ -332,6 +332,6 @@ func (m *Mock) ISAGetInfoAlt(isa ISA, attribute Attribute) (value []byte, err er
 	p, ticket := callbacks.Begin(&m.On.ISAGetInfoAlt)
 	p.ISA = isa
 	p.Attribute = attribute
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Value, err
 }

@@ -193,6 +193,7 @@ func TestAWaitBeforeItsSignalOrdersOnlyWhatFollowsIt(t *testing.T) {
 				r.ok(r.EventHostSynchronize(done, ze.Forever))
 				assert.Len(t, r.ur.Claim(finding.DataRace), c.races)
 				assert.EqualValues(t, 3, first(ptr))
+				r.ok(r.EventHostSynchronize(signaled, ze.Forever))
 			})
 		}
 	}
@@ -330,28 +331,6 @@ func TestMisusedEvents(t *testing.T) {
 	assert.Equal(t, ze.ErrInvalidArgument, r.CommandListAppendSignalEvent(r.list(), e))
 	assert.Equal(t, ze.ErrInvalidArgument, r.CommandListAppendWaitOnEvents(r.list(), []ze.Event{e}))
 	assert.Len(t, r.ur.Claim(finding.WrongContext), 2)
-}
-
-func TestAListMustBeWaitedForBeforeItIsReset(t *testing.T) {
-	t.Parallel()
-	for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager()} {
-		r := newRig(t, urmock.WithSchedule(schedule))
-		list, k, ptr, early, late, fence := r.list(), r.kernel(), r.shared(0), r.event(), r.event(), r.fence()
-		for name, wait := range map[string]func() error{
-			"fence":      func() error { return r.FenceHostSynchronize(fence, 1e9) },
-			"queue":      func() error { return r.CommandQueueSynchronize(r.queue, ze.Forever) },
-			"last event": func() error { return r.EventHostSynchronize(late, ze.Forever) },
-			"too early":  func() error { return r.EventHostSynchronize(early, ze.Forever) },
-		} {
-			r.add(list, k, ptr, 1, early)
-			r.add(list, k, ptr, 1, late, early)
-			r.ok(r.CommandListAppendBarrier(list, 0, nil))
-			r.execute(r.queue, list, fence)
-			r.ok(wait(), r.CommandListReset(list))
-			assert.Len(t, r.ur.Claim(finding.UseAfterFree), only(name == "too early", 1), name)
-			r.ok(r.FenceHostSynchronize(fence, ze.Forever), r.EventHostReset(early), r.EventHostReset(late))
-		}
-	}
 }
 
 func TestListErrors(t *testing.T) {

@@ -84,6 +84,7 @@ func (b *backend) EventPoolCreate(context Context, desc *EventPoolDesc, devices 
 }
 
 func (b *backend) EventPoolDestroy(pool EventPool) error {
+	b.retire("zeEventPoolDestroy", handles.Handle(pool))
 	return b.ur.Handles.Release(handles.Handle(pool), handles.EventPool)
 }
 
@@ -114,7 +115,10 @@ func (b *backend) EventDestroy(h Event) error {
 	if h.isUR() {
 		return b.ur.EventRelease(ur.Event(h))
 	}
-	return b.ur.Handles.Release(handles.Handle(h), handles.PoolEvent)
+	b.retire("zeEventDestroy", handles.Handle(h))
+	_, err := b.ownEvent(h)
+	// An event that has outlived its pool is no leak as well.
+	return cmp.Or(b.ur.Handles.Release(handles.Handle(h), handles.PoolEvent), err)
 }
 
 // checkEvents refuses a command whose events its list cannot use.
@@ -151,7 +155,12 @@ func (b *backend) ownEvent(h Event) (*event, error) {
 	if h.isUR() {
 		return nil, ErrInvalidSynchronizationObject
 	}
-	return find[event](b, h, handles.PoolEvent)
+	e, err := find[event](b, h, handles.PoolEvent)
+	if err == nil && e.pool.RefCount() == 0 {
+		b.report(finding.UseAfterFree, "using an event", "%v lies in %v, which was destroyed", h, e.pool)
+		return nil, ErrInvalidArgument
+	}
+	return e, err
 }
 
 // advance drops the periods whose reset the device can get through by now. One that
@@ -374,8 +383,10 @@ func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {
 		return 0, false
 	}
 	defer s.drop()
-	if o := b.ur.Handles.Find(handles.Handle(h)); owned && o != nil && s.object.TryRetain() {
-		o.Pin()
+	if e, err := b.ownEvent(h); owned && err == nil && s.object.TryRetain() {
+		// UR may destroy it at any time, and its index is then free.
+		e.Pin()
+		e.pool.places.CompareAndDelete(e.index, e)
 	}
 	return s.object.Handle(), true
 }

@@ -156,3 +156,18 @@ func TestATimedWaitEndsAtTheWatchdogWithoutAFinding(t *testing.T) {
 	r := newRig(t, urmock.WithWatchdog(time.Millisecond))
 	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(r.event(), uint64(time.Hour)))
 }
+
+func TestShortTimeoutsTakeTheirSumInFewSleeps(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		e, polls, sleeps := r.event(), 0, 0
+		time.AfterFunc(9*time.Millisecond, func() { assert.NoError(t, r.EventHostSignal(e)) })
+		for last := time.Now(); r.EventHostSynchronize(e, 1000) != nil; last = time.Now() {
+			polls++
+			sleeps += only(time.Since(last) > 0, 1)
+		}
+		assert.Equal(t, 9999, polls)
+		assert.Equal(t, 4, sleeps)
+	})
+}

@@ -59,6 +59,7 @@ func (b *backend) KernelCreate(module Module, desc *KernelDesc) (Kernel, error) 
 }
 
 func (b *backend) KernelDestroy(kernel Kernel) error {
+	b.retire("zeKernelDestroy", handles.Handle(kernel))
 	err := b.ur.KernelRelease(kernel)
 	if err == nil {
 		b.locked(func() { delete(b.kernels, kernel) })

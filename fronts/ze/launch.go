@@ -41,7 +41,10 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		c.enqueue = b.ur.EnqueueNothing
 		return b.append(h, c)
 	}
-	c.works = true
+	c.works, c.kernel = true, handles.Handle(kernel)
+	if module := b.ur.Handles.Find(c.kernel).Parent(); module != nil {
+		c.module = module.Handle()
+	}
 	launched := kernel
 	if list.queue == 0 {
 		if c.kept, err = b.copyOf(kernel); err != nil {

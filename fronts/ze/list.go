@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -20,8 +19,6 @@ type commandList struct {
 
 	commands []command
 	closed   bool
-	// lastWork is the latest submission of the last command that works, if any.
-	lastWork signal
 }
 
 // command is an entry of a list.
@@ -33,6 +30,8 @@ type command struct {
 	resets bool
 	// works marks a command that does more than order others.
 	works bool
+	// kernel and module are set for a launch.
+	kernel, module handles.Handle
 	// site is where a list recorded the command.
 	site handles.Site
 	// kept, if not nil, is held for as long as the command is recorded.
@@ -45,26 +44,14 @@ func (c *command) letGo() {
 	}
 }
 
-// empty forgets a list's commands, and opens it. It reports a list that the device may
-// still be running, for all that the host knows.
+// empty forgets a list's commands, and opens it.
 func (b *backend) empty(call string, list *commandList) {
 	var recorded []command
 	b.locked(func() { recorded, list.commands, list.closed = list.commands, nil, false })
-	if work := b.swapWork(list, signal{}); work.exists() {
-		if status, _ := b.ur.Sim.Status(work.event()); status != ur.EventStatusError && b.ur.Sim.Unseen(work.event()) {
-			b.report(finding.UseAfterFree, call, "the device may still be running %v, as nothing has waited for it", list)
-		}
-		work.drop()
-	}
+	b.retire(call, list.Handle())
 	for i := range recorded {
 		recorded[i].letGo()
 	}
-}
-
-// swapWork gives a list a signal, which it takes, and returns the one it had.
-func (b *backend) swapWork(list *commandList, work signal) signal {
-	b.locked(func() { list.lastWork, work = work, list.lastWork })
-	return work
 }
 
 func (b *backend) addList(context Context, list *commandList) (CommandList, error) {
@@ -133,7 +120,7 @@ func (b *backend) append(h CommandList, c command) error {
 		return err
 	}
 	if list.queue != 0 {
-		if err = b.submit(list.queue, &c, nil); err == nil && list.synchronous {
+		if err = b.submit(list.queue, &c); err == nil && list.synchronous {
 			err = b.ur.QueueFinish(list.queue)
 		}
 		return err

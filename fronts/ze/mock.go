@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -29,7 +31,7 @@ type Mock struct {
 func New(m *urmock.Mock) *Mock {
 	b := &backend{
 		ur: front.Extras{Mock: m}, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
-		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{},
+		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{}, uses: map[handles.Handle]sim.Work{},
 	}
 	hub := front.NewHub(front.Owner{Mock: m, ErrStuck: ErrDeviceLost, Undo: b.undo})
 	return &Mock{On: &Hooks{}, backend: b, hub: hub, mode: callbacks.Undoable, tracers: &tracers{}}
@@ -41,6 +43,15 @@ func (m *Mock) Untraced() API {
 	untraced := *m
 	untraced.mode |= callbacks.Untraced
 	return &untraced
+}
+
+// run takes a call through its hooks and the back end.
+func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) error {
+	err := callbacks.Run(m.hub, ticket, call, m.backend, m.mode)
+	if err != nil {
+		m.backend.excuse(call, ResultOf(err))
+	}
+	return err
 }
 
 // backend answers the calls that no hook replaces. The UR calls that do the work go
@@ -57,6 +68,8 @@ type backend struct {
 	queues     map[CommandQueue]CommandQueueDesc
 	modules    map[Module]Device
 	kernels    map[Kernel]kernelSettings
+	// uses has the latest command that needs an object.
+	uses map[handles.Handle]sim.Work
 }
 
 func (b *backend) locked(do func()) {

@@ -253,7 +253,7 @@ func (p *InitParams) Call(b *backend) (err error) {
 func (m *Mock) Init(flags InitFlags) (err error) {
 	p, ticket := callbacks.Begin(&m.On.Init)
 	p.Flags = flags
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -274,7 +274,7 @@ func (p *DriverGetParams) Call(b *backend) (err error) {
 // DriverGet is zeDriverGet.
 func (m *Mock) DriverGet() (drivers []Driver, err error) {
 	p, ticket := callbacks.Begin(&m.On.DriverGet)
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Drivers, err
 }
 
@@ -298,7 +298,7 @@ func (p *DriverGetApiVersionParams) Call(b *backend) (err error) {
 func (m *Mock) DriverGetApiVersion(driver Driver) (version Version, err error) {
 	p, ticket := callbacks.Begin(&m.On.DriverGetApiVersion)
 	p.Driver = driver
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Version, err
 }
 
@@ -322,7 +322,7 @@ func (p *DriverGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DriverGetProperties(driver Driver) (properties DriverProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DriverGetProperties)
 	p.Driver = driver
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -346,7 +346,7 @@ func (p *DriverGetExtensionPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DriverGetExtensionProperties(driver Driver) (extensions []Extension, err error) {
 	p, ticket := callbacks.Begin(&m.On.DriverGetExtensionProperties)
 	p.Driver = driver
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Extensions, err
 }
 
@@ -370,7 +370,7 @@ func (p *DeviceGetParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGet(driver Driver) (devices []Device, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGet)
 	p.Driver = driver
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Devices, err
 }
 
@@ -394,7 +394,7 @@ func (p *DeviceGetSubDevicesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetSubDevices(device Device) (subDevices []Device, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetSubDevices)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.SubDevices, err
 }
 
@@ -418,7 +418,7 @@ func (p *DeviceGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetProperties(device Device) (properties DeviceProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -442,7 +442,7 @@ func (p *DeviceGetComputePropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetComputeProperties(device Device) (properties DeviceComputeProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetComputeProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -466,7 +466,7 @@ func (p *DeviceGetModulePropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetModuleProperties(device Device) (properties DeviceModuleProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetModuleProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -492,7 +492,7 @@ func (p *DeviceGetCommandQueueGroupPropertiesParams) Call(b *backend) (err error
 func (m *Mock) DeviceGetCommandQueueGroupProperties(device Device) (groups []CommandQueueGroupProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetCommandQueueGroupProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Groups, err
 }
 
@@ -516,7 +516,7 @@ func (p *DeviceGetMemoryPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetMemoryProperties(device Device) (memories []DeviceMemoryProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetMemoryProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Memories, err
 }
 
@@ -542,7 +542,7 @@ func (p *DeviceGetMemoryAccessPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetMemoryAccessProperties(device Device) (properties DeviceMemoryAccessProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetMemoryAccessProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -566,7 +566,7 @@ func (p *DeviceGetCachePropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetCacheProperties(device Device) (caches []DeviceCacheProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetCacheProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Caches, err
 }
 
@@ -590,7 +590,7 @@ func (p *DeviceGetImagePropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetImageProperties(device Device) (properties DeviceImageProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetImageProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -616,7 +616,7 @@ func (m *Mock) DeviceGetP2PProperties(device Device, peer Device) (properties De
 	p, ticket := callbacks.Begin(&m.On.DeviceGetP2PProperties)
 	p.Device = device
 	p.Peer = peer
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -642,7 +642,7 @@ func (m *Mock) DeviceCanAccessPeer(device Device, peer Device) (can bool, err er
 	p, ticket := callbacks.Begin(&m.On.DeviceCanAccessPeer)
 	p.Device = device
 	p.Peer = peer
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Can, err
 }
 
@@ -664,7 +664,7 @@ func (p *DeviceGetStatusParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetStatus(device Device) (err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetStatus)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -689,7 +689,7 @@ func (p *DeviceGetGlobalTimestampsParams) Call(b *backend) (err error) {
 func (m *Mock) DeviceGetGlobalTimestamps(device Device) (hostTimestamp uint64, deviceTimestamp uint64, err error) {
 	p, ticket := callbacks.Begin(&m.On.DeviceGetGlobalTimestamps)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.HostTimestamp, p.DeviceTimestamp, err
 }
 
@@ -718,7 +718,7 @@ func (m *Mock) ContextCreate(driver Driver, desc *ContextDesc) (context Context,
 	p, ticket := callbacks.Begin(&m.On.ContextCreate)
 	p.Driver = driver
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Context, err
 }
 
@@ -749,7 +749,7 @@ func (m *Mock) ContextCreateEx(driver Driver, desc *ContextDesc, devices []Devic
 	p.Driver = driver
 	p.Desc = desc
 	p.Devices = devices
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Context, err
 }
 
@@ -771,7 +771,7 @@ func (p *ContextDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) ContextDestroy(context Context) (err error) {
 	p, ticket := callbacks.Begin(&m.On.ContextDestroy)
 	p.Context = context
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -793,7 +793,7 @@ func (p *ContextGetStatusParams) Call(b *backend) (err error) {
 func (m *Mock) ContextGetStatus(context Context) (err error) {
 	p, ticket := callbacks.Begin(&m.On.ContextGetStatus)
 	p.Context = context
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -833,7 +833,7 @@ func (m *Mock) MemAllocShared(context Context, deviceDesc *DeviceMemAllocDesc, h
 	p.Size = size
 	p.Alignment = alignment
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Ptr, err
 }
 
@@ -868,7 +868,7 @@ func (m *Mock) MemAllocDevice(context Context, desc *DeviceMemAllocDesc, size in
 	p.Size = size
 	p.Alignment = alignment
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Ptr, err
 }
 
@@ -901,7 +901,7 @@ func (m *Mock) MemAllocHost(context Context, desc *HostMemAllocDesc, size int, a
 	p.Desc = desc
 	p.Size = size
 	p.Alignment = alignment
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Ptr, err
 }
 
@@ -925,7 +925,7 @@ func (m *Mock) MemFree(context Context, ptr ur.Ptr) (err error) {
 	p, ticket := callbacks.Begin(&m.On.MemFree)
 	p.Context = context
 	p.Ptr = ptr
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -952,7 +952,7 @@ func (m *Mock) MemGetAllocProperties(context Context, ptr ur.Ptr) (properties Me
 	p, ticket := callbacks.Begin(&m.On.MemGetAllocProperties)
 	p.Context = context
 	p.Ptr = ptr
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, p.Device, err
 }
 
@@ -979,7 +979,7 @@ func (m *Mock) MemGetAddressRange(context Context, ptr ur.Ptr) (base ur.Ptr, siz
 	p, ticket := callbacks.Begin(&m.On.MemGetAddressRange)
 	p.Context = context
 	p.Ptr = ptr
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Base, p.Size, err
 }
 
@@ -1007,7 +1007,7 @@ func (m *Mock) ContextMakeMemoryResident(context Context, device Device, ptr ur.
 	p.Device = device
 	p.Ptr = ptr
 	p.Size = size
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1035,7 +1035,7 @@ func (m *Mock) ContextEvictMemory(context Context, device Device, ptr ur.Ptr, si
 	p.Device = device
 	p.Ptr = ptr
 	p.Size = size
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1066,7 +1066,7 @@ func (m *Mock) CommandQueueCreate(context Context, device Device, desc *CommandQ
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Queue, err
 }
 
@@ -1088,7 +1088,7 @@ func (p *CommandQueueDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) CommandQueueDestroy(queue CommandQueue) (err error) {
 	p, ticket := callbacks.Begin(&m.On.CommandQueueDestroy)
 	p.Queue = queue
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1116,7 +1116,7 @@ func (m *Mock) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Comma
 	p.Queue = queue
 	p.Lists = lists
 	p.Fence = fence
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1140,7 +1140,7 @@ func (m *Mock) CommandQueueSynchronize(queue CommandQueue, timeout uint64) (err 
 	p, ticket := callbacks.Begin(&m.On.CommandQueueSynchronize)
 	p.Queue = queue
 	p.Timeout = timeout
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1171,7 +1171,7 @@ func (m *Mock) CommandListCreate(context Context, device Device, desc *CommandLi
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.List, err
 }
 
@@ -1202,7 +1202,7 @@ func (m *Mock) CommandListCreateImmediate(context Context, device Device, desc *
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.List, err
 }
 
@@ -1224,7 +1224,7 @@ func (p *CommandListDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) CommandListDestroy(list CommandList) (err error) {
 	p, ticket := callbacks.Begin(&m.On.CommandListDestroy)
 	p.List = list
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1246,7 +1246,7 @@ func (p *CommandListCloseParams) Call(b *backend) (err error) {
 func (m *Mock) CommandListClose(list CommandList) (err error) {
 	p, ticket := callbacks.Begin(&m.On.CommandListClose)
 	p.List = list
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1268,7 +1268,7 @@ func (p *CommandListResetParams) Call(b *backend) (err error) {
 func (m *Mock) CommandListReset(list CommandList) (err error) {
 	p, ticket := callbacks.Begin(&m.On.CommandListReset)
 	p.List = list
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1294,7 +1294,7 @@ func (m *Mock) CommandListAppendBarrier(list CommandList, signal Event, waits []
 	p.List = list
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1326,7 +1326,7 @@ func (m *Mock) CommandListAppendMemoryRangesBarrier(list CommandList, sizes []in
 	p.Ranges = ranges
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1358,7 +1358,7 @@ func (m *Mock) CommandListAppendMemoryCopy(list CommandList, dst ur.Ptr, src ur.
 	p.Size = size
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1390,7 +1390,7 @@ func (m *Mock) CommandListAppendMemoryFill(list CommandList, ptr ur.Ptr, pattern
 	p.Size = size
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1440,7 +1440,7 @@ func (m *Mock) CommandListAppendMemoryCopyRegion(list CommandList, dst ur.Ptr, d
 	p.SrcSlicePitch = srcSlicePitch
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1468,7 +1468,7 @@ func (m *Mock) CommandListAppendMemoryPrefetch(list CommandList, ptr ur.Ptr, siz
 	p.List = list
 	p.Ptr = ptr
 	p.Size = size
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1498,7 +1498,7 @@ func (m *Mock) CommandListAppendMemAdvise(list CommandList, device Device, ptr u
 	p.Ptr = ptr
 	p.Size = size
 	p.Advice = advice
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1522,7 +1522,7 @@ func (m *Mock) CommandListAppendSignalEvent(list CommandList, event Event) (err 
 	p, ticket := callbacks.Begin(&m.On.CommandListAppendSignalEvent)
 	p.List = list
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1548,7 +1548,7 @@ func (m *Mock) CommandListAppendWaitOnEvents(list CommandList, events []Event) (
 	p, ticket := callbacks.Begin(&m.On.CommandListAppendWaitOnEvents)
 	p.List = list
 	p.Events = events
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1572,7 +1572,7 @@ func (m *Mock) CommandListAppendEventReset(list CommandList, event Event) (err e
 	p, ticket := callbacks.Begin(&m.On.CommandListAppendEventReset)
 	p.List = list
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1607,7 +1607,7 @@ func (m *Mock) CommandListAppendLaunchKernel(list CommandList, kernel Kernel, gr
 	p.Groups = groups
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1642,7 +1642,7 @@ func (m *Mock) CommandListAppendLaunchCooperativeKernel(list CommandList, kernel
 	p.Groups = groups
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1673,7 +1673,7 @@ func (m *Mock) EventPoolCreate(context Context, desc *EventPoolDesc, devices []D
 	p.Context = context
 	p.Desc = desc
 	p.Devices = devices
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Pool, err
 }
 
@@ -1695,7 +1695,7 @@ func (p *EventPoolDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) EventPoolDestroy(pool EventPool) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventPoolDestroy)
 	p.Pool = pool
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1724,7 +1724,7 @@ func (m *Mock) EventCreate(pool EventPool, desc *EventDesc) (event Event, err er
 	p, ticket := callbacks.Begin(&m.On.EventCreate)
 	p.Pool = pool
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Event, err
 }
 
@@ -1746,7 +1746,7 @@ func (p *EventDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) EventDestroy(event Event) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventDestroy)
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1768,7 +1768,7 @@ func (p *EventHostSignalParams) Call(b *backend) (err error) {
 func (m *Mock) EventHostSignal(event Event) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventHostSignal)
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1792,7 +1792,7 @@ func (m *Mock) EventHostSynchronize(event Event, timeout uint64) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventHostSynchronize)
 	p.Event = event
 	p.Timeout = timeout
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1814,7 +1814,7 @@ func (p *EventQueryStatusParams) Call(b *backend) (err error) {
 func (m *Mock) EventQueryStatus(event Event) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventQueryStatus)
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1836,7 +1836,7 @@ func (p *EventHostResetParams) Call(b *backend) (err error) {
 func (m *Mock) EventHostReset(event Event) (err error) {
 	p, ticket := callbacks.Begin(&m.On.EventHostReset)
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1860,7 +1860,7 @@ func (p *EventQueryKernelTimestampParams) Call(b *backend) (err error) {
 func (m *Mock) EventQueryKernelTimestamp(event Event) (timestamps KernelTimestampResult, err error) {
 	p, ticket := callbacks.Begin(&m.On.EventQueryKernelTimestamp)
 	p.Event = event
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Timestamps, err
 }
 
@@ -1889,7 +1889,7 @@ func (m *Mock) FenceCreate(queue CommandQueue, desc *FenceDesc) (fence Fence, er
 	p, ticket := callbacks.Begin(&m.On.FenceCreate)
 	p.Queue = queue
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Fence, err
 }
 
@@ -1911,7 +1911,7 @@ func (p *FenceDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) FenceDestroy(fence Fence) (err error) {
 	p, ticket := callbacks.Begin(&m.On.FenceDestroy)
 	p.Fence = fence
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1935,7 +1935,7 @@ func (m *Mock) FenceHostSynchronize(fence Fence, timeout uint64) (err error) {
 	p, ticket := callbacks.Begin(&m.On.FenceHostSynchronize)
 	p.Fence = fence
 	p.Timeout = timeout
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1957,7 +1957,7 @@ func (p *FenceQueryStatusParams) Call(b *backend) (err error) {
 func (m *Mock) FenceQueryStatus(fence Fence) (err error) {
 	p, ticket := callbacks.Begin(&m.On.FenceQueryStatus)
 	p.Fence = fence
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -1979,7 +1979,7 @@ func (p *FenceResetParams) Call(b *backend) (err error) {
 func (m *Mock) FenceReset(fence Fence) (err error) {
 	p, ticket := callbacks.Begin(&m.On.FenceReset)
 	p.Fence = fence
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2008,7 +2008,7 @@ func (m *Mock) ImageGetProperties(device Device, desc *ImageDesc) (properties Im
 	p, ticket := callbacks.Begin(&m.On.ImageGetProperties)
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2039,7 +2039,7 @@ func (m *Mock) ImageCreate(context Context, device Device, desc *ImageDesc) (ima
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Image, err
 }
 
@@ -2061,7 +2061,7 @@ func (p *ImageDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) ImageDestroy(image Image) (err error) {
 	p, ticket := callbacks.Begin(&m.On.ImageDestroy)
 	p.Image = image
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2087,7 +2087,7 @@ func (m *Mock) ContextMakeImageResident(context Context, device Device, image Im
 	p.Context = context
 	p.Device = device
 	p.Image = image
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2113,7 +2113,7 @@ func (m *Mock) ContextEvictImage(context Context, device Device, image Image) (e
 	p.Context = context
 	p.Device = device
 	p.Image = image
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2143,7 +2143,7 @@ func (m *Mock) CommandListAppendImageCopy(list CommandList, dst Image, src Image
 	p.Src = src
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2179,7 +2179,7 @@ func (m *Mock) CommandListAppendImageCopyRegion(list CommandList, dst Image, src
 	p.SrcRegion = srcRegion
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2213,7 +2213,7 @@ func (m *Mock) CommandListAppendImageCopyToMemory(list CommandList, dst ur.Ptr, 
 	p.Region = region
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2247,7 +2247,7 @@ func (m *Mock) CommandListAppendImageCopyFromMemory(list CommandList, dst Image,
 	p.Region = region
 	p.Signal = signal
 	p.Waits = waits
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2278,7 +2278,7 @@ func (m *Mock) SamplerCreate(context Context, device Device, desc *SamplerDesc) 
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Sampler, err
 }
 
@@ -2300,7 +2300,7 @@ func (p *SamplerDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) SamplerDestroy(sampler Sampler) (err error) {
 	p, ticket := callbacks.Begin(&m.On.SamplerDestroy)
 	p.Sampler = sampler
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2334,7 +2334,7 @@ func (m *Mock) ModuleCreate(context Context, device Device, desc *ModuleDesc, wa
 	p.Device = device
 	p.Desc = desc
 	p.WantLog = wantLog
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Module, p.Log, err
 }
 
@@ -2356,7 +2356,7 @@ func (p *ModuleDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleDestroy(module Module) (err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleDestroy)
 	p.Module = module
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2380,7 +2380,7 @@ func (p *ModuleGetNativeBinaryParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleGetNativeBinary(module Module) (binary []byte, err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleGetNativeBinary)
 	p.Module = module
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Binary, err
 }
 
@@ -2407,7 +2407,7 @@ func (m *Mock) ModuleGetGlobalPointer(module Module, name string) (size int, ptr
 	p, ticket := callbacks.Begin(&m.On.ModuleGetGlobalPointer)
 	p.Module = module
 	p.Name = name
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Size, p.Ptr, err
 }
 
@@ -2431,7 +2431,7 @@ func (p *ModuleGetKernelNamesParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleGetKernelNames(module Module) (names []string, err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleGetKernelNames)
 	p.Module = module
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Names, err
 }
 
@@ -2455,7 +2455,7 @@ func (p *ModuleGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleGetProperties(module Module) (properties ModuleProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleGetProperties)
 	p.Module = module
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2477,7 +2477,7 @@ func (p *ModuleBuildLogDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleBuildLogDestroy(log ModuleBuildLog) (err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleBuildLogDestroy)
 	p.Log = log
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2501,7 +2501,7 @@ func (p *ModuleBuildLogGetStringParams) Call(b *backend) (err error) {
 func (m *Mock) ModuleBuildLogGetString(log ModuleBuildLog) (text string, err error) {
 	p, ticket := callbacks.Begin(&m.On.ModuleBuildLogGetString)
 	p.Log = log
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Text, err
 }
 
@@ -2530,7 +2530,7 @@ func (m *Mock) KernelCreate(module Module, desc *KernelDesc) (kernel Kernel, err
 	p, ticket := callbacks.Begin(&m.On.KernelCreate)
 	p.Module = module
 	p.Desc = desc
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Kernel, err
 }
 
@@ -2552,7 +2552,7 @@ func (p *KernelDestroyParams) Call(b *backend) (err error) {
 func (m *Mock) KernelDestroy(kernel Kernel) (err error) {
 	p, ticket := callbacks.Begin(&m.On.KernelDestroy)
 	p.Kernel = kernel
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2580,7 +2580,7 @@ func (m *Mock) KernelSetGroupSize(kernel Kernel, x uint32, y uint32, z uint32) (
 	p.X = x
 	p.Y = y
 	p.Z = z
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2612,7 +2612,7 @@ func (m *Mock) KernelSuggestGroupSize(kernel Kernel, globalX uint32, globalY uin
 	p.GlobalX = globalX
 	p.GlobalY = globalY
 	p.GlobalZ = globalZ
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.X, p.Y, p.Z, err
 }
 
@@ -2638,7 +2638,7 @@ func (p *KernelSuggestMaxCooperativeGroupCountParams) Call(b *backend) (err erro
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error) {
 	p, ticket := callbacks.Begin(&m.On.KernelSuggestMaxCooperativeGroupCount)
 	p.Kernel = kernel
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Count, err
 }
 
@@ -2666,7 +2666,7 @@ func (m *Mock) KernelSetArgumentValue(kernel Kernel, index uint32, size int, val
 	p.Index = index
 	p.Size = size
 	p.Value = value
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2694,7 +2694,7 @@ func (m *Mock) KernelSetGlobalOffsetExp(kernel Kernel, x uint32, y uint32, z uin
 	p.X = x
 	p.Y = y
 	p.Z = z
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2718,7 +2718,7 @@ func (m *Mock) KernelSetIndirectAccess(kernel Kernel, flags uint32) (err error) 
 	p, ticket := callbacks.Begin(&m.On.KernelSetIndirectAccess)
 	p.Kernel = kernel
 	p.Flags = flags
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return err
 }
 
@@ -2742,7 +2742,7 @@ func (p *KernelGetIndirectAccessParams) Call(b *backend) (err error) {
 func (m *Mock) KernelGetIndirectAccess(kernel Kernel) (flags uint32, err error) {
 	p, ticket := callbacks.Begin(&m.On.KernelGetIndirectAccess)
 	p.Kernel = kernel
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Flags, err
 }
 
@@ -2766,7 +2766,7 @@ func (p *KernelGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) KernelGetProperties(kernel Kernel) (properties KernelProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.KernelGetProperties)
 	p.Kernel = kernel
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2790,7 +2790,7 @@ func (p *KernelGetNameParams) Call(b *backend) (err error) {
 func (m *Mock) KernelGetName(kernel Kernel) (name string, err error) {
 	p, ticket := callbacks.Begin(&m.On.KernelGetName)
 	p.Kernel = kernel
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Name, err
 }
 
@@ -2814,7 +2814,7 @@ func (p *SysmanDeviceGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanDeviceGetProperties(device Device) (properties SysmanDeviceProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanDeviceGetProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2838,7 +2838,7 @@ func (p *SysmanDeviceGetStateParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanDeviceGetState(device Device) (state SysmanDeviceState, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanDeviceGetState)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.State, err
 }
 
@@ -2862,7 +2862,7 @@ func (p *SysmanDevicePciGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanDevicePciGetProperties(device Device) (properties PCIProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanDevicePciGetProperties)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2886,7 +2886,7 @@ func (p *SysmanDeviceEnumMemoryModulesParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanDeviceEnumMemoryModules(device Device) (memories []Memory, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanDeviceEnumMemoryModules)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Memories, err
 }
 
@@ -2912,7 +2912,7 @@ func (p *SysmanDeviceEnumTemperatureSensorsParams) Call(b *backend) (err error) 
 func (m *Mock) SysmanDeviceEnumTemperatureSensors(device Device) (sensors []Sensor, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanDeviceEnumTemperatureSensors)
 	p.Device = device
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Sensors, err
 }
 
@@ -2936,7 +2936,7 @@ func (p *SysmanMemoryGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanMemoryGetProperties(memory Memory) (properties MemProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanMemoryGetProperties)
 	p.Memory = memory
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -2960,7 +2960,7 @@ func (p *SysmanMemoryGetStateParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanMemoryGetState(memory Memory) (state MemState, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanMemoryGetState)
 	p.Memory = memory
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.State, err
 }
 
@@ -2984,7 +2984,7 @@ func (p *SysmanTemperatureGetPropertiesParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanTemperatureGetProperties(sensor Sensor) (properties TempProperties, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanTemperatureGetProperties)
 	p.Sensor = sensor
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Properties, err
 }
 
@@ -3008,6 +3008,6 @@ func (p *SysmanTemperatureGetStateParams) Call(b *backend) (err error) {
 func (m *Mock) SysmanTemperatureGetState(sensor Sensor) (celsius float64, err error) {
 	p, ticket := callbacks.Begin(&m.On.SysmanTemperatureGetState)
 	p.Sensor = sensor
-	err = callbacks.Run(m.hub, ticket, p, m.backend, m.mode)
+	err = m.run(ticket, p)
 	return p.Celsius, err
 }

@@ -72,6 +72,7 @@ func (b *backend) build(context Context, device Device, desc *ModuleDesc) (modul
 }
 
 func (b *backend) ModuleDestroy(module Module) error {
+	b.retire("zeModuleDestroy", handles.Handle(module))
 	err := b.ur.ProgramRelease(module)
 	if err == nil {
 		b.locked(func() { delete(b.modules, module) })

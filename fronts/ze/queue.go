@@ -36,6 +36,7 @@ func (b *backend) CommandQueueCreate(context Context, device Device, desc *Comma
 }
 
 func (b *backend) CommandQueueDestroy(queue CommandQueue) error {
+	b.retire("zeCommandQueueDestroy", handles.Handle(queue))
 	err := b.ur.QueueRelease(queue)
 	if err == nil {
 		b.locked(func() { delete(b.queues, queue) })
@@ -119,20 +120,20 @@ func (b *backend) submitAll(queue CommandQueue, r recording) (signal, error) {
 		lastWork--
 	}
 	for i := range r.commands {
-		var watcher *commandList
+		var needed []handles.Handle
 		if i == lastWork {
-			watcher = r.list
+			needed = []handles.Handle{r.list.Handle(), handles.Handle(queue)}
 		}
-		if err := b.ur.Sim.RecordedAt(queue, r.commands[i].site, func() error { return b.submit(queue, &r.commands[i], watcher) }); err != nil {
+		if err := b.ur.Sim.RecordedAt(queue, r.commands[i].site, func() error { return b.submit(queue, &r.commands[i], needed...) }); err != nil {
 			return signal{}, err
 		}
 	}
 	return b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, nil, end) })
 }
 
-// submit enqueues a command, and ties its events to it. The watcher, if not nil, is the
-// list whose last work it is.
-func (b *backend) submit(queue CommandQueue, c *command, watcher *commandList) error {
+// submit enqueues a command, and ties its events to it. It is the latest to need its own
+// objects, and those given.
+func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handle) error {
 	var waits []ur.Event
 	for _, h := range c.waits {
 		s, err := b.signalFor(h, queue, true)
@@ -141,6 +142,12 @@ func (b *backend) submit(queue CommandQueue, c *command, watcher *commandList) e
 		}
 		defer s.drop()
 		waits = append(waits, s.event())
+		if c.works && !h.isUR() {
+			needed = append(needed, handles.Handle(h))
+		}
+	}
+	if c.kernel != 0 {
+		needed = append(needed, c.kernel, c.module)
 	}
 	var e *event
 	if c.event != 0 {
@@ -148,16 +155,17 @@ func (b *backend) submit(queue CommandQueue, c *command, watcher *commandList) e
 		if e, err = b.ownEvent(c.event); err != nil {
 			return err
 		}
-	} else if watcher == nil {
+		if c.works {
+			needed = append(needed, e.Handle(), e.pool.Handle())
+		}
+	} else if len(needed) == 0 {
 		return c.enqueue(queue, waits, nil)
 	}
 	done, err := b.record(func(done *ur.Event) error { return c.enqueue(queue, waits, done) })
 	if err != nil {
 		return err
 	}
-	if watcher != nil {
-		b.swapWork(watcher, done.share()).drop()
-	}
+	b.noteUse(done, needed)
 	switch {
 	case e == nil:
 		done.drop()

@@ -83,7 +83,9 @@ type Graph struct {
 	waiters  []*waiter
 	// blocked is closed once there is a waiter.
 	blocked chan struct{}
-	closed  bool
+	// owed is the real time that calls to Linger have asked for and not yet had.
+	owed   time.Duration
+	closed bool
 }
 
 // New returns an empty graph.

@@ -7,6 +7,10 @@ import (
 	"github.com/urmock/urmock/internal/watchdog"
 )
 
+// shortestSleep is about the least that a system's timer waits for. Shorter limits are
+// saved up, so that a loop of them takes as long as their sum and no longer.
+const shortestSleep = 2 * time.Millisecond
+
 // Linger runs what c needs. If that is stuck, it gives other goroutines until limit, or
 // the watchdog's, to lift it. The host sees nothing, and running out is no deadlock.
 func (g *Graph) Linger(c *Command, limit time.Duration) {
@@ -15,6 +19,12 @@ func (g *Graph) Linger(c *Command, limit time.Duration) {
 	g.want(c)
 	if g.drive(); !unfinished(c) {
 		return
+	}
+	if limit < shortestSleep {
+		if g.owed += limit; g.owed < shortestSleep {
+			return
+		}
+		limit, g.owed = g.owed, 0
 	}
 	timer := time.NewTimer(min(limit, watchdog.Limit(g.config.Watchdog)))
 	defer timer.Stop()
