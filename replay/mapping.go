@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,12 @@ import (
 
 // A driver may map a buffer onto memory that the program has already, such as the
 // buffer's host pointer. A write to the one then shows in the other, in a replay too.
+
+// mapped returns the bytes of a mapping that was made.
+func (r *reach) mapped(mapping *ur.EnqueueMemBufferMapParams) []byte {
+	data := r.encoder.HostBytes(mapping.Mapped)
+	return data[:min(len(data), max(mapping.Size, 0))]
+}
 
 // appendHolder appends the line that says where a new mapping lies, if that is within
 // an allocation or a loan.
@@ -35,4 +42,45 @@ func (r *reach) place(call ur.Params, line gjson.Result) error {
 	}
 	mapping.Mapped = ur.PtrTo(holders[i].data[offset:][:mapping.Size])
 	return nil
+}
+
+// copies holds the mappings that the program got a copy of, by the copy's address. A
+// replay could not grow the memory that such a mapping overlaps in part, so both runs
+// keep the two apart. Only mappings for reading may overlap, which cannot tell.
+type copies map[uint64]ur.EnqueueMemBufferMapParams
+
+// separate gives the program a copy of a new mapping that overlaps an allocation in part.
+func (c copies) separate(mapping *ur.EnqueueMemBufferMapParams, r *reach) {
+	start, data := mapping.Mapped.Addr(), r.mapped(mapping)
+	if slices.ContainsFunc(r.allocations(), func(other region) bool {
+		from := ur.PtrTo(other.data).Addr()
+		return from < start+uint64(len(data)) && start < from+uint64(len(other.data))
+	}) {
+		own := ur.PtrTo(bytes.Clone(data))
+		c[own.Addr()], mapping.Mapped = *mapping, own
+	}
+}
+
+// forDriver returns the call as the driver must see it: the unmap of a copy names the
+// driver's own mapping, to which it first writes back.
+func (c copies) forDriver(call ur.Params, r *reach) ur.Params {
+	unmap, isUnmap := call.(*ur.EnqueueMemUnmapParams)
+	if !isUnmap {
+		return call
+	}
+	mapping, isCopy := c[unmap.MappedPtr.Addr()]
+	if !isCopy {
+		return call
+	}
+	if mapping.MapFlags != ur.MapFlagRead {
+		copy(r.mapped(&mapping), r.encoder.HostBytes(unmap.MappedPtr))
+	}
+	return &ur.EnqueueMemUnmapParams{Queue: unmap.Queue, Mem: unmap.Mem, MappedPtr: mapping.Mapped, WaitList: unmap.WaitList, Event: unmap.Event}
+}
+
+// forget drops the copy, if any, that a call which succeeded has unmapped.
+func (c copies) forget(call ur.Params, r *reach) {
+	if unmap, ok := call.(*ur.EnqueueMemUnmapParams); ok && !r.encoder.IsAllocated(unmap.MappedPtr) {
+		delete(c, unmap.MappedPtr.Addr())
+	}
 }

@@ -30,7 +30,7 @@ func Record(t urmock.TB, path string, newBackend urmock.NewBackend) urmock.Optio
 			log = tracefile.New(io.Discard)
 		}
 		encoder := calljson.NewRecordingEncoder()
-		r := &recorder{driver: newBackend(table, report), log: log, encoder: encoder, reach: newReach(encoder)}
+		r := &recorder{driver: newBackend(table, report), log: log, encoder: encoder, reach: newReach(encoder), copies: copies{}}
 		t.Cleanup(func() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -50,6 +50,7 @@ type recorder struct {
 	log     *tracefile.Log
 	encoder *calljson.Encoder
 	reach   *reach
+	copies  copies
 	line    []byte
 	// active counts the calls in the driver, and callbacks those given to it.
 	active, callbacks int
@@ -58,8 +59,8 @@ type recorder struct {
 }
 
 func (r *recorder) serve(p ur.Params) error {
-	regions, given := r.begin(p)
-	err := p.Call(r.driver)
+	call, regions, given := r.begin(p)
+	err := call.Call(r.driver)
 	var failure error
 	if queue := queueOf(p); queue != 0 && err == nil {
 		failure = r.driver.QueueFinish(queue)
@@ -74,12 +75,16 @@ func (r *recorder) serve(p ur.Params) error {
 	}
 	var holder []byte
 	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok && err == nil {
-		holder = r.reach.appendHolder(nil, mapping) // The mapping is not yet among the allocations.
+		// The mapping is not yet among the allocations.
+		if holder = r.reach.appendHolder(nil, mapping); holder == nil {
+			r.copies.separate(mapping, r.reach)
+		}
 	}
 	r.write(append(r.encoder.AppendCall(r.line, p, err), holder...))
 	if err != nil {
 		return err
 	}
+	r.copies.forget(p, r.reach)
 	if calljson.IsHostAllocation(p) {
 		clear(r.encoder.HostBytes(reflect.ValueOf(p).Elem().FieldByName("Mem").Interface().(ur.Ptr)))
 	}
@@ -89,8 +94,9 @@ func (r *recorder) serve(p ur.Params) error {
 	return nil
 }
 
-// begin returns the call's regions, and a copy of the parameters that it may change in part.
-func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
+// begin returns the call for the driver, its regions, and a copy of the parameters that
+// it may change in part.
+func (r *recorder) begin(p ur.Params) (ur.Params, []region, map[string][]byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.active++
@@ -104,7 +110,7 @@ func (r *recorder) begin(p ur.Params) ([]region, map[string][]byte) {
 			given[region.name] = bytes.Clone(region.data)
 		}
 	}
-	return regions, given
+	return r.copies.forDriver(p, r.reach), regions, given
 }
 
 // write adds a line that was made in r.line.

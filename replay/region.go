@@ -132,8 +132,7 @@ func (r *reach) after(p ur.Params, regions []region) []region {
 		}
 	}
 	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok {
-		data := r.encoder.HostBytes(mapping.Mapped)
-		regions = append(regions, region{name: "Mapped", data: data[:min(len(data), max(mapping.Size, 0))]})
+		regions = append(regions, region{name: "Mapped", data: r.mapped(mapping)})
 	}
 	return regions
 }

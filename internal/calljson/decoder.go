@@ -173,7 +173,7 @@ func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result)
 	case recorded.Type == gjson.Null:
 	case p.Function() == ur.FunctionEnqueueMemBufferMap && !ptr.IsNil():
 	case again != nil && again.Size < size:
-		return errors.New("a mapping that is made again, but longer, cannot be replayed")
+		return fmt.Errorf("%s has fewer than %d bytes", again.Name, size)
 	case again != nil:
 		*ptr = again.Ptr
 	case !IsHostAllocation(p) && p.Function() != ur.FunctionEnqueueMemBufferMap:
