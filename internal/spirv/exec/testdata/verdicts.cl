@@ -670,3 +670,16 @@ KERNEL(sum_with_a_closed_form) {
   for (ulong i = 0; i < n; i++) sum += i * i;
   CHECK(sum == 285);
 }
+
+// An optimiser gives the two loops one header.
+// expect: clean
+KERNEL(barrier_after_an_inner_loop) {
+  uint k = 0;
+  for (;;) {
+    do k++;
+    while ((k + L) % 5);
+    barrier(ALL);
+    if (zeros[G]++ > 2) break;
+  }
+  CHECK(k == 20 - L % 5);
+}
