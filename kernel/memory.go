@@ -105,7 +105,7 @@ func load[T any](a *array, i int, site check.Site) (value T) {
 	// Padding and unused members may be uninitialised.
 	if kind := reflect.TypeFor[T]().Kind(); kind != reflect.Struct && kind != reflect.Array || !slices.Contains(origins, nil) {
 		first := slices.IndexFunc(origins, func(o *memory.Origin) bool { return o != nil })
-		it.group.Uninitialized(it.lane, site, "is loaded", origins[first])
+		it.group.UninitializedLoad(element[T](a, i, site), origins[first])
 	}
 	return value
 }

@@ -49,12 +49,22 @@ func (s *script) call(f ur.Function, mustFail bool, words []string) error {
 	}
 	outputs, callErr, err := s.perform(p, line)
 	if err == nil {
-		err = checkOutcome(callErr, mustFail, line.failure)
+		err = checkOutcome(s.explained(f, callErr), mustFail, line.failure)
 	}
 	if err != nil {
 		return err
 	}
 	return s.takeOutputs(line, outputs)
+}
+
+// explained adds the simulator's reason, if it has one, to the error of a call to f.
+func (s *script) explained(f ur.Function, err error) error {
+	if machine := s.open().Sim; machine != nil && err != nil {
+		if reason := machine.TakeReason(f, err); reason != "" {
+			return ur.ResultOf(err).Because("%s", reason)
+		}
+	}
+	return err
 }
 
 // takeOutputs names and checks a call's outputs, as its line says.

@@ -59,6 +59,7 @@ func ownCommands() map[string]command {
 		"release":  {"NAME…", 1, many, false, invocation.release},
 		"replace":  {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("replace", in.args) }},
 		"reset":    {"", 0, 0, false, invocation.reset},
+		"restore":  {"DEVICE", 1, 1, false, invocation.restore},
 		"run":      {"PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
 		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
 		"step":     {"QUEUE", 1, 1, false, invocation.step},

@@ -131,6 +131,8 @@ func (in invocation) drain() error { return onMachine(in, (*sim.Machine).Drain) 
 
 func (in invocation) lose() error { return onMachine(in, (*sim.Machine).LoseDevice) }
 
+func (in invocation) restore() error { return onMachine(in, (*sim.Machine).RestoreDevice) }
+
 func (in invocation) step() error {
 	return onMachine(in, func(machine *sim.Machine, queue ur.Queue) error {
 		ran, err := machine.Step(queue)

@@ -68,6 +68,7 @@ func TestAFailureSaysWhereAndWhy(t *testing.T) {
 		"urAdapterGet fails DEVICE_LOST":                           "want UR_RESULT_ERROR_DEVICE_LOST, got UR_RESULT_SUCCESS",
 		"! urAdapterGet":                                           "want an error",
 		context + "urUSMHostAlloc ctx null 8 -> a\nrelease a":      `a: it is a pointer, not a handle; to free USM, write "urUSMFree CONTEXT a"`,
+		context + "urUSMHostAlloc ctx null 1024GiB":                "INVALID_USM_SIZE: device#1 allocates 1 to",
 		"urAdapterGet ==":                                          "with something after it",
 		"urAdapterGet -> a b":                                      "urAdapterGet has 1 outputs, not 2",
 		"urContextCreat gpu":                                       `did you mean "urContextCreate"`,

@@ -60,10 +60,9 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	}
 	// The specification defines only the error of a size above the allocation's.
 	if isUSM && size > block.Size() {
-		_ = m.explain(fn, ur.ErrInvalidSize, "%s", describeMisfit(block, ptr, size))
-	} else {
-		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, ptr, size))
+		return memory.View{}, ur.ErrInvalidSize.Because("%s", describeMisfit(block, ptr, size))
 	}
+	m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, ptr, size))
 	return memory.View{}, ur.ErrInvalidSize
 }
 
@@ -153,6 +152,7 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		return
 	}
 	if mode == race.Write {
+		c.noteWrite(view.Block)
 		c.checkMapped(view.Block, memory.Range{Start: view.Offset, End: view.Offset + view.Size})
 	}
 	core := c.machine.core()
@@ -180,7 +180,8 @@ func (c *command) touchBox(s *surface, e extent, mode race.Mode) {
 
 // touchAll is touch for sorted, disjoint ranges of a device or host block.
 func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race.Mode) {
-	if mode == race.Write || mode == race.AtomicWrite {
+	if len(ranges) > 0 && (mode == race.Write || mode == race.AtomicWrite) {
+		c.noteWrite(block)
 		c.checkMapped(block, ranges...)
 	}
 	core := c.machine.core()

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -40,6 +39,7 @@ type adapter struct {
 	logLevel  ur.LoggerLevel
 	lastError string
 	lastCode  ur.Result
+	latest    refusal
 }
 
 // installed returns the machine's hardware.
@@ -84,19 +84,39 @@ func (m *Machine) adapter(fn ur.Function, h ur.Adapter) (*adapter, error) {
 	return lookup(m, fn, h, func(*Machine, *handles.Object) *adapter { return new(adapter) })
 }
 
-// explain returns code with a reason, which also becomes the adapter's last error and
+// refusal is a call that failed, with the reason if there is more to say than its code.
+type refusal struct {
+	fn     ur.Function
+	code   ur.Result
+	reason string
+}
+
+// Explain implements [ur.Explainer]. A reason becomes the adapter's last error, and
 // goes to its logger.
-func (m *Machine) explain(fn ur.Function, code ur.Result, format string, args ...any) error {
-	message := fn.String() + ": " + fmt.Sprintf(format, args...)
+func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
+	message := fn.String() + ": " + reason
 	a := &m.installed().adapter
 	m.mu.Lock()
-	a.lastError, a.lastCode = message, code
+	if a.latest = (refusal{fn, code, reason}); reason != "" {
+		a.lastError, a.lastCode = message, code
+	}
 	log, level := a.log, a.logLevel
 	m.mu.Unlock()
-	if log != nil && level <= ur.LoggerLevelError {
+	if log != nil && level <= ur.LoggerLevelError && reason != "" {
 		log(ur.LoggerLevelError, message)
 	}
-	return fmt.Errorf("%s: %w", message, code)
+}
+
+// TakeReason returns why a call to fn has just failed with err, or "" if the machine
+// has nothing to add. It gives each reason once, lest a hook's error be taken for it.
+func (m *Machine) TakeReason(fn ur.Function, err error) (reason string) {
+	latest := &m.hardware.adapter.latest
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if latest.fn == fn && latest.code == ur.ResultOf(err) {
+		reason, *latest = latest.reason, refusal{}
+	}
+	return reason
 }
 
 // AdapterGet implements [ur.API].
@@ -116,7 +136,7 @@ func (m *Machine) AdapterRelease(h ur.Adapter) error {
 		return err
 	}
 	if a := &m.installed().adapter; a.Handle() == handles.Handle(h) && a.RefCount() == 0 {
-		m.adapterReleased(a.Object)
+		m.adapterReleased()
 	}
 	return nil
 }

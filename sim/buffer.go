@@ -67,7 +67,7 @@ func (m *Machine) buffer(fn ur.Function, c *context, h ur.Mem) (*mem, error) {
 	case err != nil:
 		return nil, err
 	case b.image != nil:
-		return nil, ur.ErrInvalidMemObject
+		return nil, ur.ErrInvalidMemObject.Because("%v is an image, not a buffer", b)
 	case c != nil:
 		err = m.admit(fn, c, b.Object, b.context)
 	}
@@ -77,8 +77,11 @@ func (m *Machine) buffer(fn ur.Function, c *context, h ur.Mem) (*mem, error) {
 // surface returns the box at an origin in the object.
 func (b *mem) surface(origin ur.RectOffset, l layout, e extent) (surface, error) {
 	view, ok := b.view.Sub(l.start(origin), l.span(e))
-	if !ok || !l.holds(e) {
-		return surface{}, ur.ErrInvalidSize
+	switch {
+	case !l.holds(e):
+		return surface{}, l.misfit(e)
+	case !ok:
+		return surface{}, ur.ErrInvalidSize.Because("%d bytes at offset %d do not fit in %v, which has %d", l.span(e), int64(l.start(origin)), b, b.view.Size)
 	}
 	return surface{view: view, layout: l, owner: b.identity()}, nil
 }
@@ -94,20 +97,24 @@ func (m *Machine) back(b *mem, size uint64, host memory.View) error {
 		}
 		return nil
 	}
-	charged, err := m.charge(b.context.devices[0], size)
+	charged, err := m.charge(b.context, b.context.devices[0], size)
 	if err != nil {
 		return err
 	}
 	block, err := m.core().space.Device(size, b)
 	if err != nil {
 		charged.refund()
-		return ur.ErrOutOfDeviceMemory
+		return ur.ErrOutOfDeviceMemory.Because("%v", err)
 	}
 	b.view, b.free = block.View(), func() {
 		m.discard(block)
 		charged.refund()
 	}
 	return nil
+}
+
+func notHostMemory(view memory.View) error {
+	return ur.ErrInvalidHostPtr.Because("the pointer leads to %s, which is not host memory", nameOf(view.Block))
 }
 
 // MemBufferCreate implements [ur.API].
@@ -118,9 +125,9 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 	case err != nil:
 		return 0, err
 	case bits.OnesCount32(uint32(flags&accessFlags)) > 1:
-		return 0, ur.ErrInvalidValue
+		return 0, ur.ErrInvalidValue.Because("%v asks for more than one kind of access", flags)
 	case !slices.ContainsFunc(c.devices, func(d *device) bool { return uint64(size) <= d.limits().maxAllocation }):
-		return 0, ur.ErrInvalidBufferSize
+		return 0, ur.ErrInvalidBufferSize.Because("%s", describeOversize(uint64(size), c.devices[0]))
 	}
 	var host memory.View
 	if properties != nil && !properties.Host.IsNil() {
@@ -128,7 +135,7 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 			return 0, errors.Join(ur.ErrInvalidHostPtr, err)
 		}
 		if host.Block.Kind() != memory.Host {
-			return 0, ur.ErrInvalidHostPtr
+			return 0, notHostMemory(host)
 		}
 	}
 	b := &mem{context: c, flags: flags}
@@ -138,7 +145,7 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 	if host.Block != nil && flags&ur.MemFlagUseHostPointer == 0 {
 		if err := memory.Copy(b.view, host); err != nil {
 			b.free()
-			return 0, ur.ErrInvalidHostPtr
+			return 0, ur.ErrInvalidHostPtr.Because("%v", err)
 		}
 	}
 	return add[ur.Mem](m, b, c.Object), nil
@@ -154,13 +161,13 @@ func (m *Machine) MemBufferPartition(h ur.Mem, flags ur.MemFlags, _ ur.BufferCre
 	view, fits := parent.view.Sub(uint64(region.Origin), uint64(region.Size))
 	switch {
 	case parent.isSubBuffer():
-		return 0, ur.ErrInvalidMemObject
+		return 0, ur.ErrInvalidMemObject.Because("%v is a sub-buffer itself", parent)
 	case bits.OnesCount32(uint32(access)) > 1, access != 0 && allowed&^ur.MemFlagReadWrite != 0 && access != allowed:
-		return 0, ur.ErrInvalidValue
+		return 0, ur.ErrInvalidValue.Because("a part of a buffer with %v cannot have %v", allowed, access)
 	case !fits:
-		return 0, ur.ErrInvalidBufferSize
+		return 0, ur.ErrInvalidBufferSize.Because("%d bytes at offset %d do not fit in %v, which has %d", region.Size, region.Origin, parent, parent.view.Size)
 	case !slices.ContainsFunc(parent.context.devices, func(d *device) bool { return d.limits().takesSubBufferAt(region.Origin) }):
-		return 0, ur.ErrMisalignedSubBufferOffset
+		return 0, ur.ErrMisalignedSubBufferOffset.Because("offset %d is not a multiple of %d", region.Origin, parent.context.devices[0].limits().baseAlignment)
 	case access == 0:
 		access = allowed
 	}
@@ -237,7 +244,7 @@ func (m *Machine) wrapMem(fn ur.Function, c *context, h ur.NativeHandle, owned, 
 		return 0, err
 	}
 	if isImage != (origin.image != nil) {
-		return 0, ur.ErrInvalidMemObject
+		return 0, ur.ErrInvalidMemObject.Because("the native handle is that of %v, and a buffer cannot stand for an image nor an image for a buffer", origin)
 	}
 	if err := m.admit(fn, c, origin.Object, origin.context); err != nil {
 		return 0, err

@@ -93,7 +93,7 @@ func (m *Machine) bufferCopy(fn ur.Function, dstHandle ur.Mem, inDst box, srcHan
 
 func (m *Machine) bufferFill(fn ur.Function, c *context, h ur.Mem, pattern []byte, offset, size int) (*transfer, error) {
 	if len(pattern) == 0 || size%len(pattern) != 0 {
-		return nil, ur.ErrInvalidSize
+		return nil, ur.ErrInvalidSize.Because("%d bytes are no multiple of the pattern's %d", size, len(pattern))
 	}
 	e := line(uint64(size))
 	dst, err := m.bufferSurface(fn, c, h, at(offset), e)

@@ -118,8 +118,11 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 	}
 	e := line(uint64(size))
 	device, err := b.surface(ur.RectOffset{X: offset}, e.layout(0, 0), e)
-	if err != nil || size == 0 {
-		return ur.Ptr{}, ur.ErrInvalidSize
+	switch {
+	case err != nil:
+		return ur.Ptr{}, err
+	case size == 0:
+		return ur.Ptr{}, ur.ErrInvalidSize.Because("there are no bytes to map")
 	}
 	if block := device.view.Block; block.Freed() {
 		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
@@ -156,7 +159,7 @@ func (m *Machine) EnqueueMemUnmap(h ur.Queue, buffer ur.Mem, ptr ur.Ptr, waitLis
 	}
 	p := m.takeMapping(b, ptr)
 	if p == nil {
-		return ur.ErrInvalidValue
+		return ur.ErrInvalidValue.Because("the pointer is not the start of a mapping of %v, or that was already unmapped", b)
 	}
 	err = m.enqueue(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, mapWork{p, toDevice})
 	if err != nil {

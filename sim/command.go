@@ -43,6 +43,10 @@ type command struct {
 	kind ur.Command
 	// fatal makes the command lose its device.
 	fatal bool
+	// blocking is set if the call that enqueued it waits for it.
+	blocking bool
+	// watched is set if [hindsight] has the state of its source.
+	watched bool
 	// replayed is set if the work is a command buffer's, and will run again.
 	replayed bool
 }
@@ -78,7 +82,7 @@ func (m *Machine) enqueue(q *queue, r request, w work) error {
 // submit is enqueue, but returns the command.
 func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	core := m.core()
-	if q.device.silicon.lost.Load() {
+	if q.context.hasLost(q.device) {
 		return nil, ur.ErrDeviceLost
 	}
 	after, err := m.commands(r.fn, make([]*graph.Command, 0, 8), r.waitList)
@@ -86,7 +90,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	case err != nil:
 		return nil, ur.ErrInvalidEventWaitList
 	case core.graph.KnownToFail(after):
-		return nil, ur.ErrInEventListExecStatus
+		return nil, ur.ErrInEventListExecStatus.Because("an event in the wait list has failed")
 	}
 	after = append(after, r.after...)
 	c := m.newCommand(q, r, w)
@@ -105,6 +109,9 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	}
 	if w != nil && !holdAll(w.objects()) {
 		return nil, ur.ErrInvalidMemObject
+	}
+	if t, ok := w.(*transfer); ok && !core.hindsight.isSpent() {
+		core.hindsight.watchSource(c, t)
 	}
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
 	if r.blocking {
@@ -145,7 +152,7 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 		m.addAt(site, handles.Event, c.event, q.Object)
 	}
 	c.machine, c.queue, c.work, c.site, c.fn, c.kind = m, q, w, site, r.fn, r.kind
-	c.replayed = r.stream != nil
+	c.blocking, c.replayed = r.blocking, r.stream != nil
 	return c
 }
 
@@ -180,12 +187,12 @@ func (c *command) Run(inherited error) (elapsed uint64, err error) {
 	if c.work != nil {
 		defer c.letGo()
 	}
-	silicon := c.queue.device.silicon
-	if c.fatal {
-		c.machine.lose(silicon)
+	q := c.queue
+	if c.fatal && !q.context.hasLost(q.device) {
+		c.machine.lose(q.device.silicon)
 	}
 	switch {
-	case silicon.lost.Load():
+	case q.context.hasLost(q.device):
 		return 0, ur.ErrDeviceLost
 	case inherited != nil || c.work == nil:
 		return 0, inherited

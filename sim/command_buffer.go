@@ -124,7 +124,7 @@ func (m *Machine) CommandBufferFinalizeExp(h ur.CommandBuffer) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.finalized {
-		return ur.ErrInvalidOperation
+		return ur.ErrInvalidOperation.Because("%v is already finalized", b)
 	}
 	b.finalized = true
 	return nil
@@ -176,7 +176,7 @@ func (m *Machine) EnqueueCommandBufferExp(queueHandle ur.Queue, h ur.CommandBuff
 		return err
 	}
 	if q.device.silicon != b.device.silicon {
-		return ur.ErrInvalidQueue
+		return ur.ErrInvalidQueue.Because("%v is for %v, but %v is on %v", b, b.device, q, q.device)
 	}
 	if err := m.submitRun(q, b, waitList, request{fn: fn, kind: kind, event: event, quiet: true}); err != nil {
 		return err
@@ -218,7 +218,7 @@ func (b *commandBuffer) works() ([]work, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !b.finalized {
-		return nil, ur.ErrInvalidOperation
+		return nil, ur.ErrInvalidOperation.Because("%v is not finalized", b)
 	}
 	works := make([]work, len(b.nodes))
 	for i, n := range b.nodes {

@@ -22,7 +22,7 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	case err != nil:
 		return err
 	case len(l.waitList) > 0 || l.event != nil:
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("the commands of a command buffer take sync points, not events")
 	}
 	if err := build(b); err != nil {
 		return err
@@ -30,7 +30,7 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.finalized {
-		return ur.ErrInvalidOperation
+		return ur.ErrInvalidOperation.Because("%v is already finalized", b)
 	}
 	if n.after, err = b.dependencies(l.syncPoints); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (b *commandBuffer) dependencies(syncPoints []ur.CommandBufferSyncPoint) (af
 	}
 	for _, point := range syncPoints {
 		if int(point) >= len(b.nodes) {
-			return nil, ur.ErrInvalidCommandBufferSyncPointExp
+			return nil, ur.ErrInvalidCommandBufferSyncPointExp.Because("%v has no sync point %d", b, point)
 		}
 		after = append(after, int(point))
 	}
@@ -90,9 +90,9 @@ func (m *Machine) CommandBufferAppendKernelLaunchExp(h ur.CommandBuffer, kernel 
 	return m.record(h, n, links{syncPoints, waitList, syncPoint, event, command}, func(b *commandBuffer) (err error) {
 		switch {
 		case command != nil && !b.desc.IsUpdatable:
-			return ur.ErrInvalidOperation
+			return ur.ErrInvalidOperation.Because("only an updatable command buffer gives handles to its commands, and %v is not", b)
 		case slices.Contains(alternatives, kernel):
-			return ur.ErrInvalidValue
+			return ur.ErrInvalidValue.Because("%v is among its own alternatives", kernel)
 		}
 		for _, candidate := range slices.Concat([]ur.Kernel{kernel}, alternatives) {
 			k, err := m.kernel(n.fn, candidate)

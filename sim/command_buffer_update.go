@@ -24,7 +24,7 @@ func (m *Machine) CommandBufferUpdateKernelLaunchExp(h ur.CommandBuffer, updates
 	updatable := b.finalized && b.desc.IsUpdatable
 	b.mu.Unlock()
 	if !updatable {
-		return ur.ErrInvalidOperation
+		return ur.ErrInvalidOperation.Because("%v is not both updatable and finalized", b)
 	}
 	for i := range updates {
 		if err := m.updateNode(fn, b, &updates[i]); err != nil {
@@ -40,9 +40,9 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 	case err != nil || n.isDummy():
 		return err
 	case n.buffer != b || n.kind != ur.CommandKernelLaunch:
-		return ur.ErrInvalidCommandBufferCommandHandleExp
+		return ur.ErrInvalidCommandBufferCommandHandleExp.Because("%v is not a kernel launch of %v", u.Command, b)
 	case u.NewWorkDim < 1 || u.NewWorkDim > 3:
-		return ur.ErrInvalidWorkDimension
+		return ur.ErrInvalidWorkDimension.Because("NewWorkDim is %d, not 1 to 3", u.NewWorkDim)
 	}
 	// An enqueue must not see a launch whose objects have been let go.
 	b.submitting.Lock()
@@ -52,7 +52,7 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 		return err
 	}
 	if needs(u, k != n.kernel)&^ask(b.device, info.DeviceCommandBufferUpdateCapabilitiesExp) != 0 {
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("the update needs %v, not all of which %v has", needs(u, k != n.kernel), b.device)
 	}
 	old := n.work.(*kernelLaunch)
 	g, err := old.updated(b.device.limits(), k.info, u)
@@ -70,7 +70,7 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 	}
 	l, err := m.newLaunch(k, b.device, args, g)
 	if err == nil {
-		err = m.checkSize(fn, l)
+		err = l.checkSize()
 	}
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (m *Machine) updatedKernel(fn ur.Function, n *node, h ur.Kernel) (*kernelOb
 	}
 	k, err := m.kernel(fn, h)
 	if err == nil && !slices.Contains(n.kernels, k) {
-		err = ur.ErrInvalidValue
+		err = ur.ErrInvalidValue.Because("%v was not among the launch's alternatives", k)
 	}
 	return k, err
 }
@@ -117,7 +117,7 @@ func (g grid) updated(l *limits, described *launch.Info, u *launchUpdate) (grid,
 	offset, global, local := u.NewGlobalWorkOffset, u.NewGlobalWorkSize, u.NewLocalWorkSize
 	dims := int(u.NewWorkDim)
 	if dims != g.dims && (len(global) == 0 || len(offset) == 0) {
-		return grid{}, ur.ErrInvalidValue
+		return grid{}, ur.ErrInvalidValue.Because("a change from %d to %d dimensions needs a new global size and a new offset", g.dims, dims)
 	}
 	if len(global)+len(local) == 0 {
 		local = narrow(g.local[:dims])
@@ -129,7 +129,7 @@ func (g grid) updated(l *limits, described *launch.Info, u *launchUpdate) (grid,
 		offset = narrow(g.offset[:dims])
 	}
 	if len(global) != dims || len(offset) != dims || len(local) != dims && len(local) != 0 {
-		return grid{}, ur.ErrInvalidWorkDimension
+		return grid{}, ur.ErrInvalidWorkDimension.Because("the new sizes and offset do not all have %d dimensions", dims)
 	}
 	return newGrid(l, described, offset, global, local)
 }

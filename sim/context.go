@@ -14,6 +14,8 @@ type context struct {
 	// devices are held until the context dies.
 	devices     []*device
 	firstDevice [1]*device
+	// era is the machine's when the context was made.
+	era uint64
 	// pools is guarded by Machine.mu.
 	pools map[*device]*devicePools
 }
@@ -27,7 +29,7 @@ func dummyContext(m *Machine, o *handles.Object) *context {
 	if parent := o.Parent(); parent != nil && parent.Handle().Kind() == handles.Device {
 		d = valueOf(m, parent, dummyDevice)
 	}
-	c := new(context)
+	c := &context{era: m.era.Load()}
 	c.include(d)
 	return c
 }
@@ -92,7 +94,7 @@ func (m *Machine) contextDevice(fn ur.Function, contextHandle ur.Context, device
 	}
 	d, err := m.device(fn, deviceHandle)
 	if err == nil && !c.has(d) {
-		err = ur.ErrInvalidDevice
+		err = ur.ErrInvalidDevice.Because("%v is not a device of %v", d, c)
 	}
 	return c, d, err
 }
@@ -116,11 +118,11 @@ func (m *Machine) ContextCreate(list []ur.Device, _ *ur.ContextProperties) (ur.C
 	case err != nil:
 		return 0, err
 	case len(devices) == 0:
-		return 0, ur.ErrInvalidSize
+		return 0, ur.ErrInvalidSize.Because("the list of devices is empty")
 	case slices.ContainsFunc(devices[1:], func(d *device) bool { return !d.sharesPlatform(devices[0]) }):
-		return 0, ur.ErrInvalidDevice
+		return 0, ur.ErrInvalidDevice.Because("%v are not all of one platform", list)
 	}
-	c := new(context)
+	c := &context{era: m.era.Load()}
 	for _, d := range devices {
 		c.include(d)
 	}
@@ -193,9 +195,9 @@ func (m *Machine) ContextCreateWithNativeHandle(h ur.NativeHandle, adapter ur.Ad
 		devices = origin.devices
 	}
 	if slices.ContainsFunc(devices, func(d *device) bool { return !origin.has(d) }) {
-		return 0, ur.ErrInvalidDevice
+		return 0, ur.ErrInvalidDevice.Because("%v are not all devices of %v", list, origin)
 	}
-	c := &context{object: object{wraps: wraps}}
+	c := &context{object: object{wraps: wraps}, era: origin.era}
 	for _, d := range devices {
 		c.include(d)
 	}

@@ -160,33 +160,6 @@ func (m *Machine) fulfil(h ur.Event, failure error) error {
 	return nil
 }
 
-// LoseDevice makes a device fail for good, along with its parent and sub-devices.
-// Its unfinished commands fail, and what would give it work or memory returns
-// [ur.ErrDeviceLost]. Its objects can still be queried, released and freed.
-func (m *Machine) LoseDevice(h ur.Device) error {
-	d, err := find(m, h, dummyDevice)
-	if err == nil {
-		m.lose(d.silicon)
-		m.relay(func() {}, func(c Controls) func() {
-			_ = c.LoseDevice(h) // The device is known to be valid.
-			return nil
-		})
-	}
-	return err
-}
-
-// LoseDeviceAt loses a command's device at the moment when that command would run,
-// for each one enqueued from now on for which match is true.
-func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
-	return m.relay(m.core().traps.add(trap{match: match}), func(c Controls) func() { return c.LoseDeviceAt(match) })
-}
-
-func (m *Machine) lose(s *silicon) {
-	if !s.lost.Swap(true) {
-		m.core().graph.Abort(func(c *graph.Command) bool { return commandOf(c).queue.device.silicon == s }, ur.ErrDeviceLost)
-	}
-}
-
 // SubscribeITT has subscriber told of the annotations of kernels that run from now
 // on. They make them if their program has the constant [itt.SpecConstantID] set.
 func (m *Machine) SubscribeITT(subscriber itt.Subscriber) (stop func()) {

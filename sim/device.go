@@ -135,7 +135,7 @@ func (m *Machine) DeviceGetInfo(h ur.Device, name ur.DeviceInfo, dst []byte) (in
 	case ur.DeviceInfoCompositeDevice:
 		return info.DeviceCompositeDevice.Put(dst, 0)
 	case ur.DeviceInfoAvailable:
-		if d.silicon.lost.Load() {
+		if d.silicon.lostBefore.Load() == never {
 			return info.DeviceAvailable.Put(dst, false)
 		}
 	case ur.DeviceInfoGlobalMemFree:
@@ -164,7 +164,7 @@ func (m *Machine) DeviceSelectBinary(h ur.Device, binaries []ur.DeviceBinary) (u
 	if i := slices.Index(targets, "spir64"); i >= 0 {
 		return uint32(i), nil
 	}
-	return 0, m.explain(fn, ur.ErrInvalidBinary,
+	return 0, ur.ErrInvalidBinary.Because(
 		"the simulated device runs SPIR-V, but the program's images are for %q; rebuild it with spir64 among its -fsycl-targets", targets)
 }
 

@@ -31,15 +31,15 @@ func (m *Machine) DevicePartition(h ur.Device, properties *ur.DevicePartitionPro
 // partitionable" in the scheme with the domain that was used.
 func (d *device) divide(scheme []ur.DevicePartitionProperty) ([]*profile.Device, error) {
 	if len(scheme) == 0 {
-		return nil, ur.ErrInvalidValue
+		return nil, ur.ErrInvalidValue.Because("there are no partition properties")
 	}
 	way := scheme[0].Type
 	switch {
 	case slices.ContainsFunc(scheme, func(p ur.DevicePartitionProperty) bool { return p.Type != way }),
 		len(scheme) > 1 && way != ur.DevicePartitionByCounts:
-		return nil, ur.ErrInvalidValue
+		return nil, ur.ErrInvalidValue.Because("only a partition by counts takes several properties, and they must all be counts")
 	case !slices.Contains(ask(d, info.DeviceSupportedPartitions), way):
-		return nil, ur.ErrDevicePartitionFailed
+		return nil, ur.ErrDevicePartitionFailed.Because("%v does not support %v", d, way)
 	case way == ur.DevicePartitionEqually:
 		return d.divideEqually(scheme[0].Value.Equally)
 	case way == ur.DevicePartitionByCounts:
@@ -53,7 +53,7 @@ func (d *device) divide(scheme []ur.DevicePartitionProperty) ([]*profile.Device,
 func (d *device) divideEqually(each uint32) ([]*profile.Device, error) {
 	units := ask(d, info.DeviceMaxComputeUnits)
 	if each == 0 || each > units {
-		return nil, ur.ErrInvalidDevicePartitionCount
+		return nil, ur.ErrInvalidDevicePartitionCount.Because("%v has %d compute units, which do not make parts of %d", d, units, each)
 	}
 	count := min(units/each, ask(d, info.DevicePartitionMaxSubDevices))
 	return slices.Repeat([]*profile.Device{d.description().Part(each)}, int(count)), nil
@@ -61,14 +61,14 @@ func (d *device) divideEqually(each uint32) ([]*profile.Device, error) {
 
 func (d *device) divideByCounts(scheme []ur.DevicePartitionProperty) ([]*profile.Device, error) {
 	if len(scheme) > int(ask(d, info.DevicePartitionMaxSubDevices)) {
-		return nil, ur.ErrInvalidDevicePartitionCount
+		return nil, ur.ErrInvalidDevicePartitionCount.Because("%v cannot have as many as %d sub-devices", d, len(scheme))
 	}
 	left := ask(d, info.DeviceMaxComputeUnits)
 	parts := make([]*profile.Device, len(scheme))
 	for i, property := range scheme {
 		count := property.Value.Count
 		if count == 0 || count > left {
-			return nil, ur.ErrInvalidDevicePartitionCount
+			return nil, ur.ErrInvalidDevicePartitionCount.Because("part %d asks for %d compute units, and %d are left", i, count, left)
 		}
 		left -= count
 		parts[i] = d.description().Part(count)
@@ -80,9 +80,9 @@ func (d *device) divideByDomain(domain *ur.DeviceAffinityDomainFlags) ([]*profil
 	supported := ask(d, info.DevicePartitionAffinityDomain)
 	switch {
 	case *domain == 0 || *domain&(*domain-1) != 0:
-		return nil, ur.ErrInvalidValue
+		return nil, ur.ErrInvalidValue.Because("%v is not one affinity domain", *domain)
 	case *domain&supported == 0:
-		return nil, ur.ErrDevicePartitionFailed
+		return nil, ur.ErrDevicePartitionFailed.Because("%v does not support %v", d, *domain)
 	case *domain == ur.DeviceAffinityDomainFlagNextPartitionable:
 		*domain = supported & -supported // the widest domain has the lowest bit
 	}
@@ -92,7 +92,7 @@ func (d *device) divideByDomain(domain *ur.DeviceAffinityDomainFlags) ([]*profil
 func (d *device) tiles() ([]*profile.Device, error) {
 	tiles := make([]*profile.Device, d.description().Traits().Tiles)
 	if len(tiles) < 2 {
-		return nil, ur.ErrDevicePartitionFailed
+		return nil, ur.ErrDevicePartitionFailed.Because("%v has no tiles", d)
 	}
 	for i := range tiles {
 		tiles[i] = d.description().Tile(i)

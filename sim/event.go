@@ -124,7 +124,7 @@ func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst [
 	case err != nil:
 		return 0, err
 	case !e.isProfiled():
-		return 0, ur.ErrProfilingInfoNotAvailable
+		return 0, ur.ErrProfilingInfoNotAvailable.Because("%v is not of a queue made with %v", e, ur.QueueFlagProfilingEnable)
 	case dst != nil && len(dst) == 0:
 		return 0, ur.ErrInvalidValue
 	}
@@ -135,7 +135,7 @@ func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst [
 	status := g.Poll(&e.command.Command)
 	switch {
 	case eventStatus(status) != ur.EventStatusComplete:
-		return 0, ur.ErrProfilingInfoNotAvailable
+		return 0, ur.ErrProfilingInfoNotAvailable.Because("%v is not complete", e)
 	case name == ur.ProfilingInfoCommandStart:
 		if run, ok := e.command.work.(*replay); ok {
 			status = g.Peek(run.first)

@@ -218,7 +218,7 @@ func TestObjectsThatOutliveTheAdapter(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.ok(r.AdapterRelease(r.adapter))
-	r.claimOne(finding.Leak, "urAdapterRelease: adapter#1 was released before context#1, queue#1")
+	assert.Regexp(t, `(?s)context#1 was never released.*not before the last urAdapterRelease.*queue#1 was never released`, r.Claim(finding.Leak))
 	got(info.Get(r, r.context, info.ContextNumDevices))
 	r.claimOne(finding.UseAfterFree, "urContextGetInfo: context#1 has outlived its adapter")
 	assert.Error(t, r.Close())
@@ -239,7 +239,7 @@ func TestALeakThatOutlivesTheAdapterIsOneFinding(t *testing.T) {
 	got(m.ContextCreate(devices, nil))
 	assert.Error(t, m.Close())
 	if leaks := m.Claim(finding.Leak); assert.Len(t, leaks, 2) {
-		assert.Regexp(t, `(?s)released before context#1, .*context#8, 2 more.*context#9.*context#10`, leaks[0].Error())
+		assert.Regexp(t, `(?s)context#1 was never released \(10 times\).*the same goes for context#2.*the last urAdapterRelease`, leaks[0].Error())
 		assert.Equal(t, "context#11 was never released", leaks[1].Message)
 	}
 }

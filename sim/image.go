@@ -39,7 +39,7 @@ func (m *Machine) image(fn ur.Function, c *context, h ur.Mem) (*mem, error) {
 	case b.image == nil && b.isDummy():
 		b = b.asImage()
 	case b.image == nil:
-		return nil, ur.ErrInvalidMemObject
+		return nil, ur.ErrInvalidMemObject.Because("%v is a buffer, not an image", b)
 	}
 	if c != nil {
 		err = m.admit(fn, c, b.Object, b.context)
@@ -62,7 +62,7 @@ func describeImage(format *ur.ImageFormat, desc *ur.ImageDesc) (*texel.Image, er
 		return nil, ur.ErrInvalidNullPointer
 	}
 	if int(format.ChannelOrder) >= len(channelOrders) || format.ChannelType > ur.ImageChannelTypeFloat || int(desc.Type) >= len(imageShapes) {
-		return nil, ur.ErrInvalidImageFormatDescriptor
+		return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v, %v or %v is not modelled", format.ChannelOrder, format.ChannelType, desc.Type)
 	}
 	im := &texel.Image{
 		Format: texel.Format{Order: channelOrders[format.ChannelOrder], Type: texel.Type(format.ChannelType)},
@@ -71,12 +71,12 @@ func describeImage(format *ur.ImageFormat, desc *ur.ImageDesc) (*texel.Image, er
 	}
 	switch {
 	case im.Format.Size() == 0:
-		return nil, ur.ErrUnsupportedImageFormat
+		return nil, ur.ErrUnsupportedImageFormat.Because("%v does not go with %v", format.ChannelOrder, format.ChannelType)
 	case im.Validate() != nil:
-		return nil, ur.ErrInvalidImageSize
+		return nil, ur.ErrInvalidImageSize.Because("%v", im.Validate())
 	}
 	if im.RowPitch, im.SlicePitch = desc.RowPitch, desc.SlicePitch; im.Validate() != nil {
-		return nil, ur.ErrInvalidImageFormatDescriptor
+		return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v", im.Validate())
 	}
 	return im, nil
 }
@@ -92,11 +92,11 @@ func (d *device) checkImage(im *texel.Image) error {
 	}
 	switch size := im.Extent(); {
 	case !ask(d, info.DeviceImageSupport):
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("%v has no images", d)
 	case im.Format.Order == texel.SRGBA && !ask(d, info.DeviceImageSRGB):
-		return ur.ErrUnsupportedImageFormat
+		return ur.ErrUnsupportedImageFormat.Because("%v has no sRGB images", d)
 	case size[0] > most[0] || size[1] > most[1] || size[2] > most[2] || imageExtent(im).bytes() > d.limits().maxAllocation:
-		return ur.ErrInvalidImageSize
+		return ur.ErrInvalidImageSize.Because("the image has %v texels, and %v allows %v, in at most %d bytes", size, d, most, d.limits().maxAllocation)
 	}
 	return nil
 }
@@ -138,14 +138,17 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 	case err != nil:
 		return 0, err
 	case bits.OnesCount32(uint32(flags&accessFlags)) > 1:
-		return 0, ur.ErrInvalidValue
+		return 0, ur.ErrInvalidValue.Because("%v asks for more than one kind of access", flags)
 	}
 	e := imageExtent(im)
 	var host surface
 	if !ptr.IsNil() {
 		host, err = m.pointerSurface(fn, c, ptr, ur.RectOffset{}, imageLayout(im), e)
-		if err != nil || host.view.Block.Kind() != memory.Host {
+		if err != nil {
 			return 0, errors.Join(ur.ErrInvalidHostPtr, err)
+		}
+		if host.view.Block.Kind() != memory.Host {
+			return 0, notHostMemory(host.view)
 		}
 	}
 	copies := flags&ur.MemFlagUseHostPointer == 0
@@ -159,7 +162,7 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 	if copies && !ptr.IsNil() {
 		if err := newCopy(surface{view: b.view, layout: imageLayout(im)}, host, e).move(); err != nil {
 			b.free()
-			return 0, ur.ErrInvalidHostPtr
+			return 0, ur.ErrInvalidHostPtr.Because("%v", err)
 		}
 	}
 	return add[ur.Mem](m, b, c.Object), nil
@@ -184,7 +187,7 @@ func (m *Machine) MemImageCreateWithNativeHandle(h ur.NativeHandle, contextHandl
 		return 0, err
 	}
 	if im := origin.image; im != nil && (im.Format != claimed.Format || im.Shape != claimed.Shape || im.Extent() != claimed.Extent()) {
-		return 0, ur.ErrInvalidImageFormatDescriptor
+		return 0, ur.ErrInvalidImageFormatDescriptor.Because("the format, type or size is not that of %v", origin)
 	}
 	return m.wrapMem(fn, c, h, properties != nil && properties.IsNativeHandleOwned, true)
 }

@@ -16,7 +16,7 @@ func (b *mem) imageSurface(origin ur.RectOffset, region ur.RectRegion) (surface,
 	start, count := [3]int{origin.X, origin.Y, origin.Z}, [3]int{region.Width, region.Height, region.Depth}
 	for axis, size := range b.image.Extent() {
 		if start[axis] < 0 || count[axis] < 1 || count[axis] > size-start[axis] {
-			return surface{}, extent{}, ur.ErrInvalidSize
+			return surface{}, extent{}, ur.ErrInvalidSize.Because("%v texels at %v do not fit in %v, which has %v", count, start, b, b.image.Extent())
 		}
 	}
 	origin.X *= b.image.Format.Size()
@@ -40,7 +40,7 @@ func (m *Machine) imageExchange(fn ur.Function, c *context, d direction, h ur.Me
 	}
 	l := e.layout(inHost.rowPitch, inHost.slicePitch)
 	if l.rowPitch < e.width || e.depth > 1 && l.slicePitch < mulAdd(l.rowPitch, e.height, 0) {
-		return nil, ur.ErrInvalidSize
+		return nil, l.misfit(e)
 	}
 	host, err := m.pointerSurface(fn, c, ptr, ur.RectOffset{}, l, e)
 	if err != nil {
@@ -82,12 +82,15 @@ func (m *Machine) EnqueueMemImageCopy(q ur.Queue, src, dst ur.Mem, srcOrigin, ds
 			return nil, err
 		}
 		if source.image.Format != target.image.Format {
-			return nil, ur.ErrInvalidImageFormatDescriptor
+			return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v and %v differ in format", source, target)
 		}
 		from, read, readErr := source.imageSurface(srcOrigin, region)
 		to, written, writeErr := target.imageSurface(dstOrigin, region)
-		if readErr != nil || writeErr != nil || read != written {
-			return nil, ur.ErrInvalidSize
+		if err := cmp.Or(readErr, writeErr); err != nil {
+			return nil, err
+		}
+		if read != written {
+			return nil, ur.ErrInvalidSize.Because("the region has another shape in %v than in %v", source, target)
 		}
 		return m.disjointCopy(r.fn, to, from, read)
 	})

@@ -2,10 +2,12 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"sync"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -54,9 +56,19 @@ func (m *Machine) KernelCreate(h ur.Program, name string) (ur.Kernel, error) {
 	}
 	body := e.kernel(name)
 	if body == nil {
-		return 0, ur.ErrInvalidKernelName
+		return 0, p.lacksKernel(e, name)
 	}
 	return add[ur.Kernel](m, newKernel(p, body.Info()), p.Object), nil
+}
+
+// lacksKernel returns the error for a name that is not among those of the program's executable.
+func (p *program) lacksKernel(e executable, name string) error {
+	names := e.kernelNames()
+	reason := suggest.Unknown("kernel", name, names).Error()
+	if _, isGo := e.(*registered); isGo && len(names) == 0 {
+		reason += fmt.Sprintf("; %v is not SPIR-V, and no Go kernel was given to urmock.WithKernels", p)
+	}
+	return ur.ErrInvalidKernelName.Because("%s", reason)
 }
 
 // KernelRetain implements [ur.API].
@@ -105,7 +117,7 @@ func (m *Machine) kernelDevice(fn ur.Function, kernelHandle ur.Kernel, deviceHan
 	case err != nil:
 		return nil, nil, err
 	case !k.context.has(d):
-		return nil, nil, ur.ErrInvalidDevice
+		return nil, nil, ur.ErrInvalidDevice.Because("%v is not a device of %v", d, k.context)
 	}
 	return k, d.limits(), nil
 }
@@ -200,7 +212,7 @@ func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device
 	case err != nil:
 		return 0, err
 	case limits.launchProperties&ur.KernelLaunchPropertiesFlagCooperative == 0:
-		return 0, ur.ErrUnsupportedFeature
+		return 0, ur.ErrUnsupportedFeature.Because("%v has no cooperative launches", d)
 	}
 	return 1, nil
 }

@@ -3,11 +3,14 @@ package sim
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -42,9 +45,9 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 			a.list, a.objects = append(a.list, more.list...), append(a.objects, more.objects...)
 		}
 	case int(index) >= len(described.Params):
-		return ur.ErrInvalidKernelArgumentIndex
+		return ur.ErrInvalidKernelArgumentIndex.Because("kernel %s has %d parameters, and so no argument %d", spirv.Demangle(described.Name), len(described.Params), index)
 	default:
-		if arg, err = fit(described.Params[index], arg); err != nil {
+		if arg, err = fit(described, index, arg); err != nil {
 			return err
 		}
 	}
@@ -53,19 +56,30 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 }
 
 // fit returns an argument as a parameter takes it.
-func fit(param launch.Param, arg launch.Arg) (launch.Arg, error) {
+func fit(described *launch.Info, index uint32, arg launch.Arg) (launch.Arg, error) {
+	param := &described.Params[index]
 	if param.Kind == launch.Value && arg.Kind == launch.Pointer && arg.View.Block == nil {
 		arg = launch.Arg{Kind: launch.Value, Bytes: binary.LittleEndian.AppendUint64(nil, arg.Address)}
 	}
 	switch {
 	case arg.Kind == launch.Value && uint64(len(arg.Bytes)) != param.Size:
-		return arg, ur.ErrInvalidKernelArgumentSize
+		return arg, ur.ErrInvalidKernelArgumentSize.Because("%s takes %d bytes, got %d", describeParam(described, index), param.Size, len(arg.Bytes))
 	case arg.Kind == launch.Value && param.Kind == launch.Pointer:
 		return launch.Arg{Kind: launch.Pointer, Address: binary.LittleEndian.Uint64(arg.Bytes)}, nil
 	case arg.Kind != param.Kind:
-		return arg, ur.ErrInvalidKernelArgs
+		return arg, ur.ErrInvalidKernelArgs.Because("%s is of the kind %q, got %q", describeParam(described, index), param.Kind, arg.Kind)
 	}
 	return arg, nil
+}
+
+// describeParam returns words such as "argument 0 (N int) of kernel scale".
+func describeParam(described *launch.Info, index uint32) string {
+	param := &described.Params[index]
+	declared := strings.TrimSpace(param.Name + " " + param.Type)
+	if declared != "" {
+		declared = " (" + declared + ")"
+	}
+	return fmt.Sprintf("argument %d%s of kernel %s", index, declared, spirv.Demangle(described.Name))
 }
 
 // localMemory returns the bytes that each work-group needs.
@@ -109,7 +123,7 @@ func (f *function) unshare() {
 
 func valueArg(data []byte) (launch.Arg, error) {
 	if len(data) == 0 {
-		return launch.Arg{}, ur.ErrInvalidKernelArgumentSize
+		return launch.Arg{}, ur.ErrInvalidKernelArgumentSize.Because("the value has no bytes")
 	}
 	return launch.Arg{Kind: launch.Value, Bytes: bytes.Clone(data)}, nil
 }
@@ -175,7 +189,7 @@ func (m *Machine) KernelSetArgLocal(h ur.Kernel, index uint32, size int, _ *ur.K
 	case err != nil:
 		return err
 	case size <= 0:
-		return ur.ErrInvalidKernelArgumentSize
+		return ur.ErrInvalidKernelArgumentSize.Because("local memory needs a size above zero, not %d", size)
 	}
 	return k.setArg(index, launch.Arg{Kind: launch.Local, Size: uint64(size)}, nil)
 }
@@ -238,7 +252,7 @@ func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, list []ur.Specia
 	case err != nil:
 		return err
 	case !ask(k.program.devices[0], info.DeviceKernelSetSpecializationConstants):
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("%v takes no specialization constants for a kernel", k.program.devices[0])
 	}
 	for i := range k.program.devices {
 		if b := k.program.build(i); b.executable != nil {

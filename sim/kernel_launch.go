@@ -29,13 +29,13 @@ func volume(sizes [3]uint64) uint64 { return mulAdd(mulAdd(sizes[0], sizes[1], 0
 func newGrid(l *limits, described *launch.Info, offset, global, local []int) (grid, error) {
 	g := grid{dims: len(global), global: [3]uint64{1, 1, 1}, local: [3]uint64{1, 1, 1}}
 	if g.dims < 1 || g.dims > 3 {
-		return grid{}, ur.ErrInvalidWorkDimension
+		return grid{}, ur.ErrInvalidWorkDimension.Because("the global size has %d dimensions, not 1 to 3", g.dims)
 	}
 	widen(&g.offset, offset)
 	widen(&g.global, global)
 	widen(&g.local, local)
 	if volume(g.global) > math.MaxInt64 || slices.Min(global) < 0 || len(offset) > 0 && slices.Min(offset) < 0 {
-		return grid{}, ur.ErrInvalidValue
+		return grid{}, ur.ErrInvalidValue.Because("the global size %v or the offset %v is negative or too large", slices.Clone(global), slices.Clone(offset))
 	}
 	switch required := described.GroupSize; {
 	case len(local) == 0 && required[0] == 0:
@@ -43,15 +43,18 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 	case len(local) == 0:
 		g.local = required
 	case required[0] != 0 && g.local != required:
-		return grid{}, ur.ErrInvalidWorkGroupSize
+		return grid{}, ur.ErrInvalidWorkGroupSize.Because("the kernel requires the local size %v, got %v", required, g.local)
 	}
 	for d, size := range g.local {
-		if size == 0 || size > 1 && (size > l.maxItemSizes[d] || g.global[d]%size != 0 && !described.NonUniform) {
-			return grid{}, ur.ErrInvalidWorkGroupSize
+		switch {
+		case size == 0 || size > max(1, l.maxItemSizes[d]):
+			return grid{}, ur.ErrInvalidWorkGroupSize.Because("the local size is %d in dimension %d, where the device allows 1 to %d", int64(size), d, l.maxItemSizes[d])
+		case size > 1 && g.global[d]%size != 0 && !described.NonUniform:
+			return grid{}, ur.ErrInvalidWorkGroupSize.Because("the local size %d does not divide the global size %d in dimension %d", size, g.global[d], d)
 		}
 	}
 	if volume(g.local) > l.maxGroupSize {
-		return grid{}, ur.ErrInvalidWorkGroupSize
+		return grid{}, ur.ErrInvalidWorkGroupSize.Because("a work-group of %d is above the device's limit of %d", volume(g.local), l.maxGroupSize)
 	}
 	return g, nil
 }
@@ -103,22 +106,23 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	}
 	if len(args.constants) > 0 {
 		if l.executable, err = l.executable.specialized(args.constants); err != nil {
-			return nil, errors.Join(ur.ErrInvalidProgramExecutable, err)
+			return nil, ur.ErrInvalidProgramExecutable.Because("with the kernel's constants, %v", err)
 		}
 	}
 	if l.body = l.executable.kernel(k.info.Name); l.body == nil && k.isDummy() {
 		l.body = kernel.Declare(k.info.Name)
 	}
 	required := k.info.SubGroupSize
+	unset := slices.IndexFunc(args.list, func(arg launch.Arg) bool { return arg.Kind == 0 })
 	switch {
 	case l.body == nil || !slices.Equal(l.body.Info().Params, k.info.Params):
-		return nil, ur.ErrInvalidProgramExecutable
-	case !k.info.AnyArgs && slices.ContainsFunc(args.list, func(arg launch.Arg) bool { return arg.Kind == 0 }):
-		return nil, ur.ErrInvalidKernelArgs
+		return nil, ur.ErrInvalidProgramExecutable.Because("the build of %v for %v has no kernel like %v", k.program, d, k)
+	case !k.info.AnyArgs && unset >= 0:
+		return nil, ur.ErrInvalidKernelArgs.Because("%s was never set", describeParam(k.info, uint32(unset)))
 	case args.localMemory(k.info) > l.limits.localMemory:
-		return nil, ur.ErrOutOfResources
+		return nil, ur.ErrOutOfResources.Because("a work-group needs %d bytes of local memory, and %v has %d", args.localMemory(k.info), d, l.limits.localMemory)
 	case required != 0 && !slices.Contains(l.limits.subGroupSizes, uint32(required)):
-		return nil, ur.ErrInvalidKernelAttributeValue
+		return nil, ur.ErrInvalidKernelAttributeValue.Because("the kernel requires sub-groups of %d, and %v has %v", required, d, l.limits.subGroupSizes)
 	}
 	if skip := m.config.Skip; skip != nil && skip(k.info.Name) {
 		l.body = launch.Declared(*k.info)
@@ -142,7 +146,7 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 		return nil, err
 	}
 	if k.info.NonUniform && !g.uniform() && k.program.builtWith(d, "-cl-uniform-work-group-size") {
-		return nil, ur.ErrInvalidWorkGroupSize
+		return nil, ur.ErrInvalidWorkGroupSize.Because("the local size %v does not divide the global size %v, as -cl-uniform-work-group-size demands", g.local, g.global)
 	}
 	k.mu.Lock()
 	l := k.last
@@ -155,17 +159,17 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	if err != nil {
 		return nil, err
 	}
-	if err := m.checkSize(fn, l); err != nil {
+	if err := l.checkSize(); err != nil {
 		return nil, err
 	}
 	return l, m.checkArguments(fn, l)
 }
 
 // checkSize refuses a launch that would seem to hang, as one with a wrong size does.
-func (m *Machine) checkSize(fn ur.Function, l *kernelLaunch) error {
+func (l *kernelLaunch) checkSize() error {
 	const maxItems = 1 << 33
 	if items := volume(l.global); items > maxItems && l.hasBody() {
-		return m.explain(fn, ur.ErrOutOfResources, "%d work-items are more than the limit of %d for one launch", items, maxItems)
+		return ur.ErrOutOfResources.Because("%d work-items are more than the limit of %d for one launch", items, maxItems)
 	}
 	return nil
 }
@@ -262,7 +266,7 @@ func (m *Machine) EnqueueKernelLaunch(queueHandle ur.Queue, h ur.Kernel, offset,
 	}
 	for _, property := range properties {
 		if !q.device.limits().supportsLaunch(property) {
-			return ur.ErrUnsupportedFeature
+			return ur.ErrUnsupportedFeature.Because("%v does not support %v", q.device, property.ID)
 		}
 	}
 	l, err := m.launchOf(fn, k, q.device, offset, global, local)

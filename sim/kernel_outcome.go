@@ -12,7 +12,7 @@ import (
 // digest reports a kernel's findings and records its accesses.
 func (l *kernelLaunch) digest(c *command, out *launch.Outcome) {
 	for _, f := range out.Findings {
-		f.Notes = append(f.Notes, c.notes()...)
+		f.Notes = slices.Concat(f.Notes, l.explain(c, f, out.Footprint), c.notes())
 		c.machine.config.Report(f)
 	}
 	for _, touched := range out.Footprint {

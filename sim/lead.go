@@ -12,13 +12,14 @@ import (
 // Controls steer and watch a machine, which may be in another process. Each does what
 // the method of that name does.
 type Controls struct {
-	Enforce      func(device handles.Handle, property ur.DeviceInfo, value []byte) (undo func())
-	Hold         func(match func(Command) bool) HoldControls
-	LoseDevice   func(ur.Device) error
-	LoseDeviceAt func(match func(Command) bool) (stop func())
-	CheckBuilds  func(check func(Build) error) (stop func())
-	Observe      func(observer func(Completed)) (stop func())
-	SubscribeITT func(itt.Subscriber) (stop func())
+	Enforce       func(device handles.Handle, property ur.DeviceInfo, value []byte) (undo func())
+	Hold          func(match func(Command) bool) HoldControls
+	LoseDevice    func(ur.Device) error
+	RestoreDevice func(ur.Device) error
+	LoseDeviceAt  func(match func(Command) bool) (stop func())
+	CheckBuilds   func(check func(Build) error) (stop func())
+	Observe       func(observer func(Completed)) (stop func())
+	SubscribeITT  func(itt.Subscriber) (stop func())
 }
 
 // HoldControls are the methods of a [Hold].
@@ -41,6 +42,10 @@ func (m *Machine) Controls() Controls {
 		LoseDevice: func(device ur.Device) error {
 			m.installed() // Nothing may have asked for the devices yet.
 			return m.LoseDevice(device)
+		},
+		RestoreDevice: func(device ur.Device) error {
+			m.installed()
+			return m.RestoreDevice(device)
 		},
 		LoseDeviceAt: m.LoseDeviceAt, CheckBuilds: m.CheckBuilds, Observe: m.Observe, SubscribeITT: m.SubscribeITT,
 	}

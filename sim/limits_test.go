@@ -22,7 +22,7 @@ func TestLimitOfWorkItems(t *testing.T) {
 		return r.EnqueueKernelLaunch(r.queue, k, []int{offset, 0}, global, nil, nil, nil, nil)
 	}
 	empty, declared := r.kernelOf(kernelThat(func() {})), r.kernelOf(kernel.Declare("declared"))
-	assert.ErrorContains(t, launch(empty, 0, 1<<33+1, 1), "8589934593 work-items are more than the limit of 8589934592")
+	r.refused(launch(empty, 0, 1<<33+1, 1), ur.ErrOutOfResources, "8589934593 work-items are more than the limit of 8589934592")
 	assert.ErrorIs(t, launch(declared, 0, 1<<32, 1<<32), ur.ErrInvalidValue)
 	assert.ErrorIs(t, launch(declared, -1, 1, 1), ur.ErrInvalidValue)
 	r.ok(launch(declared, 0, 1<<25, 1<<25))
@@ -37,8 +37,7 @@ func TestLimitOfAlignment(t *testing.T) {
 	const limit = 2 << 20
 	assert.Zero(t, own(r, r.free, got(r.USMHostAlloc(r.context, &ur.USMDesc{Align: limit}, 0, 1))).Addr()%limit)
 	err := errorOf(r.USMHostAlloc(r.context, &ur.USMDesc{Align: 2 * limit}, 0, 1))
-	assert.ErrorIs(t, err, ur.ErrInvalidValue)
-	assert.ErrorContains(t, err, "limit of 2097152")
+	r.refused(err, ur.ErrInvalidValue, "limit of 2097152")
 }
 
 func TestLimitOfArguments(t *testing.T) {

@@ -62,7 +62,8 @@ type Config struct {
 // Machine is a simulated machine. It is safe for concurrent use.
 //
 // Its [ur.API] methods rely on the specification's parameter checks having been
-// made: outside of a mock, call them through [ur.Validated].
+// made: outside of a mock, call them through [ur.Validated], which also turns the
+// reasons in their errors into the adapter's last error.
 type Machine struct {
 	ur.Unimplemented
 
@@ -83,16 +84,19 @@ type Machine struct {
 
 	buildChecks subscribers[func(Build) error]
 	leader      leader
+	// era counts the devices that were restored.
+	era atomic.Uint64
 	// orphans holds the objects that have outlived the adapter.
 	orphans atomic.Pointer[map[*handles.Object]handles.Site]
 }
 
 // core is the part of a machine that moves data. Many tests never need it.
 type core struct {
-	graph   *graph.Graph
-	history *race.History
-	space   memory.Space
-	users   users
+	graph     *graph.Graph
+	history   *race.History
+	space     memory.Space
+	users     users
+	hindsight hindsight
 
 	traps     subscribers[trap]
 	observers subscribers[func(Completed)]
@@ -104,7 +108,10 @@ type core struct {
 	outcome launch.Outcome
 }
 
-var _ ur.API = (*Machine)(nil)
+var (
+	_ ur.API       = (*Machine)(nil)
+	_ ur.Explainer = (*Machine)(nil)
+)
 
 // New returns a machine. It costs next to nothing until it is used.
 func New(config Config) *Machine {

@@ -13,7 +13,7 @@ import (
 func (m *Machine) disjointCopy(fn ur.Function, dst, src surface, e extent) (*transfer, error) {
 	t := newCopy(dst, src, e)
 	if t.overlaps() {
-		return nil, m.explain(fn, ur.ErrOverlappingRegions, "the source, in %s, overlaps the destination, in %s",
+		return nil, ur.ErrOverlappingRegions.Because("the source, in %s, overlaps the destination, in %s",
 			describeBytes(src.view), describeBytes(dst.view))
 	}
 	return t, nil

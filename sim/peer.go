@@ -24,7 +24,7 @@ func (m *Machine) peers(fn ur.Function, h, peerHandle ur.Device) (d, peer *devic
 		return nil, nil, err
 	}
 	if peer, err = m.device(fn, peerHandle); err == nil && !ask(d, info.DeviceUSMP2PSupportExp) {
-		err = ur.ErrUnsupportedFeature
+		err = ur.ErrUnsupportedFeature.Because("%v has no peer access", d)
 	}
 	return d, peer, err
 }
@@ -46,7 +46,7 @@ func (m *Machine) setPeerAccess(fn ur.Function, h, peerHandle ur.Device, enable 
 	case err != nil || d.silicon == peer.silicon:
 		return err
 	case d.peerLevel(peer) == profile.PeerNone:
-		return m.explain(fn, ur.ErrAdapterSpecific, "%v has no link to %v", d, peer)
+		return ur.ErrAdapterSpecific.Because("%v has no link to %v", d, peer)
 	}
 	link := [2]*silicon{d.silicon, peer.silicon}
 	m.mu.Lock()
@@ -58,9 +58,9 @@ func (m *Machine) setPeerAccess(fn ur.Function, h, peerHandle ur.Device, enable 
 	m.mu.Unlock()
 	switch {
 	case was && enable:
-		return m.explain(fn, ur.ErrAdapterSpecific, "%v already has access to %v", d, peer)
+		return ur.ErrAdapterSpecific.Because("%v already has access to %v", d, peer)
 	case !was && !enable:
-		return m.explain(fn, ur.ErrAdapterSpecific, "%v has no access to %v", d, peer)
+		return ur.ErrAdapterSpecific.Because("%v has no access to %v", d, peer)
 	}
 	return nil
 }

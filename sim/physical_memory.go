@@ -101,15 +101,15 @@ func (m *Machine) PhysicalMemCreate(contextHandle ur.Context, deviceHandle ur.De
 	case err != nil:
 		return 0, err
 	case !ask(d, info.DeviceVirtualMemorySupport):
-		return 0, ur.ErrUnsupportedFeature
+		return 0, ur.ErrUnsupportedFeature.Because("%v has no virtual memory", d)
 	case size <= 0 || size%granularity != 0:
-		return 0, ur.ErrInvalidSize
+		return 0, ur.ErrInvalidSize.Because("%d bytes are not a positive multiple of the granularity, %d", size, granularity)
 	}
 	p := &physicalMem{machine: m, context: c, device: d}
 	if properties != nil {
 		p.flags = properties.Flags
 	}
-	if p.charge, err = m.charge(d, uint64(size)); err != nil {
+	if p.charge, err = m.charge(c, d, uint64(size)); err != nil {
 		return 0, err
 	}
 	block, err := m.core().space.Device(uint64(size), p)

@@ -81,7 +81,7 @@ func (m *Machine) PlatformGetApiVersion(h ur.Platform) (ur.APIVersion, error) { 
 func (m *Machine) PlatformGetBackendOption(h ur.Platform, option string) (string, error) {
 	_, err := m.platform(ur.FunctionPlatformGetBackendOption, h)
 	if err == nil && !slices.Contains([]string{"", "-O0", "-O1", "-O2", "-O3", "-ftarget-compile-fast", "-foffload-fp32-prec-div", "-foffload-fp32-prec-sqrt"}, option) {
-		err = ur.ErrInvalidValue
+		err = ur.ErrInvalidValue.Because("unknown option %q", option)
 	}
 	return "", err
 }

@@ -127,7 +127,7 @@ func (p *program) executableOn(d *device) (executable, error) {
 			return e, nil
 		}
 	}
-	return nil, ur.ErrInvalidProgramExecutable
+	return nil, ur.ErrInvalidProgramExecutable.Because("%v is not built for %v", p, d)
 }
 
 // anyExecutable returns what the program was built to for some device.
@@ -137,7 +137,7 @@ func (p *program) anyExecutable() (executable, error) {
 			return e, nil
 		}
 	}
-	return nil, ur.ErrInvalidProgramExecutable
+	return nil, ur.ErrInvalidProgramExecutable.Because("%v is not built", p)
 }
 
 // ProgramCreateWithIL implements [ur.API]. Any bytes that are not SPIR-V make a
@@ -189,9 +189,9 @@ func (m *Machine) devicesOf(fn ur.Function, c *context, list []ur.Device) ([]*de
 	case err != nil:
 		return nil, err
 	case len(devices) == 0:
-		return nil, ur.ErrInvalidSize
+		return nil, ur.ErrInvalidSize.Because("the list of devices is empty")
 	case slices.ContainsFunc(devices, func(d *device) bool { return !c.has(d) }):
-		return nil, ur.ErrInvalidDevice
+		return nil, ur.ErrInvalidDevice.Because("%v are not all devices of %v", list, c)
 	}
 	return devices, nil
 }
@@ -251,7 +251,7 @@ func (m *Machine) programDevice(fn ur.Function, programHandle ur.Program, device
 	}
 	d, err := m.device(fn, deviceHandle)
 	if err == nil && !p.context.has(d) && p.indexOf(d) < 0 {
-		err = ur.ErrInvalidDevice
+		err = ur.ErrInvalidDevice.Because("%v is not a device of %v", d, p.context)
 	}
 	return p, d, err
 }
@@ -286,9 +286,9 @@ func (m *Machine) ProgramSetSpecializationConstants(h ur.Program, list []ur.Spec
 	case err != nil:
 		return err
 	case !p.devices[0].limits().programConstants:
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("%v takes no specialization constants for a program", p.devices[0])
 	case p.il == nil && !p.isDummy():
-		return ur.ErrInvalidProgram
+		return ur.ErrInvalidProgram.Because("%v was not made from IL", p)
 	}
 	if err := checkConstants(p.build(0).source, list); err != nil {
 		return err

@@ -71,7 +71,7 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	defer p.mu.Unlock()
 	p.builds[i] = build{source: before.source, status: ur.ProgramBuildStatusError, options: s.options, log: after.log + err.Error()}
 	p.generation.Add(1)
-	return s.failure
+	return s.failure.Because("%s", strings.TrimSpace(p.builds[i].log))
 }
 
 func (m *Machine) checkBuild(p *program, d *device, units []unit, s step) error {
@@ -94,11 +94,11 @@ func (m *Machine) advanceOn(p *program, devices []*device, s step) error {
 		i := p.indexOf(d)
 		switch {
 		case i < 0:
-			return ur.ErrInvalidDevice
-		case d.silicon.lost.Load():
+			return ur.ErrInvalidDevice.Because("%v was not made for %v", p, d)
+		case p.context.hasLost(d):
 			return ur.ErrDeviceLost
 		case !s.load && p.isNativeBinary(d):
-			return ur.ErrInvalidOperation
+			return ur.ErrInvalidOperation.Because("%v is a Level Zero binary, which can be built but not compiled", p)
 		case !slices.Contains(indices, i):
 			indices = append(indices, i)
 		}
@@ -145,7 +145,7 @@ func (m *Machine) advanceIn(contextHandle ur.Context, h ur.Program, s step) erro
 func (m *Machine) buildTargets(fn ur.Function, c *context, list []ur.Device) ([]*device, error) {
 	devices, err := m.devicesOf(fn, c, list)
 	if err == nil && !ask(devices[0], info.DeviceMultiDeviceCompileSupportExp) {
-		err = ur.ErrUnsupportedFeature
+		err = ur.ErrUnsupportedFeature.Because("%v cannot build for a list of devices", devices[0])
 	}
 	return devices, err
 }
@@ -219,7 +219,7 @@ func (m *Machine) link(fn ur.Function, c *context, devices []*device, inputs []u
 		for i, d := range devices {
 			at := p.indexOf(d)
 			if at < 0 || p.build(at).objects == nil || p.isNativeBinary(d) {
-				return 0, ur.ErrInvalidOperation
+				return 0, ur.ErrInvalidOperation.Because("%v is not a compiled object for %v", p, d)
 			}
 			linked.builds[i].source = append(linked.builds[i].source, p.build(at).objects...)
 		}

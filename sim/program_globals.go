@@ -25,12 +25,12 @@ func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program
 		// The conformance suite holds Level Zero to the first code, and the header gives the second.
 		return ur.Ptr{}, fmt.Errorf("%w: %w", ur.ErrUnsupportedFeature, ur.ErrInvalidKernelName)
 	}
-	return ur.Ptr{}, ur.ErrInvalidKernelName
+	return ur.Ptr{}, p.lacksKernel(e, name)
 }
 
 func (p *program) global(d *device, name string) (memory.View, error) {
 	if !ask(d, info.DeviceGlobalVariableSupport) {
-		return memory.View{}, ur.ErrUnsupportedFeature
+		return memory.View{}, ur.ErrUnsupportedFeature.Because("%v has no global variables", d)
 	}
 	e, err := p.executableOn(d)
 	if err != nil {
@@ -38,7 +38,7 @@ func (p *program) global(d *device, name string) (memory.View, error) {
 	}
 	view, ok := e.global(name)
 	if !ok {
-		return memory.View{}, ur.ErrInvalidValue
+		return memory.View{}, ur.ErrInvalidValue.Because("%v has no global %q", p, name)
 	}
 	return view, nil
 }
@@ -74,7 +74,7 @@ func (m *Machine) enqueueGlobal(h ur.Queue, r request, d direction, programHandl
 	}
 	part, ok := variable.Sub(uint64(offset), uint64(len(data)))
 	if !ok {
-		return ur.ErrInvalidValue
+		return ur.ErrInvalidValue.Because("%d bytes at offset %d do not fit in %s, which has %d", len(data), offset, name, variable.Size)
 	}
 	host, err := m.resolveBytes(r.fn, q.context, data)
 	if err != nil {

@@ -54,7 +54,7 @@ func compile(units []unit) error {
 func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
 	for _, constant := range list {
 		if len(constant.Value) == 0 {
-			return ur.ErrInvalidValue
+			return ur.ErrInvalidValue.Because("the value of constant %d has no bytes", constant.ID)
 		}
 		// The SYCL runtime sets ITT's on every program, instrumented or not.
 		known := constant.ID == itt.SpecConstantID
@@ -65,16 +65,16 @@ func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
 			}
 			module, err := u.parse()
 			if err != nil {
-				return ur.ErrInvalidProgram
+				return ur.ErrInvalidProgram.Because("%v", err)
 			}
 			size, declared := module.SpecSizes[constant.ID]
 			if declared && size != len(constant.Value) {
-				return ur.ErrInvalidValue
+				return ur.ErrInvalidValue.Because("constant %d takes %d bytes, got %d", constant.ID, size, len(constant.Value))
 			}
 			known = known || declared
 		}
 		if !known {
-			return ur.ErrInvalidSpecID
+			return ur.ErrInvalidSpecID.Because("the program has no constant %d", constant.ID)
 		}
 	}
 	return nil
@@ -96,7 +96,7 @@ func encodeBinary(units []unit) []byte {
 
 func decodeBinary(binary []byte) ([]unit, error) {
 	if len(binary) == 0 {
-		return nil, ur.ErrInvalidValue
+		return nil, ur.ErrInvalidValue.Because("a binary has no bytes")
 	}
 	encoded, ok := bytes.CutPrefix(binary, []byte(binaryMagic))
 	if !ok {

@@ -61,10 +61,10 @@ func (m *Machine) QueueCreate(contextHandle ur.Context, deviceHandle ur.Device, 
 		flags = properties.Flags
 	}
 	switch {
-	case d.silicon.lost.Load():
+	case c.hasLost(d):
 		return 0, ur.ErrDeviceLost
 	case !d.limits().supportsQueue(flags):
-		return 0, ur.ErrInvalidQueueProperties
+		return 0, ur.ErrInvalidQueueProperties.Because("%v does not support %v", d, flags)
 	case !d.keep():
 		return 0, ur.ErrInvalidDevice
 	}
@@ -105,7 +105,7 @@ func (m *Machine) QueueGetInfo(h ur.Queue, name ur.QueueInfo, dst []byte) (int, 
 		return info.QueueReferenceCount.Put(dst, q.refCount())
 	case ur.QueueInfoSize:
 		if q.flags&ur.QueueFlagOnDevice == 0 {
-			return 0, ur.ErrInvalidQueue
+			return 0, ur.ErrInvalidQueue.Because("only a queue on the device has a size")
 		}
 		return info.QueueSize.Put(dst, deviceQueueSize)
 	case ur.QueueInfoEmpty:
@@ -121,7 +121,7 @@ func (m *Machine) QueueFinish(h ur.Queue) error {
 		return err
 	}
 	err = q.stream.Finish(call{what: ur.FunctionQueueFinish})
-	if q.device.silicon.lost.Load() {
+	if q.context.hasLost(q.device) {
 		return ur.ErrDeviceLost
 	}
 	return waitError(err)
@@ -133,7 +133,7 @@ func (m *Machine) QueueFlush(h ur.Queue) error {
 	if err != nil {
 		return err
 	}
-	if q.device.silicon.lost.Load() {
+	if q.context.hasLost(q.device) {
 		return ur.ErrDeviceLost
 	}
 	m.core().graph.Flush()
@@ -166,7 +166,7 @@ func (m *Machine) QueueCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 		}
 	}
 	if q.device.silicon != origin.device.silicon || !q.device.keep() {
-		return 0, ur.ErrInvalidDevice
+		return 0, ur.ErrInvalidDevice.Because("the native queue is on %v", origin.device)
 	}
 	return add[ur.Queue](m, q, c.Object), nil
 }
@@ -220,7 +220,7 @@ func (m *Machine) EnqueueTimestampRecordingExp(h ur.Queue, blocking bool, waitLi
 		return err
 	}
 	if !q.device.limits().timestamps {
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("%v records no timestamps", q.device)
 	}
 	return m.enqueue(q, request{fn: fn, kind: ur.CommandTimestampRecordingExp, waitList: waitList, event: event, blocking: blocking}, nil)
 }

@@ -69,7 +69,7 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 
 // adapterReleased is called when the adapter's last reference has gone. It reports
 // the objects that are still alive, and has later calls on them reported too.
-func (m *Machine) adapterReleased(adapter *handles.Object) {
+func (m *Machine) adapterReleased() {
 	site, orphans := handles.Stack(), map[*handles.Object]handles.Site{}
 	var fresh []*handles.Object
 	for _, o := range m.table.Live() {
@@ -82,26 +82,10 @@ func (m *Machine) adapterReleased(adapter *handles.Object) {
 	if len(orphans) > 0 {
 		m.orphans.Store(&orphans)
 	}
-	if len(fresh) > 0 {
-		m.reportOrphans(adapter, fresh)
+	for _, leak := range misuse.Leaks(fresh) {
+		leak.Notes = misuse.At(leak.Notes, "that is, not before the last urAdapterRelease", site)
+		m.config.Report(leak)
 	}
-}
-
-// reportOrphans makes the only leak finding that the objects get, so it has all their sites.
-func (m *Machine) reportOrphans(adapter *handles.Object, orphans []*handles.Object) {
-	const maxNamed = 8
-	var names []string
-	var notes []finding.Note
-	for _, o := range orphans[:min(len(orphans), maxNamed)] {
-		names, notes = append(names, o.String()), append(notes, history(o)...)
-	}
-	if rest := orphans[len(names):]; len(rest) > 0 {
-		names = append(names, fmt.Sprintf("%d more", len(rest)))
-		for _, leak := range misuse.Leaks(rest) {
-			notes = append(notes, leak.Notes...)
-		}
-	}
-	m.reportCall(finding.Leak, ur.FunctionAdapterRelease, notes, "%v was released before %s", adapter, strings.Join(names, ", "))
 }
 
 // markLeaked reports whether o is marked for the first time.

@@ -69,7 +69,7 @@ func TestReportedTeardownDuringAHostTasksRelease(t *testing.T) {
 func TestReportedReleaseAfterTheAdapter(t *testing.T) {
 	r := newRig(t)
 	r.ok(r.AdapterRelease(r.adapter))
-	r.claimOne(finding.Leak, "urAdapterRelease: adapter#1 was released before context#1, queue#1")
+	assert.Regexp(t, `(?s)context#1 was never released.*not before the last urAdapterRelease.*queue#1 was never released`, r.Claim(finding.Leak))
 	got(info.Get(r, r.context, info.ContextNumDevices))
 	r.claimOne(finding.UseAfterFree, "urContextGetInfo: context#1 has outlived its adapter")
 	assert.Error(t, r.Close())

@@ -150,6 +150,15 @@ func (r *rig) contents(buffer ur.Mem) []byte {
 	return data
 }
 
+// refused checks that err is the plain code, and that the adapter's last error has the reason.
+func (r *rig) refused(err error, code ur.Result, reason string) {
+	require.Equal(r.t, code, err)
+	message, lastCode, err := r.AdapterGetLastError(r.adapter)
+	r.ok(err)
+	require.Contains(r.t, message, reason)
+	require.EqualValues(r.t, code, lastCode)
+}
+
 // claimOne claims the only finding of a kind, checks its message and returns its report.
 func (r *rig) claimOne(kind finding.Kind, message string) string {
 	found := r.Claim(kind)

@@ -30,7 +30,7 @@ func (m *Machine) SamplerCreate(h ur.Context, desc *ur.SamplerDesc) (ur.Sampler,
 	case err != nil:
 		return 0, err
 	case c.devicesWith(info.DeviceImageSupport) == 0:
-		return 0, ur.ErrUnsupportedFeature
+		return 0, ur.ErrUnsupportedFeature.Because("no device of %v has images", c)
 	}
 	modes := texel.Sampler{Addressing: texel.Addressing(desc.AddressingMode), Filter: texel.Filter(desc.FilterMode), Normalized: desc.NormalizedCoords}
 	return add[ur.Sampler](m, &sampler{context: c, modes: modes}, c.Object), nil

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/internal/graph"
@@ -11,8 +12,9 @@ import (
 // value is ready to use.
 type silicon struct {
 	// used is the bytes of device memory in use.
-	used            atomic.Uint64
-	lost            atomic.Bool
+	used atomic.Uint64
+	// lostBefore is the first era whose contexts may use it, or never.
+	lostBefore      atomic.Uint64
 	copier, compute graph.Engine
 }
 
@@ -23,8 +25,8 @@ type charge struct {
 }
 
 // charge takes size bytes of a device's memory, until they are refunded.
-func (m *Machine) charge(d *device, size uint64) (charge, error) {
-	if d.silicon.lost.Load() {
+func (m *Machine) charge(c *context, d *device, size uint64) (charge, error) {
+	if c.hasLost(d) {
 		return charge{}, ur.ErrDeviceLost
 	}
 	capacity := d.limits().globalMemory
@@ -32,10 +34,15 @@ func (m *Machine) charge(d *device, size uint64) (charge, error) {
 		// Memory that was released may be waiting for commands that have yet to run.
 		m.core().graph.Flush()
 		if !d.silicon.take(size, capacity) {
-			return charge{}, ur.ErrOutOfDeviceMemory
+			return charge{}, ur.ErrOutOfDeviceMemory.Because("%d bytes do not fit in %v, which has %d of its %d in use", size, d, d.silicon.used.Load(), capacity)
 		}
 	}
 	return charge{d.silicon, size}, nil
+}
+
+// describeOversize says why a device has no allocation of that size.
+func describeOversize(size uint64, d *device) string {
+	return fmt.Sprintf("%v allocates 1 to %d bytes at a time (MAX_MEM_ALLOC_SIZE), not %d", d, d.limits().maxAllocation, int64(size))
 }
 
 func (s *silicon) take(size, capacity uint64) bool {

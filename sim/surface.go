@@ -49,6 +49,12 @@ func (l layout) holds(e extent) bool {
 		(e.height == 1 || l.rowPitch >= e.width) && (e.depth == 1 || l.slicePitch >= l.offset(e.width, e.height-1, 0))
 }
 
+// misfit returns the error for a box that the layout does not hold.
+func (l layout) misfit(e extent) error {
+	return ur.ErrInvalidSize.Because("%d slices of %d rows of %d bytes do not go with a row pitch of %d and a slice pitch of %d",
+		e.depth, e.height, e.width, l.rowPitch, l.slicePitch)
+}
+
 // mulAdd returns a*b+c or, if that overflows, a number that is beyond every bound.
 func mulAdd(a, b, c uint64) uint64 {
 	high, low := bits.Mul64(a, b)
@@ -89,7 +95,7 @@ func (s *surface) rows(e extent) iter.Seq[memory.View] {
 // pointerSurface returns the box at an origin past a pointer.
 func (m *Machine) pointerSurface(fn ur.Function, c *context, ptr ur.Ptr, origin ur.RectOffset, l layout, e extent) (surface, error) {
 	if !l.holds(e) {
-		return surface{}, ur.ErrInvalidSize
+		return surface{}, l.misfit(e)
 	}
 	start := l.start(origin)
 	view, err := m.resolve(fn, c, ptr, mulAdd(1, start, l.span(e)))

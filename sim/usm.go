@@ -60,11 +60,11 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 	}
 	switch {
 	case !slices.ContainsFunc(devices, func(d *device) bool { return d.limits().supportsUSM(a.kind) }):
-		return ur.ErrInvalidOperation
+		return ur.ErrInvalidOperation.Because("%v does not support %v", devices[0], a.kind)
 	case size == 0 || !slices.ContainsFunc(devices, func(d *device) bool { return size <= d.limits().maxAllocation }):
-		return ur.ErrInvalidUSMSize
+		return ur.ErrInvalidUSMSize.Because("%s", describeOversize(size, devices[0]))
 	case a.device != nil:
-		if a.charge, err = m.charge(a.device, size); err != nil {
+		if a.charge, err = m.charge(a.context, a.device, size); err != nil {
 			return err
 		}
 	}
@@ -77,7 +77,7 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 	if err != nil {
 		a.charge.refund()
 		if a.kind == ur.USMTypeDevice {
-			return ur.ErrOutOfResources
+			return ur.ErrOutOfResources.Because("%v", err)
 		}
 		return ur.ErrOutOfHostMemory
 	}
@@ -112,7 +112,7 @@ func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.D
 		align = uint64(desc.Align)
 	}
 	if align > maxAlignment {
-		return ur.Ptr{}, m.explain(fn, ur.ErrInvalidValue, "an alignment of %d bytes is above the limit of %d", align, maxAlignment)
+		return ur.Ptr{}, ur.ErrInvalidValue.Because("an alignment of %d bytes is above the limit of %d", align, maxAlignment)
 	}
 	if err := m.allocate(a, uint64(size), align); err != nil {
 		return ur.Ptr{}, err
@@ -199,7 +199,7 @@ func (m *Machine) USMGetMemAllocInfo(h ur.Context, ptr ur.Ptr, name ur.USMAllocI
 		if name == ur.USMAllocInfoType {
 			return info.USMAllocType.Put(dst, ur.USMTypeUnknown)
 		}
-		return 0, ur.ErrInvalidMemObject
+		return 0, ur.ErrInvalidMemObject.Because("the pointer leads to no live USM allocation of %v", c)
 	}
 	switch name {
 	case ur.USMAllocInfoType:

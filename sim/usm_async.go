@@ -68,7 +68,7 @@ func (m *Machine) devicePool(fn ur.Function, contextHandle ur.Context, deviceHan
 	}
 	p, err := m.poolIn(fn, c, h)
 	if err == nil && !p.serves(d) {
-		err = ur.ErrInvalidValue
+		err = ur.ErrInvalidValue.Because("%v is for %v, not %v", p, p.device, d)
 	}
 	return c, d, p, err
 }
@@ -94,7 +94,7 @@ func (m *Machine) USMPoolDestroyExp(contextHandle ur.Context, deviceHandle ur.De
 	case err != nil:
 		return err
 	case p.RefCount() == 0:
-		return ur.ErrInvalidValue
+		return ur.ErrInvalidValue.Because("%v is a default pool", p)
 	}
 	return release(m, fn, h)
 }
@@ -157,10 +157,10 @@ func (m *Machine) asyncQueue(fn ur.Function, h ur.Queue, poolHandle ur.USMPool) 
 	switch {
 	case err != nil:
 	case !ask(q.device, info.DeviceAsyncUSMAllocationsSupportExp):
-		err = ur.ErrUnsupportedFeature
+		err = ur.ErrUnsupportedFeature.Because("%v has no asynchronous allocation", q.device)
 	case poolHandle != 0:
 		if p, err = m.poolIn(fn, q.context, poolHandle); err == nil && !p.serves(q.device) {
-			err = ur.ErrInvalidValue
+			err = ur.ErrInvalidValue.Because("%v is for %v, not %v", p, p.device, q.device)
 		}
 	}
 	return q, p, err
@@ -225,7 +225,7 @@ func (m *Machine) EnqueueUSMFreeExp(h ur.Queue, pool ur.USMPool, ptr ur.Ptr, wai
 	case err != nil:
 		return err
 	case p != nil && p != a.pool:
-		return ur.ErrInvalidValue
+		return ur.ErrInvalidValue.Because("%v is not from %v", a, p)
 	}
 	if err := m.enqueue(q, r, lifeEvent{a}); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
@@ -61,7 +60,7 @@ func (p *pool) take(block *memory.Block) error {
 	defer p.mu.Unlock()
 	used := p.used.current + block.Size()
 	if p.capacity != 0 && used > p.capacity {
-		return ur.ErrOutOfDeviceMemory
+		return ur.ErrOutOfDeviceMemory.Because("%d bytes do not fit in the pool, which has %d of its %d in use", block.Size(), p.used.current, p.capacity)
 	}
 	p.used.set(used)
 	p.reserved.set(max(p.reserved.current, used))
@@ -90,7 +89,7 @@ func (m *Machine) newPool(fn ur.Function, c *context, d *device, desc *ur.USMPoo
 		return 0, ur.ErrInvalidNullPointer
 	}
 	if _, ok := ur.FindExtension[*ur.USMPoolBufferDesc](desc.Next); ok {
-		return 0, m.explain(fn, ur.ErrInvalidValue, "the simulated device makes no pool from the caller's memory")
+		return 0, ur.ErrInvalidValue.Because("the simulated device makes no pool from the caller's memory")
 	}
 	p := &pool{context: c, device: d, zeroes: desc.Flags&ur.USMPoolFlagZeroInitializeBlock != 0}
 	// A device's pool takes the limits as its size and threshold. To any other they are hints.
@@ -102,7 +101,7 @@ func (m *Machine) newPool(fn ur.Function, c *context, d *device, desc *ur.USMPoo
 
 func (c *context) checkPools() error {
 	if c.devicesWith(info.DeviceUSMPoolSupport) < len(c.devices) {
-		return ur.ErrUnsupportedFeature
+		return ur.ErrUnsupportedFeature.Because("not every device of %v has pools", c)
 	}
 	return nil
 }
@@ -199,7 +198,7 @@ func (m *Machine) USMPoolSetInfoExp(h ur.USMPool, name ur.USMPoolInfo, value []b
 	}
 	var size uint64
 	if err := info.Decode(value, &size); err != nil {
-		return errors.Join(ur.ErrInvalidValue, err)
+		return ur.ErrInvalidValue.Because("%v", err)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -29,7 +29,7 @@ func (reservationHandle) Kind() handles.Kind { return handles.VirtualMem }
 func (m *Machine) virtualContext(fn ur.Function, h ur.Context) (*context, error) {
 	c, err := m.context(fn, h)
 	if err == nil && c.devicesWith(info.DeviceVirtualMemorySupport) == 0 {
-		err = ur.ErrUnsupportedFeature
+		err = ur.ErrUnsupportedFeature.Because("no device of %v has virtual memory", c)
 	}
 	return c, err
 }
@@ -42,7 +42,7 @@ func (m *Machine) virtualRange(fn ur.Function, h ur.Context, start ur.Ptr, size 
 	case err != nil:
 		return nil, memory.View{}, err
 	case size <= 0 || size%granularity != 0:
-		return nil, memory.View{}, ur.ErrInvalidSize
+		return nil, memory.View{}, ur.ErrInvalidSize.Because("%d bytes are not a positive multiple of the granularity, %d", size, granularity)
 	}
 	block := m.core().space.Find(start.Addr())
 	if block == nil {
@@ -58,7 +58,9 @@ func (m *Machine) virtualRange(fn ur.Function, h ur.Context, start ur.Ptr, size 
 		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a reserved range", nameOf(block))
 	case !fits:
 		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, start, uint64(size)))
-	case view.Offset%granularity == 0:
+	case view.Offset%granularity != 0:
+		return nil, memory.View{}, ur.ErrInvalidValue.Because("offset %d of %v is not a multiple of the granularity, %d", view.Offset, r, granularity)
+	default:
 		return r, view, m.admit(fn, c, r.Object, r.context)
 	}
 	return nil, memory.View{}, ur.ErrInvalidValue
@@ -75,7 +77,7 @@ func (m *Machine) mappedRange(fn ur.Function, h ur.Context, start ur.Ptr, size i
 		mapped += mapping.Target.Size
 	}
 	if mapped != view.Size {
-		return memory.View{}, m.explain(fn, ur.ErrInvalidValue, "%s are not all mapped", describeBytes(view))
+		return memory.View{}, ur.ErrInvalidValue.Because("%s are not all mapped", describeBytes(view))
 	}
 	return view, nil
 }
@@ -103,11 +105,11 @@ func (m *Machine) VirtualMemReserve(h ur.Context, _ ur.Ptr, size int) (ur.Ptr, e
 	case err != nil:
 		return ur.Ptr{}, err
 	case size <= 0 || size%granularity != 0:
-		return ur.Ptr{}, ur.ErrInvalidSize
+		return ur.Ptr{}, ur.ErrInvalidSize.Because("%d bytes are not a positive multiple of the granularity, %d", size, granularity)
 	}
 	r := &reservation{context: c}
 	if r.block, err = m.core().space.Reserve(uint64(size), r); err != nil {
-		return ur.Ptr{}, ur.ErrOutOfResources
+		return ur.Ptr{}, ur.ErrOutOfResources.Because("%v", err)
 	}
 	m.addAt(m.table.Here(), handles.VirtualMem, r, c.Object)
 	return ur.PtrAt(r.block.Address()), nil
@@ -122,7 +124,7 @@ func (m *Machine) VirtualMemFree(h ur.Context, start ur.Ptr, size int) error {
 	case err != nil:
 		return err
 	case view != r.block.View():
-		return m.explain(fn, ur.ErrInvalidValue, "%s are only a part of it", describeBytes(view))
+		return ur.ErrInvalidValue.Because("%s are only a part of it", describeBytes(view))
 	}
 	m.unmap(fn, view)
 	m.core().space.Free(r.block)
@@ -156,14 +158,14 @@ func (m *Machine) VirtualMemMap(h ur.Context, start ur.Ptr, size int, physical u
 	}
 	target, fits := p.view.Sub(uint64(offset), view.Size)
 	if !fits || offset%granularity != 0 {
-		return ur.ErrInvalidSize
+		return ur.ErrInvalidSize.Because("%d bytes at offset %d must fit in %v, which has %d, and start at a multiple of %d", size, offset, p, p.view.Size, granularity)
 	}
 	if !p.addMapped(target) {
 		return ur.ErrInvalidMemObject
 	}
 	if err := r.block.Map(memory.Mapping{Offset: view.Offset, Target: target, Access: accessOf(flags)}); err != nil {
 		p.dropMapped(target)
-		return m.explain(fn, ur.ErrInvalidValue, "%s: %v", describeBytes(view), err)
+		return ur.ErrInvalidValue.Because("%s: %v", describeBytes(view), err)
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ type settings struct {
 
 	plan      sweep.Plan
 	tolerated []tolerance
+	// recovers is set if a fault loses the device, and the body must succeed all the same.
+	recovers bool
 
 	// orders is how many schedules count as few, and samples how many are tried
 	// if there are more.
@@ -111,6 +113,11 @@ func IncludeReleases() SweepOption {
 func Inject(errs ...ur.Result) SweepOption {
 	return option(func(s *settings) { s.plan.Errors = append(s.plan.Errors, errs...) })
 }
+
+// LoseDevice tests recovery. Each call in turn fails with [ur.ErrDeviceLost], and the
+// devices in use are really lost: they come back only for a new context. The body must
+// make one and succeed. It needs the simulator, and overrides [Inject].
+func LoseDevice() SweepOption { return option(func(s *settings) { s.recovers = true }) }
 
 // tolerance lets the body succeed despite an error. No functions, or no errs, means any.
 type tolerance struct {

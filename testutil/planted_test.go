@@ -26,7 +26,7 @@ func TestPlantedBugsAreCaughtAtTheirLines(t *testing.T) {
 		run  func(*testing.T, bug) *fakeT
 		want string
 	}{
-		{leakOnError, swept, "urmock: leak: urAdapterRelease: adapter#1 was released before context#1"},
+		{leakOnError, swept, "urmock: leak: context#1 was never released"},
 		{doubleRelease, swept, "urmock: double-free: urProgramRelease"},
 		{ignoredError, swept, "urmock: swallowed-error: the body returned nil although urKernelSetArgValue failed"},
 		{lockKeptOnError, swept, "urmock: deadlock:"},

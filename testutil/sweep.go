@@ -28,6 +28,9 @@ func SweepFaults(t TB, body func(m *urmock.Mock) error, options ...SweepOption) 
 	for _, o := range options {
 		o.applyToSweep(&s.settings)
 	}
+	if s.recovers {
+		s.plan.Errors = []ur.Result{ur.ErrDeviceLost}
+	}
 	if s.err != nil {
 		t.Errorf("urmock: %v", s.err)
 		return
@@ -71,6 +74,9 @@ func (s *sweeper) learn() []finding.Finding {
 	)
 	concurrent := false
 	tr := newTrial(&s.settings)
+	if s.recovers && tr.mock.Sim == nil {
+		return []finding.Finding{{Kind: finding.Unsupported, Message: "testutil.LoseDevice needs the simulator"}}
+	}
 	tr.concurrent = true
 	tr.begin = func(call *urmock.Traced) {
 		rank := tr.family.Join(family.Self())

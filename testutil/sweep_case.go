@@ -41,6 +41,8 @@ type injection struct {
 type injector struct {
 	fault     sweep.Fault
 	formatter *trace.Formatter
+	// outage is nil unless the fault loses the devices.
+	outage *outage
 
 	mu     sync.Mutex
 	seen   int
@@ -61,6 +63,9 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 		in.begin(call)
 	}
 	tr.mock.On.Function(fault.Function).Before(in.strike).Keep()
+	if s.recovers {
+		in.outage = newOutage(tr.mock)
+	}
 	if fault.Function.Releases() {
 		// Leaks are looked for when an adapter's last reference goes, too.
 		tr.mock.On.AdapterRelease.Before(func(p *ur.AdapterReleaseParams) error {
@@ -78,9 +83,9 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 	defer in.mu.Unlock()
 	c.injection = in.injection
 	switch {
-	case !c.reached:
+	case !c.reached, s.recovers && c.err != nil:
 		c.findings = tr.problems(c.outcome)
-	case c.err == nil && !c.cutShort && !s.excuses(c):
+	case c.err == nil && !c.cutShort && !s.excuses(c) && !in.outage.isOver():
 		c.findings = append(c.findings, finding.Finding{
 			Kind: swallowedError,
 			Message: fmt.Sprintf("the body returned nil although %v failed; if that is right, pass testutil.Tolerate(ur.Function%s, %#v)",
@@ -109,11 +114,15 @@ func (in *injector) format(p ur.Params) string {
 
 func (in *injector) strike(p ur.Params) error {
 	in.mu.Lock()
-	defer in.mu.Unlock()
-	if p == in.target {
-		return in.fault.Err
+	isTarget := p == in.target
+	in.mu.Unlock()
+	if !isTarget {
+		return nil
 	}
-	return nil
+	if in.outage != nil {
+		in.outage.begin()
+	}
+	return in.fault.Err
 }
 
 func (in *injector) end(call *urmock.Traced) {

@@ -333,3 +333,27 @@ func TestASwallowedErrorNamesTheOptionThatAllowsIt(t *testing.T) {
 	assert.Contains(t, everywhere.report(), "at 4 places; if that is right, pass testutil.TolerateError(ur.ErrDeviceLost)")
 	assert.Contains(t, everywhere.report(), "-urmock.fault=urQueueFlush:4:DEVICE_LOST at ")
 }
+
+func TestALostDeviceComesBackOnlyForANewContext(t *testing.T) {
+	flushOnce := flushing(func(flush func() error) error { return flush() })
+	reopens := func(m *urmock.Mock) error {
+		if err := flushOnce(m); !errors.Is(err, ur.ErrDeviceLost) {
+			return err
+		}
+		return flushOnce(m)
+	}
+	assert.Empty(t, sweep(t, reopens, testutil.LoseDevice()).errors)
+
+	retries := flushing(func(flush func() error) error {
+		if flush() == nil {
+			return nil
+		}
+		return flush()
+	})
+	assert.Empty(t, sweep(t, retries, onlyFlush, testutil.Inject(ur.ErrDeviceLost)).errors)
+	assert.Contains(t, sweep(t, retries, onlyFlush, testutil.LoseDevice()).report(), "the body returned: UR_RESULT_ERROR_DEVICE_LOST")
+
+	ignores := flushing(func(flush func() error) error { _ = flush(); return nil })
+	assert.NotEmpty(t, sweep(t, ignores, onlyFlush, testutil.LoseDevice()).errors)
+	assert.Contains(t, sweep(t, flushOnce, testutil.LoseDevice(), testutil.WithMock(urmock.WithDummy())).report(), "needs the simulator")
+}

@@ -92,6 +92,11 @@ func (tr *trial) epilogue(call *urmock.Traced) {
 	if call.Err != nil {
 		const kept = 3
 		refused := refusal{trace.NewFormatter(tr.mock).Format(call.Params, call.Err), handles.Stack()}
+		if machine := tr.mock.Sim; machine != nil {
+			if reason := machine.TakeReason(call.Params.Function(), call.Err); reason != "" {
+				refused.call += " (" + reason + ")"
+			}
+		}
 		tr.mu.Lock()
 		defer tr.mu.Unlock()
 		tr.refusals = append(tr.refusals[max(0, len(tr.refusals)-kept+1):], refused)
@@ -179,6 +184,9 @@ func (tr *trial) problems(o outcome) []finding.Finding {
 	defer tr.mu.Unlock()
 	for _, refused := range tr.refusals {
 		failure.Notes = misuse.At(failure.Notes, "a call failed, "+refused.call+",", refused.site)
+	}
+	if machine := tr.mock.Sim; machine != nil {
+		failure.Notes = append(failure.Notes, machine.Hints()...)
 	}
 	return append([]finding.Finding{failure}, o.findings...)
 }

@@ -41,6 +41,9 @@ func (m *Mock) failed(f ur.Function, err error) {
 		return
 	}
 	call := failedCall{function: f, code: ur.ResultOf(err), site: handles.Stack()}
+	if m.Sim != nil {
+		call.reason = m.Sim.TakeReason(f, err)
+	}
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	others := slices.DeleteFunc(log.calls, func(old failedCall) bool {
@@ -98,10 +101,17 @@ func (m *Mock) remarks(t TB) (text string) {
 	if test, ok := t.(interface{ Failed() bool }); !ok || !test.Failed() {
 		return text
 	}
-	if clues := m.failedCalls.notes(); len(clues) > 0 {
+	if clues := append(m.failedCalls.notes(), m.hints()...); len(clues) > 0 {
 		text += describe("this may explain the failure:", clues)
 	}
 	return text
+}
+
+func (m *Mock) hints() []finding.Note {
+	if m.Sim == nil {
+		return nil
+	}
+	return m.Sim.Hints()
 }
 
 // describe sets out notes as a finding does, under a heading that cannot pass for one.

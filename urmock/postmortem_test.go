@@ -70,3 +70,17 @@ func TestRacesAreReportedBeforeWhatTheyCause(t *testing.T) {
 	assert.Regexp(t, `(?s)data-race.*uninitialized`, m.Close().Error())
 	assert.Regexp(t, `(?s)data-race.*uninitialized`, test.end())
 }
+
+func TestAFailingTestIsToldTheReasonsThatAreTheSimulators(t *testing.T) {
+	test := &fakeTest{}
+	m := urmock.New(test)
+	context, _ := newContext(t, m)
+	_, refused := m.USMHostAlloc(context, nil, 0, 1<<50)
+	m.On.USMHostAlloc.FailOnce(refused)
+	_, injected := m.USMHostAlloc(context, nil, 0, 8)
+	assert.Equal(t, ur.ErrInvalidUSMSize, injected)
+	test.Errorf("wrong")
+	test.end()
+	assert.Equal(t, 2, strings.Count(test.logs.String(), "INVALID_USM_SIZE"))
+	assert.Equal(t, 1, strings.Count(test.logs.String(), "INVALID_USM_SIZE: device#1 allocates 1 to"))
+}

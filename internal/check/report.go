@@ -172,11 +172,20 @@ func (g *Group) unfenced(earlier stamp, space Space) string {
 // Uninitialized reports a use, such as "decides a branch", of a value that was
 // never initialised.
 func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Origin) {
+	g.uninitialized(lane, site, use, origin, func() string { return "used" })
+}
+
+// UninitializedLoad is [Group.Uninitialized] for a value that is at fault as soon as it is loaded.
+func (g *Group) UninitializedLoad(a Access, origin *memory.Origin) {
+	g.uninitialized(a.Lane, a.Site, "is loaded", origin, func() string { return "used " + a.place() })
+}
+
+func (g *Group) uninitialized(lane int, site Site, use string, origin *memory.Origin, action func() string) {
 	c := g.checker
 	f := fault{kind: finding.Uninitialized, site: c.source.Resolve(site), detail: use}
 	if !c.fold(f) {
 		c.report(f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
-			withOwner(origin.Owner, c.note("used", g.stamp(lane, f.site)))...)
+			withOwner(origin.Owner, c.note(action(), g.stamp(lane, f.site)))...)
 	}
 }
 

@@ -83,8 +83,8 @@ func (p *Process) calledBySYCL() bool {
 func (p *Process) hintAtTargets() {
 	var once sync.Once
 	callbacks.Trace(p.Mock.On.Function(ur.FunctionDeviceSelectBinary), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		if _, injected := errors.AsType[*injectedError](call.Err); !injected && errors.Is(call.Err, ur.ErrInvalidBinary) {
-			once.Do(func() { p.launcher.send(wire.Event{Hint: call.Err.Error()}) })
+		if reason := p.Mock.Sim.TakeReason(ur.FunctionDeviceSelectBinary, call.Err); reason != "" && errors.Is(call.Err, ur.ErrInvalidBinary) {
+			once.Do(func() { p.launcher.send(wire.Event{Hint: reason}) })
 		}
 	}})
 }

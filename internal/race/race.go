@@ -70,6 +70,8 @@ type segment struct {
 // crowd holds commands in the order they ran.
 type crowd struct {
 	commands []*graph.Command
+	// first, if not nil, came before commands[0], which took its place.
+	first *graph.Command
 	// thinned is how many were left when they were last thinned out.
 	thinned int
 }
@@ -122,16 +124,37 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 // record is Record, but for the combs.
 func (h *History) record(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	segments := h.isolate(access.Start, access.End)
+	known := len(found)
 	for _, s := range segments {
 		found = s.check(found, c, access.Mode)
 	}
+	var racers []Race
 	if access.Mode == Write {
+		if len(found) > known {
+			racers = racersOf(segments, c)
+		}
 		h.write(segments, c, access, pin)
 	} else {
 		h.share(segments, c, access, pin)
 	}
 	h.charge(segments, min(len(pin), int(access.End-access.Start)))
+	// The write does not stand for those that it races with: the next may race with them too.
+	for _, r := range racers {
+		h.share(h.isolate(r.Start, r.End), r.With, r.Access, pin)
+	}
 	return found
+}
+
+// racersOf returns a few of the latest sharers that a write by c races with.
+func racersOf(segments []*segment, c *graph.Command) (racers []Race) {
+	for _, s := range segments {
+		for mode := range Write {
+			if commands := s.sharers[mode].commands; len(commands) > 0 {
+				racers = s.checkAgainst(racers, c, commands[len(commands)-1], mode)
+			}
+		}
+	}
+	return racers
 }
 
 // charge counts the work of an access that visited segments and pinned bytes, and
@@ -188,7 +211,12 @@ func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
 	}
 	for other := range Write {
 		if mode.conflicts(other) {
-			for _, p := range s.sharers[other].commands {
+			w := &s.sharers[other]
+			for i, p := range w.commands {
+				// A command that ran late was meant to go before the first, not the latest.
+				if i == 0 && w.first != nil && c.ID() < w.first.ID() && !c.Follows(w.first) {
+					p = w.first
+				}
 				found = s.checkAgainst(found, c, p, other)
 			}
 		}
@@ -256,17 +284,23 @@ func (h *History) share(segments []*segment, c *graph.Command, access Access, pi
 
 func (h *History) join(w *crowd, c *graph.Command) {
 	if n := len(w.commands); n > 0 && (w.commands[n-1] == c || c.Follows(w.commands[n-1])) {
+		if n == 1 && w.first == nil {
+			w.first = w.commands[0]
+		}
 		w.commands[n-1] = c
 		return
 	}
 	if len(w.commands) >= 2*w.thinned+minCrowd {
 		w.commands = h.graph.Witnesses(slices.DeleteFunc(w.commands, c.Follows))
-		w.thinned = len(w.commands)
+		w.first, w.thinned = nil, len(w.commands)
 	}
 	w.commands = append(w.commands, c)
 }
 
 func (w *crowd) keep(n int) {
+	if n == 0 {
+		w.first = nil
+	}
 	clear(w.commands[n:])
 	w.commands, w.thinned = w.commands[:n], min(w.thinned, n)
 }

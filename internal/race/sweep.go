@@ -45,6 +45,9 @@ func (h *History) sweep() {
 func (s *segment) forget(settled graph.Horizon) (left int) {
 	for mode := range s.sharers {
 		w := &s.sharers[mode]
+		if w.first != nil && settled.Covers(w.first) {
+			w.first = nil
+		}
 		w.keep(len(slices.DeleteFunc(w.commands, settled.Covers)))
 		left += len(w.commands)
 	}
@@ -58,7 +61,7 @@ func (s *segment) forget(settled graph.Horizon) (left int) {
 // continues reports whether s starts where previous ends, and has the same history.
 func (s *segment) continues(previous *segment) bool {
 	return s.start == previous.end && s.writer == previous.writer && unsafe.SliceData(s.pin) == unsafe.SliceData(previous.pin) &&
-		slices.EqualFunc(s.sharers[:], previous.sharers[:], func(a, b crowd) bool { return slices.Equal(a.commands, b.commands) })
+		slices.EqualFunc(s.sharers[:], previous.sharers[:], func(a, b crowd) bool { return a.first == b.first && slices.Equal(a.commands, b.commands) })
 }
 
 type role struct {
@@ -78,6 +81,7 @@ func (cast standIns) recast(s *segment) {
 	}
 	for mode := range s.sharers {
 		w := &s.sharers[mode]
+		w.first = nil
 		for i, c := range w.commands {
 			w.commands[i] = cast.of(c)
 		}

@@ -1,0 +1,139 @@
+package sim
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// The host's own reads and writes pass no checker, so a missing wait cannot be a finding:
+// it shows only as wrong data. This file keeps what may then explain that. It watches as
+// many commands as an ordinary test has, so that a long run pays nothing.
+const (
+	watchedCommands = 256
+	watchedBytes    = 2 << 20
+	// keptHints is how many of the latest hints are given.
+	keptHints = 4
+)
+
+// hindsight watches the commands that use host memory behind the host's back.
+type hindsight struct {
+	commands atomic.Int32
+	// hostWrites counts the commands' writes to host memory.
+	hostWrites atomic.Uint64
+
+	mu      sync.Mutex
+	bytes   uint64
+	seed    maphash.Seed
+	sources map[*command]sourceState
+	// changed are the copies whose source changed, and late the writes that ran in a later call.
+	changed, late []hint
+}
+
+// sourceState is a copy's source as it was enqueued.
+type sourceState struct{ sum, hostWrites uint64 }
+
+type hint struct {
+	command *command
+	// ranIn is the call in which the command ran.
+	ranIn handles.Site
+}
+
+// Hints returns what may explain wrong data on the host: the copies whose source changed
+// before they ran, and the commands that wrote host memory only during a later call.
+// A correct program may have both, so they are for a test that has failed.
+func (m *Machine) Hints() (notes []finding.Note) {
+	c := m.started.Load()
+	if c == nil {
+		return nil
+	}
+	h := &c.hindsight
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, hint := range h.changed {
+		notes = append(notes, hint.notes("its source changed before it ran, so it copied the new bytes")...)
+	}
+	for _, hint := range h.late {
+		notes = append(notes, hint.notes("until it ran, the host would have read the old bytes")...)
+	}
+	return notes
+}
+
+func (h hint) notes(consequence string) []finding.Note {
+	ran := finding.Note{Text: "it ran only during the call at", Stack: h.ranIn.Frames()}
+	if len(ran.Stack) == 0 {
+		ran.Text = "nobody waited for it"
+	}
+	text := fmt.Sprintf("%v did not block, and %s; it was enqueued at", h.command, consequence)
+	return []finding.Note{{Text: text, Stack: h.command.origin().Frames()}, ran}
+}
+
+func (h *hindsight) isSpent() bool { return h.commands.Load() >= watchedCommands }
+
+// isLate reports whether the command may run after its call has returned.
+func (c *command) isLate() bool { return !c.blocking && c.machine.config.Schedule.isLate() }
+
+// watchSource notes the state of a copy's source, if that is the host's to change.
+func (h *hindsight) watchSource(c *command, t *transfer) {
+	h.commands.Add(1)
+	source := t.src.view
+	if t.pattern != nil || source.Block.Kind() != memory.Host || source.Size != t.bytes() || !c.isLate() {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if source.Size > watchedBytes-h.bytes || source.Probe(false) != nil {
+		return
+	}
+	if h.sources == nil {
+		h.seed, h.sources = maphash.MakeSeed(), map[*command]sourceState{}
+	}
+	h.bytes += source.Size
+	h.sources[c], c.watched = h.stateOf(source), true
+}
+
+// stateOf reads bytes that the host may still be writing by right, if the copy waits for
+// an event that it has yet to complete. The race detector does not see maphash read.
+func (h *hindsight) stateOf(source memory.View) sourceState {
+	return sourceState{maphash.Bytes(h.seed, source.Block.Bytes()[source.Offset:][:source.Size]), h.hostWrites.Load()}
+}
+
+// checkSource is called as a watched copy runs.
+func (h *hindsight) checkSource(c *command, t *transfer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// If a command has written to host memory meanwhile, the change may be its doing.
+	if then, now := h.sources[c], h.stateOf(t.src.view); now.sum != then.sum && now.hostWrites == then.hostWrites {
+		h.changed = withHint(h.changed, c)
+	}
+	delete(h.sources, c)
+}
+
+// noteWrite is called when the running command writes to a block.
+func (c *command) noteWrite(block *memory.Block) {
+	if block.Kind() != memory.Host {
+		return
+	}
+	h := &c.machine.core().hindsight
+	h.hostWrites.Add(1)
+	if c.isLate() && !h.isSpent() {
+		h.commands.Add(1)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.late = withHint(h.late, c)
+	}
+}
+
+// withHint adds the running command to a list, in place of one from the same line or
+// else the oldest.
+func withHint(list []hint, c *command) []hint {
+	place := c.origin().Fingerprint()
+	list = slices.DeleteFunc(list, func(old hint) bool { return old.command.origin().Fingerprint() == place })
+	return append(slices.Delete(list, 0, max(0, len(list)-keptHints+1)), hint{c, handles.Stack()})
+}

@@ -1,0 +1,56 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/ur"
+)
+
+// never is an era that does not come.
+const never = math.MaxUint64
+
+// hasLost reports whether d is lost or, as far as c goes, has been.
+func (c *context) hasLost(d *device) bool { return c.era < d.silicon.lostBefore.Load() }
+
+// LoseDevice makes a device fail, along with its parent and sub-devices.
+// Its unfinished commands fail, and what would give it work or memory returns
+// [ur.ErrDeviceLost]. Its objects can still be queried, released and freed.
+func (m *Machine) LoseDevice(h ur.Device) error {
+	d, err := find(m, h, dummyDevice)
+	if err == nil {
+		m.lose(d.silicon)
+		m.relay(func() {}, func(c Controls) func() {
+			_ = c.LoseDevice(h) // The device is known to be valid.
+			return nil
+		})
+	}
+	return err
+}
+
+// LoseDeviceAt loses a command's device at the moment when that command would run,
+// for each one enqueued from now on for which match is true.
+func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
+	return m.relay(m.core().traps.add(trap{match: match}), func(c Controls) func() { return c.LoseDeviceAt(match) })
+}
+
+func (m *Machine) lose(s *silicon) {
+	if s.lostBefore.Swap(never) != never {
+		m.core().graph.Abort(func(c *graph.Command) bool { return commandOf(c).queue.device.silicon == s }, ur.ErrDeviceLost)
+	}
+}
+
+// RestoreDevice brings a lost device back, as a driver's reset does, for the contexts
+// that are made from now on. To older ones it stays lost. If the device is not lost,
+// nothing changes.
+func (m *Machine) RestoreDevice(h ur.Device) error {
+	d, err := find(m, h, dummyDevice)
+	if err == nil {
+		d.silicon.lostBefore.CompareAndSwap(never, m.era.Add(1))
+		m.relay(func() {}, func(c Controls) func() {
+			_ = c.RestoreDevice(h) // The device is known to be valid.
+			return nil
+		})
+	}
+	return err
+}
