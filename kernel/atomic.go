@@ -82,7 +82,7 @@ func (a Atomic[T]) access(site check.Site, kind itt.AtomicOp, update func(T) (T,
 	it, at := a.array.run.current, element[T](a.array, a.index, site)
 	op := check.Atomic{Size: uint64(unsafe.Sizeof(T(0))), Order: check.Order(a.order), Overwrites: kind == itt.Store}
 	if update != nil {
-		op.Update = func(old uint64) (uint64, bool) {
+		op.Update = func(_ int, old uint64) (uint64, bool) {
 			value, store := update(fromBits[T](old))
 			return toBits(value), store
 		}

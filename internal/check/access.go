@@ -147,7 +147,7 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	if space == Private || a.Unseen {
 		return
 	}
-	if seen := t.bitmap(kind); seen != nil {
+	if seen := t.seen[kind]; seen != nil {
 		for i := range n {
 			seen.addWord(at+i, 1)
 		}

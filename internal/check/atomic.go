@@ -26,7 +26,7 @@ type Atomic struct {
 	Confined bool
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
-	Update func(old uint64) (value uint64, store bool)
+	Update func(lane int, old uint64) (value uint64, store bool)
 	// FailsRelaxed is set if Order applies only when Update stores.
 	FailsRelaxed bool
 	// Overwrites is set if the value does not depend on old.
@@ -37,18 +37,58 @@ type Atomic struct {
 // uninitialised, and whether the word changed. An update of an uninitialised
 // word leaves it uninitialised.
 func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Origin, changed bool) {
-	kind, order := AtomicWrite, op.Order
-	if op.Update == nil {
-		kind = AtomicRead
-	}
-	t, at := g.locateAtomic(&a, kind, op.Size)
+	t, at := g.locateAtomic(&a, op.kind(), op.Size)
 	if t == nil {
 		return 0, nil, false
 	}
-	old, undefined = getWord(t.data, at, op.Size), t.origin(at, op.Size)
+	undefined = t.origin(at, op.Size)
+	old, changed = g.atomicAt(&a, op, t, at)
+	return old, undefined, changed
+}
+
+func (op *Atomic) kind() Kind {
+	if op.Update == nil {
+		return AtomicRead
+	}
+	return AtomicWrite
+}
+
+// Atomics is [Group.Atomic] for a [Vector]. It puts the old values in dst, and
+// reports whether any word changed.
+func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
+	o, writes := v.Object, op.kind().writes()
+	if o.Constant {
+		return false
+	}
+	a := v.Access(0, o, 0)
+	for i, lane := range v.Lanes {
+		a.Lane, a.Address = lane, v.Base+(v.Index[lane]^v.Flip)*v.Scale
+		offset := o.offsetOf(lane, a.Address)
+		if !o.hasWord(&v.Word, a.Address, offset) {
+			v.Lanes = v.Lanes[i:]
+			return changed
+		}
+		t, at := o.store.made(offset), offset%tileSize
+		if t == nil || !t.ready(writes) {
+			t = o.store.open(offset, writes)
+		}
+		if t.marks != nil && getWord(t.marks, at, op.Size) != 0 {
+			v.Lanes = v.Lanes[i:]
+			return changed
+		}
+		old, differs := g.atomicAt(&a, op, t, at)
+		dst[lane], changed = old, changed || differs
+	}
+	v.Lanes = nil
+	return changed
+}
+
+func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64, changed bool) {
+	kind, order := op.kind(), op.Order
+	old = getWord(t.data, at, op.Size)
 	value, stores := old, false
 	if op.Update != nil {
-		if value, stores = op.Update(old); !stores {
+		if value, stores = op.Update(a.Lane, old); !stores {
 			kind = AtomicRead
 		}
 		if !stores && op.FailsRelaxed {
@@ -68,11 +108,13 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], order)
 		}
 	}
-	if !g.recordQuickly(g.stamp(a.Lane, a.Site), kind, t, at, op.Size) {
-		g.record(&a, kind, t, at, op.Size, 0, nil)
+	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {
+		seen.addWord(at, op.Size)
+	} else if !g.recordQuickly(g.stamp(a.Lane, a.Site), kind, t, at, op.Size) {
+		g.record(a, kind, t, at, op.Size, 0, nil)
 	}
 	if !stores {
-		return old, undefined, false
+		return old, false
 	}
 	if putWord(t.data, at, op.Size, value); op.Overwrites && t.marks != nil {
 		putWord(t.marks, at, op.Size, 0)
@@ -80,12 +122,12 @@ func (g *Group) Atomic(a Access, op *Atomic) (old uint64, undefined *memory.Orig
 	// Nobody can wait for a store that changes nothing, and polling makes many.
 	if orders && value != old {
 		if op.Confined && op.Order&Release != 0 && a.Object.Space == Global {
-			g.release(&a, here, Relaxed) // a fence may reach further
+			g.release(a, here, Relaxed) // a fence may reach further
 			here = g.knowledge.confine(location{t, at})
 		}
-		g.release(&a, here, op.Order)
+		g.release(a, here, op.Order)
 	}
-	return old, undefined, value != old
+	return old, value != old
 }
 
 // hasUpdated reports whether the group is among the last to have written a word atomically.

@@ -15,7 +15,7 @@ import (
 
 func (r *rig) increment(o *check.Object, lane int, offset uint64) {
 	r.Atomic(check.Access{Lane: lane, Object: o, Address: o.Base + offset},
-		&check.Atomic{Size: 4, Order: check.AcquireRelease, Update: func(old uint64) (uint64, bool) { return old + 1, true }})
+		&check.Atomic{Size: 4, Order: check.AcquireRelease, Update: func(_ int, old uint64) (uint64, bool) { return old + 1, true }})
 }
 
 // The model keeps, for each work-item and each atomic word, the set of writes that it knows of.

@@ -29,7 +29,7 @@ type cursor struct {
 
 func (c *cursor) open(g *Group, v *Vector, kind Kind) bool {
 	o := v.Object
-	if o.store == nil || o.Constant && kind.writes() || o.Size < v.Size || o.store.alone {
+	if o.store == nil || o.Constant && kind.writes() || o.Size < v.Size || o.store.alone || o.store.atomic {
 		return false
 	}
 	c.group, c.store, c.kind, c.size, c.first = g, o.store, kind, v.Size, g.stamp(0, v.Site)

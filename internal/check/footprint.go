@@ -23,6 +23,13 @@ func (s *store) finish() launch.Footprint {
 		f.Written = t.appendSeen(t.appendRanges(f.Written, t.first[Write]), t.seen[Write])
 		f.AtomicWritten = t.appendRanges(f.AtomicWritten, t.first[AtomicWrite])
 		f.Atomic = t.appendRanges(f.Atomic, union(t.first[AtomicRead], t.first[AtomicWrite]))
+		if s.atomic {
+			f.AtomicWritten = t.appendSeen(f.AtomicWritten, t.seen[AtomicWrite])
+			for i, word := range t.seen[AtomicWrite] {
+				t.seen[AtomicRead][i] |= word
+			}
+			f.Atomic = t.appendSeen(f.Atomic, t.seen[AtomicRead])
+		}
 		if t.writable && t.page != tidied {
 			tidied = t.page
 			tidied.Tidy()

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
@@ -151,6 +152,24 @@ func (c *Checker) WritesOnlyTo(objects []*Object) {
 	for _, s := range c.touched {
 		s.readOnly = !written[s.block]
 	}
+}
+
+// OnlyAtomicsBut promises, after [Checker.WritesOnlyTo] and before any access, that
+// the kernel reaches global memory only by atomics that are not [Atomic.Confined],
+// except for these objects. The rest cannot race. If these are not written either,
+// and no plain access goes to local memory, no order need be kept at all.
+func (c *Checker) OnlyAtomicsBut(objects []*Object, local bool) {
+	if c.written == nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.store == nil }) {
+		return
+	}
+	for _, s := range c.touched {
+		s.atomic = !s.readOnly
+	}
+	mayRace := local
+	for _, o := range objects {
+		o.store.atomic, mayRace = false, mayRace || !o.store.readOnly
+	}
+	c.traits.Acquires = c.traits.Acquires && mayRace
 }
 
 // Variable is a local or private variable. It has one address, at which each

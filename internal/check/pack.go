@@ -36,7 +36,7 @@ func (t *tile) plainCells() [4]*[]stamp {
 
 // makeRoomFor notes that a tile is in use, and packs the oldest if there are many.
 func (s *store) makeRoomFor(t *tile) {
-	if s.space != Global || s.readOnly || s.alone || t.unpackings >= maxUnpackings {
+	if s.space != Global || s.readOnly || s.alone || s.atomic || t.unpackings >= maxUnpackings {
 		return
 	}
 	if s.unpacked = append(s.unpacked, t); len(s.unpacked) > maxUnpacked {

@@ -64,7 +64,7 @@ type search struct {
 	root    release
 	queue   []release
 	skipped []release // as of no use to the last question
-	seen    map[release]bool
+	seen    map[release]uint64 // a bit for each, in runs of 64
 	before  map[stamp]fences // by party
 }
 
@@ -107,8 +107,8 @@ func (s *search) resume(root release) {
 	if s.root == root {
 		return
 	}
-	if s.seen == nil || len(s.seen) > 16*nearby { // clearing takes as long as the map has ever been
-		s.seen, s.before = map[release]bool{}, map[stamp]fences{}
+	if s.seen == nil || len(s.seen)+len(s.before) > 16*nearby { // clearing takes as long as the map has ever been
+		s.seen, s.before = map[release]uint64{}, map[stamp]fences{}
 	}
 	clear(s.seen)
 	clear(s.before)
@@ -118,8 +118,9 @@ func (s *search) resume(root release) {
 func (s *search) visit(c *Checker, r release) *node {
 	n := c.graph.node(r)
 	for _, parent := range [...]release{n.left, n.right} {
-		if parent != 0 && !s.seen[parent] {
-			s.seen[parent], s.queue = true, append(s.queue, parent)
+		if bit := uint64(1) << (parent % 64); parent != 0 && s.seen[parent/64]&bit == 0 {
+			s.seen[parent/64] |= bit
+			s.queue = append(s.queue, parent)
 		}
 	}
 	if n.claim == 0 {

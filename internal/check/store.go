@@ -39,6 +39,7 @@ type store struct {
 	origin   *memory.Origin // of a variable's fresh bytes
 	readOnly bool
 	alone    bool // the launch has one work-item
+	atomic   bool // the launch makes no plain access to it
 	trial    *trial
 	shelves  [][]*tile
 	tiles    []*tile // in the order made
@@ -52,8 +53,8 @@ type tile struct {
 	// Reads that cannot race need only the first three, which share a cache line.
 	data  []byte
 	marks []byte // nil if all of data is initialised
-	// seen stands in for the stamps of plain reads and writes that cannot race.
-	seen [2]*bitmap
+	// seen stands in for the stamps of accesses that cannot race.
+	seen [kinds]*bitmap
 
 	packed   *packedCells // in place of first and second
 	writable bool
@@ -83,14 +84,6 @@ type bitmap [tileSize / 64]uint64
 
 // addWord adds an aligned word.
 func (b *bitmap) addWord(at, size uint64) { b[at%tileSize/64] |= (1<<(size%64) - 1) << (at % 64) }
-
-// bitmap returns what stands in for the stamps of a kind of access, or nil.
-func (t *tile) bitmap(kind Kind) *bitmap {
-	if kind > Write {
-		return nil
-	}
-	return t.seen[kind]
-}
 
 func newStore(block *memory.Block, space Space) *store {
 	return &store{block: block, space: space, shelves: make([][]*tile, block.Size()/(tileSize*shelfSize)+1)}
@@ -127,6 +120,9 @@ func (s *store) open(offset uint64, write bool) *tile {
 		}
 		if s.alone {
 			(*slot).seen[Write] = new(bitmap)
+		}
+		if s.atomic {
+			(*slot).seen[AtomicRead], (*slot).seen[AtomicWrite] = new(bitmap), new(bitmap)
 		}
 		s.tiles = append(s.tiles, *slot)
 		s.makeRoomFor(*slot)

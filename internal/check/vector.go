@@ -175,7 +175,7 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 }
 
 // Modify atomically sets each lane's word to op(old, operand, constant), and puts
-// the old values in dst.
+// the old values in dst. It is a short cut for [Group.Atomics] that orders nothing.
 func (g *Group) Modify(v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64) {
 	var c cursor
 	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {

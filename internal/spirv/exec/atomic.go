@@ -7,37 +7,57 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
+// The arguments of an atomic after its address.
+const semanticsArg, operandArg, comparatorArg = 3, 4, 5
+
 func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
-	plain := in.access.Update == ir.Modify && m.Lockstep && !m.Traits.Acquires && m.addressed(in) && !m.undefined(in.args[4])
+	update := in.access.Update
+	plain := !in.args[semanticsArg].varying() && m.addressed(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
+	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange}
+	switch f := m.file; update {
+	case ir.Modify:
+		op.Update = func(lane int, old uint64) (uint64, bool) { return in.Combine(old, f[in.args[operandArg].slot(lane)]), true }
+	case ir.Exchange:
+		op.Update = func(lane int, _ uint64) (uint64, bool) { return f[in.args[operandArg].slot(lane)], true }
+	case ir.CompareExchange:
+		op.Update = func(lane int, old uint64) (uint64, bool) {
+			return f[in.args[operandArg].slot(lane)], old == f[in.args[comparatorArg].slot(lane)]
+		}
+	}
 	m.eachAccess(in, plain, func(v *check.Vector) {
-		m.group.Modify(v, m.wholeRow(in.args[4]), m.wholeRow(in.d), in.Once, in.Constant)
-	}, func(lane int) { m.atomicLane(in, lane) })
+		if update == ir.Modify && m.Lockstep {
+			m.group.Modify(v, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant)
+		}
+		if n := len(v.Lanes); n > 0 {
+			m.setOrder(&op, in, v.Lanes[0])
+			m.changed = m.group.Atomics(v, &op, m.wholeRow(in.d)) || m.changed
+			m.r.steps += 2 * slowSteps * uint64(n-len(v.Lanes))
+		}
+	}, func(lane int) { m.atomicLane(&op, in, lane) })
 }
 
-func (m *machine) atomicLane(in *instruction, lane int) {
+func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
+	if m.atomicsOrder {
+		op.Order = check.AcquireRelease
+		return
+	}
+	semantics := m.get(in.args[semanticsArg], lane)
+	op.Order, op.Confined, op.FailsRelaxed = ir.OrderOf(semantics), semantics&ir.Confined != 0, semantics&ir.FailsRelaxed != 0
+}
+
+func (m *machine) atomicLane(op *check.Atomic, in *instruction, lane int) {
 	var a check.Access
 	if m.file[in.d.slot(lane)] = 0; !m.access(&a, in, lane) {
 		return
 	}
 	m.r.steps += 2 * slowSteps
 	update := in.access.Update
-	semantics := m.get(in.args[3], lane)
-	op := check.Atomic{Size: in.access.Size, Order: ir.OrderOf(semantics), Confined: semantics&ir.Confined != 0, Overwrites: update == ir.Exchange}
-	if op.FailsRelaxed = semantics&ir.FailsRelaxed != 0; m.atomicsOrder {
-		op.Order, op.Confined, op.FailsRelaxed = check.AcquireRelease, false, false
-	}
 	if update != ir.Observe {
-		operand := m.get(in.args[4], lane)
-		m.defined(in.args[4], lane, in.site, "is stored by an atomic")
-		op.Update = func(old uint64) (uint64, bool) {
-			if update == ir.Modify {
-				return in.Combine(old, operand), true
-			}
-			return operand, update == ir.Exchange || old == m.get(in.args[5], lane)
-		}
+		m.defined(in.args[operandArg], lane, in.site, "is stored by an atomic")
 	}
-	old, undefined, changed := m.group.Atomic(a, &op)
+	m.setOrder(op, in, lane)
+	old, undefined, changed := m.group.Atomic(a, op)
 	m.file[in.d.slot(lane)], m.changed = old, m.changed || changed
 	switch {
 	case undefined == nil:

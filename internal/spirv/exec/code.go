@@ -44,9 +44,8 @@ type code struct {
 	solo      func() *solo // made when first needed
 	everyLane []int        // 0, 1, 2, ...
 	places    []*ir.Place  // by site, from 1
-	// These hold the roots of all writes and the images written, unless some are known only as it runs.
-	writeRoots, writeImages []register
-	writesUnknown           bool
+	// written is what the kernel writes to, and plain what it accesses without an atomic.
+	written, plain targets
 
 	// estimate is a guess at one work-item's steps.
 	estimate uint64
@@ -245,25 +244,8 @@ func (g *generator) instruction(v *ir.Value) instruction {
 		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, Unseen: in.access.Unseen}
 		g.accesses++
 	}
-	g.noteWrite(v)
+	g.noteTargets(v)
 	return in
-}
-
-func (g *generator) noteWrite(v *ir.Value) {
-	root, list := 0, &g.writeRoots
-	switch {
-	case v.Op == ir.Copy:
-		root = 3
-	case v.Detail == any(ir.ImageWrite):
-		list = &g.writeImages
-	case v.Op != ir.Store && v.Op != ir.Atomic:
-		return
-	}
-	if target := v.Args[root]; !target.Invariant() || target.Varying {
-		g.writesUnknown = true
-	} else if target.Op != ir.Variable {
-		*list = append(*list, g.register(target))
-	}
 }
 
 func (c *code) name() string { return spirv.Demangle(c.kernel.info.Name) }

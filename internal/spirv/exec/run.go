@@ -58,7 +58,7 @@ func (r *run) execute() {
 	r.nextID, r.extent = r.launch.GroupID(r.next), r.launch.Groups()
 	r.declare()
 	m := r.newMachine()
-	r.declareWrites(m)
+	m.declareTargets()
 	r.runGroups(m)
 }
 
@@ -78,24 +78,6 @@ func (r *run) declare() {
 	for _, v := range r.kernel.variables {
 		r.checker.Find(r.kernel.program.addresses[v]).Constant = v.Type.Storage == spirv.StorageClassUniformConstant
 	}
-}
-
-func (r *run) declareWrites(m *machine) {
-	if r.writesUnknown {
-		return
-	}
-	objects := make([]*check.Object, len(r.writeRoots), len(r.writeRoots)+len(r.writeImages))
-	for i, root := range r.writeRoots {
-		if objects[i] = r.checker.Find(m.file[root.at]); !objects[i].Holds(m.file[root.at], 0) {
-			return
-		}
-	}
-	for _, image := range r.writeImages {
-		if _, o := m.imageOf(m.file[image.at]); o != nil {
-			objects = append(objects, o)
-		}
-	}
-	r.checker.WritesOnlyTo(objects)
 }
 
 // runGroups runs the work-groups one after another. If they wait for each other,

@@ -84,3 +84,11 @@ kernel void extents(global uint8 *out) {
       n, get_enqueued_local_size(0), get_global_size(0) * 100 + get_num_groups(1), mirror[n - 1 - me], work_group_reduce_add(1),
       get_num_sub_groups(), get_sub_group_size(), work_group_broadcast(me, 0, get_local_size(1) - 1));
 }
+
+// Each work-item claims every third word from its key on, until it gets one.
+kernel void claim(global const uint *keys, global atomic_uint *slots) {
+  uint at = keys[get_global_id(0)] % 2, expected = 0;
+  while (!atomic_compare_exchange_strong(&slots[at], &expected, 2))
+    at += 3, expected = 0;
+  if (atomic_load(&slots[1100]) == 7) atomic_store(&slots[1101], 1);
+}
