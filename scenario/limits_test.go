@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -32,6 +33,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 		{256 << 20, func(n int) string { return fmt.Sprint("! urEnqueueUSMFill mem=u8:0*", n) }, "between 0 and 256 MiB"},
 		{65535, func(n int) string { return fmt.Sprintf("! urEventWait events.%d=null", n) }, "not an index below 65536"},
 	} {
+		runtime.GC() // The large cases then share their memory, and the race detector's shadow of it.
 		result := run(t, scenario.Options{}, test.script(test.limit))
 		assert.Equal(t, scenario.Passed, result.Outcome, result.Message)
 		assert.Contains(t, run(t, scenario.Options{}, test.script(test.limit+1)).Message, test.want)
