@@ -30,9 +30,25 @@ var ErrPass = errors.New("callbacks: hand the call on")
 type Point[P any] struct{ cell }
 
 // Hookable is a [Point] whose hooks take P, or a type that embeds a Point to give
-// it such methods.
+// it such methods. A helper that takes one serves every hook point of a mock.
 type Hookable[P any] interface {
 	Before(hook func(P) error) *Hook
+	Replace(hook func(P) error) *Hook
+	Around(hook func(params P, next func() error) error) *Hook
+	After(hook func(P) error) *Hook
+
+	Fail(err error) *Hook
+	FailOnce(err error) *Hook
+	FailNth(n int, err error) *Hook
+	FailWhen(when func(P) bool, err error) *Hook
+	Gate() *Gate
+	GateWhen(when func(P) bool) *Gate
+
+	Record() *Recording[P]
+	Count() int
+	ResetCount()
+	Reset()
+
 	add(hook *Hook) *Hook
 }
 

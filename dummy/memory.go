@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
@@ -66,6 +67,9 @@ func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
 func hostMemory(size int) (ur.Ptr, error) {
 	if size < 0 || size > maxHostSize {
 		return ur.Ptr{}, fmt.Errorf("dummy: %d bytes is past the limit of %d GiB: %w", uint(size), maxHostSize>>30, ur.ErrOutOfHostMemory)
+	}
+	if !memory.HostHasRoom(uint64(size)) {
+		return ur.Ptr{}, ur.ErrOutOfHostMemory
 	}
 	data := make([]byte, size+hostAlign)
 	start := int(-ur.PtrTo(data).Addr() % hostAlign)

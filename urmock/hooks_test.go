@@ -408,3 +408,18 @@ func TestWhatAHookGaveBackIsNotReleasedAgain(t *testing.T) {
 		assert.NoError(t, m.Close())
 	})
 }
+
+func flaky[P any](p callbacks.Hookable[P]) *callbacks.Recording[P] {
+	p.FailOnce(ur.ErrOutOfResources)
+	return p.Record()
+}
+
+func TestOneHelperServesEveryKindOfPoint(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	finishes, flushes := flaky(&m.On.QueueFinish), flaky(m.On.Any(ur.FunctionQueueFlush))
+	assert.ErrorIs(t, m.QueueFinish(0), ur.ErrOutOfResources)
+	assert.ErrorIs(t, m.QueueFlush(0), ur.ErrOutOfResources)
+	assert.Equal(t, []*ur.QueueFinishParams{{}}, finishes.Calls())
+	assert.Equal(t, []ur.Params{&ur.QueueFlushParams{}}, flushes.Calls())
+}

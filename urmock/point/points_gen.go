@@ -7,7 +7,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// AdapterGet is the [callbacks.Point] of urAdapterGet.
+// AdapterGet is the hook point of urAdapterGet.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -45,7 +46,8 @@ func (p *AdapterGet) Record() *callbacks.Recording[*ur.AdapterGetParams] {
 	return callbacks.RecordAs[*ur.AdapterGetParams](&p.Point)
 }
 
-// AdapterRelease is the [callbacks.Point] of urAdapterRelease.
+// AdapterRelease is the hook point of urAdapterRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -83,7 +85,8 @@ func (p *AdapterRelease) Record() *callbacks.Recording[*ur.AdapterReleaseParams]
 	return callbacks.RecordAs[*ur.AdapterReleaseParams](&p.Point)
 }
 
-// AdapterRetain is the [callbacks.Point] of urAdapterRetain.
+// AdapterRetain is the hook point of urAdapterRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -121,7 +124,8 @@ func (p *AdapterRetain) Record() *callbacks.Recording[*ur.AdapterRetainParams] {
 	return callbacks.RecordAs[*ur.AdapterRetainParams](&p.Point)
 }
 
-// AdapterGetLastError is the [callbacks.Point] of urAdapterGetLastError.
+// AdapterGetLastError is the hook point of urAdapterGetLastError.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterGetLastError struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -159,7 +163,8 @@ func (p *AdapterGetLastError) Record() *callbacks.Recording[*ur.AdapterGetLastEr
 	return callbacks.RecordAs[*ur.AdapterGetLastErrorParams](&p.Point)
 }
 
-// AdapterGetInfo is the [callbacks.Point] of urAdapterGetInfo.
+// AdapterGetInfo is the hook point of urAdapterGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -197,7 +202,8 @@ func (p *AdapterGetInfo) Record() *callbacks.Recording[*ur.AdapterGetInfoParams]
 	return callbacks.RecordAs[*ur.AdapterGetInfoParams](&p.Point)
 }
 
-// AdapterSetLoggerCallback is the [callbacks.Point] of urAdapterSetLoggerCallback.
+// AdapterSetLoggerCallback is the hook point of urAdapterSetLoggerCallback.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterSetLoggerCallback struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -235,7 +241,8 @@ func (p *AdapterSetLoggerCallback) Record() *callbacks.Recording[*ur.AdapterSetL
 	return callbacks.RecordAs[*ur.AdapterSetLoggerCallbackParams](&p.Point)
 }
 
-// AdapterSetLoggerCallbackLevel is the [callbacks.Point] of urAdapterSetLoggerCallbackLevel.
+// AdapterSetLoggerCallbackLevel is the hook point of urAdapterSetLoggerCallbackLevel.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type AdapterSetLoggerCallbackLevel struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -273,7 +280,8 @@ func (p *AdapterSetLoggerCallbackLevel) Record() *callbacks.Recording[*ur.Adapte
 	return callbacks.RecordAs[*ur.AdapterSetLoggerCallbackLevelParams](&p.Point)
 }
 
-// PlatformGet is the [callbacks.Point] of urPlatformGet.
+// PlatformGet is the hook point of urPlatformGet.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -311,7 +319,8 @@ func (p *PlatformGet) Record() *callbacks.Recording[*ur.PlatformGetParams] {
 	return callbacks.RecordAs[*ur.PlatformGetParams](&p.Point)
 }
 
-// PlatformGetInfo is the [callbacks.Point] of urPlatformGetInfo.
+// PlatformGetInfo is the hook point of urPlatformGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -349,7 +358,8 @@ func (p *PlatformGetInfo) Record() *callbacks.Recording[*ur.PlatformGetInfoParam
 	return callbacks.RecordAs[*ur.PlatformGetInfoParams](&p.Point)
 }
 
-// PlatformGetNativeHandle is the [callbacks.Point] of urPlatformGetNativeHandle.
+// PlatformGetNativeHandle is the hook point of urPlatformGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -387,7 +397,8 @@ func (p *PlatformGetNativeHandle) Record() *callbacks.Recording[*ur.PlatformGetN
 	return callbacks.RecordAs[*ur.PlatformGetNativeHandleParams](&p.Point)
 }
 
-// PlatformCreateWithNativeHandle is the [callbacks.Point] of urPlatformCreateWithNativeHandle.
+// PlatformCreateWithNativeHandle is the hook point of urPlatformCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -425,7 +436,8 @@ func (p *PlatformCreateWithNativeHandle) Record() *callbacks.Recording[*ur.Platf
 	return callbacks.RecordAs[*ur.PlatformCreateWithNativeHandleParams](&p.Point)
 }
 
-// PlatformGetApiVersion is the [callbacks.Point] of urPlatformGetApiVersion.
+// PlatformGetApiVersion is the hook point of urPlatformGetApiVersion.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformGetApiVersion struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -463,7 +475,8 @@ func (p *PlatformGetApiVersion) Record() *callbacks.Recording[*ur.PlatformGetApi
 	return callbacks.RecordAs[*ur.PlatformGetApiVersionParams](&p.Point)
 }
 
-// PlatformGetBackendOption is the [callbacks.Point] of urPlatformGetBackendOption.
+// PlatformGetBackendOption is the hook point of urPlatformGetBackendOption.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PlatformGetBackendOption struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -501,7 +514,8 @@ func (p *PlatformGetBackendOption) Record() *callbacks.Recording[*ur.PlatformGet
 	return callbacks.RecordAs[*ur.PlatformGetBackendOptionParams](&p.Point)
 }
 
-// ContextCreate is the [callbacks.Point] of urContextCreate.
+// ContextCreate is the hook point of urContextCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -539,7 +553,8 @@ func (p *ContextCreate) Record() *callbacks.Recording[*ur.ContextCreateParams] {
 	return callbacks.RecordAs[*ur.ContextCreateParams](&p.Point)
 }
 
-// ContextRetain is the [callbacks.Point] of urContextRetain.
+// ContextRetain is the hook point of urContextRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -577,7 +592,8 @@ func (p *ContextRetain) Record() *callbacks.Recording[*ur.ContextRetainParams] {
 	return callbacks.RecordAs[*ur.ContextRetainParams](&p.Point)
 }
 
-// ContextRelease is the [callbacks.Point] of urContextRelease.
+// ContextRelease is the hook point of urContextRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -615,7 +631,8 @@ func (p *ContextRelease) Record() *callbacks.Recording[*ur.ContextReleaseParams]
 	return callbacks.RecordAs[*ur.ContextReleaseParams](&p.Point)
 }
 
-// ContextGetInfo is the [callbacks.Point] of urContextGetInfo.
+// ContextGetInfo is the hook point of urContextGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -653,7 +670,8 @@ func (p *ContextGetInfo) Record() *callbacks.Recording[*ur.ContextGetInfoParams]
 	return callbacks.RecordAs[*ur.ContextGetInfoParams](&p.Point)
 }
 
-// ContextGetNativeHandle is the [callbacks.Point] of urContextGetNativeHandle.
+// ContextGetNativeHandle is the hook point of urContextGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -691,7 +709,8 @@ func (p *ContextGetNativeHandle) Record() *callbacks.Recording[*ur.ContextGetNat
 	return callbacks.RecordAs[*ur.ContextGetNativeHandleParams](&p.Point)
 }
 
-// ContextCreateWithNativeHandle is the [callbacks.Point] of urContextCreateWithNativeHandle.
+// ContextCreateWithNativeHandle is the hook point of urContextCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -729,7 +748,8 @@ func (p *ContextCreateWithNativeHandle) Record() *callbacks.Recording[*ur.Contex
 	return callbacks.RecordAs[*ur.ContextCreateWithNativeHandleParams](&p.Point)
 }
 
-// ContextSetExtendedDeleter is the [callbacks.Point] of urContextSetExtendedDeleter.
+// ContextSetExtendedDeleter is the hook point of urContextSetExtendedDeleter.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ContextSetExtendedDeleter struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -767,7 +787,8 @@ func (p *ContextSetExtendedDeleter) Record() *callbacks.Recording[*ur.ContextSet
 	return callbacks.RecordAs[*ur.ContextSetExtendedDeleterParams](&p.Point)
 }
 
-// EventGetInfo is the [callbacks.Point] of urEventGetInfo.
+// EventGetInfo is the hook point of urEventGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -805,7 +826,8 @@ func (p *EventGetInfo) Record() *callbacks.Recording[*ur.EventGetInfoParams] {
 	return callbacks.RecordAs[*ur.EventGetInfoParams](&p.Point)
 }
 
-// EventGetProfilingInfo is the [callbacks.Point] of urEventGetProfilingInfo.
+// EventGetProfilingInfo is the hook point of urEventGetProfilingInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventGetProfilingInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -843,7 +865,8 @@ func (p *EventGetProfilingInfo) Record() *callbacks.Recording[*ur.EventGetProfil
 	return callbacks.RecordAs[*ur.EventGetProfilingInfoParams](&p.Point)
 }
 
-// EventWait is the [callbacks.Point] of urEventWait.
+// EventWait is the hook point of urEventWait.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventWait struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -881,7 +904,8 @@ func (p *EventWait) Record() *callbacks.Recording[*ur.EventWaitParams] {
 	return callbacks.RecordAs[*ur.EventWaitParams](&p.Point)
 }
 
-// EventRetain is the [callbacks.Point] of urEventRetain.
+// EventRetain is the hook point of urEventRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -919,7 +943,8 @@ func (p *EventRetain) Record() *callbacks.Recording[*ur.EventRetainParams] {
 	return callbacks.RecordAs[*ur.EventRetainParams](&p.Point)
 }
 
-// EventRelease is the [callbacks.Point] of urEventRelease.
+// EventRelease is the hook point of urEventRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -957,7 +982,8 @@ func (p *EventRelease) Record() *callbacks.Recording[*ur.EventReleaseParams] {
 	return callbacks.RecordAs[*ur.EventReleaseParams](&p.Point)
 }
 
-// EventGetNativeHandle is the [callbacks.Point] of urEventGetNativeHandle.
+// EventGetNativeHandle is the hook point of urEventGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -995,7 +1021,8 @@ func (p *EventGetNativeHandle) Record() *callbacks.Recording[*ur.EventGetNativeH
 	return callbacks.RecordAs[*ur.EventGetNativeHandleParams](&p.Point)
 }
 
-// EventCreateWithNativeHandle is the [callbacks.Point] of urEventCreateWithNativeHandle.
+// EventCreateWithNativeHandle is the hook point of urEventCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1033,7 +1060,8 @@ func (p *EventCreateWithNativeHandle) Record() *callbacks.Recording[*ur.EventCre
 	return callbacks.RecordAs[*ur.EventCreateWithNativeHandleParams](&p.Point)
 }
 
-// EventSetCallback is the [callbacks.Point] of urEventSetCallback.
+// EventSetCallback is the hook point of urEventSetCallback.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventSetCallback struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1071,7 +1099,8 @@ func (p *EventSetCallback) Record() *callbacks.Recording[*ur.EventSetCallbackPar
 	return callbacks.RecordAs[*ur.EventSetCallbackParams](&p.Point)
 }
 
-// ProgramCreateWithIL is the [callbacks.Point] of urProgramCreateWithIL.
+// ProgramCreateWithIL is the hook point of urProgramCreateWithIL.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCreateWithIL struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1109,7 +1138,8 @@ func (p *ProgramCreateWithIL) Record() *callbacks.Recording[*ur.ProgramCreateWit
 	return callbacks.RecordAs[*ur.ProgramCreateWithILParams](&p.Point)
 }
 
-// ProgramCreateWithBinary is the [callbacks.Point] of urProgramCreateWithBinary.
+// ProgramCreateWithBinary is the hook point of urProgramCreateWithBinary.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCreateWithBinary struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1147,7 +1177,8 @@ func (p *ProgramCreateWithBinary) Record() *callbacks.Recording[*ur.ProgramCreat
 	return callbacks.RecordAs[*ur.ProgramCreateWithBinaryParams](&p.Point)
 }
 
-// ProgramBuild is the [callbacks.Point] of urProgramBuild.
+// ProgramBuild is the hook point of urProgramBuild.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramBuild struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1185,7 +1216,8 @@ func (p *ProgramBuild) Record() *callbacks.Recording[*ur.ProgramBuildParams] {
 	return callbacks.RecordAs[*ur.ProgramBuildParams](&p.Point)
 }
 
-// ProgramCompile is the [callbacks.Point] of urProgramCompile.
+// ProgramCompile is the hook point of urProgramCompile.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCompile struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1223,7 +1255,8 @@ func (p *ProgramCompile) Record() *callbacks.Recording[*ur.ProgramCompileParams]
 	return callbacks.RecordAs[*ur.ProgramCompileParams](&p.Point)
 }
 
-// ProgramLink is the [callbacks.Point] of urProgramLink.
+// ProgramLink is the hook point of urProgramLink.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramLink struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1261,7 +1294,8 @@ func (p *ProgramLink) Record() *callbacks.Recording[*ur.ProgramLinkParams] {
 	return callbacks.RecordAs[*ur.ProgramLinkParams](&p.Point)
 }
 
-// ProgramRetain is the [callbacks.Point] of urProgramRetain.
+// ProgramRetain is the hook point of urProgramRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1299,7 +1333,8 @@ func (p *ProgramRetain) Record() *callbacks.Recording[*ur.ProgramRetainParams] {
 	return callbacks.RecordAs[*ur.ProgramRetainParams](&p.Point)
 }
 
-// ProgramRelease is the [callbacks.Point] of urProgramRelease.
+// ProgramRelease is the hook point of urProgramRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1337,7 +1372,8 @@ func (p *ProgramRelease) Record() *callbacks.Recording[*ur.ProgramReleaseParams]
 	return callbacks.RecordAs[*ur.ProgramReleaseParams](&p.Point)
 }
 
-// ProgramGetFunctionPointer is the [callbacks.Point] of urProgramGetFunctionPointer.
+// ProgramGetFunctionPointer is the hook point of urProgramGetFunctionPointer.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramGetFunctionPointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1375,7 +1411,8 @@ func (p *ProgramGetFunctionPointer) Record() *callbacks.Recording[*ur.ProgramGet
 	return callbacks.RecordAs[*ur.ProgramGetFunctionPointerParams](&p.Point)
 }
 
-// ProgramGetGlobalVariablePointer is the [callbacks.Point] of urProgramGetGlobalVariablePointer.
+// ProgramGetGlobalVariablePointer is the hook point of urProgramGetGlobalVariablePointer.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramGetGlobalVariablePointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1413,7 +1450,8 @@ func (p *ProgramGetGlobalVariablePointer) Record() *callbacks.Recording[*ur.Prog
 	return callbacks.RecordAs[*ur.ProgramGetGlobalVariablePointerParams](&p.Point)
 }
 
-// ProgramGetInfo is the [callbacks.Point] of urProgramGetInfo.
+// ProgramGetInfo is the hook point of urProgramGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1451,7 +1489,8 @@ func (p *ProgramGetInfo) Record() *callbacks.Recording[*ur.ProgramGetInfoParams]
 	return callbacks.RecordAs[*ur.ProgramGetInfoParams](&p.Point)
 }
 
-// ProgramGetBuildInfo is the [callbacks.Point] of urProgramGetBuildInfo.
+// ProgramGetBuildInfo is the hook point of urProgramGetBuildInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramGetBuildInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1489,7 +1528,8 @@ func (p *ProgramGetBuildInfo) Record() *callbacks.Recording[*ur.ProgramGetBuildI
 	return callbacks.RecordAs[*ur.ProgramGetBuildInfoParams](&p.Point)
 }
 
-// ProgramSetSpecializationConstants is the [callbacks.Point] of urProgramSetSpecializationConstants.
+// ProgramSetSpecializationConstants is the hook point of urProgramSetSpecializationConstants.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramSetSpecializationConstants struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1527,7 +1567,8 @@ func (p *ProgramSetSpecializationConstants) Record() *callbacks.Recording[*ur.Pr
 	return callbacks.RecordAs[*ur.ProgramSetSpecializationConstantsParams](&p.Point)
 }
 
-// ProgramGetNativeHandle is the [callbacks.Point] of urProgramGetNativeHandle.
+// ProgramGetNativeHandle is the hook point of urProgramGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1565,7 +1606,8 @@ func (p *ProgramGetNativeHandle) Record() *callbacks.Recording[*ur.ProgramGetNat
 	return callbacks.RecordAs[*ur.ProgramGetNativeHandleParams](&p.Point)
 }
 
-// ProgramCreateWithNativeHandle is the [callbacks.Point] of urProgramCreateWithNativeHandle.
+// ProgramCreateWithNativeHandle is the hook point of urProgramCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1603,7 +1645,8 @@ func (p *ProgramCreateWithNativeHandle) Record() *callbacks.Recording[*ur.Progra
 	return callbacks.RecordAs[*ur.ProgramCreateWithNativeHandleParams](&p.Point)
 }
 
-// ProgramBuildExp is the [callbacks.Point] of urProgramBuildExp.
+// ProgramBuildExp is the hook point of urProgramBuildExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramBuildExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1641,7 +1684,8 @@ func (p *ProgramBuildExp) Record() *callbacks.Recording[*ur.ProgramBuildExpParam
 	return callbacks.RecordAs[*ur.ProgramBuildExpParams](&p.Point)
 }
 
-// ProgramCompileExp is the [callbacks.Point] of urProgramCompileExp.
+// ProgramCompileExp is the hook point of urProgramCompileExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCompileExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1679,7 +1723,8 @@ func (p *ProgramCompileExp) Record() *callbacks.Recording[*ur.ProgramCompileExpP
 	return callbacks.RecordAs[*ur.ProgramCompileExpParams](&p.Point)
 }
 
-// ProgramLinkExp is the [callbacks.Point] of urProgramLinkExp.
+// ProgramLinkExp is the hook point of urProgramLinkExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramLinkExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1717,7 +1762,8 @@ func (p *ProgramLinkExp) Record() *callbacks.Recording[*ur.ProgramLinkExpParams]
 	return callbacks.RecordAs[*ur.ProgramLinkExpParams](&p.Point)
 }
 
-// KernelCreate is the [callbacks.Point] of urKernelCreate.
+// KernelCreate is the hook point of urKernelCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1755,7 +1801,8 @@ func (p *KernelCreate) Record() *callbacks.Recording[*ur.KernelCreateParams] {
 	return callbacks.RecordAs[*ur.KernelCreateParams](&p.Point)
 }
 
-// KernelGetInfo is the [callbacks.Point] of urKernelGetInfo.
+// KernelGetInfo is the hook point of urKernelGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1793,7 +1840,8 @@ func (p *KernelGetInfo) Record() *callbacks.Recording[*ur.KernelGetInfoParams] {
 	return callbacks.RecordAs[*ur.KernelGetInfoParams](&p.Point)
 }
 
-// KernelGetGroupInfo is the [callbacks.Point] of urKernelGetGroupInfo.
+// KernelGetGroupInfo is the hook point of urKernelGetGroupInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelGetGroupInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1831,7 +1879,8 @@ func (p *KernelGetGroupInfo) Record() *callbacks.Recording[*ur.KernelGetGroupInf
 	return callbacks.RecordAs[*ur.KernelGetGroupInfoParams](&p.Point)
 }
 
-// KernelGetSubGroupInfo is the [callbacks.Point] of urKernelGetSubGroupInfo.
+// KernelGetSubGroupInfo is the hook point of urKernelGetSubGroupInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelGetSubGroupInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1869,7 +1918,8 @@ func (p *KernelGetSubGroupInfo) Record() *callbacks.Recording[*ur.KernelGetSubGr
 	return callbacks.RecordAs[*ur.KernelGetSubGroupInfoParams](&p.Point)
 }
 
-// KernelRetain is the [callbacks.Point] of urKernelRetain.
+// KernelRetain is the hook point of urKernelRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1907,7 +1957,8 @@ func (p *KernelRetain) Record() *callbacks.Recording[*ur.KernelRetainParams] {
 	return callbacks.RecordAs[*ur.KernelRetainParams](&p.Point)
 }
 
-// KernelRelease is the [callbacks.Point] of urKernelRelease.
+// KernelRelease is the hook point of urKernelRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1945,7 +1996,8 @@ func (p *KernelRelease) Record() *callbacks.Recording[*ur.KernelReleaseParams] {
 	return callbacks.RecordAs[*ur.KernelReleaseParams](&p.Point)
 }
 
-// KernelGetNativeHandle is the [callbacks.Point] of urKernelGetNativeHandle.
+// KernelGetNativeHandle is the hook point of urKernelGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -1983,7 +2035,8 @@ func (p *KernelGetNativeHandle) Record() *callbacks.Recording[*ur.KernelGetNativ
 	return callbacks.RecordAs[*ur.KernelGetNativeHandleParams](&p.Point)
 }
 
-// KernelCreateWithNativeHandle is the [callbacks.Point] of urKernelCreateWithNativeHandle.
+// KernelCreateWithNativeHandle is the hook point of urKernelCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2021,7 +2074,8 @@ func (p *KernelCreateWithNativeHandle) Record() *callbacks.Recording[*ur.KernelC
 	return callbacks.RecordAs[*ur.KernelCreateWithNativeHandleParams](&p.Point)
 }
 
-// KernelGetSuggestedLocalWorkSize is the [callbacks.Point] of urKernelGetSuggestedLocalWorkSize.
+// KernelGetSuggestedLocalWorkSize is the hook point of urKernelGetSuggestedLocalWorkSize.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelGetSuggestedLocalWorkSize struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2059,7 +2113,8 @@ func (p *KernelGetSuggestedLocalWorkSize) Record() *callbacks.Recording[*ur.Kern
 	return callbacks.RecordAs[*ur.KernelGetSuggestedLocalWorkSizeParams](&p.Point)
 }
 
-// KernelSetArgValue is the [callbacks.Point] of urKernelSetArgValue.
+// KernelSetArgValue is the hook point of urKernelSetArgValue.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetArgValue struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2097,7 +2152,8 @@ func (p *KernelSetArgValue) Record() *callbacks.Recording[*ur.KernelSetArgValueP
 	return callbacks.RecordAs[*ur.KernelSetArgValueParams](&p.Point)
 }
 
-// KernelSetArgLocal is the [callbacks.Point] of urKernelSetArgLocal.
+// KernelSetArgLocal is the hook point of urKernelSetArgLocal.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetArgLocal struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2135,7 +2191,8 @@ func (p *KernelSetArgLocal) Record() *callbacks.Recording[*ur.KernelSetArgLocalP
 	return callbacks.RecordAs[*ur.KernelSetArgLocalParams](&p.Point)
 }
 
-// KernelSetArgPointer is the [callbacks.Point] of urKernelSetArgPointer.
+// KernelSetArgPointer is the hook point of urKernelSetArgPointer.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetArgPointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2173,7 +2230,8 @@ func (p *KernelSetArgPointer) Record() *callbacks.Recording[*ur.KernelSetArgPoin
 	return callbacks.RecordAs[*ur.KernelSetArgPointerParams](&p.Point)
 }
 
-// KernelSetExecInfo is the [callbacks.Point] of urKernelSetExecInfo.
+// KernelSetExecInfo is the hook point of urKernelSetExecInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetExecInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2211,7 +2269,8 @@ func (p *KernelSetExecInfo) Record() *callbacks.Recording[*ur.KernelSetExecInfoP
 	return callbacks.RecordAs[*ur.KernelSetExecInfoParams](&p.Point)
 }
 
-// KernelSetArgSampler is the [callbacks.Point] of urKernelSetArgSampler.
+// KernelSetArgSampler is the hook point of urKernelSetArgSampler.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetArgSampler struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2249,7 +2308,8 @@ func (p *KernelSetArgSampler) Record() *callbacks.Recording[*ur.KernelSetArgSamp
 	return callbacks.RecordAs[*ur.KernelSetArgSamplerParams](&p.Point)
 }
 
-// KernelSetArgMemObj is the [callbacks.Point] of urKernelSetArgMemObj.
+// KernelSetArgMemObj is the hook point of urKernelSetArgMemObj.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetArgMemObj struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2287,7 +2347,8 @@ func (p *KernelSetArgMemObj) Record() *callbacks.Recording[*ur.KernelSetArgMemOb
 	return callbacks.RecordAs[*ur.KernelSetArgMemObjParams](&p.Point)
 }
 
-// KernelSetSpecializationConstants is the [callbacks.Point] of urKernelSetSpecializationConstants.
+// KernelSetSpecializationConstants is the hook point of urKernelSetSpecializationConstants.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSetSpecializationConstants struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2325,7 +2386,8 @@ func (p *KernelSetSpecializationConstants) Record() *callbacks.Recording[*ur.Ker
 	return callbacks.RecordAs[*ur.KernelSetSpecializationConstantsParams](&p.Point)
 }
 
-// KernelSuggestMaxCooperativeGroupCount is the [callbacks.Point] of urKernelSuggestMaxCooperativeGroupCount.
+// KernelSuggestMaxCooperativeGroupCount is the hook point of urKernelSuggestMaxCooperativeGroupCount.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type KernelSuggestMaxCooperativeGroupCount struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2363,7 +2425,8 @@ func (p *KernelSuggestMaxCooperativeGroupCount) Record() *callbacks.Recording[*u
 	return callbacks.RecordAs[*ur.KernelSuggestMaxCooperativeGroupCountParams](&p.Point)
 }
 
-// QueueGetInfo is the [callbacks.Point] of urQueueGetInfo.
+// QueueGetInfo is the hook point of urQueueGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2401,7 +2464,8 @@ func (p *QueueGetInfo) Record() *callbacks.Recording[*ur.QueueGetInfoParams] {
 	return callbacks.RecordAs[*ur.QueueGetInfoParams](&p.Point)
 }
 
-// QueueCreate is the [callbacks.Point] of urQueueCreate.
+// QueueCreate is the hook point of urQueueCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2439,7 +2503,8 @@ func (p *QueueCreate) Record() *callbacks.Recording[*ur.QueueCreateParams] {
 	return callbacks.RecordAs[*ur.QueueCreateParams](&p.Point)
 }
 
-// QueueRetain is the [callbacks.Point] of urQueueRetain.
+// QueueRetain is the hook point of urQueueRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2477,7 +2542,8 @@ func (p *QueueRetain) Record() *callbacks.Recording[*ur.QueueRetainParams] {
 	return callbacks.RecordAs[*ur.QueueRetainParams](&p.Point)
 }
 
-// QueueRelease is the [callbacks.Point] of urQueueRelease.
+// QueueRelease is the hook point of urQueueRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2515,7 +2581,8 @@ func (p *QueueRelease) Record() *callbacks.Recording[*ur.QueueReleaseParams] {
 	return callbacks.RecordAs[*ur.QueueReleaseParams](&p.Point)
 }
 
-// QueueGetNativeHandle is the [callbacks.Point] of urQueueGetNativeHandle.
+// QueueGetNativeHandle is the hook point of urQueueGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2553,7 +2620,8 @@ func (p *QueueGetNativeHandle) Record() *callbacks.Recording[*ur.QueueGetNativeH
 	return callbacks.RecordAs[*ur.QueueGetNativeHandleParams](&p.Point)
 }
 
-// QueueCreateWithNativeHandle is the [callbacks.Point] of urQueueCreateWithNativeHandle.
+// QueueCreateWithNativeHandle is the hook point of urQueueCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2591,7 +2659,8 @@ func (p *QueueCreateWithNativeHandle) Record() *callbacks.Recording[*ur.QueueCre
 	return callbacks.RecordAs[*ur.QueueCreateWithNativeHandleParams](&p.Point)
 }
 
-// QueueFinish is the [callbacks.Point] of urQueueFinish.
+// QueueFinish is the hook point of urQueueFinish.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueFinish struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2629,7 +2698,8 @@ func (p *QueueFinish) Record() *callbacks.Recording[*ur.QueueFinishParams] {
 	return callbacks.RecordAs[*ur.QueueFinishParams](&p.Point)
 }
 
-// QueueFlush is the [callbacks.Point] of urQueueFlush.
+// QueueFlush is the hook point of urQueueFlush.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type QueueFlush struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2667,7 +2737,8 @@ func (p *QueueFlush) Record() *callbacks.Recording[*ur.QueueFlushParams] {
 	return callbacks.RecordAs[*ur.QueueFlushParams](&p.Point)
 }
 
-// SamplerCreate is the [callbacks.Point] of urSamplerCreate.
+// SamplerCreate is the hook point of urSamplerCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2705,7 +2776,8 @@ func (p *SamplerCreate) Record() *callbacks.Recording[*ur.SamplerCreateParams] {
 	return callbacks.RecordAs[*ur.SamplerCreateParams](&p.Point)
 }
 
-// SamplerRetain is the [callbacks.Point] of urSamplerRetain.
+// SamplerRetain is the hook point of urSamplerRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2743,7 +2815,8 @@ func (p *SamplerRetain) Record() *callbacks.Recording[*ur.SamplerRetainParams] {
 	return callbacks.RecordAs[*ur.SamplerRetainParams](&p.Point)
 }
 
-// SamplerRelease is the [callbacks.Point] of urSamplerRelease.
+// SamplerRelease is the hook point of urSamplerRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2781,7 +2854,8 @@ func (p *SamplerRelease) Record() *callbacks.Recording[*ur.SamplerReleaseParams]
 	return callbacks.RecordAs[*ur.SamplerReleaseParams](&p.Point)
 }
 
-// SamplerGetInfo is the [callbacks.Point] of urSamplerGetInfo.
+// SamplerGetInfo is the hook point of urSamplerGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2819,7 +2893,8 @@ func (p *SamplerGetInfo) Record() *callbacks.Recording[*ur.SamplerGetInfoParams]
 	return callbacks.RecordAs[*ur.SamplerGetInfoParams](&p.Point)
 }
 
-// SamplerGetNativeHandle is the [callbacks.Point] of urSamplerGetNativeHandle.
+// SamplerGetNativeHandle is the hook point of urSamplerGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2857,7 +2932,8 @@ func (p *SamplerGetNativeHandle) Record() *callbacks.Recording[*ur.SamplerGetNat
 	return callbacks.RecordAs[*ur.SamplerGetNativeHandleParams](&p.Point)
 }
 
-// SamplerCreateWithNativeHandle is the [callbacks.Point] of urSamplerCreateWithNativeHandle.
+// SamplerCreateWithNativeHandle is the hook point of urSamplerCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type SamplerCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2895,7 +2971,8 @@ func (p *SamplerCreateWithNativeHandle) Record() *callbacks.Recording[*ur.Sample
 	return callbacks.RecordAs[*ur.SamplerCreateWithNativeHandleParams](&p.Point)
 }
 
-// MemImageCreate is the [callbacks.Point] of urMemImageCreate.
+// MemImageCreate is the hook point of urMemImageCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemImageCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2933,7 +3010,8 @@ func (p *MemImageCreate) Record() *callbacks.Recording[*ur.MemImageCreateParams]
 	return callbacks.RecordAs[*ur.MemImageCreateParams](&p.Point)
 }
 
-// MemBufferCreate is the [callbacks.Point] of urMemBufferCreate.
+// MemBufferCreate is the hook point of urMemBufferCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemBufferCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -2971,7 +3049,8 @@ func (p *MemBufferCreate) Record() *callbacks.Recording[*ur.MemBufferCreateParam
 	return callbacks.RecordAs[*ur.MemBufferCreateParams](&p.Point)
 }
 
-// MemRetain is the [callbacks.Point] of urMemRetain.
+// MemRetain is the hook point of urMemRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3009,7 +3088,8 @@ func (p *MemRetain) Record() *callbacks.Recording[*ur.MemRetainParams] {
 	return callbacks.RecordAs[*ur.MemRetainParams](&p.Point)
 }
 
-// MemRelease is the [callbacks.Point] of urMemRelease.
+// MemRelease is the hook point of urMemRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3047,7 +3127,8 @@ func (p *MemRelease) Record() *callbacks.Recording[*ur.MemReleaseParams] {
 	return callbacks.RecordAs[*ur.MemReleaseParams](&p.Point)
 }
 
-// MemBufferPartition is the [callbacks.Point] of urMemBufferPartition.
+// MemBufferPartition is the hook point of urMemBufferPartition.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemBufferPartition struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3085,7 +3166,8 @@ func (p *MemBufferPartition) Record() *callbacks.Recording[*ur.MemBufferPartitio
 	return callbacks.RecordAs[*ur.MemBufferPartitionParams](&p.Point)
 }
 
-// MemGetNativeHandle is the [callbacks.Point] of urMemGetNativeHandle.
+// MemGetNativeHandle is the hook point of urMemGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3123,7 +3205,8 @@ func (p *MemGetNativeHandle) Record() *callbacks.Recording[*ur.MemGetNativeHandl
 	return callbacks.RecordAs[*ur.MemGetNativeHandleParams](&p.Point)
 }
 
-// MemBufferCreateWithNativeHandle is the [callbacks.Point] of urMemBufferCreateWithNativeHandle.
+// MemBufferCreateWithNativeHandle is the hook point of urMemBufferCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemBufferCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3161,7 +3244,8 @@ func (p *MemBufferCreateWithNativeHandle) Record() *callbacks.Recording[*ur.MemB
 	return callbacks.RecordAs[*ur.MemBufferCreateWithNativeHandleParams](&p.Point)
 }
 
-// MemImageCreateWithNativeHandle is the [callbacks.Point] of urMemImageCreateWithNativeHandle.
+// MemImageCreateWithNativeHandle is the hook point of urMemImageCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemImageCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3199,7 +3283,8 @@ func (p *MemImageCreateWithNativeHandle) Record() *callbacks.Recording[*ur.MemIm
 	return callbacks.RecordAs[*ur.MemImageCreateWithNativeHandleParams](&p.Point)
 }
 
-// MemGetInfo is the [callbacks.Point] of urMemGetInfo.
+// MemGetInfo is the hook point of urMemGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3237,7 +3322,8 @@ func (p *MemGetInfo) Record() *callbacks.Recording[*ur.MemGetInfoParams] {
 	return callbacks.RecordAs[*ur.MemGetInfoParams](&p.Point)
 }
 
-// MemImageGetInfo is the [callbacks.Point] of urMemImageGetInfo.
+// MemImageGetInfo is the hook point of urMemImageGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemImageGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3275,7 +3361,8 @@ func (p *MemImageGetInfo) Record() *callbacks.Recording[*ur.MemImageGetInfoParam
 	return callbacks.RecordAs[*ur.MemImageGetInfoParams](&p.Point)
 }
 
-// PhysicalMemCreate is the [callbacks.Point] of urPhysicalMemCreate.
+// PhysicalMemCreate is the hook point of urPhysicalMemCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PhysicalMemCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3313,7 +3400,8 @@ func (p *PhysicalMemCreate) Record() *callbacks.Recording[*ur.PhysicalMemCreateP
 	return callbacks.RecordAs[*ur.PhysicalMemCreateParams](&p.Point)
 }
 
-// PhysicalMemRetain is the [callbacks.Point] of urPhysicalMemRetain.
+// PhysicalMemRetain is the hook point of urPhysicalMemRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PhysicalMemRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3351,7 +3439,8 @@ func (p *PhysicalMemRetain) Record() *callbacks.Recording[*ur.PhysicalMemRetainP
 	return callbacks.RecordAs[*ur.PhysicalMemRetainParams](&p.Point)
 }
 
-// PhysicalMemRelease is the [callbacks.Point] of urPhysicalMemRelease.
+// PhysicalMemRelease is the hook point of urPhysicalMemRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PhysicalMemRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3389,7 +3478,8 @@ func (p *PhysicalMemRelease) Record() *callbacks.Recording[*ur.PhysicalMemReleas
 	return callbacks.RecordAs[*ur.PhysicalMemReleaseParams](&p.Point)
 }
 
-// PhysicalMemGetInfo is the [callbacks.Point] of urPhysicalMemGetInfo.
+// PhysicalMemGetInfo is the hook point of urPhysicalMemGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type PhysicalMemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3427,7 +3517,8 @@ func (p *PhysicalMemGetInfo) Record() *callbacks.Recording[*ur.PhysicalMemGetInf
 	return callbacks.RecordAs[*ur.PhysicalMemGetInfoParams](&p.Point)
 }
 
-// EnqueueKernelLaunch is the [callbacks.Point] of urEnqueueKernelLaunch.
+// EnqueueKernelLaunch is the hook point of urEnqueueKernelLaunch.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueKernelLaunch struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3465,7 +3556,8 @@ func (p *EnqueueKernelLaunch) Record() *callbacks.Recording[*ur.EnqueueKernelLau
 	return callbacks.RecordAs[*ur.EnqueueKernelLaunchParams](&p.Point)
 }
 
-// EnqueueEventsWait is the [callbacks.Point] of urEnqueueEventsWait.
+// EnqueueEventsWait is the hook point of urEnqueueEventsWait.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueEventsWait struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3503,7 +3595,8 @@ func (p *EnqueueEventsWait) Record() *callbacks.Recording[*ur.EnqueueEventsWaitP
 	return callbacks.RecordAs[*ur.EnqueueEventsWaitParams](&p.Point)
 }
 
-// EnqueueEventsWaitWithBarrier is the [callbacks.Point] of urEnqueueEventsWaitWithBarrier.
+// EnqueueEventsWaitWithBarrier is the hook point of urEnqueueEventsWaitWithBarrier.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueEventsWaitWithBarrier struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3541,7 +3634,8 @@ func (p *EnqueueEventsWaitWithBarrier) Record() *callbacks.Recording[*ur.Enqueue
 	return callbacks.RecordAs[*ur.EnqueueEventsWaitWithBarrierParams](&p.Point)
 }
 
-// EnqueueMemBufferRead is the [callbacks.Point] of urEnqueueMemBufferRead.
+// EnqueueMemBufferRead is the hook point of urEnqueueMemBufferRead.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3579,7 +3673,8 @@ func (p *EnqueueMemBufferRead) Record() *callbacks.Recording[*ur.EnqueueMemBuffe
 	return callbacks.RecordAs[*ur.EnqueueMemBufferReadParams](&p.Point)
 }
 
-// EnqueueMemBufferWrite is the [callbacks.Point] of urEnqueueMemBufferWrite.
+// EnqueueMemBufferWrite is the hook point of urEnqueueMemBufferWrite.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3617,7 +3712,8 @@ func (p *EnqueueMemBufferWrite) Record() *callbacks.Recording[*ur.EnqueueMemBuff
 	return callbacks.RecordAs[*ur.EnqueueMemBufferWriteParams](&p.Point)
 }
 
-// EnqueueMemBufferReadRect is the [callbacks.Point] of urEnqueueMemBufferReadRect.
+// EnqueueMemBufferReadRect is the hook point of urEnqueueMemBufferReadRect.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferReadRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3655,7 +3751,8 @@ func (p *EnqueueMemBufferReadRect) Record() *callbacks.Recording[*ur.EnqueueMemB
 	return callbacks.RecordAs[*ur.EnqueueMemBufferReadRectParams](&p.Point)
 }
 
-// EnqueueMemBufferWriteRect is the [callbacks.Point] of urEnqueueMemBufferWriteRect.
+// EnqueueMemBufferWriteRect is the hook point of urEnqueueMemBufferWriteRect.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferWriteRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3693,7 +3790,8 @@ func (p *EnqueueMemBufferWriteRect) Record() *callbacks.Recording[*ur.EnqueueMem
 	return callbacks.RecordAs[*ur.EnqueueMemBufferWriteRectParams](&p.Point)
 }
 
-// EnqueueMemBufferCopy is the [callbacks.Point] of urEnqueueMemBufferCopy.
+// EnqueueMemBufferCopy is the hook point of urEnqueueMemBufferCopy.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferCopy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3731,7 +3829,8 @@ func (p *EnqueueMemBufferCopy) Record() *callbacks.Recording[*ur.EnqueueMemBuffe
 	return callbacks.RecordAs[*ur.EnqueueMemBufferCopyParams](&p.Point)
 }
 
-// EnqueueMemBufferCopyRect is the [callbacks.Point] of urEnqueueMemBufferCopyRect.
+// EnqueueMemBufferCopyRect is the hook point of urEnqueueMemBufferCopyRect.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferCopyRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3769,7 +3868,8 @@ func (p *EnqueueMemBufferCopyRect) Record() *callbacks.Recording[*ur.EnqueueMemB
 	return callbacks.RecordAs[*ur.EnqueueMemBufferCopyRectParams](&p.Point)
 }
 
-// EnqueueMemBufferFill is the [callbacks.Point] of urEnqueueMemBufferFill.
+// EnqueueMemBufferFill is the hook point of urEnqueueMemBufferFill.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferFill struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3807,7 +3907,8 @@ func (p *EnqueueMemBufferFill) Record() *callbacks.Recording[*ur.EnqueueMemBuffe
 	return callbacks.RecordAs[*ur.EnqueueMemBufferFillParams](&p.Point)
 }
 
-// EnqueueMemImageRead is the [callbacks.Point] of urEnqueueMemImageRead.
+// EnqueueMemImageRead is the hook point of urEnqueueMemImageRead.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemImageRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3845,7 +3946,8 @@ func (p *EnqueueMemImageRead) Record() *callbacks.Recording[*ur.EnqueueMemImageR
 	return callbacks.RecordAs[*ur.EnqueueMemImageReadParams](&p.Point)
 }
 
-// EnqueueMemImageWrite is the [callbacks.Point] of urEnqueueMemImageWrite.
+// EnqueueMemImageWrite is the hook point of urEnqueueMemImageWrite.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemImageWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3883,7 +3985,8 @@ func (p *EnqueueMemImageWrite) Record() *callbacks.Recording[*ur.EnqueueMemImage
 	return callbacks.RecordAs[*ur.EnqueueMemImageWriteParams](&p.Point)
 }
 
-// EnqueueMemImageCopy is the [callbacks.Point] of urEnqueueMemImageCopy.
+// EnqueueMemImageCopy is the hook point of urEnqueueMemImageCopy.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemImageCopy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3921,7 +4024,8 @@ func (p *EnqueueMemImageCopy) Record() *callbacks.Recording[*ur.EnqueueMemImageC
 	return callbacks.RecordAs[*ur.EnqueueMemImageCopyParams](&p.Point)
 }
 
-// EnqueueMemBufferMap is the [callbacks.Point] of urEnqueueMemBufferMap.
+// EnqueueMemBufferMap is the hook point of urEnqueueMemBufferMap.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemBufferMap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3959,7 +4063,8 @@ func (p *EnqueueMemBufferMap) Record() *callbacks.Recording[*ur.EnqueueMemBuffer
 	return callbacks.RecordAs[*ur.EnqueueMemBufferMapParams](&p.Point)
 }
 
-// EnqueueMemUnmap is the [callbacks.Point] of urEnqueueMemUnmap.
+// EnqueueMemUnmap is the hook point of urEnqueueMemUnmap.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueMemUnmap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -3997,7 +4102,8 @@ func (p *EnqueueMemUnmap) Record() *callbacks.Recording[*ur.EnqueueMemUnmapParam
 	return callbacks.RecordAs[*ur.EnqueueMemUnmapParams](&p.Point)
 }
 
-// EnqueueUSMFill is the [callbacks.Point] of urEnqueueUSMFill.
+// EnqueueUSMFill is the hook point of urEnqueueUSMFill.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMFill struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4035,7 +4141,8 @@ func (p *EnqueueUSMFill) Record() *callbacks.Recording[*ur.EnqueueUSMFillParams]
 	return callbacks.RecordAs[*ur.EnqueueUSMFillParams](&p.Point)
 }
 
-// EnqueueUSMMemcpy is the [callbacks.Point] of urEnqueueUSMMemcpy.
+// EnqueueUSMMemcpy is the hook point of urEnqueueUSMMemcpy.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMMemcpy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4073,7 +4180,8 @@ func (p *EnqueueUSMMemcpy) Record() *callbacks.Recording[*ur.EnqueueUSMMemcpyPar
 	return callbacks.RecordAs[*ur.EnqueueUSMMemcpyParams](&p.Point)
 }
 
-// EnqueueUSMPrefetch is the [callbacks.Point] of urEnqueueUSMPrefetch.
+// EnqueueUSMPrefetch is the hook point of urEnqueueUSMPrefetch.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMPrefetch struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4111,7 +4219,8 @@ func (p *EnqueueUSMPrefetch) Record() *callbacks.Recording[*ur.EnqueueUSMPrefetc
 	return callbacks.RecordAs[*ur.EnqueueUSMPrefetchParams](&p.Point)
 }
 
-// EnqueueUSMAdvise is the [callbacks.Point] of urEnqueueUSMAdvise.
+// EnqueueUSMAdvise is the hook point of urEnqueueUSMAdvise.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMAdvise struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4149,7 +4258,8 @@ func (p *EnqueueUSMAdvise) Record() *callbacks.Recording[*ur.EnqueueUSMAdvisePar
 	return callbacks.RecordAs[*ur.EnqueueUSMAdviseParams](&p.Point)
 }
 
-// EnqueueUSMFill2D is the [callbacks.Point] of urEnqueueUSMFill2D.
+// EnqueueUSMFill2D is the hook point of urEnqueueUSMFill2D.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMFill2D struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4187,7 +4297,8 @@ func (p *EnqueueUSMFill2D) Record() *callbacks.Recording[*ur.EnqueueUSMFill2DPar
 	return callbacks.RecordAs[*ur.EnqueueUSMFill2DParams](&p.Point)
 }
 
-// EnqueueUSMMemcpy2D is the [callbacks.Point] of urEnqueueUSMMemcpy2D.
+// EnqueueUSMMemcpy2D is the hook point of urEnqueueUSMMemcpy2D.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMMemcpy2D struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4225,7 +4336,8 @@ func (p *EnqueueUSMMemcpy2D) Record() *callbacks.Recording[*ur.EnqueueUSMMemcpy2
 	return callbacks.RecordAs[*ur.EnqueueUSMMemcpy2DParams](&p.Point)
 }
 
-// EnqueueDeviceGlobalVariableWrite is the [callbacks.Point] of urEnqueueDeviceGlobalVariableWrite.
+// EnqueueDeviceGlobalVariableWrite is the hook point of urEnqueueDeviceGlobalVariableWrite.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueDeviceGlobalVariableWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4263,7 +4375,8 @@ func (p *EnqueueDeviceGlobalVariableWrite) Record() *callbacks.Recording[*ur.Enq
 	return callbacks.RecordAs[*ur.EnqueueDeviceGlobalVariableWriteParams](&p.Point)
 }
 
-// EnqueueDeviceGlobalVariableRead is the [callbacks.Point] of urEnqueueDeviceGlobalVariableRead.
+// EnqueueDeviceGlobalVariableRead is the hook point of urEnqueueDeviceGlobalVariableRead.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueDeviceGlobalVariableRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4301,7 +4414,8 @@ func (p *EnqueueDeviceGlobalVariableRead) Record() *callbacks.Recording[*ur.Enqu
 	return callbacks.RecordAs[*ur.EnqueueDeviceGlobalVariableReadParams](&p.Point)
 }
 
-// EnqueueReadHostPipe is the [callbacks.Point] of urEnqueueReadHostPipe.
+// EnqueueReadHostPipe is the hook point of urEnqueueReadHostPipe.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueReadHostPipe struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4339,7 +4453,8 @@ func (p *EnqueueReadHostPipe) Record() *callbacks.Recording[*ur.EnqueueReadHostP
 	return callbacks.RecordAs[*ur.EnqueueReadHostPipeParams](&p.Point)
 }
 
-// EnqueueWriteHostPipe is the [callbacks.Point] of urEnqueueWriteHostPipe.
+// EnqueueWriteHostPipe is the hook point of urEnqueueWriteHostPipe.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueWriteHostPipe struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4377,7 +4492,8 @@ func (p *EnqueueWriteHostPipe) Record() *callbacks.Recording[*ur.EnqueueWriteHos
 	return callbacks.RecordAs[*ur.EnqueueWriteHostPipeParams](&p.Point)
 }
 
-// EnqueueEventsWaitWithBarrierExt is the [callbacks.Point] of urEnqueueEventsWaitWithBarrierExt.
+// EnqueueEventsWaitWithBarrierExt is the hook point of urEnqueueEventsWaitWithBarrierExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueEventsWaitWithBarrierExt struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4415,7 +4531,8 @@ func (p *EnqueueEventsWaitWithBarrierExt) Record() *callbacks.Recording[*ur.Enqu
 	return callbacks.RecordAs[*ur.EnqueueEventsWaitWithBarrierExtParams](&p.Point)
 }
 
-// EnqueueUSMDeviceAllocExp is the [callbacks.Point] of urEnqueueUSMDeviceAllocExp.
+// EnqueueUSMDeviceAllocExp is the hook point of urEnqueueUSMDeviceAllocExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMDeviceAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4453,7 +4570,8 @@ func (p *EnqueueUSMDeviceAllocExp) Record() *callbacks.Recording[*ur.EnqueueUSMD
 	return callbacks.RecordAs[*ur.EnqueueUSMDeviceAllocExpParams](&p.Point)
 }
 
-// EnqueueUSMSharedAllocExp is the [callbacks.Point] of urEnqueueUSMSharedAllocExp.
+// EnqueueUSMSharedAllocExp is the hook point of urEnqueueUSMSharedAllocExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMSharedAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4491,7 +4609,8 @@ func (p *EnqueueUSMSharedAllocExp) Record() *callbacks.Recording[*ur.EnqueueUSMS
 	return callbacks.RecordAs[*ur.EnqueueUSMSharedAllocExpParams](&p.Point)
 }
 
-// EnqueueUSMHostAllocExp is the [callbacks.Point] of urEnqueueUSMHostAllocExp.
+// EnqueueUSMHostAllocExp is the hook point of urEnqueueUSMHostAllocExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMHostAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4529,7 +4648,8 @@ func (p *EnqueueUSMHostAllocExp) Record() *callbacks.Recording[*ur.EnqueueUSMHos
 	return callbacks.RecordAs[*ur.EnqueueUSMHostAllocExpParams](&p.Point)
 }
 
-// EnqueueUSMFreeExp is the [callbacks.Point] of urEnqueueUSMFreeExp.
+// EnqueueUSMFreeExp is the hook point of urEnqueueUSMFreeExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueUSMFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4567,7 +4687,8 @@ func (p *EnqueueUSMFreeExp) Record() *callbacks.Recording[*ur.EnqueueUSMFreeExpP
 	return callbacks.RecordAs[*ur.EnqueueUSMFreeExpParams](&p.Point)
 }
 
-// EnqueueCommandBufferExp is the [callbacks.Point] of urEnqueueCommandBufferExp.
+// EnqueueCommandBufferExp is the hook point of urEnqueueCommandBufferExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueCommandBufferExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4605,7 +4726,8 @@ func (p *EnqueueCommandBufferExp) Record() *callbacks.Recording[*ur.EnqueueComma
 	return callbacks.RecordAs[*ur.EnqueueCommandBufferExpParams](&p.Point)
 }
 
-// EnqueueTimestampRecordingExp is the [callbacks.Point] of urEnqueueTimestampRecordingExp.
+// EnqueueTimestampRecordingExp is the hook point of urEnqueueTimestampRecordingExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueTimestampRecordingExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4643,7 +4765,8 @@ func (p *EnqueueTimestampRecordingExp) Record() *callbacks.Recording[*ur.Enqueue
 	return callbacks.RecordAs[*ur.EnqueueTimestampRecordingExpParams](&p.Point)
 }
 
-// EnqueueNativeCommandExp is the [callbacks.Point] of urEnqueueNativeCommandExp.
+// EnqueueNativeCommandExp is the hook point of urEnqueueNativeCommandExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EnqueueNativeCommandExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4681,7 +4804,8 @@ func (p *EnqueueNativeCommandExp) Record() *callbacks.Recording[*ur.EnqueueNativ
 	return callbacks.RecordAs[*ur.EnqueueNativeCommandExpParams](&p.Point)
 }
 
-// USMHostAlloc is the [callbacks.Point] of urUSMHostAlloc.
+// USMHostAlloc is the hook point of urUSMHostAlloc.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMHostAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4719,7 +4843,8 @@ func (p *USMHostAlloc) Record() *callbacks.Recording[*ur.USMHostAllocParams] {
 	return callbacks.RecordAs[*ur.USMHostAllocParams](&p.Point)
 }
 
-// USMDeviceAlloc is the [callbacks.Point] of urUSMDeviceAlloc.
+// USMDeviceAlloc is the hook point of urUSMDeviceAlloc.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMDeviceAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4757,7 +4882,8 @@ func (p *USMDeviceAlloc) Record() *callbacks.Recording[*ur.USMDeviceAllocParams]
 	return callbacks.RecordAs[*ur.USMDeviceAllocParams](&p.Point)
 }
 
-// USMSharedAlloc is the [callbacks.Point] of urUSMSharedAlloc.
+// USMSharedAlloc is the hook point of urUSMSharedAlloc.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMSharedAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4795,7 +4921,8 @@ func (p *USMSharedAlloc) Record() *callbacks.Recording[*ur.USMSharedAllocParams]
 	return callbacks.RecordAs[*ur.USMSharedAllocParams](&p.Point)
 }
 
-// USMFree is the [callbacks.Point] of urUSMFree.
+// USMFree is the hook point of urUSMFree.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMFree struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4833,7 +4960,8 @@ func (p *USMFree) Record() *callbacks.Recording[*ur.USMFreeParams] {
 	return callbacks.RecordAs[*ur.USMFreeParams](&p.Point)
 }
 
-// USMGetMemAllocInfo is the [callbacks.Point] of urUSMGetMemAllocInfo.
+// USMGetMemAllocInfo is the hook point of urUSMGetMemAllocInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMGetMemAllocInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4871,7 +4999,8 @@ func (p *USMGetMemAllocInfo) Record() *callbacks.Recording[*ur.USMGetMemAllocInf
 	return callbacks.RecordAs[*ur.USMGetMemAllocInfoParams](&p.Point)
 }
 
-// USMPoolCreate is the [callbacks.Point] of urUSMPoolCreate.
+// USMPoolCreate is the hook point of urUSMPoolCreate.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4909,7 +5038,8 @@ func (p *USMPoolCreate) Record() *callbacks.Recording[*ur.USMPoolCreateParams] {
 	return callbacks.RecordAs[*ur.USMPoolCreateParams](&p.Point)
 }
 
-// USMPoolRetain is the [callbacks.Point] of urUSMPoolRetain.
+// USMPoolRetain is the hook point of urUSMPoolRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4947,7 +5077,8 @@ func (p *USMPoolRetain) Record() *callbacks.Recording[*ur.USMPoolRetainParams] {
 	return callbacks.RecordAs[*ur.USMPoolRetainParams](&p.Point)
 }
 
-// USMPoolRelease is the [callbacks.Point] of urUSMPoolRelease.
+// USMPoolRelease is the hook point of urUSMPoolRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -4985,7 +5116,8 @@ func (p *USMPoolRelease) Record() *callbacks.Recording[*ur.USMPoolReleaseParams]
 	return callbacks.RecordAs[*ur.USMPoolReleaseParams](&p.Point)
 }
 
-// USMPoolGetInfo is the [callbacks.Point] of urUSMPoolGetInfo.
+// USMPoolGetInfo is the hook point of urUSMPoolGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5023,7 +5155,8 @@ func (p *USMPoolGetInfo) Record() *callbacks.Recording[*ur.USMPoolGetInfoParams]
 	return callbacks.RecordAs[*ur.USMPoolGetInfoParams](&p.Point)
 }
 
-// USMPoolCreateExp is the [callbacks.Point] of urUSMPoolCreateExp.
+// USMPoolCreateExp is the hook point of urUSMPoolCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5061,7 +5194,8 @@ func (p *USMPoolCreateExp) Record() *callbacks.Recording[*ur.USMPoolCreateExpPar
 	return callbacks.RecordAs[*ur.USMPoolCreateExpParams](&p.Point)
 }
 
-// USMPoolDestroyExp is the [callbacks.Point] of urUSMPoolDestroyExp.
+// USMPoolDestroyExp is the hook point of urUSMPoolDestroyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5099,7 +5233,8 @@ func (p *USMPoolDestroyExp) Record() *callbacks.Recording[*ur.USMPoolDestroyExpP
 	return callbacks.RecordAs[*ur.USMPoolDestroyExpParams](&p.Point)
 }
 
-// USMPoolGetDefaultDevicePoolExp is the [callbacks.Point] of urUSMPoolGetDefaultDevicePoolExp.
+// USMPoolGetDefaultDevicePoolExp is the hook point of urUSMPoolGetDefaultDevicePoolExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolGetDefaultDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5137,7 +5272,8 @@ func (p *USMPoolGetDefaultDevicePoolExp) Record() *callbacks.Recording[*ur.USMPo
 	return callbacks.RecordAs[*ur.USMPoolGetDefaultDevicePoolExpParams](&p.Point)
 }
 
-// USMPoolGetInfoExp is the [callbacks.Point] of urUSMPoolGetInfoExp.
+// USMPoolGetInfoExp is the hook point of urUSMPoolGetInfoExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5175,7 +5311,8 @@ func (p *USMPoolGetInfoExp) Record() *callbacks.Recording[*ur.USMPoolGetInfoExpP
 	return callbacks.RecordAs[*ur.USMPoolGetInfoExpParams](&p.Point)
 }
 
-// USMPoolSetInfoExp is the [callbacks.Point] of urUSMPoolSetInfoExp.
+// USMPoolSetInfoExp is the hook point of urUSMPoolSetInfoExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolSetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5213,7 +5350,8 @@ func (p *USMPoolSetInfoExp) Record() *callbacks.Recording[*ur.USMPoolSetInfoExpP
 	return callbacks.RecordAs[*ur.USMPoolSetInfoExpParams](&p.Point)
 }
 
-// USMPoolSetDevicePoolExp is the [callbacks.Point] of urUSMPoolSetDevicePoolExp.
+// USMPoolSetDevicePoolExp is the hook point of urUSMPoolSetDevicePoolExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolSetDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5251,7 +5389,8 @@ func (p *USMPoolSetDevicePoolExp) Record() *callbacks.Recording[*ur.USMPoolSetDe
 	return callbacks.RecordAs[*ur.USMPoolSetDevicePoolExpParams](&p.Point)
 }
 
-// USMPoolGetDevicePoolExp is the [callbacks.Point] of urUSMPoolGetDevicePoolExp.
+// USMPoolGetDevicePoolExp is the hook point of urUSMPoolGetDevicePoolExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolGetDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5289,7 +5428,8 @@ func (p *USMPoolGetDevicePoolExp) Record() *callbacks.Recording[*ur.USMPoolGetDe
 	return callbacks.RecordAs[*ur.USMPoolGetDevicePoolExpParams](&p.Point)
 }
 
-// USMPoolTrimToExp is the [callbacks.Point] of urUSMPoolTrimToExp.
+// USMPoolTrimToExp is the hook point of urUSMPoolTrimToExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPoolTrimToExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5327,7 +5467,8 @@ func (p *USMPoolTrimToExp) Record() *callbacks.Recording[*ur.USMPoolTrimToExpPar
 	return callbacks.RecordAs[*ur.USMPoolTrimToExpParams](&p.Point)
 }
 
-// USMPitchedAllocExp is the [callbacks.Point] of urUSMPitchedAllocExp.
+// USMPitchedAllocExp is the hook point of urUSMPitchedAllocExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMPitchedAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5365,7 +5506,8 @@ func (p *USMPitchedAllocExp) Record() *callbacks.Recording[*ur.USMPitchedAllocEx
 	return callbacks.RecordAs[*ur.USMPitchedAllocExpParams](&p.Point)
 }
 
-// USMContextMemcpyExp is the [callbacks.Point] of urUSMContextMemcpyExp.
+// USMContextMemcpyExp is the hook point of urUSMContextMemcpyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMContextMemcpyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5403,7 +5545,8 @@ func (p *USMContextMemcpyExp) Record() *callbacks.Recording[*ur.USMContextMemcpy
 	return callbacks.RecordAs[*ur.USMContextMemcpyExpParams](&p.Point)
 }
 
-// USMImportExp is the [callbacks.Point] of urUSMImportExp.
+// USMImportExp is the hook point of urUSMImportExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMImportExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5441,7 +5584,8 @@ func (p *USMImportExp) Record() *callbacks.Recording[*ur.USMImportExpParams] {
 	return callbacks.RecordAs[*ur.USMImportExpParams](&p.Point)
 }
 
-// USMReleaseExp is the [callbacks.Point] of urUSMReleaseExp.
+// USMReleaseExp is the hook point of urUSMReleaseExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMReleaseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5479,7 +5623,8 @@ func (p *USMReleaseExp) Record() *callbacks.Recording[*ur.USMReleaseExpParams] {
 	return callbacks.RecordAs[*ur.USMReleaseExpParams](&p.Point)
 }
 
-// BindlessImagesUnsampledImageHandleDestroyExp is the [callbacks.Point] of urBindlessImagesUnsampledImageHandleDestroyExp.
+// BindlessImagesUnsampledImageHandleDestroyExp is the hook point of urBindlessImagesUnsampledImageHandleDestroyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesUnsampledImageHandleDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5517,7 +5662,8 @@ func (p *BindlessImagesUnsampledImageHandleDestroyExp) Record() *callbacks.Recor
 	return callbacks.RecordAs[*ur.BindlessImagesUnsampledImageHandleDestroyExpParams](&p.Point)
 }
 
-// BindlessImagesSampledImageHandleDestroyExp is the [callbacks.Point] of urBindlessImagesSampledImageHandleDestroyExp.
+// BindlessImagesSampledImageHandleDestroyExp is the hook point of urBindlessImagesSampledImageHandleDestroyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesSampledImageHandleDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5555,7 +5701,8 @@ func (p *BindlessImagesSampledImageHandleDestroyExp) Record() *callbacks.Recordi
 	return callbacks.RecordAs[*ur.BindlessImagesSampledImageHandleDestroyExpParams](&p.Point)
 }
 
-// BindlessImagesImageAllocateExp is the [callbacks.Point] of urBindlessImagesImageAllocateExp.
+// BindlessImagesImageAllocateExp is the hook point of urBindlessImagesImageAllocateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImageAllocateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5593,7 +5740,8 @@ func (p *BindlessImagesImageAllocateExp) Record() *callbacks.Recording[*ur.Bindl
 	return callbacks.RecordAs[*ur.BindlessImagesImageAllocateExpParams](&p.Point)
 }
 
-// BindlessImagesImageFreeExp is the [callbacks.Point] of urBindlessImagesImageFreeExp.
+// BindlessImagesImageFreeExp is the hook point of urBindlessImagesImageFreeExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImageFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5631,7 +5779,8 @@ func (p *BindlessImagesImageFreeExp) Record() *callbacks.Recording[*ur.BindlessI
 	return callbacks.RecordAs[*ur.BindlessImagesImageFreeExpParams](&p.Point)
 }
 
-// BindlessImagesUnsampledImageCreateExp is the [callbacks.Point] of urBindlessImagesUnsampledImageCreateExp.
+// BindlessImagesUnsampledImageCreateExp is the hook point of urBindlessImagesUnsampledImageCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesUnsampledImageCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5669,7 +5818,8 @@ func (p *BindlessImagesUnsampledImageCreateExp) Record() *callbacks.Recording[*u
 	return callbacks.RecordAs[*ur.BindlessImagesUnsampledImageCreateExpParams](&p.Point)
 }
 
-// BindlessImagesSampledImageCreateExp is the [callbacks.Point] of urBindlessImagesSampledImageCreateExp.
+// BindlessImagesSampledImageCreateExp is the hook point of urBindlessImagesSampledImageCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesSampledImageCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5707,7 +5857,8 @@ func (p *BindlessImagesSampledImageCreateExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.BindlessImagesSampledImageCreateExpParams](&p.Point)
 }
 
-// BindlessImagesImageCopyExp is the [callbacks.Point] of urBindlessImagesImageCopyExp.
+// BindlessImagesImageCopyExp is the hook point of urBindlessImagesImageCopyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImageCopyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5745,7 +5896,8 @@ func (p *BindlessImagesImageCopyExp) Record() *callbacks.Recording[*ur.BindlessI
 	return callbacks.RecordAs[*ur.BindlessImagesImageCopyExpParams](&p.Point)
 }
 
-// BindlessImagesImageGetInfoExp is the [callbacks.Point] of urBindlessImagesImageGetInfoExp.
+// BindlessImagesImageGetInfoExp is the hook point of urBindlessImagesImageGetInfoExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImageGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5783,7 +5935,8 @@ func (p *BindlessImagesImageGetInfoExp) Record() *callbacks.Recording[*ur.Bindle
 	return callbacks.RecordAs[*ur.BindlessImagesImageGetInfoExpParams](&p.Point)
 }
 
-// BindlessImagesGetImageMemoryHandleTypeSupportExp is the [callbacks.Point] of urBindlessImagesGetImageMemoryHandleTypeSupportExp.
+// BindlessImagesGetImageMemoryHandleTypeSupportExp is the hook point of urBindlessImagesGetImageMemoryHandleTypeSupportExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesGetImageMemoryHandleTypeSupportExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5821,7 +5974,8 @@ func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) Record() *callbacks.R
 	return callbacks.RecordAs[*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams](&p.Point)
 }
 
-// BindlessImagesGetImageUnsampledHandleSupportExp is the [callbacks.Point] of urBindlessImagesGetImageUnsampledHandleSupportExp.
+// BindlessImagesGetImageUnsampledHandleSupportExp is the hook point of urBindlessImagesGetImageUnsampledHandleSupportExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesGetImageUnsampledHandleSupportExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5859,7 +6013,8 @@ func (p *BindlessImagesGetImageUnsampledHandleSupportExp) Record() *callbacks.Re
 	return callbacks.RecordAs[*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams](&p.Point)
 }
 
-// BindlessImagesGetImageSampledHandleSupportExp is the [callbacks.Point] of urBindlessImagesGetImageSampledHandleSupportExp.
+// BindlessImagesGetImageSampledHandleSupportExp is the hook point of urBindlessImagesGetImageSampledHandleSupportExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesGetImageSampledHandleSupportExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5897,7 +6052,8 @@ func (p *BindlessImagesGetImageSampledHandleSupportExp) Record() *callbacks.Reco
 	return callbacks.RecordAs[*ur.BindlessImagesGetImageSampledHandleSupportExpParams](&p.Point)
 }
 
-// BindlessImagesMipmapGetLevelExp is the [callbacks.Point] of urBindlessImagesMipmapGetLevelExp.
+// BindlessImagesMipmapGetLevelExp is the hook point of urBindlessImagesMipmapGetLevelExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesMipmapGetLevelExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5935,7 +6091,8 @@ func (p *BindlessImagesMipmapGetLevelExp) Record() *callbacks.Recording[*ur.Bind
 	return callbacks.RecordAs[*ur.BindlessImagesMipmapGetLevelExpParams](&p.Point)
 }
 
-// BindlessImagesMipmapFreeExp is the [callbacks.Point] of urBindlessImagesMipmapFreeExp.
+// BindlessImagesMipmapFreeExp is the hook point of urBindlessImagesMipmapFreeExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesMipmapFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -5973,7 +6130,8 @@ func (p *BindlessImagesMipmapFreeExp) Record() *callbacks.Recording[*ur.Bindless
 	return callbacks.RecordAs[*ur.BindlessImagesMipmapFreeExpParams](&p.Point)
 }
 
-// BindlessImagesImportExternalMemoryExp is the [callbacks.Point] of urBindlessImagesImportExternalMemoryExp.
+// BindlessImagesImportExternalMemoryExp is the hook point of urBindlessImagesImportExternalMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImportExternalMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6011,7 +6169,8 @@ func (p *BindlessImagesImportExternalMemoryExp) Record() *callbacks.Recording[*u
 	return callbacks.RecordAs[*ur.BindlessImagesImportExternalMemoryExpParams](&p.Point)
 }
 
-// BindlessImagesMapExternalArrayExp is the [callbacks.Point] of urBindlessImagesMapExternalArrayExp.
+// BindlessImagesMapExternalArrayExp is the hook point of urBindlessImagesMapExternalArrayExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesMapExternalArrayExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6049,7 +6208,8 @@ func (p *BindlessImagesMapExternalArrayExp) Record() *callbacks.Recording[*ur.Bi
 	return callbacks.RecordAs[*ur.BindlessImagesMapExternalArrayExpParams](&p.Point)
 }
 
-// BindlessImagesMapExternalLinearMemoryExp is the [callbacks.Point] of urBindlessImagesMapExternalLinearMemoryExp.
+// BindlessImagesMapExternalLinearMemoryExp is the hook point of urBindlessImagesMapExternalLinearMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesMapExternalLinearMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6087,7 +6247,8 @@ func (p *BindlessImagesMapExternalLinearMemoryExp) Record() *callbacks.Recording
 	return callbacks.RecordAs[*ur.BindlessImagesMapExternalLinearMemoryExpParams](&p.Point)
 }
 
-// BindlessImagesReleaseExternalMemoryExp is the [callbacks.Point] of urBindlessImagesReleaseExternalMemoryExp.
+// BindlessImagesReleaseExternalMemoryExp is the hook point of urBindlessImagesReleaseExternalMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesReleaseExternalMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6125,7 +6286,8 @@ func (p *BindlessImagesReleaseExternalMemoryExp) Record() *callbacks.Recording[*
 	return callbacks.RecordAs[*ur.BindlessImagesReleaseExternalMemoryExpParams](&p.Point)
 }
 
-// BindlessImagesFreeMappedLinearMemoryExp is the [callbacks.Point] of urBindlessImagesFreeMappedLinearMemoryExp.
+// BindlessImagesFreeMappedLinearMemoryExp is the hook point of urBindlessImagesFreeMappedLinearMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesFreeMappedLinearMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6163,7 +6325,8 @@ func (p *BindlessImagesFreeMappedLinearMemoryExp) Record() *callbacks.Recording[
 	return callbacks.RecordAs[*ur.BindlessImagesFreeMappedLinearMemoryExpParams](&p.Point)
 }
 
-// BindlessImagesSupportsImportingHandleTypeExp is the [callbacks.Point] of urBindlessImagesSupportsImportingHandleTypeExp.
+// BindlessImagesSupportsImportingHandleTypeExp is the hook point of urBindlessImagesSupportsImportingHandleTypeExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesSupportsImportingHandleTypeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6201,7 +6364,8 @@ func (p *BindlessImagesSupportsImportingHandleTypeExp) Record() *callbacks.Recor
 	return callbacks.RecordAs[*ur.BindlessImagesSupportsImportingHandleTypeExpParams](&p.Point)
 }
 
-// BindlessImagesImportExternalSemaphoreExp is the [callbacks.Point] of urBindlessImagesImportExternalSemaphoreExp.
+// BindlessImagesImportExternalSemaphoreExp is the hook point of urBindlessImagesImportExternalSemaphoreExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesImportExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6239,7 +6403,8 @@ func (p *BindlessImagesImportExternalSemaphoreExp) Record() *callbacks.Recording
 	return callbacks.RecordAs[*ur.BindlessImagesImportExternalSemaphoreExpParams](&p.Point)
 }
 
-// BindlessImagesReleaseExternalSemaphoreExp is the [callbacks.Point] of urBindlessImagesReleaseExternalSemaphoreExp.
+// BindlessImagesReleaseExternalSemaphoreExp is the hook point of urBindlessImagesReleaseExternalSemaphoreExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesReleaseExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6277,7 +6442,8 @@ func (p *BindlessImagesReleaseExternalSemaphoreExp) Record() *callbacks.Recordin
 	return callbacks.RecordAs[*ur.BindlessImagesReleaseExternalSemaphoreExpParams](&p.Point)
 }
 
-// BindlessImagesWaitExternalSemaphoreExp is the [callbacks.Point] of urBindlessImagesWaitExternalSemaphoreExp.
+// BindlessImagesWaitExternalSemaphoreExp is the hook point of urBindlessImagesWaitExternalSemaphoreExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesWaitExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6315,7 +6481,8 @@ func (p *BindlessImagesWaitExternalSemaphoreExp) Record() *callbacks.Recording[*
 	return callbacks.RecordAs[*ur.BindlessImagesWaitExternalSemaphoreExpParams](&p.Point)
 }
 
-// BindlessImagesSignalExternalSemaphoreExp is the [callbacks.Point] of urBindlessImagesSignalExternalSemaphoreExp.
+// BindlessImagesSignalExternalSemaphoreExp is the hook point of urBindlessImagesSignalExternalSemaphoreExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type BindlessImagesSignalExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6353,7 +6520,8 @@ func (p *BindlessImagesSignalExternalSemaphoreExp) Record() *callbacks.Recording
 	return callbacks.RecordAs[*ur.BindlessImagesSignalExternalSemaphoreExpParams](&p.Point)
 }
 
-// CommandBufferCreateExp is the [callbacks.Point] of urCommandBufferCreateExp.
+// CommandBufferCreateExp is the hook point of urCommandBufferCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6391,7 +6559,8 @@ func (p *CommandBufferCreateExp) Record() *callbacks.Recording[*ur.CommandBuffer
 	return callbacks.RecordAs[*ur.CommandBufferCreateExpParams](&p.Point)
 }
 
-// CommandBufferRetainExp is the [callbacks.Point] of urCommandBufferRetainExp.
+// CommandBufferRetainExp is the hook point of urCommandBufferRetainExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferRetainExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6429,7 +6598,8 @@ func (p *CommandBufferRetainExp) Record() *callbacks.Recording[*ur.CommandBuffer
 	return callbacks.RecordAs[*ur.CommandBufferRetainExpParams](&p.Point)
 }
 
-// CommandBufferReleaseExp is the [callbacks.Point] of urCommandBufferReleaseExp.
+// CommandBufferReleaseExp is the hook point of urCommandBufferReleaseExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferReleaseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6467,7 +6637,8 @@ func (p *CommandBufferReleaseExp) Record() *callbacks.Recording[*ur.CommandBuffe
 	return callbacks.RecordAs[*ur.CommandBufferReleaseExpParams](&p.Point)
 }
 
-// CommandBufferFinalizeExp is the [callbacks.Point] of urCommandBufferFinalizeExp.
+// CommandBufferFinalizeExp is the hook point of urCommandBufferFinalizeExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferFinalizeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6505,7 +6676,8 @@ func (p *CommandBufferFinalizeExp) Record() *callbacks.Recording[*ur.CommandBuff
 	return callbacks.RecordAs[*ur.CommandBufferFinalizeExpParams](&p.Point)
 }
 
-// CommandBufferAppendKernelLaunchExp is the [callbacks.Point] of urCommandBufferAppendKernelLaunchExp.
+// CommandBufferAppendKernelLaunchExp is the hook point of urCommandBufferAppendKernelLaunchExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendKernelLaunchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6543,7 +6715,8 @@ func (p *CommandBufferAppendKernelLaunchExp) Record() *callbacks.Recording[*ur.C
 	return callbacks.RecordAs[*ur.CommandBufferAppendKernelLaunchExpParams](&p.Point)
 }
 
-// CommandBufferAppendUSMMemcpyExp is the [callbacks.Point] of urCommandBufferAppendUSMMemcpyExp.
+// CommandBufferAppendUSMMemcpyExp is the hook point of urCommandBufferAppendUSMMemcpyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendUSMMemcpyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6581,7 +6754,8 @@ func (p *CommandBufferAppendUSMMemcpyExp) Record() *callbacks.Recording[*ur.Comm
 	return callbacks.RecordAs[*ur.CommandBufferAppendUSMMemcpyExpParams](&p.Point)
 }
 
-// CommandBufferAppendUSMFillExp is the [callbacks.Point] of urCommandBufferAppendUSMFillExp.
+// CommandBufferAppendUSMFillExp is the hook point of urCommandBufferAppendUSMFillExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendUSMFillExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6619,7 +6793,8 @@ func (p *CommandBufferAppendUSMFillExp) Record() *callbacks.Recording[*ur.Comman
 	return callbacks.RecordAs[*ur.CommandBufferAppendUSMFillExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferCopyExp is the [callbacks.Point] of urCommandBufferAppendMemBufferCopyExp.
+// CommandBufferAppendMemBufferCopyExp is the hook point of urCommandBufferAppendMemBufferCopyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferCopyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6657,7 +6832,8 @@ func (p *CommandBufferAppendMemBufferCopyExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferCopyExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferWriteExp is the [callbacks.Point] of urCommandBufferAppendMemBufferWriteExp.
+// CommandBufferAppendMemBufferWriteExp is the hook point of urCommandBufferAppendMemBufferWriteExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferWriteExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6695,7 +6871,8 @@ func (p *CommandBufferAppendMemBufferWriteExp) Record() *callbacks.Recording[*ur
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferWriteExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferReadExp is the [callbacks.Point] of urCommandBufferAppendMemBufferReadExp.
+// CommandBufferAppendMemBufferReadExp is the hook point of urCommandBufferAppendMemBufferReadExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferReadExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6733,7 +6910,8 @@ func (p *CommandBufferAppendMemBufferReadExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferReadExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferCopyRectExp is the [callbacks.Point] of urCommandBufferAppendMemBufferCopyRectExp.
+// CommandBufferAppendMemBufferCopyRectExp is the hook point of urCommandBufferAppendMemBufferCopyRectExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferCopyRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6771,7 +6949,8 @@ func (p *CommandBufferAppendMemBufferCopyRectExp) Record() *callbacks.Recording[
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferCopyRectExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferWriteRectExp is the [callbacks.Point] of urCommandBufferAppendMemBufferWriteRectExp.
+// CommandBufferAppendMemBufferWriteRectExp is the hook point of urCommandBufferAppendMemBufferWriteRectExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferWriteRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6809,7 +6988,8 @@ func (p *CommandBufferAppendMemBufferWriteRectExp) Record() *callbacks.Recording
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferWriteRectExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferReadRectExp is the [callbacks.Point] of urCommandBufferAppendMemBufferReadRectExp.
+// CommandBufferAppendMemBufferReadRectExp is the hook point of urCommandBufferAppendMemBufferReadRectExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferReadRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6847,7 +7027,8 @@ func (p *CommandBufferAppendMemBufferReadRectExp) Record() *callbacks.Recording[
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferReadRectExpParams](&p.Point)
 }
 
-// CommandBufferAppendMemBufferFillExp is the [callbacks.Point] of urCommandBufferAppendMemBufferFillExp.
+// CommandBufferAppendMemBufferFillExp is the hook point of urCommandBufferAppendMemBufferFillExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendMemBufferFillExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6885,7 +7066,8 @@ func (p *CommandBufferAppendMemBufferFillExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.CommandBufferAppendMemBufferFillExpParams](&p.Point)
 }
 
-// CommandBufferAppendUSMPrefetchExp is the [callbacks.Point] of urCommandBufferAppendUSMPrefetchExp.
+// CommandBufferAppendUSMPrefetchExp is the hook point of urCommandBufferAppendUSMPrefetchExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendUSMPrefetchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6923,7 +7105,8 @@ func (p *CommandBufferAppendUSMPrefetchExp) Record() *callbacks.Recording[*ur.Co
 	return callbacks.RecordAs[*ur.CommandBufferAppendUSMPrefetchExpParams](&p.Point)
 }
 
-// CommandBufferAppendUSMAdviseExp is the [callbacks.Point] of urCommandBufferAppendUSMAdviseExp.
+// CommandBufferAppendUSMAdviseExp is the hook point of urCommandBufferAppendUSMAdviseExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendUSMAdviseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6961,7 +7144,8 @@ func (p *CommandBufferAppendUSMAdviseExp) Record() *callbacks.Recording[*ur.Comm
 	return callbacks.RecordAs[*ur.CommandBufferAppendUSMAdviseExpParams](&p.Point)
 }
 
-// CommandBufferAppendNativeCommandExp is the [callbacks.Point] of urCommandBufferAppendNativeCommandExp.
+// CommandBufferAppendNativeCommandExp is the hook point of urCommandBufferAppendNativeCommandExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferAppendNativeCommandExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -6999,7 +7183,8 @@ func (p *CommandBufferAppendNativeCommandExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.CommandBufferAppendNativeCommandExpParams](&p.Point)
 }
 
-// CommandBufferUpdateKernelLaunchExp is the [callbacks.Point] of urCommandBufferUpdateKernelLaunchExp.
+// CommandBufferUpdateKernelLaunchExp is the hook point of urCommandBufferUpdateKernelLaunchExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferUpdateKernelLaunchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7037,7 +7222,8 @@ func (p *CommandBufferUpdateKernelLaunchExp) Record() *callbacks.Recording[*ur.C
 	return callbacks.RecordAs[*ur.CommandBufferUpdateKernelLaunchExpParams](&p.Point)
 }
 
-// CommandBufferUpdateSignalEventExp is the [callbacks.Point] of urCommandBufferUpdateSignalEventExp.
+// CommandBufferUpdateSignalEventExp is the hook point of urCommandBufferUpdateSignalEventExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferUpdateSignalEventExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7075,7 +7261,8 @@ func (p *CommandBufferUpdateSignalEventExp) Record() *callbacks.Recording[*ur.Co
 	return callbacks.RecordAs[*ur.CommandBufferUpdateSignalEventExpParams](&p.Point)
 }
 
-// CommandBufferUpdateWaitEventsExp is the [callbacks.Point] of urCommandBufferUpdateWaitEventsExp.
+// CommandBufferUpdateWaitEventsExp is the hook point of urCommandBufferUpdateWaitEventsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferUpdateWaitEventsExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7113,7 +7300,8 @@ func (p *CommandBufferUpdateWaitEventsExp) Record() *callbacks.Recording[*ur.Com
 	return callbacks.RecordAs[*ur.CommandBufferUpdateWaitEventsExpParams](&p.Point)
 }
 
-// CommandBufferGetInfoExp is the [callbacks.Point] of urCommandBufferGetInfoExp.
+// CommandBufferGetInfoExp is the hook point of urCommandBufferGetInfoExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7151,7 +7339,8 @@ func (p *CommandBufferGetInfoExp) Record() *callbacks.Recording[*ur.CommandBuffe
 	return callbacks.RecordAs[*ur.CommandBufferGetInfoExpParams](&p.Point)
 }
 
-// CommandBufferGetNativeHandleExp is the [callbacks.Point] of urCommandBufferGetNativeHandleExp.
+// CommandBufferGetNativeHandleExp is the hook point of urCommandBufferGetNativeHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type CommandBufferGetNativeHandleExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7189,7 +7378,8 @@ func (p *CommandBufferGetNativeHandleExp) Record() *callbacks.Recording[*ur.Comm
 	return callbacks.RecordAs[*ur.CommandBufferGetNativeHandleExpParams](&p.Point)
 }
 
-// MemoryExportAllocExportableMemoryExp is the [callbacks.Point] of urMemoryExportAllocExportableMemoryExp.
+// MemoryExportAllocExportableMemoryExp is the hook point of urMemoryExportAllocExportableMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemoryExportAllocExportableMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7227,7 +7417,8 @@ func (p *MemoryExportAllocExportableMemoryExp) Record() *callbacks.Recording[*ur
 	return callbacks.RecordAs[*ur.MemoryExportAllocExportableMemoryExpParams](&p.Point)
 }
 
-// MemoryExportFreeExportableMemoryExp is the [callbacks.Point] of urMemoryExportFreeExportableMemoryExp.
+// MemoryExportFreeExportableMemoryExp is the hook point of urMemoryExportFreeExportableMemoryExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemoryExportFreeExportableMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7265,7 +7456,8 @@ func (p *MemoryExportFreeExportableMemoryExp) Record() *callbacks.Recording[*ur.
 	return callbacks.RecordAs[*ur.MemoryExportFreeExportableMemoryExpParams](&p.Point)
 }
 
-// MemoryExportExportMemoryHandleExp is the [callbacks.Point] of urMemoryExportExportMemoryHandleExp.
+// MemoryExportExportMemoryHandleExp is the hook point of urMemoryExportExportMemoryHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type MemoryExportExportMemoryHandleExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7303,7 +7495,8 @@ func (p *MemoryExportExportMemoryHandleExp) Record() *callbacks.Recording[*ur.Me
 	return callbacks.RecordAs[*ur.MemoryExportExportMemoryHandleExpParams](&p.Point)
 }
 
-// UsmP2PEnablePeerAccessExp is the [callbacks.Point] of urUsmP2PEnablePeerAccessExp.
+// UsmP2PEnablePeerAccessExp is the hook point of urUsmP2PEnablePeerAccessExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type UsmP2PEnablePeerAccessExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7341,7 +7534,8 @@ func (p *UsmP2PEnablePeerAccessExp) Record() *callbacks.Recording[*ur.UsmP2PEnab
 	return callbacks.RecordAs[*ur.UsmP2PEnablePeerAccessExpParams](&p.Point)
 }
 
-// UsmP2PDisablePeerAccessExp is the [callbacks.Point] of urUsmP2PDisablePeerAccessExp.
+// UsmP2PDisablePeerAccessExp is the hook point of urUsmP2PDisablePeerAccessExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type UsmP2PDisablePeerAccessExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7379,7 +7573,8 @@ func (p *UsmP2PDisablePeerAccessExp) Record() *callbacks.Recording[*ur.UsmP2PDis
 	return callbacks.RecordAs[*ur.UsmP2PDisablePeerAccessExpParams](&p.Point)
 }
 
-// UsmP2PPeerAccessGetInfoExp is the [callbacks.Point] of urUsmP2PPeerAccessGetInfoExp.
+// UsmP2PPeerAccessGetInfoExp is the hook point of urUsmP2PPeerAccessGetInfoExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type UsmP2PPeerAccessGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7417,7 +7612,8 @@ func (p *UsmP2PPeerAccessGetInfoExp) Record() *callbacks.Recording[*ur.UsmP2PPee
 	return callbacks.RecordAs[*ur.UsmP2PPeerAccessGetInfoExpParams](&p.Point)
 }
 
-// VirtualMemGranularityGetInfo is the [callbacks.Point] of urVirtualMemGranularityGetInfo.
+// VirtualMemGranularityGetInfo is the hook point of urVirtualMemGranularityGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemGranularityGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7455,7 +7651,8 @@ func (p *VirtualMemGranularityGetInfo) Record() *callbacks.Recording[*ur.Virtual
 	return callbacks.RecordAs[*ur.VirtualMemGranularityGetInfoParams](&p.Point)
 }
 
-// VirtualMemReserve is the [callbacks.Point] of urVirtualMemReserve.
+// VirtualMemReserve is the hook point of urVirtualMemReserve.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemReserve struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7493,7 +7690,8 @@ func (p *VirtualMemReserve) Record() *callbacks.Recording[*ur.VirtualMemReserveP
 	return callbacks.RecordAs[*ur.VirtualMemReserveParams](&p.Point)
 }
 
-// VirtualMemFree is the [callbacks.Point] of urVirtualMemFree.
+// VirtualMemFree is the hook point of urVirtualMemFree.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemFree struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7531,7 +7729,8 @@ func (p *VirtualMemFree) Record() *callbacks.Recording[*ur.VirtualMemFreeParams]
 	return callbacks.RecordAs[*ur.VirtualMemFreeParams](&p.Point)
 }
 
-// VirtualMemMap is the [callbacks.Point] of urVirtualMemMap.
+// VirtualMemMap is the hook point of urVirtualMemMap.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemMap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7569,7 +7768,8 @@ func (p *VirtualMemMap) Record() *callbacks.Recording[*ur.VirtualMemMapParams] {
 	return callbacks.RecordAs[*ur.VirtualMemMapParams](&p.Point)
 }
 
-// VirtualMemUnmap is the [callbacks.Point] of urVirtualMemUnmap.
+// VirtualMemUnmap is the hook point of urVirtualMemUnmap.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemUnmap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7607,7 +7807,8 @@ func (p *VirtualMemUnmap) Record() *callbacks.Recording[*ur.VirtualMemUnmapParam
 	return callbacks.RecordAs[*ur.VirtualMemUnmapParams](&p.Point)
 }
 
-// VirtualMemSetAccess is the [callbacks.Point] of urVirtualMemSetAccess.
+// VirtualMemSetAccess is the hook point of urVirtualMemSetAccess.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemSetAccess struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7645,7 +7846,8 @@ func (p *VirtualMemSetAccess) Record() *callbacks.Recording[*ur.VirtualMemSetAcc
 	return callbacks.RecordAs[*ur.VirtualMemSetAccessParams](&p.Point)
 }
 
-// VirtualMemGetInfo is the [callbacks.Point] of urVirtualMemGetInfo.
+// VirtualMemGetInfo is the hook point of urVirtualMemGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type VirtualMemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7683,7 +7885,8 @@ func (p *VirtualMemGetInfo) Record() *callbacks.Recording[*ur.VirtualMemGetInfoP
 	return callbacks.RecordAs[*ur.VirtualMemGetInfoParams](&p.Point)
 }
 
-// DeviceGet is the [callbacks.Point] of urDeviceGet.
+// DeviceGet is the hook point of urDeviceGet.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7721,7 +7924,8 @@ func (p *DeviceGet) Record() *callbacks.Recording[*ur.DeviceGetParams] {
 	return callbacks.RecordAs[*ur.DeviceGetParams](&p.Point)
 }
 
-// DeviceGetInfo is the [callbacks.Point] of urDeviceGetInfo.
+// DeviceGetInfo is the hook point of urDeviceGetInfo.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7759,7 +7963,8 @@ func (p *DeviceGetInfo) Record() *callbacks.Recording[*ur.DeviceGetInfoParams] {
 	return callbacks.RecordAs[*ur.DeviceGetInfoParams](&p.Point)
 }
 
-// DeviceRetain is the [callbacks.Point] of urDeviceRetain.
+// DeviceRetain is the hook point of urDeviceRetain.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7797,7 +8002,8 @@ func (p *DeviceRetain) Record() *callbacks.Recording[*ur.DeviceRetainParams] {
 	return callbacks.RecordAs[*ur.DeviceRetainParams](&p.Point)
 }
 
-// DeviceRelease is the [callbacks.Point] of urDeviceRelease.
+// DeviceRelease is the hook point of urDeviceRelease.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7835,7 +8041,8 @@ func (p *DeviceRelease) Record() *callbacks.Recording[*ur.DeviceReleaseParams] {
 	return callbacks.RecordAs[*ur.DeviceReleaseParams](&p.Point)
 }
 
-// DevicePartition is the [callbacks.Point] of urDevicePartition.
+// DevicePartition is the hook point of urDevicePartition.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DevicePartition struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7873,7 +8080,8 @@ func (p *DevicePartition) Record() *callbacks.Recording[*ur.DevicePartitionParam
 	return callbacks.RecordAs[*ur.DevicePartitionParams](&p.Point)
 }
 
-// DeviceSelectBinary is the [callbacks.Point] of urDeviceSelectBinary.
+// DeviceSelectBinary is the hook point of urDeviceSelectBinary.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceSelectBinary struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7911,7 +8119,8 @@ func (p *DeviceSelectBinary) Record() *callbacks.Recording[*ur.DeviceSelectBinar
 	return callbacks.RecordAs[*ur.DeviceSelectBinaryParams](&p.Point)
 }
 
-// DeviceGetNativeHandle is the [callbacks.Point] of urDeviceGetNativeHandle.
+// DeviceGetNativeHandle is the hook point of urDeviceGetNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7949,7 +8158,8 @@ func (p *DeviceGetNativeHandle) Record() *callbacks.Recording[*ur.DeviceGetNativ
 	return callbacks.RecordAs[*ur.DeviceGetNativeHandleParams](&p.Point)
 }
 
-// DeviceCreateWithNativeHandle is the [callbacks.Point] of urDeviceCreateWithNativeHandle.
+// DeviceCreateWithNativeHandle is the hook point of urDeviceCreateWithNativeHandle.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
@@ -7987,7 +8197,8 @@ func (p *DeviceCreateWithNativeHandle) Record() *callbacks.Recording[*ur.DeviceC
 	return callbacks.RecordAs[*ur.DeviceCreateWithNativeHandleParams](&p.Point)
 }
 
-// DeviceGetGlobalTimestamps is the [callbacks.Point] of urDeviceGetGlobalTimestamps.
+// DeviceGetGlobalTimestamps is the hook point of urDeviceGetGlobalTimestamps.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type DeviceGetGlobalTimestamps struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
