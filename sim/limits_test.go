@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
@@ -76,4 +77,33 @@ func TestMemoryThatTheHostLacksIsAnError(t *testing.T) {
 	buffer := own(r, r.MemRelease, got(r.MemBufferCreate(r.context, 0, size, nil)))
 	assert.ErrorIs(t, errorOf(r.EnqueueMemBufferMap(r.queue, buffer, true, ur.MapFlagRead, 0, size, nil, nil)), ur.ErrOutOfHostMemory)
 	assert.ErrorIs(t, errorOf(r.Sim.ReadMem(buffer)), ur.ErrOutOfHostMemory)
+}
+
+func TestLimitOfPendingCommands(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ptr := r.sharedMemory(1)
+	for range 1024 {
+		r.fill(r.queue, ptr, 1, 1)
+	}
+	assert.Len(t, r.Sim.Snapshot().Pending, 1024)
+	assert.Equal(t, []byte{0xCD}, ur.Slice[byte](ptr, 1))
+	r.fill(r.queue, ptr, 2, 1)
+	assert.Len(t, r.Sim.Snapshot().Pending, 1024)
+	assert.Equal(t, []byte{1}, ur.Slice[byte](ptr, 1))
+}
+
+func TestLimitOfRacesOfOneCommand(t *testing.T) {
+	t.Parallel()
+	for _, others := range []int{4, 5} {
+		heard := 0
+		r := newRig(t, urmock.WithLevel(urmock.Warn, finding.DataRace), urmock.WithListener(func(finding.Finding) { heard++ }))
+		q, ptr := r.newQueue(outOfOrder), r.deviceMemory(others)
+		for i := range others {
+			r.fill(q, ptr.Add(i), 1, 1)
+		}
+		r.fill(q, ptr, 2, others)
+		r.ok(r.QueueFlush(q))
+		assert.Equal(t, 4, heard)
+	}
 }
