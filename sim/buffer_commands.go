@@ -88,7 +88,7 @@ func (m *Machine) bufferCopy(fn ur.Function, dstHandle ur.Mem, inDst box, srcHan
 	if err != nil {
 		return nil, err
 	}
-	return m.disjointCopy(fn, dst, src, e)
+	return disjointCopy(dst, src, e)
 }
 
 func (m *Machine) bufferFill(fn ur.Function, c *context, h ur.Mem, pattern []byte, offset, size int) (*transfer, error) {

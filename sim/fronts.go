@@ -70,7 +70,7 @@ func (m *Machine) CopySlices(q ur.Queue, dst, src Slices, region ur.RectRegion, 
 				return nil, err
 			}
 		}
-		return m.disjointCopy(r.fn, sides[0], sides[1], e)
+		return disjointCopy(sides[0], sides[1], e)
 	})
 }
 

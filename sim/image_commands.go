@@ -92,7 +92,7 @@ func (m *Machine) EnqueueMemImageCopy(q ur.Queue, src, dst ur.Mem, srcOrigin, ds
 		if read != written {
 			return nil, ur.ErrInvalidSize.Because("the region has another shape in %v than in %v", source, target)
 		}
-		return m.disjointCopy(r.fn, to, from, read)
+		return disjointCopy(to, from, read)
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 
 // disjointCopy is newCopy, but refuses a source and a destination that share a byte.
 // A copy of each byte onto itself is let through, as SYCL programs make those.
-func (m *Machine) disjointCopy(fn ur.Function, dst, src surface, e extent) (*transfer, error) {
+func disjointCopy(dst, src surface, e extent) (*transfer, error) {
 	t := newCopy(dst, src, e)
 	if t.overlaps() {
 		return nil, ur.ErrOverlappingRegions.Because("the source, in %s, overlaps the destination, in %s",

@@ -82,7 +82,7 @@ func (m *Machine) USMPoolCreateExp(contextHandle ur.Context, deviceHandle ur.Dev
 	if err != nil {
 		return 0, err
 	}
-	return m.newPool(fn, c, d, desc)
+	return m.newPool(c, d, desc)
 }
 
 // USMPoolDestroyExp implements [ur.API]. The pool's allocations stay valid until they

@@ -22,7 +22,7 @@ func (m *Machine) usmCopy(fn ur.Function, c *context, dstPtr ur.Ptr, dstPitch in
 	if err != nil {
 		return nil, err
 	}
-	return m.disjointCopy(fn, dst, src, e)
+	return disjointCopy(dst, src, e)
 }
 
 func (m *Machine) usmFill(fn ur.Function, c *context, ptr ur.Ptr, pitch int, pattern []byte, e extent) (*transfer, error) {

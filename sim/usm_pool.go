@@ -84,7 +84,7 @@ func (p *pool) trim(keep uint64) {
 	p.reserved.current = max(p.used.current, min(p.reserved.current, keep))
 }
 
-func (m *Machine) newPool(fn ur.Function, c *context, d *device, desc *ur.USMPoolDesc) (ur.USMPool, error) {
+func (m *Machine) newPool(c *context, d *device, desc *ur.USMPoolDesc) (ur.USMPool, error) {
 	if desc == nil {
 		return 0, ur.ErrInvalidNullPointer
 	}
@@ -116,7 +116,7 @@ func (m *Machine) USMPoolCreate(h ur.Context, desc *ur.USMPoolDesc) (ur.USMPool,
 	if err != nil {
 		return 0, err
 	}
-	return m.newPool(fn, c, nil, desc)
+	return m.newPool(c, nil, desc)
 }
 
 // USMPoolRetain implements [ur.API].

@@ -16,6 +16,7 @@ var double = kernel.New("double", func(it *kernel.Item, args struct{ Data kernel
 	args.Data.Store(i, 2*args.Data.Load(i))
 })
 
+//nolint:errcheck // A release that goes wrong is a finding, which fails the test.
 func TestDoubles(t *testing.T) {
 	m := urmock.New(t, urmock.WithKernels(double)) // a ur.API
 
