@@ -179,7 +179,7 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 		return 0, err
 	}
 	m.image = d.describeImage(h)
-	return d.keep(m, h, nil)
+	return d.keep(m, peek(d, h, info.MemSize), h, nil)
 }
 
 func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *ur.ImageFormat, desc *ur.ImageDesc) (*memory, ur.Mem, error) {

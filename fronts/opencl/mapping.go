@@ -2,52 +2,10 @@ package opencl
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/ur"
 )
-
-// mapping is a part of a memory object that the host has been given.
-type mapping struct {
-	address uintptr
-	part
-	unmap func(q ur.Queue, o order) error
-}
-
-// part is a range of a buffer or a region of an image, and what the host may do with it.
-type part struct {
-	origin, region triple
-	access         ur.MapFlags
-}
-
-// clashes reports whether both parts are written, and meet.
-func (p *part) clashes(other *part) bool {
-	for axis, start := range &p.origin {
-		if start >= other.origin[axis]+other.region[axis] || other.origin[axis] >= start+p.region[axis] {
-			return false
-		}
-	}
-	return p.access != ur.MapFlagRead && other.access != ur.MapFlagRead
-}
-
-func (m *memory) addMapping(p mapping) uintptr {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.mappings = append(m.mappings, p)
-	return p.address
-}
-
-func (m *memory) takeMapping(address uintptr) (p mapping, ok bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	i := slices.IndexFunc(m.mappings, func(p mapping) bool { return p.address == address })
-	if i >= 0 {
-		p = m.mappings[i]
-		m.mappings = slices.Delete(m.mappings, i, i+1)
-	}
-	return p, i >= 0
-}
 
 const mapReadWrite = cl.MapRead | cl.MapWrite
 
@@ -65,12 +23,8 @@ func (m *memory) mappable(flags uint64, origin, region triple) (part, error) {
 	}
 	// UR's bits are the same, but it needs one.
 	p := part{origin, region, ur.MapFlags(cmp.Or(flags, mapReadWrite))}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for i := range m.mappings {
-		if p.clashes(&m.mappings[i].part) {
-			return part{}, cl.InvalidOperation
-		}
+	if m.mapped.clash(p) {
+		return part{}, cl.InvalidOperation
 	}
 	return p, nil
 }
@@ -87,7 +41,7 @@ func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uin
 	if err != nil {
 		return 0, err
 	}
-	return b.addMapping(mapping{uintptr(ptr.Addr()), wanted, func(q ur.Queue, o order) error {
+	return b.mapped.add(mapping{uintptr(ptr.Addr()), wanted, func(q ur.Queue, o order) error {
 		return d.mock.EnqueueMemUnmap(q, b.handle, ptr, o.after, o.event)
 	}}), nil
 }
@@ -129,18 +83,18 @@ func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags ui
 	}
 	*rowPitch = pitches[1]
 	store(slicePitch, when(layered, pitches[2-when(im.kind == cl.MemObjectImage1DArray, 1)]))
-	return im.addMapping(p), nil
+	return im.mapped.add(p), nil
 }
 
 func (d *Driver) enqueueUnmapMemObject(q ur.Queue, h ur.Mem, address uintptr, o order) error {
 	m := d.memoryOf(h)
-	p, ok := m.takeMapping(address)
+	p, ok := m.mapped.take(address)
 	if !ok {
 		return cl.InvalidValue
 	}
 	err := p.unmap(q, o)
 	if err != nil {
-		m.addMapping(p)
+		m.mapped.add(p)
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package opencl
 import (
 	"cmp"
 	"math/bits"
-	"sync"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
@@ -24,8 +23,7 @@ type memory struct {
 	offset int
 	image  image
 
-	mu       sync.Mutex
-	mappings []mapping
+	mapped mappings
 }
 
 const (
@@ -73,9 +71,9 @@ func (m *memory) derive(h ur.Mem, kind uint32, flags uint64, offset int) (*memor
 }
 
 // keep ends a call that made the object that m describes.
-func (d *Driver) keep(m *memory, h ur.Mem, err error) (ur.Mem, error) {
+func (d *Driver) keep(m *memory, size int, h ur.Mem, err error) (ur.Mem, error) {
 	if err == nil {
-		m.size = peek(d, h, info.MemSize)
+		m.size = size
 		remember(d, &d.memories, h, m)
 	}
 	return h, err
@@ -130,7 +128,7 @@ func (d *Driver) createBuffer(c ur.Context, flags uint64, size int, host uintptr
 		return 0, err
 	}
 	h, err := d.mock.MemBufferCreate(c, m.urFlags(), size, when(host != 0, &ur.BufferProperties{Host: abi.Pointer(host)}))
-	return d.keep(m, h, err)
+	return d.keep(m, size, h, err)
 }
 
 func (d *Driver) createBufferWithProperties(c ur.Context, given properties, flags uint64, size int, host uintptr) (ur.Mem, error) {
@@ -163,7 +161,7 @@ func (d *Driver) createSubBuffer(b buffer, flags uint64, kind uint32, region *bu
 		return 0, cl.MisalignedSubBufferOffset
 	}
 	h, err := d.mock.MemBufferPartition(b.handle, m.urFlags()&deviceAccess, ur.BufferCreateTypeRegion, &ur.BufferRegion{Origin: region.origin, Size: region.size})
-	return d.keep(m, h, err)
+	return d.keep(m, region.size, h, err)
 }
 
 // holds reports whether a range, which may be empty, lies in the object.
@@ -182,9 +180,7 @@ func (d *Driver) getMemObjectInfo(h ur.Mem, name uint32) (answer, error) {
 	case cl.MemHostPtr:
 		return value(m.host)
 	case cl.MemMapCount:
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		return value(uint32(len(m.mappings)))
+		return value(uint32(m.mapped.len()))
 	case cl.MemReferenceCount:
 		return references(d, h, info.MemReferenceCount)
 	case cl.MemContext:

@@ -31,7 +31,7 @@ type rig struct {
 	calledBack [][4]uintptr
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t testing.TB) *rig {
 	r := &rig{t: t}
 	t.Cleanup(r.pinner.Unpin)
 	r.mock = urmock.New(t)
