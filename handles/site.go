@@ -36,7 +36,7 @@ type ForeignStack interface {
 
 // CaptureWith makes the table take its sites from capture, for a program that is
 // not written in Go. Call it before the table is used.
-func (t *Table) CaptureWith(capture func() ForeignStack) { t.capture = capture }
+func (t *Table) CaptureWith(capture func() Site) { t.capture = capture }
 
 // IsForeign reports whether [Table.CaptureWith] was called.
 func (t *Table) IsForeign() bool { return t.capture != nil }
@@ -61,7 +61,7 @@ func (c *siteCell) store(site Site) {
 // Here returns the site of its caller, which may be some calls deep inside the mock.
 func (t *Table) Here() Site {
 	if t.capture != nil {
-		return Site{stack: &stack{foreign: t.capture()}}
+		return t.capture()
 	}
 	var pcs [maxDepth]uintptr
 	return SiteOf(pcs[:runtime.Callers(2, pcs[:])])
@@ -86,6 +86,9 @@ func Stack() Site {
 
 // SiteOf returns the site of program counters from [runtime.Callers].
 func SiteOf(pcs []uintptr) Site { return Site{stack: &stack{pcs: slices.Clone(pcs)}} }
+
+// ForeignSite returns the site of a stack in another language.
+func ForeignSite(foreign ForeignStack) Site { return Site{stack: &stack{foreign: foreign}} }
 
 // IsZero reports whether the place is unknown.
 func (s Site) IsZero() bool { return s == Site{} }

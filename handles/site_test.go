@@ -20,7 +20,7 @@ func (a address) Returns() []uintptr { return []uintptr{uintptr(a)} }
 
 func TestForeignStacksStayWholeInALongLoop(t *testing.T) {
 	table, calls := handles.NewTable(), address(0)
-	table.CaptureWith(func() handles.ForeignStack { calls++; return calls })
+	table.CaptureWith(func() handles.Site { calls++; return handles.ForeignSite(calls) })
 	for range 0x2000 {
 		table.Caller(1)
 	}

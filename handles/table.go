@@ -16,7 +16,7 @@ type Table struct {
 	identity Identity
 	reuse    atomic.Bool
 	budget   stackBudget
-	capture  func() ForeignStack
+	capture  func() Site
 	watch    func(*Object)
 
 	mu     sync.Mutex

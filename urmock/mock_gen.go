@@ -1309,7 +1309,7 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	for _, h := range adapters {
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -1331,7 +1331,7 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -1543,7 +1543,7 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return context, err
@@ -1580,7 +1580,7 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -1639,7 +1639,7 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return context, err
@@ -1748,7 +1748,7 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -1787,7 +1787,7 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return event, err
@@ -1825,7 +1825,7 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
@@ -1847,7 +1847,7 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
@@ -1901,7 +1901,7 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
@@ -1938,7 +1938,7 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2067,7 +2067,7 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
@@ -2121,7 +2121,7 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return program, err
@@ -2143,7 +2143,7 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return kernel, err
@@ -2240,7 +2240,7 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2279,7 +2279,7 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return kernel, err
@@ -2467,7 +2467,7 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return queue, err
@@ -2504,7 +2504,7 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2543,7 +2543,7 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return queue, err
@@ -2597,7 +2597,7 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return sampler, err
@@ -2634,7 +2634,7 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2693,7 +2693,7 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return sampler, err
@@ -2715,7 +2715,7 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
@@ -2737,7 +2737,7 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 	}
 	if o := m.justMade(handles.Handle(buffer)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return buffer, err
@@ -2774,7 +2774,7 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2796,7 +2796,7 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
@@ -2835,7 +2835,7 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
@@ -2857,7 +2857,7 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return mem, err
@@ -2919,7 +2919,7 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 	}
 	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return physicalMem, err
@@ -2956,7 +2956,7 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -2999,7 +2999,7 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3023,7 +3023,7 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3047,7 +3047,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3071,7 +3071,7 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3095,7 +3095,7 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3119,7 +3119,7 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3143,7 +3143,7 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3167,7 +3167,7 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3191,7 +3191,7 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3215,7 +3215,7 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3239,7 +3239,7 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3263,7 +3263,7 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3287,7 +3287,7 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3312,7 +3312,7 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3336,7 +3336,7 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3360,7 +3360,7 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3384,7 +3384,7 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3408,7 +3408,7 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3432,7 +3432,7 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3456,7 +3456,7 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3480,7 +3480,7 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3504,7 +3504,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3528,7 +3528,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3552,7 +3552,7 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3576,7 +3576,7 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3600,7 +3600,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3625,7 +3625,7 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3650,7 +3650,7 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3675,7 +3675,7 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3699,7 +3699,7 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3723,7 +3723,7 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3747,7 +3747,7 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3771,7 +3771,7 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -3881,7 +3881,7 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return pool, err
@@ -3918,7 +3918,7 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -3960,7 +3960,7 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return pool, err
@@ -3981,7 +3981,7 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -4270,7 +4270,7 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4397,7 +4397,7 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 	}
 	if o := m.justMade(handles.Handle(externalMem)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return externalMem, err
@@ -4452,7 +4452,7 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 	}
 	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -4507,7 +4507,7 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 	}
 	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return externalSemaphore, err
@@ -4528,7 +4528,7 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 	}
 	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -4551,7 +4551,7 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4575,7 +4575,7 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4598,7 +4598,7 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 	}
 	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return commandBuffer, err
@@ -4635,7 +4635,7 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 	}
 	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -4676,7 +4676,7 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4702,7 +4702,7 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4728,7 +4728,7 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4754,7 +4754,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4780,7 +4780,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4806,7 +4806,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4832,7 +4832,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4858,7 +4858,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4884,7 +4884,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4910,7 +4910,7 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4936,7 +4936,7 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -4962,7 +4962,7 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -5018,7 +5018,7 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 	}
 	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return signalEvent, err
@@ -5316,7 +5316,7 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 	for _, h := range devices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -5374,7 +5374,7 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 	}
 	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteReleased(m.Handles.Caller(pc[0]))
 	}
 	return err
@@ -5397,7 +5397,7 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 	for _, h := range subDevices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
-			runtime.Callers(2, pc[:])
+			runtime.Callers(2, m.roomFor(&pc))
 			o.NoteMade(m.Handles.Caller(pc[0]))
 		}
 	}
@@ -5454,7 +5454,7 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 	}
 	if o := m.justMade(handles.Handle(device)); o != nil {
 		var pc [1]uintptr
-		runtime.Callers(2, pc[:])
+		runtime.Callers(2, m.roomFor(&pc))
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return device, err

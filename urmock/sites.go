@@ -28,3 +28,12 @@ func (m *Mock) justReleased(h handles.Handle) *handles.Object {
 	}
 	return nil
 }
+
+// roomFor returns the room for a caller's frame. A program that is not written in Go has
+// no use for one, and with no room runtime.Callers returns at once.
+func (m *Mock) roomFor(pc *[1]uintptr) []uintptr {
+	if m.Handles.IsForeign() {
+		return nil
+	}
+	return pc[:]
+}

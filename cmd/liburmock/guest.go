@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -48,7 +47,7 @@ func returnsOf(call *C.guest_call) []uintptr {
 	if call == nil {
 		return nil
 	}
-	return slices.Clone(unsafe.Slice((*uintptr)(unsafe.Pointer(&call.returns)), call.depth))
+	return unsafe.Slice((*uintptr)(unsafe.Pointer(&call.returns)), call.depth)
 }
 
 // host is the process that loaded the library.

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/urmock/urmock/handles"
@@ -16,9 +17,17 @@ type Cells struct {
 	mu       sync.RWMutex
 	dispatch uintptr
 	// Consecutive handles share a page. Both maps are keyed by its first cell.
-	pages   map[handles.Handle]*page
-	handles map[uintptr]handles.Handle
-	spare   []page
+	pages  map[handles.Handle]*page
+	places map[uintptr]*place
+	spare  []page
+	// recent spares most calls the lock and the map.
+	recent [64]atomic.Pointer[place]
+}
+
+// place is where a page starts, and the handle of that cell.
+type place struct {
+	start uintptr
+	first handles.Handle
 }
 
 const (
@@ -63,13 +72,18 @@ func (c *Cells) Address(h handles.Handle) uintptr {
 
 // Handle is the reverse of Address.
 func (c *Cells) Handle(address uintptr) handles.Handle {
-	c.mu.RLock()
-	first, ok := c.handles[address-address%pageSize]
-	c.mu.RUnlock()
-	if !ok || address%cellSize != 0 {
+	start, recent := address-address%pageSize, &c.recent[address/pageSize%uintptr(len(c.recent))]
+	p := recent.Load()
+	if p == nil || p.start != start {
+		c.mu.RLock()
+		p = c.places[start]
+		c.mu.RUnlock()
+		recent.Store(p)
+	}
+	if p == nil || address%cellSize != 0 {
 		return Stray
 	}
-	return first + handles.Handle(address%pageSize/cellSize)
+	return p.first + handles.Handle(address%pageSize/cellSize)
 }
 
 func (c *Cells) addPage(first handles.Handle) *page {
@@ -79,7 +93,7 @@ func (c *Cells) addPage(first handles.Handle) *page {
 		return p
 	}
 	if c.pages == nil {
-		c.pages, c.handles = map[handles.Handle]*page{}, map[uintptr]handles.Handle{}
+		c.pages, c.places = map[handles.Handle]*page{}, map[uintptr]*place{}
 	}
 	if len(c.spare) == 0 {
 		c.spare = alignedPages()
@@ -87,7 +101,8 @@ func (c *Cells) addPage(first handles.Handle) *page {
 	p := &c.spare[0]
 	c.spare = c.spare[1:]
 	c.fill(p)
-	c.pages[first], c.handles[uintptr(unsafe.Pointer(p))] = p, first
+	start := uintptr(unsafe.Pointer(p))
+	c.pages[first], c.places[start] = p, &place{start, first}
 	return p
 }
 

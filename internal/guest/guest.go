@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/bridge"
@@ -25,7 +26,8 @@ type Host interface {
 	Stdout() io.Writer
 	Stderr() io.Writer
 	// Stack returns the return addresses, innermost first, of this thread's call
-	// into the library. It returns nil on a thread that the library started.
+	// into the library. They last until that call ends, and are nil on a thread that the
+	// library started.
 	Stack() []uintptr
 	// Locate returns the module that holds an address, and the address within it.
 	Locate(address uintptr) finding.Frame
@@ -60,6 +62,8 @@ type Process struct {
 	// frees maps the hash of a stack, under seed, to a [free].
 	frees sync.Map
 	seed  maphash.Seed
+	// stacks has recent stacks, by their hash.
+	stacks [256]atomic.Pointer[stack]
 	// ballast is never touched, so it takes no memory, but it spares a short program
 	// the collections of a small heap.
 	ballast []byte

@@ -42,7 +42,7 @@ func (p *Process) open() error {
 		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
 	)
-	p.Mock.Handles.CaptureWith(func() handles.ForeignStack { return p.stackOf(p.host.Stack()) })
+	p.Mock.Handles.CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
 	if p.host.IsGo() {
 		p.Mock.Handles.Watch(p.tellHolding)
 	}

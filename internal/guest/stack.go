@@ -1,12 +1,15 @@
 package guest
 
 import (
+	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/ur"
 )
 
 // stack is a native call stack, and the mark that was set when it was captured.
@@ -14,9 +17,21 @@ type stack struct {
 	host    Host
 	returns []uintptr
 	mark    string
+	site    handles.Site
 }
 
-func (p *Process) stackOf(returns []uintptr) *stack { return &stack{p.host, returns, p.host.Mark()} }
+// stackOf returns the stack of some return addresses, which it does not keep. A loop
+// makes its calls from a few stacks, so the recent ones are shared.
+func (p *Process) stackOf(returns []uintptr) *stack {
+	mark, recent := p.host.Mark(), &p.stacks[maphash.Bytes(p.seed, ur.Bytes(returns))%uint64(len(p.stacks))]
+	s := recent.Load()
+	if s == nil || s.mark != mark || !slices.Equal(s.returns, returns) {
+		s = &stack{host: p.host, returns: slices.Clone(returns), mark: mark}
+		s.site = handles.ForeignSite(s)
+		recent.Store(s)
+	}
+	return s
+}
 
 // Returns implements [handles.ForeignStack].
 func (s *stack) Returns() []uintptr { return s.returns }
