@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -105,6 +106,11 @@ func (desc *ImageDesc) forUR() (*ur.ImageFormat, *ur.ImageDesc, error) {
 		return nil, nil, ErrInvalidArgument
 	}
 	format, err := desc.Format.forUR()
+	if err == nil && desc.Type == ImageTypeBuffer {
+		// Its width is in bytes.
+		layout := layouts[desc.Format.Layout]
+		made.Width /= layout.channels * layout.bits / 8
+	}
 	return format, made, err
 }
 
@@ -132,7 +138,10 @@ func (b *backend) ImageCreate(c Context, d Device, desc *ImageDesc) (Image, erro
 	return b.ur.MemImageCreate(c, access, format, shape, ur.Ptr{})
 }
 
-func (b *backend) ImageDestroy(image Image) error { return b.ur.MemRelease(image) }
+func (b *backend) ImageDestroy(image Image) error {
+	b.retire("zeImageDestroy", handles.Handle(image))
+	return b.ur.MemRelease(image)
+}
 
 // ContextMakeImageResident only checks its arguments: all images are always resident.
 func (b *backend) ContextMakeImageResident(c Context, d Device, image Image) error {
@@ -170,9 +179,11 @@ func (b *backend) CommandListAppendImageCopyRegion(h CommandList, dst, src Image
 	if dstErr != nil || srcErr != nil || written != read {
 		return cmp.Or[error](dstErr, srcErr, ErrInvalidArgument)
 	}
-	return b.append(h, command{waits: waits, event: signal, works: true, enqueue: func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+	c := command{waits: waits, event: signal, works: true, needs: []handles.Handle{handles.Handle(dst), handles.Handle(src)}}
+	c.enqueue = func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
 		return b.ur.EnqueueMemImageCopy(queue, src, dst, from, to, read, waits, done)
-	}})
+	}
+	return b.append(h, c)
 }
 
 // exchange is the entry point that reads an image, or the one that writes it.
@@ -184,6 +195,7 @@ func (b *backend) appendExchange(h CommandList, c command, move exchange, image 
 	if err != nil {
 		return err
 	}
+	c.needs = []handles.Handle{handles.Handle(image)}
 	c.enqueue = func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
 		return move(queue, image, false, origin, size, 0, 0, ptr, waits, done)
 	}

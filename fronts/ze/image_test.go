@@ -56,3 +56,16 @@ func TestImageErrors(t *testing.T) {
 		r.CommandListAppendBarrier(list, done, nil), r.EventHostSynchronize(done, ze.Forever))
 	assert.NotEmpty(t, r.ur.Claim(finding.DataRace))
 }
+
+func TestABufferImageIsMeasuredInBytesAndMustOutliveItsCopy(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	format := ze.ImageFormat{Layout: ze.ImageFormatLayout32, Y: ze.ImageFormatSwizzleX, Z: ze.ImageFormatSwizzleX, W: ze.ImageFormatSwizzleX}
+	image := must(r.ImageCreate(r.context, r.device, &ze.ImageDesc{Type: ze.ImageTypeBuffer, Format: format, Width: 8}))
+	list, done, got := r.immediate(ze.CommandQueueDesc{Flags: ze.CommandQueueFlagInOrder}), r.event(), make([]int32, 2)
+	r.ok(r.CommandListAppendImageCopyFromMemory(list, image, r.shared(3, 4), nil, 0, nil),
+		r.CommandListAppendImageCopyToMemory(list, ur.PtrTo(got), image, nil, done, nil),
+		r.ImageDestroy(image), r.EventHostSynchronize(done, ze.Forever))
+	assert.Equal(t, []int32{3, 4}, got)
+	assert.Len(t, r.ur.Claim(finding.UseAfterFree), 1)
+}

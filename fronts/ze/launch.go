@@ -41,9 +41,9 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		c.enqueue = b.ur.EnqueueNothing
 		return b.append(h, c)
 	}
-	c.works, c.kernel = true, handles.Handle(kernel)
-	if module := b.ur.Handles.Find(c.kernel).Parent(); module != nil {
-		c.module = module.Handle()
+	c.works, c.needs = true, append(make([]handles.Handle, 0, 2), handles.Handle(kernel))
+	if k := b.ur.Handles.Find(handles.Handle(kernel)); k != nil && k.Parent() != nil {
+		c.needs = append(c.needs, k.Parent().Handle())
 	}
 	launched := kernel
 	if list.queue == 0 {

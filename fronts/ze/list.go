@@ -30,8 +30,8 @@ type command struct {
 	resets bool
 	// works marks a command that does more than order others.
 	works bool
-	// kernel and module are set for a launch.
-	kernel, module handles.Handle
+	// needs has the objects, other than events, that must outlive the command.
+	needs []handles.Handle
 	// site is where a list recorded the command.
 	site handles.Site
 	// kept, if not nil, is held for as long as the command is recorded.

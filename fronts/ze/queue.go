@@ -146,8 +146,8 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 			needed = append(needed, handles.Handle(h))
 		}
 	}
-	if c.kernel != 0 {
-		needed = append(needed, c.kernel, c.module)
+	if c.works {
+		needed = append(needed, c.needs...)
 	}
 	var e *event
 	if c.event != 0 {
