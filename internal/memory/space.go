@@ -135,11 +135,15 @@ type index struct {
 	orders  uint64 // bit n is set once a bucket of 2^n bytes has been used
 }
 
-type bucket struct{ order, number uint64 }
+// bucket is an order, in its low bits, and a number. A map is fastest with a key of one word.
+type bucket uint64
+
+func bucketAt(address uint64, order int) bucket { return bucket(address>>order<<6) | bucket(order) }
+
+func orderOf(r Range) int { return bits.Len64(r.End - r.Start - 1) }
 
 func bucketsOf(r Range) []bucket {
-	order := uint64(bits.Len64(r.End - r.Start - 1))
-	return slices.Compact([]bucket{{order, r.Start >> order}, {order, (r.End - 1) >> order}})
+	return slices.Compact([]bucket{bucketAt(r.Start, orderOf(r)), bucketAt(r.End-1, orderOf(r))})
 }
 
 func (x *index) add(b *Block) {
@@ -148,14 +152,15 @@ func (x *index) add(b *Block) {
 	}
 	for _, key := range bucketsOf(b.territory) {
 		x.buckets[key] = append(x.buckets[key], b)
-		x.orders |= 1 << key.order
 	}
+	x.orders |= 1 << orderOf(b.territory)
 }
 
 func (x *index) remove(b *Block) {
 	for _, key := range bucketsOf(b.territory) {
-		x.buckets[key] = slices.DeleteFunc(x.buckets[key], func(other *Block) bool { return other == b })
-		if len(x.buckets[key]) == 0 {
+		if blocks := x.buckets[key]; len(blocks) > 1 {
+			x.buckets[key] = slices.DeleteFunc(blocks, func(other *Block) bool { return other == b })
+		} else {
 			delete(x.buckets, key)
 		}
 	}
@@ -165,7 +170,7 @@ func (x *index) remove(b *Block) {
 func (x *index) all(yield func(*Block) bool) {
 	for key, blocks := range x.buckets {
 		for _, b := range blocks {
-			if b.territory.Start>>key.order == key.number && !yield(b) {
+			if bucketsOf(b.territory)[0] == key && !yield(b) {
 				return
 			}
 		}
@@ -174,8 +179,7 @@ func (x *index) all(yield func(*Block) bool) {
 
 func (x *index) find(address uint64) *Block {
 	for orders := x.orders; orders != 0; orders &= orders - 1 {
-		order := uint64(bits.TrailingZeros64(orders))
-		for _, b := range x.buckets[bucket{order, address >> order}] {
+		for _, b := range x.buckets[bucketAt(address, bits.TrailingZeros64(orders))] {
 			if b.territory.Start <= address && address < b.territory.End {
 				return b
 			}
