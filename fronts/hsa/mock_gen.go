@@ -14,40 +14,6 @@ type Params interface {
 	Function() string
 }
 
-// Hooks has the hook point of each entry point.
-type Hooks struct {
-	Init                    callbacks.Point[*InitParams]
-	ShutDown                callbacks.Point[*ShutDownParams]
-	StatusString            callbacks.Point[*StatusStringParams]
-	SystemGetInfo           callbacks.Point[*SystemGetInfoParams]
-	IterateAgents           callbacks.Point[*IterateAgentsParams]
-	AgentGetInfo            callbacks.Point[*AgentGetInfoParams]
-	AgentIterateMemoryPools callbacks.Point[*AgentIterateMemoryPoolsParams]
-	MemoryPoolGetInfo       callbacks.Point[*MemoryPoolGetInfoParams]
-	AgentMemoryPoolGetInfo  callbacks.Point[*AgentMemoryPoolGetInfoParams]
-	AgentIterateISAs        callbacks.Point[*AgentIterateISAsParams]
-	ISAFromName             callbacks.Point[*ISAFromNameParams]
-	ISAGetInfoAlt           callbacks.Point[*ISAGetInfoAltParams]
-}
-
-// All returns a point that stands for every entry point.
-func (h *Hooks) All() *callbacks.Point[Params] {
-	return callbacks.Join(
-		callbacks.As[Params](&h.Init),
-		callbacks.As[Params](&h.ShutDown),
-		callbacks.As[Params](&h.StatusString),
-		callbacks.As[Params](&h.SystemGetInfo),
-		callbacks.As[Params](&h.IterateAgents),
-		callbacks.As[Params](&h.AgentGetInfo),
-		callbacks.As[Params](&h.AgentIterateMemoryPools),
-		callbacks.As[Params](&h.MemoryPoolGetInfo),
-		callbacks.As[Params](&h.AgentMemoryPoolGetInfo),
-		callbacks.As[Params](&h.AgentIterateISAs),
-		callbacks.As[Params](&h.ISAFromName),
-		callbacks.As[Params](&h.ISAGetInfoAlt),
-	)
-}
-
 // InitParams is a call to hsa_init.
 type InitParams struct {
 }
@@ -63,7 +29,7 @@ func (p *InitParams) Call(b *backend) (err error) {
 
 // Init is hsa_init.
 func (m *Mock) Init() (err error) {
-	p, ticket := callbacks.Begin(&m.On.Init)
+	p, ticket := new(InitParams), callbacks.Enter(&m.On.Init.Point)
 	err = m.run(ticket, p)
 	return err
 }
@@ -83,7 +49,7 @@ func (p *ShutDownParams) Call(b *backend) (err error) {
 
 // ShutDown is hsa_shut_down.
 func (m *Mock) ShutDown() (err error) {
-	p, ticket := callbacks.Begin(&m.On.ShutDown)
+	p, ticket := new(ShutDownParams), callbacks.Enter(&m.On.ShutDown.Point)
 	err = m.run(ticket, p)
 	return err
 }
@@ -106,7 +72,7 @@ func (p *StatusStringParams) Call(b *backend) (err error) {
 
 // StatusString is hsa_status_string.
 func (m *Mock) StatusString(status Status) (text string, err error) {
-	p, ticket := callbacks.Begin(&m.On.StatusString)
+	p, ticket := new(StatusStringParams), callbacks.Enter(&m.On.StatusString.Point)
 	p.Status = status
 	err = m.run(ticket, p)
 	return p.Text, err
@@ -130,7 +96,7 @@ func (p *SystemGetInfoParams) Call(b *backend) (err error) {
 
 // SystemGetInfo is hsa_system_get_info.
 func (m *Mock) SystemGetInfo(attribute Attribute) (value []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.SystemGetInfo)
+	p, ticket := new(SystemGetInfoParams), callbacks.Enter(&m.On.SystemGetInfo.Point)
 	p.Attribute = attribute
 	err = m.run(ticket, p)
 	return p.Value, err
@@ -152,7 +118,7 @@ func (p *IterateAgentsParams) Call(b *backend) (err error) {
 
 // IterateAgents is hsa_iterate_agents.
 func (m *Mock) IterateAgents(callback func(Agent) error) (err error) {
-	p, ticket := callbacks.Begin(&m.On.IterateAgents)
+	p, ticket := new(IterateAgentsParams), callbacks.Enter(&m.On.IterateAgents.Point)
 	p.Callback = callback
 	err = m.run(ticket, p)
 	return err
@@ -177,7 +143,7 @@ func (p *AgentGetInfoParams) Call(b *backend) (err error) {
 
 // AgentGetInfo is hsa_agent_get_info.
 func (m *Mock) AgentGetInfo(agent Agent, attribute Attribute) (value []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.AgentGetInfo)
+	p, ticket := new(AgentGetInfoParams), callbacks.Enter(&m.On.AgentGetInfo.Point)
 	p.Agent = agent
 	p.Attribute = attribute
 	err = m.run(ticket, p)
@@ -201,7 +167,7 @@ func (p *AgentIterateMemoryPoolsParams) Call(b *backend) (err error) {
 
 // AgentIterateMemoryPools is hsa_amd_agent_iterate_memory_pools.
 func (m *Mock) AgentIterateMemoryPools(agent Agent, callback func(MemoryPool) error) (err error) {
-	p, ticket := callbacks.Begin(&m.On.AgentIterateMemoryPools)
+	p, ticket := new(AgentIterateMemoryPoolsParams), callbacks.Enter(&m.On.AgentIterateMemoryPools.Point)
 	p.Agent = agent
 	p.Callback = callback
 	err = m.run(ticket, p)
@@ -227,7 +193,7 @@ func (p *MemoryPoolGetInfoParams) Call(b *backend) (err error) {
 
 // MemoryPoolGetInfo is hsa_amd_memory_pool_get_info.
 func (m *Mock) MemoryPoolGetInfo(pool MemoryPool, attribute Attribute) (value []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemoryPoolGetInfo)
+	p, ticket := new(MemoryPoolGetInfoParams), callbacks.Enter(&m.On.MemoryPoolGetInfo.Point)
 	p.Pool = pool
 	p.Attribute = attribute
 	err = m.run(ticket, p)
@@ -254,7 +220,7 @@ func (p *AgentMemoryPoolGetInfoParams) Call(b *backend) (err error) {
 
 // AgentMemoryPoolGetInfo is hsa_amd_agent_memory_pool_get_info.
 func (m *Mock) AgentMemoryPoolGetInfo(agent Agent, pool MemoryPool, attribute Attribute) (value []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.AgentMemoryPoolGetInfo)
+	p, ticket := new(AgentMemoryPoolGetInfoParams), callbacks.Enter(&m.On.AgentMemoryPoolGetInfo.Point)
 	p.Agent = agent
 	p.Pool = pool
 	p.Attribute = attribute
@@ -279,7 +245,7 @@ func (p *AgentIterateISAsParams) Call(b *backend) (err error) {
 
 // AgentIterateISAs is hsa_agent_iterate_isas.
 func (m *Mock) AgentIterateISAs(agent Agent, callback func(ISA) error) (err error) {
-	p, ticket := callbacks.Begin(&m.On.AgentIterateISAs)
+	p, ticket := new(AgentIterateISAsParams), callbacks.Enter(&m.On.AgentIterateISAs.Point)
 	p.Agent = agent
 	p.Callback = callback
 	err = m.run(ticket, p)
@@ -304,7 +270,7 @@ func (p *ISAFromNameParams) Call(b *backend) (err error) {
 
 // ISAFromName is hsa_isa_from_name.
 func (m *Mock) ISAFromName(name string) (isa ISA, err error) {
-	p, ticket := callbacks.Begin(&m.On.ISAFromName)
+	p, ticket := new(ISAFromNameParams), callbacks.Enter(&m.On.ISAFromName.Point)
 	p.Name = name
 	err = m.run(ticket, p)
 	return p.ISA, err
@@ -329,7 +295,7 @@ func (p *ISAGetInfoAltParams) Call(b *backend) (err error) {
 
 // ISAGetInfoAlt is hsa_isa_get_info_alt.
 func (m *Mock) ISAGetInfoAlt(isa ISA, attribute Attribute) (value []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.ISAGetInfoAlt)
+	p, ticket := new(ISAGetInfoAltParams), callbacks.Enter(&m.On.ISAGetInfoAlt.Point)
 	p.ISA = isa
 	p.Attribute = attribute
 	err = m.run(ticket, p)

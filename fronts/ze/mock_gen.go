@@ -15,226 +15,6 @@ type Params interface {
 	Function() string
 }
 
-// Hooks has the hook point of each entry point.
-type Hooks struct {
-	Init                                     callbacks.Point[*InitParams]
-	DriverGet                                callbacks.Point[*DriverGetParams]
-	DriverGetApiVersion                      callbacks.Point[*DriverGetApiVersionParams]
-	DriverGetProperties                      callbacks.Point[*DriverGetPropertiesParams]
-	DriverGetExtensionProperties             callbacks.Point[*DriverGetExtensionPropertiesParams]
-	DeviceGet                                callbacks.Point[*DeviceGetParams]
-	DeviceGetSubDevices                      callbacks.Point[*DeviceGetSubDevicesParams]
-	DeviceGetProperties                      callbacks.Point[*DeviceGetPropertiesParams]
-	DeviceGetComputeProperties               callbacks.Point[*DeviceGetComputePropertiesParams]
-	DeviceGetModuleProperties                callbacks.Point[*DeviceGetModulePropertiesParams]
-	DeviceGetCommandQueueGroupProperties     callbacks.Point[*DeviceGetCommandQueueGroupPropertiesParams]
-	DeviceGetMemoryProperties                callbacks.Point[*DeviceGetMemoryPropertiesParams]
-	DeviceGetMemoryAccessProperties          callbacks.Point[*DeviceGetMemoryAccessPropertiesParams]
-	DeviceGetCacheProperties                 callbacks.Point[*DeviceGetCachePropertiesParams]
-	DeviceGetImageProperties                 callbacks.Point[*DeviceGetImagePropertiesParams]
-	DeviceGetP2PProperties                   callbacks.Point[*DeviceGetP2PPropertiesParams]
-	DeviceCanAccessPeer                      callbacks.Point[*DeviceCanAccessPeerParams]
-	DeviceGetStatus                          callbacks.Point[*DeviceGetStatusParams]
-	DeviceGetGlobalTimestamps                callbacks.Point[*DeviceGetGlobalTimestampsParams]
-	ContextCreate                            callbacks.Point[*ContextCreateParams]
-	ContextCreateEx                          callbacks.Point[*ContextCreateExParams]
-	ContextDestroy                           callbacks.Point[*ContextDestroyParams]
-	ContextGetStatus                         callbacks.Point[*ContextGetStatusParams]
-	MemAllocShared                           callbacks.Point[*MemAllocSharedParams]
-	MemAllocDevice                           callbacks.Point[*MemAllocDeviceParams]
-	MemAllocHost                             callbacks.Point[*MemAllocHostParams]
-	MemFree                                  callbacks.Point[*MemFreeParams]
-	MemGetAllocProperties                    callbacks.Point[*MemGetAllocPropertiesParams]
-	MemGetAddressRange                       callbacks.Point[*MemGetAddressRangeParams]
-	ContextMakeMemoryResident                callbacks.Point[*ContextMakeMemoryResidentParams]
-	ContextEvictMemory                       callbacks.Point[*ContextEvictMemoryParams]
-	CommandQueueCreate                       callbacks.Point[*CommandQueueCreateParams]
-	CommandQueueDestroy                      callbacks.Point[*CommandQueueDestroyParams]
-	CommandQueueExecuteCommandLists          callbacks.Point[*CommandQueueExecuteCommandListsParams]
-	CommandQueueSynchronize                  callbacks.Point[*CommandQueueSynchronizeParams]
-	CommandListCreate                        callbacks.Point[*CommandListCreateParams]
-	CommandListCreateImmediate               callbacks.Point[*CommandListCreateImmediateParams]
-	CommandListDestroy                       callbacks.Point[*CommandListDestroyParams]
-	CommandListClose                         callbacks.Point[*CommandListCloseParams]
-	CommandListReset                         callbacks.Point[*CommandListResetParams]
-	CommandListAppendBarrier                 callbacks.Point[*CommandListAppendBarrierParams]
-	CommandListAppendMemoryRangesBarrier     callbacks.Point[*CommandListAppendMemoryRangesBarrierParams]
-	CommandListAppendMemoryCopy              callbacks.Point[*CommandListAppendMemoryCopyParams]
-	CommandListAppendMemoryFill              callbacks.Point[*CommandListAppendMemoryFillParams]
-	CommandListAppendMemoryCopyRegion        callbacks.Point[*CommandListAppendMemoryCopyRegionParams]
-	CommandListAppendMemoryPrefetch          callbacks.Point[*CommandListAppendMemoryPrefetchParams]
-	CommandListAppendMemAdvise               callbacks.Point[*CommandListAppendMemAdviseParams]
-	CommandListAppendSignalEvent             callbacks.Point[*CommandListAppendSignalEventParams]
-	CommandListAppendWaitOnEvents            callbacks.Point[*CommandListAppendWaitOnEventsParams]
-	CommandListAppendEventReset              callbacks.Point[*CommandListAppendEventResetParams]
-	CommandListAppendLaunchKernel            callbacks.Point[*CommandListAppendLaunchKernelParams]
-	CommandListAppendLaunchCooperativeKernel callbacks.Point[*CommandListAppendLaunchCooperativeKernelParams]
-	EventPoolCreate                          callbacks.Point[*EventPoolCreateParams]
-	EventPoolDestroy                         callbacks.Point[*EventPoolDestroyParams]
-	EventCreate                              callbacks.Point[*EventCreateParams]
-	EventDestroy                             callbacks.Point[*EventDestroyParams]
-	EventHostSignal                          callbacks.Point[*EventHostSignalParams]
-	EventHostSynchronize                     callbacks.Point[*EventHostSynchronizeParams]
-	EventQueryStatus                         callbacks.Point[*EventQueryStatusParams]
-	EventHostReset                           callbacks.Point[*EventHostResetParams]
-	EventQueryKernelTimestamp                callbacks.Point[*EventQueryKernelTimestampParams]
-	FenceCreate                              callbacks.Point[*FenceCreateParams]
-	FenceDestroy                             callbacks.Point[*FenceDestroyParams]
-	FenceHostSynchronize                     callbacks.Point[*FenceHostSynchronizeParams]
-	FenceQueryStatus                         callbacks.Point[*FenceQueryStatusParams]
-	FenceReset                               callbacks.Point[*FenceResetParams]
-	ImageGetProperties                       callbacks.Point[*ImageGetPropertiesParams]
-	ImageCreate                              callbacks.Point[*ImageCreateParams]
-	ImageDestroy                             callbacks.Point[*ImageDestroyParams]
-	ContextMakeImageResident                 callbacks.Point[*ContextMakeImageResidentParams]
-	ContextEvictImage                        callbacks.Point[*ContextEvictImageParams]
-	CommandListAppendImageCopy               callbacks.Point[*CommandListAppendImageCopyParams]
-	CommandListAppendImageCopyRegion         callbacks.Point[*CommandListAppendImageCopyRegionParams]
-	CommandListAppendImageCopyToMemory       callbacks.Point[*CommandListAppendImageCopyToMemoryParams]
-	CommandListAppendImageCopyFromMemory     callbacks.Point[*CommandListAppendImageCopyFromMemoryParams]
-	SamplerCreate                            callbacks.Point[*SamplerCreateParams]
-	SamplerDestroy                           callbacks.Point[*SamplerDestroyParams]
-	ModuleCreate                             callbacks.Point[*ModuleCreateParams]
-	ModuleDestroy                            callbacks.Point[*ModuleDestroyParams]
-	ModuleGetNativeBinary                    callbacks.Point[*ModuleGetNativeBinaryParams]
-	ModuleGetGlobalPointer                   callbacks.Point[*ModuleGetGlobalPointerParams]
-	ModuleGetKernelNames                     callbacks.Point[*ModuleGetKernelNamesParams]
-	ModuleGetProperties                      callbacks.Point[*ModuleGetPropertiesParams]
-	ModuleBuildLogDestroy                    callbacks.Point[*ModuleBuildLogDestroyParams]
-	ModuleBuildLogGetString                  callbacks.Point[*ModuleBuildLogGetStringParams]
-	KernelCreate                             callbacks.Point[*KernelCreateParams]
-	KernelDestroy                            callbacks.Point[*KernelDestroyParams]
-	KernelSetGroupSize                       callbacks.Point[*KernelSetGroupSizeParams]
-	KernelSuggestGroupSize                   callbacks.Point[*KernelSuggestGroupSizeParams]
-	KernelSuggestMaxCooperativeGroupCount    callbacks.Point[*KernelSuggestMaxCooperativeGroupCountParams]
-	KernelSetArgumentValue                   callbacks.Point[*KernelSetArgumentValueParams]
-	KernelSetGlobalOffsetExp                 callbacks.Point[*KernelSetGlobalOffsetExpParams]
-	KernelSetIndirectAccess                  callbacks.Point[*KernelSetIndirectAccessParams]
-	KernelGetIndirectAccess                  callbacks.Point[*KernelGetIndirectAccessParams]
-	KernelGetProperties                      callbacks.Point[*KernelGetPropertiesParams]
-	KernelGetName                            callbacks.Point[*KernelGetNameParams]
-	SysmanDeviceGetProperties                callbacks.Point[*SysmanDeviceGetPropertiesParams]
-	SysmanDeviceGetState                     callbacks.Point[*SysmanDeviceGetStateParams]
-	SysmanDevicePciGetProperties             callbacks.Point[*SysmanDevicePciGetPropertiesParams]
-	SysmanDeviceEnumMemoryModules            callbacks.Point[*SysmanDeviceEnumMemoryModulesParams]
-	SysmanDeviceEnumTemperatureSensors       callbacks.Point[*SysmanDeviceEnumTemperatureSensorsParams]
-	SysmanMemoryGetProperties                callbacks.Point[*SysmanMemoryGetPropertiesParams]
-	SysmanMemoryGetState                     callbacks.Point[*SysmanMemoryGetStateParams]
-	SysmanTemperatureGetProperties           callbacks.Point[*SysmanTemperatureGetPropertiesParams]
-	SysmanTemperatureGetState                callbacks.Point[*SysmanTemperatureGetStateParams]
-}
-
-// All returns a point that stands for every entry point.
-func (h *Hooks) All() *callbacks.Point[Params] {
-	return callbacks.Join(
-		callbacks.As[Params](&h.Init),
-		callbacks.As[Params](&h.DriverGet),
-		callbacks.As[Params](&h.DriverGetApiVersion),
-		callbacks.As[Params](&h.DriverGetProperties),
-		callbacks.As[Params](&h.DriverGetExtensionProperties),
-		callbacks.As[Params](&h.DeviceGet),
-		callbacks.As[Params](&h.DeviceGetSubDevices),
-		callbacks.As[Params](&h.DeviceGetProperties),
-		callbacks.As[Params](&h.DeviceGetComputeProperties),
-		callbacks.As[Params](&h.DeviceGetModuleProperties),
-		callbacks.As[Params](&h.DeviceGetCommandQueueGroupProperties),
-		callbacks.As[Params](&h.DeviceGetMemoryProperties),
-		callbacks.As[Params](&h.DeviceGetMemoryAccessProperties),
-		callbacks.As[Params](&h.DeviceGetCacheProperties),
-		callbacks.As[Params](&h.DeviceGetImageProperties),
-		callbacks.As[Params](&h.DeviceGetP2PProperties),
-		callbacks.As[Params](&h.DeviceCanAccessPeer),
-		callbacks.As[Params](&h.DeviceGetStatus),
-		callbacks.As[Params](&h.DeviceGetGlobalTimestamps),
-		callbacks.As[Params](&h.ContextCreate),
-		callbacks.As[Params](&h.ContextCreateEx),
-		callbacks.As[Params](&h.ContextDestroy),
-		callbacks.As[Params](&h.ContextGetStatus),
-		callbacks.As[Params](&h.MemAllocShared),
-		callbacks.As[Params](&h.MemAllocDevice),
-		callbacks.As[Params](&h.MemAllocHost),
-		callbacks.As[Params](&h.MemFree),
-		callbacks.As[Params](&h.MemGetAllocProperties),
-		callbacks.As[Params](&h.MemGetAddressRange),
-		callbacks.As[Params](&h.ContextMakeMemoryResident),
-		callbacks.As[Params](&h.ContextEvictMemory),
-		callbacks.As[Params](&h.CommandQueueCreate),
-		callbacks.As[Params](&h.CommandQueueDestroy),
-		callbacks.As[Params](&h.CommandQueueExecuteCommandLists),
-		callbacks.As[Params](&h.CommandQueueSynchronize),
-		callbacks.As[Params](&h.CommandListCreate),
-		callbacks.As[Params](&h.CommandListCreateImmediate),
-		callbacks.As[Params](&h.CommandListDestroy),
-		callbacks.As[Params](&h.CommandListClose),
-		callbacks.As[Params](&h.CommandListReset),
-		callbacks.As[Params](&h.CommandListAppendBarrier),
-		callbacks.As[Params](&h.CommandListAppendMemoryRangesBarrier),
-		callbacks.As[Params](&h.CommandListAppendMemoryCopy),
-		callbacks.As[Params](&h.CommandListAppendMemoryFill),
-		callbacks.As[Params](&h.CommandListAppendMemoryCopyRegion),
-		callbacks.As[Params](&h.CommandListAppendMemoryPrefetch),
-		callbacks.As[Params](&h.CommandListAppendMemAdvise),
-		callbacks.As[Params](&h.CommandListAppendSignalEvent),
-		callbacks.As[Params](&h.CommandListAppendWaitOnEvents),
-		callbacks.As[Params](&h.CommandListAppendEventReset),
-		callbacks.As[Params](&h.CommandListAppendLaunchKernel),
-		callbacks.As[Params](&h.CommandListAppendLaunchCooperativeKernel),
-		callbacks.As[Params](&h.EventPoolCreate),
-		callbacks.As[Params](&h.EventPoolDestroy),
-		callbacks.As[Params](&h.EventCreate),
-		callbacks.As[Params](&h.EventDestroy),
-		callbacks.As[Params](&h.EventHostSignal),
-		callbacks.As[Params](&h.EventHostSynchronize),
-		callbacks.As[Params](&h.EventQueryStatus),
-		callbacks.As[Params](&h.EventHostReset),
-		callbacks.As[Params](&h.EventQueryKernelTimestamp),
-		callbacks.As[Params](&h.FenceCreate),
-		callbacks.As[Params](&h.FenceDestroy),
-		callbacks.As[Params](&h.FenceHostSynchronize),
-		callbacks.As[Params](&h.FenceQueryStatus),
-		callbacks.As[Params](&h.FenceReset),
-		callbacks.As[Params](&h.ImageGetProperties),
-		callbacks.As[Params](&h.ImageCreate),
-		callbacks.As[Params](&h.ImageDestroy),
-		callbacks.As[Params](&h.ContextMakeImageResident),
-		callbacks.As[Params](&h.ContextEvictImage),
-		callbacks.As[Params](&h.CommandListAppendImageCopy),
-		callbacks.As[Params](&h.CommandListAppendImageCopyRegion),
-		callbacks.As[Params](&h.CommandListAppendImageCopyToMemory),
-		callbacks.As[Params](&h.CommandListAppendImageCopyFromMemory),
-		callbacks.As[Params](&h.SamplerCreate),
-		callbacks.As[Params](&h.SamplerDestroy),
-		callbacks.As[Params](&h.ModuleCreate),
-		callbacks.As[Params](&h.ModuleDestroy),
-		callbacks.As[Params](&h.ModuleGetNativeBinary),
-		callbacks.As[Params](&h.ModuleGetGlobalPointer),
-		callbacks.As[Params](&h.ModuleGetKernelNames),
-		callbacks.As[Params](&h.ModuleGetProperties),
-		callbacks.As[Params](&h.ModuleBuildLogDestroy),
-		callbacks.As[Params](&h.ModuleBuildLogGetString),
-		callbacks.As[Params](&h.KernelCreate),
-		callbacks.As[Params](&h.KernelDestroy),
-		callbacks.As[Params](&h.KernelSetGroupSize),
-		callbacks.As[Params](&h.KernelSuggestGroupSize),
-		callbacks.As[Params](&h.KernelSuggestMaxCooperativeGroupCount),
-		callbacks.As[Params](&h.KernelSetArgumentValue),
-		callbacks.As[Params](&h.KernelSetGlobalOffsetExp),
-		callbacks.As[Params](&h.KernelSetIndirectAccess),
-		callbacks.As[Params](&h.KernelGetIndirectAccess),
-		callbacks.As[Params](&h.KernelGetProperties),
-		callbacks.As[Params](&h.KernelGetName),
-		callbacks.As[Params](&h.SysmanDeviceGetProperties),
-		callbacks.As[Params](&h.SysmanDeviceGetState),
-		callbacks.As[Params](&h.SysmanDevicePciGetProperties),
-		callbacks.As[Params](&h.SysmanDeviceEnumMemoryModules),
-		callbacks.As[Params](&h.SysmanDeviceEnumTemperatureSensors),
-		callbacks.As[Params](&h.SysmanMemoryGetProperties),
-		callbacks.As[Params](&h.SysmanMemoryGetState),
-		callbacks.As[Params](&h.SysmanTemperatureGetProperties),
-		callbacks.As[Params](&h.SysmanTemperatureGetState),
-	)
-}
-
 // InitParams is a call to zeInit.
 type InitParams struct {
 	Flags InitFlags
@@ -251,7 +31,7 @@ func (p *InitParams) Call(b *backend) (err error) {
 
 // Init is zeInit.
 func (m *Mock) Init(flags InitFlags) (err error) {
-	p, ticket := callbacks.Begin(&m.On.Init)
+	p, ticket := new(InitParams), callbacks.Enter(&m.On.Init.Point)
 	p.Flags = flags
 	err = m.run(ticket, p)
 	return err
@@ -273,7 +53,7 @@ func (p *DriverGetParams) Call(b *backend) (err error) {
 
 // DriverGet is zeDriverGet.
 func (m *Mock) DriverGet() (drivers []Driver, err error) {
-	p, ticket := callbacks.Begin(&m.On.DriverGet)
+	p, ticket := new(DriverGetParams), callbacks.Enter(&m.On.DriverGet.Point)
 	err = m.run(ticket, p)
 	return p.Drivers, err
 }
@@ -296,7 +76,7 @@ func (p *DriverGetApiVersionParams) Call(b *backend) (err error) {
 
 // DriverGetApiVersion is zeDriverGetApiVersion.
 func (m *Mock) DriverGetApiVersion(driver Driver) (version Version, err error) {
-	p, ticket := callbacks.Begin(&m.On.DriverGetApiVersion)
+	p, ticket := new(DriverGetApiVersionParams), callbacks.Enter(&m.On.DriverGetApiVersion.Point)
 	p.Driver = driver
 	err = m.run(ticket, p)
 	return p.Version, err
@@ -320,7 +100,7 @@ func (p *DriverGetPropertiesParams) Call(b *backend) (err error) {
 
 // DriverGetProperties is zeDriverGetProperties.
 func (m *Mock) DriverGetProperties(driver Driver) (properties DriverProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DriverGetProperties)
+	p, ticket := new(DriverGetPropertiesParams), callbacks.Enter(&m.On.DriverGetProperties.Point)
 	p.Driver = driver
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -344,7 +124,7 @@ func (p *DriverGetExtensionPropertiesParams) Call(b *backend) (err error) {
 
 // DriverGetExtensionProperties is zeDriverGetExtensionProperties.
 func (m *Mock) DriverGetExtensionProperties(driver Driver) (extensions []Extension, err error) {
-	p, ticket := callbacks.Begin(&m.On.DriverGetExtensionProperties)
+	p, ticket := new(DriverGetExtensionPropertiesParams), callbacks.Enter(&m.On.DriverGetExtensionProperties.Point)
 	p.Driver = driver
 	err = m.run(ticket, p)
 	return p.Extensions, err
@@ -368,7 +148,7 @@ func (p *DeviceGetParams) Call(b *backend) (err error) {
 
 // DeviceGet is zeDeviceGet.
 func (m *Mock) DeviceGet(driver Driver) (devices []Device, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGet)
+	p, ticket := new(DeviceGetParams), callbacks.Enter(&m.On.DeviceGet.Point)
 	p.Driver = driver
 	err = m.run(ticket, p)
 	return p.Devices, err
@@ -392,7 +172,7 @@ func (p *DeviceGetSubDevicesParams) Call(b *backend) (err error) {
 
 // DeviceGetSubDevices is zeDeviceGetSubDevices.
 func (m *Mock) DeviceGetSubDevices(device Device) (subDevices []Device, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetSubDevices)
+	p, ticket := new(DeviceGetSubDevicesParams), callbacks.Enter(&m.On.DeviceGetSubDevices.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.SubDevices, err
@@ -416,7 +196,7 @@ func (p *DeviceGetPropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetProperties is zeDeviceGetProperties.
 func (m *Mock) DeviceGetProperties(device Device) (properties DeviceProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetProperties)
+	p, ticket := new(DeviceGetPropertiesParams), callbacks.Enter(&m.On.DeviceGetProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -440,7 +220,7 @@ func (p *DeviceGetComputePropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetComputeProperties is zeDeviceGetComputeProperties.
 func (m *Mock) DeviceGetComputeProperties(device Device) (properties DeviceComputeProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetComputeProperties)
+	p, ticket := new(DeviceGetComputePropertiesParams), callbacks.Enter(&m.On.DeviceGetComputeProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -464,7 +244,7 @@ func (p *DeviceGetModulePropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetModuleProperties is zeDeviceGetModuleProperties.
 func (m *Mock) DeviceGetModuleProperties(device Device) (properties DeviceModuleProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetModuleProperties)
+	p, ticket := new(DeviceGetModulePropertiesParams), callbacks.Enter(&m.On.DeviceGetModuleProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -490,7 +270,7 @@ func (p *DeviceGetCommandQueueGroupPropertiesParams) Call(b *backend) (err error
 
 // DeviceGetCommandQueueGroupProperties is zeDeviceGetCommandQueueGroupProperties.
 func (m *Mock) DeviceGetCommandQueueGroupProperties(device Device) (groups []CommandQueueGroupProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetCommandQueueGroupProperties)
+	p, ticket := new(DeviceGetCommandQueueGroupPropertiesParams), callbacks.Enter(&m.On.DeviceGetCommandQueueGroupProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Groups, err
@@ -514,7 +294,7 @@ func (p *DeviceGetMemoryPropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetMemoryProperties is zeDeviceGetMemoryProperties.
 func (m *Mock) DeviceGetMemoryProperties(device Device) (memories []DeviceMemoryProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetMemoryProperties)
+	p, ticket := new(DeviceGetMemoryPropertiesParams), callbacks.Enter(&m.On.DeviceGetMemoryProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Memories, err
@@ -540,7 +320,7 @@ func (p *DeviceGetMemoryAccessPropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetMemoryAccessProperties is zeDeviceGetMemoryAccessProperties.
 func (m *Mock) DeviceGetMemoryAccessProperties(device Device) (properties DeviceMemoryAccessProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetMemoryAccessProperties)
+	p, ticket := new(DeviceGetMemoryAccessPropertiesParams), callbacks.Enter(&m.On.DeviceGetMemoryAccessProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -564,7 +344,7 @@ func (p *DeviceGetCachePropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetCacheProperties is zeDeviceGetCacheProperties.
 func (m *Mock) DeviceGetCacheProperties(device Device) (caches []DeviceCacheProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetCacheProperties)
+	p, ticket := new(DeviceGetCachePropertiesParams), callbacks.Enter(&m.On.DeviceGetCacheProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Caches, err
@@ -588,7 +368,7 @@ func (p *DeviceGetImagePropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetImageProperties is zeDeviceGetImageProperties.
 func (m *Mock) DeviceGetImageProperties(device Device) (properties DeviceImageProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetImageProperties)
+	p, ticket := new(DeviceGetImagePropertiesParams), callbacks.Enter(&m.On.DeviceGetImageProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -613,7 +393,7 @@ func (p *DeviceGetP2PPropertiesParams) Call(b *backend) (err error) {
 
 // DeviceGetP2PProperties is zeDeviceGetP2PProperties.
 func (m *Mock) DeviceGetP2PProperties(device Device, peer Device) (properties DeviceP2PProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetP2PProperties)
+	p, ticket := new(DeviceGetP2PPropertiesParams), callbacks.Enter(&m.On.DeviceGetP2PProperties.Point)
 	p.Device = device
 	p.Peer = peer
 	err = m.run(ticket, p)
@@ -639,7 +419,7 @@ func (p *DeviceCanAccessPeerParams) Call(b *backend) (err error) {
 
 // DeviceCanAccessPeer is zeDeviceCanAccessPeer.
 func (m *Mock) DeviceCanAccessPeer(device Device, peer Device) (can bool, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceCanAccessPeer)
+	p, ticket := new(DeviceCanAccessPeerParams), callbacks.Enter(&m.On.DeviceCanAccessPeer.Point)
 	p.Device = device
 	p.Peer = peer
 	err = m.run(ticket, p)
@@ -662,7 +442,7 @@ func (p *DeviceGetStatusParams) Call(b *backend) (err error) {
 
 // DeviceGetStatus is zeDeviceGetStatus.
 func (m *Mock) DeviceGetStatus(device Device) (err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetStatus)
+	p, ticket := new(DeviceGetStatusParams), callbacks.Enter(&m.On.DeviceGetStatus.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return err
@@ -687,7 +467,7 @@ func (p *DeviceGetGlobalTimestampsParams) Call(b *backend) (err error) {
 
 // DeviceGetGlobalTimestamps is zeDeviceGetGlobalTimestamps.
 func (m *Mock) DeviceGetGlobalTimestamps(device Device) (hostTimestamp uint64, deviceTimestamp uint64, err error) {
-	p, ticket := callbacks.Begin(&m.On.DeviceGetGlobalTimestamps)
+	p, ticket := new(DeviceGetGlobalTimestampsParams), callbacks.Enter(&m.On.DeviceGetGlobalTimestamps.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.HostTimestamp, p.DeviceTimestamp, err
@@ -715,7 +495,7 @@ func (p *ContextCreateParams) Call(b *backend) (err error) {
 
 // ContextCreate is zeContextCreate.
 func (m *Mock) ContextCreate(driver Driver, desc *ContextDesc) (context Context, err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextCreate)
+	p, ticket := new(ContextCreateParams), callbacks.Enter(&m.On.ContextCreate.Point)
 	p.Driver = driver
 	p.Desc = desc
 	err = m.run(ticket, p)
@@ -745,7 +525,7 @@ func (p *ContextCreateExParams) Call(b *backend) (err error) {
 
 // ContextCreateEx is zeContextCreateEx.
 func (m *Mock) ContextCreateEx(driver Driver, desc *ContextDesc, devices []Device) (context Context, err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextCreateEx)
+	p, ticket := new(ContextCreateExParams), callbacks.Enter(&m.On.ContextCreateEx.Point)
 	p.Driver = driver
 	p.Desc = desc
 	p.Devices = devices
@@ -769,7 +549,7 @@ func (p *ContextDestroyParams) Call(b *backend) (err error) {
 
 // ContextDestroy is zeContextDestroy.
 func (m *Mock) ContextDestroy(context Context) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextDestroy)
+	p, ticket := new(ContextDestroyParams), callbacks.Enter(&m.On.ContextDestroy.Point)
 	p.Context = context
 	err = m.run(ticket, p)
 	return err
@@ -791,7 +571,7 @@ func (p *ContextGetStatusParams) Call(b *backend) (err error) {
 
 // ContextGetStatus is zeContextGetStatus.
 func (m *Mock) ContextGetStatus(context Context) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextGetStatus)
+	p, ticket := new(ContextGetStatusParams), callbacks.Enter(&m.On.ContextGetStatus.Point)
 	p.Context = context
 	err = m.run(ticket, p)
 	return err
@@ -826,7 +606,7 @@ func (p *MemAllocSharedParams) Call(b *backend) (err error) {
 
 // MemAllocShared is zeMemAllocShared.
 func (m *Mock) MemAllocShared(context Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size int, alignment int, device Device) (ptr ur.Ptr, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemAllocShared)
+	p, ticket := new(MemAllocSharedParams), callbacks.Enter(&m.On.MemAllocShared.Point)
 	p.Context = context
 	p.DeviceDesc = deviceDesc
 	p.HostDesc = hostDesc
@@ -862,7 +642,7 @@ func (p *MemAllocDeviceParams) Call(b *backend) (err error) {
 
 // MemAllocDevice is zeMemAllocDevice.
 func (m *Mock) MemAllocDevice(context Context, desc *DeviceMemAllocDesc, size int, alignment int, device Device) (ptr ur.Ptr, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemAllocDevice)
+	p, ticket := new(MemAllocDeviceParams), callbacks.Enter(&m.On.MemAllocDevice.Point)
 	p.Context = context
 	p.Desc = desc
 	p.Size = size
@@ -896,7 +676,7 @@ func (p *MemAllocHostParams) Call(b *backend) (err error) {
 
 // MemAllocHost is zeMemAllocHost.
 func (m *Mock) MemAllocHost(context Context, desc *HostMemAllocDesc, size int, alignment int) (ptr ur.Ptr, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemAllocHost)
+	p, ticket := new(MemAllocHostParams), callbacks.Enter(&m.On.MemAllocHost.Point)
 	p.Context = context
 	p.Desc = desc
 	p.Size = size
@@ -922,7 +702,7 @@ func (p *MemFreeParams) Call(b *backend) (err error) {
 
 // MemFree is zeMemFree.
 func (m *Mock) MemFree(context Context, ptr ur.Ptr) (err error) {
-	p, ticket := callbacks.Begin(&m.On.MemFree)
+	p, ticket := new(MemFreeParams), callbacks.Enter(&m.On.MemFree.Point)
 	p.Context = context
 	p.Ptr = ptr
 	err = m.run(ticket, p)
@@ -949,7 +729,7 @@ func (p *MemGetAllocPropertiesParams) Call(b *backend) (err error) {
 
 // MemGetAllocProperties is zeMemGetAllocProperties.
 func (m *Mock) MemGetAllocProperties(context Context, ptr ur.Ptr) (properties MemoryAllocationProperties, device Device, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemGetAllocProperties)
+	p, ticket := new(MemGetAllocPropertiesParams), callbacks.Enter(&m.On.MemGetAllocProperties.Point)
 	p.Context = context
 	p.Ptr = ptr
 	err = m.run(ticket, p)
@@ -976,7 +756,7 @@ func (p *MemGetAddressRangeParams) Call(b *backend) (err error) {
 
 // MemGetAddressRange is zeMemGetAddressRange.
 func (m *Mock) MemGetAddressRange(context Context, ptr ur.Ptr) (base ur.Ptr, size int, err error) {
-	p, ticket := callbacks.Begin(&m.On.MemGetAddressRange)
+	p, ticket := new(MemGetAddressRangeParams), callbacks.Enter(&m.On.MemGetAddressRange.Point)
 	p.Context = context
 	p.Ptr = ptr
 	err = m.run(ticket, p)
@@ -1002,7 +782,7 @@ func (p *ContextMakeMemoryResidentParams) Call(b *backend) (err error) {
 
 // ContextMakeMemoryResident is zeContextMakeMemoryResident.
 func (m *Mock) ContextMakeMemoryResident(context Context, device Device, ptr ur.Ptr, size int) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextMakeMemoryResident)
+	p, ticket := new(ContextMakeMemoryResidentParams), callbacks.Enter(&m.On.ContextMakeMemoryResident.Point)
 	p.Context = context
 	p.Device = device
 	p.Ptr = ptr
@@ -1030,7 +810,7 @@ func (p *ContextEvictMemoryParams) Call(b *backend) (err error) {
 
 // ContextEvictMemory is zeContextEvictMemory.
 func (m *Mock) ContextEvictMemory(context Context, device Device, ptr ur.Ptr, size int) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextEvictMemory)
+	p, ticket := new(ContextEvictMemoryParams), callbacks.Enter(&m.On.ContextEvictMemory.Point)
 	p.Context = context
 	p.Device = device
 	p.Ptr = ptr
@@ -1062,7 +842,7 @@ func (p *CommandQueueCreateParams) Call(b *backend) (err error) {
 
 // CommandQueueCreate is zeCommandQueueCreate.
 func (m *Mock) CommandQueueCreate(context Context, device Device, desc *CommandQueueDesc) (queue CommandQueue, err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandQueueCreate)
+	p, ticket := new(CommandQueueCreateParams), callbacks.Enter(&m.On.CommandQueueCreate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -1086,7 +866,7 @@ func (p *CommandQueueDestroyParams) Call(b *backend) (err error) {
 
 // CommandQueueDestroy is zeCommandQueueDestroy.
 func (m *Mock) CommandQueueDestroy(queue CommandQueue) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandQueueDestroy)
+	p, ticket := new(CommandQueueDestroyParams), callbacks.Enter(&m.On.CommandQueueDestroy.Point)
 	p.Queue = queue
 	err = m.run(ticket, p)
 	return err
@@ -1112,7 +892,7 @@ func (p *CommandQueueExecuteCommandListsParams) Call(b *backend) (err error) {
 
 // CommandQueueExecuteCommandLists is zeCommandQueueExecuteCommandLists.
 func (m *Mock) CommandQueueExecuteCommandLists(queue CommandQueue, lists []CommandList, fence Fence) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandQueueExecuteCommandLists)
+	p, ticket := new(CommandQueueExecuteCommandListsParams), callbacks.Enter(&m.On.CommandQueueExecuteCommandLists.Point)
 	p.Queue = queue
 	p.Lists = lists
 	p.Fence = fence
@@ -1137,7 +917,7 @@ func (p *CommandQueueSynchronizeParams) Call(b *backend) (err error) {
 
 // CommandQueueSynchronize is zeCommandQueueSynchronize.
 func (m *Mock) CommandQueueSynchronize(queue CommandQueue, timeout uint64) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandQueueSynchronize)
+	p, ticket := new(CommandQueueSynchronizeParams), callbacks.Enter(&m.On.CommandQueueSynchronize.Point)
 	p.Queue = queue
 	p.Timeout = timeout
 	err = m.run(ticket, p)
@@ -1167,7 +947,7 @@ func (p *CommandListCreateParams) Call(b *backend) (err error) {
 
 // CommandListCreate is zeCommandListCreate.
 func (m *Mock) CommandListCreate(context Context, device Device, desc *CommandListDesc) (list CommandList, err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListCreate)
+	p, ticket := new(CommandListCreateParams), callbacks.Enter(&m.On.CommandListCreate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -1198,7 +978,7 @@ func (p *CommandListCreateImmediateParams) Call(b *backend) (err error) {
 
 // CommandListCreateImmediate is zeCommandListCreateImmediate.
 func (m *Mock) CommandListCreateImmediate(context Context, device Device, desc *CommandQueueDesc) (list CommandList, err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListCreateImmediate)
+	p, ticket := new(CommandListCreateImmediateParams), callbacks.Enter(&m.On.CommandListCreateImmediate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -1222,7 +1002,7 @@ func (p *CommandListDestroyParams) Call(b *backend) (err error) {
 
 // CommandListDestroy is zeCommandListDestroy.
 func (m *Mock) CommandListDestroy(list CommandList) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListDestroy)
+	p, ticket := new(CommandListDestroyParams), callbacks.Enter(&m.On.CommandListDestroy.Point)
 	p.List = list
 	err = m.run(ticket, p)
 	return err
@@ -1244,7 +1024,7 @@ func (p *CommandListCloseParams) Call(b *backend) (err error) {
 
 // CommandListClose is zeCommandListClose.
 func (m *Mock) CommandListClose(list CommandList) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListClose)
+	p, ticket := new(CommandListCloseParams), callbacks.Enter(&m.On.CommandListClose.Point)
 	p.List = list
 	err = m.run(ticket, p)
 	return err
@@ -1266,7 +1046,7 @@ func (p *CommandListResetParams) Call(b *backend) (err error) {
 
 // CommandListReset is zeCommandListReset.
 func (m *Mock) CommandListReset(list CommandList) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListReset)
+	p, ticket := new(CommandListResetParams), callbacks.Enter(&m.On.CommandListReset.Point)
 	p.List = list
 	err = m.run(ticket, p)
 	return err
@@ -1290,7 +1070,7 @@ func (p *CommandListAppendBarrierParams) Call(b *backend) (err error) {
 
 // CommandListAppendBarrier is zeCommandListAppendBarrier.
 func (m *Mock) CommandListAppendBarrier(list CommandList, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendBarrier)
+	p, ticket := new(CommandListAppendBarrierParams), callbacks.Enter(&m.On.CommandListAppendBarrier.Point)
 	p.List = list
 	p.Signal = signal
 	p.Waits = waits
@@ -1320,7 +1100,7 @@ func (p *CommandListAppendMemoryRangesBarrierParams) Call(b *backend) (err error
 
 // CommandListAppendMemoryRangesBarrier is zeCommandListAppendMemoryRangesBarrier.
 func (m *Mock) CommandListAppendMemoryRangesBarrier(list CommandList, sizes []int, ranges []ur.Ptr, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemoryRangesBarrier)
+	p, ticket := new(CommandListAppendMemoryRangesBarrierParams), callbacks.Enter(&m.On.CommandListAppendMemoryRangesBarrier.Point)
 	p.List = list
 	p.Sizes = sizes
 	p.Ranges = ranges
@@ -1351,7 +1131,7 @@ func (p *CommandListAppendMemoryCopyParams) Call(b *backend) (err error) {
 
 // CommandListAppendMemoryCopy is zeCommandListAppendMemoryCopy.
 func (m *Mock) CommandListAppendMemoryCopy(list CommandList, dst ur.Ptr, src ur.Ptr, size int, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemoryCopy)
+	p, ticket := new(CommandListAppendMemoryCopyParams), callbacks.Enter(&m.On.CommandListAppendMemoryCopy.Point)
 	p.List = list
 	p.Dst = dst
 	p.Src = src
@@ -1383,7 +1163,7 @@ func (p *CommandListAppendMemoryFillParams) Call(b *backend) (err error) {
 
 // CommandListAppendMemoryFill is zeCommandListAppendMemoryFill.
 func (m *Mock) CommandListAppendMemoryFill(list CommandList, ptr ur.Ptr, pattern []byte, size int, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemoryFill)
+	p, ticket := new(CommandListAppendMemoryFillParams), callbacks.Enter(&m.On.CommandListAppendMemoryFill.Point)
 	p.List = list
 	p.Ptr = ptr
 	p.Pattern = pattern
@@ -1428,7 +1208,7 @@ func (p *CommandListAppendMemoryCopyRegionParams) Call(b *backend) (err error) {
 
 // CommandListAppendMemoryCopyRegion is zeCommandListAppendMemoryCopyRegion.
 func (m *Mock) CommandListAppendMemoryCopyRegion(list CommandList, dst ur.Ptr, dstRegion *CopyRegion, dstPitch uint32, dstSlicePitch uint32, src ur.Ptr, srcRegion *CopyRegion, srcPitch uint32, srcSlicePitch uint32, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemoryCopyRegion)
+	p, ticket := new(CommandListAppendMemoryCopyRegionParams), callbacks.Enter(&m.On.CommandListAppendMemoryCopyRegion.Point)
 	p.List = list
 	p.Dst = dst
 	p.DstRegion = dstRegion
@@ -1464,7 +1244,7 @@ func (p *CommandListAppendMemoryPrefetchParams) Call(b *backend) (err error) {
 
 // CommandListAppendMemoryPrefetch is zeCommandListAppendMemoryPrefetch.
 func (m *Mock) CommandListAppendMemoryPrefetch(list CommandList, ptr ur.Ptr, size int) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemoryPrefetch)
+	p, ticket := new(CommandListAppendMemoryPrefetchParams), callbacks.Enter(&m.On.CommandListAppendMemoryPrefetch.Point)
 	p.List = list
 	p.Ptr = ptr
 	p.Size = size
@@ -1492,7 +1272,7 @@ func (p *CommandListAppendMemAdviseParams) Call(b *backend) (err error) {
 
 // CommandListAppendMemAdvise is zeCommandListAppendMemAdvise.
 func (m *Mock) CommandListAppendMemAdvise(list CommandList, device Device, ptr ur.Ptr, size int, advice uint32) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendMemAdvise)
+	p, ticket := new(CommandListAppendMemAdviseParams), callbacks.Enter(&m.On.CommandListAppendMemAdvise.Point)
 	p.List = list
 	p.Device = device
 	p.Ptr = ptr
@@ -1519,7 +1299,7 @@ func (p *CommandListAppendSignalEventParams) Call(b *backend) (err error) {
 
 // CommandListAppendSignalEvent is zeCommandListAppendSignalEvent.
 func (m *Mock) CommandListAppendSignalEvent(list CommandList, event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendSignalEvent)
+	p, ticket := new(CommandListAppendSignalEventParams), callbacks.Enter(&m.On.CommandListAppendSignalEvent.Point)
 	p.List = list
 	p.Event = event
 	err = m.run(ticket, p)
@@ -1545,7 +1325,7 @@ func (p *CommandListAppendWaitOnEventsParams) Call(b *backend) (err error) {
 
 // CommandListAppendWaitOnEvents is zeCommandListAppendWaitOnEvents.
 func (m *Mock) CommandListAppendWaitOnEvents(list CommandList, events []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendWaitOnEvents)
+	p, ticket := new(CommandListAppendWaitOnEventsParams), callbacks.Enter(&m.On.CommandListAppendWaitOnEvents.Point)
 	p.List = list
 	p.Events = events
 	err = m.run(ticket, p)
@@ -1569,7 +1349,7 @@ func (p *CommandListAppendEventResetParams) Call(b *backend) (err error) {
 
 // CommandListAppendEventReset is zeCommandListAppendEventReset.
 func (m *Mock) CommandListAppendEventReset(list CommandList, event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendEventReset)
+	p, ticket := new(CommandListAppendEventResetParams), callbacks.Enter(&m.On.CommandListAppendEventReset.Point)
 	p.List = list
 	p.Event = event
 	err = m.run(ticket, p)
@@ -1601,7 +1381,7 @@ func (p *CommandListAppendLaunchKernelParams) Call(b *backend) (err error) {
 
 // CommandListAppendLaunchKernel is zeCommandListAppendLaunchKernel.
 func (m *Mock) CommandListAppendLaunchKernel(list CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendLaunchKernel)
+	p, ticket := new(CommandListAppendLaunchKernelParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernel.Point)
 	p.List = list
 	p.Kernel = kernel
 	p.Groups = groups
@@ -1636,7 +1416,7 @@ func (p *CommandListAppendLaunchCooperativeKernelParams) Call(b *backend) (err e
 
 // CommandListAppendLaunchCooperativeKernel is zeCommandListAppendLaunchCooperativeKernel.
 func (m *Mock) CommandListAppendLaunchCooperativeKernel(list CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendLaunchCooperativeKernel)
+	p, ticket := new(CommandListAppendLaunchCooperativeKernelParams), callbacks.Enter(&m.On.CommandListAppendLaunchCooperativeKernel.Point)
 	p.List = list
 	p.Kernel = kernel
 	p.Groups = groups
@@ -1669,7 +1449,7 @@ func (p *EventPoolCreateParams) Call(b *backend) (err error) {
 
 // EventPoolCreate is zeEventPoolCreate.
 func (m *Mock) EventPoolCreate(context Context, desc *EventPoolDesc, devices []Device) (pool EventPool, err error) {
-	p, ticket := callbacks.Begin(&m.On.EventPoolCreate)
+	p, ticket := new(EventPoolCreateParams), callbacks.Enter(&m.On.EventPoolCreate.Point)
 	p.Context = context
 	p.Desc = desc
 	p.Devices = devices
@@ -1693,7 +1473,7 @@ func (p *EventPoolDestroyParams) Call(b *backend) (err error) {
 
 // EventPoolDestroy is zeEventPoolDestroy.
 func (m *Mock) EventPoolDestroy(pool EventPool) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventPoolDestroy)
+	p, ticket := new(EventPoolDestroyParams), callbacks.Enter(&m.On.EventPoolDestroy.Point)
 	p.Pool = pool
 	err = m.run(ticket, p)
 	return err
@@ -1721,7 +1501,7 @@ func (p *EventCreateParams) Call(b *backend) (err error) {
 
 // EventCreate is zeEventCreate.
 func (m *Mock) EventCreate(pool EventPool, desc *EventDesc) (event Event, err error) {
-	p, ticket := callbacks.Begin(&m.On.EventCreate)
+	p, ticket := new(EventCreateParams), callbacks.Enter(&m.On.EventCreate.Point)
 	p.Pool = pool
 	p.Desc = desc
 	err = m.run(ticket, p)
@@ -1744,7 +1524,7 @@ func (p *EventDestroyParams) Call(b *backend) (err error) {
 
 // EventDestroy is zeEventDestroy.
 func (m *Mock) EventDestroy(event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventDestroy)
+	p, ticket := new(EventDestroyParams), callbacks.Enter(&m.On.EventDestroy.Point)
 	p.Event = event
 	err = m.run(ticket, p)
 	return err
@@ -1766,7 +1546,7 @@ func (p *EventHostSignalParams) Call(b *backend) (err error) {
 
 // EventHostSignal is zeEventHostSignal.
 func (m *Mock) EventHostSignal(event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventHostSignal)
+	p, ticket := new(EventHostSignalParams), callbacks.Enter(&m.On.EventHostSignal.Point)
 	p.Event = event
 	err = m.run(ticket, p)
 	return err
@@ -1789,7 +1569,7 @@ func (p *EventHostSynchronizeParams) Call(b *backend) (err error) {
 
 // EventHostSynchronize is zeEventHostSynchronize.
 func (m *Mock) EventHostSynchronize(event Event, timeout uint64) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventHostSynchronize)
+	p, ticket := new(EventHostSynchronizeParams), callbacks.Enter(&m.On.EventHostSynchronize.Point)
 	p.Event = event
 	p.Timeout = timeout
 	err = m.run(ticket, p)
@@ -1812,7 +1592,7 @@ func (p *EventQueryStatusParams) Call(b *backend) (err error) {
 
 // EventQueryStatus is zeEventQueryStatus.
 func (m *Mock) EventQueryStatus(event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventQueryStatus)
+	p, ticket := new(EventQueryStatusParams), callbacks.Enter(&m.On.EventQueryStatus.Point)
 	p.Event = event
 	err = m.run(ticket, p)
 	return err
@@ -1834,7 +1614,7 @@ func (p *EventHostResetParams) Call(b *backend) (err error) {
 
 // EventHostReset is zeEventHostReset.
 func (m *Mock) EventHostReset(event Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.EventHostReset)
+	p, ticket := new(EventHostResetParams), callbacks.Enter(&m.On.EventHostReset.Point)
 	p.Event = event
 	err = m.run(ticket, p)
 	return err
@@ -1858,7 +1638,7 @@ func (p *EventQueryKernelTimestampParams) Call(b *backend) (err error) {
 
 // EventQueryKernelTimestamp is zeEventQueryKernelTimestamp.
 func (m *Mock) EventQueryKernelTimestamp(event Event) (timestamps KernelTimestampResult, err error) {
-	p, ticket := callbacks.Begin(&m.On.EventQueryKernelTimestamp)
+	p, ticket := new(EventQueryKernelTimestampParams), callbacks.Enter(&m.On.EventQueryKernelTimestamp.Point)
 	p.Event = event
 	err = m.run(ticket, p)
 	return p.Timestamps, err
@@ -1886,7 +1666,7 @@ func (p *FenceCreateParams) Call(b *backend) (err error) {
 
 // FenceCreate is zeFenceCreate.
 func (m *Mock) FenceCreate(queue CommandQueue, desc *FenceDesc) (fence Fence, err error) {
-	p, ticket := callbacks.Begin(&m.On.FenceCreate)
+	p, ticket := new(FenceCreateParams), callbacks.Enter(&m.On.FenceCreate.Point)
 	p.Queue = queue
 	p.Desc = desc
 	err = m.run(ticket, p)
@@ -1909,7 +1689,7 @@ func (p *FenceDestroyParams) Call(b *backend) (err error) {
 
 // FenceDestroy is zeFenceDestroy.
 func (m *Mock) FenceDestroy(fence Fence) (err error) {
-	p, ticket := callbacks.Begin(&m.On.FenceDestroy)
+	p, ticket := new(FenceDestroyParams), callbacks.Enter(&m.On.FenceDestroy.Point)
 	p.Fence = fence
 	err = m.run(ticket, p)
 	return err
@@ -1932,7 +1712,7 @@ func (p *FenceHostSynchronizeParams) Call(b *backend) (err error) {
 
 // FenceHostSynchronize is zeFenceHostSynchronize.
 func (m *Mock) FenceHostSynchronize(fence Fence, timeout uint64) (err error) {
-	p, ticket := callbacks.Begin(&m.On.FenceHostSynchronize)
+	p, ticket := new(FenceHostSynchronizeParams), callbacks.Enter(&m.On.FenceHostSynchronize.Point)
 	p.Fence = fence
 	p.Timeout = timeout
 	err = m.run(ticket, p)
@@ -1955,7 +1735,7 @@ func (p *FenceQueryStatusParams) Call(b *backend) (err error) {
 
 // FenceQueryStatus is zeFenceQueryStatus.
 func (m *Mock) FenceQueryStatus(fence Fence) (err error) {
-	p, ticket := callbacks.Begin(&m.On.FenceQueryStatus)
+	p, ticket := new(FenceQueryStatusParams), callbacks.Enter(&m.On.FenceQueryStatus.Point)
 	p.Fence = fence
 	err = m.run(ticket, p)
 	return err
@@ -1977,7 +1757,7 @@ func (p *FenceResetParams) Call(b *backend) (err error) {
 
 // FenceReset is zeFenceReset.
 func (m *Mock) FenceReset(fence Fence) (err error) {
-	p, ticket := callbacks.Begin(&m.On.FenceReset)
+	p, ticket := new(FenceResetParams), callbacks.Enter(&m.On.FenceReset.Point)
 	p.Fence = fence
 	err = m.run(ticket, p)
 	return err
@@ -2005,7 +1785,7 @@ func (p *ImageGetPropertiesParams) Call(b *backend) (err error) {
 
 // ImageGetProperties is zeImageGetProperties.
 func (m *Mock) ImageGetProperties(device Device, desc *ImageDesc) (properties ImageProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.ImageGetProperties)
+	p, ticket := new(ImageGetPropertiesParams), callbacks.Enter(&m.On.ImageGetProperties.Point)
 	p.Device = device
 	p.Desc = desc
 	err = m.run(ticket, p)
@@ -2035,7 +1815,7 @@ func (p *ImageCreateParams) Call(b *backend) (err error) {
 
 // ImageCreate is zeImageCreate.
 func (m *Mock) ImageCreate(context Context, device Device, desc *ImageDesc) (image Image, err error) {
-	p, ticket := callbacks.Begin(&m.On.ImageCreate)
+	p, ticket := new(ImageCreateParams), callbacks.Enter(&m.On.ImageCreate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -2059,7 +1839,7 @@ func (p *ImageDestroyParams) Call(b *backend) (err error) {
 
 // ImageDestroy is zeImageDestroy.
 func (m *Mock) ImageDestroy(image Image) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ImageDestroy)
+	p, ticket := new(ImageDestroyParams), callbacks.Enter(&m.On.ImageDestroy.Point)
 	p.Image = image
 	err = m.run(ticket, p)
 	return err
@@ -2083,7 +1863,7 @@ func (p *ContextMakeImageResidentParams) Call(b *backend) (err error) {
 
 // ContextMakeImageResident is zeContextMakeImageResident.
 func (m *Mock) ContextMakeImageResident(context Context, device Device, image Image) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextMakeImageResident)
+	p, ticket := new(ContextMakeImageResidentParams), callbacks.Enter(&m.On.ContextMakeImageResident.Point)
 	p.Context = context
 	p.Device = device
 	p.Image = image
@@ -2109,7 +1889,7 @@ func (p *ContextEvictImageParams) Call(b *backend) (err error) {
 
 // ContextEvictImage is zeContextEvictImage.
 func (m *Mock) ContextEvictImage(context Context, device Device, image Image) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ContextEvictImage)
+	p, ticket := new(ContextEvictImageParams), callbacks.Enter(&m.On.ContextEvictImage.Point)
 	p.Context = context
 	p.Device = device
 	p.Image = image
@@ -2137,7 +1917,7 @@ func (p *CommandListAppendImageCopyParams) Call(b *backend) (err error) {
 
 // CommandListAppendImageCopy is zeCommandListAppendImageCopy.
 func (m *Mock) CommandListAppendImageCopy(list CommandList, dst Image, src Image, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopy)
+	p, ticket := new(CommandListAppendImageCopyParams), callbacks.Enter(&m.On.CommandListAppendImageCopy.Point)
 	p.List = list
 	p.Dst = dst
 	p.Src = src
@@ -2171,7 +1951,7 @@ func (p *CommandListAppendImageCopyRegionParams) Call(b *backend) (err error) {
 
 // CommandListAppendImageCopyRegion is zeCommandListAppendImageCopyRegion.
 func (m *Mock) CommandListAppendImageCopyRegion(list CommandList, dst Image, src Image, dstRegion *ImageRegion, srcRegion *ImageRegion, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyRegion)
+	p, ticket := new(CommandListAppendImageCopyRegionParams), callbacks.Enter(&m.On.CommandListAppendImageCopyRegion.Point)
 	p.List = list
 	p.Dst = dst
 	p.Src = src
@@ -2206,7 +1986,7 @@ func (p *CommandListAppendImageCopyToMemoryParams) Call(b *backend) (err error) 
 
 // CommandListAppendImageCopyToMemory is zeCommandListAppendImageCopyToMemory.
 func (m *Mock) CommandListAppendImageCopyToMemory(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyToMemory)
+	p, ticket := new(CommandListAppendImageCopyToMemoryParams), callbacks.Enter(&m.On.CommandListAppendImageCopyToMemory.Point)
 	p.List = list
 	p.Dst = dst
 	p.Src = src
@@ -2240,7 +2020,7 @@ func (p *CommandListAppendImageCopyFromMemoryParams) Call(b *backend) (err error
 
 // CommandListAppendImageCopyFromMemory is zeCommandListAppendImageCopyFromMemory.
 func (m *Mock) CommandListAppendImageCopyFromMemory(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, signal Event, waits []Event) (err error) {
-	p, ticket := callbacks.Begin(&m.On.CommandListAppendImageCopyFromMemory)
+	p, ticket := new(CommandListAppendImageCopyFromMemoryParams), callbacks.Enter(&m.On.CommandListAppendImageCopyFromMemory.Point)
 	p.List = list
 	p.Dst = dst
 	p.Src = src
@@ -2274,7 +2054,7 @@ func (p *SamplerCreateParams) Call(b *backend) (err error) {
 
 // SamplerCreate is zeSamplerCreate.
 func (m *Mock) SamplerCreate(context Context, device Device, desc *SamplerDesc) (sampler Sampler, err error) {
-	p, ticket := callbacks.Begin(&m.On.SamplerCreate)
+	p, ticket := new(SamplerCreateParams), callbacks.Enter(&m.On.SamplerCreate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -2298,7 +2078,7 @@ func (p *SamplerDestroyParams) Call(b *backend) (err error) {
 
 // SamplerDestroy is zeSamplerDestroy.
 func (m *Mock) SamplerDestroy(sampler Sampler) (err error) {
-	p, ticket := callbacks.Begin(&m.On.SamplerDestroy)
+	p, ticket := new(SamplerDestroyParams), callbacks.Enter(&m.On.SamplerDestroy.Point)
 	p.Sampler = sampler
 	err = m.run(ticket, p)
 	return err
@@ -2329,7 +2109,7 @@ func (p *ModuleCreateParams) Call(b *backend) (err error) {
 
 // ModuleCreate is zeModuleCreate.
 func (m *Mock) ModuleCreate(context Context, device Device, desc *ModuleDesc, wantLog bool) (module Module, log ModuleBuildLog, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleCreate)
+	p, ticket := new(ModuleCreateParams), callbacks.Enter(&m.On.ModuleCreate.Point)
 	p.Context = context
 	p.Device = device
 	p.Desc = desc
@@ -2354,7 +2134,7 @@ func (p *ModuleDestroyParams) Call(b *backend) (err error) {
 
 // ModuleDestroy is zeModuleDestroy.
 func (m *Mock) ModuleDestroy(module Module) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleDestroy)
+	p, ticket := new(ModuleDestroyParams), callbacks.Enter(&m.On.ModuleDestroy.Point)
 	p.Module = module
 	err = m.run(ticket, p)
 	return err
@@ -2378,7 +2158,7 @@ func (p *ModuleGetNativeBinaryParams) Call(b *backend) (err error) {
 
 // ModuleGetNativeBinary is zeModuleGetNativeBinary.
 func (m *Mock) ModuleGetNativeBinary(module Module) (binary []byte, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleGetNativeBinary)
+	p, ticket := new(ModuleGetNativeBinaryParams), callbacks.Enter(&m.On.ModuleGetNativeBinary.Point)
 	p.Module = module
 	err = m.run(ticket, p)
 	return p.Binary, err
@@ -2404,7 +2184,7 @@ func (p *ModuleGetGlobalPointerParams) Call(b *backend) (err error) {
 
 // ModuleGetGlobalPointer is zeModuleGetGlobalPointer.
 func (m *Mock) ModuleGetGlobalPointer(module Module, name string) (size int, ptr ur.Ptr, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleGetGlobalPointer)
+	p, ticket := new(ModuleGetGlobalPointerParams), callbacks.Enter(&m.On.ModuleGetGlobalPointer.Point)
 	p.Module = module
 	p.Name = name
 	err = m.run(ticket, p)
@@ -2429,7 +2209,7 @@ func (p *ModuleGetKernelNamesParams) Call(b *backend) (err error) {
 
 // ModuleGetKernelNames is zeModuleGetKernelNames.
 func (m *Mock) ModuleGetKernelNames(module Module) (names []string, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleGetKernelNames)
+	p, ticket := new(ModuleGetKernelNamesParams), callbacks.Enter(&m.On.ModuleGetKernelNames.Point)
 	p.Module = module
 	err = m.run(ticket, p)
 	return p.Names, err
@@ -2453,7 +2233,7 @@ func (p *ModuleGetPropertiesParams) Call(b *backend) (err error) {
 
 // ModuleGetProperties is zeModuleGetProperties.
 func (m *Mock) ModuleGetProperties(module Module) (properties ModuleProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleGetProperties)
+	p, ticket := new(ModuleGetPropertiesParams), callbacks.Enter(&m.On.ModuleGetProperties.Point)
 	p.Module = module
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -2475,7 +2255,7 @@ func (p *ModuleBuildLogDestroyParams) Call(b *backend) (err error) {
 
 // ModuleBuildLogDestroy is zeModuleBuildLogDestroy.
 func (m *Mock) ModuleBuildLogDestroy(log ModuleBuildLog) (err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleBuildLogDestroy)
+	p, ticket := new(ModuleBuildLogDestroyParams), callbacks.Enter(&m.On.ModuleBuildLogDestroy.Point)
 	p.Log = log
 	err = m.run(ticket, p)
 	return err
@@ -2499,7 +2279,7 @@ func (p *ModuleBuildLogGetStringParams) Call(b *backend) (err error) {
 
 // ModuleBuildLogGetString is zeModuleBuildLogGetString.
 func (m *Mock) ModuleBuildLogGetString(log ModuleBuildLog) (text string, err error) {
-	p, ticket := callbacks.Begin(&m.On.ModuleBuildLogGetString)
+	p, ticket := new(ModuleBuildLogGetStringParams), callbacks.Enter(&m.On.ModuleBuildLogGetString.Point)
 	p.Log = log
 	err = m.run(ticket, p)
 	return p.Text, err
@@ -2527,7 +2307,7 @@ func (p *KernelCreateParams) Call(b *backend) (err error) {
 
 // KernelCreate is zeKernelCreate.
 func (m *Mock) KernelCreate(module Module, desc *KernelDesc) (kernel Kernel, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelCreate)
+	p, ticket := new(KernelCreateParams), callbacks.Enter(&m.On.KernelCreate.Point)
 	p.Module = module
 	p.Desc = desc
 	err = m.run(ticket, p)
@@ -2550,7 +2330,7 @@ func (p *KernelDestroyParams) Call(b *backend) (err error) {
 
 // KernelDestroy is zeKernelDestroy.
 func (m *Mock) KernelDestroy(kernel Kernel) (err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelDestroy)
+	p, ticket := new(KernelDestroyParams), callbacks.Enter(&m.On.KernelDestroy.Point)
 	p.Kernel = kernel
 	err = m.run(ticket, p)
 	return err
@@ -2575,7 +2355,7 @@ func (p *KernelSetGroupSizeParams) Call(b *backend) (err error) {
 
 // KernelSetGroupSize is zeKernelSetGroupSize.
 func (m *Mock) KernelSetGroupSize(kernel Kernel, x uint32, y uint32, z uint32) (err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSetGroupSize)
+	p, ticket := new(KernelSetGroupSizeParams), callbacks.Enter(&m.On.KernelSetGroupSize.Point)
 	p.Kernel = kernel
 	p.X = x
 	p.Y = y
@@ -2607,7 +2387,7 @@ func (p *KernelSuggestGroupSizeParams) Call(b *backend) (err error) {
 
 // KernelSuggestGroupSize is zeKernelSuggestGroupSize.
 func (m *Mock) KernelSuggestGroupSize(kernel Kernel, globalX uint32, globalY uint32, globalZ uint32) (x uint32, y uint32, z uint32, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSuggestGroupSize)
+	p, ticket := new(KernelSuggestGroupSizeParams), callbacks.Enter(&m.On.KernelSuggestGroupSize.Point)
 	p.Kernel = kernel
 	p.GlobalX = globalX
 	p.GlobalY = globalY
@@ -2636,7 +2416,7 @@ func (p *KernelSuggestMaxCooperativeGroupCountParams) Call(b *backend) (err erro
 
 // KernelSuggestMaxCooperativeGroupCount is zeKernelSuggestMaxCooperativeGroupCount.
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSuggestMaxCooperativeGroupCount)
+	p, ticket := new(KernelSuggestMaxCooperativeGroupCountParams), callbacks.Enter(&m.On.KernelSuggestMaxCooperativeGroupCount.Point)
 	p.Kernel = kernel
 	err = m.run(ticket, p)
 	return p.Count, err
@@ -2661,7 +2441,7 @@ func (p *KernelSetArgumentValueParams) Call(b *backend) (err error) {
 
 // KernelSetArgumentValue is zeKernelSetArgumentValue.
 func (m *Mock) KernelSetArgumentValue(kernel Kernel, index uint32, size int, value []byte) (err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSetArgumentValue)
+	p, ticket := new(KernelSetArgumentValueParams), callbacks.Enter(&m.On.KernelSetArgumentValue.Point)
 	p.Kernel = kernel
 	p.Index = index
 	p.Size = size
@@ -2689,7 +2469,7 @@ func (p *KernelSetGlobalOffsetExpParams) Call(b *backend) (err error) {
 
 // KernelSetGlobalOffsetExp is zeKernelSetGlobalOffsetExp.
 func (m *Mock) KernelSetGlobalOffsetExp(kernel Kernel, x uint32, y uint32, z uint32) (err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSetGlobalOffsetExp)
+	p, ticket := new(KernelSetGlobalOffsetExpParams), callbacks.Enter(&m.On.KernelSetGlobalOffsetExp.Point)
 	p.Kernel = kernel
 	p.X = x
 	p.Y = y
@@ -2715,7 +2495,7 @@ func (p *KernelSetIndirectAccessParams) Call(b *backend) (err error) {
 
 // KernelSetIndirectAccess is zeKernelSetIndirectAccess.
 func (m *Mock) KernelSetIndirectAccess(kernel Kernel, flags uint32) (err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelSetIndirectAccess)
+	p, ticket := new(KernelSetIndirectAccessParams), callbacks.Enter(&m.On.KernelSetIndirectAccess.Point)
 	p.Kernel = kernel
 	p.Flags = flags
 	err = m.run(ticket, p)
@@ -2740,7 +2520,7 @@ func (p *KernelGetIndirectAccessParams) Call(b *backend) (err error) {
 
 // KernelGetIndirectAccess is zeKernelGetIndirectAccess.
 func (m *Mock) KernelGetIndirectAccess(kernel Kernel) (flags uint32, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelGetIndirectAccess)
+	p, ticket := new(KernelGetIndirectAccessParams), callbacks.Enter(&m.On.KernelGetIndirectAccess.Point)
 	p.Kernel = kernel
 	err = m.run(ticket, p)
 	return p.Flags, err
@@ -2764,7 +2544,7 @@ func (p *KernelGetPropertiesParams) Call(b *backend) (err error) {
 
 // KernelGetProperties is zeKernelGetProperties.
 func (m *Mock) KernelGetProperties(kernel Kernel) (properties KernelProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelGetProperties)
+	p, ticket := new(KernelGetPropertiesParams), callbacks.Enter(&m.On.KernelGetProperties.Point)
 	p.Kernel = kernel
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -2788,7 +2568,7 @@ func (p *KernelGetNameParams) Call(b *backend) (err error) {
 
 // KernelGetName is zeKernelGetName.
 func (m *Mock) KernelGetName(kernel Kernel) (name string, err error) {
-	p, ticket := callbacks.Begin(&m.On.KernelGetName)
+	p, ticket := new(KernelGetNameParams), callbacks.Enter(&m.On.KernelGetName.Point)
 	p.Kernel = kernel
 	err = m.run(ticket, p)
 	return p.Name, err
@@ -2812,7 +2592,7 @@ func (p *SysmanDeviceGetPropertiesParams) Call(b *backend) (err error) {
 
 // SysmanDeviceGetProperties is zesDeviceGetProperties.
 func (m *Mock) SysmanDeviceGetProperties(device Device) (properties SysmanDeviceProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanDeviceGetProperties)
+	p, ticket := new(SysmanDeviceGetPropertiesParams), callbacks.Enter(&m.On.SysmanDeviceGetProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -2836,7 +2616,7 @@ func (p *SysmanDeviceGetStateParams) Call(b *backend) (err error) {
 
 // SysmanDeviceGetState is zesDeviceGetState.
 func (m *Mock) SysmanDeviceGetState(device Device) (state SysmanDeviceState, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanDeviceGetState)
+	p, ticket := new(SysmanDeviceGetStateParams), callbacks.Enter(&m.On.SysmanDeviceGetState.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.State, err
@@ -2860,7 +2640,7 @@ func (p *SysmanDevicePciGetPropertiesParams) Call(b *backend) (err error) {
 
 // SysmanDevicePciGetProperties is zesDevicePciGetProperties.
 func (m *Mock) SysmanDevicePciGetProperties(device Device) (properties PCIProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanDevicePciGetProperties)
+	p, ticket := new(SysmanDevicePciGetPropertiesParams), callbacks.Enter(&m.On.SysmanDevicePciGetProperties.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -2884,7 +2664,7 @@ func (p *SysmanDeviceEnumMemoryModulesParams) Call(b *backend) (err error) {
 
 // SysmanDeviceEnumMemoryModules is zesDeviceEnumMemoryModules.
 func (m *Mock) SysmanDeviceEnumMemoryModules(device Device) (memories []Memory, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanDeviceEnumMemoryModules)
+	p, ticket := new(SysmanDeviceEnumMemoryModulesParams), callbacks.Enter(&m.On.SysmanDeviceEnumMemoryModules.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Memories, err
@@ -2910,7 +2690,7 @@ func (p *SysmanDeviceEnumTemperatureSensorsParams) Call(b *backend) (err error) 
 
 // SysmanDeviceEnumTemperatureSensors is zesDeviceEnumTemperatureSensors.
 func (m *Mock) SysmanDeviceEnumTemperatureSensors(device Device) (sensors []Sensor, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanDeviceEnumTemperatureSensors)
+	p, ticket := new(SysmanDeviceEnumTemperatureSensorsParams), callbacks.Enter(&m.On.SysmanDeviceEnumTemperatureSensors.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Sensors, err
@@ -2934,7 +2714,7 @@ func (p *SysmanMemoryGetPropertiesParams) Call(b *backend) (err error) {
 
 // SysmanMemoryGetProperties is zesMemoryGetProperties.
 func (m *Mock) SysmanMemoryGetProperties(memory Memory) (properties MemProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanMemoryGetProperties)
+	p, ticket := new(SysmanMemoryGetPropertiesParams), callbacks.Enter(&m.On.SysmanMemoryGetProperties.Point)
 	p.Memory = memory
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -2958,7 +2738,7 @@ func (p *SysmanMemoryGetStateParams) Call(b *backend) (err error) {
 
 // SysmanMemoryGetState is zesMemoryGetState.
 func (m *Mock) SysmanMemoryGetState(memory Memory) (state MemState, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanMemoryGetState)
+	p, ticket := new(SysmanMemoryGetStateParams), callbacks.Enter(&m.On.SysmanMemoryGetState.Point)
 	p.Memory = memory
 	err = m.run(ticket, p)
 	return p.State, err
@@ -2982,7 +2762,7 @@ func (p *SysmanTemperatureGetPropertiesParams) Call(b *backend) (err error) {
 
 // SysmanTemperatureGetProperties is zesTemperatureGetProperties.
 func (m *Mock) SysmanTemperatureGetProperties(sensor Sensor) (properties TempProperties, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanTemperatureGetProperties)
+	p, ticket := new(SysmanTemperatureGetPropertiesParams), callbacks.Enter(&m.On.SysmanTemperatureGetProperties.Point)
 	p.Sensor = sensor
 	err = m.run(ticket, p)
 	return p.Properties, err
@@ -3006,7 +2786,7 @@ func (p *SysmanTemperatureGetStateParams) Call(b *backend) (err error) {
 
 // SysmanTemperatureGetState is zesTemperatureGetState.
 func (m *Mock) SysmanTemperatureGetState(sensor Sensor) (celsius float64, err error) {
-	p, ticket := callbacks.Begin(&m.On.SysmanTemperatureGetState)
+	p, ticket := new(SysmanTemperatureGetStateParams), callbacks.Enter(&m.On.SysmanTemperatureGetState.Point)
 	p.Sensor = sensor
 	err = m.run(ticket, p)
 	return p.Celsius, err

@@ -4,6 +4,7 @@ package point
 
 import (
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/untyped"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -13,32 +14,32 @@ type AdapterGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterGet) Before(hook func(*ur.AdapterGetParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterGet) Replace(hook func(*ur.AdapterGetParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterGet) Around(hook func(params *ur.AdapterGetParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterGet) After(hook func(*ur.AdapterGetParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterGet) FailWhen(when func(*ur.AdapterGetParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterGet) GateWhen(when func(*ur.AdapterGetParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -52,32 +53,32 @@ type AdapterRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterRelease) Before(hook func(*ur.AdapterReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterRelease) Replace(hook func(*ur.AdapterReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterRelease) Around(hook func(params *ur.AdapterReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterRelease) After(hook func(*ur.AdapterReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterRelease) FailWhen(when func(*ur.AdapterReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterRelease) GateWhen(when func(*ur.AdapterReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -91,32 +92,32 @@ type AdapterRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterRetain) Before(hook func(*ur.AdapterRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterRetain) Replace(hook func(*ur.AdapterRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterRetain) Around(hook func(params *ur.AdapterRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterRetain) After(hook func(*ur.AdapterRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterRetain) FailWhen(when func(*ur.AdapterRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterRetain) GateWhen(when func(*ur.AdapterRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -130,32 +131,32 @@ type AdapterGetLastError struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterGetLastError) Before(hook func(*ur.AdapterGetLastErrorParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterGetLastError) Replace(hook func(*ur.AdapterGetLastErrorParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterGetLastError) Around(hook func(params *ur.AdapterGetLastErrorParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterGetLastError) After(hook func(*ur.AdapterGetLastErrorParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterGetLastError) FailWhen(when func(*ur.AdapterGetLastErrorParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterGetLastError) GateWhen(when func(*ur.AdapterGetLastErrorParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -169,32 +170,32 @@ type AdapterGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterGetInfo) Before(hook func(*ur.AdapterGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterGetInfo) Replace(hook func(*ur.AdapterGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterGetInfo) Around(hook func(params *ur.AdapterGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterGetInfo) After(hook func(*ur.AdapterGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterGetInfo) FailWhen(when func(*ur.AdapterGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterGetInfo) GateWhen(when func(*ur.AdapterGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -208,32 +209,32 @@ type AdapterSetLoggerCallback struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterSetLoggerCallback) Before(hook func(*ur.AdapterSetLoggerCallbackParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterSetLoggerCallback) Replace(hook func(*ur.AdapterSetLoggerCallbackParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterSetLoggerCallback) Around(hook func(params *ur.AdapterSetLoggerCallbackParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterSetLoggerCallback) After(hook func(*ur.AdapterSetLoggerCallbackParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterSetLoggerCallback) FailWhen(when func(*ur.AdapterSetLoggerCallbackParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterSetLoggerCallback) GateWhen(when func(*ur.AdapterSetLoggerCallbackParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -247,32 +248,32 @@ type AdapterSetLoggerCallbackLevel struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *AdapterSetLoggerCallbackLevel) Before(hook func(*ur.AdapterSetLoggerCallbackLevelParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *AdapterSetLoggerCallbackLevel) Replace(hook func(*ur.AdapterSetLoggerCallbackLevelParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *AdapterSetLoggerCallbackLevel) Around(hook func(params *ur.AdapterSetLoggerCallbackLevelParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *AdapterSetLoggerCallbackLevel) After(hook func(*ur.AdapterSetLoggerCallbackLevelParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *AdapterSetLoggerCallbackLevel) FailWhen(when func(*ur.AdapterSetLoggerCallbackLevelParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *AdapterSetLoggerCallbackLevel) GateWhen(when func(*ur.AdapterSetLoggerCallbackLevelParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -286,32 +287,32 @@ type PlatformGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformGet) Before(hook func(*ur.PlatformGetParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformGet) Replace(hook func(*ur.PlatformGetParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformGet) Around(hook func(params *ur.PlatformGetParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformGet) After(hook func(*ur.PlatformGetParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformGet) FailWhen(when func(*ur.PlatformGetParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformGet) GateWhen(when func(*ur.PlatformGetParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -325,32 +326,32 @@ type PlatformGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformGetInfo) Before(hook func(*ur.PlatformGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformGetInfo) Replace(hook func(*ur.PlatformGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformGetInfo) Around(hook func(params *ur.PlatformGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformGetInfo) After(hook func(*ur.PlatformGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformGetInfo) FailWhen(when func(*ur.PlatformGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformGetInfo) GateWhen(when func(*ur.PlatformGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -364,32 +365,32 @@ type PlatformGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformGetNativeHandle) Before(hook func(*ur.PlatformGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformGetNativeHandle) Replace(hook func(*ur.PlatformGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformGetNativeHandle) Around(hook func(params *ur.PlatformGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformGetNativeHandle) After(hook func(*ur.PlatformGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformGetNativeHandle) FailWhen(when func(*ur.PlatformGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformGetNativeHandle) GateWhen(when func(*ur.PlatformGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -403,32 +404,32 @@ type PlatformCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformCreateWithNativeHandle) Before(hook func(*ur.PlatformCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformCreateWithNativeHandle) Replace(hook func(*ur.PlatformCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformCreateWithNativeHandle) Around(hook func(params *ur.PlatformCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformCreateWithNativeHandle) After(hook func(*ur.PlatformCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformCreateWithNativeHandle) FailWhen(when func(*ur.PlatformCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformCreateWithNativeHandle) GateWhen(when func(*ur.PlatformCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -442,32 +443,32 @@ type PlatformGetApiVersion struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformGetApiVersion) Before(hook func(*ur.PlatformGetApiVersionParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformGetApiVersion) Replace(hook func(*ur.PlatformGetApiVersionParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformGetApiVersion) Around(hook func(params *ur.PlatformGetApiVersionParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformGetApiVersion) After(hook func(*ur.PlatformGetApiVersionParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformGetApiVersion) FailWhen(when func(*ur.PlatformGetApiVersionParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformGetApiVersion) GateWhen(when func(*ur.PlatformGetApiVersionParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -481,32 +482,32 @@ type PlatformGetBackendOption struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PlatformGetBackendOption) Before(hook func(*ur.PlatformGetBackendOptionParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PlatformGetBackendOption) Replace(hook func(*ur.PlatformGetBackendOptionParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PlatformGetBackendOption) Around(hook func(params *ur.PlatformGetBackendOptionParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PlatformGetBackendOption) After(hook func(*ur.PlatformGetBackendOptionParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PlatformGetBackendOption) FailWhen(when func(*ur.PlatformGetBackendOptionParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PlatformGetBackendOption) GateWhen(when func(*ur.PlatformGetBackendOptionParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -520,32 +521,32 @@ type ContextCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextCreate) Before(hook func(*ur.ContextCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextCreate) Replace(hook func(*ur.ContextCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextCreate) Around(hook func(params *ur.ContextCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextCreate) After(hook func(*ur.ContextCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextCreate) FailWhen(when func(*ur.ContextCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextCreate) GateWhen(when func(*ur.ContextCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -559,32 +560,32 @@ type ContextRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextRetain) Before(hook func(*ur.ContextRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextRetain) Replace(hook func(*ur.ContextRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextRetain) Around(hook func(params *ur.ContextRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextRetain) After(hook func(*ur.ContextRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextRetain) FailWhen(when func(*ur.ContextRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextRetain) GateWhen(when func(*ur.ContextRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -598,32 +599,32 @@ type ContextRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextRelease) Before(hook func(*ur.ContextReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextRelease) Replace(hook func(*ur.ContextReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextRelease) Around(hook func(params *ur.ContextReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextRelease) After(hook func(*ur.ContextReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextRelease) FailWhen(when func(*ur.ContextReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextRelease) GateWhen(when func(*ur.ContextReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -637,32 +638,32 @@ type ContextGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextGetInfo) Before(hook func(*ur.ContextGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextGetInfo) Replace(hook func(*ur.ContextGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextGetInfo) Around(hook func(params *ur.ContextGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextGetInfo) After(hook func(*ur.ContextGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextGetInfo) FailWhen(when func(*ur.ContextGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextGetInfo) GateWhen(when func(*ur.ContextGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -676,32 +677,32 @@ type ContextGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextGetNativeHandle) Before(hook func(*ur.ContextGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextGetNativeHandle) Replace(hook func(*ur.ContextGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextGetNativeHandle) Around(hook func(params *ur.ContextGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextGetNativeHandle) After(hook func(*ur.ContextGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextGetNativeHandle) FailWhen(when func(*ur.ContextGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextGetNativeHandle) GateWhen(when func(*ur.ContextGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -715,32 +716,32 @@ type ContextCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextCreateWithNativeHandle) Before(hook func(*ur.ContextCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextCreateWithNativeHandle) Replace(hook func(*ur.ContextCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextCreateWithNativeHandle) Around(hook func(params *ur.ContextCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextCreateWithNativeHandle) After(hook func(*ur.ContextCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextCreateWithNativeHandle) FailWhen(when func(*ur.ContextCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextCreateWithNativeHandle) GateWhen(when func(*ur.ContextCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -754,32 +755,32 @@ type ContextSetExtendedDeleter struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ContextSetExtendedDeleter) Before(hook func(*ur.ContextSetExtendedDeleterParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ContextSetExtendedDeleter) Replace(hook func(*ur.ContextSetExtendedDeleterParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ContextSetExtendedDeleter) Around(hook func(params *ur.ContextSetExtendedDeleterParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ContextSetExtendedDeleter) After(hook func(*ur.ContextSetExtendedDeleterParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ContextSetExtendedDeleter) FailWhen(when func(*ur.ContextSetExtendedDeleterParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ContextSetExtendedDeleter) GateWhen(when func(*ur.ContextSetExtendedDeleterParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -793,32 +794,32 @@ type EventGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventGetInfo) Before(hook func(*ur.EventGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventGetInfo) Replace(hook func(*ur.EventGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventGetInfo) Around(hook func(params *ur.EventGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventGetInfo) After(hook func(*ur.EventGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventGetInfo) FailWhen(when func(*ur.EventGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventGetInfo) GateWhen(when func(*ur.EventGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -832,32 +833,32 @@ type EventGetProfilingInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventGetProfilingInfo) Before(hook func(*ur.EventGetProfilingInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventGetProfilingInfo) Replace(hook func(*ur.EventGetProfilingInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventGetProfilingInfo) Around(hook func(params *ur.EventGetProfilingInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventGetProfilingInfo) After(hook func(*ur.EventGetProfilingInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventGetProfilingInfo) FailWhen(when func(*ur.EventGetProfilingInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventGetProfilingInfo) GateWhen(when func(*ur.EventGetProfilingInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -871,32 +872,32 @@ type EventWait struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventWait) Before(hook func(*ur.EventWaitParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventWait) Replace(hook func(*ur.EventWaitParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventWait) Around(hook func(params *ur.EventWaitParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventWait) After(hook func(*ur.EventWaitParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventWait) FailWhen(when func(*ur.EventWaitParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventWait) GateWhen(when func(*ur.EventWaitParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -910,32 +911,32 @@ type EventRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventRetain) Before(hook func(*ur.EventRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventRetain) Replace(hook func(*ur.EventRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventRetain) Around(hook func(params *ur.EventRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventRetain) After(hook func(*ur.EventRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventRetain) FailWhen(when func(*ur.EventRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventRetain) GateWhen(when func(*ur.EventRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -949,32 +950,32 @@ type EventRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventRelease) Before(hook func(*ur.EventReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventRelease) Replace(hook func(*ur.EventReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventRelease) Around(hook func(params *ur.EventReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventRelease) After(hook func(*ur.EventReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventRelease) FailWhen(when func(*ur.EventReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventRelease) GateWhen(when func(*ur.EventReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -988,32 +989,32 @@ type EventGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventGetNativeHandle) Before(hook func(*ur.EventGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventGetNativeHandle) Replace(hook func(*ur.EventGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventGetNativeHandle) Around(hook func(params *ur.EventGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventGetNativeHandle) After(hook func(*ur.EventGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventGetNativeHandle) FailWhen(when func(*ur.EventGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventGetNativeHandle) GateWhen(when func(*ur.EventGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1027,32 +1028,32 @@ type EventCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventCreateWithNativeHandle) Before(hook func(*ur.EventCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventCreateWithNativeHandle) Replace(hook func(*ur.EventCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventCreateWithNativeHandle) Around(hook func(params *ur.EventCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventCreateWithNativeHandle) After(hook func(*ur.EventCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventCreateWithNativeHandle) FailWhen(when func(*ur.EventCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventCreateWithNativeHandle) GateWhen(when func(*ur.EventCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1066,32 +1067,32 @@ type EventSetCallback struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EventSetCallback) Before(hook func(*ur.EventSetCallbackParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EventSetCallback) Replace(hook func(*ur.EventSetCallbackParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EventSetCallback) Around(hook func(params *ur.EventSetCallbackParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EventSetCallback) After(hook func(*ur.EventSetCallbackParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EventSetCallback) FailWhen(when func(*ur.EventSetCallbackParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EventSetCallback) GateWhen(when func(*ur.EventSetCallbackParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1105,32 +1106,32 @@ type ProgramCreateWithIL struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramCreateWithIL) Before(hook func(*ur.ProgramCreateWithILParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramCreateWithIL) Replace(hook func(*ur.ProgramCreateWithILParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramCreateWithIL) Around(hook func(params *ur.ProgramCreateWithILParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramCreateWithIL) After(hook func(*ur.ProgramCreateWithILParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramCreateWithIL) FailWhen(when func(*ur.ProgramCreateWithILParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramCreateWithIL) GateWhen(when func(*ur.ProgramCreateWithILParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1144,32 +1145,32 @@ type ProgramCreateWithBinary struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramCreateWithBinary) Before(hook func(*ur.ProgramCreateWithBinaryParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramCreateWithBinary) Replace(hook func(*ur.ProgramCreateWithBinaryParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramCreateWithBinary) Around(hook func(params *ur.ProgramCreateWithBinaryParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramCreateWithBinary) After(hook func(*ur.ProgramCreateWithBinaryParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramCreateWithBinary) FailWhen(when func(*ur.ProgramCreateWithBinaryParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramCreateWithBinary) GateWhen(when func(*ur.ProgramCreateWithBinaryParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1183,32 +1184,32 @@ type ProgramBuild struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramBuild) Before(hook func(*ur.ProgramBuildParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramBuild) Replace(hook func(*ur.ProgramBuildParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramBuild) Around(hook func(params *ur.ProgramBuildParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramBuild) After(hook func(*ur.ProgramBuildParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramBuild) FailWhen(when func(*ur.ProgramBuildParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramBuild) GateWhen(when func(*ur.ProgramBuildParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1222,32 +1223,32 @@ type ProgramCompile struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramCompile) Before(hook func(*ur.ProgramCompileParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramCompile) Replace(hook func(*ur.ProgramCompileParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramCompile) Around(hook func(params *ur.ProgramCompileParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramCompile) After(hook func(*ur.ProgramCompileParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramCompile) FailWhen(when func(*ur.ProgramCompileParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramCompile) GateWhen(when func(*ur.ProgramCompileParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1261,32 +1262,32 @@ type ProgramLink struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramLink) Before(hook func(*ur.ProgramLinkParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramLink) Replace(hook func(*ur.ProgramLinkParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramLink) Around(hook func(params *ur.ProgramLinkParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramLink) After(hook func(*ur.ProgramLinkParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramLink) FailWhen(when func(*ur.ProgramLinkParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramLink) GateWhen(when func(*ur.ProgramLinkParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1300,32 +1301,32 @@ type ProgramRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramRetain) Before(hook func(*ur.ProgramRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramRetain) Replace(hook func(*ur.ProgramRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramRetain) Around(hook func(params *ur.ProgramRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramRetain) After(hook func(*ur.ProgramRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramRetain) FailWhen(when func(*ur.ProgramRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramRetain) GateWhen(when func(*ur.ProgramRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1339,32 +1340,32 @@ type ProgramRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramRelease) Before(hook func(*ur.ProgramReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramRelease) Replace(hook func(*ur.ProgramReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramRelease) Around(hook func(params *ur.ProgramReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramRelease) After(hook func(*ur.ProgramReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramRelease) FailWhen(when func(*ur.ProgramReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramRelease) GateWhen(when func(*ur.ProgramReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1378,32 +1379,32 @@ type ProgramGetFunctionPointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramGetFunctionPointer) Before(hook func(*ur.ProgramGetFunctionPointerParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramGetFunctionPointer) Replace(hook func(*ur.ProgramGetFunctionPointerParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramGetFunctionPointer) Around(hook func(params *ur.ProgramGetFunctionPointerParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramGetFunctionPointer) After(hook func(*ur.ProgramGetFunctionPointerParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramGetFunctionPointer) FailWhen(when func(*ur.ProgramGetFunctionPointerParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramGetFunctionPointer) GateWhen(when func(*ur.ProgramGetFunctionPointerParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1417,32 +1418,32 @@ type ProgramGetGlobalVariablePointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramGetGlobalVariablePointer) Before(hook func(*ur.ProgramGetGlobalVariablePointerParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramGetGlobalVariablePointer) Replace(hook func(*ur.ProgramGetGlobalVariablePointerParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramGetGlobalVariablePointer) Around(hook func(params *ur.ProgramGetGlobalVariablePointerParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramGetGlobalVariablePointer) After(hook func(*ur.ProgramGetGlobalVariablePointerParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramGetGlobalVariablePointer) FailWhen(when func(*ur.ProgramGetGlobalVariablePointerParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramGetGlobalVariablePointer) GateWhen(when func(*ur.ProgramGetGlobalVariablePointerParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1456,32 +1457,32 @@ type ProgramGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramGetInfo) Before(hook func(*ur.ProgramGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramGetInfo) Replace(hook func(*ur.ProgramGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramGetInfo) Around(hook func(params *ur.ProgramGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramGetInfo) After(hook func(*ur.ProgramGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramGetInfo) FailWhen(when func(*ur.ProgramGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramGetInfo) GateWhen(when func(*ur.ProgramGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1495,32 +1496,32 @@ type ProgramGetBuildInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramGetBuildInfo) Before(hook func(*ur.ProgramGetBuildInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramGetBuildInfo) Replace(hook func(*ur.ProgramGetBuildInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramGetBuildInfo) Around(hook func(params *ur.ProgramGetBuildInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramGetBuildInfo) After(hook func(*ur.ProgramGetBuildInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramGetBuildInfo) FailWhen(when func(*ur.ProgramGetBuildInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramGetBuildInfo) GateWhen(when func(*ur.ProgramGetBuildInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1534,32 +1535,32 @@ type ProgramSetSpecializationConstants struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramSetSpecializationConstants) Before(hook func(*ur.ProgramSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramSetSpecializationConstants) Replace(hook func(*ur.ProgramSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramSetSpecializationConstants) Around(hook func(params *ur.ProgramSetSpecializationConstantsParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramSetSpecializationConstants) After(hook func(*ur.ProgramSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramSetSpecializationConstants) FailWhen(when func(*ur.ProgramSetSpecializationConstantsParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramSetSpecializationConstants) GateWhen(when func(*ur.ProgramSetSpecializationConstantsParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1573,32 +1574,32 @@ type ProgramGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramGetNativeHandle) Before(hook func(*ur.ProgramGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramGetNativeHandle) Replace(hook func(*ur.ProgramGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramGetNativeHandle) Around(hook func(params *ur.ProgramGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramGetNativeHandle) After(hook func(*ur.ProgramGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramGetNativeHandle) FailWhen(when func(*ur.ProgramGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramGetNativeHandle) GateWhen(when func(*ur.ProgramGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1612,32 +1613,32 @@ type ProgramCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramCreateWithNativeHandle) Before(hook func(*ur.ProgramCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramCreateWithNativeHandle) Replace(hook func(*ur.ProgramCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramCreateWithNativeHandle) Around(hook func(params *ur.ProgramCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramCreateWithNativeHandle) After(hook func(*ur.ProgramCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramCreateWithNativeHandle) FailWhen(when func(*ur.ProgramCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramCreateWithNativeHandle) GateWhen(when func(*ur.ProgramCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1651,32 +1652,32 @@ type ProgramBuildExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramBuildExp) Before(hook func(*ur.ProgramBuildExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramBuildExp) Replace(hook func(*ur.ProgramBuildExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramBuildExp) Around(hook func(params *ur.ProgramBuildExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramBuildExp) After(hook func(*ur.ProgramBuildExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramBuildExp) FailWhen(when func(*ur.ProgramBuildExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramBuildExp) GateWhen(when func(*ur.ProgramBuildExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1690,32 +1691,32 @@ type ProgramCompileExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramCompileExp) Before(hook func(*ur.ProgramCompileExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramCompileExp) Replace(hook func(*ur.ProgramCompileExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramCompileExp) Around(hook func(params *ur.ProgramCompileExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramCompileExp) After(hook func(*ur.ProgramCompileExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramCompileExp) FailWhen(when func(*ur.ProgramCompileExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramCompileExp) GateWhen(when func(*ur.ProgramCompileExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1729,32 +1730,32 @@ type ProgramLinkExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *ProgramLinkExp) Before(hook func(*ur.ProgramLinkExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *ProgramLinkExp) Replace(hook func(*ur.ProgramLinkExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *ProgramLinkExp) Around(hook func(params *ur.ProgramLinkExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *ProgramLinkExp) After(hook func(*ur.ProgramLinkExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *ProgramLinkExp) FailWhen(when func(*ur.ProgramLinkExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *ProgramLinkExp) GateWhen(when func(*ur.ProgramLinkExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1768,32 +1769,32 @@ type KernelCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelCreate) Before(hook func(*ur.KernelCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelCreate) Replace(hook func(*ur.KernelCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelCreate) Around(hook func(params *ur.KernelCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelCreate) After(hook func(*ur.KernelCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelCreate) FailWhen(when func(*ur.KernelCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelCreate) GateWhen(when func(*ur.KernelCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1807,32 +1808,32 @@ type KernelGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelGetInfo) Before(hook func(*ur.KernelGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelGetInfo) Replace(hook func(*ur.KernelGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelGetInfo) Around(hook func(params *ur.KernelGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelGetInfo) After(hook func(*ur.KernelGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelGetInfo) FailWhen(when func(*ur.KernelGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelGetInfo) GateWhen(when func(*ur.KernelGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1846,32 +1847,32 @@ type KernelGetGroupInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelGetGroupInfo) Before(hook func(*ur.KernelGetGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelGetGroupInfo) Replace(hook func(*ur.KernelGetGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelGetGroupInfo) Around(hook func(params *ur.KernelGetGroupInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelGetGroupInfo) After(hook func(*ur.KernelGetGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelGetGroupInfo) FailWhen(when func(*ur.KernelGetGroupInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelGetGroupInfo) GateWhen(when func(*ur.KernelGetGroupInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1885,32 +1886,32 @@ type KernelGetSubGroupInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelGetSubGroupInfo) Before(hook func(*ur.KernelGetSubGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelGetSubGroupInfo) Replace(hook func(*ur.KernelGetSubGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelGetSubGroupInfo) Around(hook func(params *ur.KernelGetSubGroupInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelGetSubGroupInfo) After(hook func(*ur.KernelGetSubGroupInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelGetSubGroupInfo) FailWhen(when func(*ur.KernelGetSubGroupInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelGetSubGroupInfo) GateWhen(when func(*ur.KernelGetSubGroupInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1924,32 +1925,32 @@ type KernelRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelRetain) Before(hook func(*ur.KernelRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelRetain) Replace(hook func(*ur.KernelRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelRetain) Around(hook func(params *ur.KernelRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelRetain) After(hook func(*ur.KernelRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelRetain) FailWhen(when func(*ur.KernelRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelRetain) GateWhen(when func(*ur.KernelRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -1963,32 +1964,32 @@ type KernelRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelRelease) Before(hook func(*ur.KernelReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelRelease) Replace(hook func(*ur.KernelReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelRelease) Around(hook func(params *ur.KernelReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelRelease) After(hook func(*ur.KernelReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelRelease) FailWhen(when func(*ur.KernelReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelRelease) GateWhen(when func(*ur.KernelReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2002,32 +2003,32 @@ type KernelGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelGetNativeHandle) Before(hook func(*ur.KernelGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelGetNativeHandle) Replace(hook func(*ur.KernelGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelGetNativeHandle) Around(hook func(params *ur.KernelGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelGetNativeHandle) After(hook func(*ur.KernelGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelGetNativeHandle) FailWhen(when func(*ur.KernelGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelGetNativeHandle) GateWhen(when func(*ur.KernelGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2041,32 +2042,32 @@ type KernelCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelCreateWithNativeHandle) Before(hook func(*ur.KernelCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelCreateWithNativeHandle) Replace(hook func(*ur.KernelCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelCreateWithNativeHandle) Around(hook func(params *ur.KernelCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelCreateWithNativeHandle) After(hook func(*ur.KernelCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelCreateWithNativeHandle) FailWhen(when func(*ur.KernelCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelCreateWithNativeHandle) GateWhen(when func(*ur.KernelCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2080,32 +2081,32 @@ type KernelGetSuggestedLocalWorkSize struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelGetSuggestedLocalWorkSize) Before(hook func(*ur.KernelGetSuggestedLocalWorkSizeParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelGetSuggestedLocalWorkSize) Replace(hook func(*ur.KernelGetSuggestedLocalWorkSizeParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelGetSuggestedLocalWorkSize) Around(hook func(params *ur.KernelGetSuggestedLocalWorkSizeParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelGetSuggestedLocalWorkSize) After(hook func(*ur.KernelGetSuggestedLocalWorkSizeParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelGetSuggestedLocalWorkSize) FailWhen(when func(*ur.KernelGetSuggestedLocalWorkSizeParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelGetSuggestedLocalWorkSize) GateWhen(when func(*ur.KernelGetSuggestedLocalWorkSizeParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2119,32 +2120,32 @@ type KernelSetArgValue struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetArgValue) Before(hook func(*ur.KernelSetArgValueParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetArgValue) Replace(hook func(*ur.KernelSetArgValueParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetArgValue) Around(hook func(params *ur.KernelSetArgValueParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetArgValue) After(hook func(*ur.KernelSetArgValueParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetArgValue) FailWhen(when func(*ur.KernelSetArgValueParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetArgValue) GateWhen(when func(*ur.KernelSetArgValueParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2158,32 +2159,32 @@ type KernelSetArgLocal struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetArgLocal) Before(hook func(*ur.KernelSetArgLocalParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetArgLocal) Replace(hook func(*ur.KernelSetArgLocalParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetArgLocal) Around(hook func(params *ur.KernelSetArgLocalParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetArgLocal) After(hook func(*ur.KernelSetArgLocalParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetArgLocal) FailWhen(when func(*ur.KernelSetArgLocalParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetArgLocal) GateWhen(when func(*ur.KernelSetArgLocalParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2197,32 +2198,32 @@ type KernelSetArgPointer struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetArgPointer) Before(hook func(*ur.KernelSetArgPointerParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetArgPointer) Replace(hook func(*ur.KernelSetArgPointerParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetArgPointer) Around(hook func(params *ur.KernelSetArgPointerParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetArgPointer) After(hook func(*ur.KernelSetArgPointerParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetArgPointer) FailWhen(when func(*ur.KernelSetArgPointerParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetArgPointer) GateWhen(when func(*ur.KernelSetArgPointerParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2236,32 +2237,32 @@ type KernelSetExecInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetExecInfo) Before(hook func(*ur.KernelSetExecInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetExecInfo) Replace(hook func(*ur.KernelSetExecInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetExecInfo) Around(hook func(params *ur.KernelSetExecInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetExecInfo) After(hook func(*ur.KernelSetExecInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetExecInfo) FailWhen(when func(*ur.KernelSetExecInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetExecInfo) GateWhen(when func(*ur.KernelSetExecInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2275,32 +2276,32 @@ type KernelSetArgSampler struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetArgSampler) Before(hook func(*ur.KernelSetArgSamplerParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetArgSampler) Replace(hook func(*ur.KernelSetArgSamplerParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetArgSampler) Around(hook func(params *ur.KernelSetArgSamplerParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetArgSampler) After(hook func(*ur.KernelSetArgSamplerParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetArgSampler) FailWhen(when func(*ur.KernelSetArgSamplerParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetArgSampler) GateWhen(when func(*ur.KernelSetArgSamplerParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2314,32 +2315,32 @@ type KernelSetArgMemObj struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetArgMemObj) Before(hook func(*ur.KernelSetArgMemObjParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetArgMemObj) Replace(hook func(*ur.KernelSetArgMemObjParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetArgMemObj) Around(hook func(params *ur.KernelSetArgMemObjParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetArgMemObj) After(hook func(*ur.KernelSetArgMemObjParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetArgMemObj) FailWhen(when func(*ur.KernelSetArgMemObjParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetArgMemObj) GateWhen(when func(*ur.KernelSetArgMemObjParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2353,32 +2354,32 @@ type KernelSetSpecializationConstants struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSetSpecializationConstants) Before(hook func(*ur.KernelSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSetSpecializationConstants) Replace(hook func(*ur.KernelSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSetSpecializationConstants) Around(hook func(params *ur.KernelSetSpecializationConstantsParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSetSpecializationConstants) After(hook func(*ur.KernelSetSpecializationConstantsParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSetSpecializationConstants) FailWhen(when func(*ur.KernelSetSpecializationConstantsParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSetSpecializationConstants) GateWhen(when func(*ur.KernelSetSpecializationConstantsParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2392,32 +2393,32 @@ type KernelSuggestMaxCooperativeGroupCount struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *KernelSuggestMaxCooperativeGroupCount) Before(hook func(*ur.KernelSuggestMaxCooperativeGroupCountParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *KernelSuggestMaxCooperativeGroupCount) Replace(hook func(*ur.KernelSuggestMaxCooperativeGroupCountParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *KernelSuggestMaxCooperativeGroupCount) Around(hook func(params *ur.KernelSuggestMaxCooperativeGroupCountParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *KernelSuggestMaxCooperativeGroupCount) After(hook func(*ur.KernelSuggestMaxCooperativeGroupCountParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *KernelSuggestMaxCooperativeGroupCount) FailWhen(when func(*ur.KernelSuggestMaxCooperativeGroupCountParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *KernelSuggestMaxCooperativeGroupCount) GateWhen(when func(*ur.KernelSuggestMaxCooperativeGroupCountParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2431,32 +2432,32 @@ type QueueGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueGetInfo) Before(hook func(*ur.QueueGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueGetInfo) Replace(hook func(*ur.QueueGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueGetInfo) Around(hook func(params *ur.QueueGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueGetInfo) After(hook func(*ur.QueueGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueGetInfo) FailWhen(when func(*ur.QueueGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueGetInfo) GateWhen(when func(*ur.QueueGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2470,32 +2471,32 @@ type QueueCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueCreate) Before(hook func(*ur.QueueCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueCreate) Replace(hook func(*ur.QueueCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueCreate) Around(hook func(params *ur.QueueCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueCreate) After(hook func(*ur.QueueCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueCreate) FailWhen(when func(*ur.QueueCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueCreate) GateWhen(when func(*ur.QueueCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2509,32 +2510,32 @@ type QueueRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueRetain) Before(hook func(*ur.QueueRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueRetain) Replace(hook func(*ur.QueueRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueRetain) Around(hook func(params *ur.QueueRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueRetain) After(hook func(*ur.QueueRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueRetain) FailWhen(when func(*ur.QueueRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueRetain) GateWhen(when func(*ur.QueueRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2548,32 +2549,32 @@ type QueueRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueRelease) Before(hook func(*ur.QueueReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueRelease) Replace(hook func(*ur.QueueReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueRelease) Around(hook func(params *ur.QueueReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueRelease) After(hook func(*ur.QueueReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueRelease) FailWhen(when func(*ur.QueueReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueRelease) GateWhen(when func(*ur.QueueReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2587,32 +2588,32 @@ type QueueGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueGetNativeHandle) Before(hook func(*ur.QueueGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueGetNativeHandle) Replace(hook func(*ur.QueueGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueGetNativeHandle) Around(hook func(params *ur.QueueGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueGetNativeHandle) After(hook func(*ur.QueueGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueGetNativeHandle) FailWhen(when func(*ur.QueueGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueGetNativeHandle) GateWhen(when func(*ur.QueueGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2626,32 +2627,32 @@ type QueueCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueCreateWithNativeHandle) Before(hook func(*ur.QueueCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueCreateWithNativeHandle) Replace(hook func(*ur.QueueCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueCreateWithNativeHandle) Around(hook func(params *ur.QueueCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueCreateWithNativeHandle) After(hook func(*ur.QueueCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueCreateWithNativeHandle) FailWhen(when func(*ur.QueueCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueCreateWithNativeHandle) GateWhen(when func(*ur.QueueCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2665,32 +2666,32 @@ type QueueFinish struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueFinish) Before(hook func(*ur.QueueFinishParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueFinish) Replace(hook func(*ur.QueueFinishParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueFinish) Around(hook func(params *ur.QueueFinishParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueFinish) After(hook func(*ur.QueueFinishParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueFinish) FailWhen(when func(*ur.QueueFinishParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueFinish) GateWhen(when func(*ur.QueueFinishParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2704,32 +2705,32 @@ type QueueFlush struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *QueueFlush) Before(hook func(*ur.QueueFlushParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *QueueFlush) Replace(hook func(*ur.QueueFlushParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *QueueFlush) Around(hook func(params *ur.QueueFlushParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *QueueFlush) After(hook func(*ur.QueueFlushParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *QueueFlush) FailWhen(when func(*ur.QueueFlushParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *QueueFlush) GateWhen(when func(*ur.QueueFlushParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2743,32 +2744,32 @@ type SamplerCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerCreate) Before(hook func(*ur.SamplerCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerCreate) Replace(hook func(*ur.SamplerCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerCreate) Around(hook func(params *ur.SamplerCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerCreate) After(hook func(*ur.SamplerCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerCreate) FailWhen(when func(*ur.SamplerCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerCreate) GateWhen(when func(*ur.SamplerCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2782,32 +2783,32 @@ type SamplerRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerRetain) Before(hook func(*ur.SamplerRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerRetain) Replace(hook func(*ur.SamplerRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerRetain) Around(hook func(params *ur.SamplerRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerRetain) After(hook func(*ur.SamplerRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerRetain) FailWhen(when func(*ur.SamplerRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerRetain) GateWhen(when func(*ur.SamplerRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2821,32 +2822,32 @@ type SamplerRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerRelease) Before(hook func(*ur.SamplerReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerRelease) Replace(hook func(*ur.SamplerReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerRelease) Around(hook func(params *ur.SamplerReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerRelease) After(hook func(*ur.SamplerReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerRelease) FailWhen(when func(*ur.SamplerReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerRelease) GateWhen(when func(*ur.SamplerReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2860,32 +2861,32 @@ type SamplerGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerGetInfo) Before(hook func(*ur.SamplerGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerGetInfo) Replace(hook func(*ur.SamplerGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerGetInfo) Around(hook func(params *ur.SamplerGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerGetInfo) After(hook func(*ur.SamplerGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerGetInfo) FailWhen(when func(*ur.SamplerGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerGetInfo) GateWhen(when func(*ur.SamplerGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2899,32 +2900,32 @@ type SamplerGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerGetNativeHandle) Before(hook func(*ur.SamplerGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerGetNativeHandle) Replace(hook func(*ur.SamplerGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerGetNativeHandle) Around(hook func(params *ur.SamplerGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerGetNativeHandle) After(hook func(*ur.SamplerGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerGetNativeHandle) FailWhen(when func(*ur.SamplerGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerGetNativeHandle) GateWhen(when func(*ur.SamplerGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2938,32 +2939,32 @@ type SamplerCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *SamplerCreateWithNativeHandle) Before(hook func(*ur.SamplerCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *SamplerCreateWithNativeHandle) Replace(hook func(*ur.SamplerCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *SamplerCreateWithNativeHandle) Around(hook func(params *ur.SamplerCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *SamplerCreateWithNativeHandle) After(hook func(*ur.SamplerCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *SamplerCreateWithNativeHandle) FailWhen(when func(*ur.SamplerCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *SamplerCreateWithNativeHandle) GateWhen(when func(*ur.SamplerCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -2977,32 +2978,32 @@ type MemImageCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemImageCreate) Before(hook func(*ur.MemImageCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemImageCreate) Replace(hook func(*ur.MemImageCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemImageCreate) Around(hook func(params *ur.MemImageCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemImageCreate) After(hook func(*ur.MemImageCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemImageCreate) FailWhen(when func(*ur.MemImageCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemImageCreate) GateWhen(when func(*ur.MemImageCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3016,32 +3017,32 @@ type MemBufferCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemBufferCreate) Before(hook func(*ur.MemBufferCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemBufferCreate) Replace(hook func(*ur.MemBufferCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemBufferCreate) Around(hook func(params *ur.MemBufferCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemBufferCreate) After(hook func(*ur.MemBufferCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemBufferCreate) FailWhen(when func(*ur.MemBufferCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemBufferCreate) GateWhen(when func(*ur.MemBufferCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3055,32 +3056,32 @@ type MemRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemRetain) Before(hook func(*ur.MemRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemRetain) Replace(hook func(*ur.MemRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemRetain) Around(hook func(params *ur.MemRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemRetain) After(hook func(*ur.MemRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemRetain) FailWhen(when func(*ur.MemRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemRetain) GateWhen(when func(*ur.MemRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3094,32 +3095,32 @@ type MemRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemRelease) Before(hook func(*ur.MemReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemRelease) Replace(hook func(*ur.MemReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemRelease) Around(hook func(params *ur.MemReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemRelease) After(hook func(*ur.MemReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemRelease) FailWhen(when func(*ur.MemReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemRelease) GateWhen(when func(*ur.MemReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3133,32 +3134,32 @@ type MemBufferPartition struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemBufferPartition) Before(hook func(*ur.MemBufferPartitionParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemBufferPartition) Replace(hook func(*ur.MemBufferPartitionParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemBufferPartition) Around(hook func(params *ur.MemBufferPartitionParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemBufferPartition) After(hook func(*ur.MemBufferPartitionParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemBufferPartition) FailWhen(when func(*ur.MemBufferPartitionParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemBufferPartition) GateWhen(when func(*ur.MemBufferPartitionParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3172,32 +3173,32 @@ type MemGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemGetNativeHandle) Before(hook func(*ur.MemGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemGetNativeHandle) Replace(hook func(*ur.MemGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemGetNativeHandle) Around(hook func(params *ur.MemGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemGetNativeHandle) After(hook func(*ur.MemGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemGetNativeHandle) FailWhen(when func(*ur.MemGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemGetNativeHandle) GateWhen(when func(*ur.MemGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3211,32 +3212,32 @@ type MemBufferCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemBufferCreateWithNativeHandle) Before(hook func(*ur.MemBufferCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemBufferCreateWithNativeHandle) Replace(hook func(*ur.MemBufferCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemBufferCreateWithNativeHandle) Around(hook func(params *ur.MemBufferCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemBufferCreateWithNativeHandle) After(hook func(*ur.MemBufferCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemBufferCreateWithNativeHandle) FailWhen(when func(*ur.MemBufferCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemBufferCreateWithNativeHandle) GateWhen(when func(*ur.MemBufferCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3250,32 +3251,32 @@ type MemImageCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemImageCreateWithNativeHandle) Before(hook func(*ur.MemImageCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemImageCreateWithNativeHandle) Replace(hook func(*ur.MemImageCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemImageCreateWithNativeHandle) Around(hook func(params *ur.MemImageCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemImageCreateWithNativeHandle) After(hook func(*ur.MemImageCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemImageCreateWithNativeHandle) FailWhen(when func(*ur.MemImageCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemImageCreateWithNativeHandle) GateWhen(when func(*ur.MemImageCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3289,32 +3290,32 @@ type MemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemGetInfo) Before(hook func(*ur.MemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemGetInfo) Replace(hook func(*ur.MemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemGetInfo) Around(hook func(params *ur.MemGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemGetInfo) After(hook func(*ur.MemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemGetInfo) FailWhen(when func(*ur.MemGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemGetInfo) GateWhen(when func(*ur.MemGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3328,32 +3329,32 @@ type MemImageGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemImageGetInfo) Before(hook func(*ur.MemImageGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemImageGetInfo) Replace(hook func(*ur.MemImageGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemImageGetInfo) Around(hook func(params *ur.MemImageGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemImageGetInfo) After(hook func(*ur.MemImageGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemImageGetInfo) FailWhen(when func(*ur.MemImageGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemImageGetInfo) GateWhen(when func(*ur.MemImageGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3367,32 +3368,32 @@ type PhysicalMemCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PhysicalMemCreate) Before(hook func(*ur.PhysicalMemCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PhysicalMemCreate) Replace(hook func(*ur.PhysicalMemCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PhysicalMemCreate) Around(hook func(params *ur.PhysicalMemCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PhysicalMemCreate) After(hook func(*ur.PhysicalMemCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PhysicalMemCreate) FailWhen(when func(*ur.PhysicalMemCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PhysicalMemCreate) GateWhen(when func(*ur.PhysicalMemCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3406,32 +3407,32 @@ type PhysicalMemRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PhysicalMemRetain) Before(hook func(*ur.PhysicalMemRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PhysicalMemRetain) Replace(hook func(*ur.PhysicalMemRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PhysicalMemRetain) Around(hook func(params *ur.PhysicalMemRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PhysicalMemRetain) After(hook func(*ur.PhysicalMemRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PhysicalMemRetain) FailWhen(when func(*ur.PhysicalMemRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PhysicalMemRetain) GateWhen(when func(*ur.PhysicalMemRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3445,32 +3446,32 @@ type PhysicalMemRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PhysicalMemRelease) Before(hook func(*ur.PhysicalMemReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PhysicalMemRelease) Replace(hook func(*ur.PhysicalMemReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PhysicalMemRelease) Around(hook func(params *ur.PhysicalMemReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PhysicalMemRelease) After(hook func(*ur.PhysicalMemReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PhysicalMemRelease) FailWhen(when func(*ur.PhysicalMemReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PhysicalMemRelease) GateWhen(when func(*ur.PhysicalMemReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3484,32 +3485,32 @@ type PhysicalMemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *PhysicalMemGetInfo) Before(hook func(*ur.PhysicalMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *PhysicalMemGetInfo) Replace(hook func(*ur.PhysicalMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *PhysicalMemGetInfo) Around(hook func(params *ur.PhysicalMemGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *PhysicalMemGetInfo) After(hook func(*ur.PhysicalMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *PhysicalMemGetInfo) FailWhen(when func(*ur.PhysicalMemGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *PhysicalMemGetInfo) GateWhen(when func(*ur.PhysicalMemGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3523,32 +3524,32 @@ type EnqueueKernelLaunch struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueKernelLaunch) Before(hook func(*ur.EnqueueKernelLaunchParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueKernelLaunch) Replace(hook func(*ur.EnqueueKernelLaunchParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueKernelLaunch) Around(hook func(params *ur.EnqueueKernelLaunchParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueKernelLaunch) After(hook func(*ur.EnqueueKernelLaunchParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueKernelLaunch) FailWhen(when func(*ur.EnqueueKernelLaunchParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueKernelLaunch) GateWhen(when func(*ur.EnqueueKernelLaunchParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3562,32 +3563,32 @@ type EnqueueEventsWait struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueEventsWait) Before(hook func(*ur.EnqueueEventsWaitParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueEventsWait) Replace(hook func(*ur.EnqueueEventsWaitParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueEventsWait) Around(hook func(params *ur.EnqueueEventsWaitParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueEventsWait) After(hook func(*ur.EnqueueEventsWaitParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueEventsWait) FailWhen(when func(*ur.EnqueueEventsWaitParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueEventsWait) GateWhen(when func(*ur.EnqueueEventsWaitParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3601,32 +3602,32 @@ type EnqueueEventsWaitWithBarrier struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueEventsWaitWithBarrier) Before(hook func(*ur.EnqueueEventsWaitWithBarrierParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueEventsWaitWithBarrier) Replace(hook func(*ur.EnqueueEventsWaitWithBarrierParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueEventsWaitWithBarrier) Around(hook func(params *ur.EnqueueEventsWaitWithBarrierParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueEventsWaitWithBarrier) After(hook func(*ur.EnqueueEventsWaitWithBarrierParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueEventsWaitWithBarrier) FailWhen(when func(*ur.EnqueueEventsWaitWithBarrierParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueEventsWaitWithBarrier) GateWhen(when func(*ur.EnqueueEventsWaitWithBarrierParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3640,32 +3641,32 @@ type EnqueueMemBufferRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferRead) Before(hook func(*ur.EnqueueMemBufferReadParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferRead) Replace(hook func(*ur.EnqueueMemBufferReadParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferRead) Around(hook func(params *ur.EnqueueMemBufferReadParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferRead) After(hook func(*ur.EnqueueMemBufferReadParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferRead) FailWhen(when func(*ur.EnqueueMemBufferReadParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferRead) GateWhen(when func(*ur.EnqueueMemBufferReadParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3679,32 +3680,32 @@ type EnqueueMemBufferWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferWrite) Before(hook func(*ur.EnqueueMemBufferWriteParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferWrite) Replace(hook func(*ur.EnqueueMemBufferWriteParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferWrite) Around(hook func(params *ur.EnqueueMemBufferWriteParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferWrite) After(hook func(*ur.EnqueueMemBufferWriteParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferWrite) FailWhen(when func(*ur.EnqueueMemBufferWriteParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferWrite) GateWhen(when func(*ur.EnqueueMemBufferWriteParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3718,32 +3719,32 @@ type EnqueueMemBufferReadRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferReadRect) Before(hook func(*ur.EnqueueMemBufferReadRectParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferReadRect) Replace(hook func(*ur.EnqueueMemBufferReadRectParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferReadRect) Around(hook func(params *ur.EnqueueMemBufferReadRectParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferReadRect) After(hook func(*ur.EnqueueMemBufferReadRectParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferReadRect) FailWhen(when func(*ur.EnqueueMemBufferReadRectParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferReadRect) GateWhen(when func(*ur.EnqueueMemBufferReadRectParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3757,32 +3758,32 @@ type EnqueueMemBufferWriteRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferWriteRect) Before(hook func(*ur.EnqueueMemBufferWriteRectParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferWriteRect) Replace(hook func(*ur.EnqueueMemBufferWriteRectParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferWriteRect) Around(hook func(params *ur.EnqueueMemBufferWriteRectParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferWriteRect) After(hook func(*ur.EnqueueMemBufferWriteRectParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferWriteRect) FailWhen(when func(*ur.EnqueueMemBufferWriteRectParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferWriteRect) GateWhen(when func(*ur.EnqueueMemBufferWriteRectParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3796,32 +3797,32 @@ type EnqueueMemBufferCopy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferCopy) Before(hook func(*ur.EnqueueMemBufferCopyParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferCopy) Replace(hook func(*ur.EnqueueMemBufferCopyParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferCopy) Around(hook func(params *ur.EnqueueMemBufferCopyParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferCopy) After(hook func(*ur.EnqueueMemBufferCopyParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferCopy) FailWhen(when func(*ur.EnqueueMemBufferCopyParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferCopy) GateWhen(when func(*ur.EnqueueMemBufferCopyParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3835,32 +3836,32 @@ type EnqueueMemBufferCopyRect struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferCopyRect) Before(hook func(*ur.EnqueueMemBufferCopyRectParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferCopyRect) Replace(hook func(*ur.EnqueueMemBufferCopyRectParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferCopyRect) Around(hook func(params *ur.EnqueueMemBufferCopyRectParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferCopyRect) After(hook func(*ur.EnqueueMemBufferCopyRectParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferCopyRect) FailWhen(when func(*ur.EnqueueMemBufferCopyRectParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferCopyRect) GateWhen(when func(*ur.EnqueueMemBufferCopyRectParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3874,32 +3875,32 @@ type EnqueueMemBufferFill struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferFill) Before(hook func(*ur.EnqueueMemBufferFillParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferFill) Replace(hook func(*ur.EnqueueMemBufferFillParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferFill) Around(hook func(params *ur.EnqueueMemBufferFillParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferFill) After(hook func(*ur.EnqueueMemBufferFillParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferFill) FailWhen(when func(*ur.EnqueueMemBufferFillParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferFill) GateWhen(when func(*ur.EnqueueMemBufferFillParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3913,32 +3914,32 @@ type EnqueueMemImageRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemImageRead) Before(hook func(*ur.EnqueueMemImageReadParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemImageRead) Replace(hook func(*ur.EnqueueMemImageReadParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemImageRead) Around(hook func(params *ur.EnqueueMemImageReadParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemImageRead) After(hook func(*ur.EnqueueMemImageReadParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemImageRead) FailWhen(when func(*ur.EnqueueMemImageReadParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemImageRead) GateWhen(when func(*ur.EnqueueMemImageReadParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3952,32 +3953,32 @@ type EnqueueMemImageWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemImageWrite) Before(hook func(*ur.EnqueueMemImageWriteParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemImageWrite) Replace(hook func(*ur.EnqueueMemImageWriteParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemImageWrite) Around(hook func(params *ur.EnqueueMemImageWriteParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemImageWrite) After(hook func(*ur.EnqueueMemImageWriteParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemImageWrite) FailWhen(when func(*ur.EnqueueMemImageWriteParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemImageWrite) GateWhen(when func(*ur.EnqueueMemImageWriteParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -3991,32 +3992,32 @@ type EnqueueMemImageCopy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemImageCopy) Before(hook func(*ur.EnqueueMemImageCopyParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemImageCopy) Replace(hook func(*ur.EnqueueMemImageCopyParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemImageCopy) Around(hook func(params *ur.EnqueueMemImageCopyParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemImageCopy) After(hook func(*ur.EnqueueMemImageCopyParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemImageCopy) FailWhen(when func(*ur.EnqueueMemImageCopyParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemImageCopy) GateWhen(when func(*ur.EnqueueMemImageCopyParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4030,32 +4031,32 @@ type EnqueueMemBufferMap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemBufferMap) Before(hook func(*ur.EnqueueMemBufferMapParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemBufferMap) Replace(hook func(*ur.EnqueueMemBufferMapParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemBufferMap) Around(hook func(params *ur.EnqueueMemBufferMapParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemBufferMap) After(hook func(*ur.EnqueueMemBufferMapParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemBufferMap) FailWhen(when func(*ur.EnqueueMemBufferMapParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemBufferMap) GateWhen(when func(*ur.EnqueueMemBufferMapParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4069,32 +4070,32 @@ type EnqueueMemUnmap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueMemUnmap) Before(hook func(*ur.EnqueueMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueMemUnmap) Replace(hook func(*ur.EnqueueMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueMemUnmap) Around(hook func(params *ur.EnqueueMemUnmapParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueMemUnmap) After(hook func(*ur.EnqueueMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueMemUnmap) FailWhen(when func(*ur.EnqueueMemUnmapParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueMemUnmap) GateWhen(when func(*ur.EnqueueMemUnmapParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4108,32 +4109,32 @@ type EnqueueUSMFill struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMFill) Before(hook func(*ur.EnqueueUSMFillParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMFill) Replace(hook func(*ur.EnqueueUSMFillParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMFill) Around(hook func(params *ur.EnqueueUSMFillParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMFill) After(hook func(*ur.EnqueueUSMFillParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMFill) FailWhen(when func(*ur.EnqueueUSMFillParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMFill) GateWhen(when func(*ur.EnqueueUSMFillParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4147,32 +4148,32 @@ type EnqueueUSMMemcpy struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMMemcpy) Before(hook func(*ur.EnqueueUSMMemcpyParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMMemcpy) Replace(hook func(*ur.EnqueueUSMMemcpyParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMMemcpy) Around(hook func(params *ur.EnqueueUSMMemcpyParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMMemcpy) After(hook func(*ur.EnqueueUSMMemcpyParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMMemcpy) FailWhen(when func(*ur.EnqueueUSMMemcpyParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMMemcpy) GateWhen(when func(*ur.EnqueueUSMMemcpyParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4186,32 +4187,32 @@ type EnqueueUSMPrefetch struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMPrefetch) Before(hook func(*ur.EnqueueUSMPrefetchParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMPrefetch) Replace(hook func(*ur.EnqueueUSMPrefetchParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMPrefetch) Around(hook func(params *ur.EnqueueUSMPrefetchParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMPrefetch) After(hook func(*ur.EnqueueUSMPrefetchParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMPrefetch) FailWhen(when func(*ur.EnqueueUSMPrefetchParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMPrefetch) GateWhen(when func(*ur.EnqueueUSMPrefetchParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4225,32 +4226,32 @@ type EnqueueUSMAdvise struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMAdvise) Before(hook func(*ur.EnqueueUSMAdviseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMAdvise) Replace(hook func(*ur.EnqueueUSMAdviseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMAdvise) Around(hook func(params *ur.EnqueueUSMAdviseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMAdvise) After(hook func(*ur.EnqueueUSMAdviseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMAdvise) FailWhen(when func(*ur.EnqueueUSMAdviseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMAdvise) GateWhen(when func(*ur.EnqueueUSMAdviseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4264,32 +4265,32 @@ type EnqueueUSMFill2D struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMFill2D) Before(hook func(*ur.EnqueueUSMFill2DParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMFill2D) Replace(hook func(*ur.EnqueueUSMFill2DParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMFill2D) Around(hook func(params *ur.EnqueueUSMFill2DParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMFill2D) After(hook func(*ur.EnqueueUSMFill2DParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMFill2D) FailWhen(when func(*ur.EnqueueUSMFill2DParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMFill2D) GateWhen(when func(*ur.EnqueueUSMFill2DParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4303,32 +4304,32 @@ type EnqueueUSMMemcpy2D struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMMemcpy2D) Before(hook func(*ur.EnqueueUSMMemcpy2DParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMMemcpy2D) Replace(hook func(*ur.EnqueueUSMMemcpy2DParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMMemcpy2D) Around(hook func(params *ur.EnqueueUSMMemcpy2DParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMMemcpy2D) After(hook func(*ur.EnqueueUSMMemcpy2DParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMMemcpy2D) FailWhen(when func(*ur.EnqueueUSMMemcpy2DParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMMemcpy2D) GateWhen(when func(*ur.EnqueueUSMMemcpy2DParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4342,32 +4343,32 @@ type EnqueueDeviceGlobalVariableWrite struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueDeviceGlobalVariableWrite) Before(hook func(*ur.EnqueueDeviceGlobalVariableWriteParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueDeviceGlobalVariableWrite) Replace(hook func(*ur.EnqueueDeviceGlobalVariableWriteParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueDeviceGlobalVariableWrite) Around(hook func(params *ur.EnqueueDeviceGlobalVariableWriteParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueDeviceGlobalVariableWrite) After(hook func(*ur.EnqueueDeviceGlobalVariableWriteParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueDeviceGlobalVariableWrite) FailWhen(when func(*ur.EnqueueDeviceGlobalVariableWriteParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueDeviceGlobalVariableWrite) GateWhen(when func(*ur.EnqueueDeviceGlobalVariableWriteParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4381,32 +4382,32 @@ type EnqueueDeviceGlobalVariableRead struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueDeviceGlobalVariableRead) Before(hook func(*ur.EnqueueDeviceGlobalVariableReadParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueDeviceGlobalVariableRead) Replace(hook func(*ur.EnqueueDeviceGlobalVariableReadParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueDeviceGlobalVariableRead) Around(hook func(params *ur.EnqueueDeviceGlobalVariableReadParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueDeviceGlobalVariableRead) After(hook func(*ur.EnqueueDeviceGlobalVariableReadParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueDeviceGlobalVariableRead) FailWhen(when func(*ur.EnqueueDeviceGlobalVariableReadParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueDeviceGlobalVariableRead) GateWhen(when func(*ur.EnqueueDeviceGlobalVariableReadParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4420,32 +4421,32 @@ type EnqueueReadHostPipe struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueReadHostPipe) Before(hook func(*ur.EnqueueReadHostPipeParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueReadHostPipe) Replace(hook func(*ur.EnqueueReadHostPipeParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueReadHostPipe) Around(hook func(params *ur.EnqueueReadHostPipeParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueReadHostPipe) After(hook func(*ur.EnqueueReadHostPipeParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueReadHostPipe) FailWhen(when func(*ur.EnqueueReadHostPipeParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueReadHostPipe) GateWhen(when func(*ur.EnqueueReadHostPipeParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4459,32 +4460,32 @@ type EnqueueWriteHostPipe struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueWriteHostPipe) Before(hook func(*ur.EnqueueWriteHostPipeParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueWriteHostPipe) Replace(hook func(*ur.EnqueueWriteHostPipeParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueWriteHostPipe) Around(hook func(params *ur.EnqueueWriteHostPipeParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueWriteHostPipe) After(hook func(*ur.EnqueueWriteHostPipeParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueWriteHostPipe) FailWhen(when func(*ur.EnqueueWriteHostPipeParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueWriteHostPipe) GateWhen(when func(*ur.EnqueueWriteHostPipeParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4498,32 +4499,32 @@ type EnqueueEventsWaitWithBarrierExt struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueEventsWaitWithBarrierExt) Before(hook func(*ur.EnqueueEventsWaitWithBarrierExtParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueEventsWaitWithBarrierExt) Replace(hook func(*ur.EnqueueEventsWaitWithBarrierExtParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueEventsWaitWithBarrierExt) Around(hook func(params *ur.EnqueueEventsWaitWithBarrierExtParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueEventsWaitWithBarrierExt) After(hook func(*ur.EnqueueEventsWaitWithBarrierExtParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueEventsWaitWithBarrierExt) FailWhen(when func(*ur.EnqueueEventsWaitWithBarrierExtParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueEventsWaitWithBarrierExt) GateWhen(when func(*ur.EnqueueEventsWaitWithBarrierExtParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4537,32 +4538,32 @@ type EnqueueUSMDeviceAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMDeviceAllocExp) Before(hook func(*ur.EnqueueUSMDeviceAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMDeviceAllocExp) Replace(hook func(*ur.EnqueueUSMDeviceAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMDeviceAllocExp) Around(hook func(params *ur.EnqueueUSMDeviceAllocExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMDeviceAllocExp) After(hook func(*ur.EnqueueUSMDeviceAllocExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMDeviceAllocExp) FailWhen(when func(*ur.EnqueueUSMDeviceAllocExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMDeviceAllocExp) GateWhen(when func(*ur.EnqueueUSMDeviceAllocExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4576,32 +4577,32 @@ type EnqueueUSMSharedAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMSharedAllocExp) Before(hook func(*ur.EnqueueUSMSharedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMSharedAllocExp) Replace(hook func(*ur.EnqueueUSMSharedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMSharedAllocExp) Around(hook func(params *ur.EnqueueUSMSharedAllocExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMSharedAllocExp) After(hook func(*ur.EnqueueUSMSharedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMSharedAllocExp) FailWhen(when func(*ur.EnqueueUSMSharedAllocExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMSharedAllocExp) GateWhen(when func(*ur.EnqueueUSMSharedAllocExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4615,32 +4616,32 @@ type EnqueueUSMHostAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMHostAllocExp) Before(hook func(*ur.EnqueueUSMHostAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMHostAllocExp) Replace(hook func(*ur.EnqueueUSMHostAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMHostAllocExp) Around(hook func(params *ur.EnqueueUSMHostAllocExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMHostAllocExp) After(hook func(*ur.EnqueueUSMHostAllocExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMHostAllocExp) FailWhen(when func(*ur.EnqueueUSMHostAllocExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMHostAllocExp) GateWhen(when func(*ur.EnqueueUSMHostAllocExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4654,32 +4655,32 @@ type EnqueueUSMFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueUSMFreeExp) Before(hook func(*ur.EnqueueUSMFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueUSMFreeExp) Replace(hook func(*ur.EnqueueUSMFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueUSMFreeExp) Around(hook func(params *ur.EnqueueUSMFreeExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueUSMFreeExp) After(hook func(*ur.EnqueueUSMFreeExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueUSMFreeExp) FailWhen(when func(*ur.EnqueueUSMFreeExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueUSMFreeExp) GateWhen(when func(*ur.EnqueueUSMFreeExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4693,32 +4694,32 @@ type EnqueueCommandBufferExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueCommandBufferExp) Before(hook func(*ur.EnqueueCommandBufferExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueCommandBufferExp) Replace(hook func(*ur.EnqueueCommandBufferExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueCommandBufferExp) Around(hook func(params *ur.EnqueueCommandBufferExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueCommandBufferExp) After(hook func(*ur.EnqueueCommandBufferExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueCommandBufferExp) FailWhen(when func(*ur.EnqueueCommandBufferExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueCommandBufferExp) GateWhen(when func(*ur.EnqueueCommandBufferExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4732,32 +4733,32 @@ type EnqueueTimestampRecordingExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueTimestampRecordingExp) Before(hook func(*ur.EnqueueTimestampRecordingExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueTimestampRecordingExp) Replace(hook func(*ur.EnqueueTimestampRecordingExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueTimestampRecordingExp) Around(hook func(params *ur.EnqueueTimestampRecordingExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueTimestampRecordingExp) After(hook func(*ur.EnqueueTimestampRecordingExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueTimestampRecordingExp) FailWhen(when func(*ur.EnqueueTimestampRecordingExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueTimestampRecordingExp) GateWhen(when func(*ur.EnqueueTimestampRecordingExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4771,32 +4772,32 @@ type EnqueueNativeCommandExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *EnqueueNativeCommandExp) Before(hook func(*ur.EnqueueNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *EnqueueNativeCommandExp) Replace(hook func(*ur.EnqueueNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *EnqueueNativeCommandExp) Around(hook func(params *ur.EnqueueNativeCommandExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *EnqueueNativeCommandExp) After(hook func(*ur.EnqueueNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *EnqueueNativeCommandExp) FailWhen(when func(*ur.EnqueueNativeCommandExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *EnqueueNativeCommandExp) GateWhen(when func(*ur.EnqueueNativeCommandExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4810,32 +4811,32 @@ type USMHostAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMHostAlloc) Before(hook func(*ur.USMHostAllocParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMHostAlloc) Replace(hook func(*ur.USMHostAllocParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMHostAlloc) Around(hook func(params *ur.USMHostAllocParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMHostAlloc) After(hook func(*ur.USMHostAllocParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMHostAlloc) FailWhen(when func(*ur.USMHostAllocParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMHostAlloc) GateWhen(when func(*ur.USMHostAllocParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4849,32 +4850,32 @@ type USMDeviceAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMDeviceAlloc) Before(hook func(*ur.USMDeviceAllocParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMDeviceAlloc) Replace(hook func(*ur.USMDeviceAllocParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMDeviceAlloc) Around(hook func(params *ur.USMDeviceAllocParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMDeviceAlloc) After(hook func(*ur.USMDeviceAllocParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMDeviceAlloc) FailWhen(when func(*ur.USMDeviceAllocParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMDeviceAlloc) GateWhen(when func(*ur.USMDeviceAllocParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4888,32 +4889,32 @@ type USMSharedAlloc struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMSharedAlloc) Before(hook func(*ur.USMSharedAllocParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMSharedAlloc) Replace(hook func(*ur.USMSharedAllocParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMSharedAlloc) Around(hook func(params *ur.USMSharedAllocParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMSharedAlloc) After(hook func(*ur.USMSharedAllocParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMSharedAlloc) FailWhen(when func(*ur.USMSharedAllocParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMSharedAlloc) GateWhen(when func(*ur.USMSharedAllocParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4927,32 +4928,32 @@ type USMFree struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMFree) Before(hook func(*ur.USMFreeParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMFree) Replace(hook func(*ur.USMFreeParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMFree) Around(hook func(params *ur.USMFreeParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMFree) After(hook func(*ur.USMFreeParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMFree) FailWhen(when func(*ur.USMFreeParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMFree) GateWhen(when func(*ur.USMFreeParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -4966,32 +4967,32 @@ type USMGetMemAllocInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMGetMemAllocInfo) Before(hook func(*ur.USMGetMemAllocInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMGetMemAllocInfo) Replace(hook func(*ur.USMGetMemAllocInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMGetMemAllocInfo) Around(hook func(params *ur.USMGetMemAllocInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMGetMemAllocInfo) After(hook func(*ur.USMGetMemAllocInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMGetMemAllocInfo) FailWhen(when func(*ur.USMGetMemAllocInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMGetMemAllocInfo) GateWhen(when func(*ur.USMGetMemAllocInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5005,32 +5006,32 @@ type USMPoolCreate struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolCreate) Before(hook func(*ur.USMPoolCreateParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolCreate) Replace(hook func(*ur.USMPoolCreateParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolCreate) Around(hook func(params *ur.USMPoolCreateParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolCreate) After(hook func(*ur.USMPoolCreateParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolCreate) FailWhen(when func(*ur.USMPoolCreateParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolCreate) GateWhen(when func(*ur.USMPoolCreateParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5044,32 +5045,32 @@ type USMPoolRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolRetain) Before(hook func(*ur.USMPoolRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolRetain) Replace(hook func(*ur.USMPoolRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolRetain) Around(hook func(params *ur.USMPoolRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolRetain) After(hook func(*ur.USMPoolRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolRetain) FailWhen(when func(*ur.USMPoolRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolRetain) GateWhen(when func(*ur.USMPoolRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5083,32 +5084,32 @@ type USMPoolRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolRelease) Before(hook func(*ur.USMPoolReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolRelease) Replace(hook func(*ur.USMPoolReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolRelease) Around(hook func(params *ur.USMPoolReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolRelease) After(hook func(*ur.USMPoolReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolRelease) FailWhen(when func(*ur.USMPoolReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolRelease) GateWhen(when func(*ur.USMPoolReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5122,32 +5123,32 @@ type USMPoolGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolGetInfo) Before(hook func(*ur.USMPoolGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolGetInfo) Replace(hook func(*ur.USMPoolGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolGetInfo) Around(hook func(params *ur.USMPoolGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolGetInfo) After(hook func(*ur.USMPoolGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolGetInfo) FailWhen(when func(*ur.USMPoolGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolGetInfo) GateWhen(when func(*ur.USMPoolGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5161,32 +5162,32 @@ type USMPoolCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolCreateExp) Before(hook func(*ur.USMPoolCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolCreateExp) Replace(hook func(*ur.USMPoolCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolCreateExp) Around(hook func(params *ur.USMPoolCreateExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolCreateExp) After(hook func(*ur.USMPoolCreateExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolCreateExp) FailWhen(when func(*ur.USMPoolCreateExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolCreateExp) GateWhen(when func(*ur.USMPoolCreateExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5200,32 +5201,32 @@ type USMPoolDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolDestroyExp) Before(hook func(*ur.USMPoolDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolDestroyExp) Replace(hook func(*ur.USMPoolDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolDestroyExp) Around(hook func(params *ur.USMPoolDestroyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolDestroyExp) After(hook func(*ur.USMPoolDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolDestroyExp) FailWhen(when func(*ur.USMPoolDestroyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolDestroyExp) GateWhen(when func(*ur.USMPoolDestroyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5239,32 +5240,32 @@ type USMPoolGetDefaultDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolGetDefaultDevicePoolExp) Before(hook func(*ur.USMPoolGetDefaultDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolGetDefaultDevicePoolExp) Replace(hook func(*ur.USMPoolGetDefaultDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolGetDefaultDevicePoolExp) Around(hook func(params *ur.USMPoolGetDefaultDevicePoolExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolGetDefaultDevicePoolExp) After(hook func(*ur.USMPoolGetDefaultDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolGetDefaultDevicePoolExp) FailWhen(when func(*ur.USMPoolGetDefaultDevicePoolExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolGetDefaultDevicePoolExp) GateWhen(when func(*ur.USMPoolGetDefaultDevicePoolExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5278,32 +5279,32 @@ type USMPoolGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolGetInfoExp) Before(hook func(*ur.USMPoolGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolGetInfoExp) Replace(hook func(*ur.USMPoolGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolGetInfoExp) Around(hook func(params *ur.USMPoolGetInfoExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolGetInfoExp) After(hook func(*ur.USMPoolGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolGetInfoExp) FailWhen(when func(*ur.USMPoolGetInfoExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolGetInfoExp) GateWhen(when func(*ur.USMPoolGetInfoExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5317,32 +5318,32 @@ type USMPoolSetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolSetInfoExp) Before(hook func(*ur.USMPoolSetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolSetInfoExp) Replace(hook func(*ur.USMPoolSetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolSetInfoExp) Around(hook func(params *ur.USMPoolSetInfoExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolSetInfoExp) After(hook func(*ur.USMPoolSetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolSetInfoExp) FailWhen(when func(*ur.USMPoolSetInfoExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolSetInfoExp) GateWhen(when func(*ur.USMPoolSetInfoExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5356,32 +5357,32 @@ type USMPoolSetDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolSetDevicePoolExp) Before(hook func(*ur.USMPoolSetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolSetDevicePoolExp) Replace(hook func(*ur.USMPoolSetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolSetDevicePoolExp) Around(hook func(params *ur.USMPoolSetDevicePoolExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolSetDevicePoolExp) After(hook func(*ur.USMPoolSetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolSetDevicePoolExp) FailWhen(when func(*ur.USMPoolSetDevicePoolExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolSetDevicePoolExp) GateWhen(when func(*ur.USMPoolSetDevicePoolExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5395,32 +5396,32 @@ type USMPoolGetDevicePoolExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolGetDevicePoolExp) Before(hook func(*ur.USMPoolGetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolGetDevicePoolExp) Replace(hook func(*ur.USMPoolGetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolGetDevicePoolExp) Around(hook func(params *ur.USMPoolGetDevicePoolExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolGetDevicePoolExp) After(hook func(*ur.USMPoolGetDevicePoolExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolGetDevicePoolExp) FailWhen(when func(*ur.USMPoolGetDevicePoolExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolGetDevicePoolExp) GateWhen(when func(*ur.USMPoolGetDevicePoolExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5434,32 +5435,32 @@ type USMPoolTrimToExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPoolTrimToExp) Before(hook func(*ur.USMPoolTrimToExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPoolTrimToExp) Replace(hook func(*ur.USMPoolTrimToExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPoolTrimToExp) Around(hook func(params *ur.USMPoolTrimToExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPoolTrimToExp) After(hook func(*ur.USMPoolTrimToExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPoolTrimToExp) FailWhen(when func(*ur.USMPoolTrimToExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPoolTrimToExp) GateWhen(when func(*ur.USMPoolTrimToExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5473,32 +5474,32 @@ type USMPitchedAllocExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMPitchedAllocExp) Before(hook func(*ur.USMPitchedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMPitchedAllocExp) Replace(hook func(*ur.USMPitchedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMPitchedAllocExp) Around(hook func(params *ur.USMPitchedAllocExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMPitchedAllocExp) After(hook func(*ur.USMPitchedAllocExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMPitchedAllocExp) FailWhen(when func(*ur.USMPitchedAllocExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMPitchedAllocExp) GateWhen(when func(*ur.USMPitchedAllocExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5512,32 +5513,32 @@ type USMContextMemcpyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMContextMemcpyExp) Before(hook func(*ur.USMContextMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMContextMemcpyExp) Replace(hook func(*ur.USMContextMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMContextMemcpyExp) Around(hook func(params *ur.USMContextMemcpyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMContextMemcpyExp) After(hook func(*ur.USMContextMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMContextMemcpyExp) FailWhen(when func(*ur.USMContextMemcpyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMContextMemcpyExp) GateWhen(when func(*ur.USMContextMemcpyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5551,32 +5552,32 @@ type USMImportExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMImportExp) Before(hook func(*ur.USMImportExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMImportExp) Replace(hook func(*ur.USMImportExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMImportExp) Around(hook func(params *ur.USMImportExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMImportExp) After(hook func(*ur.USMImportExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMImportExp) FailWhen(when func(*ur.USMImportExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMImportExp) GateWhen(when func(*ur.USMImportExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5590,32 +5591,32 @@ type USMReleaseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *USMReleaseExp) Before(hook func(*ur.USMReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *USMReleaseExp) Replace(hook func(*ur.USMReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *USMReleaseExp) Around(hook func(params *ur.USMReleaseExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *USMReleaseExp) After(hook func(*ur.USMReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *USMReleaseExp) FailWhen(when func(*ur.USMReleaseExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *USMReleaseExp) GateWhen(when func(*ur.USMReleaseExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5629,32 +5630,32 @@ type BindlessImagesUnsampledImageHandleDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) Before(hook func(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) Replace(hook func(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) Around(hook func(params *ur.BindlessImagesUnsampledImageHandleDestroyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) After(hook func(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) FailWhen(when func(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesUnsampledImageHandleDestroyExp) GateWhen(when func(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5668,32 +5669,32 @@ type BindlessImagesSampledImageHandleDestroyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesSampledImageHandleDestroyExp) Before(hook func(*ur.BindlessImagesSampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesSampledImageHandleDestroyExp) Replace(hook func(*ur.BindlessImagesSampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesSampledImageHandleDestroyExp) Around(hook func(params *ur.BindlessImagesSampledImageHandleDestroyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesSampledImageHandleDestroyExp) After(hook func(*ur.BindlessImagesSampledImageHandleDestroyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesSampledImageHandleDestroyExp) FailWhen(when func(*ur.BindlessImagesSampledImageHandleDestroyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesSampledImageHandleDestroyExp) GateWhen(when func(*ur.BindlessImagesSampledImageHandleDestroyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5707,32 +5708,32 @@ type BindlessImagesImageAllocateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImageAllocateExp) Before(hook func(*ur.BindlessImagesImageAllocateExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImageAllocateExp) Replace(hook func(*ur.BindlessImagesImageAllocateExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImageAllocateExp) Around(hook func(params *ur.BindlessImagesImageAllocateExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImageAllocateExp) After(hook func(*ur.BindlessImagesImageAllocateExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImageAllocateExp) FailWhen(when func(*ur.BindlessImagesImageAllocateExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImageAllocateExp) GateWhen(when func(*ur.BindlessImagesImageAllocateExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5746,32 +5747,32 @@ type BindlessImagesImageFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImageFreeExp) Before(hook func(*ur.BindlessImagesImageFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImageFreeExp) Replace(hook func(*ur.BindlessImagesImageFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImageFreeExp) Around(hook func(params *ur.BindlessImagesImageFreeExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImageFreeExp) After(hook func(*ur.BindlessImagesImageFreeExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImageFreeExp) FailWhen(when func(*ur.BindlessImagesImageFreeExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImageFreeExp) GateWhen(when func(*ur.BindlessImagesImageFreeExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5785,32 +5786,32 @@ type BindlessImagesUnsampledImageCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesUnsampledImageCreateExp) Before(hook func(*ur.BindlessImagesUnsampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesUnsampledImageCreateExp) Replace(hook func(*ur.BindlessImagesUnsampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesUnsampledImageCreateExp) Around(hook func(params *ur.BindlessImagesUnsampledImageCreateExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesUnsampledImageCreateExp) After(hook func(*ur.BindlessImagesUnsampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesUnsampledImageCreateExp) FailWhen(when func(*ur.BindlessImagesUnsampledImageCreateExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesUnsampledImageCreateExp) GateWhen(when func(*ur.BindlessImagesUnsampledImageCreateExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5824,32 +5825,32 @@ type BindlessImagesSampledImageCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesSampledImageCreateExp) Before(hook func(*ur.BindlessImagesSampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesSampledImageCreateExp) Replace(hook func(*ur.BindlessImagesSampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesSampledImageCreateExp) Around(hook func(params *ur.BindlessImagesSampledImageCreateExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesSampledImageCreateExp) After(hook func(*ur.BindlessImagesSampledImageCreateExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesSampledImageCreateExp) FailWhen(when func(*ur.BindlessImagesSampledImageCreateExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesSampledImageCreateExp) GateWhen(when func(*ur.BindlessImagesSampledImageCreateExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5863,32 +5864,32 @@ type BindlessImagesImageCopyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImageCopyExp) Before(hook func(*ur.BindlessImagesImageCopyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImageCopyExp) Replace(hook func(*ur.BindlessImagesImageCopyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImageCopyExp) Around(hook func(params *ur.BindlessImagesImageCopyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImageCopyExp) After(hook func(*ur.BindlessImagesImageCopyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImageCopyExp) FailWhen(when func(*ur.BindlessImagesImageCopyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImageCopyExp) GateWhen(when func(*ur.BindlessImagesImageCopyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5902,32 +5903,32 @@ type BindlessImagesImageGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImageGetInfoExp) Before(hook func(*ur.BindlessImagesImageGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImageGetInfoExp) Replace(hook func(*ur.BindlessImagesImageGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImageGetInfoExp) Around(hook func(params *ur.BindlessImagesImageGetInfoExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImageGetInfoExp) After(hook func(*ur.BindlessImagesImageGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImageGetInfoExp) FailWhen(when func(*ur.BindlessImagesImageGetInfoExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImageGetInfoExp) GateWhen(when func(*ur.BindlessImagesImageGetInfoExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5941,32 +5942,32 @@ type BindlessImagesGetImageMemoryHandleTypeSupportExp struct{ callbacks.Point[an
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) Before(hook func(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) Replace(hook func(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) Around(hook func(params *ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) After(hook func(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) FailWhen(when func(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesGetImageMemoryHandleTypeSupportExp) GateWhen(when func(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -5980,32 +5981,32 @@ type BindlessImagesGetImageUnsampledHandleSupportExp struct{ callbacks.Point[any
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) Before(hook func(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) Replace(hook func(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) Around(hook func(params *ur.BindlessImagesGetImageUnsampledHandleSupportExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) After(hook func(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) FailWhen(when func(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesGetImageUnsampledHandleSupportExp) GateWhen(when func(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6019,32 +6020,32 @@ type BindlessImagesGetImageSampledHandleSupportExp struct{ callbacks.Point[any] 
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) Before(hook func(*ur.BindlessImagesGetImageSampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) Replace(hook func(*ur.BindlessImagesGetImageSampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) Around(hook func(params *ur.BindlessImagesGetImageSampledHandleSupportExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) After(hook func(*ur.BindlessImagesGetImageSampledHandleSupportExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) FailWhen(when func(*ur.BindlessImagesGetImageSampledHandleSupportExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesGetImageSampledHandleSupportExp) GateWhen(when func(*ur.BindlessImagesGetImageSampledHandleSupportExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6058,32 +6059,32 @@ type BindlessImagesMipmapGetLevelExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesMipmapGetLevelExp) Before(hook func(*ur.BindlessImagesMipmapGetLevelExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesMipmapGetLevelExp) Replace(hook func(*ur.BindlessImagesMipmapGetLevelExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesMipmapGetLevelExp) Around(hook func(params *ur.BindlessImagesMipmapGetLevelExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesMipmapGetLevelExp) After(hook func(*ur.BindlessImagesMipmapGetLevelExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesMipmapGetLevelExp) FailWhen(when func(*ur.BindlessImagesMipmapGetLevelExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesMipmapGetLevelExp) GateWhen(when func(*ur.BindlessImagesMipmapGetLevelExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6097,32 +6098,32 @@ type BindlessImagesMipmapFreeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesMipmapFreeExp) Before(hook func(*ur.BindlessImagesMipmapFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesMipmapFreeExp) Replace(hook func(*ur.BindlessImagesMipmapFreeExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesMipmapFreeExp) Around(hook func(params *ur.BindlessImagesMipmapFreeExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesMipmapFreeExp) After(hook func(*ur.BindlessImagesMipmapFreeExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesMipmapFreeExp) FailWhen(when func(*ur.BindlessImagesMipmapFreeExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesMipmapFreeExp) GateWhen(when func(*ur.BindlessImagesMipmapFreeExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6136,32 +6137,32 @@ type BindlessImagesImportExternalMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImportExternalMemoryExp) Before(hook func(*ur.BindlessImagesImportExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImportExternalMemoryExp) Replace(hook func(*ur.BindlessImagesImportExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImportExternalMemoryExp) Around(hook func(params *ur.BindlessImagesImportExternalMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImportExternalMemoryExp) After(hook func(*ur.BindlessImagesImportExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImportExternalMemoryExp) FailWhen(when func(*ur.BindlessImagesImportExternalMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImportExternalMemoryExp) GateWhen(when func(*ur.BindlessImagesImportExternalMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6175,32 +6176,32 @@ type BindlessImagesMapExternalArrayExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesMapExternalArrayExp) Before(hook func(*ur.BindlessImagesMapExternalArrayExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesMapExternalArrayExp) Replace(hook func(*ur.BindlessImagesMapExternalArrayExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesMapExternalArrayExp) Around(hook func(params *ur.BindlessImagesMapExternalArrayExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesMapExternalArrayExp) After(hook func(*ur.BindlessImagesMapExternalArrayExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesMapExternalArrayExp) FailWhen(when func(*ur.BindlessImagesMapExternalArrayExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesMapExternalArrayExp) GateWhen(when func(*ur.BindlessImagesMapExternalArrayExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6214,32 +6215,32 @@ type BindlessImagesMapExternalLinearMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesMapExternalLinearMemoryExp) Before(hook func(*ur.BindlessImagesMapExternalLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesMapExternalLinearMemoryExp) Replace(hook func(*ur.BindlessImagesMapExternalLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesMapExternalLinearMemoryExp) Around(hook func(params *ur.BindlessImagesMapExternalLinearMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesMapExternalLinearMemoryExp) After(hook func(*ur.BindlessImagesMapExternalLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesMapExternalLinearMemoryExp) FailWhen(when func(*ur.BindlessImagesMapExternalLinearMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesMapExternalLinearMemoryExp) GateWhen(when func(*ur.BindlessImagesMapExternalLinearMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6253,32 +6254,32 @@ type BindlessImagesReleaseExternalMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesReleaseExternalMemoryExp) Before(hook func(*ur.BindlessImagesReleaseExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesReleaseExternalMemoryExp) Replace(hook func(*ur.BindlessImagesReleaseExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesReleaseExternalMemoryExp) Around(hook func(params *ur.BindlessImagesReleaseExternalMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesReleaseExternalMemoryExp) After(hook func(*ur.BindlessImagesReleaseExternalMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesReleaseExternalMemoryExp) FailWhen(when func(*ur.BindlessImagesReleaseExternalMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesReleaseExternalMemoryExp) GateWhen(when func(*ur.BindlessImagesReleaseExternalMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6292,32 +6293,32 @@ type BindlessImagesFreeMappedLinearMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) Before(hook func(*ur.BindlessImagesFreeMappedLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) Replace(hook func(*ur.BindlessImagesFreeMappedLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) Around(hook func(params *ur.BindlessImagesFreeMappedLinearMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) After(hook func(*ur.BindlessImagesFreeMappedLinearMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) FailWhen(when func(*ur.BindlessImagesFreeMappedLinearMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesFreeMappedLinearMemoryExp) GateWhen(when func(*ur.BindlessImagesFreeMappedLinearMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6331,32 +6332,32 @@ type BindlessImagesSupportsImportingHandleTypeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) Before(hook func(*ur.BindlessImagesSupportsImportingHandleTypeExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) Replace(hook func(*ur.BindlessImagesSupportsImportingHandleTypeExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) Around(hook func(params *ur.BindlessImagesSupportsImportingHandleTypeExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) After(hook func(*ur.BindlessImagesSupportsImportingHandleTypeExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) FailWhen(when func(*ur.BindlessImagesSupportsImportingHandleTypeExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesSupportsImportingHandleTypeExp) GateWhen(when func(*ur.BindlessImagesSupportsImportingHandleTypeExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6370,32 +6371,32 @@ type BindlessImagesImportExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesImportExternalSemaphoreExp) Before(hook func(*ur.BindlessImagesImportExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesImportExternalSemaphoreExp) Replace(hook func(*ur.BindlessImagesImportExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesImportExternalSemaphoreExp) Around(hook func(params *ur.BindlessImagesImportExternalSemaphoreExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesImportExternalSemaphoreExp) After(hook func(*ur.BindlessImagesImportExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesImportExternalSemaphoreExp) FailWhen(when func(*ur.BindlessImagesImportExternalSemaphoreExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesImportExternalSemaphoreExp) GateWhen(when func(*ur.BindlessImagesImportExternalSemaphoreExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6409,32 +6410,32 @@ type BindlessImagesReleaseExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) Before(hook func(*ur.BindlessImagesReleaseExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) Replace(hook func(*ur.BindlessImagesReleaseExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) Around(hook func(params *ur.BindlessImagesReleaseExternalSemaphoreExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) After(hook func(*ur.BindlessImagesReleaseExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) FailWhen(when func(*ur.BindlessImagesReleaseExternalSemaphoreExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesReleaseExternalSemaphoreExp) GateWhen(when func(*ur.BindlessImagesReleaseExternalSemaphoreExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6448,32 +6449,32 @@ type BindlessImagesWaitExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesWaitExternalSemaphoreExp) Before(hook func(*ur.BindlessImagesWaitExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesWaitExternalSemaphoreExp) Replace(hook func(*ur.BindlessImagesWaitExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesWaitExternalSemaphoreExp) Around(hook func(params *ur.BindlessImagesWaitExternalSemaphoreExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesWaitExternalSemaphoreExp) After(hook func(*ur.BindlessImagesWaitExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesWaitExternalSemaphoreExp) FailWhen(when func(*ur.BindlessImagesWaitExternalSemaphoreExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesWaitExternalSemaphoreExp) GateWhen(when func(*ur.BindlessImagesWaitExternalSemaphoreExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6487,32 +6488,32 @@ type BindlessImagesSignalExternalSemaphoreExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *BindlessImagesSignalExternalSemaphoreExp) Before(hook func(*ur.BindlessImagesSignalExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *BindlessImagesSignalExternalSemaphoreExp) Replace(hook func(*ur.BindlessImagesSignalExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *BindlessImagesSignalExternalSemaphoreExp) Around(hook func(params *ur.BindlessImagesSignalExternalSemaphoreExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *BindlessImagesSignalExternalSemaphoreExp) After(hook func(*ur.BindlessImagesSignalExternalSemaphoreExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *BindlessImagesSignalExternalSemaphoreExp) FailWhen(when func(*ur.BindlessImagesSignalExternalSemaphoreExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *BindlessImagesSignalExternalSemaphoreExp) GateWhen(when func(*ur.BindlessImagesSignalExternalSemaphoreExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6526,32 +6527,32 @@ type CommandBufferCreateExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferCreateExp) Before(hook func(*ur.CommandBufferCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferCreateExp) Replace(hook func(*ur.CommandBufferCreateExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferCreateExp) Around(hook func(params *ur.CommandBufferCreateExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferCreateExp) After(hook func(*ur.CommandBufferCreateExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferCreateExp) FailWhen(when func(*ur.CommandBufferCreateExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferCreateExp) GateWhen(when func(*ur.CommandBufferCreateExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6565,32 +6566,32 @@ type CommandBufferRetainExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferRetainExp) Before(hook func(*ur.CommandBufferRetainExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferRetainExp) Replace(hook func(*ur.CommandBufferRetainExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferRetainExp) Around(hook func(params *ur.CommandBufferRetainExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferRetainExp) After(hook func(*ur.CommandBufferRetainExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferRetainExp) FailWhen(when func(*ur.CommandBufferRetainExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferRetainExp) GateWhen(when func(*ur.CommandBufferRetainExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6604,32 +6605,32 @@ type CommandBufferReleaseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferReleaseExp) Before(hook func(*ur.CommandBufferReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferReleaseExp) Replace(hook func(*ur.CommandBufferReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferReleaseExp) Around(hook func(params *ur.CommandBufferReleaseExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferReleaseExp) After(hook func(*ur.CommandBufferReleaseExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferReleaseExp) FailWhen(when func(*ur.CommandBufferReleaseExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferReleaseExp) GateWhen(when func(*ur.CommandBufferReleaseExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6643,32 +6644,32 @@ type CommandBufferFinalizeExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferFinalizeExp) Before(hook func(*ur.CommandBufferFinalizeExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferFinalizeExp) Replace(hook func(*ur.CommandBufferFinalizeExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferFinalizeExp) Around(hook func(params *ur.CommandBufferFinalizeExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferFinalizeExp) After(hook func(*ur.CommandBufferFinalizeExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferFinalizeExp) FailWhen(when func(*ur.CommandBufferFinalizeExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferFinalizeExp) GateWhen(when func(*ur.CommandBufferFinalizeExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6682,32 +6683,32 @@ type CommandBufferAppendKernelLaunchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendKernelLaunchExp) Before(hook func(*ur.CommandBufferAppendKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendKernelLaunchExp) Replace(hook func(*ur.CommandBufferAppendKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendKernelLaunchExp) Around(hook func(params *ur.CommandBufferAppendKernelLaunchExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendKernelLaunchExp) After(hook func(*ur.CommandBufferAppendKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendKernelLaunchExp) FailWhen(when func(*ur.CommandBufferAppendKernelLaunchExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendKernelLaunchExp) GateWhen(when func(*ur.CommandBufferAppendKernelLaunchExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6721,32 +6722,32 @@ type CommandBufferAppendUSMMemcpyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendUSMMemcpyExp) Before(hook func(*ur.CommandBufferAppendUSMMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendUSMMemcpyExp) Replace(hook func(*ur.CommandBufferAppendUSMMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendUSMMemcpyExp) Around(hook func(params *ur.CommandBufferAppendUSMMemcpyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendUSMMemcpyExp) After(hook func(*ur.CommandBufferAppendUSMMemcpyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendUSMMemcpyExp) FailWhen(when func(*ur.CommandBufferAppendUSMMemcpyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendUSMMemcpyExp) GateWhen(when func(*ur.CommandBufferAppendUSMMemcpyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6760,32 +6761,32 @@ type CommandBufferAppendUSMFillExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendUSMFillExp) Before(hook func(*ur.CommandBufferAppendUSMFillExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendUSMFillExp) Replace(hook func(*ur.CommandBufferAppendUSMFillExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendUSMFillExp) Around(hook func(params *ur.CommandBufferAppendUSMFillExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendUSMFillExp) After(hook func(*ur.CommandBufferAppendUSMFillExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendUSMFillExp) FailWhen(when func(*ur.CommandBufferAppendUSMFillExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendUSMFillExp) GateWhen(when func(*ur.CommandBufferAppendUSMFillExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6799,32 +6800,32 @@ type CommandBufferAppendMemBufferCopyExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferCopyExp) Before(hook func(*ur.CommandBufferAppendMemBufferCopyExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferCopyExp) Replace(hook func(*ur.CommandBufferAppendMemBufferCopyExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferCopyExp) Around(hook func(params *ur.CommandBufferAppendMemBufferCopyExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferCopyExp) After(hook func(*ur.CommandBufferAppendMemBufferCopyExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferCopyExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferCopyExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferCopyExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferCopyExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6838,32 +6839,32 @@ type CommandBufferAppendMemBufferWriteExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferWriteExp) Before(hook func(*ur.CommandBufferAppendMemBufferWriteExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferWriteExp) Replace(hook func(*ur.CommandBufferAppendMemBufferWriteExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferWriteExp) Around(hook func(params *ur.CommandBufferAppendMemBufferWriteExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferWriteExp) After(hook func(*ur.CommandBufferAppendMemBufferWriteExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferWriteExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferWriteExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferWriteExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferWriteExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6877,32 +6878,32 @@ type CommandBufferAppendMemBufferReadExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferReadExp) Before(hook func(*ur.CommandBufferAppendMemBufferReadExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferReadExp) Replace(hook func(*ur.CommandBufferAppendMemBufferReadExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferReadExp) Around(hook func(params *ur.CommandBufferAppendMemBufferReadExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferReadExp) After(hook func(*ur.CommandBufferAppendMemBufferReadExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferReadExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferReadExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferReadExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferReadExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6916,32 +6917,32 @@ type CommandBufferAppendMemBufferCopyRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferCopyRectExp) Before(hook func(*ur.CommandBufferAppendMemBufferCopyRectExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferCopyRectExp) Replace(hook func(*ur.CommandBufferAppendMemBufferCopyRectExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferCopyRectExp) Around(hook func(params *ur.CommandBufferAppendMemBufferCopyRectExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferCopyRectExp) After(hook func(*ur.CommandBufferAppendMemBufferCopyRectExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferCopyRectExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferCopyRectExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferCopyRectExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferCopyRectExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6955,32 +6956,32 @@ type CommandBufferAppendMemBufferWriteRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferWriteRectExp) Before(hook func(*ur.CommandBufferAppendMemBufferWriteRectExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferWriteRectExp) Replace(hook func(*ur.CommandBufferAppendMemBufferWriteRectExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferWriteRectExp) Around(hook func(params *ur.CommandBufferAppendMemBufferWriteRectExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferWriteRectExp) After(hook func(*ur.CommandBufferAppendMemBufferWriteRectExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferWriteRectExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferWriteRectExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferWriteRectExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferWriteRectExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -6994,32 +6995,32 @@ type CommandBufferAppendMemBufferReadRectExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferReadRectExp) Before(hook func(*ur.CommandBufferAppendMemBufferReadRectExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferReadRectExp) Replace(hook func(*ur.CommandBufferAppendMemBufferReadRectExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferReadRectExp) Around(hook func(params *ur.CommandBufferAppendMemBufferReadRectExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferReadRectExp) After(hook func(*ur.CommandBufferAppendMemBufferReadRectExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferReadRectExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferReadRectExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferReadRectExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferReadRectExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7033,32 +7034,32 @@ type CommandBufferAppendMemBufferFillExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendMemBufferFillExp) Before(hook func(*ur.CommandBufferAppendMemBufferFillExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendMemBufferFillExp) Replace(hook func(*ur.CommandBufferAppendMemBufferFillExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendMemBufferFillExp) Around(hook func(params *ur.CommandBufferAppendMemBufferFillExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendMemBufferFillExp) After(hook func(*ur.CommandBufferAppendMemBufferFillExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendMemBufferFillExp) FailWhen(when func(*ur.CommandBufferAppendMemBufferFillExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendMemBufferFillExp) GateWhen(when func(*ur.CommandBufferAppendMemBufferFillExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7072,32 +7073,32 @@ type CommandBufferAppendUSMPrefetchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendUSMPrefetchExp) Before(hook func(*ur.CommandBufferAppendUSMPrefetchExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendUSMPrefetchExp) Replace(hook func(*ur.CommandBufferAppendUSMPrefetchExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendUSMPrefetchExp) Around(hook func(params *ur.CommandBufferAppendUSMPrefetchExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendUSMPrefetchExp) After(hook func(*ur.CommandBufferAppendUSMPrefetchExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendUSMPrefetchExp) FailWhen(when func(*ur.CommandBufferAppendUSMPrefetchExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendUSMPrefetchExp) GateWhen(when func(*ur.CommandBufferAppendUSMPrefetchExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7111,32 +7112,32 @@ type CommandBufferAppendUSMAdviseExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendUSMAdviseExp) Before(hook func(*ur.CommandBufferAppendUSMAdviseExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendUSMAdviseExp) Replace(hook func(*ur.CommandBufferAppendUSMAdviseExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendUSMAdviseExp) Around(hook func(params *ur.CommandBufferAppendUSMAdviseExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendUSMAdviseExp) After(hook func(*ur.CommandBufferAppendUSMAdviseExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendUSMAdviseExp) FailWhen(when func(*ur.CommandBufferAppendUSMAdviseExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendUSMAdviseExp) GateWhen(when func(*ur.CommandBufferAppendUSMAdviseExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7150,32 +7151,32 @@ type CommandBufferAppendNativeCommandExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferAppendNativeCommandExp) Before(hook func(*ur.CommandBufferAppendNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferAppendNativeCommandExp) Replace(hook func(*ur.CommandBufferAppendNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferAppendNativeCommandExp) Around(hook func(params *ur.CommandBufferAppendNativeCommandExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferAppendNativeCommandExp) After(hook func(*ur.CommandBufferAppendNativeCommandExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferAppendNativeCommandExp) FailWhen(when func(*ur.CommandBufferAppendNativeCommandExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferAppendNativeCommandExp) GateWhen(when func(*ur.CommandBufferAppendNativeCommandExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7189,32 +7190,32 @@ type CommandBufferUpdateKernelLaunchExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferUpdateKernelLaunchExp) Before(hook func(*ur.CommandBufferUpdateKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferUpdateKernelLaunchExp) Replace(hook func(*ur.CommandBufferUpdateKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferUpdateKernelLaunchExp) Around(hook func(params *ur.CommandBufferUpdateKernelLaunchExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferUpdateKernelLaunchExp) After(hook func(*ur.CommandBufferUpdateKernelLaunchExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferUpdateKernelLaunchExp) FailWhen(when func(*ur.CommandBufferUpdateKernelLaunchExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferUpdateKernelLaunchExp) GateWhen(when func(*ur.CommandBufferUpdateKernelLaunchExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7228,32 +7229,32 @@ type CommandBufferUpdateSignalEventExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferUpdateSignalEventExp) Before(hook func(*ur.CommandBufferUpdateSignalEventExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferUpdateSignalEventExp) Replace(hook func(*ur.CommandBufferUpdateSignalEventExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferUpdateSignalEventExp) Around(hook func(params *ur.CommandBufferUpdateSignalEventExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferUpdateSignalEventExp) After(hook func(*ur.CommandBufferUpdateSignalEventExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferUpdateSignalEventExp) FailWhen(when func(*ur.CommandBufferUpdateSignalEventExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferUpdateSignalEventExp) GateWhen(when func(*ur.CommandBufferUpdateSignalEventExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7267,32 +7268,32 @@ type CommandBufferUpdateWaitEventsExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferUpdateWaitEventsExp) Before(hook func(*ur.CommandBufferUpdateWaitEventsExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferUpdateWaitEventsExp) Replace(hook func(*ur.CommandBufferUpdateWaitEventsExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferUpdateWaitEventsExp) Around(hook func(params *ur.CommandBufferUpdateWaitEventsExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferUpdateWaitEventsExp) After(hook func(*ur.CommandBufferUpdateWaitEventsExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferUpdateWaitEventsExp) FailWhen(when func(*ur.CommandBufferUpdateWaitEventsExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferUpdateWaitEventsExp) GateWhen(when func(*ur.CommandBufferUpdateWaitEventsExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7306,32 +7307,32 @@ type CommandBufferGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferGetInfoExp) Before(hook func(*ur.CommandBufferGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferGetInfoExp) Replace(hook func(*ur.CommandBufferGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferGetInfoExp) Around(hook func(params *ur.CommandBufferGetInfoExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferGetInfoExp) After(hook func(*ur.CommandBufferGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferGetInfoExp) FailWhen(when func(*ur.CommandBufferGetInfoExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferGetInfoExp) GateWhen(when func(*ur.CommandBufferGetInfoExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7345,32 +7346,32 @@ type CommandBufferGetNativeHandleExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *CommandBufferGetNativeHandleExp) Before(hook func(*ur.CommandBufferGetNativeHandleExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *CommandBufferGetNativeHandleExp) Replace(hook func(*ur.CommandBufferGetNativeHandleExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *CommandBufferGetNativeHandleExp) Around(hook func(params *ur.CommandBufferGetNativeHandleExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *CommandBufferGetNativeHandleExp) After(hook func(*ur.CommandBufferGetNativeHandleExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *CommandBufferGetNativeHandleExp) FailWhen(when func(*ur.CommandBufferGetNativeHandleExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *CommandBufferGetNativeHandleExp) GateWhen(when func(*ur.CommandBufferGetNativeHandleExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7384,32 +7385,32 @@ type MemoryExportAllocExportableMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemoryExportAllocExportableMemoryExp) Before(hook func(*ur.MemoryExportAllocExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemoryExportAllocExportableMemoryExp) Replace(hook func(*ur.MemoryExportAllocExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemoryExportAllocExportableMemoryExp) Around(hook func(params *ur.MemoryExportAllocExportableMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemoryExportAllocExportableMemoryExp) After(hook func(*ur.MemoryExportAllocExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemoryExportAllocExportableMemoryExp) FailWhen(when func(*ur.MemoryExportAllocExportableMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemoryExportAllocExportableMemoryExp) GateWhen(when func(*ur.MemoryExportAllocExportableMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7423,32 +7424,32 @@ type MemoryExportFreeExportableMemoryExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemoryExportFreeExportableMemoryExp) Before(hook func(*ur.MemoryExportFreeExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemoryExportFreeExportableMemoryExp) Replace(hook func(*ur.MemoryExportFreeExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemoryExportFreeExportableMemoryExp) Around(hook func(params *ur.MemoryExportFreeExportableMemoryExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemoryExportFreeExportableMemoryExp) After(hook func(*ur.MemoryExportFreeExportableMemoryExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemoryExportFreeExportableMemoryExp) FailWhen(when func(*ur.MemoryExportFreeExportableMemoryExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemoryExportFreeExportableMemoryExp) GateWhen(when func(*ur.MemoryExportFreeExportableMemoryExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7462,32 +7463,32 @@ type MemoryExportExportMemoryHandleExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *MemoryExportExportMemoryHandleExp) Before(hook func(*ur.MemoryExportExportMemoryHandleExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *MemoryExportExportMemoryHandleExp) Replace(hook func(*ur.MemoryExportExportMemoryHandleExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *MemoryExportExportMemoryHandleExp) Around(hook func(params *ur.MemoryExportExportMemoryHandleExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *MemoryExportExportMemoryHandleExp) After(hook func(*ur.MemoryExportExportMemoryHandleExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *MemoryExportExportMemoryHandleExp) FailWhen(when func(*ur.MemoryExportExportMemoryHandleExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *MemoryExportExportMemoryHandleExp) GateWhen(when func(*ur.MemoryExportExportMemoryHandleExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7501,32 +7502,32 @@ type UsmP2PEnablePeerAccessExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *UsmP2PEnablePeerAccessExp) Before(hook func(*ur.UsmP2PEnablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *UsmP2PEnablePeerAccessExp) Replace(hook func(*ur.UsmP2PEnablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *UsmP2PEnablePeerAccessExp) Around(hook func(params *ur.UsmP2PEnablePeerAccessExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *UsmP2PEnablePeerAccessExp) After(hook func(*ur.UsmP2PEnablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *UsmP2PEnablePeerAccessExp) FailWhen(when func(*ur.UsmP2PEnablePeerAccessExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *UsmP2PEnablePeerAccessExp) GateWhen(when func(*ur.UsmP2PEnablePeerAccessExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7540,32 +7541,32 @@ type UsmP2PDisablePeerAccessExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *UsmP2PDisablePeerAccessExp) Before(hook func(*ur.UsmP2PDisablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *UsmP2PDisablePeerAccessExp) Replace(hook func(*ur.UsmP2PDisablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *UsmP2PDisablePeerAccessExp) Around(hook func(params *ur.UsmP2PDisablePeerAccessExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *UsmP2PDisablePeerAccessExp) After(hook func(*ur.UsmP2PDisablePeerAccessExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *UsmP2PDisablePeerAccessExp) FailWhen(when func(*ur.UsmP2PDisablePeerAccessExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *UsmP2PDisablePeerAccessExp) GateWhen(when func(*ur.UsmP2PDisablePeerAccessExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7579,32 +7580,32 @@ type UsmP2PPeerAccessGetInfoExp struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *UsmP2PPeerAccessGetInfoExp) Before(hook func(*ur.UsmP2PPeerAccessGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *UsmP2PPeerAccessGetInfoExp) Replace(hook func(*ur.UsmP2PPeerAccessGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *UsmP2PPeerAccessGetInfoExp) Around(hook func(params *ur.UsmP2PPeerAccessGetInfoExpParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *UsmP2PPeerAccessGetInfoExp) After(hook func(*ur.UsmP2PPeerAccessGetInfoExpParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *UsmP2PPeerAccessGetInfoExp) FailWhen(when func(*ur.UsmP2PPeerAccessGetInfoExpParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *UsmP2PPeerAccessGetInfoExp) GateWhen(when func(*ur.UsmP2PPeerAccessGetInfoExpParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7618,32 +7619,32 @@ type VirtualMemGranularityGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemGranularityGetInfo) Before(hook func(*ur.VirtualMemGranularityGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemGranularityGetInfo) Replace(hook func(*ur.VirtualMemGranularityGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemGranularityGetInfo) Around(hook func(params *ur.VirtualMemGranularityGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemGranularityGetInfo) After(hook func(*ur.VirtualMemGranularityGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemGranularityGetInfo) FailWhen(when func(*ur.VirtualMemGranularityGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemGranularityGetInfo) GateWhen(when func(*ur.VirtualMemGranularityGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7657,32 +7658,32 @@ type VirtualMemReserve struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemReserve) Before(hook func(*ur.VirtualMemReserveParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemReserve) Replace(hook func(*ur.VirtualMemReserveParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemReserve) Around(hook func(params *ur.VirtualMemReserveParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemReserve) After(hook func(*ur.VirtualMemReserveParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemReserve) FailWhen(when func(*ur.VirtualMemReserveParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemReserve) GateWhen(when func(*ur.VirtualMemReserveParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7696,32 +7697,32 @@ type VirtualMemFree struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemFree) Before(hook func(*ur.VirtualMemFreeParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemFree) Replace(hook func(*ur.VirtualMemFreeParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemFree) Around(hook func(params *ur.VirtualMemFreeParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemFree) After(hook func(*ur.VirtualMemFreeParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemFree) FailWhen(when func(*ur.VirtualMemFreeParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemFree) GateWhen(when func(*ur.VirtualMemFreeParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7735,32 +7736,32 @@ type VirtualMemMap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemMap) Before(hook func(*ur.VirtualMemMapParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemMap) Replace(hook func(*ur.VirtualMemMapParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemMap) Around(hook func(params *ur.VirtualMemMapParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemMap) After(hook func(*ur.VirtualMemMapParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemMap) FailWhen(when func(*ur.VirtualMemMapParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemMap) GateWhen(when func(*ur.VirtualMemMapParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7774,32 +7775,32 @@ type VirtualMemUnmap struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemUnmap) Before(hook func(*ur.VirtualMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemUnmap) Replace(hook func(*ur.VirtualMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemUnmap) Around(hook func(params *ur.VirtualMemUnmapParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemUnmap) After(hook func(*ur.VirtualMemUnmapParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemUnmap) FailWhen(when func(*ur.VirtualMemUnmapParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemUnmap) GateWhen(when func(*ur.VirtualMemUnmapParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7813,32 +7814,32 @@ type VirtualMemSetAccess struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemSetAccess) Before(hook func(*ur.VirtualMemSetAccessParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemSetAccess) Replace(hook func(*ur.VirtualMemSetAccessParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemSetAccess) Around(hook func(params *ur.VirtualMemSetAccessParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemSetAccess) After(hook func(*ur.VirtualMemSetAccessParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemSetAccess) FailWhen(when func(*ur.VirtualMemSetAccessParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemSetAccess) GateWhen(when func(*ur.VirtualMemSetAccessParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7852,32 +7853,32 @@ type VirtualMemGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *VirtualMemGetInfo) Before(hook func(*ur.VirtualMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *VirtualMemGetInfo) Replace(hook func(*ur.VirtualMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *VirtualMemGetInfo) Around(hook func(params *ur.VirtualMemGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *VirtualMemGetInfo) After(hook func(*ur.VirtualMemGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *VirtualMemGetInfo) FailWhen(when func(*ur.VirtualMemGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *VirtualMemGetInfo) GateWhen(when func(*ur.VirtualMemGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7891,32 +7892,32 @@ type DeviceGet struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceGet) Before(hook func(*ur.DeviceGetParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceGet) Replace(hook func(*ur.DeviceGetParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceGet) Around(hook func(params *ur.DeviceGetParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceGet) After(hook func(*ur.DeviceGetParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceGet) FailWhen(when func(*ur.DeviceGetParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceGet) GateWhen(when func(*ur.DeviceGetParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7930,32 +7931,32 @@ type DeviceGetInfo struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceGetInfo) Before(hook func(*ur.DeviceGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceGetInfo) Replace(hook func(*ur.DeviceGetInfoParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceGetInfo) Around(hook func(params *ur.DeviceGetInfoParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceGetInfo) After(hook func(*ur.DeviceGetInfoParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceGetInfo) FailWhen(when func(*ur.DeviceGetInfoParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceGetInfo) GateWhen(when func(*ur.DeviceGetInfoParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -7969,32 +7970,32 @@ type DeviceRetain struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceRetain) Before(hook func(*ur.DeviceRetainParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceRetain) Replace(hook func(*ur.DeviceRetainParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceRetain) Around(hook func(params *ur.DeviceRetainParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceRetain) After(hook func(*ur.DeviceRetainParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceRetain) FailWhen(when func(*ur.DeviceRetainParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceRetain) GateWhen(when func(*ur.DeviceRetainParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8008,32 +8009,32 @@ type DeviceRelease struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceRelease) Before(hook func(*ur.DeviceReleaseParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceRelease) Replace(hook func(*ur.DeviceReleaseParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceRelease) Around(hook func(params *ur.DeviceReleaseParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceRelease) After(hook func(*ur.DeviceReleaseParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceRelease) FailWhen(when func(*ur.DeviceReleaseParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceRelease) GateWhen(when func(*ur.DeviceReleaseParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8047,32 +8048,32 @@ type DevicePartition struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DevicePartition) Before(hook func(*ur.DevicePartitionParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DevicePartition) Replace(hook func(*ur.DevicePartitionParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DevicePartition) Around(hook func(params *ur.DevicePartitionParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DevicePartition) After(hook func(*ur.DevicePartitionParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DevicePartition) FailWhen(when func(*ur.DevicePartitionParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DevicePartition) GateWhen(when func(*ur.DevicePartitionParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8086,32 +8087,32 @@ type DeviceSelectBinary struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceSelectBinary) Before(hook func(*ur.DeviceSelectBinaryParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceSelectBinary) Replace(hook func(*ur.DeviceSelectBinaryParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceSelectBinary) Around(hook func(params *ur.DeviceSelectBinaryParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceSelectBinary) After(hook func(*ur.DeviceSelectBinaryParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceSelectBinary) FailWhen(when func(*ur.DeviceSelectBinaryParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceSelectBinary) GateWhen(when func(*ur.DeviceSelectBinaryParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8125,32 +8126,32 @@ type DeviceGetNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceGetNativeHandle) Before(hook func(*ur.DeviceGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceGetNativeHandle) Replace(hook func(*ur.DeviceGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceGetNativeHandle) Around(hook func(params *ur.DeviceGetNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceGetNativeHandle) After(hook func(*ur.DeviceGetNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceGetNativeHandle) FailWhen(when func(*ur.DeviceGetNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceGetNativeHandle) GateWhen(when func(*ur.DeviceGetNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8164,32 +8165,32 @@ type DeviceCreateWithNativeHandle struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceCreateWithNativeHandle) Before(hook func(*ur.DeviceCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceCreateWithNativeHandle) Replace(hook func(*ur.DeviceCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceCreateWithNativeHandle) Around(hook func(params *ur.DeviceCreateWithNativeHandleParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceCreateWithNativeHandle) After(hook func(*ur.DeviceCreateWithNativeHandleParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceCreateWithNativeHandle) FailWhen(when func(*ur.DeviceCreateWithNativeHandleParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceCreateWithNativeHandle) GateWhen(when func(*ur.DeviceCreateWithNativeHandleParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
@@ -8203,32 +8204,32 @@ type DeviceGetGlobalTimestamps struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
 func (p *DeviceGetGlobalTimestamps) Before(hook func(*ur.DeviceGetGlobalTimestampsParams) error) *callbacks.Hook {
-	return p.Point.Before(untyped(hook))
+	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
 func (p *DeviceGetGlobalTimestamps) Replace(hook func(*ur.DeviceGetGlobalTimestampsParams) error) *callbacks.Hook {
-	return p.Point.Replace(untyped(hook))
+	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
 func (p *DeviceGetGlobalTimestamps) Around(hook func(params *ur.DeviceGetGlobalTimestampsParams, next func() error) error) *callbacks.Hook {
-	return p.Point.Around(untypedAround(hook))
+	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
 func (p *DeviceGetGlobalTimestamps) After(hook func(*ur.DeviceGetGlobalTimestampsParams) error) *callbacks.Hook {
-	return p.Point.After(untyped(hook))
+	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
 func (p *DeviceGetGlobalTimestamps) FailWhen(when func(*ur.DeviceGetGlobalTimestampsParams) bool, err error) *callbacks.Hook {
-	return p.Point.FailWhen(untyped(when), err)
+	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
 func (p *DeviceGetGlobalTimestamps) GateWhen(when func(*ur.DeviceGetGlobalTimestampsParams) bool) *callbacks.Gate {
-	return p.Point.GateWhen(untyped(when))
+	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].

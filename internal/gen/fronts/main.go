@@ -82,6 +82,8 @@ func generate(root string) (map[string][]byte, error) {
 	}{
 		{"fronts/ze/mock_gen.go", "mock.go.tmpl", ze},
 		{"fronts/hsa/mock_gen.go", "mock.go.tmpl", hsa},
+		{"fronts/ze/points_gen.go", "points.go.tmpl", ze},
+		{"fronts/hsa/points_gen.go", "points.go.tmpl", hsa},
 		{"internal/zeabi/entries_gen.go", "entries.go.tmpl", driver},
 		{"fronts/opencl/entries_gen.go", "opencl.go.tmpl", slots},
 		{"cmd/liburmock/ze_gen.c", "ze.c.tmpl", driver},
