@@ -145,7 +145,7 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	if err != nil {
 		return nil, err
 	}
-	if k.info.NonUniform && !g.uniform() && k.program.builtWith(d, "-cl-uniform-work-group-size") {
+	if k.info.NonUniform && !g.uniform() && k.program.needsUniformGroups(d) {
 		return nil, ur.ErrInvalidWorkGroupSize.Because("the local size %v does not divide the global size %v, as -cl-uniform-work-group-size demands", g.local, g.global)
 	}
 	k.mu.Lock()

@@ -37,6 +37,8 @@ type step struct {
 	failure ur.Result
 }
 
+func (s step) has(option string) bool { return slices.Contains(strings.Fields(s.options), option) }
+
 // advance takes a program's i-th build from its source as far as the step goes.
 func (m *Machine) advance(p *program, i int, s step) error {
 	p.mu.Lock()
@@ -54,9 +56,12 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	if err == nil {
 		err = compile(after.objects)
 	}
+	if s.has("-cl-uniform-work-group-size") {
+		after.objects[0].uniform = true
+	}
 	switch {
 	case err != nil || !s.load:
-	case s.failure == ur.ErrProgramLinkFailure && slices.Contains(strings.Fields(s.options), "-create-library"):
+	case s.failure == ur.ErrProgramLinkFailure && s.has("-create-library"):
 		after.binaryType = ur.ProgramBinaryTypeLibrary
 	case before.executable != nil && maps.EqualFunc(before.objects[0].Constants, after.objects[0].Constants, bytes.Equal):
 		after.executable = before.executable
@@ -112,12 +117,13 @@ func (m *Machine) advanceOn(p *program, devices []*device, s step) error {
 	return failure
 }
 
-// builtWith reports whether the program's build for d had an option.
-func (p *program) builtWith(d *device, option string) bool {
+// needsUniformGroups reports whether the program, or any that was linked into it, was
+// built for work-groups of one size on d.
+func (p *program) needsUniformGroups(d *device) bool {
 	i := p.indexOf(d)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return i >= 0 && slices.Contains(strings.Fields(p.builds[i].options), option)
+	return i >= 0 && slices.ContainsFunc(p.builds[i].objects, func(u unit) bool { return u.uniform })
 }
 
 // isNativeBinary reports whether the program can only be built on d, as one made

@@ -25,6 +25,8 @@ type unit struct {
 	// open gives the unit a kernel of every name, and names are those that it lists.
 	open  bool
 	names []string
+	// uniform is set once it has been built for work-groups of one size.
+	uniform bool
 }
 
 func newUnit(source []byte, values constants) unit {

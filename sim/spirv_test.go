@@ -44,6 +44,19 @@ func TestLinkedSPIRVKeepsEachModulesConstants(t *testing.T) {
 	}
 }
 
+func TestAnyLinkedProgramMayAskForUniformGroups(t *testing.T) {
+	t.Parallel()
+	for options, want := range map[string]error{"": nil, "-cl-uniform-work-group-size": ur.ErrInvalidWorkGroupSize} {
+		r := newRig(t)
+		parts := []ur.Program{r.programOf(got(os.ReadFile("testdata/scale.spv"))), r.programOf(got(os.ReadFile("testdata/offset.spv")))}
+		r.ok(r.ProgramCompile(r.context, parts[0], ""))
+		r.ok(r.ProgramCompile(r.context, parts[1], options))
+		k := r.kernelIn(own(r, r.ProgramRelease, got(r.ProgramLink(r.context, parts, ""))), "scale", r.bufferOf(make([]byte, 12)))
+		assert.ErrorIs(t, r.EnqueueKernelLaunch(r.queue, k, nil, []int{3}, []int{2}, nil, nil, nil), want)
+		r.ok(r.QueueFinish(r.queue))
+	}
+}
+
 func TestSPIRVKernelsRaceWithOtherCommands(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
