@@ -64,12 +64,12 @@ kernel void instrumented(global int *out) {
 }
 
 // Each work-item stirs its word, and adds in the word at a distance.
-kernel void stir(global uint *words, global uint *copies, global const uint *fresh, uint distance) {
+kernel void stir(global uint *words, global uint *copies, global const uint *fresh, uint distance, uint laps) {
   size_t i = get_global_id(0);
   uint x = words[i];
   for (int a = 0; a < 2; a++)
     for (int b = 0; b < 2; b++)
-      for (int c = 0; c < 2; c++) x = x * 33 + i;
+      for (int c = 0; c < laps; c++) x = rotate(x, 5u) + i;
   words[i] = x + words[i < distance ? i : i % max(distance, 1u) + (distance ? 0 : i)];
   copies[3 * i] = i % 2 ? x : fresh[i];
 }
