@@ -115,7 +115,7 @@ func (b *builder) run() (result [8]uint64, err error) {
 		Args: []launch.Arg{{Kind: launch.Pointer, View: block.View()}},
 	}, &out)
 	for _, f := range out.Findings {
-		err = errors.Join(err, errors.New(f.Message))
+		err = errors.Join(err, f)
 	}
 	bytes := make([]byte, 64)
 	err = errors.Join(err, block.View().Read(bytes))
