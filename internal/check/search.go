@@ -63,9 +63,9 @@ func (c *Checker) glance(q question) bool {
 type search struct {
 	root    release
 	queue   []release
-	skipped []release // as of no use to the last question
+	skipped []release          // as of no use to the last question
 	seen    map[release]uint64 // a bit for each, in runs of 64
-	before  map[stamp]fences // by party
+	before  map[stamp]fences   // by party
 }
 
 // finds answers a question, which no release up to tooOld can.

@@ -17,7 +17,9 @@ func (m *machine) atomic(in *instruction) {
 	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange}
 	switch f := m.file; update {
 	case ir.Modify:
-		op.Update = func(lane int, old uint64) (uint64, bool) { return in.Combine(old, f[in.args[operandArg].slot(lane)]), true }
+		op.Update = func(lane int, old uint64) (uint64, bool) {
+			return in.Combine(old, f[in.args[operandArg].slot(lane)]), true
+		}
 	case ir.Exchange:
 		op.Update = func(lane int, _ uint64) (uint64, bool) { return f[in.args[operandArg].slot(lane)], true }
 	case ir.CompareExchange:

@@ -12,7 +12,7 @@ const lapSpacing = 0x9e3779b97f4a7c15
 // compareLaps makes the work-items that meet at a gate check that they are in the
 // same iteration of the loops around it. Only those that can overtake each other need to.
 func (f *Func) compareLaps() {
-	c := lapCounter{f, map[*Loop]*Value{}, map[*Loop]bool{}}
+	c := lapCounter{f, map[*Loop]*Value{}, map[*Loop][]*Value{}}
 	var optional []*Block       // gates that an iteration can go round
 	furthest := map[*Loop]int{} // that an edge so far goes, inside the loop
 	for _, b := range f.Blocks {
@@ -23,8 +23,8 @@ func (f *Func) compareLaps() {
 			for _, next := range b.Succs {
 				if l.Contains(next) {
 					furthest[l] = max(furthest[l], next.Index)
-				} else if always {
-					c.tested[l] = true
+				} else if always && b.Cond != nil {
+					c.exits[l] = append(c.exits[l], b.Cond)
 				}
 			}
 		}
@@ -42,8 +42,8 @@ func (f *Func) compareLaps() {
 
 type lapCounter struct {
 	*Func
-	laps   map[*Loop]*Value
-	tested map[*Loop]bool // every iteration decides whether to leave
+	laps  map[*Loop]*Value
+	exits map[*Loop][]*Value // the conditions on which every iteration may leave
 }
 
 // lap returns a number for the present iteration of a loop and of those around it.
@@ -55,9 +55,7 @@ func (c lapCounter) lap(l *Loop) *Value {
 		return lap
 	}
 	outer := c.lap(l.Parent)
-	// Any other may be two loops of the source which an optimiser has given one
-	// header, and then its iterations are not the source's.
-	if !c.tested[l] || !l.counts() {
+	if !c.counts(l) {
 		return outer
 	}
 	lap := c.NewPhi(l.Header, 64)
@@ -72,11 +70,21 @@ func (c lapCounter) lap(l *Loop) *Value {
 	return lap
 }
 
-// counts reports whether every iteration steps some variable.
-func (l *Loop) counts() bool {
+// counts reports whether every iteration steps some variable and may be the last, which
+// in optimised code that variable must decide. Any other loop may be two of the source's
+// that have been given one header, and then its iterations are not the source's.
+func (c lapCounter) counts(l *Loop) bool {
 	back := slices.Index(l.Header.Preds, l.Latch)
 	return slices.ContainsFunc(l.Header.Phis, func(phi *Value) bool {
 		next := phi.Args[back]
-		return next.Op == Calc && !next.Is(alu.Select) && slices.Contains(next.Args, phi)
+		return next.Op == Calc && !next.Is(alu.Select) && slices.Contains(next.Args, phi) &&
+			slices.ContainsFunc(c.exits[l], func(cond *Value) bool { return phi.Detail == any(promoted{}) || computedFrom(cond, phi, nearCounter) })
 	})
+}
+
+// nearCounter is how many calculations may lie between a loop's counter and its test.
+const nearCounter = 5
+
+func computedFrom(v, source *Value, depth int) bool {
+	return v == source || depth > 0 && v.Op == Calc && slices.ContainsFunc(v.Args, func(arg *Value) bool { return computedFrom(arg, source, depth-1) })
 }

@@ -48,6 +48,9 @@ const (
 
 var errTangled = fmt.Errorf("the private scalars times the branches that they live across are over the limit of %d", maxMerged)
 
+// promoted marks a phi that stands for a variable which the compiler left in memory.
+type promoted struct{}
+
 // promote turns the private variables that are accessed only at constant offsets
 // within their bounds into values, and reports whether there were any.
 func (f *Func) promote() (bool, error) {
@@ -199,6 +202,7 @@ func (p *promoter) entering(key sliceIn) *Value {
 		v.Detail, v.Block, p.undefined = s.origin, key.block, append(p.undefined, v)
 	} else {
 		v, p.incomplete = p.NewPhi(key.block, s.bits), append(p.incomplete, key)
+		v.Detail = promoted{}
 	}
 	p.atStart[key] = v
 	return v

@@ -683,3 +683,16 @@ KERNEL(barrier_after_an_inner_loop) {
   }
   CHECK(k == 20 - L % 5);
 }
+
+// expect: clean
+KERNEL(barrier_after_an_inner_loop_that_may_return) {
+  uint k = 0;
+  for (;;) {
+    do {
+      if (zeros[100 + ++k]) return;
+    } while ((k + L) % 5);
+    barrier(ALL);
+    if (zeros[G]++ > 2) break;
+  }
+  CHECK(k == 20 - L % 5);
+}
