@@ -128,3 +128,10 @@ func TestSharedVirtualMemoryIsChecked(t *testing.T) {
 	assert.Zero(t, alloc(0, 16, 0))
 	assert.Equal(t, cl.InvalidOperation, r.call("clEnqueueSVMUnmap", r.queue, svm, 0, 0, 0))
 }
+
+func TestAPatternIsAtMostTheLargestType(t *testing.T) {
+	r := newRig(t)
+	buffer, pattern := r.buffer(256), at(r, make([]byte, 256)...)
+	assert.Zero(t, r.call("clEnqueueFillBuffer", r.queue, buffer, pattern, 128, 0, 256, 0, 0, 0))
+	assert.Equal(t, cl.InvalidValue, r.call("clEnqueueFillBuffer", r.queue, buffer, pattern, 256, 0, 256, 0, 0, 0))
+}

@@ -402,3 +402,11 @@ func BenchmarkLaunchAndFence(b *testing.B) {
 		r.ok(r.FenceHostSynchronize(fence, ze.Forever), r.FenceReset(fence))
 	}
 }
+
+func TestAPatternHasAtMost128Bytes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	list, ptr := r.list(), r.shared(make([]int32, 64)...)
+	assert.NoError(t, r.CommandListAppendMemoryFill(list, ptr, make([]byte, 128), 256, 0, nil))
+	assert.Equal(t, ze.ErrInvalidSize, r.CommandListAppendMemoryFill(list, ptr, make([]byte, 256), 256, 0, nil))
+}

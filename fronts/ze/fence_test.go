@@ -171,3 +171,11 @@ func TestShortTimeoutsTakeTheirSumInFewSleeps(t *testing.T) {
 		assert.Equal(t, 4, sleeps)
 	})
 }
+
+func TestATimeoutOfOverTwoYearsIsNone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, urmock.WithWatchdog(time.Millisecond))
+	assert.Equal(t, ze.NotReady, r.EventHostSynchronize(r.event(), 1<<56-1))
+	assert.Equal(t, ze.ErrDeviceLost, r.EventHostSynchronize(r.event(), 1<<56))
+	assert.Len(t, r.ur.Claim(finding.Deadlock), 1)
+}
