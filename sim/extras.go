@@ -62,6 +62,8 @@ type Param struct {
 	// These are as OpenCL C spells them, such as "in", "float*" and "constant
 	// restrict". Each is empty if the program does not say.
 	Name, Type, Qualifiers string
+	// Pointee is the size of what a SPIR-V kernel's pointer points at, or of a value that is a struct.
+	Pointee int
 }
 
 // KernelParam describes one of a kernel's parameters.
@@ -74,7 +76,7 @@ func (m *Machine) KernelParam(h ur.Kernel, index uint32) (Param, error) {
 		return Param{}, ur.ErrInvalidKernelArgumentIndex
 	}
 	p := &k.info.Params[index]
-	return Param{ParamKind(p.Kind), p.Name, p.Type, p.Qualifiers}, nil
+	return Param{ParamKind(p.Kind), p.Name, p.Type, p.Qualifiers, int(p.Pointee)}, nil
 }
 
 // CopyArguments gives a kernel the arguments of another of the same name and program.

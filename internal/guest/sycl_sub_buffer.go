@@ -19,16 +19,25 @@ type subBuffers struct {
 	*Process
 	// unoptimized is set once the runtime builds a program with -O0.
 	unoptimized atomic.Bool
-	// asked maps each sub-buffer to the size that the runtime asked for.
-	asked sync.Map
+	// known maps each sub-buffer to its [*subBuffer].
+	known sync.Map
 	// accessors maps a kernel to the [*accessor] whose arguments it is being given.
 	accessors sync.Map
+}
+
+type subBuffer struct {
+	// asked is the size that the runtime asked for.
+	asked int
+	// element is the size of the first kernel's elements. The runtime uses the sub-buffer
+	// again for as many elements of any size, and then asked says nothing.
+	element atomic.Int64
 }
 
 // accessor is an argument that is a sub-buffer, and the values that have followed it.
 type accessor struct {
 	index  uint32
 	asked  int
+	reused bool
 	values [][]int
 }
 
@@ -63,25 +72,32 @@ func (s *subBuffers) widen(call *ur.MemBufferPartitionParams, partition func() e
 	}
 	err := partition()
 	if err == nil {
-		s.asked.Store(call.Mem, asked.Size)
+		s.known.Store(call.Mem, &subBuffer{asked: asked.Size})
 	}
 	return err
 }
 
 func (s *subBuffers) forget(call *ur.MemReleaseParams) error {
 	if s.Mock.Handles.Peek(handles.Handle(call.Mem), handles.Mem) == nil {
-		s.asked.Delete(call.Mem)
+		s.known.Delete(call.Mem)
 	}
 	return nil
 }
 
 func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
-	if asked, ok := s.asked.Load(call.ArgValue); ok {
-		s.accessors.Store(call.Kernel, &accessor{index: call.ArgIndex, asked: asked.(int)})
-	} else {
-		s.accessors.Delete(call.Kernel)
+	s.accessors.Delete(call.Kernel)
+	if stored, ok := s.known.Load(call.ArgValue); ok {
+		part, element := stored.(*subBuffer), int64(s.pointee(call.Kernel, call.ArgIndex))
+		if first := part.element.CompareAndSwap(0, element); part.element.Load() == element {
+			s.accessors.Store(call.Kernel, &accessor{index: call.ArgIndex, asked: part.asked, reused: !first})
+		}
 	}
 	return nil
+}
+
+func (s *subBuffers) pointee(kernel ur.Kernel, index uint32) int {
+	param, _ := s.Mock.Sim.KernelParam(kernel, index) // The argument has just been set.
+	return param.Pointee
 }
 
 // continueAccessor relies on the runtime to set a kernel's arguments in order, under a lock.
@@ -90,6 +106,9 @@ func (s *subBuffers) continueAccessor(call *ur.KernelSetArgValueParams) error {
 	a, ok := stored.(*accessor)
 	if !ok || len(call.ArgValue)%8 != 0 || int(call.ArgIndex-a.index) != len(a.values)+1 {
 		return nil
+	}
+	if s.pointee(call.Kernel, call.ArgIndex) == 0 {
+		return nil // Ranges and offsets are structs, so this is a number of the kernel's own.
 	}
 	var words []int
 	for word := range slices.Chunk(call.ArgValue, 8) {
@@ -121,12 +140,17 @@ func (a *accessor) size(unoptimized bool) int {
 	if len(whole) != len(accessed) || len(offset) != len(accessed) {
 		return 0
 	}
-	size := a.asked
+	element, count := a.asked, 1
 	for i := range accessed {
-		if accessed[i] <= 0 || size%accessed[i] != 0 || offset[i]+accessed[i] > whole[i] {
+		if accessed[i] <= 0 || element%accessed[i] != 0 || offset[i]+accessed[i] > whole[i] {
 			return 0
 		}
-		size = size / accessed[i] * whole[i]
+		element, count = element/accessed[i], count*whole[i]
 	}
-	return size
+	// All pointers of an unoptimised kernel are to bytes, so they do not tell a view of
+	// bytes from the wider elements that it was made of.
+	if element == 1 && a.reused {
+		return 0
+	}
+	return element * count
 }

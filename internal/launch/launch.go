@@ -76,6 +76,8 @@ type Param struct {
 	Type, Qualifiers string
 	// Composite is set for a compiled kernel's pointer to other than scalars.
 	Composite bool
+	// Pointee is the size of what a compiled kernel's Pointer points at, or of a Value that is a struct.
+	Pointee uint64
 }
 
 // Arg is one argument, with the fields of its Kind set. The kind is that of the

@@ -20,10 +20,10 @@ func TestParameters(t *testing.T) {
 	d := build(t, fixture(t, "program"))
 	info := d.Kernel("parameters").Info()
 	assert.Equal(t, []launch.Param{
-		{Kind: launch.Value, Size: 24, Name: "job", Type: "Job"},
+		{Kind: launch.Value, Size: 24, Name: "job", Type: "Job", Pointee: 24},
 		{Kind: launch.Value, Size: 8, Name: "offsets", Type: "short3"},
 		{Kind: launch.Local, Size: 8, Name: "scratch", Type: "float*"},
-		{Kind: launch.Pointer, Size: 8, Name: "in", Type: "float*", Qualifiers: "constant const"},
+		{Kind: launch.Pointer, Size: 8, Name: "in", Type: "float*", Qualifiers: "constant const", Pointee: 4},
 	}, info.Params)
 	assert.Equal(t, [3]uint64{2, 1, 1}, info.GroupSize)
 	assert.EqualValues(t, 24, info.LocalMemory)

@@ -50,11 +50,11 @@ func Param(v *spirv.Value) launch.Param {
 		p.Kind = launch.Sampler
 	case t.Kind != spirv.KindPointer:
 	case t.Storage == spirv.StorageClassFunction:
-		p.Size = uint64(t.Elem.Size)
+		p.Size, p.Pointee = uint64(t.Elem.Size), uint64(t.Elem.Size)
 	case t.Storage == spirv.StorageClassWorkgroup:
 		p.Kind = launch.Local
 	default:
-		p.Kind, p.Composite = launch.Pointer, !t.Elem.IsScalar()
+		p.Kind, p.Composite, p.Pointee = launch.Pointer, !t.Elem.IsScalar(), uint64(t.Elem.Size)
 	}
 	return p
 }
