@@ -39,6 +39,7 @@ func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 	b := &Block{kind: Host, size: size, owner: owner, address: start + skip, room: room}
 	b.host = room[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
 	b.territory = Range{start, start + uint64(len(room))}
+	willWrite(b.roomAt(b.body()))
 	for _, part := range [...]Range{b.zoneBefore(), b.body(), b.zoneAfter()} {
 		b.poison(part)
 	}

@@ -13,6 +13,14 @@ func IsMapped(addr uint64) bool {
 	return errno == 0
 }
 
+// willWrite says that all of some fresh memory is about to be written. Faults of
+// small pages would take several times as long as the writing.
+func willWrite(data []byte) {
+	if len(data) >= bulkSize {
+		_ = syscall.Madvise(data[-addressOf(data)%uint64(syscall.Getpagesize()):], syscall.MADV_HUGEPAGE) // It is only advice.
+	}
+}
+
 // HostHasRoom reports whether the system would give this process size more bytes. Go
 // ends a process that asks for more.
 func HostHasRoom(size uint64) bool {

@@ -8,3 +8,5 @@ func IsMapped(uint64) bool { return false }
 
 // HostHasRoom cannot tell here, and says yes.
 func HostHasRoom(uint64) bool { return true }
+
+func willWrite([]byte) {}

@@ -149,6 +149,24 @@ func TestMappings(t *testing.T) {
 	assert.Equal(t, []byte{2, 3, 4}, contents(t, at(5, 3)))
 }
 
+func TestALargeWriteChangesOnlyItsOwnBytes(t *testing.T) {
+	t.Parallel()
+	const size, at = 5 << 20, 100
+	whole := device(t, new(memory.Space), size, "whole")
+	filled, _ := whole.Sub(1<<20, 1<<20)
+	require.NoError(t, filled.Fill([]byte{9}))
+	want := contents(t, whole)
+	part, _ := whole.Sub(at, size-2*at)
+	data := bytes.Repeat([]byte{1, 2, 3}, size)[:part.Size]
+	require.NoError(t, memory.Copy(part, memory.Wrap(data, memory.Label("host")).View()))
+
+	copy(want[at:], data)
+	assert.True(t, bytes.Equal(want, contents(t, whole)))
+	rest, _ := whole.Sub(at, size-at)
+	offset, _ := rest.Uninitialized()
+	assert.Equal(t, part.Size, offset)
+}
+
 func BenchmarkCopy(b *testing.B) {
 	const size = 64 << 20
 	var s memory.Space

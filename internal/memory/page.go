@@ -10,6 +10,9 @@ import (
 // PageSize is the unit in which device blocks take up memory.
 const PageSize = 16 << 10
 
+// bulkSize is where a write is large enough to gain from the system's huge pages.
+const bulkSize = 4 << 20
+
 // Page holds some consecutive bytes of a block and their state. Commands use a
 // [View]; pages are for the access checker.
 type Page struct {
@@ -81,6 +84,25 @@ func (b *Block) slot(offset uint64) **Page {
 		*chunk = make([]*Page, min(chunkSize, (b.size+PageSize-1)/PageSize))
 	}
 	return &(*chunk)[number%chunkSize]
+}
+
+// makePages gives a large view that is about to be overwritten the pages that it
+// lacks, in one piece of memory.
+func (v View) makePages() {
+	if v.Block.kind != Device || v.Size < bulkSize {
+		return
+	}
+	var lacking []**Page
+	for at := v.Offset + -v.Offset%PageSize; at+PageSize <= v.Offset+v.Size; at += PageSize {
+		if slot := v.Block.slot(at); *slot == nil || (*slot).shared {
+			lacking = append(lacking, slot)
+		}
+	}
+	data := make([]byte, len(lacking)*PageSize)
+	willWrite(data)
+	for i, slot := range lacking {
+		*slot = &Page{Data: data[i*PageSize:][:PageSize:PageSize]}
+	}
 }
 
 func (b *Block) rest(table *pageTable) *Page {

@@ -113,6 +113,7 @@ func (v View) Write(src []byte) error {
 	if err := v.Check(true); err != nil {
 		return err
 	}
+	v.makePages()
 	v.eachRun(func(at uint64, run View) { run.write(src[at : at+run.Size]) })
 	return nil
 }
@@ -234,6 +235,9 @@ func (v View) copyFrom(src View) {
 	if v.isRun() && src.isRun() {
 		v.copyRun(src)
 		return
+	}
+	if src.Block.kind == Host {
+		v.makePages()
 	}
 	v.eachRun(func(at uint64, to View) {
 		View{src.Block, src.Offset + at, to.Size}.eachRun(func(at uint64, from View) {
