@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -87,6 +88,18 @@ func (host) Locate(address uintptr) finding.Frame {
 		path, _ = filepath.Abs(path)
 	}
 	return finding.Frame{Module: path, Address: uint64(within)}
+}
+
+func (h host) Modules() (paths []string) {
+	starts := make([]C.uintptr_t, C.guest_modules(nil, 0))
+	count := C.guest_modules(unsafe.SliceData(starts), C.int(len(starts)))
+	for _, start := range starts[:min(int(count), len(starts))] {
+		// The kernel's own library has no file.
+		if path := h.Locate(uintptr(start)).Module; !strings.HasPrefix(filepath.Base(path), "linux-vdso.") {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // stream is one of C's.

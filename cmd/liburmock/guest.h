@@ -44,6 +44,9 @@ void guest_recall(guest_call *call);
 // relative to that module. The path is empty for the program, and NULL for no module.
 const char *guest_locate(uintptr_t *address);
 
+// guest_modules counts the loaded modules, and stores an address in each that there is room for.
+int guest_modules(uintptr_t *addresses, int room);
+
 void guest_watch_faults(bool every_fault);
 
 #pragma GCC visibility pop

@@ -162,3 +162,23 @@ const char *guest_locate(uintptr_t *address) {
 	*address = s.address;
 	return s.path;
 }
+
+typedef struct {
+	uintptr_t *addresses;
+	int room, count;
+} listing;
+
+static int list_module(struct dl_phdr_info *module, size_t size, void *data) {
+	listing *l = data;
+	if (l->count < l->room) {
+		l->addresses[l->count] = (uintptr_t)module->dlpi_phdr;
+	}
+	l->count++;
+	return 0;
+}
+
+int guest_modules(uintptr_t *addresses, int room) {
+	listing l = {addresses, room, 0};
+	dl_iterate_phdr(list_module, &l);
+	return l.count;
+}

@@ -35,6 +35,7 @@ func (p *Process) Exit() {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {
 		exit.Unjudged, exit.Leaks, exit.Frees = len(left), misuse.Leaks(left), p.listFrees()
+		exit.Loaded = p.loadedModules()
 		for _, caller := range callers {
 			exit.Callers = append(exit.Callers, caller.Module)
 		}
@@ -44,6 +45,13 @@ func (p *Process) Exit() {
 	exit.Annotations = maps.Clone(p.annotations)
 	p.mu.Unlock()
 	p.launcher.send(wire.Event{Exit: &exit})
+}
+
+// loadedModules returns the program and its libraries, without the system's and the runtime's.
+func (p *Process) loadedModules() []string {
+	return slices.DeleteFunc(p.host.Modules(), func(module string) bool {
+		return isSystem(finding.Frame{Module: module}) || isRuntime(finding.Frame{Module: module})
+	})
 }
 
 // free is the first call with some stack that freed USM.
@@ -64,8 +72,8 @@ func (p *Process) noteFree(allocation handles.Handle) {
 
 func (p *Process) listFrees() (all []wire.Free) {
 	for _, stored := range p.frees.Range {
-		if at := stored.(free).at.Frames(); len(at) > 0 {
-			all = append(all, wire.Free{At: at[0], Made: stored.(free).made.Frames()})
+		if at := stored.(free).at.Frames(); len(at) > 0 && at[0].Module != wire.MarkModule {
+			all = append(all, wire.Free{At: at, Made: stored.(free).made.Frames()})
 		}
 	}
 	return all

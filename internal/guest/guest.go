@@ -31,6 +31,8 @@ type Host interface {
 	Stack() []uintptr
 	// Locate returns the module that holds an address, and the address within it.
 	Locate(address uintptr) finding.Frame
+	// Modules returns the paths of the program and its libraries.
+	Modules() []string
 	// Mark returns the program's current mark, such as the name of a test.
 	Mark() string
 	// InCall reports whether any thread is inside the library.

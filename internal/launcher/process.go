@@ -180,7 +180,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
 		if p.Unjudged > 0 {
-			p.leftAtExit = l.sureLeaks(e.Exit)
+			p.leftAtExit = l.sureLeaks(p.Program, e.Exit)
 		}
 		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
 			if place >= 0 {

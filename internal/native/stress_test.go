@@ -74,8 +74,22 @@ func TestLeaksOfCxxThatCallsExit(t *testing.T) {
 		assert.Contains(t, r.stderr, "usm#2 was never freed")
 		assert.Equal(t, 66, r.status)
 
-		r = succeed(t, urmockRun(t, compile(t, "early_exit.cpp", build+" -DOWNED")))
-		assert.Contains(t, r.stderr, "called exit with 1 object alive")
+		for _, owner := range []string{" -DOWNED", " -DRESIZED"} {
+			r = succeed(t, urmockRun(t, compile(t, "early_exit.cpp", build+owner)))
+			assert.Contains(t, r.stderr, "called exit with 1 object alive", build+owner)
+		}
+	}
+}
+
+func TestDeepStacksAreCut(t *testing.T) {
+	t.Parallel()
+	deep, rules := compile(t, "deep.cpp", optimized), filepath.Join(t.TempDir(), "rules")
+	require.NoError(t, os.WriteFile(rules, []byte("leak function:^main$\n"), 0o666))
+	assert.Empty(t, succeed(t, urmockRun(t, "--suppressions", rules, deep, "48")).kinds())
+	for _, depth := range []string{"64", "10000"} {
+		r := execute(t, urmockRun(t, "--suppressions", rules, deep, depth))
+		assert.Equal(t, []string{"leak"}, r.kinds(), r.stderr)
+		assert.Equal(t, 8, strings.Count(r.stderr, "(descend)"), r.stderr)
 	}
 }
 

@@ -42,6 +42,25 @@ func Calls(path string, symbol *regexp.Regexp) (sites []uint64, all bool) {
 			stubs[end-6], stubs[end-10], stubs[end-11] = true, true, true
 		}
 	}
+	sites = branchesTo(file, stubs)
+	return sites, all && (len(slots) == 0 || len(sites) > 0)
+}
+
+// DirectCalls is as [Calls], for the module's own functions that start at the given addresses.
+// It misses calls through pointers.
+func DirectCalls(path string, starts map[uint64]bool) []uint64 {
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	return branchesTo(file, starts)
+}
+
+func branchesTo(file *elf.File, targets map[uint64]bool) (sites []uint64) {
+	if len(targets) == 0 {
+		return nil
+	}
 	// These are call, jmp and the conditional jumps. Bytes that only look like one add a site, which is safe.
 	opcodes := [][]byte{{0xe8}, {0xe9}}
 	for condition := range byte(16) {
@@ -49,12 +68,12 @@ func Calls(path string, symbol *regexp.Regexp) (sites []uint64, all bool) {
 	}
 	for _, opcode := range opcodes {
 		for end, target := range operands(file, ".text", opcode...) {
-			if stubs[target] {
+			if targets[target] {
 				sites = append(sites, end-1)
 			}
 		}
 	}
-	return sites, all && (len(slots) == 0 || len(sites) > 0)
+	return sites
 }
 
 // jumpSlots returns where the dynamic linker puts the addresses of the functions that

@@ -28,18 +28,28 @@ type Resolver struct {
 func (r *Resolver) Resolve(at finding.Frame) []finding.Frame {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	m := r.modules[at.Module]
-	if m == nil {
-		if r.modules == nil {
-			r.modules = map[string]*module{}
-		}
-		m = load(at.Module)
-		r.modules[at.Module] = m
-	}
+	m := r.module(at.Module)
 	if m.resolved[at.Address] == nil {
 		m.resolved[at.Address] = m.resolve(at)
 	}
 	return m.resolved[at.Address]
+}
+
+// Start returns the address of the function that holds a frame, or zero if it has no symbol.
+func (r *Resolver) Start(at finding.Frame) uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.module(at.Module).symbolAt(at.Address).Value
+}
+
+func (r *Resolver) module(path string) *module {
+	if r.modules == nil {
+		r.modules = map[string]*module{}
+	}
+	if r.modules[path] == nil {
+		r.modules[path] = load(path)
+	}
+	return r.modules[path]
 }
 
 type module struct {
@@ -85,18 +95,18 @@ func (m *module) resolve(at finding.Frame) []finding.Frame {
 		frames = []finding.Frame{at}
 	}
 	// The symbol has the namespace, which DWARF leaves out for local functions.
-	if symbol := m.symbolAt(at.Address); symbol != "" {
+	if symbol := m.symbolAt(at.Address).Name; symbol != "" {
 		frames[len(frames)-1].Function = Demangle(symbol)
 	}
 	return frames
 }
 
-func (m *module) symbolAt(address uint64) string {
+func (m *module) symbolAt(address uint64) elf.Symbol {
 	after, _ := slices.BinarySearchFunc(m.functions, address+1, func(s elf.Symbol, a uint64) int { return cmp.Compare(s.Value, a) })
 	if after == 0 || address-m.functions[after-1].Value >= m.functions[after-1].Size {
-		return ""
+		return elf.Symbol{}
 	}
-	return m.functions[after-1].Name
+	return m.functions[after-1]
 }
 
 // Demangle returns a C++ function's name without its parameters and template arguments.

@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 6
+const Version = 7
 
 // The environment variables that a launcher sets.
 const (
@@ -147,20 +147,18 @@ type Exit struct {
 	// Unjudged counts what would have leaked, had the program not called exit with
 	// the objects of its callers still alive.
 	Unjudged int
-	// Leaks are the findings about those, and Callers the modules of exit's callers.
-	Leaks   []finding.Finding
-	Callers []string
+	// Leaks are the findings about those.
+	Leaks []finding.Finding
+	// Callers are the modules of exit's callers, and Loaded all but the system's and the runtime's.
+	Callers, Loaded []string
 	// Frees then has one for each stack that freed USM.
 	Frees []Free
 	// Annotations counts the ITT events of each kind.
 	Annotations map[string]int
 }
 
-// Free is a call that freed USM, and the stack of the call that had allocated it.
-type Free struct {
-	At   finding.Frame
-	Made []finding.Frame
-}
+// Free is the stack of a call that freed USM, and that of the call that had allocated it.
+type Free struct{ At, Made []finding.Frame }
 
 // Request is what a launcher asks of a process.
 type Request struct {

@@ -1,9 +1,30 @@
 // Ends by calling exit. With an argument it forgets to free some memory. With OWNED, a
-// destructor has freed some memory and another would have freed the rest.
+// destructor has freed some memory and another would have freed the rest. With RESIZED, one
+// would have done so through the function that allocates.
 #include <sycl/sycl.hpp>
 
 #include <cstdlib>
 #include <memory>
+
+#ifdef RESIZED
+struct scratch {
+  sycl::queue &q;
+  int *data = nullptr;
+  ~scratch() { resize(0); }
+  __attribute__((noinline)) void resize(size_t count) {
+    if (data)
+      sycl::free(data, q);
+    data = count ? sycl::malloc_device<int>(count, q) : nullptr;
+  }
+};
+#elif !defined(OWNED)
+__attribute__((noinline)) void work(sycl::queue &q, bool forget) {
+  int *data = sycl::malloc_device<int>(4, q);
+  q.memset(data, 0, 4).wait();
+  if (!forget)
+    sycl::free(data, q);
+}
+#endif
 
 int main(int argc, char **) {
   sycl::queue q;
@@ -13,13 +34,13 @@ int main(int argc, char **) {
   owner{sycl::malloc_device<int>(4, q), release};
   owner kept{sycl::malloc_device<int>(4, q), release};
   q.memset(kept.get(), 0, 4).wait();
+#elif defined(RESIZED)
+  scratch room{q};
+  room.resize(4);
+  room.resize(8);
 #else
-  for (int i = 0; i < 3; i++) {
-    int *data = sycl::malloc_device<int>(4, q);
-    q.memset(data, 0, 4).wait();
-    if (argc == 1 || i != 1)
-      sycl::free(data, q);
-  }
+  for (int i = 0; i < 3; i++)
+    work(q, argc > 1 && i == 1);
 #endif
   std::exit(0);
 }
