@@ -154,7 +154,7 @@ func completeEntryPoint(word string) ([]string, cobra.ShellCompDirective) {
 }
 
 // completeFault takes ENTRY:N:ERROR a part at a time, and offers the errors that the
-// specification lists for the entry point.
+// specification lists for the entry point, and the two that drivers give besides.
 func completeFault(word string) ([]string, cobra.ShellCompDirective) {
 	parts := strings.Split(word, ":")
 	if len(parts) == 1 {
@@ -170,7 +170,8 @@ func completeFault(word string) ([]string, cobra.ShellCompDirective) {
 		return []string{word + ":"}, unfinished
 	}
 	var faults []string
-	for _, result := range function.Errors() {
+	results := slices.Concat(function.Errors(), []ur.Result{ur.ErrOutOfDeviceMemory, ur.ErrDeviceLost})
+	for _, result := range slices.Compact(slices.Sorted(slices.Values(results))) {
 		name, _ := result.MarshalText() // It cannot fail.
 		faults = append(faults, fmt.Sprintf("%s:%s:%s", parts[0], parts[1], name))
 	}
