@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,12 +30,34 @@ func newShell(t *testing.T) *shell {
 	t.Helper()
 	source, err := filepath.Abs("../..")
 	require.NoError(t, err)
-	s := &shell{t: t, folder: t.TempDir()}
+	s := &shell{t: t, folder: stableFolder(t)}
 	s.env = []string{
 		"SOURCE=" + source, "HABITS=" + compile(t, "habits.cpp", withLines),
 		"GOCACHE=" + s.output("go env GOCACHE"), "XDG_CACHE_HOME=" + filepath.Join(s.folder, "cache"),
 	}
 	return s
+}
+
+// stableFolder returns an empty folder that has the same path in each run of a test. Go's
+// cache goes by path, so in a temporary one every module would be compiled anew.
+func stableFolder(t *testing.T) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	folder := filepath.Join(cache, "urmock", "tests", t.Name())
+	require.NoError(t, os.MkdirAll(folder, 0o777))
+	unlock, err := lockedfile.MutexAt(folder + ".lock").Lock()
+	require.NoError(t, err)
+	t.Cleanup(unlock)
+	remove := func() {
+		// Go makes its modules read-only.
+		assert.NoError(t, exec.Command("chmod", "-R", "u+w", folder).Run())
+		assert.NoError(t, os.RemoveAll(folder))
+	}
+	remove()
+	require.NoError(t, os.Mkdir(folder, 0o777))
+	t.Cleanup(remove)
+	return folder
 }
 
 func (s *shell) command(script string) *exec.Cmd {
@@ -87,7 +110,6 @@ func TestInstallingWithGo(t *testing.T) {
 		"GOMODCACHE="+filepath.Join(s.folder, ".modules"), "GOFLAGS=-modcacherw -buildvcs=false", "GOPRIVATE="+version.Module,
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+s.folder+"/urmock.git.insteadOf", "GIT_CONFIG_VALUE_0=https://"+version.Module,
 	)
-	t.Cleanup(func() { assert.NoError(t, exec.Command("chmod", "-R", "u+w", s.folder).Run()) })
 
 	s.output(`GOBIN=$PWD go install ` + version.Module + `/cmd/urmock@` + release)
 	assert.Contains(t, s.output("./urmock --version"), "urmock version "+release+" ")
