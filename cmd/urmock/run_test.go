@@ -32,6 +32,7 @@ func (*pretender) Stderr() io.Writer         { return os.Stderr }
 func (*pretender) InCall() bool              { return false }
 func (*pretender) IsGo() bool                { return false }
 func (*pretender) CloseOnFork(uintptr)       {}
+func (*pretender) Modules() []string         { return nil }
 func (p *pretender) Mark() string            { return p.mark }
 
 func pretendModules() []string {
