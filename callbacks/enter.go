@@ -27,9 +27,6 @@ func Enter(p *Point[any]) Ticket {
 	return Ticket{s, s.running.begun.Add(1)}
 }
 
-// Begin is [Enter] for a typed point, and also returns a parameter struct to fill.
-func Begin[S any](p *Point[*S]) (*S, Ticket) { return new(S), Enter(As[any](p)) }
-
 // chunkSize is how many parameter structs Cut allocates at once for a busy point.
 const chunkSize = 64
 

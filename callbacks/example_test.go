@@ -32,8 +32,8 @@ func (m *mock) Double(in []int) ([]int, error) {
 	if callbacks.Bypass(&m.onDouble) {
 		return double(in), nil
 	}
-	p, ticket := callbacks.Begin(&m.onDouble)
-	p.In = in
+	ticket := callbacks.Enter(callbacks.As[any](&m.onDouble))
+	p := &doubleParams{In: in}
 	err := callbacks.Run(&m.hub, ticket, p, double, 0)
 	return p.Out, err
 }
