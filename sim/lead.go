@@ -39,14 +39,7 @@ func (m *Machine) Controls() Controls {
 			h := m.Hold(match)
 			return HoldControls{h.Held, h.Step, h.Release}
 		},
-		LoseDevice: func(device ur.Device) error {
-			m.installed() // Nothing may have asked for the devices yet.
-			return m.LoseDevice(device)
-		},
-		RestoreDevice: func(device ur.Device) error {
-			m.installed()
-			return m.RestoreDevice(device)
-		},
+		LoseDevice: m.LoseDevice, RestoreDevice: m.RestoreDevice,
 		LoseDeviceAt: m.LoseDeviceAt, CheckBuilds: m.CheckBuilds, Observe: m.Observe, SubscribeITT: m.SubscribeITT,
 	}
 }

@@ -17,7 +17,7 @@ func (c *context) hasLost(d *device) bool { return c.era < d.silicon.lostBefore.
 // Its unfinished commands fail, and what would give it work or memory returns
 // [ur.ErrDeviceLost]. Its objects can still be queried, released and freed.
 func (m *Machine) LoseDevice(h ur.Device) error {
-	d, err := find(m, h, dummyDevice)
+	d, err := m.findDevice(h)
 	if err == nil {
 		m.lose(d.silicon)
 		m.relay(func() {}, func(c Controls) func() {
@@ -44,7 +44,7 @@ func (m *Machine) lose(s *silicon) {
 // that are made from now on. To older ones it stays lost. If the device is not lost,
 // nothing changes.
 func (m *Machine) RestoreDevice(h ur.Device) error {
-	d, err := find(m, h, dummyDevice)
+	d, err := m.findDevice(h)
 	if err == nil {
 		d.silicon.lostBefore.CompareAndSwap(never, m.era.Add(1))
 		m.relay(func() {}, func(c Controls) func() {
@@ -53,4 +53,11 @@ func (m *Machine) RestoreDevice(h ur.Device) error {
 		})
 	}
 	return err
+}
+
+// findDevice also takes a handle that only a machine which this one leads, or is led
+// by, has handed out.
+func (m *Machine) findDevice(h ur.Device) (*device, error) {
+	m.installed()
+	return find(m, h, dummyDevice)
 }

@@ -28,6 +28,9 @@ type Explainer interface {
 }
 
 // refuse returns the error for a call that meets one of the specification's conditions.
+// Inlined, it would swell every method.
+//
+//go:noinline
 func (v *validated) refuse(f Function, code Result, condition string) error {
 	if v.explainer != nil {
 		v.explainer.Explain(f, code, "the specification refuses a call with "+condition)

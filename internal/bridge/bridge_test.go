@@ -237,6 +237,18 @@ func TestAnswersAreEnforcedForAsLongAsTheyStand(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestARestoredDeviceServesTheProgramsNewContexts(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t)
+	p := connect(t, m)
+	require.NoError(t, m.Sim.LoseDevice(gpuOf(m)))
+	require.NoError(t, m.Sim.RestoreDevice(gpuOf(m)))
+	_, err := p.guest.QueueCreate(p.context, p.gpu, nil)
+	assert.ErrorIs(t, err, ur.ErrDeviceLost)
+	_, err = p.guest.QueueCreate(must(p.guest.ContextCreate([]ur.Device{p.gpu}, nil)), p.gpu, nil)
+	assert.NoError(t, err)
+}
+
 func TestADeviceThatWasLostIsLostToTheProgram(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t)
