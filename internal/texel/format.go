@@ -10,7 +10,7 @@ import (
 // Order says which channels a texel has. Adding 0x10B0 gives OpenCL's number.
 type Order uint8
 
-// The channel orders. An x makes the border transparent and takes no room.
+// The channel orders. An x is a channel that is ignored, and makes the border transparent.
 const (
 	R Order = iota
 	A
@@ -123,6 +123,8 @@ func (f Format) Size() int {
 		return stored.size
 	case f.Order == DepthStencil:
 		return 8
+	case f.Order == Rx || f.Order == RGx || f.Order == RGBx || f.Order == SRGBx:
+		return stored.size * (len(channels[f.Order]) + 1)
 	}
 	return stored.size * len(channels[f.Order])
 }
