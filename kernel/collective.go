@@ -59,9 +59,17 @@ func Shuffle[T Number](g Group, value T, from int) T {
 	return pick[T](g, g.item.meet(g, g.collectiveFence(), toBits(value)), from)
 }
 
-// Broadcast returns the value of the member with the local id from.
+// Broadcast returns the value of the member with the local id from, which must be
+// the same for all members.
 func Broadcast[T Number](g Group, value T, from int) T {
-	return pick[T](g, g.item.meet(g, g.collectiveFence(), toBits(value)), from)
+	it := g.item
+	m := it.meet(g, g.collectiveFence(), toBits(value))
+	if !m.asked {
+		m.asked, m.asker, m.from = true, it.lane, from
+	} else if from != m.from {
+		it.group.Disagreement("broadcast", m.asker, m.site, it.lane)
+	}
+	return pick[T](g, m, from)
 }
 
 func pick[T Number](g Group, m *meeting, from int) T {
@@ -90,8 +98,8 @@ func Sum[T Number](a, b T) T { return a + b }
 
 // scan returns a meeting's running totals, which the first member to ask works out.
 func scan[T Number](m *meeting, combine func(a, b T) T) []uint64 {
-	if !m.scanned {
-		m.scanned = true
+	if !m.asked {
+		m.asked = true
 		for i := 1; i < len(m.values); i++ {
 			m.values[i] = toBits(combine(fromBits[T](m.values[i-1]), fromBits[T](m.values[i])))
 		}

@@ -47,7 +47,9 @@ type meeting struct {
 	fence   check.Fence
 	waiting []*Item
 	values  []uint64 // by member
-	scanned bool
+	asked   bool     // for its result, by some member
+	// A broadcast's source is the member from, according to the lane that asked first.
+	asker, from int
 }
 
 func (r *run) runAll() {
