@@ -3,18 +3,16 @@
 //
 // A scalar is its bits, zero-extended to a uint64, whatever its type. A caller
 // resolves an instruction once and calls the result for each component of each
-// work-item; those calls do not allocate. Every OpenCL.std instruction is covered
-// by one of these:
+// work-item; those calls do not allocate. The instructions of OpenCL.std are
+// covered by these:
 //
 //	[Componentwise]  maths, integer and common functions, and bitselect
-//	[Select]         select
 //	[Split]          fract, frexp, lgamma_r, modf, remquo and sincos
 //	[Geometric]      cross, distance, length, normalize and their fast forms
-//	[ShuffleIndex]   shuffle and shuffle2
 //	[Conversion]     the half forms of vload and vstore
 //	[Printf]         printf
 //
-// vloadn, vstoren and prefetch only move memory, which is the caller's.
+// select, shuffle, shuffle2, vloadn, vstoren and prefetch only move values, which is left to the caller.
 //
 // Results are within the bounds of OpenCL's full profile, and the half_, native_
 // and fast_ forms are as exact as the plain ones. Subnormals are kept, and a
@@ -47,25 +45,6 @@ func Componentwise(op spirv.Std, bits int) Func {
 	}
 	return nil
 }
-
-// Select returns select for a condition of that many bits. A vector's components
-// choose by their top bit, and a scalar by being other than zero.
-func Select(bits int, vector bool) Func {
-	decides := integer(bits).mask()
-	if vector {
-		decides = 1 << (bits - 1)
-	}
-	return func(x, y, condition uint64) uint64 {
-		if condition&decides != 0 {
-			return y
-		}
-		return x
-	}
-}
-
-// ShuffleIndex returns which of n components a mask's component picks. For
-// shuffle2, n counts those of both vectors.
-func ShuffleIndex(mask uint64, n int) int { return int(mask % uint64(n)) }
 
 // SplitFunc computes one component of a result and of what goes through the pointer operand.
 type SplitFunc func(x, y uint64) (result, stored uint64)

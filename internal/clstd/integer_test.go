@@ -104,10 +104,6 @@ func TestBitFunctions(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, clstd.Componentwise(c.op, c.bits)(c.x, c.y, c.z), "%v", c)
 	}
-	assert.EqualValues(t, 2, clstd.Select(8, false)(1, 2, 0x01))
-	assert.EqualValues(t, 1, clstd.Select(8, true)(1, 2, 0x7f))
-	assert.EqualValues(t, 2, clstd.Select(8, true)(1, 2, 0x80))
-	assert.Equal(t, 5, clstd.ShuffleIndex(0xfd, 8))
 }
 
 var bigModes = map[clstd.Rounding]big.RoundingMode{

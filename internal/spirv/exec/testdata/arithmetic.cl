@@ -43,6 +43,7 @@ KERNEL(vectors) {
   CHECK(bytes.s6 == 7 && as_uint2(bytes).y == 0x08070605 && as_ulong(bytes.s76543210) >> 56 == 1);
   CHECK(shuffle(bytes, (uchar2)(G, 9)).x == G % 8 + 1 && any(bytes > (uchar8)(7)) && !any(bytes > (uchar8)(8)));
   int4 v = select((int4)(1), (int4)(2), (int4)(-one, one, 0, -G));
+  CHECK(select(1u, 2u, one) == 2 && select(1u, 2u, one - 1) == 1 && shuffle2(v.lo, v.hi, (uint2)(0xFC * one)).x == 2);
   v[G % 2 + 1] += 10;
   CHECK(v.x == 2 && v[G % 2 + 1] == 11 && v[2 - G % 2] == 1 && v.w == (G ? 2 : 1));
 }
