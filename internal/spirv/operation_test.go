@@ -214,3 +214,19 @@ func TestUnknownIntrinsicIsNamed(t *testing.T) {
 	_, err := b.run()
 	require.ErrorContains(t, err, "llvm.readcyclecounter.type is not supported")
 }
+
+func TestArithmeticRoundsOnlyToTheNearest(t *testing.T) {
+	t.Parallel()
+	for mode := range uint32(4) {
+		var b builder
+		float := b.typ(spirv.OpTypeFloat, 32)
+		x := b.input(float, 32, 1)
+		sum := b.emit(spirv.OpFAdd, float, x, x)
+		b.code = slices.Concat(op(spirv.OpDecorate, sum, uint32(spirv.DecorationFPRoundingMode), mode), b.code)
+		if _, err := b.run(); mode == 0 {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, "only with rounding to the nearest")
+		}
+	}
+}

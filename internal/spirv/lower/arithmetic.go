@@ -66,8 +66,19 @@ var aliases = map[spirv.Op]spirv.Std{
 	spirv.OpIAverageRoundedINTEL: spirv.StdSRhadd, spirv.OpUAverageRoundedINTEL: spirv.StdURhadd,
 }
 
+// mustRoundToNearest refuses the other rounding modes, which only conversions have.
+func (l *lowerer) mustRoundToNearest(v *spirv.Value) {
+	if v.Type.Scalar().Kind != spirv.KindFloat {
+		return
+	}
+	if mode, ok := v.Decoration(spirv.DecorationFPRoundingMode); ok && clstd.RoundingOf(mode[0]) != clstd.NearestEven {
+		l.unsupported("%s is supported only with rounding to the nearest", v.Op)
+	}
+}
+
 func (l *lowerer) basic(v *spirv.Value) scalarOp {
 	if std, ok := aliases[v.Op]; ok {
+		l.mustRoundToNearest(v)
 		return func(x []*ir.Value, width uint8) *ir.Value {
 			return l.Resize(l.function(std, x[0].Bits, x...), width, false)
 		}
@@ -76,6 +87,7 @@ func (l *lowerer) basic(v *spirv.Value) scalarOp {
 	if !ok {
 		return nil
 	}
+	l.mustRoundToNearest(v)
 	return func(x []*ir.Value, _ uint8) *ir.Value {
 		if f.exchanged {
 			x[0], x[1] = x[1], x[0]

@@ -29,6 +29,7 @@ func (l *lowerer) standard(v *spirv.Value) value {
 			return l.Select(l.With(alu.NotEqual, x[2], 0), x[1], x[0])
 		})
 	}
+	l.mustRoundToNearest(v)
 	if f := clstd.Split(v.Std, first.Scalar().Bits); f != nil {
 		return l.split(v, f)
 	}
