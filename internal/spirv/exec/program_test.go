@@ -210,3 +210,21 @@ func TestAnnotations(t *testing.T) {
 	_, err := exec.Build(new(memory.Space), on, fixture(t, "legacy"))
 	assert.NoError(t, err, "a module without the constant")
 }
+
+func TestBroadcastStaysInItsRow(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	from := func(x, y byte) ([]uint32, map[finding.Kind]bool) {
+		result := d.buffer(24, nil)
+		l := d.linear(3, 3, pointer(result), value([]byte{x, 0, 0, 0}), value([]byte{y, 0, 0, 0}))
+		l.Dims, l.GlobalSize[1], l.LocalSize[1] = 2, 2, 2
+		found := kinds(d.run("broadcast_in_a_plane", l))
+		return decode[uint32](t, result), found
+	}
+	got, found := from(2, 1)
+	assert.Equal(t, []uint32{5, 5, 5, 5, 5, 5}, got)
+	assert.Empty(t, found)
+	for _, id := range [][2]byte{{3, 0}, {0, 2}} {
+		_, found = from(id[0], id[1])
+		assert.Equal(t, map[finding.Kind]bool{finding.Uninitialized: true}, found, id)
+	}
+}

@@ -223,6 +223,21 @@ func (l *lowerer) firstActive(x *ir.Value) *ir.Value {
 	return l.gather(ir.Gathering{Scope: ir.Active, Pattern: ir.First}, x)
 }
 
+// linearID returns the place in its group of the work-item with a local id. An id
+// that is past the end in any dimension is nobody's, not that of one in the next row.
+func (l *lowerer) linearID(id []*ir.Value) *ir.Value {
+	if len(id) == 1 {
+		return l.Resize(id[0], 64, false)
+	}
+	place, inside := l.Const(64, 0), l.Const(1, 1)
+	for dim, x := range id {
+		x = l.Resize(x, 64, false)
+		place = l.Binary(alu.Add, place, l.Binary(alu.Mul, l.stride(dim), x))
+		inside = l.Binary(alu.And, inside, l.Binary(alu.ULess, x, l.localSize(dim)))
+	}
+	return l.Select(inside, place, l.groupSize())
+}
+
 // exchange translates broadcasts and shuffles.
 func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	operand := func(i int) *ir.Value { return l.Resize(l.scalar(v.Args[i]), 64, false) }
@@ -234,10 +249,7 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	}
 	switch v.Op {
 	case spirv.OpGroupBroadcast:
-		from := l.Const(64, 0)
-		for dim, id := range l.parts(v.Args[2]) {
-			from = l.Binary(alu.Add, from, l.Binary(alu.Mul, l.stride(dim), l.Resize(id, 64, false)))
-		}
+		from := l.linearID(l.parts(v.Args[2]))
 		if from.Op != ir.Const {
 			l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.BroadcastFrom}, from)
 		}

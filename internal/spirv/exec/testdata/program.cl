@@ -92,3 +92,7 @@ kernel void claim(global const uint *keys, global atomic_uint *slots) {
     at += 3, expected = 0;
   if (atomic_load(&slots[1100]) == 7) atomic_store(&slots[1101], 1);
 }
+
+kernel void broadcast_in_a_plane(global uint *out, uint x, uint y) {
+  out[get_global_linear_id()] = work_group_broadcast((uint)get_local_linear_id(), x, y);
+}
