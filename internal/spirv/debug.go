@@ -34,7 +34,7 @@ func (v *Value) Name() string {
 			return name
 		}
 	}
-	return Demangle(cmp.Or(u.name(v.id), v.Symbol()))
+	return Demangle(cmp.Or(u.name(v.id), v.linkName()))
 }
 
 // Frames returns the source line of an instruction, followed by the lines at which

@@ -95,8 +95,8 @@ func (t *Type) At(i int) Member {
 	return Member{t.Elem, i * t.Elem.Size}
 }
 
-// Like reports whether two types have the same structure, whatever their pointers point at.
-func (t *Type) Like(other *Type) bool {
+// like reports whether two types have the same structure, whatever their pointers point at.
+func (t *Type) like(other *Type) bool {
 	return t.shape == other.shape && t.Kind == other.Kind && t.Size == other.Size && t.Scalars == other.Scalars
 }
 

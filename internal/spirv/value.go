@@ -87,8 +87,8 @@ func (v *Value) Has(attribute FunctionParameterAttribute) bool {
 	return false
 }
 
-// Symbol returns the name under which a variable is linked, or "".
-func (v *Value) Symbol() string {
+// linkName returns the name under which a variable is linked, or "".
+func (v *Value) linkName() string {
 	name, _, _ := v.unit.linkage(v.id)
 	return name
 }
@@ -103,7 +103,7 @@ func (v *Value) HostName() string {
 			return literalString(operands[1:])
 		}
 	}
-	return v.Symbol()
+	return v.linkName()
 }
 
 // Function is a function's definition or, if it has no blocks, an unresolved import.

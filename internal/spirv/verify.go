@@ -55,10 +55,10 @@ func wellTyped(v *Value) bool {
 	case OpConstantTrue, OpConstantFalse:
 		return bools.has(v.Type)
 	case OpPhi, OpCopyObject:
-		return all(v.Args, v.Type.Like)
+		return all(v.Args, v.Type.like)
 	case OpSelect:
 		condition := v.Args[0].Type
-		return all(v.Args[1:], v.Type.Like) && bools.has(condition.Scalar()) &&
+		return all(v.Args[1:], v.Type.like) && bools.has(condition.Scalar()) &&
 			(condition.Kind == KindBool || condition.Len == v.Type.Components())
 	case OpBitcast:
 		from, to := v.Args[0].Type, v.Type
@@ -70,10 +70,10 @@ func wellTyped(v *Value) bool {
 	case OpReturn:
 		return v.Block.Function.Result.Kind == KindVoid
 	case OpReturnValue:
-		return all(v.Args, v.Block.Function.Result.Like)
+		return all(v.Args, v.Block.Function.Result.like)
 	case OpFunctionCall:
-		return v.Type.Like(v.Callee.Result) &&
-			slices.EqualFunc(v.Args, v.Callee.Params, func(arg, param *Value) bool { return arg.Type.Like(param.Type) })
+		return v.Type.like(v.Callee.Result) &&
+			slices.EqualFunc(v.Args, v.Callee.Params, func(arg, param *Value) bool { return arg.Type.like(param.Type) })
 	}
 	return memoryWellTyped(v) && compositeWellTyped(v)
 }
@@ -117,7 +117,7 @@ func componentwise(op Op) (result, operands kinds) {
 func memoryWellTyped(v *Value) bool {
 	switch op := v.Op; {
 	case op == OpVariable:
-		return pointers.has(v.Type) && all(v.Args, v.Type.Elem.Like)
+		return pointers.has(v.Type) && all(v.Args, v.Type.Elem.like)
 	case op == OpLoad:
 		return pointers.has(v.Args[0].Type) && v.Type.Kind != KindVoid
 	case op == OpCopyMemory:
@@ -161,26 +161,26 @@ func compositeWellTyped(v *Value) bool {
 	case OpCompositeExtract:
 		return partIs(v.Args[0].Type, v.Literals, v.Type)
 	case OpCompositeInsert:
-		return v.Type.Like(v.Args[1].Type) && partIs(v.Type, v.Literals, v.Args[0].Type)
+		return v.Type.like(v.Args[1].Type) && partIs(v.Type, v.Literals, v.Args[0].Type)
 	case OpVectorExtractDynamic:
 		return v.Args[0].Type.isVectorOf(v.Type) && ints.has(v.Args[1].Type)
 	case OpVectorInsertDynamic:
-		return v.Type.Like(v.Args[0].Type) && v.Type.isVectorOf(v.Args[1].Type) && ints.has(v.Args[2].Type)
+		return v.Type.like(v.Args[0].Type) && v.Type.isVectorOf(v.Args[1].Type) && ints.has(v.Args[2].Type)
 	case OpVectorTimesScalar:
-		return v.Type.Like(v.Args[0].Type) && v.Type.isVectorOf(v.Args[1].Type)
+		return v.Type.like(v.Args[0].Type) && v.Type.isVectorOf(v.Args[1].Type)
 	case OpDot:
-		return v.Args[0].Type.Like(v.Args[1].Type) && v.Args[0].Type.isVectorOf(v.Type)
+		return v.Args[0].Type.like(v.Args[1].Type) && v.Args[0].Type.isVectorOf(v.Type)
 	case OpVectorShuffle:
 		const undefined = 1<<32 - 1
 		n := uint32(v.Args[0].Type.Components() + v.Args[1].Type.Components())
 		return v.Type.Scalar().IsScalar() && len(v.Literals) == v.Type.Components() &&
-			all(v.Args, func(t *Type) bool { return t.Scalar().Like(v.Type.Scalar()) }) &&
+			all(v.Args, func(t *Type) bool { return t.Scalar().like(v.Type.Scalar()) }) &&
 			!slices.ContainsFunc(v.Literals, func(i uint32) bool { return i >= n && i != undefined })
 	}
 	return true
 }
 
-func (t *Type) isVectorOf(elem *Type) bool { return t.Kind == KindVector && t.Elem.Like(elem) }
+func (t *Type) isVectorOf(elem *Type) bool { return t.Kind == KindVector && t.Elem.like(elem) }
 
 // constituentsWellTyped checks the parts of a composite. If joins is set, those of a vector may be vectors.
 func constituentsWellTyped(t *Type, parts []*Value, joins bool) bool {
@@ -189,7 +189,7 @@ func constituentsWellTyped(t *Type, parts []*Value, joins bool) bool {
 		switch {
 		case joins && t.Kind == KindVector && part.Type.isVectorOf(t.Elem):
 			n += part.Type.Len
-		case n < t.Len && t.At(n).Type.Like(part.Type):
+		case n < t.Len && t.At(n).Type.like(part.Type):
 			n++
 		default:
 			return false
@@ -205,5 +205,5 @@ func partIs(t *Type, path []uint32, want *Type) bool {
 		}
 		t = t.At(int(i)).Type
 	}
-	return t.Like(want)
+	return t.like(want)
 }

@@ -53,7 +53,7 @@ func (v *Value) Invariant() bool { return v.Block == nil && (v.Op != Input || v.
 
 func (l *legalizer) splitAddress(v *Value) {
 	if v.Op == Copy {
-		v.Args = append(v.Args, l.Root(v.Args[0]), l.Root(v.Args[1]))
+		v.Args = append(v.Args, l.root(v.Args[0]), l.root(v.Args[1]))
 	}
 	if v.Access() == nil {
 		return
@@ -73,7 +73,7 @@ func (l *legalizer) splitAddress(v *Value) {
 	case !pointer.Varying:
 		base, index = index, base
 	}
-	v.Detail, v.Args = &a, slices.Concat([]*Value{l.Root(v.Args[0]), base, index}, v.Args[1:])
+	v.Detail, v.Args = &a, slices.Concat([]*Value{l.root(v.Args[0]), base, index}, v.Args[1:])
 }
 
 func (l *legalizer) hoist(v *Value) bool {

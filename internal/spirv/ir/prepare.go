@@ -24,14 +24,14 @@ type Plan struct {
 	roots []*Value // by ID
 }
 
-// Root returns the value that a pointer was derived from by offsets alone. It
+// root returns the value that a pointer was derived from by offsets alone. It
 // says which object the pointer must stay in.
-func (p *Plan) Root(pointer *Value) *Value {
+func (p *Plan) root(pointer *Value) *Value {
 	switch pointer = base(pointer); {
 	case pointer.Op == Splat:
-		return p.Root(pointer.Args[0])
+		return p.root(pointer.Args[0])
 	case pointer.Op == Keep:
-		if root := p.Root(pointer.Args[0]); root.Block == nil {
+		if root := p.root(pointer.Args[0]); root.Block == nil {
 			return root
 		}
 	case pointer.ID < len(p.roots) && p.roots[pointer.ID] != nil:
@@ -228,8 +228,8 @@ func (p *Plan) dependents(f *Func, work []*Value) []bool {
 	users, depends := f.users(), make([]bool, f.NumValues)
 	loads := map[*Value][]*Value{}
 	for v := range f.Values {
-		if v.Op == Load && p.Root(v.Args[0]).Op == Variable {
-			loads[p.Root(v.Args[0])] = append(loads[p.Root(v.Args[0])], v)
+		if v.Op == Load && p.root(v.Args[0]).Op == Variable {
+			loads[p.root(v.Args[0])] = append(loads[p.root(v.Args[0])], v)
 		}
 	}
 	for len(work) > 0 {
@@ -239,7 +239,7 @@ func (p *Plan) dependents(f *Func, work []*Value) []bool {
 		}
 		depends[v.ID], work = true, append(work, users[v.ID]...)
 		if v.Op == Store {
-			root := p.Root(v.Args[0])
+			root := p.root(v.Args[0])
 			work = append(work, loads[root]...)
 			delete(loads, root)
 		}

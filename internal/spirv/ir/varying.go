@@ -45,7 +45,7 @@ func (p *Plan) varies(v *Value, private bool) bool {
 			return true
 		}
 	case Load:
-		root := p.Root(v.Args[0])
+		root := p.root(v.Args[0])
 		if root.Op == Variable && root.Storage().Space == check.Private || root.Block != nil && private {
 			return true
 		}
