@@ -400,6 +400,7 @@ func TestAnnotations(t *testing.T) {
 		if it.Barrier(); it.LocalID(0) == 1 {
 			kernel.AtomicAt(a.X, 1, kernel.Acquire).Add(1)
 			kernel.SyncAcquired(a.X, 1)
+			kernel.SyncReleasing(a.X, 1)
 		}
 	}
 	run(l, body)
@@ -413,7 +414,7 @@ func TestAnnotations(t *testing.T) {
 	}
 	require.Equal(t, []itt.Kind{
 		itt.Start, itt.Barrier, itt.Start, itt.Barrier, itt.Resume, itt.Finish,
-		itt.Resume, itt.AtomicStart, itt.AtomicFinish, itt.SyncAcquired, itt.Finish,
+		itt.Resume, itt.AtomicStart, itt.AtomicFinish, itt.SyncAcquired, itt.SyncReleasing, itt.Finish,
 	}, order)
 	assert.Equal(t, itt.Event{Kind: itt.AtomicStart, Kernel: "k", Item: 1, Object: "usm#1", Offset: 4, Op: itt.Update, Order: itt.Acquire}, events[7])
 }

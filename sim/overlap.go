@@ -49,15 +49,5 @@ func meet(a, b []memory.Range) bool {
 	byStart := func(x, y memory.Range) int { return cmp.Compare(x.Start, y.Start) }
 	slices.SortFunc(a, byStart)
 	slices.SortFunc(b, byStart)
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0].End <= b[0].Start:
-			a = a[1:]
-		case b[0].End <= a[0].Start:
-			b = b[1:]
-		default:
-			return true
-		}
-	}
-	return false
+	return memory.Overlap(a, b)
 }

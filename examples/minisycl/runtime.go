@@ -106,9 +106,6 @@ func (r *Runtime) describe(device ur.Device) error {
 	return errors.Join(nameErr, kindErr, memoryErr, groupErr)
 }
 
-// Devices returns every device.
-func (r *Runtime) Devices() []Device { return slices.Clone(r.devices) }
-
 func (r *Runtime) choose(selector Selector) (Device, error) {
 	chosen, best := Device{}, -1
 	for _, device := range r.devices {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/ze"
+	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
 )
 
 var oneByte = ze.ImageFormat{Y: ze.ImageFormatSwizzle0, Z: ze.ImageFormatSwizzle0, W: ze.ImageFormatSwizzle1}
@@ -33,6 +35,25 @@ func TestImagesOfEachShapeAreCopied(t *testing.T) {
 			r.CommandListAppendImageCopyToMemory(list, ur.PtrTo(got), b, nil, 0, nil))
 		assert.Equal(t, want, string(got), shape)
 	}
+}
+
+func TestAKernelTakesAnImageAndASampler(t *testing.T) {
+	t.Parallel()
+	var color [4]uint32
+	r := newRig(t, urmock.WithKernels(kernel.New("peek", func(_ *kernel.Item, args struct {
+		Image   kernel.Image[uint32]
+		Sampler kernel.Sampler
+	},
+	) {
+		color = args.Image.Sample(args.Sampler, 1, 1, 0)
+	})))
+	list, image, k := r.immediate(ze.CommandQueueDesc{Mode: ze.CommandQueueModeSynchronous}), r.image(ze.ImageType2D), r.kernelNamed("peek")
+	sampler := own(r, r.SamplerDestroy, must(r.SamplerCreate(r.context, r.device, &ze.SamplerDesc{})))
+
+	r.ok(r.CommandListAppendImageCopyFromMemory(list, image, ur.PtrTo([]byte{1, 2, 3, 4}), nil, 0, nil),
+		r.KernelSetArgumentValue(k, 0, 8, ze.HandleArgument(image)), r.KernelSetArgumentValue(k, 1, 8, ze.HandleArgument(sampler)),
+		r.CommandListAppendLaunchKernel(list, k, &ze.GroupCount{GroupCountX: 1, GroupCountY: 1, GroupCountZ: 1}, 0, nil))
+	assert.Equal(t, [4]uint32{4, 0, 0, 1}, color)
 }
 
 func TestImageErrors(t *testing.T) {

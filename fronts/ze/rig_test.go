@@ -96,11 +96,13 @@ func first(ptr ur.Ptr) int32 { return ur.Slice[int32](ptr, 1)[0] }
 
 func word(n int32) []byte { return binary.NativeEndian.AppendUint32(nil, uint32(n)) }
 
-func (r *rig) kernel() ze.Kernel {
+func (r *rig) kernel() ze.Kernel { return r.kernelNamed("add") }
+
+func (r *rig) kernelNamed(name string) ze.Kernel {
 	module, _, err := r.ModuleCreate(r.context, r.device, &ze.ModuleDesc{Input: []byte("Go kernels")}, false)
 	r.ok(err)
 	own(r, r.ModuleDestroy, module)
-	return own(r, r.KernelDestroy, must(r.KernelCreate(module, &ze.KernelDesc{KernelName: "add"})))
+	return own(r, r.KernelDestroy, must(r.KernelCreate(module, &ze.KernelDesc{KernelName: name})))
 }
 
 // add appends a launch that adds n to the first value at ptr.

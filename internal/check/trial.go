@@ -62,7 +62,7 @@ func Commit(parts []*Checker, out *launch.Outcome) bool {
 			}
 			f := s.finish()
 			sum := &whole[place[s.block]]
-			if overlap(f.Written, sum.Written) || overlap(f.Written, sum.Read) || overlap(f.Read, sum.Written) {
+			if memory.Overlap(f.Written, sum.Written) || memory.Overlap(f.Written, sum.Read) || memory.Overlap(f.Read, sum.Written) {
 				return false
 			}
 			sum.Read, sum.Written, written[s] = merge(sum.Read, f.Read), merge(sum.Written, f.Written), f.Written
@@ -78,20 +78,6 @@ func Commit(parts []*Checker, out *launch.Outcome) bool {
 	}
 	out.Footprint = append(out.Footprint, slices.DeleteFunc(whole, isEmpty)...)
 	return true
-}
-
-func overlap(a, b []memory.Range) bool {
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0].End <= b[0].Start:
-			a = a[1:]
-		case b[0].End <= a[0].Start:
-			b = b[1:]
-		default:
-			return true
-		}
-	}
-	return false
 }
 
 func merge(a, b []memory.Range) (merged []memory.Range) {

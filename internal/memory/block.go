@@ -46,9 +46,6 @@ const (
 	Reserved             // whatever is mapped there
 )
 
-// Range is the bytes from Start up to, but not including, End.
-type Range struct{ Start, End uint64 }
-
 // Block is one allocation.
 type Block struct {
 	kind      Kind
