@@ -16,7 +16,7 @@ import (
 	"github.com/urmock/urmock/internal/spirv/lower"
 )
 
-var modules = flag.String("modules", "testdata/shapes.spv,exec/testdata/verdicts.spv", "the SPIR-V `files` to time, separated by commas")
+var modules = flag.String("modules", "exec/testdata/verdicts.spv", "the SPIR-V `files` to time, separated by commas")
 
 func BenchmarkModule(b *testing.B) {
 	for path := range strings.SplitSeq(*modules, ",") {
