@@ -109,6 +109,8 @@ func TestInstallingWithGo(t *testing.T) {
 		"GOPROXY=file://"+s.output("go env GOMODCACHE")+"/cache/download", "GOSUMDB=off",
 		"GOMODCACHE="+filepath.Join(s.folder, ".modules"), "GOFLAGS=-modcacherw -buildvcs=false", "GOPRIVATE="+version.Module,
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+s.folder+"/urmock.git.insteadOf", "GIT_CONFIG_VALUE_0=https://"+version.Module,
+		// Go's index takes a version's files never to change, and the release's do between runs.
+		"GODEBUG=goindex=0",
 	)
 
 	s.output(`GOBIN=$PWD go install ` + version.Module + `/cmd/urmock@` + release)
