@@ -241,3 +241,9 @@ func TestMappedMemoryIsCheckedAsWhatLiesBehindIt(t *testing.T) {
 	}, messages)
 	assert.Same(t, physical, r.out.Footprint[0].Block)
 }
+
+func TestStrayAddressesMakeNoGarbage(t *testing.T) {
+	r := newRig(t, 1, 1, 8)
+	require.False(t, r.Checker.Find(16).Exists())
+	assert.Zero(t, testing.AllocsPerRun(100, func() { r.Checker.Find(16) }))
+}

@@ -51,6 +51,7 @@ type Checker struct {
 	stores  map[*memory.Block]*store
 	touched []*store
 	recent  *Object
+	stray   *Object
 	written map[*memory.Block]bool // all that may be, or nil if that is unknown
 
 	trial *trial // nil unless the launch is one

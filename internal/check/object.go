@@ -223,14 +223,23 @@ func (c *Checker) Find(address uint64) *Object {
 	block := c.launch.Space.Find(address)
 	switch {
 	case block == nil:
-		return &Object{}
+		return c.ownerless(memory.View{})
 	case block.Owner() == nil:
-		return &Object{view: block.View()}
+		return c.ownerless(block.View())
 	}
 	if c.recent = c.objects[block.View()]; c.recent == nil {
 		c.recent = c.global(block.View())
 	}
 	return c.recent
+}
+
+// ownerless returns an object that does not exist. It reuses the last, as a kernel
+// with a bad pointer asks at every access.
+func (c *Checker) ownerless(view memory.View) *Object {
+	if c.stray == nil || c.stray.view != view {
+		c.stray = &Object{view: view}
+	}
+	return c.stray
 }
 
 // Locate returns the object's name and the offset of an address in it, or
