@@ -65,7 +65,7 @@ func (im Image[T]) Sample(sampler Sampler, x, y, z float32) [4]T {
 	coord := [3]float32{x, y, z}
 	color, inside := sampler.array.arg.Sampler.Sample(im.described(), coord, im.fetcher(site))
 	if !inside {
-		im.reportOutside(fmt.Sprint(coord), site)
+		reportOutside(im, coord, site)
 	}
 	return channels[T](color)
 }
@@ -84,15 +84,15 @@ func (im Image[T]) described() *texel.Image {
 func (im Image[T]) offset(x, y, z int, site check.Site) (offset int, inside bool) {
 	narrow := func(c int) int32 { return int32(min(max(c, math.MinInt32), math.MaxInt32)) }
 	if offset, inside = im.array.arg.Image.Offset([3]int32{narrow(x), narrow(y), narrow(z)}); !inside {
-		im.reportOutside(fmt.Sprint([3]int{x, y, z}), site)
+		reportOutside(im, [3]int{x, y, z}, site)
 	}
 	return offset, inside
 }
 
-func (im Image[T]) reportOutside(coord string, site check.Site) {
+func reportOutside[T Channel, C int | float32](im Image[T], coord [3]C, site check.Site) {
 	it := im.array.run.current
 	it.group.Fault(finding.OutOfBounds, it.lane, site, func() string {
-		return fmt.Sprintf("%s lies outside %s, whose size is %v", coord, im.array.object().Name(), im.Size())
+		return fmt.Sprintf("%v lies outside %s, whose size is %v", coord, im.array.object().Name(), im.Size())
 	})
 }
 
