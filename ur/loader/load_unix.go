@@ -2,11 +2,18 @@
 
 package loader
 
-import "github.com/ebitengine/purego"
+import (
+	"runtime"
+
+	"github.com/ebitengine/purego"
+)
 
 // load loads a library for good, and returns a function that gives the address of
 // one of its symbols, or zero.
 func load(path string) (lookUp func(name string) uintptr, err error) {
+	// The reason for a failure is kept by the thread, and fetched in a second call.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	return func(name string) uintptr {
 		address, _ := purego.Dlsym(library, name)

@@ -3,6 +3,7 @@ package loader_test
 import (
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 	"weak"
 
@@ -18,8 +19,19 @@ import (
 
 func TestOpenNamesTheMissingFile(t *testing.T) {
 	t.Parallel()
-	_, err := loader.Open(filepath.Join(t.TempDir(), "absent.so"))
-	assert.ErrorContains(t, err, "absent.so")
+	absent := filepath.Join(t.TempDir(), "absent.so")
+	// A crowd makes goroutines change threads in mid-call.
+	var crowd sync.WaitGroup
+	for range 32 {
+		crowd.Go(func() {
+			for range 500 {
+				if _, err := loader.Open(absent); !assert.ErrorContains(t, err, "absent.so") {
+					return
+				}
+			}
+		})
+	}
+	crowd.Wait()
 }
 
 func TestLeaksAreFoundByName(t *testing.T) {
