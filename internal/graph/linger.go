@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"slices"
 	"time"
 
 	"github.com/urmock/urmock/internal/watchdog"
@@ -29,15 +28,6 @@ func (g *Graph) Linger(c *Command, limit time.Duration) {
 	timer := time.NewTimer(min(limit, watchdog.Limit(g.config.Watchdog)))
 	defer timer.Stop()
 	for expired := false; !expired && unfinished(c) && !g.closed; g.drive() {
-		w := &waiter{awaited: nothing, wake: make(chan struct{})}
-		g.enlist(w)
-		g.unlocked(func() {
-			select {
-			case <-w.wake:
-			case <-timer.C:
-				expired = true
-			}
-		})
-		g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
+		expired = g.park(&waiter{awaited: nothing, wake: make(chan struct{})}, timer.C)
 	}
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/urmock/urmock/internal/watchdog"
 )
@@ -155,26 +156,29 @@ func (g *Graph) block(who Waiter, awaited func() *Command) error {
 
 // sleep reports whether the watchdog fired on a wait that has no hope left.
 func (g *Graph) sleep(w *waiter) bool {
-	g.enlist(w)
-	g.unlocked(func() {
-		timer := watchdog.Start(g.config.Watchdog)
-		defer timer.Stop()
-		select {
-		case <-w.wake:
-		case <-timer.C:
-		}
-	})
-	g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
+	timer := watchdog.Start(g.config.Watchdog)
+	defer timer.Stop()
+	g.park(w, timer.C)
 	return !w.woken && (!g.busy || g.config.InTask())
 }
 
-// enlist has w woken by the next change, and tells those who watch for a blocked wait.
-func (g *Graph) enlist(w *waiter) {
+// park lets go of the lock until the next change wakes w, or until timeout, and reports
+// whether it was the timeout. It tells those who watch for a blocked wait.
+func (g *Graph) park(w *waiter, timeout <-chan time.Time) (expired bool) {
 	g.waiters = append(g.waiters, w)
 	if g.blocked != nil {
 		close(g.blocked)
 		g.blocked = nil
 	}
+	g.unlocked(func() {
+		select {
+		case <-w.wake:
+		case <-timeout:
+			expired = true
+		}
+	})
+	g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
+	return expired
 }
 
 // wake has every waiter look again.
