@@ -131,11 +131,12 @@ func listOf(item completer) completer {
 
 // completeProfile lists files itself while a name fits, as a shell does not mix the two.
 func completeProfile(word string) ([]string, cobra.ShellCompDirective) {
+	extensions := []string{"yaml", "yml", "json"}
 	named := matching(word, profile.Names())
 	if len(named) == 0 {
-		return files("yaml", "yml", "json")(word)
+		return files(extensions...)(word)
 	}
-	for _, extension := range []string{"yaml", "yml", "json"} {
+	for _, extension := range extensions {
 		beside, _ := filepath.Glob(word + "*." + extension) // The start of a name is a good pattern.
 		named = append(named, beside...)
 	}
