@@ -21,7 +21,7 @@ import (
 // OpenCL platforms by name and offers SPIR-V to two backends only. Other callers get
 // the profile's answers as they are.
 func (p *Process) suitSYCL() {
-	p.Mock.On.PlatformGetInfo.After(func(call *ur.PlatformGetInfoParams) error {
+	adjust(&p.Mock.On.PlatformGetInfo, func(call *ur.PlatformGetInfoParams) error {
 		switch call.PropName {
 		case ur.PlatformInfoName:
 			p.unban(call.PropValue)
@@ -30,7 +30,7 @@ func (p *Process) suitSYCL() {
 		}
 		return nil
 	})
-	p.Mock.On.AdapterGetInfo.After(func(call *ur.AdapterGetInfoParams) error {
+	adjust(&p.Mock.On.AdapterGetInfo, func(call *ur.AdapterGetInfoParams) error {
 		if call.PropName == ur.AdapterInfoBackend {
 			p.claimSPIRV(call.PropValue)
 		}
@@ -38,7 +38,7 @@ func (p *Process) suitSYCL() {
 	})
 	// The runtime gives urEnqueueUSMFill2D its pitch and width in elements, where UR
 	// counts bytes. Told that there is no such fill, as real adapters tell it, it uses a kernel.
-	p.Mock.On.ContextGetInfo.After(func(call *ur.ContextGetInfoParams) error {
+	adjust(&p.Mock.On.ContextGetInfo, func(call *ur.ContextGetInfoParams) error {
 		if call.PropName == ur.ContextInfoUSMFill2DSupport && p.calledBySYCL() {
 			return info.ContextUSMFill2DSupport.Reply(call, false)
 		}
@@ -53,6 +53,17 @@ func (p *Process) suitSYCL() {
 			}
 		}
 		return nil
+	})
+}
+
+// adjust changes what the machine has answered. Unlike an after hook, it lies between the
+// machine and the hooks of a test or scenario, whose own answers therefore stand.
+func adjust[P any](point callbacks.Hookable[P], change func(P) error) {
+	point.Around(func(call P, next func() error) error {
+		if err := next(); err != nil {
+			return err
+		}
+		return change(call)
 	})
 }
 
