@@ -59,6 +59,8 @@ const (
 // Param describes a kernel's parameter.
 type Param struct {
 	Kind ParamKind
+	// Size is the number of bytes that an argument has.
+	Size int
 	// These are as OpenCL C spells them, such as "in", "float*" and "constant
 	// restrict". Each is empty if the program does not say.
 	Name, Type, Qualifiers string
@@ -76,7 +78,7 @@ func (m *Machine) KernelParam(h ur.Kernel, index uint32) (Param, error) {
 		return Param{}, ur.ErrInvalidKernelArgumentIndex
 	}
 	p := &k.info.Params[index]
-	return Param{ParamKind(p.Kind), p.Name, p.Type, p.Qualifiers, int(p.Pointee)}, nil
+	return Param{ParamKind(p.Kind), int(p.Size), p.Name, p.Type, p.Qualifiers, int(p.Pointee)}, nil
 }
 
 // CopyArguments gives a kernel the arguments of another of the same name and program.

@@ -142,10 +142,17 @@ func (b *backend) KernelSetArgumentValue(kernel Kernel, index uint32, size int, 
 	return b.ur.KernelSetArgValue(kernel, index, nil, value)
 }
 
-// setWithoutValue sets local memory, or else the null pointer.
+// setWithoutValue sets an argument to the null value of its type: a null pointer or
+// zeros. For local memory only the size counts.
 func (b *backend) setWithoutValue(kernel Kernel, index uint32, size int) error {
-	if param, _ := b.ur.Sim.KernelParam(kernel, index); param.Kind == sim.ParamPointer && size == pointerSize {
+	param, _ := b.ur.Sim.KernelParam(kernel, index) // The calls below meet the same error.
+	switch {
+	case param.Kind == sim.ParamPointer && size == pointerSize:
 		return b.ur.KernelSetArgPointer(kernel, index, nil, ur.Ptr{})
+	case param.Kind == sim.ParamValue && size == param.Size:
+		return b.ur.KernelSetArgValue(kernel, index, nil, make([]byte, size))
+	case param.Kind == sim.ParamValue:
+		return ErrInvalidKernelArgumentSize
 	}
 	return b.ur.KernelSetArgLocal(kernel, index, size, nil)
 }

@@ -30,6 +30,8 @@ type command struct {
 	resets bool
 	// works marks a command that does more than order others.
 	works bool
+	// barrier marks a command that later ones wait for in any case.
+	barrier bool
 	// needs has the objects, other than events, that must outlive the command.
 	needs []handles.Handle
 	// site is where a list recorded the command.
@@ -75,11 +77,12 @@ func (b *backend) CommandListCreate(context Context, device Device, desc *Comman
 }
 
 func (b *backend) CommandListCreateImmediate(context Context, device Device, desc *CommandQueueDesc) (CommandList, error) {
-	queue, err := b.newQueue(context, device, desc, desc.Flags&CommandQueueFlagInOrder != 0)
+	inOrder := desc.Flags&CommandQueueFlagInOrder != 0
+	queue, err := b.newQueue(context, device, desc, inOrder)
 	if err != nil {
 		return 0, err
 	}
-	return b.addList(context, &commandList{group: desc.Ordinal, queue: queue, synchronous: desc.Mode == CommandQueueModeSynchronous})
+	return b.addList(context, &commandList{group: desc.Ordinal, queue: queue, inOrder: inOrder, synchronous: desc.Mode == CommandQueueModeSynchronous})
 }
 
 func (b *backend) CommandListDestroy(h CommandList) error {
@@ -119,6 +122,7 @@ func (b *backend) append(h CommandList, c command) error {
 	if err != nil {
 		return err
 	}
+	c.barrier = c.barrier || list.inOrder || list.synchronous
 	if list.queue != 0 {
 		if err = b.submit(list.queue, &c); err == nil && list.synchronous {
 			err = b.ur.QueueFinish(list.queue)
@@ -139,7 +143,7 @@ func (b *backend) append(h CommandList, c command) error {
 }
 
 func (b *backend) CommandListAppendBarrier(h CommandList, signal Event, waits []Event) error {
-	return b.append(h, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, waits: waits, event: signal})
+	return b.append(h, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, waits: waits, event: signal, barrier: true})
 }
 
 // CommandListAppendMemoryRangesBarrier orders all memory, which covers the ranges.

@@ -159,9 +159,9 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 			needed = append(needed, e.Handle(), e.pool.Handle())
 		}
 	} else if len(needed) == 0 {
-		return c.enqueue(queue, waits, nil)
+		return b.start(queue, c, waits, nil)
 	}
-	done, err := b.record(func(done *ur.Event) error { return c.enqueue(queue, waits, done) })
+	done, err := b.record(func(done *ur.Event) error { return b.start(queue, c, waits, done) })
 	if err != nil {
 		return err
 	}
@@ -175,6 +175,21 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 		return b.signalBy(e, queue, done)
 	}
 	return nil
+}
+
+// start enqueues a command. A list starts its commands in the order they were appended,
+// though they may finish in any, so later ones also wait for what this one waits for. UR
+// has no such queue, and a barrier on the same events says the same.
+func (b *backend) start(queue CommandQueue, c *command, waits []ur.Event, done *ur.Event) error {
+	err := c.enqueue(queue, waits, done)
+	if err != nil || len(waits) == 0 || c.barrier {
+		return err
+	}
+	err = b.ur.EnqueueEventsWaitWithBarrier(queue, waits, nil)
+	if err != nil && done != nil {
+		_ = b.ur.EventRelease(*done) // The caller learns of the first error.
+	}
+	return err
 }
 
 func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) error {
