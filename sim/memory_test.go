@@ -133,8 +133,24 @@ func TestUSMInTwoDimensions(t *testing.T) {
 	assert.Equal(t, []byte{1, 2, 1, 0, 2, 1, 2, 0}, r.download(memory, 8))
 	assert.Equal(t, []byte{1, 2, 1, 2, 1, 2}, host)
 
-	assert.Equal(t, ur.ErrInvalidSize, r.EnqueueUSMFill2D(r.queue, memory, 9, []byte{1}, 1, 1, nil, nil))
+	assert.Equal(t, ur.ErrInvalidSize, r.EnqueueUSMFill2D(r.queue, memory, 8, []byte{1}, 1, 2, nil, nil))
 	assert.Equal(t, ur.ErrInvalidSize, r.EnqueueUSMPrefetch(r.queue, memory, 9, 0, nil, nil))
+}
+
+func TestTheLastRowNeedsNoPadding(t *testing.T) {
+	t.Parallel()
+	const pitch, width = 16, 4
+	r := newRig(t)
+	for height := 1; height <= 3; height++ {
+		size := pitch*(height-1) + width
+		from, to, back := r.sharedMemory(size), r.deviceMemory(size), make([]byte, width*height)
+		r.ok(r.EnqueueUSMFill2D(r.queue, from, pitch, []byte{7}, width, height, nil, nil))
+		r.ok(r.EnqueueUSMMemcpy2D(r.queue, false, to, pitch, from, pitch, width, height, nil, nil))
+		r.ok(r.EnqueueUSMMemcpy2D(r.queue, true, ur.PtrTo(back), width, to, pitch, width, height, nil, nil))
+		assert.Equal(t, repeated(7, width*height), back)
+
+		assert.Equal(t, ur.ErrInvalidSize, r.EnqueueUSMMemcpy2D(r.queue, true, to, pitch, from, pitch, width+1, height, nil, nil))
+	}
 }
 
 func TestPointersAreDescribed(t *testing.T) {

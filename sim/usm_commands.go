@@ -5,11 +5,10 @@ import (
 )
 
 // usmSurface returns the rows at a pointer. A pitch of zero means packed.
+//
+// The last row needs no padding. UR's header asks for it, but only the loader's validation
+// layer checks that: drivers take such a copy, and SYCL allows it.
 func (m *Machine) usmSurface(fn ur.Function, c *context, ptr ur.Ptr, pitch int, e extent) (surface, error) {
-	// The specification wants room for a whole last row, though it is not all touched.
-	if a := m.allocationAt(ptr); pitch != 0 && a != nil && mulAdd(uint64(pitch), e.height, 0) > a.block.Size() {
-		return surface{}, ur.ErrInvalidSize.Because("%d rows with a pitch of %d do not fit in %v, which has %d bytes", e.height, pitch, a, a.block.Size())
-	}
 	return m.pointerSurface(fn, c, ptr, ur.RectOffset{}, e.layout(pitch, 0), e)
 }
 
