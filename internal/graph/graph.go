@@ -23,6 +23,10 @@ import (
 // MaxPending is the number of unfinished commands past which the oldest runs.
 const MaxPending = 1024
 
+// maxNesting is how many callbacks may be in progress at once. A callback that enqueues a
+// command and sets the next callback on it would otherwise nest without bound.
+const maxNesting = 16
+
 // submitTime is the virtual time that the host spends on submitting a command.
 const submitTime = 1000
 
@@ -71,8 +75,9 @@ type Graph struct {
 	flushed uint64
 	// busy is set while a task, or a caller of Exclusively, has the device.
 	busy bool
-	// due holds the callbacks to make, oldest first.
-	due []func()
+	// due holds the callbacks to make, oldest first, and calling counts those in progress.
+	due     []func()
+	calling int
 
 	host Horizon
 	now  uint64
@@ -142,20 +147,28 @@ func (g *Graph) unblock(c *Command) {
 }
 
 // drive makes the callbacks that are due, and runs commands until no submitted
-// one is ready. If another caller has the device, that one will.
+// one is ready. If another caller has the device, that one will. Past [maxNesting],
+// callbacks are left to the calls of drive that are further up the stack.
 func (g *Graph) drive() {
 	for {
 		switch {
-		case len(g.due) > 0:
-			callback := g.due[0]
-			g.due[0], g.due = nil, g.due[1:]
-			g.unlocked(callback)
+		case len(g.due) > 0 && g.calling < maxNesting:
+			g.callBack()
 		case g.canRun() && g.ready[0].state == Submitted:
 			g.run(g.choose())
 		default:
 			return
 		}
 	}
+}
+
+// callBack makes the oldest callback that is due.
+func (g *Graph) callBack() {
+	callback := g.due[0]
+	g.due[0], g.due = nil, g.due[1:]
+	g.calling++
+	defer func() { g.calling-- }()
+	g.unlocked(callback)
 }
 
 func (g *Graph) canRun() bool { return !g.busy && len(g.ready) > 0 }

@@ -118,6 +118,11 @@ func (g *Graph) Exclusively(who Waiter, do func()) error {
 // await runs and blocks until awaited returns nil.
 func (g *Graph) await(who Waiter, awaited func() *Command) error {
 	for g.drive(); awaited() != nil; g.drive() {
+		// A callback that was put off for its depth may be what lifts this wait.
+		if len(g.due) > 0 {
+			g.callBack()
+			continue
+		}
 		if err := g.block(who, awaited); err != nil {
 			return err
 		}
