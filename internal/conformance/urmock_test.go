@@ -3,6 +3,8 @@
 package conformance
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,8 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/spirv/ir"
+	"github.com/urmock/urmock/internal/spirv/spirvtest"
 )
 
 func compile(t *testing.T, source string, options ...string) *spirv.Module {
@@ -25,14 +29,26 @@ func compile(t *testing.T, source string, options ...string) *spirv.Module {
 	return module
 }
 
-// onUrmock makes the calls, none of which may have a finding.
-func onUrmock(t *testing.T, module *spirv.Module, calls ...call) (r results) {
+// onUrmock makes the calls, none of which may have a finding. It makes them with and
+// without the optimisations of package ir, which must not change any result.
+func onUrmock(t *testing.T, module *spirv.Module, calls ...call) results {
+	optimised := execute(t, module, spirvtest.Verifying(t, false), calls)
+	plain := execute(t, module, spirvtest.Verifying(t, true), calls)
+	require.Equal(t, plain.printed, optimised.printed)
+	for i, c := range calls {
+		require.True(t, slices.EqualFunc(plain.data[i], optimised.data[i], bytes.Equal), "optimising changed the results of %s", c.kernel)
+	}
+	return optimised
+}
+
+func execute(t *testing.T, module *spirv.Module, debug ir.Debug, calls []call) (r results) {
 	var (
 		space   memory.Space
 		printed strings.Builder
 	)
 	program, err := exec.Build(&space, nil, module)
 	require.NoError(t, err)
+	program.Debug = debug
 	for _, c := range calls {
 		l := launch.Launch{
 			Dims: 1, GlobalSize: [3]uint64{uint64(c.items), 1, 1}, LocalSize: [3]uint64{1, 1, 1}, SubGroupSize: 1,

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
 // builder writes a module that is too long to number by hand. Its kernel "k" takes
@@ -18,6 +19,7 @@ type builder struct {
 	ids                      uint32
 	declarations, code, body words
 	groupSize                uint64
+	debug                    ir.Debug
 }
 
 const data = 20
@@ -103,6 +105,7 @@ func (b *builder) run() (result [8]uint64, err error) {
 	if err != nil {
 		return result, err
 	}
+	program.Debug = b.debug
 	block, err := space.Device(64, memory.Label("data"))
 	if err != nil {
 		return result, err

@@ -55,6 +55,28 @@ const (
 	Call       // Func(x, y, z)
 )
 
+var codeNames = [...]string{
+	Add: "add", Mul: "mul", And: "and", Or: "or", Xor: "xor", Equal: "equal", NotEqual: "notequal",
+	FAdd: "fadd", FMul: "fmul", FEqual: "fequal", UMin: "umin", UMax: "umax", SMin: "smin", SMax: "smax",
+	Sub: "sub", UDiv: "udiv", URem: "urem", SDiv: "sdiv", SRem: "srem",
+	ShiftLeft: "shl", ShiftRight: "lshr", ShiftRightSigned: "ashr",
+	ULess: "uless", ULessEqual: "ulessequal", SLess: "sless", SLessEqual: "slessequal",
+	FSub: "fsub", FDiv: "fdiv", FLess: "fless", FLessEqual: "flessequal",
+	Offset: "offset", Extract: "extract", Concat: "concat", ZeroExtend: "zext", SignExtend: "sext",
+	SToF32: "stof32", Select: "select", FMA32: "fma32", Call: "function",
+}
+
+func (c Code) String() string { return codeNames[c] }
+
+// Compares reports whether the operation is a comparison, whose result is a bool.
+func (c Code) Compares() bool {
+	switch c {
+	case Equal, NotEqual, ULess, ULessEqual, SLess, SLessEqual, FEqual, FLess, FLessEqual:
+		return true
+	}
+	return false
+}
+
 // Commutative reports whether x and y may change places.
 func (c Code) Commutative() bool { return c <= SMax }
 

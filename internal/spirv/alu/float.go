@@ -42,7 +42,7 @@ func floating(code Code, bits uint8) Routine {
 	case 64:
 		return double(code)
 	}
-	return half(double(code).Once, code == FEqual || code >= FLess)
+	return half(double(code).Once, code.Compares())
 }
 
 //go:noinline // or the conversions in its closure would not be inlined

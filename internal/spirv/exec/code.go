@@ -165,7 +165,7 @@ func (g *generator) block(b *ir.Block) {
 		out.gate = b.Code[0].Gate()
 	}
 	for _, v := range b.Code {
-		if v.Op == ir.Result {
+		if v.IsResult() {
 			call := &out.code[len(out.code)-1]
 			call.results = append(call.results, leaf{v, g.register(v)})
 			continue

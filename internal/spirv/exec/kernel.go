@@ -107,6 +107,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	}
 	f, err := lower.Kernel(k.entry, lower.Config{
 		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
+		Debug: k.program.Debug,
 	})
 	if err != nil {
 		return nil, err

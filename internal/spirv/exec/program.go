@@ -14,6 +14,7 @@ import (
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/ir"
 	"github.com/urmock/urmock/internal/spirv/lower"
 )
 
@@ -23,6 +24,9 @@ const maxGlobalBytes = 16 << 30
 // Program is a built module with its own module-scope variables. It is safe for
 // concurrent use.
 type Program struct {
+	// Debug applies to each kernel that is compiled from now on. Only tests set it.
+	Debug ir.Debug
+
 	space     *memory.Space
 	kernels   []launch.Kernel
 	addresses map[*spirv.Value]uint64

@@ -100,7 +100,7 @@ func lifetimes(f *ir.Func) (intervals []*interval) {
 		position++
 		first[b.Index] = position
 		for _, v := range b.Code {
-			if v.Op != ir.Result { // which its call sets
+			if !v.IsResult() { // which its call sets
 				position++
 			}
 			for _, arg := range v.Args {

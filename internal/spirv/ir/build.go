@@ -25,6 +25,17 @@ func (b *Builder) Emit(op Op, bits uint8, detail any, args ...*Value) *Value {
 
 func (b *Builder) add(v *Value) { v.Block, b.Block.Code = b.Block, append(b.Block.Code, v) }
 
+// Call appends a call and returns its results, n values of one width. They are made
+// here because nothing may come between a call and its results.
+func (b *Builder) Call(detail any, n int, bits uint8, args ...*Value) []*Value {
+	call, results := b.Emit(Call, 0, detail, args...), make([]*Value, n)
+	for i := range results {
+		results[i] = b.Emit(result, bits, nil, call)
+		results[i].Imm = uint64(i)
+	}
+	return results
+}
+
 // Undef returns an undefined value.
 func (b *Builder) Undef(bits uint8, origin *memory.Origin) *Value { return b.Emit(Undef, bits, origin) }
 
@@ -41,8 +52,7 @@ func (b *Builder) Apply(op alu.Op, bits uint8, args ...*Value) *Value {
 // Binary applies an operation whose result is a bool or as wide as x.
 func (b *Builder) Binary(code alu.Code, x, y *Value) *Value {
 	bits := x.Bits
-	switch code {
-	case alu.Equal, alu.NotEqual, alu.ULess, alu.ULessEqual, alu.SLess, alu.SLessEqual, alu.FEqual, alu.FLess, alu.FLessEqual:
+	if code.Compares() {
 		bits = 1
 	}
 	return b.Apply(alu.Op{Code: code, Bits: x.Bits}, bits, x, y)
@@ -133,6 +143,9 @@ func (b *Builder) fold(op alu.Op, width uint8, args []*Value) *Value {
 	// An address in module-scope memory keeps its base, for the sake of bounds.
 	if known == len(args) && op.Code != alu.Offset {
 		return b.Const(width, op.Eval(constants[0], constants[1], constants[2]))
+	}
+	if b.Unoptimized {
+		return nil
 	}
 	if op.Code.Commutative() && args[0].Op == Const {
 		args[0], args[1] = args[1], args[0]

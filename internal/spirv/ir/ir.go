@@ -27,7 +27,7 @@ const (
 	Calc               // Calc applied to up to three arguments
 	Keep               // a copy of a loop's value for each work-item, as it was when that left
 	Splat              // a uniform value, for each work-item
-	Result             // result Imm of the Call just before, which is its argument
+	result             // result Imm of the Call that is its argument; only [Builder.Call] makes one
 
 	Load       // address; an *[Access]
 	Store      // address, value, and any values that [Access.Judged] says; an *[Access]
@@ -63,6 +63,9 @@ type Value struct {
 
 // Is reports whether v is a calculation with a code.
 func (v *Value) Is(code alu.Code) bool { return v.Op == Calc && v.Calc.Code == code }
+
+// IsResult reports whether v is one of the results that directly follow a Call, which sets them.
+func (v *Value) IsResult() bool { return v.Op == result }
 
 // IsConst reports whether v is that constant.
 func (v *Value) IsConst(x uint64) bool { return v.Op == Const && v.Imm == x }
@@ -216,6 +219,17 @@ const (
 	ImageQuery // results: three extents, the channel order and the channel type
 )
 
+// Results returns how many results the operation has.
+func (op ImageOp) Results() int {
+	switch op {
+	case ImageWrite:
+		return 0
+	case ImageQuery:
+		return 5
+	}
+	return 4
+}
+
 // Joint is a call that all work-items of a scope make with the same arguments.
 type Joint struct {
 	Scope Scope
@@ -266,8 +280,36 @@ type Func struct {
 	NumValues int
 	// AtomicsOrder is set if atomics have no memory order of their own, as in OpenCL C 1.2.
 	AtomicsOrder bool
+	Debug
 
+	stage  stage
 	leaves map[leaf]*Value
+}
+
+// Debug lets tests look into a compilation. The zero value changes nothing.
+type Debug struct {
+	// Unoptimized leaves out all that only makes a kernel faster: algebraic folding,
+	// promotion of variables, uniform values and batches of work-groups.
+	Unoptimized bool
+	// AfterPass, unless nil, is called with the name of each pass that has run.
+	AfterPass func(pass string, f *Func)
+}
+
+// stage says how far a function has come. Each adds to the rules that [Func.Verify] checks.
+type stage uint8
+
+const (
+	built stage = iota
+	ordered
+	prepared
+	legalized
+)
+
+// finished marks the end of a pass.
+func (f *Func) finished(pass string) {
+	if f.AfterPass != nil {
+		f.AfterPass(pass, f)
+	}
 }
 
 // leaf identifies a constant or an input.

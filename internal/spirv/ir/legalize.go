@@ -36,6 +36,8 @@ func (p *Plan) Legalize(f *Func) (hoisted []*Value) {
 		}
 		l.separatePhis(b)
 	}
+	f.stage = legalized
+	f.finished("legalize")
 	return l.hoisted
 }
 

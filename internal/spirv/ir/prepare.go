@@ -50,27 +50,33 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	p := &Plan{Groups: 1}
 	f.deferReads()
 	used := f.sweep()
+	f.finished("defer reads")
 	cooperates := p.survey(f, used)
 	f.splitAtGates()
 	if err := f.order(); err != nil {
 		return nil, err
 	}
+	f.stage = ordered
+	f.finished("order")
 	p.findRoots(f)
 	polls := p.findPolling(f, used)
-	if several && !cooperates && !polls && !p.Traits.Acquires {
+	if several && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
 		p.Groups = max(1, batchLanes/groupSize)
 	}
 	if p.Lanes = groupSize * p.Groups; p.Lanes == 1 {
 		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
 		return p, nil
 	}
-	if p.Lockstep = p.findVarying(f) && !polls; !p.Lockstep {
+	p.Lockstep = p.findVarying(f) && !polls && !f.Unoptimized
+	if !p.Lockstep {
 		f.compareLaps()
 	}
 	for v := range f.Values {
 		v.Varying = v.Varying || !p.Lockstep
 	}
 	f.dropKeeps(!p.Lockstep)
+	f.stage = prepared
+	f.finished("find varying")
 	return p, nil
 }
 

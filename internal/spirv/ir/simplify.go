@@ -14,11 +14,19 @@ const maxRounds = 16
 // Optimize moves private variables into values and folds what is constant. It
 // never removes an access that could be faulty.
 func (f *Func) Optimize() error {
+	f.finished("lower")
+	if f.Unoptimized {
+		f.prune()
+		f.finished("prune")
+		return nil
+	}
 	f.simplify()
 	for range maxRounds {
-		if found, err := f.promote(); !found {
+		found, err := f.promote()
+		if !found {
 			return err
 		}
+		f.finished("promote")
 		f.simplify()
 	}
 	return nil
@@ -34,13 +42,12 @@ func (f *Func) simplify() {
 	}
 	f.prune()
 	f.sweep()
+	f.finished("simplify")
 }
 
-// prune drops unreachable blocks, joins those that follow each other, and puts
-// the rest in reverse postorder.
-func (f *Func) prune() {
-	reached := make([]bool, len(f.Blocks))
-	var order []*Block
+// postorder returns the reachable blocks, with the entry last, and marks them by index.
+func (f *Func) postorder() (order []*Block, reached []bool) {
+	reached = make([]bool, len(f.Blocks))
 	var visit func(*Block)
 	visit = func(b *Block) {
 		reached[b.Index] = true
@@ -52,6 +59,13 @@ func (f *Func) prune() {
 		order = append(order, b)
 	}
 	visit(f.Blocks[0])
+	return order, reached
+}
+
+// prune drops unreachable blocks, joins those that follow each other, and puts
+// the rest in reverse postorder.
+func (f *Func) prune() {
+	order, reached := f.postorder()
 	for _, b := range f.Blocks {
 		for _, next := range b.Succs {
 			if !reached[b.Index] && reached[next.Index] {

@@ -94,7 +94,7 @@ func (l *lowerer) asyncCopy(v *spirv.Value) *ir.Value {
 		l.copy(one(to), one(from), l.Const(64, size), ir.Alignments{align, align}, align)
 	})
 	started := ir.Joint{Scope: l.scope(v), Op: ir.CopyStarted, Size: size}
-	return l.result(l.Emit(ir.Call, 0, started, dst, src, dstStride, srcStride, count, l.scalar(v.Args[5])), 0, 64)
+	return l.Call(started, 1, 64, dst, src, dstStride, srcStride, count, l.scalar(v.Args[5]))[0]
 }
 
 func (l *lowerer) waitForCopies(v *spirv.Value) {

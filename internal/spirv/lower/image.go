@@ -35,15 +35,16 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 		l.imageCall(v, ir.ImageWrite, l.parts(v.Args[1]), color...)
 		return value{}, true
 	case spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod, spirv.OpImageQueryOrder, spirv.OpImageQueryFormat:
-		call, first := l.imageCall(v, ir.ImageQuery, nil), map[spirv.Op]int{spirv.OpImageQueryOrder: 3, spirv.OpImageQueryFormat: 4}[v.Op]
-		return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.Resize(l.result(call, (first+i)%5, 32), bits, false) }), true
+		answers, first := l.imageCall(v, ir.ImageQuery, nil), map[spirv.Op]int{spirv.OpImageQueryOrder: 3, spirv.OpImageQueryFormat: 4}[v.Op]
+		return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.Resize(answers[first+i], bits, false) }), true
 	case spirv.OpImageQueryLevels, spirv.OpImageQuerySamples:
 		return one(l.Const(uint8(v.Type.Bits), 1)), true
 	}
 	return value{}, false
 }
 
-func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Value, color ...*ir.Value) *ir.Value {
+// imageCall emits an operation on v's image, and returns its results of 32 bits each.
+func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Value, color ...*ir.Value) []*ir.Value {
 	t, handle := v.Args[0].Type, l.scalar(v.Args[0])
 	if t.Kind == spirv.KindSampledImage {
 		t = t.Elem
@@ -61,7 +62,7 @@ func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Val
 	for i, coordinate := range coordinates[:min(n, len(coordinates))] {
 		args[2+i] = l.channel(coordinate, v.Args[1].Type, 32)
 	}
-	return l.Emit(ir.Call, 0, op, append(args, color...)...)
+	return l.Call(op, op.Results(), 32, append(args, color...)...)
 }
 
 // channel converts a component of a value of some type to another width.
@@ -72,6 +73,6 @@ func (l *lowerer) channel(x *ir.Value, t *spirv.Type, bits uint8) *ir.Value {
 	return l.convert(clstd.Conversion{Op: spirv.OpFConvert, From: int(x.Bits), To: int(bits)}, x)
 }
 
-func (l *lowerer) color(v *spirv.Value, call *ir.Value) value {
-	return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.channel(l.result(call, i%4, 32), v.Type, bits) })
+func (l *lowerer) color(v *spirv.Value, channels []*ir.Value) value {
+	return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.channel(channels[i], v.Type, bits) })
 }

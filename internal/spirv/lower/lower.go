@@ -28,6 +28,7 @@ type Config struct {
 	SubGroupSize uint64
 	// Addresses gives the place of each variable in global or constant memory.
 	Addresses map[*spirv.Value]uint64
+	Debug     ir.Debug
 }
 
 // Error is something in a kernel that cannot be run.
@@ -80,7 +81,7 @@ type frame struct {
 }
 
 func newLowerer(config Config) *lowerer {
-	f := new(ir.Func)
+	f := &ir.Func{Debug: config.Debug}
 	l := &lowerer{Config: config, globals: map[*spirv.Value]value{}}
 	l.entry = ir.Builder{Func: f, Block: f.NewBlock()}
 	l.Builder = ir.Builder{Func: f, Block: f.NewBlock()}

@@ -45,16 +45,9 @@ func (l *lowerer) standard(v *spirv.Value) value {
 		if v.Std == spirv.StdCross {
 			g.Used = 3
 		}
-		call := l.Emit(ir.Call, 0, g, slices.Clone(args)...)
-		return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.result(call, i, bits) })
+		return value{parts: l.Call(g, g.Results, uint8(v.Type.Scalar().Bits), slices.Clone(args)...)}
 	}
 	return l.componentwise(v, func(x []*ir.Value, bits uint8) *ir.Value { return l.function(v.Std, bits, x...) })
-}
-
-func (l *lowerer) result(call *ir.Value, i int, bits uint8) *ir.Value {
-	v := l.Emit(ir.Result, bits, nil, call)
-	v.Imm = uint64(i)
-	return v
 }
 
 // function applies a componentwise function. The commonest have loops of their
