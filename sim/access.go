@@ -196,6 +196,7 @@ func (c *command) reportRaces(races []race.Race, block *memory.Block, mode race.
 	for _, r := range added {
 		other := commandOf(r.With)
 		shared, _ := block.At(r.Start, r.End-r.Start)
+		c.raced = true
 		c.report(finding.DataRace, append(other.notes(), notesOn(block)...),
 			"%s %s, which %v %s, and nothing orders the two", verbs[mode], describeBytes(shared), other, verbs[r.Mode])
 	}

@@ -49,6 +49,8 @@ type command struct {
 	watched bool
 	// replayed is set if the work is a command buffer's, and will run again.
 	replayed bool
+	// raced is set once a race with an earlier command has been reported.
+	raced bool
 }
 
 func commandOf(c *graph.Command) *command { return c.Task().(*command) }

@@ -55,6 +55,8 @@ type Completed struct {
 	After []uint64
 	// The times are virtual nanoseconds, as profiling gives them.
 	Queued, Start, End uint64
+	// Raced is set if it had a data race with a command that ran before it.
+	Raced bool
 	// Err is nil unless it failed.
 	Err error
 }
@@ -84,7 +86,7 @@ func (c *core) rewireObservers() {
 		for _, observer := range c.observers.all() {
 			(*observer)(Completed{
 				Command: done.describe(), Device: ur.Device(done.queue.device.Handle()), After: slices.Clone(after),
-				Queued: status.Times.Queued, Start: status.Times.Start, End: status.Times.End, Err: status.Err,
+				Queued: status.Times.Queued, Start: status.Times.Start, End: status.Times.End, Raced: done.raced, Err: status.Err,
 			})
 		}
 	})

@@ -65,6 +65,8 @@ type Command struct {
 	After []uint64
 	// The times are virtual nanoseconds.
 	Queued, Start, End uint64
+	// Raced is set if it had a data race with a command that ran before it.
+	Raced bool
 }
 
 // title is the name of the kernel, or else that of the kind.
@@ -231,6 +233,10 @@ func (p *parser) commandMember(r *Record, key string, value gjson.Result) (err e
 		c.Start, err = number(value)
 	case "end":
 		c.End, err = number(value)
+	case "raced":
+		if c.Raced = value.Bool(); !value.IsBool() {
+			err = errors.New("want true or false")
+		}
 	case "error":
 		r.Result, err = p.results.parse(value)
 	default:

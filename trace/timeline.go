@@ -28,6 +28,9 @@ func appendCommand(b []byte, e *calljson.Encoder, c *sim.Completed) []byte {
 	b = appendNumber(b, "queued", c.Queued)
 	b = appendNumber(b, "start", c.Start)
 	b = appendNumber(b, "end", c.End)
+	if c.Raced {
+		b = append(appendKey(b, "raced"), "true"...)
+	}
 	if c.Err != nil {
 		b = e.AppendValue(appendKey(b, "error"), reflect.ValueOf(ur.ResultOf(c.Err)))
 	}
