@@ -225,6 +225,11 @@ func TestPrintf(t *testing.T) {
 		{"%#v3hhx|%v3hhd", ints(8, -6, -5, 1), "0xfa,0xfb,0x1|-6,-5,1"},
 		{"%s|%6s|%-4.2s|%p", ints(64, 16), "text|  text|te  |0x10"},
 		{"100%% %*d", ints(32, -3), "100% -3 "},
+		{"%d|%+i|%u|%#x|%hhd|%hd|%ld", ints(1, 1), "1|+1|1|0x1|1|1|1"},
+		{"%d|%u|%hhd|%hhu|%hd", ints(8, -56), "-56|200|-56|200|-56"},
+		{"%d|%u|%hhd|%hhu|%hu", ints(16, -56), "-56|65480|-56|200|65480"},
+		{"100%% %*d", ints(8, -3), "100% -3 "},
+		{"100%% %.*d", ints(1, 1), "100% 1"},
 	} {
 		var args []clstd.Arg
 		for range strings.Count(c.format, "%") {

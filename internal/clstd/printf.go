@@ -74,6 +74,11 @@ func (p *printer) next() (Arg, error) {
 	}
 	arg := p.args[0]
 	p.args = p.args[1:]
+	// DPC++ passes arguments without C's promotions. A bool has no sign bit, so it becomes
+	// an int here. Other narrow integers keep their width, as only the format gives their sign.
+	if arg.Bits == 1 {
+		arg.Bits = 32
+	}
 	return arg, nil
 }
 
@@ -81,10 +86,10 @@ func (p *printer) next() (Arg, error) {
 func (p *printer) number() (n int, err error) {
 	if p.accept("*") {
 		arg, err := p.next()
-		if err != nil || len(arg.Components) != 1 {
+		if err != nil || arg.Float || len(arg.Components) != 1 {
 			return 0, errors.New("has no argument for its star")
 		}
-		n = int(int32(arg.Components[0]))
+		n = int(integer(min(arg.Bits, 32)).signed(arg.Components[0]))
 	} else {
 		n, err = strconv.Atoi("0" + p.span("0123456789"))
 	}
