@@ -118,18 +118,15 @@ func (im *Image) lastAxis() int {
 }
 
 // Offset returns where the texel at coord starts, for a write or for a read
-// without a sampler, and false if it is outside the image. A layer is clamped
-// into the array, as OpenCL defines; coordinates that the shape lacks are ignored.
+// without a sampler, and false if it is outside the image. Only a sampler clamps a
+// layer into the array. Coordinates that the shape lacks are ignored.
 func (im *Image) Offset(coord [3]int32) (offset int, inside bool) {
-	extent, strides, dims := im.Extent(), im.Strides(), im.Shape.Dims()
-	for axis, c := range coord {
-		index := int(c)
-		if axis >= dims {
-			index = clamp(index, extent[axis])
-		} else if index < 0 || index >= extent[axis] {
+	extent, strides := im.Extent(), im.Strides()
+	for axis, c := range coord[:im.lastAxis()+1] {
+		if c < 0 || int(c) >= extent[axis] {
 			return 0, false
 		}
-		offset += index * strides[axis]
+		offset += int(c) * strides[axis]
 	}
 	return offset, true
 }

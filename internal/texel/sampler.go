@@ -43,7 +43,11 @@ type tap struct {
 
 // Sample returns the colour of a valid image at coord, which holds the spatial
 // coordinates and then the layer. It fetches only texels that count toward the
-// result. Inside is false if [AddressNone] left the result undefined.
+// result.
+//
+// With [AddressNone] the caller promises a coordinate inside the image, and inside is
+// false if it is not. Near an edge, a linear filter then still reaches texels outside,
+// which have the border colour, as they do with [AddressClamp].
 //
 // Integer channels cannot be blended, so they are always read as by [Nearest].
 func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, inside bool) {
@@ -52,36 +56,47 @@ func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, 
 	}
 	extent := im.Extent()
 	var taps [3][2]tap
+	inside = true
 	for axis, c := range coord {
 		if axis >= im.Shape.Dims() {
 			taps[axis][0] = tap{clamp(toIndex(math.RoundToEven(float64(c))), extent[axis]), 1}
-		} else {
-			taps[axis] = s.taps(c, extent[axis])
+			continue
 		}
+		c = s.unnormalize(c, extent[axis])
+		taps[axis], inside = s.taps(c), inside && s.covers(c, extent[axis])
 	}
 	if s.Filter == Nearest {
-		return s.texel(im, [3]int{taps[0][0].index, taps[1][0].index, taps[2][0].index}, fetch)
+		return s.texel(im, [3]int{taps[0][0].index, taps[1][0].index, taps[2][0].index}, fetch), inside
 	}
-	return s.blend(im, &taps, fetch)
+	return s.blend(im, &taps, fetch), inside
 }
 
 // SampleInt is [Sampler.Sample] for integer coordinates, which name one texel.
 func (s Sampler) SampleInt(im *Image, coord [3]int32, fetch Fetch) (color Color, inside bool) {
-	return s.texel(im, [3]int{int(coord[0]), int(coord[1]), int(coord[2])}, fetch)
+	index, extent := [3]int{int(coord[0]), int(coord[1]), int(coord[2])}, im.Extent()
+	inside = true
+	for axis, i := range index[:im.Shape.Dims()] {
+		inside = inside && (s.Addressing != AddressNone || i >= 0 && i < extent[axis])
+	}
+	return s.texel(im, index, fetch), inside
 }
 
-func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color, inside bool) {
+// covers reports whether sampling is defined at an unnormalized coordinate on an axis
+// of n texels. The far edge itself is in no texel, but a linear filter treats it as it
+// does the near one.
+func (s Sampler) covers(c float32, n int) bool {
+	return s.Addressing != AddressNone || c >= 0 && (c < float32(n) || c == float32(n) && s.Filter == Linear)
+}
+
+func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color) {
 	var sum [4]float32
-	inside = true
 	for corner := range 8 {
 		x, y, z := taps[0][corner&1], taps[1][corner>>1&1], taps[2][corner>>2]
 		weight := x.weight * y.weight * z.weight
 		if weight == 0 {
 			continue
 		}
-		texel, ok := s.texel(im, [3]int{x.index, y.index, z.index}, fetch)
-		inside = inside && ok
-		for i, bits := range texel {
+		for i, bits := range s.texel(im, [3]int{x.index, y.index, z.index}, fetch) {
 			// The conversion keeps the compiler from fusing, which only some processors do.
 			sum[i] += float32(weight * math.Float32frombits(bits))
 		}
@@ -89,20 +104,25 @@ func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color, in
 	for i, value := range sum {
 		color[i] = math.Float32bits(value)
 	}
-	return color, inside
+	return color
 }
 
-// taps returns the two texels around c on an axis of n, which may lie outside it.
-func (s Sampler) taps(c float32, n int) [2]tap {
-	if s.Normalized {
-		switch s.Addressing {
-		case AddressRepeat:
-			c -= float32(math.Floor(float64(c)))
-		case AddressMirroredRepeat:
-			c = float32(math.Abs(float64(c) - 2*math.RoundToEven(float64(c)/2)))
-		}
-		c = float32(c * float32(n))
+// unnormalize returns a coordinate in texels, on an axis that has n of them.
+func (s Sampler) unnormalize(c float32, n int) float32 {
+	if !s.Normalized {
+		return c
 	}
+	switch s.Addressing {
+	case AddressRepeat:
+		c -= float32(math.Floor(float64(c)))
+	case AddressMirroredRepeat:
+		c = float32(math.Abs(float64(c) - 2*math.RoundToEven(float64(c)/2)))
+	}
+	return float32(c * float32(n))
+}
+
+// taps returns the two texels around an unnormalized coordinate, which may lie outside the image.
+func (s Sampler) taps(c float32) [2]tap {
 	if s.Filter == Linear {
 		c -= 0.5
 	}
@@ -122,21 +142,20 @@ func toIndex(x float64) int {
 	return int(min(max(x, math.MinInt32), math.MaxInt32))
 }
 
-func (s Sampler) texel(im *Image, index [3]int, fetch Fetch) (color Color, inside bool) {
+// texel returns the colour at an index, which the addressing mode brings into the image.
+func (s Sampler) texel(im *Image, index [3]int, fetch Fetch) Color {
 	extent, strides := im.Extent(), im.Strides()
-	offset, inside := 0, true
+	offset := 0
 	for axis, i := range index {
 		if n := extent[axis]; axis < im.Shape.Dims() && (i < 0 || i >= n) {
 			switch s.Addressing {
-			case AddressClamp:
-				return im.Format.border(), true
+			case AddressNone, AddressClamp:
+				return im.Format.border()
 			case AddressRepeat:
 				i = (i%n + n) % n
-			case AddressNone:
-				inside = false
 			}
 		}
 		offset += clamp(i, extent[axis]) * strides[axis]
 	}
-	return im.Format.Decode(fetch(offset, strides[0])), inside
+	return im.Format.Decode(fetch(offset, strides[0]))
 }

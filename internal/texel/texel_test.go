@@ -95,9 +95,11 @@ func TestLayout(t *testing.T) {
 	im := texel.Image{Format: format(texel.RG, texel.UnormInt8), Shape: texel.Shape2DArray, Width: 3, Height: 2, Layers: 4, RowPitch: 8, SlicePitch: 24}
 	require.NoError(t, im.Validate())
 	assert.Equal(t, 96, im.Size())
-	offset, inside := im.Offset([3]int32{2, 1, 9})
-	assert.True(t, inside, "a layer is clamped")
+	offset, inside := im.Offset([3]int32{2, 1, 3})
+	assert.True(t, inside)
 	assert.Equal(t, 2*2+8+3*24, offset)
+	_, inside = im.Offset([3]int32{2, 1, 4})
+	assert.False(t, inside, "only a sampler clamps a layer")
 	_, inside = im.Offset([3]int32{3, 0, 0})
 	assert.False(t, inside, "the pitch's padding is outside")
 
