@@ -3,7 +3,6 @@ package sim
 import (
 	"bytes"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -59,11 +58,16 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	if s.has("-cl-uniform-work-group-size") {
 		after.objects[0].uniform = true
 	}
+	if s.has("-cl-denorms-are-zero") || s.has("-ze-denorms-are-zero") {
+		for j := range after.objects {
+			after.objects[j].FlushesDenormals = true
+		}
+	}
 	switch {
 	case err != nil || !s.load:
 	case s.failure == ur.ErrProgramLinkFailure && s.has("-create-library"):
 		after.binaryType = ur.ProgramBinaryTypeLibrary
-	case before.executable != nil && maps.EqualFunc(before.objects[0].Constants, after.objects[0].Constants, bytes.Equal):
+	case before.executable != nil && before.objects[0].hasSettingsOf(after.objects[0]):
 		after.executable = before.executable
 	default:
 		after.executable, err = m.load(p, after.objects)

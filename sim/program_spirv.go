@@ -40,6 +40,9 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 		if err == nil && len(u.Constants) > 0 {
 			module, err = module.Specialize(u.Constants)
 		}
+		if err == nil && u.FlushesDenormals {
+			module, err = module.FlushingDenormals()
+		}
 		if err != nil {
 			return nil, err
 		}

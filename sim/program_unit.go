@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -19,6 +20,8 @@ import (
 type unit struct {
 	Source    []byte
 	Constants constants
+	// FlushesDenormals is set once it has been built with an option that asks for that.
+	FlushesDenormals bool `json:",omitempty"`
 
 	// parse reads the source once. It is nil unless that is SPIR-V.
 	parse func() (*spirv.Module, error)
@@ -38,6 +41,11 @@ func newUnit(source []byte, values constants) unit {
 }
 
 func (u unit) isSPIRV() bool { return u.parse != nil }
+
+// hasSettingsOf reports whether two builds of one source make the same executable.
+func (u unit) hasSettingsOf(other unit) bool {
+	return u.FlushesDenormals == other.FlushesDenormals && maps.EqualFunc(u.Constants, other.Constants, bytes.Equal)
+}
 
 // compile returns what is wrong with the units, each taken alone.
 func compile(units []unit) error {
@@ -89,7 +97,7 @@ func encodeBinary(units []unit) []byte {
 	switch {
 	case len(units) == 0:
 		return nil
-	case len(units) == 1 && len(units[0].Constants) == 0:
+	case len(units) == 1 && len(units[0].Constants) == 0 && !units[0].FlushesDenormals:
 		return units[0].Source
 	}
 	encoded, _ := json.Marshal(units) // Bytes and numbers always encode.
@@ -110,6 +118,7 @@ func decodeBinary(binary []byte) ([]unit, error) {
 	}
 	for i, u := range units {
 		units[i] = newUnit(u.Source, u.Constants)
+		units[i].FlushesDenormals = u.FlushesDenormals
 	}
 	return units, nil
 }

@@ -21,6 +21,7 @@ type Kernel struct {
 	ArgTypes []string
 	Language Language
 
+	flushes       []int    // the widths of float whose denormals are flushed to zero
 	argQualifiers []string // such as "restrict const"
 	// modes holds the operands of every execution mode, at least as many as the grammar demands.
 	modes  map[ExecutionMode][]uint32
@@ -51,6 +52,9 @@ func languageOf(operands []uint32) Language {
 	}
 	return OpenCLC2
 }
+
+// FlushesDenormals reports whether the kernel takes the denormals among floats of a width for zero.
+func (k *Kernel) FlushesDenormals(bits int) bool { return slices.Contains(k.flushes, bits) }
 
 // ParamName returns what the source calls a parameter, or "". An entry point is often
 // a wrapper without names, which hands its parameters to the function that has them.
@@ -91,7 +95,7 @@ func (k *Kernel) Declaration(i int) (typeName, qualifiers string) {
 
 // readKernels adds the entry points whose names are not among those named.
 func (r *reader) readKernels(named map[string]bool) error {
-	modes := r.readModes()
+	modes, flushes := r.readModes()
 	argTypes, argQualifiers := r.readArgLists("kernel_arg_type."), r.readArgLists("kernel_arg_type_qual.")
 	for _, at := range r.entryPoints {
 		_, operands := r.instruction(at)
@@ -104,6 +108,10 @@ func (r *reader) readKernels(named map[string]bool) error {
 			return fmt.Errorf("kernel %s: %w", name, r.notA("function", operands[1]))
 		}
 		k := &Kernel{Name: name, Function: r.functions[e.slot], modes: modes[operands[1]], Language: r.language, module: r.module}
+		k.flushes = flushes[operands[1]]
+		if r.flushesSingles {
+			k.flushes = append(k.flushes, 32)
+		}
 		if types := argTypes[name]; len(types) == len(k.Function.Params) {
 			k.ArgTypes = types
 		}
@@ -118,16 +126,21 @@ func (r *reader) readKernels(named map[string]bool) error {
 	return nil
 }
 
-func (r *reader) readModes() map[uint32]map[ExecutionMode][]uint32 {
-	modes := map[uint32]map[ExecutionMode][]uint32{}
+// readModes returns the execution modes of each entry point, by its id. DenormFlushToZero
+// comes once for each width, so those are listed apart.
+func (r *reader) readModes() (modes map[uint32]map[ExecutionMode][]uint32, flushes map[uint32][]int) {
+	modes, flushes = map[uint32]map[ExecutionMode][]uint32{}, map[uint32][]int{}
 	for _, at := range r.modes {
 		_, operands := r.instruction(at)
 		if modes[operands[0]] == nil {
 			modes[operands[0]] = map[ExecutionMode][]uint32{}
 		}
 		modes[operands[0]][ExecutionMode(operands[1])] = operands[2:]
+		if ExecutionMode(operands[1]) == ExecutionModeDenormFlushToZero {
+			flushes[operands[0]] = append(flushes[operands[0]], int(operands[2]))
+		}
 	}
-	return modes
+	return modes, flushes
 }
 
 // readArgLists decodes llvm-spirv's strings of a prefix and "KERNEL.ITEM,ITEM,".

@@ -79,6 +79,8 @@ type Module struct {
 type source struct {
 	words []uint32
 	specs map[uint32][]byte
+	// flushesSingles gives each of its kernels the mode DenormFlushToZero for 32 bits.
+	flushesSingles bool
 }
 
 // HasMagic reports whether data starts as a SPIR-V module does, in either byte order.
@@ -136,6 +138,16 @@ func (m *Module) Specialize(values map[uint32][]byte) (*Module, error) {
 	return build(sources)
 }
 
+// FlushingDenormals returns the module as if each kernel had the execution mode
+// DenormFlushToZero for single precision, which is what -cl-denorms-are-zero asks for.
+func (m *Module) FlushingDenormals() (*Module, error) {
+	sources := slices.Clone(m.sources)
+	for i := range sources {
+		sources[i].flushesSingles = true
+	}
+	return build(sources)
+}
+
 // Link joins modules, each with its own specialization. Imports become the
 // definitions that they name, and the first of several LinkOnceODR definitions or
 // equally named kernels stands for all. A symbol exported twice is an error; one
@@ -173,7 +185,7 @@ func build(sources []source) (*Module, error) {
 	m := &Module{sources: sources, SpecSizes: map[uint32]int{}, faults: map[*Value]error{}, extents: map[*Value]extent{}}
 	readers := make([]*reader, len(sources))
 	for i, s := range sources {
-		readers[i] = &reader{unit: &unit{words: s.words}, module: m, specs: s.specs}
+		readers[i] = &reader{unit: &unit{words: s.words}, module: m, specs: s.specs, flushesSingles: s.flushesSingles}
 		if err := readers[i].scan(); err != nil {
 			return nil, fmt.Errorf("invalid SPIR-V: %w", err)
 		}

@@ -11,6 +11,8 @@ type reader struct {
 	*unit
 	module *Module
 	specs  map[uint32][]byte
+	// flushesSingles is as in the unit's [source].
+	flushesSingles bool
 
 	// What ids stand for, by slot. Linking redirects some to other units.
 	types     []*Type

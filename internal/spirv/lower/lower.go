@@ -65,6 +65,7 @@ type lowerer struct {
 	size    int
 
 	neverSet *memory.Origin
+	flusher  flusher
 	// fencesGlobal makes every barrier order global memory. DPC++ builds reductions and
 	// hierarchical kernels on barriers that name local memory only, and relies on more.
 	fencesGlobal bool
@@ -98,6 +99,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 		args[i] = l.argument(i, k.ParamName(i), param)
 	}
 	l.fencesGlobal = isSYCLReduction(k.Name)
+	l.flusher = newFlusher(k)
 	l.inline(k.Function, args)
 	l.AtomicsOrder = k.Language == spirv.OpenCLC1
 	return l.Func, nil
@@ -134,6 +136,9 @@ func (l *lowerer) grow(n int) {
 }
 
 func (l *lowerer) value(v *spirv.Value) value {
+	if flushed, ok := l.flusher.operands[v]; ok {
+		return flushed
+	}
 	if v.Block == nil {
 		return l.global(v)
 	}
@@ -189,7 +194,7 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 			if v == block.Terminator() {
 				l.terminator(v)
 			} else {
-				fr.values[v.Index] = l.checked(v, l.instruction(v))
+				fr.values[v.Index] = l.checked(v, l.flushing(v))
 			}
 		}
 	}
