@@ -119,7 +119,7 @@ func (r *reader) verifyGlobal(v *Value) {
 	}
 	if _, builtIn := v.BuiltIn(); v.Op == OpVariable && !builtIn {
 		if name, kind, _ := r.linkage(v.id); kind == LinkageTypeImport && len(v.Args) == 0 {
-			err = fmt.Errorf("variable %s %w", Demangle(name), ErrUnresolved)
+			err = fmt.Errorf("variable %s %w", Demangle(name), whyMissing(name, r.language))
 		}
 	}
 	if err = cmp.Or(err, r.module.measure(v)); err != nil {

@@ -13,7 +13,7 @@ func (r *reader) readHead(at uint32, operands []uint32) {
 	if f.Name, _, _ = r.linkage(id); f.Name == "" {
 		f.Name = r.name(id)
 	}
-	f.Result = r.typeOf(operands[0])
+	f.Result, f.language = r.typeOf(operands[0]), r.language
 	for at += r.words[at] >> 16; at < r.bodies[i].end; at += r.words[at] >> 16 {
 		op, operands := r.instruction(at)
 		if op == OpLabel {
@@ -41,6 +41,10 @@ func (r *reader) readBodies() {
 
 func (r *reader) readBody(b body) error {
 	f := b.function
+	_, head := r.instruction(b.start)
+	if err := r.checkDecorations(head[1]); err != nil {
+		return err
+	}
 	for _, param := range f.Params {
 		if err := param.Type.storable(); err != nil {
 			return err

@@ -56,6 +56,20 @@ func languageOf(operands []uint32) Language {
 // FlushesDenormals reports whether the kernel takes the denormals among floats of a width for zero.
 func (k *Kernel) FlushesDenormals(bits int) bool { return slices.Contains(k.flushes, bits) }
 
+// IsInitializer reports whether the kernel must run before any other of its module.
+func (k *Kernel) IsInitializer() bool {
+	_, initializer := k.modes[ExecutionModeInitializer]
+	return initializer && len(k.Function.Params) == 0
+}
+
+// HasOpaqueParams reports whether the type of some parameter is not supported, so that its size is unknown.
+func (k *Kernel) HasOpaqueParams() bool {
+	return slices.ContainsFunc(k.Function.Params, func(param *Value) bool {
+		t := param.Type
+		return t.Kind == KindOpaque || t.Kind == KindPointer && t.Storage == StorageClassFunction && t.Elem.Kind == KindOpaque
+	})
+}
+
 // ParamName returns what the source calls a parameter, or "". An entry point is often
 // a wrapper without names, which hands its parameters to the function that has them.
 func (k *Kernel) ParamName(i int) string {
@@ -117,6 +131,10 @@ func (r *reader) readKernels(named map[string]bool) error {
 		}
 		if qualifiers := argQualifiers[name]; len(qualifiers) == len(k.Function.Params) {
 			k.argQualifiers = qualifiers
+		}
+		if r.isExplicitSIMD(operands[1]) {
+			// Its size of 1 says that it has no sub-groups, and is nothing that a device must offer.
+			delete(k.modes, ExecutionModeSubgroupSize)
 		}
 		if err := r.readSizes(k); err != nil {
 			return fmt.Errorf("kernel %s: %w", name, err)

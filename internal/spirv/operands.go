@@ -61,7 +61,7 @@ func (r *reader) constant(v *Value) (uint64, bool) {
 
 func (r *reader) notA(want string, id uint32) error {
 	if r.entity(id).class == classUndefined && r.unknown != 0 {
-		return fmt.Errorf("id %d is not a %s; the module has opcode %d, which is not supported", id, want, r.unknown)
+		return fmt.Errorf("id %d is not a known %s: %w", id, want, r.unknownOpcode(r.unknown))
 	}
 	return fmt.Errorf("id %d is not a %s", id, want)
 }
@@ -73,7 +73,7 @@ func (r *reader) readOperands(v *Value, words []uint32) error {
 	}
 	name, sig := v.Op.facts()
 	if name == "" {
-		return fmt.Errorf("opcode %d is not supported", v.Op)
+		return r.unknownOpcode(v.Op)
 	}
 	if v.id != 0 {
 		v.Type, sig, words = r.typeOf(words[0]), sig[2:], words[2:]

@@ -1,9 +1,6 @@
 package spirv
 
-import (
-	"errors"
-	"fmt"
-)
+import "fmt"
 
 // Needs is everything that a kernel can reach.
 type Needs struct {
@@ -20,13 +17,11 @@ type Needs struct {
 // A function for which provided returns true is the caller's to implement: it is
 // neither looked into nor listed. Provided may be nil.
 func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
-	for _, mode := range []ExecutionMode{ExecutionModeRoundingModeRTZ, ExecutionModeRoundingModeRTPINTEL, ExecutionModeRoundingModeRTNINTEL} {
-		if _, asked := k.modes[mode]; asked {
-			return nil, fmt.Errorf("the execution mode %s is not supported", mode)
-		}
-	}
 	w := walk{module: k.module, provided: provided, progress: make([]progress, k.module.functions), seen: make([]bool, k.module.NumValues)}
 	if err := w.function(k.Function, 1); err != nil {
+		return nil, err
+	}
+	if err := k.checkModes(); err != nil {
 		return nil, err
 	}
 	for i := 0; i < len(w.Values); i++ { //nolint:intrange // initializers add to the list as it is read
@@ -38,12 +33,6 @@ func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
 	}
 	return &w.Needs, nil
 }
-
-// ErrUnresolved is in the error of [Kernel.Reach] for an import that is missing.
-var ErrUnresolved = errors.New("is imported, but no module defines it")
-
-// ErrAssembly is in the error of [Kernel.Reach] for a kernel with inline assembly.
-var ErrAssembly = errors.New("inline assembly is not supported")
 
 type walk struct {
 	Needs
@@ -70,7 +59,7 @@ func (w *walk) function(f *Function, depth int) error {
 	case f.err != nil:
 		return fmt.Errorf("function %s: %w", Demangle(f.Name), f.err)
 	case len(f.Blocks) == 0:
-		return fmt.Errorf("function %s %w", Demangle(f.Name), ErrUnresolved)
+		return fmt.Errorf("function %s %w", Demangle(f.Name), whyMissing(f.Name, f.language))
 	}
 	w.progress[f.index].started = true
 	if err := w.values(f.globals); err != nil {

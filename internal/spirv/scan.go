@@ -25,6 +25,7 @@ type reader struct {
 	bodies       []body
 	entryPoints  []uint32
 	modes        []uint32
+	extensions   []uint32
 	argTypes     []uint32 // positions of the strings that list kernels' argument types
 	unknown      Op       // the first opcode outside the grammar, if any
 	language     Language
@@ -191,6 +192,8 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 		if model := AddressingModel(operands[0]); model != AddressingModelPhysical64 {
 			return fmt.Errorf("addressing is %s, but the device runs only kernels compiled for spir64", model)
 		}
+	case OpExtension:
+		r.extensions = append(r.extensions, at)
 	case OpSource:
 		r.language = languageOf(operands)
 	case OpEntryPoint:

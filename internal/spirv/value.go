@@ -117,10 +117,11 @@ type Function struct {
 	// NumValues bounds the [Value.Index] of parameters, which come first, and instructions.
 	NumValues int
 
-	index   int      // among those of the module
-	globals []*Value // that it uses
-	callees []*Function
-	err     error // why the function cannot be run
+	language Language // of the module that declares it
+	index    int      // among those of the module
+	globals  []*Value // that it uses
+	callees  []*Function
+	err      error // why the function cannot be run
 }
 
 // Block is a basic block.

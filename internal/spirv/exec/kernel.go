@@ -39,6 +39,8 @@ type shape struct {
 func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
 	k.info.NonUniform = entry.Language == spirv.OpenCLC2
+	// The launch has to be accepted for its finding to say which type is not supported.
+	k.info.AnyArgs = entry.HasOpaqueParams()
 	for dim, size := range entry.LocalSize {
 		k.info.GroupSize[dim] = uint64(size)
 	}
@@ -74,9 +76,12 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 func (k *kernel) Info() *launch.Info { return &k.info }
 
 func (k *kernel) Run(l *launch.Launch, out *launch.Outcome) {
-	if l.Items() == 0 {
-		return
+	if l.Items() > 0 && k.program.initializers.runBefore(k, l, out) {
+		k.run(l, out)
 	}
+}
+
+func (k *kernel) run(l *launch.Launch, out *launch.Outcome) {
 	c, err := k.compile(l)
 	if err == nil {
 		c.launch(l, out)

@@ -34,6 +34,7 @@ type Program struct {
 	variables, blocks []*memory.Block
 	globals           map[string]memory.View
 	log               strings.Builder
+	initializers      *initializers
 }
 
 // Build links modules, sets their specialization constants, and places their
@@ -50,7 +51,11 @@ func Build(space *memory.Space, constants map[uint32][]byte, modules ...*spirv.M
 // Variant builds the modules that p was built from again, with other constants. It
 // shares the variables that kernels can write with p, which must outlive it.
 func (p *Program) Variant(constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
-	return build(p.space, p.variables, constants, modules)
+	variant, err := build(p.space, p.variables, constants, modules)
+	if err == nil {
+		variant.initializers = p.initializers
+	}
+	return variant, err
 }
 
 func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]byte, modules []*spirv.Module) (*Program, error) {
@@ -61,7 +66,7 @@ func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]b
 	if module, err = module.Specialize(constants); err != nil {
 		return nil, err
 	}
-	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}}
+	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}, initializers: new(initializers)}
 	kernels, err := p.addKernels(module)
 	if err == nil {
 		err = p.addVariables(module, kernels, shared)
@@ -83,6 +88,9 @@ func (p *Program) addKernels(module *spirv.Module) (kernels []*kernel, err error
 		k := newKernel(p, entry)
 		if errors.Is(k.err, spirv.ErrUnresolved) {
 			err = errors.Join(err, fmt.Errorf("kernel %s: %w", spirv.Demangle(entry.Name), k.err))
+		}
+		if entry.IsInitializer() {
+			p.initializers.kernels = append(p.initializers.kernels, k)
 		}
 		kernels, p.kernels = append(kernels, k), append(p.kernels, k)
 	}
