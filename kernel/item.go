@@ -20,8 +20,9 @@ type Item struct {
 	stop   func()
 	yield  func(struct{}) bool
 
-	at    *meeting // where it waits, if it does
-	polls int      // atomic accesses in a row that changed nothing
+	at     *meeting // where it waits, if it does
+	polls  int      // atomic accesses in a row that changed nothing
+	fenced bool     // it has called Fence
 }
 
 // Dims returns the number of dimensions of the launch.

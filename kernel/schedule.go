@@ -99,7 +99,8 @@ func (r *run) beginGroup() *group {
 }
 
 func (r *run) begin(it *Item, g *group) {
-	it.run, it.group, it.lane, it.local, it.polls = r, g, g.begun, r.launch.LocalID(g.id, uint64(g.begun)), 0
+	it.run, it.group, it.lane, it.local = r, g, g.begun, r.launch.LocalID(g.id, uint64(g.begun))
+	it.polls, it.fenced = 0, false
 	g.begun++
 }
 

@@ -187,6 +187,9 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 
 // unordered returns an access of a kind to a cell that nothing puts before me, or 0.
 func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space) stamp {
+	if kind == AtomicWrite && g.witnessed(me, t, cell, space) {
+		return 0
+	}
 	for _, cells := range [...][]stamp{t.first[kind], t.second[kind]} {
 		if cells != nil && !g.follows(me, cells[cell], space) && !g.synchronized(me, cells[cell], space, thorough) {
 			return cells[cell]

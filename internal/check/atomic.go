@@ -31,6 +31,8 @@ type Atomic struct {
 	FailsRelaxed bool
 	// Overwrites is set if the value does not depend on old.
 	Overwrites bool
+	// Awaited is set if the old value decides what the kernel does next, as a ticket or a flag does.
+	Awaited bool
 }
 
 // Atomic makes an atomic access. It returns the old value, its origin if it was
@@ -110,8 +112,12 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	}
 	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {
 		seen.addWord(at, op.Size)
-	} else if !g.recordQuickly(g.stamp(a.Lane, a.Site), kind, t, at, op.Size) {
-		g.record(a, kind, t, at, op.Size, 0, nil)
+	} else if a.Object.Space != Private {
+		me := g.stamp(a.Lane, a.Site)
+		if !g.recordQuickly(me, kind, t, at, op.Size) {
+			g.record(a, kind, t, at, op.Size, 0, nil)
+		}
+		g.witnessAtomic(me, t, at, op.Size, stores, op.Awaited)
 	}
 	if !stores {
 		return old, false
@@ -234,6 +240,7 @@ func (g *Group) snapshot(lane int, fence Fence) release {
 	if len(g.subFenced) > 0 {
 		barriers = k.addBarrier(barriers, subGroupScope, stamp(lane)*laneUnit, g.subFenced[lane/int(g.checker.launch.SubGroupSize)])
 	}
+	barriers = k.join(barriers, g.meetingRelease(lane))
 	me := k.of(lane, g.lanes)
 	me.acquired = k.add(node{me.acquired, barriers, claim(g.stamp(lane, 0), itemScope, fence)})
 	return me.acquired

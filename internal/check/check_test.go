@@ -25,6 +25,7 @@ func (source) Resolve(site check.Site) check.Site { return site }
 type rig struct {
 	check.Checker
 	check.Group
+	launch *launch.Launch
 	out    launch.Outcome
 	object *check.Object
 }
@@ -40,7 +41,7 @@ func newOrderedRig(t require.TestingT, groups, lanes, size uint64, acquires bool
 	block, err := l.Space.Device(size, memory.Label("block"))
 	require.NoError(t, err)
 	require.NoError(t, block.View().Fill([]byte{0}))
-	r := new(rig)
+	r := &rig{launch: l}
 	r.Checker.Start(l, &r.out, source{}, check.Traits{Barriers: true, Acquires: acquires})
 	r.object = r.Bind(block.View(), nil)
 	return r
@@ -93,7 +94,7 @@ func (r *rig) do(a access, serial int, by route) {
 		r.Atomic(at, &check.Atomic{Size: a.size})
 	default:
 		if by == asVector {
-			r.Modify(&v, row[:], index[:], func(_, x, _ uint64) uint64 { return x }, 0)
+			r.Modify(&v, row[:], index[:], func(_, x, _ uint64) uint64 { return x }, 0, false)
 		}
 		if len(v.Lanes) > 0 {
 			r.Atomic(at, &check.Atomic{Size: a.size, Update: func(int, uint64) (uint64, bool) { return value, true }})

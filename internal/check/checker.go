@@ -31,11 +31,14 @@ type Source interface {
 
 // Traits says how a kernel's work-items can be ordered among themselves.
 type Traits struct {
-	// Barriers is set if the kernel may call [Group.Barrier] or
-	// [Group.SubGroupBarrier].
+	// Barriers is set if the kernel may call [Group.Barrier],
+	// [Group.SubGroupBarrier] or [Group.Meet].
 	Barriers bool
 	// Acquires is set if it may synchronise through atomics.
 	Acquires bool
+	// CommonPrologue is set if, up to the first barrier, all work-items give local memory
+	// the same contents by the same steps. Those accesses do not race.
+	CommonPrologue bool
 }
 
 // Checker checks one launch at a time. The zero value is ready for Start.

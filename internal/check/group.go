@@ -35,7 +35,8 @@ type Group struct {
 	lanes      int
 	start, now stamp // of lane 0
 	fenced     fences
-	subFenced  []fences // by sub-group; empty before the first such barrier
+	subFenced  []fences   // by sub-group; empty before the first such barrier
+	met        []*meeting // by lane; empty before part of a sub-group meets
 	diverged   bool
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
@@ -49,6 +50,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
 	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
+	g.met = g.met[:0]
 	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
 		if o != nil {
@@ -90,14 +92,18 @@ func (g *Group) Barrier(fence Fence) {
 // SubGroupBarrier is [Group.Barrier] for one sub-group.
 func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
 	size := int(g.checker.launch.SubGroupSize)
-	for len(g.subFenced)*size < g.lanes {
-		g.subFenced = append(g.subFenced, fences{})
-	}
 	g.tick()
-	g.subFenced[subGroup].advance(fence, g.now)
+	g.subGroupFences(subGroup).advance(fence, g.now)
 	if fence != 0 {
 		g.knowledge.share(subGroup*size, min(g.lanes, (subGroup+1)*size))
 	}
+}
+
+func (g *Group) subGroupFences(subGroup int) *fences {
+	for len(g.subFenced)*int(g.checker.launch.SubGroupSize) < g.lanes {
+		g.subFenced = append(g.subFenced, fences{})
+	}
+	return &g.subFenced[subGroup]
 }
 
 // follows reports whether the access now being made, with the stamp me, comes
@@ -107,9 +113,11 @@ func (g *Group) follows(me, earlier stamp, space Space) bool {
 }
 
 // synchronizes reports whether the group has met any order that [Group.follows] does not know.
-func (g *Group) synchronizes() bool { return len(g.subFenced) > 0 || len(g.knowledge.lanes) > 0 }
+func (g *Group) synchronizes() bool {
+	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0
+}
 
-// synchronized is [Group.follows] for the other ways: sub-group barriers and atomics.
+// synchronized is [Group.follows] for the other ways: sub-group barriers, meetings and atomics.
 func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool {
 	if !g.synchronizes() {
 		return false
@@ -119,9 +127,12 @@ func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool
 	}
 	c := g.checker
 	lane := uint64(me & c.clock.laneMask / laneUnit)
-	if len(g.subFenced) > 0 && earlier >= g.start {
-		subGroup, other := lane/c.launch.SubGroupSize, uint64(earlier&c.clock.laneMask/laneUnit)
-		if other/c.launch.SubGroupSize == subGroup && earlier < g.subFenced[subGroup][space] {
+	size, other := c.launch.SubGroupSize, uint64(earlier&c.clock.laneMask/laneUnit)
+	if earlier >= g.start && other/size == lane/size {
+		if len(g.subFenced) > 0 && earlier < g.subFenced[lane/size][space] {
+			return true
+		}
+		if m := g.lastMeeting(int(lane)); m != nil && earlier < m.before[other%size] {
 			return true
 		}
 	}

@@ -71,6 +71,22 @@ func (k *knowledge) share(lo, hi int) {
 	}
 }
 
+// shareAcquired lets some lanes know what any of them has acquired.
+func (k *knowledge) shareAcquired(lanes []int) {
+	if len(k.lanes) == 0 {
+		return
+	}
+	var known, last release
+	for _, lane := range lanes {
+		if acquired := k.lanes[lane].acquired; acquired != last {
+			known, last = k.join(known, acquired), acquired
+		}
+	}
+	for _, lane := range lanes {
+		k.lanes[lane].acquired = known
+	}
+}
+
 // learnt reports whether a lane has learnt of an earlier access.
 func (g *Group) learnt(lane int, earlier stamp, space Space, effort effort) bool {
 	c, k := g.checker, &g.knowledge

@@ -21,6 +21,8 @@ type scope uint8
 
 const (
 	itemScope scope = iota
+	// memberScope is one work-item too, but the node is made later than the time that it claims.
+	memberScope
 	subGroupScope
 	groupScope
 )

@@ -71,6 +71,7 @@ type tile struct {
 	latest   [kinds]stamp
 
 	released []release // by atomics, at the first cell of each word
+	witness  []stamp   // of each cell's atomic writes, or nil; see [Group.witnessAtomic]
 
 	store      *store
 	start      uint64
@@ -199,6 +200,7 @@ func (s *store) reset() {
 			}
 		}
 		clear(t.released)
+		clear(t.witness)
 		t.earliest, t.latest = math.MaxUint64, [kinds]stamp{}
 	}
 }
@@ -217,6 +219,7 @@ func (t *tile) refine(multiple uint64) {
 	for kind := range kinds {
 		t.first[kind], t.second[kind] = t.split(t.first[kind], by), t.split(t.second[kind], by)
 	}
+	t.witness = t.split(t.witness, by)
 	if coarse := t.released; coarse != nil {
 		t.released = make([]release, t.cells())
 		for i, r := range coarse {

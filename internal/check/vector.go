@@ -176,20 +176,21 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 
 // Modify atomically sets each lane's word to op(old, operand, constant), and puts
 // the old values in dst. It is a short cut for [Group.Atomics] that orders nothing.
-func (g *Group) Modify(v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64) {
+// Awaited is as for [Atomic].
+func (g *Group) Modify(v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64, awaited bool) {
 	var c cursor
 	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {
 		return
 	}
 	switch v.Size {
 	case 4:
-		v.Lanes = modify[uint32](&c, v, operands, dst, op, constant)
+		v.Lanes = modify[uint32](&c, v, operands, dst, op, constant, awaited)
 	case 8:
-		v.Lanes = modify[uint64](&c, v, operands, dst, op, constant)
+		v.Lanes = modify[uint64](&c, v, operands, dst, op, constant, awaited)
 	}
 }
 
-func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64) (left []int) {
+func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64, awaited bool) (left []int) {
 	size := uint64(unsafe.Sizeof(W(0)))
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
@@ -210,6 +211,9 @@ func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, 
 			t.second[AtomicWrite][cell] = me
 		default:
 			c.keepSecond(me, cell)
+		}
+		if awaited || t.witness != nil || t.first[AtomicRead] != nil {
+			c.group.witnessAtomic(me, t, at, size, true, awaited)
 		}
 		dst[lane] = getWord(t.data, at, size)
 		putWord(t.data, at, size, op(dst[lane], operands[lane], constant))

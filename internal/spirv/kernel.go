@@ -38,14 +38,22 @@ const (
 	OpenCLC1
 	// OpenCLC2 is OpenCL C 2.0 or later, whose work-groups may differ in size.
 	OpenCLC2
+	// SYCL has group functions that order memory.
+	SYCL
 )
 
 // languageOf decodes the operands of an OpSource.
 func languageOf(operands []uint32) Language {
 	// OpenCL asks for 2.0 as 0x20000, and llvm-spirv writes 200000. Both ways, 1.x is less.
 	const openCLC, version20 = 3, 0x20000
+	// DPC++ calls SYCL by the name of OpenCL C++ 1.0, for which no compiler is in use.
+	const openCLCPP, version10, sycl = 4, 100000, 7
 	switch {
-	case len(operands) < 2 || operands[0] != openCLC:
+	case len(operands) < 2:
+		return OtherLanguage
+	case operands[0] == sycl, operands[0] == openCLCPP && operands[1] == version10:
+		return SYCL
+	case operands[0] != openCLC:
 		return OtherLanguage
 	case operands[1] < version20:
 		return OpenCLC1

@@ -249,9 +249,10 @@ func TestRoundingModeIsNotIgnored(t *testing.T) {
 
 func TestLanguageInEitherEncoding(t *testing.T) {
 	t.Parallel()
-	const openCLC, openCLCPP = 3, 4
+	const openCLC, openCLCPP, sycl = 3, 4, 7
 	for source, want := range map[[2]uint32]spirv.Language{
-		{openCLC, 102000}: spirv.OpenCLC1, {openCLC, 0x10200}: spirv.OpenCLC1, {openCLCPP, 100000}: spirv.OtherLanguage,
+		{openCLC, 102000}: spirv.OpenCLC1, {openCLC, 0x10200}: spirv.OpenCLC1, {openCLCPP, 200000}: spirv.OtherLanguage,
+		{openCLCPP, 100000}: spirv.SYCL, {sycl, 202001}: spirv.SYCL,
 		{openCLC, 200000}: spirv.OpenCLC2, {openCLC, 0x20000}: spirv.OpenCLC2, {openCLC, 0x30000}: spirv.OpenCLC2,
 	} {
 		assert.Equal(t, want, parse(t, op(spirv.OpSource, source[:]...), kernel()).Kernel("k").Language, source)

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
@@ -14,7 +13,7 @@ func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
 	update := in.access.Update
 	plain := !in.args[semanticsArg].varying() && m.addressed(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
-	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange}
+	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange, Awaited: in.access.Awaited}
 	switch f := m.file; update {
 	case ir.Modify:
 		op.Update = func(lane int, old uint64) (uint64, bool) {
@@ -29,7 +28,7 @@ func (m *machine) atomic(in *instruction) {
 	}
 	m.eachAccess(in, plain, func(v *check.Vector) {
 		if update == ir.Modify && m.Lockstep {
-			m.group.Modify(v, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant)
+			m.group.Modify(v, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant, op.Awaited)
 		}
 		if n := len(v.Lanes); n > 0 {
 			m.setOrder(&op, in, v.Lanes[0])
@@ -73,7 +72,7 @@ func (m *machine) atomicLane(op *check.Atomic, in *instruction, lane int) {
 func (m *machine) fence(in *instruction, lane int) {
 	semantics := m.get(in.x, lane)
 	order := ir.OrderOf(semantics)
-	if order == check.Relaxed && m.kernel.entry.Language == spirv.OpenCLC1 {
+	if order == check.Relaxed && m.kernel.rules.AtomicsOrder {
 		order = check.AcquireRelease
 	}
 	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv/alu"
@@ -44,8 +46,25 @@ func (m *machine) collective(in *instruction) {
 			}
 		}
 	})
-	if g.Scope == ir.WorkGroup {
-		m.group.Barrier(check.GlobalFence | check.LocalFence) // as SYCL promises
+	switch {
+	case !g.Orders:
+	case g.Scope == ir.WorkGroup:
+		m.group.Barrier(check.GlobalFence | check.LocalFence)
+	default:
+		m.meet(g.Cluster)
+	}
+}
+
+// meet orders the active lanes of each sub-group, or of each of its clusters of a size.
+func (m *machine) meet(cluster int) {
+	for lanes := m.running(); len(lanes) > 0; {
+		party := m.party(ir.SubGroup, lanes[0])
+		if cluster != 0 {
+			party.hi = min(party.hi, lanes[0]-(lanes[0]-party.lo)%cluster+cluster)
+		}
+		n, _ := slices.BinarySearch(lanes, party.hi)
+		m.group.Meet(lanes[:n])
+		lanes = lanes[n:]
 	}
 }
 

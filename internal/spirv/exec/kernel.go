@@ -22,6 +22,7 @@ type kernel struct {
 	program   *Program
 	entry     *spirv.Kernel
 	info      launch.Info
+	rules     lower.Rules
 	variables []*spirv.Value // those in the program's memory that it can reach
 	err       error          // why it cannot be run
 
@@ -54,6 +55,7 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	if k.err = err; err != nil {
 		return k
 	}
+	k.rules = lower.RulesOf(entry, needs)
 	for _, v := range needs.Values {
 		switch {
 		case v.Op != spirv.OpVariable:
@@ -112,7 +114,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	}
 	f, err := lower.Kernel(k.entry, lower.Config{
 		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
-		Debug: k.program.Debug,
+		Rules: k.rules, Debug: k.program.Debug,
 	})
 	if err != nil {
 		return nil, err
@@ -124,6 +126,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
+	plan.Traits.CommonPrologue = k.rules.CommonPrologue
 	c, err := generate(k, f, plan)
 	if err != nil {
 		return nil, err

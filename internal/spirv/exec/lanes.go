@@ -29,6 +29,12 @@ func (s laneSet) remove(other laneSet) {
 	}
 }
 
+func (s laneSet) intersect(other laneSet) {
+	for i := range s {
+		s[i] &= other[i]
+	}
+}
+
 func (s laneSet) addSpan(lanes span) {
 	for lane := lanes.lo; lane < lanes.hi; {
 		n := min(lanes.hi-lane, 64-lane%64)

@@ -80,7 +80,7 @@ func (m *machine) begin() {
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)
 	m.forgetTaint()
-	m.laps, m.changed, m.tried, m.lastEvent = 0, false, false, 0
+	m.laps, m.stalls, m.changed, m.tried, m.lastEvent = 0, 0, false, false, 0
 	m.activateAll()
 	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
 }

@@ -13,6 +13,11 @@ const (
 	maxBusyTurns = 1 << 12 // in which one did
 )
 
+// maxStalls is how often a work-group gives way to others before its lanes stop waiting
+// at a collective for those that poll, which may in turn be waiting for them. They also
+// stop once half of the step budget is gone.
+const maxStalls = 256
+
 // waiting is some lanes at the start of a block.
 type waiting struct {
 	block *block
@@ -27,6 +32,7 @@ type schedule struct {
 	polling []waiting // until no others can run
 
 	laps, turns int
+	stalls      int  // times that the batch has given way to others
 	tried       bool // a lane has been let go alone, and has come back to poll
 	changed     bool // an atomic has changed memory in this turn
 }
@@ -64,6 +70,7 @@ func (m *machine) run() (over bool) {
 				m.turns += maxBusyTurns / idleTurns
 			}
 			if m.changed = false; m.turns >= maxBusyTurns {
+				m.stalls++
 				return false
 			}
 		case len(m.parked) > 0:
@@ -99,12 +106,45 @@ func (m *machine) tryOne() bool {
 func (m *machine) proceed(next waiting) {
 	m.activate(next.lanes)
 	for b := next.block; b != nil && !m.r.failed; {
-		if m.count == 1 && !m.tainted {
+		stragglers := m.shuffles && len(m.polling) > 0 && m.stalls < maxStalls && m.r.steps < m.r.budget/2
+		switch {
+		case stragglers && !m.awaitStragglers(b):
+			return
+		case m.count == 1 && !m.tainted && !stragglers:
 			b = m.runSolo(b)
-		} else {
+		default:
 			b = m.finish(b, b.code)
 		}
 	}
+}
+
+// awaitStragglers keeps a sub-group together for a collective among whichever lanes are
+// there. It holds back the active lanes whose sub-group still polls in an earlier block,
+// and reports whether any are left to run.
+func (m *machine) awaitStragglers(b *block) bool {
+	if !slices.ContainsFunc(b.code, func(in instruction) bool { return in.value.Op == ir.Collective && in.value.Gate() == ir.Active }) {
+		return true
+	}
+	held := m.newSet()
+	for _, w := range m.polling {
+		for lane := w.lanes.firstIn(0); w.block.index < b.index && lane < m.lanes; {
+			party := m.party(ir.SubGroup, lane)
+			held.addSpan(party)
+			lane = w.lanes.firstIn(party.hi)
+		}
+	}
+	if held.intersect(m.active); held.empty() {
+		m.dropSet(held)
+		return true
+	}
+	m.active.remove(held)
+	m.enqueue(&m.polling, b, held)
+	if m.active.empty() {
+		m.dropSet(m.active)
+		return false
+	}
+	m.activate(m.active)
+	return true
 }
 
 // finish runs the rest of a block, and returns what [machine.branch] does.

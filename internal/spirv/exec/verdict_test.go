@@ -37,7 +37,7 @@ func TestVerdictsAlone(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
-	for _, name := range []string{"verdicts", "verdicts_optimised", "legacy", "legacy_optimised", "arithmetic"} {
+	for _, name := range []string{"verdicts", "verdicts_optimised", "ordering", "ordering_optimised", "legacy", "legacy_optimised", "arithmetic"} {
 		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")
 		require.NoError(t, err)
 		module := fixture(t, name)

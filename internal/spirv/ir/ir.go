@@ -141,6 +141,8 @@ type Access struct {
 	// Update is what an atomic does, with Combine for a [Modify].
 	Update  Update
 	Combine alu.Op
+	// Awaited marks an atomic whose result may decide a branch, once [Func.Prepare] has run.
+	Awaited bool
 
 	// After [Plan.Legalize], the address is three arguments: its root, a uniform base
 	// and an index. It is base + Displacement + index*Scale, where the index has a
@@ -181,6 +183,8 @@ type Gathering struct {
 	Identity uint64
 	// Cluster, if not 0, splits a sub-group into parts of that size.
 	Cluster int
+	// Orders is set if what the members did before happens before what they do after.
+	Orders bool
 }
 
 // Pattern says which members' values each one gets.

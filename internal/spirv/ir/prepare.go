@@ -59,6 +59,7 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	f.stage = ordered
 	f.finished("order")
 	p.findRoots(f)
+	p.findAwaited(f)
 	polls := p.findPolling(f, used)
 	if several && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
 		p.Groups = max(1, batchLanes/groupSize)

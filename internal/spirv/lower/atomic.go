@@ -26,8 +26,7 @@ func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
 }
 
-// atomic translates atomics and fences. A fence's scope is not modelled, since
-// OpenCL C's mem_fence cannot state one.
+// atomic translates atomics and fences.
 func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 	bits := uint8(v.Type.Bits)
 	emit := func(update ir.Update, combine alu.Op, operands ...*ir.Value) *ir.Value {
@@ -40,7 +39,7 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 	}
 	switch v.Op {
 	case spirv.OpMemoryBarrier:
-		l.Emit(ir.Fence, 0, nil, l.scalar(v.Args[1]))
+		l.fence(l.scalar(v.Args[0]), l.scalar(v.Args[1]))
 	case spirv.OpAtomicLoad:
 		return one(emit(ir.Observe, alu.Op{})), true
 	case spirv.OpAtomicStore:
@@ -72,6 +71,21 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 		return one(emit(ir.Modify, alu.Op{Code: code}, l.scalar(v.Args[3]))), true
 	}
 	return value{}, true
+}
+
+// fence translates a fence. Its scope does not limit the order that it lends, since
+// OpenCL C's mem_fence cannot state one.
+func (l *lowerer) fence(scope, semantics *ir.Value) {
+	l.Emit(ir.Fence, 0, nil, semantics)
+	if l.Rules.FenceIsBarrierUpTo == NoScope {
+		return
+	}
+	const wanted = uint64(spirv.MemorySemanticsSequentiallyConsistent | spirv.MemorySemanticsSubgroupMemory)
+	inScope := l.With(alu.Equal, scope, uint64(spirv.ScopeSubgroup))
+	if l.Rules.FenceIsBarrierUpTo == AnyScope {
+		inScope = l.With(alu.NotEqual, scope, uint64(spirv.ScopeInvocation))
+	}
+	l.meetIf(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)))
 }
 
 func (l *lowerer) floatExtreme(std spirv.Std, bits uint8) alu.Op {

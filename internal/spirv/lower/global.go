@@ -119,7 +119,6 @@ func (l *lowerer) global(v *spirv.Value) value {
 }
 
 func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
-	l.fencesGlobal = l.fencesGlobal || isHierarchical(v.Name())
 	if address, ok := l.Addresses[v]; ok {
 		return l.Const(64, address)
 	}
@@ -133,7 +132,9 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 	if len(v.Args) > 0 && v.Args[0].Op != spirv.OpUndef {
 		l.first(func() {
 			l.store(one(variable), v.Args[0].Type, l.parts(v.Args[0]), ir.Access{})
-			l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
+			if !l.Rules.CommonPrologue { // which has its own barrier, and must not end early
+				l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
+			}
 		})
 	}
 	return variable

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"math"
-	"strings"
 
 	"github.com/urmock/urmock/internal/clstd"
 	"github.com/urmock/urmock/internal/spirv"
@@ -20,14 +19,8 @@ func (l *lowerer) group(v *spirv.Value) (value, bool) {
 		return one(l.asyncCopy(v)), true
 	case spirv.OpGroupWaitEvents:
 		l.waitForCopies(v)
-	case spirv.OpSubgroupBlockReadINTEL:
-		return l.build(v.Type, func(i int, bits uint8) *ir.Value {
-			return l.load(one(l.blockAddress(v, i, bits)), v.Type.Scalar(), ir.Access{Align: uint64(bits / 8)}).parts[0]
-		}), true
-	case spirv.OpSubgroupBlockWriteINTEL:
-		for i, part := range l.parts(v.Args[1]) {
-			l.storeRun(l.blockAddress(v, i, part.Bits), []*ir.Value{part}, uint64(part.Bits/8))
-		}
+	case spirv.OpSubgroupBlockReadINTEL, spirv.OpSubgroupBlockWriteINTEL:
+		return l.blockAccess(v), true
 	default:
 		for _, family := range [...]func(*lowerer, *spirv.Value) (value, bool){
 			(*lowerer).reduction, (*lowerer).vote, (*lowerer).exchange, (*lowerer).ballot,
@@ -56,20 +49,48 @@ func (l *lowerer) scope(v *spirv.Value) ir.Scope {
 }
 
 func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) {
-	if l.fencesGlobal {
+	if l.Rules.BarriersOrderGlobal {
 		semantics = l.With(alu.Or, semantics, uint64(spirv.MemorySemanticsCrossWorkgroupMemory))
 	}
 	l.Emit(ir.Barrier, 0, scope, semantics)
 }
 
-func isSYCLReduction(kernel string) bool {
-	return strings.Contains(kernel, "N4sycl3_V16detail9reduction") || strings.Contains(kernel, "N4sycl3_V16detail16NDRangeReduction")
+// meet orders the work-items of a sub-group that come here together.
+func (l *lowerer) meet() {
+	l.Emit(ir.Collective, 1, &ir.Gathering{Scope: ir.Active, Pattern: ir.First, Orders: true}, l.Const(1, 0))
 }
 
-// isHierarchical reports whether a variable is one through which the leader of a
-// parallel_for_work_group shares its values, which it does before the first barrier.
-func isHierarchical(variable string) bool {
-	return strings.HasPrefix(variable, "ArgShadow") || strings.HasPrefix(variable, "WGCopy")
+// meetIf is [lowerer.meet] under a condition, which unoptimised code does not have as a constant yet.
+func (l *lowerer) meetIf(cond *ir.Value) {
+	if cond.IsConst(0) {
+		return
+	}
+	then, done := l.NewBlock(), l.NewBlock()
+	l.branch(cond, then, done)
+	l.Block = then
+	l.meet()
+	l.branch(nil, done, done)
+	l.Block = done
+}
+
+// blockAccess translates a sub-group's read or write of a block.
+func (l *lowerer) blockAccess(v *spirv.Value) (result value) {
+	if l.Rules.SubGroupFunctionsOrder {
+		l.meet()
+	}
+	if v.Op == spirv.OpSubgroupBlockReadINTEL {
+		result = l.build(v.Type, func(i int, bits uint8) *ir.Value {
+			return l.load(one(l.blockAddress(v, i, bits)), v.Type.Scalar(), ir.Access{Align: uint64(bits / 8)}).parts[0]
+		})
+	} else {
+		for i, part := range l.parts(v.Args[1]) {
+			l.storeRun(l.blockAddress(v, i, part.Bits), []*ir.Value{part}, uint64(part.Bits/8))
+		}
+	}
+	if l.Rules.SubGroupFunctionsOrder {
+		l.meet()
+	}
+	return result
 }
 
 func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Value {
@@ -121,6 +142,7 @@ func (l *lowerer) loop(first, end, step *ir.Value, emit func(i *ir.Value)) {
 }
 
 func (l *lowerer) gather(g ir.Gathering, args ...*ir.Value) *ir.Value {
+	g.Orders = g.Scope == ir.WorkGroup || l.Rules.SubGroupFunctionsOrder
 	return l.Emit(ir.Collective, args[0].Bits, &g, args...)
 }
 

@@ -28,6 +28,7 @@ type Config struct {
 	SubGroupSize uint64
 	// Addresses gives the place of each variable in global or constant memory.
 	Addresses map[*spirv.Value]uint64
+	Rules     Rules
 	Debug     ir.Debug
 }
 
@@ -66,9 +67,6 @@ type lowerer struct {
 
 	neverSet *memory.Origin
 	flusher  flusher
-	// fencesGlobal makes every barrier order global memory. DPC++ builds reductions and
-	// hierarchical kernels on barriers that name local memory only, and relies on more.
-	fencesGlobal bool
 }
 
 // frame is one inlined call.
@@ -98,10 +96,9 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	for i, param := range k.Function.Params {
 		args[i] = l.argument(i, k.ParamName(i), param)
 	}
-	l.fencesGlobal = isSYCLReduction(k.Name)
 	l.flusher = newFlusher(k)
 	l.inline(k.Function, args)
-	l.AtomicsOrder = k.Language == spirv.OpenCLC1
+	l.AtomicsOrder = config.Rules.AtomicsOrder
 	return l.Func, nil
 }
 

@@ -1,0 +1,44 @@
+package check
+
+// All work-items agree on one order of the atomic writes to a word, its modification
+// order. So when a work-item reads the word atomically, the writes up to the one that it
+// reads are over, however relaxed they were. That read is their witness: a plain access
+// to the same word that happens after the witness does not race with them. This is how
+// the group that takes the last ticket may reset the counter.
+//
+// Only a read that is [Atomic.Awaited] is a witness. Any other came last by the luck of
+// the schedule, and would hide a race.
+
+// witnessAtomic updates a word's witness for an atomic access that has been recorded.
+func (g *Group) witnessAtomic(me stamp, t *tile, at, size uint64, wrote, awaited bool) {
+	if awaited && t.witness == nil {
+		t.witness = t.newCells()
+	}
+	for cell := at >> t.shift; t.witness != nil && cell<<t.shift < at+size; cell++ {
+		switch {
+		case awaited:
+			t.witness[cell] = me
+		case wrote:
+			t.witness[cell] = 0
+		}
+	}
+	if !wrote {
+		return
+	}
+	// The write stands for its work-item's earlier reads, such as a compare-exchange loop makes.
+	for _, reads := range [...][]stamp{t.first[AtomicRead], t.second[AtomicRead]} {
+		for cell := at >> t.shift; reads != nil && cell<<t.shift < at+size; cell++ {
+			if (reads[cell]^me)&g.checker.clock.itemMask == 0 {
+				reads[cell] = 0
+			}
+		}
+	}
+}
+
+// witnessed reports whether an access happens after the witness of all atomic writes to a cell.
+func (g *Group) witnessed(me stamp, t *tile, cell uint64, space Space) bool {
+	if t.witness == nil || t.witness[cell] == 0 {
+		return false
+	}
+	return g.follows(me, t.witness[cell], space) || g.synchronized(me, t.witness[cell], space, thorough)
+}
