@@ -15,6 +15,9 @@ import (
 // run. One of the two may be empty.
 type Change struct {
 	Removed, Added []*Record
+	// Reason is set under [IgnoreTiming]. It says what differs, and the records are those
+	// that it speaks of.
+	Reason string
 }
 
 // How far [Diff] looks ahead in each trace for a record that both have.
@@ -28,7 +31,14 @@ const (
 // a longer change than it is. How the JSON is spelled does not count.
 //
 // A truncated trace is compared up to its cut, and its error comes last.
-func Diff(before, after Records) iter.Seq2[Change, error] {
+func Diff(before, after Records, options ...DiffOption) iter.Seq2[Change, error] {
+	var config diffConfig
+	for _, option := range options {
+		option(&config)
+	}
+	if config.ignoreTiming {
+		return diffWork(before, after)
+	}
 	return func(yield func(Change, error) bool) {
 		a, b := newCursor(before), newCursor(after)
 		defer a.stop()
@@ -43,7 +53,7 @@ func Diff(before, after Records) iter.Seq2[Change, error] {
 			if i+j == 0 {
 				break
 			}
-			if !yield(Change{a.take(i), b.take(j)}, nil) {
+			if !yield(Change{Removed: a.take(i), Added: b.take(j)}, nil) {
 				return
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -22,6 +23,8 @@ type traceChoice struct {
 	kinds, calls []string
 	filter       trace.Filter
 }
+
+var filterFlags = []string{"kind", "call", "object", "failed"}
 
 func newTraceCommand() *cobra.Command {
 	choice := &traceChoice{}
@@ -135,18 +138,27 @@ func printSummary(w io.Writer, records trace.Records) error {
 
 func (c *traceChoice) diffCommand() *cobra.Command {
 	var limit uint
+	var ignoreTiming bool
 	cmd := &cobra.Command{
 		Use:   "diff FILE FILE",
 		Short: "Show how two traces differ, and exit with 1 if they do",
 		Example: `  urmock trace diff before.jsonl after.jsonl
+  urmock trace diff --ignore-timing before.jsonl after.jsonl
   urmock trace diff --kind call --max 1 before.jsonl after.jsonl`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == "-" && args[1] == "-" {
 				return errors.New("only one trace can be standard input")
 			}
+			var options []trace.DiffOption
+			if ignoreTiming {
+				if i := slices.IndexFunc(filterFlags, cmd.Flags().Changed); i >= 0 {
+					return fmt.Errorf("--ignore-timing needs all of the calls, and so does not go with --%s", filterFlags[i])
+				}
+				options = append(options, trace.IgnoreTiming())
+			}
 			out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
-			differs, err := printDiff(out, c.open(cmd, args[0]), c.open(cmd, args[1]), int(limit))
+			differs, err := printDiff(out, trace.Diff(c.open(cmd, args[0]), c.open(cmd, args[1]), options...), int(limit))
 			if err := errors.Join(out.Flush(), warnIfTruncated(cmd, err)); err != nil || !differs {
 				return err
 			}
@@ -154,13 +166,14 @@ func (c *traceChoice) diffCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().UintVar(&limit, "max", 100, "stop after this many differing `records`; 0 shows all")
+	cmd.Flags().BoolVar(&ignoreTiming, "ignore-timing", false, "compare only the work given to the device and its order, for programs with threads")
 	return cmd
 }
 
 // printDiff leaves errors in writing for out's Flush to return.
-func printDiff(out *bufio.Writer, before, after trace.Records, limit int) (differs bool, err error) {
+func printDiff(out *bufio.Writer, changes iter.Seq2[trace.Change, error], limit int) (differs bool, err error) {
 	shown := 0
-	for change, err := range trace.Diff(before, after) {
+	for change, err := range changes {
 		if err != nil {
 			return shown > 0, err
 		}
@@ -168,6 +181,9 @@ func printDiff(out *bufio.Writer, before, after trace.Records, limit int) (diffe
 			if limit > 0 && shown >= limit {
 				_, _ = out.WriteString("... and more; --max 0 shows all\n")
 				return true, nil
+			}
+			if i == 0 && change.Reason != "" {
+				_, _ = fmt.Fprintln(out, change.Reason)
 			}
 			shown += printSide(out, '-', change.Removed, i) + printSide(out, '+', change.Added, i)
 		}

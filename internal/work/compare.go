@@ -1,0 +1,104 @@
+package work
+
+import (
+	"iter"
+	"slices"
+)
+
+// Difference is one way in which two logs differ.
+type Difference struct {
+	// Reason is a sentence for the user.
+	Reason string
+	// Calls has those that it speaks of, in the first log and in the second.
+	Calls [2][]Call
+}
+
+// Compare yields the differences between two logs. Their order is compared only if they
+// have the same commands.
+func Compare(first, second *Log) iter.Seq[Difference] {
+	return func(yield func(Difference) bool) {
+		logs := [2]*Log{first, second}
+		for _, compare := range []func([2]*Log) iter.Seq[Difference]{compareCommands, comparePrograms} {
+			for difference := range compare(logs) {
+				if !yield(difference) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func comparePrograms(logs [2]*Log) iter.Seq[Difference] {
+	return func(yield func(Difference) bool) {
+		var calls [2][]Call
+		for side, l := range logs {
+			calls[side] = slices.DeleteFunc(slices.Clone(l.programs), func(c Call) bool { return logs[1-side].digests[digestOf(c)] })
+		}
+		if len(calls[0])+len(calls[1]) > 0 {
+			yield(Difference{"the traces load different device code", calls})
+		}
+	}
+}
+
+func compareCommands(logs [2]*Log) iter.Seq[Difference] {
+	shapes := coloring{logs[0].shapes(), logs[1].shapes()}
+	if !shapes.agrees(logs) {
+		return explainSurplus(logs, shapes)
+	}
+	for _, l := range logs {
+		l.findNeighbours()
+	}
+	colors, mayBeEqual := shapes.refine(logs, (*Log).byObjects)
+	gaveUp := false
+	if mayBeEqual {
+		for _, colors := range slices.Backward(finerColorings(logs, colors)) {
+			p := newPairing(logs, colors)
+			if p.search() && p.keepsAllOrder() {
+				return slices.Values([]Difference{})
+			}
+			gaveUp = p.spent() > p.budget
+		}
+	}
+	return func(yield func(Difference) bool) {
+		for d := range newPairing(logs, colors).explain {
+			if gaveUp {
+				d.Reason += " (so many commands are equal that these may not be each other's counterparts)"
+			}
+			if !yield(d) {
+				return
+			}
+		}
+	}
+}
+
+// finerColorings returns colors and then its refinements on which the logs agree. Those make
+// a pairing quicker to find, but may rule out the right one, as timing changes what they rest on.
+func finerColorings(logs [2]*Log, colors coloring) []coloring {
+	all := []coloring{colors}
+	for _, step := range []func(*Log, []color) []color{(*Log).byEpochs, (*Log).byDependencies} {
+		if finer, agrees := all[len(all)-1].refine(logs, step); agrees {
+			all = append(all, finer)
+		}
+	}
+	return all
+}
+
+// explain yields what is wrong with a best guess at a pairing.
+func (p *pairing) explain(yield func(Difference) bool) {
+	if stuck := p.guess(); stuck != none {
+		yield(p.explainMisfit(p.steps[stuck]))
+		return
+	}
+	for lost := range p.lostOrders {
+		if !yield(p.explainOrder(lost)) {
+			return
+		}
+	}
+}
+
+func (p *pairing) keepsAllOrder() bool {
+	for range p.lostOrders {
+		return false
+	}
+	return true
+}
