@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -58,7 +59,7 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	if s.has("-cl-uniform-work-group-size") {
 		after.objects[0].uniform = true
 	}
-	if s.has("-cl-denorms-are-zero") || s.has("-ze-denorms-are-zero") {
+	if spirv.AsksToFlushDenormals(s.options) {
 		for j := range after.objects {
 			after.objects[j].FlushesDenormals = true
 		}

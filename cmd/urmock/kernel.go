@@ -117,6 +117,9 @@ func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module
 		return nil, fmt.Errorf("%s is compiled already, so --build-options cannot apply", path)
 	}
 	module, err := spirv.Parse(program)
+	if err == nil && spirv.AsksToFlushDenormals(j.buildOptions) {
+		module, err = module.FlushingDenormals()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

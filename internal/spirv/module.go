@@ -35,6 +35,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 //go:generate go run ./gen
@@ -138,8 +139,15 @@ func (m *Module) Specialize(values map[uint32][]byte) (*Module, error) {
 	return build(sources)
 }
 
+// AsksToFlushDenormals reports whether some build options call for [Module.FlushingDenormals].
+// Compilers leave no trace of that option in SPIR-V.
+func AsksToFlushDenormals(options string) bool {
+	words := strings.Fields(options)
+	return slices.Contains(words, "-cl-denorms-are-zero") || slices.Contains(words, "-ze-denorms-are-zero")
+}
+
 // FlushingDenormals returns the module as if each kernel had the execution mode
-// DenormFlushToZero for single precision, which is what -cl-denorms-are-zero asks for.
+// DenormFlushToZero for single precision.
 func (m *Module) FlushingDenormals() (*Module, error) {
 	sources := slices.Clone(m.sources)
 	for i := range sources {
