@@ -20,6 +20,11 @@ func TestPrintf(t *testing.T) {
   printf("%f|%.1f|%12.3e|%E|%g|%G|%a\n", n / 8.f, n / 7.f, n * 1e9f, n / 3., n / 4.f, n * 1e20, n / 64.);
   printf("%f|%F|%s|%8s|%.2s|\n", INFINITY, -INFINITY, "one", "two", "three");
   printf("%v4hld|%#v2hhx|%.2v4hlf|%v2lu|%v8hd\n", (int4)(1, 2, 3, n), (uchar2)(250, n), (float4)(n, .5f, 1, 2), (ulong2)(n, 1), (short8)(n));
+  bool yes = n < 0;
+  printf("%d|%u|%d|%u|%d|%x|%d|%x|%c\n", yes, yes, (char)n, (char)n, (uchar)n, (uchar)n, (short)n, (ushort)n, (char)-n);
+  printf("%hhd|%hhu|%hhx|%hd|%hx|%ho|%lu|%lo\n", 5 * n, n, n, 999 * n, n, n, (ulong)n, (ulong)n);
+  printf("%v2hhd|%v4hhu|%v16hhx|%v2hu|%v4hd\n", (char2)(n, 1), (uchar4)(n), (uchar16)(n), (ushort2)(n, 1), (short4)(n, 1, 2, 3));
+  printf("%5v3hld|%v3hlf|%v3ld|%v2le|%v8hlg\n", (int3)(n, 1, 2), (float3)(n, 1, 2), (long3)(n), (double2)(n, .5), (float8)(n / 4.f));
   in[0] = printf("no arguments\n");
 }`
 	c := call{"k", 1, []argument{pack(t, []int32{-75})}}

@@ -54,6 +54,10 @@ func TestCorrectProgramsPass(t *testing.T) {
 				// On the real device, work-items print in whichever order they ran.
 				assert.ElementsMatch(t, strings.Split(onCPU.stdout, "\n"), strings.Split(r.stdout, "\n"))
 			})
+			t.Run("passes", func(t *testing.T) {
+				verifyKernels(t, binary)
+				verifyKernels(t, compile(t, source, unoptimized))
+			})
 		})
 	}
 }
