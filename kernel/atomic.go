@@ -66,7 +66,8 @@ func (a Atomic[T]) Max(limit T) T {
 	return a.access(a.array.run.step(), itt.Update, func(old T) (T, bool) { return max(old, limit), true })
 }
 
-// Update replaces the value by what change makes of it, such as old|mask.
+// Update replaces the value by what change makes of it, such as old|mask. Change is called
+// again if the host alters the value meanwhile.
 func (a Atomic[T]) Update(change func(old T) T) T {
 	return a.access(a.array.run.step(), itt.Update, func(old T) (T, bool) { return change(old), true })
 }
@@ -80,7 +81,7 @@ func (a Atomic[T]) CompareAndSwap(want, value T) bool {
 
 func (a Atomic[T]) access(site check.Site, kind itt.AtomicOp, update func(T) (T, bool)) T {
 	it, at := a.array.run.current, element[T](a.array, a.index, site)
-	op := check.Atomic{Size: uint64(unsafe.Sizeof(T(0))), Order: check.Order(a.order), Overwrites: kind == itt.Store}
+	op := check.Atomic{Size: uint64(unsafe.Sizeof(T(0))), Order: check.Order(a.order), SystemWide: true, Overwrites: kind == itt.Store}
 	// What Go code does with the old value cannot be seen, but a ticket comes with an order or a fence.
 	op.Awaited = kind != itt.Store && (a.order != Relaxed || it.fenced)
 	if update != nil {

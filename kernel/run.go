@@ -120,6 +120,10 @@ func (r *run) spend(steps uint64) {
 	it := r.current
 	r.out.Work += steps
 	if r.steps += steps; r.steps > r.checker.StepBudget() && !r.failed {
+		if r.checker.AwaitsHost() {
+			r.steps = 0
+			return
+		}
 		r.failed = true
 		it.group.Hang(it.lane, 0)
 	}

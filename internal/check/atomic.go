@@ -24,6 +24,8 @@ type Atomic struct {
 	Order Order
 	// Confined is set if the operation orders its own work-group only.
 	Confined bool
+	// SystemWide is set if the operation is atomic to the host too. Update may then be called again.
+	SystemWide bool
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
 	Update func(lane int, old uint64) (value uint64, store bool)
@@ -87,13 +89,17 @@ func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 
 func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64, changed bool) {
 	kind, order := op.kind(), op.Order
-	old = getWord(t.data, at, op.Size)
-	value, stores := old, false
-	if op.Update != nil {
-		if value, stores = op.Update(a.Lane, old); !stores {
-			kind = AtomicRead
-		}
-		if !stores && op.FailsRelaxed {
+	var value uint64
+	var stores bool
+	if word := t.data[at : at+op.Size]; op.SystemWide && a.Object.IsHostMemory() {
+		old, value, stores = op.applyShared(a.Lane, word)
+		g.checker.polledHost = g.checker.polledHost || value == old
+	} else {
+		old, value, stores = op.apply(a.Lane, word)
+	}
+	if op.Update != nil && !stores {
+		kind = AtomicRead
+		if op.FailsRelaxed {
 			order = Relaxed
 		}
 	}
@@ -122,7 +128,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if !stores {
 		return old, false
 	}
-	if putWord(t.data, at, op.Size, value); op.Overwrites && t.marks != nil {
+	if op.Overwrites && t.marks != nil {
 		putWord(t.marks, at, op.Size, 0)
 	}
 	// Nobody can wait for a store that changes nothing, and polling makes many.

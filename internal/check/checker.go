@@ -57,6 +57,11 @@ type Checker struct {
 	stray   *Object
 	written map[*memory.Block]bool // all that may be, or nil if that is unknown
 
+	// polledHost is set by an atomic that finds host memory and leaves it as it is.
+	polledHost bool
+	// hostIsStuck is set once the host can no longer change that memory.
+	hostIsStuck bool
+
 	trial *trial // nil unless the launch is one
 
 	graph   graph

@@ -123,6 +123,9 @@ type Launch struct {
 	// StepBudget is the number of steps after which a work-group counts as hung.
 	// A step is about one instruction. Zero means [DefaultStepBudget].
 	StepBudget uint64
+	// HostCanAct, if not nil, reports whether the host may yet write to memory that the kernel
+	// polls. Until it cannot, such a kernel has no limit on its steps.
+	HostCanAct func() bool
 	// Output receives what the kernel prints. Nil discards it.
 	Output io.Writer
 	// ITT, if not nil, receives events when the program's constant

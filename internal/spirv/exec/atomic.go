@@ -27,11 +27,13 @@ func (m *machine) atomic(in *instruction) {
 		}
 	}
 	m.eachAccess(in, plain, func(v *check.Vector) {
-		if update == ir.Modify && m.Lockstep {
+		if len(v.Lanes) > 0 {
+			m.setOrder(&op, in, v.Lanes[0])
+		}
+		if withHost := op.SystemWide && v.Object.IsHostMemory(); update == ir.Modify && m.Lockstep && !withHost {
 			m.group.Modify(v, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant, op.Awaited)
 		}
 		if n := len(v.Lanes); n > 0 {
-			m.setOrder(&op, in, v.Lanes[0])
 			m.changed = m.group.Atomics(v, &op, m.wholeRow(in.d)) || m.changed
 			m.r.steps += 2 * slowSteps * uint64(n-len(v.Lanes))
 		}
@@ -39,11 +41,12 @@ func (m *machine) atomic(in *instruction) {
 }
 
 func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
+	semantics := m.get(in.args[semanticsArg], lane)
+	op.SystemWide = semantics&ir.SystemWide != 0
 	if m.atomicsOrder {
 		op.Order = check.AcquireRelease
 		return
 	}
-	semantics := m.get(in.args[semanticsArg], lane)
 	op.Order, op.Confined, op.FailsRelaxed = ir.OrderOf(semantics), semantics&ir.Confined != 0, semantics&ir.FailsRelaxed != 0
 }
 

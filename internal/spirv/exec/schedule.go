@@ -162,6 +162,10 @@ func (m *machine) spend(steps uint64, in *block) {
 	r.out.Work += steps * uint64(m.count)
 	r.steps, m.group.Toil = r.steps+m.group.Toil+steps*uint64(m.cost)/spanCost, 0
 	if r.steps > r.budget && !r.failed {
+		if r.checker.AwaitsHost() {
+			r.steps = 0
+			return
+		}
 		m.group.Hang(m.firstLane(), in.site)
 		r.failed = true
 	}

@@ -121,6 +121,9 @@ const Confined = 1 << 31
 // FailsRelaxed is added to those of a compare-exchange that acquires nothing if it fails.
 const FailsRelaxed = 1 << 30
 
+// SystemWide is added to those of an atomic whose scope takes in the host.
+const SystemWide = 1 << 29
+
 // OrderOf returns the memory order in some memory semantics.
 func OrderOf(semantics uint64) (order check.Order) {
 	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent

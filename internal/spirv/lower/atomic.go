@@ -13,7 +13,8 @@ var modifications = map[spirv.Op]alu.Code{
 	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
 }
 
-// semantics returns an atomic's memory semantics, with [ir.Confined] and [ir.FailsRelaxed] added.
+// semantics returns an atomic's memory semantics, with [ir.Confined], [ir.SystemWide] and
+// [ir.FailsRelaxed] added.
 func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 	const widest, narrowest = uint64(spirv.ScopeWorkgroup), uint64(spirv.ScopeInvocation)
 	narrow := l.With(alu.ULess, l.With(alu.Sub, l.scalar(v.Args[1]), widest), narrowest-widest+1)
@@ -23,6 +24,8 @@ func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 		relaxed := l.With(alu.Equal, l.With(alu.And, l.scalar(v.Args[3]), uint64(acquiring)), 0)
 		semantics = l.Select(relaxed, l.With(alu.Or, semantics, ir.FailsRelaxed), semantics)
 	}
+	systemWide := l.With(alu.Equal, l.scalar(v.Args[1]), uint64(spirv.ScopeCrossDevice))
+	semantics = l.Select(systemWide, l.With(alu.Or, semantics, ir.SystemWide), semantics)
 	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
 }
 

@@ -1,0 +1,74 @@
+package check
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/urmock/urmock/internal/memory"
+)
+
+// This file is about kernels that talk to the host while they run. Threads of the host really
+// run beside the kernel, so what is atomic to both must be so on the processor.
+
+// IsHostMemory reports whether the host can access an object's bytes directly.
+func (o *Object) IsHostMemory() bool {
+	return o.Space == Global && o.store != nil && o.store.block.Kind() == memory.Host
+}
+
+// apply does an atomic operation on a word. It returns the word's old and new values, and
+// whether the operation stored.
+func (op *Atomic) apply(lane int, word []byte) (old, value uint64, stored bool) {
+	old = getWord(word, 0, op.Size)
+	if op.Update != nil {
+		if value, stored = op.Update(lane, old); stored {
+			putWord(word, 0, op.Size, value)
+			return old, value, true
+		}
+	}
+	return old, old, false
+}
+
+// applyShared is apply for a word that the host may be changing. The processor has no
+// atomics on one that is narrow or misaligned.
+func (op *Atomic) applyShared(lane int, word []byte) (old, value uint64, stored bool) {
+	address := unsafe.Pointer(&word[0])
+	switch {
+	case op.Size < 4 || uint64(uintptr(address))%op.Size != 0:
+		return op.apply(lane, word)
+	case op.Size == 4:
+		return update(op, lane, (*atomic.Uint32)(address))
+	}
+	return update(op, lane, (*atomic.Uint64)(address))
+}
+
+// atomicWord is [atomic.Uint32] or [atomic.Uint64].
+type atomicWord[W uint32 | uint64] interface {
+	Load() W
+	CompareAndSwap(old, value W) bool
+}
+
+func update[W uint32 | uint64](op *Atomic, lane int, word atomicWord[W]) (old, value uint64, stored bool) {
+	for {
+		old = uint64(word.Load())
+		if op.Update != nil {
+			value, stored = op.Update(lane, old)
+		}
+		if !stored {
+			return old, old, false
+		}
+		if word.CompareAndSwap(W(old), W(value)) {
+			return old, value, true
+		}
+	}
+}
+
+// AwaitsHost reports whether a work-group that has used up its steps may have as many again.
+// That is so if it has been polling memory which the host can still change.
+func (c *Checker) AwaitsHost() bool {
+	if !c.polledHost || c.hostIsStuck || c.launch.HostCanAct == nil {
+		return false
+	}
+	// A host that is stuck now may have answered just before, so the group goes on once more.
+	c.polledHost, c.hostIsStuck = false, !c.launch.HostCanAct()
+	return true
+}
