@@ -14,6 +14,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,9 +45,12 @@ type Cmd struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	// Timeout, unless zero, is when the program is stopped with a hang finding.
+	// Timeout, unless zero, is when the program is stopped: with a hang finding, unless it
+	// is still making progress.
 	Timeout time.Duration
-	// Watchdog is how long a wait in the program may block. Zero means the mock's limit.
+	// Watchdog is how long a wait in the program may block. Zero means the limit given to
+	// [urmock.WithWatchdog]. With neither, or if it is negative, a wait may block for as long
+	// as another of the program's threads can act.
 	Watchdog time.Duration
 	// AllLeaks makes a leak of every object that is left at exit, and not only of memory.
 	AllLeaks bool
@@ -133,10 +137,8 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		Profile: machine.Profile, Schedule: machine.Schedule, Timeout: c.Timeout,
 		// Those that are no findings are kept for assertions.
 		AllLeaks: true,
-		Test:     launcher.Test{Watchdog: machine.Watchdog, StepBudget: machine.StepBudget},
-	}
-	if c.Watchdog != 0 {
-		config.Test.Watchdog = c.Watchdog
+		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
+		Test:     launcher.Test{StepBudget: machine.StepBudget},
 	}
 	config.Library, err = launcher.FindLibrary(c.ctx, os.Stderr)
 	return config, err

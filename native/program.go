@@ -72,6 +72,8 @@ func startProgram(c *Cmd, cmd *exec.Cmd, config launcher.Config) (*program, erro
 
 func (p *program) failure(cmd *exec.Cmd) (err error) {
 	switch {
+	case p.verdict.Progressing:
+		return fmt.Errorf("%w, though it was still making progress", ErrTimeout)
 	case p.verdict.TimedOut:
 		return ErrTimeout
 	case !cmd.ProcessState.Success():

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urmock/urmock/internal/watchdog"
 	"github.com/urmock/urmock/native"
 )
 
@@ -27,7 +26,7 @@ func (in invocation) runProgram() error {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = in.ts.MkAbs("."), in.environment(), &stdout, &stderr
 	if in.mock.Sim != nil && in.mock.Sim.Config().Watchdog == scriptWatchdog {
 		// Another of the program's threads may lift a wait.
-		cmd.Watchdog = watchdog.Default
+		cmd.Watchdog = -1
 	}
 	err = in.await(cmd)
 	_, _ = in.ts.Stdout().Write(tidy(stdout.Bytes())) // Both are buffers.

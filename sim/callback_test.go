@@ -48,6 +48,6 @@ func TestAChainOfCallbacksKeepsTheStackShort(t *testing.T) {
 			r.ok(r.wait(lifted))
 		},
 	} {
-		assert.Equal(t, r.chainCallbacks(100, step), r.chainCallbacks(1000, step), name)
+		assert.Less(t, r.chainCallbacks(5000, step), 1000, name)
 	}
 }

@@ -51,6 +51,8 @@ type command struct {
 	replayed bool
 	// raced is set once a race with an earlier command has been reported.
 	raced bool
+	// migrates is set if the work may be a copy that the client's runtime makes by itself.
+	migrates bool
 }
 
 func commandOf(c *graph.Command) *command { return c.Task().(*command) }
@@ -112,8 +114,14 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	if w != nil && !holdAll(w.objects()) {
 		return nil, ur.ErrInvalidMemObject
 	}
-	if t, ok := w.(*transfer); ok && !core.hindsight.isSpent() {
-		core.hindsight.watchSource(c, t)
+	switch w := w.(type) {
+	case *kernelLaunch:
+		submission.Pollable = w.hasBody() && core.sharesMemory.Load()
+	case *transfer:
+		c.migrates = m.isMigration(w)
+		if !core.hindsight.isSpent() {
+			core.hindsight.watchSource(c, w)
+		}
 	}
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
 	if r.blocking {

@@ -102,6 +102,9 @@ func (m *Machine) Pending(limit int) (count int, oldest []finding.Note) {
 	return len(pending), oldest
 }
 
+// Progress returns how many commands have finished, and whether one is running.
+func (m *Machine) Progress() (finished uint64, running bool) { return m.core().graph.Progress() }
+
 // Now returns the virtual time in nanoseconds. It advances as commands are enqueued
 // and as the host sees them finish.
 func (m *Machine) Now() uint64 { return m.core().graph.Now() }

@@ -227,7 +227,7 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	core.launch = launch.Launch{
 		Dims: l.dims, Offset: l.offset, GlobalSize: l.global, LocalSize: l.local,
 		SubGroupSize: l.limits.subGroupSize(described), Args: l.list, Space: &core.space,
-		StepBudget: m.config.StepBudget, Output: m.config.Output, ITT: core.ittSubscriber(),
+		StepBudget: m.config.StepBudget, HostCanAct: core.hostCanAct, Output: m.config.Output, ITT: core.ittSubscriber(),
 	}
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}

@@ -72,6 +72,8 @@ type Machine struct {
 
 	table  *handles.Table
 	config Config
+	// client is nil unless a native program calls the machine.
+	client Client
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 
@@ -100,6 +102,10 @@ type core struct {
 	space     memory.Space
 	users     users
 	hindsight hindsight
+	// sharesMemory is set once there is USM that the host can read while a kernel runs.
+	sharesMemory atomic.Bool
+	// hostCanAct is the graph's method, bound once so that a launch does not allocate.
+	hostCanAct func() bool
 
 	traps     subscribers[trap]
 	observers subscribers[func(Completed)]
@@ -141,16 +147,21 @@ func (m *Machine) start() *core {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.started.Load() == nil {
-		g := graph.New(graph.Config{
+		config := graph.Config{
 			Schedule: m.config.Schedule.forGraph(),
 			Watchdog: m.config.Watchdog,
 			Deadlock: m.reportDeadlock,
 			InTask:   inKernel,
-		})
+		}
+		// A limit that the user has chosen holds whatever the threads are doing.
+		if m.client != nil && m.config.Watchdog == 0 {
+			config.HostCanAct = m.client.CanAct
+		}
+		g := graph.New(config)
 		if m.closed {
 			g.Close(call{})
 		}
-		c := &core{graph: g, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}}
+		c := &core{graph: g, hostCanAct: g.HostCanAct, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}}
 		if m.table.IsForeign() {
 			c.space.Arena = new(memory.Arena)
 		}

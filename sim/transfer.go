@@ -70,7 +70,13 @@ func (t *transfer) run(c *command) (uint64, error) {
 	if t.pattern == nil {
 		c.touchBox(&t.src, t.extent, race.Read)
 	}
-	c.touchBox(&t.dst, t.extent, race.Write)
+	// A runtime may copy a buffer again while kernels read it, knowing that no byte changes.
+	// Only a writer can then be disturbed by the copy, or disturb it.
+	if c.migrates && t.changesNothing() {
+		c.touchBox(&t.dst, t.extent, race.Read)
+	} else {
+		c.touchBox(&t.dst, t.extent, race.Write)
+	}
 	if err := t.move(); err != nil {
 		return 0, err
 	}
@@ -80,6 +86,18 @@ func (t *transfer) run(c *command) (uint64, error) {
 		bandwidth = limits.hostBandwidth
 	}
 	return limits.copyLatency + duration(t.bytes(), bandwidth), nil
+}
+
+// changesNothing reports whether a copy's destination holds its source's bytes already.
+func (t *transfer) changesNothing() bool {
+	for z := range t.depth {
+		for y := range t.height {
+			if !memory.Equal(t.dst.row(t.extent, y, z), t.src.row(t.extent, y, z)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // move changes the bytes, and checks for no race.

@@ -73,6 +73,7 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 		a.block, err = space.Device(size, a)
 	} else {
 		a.block, err = space.Host(size, align, a)
+		m.core().sharesMemory.Store(true)
 	}
 	if err != nil {
 		a.charge.refund()

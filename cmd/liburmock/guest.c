@@ -12,7 +12,7 @@
 #include "_cgo_export.h"
 
 static _Thread_local guest_call *current;
-static atomic_int calls;
+static atomic_int threads_in_call;
 static atomic_bool started;
 static bool forked;
 static int launcher_socket = -1;
@@ -74,12 +74,16 @@ bool guest_enter(guest_call *call, bool capture) {
 	}
 	call->outer = current;
 	current = call;
-	calls++;
+	if (call->outer == NULL) {
+		threads_in_call++;
+	}
 	return true;
 }
 
 void guest_leave(guest_call *call) {
-	calls--;
+	if (call->outer == NULL) {
+		threads_in_call--;
+	}
 	current = call->outer;
 }
 
@@ -87,7 +91,7 @@ guest_call *guest_current(void) { return current; }
 
 bool guest_forked(void) { return forked; }
 
-bool guest_in_call(void) { return calls > 0; }
+int guest_threads_in_call(void) { return threads_in_call; }
 
 // urmock_mark names what the program does from now on, such as a test. Findings
 // carry the mark that was set when the calls behind them were made. NULL clears it.

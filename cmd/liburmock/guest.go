@@ -18,6 +18,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/guest"
+	"github.com/urmock/urmock/internal/threads"
 )
 
 // process returns the one mock that all fronts share, or nil if it could not be set up.
@@ -63,9 +64,12 @@ func (host) Getenv(name string) string {
 func (host) Stdout() io.Writer      { return stream{C.stdout} }
 func (host) Stderr() io.Writer      { return stream{C.stderr} }
 func (host) Stack() []uintptr       { return returnsOf(C.guest_current()) }
-func (host) InCall() bool           { return bool(C.guest_in_call()) }
 func (host) IsGo() bool             { return bool(C.guest_is_go()) }
 func (host) CloseOnFork(fd uintptr) { C.guest_close_on_fork(C.int(fd)) }
+
+func (host) CanAct(blocked int) bool {
+	return !threads.AllStuck(func() bool { return int(C.guest_threads_in_call()) <= blocked })
+}
 
 func (host) Mark() string {
 	name, _ := mark.Load().(string)

@@ -26,7 +26,7 @@ void guest_leave(guest_call *call);
 
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);
-bool guest_in_call(void);
+int guest_threads_in_call(void);
 bool guest_forked(void);
 
 // guest_is_go reports whether the program is written in Go.

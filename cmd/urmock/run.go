@@ -60,7 +60,8 @@ it never used the device.`,
 	flags.StringArrayVar(&f.ruleFiles, "suppressions", nil, "ignore the findings that a `file` lists (repeatable)")
 	flags.StringVar(&f.newRules, "gen-suppressions", "", "add a line for each finding to a suppressions `file`")
 	flags.BoolVar(&f.config.AllowUnused, "allow-unused", false, "pass a program that never uses the device")
-	flags.DurationVar(&f.config.Timeout, "timeout", 0, "stop the program after this long, and list the pending commands")
+	flags.DurationVar(&f.config.Timeout, "timeout", 0, "stop the program after this long, and say whether it hung")
+	flags.DurationVar(&f.config.Watchdog, "watchdog", 0, "call a wait a deadlock after this long, even if another thread could still end it")
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
 	f.sweep.define(flags)
@@ -157,6 +158,9 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 }
 
 func (f *runFlags) parsePolicy() error {
+	if f.config.Watchdog < 0 {
+		return fmt.Errorf("--watchdog must not be negative, but is %v", f.config.Watchdog)
+	}
 	if f.config.AllLeaks = strings.EqualFold(f.leaks, "all"); !f.config.AllLeaks && !strings.EqualFold(f.leaks, "memory") {
 		return fmt.Errorf("--leaks is memory or all, not %q; to allow leaks, use --level leak=off", f.leaks)
 	}

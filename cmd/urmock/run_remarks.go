@@ -37,6 +37,9 @@ func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
 	for _, rule := range v.UnusedSuppressions {
 		r.say("unused suppression at %s", rule)
 	}
+	if v.Progressing {
+		r.say("%s was stopped after its --timeout while it was still making progress; give it more time or less work", v.Command[0])
+	}
 	if v.Signal != "" && !v.TimedOut {
 		r.say("%s was killed by a signal: %s", v.Command[0], v.Signal)
 	}

@@ -105,7 +105,10 @@ func (r remarks) sweepProgress() func(launcher.SweepRun, int, int) {
 
 func (r remarks) onFailedRun(run launcher.SweepRun) {
 	text := fmt.Sprintf("with --fail %s the program has findings", run.Fault)
-	if run.Outcome == launcher.Crashed {
+	switch {
+	case run.Verdict.Progressing:
+		text = fmt.Sprintf("with --fail %s the program was still giving the device work when its time was up", run.Fault)
+	case run.Outcome == launcher.Crashed:
 		text = fmt.Sprintf("with --fail %s the program was killed by a signal: %s", run.Fault, run.Verdict.Signal)
 	}
 	lines := []string{text}

@@ -29,7 +29,7 @@ type pretender struct {
 func (*pretender) Getenv(name string) string { return os.Getenv(name) }
 func (*pretender) Stdout() io.Writer         { return os.Stdout }
 func (*pretender) Stderr() io.Writer         { return os.Stderr }
-func (*pretender) InCall() bool              { return false }
+func (*pretender) CanAct(int) bool           { return false }
 func (*pretender) IsGo() bool                { return false }
 func (*pretender) CloseOnFork(uintptr)       {}
 func (*pretender) Modules() []string         { return nil }

@@ -61,6 +61,8 @@ type Command struct {
 	epoch  uint32
 	state  State
 	polled bool
+	// ticksLeft counts down to when the command is overdue. Zero means never.
+	ticksLeft uint8
 	// named is set once the command has been depended on or waited for by name.
 	named bool
 	// relayed is set if the clock has grown since the command was submitted.

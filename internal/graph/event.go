@@ -106,7 +106,7 @@ func (g *Graph) Poll(c *Command) Status {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	// The SYCL runtime breaks if it polls two events and only the first is done.
-	if c.polled || c.state == Done && g.config.Random != nil {
+	if c.polled || c.state == Done && (g.config.Random != nil || g.timer.halvings > 0) {
 		g.wantAll()
 		g.drive()
 	}

@@ -1,9 +1,9 @@
 // Package graph orders and runs a device's commands.
 //
-// It keeps two things apart. The schedule decides when a command runs: always on
-// the goroutine of some caller, and one at a time. Happens-before says what a
-// correct program may rely on, whichever order ran: only dependencies and the
-// completions that the host has seen add to it.
+// It keeps two things apart. The schedule decides when a command runs: one at a
+// time, and on the goroutine of some caller unless it is overdue. Happens-before
+// says what a correct program may rely on, whichever order ran: only dependencies
+// and the completions that the host has seen add to it.
 //
 // Everything is safe for concurrent use. Tasks and callbacks run with no lock
 // held, and may call back in, panic or end their goroutine.
@@ -53,6 +53,9 @@ type Config struct {
 	Schedule
 	// Watchdog limits how long a wait may block while nothing happens.
 	Watchdog time.Duration
+	// HostCanAct, if not nil, lets a wait block beyond that for as long as it reports true.
+	// It is told how many of the host's threads are blocked in the graph with no timeout.
+	HostCanAct func(blocked int) bool
 	// Deadlock is told of each wait that ends with [ErrDeadlock].
 	Deadlock func(Stall)
 	// InTask reports whether its caller is inside a task, where waiting for the
@@ -68,6 +71,7 @@ type Graph struct {
 	mu       sync.Mutex
 	commands uint64
 	chains   uint64
+	finished uint64
 	pending  list
 	length   int
 	ready    readyHeap
@@ -90,6 +94,7 @@ type Graph struct {
 	blocked chan struct{}
 	// owed is the real time that calls to Linger have asked for and not yet had.
 	owed   time.Duration
+	timer  overdueTimer
 	closed bool
 }
 
@@ -102,6 +107,13 @@ func (g *Graph) Now() uint64 {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.now
+}
+
+// Progress returns how many commands have finished, and whether one is running.
+func (g *Graph) Progress() (finished uint64, running bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.finished, g.busy
 }
 
 // Flush asks for every command so far to run, and runs those that are ready.
@@ -239,6 +251,7 @@ func (g *Graph) finish(c *Command, elapsed uint64) {
 	c.times.End = c.times.Start + elapsed
 	g.pending.remove(inGraph, c)
 	g.length--
+	g.finished++
 	c.queue.retire(c)
 	g.settle(c)
 }

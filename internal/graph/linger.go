@@ -1,17 +1,14 @@
 package graph
 
-import (
-	"time"
-
-	"github.com/urmock/urmock/internal/watchdog"
-)
+import "time"
 
 // shortestSleep is about the least that a system's timer waits for. Shorter limits are
 // saved up, so that a loop of them takes as long as their sum and no longer.
 const shortestSleep = 2 * time.Millisecond
 
 // Linger runs what c needs. If that is stuck, it gives other goroutines until limit, or
-// the watchdog's, to lift it. The host sees nothing, and running out is no deadlock.
+// until the watchdog gives up, to lift it. The host sees nothing, and running out is no
+// deadlock.
 func (g *Graph) Linger(c *Command, limit time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -25,7 +22,7 @@ func (g *Graph) Linger(c *Command, limit time.Duration) {
 		}
 		limit, g.owed = g.owed, 0
 	}
-	timer := time.NewTimer(min(limit, watchdog.Limit(g.config.Watchdog)))
+	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	for expired := false; !expired && unfinished(c) && !g.closed; g.drive() {
 		expired = g.park(&waiter{awaited: nothing, wake: make(chan struct{})}, timer.C)

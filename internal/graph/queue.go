@@ -65,6 +65,9 @@ type Submission struct {
 	// makes all later ones wait for it. An in-order queue implies both.
 	Join, Barrier bool
 	Holds         []*Hold
+	// Pollable says that the host can see the command's effects without any call. It is then
+	// run when it is overdue, even if nothing has asked for it.
+	Pollable bool
 	// Quiet runs nothing, not even a callback, so the caller may hold a lock. It must
 	// call [Graph.CatchUp] later.
 	Quiet bool
@@ -102,6 +105,10 @@ func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	}
 	for _, hold := range s.Holds {
 		hold.catch(c)
+	}
+	if s.Pollable {
+		c.ticksLeft = overdueTicks
+		g.startTimer()
 	}
 
 	q.pending.push(inQueue, c)

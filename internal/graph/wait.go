@@ -32,6 +32,8 @@ type waiter struct {
 	awaited func() *Command
 	wake    chan struct{}
 	woken   bool
+	// timed is set if the wait gives up after a timeout of the program's.
+	timed bool
 	// doomed is set once the wait has been reported.
 	doomed bool
 }
@@ -161,29 +163,54 @@ func (g *Graph) block(who Waiter, awaited func() *Command) error {
 
 // sleep reports whether the watchdog fired on a wait that has no hope left.
 func (g *Graph) sleep(w *waiter) bool {
-	timer := watchdog.Start(g.config.Watchdog)
-	defer timer.Stop()
-	g.park(w, timer.C)
+	g.park(w, nil)
 	return !w.woken && (!g.busy || g.config.InTask())
 }
 
-// park lets go of the lock until the next change wakes w, or until timeout, and reports
-// whether it was the timeout. It tells those who watch for a blocked wait.
+// park lets go of the lock until the next change wakes w, or until the timeout or the
+// watchdog, and reports whether it was one of those. It tells those who watch for a blocked wait.
 func (g *Graph) park(w *waiter, timeout <-chan time.Time) (expired bool) {
+	w.timed = timeout != nil
 	g.waiters = append(g.waiters, w)
 	if g.blocked != nil {
 		close(g.blocked)
 		g.blocked = nil
 	}
-	g.unlocked(func() {
-		select {
-		case <-w.wake:
-		case <-timeout:
-			expired = true
-		}
-	})
+	g.unlocked(func() { expired = !g.awaitWake(w, timeout) })
 	g.waiters = slices.DeleteFunc(g.waiters, func(other *waiter) bool { return other == w })
 	return expired
+}
+
+// awaitWake reports whether w was woken in time. The caller does not hold the lock.
+func (g *Graph) awaitWake(w *waiter, timeout <-chan time.Time) bool {
+	const recheck = time.Second
+	limit := watchdog.Start(g.config.Watchdog)
+	defer limit.Stop()
+	for {
+		select {
+		case <-w.wake:
+			return true
+		case <-timeout:
+			return false
+		case <-limit.C:
+			if g.config.HostCanAct == nil || !g.config.HostCanAct(g.countBlocked(w)) {
+				return false
+			}
+			limit.Reset(recheck)
+		}
+	}
+}
+
+// countBlocked counts the waits that have no timeout, and w, which cannot lift itself.
+func (g *Graph) countBlocked(w *waiter) (n int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, other := range g.waiters {
+		if other == w || !other.timed {
+			n++
+		}
+	}
+	return n
 }
 
 // wake has every waiter look again.

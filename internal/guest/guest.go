@@ -35,8 +35,8 @@ type Host interface {
 	Modules() []string
 	// Mark returns the program's current mark, such as the name of a test.
 	Mark() string
-	// InCall reports whether any thread is inside the library.
-	InCall() bool
+	// CanAct is as in [sim.Client].
+	CanAct(blocked int) bool
 	// IsGo reports whether the program is written in Go, and so runs no exit handler.
 	IsGo() bool
 	// CloseOnFork has a forked child close a descriptor.
@@ -59,6 +59,7 @@ type Process struct {
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
 
+	subBuffers *subBuffers
 	// firstCopies maps the handles of allocations to a [*stack].
 	firstCopies sync.Map
 	// frees maps the hash of a stack, under seed, to a [free].
@@ -101,5 +102,5 @@ func Start(host Host) (*Process, error) {
 func (p *Process) pending() *wire.Pending {
 	const listed = 10
 	count, oldest := p.Mock.Sim.Pending(listed)
-	return &wire.Pending{Count: count, Oldest: oldest, InCall: p.host.InCall()}
+	return &wire.Pending{Count: count, Oldest: oldest}
 }

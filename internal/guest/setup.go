@@ -42,6 +42,7 @@ func (p *Process) open() error {
 		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
 	)
+	p.Mock.Sim.SetClient(client{p})
 	p.Mock.Handles.CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
 	if p.host.IsGo() {
 		p.Mock.Handles.Watch(p.tellHolding)
@@ -50,6 +51,9 @@ func (p *Process) open() error {
 	p.watchUSM()
 	p.hintAtTargets()
 	p.countAnnotations()
+	if p.setup.Heartbeat > 0 {
+		p.reportProgress()
+	}
 	if p.setup.ListCalls {
 		p.listCalls()
 	}
@@ -62,6 +66,12 @@ func (p *Process) open() error {
 	}
 	return p.startTrace()
 }
+
+// client answers the simulator's questions about the process.
+type client struct{ *Process }
+
+func (c client) MigratesBuffers() bool   { return c.calledBySYCL() }
+func (c client) CanAct(blocked int) bool { return c.host.CanAct(blocked) }
 
 func (p *Process) startTrace() (err error) {
 	if p.setup.Trace == "" {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -18,6 +19,8 @@ type stack struct {
 	returns []uintptr
 	mark    string
 	site    handles.Site
+	// hasSYCL reports whether the SYCL runtime is among the callers.
+	hasSYCL func() bool
 }
 
 // stackOf returns the stack of some return addresses, which it does not keep. A loop
@@ -26,10 +29,16 @@ func (p *Process) stackOf(returns []uintptr) *stack {
 	mark, recent := p.host.Mark(), &p.stacks[maphash.Bytes(p.seed, ur.Bytes(returns))%uint64(len(p.stacks))]
 	s := recent.Load()
 	if s == nil || s.mark != mark || !slices.Equal(s.returns, returns) {
-		s = &stack{host: p.host, returns: slices.Clone(returns), mark: mark}
-		s.site = handles.ForeignSite(s)
+		s = newStack(p.host, returns, mark)
 		recent.Store(s)
 	}
+	return s
+}
+
+func newStack(host Host, returns []uintptr, mark string) *stack {
+	s := &stack{host: host, returns: slices.Clone(returns), mark: mark}
+	s.site = handles.ForeignSite(s)
+	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.all(), isSYCL) })
 	return s
 }
 

@@ -85,9 +85,7 @@ func (p *Process) claimSPIRV(backend []byte) {
 	}
 }
 
-func (p *Process) calledBySYCL() bool {
-	return slices.ContainsFunc(p.stackOf(p.host.Stack()).all(), isSYCL)
-}
+func (p *Process) calledBySYCL() bool { return p.stackOf(p.host.Stack()).hasSYCL() }
 
 // hintAtTargets passes on why a program's images were refused, which the SYCL
 // runtime keeps to itself. It is no finding: the runtime may go on to offer others.
@@ -140,5 +138,5 @@ func (p *Process) isSYCLsOwn(o *handles.Object) bool {
 	stored, _ := p.firstCopies.Load(o.Handle())
 	copied, ok := stored.(*stack)
 	made, _ := o.Sites()
-	return ok && slices.ContainsFunc(copied.all(), isSYCL) && slices.Equal(made.Frames(), copied.Frames())
+	return ok && copied.hasSYCL() && slices.Equal(made.Frames(), copied.Frames())
 }

@@ -26,8 +26,8 @@ type subBuffers struct {
 }
 
 type subBuffer struct {
-	// asked is the size that the runtime asked for.
-	asked int
+	// origin is the offset in the parent, and asked the size that the runtime asked for.
+	origin, asked int
 	// element is the size of the first kernel's elements. The runtime uses the sub-buffer
 	// again for as many elements of any size, and then asked says nothing.
 	element atomic.Int64
@@ -43,6 +43,7 @@ type accessor struct {
 
 func (p *Process) watchSubBuffers() {
 	s, on := &subBuffers{Process: p}, p.Mock.On
+	p.subBuffers = s
 	on.PlatformGetBackendOption.After(func(call *ur.PlatformGetBackendOptionParams) error {
 		s.unoptimized.CompareAndSwap(false, call.FrontendOption == "-O0")
 		return nil
@@ -72,7 +73,7 @@ func (s *subBuffers) widen(call *ur.MemBufferPartitionParams, partition func() e
 	}
 	err := partition()
 	if err == nil {
-		s.known.Store(call.Mem, &subBuffer{asked: asked.Size})
+		s.known.Store(call.Mem, &subBuffer{origin: asked.Origin, asked: asked.Size})
 	}
 	return err
 }

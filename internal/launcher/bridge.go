@@ -1,16 +1,11 @@
 package launcher
 
-import (
-	"time"
-
-	"github.com/urmock/urmock/internal/wire"
-)
+import "github.com/urmock/urmock/internal/wire"
 
 // Test is a Go test whose hooks apply to the program. See package bridge.
 type Test struct {
 	// Board is the path of the memory that the processes share with the test.
 	Board      string
-	Watchdog   time.Duration
 	StepBudget uint64
 	// Connect returns the test's end of the bridge to a new process.
 	Connect func(send func(message []byte) error) Bridge

@@ -58,8 +58,12 @@ type Config struct {
 	// AllowUnused lets a program pass that never called the library.
 	AllowUnused bool
 
-	// Timeout, unless zero, is when the program is stopped with a hang finding.
+	// Timeout, unless zero, is when the program is stopped: with a hang finding, unless it
+	// is still making progress.
 	Timeout time.Duration
+	// Watchdog, unless zero, is how long a wait may block before it is a deadlock. Otherwise
+	// it may block for as long as some thread of its process can act.
+	Watchdog time.Duration
 	// Signals are passed on to the program. See [NotifySignals].
 	Signals <-chan os.Signal
 	// Listen, unless nil, is called with one finding at a time, as they arrive.
@@ -88,6 +92,7 @@ type launch struct {
 	conns     map[*wire.Conn]bool
 	traces    map[string]int
 	usedRules map[int]bool
+	pulse     pulse
 	failure   error
 }
 
@@ -156,8 +161,9 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		usedRules: map[int]bool{},
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
-			Board: config.Test.Board, Watchdog: config.Test.Watchdog, StepBudget: config.Test.StepBudget,
-			AllLeaks: config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
+			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget,
+			Heartbeat: heartbeatFor(config.Timeout),
+			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 		},
 	}
 	for _, fault := range config.Faults {

@@ -131,6 +131,7 @@ func (l *launch) admit(p *Process) error {
 	}
 	l.verdict.Processes = append(l.verdict.Processes, p)
 	l.conns[p.conn] = true
+	l.pulse.beat(time.Now())
 	setup := l.setup
 	setup.Trace = p.Trace
 	return wire.Send(p.conn, setup)
@@ -173,6 +174,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.Hints = append(p.Hints, e.Hint)
 	case e.Pending != nil:
 		p.pending = e.Pending
+	case e.Progress:
+		l.pulse.beat(time.Now())
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:

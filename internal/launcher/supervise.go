@@ -2,15 +2,12 @@ package launcher
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"syscall"
 	"time"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/wire"
-	"github.com/urmock/urmock/sim"
 )
 
 // supervise passes on signals until all is served, and stops what runs too long.
@@ -38,8 +35,7 @@ func (l *launch) supervise(ctx context.Context, program *os.Process, exited, ser
 		case <-orphaned:
 			l.stop(program, exited, served)
 		case <-timeout:
-			l.stop(program, exited, served)
-			l.reportTimeout()
+			l.timeOut(func() { l.stop(program, exited, served) })
 			return
 		case <-ctx.Done():
 			l.stop(program, exited, served)
@@ -87,24 +83,4 @@ func (l *launch) stop(program *os.Process, exited, served <-chan struct{}) {
 		_ = p.Kill()
 	}
 	<-served
-}
-
-func (l *launch) reportTimeout() {
-	l.verdict.TimedOut = true
-	f := finding.Finding{Kind: finding.Hang, Message: fmt.Sprintf("the program was stopped after %v", l.Timeout)}
-	var stuck *Process
-	for _, p := range l.verdict.Processes {
-		if p.pending == nil {
-			continue
-		}
-		stuck = p
-		f.Notes = append(f.Notes, finding.Note{Text: fmt.Sprintf("pending commands of %s: %d", p, p.pending.Count)})
-		f.Notes = append(f.Notes, p.pending.Oldest...)
-		if p.pending.Count > 0 && !p.pending.InCall && l.setup.Schedule != sim.Eager().String() {
-			f.Notes = append(f.Notes, finding.Note{
-				Text: "nothing waits for them, so they do not run; if the host spins on shared memory, use --schedule eager",
-			})
-		}
-	}
-	l.judge(stuck, f)
 }

@@ -33,6 +33,8 @@ type Verdict struct {
 	ProgramStatus int    `json:"programStatus"`
 	Signal        string `json:"signal,omitempty"`
 	TimedOut      bool   `json:"timedOut,omitempty"`
+	// Progressing says that a program which timed out was still giving the device work.
+	Progressing bool `json:"progressing,omitempty"`
 
 	// Processes are in the order of their first calls.
 	Processes []*Process `json:"processes"`
@@ -59,7 +61,7 @@ func (l *launch) conclude(state *os.ProcessState) *Verdict {
 		l.judgeHoldings()
 	}
 	switch failed := len(v.Failures()) > 0; {
-	case failed && (v.ProgramStatus == 0 || v.TimedOut):
+	case v.Progressing, failed && (v.ProgramStatus == 0 || v.TimedOut):
 		v.Status = StatusFindings
 	case v.ProgramStatus == 0 && len(v.Processes) == 0 && !l.AllowUnused:
 		v.Status = StatusUnused

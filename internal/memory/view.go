@@ -214,6 +214,21 @@ func (v View) Uninitialized() (offset uint64, origin *Origin) {
 	return offset, origin
 }
 
+// Equal reports whether two views of one size can be read and hold the same bytes,
+// initialised or not.
+func Equal(a, b View) bool {
+	var room [2][1 << 10]byte
+	for a.Size > 0 {
+		n := min(a.Size, uint64(len(room[0])))
+		x, y := room[0][:n], room[1][:n]
+		if a.Read(x) != nil || b.Read(y) != nil || !bytes.Equal(x, y) {
+			return false
+		}
+		a, b = View{a.Block, a.Offset + n, a.Size - n}, View{b.Block, b.Offset + n, b.Size - n}
+	}
+	return true
+}
+
 // Copy copies the start of src to dst, as far as both reach, and with it which
 // bytes are uninitialised and why. The views may overlap.
 func Copy(dst, src View) error {

@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 7
+const Version = 8
 
 // The environment variables that a launcher sets.
 const (
@@ -65,6 +65,8 @@ type Setup struct {
 	// Watchdog and StepBudget are the simulator's.
 	Watchdog   time.Duration
 	StepBudget uint64
+	// Heartbeat, unless zero, is how often to send [Event.Progress] while there is any.
+	Heartbeat time.Duration
 }
 
 // MemoryKinds returns the kinds of object that leak without [Setup.AllLeaks].
@@ -104,6 +106,8 @@ type Event struct {
 	// Bridge is a message of package bridge.
 	Bridge  []byte   `json:"-"`
 	Holding *Holding `json:",omitzero"`
+	// Progress says that the device has done work since the last heartbeat.
+	Progress bool `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
 	Crash *finding.Frame `json:",omitzero"`
 }
@@ -136,8 +140,6 @@ type Pending struct {
 	// Count is the number of unfinished commands, and Oldest describes the first few.
 	Count  int
 	Oldest []finding.Note
-	// InCall reports whether a thread of the program was inside the library.
-	InCall bool
 }
 
 // Exit is a process's last event, unless it crashes or calls _exit.

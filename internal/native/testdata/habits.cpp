@@ -73,6 +73,35 @@ static void spin(sycl::queue &q) {
   sycl::free(flag, q);
 }
 
+// The host and a kernel take turns, and then both add to one word at once.
+static void takeTurns(sycl::queue &q) {
+  using Word = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
+  constexpr int turns = 6, additions = 500000;
+  int *words = sycl::malloc_shared<int>(2, q);
+  words[0] = words[1] = 0;
+  q.single_task([=] {
+    for (int turn = 0; turn <= turns; turn += 2) {
+      while (Word(words[0]).load() != turn) {
+      }
+      Word(words[0]).store(turn + 1);
+    }
+    for (int i = 0; i < additions; i++)
+      Word(words[1])++;
+    Word(words[0]).store(-1);
+  });
+  for (int turn = 1; turn < turns; turn += 2) {
+    while (Word(words[0]).load() != turn) {
+    }
+    Word(words[0]).store(turn + 1);
+  }
+  int added = 0;
+  for (; Word(words[0]).load() != -1; added++)
+    Word(words[1])++;
+  q.wait();
+  std::printf("%d additions were lost\n", added + additions - words[1]);
+  sycl::free(words, q);
+}
+
 static void forkChild(sycl::queue &q) {
   if (fork() == 0) {
     bool refused = true;
@@ -131,6 +160,7 @@ int main(int argc, char **argv) {
       {"exit", exitEarly},
       {"touch", touch},
       {"spin", spin},
+      {"turns", takeTurns},
       {"fork", forkChild},
       {"careless", careless},
       {"careful", careful},

@@ -1,0 +1,94 @@
+package graph
+
+import "time"
+
+// A host may watch shared memory for a kernel's store and make no call at all, so nothing
+// asks for that kernel to run. A real device would run it anyway. So a timer looks for such
+// commands, and runs those that it finds for the third time.
+//
+// Counting ticks, and not the time that has passed, keeps a pause of the whole process, as
+// under a debugger, from making a command overdue.
+const (
+	overdueTicks = 3
+	// firstTick is long enough that the timer runs nothing in an ordinary test. It is halved
+	// each time that the timer does run a command, as a host that polls will do so again.
+	firstTick    = 250 * time.Millisecond
+	shortestTick = 500 * time.Microsecond
+)
+
+// overdueTimer is the state of that timer.
+type overdueTimer struct {
+	running bool
+	// hasDevice is set while the timer's goroutine runs a command.
+	hasDevice bool
+	// halvings counts the ticks that have run commands.
+	halvings uint
+}
+
+// startTimer has tick called, unless that is arranged already. The timer is never stopped:
+// it ends when no command is left for it.
+func (g *Graph) startTimer() {
+	if !g.timer.running {
+		g.timer.running = true
+		time.AfterFunc(max(firstTick>>g.timer.halvings, shortestTick), g.tick)
+	}
+}
+
+// tick runs the commands that are overdue, on a goroutine of its own.
+func (g *Graph) tick() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var overdue, waiting bool
+	for c := g.pending.first; c != nil; c = c.links[inGraph].next {
+		if c.ticksLeft == 0 || c.state != Queued {
+			continue
+		}
+		// While the device has other work, the host is not waiting in vain.
+		if !g.busy {
+			c.ticksLeft--
+		}
+		if c.ticksLeft > 0 {
+			waiting = true
+		} else {
+			overdue = true
+			g.want(c)
+		}
+	}
+	if overdue {
+		g.timer.halvings++
+	}
+	g.timer.running = false
+	if waiting {
+		g.startTimer()
+	}
+	if overdue {
+		g.runUnasked()
+	}
+}
+
+// runUnasked is [Graph.drive] for the timer's goroutine.
+func (g *Graph) runUnasked() {
+	for g.canRun() && g.ready[0].state == Submitted {
+		func() {
+			g.timer.hasDevice = true
+			defer func() { g.timer.hasDevice = false }()
+			g.run(g.choose())
+		}()
+	}
+	g.drive()
+}
+
+// HostCanAct reports whether the host may still do something that the running task, which
+// is the caller, is waiting for.
+func (g *Graph) HostCanAct() bool {
+	blocked := g.countBlocked(nil)
+	g.mu.Lock()
+	if !g.timer.hasDevice {
+		blocked++ // The task has taken over the thread of a call.
+	}
+	g.mu.Unlock()
+	if g.config.HostCanAct != nil {
+		return g.config.HostCanAct(blocked)
+	}
+	return blocked == 0
+}
