@@ -36,9 +36,6 @@ type Traits struct {
 	Barriers bool
 	// Acquires is set if it may synchronise through atomics.
 	Acquires bool
-	// CommonPrologue is set if, up to the first barrier, all work-items give local memory
-	// the same contents by the same steps. Those accesses do not race.
-	CommonPrologue bool
 }
 
 // Checker checks one launch at a time. The zero value is ready for Start.

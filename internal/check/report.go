@@ -145,9 +145,6 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 	if g.Toil += toilSteps; g.diverged && other-g.start < c.clock.groupUnit {
 		return // what follows from the divergence is no further fault
 	}
-	if c.traits.CommonPrologue && a.Object.Space == Local && g.fenced[Local] == g.start {
-		return
-	}
 	mine := fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}
 	theirs := mine
 	if theirs.site = other.site(); theirs.site != 0 {

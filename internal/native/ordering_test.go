@@ -18,6 +18,7 @@ func TestWhatOrdersWorkItemsInSYCL(t *testing.T) {
 	require.NoError(t, err)
 	cases := regexp.MustCompile(`(?m)^    \{"(.+?)", .*?(// race)?$`).FindAllStringSubmatch(string(source), -1)
 	require.NotEmpty(t, cases)
+	printed := map[string]string{"hierarchical stream": "item 0\nitem 1\nitem 2\nitem 3\n"}
 	for _, flags := range []string{optimized, unoptimized} {
 		binary := compile(t, "ordering.cpp", flags)
 		for _, c := range cases {
@@ -27,7 +28,7 @@ func TestWhatOrdersWorkItemsInSYCL(t *testing.T) {
 				if racy {
 					assert.Equal(t, []string{"data-race"}, slices.Compact(r.kinds()), r.stderr)
 				} else {
-					assert.Equal(t, result{stdout: "right\n"}, r)
+					assert.Equal(t, result{stdout: printed[name] + "right\n"}, r)
 				}
 			})
 		}

@@ -174,6 +174,17 @@ bool twoLoops() {
   return each([](int) { return 1; });
 }
 
+// Each work-item has its own place in a stream's buffer, which it keeps in the function object.
+bool streams() {
+  q->submit([&](sycl::handler &h) {
+     sycl::stream text{256, 16, h};
+     h.parallel_for_work_group(sycl::range<1>{2}, sycl::range<1>{2}, [=](sycl::group<1> g) {
+       g.parallel_for_work_item([&](sycl::h_item<1> it) { text << "item " << it.get_global_id(0) << sycl::endl; });
+     });
+   }).wait();
+  return true;
+}
+
 // The runtime's reductions hand partial results to the last group across barriers that name local memory only.
 bool reductions() {
   struct Span {
@@ -228,6 +239,7 @@ const std::map<std::string, bool (*)()> cases = {
     {"hierarchical across groups", [] { return hierarchical(0, width); }}, // race
     {"function object", [] { return rows(false); }},
     {"function object with a clash", [] { return rows(true); }}, // race
+    {"hierarchical stream", streams},
     {"two loops", twoLoops},
     {"reductions over a range", reductions},
     {"reduction", [] { return reduction(sycl::access::fence_space::global_space); }},

@@ -126,7 +126,6 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Traits.CommonPrologue = k.rules.CommonPrologue
 	c, err := generate(k, f, plan)
 	if err != nil {
 		return nil, err

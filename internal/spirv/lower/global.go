@@ -129,12 +129,13 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 		l.unsupported("variable %s: storage class %s is not supported", v.Name(), v.Type.Storage)
 	}
 	variable := l.variable(&ir.Storage{Space: check.Local, Size: uint64(v.Type.Elem.Size), Param: -1, Owner: Owner{"local variable", v}})
+	if l.Rules.PerWorkItem[v] {
+		variable = l.private(v, nil)
+	}
 	if len(v.Args) > 0 && v.Args[0].Op != spirv.OpUndef {
 		l.first(func() {
 			l.store(one(variable), v.Args[0].Type, l.parts(v.Args[0]), ir.Access{})
-			if !l.Rules.CommonPrologue { // which has its own barrier, and must not end early
-				l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
-			}
+			l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
 		})
 	}
 	return variable

@@ -19,8 +19,8 @@ type Rules struct {
 	FenceIsBarrierUpTo FenceScope
 	// BarriersOrderGlobal makes a barrier order global memory, whatever memory it names.
 	BarriersOrderGlobal bool
-	// CommonPrologue is as in [check.Traits].
-	CommonPrologue bool
+	// PerWorkItem holds variables in local memory of which each work-item gets its own copy.
+	PerWorkItem map[*spirv.Value]bool
 }
 
 // FenceScope is a set of the scopes that a fence may have.
@@ -49,10 +49,11 @@ func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 		rules.FenceIsBarrierUpTo = AnyScope
 	}
 
-	// Each work-item of a parallel_for_work_group builds the group's one copy of the function
-	// object. And SYCL's implicit barriers order all memory, though DPC++ names only local.
+	// In a parallel_for_work_group, SYCL's implicit barriers order all memory, though DPC++
+	// names only local. And every work-item builds the function object, with state of its
+	// own such as its place in a stream, though DPC++ gives the group only one.
 	if isHierarchical(needs) {
-		rules.CommonPrologue, rules.BarriersOrderGlobal = true, true
+		rules.BarriersOrderGlobal, rules.PerWorkItem = true, prologueVariables(k.Function)
 	}
 	return rules
 }
@@ -61,14 +62,74 @@ func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 // the leader of such a kernel by a built-in that its headers never use, and has it share
 // values through variables in local memory.
 func isHierarchical(needs *spirv.Needs) bool {
-	picksLeader := slices.ContainsFunc(needs.Values, func(v *spirv.Value) bool {
-		builtIn, ok := v.BuiltIn()
-		return ok && builtIn == spirv.BuiltInLocalInvocationIndex
-	})
-	return picksLeader && slices.ContainsFunc(needs.Values, func(v *spirv.Value) bool {
-		return v.Op == spirv.OpVariable && v.Type.Storage == spirv.StorageClassWorkgroup
-	})
+	return slices.ContainsFunc(needs.Values, picksLeader) && slices.ContainsFunc(needs.Values, isLocalVariable)
 }
+
+func picksLeader(v *spirv.Value) bool {
+	if v.Op != spirv.OpVariable {
+		return false
+	}
+	builtIn, ok := v.BuiltIn()
+	return ok && builtIn == spirv.BuiltInLocalInvocationIndex
+}
+
+func isLocalVariable(v *spirv.Value) bool {
+	return v.Op == spirv.OpVariable && v.Type.Storage == spirv.StorageClassWorkgroup
+}
+
+// prologueVariables returns the local variables that all work-items of a hierarchical kernel
+// write to, or pass to a function, before its first barrier and before its leader goes alone.
+func prologueVariables(kernel *spirv.Function) map[*spirv.Value]bool {
+	built, visited, leaderPicked := map[*spirv.Value]bool{}, map[*spirv.Function]bool{}, false
+	note := func(pointers []*spirv.Value) {
+		for _, pointer := range pointers {
+			if root := rootOf(pointer); isLocalVariable(root) {
+				built[root] = true
+			}
+		}
+	}
+	var ends func(f *spirv.Function) bool // reports whether the prologue ends in f
+	ends = func(f *spirv.Function) bool {
+		visited[f] = true
+		for _, block := range f.Blocks {
+			for _, v := range block.Instructions {
+				leaderPicked = leaderPicked || slices.ContainsFunc(v.Args, picksLeader)
+				switch {
+				case v.Op == spirv.OpControlBarrier, leaderPicked && len(v.Targets) > 1:
+					return true
+				case v.Op == spirv.OpStore, v.Op == spirv.OpCopyMemory, v.Op == spirv.OpCopyMemorySized:
+					note(v.Args[:1])
+				case v.Op == spirv.OpFunctionCall:
+					note(v.Args)
+					if !visited[v.Callee] && ends(v.Callee) {
+						return true
+					}
+				}
+			}
+		}
+		return false
+	}
+	ends(kernel)
+	return built
+}
+
+// rootOf returns what a pointer was made from by casts and offsets.
+func rootOf(pointer *spirv.Value) *spirv.Value {
+	for range maxDerivation {
+		switch pointer.Op {
+		case spirv.OpBitcast, spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr, spirv.OpAccessChain,
+			spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
+			pointer = pointer.Args[0]
+		default:
+			return pointer
+		}
+	}
+	return pointer
+}
+
+// maxDerivation is more steps than a compiler takes from a variable to a member. It ends
+// the walk in a damaged module, where a pointer may be made from itself.
+const maxDerivation = 64
 
 func uses(needs *spirv.Needs, op spirv.Op) bool {
 	for _, f := range needs.Functions {
