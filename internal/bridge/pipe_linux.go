@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/urmock/urmock/internal/heldfile"
 )
 
 // duplex is one end of a pair of pipes. It stays out of Go's poller, which would wake a
@@ -17,8 +19,6 @@ import (
 type duplex struct {
 	peer    *peer
 	in, out int
-	// far has the other ends, until the program has opened its own.
-	far []int
 	// A read spins unless sleeps is above zero. That doubles with each spin in vain.
 	sleeps, lastSleeps int
 }
@@ -44,21 +44,45 @@ func newPipes(p *peer) (io.ReadWriteCloser, linePaths, error) {
 	if err := unix.Pipe2(down[:], pipeFlags); err != nil {
 		return nil, linePaths{}, errors.Join(os.NewSyscallError("pipe2", err), closeAll(up[:]...))
 	}
-	return &duplex{peer: p, in: up[0], out: down[1], far: []int{up[1], down[0]}}, linePaths{In: ownPath(down[0]), Out: ownPath(up[1])}, nil
+	// The program's ends stay open here for as long as it may need to open them again.
+	go func() {
+		<-p.ended
+		_ = closeAll(up[1], down[0]) // Closing a pipe loses nothing.
+	}()
+	return &duplex{peer: p, in: up[0], out: down[1]}, linePaths{In: ownPath(down[0]), Out: ownPath(up[1])}, nil
+}
+
+// heldDuplex is the program's end, whose descriptors the program may close between two
+// calls or in a callback. Either is followed by a write, so that is where they are checked.
+type heldDuplex struct {
+	duplex
+	inFile, outFile *heldfile.File
 }
 
 // openPipes returns the program's end.
 func openPipes(p *peer, paths linePaths) (io.ReadWriteCloser, error) {
-	in, err := unix.Open(paths.In, unix.O_RDONLY|pipeFlags, 0)
+	in, err := heldfile.Open(paths.In, unix.O_RDONLY|pipeFlags, 0)
 	if err != nil {
-		return nil, os.NewSyscallError("open", err)
+		return nil, err
 	}
-	out, err := unix.Open(paths.Out, unix.O_WRONLY|pipeFlags, 0)
+	out, err := heldfile.Open(paths.Out, unix.O_WRONLY|pipeFlags, 0)
 	if err != nil {
-		return nil, errors.Join(os.NewSyscallError("open", err), closeAll(in))
+		return nil, errors.Join(err, in.Close())
 	}
-	return &duplex{peer: p, in: in, out: out}, nil
+	return &heldDuplex{duplex{peer: p}, in, out}, nil
 }
+
+func (h *heldDuplex) Write(data []byte) (int, error) {
+	var noIn, noOut error
+	h.in, noIn = h.inFile.Descriptor()
+	h.out, noOut = h.outFile.Descriptor()
+	if noIn != nil || noOut != nil {
+		return 0, ErrEnded
+	}
+	return h.duplex.Write(data)
+}
+
+func (h *heldDuplex) Close() error { return errors.Join(h.inFile.Close(), h.outFile.Close()) }
 
 // Read spins for a moment before it sleeps, as waking costs many times what a call does.
 // On a busy machine, where the other end is seldom running, it soon gives that up.
@@ -67,7 +91,6 @@ func (d *duplex) Read(data []byte) (int, error) {
 		switch n, err := syscall.Read(d.in, data); {
 		case n > 0:
 			d.pace(spins)
-			_, d.far = closeAll(d.far...), nil // Closing a pipe loses nothing.
 			return n, nil
 		case !errors.Is(err, unix.EAGAIN):
 			return 0, ErrEnded
@@ -112,7 +135,7 @@ func (d *duplex) await(fd int, event int16) bool {
 	return !d.peer.Ended()
 }
 
-func (d *duplex) Close() error { return closeAll(append(d.far, d.in, d.out)...) }
+func (d *duplex) Close() error { return closeAll(d.in, d.out) }
 
 func closeAll(fds ...int) (err error) {
 	for _, fd := range fds {

@@ -2,6 +2,11 @@
 
 package tracefile
 
-import "io"
+import (
+	"io"
+	"os"
+)
 
-func create(path string) (io.WriteCloser, error) { return createPlain(path) }
+func create(path string) (io.WriteCloser, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+}

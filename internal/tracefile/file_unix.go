@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/urmock/urmock/internal/heldfile"
 )
 
 // windowSize is a multiple of every page size.
@@ -17,7 +19,7 @@ const windowSize = 256 << 10
 // mappedFile is written through a shared mapping. That takes no system call for a
 // line, yet the kernel has each line however the process ends.
 type mappedFile struct {
-	file *os.File
+	file *heldfile.File
 	// blank is written ahead of each window. A full disk is then an error and not a
 	// signal, and what a crash leaves after the last line is white space.
 	blank []byte
@@ -36,7 +38,7 @@ func create(path string) (io.WriteCloser, error) {
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	file, err := heldfile.Open(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +48,10 @@ func create(path string) (io.WriteCloser, error) {
 		return file, file.Truncate(0)
 	}
 	return f, nil
+}
+
+func createPlain(path string) (io.WriteCloser, error) {
+	return heldfile.Open(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_TRUNC, 0o666)
 }
 
 // Write stores the closing brace and the line end last. A copy stores its bytes in any
@@ -67,14 +73,20 @@ func (f *mappedFile) Write(line []byte) (int, error) {
 	return written, nil
 }
 
-func (f *mappedFile) advance() (err error) {
+// advance adds a window to the file, whose last one is full.
+func (f *mappedFile) advance() error {
+	// The old window keeps the file's inode from being reused until the descriptor is checked.
+	fd, err := f.file.Descriptor()
+	if err != nil {
+		return err
+	}
 	if err := f.unmap(); err != nil {
 		return err
 	}
-	if _, err := f.file.WriteAt(f.blank, f.size); err != nil {
+	if _, err := f.file.Write(f.blank); err != nil {
 		return err
 	}
-	f.window, err = syscall.Mmap(int(f.file.Fd()), f.size, windowSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	f.window, err = syscall.Mmap(fd, f.size, windowSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	f.free = f.window
 	return os.NewSyscallError("mmap", err)
 }
@@ -88,5 +100,5 @@ func (f *mappedFile) unmap() error {
 }
 
 func (f *mappedFile) Close() error {
-	return errors.Join(f.unmap(), f.file.Truncate(f.size), f.file.Close())
+	return errors.Join(f.file.Truncate(f.size), f.file.Close(), f.unmap())
 }

@@ -1,10 +1,7 @@
 // Package tracefile writes the lines of a trace so that a crash loses none.
 package tracefile
 
-import (
-	"io"
-	"os"
-)
+import "io"
 
 // What a trace's first line states.
 const (
@@ -43,10 +40,6 @@ func Create(path string) (*Log, error) {
 		return nil, l.Close()
 	}
 	return l, nil
-}
-
-func createPlain(path string) (io.WriteCloser, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 }
 
 // Write adds a line, which ends with a newline.
