@@ -48,6 +48,7 @@ func startProgram(c *Cmd, cmd *exec.Cmd, config launcher.Config) (*program, erro
 	}
 	started := make(chan struct{})
 	config.Started, config.Listen = func() { close(started) }, p.report
+	config.Linger = launcher.DefaultLinger
 	config.Test.Board = board.Path
 	config.Test.Connect = func(send func([]byte) error) launcher.Bridge { return bridge.NewTest(c.mock, p, send) }
 	go func() {

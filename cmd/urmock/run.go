@@ -62,6 +62,7 @@ it never used the device.`,
 	flags.BoolVar(&f.config.AllowUnused, "allow-unused", false, "pass a program that never uses the device")
 	flags.DurationVar(&f.config.Timeout, "timeout", 0, "stop the program after this long, and say whether it hung")
 	flags.DurationVar(&f.config.Watchdog, "watchdog", 0, "call a wait a deadlock after this long, even if another thread could still end it")
+	flags.DurationVar(&f.config.Linger, "linger", launcher.DefaultLinger, "give processes that outlive the program this long to start using the device")
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
 	f.sweep.define(flags)

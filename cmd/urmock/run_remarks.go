@@ -28,6 +28,9 @@ func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
 	for _, p := range v.Processes {
 		r.onProcess(v, p)
 	}
+	for _, orphan := range v.Orphans {
+		r.say("%s is still running, and is not checked from here on; if it is yet to use the device, raise --linger", orphan)
+	}
 	if len(v.Processes) == 0 && !allowUnused {
 		r.say("%s never called liburmock.so, so nothing was checked; if it need not use the device, pass --allow-unused", v.Command[0])
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"time"
 )
 
 func start(*exec.Cmd) (<-chan struct{}, error) {
@@ -13,6 +14,8 @@ func start(*exec.Cmd) (<-chan struct{}, error) {
 }
 
 func descendants(*os.Process, <-chan struct{}) []*os.Process { return nil }
+
+func heirs(string, int, time.Time) []Orphan { return nil }
 
 // NotifySignals returns the signals to pass on to a program, of which there are none here.
 func NotifySignals() <-chan os.Signal { return nil }

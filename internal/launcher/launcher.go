@@ -64,6 +64,9 @@ type Config struct {
 	// Watchdog, unless zero, is how long a wait may block before it is a deadlock. Otherwise
 	// it may block for as long as some thread of its process can act.
 	Watchdog time.Duration
+	// Linger is how long the processes that outlive the program are given to start using
+	// the device. Each that uses it and ends starts that time afresh.
+	Linger time.Duration
 	// Signals are passed on to the program. See [NotifySignals].
 	Signals <-chan os.Signal
 	// Listen, unless nil, is called with one finding at a time, as they arrive.
@@ -86,6 +89,9 @@ type launch struct {
 	secret string
 	// serving counts the goroutines that accept and serve connections.
 	serving sync.WaitGroup
+	// beginStop closes stopping, and lets no more processes connect.
+	beginStop func()
+	stopping  chan struct{}
 
 	mu        sync.Mutex
 	verdict   Verdict
@@ -94,6 +100,8 @@ type launch struct {
 	usedRules map[int]bool
 	pulse     pulse
 	failure   error
+	// disconnected is signalled when a connection leaves conns.
+	disconnected sync.Cond
 }
 
 // Run runs cmd, which it adds to the environment of, and returns when that process
@@ -124,8 +132,13 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.beginStop = sync.OnceFunc(func() {
+		close(l.stopping)
+		_ = listener.Close()
+	})
 	cmd.Env = searchFirst(links, l.environment(cmd.Environ(), address))
 	cmd.WaitDelay = patience
+	started := time.Now()
 	exited, err := start(cmd)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -138,6 +151,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	served := make(chan struct{})
 	go func() {
 		<-exited
+		l.awaitOrphans(cmd.Process.Pid, started, address)
 		_ = listener.Close()
 		l.serving.Wait()
 		close(served)
@@ -159,6 +173,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		conns:     map[*wire.Conn]bool{},
 		traces:    map[string]int{},
 		usedRules: map[int]bool{},
+		stopping:  make(chan struct{}),
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget,
@@ -166,6 +181,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 		},
 	}
+	l.disconnected.L = &l.mu
 	for _, fault := range config.Faults {
 		l.setup.Faults = append(l.setup.Faults, fault.String())
 	}

@@ -85,7 +85,7 @@ func (l *launch) accept(listener net.Listener) {
 func (l *launch) serve(conn *wire.Conn) {
 	// A stranger that connects and says nothing must not keep the run from ending.
 	const helloTimeout = time.Minute
-	_ = conn.SetReadDeadline(time.Now().Add(helloTimeout))
+	_ = conn.SetDeadline(time.Now().Add(helloTimeout))
 	hello, err := wire.Receive[wire.Hello](conn)
 	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
 		return
@@ -94,7 +94,7 @@ func (l *launch) serve(conn *wire.Conn) {
 		l.refuse(hello)
 		return
 	}
-	_ = conn.SetReadDeadline(time.Time{})
+	_ = conn.SetDeadline(time.Time{})
 	p := &Process{PID: hello.PID, Program: hello.Program, conn: conn}
 	defer l.bridge(p)()
 	for err = l.admit(p); err == nil; {
@@ -107,6 +107,7 @@ func (l *launch) serve(conn *wire.Conn) {
 	defer l.mu.Unlock()
 	delete(l.conns, conn)
 	p.conn = nil
+	l.disconnected.Broadcast()
 }
 
 // refuse fails the run, once, for a library that may mean other things by its messages.

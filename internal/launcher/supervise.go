@@ -57,6 +57,7 @@ func ends(signal os.Signal) bool {
 // stop ends the program and its descendants. Those that use the library first say
 // what is pending.
 func (l *launch) stop(program *os.Process, exited, served <-chan struct{}) {
+	l.beginStop()
 	l.mu.Lock()
 	spared := map[int]bool{}
 	for _, p := range l.verdict.Processes {

@@ -38,6 +38,8 @@ type Verdict struct {
 
 	// Processes are in the order of their first calls.
 	Processes []*Process `json:"processes"`
+	// Orphans outlived the run, so their later use of the device is not checked.
+	Orphans []Orphan `json:"orphans,omitempty"`
 	// Findings leave out those that are switched off, and the Suppressed.
 	Findings   []Finding `json:"findings"`
 	Suppressed int       `json:"suppressed,omitempty"`
