@@ -22,7 +22,7 @@ test-native: ## Test with real compilers, loaders and drivers. See docs/native.m
 
 build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
 	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
-	CGO_ENABLED=1 go build -buildmode=c-shared -ldflags="$(GO_LDFLAGS) -extldflags '-Xlinker \"--version-script=$(CURDIR)/cmd/liburmock/hsa.map\"'" -o "$(BIN)/liburmock.so" ./cmd/liburmock
+	go run ./internal/libbuild/mklib -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/liburmock.so"
 	rm -f "$(BIN)/liburmock.h"
 
 dist: ## Leave an archive to install from, and its checksum, in dist. Needs what build does, and GNU tar.

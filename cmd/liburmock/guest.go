@@ -61,11 +61,10 @@ func (host) Getenv(name string) string {
 	return C.GoString(C.getenv(cName))
 }
 
-func (host) Stdout() io.Writer      { return stream{C.stdout} }
-func (host) Stderr() io.Writer      { return stream{C.stderr} }
-func (host) Stack() []uintptr       { return returnsOf(C.guest_current()) }
-func (host) IsGo() bool             { return bool(C.guest_is_go()) }
-func (host) CloseOnFork(fd uintptr) { C.guest_close_on_fork(C.int(fd)) }
+func (host) Stdout() io.Writer { return stream{C.stdout} }
+func (host) Stderr() io.Writer { return stream{C.stderr} }
+func (host) Stack() []uintptr  { return returnsOf(C.guest_current()) }
+func (host) IsGo() bool        { return bool(C.guest_is_go()) }
 
 func (host) CanAct(blocked int) bool {
 	return !threads.AllStuck(func() bool { return int(C.guest_threads_in_call()) <= blocked })

@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -14,6 +16,8 @@ enum { GUEST_MAX_DEPTH = 64 };
 typedef struct guest_call {
 	// outer is the call whose callback made this one.
 	struct guest_call *outer;
+	// program_stack is the alternate signal stack to put back, unless it is disabled.
+	stack_t program_stack;
 	int depth;
 	uintptr_t returns[GUEST_MAX_DEPTH];
 } guest_call;
@@ -23,6 +27,10 @@ typedef struct guest_call {
 // Capturing the stack is a waste for a call that can make neither an object nor a finding.
 bool guest_enter(guest_call *call, bool capture);
 void guest_leave(guest_call *call);
+
+// Every call from Go back into the program is bracketed with these.
+void guest_before_callback(void);
+void guest_after_callback(void);
 
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);
@@ -34,7 +42,12 @@ bool guest_is_go(void);
 
 // guest_started has Go told of the exit and of memory faults from now on.
 void guest_started(bool every_fault);
-void guest_close_on_fork(int fd);
+
+// guest_line_open connects to the launcher's abstract socket, and returns 0 or an error number.
+int guest_line_open(const char *name, size_t length);
+// These return a number of bytes, or an error number negated. Each is for one thread at a time.
+ssize_t guest_line_receive(void *data, size_t size);
+ssize_t guest_line_send(void *data, size_t size);
 
 // guest_unwind fills in a call's stack. guest_recall does so from memory when it can.
 void guest_unwind(guest_call *call);
@@ -47,6 +60,19 @@ const char *guest_locate(uintptr_t *address);
 // guest_modules counts the loaded modules, and stores an address in each that there is room for.
 int guest_modules(uintptr_t *addresses, int room);
 
-void guest_watch_faults(bool every_fault);
+// guest_borrow_signals makes it safe for this thread to run Go, whatever the program has
+// done to its signals since the last call. guest_return_signals ends that.
+void guest_borrow_signals(guest_call *call);
+void guest_return_signals(guest_call *call);
+// guest_block_signals blocks all signals on this thread, and stores the mask that it had.
+void guest_block_signals(sigset_t *old);
+
+// guest_keep_go_fault_handler notes the handler of SIGSEGV, which must be Go's.
+void guest_keep_go_fault_handler(void);
+// guest_take_faults puts the library's handler in front of the program's, if it is not there.
+void guest_take_faults(void);
+// guest_explain_faults has guest_explain_fault tell Go of the program's faults from now on.
+void guest_explain_faults(bool every_fault);
+void guest_explain_fault(const siginfo_t *info, const void *context);
 
 #pragma GCC visibility pop

@@ -12,7 +12,10 @@ enum { HSA_ERROR = 0x1000, HSA_NOT_INITIALIZED = 0x100B, HSA_INVALID_INDEX = 0x1
 typedef uintptr_t word;
 
 uint32_t hsa_visit(uintptr_t callback, uint64_t handle, uintptr_t data) {
-	return ((uint32_t (*)(uint64_t, uintptr_t))callback)(handle, data);
+	guest_before_callback();
+	uint32_t status = ((uint32_t (*)(uint64_t, uintptr_t))callback)(handle, data);
+	guest_after_callback();
+	return status;
 }
 
 const char *hsa_visible_devices(void) { return getenv("ROCR_VISIBLE_DEVICES"); }

@@ -66,7 +66,11 @@ void *clGetExtensionFunctionAddress(const char *name) {
 	return strcmp(name, "clGetPlatformInfo") == 0 ? opencl_dispatch[GET_PLATFORM_INFO] : NULL;
 }
 
-void opencl_call_back(word fn, word a, word b, word c, word d) { ((void (*)(word, word, word, word))fn)(a, b, c, d); }
+void opencl_call_back(word fn, word a, word b, word c, word d) {
+	guest_before_callback();
+	((void (*)(word, word, word, word))fn)(a, b, c, d);
+	guest_after_callback();
+}
 
 void opencl_suit_sycl(void) {
 	static const char adapter[] = "/libur_adapter_opencl.so.0";

@@ -6,6 +6,7 @@ package main
 import "C"
 
 import (
+	"fmt"
 	"sync"
 	"unsafe"
 
@@ -46,6 +47,14 @@ func urmockServeUR(function uint32, frame unsafe.Pointer) uint32 {
 		return uint32(ur.ErrUninitialized)
 	}
 	return uint32(server.Serve(ur.Function(function), frame))
+}
+
+//export urmockRefuseUR
+func urmockRefuseUR(loader, reason *C.char) {
+	if p := process(); p != nil {
+		p.Fail(fmt.Errorf("cannot serve the UR loader in %s: %s. The loader must have the layout of DPC++ 2025.3 (UR 0.12)",
+			C.GoString(loader), C.GoString(reason)))
+	}
 }
 
 //export urmockSetURTables

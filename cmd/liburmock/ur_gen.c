@@ -1059,363 +1059,368 @@ static int DeviceGetGlobalTimestamps(uint64_t hDevice, uint64_t pDeviceTimestamp
 	return ur_call(16, frame);
 }
 
-int urGetAdapterProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)AdapterGet,
-		(entry_point)AdapterRelease,
-		(entry_point)AdapterRetain,
-		(entry_point)AdapterGetLastError,
-		(entry_point)AdapterGetInfo,
-		(entry_point)AdapterSetLoggerCallback,
-		(entry_point)AdapterSetLoggerCallbackLevel,
-		NULL,
-	};
-	return ur_fill_first_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Adapter[] = {
+	(entry_point)AdapterGet,
+	(entry_point)AdapterRelease,
+	(entry_point)AdapterRetain,
+	(entry_point)AdapterGetLastError,
+	(entry_point)AdapterGetInfo,
+	(entry_point)AdapterSetLoggerCallback,
+	(entry_point)AdapterSetLoggerCallbackLevel,
+	NULL,
+};
 
-int urGetPlatformProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)PlatformGet,
-		(entry_point)PlatformGetInfo,
-		(entry_point)PlatformGetNativeHandle,
-		(entry_point)PlatformCreateWithNativeHandle,
-		(entry_point)PlatformGetApiVersion,
-		(entry_point)PlatformGetBackendOption,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetAdapterProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 0, slots); }
 
-int urGetContextProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)ContextCreate,
-		(entry_point)ContextRetain,
-		(entry_point)ContextRelease,
-		(entry_point)ContextGetInfo,
-		(entry_point)ContextGetNativeHandle,
-		(entry_point)ContextCreateWithNativeHandle,
-		(entry_point)ContextSetExtendedDeleter,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Platform[] = {
+	(entry_point)PlatformGet,
+	(entry_point)PlatformGetInfo,
+	(entry_point)PlatformGetNativeHandle,
+	(entry_point)PlatformCreateWithNativeHandle,
+	(entry_point)PlatformGetApiVersion,
+	(entry_point)PlatformGetBackendOption,
+	NULL,
+};
 
-int urGetEventProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)EventGetInfo,
-		(entry_point)EventGetProfilingInfo,
-		(entry_point)EventWait,
-		(entry_point)EventRetain,
-		(entry_point)EventRelease,
-		(entry_point)EventGetNativeHandle,
-		(entry_point)EventCreateWithNativeHandle,
-		(entry_point)EventSetCallback,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetPlatformProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 1, slots); }
 
-int urGetProgramProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)ProgramCreateWithIL,
-		(entry_point)ProgramCreateWithBinary,
-		(entry_point)ProgramBuild,
-		(entry_point)ProgramCompile,
-		(entry_point)ProgramLink,
-		(entry_point)ProgramRetain,
-		(entry_point)ProgramRelease,
-		(entry_point)ProgramGetFunctionPointer,
-		(entry_point)ProgramGetGlobalVariablePointer,
-		(entry_point)ProgramGetInfo,
-		(entry_point)ProgramGetBuildInfo,
-		(entry_point)ProgramSetSpecializationConstants,
-		(entry_point)ProgramGetNativeHandle,
-		(entry_point)ProgramCreateWithNativeHandle,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Context[] = {
+	(entry_point)ContextCreate,
+	(entry_point)ContextRetain,
+	(entry_point)ContextRelease,
+	(entry_point)ContextGetInfo,
+	(entry_point)ContextGetNativeHandle,
+	(entry_point)ContextCreateWithNativeHandle,
+	(entry_point)ContextSetExtendedDeleter,
+	NULL,
+};
 
-int urGetProgramExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)ProgramBuildExp,
-		(entry_point)ProgramCompileExp,
-		(entry_point)ProgramLinkExp,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetContextProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 2, slots); }
 
-int urGetKernelProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)KernelCreate,
-		(entry_point)KernelGetInfo,
-		(entry_point)KernelGetGroupInfo,
-		(entry_point)KernelGetSubGroupInfo,
-		(entry_point)KernelRetain,
-		(entry_point)KernelRelease,
-		(entry_point)KernelGetNativeHandle,
-		(entry_point)KernelCreateWithNativeHandle,
-		(entry_point)KernelGetSuggestedLocalWorkSize,
-		(entry_point)KernelSetArgValue,
-		(entry_point)KernelSetArgLocal,
-		(entry_point)KernelSetArgPointer,
-		(entry_point)KernelSetExecInfo,
-		(entry_point)KernelSetArgSampler,
-		(entry_point)KernelSetArgMemObj,
-		(entry_point)KernelSetSpecializationConstants,
-		(entry_point)KernelSuggestMaxCooperativeGroupCount,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Event[] = {
+	(entry_point)EventGetInfo,
+	(entry_point)EventGetProfilingInfo,
+	(entry_point)EventWait,
+	(entry_point)EventRetain,
+	(entry_point)EventRelease,
+	(entry_point)EventGetNativeHandle,
+	(entry_point)EventCreateWithNativeHandle,
+	(entry_point)EventSetCallback,
+	NULL,
+};
 
-int urGetQueueProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)QueueGetInfo,
-		(entry_point)QueueCreate,
-		(entry_point)QueueRetain,
-		(entry_point)QueueRelease,
-		(entry_point)QueueGetNativeHandle,
-		(entry_point)QueueCreateWithNativeHandle,
-		(entry_point)QueueFinish,
-		(entry_point)QueueFlush,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetEventProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 3, slots); }
 
-int urGetSamplerProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)SamplerCreate,
-		(entry_point)SamplerRetain,
-		(entry_point)SamplerRelease,
-		(entry_point)SamplerGetInfo,
-		(entry_point)SamplerGetNativeHandle,
-		(entry_point)SamplerCreateWithNativeHandle,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Program[] = {
+	(entry_point)ProgramCreateWithIL,
+	(entry_point)ProgramCreateWithBinary,
+	(entry_point)ProgramBuild,
+	(entry_point)ProgramCompile,
+	(entry_point)ProgramLink,
+	(entry_point)ProgramRetain,
+	(entry_point)ProgramRelease,
+	(entry_point)ProgramGetFunctionPointer,
+	(entry_point)ProgramGetGlobalVariablePointer,
+	(entry_point)ProgramGetInfo,
+	(entry_point)ProgramGetBuildInfo,
+	(entry_point)ProgramSetSpecializationConstants,
+	(entry_point)ProgramGetNativeHandle,
+	(entry_point)ProgramCreateWithNativeHandle,
+	NULL,
+};
 
-int urGetMemProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)MemImageCreate,
-		(entry_point)MemBufferCreate,
-		(entry_point)MemRetain,
-		(entry_point)MemRelease,
-		(entry_point)MemBufferPartition,
-		(entry_point)MemGetNativeHandle,
-		(entry_point)MemBufferCreateWithNativeHandle,
-		(entry_point)MemImageCreateWithNativeHandle,
-		(entry_point)MemGetInfo,
-		(entry_point)MemImageGetInfo,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetProgramProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 4, slots); }
 
-int urGetPhysicalMemProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)PhysicalMemCreate,
-		(entry_point)PhysicalMemRetain,
-		(entry_point)PhysicalMemRelease,
-		(entry_point)PhysicalMemGetInfo,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_ProgramExp[] = {
+	(entry_point)ProgramBuildExp,
+	(entry_point)ProgramCompileExp,
+	(entry_point)ProgramLinkExp,
+	NULL,
+};
 
-int urGetEnqueueProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)EnqueueKernelLaunch,
-		(entry_point)EnqueueEventsWait,
-		(entry_point)EnqueueEventsWaitWithBarrier,
-		(entry_point)EnqueueMemBufferRead,
-		(entry_point)EnqueueMemBufferWrite,
-		(entry_point)EnqueueMemBufferReadRect,
-		(entry_point)EnqueueMemBufferWriteRect,
-		(entry_point)EnqueueMemBufferCopy,
-		(entry_point)EnqueueMemBufferCopyRect,
-		(entry_point)EnqueueMemBufferFill,
-		(entry_point)EnqueueMemImageRead,
-		(entry_point)EnqueueMemImageWrite,
-		(entry_point)EnqueueMemImageCopy,
-		(entry_point)EnqueueMemBufferMap,
-		(entry_point)EnqueueMemUnmap,
-		(entry_point)EnqueueUSMFill,
-		(entry_point)EnqueueUSMMemcpy,
-		(entry_point)EnqueueUSMPrefetch,
-		(entry_point)EnqueueUSMAdvise,
-		(entry_point)EnqueueUSMFill2D,
-		(entry_point)EnqueueUSMMemcpy2D,
-		(entry_point)EnqueueDeviceGlobalVariableWrite,
-		(entry_point)EnqueueDeviceGlobalVariableRead,
-		(entry_point)EnqueueReadHostPipe,
-		(entry_point)EnqueueWriteHostPipe,
-		(entry_point)EnqueueEventsWaitWithBarrierExt,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetProgramExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 5, slots); }
 
-int urGetEnqueueExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)EnqueueUSMDeviceAllocExp,
-		(entry_point)EnqueueUSMSharedAllocExp,
-		(entry_point)EnqueueUSMHostAllocExp,
-		(entry_point)EnqueueUSMFreeExp,
-		(entry_point)EnqueueCommandBufferExp,
-		(entry_point)EnqueueTimestampRecordingExp,
-		(entry_point)EnqueueNativeCommandExp,
-		NULL,
-	};
-	return ur_fill_gapped_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Kernel[] = {
+	(entry_point)KernelCreate,
+	(entry_point)KernelGetInfo,
+	(entry_point)KernelGetGroupInfo,
+	(entry_point)KernelGetSubGroupInfo,
+	(entry_point)KernelRetain,
+	(entry_point)KernelRelease,
+	(entry_point)KernelGetNativeHandle,
+	(entry_point)KernelCreateWithNativeHandle,
+	(entry_point)KernelGetSuggestedLocalWorkSize,
+	(entry_point)KernelSetArgValue,
+	(entry_point)KernelSetArgLocal,
+	(entry_point)KernelSetArgPointer,
+	(entry_point)KernelSetExecInfo,
+	(entry_point)KernelSetArgSampler,
+	(entry_point)KernelSetArgMemObj,
+	(entry_point)KernelSetSpecializationConstants,
+	(entry_point)KernelSuggestMaxCooperativeGroupCount,
+	NULL,
+};
 
-int urGetUSMProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)USMHostAlloc,
-		(entry_point)USMDeviceAlloc,
-		(entry_point)USMSharedAlloc,
-		(entry_point)USMFree,
-		(entry_point)USMGetMemAllocInfo,
-		(entry_point)USMPoolCreate,
-		(entry_point)USMPoolRetain,
-		(entry_point)USMPoolRelease,
-		(entry_point)USMPoolGetInfo,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetKernelProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 6, slots); }
 
-int urGetUSMExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)USMPoolCreateExp,
-		(entry_point)USMPoolDestroyExp,
-		(entry_point)USMPoolGetDefaultDevicePoolExp,
-		(entry_point)USMPoolGetInfoExp,
-		(entry_point)USMPoolSetInfoExp,
-		(entry_point)USMPoolSetDevicePoolExp,
-		(entry_point)USMPoolGetDevicePoolExp,
-		(entry_point)USMPoolTrimToExp,
-		(entry_point)USMPitchedAllocExp,
-		(entry_point)USMContextMemcpyExp,
-		(entry_point)USMImportExp,
-		(entry_point)USMReleaseExp,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Queue[] = {
+	(entry_point)QueueGetInfo,
+	(entry_point)QueueCreate,
+	(entry_point)QueueRetain,
+	(entry_point)QueueRelease,
+	(entry_point)QueueGetNativeHandle,
+	(entry_point)QueueCreateWithNativeHandle,
+	(entry_point)QueueFinish,
+	(entry_point)QueueFlush,
+	NULL,
+};
 
-int urGetBindlessImagesExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)BindlessImagesUnsampledImageHandleDestroyExp,
-		(entry_point)BindlessImagesSampledImageHandleDestroyExp,
-		(entry_point)BindlessImagesImageAllocateExp,
-		(entry_point)BindlessImagesImageFreeExp,
-		(entry_point)BindlessImagesUnsampledImageCreateExp,
-		(entry_point)BindlessImagesSampledImageCreateExp,
-		(entry_point)BindlessImagesImageCopyExp,
-		(entry_point)BindlessImagesImageGetInfoExp,
-		(entry_point)BindlessImagesGetImageMemoryHandleTypeSupportExp,
-		(entry_point)BindlessImagesGetImageUnsampledHandleSupportExp,
-		(entry_point)BindlessImagesGetImageSampledHandleSupportExp,
-		(entry_point)BindlessImagesMipmapGetLevelExp,
-		(entry_point)BindlessImagesMipmapFreeExp,
-		(entry_point)BindlessImagesImportExternalMemoryExp,
-		(entry_point)BindlessImagesMapExternalArrayExp,
-		(entry_point)BindlessImagesMapExternalLinearMemoryExp,
-		(entry_point)BindlessImagesReleaseExternalMemoryExp,
-		(entry_point)BindlessImagesFreeMappedLinearMemoryExp,
-		(entry_point)BindlessImagesSupportsImportingHandleTypeExp,
-		(entry_point)BindlessImagesImportExternalSemaphoreExp,
-		(entry_point)BindlessImagesReleaseExternalSemaphoreExp,
-		(entry_point)BindlessImagesWaitExternalSemaphoreExp,
-		(entry_point)BindlessImagesSignalExternalSemaphoreExp,
-		NULL,
-	};
-	return ur_fill_second_table(CALLER, version, table, entries);
-}
+int urGetQueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 7, slots); }
 
-int urGetCommandBufferExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)CommandBufferCreateExp,
-		(entry_point)CommandBufferRetainExp,
-		(entry_point)CommandBufferReleaseExp,
-		(entry_point)CommandBufferFinalizeExp,
-		(entry_point)CommandBufferAppendKernelLaunchExp,
-		(entry_point)CommandBufferAppendUSMMemcpyExp,
-		(entry_point)CommandBufferAppendUSMFillExp,
-		(entry_point)CommandBufferAppendMemBufferCopyExp,
-		(entry_point)CommandBufferAppendMemBufferWriteExp,
-		(entry_point)CommandBufferAppendMemBufferReadExp,
-		(entry_point)CommandBufferAppendMemBufferCopyRectExp,
-		(entry_point)CommandBufferAppendMemBufferWriteRectExp,
-		(entry_point)CommandBufferAppendMemBufferReadRectExp,
-		(entry_point)CommandBufferAppendMemBufferFillExp,
-		(entry_point)CommandBufferAppendUSMPrefetchExp,
-		(entry_point)CommandBufferAppendUSMAdviseExp,
-		(entry_point)CommandBufferAppendNativeCommandExp,
-		(entry_point)CommandBufferUpdateKernelLaunchExp,
-		(entry_point)CommandBufferUpdateSignalEventExp,
-		(entry_point)CommandBufferUpdateWaitEventsExp,
-		(entry_point)CommandBufferGetInfoExp,
-		(entry_point)CommandBufferGetNativeHandleExp,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Sampler[] = {
+	(entry_point)SamplerCreate,
+	(entry_point)SamplerRetain,
+	(entry_point)SamplerRelease,
+	(entry_point)SamplerGetInfo,
+	(entry_point)SamplerGetNativeHandle,
+	(entry_point)SamplerCreateWithNativeHandle,
+	NULL,
+};
 
-int urGetMemoryExportExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)MemoryExportAllocExportableMemoryExp,
-		(entry_point)MemoryExportFreeExportableMemoryExp,
-		(entry_point)MemoryExportExportMemoryHandleExp,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetSamplerProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 8, slots); }
 
-int urGetUsmP2PExpProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)UsmP2PEnablePeerAccessExp,
-		(entry_point)UsmP2PDisablePeerAccessExp,
-		(entry_point)UsmP2PPeerAccessGetInfoExp,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_Mem[] = {
+	(entry_point)MemImageCreate,
+	(entry_point)MemBufferCreate,
+	(entry_point)MemRetain,
+	(entry_point)MemRelease,
+	(entry_point)MemBufferPartition,
+	(entry_point)MemGetNativeHandle,
+	(entry_point)MemBufferCreateWithNativeHandle,
+	(entry_point)MemImageCreateWithNativeHandle,
+	(entry_point)MemGetInfo,
+	(entry_point)MemImageGetInfo,
+	NULL,
+};
 
-int urGetVirtualMemProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)VirtualMemGranularityGetInfo,
-		(entry_point)VirtualMemReserve,
-		(entry_point)VirtualMemFree,
-		(entry_point)VirtualMemMap,
-		(entry_point)VirtualMemUnmap,
-		(entry_point)VirtualMemSetAccess,
-		(entry_point)VirtualMemGetInfo,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+int urGetMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 9, slots); }
 
-int urGetDeviceProcAddrTable(uint32_t version, entry_point *table) {
-	static const entry_point entries[] = {
-		(entry_point)DeviceGet,
-		(entry_point)DeviceGetInfo,
-		(entry_point)DeviceRetain,
-		(entry_point)DeviceRelease,
-		(entry_point)DevicePartition,
-		(entry_point)DeviceSelectBinary,
-		(entry_point)DeviceGetNativeHandle,
-		(entry_point)DeviceCreateWithNativeHandle,
-		(entry_point)DeviceGetGlobalTimestamps,
-		NULL,
-	};
-	return ur_fill_table(CALLER, version, table, entries);
-}
+static const entry_point entries_PhysicalMem[] = {
+	(entry_point)PhysicalMemCreate,
+	(entry_point)PhysicalMemRetain,
+	(entry_point)PhysicalMemRelease,
+	(entry_point)PhysicalMemGetInfo,
+	NULL,
+};
+
+int urGetPhysicalMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 10, slots); }
+
+static const entry_point entries_Enqueue[] = {
+	(entry_point)EnqueueKernelLaunch,
+	(entry_point)EnqueueEventsWait,
+	(entry_point)EnqueueEventsWaitWithBarrier,
+	(entry_point)EnqueueMemBufferRead,
+	(entry_point)EnqueueMemBufferWrite,
+	(entry_point)EnqueueMemBufferReadRect,
+	(entry_point)EnqueueMemBufferWriteRect,
+	(entry_point)EnqueueMemBufferCopy,
+	(entry_point)EnqueueMemBufferCopyRect,
+	(entry_point)EnqueueMemBufferFill,
+	(entry_point)EnqueueMemImageRead,
+	(entry_point)EnqueueMemImageWrite,
+	(entry_point)EnqueueMemImageCopy,
+	(entry_point)EnqueueMemBufferMap,
+	(entry_point)EnqueueMemUnmap,
+	(entry_point)EnqueueUSMFill,
+	(entry_point)EnqueueUSMMemcpy,
+	(entry_point)EnqueueUSMPrefetch,
+	(entry_point)EnqueueUSMAdvise,
+	(entry_point)EnqueueUSMFill2D,
+	(entry_point)EnqueueUSMMemcpy2D,
+	(entry_point)EnqueueDeviceGlobalVariableWrite,
+	(entry_point)EnqueueDeviceGlobalVariableRead,
+	(entry_point)EnqueueReadHostPipe,
+	(entry_point)EnqueueWriteHostPipe,
+	(entry_point)EnqueueEventsWaitWithBarrierExt,
+	NULL,
+};
+
+int urGetEnqueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 11, slots); }
+
+static const entry_point entries_EnqueueExp[] = {
+	(entry_point)EnqueueUSMDeviceAllocExp,
+	(entry_point)EnqueueUSMSharedAllocExp,
+	(entry_point)EnqueueUSMHostAllocExp,
+	(entry_point)EnqueueUSMFreeExp,
+	(entry_point)EnqueueCommandBufferExp,
+	(entry_point)EnqueueTimestampRecordingExp,
+	(entry_point)EnqueueNativeCommandExp,
+	NULL,
+};
+
+int urGetEnqueueExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 12, slots); }
+
+static const entry_point entries_USM[] = {
+	(entry_point)USMHostAlloc,
+	(entry_point)USMDeviceAlloc,
+	(entry_point)USMSharedAlloc,
+	(entry_point)USMFree,
+	(entry_point)USMGetMemAllocInfo,
+	(entry_point)USMPoolCreate,
+	(entry_point)USMPoolRetain,
+	(entry_point)USMPoolRelease,
+	(entry_point)USMPoolGetInfo,
+	NULL,
+};
+
+int urGetUSMProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 13, slots); }
+
+static const entry_point entries_USMExp[] = {
+	(entry_point)USMPoolCreateExp,
+	(entry_point)USMPoolDestroyExp,
+	(entry_point)USMPoolGetDefaultDevicePoolExp,
+	(entry_point)USMPoolGetInfoExp,
+	(entry_point)USMPoolSetInfoExp,
+	(entry_point)USMPoolSetDevicePoolExp,
+	(entry_point)USMPoolGetDevicePoolExp,
+	(entry_point)USMPoolTrimToExp,
+	(entry_point)USMPitchedAllocExp,
+	(entry_point)USMContextMemcpyExp,
+	(entry_point)USMImportExp,
+	(entry_point)USMReleaseExp,
+	NULL,
+};
+
+int urGetUSMExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 14, slots); }
+
+static const entry_point entries_BindlessImagesExp[] = {
+	(entry_point)BindlessImagesUnsampledImageHandleDestroyExp,
+	(entry_point)BindlessImagesSampledImageHandleDestroyExp,
+	(entry_point)BindlessImagesImageAllocateExp,
+	(entry_point)BindlessImagesImageFreeExp,
+	(entry_point)BindlessImagesUnsampledImageCreateExp,
+	(entry_point)BindlessImagesSampledImageCreateExp,
+	(entry_point)BindlessImagesImageCopyExp,
+	(entry_point)BindlessImagesImageGetInfoExp,
+	(entry_point)BindlessImagesGetImageMemoryHandleTypeSupportExp,
+	(entry_point)BindlessImagesGetImageUnsampledHandleSupportExp,
+	(entry_point)BindlessImagesGetImageSampledHandleSupportExp,
+	(entry_point)BindlessImagesMipmapGetLevelExp,
+	(entry_point)BindlessImagesMipmapFreeExp,
+	(entry_point)BindlessImagesImportExternalMemoryExp,
+	(entry_point)BindlessImagesMapExternalArrayExp,
+	(entry_point)BindlessImagesMapExternalLinearMemoryExp,
+	(entry_point)BindlessImagesReleaseExternalMemoryExp,
+	(entry_point)BindlessImagesFreeMappedLinearMemoryExp,
+	(entry_point)BindlessImagesSupportsImportingHandleTypeExp,
+	(entry_point)BindlessImagesImportExternalSemaphoreExp,
+	(entry_point)BindlessImagesReleaseExternalSemaphoreExp,
+	(entry_point)BindlessImagesWaitExternalSemaphoreExp,
+	(entry_point)BindlessImagesSignalExternalSemaphoreExp,
+	NULL,
+};
+
+int urGetBindlessImagesExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 15, slots); }
+
+static const entry_point entries_CommandBufferExp[] = {
+	(entry_point)CommandBufferCreateExp,
+	(entry_point)CommandBufferRetainExp,
+	(entry_point)CommandBufferReleaseExp,
+	(entry_point)CommandBufferFinalizeExp,
+	(entry_point)CommandBufferAppendKernelLaunchExp,
+	(entry_point)CommandBufferAppendUSMMemcpyExp,
+	(entry_point)CommandBufferAppendUSMFillExp,
+	(entry_point)CommandBufferAppendMemBufferCopyExp,
+	(entry_point)CommandBufferAppendMemBufferWriteExp,
+	(entry_point)CommandBufferAppendMemBufferReadExp,
+	(entry_point)CommandBufferAppendMemBufferCopyRectExp,
+	(entry_point)CommandBufferAppendMemBufferWriteRectExp,
+	(entry_point)CommandBufferAppendMemBufferReadRectExp,
+	(entry_point)CommandBufferAppendMemBufferFillExp,
+	(entry_point)CommandBufferAppendUSMPrefetchExp,
+	(entry_point)CommandBufferAppendUSMAdviseExp,
+	(entry_point)CommandBufferAppendNativeCommandExp,
+	(entry_point)CommandBufferUpdateKernelLaunchExp,
+	(entry_point)CommandBufferUpdateSignalEventExp,
+	(entry_point)CommandBufferUpdateWaitEventsExp,
+	(entry_point)CommandBufferGetInfoExp,
+	(entry_point)CommandBufferGetNativeHandleExp,
+	NULL,
+};
+
+int urGetCommandBufferExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 16, slots); }
+
+static const entry_point entries_MemoryExportExp[] = {
+	(entry_point)MemoryExportAllocExportableMemoryExp,
+	(entry_point)MemoryExportFreeExportableMemoryExp,
+	(entry_point)MemoryExportExportMemoryHandleExp,
+	NULL,
+};
+
+int urGetMemoryExportExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 17, slots); }
+
+static const entry_point entries_UsmP2PExp[] = {
+	(entry_point)UsmP2PEnablePeerAccessExp,
+	(entry_point)UsmP2PDisablePeerAccessExp,
+	(entry_point)UsmP2PPeerAccessGetInfoExp,
+	NULL,
+};
+
+int urGetUsmP2PExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 18, slots); }
+
+static const entry_point entries_VirtualMem[] = {
+	(entry_point)VirtualMemGranularityGetInfo,
+	(entry_point)VirtualMemReserve,
+	(entry_point)VirtualMemFree,
+	(entry_point)VirtualMemMap,
+	(entry_point)VirtualMemUnmap,
+	(entry_point)VirtualMemSetAccess,
+	(entry_point)VirtualMemGetInfo,
+	NULL,
+};
+
+int urGetVirtualMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 19, slots); }
+
+static const entry_point entries_Device[] = {
+	(entry_point)DeviceGet,
+	(entry_point)DeviceGetInfo,
+	(entry_point)DeviceRetain,
+	(entry_point)DeviceRelease,
+	(entry_point)DevicePartition,
+	(entry_point)DeviceSelectBinary,
+	(entry_point)DeviceGetNativeHandle,
+	(entry_point)DeviceCreateWithNativeHandle,
+	(entry_point)DeviceGetGlobalTimestamps,
+	NULL,
+};
+
+int urGetDeviceProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 20, slots); }
+
+const ur_table ur_tables[] = {
+	{"Adapter", entries_Adapter, false},
+	{"Platform", entries_Platform, false},
+	{"Context", entries_Context, false},
+	{"Event", entries_Event, false},
+	{"Program", entries_Program, false},
+	{"ProgramExp", entries_ProgramExp, false},
+	{"Kernel", entries_Kernel, false},
+	{"Queue", entries_Queue, false},
+	{"Sampler", entries_Sampler, false},
+	{"Mem", entries_Mem, false},
+	{"PhysicalMem", entries_PhysicalMem, false},
+	{"Enqueue", entries_Enqueue, false},
+	{"EnqueueExp", entries_EnqueueExp, true},
+	{"USM", entries_USM, false},
+	{"USMExp", entries_USMExp, false},
+	{"BindlessImagesExp", entries_BindlessImagesExp, false},
+	{"CommandBufferExp", entries_CommandBufferExp, false},
+	{"MemoryExportExp", entries_MemoryExportExp, false},
+	{"UsmP2PExp", entries_UsmP2PExp, false},
+	{"VirtualMem", entries_VirtualMem, false},
+	{"Device", entries_Device, false},
+};
+
+const int ur_table_count = 21;
 
 const char *const ur_names[] = {
 	"urAdapterGet",

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	compiler "github.com/urmock/urmock/internal/dpcpp"
+	"github.com/urmock/urmock/internal/libbuild"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -22,7 +25,9 @@ func TestURAdapter(t *testing.T) {
 	dpcpp := os.Getenv("URMOCK_DPCPP")
 	require.NotEmpty(t, dpcpp, "URMOCK_DPCPP must name the folder of DPC++")
 	library := filepath.Join(t.TempDir(), "liburmock.so")
-	build(t, "go", "build", "-buildmode=c-shared", "-o", library, ".")
+	source, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	require.NoError(t, libbuild.Library{Source: source, Output: library}.Build(t.Context()))
 
 	t.Run("under the loader", func(t *testing.T) { testUnderTheLoader(t, library, dpcpp) })
 	t.Run("under other loaders", func(t *testing.T) { testUnderOtherLoaders(t, library) })
@@ -54,38 +59,96 @@ func testUnderTheLoader(t *testing.T, library, dpcpp string) {
 	assert.Contains(t, stderr, "urmock: use-after-free: urEventRetain: event#1 was already released")
 }
 
+// place is where a loader keeps a table, in slots from the first.
+type place struct {
+	table string
+	slot  int
+}
+
+// upstreamLayout is that of upstream's ur_ddi.h in September 2025, in the order of the loader's calls.
+func upstreamLayout() []place {
+	return []place{
+		{"Adapter", 0}, {"BindlessImagesExp", 144}, {"CommandBufferExp", 167}, {"Context", 13}, {"Enqueue", 90}, {"EnqueueExp", 116},
+		{"Event", 20}, {"Kernel", 45}, {"Mem", 76}, {"MemoryExportExp", 189}, {"PhysicalMem", 86}, {"Platform", 7}, {"Program", 28},
+		{"ProgramExp", 42}, {"Queue", 62}, {"Sampler", 70}, {"USM", 123}, {"USMExp", 132}, {"UsmP2PExp", 192}, {"VirtualMem", 195},
+		{"Device", 202},
+	}
+}
+
+// grown returns the layout of a revision that has one more slot after the given one.
+func grown(layout []place, slot int) []place {
+	for i := range layout {
+		if layout[i].slot > slot {
+			layout[i].slot++
+		}
+	}
+	return layout
+}
+
+func intelLayout() []place { return grown(upstreamLayout(), 116) }
+
+// loaderWith returns a program with a loader that exports those names or, given none, is linked statically.
+func loaderWith(t *testing.T, exports []string) string {
+	t.Helper()
+	dir := t.TempDir()
+	names, loader, client := filepath.Join(dir, "names.c"), "testdata/other_loader.c", filepath.Join(dir, "client")
+	if exports != nil {
+		require.NoError(t, os.WriteFile(names, []byte("int "+strings.Join(exports, ", ")+";\n"), 0o600))
+		build(t, "cc", "-shared", "-fPIC", loader, names, "-o", client+".so", "-ldl")
+		loader = client + ".so"
+	}
+	build(t, "cc", "-s", "testdata/other_client.c", loader, "-o", client, "-ldl")
+	return client
+}
+
 func testUnderOtherLoaders(t *testing.T, library string) {
 	t.Helper()
 	var all []string
 	for _, f := range ur.Functions() {
 		all = append(all, f.String())
 	}
-	for _, c := range []struct {
-		exports         []string
-		version, offset string
-		refusal         string
-	}{
-		{all, "12", "144", ""},
-		{all, "12", "145", ""},
-		{all, "11", "145", "it asks for another version"},
-		{all, "12", "150", "it lays its tables out otherwise"},
-		{all[1:], "12", "145", "it lacks urAdapterGet."},
-		{append([]string{"urEnqueueKernelLaunchWithArgsExp"}, all...), "12", "145", "it has urEnqueueKernelLaunchWithArgsExp"},
-	} {
-		dir := t.TempDir()
-		names, loader, client := filepath.Join(dir, "names.c"), filepath.Join(dir, "loader.so"), filepath.Join(dir, "client")
-		require.NoError(t, os.WriteFile(names, []byte("int "+strings.Join(c.exports, ", ")+";\n"), 0o600))
-		build(t, "cc", "-shared", "-fPIC", "testdata/other_loader.c", names, "-o", loader, "-ldl")
-		build(t, "cc", "testdata/other_client.c", loader, "-o", client)
-
-		stdout, stderr := execute(t, nil, client, library, c.version, c.offset)
-		if c.refusal == "" {
-			assert.Equal(t, "result 0, table filled\n", stdout)
-			assert.Empty(t, stderr)
-			continue
+	shared, static := loaderWith(t, all), loaderWith(t, nil)
+	load := func(client, version string, layout []place) (stdout, stderr string) {
+		args := []string{library, version}
+		for _, p := range layout {
+			args = append(args, p.table, strconv.Itoa(p.slot))
 		}
-		assert.Equal(t, fmt.Sprintf("result %d, table empty\n", uint32(ur.ErrUnsupportedVersion)), stdout)
-		assert.Equal(t, 1, strings.Count(stderr, c.refusal), stderr)
+		return execute(t, nil, client, args...)
+	}
+	// The loader calls urAdapterGet, and then urEnqueueUSMDeviceAllocExp with null arguments.
+	results := func(first, second ur.Result) string { return fmt.Sprintf("%d %d\n", uint32(first), uint32(second)) }
+	served := results(0, ur.ErrInvalidNullPointer)
+
+	for _, c := range []struct {
+		client string
+		layout []place
+	}{{shared, upstreamLayout()}, {shared, intelLayout()}, {static, upstreamLayout()}} {
+		stdout, stderr := load(c.client, "12", c.layout)
+		assert.Equal(t, served, stdout)
+		assert.Empty(t, stderr)
+	}
+	stdout, stderr := load(static, "12", intelLayout())
+	assert.Equal(t, results(0, ur.ErrUnsupportedVersion), stdout)
+	assert.Contains(t, stderr, "the order of its table EnqueueExp is not known")
+
+	refuses := func(reason, client, version string, layout []place) {
+		t.Helper()
+		stdout, stderr := load(client, version, layout)
+		assert.Equal(t, results(ur.ErrUnsupportedVersion, ur.ErrUnsupportedVersion), stdout, reason)
+		assert.Contains(t, stderr, reason)
+		assert.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
+	}
+	refuses("it asks for version 0.11", static, "11", upstreamLayout())
+	refuses("it does not ask for the table Adapter first", static, "12", upstreamLayout()[1:])
+	refuses("it did not ask for all tables", static, "12", slices.Delete(upstreamLayout(), 9, 10))
+	refuses("it lacks urAdapterGet.", loaderWith(t, all[1:]), "12", intelLayout())
+	refuses("it has urEnqueueKernelLaunchWithArgsExp", loaderWith(t, append(all, "urEnqueueKernelLaunchWithArgsExp")), "12", intelLayout())
+	for _, p := range upstreamLayout() {
+		// A slot more in EnqueueExp is Intel's layout, and the size of the last table does not show.
+		if p.table != "EnqueueExp" && p.table != "Device" {
+			refuses("it lays its tables out otherwise", static, "12", grown(upstreamLayout(), p.slot))
+			refuses("it lays its tables out otherwise", shared, "12", grown(intelLayout(), p.slot+1))
+		}
 	}
 }
 

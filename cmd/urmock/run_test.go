@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/guest"
+	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -31,9 +33,10 @@ func (*pretender) Stdout() io.Writer         { return os.Stdout }
 func (*pretender) Stderr() io.Writer         { return os.Stderr }
 func (*pretender) CanAct(int) bool           { return false }
 func (*pretender) IsGo() bool                { return false }
-func (*pretender) CloseOnFork(uintptr)       {}
 func (*pretender) Modules() []string         { return nil }
 func (p *pretender) Mark() string            { return p.mark }
+
+func (*pretender) Dial(address string) (wire.Socket, error) { return net.Dial("unix", address) }
 
 func pretendModules() []string {
 	return []string{"liburmock.so", "libc.so.6", "libsycl.so.8", "leak", "careless", "twice", "pend", "launch", "exit", "touch", "main"}

@@ -5,6 +5,7 @@
 package guest
 
 import (
+	"fmt"
 	"hash/maphash"
 	"io"
 	"sync"
@@ -39,8 +40,9 @@ type Host interface {
 	CanAct(blocked int) bool
 	// IsGo reports whether the program is written in Go, and so runs no exit handler.
 	IsGo() bool
-	// CloseOnFork has a forked child close a descriptor.
-	CloseOnFork(fd uintptr)
+	// Dial connects to the launcher's Unix socket. The connection must outlast the program's
+	// closing of descriptors, and must not pass to a forked child.
+	Dial(address string) (wire.Socket, error)
 }
 
 // Process is a native process on the simulated machine.
@@ -96,6 +98,14 @@ func Start(host Host) (*Process, error) {
 	p.bridgeToTest()
 	p.launcher.serve(p)
 	return p, p.joinTest()
+}
+
+// Fail says that the library cannot serve the program. Under a launcher, the run fails.
+func (p *Process) Fail(err error) {
+	if _, alone := p.launcher.(console); alone {
+		_, _ = fmt.Fprintln(p.host.Stderr(), "liburmock:", err)
+	}
+	p.launcher.send(wire.Event{Failure: err.Error()})
 }
 
 // pending says what the device has yet to do.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"strings"
 	"syscall"
@@ -32,20 +31,13 @@ func connect(host Host, variable string) (r remote, setup wire.Setup, err error)
 		}
 	}()
 	address, secret, _ := strings.Cut(variable, " ")
-	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: address})
+	socket, err := host.Dial(address)
 	if err != nil {
 		return r, setup, err
 	}
-	// The launcher waits for the socket to close, which a forked child would put off.
-	raw, err := socket.SyscallConn()
-	if err == nil {
-		err = raw.Control(host.CloseOnFork)
-	}
 	program, _ := os.Executable() // It is only for reports.
 	r.conn = wire.NewConn(socket)
-	if err == nil {
-		err = wire.Send(r.conn, wire.Hello{Version: wire.Version, Release: version.String(), Secret: secret, PID: os.Getpid(), Program: program})
-	}
+	err = wire.Send(r.conn, wire.Hello{Version: wire.Version, Release: version.String(), Secret: secret, PID: os.Getpid(), Program: program})
 	if err == nil {
 		setup, err = wire.Receive[wire.Setup](r.conn)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"github.com/urmock/urmock/internal/version"
 	"github.com/urmock/urmock/internal/wire"
 )
 
@@ -94,12 +93,4 @@ func cachedLibrary(ctx context.Context, executable string, log io.Writer) (strin
 		return "", err
 	}
 	return path, os.Rename(scratch, filepath.Dir(path))
-}
-
-// BuildArgs returns the arguments with which go builds the library at path, from the
-// module in the absolute folder source.
-func BuildArgs(source, path, release string) []string {
-	folder := filepath.Join(source, "cmd", "liburmock")
-	flags := `-ldflags=-s ` + version.LinkerFlag(release) + ` -extldflags '-Xlinker "--version-script=` + filepath.Join(folder, "hsa.map") + `"'`
-	return []string{"build", "-buildmode=c-shared", "-buildvcs=false", flags, "-o", path, folder}
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/urmock/urmock/internal/libbuild"
 	"github.com/urmock/urmock/internal/version"
 )
 
@@ -101,15 +102,17 @@ func (s source) build(ctx context.Context, path string) error {
 		}
 		s.folder = m.Dir
 	}
-	_, err := outputOf(goCommand(ctx, s.folder, BuildArgs(s.folder, path, cmp.Or(s.release, version.String()))...))
-	return err
+	flags := "-s " + version.LinkerFlag(cmp.Or(s.release, version.String()))
+	return libbuild.Library{Source: s.folder, Output: path, LinkerFlags: flags, Env: goEnv}.Build(ctx)
 }
 
-// goCommand leaves out what suits only the user's own project, such as -mod=vendor.
+// goEnv leaves out what suits only the user's own project, such as -mod=vendor.
+var goEnv = []string{"GOWORK=off", "GOFLAGS=-mod=readonly -buildvcs=false", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
+
 func goCommand(ctx context.Context, folder string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = folder
-	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=1", "GOWORK=off", "GOFLAGS=-mod=readonly", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	cmd.Env = append(cmd.Environ(), goEnv...)
 	return cmd
 }
 

@@ -4,6 +4,7 @@ package native_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	compiler "github.com/urmock/urmock/internal/dpcpp"
-	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/internal/libbuild"
 	"github.com/urmock/urmock/internal/version"
 )
 
@@ -43,13 +44,12 @@ func runTests(m *testing.M) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, args := range [][]string{
-		{"build", "-o", bin, "../../cmd/urmock"},
-		launcher.BuildArgs(source, filepath.Join(bin, "liburmock.so"), version.Unknown),
-	} {
-		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, output)
-		}
+	if output, err := exec.Command("go", "build", "-o", bin, "../../cmd/urmock").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	library := libbuild.Library{Source: source, Output: filepath.Join(bin, "liburmock.so"), LinkerFlags: "-s " + version.LinkerFlag(version.Unknown)}
+	if err := library.Build(context.Background()); err != nil {
+		return err
 	}
 	m.Run()
 	return nil

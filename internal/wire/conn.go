@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
-	"net"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 )
 
 // Message is what can be sent. Each is a line of JSON, except that the bytes of package
@@ -19,9 +19,16 @@ type Message interface {
 // bufferSize is also the limit of a [Hello], which anyone on the machine may send.
 const bufferSize = 32 << 10
 
+// Socket is the part of a net.Conn that a connection uses. The library has a socket of its
+// own making, as package net needs descriptors that the program may close.
+type Socket interface {
+	io.ReadWriter
+	SetDeadline(time.Time) error
+}
+
 // Conn is either end of a connection. Send is safe for concurrent use.
 type Conn struct {
-	net.Conn
+	Socket
 	reader *bufio.Reader
 
 	mu     sync.Mutex
@@ -29,8 +36,8 @@ type Conn struct {
 }
 
 // NewConn returns the connection over socket.
-func NewConn(socket net.Conn) *Conn {
-	return &Conn{Conn: socket, reader: bufio.NewReaderSize(socket, bufferSize), writer: bufio.NewWriter(socket)}
+func NewConn(socket Socket) *Conn {
+	return &Conn{Socket: socket, reader: bufio.NewReaderSize(socket, bufferSize), writer: bufio.NewWriter(socket)}
 }
 
 // Send writes a message.

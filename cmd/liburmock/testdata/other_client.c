@@ -1,5 +1,3 @@
-#include <stdlib.h>
+int urLoaderInit(char **arguments);
 
-int urLoaderInit(const char *adapter, unsigned version, int offset);
-
-int main(int argc, char **argv) { return argc != 4 || urLoaderInit(argv[1], atoi(argv[2]), atoi(argv[3])); }
+int main(int argc, char **argv) { return urLoaderInit(argv + 1); }
