@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/urmock/urmock/finding"
-	_ "github.com/urmock/urmock/internal/addresslimit" // It explains a memory limit.
+	_ "github.com/urmock/urmock/internal/addresslimit" // For running under ulimit -v.
 	"github.com/urmock/urmock/internal/version"
 )
 

@@ -1,6 +1,7 @@
-// Package addresslimit makes a process that runs into its limit on address space (ulimit -v)
-// or on data (ulimit -d) say so and end with status 2, where Go's runtime would dump its
-// goroutines. Import it for that effect, which needs Linux and cgo.
+// Package addresslimit lets Go's runtime work under a limit on address space (ulimit -v).
+// A process that does reach that limit, or the one on data (ulimit -d), says so and ends with
+// status 2, where the runtime would dump its goroutines. Import the package for these
+// effects, which need Linux and cgo.
 //
-// The runtime reserves about 700 MB before any Go code runs, so the work is done in C.
+// The runtime reserves its address space before any Go code runs, so the work is done in C.
 package addresslimit

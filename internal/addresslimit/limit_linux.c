@@ -8,6 +8,9 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -37,15 +40,39 @@ static void exit_if_limited(void) {
 	}
 	char message[512];
 	int length = snprintf(message, sizeof message,
-	                      "urmock cannot go on: %.100s has reached its memory limit (ulimit -%c %llu). urmock reserves about 800 MB of "
-	                      "address space in each process, besides the device's memory; raise the limit, or limit memory with a cgroup.\n",
+	                      "urmock cannot go on: %.100s has reached its memory limit (ulimit -%c %llu). The simulated device's memory and "
+	                      "its checks count towards it; raise the limit, or limit memory with a cgroup.\n",
 	                      program_invocation_short_name, space <= data ? 'v' : 'd', (unsigned long long)(space <= data ? space : data) / 1024);
 	(void)!write(STDERR_FILENO, message, length);
 	_exit(STATUS);
 }
 
+// unclaimed_range returns addresses that nothing else will use, or NULL, without reserving them.
+//
+// Go reserves over a gigabyte for sparse tables, and later maps the few pages that it needs
+// at fixed addresses in them. A limit counts all that is reserved. But under a limit the
+// system never gets far from where it starts to place mappings, and Go's heap lies below
+// 2^46, so a range in between stays free by itself. One page marks it as taken.
+static void *unclaimed_range(size_t size) {
+	static _Atomic uintptr_t next = (uintptr_t)0x68 << 40;
+	size_t page = getpagesize();
+	char *start = (char *)atomic_fetch_add(&next, (size + 2 * page) & -page);
+	void *mark = __real_mmap(start, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (mark != start && mark != MAP_FAILED) {
+		munmap(mark, page);
+	}
+	return mark == start ? start + page : NULL;
+}
+
+static bool is_tightly_limited(void) { return limit_on(RLIMIT_AS) < (rlim_t)1 << 40; }
+
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
-	void *memory = __real_mmap(address, size, protection, flags, fd, offset);
+	enum { LARGE = 8 << 20 };
+	bool only_reserves = !address && protection == PROT_NONE && size >= LARGE;
+	void *memory = only_reserves && is_tightly_limited() ? unclaimed_range(size) : NULL;
+	if (!memory) {
+		memory = __real_mmap(address, size, protection, flags, fd, offset);
+	}
 	if (memory == MAP_FAILED && errno == ENOMEM) {
 		exit_if_limited();
 	}
@@ -70,7 +97,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 // The C library reserves 64 MB for each thread's heap, so Go's threads would use up
 // whatever room a limit leaves.
 __attribute__((constructor(101))) static void share_one_heap(void) {
-	if (limit_on(RLIMIT_AS) != RLIM_INFINITY) {
+	if (is_tightly_limited()) {
 		mallopt(M_ARENA_MAX, 1);
 	}
 }
