@@ -45,6 +45,8 @@ void guest_started(bool every_fault);
 
 // guest_line_open connects to the launcher's abstract socket, and returns 0 or an error number.
 int guest_line_open(const char *name, size_t length);
+// guest_line_thread returns the ID of the thread that sends or the one that receives, or 0.
+pid_t guest_line_thread(bool sends);
 // These return a number of bytes, or an error number negated. Each is for one thread at a time.
 ssize_t guest_line_receive(void *data, size_t size);
 ssize_t guest_line_send(void *data, size_t size);

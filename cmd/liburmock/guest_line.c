@@ -30,6 +30,7 @@ enum { UNSHARE_TABLE = 2 };
 // keeper is a thread that does one transfer at a time on its own copy of the socket.
 typedef struct {
 	bool sends;
+	pid_t id;
 	sem_t asked, answered;
 	void *data;
 	size_t size;
@@ -66,6 +67,7 @@ static void await(sem_t *semaphore) {
 
 static void *keep(void *argument) {
 	keeper *k = argument;
+	k->id = syscall(SYS_gettid);
 	pthread_setname_np(pthread_self(), "urmock-line");
 	// Copies of the program's descriptors would keep its pipes open.
 	if (syscall(SYS_close_range, line + 1, ~0U, UNSHARE_TABLE) == 0) {
@@ -139,6 +141,8 @@ int guest_line_open(const char *name, size_t length) {
 	await(&sender.answered);
 	return 0;
 }
+
+pid_t guest_line_thread(bool sends) { return sends ? sender.id : receiver.id; }
 
 ssize_t guest_line_receive(void *data, size_t size) { return ask(&receiver, data, size); }
 

@@ -28,6 +28,11 @@ func (host) Dial(address string) (wire.Socket, error) {
 	return line{}, nil
 }
 
+// lineThreads returns the IDs of the threads that keep the socket.
+func lineThreads() []int {
+	return []int{int(C.guest_line_thread(false)), int(C.guest_line_thread(true))}
+}
+
 func (line) Read(data []byte) (int, error) {
 	switch n := C.guest_line_receive(unsafe.Pointer(unsafe.SliceData(data)), C.size_t(len(data))); {
 	case n < 0:

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,13 +30,14 @@ var looking sync.Mutex
 // and nor is one that cannot be inspected.
 //
 // Threads that are blocked in this library's Go code are passed over. Most of them are the
-// Go runtime's, and libraryIsStuck answers for the rest.
-func AllStuck(libraryIsStuck func() bool) bool {
+// Go runtime's, and libraryIsStuck answers for the rest. So are the threads with the IDs in
+// helpers, which the library has started in C.
+func AllStuck(helpers []int, libraryIsStuck func() bool) bool {
 	looking.Lock()
 	defer looking.Unlock()
 	// One look is not enough: a thread may wake another that was already looked at, and
 	// then block. Two equal looks show a moment at which all were blocked.
-	before, stuck := look()
+	before, stuck := look(helpers)
 	if !stuck || timerIsSet() {
 		return false
 	}
@@ -42,16 +45,20 @@ func AllStuck(libraryIsStuck func() bool) bool {
 	if !libraryIsStuck() {
 		return false
 	}
-	after, stuck := look()
+	after, stuck := look(helpers)
 	return stuck && maps.Equal(before, after)
 }
 
 // look reports whether all of the program's threads are stuck. If so, it also gives each
 // one's count of context switches, which changes whenever the thread has run.
-func look() (switches map[string]string, stuck bool) {
+func look(helpers []int) (switches map[string]string, stuck bool) {
 	folders, _ := filepath.Glob("/proc/self/task/*") // The pattern is well formed.
 	switches = map[string]string{}
 	for _, folder := range folders {
+		id, _ := strconv.Atoi(filepath.Base(folder)) // Each folder is named by its thread's ID.
+		if slices.Contains(helpers, id) {
+			continue
+		}
 		call, blocked := blockedIn(folder)
 		switch {
 		case !blocked:
