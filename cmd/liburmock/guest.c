@@ -41,11 +41,11 @@ bool guest_enter(guest_call *call, bool capture) {
 		}
 		return false;
 	}
+	guest_borrow_signals(call);
 	call->depth = 0;
 	if (capture) {
 		guest_recall(call);
 	}
-	guest_borrow_signals(call);
 	call->outer = current;
 	current = call;
 	if (call->outer == NULL) {

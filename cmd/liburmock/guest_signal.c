@@ -18,6 +18,9 @@ static sigset_t program_mask;
 // signal_stack is this thread's alternate stack while it is in the library.
 static _Thread_local void *signal_stack;
 static pthread_key_t signal_stack_key;
+// These are when this thread last looked at the program's settings, and last left the library
+// with signal_stack in place.
+static _Thread_local uint64_t looked_at, left_at;
 
 void guest_block_signals(sigset_t *old) {
 	sigset_t all;
@@ -87,18 +90,42 @@ static void prepare_thread(guest_call *call) {
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
+#ifdef __x86_64__
+static uint64_t cycles(void) { return __builtin_ia32_rdtsc(); }
+
+// follows_at_once reports whether this thread left the library too recently to have made a
+// system call since. Other threads can change a handler too, so the last look must be recent.
+static bool follows_at_once(void) {
+	enum { SHORTER_THAN_A_SYSTEM_CALL = 160, RECENT = 50000 };
+	uint64_t now = cycles();
+	return now - left_at < SHORTER_THAN_A_SYSTEM_CALL && now - looked_at < RECENT;
+}
+#else
+static uint64_t cycles(void) { return 0; }
+static bool follows_at_once(void) { return false; }
+#endif
+
+// Looking takes two system calls, which is longer than a query does.
 void guest_borrow_signals(guest_call *call) {
+	if (follows_at_once()) {
+		call->program_stack.ss_flags = SS_DISABLE;
+		return;
+	}
 	if (signal_stack) {
 		swap_signal_stack(call);
 	} else {
 		prepare_thread(call);
 	}
 	guest_take_faults();
+	looked_at = cycles();
 }
 
-// A thread that had no alternate stack keeps the library's, which saves a system call.
+// A thread that had no alternate stack keeps the library's.
 void guest_return_signals(guest_call *call) {
-	if (!(call->program_stack.ss_flags & SS_DISABLE)) {
+	if (call->program_stack.ss_flags & SS_DISABLE) {
+		left_at = cycles();
+	} else {
 		sigaltstack(&call->program_stack, NULL);
+		left_at = 0;
 	}
 }

@@ -40,6 +40,7 @@ func TestAHostKeepsItsSignals(t *testing.T) {
 	for habit, want := range map[string]result{
 		"stacks":   {status: launcher.StatusFindings, stdout: "ok\n"},
 		"handlers": {status: launcher.StatusFindings, stdout: "ok\n"},
+		"hasty":    {status: launcher.StatusFindings, stdout: "ok\n"},
 		"crash":    {status: 139, stdout: "handled\n"},
 	} {
 		r := execute(t, urmockRun(t, binary, habit))

@@ -152,6 +152,17 @@ static void handlers(void) {
 	CHECK(inner_calls == 3 && outer_calls == 1);
 }
 
+// hasty replaces the handler between two calls with as little time between them as can be.
+static void hasty(void) {
+	static const struct sigaction action = {.sa_handler = _exit};
+	size_t size;
+	for (int i = 0; i < 2000; i++) {
+		clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+		sigaction(SIGSEGV, &action, NULL);
+		CHECK(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, nowhere, NULL) != CL_SUCCESS);
+	}
+}
+
 static void say_once(int signal) { CHECK(write(STDOUT_FILENO, "handled\n", 8) == 8); }
 
 // crash has a handler that runs once, after which the fault ends the process.
@@ -165,8 +176,10 @@ int main(int argc, char **argv) {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} habits[] = {{"stacks", stacks}, {"timers", timers}, {"waiting", waiting}, {"handlers", handlers}, {"crash", crash}};
-	install_stack(1 << 16);
+	} habits[] = {{"stacks", stacks}, {"timers", timers}, {"waiting", waiting}, {"handlers", handlers}, {"hasty", hasty}, {"crash", crash}};
+	if (strcmp(argv[1], "stacks") == 0) {
+		install_stack(1 << 16);
+	}
 	start();
 	kernel = kernel_of("kernel void churn(global uint *v) { uint x = get_global_id(0);"
 	                   "for (int i = 0; i < 500; i++) x = x * 69069 + 1; v[get_global_id(0)] = x; }",
