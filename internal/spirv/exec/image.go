@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv/ir"
 	"github.com/urmock/urmock/internal/texel"
 )
@@ -49,6 +50,8 @@ func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
 		m.deliver(in, lane, []uint64{
 			uint64(extent[0]), uint64(extent[1]), uint64(extent[2]), uint64(im.Format.Order), uint64(im.Format.Type),
 		}, shadow{})
+	case ir.ImageReadWord, ir.ImageWriteWord:
+		m.moveWord(in, op, &im)
 	case ir.ImageWrite:
 		inside = m.writeImage(in, &im)
 	default:
@@ -120,13 +123,18 @@ func (m *machine) writeImage(in *instruction, im *imageAccess) (inside bool) {
 	}
 	data, origins := m.scratch(uint64(im.Format.Size()))
 	im.Format.Encode(data, color)
-	if s := m.shadow(channels[0], im.Lane); s.bits != 0 && !m.judge(channels, 32, im.Lane, in.site) && s.origin.Global {
+	m.writeTexel(in, im.at(offset), channels, data, origins)
+	return true
+}
+
+// writeTexel stores the bytes that some channels were encoded as, and notes if those were undefined.
+func (m *machine) writeTexel(in *instruction, a check.Access, channels []register, data []byte, origins []*memory.Origin) {
+	if s := m.shadow(channels[0], a.Lane); s.bits != 0 && !m.judge(channels, 32, a.Lane, in.site) && s.origin.Global {
 		for i := range origins {
 			origins[i] = s.origin
 		}
 	} else {
 		origins = nil
 	}
-	m.group.Write(im.at(offset), data, origins)
-	return true
+	m.group.Write(a, data, origins)
 }

@@ -221,13 +221,18 @@ const (
 	ImageSampleFloat
 	ImageWrite
 	ImageQuery // results: three extents, the channel order and the channel type
+	// These move four raw bytes of a 2D image. Their first coordinate counts bytes.
+	ImageReadWord
+	ImageWriteWord
 )
 
 // Results returns how many results the operation has.
 func (op ImageOp) Results() int {
 	switch op {
-	case ImageWrite:
+	case ImageWrite, ImageWriteWord:
 		return 0
+	case ImageReadWord:
+		return 1
 	case ImageQuery:
 		return 5
 	}

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/urmock/urmock/internal/clstd"
 	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
 	"github.com/urmock/urmock/internal/texel"
 )
@@ -34,6 +35,15 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 		}
 		l.imageCall(v, ir.ImageWrite, l.parts(v.Args[1]), color...)
 		return value{}, true
+	case spirv.OpSubgroupImageBlockReadINTEL:
+		return l.build(v.Type, func(row int, bits uint8) *ir.Value {
+			return l.imageCall(v, ir.ImageReadWord, l.blockCoordinates(v, row, bits))[0]
+		}), true
+	case spirv.OpSubgroupImageBlockWriteINTEL:
+		for row, word := range l.parts(v.Args[2]) {
+			l.imageCall(v, ir.ImageWriteWord, l.blockCoordinates(v, row, word.Bits), word)
+		}
+		return value{}, true
 	case spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod, spirv.OpImageQueryOrder, spirv.OpImageQueryFormat:
 		answers, first := l.imageCall(v, ir.ImageQuery, nil), map[spirv.Op]int{spirv.OpImageQueryOrder: 3, spirv.OpImageQueryFormat: 4}[v.Op]
 		return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.Resize(answers[first+i], bits, false) }), true
@@ -41,6 +51,19 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 		return one(l.Const(uint8(v.Type.Bits), 1)), true
 	}
 	return value{}, false
+}
+
+// blockCoordinates returns where a work-item's word lies in one row of its sub-group's block.
+func (l *lowerer) blockCoordinates(v *spirv.Value, row int, bits uint8) []*ir.Value {
+	if bits != 32 {
+		l.unsupported("%s is supported only for words of 32 bits", v.Op)
+	}
+	corner := l.parts(v.Args[1])
+	if len(corner) != 2 {
+		l.unsupported("%s is supported only for 2D images", v.Op)
+	}
+	along := l.Resize(l.With(alu.Mul, l.member(), 4), corner[0].Bits, false)
+	return []*ir.Value{l.Binary(alu.Add, corner[0], along), l.With(alu.Add, corner[1], uint64(row))}
 }
 
 // imageCall emits an operation on v's image, and returns its results of 32 bits each.
