@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // links is the part that all Append entry points share.
@@ -22,6 +23,7 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	case err != nil:
 		return err
 	case len(l.waitList) > 0 || l.event != nil:
+		m.reportIfClaimed([]*device{b.device}, n.fn.String()+" with events", info.DeviceCommandBufferEventSupportExp)
 		return ur.ErrUnsupportedFeature.Because("the commands of a command buffer take sync points, not events")
 	}
 	if err := build(b); err != nil {

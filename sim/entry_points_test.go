@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/unmodelled"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -29,32 +30,12 @@ const entryPointsPage = "../docs/entry-points.md"
 
 var rewritePage = flag.Bool("rewrite-entry-points", false, "rewrite "+entryPointsPage)
 
-// lacking gives, by a word in their names, the query by which a device says that it
-// lacks some entry points. Those with none have no query in UR.
-var lacking = []struct {
-	word  string
-	query ur.DeviceInfo
-}{
-	{"HostPipe", ur.DeviceInfoHostPipeReadWriteSupport},
-	{"ExternalSemaphore", ur.DeviceInfoExternalSemaphoreImportSupportExp},
-	{"External", ur.DeviceInfoExternalMemoryImportSupportExp},
-	{"BindlessImages", ur.DeviceInfoBindlessImagesSupportExp},
-	{"USMPitchedAlloc", ur.DeviceInfoBindlessImages2DUSMSupportExp},
-	{"MemoryExport", ur.DeviceInfoMemoryExportExportableDeviceMemExp},
-	{"USMContextMemcpy", ur.DeviceInfoUSMContextMemcpySupportExp},
-	{"EnqueueNativeCommand", ur.DeviceInfoEnqueueNativeCommandSupportExp},
-	{"AppendNativeCommand", ur.DeviceInfoCommandBufferSubgraphSupportExp},
-	{"UpdateSignalEvent", ur.DeviceInfoCommandBufferEventSupportExp},
-	{"UpdateWaitEvents", ur.DeviceInfoCommandBufferEventSupportExp},
-}
-
-func lackingQuery(fn ur.Function) (ur.DeviceInfo, bool) {
-	for _, group := range lacking {
-		if strings.Contains(fn.String(), group.word) {
-			return group.query, true
-		}
+// lackingQuery returns the query by which a device says that it lacks an entry point.
+func lackingQuery(fn ur.Function) (ur.Property, bool) {
+	if claims := unmodelled.Claims(fn); claims != nil {
+		return claims[0].Query().Property, true
 	}
-	return 0, false
+	return nil, false
 }
 
 // plausible returns an argument that passes the specification's checks, if any does.
@@ -126,7 +107,7 @@ func unsupported(t *testing.T, p *profile.Profile) (refused []ur.Function) {
 }
 
 // isModelled reports whether the machine has a method of its own, where the compiler
-// would otherwise generate one that leads to [ur.Unimplemented].
+// would otherwise generate one that leads to its fallback.
 func isModelled(name string) bool {
 	method, _ := reflect.TypeFor[*sim.Machine]().MethodByName(name)
 	file, _ := runtime.FuncForPC(method.Func.Pointer()).FileLine(method.Func.Pointer())
@@ -184,7 +165,8 @@ func TestEntryPointsPageIsCurrent(t *testing.T) {
 The simulated device models %d of UR's %d entry points. The others return UNSUPPORTED_FEATURE. Every one can be
 hooked, so a test can supply what is missing.
 
-The last column is the device query that tells a program. For an unsupported entry point it answers false or zero. A
+The last column is the device query that tells a program. For an unsupported entry point it answers false, and
+if a profile makes it true, a call gives an unsupported [finding](findings.md) too. A
 modelled one returns UNSUPPORTED_FEATURE if a [profile](profiles.md) or an answer makes it false.
 
 | Entry point | Status | Device query |

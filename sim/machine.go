@@ -68,7 +68,8 @@ type Config struct {
 // made: outside of a mock, call them through [ur.Validated], which also turns the
 // reasons in their errors into the adapter's last error.
 type Machine struct {
-	ur.Unimplemented
+	// fallback answers the entry points that the machine has no method for.
+	fallback
 
 	table  *handles.Table
 	config Config
@@ -130,7 +131,9 @@ func New(config Config) *Machine {
 	if config.Report == nil {
 		config.Report = func(f finding.Finding) { panic(f) }
 	}
-	return &Machine{table: config.Handles, config: config, kernels: slices.Clip(config.Kernels)}
+	m := &Machine{table: config.Handles, config: config, kernels: slices.Clip(config.Kernels)}
+	m.fallback = m.answerUnmodelled
+	return m
 }
 
 // Handles returns the table that holds the machine's objects.

@@ -1,0 +1,47 @@
+// Package unmodelled knows by which query a device offers each of the entry points
+// that the simulator lacks.
+package unmodelled
+
+import (
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// Claims returns the queries that promise an entry point, the most telling first. It
+// returns nil for one that is modelled, or that UR has no query for.
+func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
+	type claims = []info.Key[ur.Device, bool]
+	switch fn {
+	case ur.FunctionBindlessImagesFreeMappedLinearMemoryExp, ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp,
+		ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp,
+		ur.FunctionBindlessImagesImageAllocateExp, ur.FunctionBindlessImagesImageCopyExp,
+		ur.FunctionBindlessImagesImageFreeExp, ur.FunctionBindlessImagesImageGetInfoExp,
+		ur.FunctionBindlessImagesMipmapFreeExp, ur.FunctionBindlessImagesMipmapGetLevelExp,
+		ur.FunctionBindlessImagesSampledImageCreateExp, ur.FunctionBindlessImagesSampledImageHandleDestroyExp,
+		ur.FunctionBindlessImagesSupportsImportingHandleTypeExp, ur.FunctionBindlessImagesUnsampledImageCreateExp,
+		ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp:
+		return claims{info.DeviceBindlessImagesSupportExp}
+	case ur.FunctionBindlessImagesImportExternalMemoryExp, ur.FunctionBindlessImagesMapExternalArrayExp,
+		ur.FunctionBindlessImagesMapExternalLinearMemoryExp, ur.FunctionBindlessImagesReleaseExternalMemoryExp:
+		return claims{info.DeviceExternalMemoryImportSupportExp}
+	case ur.FunctionBindlessImagesImportExternalSemaphoreExp, ur.FunctionBindlessImagesReleaseExternalSemaphoreExp,
+		ur.FunctionBindlessImagesSignalExternalSemaphoreExp, ur.FunctionBindlessImagesWaitExternalSemaphoreExp:
+		return claims{info.DeviceExternalSemaphoreImportSupportExp}
+	case ur.FunctionCommandBufferAppendNativeCommandExp:
+		return claims{info.DeviceCommandBufferSubgraphSupportExp, info.DeviceEnqueueNativeCommandSupportExp}
+	case ur.FunctionCommandBufferUpdateSignalEventExp, ur.FunctionCommandBufferUpdateWaitEventsExp:
+		return claims{info.DeviceCommandBufferEventSupportExp}
+	case ur.FunctionEnqueueNativeCommandExp:
+		return claims{info.DeviceEnqueueNativeCommandSupportExp}
+	case ur.FunctionEnqueueReadHostPipe, ur.FunctionEnqueueWriteHostPipe:
+		return claims{info.DeviceHostPipeReadWriteSupport}
+	case ur.FunctionMemoryExportAllocExportableMemoryExp, ur.FunctionMemoryExportExportMemoryHandleExp,
+		ur.FunctionMemoryExportFreeExportableMemoryExp:
+		return claims{info.DeviceMemoryExportExportableDeviceMemExp}
+	case ur.FunctionUSMContextMemcpyExp:
+		return claims{info.DeviceUSMContextMemcpySupportExp}
+	case ur.FunctionUSMPitchedAllocExp:
+		return claims{info.DeviceBindlessImages2DUSMSupportExp, info.DeviceBindlessImagesSupportExp}
+	}
+	return nil
+}
