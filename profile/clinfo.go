@@ -88,6 +88,10 @@ func (o clinfoObject) device() (*Device, error) {
 	if !has("cl_khr_fp64") {
 		implied = append(implied, Set(info.DeviceDoubleFPConfig, 0))
 	}
+	packet, _ := o["CL_DEVICE_PIPE_MAX_PACKET_SIZE"].(json.Number)
+	svm, _ := o["CL_DEVICE_SVM_CAPABILITIES"].(map[string]any)
+	svmKinds, _ := svm["capabilities"].([]any)
+	implied = append(implied, Pipes(packet != "" && packet != "0"), FineGrainSVM(slices.Contains(svmKinds, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")))
 	settings = append(implied, settings...)
 
 	described := GPU(settings...)

@@ -40,7 +40,7 @@ func defaultTraits(kind ur.DeviceType) Traits {
 
 func fillPlatform(s *sheet) {
 	backend := get(s, info.PlatformBackend)
-	fallback(s, info.PlatformName, "urmock "+spell(backend))
+	fallback(s, info.PlatformName, "urmock "+backendName(backend))
 	fallback(s, info.PlatformVendorName, "urmock")
 	fallback(s, info.PlatformProfile, "FULL_PROFILE")
 	if backend == ur.BackendOpenCL {
@@ -48,6 +48,18 @@ func fillPlatform(s *sheet) {
 	}
 	fallback(s, info.PlatformVersion, "1.6")
 	fallback(s, info.PlatformExtensions, "cl_khr_icd cl_khr_il_program")
+}
+
+// backendName spells a back end as the names of real platforms do, in which tests
+// look for it before they decide to skip themselves.
+func backendName(backend ur.Backend) string {
+	switch backend {
+	case ur.BackendLevelZero:
+		return "Level-Zero"
+	case ur.BackendOpenCL:
+		return "OpenCL"
+	}
+	return strings.ToUpper(spell(backend))
 }
 
 // fillDevice answers every query that was not set. The first answer given stands,
@@ -100,7 +112,8 @@ func fillIdentity(s *sheet) {
 	fallback(s, info.DeviceVendorID, acceptedVendorID)
 	fallback(s, info.DeviceDeviceID, 0xfffe)
 	fallback(s, info.DeviceDriverVersion, acceptedGPUDriver)
-	fallback(s, info.DeviceVersion, "3.0")
+	// Programs look for the version after the word, whatever the back end.
+	fallback(s, info.DeviceVersion, "OpenCL 3.0 urmock")
 	fallback(s, info.DeviceBackendRuntimeVersion, "3.0")
 	fallback(s, info.DeviceProfile, "FULL_PROFILE")
 	fallback(s, info.DeviceIPVersion, 1)
@@ -272,7 +285,9 @@ func fillExtensions(s *sheet) {
 	extensions := []string{
 		"cl_khr_il_program", "cl_khr_byte_addressable_store", "cl_khr_subgroups", "cl_intel_subgroups",
 		"cl_intel_required_subgroup_size", "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
+		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_ext_float_atomics", "cl_khr_extended_bit_ops",
+		"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic",
+		"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce",
 	}
 	add := func(supported bool, names ...string) {
 		if supported {

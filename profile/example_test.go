@@ -22,9 +22,9 @@ func Example() {
 		}
 	}
 	// Output:
-	// urmock level_zero (level_zero)
+	// urmock Level-Zero (level_zero)
 	// - urmock GPU 1048576
 	// - urmock GPU 1048576
-	// urmock opencl (opencl)
+	// urmock OpenCL (opencl)
 	// - urmock CPU 34359738368
 }

@@ -18,6 +18,9 @@ type Traits struct {
 	Peers        PeerLevel
 	Temperature  float64 // in degrees Celsius
 	MemoryHealth Health
+	// Pipes and FineGrainSVM are parts of OpenCL that the real device has. They are not
+	// modelled, so a program that uses one gets a finding that says so.
+	Pipes, FineGrainSVM bool
 }
 
 // PeerLevel is what two devices may do to each other's memory.
@@ -71,4 +74,14 @@ func Temperature(celsius float64) Setting[ur.Device] {
 // MemoryHealth sets what the device reports about the state of its memory.
 func MemoryHealth(health Health) Setting[ur.Device] {
 	return Setting[ur.Device]{func(s *sheet) { s.traits.MemoryHealth = min(health, HealthReplace) }}
+}
+
+// Pipes sets whether the real device has OpenCL's pipes.
+func Pipes(has bool) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.Pipes = has }}
+}
+
+// FineGrainSVM sets whether the real device has OpenCL's fine-grained shared virtual memory.
+func FineGrainSVM(has bool) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *sheet) { s.traits.FineGrainSVM = has }}
 }

@@ -147,7 +147,7 @@ func readInteger(text string, into reflect.Value) error {
 }
 
 func traitKeys() []string {
-	return []string{"bandwidth", "latency", "tiles", "peers", "temperature", "memory_health"}
+	return []string{"bandwidth", "latency", "tiles", "peers", "temperature", "memory_health", "pipes", "fine_grain_svm"}
 }
 
 func peerLevels() []string   { return []string{"none", "access", "atomics"} }
@@ -165,6 +165,10 @@ func readTrait(e entry) (Setting[ur.Device], error) {
 		return readSetting(e.value, Tiles, func(n int) bool { return n >= 1 && n <= maxTiles }, fmt.Sprint("1 to ", maxTiles))
 	case "temperature":
 		return readSetting(e.value, Temperature, func(c float64) bool { return !math.IsInf(c, 0) }, "a finite number")
+	case "pipes":
+		return readSetting(e.value, Pipes, func(bool) bool { return true }, "true or false")
+	case "fine_grain_svm":
+		return readSetting(e.value, FineGrainSVM, func(bool) bool { return true }, "true or false")
 	case "peers":
 		level, err := readChoice(e.value, peerLevels())
 		return Peers(PeerLevel(level)), err

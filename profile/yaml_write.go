@@ -47,6 +47,12 @@ func (p *Platform) node() (*yaml.Node, error) {
 		put(node, "peers", scalar(peerLevels()[d.traits.Peers]))
 		put(node, "temperature", scalar(d.traits.Temperature))
 		put(node, "memory_health", scalar(healthStates()[d.traits.MemoryHealth]))
+		if d.traits.Pipes {
+			put(node, "pipes", scalar(true))
+		}
+		if d.traits.FineGrainSVM {
+			put(node, "fine_grain_svm", scalar(true))
+		}
 		devices.Content = append(devices.Content, node)
 	}
 	node, err := p.sheet.node(platformQueries())

@@ -24,7 +24,8 @@ type program struct {
 type code struct {
 	devices []*device
 	// il is nil unless the program was made from IL.
-	il         []byte
+	il []byte
+	// fromBinary is set if the program was made from a binary that may be native code.
 	fromBinary bool
 	// compiler is nil unless il is source code.
 	compiler Compiler
@@ -180,6 +181,16 @@ func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binari
 		p.builds[i] = build{source: units, objects: units, binaryType: ur.ProgramBinaryTypeCompiledObject}
 	}
 	return add[ur.Program](m, p, c.Object), nil
+}
+
+// AllowLinking lets a program that was just made from a binary be linked on any back
+// end. OpenCL allows that, where Level Zero can only build one.
+func (m *Machine) AllowLinking(h ur.Program) error {
+	p, err := find(m, h, dummyProgram)
+	if err == nil {
+		p.fromBinary = false
+	}
+	return err
 }
 
 // devicesOf looks up a list, which is not empty, of a context's devices.

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
@@ -135,16 +136,26 @@ func (n *callback) read(_ *call, fn, data uintptr) error {
 	return when[error](fn == 0 && data != 0, cl.InvalidValue)
 }
 
+// coreProperties are the names that need no extension.
+var coreProperties = [...]uint64{
+	cl.ContextPlatform, cl.ContextInteropUserSync, cl.QueueProperties, cl.QueueSize,
+	cl.SamplerNormalizedCoords, cl.SamplerAddressingMode, cl.SamplerFilterMode,
+}
+
 // properties is a list of names and values with the zero that ends it, or nil.
 type properties []uint64
 
-func (p *properties) read(_ *call, start uintptr) error {
+func (p *properties) read(c *call, start uintptr) error {
 	for at := start; at != 0; at += uintptr(2 * wordSize) {
 		if *abi.At[uint64](at) == 0 {
 			*p = append(*p, 0)
 			break
 		}
 		*p = append(*p, abi.Slice[uint64](at, 2)...)
+		if name := *abi.At[uint64](at); !slices.Contains(coreProperties[:], name) {
+			key := fmt.Sprintf("0x%X", name)
+			c.reportIfOffered("the property "+key+" of "+c.entry.name, key)
+		}
 	}
 	return nil
 }

@@ -1,15 +1,11 @@
 package opencl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
@@ -19,56 +15,9 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// options is the text of a build's options, which C may leave null.
-type options string
-
-func (o *options) read(_ *call, word uintptr) error {
-	*o = options(abi.String(word))
-	return nil
-}
-
-// words splits the options at white space that is not in double quotes.
-func (o options) words() []string {
-	quoted := false
-	return strings.FieldsFunc(string(o), func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && unicode.IsSpace(r)
-	})
-}
-
-// forClang returns the options as clang takes them, or false if one is not OpenCL's.
-func (o options) forClang() (arguments []string, ok bool) {
-	for words := o.words(); len(words) > 0; words = words[1:] {
-		word := words[0]
-		if (word == "-D" || word == "-I") && len(words) > 1 {
-			word, words = word+words[1], words[1:]
-		}
-		switch has := func(prefix string) bool { return len(word) > len(prefix) && strings.HasPrefix(word, prefix) }; {
-		case has("-I"), has(`-D"`):
-			arguments = append(arguments, strings.ReplaceAll(word, `"`, ""))
-		case has("-D"), slices.Contains([]string{
-			"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CLC++", "-cl-std=CLC++1.0", "-cl-std=CLC++2021",
-			"-w", "-Werror", "-cl-single-precision-constant", "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-uniform-work-group-size",
-		}, word):
-			arguments = append(arguments, word)
-		case has("-cl-nv-"), has("-cl-intel-"), slices.Contains([]string{
-			"-g", "-cl-kernel-arg-info", "-cl-opt-disable", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-denorms-are-zero",
-			"-cl-unsafe-math-optimizations", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-strict-aliasing", "-cl-no-subgroup-ifp",
-		}, word):
-			// These ask for what is done anyway, or allow what is never done.
-		default:
-			return nil, false
-		}
-	}
-	return arguments, true
-}
-
-// header is a file that a program may include.
-type header struct{ name, text string }
-
 // compile turns a program's source into SPIR-V.
 func (d *Driver) compile(p *program, device ur.Device, given string) (module []byte, log string, err error) {
-	found, err := d.compiler()
+	compiler, err := d.compiler()
 	if err != nil {
 		return nil, "", err
 	}
@@ -76,54 +25,22 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 	if !ok {
 		return nil, "", fmt.Errorf("%q are not build options of OpenCL", given)
 	}
-	arguments = append(arguments, "-Xclang", "-cl-ext=-"+strings.Join(d.lacking(device), ",-"))
-	compiler := *found
+	if options(given).has(correctlyRounded) && peek(d, device, info.DeviceSingleFPConfig)&ur.DeviceFPCapabilityFlagCorrectlyRoundedDivideSqrt == 0 {
+		return nil, "", errors.New(correctlyRounded + " needs a device that has CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")
+	}
+	source := clc.Source{Path: "source.cl", Text: []byte(p.source), Options: arguments, Target: d.target(device)}
 	if headers := p.headers.Load(); headers != nil {
-		folder, err := os.MkdirTemp("", "urmock")
-		if err != nil {
-			return nil, "", err
-		}
-		defer os.RemoveAll(folder) //nolint:errcheck // It is temporary.
-		if err := writeHeaders(folder, *headers); err != nil {
-			return nil, "", err
-		}
-		// The folder's name would make each entry in the cache a new one.
-		compiler.CacheDir, arguments = "", append([]string{"-I", folder, "-ffile-prefix-map=" + folder + "/="}, arguments...)
+		source.Headers = *headers
 	}
-	return compiler.CompileWithWarnings(context.Background(), clc.Source{Path: "source.cl", Text: []byte(p.source), Options: arguments})
-}
-
-// lacking returns the extensions and features that clang assumes and a device lacks. Source
-// that tests for their macros must take its other branch.
-func (d *Driver) lacking(h ur.Device) []string {
-	names := []string{
-		"cl_khr_depth_images", "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes", "cl_khr_srgb_image_writes",
-		"cl_amd_media_ops", "cl_amd_media_ops2", "cl_intel_device_side_avc_motion_estimation", "__opencl_c_pipes", "__opencl_c_device_enqueue",
+	compiled, err := compiler.Build(context.Background(), source)
+	if refusal, refused := errors.AsType[*clc.BuildError](err); refused && refusal.Unsupported != "" {
+		firstLine, _, _ := strings.Cut(refusal.Log, "\n")
+		d.reportUnsupported(refusal.Unsupported + ": " + firstLine)
 	}
-	if !slices.Contains(strings.Fields(peek(d, h, info.DeviceExtensions)), "cl_intel_subgroups") {
-		names = append(names, "cl_intel_subgroups", "cl_intel_subgroups_short")
+	if err == nil {
+		p.attributes.Store(&[]attributes{compiled.Attributes})
 	}
-	if peek(d, h, info.DeviceDoubleFPConfig) == 0 {
-		names = append(names, "cl_khr_fp64", "__opencl_c_fp64")
-	}
-	if peek(d, h, info.DeviceHalfFPConfig) == 0 {
-		names = append(names, "cl_khr_fp16")
-	}
-	return names
-}
-
-func writeHeaders(folder string, headers []header) error {
-	// Of two with one name, the first counts.
-	for _, h := range slices.Backward(headers) {
-		if !filepath.IsLocal(h.name) {
-			return fmt.Errorf("the header's name %q leads out of its folder", h.name)
-		}
-		path := filepath.Join(folder, h.name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(h.text), 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return compiled.Module, compiled.Warnings, err
 }
 
 // coversAll reports whether a list of devices, which may be empty, stands for all of some.
@@ -165,12 +82,15 @@ func (d *Driver) compileProgram(h ur.Program, devices list[ur.Device], o options
 	if err := d.checkBuild(h, o, cl.InvalidCompilerOptions); err != nil {
 		return err
 	}
-	if len(peek(d, h, info.ProgramIL)) == 0 {
+	if !d.programOf(h).fromSource && len(peek(d, h, info.ProgramIL)) == 0 {
 		return cl.InvalidOperation
 	}
-	var headers []header
+	if slices.ContainsFunc(included, func(p ur.Program) bool { return !d.shareContext(handles.Handle(p), handles.Handle(h)) }) {
+		return cl.InvalidContext
+	}
+	var headers []clc.Header
 	for i, name := range abi.Slice[uintptr](names, len(included)) {
-		headers = append(headers, header{abi.String(name), d.programOf(included[i]).source})
+		headers = append(headers, clc.Header{Name: abi.String(name), Text: d.programOf(included[i]).source})
 	}
 	defer d.tell(notify, h)
 	p := d.programOf(h)
@@ -194,16 +114,54 @@ func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, i
 	if slices.ContainsFunc(inputs, func(p ur.Program) bool { return !d.shareContext(handles.Handle(p), handles.Handle(c)) }) {
 		return 0, cl.InvalidContext
 	}
-	for _, word := range o.words() {
-		if _, ok := options(word).forClang(); !ok && word != "-create-library" && word != "-enable-link-options" {
-			return 0, cl.InvalidLinkerOptions
-		}
+	if !o.suitLinker() {
+		return 0, cl.InvalidLinkerOptions
 	}
-	if coversAll(devices, peek(d, c, info.ContextDevices)) {
+	all := peek(d, c, info.ContextDevices)
+	if len(devices) == 0 {
+		devices = all
+	}
+	if slices.ContainsFunc(devices, func(h ur.Device) bool { return !slices.Contains(all, h) }) {
+		return 0, cl.InvalidDevice
+	}
+	if devices, err = d.linkable(devices, inputs); err != nil {
+		return 0, err
+	}
+	if coversAll(devices, all) {
 		h, err = d.mock.ProgramLink(c, inputs, string(o))
 	} else {
 		h, err = d.mock.ProgramLinkExp(c, devices, inputs, string(o))
 	}
+	if err == nil {
+		var sources []attributes
+		for _, input := range inputs {
+			sources = append(sources, d.programOf(input).sources()...)
+		}
+		d.programOf(h).attributes.Store(&sources)
+	}
 	d.tell(notify, h)
 	return h, err
+}
+
+// linkable returns the devices for which every input is an object or a library. One for
+// which no input is, is left out, and any other makes the link invalid.
+func (d *Driver) linkable(devices []ur.Device, inputs []ur.Program) (ready []ur.Device, err error) {
+	for _, device := range devices {
+		usable := 0
+		for _, input := range inputs {
+			if kind := d.peekBinaryType(input, device); kind == ur.ProgramBinaryTypeCompiledObject || kind == ur.ProgramBinaryTypeLibrary {
+				usable++
+			}
+		}
+		switch {
+		case usable == 0:
+		case usable < len(inputs):
+			return nil, cl.InvalidOperation
+		case !peek(d, device, info.DeviceLinkerAvailable):
+			return nil, cl.LinkerNotAvailable
+		default:
+			ready = append(ready, device)
+		}
+	}
+	return ready, when[error](ready == nil, cl.InvalidOperation)
 }

@@ -121,9 +121,9 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 	case cl.DeviceSubGroupSizesIntel:
 		return convert(d, h, info.DeviceSubGroupSizesIntel, subGroupSizes)
 	case cl.DeviceExtensions:
-		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return text(strings.Join(served(all), " ")) })
+		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return text(strings.Join(d.served(h, all), " ")) })
 	case cl.DeviceExtensionsWithVersion:
-		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return array(versioned(version(1, 0), served(all)...)) })
+		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return array(versioned(version(1, 0), d.served(h, all)...)) })
 	case cl.DeviceILsWithVersion:
 		return convert(d, h, info.DeviceILVersion, languages)
 	case cl.DeviceSVMCapabilities:
@@ -132,6 +132,8 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 		return value(int(append(peek(d, h, info.DeviceSubGroupSizesIntel), 1)[0]))
 	case cl.DeviceOpenCLCFeatures:
 		return array(versioned(version(3, 0), d.features(h)...))
+	case singleFPAtomicCapabilities, doubleFPAtomicCapabilities, halfFPAtomicCapabilities:
+		return d.floatAtomicCapabilities(h, name)
 	case cl.DeviceAtomicMemoryCapabilities:
 		return value(atomics(peek(d, h, info.DeviceAtomicMemoryOrderCapabilities), peek(d, h, info.DeviceAtomicMemoryScopeCapabilities)))
 	case cl.DeviceAtomicFenceCapabilities:
@@ -172,48 +174,6 @@ func driverTrait(name uint32) (answer, error) {
 		return value(uint32(0))
 	}
 	return nil, cl.InvalidValue
-}
-
-// served returns those of a profile's extensions that a program can rely on here.
-func served(extensions string) []string {
-	return slices.DeleteFunc(strings.Fields(extensions), func(name string) bool {
-		switch name {
-		case "cl_khr_icd", "cl_khr_il_program", "cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_fp64",
-			"cl_khr_3d_image_writes", "cl_khr_subgroups", "cl_intel_subgroups", "cl_intel_required_subgroup_size":
-			return false
-		}
-		return !strings.HasPrefix(name, "cl_khr_") || !strings.HasSuffix(name, "_atomics")
-	})
-}
-
-// features returns the optional parts of OpenCL C 3.0 that a device has.
-func (d *Driver) features(h ur.Device) []string {
-	images := peek(d, h, info.DeviceImageSupport)
-	able := atomics(peek(d, h, info.DeviceAtomicMemoryOrderCapabilities), peek(d, h, info.DeviceAtomicMemoryScopeCapabilities))
-	var names []string
-	for _, feature := range []struct {
-		name string
-		has  bool
-	}{
-		{"int64", true},
-		{"generic_address_space", true},
-		{"program_scope_global_variables", true},
-		{"work_group_collective_functions", true},
-		{"subgroups", peek(d, h, info.DeviceMaxNumSubGroups) > 0},
-		{"fp64", peek(d, h, info.DeviceDoubleFPConfig) != 0},
-		{"images", images},
-		{"3d_image_writes", images},
-		{"read_write_images", images},
-		{"atomic_order_acq_rel", able&cl.DeviceAtomicOrderAcqRel != 0},
-		{"atomic_order_seq_cst", able&cl.DeviceAtomicOrderSeqCst != 0},
-		{"atomic_scope_device", able&cl.DeviceAtomicScopeDevice != 0},
-		{"atomic_scope_all_devices", able&cl.DeviceAtomicScopeAllDevices != 0},
-	} {
-		if feature.has {
-			names = append(names, "__opencl_c_"+feature.name)
-		}
-	}
-	return names
 }
 
 // bit returns to if flags has from.

@@ -29,6 +29,10 @@ type Config struct {
 	Dispatch uintptr
 	// Call calls a C function that returns nothing and takes at most four words.
 	Call func(fn, a, b, c, d uintptr)
+	// Run runs a compiler's command line to its end, with input as its standard input. It
+	// returns what that printed, and its exit status or, if a signal ended it, -1. Nil
+	// means package os/exec, which fails in a process that ignores or reaps its children.
+	Run func(command []string, input []byte) (stdout, stderr []byte, status int, err error)
 }
 
 // Driver is an OpenCL implementation. It is safe for concurrent use.
@@ -52,7 +56,14 @@ type Driver struct {
 
 // New returns a driver for the platforms of a mock on the simulated machine.
 func New(mock *urmock.Mock, config Config) *Driver {
-	d := &Driver{mock: mock, extras: front.Extras{Mock: mock}, config: config, slotOf: Slot, compiler: sync.OnceValues(clc.FindCached)}
+	d := &Driver{mock: mock, extras: front.Extras{Mock: mock}, config: config, slotOf: Slot}
+	d.compiler = sync.OnceValues(func() (*clc.Compiler, error) {
+		compiler, err := clc.FindCached()
+		if err == nil {
+			compiler.Run = config.Run
+		}
+		return compiler, err
+	})
 	d.cells.SetDispatch(config.Dispatch)
 	d.adapter = sync.OnceValues(func() (ur.Adapter, error) {
 		adapters, err := mock.AdapterGet()

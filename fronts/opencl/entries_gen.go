@@ -126,7 +126,7 @@ var entries = [Slots]entry{
 		return newReply(w[2], w[3], w[4]).answer(c.getCommandQueueInfo(a0, uint32(w[1])))
 	}},
 	{"clSetCommandQueueProperty", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateBuffer", 5, 4, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Context
@@ -621,7 +621,7 @@ var entries = [Slots]entry{
 		return c.enqueueTask(a0, a1, a2)
 	}},
 	{"clEnqueueNativeKernel", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueMarker", 2, 0, cl.CommandMarker, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -657,49 +657,49 @@ var entries = [Slots]entry{
 		return nil
 	}},
 	{"clCreateFromGLBuffer", 4, 3, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromGLTexture2D", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromGLTexture3D", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromGLRenderbuffer", 4, 3, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetGLObjectInfo", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetGLTextureInfo", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueAcquireGLObjects", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueReleaseGLObjects", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetGLContextInfoKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetDeviceIDsFromD3D10KHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D10BufferKHR", 4, 3, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D10Texture2DKHR", 5, 4, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D10Texture3DKHR", 5, 4, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueAcquireD3D10ObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueReleaseD3D10ObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clSetEventCallback", 4, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Event
@@ -796,16 +796,16 @@ var entries = [Slots]entry{
 		return c.enqueueCopyBufferRect(a0, a1, a2, abi.At[triple](w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), a10)
 	}},
 	{"clCreateSubDevicesEXT", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clRetainDeviceEXT", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clReleaseDeviceEXT", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateEventFromGLsyncKHR", 3, 2, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateSubDevices", 5, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Device
@@ -997,49 +997,49 @@ var entries = [Slots]entry{
 		return nil
 	}},
 	{"clCreateFromGLTexture", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetDeviceIDsFromD3D11KHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D11BufferKHR", 4, 3, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D11Texture2DKHR", 5, 4, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromD3D11Texture3DKHR", 5, 4, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromDX9MediaSurfaceKHR", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueAcquireD3D11ObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueReleaseD3D11ObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetDeviceIDsFromDX9MediaAdapterKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueAcquireDX9MediaSurfacesKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueReleaseDX9MediaSurfacesKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateFromEGLImageKHR", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueAcquireEGLObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clEnqueueReleaseEGLObjectsKHR", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateEventFromEGLSyncKHR", 4, 3, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clCreateCommandQueueWithProperties", 4, 3, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Context
@@ -1058,7 +1058,7 @@ var entries = [Slots]entry{
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clCreatePipe", 6, 5, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clGetPipeInfo", 5, 0, 0, func(c *call, w []uintptr) error {
 		return c.getPipeInfo(w[0], w[1], w[2], w[3], w[4])
@@ -1243,10 +1243,10 @@ var entries = [Slots]entry{
 		return c.getKernelSubGroupInfo(a0, a1, uint32(w[2]), int(w[3]), w[4], a5)
 	}},
 	{"clSetDefaultDeviceCommandQueue", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clSetProgramReleaseCallback", 0, 0, 0, func(c *call, w []uintptr) error {
-		return cl.InvalidOperation
+		return c.refuse()
 	}},
 	{"clSetProgramSpecializationConstant", 4, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Program

@@ -149,6 +149,7 @@ func (d *Driver) hasImages(c ur.Context) bool {
 }
 
 func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageFormat, givenDesc *imageDesc, host uintptr) (ur.Mem, error) {
+	d.reportUnmodelledImage(c, givenFormat, givenDesc)
 	format, err := givenFormat.forUR()
 	switch {
 	case !d.hasImages(c):

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/internal/abi"
@@ -24,10 +23,23 @@ func (d *Driver) getKernelInfo(h ur.Kernel, name uint32) (answer, error) {
 	case cl.KernelProgram:
 		return related(d, h, info.KernelProgram)
 	case cl.KernelAttributes:
-		required := peek(d, h, info.KernelGroupCompileWorkGroupSize.For(d.devicesOfKernel(h)[0]))
-		return text(when(required[0] != 0, fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", required[0], required[1], required[2])))
+		return d.kernelAttributes(h)
 	}
 	return nil, cl.InvalidValue
+}
+
+// kernelAttributes answers with an empty text for a kernel that was not built from source.
+func (d *Driver) kernelAttributes(h ur.Kernel) (answer, error) {
+	for _, source := range d.programOf(peek(d, h, info.KernelProgram)).sources() {
+		byKernel, err := source()
+		if err != nil {
+			return nil, err
+		}
+		if declared, ok := byKernel[peek(d, h, info.KernelFunctionName)]; ok {
+			return text(declared)
+		}
+	}
+	return text("")
 }
 
 func (d *Driver) getKernelArgInfo(h ur.Kernel, index, name uint32) (answer, error) {

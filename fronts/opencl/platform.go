@@ -97,13 +97,18 @@ func (*Driver) unloadPlatformCompiler(ur.Platform) error { return nil }
 
 func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
 	var core string
-	switch abi.String(name) {
+	wanted := abi.String(name)
+	switch wanted {
 	case "clIcdGetPlatformIDsKHR":
 		core = "clGetPlatformIDs"
 	case "clCreateProgramWithILKHR":
 		core = "clCreateProgramWithIL"
 	case "clGetKernelSubGroupInfoKHR":
 		core = "clGetKernelSubGroupInfo"
+	case "clCreateCommandQueueWithPropertiesKHR":
+		core = "clCreateCommandQueueWithProperties"
+	default:
+		d.reportIfOffered(wanted, wanted)
 	}
 	if core == "" || d.config.Dispatch == 0 {
 		return 0

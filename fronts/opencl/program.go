@@ -2,13 +2,12 @@ package opencl
 
 import (
 	"bytes"
-	"cmp"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/clc"
 	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -19,9 +18,23 @@ type program struct {
 	source     string
 	fromSource bool
 	// headers are those of the compilation in progress.
-	headers atomic.Pointer[[]header]
+	headers atomic.Pointer[[]clc.Header]
+	// attributes has an element for each source that the program was last built or linked from.
+	attributes atomic.Pointer[[]attributes]
+	// loadedAs has the type of each binary that the program was made from.
+	loadedAs map[ur.Device]ur.ProgramBinaryType
 	// kernels counts those that the program has made and not released.
 	kernels atomic.Int32
+}
+
+// attributes returns those of the kernels of one source, by the kernel's name.
+type attributes func() (map[string]string, error)
+
+func (p *program) sources() []attributes {
+	if sources := p.attributes.Load(); sources != nil {
+		return *sources
+	}
+	return nil
 }
 
 func (d *Driver) programOf(h ur.Program) *program { return remember(d, &d.programs, h, new(program)) }
@@ -64,32 +77,6 @@ func (d *Driver) createProgramWithIL(c ur.Context, il uintptr, size int) (ur.Pro
 	return d.mock.ProgramCreateWithIL(c, abi.Slice[byte](il, size), nil)
 }
 
-func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], lengths, addresses, statuses uintptr) (ur.Program, error) {
-	count := len(devices)
-	if count == 0 || lengths == 0 || addresses == 0 {
-		return 0, cl.InvalidValue
-	}
-	binaries, verdicts := make([][]byte, count), make([]cl.Status, count)
-	for i, size := range abi.Slice[int](lengths, count) {
-		binaries[i], verdicts[i] = binaryAt(abi.Slice[uintptr](addresses, count)[i], size)
-	}
-	copy(abi.Slice[cl.Status](statuses, count), verdicts)
-	if worst := cmp.Or(verdicts...); worst != 0 {
-		return 0, worst
-	}
-	return d.mock.ProgramCreateWithBinary(c, devices, binaries, nil)
-}
-
-func binaryAt(address uintptr, size int) ([]byte, cl.Status) {
-	switch {
-	case address == 0 || size == 0:
-		return nil, cl.InvalidValue
-	case size < 0 || size > spirv.MaxModuleSize || !sim.IsBinary(abi.Slice[byte](address, size)):
-		return nil, cl.InvalidBinary
-	}
-	return abi.Slice[byte](address, size), 0
-}
-
 // No device has a built-in kernel, so every name is wrong.
 func (*Driver) createProgramWithBuiltInKernels(ur.Context, list[ur.Device], string) (ur.Program, error) {
 	return 0, cl.InvalidValue
@@ -130,7 +117,7 @@ func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {
 		}
 		return forward(d, h, info.ProgramIL)
 	case cl.ProgramBinarySizes:
-		return forward(d, h, info.ProgramBinarySizes)
+		return convert(d, h, info.ProgramBinarySizes, binarySizes)
 	case cl.ProgramNumKernels:
 		return forward(d, h, info.ProgramNumKernels)
 	case cl.ProgramKernelNames:
@@ -140,26 +127,6 @@ func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {
 		return convert(d, h, info.ProgramNumKernels, func(int) (answer, error) { return truth(false) })
 	}
 	return nil, cl.InvalidValue
-}
-
-// scatterBinaries answers the one query whose buffer holds pointers to other buffers.
-func (d *Driver) scatterBinaries(h ur.Program, r reply) error {
-	sizes := peek(d, h, info.ProgramBinarySizes)
-	if r.value != 0 {
-		if r.size < len(sizes)*wordSize {
-			return cl.InvalidValue
-		}
-		joined, err := forward(d, h, info.ProgramBinaries)
-		if err != nil {
-			return err
-		}
-		for i, to := range abi.Slice[uintptr](r.value, len(sizes)) {
-			copy(abi.Slice[byte](to, sizes[i]), joined)
-			joined = joined[min(sizes[i], len(joined)):]
-		}
-	}
-	store(abi.At[int](r.total), len(sizes)*wordSize)
-	return nil
 }
 
 func (d *Driver) getProgramBuildInfo(h ur.Program, device ur.Device, name uint32) (answer, error) {
@@ -176,7 +143,7 @@ func (d *Driver) getProgramBuildInfo(h ur.Program, device ur.Device, name uint32
 		return convert(d, h, info.ProgramBuildBinaryType.For(device), func(kind ur.ProgramBinaryType) (answer, error) {
 			return value([...]uint32{
 				cl.ProgramBinaryTypeNone, cl.ProgramBinaryTypeCompiledObject, cl.ProgramBinaryTypeLibrary, cl.ProgramBinaryTypeExecutable,
-			}[kind])
+			}[d.binaryType(h, device, kind)])
 		})
 	case cl.ProgramBuildGlobalVariableTotalSize:
 		size, err := d.mock.Sim.GlobalsSize(h, device)

@@ -34,6 +34,9 @@ func (q *svmQueue) read(c *call, word uintptr) error {
 
 func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32) uintptr {
 	devices := peek(d, c, info.ContextDevices)
+	if flags&cl.MemSVMFineGrainBuffer != 0 {
+		d.reportIfClaimed(devices, "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER", fineGrainSVM)
+	}
 	home := slices.IndexFunc(devices, d.hasSVM)
 	tooLarge := func(h ur.Device) bool { return uint64(size) > peek(d, h, info.DeviceMaxMemAllocSize) }
 	wellFormed := flags&^deviceAccess == 0 && validFlags(flags) && bits.OnesCount32(alignment) <= 1

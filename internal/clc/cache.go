@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,61 +13,91 @@ import (
 	"strings"
 )
 
-// entry is the file that holds a checksum, the warnings, a NUL and the compiled
-// program. It is empty if the program cannot be cached.
+// entry is the file that holds a checksum, an [outcome] as JSON, a NUL and the
+// module. It is empty if the program cannot be cached.
 type entry string
 
-// entry names the file after everything that decides the program: the tools, their
+// entry names the file after everything that decides the outcome: the tools, their
 // arguments, the text and, if that can draw on anything else, the preprocessor's output.
-func (c *Compiler) entry(ctx context.Context, source Source, standards []string) entry {
-	if c.CacheDir == "" {
+func (j job) entry(expansions [][]byte) entry {
+	if j.CacheDir == "" {
 		return ""
 	}
-	key := fmt.Appendf(nil, "with warnings %q %q", translatorArguments(), source.input())
-	for _, tool := range []string{c.Clang, c.Translator} {
+	key := fmt.Appendf(nil, "outcome %q %q", translatorArguments(), j.Headers)
+	if j.Target != nil {
+		key = fmt.Appendf(key, "%q", j.Target.Unmodelled)
+	}
+	for _, tool := range []string{j.Clang, j.Translator} {
 		info, err := os.Stat(tool)
 		if err != nil {
 			return ""
 		}
 		key = fmt.Appendf(key, "%q %d %d", tool, info.Size(), info.ModTime().UnixNano())
 	}
-	for _, standard := range standards {
-		key = fmt.Appendf(key, "%q", source.arguments(standard))
-		if source.selfContained() {
-			continue
-		}
-		// A text may be valid under only one standard, so a failure is part of the key.
-		expanded, _, err := run(ctx, c.Clang, source.input(), source.arguments(standard, "-E"))
-		key = fmt.Appendf(key, "%q %v", expanded, err)
+	for _, d := range j.dialects {
+		key = fmt.Appendf(key, "%q %x", j.arguments(d), sha256.Sum256(j.input(d)))
 	}
-	return entry(filepath.Join(c.CacheDir, fmt.Sprintf("%x", sha256.Sum256(key))))
+	for _, expanded := range expansions {
+		key = fmt.Appendf(key, " %x", sha256.Sum256(expanded))
+	}
+	return entry(filepath.Join(j.CacheDir, fmt.Sprintf("%x", sha256.Sum256(key))))
+}
+
+// expandIncludes returns the preprocessor's output, or else its complaint, in each
+// dialect. It returns nil for a source that is self-contained.
+func (j job) expandIncludes(ctx context.Context) (expansions [][]byte, err error) {
+	if j.selfContained() {
+		return nil, nil
+	}
+	for _, d := range j.dialects {
+		expanded, warnings, err := j.clang(ctx, d, "-E")
+		if refusal, refused := errors.AsType[*BuildError](err); refused {
+			warnings = refusal.Log
+		} else if err != nil {
+			return nil, err
+		}
+		// A #warning leaves no trace in the output. As a directive, it is no part of the code.
+		expansions = append(expansions, fmt.Appendf(expanded, "\n# %q\n", warnings))
+	}
+	return expansions, nil
+}
+
+// stillExpandsTo reports whether no included file has been saved meanwhile, which
+// would leave an outcome under the wrong key.
+func (j job) stillExpandsTo(ctx context.Context, before [][]byte) bool {
+	now, err := j.expandIncludes(ctx)
+	return err == nil && slices.EqualFunc(before, now, bytes.Equal)
 }
 
 // selfContained reports whether the text and options are sure to be all that clang reads.
 func (s Source) selfContained() bool {
 	text := string(s.Text) + strings.Join(s.Options, " ")
 	mentioned := func(word string) bool { return strings.Contains(text, word) }
-	return !s.hasOption("@") &&
+	_, responseFile := s.option("@")
+	return !responseFile && len(s.Headers) == 0 &&
 		!slices.ContainsFunc([]string{"include", "import", "imacros", "embed", "__DATE__", "__TIME"}, mentioned)
 }
 
-func (e entry) load() (module []byte, warnings string, ok bool) {
+func (e entry) load() (result outcome, ok bool) {
 	data, err := os.ReadFile(string(e))
 	if err != nil || len(data) < sha256.Size {
-		return nil, "", false
+		return outcome{}, false
 	}
 	sum := sha256.Sum256(data[sha256.Size:])
-	text, module, _ := bytes.Cut(data[sha256.Size:], []byte{0})
-	return module, string(text), bytes.HasPrefix(data, sum[:])
+	header, module, _ := bytes.Cut(data[sha256.Size:], []byte{0})
+	result.module = module
+	ok = bytes.HasPrefix(data, sum[:]) && json.Unmarshal(header, &result) == nil
+	return result, ok
 }
 
 // store needs neither a lock nor an error: the checksum turns a file that is
 // half written, or missing, into one more compilation.
-func (e entry) store(module []byte, warnings string) {
-	if e == "" || os.MkdirAll(filepath.Dir(string(e)), 0o700) != nil {
+func (e entry) store(result outcome) {
+	if os.MkdirAll(filepath.Dir(string(e)), 0o700) != nil {
 		return
 	}
-	data := slices.Concat([]byte(strings.ReplaceAll(warnings, "\x00", "")), []byte{0}, module)
+	header, _ := json.Marshal(result) // Strings and numbers always encode.
+	data := slices.Concat(header, []byte{0}, result.module)
 	sum := sha256.Sum256(data)
 	_ = os.WriteFile(string(e), append(sum[:], data...), 0o600)
 }

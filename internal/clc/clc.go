@@ -3,82 +3,42 @@ package clc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 )
-
-// ErrNoTools means that clang or llvm-spirv is not on PATH.
-var ErrNoTools = errors.New("compiling OpenCL C needs clang and llvm-spirv of one LLVM version on PATH: " +
-	"install them (on Debian 12, apt install clang-15 llvm-spirv-15), or use a program that is SPIR-V already")
-
-// The LLVM versions whose suffixed tools are looked for.
-const oldestLLVM, newestLLVM = 14, 30
-
-// Compiler is a pair of tools.
-type Compiler struct {
-	Clang, Translator string
-	// CacheDir keeps compiled programs between runs. If it is empty or cannot be written, none are kept.
-	CacheDir string
-}
-
-// FindCached is [Find], for a compiler that keeps its programs in the user's cache.
-func FindCached() (*Compiler, error) {
-	compiler, err := Find()
-	if cache, noCache := os.UserCacheDir(); err == nil && noCache == nil {
-		compiler.CacheDir = filepath.Join(cache, "urmock", "spirv")
-	}
-	return compiler, err
-}
-
-// Find looks on PATH for tools with the same suffix: none, or else the newest
-// version. Failing that, it pairs the first of each.
-func Find() (*Compiler, error) {
-	suffixes := []string{""}
-	for version := newestLLVM; version >= oldestLLVM; version-- {
-		suffixes = append(suffixes, "-"+strconv.Itoa(version))
-	}
-	// Each miss looks into every folder on PATH, which a short program notices.
-	var first Compiler
-	for _, suffix := range suffixes {
-		if clang := lookPath("clang" + suffix); clang != "" {
-			if translator := lookPath("llvm-spirv" + suffix); translator != "" {
-				return &Compiler{Clang: clang, Translator: translator}, nil
-			}
-			first.Clang = cmp.Or(first.Clang, clang)
-		}
-	}
-	for _, suffix := range suffixes {
-		if first.Translator = lookPath("llvm-spirv" + suffix); first.Clang != "" && first.Translator != "" {
-			return &first, nil
-		}
-	}
-	return nil, ErrNoTools
-}
-
-func lookPath(name string) string {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return ""
-	}
-	return path
-}
 
 // Source is a program in OpenCL C, or in LLVM bitcode for the target spir64.
 type Source struct {
 	// Path names the program in messages. Its folder is searched for included files.
 	Path string
 	Text []byte
+	// Headers are found before any file. Of two with one name, the first counts.
+	Headers []Header
 	// Options are clang's. The default is no optimisation, which keeps every defect of
-	// the source in the program, and OpenCL C 1.2 or, if that does not compile, 3.0.
+	// the source in the program, and OpenCL C 1.2.
 	Options []string
+	// Target is the device to compile for. Without one, the source may use all that
+	// the simulator can run, and is OpenCL C 3.0 if it does not compile as 1.2.
+	Target *Target
+}
+
+// Header is a text that a program may include.
+type Header struct{ Name, Text string }
+
+// Program is a compiled [Source].
+type Program struct {
+	// Module is SPIR-V with source lines and the names and types of its kernels' arguments.
+	Module   []byte
+	Warnings string
+	// Attributes returns each kernel's attributes as the source declares them, such as
+	// "vec_type_hint(uint4) reqd_work_group_size(8,1,1)". Its first call may run clang.
+	Attributes func() (map[string]string, error)
 }
 
 // BuildError is a tool's refusal of a program.
@@ -86,80 +46,167 @@ type BuildError struct {
 	Tool string
 	// Log is what the tool printed.
 	Log string
+	// Unsupported is set if the source is not at fault, and says what urmock lacks.
+	Unsupported string
+	// Crashed means that the tool gave no verdict, and might give one another time.
+	Crashed bool
 }
 
 func (e *BuildError) Error() string { return fmt.Sprintf("%s failed:\n%s", e.Tool, e.Log) }
 
-// Compile returns the program as SPIR-V with source lines and the names and types of
-// its kernels' arguments. A program that does not compile gives a [*BuildError].
+// Compile is [Compiler.Build] for a caller that needs only the SPIR-V.
 func (c *Compiler) Compile(ctx context.Context, source Source) ([]byte, error) {
-	module, _, err := c.CompileWithWarnings(ctx, source)
-	return module, err
+	program, err := c.Build(ctx, source)
+	return program.Module, err
 }
 
-// CompileWithWarnings is [Compiler.Compile], and also returns what clang printed.
-func (c *Compiler) CompileWithWarnings(ctx context.Context, source Source) (module []byte, warnings string, err error) {
-	if source.isBitcode() {
-		module, err = c.translate(ctx, source.Text)
-		return module, "", err
+// Build compiles a program. One that does not compile gives a [*BuildError].
+func (c *Compiler) Build(ctx context.Context, source Source) (Program, error) {
+	if bytes.HasPrefix(source.Text, []byte("BC\xc0\xde")) {
+		module, err := c.translate(ctx, source.Text)
+		return Program{Module: module, Attributes: func() (map[string]string, error) { return map[string]string{}, nil }}, err
 	}
-	standards := []string{"-cl-std=CL1.2", "-cl-std=CL3.0"}
-	if source.hasOption("-cl-std=") {
-		standards = standards[:1] // which the option overrides
+	j := job{Compiler: c, Source: source, dialects: source.dialects()}
+	if len(source.Headers) > 0 {
+		folder, err := os.MkdirTemp("", "urmock")
+		if err != nil {
+			return Program{}, err
+		}
+		defer os.RemoveAll(folder) //nolint:errcheck // It is temporary.
+		if err := writeHeaders(folder, source.Headers); err != nil {
+			return Program{}, err
+		}
+		j.headerFolder = folder
 	}
-	entry := c.entry(ctx, source, standards)
-	if module, warnings, ok := entry.load(); ok {
-		return module, warnings, nil
+	expansions, err := j.expandIncludes(ctx)
+	if err != nil {
+		return Program{}, err
 	}
+	entry := j.entry(expansions)
+	result, cached := entry.load()
+	if !cached {
+		if result, err = j.compile(ctx); err != nil {
+			return Program{}, err
+		}
+		if entry != "" && (result.Refusal == nil || !result.Refusal.Crashed) && j.stillExpandsTo(ctx, expansions) {
+			entry.store(result)
+		}
+	}
+	if result.Refusal != nil {
+		return Program{}, result.Refusal
+	}
+	attributes := func() (_ map[string]string, err error) {
+		if expansions != nil {
+			return kernelAttributes(expansions[result.Dialect]), nil
+		}
+		expanded, _, err := j.clang(context.WithoutCancel(ctx), j.dialects[result.Dialect], "-E")
+		return kernelAttributes(expanded), err
+	}
+	return Program{Module: result.module, Warnings: result.Warnings, Attributes: sync.OnceValues(attributes)}, nil
+}
+
+// job is the compilation of one source.
+type job struct {
+	*Compiler
+	Source
+	// dialects are tried in order.
+	dialects []dialect
+	// headerFolder is where the source's headers have been written, if it has any.
+	headerFolder string
+}
+
+// outcome is the tools' verdict on a source. Its exported fields are cached as JSON.
+type outcome struct {
+	module   []byte
+	Warnings string
+	// Dialect is the index of the one that compiled.
+	Dialect int
+	Refusal *BuildError
+}
+
+// compile returns an error only if a tool could not be run.
+func (j job) compile(ctx context.Context) (result outcome, err error) {
 	var bitcode []byte
-	for _, standard := range standards {
-		if bitcode, warnings, err = run(ctx, c.Clang, source.input(), source.arguments(standard, "-c", "-emit-llvm")); err == nil {
+	for i, d := range j.dialects {
+		result.Dialect = i
+		if bitcode, result.Warnings, err = j.clang(ctx, d, "-c", "-emit-llvm"); err == nil {
 			break
 		}
 	}
+	if refusal, refused := errors.AsType[*BuildError](err); refused {
+		j.explain(ctx, refusal)
+		return outcome{Refusal: refusal}, ctx.Err()
+	}
 	if err != nil {
-		return nil, "", err
+		return outcome{}, err
 	}
-	module, err = c.translate(ctx, bitcode)
-	// An included file that was saved meanwhile would leave the module under the wrong key.
-	if err == nil && entry == c.entry(ctx, source, standards) {
-		entry.store(module, warnings)
+	result.module, err = j.translate(ctx, bitcode)
+	if refusal, refused := errors.AsType[*BuildError](err); refused {
+		refusal.Unsupported = "the source compiles, but " + refusal.Tool + " cannot turn it into SPIR-V"
+		return outcome{Refusal: refusal}, nil
 	}
-	return module, warnings, err
+	return result, err
 }
 
-func (s Source) isBitcode() bool { return bytes.HasPrefix(s.Text, []byte("BC\xc0\xde")) }
+// clang runs clang on the source.
+func (j job) clang(ctx context.Context, d dialect, action ...string) (output []byte, messages string, err error) {
+	if j.headerFolder == "" {
+		return j.run(ctx, j.Clang, j.input(d), j.arguments(d, action...))
+	}
+	prefix := j.headerFolder + string(filepath.Separator)
+	arguments := append([]string{"-I", j.headerFolder, "-ffile-prefix-map=" + prefix + "="}, j.arguments(d, action...)...)
+	output, messages, err = j.run(ctx, j.Clang, j.input(d), arguments)
+	// The folder is new each time, and means nothing to the reader of a log.
+	if refusal, refused := errors.AsType[*BuildError](err); refused {
+		refusal.Log = strings.ReplaceAll(refusal.Log, prefix, "")
+	}
+	if slices.Contains(action, "-E") {
+		output = bytes.ReplaceAll(output, []byte(prefix), nil)
+	}
+	return output, strings.ReplaceAll(messages, prefix, ""), err
+}
 
-func (s Source) hasOption(prefix string) bool {
-	return slices.ContainsFunc(s.Options, func(option string) bool { return strings.HasPrefix(option, prefix) })
+func writeHeaders(folder string, headers []Header) error {
+	for _, h := range slices.Backward(headers) {
+		if !filepath.IsLocal(h.Name) {
+			return fmt.Errorf("the header's name %q leads out of its folder", h.Name)
+		}
+		path := filepath.Join(folder, h.Name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// option returns the rest of the last option that has a prefix.
+func (s Source) option(prefix string) (rest string, given bool) {
+	for _, option := range slices.Backward(s.Options) {
+		if rest, given = strings.CutPrefix(option, prefix); given {
+			return rest, true
+		}
+	}
+	return "", false
 }
 
 // input returns what clang reads from standard input.
-func (s Source) input() []byte {
-	return append(fmt.Appendf(nil, "#line 1 %q\n", s.Path), bytes.TrimPrefix(s.Text, []byte("\ufeff"))...)
+func (s Source) input(d dialect) []byte {
+	return append(fmt.Appendf(nil, "%s\n#line 1 %q\n", d.prelude(), s.Path), bytes.TrimPrefix(s.Text, []byte("\ufeff"))...)
 }
 
-func (s Source) arguments(standard string, job ...string) []string {
+func (s Source) arguments(d dialect, action ...string) []string {
 	forLevel := []string{"-g"}
-	if s.hasOption("-O") {
+	if _, optimised := s.option("-O"); optimised {
 		// llvm-spirv aborts on the variables' locations in some optimised code, and
 		// the closed form of a loop's sum can need integers of more than 64 bits.
 		forLevel = []string{"-gline-tables-only", "-mllvm", "-replexitval=never"}
 	}
 	return slices.Concat([]string{
-		"-target", "spir64", "-x", "cl", standard, "-O0", "-fdebug-compilation-dir=.",
-		"-cl-kernel-arg-info", "-fno-discard-value-names", "-fgnu89-inline", "-D__OPENCL_VERSION__=300",
+		"-target", "spir64", "-x", "cl", "-O0", "-fdebug-compilation-dir=.", "-fno-crash-diagnostics",
+		"-cl-kernel-arg-info", "-fno-discard-value-names",
 		"-Xclang", "-finclude-default-header", "-I", filepath.Dir(s.Path),
-	}, forLevel, s.Options, job, []string{"-o", "-", "-"})
-}
-
-func run(ctx context.Context, tool string, input []byte, arguments []string) (output []byte, messages string, err error) {
-	var log bytes.Buffer
-	command := exec.CommandContext(ctx, tool, arguments...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &log
-	output, err = command.Output()
-	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
-		return nil, "", &BuildError{Tool: filepath.Base(tool), Log: cmp.Or(strings.TrimSpace(log.String()), err.Error())}
-	}
-	return output, log.String(), err
+	}, d.arguments(), forLevel, s.Options, action, []string{"-o", "-", "-"})
 }

@@ -19,7 +19,7 @@ func translatorArguments() []string {
 // translate turns bitcode into SPIR-V. If the translator refuses, it tries once more
 // without the constructs that optimisers add and older translators cannot take.
 func (c *Compiler) translate(ctx context.Context, bitcode []byte) ([]byte, error) {
-	module, _, refusal := run(ctx, c.Translator, bitcode, translatorArguments())
+	module, _, refusal := c.run(ctx, c.Translator, bitcode, translatorArguments())
 	if refusal == nil {
 		return module, nil
 	}
@@ -30,13 +30,13 @@ func (c *Compiler) translate(ctx context.Context, bitcode []byte) ([]byte, error
 	if err != nil {
 		return nil, refusal
 	}
-	module, _, err = run(ctx, c.Translator, bitcode, translatorArguments())
+	module, _, err = c.run(ctx, c.Translator, bitcode, translatorArguments())
 	return module, err
 }
 
 // convert changes LLVM IR to its text, with -S, or to bitcode, with -c.
 func (c *Compiler) convert(ctx context.Context, input []byte, format string) ([]byte, error) {
-	output, _, err := run(ctx, c.Clang, input, []string{
+	output, _, err := c.run(ctx, c.Clang, input, []string{
 		"-target", "spir64", "-x", "ir", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-emit-llvm", format, "-o", "-", "-",
 	})
 	return output, err

@@ -58,7 +58,7 @@ func readSlots(root string) (slots []slot, err error) {
 		return nil, err
 	}
 	for fields := range rows("opencl.txt") {
-		s := slot{Name: fields[0], Statements: []string{"return cl.InvalidOperation"}}
+		s := slot{Name: fields[0], Statements: []string{"return c.refuse()"}}
 		if len(fields) > 2 {
 			s.Command = fields[2]
 		}

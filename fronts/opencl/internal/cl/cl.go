@@ -27,6 +27,7 @@ const (
 	MisalignedSubBufferOffset          Status = -13
 	ExecStatusErrorForEventsInWaitList Status = -14
 	CompileProgramFailure              Status = -15
+	LinkerNotAvailable                 Status = -16
 	LinkProgramFailure                 Status = -17
 	DevicePartitionFailed              Status = -18
 	KernelArgInfoNotAvailable          Status = -19
@@ -397,6 +398,7 @@ const (
 	MemAllocHostPtr                  = 1 << 4
 	MemCopyHostPtr                   = 1 << 5
 	MemHostNoAccess                  = 1 << 9
+	MemSVMFineGrainBuffer            = 1 << 10
 	MemHostReadOnly                  = 1 << 8
 	MemHostWriteOnly                 = 1 << 7
 	MemReadOnly                      = 1 << 2

@@ -1,0 +1,109 @@
+package opencl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// isModelled reports whether the driver and the simulator serve an extension.
+func isModelled(extension string) bool {
+	return slices.Contains([]string{"cl_khr_icd", "cl_khr_il_program", "cl_khr_create_command_queue"}, extension) ||
+		slices.Contains(clc.Extensions(), extension)
+}
+
+// served returns those of a profile's extensions that a program can rely on here. Where
+// a query tells the same as an extension, the query decides, so that the two agree.
+func (d *Driver) served(h ur.Device, listed string) []string {
+	names := slices.DeleteFunc(strings.Fields(listed), func(name string) bool { return !isModelled(name) })
+	follow := func(name string, has bool) {
+		switch at := slices.Index(names, name); {
+		case has && at < 0:
+			names = append(names, name)
+		case !has && at >= 0:
+			names = slices.Delete(names, at, at+1)
+		}
+	}
+	follow("cl_khr_fp16", peek(d, h, info.DeviceHalfFPConfig) != 0)
+	follow("cl_khr_fp64", peek(d, h, info.DeviceDoubleFPConfig) != 0)
+	if !peek(d, h, info.DeviceImageSupport) {
+		follow("cl_khr_3d_image_writes", false)
+	}
+	return names
+}
+
+func (d *Driver) extensions(h ur.Device) []string {
+	return d.served(h, peek(d, h, info.DeviceExtensions))
+}
+
+// features returns the optional parts of OpenCL C 3.0 that a device has.
+func (d *Driver) features(h ur.Device) []string {
+	extensions, images := d.extensions(h), peek(d, h, info.DeviceImageSupport)
+	able := atomics(peek(d, h, info.DeviceAtomicMemoryOrderCapabilities), peek(d, h, info.DeviceAtomicMemoryScopeCapabilities))
+	var names []string
+	for _, feature := range []struct {
+		name string
+		has  bool
+	}{
+		{"int64", true},
+		{"generic_address_space", true},
+		{"program_scope_global_variables", true},
+		{"work_group_collective_functions", true},
+		{"subgroups", peek(d, h, info.DeviceMaxNumSubGroups) > 0},
+		{"fp64", slices.Contains(extensions, "cl_khr_fp64")},
+		{"images", images},
+		{"3d_image_writes", slices.Contains(extensions, "cl_khr_3d_image_writes")},
+		{"read_write_images", images && peek(d, h, info.DeviceMaxReadWriteImageArgs) > 0},
+		{"atomic_order_acq_rel", able&cl.DeviceAtomicOrderAcqRel != 0},
+		{"atomic_order_seq_cst", able&cl.DeviceAtomicOrderSeqCst != 0},
+		{"atomic_scope_device", able&cl.DeviceAtomicScopeDevice != 0},
+		{"atomic_scope_all_devices", able&cl.DeviceAtomicScopeAllDevices != 0},
+	} {
+		if feature.has {
+			names = append(names, "__opencl_c_"+feature.name)
+		}
+	}
+	single, double := floatAtomics(extensions)
+	return slices.Concat(names, when(single, clc.FloatAtomicFeatures("fp32")), when(double, clc.FloatAtomicFeatures("fp64")))
+}
+
+// The queries of cl_ext_float_atomics, and their bits for addition, minimum and maximum in
+// global and local memory.
+const (
+	singleFPAtomicCapabilities = 0x4231
+	doubleFPAtomicCapabilities = 0x4232
+	halfFPAtomicCapabilities   = 0x4233
+
+	fpAtomicArithmetic uint64 = 1<<1 | 1<<2 | 1<<17 | 1<<18
+)
+
+// floatAtomics reports which types have the functions of cl_ext_float_atomics.
+func floatAtomics(extensions []string) (single, double bool) {
+	has := func(name string) bool { return slices.Contains(extensions, name) }
+	single = has("cl_ext_float_atomics")
+	return single, single && has("cl_khr_fp64") && has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")
+}
+
+func (d *Driver) floatAtomicCapabilities(h ur.Device, name uint32) (answer, error) {
+	single, double := floatAtomics(d.extensions(h))
+	if !single {
+		return nil, cl.InvalidValue
+	}
+	return value(when(name == singleFPAtomicCapabilities || name == doubleFPAtomicCapabilities && double, fpAtomicArithmetic))
+}
+
+// target describes a device to the compiler.
+func (d *Driver) target(h ur.Device) *clc.Target {
+	_, major, minor := parseVersion(peek(d, h, info.DeviceVersion))
+	return &clc.Target{
+		Version:    int(100*major + 10*minor),
+		Embedded:   peek(d, h, info.DeviceProfile) == "EMBEDDED_PROFILE",
+		Extensions: d.extensions(h),
+		Features:   d.features(h),
+		Unmodelled: d.unmodelled(h),
+	}
+}
