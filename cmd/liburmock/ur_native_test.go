@@ -68,9 +68,26 @@ type place struct {
 // upstreamLayout is that of upstream's ur_ddi.h in September 2025, in the order of the loader's calls.
 func upstreamLayout() []place {
 	return []place{
-		{"Adapter", 0}, {"BindlessImagesExp", 144}, {"CommandBufferExp", 167}, {"Context", 13}, {"Enqueue", 90}, {"EnqueueExp", 116},
-		{"Event", 20}, {"Kernel", 45}, {"Mem", 76}, {"MemoryExportExp", 189}, {"PhysicalMem", 86}, {"Platform", 7}, {"Program", 28},
-		{"ProgramExp", 42}, {"Queue", 62}, {"Sampler", 70}, {"USM", 123}, {"USMExp", 132}, {"UsmP2PExp", 192}, {"VirtualMem", 195},
+		{"Adapter", 0},
+		{"BindlessImagesExp", 144},
+		{"CommandBufferExp", 167},
+		{"Context", 13},
+		{"Enqueue", 90},
+		{"EnqueueExp", 116},
+		{"Event", 20},
+		{"Kernel", 45},
+		{"Mem", 76},
+		{"MemoryExportExp", 189},
+		{"PhysicalMem", 86},
+		{"Platform", 7},
+		{"Program", 28},
+		{"ProgramExp", 42},
+		{"Queue", 62},
+		{"Sampler", 70},
+		{"USM", 123},
+		{"USMExp", 132},
+		{"UsmP2PExp", 192},
+		{"VirtualMem", 195},
 		{"Device", 202},
 	}
 }

@@ -3,6 +3,7 @@
 package libbuild_test
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,5 +34,5 @@ func TestBuildingWithAToolchainInTheModuleCache(t *testing.T) {
 	require.NoError(t, library.Build(t.Context()))
 	built, err := os.ReadFile(library.Output)
 	require.NoError(t, err)
-	require.True(t, strings.Contains(string(built), "runtime.netpollWoken"), "the library has Go's own poller")
+	require.True(t, bytes.Contains(built, []byte("runtime.netpollWoken")), "the library has Go's own poller")
 }
