@@ -39,8 +39,28 @@ template <class Order> bool exchange(int partner, Order order) {
   return each([=](int i) { return (i ^ partner) + 1; });
 }
 
-bool ballot(int partner) {
-  return exchange(partner, [](auto sg, int i) { group_barrier(ext::get_ballot_group(sg, i % 2)); });
+// The odd and the even work-items pass one barrier as two groups. Making them orders all, so it comes first.
+template <memory_scope scope> bool ballot(int partner) {
+  launch([=, data = data, out = out](Item it) {
+    int i = it.get_global_id(0);
+    auto sameParity = ext::get_ballot_group(it.get_sub_group(), i % 2);
+    data[i] = i + 1;
+    group_barrier(sameParity, scope);
+    out[i] = data[i ^ partner];
+  });
+  return each([=](int i) { return (i ^ partner) + 1; });
+}
+
+// The barrier is not that of the ballot group, which has another use.
+bool ballotThenFixedSize() {
+  launch([data = data, out = out](Item it) {
+    int i = it.get_global_id(0);
+    auto sameParity = ext::get_ballot_group(it.get_sub_group(), i % 2);
+    data[i] = sameParity.get_local_linear_id();
+    group_barrier(ext::get_fixed_size_group<2>(it.get_sub_group()));
+    out[i] = data[i ^ 1];
+  });
+  return each([](int i) { return i % lanes / 2; });
 }
 
 bool fixedSize(int partner) {
@@ -212,9 +232,11 @@ bool reduction(sycl::access::fence_space space) {
 }
 
 const std::map<std::string, bool (*)()> cases = {
-    {"ballot", [] { return ballot(2); }},
-    {"ballot of another sub-group", [] { return ballot(lanes); }}, // race
-    {"ballot with a wide fence", [] { return exchange(2, [](auto sg, int i) { group_barrier(ext::get_ballot_group(sg, i % 2), memory_scope::device); }); }},
+    {"ballot", [] { return ballot<memory_scope::sub_group>(2); }},
+    {"other side of the ballot", [] { return ballot<memory_scope::sub_group>(1); }}, // race
+    {"ballot of another sub-group", [] { return ballot<memory_scope::sub_group>(lanes); }}, // race
+    {"ballot with a wide fence", [] { return ballot<memory_scope::device>(2); }},
+    {"ballot, then fixed size", ballotThenFixedSize},
     {"fixed size", [] { return fixedSize(3); }},
     {"fixed size of another sub-group", [] { return fixedSize(lanes); }}, // race
     {"tangle", [] { return tangle(2); }},

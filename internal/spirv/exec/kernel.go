@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/ir"
 	"github.com/urmock/urmock/internal/spirv/lower"
 )
 
@@ -112,14 +113,8 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if c := k.compiled[key]; c != nil {
 		return c, nil
 	}
-	f, err := lower.Kernel(k.entry, lower.Config{
-		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
-		Rules: k.rules, Debug: k.program.Debug,
-	})
+	f, err := k.translate(key, k.rules)
 	if err != nil {
-		return nil, err
-	}
-	if err := f.Optimize(); err != nil {
 		return nil, err
 	}
 	plan, err := f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{})
@@ -135,4 +130,22 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	}
 	k.compiled[key] = c
 	return c, nil
+}
+
+// translate returns the optimised kernel, under the strictest rules that apply.
+func (k *kernel) translate(key shape, rules lower.Rules) (*ir.Func, error) {
+	f, err := lower.Kernel(k.entry, lower.Config{
+		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
+		Rules: rules, Debug: k.program.Debug,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Optimize(); err != nil {
+		return nil, err
+	}
+	if refined, stricter := rules.Refine(f); stricter {
+		return k.translate(key, refined)
+	}
+	return f, nil
 }

@@ -88,7 +88,12 @@ func (l *lowerer) fence(scope, semantics *ir.Value) {
 	if l.Rules.FenceIsBarrierUpTo == AnyScope {
 		inScope = l.With(alu.NotEqual, scope, uint64(spirv.ScopeInvocation))
 	}
-	l.meetIf(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)))
+	meet := l.meet
+	if l.Rules.BallotSplitsBarrier {
+		meet = l.meetBySide
+	}
+	// In unoptimised code, the scope and the semantics are not constants yet.
+	l.when(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)), meet)
 }
 
 func (l *lowerer) floatExtreme(std spirv.Std, bits uint8) alu.Op {

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/alu"
 	"github.com/urmock/urmock/internal/spirv/ir"
@@ -45,6 +47,28 @@ func (l *lowerer) ballotWord(set *ir.Value, i int) *ir.Value {
 	return l.Extract(l.Binary(alu.And, set, l.members()), uint8(32*i), 32)
 }
 
+// isBallot reports whether a collective is of the form that a ballot is translated to.
+func isBallot(v *ir.Value) bool {
+	g, _ := v.Detail.(*ir.Gathering)
+	return g.Pattern == ir.Reduce && g.Combine.Code == alu.Or && v.Bits == maxBallot
+}
+
+// lastVote returns a private byte that holds the work-item's side in the last ballot.
+func (l *lowerer) lastVote() *ir.Value {
+	if l.voted == nil {
+		l.voted = l.variable(&ir.Storage{Space: check.Private, Size: 1, Param: -1, Owner: memory.Label("a ballot")})
+		l.first(func() { l.storeRun(l.voted, []*ir.Value{l.Const(8, 0)}, 1) })
+	}
+	return l.voted
+}
+
+// meetBySide is [lowerer.meet] for each side of the last ballot by itself.
+func (l *lowerer) meetBySide() {
+	vote := l.Emit(ir.Load, 8, &ir.Access{Size: 1}, l.lastVote())
+	l.when(l.With(alu.Equal, vote, 0), l.meet)
+	l.when(l.With(alu.NotEqual, vote, 0), l.meet)
+}
+
 func (l *lowerer) ballot(v *spirv.Value) (value, bool) {
 	set := func() *ir.Value {
 		words := l.parts(v.Args[1])
@@ -53,7 +77,11 @@ func (l *lowerer) ballot(v *spirv.Value) (value, bool) {
 	var result *ir.Value
 	switch v.Op {
 	case spirv.OpGroupNonUniformBallot, spirv.OpSubgroupBallotKHR:
-		mine := l.Select(l.scalar(v.Args[len(v.Args)-1]), l.memberMask(spirv.BuiltInSubgroupEqMask), l.Const(64, 0))
+		vote := l.scalar(v.Args[len(v.Args)-1])
+		if l.Rules.BallotSplitsBarrier {
+			l.storeRun(l.lastVote(), []*ir.Value{l.Resize(vote, 8, false)}, 1)
+		}
+		mine := l.Select(vote, l.memberMask(spirv.BuiltInSubgroupEqMask), l.Const(64, 0))
 		all := l.reduce(ir.Active, alu.Or, mine)
 		return l.build(v.Type, func(i int, _ uint8) *ir.Value { return l.ballotWord(all, i) }), true
 	case spirv.OpGroupNonUniformInverseBallot:

@@ -60,15 +60,21 @@ func (l *lowerer) meet() {
 	l.Emit(ir.Collective, 1, &ir.Gathering{Scope: ir.Active, Pattern: ir.First, Orders: true}, l.Const(1, 0))
 }
 
-// meetIf is [lowerer.meet] under a condition, which unoptimised code does not have as a constant yet.
-func (l *lowerer) meetIf(cond *ir.Value) {
+// isMeeting reports whether a collective is of the form that [lowerer.meet] emits.
+func isMeeting(v *ir.Value) bool {
+	g, _ := v.Detail.(*ir.Gathering)
+	return g.Pattern == ir.First && v.Bits == 1
+}
+
+// when emits a body that runs only where a condition holds.
+func (l *lowerer) when(cond *ir.Value, emit func()) {
 	if cond.IsConst(0) {
 		return
 	}
 	then, done := l.NewBlock(), l.NewBlock()
 	l.branch(cond, then, done)
 	l.Block = then
-	l.meet()
+	emit()
 	l.branch(nil, done, done)
 	l.Block = done
 }

@@ -67,6 +67,7 @@ type lowerer struct {
 
 	neverSet *memory.Origin
 	flusher  flusher
+	voted    *ir.Value // nil until [lowerer.lastVote] makes it
 }
 
 // frame is one inlined call.

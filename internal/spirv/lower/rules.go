@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
 // Rules are the ways in which a kernel's language, or its compiler, orders work-items
@@ -17,6 +18,8 @@ type Rules struct {
 	// FenceIsBarrierUpTo is the widest scope at which a sequentially consistent fence on
 	// sub-group memory is a barrier for the work-items of a sub-group that reach it together.
 	FenceIsBarrierUpTo FenceScope
+	// BallotSplitsBarrier makes that two barriers, one for each side of the last ballot.
+	BallotSplitsBarrier bool
 	// BarriersOrderGlobal makes a barrier order global memory, whatever memory it names.
 	BarriersOrderGlobal bool
 	// PerWorkItem holds variables in local memory of which each work-item gets its own copy.
@@ -33,7 +36,7 @@ const (
 	AnyScope
 )
 
-// RulesOf returns the rules for a kernel. It is the one place that knows the habits of compilers.
+// RulesOf returns the rules for a kernel. This file is the one place that knows the habits of compilers.
 func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 	if k.Language != spirv.SYCL {
 		return Rules{AtomicsOrder: k.Language == spirv.OpenCLC1}
@@ -57,6 +60,29 @@ func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 	}
 	return rules
 }
+
+// Refine returns stricter rules if the optimised translation of a kernel shows that they apply.
+//
+// DPC++ drops a ballot group's members from its barrier. But if a kernel does nothing else
+// among part of a sub-group, and has no other use for its one ballot, it was for that barrier.
+func (r Rules) Refine(f *ir.Func) (_ Rules, stricter bool) {
+	if r.FenceIsBarrierUpTo != AnyScope || r.BallotSplitsBarrier {
+		return r, false
+	}
+	var collectives []*ir.Value
+	for v := range f.Values {
+		if slices.ContainsFunc(v.Args, isAmongActive) {
+			return r, false
+		}
+		if isAmongActive(v) {
+			collectives = append(collectives, v)
+		}
+	}
+	r.BallotSplitsBarrier = len(collectives) == 2 && slices.ContainsFunc(collectives, isBallot) && slices.ContainsFunc(collectives, isMeeting)
+	return r, r.BallotSplitsBarrier
+}
+
+func isAmongActive(v *ir.Value) bool { return v.Op == ir.Collective && v.Gate() == ir.Active }
 
 // isHierarchical reports whether a SYCL kernel is a parallel_for_work_group. DPC++ picks
 // the leader of such a kernel by a built-in that its headers never use, and has it share
