@@ -109,7 +109,11 @@ func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module
 		return nil, err
 	}
 	if !spirv.HasMagic(program) && !strings.EqualFold(filepath.Ext(path), ".spv") {
-		program, err = compile(ctx, clc.Source{Path: path, Text: program, Options: strings.Fields(j.buildOptions)})
+		options, closed := clc.SplitOptions(j.buildOptions)
+		if !closed {
+			return nil, fmt.Errorf("--build-options %s: a quote is not closed", j.buildOptions)
+		}
+		program, err = compile(ctx, clc.Source{Path: path, Text: program, Options: options})
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/clc"
 )
 
 // options is the text of a build's options, which C may leave null.
@@ -15,40 +16,14 @@ func (o *options) read(_ *call, word uintptr) error {
 	return nil
 }
 
-// words splits the options at white space, as drivers do: double quotes keep text
-// together and are dropped, and a backslash keeps a quote or a space. Any other
-// backslash, and a single quote, may be part of a path or of C, and stays. It reports
-// false if a quote is not closed.
-func (o options) words() (words []string, ok bool) {
-	var word []byte
-	var quoted, started bool
-	for i := 0; i < len(o); i++ {
-		switch c := o[i]; {
-		case c == '\\' && i+1 < len(o) && (o[i+1] == '"' || o[i+1] == ' ' && !quoted):
-			i++
-			word, started = append(word, o[i]), true
-		case c == '"':
-			quoted, started = !quoted, true
-		case quoted || strings.IndexByte(" \t\n\v\f\r", c) < 0:
-			word, started = append(word, c), true
-		case started:
-			words, word, started = append(words, string(word)), word[:0], false
-		}
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, !quoted
-}
-
 func (o options) has(option string) bool {
-	words, _ := o.words()
+	words, _ := clc.SplitOptions(string(o))
 	return slices.Contains(words, option)
 }
 
 // forClang returns the options as clang takes them, or false if one is not OpenCL's.
 func (o options) forClang() (arguments []string, ok bool) {
-	words, closed := o.words()
+	words, closed := clc.SplitOptions(string(o))
 	arguments, ok = clangArguments(words)
 	return arguments, ok && closed
 }
@@ -57,7 +32,7 @@ func (o options) forClang() (arguments []string, ok bool) {
 // compilation pass, and programs often give both steps the same.
 func (o options) suitLinker() bool {
 	const library, passOn = "-create-library", "-enable-link-options"
-	words, closed := o.words()
+	words, closed := clc.SplitOptions(string(o))
 	_, ok := clangArguments(slices.DeleteFunc(words, func(word string) bool { return word == library || word == passOn }))
 	return ok && closed && (o.has(library) || !o.has(passOn))
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/urmock/urmock/internal/clc"
 )
 
 // FuzzOptions checks that any text can be quoted into one word, and that no text brings
@@ -14,7 +16,7 @@ func FuzzOptions(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		words, ok := options(`"` + strings.ReplaceAll(text, `"`, `\"`) + `."`).words()
+		words, ok := clc.SplitOptions(`"` + strings.ReplaceAll(text, `"`, `\"`) + `."`)
 		assert.True(t, ok)
 		assert.Equal(t, []string{text + "."}, words)
 
