@@ -57,13 +57,13 @@ func (w *walk) function(f *Function, depth int) error {
 	case p.started:
 		return fmt.Errorf("function %s is recursive, which kernels may not be", Demangle(f.Name))
 	case f.err != nil:
-		return fmt.Errorf("function %s: %w", Demangle(f.Name), f.err)
+		return f.locate(f.err)
 	case len(f.Blocks) == 0:
 		return fmt.Errorf("function %s %w", Demangle(f.Name), whyMissing(f.Name, f.language))
 	}
 	w.progress[f.index].started = true
 	if err := w.values(f.globals); err != nil {
-		return fmt.Errorf("function %s: %w", Demangle(f.Name), err)
+		return f.locate(err)
 	}
 	var below uint16
 	for _, callee := range f.callees {
@@ -77,6 +77,14 @@ func (w *walk) function(f *Function, depth int) error {
 	}
 	w.progress[f.index].height, w.Functions = below+1, append(w.Functions, f)
 	return nil
+}
+
+// locate adds the function's name to an error. An entry point's wrapper has none.
+func (f *Function) locate(err error) error {
+	if f.Name == "" {
+		return err
+	}
+	return fmt.Errorf("function %s: %w", Demangle(f.Name), err)
 }
 
 func (w *walk) values(values []*Value) error {
