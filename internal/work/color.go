@@ -72,8 +72,7 @@ func byColor(ids []commandID, colors []color) iter.Seq[[]commandID] {
 	}
 }
 
-// byObjects adds to each color those of the commands that share its objects, and of those
-// ahead of it in an in-order queue. Timing changes neither.
+// byObjects adds to each color those of the commands that share its objects.
 func (l *Log) byObjects(old []color) []color {
 	users := make([]color, len(l.objects))
 	for id, c := range l.work {
@@ -87,6 +86,15 @@ func (l *Log) byObjects(old []color) []color {
 		for _, operand := range c.operands {
 			colors[id] = colors[id].with(users[operand])
 		}
+	}
+	return colors
+}
+
+// byQueues is byObjects, and also adds the colors of the commands ahead of each in an
+// in-order queue. Timing changes neither.
+func (l *Log) byQueues(old []color) []color {
+	colors := l.byObjects(old)
+	for id, c := range l.work {
 		if c.previous != none {
 			colors[id] = colors[id].with(colors[c.previous])
 		}
@@ -94,20 +102,20 @@ func (l *Log) byObjects(old []color) []color {
 	return colors
 }
 
-// byEpochs is byObjects, and also adds the barriers ahead of each command. It serves only
+// byEpochs is byQueues, and also adds the barriers ahead of each command. It serves only
 // where timing has added none.
 func (l *Log) byEpochs(old []color) []color {
-	colors := l.byObjects(old)
+	colors := l.byQueues(old)
 	for id, c := range l.work {
 		colors[id] = colors[id].with(color(c.epoch))
 	}
 	return colors
 }
 
-// byDependencies is byObjects, and also adds the colors of all that a command depends on
+// byDependencies is byQueues, and also adds the colors of all that a command depends on
 // and all that depends on it. It serves only where timing has dropped no dependency.
 func (l *Log) byDependencies(old []color) []color {
-	colors := l.byObjects(old)
+	colors := l.byQueues(old)
 	sum := func(ids []commandID) (total color) {
 		for _, id := range ids {
 			total += colors[id]

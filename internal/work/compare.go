@@ -16,31 +16,7 @@ type Difference struct {
 // Compare yields the differences between two logs. Their order is compared only if they
 // have the same commands.
 func Compare(first, second *Log) iter.Seq[Difference] {
-	return func(yield func(Difference) bool) {
-		logs := [2]*Log{first, second}
-		for _, compare := range []func([2]*Log) iter.Seq[Difference]{compareCommands, comparePrograms} {
-			for difference := range compare(logs) {
-				if !yield(difference) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func comparePrograms(logs [2]*Log) iter.Seq[Difference] {
-	return func(yield func(Difference) bool) {
-		var calls [2][]Call
-		for side, l := range logs {
-			calls[side] = slices.DeleteFunc(slices.Clone(l.programs), func(c Call) bool { return logs[1-side].digests[digestOf(c)] })
-		}
-		if len(calls[0])+len(calls[1]) > 0 {
-			yield(Difference{"the traces load different device code", calls})
-		}
-	}
-}
-
-func compareCommands(logs [2]*Log) iter.Seq[Difference] {
+	logs := [2]*Log{first, second}
 	shapes := coloring{logs[0].shapes(), logs[1].shapes()}
 	if !shapes.agrees(logs) {
 		return explainSurplus(logs, shapes)
@@ -48,22 +24,27 @@ func compareCommands(logs [2]*Log) iter.Seq[Difference] {
 	for _, l := range logs {
 		l.findNeighbours()
 	}
-	colors, mayBeEqual := shapes.refine(logs, (*Log).byObjects)
-	gaveUp := false
+	colors, mayBeEqual := shapes.refine(logs, (*Log).byQueues)
+	remark := ""
+	if !mayBeEqual {
+		if _, agrees := shapes.refine(logs, (*Log).byObjects); agrees {
+			remark = " (an in-order queue gets its commands in another order, as it does when threads share it)"
+		}
+	}
 	if mayBeEqual {
 		for _, colors := range slices.Backward(finerColorings(logs, colors)) {
 			p := newPairing(logs, colors)
 			if p.search() && p.keepsAllOrder() {
 				return slices.Values([]Difference{})
 			}
-			gaveUp = p.spent() > p.budget
+			if remark = ""; p.spent() > p.budget {
+				remark = " (so many commands are equal that these may not be each other's counterparts)"
+			}
 		}
 	}
 	return func(yield func(Difference) bool) {
 		for d := range newPairing(logs, colors).explain {
-			if gaveUp {
-				d.Reason += " (so many commands are equal that these may not be each other's counterparts)"
-			}
+			d.Reason += remark
 			if !yield(d) {
 				return
 			}

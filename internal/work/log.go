@@ -32,9 +32,6 @@ type Log struct {
 	// commands are in the order of their calls, and have the same indexes in order.
 	commands []command
 	objects  []object
-	// programs has the first call that made each program, and digests what tells them apart.
-	programs []Call
-	digests  map[string]bool
 
 	// The rest is what later calls refer to, by the names in the trace.
 	named     map[string]objectID
@@ -95,7 +92,7 @@ type kernel struct {
 // NewLog returns an empty log.
 func NewLog() *Log {
 	return &Log{
-		digests: map[string]bool{}, named: map[string]objectID{}, events: map[string]commandID{},
+		named: map[string]objectID{}, events: map[string]commandID{},
 		queues: map[string]*queue{}, kernels: map[string]*kernel{}, constants: map[string][]field{},
 		effects: map[ur.Function]effect{}, texts: map[string]string{},
 	}
@@ -146,8 +143,6 @@ func effectOf(f ur.Function) effect {
 		return (*Log).pollQueue
 	case ur.FunctionQueueCreate, ur.FunctionQueueCreateWithNativeHandle:
 		return (*Log).createQueue
-	case ur.FunctionProgramCreateWithIL, ur.FunctionProgramCreateWithBinary:
-		return (*Log).createProgram
 	case ur.FunctionProgramLink, ur.FunctionProgramLinkExp:
 		return (*Log).linkPrograms
 	case ur.FunctionProgramSetSpecializationConstants, ur.FunctionKernelSetSpecializationConstants:
@@ -208,16 +203,6 @@ func (l *Log) intern(text string) string {
 	}
 	l.texts[text] = text
 	return text
-}
-
-func (l *Log) createProgram(c call) {
-	if digest := digestOf(c.Call); !l.digests[digest] {
-		l.digests[digest], l.programs = true, append(l.programs, c.Call)
-	}
-}
-
-func digestOf(program Call) string {
-	return gjson.Get(program.JSON, "in.IL.sha256").Str + gjson.Get(program.JSON, "in.Binaries.0.sha256").Str
 }
 
 func (l *Log) linkPrograms(c call) {

@@ -108,7 +108,7 @@ func (p *pairing) search() bool {
 			at++
 			continue
 		}
-		culprits := append(frames[at].culprits, p.culprits(p.steps[at])...)
+		culprits := slices.Concat(frames[at].culprits, p.culprits(p.steps[at]))
 		slices.Sort(culprits)
 		if culprits = slices.Compact(culprits); len(culprits) == 0 {
 			return false
