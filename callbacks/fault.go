@@ -1,6 +1,9 @@
 package callbacks
 
-import "sync/atomic"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // Faults are before hooks, so a call that they fail never reaches the back end.
 
@@ -65,6 +68,14 @@ func (c *cell) addFault(f *Fault, when func(params any) bool) *Hook {
 
 // Used reports whether p has had a call, a hook or a look at its count.
 func Used(p *Point[any]) bool { return p.state.Load() != nil }
+
+// Intercepted reports whether one entry point has a hook of its own that can change a call
+// and is no fault.
+func Intercepted[P any](p *Point[P]) bool {
+	s := p.get()
+	hooks := s.hooks.Load()
+	return hooks != nil && slices.ContainsFunc(slices.Concat(hooks[before:]...), func(h *Hook) bool { return h.point == s && h.fault == nil })
+}
 
 // Unfired returns the faults on one entry point that have failed no call, oldest first.
 func Unfired[P any](p *Point[P]) (faults []*Fault) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -70,7 +71,10 @@ func openArchive(path string) (*archive, error) {
 	for i, f := range parsed.Files {
 		parsed.Files[i].Data = tidy(f.Data)
 	}
-	a := &archive{path: path, script: string(parsed.Comment), clean: txtar.Format(parsed)}
+	parsed.Comment = plainSpaces(parsed.Comment)
+	a := &archive{path: path, script: string(parsed.Comment)}
+	parsed.Comment = renameProcessCommands(parsed.Comment)
+	a.clean = txtar.Format(parsed)
 	a.encoding, a.usesCRLF = form, bytes.Contains(text, []byte("\r\n"))
 	if a.dir, err = os.MkdirTemp("", "urmock-scenario"); err != nil {
 		return nil, err
@@ -106,6 +110,22 @@ func tidy(text []byte) []byte {
 	return tidied
 }
 
+var quotedOrNoBreakSpace = regexp.MustCompile("'[^'\n]*'|\u00a0")
+
+// plainSpaces replaces the no-break spaces of a script that was copied from a web page,
+// except in quotes.
+func plainSpaces(script []byte) []byte {
+	if !bytes.ContainsRune(script, '\u00a0') {
+		return script
+	}
+	return quotedOrNoBreakSpace.ReplaceAllFunc(script, func(match []byte) []byte {
+		if match[0] == '\'' {
+			return match
+		}
+		return []byte(" ")
+	})
+}
+
 // checkArchive refuses a script that would pass by doing nothing, as one does whose
 // lines all run into its first comment, and files that would land outside its folder.
 func checkArchive(a *txtar.Archive) error {
@@ -134,7 +154,9 @@ func (a *archive) saveUpdates() error {
 	if err != nil || bytes.Equal(updated, a.clean) {
 		return err
 	}
-	if a.usesCRLF {
+	parsed := txtar.Parse(updated)
+	parsed.Comment = []byte(a.script)
+	if updated = txtar.Format(parsed); a.usesCRLF {
 		updated = bytes.ReplaceAll(updated, []byte("\n"), []byte("\r\n"))
 	}
 	if updated, err = a.encoding.NewEncoder().Bytes(updated); err != nil {

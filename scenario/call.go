@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/kernelname"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -47,7 +49,16 @@ func (s *script) call(f ur.Function, mustFail bool, words []string) error {
 	if err := s.setArguments(p, line.arguments); err != nil {
 		return err
 	}
+	if create, ok := p.(*ur.KernelCreateParams); ok {
+		create.KernelName = s.symbolOf(create.Program, create.KernelName)
+	}
+	if err := s.countUse(p); err != nil {
+		return err
+	}
 	outputs, callErr, err := s.perform(p, line)
+	if err == nil && callErr == nil {
+		err = s.countMade(p)
+	}
 	if err == nil {
 		err = checkOutcome(s.explained(f, callErr), mustFail, line.failure)
 	}
@@ -55,6 +66,20 @@ func (s *script) call(f ur.Function, mustFail bool, words []string) error {
 		return err
 	}
 	return s.takeOutputs(line, outputs)
+}
+
+// symbolOf returns the symbol of the program's kernel that reports show as name, or else name.
+func (s *script) symbolOf(program ur.Program, name string) string {
+	if s.open().Sim == nil || s.mock.Handles.Peek(handles.Handle(program), handles.Program) == nil {
+		return name
+	}
+	list, _ := info.Get(s.mock.Sim, program, info.ProgramKernelNames) // The call itself refuses a program that is not built.
+	symbols := strings.Split(list, ";")
+	shownSo := slices.IndexFunc(symbols, func(symbol string) bool { return kernelname.Matches(name, symbol) })
+	if shownSo < 0 || slices.Contains(symbols, name) {
+		return name
+	}
+	return symbols[shownSo]
 }
 
 // explained adds the simulator's reason, if it has one, to the error of a call to f.
@@ -88,7 +113,7 @@ func (s *script) setArguments(p ur.Params, words []string) error {
 	var positions []string
 	for f, v := range ur.Fields(p) {
 		isOptions := strings.HasSuffix(f.Name, "Properties") || f.Name == "Desc" && v.Type() == reflect.TypeFor[*ur.USMDesc]()
-		if !f.Role.IsOutput() && !isOptions {
+		if !f.Role.IsOutput() && f.Role != ur.RoleCount && !isOptions {
 			positions = append(positions, f.Name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/trace"
@@ -17,6 +18,33 @@ import (
 type callLog struct {
 	lines  []loggedLine
 	params map[ur.Function][]ur.Params
+	// forgotten is set by the next mark, and overflowed once there was no room for a call.
+	forgotten  atomic.Bool
+	overflowed bool
+}
+
+func (l *callLog) isCurrent() bool { return !l.forgotten.Load() }
+
+func (s *script) logHasOverflowed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log.overflowed
+}
+
+// loggedSize is about the memory that a logged call takes. Its text spells out all but its data.
+func loggedSize(p ur.Params, text string) int {
+	size := 2 * len(text)
+	for _, value := range ur.Fields(p) {
+		switch data := value.Interface().(type) {
+		case []byte:
+			size += len(data)
+		case [][]byte:
+			for _, piece := range data {
+				size += len(piece)
+			}
+		}
+	}
+	return size
 }
 
 type loggedLine struct {
@@ -41,14 +69,22 @@ func (s *script) startLog() {
 	}
 	formatter := trace.NewFormatter(s.mock)
 	s.mock.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		f, params, text := call.Params.Function(), callbacks.Clone(call.Params), formatter.Format(call.Params, call.Err)
+		if s.logHasOverflowed() {
+			return
+		}
+		f, text := call.Params.Function(), formatter.Format(call.Params, call.Err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.log.lines, s.log.params[f] = append(s.log.lines, loggedLine{f, text}), append(s.log.params[f], params)
+		if err := s.memory.add(loggedSize(call.Params, text), s.log.isCurrent); err != nil {
+			s.broken = cmp.Or(s.broken, fmt.Errorf("the calls since the last mark: %w", err))
+			s.log.overflowed = true
+			return
+		}
+		s.log.lines, s.log.params[f] = append(s.log.lines, loggedLine{f, text}), append(s.log.params[f], callbacks.Clone(call.Params))
 	}}).Keep()
 }
 
-func newCallLog() callLog { return callLog{params: map[ur.Function][]ur.Params{}} }
+func newCallLog() *callLog { return &callLog{params: map[ur.Function][]ur.Params{}} }
 
 // callsTo returns a part of the log itself, whose entries never change.
 func (s *script) callsTo(f ur.Function) []ur.Params {
@@ -132,13 +168,18 @@ func (in invocation) printCalls() error {
 			return err
 		}
 	}
-	_, err := fmt.Fprint(in.ts.Stdout(), in.listCalls(functions...))
+	list := in.listCalls(functions...)
+	if err := in.output.take(len(list)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(in.ts.Stdout(), list)
 	return err
 }
 
 func (in invocation) mark() error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	in.log.forgotten.Store(true)
 	in.log = newCallLog()
 	return nil
 }

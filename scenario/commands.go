@@ -14,6 +14,7 @@ import (
 // invocation is one line of a script.
 type invocation struct {
 	*script
+	name string
 	args []string
 	// negated is set by a leading "!".
 	negated bool
@@ -35,11 +36,11 @@ const ruleUsage = "ENTRY [where PARAMETER=VALUE…] [nth N | once] ACTION…"
 // ownCommands are the commands beside testscript's and the entry points.
 func ownCommands() map[string]command {
 	return map[string]command{
-		"after":    {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("after", in.args) }},
+		"after":    {ruleUsage, 2, many, false, invocation.addRule},
 		"agents":   {"[FORCED_GPU]", 0, 1, false, invocation.printAgents},
-		"answer":   {"QUERY PROPERTY VALUE [OBJECT]", 3, 4, false, func(in invocation) error { return in.answer(in.args) }},
+		"answer":   {"QUERY PROPERTY VALUE [OBJECT]", 3, 4, false, invocation.answer},
 		"backend":  {"sim|dummy", 1, 1, false, invocation.backend},
-		"before":   {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("before", in.args) }},
+		"before":   {ruleUsage, 2, many, false, invocation.addRule},
 		"callback": {"NAME N", 2, 2, false, invocation.checkCallback},
 		"called":   {"ENTRY [N] [where PARAMETER=VALUE…]", 1, many, true, invocation.checkCalled},
 		"calls":    {"[ENTRY…]", 0, many, false, invocation.printCalls},
@@ -57,7 +58,7 @@ func ownCommands() map[string]command {
 		"printed":  {"", 0, 0, false, invocation.printKernelOutput},
 		"profile":  {"NAME|FILE", 1, 1, false, invocation.profile},
 		"release":  {"NAME…", 1, many, false, invocation.release},
-		"replace":  {ruleUsage, 2, many, false, func(in invocation) error { return in.addRule("replace", in.args) }},
+		"replace":  {ruleUsage, 2, many, false, invocation.addRule},
 		"reset":    {"", 0, 0, false, invocation.reset},
 		"restore":  {"DEVICE", 1, 1, false, invocation.restore},
 		"run":      {"PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
@@ -67,6 +68,11 @@ func ownCommands() map[string]command {
 		"tracer":   {"NAME create|enable|disable|destroy", 2, 2, true, invocation.tracer},
 		"unhold":   {"NAME", 1, 1, false, invocation.unhold},
 		"ze":       {"ENTRY [ARGUMENT…]", 1, many, true, invocation.callLevelZero},
+
+		renamed + "exec":  {"PROGRAM [ARG…] [&]", 1, many, true, invocation.exec},
+		renamed + "kill":  {"[-INT|-KILL] [NAME]", 0, 2, false, invocation.kill},
+		renamed + "stdin": {"FILE", 1, 1, false, invocation.setStdin},
+		renamed + "wait":  {"[NAME]", 0, 1, false, invocation.wait},
 	}
 }
 
@@ -93,9 +99,9 @@ func (c command) adapt(name string) testscriptCommand {
 		case negated && !c.negatable:
 			ts.Fatalf("%s cannot be negated", name)
 		}
-		err := c.run(invocation{s, args, negated, ts})
+		err := c.run(invocation{s, name, args, negated, ts})
 		// A broken rule is the cause of whatever else went wrong.
-		if err = cmp.Or(s.takeBroken(), context.Cause(s.ctx), err); err != nil {
+		if err = cmp.Or(s.takeBroken(), s.output.check(), context.Cause(s.ctx), err); err != nil {
 			ts.Fatalf("%s: %v", name, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/kernelname"
 	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
@@ -69,7 +70,13 @@ func (in invocation) host() error {
 	if err != nil {
 		return err
 	}
-	return in.bind(in.args[0], reflect.ValueOf(ur.PtrTo(slices.Clone(content.bytes))))
+	if !isData(in.args[1]) {
+		content.bytes = slices.Clone(content.bytes)
+		if err := in.memory.addBytes(content.bytes); err != nil {
+			return err
+		}
+	}
+	return in.bind(in.args[0], reflect.ValueOf(ur.PtrTo(content.bytes)))
 }
 
 func (in invocation) dummy() error {
@@ -110,6 +117,7 @@ func (in invocation) releaseOne(name string) error {
 }
 
 func (in invocation) reset() error {
+	in.warnOfUnused(&in.rules)
 	in.open().Reset()
 	return in.mark()
 }
@@ -176,9 +184,16 @@ func (in invocation) hold() error {
 	case in.holds[in.args[0]] != nil:
 		return fmt.Errorf("there is a hold called %q already", in.args[0])
 	}
+	var tally kernelname.Tally
 	in.holds[in.args[0]] = machine.Hold(func(c sim.Command) bool {
-		return len(in.args) < 2 || c.Kind == kind && (len(in.args) < 3 || c.Kernel == in.args[2])
+		return tally.Note(c.Kernel, len(in.args) < 2 || c.Kind == kind && (len(in.args) < 3 || c.Launches(in.args[2])))
 	})
+	in.holdLines = append(in.holdLines, in.directive(func() string {
+		if tally.Picked() {
+			return ""
+		}
+		return "it matched no command" + tally.Seen()
+	}))
 	return nil
 }
 

@@ -46,14 +46,24 @@ func isData(text string) bool { return strings.HasPrefix(text, "@") || strings.C
 // data parses a literal such as "f32:1,2,0*6", a file such as "@saxpy.spv", or the
 // name of host memory.
 func (s *script) data(text string) (data, error) {
+	if !isData(text) {
+		return s.hostMemory(text)
+	}
+	d, err := s.newData(text)
+	if err == nil {
+		d.bytes = slices.Clip(d.bytes)
+		err = s.memory.addBytes(d.bytes)
+	}
+	return d, err
+}
+
+func (s *script) newData(text string) (data, error) {
 	if name, isFile := strings.CutPrefix(text, "@"); isFile {
 		content, err := s.load(name)
 		return data{content, byteType}, err
 	}
-	form, values, isLiteral := strings.Cut(text, ":")
+	form, values, _ := strings.Cut(text, ":")
 	switch form = strings.ToLower(form); {
-	case !isLiteral:
-		return s.hostMemory(text)
 	case form == "text":
 		return data{[]byte(values), byteType}, nil
 	case form == "hex":
@@ -168,7 +178,12 @@ func (s *script) read(where string, size int) (content []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		content, err = machine.ReadMem(named.Interface().(ur.Mem))
+		// All of it is copied, for a moment.
+		mem := named.Interface().(ur.Mem)
+		if err := s.memory.add(s.sizeOf(mem), func() bool { return false }); err != nil {
+			return nil, err
+		}
+		content, err = machine.ReadMem(mem)
 		return prefix(content, size, err)
 	}
 	ptr, err := parseAs[ur.Ptr](s, where)

@@ -15,6 +15,6 @@ func TestTheManualShowsEachCommandsUsage(t *testing.T) {
 	require.NoError(t, err)
 	text := strings.NewReplacer(`\|`, "|", "before|replace|after ", "before "+ruleUsage+" replace "+ruleUsage+" after ").Replace(string(manual))
 	for name, c := range ownCommands() {
-		assert.Contains(t, text, strings.TrimSpace(name+" "+c.usage))
+		assert.Contains(t, text, strings.TrimSpace(strings.TrimPrefix(name, renamed)+" "+c.usage))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/kernelname"
 	"github.com/urmock/urmock/internal/suggest"
 	"github.com/urmock/urmock/ur"
 )
@@ -139,6 +140,9 @@ func (s *script) matches(p ur.Params, conditions []assignment) (bool, error) {
 		want, err := s.parse(got.Type(), condition.value)
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", condition.path, err)
+		}
+		if create, ok := p.(*ur.KernelCreateParams); ok && got.Kind() == reflect.String && kernelname.Matches(want.String(), create.KernelName) {
+			continue
 		}
 		if !equal(got, want) {
 			return false, nil

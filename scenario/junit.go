@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -21,12 +22,13 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Name    string        `xml:"name,attr"`
-	Class   string        `xml:"classname,attr"`
-	File    string        `xml:"file,attr"`
-	Time    seconds       `xml:"time,attr"`
-	Failure *junitMessage `xml:"failure"`
-	Skipped *junitMessage `xml:"skipped"`
+	Name     string        `xml:"name,attr"`
+	Class    string        `xml:"classname,attr"`
+	File     string        `xml:"file,attr"`
+	Time     seconds       `xml:"time,attr"`
+	Failure  *junitMessage `xml:"failure"`
+	Skipped  *junitMessage `xml:"skipped"`
+	Warnings string        `xml:"system-err,omitempty"`
 }
 
 type junitMessage struct {
@@ -46,7 +48,7 @@ func WriteJUnit(w io.Writer, results []Result) error {
 	suite := junitSuite{Name: "urmock", Tests: len(results)}
 	for _, r := range results {
 		file := filepath.ToSlash(r.Path)
-		c := junitCase{Name: r.Name, Class: path.Dir(file), File: file, Time: seconds(r.Elapsed)}
+		c := junitCase{Name: r.Name, Class: path.Dir(file), File: file, Time: seconds(r.Elapsed), Warnings: strings.Join(r.Warnings, "\n")}
 		switch message := (&junitMessage{r.Message, r.Log}); r.Outcome {
 		case Failed:
 			c.Failure = message

@@ -27,6 +27,11 @@ func (s *script) bind(name string, value reflect.Value) error {
 	if !validName.MatchString(name) || isNull(name) {
 		return fmt.Errorf("%q cannot be a name: use letters, digits and _, starting with a letter", name)
 	}
+	if value.Type() == bytesType {
+		if err := s.memory.addBytes(value.Bytes()); err != nil {
+			return err
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// The value is copied out of the params that it may be a field of.

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,16 +20,18 @@ func (in invocation) runProgram() error {
 	if err != nil {
 		return err
 	}
-	var stdout, stderr bytes.Buffer
 	cmd := native.Command(in.open(), path, in.args[1:]...)
+	stdout, stderr := output{quota: &in.output, stop: cmd.Stop}, output{quota: &in.output, stop: cmd.Stop}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = in.ts.MkAbs("."), in.environment(), &stdout, &stderr
 	if in.mock.Sim != nil && in.mock.Sim.Config().Watchdog == scriptWatchdog {
 		// Another of the program's threads may lift a wait.
 		cmd.Watchdog = -1
 	}
 	err = in.await(cmd)
-	_, _ = in.ts.Stdout().Write(tidy(stdout.Bytes())) // Both are buffers.
-	_, _ = in.ts.Stderr().Write(tidy(stderr.Bytes()))
+	if err := in.output.check(); err != nil {
+		return err
+	}
+	_ = in.print(tidy(stdout.text.Bytes()), tidy(stderr.text.Bytes())) // It writes to buffers.
 
 	switch _, failed := errors.AsType[*exec.ExitError](err); {
 	case in.negated && failed:

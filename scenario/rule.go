@@ -27,6 +27,7 @@ type rule struct {
 	// nth is the one matching call that the rule acts on, or zero for all.
 	nth     int
 	matched atomic.Int64
+	acted   atomic.Bool
 	// countsMissed has the calls that do not reach the rule count as well.
 	countsMissed bool
 	actions      []action
@@ -151,6 +152,7 @@ func (r *rule) hook(otherwise error) func(ur.Params) error {
 		if err == nil && (!matches || r.nth != 0 && r.matched.Add(1) != int64(r.nth)) {
 			return otherwise
 		}
+		r.acted.Store(true)
 		for i := 0; i < len(r.actions) && err == nil; i++ {
 			err = r.actions[i](p)
 		}
@@ -171,14 +173,15 @@ func (r *rule) countMissed(params any) {
 	}
 }
 
-func (s *script) addRule(phase string, words []string) error {
-	r, err := s.parseRule(words)
+func (in invocation) addRule() error {
+	r, err := in.parseRule(in.args)
 	if err != nil {
 		return err
 	}
-	point := s.open().On.Function(r.function)
+	in.expectCall(r.function, &r.acted)
+	point := in.open().On.Function(r.function)
 	var hook *callbacks.Hook
-	switch phase {
+	switch in.name {
 	case "after":
 		hook = point.After(r.hook(nil))
 	case "replace":
@@ -193,7 +196,8 @@ func (s *script) addRule(phase string, words []string) error {
 }
 
 // answer handles "answer QUERY PROPERTY VALUE [OBJECT]".
-func (s *script) answer(words []string) error {
+func (in invocation) answer() error {
+	s, words := in.script, in.args
 	f, err := ur.ParseFunction(words[0])
 	if err != nil {
 		return err
@@ -210,8 +214,22 @@ func (s *script) answer(words []string) error {
 	if err == nil && len(words) > 3 {
 		query.Object, err = parseAs[handles.Handle](s, words[3])
 	}
-	if err == nil {
-		s.open().AnswerBytes(query, info.Encode(value.Interface()))
+	if err != nil {
+		return err
 	}
-	return err
+	encoded := info.Encode(value.Interface())
+	if err := s.memory.addBytes(encoded); err != nil {
+		return err
+	}
+	s.open().AnswerBytes(query, encoded)
+	// The simulator enforces a device's answers, even if nobody asks for them.
+	if f != ur.FunctionDeviceGetInfo || s.mock.Sim == nil {
+		asked := new(atomic.Bool)
+		in.expectCall(f, asked)
+		s.mock.On.Function(f).Before(func(p ur.Params) error {
+			asked.CompareAndSwap(false, info.Matches(query, p.(ur.QueryParams).Query()))
+			return nil
+		})
+	}
+	return nil
 }

@@ -31,8 +31,10 @@ type Result struct {
 	// Message says in one line why it failed or was skipped.
 	Message string
 	// Log shows the commands that led up to a failure, and the failure in full.
-	Log     string
-	Elapsed time.Duration
+	Log string
+	// Warnings name the rules, answers and holds that did nothing.
+	Warnings []string
+	Elapsed  time.Duration
 }
 
 // Run runs one scenario. It fails if ctx ends first.
@@ -77,7 +79,11 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 	}
 	defer os.RemoveAll(archive.dir) //nolint:errcheck // It is only a temporary folder.
 
-	script := newScript(ctx, s.Path, archive.script, o.Mock)
+	if line, err := checkExpansion(archive.script); err != nil {
+		return failure(Scenario{Path: fmt.Sprintf("%s:%d", s.Path, line)}, "", err)
+	}
+
+	script := newScript(ctx, s.Path, archive.script, o)
 	deadline, _ := ctx.Deadline()
 	var t verdict
 	t.run(func() {
@@ -93,21 +99,25 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 		})
 	})
 	findings := script.finish()
-	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(lastCommands(t.log.String()))
+	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(restoredNames.Replace(lastCommands(t.log.String())))
 	if o.Update {
 		findings = errors.Join(findings, archive.saveUpdates())
 	}
+	var result Result
 	switch failed := failLine.FindStringSubmatch(log); {
 	case t.outcome == Failed && failed != nil:
-		return Result{Outcome: Failed, Message: failed[1], Log: log + script.findingsSoFar()}
+		result = Result{Outcome: Failed, Message: failed[1], Log: log + script.findingsSoFar()}
 	case t.outcome == Failed:
-		return failure(s, log, errors.New(t.message))
+		result = failure(s, log, errors.New(t.message))
 	case t.outcome == Skipped:
 		return Result{Outcome: Skipped, Message: t.message}
 	case findings != nil:
-		return failure(s, "", findings)
+		result = failure(s, "", findings)
+	case o.Strict && len(script.warnings) > 0:
+		return failure(s, "", errors.New(strings.Join(script.warnings, "\n")))
 	}
-	return Result{}
+	result.Warnings = script.warnings
+	return result
 }
 
 // lastCommands cuts the log of a long script down to what led up to its end.

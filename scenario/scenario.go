@@ -40,8 +40,13 @@ type Options struct {
 	Mock []urmock.Option
 	// Update rewrites a file of the archive when "cmp stdout FILE" finds it different.
 	Update bool
+	// Strict fails a scenario that has [Result.Warnings].
+	Strict bool
 	// Timeout limits each scenario. Zero means DefaultTimeout.
 	Timeout time.Duration
+
+	// Tests lower the limits, which are in bytes.
+	memoryLimit, outputLimit int
 }
 
 // Scenario is a script file.
@@ -115,7 +120,11 @@ func (o Options) Test(t *testing.T, paths ...string) {
 	for _, s := range scenarios {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			switch result := o.Run(t.Context(), s); result.Outcome {
+			result := o.Run(t.Context(), s)
+			for _, warning := range result.Warnings {
+				t.Logf("warning: %s: %s", s.Path, warning)
+			}
+			switch result.Outcome {
 			case Failed:
 				t.Errorf("\n%s", result.Log)
 			case Skipped:

@@ -164,3 +164,9 @@ func ExampleOptions_Run() {
 	fmt.Println(result.Name, result.Outcome == scenario.Passed)
 	// Output: values true
 }
+
+func TestANoBreakSpaceIsASpaceOutsideOfQuotes(t *testing.T) {
+	t.Parallel()
+	result := run(t, scenario.Options{}, "host\u00a0h\u00a0'text:a\u00a0'\nmemory h\u00a0hex:61c2a0")
+	assert.Equal(t, scenario.Passed, result.Outcome, result.Log)
+}

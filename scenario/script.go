@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
@@ -37,13 +39,23 @@ type script struct {
 	// mock is made by the first command that needs it.
 	mock  *urmock.Mock
 	holds map[string]*sim.Hold
+	// rules are the rules and answers in force. Unlike those, holdLines outlast a reset.
+	rules, holdLines []directive
+	warnings         []string
+	// background has the programs that no line has waited for, and stdin the next one's input.
+	background []*process
+	stdin      string
+	// allocations has what the script's own calls have made.
+	allocations map[handles.Handle]*allocation
+	memory      ledger
+	output      outputQuota
 	// ze is made by the first command that needs it.
 	ze *levelZero
 
 	// mu guards the rest, which rules and callbacks reach from a program's threads.
 	mu    sync.Mutex
 	names map[string]reflect.Value
-	log   callLog
+	log   *callLog
 	// called counts the calls to each of the script's callbacks.
 	called  map[string]int
 	printed bytes.Buffer
@@ -51,17 +63,20 @@ type script struct {
 	broken error
 }
 
-func newScript(ctx context.Context, path, text string, options []urmock.Option) *script {
+func newScript(ctx context.Context, path, text string, o Options) *script {
 	s := &script{
-		ctx:    ctx,
-		home:   filepath.Dir(path),
-		text:   text,
-		holds:  map[string]*sim.Hold{},
-		names:  map[string]reflect.Value{},
-		log:    newCallLog(),
-		called: map[string]int{},
+		ctx:         ctx,
+		home:        filepath.Dir(path),
+		text:        text,
+		holds:       map[string]*sim.Hold{},
+		names:       map[string]reflect.Value{},
+		log:         newCallLog(),
+		allocations: map[handles.Handle]*allocation{},
+		memory:      ledger{limit: cmp.Or(o.memoryLimit, maxMemory)},
+		output:      outputQuota{limit: int64(cmp.Or(o.outputLimit, maxOutput))},
+		called:      map[string]int{},
 	}
-	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(scriptWatchdog), urmock.WithOutput(printer{s})}, options)
+	s.options = slices.Concat([]urmock.Option{urmock.WithWatchdog(scriptWatchdog), urmock.WithOutput(printer{s})}, o.Mock)
 	return s
 }
 
@@ -74,6 +89,7 @@ func (s *script) attach(env *testscript.Env) error {
 		env.Setenv("LD_LIBRARY_PATH", path)
 	}
 	s.variables = env.Vars
+	env.Defer(s.stopBackground)
 	return nil
 }
 
@@ -107,7 +123,10 @@ func (s *script) finish() error {
 	if s.mock == nil {
 		return nil
 	}
-	return errors.Join(s.mock.Close(), s.takeBroken())
+	err := errors.Join(s.mock.Close(), s.takeBroken())
+	s.warnOfUnused(&s.rules)
+	s.warnOfUnused(&s.holdLines)
+	return err
 }
 
 // findingsSoFar returns the findings that may explain a failed command. Leaks are
@@ -143,6 +162,9 @@ func (s *script) takeBroken() (err error) {
 type printer struct{ *script }
 
 func (p printer) Write(text []byte) (int, error) {
+	if err := p.output.take(len(text)); err != nil {
+		return 0, err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.printed.Write(text)

@@ -44,7 +44,7 @@ type Hold struct {
 // true. A wait that needs a held command blocks until another goroutine lets it go.
 func (m *Machine) Hold(match func(Command) bool) *Hold {
 	core := m.core()
-	h := &Hold{hold: core.graph.NewHold()}
+	h, match := &Hold{hold: core.graph.NewHold()}, m.follow("Hold", match)
 	h.remove = m.relay(core.traps.add(trap{match, h.hold}), func(c Controls) func() {
 		led := c.Hold(match)
 		if led.Release != nil {

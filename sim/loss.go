@@ -31,6 +31,7 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 // LoseDeviceAt loses a command's device at the moment when that command would run,
 // for each one enqueued from now on for which match is true.
 func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
+	match = m.follow("LoseDeviceAt", match)
 	return m.relay(m.core().traps.add(trap{match: match}), func(c Controls) func() { return c.LoseDeviceAt(match) })
 }
 

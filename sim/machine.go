@@ -79,12 +79,13 @@ type Machine struct {
 	hardware hardware
 
 	// mu guards the fields below, and is never held while other code runs.
-	mu      sync.Mutex
-	closed  bool
-	started atomic.Pointer[core]
-	dummies pruned.Map[*handles.Object, value]
-	natives pruned.Map[ur.NativeHandle, *native]
-	kernels []kernel.Kernel
+	mu         sync.Mutex
+	closed     bool
+	started    atomic.Pointer[core]
+	dummies    pruned.Map[*handles.Object, value]
+	natives    pruned.Map[ur.NativeHandle, *native]
+	kernels    []kernel.Kernel
+	predicates []*predicate
 	// leaked holds the objects that a release of the adapter has reported.
 	leaked map[*handles.Object]bool
 

@@ -21,6 +21,7 @@ func Format(p Params, err error) string {
 	read, isRead := p.(interface{ Pending() []byte })
 	for field, value := range Fields(p) {
 		switch {
+		case field.Role == RoleCount && value.IsZero():
 		case isRead && field.Name == "Dst" && read.Pending() != nil:
 			inputs = append(inputs, fmt.Sprintf("Dst: <%d bytes to come>", value.Len()))
 		case !field.Role.IsOutput():

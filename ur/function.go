@@ -17,6 +17,7 @@ type entryPoint struct {
 	// params is a nil pointer of the entry point's Params type.
 	params   Params
 	releases bool
+	variants []Function
 	errors   []Result
 }
 
@@ -65,6 +66,10 @@ func (f *Function) UnmarshalText(text []byte) (err error) {
 
 // Errors returns the errors that the specification lists for the entry point.
 func (f Function) Errors() []Result { return slices.Clone(f.entry().errors) }
+
+// Variants returns the entry points that do the same job, and that a caller may use in
+// f's place: urProgramBuildExp for urProgramBuild, or urEnqueueUSMFreeExp for urUSMFree.
+func (f Function) Variants() []Function { return slices.Clone(f.entry().variants) }
 
 // Releases reports whether the entry point releases, frees or destroys something.
 func (f Function) Releases() bool { return f.entry().releases }

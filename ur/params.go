@@ -16,6 +16,9 @@ type Params interface {
 	Call(api API) error
 }
 
+// counter is an [API] that can tell its hooks of a call whose caller wants only a count.
+type counter interface{ CountingOnly() API }
+
 // Role is what a call does with a parameter.
 type Role string
 
@@ -26,6 +29,7 @@ const (
 	RoleRelease Role = "release" // releases or frees it
 	RoleOut     Role = "out"     // writes it
 	RoleNew     Role = "new"     // writes a handle with a reference that the caller must release
+	RoleCount   Role = "count"   // is no parameter in Go, but says that C has asked only for a count
 )
 
 // IsOutput reports whether the call writes the parameter.

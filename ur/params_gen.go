@@ -5,6 +5,8 @@ package ur
 // AdapterGetParams is one call to urAdapterGet.
 type AdapterGetParams struct {
 	Adapters []Adapter `ur:"new"`
+	// CountOnly is set if a C caller has asked only for the length of the list, and gets no handle.
+	CountOnly bool `ur:"count"`
 }
 
 // Function returns [FunctionAdapterGet].
@@ -12,6 +14,9 @@ func (*AdapterGetParams) Function() Function { return FunctionAdapterGet }
 
 // Call makes the call on api and stores its results in p.
 func (p *AdapterGetParams) Call(api API) (err error) {
+	if counter, ok := api.(counter); ok && p.CountOnly {
+		api = counter.CountingOnly()
+	}
 	p.Adapters, err = api.AdapterGet()
 	return err
 }
@@ -110,6 +115,8 @@ func (p *AdapterSetLoggerCallbackLevelParams) Call(api API) error {
 type PlatformGetParams struct {
 	Adapter   Adapter
 	Platforms []Platform `ur:"out"`
+	// CountOnly is set if a C caller has asked only for the length of the list, and gets no handle.
+	CountOnly bool `ur:"count"`
 }
 
 // Function returns [FunctionPlatformGet].
@@ -117,6 +124,9 @@ func (*PlatformGetParams) Function() Function { return FunctionPlatformGet }
 
 // Call makes the call on api and stores its results in p.
 func (p *PlatformGetParams) Call(api API) (err error) {
+	if counter, ok := api.(counter); ok && p.CountOnly {
+		api = counter.CountingOnly()
+	}
 	p.Platforms, err = api.PlatformGet(p.Adapter)
 	return err
 }
@@ -3573,6 +3583,8 @@ type DeviceGetParams struct {
 	Platform   Platform
 	DeviceType DeviceType
 	Devices    []Device `ur:"new"`
+	// CountOnly is set if a C caller has asked only for the length of the list, and gets no handle.
+	CountOnly bool `ur:"count"`
 }
 
 // Function returns [FunctionDeviceGet].
@@ -3580,6 +3592,9 @@ func (*DeviceGetParams) Function() Function { return FunctionDeviceGet }
 
 // Call makes the call on api and stores its results in p.
 func (p *DeviceGetParams) Call(api API) (err error) {
+	if counter, ok := api.(counter); ok && p.CountOnly {
+		api = counter.CountingOnly()
+	}
 	p.Devices, err = api.DeviceGet(p.Platform, p.DeviceType)
 	return err
 }
@@ -3632,6 +3647,8 @@ type DevicePartitionParams struct {
 	Device     Device
 	Properties *DevicePartitionProperties
 	SubDevices []Device `ur:"new"`
+	// CountOnly is set if a C caller has asked only for the length of the list, and gets no handle.
+	CountOnly bool `ur:"count"`
 }
 
 // Function returns [FunctionDevicePartition].
@@ -3639,6 +3656,9 @@ func (*DevicePartitionParams) Function() Function { return FunctionDevicePartiti
 
 // Call makes the call on api and stores its results in p.
 func (p *DevicePartitionParams) Call(api API) (err error) {
+	if counter, ok := api.(counter); ok && p.CountOnly {
+		api = counter.CountingOnly()
+	}
 	p.SubDevices, err = api.DevicePartition(p.Device, p.Properties)
 	return err
 }

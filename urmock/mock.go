@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/kernelname"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -37,8 +38,9 @@ type Mock struct {
 	// Sim is the simulated machine, or nil if another back end was chosen.
 	Sim *sim.Machine
 
-	backend ur.API
-	mode    callbacks.Mode
+	backend    ur.API
+	mode       callbacks.Mode
+	countsOnly bool
 	*shared
 }
 
@@ -53,7 +55,9 @@ type shared struct {
 	replaced    replacedCalls
 	promised    promisedSizes
 	failedCalls failedCalls
-	attached    atomic.Pointer[attachment]
+	// skipped is nil unless kernels are to be skipped.
+	skipped  *kernelname.Tally
+	attached atomic.Pointer[attachment]
 
 	closeOnce sync.Once
 	mu        sync.Mutex
@@ -101,6 +105,10 @@ func Open(options ...Option) *Mock {
 		return m
 	}
 	config.sim.Handles, config.sim.Report = m.Handles, m.Report
+	if skip := config.sim.Skip; skip != nil {
+		s.skipped = &kernelname.Tally{}
+		config.sim.Skip = func(symbol string) bool { return s.skipped.Note(symbol, skip(symbol)) }
+	}
 	m.Sim = sim.New(config.sim)
 	m.backend = ur.Validated(m.Sim)
 	return m

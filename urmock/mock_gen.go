@@ -1300,6 +1300,7 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	} else {
 		ticket := callbacks.Enter(&m.On.AdapterGet.Point)
 		p := new(ur.AdapterGetParams)
+		p.CountOnly = m.countsOnly
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		adapters = p.Adapters
 	}
@@ -1430,6 +1431,7 @@ func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err err
 		ticket := callbacks.Enter(&m.On.PlatformGet.Point)
 		p := new(ur.PlatformGetParams)
 		p.Adapter = adapter
+		p.CountOnly = m.countsOnly
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
 		platforms = p.Platforms
 	}
@@ -5307,6 +5309,7 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 		ticket := callbacks.Enter(&m.On.DeviceGet.Point)
 		p := new(ur.DeviceGetParams)
 		p.Platform, p.DeviceType = platform, deviceType
+		p.CountOnly = m.countsOnly
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		devices = p.Devices
 	}
@@ -5388,6 +5391,7 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 		ticket := callbacks.Enter(&m.On.DevicePartition.Point)
 		p := new(ur.DevicePartitionParams)
 		p.Device, p.Properties = device, properties
+		p.CountOnly = m.countsOnly
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 		subDevices = p.SubDevices
 	}

@@ -59,7 +59,8 @@ func WithKernels(kernels ...kernel.Kernel) Option {
 }
 
 // WithSkip makes the kernels that skip picks by name complete without being run.
-// The memory that they are given counts as initialised.
+// The memory that they are given counts as initialised. The name is the kernel's symbol,
+// which [sim.DisplayName] turns into the name that reports show.
 func WithSkip(skip func(kernel string) bool) Option {
 	return func(c config) config {
 		c.sim.Skip = skip

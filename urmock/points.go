@@ -50,3 +50,11 @@ func (m *Mock) Untraced() ur.API {
 	view.mode |= callbacks.Untraced
 	return &view
 }
+
+// CountingOnly returns a view of the mock whose enumerations, such as DeviceGet, have
+// CountOnly set for hooks and traces. It stands for a C caller that gives no room for handles.
+func (m *Mock) CountingOnly() ur.API {
+	view := *m
+	view.countsOnly = true
+	return &view
+}

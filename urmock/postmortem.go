@@ -75,28 +75,65 @@ func (m *Mock) unfiredFaults() (notes []finding.Note) {
 			}
 			if !seen[fault] {
 				seen[fault] = true
-				notes = misuse.At(notes, describeUnfired(f, fault), handles.SiteOf(fault.Origin[:]))
+				notes = misuse.At(notes, describeUnfired(f, fault, m.calledInstead(f)), handles.SiteOf(fault.Origin[:]))
 			}
 		}
 	})
 	return notes
 }
 
-func describeUnfired(f ur.Function, fault *callbacks.Fault) string {
+// calledInstead returns a remark in brackets on the variants of f that were called, with a
+// space before it, or nothing if none was.
+func (m *Mock) calledInstead(f ur.Function) string {
+	var called []string
+	for _, variant := range f.Variants() {
+		if m.On.Function(variant).Count() > 0 {
+			called = append(called, variant.String())
+		}
+	}
+	if called == nil {
+		return ""
+	}
+	return " (" + strings.Join(called, " and ") + " was called instead)"
+}
+
+// unmatched returns a note for each hook that a variant of its entry point has passed by,
+// and for each predicate that picked nothing.
+func (m *Mock) unmatched() (notes []finding.Note) {
+	m.On.eachUsed(func(f ur.Function) {
+		if point := m.On.Function(f); callbacks.Intercepted(point) && point.Count() == 0 {
+			if instead := m.calledInstead(f); instead != "" {
+				notes = append(notes, finding.Note{Text: "the hooks on " + f.String() + " saw no call" + instead})
+			}
+		}
+	})
+	if m.skipped != nil && !m.skipped.Picked() && m.skipped.Seen() != "" {
+		notes = append(notes, finding.Note{Text: "WithSkip picked no kernel" + m.skipped.Seen()})
+	}
+	if m.Sim != nil {
+		notes = append(notes, m.Sim.Unmatched()...)
+	}
+	return notes
+}
+
+func describeUnfired(f ur.Function, fault *callbacks.Fault, instead string) string {
 	target := f.String()
 	if fault.Shared {
-		target += " and others"
+		target, instead = target+" and others", ""
 	}
 	if fault.Nth > 0 {
 		target = fmt.Sprintf("call %d to %s, after only %d,", fault.Nth, target, fault.Calls())
 	}
-	return fmt.Sprintf("%v for %s was added", fault.Err, target)
+	return fmt.Sprintf("%v for %s%s was added", fault.Err, target, instead)
 }
 
-// remarks names the faults that tested nothing and, if the test has failed, what may explain that.
+// remarks names the faults, hooks and holds that tested nothing and, if the test has failed, what may explain that.
 func (m *Mock) remarks(t TB) (text string) {
 	if unfired := m.unfiredFaults(); len(unfired) > 0 && !skipped(t) {
 		text = describe("these faults failed no call:", unfired)
+	}
+	if unmatched := m.unmatched(); len(unmatched) > 0 && !skipped(t) {
+		text += describe("these did nothing:", unmatched)
 	}
 	if test, ok := t.(interface{ Failed() bool }); !ok || !test.Failed() {
 		return text

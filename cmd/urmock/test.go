@@ -46,6 +46,7 @@ func newTestCommand() *cobra.Command {
 	flags.IntVarP(&f.parallel, "parallel", "p", runtime.GOMAXPROCS(0), "how many scenarios run at once")
 	flags.DurationVar(&f.options.Timeout, "timeout", scenario.DefaultTimeout, "how long each scenario may take")
 	flags.BoolVar(&f.options.Update, "update", false, "rewrite expected output that differs")
+	flags.BoolVar(&f.options.Strict, "strict", false, "fail a scenario that has a rule, answer or hold which did nothing")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the scenarios that pass too")
 	return cmd
 }
@@ -66,7 +67,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		result := <-pending
 		results = append(results, result)
 		counts[result.Outcome]++
-		if text := f.describe(result); text != "" {
+		if text := f.describe(result) + describeWarnings(result); text != "" {
 			_ = bar.Clear() // A bar that cannot be drawn harms nothing.
 			if _, err := fmt.Fprint(cmd.OutOrStdout(), text); err != nil {
 				return err
@@ -138,6 +139,14 @@ func (f *testFlags) describe(r scenario.Result) string {
 		return fmt.Sprintf("ok   %s\n", r.Name)
 	}
 	return ""
+}
+
+func describeWarnings(r scenario.Result) string {
+	var text strings.Builder
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(&text, "warn %s: %s\n", r.Name, warning)
+	}
+	return text.String()
 }
 
 func (f *testFlags) writeJUnit(results []scenario.Result) error {

@@ -8,4 +8,4 @@ import (
 	"github.com/urmock/urmock/scenario"
 )
 
-func TestScenarios(t *testing.T) { scenario.Test(t, ".") }
+func TestScenarios(t *testing.T) { scenario.Options{Strict: true}.Test(t, ".") }

@@ -667,7 +667,7 @@ func (c *cAdapterGetFrame) check() error {
 
 func (c *cAdapterGetFrame) convert(x *codec, p ur.Params) {
 	g := p.(*ur.AdapterGetParams)
-	list(x, &c.phAdapters, &c.NumEntries, &c.pNumAdapters, &g.Adapters, newHandle)
+	list(x, &c.phAdapters, &c.NumEntries, &c.pNumAdapters, &g.Adapters, &g.CountOnly, newHandle)
 }
 
 type cAdapterReleaseFrame struct {
@@ -801,7 +801,7 @@ func (c *cPlatformGetFrame) convert(x *codec, p ur.Params) {
 	if !x.returning {
 		handle(x, &c.hAdapter, &g.Adapter)
 	}
-	list(x, &c.phPlatforms, &c.NumEntries, &c.pNumPlatforms, &g.Platforms, handle)
+	list(x, &c.phPlatforms, &c.NumEntries, &c.pNumPlatforms, &g.Platforms, &g.CountOnly, handle)
 }
 
 type cPlatformGetInfoFrame struct {
@@ -5769,7 +5769,7 @@ func (c *cDeviceGetFrame) convert(x *codec, p ur.Params) {
 		handle(x, &c.hPlatform, &g.Platform)
 		number(x, &c.DeviceType, &g.DeviceType)
 	}
-	list(x, &c.phDevices, &c.NumEntries, &c.pNumDevices, &g.Devices, newHandle)
+	list(x, &c.phDevices, &c.NumEntries, &c.pNumDevices, &g.Devices, &g.CountOnly, newHandle)
 }
 
 type cDeviceGetInfoFrame struct {
@@ -5840,7 +5840,7 @@ func (c *cDevicePartitionFrame) convert(x *codec, p ur.Params) {
 		handle(x, &c.hDevice, &g.Device)
 		pointer(x, &c.pProperties, &g.Properties, convertDevicePartitionProperties)
 	}
-	list(x, &c.phSubDevices, &c.NumDevices, &c.pNumDevicesRet, &g.SubDevices, newHandle)
+	list(x, &c.phSubDevices, &c.NumDevices, &c.pNumDevicesRet, &g.SubDevices, &g.CountOnly, newHandle)
 }
 
 type cDeviceSelectBinaryFrame struct {

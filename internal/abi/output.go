@@ -56,10 +56,12 @@ func results[T any](x *codec, c *ptr[T], count *word, g *[]T) {
 
 // list converts an enumeration, which C makes in two calls: for the total, and then
 // for as many handles as there is room for.
-func list[H handles.Typed](x *codec, c *ptr[word], room *word, total *ptr[uint32], g *[]H, convert converter[word, H]) {
+func list[H handles.Typed](x *codec, c *ptr[word], room *word, total *ptr[uint32], g *[]H, countOnly *bool, convert converter[word, H]) {
 	if !x.returning {
 		if x.driver != nil {
 			*room = word(x.listed)
+		} else {
+			*countOnly = *c == 0
 		}
 		reserve(x, c, int(*room))
 		reserve(x, total, 1)

@@ -178,6 +178,11 @@ func TestEveryCallCrossesUnchanged(t *testing.T) {
 func roundTrip(t *rapid.T, f ur.Function) {
 	want := f.NewParams()
 	filler{t: t, length: rapid.IntRange(1, 3).Draw(t, "length")}.fill(reflect.ValueOf(want).Elem())
+	for field, value := range ur.Fields(want) {
+		if field.Role == ur.RoleCount {
+			value.SetZero() // Go always asks a driver for the list.
+		}
+	}
 	if read, ok := want.(interface{ Pending() []byte }); ok {
 		clear(read.Pending()) // as in every clone
 	}

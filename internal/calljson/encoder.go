@@ -84,7 +84,7 @@ func (e *Encoder) planOf(p ur.Params) *plan {
 
 func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type) {
 	m := newMember(index, field.Name, e.fieldCoder(field.Name, t))
-	m.keepsZero = t.Kind() != reflect.Slice && t.Kind() != reflect.Pointer
+	m.keepsZero = t.Kind() != reflect.Slice && t.Kind() != reflect.Pointer && field.Role != ur.RoleCount
 	isPtr := t == reflect.TypeFor[ur.Ptr]()
 	switch {
 	case !field.Role.IsOutput():

@@ -145,7 +145,7 @@ func (api *API) Conversion(siblings []*Var, v *Var) string {
 	case v.Shape == Callback:
 		return call(strings.ToLower(v.Type[:1])+v.Type[1:], c, named("pUserData", "pData", "data"), g)
 	case v.Shape == List:
-		return call("list", c, at(v.Count), named("pNum"), g, each)
+		return call("list", c, at(v.Count), named("pNum"), g, "&g.CountOnly", each)
 	case v.Shape == Result && v.Count != nil:
 		return call("results", c, at(v.Count), g)
 	case v.Shape == Result || v.Shape == Output:

@@ -46,6 +46,11 @@ func (f *Function) Param(cName string) *Var { return find(f.Params, cName) }
 // IsQuery reports whether the entry point follows the size protocol.
 func (f *Function) IsQuery() bool { return f.Param("pPropSizeRet") != nil }
 
+// Enumerates reports whether C callers first ask how many handles there are, and then for those.
+func (f *Function) Enumerates() bool {
+	return slices.ContainsFunc(f.Params, func(v *Var) bool { return v.Shape == List })
+}
+
 // Subject returns the parameter that a query asks about.
 func (f *Function) Subject() *Var { return f.Params[0] }
 

@@ -101,6 +101,13 @@ var classes = []string{
 	"MemoryExport", "Mem", "PhysicalMem", "VirtualMem", "USM", "UsmP2P", "Enqueue", "CommandBuffer", "BindlessImages",
 }
 
+// Entry points whose names differ only by these are variants of each other: one is
+// experimental, extended, put in a queue or a command buffer, or takes another form of code.
+var (
+	variantPrefixes = []string{"Enqueue", "CommandBufferAppend"}
+	variantSuffixes = []string{"Exp", "Ext", "WithIL", "WithBinary"}
+)
+
 // omitted lists the types that only the loader's own functions, or only C, use.
 var omitted = []string{
 	"ur_loader_config_handle_t", "ur_code_location_callback_t", "ur_code_location_t",

@@ -1,0 +1,196 @@
+package scenario
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"weak"
+
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// maxMemory is the most memory that a scenario may hold at once.
+const maxMemory = 1 << 30
+
+// ledger counts the memory that a scenario holds. The heap's own figures would not do, as
+// scenarios run side by side. It is safe for concurrent use.
+type ledger struct {
+	limit int
+
+	mu      sync.Mutex
+	total   int
+	charges []charge
+}
+
+type charge struct {
+	size   int
+	isHeld func() bool
+}
+
+// add counts size bytes for as long as they are held, or fails if there is no room for them.
+func (l *ledger) add(size int, isHeld func() bool) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if size > l.limit-l.total {
+		runtime.GC() // This clears the weak pointers to data that is no longer used.
+		l.recount()
+	} else if len(l.charges) == cap(l.charges) {
+		l.recount()
+	}
+	if size > l.limit-l.total {
+		return fmt.Errorf("a scenario may hold up to %d MiB of memory: this one has %d bytes, and needs %d more", l.limit>>20, l.total, size)
+	}
+	if size > 0 {
+		l.total, l.charges = l.total+size, append(l.charges, charge{size, isHeld})
+	}
+	return nil
+}
+
+// recount drops what is no longer held, and leaves room for as many charges again.
+func (l *ledger) recount() {
+	held := slices.DeleteFunc(l.charges, func(c charge) bool { return !c.isHeld() })
+	l.total, l.charges = 0, slices.Grow(held, len(held))
+	for _, c := range held {
+		l.total += c.size
+	}
+}
+
+// addBytes counts new bytes for as long as anything refers to them.
+func (l *ledger) addBytes(data []byte) error {
+	// The limit on a script's size bounds what such small pieces take.
+	const negligible = 64
+	if len(data) <= negligible {
+		return nil
+	}
+	first := weak.Make(&data[0])
+	return l.add(len(data), func() bool { return first.Value() != nil })
+}
+
+// allocation is memory of the simulator's. It takes room only once it is written to.
+type allocation struct {
+	size, counted int
+	onHost        bool
+}
+
+// poisoned is how much of a host allocation the simulator fills when it is made or freed.
+const poisoned = 64 << 20
+
+// countWritten counts so many more bytes of an allocation, and no more than it has.
+func (s *script) countWritten(h handles.Handle, size int) error {
+	a, object := s.allocations[h], s.mock.Handles.Find(h)
+	if a == nil || object == nil {
+		return nil
+	}
+	size = min(size, a.size-a.counted)
+	err := s.memory.add(size, object.Alive)
+	if err == nil {
+		a.counted += size
+	}
+	return err
+}
+
+// allocationIn returns the handle that a parameter is or points into, or null.
+func (s *script) allocationIn(field ur.Field, value reflect.Value) handles.Handle {
+	if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
+		return s.mock.Sim.Allocation(ptr)
+	}
+	if field.Kind != 0 && value.CanUint() {
+		return handles.Handle(value.Uint())
+	}
+	return 0
+}
+
+// extentOf returns the bytes that a call says it is about, or -1 if it does not say.
+func extentOf(p ur.Params) int {
+	for field, value := range ur.Fields(p) {
+		switch {
+		case field.Name == "Size" && value.CanInt():
+			return int(value.Int())
+		case value.Type() == bytesType && (field.Name == "Src" || field.Name == "Dst" || field.Name == "IL"):
+			return value.Len()
+		}
+	}
+	return -1
+}
+
+// countUse counts what a call may write, before it is made. A kernel may write all that it is given.
+func (s *script) countUse(p ur.Params) error {
+	f := p.Function()
+	isCommand := reflect.ValueOf(p).Elem().FieldByName("WaitList").IsValid()
+	isArgument := f == ur.FunctionKernelSetArgPointer || f == ur.FunctionKernelSetArgMemObj
+	if s.open().Sim == nil || f.Releases() || !isCommand && !isArgument {
+		return nil
+	}
+	// The pages of device memory that are filled alike take the room of one.
+	isFill := f == ur.FunctionEnqueueUSMFill || f == ur.FunctionEnqueueMemBufferFill
+	size := extentOf(p)
+	for field, value := range ur.Fields(p) {
+		h := s.allocationIn(field, value)
+		a := s.allocations[h]
+		if a == nil || isFill && !a.onHost {
+			continue
+		}
+		written := size
+		if size < 0 {
+			written = a.size
+		}
+		if err := s.countWritten(h, written); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countMade notes the memory that a call has made, and counts what takes room from the start.
+func (s *script) countMade(p ur.Params) error {
+	if s.mock.Sim == nil {
+		return nil
+	}
+	for field, value := range ur.Fields(p) {
+		h := s.allocationIn(field, value)
+		if !field.Role.IsOutput() || h == 0 || s.allocations[h] != nil {
+			continue
+		}
+		a, written := &allocation{size: max(extentOf(p), 0)}, 0
+		switch p := p.(type) {
+		case *ur.USMHostAllocParams, *ur.USMSharedAllocParams, *ur.EnqueueUSMHostAllocExpParams, *ur.EnqueueUSMSharedAllocExpParams:
+			a.onHost, written = true, poisoned
+		case *ur.USMPitchedAllocExpParams:
+			a.size = p.ResultPitch * p.Height
+		case *ur.MemBufferCreateParams:
+			if p.Flags&(ur.MemFlagUseHostPointer|ur.MemFlagAllocCopyHostPointer) != 0 {
+				written = a.size
+			}
+		case *ur.MemImageCreateParams:
+			if a.size = s.sizeOf(p.Mem); !p.Host.IsNil() {
+				written = a.size
+			}
+		case *ur.ProgramCreateWithILParams:
+			written = a.size
+		case *ur.ProgramCreateWithBinaryParams:
+			for _, binary := range p.Binaries {
+				a.size += len(binary)
+			}
+			written = a.size
+		}
+		if a.size == 0 {
+			return nil
+		}
+		s.allocations[h] = a
+		return s.countWritten(h, written)
+	}
+	return nil
+}
+
+// sizeOf returns the size of a buffer or an image, or 0 if it is none of the simulator's.
+func (s *script) sizeOf(mem ur.Mem) int {
+	if s.mock.Handles.Peek(handles.Handle(mem), handles.Mem) == nil {
+		return 0
+	}
+	size, _ := info.Get(s.mock.Sim, mem, info.MemSize)
+	return size
+}

@@ -1,0 +1,57 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/kernelname"
+	"github.com/urmock/urmock/internal/spirv"
+)
+
+// DisplayName returns the name that reports show for a kernel's symbol, such as
+// "main::Scale" for "_ZTSZ4mainE5Scale".
+func DisplayName(symbol string) string { return spirv.Demangle(symbol) }
+
+// Launches reports whether the command launches the kernel of that name, which is its
+// symbol or its [DisplayName].
+func (c Command) Launches(kernel string) bool {
+	return c.Kernel != "" && kernelname.Matches(kernel, c.Kernel)
+}
+
+// predicate is one that a test gave to pick commands with.
+type predicate struct {
+	kernelname.Tally
+	method string
+	site   handles.Site
+}
+
+// maxPredicates bounds the memory that those which match nothing take.
+const maxPredicates = 100
+
+// follow returns match, but has [Machine.Unmatched] tell if it never holds.
+func (m *Machine) follow(method string, match func(Command) bool) func(Command) bool {
+	if match == nil {
+		return nil
+	}
+	p := &predicate{method: method, site: m.table.Here()}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.predicates = slices.DeleteFunc(m.predicates, (*predicate).Picked); len(m.predicates) < maxPredicates {
+		m.predicates = append(m.predicates, p)
+	}
+	return func(c Command) bool { return p.Note(c.Kernel, match(c)) }
+}
+
+// Unmatched returns a note for each call of [Machine.Hold] or [Machine.LoseDeviceAt] whose
+// predicate has matched no command, and so has tested nothing.
+func (m *Machine) Unmatched() (notes []finding.Note) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.predicates {
+		if !p.Picked() {
+			notes = append(notes, finding.Note{Text: p.method + " matched no command" + p.Seen(), Stack: p.site.Frames()})
+		}
+	}
+	return notes
+}
