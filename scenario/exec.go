@@ -66,7 +66,9 @@ func (in invocation) exec() error {
 	case p.name != "" && slices.ContainsFunc(in.background, func(other *process) bool { return other.name == p.name }):
 		return fmt.Errorf("there is a background program called %q already", p.name)
 	}
-	if p.err = in.start(p, args); p.err != nil {
+	err := in.start(p, args)
+	if err != nil {
+		p.err = err
 		close(p.ended)
 	} else if background != nil {
 		in.background = append(in.background, p)
