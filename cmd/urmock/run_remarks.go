@@ -35,7 +35,14 @@ func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
 		r.say("%s never called liburmock.so, so nothing was checked; if it need not use the device, pass --allow-unused", v.Command[0])
 	}
 	for _, fault := range v.UnusedFaults {
-		r.say("--fail %s failed no call: there were not that many", fault)
+		instead := ""
+		if called := v.CalledInstead[fault]; len(called) > 0 {
+			instead = "; " + english.WordSeries(called, "and") + " was called instead"
+		}
+		r.say("--fail %s failed no call: there were not that many%s", fault, instead)
+	}
+	for _, pattern := range v.UnusedSkips {
+		r.say("--skip-kernel %q matched no kernel", pattern)
 	}
 	for _, rule := range v.UnusedSuppressions {
 		r.say("unused suppression at %s", rule)

@@ -2,6 +2,7 @@ package guest
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -18,7 +19,18 @@ type injectedError struct{ ur.Result }
 
 func (e *injectedError) Unwrap() error { return e.Result }
 
+// watchVariants tells the launcher of the calls that may explain why a fault never fires.
+func (p *Process) watchVariants(fault sweep.Fault) {
+	for _, variant := range fault.Function.Variants() {
+		tell := sync.OnceFunc(func() {
+			p.launcher.send(wire.Event{Variant: &wire.Variant{Fault: fault.String(), Called: variant.String()}})
+		})
+		callbacks.Trace(p.Mock.On.Function(variant), urmock.Tracer{Prologue: func(*urmock.Traced) { tell() }})
+	}
+}
+
 func (p *Process) inject(fault sweep.Fault) {
+	p.watchVariants(fault)
 	point := p.Mock.On.Function(fault.Function)
 	injected := &injectedError{fault.Err}
 	point.FailNth(fault.Occurrence, injected)

@@ -3,7 +3,6 @@ package guest
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/handles"
@@ -102,9 +101,12 @@ func (p *Process) skips(symbol string) bool {
 	skip, known := p.skipped[symbol]
 	if !known {
 		name := spirv.Demangle(symbol)
-		skip = slices.ContainsFunc(p.setup.SkipKernels, func(pattern string) bool {
-			return glob.Match(pattern, name) || glob.Match(pattern, symbol)
-		})
+		for _, pattern := range p.setup.SkipKernels {
+			if glob.Match(pattern, name) || glob.Match(pattern, symbol) {
+				skip = true
+				p.launcher.send(wire.Event{UsedSkip: pattern})
+			}
+		}
 		if p.skipped[symbol] = skip; skip {
 			p.launcher.send(wire.Event{Skipped: name})
 		}

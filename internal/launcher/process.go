@@ -43,9 +43,11 @@ type Process struct {
 	bridge Bridge
 	// findings has the place in the verdict of each finding that the process sent,
 	// or -1 for one that was dropped.
-	findings []int
-	calls    []sweep.Call
-	pending  *wire.Pending
+	findings  []int
+	calls     []sweep.Call
+	usedSkips []string
+	variants  []wire.Variant
+	pending   *wire.Pending
 	// injectedIntoSYCL reports whether the last fault failed a call of the SYCL runtime.
 	injectedIntoSYCL bool
 	// crashedItself reports whether a memory fault was in the program's own code.
@@ -171,6 +173,10 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.Injected, p.injectedIntoSYCL = append(p.Injected, e.Injected.Note), e.Injected.BySYCL
 	case e.Skipped != "":
 		p.SkippedKernels = append(p.SkippedKernels, e.Skipped)
+	case e.UsedSkip != "":
+		p.usedSkips = append(p.usedSkips, e.UsedSkip)
+	case e.Variant != nil:
+		p.variants = append(p.variants, *e.Variant)
 	case e.Hint != "":
 		p.Hints = append(p.Hints, e.Hint)
 	case e.Pending != nil:

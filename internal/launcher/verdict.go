@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/wire"
 )
 
 // reportVersion changes when a field of the JSON report goes or changes its meaning.
@@ -46,6 +47,10 @@ type Verdict struct {
 	// UnusedSuppressions matched no finding, and UnusedFaults failed no call.
 	UnusedSuppressions []string `json:"unusedSuppressions,omitempty"`
 	UnusedFaults       []string `json:"unusedFaults,omitempty"`
+	// CalledInstead has, for an unused fault, the variants of its entry point that were called.
+	CalledInstead map[string][]string `json:"calledInstead,omitempty"`
+	// UnusedSkips are the patterns of kernels to skip that matched none.
+	UnusedSkips []string `json:"unusedSkips,omitempty"`
 }
 
 // Failures returns the findings that fail the run.
@@ -76,11 +81,25 @@ func (l *launch) conclude(state *os.ProcessState) *Verdict {
 			v.UnusedSuppressions = append(v.UnusedSuppressions, rule.Source+": "+rule.String())
 		}
 	}
-	v.UnusedFaults = slices.Clone(l.setup.Faults)
+	v.noteUnused(&l.setup)
+	return new(*v) // A sweep keeps each verdict, and must not keep its launch.
+}
+
+// noteUnused notes the faults and the patterns of kernels to skip that did nothing.
+func (v *Verdict) noteUnused(setup *wire.Setup) {
+	v.UnusedFaults, v.UnusedSkips = slices.Clone(setup.Faults), slices.Clone(setup.SkipKernels)
 	for _, injected := range v.Injected() {
 		v.UnusedFaults = slices.DeleteFunc(v.UnusedFaults, func(fault string) bool { return fault == injected.Text })
 	}
-	return new(*v) // A sweep keeps each verdict, and must not keep its launch.
+	v.CalledInstead = map[string][]string{}
+	for _, p := range v.Processes {
+		v.UnusedSkips = slices.DeleteFunc(v.UnusedSkips, func(pattern string) bool { return slices.Contains(p.usedSkips, pattern) })
+		for _, variant := range p.variants {
+			if called := v.CalledInstead[variant.Fault]; slices.Contains(v.UnusedFaults, variant.Fault) && !slices.Contains(called, variant.Called) {
+				v.CalledInstead[variant.Fault] = append(called, variant.Called)
+			}
+		}
+	}
 }
 
 // Injected returns a note for each fault that fired, with the call that it failed.

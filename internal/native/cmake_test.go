@@ -32,7 +32,7 @@ add_test(NAME script COMMAND sh -c "true; $<TARGET_FILE:t> wait" WORKING_DIRECTO
 add_test(short %[2]q wait)
 add_test(NAME correct COMMAND $<TARGET_FILE:t>)
 add_test(NAME arguments COMMAND sh -c "test $# = 2" sh "" "a;b c")
-`, recipe, compile(t, "pipeline.cpp", "-O2 -g")), 0o600))
+`, recipe, compile(t, "pipeline.cpp", withLines)), 0o600))
 	succeed(t, command(t, "cmake", "-S", source, "-B", build))
 	r := execute(t, command(t, "ctest", "--test-dir", build, "--output-on-failure"))
 	for _, name := range []string{"early", "target", "file", "script", "short"} {

@@ -27,7 +27,7 @@ func TestRunsOfAThreadedProgramAreEqualApartFromTiming(t *testing.T) {
 	for _, name := range []string{"pipeline", "applications/frame_pipeline", "applications/threaded_particles", "correct/event_graph"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program, folder := compile(t, name+".cpp", "-O2 -g"), t.TempDir()
+			program, folder := compile(t, name+".cpp", withLines), t.TempDir()
 			path := func(run int) string { return filepath.Join(folder, fmt.Sprint(run, ".jsonl")) }
 			for run := range 10 {
 				succeed(t, urmockRun(t, "--trace", path(run), program))
@@ -39,7 +39,7 @@ func TestRunsOfAThreadedProgramAreEqualApartFromTiming(t *testing.T) {
 
 func TestChangedWorkOfAThreadedProgramDiffers(t *testing.T) {
 	t.Parallel()
-	program, folder := compile(t, "pipeline.cpp", "-O2 -g"), t.TempDir()
+	program, folder := compile(t, "pipeline.cpp", withLines), t.TempDir()
 	original, changed := filepath.Join(folder, "original.jsonl"), filepath.Join(folder, "changed.jsonl")
 	succeed(t, urmockRun(t, "--trace", original, program))
 	for change, want := range map[string]string{

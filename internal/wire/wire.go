@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 8
+const Version = 9
 
 // The environment variables that a launcher sets.
 const (
@@ -97,6 +97,9 @@ type Event struct {
 	Injected *Injected        `json:",omitzero"`
 	// Skipped is a kernel that was launched for the first time, and will not run.
 	Skipped string `json:",omitzero"`
+	// UsedSkip is a pattern of the setup that has matched a kernel.
+	UsedSkip string   `json:",omitzero"`
+	Variant  *Variant `json:",omitzero"`
 	// Hint explains an error, in case the program fails of it.
 	Hint string `json:",omitzero"`
 	// Failure says why the library cannot do what the setup asks.
@@ -134,6 +137,9 @@ type Injected struct {
 	// BySYCL reports whether the SYCL runtime made the call.
 	BySYCL bool
 }
+
+// Variant is the first call to an entry point that does the job of a fault's.
+type Variant struct{ Fault, Called string }
 
 // Pending answers [Request.Stop].
 type Pending struct {
