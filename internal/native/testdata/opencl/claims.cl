@@ -56,7 +56,7 @@ kernel void use(global uint *memory, read_only image2d_t picture, write_only ima
 #endif
 #ifdef __opencl_c_fp64
 	USES(__opencl_c_fp64);
-	CHECK(ilogb(ldexp(1.0, 1000 + id)) == 1000 + id);
+	CHECK(ilogb(ldexp(1.0, 900 + id)) == 900 + id);
 #endif
 #ifdef __opencl_c_int64
 	USES(__opencl_c_int64);
