@@ -50,15 +50,20 @@ func TestMeetingsOrderTheirMembersOnly(t *testing.T) {
 					members := rapid.SliceOfNDistinct(member, 1, 3, rapid.ID).Draw(t, "members")
 					slices.Sort(members)
 					r.Meet(members)
-					pooled := map[int]bool{}
-					for _, m := range members {
-						maps.Copy(pooled, known[m])
-					}
-					for _, m := range members {
-						known[m] = maps.Clone(pooled)
-					}
+					pool(known[:], members)
 				}
 			}
 		}
 	})
+}
+
+// pool gives each member all that any of them knows.
+func pool(known []map[int]bool, members []int) {
+	all := map[int]bool{}
+	for _, m := range members {
+		maps.Copy(all, known[m])
+	}
+	for _, m := range members {
+		known[m] = maps.Clone(all)
+	}
 }
