@@ -223,6 +223,22 @@ func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, properties *ur.K
 	return k.setArg(index, arg, o)
 }
 
+// ObjectArgs returns the buffers, images and samplers among a kernel's present arguments.
+func (m *Machine) ObjectArgs(h ur.Kernel) (objects []handles.Handle) {
+	k, err := find(m, h, dummyKernel)
+	if err != nil {
+		return nil
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, o := range k.args.objects {
+		if o != nil {
+			objects = append(objects, o.Handle())
+		}
+	}
+	return objects
+}
+
 // NarrowArg keeps a kernel to the first size bytes of the buffer that is its argument,
 // until that is set again. It is for a caller that knows more than the buffer's size tells.
 func (m *Machine) NarrowArg(h ur.Kernel, index uint32, size int) error {

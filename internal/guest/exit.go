@@ -27,7 +27,7 @@ func (p *Process) Exit() {
 		}
 	}
 
-	left := slices.DeleteFunc(p.subBuffers.withoutAbandonedStreams(p.Mock.Handles.Live()), func(o *handles.Object) bool {
+	left := slices.DeleteFunc(p.withoutAbandoned(p.Mock.Handles.Live()), func(o *handles.Object) bool {
 		return !p.setup.Leaks(o.Handle().Kind()) || p.isSYCLsOwn(o)
 	})
 	var exit wire.Exit

@@ -62,6 +62,8 @@ type Process struct {
 	test *bridge.Program
 
 	subBuffers *subBuffers
+	// refused has the handles that commands named when the SYCL runtime failed to enqueue them.
+	refused sync.Map
 	// firstCopies maps the handles of allocations to a [*stack].
 	firstCopies sync.Map
 	// frees maps the hash of a stack, under seed, to a [free].

@@ -45,6 +45,7 @@ func (p *Process) suitSYCL() {
 		return nil
 	})
 	p.watchSubBuffers()
+	p.watchRefusals()
 	// The runtime keeps a reference to each sub-device that no program can release.
 	p.Mock.On.DevicePartition.After(func(call *ur.DevicePartitionParams) error {
 		if p.calledBySYCL() {

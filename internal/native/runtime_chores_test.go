@@ -20,8 +20,11 @@ func TestWhatTheRuntimeDoesByItselfIsNoFinding(t *testing.T) {
 				run("--leaks=all", chores, "readers", "readers-in-two-contexts", "readers-on-two-devices", "image-readers", "rejected-launches"),
 				"%s %s", machine, schedule)
 
+			assert.Equal(t, result{stdout: "ok\n"}, run("--leaks=all", chores, "retried-launch"), "%s %s", machine, schedule)
+			assert.Equal(t, []string{"panic"}, run("--leaks=all", chores, "failed-kernel").kinds(), "%s %s", machine, schedule)
+
 			assert.Contains(t, run(chores, "writing-reader").kinds(), "data-race", "%s %s", machine, schedule)
-			r := run(chores, "rejected-launches", "leaked-buffer")
+			r := run(chores, "leaked-buffer", "rejected-launches", "retried-launch")
 			assert.Equal(t, []string{"leak"}, r.kinds(), "%s %s", machine, schedule)
 			assert.Contains(t, r.stderr, "(leaked_buffer)")
 		}

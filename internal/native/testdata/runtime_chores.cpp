@@ -2,6 +2,7 @@
 // and makes memory of its own for streams and reductions. Each argument names a job.
 #include <sycl/sycl.hpp>
 
+#include <cassert>
 #include <cstdio>
 #include <map>
 #include <vector>
@@ -102,6 +103,10 @@ static void rejected_launches() {
     stream log(256, 64, h);
     throw std::runtime_error("thought better of it");
   });
+  rejected([](handler &h) {
+    stream log(256, 64, h);
+    h.parallel_for(nd_range<1>(64, 64), [=](nd_item<1>) [[sycl::reqd_sub_group_size(2)]] { log << "never\n"; });
+  });
   buffer<int> data(8), total(1);
   rejected([&](handler &h) {
     accessor all(data, h);
@@ -111,6 +116,28 @@ static void rejected_launches() {
   rejected([&](handler &h) {
     h.parallel_for(too_wide, reduction(total, h, plus<>()), [=](nd_item<1>, auto &sum) { sum += 1; });
   });
+}
+
+// The runtime does not recover from a rejected launch on a buffer, nor from a kernel that fails.
+static void retried_launch() {
+  buffer<int> data(8);
+  for (int attempt = 0; attempt < 2; attempt++)
+    rejected([&](handler &h) {
+      accessor all(data, h);
+      h.parallel_for(too_wide, [=](nd_item<1>) { all[0] = 1; });
+    });
+}
+
+static void failed_kernel() try {
+  int value = 0;
+  buffer<int> data(&value, 1);
+  queue q;
+  q.submit([&](handler &h) {
+    accessor all(data, h);
+    h.single_task([=] { assert(all[0] == 1); });
+  });
+  q.wait();
+} catch (const exception &) {
 }
 
 static void leaked_buffer() {
@@ -134,6 +161,8 @@ int main(int argc, char **argv) {
       {"image-readers", image_readers},
       {"writing-reader", writing_reader},
       {"rejected-launches", rejected_launches},
+      {"retried-launch", retried_launch},
+      {"failed-kernel", failed_kernel},
       {"leaked-buffer", leaked_buffer},
   };
   for (int i = 1; i < argc; i++) jobs.at(argv[i])();
