@@ -11,7 +11,7 @@ import (
 )
 
 func TestClaimsThatOnlyOpenCLMakesSurviveSaving(t *testing.T) {
-	captured := read(t, `{"platforms":[{}],"devices":[{"online":[{"CL_DEVICE_PIPE_MAX_PACKET_SIZE":1024,
+	captured := read(t, `{"platforms":[{"CL_PLATFORM_NAME":"p"}],"devices":[{"online":[{"CL_DEVICE_PIPE_MAX_PACKET_SIZE":1024,
 		"CL_DEVICE_SVM_CAPABILITIES":{"raw":2,"capabilities":["CL_DEVICE_SVM_FINE_GRAIN_BUFFER"]}}]}]}`)
 	for machine, want := range map[*profile.Profile]bool{captured: true, load(t, clinfo): false} {
 		var saved strings.Builder

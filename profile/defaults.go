@@ -285,7 +285,7 @@ func fillExtensions(s *sheet) {
 	extensions := []string{
 		"cl_khr_il_program", "cl_khr_byte_addressable_store", "cl_khr_subgroups", "cl_intel_subgroups",
 		"cl_intel_required_subgroup_size", "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_ext_float_atomics", "cl_khr_extended_bit_ops",
+		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_khr_extended_bit_ops",
 		"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic",
 		"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce",
 	}
@@ -295,7 +295,8 @@ func fillExtensions(s *sheet) {
 		}
 	}
 	add(get(s, info.DeviceAtomic64), "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics")
-	add(get(s, info.DeviceHalfFPConfig) != 0, "cl_khr_fp16")
+	// SYCL takes the second to mean atomics on half too.
+	add(get(s, info.DeviceHalfFPConfig) != 0, "cl_khr_fp16", "cl_ext_float_atomics")
 	add(get(s, info.DeviceDoubleFPConfig) != 0, "cl_khr_fp64")
 	add(get(s, info.DeviceImageSupport), "cl_khr_3d_image_writes")
 	fallback(s, info.DeviceExtensions, strings.Join(extensions, " "))

@@ -23,25 +23,23 @@ __SHUFFLES(double) __VECTOR_SHUFFLES(double)
 #endif
 #pragma OPENCL EXTENSION all : disable
 
-#define __EACH_WIDTH(__DECLARE) __DECLARE() __DECLARE(2) __DECLARE(4) __DECLARE(8)
+// __READS and __WRITES qualify what a block is read from and written to.
+#define __EACH_WIDTH(__DECLARE, __READS, __WRITES) \
+	__DECLARE(, __READS, __WRITES) __DECLARE(2, __READS, __WRITES) __DECLARE(4, __READS, __WRITES) __DECLARE(8, __READS, __WRITES)
 
-#define __BUFFER_BLOCKS(__N) \
-	uint##__N __FUNCTION intel_sub_group_block_read##__N(const __global uint *); \
-	void __FUNCTION intel_sub_group_block_write##__N(__global uint *, uint##__N);
-__EACH_WIDTH(__BUFFER_BLOCKS)
+#define __BUFFER_BLOCKS(__N, __READS, __WRITES) \
+	uint##__N __FUNCTION intel_sub_group_block_read##__N(__READS uint *); \
+	void __FUNCTION intel_sub_group_block_write##__N(__WRITES uint *, uint##__N);
+__EACH_WIDTH(__BUFFER_BLOCKS, const __global, __global)
 
-#define __IMAGE_BLOCKS(__N) \
-	uint##__N __FUNCTION intel_sub_group_block_read##__N(__read_only image2d_t, int2); \
-	void __FUNCTION intel_sub_group_block_write##__N(__write_only image2d_t, int2, uint##__N);
+#define __IMAGE_BLOCKS(__N, __READS, __WRITES) \
+	uint##__N __FUNCTION intel_sub_group_block_read##__N(__READS image2d_t, int2); \
+	void __FUNCTION intel_sub_group_block_write##__N(__WRITES image2d_t, int2, uint##__N);
 #ifdef __IMAGE_SUPPORT__
-__EACH_WIDTH(__IMAGE_BLOCKS)
+__EACH_WIDTH(__IMAGE_BLOCKS, __read_only, __write_only)
 #endif
-
-#define __READ_WRITE_IMAGE_BLOCKS(__N) \
-	uint##__N __FUNCTION intel_sub_group_block_read##__N(__read_write image2d_t, int2); \
-	void __FUNCTION intel_sub_group_block_write##__N(__read_write image2d_t, int2, uint##__N);
 #ifdef __opencl_c_read_write_images
-__EACH_WIDTH(__READ_WRITE_IMAGE_BLOCKS)
+__EACH_WIDTH(__IMAGE_BLOCKS, __read_write, __read_write)
 #endif
 
 #undef __FUNCTION
@@ -50,4 +48,3 @@ __EACH_WIDTH(__READ_WRITE_IMAGE_BLOCKS)
 #undef __EACH_WIDTH
 #undef __BUFFER_BLOCKS
 #undef __IMAGE_BLOCKS
-#undef __READ_WRITE_IMAGE_BLOCKS
