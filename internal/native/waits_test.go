@@ -28,7 +28,7 @@ func TestOnlyAWaitThatNoThreadCanEndIsADeadlock(t *testing.T) {
 		all.Go(func() {
 			r := execute(t, urmockRun(t, args...))
 			assert.Equal(t, launcher.StatusFindings, r.status, args)
-			assert.Equal(t, strings.Count(r.stdout, "wait: failed"), len(r.kinds()), args)
+			assert.Len(t, r.kinds(), strings.Count(r.stdout, "wait: failed"), args)
 			assert.Contains(t, r.kinds(), "deadlock", args)
 		})
 	}
