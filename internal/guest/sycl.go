@@ -55,6 +55,15 @@ func (p *Process) suitSYCL() {
 		}
 		return nil
 	})
+	// Nor does it release the event of an async_malloc, which the program never sees.
+	p.Mock.On.EnqueueUSMDeviceAllocExp.After(func(call *ur.EnqueueUSMDeviceAllocExpParams) error {
+		if call.Event != nil && p.calledBySYCL() {
+			if event := p.Mock.Handles.Find(handles.Handle(*call.Event)); event != nil {
+				event.Pin()
+			}
+		}
+		return nil
+	})
 }
 
 // adjust changes what the machine has answered. Unlike an after hook, it lies between the

@@ -90,7 +90,7 @@ func TestEveryAspectWorks(t *testing.T) {
 	t.Parallel()
 	binary := compile(t, "aspects.cpp", optimized)
 	eachKindOfDevice(t, func(t *testing.T, only []string) {
-		said := byVerb(succeed(t, urmockRun(t, append(only, binary)...)).stdout)
+		said := byVerb(succeed(t, urmockRun(t, append(only, "--leaks=all", binary)...)).stdout)
 		assert.Empty(t, said["fails"])
 		// The runtime gives this to every device of these back ends, and asks none of them.
 		said["has"] = slices.DeleteFunc(said["has"], func(name string) bool { return name == "ext_oneapi_virtual_functions" })
