@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/fronts/hsa"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 )
 
 var hsaRuntime = sync.OnceValue(func() *hsa.Mock {
@@ -23,8 +23,6 @@ var hsaRuntime = sync.OnceValue(func() *hsa.Mock {
 	return hsa.New(p.Mock)
 })
 
-var hsaStrings abi.Strings
-
 type hsaFunction string
 
 func (f hsaFunction) String() string { return string(f) }
@@ -36,7 +34,7 @@ func urmockServeHSA(function *C.char, a, b, c, d uintptr) uint32 {
 		return uint32(hsa.ErrNotInitialized)
 	}
 	f := hsaFunction(C.GoString(function))
-	return uint32(hsa.StatusOf(abi.Guard(f, process().Mock.Report, func() error { return f.call(api, a, b, c, d) })))
+	return uint32(hsa.StatusOf(cabi.Guard(f, process().Mock.Report, func() error { return f.call(api, a, b, c, d) })))
 }
 
 // call takes the function's parameters in the order that C has them.
@@ -48,7 +46,7 @@ func (f hsaFunction) call(api hsa.API, a, b, c, d uintptr) error {
 		return api.ShutDown()
 	case "hsa_status_string":
 		text, err := api.StatusString(hsa.Status(a))
-		return putWord(b, hsaStrings.Intern(text), err)
+		return putWord(b, cabi.Intern(text), err)
 	case "hsa_system_get_info":
 		return answerAt(b)(api.SystemGetInfo(hsa.Attribute(a)))
 	case "hsa_iterate_agents":
@@ -69,7 +67,7 @@ func (f hsaFunction) call(api hsa.API, a, b, c, d uintptr) error {
 		if a == 0 {
 			return hsa.ErrInvalidArgument
 		}
-		isa, err := api.ISAFromName(abi.String(a))
+		isa, err := api.ISAFromName(cabi.String(a))
 		return putWord(b, uintptr(isa), err)
 	}
 	return hsa.Err
@@ -82,7 +80,7 @@ func putWord(address, word uintptr, err error) error {
 	case address == 0:
 		return hsa.ErrInvalidArgument
 	}
-	*abi.At[uintptr](address) = word
+	*cabi.At[uintptr](address) = word
 	return nil
 }
 
@@ -92,7 +90,7 @@ func answerAt(address uintptr) func([]byte, error) error {
 		if err == nil && address == 0 {
 			return hsa.ErrInvalidArgument
 		}
-		copy(abi.Slice[byte](address, len(value)), value)
+		copy(cabi.Slice[byte](address, len(value)), value)
 		return err
 	}
 }

@@ -12,12 +12,13 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/interop"
 	"github.com/urmock/urmock/ur"
 )
 
 // urHandles outlives the loader, which may be torn down and started again.
-var urHandles abi.Cells
+var urHandles cabi.Cells
 
 var urServer = sync.OnceValue(func() *abi.Server {
 	p := process()

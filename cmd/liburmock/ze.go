@@ -10,7 +10,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/zeabi"
 	"github.com/urmock/urmock/ur"
 )
@@ -56,7 +56,7 @@ func (z *zeHandles) Export(object handles.Handle) (native uintptr, ok bool) {
 
 // DescribeQueue says that a queue's handle is a command queue, not an immediate list.
 func (*zeHandles) DescribeQueue(desc *ur.QueueNativeDesc) {
-	if isList := abi.At[int32](uintptr(desc.NativeData.Addr())); isList != nil {
+	if isList := cabi.At[int32](uintptr(desc.NativeData.Addr())); isList != nil {
 		*isList = 0
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -42,9 +42,9 @@ func (r reply) give(a answer) error {
 		return cl.InvalidValue
 	}
 	if len(a) > 0 {
-		copy(abi.Slice[byte](r.value, len(a)), a)
+		copy(cabi.Slice[byte](r.value, len(a)), a)
 	}
-	store(abi.At[int](r.total), len(a))
+	store(cabi.At[int](r.total), len(a))
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
@@ -23,7 +23,7 @@ func readHandle[H handles.Typed](c *call, to *H, word uintptr) error {
 }
 
 func readString(to *string, word uintptr) error {
-	*to = abi.String(word)
+	*to = cabi.String(word)
 	return when[error](word == 0, cl.InvalidValue)
 }
 
@@ -50,7 +50,7 @@ func (c *call) handle(word uintptr, kind handles.Kind) (handles.Handle, error) {
 // error. A released object, or an address that is none, is also a finding.
 func (d *Driver) lookup(by *entry, word uintptr, kind handles.Kind) (handles.Handle, error) {
 	h := d.cells.Handle(word)
-	if word == 0 || h != abi.Stray && h.Kind() != kind {
+	if word == 0 || h != cabi.Stray && h.Kind() != kind {
 		return 0, invalid(kind)
 	}
 	if _, err := d.mock.Handles.Lookup(h, kind); err != nil {
@@ -74,7 +74,7 @@ func (o *optional[H]) read(c *call, word uintptr) error {
 type pointers []uintptr
 
 func (p *pointers) read(_ *call, count, array uintptr) error {
-	*p = abi.Slice[uintptr](array, int(uint32(count)))
+	*p = cabi.Slice[uintptr](array, int(uint32(count)))
 	return when[error]((uint32(count) == 0) != (array == 0), cl.InvalidValue)
 }
 
@@ -111,7 +111,7 @@ func (o *order) read(c *call, count, array, out uintptr) error {
 	case err != nil || out-array < uintptr(len(o.after)*wordSize):
 		return cl.InvalidEventWaitList
 	}
-	if o.out = abi.At[uintptr](out); o.out != nil {
+	if o.out = cabi.At[uintptr](out); o.out != nil {
 		o.event = &c.event
 	}
 	c.order = *o
@@ -147,12 +147,12 @@ type properties []uint64
 
 func (p *properties) read(c *call, start uintptr) error {
 	for at := start; at != 0; at += uintptr(2 * wordSize) {
-		if *abi.At[uint64](at) == 0 {
+		if *cabi.At[uint64](at) == 0 {
 			*p = append(*p, 0)
 			break
 		}
-		*p = append(*p, abi.Slice[uint64](at, 2)...)
-		if name := *abi.At[uint64](at); !slices.Contains(coreProperties[:], name) {
+		*p = append(*p, cabi.Slice[uint64](at, 2)...)
+		if name := *cabi.At[uint64](at); !slices.Contains(coreProperties[:], name) {
 			key := fmt.Sprintf("0x%X", name)
 			c.reportIfOffered("the property "+key+" of "+c.entry.name, key)
 		}
@@ -180,7 +180,7 @@ type room struct {
 }
 
 func (r *room) read(_ *call, capacity, array, total uintptr) error {
-	r.array, r.total = abi.Slice[uintptr](array, int(uint32(capacity))), abi.At[uint32](total)
+	r.array, r.total = cabi.Slice[uintptr](array, int(uint32(capacity))), cabi.At[uint32](total)
 	return nil
 }
 

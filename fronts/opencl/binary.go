@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -30,12 +30,12 @@ func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], 
 	}
 	p := &program{loadedAs: map[ur.Device]ur.ProgramBinaryType{}}
 	binaries, verdicts := make([][]byte, count), make([]cl.Status, count)
-	for i, size := range abi.Slice[int](lengths, count) {
+	for i, size := range cabi.Slice[int](lengths, count) {
 		var b binary
-		b, verdicts[i] = binaryAt(abi.Slice[uintptr](addresses, count)[i], size)
+		b, verdicts[i] = binaryAt(cabi.Slice[uintptr](addresses, count)[i], size)
 		binaries[i], p.loadedAs[devices[i]] = b.code, b.kind
 	}
-	copy(abi.Slice[cl.Status](statuses, count), verdicts)
+	copy(cabi.Slice[cl.Status](statuses, count), verdicts)
 	if worst := cmp.Or(verdicts...); worst != 0 {
 		return 0, worst
 	}
@@ -54,7 +54,7 @@ func binaryAt(address uintptr, size int) (binary, cl.Status) {
 	case size < 0 || size > spirv.MaxModuleSize:
 		return binary{}, cl.InvalidBinary
 	}
-	b := binary{ur.ProgramBinaryTypeCompiledObject, abi.Slice[byte](address, size)}
+	b := binary{ur.ProgramBinaryTypeCompiledObject, cabi.Slice[byte](address, size)}
 	if rest, typed := bytes.CutPrefix(b.code, []byte(binaryMagic)); typed && len(rest) > 0 {
 		b = binary{ur.ProgramBinaryType(rest[0]), rest[1:]}
 	}
@@ -94,15 +94,15 @@ func (d *Driver) scatterBinaries(h ur.Program, r reply) error {
 			return err
 		}
 		devices := peek(d, h, info.ProgramDevices)
-		for i, to := range abi.Slice[uintptr](r.value, len(sizes)) {
+		for i, to := range cabi.Slice[uintptr](r.value, len(sizes)) {
 			code := joined[:min(sizes[i], len(joined))]
 			if len(code) > 0 {
 				whole := slices.Concat([]byte(binaryMagic), []byte{byte(d.peekBinaryType(h, devices[i]))}, code)
-				copy(abi.Slice[byte](to, len(whole)), whole)
+				copy(cabi.Slice[byte](to, len(whole)), whole)
 			}
 			joined = joined[len(code):]
 		}
 	}
-	store(abi.At[int](r.total), len(sizes)*wordSize)
+	store(cabi.At[int](r.total), len(sizes)*wordSize)
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -30,7 +30,7 @@ func (d *Driver) enqueueReadBuffer(q ur.Queue, b buffer, blocking bool, offset, 
 	if size == 0 {
 		return d.enqueueNothing(q, blocking, o)
 	}
-	return d.mock.EnqueueMemBufferRead(q, b.handle, blocking, offset, abi.Slice[byte](dst, size), o.after, o.event)
+	return d.mock.EnqueueMemBufferRead(q, b.handle, blocking, offset, cabi.Slice[byte](dst, size), o.after, o.event)
 }
 
 func (d *Driver) enqueueWriteBuffer(q ur.Queue, b buffer, blocking bool, offset, size int, src uintptr, o order) error {
@@ -40,7 +40,7 @@ func (d *Driver) enqueueWriteBuffer(q ur.Queue, b buffer, blocking bool, offset,
 	if size == 0 {
 		return d.enqueueNothing(q, blocking, o)
 	}
-	return d.mock.EnqueueMemBufferWrite(q, b.handle, blocking, offset, abi.Slice[byte](src, size), o.after, o.event)
+	return d.mock.EnqueueMemBufferWrite(q, b.handle, blocking, offset, cabi.Slice[byte](src, size), o.after, o.event)
 }
 
 func (d *Driver) enqueueReadBufferRect(q ur.Queue, b buffer, blocking bool, origin, hostOrigin, region *triple,
@@ -50,7 +50,7 @@ func (d *Driver) enqueueReadBufferRect(q ur.Queue, b buffer, blocking bool, orig
 		return err
 	}
 	return d.mock.EnqueueMemBufferReadRect(q, b.handle, blocking, origin.origin(), hostOrigin.origin(), region.region(),
-		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, abi.Pointer(dst), o.after, o.event)
+		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, cabi.Pointer(dst), o.after, o.event)
 }
 
 func (d *Driver) enqueueWriteBufferRect(q ur.Queue, b buffer, blocking bool, origin, hostOrigin, region *triple,
@@ -60,7 +60,7 @@ func (d *Driver) enqueueWriteBufferRect(q ur.Queue, b buffer, blocking bool, ori
 		return err
 	}
 	return d.mock.EnqueueMemBufferWriteRect(q, b.handle, blocking, origin.origin(), hostOrigin.origin(), region.region(),
-		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, abi.Pointer(src), o.after, o.event)
+		rowPitch, slicePitch, hostRowPitch, hostSlicePitch, cabi.Pointer(src), o.after, o.event)
 }
 
 // pattern is what a fill repeats, from a pointer and a size.
@@ -70,7 +70,7 @@ func (p *pattern) read(_ *call, start, size uintptr) error {
 	if start == 0 || size == 0 || size > largestType || size&(size-1) != 0 {
 		return cl.InvalidValue
 	}
-	*p = slices.Clone(abi.Slice[byte](start, int(size)))
+	*p = slices.Clone(cabi.Slice[byte](start, int(size)))
 	return nil
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -89,8 +89,8 @@ func (d *Driver) compileProgram(h ur.Program, devices list[ur.Device], o options
 		return cl.InvalidContext
 	}
 	var headers []clc.Header
-	for i, name := range abi.Slice[uintptr](names, len(included)) {
-		headers = append(headers, clc.Header{Name: abi.String(name), Text: d.programOf(included[i]).source})
+	for i, name := range cabi.Slice[uintptr](names, len(included)) {
+		headers = append(headers, clc.Header{Name: cabi.String(name), Text: d.programOf(included[i]).source})
 	}
 	defer d.tell(notify, h)
 	p := d.programOf(h)

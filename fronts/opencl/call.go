@@ -6,7 +6,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -57,7 +57,7 @@ type call struct {
 func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	e := &entries[slot]
 	c := &call{Driver: d, entry: e}
-	status := statusOf(abi.Guard(e, d.mock.Report, func() error {
+	status := statusOf(cabi.Guard(e, d.mock.Report, func() error {
 		err := e.serve(c, words)
 		if e.command != 0 {
 			err = c.finishEnqueue(err)
@@ -69,8 +69,8 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	}
 	if e.statusWord > 0 && words[e.statusWord] != 0 {
 		// A bad pointer is reported, and there is nowhere to say more.
-		_ = abi.Guard(e, d.mock.Report, func() error {
-			*abi.At[cl.Status](words[e.statusWord]) = status
+		_ = cabi.Guard(e, d.mock.Report, func() error {
+			*cabi.At[cl.Status](words[e.statusWord]) = status
 			return nil
 		})
 	}

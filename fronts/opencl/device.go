@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -60,7 +60,7 @@ func (p *partition) read(_ *call, word uintptr) error {
 	if word == 0 {
 		return cl.InvalidValue
 	}
-	item := func(i int) uint64 { return *abi.At[uint64](word + uintptr(i*wordSize)) }
+	item := func(i int) uint64 { return *cabi.At[uint64](word + uintptr(i*wordSize)) }
 	add := func(value ur.DevicePartitionValue) {
 		*p = append(*p, ur.DevicePartitionProperty{Type: ur.DevicePartition(item(0)), Value: value})
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
@@ -40,7 +40,7 @@ type Driver struct {
 	mock   *urmock.Mock
 	extras front.Extras
 	config Config
-	cells  abi.Cells
+	cells  cabi.Cells
 
 	// slotOf is [Slot], which an entry point cannot name: the table would depend on itself.
 	slotOf   func(string) int
@@ -83,7 +83,7 @@ func (d *Driver) Export(object handles.Handle) (native uintptr, ok bool) {
 // Import returns the object behind an OpenCL handle.
 func (d *Driver) Import(native uintptr, _ bool) (object handles.Handle, ok bool) {
 	object = d.cells.Handle(native)
-	return object, object != abi.Stray
+	return object, object != cabi.Stray
 }
 
 // CountsReferences marks the driver's handles as ones that UR's objects keep alive.

@@ -5,7 +5,7 @@ package opencl
 import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -141,7 +141,7 @@ var entries = [Slots]entry{
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		made, err := c.createImage2D(a0, uint64(w[1]), abi.At[imageFormat](w[2]), int(w[3]), int(w[4]), int(w[5]), w[6])
+		made, err := c.createImage2D(a0, uint64(w[1]), cabi.At[imageFormat](w[2]), int(w[3]), int(w[4]), int(w[5]), w[6])
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clCreateImage3D", 10, 9, 0, func(c *call, w []uintptr) error {
@@ -149,7 +149,7 @@ var entries = [Slots]entry{
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		made, err := c.createImage3D(a0, uint64(w[1]), abi.At[imageFormat](w[2]), int(w[3]), int(w[4]), int(w[5]), int(w[6]), int(w[7]), w[8])
+		made, err := c.createImage3D(a0, uint64(w[1]), cabi.At[imageFormat](w[2]), int(w[3]), int(w[4]), int(w[5]), int(w[6]), int(w[7]), w[8])
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clRetainMemObject", 1, 0, 0, func(c *call, w []uintptr) error {
@@ -171,7 +171,7 @@ var entries = [Slots]entry{
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		return c.getSupportedImageFormats(a0, uint64(w[1]), uint32(w[2]), uint32(w[3]), w[4], abi.At[uint32](w[5]))
+		return c.getSupportedImageFormats(a0, uint64(w[1]), uint32(w[2]), uint32(w[3]), w[4], cabi.At[uint32](w[5]))
 	}},
 	{"clGetMemObjectInfo", 5, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Mem
@@ -467,7 +467,7 @@ var entries = [Slots]entry{
 		if err := a8.read(c, w[8], w[9], w[10]); err != nil {
 			return err
 		}
-		return c.enqueueReadImage(a0, a1, c.flag(w[2]), abi.At[triple](w[3]), abi.At[triple](w[4]), int(w[5]), int(w[6]), w[7], a8)
+		return c.enqueueReadImage(a0, a1, c.flag(w[2]), cabi.At[triple](w[3]), cabi.At[triple](w[4]), int(w[5]), int(w[6]), w[7], a8)
 	}},
 	{"clEnqueueWriteImage", 11, 0, cl.CommandWriteImage, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -482,7 +482,7 @@ var entries = [Slots]entry{
 		if err := a8.read(c, w[8], w[9], w[10]); err != nil {
 			return err
 		}
-		return c.enqueueWriteImage(a0, a1, c.flag(w[2]), abi.At[triple](w[3]), abi.At[triple](w[4]), int(w[5]), int(w[6]), w[7], a8)
+		return c.enqueueWriteImage(a0, a1, c.flag(w[2]), cabi.At[triple](w[3]), cabi.At[triple](w[4]), int(w[5]), int(w[6]), w[7], a8)
 	}},
 	{"clEnqueueCopyImage", 9, 0, cl.CommandCopyImage, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -501,7 +501,7 @@ var entries = [Slots]entry{
 		if err := a6.read(c, w[6], w[7], w[8]); err != nil {
 			return err
 		}
-		return c.enqueueCopyImage(a0, a1, a2, abi.At[triple](w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), a6)
+		return c.enqueueCopyImage(a0, a1, a2, cabi.At[triple](w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), a6)
 	}},
 	{"clEnqueueCopyImageToBuffer", 9, 0, cl.CommandCopyImageToBuffer, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -520,7 +520,7 @@ var entries = [Slots]entry{
 		if err := a6.read(c, w[6], w[7], w[8]); err != nil {
 			return err
 		}
-		return c.enqueueCopyImageToBuffer(a0, a1, a2, abi.At[triple](w[3]), abi.At[triple](w[4]), int(w[5]), a6)
+		return c.enqueueCopyImageToBuffer(a0, a1, a2, cabi.At[triple](w[3]), cabi.At[triple](w[4]), int(w[5]), a6)
 	}},
 	{"clEnqueueCopyBufferToImage", 9, 0, cl.CommandCopyBufferToImage, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -539,7 +539,7 @@ var entries = [Slots]entry{
 		if err := a6.read(c, w[6], w[7], w[8]); err != nil {
 			return err
 		}
-		return c.enqueueCopyBufferToImage(a0, a1, a2, int(w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), a6)
+		return c.enqueueCopyBufferToImage(a0, a1, a2, int(w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), a6)
 	}},
 	{"clEnqueueMapBuffer", 10, 9, cl.CommandMapBuffer, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -571,7 +571,7 @@ var entries = [Slots]entry{
 		if err := a8.read(c, w[8], w[9], w[10]); err != nil {
 			return err
 		}
-		made, err := c.enqueueMapImage(a0, a1, c.flag(w[2]), uint64(w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), abi.At[int](w[6]), abi.At[int](w[7]), a8)
+		made, err := c.enqueueMapImage(a0, a1, c.flag(w[2]), uint64(w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), cabi.At[int](w[6]), cabi.At[int](w[7]), a8)
 		c.result = made
 		return err
 	}},
@@ -717,7 +717,7 @@ var entries = [Slots]entry{
 		if err := a0.read(c, w[0]); err != nil {
 			return err
 		}
-		made, err := c.createSubBuffer(a0, uint64(w[1]), uint32(w[2]), abi.At[bufferRegion](w[3]))
+		made, err := c.createSubBuffer(a0, uint64(w[1]), uint32(w[2]), cabi.At[bufferRegion](w[3]))
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clSetMemObjectDestructorCallback", 3, 0, 0, func(c *call, w []uintptr) error {
@@ -759,7 +759,7 @@ var entries = [Slots]entry{
 		if err := a11.read(c, w[11], w[12], w[13]); err != nil {
 			return err
 		}
-		return c.enqueueReadBufferRect(a0, a1, c.flag(w[2]), abi.At[triple](w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), w[10], a11)
+		return c.enqueueReadBufferRect(a0, a1, c.flag(w[2]), cabi.At[triple](w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), w[10], a11)
 	}},
 	{"clEnqueueWriteBufferRect", 14, 0, cl.CommandWriteBufferRect, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -774,7 +774,7 @@ var entries = [Slots]entry{
 		if err := a11.read(c, w[11], w[12], w[13]); err != nil {
 			return err
 		}
-		return c.enqueueWriteBufferRect(a0, a1, c.flag(w[2]), abi.At[triple](w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), w[10], a11)
+		return c.enqueueWriteBufferRect(a0, a1, c.flag(w[2]), cabi.At[triple](w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), w[10], a11)
 	}},
 	{"clEnqueueCopyBufferRect", 13, 0, cl.CommandCopyBufferRect, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -793,7 +793,7 @@ var entries = [Slots]entry{
 		if err := a10.read(c, w[10], w[11], w[12]); err != nil {
 			return err
 		}
-		return c.enqueueCopyBufferRect(a0, a1, a2, abi.At[triple](w[3]), abi.At[triple](w[4]), abi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), a10)
+		return c.enqueueCopyBufferRect(a0, a1, a2, cabi.At[triple](w[3]), cabi.At[triple](w[4]), cabi.At[triple](w[5]), int(w[6]), int(w[7]), int(w[8]), int(w[9]), a10)
 	}},
 	{"clCreateSubDevicesEXT", 0, 0, 0, func(c *call, w []uintptr) error {
 		return c.refuse()
@@ -841,7 +841,7 @@ var entries = [Slots]entry{
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		made, err := c.createImage(a0, uint64(w[1]), abi.At[imageFormat](w[2]), abi.At[imageDesc](w[3]), w[4])
+		made, err := c.createImage(a0, uint64(w[1]), cabi.At[imageFormat](w[2]), cabi.At[imageDesc](w[3]), w[4])
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clCreateProgramWithBuiltInKernels", 5, 4, 0, func(c *call, w []uintptr) error {
@@ -953,7 +953,7 @@ var entries = [Slots]entry{
 		if err := a5.read(c, w[5], w[6], w[7]); err != nil {
 			return err
 		}
-		return c.enqueueFillImage(a0, a1, abi.At[[4]uint32](w[2]), abi.At[triple](w[3]), abi.At[triple](w[4]), a5)
+		return c.enqueueFillImage(a0, a1, cabi.At[[4]uint32](w[2]), cabi.At[triple](w[3]), cabi.At[triple](w[4]), a5)
 	}},
 	{"clEnqueueMigrateMemObjects", 7, 0, cl.CommandMigrateMemObjects, func(c *call, w []uintptr) error {
 		var a0 ur.Queue
@@ -1218,14 +1218,14 @@ var entries = [Slots]entry{
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		return c.getDeviceAndHostTimer(a0, abi.At[uint64](w[1]), abi.At[uint64](w[2]))
+		return c.getDeviceAndHostTimer(a0, cabi.At[uint64](w[1]), cabi.At[uint64](w[2]))
 	}},
 	{"clGetHostTimer", 2, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Device
 		if err := readHandle(c, &a0, w[0]); err != nil {
 			return err
 		}
-		return c.getHostTimer(a0, abi.At[uint64](w[1]))
+		return c.getHostTimer(a0, cabi.At[uint64](w[1]))
 	}},
 	{"clGetKernelSubGroupInfo", 8, 0, 0, func(c *call, w []uintptr) error {
 		var a0 ur.Kernel
@@ -1276,7 +1276,7 @@ var entries = [Slots]entry{
 		if err := a1.read(c, w[1]); err != nil {
 			return err
 		}
-		made, err := c.createImageWithProperties(a0, a1, uint64(w[2]), abi.At[imageFormat](w[3]), abi.At[imageDesc](w[4]), w[5])
+		made, err := c.createImageWithProperties(a0, a1, uint64(w[2]), cabi.At[imageFormat](w[3]), cabi.At[imageDesc](w[4]), w[5])
 		return c.give(handles.Handle(made), err)
 	}},
 	{"clSetContextDestructorCallback", 3, 0, 0, func(c *call, w []uintptr) error {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -169,7 +169,7 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 	}
 	var h ur.Mem
 	if givenDesc.buffer == 0 {
-		h, err = d.mock.MemImageCreate(c, m.urFlags(), format, desc, abi.Pointer(host))
+		h, err = d.mock.MemImageCreate(c, m.urFlags(), format, desc, cabi.Pointer(host))
 	} else {
 		m, h, err = d.imageOver(c, givenDesc.buffer, flags, format, desc)
 	}
@@ -234,7 +234,7 @@ func (d *Driver) getSupportedImageFormats(c ur.Context, flags uint64, kind, capa
 	}
 	supported, err := d.mock.Sim.ImageFormats(c)
 	for i := range min(len(supported), when(formats != 0, int(capacity))) {
-		abi.Slice[imageFormat](formats, i+1)[i] = formatOf(supported[i])
+		cabi.Slice[imageFormat](formats, i+1)[i] = formatOf(supported[i])
 	}
 	store(total, uint32(len(supported)))
 	return err

@@ -2,7 +2,7 @@ package opencl
 
 import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -10,14 +10,14 @@ func (d *Driver) enqueueReadImage(q ur.Queue, p picture, blocking bool, origin, 
 	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), dst, hostCannotRead); err != nil {
 		return err
 	}
-	return d.mock.EnqueueMemImageRead(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, abi.Pointer(dst), o.after, o.event)
+	return d.mock.EnqueueMemImageRead(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, cabi.Pointer(dst), o.after, o.event)
 }
 
 func (d *Driver) enqueueWriteImage(q ur.Queue, p picture, blocking bool, origin, region *triple, rowPitch, slicePitch int, src uintptr, o order) error {
 	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), src, hostCannotWrite); err != nil {
 		return err
 	}
-	return d.mock.EnqueueMemImageWrite(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, abi.Pointer(src), o.after, o.event)
+	return d.mock.EnqueueMemImageWrite(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, cabi.Pointer(src), o.after, o.event)
 }
 
 func (d *Driver) enqueueFillImage(q ur.Queue, p picture, color *[4]uint32, origin, region *triple, o order) error {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -67,13 +67,13 @@ func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr)
 	case kind == sim.ParamLocal, kind == sim.ParamValue && data == 0:
 		return cl.InvalidArgValue
 	case kind == sim.ParamValue && size > 0 && size <= front.MaxArgumentSize:
-		return d.mock.KernelSetArgValue(h, index, nil, abi.Slice[byte](data, size))
+		return d.mock.KernelSetArgValue(h, index, nil, cabi.Slice[byte](data, size))
 	case size != wordSize:
 		return cl.InvalidArgSize
 	case data == 0:
 		return d.setObjectArg(h, index, kind, param, 0)
 	default:
-		return d.setObjectArg(h, index, kind, param, *abi.At[uintptr](data))
+		return d.setObjectArg(h, index, kind, param, *cabi.At[uintptr](data))
 	}
 }
 
@@ -83,7 +83,7 @@ func (d *Driver) guessKind(param sim.Param, size int, data uintptr) sim.ParamKin
 		return sim.ParamLocal
 	}
 	if param.Kind == sim.ParamUnknown && size == wordSize {
-		switch d.cells.Handle(*abi.At[uintptr](data)).Kind() {
+		switch d.cells.Handle(*cabi.At[uintptr](data)).Kind() {
 		case handles.Mem:
 			return sim.ParamPointer
 		case handles.Sampler:
@@ -129,9 +129,9 @@ func (d *Driver) enqueueNDRangeKernel(q ur.Queue, h ur.Kernel, dimensions uint32
 	// A null offset or size is zero.
 	var room [3]triple
 	offsets, sizes, group := room[0][:dimensions], room[1][:dimensions], room[2][:when(local != 0, dimensions)]
-	copy(offsets, abi.Slice[int](offset, len(sizes)))
-	copy(sizes, abi.Slice[int](global, len(sizes)))
-	copy(group, abi.Slice[int](local, len(sizes)))
+	copy(offsets, cabi.Slice[int](offset, len(sizes)))
+	copy(sizes, cabi.Slice[int](global, len(sizes)))
+	copy(group, cabi.Slice[int](local, len(sizes)))
 	for axis, size := range sizes {
 		if uint(offsets[axis]) > math.MaxUint-uint(size) {
 			return cl.InvalidGlobalOffset

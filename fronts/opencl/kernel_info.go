@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -129,7 +129,7 @@ func (d *Driver) getKernelSubGroupInfo(h ur.Kernel, given optional[ur.Device], n
 	items := -1
 	if input != 0 && inputSize > 0 && inputSize <= 3*wordSize && inputSize%wordSize == 0 {
 		items = 1
-		for _, extent := range abi.Slice[int](input, inputSize/wordSize) {
+		for _, extent := range cabi.Slice[int](input, inputSize/wordSize) {
 			items *= extent
 		}
 	}

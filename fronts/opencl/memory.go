@@ -6,7 +6,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -127,7 +127,7 @@ func (d *Driver) createBuffer(c ur.Context, flags uint64, size int, host uintptr
 	if err != nil {
 		return 0, err
 	}
-	h, err := d.mock.MemBufferCreate(c, m.urFlags(), size, when(host != 0, &ur.BufferProperties{Host: abi.Pointer(host)}))
+	h, err := d.mock.MemBufferCreate(c, m.urFlags(), size, when(host != 0, &ur.BufferProperties{Host: cabi.Pointer(host)}))
 	return d.keep(m, size, h, err)
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
 )
 
@@ -12,7 +12,7 @@ import (
 type options string
 
 func (o *options) read(_ *call, word uintptr) error {
-	*o = options(abi.String(word))
+	*o = options(cabi.String(word))
 	return nil
 }
 

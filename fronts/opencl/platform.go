@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -97,7 +97,7 @@ func (*Driver) unloadPlatformCompiler(ur.Platform) error { return nil }
 
 func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
 	var core string
-	wanted := abi.String(name)
+	wanted := cabi.String(name)
 	switch wanted {
 	case "clIcdGetPlatformIDsKHR":
 		core = "clGetPlatformIDs"
@@ -113,7 +113,7 @@ func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
 	if core == "" || d.config.Dispatch == 0 {
 		return 0
 	}
-	return abi.Slice[uintptr](d.config.Dispatch, Slots)[d.slotOf(core)]
+	return cabi.Slice[uintptr](d.config.Dispatch, Slots)[d.slotOf(core)]
 }
 
 func (d *Driver) getExtensionFunctionAddressForPlatform(_, name uintptr) uintptr {

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
@@ -45,18 +45,18 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 		return 0, cl.InvalidValue
 	}
 	var source []byte
-	sizes := abi.Slice[int](lengths, int(count))
-	for i, part := range abi.Slice[uintptr](parts, int(count)) {
+	sizes := cabi.Slice[int](lengths, int(count))
+	for i, part := range cabi.Slice[uintptr](parts, int(count)) {
 		switch {
 		case part == 0:
 			return 0, cl.InvalidValue
 		case sizes != nil && uint(sizes[i]) > spirv.MaxModuleSize, len(source) > spirv.MaxModuleSize:
 			return 0, cl.OutOfHostMemory
 		case sizes == nil || sizes[i] == 0:
-			source = append(source, abi.String(part)...)
+			source = append(source, cabi.String(part)...)
 		default:
 			// Many programs count the NUL in.
-			source = append(source, bytes.TrimRight(abi.Slice[byte](part, sizes[i]), "\x00")...)
+			source = append(source, bytes.TrimRight(cabi.Slice[byte](part, sizes[i]), "\x00")...)
 		}
 	}
 	p := &program{source: string(source), fromSource: true}
@@ -71,10 +71,10 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 }
 
 func (d *Driver) createProgramWithIL(c ur.Context, il uintptr, size int) (ur.Program, error) {
-	if size <= 0 || size > spirv.MaxModuleSize || !spirv.HasMagic(abi.Slice[byte](il, size)) {
+	if size <= 0 || size > spirv.MaxModuleSize || !spirv.HasMagic(cabi.Slice[byte](il, size)) {
 		return 0, cl.InvalidValue
 	}
-	return d.mock.ProgramCreateWithIL(c, abi.Slice[byte](il, size), nil)
+	return d.mock.ProgramCreateWithIL(c, cabi.Slice[byte](il, size), nil)
 }
 
 // No device has a built-in kernel, so every name is wrong.
@@ -89,7 +89,7 @@ func (d *Driver) setProgramSpecializationConstant(h ur.Program, id uint32, size 
 	case data == 0 || size <= 0 || size > largestType:
 		return cl.InvalidValue
 	}
-	return d.mock.ProgramSetSpecializationConstants(h, []ur.SpecializationConstantInfo{{ID: id, Value: abi.Slice[byte](data, size)}})
+	return d.mock.ProgramSetSpecializationConstants(h, []ur.SpecializationConstantInfo{{ID: id, Value: cabi.Slice[byte](data, size)}})
 }
 
 func (d *Driver) getProgramInfo(h ur.Program, name uint32, r reply) error {

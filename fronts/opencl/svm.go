@@ -7,7 +7,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -52,12 +52,12 @@ func (d *Driver) svmFree(c ur.Context, address uintptr) error {
 	if address == 0 {
 		return nil
 	}
-	return d.mock.USMFree(c, abi.Pointer(address))
+	return d.mock.USMFree(c, cabi.Pointer(address))
 }
 
 // svmRoom returns the bytes from an address to the end of its allocation, or zero if it has none.
 func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
-	ptr := abi.Pointer(address)
+	ptr := cabi.Pointer(address)
 	if address == 0 || d.mock.Sim.Allocation(ptr) == 0 {
 		return 0
 	}
@@ -93,7 +93,7 @@ func (d *Driver) enqueueSVMMemcpy(q svmQueue, blocking bool, dst, src uintptr, s
 	case dst == src:
 		return cl.MemCopyOverlap
 	}
-	return d.mock.EnqueueUSMMemcpy(q.handle, blocking, abi.Pointer(dst), abi.Pointer(src), size, o.after, o.event)
+	return d.mock.EnqueueUSMMemcpy(q.handle, blocking, cabi.Pointer(dst), cabi.Pointer(src), size, o.after, o.event)
 }
 
 func (d *Driver) enqueueSVMMemFill(q svmQueue, address uintptr, p pattern, size int, o order) error {
@@ -103,7 +103,7 @@ func (d *Driver) enqueueSVMMemFill(q svmQueue, address uintptr, p pattern, size 
 	case size == 0:
 		return d.enqueueNothing(q.handle, false, o)
 	}
-	return d.mock.EnqueueUSMFill(q.handle, abi.Pointer(address), p, size, o.after, o.event)
+	return d.mock.EnqueueUSMFill(q.handle, cabi.Pointer(address), p, size, o.after, o.event)
 }
 
 // A prefetch has the range checked.
@@ -112,7 +112,7 @@ func (d *Driver) enqueueSVMMap(q svmQueue, blocking bool, flags uint64, address 
 		return cl.InvalidValue
 	}
 	return d.blockingIf(blocking, o, func(event *ur.Event) error {
-		return d.mock.EnqueueUSMPrefetch(q.handle, abi.Pointer(address), size, 0, o.after, event)
+		return d.mock.EnqueueUSMPrefetch(q.handle, cabi.Pointer(address), size, 0, o.after, event)
 	})
 }
 
@@ -120,14 +120,14 @@ func (d *Driver) enqueueSVMUnmap(q svmQueue, address uintptr, o order) error {
 	if address == 0 {
 		return cl.InvalidValue
 	}
-	return d.mock.EnqueueUSMPrefetch(q.handle, abi.Pointer(address), 1, 0, o.after, o.event)
+	return d.mock.EnqueueUSMPrefetch(q.handle, cabi.Pointer(address), 1, 0, o.after, o.event)
 }
 
 func (d *Driver) enqueueSVMMigrateMem(q svmQueue, addresses pointers, sizes uintptr, flags uint64, o order) error {
 	if len(addresses) == 0 || flags&^migrationFlags != 0 {
 		return cl.InvalidValue
 	}
-	for i, size := range abi.Slice[int](sizes, len(addresses)) {
+	for i, size := range cabi.Slice[int](sizes, len(addresses)) {
 		if size < 0 || size > d.svmRoom(d.contextOf(handles.Handle(q.handle)), addresses[i]) {
 			return cl.InvalidValue
 		}
@@ -148,7 +148,7 @@ func (d *Driver) setKernelArgSVMPointer(h ur.Kernel, index uint32, address uintp
 	case param.Kind != sim.ParamPointer && param.Kind != sim.ParamUnknown:
 		return cl.InvalidArgValue
 	}
-	return d.mock.KernelSetArgPointer(h, index, nil, abi.Pointer(address))
+	return d.mock.KernelSetArgPointer(h, index, nil, cabi.Pointer(address))
 }
 
 // setKernelExecInfo only checks its arguments: a kernel may reach all memory in any case.
@@ -158,7 +158,7 @@ func (d *Driver) setKernelExecInfo(h ur.Kernel, name uint32, size int, data uint
 	case name == cl.KernelExecInfoSVMPtrs && size >= 0 && size%wordSize == 0:
 		return when[error](!d.kernelHasSVM(h), cl.InvalidOperation)
 	case name == cl.KernelExecInfoSVMFineGrainSystem && size == 4:
-		return when[error](*abi.At[uint32](data) != 0, cl.InvalidOperation)
+		return when[error](*cabi.At[uint32](data) != 0, cl.InvalidOperation)
 	}
 	return cl.InvalidValue
 }

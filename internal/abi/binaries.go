@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -31,10 +32,10 @@ func (s *Server) scatterBinaries(p *ur.ProgramGetInfoParams) error {
 	if err != nil {
 		return err
 	}
-	for i, dst := range ur.Slice[ptr[byte]](ur.PtrTo(p.PropValue), len(sizes)) {
+	for i, dst := range ur.Slice[cabi.Ptr[byte]](ur.PtrTo(p.PropValue), len(sizes)) {
 		size := min(sizes[i], len(all))
 		if dst != 0 {
-			copy(dst.slice(size), all)
+			copy(dst.Slice(size), all)
 		}
 		all = all[size:]
 	}

@@ -3,6 +3,7 @@ package abi
 import (
 	"runtime"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -16,70 +17,72 @@ type Callback struct {
 }
 
 // later returns a codec for the arguments of a callback, which flow as outputs do.
-func (x *codec) later() *codec { return &codec{server: x.server, driver: x.driver, returning: true} }
+func later(x *cabi.Codec) *cabi.Codec {
+	return &cabi.Codec{Peer: x.Peer, Calling: x.Calling, Returning: true}
+}
 
-func loggerCallback(x *codec, fn, data *word, g *ur.LoggerCallback) {
+func loggerCallback(x *cabi.Codec, fn, data *word, g *ur.LoggerCallback) {
 	switch c, d, log := *fn, *data, *g; {
-	case x.toGo() && c != 0:
+	case x.ToGo() && c != 0:
 		*g = func(level ur.LoggerLevel, message string) {
-			y := x.later()
-			x.server.Call(c, word(level), word(lend(y, append([]byte(message), 0))), d)
+			y := later(x)
+			x.Peer.(*Server).Call(c, word(level), word(cabi.Lend(y, append([]byte(message), 0))), d)
 			runtime.KeepAlive(y)
 		}
 	case log != nil:
-		*fn, *data = x.driver.Export(Callback{Args: 2, Repeats: true, Func: func(level, message word) {
-			log(ur.LoggerLevel(level), goString(ptr[byte](message)))
+		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 2, Repeats: true, Func: func(level, message word) {
+			log(ur.LoggerLevel(level), cabi.String(message))
 		}})
 	}
 }
 
-func eventCallback(x *codec, fn, data *word, g *ur.EventCallback) {
+func eventCallback(x *cabi.Codec, fn, data *word, g *ur.EventCallback) {
 	switch c, d, notify := *fn, *data, *g; {
-	case x.toGo() && c != 0:
+	case x.ToGo() && c != 0:
 		*g = func(event ur.Event, status ur.ExecutionInfo) {
 			var h word
-			handle(x.later(), &h, &event)
-			x.server.Call(c, h, word(status), d)
+			cabi.Handle(later(x), &h, &event)
+			x.Peer.(*Server).Call(c, h, word(status), d)
 		}
 	case notify != nil:
-		*fn, *data = x.driver.Export(Callback{Args: 2, Func: func(h, status word) {
+		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 2, Func: func(h, status word) {
 			var event ur.Event
-			handle(x.later(), &h, &event)
+			cabi.Handle(later(x), &h, &event)
 			notify(event, ur.ExecutionInfo(status))
 		}})
 	}
 }
 
-func enqueueNativeCommandFunction(x *codec, fn, data *word, g *ur.EnqueueNativeCommandFunction) {
+func enqueueNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.EnqueueNativeCommandFunction) {
 	switch c, d, enqueue := *fn, *data, *g; {
-	case x.toGo() && c != 0:
+	case x.ToGo() && c != 0:
 		*g = func(queue ur.Queue) {
 			var h word
-			handle(x.later(), &h, &queue)
-			x.server.Call(c, h, d, 0)
+			cabi.Handle(later(x), &h, &queue)
+			x.Peer.(*Server).Call(c, h, d, 0)
 		}
 	case enqueue != nil:
-		*fn, *data = x.driver.Export(Callback{Args: 1, Func: func(h, _ word) {
+		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 1, Func: func(h, _ word) {
 			var queue ur.Queue
-			handle(x.later(), &h, &queue)
+			cabi.Handle(later(x), &h, &queue)
 			enqueue(queue)
 		}})
 	}
 }
 
-func contextExtendedDeleter(x *codec, fn, data *word, g *ur.ContextExtendedDeleter) {
+func contextExtendedDeleter(x *cabi.Codec, fn, data *word, g *ur.ContextExtendedDeleter) {
 	plainCallback(x, fn, data, (*func())(g))
 }
 
-func commandBufferNativeCommandFunction(x *codec, fn, data *word, g *ur.CommandBufferNativeCommandFunction) {
+func commandBufferNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.CommandBufferNativeCommandFunction) {
 	plainCallback(x, fn, data, (*func())(g))
 }
 
-func plainCallback(x *codec, fn, data *word, g *func()) {
+func plainCallback(x *cabi.Codec, fn, data *word, g *func()) {
 	switch c, d, f := *fn, *data, *g; {
-	case x.toGo() && c != 0:
-		*g = func() { x.server.Call(c, d, 0, 0) }
+	case x.ToGo() && c != 0:
+		*g = func() { x.Peer.(*Server).Call(c, d, 0, 0) }
 	case f != nil:
-		*fn, *data = x.driver.Export(Callback{Func: func(_, _ word) { f() }})
+		*fn, *data = x.Peer.(Driver).Export(Callback{Func: func(_, _ word) { f() }})
 	}
 }

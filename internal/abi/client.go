@@ -4,20 +4,15 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
 // Driver is the C side of a call that Go makes.
 type Driver interface {
+	cabi.Driver
 	// Invoke calls an entry point. [Arguments] says how C wants the frame passed.
 	Invoke(f ur.Function, frame []uintptr) ur.Result
-	// Address returns the driver's value for a handle that is not null.
-	Address(h handles.Handle, kind handles.Kind) (uintptr, error)
-	// Handle is the reverse of Address. A new handle comes with a reference.
-	Handle(address uintptr, kind handles.Kind, isNew bool) handles.Handle
-	// Keep is told of each pointer that the driver may use after the call has returned.
-	Keep(ur.Ptr)
 	// Export returns a C function and user data that stand for a callback.
 	Export(Callback) (fn, data uintptr)
 }
@@ -38,19 +33,19 @@ func Call(driver Driver, p ur.Params) error {
 // returns how many there are.
 func call(driver Driver, p ur.Params, room int) (listed int, err error) {
 	f := p.Function()
-	x, words := &codec{driver: driver, listed: room}, make([]word, signatures[f].words)
-	c := frameAt(f, unsafe.Pointer(lend(x, words).at()))
-	if c.convert(x, p); x.err != nil {
-		return 0, x.err
+	x, words := &cabi.Codec{Peer: driver, Calling: true, Listed: room}, make([]word, signatures[f].words)
+	c := frameAt(f, unsafe.Pointer(cabi.Lend(x, words).At()))
+	if c.convert(x, p); x.Err != nil {
+		return 0, x.Err
 	}
 	if result := driver.Invoke(f, words); result != ur.Success {
 		err = result
 	}
-	if x.returning = true; hasOutputs(f, err) {
+	if x.Returning = true; hasOutputs(f, err) {
 		c.convert(x, p)
 	}
 	runtime.KeepAlive(x)
-	return x.listed, err
+	return x.Listed, err
 }
 
 // signature is the form of a frame.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -15,8 +16,8 @@ import (
 
 func TestHooksAndTracesTellACountFromAFetch(t *testing.T) {
 	t.Parallel()
-	x := &codec{}
-	some, total := word(lend(x, make([]word, 16))), word(lend(x, make([]word, 1)))
+	x := &cabi.Codec{}
+	some, total := word(cabi.Lend(x, make([]word, 16))), word(cabi.Lend(x, make([]word, 1)))
 	for f, arguments := range map[ur.Function][]word{
 		ur.FunctionAdapterGet:      {},
 		ur.FunctionPlatformGet:     {some},

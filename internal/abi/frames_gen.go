@@ -5,6 +5,7 @@ package abi
 import (
 	"unsafe"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -653,8 +654,8 @@ var signatures = [...]signature{
 
 type cAdapterGetFrame struct {
 	NumEntries   word
-	phAdapters   ptr[word]
-	pNumAdapters ptr[uint32]
+	phAdapters   cabi.Ptr[word]
+	pNumAdapters cabi.Ptr[uint32]
 }
 
 func (c *cAdapterGetFrame) check() error {
@@ -665,9 +666,9 @@ func (c *cAdapterGetFrame) check() error {
 	return nil
 }
 
-func (c *cAdapterGetFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterGetFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterGetParams)
-	list(x, &c.phAdapters, &c.NumEntries, &c.pNumAdapters, &g.Adapters, &g.CountOnly, newHandle)
+	list(x, &c.phAdapters, &c.NumEntries, &c.pNumAdapters, &g.Adapters, &g.CountOnly, cabi.NewHandle)
 }
 
 type cAdapterReleaseFrame struct {
@@ -675,10 +676,10 @@ type cAdapterReleaseFrame struct {
 	hAdapter word
 }
 
-func (c *cAdapterReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterReleaseParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
 	}
 }
 
@@ -687,17 +688,17 @@ type cAdapterRetainFrame struct {
 	hAdapter word
 }
 
-func (c *cAdapterRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterRetainParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
 	}
 }
 
 type cAdapterGetLastErrorFrame struct {
 	hAdapter  word
-	ppMessage ptr[ptr[byte]]
-	pError    ptr[int32]
+	ppMessage cabi.Ptr[cabi.Ptr[byte]]
+	pError    cabi.Ptr[int32]
 }
 
 func (c *cAdapterGetLastErrorFrame) check() error {
@@ -710,21 +711,21 @@ func (c *cAdapterGetLastErrorFrame) check() error {
 	return nil
 }
 
-func (c *cAdapterGetLastErrorFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterGetLastErrorFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterGetLastErrorParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
 	}
-	result(x, &c.ppMessage, &g.Message, text)
-	result(x, &c.pError, &g.Code, same)
+	cabi.Result(x, &c.ppMessage, &g.Message, cabi.Text)
+	cabi.Result(x, &c.pError, &g.Code, cabi.Same)
 }
 
 type cAdapterGetInfoFrame struct {
 	hAdapter     word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cAdapterGetInfoFrame) check() error {
@@ -737,14 +738,14 @@ func (c *cAdapterGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cAdapterGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -756,12 +757,12 @@ type cAdapterSetLoggerCallbackFrame struct {
 	level             word
 }
 
-func (c *cAdapterSetLoggerCallbackFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterSetLoggerCallbackFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterSetLoggerCallbackParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
 		loggerCallback(x, &c.pfnLoggerCallback, &c.pUserData, &g.LoggerCallback)
-		number(x, &c.level, &g.Level)
+		cabi.Number(x, &c.level, &g.Level)
 	}
 }
 
@@ -771,19 +772,19 @@ type cAdapterSetLoggerCallbackLevelFrame struct {
 	level    word
 }
 
-func (c *cAdapterSetLoggerCallbackLevelFrame) convert(x *codec, p ur.Params) {
+func (c *cAdapterSetLoggerCallbackLevelFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.AdapterSetLoggerCallbackLevelParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
-		number(x, &c.level, &g.Level)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
+		cabi.Number(x, &c.level, &g.Level)
 	}
 }
 
 type cPlatformGetFrame struct {
 	hAdapter      word
 	NumEntries    word
-	phPlatforms   ptr[word]
-	pNumPlatforms ptr[uint32]
+	phPlatforms   cabi.Ptr[word]
+	pNumPlatforms cabi.Ptr[uint32]
 }
 
 func (c *cPlatformGetFrame) check() error {
@@ -796,20 +797,20 @@ func (c *cPlatformGetFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformGetFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformGetFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformGetParams)
-	if !x.returning {
-		handle(x, &c.hAdapter, &g.Adapter)
+	if !x.Returning {
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
 	}
-	list(x, &c.phPlatforms, &c.NumEntries, &c.pNumPlatforms, &g.Platforms, &g.CountOnly, handle)
+	list(x, &c.phPlatforms, &c.NumEntries, &c.pNumPlatforms, &g.Platforms, &g.CountOnly, cabi.Handle)
 }
 
 type cPlatformGetInfoFrame struct {
 	hPlatform    word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cPlatformGetInfoFrame) check() error {
@@ -822,20 +823,20 @@ func (c *cPlatformGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hPlatform, &g.Platform)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPlatform, &g.Platform)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cPlatformGetNativeHandleFrame struct {
 	hPlatform        word
-	phNativePlatform ptr[ur.NativeHandle]
+	phNativePlatform cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cPlatformGetNativeHandleFrame) check() error {
@@ -846,19 +847,19 @@ func (c *cPlatformGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hPlatform, &g.Platform)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPlatform, &g.Platform)
 	}
-	result(x, &c.phNativePlatform, &g.NativePlatform, same)
+	cabi.Result(x, &c.phNativePlatform, &g.NativePlatform, cabi.Same)
 }
 
 type cPlatformCreateWithNativeHandleFrame struct {
 	hNativePlatform word
 	hAdapter        word
-	pProperties     ptr[cPlatformNativeProperties]
-	phPlatform      ptr[word]
+	pProperties     cabi.Ptr[cPlatformNativeProperties]
+	phPlatform      cabi.Ptr[word]
 }
 
 func (c *cPlatformCreateWithNativeHandleFrame) check() error {
@@ -869,19 +870,19 @@ func (c *cPlatformCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativePlatform, &g.NativePlatform)
-		handle(x, &c.hAdapter, &g.Adapter)
-		pointer(x, &c.pProperties, &g.Properties, convertPlatformNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativePlatform, &g.NativePlatform)
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertPlatformNativeProperties)
 	}
-	result(x, &c.phPlatform, &g.Platform, handle)
+	cabi.Result(x, &c.phPlatform, &g.Platform, cabi.Handle)
 }
 
 type cPlatformGetApiVersionFrame struct {
 	hPlatform word
-	pVersion  ptr[ur.APIVersion]
+	pVersion  cabi.Ptr[ur.APIVersion]
 }
 
 func (c *cPlatformGetApiVersionFrame) check() error {
@@ -892,18 +893,18 @@ func (c *cPlatformGetApiVersionFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformGetApiVersionFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformGetApiVersionFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformGetApiVersionParams)
-	if !x.returning {
-		handle(x, &c.hPlatform, &g.Platform)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPlatform, &g.Platform)
 	}
-	result(x, &c.pVersion, &g.Version, same)
+	cabi.Result(x, &c.pVersion, &g.Version, cabi.Same)
 }
 
 type cPlatformGetBackendOptionFrame struct {
 	hPlatform        word
-	pFrontendOption  ptr[byte]
-	ppPlatformOption ptr[ptr[byte]]
+	pFrontendOption  cabi.Ptr[byte]
+	ppPlatformOption cabi.Ptr[cabi.Ptr[byte]]
 }
 
 func (c *cPlatformGetBackendOptionFrame) check() error {
@@ -916,20 +917,20 @@ func (c *cPlatformGetBackendOptionFrame) check() error {
 	return nil
 }
 
-func (c *cPlatformGetBackendOptionFrame) convert(x *codec, p ur.Params) {
+func (c *cPlatformGetBackendOptionFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PlatformGetBackendOptionParams)
-	if !x.returning {
-		handle(x, &c.hPlatform, &g.Platform)
-		text(x, &c.pFrontendOption, &g.FrontendOption)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPlatform, &g.Platform)
+		cabi.Text(x, &c.pFrontendOption, &g.FrontendOption)
 	}
-	result(x, &c.ppPlatformOption, &g.PlatformOption, text)
+	cabi.Result(x, &c.ppPlatformOption, &g.PlatformOption, cabi.Text)
 }
 
 type cContextCreateFrame struct {
 	DeviceCount word
-	phDevices   ptr[word]
-	pProperties ptr[cContextProperties]
-	phContext   ptr[word]
+	phDevices   cabi.Ptr[word]
+	pProperties cabi.Ptr[cContextProperties]
+	phContext   cabi.Ptr[word]
 }
 
 func (c *cContextCreateFrame) check() error {
@@ -940,13 +941,13 @@ func (c *cContextCreateFrame) check() error {
 	return nil
 }
 
-func (c *cContextCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cContextCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextCreateParams)
-	if !x.returning {
-		array(x, &c.phDevices, &c.DeviceCount, &g.Devices, handle)
-		pointer(x, &c.pProperties, &g.Properties, convertContextProperties)
+	if !x.Returning {
+		cabi.Array(x, &c.phDevices, &c.DeviceCount, &g.Devices, cabi.Handle)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertContextProperties)
 	}
-	result(x, &c.phContext, &g.Context, newHandle)
+	cabi.Result(x, &c.phContext, &g.Context, cabi.NewHandle)
 }
 
 type cContextRetainFrame struct {
@@ -954,10 +955,10 @@ type cContextRetainFrame struct {
 	hContext word
 }
 
-func (c *cContextRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cContextRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextRetainParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
 	}
 }
 
@@ -966,10 +967,10 @@ type cContextReleaseFrame struct {
 	hContext word
 }
 
-func (c *cContextReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cContextReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextReleaseParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
 	}
 }
 
@@ -977,8 +978,8 @@ type cContextGetInfoFrame struct {
 	hContext     word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cContextGetInfoFrame) check() error {
@@ -991,20 +992,20 @@ func (c *cContextGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cContextGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cContextGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cContextGetNativeHandleFrame struct {
 	hContext        word
-	phNativeContext ptr[ur.NativeHandle]
+	phNativeContext cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cContextGetNativeHandleFrame) check() error {
@@ -1015,21 +1016,21 @@ func (c *cContextGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cContextGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cContextGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
 	}
-	result(x, &c.phNativeContext, &g.NativeContext, same)
+	cabi.Result(x, &c.phNativeContext, &g.NativeContext, cabi.Same)
 }
 
 type cContextCreateWithNativeHandleFrame struct {
 	hNativeContext word
 	hAdapter       word
 	numDevices     word
-	phDevices      ptr[word]
-	pProperties    ptr[cContextNativeProperties]
-	phContext      ptr[word]
+	phDevices      cabi.Ptr[word]
+	pProperties    cabi.Ptr[cContextNativeProperties]
+	phContext      cabi.Ptr[word]
 }
 
 func (c *cContextCreateWithNativeHandleFrame) check() error {
@@ -1040,15 +1041,15 @@ func (c *cContextCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cContextCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cContextCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeContext, &g.NativeContext)
-		handle(x, &c.hAdapter, &g.Adapter)
-		array(x, &c.phDevices, &c.numDevices, &g.Devices, handle)
-		pointer(x, &c.pProperties, &g.Properties, convertContextNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeContext, &g.NativeContext)
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertContextNativeProperties)
 	}
-	result(x, &c.phContext, &g.Context, newHandle)
+	cabi.Result(x, &c.phContext, &g.Context, cabi.NewHandle)
 }
 
 type cContextSetExtendedDeleterFrame struct {
@@ -1058,10 +1059,10 @@ type cContextSetExtendedDeleterFrame struct {
 	pUserData  word
 }
 
-func (c *cContextSetExtendedDeleterFrame) convert(x *codec, p ur.Params) {
+func (c *cContextSetExtendedDeleterFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ContextSetExtendedDeleterParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
 		contextExtendedDeleter(x, &c.pfnDeleter, &c.pUserData, &g.Deleter)
 	}
 }
@@ -1070,8 +1071,8 @@ type cEventGetInfoFrame struct {
 	hEvent       word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cEventGetInfoFrame) check() error {
@@ -1084,14 +1085,14 @@ func (c *cEventGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cEventGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cEventGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1099,8 +1100,8 @@ type cEventGetProfilingInfoFrame struct {
 	hEvent       word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cEventGetProfilingInfoFrame) check() error {
@@ -1111,27 +1112,27 @@ func (c *cEventGetProfilingInfoFrame) check() error {
 	return nil
 }
 
-func (c *cEventGetProfilingInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cEventGetProfilingInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventGetProfilingInfoParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cEventWaitFrame struct {
 	unchecked
 	numEvents       word
-	phEventWaitList ptr[word]
+	phEventWaitList cabi.Ptr[word]
 }
 
-func (c *cEventWaitFrame) convert(x *codec, p ur.Params) {
+func (c *cEventWaitFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventWaitParams)
-	if !x.returning {
-		array(x, &c.phEventWaitList, &c.numEvents, &g.Events, handle)
+	if !x.Returning {
+		cabi.Array(x, &c.phEventWaitList, &c.numEvents, &g.Events, cabi.Handle)
 	}
 }
 
@@ -1140,10 +1141,10 @@ type cEventRetainFrame struct {
 	hEvent word
 }
 
-func (c *cEventRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cEventRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventRetainParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
 	}
 }
 
@@ -1152,16 +1153,16 @@ type cEventReleaseFrame struct {
 	hEvent word
 }
 
-func (c *cEventReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cEventReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventReleaseParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
 	}
 }
 
 type cEventGetNativeHandleFrame struct {
 	hEvent        word
-	phNativeEvent ptr[ur.NativeHandle]
+	phNativeEvent cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cEventGetNativeHandleFrame) check() error {
@@ -1172,19 +1173,19 @@ func (c *cEventGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cEventGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cEventGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
 	}
-	result(x, &c.phNativeEvent, &g.NativeEvent, same)
+	cabi.Result(x, &c.phNativeEvent, &g.NativeEvent, cabi.Same)
 }
 
 type cEventCreateWithNativeHandleFrame struct {
 	hNativeEvent word
 	hContext     word
-	pProperties  ptr[cEventNativeProperties]
-	phEvent      ptr[word]
+	pProperties  cabi.Ptr[cEventNativeProperties]
+	phEvent      cabi.Ptr[word]
 }
 
 func (c *cEventCreateWithNativeHandleFrame) check() error {
@@ -1195,14 +1196,14 @@ func (c *cEventCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cEventCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cEventCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeEvent, &g.NativeEvent)
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pProperties, &g.Properties, convertEventNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeEvent, &g.NativeEvent)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertEventNativeProperties)
 	}
-	result(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Result(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEventSetCallbackFrame struct {
@@ -1213,53 +1214,53 @@ type cEventSetCallbackFrame struct {
 	pUserData  word
 }
 
-func (c *cEventSetCallbackFrame) convert(x *codec, p ur.Params) {
+func (c *cEventSetCallbackFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EventSetCallbackParams)
-	if !x.returning {
-		handle(x, &c.hEvent, &g.Event)
-		number(x, &c.execStatus, &g.ExecStatus)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
+		cabi.Number(x, &c.execStatus, &g.ExecStatus)
 		eventCallback(x, &c.pfnNotify, &c.pUserData, &g.Notify)
 	}
 }
 
 type cProgramCreateWithILFrame struct {
 	hContext    word
-	pIL         ptr[byte]
+	pIL         cabi.Ptr[byte]
 	length      word
-	pProperties ptr[cProgramProperties]
-	phProgram   ptr[word]
+	pProperties cabi.Ptr[cProgramProperties]
+	phProgram   cabi.Ptr[word]
 }
 
 func (c *cProgramCreateWithILFrame) check() error {
 	switch {
 	case c.phProgram == 0:
 		return ur.ErrInvalidNullPointer
-	case 0 != c.pProperties && c.pProperties.at().count > 0 && c.pProperties.at().pMetadatas == 0:
+	case 0 != c.pProperties && c.pProperties.At().count > 0 && c.pProperties.At().pMetadatas == 0:
 		return ur.ErrInvalidNullPointer
-	case 0 != c.pProperties && 0 != c.pProperties.at().pMetadatas && c.pProperties.at().count == 0:
+	case 0 != c.pProperties && 0 != c.pProperties.At().pMetadatas && c.pProperties.At().count == 0:
 		return ur.ErrInvalidSize
 	}
 	return nil
 }
 
-func (c *cProgramCreateWithILFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramCreateWithILFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramCreateWithILParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		view(x, &c.pIL, &c.length, &g.IL)
-		pointer(x, &c.pProperties, &g.Properties, convertProgramProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.View(x, &c.pIL, &c.length, &g.IL)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertProgramProperties)
 	}
-	result(x, &c.phProgram, &g.Program, newHandle)
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
 }
 
 type cProgramCreateWithBinaryFrame struct {
 	hContext    word
 	numDevices  word
-	phDevices   ptr[word]
-	pLengths    ptr[int]
-	ppBinaries  ptr[ptr[byte]]
-	pProperties ptr[cProgramProperties]
-	phProgram   ptr[word]
+	phDevices   cabi.Ptr[word]
+	pLengths    cabi.Ptr[int]
+	ppBinaries  cabi.Ptr[cabi.Ptr[byte]]
+	pProperties cabi.Ptr[cProgramProperties]
+	phProgram   cabi.Ptr[word]
 }
 
 func (c *cProgramCreateWithBinaryFrame) check() error {
@@ -1268,38 +1269,38 @@ func (c *cProgramCreateWithBinaryFrame) check() error {
 		return ur.ErrInvalidNullPointer
 	case c.phProgram == 0:
 		return ur.ErrInvalidNullPointer
-	case 0 != c.pProperties && c.pProperties.at().count > 0 && c.pProperties.at().pMetadatas == 0:
+	case 0 != c.pProperties && c.pProperties.At().count > 0 && c.pProperties.At().pMetadatas == 0:
 		return ur.ErrInvalidNullPointer
-	case 0 != c.pProperties && 0 != c.pProperties.at().pMetadatas && c.pProperties.at().count == 0:
+	case 0 != c.pProperties && 0 != c.pProperties.At().pMetadatas && c.pProperties.At().count == 0:
 		return ur.ErrInvalidSize
 	}
 	return nil
 }
 
-func (c *cProgramCreateWithBinaryFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramCreateWithBinaryFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramCreateWithBinaryParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		array(x, &c.phDevices, &c.numDevices, &g.Devices, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
 		binaries(x, &c.ppBinaries, &c.pLengths, &c.numDevices, &g.Binaries)
-		pointer(x, &c.pProperties, &g.Properties, convertProgramProperties)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertProgramProperties)
 	}
-	result(x, &c.phProgram, &g.Program, newHandle)
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
 }
 
 type cProgramBuildFrame struct {
 	unchecked
 	hContext word
 	hProgram word
-	pOptions ptr[byte]
+	pOptions cabi.Ptr[byte]
 }
 
-func (c *cProgramBuildFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramBuildFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramBuildParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
 }
 
@@ -1307,24 +1308,24 @@ type cProgramCompileFrame struct {
 	unchecked
 	hContext word
 	hProgram word
-	pOptions ptr[byte]
+	pOptions cabi.Ptr[byte]
 }
 
-func (c *cProgramCompileFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramCompileFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramCompileParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
 }
 
 type cProgramLinkFrame struct {
 	hContext   word
 	count      word
-	phPrograms ptr[word]
-	pOptions   ptr[byte]
-	phProgram  ptr[word]
+	phPrograms cabi.Ptr[word]
+	pOptions   cabi.Ptr[byte]
+	phProgram  cabi.Ptr[word]
 }
 
 func (c *cProgramLinkFrame) check() error {
@@ -1335,14 +1336,14 @@ func (c *cProgramLinkFrame) check() error {
 	return nil
 }
 
-func (c *cProgramLinkFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramLinkFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramLinkParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		array(x, &c.phPrograms, &c.count, &g.Programs, handle)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Array(x, &c.phPrograms, &c.count, &g.Programs, cabi.Handle)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
-	result(x, &c.phProgram, &g.Program, newHandle)
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
 }
 
 type cProgramRetainFrame struct {
@@ -1350,10 +1351,10 @@ type cProgramRetainFrame struct {
 	hProgram word
 }
 
-func (c *cProgramRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramRetainParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
 	}
 }
 
@@ -1362,18 +1363,18 @@ type cProgramReleaseFrame struct {
 	hProgram word
 }
 
-func (c *cProgramReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramReleaseParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
 	}
 }
 
 type cProgramGetFunctionPointerFrame struct {
 	hDevice           word
 	hProgram          word
-	pFunctionName     ptr[byte]
-	ppFunctionPointer ptr[word]
+	pFunctionName     cabi.Ptr[byte]
+	ppFunctionPointer cabi.Ptr[word]
 }
 
 func (c *cProgramGetFunctionPointerFrame) check() error {
@@ -1386,22 +1387,22 @@ func (c *cProgramGetFunctionPointerFrame) check() error {
 	return nil
 }
 
-func (c *cProgramGetFunctionPointerFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramGetFunctionPointerFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramGetFunctionPointerParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pFunctionName, &g.FunctionName)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pFunctionName, &g.FunctionName)
 	}
-	result(x, &c.ppFunctionPointer, &g.FunctionPointer, address)
+	cabi.Result(x, &c.ppFunctionPointer, &g.FunctionPointer, cabi.Address)
 }
 
 type cProgramGetGlobalVariablePointerFrame struct {
 	hDevice                    word
 	hProgram                   word
-	pGlobalVariableName        ptr[byte]
-	pGlobalVariableSizeRet     ptr[int]
-	ppGlobalVariablePointerRet ptr[word]
+	pGlobalVariableName        cabi.Ptr[byte]
+	pGlobalVariableSizeRet     cabi.Ptr[int]
+	ppGlobalVariablePointerRet cabi.Ptr[word]
 }
 
 func (c *cProgramGetGlobalVariablePointerFrame) check() error {
@@ -1414,23 +1415,23 @@ func (c *cProgramGetGlobalVariablePointerFrame) check() error {
 	return nil
 }
 
-func (c *cProgramGetGlobalVariablePointerFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramGetGlobalVariablePointerFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramGetGlobalVariablePointerParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pGlobalVariableName, &g.GlobalVariableName)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pGlobalVariableName, &g.GlobalVariableName)
 	}
-	result(x, &c.pGlobalVariableSizeRet, &g.GlobalVariableSize, same)
-	result(x, &c.ppGlobalVariablePointerRet, &g.GlobalVariablePointer, address)
+	cabi.Result(x, &c.pGlobalVariableSizeRet, &g.GlobalVariableSize, cabi.Same)
+	cabi.Result(x, &c.ppGlobalVariablePointerRet, &g.GlobalVariablePointer, cabi.Address)
 }
 
 type cProgramGetInfoFrame struct {
 	hProgram     word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cProgramGetInfoFrame) check() error {
@@ -1443,14 +1444,14 @@ func (c *cProgramGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cProgramGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1460,19 +1461,19 @@ type cProgramGetBuildInfoFrame struct {
 	hDevice      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cProgramGetBuildInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramGetBuildInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramGetBuildInfoParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1480,20 +1481,20 @@ type cProgramSetSpecializationConstantsFrame struct {
 	unchecked
 	hProgram       word
 	count          word
-	pSpecConstants ptr[cSpecializationConstantInfo]
+	pSpecConstants cabi.Ptr[cSpecializationConstantInfo]
 }
 
-func (c *cProgramSetSpecializationConstantsFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramSetSpecializationConstantsFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramSetSpecializationConstantsParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		array(x, &c.pSpecConstants, &c.count, &g.SpecConstants, convertSpecializationConstantInfo)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Array(x, &c.pSpecConstants, &c.count, &g.SpecConstants, convertSpecializationConstantInfo)
 	}
 }
 
 type cProgramGetNativeHandleFrame struct {
 	hProgram        word
-	phNativeProgram ptr[ur.NativeHandle]
+	phNativeProgram cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cProgramGetNativeHandleFrame) check() error {
@@ -1504,19 +1505,19 @@ func (c *cProgramGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cProgramGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
 	}
-	result(x, &c.phNativeProgram, &g.NativeProgram, same)
+	cabi.Result(x, &c.phNativeProgram, &g.NativeProgram, cabi.Same)
 }
 
 type cProgramCreateWithNativeHandleFrame struct {
 	hNativeProgram word
 	hContext       word
-	pProperties    ptr[cProgramNativeProperties]
-	phProgram      ptr[word]
+	pProperties    cabi.Ptr[cProgramNativeProperties]
+	phProgram      cabi.Ptr[word]
 }
 
 func (c *cProgramCreateWithNativeHandleFrame) check() error {
@@ -1527,30 +1528,30 @@ func (c *cProgramCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cProgramCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeProgram, &g.NativeProgram)
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pProperties, &g.Properties, convertProgramNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeProgram, &g.NativeProgram)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertProgramNativeProperties)
 	}
-	result(x, &c.phProgram, &g.Program, newHandle)
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
 }
 
 type cProgramBuildExpFrame struct {
 	unchecked
 	hProgram   word
 	numDevices word
-	phDevices  ptr[word]
-	pOptions   ptr[byte]
+	phDevices  cabi.Ptr[word]
+	pOptions   cabi.Ptr[byte]
 }
 
-func (c *cProgramBuildExpFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramBuildExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramBuildExpParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		array(x, &c.phDevices, &c.numDevices, &g.Devices, handle)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
 }
 
@@ -1558,27 +1559,27 @@ type cProgramCompileExpFrame struct {
 	unchecked
 	hProgram   word
 	numDevices word
-	phDevices  ptr[word]
-	pOptions   ptr[byte]
+	phDevices  cabi.Ptr[word]
+	pOptions   cabi.Ptr[byte]
 }
 
-func (c *cProgramCompileExpFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramCompileExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramCompileExpParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		array(x, &c.phDevices, &c.numDevices, &g.Devices, handle)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
 }
 
 type cProgramLinkExpFrame struct {
 	hContext   word
 	numDevices word
-	phDevices  ptr[word]
+	phDevices  cabi.Ptr[word]
 	count      word
-	phPrograms ptr[word]
-	pOptions   ptr[byte]
-	phProgram  ptr[word]
+	phPrograms cabi.Ptr[word]
+	pOptions   cabi.Ptr[byte]
+	phProgram  cabi.Ptr[word]
 }
 
 func (c *cProgramLinkExpFrame) check() error {
@@ -1589,21 +1590,21 @@ func (c *cProgramLinkExpFrame) check() error {
 	return nil
 }
 
-func (c *cProgramLinkExpFrame) convert(x *codec, p ur.Params) {
+func (c *cProgramLinkExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.ProgramLinkExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		array(x, &c.phDevices, &c.numDevices, &g.Devices, handle)
-		array(x, &c.phPrograms, &c.count, &g.Programs, handle)
-		text(x, &c.pOptions, &g.Options)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Array(x, &c.phPrograms, &c.count, &g.Programs, cabi.Handle)
+		cabi.Text(x, &c.pOptions, &g.Options)
 	}
-	result(x, &c.phProgram, &g.Program, newHandle)
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
 }
 
 type cKernelCreateFrame struct {
 	hProgram    word
-	pKernelName ptr[byte]
-	phKernel    ptr[word]
+	pKernelName cabi.Ptr[byte]
+	phKernel    cabi.Ptr[word]
 }
 
 func (c *cKernelCreateFrame) check() error {
@@ -1616,21 +1617,21 @@ func (c *cKernelCreateFrame) check() error {
 	return nil
 }
 
-func (c *cKernelCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelCreateParams)
-	if !x.returning {
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pKernelName, &g.KernelName)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pKernelName, &g.KernelName)
 	}
-	result(x, &c.phKernel, &g.Kernel, newHandle)
+	cabi.Result(x, &c.phKernel, &g.Kernel, cabi.NewHandle)
 }
 
 type cKernelGetInfoFrame struct {
 	hKernel      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cKernelGetInfoFrame) check() error {
@@ -1643,14 +1644,14 @@ func (c *cKernelGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cKernelGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1660,19 +1661,19 @@ type cKernelGetGroupInfoFrame struct {
 	hDevice      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cKernelGetGroupInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelGetGroupInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelGetGroupInfoParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1682,19 +1683,19 @@ type cKernelGetSubGroupInfoFrame struct {
 	hDevice      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cKernelGetSubGroupInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelGetSubGroupInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelGetSubGroupInfoParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -1703,10 +1704,10 @@ type cKernelRetainFrame struct {
 	hKernel word
 }
 
-func (c *cKernelRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelRetainParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
 	}
 }
 
@@ -1715,16 +1716,16 @@ type cKernelReleaseFrame struct {
 	hKernel word
 }
 
-func (c *cKernelReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelReleaseParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
 	}
 }
 
 type cKernelGetNativeHandleFrame struct {
 	hKernel        word
-	phNativeKernel ptr[ur.NativeHandle]
+	phNativeKernel cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cKernelGetNativeHandleFrame) check() error {
@@ -1735,20 +1736,20 @@ func (c *cKernelGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cKernelGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
 	}
-	result(x, &c.phNativeKernel, &g.NativeKernel, same)
+	cabi.Result(x, &c.phNativeKernel, &g.NativeKernel, cabi.Same)
 }
 
 type cKernelCreateWithNativeHandleFrame struct {
 	hNativeKernel word
 	hContext      word
 	hProgram      word
-	pProperties   ptr[cKernelNativeProperties]
-	phKernel      ptr[word]
+	pProperties   cabi.Ptr[cKernelNativeProperties]
+	phKernel      cabi.Ptr[word]
 }
 
 func (c *cKernelCreateWithNativeHandleFrame) check() error {
@@ -1759,24 +1760,24 @@ func (c *cKernelCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cKernelCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeKernel, &g.NativeKernel)
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hProgram, &g.Program)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeKernel, &g.NativeKernel)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelNativeProperties)
 	}
-	result(x, &c.phKernel, &g.Kernel, newHandle)
+	cabi.Result(x, &c.phKernel, &g.Kernel, cabi.NewHandle)
 }
 
 type cKernelGetSuggestedLocalWorkSizeFrame struct {
 	hKernel                 word
 	hQueue                  word
 	numWorkDim              word
-	pGlobalWorkOffset       ptr[int]
-	pGlobalWorkSize         ptr[int]
-	pSuggestedLocalWorkSize ptr[int]
+	pGlobalWorkOffset       cabi.Ptr[int]
+	pGlobalWorkSize         cabi.Ptr[int]
+	pSuggestedLocalWorkSize cabi.Ptr[int]
 }
 
 func (c *cKernelGetSuggestedLocalWorkSizeFrame) check() error {
@@ -1787,15 +1788,15 @@ func (c *cKernelGetSuggestedLocalWorkSizeFrame) check() error {
 	return nil
 }
 
-func (c *cKernelGetSuggestedLocalWorkSizeFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelGetSuggestedLocalWorkSizeFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelGetSuggestedLocalWorkSizeParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		handle(x, &c.hQueue, &g.Queue)
-		view(x, &c.pGlobalWorkOffset, &c.numWorkDim, &g.GlobalWorkOffset)
-		view(x, &c.pGlobalWorkSize, &c.numWorkDim, &g.GlobalWorkSize)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.numWorkDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.numWorkDim, &g.GlobalWorkSize)
 	}
-	results(x, &c.pSuggestedLocalWorkSize, &c.numWorkDim, &g.SuggestedLocalWorkSize)
+	cabi.Results(x, &c.pSuggestedLocalWorkSize, &c.numWorkDim, &g.SuggestedLocalWorkSize)
 }
 
 type cKernelSetArgValueFrame struct {
@@ -1803,17 +1804,17 @@ type cKernelSetArgValueFrame struct {
 	hKernel     word
 	argIndex    word
 	argSize     word
-	pProperties ptr[cKernelArgValueProperties]
-	pArgValue   ptr[byte]
+	pProperties cabi.Ptr[cKernelArgValueProperties]
+	pArgValue   cabi.Ptr[byte]
 }
 
-func (c *cKernelSetArgValueFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetArgValueFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetArgValueParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.argIndex, &g.ArgIndex)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelArgValueProperties)
-		view(x, &c.pArgValue, &c.argSize, &g.ArgValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.argIndex, &g.ArgIndex)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgValueProperties)
+		cabi.View(x, &c.pArgValue, &c.argSize, &g.ArgValue)
 	}
 }
 
@@ -1822,16 +1823,16 @@ type cKernelSetArgLocalFrame struct {
 	hKernel     word
 	argIndex    word
 	argSize     word
-	pProperties ptr[cKernelArgLocalProperties]
+	pProperties cabi.Ptr[cKernelArgLocalProperties]
 }
 
-func (c *cKernelSetArgLocalFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetArgLocalFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetArgLocalParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.argIndex, &g.ArgIndex)
-		number(x, &c.argSize, &g.ArgSize)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelArgLocalProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.argIndex, &g.ArgIndex)
+		cabi.Number(x, &c.argSize, &g.ArgSize)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgLocalProperties)
 	}
 }
 
@@ -1839,17 +1840,17 @@ type cKernelSetArgPointerFrame struct {
 	unchecked
 	hKernel     word
 	argIndex    word
-	pProperties ptr[cKernelArgPointerProperties]
+	pProperties cabi.Ptr[cKernelArgPointerProperties]
 	pArgValue   word
 }
 
-func (c *cKernelSetArgPointerFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetArgPointerFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetArgPointerParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.argIndex, &g.ArgIndex)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelArgPointerProperties)
-		address(x, &c.pArgValue, &g.ArgValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.argIndex, &g.ArgIndex)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgPointerProperties)
+		cabi.Address(x, &c.pArgValue, &g.ArgValue)
 	}
 }
 
@@ -1858,17 +1859,17 @@ type cKernelSetExecInfoFrame struct {
 	hKernel     word
 	propName    word
 	propSize    word
-	pProperties ptr[cKernelExecInfoProperties]
-	pPropValue  ptr[byte]
+	pProperties cabi.Ptr[cKernelExecInfoProperties]
+	pPropValue  cabi.Ptr[byte]
 }
 
-func (c *cKernelSetExecInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetExecInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetExecInfoParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.propName, &g.PropName)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelExecInfoProperties)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelExecInfoProperties)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
 }
 
@@ -1876,17 +1877,17 @@ type cKernelSetArgSamplerFrame struct {
 	unchecked
 	hKernel     word
 	argIndex    word
-	pProperties ptr[cKernelArgSamplerProperties]
+	pProperties cabi.Ptr[cKernelArgSamplerProperties]
 	hArgValue   word
 }
 
-func (c *cKernelSetArgSamplerFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetArgSamplerFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetArgSamplerParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.argIndex, &g.ArgIndex)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelArgSamplerProperties)
-		handle(x, &c.hArgValue, &g.ArgValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.argIndex, &g.ArgIndex)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgSamplerProperties)
+		cabi.Handle(x, &c.hArgValue, &g.ArgValue)
 	}
 }
 
@@ -1894,17 +1895,17 @@ type cKernelSetArgMemObjFrame struct {
 	unchecked
 	hKernel     word
 	argIndex    word
-	pProperties ptr[cKernelArgMemObjProperties]
+	pProperties cabi.Ptr[cKernelArgMemObjProperties]
 	hArgValue   word
 }
 
-func (c *cKernelSetArgMemObjFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetArgMemObjFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetArgMemObjParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		number(x, &c.argIndex, &g.ArgIndex)
-		pointer(x, &c.pProperties, &g.Properties, convertKernelArgMemObjProperties)
-		handle(x, &c.hArgValue, &g.ArgValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.argIndex, &g.ArgIndex)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgMemObjProperties)
+		cabi.Handle(x, &c.hArgValue, &g.ArgValue)
 	}
 }
 
@@ -1912,14 +1913,14 @@ type cKernelSetSpecializationConstantsFrame struct {
 	unchecked
 	hKernel        word
 	count          word
-	pSpecConstants ptr[cSpecializationConstantInfo]
+	pSpecConstants cabi.Ptr[cSpecializationConstantInfo]
 }
 
-func (c *cKernelSetSpecializationConstantsFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSetSpecializationConstantsFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSetSpecializationConstantsParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		array(x, &c.pSpecConstants, &c.count, &g.SpecConstants, convertSpecializationConstantInfo)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Array(x, &c.pSpecConstants, &c.count, &g.SpecConstants, convertSpecializationConstantInfo)
 	}
 }
 
@@ -1927,9 +1928,9 @@ type cKernelSuggestMaxCooperativeGroupCountFrame struct {
 	hKernel                 word
 	hDevice                 word
 	workDim                 word
-	pLocalWorkSize          ptr[int]
+	pLocalWorkSize          cabi.Ptr[int]
 	dynamicSharedMemorySize word
-	pGroupCountRet          ptr[uint32]
+	pGroupCountRet          cabi.Ptr[uint32]
 }
 
 func (c *cKernelSuggestMaxCooperativeGroupCountFrame) check() error {
@@ -1940,23 +1941,23 @@ func (c *cKernelSuggestMaxCooperativeGroupCountFrame) check() error {
 	return nil
 }
 
-func (c *cKernelSuggestMaxCooperativeGroupCountFrame) convert(x *codec, p ur.Params) {
+func (c *cKernelSuggestMaxCooperativeGroupCountFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.KernelSuggestMaxCooperativeGroupCountParams)
-	if !x.returning {
-		handle(x, &c.hKernel, &g.Kernel)
-		handle(x, &c.hDevice, &g.Device)
-		view(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
-		number(x, &c.dynamicSharedMemorySize, &g.DynamicSharedMemorySize)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Number(x, &c.dynamicSharedMemorySize, &g.DynamicSharedMemorySize)
 	}
-	result(x, &c.pGroupCountRet, &g.GroupCount, same)
+	cabi.Result(x, &c.pGroupCountRet, &g.GroupCount, cabi.Same)
 }
 
 type cQueueGetInfoFrame struct {
 	hQueue       word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cQueueGetInfoFrame) check() error {
@@ -1969,22 +1970,22 @@ func (c *cQueueGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cQueueGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cQueueCreateFrame struct {
 	hContext    word
 	hDevice     word
-	pProperties ptr[cQueueProperties]
-	phQueue     ptr[word]
+	pProperties cabi.Ptr[cQueueProperties]
+	phQueue     cabi.Ptr[word]
 }
 
 func (c *cQueueCreateFrame) check() error {
@@ -1995,14 +1996,14 @@ func (c *cQueueCreateFrame) check() error {
 	return nil
 }
 
-func (c *cQueueCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pProperties, &g.Properties, convertQueueProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertQueueProperties)
 	}
-	result(x, &c.phQueue, &g.Queue, newHandle)
+	cabi.Result(x, &c.phQueue, &g.Queue, cabi.NewHandle)
 }
 
 type cQueueRetainFrame struct {
@@ -2010,10 +2011,10 @@ type cQueueRetainFrame struct {
 	hQueue word
 }
 
-func (c *cQueueRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueRetainParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
 	}
 }
 
@@ -2022,17 +2023,17 @@ type cQueueReleaseFrame struct {
 	hQueue word
 }
 
-func (c *cQueueReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueReleaseParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
 	}
 }
 
 type cQueueGetNativeHandleFrame struct {
 	hQueue        word
-	pDesc         ptr[cQueueNativeDesc]
-	phNativeQueue ptr[ur.NativeHandle]
+	pDesc         cabi.Ptr[cQueueNativeDesc]
+	phNativeQueue cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cQueueGetNativeHandleFrame) check() error {
@@ -2043,21 +2044,21 @@ func (c *cQueueGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cQueueGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		pointer(x, &c.pDesc, &g.Desc, convertQueueNativeDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Reference(x, &c.pDesc, &g.Desc, convertQueueNativeDesc)
 	}
-	result(x, &c.phNativeQueue, &g.NativeQueue, same)
+	cabi.Result(x, &c.phNativeQueue, &g.NativeQueue, cabi.Same)
 }
 
 type cQueueCreateWithNativeHandleFrame struct {
 	hNativeQueue word
 	hContext     word
 	hDevice      word
-	pProperties  ptr[cQueueNativeProperties]
-	phQueue      ptr[word]
+	pProperties  cabi.Ptr[cQueueNativeProperties]
+	phQueue      cabi.Ptr[word]
 }
 
 func (c *cQueueCreateWithNativeHandleFrame) check() error {
@@ -2068,15 +2069,15 @@ func (c *cQueueCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cQueueCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeQueue, &g.NativeQueue)
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pProperties, &g.Properties, convertQueueNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeQueue, &g.NativeQueue)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertQueueNativeProperties)
 	}
-	result(x, &c.phQueue, &g.Queue, newHandle)
+	cabi.Result(x, &c.phQueue, &g.Queue, cabi.NewHandle)
 }
 
 type cQueueFinishFrame struct {
@@ -2084,10 +2085,10 @@ type cQueueFinishFrame struct {
 	hQueue word
 }
 
-func (c *cQueueFinishFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueFinishFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueFinishParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
 	}
 }
 
@@ -2096,17 +2097,17 @@ type cQueueFlushFrame struct {
 	hQueue word
 }
 
-func (c *cQueueFlushFrame) convert(x *codec, p ur.Params) {
+func (c *cQueueFlushFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.QueueFlushParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
 	}
 }
 
 type cSamplerCreateFrame struct {
 	hContext  word
-	pDesc     ptr[cSamplerDesc]
-	phSampler ptr[word]
+	pDesc     cabi.Ptr[cSamplerDesc]
+	phSampler cabi.Ptr[word]
 }
 
 func (c *cSamplerCreateFrame) check() error {
@@ -2117,13 +2118,13 @@ func (c *cSamplerCreateFrame) check() error {
 	return nil
 }
 
-func (c *cSamplerCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pDesc, &g.Desc, convertSamplerDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pDesc, &g.Desc, convertSamplerDesc)
 	}
-	result(x, &c.phSampler, &g.Sampler, newHandle)
+	cabi.Result(x, &c.phSampler, &g.Sampler, cabi.NewHandle)
 }
 
 type cSamplerRetainFrame struct {
@@ -2131,10 +2132,10 @@ type cSamplerRetainFrame struct {
 	hSampler word
 }
 
-func (c *cSamplerRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerRetainParams)
-	if !x.returning {
-		handle(x, &c.hSampler, &g.Sampler)
+	if !x.Returning {
+		cabi.Handle(x, &c.hSampler, &g.Sampler)
 	}
 }
 
@@ -2143,10 +2144,10 @@ type cSamplerReleaseFrame struct {
 	hSampler word
 }
 
-func (c *cSamplerReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerReleaseParams)
-	if !x.returning {
-		handle(x, &c.hSampler, &g.Sampler)
+	if !x.Returning {
+		cabi.Handle(x, &c.hSampler, &g.Sampler)
 	}
 }
 
@@ -2154,8 +2155,8 @@ type cSamplerGetInfoFrame struct {
 	hSampler     word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cSamplerGetInfoFrame) check() error {
@@ -2168,20 +2169,20 @@ func (c *cSamplerGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cSamplerGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hSampler, &g.Sampler)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hSampler, &g.Sampler)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cSamplerGetNativeHandleFrame struct {
 	hSampler        word
-	phNativeSampler ptr[ur.NativeHandle]
+	phNativeSampler cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cSamplerGetNativeHandleFrame) check() error {
@@ -2192,19 +2193,19 @@ func (c *cSamplerGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cSamplerGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hSampler, &g.Sampler)
+	if !x.Returning {
+		cabi.Handle(x, &c.hSampler, &g.Sampler)
 	}
-	result(x, &c.phNativeSampler, &g.NativeSampler, same)
+	cabi.Result(x, &c.phNativeSampler, &g.NativeSampler, cabi.Same)
 }
 
 type cSamplerCreateWithNativeHandleFrame struct {
 	hNativeSampler word
 	hContext       word
-	pProperties    ptr[cSamplerNativeProperties]
-	phSampler      ptr[word]
+	pProperties    cabi.Ptr[cSamplerNativeProperties]
+	phSampler      cabi.Ptr[word]
 }
 
 func (c *cSamplerCreateWithNativeHandleFrame) check() error {
@@ -2215,53 +2216,53 @@ func (c *cSamplerCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cSamplerCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cSamplerCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.SamplerCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeSampler, &g.NativeSampler)
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pProperties, &g.Properties, convertSamplerNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeSampler, &g.NativeSampler)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertSamplerNativeProperties)
 	}
-	result(x, &c.phSampler, &g.Sampler, newHandle)
+	cabi.Result(x, &c.phSampler, &g.Sampler, cabi.NewHandle)
 }
 
 type cMemImageCreateFrame struct {
 	hContext     word
 	flags        word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
 	pHost        word
-	phMem        ptr[word]
+	phMem        cabi.Ptr[word]
 }
 
 func (c *cMemImageCreateFrame) check() error {
 	switch {
 	case c.phMem == 0:
 		return ur.ErrInvalidNullPointer
-	case c.pImageDesc != 0 && ur.StructureTypeImageDesc != c.pImageDesc.at().stype:
+	case c.pImageDesc != 0 && ur.StructureTypeImageDesc != c.pImageDesc.At().stype:
 		return ur.ErrInvalidImageFormatDescriptor
 	}
 	return nil
 }
 
-func (c *cMemImageCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cMemImageCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemImageCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		number(x, &c.flags, &g.Flags)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		address(x, &c.pHost, &g.Host)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Address(x, &c.pHost, &g.Host)
 	}
-	result(x, &c.phMem, &g.Mem, newHandle)
+	cabi.Result(x, &c.phMem, &g.Mem, cabi.NewHandle)
 }
 
 type cMemBufferCreateFrame struct {
 	hContext    word
 	flags       word
 	size        word
-	pProperties ptr[cBufferProperties]
-	phBuffer    ptr[word]
+	pProperties cabi.Ptr[cBufferProperties]
+	phBuffer    cabi.Ptr[word]
 }
 
 func (c *cMemBufferCreateFrame) check() error {
@@ -2272,15 +2273,15 @@ func (c *cMemBufferCreateFrame) check() error {
 	return nil
 }
 
-func (c *cMemBufferCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cMemBufferCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemBufferCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		number(x, &c.flags, &g.Flags)
-		number(x, &c.size, &g.Size)
-		pointer(x, &c.pProperties, &g.Properties, convertBufferProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertBufferProperties)
 	}
-	result(x, &c.phBuffer, &g.Buffer, newHandle)
+	cabi.Result(x, &c.phBuffer, &g.Buffer, cabi.NewHandle)
 }
 
 type cMemRetainFrame struct {
@@ -2288,10 +2289,10 @@ type cMemRetainFrame struct {
 	hMem word
 }
 
-func (c *cMemRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cMemRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemRetainParams)
-	if !x.returning {
-		handle(x, &c.hMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hMem, &g.Mem)
 	}
 }
 
@@ -2300,10 +2301,10 @@ type cMemReleaseFrame struct {
 	hMem word
 }
 
-func (c *cMemReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cMemReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemReleaseParams)
-	if !x.returning {
-		handle(x, &c.hMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hMem, &g.Mem)
 	}
 }
 
@@ -2311,8 +2312,8 @@ type cMemBufferPartitionFrame struct {
 	hBuffer          word
 	flags            word
 	bufferCreateType word
-	pRegion          ptr[cBufferRegion]
-	phMem            ptr[word]
+	pRegion          cabi.Ptr[cBufferRegion]
+	phMem            cabi.Ptr[word]
 }
 
 func (c *cMemBufferPartitionFrame) check() error {
@@ -2323,21 +2324,21 @@ func (c *cMemBufferPartitionFrame) check() error {
 	return nil
 }
 
-func (c *cMemBufferPartitionFrame) convert(x *codec, p ur.Params) {
+func (c *cMemBufferPartitionFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemBufferPartitionParams)
-	if !x.returning {
-		handle(x, &c.hBuffer, &g.Buffer)
-		number(x, &c.flags, &g.Flags)
-		number(x, &c.bufferCreateType, &g.BufferCreateType)
-		pointer(x, &c.pRegion, &g.Region, convertBufferRegion)
+	if !x.Returning {
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Number(x, &c.bufferCreateType, &g.BufferCreateType)
+		cabi.Reference(x, &c.pRegion, &g.Region, convertBufferRegion)
 	}
-	result(x, &c.phMem, &g.Mem, newHandle)
+	cabi.Result(x, &c.phMem, &g.Mem, cabi.NewHandle)
 }
 
 type cMemGetNativeHandleFrame struct {
 	hMem        word
 	hDevice     word
-	phNativeMem ptr[ur.NativeHandle]
+	phNativeMem cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cMemGetNativeHandleFrame) check() error {
@@ -2348,20 +2349,20 @@ func (c *cMemGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cMemGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cMemGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hMem, &g.Mem)
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hMem, &g.Mem)
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
-	result(x, &c.phNativeMem, &g.NativeMem, same)
+	cabi.Result(x, &c.phNativeMem, &g.NativeMem, cabi.Same)
 }
 
 type cMemBufferCreateWithNativeHandleFrame struct {
 	hNativeMem  word
 	hContext    word
-	pProperties ptr[cMemNativeProperties]
-	phMem       ptr[word]
+	pProperties cabi.Ptr[cMemNativeProperties]
+	phMem       cabi.Ptr[word]
 }
 
 func (c *cMemBufferCreateWithNativeHandleFrame) check() error {
@@ -2372,23 +2373,23 @@ func (c *cMemBufferCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cMemBufferCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cMemBufferCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemBufferCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeMem, &g.NativeMem)
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pProperties, &g.Properties, convertMemNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeMem, &g.NativeMem)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertMemNativeProperties)
 	}
-	result(x, &c.phMem, &g.Mem, newHandle)
+	cabi.Result(x, &c.phMem, &g.Mem, cabi.NewHandle)
 }
 
 type cMemImageCreateWithNativeHandleFrame struct {
 	hNativeMem   word
 	hContext     word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
-	pProperties  ptr[cMemNativeProperties]
-	phMem        ptr[word]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
+	pProperties  cabi.Ptr[cMemNativeProperties]
+	phMem        cabi.Ptr[word]
 }
 
 func (c *cMemImageCreateWithNativeHandleFrame) check() error {
@@ -2399,24 +2400,24 @@ func (c *cMemImageCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cMemImageCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cMemImageCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemImageCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeMem, &g.NativeMem)
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		pointer(x, &c.pProperties, &g.Properties, convertMemNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeMem, &g.NativeMem)
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertMemNativeProperties)
 	}
-	result(x, &c.phMem, &g.Mem, newHandle)
+	cabi.Result(x, &c.phMem, &g.Mem, cabi.NewHandle)
 }
 
 type cMemGetInfoFrame struct {
 	hMemory      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cMemGetInfoFrame) check() error {
@@ -2429,14 +2430,14 @@ func (c *cMemGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cMemGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cMemGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hMemory, &g.Memory)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hMemory, &g.Memory)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -2444,8 +2445,8 @@ type cMemImageGetInfoFrame struct {
 	hMemory      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cMemImageGetInfoFrame) check() error {
@@ -2458,14 +2459,14 @@ func (c *cMemImageGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cMemImageGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cMemImageGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemImageGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hMemory, &g.Memory)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hMemory, &g.Memory)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -2473,8 +2474,8 @@ type cPhysicalMemCreateFrame struct {
 	hContext      word
 	hDevice       word
 	size          word
-	pProperties   ptr[cPhysicalMemProperties]
-	phPhysicalMem ptr[word]
+	pProperties   cabi.Ptr[cPhysicalMemProperties]
+	phPhysicalMem cabi.Ptr[word]
 }
 
 func (c *cPhysicalMemCreateFrame) check() error {
@@ -2485,15 +2486,15 @@ func (c *cPhysicalMemCreateFrame) check() error {
 	return nil
 }
 
-func (c *cPhysicalMemCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cPhysicalMemCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PhysicalMemCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.size, &g.Size)
-		pointer(x, &c.pProperties, &g.Properties, convertPhysicalMemProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertPhysicalMemProperties)
 	}
-	result(x, &c.phPhysicalMem, &g.PhysicalMem, newHandle)
+	cabi.Result(x, &c.phPhysicalMem, &g.PhysicalMem, cabi.NewHandle)
 }
 
 type cPhysicalMemRetainFrame struct {
@@ -2501,10 +2502,10 @@ type cPhysicalMemRetainFrame struct {
 	hPhysicalMem word
 }
 
-func (c *cPhysicalMemRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cPhysicalMemRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PhysicalMemRetainParams)
-	if !x.returning {
-		handle(x, &c.hPhysicalMem, &g.PhysicalMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPhysicalMem, &g.PhysicalMem)
 	}
 }
 
@@ -2513,10 +2514,10 @@ type cPhysicalMemReleaseFrame struct {
 	hPhysicalMem word
 }
 
-func (c *cPhysicalMemReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cPhysicalMemReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PhysicalMemReleaseParams)
-	if !x.returning {
-		handle(x, &c.hPhysicalMem, &g.PhysicalMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPhysicalMem, &g.PhysicalMem)
 	}
 }
 
@@ -2525,18 +2526,18 @@ type cPhysicalMemGetInfoFrame struct {
 	hPhysicalMem word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cPhysicalMemGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cPhysicalMemGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.PhysicalMemGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hPhysicalMem, &g.PhysicalMem)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPhysicalMem, &g.PhysicalMem)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -2544,14 +2545,14 @@ type cEnqueueKernelLaunchFrame struct {
 	hQueue                   word
 	hKernel                  word
 	workDim                  word
-	pGlobalWorkOffset        ptr[int]
-	pGlobalWorkSize          ptr[int]
-	pLocalWorkSize           ptr[int]
+	pGlobalWorkOffset        cabi.Ptr[int]
+	pGlobalWorkSize          cabi.Ptr[int]
+	pLocalWorkSize           cabi.Ptr[int]
 	numPropsInLaunchPropList word
-	launchPropList           ptr[cKernelLaunchProperty]
+	launchPropList           cabi.Ptr[cKernelLaunchProperty]
 	numEventsInWaitList      word
-	phEventWaitList          ptr[word]
-	phEvent                  ptr[word]
+	phEventWaitList          cabi.Ptr[word]
+	phEvent                  cabi.Ptr[word]
 }
 
 func (c *cEnqueueKernelLaunchFrame) check() error {
@@ -2566,25 +2567,25 @@ func (c *cEnqueueKernelLaunchFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueKernelLaunchFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueKernelLaunchFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueKernelLaunchParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hKernel, &g.Kernel)
-		view(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
-		view(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
-		view(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
-		array(x, &c.launchPropList, &c.numPropsInLaunchPropList, &g.Properties, convertKernelLaunchProperty)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.launchPropList, &c.numPropsInLaunchPropList, &g.Properties, convertKernelLaunchProperty)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueEventsWaitFrame struct {
 	hQueue              word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueEventsWaitFrame) check() error {
@@ -2597,20 +2598,20 @@ func (c *cEnqueueEventsWaitFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueEventsWaitFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueEventsWaitFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueEventsWaitParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueEventsWaitWithBarrierFrame struct {
 	hQueue              word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueEventsWaitWithBarrierFrame) check() error {
@@ -2623,13 +2624,13 @@ func (c *cEnqueueEventsWaitWithBarrierFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueEventsWaitWithBarrierFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueEventsWaitWithBarrierFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueEventsWaitWithBarrierParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferReadFrame struct {
@@ -2638,10 +2639,10 @@ type cEnqueueMemBufferReadFrame struct {
 	blockingRead        word
 	offset              word
 	size                word
-	pDst                ptr[byte]
+	pDst                cabi.Ptr[byte]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferReadFrame) check() error {
@@ -2654,17 +2655,17 @@ func (c *cEnqueueMemBufferReadFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferReadFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferReadFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferReadParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		boolean(x, &c.blockingRead, &g.BlockingRead)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pDst, &c.size, &g.Dst)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Boolean(x, &c.blockingRead, &g.BlockingRead)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pDst, &c.size, &g.Dst)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferWriteFrame struct {
@@ -2673,10 +2674,10 @@ type cEnqueueMemBufferWriteFrame struct {
 	blockingWrite       word
 	offset              word
 	size                word
-	pSrc                ptr[byte]
+	pSrc                cabi.Ptr[byte]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferWriteFrame) check() error {
@@ -2689,17 +2690,17 @@ func (c *cEnqueueMemBufferWriteFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferWriteFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferWriteFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferWriteParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		boolean(x, &c.blockingWrite, &g.BlockingWrite)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pSrc, &c.size, &g.Src)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Boolean(x, &c.blockingWrite, &g.BlockingWrite)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pSrc, &c.size, &g.Src)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferReadRectFrame struct {
@@ -2715,8 +2716,8 @@ type cEnqueueMemBufferReadRectFrame struct {
 	hostSlicePitch      word
 	pDst                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferReadRectFrame) check() error {
@@ -2729,23 +2730,23 @@ func (c *cEnqueueMemBufferReadRectFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferReadRectFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferReadRectFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferReadRectParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		boolean(x, &c.blockingRead, &g.BlockingRead)
-		same(x, &c.bufferOrigin, &g.BufferOrigin)
-		same(x, &c.hostOrigin, &g.HostOrigin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.bufferRowPitch, &g.BufferRowPitch)
-		number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
-		number(x, &c.hostRowPitch, &g.HostRowPitch)
-		number(x, &c.hostSlicePitch, &g.HostSlicePitch)
-		address(x, &c.pDst, &g.Dst)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Boolean(x, &c.blockingRead, &g.BlockingRead)
+		cabi.Same(x, &c.bufferOrigin, &g.BufferOrigin)
+		cabi.Same(x, &c.hostOrigin, &g.HostOrigin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.bufferRowPitch, &g.BufferRowPitch)
+		cabi.Number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
+		cabi.Number(x, &c.hostRowPitch, &g.HostRowPitch)
+		cabi.Number(x, &c.hostSlicePitch, &g.HostSlicePitch)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferWriteRectFrame struct {
@@ -2761,8 +2762,8 @@ type cEnqueueMemBufferWriteRectFrame struct {
 	hostSlicePitch      word
 	pSrc                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferWriteRectFrame) check() error {
@@ -2775,23 +2776,23 @@ func (c *cEnqueueMemBufferWriteRectFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferWriteRectFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferWriteRectFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferWriteRectParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		boolean(x, &c.blockingWrite, &g.BlockingWrite)
-		same(x, &c.bufferOrigin, &g.BufferOrigin)
-		same(x, &c.hostOrigin, &g.HostOrigin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.bufferRowPitch, &g.BufferRowPitch)
-		number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
-		number(x, &c.hostRowPitch, &g.HostRowPitch)
-		number(x, &c.hostSlicePitch, &g.HostSlicePitch)
-		address(x, &c.pSrc, &g.Src)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Boolean(x, &c.blockingWrite, &g.BlockingWrite)
+		cabi.Same(x, &c.bufferOrigin, &g.BufferOrigin)
+		cabi.Same(x, &c.hostOrigin, &g.HostOrigin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.bufferRowPitch, &g.BufferRowPitch)
+		cabi.Number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
+		cabi.Number(x, &c.hostRowPitch, &g.HostRowPitch)
+		cabi.Number(x, &c.hostSlicePitch, &g.HostSlicePitch)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferCopyFrame struct {
@@ -2802,8 +2803,8 @@ type cEnqueueMemBufferCopyFrame struct {
 	dstOffset           word
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferCopyFrame) check() error {
@@ -2816,18 +2817,18 @@ func (c *cEnqueueMemBufferCopyFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferCopyFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferCopyFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferCopyParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBufferSrc, &g.BufferSrc)
-		handle(x, &c.hBufferDst, &g.BufferDst)
-		number(x, &c.srcOffset, &g.SrcOffset)
-		number(x, &c.dstOffset, &g.DstOffset)
-		number(x, &c.size, &g.Size)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBufferSrc, &g.BufferSrc)
+		cabi.Handle(x, &c.hBufferDst, &g.BufferDst)
+		cabi.Number(x, &c.srcOffset, &g.SrcOffset)
+		cabi.Number(x, &c.dstOffset, &g.DstOffset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferCopyRectFrame struct {
@@ -2842,8 +2843,8 @@ type cEnqueueMemBufferCopyRectFrame struct {
 	dstRowPitch         word
 	dstSlicePitch       word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferCopyRectFrame) check() error {
@@ -2856,34 +2857,34 @@ func (c *cEnqueueMemBufferCopyRectFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferCopyRectFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferCopyRectFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferCopyRectParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBufferSrc, &g.BufferSrc)
-		handle(x, &c.hBufferDst, &g.BufferDst)
-		same(x, &c.srcOrigin, &g.SrcOrigin)
-		same(x, &c.dstOrigin, &g.DstOrigin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.srcRowPitch, &g.SrcRowPitch)
-		number(x, &c.srcSlicePitch, &g.SrcSlicePitch)
-		number(x, &c.dstRowPitch, &g.DstRowPitch)
-		number(x, &c.dstSlicePitch, &g.DstSlicePitch)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBufferSrc, &g.BufferSrc)
+		cabi.Handle(x, &c.hBufferDst, &g.BufferDst)
+		cabi.Same(x, &c.srcOrigin, &g.SrcOrigin)
+		cabi.Same(x, &c.dstOrigin, &g.DstOrigin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.srcRowPitch, &g.SrcRowPitch)
+		cabi.Number(x, &c.srcSlicePitch, &g.SrcSlicePitch)
+		cabi.Number(x, &c.dstRowPitch, &g.DstRowPitch)
+		cabi.Number(x, &c.dstSlicePitch, &g.DstSlicePitch)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferFillFrame struct {
 	hQueue              word
 	hBuffer             word
-	pPattern            ptr[byte]
+	pPattern            cabi.Ptr[byte]
 	patternSize         word
 	offset              word
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferFillFrame) check() error {
@@ -2896,17 +2897,17 @@ func (c *cEnqueueMemBufferFillFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferFillFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferFillFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferFillParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		view(x, &c.pPattern, &c.patternSize, &g.Pattern)
-		number(x, &c.offset, &g.Offset)
-		number(x, &c.size, &g.Size)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.View(x, &c.pPattern, &c.patternSize, &g.Pattern)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemImageReadFrame struct {
@@ -2919,8 +2920,8 @@ type cEnqueueMemImageReadFrame struct {
 	slicePitch          word
 	pDst                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemImageReadFrame) check() error {
@@ -2933,20 +2934,20 @@ func (c *cEnqueueMemImageReadFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemImageReadFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemImageReadFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemImageReadParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hImage, &g.Image)
-		boolean(x, &c.blockingRead, &g.BlockingRead)
-		same(x, &c.origin, &g.Origin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.rowPitch, &g.RowPitch)
-		number(x, &c.slicePitch, &g.SlicePitch)
-		address(x, &c.pDst, &g.Dst)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hImage, &g.Image)
+		cabi.Boolean(x, &c.blockingRead, &g.BlockingRead)
+		cabi.Same(x, &c.origin, &g.Origin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.rowPitch, &g.RowPitch)
+		cabi.Number(x, &c.slicePitch, &g.SlicePitch)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemImageWriteFrame struct {
@@ -2959,8 +2960,8 @@ type cEnqueueMemImageWriteFrame struct {
 	slicePitch          word
 	pSrc                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemImageWriteFrame) check() error {
@@ -2973,20 +2974,20 @@ func (c *cEnqueueMemImageWriteFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemImageWriteFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemImageWriteFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemImageWriteParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hImage, &g.Image)
-		boolean(x, &c.blockingWrite, &g.BlockingWrite)
-		same(x, &c.origin, &g.Origin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.rowPitch, &g.RowPitch)
-		number(x, &c.slicePitch, &g.SlicePitch)
-		address(x, &c.pSrc, &g.Src)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hImage, &g.Image)
+		cabi.Boolean(x, &c.blockingWrite, &g.BlockingWrite)
+		cabi.Same(x, &c.origin, &g.Origin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.rowPitch, &g.RowPitch)
+		cabi.Number(x, &c.slicePitch, &g.SlicePitch)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemImageCopyFrame struct {
@@ -2997,8 +2998,8 @@ type cEnqueueMemImageCopyFrame struct {
 	dstOrigin           ur.RectOffset
 	region              ur.RectRegion
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemImageCopyFrame) check() error {
@@ -3011,18 +3012,18 @@ func (c *cEnqueueMemImageCopyFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemImageCopyFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemImageCopyFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemImageCopyParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hImageSrc, &g.ImageSrc)
-		handle(x, &c.hImageDst, &g.ImageDst)
-		same(x, &c.srcOrigin, &g.SrcOrigin)
-		same(x, &c.dstOrigin, &g.DstOrigin)
-		same(x, &c.region, &g.Region)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hImageSrc, &g.ImageSrc)
+		cabi.Handle(x, &c.hImageDst, &g.ImageDst)
+		cabi.Same(x, &c.srcOrigin, &g.SrcOrigin)
+		cabi.Same(x, &c.dstOrigin, &g.DstOrigin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueMemBufferMapFrame struct {
@@ -3033,9 +3034,9 @@ type cEnqueueMemBufferMapFrame struct {
 	offset              word
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
-	ppRetMap            ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+	ppRetMap            cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemBufferMapFrame) check() error {
@@ -3050,19 +3051,19 @@ func (c *cEnqueueMemBufferMapFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemBufferMapFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemBufferMapFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemBufferMapParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hBuffer, &g.Buffer)
-		boolean(x, &c.blockingMap, &g.BlockingMap)
-		number(x, &c.mapFlags, &g.MapFlags)
-		number(x, &c.offset, &g.Offset)
-		number(x, &c.size, &g.Size)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Boolean(x, &c.blockingMap, &g.BlockingMap)
+		cabi.Number(x, &c.mapFlags, &g.MapFlags)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
-	result(x, &c.ppRetMap, &g.Mapped, address)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Result(x, &c.ppRetMap, &g.Mapped, cabi.Address)
 }
 
 type cEnqueueMemUnmapFrame struct {
@@ -3070,8 +3071,8 @@ type cEnqueueMemUnmapFrame struct {
 	hMem                word
 	pMappedPtr          word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueMemUnmapFrame) check() error {
@@ -3084,26 +3085,26 @@ func (c *cEnqueueMemUnmapFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueMemUnmapFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueMemUnmapFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueMemUnmapParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hMem, &g.Mem)
-		address(x, &c.pMappedPtr, &g.MappedPtr)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hMem, &g.Mem)
+		cabi.Address(x, &c.pMappedPtr, &g.MappedPtr)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMFillFrame struct {
 	hQueue              word
 	pMem                word
 	patternSize         word
-	pPattern            ptr[byte]
+	pPattern            cabi.Ptr[byte]
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMFillFrame) check() error {
@@ -3116,16 +3117,16 @@ func (c *cEnqueueUSMFillFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMFillFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMFillFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMFillParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		address(x, &c.pMem, &g.Mem)
-		view(x, &c.pPattern, &c.patternSize, &g.Pattern)
-		number(x, &c.size, &g.Size)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.View(x, &c.pPattern, &c.patternSize, &g.Pattern)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMMemcpyFrame struct {
@@ -3135,8 +3136,8 @@ type cEnqueueUSMMemcpyFrame struct {
 	pSrc                word
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMMemcpyFrame) check() error {
@@ -3149,17 +3150,17 @@ func (c *cEnqueueUSMMemcpyFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMMemcpyFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMMemcpyFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMMemcpyParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		boolean(x, &c.blocking, &g.Blocking)
-		address(x, &c.pDst, &g.Dst)
-		address(x, &c.pSrc, &g.Src)
-		number(x, &c.size, &g.Size)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Boolean(x, &c.blocking, &g.Blocking)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMPrefetchFrame struct {
@@ -3168,8 +3169,8 @@ type cEnqueueUSMPrefetchFrame struct {
 	size                word
 	flags               word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMPrefetchFrame) check() error {
@@ -3182,16 +3183,16 @@ func (c *cEnqueueUSMPrefetchFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMPrefetchFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMPrefetchFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMPrefetchParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		address(x, &c.pMem, &g.Mem)
-		number(x, &c.size, &g.Size)
-		number(x, &c.flags, &g.Flags)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMAdviseFrame struct {
@@ -3200,18 +3201,18 @@ type cEnqueueUSMAdviseFrame struct {
 	pMem    word
 	size    word
 	advice  word
-	phEvent ptr[word]
+	phEvent cabi.Ptr[word]
 }
 
-func (c *cEnqueueUSMAdviseFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMAdviseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMAdviseParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		address(x, &c.pMem, &g.Mem)
-		number(x, &c.size, &g.Size)
-		number(x, &c.advice, &g.Advice)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.advice, &g.Advice)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMFill2DFrame struct {
@@ -3219,12 +3220,12 @@ type cEnqueueUSMFill2DFrame struct {
 	pMem                word
 	pitch               word
 	patternSize         word
-	pPattern            ptr[byte]
+	pPattern            cabi.Ptr[byte]
 	width               word
 	height              word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMFill2DFrame) check() error {
@@ -3237,18 +3238,18 @@ func (c *cEnqueueUSMFill2DFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMFill2DFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMFill2DFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMFill2DParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		address(x, &c.pMem, &g.Mem)
-		number(x, &c.pitch, &g.Pitch)
-		view(x, &c.pPattern, &c.patternSize, &g.Pattern)
-		number(x, &c.width, &g.Width)
-		number(x, &c.height, &g.Height)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Number(x, &c.pitch, &g.Pitch)
+		cabi.View(x, &c.pPattern, &c.patternSize, &g.Pattern)
+		cabi.Number(x, &c.width, &g.Width)
+		cabi.Number(x, &c.height, &g.Height)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMMemcpy2DFrame struct {
@@ -3261,8 +3262,8 @@ type cEnqueueUSMMemcpy2DFrame struct {
 	width               word
 	height              word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMMemcpy2DFrame) check() error {
@@ -3275,33 +3276,33 @@ func (c *cEnqueueUSMMemcpy2DFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMMemcpy2DFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMMemcpy2DFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMMemcpy2DParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		boolean(x, &c.blocking, &g.Blocking)
-		address(x, &c.pDst, &g.Dst)
-		number(x, &c.dstPitch, &g.DstPitch)
-		address(x, &c.pSrc, &g.Src)
-		number(x, &c.srcPitch, &g.SrcPitch)
-		number(x, &c.width, &g.Width)
-		number(x, &c.height, &g.Height)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Boolean(x, &c.blocking, &g.Blocking)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Number(x, &c.dstPitch, &g.DstPitch)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Number(x, &c.srcPitch, &g.SrcPitch)
+		cabi.Number(x, &c.width, &g.Width)
+		cabi.Number(x, &c.height, &g.Height)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueDeviceGlobalVariableWriteFrame struct {
 	hQueue              word
 	hProgram            word
-	name                ptr[byte]
+	name                cabi.Ptr[byte]
 	blockingWrite       word
 	count               word
 	offset              word
-	pSrc                ptr[byte]
+	pSrc                cabi.Ptr[byte]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueDeviceGlobalVariableWriteFrame) check() error {
@@ -3316,31 +3317,31 @@ func (c *cEnqueueDeviceGlobalVariableWriteFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueDeviceGlobalVariableWriteFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueDeviceGlobalVariableWriteFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueDeviceGlobalVariableWriteParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.name, &g.Name)
-		boolean(x, &c.blockingWrite, &g.BlockingWrite)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pSrc, &c.count, &g.Src)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.name, &g.Name)
+		cabi.Boolean(x, &c.blockingWrite, &g.BlockingWrite)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pSrc, &c.count, &g.Src)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueDeviceGlobalVariableReadFrame struct {
 	hQueue              word
 	hProgram            word
-	name                ptr[byte]
+	name                cabi.Ptr[byte]
 	blockingRead        word
 	count               word
 	offset              word
-	pDst                ptr[byte]
+	pDst                cabi.Ptr[byte]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueDeviceGlobalVariableReadFrame) check() error {
@@ -3355,30 +3356,30 @@ func (c *cEnqueueDeviceGlobalVariableReadFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueDeviceGlobalVariableReadFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueDeviceGlobalVariableReadFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueDeviceGlobalVariableReadParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.name, &g.Name)
-		boolean(x, &c.blockingRead, &g.BlockingRead)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pDst, &c.count, &g.Dst)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.name, &g.Name)
+		cabi.Boolean(x, &c.blockingRead, &g.BlockingRead)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pDst, &c.count, &g.Dst)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueReadHostPipeFrame struct {
 	hQueue              word
 	hProgram            word
-	pipe_symbol         ptr[byte]
+	pipe_symbol         cabi.Ptr[byte]
 	blocking            word
-	pDst                ptr[byte]
+	pDst                cabi.Ptr[byte]
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueReadHostPipeFrame) check() error {
@@ -3393,29 +3394,29 @@ func (c *cEnqueueReadHostPipeFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueReadHostPipeFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueReadHostPipeFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueReadHostPipeParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pipe_symbol, &g.PipeSymbol)
-		boolean(x, &c.blocking, &g.Blocking)
-		transfer(x, &c.pDst, &c.size, &g.Dst)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pipe_symbol, &g.PipeSymbol)
+		cabi.Boolean(x, &c.blocking, &g.Blocking)
+		cabi.Transfer(x, &c.pDst, &c.size, &g.Dst)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueWriteHostPipeFrame struct {
 	hQueue              word
 	hProgram            word
-	pipe_symbol         ptr[byte]
+	pipe_symbol         cabi.Ptr[byte]
 	blocking            word
-	pSrc                ptr[byte]
+	pSrc                cabi.Ptr[byte]
 	size                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueWriteHostPipeFrame) check() error {
@@ -3430,25 +3431,25 @@ func (c *cEnqueueWriteHostPipeFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueWriteHostPipeFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueWriteHostPipeFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueWriteHostPipeParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hProgram, &g.Program)
-		text(x, &c.pipe_symbol, &g.PipeSymbol)
-		boolean(x, &c.blocking, &g.Blocking)
-		transfer(x, &c.pSrc, &c.size, &g.Src)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Text(x, &c.pipe_symbol, &g.PipeSymbol)
+		cabi.Boolean(x, &c.blocking, &g.Blocking)
+		cabi.Transfer(x, &c.pSrc, &c.size, &g.Src)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueEventsWaitWithBarrierExtFrame struct {
 	hQueue              word
-	pProperties         ptr[cEnqueueExtProperties]
+	pProperties         cabi.Ptr[cEnqueueExtProperties]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueEventsWaitWithBarrierExtFrame) check() error {
@@ -3461,25 +3462,25 @@ func (c *cEnqueueEventsWaitWithBarrierExtFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueEventsWaitWithBarrierExtFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueEventsWaitWithBarrierExtFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueEventsWaitWithBarrierExtParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		pointer(x, &c.pProperties, &g.Properties, convertEnqueueExtProperties)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertEnqueueExtProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMDeviceAllocExpFrame struct {
 	hQueue              word
 	pPool               word
 	size                word
-	pProperties         ptr[cAsyncUSMAllocProperties]
+	pProperties         cabi.Ptr[cAsyncUSMAllocProperties]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	ppMem               ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	ppMem               cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMDeviceAllocExpFrame) check() error {
@@ -3494,28 +3495,28 @@ func (c *cEnqueueUSMDeviceAllocExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMDeviceAllocExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMDeviceAllocExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMDeviceAllocExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.pPool, &g.Pool)
-		number(x, &c.size, &g.Size)
-		pointer(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.pPool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMSharedAllocExpFrame struct {
 	hQueue              word
 	pPool               word
 	size                word
-	pProperties         ptr[cAsyncUSMAllocProperties]
+	pProperties         cabi.Ptr[cAsyncUSMAllocProperties]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	ppMem               ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	ppMem               cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMSharedAllocExpFrame) check() error {
@@ -3530,28 +3531,28 @@ func (c *cEnqueueUSMSharedAllocExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMSharedAllocExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMSharedAllocExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMSharedAllocExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.pPool, &g.Pool)
-		number(x, &c.size, &g.Size)
-		pointer(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.pPool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMHostAllocExpFrame struct {
 	hQueue              word
 	pPool               word
 	size                word
-	pProperties         ptr[cAsyncUSMAllocProperties]
+	pProperties         cabi.Ptr[cAsyncUSMAllocProperties]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	ppMem               ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	ppMem               cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMHostAllocExpFrame) check() error {
@@ -3566,17 +3567,17 @@ func (c *cEnqueueUSMHostAllocExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMHostAllocExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMHostAllocExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMHostAllocExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.pPool, &g.Pool)
-		number(x, &c.size, &g.Size)
-		pointer(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.pPool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertAsyncUSMAllocProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueUSMFreeExpFrame struct {
@@ -3584,8 +3585,8 @@ type cEnqueueUSMFreeExpFrame struct {
 	pPool               word
 	pMem                word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueUSMFreeExpFrame) check() error {
@@ -3598,23 +3599,23 @@ func (c *cEnqueueUSMFreeExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueUSMFreeExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueUSMFreeExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueUSMFreeExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.pPool, &g.Pool)
-		address(x, &c.pMem, &g.Mem)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.pPool, &g.Pool)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueCommandBufferExpFrame struct {
 	hQueue              word
 	hCommandBuffer      word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueCommandBufferExpFrame) check() error {
@@ -3627,22 +3628,22 @@ func (c *cEnqueueCommandBufferExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueCommandBufferExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueCommandBufferExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueCommandBufferExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueTimestampRecordingExpFrame struct {
 	hQueue              word
 	blocking            word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
 func (c *cEnqueueTimestampRecordingExpFrame) check() error {
@@ -3655,14 +3656,14 @@ func (c *cEnqueueTimestampRecordingExpFrame) check() error {
 	return nil
 }
 
-func (c *cEnqueueTimestampRecordingExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueTimestampRecordingExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueTimestampRecordingExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		boolean(x, &c.blocking, &g.Blocking)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Boolean(x, &c.blocking, &g.Blocking)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cEnqueueNativeCommandExpFrame struct {
@@ -3671,31 +3672,31 @@ type cEnqueueNativeCommandExpFrame struct {
 	pfnNativeEnqueue    word
 	data                word
 	numMemsInMemList    word
-	phMemList           ptr[word]
-	pProperties         ptr[cEnqueueNativeCommandProperties]
+	phMemList           cabi.Ptr[word]
+	pProperties         cabi.Ptr[cEnqueueNativeCommandProperties]
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
-func (c *cEnqueueNativeCommandExpFrame) convert(x *codec, p ur.Params) {
+func (c *cEnqueueNativeCommandExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.EnqueueNativeCommandExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
 		enqueueNativeCommandFunction(x, &c.pfnNativeEnqueue, &c.data, &g.NativeEnqueue)
-		array(x, &c.phMemList, &c.numMemsInMemList, &g.MemList, handle)
-		pointer(x, &c.pProperties, &g.Properties, convertEnqueueNativeCommandProperties)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+		cabi.Array(x, &c.phMemList, &c.numMemsInMemList, &g.MemList, cabi.Handle)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertEnqueueNativeCommandProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cUSMHostAllocFrame struct {
 	hContext word
-	pUSMDesc ptr[cUSMDesc]
+	pUSMDesc cabi.Ptr[cUSMDesc]
 	pool     word
 	size     word
-	ppMem    ptr[word]
+	ppMem    cabi.Ptr[word]
 }
 
 func (c *cUSMHostAllocFrame) check() error {
@@ -3706,24 +3707,24 @@ func (c *cUSMHostAllocFrame) check() error {
 	return nil
 }
 
-func (c *cUSMHostAllocFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMHostAllocFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMHostAllocParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
-		handle(x, &c.pool, &g.Pool)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
+		cabi.Handle(x, &c.pool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
 }
 
 type cUSMDeviceAllocFrame struct {
 	hContext word
 	hDevice  word
-	pUSMDesc ptr[cUSMDesc]
+	pUSMDesc cabi.Ptr[cUSMDesc]
 	pool     word
 	size     word
-	ppMem    ptr[word]
+	ppMem    cabi.Ptr[word]
 }
 
 func (c *cUSMDeviceAllocFrame) check() error {
@@ -3734,25 +3735,25 @@ func (c *cUSMDeviceAllocFrame) check() error {
 	return nil
 }
 
-func (c *cUSMDeviceAllocFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMDeviceAllocFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMDeviceAllocParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
-		handle(x, &c.pool, &g.Pool)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
+		cabi.Handle(x, &c.pool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
 }
 
 type cUSMSharedAllocFrame struct {
 	hContext word
 	hDevice  word
-	pUSMDesc ptr[cUSMDesc]
+	pUSMDesc cabi.Ptr[cUSMDesc]
 	pool     word
 	size     word
-	ppMem    ptr[word]
+	ppMem    cabi.Ptr[word]
 }
 
 func (c *cUSMSharedAllocFrame) check() error {
@@ -3763,16 +3764,16 @@ func (c *cUSMSharedAllocFrame) check() error {
 	return nil
 }
 
-func (c *cUSMSharedAllocFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMSharedAllocFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMSharedAllocParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
-		handle(x, &c.pool, &g.Pool)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
+		cabi.Handle(x, &c.pool, &g.Pool)
+		cabi.Number(x, &c.size, &g.Size)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
 }
 
 type cUSMFreeFrame struct {
@@ -3781,11 +3782,11 @@ type cUSMFreeFrame struct {
 	pMem     word
 }
 
-func (c *cUSMFreeFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMFreeFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMFreeParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
 	}
 }
 
@@ -3795,26 +3796,26 @@ type cUSMGetMemAllocInfoFrame struct {
 	pMem         word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cUSMGetMemAllocInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMGetMemAllocInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMGetMemAllocInfoParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pMem, &g.Mem)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cUSMPoolCreateFrame struct {
 	hContext  word
-	pPoolDesc ptr[cUSMPoolDesc]
-	ppPool    ptr[word]
+	pPoolDesc cabi.Ptr[cUSMPoolDesc]
+	ppPool    cabi.Ptr[word]
 }
 
 func (c *cUSMPoolCreateFrame) check() error {
@@ -3825,13 +3826,13 @@ func (c *cUSMPoolCreateFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolCreateFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolCreateFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolCreateParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		pointer(x, &c.pPoolDesc, &g.PoolDesc, convertUSMPoolDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pPoolDesc, &g.PoolDesc, convertUSMPoolDesc)
 	}
-	result(x, &c.ppPool, &g.Pool, newHandle)
+	cabi.Result(x, &c.ppPool, &g.Pool, cabi.NewHandle)
 }
 
 type cUSMPoolRetainFrame struct {
@@ -3839,10 +3840,10 @@ type cUSMPoolRetainFrame struct {
 	pPool word
 }
 
-func (c *cUSMPoolRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolRetainParams)
-	if !x.returning {
-		handle(x, &c.pPool, &g.Pool)
+	if !x.Returning {
+		cabi.Handle(x, &c.pPool, &g.Pool)
 	}
 }
 
@@ -3851,10 +3852,10 @@ type cUSMPoolReleaseFrame struct {
 	pPool word
 }
 
-func (c *cUSMPoolReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolReleaseParams)
-	if !x.returning {
-		handle(x, &c.pPool, &g.Pool)
+	if !x.Returning {
+		cabi.Handle(x, &c.pPool, &g.Pool)
 	}
 }
 
@@ -3862,8 +3863,8 @@ type cUSMPoolGetInfoFrame struct {
 	hPool        word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cUSMPoolGetInfoFrame) check() error {
@@ -3876,22 +3877,22 @@ func (c *cUSMPoolGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hPool, &g.Pool)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPool, &g.Pool)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cUSMPoolCreateExpFrame struct {
 	hContext  word
 	hDevice   word
-	pPoolDesc ptr[cUSMPoolDesc]
-	pPool     ptr[word]
+	pPoolDesc cabi.Ptr[cUSMPoolDesc]
+	pPool     cabi.Ptr[word]
 }
 
 func (c *cUSMPoolCreateExpFrame) check() error {
@@ -3902,14 +3903,14 @@ func (c *cUSMPoolCreateExpFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolCreateExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolCreateExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pPoolDesc, &g.PoolDesc, convertUSMPoolDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pPoolDesc, &g.PoolDesc, convertUSMPoolDesc)
 	}
-	result(x, &c.pPool, &g.Pool, newHandle)
+	cabi.Result(x, &c.pPool, &g.Pool, cabi.NewHandle)
 }
 
 type cUSMPoolDestroyExpFrame struct {
@@ -3919,19 +3920,19 @@ type cUSMPoolDestroyExpFrame struct {
 	hPool    word
 }
 
-func (c *cUSMPoolDestroyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolDestroyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolDestroyExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hPool, &g.Pool)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hPool, &g.Pool)
 	}
 }
 
 type cUSMPoolGetDefaultDevicePoolExpFrame struct {
 	hContext word
 	hDevice  word
-	pPool    ptr[word]
+	pPool    cabi.Ptr[word]
 }
 
 func (c *cUSMPoolGetDefaultDevicePoolExpFrame) check() error {
@@ -3942,20 +3943,20 @@ func (c *cUSMPoolGetDefaultDevicePoolExpFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolGetDefaultDevicePoolExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolGetDefaultDevicePoolExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolGetDefaultDevicePoolExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
-	result(x, &c.pPool, &g.Pool, handle)
+	cabi.Result(x, &c.pPool, &g.Pool, cabi.Handle)
 }
 
 type cUSMPoolGetInfoExpFrame struct {
 	hPool        word
 	propName     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cUSMPoolGetInfoExpFrame) check() error {
@@ -3966,14 +3967,14 @@ func (c *cUSMPoolGetInfoExpFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolGetInfoExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolGetInfoExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolGetInfoExpParams)
-	if !x.returning {
-		handle(x, &c.hPool, &g.Pool)
-		number(x, &c.propName, &g.PropName)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPool, &g.Pool)
+		cabi.Number(x, &c.propName, &g.PropName)
 		unsized(x, &c.pPropValue, &g.PropValue, g.PropName)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -3981,16 +3982,16 @@ type cUSMPoolSetInfoExpFrame struct {
 	unchecked
 	hPool      word
 	propName   word
-	pPropValue ptr[byte]
+	pPropValue cabi.Ptr[byte]
 	propSize   word
 }
 
-func (c *cUSMPoolSetInfoExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolSetInfoExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolSetInfoExpParams)
-	if !x.returning {
-		handle(x, &c.hPool, &g.Pool)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPool, &g.Pool)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
 }
 
@@ -4001,19 +4002,19 @@ type cUSMPoolSetDevicePoolExpFrame struct {
 	hPool    word
 }
 
-func (c *cUSMPoolSetDevicePoolExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolSetDevicePoolExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolSetDevicePoolExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hPool, &g.Pool)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hPool, &g.Pool)
 	}
 }
 
 type cUSMPoolGetDevicePoolExpFrame struct {
 	hContext word
 	hDevice  word
-	pPool    ptr[word]
+	pPool    cabi.Ptr[word]
 }
 
 func (c *cUSMPoolGetDevicePoolExpFrame) check() error {
@@ -4024,13 +4025,13 @@ func (c *cUSMPoolGetDevicePoolExpFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPoolGetDevicePoolExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolGetDevicePoolExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolGetDevicePoolExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
-	result(x, &c.pPool, &g.Pool, handle)
+	cabi.Result(x, &c.pPool, &g.Pool, cabi.Handle)
 }
 
 type cUSMPoolTrimToExpFrame struct {
@@ -4041,26 +4042,26 @@ type cUSMPoolTrimToExpFrame struct {
 	minBytesToKeep word
 }
 
-func (c *cUSMPoolTrimToExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPoolTrimToExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPoolTrimToExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hPool, &g.Pool)
-		number(x, &c.minBytesToKeep, &g.MinBytesToKeep)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hPool, &g.Pool)
+		cabi.Number(x, &c.minBytesToKeep, &g.MinBytesToKeep)
 	}
 }
 
 type cUSMPitchedAllocExpFrame struct {
 	hContext         word
 	hDevice          word
-	pUSMDesc         ptr[cUSMDesc]
+	pUSMDesc         cabi.Ptr[cUSMDesc]
 	pool             word
 	widthInBytes     word
 	height           word
 	elementSizeBytes word
-	ppMem            ptr[word]
-	pResultPitch     ptr[int]
+	ppMem            cabi.Ptr[word]
+	pResultPitch     cabi.Ptr[int]
 }
 
 func (c *cUSMPitchedAllocExpFrame) check() error {
@@ -4073,19 +4074,19 @@ func (c *cUSMPitchedAllocExpFrame) check() error {
 	return nil
 }
 
-func (c *cUSMPitchedAllocExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMPitchedAllocExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMPitchedAllocExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
-		handle(x, &c.pool, &g.Pool)
-		number(x, &c.widthInBytes, &g.WidthInBytes)
-		number(x, &c.height, &g.Height)
-		number(x, &c.elementSizeBytes, &g.ElementSizeBytes)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pUSMDesc, &g.Desc, convertUSMDesc)
+		cabi.Handle(x, &c.pool, &g.Pool)
+		cabi.Number(x, &c.widthInBytes, &g.WidthInBytes)
+		cabi.Number(x, &c.height, &g.Height)
+		cabi.Number(x, &c.elementSizeBytes, &g.ElementSizeBytes)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
-	result(x, &c.pResultPitch, &g.ResultPitch, same)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
+	cabi.Result(x, &c.pResultPitch, &g.ResultPitch, cabi.Same)
 }
 
 type cUSMContextMemcpyExpFrame struct {
@@ -4096,13 +4097,13 @@ type cUSMContextMemcpyExpFrame struct {
 	size     word
 }
 
-func (c *cUSMContextMemcpyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMContextMemcpyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMContextMemcpyExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pDst, &g.Dst)
-		address(x, &c.pSrc, &g.Src)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Number(x, &c.size, &g.Size)
 	}
 }
 
@@ -4113,12 +4114,12 @@ type cUSMImportExpFrame struct {
 	size     word
 }
 
-func (c *cUSMImportExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMImportExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMImportExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pMem, &g.Mem)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Number(x, &c.size, &g.Size)
 	}
 }
 
@@ -4128,11 +4129,11 @@ type cUSMReleaseExpFrame struct {
 	pMem     word
 }
 
-func (c *cUSMReleaseExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUSMReleaseExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.USMReleaseExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
 	}
 }
 
@@ -4143,12 +4144,12 @@ type cBindlessImagesUnsampledImageHandleDestroyExpFrame struct {
 	hImage   word
 }
 
-func (c *cBindlessImagesUnsampledImageHandleDestroyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesUnsampledImageHandleDestroyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesUnsampledImageHandleDestroyExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImage, &g.Image)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImage, &g.Image)
 	}
 }
 
@@ -4159,21 +4160,21 @@ type cBindlessImagesSampledImageHandleDestroyExpFrame struct {
 	hImage   word
 }
 
-func (c *cBindlessImagesSampledImageHandleDestroyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesSampledImageHandleDestroyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesSampledImageHandleDestroyExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImage, &g.Image)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImage, &g.Image)
 	}
 }
 
 type cBindlessImagesImageAllocateExpFrame struct {
 	hContext     word
 	hDevice      word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
-	phImageMem   ptr[ur.ImageMemNativeHandle]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
+	phImageMem   cabi.Ptr[ur.ImageMemNativeHandle]
 }
 
 func (c *cBindlessImagesImageAllocateExpFrame) check() error {
@@ -4184,15 +4185,15 @@ func (c *cBindlessImagesImageAllocateExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesImageAllocateExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImageAllocateExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImageAllocateExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
 	}
-	result(x, &c.phImageMem, &g.ImageMem, same)
+	cabi.Result(x, &c.phImageMem, &g.ImageMem, cabi.Same)
 }
 
 type cBindlessImagesImageFreeExpFrame struct {
@@ -4202,12 +4203,12 @@ type cBindlessImagesImageFreeExpFrame struct {
 	hImageMem word
 }
 
-func (c *cBindlessImagesImageFreeExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImageFreeExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImageFreeExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImageMem, &g.ImageMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
 	}
 }
 
@@ -4215,9 +4216,9 @@ type cBindlessImagesUnsampledImageCreateExpFrame struct {
 	hContext     word
 	hDevice      word
 	hImageMem    word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
-	phImage      ptr[ur.ImageNativeHandle]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
+	phImage      cabi.Ptr[ur.ImageNativeHandle]
 }
 
 func (c *cBindlessImagesUnsampledImageCreateExpFrame) check() error {
@@ -4228,26 +4229,26 @@ func (c *cBindlessImagesUnsampledImageCreateExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesUnsampledImageCreateExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesUnsampledImageCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesUnsampledImageCreateExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImageMem, &g.ImageMem)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
 	}
-	result(x, &c.phImage, &g.Image, same)
+	cabi.Result(x, &c.phImage, &g.Image, cabi.Same)
 }
 
 type cBindlessImagesSampledImageCreateExpFrame struct {
 	hContext     word
 	hDevice      word
 	hImageMem    word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
-	pSamplerDesc ptr[cSamplerDesc]
-	phImage      ptr[ur.ImageNativeHandle]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
+	pSamplerDesc cabi.Ptr[cSamplerDesc]
+	phImage      cabi.Ptr[ur.ImageNativeHandle]
 }
 
 func (c *cBindlessImagesSampledImageCreateExpFrame) check() error {
@@ -4258,17 +4259,17 @@ func (c *cBindlessImagesSampledImageCreateExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesSampledImageCreateExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesSampledImageCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesSampledImageCreateExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImageMem, &g.ImageMem)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		pointer(x, &c.pSamplerDesc, &g.SamplerDesc, convertSamplerDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pSamplerDesc, &g.SamplerDesc, convertSamplerDesc)
 	}
-	result(x, &c.phImage, &g.Image, same)
+	cabi.Result(x, &c.phImage, &g.Image, cabi.Same)
 }
 
 type cBindlessImagesImageCopyExpFrame struct {
@@ -4276,40 +4277,40 @@ type cBindlessImagesImageCopyExpFrame struct {
 	hQueue              word
 	pSrc                word
 	pDst                word
-	pSrcImageDesc       ptr[cImageDesc]
-	pDstImageDesc       ptr[cImageDesc]
-	pSrcImageFormat     ptr[cImageFormat]
-	pDstImageFormat     ptr[cImageFormat]
-	pCopyRegion         ptr[cImageCopyRegion]
+	pSrcImageDesc       cabi.Ptr[cImageDesc]
+	pDstImageDesc       cabi.Ptr[cImageDesc]
+	pSrcImageFormat     cabi.Ptr[cImageFormat]
+	pDstImageFormat     cabi.Ptr[cImageFormat]
+	pCopyRegion         cabi.Ptr[cImageCopyRegion]
 	imageCopyFlags      word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
-func (c *cBindlessImagesImageCopyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImageCopyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImageCopyExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		address(x, &c.pSrc, &g.Src)
-		address(x, &c.pDst, &g.Dst)
-		pointer(x, &c.pSrcImageDesc, &g.SrcImageDesc, convertImageDesc)
-		pointer(x, &c.pDstImageDesc, &g.DstImageDesc, convertImageDesc)
-		pointer(x, &c.pSrcImageFormat, &g.SrcImageFormat, convertImageFormat)
-		pointer(x, &c.pDstImageFormat, &g.DstImageFormat, convertImageFormat)
-		pointer(x, &c.pCopyRegion, &g.CopyRegion, convertImageCopyRegion)
-		number(x, &c.imageCopyFlags, &g.ImageCopyFlags)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Reference(x, &c.pSrcImageDesc, &g.SrcImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pDstImageDesc, &g.DstImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pSrcImageFormat, &g.SrcImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pDstImageFormat, &g.DstImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pCopyRegion, &g.CopyRegion, convertImageCopyRegion)
+		cabi.Number(x, &c.imageCopyFlags, &g.ImageCopyFlags)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cBindlessImagesImageGetInfoExpFrame struct {
 	hContext     word
 	hImageMem    word
 	propName     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cBindlessImagesImageGetInfoExpFrame) check() error {
@@ -4320,25 +4321,25 @@ func (c *cBindlessImagesImageGetInfoExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesImageGetInfoExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImageGetInfoExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImageGetInfoExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		number(x, &c.hImageMem, &g.ImageMem)
-		number(x, &c.propName, &g.PropName)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
+		cabi.Number(x, &c.propName, &g.PropName)
 		unsized(x, &c.pPropValue, &g.PropValue, g.PropName)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame struct {
 	hContext           word
 	hDevice            word
-	pImageDesc         ptr[cImageDesc]
-	pImageFormat       ptr[cImageFormat]
+	pImageDesc         cabi.Ptr[cImageDesc]
+	pImageFormat       cabi.Ptr[cImageFormat]
 	imageMemHandleType word
-	pSupportedRet      ptr[byte]
+	pSupportedRet      cabi.Ptr[byte]
 }
 
 func (c *cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame) check() error {
@@ -4349,25 +4350,25 @@ func (c *cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesGetImageMemoryHandleTypeSupportExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
 	}
-	result(x, &c.pSupportedRet, &g.Supported, boolean)
+	cabi.Result(x, &c.pSupportedRet, &g.Supported, cabi.Boolean)
 }
 
 type cBindlessImagesGetImageUnsampledHandleSupportExpFrame struct {
 	hContext           word
 	hDevice            word
-	pImageDesc         ptr[cImageDesc]
-	pImageFormat       ptr[cImageFormat]
+	pImageDesc         cabi.Ptr[cImageDesc]
+	pImageFormat       cabi.Ptr[cImageFormat]
 	imageMemHandleType word
-	pSupportedRet      ptr[byte]
+	pSupportedRet      cabi.Ptr[byte]
 }
 
 func (c *cBindlessImagesGetImageUnsampledHandleSupportExpFrame) check() error {
@@ -4378,25 +4379,25 @@ func (c *cBindlessImagesGetImageUnsampledHandleSupportExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesGetImageUnsampledHandleSupportExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesGetImageUnsampledHandleSupportExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesGetImageUnsampledHandleSupportExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
 	}
-	result(x, &c.pSupportedRet, &g.Supported, boolean)
+	cabi.Result(x, &c.pSupportedRet, &g.Supported, cabi.Boolean)
 }
 
 type cBindlessImagesGetImageSampledHandleSupportExpFrame struct {
 	hContext           word
 	hDevice            word
-	pImageDesc         ptr[cImageDesc]
-	pImageFormat       ptr[cImageFormat]
+	pImageDesc         cabi.Ptr[cImageDesc]
+	pImageFormat       cabi.Ptr[cImageFormat]
 	imageMemHandleType word
-	pSupportedRet      ptr[byte]
+	pSupportedRet      cabi.Ptr[byte]
 }
 
 func (c *cBindlessImagesGetImageSampledHandleSupportExpFrame) check() error {
@@ -4407,16 +4408,16 @@ func (c *cBindlessImagesGetImageSampledHandleSupportExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesGetImageSampledHandleSupportExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesGetImageSampledHandleSupportExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesGetImageSampledHandleSupportExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Number(x, &c.imageMemHandleType, &g.ImageMemHandleType)
 	}
-	result(x, &c.pSupportedRet, &g.Supported, boolean)
+	cabi.Result(x, &c.pSupportedRet, &g.Supported, cabi.Boolean)
 }
 
 type cBindlessImagesMipmapGetLevelExpFrame struct {
@@ -4424,7 +4425,7 @@ type cBindlessImagesMipmapGetLevelExpFrame struct {
 	hDevice     word
 	hImageMem   word
 	mipmapLevel word
-	phImageMem  ptr[ur.ImageMemNativeHandle]
+	phImageMem  cabi.Ptr[ur.ImageMemNativeHandle]
 }
 
 func (c *cBindlessImagesMipmapGetLevelExpFrame) check() error {
@@ -4435,15 +4436,15 @@ func (c *cBindlessImagesMipmapGetLevelExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesMipmapGetLevelExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesMipmapGetLevelExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesMipmapGetLevelExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hImageMem, &g.ImageMem)
-		number(x, &c.mipmapLevel, &g.MipmapLevel)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
+		cabi.Number(x, &c.mipmapLevel, &g.MipmapLevel)
 	}
-	result(x, &c.phImageMem, &g.Level, same)
+	cabi.Result(x, &c.phImageMem, &g.Level, cabi.Same)
 }
 
 type cBindlessImagesMipmapFreeExpFrame struct {
@@ -4453,12 +4454,12 @@ type cBindlessImagesMipmapFreeExpFrame struct {
 	hMem     word
 }
 
-func (c *cBindlessImagesMipmapFreeExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesMipmapFreeExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesMipmapFreeExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.hMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hMem, &g.Mem)
 	}
 }
 
@@ -4467,8 +4468,8 @@ type cBindlessImagesImportExternalMemoryExpFrame struct {
 	hDevice          word
 	size             word
 	memHandleType    word
-	pExternalMemDesc ptr[cExternalMemDesc]
-	phExternalMem    ptr[word]
+	pExternalMemDesc cabi.Ptr[cExternalMemDesc]
+	phExternalMem    cabi.Ptr[word]
 }
 
 func (c *cBindlessImagesImportExternalMemoryExpFrame) check() error {
@@ -4479,25 +4480,25 @@ func (c *cBindlessImagesImportExternalMemoryExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesImportExternalMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImportExternalMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImportExternalMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.size, &g.Size)
-		number(x, &c.memHandleType, &g.MemHandleType)
-		pointer(x, &c.pExternalMemDesc, &g.ExternalMemDesc, convertExternalMemDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.memHandleType, &g.MemHandleType)
+		cabi.Reference(x, &c.pExternalMemDesc, &g.ExternalMemDesc, convertExternalMemDesc)
 	}
-	result(x, &c.phExternalMem, &g.ExternalMem, newHandle)
+	cabi.Result(x, &c.phExternalMem, &g.ExternalMem, cabi.NewHandle)
 }
 
 type cBindlessImagesMapExternalArrayExpFrame struct {
 	hContext     word
 	hDevice      word
-	pImageFormat ptr[cImageFormat]
-	pImageDesc   ptr[cImageDesc]
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
 	hExternalMem word
-	phImageMem   ptr[ur.ImageMemNativeHandle]
+	phImageMem   cabi.Ptr[ur.ImageMemNativeHandle]
 }
 
 func (c *cBindlessImagesMapExternalArrayExpFrame) check() error {
@@ -4508,16 +4509,16 @@ func (c *cBindlessImagesMapExternalArrayExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesMapExternalArrayExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesMapExternalArrayExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesMapExternalArrayExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
-		pointer(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
-		handle(x, &c.hExternalMem, &g.ExternalMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+		cabi.Handle(x, &c.hExternalMem, &g.ExternalMem)
 	}
-	result(x, &c.phImageMem, &g.ImageMem, same)
+	cabi.Result(x, &c.phImageMem, &g.ImageMem, cabi.Same)
 }
 
 type cBindlessImagesMapExternalLinearMemoryExpFrame struct {
@@ -4526,7 +4527,7 @@ type cBindlessImagesMapExternalLinearMemoryExpFrame struct {
 	offset       word
 	size         word
 	hExternalMem word
-	ppRetMem     ptr[word]
+	ppRetMem     cabi.Ptr[word]
 }
 
 func (c *cBindlessImagesMapExternalLinearMemoryExpFrame) check() error {
@@ -4537,16 +4538,16 @@ func (c *cBindlessImagesMapExternalLinearMemoryExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesMapExternalLinearMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesMapExternalLinearMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesMapExternalLinearMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.offset, &g.Offset)
-		number(x, &c.size, &g.Size)
-		handle(x, &c.hExternalMem, &g.ExternalMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Handle(x, &c.hExternalMem, &g.ExternalMem)
 	}
-	result(x, &c.ppRetMem, &g.Mem, address)
+	cabi.Result(x, &c.ppRetMem, &g.Mem, cabi.Address)
 }
 
 type cBindlessImagesReleaseExternalMemoryExpFrame struct {
@@ -4556,12 +4557,12 @@ type cBindlessImagesReleaseExternalMemoryExpFrame struct {
 	hExternalMem word
 }
 
-func (c *cBindlessImagesReleaseExternalMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesReleaseExternalMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesReleaseExternalMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hExternalMem, &g.ExternalMem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hExternalMem, &g.ExternalMem)
 	}
 }
 
@@ -4572,19 +4573,19 @@ type cBindlessImagesFreeMappedLinearMemoryExpFrame struct {
 	pMem     word
 }
 
-func (c *cBindlessImagesFreeMappedLinearMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesFreeMappedLinearMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesFreeMappedLinearMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		address(x, &c.pMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Address(x, &c.pMem, &g.Mem)
 	}
 }
 
 type cBindlessImagesSupportsImportingHandleTypeExpFrame struct {
 	hDevice       word
 	memHandleType word
-	pSupportedRet ptr[byte]
+	pSupportedRet cabi.Ptr[byte]
 }
 
 func (c *cBindlessImagesSupportsImportingHandleTypeExpFrame) check() error {
@@ -4595,21 +4596,21 @@ func (c *cBindlessImagesSupportsImportingHandleTypeExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesSupportsImportingHandleTypeExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesSupportsImportingHandleTypeExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesSupportsImportingHandleTypeExpParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.memHandleType, &g.MemHandleType)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.memHandleType, &g.MemHandleType)
 	}
-	result(x, &c.pSupportedRet, &g.Supported, boolean)
+	cabi.Result(x, &c.pSupportedRet, &g.Supported, cabi.Boolean)
 }
 
 type cBindlessImagesImportExternalSemaphoreExpFrame struct {
 	hContext               word
 	hDevice                word
 	semHandleType          word
-	pExternalSemaphoreDesc ptr[cExternalSemaphoreDesc]
-	phExternalSemaphore    ptr[word]
+	pExternalSemaphoreDesc cabi.Ptr[cExternalSemaphoreDesc]
+	phExternalSemaphore    cabi.Ptr[word]
 }
 
 func (c *cBindlessImagesImportExternalSemaphoreExpFrame) check() error {
@@ -4620,15 +4621,15 @@ func (c *cBindlessImagesImportExternalSemaphoreExpFrame) check() error {
 	return nil
 }
 
-func (c *cBindlessImagesImportExternalSemaphoreExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesImportExternalSemaphoreExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesImportExternalSemaphoreExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.semHandleType, &g.SemHandleType)
-		pointer(x, &c.pExternalSemaphoreDesc, &g.ExternalSemaphoreDesc, convertExternalSemaphoreDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.semHandleType, &g.SemHandleType)
+		cabi.Reference(x, &c.pExternalSemaphoreDesc, &g.ExternalSemaphoreDesc, convertExternalSemaphoreDesc)
 	}
-	result(x, &c.phExternalSemaphore, &g.ExternalSemaphore, newHandle)
+	cabi.Result(x, &c.phExternalSemaphore, &g.ExternalSemaphore, cabi.NewHandle)
 }
 
 type cBindlessImagesReleaseExternalSemaphoreExpFrame struct {
@@ -4638,12 +4639,12 @@ type cBindlessImagesReleaseExternalSemaphoreExpFrame struct {
 	hExternalSemaphore word
 }
 
-func (c *cBindlessImagesReleaseExternalSemaphoreExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesReleaseExternalSemaphoreExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesReleaseExternalSemaphoreExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		handle(x, &c.hExternalSemaphore, &g.ExternalSemaphore)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Handle(x, &c.hExternalSemaphore, &g.ExternalSemaphore)
 	}
 }
 
@@ -4654,20 +4655,20 @@ type cBindlessImagesWaitExternalSemaphoreExpFrame struct {
 	hasWaitValue        word
 	waitValue           word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
-func (c *cBindlessImagesWaitExternalSemaphoreExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesWaitExternalSemaphoreExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesWaitExternalSemaphoreExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hSemaphore, &g.Semaphore)
-		boolean(x, &c.hasWaitValue, &g.HasWaitValue)
-		number(x, &c.waitValue, &g.WaitValue)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hSemaphore, &g.Semaphore)
+		cabi.Boolean(x, &c.hasWaitValue, &g.HasWaitValue)
+		cabi.Number(x, &c.waitValue, &g.WaitValue)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cBindlessImagesSignalExternalSemaphoreExpFrame struct {
@@ -4677,27 +4678,27 @@ type cBindlessImagesSignalExternalSemaphoreExpFrame struct {
 	hasSignalValue      word
 	signalValue         word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
-	phEvent             ptr[word]
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
 }
 
-func (c *cBindlessImagesSignalExternalSemaphoreExpFrame) convert(x *codec, p ur.Params) {
+func (c *cBindlessImagesSignalExternalSemaphoreExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.BindlessImagesSignalExternalSemaphoreExpParams)
-	if !x.returning {
-		handle(x, &c.hQueue, &g.Queue)
-		handle(x, &c.hSemaphore, &g.Semaphore)
-		boolean(x, &c.hasSignalValue, &g.HasSignalValue)
-		number(x, &c.signalValue, &g.SignalValue)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hSemaphore, &g.Semaphore)
+		cabi.Boolean(x, &c.hasSignalValue, &g.HasSignalValue)
+		cabi.Number(x, &c.signalValue, &g.SignalValue)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.phEvent, &g.Event, newHandle)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }
 
 type cCommandBufferCreateExpFrame struct {
 	hContext           word
 	hDevice            word
-	pCommandBufferDesc ptr[cCommandBufferDesc]
-	phCommandBuffer    ptr[word]
+	pCommandBufferDesc cabi.Ptr[cCommandBufferDesc]
+	phCommandBuffer    cabi.Ptr[word]
 }
 
 func (c *cCommandBufferCreateExpFrame) check() error {
@@ -4708,14 +4709,14 @@ func (c *cCommandBufferCreateExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferCreateExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferCreateExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pCommandBufferDesc, &g.CommandBufferDesc, convertCommandBufferDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pCommandBufferDesc, &g.CommandBufferDesc, convertCommandBufferDesc)
 	}
-	result(x, &c.phCommandBuffer, &g.CommandBuffer, newHandle)
+	cabi.Result(x, &c.phCommandBuffer, &g.CommandBuffer, cabi.NewHandle)
 }
 
 type cCommandBufferRetainExpFrame struct {
@@ -4723,10 +4724,10 @@ type cCommandBufferRetainExpFrame struct {
 	hCommandBuffer word
 }
 
-func (c *cCommandBufferRetainExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferRetainExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferRetainExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
 	}
 }
 
@@ -4735,10 +4736,10 @@ type cCommandBufferReleaseExpFrame struct {
 	hCommandBuffer word
 }
 
-func (c *cCommandBufferReleaseExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferReleaseExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferReleaseExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
 	}
 }
 
@@ -4747,10 +4748,10 @@ type cCommandBufferFinalizeExpFrame struct {
 	hCommandBuffer word
 }
 
-func (c *cCommandBufferFinalizeExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferFinalizeExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferFinalizeExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
 	}
 }
 
@@ -4758,18 +4759,18 @@ type cCommandBufferAppendKernelLaunchExpFrame struct {
 	hCommandBuffer          word
 	hKernel                 word
 	workDim                 word
-	pGlobalWorkOffset       ptr[int]
-	pGlobalWorkSize         ptr[int]
-	pLocalWorkSize          ptr[int]
+	pGlobalWorkOffset       cabi.Ptr[int]
+	pGlobalWorkSize         cabi.Ptr[int]
+	pLocalWorkSize          cabi.Ptr[int]
 	numKernelAlternatives   word
-	phKernelAlternatives    ptr[word]
+	phKernelAlternatives    cabi.Ptr[word]
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendKernelLaunchExpFrame) check() error {
@@ -4790,21 +4791,21 @@ func (c *cCommandBufferAppendKernelLaunchExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendKernelLaunchExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendKernelLaunchExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendKernelLaunchExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hKernel, &g.Kernel)
-		view(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
-		view(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
-		view(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
-		array(x, &c.phKernelAlternatives, &c.numKernelAlternatives, &g.KernelAlternatives, handle)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.phKernelAlternatives, &c.numKernelAlternatives, &g.KernelAlternatives, cabi.Handle)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendUSMMemcpyExpFrame struct {
@@ -4813,12 +4814,12 @@ type cCommandBufferAppendUSMMemcpyExpFrame struct {
 	pSrc                    word
 	size                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendUSMMemcpyExpFrame) check() error {
@@ -4835,34 +4836,34 @@ func (c *cCommandBufferAppendUSMMemcpyExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendUSMMemcpyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendUSMMemcpyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendUSMMemcpyExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		address(x, &c.pDst, &g.Dst)
-		address(x, &c.pSrc, &g.Src)
-		number(x, &c.size, &g.Size)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendUSMFillExpFrame struct {
 	hCommandBuffer          word
 	pMemory                 word
-	pPattern                ptr[byte]
+	pPattern                cabi.Ptr[byte]
 	patternSize             word
 	size                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendUSMFillExpFrame) check() error {
@@ -4879,19 +4880,19 @@ func (c *cCommandBufferAppendUSMFillExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendUSMFillExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendUSMFillExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendUSMFillExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		address(x, &c.pMemory, &g.Memory)
-		view(x, &c.pPattern, &c.patternSize, &g.Pattern)
-		number(x, &c.size, &g.Size)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Address(x, &c.pMemory, &g.Memory)
+		cabi.View(x, &c.pPattern, &c.patternSize, &g.Pattern)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferCopyExpFrame struct {
@@ -4902,12 +4903,12 @@ type cCommandBufferAppendMemBufferCopyExpFrame struct {
 	dstOffset               word
 	size                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferCopyExpFrame) check() error {
@@ -4924,21 +4925,21 @@ func (c *cCommandBufferAppendMemBufferCopyExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferCopyExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferCopyExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferCopyExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hSrcMem, &g.SrcMem)
-		handle(x, &c.hDstMem, &g.DstMem)
-		number(x, &c.srcOffset, &g.SrcOffset)
-		number(x, &c.dstOffset, &g.DstOffset)
-		number(x, &c.size, &g.Size)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hSrcMem, &g.SrcMem)
+		cabi.Handle(x, &c.hDstMem, &g.DstMem)
+		cabi.Number(x, &c.srcOffset, &g.SrcOffset)
+		cabi.Number(x, &c.dstOffset, &g.DstOffset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferWriteExpFrame struct {
@@ -4946,14 +4947,14 @@ type cCommandBufferAppendMemBufferWriteExpFrame struct {
 	hBuffer                 word
 	offset                  word
 	size                    word
-	pSrc                    ptr[byte]
+	pSrc                    cabi.Ptr[byte]
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferWriteExpFrame) check() error {
@@ -4970,19 +4971,19 @@ func (c *cCommandBufferAppendMemBufferWriteExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferWriteExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferWriteExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferWriteExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hBuffer, &g.Buffer)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pSrc, &c.size, &g.Src)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pSrc, &c.size, &g.Src)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferReadExpFrame struct {
@@ -4990,14 +4991,14 @@ type cCommandBufferAppendMemBufferReadExpFrame struct {
 	hBuffer                 word
 	offset                  word
 	size                    word
-	pDst                    ptr[byte]
+	pDst                    cabi.Ptr[byte]
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferReadExpFrame) check() error {
@@ -5014,19 +5015,19 @@ func (c *cCommandBufferAppendMemBufferReadExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferReadExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferReadExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferReadExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hBuffer, &g.Buffer)
-		number(x, &c.offset, &g.Offset)
-		transfer(x, &c.pDst, &c.size, &g.Dst)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Transfer(x, &c.pDst, &c.size, &g.Dst)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferCopyRectExpFrame struct {
@@ -5041,12 +5042,12 @@ type cCommandBufferAppendMemBufferCopyRectExpFrame struct {
 	dstRowPitch             word
 	dstSlicePitch           word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferCopyRectExpFrame) check() error {
@@ -5063,25 +5064,25 @@ func (c *cCommandBufferAppendMemBufferCopyRectExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferCopyRectExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferCopyRectExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferCopyRectExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hSrcMem, &g.SrcMem)
-		handle(x, &c.hDstMem, &g.DstMem)
-		same(x, &c.srcOrigin, &g.SrcOrigin)
-		same(x, &c.dstOrigin, &g.DstOrigin)
-		same(x, &c.region, &g.Region)
-		number(x, &c.srcRowPitch, &g.SrcRowPitch)
-		number(x, &c.srcSlicePitch, &g.SrcSlicePitch)
-		number(x, &c.dstRowPitch, &g.DstRowPitch)
-		number(x, &c.dstSlicePitch, &g.DstSlicePitch)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hSrcMem, &g.SrcMem)
+		cabi.Handle(x, &c.hDstMem, &g.DstMem)
+		cabi.Same(x, &c.srcOrigin, &g.SrcOrigin)
+		cabi.Same(x, &c.dstOrigin, &g.DstOrigin)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.srcRowPitch, &g.SrcRowPitch)
+		cabi.Number(x, &c.srcSlicePitch, &g.SrcSlicePitch)
+		cabi.Number(x, &c.dstRowPitch, &g.DstRowPitch)
+		cabi.Number(x, &c.dstSlicePitch, &g.DstSlicePitch)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferWriteRectExpFrame struct {
@@ -5096,12 +5097,12 @@ type cCommandBufferAppendMemBufferWriteRectExpFrame struct {
 	hostSlicePitch          word
 	pSrc                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferWriteRectExpFrame) check() error {
@@ -5118,25 +5119,25 @@ func (c *cCommandBufferAppendMemBufferWriteRectExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferWriteRectExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferWriteRectExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferWriteRectExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hBuffer, &g.Buffer)
-		same(x, &c.bufferOffset, &g.BufferOffset)
-		same(x, &c.hostOffset, &g.HostOffset)
-		same(x, &c.region, &g.Region)
-		number(x, &c.bufferRowPitch, &g.BufferRowPitch)
-		number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
-		number(x, &c.hostRowPitch, &g.HostRowPitch)
-		number(x, &c.hostSlicePitch, &g.HostSlicePitch)
-		address(x, &c.pSrc, &g.Src)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Same(x, &c.bufferOffset, &g.BufferOffset)
+		cabi.Same(x, &c.hostOffset, &g.HostOffset)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.bufferRowPitch, &g.BufferRowPitch)
+		cabi.Number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
+		cabi.Number(x, &c.hostRowPitch, &g.HostRowPitch)
+		cabi.Number(x, &c.hostSlicePitch, &g.HostSlicePitch)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferReadRectExpFrame struct {
@@ -5151,12 +5152,12 @@ type cCommandBufferAppendMemBufferReadRectExpFrame struct {
 	hostSlicePitch          word
 	pDst                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferReadRectExpFrame) check() error {
@@ -5173,41 +5174,41 @@ func (c *cCommandBufferAppendMemBufferReadRectExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferReadRectExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferReadRectExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferReadRectExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hBuffer, &g.Buffer)
-		same(x, &c.bufferOffset, &g.BufferOffset)
-		same(x, &c.hostOffset, &g.HostOffset)
-		same(x, &c.region, &g.Region)
-		number(x, &c.bufferRowPitch, &g.BufferRowPitch)
-		number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
-		number(x, &c.hostRowPitch, &g.HostRowPitch)
-		number(x, &c.hostSlicePitch, &g.HostSlicePitch)
-		address(x, &c.pDst, &g.Dst)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.Same(x, &c.bufferOffset, &g.BufferOffset)
+		cabi.Same(x, &c.hostOffset, &g.HostOffset)
+		cabi.Same(x, &c.region, &g.Region)
+		cabi.Number(x, &c.bufferRowPitch, &g.BufferRowPitch)
+		cabi.Number(x, &c.bufferSlicePitch, &g.BufferSlicePitch)
+		cabi.Number(x, &c.hostRowPitch, &g.HostRowPitch)
+		cabi.Number(x, &c.hostSlicePitch, &g.HostSlicePitch)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendMemBufferFillExpFrame struct {
 	hCommandBuffer          word
 	hBuffer                 word
-	pPattern                ptr[byte]
+	pPattern                cabi.Ptr[byte]
 	patternSize             word
 	offset                  word
 	size                    word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendMemBufferFillExpFrame) check() error {
@@ -5224,20 +5225,20 @@ func (c *cCommandBufferAppendMemBufferFillExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendMemBufferFillExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendMemBufferFillExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendMemBufferFillExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		handle(x, &c.hBuffer, &g.Buffer)
-		view(x, &c.pPattern, &c.patternSize, &g.Pattern)
-		number(x, &c.offset, &g.Offset)
-		number(x, &c.size, &g.Size)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hBuffer, &g.Buffer)
+		cabi.View(x, &c.pPattern, &c.patternSize, &g.Pattern)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendUSMPrefetchExpFrame struct {
@@ -5246,12 +5247,12 @@ type cCommandBufferAppendUSMPrefetchExpFrame struct {
 	size                    word
 	flags                   word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendUSMPrefetchExpFrame) check() error {
@@ -5268,19 +5269,19 @@ func (c *cCommandBufferAppendUSMPrefetchExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendUSMPrefetchExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendUSMPrefetchExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendUSMPrefetchExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		address(x, &c.pMemory, &g.Memory)
-		number(x, &c.size, &g.Size)
-		number(x, &c.flags, &g.Flags)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Address(x, &c.pMemory, &g.Memory)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendUSMAdviseExpFrame struct {
@@ -5289,12 +5290,12 @@ type cCommandBufferAppendUSMAdviseExpFrame struct {
 	size                    word
 	advice                  word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
 	numEventsInWaitList     word
-	phEventWaitList         ptr[word]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
-	phEvent                 ptr[word]
-	phCommand               ptr[word]
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
 }
 
 func (c *cCommandBufferAppendUSMAdviseExpFrame) check() error {
@@ -5311,19 +5312,19 @@ func (c *cCommandBufferAppendUSMAdviseExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendUSMAdviseExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendUSMAdviseExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendUSMAdviseExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		address(x, &c.pMemory, &g.Memory)
-		number(x, &c.size, &g.Size)
-		number(x, &c.advice, &g.Advice)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Address(x, &c.pMemory, &g.Memory)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.advice, &g.Advice)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
-	output(x, &c.phEvent, &g.Event, newHandle)
-	output(x, &c.phCommand, &g.Command, handle)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
 }
 
 type cCommandBufferAppendNativeCommandExpFrame struct {
@@ -5332,8 +5333,8 @@ type cCommandBufferAppendNativeCommandExpFrame struct {
 	pData                   word
 	hChildCommandBuffer     word
 	numSyncPointsInWaitList word
-	pSyncPointWaitList      ptr[ur.CommandBufferSyncPoint]
-	pSyncPoint              ptr[ur.CommandBufferSyncPoint]
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
 }
 
 func (c *cCommandBufferAppendNativeCommandExpFrame) check() error {
@@ -5346,35 +5347,35 @@ func (c *cCommandBufferAppendNativeCommandExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferAppendNativeCommandExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferAppendNativeCommandExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferAppendNativeCommandExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
 		commandBufferNativeCommandFunction(x, &c.pfnNativeCommand, &c.pData, &g.NativeCommand)
-		handle(x, &c.hChildCommandBuffer, &g.ChildCommandBuffer)
-		view(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Handle(x, &c.hChildCommandBuffer, &g.ChildCommandBuffer)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
 	}
-	output(x, &c.pSyncPoint, &g.SyncPoint, same)
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
 }
 
 type cCommandBufferUpdateKernelLaunchExpFrame struct {
 	unchecked
 	hCommandBuffer      word
 	numKernelUpdates    word
-	pUpdateKernelLaunch ptr[cCommandBufferUpdateKernelLaunchDesc]
+	pUpdateKernelLaunch cabi.Ptr[cCommandBufferUpdateKernelLaunchDesc]
 }
 
-func (c *cCommandBufferUpdateKernelLaunchExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferUpdateKernelLaunchExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferUpdateKernelLaunchExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		array(x, &c.pUpdateKernelLaunch, &c.numKernelUpdates, &g.UpdateKernelLaunch, convertCommandBufferUpdateKernelLaunchDesc)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Array(x, &c.pUpdateKernelLaunch, &c.numKernelUpdates, &g.UpdateKernelLaunch, convertCommandBufferUpdateKernelLaunchDesc)
 	}
 }
 
 type cCommandBufferUpdateSignalEventExpFrame struct {
 	hCommand      word
-	phSignalEvent ptr[word]
+	phSignalEvent cabi.Ptr[word]
 }
 
 func (c *cCommandBufferUpdateSignalEventExpFrame) check() error {
@@ -5385,18 +5386,18 @@ func (c *cCommandBufferUpdateSignalEventExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferUpdateSignalEventExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferUpdateSignalEventExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferUpdateSignalEventExpParams)
-	if !x.returning {
-		handle(x, &c.hCommand, &g.Command)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommand, &g.Command)
 	}
-	result(x, &c.phSignalEvent, &g.SignalEvent, newHandle)
+	cabi.Result(x, &c.phSignalEvent, &g.SignalEvent, cabi.NewHandle)
 }
 
 type cCommandBufferUpdateWaitEventsExpFrame struct {
 	hCommand            word
 	numEventsInWaitList word
-	phEventWaitList     ptr[word]
+	phEventWaitList     cabi.Ptr[word]
 }
 
 func (c *cCommandBufferUpdateWaitEventsExpFrame) check() error {
@@ -5409,11 +5410,11 @@ func (c *cCommandBufferUpdateWaitEventsExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferUpdateWaitEventsExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferUpdateWaitEventsExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferUpdateWaitEventsExpParams)
-	if !x.returning {
-		handle(x, &c.hCommand, &g.Command)
-		array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, handle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommand, &g.Command)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
 }
 
@@ -5421,8 +5422,8 @@ type cCommandBufferGetInfoExpFrame struct {
 	hCommandBuffer word
 	propName       word
 	propSize       word
-	pPropValue     ptr[byte]
-	pPropSizeRet   ptr[int]
+	pPropValue     cabi.Ptr[byte]
+	pPropSizeRet   cabi.Ptr[int]
 }
 
 func (c *cCommandBufferGetInfoExpFrame) check() error {
@@ -5435,20 +5436,20 @@ func (c *cCommandBufferGetInfoExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferGetInfoExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferGetInfoExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferGetInfoExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
 type cCommandBufferGetNativeHandleExpFrame struct {
 	hCommandBuffer        word
-	phNativeCommandBuffer ptr[ur.NativeHandle]
+	phNativeCommandBuffer cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cCommandBufferGetNativeHandleExpFrame) check() error {
@@ -5459,12 +5460,12 @@ func (c *cCommandBufferGetNativeHandleExpFrame) check() error {
 	return nil
 }
 
-func (c *cCommandBufferGetNativeHandleExpFrame) convert(x *codec, p ur.Params) {
+func (c *cCommandBufferGetNativeHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.CommandBufferGetNativeHandleExpParams)
-	if !x.returning {
-		handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
 	}
-	result(x, &c.phNativeCommandBuffer, &g.NativeCommandBuffer, same)
+	cabi.Result(x, &c.phNativeCommandBuffer, &g.NativeCommandBuffer, cabi.Same)
 }
 
 type cMemoryExportAllocExportableMemoryExpFrame struct {
@@ -5473,7 +5474,7 @@ type cMemoryExportAllocExportableMemoryExpFrame struct {
 	alignment          word
 	size               word
 	handleTypeToExport word
-	ppMem              ptr[word]
+	ppMem              cabi.Ptr[word]
 }
 
 func (c *cMemoryExportAllocExportableMemoryExpFrame) check() error {
@@ -5484,16 +5485,16 @@ func (c *cMemoryExportAllocExportableMemoryExpFrame) check() error {
 	return nil
 }
 
-func (c *cMemoryExportAllocExportableMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cMemoryExportAllocExportableMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemoryExportAllocExportableMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.alignment, &g.Alignment)
-		number(x, &c.size, &g.Size)
-		number(x, &c.handleTypeToExport, &g.HandleTypeToExport)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.alignment, &g.Alignment)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.handleTypeToExport, &g.HandleTypeToExport)
 	}
-	result(x, &c.ppMem, &g.Mem, address)
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
 }
 
 type cMemoryExportFreeExportableMemoryExpFrame struct {
@@ -5503,12 +5504,12 @@ type cMemoryExportFreeExportableMemoryExpFrame struct {
 	pMem     word
 }
 
-func (c *cMemoryExportFreeExportableMemoryExpFrame) convert(x *codec, p ur.Params) {
+func (c *cMemoryExportFreeExportableMemoryExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemoryExportFreeExportableMemoryExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		address(x, &c.pMem, &g.Mem)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Address(x, &c.pMem, &g.Mem)
 	}
 }
 
@@ -5521,14 +5522,14 @@ type cMemoryExportExportMemoryHandleExpFrame struct {
 	pMemHandleRet      word
 }
 
-func (c *cMemoryExportExportMemoryHandleExpFrame) convert(x *codec, p ur.Params) {
+func (c *cMemoryExportExportMemoryHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.MemoryExportExportMemoryHandleExpParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.handleTypeToExport, &g.HandleTypeToExport)
-		address(x, &c.pMem, &g.Mem)
-		address(x, &c.pMemHandleRet, &g.MemHandle)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.handleTypeToExport, &g.HandleTypeToExport)
+		cabi.Address(x, &c.pMem, &g.Mem)
+		cabi.Address(x, &c.pMemHandleRet, &g.MemHandle)
 	}
 }
 
@@ -5538,11 +5539,11 @@ type cUsmP2PEnablePeerAccessExpFrame struct {
 	peerDevice    word
 }
 
-func (c *cUsmP2PEnablePeerAccessExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUsmP2PEnablePeerAccessExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.UsmP2PEnablePeerAccessExpParams)
-	if !x.returning {
-		handle(x, &c.commandDevice, &g.CommandDevice)
-		handle(x, &c.peerDevice, &g.PeerDevice)
+	if !x.Returning {
+		cabi.Handle(x, &c.commandDevice, &g.CommandDevice)
+		cabi.Handle(x, &c.peerDevice, &g.PeerDevice)
 	}
 }
 
@@ -5552,11 +5553,11 @@ type cUsmP2PDisablePeerAccessExpFrame struct {
 	peerDevice    word
 }
 
-func (c *cUsmP2PDisablePeerAccessExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUsmP2PDisablePeerAccessExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.UsmP2PDisablePeerAccessExpParams)
-	if !x.returning {
-		handle(x, &c.commandDevice, &g.CommandDevice)
-		handle(x, &c.peerDevice, &g.PeerDevice)
+	if !x.Returning {
+		cabi.Handle(x, &c.commandDevice, &g.CommandDevice)
+		cabi.Handle(x, &c.peerDevice, &g.PeerDevice)
 	}
 }
 
@@ -5565,8 +5566,8 @@ type cUsmP2PPeerAccessGetInfoExpFrame struct {
 	peerDevice    word
 	propName      word
 	propSize      word
-	pPropValue    ptr[byte]
-	pPropSizeRet  ptr[int]
+	pPropValue    cabi.Ptr[byte]
+	pPropSizeRet  cabi.Ptr[int]
 }
 
 func (c *cUsmP2PPeerAccessGetInfoExpFrame) check() error {
@@ -5579,15 +5580,15 @@ func (c *cUsmP2PPeerAccessGetInfoExpFrame) check() error {
 	return nil
 }
 
-func (c *cUsmP2PPeerAccessGetInfoExpFrame) convert(x *codec, p ur.Params) {
+func (c *cUsmP2PPeerAccessGetInfoExpFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.UsmP2PPeerAccessGetInfoExpParams)
-	if !x.returning {
-		handle(x, &c.commandDevice, &g.CommandDevice)
-		handle(x, &c.peerDevice, &g.PeerDevice)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.commandDevice, &g.CommandDevice)
+		cabi.Handle(x, &c.peerDevice, &g.PeerDevice)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -5597,8 +5598,8 @@ type cVirtualMemGranularityGetInfoFrame struct {
 	allocationSize word
 	propName       word
 	propSize       word
-	pPropValue     ptr[byte]
-	pPropSizeRet   ptr[int]
+	pPropValue     cabi.Ptr[byte]
+	pPropSizeRet   cabi.Ptr[int]
 }
 
 func (c *cVirtualMemGranularityGetInfoFrame) check() error {
@@ -5611,16 +5612,16 @@ func (c *cVirtualMemGranularityGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cVirtualMemGranularityGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemGranularityGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemGranularityGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.allocationSize, &g.AllocationSize)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.allocationSize, &g.AllocationSize)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -5628,7 +5629,7 @@ type cVirtualMemReserveFrame struct {
 	hContext word
 	pStart   word
 	size     word
-	ppStart  ptr[word]
+	ppStart  cabi.Ptr[word]
 }
 
 func (c *cVirtualMemReserveFrame) check() error {
@@ -5639,14 +5640,14 @@ func (c *cVirtualMemReserveFrame) check() error {
 	return nil
 }
 
-func (c *cVirtualMemReserveFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemReserveFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemReserveParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
 	}
-	result(x, &c.ppStart, &g.Reserved, address)
+	cabi.Result(x, &c.ppStart, &g.Reserved, cabi.Address)
 }
 
 type cVirtualMemFreeFrame struct {
@@ -5656,12 +5657,12 @@ type cVirtualMemFreeFrame struct {
 	size     word
 }
 
-func (c *cVirtualMemFreeFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemFreeFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemFreeParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
 	}
 }
 
@@ -5675,15 +5676,15 @@ type cVirtualMemMapFrame struct {
 	flags        word
 }
 
-func (c *cVirtualMemMapFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemMapFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemMapParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
-		handle(x, &c.hPhysicalMem, &g.PhysicalMem)
-		number(x, &c.offset, &g.Offset)
-		number(x, &c.flags, &g.Flags)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Handle(x, &c.hPhysicalMem, &g.PhysicalMem)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.flags, &g.Flags)
 	}
 }
 
@@ -5694,12 +5695,12 @@ type cVirtualMemUnmapFrame struct {
 	size     word
 }
 
-func (c *cVirtualMemUnmapFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemUnmapFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemUnmapParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
 	}
 }
 
@@ -5711,13 +5712,13 @@ type cVirtualMemSetAccessFrame struct {
 	flags    word
 }
 
-func (c *cVirtualMemSetAccessFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemSetAccessFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemSetAccessParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
-		number(x, &c.flags, &g.Flags)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.flags, &g.Flags)
 	}
 }
 
@@ -5728,20 +5729,20 @@ type cVirtualMemGetInfoFrame struct {
 	size         word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
-func (c *cVirtualMemGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cVirtualMemGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.VirtualMemGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hContext, &g.Context)
-		address(x, &c.pStart, &g.Start)
-		number(x, &c.size, &g.Size)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -5749,8 +5750,8 @@ type cDeviceGetFrame struct {
 	hPlatform   word
 	DeviceType  word
 	NumEntries  word
-	phDevices   ptr[word]
-	pNumDevices ptr[uint32]
+	phDevices   cabi.Ptr[word]
+	pNumDevices cabi.Ptr[uint32]
 }
 
 func (c *cDeviceGetFrame) check() error {
@@ -5763,21 +5764,21 @@ func (c *cDeviceGetFrame) check() error {
 	return nil
 }
 
-func (c *cDeviceGetFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceGetFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceGetParams)
-	if !x.returning {
-		handle(x, &c.hPlatform, &g.Platform)
-		number(x, &c.DeviceType, &g.DeviceType)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPlatform, &g.Platform)
+		cabi.Number(x, &c.DeviceType, &g.DeviceType)
 	}
-	list(x, &c.phDevices, &c.NumEntries, &c.pNumDevices, &g.Devices, &g.CountOnly, newHandle)
+	list(x, &c.phDevices, &c.NumEntries, &c.pNumDevices, &g.Devices, &g.CountOnly, cabi.NewHandle)
 }
 
 type cDeviceGetInfoFrame struct {
 	hDevice      word
 	propName     word
 	propSize     word
-	pPropValue   ptr[byte]
-	pPropSizeRet ptr[int]
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
 }
 
 func (c *cDeviceGetInfoFrame) check() error {
@@ -5790,14 +5791,14 @@ func (c *cDeviceGetInfoFrame) check() error {
 	return nil
 }
 
-func (c *cDeviceGetInfoFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceGetInfoFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceGetInfoParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		number(x, &c.propName, &g.PropName)
-		view(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
 	}
-	result(x, &c.pPropSizeRet, &g.PropSize, same)
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
 	answer(x, g.PropName, g.PropValue, g.PropSize)
 }
 
@@ -5806,10 +5807,10 @@ type cDeviceRetainFrame struct {
 	hDevice word
 }
 
-func (c *cDeviceRetainFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceRetainFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceRetainParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
 }
 
@@ -5818,36 +5819,36 @@ type cDeviceReleaseFrame struct {
 	hDevice word
 }
 
-func (c *cDeviceReleaseFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceReleaseFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceReleaseParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
 }
 
 type cDevicePartitionFrame struct {
 	unchecked
 	hDevice        word
-	pProperties    ptr[cDevicePartitionProperties]
+	pProperties    cabi.Ptr[cDevicePartitionProperties]
 	NumDevices     word
-	phSubDevices   ptr[word]
-	pNumDevicesRet ptr[uint32]
+	phSubDevices   cabi.Ptr[word]
+	pNumDevicesRet cabi.Ptr[uint32]
 }
 
-func (c *cDevicePartitionFrame) convert(x *codec, p ur.Params) {
+func (c *cDevicePartitionFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DevicePartitionParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		pointer(x, &c.pProperties, &g.Properties, convertDevicePartitionProperties)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertDevicePartitionProperties)
 	}
-	list(x, &c.phSubDevices, &c.NumDevices, &c.pNumDevicesRet, &g.SubDevices, &g.CountOnly, newHandle)
+	list(x, &c.phSubDevices, &c.NumDevices, &c.pNumDevicesRet, &g.SubDevices, &g.CountOnly, cabi.NewHandle)
 }
 
 type cDeviceSelectBinaryFrame struct {
 	hDevice         word
-	pBinaries       ptr[cDeviceBinary]
+	pBinaries       cabi.Ptr[cDeviceBinary]
 	NumBinaries     word
-	pSelectedBinary ptr[uint32]
+	pSelectedBinary cabi.Ptr[uint32]
 }
 
 func (c *cDeviceSelectBinaryFrame) check() error {
@@ -5858,18 +5859,18 @@ func (c *cDeviceSelectBinaryFrame) check() error {
 	return nil
 }
 
-func (c *cDeviceSelectBinaryFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceSelectBinaryFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceSelectBinaryParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
-		array(x, &c.pBinaries, &c.NumBinaries, &g.Binaries, convertDeviceBinary)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Array(x, &c.pBinaries, &c.NumBinaries, &g.Binaries, convertDeviceBinary)
 	}
-	result(x, &c.pSelectedBinary, &g.SelectedBinary, same)
+	cabi.Result(x, &c.pSelectedBinary, &g.SelectedBinary, cabi.Same)
 }
 
 type cDeviceGetNativeHandleFrame struct {
 	hDevice        word
-	phNativeDevice ptr[ur.NativeHandle]
+	phNativeDevice cabi.Ptr[ur.NativeHandle]
 }
 
 func (c *cDeviceGetNativeHandleFrame) check() error {
@@ -5880,19 +5881,19 @@ func (c *cDeviceGetNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cDeviceGetNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceGetNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceGetNativeHandleParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
-	result(x, &c.phNativeDevice, &g.NativeDevice, same)
+	cabi.Result(x, &c.phNativeDevice, &g.NativeDevice, cabi.Same)
 }
 
 type cDeviceCreateWithNativeHandleFrame struct {
 	hNativeDevice word
 	hAdapter      word
-	pProperties   ptr[cDeviceNativeProperties]
-	phDevice      ptr[word]
+	pProperties   cabi.Ptr[cDeviceNativeProperties]
+	phDevice      cabi.Ptr[word]
 }
 
 func (c *cDeviceCreateWithNativeHandleFrame) check() error {
@@ -5903,28 +5904,28 @@ func (c *cDeviceCreateWithNativeHandleFrame) check() error {
 	return nil
 }
 
-func (c *cDeviceCreateWithNativeHandleFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceCreateWithNativeHandleFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceCreateWithNativeHandleParams)
-	if !x.returning {
-		number(x, &c.hNativeDevice, &g.NativeDevice)
-		handle(x, &c.hAdapter, &g.Adapter)
-		pointer(x, &c.pProperties, &g.Properties, convertDeviceNativeProperties)
+	if !x.Returning {
+		cabi.Number(x, &c.hNativeDevice, &g.NativeDevice)
+		cabi.Handle(x, &c.hAdapter, &g.Adapter)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertDeviceNativeProperties)
 	}
-	result(x, &c.phDevice, &g.Device, newHandle)
+	cabi.Result(x, &c.phDevice, &g.Device, cabi.NewHandle)
 }
 
 type cDeviceGetGlobalTimestampsFrame struct {
 	unchecked
 	hDevice          word
-	pDeviceTimestamp ptr[uint64]
-	pHostTimestamp   ptr[uint64]
+	pDeviceTimestamp cabi.Ptr[uint64]
+	pHostTimestamp   cabi.Ptr[uint64]
 }
 
-func (c *cDeviceGetGlobalTimestampsFrame) convert(x *codec, p ur.Params) {
+func (c *cDeviceGetGlobalTimestampsFrame) convert(x *cabi.Codec, p ur.Params) {
 	g := p.(*ur.DeviceGetGlobalTimestampsParams)
-	if !x.returning {
-		handle(x, &c.hDevice, &g.Device)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
 	}
-	result(x, &c.pDeviceTimestamp, &g.DeviceTimestamp, same)
-	result(x, &c.pHostTimestamp, &g.HostTimestamp, same)
+	cabi.Result(x, &c.pDeviceTimestamp, &g.DeviceTimestamp, cabi.Same)
+	cabi.Result(x, &c.pHostTimestamp, &g.HostTimestamp, cabi.Same)
 }

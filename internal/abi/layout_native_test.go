@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -43,8 +44,11 @@ func TestLayoutsAreThoseOfTheCCompiler(t *testing.T) {
 		}
 		for field := range layout.Fields() {
 			member := strings.TrimSuffix(field.Name, "_")
-			if strings.HasPrefix(name, "ur_rect_") {
+			switch {
+			case strings.HasPrefix(name, "ur_rect_"):
 				member = strings.ToLower(member)
+			case layout == reflect.TypeFor[cabi.Link]():
+				member = []string{"stype", "pNext"}[field.Index[0]]
 			}
 			claim("offsetof(%[1]s, %[2]s) == %[3]d && sizeof(%[1]s::%[2]s) == %[4]d", name, member, field.Offset, field.Type.Size())
 		}

@@ -5,12 +5,13 @@ package abi
 import (
 	"reflect"
 
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
 // layouts has the Go type that stands for each struct and union of the header.
 var layouts = map[string]reflect.Type{
-	"ur_base_desc_t":                                    reflect.TypeFor[link](),
+	"ur_base_desc_t":                                    reflect.TypeFor[cabi.Link](),
 	"ur_rect_offset_t":                                  reflect.TypeFor[ur.RectOffset](),
 	"ur_rect_region_t":                                  reflect.TypeFor[ur.RectRegion](),
 	"ur_platform_native_properties_t":                   reflect.TypeFor[cPlatformNativeProperties](),

@@ -76,7 +76,7 @@ func (c *careless) handle(name string) word {
 // argument returns a word for a field of a frame, and fills what it may point to.
 func (c *careless) argument(field reflect.StructField, slot int) word {
 	name := field.Name
-	isPointer := strings.HasPrefix(field.Type.Name(), "ptr[") || name[0] == 'p' && name[1] < 'a'
+	isPointer := strings.HasPrefix(field.Type.Name(), "Ptr[") || name[0] == 'p' && name[1] < 'a'
 	switch {
 	case name[0] == 'h' && name[1] < 'a':
 		return c.handle(name)

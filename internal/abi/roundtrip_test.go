@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -26,7 +27,7 @@ type loop struct {
 
 func newLoop(api ur.API) *loop {
 	l := &loop{}
-	l.API, l.Handles = api, &Cells{}
+	l.API, l.Handles = api, &cabi.Cells{}
 	l.Report = func(f finding.Finding) { l.findings = append(l.findings, f) }
 	l.Discard = func(h handles.Handle) { l.discarded = append(l.discarded, h) }
 	l.Call = func(fn, a, b, c uintptr) {
@@ -44,14 +45,6 @@ func (l *loop) Invoke(f ur.Function, frame []uintptr) ur.Result { return l.serve
 //go:uintptrescapes
 func (l *loop) serve(f ur.Function, frame ...uintptr) ur.Result {
 	return l.Serve(f, unsafe.Pointer(&frame[0]))
-}
-
-func (l *loop) Address(h handles.Handle, _ handles.Kind) (uintptr, error) {
-	return l.Handles.Address(h), nil
-}
-
-func (l *loop) Handle(address uintptr, _ handles.Kind, _ bool) handles.Handle {
-	return l.Handles.Handle(address)
 }
 
 func (*loop) Keep(ur.Ptr) {}

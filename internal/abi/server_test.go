@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -25,8 +25,8 @@ func never(t *testing.T) ur.API {
 
 func TestChecksThatOnlyCCanFail(t *testing.T) {
 	t.Parallel()
-	x := &codec{}
-	some := word(lend(x, make([]word, 16)))
+	x := &cabi.Codec{}
+	some := word(cabi.Lend(x, make([]word, 16)))
 	for name, c := range map[string]struct {
 		f     ur.Function
 		frame []word
@@ -50,8 +50,8 @@ func TestChecksThatOnlyCCanFail(t *testing.T) {
 
 func TestBadPointerIsAnErrorAndAFinding(t *testing.T) {
 	t.Parallel()
-	x := &codec{}
-	some := word(lend(x, make([]word, 16)))
+	x := &cabi.Codec{}
+	some := word(cabi.Lend(x, make([]word, 16)))
 	const firstPage, unmapped, device = 8, 0x10000, 1 << 60
 	for _, bad := range []word{firstPage, unmapped, device} {
 		for f, frame := range map[ur.Function][]word{
@@ -120,8 +120,8 @@ func TestProgramBinariesGoWhereThePointersPoint(t *testing.T) {
 		}
 		return info.ProgramBinaries.Reply(p.(ur.QueryParams), []byte("abcde"))
 	}))
-	x, second := &codec{}, make([]byte, 4)
-	pointers := [2]ptr[byte]{0, lend(x, second)}
+	x, second := &cabi.Codec{}, make([]byte, 4)
+	pointers := [2]cabi.Ptr[byte]{0, cabi.Lend(x, second)}
 	require.Equal(t, ur.Success, l.serve(ur.FunctionProgramGetInfo, 0, word(ur.ProgramInfoBinaries), 16, uintptr(unsafe.Pointer(&pointers)), 0))
 	assert.Equal(t, "cde\x00", string(second))
 
@@ -145,48 +145,28 @@ func TestFailedLinkGivesItsProgram(t *testing.T) {
 
 func TestChainSkipsUnknownLinksAndRefusesALoop(t *testing.T) {
 	t.Parallel()
-	x := &codec{server: &Server{}}
-	known := lend(x, []cQueueIndexProperties{{stype: ur.StructureTypeQueueIndexProperties, computeIndex: 3}})
-	head := lend(x, []link{{stype: 0x7777, pNext: ptr[link](known)}})
+	x := &cabi.Codec{}
+	known := cabi.Lend(x, []cQueueIndexProperties{{stype: ur.StructureTypeQueueIndexProperties, computeIndex: 3}})
+	head := cabi.Lend(x, []cabi.Link{{SType: 0x7777, Next: cabi.Ptr[cabi.Link](known)}})
 	var got []ur.Extension
-	chain(x, &head, &got)
-	require.NoError(t, x.err)
+	cabi.Chain(x, &head, &got, convertExtension)
+	require.NoError(t, x.Err)
 	assert.Equal(t, []ur.Extension{&ur.QueueIndexProperties{ComputeIndex: 3}}, got)
 
-	known.at().pNext = head
-	chain(x, &head, &got)
-	assert.ErrorIs(t, x.err, ur.ErrInvalidValue)
+	known.At().pNext = head
+	cabi.Chain(x, &head, &got, convertExtension)
+	assert.ErrorIs(t, x.Err, ur.ErrInvalidValue)
 }
 
 func TestChainHasALimit(t *testing.T) {
 	t.Parallel()
 	for length, want := range map[int]error{1024: nil, 1025: ur.ErrInvalidValue} {
-		x := &codec{server: &Server{}}
-		var head ptr[link]
+		x := &cabi.Codec{}
+		var head cabi.Ptr[cabi.Link]
 		for range length {
-			head = lend(x, []link{{stype: 0x7777, pNext: head}})
+			head = cabi.Lend(x, []cabi.Link{{SType: 0x7777, Next: head}})
 		}
-		chain(x, &head, new([]ur.Extension))
-		assert.Equal(t, want, x.err)
+		cabi.Chain(x, &head, new([]ur.Extension), convertExtension)
+		assert.Equal(t, want, x.Err)
 	}
-}
-
-func TestCellsAreStableAndHoldTheDispatchWord(t *testing.T) {
-	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
-		var cells Cells
-		cells.SetDispatch(1)
-		addresses := map[handles.Handle]uintptr{}
-		for _, h := range rapid.SliceOf(rapid.Uint64Min(1)).Draw(t, "handles") {
-			addresses[handles.Handle(h)] = cells.Address(handles.Handle(h))
-		}
-		cells.SetDispatch(2)
-		for h, address := range addresses {
-			assert.Equal(t, address, cells.Address(h))
-			assert.Equal(t, h, cells.Handle(address))
-			assert.Equal(t, word(2), *ptr[word](address).at())
-			assert.Equal(t, Stray, cells.Handle(address+1))
-		}
-		assert.Equal(t, Stray, cells.Handle(0xdead00))
-	})
 }

@@ -4,31 +4,32 @@ package abi
 
 import (
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
 type cPlatformNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertPlatformNativeProperties(x *codec, c *cPlatformNativeProperties, g *ur.PlatformNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypePlatformNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertPlatformNativeProperties(x *cabi.Codec, c *cPlatformNativeProperties, g *ur.PlatformNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypePlatformNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cDeviceBinary struct {
 	stype             ur.StructureType
-	pNext             ptr[link]
-	pDeviceTargetSpec ptr[byte]
+	pNext             cabi.Ptr[cabi.Link]
+	pDeviceTargetSpec cabi.Ptr[byte]
 }
 
-func convertDeviceBinary(x *codec, c *cDeviceBinary, g *ur.DeviceBinary) {
-	stamp(x, &c.stype, ur.StructureTypeDeviceBinary)
-	chain(x, &c.pNext, &g.Next)
-	text(x, &c.pDeviceTargetSpec, &g.DeviceTargetSpec)
+func convertDeviceBinary(x *cabi.Codec, c *cDeviceBinary, g *ur.DeviceBinary) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeDeviceBinary)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Text(x, &c.pDeviceTargetSpec, &g.DeviceTargetSpec)
 }
 
 type cDevicePartitionValue [1]uint32
@@ -38,58 +39,58 @@ type cDevicePartitionProperty struct {
 	value cDevicePartitionValue
 }
 
-func convertDevicePartitionProperty(x *codec, c *cDevicePartitionProperty, g *ur.DevicePartitionProperty) {
-	number(x, &c.type_, &g.Type)
+func convertDevicePartitionProperty(x *cabi.Codec, c *cDevicePartitionProperty, g *ur.DevicePartitionProperty) {
+	cabi.Number(x, &c.type_, &g.Type)
 	selectDevicePartitionValue(x, c, g)
 }
 
 type cDevicePartitionProperties struct {
 	stype       ur.StructureType
-	pNext       ptr[link]
-	pProperties ptr[cDevicePartitionProperty]
+	pNext       cabi.Ptr[cabi.Link]
+	pProperties cabi.Ptr[cDevicePartitionProperty]
 	PropCount   int
 }
 
-func convertDevicePartitionProperties(x *codec, c *cDevicePartitionProperties, g *ur.DevicePartitionProperties) {
-	stamp(x, &c.stype, ur.StructureTypeDevicePartitionProperties)
-	chain(x, &c.pNext, &g.Next)
-	array(x, &c.pProperties, &c.PropCount, &g.Properties, convertDevicePartitionProperty)
+func convertDevicePartitionProperties(x *cabi.Codec, c *cDevicePartitionProperties, g *ur.DevicePartitionProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeDevicePartitionProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Array(x, &c.pProperties, &c.PropCount, &g.Properties, convertDevicePartitionProperty)
 }
 
 type cDeviceNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertDeviceNativeProperties(x *codec, c *cDeviceNativeProperties, g *ur.DeviceNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeDeviceNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertDeviceNativeProperties(x *cabi.Codec, c *cDeviceNativeProperties, g *ur.DeviceNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeDeviceNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cContextProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.ContextFlags
 }
 
-func convertContextProperties(x *codec, c *cContextProperties, g *ur.ContextProperties) {
-	stamp(x, &c.stype, ur.StructureTypeContextProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertContextProperties(x *cabi.Codec, c *cContextProperties, g *ur.ContextProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeContextProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cContextNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertContextNativeProperties(x *codec, c *cContextNativeProperties, g *ur.ContextNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeContextNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertContextNativeProperties(x *cabi.Codec, c *cContextNativeProperties, g *ur.ContextNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeContextNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cImageFormat struct {
@@ -97,14 +98,14 @@ type cImageFormat struct {
 	channelType  ur.ImageChannelType
 }
 
-func convertImageFormat(x *codec, c *cImageFormat, g *ur.ImageFormat) {
-	number(x, &c.channelOrder, &g.ChannelOrder)
-	number(x, &c.channelType, &g.ChannelType)
+func convertImageFormat(x *cabi.Codec, c *cImageFormat, g *ur.ImageFormat) {
+	cabi.Number(x, &c.channelOrder, &g.ChannelOrder)
+	cabi.Number(x, &c.channelType, &g.ChannelType)
 }
 
 type cImageDesc struct {
 	stype       ur.StructureType
-	pNext       ptr[link]
+	pNext       cabi.Ptr[cabi.Link]
 	type_       ur.MemType
 	width       int
 	height      int
@@ -116,382 +117,382 @@ type cImageDesc struct {
 	numSamples  uint32
 }
 
-func convertImageDesc(x *codec, c *cImageDesc, g *ur.ImageDesc) {
-	stamp(x, &c.stype, ur.StructureTypeImageDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.type_, &g.Type)
-	number(x, &c.width, &g.Width)
-	number(x, &c.height, &g.Height)
-	number(x, &c.depth, &g.Depth)
-	number(x, &c.arraySize, &g.ArraySize)
-	number(x, &c.rowPitch, &g.RowPitch)
-	number(x, &c.slicePitch, &g.SlicePitch)
-	number(x, &c.numMipLevel, &g.NumMipLevel)
-	number(x, &c.numSamples, &g.NumSamples)
+func convertImageDesc(x *cabi.Codec, c *cImageDesc, g *ur.ImageDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeImageDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.type_, &g.Type)
+	cabi.Number(x, &c.width, &g.Width)
+	cabi.Number(x, &c.height, &g.Height)
+	cabi.Number(x, &c.depth, &g.Depth)
+	cabi.Number(x, &c.arraySize, &g.ArraySize)
+	cabi.Number(x, &c.rowPitch, &g.RowPitch)
+	cabi.Number(x, &c.slicePitch, &g.SlicePitch)
+	cabi.Number(x, &c.numMipLevel, &g.NumMipLevel)
+	cabi.Number(x, &c.numSamples, &g.NumSamples)
 }
 
 type cBufferProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	pHost word
 }
 
-func convertBufferProperties(x *codec, c *cBufferProperties, g *ur.BufferProperties) {
-	stamp(x, &c.stype, ur.StructureTypeBufferProperties)
-	chain(x, &c.pNext, &g.Next)
-	address(x, &c.pHost, &g.Host)
+func convertBufferProperties(x *cabi.Codec, c *cBufferProperties, g *ur.BufferProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeBufferProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Address(x, &c.pHost, &g.Host)
 }
 
 type cBufferChannelProperties struct {
 	stype   ur.StructureType
-	pNext   ptr[link]
+	pNext   cabi.Ptr[cabi.Link]
 	channel uint32
 }
 
-func convertBufferChannelProperties(x *codec, c *cBufferChannelProperties, g *ur.BufferChannelProperties) {
-	stamp(x, &c.stype, ur.StructureTypeBufferChannelProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.channel, &g.Channel)
+func convertBufferChannelProperties(x *cabi.Codec, c *cBufferChannelProperties, g *ur.BufferChannelProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeBufferChannelProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.channel, &g.Channel)
 }
 
 type cBufferAllocLocationProperties struct {
 	stype    ur.StructureType
-	pNext    ptr[link]
+	pNext    cabi.Ptr[cabi.Link]
 	location uint32
 }
 
-func convertBufferAllocLocationProperties(x *codec, c *cBufferAllocLocationProperties, g *ur.BufferAllocLocationProperties) {
-	stamp(x, &c.stype, ur.StructureTypeBufferAllocLocationProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.location, &g.Location)
+func convertBufferAllocLocationProperties(x *cabi.Codec, c *cBufferAllocLocationProperties, g *ur.BufferAllocLocationProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeBufferAllocLocationProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.location, &g.Location)
 }
 
 type cBufferRegion struct {
 	stype  ur.StructureType
-	pNext  ptr[link]
+	pNext  cabi.Ptr[cabi.Link]
 	origin int
 	size   int
 }
 
-func convertBufferRegion(x *codec, c *cBufferRegion, g *ur.BufferRegion) {
-	stamp(x, &c.stype, ur.StructureTypeBufferRegion)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.origin, &g.Origin)
-	number(x, &c.size, &g.Size)
+func convertBufferRegion(x *cabi.Codec, c *cBufferRegion, g *ur.BufferRegion) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeBufferRegion)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.origin, &g.Origin)
+	cabi.Number(x, &c.size, &g.Size)
 }
 
 type cMemNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertMemNativeProperties(x *codec, c *cMemNativeProperties, g *ur.MemNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeMemNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertMemNativeProperties(x *cabi.Codec, c *cMemNativeProperties, g *ur.MemNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeMemNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cSamplerDesc struct {
 	stype            ur.StructureType
-	pNext            ptr[link]
+	pNext            cabi.Ptr[cabi.Link]
 	normalizedCoords byte
 	addressingMode   ur.SamplerAddressingMode
 	filterMode       ur.SamplerFilterMode
 }
 
-func convertSamplerDesc(x *codec, c *cSamplerDesc, g *ur.SamplerDesc) {
-	stamp(x, &c.stype, ur.StructureTypeSamplerDesc)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.normalizedCoords, &g.NormalizedCoords)
-	number(x, &c.addressingMode, &g.AddressingMode)
-	number(x, &c.filterMode, &g.FilterMode)
+func convertSamplerDesc(x *cabi.Codec, c *cSamplerDesc, g *ur.SamplerDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeSamplerDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.normalizedCoords, &g.NormalizedCoords)
+	cabi.Number(x, &c.addressingMode, &g.AddressingMode)
+	cabi.Number(x, &c.filterMode, &g.FilterMode)
 }
 
 type cSamplerNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertSamplerNativeProperties(x *codec, c *cSamplerNativeProperties, g *ur.SamplerNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeSamplerNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertSamplerNativeProperties(x *cabi.Codec, c *cSamplerNativeProperties, g *ur.SamplerNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeSamplerNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cUSMDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	hints ur.USMAdviceFlags
 	align uint32
 }
 
-func convertUSMDesc(x *codec, c *cUSMDesc, g *ur.USMDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.hints, &g.Hints)
-	number(x, &c.align, &g.Align)
+func convertUSMDesc(x *cabi.Codec, c *cUSMDesc, g *ur.USMDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.hints, &g.Hints)
+	cabi.Number(x, &c.align, &g.Align)
 }
 
 type cUSMHostDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.USMHostMemFlags
 }
 
-func convertUSMHostDesc(x *codec, c *cUSMHostDesc, g *ur.USMHostDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMHostDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertUSMHostDesc(x *cabi.Codec, c *cUSMHostDesc, g *ur.USMHostDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMHostDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cUSMDeviceDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.USMDeviceMemFlags
 }
 
-func convertUSMDeviceDesc(x *codec, c *cUSMDeviceDesc, g *ur.USMDeviceDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMDeviceDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertUSMDeviceDesc(x *cabi.Codec, c *cUSMDeviceDesc, g *ur.USMDeviceDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMDeviceDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cUSMAllocLocationDesc struct {
 	stype    ur.StructureType
-	pNext    ptr[link]
+	pNext    cabi.Ptr[cabi.Link]
 	location uint32
 }
 
-func convertUSMAllocLocationDesc(x *codec, c *cUSMAllocLocationDesc, g *ur.USMAllocLocationDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMAllocLocationDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.location, &g.Location)
+func convertUSMAllocLocationDesc(x *cabi.Codec, c *cUSMAllocLocationDesc, g *ur.USMAllocLocationDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMAllocLocationDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.location, &g.Location)
 }
 
 type cUSMPoolDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.USMPoolFlags
 }
 
-func convertUSMPoolDesc(x *codec, c *cUSMPoolDesc, g *ur.USMPoolDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMPoolDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertUSMPoolDesc(x *cabi.Codec, c *cUSMPoolDesc, g *ur.USMPoolDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMPoolDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cUSMPoolLimitsDesc struct {
 	stype              ur.StructureType
-	pNext              ptr[link]
+	pNext              cabi.Ptr[cabi.Link]
 	maxPoolableSize    int
 	minDriverAllocSize int
 }
 
-func convertUSMPoolLimitsDesc(x *codec, c *cUSMPoolLimitsDesc, g *ur.USMPoolLimitsDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMPoolLimitsDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.maxPoolableSize, &g.MaxPoolableSize)
-	number(x, &c.minDriverAllocSize, &g.MinDriverAllocSize)
+func convertUSMPoolLimitsDesc(x *cabi.Codec, c *cUSMPoolLimitsDesc, g *ur.USMPoolLimitsDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMPoolLimitsDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.maxPoolableSize, &g.MaxPoolableSize)
+	cabi.Number(x, &c.minDriverAllocSize, &g.MinDriverAllocSize)
 }
 
 type cPhysicalMemProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.PhysicalMemFlags
 }
 
-func convertPhysicalMemProperties(x *codec, c *cPhysicalMemProperties, g *ur.PhysicalMemProperties) {
-	stamp(x, &c.stype, ur.StructureTypePhysicalMemProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertPhysicalMemProperties(x *cabi.Codec, c *cPhysicalMemProperties, g *ur.PhysicalMemProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypePhysicalMemProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cProgramMetadataValue [1]uint64
 
 type cProgramMetadata struct {
-	pName ptr[byte]
+	pName cabi.Ptr[byte]
 	type_ ur.ProgramMetadataType
 	size  int
 	value cProgramMetadataValue
 }
 
-func convertProgramMetadata(x *codec, c *cProgramMetadata, g *ur.ProgramMetadata) {
-	text(x, &c.pName, &g.Name)
-	number(x, &c.type_, &g.Type)
-	number(x, &c.size, &g.Size)
+func convertProgramMetadata(x *cabi.Codec, c *cProgramMetadata, g *ur.ProgramMetadata) {
+	cabi.Text(x, &c.pName, &g.Name)
+	cabi.Number(x, &c.type_, &g.Type)
+	cabi.Number(x, &c.size, &g.Size)
 	selectProgramMetadataValue(x, c, g)
 }
 
 type cProgramProperties struct {
 	stype      ur.StructureType
-	pNext      ptr[link]
+	pNext      cabi.Ptr[cabi.Link]
 	count      uint32
-	pMetadatas ptr[cProgramMetadata]
+	pMetadatas cabi.Ptr[cProgramMetadata]
 }
 
-func convertProgramProperties(x *codec, c *cProgramProperties, g *ur.ProgramProperties) {
-	stamp(x, &c.stype, ur.StructureTypeProgramProperties)
-	chain(x, &c.pNext, &g.Next)
-	array(x, &c.pMetadatas, &c.count, &g.Metadata, convertProgramMetadata)
+func convertProgramProperties(x *cabi.Codec, c *cProgramProperties, g *ur.ProgramProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeProgramProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Array(x, &c.pMetadatas, &c.count, &g.Metadata, convertProgramMetadata)
 }
 
 type cSpecializationConstantInfo struct {
 	id     uint32
 	size   int
-	pValue ptr[byte]
+	pValue cabi.Ptr[byte]
 }
 
-func convertSpecializationConstantInfo(x *codec, c *cSpecializationConstantInfo, g *ur.SpecializationConstantInfo) {
-	number(x, &c.id, &g.ID)
-	view(x, &c.pValue, &c.size, &g.Value)
+func convertSpecializationConstantInfo(x *cabi.Codec, c *cSpecializationConstantInfo, g *ur.SpecializationConstantInfo) {
+	cabi.Number(x, &c.id, &g.ID)
+	cabi.View(x, &c.pValue, &c.size, &g.Value)
 }
 
 type cProgramNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertProgramNativeProperties(x *codec, c *cProgramNativeProperties, g *ur.ProgramNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeProgramNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertProgramNativeProperties(x *cabi.Codec, c *cProgramNativeProperties, g *ur.ProgramNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeProgramNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cKernelArgValueProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertKernelArgValueProperties(x *codec, c *cKernelArgValueProperties, g *ur.KernelArgValueProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelArgValueProperties)
-	chain(x, &c.pNext, &g.Next)
+func convertKernelArgValueProperties(x *cabi.Codec, c *cKernelArgValueProperties, g *ur.KernelArgValueProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelArgValueProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cKernelArgLocalProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertKernelArgLocalProperties(x *codec, c *cKernelArgLocalProperties, g *ur.KernelArgLocalProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelArgLocalProperties)
-	chain(x, &c.pNext, &g.Next)
+func convertKernelArgLocalProperties(x *cabi.Codec, c *cKernelArgLocalProperties, g *ur.KernelArgLocalProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelArgLocalProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cKernelArgPointerProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertKernelArgPointerProperties(x *codec, c *cKernelArgPointerProperties, g *ur.KernelArgPointerProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelArgPointerProperties)
-	chain(x, &c.pNext, &g.Next)
+func convertKernelArgPointerProperties(x *cabi.Codec, c *cKernelArgPointerProperties, g *ur.KernelArgPointerProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelArgPointerProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cKernelExecInfoProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertKernelExecInfoProperties(x *codec, c *cKernelExecInfoProperties, g *ur.KernelExecInfoProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelExecInfoProperties)
-	chain(x, &c.pNext, &g.Next)
+func convertKernelExecInfoProperties(x *cabi.Codec, c *cKernelExecInfoProperties, g *ur.KernelExecInfoProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelExecInfoProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cKernelArgSamplerProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertKernelArgSamplerProperties(x *codec, c *cKernelArgSamplerProperties, g *ur.KernelArgSamplerProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelArgSamplerProperties)
-	chain(x, &c.pNext, &g.Next)
+func convertKernelArgSamplerProperties(x *cabi.Codec, c *cKernelArgSamplerProperties, g *ur.KernelArgSamplerProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelArgSamplerProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cKernelArgMemObjProperties struct {
 	stype        ur.StructureType
-	pNext        ptr[link]
+	pNext        cabi.Ptr[cabi.Link]
 	memoryAccess ur.MemFlags
 }
 
-func convertKernelArgMemObjProperties(x *codec, c *cKernelArgMemObjProperties, g *ur.KernelArgMemObjProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelArgMemObjProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.memoryAccess, &g.MemoryAccess)
+func convertKernelArgMemObjProperties(x *cabi.Codec, c *cKernelArgMemObjProperties, g *ur.KernelArgMemObjProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelArgMemObjProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.memoryAccess, &g.MemoryAccess)
 }
 
 type cKernelNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertKernelNativeProperties(x *codec, c *cKernelNativeProperties, g *ur.KernelNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeKernelNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertKernelNativeProperties(x *cabi.Codec, c *cKernelNativeProperties, g *ur.KernelNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cQueueProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.QueueFlags
 }
 
-func convertQueueProperties(x *codec, c *cQueueProperties, g *ur.QueueProperties) {
-	stamp(x, &c.stype, ur.StructureTypeQueueProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertQueueProperties(x *cabi.Codec, c *cQueueProperties, g *ur.QueueProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeQueueProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cQueueIndexProperties struct {
 	stype        ur.StructureType
-	pNext        ptr[link]
+	pNext        cabi.Ptr[cabi.Link]
 	computeIndex uint32
 }
 
-func convertQueueIndexProperties(x *codec, c *cQueueIndexProperties, g *ur.QueueIndexProperties) {
-	stamp(x, &c.stype, ur.StructureTypeQueueIndexProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.computeIndex, &g.ComputeIndex)
+func convertQueueIndexProperties(x *cabi.Codec, c *cQueueIndexProperties, g *ur.QueueIndexProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeQueueIndexProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.computeIndex, &g.ComputeIndex)
 }
 
 type cQueueNativeDesc struct {
 	stype       ur.StructureType
-	pNext       ptr[link]
+	pNext       cabi.Ptr[cabi.Link]
 	pNativeData word
 }
 
-func convertQueueNativeDesc(x *codec, c *cQueueNativeDesc, g *ur.QueueNativeDesc) {
-	stamp(x, &c.stype, ur.StructureTypeQueueNativeDesc)
-	chain(x, &c.pNext, &g.Next)
-	address(x, &c.pNativeData, &g.NativeData)
+func convertQueueNativeDesc(x *cabi.Codec, c *cQueueNativeDesc, g *ur.QueueNativeDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeQueueNativeDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Address(x, &c.pNativeData, &g.NativeData)
 }
 
 type cQueueNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertQueueNativeProperties(x *codec, c *cQueueNativeProperties, g *ur.QueueNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeQueueNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertQueueNativeProperties(x *cabi.Codec, c *cQueueNativeProperties, g *ur.QueueNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeQueueNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cEventNativeProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	isNativeHandleOwned byte
 }
 
-func convertEventNativeProperties(x *codec, c *cEventNativeProperties, g *ur.EventNativeProperties) {
-	stamp(x, &c.stype, ur.StructureTypeEventNativeProperties)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
+func convertEventNativeProperties(x *cabi.Codec, c *cEventNativeProperties, g *ur.EventNativeProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeEventNativeProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isNativeHandleOwned, &g.IsNativeHandleOwned)
 }
 
 type cKernelLaunchPropertyValue [2]uint64
@@ -501,266 +502,266 @@ type cKernelLaunchProperty struct {
 	value cKernelLaunchPropertyValue
 }
 
-func convertKernelLaunchProperty(x *codec, c *cKernelLaunchProperty, g *ur.KernelLaunchProperty) {
-	number(x, &c.id, &g.ID)
+func convertKernelLaunchProperty(x *cabi.Codec, c *cKernelLaunchProperty, g *ur.KernelLaunchProperty) {
+	cabi.Number(x, &c.id, &g.ID)
 	selectKernelLaunchPropertyValue(x, c, g)
 }
 
 type cAsyncUSMAllocProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.AsyncUSMAllocFlags
 }
 
-func convertAsyncUSMAllocProperties(x *codec, c *cAsyncUSMAllocProperties, g *ur.AsyncUSMAllocProperties) {
-	stamp(x, &c.stype, ur.StructureTypeExpAsyncUSMAllocProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertAsyncUSMAllocProperties(x *cabi.Codec, c *cAsyncUSMAllocProperties, g *ur.AsyncUSMAllocProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpAsyncUSMAllocProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cUSMPoolBufferDesc struct {
 	stype   ur.StructureType
-	pNext   ptr[link]
+	pNext   cabi.Ptr[cabi.Link]
 	pMem    word
 	size    int
 	memType ur.USMType
 	device  word
 }
 
-func convertUSMPoolBufferDesc(x *codec, c *cUSMPoolBufferDesc, g *ur.USMPoolBufferDesc) {
-	stamp(x, &c.stype, ur.StructureTypeUSMPoolBufferDesc)
-	chain(x, &c.pNext, &g.Next)
-	address(x, &c.pMem, &g.Mem)
-	number(x, &c.size, &g.Size)
-	number(x, &c.memType, &g.MemType)
-	handle(x, &c.device, &g.Device)
+func convertUSMPoolBufferDesc(x *cabi.Codec, c *cUSMPoolBufferDesc, g *ur.USMPoolBufferDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeUSMPoolBufferDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Address(x, &c.pMem, &g.Mem)
+	cabi.Number(x, &c.size, &g.Size)
+	cabi.Number(x, &c.memType, &g.MemType)
+	cabi.Handle(x, &c.device, &g.Device)
 }
 
 type cFileDescriptor struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	fd    int32
 }
 
-func convertFileDescriptor(x *codec, c *cFileDescriptor, g *ur.FileDescriptor) {
-	stamp(x, &c.stype, ur.StructureTypeExpFileDescriptor)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.fd, &g.FD)
+func convertFileDescriptor(x *cabi.Codec, c *cFileDescriptor, g *ur.FileDescriptor) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpFileDescriptor)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.fd, &g.FD)
 }
 
 type cWin32Handle struct {
 	stype  ur.StructureType
-	pNext  ptr[link]
+	pNext  cabi.Ptr[cabi.Link]
 	handle word
 }
 
-func convertWin32Handle(x *codec, c *cWin32Handle, g *ur.Win32Handle) {
-	stamp(x, &c.stype, ur.StructureTypeExpWin32Handle)
-	chain(x, &c.pNext, &g.Next)
-	address(x, &c.handle, &g.Handle)
+func convertWin32Handle(x *cabi.Codec, c *cWin32Handle, g *ur.Win32Handle) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpWin32Handle)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Address(x, &c.handle, &g.Handle)
 }
 
 type cSamplerMipProperties struct {
 	stype               ur.StructureType
-	pNext               ptr[link]
+	pNext               cabi.Ptr[cabi.Link]
 	minMipmapLevelClamp float32
 	maxMipmapLevelClamp float32
 	maxAnisotropy       float32
 	mipFilterMode       ur.SamplerFilterMode
 }
 
-func convertSamplerMipProperties(x *codec, c *cSamplerMipProperties, g *ur.SamplerMipProperties) {
-	stamp(x, &c.stype, ur.StructureTypeExpSamplerMipProperties)
-	chain(x, &c.pNext, &g.Next)
-	same(x, &c.minMipmapLevelClamp, &g.MinMipmapLevelClamp)
-	same(x, &c.maxMipmapLevelClamp, &g.MaxMipmapLevelClamp)
-	same(x, &c.maxAnisotropy, &g.MaxAnisotropy)
-	number(x, &c.mipFilterMode, &g.MipFilterMode)
+func convertSamplerMipProperties(x *cabi.Codec, c *cSamplerMipProperties, g *ur.SamplerMipProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpSamplerMipProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Same(x, &c.minMipmapLevelClamp, &g.MinMipmapLevelClamp)
+	cabi.Same(x, &c.maxMipmapLevelClamp, &g.MaxMipmapLevelClamp)
+	cabi.Same(x, &c.maxAnisotropy, &g.MaxAnisotropy)
+	cabi.Number(x, &c.mipFilterMode, &g.MipFilterMode)
 }
 
 type cSamplerAddrModes struct {
 	stype     ur.StructureType
-	pNext     ptr[link]
+	pNext     cabi.Ptr[cabi.Link]
 	addrModes [3]ur.SamplerAddressingMode
 }
 
-func convertSamplerAddrModes(x *codec, c *cSamplerAddrModes, g *ur.SamplerAddrModes) {
-	stamp(x, &c.stype, ur.StructureTypeExpSamplerAddrModes)
-	chain(x, &c.pNext, &g.Next)
-	same(x, &c.addrModes, &g.AddrModes)
+func convertSamplerAddrModes(x *cabi.Codec, c *cSamplerAddrModes, g *ur.SamplerAddrModes) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpSamplerAddrModes)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Same(x, &c.addrModes, &g.AddrModes)
 }
 
 type cSamplerCubemapProperties struct {
 	stype             ur.StructureType
-	pNext             ptr[link]
+	pNext             cabi.Ptr[cabi.Link]
 	cubemapFilterMode ur.SamplerCubemapFilterMode
 }
 
-func convertSamplerCubemapProperties(x *codec, c *cSamplerCubemapProperties, g *ur.SamplerCubemapProperties) {
-	stamp(x, &c.stype, ur.StructureTypeExpSamplerCubemapProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.cubemapFilterMode, &g.CubemapFilterMode)
+func convertSamplerCubemapProperties(x *cabi.Codec, c *cSamplerCubemapProperties, g *ur.SamplerCubemapProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpSamplerCubemapProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.cubemapFilterMode, &g.CubemapFilterMode)
 }
 
 type cExternalMemDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertExternalMemDesc(x *codec, c *cExternalMemDesc, g *ur.ExternalMemDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpExternalMemDesc)
-	chain(x, &c.pNext, &g.Next)
+func convertExternalMemDesc(x *cabi.Codec, c *cExternalMemDesc, g *ur.ExternalMemDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpExternalMemDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cExternalSemaphoreDesc struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 }
 
-func convertExternalSemaphoreDesc(x *codec, c *cExternalSemaphoreDesc, g *ur.ExternalSemaphoreDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpExternalSemaphoreDesc)
-	chain(x, &c.pNext, &g.Next)
+func convertExternalSemaphoreDesc(x *cabi.Codec, c *cExternalSemaphoreDesc, g *ur.ExternalSemaphoreDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpExternalSemaphoreDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
 }
 
 type cImageCopyRegion struct {
 	stype      ur.StructureType
-	pNext      ptr[link]
+	pNext      cabi.Ptr[cabi.Link]
 	srcOffset  ur.RectOffset
 	dstOffset  ur.RectOffset
 	copyExtent ur.RectRegion
 }
 
-func convertImageCopyRegion(x *codec, c *cImageCopyRegion, g *ur.ImageCopyRegion) {
-	stamp(x, &c.stype, ur.StructureTypeExpImageCopyRegion)
-	chain(x, &c.pNext, &g.Next)
-	same(x, &c.srcOffset, &g.SrcOffset)
-	same(x, &c.dstOffset, &g.DstOffset)
-	same(x, &c.copyExtent, &g.CopyExtent)
+func convertImageCopyRegion(x *cabi.Codec, c *cImageCopyRegion, g *ur.ImageCopyRegion) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpImageCopyRegion)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Same(x, &c.srcOffset, &g.SrcOffset)
+	cabi.Same(x, &c.dstOffset, &g.DstOffset)
+	cabi.Same(x, &c.copyExtent, &g.CopyExtent)
 }
 
 type cCommandBufferDesc struct {
 	stype           ur.StructureType
-	pNext           ptr[link]
+	pNext           cabi.Ptr[cabi.Link]
 	isUpdatable     byte
 	isInOrder       byte
 	enableProfiling byte
 }
 
-func convertCommandBufferDesc(x *codec, c *cCommandBufferDesc, g *ur.CommandBufferDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpCommandBufferDesc)
-	chain(x, &c.pNext, &g.Next)
-	boolean(x, &c.isUpdatable, &g.IsUpdatable)
-	boolean(x, &c.isInOrder, &g.IsInOrder)
-	boolean(x, &c.enableProfiling, &g.EnableProfiling)
+func convertCommandBufferDesc(x *cabi.Codec, c *cCommandBufferDesc, g *ur.CommandBufferDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpCommandBufferDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Boolean(x, &c.isUpdatable, &g.IsUpdatable)
+	cabi.Boolean(x, &c.isInOrder, &g.IsInOrder)
+	cabi.Boolean(x, &c.enableProfiling, &g.EnableProfiling)
 }
 
 type cCommandBufferUpdateMemobjArgDesc struct {
 	stype         ur.StructureType
-	pNext         ptr[link]
+	pNext         cabi.Ptr[cabi.Link]
 	argIndex      uint32
-	pProperties   ptr[cKernelArgMemObjProperties]
+	pProperties   cabi.Ptr[cKernelArgMemObjProperties]
 	hNewMemObjArg word
 }
 
-func convertCommandBufferUpdateMemobjArgDesc(x *codec, c *cCommandBufferUpdateMemobjArgDesc, g *ur.CommandBufferUpdateMemobjArgDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateMemobjArgDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.argIndex, &g.ArgIndex)
-	pointer(x, &c.pProperties, &g.Properties, convertKernelArgMemObjProperties)
-	handle(x, &c.hNewMemObjArg, &g.NewMemObjArg)
+func convertCommandBufferUpdateMemobjArgDesc(x *cabi.Codec, c *cCommandBufferUpdateMemobjArgDesc, g *ur.CommandBufferUpdateMemobjArgDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateMemobjArgDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.argIndex, &g.ArgIndex)
+	cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgMemObjProperties)
+	cabi.Handle(x, &c.hNewMemObjArg, &g.NewMemObjArg)
 }
 
 type cCommandBufferUpdatePointerArgDesc struct {
 	stype          ur.StructureType
-	pNext          ptr[link]
+	pNext          cabi.Ptr[cabi.Link]
 	argIndex       uint32
-	pProperties    ptr[cKernelArgPointerProperties]
-	pNewPointerArg ptr[word]
+	pProperties    cabi.Ptr[cKernelArgPointerProperties]
+	pNewPointerArg cabi.Ptr[word]
 }
 
-func convertCommandBufferUpdatePointerArgDesc(x *codec, c *cCommandBufferUpdatePointerArgDesc, g *ur.CommandBufferUpdatePointerArgDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdatePointerArgDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.argIndex, &g.ArgIndex)
-	pointer(x, &c.pProperties, &g.Properties, convertKernelArgPointerProperties)
-	indirect(x, &c.pNewPointerArg, &g.NewPointerArg, address)
+func convertCommandBufferUpdatePointerArgDesc(x *cabi.Codec, c *cCommandBufferUpdatePointerArgDesc, g *ur.CommandBufferUpdatePointerArgDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdatePointerArgDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.argIndex, &g.ArgIndex)
+	cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgPointerProperties)
+	cabi.Indirect(x, &c.pNewPointerArg, &g.NewPointerArg, cabi.Address)
 }
 
 type cCommandBufferUpdateValueArgDesc struct {
 	stype        ur.StructureType
-	pNext        ptr[link]
+	pNext        cabi.Ptr[cabi.Link]
 	argIndex     uint32
 	argSize      int
-	pProperties  ptr[cKernelArgValueProperties]
-	pNewValueArg ptr[byte]
+	pProperties  cabi.Ptr[cKernelArgValueProperties]
+	pNewValueArg cabi.Ptr[byte]
 }
 
-func convertCommandBufferUpdateValueArgDesc(x *codec, c *cCommandBufferUpdateValueArgDesc, g *ur.CommandBufferUpdateValueArgDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateValueArgDesc)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.argIndex, &g.ArgIndex)
-	pointer(x, &c.pProperties, &g.Properties, convertKernelArgValueProperties)
+func convertCommandBufferUpdateValueArgDesc(x *cabi.Codec, c *cCommandBufferUpdateValueArgDesc, g *ur.CommandBufferUpdateValueArgDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateValueArgDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.argIndex, &g.ArgIndex)
+	cabi.Reference(x, &c.pProperties, &g.Properties, convertKernelArgValueProperties)
 	valueOrLocal(x, &c.pNewValueArg, &c.argSize, &g.NewValueArg)
 }
 
 type cCommandBufferUpdateKernelLaunchDesc struct {
 	stype                ur.StructureType
-	pNext                ptr[link]
+	pNext                cabi.Ptr[cabi.Link]
 	hCommand             word
 	hNewKernel           word
 	numNewMemObjArgs     uint32
 	numNewPointerArgs    uint32
 	numNewValueArgs      uint32
 	newWorkDim           uint32
-	pNewMemObjArgList    ptr[cCommandBufferUpdateMemobjArgDesc]
-	pNewPointerArgList   ptr[cCommandBufferUpdatePointerArgDesc]
-	pNewValueArgList     ptr[cCommandBufferUpdateValueArgDesc]
-	pNewGlobalWorkOffset ptr[int]
-	pNewGlobalWorkSize   ptr[int]
-	pNewLocalWorkSize    ptr[int]
+	pNewMemObjArgList    cabi.Ptr[cCommandBufferUpdateMemobjArgDesc]
+	pNewPointerArgList   cabi.Ptr[cCommandBufferUpdatePointerArgDesc]
+	pNewValueArgList     cabi.Ptr[cCommandBufferUpdateValueArgDesc]
+	pNewGlobalWorkOffset cabi.Ptr[int]
+	pNewGlobalWorkSize   cabi.Ptr[int]
+	pNewLocalWorkSize    cabi.Ptr[int]
 }
 
-func convertCommandBufferUpdateKernelLaunchDesc(x *codec, c *cCommandBufferUpdateKernelLaunchDesc, g *ur.CommandBufferUpdateKernelLaunchDesc) {
-	stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateKernelLaunchDesc)
-	chain(x, &c.pNext, &g.Next)
-	handle(x, &c.hCommand, &g.Command)
-	handle(x, &c.hNewKernel, &g.NewKernel)
-	number(x, &c.newWorkDim, &g.NewWorkDim)
-	array(x, &c.pNewMemObjArgList, &c.numNewMemObjArgs, &g.NewMemObjArgList, convertCommandBufferUpdateMemobjArgDesc)
-	array(x, &c.pNewPointerArgList, &c.numNewPointerArgs, &g.NewPointerArgList, convertCommandBufferUpdatePointerArgDesc)
-	array(x, &c.pNewValueArgList, &c.numNewValueArgs, &g.NewValueArgList, convertCommandBufferUpdateValueArgDesc)
-	view(x, &c.pNewGlobalWorkOffset, &c.newWorkDim, &g.NewGlobalWorkOffset)
-	view(x, &c.pNewGlobalWorkSize, &c.newWorkDim, &g.NewGlobalWorkSize)
-	view(x, &c.pNewLocalWorkSize, &c.newWorkDim, &g.NewLocalWorkSize)
+func convertCommandBufferUpdateKernelLaunchDesc(x *cabi.Codec, c *cCommandBufferUpdateKernelLaunchDesc, g *ur.CommandBufferUpdateKernelLaunchDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpCommandBufferUpdateKernelLaunchDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Handle(x, &c.hCommand, &g.Command)
+	cabi.Handle(x, &c.hNewKernel, &g.NewKernel)
+	cabi.Number(x, &c.newWorkDim, &g.NewWorkDim)
+	cabi.Array(x, &c.pNewMemObjArgList, &c.numNewMemObjArgs, &g.NewMemObjArgList, convertCommandBufferUpdateMemobjArgDesc)
+	cabi.Array(x, &c.pNewPointerArgList, &c.numNewPointerArgs, &g.NewPointerArgList, convertCommandBufferUpdatePointerArgDesc)
+	cabi.Array(x, &c.pNewValueArgList, &c.numNewValueArgs, &g.NewValueArgList, convertCommandBufferUpdateValueArgDesc)
+	cabi.View(x, &c.pNewGlobalWorkOffset, &c.newWorkDim, &g.NewGlobalWorkOffset)
+	cabi.View(x, &c.pNewGlobalWorkSize, &c.newWorkDim, &g.NewGlobalWorkSize)
+	cabi.View(x, &c.pNewLocalWorkSize, &c.newWorkDim, &g.NewLocalWorkSize)
 }
 
 type cEnqueueExtProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.EnqueueExtFlags
 }
 
-func convertEnqueueExtProperties(x *codec, c *cEnqueueExtProperties, g *ur.EnqueueExtProperties) {
-	stamp(x, &c.stype, ur.StructureTypeExpEnqueueExtProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertEnqueueExtProperties(x *cabi.Codec, c *cEnqueueExtProperties, g *ur.EnqueueExtProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpEnqueueExtProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cEnqueueNativeCommandProperties struct {
 	stype ur.StructureType
-	pNext ptr[link]
+	pNext cabi.Ptr[cabi.Link]
 	flags ur.EnqueueNativeCommandFlags
 }
 
-func convertEnqueueNativeCommandProperties(x *codec, c *cEnqueueNativeCommandProperties, g *ur.EnqueueNativeCommandProperties) {
-	stamp(x, &c.stype, ur.StructureTypeExpEnqueueNativeCommandProperties)
-	chain(x, &c.pNext, &g.Next)
-	number(x, &c.flags, &g.Flags)
+func convertEnqueueNativeCommandProperties(x *cabi.Codec, c *cEnqueueNativeCommandProperties, g *ur.EnqueueNativeCommandProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpEnqueueNativeCommandProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 // convertExtension converts one link of a chain. It leaves alone one of unknown type.
-func convertExtension(x *codec, stype ur.StructureType, c *ptr[link], g *ur.Extension) {
-	switch stype {
+func convertExtension(x *cabi.Codec, c *cabi.Ptr[cabi.Link], g *ur.Extension) {
+	switch structureType(x, *c, *g) {
 	case ur.StructureTypePlatformNativeProperties:
 		extension(x, c, g, convertPlatformNativeProperties)
 	case ur.StructureTypeDeviceBinary:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -61,7 +61,7 @@ type Program struct {
 // NewProgram returns the end for a process whose mock has not been used yet.
 func NewProgram(m *urmock.Mock, send func(message []byte) error) *Program {
 	guard := func(f func()) {
-		_ = abi.Guard(testsCall{}, m.Report, func() error { // The test learns that the call was aborted.
+		_ = cabi.Guard(testsCall{}, m.Report, func() error { // The test learns that the call was aborted.
 			f()
 			return nil
 		})
@@ -178,7 +178,7 @@ func (p *Program) cross(call ur.Params, next func() error) error {
 
 // guarded makes an error of a bad pointer here, or the hooks would never learn the outcome.
 func (p *Program) guarded(call ur.Params, run func() error) error {
-	return abi.Guard(call.Function(), p.mock.Report, run)
+	return cabi.Guard(call.Function(), p.mock.Report, run)
 }
 
 func (p *Program) outcomeOf(call ur.Params, err error) outcome {

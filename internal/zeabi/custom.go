@@ -2,7 +2,7 @@ package zeabi
 
 import (
 	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
@@ -20,7 +20,7 @@ func (c *call) DeviceGetProperties(device, out uintptr) error {
 	if err != nil {
 		return err
 	}
-	if *abi.At[uint32](out) == deviceProperties12 && properties.TimerResolution != 0 {
+	if *cabi.At[uint32](out) == deviceProperties12 && properties.TimerResolution != 0 {
 		properties.TimerResolution = 1e9 / properties.TimerResolution
 	}
 	put(c, out, properties)
@@ -35,13 +35,13 @@ func (c *call) CommandListAppendMemoryFill(commands, ptr, pattern, patternSize, 
 	if c.err != nil {
 		return c.err
 	}
-	return c.API.CommandListAppendMemoryFill(ze.CommandList(commands), abi.Pointer(ptr), abi.Slice[byte](pattern, int(patternSize)), int(size), ze.Event(signal), events)
+	return c.API.CommandListAppendMemoryFill(ze.CommandList(commands), cabi.Pointer(ptr), cabi.Slice[byte](pattern, int(patternSize)), int(size), ze.Event(signal), events)
 }
 
 func (c *call) CommandListAppendMemoryRangesBarrier(commands, count, sizes, starts, signal, waitCount, waits uintptr) error {
 	var ranges []ur.Ptr
 	for _, start := range array[uint64](c, count, starts) {
-		ranges = append(ranges, abi.Pointer(uintptr(start)))
+		ranges = append(ranges, cabi.Pointer(uintptr(start)))
 	}
 	lengths, events := array[int](c, count, sizes), array[ze.Event](c, waitCount, waits)
 	c.require(sizes)
@@ -55,7 +55,7 @@ func (c *call) KernelSetArgumentValue(kernel, index, size, value uintptr) error 
 	if value != 0 && size > front.MaxArgumentSize {
 		return ze.ErrInvalidKernelArgumentSize
 	}
-	return c.API.KernelSetArgumentValue(ze.Kernel(kernel), uint32(index), int(size), abi.Slice[byte](value, int(size)))
+	return c.API.KernelSetArgumentValue(ze.Kernel(kernel), uint32(index), int(size), cabi.Slice[byte](value, int(size)))
 }
 
 func (c *call) ModuleCreate(context, device, descAddress, moduleOut, logOut uintptr) error {
@@ -67,7 +67,7 @@ func (c *call) ModuleCreate(context, device, descAddress, moduleOut, logOut uint
 	if uint(given.InputSize) > spirv.MaxModuleSize {
 		return ze.ErrInvalidSize
 	}
-	desc := &ze.ModuleDesc{Format: given.Format, Input: abi.Slice[byte](given.PInputModule, given.InputSize), BuildFlags: abi.String(given.PBuildFlags)}
+	desc := &ze.ModuleDesc{Format: given.Format, Input: cabi.Slice[byte](given.PInputModule, given.InputSize), BuildFlags: cabi.String(given.PBuildFlags)}
 	if constants := read[moduleConstants](c, given.PConstants); constants != nil {
 		desc.Constants = constants.valuesFor(desc.Input)
 	}

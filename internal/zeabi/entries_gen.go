@@ -4,7 +4,7 @@ package zeabi
 
 import (
 	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 )
 
 // entries is indexed by the number that each C stub passes.
@@ -312,7 +312,7 @@ var entries = [...]entry{
 	}},
 	{"zeMemFree", 2, func(c *call, w []uintptr) error {
 		context := ze.Context(w[0])
-		ptr := abi.Pointer(w[1])
+		ptr := cabi.Pointer(w[1])
 		if c.err != nil {
 			return c.err
 		}
@@ -321,7 +321,7 @@ var entries = [...]entry{
 	{"zeMemGetAllocProperties", 4, func(c *call, w []uintptr) error {
 		c.require(w[2])
 		context := ze.Context(w[0])
-		ptr := abi.Pointer(w[1])
+		ptr := cabi.Pointer(w[1])
 		if c.err != nil {
 			return c.err
 		}
@@ -334,7 +334,7 @@ var entries = [...]entry{
 	}},
 	{"zeMemGetAddressRange", 4, func(c *call, w []uintptr) error {
 		context := ze.Context(w[0])
-		ptr := abi.Pointer(w[1])
+		ptr := cabi.Pointer(w[1])
 		if c.err != nil {
 			return c.err
 		}
@@ -348,7 +348,7 @@ var entries = [...]entry{
 	{"zeContextMakeMemoryResident", 4, func(c *call, w []uintptr) error {
 		context := ze.Context(w[0])
 		device := ze.Device(w[1])
-		ptr := abi.Pointer(w[2])
+		ptr := cabi.Pointer(w[2])
 		size := int(w[3])
 		if c.err != nil {
 			return c.err
@@ -358,7 +358,7 @@ var entries = [...]entry{
 	{"zeContextEvictMemory", 4, func(c *call, w []uintptr) error {
 		context := ze.Context(w[0])
 		device := ze.Device(w[1])
-		ptr := abi.Pointer(w[2])
+		ptr := cabi.Pointer(w[2])
 		size := int(w[3])
 		if c.err != nil {
 			return c.err
@@ -466,8 +466,8 @@ var entries = [...]entry{
 	}},
 	{"zeCommandListAppendMemoryCopy", 7, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
-		dst := abi.Pointer(w[1])
-		src := abi.Pointer(w[2])
+		dst := cabi.Pointer(w[1])
+		src := cabi.Pointer(w[2])
 		size := int(w[3])
 		signal := ze.Event(w[4])
 		waits := array[ze.Event](c, w[5], w[6])
@@ -481,11 +481,11 @@ var entries = [...]entry{
 	}},
 	{"zeCommandListAppendMemoryCopyRegion", 12, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
-		dst := abi.Pointer(w[1])
+		dst := cabi.Pointer(w[1])
 		dstRegion := read[ze.CopyRegion](c, w[2])
 		dstPitch := uint32(w[3])
 		dstSlicePitch := uint32(w[4])
-		src := abi.Pointer(w[5])
+		src := cabi.Pointer(w[5])
 		srcRegion := read[ze.CopyRegion](c, w[6])
 		srcPitch := uint32(w[7])
 		srcSlicePitch := uint32(w[8])
@@ -498,7 +498,7 @@ var entries = [...]entry{
 	}},
 	{"zeCommandListAppendMemoryPrefetch", 3, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
-		ptr := abi.Pointer(w[1])
+		ptr := cabi.Pointer(w[1])
 		size := int(w[2])
 		if c.err != nil {
 			return c.err
@@ -508,7 +508,7 @@ var entries = [...]entry{
 	{"zeCommandListAppendMemAdvise", 5, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
 		device := ze.Device(w[1])
-		ptr := abi.Pointer(w[2])
+		ptr := cabi.Pointer(w[2])
 		size := int(w[3])
 		advice := uint32(w[4])
 		if c.err != nil {
@@ -764,7 +764,7 @@ var entries = [...]entry{
 	}},
 	{"zeCommandListAppendImageCopyToMemory", 7, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
-		dst := abi.Pointer(w[1])
+		dst := cabi.Pointer(w[1])
 		src := ze.Image(w[2])
 		region := read[ze.ImageRegion](c, w[3])
 		signal := ze.Event(w[4])
@@ -777,7 +777,7 @@ var entries = [...]entry{
 	{"zeCommandListAppendImageCopyFromMemory", 7, func(c *call, w []uintptr) error {
 		list := ze.CommandList(w[0])
 		dst := ze.Image(w[1])
-		src := abi.Pointer(w[2])
+		src := cabi.Pointer(w[2])
 		region := read[ze.ImageRegion](c, w[3])
 		signal := ze.Event(w[4])
 		waits := array[ze.Event](c, w[5], w[6])

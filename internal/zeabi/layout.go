@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -125,11 +125,11 @@ func read[T any](c *call, address uintptr) *T {
 	for _, p := range layoutOf[T](c.Server) {
 		switch to := unsafe.Add(unsafe.Pointer(value), p.inGo); p.form {
 		case text:
-			*(*string)(to) = c.text(*abi.At[uintptr](address + p.inC))
+			*(*string)(to) = c.text(*cabi.At[uintptr](address + p.inC))
 		case truth:
-			*(*bool)(to) = *abi.At[byte](address + p.inC) != 0
+			*(*bool)(to) = *cabi.At[byte](address + p.inC) != 0
 		default:
-			copy(unsafe.Slice((*byte)(to), p.size), abi.Slice[byte](address+p.inC, int(p.size)))
+			copy(unsafe.Slice((*byte)(to), p.size), cabi.Slice[byte](address+p.inC, int(p.size)))
 		}
 	}
 	return value
@@ -143,14 +143,14 @@ func put[T any](c *call, address uintptr, value T) {
 	for _, p := range layoutOf[T](c.Server) {
 		switch from, to := unsafe.Add(unsafe.Pointer(&value), p.inGo), address+p.inC; p.form {
 		case sameBytes, truth:
-			copy(abi.Slice[byte](to, int(p.size)), unsafe.Slice((*byte)(from), p.size))
+			copy(cabi.Slice[byte](to, int(p.size)), unsafe.Slice((*byte)(from), p.size))
 		case characters:
-			room := abi.Slice[byte](to, int(p.size))
+			room := cabi.Slice[byte](to, int(p.size))
 			clear(room[copy(room[:p.size-1], *(*string)(from)):])
 		case text:
-			*abi.At[uintptr](to) = c.strings.Intern(*(*string)(from))
+			*cabi.At[uintptr](to) = cabi.Intern(*(*string)(from))
 		case pointer:
-			*abi.At[uint64](to) = (*ur.Ptr)(from).Addr()
+			*cabi.At[uint64](to) = (*ur.Ptr)(from).Addr()
 		}
 	}
 }

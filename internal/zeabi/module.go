@@ -2,7 +2,7 @@ package zeabi
 
 import (
 	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 )
@@ -27,9 +27,9 @@ func (m *moduleConstants) valuesFor(input []byte) (constants []ur.Specialization
 	if module, err := spirv.Parse(input); err == nil {
 		sizes = module.SpecSizes
 	}
-	ids, values := abi.Slice[uint32](m.PConstantIDs, int(m.NumConstants)), abi.Slice[uintptr](m.PConstantValues, int(m.NumConstants))
+	ids, values := cabi.Slice[uint32](m.PConstantIDs, int(m.NumConstants)), cabi.Slice[uintptr](m.PConstantValues, int(m.NumConstants))
 	for i := range min(len(ids), len(values)) {
-		constants = append(constants, ur.SpecializationConstantInfo{ID: ids[i], Value: abi.Slice[byte](values[i], max(sizes[ids[i]], 1))})
+		constants = append(constants, ur.SpecializationConstantInfo{ID: ids[i], Value: cabi.Slice[byte](values[i], max(sizes[ids[i]], 1))})
 	}
 	return constants
 }

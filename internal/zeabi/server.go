@@ -10,7 +10,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
 )
 
@@ -19,7 +19,6 @@ type Server struct {
 	API    ze.API
 	Report func(finding.Finding)
 
-	strings abi.Strings
 	// layouts has the pieces of each type that has crossed.
 	layouts sync.Map
 }
@@ -36,7 +35,7 @@ func (e *entry) String() string { return e.name }
 // Serve makes the call to the numbered entry point whose words lie at frame.
 func (s *Server) Serve(number uint32, frame unsafe.Pointer) ze.Result {
 	e := &entries[number]
-	return ze.ResultOf(abi.Guard(e, s.Report, func() error {
+	return ze.ResultOf(cabi.Guard(e, s.Report, func() error {
 		return e.serve(&call{Server: s}, unsafe.Slice((*uintptr)(frame), e.words))
 	}))
 }
@@ -56,7 +55,7 @@ func (c *call) require(pointer uintptr) {
 
 func (c *call) text(address uintptr) string {
 	c.require(address)
-	return abi.String(address)
+	return cabi.String(address)
 }
 
 // array returns a copy of an array of words, whose count has 32 bits.
@@ -64,12 +63,12 @@ func array[T ~uint64 | ~int](c *call, count, address uintptr) []T {
 	if uint32(count) > 0 && address == 0 {
 		c.err = ze.ErrInvalidSize
 	}
-	return front.Copy(abi.Slice[T](address, int(uint32(count))))
+	return front.Copy(cabi.Slice[T](address, int(uint32(count))))
 }
 
 // putList follows the protocol for arrays: a count of zero, or no array, asks how many there are.
 func putList[T any](c *call, countAddress, address uintptr, values []T) {
-	count := abi.At[uint32](countAddress)
+	count := cabi.At[uint32](countAddress)
 	if *count == 0 || address == 0 {
 		*count = uint32(len(values))
 		return
@@ -84,13 +83,13 @@ func putList[T any](c *call, countAddress, address uintptr, values []T) {
 // putBytes follows the protocol for bytes, and returns those that it wrote. A size of
 // zero, or no array, asks how many there are.
 func putBytes(sizeAddress, address uintptr, data []byte) (written []byte) {
-	size := abi.At[uint64](sizeAddress)
+	size := cabi.At[uint64](sizeAddress)
 	if *size == 0 || address == 0 {
 		*size = uint64(len(data))
 		return nil
 	}
 	*size = min(*size, uint64(len(data)))
-	written = abi.Slice[byte](address, int(*size))
+	written = cabi.Slice[byte](address, int(*size))
 	copy(written, data)
 	return written
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -15,7 +16,7 @@ import (
 // everything but the C call itself then need only Go.
 func Over(api ur.API, report func(finding.Finding)) *Library {
 	server := &abi.Server{
-		API: api, Handles: &abi.Cells{}, Report: report,
+		API: api, Handles: &cabi.Cells{}, Report: report,
 		Discard: func(h handles.Handle) { _ = ur.Release(api, h) },
 		Call:    func(fn, a, b, c uintptr) { purego.SyscallN(fn, a, b, c) },
 	}

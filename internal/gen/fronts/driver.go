@@ -84,7 +84,7 @@ func (s *stub) convert() {
 		kind := ownType.ReplaceAllString(v.Type, "${1}ze.$2")
 		switch {
 		case kind == "ur.Ptr":
-			s.Inputs = append(s.Inputs, s.take("abi.Pointer(w[%d])"))
+			s.Inputs = append(s.Inputs, s.take("cabi.Pointer(w[%d])"))
 		case kind == "string":
 			s.Inputs = append(s.Inputs, s.take("c.text(w[%d])"))
 		case strings.HasPrefix(kind, "*"):

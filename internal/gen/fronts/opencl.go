@@ -118,7 +118,7 @@ func (s *slot) convert(declared source, kind string) string {
 	case kind == "bool":
 		return "c.flag(" + s.take(1) + ")"
 	case kind[0] == '*':
-		return "abi.At[" + kind[1:] + "](" + s.take(1) + ")"
+		return "cabi.At[" + kind[1:] + "](" + s.take(1) + ")"
 	case kind == "uintptr":
 		return s.take(1)
 	}

@@ -73,9 +73,9 @@ func (api *API) MemoryType(v *Var) string {
 	base, stars := splitType(v.C.Type)
 	switch {
 	case v.Shape == Chain:
-		return "ptr[link]"
+		return "cabi.Ptr[cabi.Link]"
 	case base == "void" && v.Shape == Slice:
-		return "ptr[byte]"
+		return "cabi.Ptr[byte]"
 	case listed(indirect, "", v.C.Name):
 		stars++
 	case v.C.Len > 0:
@@ -89,7 +89,7 @@ func (api *API) memoryType(base string, stars int) string {
 	case base == "void" && stars == 1, stars == 0 && slices.Contains(api.C.Handles, base):
 		return "word"
 	case stars > 0:
-		return "ptr[" + api.memoryType(base, stars-1) + "]"
+		return "cabi.Ptr[" + api.memoryType(base, stars-1) + "]"
 	case base == "char" || primitives[base] == "bool":
 		return "byte"
 	case api.Struct(typeName(base)) != nil && !isRect(base):
@@ -104,24 +104,24 @@ func (api *API) UnionType(s *Struct) string {
 	return fmt.Sprintf("[%d]uint%d", size/align, 8*align)
 }
 
-// converter names the function of package abi that converts one of v's values.
+// converter names the function that converts one of v's values.
 func (api *API) converter(v *Var) string {
 	base, _ := splitType(v.C.Type)
 	switch {
 	case v.Role == "new":
-		return "newHandle"
+		return "cabi.NewHandle"
 	case v.IsHandle:
-		return "handle"
+		return "cabi.Handle"
 	case base == "void":
-		return "address"
+		return "cabi.Address"
 	case base == "char":
-		return "text"
+		return "cabi.Text"
 	case primitives[base] == "bool":
-		return "boolean"
+		return "cabi.Boolean"
 	case api.Struct(typeName(base)) != nil && !isRect(base):
 		return "convert" + typeName(base)
 	}
-	return "same"
+	return "cabi.Same"
 }
 
 // Conversion returns the statement that converts v, one of siblings, between the
@@ -139,33 +139,35 @@ func (api *API) Conversion(siblings []*Var, v *Var) string {
 	case v.C.MarkArgs("tagged_by") != nil:
 		return call("select"+v.Type, "c", "g")
 	case listed(indirect, "", v.C.Name):
-		return call("indirect", c, g, each)
+		return call("cabi.Indirect", c, g, each)
 	case v.Shape == Chain:
-		return call("chain", c, g)
+		return call("cabi.Chain", c, g, "convertExtension")
 	case v.Shape == Callback:
 		return call(strings.ToLower(v.Type[:1])+v.Type[1:], c, named("pUserData", "pData", "data"), g)
 	case v.Shape == List:
 		return call("list", c, at(v.Count), named("pNum"), g, "&g.CountOnly", each)
 	case v.Shape == Result && v.Count != nil:
-		return call("results", c, at(v.Count), g)
-	case v.Shape == Result || v.Shape == Output:
-		return call(string(v.Shape), c, g, each)
+		return call("cabi.Results", c, at(v.Count), g)
+	case v.Shape == Result:
+		return call("cabi.Result", c, g, each)
+	case v.Shape == Output:
+		return call("cabi.Output", c, g, each)
 	case v.Shape == Pointer:
-		return call("pointer", c, g, each)
+		return call("cabi.Reference", c, g, each)
 	case v.Shape == Slice && v.Count == nil:
 		return call("unsized", c, g, "g.PropName")
 	case v.Type == "[][]byte":
 		return call("binaries", c, named("pLengths"), at(v.Count), g)
 	case v.Shape == Slice && (v.Local == "dst" || v.Local == "src"):
-		return call("transfer", c, at(v.Count), g)
+		return call("cabi.Transfer", c, at(v.Count), g)
 	case v.C.Name == "pNewValueArg":
 		return call("valueOrLocal", c, at(v.Count), g)
-	case v.Shape == Slice && (each == "same" || each == "address"):
-		return call("view", c, at(v.Count), g)
+	case v.Shape == Slice && (each == "cabi.Same" || each == "cabi.Address"):
+		return call("cabi.View", c, at(v.Count), g)
 	case v.Shape == Slice:
-		return call("array", c, at(v.Count), g, each)
-	case each == "same" && v.C.Len == 0 && !v.IsRect() && v.Type != "float32":
-		return call("number", c, g)
+		return call("cabi.Array", c, at(v.Count), g, each)
+	case each == "cabi.Same" && v.C.Len == 0 && !v.IsRect() && v.Type != "float32":
+		return call("cabi.Number", c, g)
 	}
 	return call(each, c, g)
 }
@@ -233,7 +235,7 @@ func frameValue(e ast.Expr) string {
 	case *ast.ParenExpr:
 		return "(" + frameValue(e.X) + ")"
 	case *ast.SelectorExpr:
-		return frameValue(e.X) + ".at()." + e.Sel.Name
+		return frameValue(e.X) + ".At()." + e.Sel.Name
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {
 			return fmt.Sprintf("%s %v %s", frameTruth(e.X), e.Op, frameTruth(e.Y))

@@ -1,0 +1,29 @@
+// Package abi is UR's binding to C, in both directions. A [Server] answers calls that C
+// code makes; [Call] makes one on a C driver. The frames and structs are generated, and
+// are converted by package [cabi] and by the converters here, for what only UR has.
+package abi
+
+import (
+	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/ur"
+)
+
+// word is a C argument, handle or void pointer.
+type word = uintptr
+
+// frame is the C arguments of one entry point: a word for each, and three for a rectangle.
+type frame interface {
+	// check makes those of the specification's checks that only C can fail.
+	check() error
+	convert(x *cabi.Codec, p ur.Params)
+}
+
+type unchecked struct{}
+
+func (unchecked) check() error { return nil }
+
+// hasOutputs reports whether a call that ended with err wrote its outputs. A link
+// that fails may still give a program, which holds the log.
+func hasOutputs(f ur.Function, err error) bool {
+	return err == nil || f == ur.FunctionProgramLink || f == ur.FunctionProgramLinkExp
+}
