@@ -52,6 +52,9 @@ type Cmd struct {
 	// [urmock.WithWatchdog]. With neither, or if it is negative, a wait may block for as long
 	// as another of the program's threads can act.
 	Watchdog time.Duration
+	// Linger is how long the processes that outlive the program have to start using the mock.
+	// Zero means 15 seconds, and a negative value no time. The test's log names those that remain.
+	Linger time.Duration
 	// AllLeaks makes a leak of every object that is left at exit, and not only of memory.
 	AllLeaks bool
 	// AllowUnused spares a program [ErrUnused].
@@ -138,6 +141,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		// Those that are no findings are kept for assertions.
 		AllLeaks: true,
 		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
+		Linger:   cmp.Or(c.Linger, launcher.DefaultLinger),
 		Test:     launcher.Test{StepBudget: machine.StepBudget},
 	}
 	config.Library, err = launcher.FindLibrary(c.ctx, os.Stderr)

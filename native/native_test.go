@@ -199,6 +199,7 @@ func TestHooksSeeEachProcess(t *testing.T) {
 		return nil
 	})
 	require.NoError(t, native.Command(m, "sh", "-c", `"$0" careless fork & "$0" careless; wait`, compile(t, "habits")).Run())
+	assert.Len(t, m.Claim(finding.Unsupported), 1, "the forked child")
 	assert.Equal(t, 4, m.On.USMFree.Count())
 }
 

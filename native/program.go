@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -24,6 +25,8 @@ type program struct {
 	allLeaks, allowUnused bool
 	board                 *bridge.Board
 	cancel                context.CancelCauseFunc
+	// orphans is set before the program is detached, and so before done is closed.
+	orphans atomic.Pointer[[]launcher.Orphan]
 
 	// done is closed when the rest is set.
 	done    chan struct{}
@@ -48,13 +51,13 @@ func startProgram(c *Cmd, cmd *exec.Cmd, config launcher.Config) (*program, erro
 	}
 	started := make(chan struct{})
 	config.Started, config.Listen = func() { close(started) }, p.report
-	config.Linger = launcher.DefaultLinger
 	config.Test.Board = board.Path
 	config.Test.Connect = func(send func([]byte) error) launcher.Bridge { return bridge.NewTest(c.mock, p, send) }
 	go func() {
 		defer close(p.done)
 		defer cancel(nil)
 		if p.verdict, p.err = launcher.Run(ctx, cmd, config); p.err == nil {
+			p.orphans.Store(&p.verdict.Orphans)
 			p.reportRepeats()
 			p.err = p.failure(cmd)
 		}
@@ -122,6 +125,15 @@ func (p *program) Abort() {
 func (p *program) Stop() {
 	p.cancel(ErrStopped)
 	<-p.done
+}
+
+func (p *program) Orphans() (names []string) {
+	if orphans := p.orphans.Load(); orphans != nil {
+		for _, orphan := range *orphans {
+			names = append(names, orphan.String())
+		}
+	}
+	return names
 }
 
 func (p *program) Leaks() (leaks []finding.Finding, err error) {

@@ -127,13 +127,17 @@ func describeUnfired(f ur.Function, fault *callbacks.Fault, instead string) stri
 	return fmt.Sprintf("%v for %s%s was added", fault.Err, target, instead)
 }
 
-// remarks names the faults, hooks and holds that tested nothing and, if the test has failed, what may explain that.
+// remarks names the faults, hooks and holds that tested nothing, and the processes that went
+// unchecked. If the test has failed, it adds what may explain that.
 func (m *Mock) remarks(t TB) (text string) {
 	if unfired := m.unfiredFaults(); len(unfired) > 0 && !skipped(t) {
 		text = describe("these faults failed no call:", unfired)
 	}
 	if unmatched := m.unmatched(); len(unmatched) > 0 && !skipped(t) {
 		text += describe("these did nothing:", unmatched)
+	}
+	for _, orphan := range m.orphans() {
+		text += describe(orphan+" was left running, and is not checked; if it is yet to use the device, raise the command's Linger", nil)
 	}
 	if test, ok := t.(interface{ Failed() bool }); !ok || !test.Failed() {
 		return text

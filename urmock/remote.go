@@ -2,6 +2,7 @@ package urmock
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -33,6 +34,8 @@ type Program interface {
 	IsMapped(addr uint64) bool
 	// Leaks returns what it left at exit, or why that is not known.
 	Leaks() ([]finding.Finding, error)
+	// Orphans names the processes that it left running, whose later calls are not checked.
+	Orphans() []string
 	// Stop ends it, and returns when it is detached.
 	Stop()
 }
@@ -41,6 +44,8 @@ type Program interface {
 type attachment struct {
 	Program
 	running bool
+	// orphans are those of every program that has ended on the mock.
+	orphans []string
 }
 
 // Attach puts the mock's hooks in front of a program's machine until detach is called.
@@ -54,7 +59,8 @@ func (m *Mock) Attach(program Program) (detach func(), err error) {
 	case last != nil && last.running:
 		return nil, errors.New("another program is running on the mock; give each its own")
 	}
-	m.attached.Store(&attachment{program, true})
+	earlier := m.orphans()
+	m.attached.Store(&attachment{program, true, earlier})
 	m.hub.Divert(program.Backend())
 	for _, f := range ur.Functions() {
 		callbacks.Reflect(m.On.Function(f), program.Mirror(f))
@@ -64,7 +70,7 @@ func (m *Mock) Attach(program Program) (detach func(), err error) {
 			callbacks.Reflect(m.On.Function(f), nil)
 		}
 		m.hub.Divert(nil)
-		m.attached.Store(&attachment{program, false})
+		m.attached.Store(&attachment{program, false, slices.Concat(earlier, program.Orphans())})
 	}, nil
 }
 
@@ -79,6 +85,14 @@ func (m *Mock) Serve(p ur.Params, backend ur.API) error {
 func (m *Mock) Program() Program {
 	if last := m.attached.Load(); last != nil {
 		return last.Program
+	}
+	return nil
+}
+
+// orphans names the processes that the mock's programs have left running.
+func (m *Mock) orphans() []string {
+	if last := m.attached.Load(); last != nil {
+		return last.orphans
 	}
 	return nil
 }

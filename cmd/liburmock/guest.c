@@ -1,28 +1,20 @@
 //go:build linux
 
-// The life of the process: loading, calls, forks and exit.
+// The life of the process: loading, calls and exit.
 
 #define _GNU_SOURCE
-#include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 #include "_cgo_export.h"
 
 static _Thread_local guest_call *current;
 static atomic_int threads_in_call;
 static atomic_bool started;
-static bool forked;
-
-// Of Go's threads, a child has only the one that forked.
-static void after_fork(void) { forked = true; }
-
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
 
 // An atexit handler would be too early: the SYCL runtime releases its objects later.
 __attribute__((destructor)) static void at_exit(void) {
 	guest_call call;
-	if (started && !forked && guest_enter(&call, true)) {
+	if (started && !guest_forked() && guest_enter(&call, true)) {
 		urmockExit();
 		guest_leave(&call);
 	}
@@ -34,11 +26,8 @@ void guest_started(bool every_fault) {
 }
 
 bool guest_enter(guest_call *call, bool capture) {
-	if (forked) {
-		static atomic_flag told = ATOMIC_FLAG_INIT;
-		if (!atomic_flag_test_and_set(&told)) {
-			dprintf(STDERR_FILENO, "liburmock: a forked child cannot use the device until it calls exec\n");
-		}
+	if (guest_forked()) {
+		guest_report_forked_call();
 		return false;
 	}
 	guest_borrow_signals(call);
@@ -76,15 +65,13 @@ void guest_after_callback(void) {
 
 guest_call *guest_current(void) { return current; }
 
-bool guest_forked(void) { return forked; }
-
 int guest_threads_in_call(void) { return threads_in_call; }
 
 // urmock_mark names what the program does from now on, such as a test. Findings
 // carry the mark that was set when the calls behind them were made. NULL clears it.
 void urmock_mark(const char *name) {
 	guest_call call;
-	if (!forked && guest_enter(&call, false)) {
+	if (!guest_forked() && guest_enter(&call, false)) {
 		urmockMark((char *)name);
 		guest_leave(&call);
 	}

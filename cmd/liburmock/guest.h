@@ -35,7 +35,12 @@ void guest_after_callback(void);
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);
 int guest_threads_in_call(void);
+
+// guest_forked reports whether the process is a forked child. Such a child inherits its parent's
+// objects and runs their destructors, so an entry point that releases one must just succeed.
 bool guest_forked(void);
+// guest_report_forked_call says, once, that a forked child has been refused the device.
+void guest_report_forked_call(void);
 
 // guest_is_go reports whether the program is written in Go.
 bool guest_is_go(void);
@@ -43,7 +48,9 @@ bool guest_is_go(void);
 // guest_started has Go told of the exit and of memory faults from now on.
 void guest_started(bool every_fault);
 
-// guest_line_open connects to the launcher's abstract socket, and returns 0 or an error number.
+// guest_connect returns a connection to an abstract socket, or an error number negated.
+int guest_connect(const char *name, size_t length);
+// guest_line_open connects to the launcher's abstract socket for good, and returns 0 or an error number.
 int guest_line_open(const char *name, size_t length);
 // guest_line_thread returns the ID of the thread that sends or the one that receives, or 0.
 pid_t guest_line_thread(bool sends);

@@ -111,29 +111,40 @@ static void close_in_child(void) {
 	}
 }
 
-int guest_line_open(const char *name, size_t length) {
+int guest_connect(const char *name, size_t length) {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 	if (length >= sizeof address.sun_path) {
-		return ENAMETOOLONG;
+		return -ENAMETOOLONG;
 	}
 	memcpy(address.sun_path + 1, name, length);
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (fd < 0) {
-		return errno;
+		return -errno;
 	}
 	int failed;
 	do {
 		failed = connect(fd, (struct sockaddr *)&address, offsetof(struct sockaddr_un, sun_path) + 1 + length);
 	} while (failed && errno == EINTR);
 	// A program that has closed a standard stream may still print to it.
-	line = failed || fstat(fd, &line_identity) != 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	int moved = failed ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	int error = errno;
 	close(fd);
-	if (line < 0) {
-		return error;
+	return moved < 0 ? -error : moved;
+}
+
+int guest_line_open(const char *name, size_t length) {
+	int fd = guest_connect(name, length);
+	if (fd < 0) {
+		return -fd;
 	}
+	line = fd;
+	fstat(line, &line_identity);
 	pthread_atfork(NULL, NULL, close_in_child);
-	if ((error = start_keeper(&receiver)) != 0 || (error = start_keeper(&sender)) != 0) {
+	int error = start_keeper(&receiver);
+	if (error == 0) {
+		error = start_keeper(&sender);
+	}
+	if (error != 0) {
 		close(line);
 		return error;
 	}

@@ -13,9 +13,10 @@
 typedef uintptr_t word;
 
 enum { GET_PLATFORM_IDS, GET_PLATFORM_INFO };
-enum { OUT_OF_RESOURCES = -5 };
+enum { SUCCESS = 0, OUT_OF_RESOURCES = -5 };
 
 int8_t opencl_status_words[OPENCL_SLOTS];
+bool opencl_releases[OPENCL_SLOTS];
 
 // refuse fails a call that cannot enter Go.
 static word refuse(int slot, word *words) {
@@ -31,6 +32,9 @@ static word refuse(int slot, word *words) {
 
 __attribute__((noinline)) static word serve(int slot, word *words) {
 	guest_call call;
+	if (guest_forked() && opencl_releases[slot]) {
+		return SUCCESS;
+	}
 	if (!guest_enter(&call, true)) {
 		return refuse(slot, words);
 	}

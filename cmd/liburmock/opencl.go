@@ -22,6 +22,7 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 	var words [opencl.Slots]C.int8_t
 	for slot := range words {
 		words[slot] = C.int8_t(opencl.StatusWord(slot))
+		C.opencl_releases[slot] = C.bool(opencl.Releases(slot)) //nolint:gocritic // It sees cgo's rewriting.
 	}
 	C.opencl_status_words = words
 	return opencl.New(p.Mock, opencl.Config{

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -10,9 +11,10 @@ enum { OPENCL_SLOTS = 149, OPENCL_MAX_WORDS = 14 };
 
 extern void *const opencl_dispatch[OPENCL_SLOTS];
 
-// opencl_status_words has the answer of opencl.StatusWord for each slot, for a forked
-// child to go by.
+// These have the answers of opencl.StatusWord and opencl.Releases for each slot, for a
+// forked child to go by.
 extern int8_t opencl_status_words[OPENCL_SLOTS];
+extern bool opencl_releases[OPENCL_SLOTS];
 
 // opencl_call_back calls one of the program's callbacks, which may take fewer words.
 void opencl_call_back(uintptr_t fn, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);

@@ -11,7 +11,6 @@ int ur_call(uint32_t function, uint64_t *frame) {
 	if (!ur_loader_accepted()) {
 		return UR_UNSUPPORTED_VERSION;
 	}
-	// A forked child that calls exit runs the destructors of its parent's objects.
 	if (guest_forked() && ur_releases[function]) {
 		return UR_SUCCESS;
 	}

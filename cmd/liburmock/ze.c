@@ -18,8 +18,13 @@ enum {
 	ZE_VERSION = 0x10004,
 };
 
+bool ze_releases[];
+
 int ze_call(uint32_t number, uint64_t *frame) {
 	guest_call call;
+	if (guest_forked() && ze_releases[number]) {
+		return ZE_SUCCESS;
+	}
 	if (!guest_enter(&call, true)) {
 		return ZE_UNINITIALIZED;
 	}

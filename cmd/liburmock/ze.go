@@ -2,6 +2,7 @@
 
 package main
 
+// #include "ze.h"
 import "C"
 
 import (
@@ -20,6 +21,9 @@ var levelZero = sync.OnceValue(func() *ze.Mock { return ze.New(process().Mock) }
 var zeServer = sync.OnceValue(func() *zeabi.Server {
 	if process() == nil {
 		return nil
+	}
+	for _, number := range zeabi.Releases() {
+		C.ze_releases[number] = true
 	}
 	return &zeabi.Server{API: levelZero(), Report: process().Mock.Report}
 })

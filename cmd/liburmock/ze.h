@@ -1,12 +1,18 @@
 // What the generated entry points share with ze.c. No header of Level Zero is needed:
 // the stubs only move words, and package zeabi knows what they mean.
 
+#pragma once
+
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
 
 typedef void (*ze_entry)(void);
+
+// Whether each entry point, by its number, releases something. Go fills it in.
+extern bool ze_releases[1024];
 
 int ze_call(uint32_t number, uint64_t *frame);
 

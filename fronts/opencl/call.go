@@ -38,6 +38,9 @@ func Slot(name string) int {
 // slot gives its status. It is 0 if the status is returned, and -1 if there is none.
 func StatusWord(slot int) int { return entries[slot].statusWord }
 
+// Releases reports whether the entry point in a slot releases an object or frees memory.
+func Releases(slot int) bool { return entries[slot].Releases() || entries[slot].name == "clSVMFree" }
+
 // call is one call from C.
 type call struct {
 	*Driver

@@ -42,6 +42,7 @@ type pair struct {
 func (p *pair) Active(*bridge.Test)                    { p.messages.Add(1) }
 func (p *pair) Abort()                                 { p.aborted.Store(true) }
 func (p *pair) Stop()                                  { p.stop() }
+func (p *pair) Orphans() []string                      { return nil }
 func (p *pair) Backend() ur.API                        { return ur.Handler(p.end.Call) }
 func (p *pair) Mirror(f ur.Function) *callbacks.Mirror { return p.board.Mirror(f) }
 func (p *pair) Locate(at ur.Ptr) (sim.Location, bool) {

@@ -138,8 +138,14 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	})
 	cmd.Env = searchFirst(links, l.environment(cmd.Environ(), address))
 	cmd.WaitDelay = patience
+	output, err := pipeOutput(cmd)
+	defer output.finish()
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
 	started := time.Now()
 	exited, err := start(cmd)
+	output.handOver()
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}

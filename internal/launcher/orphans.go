@@ -10,7 +10,7 @@ import (
 )
 
 // DefaultLinger is the usual [Config.Linger].
-const DefaultLinger = 5 * time.Second
+const DefaultLinger = 15 * time.Second
 
 // Orphan is a process that the program left running, and that was not using the device
 // when the run ended. Nothing that it does later is checked.

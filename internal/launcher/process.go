@@ -92,6 +92,10 @@ func (l *launch) serve(conn *wire.Conn) {
 	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
 		return
 	}
+	if hello.Forked {
+		l.reportForkedChild(hello.PID)
+		return
+	}
 	if hello.Version != wire.Version || version.Conflict(hello.Release, version.String()) {
 		l.refuse(hello)
 		return
@@ -110,6 +114,17 @@ func (l *launch) serve(conn *wire.Conn) {
 	delete(l.conns, conn)
 	p.conn = nil
 	l.disconnected.Broadcast()
+}
+
+// reportForkedChild makes a finding of a child whose calls the library cannot serve.
+func (l *launch) reportForkedChild(pid int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.judge(&Process{PID: pid}, finding.Finding{
+		Kind:    finding.Unsupported,
+		Message: "a forked child tried to use the device; its calls failed, so its work was not checked",
+		Notes:   []finding.Note{{Text: "fork before the first call, or have the child call exec"}},
+	})
 }
 
 // refuse fails the run, once, for a library that may mean other things by its messages.

@@ -33,7 +33,7 @@ func TestHabits(t *testing.T) {
 		"a finding survives a crash":      {habits: "overrun abort", status: 134, kinds: []string{"out-of-bounds"}},
 		"touching device memory is named": {habits: "touch", status: 139, kinds: []string{"out-of-bounds"}, stderr: `(?s)host touched device memory.*` + at("// the touch")},
 		"another crash is not":            {habits: "null", status: 139},
-		"a forked child is refused":       {habits: "fork", stdout: "child refused\n", stderr: `forked child`},
+		"a forked child is refused":       {habits: "fork", status: 66, kinds: []string{"unsupported"}, stdout: "child refused\n", stderr: `forked child`},
 		"a host may poll shared memory":   {habits: "spin", stderr: `^$`},
 		"and share atomics with a kernel": {habits: "turns", stdout: "0 additions were lost\n", stderr: `^$`},
 		"a kernel is skipped":             {flags: "--skip-kernel=Vendor*", habits: "vendor", stderr: `skipped kernel VendorGemm\n`},

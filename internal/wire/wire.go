@@ -41,6 +41,9 @@ type Hello struct {
 	PID    int
 	// Program is the path of the executable.
 	Program string
+	// Forked says that the process is a forked child whose call was refused. It sends only
+	// Secret and PID beside this, from C, and then waits for the launcher to hang up.
+	Forked bool `json:",omitzero"`
 }
 
 // Setup tells a process how to set up its mock.

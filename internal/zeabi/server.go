@@ -6,6 +6,7 @@ package zeabi
 import (
 	"reflect"
 	"sync"
+	"strings"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
@@ -32,6 +33,16 @@ type entry struct {
 }
 
 func (e *entry) String() string { return e.name }
+
+// Releases returns the numbers of the entry points that destroy an object or free memory.
+func Releases() (numbers []int) {
+	for number, e := range entries {
+		if strings.HasSuffix(e.name, "Destroy") || strings.HasPrefix(e.name, "zeMemFree") {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
 
 // Serve makes the call to the numbered entry point whose words lie at frame.
 func (s *Server) Serve(number uint32, frame unsafe.Pointer) ze.Result {
