@@ -8,7 +8,7 @@
 #include "_cgo_export.h"
 
 static _Thread_local guest_call *current;
-static atomic_int threads_in_call;
+static atomic_int threads_in_library;
 static atomic_bool started;
 
 // An atexit handler would be too early: the SYCL runtime releases its objects later.
@@ -37,22 +37,19 @@ bool guest_enter(guest_call *call, bool capture) {
 	}
 	call->outer = current;
 	current = call;
-	if (call->outer == NULL) {
-		threads_in_call++;
-	}
+	threads_in_library++;
 	return true;
 }
 
 void guest_leave(guest_call *call) {
-	if (call->outer == NULL) {
-		threads_in_call--;
-	}
+	threads_in_library--;
 	current = call->outer;
 	guest_return_signals(call);
 }
 
 void guest_before_callback(void) {
 	if (current) {
+		threads_in_library--;
 		guest_return_signals(current);
 	}
 }
@@ -60,12 +57,13 @@ void guest_before_callback(void) {
 void guest_after_callback(void) {
 	if (current) {
 		guest_borrow_signals(current);
+		threads_in_library++;
 	}
 }
 
 guest_call *guest_current(void) { return current; }
 
-int guest_threads_in_call(void) { return threads_in_call; }
+int guest_threads_in_library(void) { return threads_in_library; }
 
 // urmock_mark names what the program does from now on, such as a test. Findings
 // carry the mark that was set when the calls behind them were made. NULL clears it.

@@ -67,7 +67,7 @@ func (host) Stack() []uintptr  { return returnsOf(C.guest_current()) }
 func (host) IsGo() bool        { return bool(C.guest_is_go()) }
 
 func (host) CanAct(blocked int) bool {
-	return !threads.AllStuck(lineThreads(), func() bool { return int(C.guest_threads_in_call()) <= blocked })
+	return !threads.AllStuck(lineThreads(), func() bool { return int(C.guest_threads_in_library()) <= blocked })
 }
 
 func (host) Mark() string {

@@ -34,7 +34,9 @@ void guest_after_callback(void);
 
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);
-int guest_threads_in_call(void);
+// guest_threads_in_library counts the threads that are in a call, except those in a callback:
+// they run the program's code, and may be blocked on its locks.
+int guest_threads_in_library(void);
 
 // guest_forked reports whether the process is a forked child. Such a child inherits its parent's
 // objects and runs their destructors, so an entry point that releases one must just succeed.

@@ -19,11 +19,12 @@ func TestOnlyAWaitThatNoThreadCanEndIsADeadlock(t *testing.T) {
 	// The programs do nothing but wait, so they all do that at once.
 	var all sync.WaitGroup
 	defer all.Wait()
-	for _, host := range []string{"sleeping-thread", "timed-wait", "other-process", "alarm"} {
+	for _, host := range []string{"sleeping-thread", "timed-wait", "other-process", "alarm", "slow-callback"} {
 		all.Go(func() { assert.Equal(t, result{stdout: "wait: ended\n"}, execute(t, urmockRun(t, waits, host)), host) })
 	}
 	for _, args := range [][]string{
-		{waits, "alone"}, {waits, "stuck-threads"}, {waits, "two-waits"}, {"--watchdog=100ms", waits, "sleeping-thread"},
+		{waits, "alone"}, {waits, "stuck-threads"}, {waits, "stuck-callback"}, {waits, "two-waits"},
+		{"--watchdog=100ms", waits, "sleeping-thread"},
 	} {
 		all.Go(func() {
 			r := execute(t, urmockRun(t, args...))

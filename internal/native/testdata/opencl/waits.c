@@ -43,6 +43,16 @@ static void *pause_for_ever(void *unused) {
 	}
 }
 
+static void CL_CALLBACK call_body(cl_event done, cl_int state, void *body) { ((void *(*)(void *))body)(NULL); }
+
+// in_callback runs a thread's body in a completion callback.
+static void *in_callback(void *body) {
+	cl_event trigger = NEW(clCreateUserEvent(context, &status));
+	MUST(clSetEventCallback(trigger, CL_COMPLETE, call_body, body));
+	MUST(clSetUserEventStatus(trigger, CL_COMPLETE));
+	return NULL;
+}
+
 static void post(int signal) { sem_post(posted); }
 
 static pthread_t spawn(void *(*body)(void *)) {
@@ -96,6 +106,10 @@ int main(int argc, char **argv) {
 	} else if (IS("stuck-threads")) {
 		spawn(after_post), spawn(pause_for_ever);
 		pthread_join(spawn(wait_for_event), NULL);
+	} else if (IS("slow-callback") || IS("stuck-callback")) {
+		pthread_t other;
+		pthread_create(&other, NULL, in_callback, IS("slow-callback") ? after_sleep : after_post);
+		wait_for_event(NULL);
 	} else if (IS("two-waits")) {
 		pthread_t other = spawn(wait_for_event);
 		wait_for_event(NULL), pthread_join(other, NULL);
