@@ -45,6 +45,7 @@ type origin struct {
 // The first also notes what programs and kernels are made from, so each gets the
 // answers of its own context, and a kernel that has a program keeps it. A dummy
 // handle belongs to its parent's context, or else to the newest live one.
+// The after hooks leave a query alone that has an [urmock.Answer].
 func Install(m *urmock.Mock) *Fixture {
 	f := &Fixture{mock: m, programs: map[*handles.Object]ur.Program{}}
 	f.hooks = []*callbacks.Hook{
@@ -54,13 +55,23 @@ func Install(m *urmock.Mock) *Fixture {
 			ur.FunctionProgramLink, ur.FunctionProgramLinkExp,
 			ur.FunctionKernelCreate, ur.FunctionKernelCreateWithNativeHandle,
 		).After(f.remember),
-		m.On.ContextGetInfo.After(f.answerContext),
-		m.On.ProgramGetInfo.After(f.answerProgram),
-		m.On.KernelGetInfo.After(f.answerKernel),
+		m.On.ContextGetInfo.After(unlessAnswered(m, f.answerContext)),
+		m.On.ProgramGetInfo.After(unlessAnswered(m, f.answerProgram)),
+		m.On.KernelGetInfo.After(unlessAnswered(m, f.answerKernel)),
 		urmock.Answer(m, info.ProgramBuildBinaryType, ur.ProgramBinaryTypeExecutable),
 	}
 	m.Cleanup(f.releasePrograms)
 	return f
+}
+
+// unlessAnswered keeps a hook from overriding what the test has answered itself.
+func unlessAnswered[P ur.QueryParams](m *urmock.Mock, hook func(P) error) func(P) error {
+	return func(p P) error {
+		if m.Answered(p.Query()) {
+			return nil
+		}
+		return hook(p)
+	}
 }
 
 // Remove takes the hooks away. The dummy programs live until the mock closes.

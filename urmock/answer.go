@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
@@ -37,10 +38,48 @@ func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
 		}
 		return p.Answer(value)
 	})
+	forget, relax := m.answered.add(query), func() {}
 	if m.Sim != nil {
-		hook.OnRemove(m.Sim.Enforce(query, value))
+		relax = m.Sim.Enforce(query, value)
 	}
+	hook.OnRemove(func() {
+		forget()
+		relax()
+	})
 	return hook
+}
+
+// Answered reports whether an [Answer] is in force for a query. An after hook that fills in
+// defaults can use it to leave a test's own answers alone.
+func (m *Mock) Answered(query ur.Query) bool {
+	m.answered.mu.Lock()
+	defer m.answered.mu.Unlock()
+	for pattern := range m.answered.patterns {
+		if info.Matches(*pattern, query) {
+			return true
+		}
+	}
+	return false
+}
+
+// answeredQueries has the queries of the answers that are in force.
+type answeredQueries struct {
+	mu       sync.Mutex
+	patterns map[*ur.Query]struct{}
+}
+
+func (a *answeredQueries) add(pattern ur.Query) (remove func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.patterns == nil {
+		a.patterns = map[*ur.Query]struct{}{}
+	}
+	a.patterns[&pattern] = struct{}{}
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		delete(a.patterns, &pattern)
+	}
 }
 
 // namesLiveObjects keeps an answer from hiding a bad handle, which the back end

@@ -54,6 +54,7 @@ type shared struct {
 	findings    findings
 	replaced    replacedCalls
 	promised    promisedSizes
+	answered    answeredQueries
 	failedCalls failedCalls
 	// skipped is nil unless kernels are to be skipped.
 	skipped  *kernelname.Tally
