@@ -151,10 +151,12 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		}
 		return
 	}
+	touched := memory.Range{Start: view.Offset, End: view.Offset + view.Size}
 	if mode == race.Write {
 		c.noteWrite(view.Block)
-		c.checkMapped(view.Block, memory.Range{Start: view.Offset, End: view.Offset + view.Size})
+		c.checkMapped(view.Block, touched)
 	}
+	c.noteFootprint(view.Block, mode, touched)
 	core := c.machine.core()
 	access := race.Access{Start: view.Address(), End: view.Address() + view.Size, Mode: mode}
 	c.reportRaces(core.history.Record(core.races, &c.Command, access, view.Block.Bytes()), view.Block, mode)
@@ -184,6 +186,7 @@ func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race
 		c.noteWrite(block)
 		c.checkMapped(block, ranges...)
 	}
+	c.noteFootprint(block, mode, ranges...)
 	core := c.machine.core()
 	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), ranges, mode, block.Bytes()), block, mode)
 }

@@ -37,6 +37,8 @@ type command struct {
 	work work
 	// event is nil if none was asked for.
 	event *event
+	// footprint is nil unless it is kept. It is a pointer to keep commands small.
+	footprint *[]Span
 	// site is zero if the command leaves it to its event.
 	site handles.Site
 	fn   ur.Function

@@ -57,6 +57,9 @@ type Completed struct {
 	Queued, Start, End uint64
 	// Raced is set if it had a data race with a command that ran before it.
 	Raced bool
+	// Footprint has the longest span that it read, and the longest that it wrote, of each
+	// allocation, buffer and image. It is empty without [Machine.KeepFootprints].
+	Footprint []Span
 	// Err is nil unless it failed.
 	Err error
 }
@@ -86,7 +89,8 @@ func (c *core) rewireObservers() {
 		for _, observer := range c.observers.all() {
 			(*observer)(Completed{
 				Command: done.describe(), Device: ur.Device(done.queue.device.Handle()), After: slices.Clone(after),
-				Queued: status.Times.Queued, Start: status.Times.Start, End: status.Times.End, Raced: done.raced, Err: status.Err,
+				Queued: status.Times.Queued, Start: status.Times.Start, End: status.Times.End,
+				Raced: done.raced, Footprint: done.spans(), Err: status.Err,
 			})
 		}
 	})

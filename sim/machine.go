@@ -111,7 +111,9 @@ type core struct {
 
 	traps     subscribers[trap]
 	observers subscribers[func(Completed)]
-	itt       subscribers[itt.Subscriber]
+	// keepsFootprints is set by [Machine.KeepFootprints].
+	keepsFootprints atomic.Bool
+	itt             subscribers[itt.Subscriber]
 
 	// The fields below belong to the command that is running.
 	races   []race.Race

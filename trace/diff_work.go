@@ -39,8 +39,12 @@ func readWork(records Records) workTrace {
 		case r.Command == nil:
 		case !hasCalls:
 			return fmt.Errorf("line %d has a command but no call leads up to it: timing can be ignored only in a trace that has its calls", r.Line)
-		case r.Command.Raced && t.race == nil:
-			t.race = r
+		default:
+			c := r.Command
+			t.log.AddRun(work.Run{ID: c.ID, Queue: c.Queue, Event: c.Event, Kernel: c.Kernel, JSON: r.JSON})
+			if c.Raced && t.race == nil {
+				t.race = r
+			}
 		}
 		return nil
 	})
@@ -74,7 +78,7 @@ func diffWork(before, after Records) iter.Seq2[Change, error] {
 	}
 }
 
-// compareRaces finds a missing wait between kernels, whose calls do not say what they write.
+// compareRaces finds a missing wait that no footprint shows, such as one for a copy to the host.
 func compareRaces(first, second *Record) (change Change, differs bool) {
 	const reason = "in the %s trace %s races with another command, as a wait or a dependency is missing; in the %s nothing races"
 	switch {

@@ -233,6 +233,10 @@ func (p *parser) commandMember(r *Record, key string, value gjson.Result) (err e
 		c.Start, err = number(value)
 	case "end":
 		c.End, err = number(value)
+	case "reads", "writes":
+		if !value.IsArray() {
+			err = errors.New("want a list")
+		}
 	case "raced":
 		if c.Raced = value.Bool(); !value.IsBool() {
 			err = errors.New("want true or false")

@@ -28,6 +28,8 @@ func appendCommand(b []byte, e *calljson.Encoder, c *sim.Completed) []byte {
 	b = appendNumber(b, "queued", c.Queued)
 	b = appendNumber(b, "start", c.Start)
 	b = appendNumber(b, "end", c.End)
+	b = appendSpans(b, "reads", c.Footprint, false)
+	b = appendSpans(b, "writes", c.Footprint, true)
 	if c.Raced {
 		b = append(appendKey(b, "raced"), "true"...)
 	}
@@ -35,6 +37,24 @@ func appendCommand(b []byte, e *calljson.Encoder, c *sim.Completed) []byte {
 		b = e.AppendValue(appendKey(b, "error"), reflect.ValueOf(ur.ResultOf(c.Err)))
 	}
 	return append(b, "}\n"...)
+}
+
+// appendSpans appends the spans that were written, or else those that were read.
+func appendSpans(b []byte, key string, spans []sim.Span, written bool) []byte {
+	start := len(b)
+	for _, s := range spans {
+		if s.Written != written {
+			continue
+		}
+		if len(b) == start {
+			b = append(appendKey(b, key), '[')
+		}
+		b = append(gjson.AppendJSONString(b, s.Location.String()+"["+strconv.Itoa(s.Size)+"]"), ',')
+	}
+	if len(b) > start {
+		b[len(b)-1] = ']'
+	}
+	return b
 }
 
 func appendAnnotation(b []byte, e *itt.Event) []byte {

@@ -79,10 +79,15 @@ func (p *Process) startTrace() (err error) {
 	if err := os.MkdirAll(filepath.Dir(p.setup.Trace), 0o777); err != nil {
 		return err
 	}
-	if p.trace, err = trace.Create(p.setup.Trace); err == nil {
-		p.trace.Attach(p.Mock)
+	p.trace, err = trace.Create(p.setup.Trace)
+	if err != nil {
+		return err
 	}
-	return err
+	if p.Mock.Sim != nil {
+		p.Mock.Sim.KeepFootprints()
+	}
+	p.trace.Attach(p.Mock)
+	return nil
 }
 
 func (p *Process) listCalls() {

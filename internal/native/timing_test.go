@@ -46,7 +46,9 @@ func TestChangedWorkOfAThreadedProgramDiffers(t *testing.T) {
 		"size":       `^kernel main::Raise: GlobalWorkSize is \[256\] in the first trace and \[128\] in the second\n$`,
 		"argument":   `Step: argument 1 is 01000000 in the first trace and 02000000 in the second`,
 		"dependency": `^in the first trace kernel .*fill.* follows .*; in the second nothing orders them\n$`,
-		"wait":       `^in the second trace "main::\w+" races with another command`,
+		"wait":       `in the second trace "main::\w+" races with another command`,
+		"swap":       `because the host waits in between`,
+		"task":       `because the host waits in between`,
 	} {
 		execute(t, urmockRun(t, "--trace", changed, program, change))
 		assert.Regexp(t, want, differencesInWork(t, original, changed))

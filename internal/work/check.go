@@ -44,7 +44,7 @@ func (p *pairing) lostDependencies(side int) iter.Seq[lostOrder] {
 
 func (p *pairing) lostWaits(side int) iter.Seq[lostOrder] {
 	return func(yield func(lostOrder) bool) {
-		for wait := range p.logs[side].neededWaits {
+		for _, wait := range p.logs[side].waits {
 			if !p.keeps(side, wait.earlier, wait.later) && !yield(lostOrder{side, wait}) {
 				return
 			}

@@ -22,6 +22,7 @@ func Compare(first, second *Log) iter.Seq[Difference] {
 		return explainSurplus(logs, shapes)
 	}
 	for _, l := range logs {
+		l.findWaits()
 		l.findNeighbours()
 	}
 	colors, mayBeEqual := shapes.refine(logs, (*Log).byQueues)

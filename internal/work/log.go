@@ -32,6 +32,11 @@ type Log struct {
 	// commands are in the order of their calls, and have the same indexes in order.
 	commands []command
 	objects  []object
+	// waits is set by [Log.findWaits].
+	waits []edge
+	// footprints and eventless have the runs, and the launches with no event, that are yet to be matched.
+	footprints map[identity][]footprint
+	eventless  map[identity][]commandID
 
 	// The rest is what later calls refer to, by the names in the trace.
 	named     map[string]objectID
@@ -66,6 +71,8 @@ type command struct {
 	epoch int32
 	// overwrites is the object whose every byte the command writes, or none.
 	overwrites objectID
+	// spans is its footprint, or nil if the trace has none for it.
+	spans []span
 	// isMarker is set if it only waits. Runtimes add markers as timing demands, so they
 	// count for the order that they pass on and are not work.
 	isMarker bool
@@ -95,6 +102,7 @@ func NewLog() *Log {
 		named: map[string]objectID{}, events: map[string]commandID{},
 		queues: map[string]*queue{}, kernels: map[string]*kernel{}, constants: map[string][]field{},
 		effects: map[ur.Function]effect{}, texts: map[string]string{},
+		footprints: map[identity][]footprint{}, eventless: map[identity][]commandID{},
 	}
 }
 

@@ -1,10 +1,6 @@
 package work
 
-import (
-	"slices"
-
-	"github.com/urmock/urmock/ur"
-)
+import "slices"
 
 // The directions in which a command has neighbours.
 const (
@@ -35,7 +31,7 @@ func (l *Log) findNeighbours() {
 		}
 		c.neighbours = [2][]commandID{backward: earlier}
 	}
-	for wait := range l.neededWaits {
+	for _, wait := range l.waits {
 		earlier := &l.commands[wait.later].neighbours[backward]
 		*earlier = append(*earlier, wait.earlier)
 	}
@@ -45,44 +41,4 @@ func (l *Log) findNeighbours() {
 			*later = append(*later, id)
 		}
 	}
-}
-
-// edge is two commands that a log orders on purpose.
-type edge struct {
-	earlier, later commandID
-	// memory is what they share if it was the host that ordered them, and otherwise none.
-	memory objectID
-}
-
-// neededWaits yields the order that the host makes on purpose. Any wait orders all that
-// other threads happen to enqueue after it, so this is only that between a command that
-// overwrites a piece of memory and the others that use it.
-func (l *Log) neededWaits(yield func(edge) bool) {
-	for i := range l.objects {
-		memory, uses := objectID(i), l.objects[i].uses
-		offer := func(earlier, later commandID) bool {
-			isNeeded := earlier != none && l.hostOrders(earlier, later) && !l.commands[earlier].isHint() && !l.commands[later].isHint()
-			return !isNeeded || yield(edge{earlier, later, memory})
-		}
-		writer, since := commandID(none), 0
-		for at, id := range uses {
-			if !offer(writer, id) {
-				return
-			}
-			if l.commands[id].overwrites != memory {
-				continue
-			}
-			for _, user := range uses[since:at] {
-				if !offer(user, id) {
-					return
-				}
-			}
-			writer, since = id, at+1
-		}
-	}
-}
-
-// isHint reports whether the command leaves the memory that it is given alone.
-func (c *command) isHint() bool {
-	return c.Function == ur.FunctionEnqueueUSMPrefetch || c.Function == ur.FunctionEnqueueUSMAdvise
 }

@@ -39,9 +39,9 @@ func (l *Log) createQueue(c call) {
 
 // submission is the parameters of a command that say when it runs.
 type submission struct {
-	queue    *queue
-	waitList gjson.Result
-	blocking bool
+	queueName string
+	waitList  gjson.Result
+	blocking  bool
 }
 
 // addCommand takes a call that enqueues a command, or records one in a command buffer.
@@ -53,7 +53,7 @@ func (l *Log) addCommand(c call) {
 	added.isMarker = isBarrier || c.Function == ur.FunctionEnqueueEventsWait
 
 	var after []commandID
-	q := s.queue
+	q := l.queue(s.queueName)
 	if !q.outOfOrder || added.isMarker && !s.waitList.Get("0").Exists() {
 		after, q.unjoined, q.finished = q.unjoined, nil, 0
 		if q.outOfOrder {
@@ -85,6 +85,8 @@ func (l *Log) addCommand(c call) {
 	l.add(c.Line, after)
 	if event := c.out.Get("Event").Str; event != "" {
 		l.events[event] = id
+	} else if key, ok := identify(s.queueName, "", added.kernel); ok {
+		l.eventless[key] = append(l.eventless[key], id)
 	}
 	if s.blocking {
 		l.see(id, c.Line)
@@ -95,7 +97,6 @@ func (l *Log) addCommand(c call) {
 func (l *Log) describeCommand(added *command, c call) (s submission) {
 	d := &l.scratch
 	d.text, d.operands = append(d.text[:0], c.Function.String()...), d.operands[:0]
-	var queueName string
 	var room [12]member
 	for _, m := range sortedMembers(c.in, room[:0]) {
 		switch m.key {
@@ -117,7 +118,7 @@ func (l *Log) describeCommand(added *command, c call) (s submission) {
 			continue
 		case "CommandBuffer", "Queue":
 			// A command buffer is enqueued on a queue, whose key sorts later.
-			queueName = m.value.Str
+			s.queueName = m.value.Str
 		}
 		d.startField(m.key)
 		l.addValue(d, m.value)
@@ -128,7 +129,6 @@ func (l *Log) describeCommand(added *command, c call) (s submission) {
 		l.addValue(d, allocated)
 	}
 	added.description = description{slices.Clone(d.text), slices.Clone(d.operands)}
-	s.queue = l.queue(queueName)
 	return s
 }
 

@@ -85,6 +85,19 @@ int main(int argc, char **argv) {
     q.wait();
   q.parallel_for<class Double>(n, [=](sycl::id<1> i) { spare[i] *= 2; }).wait();
 
+  // Only the host orders each of these pairs: by a wait, and by a host task.
+  auto square = [&](sycl::event after) { return q.parallel_for<class Square>(n / 2, after, [=](sycl::id<1> i) { spare[i] *= spare[i]; }); };
+  auto negate = [&](sycl::event after) { return q.parallel_for<class Negate>(n / 4, after, [=](sycl::id<1> i) { spare[i] = -spare[i]; }); };
+  auto task = [&](sycl::event after) { return q.submit([&](sycl::handler &h) { h.depends_on(after); h.host_task([] {}); }); };
+  if (change == "swap") {
+    negate({}).wait();
+    square({}).wait();
+  } else {
+    square({}).wait();
+    negate({}).wait();
+  }
+  (change == "task" ? square(task(negate({}))) : negate(task(square({})))).wait();
+
   std::vector<std::thread> threads;
   for (int twin = 0; twin < 2; twin++) {
     threads.emplace_back(with_events, q, table);
