@@ -24,7 +24,7 @@ var (
 // prefix and, in OpenCL C, the overloaded ones.
 func whyMissing(symbol string, language Language) error {
 	name := Demangle(symbol)
-	overloaded := name != symbol && language != OtherLanguage
+	overloaded := name != symbol && (language == OpenCLC1 || language == OpenCLC2)
 	if overloaded || strings.HasPrefix(name, "__") || strings.HasPrefix(name, "intel_") {
 		return errBuiltIn
 	}

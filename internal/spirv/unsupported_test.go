@@ -68,9 +68,11 @@ func TestWhatIsNotModelledIsNamedInAFinding(t *testing.T) {
 
 func TestTheProgramsOwnMissingFunctionFailsTheBuild(t *testing.T) {
 	t.Parallel()
-	for _, symbol := range []string{"helper", "_Z6helperi", "_ZN2ns6helperEi"} {
-		_, err := exec.Build(new(memory.Space), nil, parse(t, calling(symbol)))
-		assert.ErrorIs(t, err, spirv.ErrUnresolved, symbol)
+	for language, source := range map[string]words{"no language": nil, "SYCL": op(spirv.OpSource, 4, 100000)} {
+		for _, symbol := range []string{"helper", "_Z6helperi", "_ZN2ns6helperEi"} {
+			_, err := exec.Build(new(memory.Space), nil, parse(t, source, calling(symbol)))
+			assert.ErrorIs(t, err, spirv.ErrUnresolved, "%s in %s", symbol, language)
+		}
 	}
 }
 
