@@ -33,7 +33,7 @@ type Atomic struct {
 	FailsRelaxed bool
 	// Overwrites is set if the value does not depend on old.
 	Overwrites bool
-	// Awaited is set if the old value decides what the kernel does next, as a ticket or a flag does.
+	// Awaited is set if the old value may decide whether the word gets a plain access, as a ticket does.
 	Awaited bool
 }
 

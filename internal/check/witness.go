@@ -7,7 +7,7 @@ package check
 // the group that takes the last ticket may reset the counter.
 //
 // Only a read that is [Atomic.Awaited] is a witness. Any other came last by the luck of
-// the schedule, and would hide a race.
+// the schedule, and would hide a race, such as when the work-item with the last id reads a total.
 
 // witnessAtomic updates a word's witness for an atomic access that has been recorded.
 func (g *Group) witnessAtomic(me stamp, t *tile, at, size uint64, wrote, awaited bool) {

@@ -1,52 +1,159 @@
 package ir
 
-// findAwaited marks the atomics whose results may decide a branch, perhaps by way of
-// memory. It walks back from the branches, so it takes one pass however many atomics there are.
+import "slices"
+
+// findAwaited marks each atomic whose result may decide whether the kernel makes a plain
+// access to the atomic's own object, as a ticket decides who resets the counter.
+//
+// It slices backwards from the branches that guard plain accesses, through values, memory
+// and further branches, and notes for each value which objects' accesses depend on it.
 func (p *Plan) findAwaited(f *Func) {
-	stored := map[*Value][]*Value{} // by the object that they go to
-	atomics := false
+	s := slicer{Plan: p, numbers: map[*Value]int{}, writers: map[*Value][]*Value{}, read: map[*Value]objectSet{}}
 	for v := range f.Values {
-		atomics = atomics || v.Op == Atomic
-		if v.Op == Store {
+		if v.Op == Atomic && s.numbers[p.object(v.Args[0])] == 0 {
+			s.numbers[p.object(v.Args[0])] = len(s.numbers) + 1
+		}
+		if v.Op == Atomic || v.Op == Store || v.Op == Copy {
 			object := p.object(v.Args[0])
-			stored[object] = append(stored[object], v.Args[1])
+			s.writers[object] = append(s.writers[object], v)
 		}
 	}
-	if !atomics {
+	if len(s.numbers) == 0 {
 		return
 	}
-	var work []*Value
-	for _, b := range f.Blocks {
-		if b.Cond != nil {
-			work = append(work, b.Cond)
-		}
-	}
-	follow := func(object *Value) {
-		work = append(work, stored[object]...)
-		delete(stored, object)
-	}
-	for seen := make([]bool, f.NumValues); len(work) > 0; {
-		v := work[len(work)-1]
-		if work = work[:len(work)-1]; seen[v.ID] {
-			continue
-		}
-		seen[v.ID] = true
+	s.guards, s.decides, s.guarded = f.guards(), make([]objectSet, f.NumValues), make([]objectSet, len(f.Blocks))
+	for v := range f.Values {
 		switch v.Op {
-		case Atomic:
-			v.Access().Awaited = true
-		case Load:
-			object := p.object(v.Args[0])
-			follow(object)
-			follow(nil)
-			if object == nil {
-				for other := range stored {
-					follow(other)
-				}
-			}
-		default:
-			work = append(work, v.Args...)
+		case Load, Store, Touch:
+			s.addBranch(s.guards[v.Block.Index], s.aliases(v.Args[0]))
+		case Copy:
+			s.addBranch(s.guards[v.Block.Index], s.aliases(v.Args[0])|s.aliases(v.Args[1]))
 		}
 	}
+	for len(s.work) > 0 {
+		v := s.work[len(s.work)-1]
+		s.work = s.work[:len(s.work)-1]
+		s.visit(v)
+	}
+}
+
+// objectSet has a bit for each object that atomics work on. Past 64, some share a bit.
+type objectSet uint64
+
+// slicer is the state of [Plan.findAwaited]. In its maps, a nil object is one that is not known.
+type slicer struct {
+	*Plan
+	numbers map[*Value]int      // of the objects that atomics work on, from 1
+	writers map[*Value][]*Value // by object
+	guards  []*Block            // as [Func.guards] returns them
+
+	// These hold the objects whose plain accesses depend on something.
+	decides []objectSet          // on a value, by ID
+	guarded []objectSet          // on a block's branch, by index
+	read    map[*Value]objectSet // on what is written to an object
+
+	work []*Value // whose sets have grown
+}
+
+// aliases returns the objects of atomics that a pointer may point into.
+func (s *slicer) aliases(pointer *Value) (set objectSet) {
+	object := s.object(pointer)
+	if object == nil {
+		return ^set
+	}
+	for _, candidate := range [...]*Value{object, nil} {
+		if number := s.numbers[candidate]; number != 0 {
+			set |= 1 << (number % 64)
+		}
+	}
+	return set
+}
+
+// visit passes a value's set on to all that the value depends on.
+func (s *slicer) visit(v *Value) {
+	set := s.decides[v.ID]
+	s.add(set, v.Args...)
+	switch v.Op {
+	case Phi:
+		for _, pred := range v.Block.Preds {
+			s.addBranch(pred, set)
+		}
+	case Load:
+		s.addWriters(s.object(v.Args[0]), set)
+	case Store:
+		s.addBranch(s.guards[v.Block.Index], set)
+	case Copy:
+		s.addBranch(s.guards[v.Block.Index], set)
+		s.addWriters(s.object(v.Args[1]), set)
+	case Atomic:
+		s.addBranch(s.guards[v.Block.Index], set)
+		s.addWriters(s.object(v.Args[0]), set)
+		v.Access().Awaited = set&s.aliases(v.Args[0]) != 0
+	}
+}
+
+func (s *slicer) add(set objectSet, values ...*Value) {
+	for _, v := range values {
+		if set&^s.decides[v.ID] != 0 {
+			s.decides[v.ID] |= set
+			s.work = append(s.work, v)
+		}
+	}
+}
+
+// addBranch adds the condition that a block ends with, if any, and those that guard the block.
+func (s *slicer) addBranch(b *Block, set objectSet) {
+	for ; b != nil && set&^s.guarded[b.Index] != 0; b = s.guards[b.Index] {
+		s.guarded[b.Index] |= set
+		if b.Cond != nil {
+			s.add(set, b.Cond)
+		}
+	}
+}
+
+// addWriters adds the instructions that may write to an object.
+func (s *slicer) addWriters(object *Value, set objectSet) {
+	if set&^s.read[object] == 0 {
+		return
+	}
+	s.read[object] |= set
+	if object != nil {
+		s.add(set, slices.Concat(s.writers[object], s.writers[nil])...)
+		return
+	}
+	for _, writers := range s.writers {
+		s.add(set, writers...)
+	}
+}
+
+// guards returns for each block, by index, the nearest earlier one whose branch may decide
+// whether it runs, or nil. A loop may never end, so its exits guard all that follows it.
+func (f *Func) guards() []*Block {
+	// joins holds the first block that every path from a block reaches, its immediate post-dominator.
+	end := len(f.Blocks)
+	joins := make([]int, end)
+	for _, b := range slices.Backward(f.Blocks) {
+		join := end
+		if len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, func(next *Block) bool { return next.Index <= b.Index }) {
+			join = b.Succs[0].Index
+			for other := b.Succs[len(b.Succs)-1].Index; join != other; {
+				join, other = joins[min(join, other)], max(join, other)
+			}
+		}
+		joins[b.Index] = join
+	}
+	guards := make([]*Block, end)
+	var guard *Block
+	for _, b := range f.Blocks {
+		for guard != nil && joins[guard.Index] <= b.Index {
+			guard = guards[guard.Index]
+		}
+		guards[b.Index] = guard
+		if b.Cond != nil {
+			guard = b
+		}
+	}
+	return guards
 }
 
 // object returns the variable or the argument that a pointer is derived from, or nil if it may be any.

@@ -141,7 +141,8 @@ type Access struct {
 	// Update is what an atomic does, with Combine for a [Modify].
 	Update  Update
 	Combine alu.Op
-	// Awaited marks an atomic whose result may decide a branch, once [Func.Prepare] has run.
+	// Awaited marks an atomic whose result may decide whether its object gets a plain
+	// access, once [Func.Prepare] has run.
 	Awaited bool
 
 	// After [Plan.Legalize], the address is three arguments: its root, a uniform base

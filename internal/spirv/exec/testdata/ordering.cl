@@ -65,6 +65,46 @@ KERNEL(last_by_id_reads_the_total) {
 }
 
 // expect: data-race
+KERNEL(last_by_id_reads_a_total_with_a_capacity) {
+  uint slot = TICKET();
+  if (slot < 16) fresh[slot] = G;
+  if (G == 31) fresh[32] = zeros[0];
+}
+
+// expect: data-race
+KERNEL(last_by_id_resets_whatever_its_ticket) {
+  if (TICKET() == 31) fresh[0] = G;
+  if (G == 31) zeros[0] = 0;
+}
+
+// expect: clean
+KERNEL(last_ticket_raises_a_flag) {
+  local uint last;
+  if (L == 0) last = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (TICKET() == 31) last = 1;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (last && L == 5) zeros[0] = 0;
+}
+
+// expect: clean
+KERNEL(last_ticket_raises_an_atomic_flag) {
+  local uint last;
+  if (L == 0) last = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_or(&last, TICKET() == 31);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (L == 5 && last) zeros[0] = 0;
+}
+
+// expect: clean
+KERNEL(all_but_the_last_ticket_return) {
+  if (TICKET() != 31) return;
+  for (uint i = 0; i < 4 * one; i++) fresh[i] = i;
+  if (one) zeros[0] = 0;
+}
+
+// expect: data-race
 KERNEL(relaxed_ticket_orders_no_other_word) {
   zeros[1 + G] = 1;
   if (TICKET() == 31) fresh[0] = zeros[1];
