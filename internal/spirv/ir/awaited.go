@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // findAwaited marks each atomic whose result may decide whether the kernel makes a plain
 // access to the atomic's own object, as a ticket decides who resets the counter.
@@ -80,13 +83,7 @@ func (s *slicer) visit(v *Value) {
 		}
 	case Load:
 		s.addWriters(s.object(v.Args[0]), set)
-	case Store:
-		s.addBranch(s.guards[v.Block.Index], set)
-	case Copy:
-		s.addBranch(s.guards[v.Block.Index], set)
-		s.addWriters(s.object(v.Args[1]), set)
 	case Atomic:
-		s.addBranch(s.guards[v.Block.Index], set)
 		s.addWriters(s.object(v.Args[0]), set)
 		v.Access().Awaited = set&s.aliases(v.Args[0]) != 0
 	}
@@ -111,18 +108,23 @@ func (s *slicer) addBranch(b *Block, set objectSet) {
 	}
 }
 
-// addWriters adds the instructions that may write to an object.
+// addWriters adds what decides the contents of an object: the operands and the guards of
+// the instructions that may write to it. An atomic's result is not among those.
 func (s *slicer) addWriters(object *Value, set objectSet) {
 	if set&^s.read[object] == 0 {
 		return
 	}
 	s.read[object] |= set
-	if object != nil {
-		s.add(set, slices.Concat(s.writers[object], s.writers[nil])...)
-		return
+	writers := slices.Concat(s.writers[object], s.writers[nil])
+	if object == nil {
+		writers = slices.Concat(slices.Collect(maps.Values(s.writers))...)
 	}
-	for _, writers := range s.writers {
-		s.add(set, writers...)
+	for _, v := range writers {
+		s.add(set, v.Args...)
+		s.addBranch(s.guards[v.Block.Index], set)
+		if v.Op == Copy {
+			s.addWriters(s.object(v.Args[1]), set)
+		}
 	}
 }
 

@@ -77,6 +77,12 @@ KERNEL(last_by_id_resets_whatever_its_ticket) {
   if (G == 31) zeros[0] = 0;
 }
 
+// expect: data-race
+KERNEL(relaxed_ticket_ends_no_other_counter) {
+  atomic_fetch_add_explicit(COUNTER + 1, G, RELAXED);
+  if (TICKET() == 31) fresh[0] = zeros[1];
+}
+
 // expect: clean
 KERNEL(last_ticket_raises_a_flag) {
   local uint last;
