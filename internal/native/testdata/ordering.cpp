@@ -71,6 +71,18 @@ bool clusterSum(int partner) {
   return exchange(partner, [](auto sg, int i) { reduce_over_group(ext::get_fixed_size_group<4>(sg), i, sycl::plus<>{}); });
 }
 
+// The reduction, which comes before the writes, is all that tells this barrier from an atomic_fence.
+bool fixedSizeWithWideFence(int partner) {
+  launch([=, data = data, out = out](Item it) {
+    int i = it.get_global_id(0);
+    auto four = ext::get_fixed_size_group<4>(it.get_sub_group());
+    data[i] = reduce_over_group(four, 1, sycl::plus<>{});
+    group_barrier(four, memory_scope::work_group);
+    out[i] = data[i ^ partner];
+  });
+  return each([](int) { return 4; });
+}
+
 bool shuffle(int partner) {
   return exchange(partner, [](auto sg, int i) { shift_group_left(sg, i); });
 }
@@ -239,6 +251,8 @@ const std::map<std::string, bool (*)()> cases = {
     {"ballot, then fixed size", ballotThenFixedSize},
     {"fixed size", [] { return fixedSize(3); }},
     {"fixed size of another sub-group", [] { return fixedSize(lanes); }}, // race
+    {"fixed size with a wide fence", [] { return fixedSizeWithWideFence(3); }},
+    {"wide fence of another sub-group", [] { return fixedSizeWithWideFence(lanes); }}, // race
     {"tangle", [] { return tangle(2); }},
     {"outside the tangle", [] { return tangle(1); }}, // race
     {"opportunistic", [] { return opportunistic(2); }},

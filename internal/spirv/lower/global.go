@@ -128,9 +128,11 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 	if v.Type.Storage != spirv.StorageClassWorkgroup {
 		l.unsupported("variable %s: storage class %s is not supported", v.Name(), v.Type.Storage)
 	}
-	variable := l.variable(&ir.Storage{Space: check.Local, Size: uint64(v.Type.Elem.Size), Param: -1, Owner: Owner{"local variable", v}})
+	var variable *ir.Value
 	if l.Rules.PerWorkItem[v] {
 		variable = l.private(v, nil)
+	} else {
+		variable = l.variable(&ir.Storage{Space: check.Local, Size: uint64(v.Type.Elem.Size), Param: -1, Owner: Owner{"local variable", v}})
 	}
 	if len(v.Args) > 0 && v.Args[0].Op != spirv.OpUndef {
 		l.first(func() {

@@ -46,9 +46,9 @@ func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 
 	// SPIR-V has no barrier for part of a sub-group, so DPC++ emits a fence and relies on
 	// lockstep. It is just what atomic_fence emits, and a wide one is most likely that,
-	// unless the kernel takes a ballot, as it must to make most kinds of non-uniform group.
+	// unless the kernel shows that it has a non-uniform group.
 	rules.FenceIsBarrierUpTo = SubGroupScope
-	if uses(needs, spirv.OpGroupNonUniformBallot) {
+	if uses(needs, impliesNonUniformGroup) {
 		rules.FenceIsBarrierUpTo = AnyScope
 	}
 
@@ -157,10 +157,18 @@ func rootOf(pointer *spirv.Value) *spirv.Value {
 // the walk in a damaged module, where a pointer may be made from itself.
 const maxDerivation = 64
 
-func uses(needs *spirv.Needs, op spirv.Op) bool {
+// impliesNonUniformGroup reports whether an instruction is a ballot, which makes most kinds of
+// non-uniform group, or a reduction over a fixed-size group. Making that kind leaves no trace.
+func impliesNonUniformGroup(v *spirv.Value) bool {
+	reduces := v.Op >= spirv.OpGroupNonUniformIAdd && v.Op <= spirv.OpGroupNonUniformLogicalXor
+	return v.Op == spirv.OpGroupNonUniformBallot || reduces && spirv.GroupOperation(v.Literals[0]) == spirv.GroupOperationClusteredReduce
+}
+
+// uses reports whether a kernel can reach an instruction that matches.
+func uses(needs *spirv.Needs, matches func(*spirv.Value) bool) bool {
 	for _, f := range needs.Functions {
 		for _, block := range f.Blocks {
-			if slices.ContainsFunc(block.Instructions, func(v *spirv.Value) bool { return v.Op == op }) {
+			if slices.ContainsFunc(block.Instructions, matches) {
 				return true
 			}
 		}
