@@ -91,11 +91,20 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	kind, order := op.kind(), op.Order
 	var value uint64
 	var stores bool
-	if word := t.data[at : at+op.Size]; op.SystemWide && a.Object.IsHostMemory() {
-		old, value, stores = op.applyShared(a.Lane, word)
-		g.checker.polledHost = g.checker.polledHost || value == old
+	shared := op.isSharedWithHost(a.Object)
+	if shared && hasProcessorAtomics(t.data[at:at+op.Size]) {
+		old, value, stores = op.applyShared(a.Lane, t.data[at:at+op.Size])
 	} else {
-		old, value, stores = op.apply(a.Lane, word)
+		old = getWord(t.data, at, op.Size)
+		if op.Update != nil {
+			value, stores = op.Update(a.Lane, old)
+		}
+		if stores {
+			putWord(t.data, at, op.Size, value)
+		}
+	}
+	if shared && (!stores || value == old) {
+		g.checker.polledHost = true
 	}
 	if op.Update != nil && !stores {
 		kind = AtomicRead
@@ -123,7 +132,9 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 		if !g.recordQuickly(me, kind, t, at, op.Size) {
 			g.record(a, kind, t, at, op.Size, 0, nil)
 		}
-		g.witnessAtomic(me, t, at, op.Size, stores, op.Awaited)
+		if (stores || op.Awaited) && t.needsWitness(op) {
+			g.witnessAtomic(me, t, at, op.Size, stores, op.Awaited)
+		}
 	}
 	if !stores {
 		return old, false

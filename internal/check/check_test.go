@@ -94,7 +94,7 @@ func (r *rig) do(a access, serial int, by route) {
 		r.Atomic(at, &check.Atomic{Size: a.size})
 	default:
 		if by == asVector {
-			r.Modify(&v, row[:], index[:], func(_, x, _ uint64) uint64 { return x }, 0, false)
+			r.Modify(&v, &check.Atomic{Size: v.Size}, row[:], index[:], func(_, x, _ uint64) uint64 { return x }, 0)
 		}
 		if len(v.Lanes) > 0 {
 			r.Atomic(at, &check.Atomic{Size: a.size, Update: func(int, uint64) (uint64, bool) { return value, true }})

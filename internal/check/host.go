@@ -10,32 +10,22 @@ import (
 // This file is about kernels that talk to the host while they run. Threads of the host really
 // run beside the kernel, so what is atomic to both must be so on the processor.
 
-// IsHostMemory reports whether the host can access an object's bytes directly.
-func (o *Object) IsHostMemory() bool {
-	return o.Space == Global && o.store != nil && o.store.block.Kind() == memory.Host
+// isSharedWithHost reports whether the operation must be atomic to threads of the host, which
+// can access the object's bytes directly.
+func (op *Atomic) isSharedWithHost(o *Object) bool {
+	return op.SystemWide && o.Space == Global && o.store != nil && o.store.block.Kind() == memory.Host
 }
 
-// apply does an atomic operation on a word. It returns the word's old and new values, and
-// whether the operation stored.
-func (op *Atomic) apply(lane int, word []byte) (old, value uint64, stored bool) {
-	old = getWord(word, 0, op.Size)
-	if op.Update != nil {
-		if value, stored = op.Update(lane, old); stored {
-			putWord(word, 0, op.Size, value)
-			return old, value, true
-		}
-	}
-	return old, old, false
+// hasProcessorAtomics reports whether a word is wide and aligned enough for [Atomic.applyShared].
+func hasProcessorAtomics(word []byte) bool {
+	return len(word) >= 4 && uintptr(unsafe.Pointer(&word[0]))&uintptr(len(word)-1) == 0
 }
 
-// applyShared is apply for a word that the host may be changing. The processor has no
-// atomics on one that is narrow or misaligned.
+// applyShared does an atomic operation on a word that the host may be changing. It returns the
+// word's old and new values, and whether the operation stored.
 func (op *Atomic) applyShared(lane int, word []byte) (old, value uint64, stored bool) {
 	address := unsafe.Pointer(&word[0])
-	switch {
-	case op.Size < 4 || uint64(uintptr(address))%op.Size != 0:
-		return op.apply(lane, word)
-	case op.Size == 4:
+	if op.Size == 4 {
 		return update(op, lane, (*atomic.Uint32)(address))
 	}
 	return update(op, lane, (*atomic.Uint64)(address))

@@ -1,11 +1,15 @@
 package check
 
+import "slices"
+
 // meeting is what some work-items of a sub-group have known of each other since they
-// met without the rest. It is a vector clock, which they share and never change.
+// met without the rest. It is a vector clock, which they share.
 type meeting struct {
 	// before holds, for each member of the sub-group, the time up to which its accesses
 	// happen before the meeting.
 	before []stamp
+	// holders is how many work-items have had no later meeting.
+	holders int
 	// release stands for the same accesses, once an atomic has needed it.
 	release release
 }
@@ -27,17 +31,36 @@ func (g *Group) Meet(lanes []int) {
 	if len(g.met) == 0 {
 		g.met = append(g.met, make([]*meeting, g.lanes)...)
 	}
-	now := &meeting{before: make([]stamp, size)}
+	// Most often the same work-items meet again, and nobody else needs their clock as it was.
+	now := g.met[lanes[0]]
+	if now == nil || now.holders != len(lanes) || slices.ContainsFunc(lanes, func(lane int) bool { return g.met[lane] != now }) {
+		now = g.mergeMeetings(lanes, size)
+	}
+	now.release = 0
+	for _, lane := range lanes {
+		now.before[lane-subGroup*size] = g.now
+	}
+}
+
+// mergeMeetings gives some lanes of a sub-group a new clock, which holds all that any of them knew.
+func (g *Group) mergeMeetings(lanes []int, subGroupSize int) *meeting {
+	now := &meeting{before: make([]stamp, subGroupSize), holders: len(lanes)}
 	var merged *meeting
 	for _, lane := range lanes {
-		if last := g.met[lane]; last != nil && last != merged {
+		last := g.met[lane]
+		g.met[lane] = now
+		if last == nil {
+			continue
+		}
+		last.holders--
+		if last != merged {
 			for member, time := range last.before {
 				now.before[member] = max(now.before[member], time)
 			}
 			merged = last
 		}
-		now.before[lane%size], g.met[lane] = g.now, now
 	}
+	return now
 }
 
 // lastMeeting returns nil if a lane has only met its whole sub-group, or nobody.

@@ -174,28 +174,31 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 	return nil
 }
 
-// Modify atomically sets each lane's word to op(old, operand, constant), and puts
-// the old values in dst. It is a short cut for [Group.Atomics] that orders nothing.
-// Awaited is as for [Atomic].
-func (g *Group) Modify(v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64, awaited bool) {
+// Modify is a short cut for [Group.Atomics] that orders nothing, for an operation whose
+// Update always stores combine(old, operand, constant).
+func (g *Group) Modify(v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) {
 	var c cursor
 	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {
 		return
 	}
 	switch v.Size {
 	case 4:
-		v.Lanes = modify[uint32](&c, v, operands, dst, op, constant, awaited)
+		v.Lanes = modify[uint32](&c, v, op, operands, dst, combine, constant)
 	case 8:
-		v.Lanes = modify[uint64](&c, v, operands, dst, op, constant, awaited)
+		v.Lanes = modify[uint64](&c, v, op, operands, dst, combine, constant)
 	}
 }
 
-func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, z uint64) uint64, constant uint64, awaited bool) (left []int) {
-	size := uint64(unsafe.Sizeof(W(0)))
+func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) (left []int) {
+	size, shared := uint64(unsafe.Sizeof(W(0))), op.isSharedWithHost(v.Object)
+	simple := false // the host takes no part, and the tile has no witnesses to keep
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
-		if offset/tileSize != c.number && !c.enter(offset) {
-			return v.Lanes[i:]
+		if offset/tileSize != c.number {
+			if !c.enter(offset) {
+				return v.Lanes[i:]
+			}
+			simple = !shared && !c.tile.needsWitness(op)
 		}
 		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
@@ -212,11 +215,15 @@ func modify[W word](c *cursor, v *Vector, operands, dst []uint64, op func(x, y, 
 		default:
 			c.keepSecond(me, cell)
 		}
-		if awaited || t.witness != nil || t.first[AtomicRead] != nil {
-			c.group.witnessAtomic(me, t, at, size, true, awaited)
+		if !simple {
+			c.group.witnessAtomic(me, t, at, size, true, op.Awaited)
+			if word := t.data[at : at+size]; shared && hasProcessorAtomics(word) {
+				dst[lane], _, _ = op.applyShared(lane, word)
+				continue
+			}
 		}
 		dst[lane] = getWord(t.data, at, size)
-		putWord(t.data, at, size, op(dst[lane], operands[lane], constant))
+		putWord(t.data, at, size, combine(dst[lane], operands[lane], constant))
 	}
 	return nil
 }

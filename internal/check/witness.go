@@ -9,6 +9,11 @@ package check
 // Only a read that is [Atomic.Awaited] is a witness. Any other came last by the luck of
 // the schedule, and would hide a race, such as when the work-item with the last id reads a total.
 
+// needsWitness reports whether [Group.witnessAtomic] has anything to do for an operation on the tile.
+func (t *tile) needsWitness(op *Atomic) bool {
+	return op.Awaited || t.witness != nil || t.first[AtomicRead] != nil
+}
+
 // witnessAtomic updates a word's witness for an atomic access that has been recorded.
 func (g *Group) witnessAtomic(me stamp, t *tile, at, size uint64, wrote, awaited bool) {
 	if awaited && t.witness == nil {

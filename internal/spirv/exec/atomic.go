@@ -30,8 +30,8 @@ func (m *machine) atomic(in *instruction) {
 		if len(v.Lanes) > 0 {
 			m.setOrder(&op, in, v.Lanes[0])
 		}
-		if withHost := op.SystemWide && v.Object.IsHostMemory(); update == ir.Modify && m.Lockstep && !withHost {
-			m.group.Modify(v, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant, op.Awaited)
+		if update == ir.Modify && m.Lockstep {
+			m.group.Modify(v, &op, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant)
 		}
 		if n := len(v.Lanes); n > 0 {
 			m.changed = m.group.Atomics(v, &op, m.wholeRow(in.d)) || m.changed

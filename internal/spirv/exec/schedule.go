@@ -133,7 +133,8 @@ func (m *machine) awaitStragglers(b *block) bool {
 			lane = w.lanes.firstIn(party.hi)
 		}
 	}
-	if held.intersect(m.active); held.empty() {
+	held.intersect(m.active)
+	if held.empty() {
 		m.dropSet(held)
 		return true
 	}

@@ -34,7 +34,8 @@ func (g *generator) noteTargets(v *ir.Value) {
 		case ir.Print, ir.Assertion: // which read strings
 			g.plain.unknown = true
 		case ir.ImageOp:
-			if g.noteTarget(v.Args[0], &g.plain.images, &g.plain); detail == ir.ImageWrite || detail == ir.ImageWriteWord {
+			g.noteTarget(v.Args[0], &g.plain.images, &g.plain)
+			if detail == ir.ImageWrite || detail == ir.ImageWriteWord {
 				g.noteTarget(v.Args[0], &g.written.images, &g.written)
 			}
 		}
