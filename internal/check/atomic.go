@@ -87,6 +87,9 @@ func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 	return changed
 }
 
+// atomicAt makes an atomic access to a word that has been located.
+//
+//nolint:gocognit // It runs for each lane, and a call in place of any part costs up to 3% of a kernel.
 func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64, changed bool) {
 	kind, order := op.kind(), op.Order
 	var value uint64
