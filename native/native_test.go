@@ -206,6 +206,7 @@ func TestHooksSeeEachProcess(t *testing.T) {
 func TestATimeoutIsAHang(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t)
+	m.Sim.Hold(nil) // The host polls for a store that never comes.
 	cmd := habits(t, m, "spin")
 	cmd.Timeout = 2 * time.Second
 	assert.ErrorIs(t, cmd.Run(), native.ErrTimeout)

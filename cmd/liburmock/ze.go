@@ -23,7 +23,7 @@ var zeServer = sync.OnceValue(func() *zeabi.Server {
 		return nil
 	}
 	for _, number := range zeabi.Releases() {
-		C.ze_releases[number] = true
+		C.ze_releases[number] = true //nolint:gocritic // It sees cgo's rewriting.
 	}
 	return &zeabi.Server{API: levelZero(), Report: process().Mock.Report}
 })

@@ -23,7 +23,10 @@ func TestOnlyAWaitThatNoThreadCanEndIsADeadlock(t *testing.T) {
 		all.Go(func() { assert.Equal(t, result{stdout: "wait: ended\n"}, execute(t, urmockRun(t, waits, host)), host) })
 	}
 	for _, args := range [][]string{
-		{waits, "alone"}, {waits, "stuck-threads"}, {waits, "stuck-callback"}, {waits, "two-waits"},
+		{waits, "alone"},
+		{waits, "stuck-threads"},
+		{waits, "stuck-callback"},
+		{waits, "two-waits"},
 		{"--watchdog=100ms", waits, "sleeping-thread"},
 	} {
 		all.Go(func() {

@@ -5,8 +5,8 @@ package zeabi
 
 import (
 	"reflect"
-	"sync"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
