@@ -24,6 +24,8 @@ type ledger struct {
 	mu      sync.Mutex
 	total   int
 	charges []charge
+	// counted has the first byte of each piece that addBytes has counted.
+	counted sync.Map
 }
 
 type charge struct {
@@ -59,7 +61,7 @@ func (l *ledger) recount() {
 	}
 }
 
-// addBytes counts new bytes for as long as anything refers to them.
+// addBytes counts bytes once, for as long as anything refers to them.
 func (l *ledger) addBytes(data []byte) error {
 	// The limit on a script's size bounds what such small pieces take.
 	const negligible = 64
@@ -67,13 +69,25 @@ func (l *ledger) addBytes(data []byte) error {
 		return nil
 	}
 	first := weak.Make(&data[0])
-	return l.add(len(data), func() bool { return first.Value() != nil })
+	if _, known := l.counted.LoadOrStore(first, nil); known {
+		return nil
+	}
+	return l.add(len(data), func() bool {
+		if first.Value() != nil {
+			return true
+		}
+		l.counted.Delete(first)
+		return false
+	})
 }
 
 // allocation is memory of the simulator's. It takes room only once it is written to.
 type allocation struct {
 	size, counted int
 	onHost        bool
+	// first is the first byte of host memory. A name or a logged call that points into that
+	// keeps it in the heap even after it is freed.
+	first weak.Pointer[byte]
 }
 
 // poisoned is how much of a host allocation the simulator fills when it is made or freed.
@@ -86,7 +100,7 @@ func (s *script) countWritten(h handles.Handle, size int) error {
 		return nil
 	}
 	size = min(size, a.size-a.counted)
-	err := s.memory.add(size, object.Alive)
+	err := s.memory.add(size, func() bool { return object.Alive() || a.first.Value() != nil })
 	if err == nil {
 		a.counted += size
 	}
@@ -150,6 +164,10 @@ func (s *script) countMade(p ur.Params) error {
 	if s.mock.Sim == nil {
 		return nil
 	}
+	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok {
+		mapped, _, _ := mapping.Mapped.Host()
+		return s.memory.addBytes(mapped)
+	}
 	for field, value := range ur.Fields(p) {
 		h := s.allocationIn(field, value)
 		if !field.Role.IsOutput() || h == 0 || s.allocations[h] != nil {
@@ -159,6 +177,9 @@ func (s *script) countMade(p ur.Params) error {
 		switch p := p.(type) {
 		case *ur.USMHostAllocParams, *ur.USMSharedAllocParams, *ur.EnqueueUSMHostAllocExpParams, *ur.EnqueueUSMSharedAllocExpParams:
 			a.onHost, written = true, poisoned
+			if whole, _, _ := value.Interface().(ur.Ptr).Host(); len(whole) > 0 {
+				a.first = weak.Make(&whole[0])
+			}
 		case *ur.USMPitchedAllocExpParams:
 			a.size = p.ResultPitch * p.Height
 		case *ur.MemBufferCreateParams:

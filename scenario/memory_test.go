@@ -32,7 +32,7 @@ func TestEveryLineThatHoldsMemoryCountsTowardsOneLimit(t *testing.T) {
 		"written device":  "urUSMDeviceAlloc ctx gpu size=1GiB -> d\nurEnqueueUSMMemcpy q true d source 1MiB",
 		"written buffer":  "urMemBufferCreate ctx READ_WRITE 1GiB -> b\nurEnqueueMemBufferWrite q b true 0 source",
 		"copied buffer":   "urMemBufferCreate ctx ALLOC_COPY_HOST_POINTER 1MiB properties.host=source",
-		"mapping":         "urMemBufferCreate ctx READ_WRITE 1MiB -> b\nurEnqueueMemBufferMap q b true WRITE 0 1MiB",
+		"mapping":         "urMemBufferCreate ctx READ_WRITE 512KiB -> b\nurEnqueueMemBufferMap q b true WRITE 0 512KiB",
 		"argument":        "urUSMDeviceAlloc ctx gpu size=1MiB -> d\n! urKernelSetArgPointer null 0 d",
 		"program":         "urProgramCreateWithIL ctx source",
 		"answer":          "answer urDeviceGetInfo UUID source",
@@ -51,13 +51,34 @@ func TestMemoryThatIsGivenUpOrNeverWrittenDoesNotCount(t *testing.T) {
 	t.Parallel()
 	for _, lines := range []string{
 		"host h u8:7*1MiB\nmemory h u8:7*1MiB",
-		"urUSMHostAlloc ctx size=1MiB -> h\nurUSMFree ctx h",
 		"urUSMDeviceAlloc ctx gpu size=64MiB -> d\nurEnqueueUSMFill q d u32:7 64MiB",
 		"! urProgramCreateWithIL null u8:1*1MiB\ncalled urProgramCreateWithIL 1\nmark",
 	} {
 		result := run(t, scenario.WithLimits(4<<20, 0), withQueue+numbered(lines, 10)+"finding leak\n")
 		assert.Equal(t, scenario.Passed, result.Outcome, "%s: %s", lines, result.Message)
 	}
+}
+
+func TestFreedHostMemoryCountsWhileANamePointsIntoIt(t *testing.T) {
+	t.Parallel()
+	script := func(name string) string {
+		return withQueue + numbered("urUSMHostAlloc ctx size=16MiB -> "+name+"\nurUSMFree ctx "+name, 8) + "finding leak\n"
+	}
+	result := run(t, scenario.WithLimits(80<<20, 0), script("h"))
+	assert.Equal(t, scenario.Passed, result.Outcome, result.Message)
+	assert.Contains(t, run(t, scenario.WithLimits(80<<20, 0), script("h@N")).Message, "may hold up to 80 MiB")
+}
+
+func TestAMappingCountsWhileANamePointsIntoIt(t *testing.T) {
+	t.Parallel()
+	script := func(name string) string {
+		lines := "urMemBufferCreate ctx READ_WRITE 16MiB -> b\nurEnqueueMemBufferMap q b true READ 0 16MiB -> _ " + name +
+			"\nurEnqueueMemUnmap q b " + name + "\nurQueueFinish q\nrelease b"
+		return withQueue + numbered(lines, 10) + "finding leak\n"
+	}
+	result := run(t, scenario.WithLimits(112<<20, 0), script("m"))
+	assert.Equal(t, scenario.Passed, result.Outcome, result.Message)
+	assert.Contains(t, run(t, scenario.WithLimits(112<<20, 0), script("m@N")).Message, "may hold up to 112 MiB")
 }
 
 func TestTheLimitOnMemoryFromBothSides(t *testing.T) {
