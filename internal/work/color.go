@@ -43,8 +43,8 @@ func (l *Log) shapes() []color {
 
 // work yields the commands that are no markers.
 func (l *Log) work(yield func(commandID, *command) bool) {
-	for id := range l.commands {
-		if c := &l.commands[id]; !c.isMarker && !yield(commandID(id), c) {
+	for id, c := range l.commands {
+		if !c.isMarker && !yield(commandID(id), c) {
 			return
 		}
 	}

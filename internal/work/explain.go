@@ -75,7 +75,7 @@ func surplus(logs [2]*Log, shapes coloring, side int) (left []*command) {
 	}
 	for _, id := range suspects {
 		if shapeCount[shapes[side][id]]--; shapeCount[shapes[side][id]] < 0 {
-			left = append(left, &logs[side].commands[id])
+			left = append(left, logs[side].commands[id])
 		}
 	}
 	return left
@@ -132,7 +132,7 @@ func (p *pairing) explainMisfit(s step) Difference {
 	candidates := slices.Concat(p.classOf(s).members, p.classOf(step{command: id, anchor: none}).members)
 	// The colors agree, so as many of this one are left on either side.
 	other := candidates[slices.IndexFunc(candidates, func(other commandID) bool { return p.commands[1][other] == none })]
-	a, b, slot := &p.logs[0].commands[id], &p.logs[1].commands[other], p.misfit(id, other)
+	a, b, slot := p.logs[0].commands[id], p.logs[1].commands[other], p.misfit(id, other)
 	first, second := p.logs[0].objects[a.operands[slot]].name, p.logs[1].objects[b.operands[slot]].name
 	fields := a.fields()
 	for ; slot >= len(fields[0].operands); fields = fields[1:] {
@@ -147,7 +147,7 @@ func (p *pairing) explainMisfit(s step) Difference {
 
 func (p *pairing) explainOrder(lost lostOrder) (d Difference) {
 	l, other := p.logs[lost.side], p.logs[1-lost.side]
-	earlier, later := &l.commands[lost.earlier], &l.commands[lost.later]
+	earlier, later := l.commands[lost.earlier], l.commands[lost.later]
 	counterparts := p.commands[lost.side]
 	how := "by its wait list or a barrier"
 	switch {

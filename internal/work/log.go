@@ -29,8 +29,9 @@ type Call struct {
 // Log is the work in one trace.
 type Log struct {
 	order
-	// commands are in the order of their calls, and have the same indexes in order.
-	commands []command
+	// commands are in the order of their calls, and have the same indexes in order. They
+	// are pointers, as copying them whenever the slice grows would take most of the memory.
+	commands []*command
 	objects  []object
 	// waits is set by [Log.findWaits].
 	waits []edge

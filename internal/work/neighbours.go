@@ -15,11 +15,10 @@ const fewNeighbours = 32
 // findNeighbours gives each command the work that it must directly follow and precede in
 // any run. Pairing is guided by these, so they need not be complete.
 func (l *Log) findNeighbours() {
-	for id := range l.commands {
-		c := &l.commands[id]
+	for id, c := range l.commands {
 		var earlier []commandID
 		for _, dependency := range l.nodes[id].after {
-			if behind := &l.commands[dependency]; behind.isMarker {
+			if behind := l.commands[dependency]; behind.isMarker {
 				earlier = append(earlier, behind.neighbours[backward]...)
 			} else {
 				earlier = append(earlier, dependency)

@@ -47,8 +47,8 @@ type submission struct {
 // addCommand takes a call that enqueues a command, or records one in a command buffer.
 func (l *Log) addCommand(c call) {
 	id := commandID(len(l.commands))
-	added := command{Call: c.Call, previous: none, overwrites: l.overwritten(c)}
-	s := l.describeCommand(&added, c)
+	added := &command{Call: c.Call, previous: none, overwrites: l.overwritten(c)}
+	s := l.describeCommand(added, c)
 	isBarrier := c.Function == ur.FunctionEnqueueEventsWaitWithBarrier || c.Function == ur.FunctionEnqueueEventsWaitWithBarrierExt
 	added.isMarker = isBarrier || c.Function == ur.FunctionEnqueueEventsWait
 

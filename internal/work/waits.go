@@ -84,7 +84,7 @@ func (l *Log) findOverwrites(memory objectID) {
 	writer := commandID(none)
 	var users []commandID
 	for _, id := range l.objects[memory].uses {
-		c := &l.commands[id]
+		c := l.commands[id]
 		overwrites := c.overwrites == memory || slices.Contains(c.spans, l.overwrite(memory))
 		if c.isHint() || c.spans != nil && !overwrites {
 			continue
