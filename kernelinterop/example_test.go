@@ -13,7 +13,10 @@ func ExampleInstall() {
 	m := urmock.Open(urmock.WithDummy())
 	kernelinterop.Install(m)
 
-	context, _ := m.ContextCreate(allDevices(m), nil)
+	adapters, _ := m.AdapterGet()
+	platforms, _ := m.PlatformGet(adapters[0])
+	devices, _ := m.DeviceGet(platforms[0], ur.DeviceTypeAll)
+	context, _ := m.ContextCreate(devices, nil)
 	kernel, _ := m.KernelCreateWithNativeHandle(0x1234, context, 0, nil)
 	program, _ := info.Get(m, kernel, info.KernelProgram)
 	fmt.Println(info.Get(m, program, info.ProgramDevices))
@@ -28,7 +31,10 @@ func ExampleInstall() {
 
 func ExampleInconsistent() {
 	m := urmock.Open()
-	context, _ := m.ContextCreate(allDevices(m), nil)
+	adapters, _ := m.AdapterGet()
+	platforms, _ := m.PlatformGet(adapters[0])
+	devices, _ := m.DeviceGet(platforms[0], ur.DeviceTypeAll)
+	context, _ := m.ContextCreate(devices, nil)
 	foreign, _ := kernelinterop.Inconsistent(m, context, "scale", kernelinterop.WrongContext)
 
 	kernel, _ := m.KernelCreateWithNativeHandle(foreign.Native, context, 0, &ur.KernelNativeProperties{IsNativeHandleOwned: true})
@@ -38,11 +44,4 @@ func ExampleInconsistent() {
 	// Output:
 	// the kernel belongs to another context: that of kernel#2 is context#2, not context#1
 	// <nil> <nil> <nil>
-}
-
-func allDevices(api ur.API) []ur.Device {
-	adapters, _ := api.AdapterGet()
-	platforms, _ := api.PlatformGet(adapters[0])
-	devices, _ := api.DeviceGet(platforms[0], ur.DeviceTypeAll)
-	return devices
 }

@@ -224,3 +224,10 @@ func TestWhatCannotBeMadeIsAnError(t *testing.T) {
 	_, err = kernelinterop.Foreign(urmock.New(t), 0, "scale")
 	assert.ErrorContains(t, err, "null")
 }
+
+func allDevices(api ur.API) []ur.Device {
+	adapters, _ := api.AdapterGet()
+	platforms, _ := api.PlatformGet(adapters[0])
+	devices, _ := api.DeviceGet(platforms[0], ur.DeviceTypeAll)
+	return devices
+}

@@ -8,23 +8,16 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// open returns a machine's first device, with a context. The examples leave out
-// error handling and releases.
-func open(api ur.API) (ur.Context, ur.Device) {
+// Commands run late, so reading before the wait gives stale data. Two that nothing
+// orders are a race, whichever ran first. The example leaves out error handling and releases.
+func Example() {
+	api := ur.Validated(sim.New(sim.Config{Report: func(f finding.Finding) { fmt.Println(f.Message) }}))
 	adapters, _ := api.AdapterGet()
 	platforms, _ := api.PlatformGet(adapters[0])
 	devices, _ := api.DeviceGet(platforms[0], ur.DeviceTypeGPU)
 	context, _ := api.ContextCreate(devices, nil)
-	return context, devices[0]
-}
-
-// Commands run late, so reading before the wait gives stale data. Two that nothing
-// orders are a race, whichever ran first.
-func Example() {
-	api := ur.Validated(sim.New(sim.Config{Report: func(f finding.Finding) { fmt.Println(f.Message) }}))
-	context, device := open(api)
-	first, _ := api.QueueCreate(context, device, nil)
-	second, _ := api.QueueCreate(context, device, nil)
+	first, _ := api.QueueCreate(context, devices[0], nil)
+	second, _ := api.QueueCreate(context, devices[0], nil)
 	data := make([]byte, 4)
 
 	_ = api.EnqueueUSMFill(first, ur.PtrTo(data), []byte{1}, 4, nil, nil)
@@ -42,8 +35,11 @@ func Example() {
 func ExampleMachine_Hold() {
 	m := sim.New(sim.Config{})
 	api := ur.Validated(m)
-	context, device := open(api)
-	queue, _ := api.QueueCreate(context, device, nil)
+	adapters, _ := api.AdapterGet()
+	platforms, _ := api.PlatformGet(adapters[0])
+	devices, _ := api.DeviceGet(platforms[0], ur.DeviceTypeGPU)
+	context, _ := api.ContextCreate(devices, nil)
+	queue, _ := api.QueueCreate(context, devices[0], nil)
 
 	hold := m.Hold(func(c sim.Command) bool { return c.Kind == ur.CommandEventsWait })
 	var marker ur.Event

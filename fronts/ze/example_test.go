@@ -13,16 +13,16 @@ import (
 )
 
 // A tracer times each wait for a fence. In a test, the mock comes from urmock.New(t).
-// Here must panics on an error.
+// For brevity, the example ignores the errors of the calls that make its objects.
 func Example_fencesWithATracer() {
 	m := urmock.Open(urmock.WithProfile(profile.Single(profile.Latency(time.Millisecond))))
 	z := ze.New(m)
-	driver := must(z.DriverGet())[0]
-	device := must(z.DeviceGet(driver))[0]
-	context := must(z.ContextCreate(driver, &ze.ContextDesc{}))
-	queue := must(z.CommandQueueCreate(context, device, &ze.CommandQueueDesc{}))
-	list := must(z.CommandListCreate(context, device, &ze.CommandListDesc{}))
-	fence := must(z.FenceCreate(queue, &ze.FenceDesc{}))
+	drivers, _ := z.DriverGet()
+	devices, _ := z.DeviceGet(drivers[0])
+	context, _ := z.ContextCreate(drivers[0], &ze.ContextDesc{})
+	queue, _ := z.CommandQueueCreate(context, devices[0], &ze.CommandQueueDesc{})
+	list, _ := z.CommandListCreate(context, devices[0], &ze.CommandListDesc{})
+	fence, _ := z.FenceCreate(queue, &ze.FenceDesc{})
 
 	type wait = callbacks.Traced[*ze.FenceHostSynchronizeParams]
 	tracer := z.NewTracer()
@@ -56,15 +56,16 @@ func Example_fencesWithATracer() {
 // A profile sets what Sysman reads, and a hook changes it while the test runs.
 func Example_overheating() {
 	z := ze.New(urmock.Open(urmock.WithProfile(profile.Single(profile.Temperature(60)))))
-	device := must(z.DeviceGet(must(z.DriverGet())[0]))[0]
-	sensor := must(z.SysmanDeviceEnumTemperatureSensors(device))[0]
-	fmt.Println(z.SysmanTemperatureGetState(sensor))
+	drivers, _ := z.DriverGet()
+	devices, _ := z.DeviceGet(drivers[0])
+	sensors, _ := z.SysmanDeviceEnumTemperatureSensors(devices[0])
+	fmt.Println(z.SysmanTemperatureGetState(sensors[0]))
 
 	z.On.SysmanTemperatureGetState.After(func(p *ze.SysmanTemperatureGetStateParams) error {
 		p.Celsius += 45
 		return nil
 	})
-	fmt.Println(z.SysmanTemperatureGetState(sensor))
+	fmt.Println(z.SysmanTemperatureGetState(sensors[0]))
 	// Output:
 	// 60 <nil>
 	// 105 <nil>

@@ -2,6 +2,7 @@ package urgomock_test
 
 import (
 	"fmt"
+	"testing"
 
 	"github.com/golang/mock/gomock"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func Example() {
-	t := &fakeT{} // In a test, this is its *testing.T.
+	t := new(testing.T) // In a test, this is its own.
 	m := urgomock.New(t, gomock.NewController(t), urmock.New(t))
 	gomock.InOrder(
 		m.EXPECT().PlatformGet(gomock.Any()).Return(nil, ur.ErrDeviceLost),
