@@ -22,7 +22,7 @@ func TestEveryCallSucceedsAndMakesItsHandles(t *testing.T) {
 	t.Parallel()
 	table := handles.NewTable()
 	backend := dummy.New(table, func(f finding.Finding) { t.Error(f) })
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		p := f.NewParams()
 		want := 0
 		for field, value := range ur.Fields(p) {

@@ -83,7 +83,7 @@ var commands = sync.OnceValue(func() map[string]testscriptCommand {
 	for name, c := range ownCommands() {
 		all[name] = c.adapt(name)
 	}
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		call := func(in invocation) error { return in.call(f, in.negated, in.args) }
 		all[f.String()] = command{most: many, negatable: true, run: call}.adapt(f.String())
 	}

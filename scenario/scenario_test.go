@@ -50,7 +50,7 @@ func TestScripts(t *testing.T) {
 func TestEveryEntryPointIsACommand(t *testing.T) {
 	t.Parallel()
 	script := "backend dummy\n"
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		script += fmt.Sprintf("before %v fail DEVICE_LOST\n%[1]v fails DEVICE_LOST\ncalled %[1]v 1\n", f)
 	}
 	result := run(t, scenario.Options{}, script)

@@ -196,9 +196,12 @@ func (s *script) callback(t reflect.Type, name string) reflect.Value {
 		s.called[name] += calls
 	}
 	count(0)
-	return reflect.MakeFunc(t, func([]reflect.Value) []reflect.Value {
+	return reflect.MakeFunc(t, func([]reflect.Value) (results []reflect.Value) {
 		count(1)
-		return nil
+		for result := range t.Outs() {
+			results = append(results, reflect.Zero(result))
+		}
+		return results
 	})
 }
 

@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
@@ -103,61 +101,6 @@ func (m *Machine) Drain(h ur.Queue) error {
 func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
 	e, err := find(m, h, dummyEvent)
 	return err == nil && m.core().graph.Expires(&e.command.Command, timeout), err
-}
-
-// NewEvent returns an event that stays submitted until [Machine.CompleteEvent] or
-// [Machine.FailEvent] is called, like an OpenCL user event. The caller releases it.
-func (m *Machine) NewEvent(h ur.Context) (ur.Event, error) {
-	context, err := find(m, h, dummyContext)
-	if err != nil {
-		return 0, err
-	}
-	c := &command{machine: m, kind: ur.CommandEventsWait}
-	c.event = &event{command: c, context: context}
-	m.core().graph.Promise(&c.Command, c)
-	return ur.Event(m.addAt(m.table.Here(), handles.Event, c.event, context.Object)), nil
-}
-
-// CompleteEvent completes an event from [Machine.NewEvent]. It fails with
-// [ur.ErrInvalidEvent] for any other, and [ur.ErrInvalidOperation] the second time.
-func (m *Machine) CompleteEvent(h ur.Event) error { return m.fulfil(h, nil) }
-
-// FailEvent is [Machine.CompleteEvent], but the event fails, and so does all that
-// depends on it. Their waits return an error that wraps cause.
-func (m *Machine) FailEvent(h ur.Event, cause error) error {
-	return m.fulfil(h, cmp.Or[error](cause, ur.ErrUnknown))
-}
-
-// CompleteEventAfter has an event from [Machine.NewEvent] complete when source does, or
-// fail with cause if source fails. What depends on the event is ordered after source, but
-// the host has not seen either end. It fails with [ur.ErrInvalidEvent] for any other event.
-func (m *Machine) CompleteEventAfter(h, source ur.Event, cause error) error {
-	e, err := find(m, h, dummyEvent)
-	if err != nil {
-		return err
-	}
-	from, err := find(m, source, dummyEvent)
-	switch {
-	case err != nil:
-		return err
-	case e.command.queue != nil:
-		return ur.ErrInvalidEvent
-	}
-	m.core().graph.Relay(&e.command.Command, &from.command.Command, cmp.Or[error](cause, ur.ErrUnknown))
-	return nil
-}
-
-func (m *Machine) fulfil(h ur.Event, failure error) error {
-	e, err := find(m, h, dummyEvent)
-	switch {
-	case err != nil:
-		return err
-	case e.command.queue != nil:
-		return ur.ErrInvalidEvent
-	case !m.core().graph.Fulfil(&e.command.Command, failure):
-		return ur.ErrInvalidOperation
-	}
-	return nil
 }
 
 // SubscribeITT has subscriber told of the annotations of kernels that run from now

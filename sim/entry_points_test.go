@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/gen/spec"
 	"github.com/urmock/urmock/internal/unmodelled"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
@@ -175,6 +176,27 @@ modelled one returns UNSUPPORTED_FEATURE if a [profile](profiles.md) or an answe
 	byName := func(a, b ur.Function) int { return strings.Compare(a.String(), b.String()) }
 	for _, fn := range slices.SortedFunc(slices.Values(ur.Functions()), byName) {
 		fmt.Fprintf(&page, "| `%v` | %s | %s |\n", fn, cmp.Or(status[fn], "modelled"), query[fn])
+	}
+	page.WriteString(`
+## Extension entry points
+
+OpenCL, Level Zero and HSA need operations that UR lacks. urmock adds them as entry points of its own, in
+`+"`ur.ExtensionAPI`"+`. They have hook points, faults, scenario commands and trace lines like the rest:
+
+`+"```sh\nurmock run --fail urEventCreateUserExt:1:OUT_OF_HOST_MEMORY -- ./program\n```"+`
+
+C cannot call them. On a back end that lacks them, such as a real loader, they return UNSUPPORTED_FEATURE. A fault
+sweep leaves out those that only keep books.
+
+| Entry point | What it does | Swept |
+|---|---|---|
+`)
+	for _, e := range got(spec.Load()).Extensions {
+		swept := "no"
+		if slices.Contains(ur.Function(e.ID).Errors(), ur.ErrDeviceLost) {
+			swept = "yes"
+		}
+		fmt.Fprintf(&page, "| `%s` | %s%s | %s |\n", e.Name, strings.ToUpper(e.Doc[:1]), e.Doc[1:], swept)
 	}
 	if *rewritePage {
 		require.NoError(t, os.WriteFile(entryPointsPage, []byte(page.String()), 0o644))

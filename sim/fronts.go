@@ -38,42 +38,6 @@ func (w Work) Outstanding() bool {
 	return g.Unseen(&w.command.Command) && g.Peek(&w.command.Command).Err == nil
 }
 
-// EnqueueNothing is [Machine.EnqueueEventsWait], but an empty wait list does not stand
-// for the whole queue.
-func (m *Machine) EnqueueNothing(h ur.Queue, waitList []ur.Event, event *ur.Event) error {
-	r := request{fn: ur.FunctionEnqueueEventsWait, kind: ur.CommandEventsWait, waitList: waitList, event: event}
-	q, err := m.queue(r.fn, h)
-	if err != nil {
-		return err
-	}
-	return m.enqueue(q, r, nil)
-}
-
-// Slices is a box of bytes that starts at a pointer. A pitch of zero means packed.
-type Slices struct {
-	Start                ur.Ptr
-	RowPitch, SlicePitch int
-}
-
-// CopySlices is [Machine.EnqueueUSMMemcpy2D] with a third dimension.
-func (m *Machine) CopySlices(q ur.Queue, dst, src Slices, region ur.RectRegion, waitList []ur.Event, event *ur.Event) error {
-	r := request{fn: ur.FunctionEnqueueUSMMemcpy2D, kind: ur.CommandUSMMemcpy2D, waitList: waitList, event: event}
-	e := extentOf(region)
-	return m.enqueueWork(q, r, func(c *context) (_ *transfer, err error) {
-		if e.width == 0 {
-			return nil, ur.ErrInvalidSize
-		}
-		var sides [2]surface
-		for i, side := range [...]Slices{dst, src} {
-			l := e.layout(side.RowPitch, side.SlicePitch)
-			if sides[i], err = m.pointerSurface(r.fn, c, side.Start, ur.RectOffset{}, l, e); err != nil {
-				return nil, err
-			}
-		}
-		return disjointCopy(sides[0], sides[1], e)
-	})
-}
-
 // GlobalsSize returns the bytes of a program's variables in global memory, as built for a
 // device. It is zero until then.
 func (m *Machine) GlobalsSize(h ur.Program, device ur.Device) (size int, err error) {

@@ -168,6 +168,23 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 	return add[ur.Mem](m, b, c.Object), nil
 }
 
+// MemImageCreateFromBufferExt implements [ur.ExtensionAPI]. The image has the buffer's flags.
+func (m *Machine) MemImageCreateFromBufferExt(buffer ur.Mem, format *ur.ImageFormat, desc *ur.ImageDesc) (ur.Mem, error) {
+	under, err := m.buffer(ur.FunctionMemImageCreateFromBufferExt, nil, buffer)
+	if err != nil {
+		return 0, err
+	}
+	im, err := describeImage(format, desc)
+	if err != nil {
+		return 0, err
+	}
+	view, fits := under.view.Sub(0, imageLayout(im).span(imageExtent(im)))
+	if !fits {
+		return 0, ur.ErrInvalidImageSize.Because("the texels do not fit in %v", under)
+	}
+	return add[ur.Mem](m, &mem{context: under.context, flags: under.flags, view: view, image: im}, under.Object), nil
+}
+
 // MemImageCreateWithNativeHandle implements [ur.API]. The format and the description
 // must be those of the native image.
 func (m *Machine) MemImageCreateWithNativeHandle(h ur.NativeHandle, contextHandle ur.Context, format *ur.ImageFormat, desc *ur.ImageDesc,

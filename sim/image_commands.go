@@ -96,11 +96,10 @@ func (m *Machine) EnqueueMemImageCopy(q ur.Queue, src, dst ur.Mem, srcOrigin, ds
 	})
 }
 
-// FillImage enqueues a command that sets a region of an image to one colour, which
-// UR has no entry point for. The colour holds the bits of red, green, blue and alpha,
-// each a float32, an int32 or a uint32 as the image's channels read.
-func (m *Machine) FillImage(q ur.Queue, image ur.Mem, color [4]uint32, origin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) error {
-	r := request{fn: ur.FunctionEnqueueMemImageWrite, kind: ur.CommandMemImageWrite, waitList: waitList, event: event}
+// EnqueueMemImageFillExt implements [ur.ExtensionAPI]. Each part of the colour is a
+// float32, an int32 or a uint32, as the image's channels read.
+func (m *Machine) EnqueueMemImageFillExt(q ur.Queue, image ur.Mem, color [4]uint32, origin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueMemImageFillExt, kind: ur.CommandMemImageWrite, waitList: waitList, event: event}
 	return m.enqueueWork(q, r, func(c *context) (*transfer, error) {
 		b, err := m.image(r.fn, c, image)
 		if err != nil {
@@ -113,5 +112,41 @@ func (m *Machine) FillImage(q ur.Queue, image ur.Mem, color [4]uint32, origin ur
 		pattern := make([]byte, b.image.Format.Size())
 		b.image.Format.Encode(pattern, color)
 		return newFill(dst, pattern, e), nil
+	})
+}
+
+// imageAndBuffer returns a region of an image, and the bytes at an offset of a buffer that hold it packed.
+func (m *Machine) imageAndBuffer(fn ur.Function, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int) (texels, packed surface, e extent, err error) {
+	b, err := m.image(fn, nil, image)
+	if err == nil {
+		texels, e, err = b.imageSurface(origin, region)
+	}
+	if err == nil {
+		packed, err = m.bufferSurface(fn, nil, buffer, at(offset), e)
+	}
+	return texels, packed, e, err
+}
+
+// EnqueueMemImageCopyToBufferExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueMemImageCopyToBufferExt(q ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueMemImageCopyToBufferExt, kind: ur.CommandMemBufferCopyRect, waitList: waitList, event: event}
+	return m.enqueueWork(q, r, func(*context) (*transfer, error) {
+		texels, packed, e, err := m.imageAndBuffer(r.fn, image, buffer, origin, region, offset)
+		if err != nil {
+			return nil, err
+		}
+		return disjointCopy(packed, texels, e)
+	})
+}
+
+// EnqueueMemImageCopyFromBufferExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueMemImageCopyFromBufferExt(q ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueMemImageCopyFromBufferExt, kind: ur.CommandMemBufferCopyRect, waitList: waitList, event: event}
+	return m.enqueueWork(q, r, func(*context) (*transfer, error) {
+		texels, packed, e, err := m.imageAndBuffer(r.fn, image, buffer, origin, region, offset)
+		if err != nil {
+			return nil, err
+		}
+		return disjointCopy(texels, packed, e)
 	})
 }

@@ -83,7 +83,7 @@ func TestImageInHostMemoryKeepsItsPitch(t *testing.T) {
 	desc := &ur.ImageDesc{Type: ur.MemTypeImage2D, Width: 2, Height: 2, RowPitch: 4}
 	image := got(s.MemImageCreate(s.context, ur.MemFlagUseHostPointer, &byteTexels, desc, ur.PtrTo(host)))
 	column := ur.RectRegion{Width: 1, Height: 2, Depth: 1}
-	s.ok(s.machine.FillImage(s.queue, image, [4]uint32{'z'}, ur.RectOffset{}, column, nil, nil))
+	s.ok(s.machine.EnqueueMemImageFillExt(s.queue, image, [4]uint32{'z'}, ur.RectOffset{}, column, nil, nil))
 	s.ok(s.EnqueueMemImageWrite(s.queue, image, true, ur.RectOffset{X: 1}, column, 0, 0, ur.PtrTo([]byte("XY")), nil, nil))
 	assert.Equal(t, "zX--zY", string(host))
 	assert.Equal(t, 4, answerOf(s, image, info.ImageRowPitch))

@@ -61,6 +61,19 @@ func (m *Machine) KernelCreate(h ur.Program, name string) (ur.Kernel, error) {
 	return add[ur.Kernel](m, newKernel(p, body.Info()), p.Object), nil
 }
 
+// KernelCloneExt implements [ur.ExtensionAPI].
+func (m *Machine) KernelCloneExt(h ur.Kernel) (ur.Kernel, error) {
+	k, err := m.kernel(ur.FunctionKernelCloneExt, h)
+	if err != nil {
+		return 0, err
+	}
+	clone := newKernel(k.program, k.info)
+	k.mu.Lock()
+	clone.args = k.args.clone()
+	k.mu.Unlock()
+	return add[ur.Kernel](m, clone, k.program.Object), nil
+}
+
 // lacksKernel returns the error for a name that is not among those of the program's executable.
 func (p *program) lacksKernel(e executable, name string) error {
 	names := e.kernelNames()

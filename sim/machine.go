@@ -10,8 +10,7 @@
 // Most tests get their machine from package urmock. It does not model timing
 // beyond bandwidth and latency, nor races between the host and a command.
 //
-// Some methods, such as [Machine.FillImage], serve the OpenCL and Level Zero fronts,
-// which need more than UR has. A test has no need of them.
+// It also serves [ur.ExtensionAPI], for the OpenCL, Level Zero and HSA fronts.
 package sim
 
 import (

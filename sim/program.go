@@ -28,7 +28,7 @@ type code struct {
 	// fromBinary is set if the program was made from a binary that may be native code.
 	fromBinary bool
 	// compiler is nil unless il is source code.
-	compiler Compiler
+	compiler ur.Compiler
 	// generation counts the builds, so that what was worked out from one can be dropped.
 	generation atomic.Uint32
 
@@ -144,7 +144,18 @@ func (p *program) anyExecutable() (executable, error) {
 // ProgramCreateWithIL implements [ur.API]. Any bytes that are not SPIR-V make a
 // program whose kernels are those given to [Machine.Register].
 func (m *Machine) ProgramCreateWithIL(h ur.Context, il []byte, _ *ur.ProgramProperties) (ur.Program, error) {
-	c, err := m.context(ur.FunctionProgramCreateWithIL, h)
+	return m.createProgram(ur.FunctionProgramCreateWithIL, h, il, nil)
+}
+
+// ProgramCreateWithSourceExt implements [ur.ExtensionAPI].
+func (m *Machine) ProgramCreateWithSourceExt(h ur.Context, source []byte, compiler ur.Compiler) (ur.Program, error) {
+	// The source is kept as a C string, so even an empty one is something to build.
+	return m.createProgram(ur.FunctionProgramCreateWithSourceExt, h, append(slices.Clip(source), 0), compiler)
+}
+
+// createProgram makes a program from IL or, if there is a compiler, from source.
+func (m *Machine) createProgram(fn ur.Function, h ur.Context, il []byte, compiler ur.Compiler) (ur.Program, error) {
+	c, err := m.context(fn, h)
 	if err != nil {
 		return 0, err
 	}
@@ -152,7 +163,7 @@ func (m *Machine) ProgramCreateWithIL(h ur.Context, il []byte, _ *ur.ProgramProp
 		return 0, ur.ErrCompilerNotAvailable
 	}
 	p := newProgram(c, c.devices)
-	p.il = bytes.Clone(il)
+	p.il, p.compiler = bytes.Clone(il), compiler
 	source := []unit{newUnit(p.il, nil)}
 	for i := range p.builds {
 		p.builds[i].source = source

@@ -196,6 +196,16 @@ func (m *Machine) EnqueueEventsWait(h ur.Queue, waitList []ur.Event, event *ur.E
 	return m.enqueueWait(h, request{fn: ur.FunctionEnqueueEventsWait, kind: ur.CommandEventsWait, waitList: waitList, event: event})
 }
 
+// EnqueueEmptyExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueEmptyExt(h ur.Queue, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueEmptyExt, kind: ur.CommandEventsWait, waitList: waitList, event: event}
+	q, err := m.queue(r.fn, h)
+	if err != nil {
+		return err
+	}
+	return m.enqueue(q, r, nil)
+}
+
 // EnqueueEventsWaitWithBarrier implements [ur.API].
 func (m *Machine) EnqueueEventsWaitWithBarrier(h ur.Queue, waitList []ur.Event, event *ur.Event) error {
 	return m.enqueueWait(h, request{

@@ -190,7 +190,13 @@ func (a *arguments) fill(v reflect.Value, wild bool) {
 			}
 		}
 	case kind == reflect.Func:
-		v.Set(reflect.MakeFunc(of, func([]reflect.Value) []reflect.Value { a.callBack(); return nil }))
+		v.Set(reflect.MakeFunc(of, func([]reflect.Value) (results []reflect.Value) {
+			a.callBack()
+			for result := range of.Outs() {
+				results = append(results, reflect.Zero(result))
+			}
+			return results
+		}))
 	case of == reflect.TypeFor[ur.Extension]():
 		v.Set(a.value(pick(a.Rand, reflect.TypeFor[*ur.USMPoolLimitsDesc](), reflect.TypeFor[*ur.USMDeviceDesc]()), wild))
 	case of == reflect.TypeFor[error]():

@@ -33,8 +33,8 @@ var (
 // steering is the machine's own methods that are called among the entry points.
 var steering = []string{
 	"NewEvent", "CompleteEvent", "FailEvent", "CompleteEventAfter", "Step", "Drain", "Status", "DependsOn", "Snapshot",
-	"ReadUSM", "Locate", "AddressOf", "BufferOver", "ImageOver", "FillImage", "CopyArguments", "KernelParam", "RetainNative", "ReleaseNative",
-	"EnqueueNothing", "CopySlices", "NarrowArg",
+	"ReadUSM", "Locate", "AddressOf", "KernelParam", "RetainNative", "ReleaseNative",
+	"NarrowArg",
 }
 
 // caller makes random calls. It tries each until it succeeds, so that later ones find
@@ -51,7 +51,7 @@ type caller struct {
 func newCaller(r *rig, seed uint64) *caller {
 	c := &caller{arguments: newArguments(r, seed), methods: map[string]reflect.Value{}, succeeded: map[string]bool{}, cannotSucceed: map[string]bool{}}
 	c.callBack = c.step
-	for _, fn := range ur.Functions() {
+	for _, fn := range ur.AllFunctions() {
 		name := strings.TrimPrefix(fn.String(), "ur")
 		c.methods[name] = reflect.ValueOf(r.Mock).MethodByName(name)
 		c.cannotSucceed[name] = !canSucceed(name)
@@ -198,7 +198,7 @@ func TestRandomCalls(t *testing.T) {
 			}
 		}
 	}
-	for _, fn := range ur.Functions() {
+	for _, fn := range ur.AllFunctions() {
 		if name := strings.TrimPrefix(fn.String(), "ur"); canSucceed(name) {
 			assert.True(t, succeeded[name], "%v never succeeded", fn)
 		}

@@ -48,6 +48,33 @@ func (m *Machine) EnqueueUSMMemcpy2D(q ur.Queue, blocking bool, dst ur.Ptr, dstP
 	})
 }
 
+// EnqueueUSMMemcpy3DExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueUSMMemcpy3DExt(q ur.Queue, dstPtr ur.Ptr, dstRowPitch, dstSlicePitch int, srcPtr ur.Ptr, srcRowPitch, srcSlicePitch int,
+	region ur.RectRegion, waitList []ur.Event, event *ur.Event,
+) error {
+	r := request{fn: ur.FunctionEnqueueUSMMemcpy3DExt, kind: ur.CommandUSMMemcpy2D, waitList: waitList, event: event}
+	e := extentOf(region)
+	return m.enqueueWork(q, r, func(c *context) (*transfer, error) {
+		dst, err := m.pointerSurface(r.fn, c, dstPtr, ur.RectOffset{}, e.layout(dstRowPitch, dstSlicePitch), e)
+		if err != nil {
+			return nil, err
+		}
+		src, err := m.pointerSurface(r.fn, c, srcPtr, ur.RectOffset{}, e.layout(srcRowPitch, srcSlicePitch), e)
+		if err != nil {
+			return nil, err
+		}
+		return disjointCopy(dst, src, e)
+	})
+}
+
+// EnqueueUSMFillBytesExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueUSMFillBytesExt(q ur.Queue, ptr ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueUSMFillBytesExt, kind: ur.CommandUSMFill, waitList: waitList, event: event}
+	return m.enqueueWork(q, r, func(c *context) (*transfer, error) {
+		return m.usmFill(r.fn, c, ptr, 0, pattern, line(uint64(size)))
+	})
+}
+
 // EnqueueUSMFill implements [ur.API].
 func (m *Machine) EnqueueUSMFill(q ur.Queue, ptr ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) error {
 	r := request{fn: ur.FunctionEnqueueUSMFill, kind: ur.CommandUSMFill, waitList: waitList, event: event}
@@ -84,4 +111,14 @@ func (m *Machine) EnqueueUSMPrefetch(q ur.Queue, ptr ur.Ptr, size int, _ ur.USMM
 // EnqueueUSMAdvise implements [ur.API].
 func (m *Machine) EnqueueUSMAdvise(q ur.Queue, ptr ur.Ptr, size int, _ ur.USMAdviceFlags, event *ur.Event) error {
 	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMAdvise, kind: ur.CommandUSMAdvise, event: event}, ptr, size)
+}
+
+// EnqueueUSMMapExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueUSMMapExt(q ur.Queue, ptr ur.Ptr, size int, waitList []ur.Event, event *ur.Event) error {
+	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMMapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}, ptr, size)
+}
+
+// EnqueueUSMUnmapExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueUSMUnmapExt(q ur.Queue, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
+	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMUnmapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}, ptr, 1)
 }

@@ -39,7 +39,7 @@ func TestCallsOfTwoMocksCompare(t *testing.T) {
 
 func TestEveryParameterStructCompares(t *testing.T) {
 	options := cmp.Options{testutil.CmpOptions(), testutil.IgnoreTimestamps()}
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		assert.Empty(t, cmp.Diff(f.NewParams(), f.NewParams(), options))
 	}
 }

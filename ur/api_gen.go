@@ -521,3 +521,49 @@ type BindlessImagesAPI interface {
 	// BindlessImagesSignalExternalSemaphoreExp is urBindlessImagesSignalExternalSemaphoreExp. Optional: waitList, event. The caller must release event.
 	BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error
 }
+
+// ExtensionAPI is the entry points that urmock adds for what OpenCL, Level Zero and HSA
+// need and UR lacks. They are hooked and traced like those of [API], but C cannot call
+// them and a back end need not have them: see [Extensions].
+type ExtensionAPI interface {
+	// EventCreateUserExt makes an event that stays submitted until the host sets its status.
+	// The caller must release event.
+	EventCreateUserExt(context Context) (Event, error)
+	// EventSetUserStatusExt completes a user event if the status is zero. Any other status fails the event and all that waits for it.
+	EventSetUserStatusExt(event Event, status int32) error
+	// EventPeekExt returns an event's status, and that of the user event that failed it, if any. It is no poll, so it runs and orders nothing.
+	EventPeekExt(event Event) (status EventStatus, userStatus int32, err error)
+	// EnqueueEmptyExt enqueues a command that does no work. Unlike a marker, it does not wait for the whole queue if its wait list is empty.
+	// The caller must release event.
+	EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error
+	// EnqueueUSMFillBytesExt fills USM with a pattern whose last copy may be cut short.
+	// The caller must release event.
+	EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error
+	// EnqueueUSMMemcpy3DExt copies a box of bytes between two pointers. A pitch of zero means packed.
+	// The caller must release event.
+	EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error
+	// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no byte moves.
+	// The caller must release event.
+	EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error
+	// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no byte moves.
+	// The caller must release event.
+	EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error
+	// MemImageCreateFromBufferExt makes an image whose texels are a buffer's bytes.
+	// The caller must release mem.
+	MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error)
+	// EnqueueMemImageFillExt sets a region of an image to one colour, given as the bits of red, green, blue and alpha.
+	// The caller must release event.
+	EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error
+	// EnqueueMemImageCopyToBufferExt copies a region of an image into a buffer, packed, from an offset on.
+	// The caller must release event.
+	EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error
+	// EnqueueMemImageCopyFromBufferExt copies the packed texels at an offset of a buffer into a region of an image.
+	// The caller must release event.
+	EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error
+	// ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of it starts with a call of the compiler.
+	// The caller must release program.
+	ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error)
+	// KernelCloneExt makes a copy of a kernel, with the arguments that it has now.
+	// The caller must release clone.
+	KernelCloneExt(kernel Kernel) (Kernel, error)
+}

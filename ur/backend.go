@@ -11,11 +11,12 @@ type Handler func(Params) error
 // hands the calls that pass them to next, which may be an [Explainer].
 func Validated(next API) API {
 	explainer, _ := next.(Explainer)
-	return &validated{next, explainer}
+	return &validated{next, Extensions(next), explainer}
 }
 
 type validated struct {
-	next API
+	next       API
+	extensions ExtensionAPI
 	// explainer is next, or nil.
 	explainer Explainer
 }

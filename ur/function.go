@@ -21,8 +21,11 @@ type entryPoint struct {
 	errors   []Result
 }
 
-// Functions returns every entry point, in the order of an adapter's tables.
-func Functions() []Function { return slices.Clone(tableOrder[:]) }
+// Functions returns the entry points of [API], in the order of an adapter's tables.
+func Functions() []Function { return slices.Clone(tableOrder[:functionsInUR]) }
+
+// AllFunctions returns [Functions], and then the entry points of [ExtensionAPI].
+func AllFunctions() []Function { return slices.Clone(tableOrder[:]) }
 
 // ParseFunction returns the entry point called name, such as "urContextGetInfo".
 // The "ur" may be left out and case does not matter. The error for an unknown

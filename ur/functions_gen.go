@@ -217,7 +217,28 @@ const (
 	FunctionDeviceGetGlobalTimestamps                        Function = 16
 )
 
-// tableOrder lists the entry points as an adapter's tables do.
+// The extension entry points. Their values may change from one release to the next.
+const (
+	FunctionEventCreateUserExt               Function = 512
+	FunctionEventSetUserStatusExt            Function = 513
+	FunctionEventPeekExt                     Function = 514
+	FunctionEnqueueEmptyExt                  Function = 515
+	FunctionEnqueueUSMFillBytesExt           Function = 516
+	FunctionEnqueueUSMMemcpy3DExt            Function = 517
+	FunctionEnqueueUSMMapExt                 Function = 518
+	FunctionEnqueueUSMUnmapExt               Function = 519
+	FunctionMemImageCreateFromBufferExt      Function = 520
+	FunctionEnqueueMemImageFillExt           Function = 521
+	FunctionEnqueueMemImageCopyToBufferExt   Function = 522
+	FunctionEnqueueMemImageCopyFromBufferExt Function = 523
+	FunctionProgramCreateWithSourceExt       Function = 524
+	FunctionKernelCloneExt                   Function = 525
+)
+
+// functionsInUR is the number of UR's own entry points.
+const functionsInUR = 211
+
+// tableOrder lists UR's entry points as an adapter's tables do, and then the extensions.
 var tableOrder = [...]Function{
 	FunctionAdapterGet,
 	FunctionAdapterRelease,
@@ -430,6 +451,20 @@ var tableOrder = [...]Function{
 	FunctionDeviceGetNativeHandle,
 	FunctionDeviceCreateWithNativeHandle,
 	FunctionDeviceGetGlobalTimestamps,
+	FunctionEventCreateUserExt,
+	FunctionEventSetUserStatusExt,
+	FunctionEventPeekExt,
+	FunctionEnqueueEmptyExt,
+	FunctionEnqueueUSMFillBytesExt,
+	FunctionEnqueueUSMMemcpy3DExt,
+	FunctionEnqueueUSMMapExt,
+	FunctionEnqueueUSMUnmapExt,
+	FunctionMemImageCreateFromBufferExt,
+	FunctionEnqueueMemImageFillExt,
+	FunctionEnqueueMemImageCopyToBufferExt,
+	FunctionEnqueueMemImageCopyFromBufferExt,
+	FunctionProgramCreateWithSourceExt,
+	FunctionKernelCloneExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -1559,5 +1594,75 @@ var entryPoints = [...]entryPoint{
 		name:   "urDeviceGetGlobalTimestamps",
 		params: (*DeviceGetGlobalTimestampsParams)(nil),
 		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrUnsupportedFeature},
+	},
+	FunctionEventCreateUserExt: {
+		name:   "urEventCreateUserExt",
+		params: (*EventCreateUserExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEventSetUserStatusExt: {
+		name:   "urEventSetUserStatusExt",
+		params: (*EventSetUserStatusExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEventPeekExt: {
+		name:   "urEventPeekExt",
+		params: (*EventPeekExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionEnqueueEmptyExt: {
+		name:   "urEnqueueEmptyExt",
+		params: (*EnqueueEmptyExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueUSMFillBytesExt: {
+		name:   "urEnqueueUSMFillBytesExt",
+		params: (*EnqueueUSMFillBytesExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidSize},
+	},
+	FunctionEnqueueUSMMemcpy3DExt: {
+		name:   "urEnqueueUSMMemcpy3DExt",
+		params: (*EnqueueUSMMemcpy3DExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidSize},
+	},
+	FunctionEnqueueUSMMapExt: {
+		name:   "urEnqueueUSMMapExt",
+		params: (*EnqueueUSMMapExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueUSMUnmapExt: {
+		name:   "urEnqueueUSMUnmapExt",
+		params: (*EnqueueUSMUnmapExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionMemImageCreateFromBufferExt: {
+		name:   "urMemImageCreateFromBufferExt",
+		params: (*MemImageCreateFromBufferExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueMemImageFillExt: {
+		name:   "urEnqueueMemImageFillExt",
+		params: (*EnqueueMemImageFillExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueMemImageCopyToBufferExt: {
+		name:   "urEnqueueMemImageCopyToBufferExt",
+		params: (*EnqueueMemImageCopyToBufferExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueMemImageCopyFromBufferExt: {
+		name:   "urEnqueueMemImageCopyFromBufferExt",
+		params: (*EnqueueMemImageCopyFromBufferExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionProgramCreateWithSourceExt: {
+		name:   "urProgramCreateWithSourceExt",
+		params: (*ProgramCreateWithSourceExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionKernelCloneExt: {
+		name:   "urKernelCloneExt",
+		params: (*KernelCloneExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
 	},
 }

@@ -1364,3 +1364,92 @@ func (h Handler) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, host
 	err = h(p)
 	return p.DeviceTimestamp, p.HostTimestamp, err
 }
+
+// EventCreateUserExt calls h with the call's parameters.
+func (h Handler) EventCreateUserExt(context Context) (Event, error) {
+	p := &EventCreateUserExtParams{Context: context}
+	err := h(p)
+	return p.Event, err
+}
+
+// EventSetUserStatusExt calls h with the call's parameters.
+func (h Handler) EventSetUserStatusExt(event Event, status int32) error {
+	p := &EventSetUserStatusExtParams{Event: event, Status: status}
+	return h(p)
+}
+
+// EventPeekExt calls h with the call's parameters.
+func (h Handler) EventPeekExt(event Event) (status EventStatus, userStatus int32, err error) {
+	p := &EventPeekExtParams{Event: event}
+	err = h(p)
+	return p.Status, p.UserStatus, err
+}
+
+// EnqueueEmptyExt calls h with the call's parameters.
+func (h Handler) EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error {
+	p := &EnqueueEmptyExtParams{Queue: queue, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueUSMFillBytesExt calls h with the call's parameters.
+func (h Handler) EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
+	p := &EnqueueUSMFillBytesExtParams{Queue: queue, Mem: mem, Pattern: pattern, Size: size, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueUSMMemcpy3DExt calls h with the call's parameters.
+func (h Handler) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error {
+	p := &EnqueueUSMMemcpy3DExtParams{Queue: queue, Dst: dst, DstRowPitch: dstRowPitch, DstSlicePitch: dstSlicePitch, Src: src, SrcRowPitch: srcRowPitch, SrcSlicePitch: srcSlicePitch, Region: region, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueUSMMapExt calls h with the call's parameters.
+func (h Handler) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
+	p := &EnqueueUSMMapExtParams{Queue: queue, Mem: mem, Size: size, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueUSMUnmapExt calls h with the call's parameters.
+func (h Handler) EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error {
+	p := &EnqueueUSMUnmapExtParams{Queue: queue, Mem: mem, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// MemImageCreateFromBufferExt calls h with the call's parameters.
+func (h Handler) MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error) {
+	p := &MemImageCreateFromBufferExtParams{Buffer: buffer, ImageFormat: imageFormat, ImageDesc: imageDesc}
+	err := h(p)
+	return p.Mem, err
+}
+
+// EnqueueMemImageFillExt calls h with the call's parameters.
+func (h Handler) EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error {
+	p := &EnqueueMemImageFillExtParams{Queue: queue, Image: image, Color: color, Origin: origin, Region: region, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueMemImageCopyToBufferExt calls h with the call's parameters.
+func (h Handler) EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	p := &EnqueueMemImageCopyToBufferExtParams{Queue: queue, Image: image, Buffer: buffer, Origin: origin, Region: region, Offset: offset, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueMemImageCopyFromBufferExt calls h with the call's parameters.
+func (h Handler) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	p := &EnqueueMemImageCopyFromBufferExtParams{Queue: queue, Image: image, Buffer: buffer, Origin: origin, Region: region, Offset: offset, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// ProgramCreateWithSourceExt calls h with the call's parameters.
+func (h Handler) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
+	p := &ProgramCreateWithSourceExtParams{Context: context, Source: source, Compiler: compiler}
+	err := h(p)
+	return p.Program, err
+}
+
+// KernelCloneExt calls h with the call's parameters.
+func (h Handler) KernelCloneExt(kernel Kernel) (Kernel, error) {
+	p := &KernelCloneExtParams{Kernel: kernel}
+	err := h(p)
+	return p.Clone, err
+}

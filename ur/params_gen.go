@@ -3728,3 +3728,252 @@ func (p *DeviceGetGlobalTimestampsParams) Call(api API) (err error) {
 	p.DeviceTimestamp, p.HostTimestamp, err = api.DeviceGetGlobalTimestamps(p.Device)
 	return err
 }
+
+// EventCreateUserExtParams is one call to urEventCreateUserExt.
+type EventCreateUserExtParams struct {
+	Context Context
+	Event   Event `ur:"new"`
+}
+
+// Function returns [FunctionEventCreateUserExt].
+func (*EventCreateUserExtParams) Function() Function { return FunctionEventCreateUserExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventCreateUserExtParams) Call(api API) (err error) {
+	p.Event, err = Extensions(api).EventCreateUserExt(p.Context)
+	return err
+}
+
+// EventSetUserStatusExtParams is one call to urEventSetUserStatusExt.
+type EventSetUserStatusExtParams struct {
+	Event  Event
+	Status int32
+}
+
+// Function returns [FunctionEventSetUserStatusExt].
+func (*EventSetUserStatusExtParams) Function() Function { return FunctionEventSetUserStatusExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventSetUserStatusExtParams) Call(api API) error {
+	return Extensions(api).EventSetUserStatusExt(p.Event, p.Status)
+}
+
+// EventPeekExtParams is one call to urEventPeekExt.
+type EventPeekExtParams struct {
+	Event      Event
+	Status     EventStatus `ur:"out"`
+	UserStatus int32       `ur:"out"`
+}
+
+// Function returns [FunctionEventPeekExt].
+func (*EventPeekExtParams) Function() Function { return FunctionEventPeekExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventPeekExtParams) Call(api API) (err error) {
+	p.Status, p.UserStatus, err = Extensions(api).EventPeekExt(p.Event)
+	return err
+}
+
+// EnqueueEmptyExtParams is one call to urEnqueueEmptyExt.
+type EnqueueEmptyExtParams struct {
+	Queue    Queue
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueEmptyExt].
+func (*EnqueueEmptyExtParams) Function() Function { return FunctionEnqueueEmptyExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueEmptyExtParams) Call(api API) error {
+	return Extensions(api).EnqueueEmptyExt(p.Queue, p.WaitList, p.Event)
+}
+
+// EnqueueUSMFillBytesExtParams is one call to urEnqueueUSMFillBytesExt.
+type EnqueueUSMFillBytesExtParams struct {
+	Queue    Queue
+	Mem      Ptr
+	Pattern  []byte
+	Size     int
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueUSMFillBytesExt].
+func (*EnqueueUSMFillBytesExtParams) Function() Function { return FunctionEnqueueUSMFillBytesExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueUSMFillBytesExtParams) Call(api API) error {
+	return Extensions(api).EnqueueUSMFillBytesExt(p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event)
+}
+
+// EnqueueUSMMemcpy3DExtParams is one call to urEnqueueUSMMemcpy3DExt.
+type EnqueueUSMMemcpy3DExtParams struct {
+	Queue         Queue
+	Dst           Ptr
+	DstRowPitch   int
+	DstSlicePitch int
+	Src           Ptr
+	SrcRowPitch   int
+	SrcSlicePitch int
+	Region        RectRegion
+	WaitList      []Event
+	Event         *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueUSMMemcpy3DExt].
+func (*EnqueueUSMMemcpy3DExtParams) Function() Function { return FunctionEnqueueUSMMemcpy3DExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueUSMMemcpy3DExtParams) Call(api API) error {
+	return Extensions(api).EnqueueUSMMemcpy3DExt(p.Queue, p.Dst, p.DstRowPitch, p.DstSlicePitch, p.Src, p.SrcRowPitch, p.SrcSlicePitch, p.Region, p.WaitList, p.Event)
+}
+
+// EnqueueUSMMapExtParams is one call to urEnqueueUSMMapExt.
+type EnqueueUSMMapExtParams struct {
+	Queue    Queue
+	Mem      Ptr
+	Size     int
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueUSMMapExt].
+func (*EnqueueUSMMapExtParams) Function() Function { return FunctionEnqueueUSMMapExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueUSMMapExtParams) Call(api API) error {
+	return Extensions(api).EnqueueUSMMapExt(p.Queue, p.Mem, p.Size, p.WaitList, p.Event)
+}
+
+// EnqueueUSMUnmapExtParams is one call to urEnqueueUSMUnmapExt.
+type EnqueueUSMUnmapExtParams struct {
+	Queue    Queue
+	Mem      Ptr
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueUSMUnmapExt].
+func (*EnqueueUSMUnmapExtParams) Function() Function { return FunctionEnqueueUSMUnmapExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueUSMUnmapExtParams) Call(api API) error {
+	return Extensions(api).EnqueueUSMUnmapExt(p.Queue, p.Mem, p.WaitList, p.Event)
+}
+
+// MemImageCreateFromBufferExtParams is one call to urMemImageCreateFromBufferExt.
+type MemImageCreateFromBufferExtParams struct {
+	Buffer      Mem
+	ImageFormat *ImageFormat
+	ImageDesc   *ImageDesc
+	Mem         Mem `ur:"new"`
+}
+
+// Function returns [FunctionMemImageCreateFromBufferExt].
+func (*MemImageCreateFromBufferExtParams) Function() Function {
+	return FunctionMemImageCreateFromBufferExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *MemImageCreateFromBufferExtParams) Call(api API) (err error) {
+	p.Mem, err = Extensions(api).MemImageCreateFromBufferExt(p.Buffer, p.ImageFormat, p.ImageDesc)
+	return err
+}
+
+// EnqueueMemImageFillExtParams is one call to urEnqueueMemImageFillExt.
+type EnqueueMemImageFillExtParams struct {
+	Queue    Queue
+	Image    Mem
+	Color    [4]uint32
+	Origin   RectOffset
+	Region   RectRegion
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueMemImageFillExt].
+func (*EnqueueMemImageFillExtParams) Function() Function { return FunctionEnqueueMemImageFillExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueMemImageFillExtParams) Call(api API) error {
+	return Extensions(api).EnqueueMemImageFillExt(p.Queue, p.Image, p.Color, p.Origin, p.Region, p.WaitList, p.Event)
+}
+
+// EnqueueMemImageCopyToBufferExtParams is one call to urEnqueueMemImageCopyToBufferExt.
+type EnqueueMemImageCopyToBufferExtParams struct {
+	Queue    Queue
+	Image    Mem
+	Buffer   Mem
+	Origin   RectOffset
+	Region   RectRegion
+	Offset   int
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueMemImageCopyToBufferExt].
+func (*EnqueueMemImageCopyToBufferExtParams) Function() Function {
+	return FunctionEnqueueMemImageCopyToBufferExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueMemImageCopyToBufferExtParams) Call(api API) error {
+	return Extensions(api).EnqueueMemImageCopyToBufferExt(p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event)
+}
+
+// EnqueueMemImageCopyFromBufferExtParams is one call to urEnqueueMemImageCopyFromBufferExt.
+type EnqueueMemImageCopyFromBufferExtParams struct {
+	Queue    Queue
+	Image    Mem
+	Buffer   Mem
+	Origin   RectOffset
+	Region   RectRegion
+	Offset   int
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueMemImageCopyFromBufferExt].
+func (*EnqueueMemImageCopyFromBufferExtParams) Function() Function {
+	return FunctionEnqueueMemImageCopyFromBufferExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueMemImageCopyFromBufferExtParams) Call(api API) error {
+	return Extensions(api).EnqueueMemImageCopyFromBufferExt(p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event)
+}
+
+// ProgramCreateWithSourceExtParams is one call to urProgramCreateWithSourceExt.
+type ProgramCreateWithSourceExtParams struct {
+	Context  Context
+	Source   []byte
+	Compiler Compiler
+	Program  Program `ur:"new"`
+}
+
+// Function returns [FunctionProgramCreateWithSourceExt].
+func (*ProgramCreateWithSourceExtParams) Function() Function {
+	return FunctionProgramCreateWithSourceExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramCreateWithSourceExtParams) Call(api API) (err error) {
+	p.Program, err = Extensions(api).ProgramCreateWithSourceExt(p.Context, p.Source, p.Compiler)
+	return err
+}
+
+// KernelCloneExtParams is one call to urKernelCloneExt.
+type KernelCloneExtParams struct {
+	Kernel Kernel
+	Clone  Kernel `ur:"new"`
+}
+
+// Function returns [FunctionKernelCloneExt].
+func (*KernelCloneExtParams) Function() Function { return FunctionKernelCloneExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *KernelCloneExtParams) Call(api API) (err error) {
+	p.Clone, err = Extensions(api).KernelCloneExt(p.Kernel)
+	return err
+}

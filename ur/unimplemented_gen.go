@@ -1056,3 +1056,73 @@ func (Unimplemented) DeviceCreateWithNativeHandle(nativeDevice NativeHandle, ada
 func (Unimplemented) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error) {
 	return 0, 0, ErrUnsupportedFeature
 }
+
+// EventCreateUserExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EventCreateUserExt(context Context) (Event, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// EventSetUserStatusExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EventSetUserStatusExt(event Event, status int32) error {
+	return ErrUnsupportedFeature
+}
+
+// EventPeekExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EventPeekExt(event Event) (status EventStatus, userStatus int32, err error) {
+	return 0, 0, ErrUnsupportedFeature
+}
+
+// EnqueueEmptyExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueUSMFillBytesExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueUSMMemcpy3DExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueUSMMapExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueUSMUnmapExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// MemImageCreateFromBufferExt returns [ErrUnsupportedFeature].
+func (Unimplemented) MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// EnqueueMemImageFillExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueMemImageCopyToBufferExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueMemImageCopyFromBufferExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// ProgramCreateWithSourceExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// KernelCloneExt returns [ErrUnsupportedFeature].
+func (Unimplemented) KernelCloneExt(kernel Kernel) (Kernel, error) {
+	return 0, ErrUnsupportedFeature
+}

@@ -2558,3 +2558,152 @@ func (v *validated) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, h
 	r0, r1, failure := v.next.DeviceGetGlobalTimestamps(device)
 	return r0, r1, v.outcome(FunctionDeviceGetGlobalTimestamps, failure)
 }
+
+func (v *validated) EventCreateUserExt(context Context) (Event, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionEventCreateUserExt, ErrInvalidNullHandle, "context == 0")
+	}
+	r0, failure := v.extensions.EventCreateUserExt(context)
+	return r0, v.outcome(FunctionEventCreateUserExt, failure)
+}
+
+func (v *validated) EventSetUserStatusExt(event Event, status int32) error {
+	switch {
+	case event == 0:
+		return v.refuse(FunctionEventSetUserStatusExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionEventSetUserStatusExt, v.extensions.EventSetUserStatusExt(event, status))
+}
+
+func (v *validated) EventPeekExt(event Event) (status EventStatus, userStatus int32, err error) {
+	switch {
+	case event == 0:
+		return 0, 0, v.refuse(FunctionEventPeekExt, ErrInvalidNullHandle, "event == 0")
+	}
+	r0, r1, failure := v.extensions.EventPeekExt(event)
+	return r0, r1, v.outcome(FunctionEventPeekExt, failure)
+}
+
+func (v *validated) EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueEmptyExt, ErrInvalidNullHandle, "queue == 0")
+	}
+	return v.outcome(FunctionEnqueueEmptyExt, v.extensions.EnqueueEmptyExt(queue, waitList, event))
+}
+
+func (v *validated) EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueUSMFillBytesExt, ErrInvalidNullHandle, "queue == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionEnqueueUSMFillBytesExt, ErrInvalidNullPointer, "mem.IsNil()")
+	case pattern == nil:
+		return v.refuse(FunctionEnqueueUSMFillBytesExt, ErrInvalidNullPointer, "pattern == nil")
+	case len(pattern) == 0 || size == 0:
+		return v.refuse(FunctionEnqueueUSMFillBytesExt, ErrInvalidSize, "len(pattern) == 0 || size == 0")
+	}
+	return v.outcome(FunctionEnqueueUSMFillBytesExt, v.extensions.EnqueueUSMFillBytesExt(queue, mem, pattern, size, waitList, event))
+}
+
+func (v *validated) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueUSMMemcpy3DExt, ErrInvalidNullHandle, "queue == 0")
+	case dst.IsNil():
+		return v.refuse(FunctionEnqueueUSMMemcpy3DExt, ErrInvalidNullPointer, "dst.IsNil()")
+	case src.IsNil():
+		return v.refuse(FunctionEnqueueUSMMemcpy3DExt, ErrInvalidNullPointer, "src.IsNil()")
+	case region.Width == 0 || region.Height == 0 || region.Depth == 0:
+		return v.refuse(FunctionEnqueueUSMMemcpy3DExt, ErrInvalidSize, "region.Width == 0 || region.Height == 0 || region.Depth == 0")
+	}
+	return v.outcome(FunctionEnqueueUSMMemcpy3DExt, v.extensions.EnqueueUSMMemcpy3DExt(queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event))
+}
+
+func (v *validated) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueUSMMapExt, ErrInvalidNullHandle, "queue == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionEnqueueUSMMapExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionEnqueueUSMMapExt, v.extensions.EnqueueUSMMapExt(queue, mem, size, waitList, event))
+}
+
+func (v *validated) EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueUSMUnmapExt, ErrInvalidNullHandle, "queue == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionEnqueueUSMUnmapExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionEnqueueUSMUnmapExt, v.extensions.EnqueueUSMUnmapExt(queue, mem, waitList, event))
+}
+
+func (v *validated) MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error) {
+	switch {
+	case buffer == 0:
+		return 0, v.refuse(FunctionMemImageCreateFromBufferExt, ErrInvalidNullHandle, "buffer == 0")
+	case imageFormat == nil:
+		return 0, v.refuse(FunctionMemImageCreateFromBufferExt, ErrInvalidNullPointer, "imageFormat == nil")
+	case imageDesc == nil:
+		return 0, v.refuse(FunctionMemImageCreateFromBufferExt, ErrInvalidNullPointer, "imageDesc == nil")
+	}
+	r0, failure := v.extensions.MemImageCreateFromBufferExt(buffer, imageFormat, imageDesc)
+	return r0, v.outcome(FunctionMemImageCreateFromBufferExt, failure)
+}
+
+func (v *validated) EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueMemImageFillExt, ErrInvalidNullHandle, "queue == 0")
+	case image == 0:
+		return v.refuse(FunctionEnqueueMemImageFillExt, ErrInvalidNullHandle, "image == 0")
+	}
+	return v.outcome(FunctionEnqueueMemImageFillExt, v.extensions.EnqueueMemImageFillExt(queue, image, color, origin, region, waitList, event))
+}
+
+func (v *validated) EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyToBufferExt, ErrInvalidNullHandle, "queue == 0")
+	case image == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyToBufferExt, ErrInvalidNullHandle, "image == 0")
+	case buffer == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyToBufferExt, ErrInvalidNullHandle, "buffer == 0")
+	}
+	return v.outcome(FunctionEnqueueMemImageCopyToBufferExt, v.extensions.EnqueueMemImageCopyToBufferExt(queue, image, buffer, origin, region, offset, waitList, event))
+}
+
+func (v *validated) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyFromBufferExt, ErrInvalidNullHandle, "queue == 0")
+	case image == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyFromBufferExt, ErrInvalidNullHandle, "image == 0")
+	case buffer == 0:
+		return v.refuse(FunctionEnqueueMemImageCopyFromBufferExt, ErrInvalidNullHandle, "buffer == 0")
+	}
+	return v.outcome(FunctionEnqueueMemImageCopyFromBufferExt, v.extensions.EnqueueMemImageCopyFromBufferExt(queue, image, buffer, origin, region, offset, waitList, event))
+}
+
+func (v *validated) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionProgramCreateWithSourceExt, ErrInvalidNullHandle, "context == 0")
+	case compiler == nil:
+		return 0, v.refuse(FunctionProgramCreateWithSourceExt, ErrInvalidNullPointer, "compiler == nil")
+	}
+	r0, failure := v.extensions.ProgramCreateWithSourceExt(context, source, compiler)
+	return r0, v.outcome(FunctionProgramCreateWithSourceExt, failure)
+}
+
+func (v *validated) KernelCloneExt(kernel Kernel) (Kernel, error) {
+	switch {
+	case kernel == 0:
+		return 0, v.refuse(FunctionKernelCloneExt, ErrInvalidNullHandle, "kernel == 0")
+	}
+	r0, failure := v.extensions.KernelCloneExt(kernel)
+	return r0, v.outcome(FunctionKernelCloneExt, failure)
+}

@@ -53,7 +53,7 @@ func TestHooksRunInOrder(t *testing.T) {
 func TestEveryEntryPointHasItsHooks(t *testing.T) {
 	t.Parallel()
 	m := urmock.New(t)
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		point, err := m.On.Name(f.String())
 		require.NoError(t, err)
 		var seen []ur.Function
@@ -69,7 +69,7 @@ func TestEveryEntryPointHasItsHooks(t *testing.T) {
 		assert.Equal(t, []ur.Function{f, f, f}, seen)
 		assert.Equal(t, 1, point.Count())
 	}
-	assert.Equal(t, 211, m.On.All().Count())
+	assert.Equal(t, len(ur.AllFunctions()), m.On.All().Count())
 
 	_, err := m.On.Name("urContextCreat")
 	assert.ErrorContains(t, err, `did you mean "urContextCreate"?`)

@@ -44,7 +44,10 @@ type Mock struct {
 	*shared
 }
 
-var _ ur.API = (*Mock)(nil)
+var (
+	_ ur.API          = (*Mock)(nil)
+	_ ur.ExtensionAPI = (*Mock)(nil)
+)
 
 // shared is what a mock and its untraced view have in common.
 type shared struct {

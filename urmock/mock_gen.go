@@ -224,6 +224,20 @@ type Hooks struct {
 	DeviceGetNativeHandle                            point.DeviceGetNativeHandle
 	DeviceCreateWithNativeHandle                     point.DeviceCreateWithNativeHandle
 	DeviceGetGlobalTimestamps                        point.DeviceGetGlobalTimestamps
+	EventCreateUserExt                               point.EventCreateUserExt
+	EventSetUserStatusExt                            point.EventSetUserStatusExt
+	EventPeekExt                                     point.EventPeekExt
+	EnqueueEmptyExt                                  point.EnqueueEmptyExt
+	EnqueueUSMFillBytesExt                           point.EnqueueUSMFillBytesExt
+	EnqueueUSMMemcpy3DExt                            point.EnqueueUSMMemcpy3DExt
+	EnqueueUSMMapExt                                 point.EnqueueUSMMapExt
+	EnqueueUSMUnmapExt                               point.EnqueueUSMUnmapExt
+	MemImageCreateFromBufferExt                      point.MemImageCreateFromBufferExt
+	EnqueueMemImageFillExt                           point.EnqueueMemImageFillExt
+	EnqueueMemImageCopyToBufferExt                   point.EnqueueMemImageCopyToBufferExt
+	EnqueueMemImageCopyFromBufferExt                 point.EnqueueMemImageCopyFromBufferExt
+	ProgramCreateWithSourceExt                       point.ProgramCreateWithSourceExt
+	KernelCloneExt                                   point.KernelCloneExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -652,6 +666,34 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.DeviceCreateWithNativeHandle.Point)
 	case ur.FunctionDeviceGetGlobalTimestamps:
 		return callbacks.As[ur.Params](&h.DeviceGetGlobalTimestamps.Point)
+	case ur.FunctionEventCreateUserExt:
+		return callbacks.As[ur.Params](&h.EventCreateUserExt.Point)
+	case ur.FunctionEventSetUserStatusExt:
+		return callbacks.As[ur.Params](&h.EventSetUserStatusExt.Point)
+	case ur.FunctionEventPeekExt:
+		return callbacks.As[ur.Params](&h.EventPeekExt.Point)
+	case ur.FunctionEnqueueEmptyExt:
+		return callbacks.As[ur.Params](&h.EnqueueEmptyExt.Point)
+	case ur.FunctionEnqueueUSMFillBytesExt:
+		return callbacks.As[ur.Params](&h.EnqueueUSMFillBytesExt.Point)
+	case ur.FunctionEnqueueUSMMemcpy3DExt:
+		return callbacks.As[ur.Params](&h.EnqueueUSMMemcpy3DExt.Point)
+	case ur.FunctionEnqueueUSMMapExt:
+		return callbacks.As[ur.Params](&h.EnqueueUSMMapExt.Point)
+	case ur.FunctionEnqueueUSMUnmapExt:
+		return callbacks.As[ur.Params](&h.EnqueueUSMUnmapExt.Point)
+	case ur.FunctionMemImageCreateFromBufferExt:
+		return callbacks.As[ur.Params](&h.MemImageCreateFromBufferExt.Point)
+	case ur.FunctionEnqueueMemImageFillExt:
+		return callbacks.As[ur.Params](&h.EnqueueMemImageFillExt.Point)
+	case ur.FunctionEnqueueMemImageCopyToBufferExt:
+		return callbacks.As[ur.Params](&h.EnqueueMemImageCopyToBufferExt.Point)
+	case ur.FunctionEnqueueMemImageCopyFromBufferExt:
+		return callbacks.As[ur.Params](&h.EnqueueMemImageCopyFromBufferExt.Point)
+	case ur.FunctionProgramCreateWithSourceExt:
+		return callbacks.As[ur.Params](&h.ProgramCreateWithSourceExt.Point)
+	case ur.FunctionKernelCloneExt:
+		return callbacks.As[ur.Params](&h.KernelCloneExt.Point)
 	}
 	return nil
 }
@@ -1290,6 +1332,48 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.DeviceGetGlobalTimestamps.Point) {
 		visit(ur.FunctionDeviceGetGlobalTimestamps)
+	}
+	if callbacks.Used(&h.EventCreateUserExt.Point) {
+		visit(ur.FunctionEventCreateUserExt)
+	}
+	if callbacks.Used(&h.EventSetUserStatusExt.Point) {
+		visit(ur.FunctionEventSetUserStatusExt)
+	}
+	if callbacks.Used(&h.EventPeekExt.Point) {
+		visit(ur.FunctionEventPeekExt)
+	}
+	if callbacks.Used(&h.EnqueueEmptyExt.Point) {
+		visit(ur.FunctionEnqueueEmptyExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMFillBytesExt.Point) {
+		visit(ur.FunctionEnqueueUSMFillBytesExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMMemcpy3DExt.Point) {
+		visit(ur.FunctionEnqueueUSMMemcpy3DExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMMapExt.Point) {
+		visit(ur.FunctionEnqueueUSMMapExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMUnmapExt.Point) {
+		visit(ur.FunctionEnqueueUSMUnmapExt)
+	}
+	if callbacks.Used(&h.MemImageCreateFromBufferExt.Point) {
+		visit(ur.FunctionMemImageCreateFromBufferExt)
+	}
+	if callbacks.Used(&h.EnqueueMemImageFillExt.Point) {
+		visit(ur.FunctionEnqueueMemImageFillExt)
+	}
+	if callbacks.Used(&h.EnqueueMemImageCopyToBufferExt.Point) {
+		visit(ur.FunctionEnqueueMemImageCopyToBufferExt)
+	}
+	if callbacks.Used(&h.EnqueueMemImageCopyFromBufferExt.Point) {
+		visit(ur.FunctionEnqueueMemImageCopyFromBufferExt)
+	}
+	if callbacks.Used(&h.ProgramCreateWithSourceExt.Point) {
+		visit(ur.FunctionProgramCreateWithSourceExt)
+	}
+	if callbacks.Used(&h.KernelCloneExt.Point) {
+		visit(ur.FunctionKernelCloneExt)
 	}
 }
 
@@ -5479,4 +5563,317 @@ func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hos
 		m.failed(ur.FunctionDeviceGetGlobalTimestamps, err)
 	}
 	return deviceTimestamp, hostTimestamp, err
+}
+
+// EventCreateUserExt implements [ur.ExtensionAPI].
+func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error) {
+	if callbacks.Bypass(&m.On.EventCreateUserExt.Point) {
+		event, err = ur.Extensions(m.backend).EventCreateUserExt(context)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventCreateUserExt.Point)
+		p := new(ur.EventCreateUserExtParams)
+		p.Context = context
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		event = p.Event
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventCreateUserExt, err)
+	}
+	if o := m.justMade(handles.Handle(event)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return event, err
+}
+
+// EventSetUserStatusExt implements [ur.ExtensionAPI].
+func (m *Mock) EventSetUserStatusExt(event ur.Event, status int32) (err error) {
+	if callbacks.Bypass(&m.On.EventSetUserStatusExt.Point) {
+		err = ur.Extensions(m.backend).EventSetUserStatusExt(event, status)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventSetUserStatusExt.Point)
+		p := new(ur.EventSetUserStatusExtParams)
+		p.Event, p.Status = event, status
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventSetUserStatusExt, err)
+	}
+	return err
+}
+
+// EventPeekExt implements [ur.ExtensionAPI].
+func (m *Mock) EventPeekExt(event ur.Event) (status ur.EventStatus, userStatus int32, err error) {
+	if callbacks.Bypass(&m.On.EventPeekExt.Point) {
+		status, userStatus, err = ur.Extensions(m.backend).EventPeekExt(event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventPeekExt.Point)
+		p := new(ur.EventPeekExtParams)
+		p.Event = event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		status, userStatus = p.Status, p.UserStatus
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventPeekExt, err)
+	}
+	return status, userStatus, err
+}
+
+// EnqueueEmptyExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueEmptyExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueEmptyExt(queue, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueEmptyExt.Point)
+		p := new(ur.EnqueueEmptyExtParams)
+		p.Queue, p.WaitList, p.Event = queue, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueEmptyExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueUSMFillBytesExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueUSMFillBytesExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueUSMFillBytesExt(queue, mem, pattern, size, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueUSMFillBytesExt.Point)
+		p := new(ur.EnqueueUSMFillBytesExtParams)
+		p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event = queue, mem, pattern, size, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMFillBytesExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueUSMMemcpy3DExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, dstSlicePitch int, src ur.Ptr, srcRowPitch, srcSlicePitch int, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy3DExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueUSMMemcpy3DExt(queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy3DExt.Point)
+		p := new(ur.EnqueueUSMMemcpy3DExtParams)
+		p.Queue, p.Dst, p.DstRowPitch, p.DstSlicePitch, p.Src, p.SrcRowPitch, p.SrcSlicePitch, p.Region, p.WaitList, p.Event = queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMMemcpy3DExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueUSMMapExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueUSMMapExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueUSMMapExt(queue, mem, size, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueUSMMapExt.Point)
+		p := new(ur.EnqueueUSMMapExtParams)
+		p.Queue, p.Mem, p.Size, p.WaitList, p.Event = queue, mem, size, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMMapExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueUSMUnmapExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueUSMUnmapExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueUSMUnmapExt(queue, mem, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueUSMUnmapExt.Point)
+		p := new(ur.EnqueueUSMUnmapExtParams)
+		p.Queue, p.Mem, p.WaitList, p.Event = queue, mem, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMUnmapExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// MemImageCreateFromBufferExt implements [ur.ExtensionAPI].
+func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (mem ur.Mem, err error) {
+	if callbacks.Bypass(&m.On.MemImageCreateFromBufferExt.Point) {
+		mem, err = ur.Extensions(m.backend).MemImageCreateFromBufferExt(buffer, imageFormat, imageDesc)
+	} else {
+		ticket := callbacks.Enter(&m.On.MemImageCreateFromBufferExt.Point)
+		p := new(ur.MemImageCreateFromBufferExtParams)
+		p.Buffer, p.ImageFormat, p.ImageDesc = buffer, imageFormat, imageDesc
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		mem = p.Mem
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemImageCreateFromBufferExt, err)
+	}
+	if o := m.justMade(handles.Handle(mem)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return mem, err
+}
+
+// EnqueueMemImageFillExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uint32, origin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageFillExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueMemImageFillExt(queue, image, color, origin, region, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageFillExt.Point)
+		p := new(ur.EnqueueMemImageFillExtParams)
+		p.Queue, p.Image, p.Color, p.Origin, p.Region, p.WaitList, p.Event = queue, image, color, origin, region, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageFillExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueMemImageCopyToBufferExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageCopyToBufferExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueMemImageCopyToBufferExt(queue, image, buffer, origin, region, offset, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopyToBufferExt.Point)
+		p := new(ur.EnqueueMemImageCopyToBufferExtParams)
+		p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event = queue, image, buffer, origin, region, offset, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageCopyToBufferExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueMemImageCopyFromBufferExt implements [ur.ExtensionAPI].
+func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageCopyFromBufferExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueMemImageCopyFromBufferExt(queue, image, buffer, origin, region, offset, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopyFromBufferExt.Point)
+		p := new(ur.EnqueueMemImageCopyFromBufferExtParams)
+		p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event = queue, image, buffer, origin, region, offset, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageCopyFromBufferExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// ProgramCreateWithSourceExt implements [ur.ExtensionAPI].
+func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, compiler ur.Compiler) (program ur.Program, err error) {
+	if callbacks.Bypass(&m.On.ProgramCreateWithSourceExt.Point) {
+		program, err = ur.Extensions(m.backend).ProgramCreateWithSourceExt(context, source, compiler)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramCreateWithSourceExt.Point)
+		p := new(ur.ProgramCreateWithSourceExtParams)
+		p.Context, p.Source, p.Compiler = context, source, compiler
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCreateWithSourceExt, err)
+	}
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return program, err
+}
+
+// KernelCloneExt implements [ur.ExtensionAPI].
+func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
+	if callbacks.Bypass(&m.On.KernelCloneExt.Point) {
+		clone, err = ur.Extensions(m.backend).KernelCloneExt(kernel)
+	} else {
+		ticket := callbacks.Enter(&m.On.KernelCloneExt.Point)
+		p := new(ur.KernelCloneExtParams)
+		p.Kernel = kernel
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		clone = p.Clone
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelCloneExt, err)
+	}
+	if o := m.justMade(handles.Handle(clone)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return clone, err
 }

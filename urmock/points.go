@@ -27,8 +27,8 @@ func (h *Hooks) Any(functions ...ur.Function) *callbacks.Point[ur.Params] {
 	return callbacks.Join(points...)
 }
 
-// All returns one point that stands for every entry point.
-func (h *Hooks) All() *callbacks.Point[ur.Params] { return h.Any(ur.Functions()...) }
+// All returns one point that stands for every entry point, the extensions included.
+func (h *Hooks) All() *callbacks.Point[ur.Params] { return h.Any(ur.AllFunctions()...) }
 
 // Reset removes the hooks, tracers and answers, and starts every count again. The
 // back end's objects, the findings and the hooks marked by [callbacks.Hook.Keep] stay.

@@ -62,11 +62,11 @@ func (m *Mock) Attach(program Program) (detach func(), err error) {
 	earlier := m.orphans()
 	m.attached.Store(&attachment{program, true, earlier})
 	m.hub.Divert(program.Backend())
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		callbacks.Reflect(m.On.Function(f), program.Mirror(f))
 	}
 	return func() {
-		for _, f := range ur.Functions() {
+		for _, f := range ur.AllFunctions() {
 			callbacks.Reflect(m.On.Function(f), nil)
 		}
 		m.hub.Divert(nil)

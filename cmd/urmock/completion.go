@@ -151,7 +151,7 @@ func completeSchedule(word string) ([]string, cobra.ShellCompDirective) {
 }
 
 func completeEntryPoint(word string) ([]string, cobra.ShellCompDirective) {
-	return matching(word, names(ur.Functions())), finished
+	return matching(word, names(ur.AllFunctions())), finished
 }
 
 // completeFault takes ENTRY:N:ERROR a part at a time, and offers the errors that the
@@ -159,7 +159,7 @@ func completeEntryPoint(word string) ([]string, cobra.ShellCompDirective) {
 func completeFault(word string) ([]string, cobra.ShellCompDirective) {
 	parts := strings.Split(word, ":")
 	if len(parts) == 1 {
-		return matching(word, surround("", names(ur.Functions()), ":")), unfinished
+		return matching(word, surround("", names(ur.AllFunctions()), ":")), unfinished
 	}
 	function, err := ur.ParseFunction(parts[0])
 	switch {

@@ -85,7 +85,7 @@ func (c *traceChoice) resolve() error {
 
 // matchFunctions ignores case, and lets a pattern leave out the "ur".
 func matchFunctions(pattern string) ([]ur.Function, error) {
-	functions := slices.DeleteFunc(ur.Functions(), func(f ur.Function) bool {
+	functions := slices.DeleteFunc(ur.AllFunctions(), func(f ur.Function) bool {
 		name := strings.ToLower(f.String())
 		whole, _ := path.Match(strings.ToLower(pattern), name)
 		short, _ := path.Match(strings.ToLower(pattern), name[len("ur"):])

@@ -17,7 +17,6 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
-	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -38,7 +37,6 @@ type Config struct {
 // Driver is an OpenCL implementation. It is safe for concurrent use.
 type Driver struct {
 	mock   *urmock.Mock
-	extras front.Extras
 	config Config
 	cells  cabi.Cells
 
@@ -56,7 +54,7 @@ type Driver struct {
 
 // New returns a driver for the platforms of a mock on the simulated machine.
 func New(mock *urmock.Mock, config Config) *Driver {
-	d := &Driver{mock: mock, extras: front.Extras{Mock: mock}, config: config, slotOf: Slot}
+	d := &Driver{mock: mock, config: config, slotOf: Slot}
 	d.compiler = sync.OnceValues(func() (*clc.Compiler, error) {
 		compiler, err := clc.FindCached()
 		if err == nil {

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
@@ -39,22 +38,25 @@ func (d *Driver) failedEvent(q ur.Queue, causes []ur.Event) (ur.Event, error) {
 	for _, cause := range causes {
 		status = cmp.Or(status, d.failure(cause))
 	}
-	h, err := d.mock.Sim.NewEvent(d.contextOf(handles.Handle(q)))
+	h, err := d.mock.EventCreateUserExt(d.contextOf(handles.Handle(q)))
 	if err != nil {
 		return 0, err
 	}
-	return h, d.mock.Sim.FailEvent(h, cmp.Or(status, cl.ExecStatusErrorForEventsInWaitList))
+	err = d.mock.EventSetUserStatusExt(h, int32(cmp.Or(status, cl.ExecStatusErrorForEventsInWaitList)))
+	if err != nil {
+		discard(d, h)
+		return 0, err
+	}
+	return h, nil
 }
 
 // failure returns the negative status of an event that has failed, and otherwise zero.
 func (d *Driver) failure(h ur.Event) cl.Status {
-	if status, _ := d.mock.Sim.Status(h); status != ur.EventStatusError {
+	status, given, err := d.mock.EventPeekExt(h)
+	if err != nil || status != ur.EventStatusError {
 		return 0
 	}
-	if given, ok := errors.AsType[cl.Status](d.mock.Backend().EventWait([]ur.Event{h})); ok {
-		return given
-	}
-	return cl.OutOfResources
+	return cmp.Or(cl.Status(given), cl.OutOfResources)
 }
 
 // commandOf also knows the events that UR made.
@@ -109,7 +111,10 @@ func (d *Driver) getEventInfo(h ur.Event, name uint32) (answer, error) {
 			if status == ur.EventStatusQueued && d.commandOf(h).kind == cl.CommandUser {
 				status = ur.EventStatusSubmitted
 			}
-			return value(cmp.Or(d.failure(h), cl.Status(status)))
+			if status == ur.EventStatusError {
+				return value(cmp.Or(d.failure(h), cl.OutOfResources))
+			}
+			return value(cl.Status(status))
 		})
 	}
 	return nil, cl.InvalidValue
@@ -142,7 +147,7 @@ func (d *Driver) setEventCallback(h ur.Event, status int32, notify callback) err
 }
 
 func (d *Driver) createUserEvent(c ur.Context) (ur.Event, error) {
-	h, err := d.extras.NewUserEvent(c)
+	h, err := d.mock.EventCreateUserExt(c)
 	if err == nil {
 		remember(d, &d.commands, h, command{kind: cl.CommandUser})
 	}
@@ -156,5 +161,5 @@ func (d *Driver) setUserEventStatus(h ur.Event, status cl.Status) error {
 	case status > cl.Complete:
 		return cl.InvalidValue
 	}
-	return d.extras.EndUserEvent(h, when[error](status != cl.Complete, status))
+	return d.mock.EventSetUserStatusExt(h, int32(status))
 }

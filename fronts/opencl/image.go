@@ -196,7 +196,7 @@ func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *
 	if err != nil {
 		return nil, 0, err
 	}
-	h, err := d.extras.ImageOver(c, m.urFlags()&deviceAccess, under, format, desc)
+	h, err := d.mock.MemImageCreateFromBufferExt(under, format, desc)
 	return m, h, err
 }
 

@@ -24,7 +24,7 @@ func (d *Driver) enqueueFillImage(q ur.Queue, p picture, color *[4]uint32, origi
 	if color == nil || !p.contains(origin, region) {
 		return cl.InvalidValue
 	}
-	return d.extras.FillImage(q, p.handle, *color, origin.origin(), p.extent(region), o.after, o.event)
+	return d.mock.EnqueueMemImageFillExt(q, p.handle, *color, origin.origin(), p.extent(region), o.after, o.event)
 }
 
 func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOrigin, region *triple, o order) error {
@@ -39,49 +39,30 @@ func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOr
 	return d.mock.EnqueueMemImageCopy(q, src.handle, dst.handle, srcOrigin.origin(), dstOrigin.origin(), src.extent(region), o.after, o.event)
 }
 
-// side is one end of a copy between rectangles of buffers.
-type side struct {
-	handle               ur.Mem
-	start                int
-	rowPitch, slicePitch int
-}
-
 func (d *Driver) enqueueCopyImageToBuffer(q ur.Queue, src picture, dst buffer, origin, region *triple, offset int, o order) error {
-	return d.exchange(src, dst, origin, region, offset, func(texels, bytes side, size ur.RectRegion) error {
-		return d.copyRect(q, texels, bytes, size, o)
-	})
+	if err := src.checkExchange(dst, origin, region, offset); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemImageCopyToBufferExt(q, src.handle, dst.handle, origin.origin(), src.extent(region), offset, o.after, o.event)
 }
 
 func (d *Driver) enqueueCopyBufferToImage(q ur.Queue, src buffer, dst picture, offset int, origin, region *triple, o order) error {
-	return d.exchange(dst, src, origin, region, offset, func(texels, bytes side, size ur.RectRegion) error {
-		return d.copyRect(q, bytes, texels, size, o)
-	})
+	if err := dst.checkExchange(src, origin, region, offset); err != nil {
+		return err
+	}
+	return d.mock.EnqueueMemImageCopyFromBufferExt(q, dst.handle, src.handle, origin.origin(), dst.extent(region), offset, o.after, o.event)
 }
 
-// exchange has a region of an image copied to or from a buffer. UR cannot do that,
-// so the texels are taken for the bytes of a second buffer.
-func (d *Driver) exchange(p picture, b buffer, origin, region *triple, offset int, enqueue func(texels, bytes side, size ur.RectRegion) error) error {
+// checkExchange checks a copy between a region of the image and the bytes at an offset of a buffer.
+func (p picture) checkExchange(b buffer, origin, region *triple, offset int) error {
 	if p.parent == b.handle {
 		return cl.InvalidMemObject
 	}
 	if !p.contains(origin, region) {
 		return cl.InvalidValue
 	}
-	size, pitches := p.extent(region), p.image.pitches()
-	size.Width *= p.image.texel
-	if !b.holds(offset, size.Width*size.Height*size.Depth) {
+	if size := p.extent(region); !b.holds(offset, p.image.texel*size.Width*size.Height*size.Depth) {
 		return cl.InvalidValue
 	}
-	over, err := d.mock.Sim.BufferOver(p.handle)
-	if err != nil {
-		return err
-	}
-	defer discard(d, over)
-	start := origin[0]*pitches[0] + origin[1]*pitches[1] + origin[2]*pitches[2]
-	return enqueue(side{over, start, pitches[1], pitches[2]}, side{handle: b.handle, start: offset}, size)
-}
-
-func (d *Driver) copyRect(q ur.Queue, src, dst side, size ur.RectRegion, o order) error {
-	return d.mock.EnqueueMemBufferCopyRect(q, src.handle, dst.handle, ur.RectOffset{X: src.start}, ur.RectOffset{X: dst.start}, size,
-		src.rowPitch, src.slicePitch, dst.rowPitch, dst.slicePitch, o.after, o.event)
+	return nil
 }

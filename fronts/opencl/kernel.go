@@ -21,10 +21,17 @@ func (d *Driver) createKernel(p ur.Program, name string) (ur.Kernel, error) {
 	if err != nil {
 		return 0, err
 	}
-	if count := &d.programOf(p).kernels; d.mock.Sim.OnDestroy(handles.Handle(h), func() { count.Add(-1) }) == nil {
-		count.Add(1)
-	}
+	d.countKernel(p, h)
 	return h, nil
+}
+
+// countKernel counts a kernel among its program's for as long as it lives.
+func (d *Driver) countKernel(p ur.Program, h ur.Kernel) {
+	count := &d.programOf(p).kernels
+	count.Add(1)
+	if d.mock.Sim.OnDestroy(handles.Handle(h), func() { count.Add(-1) }) != nil {
+		count.Add(-1)
+	}
 }
 
 func (d *Driver) createKernelsInProgram(p ur.Program, r room) error {
@@ -49,11 +56,12 @@ func (d *Driver) createKernelsInProgram(p ur.Program, r room) error {
 }
 
 func (d *Driver) cloneKernel(original ur.Kernel) (ur.Kernel, error) {
-	h, err := d.createKernel(peek(d, original, info.KernelProgram), peek(d, original, info.KernelFunctionName))
+	h, err := d.mock.KernelCloneExt(original)
 	if err != nil {
 		return 0, err
 	}
-	return h, d.mock.Sim.CopyArguments(h, original)
+	d.countKernel(peek(d, original, info.KernelProgram), h)
+	return h, nil
 }
 
 func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr) error {

@@ -184,10 +184,10 @@ func TestHooksSeeWhatURLacks(t *testing.T) {
 		return status
 	}
 	for f, call := range map[ur.Function]func() cl.Status{
-		ur.FunctionEventCreateWithNativeHandle: func() cl.Status { return made("clCreateUserEvent", r.context) },
-		ur.FunctionEventGetNativeHandle:        func() cl.Status { return r.call("clSetUserEventStatus", user, cl.Complete) },
-		ur.FunctionMemImageCreate:              func() cl.Status { return made("clCreateImage", r.context, 0, format, overBuffer, 0) },
-		ur.FunctionEnqueueMemImageWrite: func() cl.Status {
+		ur.FunctionEventCreateUserExt:          func() cl.Status { return made("clCreateUserEvent", r.context) },
+		ur.FunctionEventSetUserStatusExt:       func() cl.Status { return r.call("clSetUserEventStatus", user, cl.Complete) },
+		ur.FunctionMemImageCreateFromBufferExt: func() cl.Status { return made("clCreateImage", r.context, 0, format, overBuffer, 0) },
+		ur.FunctionEnqueueMemImageFillExt: func() cl.Status {
 			return r.call("clEnqueueFillImage", r.queue, image, at(r, 0, 0), at(r, 0, 0, 0), at(r, 2, 2, 1), 0, 0, 0)
 		},
 	} {

@@ -60,14 +60,14 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 		}
 	}
 	p := &program{source: string(source), fromSource: true}
-	h, err := d.mock.ProgramCreateWithIL(c, append(source, 0), nil)
+	h, err := d.mock.ProgramCreateWithSourceExt(c, source, func(device ur.Device, options string) ([]byte, string, error) {
+		return d.compile(p, device, options)
+	})
 	if err != nil {
 		return 0, err
 	}
 	remember(d, &d.programs, h, p)
-	return h, d.mock.Sim.SetCompiler(h, func(device ur.Device, options string) ([]byte, string, error) {
-		return d.compile(p, device, options)
-	})
+	return h, nil
 }
 
 func (d *Driver) createProgramWithIL(c ur.Context, il uintptr, size int) (ur.Program, error) {

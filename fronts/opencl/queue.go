@@ -93,7 +93,7 @@ func (d *Driver) enqueueWaitForEvents(q ur.Queue, events list[ur.Event]) error {
 
 // enqueueNothing stands in for a command that has no work to do.
 func (d *Driver) enqueueNothing(q ur.Queue, blocking bool, o order) error {
-	return d.blockingIf(blocking, o, func(event *ur.Event) error { return d.extras.EnqueueNothing(q, o.after, event) })
+	return d.blockingIf(blocking, o, func(event *ur.Event) error { return d.mock.EnqueueEmptyExt(q, o.after, event) })
 }
 
 // blockingIf enqueues a command for which UR has no blocking form.

@@ -10,7 +10,7 @@ import (
 func invalid(kind handles.Kind) cl.Status { return statusOf(ur.InvalidHandle(kind)) }
 
 func statusOf(err error) cl.Status {
-	if status, ok := err.(cl.Status); ok || err == nil { //nolint:errorlint // One that is wrapped is why an event failed.
+	if status, ok := err.(cl.Status); ok || err == nil { //nolint:errorlint // The driver never wraps its own statuses.
 		return status
 	}
 	result := ur.ResultOf(err)

@@ -80,7 +80,7 @@ func (d *Driver) enqueueSVMFree(q svmQueue, given pointers, fn, data uintptr, o 
 			}
 		}
 	}
-	return d.withEvent(o, func(event *ur.Event) error { return d.extras.EnqueueNothing(q.handle, o.after, event) },
+	return d.withEvent(o, func(event *ur.Event) error { return d.mock.EnqueueEmptyExt(q.handle, o.after, event) },
 		func(event ur.Event) error { return d.mock.EventSetCallback(event, ur.ExecutionInfoComplete, free) })
 }
 
@@ -106,13 +106,12 @@ func (d *Driver) enqueueSVMMemFill(q svmQueue, address uintptr, p pattern, size 
 	return d.mock.EnqueueUSMFill(q.handle, cabi.Pointer(address), p, size, o.after, o.event)
 }
 
-// A prefetch has the range checked.
 func (d *Driver) enqueueSVMMap(q svmQueue, blocking bool, flags uint64, address uintptr, size int, o order) error {
 	if address == 0 || size <= 0 || !validMapFlags(flags) {
 		return cl.InvalidValue
 	}
 	return d.blockingIf(blocking, o, func(event *ur.Event) error {
-		return d.mock.EnqueueUSMPrefetch(q.handle, cabi.Pointer(address), size, 0, o.after, event)
+		return d.mock.EnqueueUSMMapExt(q.handle, cabi.Pointer(address), size, o.after, event)
 	})
 }
 
@@ -120,7 +119,7 @@ func (d *Driver) enqueueSVMUnmap(q svmQueue, address uintptr, o order) error {
 	if address == 0 {
 		return cl.InvalidValue
 	}
-	return d.mock.EnqueueUSMPrefetch(q.handle, cabi.Pointer(address), 1, 0, o.after, o.event)
+	return d.mock.EnqueueUSMUnmapExt(q.handle, cabi.Pointer(address), o.after, o.event)
 }
 
 func (d *Driver) enqueueSVMMigrateMem(q svmQueue, addresses pointers, sizes uintptr, flags uint64, o order) error {

@@ -45,7 +45,7 @@ func (b *backend) Init(flags InitFlags) error {
 }
 
 func (b *backend) DriverGet() (drivers []Driver, err error) {
-	platforms, err := front.Platforms(b.ur.Mock)
+	platforms, err := front.Platforms(b.ur)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (b *backend) DriverGetExtensionProperties(driver Driver) ([]Extension, erro
 }
 
 func (b *backend) DeviceGet(driver Driver) ([]Device, error) {
-	return front.Devices(b.ur.Mock, driver, ur.DeviceTypeGPU)
+	return front.Devices(b.ur, driver, ur.DeviceTypeGPU)
 }
 
 // DeviceGetSubDevices gives the same handles each time, and they are never destroyed.
@@ -259,7 +259,7 @@ func (b *backend) DeviceCanAccessPeer(d, peer Device) (bool, error) {
 }
 
 func (b *backend) DeviceGetStatus(d Device) error {
-	available, err := info.Get(b.ur.Mock, d, info.DeviceAvailable)
+	available, err := info.Get(b.ur, d, info.DeviceAvailable)
 	if err == nil && !available {
 		return ErrDeviceLost
 	}
@@ -291,7 +291,7 @@ func (b *backend) ContextCreateEx(driver Driver, desc *ContextDesc, devices []De
 func (b *backend) ContextDestroy(context Context) error { return b.ur.ContextRelease(context) }
 
 func (b *backend) ContextGetStatus(context Context) error {
-	devices, err := info.Get(b.ur.Mock, context, info.ContextDevices)
+	devices, err := info.Get(b.ur, context, info.ContextDevices)
 	for _, d := range devices {
 		err = cmp.Or(err, b.DeviceGetStatus(d))
 	}

@@ -192,7 +192,7 @@ func (b *backend) KernelGetProperties(k Kernel) (KernelProperties, error) {
 }
 
 func (b *backend) KernelGetName(kernel Kernel) (string, error) {
-	return info.Get(b.ur.Mock, kernel, info.KernelFunctionName)
+	return info.Get(b.ur, kernel, info.KernelFunctionName)
 }
 
 // settingsOf returns a copy of a kernel's settings. A group size that was never set is

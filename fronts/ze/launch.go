@@ -1,13 +1,10 @@
 package ze
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 func (b *backend) CommandListAppendLaunchKernel(h CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) error {
@@ -38,7 +35,7 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		dims--
 	}
 	if slices.Contains(global, 0) {
-		c.enqueue = b.ur.EnqueueNothing
+		c.enqueue = b.ur.EnqueueEmptyExt
 		return b.append(h, c)
 	}
 	c.works, c.needs = true, append(make([]handles.Handle, 0, 2), handles.Handle(kernel))
@@ -67,17 +64,9 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 // copyOf returns a hold on a copy of a kernel, which keeps the present arguments when
 // the kernel's own change.
 func (b *backend) copyOf(kernel Kernel) (*handles.Object, error) {
-	q := &front.Inquiry{API: b.ur.Backend()}
-	module, name := front.Ask(q, kernel, info.KernelProgram), front.Ask(q, kernel, info.KernelFunctionName)
-	if q.Err != nil {
-		return nil, q.Err
-	}
-	twin, err := q.API.KernelCreate(module, name)
+	clone, err := b.ur.KernelCloneExt(kernel)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.ur.Sim.CopyArguments(twin, kernel); err != nil {
-		return nil, cmp.Or(q.API.KernelRelease(twin), err)
-	}
-	return hold(b, twin)
+	return hold(b, clone)
 }

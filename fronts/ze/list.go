@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -184,7 +183,7 @@ func (b *backend) appendOnMemory(h CommandList, c command, size int, pointers ..
 	case size < 0:
 		return ErrInvalidSize
 	case size == 0:
-		c.enqueue = b.ur.EnqueueNothing
+		c.enqueue = b.ur.EnqueueEmptyExt
 	}
 	c.works = size > 0
 	return b.append(h, c)
@@ -206,19 +205,28 @@ func (b *backend) CommandListAppendMemoryFill(h CommandList, ptr ur.Ptr, pattern
 	}
 	pattern = bytes.Clone(pattern)
 	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
-		return b.ur.FillBytes(queue, ptr, pattern, size, waits, done)
+		if size%len(pattern) != 0 {
+			return b.ur.EnqueueUSMFillBytesExt(queue, ptr, pattern, size, waits, done)
+		}
+		return b.ur.EnqueueUSMFill(queue, ptr, pattern, size, waits, done)
 	}
 	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, size, ptr)
 }
 
-// in returns the region's slices in the memory at ptr. A pitch of zero means packed.
-func (r CopyRegion) in(ptr ur.Ptr, pitch, slicePitch uint32) sim.Slices {
-	s := sim.Slices{RowPitch: int(cmp.Or(pitch, r.Width))}
+// box is where a region starts, and the distances between its rows and its slices.
+type box struct {
+	start                ur.Ptr
+	rowPitch, slicePitch int
+}
+
+// in returns the region's place in the memory at ptr. A pitch of zero means packed.
+func (r CopyRegion) in(ptr ur.Ptr, pitch, slicePitch uint32) box {
+	b := box{rowPitch: int(cmp.Or(pitch, r.Width))}
 	if r.Depth > 0 {
-		s.SlicePitch = cmp.Or(int(slicePitch), s.RowPitch*int(r.Height))
+		b.slicePitch = cmp.Or(int(slicePitch), b.rowPitch*int(r.Height))
 	}
-	s.Start = ptr.Add(int(r.OriginX) + int(r.OriginY)*s.RowPitch + int(r.OriginZ)*s.SlicePitch)
-	return s
+	b.start = ptr.Add(int(r.OriginX) + int(r.OriginY)*b.rowPitch + int(r.OriginZ)*b.slicePitch)
+	return b
 }
 
 func (b *backend) CommandListAppendMemoryCopyRegion(h CommandList, dst ur.Ptr, dstRegion *CopyRegion, dstPitch, dstSlicePitch uint32,
@@ -230,7 +238,12 @@ func (b *backend) CommandListAppendMemoryCopyRegion(h CommandList, dst ur.Ptr, d
 	}
 	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
 		size := ur.RectRegion{Width: int(to.Width), Height: int(to.Height), Depth: int(max(to.Depth, 1))}
-		return b.ur.CopySlices(queue, to.in(dst, dstPitch, dstSlicePitch), from.in(src, srcPitch, srcSlicePitch), size, waits, done)
+		d, s := to.in(dst, dstPitch, dstSlicePitch), from.in(src, srcPitch, srcSlicePitch)
+		// UR copies one slice, and refuses a short pitch even for one row.
+		if size.Depth == 1 && min(d.rowPitch, s.rowPitch) >= size.Width {
+			return b.ur.EnqueueUSMMemcpy2D(queue, false, d.start, d.rowPitch, s.start, s.rowPitch, size.Width, size.Height, waits, done)
+		}
+		return b.ur.EnqueueUSMMemcpy3DExt(queue, d.start, d.rowPitch, d.slicePitch, s.start, s.rowPitch, s.slicePitch, size, waits, done)
 	}
 	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, int(min(to.Width, to.Height)), dst, src)
 }

@@ -30,7 +30,7 @@ type Mock struct {
 // New returns Level Zero on m, whose back end must be the simulator.
 func New(m *urmock.Mock) *Mock {
 	b := &backend{
-		ur: front.Extras{Mock: m}, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
+		ur: m, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
 		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{}, uses: map[handles.Handle]sim.Work{},
 	}
 	hub := front.NewHub(front.Owner{Mock: m, ErrStuck: ErrDeviceLost, Undo: b.undo})
@@ -57,7 +57,7 @@ func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) err
 // backend answers the calls that no hook replaces. The UR calls that do the work go
 // through the mock's hooks; those that only keep books go behind them.
 type backend struct {
-	ur front.Extras
+	ur *urmock.Mock
 	// homeless has the handles of the shared allocations that were given no device.
 	homeless sync.Map
 
@@ -78,7 +78,7 @@ func (b *backend) locked(do func()) {
 	do()
 }
 
-func (b *backend) inquiry() *front.Inquiry { return &front.Inquiry{API: b.ur.Mock} }
+func (b *backend) inquiry() *front.Inquiry { return &front.Inquiry{API: b.ur} }
 
 // undo returns the function that destroys what a call made, for an after hook that fails.
 func (b *backend) undo(params any) func() {

@@ -114,7 +114,7 @@ func (b *backend) ModuleGetGlobalPointer(module Module, name string) (int, ur.Pt
 }
 
 func (b *backend) ModuleGetKernelNames(module Module) ([]string, error) {
-	names, err := info.Get(b.ur.Mock, module, info.ProgramKernelNames)
+	names, err := info.Get(b.ur, module, info.ProgramKernelNames)
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' }), err
 }
 

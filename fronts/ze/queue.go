@@ -197,7 +197,7 @@ func (b *backend) CommandQueueSynchronize(queue CommandQueue, timeout uint64) er
 		return b.ur.QueueFinish(queue)
 	}
 	if timeout == 0 {
-		empty, err := info.Get(b.ur.Mock, queue, info.QueueEmpty)
+		empty, err := info.Get(b.ur, queue, info.QueueEmpty)
 		if err != nil {
 			return err
 		} else if !empty {

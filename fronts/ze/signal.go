@@ -81,7 +81,7 @@ func (b *backend) await(s signal, timeout uint64) error {
 }
 
 func (b *backend) poll(s signal) error {
-	status, err := info.Get(b.ur.Mock, s.event(), info.EventCommandExecutionStatus)
+	status, err := info.Get(b.ur, s.event(), info.EventCommandExecutionStatus)
 	switch {
 	case err != nil || status == ur.EventStatusComplete:
 		return err

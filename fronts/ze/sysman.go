@@ -175,7 +175,7 @@ func (b *backend) SysmanMemoryGetProperties(memory Memory) (MemProperties, error
 func (b *backend) SysmanMemoryGetState(memory Memory) (MemState, error) {
 	d := Device(memory)
 	traits, err := b.traitsOf(d)
-	q := &front.Inquiry{API: b.ur.Mock, Err: err}
+	q := &front.Inquiry{API: b.ur, Err: err}
 	return MemState{
 		Health: MemHealthOK + MemHealth(traits.MemoryHealth),
 		Free:   front.Ask(q, d, info.DeviceGlobalMemFree),

@@ -20,7 +20,7 @@ type Board struct {
 
 const mirrorSize = int(unsafe.Sizeof(callbacks.Mirror{}))
 
-func boardSize() int { return (int(slices.Max(ur.Functions())) + 1) * mirrorSize }
+func boardSize() int { return (int(slices.Max(ur.AllFunctions())) + 1) * mirrorSize }
 
 // Mirror returns that of an entry point. It is valid until the board is closed.
 func (b *Board) Mirror(f ur.Function) *callbacks.Mirror {

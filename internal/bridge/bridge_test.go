@@ -140,7 +140,7 @@ func TestEveryEntryPointCrossesWithItsParameters(t *testing.T) {
 		seen = call
 		return ur.ErrDeviceLost
 	})
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		assert.Equal(t, ur.ErrDeviceLost, f.NewParams().Call(p.guest), f)
 		assert.Equal(t, f.NewParams(), seen)
 	}

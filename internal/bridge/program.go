@@ -88,7 +88,7 @@ func (p *Program) Join(path string) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		mirror := board.Mirror(f)
 		m.On.Function(f).Around(func(call ur.Params, next func() error) error {
 			if mirror.Bypass() {

@@ -109,7 +109,7 @@ func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type) 
 
 func (e *Encoder) fieldCoder(name string, t reflect.Type) coder {
 	switch {
-	case name == "IL":
+	case name == "IL" || name == "Source" && t == reflect.TypeFor[[]byte]():
 		return appendCode
 	case name == "Binaries" && t == reflect.TypeFor[[][]byte]():
 		return listCoder(appendCode)

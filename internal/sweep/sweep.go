@@ -100,11 +100,11 @@ func (p Plan) errorsOf(f ur.Function) []ur.Result {
 	// These can befall a call whose arguments are right. The most telling comes first.
 	for _, err := range []ur.Result{
 		ur.ErrProgramLinkFailure, ur.ErrProgramBuildFailure,
-		ur.ErrOutOfDeviceMemory, ur.ErrOutOfResources, ur.ErrOutOfHostMemory,
+		ur.ErrOutOfDeviceMemory, ur.ErrOutOfResources, ur.ErrOutOfHostMemory, ur.ErrDeviceLost,
 	} {
 		if slices.Contains(allowed, err) {
 			return []ur.Result{err}
 		}
 	}
-	return []ur.Result{ur.ErrDeviceLost} // Every entry point allows it.
+	return nil // An extension entry point that only keeps books cannot fail.
 }

@@ -49,7 +49,7 @@ func TestEveryEntryPointGetsAnErrorThatItAllows(t *testing.T) {
 func TestEachFaultIsInOneShard(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		fault := sweep.Fault{
-			Function:   rapid.SampledFrom(ur.Functions()).Draw(t, "function"),
+			Function:   rapid.SampledFrom(ur.AllFunctions()).Draw(t, "function"),
 			Occurrence: rapid.IntRange(1, 1000).Draw(t, "occurrence"),
 		}
 		count, owners := rapid.IntRange(1, 9).Draw(t, "count"), 0
@@ -94,4 +94,9 @@ func FuzzParseShard(f *testing.F) {
 			assert.Equal(t, shard.Count == 1, shard.Has(shard.Index))
 		}
 	})
+}
+
+func TestExtensionsThatOnlyKeepBooksAreNotSwept(t *testing.T) {
+	faults := sweep.Plan{}.Faults([]sweep.Call{{Function: ur.FunctionEventPeekExt}, {Function: ur.FunctionEventCreateUserExt}})
+	assert.Equal(t, []sweep.Fault{{Function: ur.FunctionEventCreateUserExt, Occurrence: 1, Err: ur.ErrOutOfResources}}, faults)
 }

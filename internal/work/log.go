@@ -158,6 +158,8 @@ func effectOf(f ur.Function) effect {
 		return (*Log).setConstants
 	case ur.FunctionKernelCreate:
 		return (*Log).createKernel
+	case ur.FunctionKernelCloneExt:
+		return (*Log).cloneKernel
 	case ur.FunctionKernelSetArgValue, ur.FunctionKernelSetArgLocal, ur.FunctionKernelSetArgPointer,
 		ur.FunctionKernelSetArgSampler, ur.FunctionKernelSetArgMemObj:
 		return (*Log).setArgument
@@ -239,6 +241,12 @@ func (l *Log) setConstants(c call) {
 
 func (l *Log) createKernel(c call) {
 	l.kernels[c.out.Get("Kernel").Str] = &kernel{symbol: c.in.Get("KernelName").Str, program: c.in.Get("Program").Str}
+}
+
+func (l *Log) cloneKernel(c call) {
+	clone := *l.kernel(c.in.Get("Kernel").Str)
+	clone.settings = slices.Clone(clone.settings)
+	l.kernels[c.out.Get("Clone").Str] = &clone
 }
 
 // kernel returns the kernel of a handle. One made from a native handle has no symbol.

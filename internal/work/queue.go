@@ -50,11 +50,12 @@ func (l *Log) addCommand(c call) {
 	added := &command{Call: c.Call, previous: none, overwrites: l.overwritten(c)}
 	s := l.describeCommand(added, c)
 	isBarrier := c.Function == ur.FunctionEnqueueEventsWaitWithBarrier || c.Function == ur.FunctionEnqueueEventsWaitWithBarrierExt
-	added.isMarker = isBarrier || c.Function == ur.FunctionEnqueueEventsWait
+	joins := isBarrier || c.Function == ur.FunctionEnqueueEventsWait
+	added.isMarker = joins || c.Function == ur.FunctionEnqueueEmptyExt
 
 	var after []commandID
 	q := l.queue(s.queueName)
-	if !q.outOfOrder || added.isMarker && !s.waitList.Get("0").Exists() {
+	if !q.outOfOrder || joins && !s.waitList.Get("0").Exists() {
 		after, q.unjoined, q.finished = q.unjoined, nil, 0
 		if q.outOfOrder {
 			q.epoch++
@@ -136,7 +137,7 @@ func (l *Log) describeCommand(added *command, c call) (s submission) {
 func (l *Log) overwritten(c call) objectID {
 	var target string
 	switch c.Function {
-	case ur.FunctionEnqueueUSMFill:
+	case ur.FunctionEnqueueUSMFill, ur.FunctionEnqueueUSMFillBytesExt:
 		target = "Mem"
 	case ur.FunctionEnqueueUSMMemcpy:
 		target = "Dst"

@@ -105,5 +105,6 @@ func (l *Log) findOverwrites(memory objectID) {
 
 // isHint reports whether the command leaves the memory that it is given alone.
 func (c *command) isHint() bool {
-	return c.Function == ur.FunctionEnqueueUSMPrefetch || c.Function == ur.FunctionEnqueueUSMAdvise
+	return c.Function == ur.FunctionEnqueueUSMPrefetch || c.Function == ur.FunctionEnqueueUSMAdvise ||
+		c.Function == ur.FunctionEnqueueUSMMapExt || c.Function == ur.FunctionEnqueueUSMUnmapExt
 }

@@ -8236,3 +8236,549 @@ func (p *DeviceGetGlobalTimestamps) GateWhen(when func(*ur.DeviceGetGlobalTimest
 func (p *DeviceGetGlobalTimestamps) Record() *callbacks.Recording[*ur.DeviceGetGlobalTimestampsParams] {
 	return callbacks.RecordAs[*ur.DeviceGetGlobalTimestampsParams](&p.Point)
 }
+
+// EventCreateUserExt is the hook point of urEventCreateUserExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventCreateUserExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventCreateUserExt) Before(hook func(*ur.EventCreateUserExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventCreateUserExt) Replace(hook func(*ur.EventCreateUserExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventCreateUserExt) Around(hook func(params *ur.EventCreateUserExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventCreateUserExt) After(hook func(*ur.EventCreateUserExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventCreateUserExt) FailWhen(when func(*ur.EventCreateUserExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventCreateUserExt) GateWhen(when func(*ur.EventCreateUserExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventCreateUserExt) Record() *callbacks.Recording[*ur.EventCreateUserExtParams] {
+	return callbacks.RecordAs[*ur.EventCreateUserExtParams](&p.Point)
+}
+
+// EventSetUserStatusExt is the hook point of urEventSetUserStatusExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventSetUserStatusExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventSetUserStatusExt) Before(hook func(*ur.EventSetUserStatusExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventSetUserStatusExt) Replace(hook func(*ur.EventSetUserStatusExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventSetUserStatusExt) Around(hook func(params *ur.EventSetUserStatusExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventSetUserStatusExt) After(hook func(*ur.EventSetUserStatusExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventSetUserStatusExt) FailWhen(when func(*ur.EventSetUserStatusExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventSetUserStatusExt) GateWhen(when func(*ur.EventSetUserStatusExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventSetUserStatusExt) Record() *callbacks.Recording[*ur.EventSetUserStatusExtParams] {
+	return callbacks.RecordAs[*ur.EventSetUserStatusExtParams](&p.Point)
+}
+
+// EventPeekExt is the hook point of urEventPeekExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventPeekExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventPeekExt) Before(hook func(*ur.EventPeekExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventPeekExt) Replace(hook func(*ur.EventPeekExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventPeekExt) Around(hook func(params *ur.EventPeekExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventPeekExt) After(hook func(*ur.EventPeekExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventPeekExt) FailWhen(when func(*ur.EventPeekExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventPeekExt) GateWhen(when func(*ur.EventPeekExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventPeekExt) Record() *callbacks.Recording[*ur.EventPeekExtParams] {
+	return callbacks.RecordAs[*ur.EventPeekExtParams](&p.Point)
+}
+
+// EnqueueEmptyExt is the hook point of urEnqueueEmptyExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueEmptyExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueEmptyExt) Before(hook func(*ur.EnqueueEmptyExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueEmptyExt) Replace(hook func(*ur.EnqueueEmptyExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueEmptyExt) Around(hook func(params *ur.EnqueueEmptyExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueEmptyExt) After(hook func(*ur.EnqueueEmptyExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueEmptyExt) FailWhen(when func(*ur.EnqueueEmptyExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueEmptyExt) GateWhen(when func(*ur.EnqueueEmptyExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueEmptyExt) Record() *callbacks.Recording[*ur.EnqueueEmptyExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueEmptyExtParams](&p.Point)
+}
+
+// EnqueueUSMFillBytesExt is the hook point of urEnqueueUSMFillBytesExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueUSMFillBytesExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueUSMFillBytesExt) Before(hook func(*ur.EnqueueUSMFillBytesExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueUSMFillBytesExt) Replace(hook func(*ur.EnqueueUSMFillBytesExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueUSMFillBytesExt) Around(hook func(params *ur.EnqueueUSMFillBytesExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueUSMFillBytesExt) After(hook func(*ur.EnqueueUSMFillBytesExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueUSMFillBytesExt) FailWhen(when func(*ur.EnqueueUSMFillBytesExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueUSMFillBytesExt) GateWhen(when func(*ur.EnqueueUSMFillBytesExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueUSMFillBytesExt) Record() *callbacks.Recording[*ur.EnqueueUSMFillBytesExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueUSMFillBytesExtParams](&p.Point)
+}
+
+// EnqueueUSMMemcpy3DExt is the hook point of urEnqueueUSMMemcpy3DExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueUSMMemcpy3DExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueUSMMemcpy3DExt) Before(hook func(*ur.EnqueueUSMMemcpy3DExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueUSMMemcpy3DExt) Replace(hook func(*ur.EnqueueUSMMemcpy3DExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueUSMMemcpy3DExt) Around(hook func(params *ur.EnqueueUSMMemcpy3DExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueUSMMemcpy3DExt) After(hook func(*ur.EnqueueUSMMemcpy3DExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueUSMMemcpy3DExt) FailWhen(when func(*ur.EnqueueUSMMemcpy3DExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueUSMMemcpy3DExt) GateWhen(when func(*ur.EnqueueUSMMemcpy3DExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueUSMMemcpy3DExt) Record() *callbacks.Recording[*ur.EnqueueUSMMemcpy3DExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueUSMMemcpy3DExtParams](&p.Point)
+}
+
+// EnqueueUSMMapExt is the hook point of urEnqueueUSMMapExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueUSMMapExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueUSMMapExt) Before(hook func(*ur.EnqueueUSMMapExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueUSMMapExt) Replace(hook func(*ur.EnqueueUSMMapExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueUSMMapExt) Around(hook func(params *ur.EnqueueUSMMapExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueUSMMapExt) After(hook func(*ur.EnqueueUSMMapExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueUSMMapExt) FailWhen(when func(*ur.EnqueueUSMMapExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueUSMMapExt) GateWhen(when func(*ur.EnqueueUSMMapExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueUSMMapExt) Record() *callbacks.Recording[*ur.EnqueueUSMMapExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueUSMMapExtParams](&p.Point)
+}
+
+// EnqueueUSMUnmapExt is the hook point of urEnqueueUSMUnmapExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueUSMUnmapExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueUSMUnmapExt) Before(hook func(*ur.EnqueueUSMUnmapExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueUSMUnmapExt) Replace(hook func(*ur.EnqueueUSMUnmapExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueUSMUnmapExt) Around(hook func(params *ur.EnqueueUSMUnmapExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueUSMUnmapExt) After(hook func(*ur.EnqueueUSMUnmapExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueUSMUnmapExt) FailWhen(when func(*ur.EnqueueUSMUnmapExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueUSMUnmapExt) GateWhen(when func(*ur.EnqueueUSMUnmapExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueUSMUnmapExt) Record() *callbacks.Recording[*ur.EnqueueUSMUnmapExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueUSMUnmapExtParams](&p.Point)
+}
+
+// MemImageCreateFromBufferExt is the hook point of urMemImageCreateFromBufferExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type MemImageCreateFromBufferExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *MemImageCreateFromBufferExt) Before(hook func(*ur.MemImageCreateFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *MemImageCreateFromBufferExt) Replace(hook func(*ur.MemImageCreateFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *MemImageCreateFromBufferExt) Around(hook func(params *ur.MemImageCreateFromBufferExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *MemImageCreateFromBufferExt) After(hook func(*ur.MemImageCreateFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *MemImageCreateFromBufferExt) FailWhen(when func(*ur.MemImageCreateFromBufferExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *MemImageCreateFromBufferExt) GateWhen(when func(*ur.MemImageCreateFromBufferExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *MemImageCreateFromBufferExt) Record() *callbacks.Recording[*ur.MemImageCreateFromBufferExtParams] {
+	return callbacks.RecordAs[*ur.MemImageCreateFromBufferExtParams](&p.Point)
+}
+
+// EnqueueMemImageFillExt is the hook point of urEnqueueMemImageFillExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueMemImageFillExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueMemImageFillExt) Before(hook func(*ur.EnqueueMemImageFillExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueMemImageFillExt) Replace(hook func(*ur.EnqueueMemImageFillExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueMemImageFillExt) Around(hook func(params *ur.EnqueueMemImageFillExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueMemImageFillExt) After(hook func(*ur.EnqueueMemImageFillExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueMemImageFillExt) FailWhen(when func(*ur.EnqueueMemImageFillExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueMemImageFillExt) GateWhen(when func(*ur.EnqueueMemImageFillExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueMemImageFillExt) Record() *callbacks.Recording[*ur.EnqueueMemImageFillExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueMemImageFillExtParams](&p.Point)
+}
+
+// EnqueueMemImageCopyToBufferExt is the hook point of urEnqueueMemImageCopyToBufferExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueMemImageCopyToBufferExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueMemImageCopyToBufferExt) Before(hook func(*ur.EnqueueMemImageCopyToBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueMemImageCopyToBufferExt) Replace(hook func(*ur.EnqueueMemImageCopyToBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueMemImageCopyToBufferExt) Around(hook func(params *ur.EnqueueMemImageCopyToBufferExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueMemImageCopyToBufferExt) After(hook func(*ur.EnqueueMemImageCopyToBufferExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueMemImageCopyToBufferExt) FailWhen(when func(*ur.EnqueueMemImageCopyToBufferExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueMemImageCopyToBufferExt) GateWhen(when func(*ur.EnqueueMemImageCopyToBufferExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueMemImageCopyToBufferExt) Record() *callbacks.Recording[*ur.EnqueueMemImageCopyToBufferExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueMemImageCopyToBufferExtParams](&p.Point)
+}
+
+// EnqueueMemImageCopyFromBufferExt is the hook point of urEnqueueMemImageCopyFromBufferExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueMemImageCopyFromBufferExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueMemImageCopyFromBufferExt) Before(hook func(*ur.EnqueueMemImageCopyFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueMemImageCopyFromBufferExt) Replace(hook func(*ur.EnqueueMemImageCopyFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueMemImageCopyFromBufferExt) Around(hook func(params *ur.EnqueueMemImageCopyFromBufferExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueMemImageCopyFromBufferExt) After(hook func(*ur.EnqueueMemImageCopyFromBufferExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueMemImageCopyFromBufferExt) FailWhen(when func(*ur.EnqueueMemImageCopyFromBufferExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueMemImageCopyFromBufferExt) GateWhen(when func(*ur.EnqueueMemImageCopyFromBufferExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueMemImageCopyFromBufferExt) Record() *callbacks.Recording[*ur.EnqueueMemImageCopyFromBufferExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueMemImageCopyFromBufferExtParams](&p.Point)
+}
+
+// ProgramCreateWithSourceExt is the hook point of urProgramCreateWithSourceExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramCreateWithSourceExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramCreateWithSourceExt) Before(hook func(*ur.ProgramCreateWithSourceExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramCreateWithSourceExt) Replace(hook func(*ur.ProgramCreateWithSourceExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramCreateWithSourceExt) Around(hook func(params *ur.ProgramCreateWithSourceExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramCreateWithSourceExt) After(hook func(*ur.ProgramCreateWithSourceExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramCreateWithSourceExt) FailWhen(when func(*ur.ProgramCreateWithSourceExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramCreateWithSourceExt) GateWhen(when func(*ur.ProgramCreateWithSourceExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramCreateWithSourceExt) Record() *callbacks.Recording[*ur.ProgramCreateWithSourceExtParams] {
+	return callbacks.RecordAs[*ur.ProgramCreateWithSourceExtParams](&p.Point)
+}
+
+// KernelCloneExt is the hook point of urKernelCloneExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type KernelCloneExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *KernelCloneExt) Before(hook func(*ur.KernelCloneExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *KernelCloneExt) Replace(hook func(*ur.KernelCloneExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *KernelCloneExt) Around(hook func(params *ur.KernelCloneExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *KernelCloneExt) After(hook func(*ur.KernelCloneExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *KernelCloneExt) FailWhen(when func(*ur.KernelCloneExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *KernelCloneExt) GateWhen(when func(*ur.KernelCloneExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *KernelCloneExt) Record() *callbacks.Recording[*ur.KernelCloneExtParams] {
+	return callbacks.RecordAs[*ur.KernelCloneExtParams](&p.Point)
+}

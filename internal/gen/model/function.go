@@ -15,6 +15,9 @@ type Function struct {
 	Checks []Check
 	// CChecks are those that only a C caller can fail, as conditions on its frame.
 	CChecks []Check
+	// IsExtension is set for an entry point that UR lacks. Only such a one has a Doc.
+	IsExtension bool
+	Doc         string
 }
 
 // Args returns the parameters of the Go method.

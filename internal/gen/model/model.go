@@ -22,6 +22,8 @@ type API struct {
 	Callbacks []*Function
 	Functions []*Function
 	Classes   []Class
+	// Extensions are the entry points that UR lacks. They are not among Functions.
+	Extensions []*Function
 }
 
 // Named is a declaration that needs only a Go name, a C name and a type or value.
@@ -47,9 +49,9 @@ func New(c *spec.API) (*API, error) {
 	api := &API{C: c}
 	api.addTypes()
 	for _, f := range c.Functions {
-		function := &Function{C: f, Name: strings.TrimPrefix(f.Name, "ur"), Params: api.vars(f.Name, f.Params)}
-		if err := api.addChecks(function); err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		function, err := api.entryPoint(f)
+		if err != nil {
+			return nil, err
 		}
 		class := slices.IndexFunc(classes, func(prefix string) bool { return strings.HasPrefix(function.Name, prefix) })
 		if class < 0 {
@@ -59,8 +61,27 @@ func New(c *spec.API) (*API, error) {
 		api.Functions = append(api.Functions, function)
 		api.addAsker(function)
 	}
+	for _, e := range c.Extensions {
+		function, err := api.entryPoint(e.Function)
+		if err != nil {
+			return nil, err
+		}
+		function.IsExtension, function.Doc = true, e.Doc
+		api.Extensions = append(api.Extensions, function)
+	}
 	return api, nil
 }
+
+func (api *API) entryPoint(f spec.Function) (*Function, error) {
+	function := &Function{C: f, Name: strings.TrimPrefix(f.Name, "ur"), Params: api.vars(f.Name, f.Params)}
+	if err := api.addChecks(function); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return function, nil
+}
+
+// AllFunctions returns UR's entry points, and then the extensions.
+func (api *API) AllFunctions() []*Function { return slices.Concat(api.Functions, api.Extensions) }
 
 func (api *API) addTypes() {
 	for _, name := range classes {

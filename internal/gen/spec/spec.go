@@ -24,6 +24,8 @@ type API struct {
 	Callbacks []Function
 	// Functions are the adapter's entry points, in the order of its tables.
 	Functions []Function
+	// Extensions are no part of UR. They come from extensions.yaml, which is written by hand.
+	Extensions []Extension
 }
 
 // String is a string constant.
@@ -110,7 +112,11 @@ type line struct {
 
 // Load returns the checked-in description.
 func Load() (*API, error) {
-	api := &API{}
+	extensions, err := loadExtensions()
+	if err != nil {
+		return nil, err
+	}
+	api := &API{Extensions: extensions}
 	for decoder := json.NewDecoder(bytes.NewReader(description)); decoder.More(); {
 		var l line
 		if err := decoder.Decode(&l); err != nil {

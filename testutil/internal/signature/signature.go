@@ -10,9 +10,14 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// Of returns the method of [ur.API] for f, which must be an entry point.
+type everyMethod interface {
+	ur.API
+	ur.ExtensionAPI
+}
+
+// Of returns the method of [ur.API] or [ur.ExtensionAPI] for f, which must be an entry point.
 func Of(f ur.Function) reflect.Method {
-	method, _ := reflect.TypeFor[ur.API]().MethodByName(strings.TrimPrefix(f.String(), "ur"))
+	method, _ := reflect.TypeFor[everyMethod]().MethodByName(strings.TrimPrefix(f.String(), "ur"))
 	return method
 }
 
