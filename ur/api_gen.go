@@ -7,6 +7,10 @@ package ur
 //
 // A method is in the part that its name starts with: "go doc ur.QueueAPI" lists
 // QueueCreate, QueueFinish and the rest, with their parameters.
+//
+// Each method says what the simulator, the default back end, does and refuses. In every
+// call it also makes the specification's checks of the parameters, and reports a handle that
+// is stale or of the wrong kind. A finding is a report of misuse: see package finding.
 type API interface {
 	AdapterAPI
 	PlatformAPI
@@ -31,494 +35,1170 @@ type API interface {
 // AdapterAPI is the urAdapter entry points.
 type AdapterAPI interface {
 	// AdapterGet is urAdapterGet. The caller must release adapters.
+	//
+	// The simulator has one adapter, which serves all platforms. Each call adds a reference to
+	// it.
 	AdapterGet() ([]Adapter, error)
 	// AdapterRelease is urAdapterRelease.
+	//
+	// The simulator drops a reference. After the last one, each object that is still alive is a
+	// leak finding, and using it is a use-after-free finding.
 	AdapterRelease(adapter Adapter) error
 	// AdapterRetain is urAdapterRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	AdapterRetain(adapter Adapter) error
 	// AdapterGetLastError is urAdapterGetLastError.
+	//
+	// The simulator returns the reason for the latest error that it had an explanation for,
+	// on any goroutine. The code is that error's number.
 	AdapterGetLastError(adapter Adapter) (message string, code int32, err error)
 	// AdapterGetInfo is urAdapterGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the reference count, version 1, or the back end of the first
+	// device.
 	AdapterGetInfo(adapter Adapter, propName AdapterInfo, propValue []byte) (int, error)
 	// AdapterSetLoggerCallback is urAdapterSetLoggerCallback.
+	//
+	// The simulator calls the logger with the reason for each error that it can explain,
+	// unless the level hides errors. It logs nothing else.
 	AdapterSetLoggerCallback(adapter Adapter, loggerCallback LoggerCallback, level LoggerLevel) error
 	// AdapterSetLoggerCallbackLevel is urAdapterSetLoggerCallbackLevel.
+	//
+	// The simulator changes the logger's level. It logs only errors, so a level above those
+	// silences it.
 	AdapterSetLoggerCallbackLevel(adapter Adapter, level LoggerLevel) error
 }
 
 // PlatformAPI is the urPlatform entry points.
 type PlatformAPI interface {
 	// PlatformGet is urPlatformGet.
+	//
+	// The simulator lists the platforms of the profile, after any device filters. A filter that
+	// fails makes this call fail with its error.
 	PlatformGet(adapter Adapter) ([]Platform, error)
 	// PlatformGetInfo is urPlatformGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the profile, apart from the adapter's handle.
 	PlatformGetInfo(platform Platform, propName PlatformInfo, propValue []byte) (int, error)
 	// PlatformGetNativeHandle is urPlatformGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	PlatformGetNativeHandle(platform Platform) (NativeHandle, error)
 	// PlatformCreateWithNativeHandle is urPlatformCreateWithNativeHandle. Optional: properties.
+	//
+	// The simulator returns the handle that the platform already has. A native handle that it
+	// never gave out is a wrong-handle finding.
 	PlatformCreateWithNativeHandle(nativePlatform NativeHandle, adapter Adapter, properties *PlatformNativeProperties) (Platform, error)
 	// PlatformGetApiVersion is urPlatformGetApiVersion.
+	//
+	// The simulator returns [APIVersionCurrent].
 	PlatformGetApiVersion(platform Platform) (APIVersion, error)
 	// PlatformGetBackendOption is urPlatformGetBackendOption.
+	//
+	// The simulator returns an empty string for -O0 to -O3 and the few other options that the
+	// SYCL runtime asks about. Any other is [ErrInvalidValue].
 	PlatformGetBackendOption(platform Platform, frontendOption string) (string, error)
 }
 
 // DeviceAPI is the urDevice entry points.
 type DeviceAPI interface {
 	// DeviceGet is urDeviceGet. The caller must release devices.
+	//
+	// The simulator lists the platform's devices of that type, which may be none. The default
+	// device is the platform's first.
 	DeviceGet(platform Platform, deviceType DeviceType) ([]Device, error)
 	// DeviceGetInfo is urDeviceGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the profile. Free memory follows what has been allocated,
+	// and a device that is lost for good says that it is unavailable.
 	DeviceGetInfo(device Device, propName DeviceInfo, propValue []byte) (int, error)
 	// DeviceRetain is urDeviceRetain.
+	//
+	// The simulator adds a reference to a sub-device, and does nothing for a root device.
 	DeviceRetain(device Device) error
 	// DeviceRelease is urDeviceRelease.
+	//
+	// The simulator drops a reference to a sub-device, and does nothing for a root device.
 	DeviceRelease(device Device) error
 	// DevicePartition is urDevicePartition. The caller must release subDevices.
+	//
+	// The simulator splits a device equally, by counts or into its tiles; the parts share
+	// their root's memory. A way that the device does not list is [ErrDevicePartitionFailed],
+	// and counts that do not fit are [ErrInvalidDevicePartitionCount].
 	DevicePartition(device Device, properties *DevicePartitionProperties) ([]Device, error)
 	// DeviceSelectBinary is urDeviceSelectBinary.
+	//
+	// The simulator picks the first binary whose target is spir64. If there is none it returns
+	// [ErrInvalidBinary].
 	DeviceSelectBinary(device Device, binaries []DeviceBinary) (uint32, error)
 	// DeviceGetNativeHandle is urDeviceGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	DeviceGetNativeHandle(device Device) (NativeHandle, error)
 	// DeviceCreateWithNativeHandle is urDeviceCreateWithNativeHandle. Optional: properties. The caller must release device.
+	//
+	// The simulator returns the handle that the device already has, with one more reference if
+	// it is a sub-device.
 	DeviceCreateWithNativeHandle(nativeDevice NativeHandle, adapter Adapter, properties *DeviceNativeProperties) (Device, error)
 	// DeviceGetGlobalTimestamps is urDeviceGetGlobalTimestamps.
+	//
+	// The simulator gives its virtual clock as both times. Asking does not move the clock,
+	// but each answer is later than the one before.
 	DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error)
 }
 
 // ContextAPI is the urContext entry points.
 type ContextAPI interface {
 	// ContextCreate is urContextCreate. Optional: properties. The caller must release context.
+	//
+	// The simulator makes a context, and ignores the properties. An empty list is
+	// [ErrInvalidSize], and devices of several platforms are [ErrInvalidDevice].
 	ContextCreate(devices []Device, properties *ContextProperties) (Context, error)
 	// ContextRetain is urContextRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	ContextRetain(context Context) error
 	// ContextRelease is urContextRelease.
+	//
+	// The simulator drops a reference. The context lives on for as long as its queues, memory
+	// and programs do. A release too many is a double-free finding.
 	ContextRelease(context Context) error
 	// ContextGetInfo is urContextGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the devices or the reference count, and says that 2D copies and
+	// fills of USM work.
 	ContextGetInfo(context Context, propName ContextInfo, propValue []byte) (int, error)
 	// ContextGetNativeHandle is urContextGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	ContextGetNativeHandle(context Context) (NativeHandle, error)
 	// ContextCreateWithNativeHandle is urContextCreateWithNativeHandle. Optional: devices, properties. The caller must release context.
+	//
+	// The simulator makes another handle to the same context, so the two can share objects.
+	// A device that the native context lacks is [ErrInvalidDevice]. If the properties say that
+	// it owns the native handle, it gives up a reference to that when it ends.
 	ContextCreateWithNativeHandle(nativeContext NativeHandle, adapter Adapter, devices []Device, properties *ContextNativeProperties) (Context, error)
 	// ContextSetExtendedDeleter is urContextSetExtendedDeleter.
+	//
+	// The simulator calls the deleter once the context has no references and nothing uses it.
+	// Of several deleters, the newest is called first.
 	ContextSetExtendedDeleter(context Context, deleter ContextExtendedDeleter) error
 }
 
 // QueueAPI is the urQueue entry points.
 type QueueAPI interface {
 	// QueueGetInfo is urQueueGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the queue's state. Asking whether it is empty is a poll,
+	// which lets its commands advance. Asking for the size of a queue that is not on the device
+	// is [ErrInvalidQueue].
 	QueueGetInfo(queue Queue, propName QueueInfo, propValue []byte) (int, error)
 	// QueueCreate is urQueueCreate. Optional: properties. The caller must release queue.
+	//
+	// The simulator makes a queue, which is in order unless the flags say otherwise. Flags that
+	// the device lacks are [ErrInvalidQueueProperties], and a device outside the context is
+	// [ErrInvalidDevice].
 	QueueCreate(context Context, device Device, properties *QueueProperties) (Queue, error)
 	// QueueRetain is urQueueRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	QueueRetain(queue Queue) error
 	// QueueRelease is urQueueRelease.
+	//
+	// The simulator runs the commands that are ready, as QueueFlush does, and drops a reference.
+	// A release too many is a double-free finding.
 	QueueRelease(queue Queue) error
 	// QueueGetNativeHandle is urQueueGetNativeHandle. Optional: desc.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	QueueGetNativeHandle(queue Queue, desc *QueueNativeDesc) (NativeHandle, error)
 	// QueueCreateWithNativeHandle is urQueueCreateWithNativeHandle. Optional: device, properties. The caller must release queue.
+	//
+	// The simulator makes another handle to the same queue, so commands given to either share
+	// one order. Naming another context is a wrong-context finding, and another root device is
+	// [ErrInvalidDevice]. If the properties say that it owns the native handle, it gives up a
+	// reference to that when it ends.
 	QueueCreateWithNativeHandle(nativeQueue NativeHandle, context Context, device Device, properties *QueueNativeProperties) (Queue, error)
 	// QueueFinish is urQueueFinish.
+	//
+	// The simulator runs the queue's commands, and all that they wait for, before it returns.
+	// A command that failed gives [ErrInEventListExecStatus]. A wait that can never end is a
+	// deadlock finding, and gives [ErrDeviceLost].
 	QueueFinish(queue Queue) error
 	// QueueFlush is urQueueFlush.
+	//
+	// The simulator runs the commands of all queues that are ready. That is no wait, so it
+	// orders nothing before later commands.
 	QueueFlush(queue Queue) error
 }
 
 // EventAPI is the urEvent entry points.
 type EventAPI interface {
 	// EventGetInfo is urEventGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the event's command. Asking for the status is a poll, which
+	// lets the command advance, so a polling loop ends.
 	EventGetInfo(event Event, propName EventInfo, propValue []byte) (int, error)
 	// EventGetProfilingInfo is urEventGetProfilingInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator gives times of its virtual clock. It returns [ErrProfilingInfoNotAvailable]
+	// for a command that is not profiled, and for the start or end of one that is not complete.
 	EventGetProfilingInfo(event Event, propName ProfilingInfo, propValue []byte) (int, error)
 	// EventWait is urEventWait.
+	//
+	// The simulator runs the events' commands, and all that they wait for, before it returns.
+	// A command that failed gives [ErrInEventListExecStatus]. A wait that can never end is a
+	// deadlock finding, and gives [ErrDeviceLost].
 	EventWait(events []Event) error
 	// EventRetain is urEventRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	EventRetain(event Event) error
 	// EventRelease is urEventRelease.
+	//
+	// The simulator drops a reference. The command runs all the same. A release too many is a
+	// double-free finding.
 	EventRelease(event Event) error
 	// EventGetNativeHandle is urEventGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	EventGetNativeHandle(event Event) (NativeHandle, error)
 	// EventCreateWithNativeHandle is urEventCreateWithNativeHandle. Optional: properties. The caller must release event.
+	//
+	// The simulator makes another event for the same command. If the properties say that it owns
+	// the native handle, it gives up a reference to that when it ends.
 	EventCreateWithNativeHandle(nativeEvent NativeHandle, context Context, properties *EventNativeProperties) (Event, error)
 	// EventSetCallback is urEventSetCallback.
+	//
+	// The simulator calls the function once the command has reached that state. The callback may
+	// use the event even if the program has released it.
 	EventSetCallback(event Event, execStatus ExecutionInfo, notify EventCallback) error
 }
 
 // ProgramAPI is the urProgram entry points.
 type ProgramAPI interface {
 	// ProgramCreateWithIL is urProgramCreateWithIL. Optional: properties. The caller must release program.
+	//
+	// The simulator keeps a copy of the bytes. SPIR-V is run as it is; any other bytes make a
+	// program of the Go kernels that the test has registered. If no device has a compiler it
+	// returns [ErrCompilerNotAvailable].
 	ProgramCreateWithIL(context Context, il []byte, properties *ProgramProperties) (Program, error)
 	// ProgramCreateWithBinary is urProgramCreateWithBinary. Optional: properties. The caller must release program.
+	//
+	// The simulator takes the binaries that ProgramGetInfo gives, and treats other bytes
+	// as ProgramCreateWithIL does. The program still has to be built. An empty binary is
+	// [ErrInvalidValue], and a damaged one of its own is [ErrInvalidNativeBinary].
 	ProgramCreateWithBinary(context Context, devices []Device, binaries [][]byte, properties *ProgramProperties) (Program, error)
 	// ProgramBuild is urProgramBuild.
+	//
+	// The simulator makes the program executable on all of its devices, with the specialization
+	// constants set so far. If that fails it returns [ErrProgramBuildFailure], and the build log
+	// says why.
 	ProgramBuild(context Context, program Program, options string) error
 	// ProgramCompile is urProgramCompile.
+	//
+	// The simulator turns the program into an object for ProgramLink, or returns
+	// [ErrProgramBuildFailure] with the reason in the build log. On a Level Zero device,
+	// a program made from a binary gives [ErrInvalidOperation].
 	ProgramCompile(context Context, program Program, options string) error
 	// ProgramLink is urProgramLink. The caller must release program.
+	//
+	// The simulator links compiled programs into an executable, or into a library with
+	// -create-library. An input that is not compiled is [ErrInvalidOperation]. With
+	// [ErrProgramLinkFailure] it still returns a program, which holds the log and must be
+	// released.
 	ProgramLink(context Context, programs []Program, options string) (Program, error)
 	// ProgramRetain is urProgramRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	ProgramRetain(program Program) error
 	// ProgramRelease is urProgramRelease.
+	//
+	// The simulator drops a reference. The program lives on for as long as its kernels and their
+	// launches do. A release too many is a double-free finding.
 	ProgramRelease(program Program) error
 	// ProgramGetFunctionPointer is urProgramGetFunctionPointer.
+	//
+	// The simulator gives no function an address, so the call always fails. For a kernel of the
+	// program the error is [ErrFunctionAddressNotAvailable].
 	ProgramGetFunctionPointer(device Device, program Program, functionName string) (Ptr, error)
 	// ProgramGetGlobalVariablePointer is urProgramGetGlobalVariablePointer.
+	//
+	// The simulator returns the size and the device address of a global variable.
+	// An unknown name is [ErrInvalidValue], and a program that is not built for the device is
+	// [ErrInvalidProgramExecutable].
 	ProgramGetGlobalVariablePointer(device Device, program Program, globalVariableName string) (globalVariableSize int, globalVariablePointer Ptr, err error)
 	// ProgramGetInfo is urProgramGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the program. Its binaries are in a format of the simulator's
+	// own, for ProgramCreateWithBinary. Asking about the kernels before a build is
+	// [ErrInvalidProgramExecutable].
 	ProgramGetInfo(program Program, propName ProgramInfo, propValue []byte) (int, error)
 	// ProgramGetBuildInfo is urProgramGetBuildInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator gives the status, options, log or binary type of the latest build for that
+	// device.
 	ProgramGetBuildInfo(program Program, device Device, propName ProgramBuildInfo, propValue []byte) (int, error)
 	// ProgramSetSpecializationConstants is urProgramSetSpecializationConstants.
+	//
+	// The simulator stores the values for later builds; what is built already does not change.
+	// A program that was not made from IL is [ErrInvalidProgram].
 	ProgramSetSpecializationConstants(program Program, specConstants []SpecializationConstantInfo) error
 	// ProgramGetNativeHandle is urProgramGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	ProgramGetNativeHandle(program Program) (NativeHandle, error)
 	// ProgramCreateWithNativeHandle is urProgramCreateWithNativeHandle. Optional: properties. The caller must release program.
+	//
+	// The simulator makes another handle to the same code and builds. It stays in the native
+	// program's context, whichever one is named. If the properties say that it owns the native
+	// handle, it gives up a reference to that when it ends.
 	ProgramCreateWithNativeHandle(nativeProgram NativeHandle, context Context, properties *ProgramNativeProperties) (Program, error)
 	// ProgramBuildExp is urProgramBuildExp.
+	//
+	// The simulator builds as ProgramBuild does, but only for the devices listed. A device that
+	// cannot build for a list of devices gives [ErrUnsupportedFeature].
 	ProgramBuildExp(program Program, devices []Device, options string) error
 	// ProgramCompileExp is urProgramCompileExp.
+	//
+	// The simulator compiles as ProgramCompile does, but only for the devices listed. A device
+	// that cannot build for a list of devices gives [ErrUnsupportedFeature].
 	ProgramCompileExp(program Program, devices []Device, options string) error
 	// ProgramLinkExp is urProgramLinkExp. The caller must release program.
+	//
+	// The simulator links as ProgramLink does, but only for the devices listed. A device that
+	// cannot build for a list of devices gives [ErrUnsupportedFeature].
 	ProgramLinkExp(context Context, devices []Device, programs []Program, options string) (Program, error)
 }
 
 // KernelAPI is the urKernel entry points.
 type KernelAPI interface {
 	// KernelCreate is urKernelCreate. The caller must release kernel.
+	//
+	// The simulator makes a kernel with no argument set. A program that is not built is
+	// [ErrInvalidProgramExecutable], and an unknown name is [ErrInvalidKernelName], with the
+	// nearest name as a hint.
 	KernelCreate(program Program, kernelName string) (Kernel, error)
 	// KernelGetInfo is urKernelGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the kernel. It reports no attributes, no registers and no
+	// spilled memory.
 	KernelGetInfo(kernel Kernel, propName KernelInfo, propValue []byte) (int, error)
 	// KernelGetGroupInfo is urKernelGetGroupInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the kernel and the device's limits. The size of local memory
+	// includes the local arguments set so far.
 	KernelGetGroupInfo(kernel Kernel, device Device, propName KernelGroupInfo, propValue []byte) (int, error)
 	// KernelGetSubGroupInfo is urKernelGetSubGroupInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers for the sub-group size that the kernel requires or, if it requires
+	// none, the device's first.
 	KernelGetSubGroupInfo(kernel Kernel, device Device, propName KernelSubGroupInfo, propValue []byte) (int, error)
 	// KernelRetain is urKernelRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	KernelRetain(kernel Kernel) error
 	// KernelRelease is urKernelRelease.
+	//
+	// The simulator drops a reference. Launches that are pending still run. A release too many
+	// is a double-free finding.
 	KernelRelease(kernel Kernel) error
 	// KernelGetNativeHandle is urKernelGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	KernelGetNativeHandle(kernel Kernel) (NativeHandle, error)
 	// KernelCreateWithNativeHandle is urKernelCreateWithNativeHandle. Optional: program, properties. The caller must release kernel.
+	//
+	// The simulator makes another handle to the same kernel, which shares its arguments.
+	// Queries give the native kernel's own context and program, even if others were named.
+	// If the properties say that it owns the native handle, it gives up a reference to that when
+	// it ends.
 	KernelCreateWithNativeHandle(nativeKernel NativeHandle, context Context, program Program, properties *KernelNativeProperties) (Kernel, error)
 	// KernelGetSuggestedLocalWorkSize is urKernelGetSuggestedLocalWorkSize.
+	//
+	// The simulator gives the local size that a launch without one would get: the kernel's
+	// required size, or else one of at most 256 work-items that divides the range.
 	KernelGetSuggestedLocalWorkSize(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int) ([]int, error)
 	// KernelSetArgValue is urKernelSetArgValue. Optional: properties.
+	//
+	// The simulator copies the value at once. A length other than the parameter's
+	// is [ErrInvalidKernelArgumentSize], and an index past the last is
+	// [ErrInvalidKernelArgumentIndex].
 	KernelSetArgValue(kernel Kernel, argIndex uint32, properties *KernelArgValueProperties, argValue []byte) error
 	// KernelSetArgLocal is urKernelSetArgLocal. Optional: properties.
+	//
+	// The simulator gives each work-group that many bytes of local memory. A size below one is
+	// [ErrInvalidKernelArgumentSize], and a parameter of another kind is [ErrInvalidKernelArgs].
 	KernelSetArgLocal(kernel Kernel, argIndex uint32, argSize int, properties *KernelArgLocalProperties) error
 	// KernelSetArgPointer is urKernelSetArgPointer. Optional: properties, argValue.
+	//
+	// The simulator stores the address. USM of another context is a wrong-context finding.
+	// The kernel can reach ordinary host memory only on a device with system USM.
 	KernelSetArgPointer(kernel Kernel, argIndex uint32, properties *KernelArgPointerProperties, argValue Ptr) error
 	// KernelSetExecInfo is urKernelSetExecInfo. Optional: properties.
+	//
+	// The simulator checks the kernel's handle and ignores the setting, since a kernel may reach
+	// all of its context's memory anyway.
 	KernelSetExecInfo(kernel Kernel, propName KernelExecInfo, properties *KernelExecInfoProperties, propValue []byte) error
 	// KernelSetArgSampler is urKernelSetArgSampler. Optional: properties.
+	//
+	// The simulator stores a sampler, without keeping it alive. One of another context is a
+	// wrong-context finding, and a parameter of another kind is [ErrInvalidKernelArgs].
 	KernelSetArgSampler(kernel Kernel, argIndex uint32, properties *KernelArgSamplerProperties, argValue Sampler) error
 	// KernelSetArgMemObj is urKernelSetArgMemObj. Optional: properties, argValue.
+	//
+	// The simulator stores a buffer, an image or null, without keeping it alive.
+	// One of another context is a wrong-context finding, and a parameter of another kind is
+	// [ErrInvalidKernelArgs].
 	KernelSetArgMemObj(kernel Kernel, argIndex uint32, properties *KernelArgMemObjProperties, argValue Mem) error
 	// KernelSetSpecializationConstants is urKernelSetSpecializationConstants.
+	//
+	// The simulator uses these values, in place of the program's, in the kernel's later
+	// launches. A device that does not offer this gives [ErrUnsupportedFeature].
 	KernelSetSpecializationConstants(kernel Kernel, specConstants []SpecializationConstantInfo) error
 	// KernelSuggestMaxCooperativeGroupCount is urKernelSuggestMaxCooperativeGroupCount.
+	//
+	// The simulator always answers one. A device without cooperative launches gives
+	// [ErrUnsupportedFeature].
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error)
 }
 
 // SamplerAPI is the urSampler entry points.
 type SamplerAPI interface {
 	// SamplerCreate is urSamplerCreate. The caller must release sampler.
+	//
+	// The simulator makes a sampler with those modes. If no device of the context has images it
+	// returns [ErrUnsupportedFeature].
 	SamplerCreate(context Context, desc *SamplerDesc) (Sampler, error)
 	// SamplerRetain is urSamplerRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	SamplerRetain(sampler Sampler) error
 	// SamplerRelease is urSamplerRelease.
+	//
+	// The simulator drops a reference. Pending launches keep the sampler alive. A release too
+	// many is a double-free finding.
 	SamplerRelease(sampler Sampler) error
 	// SamplerGetInfo is urSamplerGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the context, the reference count or the modes that the sampler
+	// was made with.
 	SamplerGetInfo(sampler Sampler, propName SamplerInfo, propValue []byte) (int, error)
 	// SamplerGetNativeHandle is urSamplerGetNativeHandle.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	SamplerGetNativeHandle(sampler Sampler) (NativeHandle, error)
 	// SamplerCreateWithNativeHandle is urSamplerCreateWithNativeHandle. Optional: properties. The caller must release sampler.
+	//
+	// The simulator makes a sampler with the native one's modes. Naming another context is a
+	// wrong-context finding. If the properties say that it owns the native handle, it gives up a
+	// reference to that when it ends.
 	SamplerCreateWithNativeHandle(nativeSampler NativeHandle, context Context, properties *SamplerNativeProperties) (Sampler, error)
 }
 
 // MemoryExportAPI is the urMemoryExport entry points.
 type MemoryExportAPI interface {
 	// MemoryExportAllocExportableMemoryExp is urMemoryExportAllocExportableMemoryExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	MemoryExportAllocExportableMemoryExp(context Context, device Device, alignment, size int, handleTypeToExport ExternalMemType) (Ptr, error)
 	// MemoryExportFreeExportableMemoryExp is urMemoryExportFreeExportableMemoryExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	MemoryExportFreeExportableMemoryExp(context Context, device Device, mem Ptr) error
 	// MemoryExportExportMemoryHandleExp is urMemoryExportExportMemoryHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	MemoryExportExportMemoryHandleExp(context Context, device Device, handleTypeToExport ExternalMemType, mem, memHandle Ptr) error
 }
 
 // MemAPI is the urMem entry points.
 type MemAPI interface {
 	// MemImageCreate is urMemImageCreate. Optional: host. The caller must release mem.
+	//
+	// The simulator makes a 1D, 2D or 3D image, or an array of the first two, and treats host
+	// data as MemBufferCreate does. A format that it lacks is [ErrUnsupportedImageFormat],
+	// and a size past the device's limits is [ErrInvalidImageSize].
 	MemImageCreate(context Context, flags MemFlags, imageFormat *ImageFormat, imageDesc *ImageDesc, host Ptr) (Mem, error)
 	// MemBufferCreate is urMemBufferCreate. Optional: properties. The caller must release buffer.
+	//
+	// The simulator makes a buffer in device memory and copies any host data at once or,
+	// with [MemFlagUseHostPointer], works in the host's bytes themselves. A size that no device
+	// allows is [ErrInvalidBufferSize], and a pointer to device memory or to too few bytes is
+	// [ErrInvalidHostPtr].
 	MemBufferCreate(context Context, flags MemFlags, size int, properties *BufferProperties) (Mem, error)
 	// MemRetain is urMemRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	MemRetain(mem Mem) error
 	// MemRelease is urMemRelease.
+	//
+	// The simulator drops a reference. Pending commands and sub-buffers keep the memory alive,
+	// but a kernel's argument does not. A release too many is a double-free finding.
 	MemRelease(mem Mem) error
 	// MemBufferPartition is urMemBufferPartition. The caller must release mem.
+	//
+	// The simulator makes a sub-buffer that shares its parent's bytes. A region that does not
+	// fit is [ErrInvalidBufferSize], and a sub-buffer cannot be split again. Only OpenCL devices
+	// insist on an aligned origin.
 	MemBufferPartition(buffer Mem, flags MemFlags, bufferCreateType BufferCreateType, region *BufferRegion) (Mem, error)
 	// MemGetNativeHandle is urMemGetNativeHandle. Optional: device.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	MemGetNativeHandle(mem Mem, device Device) (NativeHandle, error)
 	// MemBufferCreateWithNativeHandle is urMemBufferCreateWithNativeHandle. Optional: properties. The caller must release mem.
+	//
+	// The simulator makes a buffer over the bytes of a native buffer, or of the USM allocation
+	// whose address is given. If the buffer owns that allocation, it frees it when it ends.
+	// The handle of an image is [ErrInvalidMemObject].
 	MemBufferCreateWithNativeHandle(nativeMem NativeHandle, context Context, properties *MemNativeProperties) (Mem, error)
 	// MemImageCreateWithNativeHandle is urMemImageCreateWithNativeHandle. Optional: properties. The caller must release mem.
+	//
+	// The simulator makes another handle to the same image. A format, type or size other than
+	// the native image's is [ErrInvalidImageFormatDescriptor]. If the properties say that it
+	// owns the native handle, it gives up a reference to that when it ends.
 	MemImageCreateWithNativeHandle(nativeMem NativeHandle, context Context, imageFormat *ImageFormat, imageDesc *ImageDesc, properties *MemNativeProperties) (Mem, error)
 	// MemGetInfo is urMemGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the size in bytes, the context or the reference count.
 	MemGetInfo(memory Mem, propName MemInfo, propValue []byte) (int, error)
 	// MemImageGetInfo is urMemImageGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the image, with zero for an extent or a pitch that its shape
+	// lacks. A buffer is [ErrInvalidMemObject].
 	MemImageGetInfo(memory Mem, propName ImageInfo, propValue []byte) (int, error)
 }
 
 // PhysicalMemAPI is the urPhysicalMem entry points.
 type PhysicalMemAPI interface {
 	// PhysicalMemCreate is urPhysicalMemCreate. Optional: properties. The caller must release physicalMem.
+	//
+	// The simulator takes that much of the device's memory, for VirtualMemMap. A size that is no
+	// positive multiple of 64 KiB is [ErrInvalidSize].
 	PhysicalMemCreate(context Context, device Device, size int, properties *PhysicalMemProperties) (PhysicalMem, error)
 	// PhysicalMemRetain is urPhysicalMemRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	PhysicalMemRetain(physicalMem PhysicalMem) error
 	// PhysicalMemRelease is urPhysicalMemRelease.
+	//
+	// The simulator drops a reference. The memory lives on while any of it is mapped. A release
+	// too many is a double-free finding.
 	PhysicalMemRelease(physicalMem PhysicalMem) error
 	// PhysicalMemGetInfo is urPhysicalMemGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with what the memory was made with, or with its reference count.
 	PhysicalMemGetInfo(physicalMem PhysicalMem, propName PhysicalMemInfo, propValue []byte) (int, error)
 }
 
 // VirtualMemAPI is the urVirtualMem entry points.
 type VirtualMemAPI interface {
 	// VirtualMemGranularityGetInfo is urVirtualMemGranularityGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers 64 KiB, as both the minimum and the recommended granularity.
 	VirtualMemGranularityGetInfo(context Context, device Device, allocationSize int, propName VirtualMemGranularityInfo, propValue []byte) (int, error)
 	// VirtualMemReserve is urVirtualMemReserve. Optional: start.
+	//
+	// The simulator reserves addresses of its own choice, and ignores the start. A size that is
+	// no positive multiple of 64 KiB is [ErrInvalidSize].
 	VirtualMemReserve(context Context, start Ptr, size int) (Ptr, error)
 	// VirtualMemFree is urVirtualMemFree.
+	//
+	// The simulator frees a reservation, and unmaps whatever is still mapped in it. Naming only
+	// a part is [ErrInvalidValue], and freeing it twice is a double-free finding.
 	VirtualMemFree(context Context, start Ptr, size int) error
 	// VirtualMemMap is urVirtualMemMap.
+	//
+	// The simulator maps physical memory into a reservation, and keeps it alive until it is
+	// unmapped. Addresses that are mapped already are [ErrInvalidValue], and a range that runs
+	// out of the reservation is an out-of-bounds finding.
 	VirtualMemMap(context Context, start Ptr, size int, physicalMem PhysicalMem, offset int, flags VirtualMemAccessFlags) error
 	// VirtualMemUnmap is urVirtualMemUnmap.
+	//
+	// The simulator unmaps the range at once. A command that uses it and that nothing has waited
+	// for is a use-after-free finding. A range that is not all mapped is [ErrInvalidValue].
 	VirtualMemUnmap(context Context, start Ptr, size int) error
 	// VirtualMemSetAccess is urVirtualMemSetAccess.
+	//
+	// The simulator changes at once what commands may do with the range. A range that is not all
+	// mapped is [ErrInvalidValue].
 	VirtualMemSetAccess(context Context, start Ptr, size int, flags VirtualMemAccessFlags) error
 	// VirtualMemGetInfo is urVirtualMemGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the access that every byte of the range allows.
 	VirtualMemGetInfo(context Context, start Ptr, size int, propName VirtualMemInfo, propValue []byte) (int, error)
 }
 
 // USMAPI is the urUSM entry points.
 type USMAPI interface {
 	// USMHostAlloc is urUSMHostAlloc. Optional: desc, pool.
+	//
+	// The simulator returns memory that the host can use through [Slice]. A size of zero
+	// or above the device's limit is [ErrInvalidUSMSize], and an alignment above 2 MiB is
+	// [ErrInvalidValue].
 	USMHostAlloc(context Context, desc *USMDesc, pool USMPool, size int) (Ptr, error)
 	// USMDeviceAlloc is urUSMDeviceAlloc. Optional: desc, pool.
+	//
+	// The simulator returns an address that only commands and kernels can use, and counts
+	// the bytes against the device's memory. A size of zero or above the device's limit is
+	// [ErrInvalidUSMSize], and an alignment above 2 MiB is [ErrInvalidValue].
 	USMDeviceAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error)
 	// USMSharedAlloc is urUSMSharedAlloc. Optional: desc, pool.
+	//
+	// The simulator returns memory that the host can use through [Slice], and counts the
+	// bytes against the device's memory. A size of zero or above the device's limit is
+	// [ErrInvalidUSMSize], and an alignment above 2 MiB is [ErrInvalidValue].
 	USMSharedAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error)
 	// USMFree is urUSMFree.
+	//
+	// The simulator waits for the commands that use the allocation, and then frees it. Freeing
+	// it twice is a double-free finding, and a pointer that is not the start of an allocation is
+	// a wrong-handle finding. Both return [ErrInvalidMemObject].
 	USMFree(context Context, mem Ptr) error
 	// USMGetMemAllocInfo is urUSMGetMemAllocInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator describes the live allocation of that context in which the pointer lies.
+	// For any other pointer the type is [USMTypeUnknown], and the other queries give
+	// [ErrInvalidMemObject].
 	USMGetMemAllocInfo(context Context, mem Ptr, propName USMAllocInfo, propValue []byte) (int, error)
 	// USMPoolCreate is urUSMPoolCreate. The caller must release pool.
+	//
+	// The simulator makes a pool that counts its allocations, and zeroes them if the flags ask.
+	// It never hands memory out twice, so a use after a free is still seen. A pool over the
+	// caller's own memory is [ErrInvalidValue].
 	USMPoolCreate(context Context, poolDesc *USMPoolDesc) (USMPool, error)
 	// USMPoolRetain is urUSMPoolRetain.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	USMPoolRetain(pool USMPool) error
 	// USMPoolRelease is urUSMPoolRelease.
+	//
+	// The simulator drops a reference. Dropping the last before the pool's allocations are freed
+	// is a use-after-free finding.
 	USMPoolRelease(pool USMPool) error
 	// USMPoolGetInfo is urUSMPoolGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the pool's context, reference count and limits, or with the
+	// bytes that it has in use and in reserve.
 	USMPoolGetInfo(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error)
 	// USMPoolCreateExp is urUSMPoolCreateExp. The caller must release pool.
+	//
+	// The simulator makes a pool for one device, and takes its capacity and release threshold
+	// from a [USMPoolLimitsDesc]. An allocation past the capacity gives [ErrOutOfDeviceMemory].
 	USMPoolCreateExp(context Context, device Device, poolDesc *USMPoolDesc) (USMPool, error)
 	// USMPoolDestroyExp is urUSMPoolDestroyExp.
+	//
+	// The simulator ends the pool; its allocations stay valid until they are freed. A device's
+	// default pool gives [ErrInvalidValue].
 	USMPoolDestroyExp(context Context, device Device, pool USMPool) error
 	// USMPoolGetDefaultDevicePoolExp is urUSMPoolGetDefaultDevicePoolExp.
+	//
+	// The simulator returns the device's default pool, which belongs to the context and needs no
+	// release.
 	USMPoolGetDefaultDevicePoolExp(context Context, device Device) (USMPool, error)
 	// USMPoolGetInfoExp is urUSMPoolGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers as USMPoolGetInfo does.
 	USMPoolGetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error)
 	// USMPoolSetInfoExp is urUSMPoolSetInfoExp.
+	//
+	// The simulator sets the release threshold, or resets one of the two high-water marks.
+	// Anything else is [ErrUnsupportedEnumeration].
 	USMPoolSetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) error
 	// USMPoolSetDevicePoolExp is urUSMPoolSetDevicePoolExp.
+	//
+	// The simulator makes this the pool of each EnqueueUSMDeviceAllocExp that names none.
+	// A pool of another device is [ErrInvalidValue].
 	USMPoolSetDevicePoolExp(context Context, device Device, pool USMPool) error
 	// USMPoolGetDevicePoolExp is urUSMPoolGetDevicePoolExp.
+	//
+	// The simulator returns the pool that was last set for the device, or the default one if
+	// none was set or that has been destroyed.
 	USMPoolGetDevicePoolExp(context Context, device Device) (USMPool, error)
 	// USMPoolTrimToExp is urUSMPoolTrimToExp.
+	//
+	// The simulator lowers the pool's count of reserved bytes to that size, but not below the
+	// bytes in use.
 	USMPoolTrimToExp(context Context, device Device, pool USMPool, minBytesToKeep int) error
 	// USMPitchedAllocExp is urUSMPitchedAllocExp. Optional: desc, pool.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	USMPitchedAllocExp(context Context, device Device, desc *USMDesc, pool USMPool, widthInBytes, height, elementSizeBytes int) (mem Ptr, resultPitch int, err error)
 	// USMContextMemcpyExp is urUSMContextMemcpyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	USMContextMemcpyExp(context Context, dst, src Ptr, size int) error
 	// USMImportExp is urUSMImportExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	USMImportExp(context Context, mem Ptr, size int) error
 	// USMReleaseExp is urUSMReleaseExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	USMReleaseExp(context Context, mem Ptr) error
 }
 
 // UsmP2PAPI is the urUsmP2P entry points.
 type UsmP2PAPI interface {
 	// UsmP2PEnablePeerAccessExp is urUsmP2PEnablePeerAccessExp.
+	//
+	// The simulator lets kernels on the first device use the peer's device USM, but not the
+	// reverse. Enabling it twice, or between devices with no link, is [ErrAdapterSpecific].
 	UsmP2PEnablePeerAccessExp(commandDevice, peerDevice Device) error
 	// UsmP2PDisablePeerAccessExp is urUsmP2PDisablePeerAccessExp.
+	//
+	// The simulator takes the access away, after which a kernel that uses the peer's device USM
+	// is a wrong-context finding. Access that was not enabled is [ErrAdapterSpecific].
 	UsmP2PDisablePeerAccessExp(commandDevice, peerDevice Device) error
 	// UsmP2PPeerAccessGetInfoExp is urUsmP2PPeerAccessGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers from the profile whether the two devices could share memory,
+	// or atomics on it. Devices of different platforms never can.
 	UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice Device, propName PeerInfo, propValue []byte) (int, error)
 }
 
 // EnqueueAPI is the urEnqueue entry points.
 type EnqueueAPI interface {
 	// EnqueueKernelLaunch is urEnqueueKernelLaunch. Optional: globalWorkOffset, localWorkSize, properties, waitList, event. The caller must release event.
+	//
+	// The simulator takes the kernel's present arguments, and checks every access that the
+	// kernel makes when it runs. An argument that was never set is [ErrInvalidKernelArgs],
+	// a local size that does not suit the range or the device is [ErrInvalidWorkGroupSize],
+	// and too much local memory is [ErrOutOfResources].
 	EnqueueKernelLaunch(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, properties []KernelLaunchProperty, waitList []Event, event *Event) error
 	// EnqueueEventsWait is urEnqueueEventsWait. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator adds a marker that waits for the events or, if there are none, for all
+	// earlier commands of the queue. It does not hold back an out-of-order queue.
 	EnqueueEventsWait(queue Queue, waitList []Event, event *Event) error
 	// EnqueueEventsWaitWithBarrier is urEnqueueEventsWaitWithBarrier. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator adds a command that waits as EnqueueEventsWait does, and that all later
+	// commands of the queue wait for.
 	EnqueueEventsWaitWithBarrier(queue Queue, waitList []Event, event *Event) error
 	// EnqueueMemBufferRead is urEnqueueMemBufferRead. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator fills dst when the command runs, so a read that does not block leaves stale
+	// bytes until it is waited for. A range outside the buffer is [ErrInvalidSize].
 	EnqueueMemBufferRead(queue Queue, buffer Mem, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error
 	// EnqueueMemBufferWrite is urEnqueueMemBufferWrite. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies src into the buffer. The source is read when the command runs,
+	// so it must stay as it is until then. A range outside the buffer is [ErrInvalidSize].
 	EnqueueMemBufferWrite(queue Queue, buffer Mem, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error
 	// EnqueueMemBufferReadRect is urEnqueueMemBufferReadRect. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies a box of the buffer to the host when the command runs; a pitch of
+	// zero means packed. A box outside the buffer is [ErrInvalidSize], and one outside the
+	// host's slice is an out-of-bounds finding.
 	EnqueueMemBufferReadRect(queue Queue, buffer Mem, blockingRead bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, waitList []Event, event *Event) error
 	// EnqueueMemBufferWriteRect is urEnqueueMemBufferWriteRect. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies a box of host bytes into the buffer, and checks it as
+	// EnqueueMemBufferReadRect does. The source is read when the command runs, so it must stay
+	// as it is until then.
 	EnqueueMemBufferWriteRect(queue Queue, buffer Mem, blockingWrite bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, waitList []Event, event *Event) error
 	// EnqueueMemBufferCopy is urEnqueueMemBufferCopy. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies between two buffers, which may be of any contexts. A range
+	// outside either is [ErrInvalidSize]. A source that partly overlaps the destination is
+	// [ErrOverlappingRegions].
 	EnqueueMemBufferCopy(queue Queue, bufferSrc, bufferDst Mem, srcOffset, dstOffset, size int, waitList []Event, event *Event) error
 	// EnqueueMemBufferCopyRect is urEnqueueMemBufferCopyRect. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies a box between two buffers; a pitch of zero means packed. A box
+	// outside either is [ErrInvalidSize]. A source that partly overlaps the destination is
+	// [ErrOverlappingRegions].
 	EnqueueMemBufferCopyRect(queue Queue, bufferSrc, bufferDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, waitList []Event, event *Event) error
 	// EnqueueMemBufferFill is urEnqueueMemBufferFill. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies the pattern at once, and repeats it over the range when the command
+	// runs. A size that is no multiple of the pattern's, or a range outside the buffer,
+	// is [ErrInvalidSize].
 	EnqueueMemBufferFill(queue Queue, buffer Mem, pattern []byte, offset, size int, waitList []Event, event *Event) error
 	// EnqueueMemImageRead is urEnqueueMemImageRead. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies a region of texels to the host when the command runs, without
+	// converting them. A region that is empty or outside the image is [ErrInvalidSize].
 	EnqueueMemImageRead(queue Queue, image Mem, blockingRead bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, dst Ptr, waitList []Event, event *Event) error
 	// EnqueueMemImageWrite is urEnqueueMemImageWrite. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies texels into a region of the image, without converting them. The
+	// source is read when the command runs, so it must stay as it is until then. A region that
+	// is empty or outside the image is [ErrInvalidSize].
 	EnqueueMemImageWrite(queue Queue, image Mem, blockingWrite bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, src Ptr, waitList []Event, event *Event) error
 	// EnqueueMemImageCopy is urEnqueueMemImageCopy. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies a region between two images, which must have one format. A region
+	// outside either is [ErrInvalidSize]. A source that partly overlaps the destination is
+	// [ErrOverlappingRegions].
 	EnqueueMemImageCopy(queue Queue, imageSrc, imageDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, waitList []Event, event *Event) error
 	// EnqueueMemBufferMap is urEnqueueMemBufferMap. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator returns the pointer at once, and the bytes arrive when the command runs.
+	// Unless the buffer lives in host memory, the mapping is a copy, and a command that writes
+	// bytes which are mapped for writing is a data-race finding. An empty range, or one outside
+	// the buffer, is [ErrInvalidSize].
 	EnqueueMemBufferMap(queue Queue, buffer Mem, blockingMap bool, mapFlags MapFlags, offset, size int, waitList []Event, event *Event) (Ptr, error)
 	// EnqueueMemUnmap is urEnqueueMemUnmap. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator ends the mapping when the command runs, and writes it back unless it
+	// was only for reading. A pointer that is not the start of a mapping of this buffer is
+	// [ErrInvalidValue].
 	EnqueueMemUnmap(queue Queue, mem Mem, mappedPtr Ptr, waitList []Event, event *Event) error
 	// EnqueueUSMFill is urEnqueueUSMFill. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies the pattern at once, and repeats it over the range when the command
+	// runs. Too few bytes behind the pointer give [ErrInvalidSize], and freed memory is a
+	// use-after-free finding.
 	EnqueueUSMFill(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error
 	// EnqueueUSMMemcpy is urEnqueueUSMMemcpy. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies between any two of USM and host memory when the command runs.
+	// Too few bytes behind a pointer give [ErrInvalidSize], and freed memory is a use-after-free
+	// finding. A source that partly overlaps the destination is [ErrOverlappingRegions].
 	EnqueueUSMMemcpy(queue Queue, blocking bool, dst, src Ptr, size int, waitList []Event, event *Event) error
 	// EnqueueUSMPrefetch is urEnqueueUSMPrefetch. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator checks that the range is live memory, and adds a command that moves nothing.
 	EnqueueUSMPrefetch(queue Queue, mem Ptr, size int, flags USMMigrationFlags, waitList []Event, event *Event) error
 	// EnqueueUSMAdvise is urEnqueueUSMAdvise. Optional: event. The caller must release event.
+	//
+	// The simulator checks that the range is live memory, ignores the advice, and adds a command
+	// that does nothing.
 	EnqueueUSMAdvise(queue Queue, mem Ptr, size int, advice USMAdviceFlags, event *Event) error
 	// EnqueueUSMFill2D is urEnqueueUSMFill2D. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator fills rows, and checks them as EnqueueUSMFill does. The pattern runs on from
+	// one row to the next, and the last row needs no padding after it.
 	EnqueueUSMFill2D(queue Queue, mem Ptr, pitch int, pattern []byte, width, height int, waitList []Event, event *Event) error
 	// EnqueueUSMMemcpy2D is urEnqueueUSMMemcpy2D. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies rows, and checks them as EnqueueUSMMemcpy does. The last row needs no
+	// padding after it.
 	EnqueueUSMMemcpy2D(queue Queue, blocking bool, dst Ptr, dstPitch int, src Ptr, srcPitch, width, height int, waitList []Event, event *Event) error
 	// EnqueueDeviceGlobalVariableWrite is urEnqueueDeviceGlobalVariableWrite. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator copies src into a global variable. The source is read when the command runs,
+	// so it must stay as it is until then. An unknown name, or a range outside the variable,
+	// is [ErrInvalidValue].
 	EnqueueDeviceGlobalVariableWrite(queue Queue, program Program, name string, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error
 	// EnqueueDeviceGlobalVariableRead is urEnqueueDeviceGlobalVariableRead. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator fills dst from a global variable when the command runs. An unknown name,
+	// or a range outside the variable, is [ErrInvalidValue].
 	EnqueueDeviceGlobalVariableRead(queue Queue, program Program, name string, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error
 	// EnqueueReadHostPipe is urEnqueueReadHostPipe. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	EnqueueReadHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, dst []byte, waitList []Event, event *Event) error
 	// EnqueueWriteHostPipe is urEnqueueWriteHostPipe. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	EnqueueWriteHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, src []byte, waitList []Event, event *Event) error
 	// EnqueueEventsWaitWithBarrierExt is urEnqueueEventsWaitWithBarrierExt. Optional: properties, waitList, event. The caller must release event.
+	//
+	// The simulator does what EnqueueEventsWaitWithBarrier does, and ignores the properties.
 	EnqueueEventsWaitWithBarrierExt(queue Queue, properties *EnqueueExtProperties, waitList []Event, event *Event) error
 	// EnqueueUSMDeviceAllocExp is urEnqueueUSMDeviceAllocExp. Optional: pool, properties, waitList, event. The caller must release event.
+	//
+	// The simulator allocates as USMDeviceAlloc does, from the device's current pool if none is
+	// named. The pointer is returned at once, but a command that uses it without being ordered
+	// after this one is a data-race finding.
 	EnqueueUSMDeviceAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error)
 	// EnqueueUSMSharedAllocExp is urEnqueueUSMSharedAllocExp. Optional: pool, properties, waitList, event. The caller must release event.
+	//
+	// The simulator allocates as USMSharedAlloc does. The pointer is returned at once, but a
+	// command that uses it without being ordered after this one is a data-race finding.
 	EnqueueUSMSharedAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error)
 	// EnqueueUSMHostAllocExp is urEnqueueUSMHostAllocExp. Optional: pool, properties, waitList, event. The caller must release event.
+	//
+	// The simulator allocates as USMHostAlloc does. The pointer is returned at once, but a
+	// command that uses it without being ordered after this one is a data-race finding.
 	EnqueueUSMHostAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error)
 	// EnqueueUSMFreeExp is urEnqueueUSMFreeExp. Optional: pool, waitList, event. The caller must release event.
+	//
+	// The simulator frees the memory in the queue's order, so unlike USMFree it waits only for
+	// what it is told to. A user of the memory that is not ordered before it is a data-race
+	// finding, and no later call may name the memory. A pool that the memory is not from is
+	// [ErrInvalidValue].
 	EnqueueUSMFreeExp(queue Queue, pool USMPool, mem Ptr, waitList []Event, event *Event) error
 	// EnqueueCommandBufferExp is urEnqueueCommandBufferExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator runs each recorded command, after the buffer's previous run on any queue;
+	// a missing sync point shows as a data-race finding. A buffer that is not finalized is
+	// [ErrInvalidOperation], and a queue on another root device is [ErrInvalidQueue].
 	EnqueueCommandBufferExp(queue Queue, commandBuffer CommandBuffer, waitList []Event, event *Event) error
 	// EnqueueTimestampRecordingExp is urEnqueueTimestampRecordingExp. Optional: waitList. The caller must release event.
+	//
+	// The simulator adds a command whose event has profiling times, even on a queue without
+	// profiling. A device that records no timestamps gives [ErrUnsupportedFeature].
 	EnqueueTimestampRecordingExp(queue Queue, blocking bool, waitList []Event, event *Event) error
 	// EnqueueNativeCommandExp is urEnqueueNativeCommandExp. Optional: memList, properties, waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error
 }
 
 // CommandBufferAPI is the urCommandBuffer entry points.
 type CommandBufferAPI interface {
 	// CommandBufferCreateExp is urCommandBufferCreateExp. The caller must release commandBuffer.
+	//
+	// The simulator makes an empty command buffer. If the device has none, or cannot update one
+	// that is to be updatable, it returns [ErrUnsupportedFeature].
 	CommandBufferCreateExp(context Context, device Device, commandBufferDesc *CommandBufferDesc) (CommandBuffer, error)
 	// CommandBufferRetainExp is urCommandBufferRetainExp.
+	//
+	// The simulator adds a reference. A handle that was already released is a use-after-free
+	// finding.
 	CommandBufferRetainExp(commandBuffer CommandBuffer) error
 	// CommandBufferReleaseExp is urCommandBufferReleaseExp.
+	//
+	// The simulator drops a reference. The last release waits for the buffer's pending runs.
+	// A release too many is a double-free finding.
 	CommandBufferReleaseExp(commandBuffer CommandBuffer) error
 	// CommandBufferFinalizeExp is urCommandBufferFinalizeExp.
+	//
+	// The simulator ends the recording. Finalizing again, or appending afterwards, is
+	// [ErrInvalidOperation].
 	CommandBufferFinalizeExp(commandBuffer CommandBuffer) error
 	// CommandBufferAppendKernelLaunchExp is urCommandBufferAppendKernelLaunchExp. Optional: localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records a launch with the kernel's present arguments, and checks it as
+	// EnqueueKernelLaunch does. Asking for a command handle from a buffer that is not updatable
+	// is [ErrInvalidOperation]. It refuses events with [ErrUnsupportedFeature]; order commands
+	// by sync points.
 	CommandBufferAppendKernelLaunchExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMMemcpyExp is urCommandBufferAppendUSMMemcpyExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueUSMMemcpy, and checks the pointers now. Each run reads
+	// the source afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
+	// points.
 	CommandBufferAppendUSMMemcpyExp(commandBuffer CommandBuffer, dst, src Ptr, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMFillExp is urCommandBufferAppendUSMFillExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueUSMFill with a copy of the pattern, and checks the pointer
+	// now. It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
 	CommandBufferAppendUSMFillExp(commandBuffer CommandBuffer, memory Ptr, pattern []byte, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferCopyExp is urCommandBufferAppendMemBufferCopyExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferCopy, and keeps both buffers alive for as long as
+	// the command buffer. It refuses events with [ErrUnsupportedFeature]; order commands by sync
+	// points.
 	CommandBufferAppendMemBufferCopyExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOffset, dstOffset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferWriteExp is urCommandBufferAppendMemBufferWriteExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferWrite. It takes no copy of src, so each run
+	// reads that afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
+	// points.
 	CommandBufferAppendMemBufferWriteExp(commandBuffer CommandBuffer, buffer Mem, offset int, src []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferReadExp is urCommandBufferAppendMemBufferReadExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferRead, so each run fills dst again. It refuses
+	// events with [ErrUnsupportedFeature]; order commands by sync points.
 	CommandBufferAppendMemBufferReadExp(commandBuffer CommandBuffer, buffer Mem, offset int, dst []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferCopyRectExp is urCommandBufferAppendMemBufferCopyRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferCopyRect, and keeps both buffers alive for as
+	// long as the command buffer. It refuses events with [ErrUnsupportedFeature]; order commands
+	// by sync points.
 	CommandBufferAppendMemBufferCopyRectExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferWriteRectExp is urCommandBufferAppendMemBufferWriteRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferWriteRect. It takes no copy of src, so each run
+	// reads that afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
+	// points.
 	CommandBufferAppendMemBufferWriteRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferReadRectExp is urCommandBufferAppendMemBufferReadRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferReadRect, so each run writes to dst again.
+	// It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
 	CommandBufferAppendMemBufferReadRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferFillExp is urCommandBufferAppendMemBufferFillExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator records an EnqueueMemBufferFill with a copy of the pattern. It refuses
+	// events with [ErrUnsupportedFeature]; order commands by sync points.
 	CommandBufferAppendMemBufferFillExp(commandBuffer CommandBuffer, buffer Mem, pattern []byte, offset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMPrefetchExp is urCommandBufferAppendUSMPrefetchExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator checks that the range is live memory, and records a command that moves
+	// nothing. It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
 	CommandBufferAppendUSMPrefetchExp(commandBuffer CommandBuffer, memory Ptr, size int, flags USMMigrationFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMAdviseExp is urCommandBufferAppendUSMAdviseExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator checks that the range is live memory, ignores the advice, and records a
+	// command that does nothing. It refuses events with [ErrUnsupportedFeature]; order commands
+	// by sync points.
 	CommandBufferAppendUSMAdviseExp(commandBuffer CommandBuffer, memory Ptr, size int, advice USMAdviceFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp. Optional: childCommandBuffer, syncPoints, syncPoint.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	CommandBufferAppendNativeCommandExp(commandBuffer CommandBuffer, nativeCommand CommandBufferNativeCommandFunction, childCommandBuffer CommandBuffer, syncPoints []CommandBufferSyncPoint, syncPoint *CommandBufferSyncPoint) error
 	// CommandBufferUpdateKernelLaunchExp is urCommandBufferUpdateKernelLaunchExp.
+	//
+	// The simulator changes recorded launches for later runs, and never blocks: runs that
+	// are enqueued already keep the old ones. A buffer that is not both updatable and
+	// finalized is [ErrInvalidOperation], and a kernel that was not among the alternatives is
+	// [ErrInvalidValue].
 	CommandBufferUpdateKernelLaunchExp(commandBuffer CommandBuffer, updateKernelLaunch []CommandBufferUpdateKernelLaunchDesc) error
 	// CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp. The caller must release signalEvent.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	CommandBufferUpdateSignalEventExp(command CommandBufferCommand) (Event, error)
 	// CommandBufferUpdateWaitEventsExp is urCommandBufferUpdateWaitEventsExp. Optional: waitList.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	CommandBufferUpdateWaitEventsExp(command CommandBufferCommand, waitList []Event) error
 	// CommandBufferGetInfoExp is urCommandBufferGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator answers with the reference count or the descriptor.
 	CommandBufferGetInfoExp(commandBuffer CommandBuffer, propName CommandBufferInfo, propValue []byte) (int, error)
 	// CommandBufferGetNativeHandleExp is urCommandBufferGetNativeHandleExp.
+	//
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (NativeHandle, error)
 }
 
 // BindlessImagesAPI is the urBindlessImages entry points.
 type BindlessImagesAPI interface {
 	// BindlessImagesUnsampledImageHandleDestroyExp is urBindlessImagesUnsampledImageHandleDestroyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesUnsampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error
 	// BindlessImagesSampledImageHandleDestroyExp is urBindlessImagesSampledImageHandleDestroyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesSampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error
 	// BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImageAllocateExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageMemNativeHandle, error)
 	// BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImageFreeExp(context Context, device Device, imageMem ImageMemNativeHandle) error
 	// BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesUnsampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageNativeHandle, error)
 	// BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesSampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc, samplerDesc *SamplerDesc) (ImageNativeHandle, error)
 	// BindlessImagesImageCopyExp is urBindlessImagesImageCopyExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImageCopyExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, waitList []Event, event *Event) error
 	// BindlessImagesImageGetInfoExp is urBindlessImagesImageGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImageGetInfoExp(context Context, imageMem ImageMemNativeHandle, propName ImageInfo, propValue []byte) (int, error)
 	// BindlessImagesGetImageMemoryHandleTypeSupportExp is urBindlessImagesGetImageMemoryHandleTypeSupportExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesGetImageMemoryHandleTypeSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesGetImageUnsampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesGetImageSampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesMipmapGetLevelExp(context Context, device Device, imageMem ImageMemNativeHandle, mipmapLevel uint32) (ImageMemNativeHandle, error)
 	// BindlessImagesMipmapFreeExp is urBindlessImagesMipmapFreeExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesMipmapFreeExp(context Context, device Device, mem ImageMemNativeHandle) error
 	// BindlessImagesImportExternalMemoryExp is urBindlessImagesImportExternalMemoryExp. The caller must release externalMem.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImportExternalMemoryExp(context Context, device Device, size int, memHandleType ExternalMemType, externalMemDesc *ExternalMemDesc) (ExternalMem, error)
 	// BindlessImagesMapExternalArrayExp is urBindlessImagesMapExternalArrayExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesMapExternalArrayExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc, externalMem ExternalMem) (ImageMemNativeHandle, error)
 	// BindlessImagesMapExternalLinearMemoryExp is urBindlessImagesMapExternalLinearMemoryExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesMapExternalLinearMemoryExp(context Context, device Device, offset, size uint64, externalMem ExternalMem) (Ptr, error)
 	// BindlessImagesReleaseExternalMemoryExp is urBindlessImagesReleaseExternalMemoryExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesReleaseExternalMemoryExp(context Context, device Device, externalMem ExternalMem) error
 	// BindlessImagesFreeMappedLinearMemoryExp is urBindlessImagesFreeMappedLinearMemoryExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesFreeMappedLinearMemoryExp(context Context, device Device, mem Ptr) error
 	// BindlessImagesSupportsImportingHandleTypeExp is urBindlessImagesSupportsImportingHandleTypeExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesSupportsImportingHandleTypeExp(device Device, memHandleType ExternalMemType) (bool, error)
 	// BindlessImagesImportExternalSemaphoreExp is urBindlessImagesImportExternalSemaphoreExp. The caller must release externalSemaphore.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesImportExternalSemaphoreExp(context Context, device Device, semHandleType ExternalSemaphoreType, externalSemaphoreDesc *ExternalSemaphoreDesc) (ExternalSemaphore, error)
 	// BindlessImagesReleaseExternalSemaphoreExp is urBindlessImagesReleaseExternalSemaphoreExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesReleaseExternalSemaphoreExp(context Context, device Device, externalSemaphore ExternalSemaphore) error
 	// BindlessImagesWaitExternalSemaphoreExp is urBindlessImagesWaitExternalSemaphoreExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesWaitExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasWaitValue bool, waitValue uint64, waitList []Event, event *Event) error
 	// BindlessImagesSignalExternalSemaphoreExp is urBindlessImagesSignalExternalSemaphoreExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
 	BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error
 }
 
@@ -529,39 +1209,72 @@ type ExtensionAPI interface {
 	// EventCreateUserExt makes an event that stays submitted until the host sets its status.
 	// The caller must release event.
 	EventCreateUserExt(context Context) (Event, error)
-	// EventSetUserStatusExt completes a user event if the status is zero. Any other status fails the event and all that waits for it.
+	// EventSetUserStatusExt completes a user event if the status is zero. Any other status fails
+	// the event and all that waits for it.
 	EventSetUserStatusExt(event Event, status int32) error
-	// EventPeekExt returns an event's status, and that of the user event that failed it, if any. It is no poll, so it runs and orders nothing.
+	// EventPeekExt returns an event's status, and that of the user event that failed it, if any.
+	// It is no poll, so it runs and orders nothing.
+	//
+	// The simulator gives an error for a released event, but no finding, as a callback may
+	// outlive the program's reference.
 	EventPeekExt(event Event) (status EventStatus, userStatus int32, err error)
-	// EnqueueEmptyExt enqueues a command that does no work. Unlike a marker, it does not wait for the whole queue if its wait list is empty.
+	// EnqueueEmptyExt enqueues a command that does no work. Unlike a marker, it does not wait
+	// for the whole queue if its wait list is empty.
 	// The caller must release event.
 	EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error
 	// EnqueueUSMFillBytesExt fills USM with a pattern whose last copy may be cut short.
 	// The caller must release event.
+	//
+	// The simulator checks the range as EnqueueUSMFill does.
 	EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error
-	// EnqueueUSMMemcpy3DExt copies a box of bytes between two pointers. A pitch of zero means packed.
+	// EnqueueUSMMemcpy3DExt copies a box of bytes between two pointers. A pitch of zero means
+	// packed.
 	// The caller must release event.
+	//
+	// The simulator checks both boxes as EnqueueUSMMemcpy does its ranges. A source that partly
+	// overlaps the destination is [ErrOverlappingRegions].
 	EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error
-	// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no byte moves.
+	// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no
+	// byte moves.
 	// The caller must release event.
 	EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error
-	// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no byte moves.
+	// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no
+	// byte moves.
 	// The caller must release event.
 	EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error
 	// MemImageCreateFromBufferExt makes an image whose texels are a buffer's bytes.
 	// The caller must release mem.
+	//
+	// The simulator keeps the buffer alive for as long as the image. Texels that do not fit in
+	// it are [ErrInvalidImageSize].
 	MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error)
-	// EnqueueMemImageFillExt sets a region of an image to one colour, given as the bits of red, green, blue and alpha.
+	// EnqueueMemImageFillExt sets a region of an image to one colour, given as the bits of red,
+	// green, blue and alpha.
 	// The caller must release event.
+	//
+	// The simulator converts the colour to the image's format at once. A region that is empty or
+	// outside the image is [ErrInvalidSize].
 	EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error
-	// EnqueueMemImageCopyToBufferExt copies a region of an image into a buffer, packed, from an offset on.
+	// EnqueueMemImageCopyToBufferExt copies a region of an image into a buffer, packed, from an
+	// offset on.
 	// The caller must release event.
+	//
+	// The simulator refuses a region outside the image or the buffer with [ErrInvalidSize].
+	// A source that partly overlaps the destination is [ErrOverlappingRegions].
 	EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error
-	// EnqueueMemImageCopyFromBufferExt copies the packed texels at an offset of a buffer into a region of an image.
+	// EnqueueMemImageCopyFromBufferExt copies the packed texels at an offset of a buffer into a
+	// region of an image.
 	// The caller must release event.
+	//
+	// The simulator refuses a region outside the image or the buffer with [ErrInvalidSize].
+	// A source that partly overlaps the destination is [ErrOverlappingRegions].
 	EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error
-	// ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of it starts with a call of the compiler.
+	// ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of
+	// it starts with a call of the compiler.
 	// The caller must release program.
+	//
+	// The simulator keeps a copy of the source, and returns [ErrCompilerNotAvailable] if no
+	// device has a compiler.
 	ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error)
 	// KernelCloneExt makes a copy of a kernel, with the arguments that it has now.
 	// The caller must release clone.

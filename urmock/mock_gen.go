@@ -1378,6 +1378,9 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 }
 
 // AdapterGet is urAdapterGet.
+//
+// The simulator has one adapter, which serves all platforms. Each call adds a reference to
+// it.
 func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	if callbacks.Bypass(&m.On.AdapterGet.Point) {
 		adapters, err = m.backend.AdapterGet()
@@ -1402,6 +1405,9 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 }
 
 // AdapterRelease is urAdapterRelease.
+//
+// The simulator drops a reference. After the last one, each object that is still alive is a
+// leak finding, and using it is a use-after-free finding.
 func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	if callbacks.Bypass(&m.On.AdapterRelease.Point) {
 		err = m.backend.AdapterRelease(adapter)
@@ -1423,6 +1429,9 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 }
 
 // AdapterRetain is urAdapterRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 	if callbacks.Bypass(&m.On.AdapterRetain.Point) {
 		err = m.backend.AdapterRetain(adapter)
@@ -1439,6 +1448,9 @@ func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 }
 
 // AdapterGetLastError is urAdapterGetLastError.
+//
+// The simulator returns the reason for the latest error that it had an explanation for,
+// on any goroutine. The code is that error's number.
 func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int32, err error) {
 	if callbacks.Bypass(&m.On.AdapterGetLastError.Point) {
 		message, code, err = m.backend.AdapterGetLastError(adapter)
@@ -1456,6 +1468,9 @@ func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int
 }
 
 // AdapterGetInfo is urAdapterGetInfo.
+//
+// The simulator answers with the reference count, version 1, or the back end of the first
+// device.
 func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.AdapterGetInfo.Point) {
 		propSize, err = m.backend.AdapterGetInfo(adapter, propName, propValue)
@@ -1476,6 +1491,9 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 }
 
 // AdapterSetLoggerCallback is urAdapterSetLoggerCallback.
+//
+// The simulator calls the logger with the reason for each error that it can explain,
+// unless the level hides errors. It logs nothing else.
 func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.LoggerCallback, level ur.LoggerLevel) (err error) {
 	if callbacks.Bypass(&m.On.AdapterSetLoggerCallback.Point) {
 		err = m.backend.AdapterSetLoggerCallback(adapter, loggerCallback, level)
@@ -1492,6 +1510,9 @@ func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.Lo
 }
 
 // AdapterSetLoggerCallbackLevel is urAdapterSetLoggerCallbackLevel.
+//
+// The simulator changes the logger's level. It logs only errors, so a level above those
+// silences it.
 func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.LoggerLevel) (err error) {
 	if callbacks.Bypass(&m.On.AdapterSetLoggerCallbackLevel.Point) {
 		err = m.backend.AdapterSetLoggerCallbackLevel(adapter, level)
@@ -1508,6 +1529,9 @@ func (m *Mock) AdapterSetLoggerCallbackLevel(adapter ur.Adapter, level ur.Logger
 }
 
 // PlatformGet is urPlatformGet.
+//
+// The simulator lists the platforms of the profile, after any device filters. A filter that
+// fails makes this call fail with its error.
 func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err error) {
 	if callbacks.Bypass(&m.On.PlatformGet.Point) {
 		platforms, err = m.backend.PlatformGet(adapter)
@@ -1526,6 +1550,8 @@ func (m *Mock) PlatformGet(adapter ur.Adapter) (platforms []ur.Platform, err err
 }
 
 // PlatformGetInfo is urPlatformGetInfo.
+//
+// The simulator answers from the profile, apart from the adapter's handle.
 func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.PlatformGetInfo.Point) {
 		propSize, err = m.backend.PlatformGetInfo(platform, propName, propValue)
@@ -1546,6 +1572,8 @@ func (m *Mock) PlatformGetInfo(platform ur.Platform, propName ur.PlatformInfo, p
 }
 
 // PlatformGetNativeHandle is urPlatformGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.PlatformGetNativeHandle.Point) {
 		nativePlatform, err = m.backend.PlatformGetNativeHandle(platform)
@@ -1563,6 +1591,9 @@ func (m *Mock) PlatformGetNativeHandle(platform ur.Platform) (nativePlatform ur.
 }
 
 // PlatformCreateWithNativeHandle is urPlatformCreateWithNativeHandle.
+//
+// The simulator returns the handle that the platform already has. A native handle that it
+// never gave out is a wrong-handle finding.
 func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, adapter ur.Adapter, properties *ur.PlatformNativeProperties) (platform ur.Platform, err error) {
 	if callbacks.Bypass(&m.On.PlatformCreateWithNativeHandle.Point) {
 		platform, err = m.backend.PlatformCreateWithNativeHandle(nativePlatform, adapter, properties)
@@ -1580,6 +1611,8 @@ func (m *Mock) PlatformCreateWithNativeHandle(nativePlatform ur.NativeHandle, ad
 }
 
 // PlatformGetApiVersion is urPlatformGetApiVersion.
+//
+// The simulator returns [ur.APIVersionCurrent].
 func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersion, err error) {
 	if callbacks.Bypass(&m.On.PlatformGetApiVersion.Point) {
 		version, err = m.backend.PlatformGetApiVersion(platform)
@@ -1597,6 +1630,9 @@ func (m *Mock) PlatformGetApiVersion(platform ur.Platform) (version ur.APIVersio
 }
 
 // PlatformGetBackendOption is urPlatformGetBackendOption.
+//
+// The simulator returns an empty string for -O0 to -O3 and the few other options that the
+// SYCL runtime asks about. Any other is [ur.ErrInvalidValue].
 func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption string) (platformOption string, err error) {
 	if callbacks.Bypass(&m.On.PlatformGetBackendOption.Point) {
 		platformOption, err = m.backend.PlatformGetBackendOption(platform, frontendOption)
@@ -1614,6 +1650,9 @@ func (m *Mock) PlatformGetBackendOption(platform ur.Platform, frontendOption str
 }
 
 // ContextCreate is urContextCreate.
+//
+// The simulator makes a context, and ignores the properties. An empty list is
+// [ur.ErrInvalidSize], and devices of several platforms are [ur.ErrInvalidDevice].
 func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperties) (context ur.Context, err error) {
 	if callbacks.Bypass(&m.On.ContextCreate.Point) {
 		context, err = m.backend.ContextCreate(devices, properties)
@@ -1636,6 +1675,9 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 }
 
 // ContextRetain is urContextRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) ContextRetain(context ur.Context) (err error) {
 	if callbacks.Bypass(&m.On.ContextRetain.Point) {
 		err = m.backend.ContextRetain(context)
@@ -1652,6 +1694,9 @@ func (m *Mock) ContextRetain(context ur.Context) (err error) {
 }
 
 // ContextRelease is urContextRelease.
+//
+// The simulator drops a reference. The context lives on for as long as its queues, memory
+// and programs do. A release too many is a double-free finding.
 func (m *Mock) ContextRelease(context ur.Context) (err error) {
 	if callbacks.Bypass(&m.On.ContextRelease.Point) {
 		err = m.backend.ContextRelease(context)
@@ -1673,6 +1718,9 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 }
 
 // ContextGetInfo is urContextGetInfo.
+//
+// The simulator answers with the devices or the reference count, and says that 2D copies and
+// fills of USM work.
 func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.ContextGetInfo.Point) {
 		propSize, err = m.backend.ContextGetInfo(context, propName, propValue)
@@ -1693,6 +1741,8 @@ func (m *Mock) ContextGetInfo(context ur.Context, propName ur.ContextInfo, propV
 }
 
 // ContextGetNativeHandle is urContextGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.ContextGetNativeHandle.Point) {
 		nativeContext, err = m.backend.ContextGetNativeHandle(context)
@@ -1710,6 +1760,10 @@ func (m *Mock) ContextGetNativeHandle(context ur.Context) (nativeContext ur.Nati
 }
 
 // ContextCreateWithNativeHandle is urContextCreateWithNativeHandle.
+//
+// The simulator makes another handle to the same context, so the two can share objects.
+// A device that the native context lacks is [ur.ErrInvalidDevice]. If the properties say
+// that it owns the native handle, it gives up a reference to that when it ends.
 func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adapter ur.Adapter, devices []ur.Device, properties *ur.ContextNativeProperties) (context ur.Context, err error) {
 	if callbacks.Bypass(&m.On.ContextCreateWithNativeHandle.Point) {
 		context, err = m.backend.ContextCreateWithNativeHandle(nativeContext, adapter, devices, properties)
@@ -1732,6 +1786,9 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 }
 
 // ContextSetExtendedDeleter is urContextSetExtendedDeleter.
+//
+// The simulator calls the deleter once the context has no references and nothing uses it.
+// Of several deleters, the newest is called first.
 func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextExtendedDeleter) (err error) {
 	if callbacks.Bypass(&m.On.ContextSetExtendedDeleter.Point) {
 		err = m.backend.ContextSetExtendedDeleter(context, deleter)
@@ -1748,6 +1805,9 @@ func (m *Mock) ContextSetExtendedDeleter(context ur.Context, deleter ur.ContextE
 }
 
 // EventGetInfo is urEventGetInfo.
+//
+// The simulator answers from the event's command. Asking for the status is a poll, which
+// lets the command advance, so a polling loop ends.
 func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.EventGetInfo.Point) {
 		propSize, err = m.backend.EventGetInfo(event, propName, propValue)
@@ -1768,6 +1828,10 @@ func (m *Mock) EventGetInfo(event ur.Event, propName ur.EventInfo, propValue []b
 }
 
 // EventGetProfilingInfo is urEventGetProfilingInfo.
+//
+// The simulator gives times of its virtual clock. It returns
+// [ur.ErrProfilingInfoNotAvailable] for a command that is not profiled, and for the start or
+// end of one that is not complete.
 func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.EventGetProfilingInfo.Point) {
 		propSize, err = m.backend.EventGetProfilingInfo(event, propName, propValue)
@@ -1788,6 +1852,10 @@ func (m *Mock) EventGetProfilingInfo(event ur.Event, propName ur.ProfilingInfo, 
 }
 
 // EventWait is urEventWait.
+//
+// The simulator runs the events' commands, and all that they wait for, before it returns.
+// A command that failed gives [ur.ErrInEventListExecStatus]. A wait that can never end is a
+// deadlock finding, and gives [ur.ErrDeviceLost].
 func (m *Mock) EventWait(events []ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EventWait.Point) {
 		err = m.backend.EventWait(events)
@@ -1804,6 +1872,9 @@ func (m *Mock) EventWait(events []ur.Event) (err error) {
 }
 
 // EventRetain is urEventRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) EventRetain(event ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EventRetain.Point) {
 		err = m.backend.EventRetain(event)
@@ -1820,6 +1891,9 @@ func (m *Mock) EventRetain(event ur.Event) (err error) {
 }
 
 // EventRelease is urEventRelease.
+//
+// The simulator drops a reference. The command runs all the same. A release too many is a
+// double-free finding.
 func (m *Mock) EventRelease(event ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EventRelease.Point) {
 		err = m.backend.EventRelease(event)
@@ -1841,6 +1915,8 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 }
 
 // EventGetNativeHandle is urEventGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.EventGetNativeHandle.Point) {
 		nativeEvent, err = m.backend.EventGetNativeHandle(event)
@@ -1858,6 +1934,9 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 }
 
 // EventCreateWithNativeHandle is urEventCreateWithNativeHandle.
+//
+// The simulator makes another event for the same command. If the properties say that it owns
+// the native handle, it gives up a reference to that when it ends.
 func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context ur.Context, properties *ur.EventNativeProperties) (event ur.Event, err error) {
 	if callbacks.Bypass(&m.On.EventCreateWithNativeHandle.Point) {
 		event, err = m.backend.EventCreateWithNativeHandle(nativeEvent, context, properties)
@@ -1880,6 +1959,9 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 }
 
 // EventSetCallback is urEventSetCallback.
+//
+// The simulator calls the function once the command has reached that state. The callback may
+// use the event even if the program has released it.
 func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, notify ur.EventCallback) (err error) {
 	if callbacks.Bypass(&m.On.EventSetCallback.Point) {
 		err = m.backend.EventSetCallback(event, execStatus, notify)
@@ -1896,6 +1978,10 @@ func (m *Mock) EventSetCallback(event ur.Event, execStatus ur.ExecutionInfo, not
 }
 
 // ProgramCreateWithIL is urProgramCreateWithIL.
+//
+// The simulator keeps a copy of the bytes. SPIR-V is run as it is; any other bytes make a
+// program of the Go kernels that the test has registered. If no device has a compiler it
+// returns [ur.ErrCompilerNotAvailable].
 func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur.ProgramProperties) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramCreateWithIL.Point) {
 		program, err = m.backend.ProgramCreateWithIL(context, il, properties)
@@ -1918,6 +2004,10 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 }
 
 // ProgramCreateWithBinary is urProgramCreateWithBinary.
+//
+// The simulator takes the binaries that ProgramGetInfo gives, and treats other bytes
+// as ProgramCreateWithIL does. The program still has to be built. An empty binary is
+// [ur.ErrInvalidValue], and a damaged one of its own is [ur.ErrInvalidNativeBinary].
 func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, binaries [][]byte, properties *ur.ProgramProperties) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramCreateWithBinary.Point) {
 		program, err = m.backend.ProgramCreateWithBinary(context, devices, binaries, properties)
@@ -1940,6 +2030,10 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 }
 
 // ProgramBuild is urProgramBuild.
+//
+// The simulator makes the program executable on all of its devices, with the specialization
+// constants set so far. If that fails it returns [ur.ErrProgramBuildFailure], and the build
+// log says why.
 func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options string) (err error) {
 	if callbacks.Bypass(&m.On.ProgramBuild.Point) {
 		err = m.backend.ProgramBuild(context, program, options)
@@ -1956,6 +2050,10 @@ func (m *Mock) ProgramBuild(context ur.Context, program ur.Program, options stri
 }
 
 // ProgramCompile is urProgramCompile.
+//
+// The simulator turns the program into an object for ProgramLink, or returns
+// [ur.ErrProgramBuildFailure] with the reason in the build log. On a Level Zero device,
+// a program made from a binary gives [ur.ErrInvalidOperation].
 func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options string) (err error) {
 	if callbacks.Bypass(&m.On.ProgramCompile.Point) {
 		err = m.backend.ProgramCompile(context, program, options)
@@ -1972,6 +2070,11 @@ func (m *Mock) ProgramCompile(context ur.Context, program ur.Program, options st
 }
 
 // ProgramLink is urProgramLink.
+//
+// The simulator links compiled programs into an executable, or into a library with
+// -create-library. An input that is not compiled is [ur.ErrInvalidOperation]. With
+// [ur.ErrProgramLinkFailure] it still returns a program, which holds the log and must be
+// released.
 func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options string) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramLink.Point) {
 		program, err = m.backend.ProgramLink(context, programs, options)
@@ -1994,6 +2097,9 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 }
 
 // ProgramRetain is urProgramRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) ProgramRetain(program ur.Program) (err error) {
 	if callbacks.Bypass(&m.On.ProgramRetain.Point) {
 		err = m.backend.ProgramRetain(program)
@@ -2010,6 +2116,9 @@ func (m *Mock) ProgramRetain(program ur.Program) (err error) {
 }
 
 // ProgramRelease is urProgramRelease.
+//
+// The simulator drops a reference. The program lives on for as long as its kernels and their
+// launches do. A release too many is a double-free finding.
 func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 	if callbacks.Bypass(&m.On.ProgramRelease.Point) {
 		err = m.backend.ProgramRelease(program)
@@ -2031,6 +2140,9 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 }
 
 // ProgramGetFunctionPointer is urProgramGetFunctionPointer.
+//
+// The simulator gives no function an address, so the call always fails. For a kernel of the
+// program the error is [ur.ErrFunctionAddressNotAvailable].
 func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, functionName string) (functionPointer ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetFunctionPointer.Point) {
 		functionPointer, err = m.backend.ProgramGetFunctionPointer(device, program, functionName)
@@ -2048,6 +2160,10 @@ func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, f
 }
 
 // ProgramGetGlobalVariablePointer is urProgramGetGlobalVariablePointer.
+//
+// The simulator returns the size and the device address of a global variable. An unknown
+// name is [ur.ErrInvalidValue], and a program that is not built for the device is
+// [ur.ErrInvalidProgramExecutable].
 func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Program, globalVariableName string) (globalVariableSize int, globalVariablePointer ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetGlobalVariablePointer.Point) {
 		globalVariableSize, globalVariablePointer, err = m.backend.ProgramGetGlobalVariablePointer(device, program, globalVariableName)
@@ -2065,6 +2181,10 @@ func (m *Mock) ProgramGetGlobalVariablePointer(device ur.Device, program ur.Prog
 }
 
 // ProgramGetInfo is urProgramGetInfo.
+//
+// The simulator answers from the program. Its binaries are in a format of the simulator's
+// own, for ProgramCreateWithBinary. Asking about the kernels before a build is
+// [ur.ErrInvalidProgramExecutable].
 func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetInfo.Point) {
 		propSize, err = m.backend.ProgramGetInfo(program, propName, propValue)
@@ -2085,6 +2205,9 @@ func (m *Mock) ProgramGetInfo(program ur.Program, propName ur.ProgramInfo, propV
 }
 
 // ProgramGetBuildInfo is urProgramGetBuildInfo.
+//
+// The simulator gives the status, options, log or binary type of the latest build for that
+// device.
 func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propName ur.ProgramBuildInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetBuildInfo.Point) {
 		propSize, err = m.backend.ProgramGetBuildInfo(program, device, propName, propValue)
@@ -2105,6 +2228,9 @@ func (m *Mock) ProgramGetBuildInfo(program ur.Program, device ur.Device, propNam
 }
 
 // ProgramSetSpecializationConstants is urProgramSetSpecializationConstants.
+//
+// The simulator stores the values for later builds; what is built already does not change.
+// A program that was not made from IL is [ur.ErrInvalidProgram].
 func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstants []ur.SpecializationConstantInfo) (err error) {
 	if callbacks.Bypass(&m.On.ProgramSetSpecializationConstants.Point) {
 		err = m.backend.ProgramSetSpecializationConstants(program, specConstants)
@@ -2121,6 +2247,8 @@ func (m *Mock) ProgramSetSpecializationConstants(program ur.Program, specConstan
 }
 
 // ProgramGetNativeHandle is urProgramGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetNativeHandle.Point) {
 		nativeProgram, err = m.backend.ProgramGetNativeHandle(program)
@@ -2138,6 +2266,10 @@ func (m *Mock) ProgramGetNativeHandle(program ur.Program) (nativeProgram ur.Nati
 }
 
 // ProgramCreateWithNativeHandle is urProgramCreateWithNativeHandle.
+//
+// The simulator makes another handle to the same code and builds. It stays in the native
+// program's context, whichever one is named. If the properties say that it owns the native
+// handle, it gives up a reference to that when it ends.
 func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, context ur.Context, properties *ur.ProgramNativeProperties) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramCreateWithNativeHandle.Point) {
 		program, err = m.backend.ProgramCreateWithNativeHandle(nativeProgram, context, properties)
@@ -2160,6 +2292,9 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 }
 
 // ProgramBuildExp is urProgramBuildExp.
+//
+// The simulator builds as ProgramBuild does, but only for the devices listed. A device that
+// cannot build for a list of devices gives [ur.ErrUnsupportedFeature].
 func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options string) (err error) {
 	if callbacks.Bypass(&m.On.ProgramBuildExp.Point) {
 		err = m.backend.ProgramBuildExp(program, devices, options)
@@ -2176,6 +2311,9 @@ func (m *Mock) ProgramBuildExp(program ur.Program, devices []ur.Device, options 
 }
 
 // ProgramCompileExp is urProgramCompileExp.
+//
+// The simulator compiles as ProgramCompile does, but only for the devices listed. A device
+// that cannot build for a list of devices gives [ur.ErrUnsupportedFeature].
 func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, options string) (err error) {
 	if callbacks.Bypass(&m.On.ProgramCompileExp.Point) {
 		err = m.backend.ProgramCompileExp(program, devices, options)
@@ -2192,6 +2330,9 @@ func (m *Mock) ProgramCompileExp(program ur.Program, devices []ur.Device, option
 }
 
 // ProgramLinkExp is urProgramLinkExp.
+//
+// The simulator links as ProgramLink does, but only for the devices listed. A device that
+// cannot build for a list of devices gives [ur.ErrUnsupportedFeature].
 func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs []ur.Program, options string) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramLinkExp.Point) {
 		program, err = m.backend.ProgramLinkExp(context, devices, programs, options)
@@ -2214,6 +2355,10 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 }
 
 // KernelCreate is urKernelCreate.
+//
+// The simulator makes a kernel with no argument set. A program that is not built is
+// [ur.ErrInvalidProgramExecutable], and an unknown name is [ur.ErrInvalidKernelName],
+// with the nearest name as a hint.
 func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Kernel, err error) {
 	if callbacks.Bypass(&m.On.KernelCreate.Point) {
 		kernel, err = m.backend.KernelCreate(program, kernelName)
@@ -2236,6 +2381,9 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 }
 
 // KernelGetInfo is urKernelGetInfo.
+//
+// The simulator answers from the kernel. It reports no attributes, no registers and no
+// spilled memory.
 func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.KernelGetInfo.Point) {
 		propSize, err = m.backend.KernelGetInfo(kernel, propName, propValue)
@@ -2256,6 +2404,9 @@ func (m *Mock) KernelGetInfo(kernel ur.Kernel, propName ur.KernelInfo, propValue
 }
 
 // KernelGetGroupInfo is urKernelGetGroupInfo.
+//
+// The simulator answers from the kernel and the device's limits. The size of local memory
+// includes the local arguments set so far.
 func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName ur.KernelGroupInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.KernelGetGroupInfo.Point) {
 		propSize, err = m.backend.KernelGetGroupInfo(kernel, device, propName, propValue)
@@ -2276,6 +2427,9 @@ func (m *Mock) KernelGetGroupInfo(kernel ur.Kernel, device ur.Device, propName u
 }
 
 // KernelGetSubGroupInfo is urKernelGetSubGroupInfo.
+//
+// The simulator answers for the sub-group size that the kernel requires or, if it requires
+// none, the device's first.
 func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propName ur.KernelSubGroupInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.KernelGetSubGroupInfo.Point) {
 		propSize, err = m.backend.KernelGetSubGroupInfo(kernel, device, propName, propValue)
@@ -2296,6 +2450,9 @@ func (m *Mock) KernelGetSubGroupInfo(kernel ur.Kernel, device ur.Device, propNam
 }
 
 // KernelRetain is urKernelRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
 	if callbacks.Bypass(&m.On.KernelRetain.Point) {
 		err = m.backend.KernelRetain(kernel)
@@ -2312,6 +2469,9 @@ func (m *Mock) KernelRetain(kernel ur.Kernel) (err error) {
 }
 
 // KernelRelease is urKernelRelease.
+//
+// The simulator drops a reference. Launches that are pending still run. A release too many
+// is a double-free finding.
 func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 	if callbacks.Bypass(&m.On.KernelRelease.Point) {
 		err = m.backend.KernelRelease(kernel)
@@ -2333,6 +2493,8 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 }
 
 // KernelGetNativeHandle is urKernelGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.KernelGetNativeHandle.Point) {
 		nativeKernel, err = m.backend.KernelGetNativeHandle(kernel)
@@ -2350,6 +2512,11 @@ func (m *Mock) KernelGetNativeHandle(kernel ur.Kernel) (nativeKernel ur.NativeHa
 }
 
 // KernelCreateWithNativeHandle is urKernelCreateWithNativeHandle.
+//
+// The simulator makes another handle to the same kernel, which shares its arguments.
+// Queries give the native kernel's own context and program, even if others were named.
+// If the properties say that it owns the native handle, it gives up a reference to that when
+// it ends.
 func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, context ur.Context, program ur.Program, properties *ur.KernelNativeProperties) (kernel ur.Kernel, err error) {
 	if callbacks.Bypass(&m.On.KernelCreateWithNativeHandle.Point) {
 		kernel, err = m.backend.KernelCreateWithNativeHandle(nativeKernel, context, program, properties)
@@ -2372,6 +2539,9 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 }
 
 // KernelGetSuggestedLocalWorkSize is urKernelGetSuggestedLocalWorkSize.
+//
+// The simulator gives the local size that a launch without one would get: the kernel's
+// required size, or else one of at most 256 work-items that divides the range.
 func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue, globalWorkOffset, globalWorkSize []int) (suggestedLocalWorkSize []int, err error) {
 	if callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSize.Point) {
 		suggestedLocalWorkSize, err = m.backend.KernelGetSuggestedLocalWorkSize(kernel, queue, globalWorkOffset, globalWorkSize)
@@ -2389,6 +2559,10 @@ func (m *Mock) KernelGetSuggestedLocalWorkSize(kernel ur.Kernel, queue ur.Queue,
 }
 
 // KernelSetArgValue is urKernelSetArgValue.
+//
+// The simulator copies the value at once. A length other than the parameter's
+// is [ur.ErrInvalidKernelArgumentSize], and an index past the last is
+// [ur.ErrInvalidKernelArgumentIndex].
 func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgValueProperties, argValue []byte) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetArgValue.Point) {
 		err = m.backend.KernelSetArgValue(kernel, argIndex, properties, argValue)
@@ -2405,6 +2579,10 @@ func (m *Mock) KernelSetArgValue(kernel ur.Kernel, argIndex uint32, properties *
 }
 
 // KernelSetArgLocal is urKernelSetArgLocal.
+//
+// The simulator gives each work-group that many bytes of local memory. A size below
+// one is [ur.ErrInvalidKernelArgumentSize], and a parameter of another kind is
+// [ur.ErrInvalidKernelArgs].
 func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int, properties *ur.KernelArgLocalProperties) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetArgLocal.Point) {
 		err = m.backend.KernelSetArgLocal(kernel, argIndex, argSize, properties)
@@ -2421,6 +2599,9 @@ func (m *Mock) KernelSetArgLocal(kernel ur.Kernel, argIndex uint32, argSize int,
 }
 
 // KernelSetArgPointer is urKernelSetArgPointer.
+//
+// The simulator stores the address. USM of another context is a wrong-context finding.
+// The kernel can reach ordinary host memory only on a device with system USM.
 func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgPointerProperties, argValue ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetArgPointer.Point) {
 		err = m.backend.KernelSetArgPointer(kernel, argIndex, properties, argValue)
@@ -2437,6 +2618,9 @@ func (m *Mock) KernelSetArgPointer(kernel ur.Kernel, argIndex uint32, properties
 }
 
 // KernelSetExecInfo is urKernelSetExecInfo.
+//
+// The simulator checks the kernel's handle and ignores the setting, since a kernel may reach
+// all of its context's memory anyway.
 func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, properties *ur.KernelExecInfoProperties, propValue []byte) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetExecInfo.Point) {
 		err = m.backend.KernelSetExecInfo(kernel, propName, properties, propValue)
@@ -2453,6 +2637,9 @@ func (m *Mock) KernelSetExecInfo(kernel ur.Kernel, propName ur.KernelExecInfo, p
 }
 
 // KernelSetArgSampler is urKernelSetArgSampler.
+//
+// The simulator stores a sampler, without keeping it alive. One of another context is a
+// wrong-context finding, and a parameter of another kind is [ur.ErrInvalidKernelArgs].
 func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgSamplerProperties, argValue ur.Sampler) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetArgSampler.Point) {
 		err = m.backend.KernelSetArgSampler(kernel, argIndex, properties, argValue)
@@ -2469,6 +2656,10 @@ func (m *Mock) KernelSetArgSampler(kernel ur.Kernel, argIndex uint32, properties
 }
 
 // KernelSetArgMemObj is urKernelSetArgMemObj.
+//
+// The simulator stores a buffer, an image or null, without keeping it alive.
+// One of another context is a wrong-context finding, and a parameter of another kind is
+// [ur.ErrInvalidKernelArgs].
 func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties *ur.KernelArgMemObjProperties, argValue ur.Mem) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetArgMemObj.Point) {
 		err = m.backend.KernelSetArgMemObj(kernel, argIndex, properties, argValue)
@@ -2485,6 +2676,9 @@ func (m *Mock) KernelSetArgMemObj(kernel ur.Kernel, argIndex uint32, properties 
 }
 
 // KernelSetSpecializationConstants is urKernelSetSpecializationConstants.
+//
+// The simulator uses these values, in place of the program's, in the kernel's later
+// launches. A device that does not offer this gives [ur.ErrUnsupportedFeature].
 func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants []ur.SpecializationConstantInfo) (err error) {
 	if callbacks.Bypass(&m.On.KernelSetSpecializationConstants.Point) {
 		err = m.backend.KernelSetSpecializationConstants(kernel, specConstants)
@@ -2501,6 +2695,9 @@ func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants 
 }
 
 // KernelSuggestMaxCooperativeGroupCount is urKernelSuggestMaxCooperativeGroupCount.
+//
+// The simulator always answers one. A device without cooperative launches gives
+// [ur.ErrUnsupportedFeature].
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur.Device, localWorkSize []int, dynamicSharedMemorySize int) (groupCount uint32, err error) {
 	if callbacks.Bypass(&m.On.KernelSuggestMaxCooperativeGroupCount.Point) {
 		groupCount, err = m.backend.KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize)
@@ -2518,6 +2715,10 @@ func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur
 }
 
 // QueueGetInfo is urQueueGetInfo.
+//
+// The simulator answers from the queue's state. Asking whether it is empty is a poll,
+// which lets its commands advance. Asking for the size of a queue that is not on the device
+// is [ur.ErrInvalidQueue].
 func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.QueueGetInfo.Point) {
 		propSize, err = m.backend.QueueGetInfo(queue, propName, propValue)
@@ -2538,6 +2739,10 @@ func (m *Mock) QueueGetInfo(queue ur.Queue, propName ur.QueueInfo, propValue []b
 }
 
 // QueueCreate is urQueueCreate.
+//
+// The simulator makes a queue, which is in order unless the flags say otherwise. Flags that
+// the device lacks are [ur.ErrInvalidQueueProperties], and a device outside the context is
+// [ur.ErrInvalidDevice].
 func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.QueueProperties) (queue ur.Queue, err error) {
 	if callbacks.Bypass(&m.On.QueueCreate.Point) {
 		queue, err = m.backend.QueueCreate(context, device, properties)
@@ -2560,6 +2765,9 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 }
 
 // QueueRetain is urQueueRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
 	if callbacks.Bypass(&m.On.QueueRetain.Point) {
 		err = m.backend.QueueRetain(queue)
@@ -2576,6 +2784,9 @@ func (m *Mock) QueueRetain(queue ur.Queue) (err error) {
 }
 
 // QueueRelease is urQueueRelease.
+//
+// The simulator runs the commands that are ready, as QueueFlush does, and drops a reference.
+// A release too many is a double-free finding.
 func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 	if callbacks.Bypass(&m.On.QueueRelease.Point) {
 		err = m.backend.QueueRelease(queue)
@@ -2597,6 +2808,8 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 }
 
 // QueueGetNativeHandle is urQueueGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (nativeQueue ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.QueueGetNativeHandle.Point) {
 		nativeQueue, err = m.backend.QueueGetNativeHandle(queue, desc)
@@ -2614,6 +2827,11 @@ func (m *Mock) QueueGetNativeHandle(queue ur.Queue, desc *ur.QueueNativeDesc) (n
 }
 
 // QueueCreateWithNativeHandle is urQueueCreateWithNativeHandle.
+//
+// The simulator makes another handle to the same queue, so commands given to either share
+// one order. Naming another context is a wrong-context finding, and another root device is
+// [ur.ErrInvalidDevice]. If the properties say that it owns the native handle, it gives up a
+// reference to that when it ends.
 func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context ur.Context, device ur.Device, properties *ur.QueueNativeProperties) (queue ur.Queue, err error) {
 	if callbacks.Bypass(&m.On.QueueCreateWithNativeHandle.Point) {
 		queue, err = m.backend.QueueCreateWithNativeHandle(nativeQueue, context, device, properties)
@@ -2636,6 +2854,10 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 }
 
 // QueueFinish is urQueueFinish.
+//
+// The simulator runs the queue's commands, and all that they wait for, before it returns.
+// A command that failed gives [ur.ErrInEventListExecStatus]. A wait that can never end is a
+// deadlock finding, and gives [ur.ErrDeviceLost].
 func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
 	if callbacks.Bypass(&m.On.QueueFinish.Point) {
 		err = m.backend.QueueFinish(queue)
@@ -2652,6 +2874,9 @@ func (m *Mock) QueueFinish(queue ur.Queue) (err error) {
 }
 
 // QueueFlush is urQueueFlush.
+//
+// The simulator runs the commands of all queues that are ready. That is no wait, so it
+// orders nothing before later commands.
 func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
 	if callbacks.Bypass(&m.On.QueueFlush.Point) {
 		err = m.backend.QueueFlush(queue)
@@ -2668,6 +2893,9 @@ func (m *Mock) QueueFlush(queue ur.Queue) (err error) {
 }
 
 // SamplerCreate is urSamplerCreate.
+//
+// The simulator makes a sampler with those modes. If no device of the context has images it
+// returns [ur.ErrUnsupportedFeature].
 func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler ur.Sampler, err error) {
 	if callbacks.Bypass(&m.On.SamplerCreate.Point) {
 		sampler, err = m.backend.SamplerCreate(context, desc)
@@ -2690,6 +2918,9 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 }
 
 // SamplerRetain is urSamplerRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
 	if callbacks.Bypass(&m.On.SamplerRetain.Point) {
 		err = m.backend.SamplerRetain(sampler)
@@ -2706,6 +2937,9 @@ func (m *Mock) SamplerRetain(sampler ur.Sampler) (err error) {
 }
 
 // SamplerRelease is urSamplerRelease.
+//
+// The simulator drops a reference. Pending launches keep the sampler alive. A release too
+// many is a double-free finding.
 func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 	if callbacks.Bypass(&m.On.SamplerRelease.Point) {
 		err = m.backend.SamplerRelease(sampler)
@@ -2727,6 +2961,9 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 }
 
 // SamplerGetInfo is urSamplerGetInfo.
+//
+// The simulator answers with the context, the reference count or the modes that the sampler
+// was made with.
 func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.SamplerGetInfo.Point) {
 		propSize, err = m.backend.SamplerGetInfo(sampler, propName, propValue)
@@ -2747,6 +2984,8 @@ func (m *Mock) SamplerGetInfo(sampler ur.Sampler, propName ur.SamplerInfo, propV
 }
 
 // SamplerGetNativeHandle is urSamplerGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.SamplerGetNativeHandle.Point) {
 		nativeSampler, err = m.backend.SamplerGetNativeHandle(sampler)
@@ -2764,6 +3003,10 @@ func (m *Mock) SamplerGetNativeHandle(sampler ur.Sampler) (nativeSampler ur.Nati
 }
 
 // SamplerCreateWithNativeHandle is urSamplerCreateWithNativeHandle.
+//
+// The simulator makes a sampler with the native one's modes. Naming another context is a
+// wrong-context finding. If the properties say that it owns the native handle, it gives up a
+// reference to that when it ends.
 func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, context ur.Context, properties *ur.SamplerNativeProperties) (sampler ur.Sampler, err error) {
 	if callbacks.Bypass(&m.On.SamplerCreateWithNativeHandle.Point) {
 		sampler, err = m.backend.SamplerCreateWithNativeHandle(nativeSampler, context, properties)
@@ -2786,6 +3029,10 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 }
 
 // MemImageCreate is urMemImageCreate.
+//
+// The simulator makes a 1D, 2D or 3D image, or an array of the first two, and treats host
+// data as MemBufferCreate does. A format that it lacks is [ur.ErrUnsupportedImageFormat],
+// and a size past the device's limits is [ur.ErrInvalidImageSize].
 func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, host ur.Ptr) (mem ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemImageCreate.Point) {
 		mem, err = m.backend.MemImageCreate(context, flags, imageFormat, imageDesc, host)
@@ -2808,6 +3055,11 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 }
 
 // MemBufferCreate is urMemBufferCreate.
+//
+// The simulator makes a buffer in device memory and copies any host data at once or, with
+// [ur.MemFlagUseHostPointer], works in the host's bytes themselves. A size that no device
+// allows is [ur.ErrInvalidBufferSize], and a pointer to device memory or to too few bytes is
+// [ur.ErrInvalidHostPtr].
 func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, properties *ur.BufferProperties) (buffer ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemBufferCreate.Point) {
 		buffer, err = m.backend.MemBufferCreate(context, flags, size, properties)
@@ -2830,6 +3082,9 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 }
 
 // MemRetain is urMemRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) MemRetain(mem ur.Mem) (err error) {
 	if callbacks.Bypass(&m.On.MemRetain.Point) {
 		err = m.backend.MemRetain(mem)
@@ -2846,6 +3101,9 @@ func (m *Mock) MemRetain(mem ur.Mem) (err error) {
 }
 
 // MemRelease is urMemRelease.
+//
+// The simulator drops a reference. Pending commands and sub-buffers keep the memory alive,
+// but a kernel's argument does not. A release too many is a double-free finding.
 func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 	if callbacks.Bypass(&m.On.MemRelease.Point) {
 		err = m.backend.MemRelease(mem)
@@ -2867,6 +3125,10 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 }
 
 // MemBufferPartition is urMemBufferPartition.
+//
+// The simulator makes a sub-buffer that shares its parent's bytes. A region that does not
+// fit is [ur.ErrInvalidBufferSize], and a sub-buffer cannot be split again. Only OpenCL
+// devices insist on an aligned origin.
 func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreateType ur.BufferCreateType, region *ur.BufferRegion) (mem ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemBufferPartition.Point) {
 		mem, err = m.backend.MemBufferPartition(buffer, flags, bufferCreateType, region)
@@ -2889,6 +3151,8 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 }
 
 // MemGetNativeHandle is urMemGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.MemGetNativeHandle.Point) {
 		nativeMem, err = m.backend.MemGetNativeHandle(mem, device)
@@ -2906,6 +3170,10 @@ func (m *Mock) MemGetNativeHandle(mem ur.Mem, device ur.Device) (nativeMem ur.Na
 }
 
 // MemBufferCreateWithNativeHandle is urMemBufferCreateWithNativeHandle.
+//
+// The simulator makes a buffer over the bytes of a native buffer, or of the USM allocation
+// whose address is given. If the buffer owns that allocation, it frees it when it ends.
+// The handle of an image is [ur.ErrInvalidMemObject].
 func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, context ur.Context, properties *ur.MemNativeProperties) (mem ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemBufferCreateWithNativeHandle.Point) {
 		mem, err = m.backend.MemBufferCreateWithNativeHandle(nativeMem, context, properties)
@@ -2928,6 +3196,10 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 }
 
 // MemImageCreateWithNativeHandle is urMemImageCreateWithNativeHandle.
+//
+// The simulator makes another handle to the same image. A format, type or size other than
+// the native image's is [ur.ErrInvalidImageFormatDescriptor]. If the properties say that it
+// owns the native handle, it gives up a reference to that when it ends.
 func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context ur.Context, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, properties *ur.MemNativeProperties) (mem ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemImageCreateWithNativeHandle.Point) {
 		mem, err = m.backend.MemImageCreateWithNativeHandle(nativeMem, context, imageFormat, imageDesc, properties)
@@ -2950,6 +3222,8 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 }
 
 // MemGetInfo is urMemGetInfo.
+//
+// The simulator answers with the size in bytes, the context or the reference count.
 func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.MemGetInfo.Point) {
 		propSize, err = m.backend.MemGetInfo(memory, propName, propValue)
@@ -2970,6 +3244,9 @@ func (m *Mock) MemGetInfo(memory ur.Mem, propName ur.MemInfo, propValue []byte) 
 }
 
 // MemImageGetInfo is urMemImageGetInfo.
+//
+// The simulator answers from the image, with zero for an extent or a pitch that its shape
+// lacks. A buffer is [ur.ErrInvalidMemObject].
 func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.MemImageGetInfo.Point) {
 		propSize, err = m.backend.MemImageGetInfo(memory, propName, propValue)
@@ -2990,6 +3267,9 @@ func (m *Mock) MemImageGetInfo(memory ur.Mem, propName ur.ImageInfo, propValue [
 }
 
 // PhysicalMemCreate is urPhysicalMemCreate.
+//
+// The simulator takes that much of the device's memory, for VirtualMemMap. A size that is no
+// positive multiple of 64 KiB is [ur.ErrInvalidSize].
 func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int, properties *ur.PhysicalMemProperties) (physicalMem ur.PhysicalMem, err error) {
 	if callbacks.Bypass(&m.On.PhysicalMemCreate.Point) {
 		physicalMem, err = m.backend.PhysicalMemCreate(context, device, size, properties)
@@ -3012,6 +3292,9 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 }
 
 // PhysicalMemRetain is urPhysicalMemRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
 	if callbacks.Bypass(&m.On.PhysicalMemRetain.Point) {
 		err = m.backend.PhysicalMemRetain(physicalMem)
@@ -3028,6 +3311,9 @@ func (m *Mock) PhysicalMemRetain(physicalMem ur.PhysicalMem) (err error) {
 }
 
 // PhysicalMemRelease is urPhysicalMemRelease.
+//
+// The simulator drops a reference. The memory lives on while any of it is mapped. A release
+// too many is a double-free finding.
 func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 	if callbacks.Bypass(&m.On.PhysicalMemRelease.Point) {
 		err = m.backend.PhysicalMemRelease(physicalMem)
@@ -3049,6 +3335,8 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 }
 
 // PhysicalMemGetInfo is urPhysicalMemGetInfo.
+//
+// The simulator answers with what the memory was made with, or with its reference count.
 func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.PhysicalMemInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.PhysicalMemGetInfo.Point) {
 		propSize, err = m.backend.PhysicalMemGetInfo(physicalMem, propName, propValue)
@@ -3069,6 +3357,11 @@ func (m *Mock) PhysicalMemGetInfo(physicalMem ur.PhysicalMem, propName ur.Physic
 }
 
 // EnqueueKernelLaunch is urEnqueueKernelLaunch.
+//
+// The simulator takes the kernel's present arguments, and checks every access that the
+// kernel makes when it runs. An argument that was never set is [ur.ErrInvalidKernelArgs],
+// a local size that does not suit the range or the device is [ur.ErrInvalidWorkGroupSize],
+// and too much local memory is [ur.ErrOutOfResources].
 func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, properties []ur.KernelLaunchProperty, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueKernelLaunch.Point) {
 		err = m.backend.EnqueueKernelLaunch(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event)
@@ -3093,6 +3386,9 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 }
 
 // EnqueueEventsWait is urEnqueueEventsWait.
+//
+// The simulator adds a marker that waits for the events or, if there are none, for all
+// earlier commands of the queue. It does not hold back an out-of-order queue.
 func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueEventsWait.Point) {
 		err = m.backend.EnqueueEventsWait(queue, waitList, event)
@@ -3117,6 +3413,9 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 }
 
 // EnqueueEventsWaitWithBarrier is urEnqueueEventsWaitWithBarrier.
+//
+// The simulator adds a command that waits as EnqueueEventsWait does, and that all later
+// commands of the queue wait for.
 func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrier.Point) {
 		err = m.backend.EnqueueEventsWaitWithBarrier(queue, waitList, event)
@@ -3141,6 +3440,9 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 }
 
 // EnqueueMemBufferRead is urEnqueueMemBufferRead.
+//
+// The simulator fills dst when the command runs, so a read that does not block leaves stale
+// bytes until it is waited for. A range outside the buffer is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferRead.Point) {
 		err = m.backend.EnqueueMemBufferRead(queue, buffer, blockingRead, offset, dst, waitList, event)
@@ -3165,6 +3467,9 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 }
 
 // EnqueueMemBufferWrite is urEnqueueMemBufferWrite.
+//
+// The simulator copies src into the buffer. The source is read when the command runs,
+// so it must stay as it is until then. A range outside the buffer is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrite bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferWrite.Point) {
 		err = m.backend.EnqueueMemBufferWrite(queue, buffer, blockingWrite, offset, src, waitList, event)
@@ -3189,6 +3494,10 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 }
 
 // EnqueueMemBufferReadRect is urEnqueueMemBufferReadRect.
+//
+// The simulator copies a box of the buffer to the host when the command runs; a pitch of
+// zero means packed. A box outside the buffer is [ur.ErrInvalidSize], and one outside the
+// host's slice is an out-of-bounds finding.
 func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingRead bool, bufferOrigin, hostOrigin ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferReadRect.Point) {
 		err = m.backend.EnqueueMemBufferReadRect(queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event)
@@ -3213,6 +3522,10 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 }
 
 // EnqueueMemBufferWriteRect is urEnqueueMemBufferWriteRect.
+//
+// The simulator copies a box of host bytes into the buffer, and checks it as
+// EnqueueMemBufferReadRect does. The source is read when the command runs, so it must stay
+// as it is until then.
 func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blockingWrite bool, bufferOrigin, hostOrigin ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferWriteRect.Point) {
 		err = m.backend.EnqueueMemBufferWriteRect(queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event)
@@ -3237,6 +3550,10 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 }
 
 // EnqueueMemBufferCopy is urEnqueueMemBufferCopy.
+//
+// The simulator copies between two buffers, which may be of any contexts. A range
+// outside either is [ur.ErrInvalidSize]. A source that partly overlaps the destination is
+// [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem, srcOffset, dstOffset, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferCopy.Point) {
 		err = m.backend.EnqueueMemBufferCopy(queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event)
@@ -3261,6 +3578,10 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 }
 
 // EnqueueMemBufferCopyRect is urEnqueueMemBufferCopyRect.
+//
+// The simulator copies a box between two buffers; a pitch of zero means packed. A box
+// outside either is [ur.ErrInvalidSize]. A source that partly overlaps the destination is
+// [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferCopyRect.Point) {
 		err = m.backend.EnqueueMemBufferCopyRect(queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event)
@@ -3285,6 +3606,10 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 }
 
 // EnqueueMemBufferFill is urEnqueueMemBufferFill.
+//
+// The simulator copies the pattern at once, and repeats it over the range when the command
+// runs. A size that is no multiple of the pattern's, or a range outside the buffer,
+// is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byte, offset, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferFill.Point) {
 		err = m.backend.EnqueueMemBufferFill(queue, buffer, pattern, offset, size, waitList, event)
@@ -3309,6 +3634,9 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 }
 
 // EnqueueMemImageRead is urEnqueueMemImageRead.
+//
+// The simulator copies a region of texels to the host when the command runs, without
+// converting them. A region that is empty or outside the image is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bool, origin ur.RectOffset, region ur.RectRegion, rowPitch, slicePitch int, dst ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageRead.Point) {
 		err = m.backend.EnqueueMemImageRead(queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event)
@@ -3333,6 +3661,10 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 }
 
 // EnqueueMemImageWrite is urEnqueueMemImageWrite.
+//
+// The simulator copies texels into a region of the image, without converting them. The
+// source is read when the command runs, so it must stay as it is until then. A region that
+// is empty or outside the image is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite bool, origin ur.RectOffset, region ur.RectRegion, rowPitch, slicePitch int, src ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageWrite.Point) {
 		err = m.backend.EnqueueMemImageWrite(queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event)
@@ -3357,6 +3689,10 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 }
 
 // EnqueueMemImageCopy is urEnqueueMemImageCopy.
+//
+// The simulator copies a region between two images, which must have one format. A region
+// outside either is [ur.ErrInvalidSize]. A source that partly overlaps the destination is
+// [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageCopy.Point) {
 		err = m.backend.EnqueueMemImageCopy(queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event)
@@ -3381,6 +3717,11 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 }
 
 // EnqueueMemBufferMap is urEnqueueMemBufferMap.
+//
+// The simulator returns the pointer at once, and the bytes arrive when the command runs.
+// Unless the buffer lives in host memory, the mapping is a copy, and a command that writes
+// bytes which are mapped for writing is a data-race finding. An empty range, or one outside
+// the buffer, is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bool, mapFlags ur.MapFlags, offset, size int, waitList []ur.Event, event *ur.Event) (mapped ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemBufferMap.Point) {
 		mapped, err = m.backend.EnqueueMemBufferMap(queue, buffer, blockingMap, mapFlags, offset, size, waitList, event)
@@ -3406,6 +3747,10 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 }
 
 // EnqueueMemUnmap is urEnqueueMemUnmap.
+//
+// The simulator ends the mapping when the command runs, and writes it back unless it
+// was only for reading. A pointer that is not the start of a mapping of this buffer is
+// [ur.ErrInvalidValue].
 func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemUnmap.Point) {
 		err = m.backend.EnqueueMemUnmap(queue, mem, mappedPtr, waitList, event)
@@ -3430,6 +3775,10 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 }
 
 // EnqueueUSMFill is urEnqueueUSMFill.
+//
+// The simulator copies the pattern at once, and repeats it over the range when the command
+// runs. Too few bytes behind the pointer give [ur.ErrInvalidSize], and freed memory is a
+// use-after-free finding.
 func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMFill.Point) {
 		err = m.backend.EnqueueUSMFill(queue, mem, pattern, size, waitList, event)
@@ -3454,6 +3803,10 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 }
 
 // EnqueueUSMMemcpy is urEnqueueUSMMemcpy.
+//
+// The simulator copies between any two of USM and host memory when the command runs. Too
+// few bytes behind a pointer give [ur.ErrInvalidSize], and freed memory is a use-after-free
+// finding. A source that partly overlaps the destination is [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy.Point) {
 		err = m.backend.EnqueueUSMMemcpy(queue, blocking, dst, src, size, waitList, event)
@@ -3478,6 +3831,8 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 }
 
 // EnqueueUSMPrefetch is urEnqueueUSMPrefetch.
+//
+// The simulator checks that the range is live memory, and adds a command that moves nothing.
 func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur.USMMigrationFlags, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMPrefetch.Point) {
 		err = m.backend.EnqueueUSMPrefetch(queue, mem, size, flags, waitList, event)
@@ -3502,6 +3857,9 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 }
 
 // EnqueueUSMAdvise is urEnqueueUSMAdvise.
+//
+// The simulator checks that the range is live memory, ignores the advice, and adds a command
+// that does nothing.
 func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.USMAdviceFlags, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMAdvise.Point) {
 		err = m.backend.EnqueueUSMAdvise(queue, mem, size, advice, event)
@@ -3526,6 +3884,9 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 }
 
 // EnqueueUSMFill2D is urEnqueueUSMFill2D.
+//
+// The simulator fills rows, and checks them as EnqueueUSMFill does. The pattern runs on from
+// one row to the next, and the last row needs no padding after it.
 func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern []byte, width, height int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMFill2D.Point) {
 		err = m.backend.EnqueueUSMFill2D(queue, mem, pitch, pattern, width, height, waitList, event)
@@ -3550,6 +3911,9 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 }
 
 // EnqueueUSMMemcpy2D is urEnqueueUSMMemcpy2D.
+//
+// The simulator copies rows, and checks them as EnqueueUSMMemcpy does. The last row needs no
+// padding after it.
 func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dstPitch int, src ur.Ptr, srcPitch, width, height int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy2D.Point) {
 		err = m.backend.EnqueueUSMMemcpy2D(queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event)
@@ -3574,6 +3938,10 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 }
 
 // EnqueueDeviceGlobalVariableWrite is urEnqueueDeviceGlobalVariableWrite.
+//
+// The simulator copies src into a global variable. The source is read when the command runs,
+// so it must stay as it is until then. An unknown name, or a range outside the variable,
+// is [ur.ErrInvalidValue].
 func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Program, name string, blockingWrite bool, offset int, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableWrite.Point) {
 		err = m.backend.EnqueueDeviceGlobalVariableWrite(queue, program, name, blockingWrite, offset, src, waitList, event)
@@ -3598,6 +3966,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 }
 
 // EnqueueDeviceGlobalVariableRead is urEnqueueDeviceGlobalVariableRead.
+//
+// The simulator fills dst from a global variable when the command runs. An unknown name,
+// or a range outside the variable, is [ur.ErrInvalidValue].
 func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Program, name string, blockingRead bool, offset int, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueDeviceGlobalVariableRead.Point) {
 		err = m.backend.EnqueueDeviceGlobalVariableRead(queue, program, name, blockingRead, offset, dst, waitList, event)
@@ -3622,6 +3993,9 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 }
 
 // EnqueueReadHostPipe is urEnqueueReadHostPipe.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbol string, blocking bool, dst []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueReadHostPipe.Point) {
 		err = m.backend.EnqueueReadHostPipe(queue, program, pipeSymbol, blocking, dst, waitList, event)
@@ -3646,6 +4020,9 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 }
 
 // EnqueueWriteHostPipe is urEnqueueWriteHostPipe.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymbol string, blocking bool, src []byte, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueWriteHostPipe.Point) {
 		err = m.backend.EnqueueWriteHostPipe(queue, program, pipeSymbol, blocking, src, waitList, event)
@@ -3670,6 +4047,8 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 }
 
 // EnqueueEventsWaitWithBarrierExt is urEnqueueEventsWaitWithBarrierExt.
+//
+// The simulator does what EnqueueEventsWaitWithBarrier does, and ignores the properties.
 func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.EnqueueExtProperties, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrierExt.Point) {
 		err = m.backend.EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event)
@@ -3694,6 +4073,10 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 }
 
 // EnqueueUSMDeviceAllocExp is urEnqueueUSMDeviceAllocExp.
+//
+// The simulator allocates as USMDeviceAlloc does, from the device's current pool if none is
+// named. The pointer is returned at once, but a command that uses it without being ordered
+// after this one is a data-race finding.
 func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMDeviceAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMDeviceAllocExp(queue, pool, size, properties, waitList, event)
@@ -3719,6 +4102,9 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 }
 
 // EnqueueUSMSharedAllocExp is urEnqueueUSMSharedAllocExp.
+//
+// The simulator allocates as USMSharedAlloc does. The pointer is returned at once, but a
+// command that uses it without being ordered after this one is a data-race finding.
 func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMSharedAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMSharedAllocExp(queue, pool, size, properties, waitList, event)
@@ -3744,6 +4130,9 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 }
 
 // EnqueueUSMHostAllocExp is urEnqueueUSMHostAllocExp.
+//
+// The simulator allocates as USMHostAlloc does. The pointer is returned at once, but a
+// command that uses it without being ordered after this one is a data-race finding.
 func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int, properties *ur.AsyncUSMAllocProperties, waitList []ur.Event, event *ur.Event) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMHostAllocExp.Point) {
 		mem, err = m.backend.EnqueueUSMHostAllocExp(queue, pool, size, properties, waitList, event)
@@ -3769,6 +4158,11 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 }
 
 // EnqueueUSMFreeExp is urEnqueueUSMFreeExp.
+//
+// The simulator frees the memory in the queue's order, so unlike USMFree it waits only for
+// what it is told to. A user of the memory that is not ordered before it is a data-race
+// finding, and no later call may name the memory. A pool that the memory is not from is
+// [ur.ErrInvalidValue].
 func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMFreeExp.Point) {
 		err = m.backend.EnqueueUSMFreeExp(queue, pool, mem, waitList, event)
@@ -3793,6 +4187,10 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 }
 
 // EnqueueCommandBufferExp is urEnqueueCommandBufferExp.
+//
+// The simulator runs each recorded command, after the buffer's previous run on any queue;
+// a missing sync point shows as a data-race finding. A buffer that is not finalized is
+// [ur.ErrInvalidOperation], and a queue on another root device is [ur.ErrInvalidQueue].
 func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandBuffer, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueCommandBufferExp.Point) {
 		err = m.backend.EnqueueCommandBufferExp(queue, commandBuffer, waitList, event)
@@ -3817,6 +4215,9 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 }
 
 // EnqueueTimestampRecordingExp is urEnqueueTimestampRecordingExp.
+//
+// The simulator adds a command whose event has profiling times, even on a queue without
+// profiling. A device that records no timestamps gives [ur.ErrUnsupportedFeature].
 func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueTimestampRecordingExp.Point) {
 		err = m.backend.EnqueueTimestampRecordingExp(queue, blocking, waitList, event)
@@ -3841,6 +4242,9 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 }
 
 // EnqueueNativeCommandExp is urEnqueueNativeCommandExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueNativeCommandFunction, memList []ur.Mem, properties *ur.EnqueueNativeCommandProperties, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueNativeCommandExp.Point) {
 		err = m.backend.EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event)
@@ -3865,6 +4269,10 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 }
 
 // USMHostAlloc is urUSMHostAlloc.
+//
+// The simulator returns memory that the host can use through [ur.Slice]. A size of zero
+// or above the device's limit is [ur.ErrInvalidUSMSize], and an alignment above 2 MiB is
+// [ur.ErrInvalidValue].
 func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.USMHostAlloc.Point) {
 		mem, err = m.backend.USMHostAlloc(context, desc, pool, size)
@@ -3882,6 +4290,10 @@ func (m *Mock) USMHostAlloc(context ur.Context, desc *ur.USMDesc, pool ur.USMPoo
 }
 
 // USMDeviceAlloc is urUSMDeviceAlloc.
+//
+// The simulator returns an address that only commands and kernels can use, and counts
+// the bytes against the device's memory. A size of zero or above the device's limit is
+// [ur.ErrInvalidUSMSize], and an alignment above 2 MiB is [ur.ErrInvalidValue].
 func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.USMDeviceAlloc.Point) {
 		mem, err = m.backend.USMDeviceAlloc(context, device, desc, pool, size)
@@ -3899,6 +4311,10 @@ func (m *Mock) USMDeviceAlloc(context ur.Context, device ur.Device, desc *ur.USM
 }
 
 // USMSharedAlloc is urUSMSharedAlloc.
+//
+// The simulator returns memory that the host can use through [ur.Slice], and counts
+// the bytes against the device's memory. A size of zero or above the device's limit is
+// [ur.ErrInvalidUSMSize], and an alignment above 2 MiB is [ur.ErrInvalidValue].
 func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.USMSharedAlloc.Point) {
 		mem, err = m.backend.USMSharedAlloc(context, device, desc, pool, size)
@@ -3916,6 +4332,10 @@ func (m *Mock) USMSharedAlloc(context ur.Context, device ur.Device, desc *ur.USM
 }
 
 // USMFree is urUSMFree.
+//
+// The simulator waits for the commands that use the allocation, and then frees it. Freeing
+// it twice is a double-free finding, and a pointer that is not the start of an allocation is
+// a wrong-handle finding. Both return [ur.ErrInvalidMemObject].
 func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.USMFree.Point) {
 		err = m.backend.USMFree(context, mem)
@@ -3932,6 +4352,10 @@ func (m *Mock) USMFree(context ur.Context, mem ur.Ptr) (err error) {
 }
 
 // USMGetMemAllocInfo is urUSMGetMemAllocInfo.
+//
+// The simulator describes the live allocation of that context in which the pointer lies.
+// For any other pointer the type is [ur.USMTypeUnknown], and the other queries give
+// [ur.ErrInvalidMemObject].
 func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.USMAllocInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.USMGetMemAllocInfo.Point) {
 		propSize, err = m.backend.USMGetMemAllocInfo(context, mem, propName, propValue)
@@ -3952,6 +4376,10 @@ func (m *Mock) USMGetMemAllocInfo(context ur.Context, mem ur.Ptr, propName ur.US
 }
 
 // USMPoolCreate is urUSMPoolCreate.
+//
+// The simulator makes a pool that counts its allocations, and zeroes them if the flags ask.
+// It never hands memory out twice, so a use after a free is still seen. A pool over the
+// caller's own memory is [ur.ErrInvalidValue].
 func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool ur.USMPool, err error) {
 	if callbacks.Bypass(&m.On.USMPoolCreate.Point) {
 		pool, err = m.backend.USMPoolCreate(context, poolDesc)
@@ -3974,6 +4402,9 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 }
 
 // USMPoolRetain is urUSMPoolRetain.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolRetain.Point) {
 		err = m.backend.USMPoolRetain(pool)
@@ -3990,6 +4421,9 @@ func (m *Mock) USMPoolRetain(pool ur.USMPool) (err error) {
 }
 
 // USMPoolRelease is urUSMPoolRelease.
+//
+// The simulator drops a reference. Dropping the last before the pool's allocations are freed
+// is a use-after-free finding.
 func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolRelease.Point) {
 		err = m.backend.USMPoolRelease(pool)
@@ -4011,6 +4445,9 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 }
 
 // USMPoolGetInfo is urUSMPoolGetInfo.
+//
+// The simulator answers with the pool's context, reference count and limits, or with the
+// bytes that it has in use and in reserve.
 func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.USMPoolGetInfo.Point) {
 		propSize, err = m.backend.USMPoolGetInfo(pool, propName, propValue)
@@ -4031,6 +4468,10 @@ func (m *Mock) USMPoolGetInfo(pool ur.USMPool, propName ur.USMPoolInfo, propValu
 }
 
 // USMPoolCreateExp is urUSMPoolCreateExp.
+//
+// The simulator makes a pool for one device, and takes its capacity and release
+// threshold from a [ur.USMPoolLimitsDesc]. An allocation past the capacity gives
+// [ur.ErrOutOfDeviceMemory].
 func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *ur.USMPoolDesc) (pool ur.USMPool, err error) {
 	if callbacks.Bypass(&m.On.USMPoolCreateExp.Point) {
 		pool, err = m.backend.USMPoolCreateExp(context, device, poolDesc)
@@ -4053,6 +4494,9 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 }
 
 // USMPoolDestroyExp is urUSMPoolDestroyExp.
+//
+// The simulator ends the pool; its allocations stay valid until they are freed. A device's
+// default pool gives [ur.ErrInvalidValue].
 func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.USMPool) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolDestroyExp.Point) {
 		err = m.backend.USMPoolDestroyExp(context, device, pool)
@@ -4074,6 +4518,9 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 }
 
 // USMPoolGetDefaultDevicePoolExp is urUSMPoolGetDefaultDevicePoolExp.
+//
+// The simulator returns the device's default pool, which belongs to the context and needs no
+// release.
 func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Device) (pool ur.USMPool, err error) {
 	if callbacks.Bypass(&m.On.USMPoolGetDefaultDevicePoolExp.Point) {
 		pool, err = m.backend.USMPoolGetDefaultDevicePoolExp(context, device)
@@ -4091,6 +4538,8 @@ func (m *Mock) USMPoolGetDefaultDevicePoolExp(context ur.Context, device ur.Devi
 }
 
 // USMPoolGetInfoExp is urUSMPoolGetInfoExp.
+//
+// The simulator answers as USMPoolGetInfo does.
 func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.USMPoolGetInfoExp.Point) {
 		propSize, err = m.backend.USMPoolGetInfoExp(pool, propName, propValue)
@@ -4111,6 +4560,9 @@ func (m *Mock) USMPoolGetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 }
 
 // USMPoolSetInfoExp is urUSMPoolSetInfoExp.
+//
+// The simulator sets the release threshold, or resets one of the two high-water marks.
+// Anything else is [ur.ErrUnsupportedEnumeration].
 func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propValue []byte) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolSetInfoExp.Point) {
 		err = m.backend.USMPoolSetInfoExp(pool, propName, propValue)
@@ -4127,6 +4579,9 @@ func (m *Mock) USMPoolSetInfoExp(pool ur.USMPool, propName ur.USMPoolInfo, propV
 }
 
 // USMPoolSetDevicePoolExp is urUSMPoolSetDevicePoolExp.
+//
+// The simulator makes this the pool of each EnqueueUSMDeviceAllocExp that names none.
+// A pool of another device is [ur.ErrInvalidValue].
 func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, pool ur.USMPool) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolSetDevicePoolExp.Point) {
 		err = m.backend.USMPoolSetDevicePoolExp(context, device, pool)
@@ -4143,6 +4598,9 @@ func (m *Mock) USMPoolSetDevicePoolExp(context ur.Context, device ur.Device, poo
 }
 
 // USMPoolGetDevicePoolExp is urUSMPoolGetDevicePoolExp.
+//
+// The simulator returns the pool that was last set for the device, or the default one if
+// none was set or that has been destroyed.
 func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (pool ur.USMPool, err error) {
 	if callbacks.Bypass(&m.On.USMPoolGetDevicePoolExp.Point) {
 		pool, err = m.backend.USMPoolGetDevicePoolExp(context, device)
@@ -4160,6 +4618,9 @@ func (m *Mock) USMPoolGetDevicePoolExp(context ur.Context, device ur.Device) (po
 }
 
 // USMPoolTrimToExp is urUSMPoolTrimToExp.
+//
+// The simulator lowers the pool's count of reserved bytes to that size, but not below the
+// bytes in use.
 func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.USMPool, minBytesToKeep int) (err error) {
 	if callbacks.Bypass(&m.On.USMPoolTrimToExp.Point) {
 		err = m.backend.USMPoolTrimToExp(context, device, pool, minBytesToKeep)
@@ -4176,6 +4637,9 @@ func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.US
 }
 
 // USMPitchedAllocExp is urUSMPitchedAllocExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, widthInBytes, height, elementSizeBytes int) (mem ur.Ptr, resultPitch int, err error) {
 	if callbacks.Bypass(&m.On.USMPitchedAllocExp.Point) {
 		mem, resultPitch, err = m.backend.USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes)
@@ -4193,6 +4657,9 @@ func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur
 }
 
 // USMContextMemcpyExp is urUSMContextMemcpyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.USMContextMemcpyExp.Point) {
 		err = m.backend.USMContextMemcpyExp(context, dst, src, size)
@@ -4209,6 +4676,9 @@ func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int
 }
 
 // USMImportExp is urUSMImportExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.USMImportExp.Point) {
 		err = m.backend.USMImportExp(context, mem, size)
@@ -4225,6 +4695,9 @@ func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error
 }
 
 // USMReleaseExp is urUSMReleaseExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.USMReleaseExp.Point) {
 		err = m.backend.USMReleaseExp(context, mem)
@@ -4241,6 +4714,9 @@ func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 }
 
 // BindlessImagesUnsampledImageHandleDestroyExp is urBindlessImagesUnsampledImageHandleDestroyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesUnsampledImageHandleDestroyExp(context, device, image)
@@ -4257,6 +4733,9 @@ func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, 
 }
 
 // BindlessImagesSampledImageHandleDestroyExp is urBindlessImagesSampledImageHandleDestroyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesSampledImageHandleDestroyExp(context, device, image)
@@ -4273,6 +4752,9 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 }
 
 // BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (imageMem ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageAllocateExp.Point) {
 		imageMem, err = m.backend.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
@@ -4290,6 +4772,9 @@ func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Devi
 }
 
 // BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageFreeExp.Point) {
 		err = m.backend.BindlessImagesImageFreeExp(context, device, imageMem)
@@ -4306,6 +4791,9 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 }
 
 // BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (image ur.ImageNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
@@ -4323,6 +4811,9 @@ func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device 
 }
 
 // BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, samplerDesc *ur.SamplerDesc) (image ur.ImageNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc)
@@ -4340,6 +4831,9 @@ func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur
 }
 
 // BindlessImagesImageCopyExp is urBindlessImagesImageCopyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageCopyExp.Point) {
 		err = m.backend.BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event)
@@ -4364,6 +4858,9 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 }
 
 // BindlessImagesImageGetInfoExp is urBindlessImagesImageGetInfoExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.ImageMemNativeHandle, propName ur.ImageInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageGetInfoExp.Point) {
 		propSize, err = m.backend.BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue)
@@ -4384,6 +4881,9 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 }
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp is urBindlessImagesGetImageMemoryHandleTypeSupportExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -4401,6 +4901,9 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 }
 
 // BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -4418,6 +4921,9 @@ func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Contex
 }
 
 // BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageSampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -4435,6 +4941,9 @@ func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context,
 }
 
 // BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, mipmapLevel uint32) (level ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMipmapGetLevelExp.Point) {
 		level, err = m.backend.BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel)
@@ -4452,6 +4961,9 @@ func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Dev
 }
 
 // BindlessImagesMipmapFreeExp is urBindlessImagesMipmapFreeExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device, mem ur.ImageMemNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMipmapFreeExp.Point) {
 		err = m.backend.BindlessImagesMipmapFreeExp(context, device, mem)
@@ -4468,6 +4980,9 @@ func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device,
 }
 
 // BindlessImagesImportExternalMemoryExp is urBindlessImagesImportExternalMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device ur.Device, size int, memHandleType ur.ExternalMemType, externalMemDesc *ur.ExternalMemDesc) (externalMem ur.ExternalMem, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImportExternalMemoryExp.Point) {
 		externalMem, err = m.backend.BindlessImagesImportExternalMemoryExp(context, device, size, memHandleType, externalMemDesc)
@@ -4490,6 +5005,9 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 }
 
 // BindlessImagesMapExternalArrayExp is urBindlessImagesMapExternalArrayExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, externalMem ur.ExternalMem) (imageMem ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMapExternalArrayExp.Point) {
 		imageMem, err = m.backend.BindlessImagesMapExternalArrayExp(context, device, imageFormat, imageDesc, externalMem)
@@ -4507,6 +5025,9 @@ func (m *Mock) BindlessImagesMapExternalArrayExp(context ur.Context, device ur.D
 }
 
 // BindlessImagesMapExternalLinearMemoryExp is urBindlessImagesMapExternalLinearMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, device ur.Device, offset, size uint64, externalMem ur.ExternalMem) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMapExternalLinearMemoryExp.Point) {
 		mem, err = m.backend.BindlessImagesMapExternalLinearMemoryExp(context, device, offset, size, externalMem)
@@ -4524,6 +5045,9 @@ func (m *Mock) BindlessImagesMapExternalLinearMemoryExp(context ur.Context, devi
 }
 
 // BindlessImagesReleaseExternalMemoryExp is urBindlessImagesReleaseExternalMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device ur.Device, externalMem ur.ExternalMem) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalMemoryExp.Point) {
 		err = m.backend.BindlessImagesReleaseExternalMemoryExp(context, device, externalMem)
@@ -4545,6 +5069,9 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 }
 
 // BindlessImagesFreeMappedLinearMemoryExp is urBindlessImagesFreeMappedLinearMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, device ur.Device, mem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesFreeMappedLinearMemoryExp.Point) {
 		err = m.backend.BindlessImagesFreeMappedLinearMemoryExp(context, device, mem)
@@ -4561,6 +5088,9 @@ func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, devic
 }
 
 // BindlessImagesSupportsImportingHandleTypeExp is urBindlessImagesSupportsImportingHandleTypeExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, memHandleType ur.ExternalMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSupportsImportingHandleTypeExp.Point) {
 		supported, err = m.backend.BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType)
@@ -4578,6 +5108,9 @@ func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, me
 }
 
 // BindlessImagesImportExternalSemaphoreExp is urBindlessImagesImportExternalSemaphoreExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, device ur.Device, semHandleType ur.ExternalSemaphoreType, externalSemaphoreDesc *ur.ExternalSemaphoreDesc) (externalSemaphore ur.ExternalSemaphore, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImportExternalSemaphoreExp.Point) {
 		externalSemaphore, err = m.backend.BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc)
@@ -4600,6 +5133,9 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 }
 
 // BindlessImagesReleaseExternalSemaphoreExp is urBindlessImagesReleaseExternalSemaphoreExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, device ur.Device, externalSemaphore ur.ExternalSemaphore) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesReleaseExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesReleaseExternalSemaphoreExp(context, device, externalSemaphore)
@@ -4621,6 +5157,9 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 }
 
 // BindlessImagesWaitExternalSemaphoreExp is urBindlessImagesWaitExternalSemaphoreExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore ur.ExternalSemaphore, hasWaitValue bool, waitValue uint64, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesWaitExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesWaitExternalSemaphoreExp(queue, semaphore, hasWaitValue, waitValue, waitList, event)
@@ -4645,6 +5184,9 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 }
 
 // BindlessImagesSignalExternalSemaphoreExp is urBindlessImagesSignalExternalSemaphoreExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphore ur.ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSignalExternalSemaphoreExp.Point) {
 		err = m.backend.BindlessImagesSignalExternalSemaphoreExp(queue, semaphore, hasSignalValue, signalValue, waitList, event)
@@ -4669,6 +5211,9 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 }
 
 // CommandBufferCreateExp is urCommandBufferCreateExp.
+//
+// The simulator makes an empty command buffer. If the device has none, or cannot update one
+// that is to be updatable, it returns [ur.ErrUnsupportedFeature].
 func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, commandBufferDesc *ur.CommandBufferDesc) (commandBuffer ur.CommandBuffer, err error) {
 	if callbacks.Bypass(&m.On.CommandBufferCreateExp.Point) {
 		commandBuffer, err = m.backend.CommandBufferCreateExp(context, device, commandBufferDesc)
@@ -4691,6 +5236,9 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 }
 
 // CommandBufferRetainExp is urCommandBufferRetainExp.
+//
+// The simulator adds a reference. A handle that was already released is a use-after-free
+// finding.
 func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferRetainExp.Point) {
 		err = m.backend.CommandBufferRetainExp(commandBuffer)
@@ -4707,6 +5255,9 @@ func (m *Mock) CommandBufferRetainExp(commandBuffer ur.CommandBuffer) (err error
 }
 
 // CommandBufferReleaseExp is urCommandBufferReleaseExp.
+//
+// The simulator drops a reference. The last release waits for the buffer's pending runs.
+// A release too many is a double-free finding.
 func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferReleaseExp.Point) {
 		err = m.backend.CommandBufferReleaseExp(commandBuffer)
@@ -4728,6 +5279,9 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 }
 
 // CommandBufferFinalizeExp is urCommandBufferFinalizeExp.
+//
+// The simulator ends the recording. Finalizing again, or appending afterwards, is
+// [ur.ErrInvalidOperation].
 func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferFinalizeExp.Point) {
 		err = m.backend.CommandBufferFinalizeExp(commandBuffer)
@@ -4744,6 +5298,11 @@ func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err err
 }
 
 // CommandBufferAppendKernelLaunchExp is urCommandBufferAppendKernelLaunchExp.
+//
+// The simulator records a launch with the kernel's present arguments, and checks it as
+// EnqueueKernelLaunch does. Asking for a command handle from a buffer that is not updatable
+// is [ur.ErrInvalidOperation]. It refuses events with [ur.ErrUnsupportedFeature]; order
+// commands by sync points.
 func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []ur.Kernel, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
@@ -4770,6 +5329,10 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 }
 
 // CommandBufferAppendUSMMemcpyExp is urCommandBufferAppendUSMMemcpyExp.
+//
+// The simulator records an EnqueueUSMMemcpy, and checks the pointers now. Each run reads the
+// source afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync
+// points.
 func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, dst, src ur.Ptr, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMMemcpyExp.Point) {
 		err = m.backend.CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command)
@@ -4796,6 +5359,9 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 }
 
 // CommandBufferAppendUSMFillExp is urCommandBufferAppendUSMFillExp.
+//
+// The simulator records an EnqueueUSMFill with a copy of the pattern, and checks the pointer
+// now. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
 func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, pattern []byte, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMFillExp.Point) {
 		err = m.backend.CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command)
@@ -4822,6 +5388,10 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 }
 
 // CommandBufferAppendMemBufferCopyExp is urCommandBufferAppendMemBufferCopyExp.
+//
+// The simulator records an EnqueueMemBufferCopy, and keeps both buffers alive for as long as
+// the command buffer. It refuses events with [ur.ErrUnsupportedFeature]; order commands by
+// sync points.
 func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOffset, dstOffset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command)
@@ -4848,6 +5418,10 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 }
 
 // CommandBufferAppendMemBufferWriteExp is urCommandBufferAppendMemBufferWriteExp.
+//
+// The simulator records an EnqueueMemBufferWrite. It takes no copy of src, so each run reads
+// that afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync
+// points.
 func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, src []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command)
@@ -4874,6 +5448,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 }
 
 // CommandBufferAppendMemBufferReadExp is urCommandBufferAppendMemBufferReadExp.
+//
+// The simulator records an EnqueueMemBufferRead, so each run fills dst again. It refuses
+// events with [ur.ErrUnsupportedFeature]; order commands by sync points.
 func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, dst []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command)
@@ -4900,6 +5477,10 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 }
 
 // CommandBufferAppendMemBufferCopyRectExp is urCommandBufferAppendMemBufferCopyRectExp.
+//
+// The simulator records an EnqueueMemBufferCopyRect, and keeps both buffers alive for as
+// long as the command buffer. It refuses events with [ur.ErrUnsupportedFeature]; order
+// commands by sync points.
 func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command)
@@ -4926,6 +5507,10 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 }
 
 // CommandBufferAppendMemBufferWriteRectExp is urCommandBufferAppendMemBufferWriteRectExp.
+//
+// The simulator records an EnqueueMemBufferWriteRect. It takes no copy of src, so each run
+// reads that afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by
+// sync points.
 func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command)
@@ -4952,6 +5537,9 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 }
 
 // CommandBufferAppendMemBufferReadRectExp is urCommandBufferAppendMemBufferReadRectExp.
+//
+// The simulator records an EnqueueMemBufferReadRect, so each run writes to dst again.
+// It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
 func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command)
@@ -4978,6 +5566,9 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 }
 
 // CommandBufferAppendMemBufferFillExp is urCommandBufferAppendMemBufferFillExp.
+//
+// The simulator records an EnqueueMemBufferFill with a copy of the pattern. It refuses
+// events with [ur.ErrUnsupportedFeature]; order commands by sync points.
 func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, pattern []byte, offset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferFillExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command)
@@ -5004,6 +5595,9 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 }
 
 // CommandBufferAppendUSMPrefetchExp is urCommandBufferAppendUSMPrefetchExp.
+//
+// The simulator checks that the range is live memory, and records a command that moves
+// nothing. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
 func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, flags ur.USMMigrationFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMPrefetchExp.Point) {
 		err = m.backend.CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command)
@@ -5030,6 +5624,10 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 }
 
 // CommandBufferAppendUSMAdviseExp is urCommandBufferAppendUSMAdviseExp.
+//
+// The simulator checks that the range is live memory, ignores the advice, and records
+// a command that does nothing. It refuses events with [ur.ErrUnsupportedFeature]; order
+// commands by sync points.
 func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, advice ur.USMAdviceFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMAdviseExp.Point) {
 		err = m.backend.CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command)
@@ -5056,6 +5654,9 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 }
 
 // CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffer, nativeCommand ur.CommandBufferNativeCommandFunction, childCommandBuffer ur.CommandBuffer, syncPoints []ur.CommandBufferSyncPoint, syncPoint *ur.CommandBufferSyncPoint) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendNativeCommandExp.Point) {
 		err = m.backend.CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint)
@@ -5073,6 +5674,11 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 }
 
 // CommandBufferUpdateKernelLaunchExp is urCommandBufferUpdateKernelLaunchExp.
+//
+// The simulator changes recorded launches for later runs, and never blocks: runs that are
+// enqueued already keep the old ones. A buffer that is not both updatable and finalized
+// is [ur.ErrInvalidOperation], and a kernel that was not among the alternatives is
+// [ur.ErrInvalidValue].
 func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer, updateKernelLaunch []ur.CommandBufferUpdateKernelLaunchDesc) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch)
@@ -5089,6 +5695,9 @@ func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer
 }
 
 // CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand) (signalEvent ur.Event, err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateSignalEventExp.Point) {
 		signalEvent, err = m.backend.CommandBufferUpdateSignalEventExp(command)
@@ -5111,6 +5720,9 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 }
 
 // CommandBufferUpdateWaitEventsExp is urCommandBufferUpdateWaitEventsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand, waitList []ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateWaitEventsExp.Point) {
 		err = m.backend.CommandBufferUpdateWaitEventsExp(command, waitList)
@@ -5127,6 +5739,8 @@ func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand,
 }
 
 // CommandBufferGetInfoExp is urCommandBufferGetInfoExp.
+//
+// The simulator answers with the reference count or the descriptor.
 func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName ur.CommandBufferInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.CommandBufferGetInfoExp.Point) {
 		propSize, err = m.backend.CommandBufferGetInfoExp(commandBuffer, propName, propValue)
@@ -5147,6 +5761,8 @@ func (m *Mock) CommandBufferGetInfoExp(commandBuffer ur.CommandBuffer, propName 
 }
 
 // CommandBufferGetNativeHandleExp is urCommandBufferGetNativeHandleExp.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (nativeCommandBuffer ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.CommandBufferGetNativeHandleExp.Point) {
 		nativeCommandBuffer, err = m.backend.CommandBufferGetNativeHandleExp(commandBuffer)
@@ -5164,6 +5780,9 @@ func (m *Mock) CommandBufferGetNativeHandleExp(commandBuffer ur.CommandBuffer) (
 }
 
 // MemoryExportAllocExportableMemoryExp is urMemoryExportAllocExportableMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device ur.Device, alignment, size int, handleTypeToExport ur.ExternalMemType) (mem ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.MemoryExportAllocExportableMemoryExp.Point) {
 		mem, err = m.backend.MemoryExportAllocExportableMemoryExp(context, device, alignment, size, handleTypeToExport)
@@ -5181,6 +5800,9 @@ func (m *Mock) MemoryExportAllocExportableMemoryExp(context ur.Context, device u
 }
 
 // MemoryExportFreeExportableMemoryExp is urMemoryExportFreeExportableMemoryExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur.Device, mem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.MemoryExportFreeExportableMemoryExp.Point) {
 		err = m.backend.MemoryExportFreeExportableMemoryExp(context, device, mem)
@@ -5197,6 +5819,9 @@ func (m *Mock) MemoryExportFreeExportableMemoryExp(context ur.Context, device ur
 }
 
 // MemoryExportExportMemoryHandleExp is urMemoryExportExportMemoryHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
 func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.Device, handleTypeToExport ur.ExternalMemType, mem, memHandle ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.MemoryExportExportMemoryHandleExp.Point) {
 		err = m.backend.MemoryExportExportMemoryHandleExp(context, device, handleTypeToExport, mem, memHandle)
@@ -5213,6 +5838,9 @@ func (m *Mock) MemoryExportExportMemoryHandleExp(context ur.Context, device ur.D
 }
 
 // UsmP2PEnablePeerAccessExp is urUsmP2PEnablePeerAccessExp.
+//
+// The simulator lets kernels on the first device use the peer's device USM, but not the
+// reverse. Enabling it twice, or between devices with no link, is [ur.ErrAdapterSpecific].
 func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (err error) {
 	if callbacks.Bypass(&m.On.UsmP2PEnablePeerAccessExp.Point) {
 		err = m.backend.UsmP2PEnablePeerAccessExp(commandDevice, peerDevice)
@@ -5229,6 +5857,9 @@ func (m *Mock) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice ur.Device) (e
 }
 
 // UsmP2PDisablePeerAccessExp is urUsmP2PDisablePeerAccessExp.
+//
+// The simulator takes the access away, after which a kernel that uses the peer's device USM
+// is a wrong-context finding. Access that was not enabled is [ur.ErrAdapterSpecific].
 func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (err error) {
 	if callbacks.Bypass(&m.On.UsmP2PDisablePeerAccessExp.Point) {
 		err = m.backend.UsmP2PDisablePeerAccessExp(commandDevice, peerDevice)
@@ -5245,6 +5876,9 @@ func (m *Mock) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice ur.Device) (
 }
 
 // UsmP2PPeerAccessGetInfoExp is urUsmP2PPeerAccessGetInfoExp.
+//
+// The simulator answers from the profile whether the two devices could share memory,
+// or atomics on it. Devices of different platforms never can.
 func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, propName ur.PeerInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.UsmP2PPeerAccessGetInfoExp.Point) {
 		propSize, err = m.backend.UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice, propName, propValue)
@@ -5265,6 +5899,8 @@ func (m *Mock) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice ur.Device, p
 }
 
 // VirtualMemGranularityGetInfo is urVirtualMemGranularityGetInfo.
+//
+// The simulator answers 64 KiB, as both the minimum and the recommended granularity.
 func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device, allocationSize int, propName ur.VirtualMemGranularityInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.VirtualMemGranularityGetInfo.Point) {
 		propSize, err = m.backend.VirtualMemGranularityGetInfo(context, device, allocationSize, propName, propValue)
@@ -5285,6 +5921,9 @@ func (m *Mock) VirtualMemGranularityGetInfo(context ur.Context, device ur.Device
 }
 
 // VirtualMemReserve is urVirtualMemReserve.
+//
+// The simulator reserves addresses of its own choice, and ignores the start. A size that is
+// no positive multiple of 64 KiB is [ur.ErrInvalidSize].
 func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (reserved ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.VirtualMemReserve.Point) {
 		reserved, err = m.backend.VirtualMemReserve(context, start, size)
@@ -5302,6 +5941,9 @@ func (m *Mock) VirtualMemReserve(context ur.Context, start ur.Ptr, size int) (re
 }
 
 // VirtualMemFree is urVirtualMemFree.
+//
+// The simulator frees a reservation, and unmaps whatever is still mapped in it. Naming only
+// a part is [ur.ErrInvalidValue], and freeing it twice is a double-free finding.
 func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.VirtualMemFree.Point) {
 		err = m.backend.VirtualMemFree(context, start, size)
@@ -5318,6 +5960,10 @@ func (m *Mock) VirtualMemFree(context ur.Context, start ur.Ptr, size int) (err e
 }
 
 // VirtualMemMap is urVirtualMemMap.
+//
+// The simulator maps physical memory into a reservation, and keeps it alive until it is
+// unmapped. Addresses that are mapped already are [ur.ErrInvalidValue], and a range that
+// runs out of the reservation is an out-of-bounds finding.
 func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physicalMem ur.PhysicalMem, offset int, flags ur.VirtualMemAccessFlags) (err error) {
 	if callbacks.Bypass(&m.On.VirtualMemMap.Point) {
 		err = m.backend.VirtualMemMap(context, start, size, physicalMem, offset, flags)
@@ -5334,6 +5980,9 @@ func (m *Mock) VirtualMemMap(context ur.Context, start ur.Ptr, size int, physica
 }
 
 // VirtualMemUnmap is urVirtualMemUnmap.
+//
+// The simulator unmaps the range at once. A command that uses it and that nothing has waited
+// for is a use-after-free finding. A range that is not all mapped is [ur.ErrInvalidValue].
 func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.VirtualMemUnmap.Point) {
 		err = m.backend.VirtualMemUnmap(context, start, size)
@@ -5350,6 +5999,9 @@ func (m *Mock) VirtualMemUnmap(context ur.Context, start ur.Ptr, size int) (err 
 }
 
 // VirtualMemSetAccess is urVirtualMemSetAccess.
+//
+// The simulator changes at once what commands may do with the range. A range that is not all
+// mapped is [ur.ErrInvalidValue].
 func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, flags ur.VirtualMemAccessFlags) (err error) {
 	if callbacks.Bypass(&m.On.VirtualMemSetAccess.Point) {
 		err = m.backend.VirtualMemSetAccess(context, start, size, flags)
@@ -5366,6 +6018,8 @@ func (m *Mock) VirtualMemSetAccess(context ur.Context, start ur.Ptr, size int, f
 }
 
 // VirtualMemGetInfo is urVirtualMemGetInfo.
+//
+// The simulator answers with the access that every byte of the range allows.
 func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, propName ur.VirtualMemInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.VirtualMemGetInfo.Point) {
 		propSize, err = m.backend.VirtualMemGetInfo(context, start, size, propName, propValue)
@@ -5386,6 +6040,9 @@ func (m *Mock) VirtualMemGetInfo(context ur.Context, start ur.Ptr, size int, pro
 }
 
 // DeviceGet is urDeviceGet.
+//
+// The simulator lists the platform's devices of that type, which may be none. The default
+// device is the platform's first.
 func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (devices []ur.Device, err error) {
 	if callbacks.Bypass(&m.On.DeviceGet.Point) {
 		devices, err = m.backend.DeviceGet(platform, deviceType)
@@ -5411,6 +6068,9 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 }
 
 // DeviceGetInfo is urDeviceGetInfo.
+//
+// The simulator answers from the profile. Free memory follows what has been allocated,
+// and a device that is lost for good says that it is unavailable.
 func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.DeviceGetInfo.Point) {
 		propSize, err = m.backend.DeviceGetInfo(device, propName, propValue)
@@ -5431,6 +6091,8 @@ func (m *Mock) DeviceGetInfo(device ur.Device, propName ur.DeviceInfo, propValue
 }
 
 // DeviceRetain is urDeviceRetain.
+//
+// The simulator adds a reference to a sub-device, and does nothing for a root device.
 func (m *Mock) DeviceRetain(device ur.Device) (err error) {
 	if callbacks.Bypass(&m.On.DeviceRetain.Point) {
 		err = m.backend.DeviceRetain(device)
@@ -5447,6 +6109,8 @@ func (m *Mock) DeviceRetain(device ur.Device) (err error) {
 }
 
 // DeviceRelease is urDeviceRelease.
+//
+// The simulator drops a reference to a sub-device, and does nothing for a root device.
 func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 	if callbacks.Bypass(&m.On.DeviceRelease.Point) {
 		err = m.backend.DeviceRelease(device)
@@ -5468,6 +6132,10 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 }
 
 // DevicePartition is urDevicePartition.
+//
+// The simulator splits a device equally, by counts or into its tiles; the parts share their
+// root's memory. A way that the device does not list is [ur.ErrDevicePartitionFailed],
+// and counts that do not fit are [ur.ErrInvalidDevicePartitionCount].
 func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionProperties) (subDevices []ur.Device, err error) {
 	if callbacks.Bypass(&m.On.DevicePartition.Point) {
 		subDevices, err = m.backend.DevicePartition(device, properties)
@@ -5493,6 +6161,9 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 }
 
 // DeviceSelectBinary is urDeviceSelectBinary.
+//
+// The simulator picks the first binary whose target is spir64. If there is none it returns
+// [ur.ErrInvalidBinary].
 func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) (selectedBinary uint32, err error) {
 	if callbacks.Bypass(&m.On.DeviceSelectBinary.Point) {
 		selectedBinary, err = m.backend.DeviceSelectBinary(device, binaries)
@@ -5510,6 +6181,8 @@ func (m *Mock) DeviceSelectBinary(device ur.Device, binaries []ur.DeviceBinary) 
 }
 
 // DeviceGetNativeHandle is urDeviceGetNativeHandle.
+//
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.DeviceGetNativeHandle.Point) {
 		nativeDevice, err = m.backend.DeviceGetNativeHandle(device)
@@ -5527,6 +6200,9 @@ func (m *Mock) DeviceGetNativeHandle(device ur.Device) (nativeDevice ur.NativeHa
 }
 
 // DeviceCreateWithNativeHandle is urDeviceCreateWithNativeHandle.
+//
+// The simulator returns the handle that the device already has, with one more reference if
+// it is a sub-device.
 func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapter ur.Adapter, properties *ur.DeviceNativeProperties) (device ur.Device, err error) {
 	if callbacks.Bypass(&m.On.DeviceCreateWithNativeHandle.Point) {
 		device, err = m.backend.DeviceCreateWithNativeHandle(nativeDevice, adapter, properties)
@@ -5549,6 +6225,9 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 }
 
 // DeviceGetGlobalTimestamps is urDeviceGetGlobalTimestamps.
+//
+// The simulator gives its virtual clock as both times. Asking does not move the clock,
+// but each answer is later than the one before.
 func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hostTimestamp uint64, err error) {
 	if callbacks.Bypass(&m.On.DeviceGetGlobalTimestamps.Point) {
 		deviceTimestamp, hostTimestamp, err = m.backend.DeviceGetGlobalTimestamps(device)
@@ -5565,7 +6244,7 @@ func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hos
 	return deviceTimestamp, hostTimestamp, err
 }
 
-// EventCreateUserExt implements [ur.ExtensionAPI].
+// EventCreateUserExt makes an event that stays submitted until the host sets its status.
 func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error) {
 	if callbacks.Bypass(&m.On.EventCreateUserExt.Point) {
 		event, err = ur.Extensions(m.backend).EventCreateUserExt(context)
@@ -5587,7 +6266,8 @@ func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error
 	return event, err
 }
 
-// EventSetUserStatusExt implements [ur.ExtensionAPI].
+// EventSetUserStatusExt completes a user event if the status is zero. Any other status fails
+// the event and all that waits for it.
 func (m *Mock) EventSetUserStatusExt(event ur.Event, status int32) (err error) {
 	if callbacks.Bypass(&m.On.EventSetUserStatusExt.Point) {
 		err = ur.Extensions(m.backend).EventSetUserStatusExt(event, status)
@@ -5603,7 +6283,11 @@ func (m *Mock) EventSetUserStatusExt(event ur.Event, status int32) (err error) {
 	return err
 }
 
-// EventPeekExt implements [ur.ExtensionAPI].
+// EventPeekExt returns an event's status, and that of the user event that failed it, if any.
+// It is no poll, so it runs and orders nothing.
+//
+// The simulator gives an error for a released event, but no finding, as a callback may
+// outlive the program's reference.
 func (m *Mock) EventPeekExt(event ur.Event) (status ur.EventStatus, userStatus int32, err error) {
 	if callbacks.Bypass(&m.On.EventPeekExt.Point) {
 		status, userStatus, err = ur.Extensions(m.backend).EventPeekExt(event)
@@ -5620,7 +6304,8 @@ func (m *Mock) EventPeekExt(event ur.Event) (status ur.EventStatus, userStatus i
 	return status, userStatus, err
 }
 
-// EnqueueEmptyExt implements [ur.ExtensionAPI].
+// EnqueueEmptyExt enqueues a command that does no work. Unlike a marker, it does not wait
+// for the whole queue if its wait list is empty.
 func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueEmptyExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueEmptyExt(queue, waitList, event)
@@ -5644,7 +6329,9 @@ func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Ev
 	return err
 }
 
-// EnqueueUSMFillBytesExt implements [ur.ExtensionAPI].
+// EnqueueUSMFillBytesExt fills USM with a pattern whose last copy may be cut short.
+//
+// The simulator checks the range as EnqueueUSMFill does.
 func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMFillBytesExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueUSMFillBytesExt(queue, mem, pattern, size, waitList, event)
@@ -5668,7 +6355,11 @@ func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte
 	return err
 }
 
-// EnqueueUSMMemcpy3DExt implements [ur.ExtensionAPI].
+// EnqueueUSMMemcpy3DExt copies a box of bytes between two pointers. A pitch of zero means
+// packed.
+//
+// The simulator checks both boxes as EnqueueUSMMemcpy does its ranges. A source that partly
+// overlaps the destination is [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, dstSlicePitch int, src ur.Ptr, srcRowPitch, srcSlicePitch int, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMMemcpy3DExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueUSMMemcpy3DExt(queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event)
@@ -5692,7 +6383,8 @@ func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, ds
 	return err
 }
 
-// EnqueueUSMMapExt implements [ur.ExtensionAPI].
+// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no
+// byte moves.
 func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMMapExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueUSMMapExt(queue, mem, size, waitList, event)
@@ -5716,7 +6408,8 @@ func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList [
 	return err
 }
 
-// EnqueueUSMUnmapExt implements [ur.ExtensionAPI].
+// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no
+// byte moves.
 func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMUnmapExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueUSMUnmapExt(queue, mem, waitList, event)
@@ -5740,7 +6433,10 @@ func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Even
 	return err
 }
 
-// MemImageCreateFromBufferExt implements [ur.ExtensionAPI].
+// MemImageCreateFromBufferExt makes an image whose texels are a buffer's bytes.
+//
+// The simulator keeps the buffer alive for as long as the image. Texels that do not fit in
+// it are [ur.ErrInvalidImageSize].
 func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (mem ur.Mem, err error) {
 	if callbacks.Bypass(&m.On.MemImageCreateFromBufferExt.Point) {
 		mem, err = ur.Extensions(m.backend).MemImageCreateFromBufferExt(buffer, imageFormat, imageDesc)
@@ -5762,7 +6458,11 @@ func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageF
 	return mem, err
 }
 
-// EnqueueMemImageFillExt implements [ur.ExtensionAPI].
+// EnqueueMemImageFillExt sets a region of an image to one colour, given as the bits of red,
+// green, blue and alpha.
+//
+// The simulator converts the colour to the image's format at once. A region that is empty or
+// outside the image is [ur.ErrInvalidSize].
 func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uint32, origin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageFillExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueMemImageFillExt(queue, image, color, origin, region, waitList, event)
@@ -5786,7 +6486,11 @@ func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uin
 	return err
 }
 
-// EnqueueMemImageCopyToBufferExt implements [ur.ExtensionAPI].
+// EnqueueMemImageCopyToBufferExt copies a region of an image into a buffer, packed, from an
+// offset on.
+//
+// The simulator refuses a region outside the image or the buffer with [ur.ErrInvalidSize].
+// A source that partly overlaps the destination is [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageCopyToBufferExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueMemImageCopyToBufferExt(queue, image, buffer, origin, region, offset, waitList, event)
@@ -5810,7 +6514,11 @@ func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.M
 	return err
 }
 
-// EnqueueMemImageCopyFromBufferExt implements [ur.ExtensionAPI].
+// EnqueueMemImageCopyFromBufferExt copies the packed texels at an offset of a buffer into a
+// region of an image.
+//
+// The simulator refuses a region outside the image or the buffer with [ur.ErrInvalidSize].
+// A source that partly overlaps the destination is [ur.ErrOverlappingRegions].
 func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur.Mem, origin ur.RectOffset, region ur.RectRegion, offset int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueMemImageCopyFromBufferExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueMemImageCopyFromBufferExt(queue, image, buffer, origin, region, offset, waitList, event)
@@ -5834,7 +6542,11 @@ func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur
 	return err
 }
 
-// ProgramCreateWithSourceExt implements [ur.ExtensionAPI].
+// ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of
+// it starts with a call of the compiler.
+//
+// The simulator keeps a copy of the source, and returns [ur.ErrCompilerNotAvailable] if no
+// device has a compiler.
 func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, compiler ur.Compiler) (program ur.Program, err error) {
 	if callbacks.Bypass(&m.On.ProgramCreateWithSourceExt.Point) {
 		program, err = ur.Extensions(m.backend).ProgramCreateWithSourceExt(context, source, compiler)
@@ -5856,7 +6568,7 @@ func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, com
 	return program, err
 }
 
-// KernelCloneExt implements [ur.ExtensionAPI].
+// KernelCloneExt makes a copy of a kernel, with the arguments that it has now.
 func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
 	if callbacks.Bypass(&m.On.KernelCloneExt.Point) {
 		clone, err = ur.Extensions(m.backend).KernelCloneExt(kernel)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"go/doc/comment"
 	"regexp"
 	"strings"
 	"text/template"
@@ -16,6 +17,7 @@ func (s spelling) funcs() template.FuncMap {
 		"type":      s.qualify,
 		"params":    s.params,
 		"signature": s.signature,
+		"comment":   s.comment,
 		"locals":    func(vars []*model.Var) string { return join(vars, func(v *model.Var) string { return v.Local }) },
 		"fields":    func(vars []*model.Var) string { return join(vars, func(v *model.Var) string { return "p." + v.Field }) },
 		"zeros": func(vars []*model.Var) string {
@@ -34,6 +36,15 @@ func (s spelling) qualify(goType string) string {
 		return goType
 	}
 	return exportedName.ReplaceAllString(goType, "ur.$0")
+}
+
+var docLink = regexp.MustCompile(`\[\w+\]`)
+
+// comment returns text as the lines of a comment. Its links are to names in package ur.
+func (s spelling) comment(text string) string {
+	text = docLink.ReplaceAllStringFunc(text, s.qualify)
+	lines := (&comment.Printer{TextPrefix: "// ", TextWidth: 90}).Text(new(comment.Parser).Parse(text))
+	return strings.TrimSpace(string(lines))
 }
 
 // params declares vars, naming a type once for neighbours that share it.
