@@ -14,8 +14,9 @@ type Access struct {
 	Address uint64
 	// Align is the power of two that must divide Address, or 0.
 	Align uint64
-	// Unseen marks a read whose value may go unused. It is in no race and no footprint.
-	Unseen bool
+	// MaybeUnused marks a read whose value the kernel may discard. Such a read is not checked
+	// for races and is left out of the footprint.
+	MaybeUnused bool
 }
 
 // Read fills dst and reports whether any of its bytes are uninitialised. If so,
@@ -32,8 +33,8 @@ func (g *Group) Read(a Access, dst []byte, origins []*memory.Origin) (undefined 
 	return undefined
 }
 
-// read copies bytes to dst, which lies done bytes into an access. Origins are
-// touched only once the access has met an uninitialised byte.
+// read copies bytes of the tile to dst, which starts done bytes into an access. It writes to
+// origins only once the access has met an uninitialised byte, and returns whether it has.
 func (t *tile) read(at uint64, dst []byte, origins []*memory.Origin, done uint64, undefined bool) bool {
 	copy(dst, t.data[at:])
 	if t.marks == nil {
@@ -52,8 +53,8 @@ func (t *tile) read(at uint64, dst []byte, origins []*memory.Origin, done uint64
 	return undefined
 }
 
-// Write stores src. Origins is nil, or says as for [Group.Read] which of its
-// bytes are uninitialised.
+// Write stores src. If any of its bytes are uninitialised, origins describes them as in
+// [Group.Read]. Otherwise origins may be nil.
 func (g *Group) Write(a Access, src []byte, origins []*memory.Origin) {
 	g.each(&a, Write, uint64(len(src)), func(t *tile, at, done, n uint64) {
 		g.record(&a, Write, t, at, n, done, src[done:done+n])
@@ -86,19 +87,20 @@ func (g *Group) Forget(lo, hi int, o *Object) {
 	o.store.each(uint64(lo)*o.stride, 0, uint64(hi-lo)*o.stride, true, func(t *tile, at, _, n uint64) { t.forget(at, n, o.origin) })
 }
 
-// Allows reports whether an access of size bytes is within bounds. If it is
-// not, that is a finding.
+// Allows reports whether an access of size bytes is within the bounds of a live object that
+// permits it. If not, it reports a finding.
 func (g *Group) Allows(a *Access, kind Kind, size uint64) bool {
 	o := a.Object
 	if !o.Holds(a.Address, size) || !o.Exists() || o.view.Block.Freed() || o.Constant && kind.writes() {
-		g.refuse(a, kind, size)
+		g.reportRefused(a, kind, size)
 		return false
 	}
 	return true
 }
 
-// each checks an access and, unless it is refused, visits its part in each tile:
-// n bytes at an offset in the tile, done bytes into the access.
+// each validates an access and, unless it is refused, calls visit for each tile that it
+// touches. The part in that tile is n bytes at offset at, and starts done bytes into the
+// access.
 func (g *Group) each(a *Access, kind Kind, size uint64, visit func(t *tile, at, done, n uint64)) bool {
 	if !g.Allows(a, kind, size) {
 		return false
@@ -132,19 +134,12 @@ func (s *store) each(offset, done, size uint64, write bool, visit func(t *tile, 
 	}
 }
 
-// rivals lists the kinds of access that race with each kind.
-var rivals = [kinds][]Kind{
-	Read:        {Write, AtomicWrite},
-	Write:       {Write, Read, AtomicWrite, AtomicRead},
-	AtomicRead:  {Write},
-	AtomicWrite: {Write, Read},
-}
-
-// record notes n bytes of an access in a tile, and reports the first race that
-// they are in. A plain write passes the bytes that it is about to store.
+// record is the slow path of race detection. It checks n bytes of an access against a tile's
+// shadow cells, reports the first race, and adds the access to the cells. For a non-atomic
+// write, src holds the bytes that are about to be stored.
 func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []byte) {
 	space := a.Object.Space
-	if space == Private || a.Unseen {
+	if space == Private || a.MaybeUnused {
 		return
 	}
 	if seen := t.seen[kind]; seen != nil {
@@ -153,7 +148,8 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 		}
 		return
 	}
-	if t.fit(at, n); t.first[kind] == nil {
+	t.splitFor(at, n)
+	if t.first[kind] == nil {
 		t.first[kind] = t.newCells()
 	}
 	t.earliest, t.latest[kind] = min(t.earliest, g.start), max(t.latest[kind], g.now)
@@ -161,23 +157,24 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	for i, width := uint64(0), uint64(1)<<(t.shift%8); i < n; i += width {
 		cell := (at + i) >> (t.shift % 8)
 		supersedes := g.follows(me, t.first[kind][cell], space)
-		for _, rival := range rivals[kind] {
-			first, second := t.first[rival], t.second[rival]
-			if first == nil || g.follows(me, first[cell], space) && (second == nil || g.follows(me, second[cell], space)) || raced {
+		for _, conflict := range conflicting[kind] {
+			first, second := t.first[conflict], t.second[conflict]
+			if first == nil || g.horizon(space).followsBoth(me, first, second, cell) || raced {
 				continue
 			}
-			if rival == kind && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
-				continue // harmless, unless a reader comes: then it meets one of the two
+			if conflict == kind && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
+				continue // Both write the same value. A later reader still races with one of them.
 			}
-			if other := g.unordered(me, t, rival, cell, space); other != 0 {
+			if other := g.unordered(me, t, conflict, cell, space); other != 0 {
 				raced = true
-				g.race(a, kind, done+i, other, rival)
-			} else if rival == kind {
+				g.race(a, kind, done+i, other, conflict)
+			} else if conflict == kind {
 				supersedes = true
 			}
 		}
-		// Taking an access for unordered only uses up the second place, so it is not worth a search.
-		if supersedes || kind <= Write && g.synchronized(me, t.first[kind][cell], space, glance) {
+		// Wrongly treating the two accesses as unordered only occupies the second slot, so a
+		// shallow search is enough here.
+		if supersedes || kind <= Write && g.synchronized(me, t.first[kind][cell], space, shallowSearch) {
 			t.first[kind][cell] = me
 		} else {
 			t.keepSecond(kind, cell, me)
@@ -185,13 +182,14 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	}
 }
 
-// unordered returns an access of a kind to a cell that nothing puts before me, or 0.
+// unordered returns a recorded access of the given kind to a cell that does not happen before
+// me, or 0 if there is none.
 func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space) stamp {
 	if kind == AtomicWrite && g.witnessed(me, t, cell, space) {
 		return 0
 	}
 	for _, cells := range [...][]stamp{t.first[kind], t.second[kind]} {
-		if cells != nil && !g.follows(me, cells[cell], space) && !g.synchronized(me, cells[cell], space, thorough) {
+		if cells != nil && !g.follows(me, cells[cell], space) && !g.synchronized(me, cells[cell], space, fullSearch) {
 			return cells[cell]
 		}
 	}

@@ -22,9 +22,10 @@ const (
 type Atomic struct {
 	Size  uint64
 	Order Order
-	// Confined is set if the operation orders its own work-group only.
+	// Confined is set if the operation's memory scope is no wider than its work-group.
 	Confined bool
-	// SystemWide is set if the operation is atomic to the host too. Update may then be called again.
+	// SystemWide is set if the operation must also be atomic with respect to the host. Update
+	// may then be retried.
 	SystemWide bool
 	// Update returns the value to store in place of old, and whether to store it.
 	// It is nil for a load.
@@ -33,7 +34,9 @@ type Atomic struct {
 	FailsRelaxed bool
 	// Overwrites is set if the value does not depend on old.
 	Overwrites bool
-	// Awaited is set if the old value may decide whether the word gets a plain access, as a ticket does.
+	// Awaited is set if the old value may decide whether the kernel accesses the word
+	// non-atomically, as when the group that draws the last ticket resets the counter. See
+	// witness.go.
 	Awaited bool
 }
 
@@ -57,8 +60,8 @@ func (op *Atomic) kind() Kind {
 	return AtomicWrite
 }
 
-// Atomics is [Group.Atomic] for a [Vector]. It puts the old values in dst, and
-// reports whether any word changed.
+// Atomics is the fast path of [Group.Atomic] for a [Vector]. It puts the old values in dst,
+// and reports whether any word changed.
 func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 	o, writes := v.Object, op.kind().writes()
 	if o.Constant {
@@ -72,7 +75,7 @@ func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 			v.Lanes = v.Lanes[i:]
 			return changed
 		}
-		t, at := o.store.made(offset), offset%tileSize
+		t, at := o.store.existingTile(offset), offset%tileSize
 		if t == nil || !t.ready(writes) {
 			t = o.store.open(offset, writes)
 		}
@@ -120,7 +123,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if orders {
 		here = t.releasedAt(at, op.Size)
 		if op.Confined && order&Acquire != 0 && !g.hasUpdated(t, at) {
-			g.acquire(a.Lane, here, Relaxed) // a fence may reach further
+			g.acquire(a.Lane, here, Relaxed) // A later fence with a wider scope may still acquire it.
 		} else {
 			g.acquire(a.Lane, here, order)
 		}
@@ -132,7 +135,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 		seen.addWord(at, op.Size)
 	} else if a.Object.Space != Private {
 		me := g.stamp(a.Lane, a.Site)
-		if !g.recordQuickly(me, kind, t, at, op.Size) {
+		if !g.recordFast(me, kind, t, at, op.Size) {
 			g.record(a, kind, t, at, op.Size, 0, nil)
 		}
 		if (stores || op.Awaited) && t.needsWitness(op) {
@@ -145,10 +148,11 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if op.Overwrites && t.marks != nil {
 		putWord(t.marks, at, op.Size, 0)
 	}
-	// Nobody can wait for a store that changes nothing, and polling makes many.
+	// A store that changes nothing releases nothing: no other work-item can be waiting for it,
+	// and a polling loop would fill the release graph.
 	if orders && value != old {
 		if op.Confined && op.Order&Release != 0 && a.Object.Space == Global {
-			g.release(a, here, Relaxed) // a fence may reach further
+			g.release(a, here, Relaxed) // An earlier fence with a wider scope still releases.
 			here = g.knowledge.confine(location{t, at})
 		}
 		g.release(a, here, op.Order)
@@ -156,7 +160,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	return old, value != old
 }
 
-// hasUpdated reports whether the group is among the last to have written a word atomically.
+// hasUpdated reports whether one of the recorded atomic writes to a word came from this group.
 func (g *Group) hasUpdated(t *tile, at uint64) bool {
 	own := func(cells []stamp) bool {
 		return cells != nil && cells[at>>t.shift]-g.start < g.checker.clock.groupUnit
@@ -164,10 +168,12 @@ func (g *Group) hasUpdated(t *tile, at uint64) bool {
 	return own(t.first[AtomicWrite]) || own(t.second[AtomicWrite])
 }
 
-// locateAtomic returns no tile if the access is refused, or so misaligned that it has two.
+// locateAtomic returns the tile and offset of an atomic word. The tile is nil if the access is
+// refused, or is misaligned and straddles two tiles.
 func (g *Group) locateAtomic(a *Access, kind Kind, size uint64) (found *tile, offset uint64) {
 	o := a.Object
-	if offset = o.offsetOf(a.Lane, a.Address); o.hasWord(&Word{Size: size}, a.Address, offset) && !o.Constant {
+	offset = o.offsetOf(a.Lane, a.Address)
+	if o.hasWord(&Word{Size: size}, a.Address, offset) && !o.Constant {
 		return o.store.tile(offset, kind.writes()), offset % tileSize
 	}
 	a.Align = size
@@ -179,9 +185,10 @@ func (g *Group) locateAtomic(a *Access, kind Kind, size uint64) (found *tile, of
 	return found, offset
 }
 
-// releasedAt returns where the tile keeps what has been released at a word.
+// releasedAt returns the slot that holds what atomics have released through a word.
 func (t *tile) releasedAt(at, size uint64) *release {
-	if t.fit(at, size); t.released == nil {
+	t.splitFor(at, size)
+	if t.released == nil {
 		t.released = make([]release, t.cells())
 	}
 	return &t.released[at>>t.shift]
@@ -206,7 +213,7 @@ func (g *Group) acquire(lane int, from *release, order Order) {
 	k := &g.knowledge
 	switch me := k.of(lane, g.lanes); {
 	case order&Acquire == 0:
-		me.glimpsed = k.join(me.glimpsed, *from)
+		me.pendingAcquire = k.join(me.pendingAcquire, *from)
 	case me.acquired == me.published && me.publishedTo == from:
 		me.acquired, me.published = *from, *from
 	default:
@@ -220,8 +227,11 @@ func (g *Group) release(a *Access, to *release, order Order) {
 	if order&Release != 0 {
 		r = g.snapshot(a.Lane, GlobalFence|LocalFence)
 		k.lanes[a.Lane].published, k.lanes[a.Lane].publishedTo = r, to
-	} else if r = g.barrierRelease(); len(k.lanes) > 0 {
-		r = k.join(r, k.lanes[a.Lane].fenced)
+	} else {
+		r = g.barrierRelease()
+		if len(k.lanes) > 0 {
+			r = k.join(r, k.lanes[a.Lane].fenced)
+		}
 	}
 	*to = k.join(*to, r)
 	g.checkRoom(a.Lane, a.Site)
@@ -235,15 +245,15 @@ func (g *Group) checkRoom(lane int, site Site) {
 	}
 }
 
-// MemoryFence lends its order to a work-item's relaxed atomics: those before it
-// acquire, and those after it release its accesses to some memory spaces.
+// MemoryFence gives a work-item's relaxed atomics the fence's order. Its earlier atomic reads
+// become acquires, and its later atomic writes release its accesses to the spaces in fence.
 func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 	if !g.checker.traits.Acquires {
 		return
 	}
 	me := g.knowledge.of(lane, g.lanes)
 	if order&Acquire != 0 {
-		me.acquired, me.glimpsed = g.knowledge.join(me.acquired, me.glimpsed), 0
+		me.acquired, me.pendingAcquire = g.knowledge.join(me.acquired, me.pendingAcquire), 0
 	}
 	if order&Release != 0 {
 		me.fenced = g.snapshot(lane, fence)
@@ -251,9 +261,9 @@ func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
 	g.checkRoom(lane, 0)
 }
 
-// snapshot returns a release of all that a work-item has done or knows of. The
-// work-item knows of it too, so the next barrier of any kind passes it on to the
-// group. SYCL's reductions rely on that.
+// snapshot returns a release of every access that happens before a work-item's present
+// position. The work-item also acquires that release, so the next barrier of any kind passes
+// it on to the group. SYCL's reductions rely on that.
 func (g *Group) snapshot(lane int, fence Fence) release {
 	g.tick()
 	k, barriers := &g.knowledge, g.barrierRelease()
@@ -266,8 +276,8 @@ func (g *Group) snapshot(lane int, fence Fence) release {
 	return me.acquired
 }
 
-// barrierRelease returns a release of what the group did before its last
-// barrier, which is a fence too.
+// barrierRelease returns a release of what the group did before its last barrier, since a
+// barrier also acts as a release fence.
 func (g *Group) barrierRelease() release {
 	k := &g.knowledge
 	if k.barrier == 0 && g.fenced != (fences{g.start, g.start}) {

@@ -44,7 +44,8 @@ func TestAtomicsOrderAsSetsOfWritesWould(t *testing.T) {
 					continue
 				}
 				r.do(access{kind: check.Write, lane: lane, offset: 4 * (flags + roll), size: 4}, serial, route(serial%3))
-				if require.Equal(t, racy, len(r.out.Findings) > 0); racy {
+				require.Equal(t, racy, len(r.out.Findings) > 0)
+				if racy {
 					return
 				}
 				lastWrite[roll], known[lane][serial] = serial, true

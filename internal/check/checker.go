@@ -1,10 +1,3 @@
-// Package check is the one path by which kernels reach memory. It finds accesses
-// that are out of bounds, misaligned or to freed memory, and races between
-// work-items. It tells its callers which bytes are uninitialised, and words their
-// findings too.
-//
-// A [Checker] serves one launch. Work-items act through their [Group], in which
-// each is a lane, numbered by its local linear id.
 package check
 
 import (
@@ -24,8 +17,8 @@ type Source interface {
 	Name() string
 	// Stack returns the source lines of a site, innermost first.
 	Stack(Site) []finding.Frame
-	// Resolve returns the site to report a fault under: the first with the same
-	// source lines or, for zero, that of the access being made.
+	// Resolve returns the site to report a fault under, which is the first site with the same
+	// source lines. For zero it returns the site of the access being made.
 	Resolve(Site) Site
 }
 
@@ -46,24 +39,25 @@ type Checker struct {
 	traits Traits
 	clock  clock
 
-	objects map[memory.View]*Object // of global memory
-	windows []*Object               // those with an address that only this launch knows
-	stores  map[*memory.Block]*store
-	touched []*store
-	recent  *Object
-	stray   *Object
-	written map[*memory.Block]bool // all that may be, or nil if that is unknown
+	objects         map[memory.View]*Object // of global memory
+	windows         []*Object               // objects with a synthetic address, by window number
+	stores          map[*memory.Block]*store
+	touched         []*store
+	recent          *Object
+	lastPlaceholder *Object
+	written         map[*memory.Block]bool // blocks that the kernel may write; nil if unknown
 
-	// polledHost is set by an atomic that finds host memory and leaves it as it is.
+	// polledHost is set when an atomic accesses host memory without changing it, as a loop
+	// that waits for the host does.
 	polledHost bool
 	// hostIsStuck is set once the host can no longer change that memory.
 	hostIsStuck bool
 
-	trial *trial // nil unless the launch is one
+	trial *trial // nil unless this checker runs speculatively
 
 	graph   graph
 	folded  map[fault]int // index in out.Findings
-	printed int           // bytes
+	printed int           // bytes of output so far
 }
 
 // Start begins a launch whose findings and footprint go to out.
@@ -90,9 +84,9 @@ func (c *Checker) StepBudget() uint64 {
 	return c.launch.StepBudget
 }
 
-// stamp records one access. From the top, it holds the work-group, the group's
-// time, the lane and the site, so that most questions about order are one
-// subtraction or one mask. Zero is no access.
+// stamp identifies one access, and is what a shadow cell stores. From the most significant
+// bits down, it holds the work-group, the group's logical time, the lane and the site, so that
+// most happens-before tests take one subtraction or one mask. Zero means no access.
 type stamp uint64
 
 const (
@@ -102,7 +96,7 @@ const (
 
 func (s stamp) site() Site { return Site(s) }
 
-// clock is the layout of a launch's stamps.
+// clock describes the bit layout of a launch's stamps.
 type clock struct {
 	groupUnit stamp
 	tick      stamp // 0 if the kernel has no way to order work-items

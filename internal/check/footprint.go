@@ -9,7 +9,7 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// finish returns the bytes that were touched.
+// finish returns the store's footprint: the ranges of bytes that the launch accessed.
 func (s *store) finish() launch.Footprint {
 	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
 	f := launch.Footprint{Block: s.block}
@@ -38,7 +38,8 @@ func (s *store) finish() launch.Footprint {
 	return f
 }
 
-// seenRanges counts the ranges of the reads in bitmaps, of which scattered ones make many.
+// seenRanges counts the ranges in the read bitmaps, so that the footprint can be allocated
+// once. Scattered reads make very many ranges.
 func (s *store) seenRanges() (n int) {
 	var previous uint64
 	for _, t := range s.tiles {
@@ -69,7 +70,8 @@ func (t *tile) appendRanges(ranges []memory.Range, cells []stamp) []memory.Range
 	return t.appendCells(ranges, t.start, cells)
 }
 
-// appendCells appends the ranges of the cells that are set, of which the first is at start.
+// appendCells appends the byte ranges of the non-empty cells. The first cell is at offset
+// start.
 func (t *tile) appendCells(ranges []memory.Range, start uint64, cells []stamp) []memory.Range {
 	for i := 0; i < len(cells); i++ {
 		if cells[i] == 0 {
@@ -105,7 +107,7 @@ func appendRange(ranges []memory.Range, start, end uint64) []memory.Range {
 		ranges[last].End = max(ranges[last].End, end)
 		return ranges
 	}
-	if len(ranges) == cap(ranges) { // append grows a long list by too little, and padding makes long ones
+	if len(ranges) == cap(ranges) { // Double the capacity: append grows long slices slowly.
 		ranges = slices.Grow(ranges, len(ranges))
 	}
 	return append(ranges, memory.Range{Start: start, End: end})

@@ -9,8 +9,8 @@ const (
 	LocalFence  Fence = 1 << Local
 )
 
-// fences holds, for global and local memory, the time of the last barrier that
-// ordered it: every earlier stamp of the group is smaller.
+// fences holds the time of the last barrier that ordered global memory, and of the last that
+// ordered local memory. The group's earlier stamps are all smaller.
 type fences [2]stamp
 
 func (f *fences) advance(fence Fence, now stamp) {
@@ -21,36 +21,39 @@ func (f *fences) advance(fence Fence, now stamp) {
 	}
 }
 
-// toilSteps is about what a race costs, or one node of a search.
-const toilSteps = 32
+// slowPathSteps is the rough cost, in interpreter steps, of reporting a race or of visiting
+// one node of the release graph.
+const slowPathSteps = 32
 
 // Group is one running work-group. The zero value is ready for Start, and a
 // group that has finished can be started again.
 type Group struct {
-	// Toil is the steps spent on accesses that [Group.follows] could not show to be in
-	// order. The caller may take them for its budget.
-	Toil uint64
+	// SlowSteps counts the work spent on accesses that the fast happens-before test could not
+	// decide. The caller may charge it to the step budget and reset it.
+	SlowSteps uint64
 
 	checker    *Checker
 	lanes      int
-	start, now stamp // of lane 0
+	start, now stamp // stamps of lane 0 when the group started, and at present
 	fenced     fences
+	horizons   [2]horizon // derived from start and fenced, by space
 	subFenced  []fences   // by sub-group; empty before the first such barrier
-	met        []*meeting // by lane; empty before part of a sub-group meets
+	met        []*meeting // by lane; empty until part of a sub-group synchronises
 	diverged   bool
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
 	copies     []pendingCopy
 }
 
-// Start makes g the work-group with a linear id, with fresh variables. A kernel
-// with no [Traits] and no local memory may have more lanes than the group has
-// work-items: they run on into the following groups.
+// Start makes g the work-group with the given linear id, and resets its variables. For a
+// kernel with no [Traits] and no local memory, lanes may exceed the group's size: the extra
+// lanes are the work-items of the following groups.
 func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
 	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
 	g.met = g.met[:0]
+	g.setHorizons()
 	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
 		if o != nil {
@@ -72,18 +75,20 @@ func (g *Group) Release() { *g = Group{} }
 
 func (g *Group) stamp(lane int, site Site) stamp { return g.now + stamp(lane)*laneUnit + stamp(site) }
 
-// tick starts a new moment. There are at least 2^46 divided by the number of
-// work-items, which is more than a launch has time for.
+// tick advances the group's logical time. A stamp has room for at least 2^46 ticks divided by
+// the number of work-items, which is more than a launch can use.
 func (g *Group) tick() {
 	if clock := &g.checker.clock; g.now+clock.tick-g.start < clock.groupUnit {
 		g.now += clock.tick
 	}
 }
 
-// Barrier orders what the group's work-items have done before what they do next.
+// Barrier makes everything that the group's work-items have done in the fenced spaces happen
+// before what they do next.
 func (g *Group) Barrier(fence Fence) {
 	g.tick()
 	g.fenced.advance(fence, g.now)
+	g.setHorizons()
 	if fence != 0 {
 		g.knowledge.shareInGroup()
 	}
@@ -106,24 +111,35 @@ func (g *Group) subGroupFences(subGroup int) *fences {
 	return &g.subFenced[subGroup]
 }
 
-// follows reports whether the access now being made, with the stamp me, comes
-// after an earlier one by the same work-item or before a barrier of the group.
+// horizon returns the group's fast happens-before test for global or local memory.
+func (g *Group) horizon(space Space) *horizon { return &g.horizons[space&1] }
+
+// follows is [horizon.follows] for an access to a memory space.
 func (g *Group) follows(me, earlier stamp, space Space) bool {
-	return earlier == 0 || (earlier^me)&g.checker.clock.itemMask == 0 || earlier-g.start < g.fenced[space&1]-g.start
+	return g.horizon(space).follows(me, earlier)
 }
 
-// synchronizes reports whether the group has met any order that [Group.follows] does not know.
+// setHorizons brings the horizons up to date with the group's barriers.
+func (g *Group) setHorizons() {
+	for space, fenced := range g.fenced {
+		g.horizons[space] = horizon{start: g.start, fenced: fenced - g.start, itemMask: g.checker.clock.itemMask}
+	}
+}
+
+// synchronizes reports whether the group has used any synchronisation that [Group.follows]
+// does not consider.
 func (g *Group) synchronizes() bool {
 	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0
 }
 
-// synchronized is [Group.follows] for the other ways: sub-group barriers, meetings and atomics.
-func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool {
+// synchronized is the slow happens-before test. It reports whether an earlier access is
+// ordered before me by a sub-group barrier, a meeting or a chain of atomics.
+func (g *Group) synchronized(me, earlier stamp, space Space, depth searchDepth) bool {
 	if !g.synchronizes() {
 		return false
 	}
-	if effort == thorough {
-		g.Toil++
+	if depth == fullSearch {
+		g.SlowSteps++
 	}
 	c := g.checker
 	lane := uint64(me & c.clock.laneMask / laneUnit)
@@ -136,5 +152,5 @@ func (g *Group) synchronized(me, earlier stamp, space Space, effort effort) bool
 			return true
 		}
 	}
-	return g.learnt(int(lane), earlier, space, effort)
+	return g.hasAcquired(int(lane), earlier, space, depth)
 }

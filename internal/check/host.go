@@ -7,8 +7,9 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// This file is about kernels that talk to the host while they run. Threads of the host really
-// run beside the kernel, so what is atomic to both must be so on the processor.
+// This file supports kernels that communicate with the host while they run. Host threads
+// really do run in parallel with the kernel, so a system-wide atomic must use the processor's
+// atomic instructions.
 
 // isSharedWithHost reports whether the operation must be atomic to threads of the host, which
 // can access the object's bytes directly.
@@ -52,13 +53,14 @@ func update[W uint32 | uint64](op *Atomic, lane int, word atomicWord[W]) (old, v
 	}
 }
 
-// AwaitsHost reports whether a work-group that has used up its steps may have as many again.
-// That is so if it has been polling memory which the host can still change.
+// AwaitsHost reports whether a work-group that has used up its step budget should get a new
+// one, because it has been polling memory that the host can still change.
 func (c *Checker) AwaitsHost() bool {
 	if !c.polledHost || c.hostIsStuck || c.launch.HostCanAct == nil {
 		return false
 	}
-	// A host that is stuck now may have answered just before, so the group goes on once more.
+	// The host may have written just before it blocked, so the group gets one more budget even
+	// then.
 	c.polledHost, c.hostIsStuck = false, !c.launch.HostCanAct()
 	return true
 }

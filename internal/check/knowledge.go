@@ -1,13 +1,14 @@
 package check
 
-// knowledge is what a group's work-items have learnt through atomics.
+// knowledge holds the releases that a group's work-items have acquired through atomics.
 type knowledge struct {
 	*graph
-	lanes   []laneKnowledge // empty until there is any
-	shared  release         // known to all since a barrier
-	barrier release         // the last barrier as a release, once needed
-	before  release         // the last that was made before the group started
-	// confined holds what has been released to this group only.
+	lanes   []laneKnowledge // empty until a lane acquires or releases
+	shared  release         // acquired by every lane, through a barrier
+	barrier release         // the last barrier as a release; made on demand
+	before  release         // the newest release when the group started
+	// confined holds the releases of atomics with work-group scope, which only this group can
+	// acquire.
 	confined map[location]*release
 
 	sharedSearch, laneSearch search
@@ -20,11 +21,12 @@ type location struct {
 }
 
 type laneKnowledge struct {
-	acquired release
-	glimpsed release // by relaxed reads; acquired at the next fence
-	fenced   release // by the last fence; published by relaxed writes
+	acquired       release
+	pendingAcquire release // seen by relaxed reads; acquired at the next fence
+	fenced         release // made by the last fence; published by relaxed writes
 
-	// What has been released at publishedTo includes published, so they need no join.
+	// published is the lane's last release, and publishedTo the word that it went to. That
+	// word's release already includes it, so acquiring from the word again needs no join.
 	published   release
 	publishedTo *release
 }
@@ -50,11 +52,12 @@ func (k *knowledge) confine(to location) *release {
 	return k.confined[to]
 }
 
-// pool takes away what some lanes know, and returns it together with known.
+// pool joins what some lanes have acquired with known, clears it from the lanes, and returns
+// the result.
 func (k *knowledge) pool(known release, lanes []laneKnowledge) release {
 	for i := range lanes {
-		known = k.join(k.join(known, lanes[i].acquired), lanes[i].glimpsed)
-		lanes[i].acquired, lanes[i].glimpsed = 0, 0
+		known = k.join(k.join(known, lanes[i].acquired), lanes[i].pendingAcquire)
+		lanes[i].acquired, lanes[i].pendingAcquire = 0, 0
 	}
 	return known
 }
@@ -71,7 +74,7 @@ func (k *knowledge) share(lo, hi int) {
 	}
 }
 
-// shareAcquired lets some lanes know what any of them has acquired.
+// shareAcquired gives each of the lanes everything that any of them has acquired.
 func (k *knowledge) shareAcquired(lanes []int) {
 	if len(k.lanes) == 0 {
 		return
@@ -87,14 +90,14 @@ func (k *knowledge) shareAcquired(lanes []int) {
 	}
 }
 
-// learnt reports whether a lane has learnt of an earlier access.
-func (g *Group) learnt(lane int, earlier stamp, space Space, effort effort) bool {
+// hasAcquired reports whether a lane has acquired a release that covers an earlier access.
+func (g *Group) hasAcquired(lane int, earlier stamp, space Space, depth searchDepth) bool {
 	c, k := g.checker, &g.knowledge
 	if len(k.lanes) == 0 {
 		return false
 	}
-	own, shared := question{k.lanes[lane].acquired, space, earlier}, question{k.shared, space, earlier}
-	if found := c.glance(own) || c.glance(shared); found || effort == glance {
+	own, shared := query{k.lanes[lane].acquired, space, earlier}, query{k.shared, space, earlier}
+	if found := c.coversNearby(own) || c.coversNearby(shared); found || depth == shallowSearch {
 		return found
 	}
 	var tooOld release

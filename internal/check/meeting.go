@@ -2,20 +2,22 @@ package check
 
 import "slices"
 
-// meeting is what some work-items of a sub-group have known of each other since they
-// met without the rest. It is a vector clock, which they share.
+// meeting is a vector clock shared by some work-items of a sub-group that have synchronised
+// without the rest of it.
 type meeting struct {
 	// before holds, for each member of the sub-group, the time up to which its accesses
 	// happen before the meeting.
 	before []stamp
-	// holders is how many work-items have had no later meeting.
+	// holders counts the work-items for which this is the latest meeting.
 	holders int
-	// release stands for the same accesses, once an atomic has needed it.
+	// release covers the same accesses in the release graph. It is made when an atomic first
+	// needs it.
 	release release
 }
 
-// Meet orders what some work-items of one sub-group have done, in all memory, before
-// what they do next. Unlike a barrier, it lends no order to their relaxed atomics.
+// Meet synchronises some work-items of one sub-group: what they have done, in all memory,
+// happens before what they do next. Unlike a barrier, it does not act as a fence for their
+// relaxed atomics.
 func (g *Group) Meet(lanes []int) {
 	if len(lanes) < 2 {
 		return
@@ -31,7 +33,8 @@ func (g *Group) Meet(lanes []int) {
 	if len(g.met) == 0 {
 		g.met = append(g.met, make([]*meeting, g.lanes)...)
 	}
-	// Most often the same work-items meet again, and nobody else needs their clock as it was.
+	// Usually the same work-items meet again and no other shares their clock, so it can be
+	// updated in place.
 	now := g.met[lanes[0]]
 	if now == nil || now.holders != len(lanes) || slices.ContainsFunc(lanes, func(lane int) bool { return g.met[lane] != now }) {
 		now = g.mergeMeetings(lanes, size)
@@ -42,7 +45,8 @@ func (g *Group) Meet(lanes []int) {
 	}
 }
 
-// mergeMeetings gives some lanes of a sub-group a new clock, which holds all that any of them knew.
+// mergeMeetings gives some lanes of a sub-group a new vector clock, which is the join of their
+// old ones.
 func (g *Group) mergeMeetings(lanes []int, subGroupSize int) *meeting {
 	now := &meeting{before: make([]stamp, subGroupSize), holders: len(lanes)}
 	var merged *meeting
@@ -63,7 +67,8 @@ func (g *Group) mergeMeetings(lanes []int, subGroupSize int) *meeting {
 	return now
 }
 
-// lastMeeting returns nil if a lane has only met its whole sub-group, or nobody.
+// lastMeeting returns a lane's latest meeting with part of its sub-group, or nil if it has had
+// none.
 func (g *Group) lastMeeting(lane int) *meeting {
 	if len(g.met) == 0 {
 		return nil
@@ -71,7 +76,7 @@ func (g *Group) lastMeeting(lane int) *meeting {
 	return g.met[lane]
 }
 
-// meetingRelease returns a release of what a lane knows from its meetings.
+// meetingRelease returns a release of the accesses that happen before a lane's latest meeting.
 func (g *Group) meetingRelease(lane int) release {
 	m := g.lastMeeting(lane)
 	if m == nil {

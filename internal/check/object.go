@@ -29,26 +29,28 @@ type Object struct {
 
 	owner  memory.Owner // nil if there is no object, or its details are gone
 	view   memory.View
-	store  *store // nil if accesses need the long way round
+	store  *store // nil if every access must take the slow path
 	stride uint64 // between the lanes' copies of a private object
 	origin *memory.Origin
 }
 
-// Objects that are in no address space get an address here, in a window so
-// large that a stray index stays in it.
+// Variables and sub-buffers have no address of their own, so a launch gives each a synthetic
+// one. Each lies in its own window of addresses, so large that an out-of-bounds index still
+// identifies the object.
 const (
-	// SpaceShift is where the [Space.Tag] in such an address starts. Every other
-	// address has a smaller number there.
+	// SpaceShift is the bit position of the [Space.Tag] in a synthetic address. In every real
+	// address those bits hold a smaller number.
 	SpaceShift = 60
 	windowSize = 1 << 40
-	// keptAlignment is how much of its alignment a sub-buffer keeps.
+	// keptAlignment is the largest alignment that a sub-buffer's synthetic address preserves.
 	keptAlignment = 1 << 20
 )
 
 // Tag returns the top bits of the addresses that a launch makes in the space.
 func (s Space) Tag() uint64 { return 8 + uint64(s) }
 
-// window returns the number of the window that an address is in, if it is in one.
+// window returns the number of the window that holds a synthetic address, or the largest
+// uint64 for any other address.
 func window(address uint64) uint64 {
 	if address>>SpaceShift < Global.Tag() {
 		return math.MaxUint64
@@ -64,7 +66,8 @@ func (o *Object) Name() string {
 	return o.owner.Name()
 }
 
-// Exists reports whether the object is more than a place where there is none.
+// Exists reports whether o is a real object, not the placeholder that [Group.Find] returns for
+// a wild address.
 func (o *Object) Exists() bool { return o.view.Block != nil }
 
 // Holds reports whether size bytes at an address lie in the object.
@@ -73,7 +76,7 @@ func (o *Object) Holds(address, size uint64) bool {
 	return offset <= o.Size && size <= o.Size-offset
 }
 
-// offsetOf returns where in the object's block a lane finds an address.
+// offsetOf converts an address, as a lane sees it, to an offset in the object's block.
 func (o *Object) offsetOf(lane int, address uint64) uint64 {
 	return o.view.Offset + uint64(lane)*o.stride + address - o.Base
 }
@@ -130,7 +133,7 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 			c.stores = map[*memory.Block]*store{}
 		}
 		s = newStore(block, Global)
-		s.trial, s.alone = c.trial, c.launch.Items() == 1
+		s.trial, s.singleItem = c.trial, c.launch.Items() == 1
 		s.readOnly = c.written != nil && !c.written[block]
 		c.stores[block] = s
 		c.touched = append(c.touched, s)
@@ -138,8 +141,8 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 	return s
 }
 
-// WritesOnlyTo promises, before any access, that the kernel writes to no global
-// memory but these objects. Reads of the rest cannot race, so they cost less.
+// WritesOnlyTo promises that the kernel writes to no global memory but these objects. Reads of
+// other objects cannot race, so they need no shadow cells. Call it before any access.
 func (c *Checker) WritesOnlyTo(objects []*Object) {
 	written := map[*memory.Block]bool{}
 	for _, o := range objects {
@@ -154,11 +157,12 @@ func (c *Checker) WritesOnlyTo(objects []*Object) {
 	}
 }
 
-// OnlyAtomicsBut promises, after [Checker.WritesOnlyTo] and before any access, that
-// the kernel reaches global memory only by atomics that are not [Atomic.Confined],
-// except for these objects. The rest cannot race. If these are not written either,
-// and no plain access goes to local memory, no order need be kept at all.
-func (c *Checker) OnlyAtomicsBut(objects []*Object, local bool) {
+// AtomicOnlyExcept promises that, apart from these objects, the kernel accesses global memory
+// only through atomics that are not [Atomic.Confined], so that the other objects cannot race.
+// The flag local says whether it accesses local memory non-atomically. If nothing is left that
+// can race, the checker stops tracking releases. Call it after [Checker.WritesOnlyTo] and
+// before any access.
+func (c *Checker) AtomicOnlyExcept(objects []*Object, local bool) {
 	if c.written == nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.store == nil }) {
 		return
 	}
@@ -203,8 +207,8 @@ func (o Object) instantiate(lanes int) *Object {
 	return &o
 }
 
-// Find returns the object that an address lies in or has strayed from. If there
-// is none, it returns an empty one for which [Object.Exists] is false.
+// Find returns the object that an address lies in or near. If there is none, it returns a
+// placeholder for which [Object.Exists] is false.
 func (g *Group) Find(address uint64) *Object {
 	if window := window(address); window < uint64(len(g.variables)) && g.variables[window] != nil {
 		return g.variables[window]
@@ -223,23 +227,24 @@ func (c *Checker) Find(address uint64) *Object {
 	block := c.launch.Space.Find(address)
 	switch {
 	case block == nil:
-		return c.ownerless(memory.View{})
+		return c.placeholder(memory.View{})
 	case block.Owner() == nil:
-		return c.ownerless(block.View())
+		return c.placeholder(block.View())
 	}
-	if c.recent = c.objects[block.View()]; c.recent == nil {
+	c.recent = c.objects[block.View()]
+	if c.recent == nil {
 		c.recent = c.global(block.View())
 	}
 	return c.recent
 }
 
-// ownerless returns an object that does not exist. It reuses the last, as a kernel
-// with a bad pointer asks at every access.
-func (c *Checker) ownerless(view memory.View) *Object {
-	if c.stray == nil || c.stray.view != view {
-		c.stray = &Object{view: view}
+// placeholder returns an object without an owner, for a wild or long-freed address. It reuses
+// the previous one, because a kernel with a bad pointer asks at every access.
+func (c *Checker) placeholder(view memory.View) *Object {
+	if c.lastPlaceholder == nil || c.lastPlaceholder.view != view {
+		c.lastPlaceholder = &Object{view: view}
 	}
-	return c.stray
+	return c.lastPlaceholder
 }
 
 // Locate returns the object's name and the offset of an address in it, or

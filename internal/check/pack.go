@@ -2,44 +2,47 @@ package check
 
 import "slices"
 
-// Stamps take up to 16 times the room of the words that they are about. But
-// neighbouring words are mostly touched by neighbouring work-items, and then left
-// alone, so the stamps of older tiles are packed as arithmetic progressions: one
-// for an array of words, and several interleaved for an array of structs.
+// Shadow cells take up to 16 times the space of the memory that they describe. But
+// neighbouring words are mostly accessed by neighbouring work-items and then left alone, so
+// the cells of older tiles are compressed into arithmetic progressions: one for an array of
+// words, and several interleaved ones for an array of structs.
 const (
-	maxUnpacked   = 32  // tiles of a store
-	maxUnpackings = 2   // of a tile; after that it stays as it is
-	minMeanRun    = 8   // cells for each stamp that is kept; less does not pay
+	maxUnpacked   = 32  // tiles of one store that stay uncompressed
+	maxUnpackings = 2   // times a tile is unpacked before it is left that way
+	minMeanRun    = 8   // cells per stored stamp, below which packing does not pay
 	maxPeriod     = 256 // cells
 )
 
-// run is cells that each hold step more than the one a period before, or zero if that does.
+// run is a sequence of cells in which each holds step more than the cell one period earlier,
+// or zero if that cell is zero.
 type run struct {
 	step  stamp
 	count int
 }
 
-// progressions is cells as runs.
+// progressions is a compressed array of shadow cells.
 type progressions struct {
 	period int
 	runs   []run
 	heads  []stamp // the first period of each run
 }
 
-// packedCells stands for each of [tile.plainCells].
+// packedCells holds the compressed form of each array in [tile.plainCells].
 type packedCells [4]progressions
 
-// plainCells returns the cells of plain accesses, with first[kind] at that kind.
+// plainCells returns the shadow cells of non-atomic accesses. Index Read and index Write are
+// the first slots of those kinds.
 func (t *tile) plainCells() [4]*[]stamp {
 	return [4]*[]stamp{&t.first[Read], &t.first[Write], &t.second[Read], &t.second[Write]}
 }
 
 // makeRoomFor notes that a tile is in use, and packs the oldest if there are many.
 func (s *store) makeRoomFor(t *tile) {
-	if s.space != Global || s.readOnly || s.alone || s.atomic || t.unpackings >= maxUnpackings {
+	if s.space != Global || s.readOnly || s.singleItem || s.atomic || t.unpackings >= maxUnpackings {
 		return
 	}
-	if s.unpacked = append(s.unpacked, t); len(s.unpacked) > maxUnpacked {
+	s.unpacked = append(s.unpacked, t)
+	if len(s.unpacked) > maxUnpacked {
 		s.unpacked[0].pack()
 		s.unpacked = s.unpacked[1:]
 	}
@@ -73,7 +76,7 @@ func periodOf(cells []stamp) int {
 	return 1
 }
 
-// fill packs cells, unless the runs are too short.
+// fill compresses cells into p. It returns false if the runs are too short to save space.
 func (p *progressions) fill(cells []stamp, period int) bool {
 	*p = progressions{period: period}
 	for most := len(cells) / minMeanRun; len(cells) > 0; {

@@ -1,27 +1,29 @@
 package check
 
-// release names a node in the graph of what atomics have published. Zero is none.
+// release identifies a node in the release graph, and stands for a set of accesses that an
+// atomic has published. Zero is the empty set.
 //
-// Vector clocks would cost time in proportion to the number of work-items at
-// every atomic. Adding a node is constant, and the graph is searched only for an
-// access that would otherwise be a race.
+// Vector clocks would make every atomic cost time in proportion to the number of work-items.
+// Adding a node takes constant time, and the graph is searched only for an access that would
+// otherwise be reported as a race.
 type release uint32
 
-// node stands for the accesses that some work-items made before a time, and for
-// all that its two parents stand for. Parents are older, and have smaller numbers.
+// node covers the accesses that some work-items made before a certain time, and all that its
+// two parents cover. Parents are older, so they have smaller numbers.
 type node struct {
 	left, right release
-	// claim has the time and one of the work-items. In place of a site, it has a
-	// scope and the [Fence] of the memory that it speaks for.
+	// claim is a stamp with that time and one of the work-items. Its site bits hold a scope
+	// and the [Fence] of the memory spaces that the node covers.
 	claim stamp
 }
 
-// scope says which work-items a node speaks for.
+// scope says which work-items a node covers.
 type scope uint8
 
 const (
 	itemScope scope = iota
-	// memberScope is one work-item too, but the node is made later than the time that it claims.
+	// memberScope also covers one work-item, but the node was created after the time in its
+	// claim.
 	memberScope
 	subGroupScope
 	groupScope
@@ -29,12 +31,12 @@ const (
 
 func claim(who stamp, scope scope, fence Fence) stamp { return who | stamp(scope)<<8 | stamp(fence) }
 
-func (n *node) scope() scope               { return scope(n.claim >> 8) }
-func (n *node) speaksFor(space Space) bool { return Fence(n.claim)&(1<<space) != 0 }
+func (n *node) scope() scope                 { return scope(n.claim >> 8) }
+func (n *node) coversSpace(space Space) bool { return Fence(n.claim)&(1<<space) != 0 }
 
 const (
 	chunkNodes = 1 << 12
-	// maxReleases take 2 GiB.
+	// maxReleases limits the graph to 2 GiB.
 	maxReleases = 1 << 27
 )
 
@@ -43,8 +45,8 @@ type graph struct {
 	chunks [][]node
 	last   release
 	limit  release
-	// answers holds what long searches have found, so that later ones can stop there.
-	answers map[question]bool
+	// results caches the outcome of long searches, so that later ones can stop early.
+	results map[query]bool
 }
 
 func (g *graph) node(r release) *node { return &g.chunks[(r-1)/chunkNodes][(r-1)%chunkNodes] }
@@ -56,7 +58,7 @@ func (g *graph) add(n node) release {
 	case g.full():
 		return n.left
 	case g.last == 0:
-		g.chunks = [][]node{nil} // most launches need few
+		g.chunks = [][]node{nil} // Start small, since most launches need few nodes.
 	case g.last%chunkNodes == 0:
 		g.chunks = append(g.chunks, make([]node, 0, chunkNodes))
 	}
@@ -66,7 +68,8 @@ func (g *graph) add(n node) release {
 	return g.last
 }
 
-// join returns a release that stands for two others.
+// join returns a release that covers both of two others. It avoids adding a node where one
+// obviously includes the other.
 func (g *graph) join(old, recent release) release {
 	switch {
 	case old == 0:
@@ -85,7 +88,8 @@ func (g *graph) join(old, recent release) release {
 	return g.add(node{left: recent, right: old})
 }
 
-// addBarrier returns a release of what a party did before its last barriers, and of known.
+// addBarrier returns a release that covers known and what a group or sub-group did before its
+// last barriers.
 func (g *graph) addBarrier(known release, scope scope, lane stamp, fenced fences) release {
 	if fenced[Global] == fenced[Local] {
 		return g.add(node{left: known, claim: claim(fenced[Global]+lane, scope, GlobalFence|LocalFence)})

@@ -10,22 +10,23 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// maxFaults is how many different faults of a launch are told apart. Later ones
-// are folded by kind alone.
+// maxFaults is how many distinct faults of a launch get a finding each. Later ones are merged
+// into one finding for each kind.
 const maxFaults = 100
 
 // nullPage is how far from 0 an address still counts as a null pointer.
 const nullPage = 1 << 16
 
-// fault is what equal faults have in common.
+// fault is the key by which repeats of a fault are merged into one finding.
 type fault struct {
 	kind   finding.Kind
 	site   Site
-	object uint64 // its base
+	object uint64 // the object's base address
 	detail string
 }
 
-// fold counts a fault if one like it has been reported.
+// fold reports whether a fault needs no new finding, because it repeats an earlier one or the
+// checker runs speculatively. It counts the repeat, or spoils the trial.
 func (c *Checker) fold(f fault) bool {
 	if c.spoil() {
 		return true
@@ -80,8 +81,8 @@ func withOwner(owner memory.Owner, notes ...finding.Note) []finding.Note {
 	return append(notes, owner.Notes()...)
 }
 
-// fail reports a faulty access, which is described by what follows "read of 4
-// bytes".
+// fail reports a faulty access. The function describe completes a message that begins like
+// "read of 4 bytes".
 func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
 	c := g.checker
 	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
@@ -102,7 +103,7 @@ func (a *Access) place() string {
 	return fmt.Sprintf("at offset %d of %s", int64(a.Address-a.Object.Base), a.Object.Name())
 }
 
-func (g *Group) refuse(a *Access, kind Kind, size uint64) {
+func (g *Group) reportRefused(a *Access, kind Kind, size uint64) {
 	o, verdict := a.Object, finding.OutOfBounds
 	if o.Exists() && o.view.Block.Freed() {
 		verdict = finding.UseAfterFree
@@ -138,16 +139,18 @@ func (g *Group) misaligned(a *Access, kind Kind, size uint64) {
 	})
 }
 
-// race reports that an access, done bytes into it, races with an earlier one.
-// Races on one object that share a site are folded.
+// race reports that the byte at offset done of an access races with an earlier access. Races
+// on one object that share a site are merged.
 func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind Kind) {
 	c := g.checker
-	if g.Toil += toilSteps; g.diverged && other-g.start < c.clock.groupUnit {
-		return // what follows from the divergence is no further fault
+	g.SlowSteps += slowPathSteps
+	if g.diverged && other-g.start < c.clock.groupUnit {
+		return // This is a consequence of the divergence, which has been reported.
 	}
 	mine := fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}
 	theirs := mine
-	if theirs.site = other.site(); theirs.site != 0 {
+	theirs.site = other.site()
+	if theirs.site != 0 {
 		theirs.site = c.source.Resolve(theirs.site)
 	}
 	if c.fold(mine) || theirs.site != 0 && c.fold(theirs) {
@@ -156,13 +159,14 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 	at := *a
 	at.Address += done
 	me := g.stamp(a.Lane, mine.site)
-	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.unfenced(other, a.Object.Space)),
+	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.missingFenceHint(other, a.Object.Space)),
 		withOwner(a.Object.owner, c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))...)
 	c.folded[theirs] = c.folded[mine]
 }
 
-// unfenced explains a race that the author may think a barrier prevents.
-func (g *Group) unfenced(earlier stamp, space Space) string {
+// missingFenceHint returns an explanation if a barrier lies between two racing accesses but
+// does not fence their memory space. Otherwise it returns "".
+func (g *Group) missingFenceHint(earlier stamp, space Space) string {
 	if earlier-g.start >= max(g.fenced[Global], g.fenced[Local])-g.start {
 		return ""
 	}
@@ -189,8 +193,8 @@ func (g *Group) uninitialized(lane int, site Site, use string, origin *memory.Or
 	}
 }
 
-// Divergence reports that a lane waits, at a barrier or a collective, for one
-// that does not come. The caller lets the waiting lanes go on.
+// Divergence reports that a lane waits at a barrier or collective that the lane absent never
+// reaches. The caller then lets the waiting lanes continue.
 func (g *Group) Divergence(what string, lane int, site Site, absent int) {
 	c := g.checker
 	g.diverged = true
@@ -201,8 +205,8 @@ func (g *Group) Divergence(what string, lane int, site Site, absent int) {
 	}
 }
 
-// Disagreement reports that two lanes pass different arguments to what they must do
-// together.
+// Disagreement reports that two lanes pass different arguments to a collective that requires
+// the same from all.
 func (g *Group) Disagreement(what string, lane int, site Site, other int) {
 	c := g.checker
 	g.diverged = true
@@ -222,7 +226,7 @@ func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() str
 	}
 }
 
-// Abort reports what cuts the launch short, and marks it as failed.
+// Abort reports a fault that ends the launch early, and marks the launch as failed.
 func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, message string) {
 	c := g.checker
 	if c.spoil() {

@@ -1,25 +1,27 @@
 package check
 
-// effort is how hard to look for an order through atomics.
-type effort bool
+// searchDepth says how much of the release graph a happens-before test may search.
+type searchDepth bool
 
 const (
-	glance   effort = false // at the nearest releases, which may miss it
-	thorough effort = true
+	shallowSearch searchDepth = false // only the nearest nodes, so it may miss an order
+	fullSearch    searchDepth = true
 )
 
-// nearby is how many nodes cost less to look at than to keep track of.
+// nearby is the number of nodes that a shallow search visits. So few are cheaper to visit
+// again than to cache.
 const nearby = 8
 
-// question asks whether a release stands for an access.
-type question struct {
+// query asks whether the release root covers an earlier access.
+type query struct {
 	root    release
 	space   Space
 	earlier stamp
 }
 
-// party names the work-items in a scope around the one that made a stamp.
-func (c *Checker) party(scope scope, s stamp) stamp {
+// scopeKey identifies the work-item, sub-group or group, according to scope, that made a
+// stamp.
+func (c *Checker) scopeKey(scope scope, s stamp) stamp {
 	lane := s & c.clock.laneMask
 	switch scope {
 	case subGroupScope:
@@ -32,21 +34,23 @@ func (c *Checker) party(scope scope, s stamp) stamp {
 
 func (c *Checker) timeOf(n *node) stamp { return n.claim & -c.clock.tick }
 
-// answers reports whether a node itself stands for an access.
-func (c *Checker) answers(n *node, q question) bool {
-	return n.speaksFor(q.space) && q.earlier < c.timeOf(n) && c.party(n.scope(), q.earlier) == c.party(n.scope(), n.claim)
+// covers reports whether a node itself, without its parents, covers the access in q.
+func (c *Checker) covers(n *node, q query) bool {
+	return n.coversSpace(q.space) && q.earlier < c.timeOf(n) && c.scopeKey(n.scope(), q.earlier) == c.scopeKey(n.scope(), n.claim)
 }
 
-// precedes reports whether a node is known to have been made before an access.
+// precedes reports whether a node is known to be older than an access. If so, neither it nor
+// any older node can cover the access.
 func (c *Checker) precedes(n *node, access stamp) bool {
 	return n.scope() == itemScope && (n.claim^access)&-c.clock.groupUnit == 0 && c.timeOf(n) <= access
 }
 
-func (c *Checker) glance(q question) bool {
+// coversNearby reports whether one of the nodes nearest to the root covers the access in q.
+func (c *Checker) coversNearby(q query) bool {
 	queue := append(make([]release, 0, 2*nearby+1), q.root)
 	for i := 0; q.root != 0 && i < min(len(queue), nearby); i++ {
 		n := c.graph.node(queue[i])
-		if c.answers(n, q) {
+		if c.covers(n, q) {
 			return true
 		}
 		for _, parent := range [...]release{n.left, n.right} {
@@ -58,25 +62,26 @@ func (c *Checker) glance(q question) bool {
 	return false
 }
 
-// search walks the graph from one root, nearest first, and only as far as each
-// question needs.
+// search is a breadth-first walk of the release graph from one root. It goes only as far as
+// each query needs, and resumes there for the next query with the same root.
 type search struct {
 	root    release
 	queue   []release
-	skipped []release          // as of no use to the last question
-	seen    map[release]uint64 // a bit for each, in runs of 64
-	before  map[stamp]fences   // by party
+	skipped []release          // nodes that could not answer the last query
+	seen    map[release]uint64 // a bitmap of the queued nodes, in words of 64
+	before  map[stamp]fences   // the latest time covered so far, by scopeKey
 }
 
-// finds answers a question, which no release up to tooOld can.
-func (s *search) finds(g *Group, q question, tooOld release) (found bool) {
+// finds reports whether the query's root covers its access. Releases numbered tooOld or lower
+// are known not to, and are skipped.
+func (s *search) finds(g *Group, q query, tooOld release) (found bool) {
 	c := g.checker
 	if q.root <= tooOld {
 		return false
 	}
 	s.resume(q.root)
 	for scope := itemScope; scope <= groupScope; scope++ {
-		if q.earlier < s.before[c.party(scope, q.earlier)][q.space] {
+		if q.earlier < s.before[c.scopeKey(scope, q.earlier)][q.space] {
 			return true
 		}
 	}
@@ -88,17 +93,18 @@ func (s *search) finds(g *Group, q question, tooOld release) (found bool) {
 		if c.precedes(c.graph.node(r), q.earlier) {
 			tooOld = max(tooOld, r)
 		}
-		if answer, known := c.graph.answers[question{r, q.space, q.earlier}]; known || r <= tooOld {
+		if answer, known := c.graph.results[query{r, q.space, q.earlier}]; known || r <= tooOld {
 			found, s.skipped = answer, append(s.skipped, r)
 		} else {
-			found = c.answers(s.visit(c, r), q)
+			found = c.covers(s.visit(c, r), q)
 		}
 	}
-	if g.Toil += toilSteps * uint64(visited); visited > nearby {
-		if c.graph.answers == nil {
-			c.graph.answers = map[question]bool{}
+	g.SlowSteps += slowPathSteps * uint64(visited)
+	if visited > nearby {
+		if c.graph.results == nil {
+			c.graph.results = map[query]bool{}
 		}
-		c.graph.answers[q] = found
+		c.graph.results[q] = found
 	}
 	return found
 }
@@ -107,7 +113,7 @@ func (s *search) resume(root release) {
 	if s.root == root {
 		return
 	}
-	if s.seen == nil || len(s.seen)+len(s.before) > 16*nearby { // clearing takes as long as the map has ever been
+	if s.seen == nil || len(s.seen)+len(s.before) > 16*nearby { // Clearing a map costs as much as its largest size so far.
 		s.seen, s.before = map[release]uint64{}, map[stamp]fences{}
 	}
 	clear(s.seen)
@@ -126,10 +132,10 @@ func (s *search) visit(c *Checker, r release) *node {
 	if n.claim == 0 {
 		return n
 	}
-	who := c.party(n.scope(), n.claim)
+	who := c.scopeKey(n.scope(), n.claim)
 	known := s.before[who]
 	for space := Global; space <= Local; space++ {
-		if n.speaksFor(space) {
+		if n.coversSpace(space) {
 			known[space] = max(known[space], c.timeOf(n))
 		}
 	}

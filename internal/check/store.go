@@ -10,7 +10,8 @@ import (
 // Kind is a kind of access.
 type Kind uint8
 
-// The kinds of access. An atomic update counts as an AtomicWrite.
+// The kinds of access. An atomic update counts as an AtomicWrite. The values are bit
+// sets: Write is the bit for writing, and AtomicRead the bit for being atomic.
 const (
 	Read Kind = iota
 	Write
@@ -20,6 +21,7 @@ const (
 )
 
 func (k Kind) writes() bool { return k&Write != 0 }
+func (k Kind) atomic() bool { return k&AtomicRead != 0 }
 
 func (k Kind) String() string {
 	return [kinds]string{"read", "write", "atomic read", "atomic write"}[k]
@@ -32,58 +34,59 @@ const (
 	maxCell   = 1 << maxShift // bytes
 )
 
-// store is a launch's record of one block, in tiles that are made on demand.
+// store holds a launch's shadow memory for one block, in tiles that are made on demand.
 type store struct {
-	block    *memory.Block
-	space    Space
-	origin   *memory.Origin // of a variable's fresh bytes
-	readOnly bool
-	alone    bool // the launch has one work-item
-	atomic   bool // the launch makes no plain access to it
-	trial    *trial
-	shelves  [][]*tile
-	tiles    []*tile // in the order made
+	block      *memory.Block
+	space      Space
+	origin     *memory.Origin // where a variable's uninitialised bytes are said to come from
+	readOnly   bool
+	singleItem bool // the launch has only one work-item, so nothing races
+	atomic     bool // the launch accesses the block only atomically
+	trial      *trial
+	shelves    [][]*tile
+	tiles      []*tile // in the order made
 
 	unpacked []*tile                 // those that may yet be packed, oldest first
-	spare    [maxShift + 1][][]stamp // cells that packing and splitting have freed, by shift
+	spare    [maxShift + 1][][]stamp // arrays of cells for reuse, by shift
 }
 
-// tile is some bytes of a block and the accesses made to them.
+// tile is up to tileSize bytes of a block, together with their shadow cells.
 type tile struct {
-	// Reads that cannot race need only the first three, which share a cache line.
+	// A read that cannot race needs only the first three fields, which share a cache line.
 	data  []byte
-	marks []byte // nil if all of data is initialised
-	// seen stands in for the stamps of accesses that cannot race.
+	marks []byte // non-zero for each uninitialised byte; nil if there are none
+	// seen records, for the footprint, the bytes touched by kinds of access that cannot race
+	// and so have no shadow cells.
 	seen [kinds]*bitmap
 
-	packed   *packedCells // in place of first and second
+	packed   *packedCells // the compressed form of first and second, or nil
 	writable bool
-	// A cell is 1<<shift bytes that have only been accessed together. Cells start
-	// as large as the first access, and are split when a smaller one comes.
+	// Each shadow cell describes 1<<shift bytes that have only been accessed together. Cells
+	// start as wide as the first access, and are split when a narrower one comes.
 	shift uint8
-	// For each kind of access and each cell, first holds an access that no later
-	// one of its kind is known to follow, and second another that did not follow
-	// it. Both are nil until needed.
+	// Each shadow cell has two slots for each kind of access. A new access replaces the one in
+	// first if that happens before it, and otherwise goes in second. Both arrays are nil until
+	// needed.
 	first, second [kinds][]stamp
-	// Every stamp is from a group that starts at earliest or later, and from a time
-	// no later than latest says for its kind.
+	// These bounds let the fast path skip a tile's cells. No stamp is from a group that
+	// started before earliest, or from a time after latest for its kind.
 	earliest stamp
 	latest   [kinds]stamp
 
-	released []release // by atomics, at the first cell of each word
-	witness  []stamp   // of each cell's atomic writes, or nil; see [Group.witnessAtomic]
+	released []release // what atomics have released, at the first cell of each word
+	witness  []stamp   // for each cell, or nil; see witness.go
 
 	store      *store
 	start      uint64
 	page       *memory.Page
-	inPage     uint64 // where in it the tile starts
+	inPage     uint64 // offset of the tile in the page
 	unpackings int
 }
 
 // bitmap has a bit for each byte of a tile.
 type bitmap [tileSize / 64]uint64
 
-// addWord adds an aligned word.
+// addWord sets the bits of an aligned word.
 func (b *bitmap) addWord(at, size uint64) { b[at%tileSize/64] |= (1<<(size%64) - 1) << (at % 64) }
 
 func newStore(block *memory.Block, space Space) *store {
@@ -92,14 +95,14 @@ func newStore(block *memory.Block, space Space) *store {
 
 // tile returns the tile that holds an offset.
 func (s *store) tile(offset uint64, write bool) *tile {
-	if t := s.made(offset); t != nil && t.ready(write) {
+	if t := s.existingTile(offset); t != nil && t.ready(write) {
 		return t
 	}
 	return s.open(offset, write)
 }
 
-// made returns the tile that holds an offset, or nil if there is none yet.
-func (s *store) made(offset uint64) *tile {
+// existingTile returns the tile that holds an offset, or nil if there is none yet.
+func (s *store) existingTile(offset uint64) *tile {
 	if shelf, slot := s.shelves[offset/(tileSize*shelfSize)], offset/tileSize%shelfSize; slot < uint64(len(shelf)) {
 		return shelf[slot]
 	}
@@ -116,10 +119,10 @@ func (s *store) open(offset uint64, write bool) *tile {
 	slot := &(*shelf)[offset/tileSize%shelfSize]
 	if *slot == nil {
 		*slot = &tile{store: s, start: offset &^ (tileSize - 1), shift: maxShift, earliest: math.MaxUint64}
-		if s.readOnly || s.alone {
+		if s.readOnly || s.singleItem {
 			(*slot).seen[Read] = new(bitmap)
 		}
-		if s.alone {
+		if s.singleItem {
 			(*slot).seen[Write] = new(bitmap)
 		}
 		if s.atomic {
@@ -137,7 +140,8 @@ func (s *store) open(offset uint64, write bool) *tile {
 		return t
 	}
 	t.writable = write || s.origin != nil
-	if t.inPage = t.start % memory.PageSize; s.trial != nil {
+	t.inPage = t.start % memory.PageSize
+	if s.trial != nil {
 		s.trial.borrow(t)
 	} else {
 		t.page = s.block.Page(offset, t.writable)
@@ -158,8 +162,8 @@ func (t *tile) within(page []byte) []byte {
 	return page[t.inPage:][:t.size()]
 }
 
-// mark returns the mark for uninitialised bytes from an origin, and makes sure
-// that the tile has marks unless it is 0.
+// mark returns the byte that marks uninitialised data from an origin. If that is not 0, it
+// makes sure that the tile has marks.
 func (t *tile) mark(origin *memory.Origin) byte {
 	mark := t.page.Mark(origin)
 	if mark != 0 && t.marks == nil {
@@ -168,7 +172,7 @@ func (t *tile) mark(origin *memory.Origin) byte {
 	return mark
 }
 
-// forget makes n bytes fresh again.
+// forget makes n bytes uninitialised again.
 func (t *tile) forget(at, n uint64, origin *memory.Origin) {
 	mark := t.mark(origin)
 	fill(t.data[at:at+n], memory.Poison)
@@ -176,7 +180,7 @@ func (t *tile) forget(at, n uint64, origin *memory.Origin) {
 }
 
 func fill(dst []byte, value byte) {
-	const byWords = 64 // after which copying is quicker
+	const byWords = 64 // bytes, beyond which doubling with copy is faster
 	n := 0
 	for ; n < byWords && n+8 <= len(dst); n += 8 {
 		putWord(dst, uint64(n), 8, uint64(value)*0x0101010101010101)
@@ -205,14 +209,15 @@ func (s *store) reset() {
 	}
 }
 
-// fit splits the cells until n bytes at an offset are whole cells.
-func (t *tile) fit(at, n uint64) {
+// splitFor splits the shadow cells, if necessary, so that n bytes at an offset cover whole
+// cells.
+func (t *tile) splitFor(at, n uint64) {
 	if (at|n)&(1<<(t.shift%8)-1) != 0 {
 		t.refine(at | n)
 	}
 }
 
-// refine makes the cells the largest that divide a number.
+// refine splits the shadow cells to the largest power of two that divides multiple.
 func (t *tile) refine(multiple uint64) {
 	by := t.shift - uint8(bits.TrailingZeros64(multiple))
 	t.shift -= by
@@ -252,7 +257,8 @@ func (t *tile) newCells() []stamp {
 	spare, n := &t.store.spare[t.shift], t.cells()
 	if last := len(*spare) - 1; last >= 0 {
 		cells := (*spare)[last]
-		if *spare = (*spare)[:last]; len(cells) == n {
+		*spare = (*spare)[:last]
+		if len(cells) == n {
 			clear(cells)
 			return cells
 		}

@@ -6,18 +6,20 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// stretch is consecutive lanes whose words are evenly spaced in one tile, as most
-// are. Its ends answer for its bounds, and each other check is a small loop.
+// stretch is a run of consecutive lanes whose words are evenly spaced within one tile, which
+// is the usual pattern. Checking its two ends checks the bounds of all, and every other check
+// is a tight loop.
 type stretch struct {
 	lane, count int
-	offset      uint64 // of the first word, in the store
-	step        uint64 // 0 if all have the same word
+	offset      uint64 // of the first word in the store
+	step        uint64 // bytes between words; 0 if all lanes access the same word
 }
 
-// minStretch is how many lanes make up for the work of finding one.
+// minStretch is the fewest lanes for which finding a stretch pays off.
 const minStretch = 8
 
-// stretch returns the one that starts at a vector's first lane, if it is long enough.
+// stretch returns the stretch that starts at a vector's first lane, and whether it is worth
+// using.
 func (c *cursor) stretch(v *Vector) (s stretch, ok bool) {
 	if len(v.Lanes) < minStretch || v.Lanes[len(v.Lanes)-1]-v.Lanes[0] >= len(v.Lanes) {
 		return s, false
@@ -26,7 +28,7 @@ func (c *cursor) stretch(v *Vector) (s stretch, ok bool) {
 	index, flip := v.Index[lane:][:len(v.Lanes)], c.flip
 	next, difference := index[0]^flip, index[1]^flip-(index[0]^flip)
 	step, first := difference*c.scale, c.offset(index[0])
-	if first == astray || step > tileSize/minStretch || step&c.alignment != 0 {
+	if first == badOffset || step > tileSize/minStretch || step&c.alignment != 0 {
 		return s, false
 	}
 	s = stretch{lane, len(index), first + uint64(lane)*v.Object.stride, step + v.Object.stride}
@@ -40,12 +42,14 @@ func (c *cursor) stretch(v *Vector) (s stretch, ok bool) {
 		}
 		next += difference
 	}
-	// One that the end of the tile cuts short is worth it for the sake of the next.
+	// A stretch that the end of the tile cuts short is still used, so that the next can start
+	// in the following tile.
 	worthwhile := s.count >= minStretch || s.step <= tileSize/minStretch && s.offset%tileSize+uint64(s.count)*s.step >= tileSize
-	return s, worthwhile && c.offset(index[s.count-1]) != astray
+	return s, worthwhile && c.offset(index[s.count-1]) != badOffset
 }
 
-// gatherStretch reports whether it could do all the lanes. If not, it has done none.
+// gatherStretch reads the words of a stretch into dst. It returns false, with dst unchanged,
+// if the lanes need a slower path.
 func gatherStretch[W word](c *cursor, s stretch, seen bool, dst []uint64) bool {
 	size, at := uint64(unsafe.Sizeof(W(0))), s.offset%tileSize
 	t := c.store.tile(s.offset, false)
@@ -100,7 +104,7 @@ func scatterStretch[W word](c *cursor, s stretch, src []uint64) bool {
 	return true
 }
 
-// column is one cell of each word of a stretch, and the stamps for them.
+// column selects the same shadow cell of each word in a stretch. The first lane's stamp is me.
 type column struct {
 	cell, end, step uint64
 	me              stamp
@@ -115,12 +119,14 @@ func (c *cursor) columns(s stretch) (column, uint64) {
 
 func (c *cursor) recordReads(s stretch) bool {
 	if s.step == 0 {
-		// What two readers plainly follow, all do.
-		at, toil := s.offset%tileSize, c.group.Toil
-		return c.admit(c.stamp(s.lane), at, false) && c.admit(c.stamp(s.lane+s.count-1), at, false) && c.group.Toil == toil
+		// All lanes read one word. If its writes happen before both the first and the last
+		// lane without the slow test, they do so for every lane, and two readers fill the
+		// cell's slots.
+		at, slowSteps := s.offset%tileSize, c.group.SlowSteps
+		return c.tryRecord(c.stamp(s.lane), at, false) && c.tryRecord(c.stamp(s.lane+s.count-1), at, false) && c.group.SlowSteps == slowSteps
 	}
 	first, n := c.columns(s)
-	if !c.plain || !c.followsColumns(c.writes, first, n) {
+	if !c.nonAtomicOnly || !c.followsColumns(c.writes, first, n) {
 		return false
 	}
 	for i := range n {
@@ -140,7 +146,7 @@ func (c *cursor) recordReads(s stretch) bool {
 
 func (c *cursor) recordWrites(s stretch) bool {
 	first, n := c.columns(s)
-	if !c.plain || !c.followsColumns(c.writes, first, n) || !c.followsColumns(c.reads, first, n) {
+	if !c.nonAtomicOnly || !c.followsColumns(c.writes, first, n) || !c.followsColumns(c.reads, first, n) {
 		return false
 	}
 	for i := range n {
@@ -152,7 +158,8 @@ func (c *cursor) recordWrites(s stretch) bool {
 	return true
 }
 
-// followsColumns reports whether [cursor.follows] holds throughout n columns, if there are any cells.
+// followsColumns reports whether [horizon.follows] holds for every cell in n columns. It is
+// true if cells is nil.
 func (c *cursor) followsColumns(cells []stamp, first column, n uint64) bool {
 	for i := uint64(0); cells != nil && i < n; i++ {
 		for cell, me := first.cell+i, first.me; cell < first.end; cell, me = cell+first.step, me+laneUnit {

@@ -9,16 +9,17 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// trial is one part of a launch that runs beside the others. It writes to copies
-// of global memory, and a fault spoils it instead of being reported.
+// trial is the speculative run of some of a launch's work-groups, in parallel with other
+// trials. It writes to private copies of global memory. A fault is not reported but spoils the
+// trial, and the caller then runs the launch sequentially.
 type trial struct {
-	pages   *sync.Mutex // shared, since reading a fresh page makes it
+	pages   *sync.Mutex // shared by all trials, since reading a page may create it
 	spoiled bool
 }
 
-// Try makes trials of checkers that have just been started on one launch. Each may
-// then run some of its work-groups on a goroutine of its own, provided that they
-// make no atomic access to global memory.
+// Try turns checkers that have just been started on one launch into trials. Each may then run
+// some of the work-groups on its own goroutine, provided that they make no atomic access to
+// global memory.
 func Try(parts []*Checker) {
 	pages := new(sync.Mutex)
 	for _, c := range parts {
@@ -45,10 +46,10 @@ func (tr *trial) borrow(t *tile) {
 	}
 }
 
-// Commit ends trials, given in the order of their work-groups. If none met a fault
-// or touched a byte that another wrote, they did just what one checker would have:
-// it applies their writes and adds their footprint to out. Otherwise it changes
-// nothing and returns false.
+// Commit ends trials, which are given in the order of their work-groups. If none met a fault
+// or accessed a byte that another wrote, the result equals that of a sequential run, so Commit
+// applies their writes and adds their footprint to out. Otherwise it changes nothing and
+// returns false.
 func Commit(parts []*Checker, out *launch.Outcome) bool {
 	var whole []launch.Footprint
 	place, written := map[*memory.Block]int{}, map[*store][]memory.Range{}
@@ -94,7 +95,7 @@ func merge(a, b []memory.Range) (merged []memory.Range) {
 	return merged
 }
 
-// aliased reports whether two of the blocks are the same host memory.
+// aliased reports whether two of the blocks overlap in host memory.
 func aliased(footprints []launch.Footprint) bool {
 	hosts := slices.DeleteFunc(slices.Clone(footprints), func(f launch.Footprint) bool { return f.Block.Kind() != memory.Host })
 	slices.SortFunc(hosts, func(a, b launch.Footprint) int { return cmp.Compare(a.Block.Address(), b.Block.Address()) })
@@ -106,7 +107,8 @@ func aliased(footprints []launch.Footprint) bool {
 	return false
 }
 
-// apply copies what a trial wrote to the block. The tiles are in order.
+// apply copies the ranges that a trial wrote back to the block. The store's tiles must be
+// sorted by offset.
 func (s *store) apply(written []memory.Range) {
 	tiles := s.tiles
 	for _, r := range written {

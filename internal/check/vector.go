@@ -2,14 +2,13 @@ package check
 
 import "unsafe"
 
-// Vector is the same access made by some lanes, each at its own address.
+// Vector is one instruction's access by several lanes, each at its own address.
 //
-// The functions that take one are a short cut for the common case: an aligned
-// word of 1, 2, 4 or 8 bytes that is in bounds, initialised and in no race. They
-// take lanes off the vector until they come to one for which that is not plain.
-// The caller takes that lane through [Group.Read], [Group.Write] or
-// [Group.Atomic], which make the findings. Their slices have a value for each lane
-// of the group.
+// The methods that take a Vector are a fast path for the common case: an aligned word of 1, 2,
+// 4 or 8 bytes that is in bounds, initialised and free of races. They remove lanes from the
+// front of Lanes as they serve them, and stop at the first that they cannot. The caller passes
+// that lane to [Group.Read], [Group.Write] or [Group.Atomic], which report the findings.
+// Slices of values are indexed by lane.
 type Vector struct {
 	Word
 	Object *Object
@@ -19,7 +18,7 @@ type Vector struct {
 	Base, Flip, Scale uint64
 }
 
-// word makes the size a constant in each loop.
+// word is the type parameter that makes the access size a constant in each loop.
 type word interface {
 	uint8 | uint16 | uint32 | uint64
 }
@@ -43,7 +42,7 @@ func gather[W word](g *Group, v *Vector, dst []uint64) {
 	if !c.open(g, v, Read) {
 		return
 	}
-	seen := v.Object.Space != Private && !v.Unseen
+	seen := v.Object.Space != Private && !v.MaybeUnused
 	for s, ok := c.stretch(v); ok && gatherStretch[W](&c, s, seen, dst); s, ok = c.stretch(v) {
 		v.Lanes = v.Lanes[s.count:]
 	}
@@ -65,8 +64,8 @@ func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 		switch cell := at / size; {
 		case t.marks != nil && getWord(t.marks, at, size) != 0:
 			return v.Lanes[i:]
-		case c.others || c.writes != nil && !c.follows(me, c.writes[cell]):
-			if !c.admit(me, at, false) {
+		case c.needsFullCheck || c.writes != nil && !c.follows(me, c.writes[cell]):
+			if !c.tryRecord(me, at, false) {
 				return v.Lanes[i:]
 			}
 		case c.follows(me, c.own[cell]):
@@ -81,24 +80,24 @@ func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 	return nil
 }
 
-// gatherUnshared makes reads that cannot race. It keeps nothing from one lane to
-// the next, so the processor can wait for many scattered ones at once.
+// gatherUnshared makes reads that cannot race. No iteration depends on the previous one, so
+// the processor can overlap the cache misses of scattered reads.
 func gatherUnshared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
-		if offset == astray {
+		if offset == badOffset {
 			return v.Lanes[i:]
 		}
 		offset += uint64(lane) * stride
-		t, at := s.made(offset), offset%tileSize
+		t, at := s.existingTile(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, false)
 		}
 		if t.marks != nil && getWord(t.marks, at, size) != 0 {
 			return v.Lanes[i:]
 		}
-		if t.seen[Read] != nil && !v.Unseen {
+		if t.seen[Read] != nil && !v.MaybeUnused {
 			t.seen[Read].addWord(at, size)
 		}
 		dst[lane] = getWord(t.data, at, size)
@@ -144,12 +143,13 @@ func scatterShared[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 		}
 		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case !c.others && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
+		case !c.needsFullCheck && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
 			c.own[cell] = me
-		case !c.admit(me, at, W(getWord(t.data, at, size)) == W(src[lane])):
+		case !c.tryRecord(me, at, W(getWord(t.data, at, size)) == W(src[lane])):
 			return v.Lanes[i:]
 		}
-		if putWord(t.data, at, size, src[lane]); t.marks != nil {
+		putWord(t.data, at, size, src[lane])
+		if t.marks != nil {
 			putWord(t.marks, at, size, 0)
 		}
 	}
@@ -160,11 +160,11 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
-		if offset == astray {
+		if offset == badOffset {
 			return v.Lanes[i:]
 		}
 		offset += uint64(lane) * stride
-		t, at := s.made(offset), offset%tileSize
+		t, at := s.existingTile(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, true)
 		}
@@ -174,8 +174,8 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 	return nil
 }
 
-// Modify is a short cut for [Group.Atomics] that orders nothing, for an operation whose
-// Update always stores combine(old, operand, constant).
+// Modify is a faster [Group.Atomics] for an operation whose Update always stores combine(old,
+// operand, constant). It serves no lanes if the kernel may synchronise through atomics.
 func (g *Group) Modify(v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) {
 	var c cursor
 	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {
@@ -191,7 +191,7 @@ func (g *Group) Modify(v *Vector, op *Atomic, operands, dst []uint64, combine fu
 
 func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) (left []int) {
 	size, shared := uint64(unsafe.Sizeof(W(0))), op.isSharedWithHost(v.Object)
-	simple := false // the host takes no part, and the tile has no witnesses to keep
+	simple := false // the word is not shared with the host, and the tile needs no witnesses
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
 		if offset/tileSize != c.number {
@@ -204,8 +204,8 @@ func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, co
 		switch cell := at / size; {
 		case t.marks != nil && getWord(t.marks, at, size) != 0:
 			return v.Lanes[i:]
-		case c.others || c.writes != nil || c.reads != nil:
-			if !c.admit(me, at, false) {
+		case c.needsFullCheck || c.writes != nil || c.reads != nil:
+			if !c.tryRecord(me, at, false) {
 				return v.Lanes[i:]
 			}
 		case c.follows(me, c.own[cell]):

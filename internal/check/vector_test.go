@@ -62,7 +62,8 @@ func (s sweep) run(r *rig, shortCut bool) []uint64 {
 			continue
 		}
 		undefined := r.Read(a, data[:s.size], make([]*memory.Origin, s.size))
-		if got[lane] = binary.LittleEndian.Uint64(data); undefined {
+		got[lane] = binary.LittleEndian.Uint64(data)
+		if undefined {
 			got[lane] ^= 1 << 63
 		}
 	}

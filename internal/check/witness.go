@@ -1,13 +1,14 @@
 package check
 
-// All work-items agree on one order of the atomic writes to a word, its modification
-// order. So when a work-item reads the word atomically, the writes up to the one that it
-// reads are over, however relaxed they were. That read is their witness: a plain access
-// to the same word that happens after the witness does not race with them. This is how
-// the group that takes the last ticket may reset the counter.
+// All work-items agree on one order of the atomic writes to a word, its modification order. So
+// when a work-item reads the word atomically, every write up to the one that it reads has
+// finished, even if it was relaxed. That read is called the witness of those writes: a
+// non-atomic access to the word that happens after the witness does not race with them. This
+// is what lets the group that draws the last ticket reset the counter.
 //
-// Only a read that is [Atomic.Awaited] is a witness. Any other came last by the luck of
-// the schedule, and would hide a race, such as when the work-item with the last id reads a total.
+// Only a read that is [Atomic.Awaited] counts as a witness. Any other read came last only
+// because of the schedule, and would hide a real race, such as the work-item with the highest
+// id reading a total that others add to.
 
 // needsWitness reports whether [Group.witnessAtomic] has anything to do for an operation on the tile.
 func (t *tile) needsWitness(op *Atomic) bool {
@@ -30,7 +31,8 @@ func (g *Group) witnessAtomic(me stamp, t *tile, at, size uint64, wrote, awaited
 	if !wrote {
 		return
 	}
-	// The write stands for its work-item's earlier reads, such as a compare-exchange loop makes.
+	// The write supersedes the same work-item's earlier atomic reads, such as those of a
+	// compare-exchange loop.
 	for _, reads := range [...][]stamp{t.first[AtomicRead], t.second[AtomicRead]} {
 		for cell := at >> t.shift; reads != nil && cell<<t.shift < at+size; cell++ {
 			if (reads[cell]^me)&g.checker.clock.itemMask == 0 {
@@ -45,5 +47,5 @@ func (g *Group) witnessed(me stamp, t *tile, cell uint64, space Space) bool {
 	if t.witness == nil || t.witness[cell] == 0 {
 		return false
 	}
-	return g.follows(me, t.witness[cell], space) || g.synchronized(me, t.witness[cell], space, thorough)
+	return g.follows(me, t.witness[cell], space) || g.synchronized(me, t.witness[cell], space, fullSearch)
 }

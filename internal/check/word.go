@@ -2,49 +2,50 @@ package check
 
 import "encoding/binary"
 
-// Word is what all accesses of one instruction have in common.
+// Word holds what all accesses made by one instruction have in common.
 type Word struct {
 	Size, Align uint64
 	Site        Site
-	Unseen      bool
+	MaybeUnused bool
 }
 
 // Access returns a lane's access to the word.
 func (w *Word) Access(lane int, o *Object, address uint64) Access {
-	return Access{lane, w.Site, o, address, w.Align, w.Unseen}
+	return Access{lane, w.Site, o, address, w.Align, w.MaybeUnused}
 }
 
-// Load is a short cut for [Group.Read] of an aligned word of 1, 2, 4 or 8 bytes
-// that is in bounds and initialised. It reports whether it applied.
+// Load is the fast path of [Group.Read], for an aligned word of 1, 2, 4 or 8 bytes that is in
+// bounds and initialised. For any other word it does nothing and returns false.
 func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool) {
 	offset := o.offsetOf(lane, address)
 	if !o.hasWord(w, address, offset) {
 		return 0, false
 	}
-	t, at := o.store.made(offset), offset%tileSize
+	t, at := o.store.existingTile(offset), offset%tileSize
 	if t == nil || !t.ready(false) {
 		t = o.store.open(offset, false)
 	}
 	switch {
 	case t.marks != nil && getWord(t.marks, at, w.Size) != 0:
 		return 0, false
-	case o.Space == Private || w.Unseen:
+	case o.Space == Private || w.MaybeUnused:
 	case t.seen[Read] != nil:
 		t.seen[Read].addWord(at, w.Size)
-	case !g.recordQuickly(g.stamp(lane, w.Site), Read, t, at, w.Size):
+	case !g.recordFast(g.stamp(lane, w.Site), Read, t, at, w.Size):
 		a := w.Access(lane, o, address)
 		g.record(&a, Read, t, at, w.Size, 0, nil)
 	}
 	return getWord(t.data, at, w.Size), true
 }
 
-// Store is to [Group.Write] what [Group.Load] is to [Group.Read].
+// Store is the fast path of [Group.Write], for an aligned word that is in bounds and writable.
+// For any other word it does nothing and returns false.
 func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool {
 	offset := o.offsetOf(lane, address)
 	if !o.hasWord(w, address, offset) || o.Constant {
 		return false
 	}
-	t, at := o.store.made(offset), offset%tileSize
+	t, at := o.store.existingTile(offset), offset%tileSize
 	if t == nil || !t.ready(true) {
 		t = o.store.open(offset, true)
 	}
@@ -52,34 +53,37 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 	case o.Space == Private:
 	case t.seen[Write] != nil:
 		t.seen[Write].addWord(at, w.Size)
-	case !g.recordQuickly(g.stamp(lane, w.Site), Write, t, at, w.Size):
+	case !g.recordFast(g.stamp(lane, w.Site), Write, t, at, w.Size):
 		a := w.Access(lane, o, address)
 		g.record(&a, Write, t, at, w.Size, 0, binary.LittleEndian.AppendUint64(make([]byte, 0, 8), value))
 	}
-	if putWord(t.data, at, w.Size, value); t.marks != nil {
+	putWord(t.data, at, w.Size, value)
+	if t.marks != nil {
 		putWord(t.marks, at, w.Size, 0)
 	}
 	return true
 }
 
-// hasWord reports whether a word is aligned, in the object, and at hand in its store.
+// hasWord reports whether a word is aligned, lies in the object, and can be reached through
+// the object's store.
 func (o *Object) hasWord(w *Word, address, offset uint64) bool {
 	return (address|offset)&(max(w.Size, w.Align)-1)|w.Size&(w.Size-1) == 0 && o.Holds(address, w.Size) && o.store != nil
 }
 
-// recordQuickly is [Group.record] for a word that is one cell and plainly in no
-// race. It reports whether that is so.
-func (g *Group) recordQuickly(me stamp, kind Kind, t *tile, at, size uint64) bool {
+// recordFast is the fast path of [Group.record], for a word that is exactly one shadow cell
+// and whose conflicting accesses all pass [Group.follows]. Otherwise it records nothing and
+// returns false.
+func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
 	own, cell, space := t.first[kind%kinds], at>>(t.shift%8), t.store.space
 	if own == nil || size != 1<<(t.shift%8) {
 		return false
 	}
-	for _, rival := range rivals[kind%kinds] {
-		if t.latest[rival%kinds] == 0 {
+	for _, conflict := range conflicting[kind%kinds] {
+		if t.latest[conflict%kinds] == 0 {
 			continue
 		}
-		first, second := t.first[rival%kinds], t.second[rival%kinds]
-		if !g.follows(me, first[cell], space) || second != nil && !g.follows(me, second[cell], space) {
+		first, second := t.first[conflict%kinds], t.second[conflict%kinds]
+		if !g.horizon(space).followsBoth(me, first, second, cell) {
 			return false
 		}
 	}

@@ -2,28 +2,30 @@ package exec
 
 import "math/bits"
 
-// What it costs to calculate for some lanes, where one lane of a span costs 1.
+// The relative cost of a calculation, where each lane of a span costs 1.
 const (
 	spanCost   = 8 // to start a span
-	listedCost = 4 // for one lane on its own
+	listedCost = 4 // for each lane when going lane by lane
 )
 
-// activity is the lanes that run.
+// activity describes the active lanes, which are those that execute the present block.
 type activity struct {
 	active laneSet
 	count  int
-	// spans cover them, and take in idle lanes too unless solid is set. In lockstep,
-	// no idle lane needs a register that a calculation writes.
+	// spans are ranges that cover the active lanes. Unless solid is set, they include inactive
+	// lanes too. That is harmless in lockstep, where no inactive lane needs a register that a
+	// calculation writes.
 	spans []span
 	solid bool
-	// sparse is set if calculations go lane by lane, and cost is about what one takes.
+	// sparse is set if it is cheaper, or necessary, to calculate lane by lane instead of span
+	// by span. The field cost estimates one calculation either way.
 	sparse bool
 	cost   int
 
-	list, listRoom []int // list is nil until it is needed
+	list, listBuffer []int // the active lanes, or nil until needed, and a buffer for them
 }
 
-// activate makes a set the lanes that run.
+// activate makes set the active lanes.
 func (m *machine) activate(set laneSet) {
 	spans, count, covered := m.spans[:0], 0, 0
 	for i, word := range set {
@@ -41,7 +43,8 @@ func (m *machine) activate(set laneSet) {
 	m.active, m.count, m.spans, m.solid, m.list = set, count, spans, count == covered, nil
 	m.cost = covered + spanCost*len(spans)
 	listed := spanCost + listedCost*count
-	if m.sparse = listed < m.cost || !m.solid && !m.Lockstep; m.sparse {
+	m.sparse = listed < m.cost || !m.solid && !m.Lockstep
+	if m.sparse {
 		m.cost = listed
 	}
 }
@@ -49,8 +52,8 @@ func (m *machine) activate(set laneSet) {
 func (m *machine) firstLane() int { return m.spans[0].lo }
 func (m *machine) lastLane() int  { return m.spans[len(m.spans)-1].hi - 1 }
 
-// running returns the lanes that run, in order.
-func (m *machine) running() []int {
+// activeLanes returns the active lanes in ascending order.
+func (m *machine) activeLanes() []int {
 	if m.list == nil {
 		m.listLanes()
 	}
@@ -62,10 +65,10 @@ func (m *machine) listLanes() {
 		m.list = m.everyLane[m.spans[0].lo:m.spans[0].hi]
 		return
 	}
-	if m.listRoom == nil {
-		m.listRoom = make([]int, m.Lanes)
+	if m.listBuffer == nil {
+		m.listBuffer = make([]int, m.Lanes)
 	}
-	list, n := m.listRoom, 0
+	list, n := m.listBuffer, 0
 	for i, word := range m.active {
 		for ; word != 0; word, n = word&(word-1), n+1 {
 			list[n] = i*64 + bits.TrailingZeros64(word)
@@ -88,11 +91,11 @@ func (m *machine) newSet() laneSet {
 
 func (m *machine) dropSet(set laneSet) { m.spareSets = append(m.spareSets, set) }
 
-// where returns the running lanes for which a bool is true.
+// where returns the active lanes for which a bool register is true.
 func (m *machine) where(cond register) laneSet {
 	set := m.newSet()
 	if m.sparse {
-		for _, lane := range m.running() {
+		for _, lane := range m.activeLanes() {
 			set[uint(lane)/64] |= m.file[cond.at+lane] & 1 << (uint(lane) % 64)
 		}
 		return set
@@ -107,7 +110,8 @@ func (m *machine) where(cond register) laneSet {
 	return set
 }
 
-// lowBits packs the lowest bit of up to 64 values, the first lowest.
+// lowBits packs the lowest bit of each of up to 64 values into a word, with the first value in
+// bit 0.
 func lowBits(row []uint64) (word uint64) {
 	n := len(row)
 	for ; n >= 4; n -= 4 {

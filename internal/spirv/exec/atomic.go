@@ -6,13 +6,13 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// The arguments of an atomic after its address.
+// The indices of an atomic's arguments that follow its address.
 const semanticsArg, operandArg, comparatorArg = 3, 4, 5
 
 func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
 	update := in.access.Update
-	plain := !in.args[semanticsArg].varying() && m.addressed(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
+	defined := !in.args[semanticsArg].varying() && m.addressDefined(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
 	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange, Awaited: in.access.Awaited}
 	switch f := m.file; update {
 	case ir.Modify:
@@ -26,7 +26,7 @@ func (m *machine) atomic(in *instruction) {
 			return f[in.args[operandArg].slot(lane)], old == f[in.args[comparatorArg].slot(lane)]
 		}
 	}
-	m.eachAccess(in, plain, func(v *check.Vector) {
+	m.eachAccess(in, defined, func(v *check.Vector) {
 		if len(v.Lanes) > 0 {
 			m.setOrder(&op, in, v.Lanes[0])
 		}
@@ -52,7 +52,8 @@ func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
 
 func (m *machine) atomicLane(op *check.Atomic, in *instruction, lane int) {
 	var a check.Access
-	if m.file[in.d.slot(lane)] = 0; !m.access(&a, in, lane) {
+	m.file[in.d.slot(lane)] = 0
+	if !m.access(&a, in, lane) {
 		return
 	}
 	m.r.steps += 2 * slowSteps

@@ -19,20 +19,20 @@ const (
 	isPrinted = "is printed"
 )
 
-// call runs what is done one lane at a time.
+// call executes an [ir.Call], which covers the operations that have no vector form.
 func (m *machine) call(in *instruction) {
 	for _, result := range in.results {
 		m.define(result.register, m.Lockstep)
 	}
 	if joint, ok := in.value.Detail.(ir.Joint); ok {
-		m.eachParty(joint.Scope, func(party span) { m.joint(in, joint, party) })
+		m.eachScope(joint.Scope, func(members span) { m.joint(in, joint, members) })
 		return
 	}
 	if g, ok := in.value.Detail.(ir.Geometry); ok {
 		m.geometry(in, &g)
 		return
 	}
-	for _, lane := range m.running() {
+	for _, lane := range m.activeLanes() {
 		switch detail := in.value.Detail.(type) {
 		case ir.ImageOp:
 			m.image(in, detail, lane)
@@ -56,8 +56,9 @@ func (m *machine) abort(in *instruction, lane int, message string) {
 	m.r.failed = true
 }
 
-// deliver sets a call's results. They are undefined if s is.
-func (m *machine) deliver(in *instruction, lane int, values []uint64, s shadow) {
+// setResults sets a lane's results of a call. If s has any undefined bit, every result is
+// wholly undefined.
+func (m *machine) setResults(in *instruction, lane int, values []uint64, s shadow) {
 	for _, result := range in.results {
 		all := alu.Mask(result.value.Bits)
 		m.set(result.register, lane, values[result.value.Imm]&all, shadow{all * alu.Bool(s.bits != 0), s.origin})
@@ -68,12 +69,13 @@ func (m *machine) geometry(in *instruction, g *ir.Geometry) {
 	results, operands := m.components[:g.Results], m.components[clstd.MaxComponents:]
 	x, y := operands[:g.Components], operands[g.Components:][:g.Components]
 	tainted := m.tainted && slices.ContainsFunc(in.args, m.undefined)
-	for _, lane := range m.running() {
+	for _, lane := range m.activeLanes() {
 		for i, arg := range in.args {
 			operands[i] = m.get(arg, lane)
 		}
-		if g.Func(results, x, y); tainted {
-			m.deliver(in, lane, results, m.geometryShadow(in, g, lane))
+		g.Func(results, x, y)
+		if tainted {
+			m.setResults(in, lane, results, m.geometryShadow(in, g, lane))
 			continue
 		}
 		for _, result := range in.results {
@@ -92,12 +94,13 @@ func (m *machine) geometryShadow(in *instruction, g *ir.Geometry, lane int) (s s
 	return s
 }
 
-// text reads a string through the checker.
+// text reads a null-terminated string from the kernel's memory, with every byte checked.
 func (m *machine) text(in *instruction, lane int, address uint64) string {
 	var text []byte
 	a := check.Access{Lane: lane, Site: in.site, Object: m.group.Find(address), Address: address}
 	for data, origins := m.scratch(1); len(text) < maxString; a.Address++ {
-		if m.r.steps += slowSteps; m.group.Read(a, data, origins) {
+		m.r.steps += slowSteps
+		if m.group.Read(a, data, origins) {
 			m.group.Uninitialized(lane, in.site, isPrinted, origins[0])
 			break
 		}
@@ -109,8 +112,8 @@ func (m *machine) text(in *instruction, lane int, address uint64) string {
 	return string(text)
 }
 
-// printBuffer holds each lane's output until the next barrier, so that it comes
-// out as if the work-items had run one after another.
+// printBuffer holds each lane's output until the next barrier, so that it appears as if the
+// work-items had run one after another.
 type printBuffer struct {
 	byLane  [][]byte
 	pending int
@@ -132,7 +135,8 @@ func (m *machine) print(in *instruction, shapes ir.Print, lane int) {
 	if err != nil {
 		m.group.Fault(finding.Unsupported, lane, in.site, err.Error)
 	}
-	if m.r.steps += uint64(len(line)); !m.group.MayPrint(lane, in.site, len(line)) {
+	m.r.steps += uint64(len(line))
+	if !m.group.MayPrint(lane, in.site, len(line)) {
 		return
 	}
 	p := &m.printed

@@ -13,10 +13,10 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// maxSlots bounds a machine's file of registers.
+// maxSlots limits the size of a machine's register file.
 const maxSlots = 1 << 25
 
-// maxVariableBytes bounds what a machine keeps in local and private memory.
+// maxVariableBytes limits a machine's local and private memory.
 const maxVariableBytes = 1 << 30
 
 func variableBytes(plan *ir.Plan) (bytes uint64) {
@@ -35,21 +35,23 @@ type code struct {
 	*ir.Plan
 	kernel       *kernel
 	atomicsOrder bool
-	shuffles     bool // some result depends on which lanes run together
+	shuffles     bool // some collective depends on which lanes are active together
 
-	leaves    []leaf // what a launch supplies
-	groupIDs  []leaf // what each batch does
-	prologue  []instruction
-	blocks    []block
-	solo      func() *solo // made when first needed
-	everyLane []int        // 0, 1, 2, ...
-	places    []*ir.Place  // by site, from 1
-	// written is what the kernel writes to, and plain what it accesses without an atomic.
-	written, plain targets
+	leaves     []leaf // values that are set once for each launch
+	groupIDs   []leaf // values that are set for each batch
+	prologue   []instruction
+	blocks     []block
+	scalarCode func() *scalarCode // built on first use
+	everyLane  []int              // 0, 1, 2, ...
+	places     []*ir.Place        // by site, from 1
+	// written is the memory that the kernel writes, and nonAtomic the memory that it accesses
+	// non-atomically.
+	written, nonAtomic targets
 
-	// estimate is a guess at one work-item's steps.
+	// estimate is a rough count of the steps that one work-item takes.
 	estimate uint64
-	// serial is set if the order of work-groups may show, or once it has.
+	// serial is set if launches must not be split across cores, because the order of
+	// work-groups could be observed or a split launch has failed.
 	serial atomic.Bool
 
 	registers, slots, accesses int
@@ -65,7 +67,7 @@ type block struct {
 	index int
 	code  []instruction
 	steps uint64
-	gate  ir.Scope // who must be there before it runs; Active unless lanes can overtake
+	gate  ir.Scope // the lanes that must all arrive before it runs; Active if it need not wait
 	edges []edge
 	cond  register
 	site  check.Site
@@ -80,7 +82,8 @@ type edge struct {
 
 type move struct{ dst, src register }
 
-// form is how an instruction is dispatched. The first four cover calculations.
+// form says how an instruction is dispatched. The first four are calculations, done either
+// once for a uniform result or on rows with a value for each lane.
 type form uint8
 
 const (
@@ -97,14 +100,14 @@ type instruction struct {
 	form        form
 	site        check.Site
 	d, x, y, z  register
-	alu.Routine // of a calculation, or what an atomic or a collective combines with
+	alu.Routine // the calculation, or the operator of an atomic or a collective
 
 	value   *ir.Value
 	args    []register
 	results []leaf
 	access  *ir.Access
 	word    check.Word
-	cache   int // which of the machine's lookups is its own
+	cache   int // index of its entry in machine.lookups
 }
 
 type generator struct {
@@ -128,11 +131,12 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 		g.block(b)
 		c.survey(b)
 	}
-	c.solo, c.everyLane = sync.OnceValue(c.newSolo), make([]int, plan.Lanes)
+	c.scalarCode, c.everyLane = sync.OnceValue(c.newScalarCode), make([]int, plan.Lanes)
 	for lane := range c.everyLane {
 		c.everyLane[lane] = lane
 	}
-	if c.registers, c.slots = g.count, max(g.allocator.slots, 1); c.slots > maxSlots {
+	c.registers, c.slots = g.count, max(g.allocator.slots, 1)
+	if c.slots > maxSlots {
 		return nil, fmt.Errorf("a work-group is over the limit of %d values at once", maxSlots)
 	}
 	return c, nil
@@ -141,7 +145,8 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 func (g *generator) register(v *ir.Value) register {
 	r := g.of(v)
 	if v.Op <= ir.Variable && !g.listed[v] {
-		if g.listed[v] = true; v.Invariant() {
+		g.listed[v] = true
+		if v.Invariant() {
 			g.leaves = append(g.leaves, leaf{v, r})
 		} else {
 			g.groupIDs = append(g.groupIDs, leaf{v, r})
@@ -188,8 +193,8 @@ func (g *generator) block(b *ir.Block) {
 	}
 }
 
-// stepsOf weighs an instruction by about how long it takes, so that the budget
-// runs out after much the same time whatever a kernel does.
+// stepsOf weighs an instruction by roughly how long it takes, so that the step budget runs out
+// after a similar time whatever a kernel does.
 func stepsOf(v *ir.Value) uint64 {
 	switch {
 	case v.Op == ir.Call:
@@ -220,7 +225,8 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	}
 	switch v.Op {
 	case ir.Calc:
-		switch in.Routine = v.Calc.Routine(); {
+		in.Routine = v.Calc.Routine()
+		switch {
 		case in.Binary != nil && v.Varying:
 			in.form = binaryRows
 		case in.Binary != nil:
@@ -237,11 +243,11 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()
 	case ir.Collective:
-		gathering, _ := v.Detail.(*ir.Gathering)
-		in.Routine, g.shuffles = gathering.Combine.Routine(), g.shuffles || gathering.Scope == ir.Active
+		collective, _ := v.Detail.(*ir.Gathering)
+		in.Routine, g.shuffles = collective.Combine.Routine(), g.shuffles || collective.Scope == ir.Active
 	}
 	if in.access != nil {
-		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, Unseen: in.access.Unseen}
+		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, MaybeUnused: in.access.MaybeUnused}
 		g.accesses++
 	}
 	g.noteTargets(v)

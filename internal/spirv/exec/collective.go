@@ -9,23 +9,23 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// eachParty visits the work-group, or each sub-group that has an active lane.
-func (m *machine) eachParty(scope ir.Scope, visit func(party span)) {
+// eachScope visits the lanes of the work-group, or of each sub-group that has an active lane.
+func (m *machine) eachScope(scope ir.Scope, visit func(members span)) {
 	for lane := m.active.firstIn(0); lane < m.lanes; {
-		party := m.party(scope, lane)
-		visit(party)
-		lane = m.active.firstIn(party.hi)
+		members := m.scopeLanes(scope, lane)
+		visit(members)
+		lane = m.active.firstIn(members.hi)
 	}
 }
 
 func (m *machine) barrier(in *instruction) {
 	scope := in.value.Gate()
-	m.eachParty(scope, func(party span) {
-		fence := ir.FenceOf(m.get(in.x, m.active.firstIn(party.lo)))
+	m.eachScope(scope, func(members span) {
+		fence := ir.FenceOf(m.get(in.x, m.active.firstIn(members.lo)))
 		if scope == ir.WorkGroup {
 			m.group.Barrier(fence)
 		} else {
-			m.group.SubGroupBarrier(party.lo/int(m.r.launch.SubGroupSize), fence)
+			m.group.SubGroupBarrier(members.lo/int(m.r.launch.SubGroupSize), fence)
 		}
 	})
 	m.flush()
@@ -34,15 +34,15 @@ func (m *machine) barrier(in *instruction) {
 func (m *machine) collective(in *instruction) {
 	g, _ := in.value.Detail.(*ir.Gathering)
 	m.define(in.d, m.Lockstep)
-	m.eachParty(g.Scope, func(party span) {
+	m.eachScope(g.Scope, func(members span) {
 		switch {
 		case g.Pattern >= ir.Shuffle:
-			m.shuffle(in, g, party)
+			m.shuffle(in, g, members)
 		case g.Cluster == 0:
-			m.scanLanes(in, g, party)
+			m.scanLanes(in, g, members)
 		default:
-			for lo := party.lo; lo < party.hi; lo += g.Cluster {
-				m.scanLanes(in, g, span{lo, min(party.hi, lo+g.Cluster)})
+			for lo := members.lo; lo < members.hi; lo += g.Cluster {
+				m.scanLanes(in, g, span{lo, min(members.hi, lo+g.Cluster)})
 			}
 		}
 	})
@@ -55,41 +55,43 @@ func (m *machine) collective(in *instruction) {
 	}
 }
 
-// meet orders the active lanes of each sub-group, or of each of its clusters of a size.
+// meet synchronises the active lanes of each sub-group or, if cluster is not 0, of each
+// cluster of that many lanes.
 func (m *machine) meet(cluster int) {
-	for lanes := m.running(); len(lanes) > 0; {
-		party := m.party(ir.SubGroup, lanes[0])
+	for lanes := m.activeLanes(); len(lanes) > 0; {
+		members := m.scopeLanes(ir.SubGroup, lanes[0])
 		if cluster != 0 {
-			party.hi = min(party.hi, lanes[0]-(lanes[0]-party.lo)%cluster+cluster)
+			members.hi = min(members.hi, lanes[0]-(lanes[0]-members.lo)%cluster+cluster)
 		}
-		n, _ := slices.BinarySearch(lanes, party.hi)
+		n, _ := slices.BinarySearch(lanes, members.hi)
 		m.group.Meet(lanes[:n])
 		lanes = lanes[n:]
 	}
 }
 
 func (m *machine) set(r register, lane int, value uint64, s shadow) {
-	if m.file[r.slot(lane)] = value; s.bits != 0 {
+	m.file[r.slot(lane)] = value
+	if s.bits != 0 {
 		m.setShadow(r, lane, s)
 	}
 }
 
-// shuffle gives a lane whose source is absent an undefined value. That is no
-// fault until it is used.
-func (m *machine) shuffle(in *instruction, g *ir.Gathering, party span) {
-	first := m.active.firstIn(party.lo)
-	for lane := first; lane < party.hi; lane++ {
+// shuffle executes a shuffle or broadcast. A lane whose source lane is inactive gets an
+// undefined value, which is a fault only if it is used.
+func (m *machine) shuffle(in *instruction, g *ir.Gathering, members span) {
+	first := m.active.firstIn(members.lo)
+	for lane := first; lane < members.hi; lane++ {
 		if !m.active.has(lane) {
 			continue
 		}
-		member, s := uint64(first-party.lo), shadow{}
+		member, s := uint64(first-members.lo), shadow{}
 		if g.Pattern == ir.Shuffle {
 			member, s = m.get(in.y, lane), m.shadow(in.y, lane)
 		}
-		switch source := party.lo + int(member); {
+		switch source := members.lo + int(member); {
 		case s.bits != 0:
 			m.set(in.d, lane, 0, shadow{alu.Mask(in.value.Bits), s.origin})
-		case member < uint64(party.hi-party.lo) && m.active.has(source):
+		case member < uint64(members.hi-members.lo) && m.active.has(source):
 			m.set(in.d, lane, m.get(in.x, source), m.shadow(in.x, source))
 		default:
 			if m.absent == nil {
@@ -100,14 +102,14 @@ func (m *machine) shuffle(in *instruction, g *ir.Gathering, party span) {
 	}
 }
 
-func (m *machine) scanLanes(in *instruction, g *ir.Gathering, party span) {
-	total, spoilt, first := g.Identity, shadow{}, true
-	for lane := party.lo; lane < party.hi; lane++ {
+func (m *machine) scanLanes(in *instruction, g *ir.Gathering, members span) {
+	total, totalShadow, first := g.Identity, shadow{}, true
+	for lane := members.lo; lane < members.hi; lane++ {
 		if !m.active.has(lane) {
 			continue
 		}
 		if g.Pattern == ir.ExclusiveScan {
-			m.set(in.d, lane, total, spoilt)
+			m.set(in.d, lane, total, totalShadow)
 		}
 		if x := m.get(in.x, lane); first {
 			total, first = x, false
@@ -115,15 +117,15 @@ func (m *machine) scanLanes(in *instruction, g *ir.Gathering, party span) {
 			total = in.Combine(total, x)
 		}
 		if s := m.shadow(in.x, lane); s.bits != 0 {
-			spoilt = shadow{alu.Mask(in.value.Bits), m.variant(s.origin, true)}
+			totalShadow = shadow{alu.Mask(in.value.Bits), m.variant(s.origin, true)}
 		}
 		if g.Pattern == ir.InclusiveScan {
-			m.set(in.d, lane, total, spoilt)
+			m.set(in.d, lane, total, totalShadow)
 		}
 	}
-	for lane := party.lo; g.Pattern == ir.Reduce && lane < party.hi; lane++ {
+	for lane := members.lo; g.Pattern == ir.Reduce && lane < members.hi; lane++ {
 		if m.active.has(lane) {
-			m.set(in.d, lane, total, spoilt)
+			m.set(in.d, lane, total, totalShadow)
 		}
 	}
 }

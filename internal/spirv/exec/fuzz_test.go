@@ -24,7 +24,8 @@ func runDamaged(t *testing.T, data []byte, wanted func(kernel, of int) bool) (la
 		return 0
 	}
 	d := device{t: t, space: new(memory.Space)}
-	if d.Program, err = exec.Build(d.space, nil, module); err != nil {
+	d.Program, err = exec.Build(d.space, nil, module)
+	if err != nil {
 		return 0
 	}
 	image := &texel.Image{Format: texel.Format{Order: texel.R, Type: texel.Float}, Shape: texel.Shape2D, Width: 4, Height: 4}

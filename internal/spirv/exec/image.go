@@ -16,11 +16,12 @@ import (
 // imageAccess is one lane's use of an image.
 type imageAccess struct {
 	*texel.Image
-	check.Access // to its first byte
+	check.Access // an access to the image's first byte
 	coord        [3]int32
 }
 
-// imageOf returns the image that a scalar stands for, and its texels, or nil.
+// imageOf returns the image that a kernel's image handle refers to, and the object that holds
+// its texels. Both are nil if x is not such a handle.
 func (m *machine) imageOf(x uint64) (*texel.Image, *check.Object) {
 	args, index := m.r.launch.Args, x-1
 	if index >= uint64(len(args)) || args[index].Kind != launch.Image {
@@ -47,7 +48,7 @@ func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
 	switch op {
 	case ir.ImageQuery:
 		extent := im.Extent()
-		m.deliver(in, lane, []uint64{
+		m.setResults(in, lane, []uint64{
 			uint64(extent[0]), uint64(extent[1]), uint64(extent[2]), uint64(im.Format.Order), uint64(im.Format.Type),
 		}, shadow{})
 	case ir.ImageReadWord, ir.ImageWriteWord:
@@ -103,11 +104,12 @@ func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (in
 		color, inside = sampler.SampleInt(im.Image, im.coord, fetch)
 	default:
 		var offset int
-		if offset, inside = im.Offset(im.coord); inside {
+		offset, inside = im.Offset(im.coord)
+		if inside {
 			color = im.Format.Decode(fetch(offset, im.Format.Size()))
 		}
 	}
-	m.deliver(in, im.Lane, []uint64{uint64(color[0]), uint64(color[1]), uint64(color[2]), uint64(color[3])}, s)
+	m.setResults(in, im.Lane, []uint64{uint64(color[0]), uint64(color[1]), uint64(color[2]), uint64(color[3])}, s)
 	return inside
 }
 
@@ -127,9 +129,10 @@ func (m *machine) writeImage(in *instruction, im *imageAccess) (inside bool) {
 	return true
 }
 
-// writeTexel stores the bytes that some channels were encoded as, and notes if those were undefined.
+// writeTexel stores data, the encoding of some channels. If the channels are undefined, it
+// either reports that or marks the bytes as uninitialised.
 func (m *machine) writeTexel(in *instruction, a check.Access, channels []register, data []byte, origins []*memory.Origin) {
-	if s := m.shadow(channels[0], a.Lane); s.bits != 0 && !m.judge(channels, 32, a.Lane, in.site) && s.origin.Global {
+	if s := m.shadow(channels[0], a.Lane); s.bits != 0 && !m.reportUndefinedStore(channels, 32, a.Lane, in.site) && s.origin.Global {
 		for i := range origins {
 			origins[i] = s.origin
 		}

@@ -8,8 +8,9 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// moveWord is a lane's part in a sub-group's block read or write of an image. Only where
-// a texel is one word may it lie outside: a read then gives the edge, and a write is dropped.
+// moveWord does one lane's part of a sub-group's block read or write of an image. The word may
+// lie outside the image only if a texel is exactly one word: a read then returns the nearest
+// edge, and a write is dropped.
 func (m *machine) moveWord(in *instruction, op ir.ImageOp, im *imageAccess) {
 	const wordSize = 4
 	x, y, extent := int(im.coord[0]), int(im.coord[1]), im.Extent()
@@ -34,8 +35,8 @@ func (m *machine) moveWord(in *instruction, op ir.ImageOp, im *imageAccess) {
 		if m.group.Read(access, data, origins) && origins[0] != nil {
 			s = shadow{1, m.variant(origins[0], false)}
 		}
-		m.deliver(in, im.Lane, []uint64{uint64(binary.LittleEndian.Uint32(data))}, s)
+		m.setResults(in, im.Lane, []uint64{uint64(binary.LittleEndian.Uint32(data))}, s)
 	default:
-		m.deliver(in, im.Lane, []uint64{0}, shadow{})
+		m.setResults(in, im.Lane, []uint64{0}, shadow{})
 	}
 }

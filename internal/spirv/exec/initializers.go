@@ -13,13 +13,15 @@ type initializers struct {
 	once    sync.Once
 }
 
-// runBefore runs the initializers unless that has been done, and reports whether a launch
-// of k is left to do. A host may launch one itself, as older drivers need it to.
+// runBefore runs the initializers if they have not run yet, and reports whether the launch of
+// k should go ahead. It should not if an initializer failed, or if k is itself one that has
+// just run: hosts launch them explicitly for older drivers.
 func (in *initializers) runBefore(k *kernel, l *launch.Launch, out *launch.Outcome) (proceed bool) {
 	proceed = true
 	in.once.Do(func() {
 		for _, initializer := range in.kernels {
-			// What it writes belongs to no command, so only its findings are passed on.
+			// An initializer's writes belong to no command, so only its findings are passed
+			// on.
 			var own launch.Outcome
 			initializer.run(&launch.Launch{
 				Dims: 1, GlobalSize: [3]uint64{1, 1, 1}, LocalSize: [3]uint64{1, 1, 1},

@@ -11,12 +11,13 @@ func jointName(joint ir.Joint) string {
 	}[joint.Op]
 }
 
-// joint runs a call that the active lanes of a party make together.
-func (m *machine) joint(in *instruction, joint ir.Joint, party span) {
-	first := m.active.firstIn(party.lo)
+// joint executes a call that the active lanes of a work-group or sub-group must make together,
+// with the same arguments.
+func (m *machine) joint(in *instruction, joint ir.Joint, members span) {
+	first := m.active.firstIn(members.lo)
 	for _, arg := range in.args {
-		other := m.dissenter(arg, first, party.hi)
-		if other == party.hi {
+		other := m.firstDiffering(arg, first, members.hi)
+		if other == members.hi {
 			continue
 		}
 		if joint.Op == ir.SameLap {
@@ -28,14 +29,15 @@ func (m *machine) joint(in *instruction, joint ir.Joint, party span) {
 	}
 	switch joint.Op {
 	case ir.CopyStarted:
-		m.startCopy(in, joint.Size, span{first, party.hi})
+		m.startCopy(in, joint.Size, span{first, members.hi})
 	case ir.WaitForCopy:
 		m.group.WaitForCopies(m.event(in, in.x, first))
 	}
 }
 
-// dissenter returns an active lane below end whose value is not that of the first, or end.
-func (m *machine) dissenter(r register, first, end int) int {
+// firstDiffering returns the first active lane below end whose value of r differs from that of
+// lane first, or end if there is none.
+func (m *machine) firstDiffering(r register, first, end int) int {
 	row := m.row(r, span{first, end})
 	for i, x := range row {
 		if x != row[0] && m.active.has(first+i) {
@@ -45,7 +47,7 @@ func (m *machine) dissenter(r register, first, end int) int {
 	return end
 }
 
-// event returns 0, which stands for none, if the register is undefined.
+// event returns the event in a register, or 0, meaning no event, if the register is undefined.
 func (m *machine) event(in *instruction, r register, lane int) uint64 {
 	if !m.defined(r, lane, in.site, "is used as an event") {
 		return 0

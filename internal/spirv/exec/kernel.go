@@ -24,7 +24,7 @@ type kernel struct {
 	entry     *spirv.Kernel
 	info      launch.Info
 	rules     lower.Rules
-	variables []*spirv.Value // those in the program's memory that it can reach
+	variables []*spirv.Value // the module-scope variables in memory that it can reach
 	err       error          // why it cannot be run
 
 	mu       sync.Mutex
@@ -35,13 +35,14 @@ type kernel struct {
 type shape struct {
 	localSize, remainder [3]uint64
 	subGroupSize         uint64
-	several              bool // work-groups
+	several              bool // the launch has more than one work-group
 }
 
 func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
 	k.info.NonUniform = entry.Language == spirv.OpenCLC2
-	// The launch has to be accepted for its finding to say which type is not supported.
+	// Accept any arguments, so that the launch gets far enough to report which type is
+	// unsupported.
 	k.info.AnyArgs = entry.HasOpaqueParams()
 	for dim, size := range entry.LocalSize {
 		k.info.GroupSize[dim] = uint64(size)
@@ -53,7 +54,8 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 		k.info.Params = append(k.info.Params, param)
 	}
 	needs, err := lower.Reach(entry)
-	if k.err = err; err != nil {
+	k.err = err
+	if err != nil {
 		return k
 	}
 	k.rules = lower.RulesOf(entry, needs)

@@ -43,8 +43,8 @@ func (s laneSet) addSpan(lanes span) {
 	}
 }
 
-// find returns the first lane from one on that is in the set or, if flip is all
-// ones, that is not. If there is none, it returns the number of bits.
+// find returns the first lane, starting at from, that is in the set. If flip is all ones, it
+// returns the first that is not. If there is none, it returns the set's capacity.
 func (s laneSet) find(from int, flip uint64) int {
 	for i := from / 64; i < len(s); i++ {
 		if word := (s[i] ^ flip) >> (from % 64); word != 0 {

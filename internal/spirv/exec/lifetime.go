@@ -12,26 +12,28 @@ func (r *run) noteLifetime(s *ir.Storage, address uint64) {
 	if s.Call == nil {
 		return
 	}
-	if r.mortal == nil {
-		r.mortal = map[uint64]*ir.Storage{}
+	if r.callVariables == nil {
+		r.callVariables = map[uint64]*ir.Storage{}
 	}
-	r.mortal[address] = s
+	r.callVariables[address] = s
 }
 
-// gone reports whether an object is a variable of a call that an instruction is
-// not inside. Each inlined call has variables of its own, so the answer never changes.
-func (r *run) gone(in *instruction, o *check.Object) bool {
+// outOfScope reports whether an object is a local variable of a call that the instruction is
+// not inside. Each inlined call has its own variables, so the answer for an instruction never
+// changes.
+func (r *run) outOfScope(in *instruction, o *check.Object) bool {
 	if o.Space != check.Private {
 		return false
 	}
-	s := r.mortal[o.Base]
+	s := r.callVariables[o.Base]
 	return s != nil && s.GoneAt(in.value.Place)
 }
 
-// alive reports whether an access is to an object that is not gone. If it is, that is a finding.
-func (m *machine) alive(in *instruction, a *check.Access) bool {
+// checkLifetime reports a finding, and returns false, if an access is to a variable whose
+// function has returned.
+func (m *machine) checkLifetime(in *instruction, a *check.Access) bool {
 	o := a.Object
-	if !m.r.gone(in, o) {
+	if !m.r.outOfScope(in, o) {
 		return true
 	}
 	m.group.Fault(finding.UseAfterFree, a.Lane, in.site, func() string {

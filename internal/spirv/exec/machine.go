@@ -8,18 +8,18 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// machine runs one batch at a time: a work-group, or several that do not need
-// each other. Each work-item is a lane.
+// machine runs one batch at a time. A batch is one work-group, or several if the kernel's
+// groups share no local memory and never synchronise. Each work-item is a lane.
 type machine struct {
 	*code
 	r     *run
 	group check.Group
 	first uint64 // the linear id of the batch's first work-group
-	lanes int    // fewer than Lanes in a last batch
+	lanes int    // less than Lanes if the last batch is short
 
-	file    []uint64
-	lookups []*check.Object // what each access's root pointed into last time
-	aimed   check.Vector
+	file         []uint64
+	lookups      []*check.Object // for each access, the object that its root pointer was last in
+	vectorAccess check.Vector
 	taint
 
 	activity
@@ -27,9 +27,9 @@ type machine struct {
 
 	schedule
 
-	bound      *check.Object // the image that was used last
-	boundIndex uint64        // its argument
-	lastEvent  uint64        // of an asynchronous copy
+	bound      *check.Object // the most recently used image
+	boundIndex uint64        // the index of its argument
+	lastEvent  uint64        // the last event given to an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
 	word       [8]byte
@@ -52,7 +52,7 @@ func (r *run) newMachine() *machine {
 	return m
 }
 
-// release leaves the machine for another launch.
+// release returns the machine to the pool for another launch.
 func (m *machine) release() {
 	m.group.Release()
 	clear(m.lookups)
@@ -80,13 +80,13 @@ func (m *machine) begin() {
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)
 	m.forgetTaint()
-	m.laps, m.stalls, m.changed, m.tried, m.lastEvent = 0, 0, false, false, 0
+	m.iterations, m.stalls, m.changed, m.tried, m.lastEvent = 0, 0, false, false, 0
 	m.activateAll()
 	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
 }
 
 func (m *machine) setGroupIDs(groups, size int) {
-	if len(m.groupIDs) == 0 && m.Groups > 1 { // a lone work-group's size depends on its id
+	if len(m.groupIDs) == 0 && m.Groups > 1 { // With one group to a batch, the id is needed anyway to find the group's size.
 		return
 	}
 	id, limit := &m.r.nextID, &m.r.extent
@@ -95,7 +95,8 @@ func (m *machine) setGroupIDs(groups, size int) {
 			fill(m.row(l.register, span{i * size, (i + 1) * size}), id[l.value.Imm])
 		}
 		for dim := range id {
-			if id[dim]++; id[dim] < limit[dim] {
+			id[dim]++
+			if id[dim] < limit[dim] {
 				break
 			}
 			id[dim] = 0
@@ -134,7 +135,7 @@ func (m *machine) execute(code []instruction) {
 			f[in.d.at] = in.Once(f[in.x.at], f[in.y.at], f[in.z.at])
 		case binaryRows:
 			if m.sparse {
-				for _, lane := range m.running() {
+				for _, lane := range m.activeLanes() {
 					f[in.d.at+lane] = in.Once(f[in.x.at+lane], f[in.y.slot(lane)], in.Constant)
 				}
 				break
@@ -144,7 +145,7 @@ func (m *machine) execute(code []instruction) {
 			}
 		case ternaryRows:
 			if m.sparse || !m.solid && in.value.Calc.Code == alu.Call {
-				for _, lane := range m.running() {
+				for _, lane := range m.activeLanes() {
 					f[in.d.at+lane] = in.Once(f[in.x.at+lane], f[in.y.at+lane], f[in.z.at+lane])
 				}
 				break
@@ -153,7 +154,8 @@ func (m *machine) execute(code []instruction) {
 				in.Ternary(f[in.d.at+s.lo:in.d.at+s.hi], f[in.x.at+s.lo:], f[in.y.at+s.lo:], f[in.z.at+s.lo:])
 			}
 		default:
-			if m.perform(in); m.r.failed {
+			m.perform(in)
+			if m.r.failed {
 				return
 			}
 			continue
@@ -187,7 +189,7 @@ func (m *machine) perform(in *instruction) {
 	case ir.CheckIndex:
 		m.checkIndex(in)
 	case ir.Fence:
-		for _, lane := range m.running() {
+		for _, lane := range m.activeLanes() {
 			m.fence(in, lane)
 		}
 	case ir.Barrier:
@@ -199,14 +201,15 @@ func (m *machine) perform(in *instruction) {
 	}
 }
 
-// move copies a register for the active lanes or, if that is allowed, for their spans.
+// move copies a register for the active lanes. With bySpans set it copies whole spans, which
+// may overwrite inactive lanes.
 func (m *machine) move(dst, src register, bySpans bool) {
 	switch {
 	case !dst.varying():
 		m.file[dst.at] = m.file[src.at]
 	case !bySpans:
 		f := m.file
-		for _, lane := range m.running() {
+		for _, lane := range m.activeLanes() {
 			f[dst.at+lane] = f[src.slot(lane)]
 		}
 	case src.varying():

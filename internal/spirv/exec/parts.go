@@ -12,23 +12,25 @@ import (
 
 const (
 	maxParts = 8
-	// maxPartsBytes bounds the machines of all parts together.
+	// maxPartsBytes limits the memory of the machines of all parts together.
 	maxPartsBytes = 64 << 20
 	// minPartSteps is about 10 ms of work, which is worth a goroutine.
 	minPartSteps = 1 << 25
-	// minPartBatches keeps the trial of one batch a small share of the launch.
+	// minPartBatches keeps the cost of sampling one batch a small share of the launch.
 	minPartBatches = 4
-	// minItemSteps outweigh the copying of what a work-item writes.
+	// minItemSteps is the least work for each work-item that outweighs copying what it writes.
 	minItemSteps = 256
-	// guessedLaps is how often a loop is taken to go round.
-	guessedLaps = 32
+	// guessedIterations is how many times the estimate assumes that a loop runs.
+	guessedIterations = 32
 )
 
-// survey adds a block to what decides whether launches are split.
+// survey adds a block to the estimate of a work-item's steps, and marks the kernel as serial
+// if the block depends on the order of work-groups.
 func (c *code) survey(b *ir.Block) {
 	steps := c.blocks[b.Index].steps
 	for l := b.Loop; l != nil; l = l.Parent {
-		if steps = min(steps*guessedLaps, minPartSteps); l.Polls {
+		steps = min(steps*guessedIterations, minPartSteps)
+		if l.Polls {
 			c.serial.Store(true)
 		}
 	}
@@ -48,15 +50,16 @@ func (c *code) batches(l *launch.Launch) uint64 {
 	return (l.GroupCount() + uint64(c.Groups) - 1) / uint64(c.Groups)
 }
 
-// parts returns how many parts a launch is worth. If the estimate allows several, a
-// trial of one batch decides, since loops may be short and branches not taken.
+// parts returns how many parallel parts to split a launch into. If the static estimate allows
+// several, it runs one batch as a sample, since loops may be short and branches not taken.
 func (c *code) parts(l *launch.Launch) uint64 {
 	batches := c.batches(l)
 	most := min(l.Items()/(minPartSteps/c.estimate), batches/minPartBatches, maxParts)
 	if most < 2 || c.estimate < minItemSteps || c.serial.Load() {
 		return 1
 	}
-	if most = min(most, uint64(runtime.GOMAXPROCS(0)), maxPartsBytes/c.machineBytes()); most < 2 {
+	most = min(most, uint64(runtime.GOMAXPROCS(0)), maxPartsBytes/c.machineBytes())
+	if most < 2 {
 		return 1
 	}
 	least := minItemSteps * uint64(c.Lanes)
@@ -65,8 +68,9 @@ func (c *code) parts(l *launch.Launch) uint64 {
 	r.next = batches / 2 * uint64(c.Groups)
 	r.end, r.budget = r.next+uint64(c.Groups), enough/spanCost
 	check.Try([]*check.Checker{&r.checker})
-	switch r.execute(); {
-	case r.failed: // it has had enough
+	r.execute()
+	switch {
+	case r.failed: // the sample used up its budget, so there is enough work
 		return most
 	case r.out.Work < least:
 		return 1
@@ -77,9 +81,9 @@ func (c *code) parts(l *launch.Launch) uint64 {
 // machineBytes is about what each part needs for registers, variables and their marks.
 func (c *code) machineBytes() uint64 { return 8*uint64(c.slots) + 2*variableBytes(c.Plan) }
 
-// launchInParts tries to run a large launch on several cores, and reports whether
-// that worked. It does only if the parts turn out to be independent and without
-// fault. Otherwise nothing has changed, and the launch is left to run in order. So
+// launchInParts tries to run a large launch speculatively on several cores, and reports
+// whether that worked. It works only if the parts turn out to be independent and free of
+// faults. Otherwise nothing has changed, and the caller runs the launch sequentially. So
 // neither results nor findings depend on the number of cores.
 func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 	n, batches := c.parts(l), c.batches(l)
@@ -93,15 +97,16 @@ func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 		runs[i], checkers[i] = r, &r.checker
 	}
 	check.Try(checkers)
-	var running sync.WaitGroup
+	var wg sync.WaitGroup
 	for _, r := range runs {
-		running.Go(func() {
-			if r.execute(); r.checker.Spoiled() {
+		wg.Go(func() {
+			r.execute()
+			if r.checker.Spoiled() {
 				abandon.Store(true)
 			}
 		})
 	}
-	running.Wait()
+	wg.Wait()
 	if !check.Commit(checkers, out) {
 		c.serial.Store(true)
 		return false

@@ -1,8 +1,3 @@
-// Package exec runs SPIR-V kernels, with every access checked.
-//
-// [Build] makes a [Program] in an address space, and its kernels are launched as
-// any other [launch.Kernel]. A kernel is compiled when it is first launched with a
-// work-group size. The result runs each instruction for many work-items at once.
 package exec
 
 import (
@@ -18,7 +13,7 @@ import (
 	"github.com/urmock/urmock/internal/spirv/lower"
 )
 
-// maxGlobalBytes bounds a program's module-scope variables together.
+// maxGlobalBytes limits the total size of a program's module-scope variables.
 const maxGlobalBytes = 16 << 30
 
 // Program is a built module with its own module-scope variables. It is safe for
@@ -30,7 +25,8 @@ type Program struct {
 	space     *memory.Space
 	kernels   []launch.Kernel
 	addresses map[*spirv.Value]uint64
-	// variables has the block of each variable, and blocks those that are the program's own.
+	// variables holds the block of each module-scope variable, and blocks those of them that
+	// this program allocated and must free.
 	variables, blocks []*memory.Block
 	globals           map[string]memory.View
 	log               strings.Builder
@@ -63,7 +59,8 @@ func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]b
 	if err != nil {
 		return nil, err
 	}
-	if module, err = module.Specialize(constants); err != nil {
+	module, err = module.Specialize(constants)
+	if err != nil {
 		return nil, err
 	}
 	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}, initializers: new(initializers)}
@@ -105,7 +102,8 @@ func (p *Program) addVariables(module *spirv.Module, kernels []*kernel, shared [
 			p.addresses[v], p.variables = shared[i].Address(), append(p.variables, shared[i])
 			continue
 		}
-		if total += uint64(v.Type.Elem.Size); total > maxGlobalBytes {
+		total += uint64(v.Type.Elem.Size)
+		if total > maxGlobalBytes {
 			return fmt.Errorf("the program's variables take more than the limit of %d bytes", uint64(maxGlobalBytes))
 		}
 		block, err := p.space.Device(uint64(v.Type.Elem.Size), lower.Owner{What: "global variable", Variable: v})
@@ -154,7 +152,8 @@ func (p *Program) Global(name string) (memory.View, bool) {
 // Log returns the log of the build, which is empty if there is nothing to say.
 func (p *Program) Log() string { return p.log.String() }
 
-// NeedsAssembler reports whether the program has kernels, and each has inline assembly.
+// NeedsAssembler reports whether the program has kernels and every one of them uses inline
+// assembly.
 func (p *Program) NeedsAssembler() bool {
 	return len(p.kernels) > 0 && !slices.ContainsFunc(p.kernels, func(k launch.Kernel) bool {
 		return !errors.Is(k.(*kernel).err, spirv.ErrAssembly)

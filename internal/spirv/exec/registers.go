@@ -8,7 +8,8 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// register is a place in a machine's file: one slot, or a row with one for each lane.
+// register is a place in a machine's register file. A uniform value takes one slot, and a
+// varying value takes a row with one slot for each lane.
 type register struct {
 	at     int
 	number int32
@@ -17,13 +18,13 @@ type register struct {
 
 func (r register) varying() bool { return r.mask != 0 }
 
-// slot returns where a lane finds its value.
+// slot returns the index in the register file of a lane's value.
 func (r register) slot(lane int) int { return r.at + lane&int(r.mask) }
 
 func (r register) forSteps() alu.Slot { return alu.Slot{At: uint32(r.at), Mask: uint32(r.mask)} }
 
-// allocator gives values registers, and reuses those whose values are dead. That
-// keeps the rows of a long kernel in the processor's cache.
+// allocator assigns registers to values, and reuses those of dead values. That keeps the rows
+// of a long kernel in the processor's cache.
 type allocator struct {
 	lanes        int
 	registers    []register // by value
@@ -37,13 +38,15 @@ const rowPadding = 8
 func (a *allocator) fresh(varying bool) register {
 	r := register{at: a.slots, number: int32(a.count)}
 	a.count++
-	if a.slots++; varying {
+	a.slots++
+	if varying {
 		r.mask, a.slots = -1, a.slots+a.lanes-1+rowPadding
 	}
 	return r
 }
 
-// of returns a value's register. One that is in no block has its own for good.
+// of returns a value's register. A value outside every block, such as a constant, keeps its
+// register for the whole kernel.
 func (a *allocator) of(v *ir.Value) register {
 	if !a.assigned[v.ID] {
 		a.registers[v.ID], a.assigned[v.ID] = a.fresh(v.Varying), true
@@ -83,7 +86,8 @@ func allocate(f *ir.Func, lanes int) *allocator {
 	return a
 }
 
-// lifetimes returns, for each value in a block, the positions at which some lane may need it.
+// lifetimes returns the live interval of each value that is defined in a block: the positions
+// at which some lane may need it.
 func lifetimes(f *ir.Func) (intervals []*interval) {
 	byValue := make([]interval, f.NumValues)
 	touch := func(v *ir.Value, at point) {
@@ -100,7 +104,7 @@ func lifetimes(f *ir.Func) (intervals []*interval) {
 		position++
 		first[b.Index] = position
 		for _, v := range b.Code {
-			if !v.IsResult() { // which its call sets
+			if !v.IsResult() { // a result shares the position of its call
 				position++
 			}
 			for _, arg := range v.Args {
@@ -109,7 +113,8 @@ func lifetimes(f *ir.Func) (intervals []*interval) {
 			touch(v, point{position, b})
 		}
 		position++
-		if last[b.Index] = position; b.Cond != nil {
+		last[b.Index] = position
+		if b.Cond != nil {
 			touch(b.Cond, point{position, b})
 		}
 		for _, next := range b.Succs {
@@ -126,7 +131,7 @@ func lifetimes(f *ir.Func) (intervals []*interval) {
 	return intervals
 }
 
-// coverLoops widens an interval that enters or leaves a loop to all of that loop.
+// coverLoops widens an interval that enters or leaves a loop to cover the whole loop.
 func (in *interval) coverLoops(first, last []int) {
 	start, end := in.start, in.end
 	for _, b := range [...]*ir.Block{start.block, end.block} {

@@ -13,22 +13,22 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// run is one launch.
+// run is the state of one launch, or of one part of a launch that has been split.
 type run struct {
 	*code
-	launch    *launch.Launch
-	out       *launch.Outcome
-	checker   check.Checker
-	variables map[*ir.Value]check.Variable
-	mortal    map[uint64]*ir.Storage // the variables of called functions, by address
+	launch        *launch.Launch
+	out           *launch.Outcome
+	checker       check.Checker
+	variables     map[*ir.Value]check.Variable
+	callVariables map[uint64]*ir.Storage // the variables of called functions, by address
 
-	next, end      uint64    // the work-groups that have yet to begin
-	nextID, extent [3]uint64 // of the next one, and of all
-	// Steps are counted since a batch last ended, so that work-groups which wait for
-	// each other in vain share one budget.
+	next, end      uint64    // the range of work-groups that have yet to begin
+	nextID, extent [3]uint64 // the id of the next work-group, and the number of groups
+	// steps counts from the last time that a batch finished, so that work-groups which wait
+	// for each other for ever share one budget.
 	steps, budget uint64
 	failed        bool
-	abandon       *atomic.Bool // nil unless this is one part of a launch that has been split
+	abandon       *atomic.Bool // tells the parts of a split launch to stop; otherwise nil
 
 	resolved map[check.Site]check.Site
 	byStack  map[string]check.Site
@@ -80,12 +80,13 @@ func (r *run) declare() {
 	}
 }
 
-// runGroups runs the work-groups one after another. If they wait for each other,
-// it begins more and more of them, and takes turns.
+// runGroups runs the work-groups one after another. If one seems to be waiting for another, it
+// starts more and more of them, and runs them in turn.
 func (r *run) runGroups(m *machine) {
 	var waiting []*machine
 	for !r.failed && r.next < r.end && !r.abandoned() {
-		if m.begin(); !m.run() {
+		m.begin()
+		if !m.run() {
 			waiting, m = append(waiting, m), nil
 		}
 		for len(waiting) > 0 && !r.failed {
@@ -114,13 +115,13 @@ func (r *run) beginMore(waiting []*machine) []*machine {
 	return waiting
 }
 
-// supply sets the values of an invariant leaf, for each lane or for all.
+// supply fills the row of a value that is fixed for the launch.
 func (r *run) supply(v *ir.Value, row []uint64) {
 	if v.Op != ir.Input || v.Detail != ir.LocalID && v.Detail != ir.LocalIndex {
 		fill(row, r.input(v))
 		return
 	}
-	// An id counts up to its extent, once for each so many lanes.
+	// The id rises by one after each run of this many lanes, and wraps at its extent.
 	extent, lanes := r.launch.GroupSize(), uint64(1)
 	if v.Detail == ir.LocalID {
 		size := r.launch.SizeOf([3]uint64{})
@@ -129,8 +130,10 @@ func (r *run) supply(v *ir.Value, row []uint64) {
 	var id, repeats uint64
 	for i := range row {
 		row[i] = id
-		if repeats++; repeats == lanes {
-			if repeats, id = 0, id+1; id == extent {
+		repeats++
+		if repeats == lanes {
+			repeats, id = 0, id+1
+			if id == extent {
 				id = 0
 			}
 		}
@@ -189,7 +192,8 @@ func (r *run) Resolve(site check.Site) check.Site {
 			r.resolved, r.byStack = map[check.Site]check.Site{}, map[string]check.Site{}
 		}
 		key := fmt.Sprint(r.Stack(site))
-		if first, known = r.byStack[key]; !known {
+		first, known = r.byStack[key]
+		if !known {
 			first, r.byStack[key] = site, site
 		}
 		r.resolved[site] = first

@@ -6,35 +6,35 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// How long lanes poll before others get their turn.
+// These constants say how long lanes may spin in a polling loop before others get a turn.
 const (
-	lapsPerTurn  = 16      // round a loop, before the rest of the work-group
-	idleTurns    = 8       // in which no atomic changed anything, before other work-groups
-	maxBusyTurns = 1 << 12 // in which one did
+	iterationsPerTurn = 16      // iterations before the rest of the work-group runs
+	idleTurns         = 8       // turns in which no atomic changed memory, before other work-groups run
+	maxBusyTurns      = 1 << 12 // the same limit for turns in which one did
 )
 
-// maxStalls is how often a work-group gives way to others before its lanes stop waiting
-// at a collective for those that poll, which may in turn be waiting for them. They also
-// stop once half of the step budget is gone.
+// maxStalls is how many times a work-group yields to others before its lanes stop waiting at a
+// collective for lanes that poll, since those may be waiting for them in turn. They also stop
+// waiting once half of the step budget is used.
 const maxStalls = 256
 
-// waiting is some lanes at the start of a block.
+// waiting is a set of lanes that wait at the start of a block.
 type waiting struct {
 	block *block
 	lanes laneSet
 }
 
-// schedule says where the lanes are that do not run. Each list has the earliest
-// block last, and no block twice.
+// schedule holds the inactive lanes. Each list is sorted with the earliest block last, and has
+// at most one entry for each block.
 type schedule struct {
 	ready   []waiting
-	parked  []waiting // at a gate, for lanes that have yet to come
-	polling []waiting // until no others can run
+	parked  []waiting // at a barrier or collective, until the other lanes arrive
+	polling []waiting // in a polling loop, until no other lane can run
 
-	laps, turns int
-	stalls      int  // times that the batch has given way to others
-	tried       bool // a lane has been let go alone, and has come back to poll
-	changed     bool // an atomic has changed memory in this turn
+	iterations, turns int
+	stalls            int  // times that the batch has yielded to others
+	tried             bool // a lane has run alone and has come back to poll
+	changed           bool // an atomic has changed memory in this turn
 }
 
 func (m *machine) enqueue(list *[]waiting, b *block, lanes laneSet) {
@@ -50,15 +50,16 @@ func (m *machine) enqueue(list *[]waiting, b *block, lanes laneSet) {
 	*list = slices.Insert(*list, i, waiting{b, lanes})
 }
 
-// run runs the batch and reports whether it is over. If not, it seems to be
-// waiting for another work-group.
+// run runs the batch and reports whether it has ended. If not, it seems to be waiting for
+// another work-group.
 func (m *machine) run() (over bool) {
 	defer m.flush()
 	for m.turns = 0; !m.r.failed; {
 		switch n := len(m.ready); {
 		case n > 0:
 			next := m.ready[n-1]
-			if m.ready = m.ready[:n-1]; m.admit(&next) {
+			m.ready = m.ready[:n-1]
+			if m.arrive(&next) {
 				m.proceed(next)
 			}
 		case len(m.polling) > 0:
@@ -66,10 +67,12 @@ func (m *machine) run() (over bool) {
 				continue
 			}
 			m.ready, m.polling, m.tried = m.polling, m.ready, false
-			if m.turns++; !m.changed {
+			m.turns++
+			if !m.changed {
 				m.turns += maxBusyTurns / idleTurns
 			}
-			if m.changed = false; m.turns >= maxBusyTurns {
+			m.changed = false
+			if m.turns >= maxBusyTurns {
 				m.stalls++
 				return false
 			}
@@ -84,8 +87,8 @@ func (m *machine) run() (over bool) {
 	return true
 }
 
-// tryOne lets one polling lane go alone, unless that has been of no use. Lanes
-// that contend for a lock then take it in linear time, not quadratic.
+// tryOne lets one polling lane run alone, unless the last attempt made no progress. Lanes that
+// contend for a lock then take it in linear time instead of quadratic.
 func (m *machine) tryOne() bool {
 	if m.tried || !m.changed || m.shuffles {
 		return false
@@ -94,15 +97,16 @@ func (m *machine) tryOne() bool {
 	w, alone := m.polling[last], m.newSet()
 	lane := w.lanes.firstIn(0)
 	alone.addSpan(span{lane, lane + 1})
-	if w.lanes.remove(alone); w.lanes.empty() {
+	w.lanes.remove(alone)
+	if w.lanes.empty() {
 		m.dropSet(w.lanes)
 		m.polling = m.polling[:last]
 	}
-	m.ready, m.laps = append(m.ready, waiting{w.block, alone}), 0
+	m.ready, m.iterations = append(m.ready, waiting{w.block, alone}), 0
 	return true
 }
 
-// proceed runs some lanes for as long as theirs is the earliest block.
+// proceed runs some lanes for as long as no other ready lanes wait at an earlier block.
 func (m *machine) proceed(next waiting) {
 	m.activate(next.lanes)
 	for b := next.block; b != nil && !m.r.failed; {
@@ -111,16 +115,16 @@ func (m *machine) proceed(next waiting) {
 		case stragglers && !m.awaitStragglers(b):
 			return
 		case m.count == 1 && !m.tainted && !stragglers:
-			b = m.runSolo(b)
+			b = m.runScalar(b)
 		default:
 			b = m.finish(b, b.code)
 		}
 	}
 }
 
-// awaitStragglers keeps a sub-group together for a collective among whichever lanes are
-// there. It holds back the active lanes whose sub-group still polls in an earlier block,
-// and reports whether any are left to run.
+// awaitStragglers keeps a sub-group converged for a collective that acts on whichever lanes
+// are active. It holds back the active lanes whose sub-group still has lanes polling in an
+// earlier block, and reports whether any are left to run.
 func (m *machine) awaitStragglers(b *block) bool {
 	if !slices.ContainsFunc(b.code, func(in instruction) bool { return in.value.Op == ir.Collective && in.value.Gate() == ir.Active }) {
 		return true
@@ -128,9 +132,9 @@ func (m *machine) awaitStragglers(b *block) bool {
 	held := m.newSet()
 	for _, w := range m.polling {
 		for lane := w.lanes.firstIn(0); w.block.index < b.index && lane < m.lanes; {
-			party := m.party(ir.SubGroup, lane)
-			held.addSpan(party)
-			lane = w.lanes.firstIn(party.hi)
+			members := m.scopeLanes(ir.SubGroup, lane)
+			held.addSpan(members)
+			lane = w.lanes.firstIn(members.hi)
 		}
 	}
 	held.intersect(m.active)
@@ -148,7 +152,8 @@ func (m *machine) awaitStragglers(b *block) bool {
 	return true
 }
 
-// finish runs the rest of a block, and returns what [machine.branch] does.
+// finish executes the remaining instructions of a block, and returns the result of
+// [machine.branch].
 func (m *machine) finish(b *block, rest []instruction) *block {
 	if !m.r.failed {
 		m.execute(rest)
@@ -157,11 +162,12 @@ func (m *machine) finish(b *block, rest []instruction) *block {
 	return m.branch(b)
 }
 
-// spend counts steps of the active lanes, and ends the launch if they are too many.
+// spend charges steps of the active lanes to the budget, and ends the launch with a hang if it
+// is used up.
 func (m *machine) spend(steps uint64, in *block) {
 	r := m.r
 	r.out.Work += steps * uint64(m.count)
-	r.steps, m.group.Toil = r.steps+m.group.Toil+steps*uint64(m.cost)/spanCost, 0
+	r.steps, m.group.SlowSteps = r.steps+m.group.SlowSteps+steps*uint64(m.cost)/spanCost, 0
 	if r.steps > r.budget && !r.failed {
 		if r.checker.AwaitsHost() {
 			r.steps = 0
@@ -172,7 +178,8 @@ func (m *machine) spend(steps uint64, in *block) {
 	}
 }
 
-// branch ends a block. It returns the next, unless the lanes must wait their turn.
+// branch executes the branch that ends a block. It returns the next block, or nil if the lanes
+// have finished or have been queued.
 func (m *machine) branch(b *block) *block {
 	switch len(b.edges) {
 	case 0:
@@ -189,7 +196,8 @@ func (m *machine) branch(b *block) *block {
 	}
 	taken := m.where(b.cond)
 	if all := slices.Equal(taken, m.active); all || taken.empty() {
-		if m.dropSet(taken); all {
+		m.dropSet(taken)
+		if all {
 			return m.follow(&b.edges[0])
 		}
 		return m.follow(&b.edges[1])
@@ -199,18 +207,19 @@ func (m *machine) branch(b *block) *block {
 	if b.edges[1].to.index < b.edges[0].to.index {
 		early = 1
 	}
-	// The later edge goes first, because going round a loop overwrites what leaving it reads.
+	// Take the later edge first, because the moves of a back edge overwrite values that the
+	// loop's exit reads.
 	late := &b.edges[1-early]
 	if len(late.moves) > 0 {
 		m.activate(sets[1-early])
-		m.cross(late)
+		m.runMoves(late)
 	}
 	m.enqueue(&m.ready, late.to, sets[1-early])
 	m.activate(sets[early])
 	return m.follow(&b.edges[early])
 }
 
-func (m *machine) cross(e *edge) {
+func (m *machine) runMoves(e *edge) {
 	bySpans := m.solid || e.back && !m.sparse
 	for _, mv := range e.moves {
 		if mv.dst.varying() || m.tainted {
@@ -223,10 +232,11 @@ func (m *machine) cross(e *edge) {
 
 func (m *machine) follow(e *edge) *block {
 	if len(e.moves) > 0 {
-		m.cross(e)
+		m.runMoves(e)
 	}
 	if e.polls {
-		if m.laps++; m.laps%lapsPerTurn == 0 {
+		m.iterations++
+		if m.iterations%iterationsPerTurn == 0 {
 			m.tried = m.tried || m.count == 1
 			m.enqueue(&m.polling, e.to, m.active)
 			return nil
@@ -239,8 +249,8 @@ func (m *machine) follow(e *edge) *block {
 	return nil
 }
 
-// party returns the lanes of the work-group or sub-group that a lane is in.
-func (m *machine) party(scope ir.Scope, lane int) span {
+// scopeLanes returns the lanes of the work-group or sub-group that a lane is in.
+func (m *machine) scopeLanes(scope ir.Scope, lane int) span {
 	if scope == ir.WorkGroup {
 		return span{0, m.lanes}
 	}
@@ -248,9 +258,9 @@ func (m *machine) party(scope ir.Scope, lane int) span {
 	return span{lane - lane%size, min(m.lanes, lane-lane%size+size)}
 }
 
-// admit parks those lanes at a gate whose party is not complete, and reports
-// whether any are left to run.
-func (m *machine) admit(w *waiting) bool {
+// arrive handles lanes that reach a block with a gate. It parks those whose work-group or
+// sub-group has not fully arrived, and reports whether any are left to run.
+func (m *machine) arrive(w *waiting) bool {
 	if w.block.gate == ir.Active {
 		return true
 	}
@@ -262,13 +272,14 @@ func (m *machine) admit(w *waiting) bool {
 	}
 	w.lanes = m.newSet()
 	for lane := arrived.firstIn(0); lane < m.lanes; {
-		party := m.party(w.block.gate, lane)
-		if arrived.firstOut(party.lo) >= party.hi {
-			w.lanes.addSpan(party)
+		members := m.scopeLanes(w.block.gate, lane)
+		if arrived.firstOut(members.lo) >= members.hi {
+			w.lanes.addSpan(members)
 		}
-		lane = arrived.firstIn(party.hi)
+		lane = arrived.firstIn(members.hi)
 	}
-	if arrived.remove(w.lanes); arrived.empty() {
+	arrived.remove(w.lanes)
+	if arrived.empty() {
 		m.dropSet(arrived)
 	} else {
 		m.enqueue(&m.parked, w.block, arrived)
@@ -280,10 +291,10 @@ func (m *machine) admit(w *waiting) bool {
 	return true
 }
 
-// breakGate reports lanes that wait for others which will never come, and lets
-// them through.
+// breakGate is called when only parked lanes remain. It reports barrier divergence, and
+// releases one set of them.
 func (m *machine) breakGate() waiting {
-	// Those who wait for their sub-group may yet come to the work-group's gate.
+	// Release a sub-group's gate first, since its lanes may still reach the work-group's.
 	i := slices.IndexFunc(m.parked, func(w waiting) bool { return w.block.gate == ir.SubGroup })
 	what := "sub-group barrier or collective"
 	if i < 0 {
@@ -295,6 +306,6 @@ func (m *machine) breakGate() waiting {
 		what = jointName(joint)
 	}
 	lane := w.lanes.firstIn(0)
-	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.firstOut(m.party(w.block.gate, lane).lo))
+	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.firstOut(m.scopeLanes(w.block.gate, lane).lo))
 	return w
 }

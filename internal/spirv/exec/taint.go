@@ -6,18 +6,18 @@ import (
 	"github.com/urmock/urmock/internal/spirv/alu"
 )
 
-// taint tracks which bits of which values are undefined. Most batches never meet
-// one, and pay for a single test per instruction. The others pay per lane only
-// where a register is dirty.
+// taint tracks which bits of which registers are undefined. Most batches never meet an
+// undefined value, and pay one test for each instruction. The others pay for each lane only
+// where a register is dirty, that is, may hold undefined bits.
 type taint struct {
 	tainted     bool     // some register is dirty
-	dirtied     int      // how many are
-	dirty       []bool   // by register: its shadows count
+	dirtied     int      // the number of dirty registers
+	dirty       []bool   // by register; the shadows of a clean one are stale
 	shadows     []shadow // by slot
 	variants    map[variant]*memory.Origin
 	lastKey     variant
 	lastVariant *memory.Origin
-	absent      *memory.Origin // of what a shuffle takes from a lane that is not there
+	absent      *memory.Origin // origin of what a shuffle reads from an inactive lane
 }
 
 // shadow is a value's undefined bits, and the origin of some of them.
@@ -26,7 +26,8 @@ type shadow struct {
 	origin *memory.Origin
 }
 
-// variant is an origin that has been through arithmetic or else global memory.
+// variant is the key of an origin that is derived from another, for a value that has passed
+// through arithmetic (computed) or else through global memory.
 type variant struct {
 	of       *memory.Origin
 	computed bool
@@ -86,23 +87,24 @@ func (m *machine) setShadow(r register, lane int, s shadow) {
 	m.shadows[r.slot(lane)] = s
 }
 
-// writers returns the lanes that set a register: one will do if it is uniform.
+// writers returns the lanes that must set a register: all active lanes, or just the first if
+// it is uniform.
 func (m *machine) writers(r register) []int {
 	if r.varying() {
-		return m.running()
+		return m.activeLanes()
 	}
-	return m.running()[:1]
+	return m.activeLanes()[:1]
 }
 
-// define makes a register defined for the active lanes. With whole set, no other
-// lane needs it.
+// define marks a register as defined for the active lanes. The caller sets whole if no
+// inactive lane needs the register, so that it can be marked clean.
 func (m *machine) define(r register, whole bool) {
 	switch {
 	case !m.isDirty(r):
 	case whole || !r.varying() || m.count == m.lanes:
 		m.clean(r)
 	default:
-		for _, lane := range m.running() {
+		for _, lane := range m.activeLanes() {
 			m.shadows[r.at+lane].bits = 0
 		}
 	}
@@ -115,7 +117,7 @@ func (m *machine) scan(r register) bool {
 	if !r.varying() {
 		return m.shadows[r.at].bits != 0
 	}
-	for _, lane := range m.running() {
+	for _, lane := range m.activeLanes() {
 		if m.shadows[r.at+lane].bits != 0 {
 			return true
 		}
@@ -127,7 +129,8 @@ func (m *machine) scan(r register) bool {
 }
 
 func (m *machine) moveTaint(dst, src register) {
-	if m.define(dst, false); m.undefined(src) {
+	m.define(dst, false)
+	if m.undefined(src) {
 		for _, lane := range m.writers(dst) {
 			m.setShadow(dst, lane, m.shadows[src.slot(lane)])
 		}
@@ -143,9 +146,10 @@ func (m *machine) undefine(in *instruction) {
 	}
 }
 
-// propagate works out the shadows of a calculation's result.
+// propagate works out which bits of a calculation's result are undefined.
 func (m *machine) propagate(in *instruction) {
-	if m.define(in.d, m.Lockstep); m.undefined(in.x) || m.undefined(in.y) || m.undefined(in.z) {
+	m.define(in.d, m.Lockstep)
+	if m.undefined(in.x) || m.undefined(in.y) || m.undefined(in.z) {
 		for _, lane := range m.writers(in.d) {
 			if m.shadow(in.x, lane).bits|m.shadow(in.y, lane).bits|m.shadow(in.z, lane).bits != 0 {
 				m.propagateLane(in, lane)
@@ -172,18 +176,20 @@ func (m *machine) propagateLane(in *instruction, lane int) {
 	m.setShadow(in.d, lane, shadow{bits, origin})
 }
 
-// mustBeDefined reports the lanes for which a register is not, and whether there are any.
+// mustBeDefined reports a finding for each active lane in which a register is undefined, and
+// returns whether there was one.
 func (m *machine) mustBeDefined(r register, site check.Site, use string) bool {
 	if !m.undefined(r) {
 		return false
 	}
-	for _, lane := range m.running() {
+	for _, lane := range m.activeLanes() {
 		m.defined(r, lane, site, use)
 	}
 	return true
 }
 
-// defined reports whether a register is defined for a lane. If not, that is a finding.
+// defined returns whether a register is defined for a lane, and reports a finding if it is
+// not.
 func (m *machine) defined(r register, lane int, site check.Site, use string) bool {
 	s := m.shadow(r, lane)
 	if s.bits != 0 {
@@ -192,14 +198,15 @@ func (m *machine) defined(r register, lane int, site check.Site, use string) boo
 	return s.bits == 0
 }
 
-// judge reports the store of a scalar or a vector to global memory if all its
-// components are undefined, unless they are only being copied from there.
-func (m *machine) judge(components []register, bits uint8, lane int, site check.Site) (reported bool) {
+// reportUndefinedStore reports a finding if every component of a scalar or vector that is
+// stored to global memory is undefined, unless the value was only copied from global memory.
+// It returns whether it reported one.
+func (m *machine) reportUndefinedStore(components []register, bits uint8, lane int, site check.Site) (reported bool) {
 	var blamed *memory.Origin
 	for _, r := range components {
 		switch s := m.shadow(r, lane); {
 		case s.bits == 0 || !s.origin.Computed && s.bits != alu.Mask(bits):
-			return false // the rest is padding, or lanes or bit-fields that are not in use
+			return false // the undefined part may be padding, or unused components or bit-fields
 		case !s.origin.Global && blamed == nil:
 			blamed = s.origin
 		}

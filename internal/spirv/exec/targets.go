@@ -5,36 +5,36 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// targets is the global memory that some of a kernel's accesses go to. Knowing it
-// before a launch spares the checker the accesses that cannot race.
+// targets describes the global memory that some of a kernel's accesses go to. Knowing it
+// before a launch lets the checker skip race detection for accesses that cannot race.
 type targets struct {
 	roots, images []register
-	local         bool // some go to local memory
-	unknown       bool // some are known only as the kernel runs
+	local         bool // some of the accesses go to local memory
+	unknown       bool // some targets are known only at run time
 }
 
 func (g *generator) noteTargets(v *ir.Value) {
 	switch v.Op {
 	case ir.Load, ir.Touch:
-		g.noteTarget(v.Args[0], &g.plain.roots, &g.plain)
+		g.noteTarget(v.Args[0], &g.nonAtomic.roots, &g.nonAtomic)
 	case ir.Store:
-		g.noteTarget(v.Args[0], &g.plain.roots, &g.plain)
+		g.noteTarget(v.Args[0], &g.nonAtomic.roots, &g.nonAtomic)
 		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
 	case ir.Atomic:
 		if semantics := v.Args[semanticsArg]; !g.atomicsOrder && (semantics.Op != ir.Const || semantics.Imm&ir.Confined != 0) {
-			g.plain.unknown = true // its order depends on who else has been there
+			g.nonAtomic.unknown = true // what it acquires depends on the shadow cells of earlier atomics
 		}
 		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
 	case ir.Copy:
-		g.noteTarget(v.Args[3], &g.plain.roots, &g.plain)
-		g.noteTarget(v.Args[4], &g.plain.roots, &g.plain)
+		g.noteTarget(v.Args[3], &g.nonAtomic.roots, &g.nonAtomic)
+		g.noteTarget(v.Args[4], &g.nonAtomic.roots, &g.nonAtomic)
 		g.noteTarget(v.Args[3], &g.written.roots, &g.written)
 	case ir.Call:
 		switch detail := v.Detail.(type) {
-		case ir.Print, ir.Assertion: // which read strings
-			g.plain.unknown = true
+		case ir.Print, ir.Assertion: // these read strings at any address
+			g.nonAtomic.unknown = true
 		case ir.ImageOp:
-			g.noteTarget(v.Args[0], &g.plain.images, &g.plain)
+			g.noteTarget(v.Args[0], &g.nonAtomic.images, &g.nonAtomic)
 			if detail == ir.ImageWrite || detail == ir.ImageWriteWord {
 				g.noteTarget(v.Args[0], &g.written.images, &g.written)
 			}
@@ -62,8 +62,8 @@ func (m *machine) declareTargets() {
 	if !m.Traits.Acquires {
 		return
 	}
-	if plain, known := m.objectsOf(&m.plain); known {
-		m.r.checker.OnlyAtomicsBut(plain, m.plain.local)
+	if nonAtomic, known := m.objectsOf(&m.nonAtomic); known {
+		m.r.checker.AtomicOnlyExcept(nonAtomic, m.nonAtomic.local)
 	}
 }
 
@@ -73,7 +73,8 @@ func (m *machine) objectsOf(t *targets) (objects []*check.Object, known bool) {
 	}
 	objects = make([]*check.Object, len(t.roots), len(t.roots)+len(t.images))
 	for i, root := range t.roots {
-		if objects[i] = m.r.checker.Find(m.file[root.at]); !objects[i].Holds(m.file[root.at], 0) {
+		objects[i] = m.r.checker.Find(m.file[root.at])
+		if !objects[i].Holds(m.file[root.at], 0) {
 			return nil, false
 		}
 	}

@@ -136,8 +136,8 @@ type Access struct {
 	// Partial marks a load of one component of a vector.
 	Partial  bool
 	Volatile bool
-	// Unseen marks a load that does not count as a read, since its value may go unused.
-	Unseen bool
+	// MaybeUnused marks a load that does not count as a read, since its value may go unused.
+	MaybeUnused bool
 	// Update is what an atomic does, with Combine for a [Modify].
 	Update  Update
 	Combine alu.Op

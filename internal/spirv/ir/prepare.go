@@ -96,7 +96,7 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 		switch v.Op {
 		case Load:
 			a := v.Access()
-			a.Unseen = a.Unseen || a.Partial && !used[v.ID]
+			a.MaybeUnused = a.MaybeUnused || a.Partial && !used[v.ID]
 		case Barrier, Collective:
 			p.Traits.Barriers, cooperates = true, true
 			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup

@@ -111,7 +111,7 @@ func (e effect) position() int {
 
 func (d *deferral) apply() {
 	access := *d.load.Access()
-	d.load.Access().Unseen = true
+	d.load.Access().MaybeUnused = true
 	for _, e := range d.effects {
 		flag := d.flag(e.value)
 		d.insert(e.block, e.position(), func(b *Builder) *Value {

@@ -5,25 +5,26 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// solo is a kernel as steps, for when only one lane runs and nothing is undefined.
-// It uses the same registers, so a lane can change between the two forms at any instruction.
-type solo struct {
+// scalarCode is a kernel compiled to [alu.Step] values. It is the fast path for when only one
+// lane is active and no value is undefined. It uses the same registers as the vector form, so
+// a lane can switch between the two at any instruction.
+type scalarCode struct {
 	steps  []alu.Step
-	stops  []stop // by step
-	starts []int  // by block
+	stops  []stop // one for each step
+	starts []int  // the first step of each block
 }
 
-// stop is where a step is, and what the machine must do if a thread stops there:
-// an instruction, or else the branch.
+// stop says which block a step belongs to, and what the machine must do if an [alu.Thread]
+// stops there: execute in or, if that is nil, the block's branch.
 type stop struct {
 	block    *block
 	in       *instruction
-	position int32 // of in
+	position int32 // index of in within the block
 }
 
-func (c *code) newSolo() *solo {
-	s := &solo{starts: make([]int, len(c.blocks))}
-	for range 2 { // the first time finds the starts
+func (c *code) newScalarCode() *scalarCode {
+	s := &scalarCode{starts: make([]int, len(c.blocks))}
+	for range 2 { // the first pass finds the jump targets
 		s.steps, s.stops = s.steps[:0], s.stops[:0]
 		for i := range c.blocks {
 			s.starts[i] = len(s.steps)
@@ -33,11 +34,11 @@ func (c *code) newSolo() *solo {
 	return s
 }
 
-func (s *solo) add(step alu.Step, at stop) {
+func (s *scalarCode) add(step alu.Step, at stop) {
 	s.steps, s.stops = alu.Append(s.steps, step), append(s.stops, at)
 }
 
-func (s *solo) addBlock(b *block) {
+func (s *scalarCode) addBlock(b *block) {
 	for i := range b.code {
 		switch in := &b.code[i]; in.value.Op {
 		case ir.Calc:
@@ -48,7 +49,7 @@ func (s *solo) addBlock(b *block) {
 			s.add(alu.Step{}, stop{block: b, in: in, position: int32(i)})
 		}
 	}
-	if !b.leadsOn() {
+	if !b.exitsDirectly() {
 		s.add(alu.Step{}, stop{block: b})
 		return
 	}
@@ -61,23 +62,25 @@ func (s *solo) addBlock(b *block) {
 	var targets [2]int
 	for i := range targets {
 		e := &b.edges[i]
-		if targets[i] = s.starts[e.to.index]; len(e.moves) > 0 {
+		targets[i] = s.starts[e.to.index]
+		if len(e.moves) > 0 {
 			targets[i] = len(s.steps)
 			s.addEdge(b, e, 0)
 		}
 	}
-	alu.Append(s.steps[:branch], alu.Jump(b.cond.forSteps(), targets[0], targets[1], b.steps)) // in place of the stop
+	alu.Append(s.steps[:branch], alu.Jump(b.cond.forSteps(), targets[0], targets[1], b.steps)) // overwrites the placeholder
 }
 
-func (s *solo) addEdge(from *block, e *edge, cost uint64) {
+func (s *scalarCode) addEdge(from *block, e *edge, cost uint64) {
 	for _, mv := range e.moves {
 		s.add(alu.Move(mv.dst.forSteps(), mv.src.forSteps()), stop{block: from})
 	}
 	s.add(alu.Jump(alu.Slot{}, s.starts[e.to.index], s.starts[e.to.index], cost), stop{block: from})
 }
 
-// leadsOn reports whether a lane can leave the block without asking the scheduler.
-func (b *block) leadsOn() bool {
+// exitsDirectly reports whether a lane can leave the block without going through the
+// scheduler.
+func (b *block) exitsDirectly() bool {
 	for _, e := range b.edges {
 		if e.polls || e.to.gate != ir.Active {
 			return false
@@ -86,13 +89,13 @@ func (b *block) leadsOn() bool {
 	return len(b.edges) > 0
 }
 
-// stepsPerCheck is how many steps a lone lane takes between looks at its budget.
+// stepsPerCheck is how many steps a single lane takes between checks of its budget.
 const stepsPerCheck = 1 << 10
 
-// runSolo runs the one active lane from a block, for as long as it can. It returns
-// the block to go on with, unless the lane must wait its turn.
-func (m *machine) runSolo(b *block) *block {
-	s, lane := m.solo(), m.firstLane()
+// runScalar runs the only active lane from a block, for as long as the scalar form applies. It
+// returns the block to continue with, or nil as [machine.branch] does.
+func (m *machine) runScalar(b *block) *block {
+	s, lane := m.scalarCode(), m.firstLane()
 	t := alu.Thread{File: m.file, Steps: s.steps, Lane: uint32(lane), End: len(s.steps), MaxCost: stepsPerCheck}
 	if n := len(m.ready); n > 0 {
 		t.End = s.starts[m.ready[n-1].block.index]
@@ -106,7 +109,8 @@ func (m *machine) runSolo(b *block) *block {
 			m.enqueue(&m.ready, at.block, m.active)
 			return nil
 		case t.Cost > t.MaxCost:
-			if m.spend(t.Cost, at.block); m.r.failed {
+			m.spend(t.Cost, at.block)
+			if m.r.failed {
 				return nil
 			}
 			t.Cost, next = 0, next-1
@@ -115,7 +119,8 @@ func (m *machine) runSolo(b *block) *block {
 			return m.branch(at.block)
 		case in.form == loading && m.loadWord(in, lane), in.form == storing && m.storeWord(in, lane):
 		default:
-			if m.perform(in); m.r.failed || m.tainted {
+			m.perform(in)
+			if m.r.failed || m.tainted {
 				m.spend(t.Cost, at.block)
 				return m.finish(at.block, at.block.code[at.position+1:])
 			}
