@@ -7,7 +7,8 @@ import (
 	"github.com/urmock/urmock/finding"
 )
 
-// The debug instructions that locate and name things. All the sets number them alike.
+// These are the debug instructions that give locations and names. Every debug set uses the
+// same numbers for them.
 const (
 	debugGlobalVariable = 18
 	debugFunction       = 20
@@ -23,7 +24,7 @@ const (
 	debugNoLine         = 104
 )
 
-// maxChain bounds walks along debug links, which a damaged module can tie into a loop.
+// maxChain limits walks along debug links, which can form a cycle in a damaged module.
 const maxChain = 256
 
 // Name returns what the source calls a variable or a parameter, or "".
@@ -63,10 +64,11 @@ func (v *Value) Frames() []finding.Frame {
 	return frames
 }
 
-// position holds where the debug instructions in force start.
+// position holds the word offsets of the current line and scope instructions.
 type position struct{ line, scope uint32 }
 
-// skip reports whether the instruction has no effect, and moves where if it is a marker.
+// skip reports whether an instruction has no effect on execution. If it marks a line or a
+// scope, skip updates where.
 func (r *reader) skip(at uint32, where *position) bool {
 	switch op, operands := r.instruction(at); op {
 	case OpLine:
@@ -109,8 +111,8 @@ func (r *reader) scanDebug(operands []uint32) {
 	}
 }
 
-// debug is an instruction of a debug set. Nothing in it is trusted: what is missing
-// or of the wrong kind reads as zero.
+// debug is an instruction of a debug set. It is not validated: an operand that is missing or
+// of the wrong kind reads as zero.
 type debug struct {
 	set      class
 	op       uint32
@@ -182,7 +184,8 @@ func (u *unit) sourceLine(at uint32) (file string, line int) {
 	if op, operands := u.instruction(at); op == OpLine {
 		d = debug{set: classDebugOpenCL, operands: operands}
 	}
-	if line = u.number(d, 1); line == 0 {
+	line = u.number(d, 1)
+	if line == 0 {
 		return "", 0
 	}
 	return u.file(d.operand(0)), line

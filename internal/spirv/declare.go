@@ -24,7 +24,8 @@ func (r *reader) readDeclarations() {
 	}
 }
 
-// ownValue returns the value that id defines, or nil if linking chose another.
+// ownValue returns the value that id defines, or nil if linking has replaced it with another
+// unit's.
 func (r *reader) ownValue(id uint32) *Value {
 	if v := r.values[r.ids[id].slot]; v.unit == r.unit && v.id == id {
 		return v
@@ -32,7 +33,8 @@ func (r *reader) ownValue(id uint32) *Value {
 	return nil
 }
 
-// continued is like instruction, but joins a composite that was too long for one.
+// continued is like [unit.instruction], but appends the operands of any continuation
+// instructions, which hold the rest of a long composite.
 func (r *reader) continued(at uint32) (Op, []uint32) {
 	op, operands := r.instruction(at)
 	for next := at + r.words[at]>>16; int(next) < len(r.words); next += r.words[next] >> 16 {
@@ -122,13 +124,14 @@ func (r *reader) verifyGlobal(v *Value) {
 			err = fmt.Errorf("variable %s %w", Demangle(name), whyMissing(name, r.language))
 		}
 	}
-	if err = cmp.Or(err, r.module.measure(v)); err != nil {
+	err = cmp.Or(err, r.module.measure(v))
+	if err != nil {
 		r.reject(v, err)
 	}
 }
 
-// reject notes why a value cannot be used. It loses its operands, so that even a
-// consumer which does not ask meets no cycle and no deep nest.
+// reject records why a value cannot be used. It also drops the value's operands, so that a
+// consumer which does not check for the fault still meets no cycle or deep nesting.
 func (r *reader) reject(v *Value, err error) { r.module.faults[v], v.Args = err, nil }
 
 func (v *Value) isLocal() bool { return v.Block != nil || v.Index < 0 }

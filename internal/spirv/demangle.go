@@ -10,14 +10,15 @@ import (
 const (
 	// maxNameBits bounds the length of a demangled name, as a power of two.
 	maxNameBits = 12
-	// readableLength is the longest that a name of SYCL's own is shown in full.
+	// readableLength is the longest name from the sycl namespace that is shown in full.
 	readableLength = 160
 	typePrefix     = "typeinfo name for "
 )
 
-// Demangle returns a C++ symbol as its source spells it, without parameters, and
-// any other name unchanged. A SYCL kernel's name becomes that of its type. Where SYCL
-// wraps the program's types in pages of its own, as for a reduction, only those are kept.
+// Demangle returns a C++ symbol as its source spells it, without parameters, and any other
+// name unchanged. A SYCL kernel's name becomes that of its type. Where SYCL wraps the
+// program's types in a very long template of its own, as for a reduction, only the program's
+// types are kept.
 func Demangle(name string) string {
 	full := demangle.Filter(name, demangle.NoParams, demangle.NoRust, demangle.MaxLength(maxNameBits))
 	full, isType := strings.CutPrefix(full, typePrefix)
@@ -32,7 +33,8 @@ func Demangle(name string) string {
 	return wrapper + "<" + strings.Join(append(ownTypes(tree), "..."), ", ") + ">"
 }
 
-// ownTypes returns the template arguments in a name that are types of the program's.
+// ownTypes returns the template arguments in a name that are the program's types, not those of
+// sycl or std.
 func ownTypes(tree demangle.AST) (types []string) {
 	seen := map[demangle.AST]bool{}
 	tree.Traverse(func(node demangle.AST) bool {

@@ -33,7 +33,8 @@ func (m *Module) extentOf(v *Value) extent {
 	return extent{words: blankWords(v.Type)}
 }
 
-// blankWords is the cost of a scalar or of some zeros. Whole pages of those are free.
+// blankWords is the extent of a scalar or a zero value. It is capped, because whole pages of
+// zeros cost nothing.
 func blankWords(t *Type) int { return max(1, min(t.Size, 64<<10)/8) }
 
 func (m *Module) checkInitialValues() error {

@@ -10,7 +10,8 @@ import (
 func (r *reader) readHead(at uint32, operands []uint32) {
 	i, _ := slices.BinarySearchFunc(r.bodies, at, func(b body, at uint32) int { return int(b.start) - int(at) })
 	f, id := r.bodies[i].function, operands[1]
-	if f.Name, _, _ = r.linkage(id); f.Name == "" {
+	f.Name, _, _ = r.linkage(id)
+	if f.Name == "" {
 		f.Name = r.name(id)
 	}
 	f.Result, f.language = r.typeOf(operands[0]), r.language
@@ -30,7 +31,8 @@ func (r *reader) readHead(at uint32, operands []uint32) {
 func (r *reader) readBodies() {
 	for _, b := range r.bodies {
 		f := b.function
-		if f.err = r.readBody(b); f.err != nil {
+		f.err = r.readBody(b)
+		if f.err != nil {
 			f.Blocks = nil
 		}
 	}
@@ -102,7 +104,8 @@ func (r *reader) readBlocks(b body) error {
 			return err
 		}
 		v.line, v.scope = where.line, where.scope
-		if instructions = append(instructions, v); op.terminates() {
+		instructions = append(instructions, v)
+		if op.terminates() {
 			block.Instructions = r.argPool.clone(instructions)
 			block, instructions, where.line = nil, instructions[:0], 0
 		}

@@ -21,7 +21,7 @@ type Kernel struct {
 	ArgTypes []string
 	Language Language
 
-	flushes       []int    // the widths of float whose denormals are flushed to zero
+	flushes       []int    // the float widths whose denormals are flushed to zero
 	argQualifiers []string // such as "restrict const"
 	// modes holds the operands of every execution mode, at least as many as the grammar demands.
 	modes  map[ExecutionMode][]uint32
@@ -44,9 +44,10 @@ const (
 
 // languageOf decodes the operands of an OpSource.
 func languageOf(operands []uint32) Language {
-	// OpenCL asks for 2.0 as 0x20000, and llvm-spirv writes 200000. Both ways, 1.x is less.
+	// OpenCL's specification encodes version 2.0 as 0x20000, and llvm-spirv as 200000. In both
+	// encodings, 1.x is below 0x20000.
 	const openCLC, version20 = 3, 0x20000
-	// DPC++ calls SYCL by the name of OpenCL C++ 1.0, for which no compiler is in use.
+	// DPC++ labels SYCL as OpenCL C++ 1.0, which no other compiler in use emits.
 	const openCLCPP, version10, sycl = 4, 100000, 7
 	switch {
 	case len(operands) < 2:
@@ -61,7 +62,8 @@ func languageOf(operands []uint32) Language {
 	return OpenCLC2
 }
 
-// FlushesDenormals reports whether the kernel takes the denormals among floats of a width for zero.
+// FlushesDenormals reports whether the kernel treats denormal floats of the given width as
+// zero.
 func (k *Kernel) FlushesDenormals(bits int) bool { return slices.Contains(k.flushes, bits) }
 
 // IsInitializer reports whether the kernel must run before any other of its module.
@@ -115,7 +117,7 @@ func (k *Kernel) Declaration(i int) (typeName, qualifiers string) {
 	return typeName, qualifiers
 }
 
-// readKernels adds the entry points whose names are not among those named.
+// readKernels adds the entry points whose names are not yet in named.
 func (r *reader) readKernels(named map[string]bool) error {
 	modes, flushes := r.readModes()
 	argTypes, argQualifiers := r.readArgLists("kernel_arg_type."), r.readArgLists("kernel_arg_type_qual.")
@@ -141,7 +143,8 @@ func (r *reader) readKernels(named map[string]bool) error {
 			k.argQualifiers = qualifiers
 		}
 		if r.isExplicitSIMD(operands[1]) {
-			// Its size of 1 says that it has no sub-groups, and is nothing that a device must offer.
+			// An ESIMD kernel's sub-group size of 1 means that it has no sub-groups. It is not
+			// a size that the device must support.
 			delete(k.modes, ExecutionModeSubgroupSize)
 		}
 		if err := r.readSizes(k); err != nil {
@@ -153,7 +156,7 @@ func (r *reader) readKernels(named map[string]bool) error {
 }
 
 // readModes returns the execution modes of each entry point, by its id. DenormFlushToZero
-// comes once for each width, so those are listed apart.
+// appears once for each width, so the widths are returned separately.
 func (r *reader) readModes() (modes map[uint32]map[ExecutionMode][]uint32, flushes map[uint32][]int) {
 	modes, flushes = map[uint32]map[ExecutionMode][]uint32{}, map[uint32][]int{}
 	for _, at := range r.modes {
@@ -169,7 +172,8 @@ func (r *reader) readModes() (modes map[uint32]map[ExecutionMode][]uint32, flush
 	return modes, flushes
 }
 
-// readArgLists decodes llvm-spirv's strings of a prefix and "KERNEL.ITEM,ITEM,".
+// readArgLists decodes the strings that llvm-spirv writes as prefix + "KERNEL.ITEM,ITEM,". It
+// returns the items by kernel.
 func (r *reader) readArgLists(prefix string) map[string][]string {
 	types := map[string][]string{}
 	for _, at := range r.argTypes {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// symbol is the definition, or failing that the first import, of a linked name.
+// symbol is one unit's definition or import of a linked name.
 type symbol struct {
 	kind   LinkageType
 	reader *reader
@@ -50,7 +50,7 @@ func resolveSymbols(readers []*reader) error {
 func unify(symbols []symbol) error {
 	best := slices.MaxFunc(symbols, func(a, b symbol) int { return a.rank() - b.rank() })
 	if best.kind == LinkageTypeImport {
-		return nil // built-ins among them may be declared with different types
+		return nil // imports of one built-in may have different types
 	}
 	chosen := best.reader.ids[best.id]
 	for _, s := range symbols {

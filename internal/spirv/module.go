@@ -73,7 +73,7 @@ type Module struct {
 	sources   []source
 	extents   map[*Value]extent // of the constants that have operands
 	functions int               // how many there are
-	faults    map[*Value]error  // why a module-scope value cannot be used
+	faults    map[*Value]error  // why each unusable module-scope value is so
 }
 
 // source is one binary with the values given to its specialization constants.
@@ -201,7 +201,7 @@ func build(sources []source) (*Module, error) {
 	if err := resolveSymbols(readers); err != nil {
 		return nil, err
 	}
-	// Each step may look at what the one before made of any other module.
+	// Each step finishes for all units before the next, which may refer to any of them.
 	for _, r := range readers {
 		r.readDeclarations()
 	}

@@ -81,13 +81,15 @@ func (r *reader) readOperands(v *Value, words []uint32) error {
 	switch v.Op {
 	case OpExtInst:
 		v.Std = Std(words[1])
-		if name, sig = v.Std.facts(); name == "" || r.entity(words[0]).class != classStdSet {
+		name, sig = v.Std.facts()
+		if name == "" || r.entity(words[0]).class != classStdSet {
 			return fmt.Errorf("extended instruction %d of set %.64q is not supported", words[1], r.text(words[0]))
 		}
 		words = words[2:]
 	case OpSpecConstantOp:
 		inner := Op(words[0])
-		if name, sig = inner.facts(); !inner.foldable() || name == "" {
+		name, sig = inner.facts()
+		if !inner.foldable() || name == "" {
 			return fmt.Errorf("%s cannot wrap %s", v.Op, inner)
 		}
 		v.Op, sig, words = inner, sig[2:], words[1:]
@@ -142,7 +144,8 @@ func (r *reader) readOperand(letter byte, words []uint32) (rest []uint32, err er
 		if err != nil {
 			return nil, err
 		}
-		if s.Args = append(s.Args, v); letter == 'p' {
+		s.Args = append(s.Args, v)
+		if letter == 'p' {
 			return r.readOperand('b', words[1:])
 		}
 	case 'b':
@@ -195,7 +198,8 @@ func (r *reader) readAccess(words []uint32) (rest []uint32, err error) {
 		return nil, errTooFewOperands
 	}
 	if MemoryAccess(mask)&MemoryAccessAligned != 0 {
-		if align = words[1]; align&(align-1) != 0 {
+		align = words[1]
+		if align&(align-1) != 0 {
 			return nil, fmt.Errorf("alignment %d is not a power of two", align)
 		}
 	}

@@ -42,10 +42,10 @@ type walk struct {
 	seen     []bool     // by value
 }
 
-// progress is how far a walk has come with a function.
+// progress is the state of one function in a walk.
 type progress struct {
 	started bool
-	height  uint16 // of the calls that it starts, once those have been walked
+	height  uint16 // the depth of its call tree, once that has been walked
 }
 
 func (w *walk) function(f *Function, depth int) error {
@@ -95,7 +95,8 @@ func (w *walk) values(values []*Value) error {
 		if err := w.module.faults[v]; err != nil {
 			return err
 		}
-		if w.seen[v.Index] = true; v.Op != OpVariable {
+		w.seen[v.Index] = true
+		if v.Op != OpVariable {
 			if err := w.values(v.Args); err != nil {
 				return err
 			}
@@ -105,7 +106,8 @@ func (w *walk) values(values []*Value) error {
 	return nil
 }
 
-// noteUses lists what a function names outside itself, since each of many kernels may ask.
+// noteUses lists the module-scope values and the functions that f refers to. They are listed
+// once, since many kernels may reach f.
 func (f *Function) noteUses() {
 	for _, block := range f.Blocks {
 		for _, v := range block.Instructions {

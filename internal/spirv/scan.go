@@ -46,18 +46,18 @@ type body struct {
 	start, end uint32
 }
 
-// scan checks the frame of the module and makes an empty object for each id, so
-// that later steps can refer forward.
+// scan checks the module's overall structure and makes an empty object for each id, so that
+// later steps can resolve forward references.
 func (r *reader) scan() error {
 	version, bound := r.words[1], int(r.words[3])
 	if major, minor := version>>16, version>>8&0xff; major != 1 || minor > 6 {
 		return fmt.Errorf("version %d.%d is not one of 1.0 to 1.6", major, minor)
 	}
-	// Stripping leaves ids sparse, but never this sparse.
+	// A stripped module has gaps in its ids, but never this many.
 	if limit := min(maxIDs, 1<<16+16*len(r.words)); bound > limit {
 		return fmt.Errorf("id bound %d is over the limit of %d for a module of this size", bound, limit)
 	}
-	r.ids, r.notes, r.void = make([]entity, max(bound, 1)), make([]note, 1), &Type{Align: 1}
+	r.ids, r.decorationLinks, r.void = make([]entity, max(bound, 1)), make([]decorationLink, 1), &Type{Align: 1}
 	hasModel := false
 	for at := uint32(headerWords); int(at) < len(r.words); at += r.words[at] >> 16 {
 		if count := int(r.words[at] >> 16); count == 0 || int(at)+count > len(r.words) {
@@ -211,7 +211,7 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 		if _, sig := Decoration(operands[1]).facts(); len(operands)-2 < sig.minWords() {
 			return errTooFewOperands
 		}
-		return r.decorate(operands[0], note{at: at})
+		return r.decorate(operands[0], decorationLink{at: at})
 	case OpGroupDecorate:
 		return r.scanGroup(operands[0], operands[1:])
 	case OpFunctionEnd:
@@ -223,15 +223,16 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 	return nil
 }
 
-func (r *reader) decorate(id uint32, n note) error {
+func (r *reader) decorate(id uint32, n decorationLink) error {
 	if id == 0 || int(id) >= len(r.ids) {
 		return fmt.Errorf("id %d is out of range", id)
 	}
-	n.next, r.ids[id].note = r.ids[id].note, uint32(len(r.notes))
-	if n.count = 1 + r.notes[n.group].count + r.notes[n.next].count; n.count > maxDecorations {
+	n.next, r.ids[id].decorationLink = r.ids[id].decorationLink, uint32(len(r.decorationLinks))
+	n.count = 1 + r.decorationLinks[n.group].count + r.decorationLinks[n.next].count
+	if n.count > maxDecorations {
 		return fmt.Errorf("id %d is over the limit of %d decorations", id, maxDecorations)
 	}
-	r.notes = append(r.notes, n)
+	r.decorationLinks = append(r.decorationLinks, n)
 	return nil
 }
 
@@ -239,11 +240,11 @@ func (r *reader) scanGroup(group uint32, targets []uint32) error {
 	if e := r.entity(group); e.class != classOther || Op(r.words[e.at]&0xffff) != OpDecorationGroup {
 		return fmt.Errorf("id %d is not a group", group)
 	}
-	// Targets share the group as it is now, which keeps look-ups free of cycles.
-	if r.ids[group].note == 0 {
+	// Targets share the group's decorations as they are now, so that the lists have no cycles.
+	if r.ids[group].decorationLink == 0 {
 		return nil
 	}
-	shared := note{group: r.ids[group].note}
+	shared := decorationLink{group: r.ids[group].decorationLink}
 	for _, target := range targets {
 		if err := r.decorate(target, shared); err != nil {
 			return err

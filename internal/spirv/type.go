@@ -50,7 +50,7 @@ type Type struct {
 	Storage StorageClass
 	Image   Image
 
-	shape uint64 // a hash of the structure that takes all pointers as alike
+	shape uint64 // a hash of the structure, in which all pointers are equal
 	depth int
 	err   error // why no value can have this type
 }
@@ -95,7 +95,8 @@ func (t *Type) At(i int) Member {
 	return Member{t.Elem, i * t.Elem.Size}
 }
 
-// like reports whether two types have the same structure, whatever their pointers point at.
+// like reports whether two types have the same structure, ignoring what their pointers point
+// to.
 func (t *Type) like(other *Type) bool {
 	return t.shape == other.shape && t.Kind == other.Kind && t.Size == other.Size && t.Scalars == other.Scalars
 }
@@ -188,7 +189,8 @@ func (r *reader) makeType(op Op, id uint32, operands []uint32) (Type, error) {
 		return t, nil
 	case OpTypeSampledImage:
 		t := scalarType(KindSampledImage, 8*pointerSize)
-		if t.Elem = r.typeOf(operands[0]); t.Elem.Kind != KindImage {
+		t.Elem = r.typeOf(operands[0])
+		if t.Elem.Kind != KindImage {
 			return Type{}, fmt.Errorf("%s of a %s", op, t.Elem)
 		}
 		return t, nil
@@ -255,7 +257,8 @@ func (r *reader) structType(id uint32, memberIDs []uint32) (Type, error) {
 		t.mix(member.shape + uint64(t.Size))
 		t.Scalars += member.Scalars
 		t.depth = max(t.depth, member.depth+1)
-		if t.Size += member.Size; t.Size > maxTypeSize {
+		t.Size += member.Size
+		if t.Size > maxTypeSize {
 			return Type{}, errTypeTooLarge
 		}
 	}
@@ -264,7 +267,7 @@ func (r *reader) structType(id uint32, memberIDs []uint32) (Type, error) {
 	return t, nil
 }
 
-// storable reports why t cannot be the type of an operand or a member.
+// storable returns an error if t cannot be the type of an operand or a member.
 func (t *Type) storable() error {
 	if t.Kind == KindVoid {
 		return errors.New("void is used as a value")

@@ -8,9 +8,9 @@ import (
 // unit is one binary with an index of its ids. It outlives reading, so that names,
 // decorations and source lines are decoded only when asked for.
 type unit struct {
-	words []uint32
-	ids   []entity
-	notes []note // entry 0 is unused
+	words           []uint32
+	ids             []entity
+	decorationLinks []decorationLink // entry 0 is unused
 }
 
 // class is what an id stands for.
@@ -33,23 +33,24 @@ const (
 
 // entity is what is known of an id. Positions count words, and 0 means none.
 type entity struct {
-	class    class
-	slot     uint32 // in the reader's list for the class
-	at       uint32 // the defining instruction
-	name     uint32 // its OpName
-	variable uint32 // the id of its variable in the debug information
-	note     uint32 // its newest decoration
+	class          class
+	slot           uint32 // in the reader's list for the class
+	at             uint32 // the defining instruction
+	name           uint32 // its OpName
+	variable       uint32 // the id of its variable in the debug information
+	decorationLink uint32 // its newest decoration
 }
 
-// note is one link in an id's list of decorations.
-type note struct {
+// decorationLink is one link in an id's list of decorations.
+type decorationLink struct {
 	at    uint32 // an OpDecorate, unless group is set
 	group uint32 // the first link in the list of a group
 	next  uint32
-	count uint32 // of the links from here on, those of groups included
+	count uint32 // links from here on, including those of groups
 }
 
-// instruction returns the opcode and operands at a position that scanning has passed.
+// instruction returns the opcode and operands at a word offset that [reader.scan] has
+// validated.
 func (u *unit) instruction(at uint32) (Op, []uint32) {
 	first := u.words[at]
 	end := at + first>>16
@@ -66,16 +67,16 @@ func (u *unit) entity(id uint32) entity {
 
 // decorations yields the operands of each decoration of a kind that id has.
 func (u *unit) decorations(id uint32, kind Decoration) iter.Seq[[]uint32] {
-	return func(yield func([]uint32) bool) { u.eachDecoration(u.ids[id].note, kind, yield) }
+	return func(yield func([]uint32) bool) { u.eachDecoration(u.ids[id].decorationLink, kind, yield) }
 }
 
 func (u *unit) eachDecoration(first uint32, kind Decoration, yield func([]uint32) bool) bool {
-	for i := first; i != 0; i = u.notes[i].next {
-		if group := u.notes[i].group; group != 0 {
+	for i := first; i != 0; i = u.decorationLinks[i].next {
+		if group := u.decorationLinks[i].group; group != 0 {
 			if !u.eachDecoration(group, kind, yield) {
 				return false
 			}
-		} else if _, operands := u.instruction(u.notes[i].at); Decoration(operands[1]) == kind && !yield(operands[2:]) {
+		} else if _, operands := u.instruction(u.decorationLinks[i].at); Decoration(operands[1]) == kind && !yield(operands[2:]) {
 			return false
 		}
 	}

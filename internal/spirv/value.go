@@ -31,7 +31,7 @@ type Value struct {
 
 	unit        *unit
 	id          uint32
-	line, scope uint32 // where the debug instructions in force start, or 0
+	line, scope uint32 // word offsets of its line and scope instructions, or 0
 }
 
 // Uint returns the bits of a scalar constant, zero-extended, and whether v is one.
@@ -119,7 +119,7 @@ type Function struct {
 
 	language Language // of the module that declares it
 	index    int      // among those of the module
-	globals  []*Value // that it uses
+	globals  []*Value // the module-scope values that it uses
 	callees  []*Function
 	err      error // why the function cannot be run
 }

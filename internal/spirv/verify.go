@@ -82,8 +82,8 @@ func all(values []*Value, ok func(*Type) bool) bool {
 	return !slices.ContainsFunc(values, func(v *Value) bool { return !ok(v.Type) })
 }
 
-// componentwise returns the kinds of scalar that op gives and takes, if it works
-// on each component alone.
+// componentwise returns the kinds of scalar that op produces and consumes, or zeros if op does
+// not work component by component.
 func componentwise(op Op) (result, operands kinds) {
 	switch op {
 	case OpConvertFToU, OpConvertFToS:

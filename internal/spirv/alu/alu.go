@@ -1,5 +1,6 @@
-// Package alu holds the meaning of scalar operations, as loops over the values of
-// many work-items and as steps for one. A scalar is its bits, zero-extended to a uint64.
+// Package alu implements scalar operations, both as loops over the values of many work-items
+// and as steps for a single one. A scalar is represented by its bits, zero-extended to a
+// uint64.
 package alu
 
 import (
@@ -25,7 +26,7 @@ const (
 	UMin
 	UMax
 	SMin
-	SMax // the last that is commutative
+	SMax // the last commutative operation
 
 	Sub
 	UDiv
@@ -90,7 +91,7 @@ type Op struct {
 	Func clstd.Func
 }
 
-// Routine is an operation that is ready to run. It has one of the two loops.
+// Routine is an operation that is ready to run. Exactly one of Binary and Ternary is set.
 type Routine struct {
 	// Once computes one value. If there is a Binary loop, z must be Constant.
 	Once     clstd.Func
@@ -168,10 +169,10 @@ func binary(once clstd.Func, constant uint64, loop func(d, x, y []uint64)) Routi
 	return Routine{Once: once, Constant: constant, Binary: loop}
 }
 
-// each and each3 are inlined together with f, but only where f is named in the call.
-// A helper that made the loops would leave it to be called for each element. The
-// compiler inlines this much only as a closure that is called at once, and little
-// more would put it over the budget even so.
+// each returns a loop that applies f to every element. The compiler inlines it together with
+// f, and each3 likewise, but only where f is named in the call: a helper that built the loops
+// would leave a call for each element. It inlines this much only as a closure that is called
+// at once, and the body is close to the budget even so.
 func each[T any](f func(x, y T, k uint64) uint64, k uint64) func(d []uint64, x, y []T) {
 	return func(d []uint64, x, y []T) {
 		i, n := 0, len(d)

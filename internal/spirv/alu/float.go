@@ -7,11 +7,11 @@ import (
 	"github.com/urmock/urmock/internal/clstd"
 )
 
-// narrow is a float in its word, on a little-endian processor.
+// narrow is the layout of a float32 in a 64-bit slot, on a little-endian processor.
 type narrow struct{ v, _ float32 }
 
-// as views a row as floats. The compiler then loads them straight into the
-// registers for floats, which it does not for a word that is converted.
+// as views a row as floats. The compiler then loads them straight into floating-point
+// registers, which it does not do for a converted integer.
 func as[T narrow | float64](row []uint64) []T { return *(*[]T)(unsafe.Pointer(&row)) }
 
 func f32(x uint64) narrow     { return narrow{v: math.Float32frombits(uint32(x))} }
@@ -91,7 +91,8 @@ func double(code Code) Routine {
 	return onDoubles(lessEqual64, func(d, x, y []uint64) { each(lessEqual64, 0)(d, as[float64](x), as[float64](y)) })
 }
 
-// half computes on doubles, which are wide enough for the second rounding to be harmless.
+// half computes half-precision operations on doubles, which are wide enough that rounding
+// twice gives the right result.
 func half(wide clstd.Func, compares bool) Routine {
 	f := func(x, y, _ uint64) uint64 {
 		result := wide(bits64(clstd.ToFloat(x, 16)), bits64(clstd.ToFloat(y, 16)), 0)
@@ -125,7 +126,8 @@ func fma32s(d, x, y, z []uint64) {
 
 func wideSum(x, y, z narrow) float64 { return float64(x.v)*float64(y.v) + float64(z.v) }
 
-// Rounding a double again, to a float, can go wrong only in these two cases.
+// Rounding a double result again, to a float, can be wrong only if it is halfway between two
+// floats or is subnormal as a float.
 
 func halfway(sum float64) bool   { return uint32(bits64(sum))<<3 == 1<<31 }
 func subnormal(sum float64) bool { return bits64(sum)<<1-1 < (1023-126)<<53 }

@@ -2,7 +2,8 @@ package alu
 
 import "math/bits"
 
-// The third operand of these is a constant, worked out from the width.
+// The third operand of these functions is a constant that [Op.Routine] derives from the
+// operation.
 
 func add(x, y, mask uint64) uint64       { return (x + y) & mask }
 func sub(x, y, mask uint64) uint64       { return (x - y) & mask }

@@ -2,23 +2,23 @@ package alu
 
 import "github.com/urmock/urmock/internal/clstd"
 
-// Slot is where a lane finds a value: at At + lane&Mask.
+// Slot locates a register. A lane's value is at index At + lane&Mask.
 type Slot struct{ At, Mask uint32 }
 
 func (s Slot) of(lane uint32) uint32 { return s.At + lane&s.Mask }
 
-// Step is an instruction for one work-item, for which loops would cost more than
-// the work. The zero Step is a stop.
+// Step is an instruction for a single work-item, for which a loop would cost more than the
+// operation. The zero Step stops the [Thread].
 type Step struct {
 	action Code
-	// chained is set if x is the result of the step before, which saves waiting for memory.
+	// chained is set if x is the result of the previous step, which saves a load.
 	chained    bool
 	d, x, y, z Slot
 	constant   uint64
 	once       clstd.Func
 }
 
-// Actions other than the codes, which count from firstCode.
+// These are the actions of a step. A [Code] is the action firstCode + code.
 const (
 	stop Code = iota
 	jump
@@ -53,13 +53,14 @@ func (op Op) Step(d, x, y, z Slot) Step {
 // Move returns the step that copies a value.
 func Move(d, x Slot) Step { return Step{action: firstCode + ZeroExtend, d: d, x: x} }
 
-// Jump returns the step that goes on at one of two others, by a bool, and adds to
-// the thread's cost.
+// Jump returns a step that branches on a bool to one of two steps, and adds cost to the
+// thread's.
 func Jump(cond Slot, ifTrue, ifFalse int, cost uint64) Step {
 	return Step{action: jump, d: cond, x: cond, z: Slot{uint32(ifTrue), uint32(ifFalse)}, constant: cost}
 }
 
-// Append adds a step that no jump leads to, unless it follows a jump or a stop.
+// Append adds a step, and chains it to the previous one if it uses that result. So a jump may
+// lead to the step only if it follows a jump or a stop.
 func Append(steps []Step, s Step) []Step {
 	if n := len(steps); n > 0 && steps[n-1].action > jump {
 		code, result := s.action-firstCode, steps[n-1].d
@@ -71,22 +72,23 @@ func Append(steps []Step, s Step) []Step {
 	return append(steps, s)
 }
 
-// Thread is one lane on its way through some steps.
+// Thread is one lane that executes steps.
 type Thread struct {
 	File  []uint64
 	Steps []Step
 	Lane  uint32
-	// A jump as far as End is the last, and so is one that takes Cost over MaxCost.
+	// Run returns after a jump to End or beyond, and after one that takes Cost over MaxCost.
 	End           int
 	Cost, MaxCost uint64
 }
 
-// Run runs steps from one on, and returns the next: a stop, or where the last jump leads.
+// Run executes steps, starting at next. It returns the index of the first that it did not
+// execute: a stop, or the target of the last jump.
 func (t *Thread) Run(next int) int {
 	d := t.Steps[next].x.of(t.Lane)
 	x := t.File[d]
 	for {
-		// The last result is stored here, which saves each case a jump.
+		// Storing the previous result here saves each case a jump.
 		file, lane := t.File, t.Lane
 		file[d] = x
 		s := &t.Steps[next]
@@ -99,10 +101,12 @@ func (t *Thread) Run(next int) int {
 		case stop:
 			return next - 1
 		case jump:
-			if next = int(s.z.At); x&1 == 0 {
+			next = int(s.z.At)
+			if x&1 == 0 {
 				next = int(s.z.Mask)
 			}
-			if t.Cost += s.constant; next >= t.End || t.Cost > t.MaxCost {
+			t.Cost += s.constant
+			if next >= t.End || t.Cost > t.MaxCost {
 				return next
 			}
 		case firstCode + ZeroExtend:

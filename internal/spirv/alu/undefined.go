@@ -3,10 +3,10 @@ package alu
 // Operand is a value together with those of its bits that are undefined.
 type Operand struct{ Value, Undefined uint64 }
 
-// Undefined returns the undefined bits of the operation's result, which has some
-// width. It is exact enough that masks, shifts and selects can discard undefined
-// bits. Moved reports whether those bits were only moved or masked, as happens
-// when a struct is packed or a bit-field set, rather than computed with.
+// Undefined returns the undefined bits of the operation's result, which has the given width.
+// It is precise enough that masks, shifts and selects can discard undefined bits. The result
+// moved says whether those bits were only moved or masked, as when a struct is packed or a
+// bit-field is set, and not used in arithmetic.
 func (r *Routine) Undefined(x, y, z Operand, bits uint8) (undefined uint64, moved bool) {
 	either, all := x.Undefined|y.Undefined, Mask(bits)
 	switch r.code {

@@ -243,7 +243,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()
 	case ir.Collective:
-		collective, _ := v.Detail.(*ir.Gathering)
+		collective, _ := v.Detail.(*ir.CollectiveOp)
 		in.Routine, g.shuffles = collective.Combine.Routine(), g.shuffles || collective.Scope == ir.Active
 	}
 	if in.access != nil {

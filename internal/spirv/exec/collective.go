@@ -32,7 +32,7 @@ func (m *machine) barrier(in *instruction) {
 }
 
 func (m *machine) collective(in *instruction) {
-	g, _ := in.value.Detail.(*ir.Gathering)
+	g, _ := in.value.Detail.(*ir.CollectiveOp)
 	m.define(in.d, m.Lockstep)
 	m.eachScope(g.Scope, func(members span) {
 		switch {
@@ -78,7 +78,7 @@ func (m *machine) set(r register, lane int, value uint64, s shadow) {
 
 // shuffle executes a shuffle or broadcast. A lane whose source lane is inactive gets an
 // undefined value, which is a fault only if it is used.
-func (m *machine) shuffle(in *instruction, g *ir.Gathering, members span) {
+func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
 	first := m.active.firstIn(members.lo)
 	for lane := first; lane < members.hi; lane++ {
 		if !m.active.has(lane) {
@@ -102,7 +102,7 @@ func (m *machine) shuffle(in *instruction, g *ir.Gathering, members span) {
 	}
 }
 
-func (m *machine) scanLanes(in *instruction, g *ir.Gathering, members span) {
+func (m *machine) scanLanes(in *instruction, g *ir.CollectiveOp, members span) {
 	total, totalShadow, first := g.Identity, shadow{}, true
 	for lane := members.lo; lane < members.hi; lane++ {
 		if !m.active.has(lane) {

@@ -20,7 +20,7 @@ func (m *machine) joint(in *instruction, joint ir.Joint, members span) {
 		if other == members.hi {
 			continue
 		}
-		if joint.Op == ir.SameLap {
+		if joint.Op == ir.SameIteration {
 			m.group.Divergence("barrier or collective in the loop iteration", first, in.site, other)
 		} else {
 			m.group.Disagreement(jointName(joint), first, in.site, other)

@@ -26,7 +26,7 @@ func (r *run) outOfScope(in *instruction, o *check.Object) bool {
 		return false
 	}
 	s := r.callVariables[o.Base]
-	return s != nil && s.GoneAt(in.value.Place)
+	return s != nil && s.OutOfScopeAt(in.value.Place)
 }
 
 // checkLifetime reports a finding, and returns false, if an access is to a variable whose

@@ -243,7 +243,7 @@ func (m *machine) storeLane(in *instruction, lane int) {
 	var word [8]byte
 	binary.LittleEndian.PutUint64(word[:], m.get(in.args[3], lane))
 	s, size := m.shadow(in.args[3], lane), in.access.Size
-	if s.bits == 0 || in.access.Judged && a.Object.Space == check.Global && m.reportUndefinedStore(in.args[3:], uint8(8*size), lane, in.site) {
+	if s.bits == 0 || in.access.MustBeDefined && a.Object.Space == check.Global && m.reportUndefinedStore(in.args[3:], uint8(8*size), lane, in.site) {
 		m.group.Write(a, word[:size], nil)
 		return
 	}

@@ -106,7 +106,8 @@ func (e entry) line() (string, error) {
 	name, value := strings.TrimPrefix(e.Opname, "Op"), uint64(e.Opcode)
 	if e.Enumerant != "" {
 		var err error
-		if value, err = strconv.ParseUint(strings.Trim(string(e.Value), `"`), 0, 32); err != nil {
+		value, err = strconv.ParseUint(strings.Trim(string(e.Value), `"`), 0, 32)
+		if err != nil {
 			return "", err
 		}
 		name = e.Enumerant

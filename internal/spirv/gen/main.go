@@ -74,7 +74,8 @@ func generate(facts string) ([]byte, error) {
 func parseFacts(text string) ([]enumeration, error) {
 	var enums []enumeration
 	for i, line := range strings.Split(text, "\n") {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
 			enums = append(enums, enumeration{name: strings.Trim(line, "[]")})

@@ -5,11 +5,12 @@ import (
 	"slices"
 )
 
-// findAwaited marks each atomic whose result may decide whether the kernel makes a plain
-// access to the atomic's own object, as a ticket decides who resets the counter.
+// findAwaited marks each atomic whose result may decide whether the kernel accesses the
+// atomic's own object non-atomically, as a ticket decides which group resets the counter.
 //
-// It slices backwards from the branches that guard plain accesses, through values, memory
-// and further branches, and notes for each value which objects' accesses depend on it.
+// It computes a backward slice from the branches that guard non-atomic accesses, through
+// values, memory and further branches. For each value it records the objects whose accesses
+// depend on that value.
 func (p *Plan) findAwaited(f *Func) {
 	s := slicer{Plan: p, numbers: map[*Value]int{}, writers: map[*Value][]*Value{}, read: map[*Value]objectSet{}}
 	for v := range f.Values {
@@ -40,25 +41,27 @@ func (p *Plan) findAwaited(f *Func) {
 	}
 }
 
-// objectSet has a bit for each object that atomics work on. Past 64, some share a bit.
+// objectSet has a bit for each object that atomics access. If there are more than 64, some
+// share a bit.
 type objectSet uint64
 
-// slicer is the state of [Plan.findAwaited]. In its maps, a nil object is one that is not known.
+// slicer is the state of [Plan.findAwaited]. In its maps, a nil key stands for an unknown
+// object.
 type slicer struct {
 	*Plan
-	numbers map[*Value]int      // of the objects that atomics work on, from 1
+	numbers map[*Value]int      // a number, from 1, for each object that atomics access
 	writers map[*Value][]*Value // by object
 	guards  []*Block            // as [Func.guards] returns them
 
-	// These hold the objects whose plain accesses depend on something.
+	// Each of these holds the objects whose non-atomic accesses depend on something.
 	decides []objectSet          // on a value, by ID
 	guarded []objectSet          // on a block's branch, by index
 	read    map[*Value]objectSet // on what is written to an object
 
-	work []*Value // whose sets have grown
+	work []*Value // values whose sets have grown
 }
 
-// aliases returns the objects of atomics that a pointer may point into.
+// aliases returns the atomically accessed objects that a pointer may point into.
 func (s *slicer) aliases(pointer *Value) (set objectSet) {
 	object := s.object(pointer)
 	if object == nil {
@@ -72,7 +75,7 @@ func (s *slicer) aliases(pointer *Value) (set objectSet) {
 	return set
 }
 
-// visit passes a value's set on to all that the value depends on.
+// visit propagates a value's set to everything that the value depends on.
 func (s *slicer) visit(v *Value) {
 	set := s.decides[v.ID]
 	s.add(set, v.Args...)
@@ -98,7 +101,8 @@ func (s *slicer) add(set objectSet, values ...*Value) {
 	}
 }
 
-// addBranch adds the condition that a block ends with, if any, and those that guard the block.
+// addBranch adds set to the condition that ends a block, if any, and to the conditions that
+// guard the block.
 func (s *slicer) addBranch(b *Block, set objectSet) {
 	for ; b != nil && set&^s.guarded[b.Index] != 0; b = s.guards[b.Index] {
 		s.guarded[b.Index] |= set
@@ -108,8 +112,8 @@ func (s *slicer) addBranch(b *Block, set objectSet) {
 	}
 }
 
-// addWriters adds what decides the contents of an object: the operands and the guards of
-// the instructions that may write to it. An atomic's result is not among those.
+// addWriters adds set to whatever decides an object's contents: the operands and the guards of
+// the instructions that may write to it. The result of an atomic is not one of those.
 func (s *slicer) addWriters(object *Value, set objectSet) {
 	if set&^s.read[object] == 0 {
 		return
@@ -128,8 +132,8 @@ func (s *slicer) addWriters(object *Value, set objectSet) {
 	}
 }
 
-// guards returns for each block, by index, the nearest earlier one whose branch may decide
-// whether it runs, or nil. A loop may never end, so its exits guard all that follows it.
+// guards returns, for each block by index, the nearest earlier block whose branch may decide
+// whether it runs, or nil. A loop may never end, so its exits guard everything after it.
 func (f *Func) guards() []*Block {
 	// joins holds the first block that every path from a block reaches, its immediate post-dominator.
 	end := len(f.Blocks)
@@ -158,7 +162,8 @@ func (f *Func) guards() []*Block {
 	return guards
 }
 
-// object returns the variable or the argument that a pointer is derived from, or nil if it may be any.
+// object returns the variable or argument that a pointer is derived from, or nil if that is
+// unknown.
 func (p *Plan) object(pointer *Value) *Value {
 	if root := p.root(pointer); root.Block == nil {
 		return root

@@ -8,14 +8,14 @@ import (
 	"github.com/urmock/urmock/internal/spirv/alu"
 )
 
-// Builder appends instructions to a block, and folds those that it can.
+// Builder appends instructions to a block, with constant folding.
 type Builder struct {
 	*Func
 	Block *Block
 	Place *Place
 }
 
-// Emit appends an instruction as it is.
+// Emit appends an instruction without folding it.
 func (b *Builder) Emit(op Op, bits uint8, detail any, args ...*Value) *Value {
 	v := b.NewValue(op, bits, args...)
 	v.Detail, v.Place = detail, b.Place
@@ -39,7 +39,8 @@ func (b *Builder) Call(detail any, n int, bits uint8, args ...*Value) []*Value {
 // Undef returns an undefined value.
 func (b *Builder) Undef(bits uint8, origin *memory.Origin) *Value { return b.Emit(Undef, bits, origin) }
 
-// Apply returns the result, of some width, of an operation.
+// Apply appends a calculation whose result has the given width, or returns a simpler value
+// that is equal to it.
 func (b *Builder) Apply(op alu.Op, bits uint8, args ...*Value) *Value {
 	if v := b.fold(op, bits, args); v != nil {
 		return v
@@ -71,7 +72,7 @@ func (b *Builder) Select(cond, yes, no *Value) *Value {
 	return b.Apply(alu.Op{Code: alu.Select, Bits: yes.Bits}, yes.Bits, cond, yes, no)
 }
 
-// Extract returns some bits of x, from a shift on.
+// Extract returns the field of x that starts at bit shift and has the given width.
 func (b *Builder) Extract(x *Value, shift, bits uint8) *Value {
 	return b.Apply(alu.Op{Code: alu.Extract, Bits: bits, Imm: uint64(shift)}, bits, x)
 }
@@ -82,7 +83,7 @@ func (b *Builder) Concat(low, high *Value) *Value {
 	return b.Apply(alu.Op{Code: alu.Concat, Bits: bits, Imm: uint64(low.Bits)}, bits, low, high)
 }
 
-// Resize cuts or extends an integer.
+// Resize truncates or extends an integer.
 func (b *Builder) Resize(x *Value, bits uint8, signed bool) *Value {
 	switch {
 	case bits <= x.Bits:
@@ -111,8 +112,8 @@ func Displaced(pointer *Value) (*Value, uint64) {
 	return pointer, 0
 }
 
-// maxOffsets is how far back a pointer is traced, which keeps a long unrolled walk from
-// taking quadratic time. The pointer that is reached then answers for those before it.
+// maxOffsets limits how far back a pointer is traced, so that a long unrolled walk does not
+// take quadratic time. The pointer reached at the limit is treated as the base.
 const maxOffsets = 128
 
 // base strips the offsets from a pointer.
@@ -129,8 +130,7 @@ func (v *Value) Storage() *Storage {
 	return s
 }
 
-// fold returns something simpler that an operation is equal to, or nil. It may
-// reorder args.
+// fold returns a simpler value that is equal to an operation, or nil. It may reorder args.
 func (b *Builder) fold(op alu.Op, width uint8, args []*Value) *Value {
 	var constants [3]uint64
 	known := 0
@@ -140,7 +140,7 @@ func (b *Builder) fold(op alu.Op, width uint8, args []*Value) *Value {
 			known++
 		}
 	}
-	// An address in module-scope memory keeps its base, for the sake of bounds.
+	// An offset from a module-scope variable is not folded, since its base gives the bounds.
 	if known == len(args) && op.Code != alu.Offset {
 		return b.Const(width, op.Eval(constants[0], constants[1], constants[2]))
 	}

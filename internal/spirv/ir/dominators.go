@@ -4,7 +4,7 @@ import "slices"
 
 // dominators is a function's dominator tree, by [Block.Index].
 type dominators struct {
-	parent []*Block // the immediate dominator: nil if the block is unreachable, and the entry for itself
+	parent []*Block // the immediate dominator; nil if unreachable, and the entry's is itself
 	rank   []int    // in postorder, so a block ranks below its dominators
 }
 

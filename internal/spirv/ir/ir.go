@@ -1,5 +1,5 @@
-// Package ir is the form in which kernels are analysed: one function in SSA form,
-// with every call inlined and every value a scalar.
+// Package ir is the intermediate representation in which kernels are analysed: one function in
+// SSA form, with every call inlined and every value a scalar.
 package ir
 
 import (
@@ -17,7 +17,8 @@ import (
 // Op says what a value is. Each comment gives its Args, and its Detail.
 type Op uint8
 
-// The operations. Those from Load on are kept even if their result is unused.
+// The operations. Those from Load on have side effects, so they are kept even if their result
+// is unused.
 const (
 	Const    Op = iota // Imm
 	Input              // an [InputKind], with Imm for which one
@@ -25,20 +26,20 @@ const (
 	Undef              // a *memory.Origin
 	Phi                // one argument for each predecessor
 	Calc               // Calc applied to up to three arguments
-	Keep               // a copy of a loop's value for each work-item, as it was when that left
-	Splat              // a uniform value, for each work-item
+	Keep               // a value from a loop, as it was when each work-item left the loop
+	Splat              // a uniform value, copied to every work-item
 	result             // result Imm of the Call that is its argument; only [Builder.Call] makes one
 
 	Load       // address; an *[Access]
-	Store      // address, value, and any values that [Access.Judged] says; an *[Access]
-	Touch      // address, condition: where that holds, counts as a read; an *[Access]
+	Store      // address, value, and more values if [Access.MustBeDefined]; an *[Access]
+	Touch      // address, condition: counts as a read where the condition holds; an *[Access]
 	Atomic     // address, memory semantics, value, comparator; an *[Access]
 	Copy       // destination, source, size; [Alignments]
 	Forget     // a Variable, which becomes uninitialised
 	CheckIndex // an index, which must be below Imm
 	Fence      // memory semantics
 	Barrier    // memory semantics; a [Scope]
-	Collective // value, and for a Shuffle the member to take it from; a *[Gathering]
+	Collective // value and, for a Shuffle, the source lane; a *[CollectiveOp]
 	Call       // any; a [Print], [Geometry], [ImageOp], [Annotation], [Assertion], [Trap] or [Joint]
 )
 
@@ -55,7 +56,8 @@ type Value struct {
 	Block *Block
 	// ID is below [Func.NumValues].
 	ID int
-	// Varying is set if the work-items that run together may differ in the value.
+	// Varying is set if the value may differ between work-items that run together. Otherwise
+	// it is uniform.
 	Varying bool
 
 	replacement *Value
@@ -115,12 +117,13 @@ type Storage struct {
 	Size  uint64
 	Param int // -1 if none
 	Owner memory.Owner
-	// Call is the call that a private variable lasts for, or nil if it is the kernel's own.
+	// Call is the call that bounds a private variable's lifetime, or nil if it belongs to the
+	// kernel itself.
 	Call *Place
 }
 
-// GoneAt reports whether the variable's function has returned when a place is reached.
-func (s *Storage) GoneAt(p *Place) bool {
+// OutOfScopeAt reports whether the variable's function has returned when a place is reached.
+func (s *Storage) OutOfScopeAt(p *Place) bool {
 	for s.Call != nil && p != nil && p != s.Call {
 		p = p.Caller
 	}
@@ -130,9 +133,9 @@ func (s *Storage) GoneAt(p *Place) bool {
 // Access describes a Load, Store, Touch or Atomic.
 type Access struct {
 	Size, Align uint64
-	// Judged marks a store that must not put undefined values in global memory.
-	// Its further arguments are the other components of its vector.
-	Judged bool
+	// MustBeDefined marks a store that must not put a wholly undefined value in global memory.
+	// If it stores the first component of a vector, the others follow as extra arguments.
+	MustBeDefined bool
 	// Partial marks a load of one component of a vector.
 	Partial  bool
 	Volatile bool
@@ -141,13 +144,13 @@ type Access struct {
 	// Update is what an atomic does, with Combine for a [Modify].
 	Update  Update
 	Combine alu.Op
-	// Awaited marks an atomic whose result may decide whether its object gets a plain
-	// access, once [Func.Prepare] has run.
+	// Awaited marks an atomic whose result may decide whether its object is accessed
+	// non-atomically. [Func.Prepare] sets it.
 	Awaited bool
 
-	// After [Plan.Legalize], the address is three arguments: its root, a uniform base
-	// and an index. It is base + Displacement + index*Scale, where the index has a
-	// sign bit unless Sign is 0.
+	// After [Plan.Legalize], the address is three arguments: the root pointer, a uniform base
+	// and an index. The address is base + Displacement + index*Scale. Sign is the index's sign
+	// bit, or 0 if the index needs no sign extension.
 	Displacement, Scale, Sign uint64
 }
 
@@ -165,30 +168,31 @@ const (
 // Alignments are those of a Copy's destination and source.
 type Alignments [2]uint64
 
-// Scope is the work-items that take part in a barrier or a collective.
+// Scope is the set of work-items that take part in a barrier or a collective.
 type Scope uint8
 
 // The scopes.
 const (
 	WorkGroup Scope = iota
 	SubGroup
-	// Active is those of a sub-group that happen to be there.
+	// Active is whichever work-items of a sub-group execute the instruction together.
 	Active
 )
 
-// Gathering describes a Collective.
-type Gathering struct {
+// CollectiveOp describes a Collective.
+type CollectiveOp struct {
 	Scope    Scope
 	Pattern  Pattern
 	Combine  alu.Op
 	Identity uint64
 	// Cluster, if not 0, splits a sub-group into parts of that size.
 	Cluster int
-	// Orders is set if what the members did before happens before what they do after.
+	// Orders is set if the collective synchronises its members: what each did before it
+	// happens before what any does after it.
 	Orders bool
 }
 
-// Pattern says which members' values each one gets.
+// Pattern says which members' values go into each member's result.
 type Pattern uint8
 
 // The patterns.
@@ -200,15 +204,16 @@ const (
 	First
 )
 
-// Print is a call of printf. The arguments are the format's address, and then the
-// components of each of these, which have only their number set.
+// Print is a call of printf, with one element for each value to print. The call's arguments
+// are the format's address and then the components of those values. The elements' Components
+// give only their number.
 type Print []clstd.Arg
 
 // Geometry is a function of whole vectors. The arguments are the components of one or two.
 type Geometry struct {
 	Func                clstd.VectorFunc
 	Components, Results int
-	Used                int // how many of the components count
+	Used                int // how many of the components affect the result
 }
 
 // ImageOp is an operation on an image. The arguments are the image, a sampler,
@@ -222,7 +227,7 @@ const (
 	ImageSampleFloat
 	ImageWrite
 	ImageQuery // results: three extents, the channel order and the channel type
-	// These move four raw bytes of a 2D image. Their first coordinate counts bytes.
+	// These read or write four raw bytes of a 2D image. Their first coordinate is in bytes.
 	ImageReadWord
 	ImageWriteWord
 )
@@ -256,8 +261,8 @@ const (
 	// the stride of each, the number of elements, an event. Its result is the copy's event.
 	CopyStarted   JointOp = iota
 	WaitForCopy           // an event
-	BroadcastFrom         // the member
-	SameLap               // the iteration in which the gate before it was reached
+	BroadcastFrom         // the source work-item
+	SameIteration         // the loop iteration in which the preceding gate was reached
 )
 
 // Annotation is a call of the ITT stub for a kind of event, with its arguments.
@@ -280,7 +285,7 @@ type Block struct {
 	Place        *Place // of the branch
 	// Index is the block's place in [Func.Blocks].
 	Index int
-	// Loop is the innermost one around the block, once [Func.Prepare] has run.
+	// Loop is the innermost loop around the block. [Func.Prepare] sets it.
 	Loop *Loop
 }
 
@@ -298,14 +303,15 @@ type Func struct {
 
 // Debug lets tests look into a compilation. The zero value changes nothing.
 type Debug struct {
-	// Unoptimized leaves out all that only makes a kernel faster: algebraic folding,
+	// Unoptimized turns off everything that only makes a kernel faster: algebraic folding,
 	// promotion of variables, uniform values and batches of work-groups.
 	Unoptimized bool
 	// AfterPass, unless nil, is called with the name of each pass that has run.
 	AfterPass func(pass string, f *Func)
 }
 
-// stage says how far a function has come. Each adds to the rules that [Func.Verify] checks.
+// stage says which passes have run on a function. Each stage adds to the rules that
+// [Func.Verify] checks.
 type stage uint8
 
 const (
@@ -377,7 +383,8 @@ func Link(from, to *Block) {
 	from.Succs, to.Preds = append(from.Succs, to), append(to.Preds, from)
 }
 
-// dropPred removes the edge from a predecessor at its far end.
+// dropPred removes a predecessor, and its phi arguments, from b. It leaves the predecessor's
+// Succs alone.
 func (b *Block) dropPred(pred *Block) {
 	i := slices.Index(b.Preds, pred)
 	b.Preds = slices.Delete(b.Preds, i, i+1)
@@ -401,7 +408,7 @@ func (f *Func) Values(yield func(*Value) bool) {
 	}
 }
 
-// current returns what v has been replaced by, or v.
+// current returns the value that has replaced v, or v itself.
 func (v *Value) current() *Value {
 	last := v
 	for last.replacement != nil {

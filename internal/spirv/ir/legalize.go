@@ -6,8 +6,8 @@ import (
 	"github.com/urmock/urmock/internal/spirv/alu"
 )
 
-// maxHoistedVarying bounds the whole rows of lanes that a launch works out in
-// advance, and that then take up room throughout.
+// maxHoistedVarying limits how many varying values are computed once for a whole launch, since
+// each takes a row of registers throughout.
 const maxHoistedVarying = 48
 
 // Legalize gives a prepared kernel the shape that the executor runs:
@@ -63,7 +63,8 @@ func (l *legalizer) splitAddress(v *Value) {
 	a := *v.Access()
 	pointer, displacement := Displaced(v.Args[0])
 	base, index := l.Const(64, 0), pointer
-	switch a.Displacement, a.Scale = displacement, 1; {
+	a.Displacement, a.Scale = displacement, 1
+	switch {
 	case pointer.Is(alu.Offset) && !pointer.Args[0].Varying:
 		base, index, a.Scale = pointer.Args[0], pointer.Args[1], pointer.Calc.Imm
 		if index.Is(alu.SignExtend) {
@@ -93,7 +94,8 @@ func (l *legalizer) hoist(v *Value) bool {
 }
 
 func (l *legalizer) addHoisted(v *Value) {
-	if v.Block, l.hoisted = nil, append(l.hoisted, v); v.Varying {
+	v.Block, l.hoisted = nil, append(l.hoisted, v)
+	if v.Varying {
 		l.rows++
 	}
 }
@@ -105,7 +107,8 @@ func (l *legalizer) widenArguments(v *Value) {
 		if v.Calc.Code.Commutative() && !v.Args[0].Varying {
 			v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
 		}
-		if looped = v.Args[:1]; v.Calc.Code >= alu.Select {
+		looped = v.Args[:1]
+		if v.Calc.Code >= alu.Select {
 			looped = v.Args
 		}
 	case v.Op == Load && v.Varying:
@@ -129,7 +132,8 @@ func (l *legalizer) splat(v *Value) *Value {
 		return s
 	}
 	s := l.NewValue(Splat, v.Bits, v)
-	if s.Varying, l.splats[v] = true, s; v.Invariant() && l.rows < maxHoistedVarying {
+	s.Varying, l.splats[v] = true, s
+	if v.Invariant() && l.rows < maxHoistedVarying {
 		l.addHoisted(s)
 	} else {
 		s.Block, l.block.Code = l.block, append(l.block.Code, s)

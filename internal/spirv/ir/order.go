@@ -8,14 +8,14 @@ import (
 // maxLoopDepth bounds the nesting of loops, as several passes visit a block once for each around it.
 const maxLoopDepth = 64
 
-// Loop is a run of blocks. Work-items go back only from its last, the latch, to
-// its first, the header.
+// Loop is a contiguous range of blocks. Its only back edge goes from the last, the latch, to
+// the first, the header.
 type Loop struct {
 	Header, Latch *Block
 	Parent        *Loop
 	// Irreducible is set if the loop can be entered elsewhere than at its header.
 	Irreducible bool
-	// Polls is set if a work-item may be waiting in it for another.
+	// Polls is set if a work-item may spin in the loop while it waits for another.
 	Polls bool
 
 	furthestExit int
@@ -25,13 +25,14 @@ type Loop struct {
 // Contains reports whether a block is in the loop.
 func (l *Loop) Contains(b *Block) bool { return l.Header.Index <= b.Index && b.Index <= l.Latch.Index }
 
-// order arranges the blocks so that each loop is one run, and every other edge
-// goes forward. Always running the earliest block that has work-items waiting
-// then brings them together again as soon as is possible.
+// order arranges the blocks so that each loop is contiguous and every edge but a back edge
+// goes forward. An executor that always runs the earliest block with waiting work-items then
+// makes them reconverge as early as possible.
 func (f *Func) order() error {
 	entry := f.Blocks[0]
 	o := orderer{Func: f, nodes: make([]node, len(f.Blocks))}
-	if f.Blocks = o.arrange(nil, entry, nil); o.tooDeep {
+	f.Blocks = o.arrange(nil, entry, nil)
+	if o.tooDeep {
 		return fmt.Errorf("loops nest deeper than the limit of %d once calls are inlined", maxLoopDepth)
 	}
 	f.renumber()
@@ -48,8 +49,8 @@ func (f *Func) order() error {
 	return nil
 }
 
-// orderer finds strongly connected components, after Tarjan, and then those
-// inside each once the edges to its header are taken away.
+// orderer finds loops as strongly connected components, by Tarjan's algorithm. It finds nested
+// loops by repeating that in each component, without the edges to its header.
 type orderer struct {
 	*Func
 	nodes []node // by Block.Index
@@ -65,7 +66,8 @@ type node struct {
 	stacked     bool
 }
 
-// arrange appends the blocks of a loop, or of the function, that start leads to.
+// arrange appends, in order, the blocks of a loop or of the function that are reachable from
+// start.
 func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
 	for _, component := range slices.Backward(o.connect(nil, start, start, within)) {
 		header := component[0]
@@ -73,7 +75,8 @@ func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
 			out = append(out, header)
 			continue
 		}
-		if o.tooDeep = o.tooDeep || o.depth == maxLoopDepth; o.tooDeep {
+		o.tooDeep = o.tooDeep || o.depth == maxLoopDepth
+		if o.tooDeep {
 			return out
 		}
 		loop := &Loop{Header: header, Parent: within}
@@ -81,7 +84,8 @@ func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
 			b.Loop, o.nodes[b.Index] = loop, node{}
 		}
 		o.depth++
-		if out = o.arrange(out, header, loop); !o.tooDeep {
+		out = o.arrange(out, header, loop)
+		if !o.tooDeep {
 			out = o.closeLoop(out, loop)
 		}
 		o.depth--
@@ -89,7 +93,7 @@ func (o *orderer) arrange(out []*Block, start *Block, within *Loop) []*Block {
 	return out
 }
 
-// connect appends the components that b leads to, later ones first.
+// connect appends the components that are reachable from b, later ones first.
 func (o *orderer) connect(found [][]*Block, b, start *Block, within *Loop) [][]*Block {
 	o.clock++
 	n, depth := &o.nodes[b.Index], len(o.stack)
@@ -115,7 +119,7 @@ func (o *orderer) connect(found [][]*Block, b, start *Block, within *Loop) [][]*
 	return found
 }
 
-// closeLoop gives a loop, whose blocks end out, its one latch.
+// closeLoop makes sure that a loop has a single latch. The loop's blocks are the last in out.
 func (o *orderer) closeLoop(out []*Block, loop *Loop) []*Block {
 	header := loop.Header
 	back := slices.DeleteFunc(slices.Clone(header.Preds), func(pred *Block) bool {
@@ -125,7 +129,8 @@ func (o *orderer) closeLoop(out []*Block, loop *Loop) []*Block {
 		}
 		return l == nil
 	})
-	if loop.Latch = out[len(out)-1]; len(back) == 1 && back[0].Loop == loop {
+	loop.Latch = out[len(out)-1]
+	if len(back) == 1 && back[0].Loop == loop {
 		return out
 	}
 	latch := &Block{Loop: loop, Preds: back, Place: back[0].Place}
@@ -148,13 +153,13 @@ func (o *orderer) closeLoop(out []*Block, loop *Loop) []*Block {
 	return append(out, latch)
 }
 
-// Gate returns the work-items that must all be there before v runs. It is Active
-// if there are none.
+// Gate returns the set of work-items that must all arrive before v runs, or Active if v waits
+// for none. An instruction that waits, such as a barrier, is called a gate.
 func (v *Value) Gate() Scope {
 	switch detail := v.Detail.(type) {
 	case Scope:
 		return detail
-	case *Gathering:
+	case *CollectiveOp:
 		return detail.Scope
 	case Joint:
 		return detail.Scope
@@ -162,7 +167,7 @@ func (v *Value) Gate() Scope {
 	return Active
 }
 
-// splitAtGates makes each instruction that work-items wait at the first of a block.
+// splitAtGates splits blocks so that each gate is the first instruction of its block.
 func (f *Func) splitAtGates() {
 	for _, b := range slices.Clone(f.Blocks) {
 		for i, v := range slices.Backward(b.Code) {

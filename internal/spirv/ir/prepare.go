@@ -10,15 +10,15 @@ import (
 
 // Plan says how a kernel's work-items can be run together.
 type Plan struct {
-	// Groups is the number of work-groups that run as one batch, of that many Lanes.
+	// Groups is the number of work-groups that run as one batch, and Lanes the number of
+	// work-items in the batch.
 	Groups, Lanes int
-	// Lockstep is set if running the earliest block first is sure to bring every
-	// work-item to each barrier at once, and none waits for another elsewhere.
-	// Otherwise they must be able to overtake each other, so no value that changes
-	// is uniform.
+	// Lockstep is set if running the earliest block first is sure to bring all work-items to
+	// each barrier together, and none polls for another. Otherwise work-items must be able to
+	// overtake each other, so every computed value is varying.
 	Lockstep bool
 	Traits   check.Traits
-	// Variables are those that are left in memory.
+	// Variables are the variables that were not promoted to values.
 	Variables []*Value
 
 	roots []*Value // by ID
@@ -27,7 +27,8 @@ type Plan struct {
 // root returns the value that a pointer was derived from by offsets alone. It
 // says which object the pointer must stay in.
 func (p *Plan) root(pointer *Value) *Value {
-	switch pointer = base(pointer); {
+	pointer = base(pointer)
+	switch {
 	case pointer.Op == Splat:
 		return p.root(pointer.Args[0])
 	case pointer.Op == Keep:
@@ -40,12 +41,13 @@ func (p *Plan) root(pointer *Value) *Value {
 	return pointer
 }
 
-// batchLanes is how many work-items are enough to hide the cost of dispatch.
+// batchLanes is how many work-items are enough to amortise the cost of dispatching an
+// instruction.
 const batchLanes = 256
 
-// Prepare orders the blocks of an optimised kernel and finds which values are
-// uniform, for work-groups of a size. With several set, a launch has more than one,
-// and all are of that size.
+// Prepare orders the blocks of an optimised kernel and finds which values are uniform, for
+// work-groups of the given size. The caller sets several if a launch has more than one
+// work-group and all have that size.
 func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	p := &Plan{Groups: 1}
 	f.deferReads()
@@ -64,13 +66,14 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	if several && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
 		p.Groups = max(1, batchLanes/groupSize)
 	}
-	if p.Lanes = groupSize * p.Groups; p.Lanes == 1 {
+	p.Lanes = groupSize * p.Groups
+	if p.Lanes == 1 {
 		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
 		return p, nil
 	}
 	p.Lockstep = p.findVarying(f) && !polls && !f.Unoptimized
 	if !p.Lockstep {
-		f.compareLaps()
+		f.compareIterations()
 	}
 	for v := range f.Values {
 		v.Varying = v.Varying || !p.Lockstep
@@ -81,8 +84,8 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	return p, nil
 }
 
-// survey lists the variables and finds the traits. It reports whether work-items
-// need their group: they wait for each other or share local memory.
+// survey lists the variables and finds the traits. It reports whether the work-items of a
+// group cooperate, by waiting for each other or sharing local memory.
 func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 	listed := map[*Value]bool{}
 	observes, orders, fences := false, false, false
@@ -118,10 +121,11 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 // Confined is added to the memory semantics of an atomic whose scope is at most its work-group.
 const Confined = 1 << 31
 
-// FailsRelaxed is added to those of a compare-exchange that acquires nothing if it fails.
+// FailsRelaxed is added to the memory semantics of a compare-exchange that acquires nothing if
+// it fails.
 const FailsRelaxed = 1 << 30
 
-// SystemWide is added to those of an atomic whose scope takes in the host.
+// SystemWide is added to the memory semantics of an atomic whose scope includes the host.
 const SystemWide = 1 << 29
 
 // OrderOf returns the memory order in some memory semantics.
@@ -164,7 +168,8 @@ func (p *Plan) findRoots(f *Func) {
 	}
 }
 
-// commonRoot returns nil if nothing is known yet, and v if its roots differ.
+// commonRoot returns the root that all pointers of a phi or select share. It returns nil if
+// none is known yet, and v if they differ.
 func (p *Plan) commonRoot(v *Value) *Value {
 	common, choices := p.roots[v.ID], v.Args
 	if v.Op != Phi {
@@ -197,8 +202,8 @@ func (f *Func) users() [][]*Value {
 	return users
 }
 
-// findPolling marks the loops that hold an atomic or volatile read, and a branch
-// that such a read may decide. It reports whether there are any.
+// findPolling marks the loops that contain both an atomic or volatile read and a branch that
+// such a read may decide. It reports whether there are any.
 func (p *Plan) findPolling(f *Func, used []bool) (polls bool) {
 	var work []*Value
 	reads := map[*Loop]bool{}
@@ -226,14 +231,15 @@ func (p *Plan) findPolling(f *Func, used []bool) (polls bool) {
 			polls = polls || l.Polls
 		}
 	}
-	// Without memory orders, an atomic that decides something is taken for a lock or a flag.
+	// In a language without memory orders, assume that an atomic which decides a branch is a
+	// lock or a flag.
 	f.AtomicsOrder = f.AtomicsOrder && atomics && decides
 	p.Traits.Acquires = p.Traits.Acquires || f.AtomicsOrder
 	return polls
 }
 
-// dependents returns which values, by ID, may be computed from some others,
-// perhaps by way of a local or private variable.
+// dependents returns which values, by ID, may be computed from those in work, either directly
+// or through a local or private variable.
 func (p *Plan) dependents(f *Func, work []*Value) []bool {
 	users, depends := f.users(), make([]bool, f.NumValues)
 	loads := map[*Value][]*Value{}
@@ -244,7 +250,8 @@ func (p *Plan) dependents(f *Func, work []*Value) []bool {
 	}
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; depends[v.ID] {
+		work = work[:len(work)-1]
+		if depends[v.ID] {
 			continue
 		}
 		depends[v.ID], work = true, append(work, users[v.ID]...)

@@ -97,7 +97,8 @@ func (v *Value) operand() string {
 	if v == nil {
 		return "nil"
 	}
-	switch v = v.current(); {
+	v = v.current()
+	switch {
 	case v.Op == Const:
 		return fmt.Sprintf("%d:%d", v.Imm, v.Bits)
 	case v.Op == Input:

@@ -8,8 +8,8 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// candidate is a private variable that may become values, one for each slice
-// that is only ever accessed whole.
+// candidate is a private variable that may be promoted to SSA values. It is cut into slices
+// that are only ever accessed whole, and each becomes one value.
 type candidate struct {
 	escapes bool
 	cuts    []uint64 // the offsets at which slices start or end
@@ -29,24 +29,25 @@ type sliceIn struct {
 	block *Block
 }
 
-// promoter builds SSA form on demand, after Braun et al.
+// promoter builds SSA form on demand, by the algorithm of Braun et al.
 type promoter struct {
 	*Func
 	variables      map[*Value]*candidate
 	slices         []slice
 	atEnd, atStart map[sliceIn]*Value
 	incomplete     []sliceIn // phis that lack their arguments
-	undefined      []*Value  // for the start of the entry block
-	searched       int       // blocks, for a slice's value
+	undefined      []*Value  // Undef values to put at the start of the entry block
+	searched       int       // blocks searched so far for the values of slices
 }
 
-// Each slice may need a search of every block, and a phi in each.
+// These limit the work of promotion, since each slice may need a search of every block and a
+// phi in each.
 const (
 	maxMerged   = 1 << 21
 	maxSearched = 16 * maxMerged
 )
 
-var errTangled = fmt.Errorf("the private scalars times the branches that they live across are over the limit of %d", maxMerged)
+var errTooManyPhis = fmt.Errorf("the private scalars times the branches that they live across are over the limit of %d", maxMerged)
 
 // promoted marks a phi that stands for a variable which the compiler left in memory.
 type promoted struct{}
@@ -63,7 +64,7 @@ func (f *Func) promote() (bool, error) {
 	}
 	for len(p.incomplete) > 0 {
 		if p.searched > maxSearched || len(p.atStart) > maxMerged {
-			return false, errTangled
+			return false, errTooManyPhis
 		}
 		key := p.incomplete[0]
 		phi := p.atStart[key]
@@ -110,13 +111,13 @@ func (p *promoter) choose() bool {
 	return found
 }
 
-// note considers argument i of v, which is at an offset in the variable.
+// note records one use of the variable: argument i of v points at an offset in it.
 func (c *candidate) note(v *Value, i int, offset uint64, s *Storage) {
 	if pointer, _ := Displaced(v); pointer != v || v.Op == Forget {
 		return
 	}
 	a := v.Access()
-	if i != 0 || v.Op != Load && v.Op != Store || offset > s.Size || a.Size > s.Size-offset || offset%max(a.Align, 1) != 0 || s.GoneAt(v.Place) {
+	if i != 0 || v.Op != Load && v.Op != Store || offset > s.Size || a.Size > s.Size-offset || offset%max(a.Align, 1) != 0 || s.OutOfScopeAt(v.Place) {
 		c.escapes = true
 		return
 	}

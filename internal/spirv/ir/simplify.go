@@ -7,8 +7,8 @@ import (
 	"github.com/urmock/urmock/internal/spirv/alu"
 )
 
-// maxRounds bounds the passes that are repeated while they find work. Stopping
-// early costs only speed.
+// maxRounds limits how often a pass is repeated while it finds work. Stopping early only makes
+// the kernel slower.
 const maxRounds = 16
 
 // Optimize moves private variables into values and folds what is constant. It
@@ -62,8 +62,8 @@ func (f *Func) postorder() (order []*Block, reached []bool) {
 	return order, reached
 }
 
-// prune drops unreachable blocks, joins those that follow each other, and puts
-// the rest in reverse postorder.
+// prune drops unreachable blocks, merges straight-line chains of blocks, and puts the rest in
+// reverse postorder.
 func (f *Func) prune() {
 	order, reached := f.postorder()
 	for _, b := range f.Blocks {
@@ -108,7 +108,8 @@ func (b *Block) absorb(next *Block) {
 	}
 }
 
-// expression identifies a calculation or a check, so that a block makes it once.
+// expression is the key for eliminating common subexpressions and repeated checks within a
+// block.
 type expression struct {
 	op      Op
 	code    alu.Code
@@ -123,8 +124,8 @@ func expressionOf(v *Value) expression {
 	return expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, args[0], args[1], args[2]}
 }
 
-// simplifyBlock reports whether it changed a phi or a branch, which earlier
-// blocks may gain from.
+// simplifyBlock folds a block's instructions. It reports whether it changed a phi or a branch,
+// in which case another round may simplify earlier blocks.
 func (f *Func) simplifyBlock(b *Block) (changed bool) {
 	b.Phis = slices.DeleteFunc(b.Phis, func(phi *Value) bool {
 		phi.replacement = soleArgument(phi)
@@ -189,8 +190,8 @@ func (b *Block) simplifyBranch() bool {
 	return true
 }
 
-// sweep removes the values that nothing needs, and returns which are used as an
-// argument or a condition, by ID.
+// sweep eliminates dead values. It returns which values, by ID, are used as an argument or a
+// condition.
 func (f *Func) sweep() (used []bool) {
 	used = make([]bool, f.NumValues)
 	var work []*Value
@@ -225,5 +226,5 @@ func (f *Func) sweep() (used []bool) {
 	return used
 }
 
-// originOf returns the origin of a variable's fresh bytes.
+// originOf returns the origin of a variable's uninitialised bytes.
 func originOf(s *Storage) *memory.Origin { return &memory.Origin{Owner: s.Owner} }

@@ -6,12 +6,13 @@ import (
 	"github.com/urmock/urmock/internal/spirv/alu"
 )
 
-// deferReads keeps a load that a compiler has hoisted out of its guard from
-// counting as a read by the work-items that never use the value.
+// deferReads handles loads that a compiler has speculatively hoisted out of a condition. Such
+// a load must not count as a read by work-items that never use the value, or it would be in
+// false races.
 //
-// Compilers do that only where the address is known to be valid: at a constant
-// offset in a variable. Such a load becomes unseen, and a Touch makes up for it
-// wherever a value that came from it has an effect.
+// Compilers hoist a load only where the address is known to be valid: at a constant offset in
+// a variable. Such a load is marked [Access.MaybeUnused], and a Touch stands in for it
+// wherever a value computed from it has an effect.
 func (f *Func) deferReads() {
 	var candidates []*Value
 	for v := range f.Values {
@@ -33,18 +34,18 @@ func (f *Func) deferReads() {
 	}
 }
 
-// Limits on the analysis. Past them, a load counts as a read where it stands.
+// These limit the analysis. Beyond them, a load counts as a read at its own position.
 const (
 	maxDeferred = 256
 	maxTraced   = 64
 )
 
-// deferral follows one load's value.
+// deferral is the state for tracing one load's value to its effects.
 type deferral struct {
 	*Func
 	load    *Value
 	carried []*Value          // the values computed from it, in order of discovery
-	flags   map[*Value]*Value // for each, whether it really depends on the load
+	flags   map[*Value]*Value // for each, a bool that says whether it used the load at run time
 	effects []effect
 }
 
@@ -79,8 +80,8 @@ func (d *deferral) trace(users [][]*Value) bool {
 		!slices.ContainsFunc(d.effects, func(e effect) bool { return certain[e.value] && e.block == d.load.Block })
 }
 
-// unsynchronized reports whether nothing that orders work-items can come between
-// the load and an effect, so that the read may as well happen there.
+// unsynchronized reports whether no synchronisation can come between the load and any of its
+// effects, so that the read can be moved to the effects.
 func (d *deferral) unsynchronized() bool {
 	seen := map[*Block]bool{}
 	var quiet func(b *Block, end int) bool

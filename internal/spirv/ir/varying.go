@@ -6,17 +6,17 @@ import (
 	"github.com/urmock/urmock/internal/check"
 )
 
-// findVarying finds the values that may differ between work-items in lockstep,
-// and reports whether lockstep is possible.
+// findVarying finds the values that may differ between work-items that run in lockstep, and
+// reports whether lockstep is possible.
 func (p *Plan) findVarying(f *Func) (lockstep bool) {
 	f.addKeeps()
 	for key, v := range f.leaves {
 		v.Varying = key.op == Input && (key.kind == LocalID || key.kind == LocalIndex || key.kind == GroupID && p.Groups > 1)
 	}
 	private := slices.ContainsFunc(p.Variables, func(v *Value) bool { return v.Storage().Space == check.Private })
-	apart := make([]bool, len(f.Blocks)) // the block may run for some work-items while others wait
-	split := make([]bool, len(f.Blocks)) // its branch is known to vary
-	joins := make([]bool, len(f.Blocks)) // work-items may come to it by different edges at once
+	divergent := make([]bool, len(f.Blocks)) // the block may run for some work-items while others wait
+	split := make([]bool, len(f.Blocks))     // its branch is known to vary
+	joins := make([]bool, len(f.Blocks))     // work-items may arrive by different edges at once
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
@@ -27,12 +27,12 @@ func (p *Plan) findVarying(f *Func) (lockstep bool) {
 			}
 			if b.Cond != nil && b.Cond.Varying && !split[b.Index] {
 				split[b.Index], changed = true, true
-				f.diverge(b, apart, joins)
+				f.diverge(b, divergent, joins)
 			}
 		}
 	}
 	return !slices.ContainsFunc(f.Blocks, func(b *Block) bool {
-		return b.Loop != nil && b.Loop.Irreducible || apart[b.Index] && len(b.Code) > 0 && b.Code[0].Gate() != Active
+		return b.Loop != nil && b.Loop.Irreducible || divergent[b.Index] && len(b.Code) > 0 && b.Code[0].Gate() != Active
 	})
 }
 
@@ -53,9 +53,9 @@ func (p *Plan) varies(v *Value, private bool) bool {
 	return slices.ContainsFunc(v.Args, func(arg *Value) bool { return arg.Varying })
 }
 
-// diverge marks the blocks between a varying branch and the first that all its
-// work-items are sure to reach together.
-func (f *Func) diverge(branch *Block, apart, joins []bool) {
+// diverge marks the blocks between a varying branch and the point where its work-items are
+// sure to reconverge.
+func (f *Func) diverge(branch *Block, divergent, joins []bool) {
 	furthest := branch.Index + 1
 	for i := branch.Index; i < furthest; i++ {
 		b := f.Blocks[i]
@@ -65,19 +65,19 @@ func (f *Func) diverge(branch *Block, apart, joins []bool) {
 		if l := b.Loop; l != nil && b == l.Latch && l.Header.Index <= branch.Index {
 			l.divergent, furthest = true, max(furthest, l.furthestExit)
 			for j := l.Header.Index; j <= i; j++ {
-				apart[j] = true
+				divergent[j] = true
 			}
 		}
-		apart[i] = apart[i] || b != branch
+		divergent[i] = divergent[i] || b != branch
 	}
 	for _, b := range f.Blocks[branch.Index+1 : min(furthest+1, len(f.Blocks))] {
-		// Only those who enter a loop together go round it together.
+		// The header of a loop with one entry is no join: its work-items all enter or all repeat.
 		joins[b.Index] = b.Loop == nil || b != b.Loop.Header || len(b.Preds) > 2
 	}
 }
 
-// addKeeps gives each value that is used after its loop a copy to be used there.
-// The value itself is overwritten for all lanes while some still go round.
+// addKeeps gives each value that is used after its loop a copy to be used there. The value
+// itself is overwritten in all lanes while some are still iterating.
 func (f *Func) addKeeps() {
 	type key struct {
 		value *Value

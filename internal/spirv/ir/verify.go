@@ -133,12 +133,12 @@ func followsCall(call *Value, code []*Value) bool {
 	return last == call || last.Op == result && last.Args[0] == call
 }
 
-// opensBlock reports whether a gate is the first instruction of its block. A comparison
-// of laps need not be, because it is added behind the gate that it belongs to.
+// opensBlock reports whether a gate is the first instruction of its block. A comparison of
+// iterations need not be, because it is added after the gate that it belongs to.
 func opensBlock(gate *Value) bool {
 	first := gate.Block.Code[0]
 	joint, _ := gate.Detail.(Joint)
-	return first == gate || joint.Op == SameLap && first.Gate() == joint.Scope
+	return first == gate || joint.Op == SameIteration && first.Gate() == joint.Scope
 }
 
 // wellFormed checks the number and the widths of v's arguments.
@@ -148,7 +148,8 @@ func (c verifier) wellFormed(v *Value, args []*Value) bool {
 	}
 	widths := make([]uint8, len(args))
 	for i, arg := range args {
-		if widths[i] = arg.Bits; arg.Bits == 0 || arg.Bits > 64 {
+		widths[i] = arg.Bits
+		if arg.Bits == 0 || arg.Bits > 64 {
 			return false
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// scalarOp computes one component of a result of some width.
+// scalarOp computes one component of a result, of the given width.
 type scalarOp = func(x []*ir.Value, width uint8) *ir.Value
 
 func (l *lowerer) arithmetic(v *spirv.Value) (value, bool) {
@@ -66,7 +66,7 @@ var aliases = map[spirv.Op]spirv.Std{
 	spirv.OpIAverageRoundedINTEL: spirv.StdSRhadd, spirv.OpUAverageRoundedINTEL: spirv.StdURhadd,
 }
 
-// mustRoundToNearest refuses the other rounding modes, which only conversions have.
+// mustRoundToNearest refuses any other rounding mode, since only conversions support them.
 func (l *lowerer) mustRoundToNearest(v *spirv.Value) {
 	if v.Type.Scalar().Kind != spirv.KindFloat {
 		return
@@ -125,7 +125,8 @@ func (l *lowerer) conversion(v *spirv.Value) scalarOp {
 	return nil
 }
 
-// roundOff rounds a float to the nearest whose low bits are zero.
+// roundOff returns a function that rounds a float, to nearest even, so that its low bits are
+// zero.
 func roundOff(low int) clstd.Func {
 	return func(x, _, _ uint64) uint64 {
 		if math.IsNaN(clstd.ToFloat(x, 32)) {
@@ -165,7 +166,7 @@ func (l *lowerer) floating(v *spirv.Value) scalarOp {
 	case spirv.OpFMod:
 		op = func(x, y *ir.Value) *ir.Value {
 			rest := l.function(spirv.StdFmod, x.Bits, x, y)
-			return l.Select(l.opposed(rest, y, magnitude(rest)), l.Binary(alu.FAdd, rest, y), rest)
+			return l.Select(l.signDiffers(rest, y, magnitude(rest)), l.Binary(alu.FAdd, rest, y), rest)
 		}
 	case spirv.OpIsNan:
 		op = func(x, _ *ir.Value) *ir.Value { return l.Not(l.Binary(alu.FEqual, x, x)) }
@@ -194,8 +195,9 @@ func (l *lowerer) floating(v *spirv.Value) scalarOp {
 	return func(x []*ir.Value, _ uint8) *ir.Value { return op(x[0], x[len(x)-1]) }
 }
 
-// opposed reports whether a remainder with a magnitude lacks its divisor's sign.
-func (l *lowerer) opposed(rest, divisor, magnitude *ir.Value) *ir.Value {
+// signDiffers returns whether a remainder is non-zero and has the opposite sign to its
+// divisor.
+func (l *lowerer) signDiffers(rest, divisor, magnitude *ir.Value) *ir.Value {
 	return l.Binary(alu.And, l.With(alu.NotEqual, magnitude, 0), l.With(alu.SLess, l.Binary(alu.Xor, rest, divisor), 0))
 }
 
@@ -208,7 +210,7 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 	case spirv.OpSMod:
 		return func(x []*ir.Value, _ uint8) *ir.Value {
 			rest := l.Binary(alu.SRem, x[0], x[1])
-			return l.Select(l.opposed(rest, x[1], rest), l.Binary(alu.Add, rest, x[1]), rest)
+			return l.Select(l.signDiffers(rest, x[1], rest), l.Binary(alu.Add, rest, x[1]), rest)
 		}
 	case spirv.OpIMul32x16INTEL, spirv.OpUMul32x16INTEL:
 		return func(x []*ir.Value, width uint8) *ir.Value {
@@ -219,7 +221,8 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 	case spirv.OpBitFieldUExtract, spirv.OpBitFieldSExtract:
 		return func(x []*ir.Value, width uint8) *ir.Value {
 			return l.apply(func(x, offset, count uint64) uint64 {
-				if x = x >> offset & alu.Mask(uint8(count)); v.Op == spirv.OpBitFieldSExtract {
+				x = x >> offset & alu.Mask(uint8(count))
+				if v.Op == spirv.OpBitFieldSExtract {
 					return uint64(alu.Signed(x, uint8(count))) & alu.Mask(width)
 				}
 				return x

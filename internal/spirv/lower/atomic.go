@@ -37,7 +37,7 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 			l.unsupported("%s is not supported on %d bits", v.Op, bits)
 		}
 		combine.Bits = bits
-		args := append([]*ir.Value{l.follow(l.value(v.Args[0])), l.semantics(v)}, operands...)
+		args := append([]*ir.Value{l.dereference(l.value(v.Args[0])), l.semantics(v)}, operands...)
 		return l.Emit(ir.Atomic, bits, &ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine}, args...)
 	}
 	switch v.Op {
@@ -76,8 +76,8 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 	return value{}, true
 }
 
-// fence translates a fence. Its scope does not limit the order that it lends, since
-// OpenCL C's mem_fence cannot state one.
+// fence translates a fence. Its scope is not taken to limit the order that it gives, because
+// OpenCL C's mem_fence cannot state a scope.
 func (l *lowerer) fence(scope, semantics *ir.Value) {
 	l.Emit(ir.Fence, 0, nil, semantics)
 	if l.Rules.FenceIsBarrierUpTo == NoScope {
@@ -90,7 +90,7 @@ func (l *lowerer) fence(scope, semantics *ir.Value) {
 	}
 	meet := l.meet
 	if l.Rules.BallotSplitsBarrier {
-		meet = l.meetBySide
+		meet = l.meetByVote
 	}
 	// In unoptimised code, the scope and the semantics are not constants yet.
 	l.when(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)), meet)

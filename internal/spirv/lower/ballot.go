@@ -11,7 +11,7 @@ import (
 // maxBallot is the largest sub-group whose ballots fit in one scalar.
 const maxBallot = 64
 
-// memberMask returns one of the built-in sets of a sub-group's members.
+// memberMask returns one of the built-in bit masks of a sub-group's work-items.
 func (l *lowerer) memberMask(builtIn spirv.BuiltIn) *ir.Value {
 	me := l.Binary(alu.ShiftLeft, l.Const(64, 1), l.member())
 	below := l.With(alu.Sub, me, 1)
@@ -31,7 +31,7 @@ func (l *lowerer) memberMask(builtIn spirv.BuiltIn) *ir.Value {
 	return nil
 }
 
-// members returns the set of all members.
+// members returns the bit mask of all work-items in the sub-group.
 func (l *lowerer) members() *ir.Value {
 	if l.SubGroupSize > maxBallot {
 		l.unsupported("ballots are not supported in sub-groups of more than %d", maxBallot)
@@ -39,7 +39,7 @@ func (l *lowerer) members() *ir.Value {
 	return l.Binary(alu.ShiftRight, l.Const(64, ^uint64(0)), l.Binary(alu.Sub, l.Const(64, 64), l.subGroupSize()))
 }
 
-// ballotWord returns word i of the four in which SPIR-V holds a set.
+// ballotWord returns word i of the four that make up a ballot in SPIR-V.
 func (l *lowerer) ballotWord(set *ir.Value, i int) *ir.Value {
 	if i >= 2 {
 		return l.Const(32, 0)
@@ -49,21 +49,22 @@ func (l *lowerer) ballotWord(set *ir.Value, i int) *ir.Value {
 
 // isBallot reports whether a collective is of the form that a ballot is translated to.
 func isBallot(v *ir.Value) bool {
-	g, _ := v.Detail.(*ir.Gathering)
+	g, _ := v.Detail.(*ir.CollectiveOp)
 	return g.Pattern == ir.Reduce && g.Combine.Code == alu.Or && v.Bits == maxBallot
 }
 
-// lastVote returns a private byte that holds the work-item's side in the last ballot.
+// lastVote returns a private byte that holds the work-item's vote in the last ballot.
 func (l *lowerer) lastVote() *ir.Value {
 	if l.voted == nil {
 		l.voted = l.variable(&ir.Storage{Space: check.Private, Size: 1, Param: -1, Owner: memory.Label("a ballot")})
-		l.first(func() { l.storeRun(l.voted, []*ir.Value{l.Const(8, 0)}, 1) })
+		l.atEntry(func() { l.storeRun(l.voted, []*ir.Value{l.Const(8, 0)}, 1) })
 	}
 	return l.voted
 }
 
-// meetBySide is [lowerer.meet] for each side of the last ballot by itself.
-func (l *lowerer) meetBySide() {
+// meetByVote is [lowerer.meet] for the work-items that voted true in the last ballot, and
+// separately for the others.
+func (l *lowerer) meetByVote() {
 	vote := l.Emit(ir.Load, 8, &ir.Access{Size: 1}, l.lastVote())
 	l.when(l.With(alu.Equal, vote, 0), l.meet)
 	l.when(l.With(alu.NotEqual, vote, 0), l.meet)

@@ -10,7 +10,7 @@ import (
 // through casts and offsets.
 func (l *lowerer) builtInVariable(v *spirv.Value, builtIn spirv.BuiltIn) *ir.Value {
 	variable, t := l.private(v, nil), v.Type.Elem
-	l.first(func() {
+	l.atEntry(func() {
 		parts := l.build(t, func(i int, bits uint8) *ir.Value { return l.Resize(l.builtIn(builtIn, i), bits, false) }).parts
 		l.store(one(variable), t, parts, ir.Access{})
 	})
@@ -83,7 +83,8 @@ func (l *lowerer) builtIn(builtIn spirv.BuiltIn, i int) *ir.Value {
 	return l.subGroupBuiltIn(builtIn, i)
 }
 
-// place returns a work-item's position in a dimension, counted from start.
+// place returns a work-item's global id in a dimension, where the first work-item has the id
+// start.
 func (l *lowerer) place(dim int, start *ir.Value) *ir.Value {
 	corner := l.Binary(alu.Add, l.With(alu.Mul, l.Input(ir.GroupID, uint64(dim)), l.LocalSize[dim]), start)
 	return l.Binary(alu.Add, l.localID(dim), corner)
@@ -125,9 +126,10 @@ func (l *lowerer) subGroupBuiltIn(builtIn spirv.BuiltIn, i int) *ir.Value {
 	return l.Resize(l.ballotWord(l.memberMask(builtIn), i), 64, false)
 }
 
-// beyond returns what lies past a vector's last component. OpenCL C defines that
-// for ids and sizes, whose functions translators turn into a load and an index.
-func (l *lowerer) beyond(vector *spirv.Value) *ir.Value {
+// outOfRangeComponent returns the value of a dynamic index past the end of a vector. That is
+// undefined except for built-in ids and sizes: OpenCL C defines it for their functions, which
+// translators turn into a load and an index.
+func (l *lowerer) outOfRangeComponent(vector *spirv.Value) *ir.Value {
 	bits := uint8(vector.Type.Elem.Bits)
 	if vector.Op == spirv.OpLoad {
 		switch builtIn, ok := vector.Args[0].BuiltIn(); {

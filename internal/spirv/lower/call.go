@@ -8,12 +8,13 @@ import (
 	"github.com/urmock/urmock/itt"
 )
 
-// Reach is [spirv.Kernel.Reach] without the functions that the device provides.
+// Reach is [spirv.Kernel.Reach], leaving out the functions that the device itself implements.
 func Reach(k *spirv.Kernel) (*spirv.Needs, error) {
 	return k.Reach(func(f *spirv.Function) bool { return provider(f) != nil })
 }
 
-// provider returns the translation of a call to a function of the device, or nil.
+// provider returns how to translate a call of f if the device itself implements f, and
+// otherwise nil.
 func provider(f *spirv.Function) func(*lowerer, *spirv.Value) value {
 	switch name := f.Name; {
 	case name == "__devicelib_assert_fail", name == "__assert_fail":
@@ -30,12 +31,13 @@ func (l *lowerer) call(v *spirv.Value) value {
 	if provide := provider(v.Callee); provide != nil {
 		return provide(l, v)
 	}
-	// An entry point that only hands its arguments on has no more use for them.
-	handsOn := l.Place.Caller == nil && len(v.Block.Function.Blocks) == 1 && len(v.Block.Instructions) == 2
+	// An entry point that only forwards its arguments never uses them again, so they need no
+	// copy.
+	forwards := l.Place.Caller == nil && len(v.Block.Function.Blocks) == 1 && len(v.Block.Instructions) == 2
 	args := make([]value, len(v.Args))
 	for i, param := range v.Callee.Params {
 		args[i] = l.value(v.Args[i])
-		if !handsOn && param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal) {
+		if !forwards && param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal) {
 			own, t := one(l.private(param, l.Place)), param.Type.Elem
 			l.copy(own, args[i], l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
 			args[i] = own

@@ -7,9 +7,10 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// storeComponents stores only what has changed in a vector that has just been
-// loaded from the same place, and reports whether it is one. That is how compilers
-// assign to some components, and the others belong to whoever else is using them.
+// storeComponents recognises the store of a vector that has just been loaded from the same
+// place, and stores only the components that have changed. It reports whether it applied.
+// Compilers assign to part of a vector this way, and storing the rest would race with
+// work-items that use the other components.
 func (l *lowerer) storeComponents(pointer value, t *spirv.Type, parts []*ir.Value, access ir.Access) bool {
 	if t.Kind != spirv.KindVector {
 		return false
@@ -23,7 +24,7 @@ func (l *lowerer) storeComponents(pointer value, t *spirv.Type, parts []*ir.Valu
 		switch offset := uint64(t.At(i).Offset); {
 		case l.justLoaded(x, pointer.parts[0], offset):
 			kept = true
-		case i == 3 && t.Len == 4 && x.Op == ir.Undef: // three components are stored as four
+		case i == 3 && t.Len == 4 && x.Op == ir.Undef: // a 3-component vector is stored as four
 		default:
 			changed, offsets = append(changed, x), append(offsets, offset)
 		}
@@ -31,17 +32,17 @@ func (l *lowerer) storeComponents(pointer value, t *spirv.Type, parts []*ir.Valu
 	if !kept || len(changed) == 0 {
 		return false
 	}
-	address := l.follow(pointer)
-	access.Align = 0 // the load has answered for that
+	address := l.dereference(pointer)
+	access.Align = 0 // the load has checked the alignment
 	for i, offset := range offsets {
 		l.store(one(l.Displace(address, offset)), t.Elem, changed[i:], access)
-		access.Judged = false
+		access.MustBeDefined = false
 	}
 	return true
 }
 
-// justLoaded reports whether x is a component from an offset past an address, and
-// nothing has been written or waited for since it was loaded.
+// justLoaded reports whether x is a component that was loaded from address + offset, with no
+// write or synchronisation since.
 func (l *lowerer) justLoaded(x, address *ir.Value, offset uint64) bool {
 	const maxDistance = 128
 	if x.Op != ir.Load || !x.Access().Partial {

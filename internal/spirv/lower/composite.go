@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// composite translates what only rearranges scalars.
+// composite translates the instructions that only rearrange scalars.
 func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 	switch v.Op {
 	case spirv.OpUndef, spirv.OpPoisonKHR:
@@ -38,7 +38,7 @@ func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 		})
 	case spirv.OpVectorExtractDynamic:
 		parts, index := l.parts(v.Args[0]), l.Resize(l.scalar(v.Args[1]), 64, false)
-		result = one(l.pick(parts, index, l.beyond(v.Args[0])))
+		result = one(l.pick(parts, index, l.outOfRangeComponent(v.Args[0])))
 	case spirv.OpVectorInsertDynamic:
 		parts, index := l.parts(v.Args[0]), l.Resize(l.scalar(v.Args[2]), 64, false)
 		result = l.build(v.Type, func(i int, _ uint8) *ir.Value {
@@ -47,7 +47,8 @@ func (l *lowerer) composite(v *spirv.Value) (result value, ok bool) {
 	case spirv.OpSelect:
 		result = l.componentwise(v, func(x []*ir.Value, _ uint8) *ir.Value { return l.Select(x[0], x[1], x[2]) })
 	case spirv.OpBitcast:
-		if result = l.bitcast(l.value(v.Args[0]), v.Type); v.Args[0].Type.Kind == spirv.KindPointer {
+		result = l.bitcast(l.value(v.Args[0]), v.Type)
+		if v.Args[0].Type.Kind == spirv.KindPointer {
 			result = result.seenAs(v.Args[0].Type.Elem)
 		}
 	default:
@@ -78,7 +79,7 @@ func firstScalar(t *spirv.Type, path []uint32) (n int) {
 	return n
 }
 
-// pick returns parts[index], or otherwise if there is none.
+// pick returns parts[index], or the value otherwise if index is out of range.
 func (l *lowerer) pick(parts []*ir.Value, index, otherwise *ir.Value) *ir.Value {
 	for i, part := range parts {
 		otherwise = l.Select(l.With(alu.Equal, index, uint64(i)), part, otherwise)
@@ -95,7 +96,8 @@ func (l *lowerer) bitcast(from value, t *spirv.Type) value {
 		for at, end := i*int(bits), (i+1)*int(bits); at < end; {
 			n := min(end-at, width-at%width)
 			piece := l.Extract(from.parts[at/width], uint8(at%width), uint8(n))
-			if at += n; joined != nil {
+			at += n
+			if joined != nil {
 				piece = l.Concat(joined, piece)
 			}
 			joined = piece

@@ -14,7 +14,7 @@ import (
 // extra instructions around each computation, so other kernels pay nothing for it.
 type flusher struct {
 	widths []int // of the floats that are flushed
-	// operands stands in for those of the instruction that is being translated.
+	// operands holds the flushed operands of the instruction that is being translated.
 	operands map[*spirv.Value]value
 	// flushed holds the scalars that cannot be denormal, because they come from a flush.
 	flushed map[*ir.Value]bool

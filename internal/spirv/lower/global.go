@@ -89,7 +89,8 @@ func (l *lowerer) variable(s *ir.Storage) *ir.Value {
 	return v
 }
 
-// private makes a variable for what a pointer points at, which lasts for a call.
+// private makes a private variable of the type that a pointer points to. It lives as long as
+// call, or as the kernel if that is nil.
 func (l *lowerer) private(pointer *spirv.Value, call *ir.Place) *ir.Value {
 	return l.variable(&ir.Storage{
 		Space: check.Private, Size: uint64(pointer.Type.Elem.Size), Param: -1, Owner: Owner{"private variable", pointer}, Call: call,
@@ -135,7 +136,7 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 		variable = l.variable(&ir.Storage{Space: check.Local, Size: uint64(v.Type.Elem.Size), Param: -1, Owner: Owner{"local variable", v}})
 	}
 	if len(v.Args) > 0 && v.Args[0].Op != spirv.OpUndef {
-		l.first(func() {
+		l.atEntry(func() {
 			l.store(one(variable), v.Args[0].Type, l.parts(v.Args[0]), ir.Access{})
 			l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
 		})
@@ -143,8 +144,8 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 	return variable
 }
 
-// first runs emit with the builder at the start of the kernel.
-func (l *lowerer) first(emit func()) {
+// atEntry runs emit with the builder at the start of the kernel.
+func (l *lowerer) atEntry(emit func()) {
 	block := l.Block
 	l.Block = l.entry.Block
 	emit()

@@ -9,12 +9,12 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// group translates what a work-group or a sub-group does together.
+// group translates barriers and collectives.
 func (l *lowerer) group(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpControlBarrier, spirv.OpControlBarrierWaitINTEL:
 		l.barrier(l.scope(v), l.scalar(v.Args[2]))
-	case spirv.OpControlBarrierArriveINTEL: // waiting for all at the second half is one way to split a barrier
+	case spirv.OpControlBarrierArriveINTEL: // a split barrier may do all its waiting in the second half
 	case spirv.OpGroupAsyncCopy:
 		return one(l.asyncCopy(v)), true
 	case spirv.OpGroupWaitEvents:
@@ -34,7 +34,8 @@ func (l *lowerer) group(v *spirv.Value) (value, bool) {
 	return value{}, true
 }
 
-// scope returns who takes part in an instruction whose first operand is a scope.
+// scope returns the work-items that take part in an instruction whose first operand is a
+// scope.
 func (l *lowerer) scope(v *spirv.Value) ir.Scope {
 	scope := l.scalar(v.Args[0])
 	switch nonUniform := v.Op >= spirv.OpGroupNonUniformElect && v.Op <= spirv.OpGroupNonUniformQuadSwap || v.Op == spirv.OpGroupNonUniformRotateKHR; {
@@ -55,14 +56,15 @@ func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) {
 	l.Emit(ir.Barrier, 0, scope, semantics)
 }
 
-// meet orders the work-items of a sub-group that come here together.
+// meet emits a collective that synchronises the work-items of a sub-group that reach it
+// together.
 func (l *lowerer) meet() {
-	l.Emit(ir.Collective, 1, &ir.Gathering{Scope: ir.Active, Pattern: ir.First, Orders: true}, l.Const(1, 0))
+	l.Emit(ir.Collective, 1, &ir.CollectiveOp{Scope: ir.Active, Pattern: ir.First, Orders: true}, l.Const(1, 0))
 }
 
 // isMeeting reports whether a collective is of the form that [lowerer.meet] emits.
 func isMeeting(v *ir.Value) bool {
-	g, _ := v.Detail.(*ir.Gathering)
+	g, _ := v.Detail.(*ir.CollectiveOp)
 	return g.Pattern == ir.First && v.Bits == 1
 }
 
@@ -103,8 +105,9 @@ func (l *lowerer) blockAddress(v *spirv.Value, component int, bits uint8) *ir.Va
 	return l.Offset(l.scalar(v.Args[0]), l.With(alu.Add, l.member(), uint64(component)*l.SubGroupSize), uint64(bits/8))
 }
 
-// asyncCopy returns the copy's event. It shares the elements among the work-items,
-// last first, so that one which has just written its own element races with another.
+// asyncCopy translates an asynchronous copy, and returns its event. It deals the elements out
+// to the work-items in reverse order, so that a work-item that has just written its own
+// element, without a barrier, races with the one that copies it.
 func (l *lowerer) asyncCopy(v *spirv.Value) *ir.Value {
 	dst, src, t := l.scalar(v.Args[1]), l.scalar(v.Args[2]), v.Args[1].Type.Elem
 	count, size, align := l.Resize(l.scalar(v.Args[3]), 64, false), uint64(t.Size), uint64(t.Align)
@@ -133,7 +136,7 @@ func (l *lowerer) waitForCopies(v *spirv.Value) {
 	l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
 }
 
-// loop emits a body for each i from first, in steps, that is below end.
+// loop emits a loop in which i goes from first, by step, while it is below end.
 func (l *lowerer) loop(first, end, step *ir.Value, emit func(i *ir.Value)) {
 	head, body, done := l.NewBlock(), l.NewBlock(), l.NewBlock()
 	l.branch(nil, head, head)
@@ -147,12 +150,13 @@ func (l *lowerer) loop(first, end, step *ir.Value, emit func(i *ir.Value)) {
 	l.Block = done
 }
 
-func (l *lowerer) gather(g ir.Gathering, args ...*ir.Value) *ir.Value {
+func (l *lowerer) gather(g ir.CollectiveOp, args ...*ir.Value) *ir.Value {
 	g.Orders = g.Scope == ir.WorkGroup || l.Rules.SubGroupFunctionsOrder
 	return l.Emit(ir.Collective, args[0].Bits, &g, args...)
 }
 
-// combination returns the operation of a reduction and its identity, or a width of 0.
+// combination returns a reduction's operator and its identity. The operator has a width of 0
+// if op is not a reduction.
 func (l *lowerer) combination(op spirv.Op, bits uint8) (combine alu.Op, identity uint64) {
 	float := func(x float64) uint64 { return clstd.FromFloat(x, int(bits)) }
 	combine.Bits = bits
@@ -194,7 +198,7 @@ func (l *lowerer) reduction(v *spirv.Value) (value, bool) {
 	if combine.Bits == 0 {
 		return value{}, false
 	}
-	g := ir.Gathering{Scope: l.scope(v), Combine: combine, Identity: identity}
+	g := ir.CollectiveOp{Scope: l.scope(v), Combine: combine, Identity: identity}
 	switch operation := spirv.GroupOperation(v.Literals[0]); operation {
 	case spirv.GroupOperationReduce:
 	case spirv.GroupOperationInclusiveScan:
@@ -215,7 +219,7 @@ func (l *lowerer) reduction(v *spirv.Value) (value, bool) {
 }
 
 func (l *lowerer) reduce(scope ir.Scope, code alu.Code, x *ir.Value) *ir.Value {
-	return l.gather(ir.Gathering{Scope: scope, Combine: alu.Op{Code: code, Bits: x.Bits}}, x)
+	return l.gather(ir.CollectiveOp{Scope: scope, Combine: alu.Op{Code: code, Bits: x.Bits}}, x)
 }
 
 func (l *lowerer) vote(v *spirv.Value) (value, bool) {
@@ -248,11 +252,11 @@ func (l *lowerer) vote(v *spirv.Value) (value, bool) {
 }
 
 func (l *lowerer) firstActive(x *ir.Value) *ir.Value {
-	return l.gather(ir.Gathering{Scope: ir.Active, Pattern: ir.First}, x)
+	return l.gather(ir.CollectiveOp{Scope: ir.Active, Pattern: ir.First}, x)
 }
 
-// linearID returns the place in its group of the work-item with a local id. An id
-// that is past the end in any dimension is nobody's, not that of one in the next row.
+// linearID converts a local id to a local linear id. If the id is out of range in any
+// dimension, so is the result, instead of naming a work-item in the next row.
 func (l *lowerer) linearID(id []*ir.Value) *ir.Value {
 	if len(id) == 1 {
 		return l.Resize(id[0], 64, false)
@@ -272,7 +276,7 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	take := func(scope ir.Scope, data int, from *ir.Value) (value, bool) {
 		parts := l.parts(v.Args[data])
 		return l.build(v.Type, func(i int, _ uint8) *ir.Value {
-			return l.gather(ir.Gathering{Scope: scope, Pattern: ir.Shuffle}, parts[i], from)
+			return l.gather(ir.CollectiveOp{Scope: scope, Pattern: ir.Shuffle}, parts[i], from)
 		}), true
 	}
 	switch v.Op {
@@ -305,7 +309,7 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	case spirv.OpSubgroupShuffleXorINTEL:
 		return take(ir.Active, 0, l.Binary(alu.Xor, l.member(), operand(1)))
 	case spirv.OpSubgroupShuffleDownINTEL, spirv.OpSubgroupShuffleUpINTEL:
-		// The two operands lie end to end.
+		// The shuffle selects from the concatenation of its two operands.
 		from := l.Binary(alu.Add, l.member(), operand(2))
 		if v.Op == spirv.OpSubgroupShuffleUpINTEL {
 			from = l.Binary(alu.Sub, l.With(alu.Add, l.member(), l.SubGroupSize), operand(2))

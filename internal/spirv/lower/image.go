@@ -8,8 +8,8 @@ import (
 	"github.com/urmock/urmock/internal/texel"
 )
 
-// image translates what works on images. An image is the number of its argument,
-// a sampler is [ir.PackSampler] of its settings, and a sampled image is both.
+// image translates image instructions. An image is represented by the number of its argument,
+// a sampler by [ir.PackSampler] of its settings, and a sampled image by both.
 func (l *lowerer) image(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpConstantSampler:
@@ -77,7 +77,7 @@ func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Val
 	}
 	zero := l.Const(32, 0)
 	args := []*ir.Value{l.Extract(handle, 0, 32), l.Extract(handle, 32, 32), zero, zero, zero}
-	// The coordinates that the image lacks are often left undefined.
+	// Ignore the coordinates beyond the image's dimensions, which are often undefined.
 	n := map[spirv.Dim]int{spirv.Dim2D: 1, spirv.Dim3D: 2}[t.Image.Dim] + 1
 	if t.Image.Arrayed {
 		n++

@@ -22,7 +22,7 @@ func Initialize(v *spirv.Value, block *memory.Block, addresses map[*spirv.Value]
 func (l *lowerer) initialize(v *spirv.Value, view memory.View, offset uint64) {
 	switch v.Op {
 	case spirv.OpConstantNull, spirv.OpUndef:
-	case spirv.OpConstant: // the bulk of a table
+	case spirv.OpConstant: // the usual case in a large table
 		bits, _ := v.Uint()
 		l.write(view, offset, v.Type, bits)
 	case spirv.OpConstantComposite:
@@ -33,12 +33,13 @@ func (l *lowerer) initialize(v *spirv.Value, view memory.View, offset uint64) {
 		parts := l.parts(v)
 		l.scalars(v.Type, offset, func(t *spirv.Type, offset uint64) {
 			base, bytes := ir.Displaced(parts[0])
-			if parts = parts[1:]; base.Op != ir.Const {
+			parts = parts[1:]
+			if base.Op != ir.Const {
 				l.unsupported("an initial value is not a constant")
 			}
 			l.write(view, offset, t, base.Imm+bytes)
 		})
-		l.size = 0 // a table may be longer than any kernel
+		l.size = 0 // the limit on a kernel's size does not apply to tables
 	}
 }
 

@@ -61,7 +61,8 @@ func (l *lowerer) scalarIntrinsic(name string) scalarOp {
 // funnel shifts two words as if they were one, and keeps the high word or, to the right, the low one.
 func funnel(right bool, width uint8) func(high, low, count uint64) uint64 {
 	return func(high, low, count uint64) uint64 {
-		if count %= uint64(width); right {
+		count %= uint64(width)
+		if right {
 			count = uint64(width) - count
 		}
 		return (high<<count | low>>(uint64(width)-count)) & alu.Mask(width)

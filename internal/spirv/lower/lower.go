@@ -43,9 +43,11 @@ func (e *Error) Error() string { return e.Reason }
 // value is a SPIR-V value as its scalars.
 type value struct {
 	parts []*ir.Value
-	// bounds are the array indexes in a pointer, which must be in range if it is followed.
+	// bounds are the array indexes used to compute a pointer. They must be in range when it is
+	// dereferenced.
 	bounds []bound
-	// A pointer is known to be at an offset in a struct, unless that is nil.
+	// Unless within is nil, the pointer is known to be at this offset in a struct of that
+	// type.
 	within *spirv.Type
 	offset int
 	// padding is set if the value was loaded from between the members of a struct.
@@ -60,7 +62,7 @@ type bound struct {
 type lowerer struct {
 	ir.Builder
 	Config
-	entry   ir.Builder // for what must happen before all else
+	entry   ir.Builder // for code that runs before the kernel's own
 	globals map[*spirv.Value]value
 	frame   *frame
 	size    int
@@ -75,7 +77,7 @@ type frame struct {
 	values []value
 	heads  []*ir.Block
 	from   map[*ir.Block]*spirv.Block // the SPIR-V block that each branch ends
-	// Each return ends a block, with a result.
+	// returns holds the blocks that end in a return, and results what each returns.
 	returns []*ir.Block
 	results []value
 }
@@ -103,14 +105,14 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	return l.Func, nil
 }
 
-// unsupported ends the translation.
+// unsupported ends the translation with an [Error], by a panic that [lowerer.recover] catches.
 func (l *lowerer) unsupported(format string, args ...any) {
 	panic(&Error{fmt.Sprintf(format, args...), l.Place.Stack()})
 }
 
-// recover turns the end of a translation into an error. The reader checks the
-// operand types of common instructions only, so those of a damaged rare one show
-// here, as a scalar that is not there.
+// recover turns a panic during translation into an error. The reader checks operand types only
+// for common instructions, so a rare one with bad operands shows up here, as a run-time error
+// on a missing scalar.
 func (l *lowerer) recover(err *error) {
 	switch failure := recover().(type) {
 	case nil:
@@ -128,7 +130,8 @@ func (l *lowerer) recover(err *error) {
 }
 
 func (l *lowerer) grow(n int) {
-	if l.size += n; l.size > maxSize || l.NumValues > maxSize {
+	l.size += n
+	if l.size > maxSize || l.NumValues > maxSize {
 		l.unsupported("the kernel is over the limit of %d instructions once its calls are inlined", maxSize)
 	}
 }
@@ -153,7 +156,8 @@ func (l *lowerer) scalar(v *spirv.Value) *ir.Value { return l.parts(v)[0] }
 
 // scalars visits the scalars in a type, with their offsets.
 func (l *lowerer) scalars(t *spirv.Type, offset uint64, visit func(t *spirv.Type, offset uint64)) {
-	switch l.grow(1); {
+	l.grow(1)
+	switch {
 	case t.Scalars > maxScalars:
 		l.unsupported("a value is over the limit of %d scalars", maxScalars)
 	case t.Bits > 0:
@@ -188,7 +192,7 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 		l.Block = fr.heads[i]
 		for _, v := range block.Instructions {
 			l.Place = &ir.Place{Value: v, Caller: call}
-			l.grow(bulk(v))
+			l.grow(extraSize(v))
 			if v == block.Terminator() {
 				l.terminator(v)
 			} else {
@@ -203,9 +207,9 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 	return l.joinReturns(fr, f.Result)
 }
 
-// bulk is what an instruction counts for besides its result. Only one with a long
-// list of operands or with a large one has any.
-func bulk(v *spirv.Value) int {
+// extraSize is how much an instruction counts towards maxSize besides its result. It is 0
+// unless the instruction has many operands or a large one.
+func extraSize(v *spirv.Value) int {
 	n := (len(v.Args)+len(v.Literals))/8 + len(v.Targets)/2
 	for _, arg := range v.Args {
 		n += arg.Type.Scalars / 64
@@ -293,7 +297,8 @@ func (l *lowerer) terminator(v *spirv.Value) {
 // branch ends the current block.
 func (l *lowerer) branch(cond *ir.Value, yes, no *ir.Block) {
 	l.Block.Place = l.Place
-	if ir.Link(l.Block, yes); yes != no {
+	ir.Link(l.Block, yes)
+	if yes != no {
 		ir.Link(l.Block, no)
 		l.Block.Cond = cond
 	}

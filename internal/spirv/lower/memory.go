@@ -29,7 +29,7 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 		return l.load(l.value(v.Args[0]), v.Type, accessOf(v, 0)), true
 	case spirv.OpStore:
 		access, t := accessOf(v, 0), v.Args[1].Type
-		access.Judged = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
+		access.MustBeDefined = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
 		if pointer, parts := l.value(v.Args[0]), l.parts(v.Args[1]); !l.storeComponents(pointer, t, parts, access) {
 			l.store(pointer, t, parts, access)
 		}
@@ -57,14 +57,15 @@ func accessOf(v *spirv.Value, i int) ir.Access {
 
 // part returns the access to a scalar at an offset in a larger one.
 func part(whole ir.Access, bits int, offset uint64) *ir.Access {
-	if whole.Size = uint64(bits+7) / 8; offset != 0 {
-		whole.Align = 0 // the first scalar answers for all
+	whole.Size = uint64(bits+7) / 8
+	if offset != 0 {
+		whole.Align = 0 // only the first scalar is checked for alignment
 	}
 	return &whole
 }
 
 func (l *lowerer) load(pointer value, t *spirv.Type, access ir.Access) (result value) {
-	address := l.follow(pointer)
+	address := l.dereference(pointer)
 	access.Partial, result.padding = t.Scalars > 1, pointer.isPadding(t.Size)
 	l.scalars(t, 0, func(t *spirv.Type, offset uint64) {
 		a := part(access, t.Bits, offset)
@@ -75,25 +76,28 @@ func (l *lowerer) load(pointer value, t *spirv.Type, access ir.Access) (result v
 }
 
 func (l *lowerer) store(pointer value, t *spirv.Type, parts []*ir.Value, access ir.Access) {
-	address := l.follow(pointer)
+	address := l.dereference(pointer)
 	l.scalars(t, 0, func(t *spirv.Type, offset uint64) {
 		a := part(access, t.Bits, offset)
 		args := []*ir.Value{l.Displace(address, offset), l.Resize(parts[0], uint8(8*a.Size), false)}
-		if parts = parts[1:]; access.Judged {
-			args, access.Judged = append(args, parts...), false
+		parts = parts[1:]
+		if access.MustBeDefined {
+			args, access.MustBeDefined = append(args, parts...), false
 		}
 		l.Emit(ir.Store, 0, a, args...)
 	})
 }
 
-// copy copies bytes. The grain is the likely size of the scalars among them.
+// copy emits a copy of size bytes. A small copy is unrolled in chunks of grain bytes, the
+// likely size of the scalars in it.
 func (l *lowerer) copy(dst, src value, size *ir.Value, align ir.Alignments, grain uint64) {
-	to, from := l.follow(dst), l.follow(src)
+	to, from := l.dereference(dst), l.dereference(src)
 	if size.Op != ir.Const || size.Imm > maxUnrolledCopy {
 		l.Emit(ir.Copy, 0, align, to, from, size)
 		return
 	}
-	if grain = min(max(grain, 1), 8); grain < 4 && size.Imm > 16 {
+	grain = min(max(grain, 1), 8)
+	if grain < 4 && size.Imm > 16 {
 		grain = 8
 	}
 	var chunks []*ir.Value

@@ -50,24 +50,28 @@ func (l *lowerer) chain(from *spirv.Value, element *ir.Value, indexes []*spirv.V
 	if element.IsConst(0) {
 		bounds = slices.Clip(start.bounds)
 	}
-	// An index at the start of a whole variable is held in by the variable's bounds.
+	// An index into a whole variable needs no check of its own, as the access is checked
+	// against the variable's bounds.
 	whole := pointer.Op == ir.Variable && pointer.Storage().Size == uint64(t.Size)
 	rows := uint64(1)
 	for _, operand := range indexes {
 		if t.Kind == spirv.KindStruct {
 			member, _ := operand.Uint()
-			// Optimisers also turn a cast of structs that hold one array into a walk along the first.
+			// Optimisers turn a cast between structs that hold one array into an index that
+			// runs past the first struct's array.
 			whole, rows = t.Len == 1 && pointer.Block == nil && len(indexes) > 1, 1
 			pointer, t = l.Displace(pointer, uint64(t.Members[member].Offset)), t.Members[member].Type
 			continue
 		}
-		// One element stands for any number at the end of a struct.
+		// An array of one element is not checked, since it may stand for a flexible array
+		// member.
 		index, limit := l.index(operand), rows*uint64(t.Len)
 		if !whole && t.Kind == spirv.KindArray && t.Len > 1 {
 			bounds = append(bounds, bound{index, limit})
 		}
-		// Optimisers turn a walk over all rows into one along the first.
-		if rows = limit; !index.IsConst(0) {
+		// Optimisers turn a loop over all rows into one that runs past the end of the first.
+		rows = limit
+		if !index.IsConst(0) {
 			whole, rows = false, 1
 		}
 		pointer, t = l.Offset(pointer, index, uint64(t.Elem.Size)), t.Elem
@@ -77,7 +81,7 @@ func (l *lowerer) chain(from *spirv.Value, element *ir.Value, indexes []*spirv.V
 	return result
 }
 
-// seenAs notes that a pointer points at a type.
+// seenAs records the struct type, if any, that a pointer points to.
 func (v value) seenAs(t *spirv.Type) value {
 	for t.Kind == spirv.KindArray {
 		t = t.Elem
@@ -88,7 +92,8 @@ func (v value) seenAs(t *spirv.Type) value {
 	return v
 }
 
-// moved returns a pointer that offsets have made from v.
+// moved returns the pointer to, which was derived from v by offsets, with its position in v's
+// struct if that is still known.
 func (v value) moved(to *ir.Value) value {
 	if v.within == nil {
 		return one(to)
@@ -104,8 +109,8 @@ func (v value) moved(to *ir.Value) value {
 	return value{parts: []*ir.Value{to}, within: v.within, offset: (v.offset + int(after-before)%size + size) % size}
 }
 
-// isPadding reports whether some bytes at a pointer belong to no member.
-// Optimisers copy those as integers, just as they do the members.
+// isPadding reports whether size bytes at a pointer belong to no member of its struct.
+// Optimisers copy padding as integers, just as they copy members.
 func (v value) isPadding(size int) bool {
 	return v.within != nil && v.offset+size <= v.within.Size && !overlapsMember(v.within, v.offset, size)
 }
@@ -124,8 +129,9 @@ func overlapsMember(t *spirv.Type, offset, size int) bool {
 	return true
 }
 
-// follow returns the address in a pointer that is about to be used.
-func (l *lowerer) follow(pointer value) *ir.Value {
+// dereference emits the index checks for a pointer that is about to be used, and returns its
+// address.
+func (l *lowerer) dereference(pointer value) *ir.Value {
 	for _, b := range pointer.bounds {
 		// Optimisers reach the padding after an array through an index past its end.
 		if b.index.Op != ir.Const || b.index.Imm >= b.limit && !pointer.isPadding(1) {

@@ -7,8 +7,8 @@ import (
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
-// Rules are the ways in which a kernel's language, or its compiler, orders work-items
-// beyond what the instructions say. The zero value takes SPIR-V at its word.
+// Rules are the ways in which a kernel's language, or its compiler, orders work-items beyond
+// what the instructions say. The zero value adds nothing to SPIR-V's own rules.
 type Rules struct {
 	// AtomicsOrder is set if atomics and fences cannot state a memory order.
 	AtomicsOrder bool
@@ -18,7 +18,8 @@ type Rules struct {
 	// FenceIsBarrierUpTo is the widest scope at which a sequentially consistent fence on
 	// sub-group memory is a barrier for the work-items of a sub-group that reach it together.
 	FenceIsBarrierUpTo FenceScope
-	// BallotSplitsBarrier makes that two barriers, one for each side of the last ballot.
+	// BallotSplitsBarrier makes that fence two separate barriers, one for each outcome of the
+	// last ballot.
 	BallotSplitsBarrier bool
 	// BarriersOrderGlobal makes a barrier order global memory, whatever memory it names.
 	BarriersOrderGlobal bool
@@ -45,26 +46,29 @@ func RulesOf(k *spirv.Kernel, needs *spirv.Needs) Rules {
 	rules := Rules{SubGroupFunctionsOrder: true}
 
 	// SPIR-V has no barrier for part of a sub-group, so DPC++ emits a fence and relies on
-	// lockstep. It is just what atomic_fence emits, and a wide one is most likely that,
-	// unless the kernel shows that it has a non-uniform group.
+	// lockstep. But atomic_fence emits the same instruction, so a fence that is wider than a
+	// sub-group counts as a barrier only if the kernel shows that it has a non-uniform group.
 	rules.FenceIsBarrierUpTo = SubGroupScope
 	if uses(needs, impliesNonUniformGroup) {
 		rules.FenceIsBarrierUpTo = AnyScope
 	}
 
 	// In a parallel_for_work_group, SYCL's implicit barriers order all memory, though DPC++
-	// names only local. And every work-item builds the function object, with state of its
-	// own such as its place in a stream, though DPC++ gives the group only one.
+	// names only local memory. Also, every work-item constructs the function object, with its
+	// own state such as its position in a stream, though DPC++ allocates only one for the
+	// group.
 	if isHierarchical(needs) {
 		rules.BarriersOrderGlobal, rules.PerWorkItem = true, prologueVariables(k.Function)
 	}
 	return rules
 }
 
-// Refine returns stricter rules if the optimised translation of a kernel shows that they apply.
+// Refine returns stricter rules if the optimised translation of a kernel shows that they
+// apply.
 //
-// DPC++ drops a ballot group's members from its barrier. But if a kernel does nothing else
-// among part of a sub-group, and has no other use for its one ballot, it was for that barrier.
+// The barrier that DPC++ emits for a ballot group does not say who the members are. But if a
+// kernel has exactly one ballot, never uses its result, and has no other operation on part of
+// a sub-group, the ballot must have been made for that barrier.
 func (r Rules) Refine(f *ir.Func) (_ Rules, stricter bool) {
 	if r.FenceIsBarrierUpTo != AnyScope || r.BallotSplitsBarrier {
 		return r, false
@@ -104,7 +108,8 @@ func isLocalVariable(v *spirv.Value) bool {
 }
 
 // prologueVariables returns the local variables that all work-items of a hierarchical kernel
-// write to, or pass to a function, before its first barrier and before its leader goes alone.
+// write to, or pass to a function, before its first barrier and before the branch that only
+// the leader takes.
 func prologueVariables(kernel *spirv.Function) map[*spirv.Value]bool {
 	built, visited, leaderPicked := map[*spirv.Value]bool{}, map[*spirv.Function]bool{}, false
 	note := func(pointers []*spirv.Value) {
@@ -157,8 +162,9 @@ func rootOf(pointer *spirv.Value) *spirv.Value {
 // the walk in a damaged module, where a pointer may be made from itself.
 const maxDerivation = 64
 
-// impliesNonUniformGroup reports whether an instruction is a ballot, which makes most kinds of
-// non-uniform group, or a reduction over a fixed-size group. Making that kind leaves no trace.
+// impliesNonUniformGroup reports whether an instruction is a ballot, which creates most kinds
+// of non-uniform group, or a reduction over a fixed-size group. Creating a fixed-size group
+// emits no instruction.
 func impliesNonUniformGroup(v *spirv.Value) bool {
 	reduces := v.Op >= spirv.OpGroupNonUniformIAdd && v.Op <= spirv.OpGroupNonUniformLogicalXor
 	return v.Op == spirv.OpGroupNonUniformBallot || reduces && spirv.GroupOperation(v.Literals[0]) == spirv.GroupOperationClusteredReduce

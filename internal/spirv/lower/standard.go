@@ -50,8 +50,8 @@ func (l *lowerer) standard(v *spirv.Value) value {
 	return l.componentwise(v, func(x []*ir.Value, bits uint8) *ir.Value { return l.function(v.Std, bits, x...) })
 }
 
-// function applies a componentwise function. The commonest have loops of their
-// own, and those that only choose among bits keep undefined ones apart.
+// function applies a componentwise function of OpenCL.std. The commonest have their own ALU
+// loops, and bitselect becomes masks so that undefined bits are tracked exactly.
 func (l *lowerer) function(std spirv.Std, bits uint8, x ...*ir.Value) *ir.Value {
 	operandBits := x[0].Bits
 	switch std {
@@ -91,7 +91,7 @@ func (l *lowerer) split(v *spirv.Value, f clstd.SplitFunc) value {
 	for i := range stored {
 		stored[i] = l.apply(func(x, y, _ uint64) uint64 { _, second := f(x, y); return second }, storedBits, x[i], y[i])
 	}
-	l.storeRun(l.follow(l.value(pointer)), stored, uint64(storedBits/8))
+	l.storeRun(l.dereference(l.value(pointer)), stored, uint64(storedBits/8))
 	return l.build(v.Type, func(i int, bits uint8) *ir.Value {
 		return l.apply(func(x, y, _ uint64) uint64 { first, _ := f(x, y); return first }, bits, x[i], y[i])
 	})
@@ -104,7 +104,7 @@ func runType(bits uint8, n int) *spirv.Type {
 }
 
 func (l *lowerer) storeRun(address *ir.Value, parts []*ir.Value, align uint64) {
-	l.store(one(address), runType(parts[0].Bits, len(parts)), parts, ir.Access{Align: align, Judged: true})
+	l.store(one(address), runType(parts[0].Bits, len(parts)), parts, ir.Access{Align: align, MustBeDefined: true})
 }
 
 // vectorAccess translates the forms of vload and vstore.
@@ -135,7 +135,8 @@ func (l *lowerer) vectorAccess(v *spirv.Value) value {
 	if v.Type.Kind != spirv.KindVoid {
 		return value{parts: converted(l.load(one(address), runType(bits, n), ir.Access{Align: align}).parts)}
 	}
-	if conversion.From, conversion.To = conversion.To, 16; len(v.Literals) > 0 {
+	conversion.From, conversion.To = conversion.To, 16
+	if len(v.Literals) > 0 {
 		conversion.Rounding = clstd.RoundingOf(v.Literals[0])
 	}
 	l.storeRun(address, converted(l.parts(v.Args[0])), align)
