@@ -18,13 +18,6 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 	if p == nil {
 		return nil
 	}
-	// The assignment compiles only if C and Go agree on the length.
-	var words [opencl.Slots]C.int8_t
-	for slot := range words {
-		words[slot] = C.int8_t(opencl.StatusWord(slot))
-		C.opencl_releases[slot] = C.bool(opencl.Releases(slot)) //nolint:gocritic // It sees cgo's rewriting.
-	}
-	C.opencl_status_words = words
 	return opencl.New(p.Mock, opencl.Config{
 		Dispatch: uintptr(unsafe.Pointer(&C.opencl_dispatch)),
 		Run:      runUnseen,
@@ -41,7 +34,7 @@ func openCLForInterop() *opencl.Driver {
 }
 
 //export urmockServeOpenCL
-func urmockServeOpenCL(slot C.int, words *uintptr) uintptr {
+func urmockServeOpenCL(slot C.int, words *uintptr, count C.int) uintptr {
 	const platformNotFound = -1001
 	driver := openCL()
 	if driver == nil {
@@ -49,5 +42,5 @@ func urmockServeOpenCL(slot C.int, words *uintptr) uintptr {
 		status := platformNotFound
 		return uintptr(status)
 	}
-	return driver.Serve(int(slot), unsafe.Slice(words, C.OPENCL_MAX_WORDS))
+	return driver.Serve(int(slot), unsafe.Slice(words, count))
 }

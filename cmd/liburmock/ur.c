@@ -4,14 +4,12 @@
 
 #include "_cgo_export.h"
 
-bool ur_releases[];
-
-int ur_call(uint32_t function, uint64_t *frame) {
+ur_result ur_call(uint32_t function, uint64_t *frame) {
 	guest_call call;
 	if (!ur_loader_accepted()) {
 		return UR_UNSUPPORTED_VERSION;
 	}
-	if (guest_forked() && ur_releases[function]) {
+	if (guest_forked() && ur_releases(function)) {
 		return UR_SUCCESS;
 	}
 	if (!guest_enter(&call, true)) {

@@ -25,9 +25,6 @@ var urServer = sync.OnceValue(func() *abi.Server {
 	if p == nil {
 		return nil
 	}
-	for _, f := range ur.Functions() {
-		C.ur_releases[f] = C.bool(f.Releases()) //nolint:gocritic // It sees cgo's rewriting.
-	}
 	return &abi.Server{
 		API:     &interop.API{Mock: p.Mock, Front: nativeFront},
 		Handles: &urHandles,

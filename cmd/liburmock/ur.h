@@ -41,10 +41,13 @@ extern const int ur_table_count;
 // The names of all entry points, ended by NULL.
 extern const char *const ur_names[];
 
-// Whether each entry point, by its number, releases something. Go fills it in.
-extern bool ur_releases[1024];
+// ur_releases reports whether an entry point releases an object or frees memory.
+bool ur_releases(uint32_t function);
 
-int ur_call(uint32_t function, uint64_t *frame);
+// ur_result is ur_result_t.
+typedef int ur_result;
+
+ur_result ur_call(uint32_t function, uint64_t *frame);
 void ur_call_back(uintptr_t fn, uintptr_t a, uintptr_t b, uintptr_t c);
 
 // ur_fill_table copies the table with that index to slots, unless the caller is a loader

@@ -18,11 +18,9 @@ enum {
 	ZE_VERSION = 0x10004,
 };
 
-bool ze_releases[];
-
-int ze_call(uint32_t number, uint64_t *frame) {
+ze_result ze_call(uint32_t number, uint64_t *frame) {
 	guest_call call;
-	if (guest_forked() && ze_releases[number]) {
+	if (guest_forked() && ze_releases(number)) {
 		return ZE_SUCCESS;
 	}
 	if (!guest_enter(&call, true)) {

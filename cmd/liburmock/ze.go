@@ -2,7 +2,6 @@
 
 package main
 
-// #include "ze.h"
 import "C"
 
 import (
@@ -21,9 +20,6 @@ var levelZero = sync.OnceValue(func() *ze.Mock { return ze.New(process().Mock) }
 var zeServer = sync.OnceValue(func() *zeabi.Server {
 	if process() == nil {
 		return nil
-	}
-	for _, number := range zeabi.Releases() {
-		C.ze_releases[number] = true //nolint:gocritic // It sees cgo's rewriting.
 	}
 	return &zeabi.Server{API: levelZero(), Report: process().Mock.Report}
 })

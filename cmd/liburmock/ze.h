@@ -11,10 +11,13 @@
 
 typedef void (*ze_entry)(void);
 
-// Whether each entry point, by its number, releases something. Go fills it in.
-extern bool ze_releases[1024];
+// ze_releases reports whether an entry point destroys an object or frees memory.
+bool ze_releases(uint32_t number);
 
-int ze_call(uint32_t number, uint64_t *frame);
+// ze_result is ze_result_t.
+typedef int ze_result;
+
+ze_result ze_call(uint32_t number, uint64_t *frame);
 
 // ze_unsupported stands in for each entry point that is not covered. The loader's own
 // answer for an empty slot depends on whether it intercepts.

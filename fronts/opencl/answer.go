@@ -19,11 +19,11 @@ type reply struct {
 	value, total uintptr
 }
 
-func newReply(size, value, total uintptr) reply {
-	return reply{int(min(size, math.MaxInt)), value, total}
+func newReply(size, value word, total cabi.Ptr[int]) reply {
+	return reply{int(min(size, math.MaxInt)), value, word(total)}
 }
 
-func (r *reply) read(_ *call, size, value, total uintptr) error {
+func (r *reply) read(_ *call, size, value word, total cabi.Ptr[int]) error {
 	*r = newReply(size, value, total)
 	return nil
 }

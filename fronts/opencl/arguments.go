@@ -14,28 +14,41 @@ import (
 
 // A parameter of an entry point's body is a number, a handle that must be valid, a string
 // that must not be null, a pointer that may be, or else a type that reads itself from as
-// many C arguments as its method read takes.
+// many fields of the frame as its method read takes.
 
-func readHandle[H handles.Typed](c *call, to *H, word uintptr) error {
-	h, err := c.handle(word, H(0).Kind())
-	*to = H(h)
-	return err
+// peer is a call as the codec sees it. It checks each handle that it is asked about.
+type peer call
+
+// Handle implements [cabi.Peer]. It looks at no handle after the first that is bad.
+func (p *peer) Handle(address word, kind handles.Kind, _ bool) (h handles.Handle) {
+	if p.codec.Err == nil {
+		h, p.codec.Err = (*call)(p).handle(address, kind)
+	}
+	return h
 }
 
-func readString(to *string, word uintptr) error {
-	*to = cabi.String(word)
-	return when[error](word == 0, cl.InvalidValue)
+// Address implements [cabi.Peer].
+func (p *peer) Address(h handles.Handle, _ handles.Kind) (word, error) {
+	return p.cells.Address(h), nil
+}
+
+// requiredHandle is [cabi.Handle] for a handle that must not be null.
+func requiredHandle[H handles.Typed](x *cabi.Codec, c *word, g *H) {
+	if *c == 0 {
+		x.Fail(invalid((*g).Kind()))
+	}
+	cabi.Handle(x, c, g)
 }
 
 // flag reads a cl_bool. That of an entry point that enqueues says whether it blocks.
-func (c *call) flag(word uintptr) bool {
-	c.blocking = uint32(word) != 0
+func (c *call) flag(address word) bool {
+	c.blocking = uint32(address) != 0
 	return c.blocking
 }
 
 // handle returns the live object of some kind at an address.
-func (c *call) handle(word uintptr, kind handles.Kind) (handles.Handle, error) {
-	h, err := c.lookup(c.entry, word, kind)
+func (c *call) handle(address word, kind handles.Kind) (handles.Handle, error) {
+	h, err := c.lookup(c.entry, address, kind)
 	switch {
 	case err != nil || c.entry.command == 0:
 	case kind == handles.Queue:
@@ -48,9 +61,9 @@ func (c *call) handle(word uintptr, kind handles.Kind) (handles.Handle, error) {
 
 // lookup returns the object at an address. Null or another kind of object is an
 // error. A released object, or an address that is none, is also a finding.
-func (d *Driver) lookup(by *entry, word uintptr, kind handles.Kind) (handles.Handle, error) {
-	h := d.cells.Handle(word)
-	if word == 0 || h != cabi.Stray && h.Kind() != kind {
+func (d *Driver) lookup(by *entry, address word, kind handles.Kind) (handles.Handle, error) {
+	h := d.cells.Handle(address)
+	if address == 0 || h != cabi.Stray && h.Kind() != kind {
 		return 0, invalid(kind)
 	}
 	if _, err := d.mock.Handles.Lookup(h, kind); err != nil {
@@ -63,37 +76,34 @@ func (d *Driver) lookup(by *entry, word uintptr, kind handles.Kind) (handles.Han
 // optional is a handle that may be null.
 type optional[H handles.Typed] struct{ handle H }
 
-func (o *optional[H]) read(c *call, word uintptr) error {
-	if word == 0 {
-		return nil
-	}
-	return readHandle(c, &o.handle, word)
+func (o *optional[H]) read(c *call, address word) error {
+	cabi.Handle(&c.codec, &address, &o.handle)
+	return c.codec.Err
+}
+
+// checkCount refuses an array without a count, and a count without an array.
+func checkCount(count uint32, array cabi.Ptr[word]) error {
+	return when[error]((count == 0) != (array == 0), cl.InvalidValue)
 }
 
 // pointers is a count and an array of words. It is C's own memory.
 type pointers []uintptr
 
-func (p *pointers) read(_ *call, count, array uintptr) error {
-	*p = cabi.Slice[uintptr](array, int(uint32(count)))
-	return when[error]((uint32(count) == 0) != (array == 0), cl.InvalidValue)
+func (p *pointers) read(_ *call, count word, array cabi.Ptr[word]) error {
+	*p = cabi.Slice[word](word(array), int(uint32(count)))
+	return checkCount(uint32(count), array)
 }
 
 // list is a count and an array of handles.
 type list[H handles.Typed] []H
 
-func (l *list[H]) read(c *call, count, array uintptr) error {
-	var words pointers
-	if err := words.read(c, count, array); err != nil {
+func (l *list[H]) read(c *call, count word, array cabi.Ptr[word]) error {
+	length := uint32(count)
+	if err := checkCount(length, array); err != nil || length == 0 {
 		return err
 	}
-	for _, word := range words {
-		h, err := c.handle(word, H(0).Kind())
-		if err != nil {
-			return err
-		}
-		*l = append(*l, H(h))
-	}
-	return nil
+	cabi.Array(&c.codec, &array, &length, (*[]H)(l), requiredHandle)
+	return c.codec.Err
 }
 
 // order is a command's wait list and the place for its event.
@@ -104,14 +114,14 @@ type order struct {
 	out   *uintptr
 }
 
-func (o *order) read(c *call, count, array, out uintptr) error {
+func (o *order) read(c *call, count word, array, out cabi.Ptr[word]) error {
 	switch err := (*list[ur.Event])(&o.after).read(c, count, array); {
 	case errors.Is(err, cl.InvalidContext):
 		return err
-	case err != nil || out-array < uintptr(len(o.after)*wordSize):
+	case err != nil || word(out-array) < uintptr(len(o.after)*wordSize):
 		return cl.InvalidEventWaitList
 	}
-	if o.out = cabi.At[uintptr](out); o.out != nil {
+	if o.out = cabi.At[word](word(out)); o.out != nil {
 		o.event = &c.event
 	}
 	c.order = *o
@@ -121,7 +131,7 @@ func (o *order) read(c *call, count, array, out uintptr) error {
 // eventOnly is an order that has no wait list and must have an event.
 type eventOnly struct{ order }
 
-func (o *eventOnly) read(c *call, out uintptr) error {
+func (o *eventOnly) read(c *call, out cabi.Ptr[word]) error {
 	if out == 0 {
 		return cl.InvalidValue
 	}
@@ -145,8 +155,8 @@ var coreProperties = [...]uint64{
 // properties is a list of names and values with the zero that ends it, or nil.
 type properties []uint64
 
-func (p *properties) read(c *call, start uintptr) error {
-	for at := start; at != 0; at += uintptr(2 * wordSize) {
+func (p *properties) read(c *call, start cabi.Ptr[uint64]) error {
+	for at := word(start); at != 0; at += uintptr(2 * wordSize) {
 		if *cabi.At[uint64](at) == 0 {
 			*p = append(*p, 0)
 			break
@@ -179,8 +189,8 @@ type room struct {
 	total *uint32
 }
 
-func (r *room) read(_ *call, capacity, array, total uintptr) error {
-	r.array, r.total = cabi.Slice[uintptr](array, int(uint32(capacity))), cabi.At[uint32](total)
+func (r *room) read(_ *call, capacity word, array cabi.Ptr[word], total cabi.Ptr[uint32]) error {
+	r.array, r.total = cabi.Slice[word](word(array), int(uint32(capacity))), cabi.At[uint32](word(total))
 	return nil
 }
 

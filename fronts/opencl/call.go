@@ -10,12 +10,13 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// entry is a slot of the dispatch table. The table is generated from the signatures of
-// the entry points' bodies: see internal/gen/fronts/opencl.txt.
+// word is a C argument, handle or void pointer.
+type word = uintptr
+
+// entry is a slot of the dispatch table. The table is generated from OpenCL's description
+// and the signatures of the entry points' bodies: see internal/gen/fronts/opencl.go.
 type entry struct {
-	name string
-	// words counts the C arguments, where they matter.
-	words      int
+	name       string
 	statusWord int
 	// command is the type of the command that it enqueues, if any.
 	command uint32
@@ -24,9 +25,6 @@ type entry struct {
 
 func (e *entry) String() string { return e.name }
 func (e *entry) Releases() bool { return strings.HasPrefix(e.name, "clRelease") }
-
-// Slots is the length of the dispatch table.
-const Slots = 149
 
 // Slot returns the place in the dispatch table of an entry point such as
 // "clFinish", or -1.
@@ -38,12 +36,10 @@ func Slot(name string) int {
 // slot gives its status. It is 0 if the status is returned, and -1 if there is none.
 func StatusWord(slot int) int { return entries[slot].statusWord }
 
-// Releases reports whether the entry point in a slot releases an object or frees memory.
-func Releases(slot int) bool { return entries[slot].Releases() || entries[slot].name == "clSVMFree" }
-
 // call is one call from C.
 type call struct {
 	*Driver
+	codec cabi.Codec
 	entry *entry
 	// result is what C gets, unless that is the status.
 	result uintptr
@@ -60,6 +56,7 @@ type call struct {
 func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	e := &entries[slot]
 	c := &call{Driver: d, entry: e}
+	c.codec.Peer = (*peer)(c)
 	status := statusOf(cabi.Guard(e, d.mock.Report, func() error {
 		err := e.serve(c, words)
 		if e.command != 0 {
@@ -79,6 +76,8 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	}
 	return c.result
 }
+
+func unsupported(c *call, _ []word) error { return c.refuse() }
 
 // give has C get an object. A link that fails still gives a program, which holds the log.
 func (c *call) give(made handles.Handle, err error) error {

@@ -56,11 +56,11 @@ func (d *Driver) getDeviceIDs(platform optional[ur.Platform], types uint64, r ro
 // partition is the list of properties that divides a device.
 type partition []ur.DevicePartitionProperty
 
-func (p *partition) read(_ *call, word uintptr) error {
-	if word == 0 {
+func (p *partition) read(_ *call, start cabi.Ptr[uint64]) error {
+	if start == 0 {
 		return cl.InvalidValue
 	}
-	item := func(i int) uint64 { return *cabi.At[uint64](word + uintptr(i*wordSize)) }
+	item := func(i int) uint64 { return *cabi.At[uint64](word(start) + word(i*wordSize)) }
 	add := func(value ur.DevicePartitionValue) {
 		*p = append(*p, ur.DevicePartitionProperty{Type: ur.DevicePartition(item(0)), Value: value})
 	}

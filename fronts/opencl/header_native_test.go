@@ -11,8 +11,9 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/gen/spec"
 )
 
 // compile gives a C compiler some text after the installed headers, and returns its output.
@@ -54,18 +55,27 @@ func TestConstantsAreThoseOfTheHeaders(t *testing.T) {
 	compile(t, checks.String(), "-fsyntax-only")
 }
 
+// The compiler is given a call of each entry point, with the types that the description has.
 func TestEntryPointsTakeTheArgumentsOfTheHeaders(t *testing.T) {
-	header, err := os.ReadFile("/usr/include/CL/cl_icd.h")
+	description, err := spec.Read("opencl")
 	require.NoError(t, err)
-	// The parameters of a callback are not its entry point's.
-	flat := regexp.MustCompile(`\(CL_CALLBACK[^)]*\)\s*\([^)]*\)`).ReplaceAllString(string(header), "")
-	for _, e := range entries {
-		if e.words == 0 {
+	var checks strings.Builder
+	for slot, f := range description.Functions {
+		require.Equal(t, entries[slot].name, f.Name)
+		// Only Windows has the types of these.
+		if strings.Contains(f.Name, "D3D") || strings.Contains(f.Name, "DX9") {
 			continue
 		}
-		found := regexp.MustCompile(`cl_api_` + e.name + `\)\s*\(([^)]*)\)`).FindStringSubmatch(flat)
-		require.NotNil(t, found, e.name)
-		declared := strings.Count(found[1], ",") + when(found[1] != "void", 1)
-		assert.Equal(t, declared, e.words, e.name)
+		var arguments []string
+		for _, param := range f.Params {
+			arguments = append(arguments, fmt.Sprintf("(%s)0", param.Type))
+			size, _ := description.Layout(param.Type)
+			// The types of other APIs' objects matter to no entry point that has a body.
+			if !strings.HasPrefix(param.Type, "CLegl") && param.Type != "cl_GLsync" {
+				fmt.Fprintf(&checks, "_Static_assert(sizeof(%s) == %d, %q);\n", param.Type, size, f.Name)
+			}
+		}
+		fmt.Fprintf(&checks, "_Static_assert(sizeof ((cl_icd_dispatch *)0)->%s(%s), %[1]q);\n", f.Name, strings.Join(arguments, ", "))
 	}
+	compile(t, checks.String(), "-fsyntax-only", "-Werror=int-conversion", "-Werror=incompatible-pointer-types")
 }

@@ -11,8 +11,8 @@ import (
 // options is the text of a build's options, which C may leave null.
 type options string
 
-func (o *options) read(_ *call, word uintptr) error {
-	*o = options(cabi.String(word))
+func (o *options) read(_ *call, text cabi.Ptr[byte]) error {
+	*o = options(cabi.String(word(text)))
 	return nil
 }
 

@@ -12,8 +12,8 @@ import (
 type SysmanDeviceProperties struct {
 	Core                                            DeviceProperties
 	NumSubdevices                                   uint32
-	SerialNumber, BoardNumber                       string `c:"64"`
-	BrandName, ModelName, VendorName, DriverVersion string `c:"64"`
+	SerialNumber, BoardNumber                       string
+	BrandName, ModelName, VendorName, DriverVersion string
 }
 
 // ResetReasonFlags is zes_reset_reason_flags_t.

@@ -7,7 +7,6 @@ import (
 )
 
 // The structs have the fields of their C namesakes, in order, without stype and pNext.
-// A tag gives the size of a string's array.
 
 // Forever is the timeout with no limit.
 const Forever uint64 = math.MaxUint64
@@ -35,7 +34,7 @@ type DriverProperties struct {
 
 // Extension is ze_driver_extension_properties_t.
 type Extension struct {
-	Name    string `c:"256"`
+	Name    string
 	Version Version
 }
 
@@ -68,7 +67,7 @@ type DeviceProperties struct {
 	TimerResolution                                    uint64
 	TimestampValidBits, KernelTimestampValidBits       uint32
 	UUID                                               [16]byte
-	Name                                               string `c:"256"`
+	Name                                               string
 }
 
 // DeviceComputeProperties is ze_device_compute_properties_t.
@@ -135,7 +134,7 @@ type CommandQueueGroupProperties struct {
 type DeviceMemoryProperties struct {
 	Flags, MaxClockRate, MaxBusWidth uint32
 	TotalSize                        uint64
-	Name                             string `c:"256"`
+	Name                             string
 }
 
 // DeviceMemoryAccessProperties is ze_device_memory_access_properties_t, whose flags are UR's.

@@ -18,10 +18,6 @@ type frame interface {
 	convert(x *cabi.Codec, p ur.Params)
 }
 
-type unchecked struct{}
-
-func (unchecked) check() error { return nil }
-
 // hasOutputs reports whether a call that ended with err wrote its outputs. A link
 // that fails may still give a program, which holds the log.
 func hasOutputs(f ur.Function, err error) bool {

@@ -8,6 +8,10 @@ import (
 // maxLength is more than any host has memory for.
 const maxLength = 1 << 47
 
+// shortArray is the longest array that Go makes room for without first checking that C's
+// can be read. A count that is wrong then costs little.
+const shortArray = 64
+
 // Elements returns a C array as it is: nil if it is null, and otherwise never nil.
 func Elements[T any, N Integer](x *Codec, c Ptr[T], count N) []T {
 	switch {
@@ -60,13 +64,17 @@ func Transfer(x *Codec, c *Ptr[byte], count *uintptr, g *[]byte) {
 // Array converts an array, element by element.
 func Array[C, G any, N Integer](x *Codec, c *Ptr[C], count *N, g *[]G, convert Converter[C, G]) {
 	var cs []C
-	if x.ToGo() {
-		if View(x, c, count, &cs); cs != nil {
-			*g = make([]G, len(cs))
-		}
-	} else {
+	switch {
+	case !x.ToGo():
 		cs = make([]C, len(*g))
 		lendArray(x, c, count, cs)
+	case uint64(*count) <= shortArray:
+		cs = Slice[C](uintptr(*c), int(*count))
+	default:
+		View(x, c, count, &cs)
+	}
+	if x.ToGo() && cs != nil {
+		*g = make([]G, len(cs))
 	}
 	for i := range cs {
 		convert(x, &cs[i], &(*g)[i])

@@ -62,6 +62,13 @@ func (x *Codec) ToGo() bool { return x.Calling == x.Returning }
 // Fail records err, unless it is nil or an earlier error is recorded.
 func (x *Codec) Fail(err error) { x.Err = cmp.Or(x.Err, err) }
 
+// FrameIn returns the frame that the words start with. It panics if they are too few.
+func FrameIn[F any](words []uintptr) *F {
+	var frame F
+	needed := unsafe.Sizeof(frame) / unsafe.Sizeof(words[0])
+	return (*F)(unsafe.Pointer(unsafe.SliceData(words[:needed:len(words)])))
+}
+
 // Lend returns a pointer to s that is good for as long as x is alive.
 func Lend[T any](x *Codec, s []T) Ptr[T] {
 	if len(s) == 0 {

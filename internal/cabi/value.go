@@ -83,6 +83,14 @@ func Text(x *Codec, c *Ptr[byte], g *string) {
 	}
 }
 
+// RequiredText is [Text] for a pointer that must not be null.
+func RequiredText(x *Codec, c *Ptr[byte], g *string) {
+	if x.ToGo() && *c == 0 {
+		x.Fail(ur.ErrInvalidNullPointer)
+	}
+	Text(x, c, g)
+}
+
 // Reference converts a pointer to one value. A null one is nil.
 func Reference[C, G any](x *Codec, c *Ptr[C], g **G, convert Converter[C, G]) {
 	switch {

@@ -1,6 +1,7 @@
-// Gen writes all per-entry-point code from the description in package spec. Each
-// template under templates/ becomes the file of the same path under the module's
-// root, with _gen before its extension. It needs nothing but Go:
+// Gen writes all per-entry-point code, from the descriptions in package spec and the Go
+// declarations of the fronts. Each template under templates/ becomes the file of the same
+// path under the module's root, with _gen before its extension. What several templates
+// share is under partials/. It needs nothing but Go:
 //
 //	go generate ./...
 package main
@@ -25,7 +26,7 @@ func main() {
 }
 
 func write(root string) error {
-	files, err := generate()
+	files, err := generate(root)
 	if err != nil {
 		return err
 	}

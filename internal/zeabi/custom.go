@@ -8,71 +8,69 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// The generator leaves the entry points that have a method here to it.
+// The entry points here do not map to Go item by item, so the generator leaves their
+// conversion to this file.
 
-func (c *call) DeviceGetProperties(device, out uintptr) error {
-	// This type of struct has the timer's ticks in a second, not its nanoseconds in a tick.
-	const deviceProperties12 = 0x20006
-	if c.require(out); c.err != nil {
-		return c.err
+func (c *cDeviceGetPropertiesFrame) serve(api ze.API) error {
+	if c.pDeviceProperties == 0 {
+		return ze.ErrInvalidNullPointer
 	}
-	properties, err := c.API.DeviceGetProperties(ze.Device(device))
+	properties, err := api.DeviceGetProperties(ze.Device(c.hDevice))
 	if err != nil {
 		return err
 	}
-	if *cabi.At[uint32](out) == deviceProperties12 && properties.TimerResolution != 0 {
+	out := c.pDeviceProperties.At()
+	// This type of struct has the timer's ticks in a second, not its nanoseconds in a tick.
+	if out.stype == cZeStructureTypeDeviceProperties1_2 && properties.TimerResolution != 0 {
 		properties.TimerResolution = 1e9 / properties.TimerResolution
 	}
-	put(c, out, properties)
+	convertZeDeviceProperties(&cabi.Codec{Returning: true}, out, &properties)
 	return nil
 }
 
-func (c *call) CommandListAppendMemoryFill(commands, ptr, pattern, patternSize, size, signal, waitCount, waits uintptr) error {
-	events := array[ze.Event](c, waitCount, waits)
-	if int(patternSize) < 0 {
-		c.err = ze.ErrInvalidSize
-	}
-	if c.err != nil {
-		return c.err
-	}
-	return c.API.CommandListAppendMemoryFill(ze.CommandList(commands), cabi.Pointer(ptr), cabi.Slice[byte](pattern, int(patternSize)), int(size), ze.Event(signal), events)
-}
-
-func (c *call) CommandListAppendMemoryRangesBarrier(commands, count, sizes, starts, signal, waitCount, waits uintptr) error {
-	var ranges []ur.Ptr
-	for _, start := range array[uint64](c, count, starts) {
-		ranges = append(ranges, cabi.Pointer(uintptr(start)))
-	}
-	lengths, events := array[int](c, count, sizes), array[ze.Event](c, waitCount, waits)
-	c.require(sizes)
-	if c.require(starts); c.err != nil {
-		return c.err
-	}
-	return c.API.CommandListAppendMemoryRangesBarrier(ze.CommandList(commands), lengths, ranges, ze.Event(signal), events)
-}
-
-func (c *call) KernelSetArgumentValue(kernel, index, size, value uintptr) error {
-	if value != 0 && size > front.MaxArgumentSize {
+func (c *cKernelSetArgumentValueFrame) serve(api ze.API) error {
+	if c.pArgValue != 0 && c.argSize > front.MaxArgumentSize {
 		return ze.ErrInvalidKernelArgumentSize
 	}
-	return c.API.KernelSetArgumentValue(ze.Kernel(kernel), uint32(index), int(size), cabi.Slice[byte](value, int(size)))
+	size := int(c.argSize)
+	return api.KernelSetArgumentValue(ze.Kernel(c.hKernel), uint32(c.argIndex), size, cabi.Slice[byte](c.pArgValue, size))
 }
 
-func (c *call) ModuleCreate(context, device, descAddress, moduleOut, logOut uintptr) error {
-	c.require(descAddress)
-	if c.require(moduleOut); c.err != nil {
-		return c.err
+func (c *cModuleCreateFrame) serve(api ze.API) error {
+	if c.desc == 0 || c.phModule == 0 {
+		return ze.ErrInvalidNullPointer
 	}
-	given := read[moduleDesc](c, descAddress)
-	if uint(given.InputSize) > spirv.MaxModuleSize {
+	given := c.desc.At()
+	if uint(given.inputSize) > spirv.MaxModuleSize {
 		return ze.ErrInvalidSize
 	}
-	desc := &ze.ModuleDesc{Format: given.Format, Input: cabi.Slice[byte](given.PInputModule, given.InputSize), BuildFlags: cabi.String(given.PBuildFlags)}
-	if constants := read[moduleConstants](c, given.PConstants); constants != nil {
-		desc.Constants = constants.valuesFor(desc.Input)
+	desc := &ze.ModuleDesc{
+		Format:     ze.ModuleFormat(given.format),
+		Input:      cabi.Slice[byte](word(given.pInputModule), given.inputSize),
+		BuildFlags: cabi.String(word(given.pBuildFlags)),
 	}
-	module, log, err := c.API.ModuleCreate(ze.Context(context), ze.Device(device), desc, logOut != 0)
-	put(c, moduleOut, module)
-	put(c, logOut, log)
+	if given.pConstants != 0 {
+		desc.Constants = given.pConstants.At().valuesFor(desc.Input)
+	}
+	// A build that fails still gives its log.
+	module, log, err := api.ModuleCreate(ze.Context(c.hContext), ze.Device(c.hDevice), desc, c.phBuildLog != 0)
+	x := &cabi.Codec{Returning: true}
+	cabi.Result(x, &c.phModule, &module, cabi.Number)
+	cabi.Result(x, &c.phBuildLog, &log, cabi.Number)
 	return err
+}
+
+// valuesFor returns the constants. C does not say how long each is, so the module must.
+// One that it lacks gets a byte, and is then refused along with a module that is not valid.
+func (c *cZeModuleConstants) valuesFor(input []byte) (constants []ur.SpecializationConstantInfo) {
+	var sizes map[uint32]int
+	if module, err := spirv.Parse(input); err == nil {
+		sizes = module.SpecSizes
+	}
+	count := int(c.numConstants)
+	ids, values := cabi.Slice[uint32](word(c.pConstantIds), count), cabi.Slice[word](word(c.pConstantValues), count)
+	for i := range min(len(ids), len(values)) {
+		constants = append(constants, ur.SpecializationConstantInfo{ID: ids[i], Value: cabi.Slice[byte](values[i], max(sizes[ids[i]], 1))})
+	}
+	return constants
 }

@@ -22,14 +22,15 @@ func TestSizesHaveLimits(t *testing.T) {
 		pinner.Pin(p)
 		return uintptr(ur.PtrTo(unsafe.Slice((*byte)(p), 1)).Addr())
 	}
-	c := &call{Server: &Server{API: ze.New(urmock.New(t))}}
+	s := &Server{API: ze.New(urmock.New(t))}
+	setArgument, createModule := serve(s, "zeKernelSetArgumentValue"), serve(s, "zeModuleCreate")
 	value := address(unsafe.Pointer(new([front.MaxArgumentSize]byte)))
-	assert.Equal(t, ze.ErrInvalidNullHandle, c.KernelSetArgumentValue(0, 0, front.MaxArgumentSize, value))
-	assert.Equal(t, ze.ErrInvalidKernelArgumentSize, c.KernelSetArgumentValue(0, 0, front.MaxArgumentSize+1, value))
+	assert.Equal(t, ze.ErrInvalidNullHandle, setArgument(0, 0, front.MaxArgumentSize, value))
+	assert.Equal(t, ze.ErrInvalidKernelArgumentSize, setArgument(0, 0, front.MaxArgumentSize+1, value))
 
-	for size, want := range map[int]error{spirv.MaxModuleSize: ze.ErrInvalidNullHandle, spirv.MaxModuleSize + 1: ze.ErrInvalidSize} {
+	for size, want := range map[int]ze.Result{spirv.MaxModuleSize: ze.ErrInvalidNullHandle, spirv.MaxModuleSize + 1: ze.ErrInvalidSize} {
 		// Its words are the type, pNext, the format, the size, and three pointers.
 		desc := [7]int{3: size}
-		assert.Equal(t, want, c.ModuleCreate(0, 0, address(unsafe.Pointer(&desc)), value, 0))
+		assert.Equal(t, want, createModule(0, 0, address(unsafe.Pointer(&desc)), value, 0))
 	}
 }

@@ -20,8 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/internal/gen/spec"
 )
 
 // The fronts are built without their APIs' headers. These tests have a C compiler hold
@@ -69,66 +68,36 @@ func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name,
 func TestEachTableHasItsSlotsInOrder(t *testing.T) {
 	t.Parallel()
 	c := newClaims(t)
-	tables, err := os.ReadFile("../gen/fronts/tables.txt")
+	description, err := spec.Read("ze")
 	require.NoError(t, err)
-	listed := regexp.MustCompile(`(?m)^(ze\w?) (\w+) (.*)`).FindAllStringSubmatch(string(tables), -1)
 	getters := map[string]string{}
 	for _, found := range regexp.MustCompile(`(\w+ProcAddrTable)\(\s*ze_api_version_t version,\s*(\w+)`).FindAllStringSubmatch(c.headers, -1) {
 		getters[found[1]] = found[2]
 	}
-	require.Len(t, listed, len(getters))
-	for _, table := range listed {
-		name, slots := getters[table[1]+"Get"+table[2]+"ProcAddrTable"], strings.Fields(table[3])
-		c.add("sizeof(%s) == %d", name, wordSize*len(slots))
-		for i, slot := range slots {
-			c.add("offsetof(%s, pfn%s) == %d", name, slot, wordSize*i)
+	require.Len(t, description.Tables, len(getters))
+	for _, table := range description.Tables {
+		name := getters[table.Name]
+		c.add("sizeof(%s) == %d * sizeof(void *)", name, len(table.Slots))
+		// A table's slots are named for their functions, without what all of those start with.
+		prefix := strings.NewReplacer("Get", "", "Global", "", "Exp", "", "ProcAddrTable", "").Replace(table.Name)
+		for i, function := range table.Slots {
+			c.add("offsetof(%s, pfn%s) == %d * sizeof(void *)", name, strings.TrimPrefix(strings.TrimPrefix(function, prefix), "Exp"), i)
 		}
 	}
 	for _, e := range entries {
-		c.add("sizeof %s(0%s)", e.name, strings.Repeat(", 0", e.words-1))
-	}
-}
-
-func structsIn(t reflect.Type, found map[reflect.Type]bool) {
-	switch {
-	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice:
-		structsIn(t.Elem(), found)
-	case t.Kind() == reflect.Struct && t != reflect.TypeFor[ur.Ptr]() && t != reflect.TypeFor[ze.ModuleDesc]():
-		found[t] = true
-		for field := range t.Fields() {
-			structsIn(field.Type, found)
-		}
+		words := reflect.TypeOf(e.frameAt(nil)).Elem().NumField()
+		c.add("sizeof %s(0%s)", e.name, strings.Repeat(", 0", words-1))
 	}
 }
 
 func TestEachStructHasCsLayout(t *testing.T) {
 	t.Parallel()
 	c := newClaims(t)
-	all := map[reflect.Type]bool{reflect.TypeFor[moduleDesc](): true, reflect.TypeFor[moduleConstants](): true}
-	for method := range reflect.TypeFor[ze.API]().Methods() {
-		for _, used := range slices.Concat(slices.Collect(method.Type.Ins()), slices.Collect(method.Type.Outs())) {
-			structsIn(used, all)
-		}
-	}
-	declared := map[string][]string{}
-	for _, found := range regexp.MustCompile(`typedef struct _((zes?)_(\w+)_t)\s*\{([^}]*)\}`).FindAllStringSubmatch(c.headers, -1) {
-		name := plain(found[3])
-		if found[2] == "zes" && strings.HasPrefix(name, "device") {
-			name = "sysman" + name
-		}
-		declared[name] = found
-	}
-	declared["extension"] = declared["driverextensionproperties"]
-	for s := range all {
-		found := declared[plain(s.Name())]
-		require.NotNil(t, found, s)
-		size, _ := measure(s, "")
-		c.add("sizeof(%s) == %d", found[1], size)
-		for field, offset := range fields(s) {
-			member := regexp.MustCompile(`(?i)\b(p?` + field.Name + `)[;\[]`).FindStringSubmatch(found[4])
-			require.NotNil(t, member, "%v.%s", s, field.Name)
-			size, _ := measure(field.Type, field.Tag)
-			c.add("offsetof(%s, %s) == %d && sizeof ((%[1]s *)0)->%[2]s == %[4]d", found[1], member[1], offset, size)
+	for name, layout := range layouts {
+		c.add("sizeof(%[1]s) == %d && _Alignof(%[1]s) == %[3]d", name, layout.Size(), layout.Align())
+		for field := range layout.Fields() {
+			member := strings.TrimSuffix(field.Name, "_")
+			c.add("offsetof(%s, %s) == %d && sizeof ((%[1]s *)0)->%[2]s == %[4]d", name, member, field.Offset, field.Type.Size())
 		}
 	}
 }

@@ -1,36 +1,35 @@
-// Describe writes the description that all generated code is made from. It needs
-// the headers of an installed DPC++, and is run only to move to another release:
+// Describe writes one of the descriptions that all generated code is made from. It needs
+// the API's headers, and is run only to move to another release:
 //
-//	go run ./internal/gen/describe INCLUDE_DIR internal/gen/spec/ur.jsonl
+//	go run ./internal/gen/describe ur|ze|opencl INCLUDE_DIR internal/gen/spec/NAME.jsonl
 package main
 
 import (
-	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/urmock/urmock/internal/gen/header"
+	"github.com/urmock/urmock/internal/gen/spec"
 )
 
+type reader func(include fs.FS) (*spec.API, error)
+
+var readers = map[string]reader{"ur": header.UR, "ze": header.LevelZero, "opencl": header.OpenCL}
+
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: describe INCLUDE_DIR OUTPUT")
+	if len(os.Args) != 4 || readers[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "usage: describe ur|ze|opencl INCLUDE_DIR OUTPUT")
 		os.Exit(2)
 	}
-	if err := describe(os.Args[1], os.Args[2]); err != nil {
+	if err := describe(readers[os.Args[1]], os.Args[2], os.Args[3]); err != nil {
 		fmt.Fprintln(os.Stderr, "describe:", err)
 		os.Exit(1)
 	}
 }
 
-func describe(include, output string) error {
-	source, errSource := os.ReadFile(filepath.Join(include, "ur_api.h"))
-	funcs, errFuncs := os.ReadFile(filepath.Join(include, "ur_api_funcs.def"))
-	if err := errors.Join(errSource, errFuncs); err != nil {
-		return err
-	}
-	api, err := header.Parse(string(source), string(funcs))
+func describe(read reader, include, output string) error {
+	api, err := read(os.DirFS(include))
 	if err != nil {
 		return err
 	}

@@ -1,159 +1,196 @@
-package main
+package fronts
 
 import (
+	"cmp"
 	"fmt"
-	"go/ast"
-	"path/filepath"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/urmock/urmock/internal/gen/binding"
+	"github.com/urmock/urmock/internal/gen/spec"
 )
 
-// slot is an entry of OpenCL's dispatch table.
-type slot struct {
-	Name, Command string
-	// Words counts the C arguments, and StatusWord is as in package opencl.
-	Words, StatusWord int
-	// Statements convert the arguments, call the body and give its results.
-	Statements []string
-}
+// The body of clFinish is the method finish of package opencl's Driver, and clEnqueueTask
+// enqueues a command of the type Task. These tables have the exceptions to those rules.
+var (
+	clBodies = map[string]string{
+		"clRetainCommandQueue": "retain[ur.Queue]", "clReleaseCommandQueue": "release[ur.Queue]",
+		"clRetainContext": "retain[ur.Context]", "clReleaseContext": "release[ur.Context]",
+		"clRetainDevice": "retain[ur.Device]", "clReleaseDevice": "release[ur.Device]",
+		"clRetainEvent": "retain[ur.Event]", "clReleaseEvent": "release[ur.Event]",
+		"clRetainKernel": "retain[ur.Kernel]", "clReleaseKernel": "release[ur.Kernel]",
+		"clRetainMemObject": "retain[ur.Mem]", "clReleaseMemObject": "release[ur.Mem]",
+		"clRetainProgram": "retain[ur.Program]", "clReleaseProgram": "release[ur.Program]",
+		"clRetainSampler": "retain[ur.Sampler]", "clReleaseSampler": "release[ur.Sampler]",
 
-// source is what package opencl declares.
-type source struct {
-	// bodies has the functions and the methods of Driver, by name.
-	bodies map[string]*ast.FuncDecl
-	// widths has the number of words that each composite parameter reads itself from.
-	widths map[string]int
-}
-
-func readSource(root string) (source, error) {
-	s := source{map[string]*ast.FuncDecl{}, map[string]int{}}
-	paths, err := filepath.Glob(filepath.Join(root, "fronts", "opencl", "*.go"))
-	for _, path := range paths {
-		file, err := parse(path)
-		if err != nil {
-			return s, err
-		}
-		for _, declared := range file.Decls {
-			if f, ok := declared.(*ast.FuncDecl); ok && !strings.HasSuffix(path, "_test.go") {
-				s.add(f)
-			}
-		}
+		"clSetContextDestructorCallback":   "onDestroy[ur.Context]",
+		"clSetMemObjectDestructorCallback": "onDestroy[ur.Mem]",
+		"clGetKernelSubGroupInfoKHR":       "getKernelSubGroupInfo",
+		"clSVMAlloc":                       "svmAlloc",
+		"clSVMFree":                        "svmFree",
 	}
-	return s, err
-}
-
-func (s source) add(f *ast.FuncDecl) {
-	switch receiver := typesOf(f.Recv); {
-	case receiver == nil || receiver[0] == "*Driver":
-		s.bodies[f.Name.Name] = f
-	case f.Name.Name == "read":
-		name, _, _ := strings.Cut(receiver[0][1:], "[")
-		s.widths[name] = f.Type.Params.NumFields() - 1
+	clCommands = map[string]string{
+		"clEnqueueMarkerWithWaitList": "Marker", "clEnqueueBarrierWithWaitList": "Barrier",
+		"clEnqueueWaitForEvents": "Barrier", "clEnqueueSVMMemFill": "SVMMemfill",
 	}
+)
+
+// clReleases matches the entry points that release an object or free memory.
+var clReleases = regexp.MustCompile(`^clRelease|^clSVMFree$`)
+
+// OpenCL binds each slot of the dispatch table to its body in package opencl, if it has one.
+type OpenCL struct {
+	*binding.Binding
+	Slots []*Slot
 }
 
-func readSlots(root string) (slots []slot, err error) {
-	declared, err := readSource(root)
+// Slot is an entry point of OpenCL.
+type Slot struct {
+	*binding.Entry
+	// Command is the type of the command that it enqueues, if any.
+	Command string
+	// StatusWord is as in package opencl.
+	StatusWord int
+	// Body has the statements that convert the frame, make the call and give its results.
+	// There are none if the entry point is unsupported.
+	Body []string
+}
+
+// NewOpenCL binds package opencl, which lies under the module's root.
+func NewOpenCL(root string) (*OpenCL, error) {
+	description, err := spec.Read("opencl")
 	if err != nil {
 		return nil, err
 	}
-	for fields := range rows("opencl.txt") {
-		s := slot{Name: fields[0], Statements: []string{"return c.refuse()"}}
-		if len(fields) > 2 {
-			s.Command = fields[2]
-		}
-		if len(fields) > 1 {
-			if err := s.call(declared, fields[1]); err != nil {
-				return nil, err
-			}
-		}
-		slots = append(slots, s)
+	declared, err := readSource(root, "opencl")
+	if err != nil {
+		return nil, err
 	}
-	return slots, nil
+	o := &OpenCL{Binding: &binding.Binding{C: description, Name: "opencl", GoName: func(string) string { return "" }}}
+	for number, f := range description.Functions {
+		e, err := o.AddEntry(f, strings.TrimPrefix(f.Name, "cl"), number)
+		if err != nil {
+			return nil, err
+		}
+		e.Releases = clReleases.MatchString(f.Name)
+		slot := &Slot{Entry: e, StatusWord: statusWord(f)}
+		if err := (&caller{Slot: slot, source: declared}).write(); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+		o.Slots = append(o.Slots, slot)
+	}
+	return o, nil
 }
 
-// call has the slot call a body, such as "finish" or "retain[ur.Mem]". A number stands
-// for an unsupported entry point that makes an object from so many arguments.
-func (s *slot) call(declared source, body string) error {
-	if count, err := strconv.Atoi(body); err == nil {
-		s.Words, s.StatusWord = count+1, count
+func statusWord(f spec.Function) int {
+	if f.Returns == "" || f.Returns == "void" {
+		return 0
+	}
+	return slices.IndexFunc(f.Params, func(v spec.Var) bool { return v.Name == "errcode_ret" })
+}
+
+// caller writes the statements of a slot. Each parameter of the body takes the next
+// fields of the frame.
+type caller struct {
+	*Slot
+	source source
+	taken  int
+	// needsCodec is set once a statement uses x.
+	needsCodec bool
+}
+
+func (c *caller) write() error {
+	body := cmp.Or(clBodies[c.C.Name], strings.ToLower(c.Name[:1])+c.Name[1:])
+	name, typeArgument, isGeneric := strings.Cut(strings.TrimSuffix(body, "]"), "[")
+	f := c.source.functions["Driver."+name]
+	if isGeneric {
+		f = c.source.functions[name]
+	}
+	switch {
+	case f == nil && clBodies[c.C.Name] != "":
+		return fmt.Errorf("package opencl has no %s", name)
+	case f == nil:
 		return nil
 	}
-	name, typeArgument, _ := strings.Cut(strings.TrimSuffix(body, "]"), "[")
-	f := declared.bodies[name]
-	if f == nil {
-		return fmt.Errorf("%s: package opencl has no %s", s.Name, name)
+	if command, ok := strings.CutPrefix(c.Name, "Enqueue"); ok {
+		c.Command = cmp.Or(clCommands[c.C.Name], command)
 	}
-	parameters, arguments := typesOf(f.Type.Params), []string(nil)
-	if f.Recv == nil {
-		parameters, arguments = parameters[1:], []string{"c.Driver"}
+	params, arguments := variables(f.Type.Params), []string(nil)
+	if isGeneric {
+		params, arguments = params[1:], []string{"call.Driver"}
 	} else {
-		body = "c." + body
+		body = "call." + body
 	}
-	s.Statements = nil
-	for _, kind := range parameters {
-		if kind == "H" {
-			kind = typeArgument
+	for _, param := range params {
+		if param.Type == "H" {
+			param.Type = typeArgument
 		}
-		arguments = append(arguments, s.convert(declared, kind))
+		arguments = append(arguments, c.convert(param.Type))
 	}
-	s.finish(body+"("+strings.Join(arguments, ", ")+")", typesOf(f.Type.Results))
+	c.finish(body+"("+strings.Join(arguments, ", ")+")", variables(f.Type.Results))
+	if c.StatusWord > 0 {
+		c.taken++
+	}
+	if c.taken != len(c.Frame) {
+		return fmt.Errorf("C passes %d arguments, and %s takes %d", len(c.Frame), name, c.taken)
+	}
+	if c.needsCodec {
+		c.Body = slices.Insert(c.Body, 0, "x := &call.codec")
+	}
+	if len(c.Frame) > 0 {
+		c.Body = slices.Insert(c.Body, 0, "c := cabi.FrameIn[c"+c.Name+"Frame](words)")
+	}
 	return nil
 }
 
 // convert returns the expression for a parameter, after any statements that read it.
-func (s *slot) convert(declared source, kind string) string {
-	variable := fmt.Sprintf("a%d", s.Words)
-	checked := func(call string) string {
-		s.Statements = append(s.Statements, "var "+variable+" "+kind, "if err := "+call+"; err != nil {\nreturn err\n}")
+// OpenCL answers with the first error, so reading stops there.
+func (c *caller) convert(goType string) string {
+	variable := fmt.Sprintf("a%d", c.taken)
+	checked := func(statement string) string {
+		c.Body = append(c.Body, "var "+variable+" "+goType, statement, "if x.Err != nil {\nreturn x.Err\n}")
+		c.needsCodec = true
 		return variable
 	}
-	switch name, _, _ := strings.Cut(kind, "["); {
-	case declared.widths[name] > 0:
-		return checked(variable + ".read(c, " + s.take(declared.widths[name]) + ")")
-	case strings.HasPrefix(kind, "ur."):
-		return checked("readHandle(c, &" + variable + ", " + s.take(1) + ")")
-	case kind == "string":
-		return checked("readString(&" + variable + ", " + s.take(1) + ")")
-	case kind == "bool":
-		return "c.flag(" + s.take(1) + ")"
-	case kind[0] == '*':
-		return "cabi.At[" + kind[1:] + "](" + s.take(1) + ")"
-	case kind == "uintptr":
-		return s.take(1)
+	switch read := c.source.functions[baseName(goType)+".read"]; {
+	case goType[0] == '*':
+		return "cabi.At[" + goType[1:] + "](word(" + c.take(1) + "))"
+	case read != nil:
+		return checked("x.Err = " + variable + ".read(call, " + c.take(read.Type.Params.NumFields()-1) + ")")
+	case strings.HasPrefix(goType, "ur."):
+		return checked(binding.Call("requiredHandle", "&"+c.take(1), "&"+variable))
+	case goType == "string":
+		return checked(binding.Call("cabi.RequiredText", "&"+c.take(1), "&"+variable))
+	case goType == "bool":
+		return "call.flag(" + c.take(1) + ")"
 	}
-	// The conversion drops the bits that C leaves undefined.
-	return kind + "(" + s.take(1) + ")"
+	return goType + "(" + c.take(1) + ")"
 }
 
 // finish adds the call, by the way in which C gets the body's results.
-func (s *slot) finish(call string, results []string) {
-	var last []string
+func (c *caller) finish(call string, results []Variable) {
 	switch {
-	case results[0] == "error":
-		last = []string{"return " + call}
-	case results[0] == "answer":
-		last = []string{"return newReply(" + s.take(3) + ").answer(" + call + ")"}
+	case results[0].Type == "error":
+		c.Body = append(c.Body, "return "+call)
+	case results[0].Type == "answer":
+		c.Body = append(c.Body, "return newReply("+c.take(3)+").answer("+call+")")
 	case len(results) == 1:
-		last, s.StatusWord = []string{"c.result = " + call, "return nil"}, -1
-	case results[0] == "uintptr":
-		last = []string{"made, err := " + call, "c.result = made", "return err"}
+		c.Body = append(c.Body, "call.result = "+call, "return nil")
+	case results[0].Type == "uintptr":
+		c.Body = append(c.Body, "made, err := "+call, "call.result = made", "return err")
 	default:
-		last = []string{"made, err := " + call, "return c.give(handles.Handle(made), err)"}
+		c.Body = append(c.Body, "made, err := "+call, "return call.give(handles.Handle(made), err)")
 	}
-	if len(results) == 2 && results[0] != "answer" {
-		s.StatusWord = s.Words
-		s.Words++
-	}
-	s.Statements = append(s.Statements, last...)
 }
 
-// take returns the next words, as arguments.
-func (s *slot) take(count int) string {
-	var words []string
-	for range count {
-		words = append(words, fmt.Sprintf("w[%d]", s.Words))
-		s.Words++
+// take returns the next fields of the frame, as arguments. Its caller counts any too many.
+func (c *caller) take(count int) string {
+	var fields []string
+	for ; count > 0; count, c.taken = count-1, c.taken+1 {
+		if c.taken < len(c.Frame) {
+			fields = append(fields, "c."+c.Frame[c.taken].Name)
+		}
 	}
-	return strings.Join(words, ", ")
+	return strings.Join(fields, ", ")
 }

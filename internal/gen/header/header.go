@@ -1,11 +1,13 @@
-// Package header reads the facts of ur_api.h. They are mostly in its comments,
-// so this is a strict line reader and not a C front end: it fails on any
-// declaration that it does not know.
+// Package header reads the facts of an API's C headers into a description. Those of UR
+// and Level Zero are mostly in comments, so they share a strict line reader and not a C
+// front end: it fails on any declaration that it does not know.
 package header
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,45 +17,36 @@ import (
 )
 
 var (
-	ignored       = regexp.MustCompile(`^(#(if|else|elif|endif|pragma|include)|#define UR_(API_H|API[CE]|DLL|BIT|MA[KJ]|MINOR|\w+_MASK)|extern "C"|}$)`)
-	handleDecl    = regexp.MustCompile(`^typedef struct \w+_ \*(\w+);$`)
+	ignored       = regexp.MustCompile(`^(#(if|else|elif|endif|pragma|include)|#define (_|\w+ \(~|(UR|ZE[ST]?)_(API_H|API[CE]|DLL|BIT|MA[KJ]|MINOR|\w+_MASK))|typedef struct \w+ \w+;|extern "C"|}$)`)
+	handleDecl    = regexp.MustCompile(`^typedef struct \w+ \*(\w+);$`)
 	aliasDecl     = regexp.MustCompile(`^typedef (\w+) (\w+);$`)
 	stringDecl    = regexp.MustCompile(`^#define (\w+) "([^"]*)"$`)
-	enumStart     = regexp.MustCompile(`^typedef enum (\w+) \{$`)
-	structStart   = regexp.MustCompile(`^typedef (struct|union) (\w+) \{$`)
-	callbackStart = regexp.MustCompile(`^typedef \w+ \(\*(\w+)\)\($`)
-	functionStart = regexp.MustCompile(`^UR_APIEXPORT ur_result_t UR_APICALL (\w+)\((void\);)?$`)
+	lengthDecl    = regexp.MustCompile(`^#define (\w+) (\d\w*)$`)
+	enumStart     = regexp.MustCompile(`^typedef enum _?(\w+) \{$`)
+	structStart   = regexp.MustCompile(`^typedef (struct|union) _?(\w+) \{$`)
+	callbackStart = regexp.MustCompile(`^typedef \w+ \((?:ZE_APICALL )?\*(\w+)\)\($`)
+	functionStart = regexp.MustCompile(`^\w+_APIEXPORT \w+_result_t \w+_APICALL (\w+)\((void\);)?$`)
+	// forTracing matches the types of the loaders' tracing layers, which only repeat the functions.
+	forTracing = regexp.MustCompile(`(_params|_callbacks|Cb)_t$`)
 
-	enumerator   = regexp.MustCompile(`^(\w+)(?: \[\[deprecated]])? = (?:UR_BIT\((\d+)\)|UR_MAKE_VERSION\((\d+), (\d+)\)|(\w+)),?$`)
-	variable     = regexp.MustCompile(`^(.*[ *])(\w+)(?:\[(\d+)])?(?:,|;|\);)$`)
+	enumerator   = regexp.MustCompile(`^(\w+)(?: \[\[deprecated]])? = (?:\w+_BIT\((\d+)\)|\w+_MAKE_VERSION\( ?(\d+), (\d+) ?\)|(\w+)),?$`)
+	variable     = regexp.MustCompile(`^(.*[ *])(\w+)(?:\[(\w+)])? ?(?:,|;|\);)$`)
+	closeStar    = regexp.MustCompile(`(\w)\*`)
 	functionName = regexp.MustCompile(`::(ur\w+)`)
 	sType        = regexp.MustCompile(`must be ::(UR_STRUCTURE_TYPE_\w+)`)
-	errorBullet  = regexp.MustCompile(`^- ::(UR_RESULT_ERROR_\w+)`)
+	errorBullet  = regexp.MustCompile(`^- ::(\w+_RESULT_ERROR_\w+)`)
 	condition    = regexp.MustCompile("^\\+ `([^`]+)`$")
-	entryPoint   = regexp.MustCompile(`(?m)^_UR_API\((\w+)\)`)
 )
 
-// Parse reads the text of ur_api.h and of ur_api_funcs.def, which lists the
-// entry points in table order.
-func Parse(header, funcs string) (*spec.API, error) {
-	p := parser{items: scan(header), functions: map[string]spec.Function{}, ids: map[string]uint32{}}
-	for len(p.items) > 0 {
-		if err := p.declaration(p.next()); err != nil {
-			return nil, fmt.Errorf("ur_api.h:%d: %w", p.line, err)
+func readFiles(include fs.FS, names ...string) (texts []string, err error) {
+	for _, name := range names {
+		text, err := fs.ReadFile(include, name)
+		if err != nil {
+			return nil, err
 		}
+		texts = append(texts, string(text))
 	}
-	for _, match := range entryPoint.FindAllStringSubmatch(funcs, -1) {
-		name := match[1]
-		if strings.HasPrefix(name, "urLoader") {
-			continue
-		}
-		function, declared := p.functions[name]
-		if function.ID = p.ids[name]; !declared || function.ID == 0 {
-			return nil, fmt.Errorf("ur_api_funcs.def: %s has no declaration or no enumerator in ur_api.h", name)
-		}
-		p.api.Functions = append(p.api.Functions, function)
-	}
-	return &p.api, nil
+	return texts, nil
 }
 
 type parser struct {
@@ -62,7 +55,29 @@ type parser struct {
 	line      int
 	api       spec.API
 	functions map[string]spec.Function
-	ids       map[string]uint32
+	// ids has the number of each of UR's functions.
+	ids map[string]uint32
+	// lengths has the value of each macro that is a number.
+	lengths map[string]string
+	// structureTypes has, for each struct of Level Zero, the first enumerator that names it.
+	structureTypes map[string]string
+}
+
+func newParser() *parser {
+	return &parser{
+		functions: map[string]spec.Function{}, ids: map[string]uint32{},
+		lengths: map[string]string{}, structureTypes: map[string]string{},
+	}
+}
+
+// parse adds the declarations of a header.
+func (p *parser) parse(name, header string) error {
+	for p.items = scan(header); len(p.items) > 0; {
+		if err := p.declaration(p.next()); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, p.line, err)
+		}
+	}
+	return nil
 }
 
 // next takes an item. At the end it gives an empty one, which no rule accepts.
@@ -85,6 +100,8 @@ func (p *parser) declaration(it item) error {
 	case matches(stringDecl):
 		p.api.Strings = append(p.api.Strings, spec.String{Name: m[1], Value: m[2]})
 	case matches(ignored):
+	case matches(lengthDecl):
+		p.lengths[m[1]] = m[2]
 	case matches(handleDecl):
 		p.api.Handles = append(p.api.Handles, m[1])
 	case matches(aliasDecl):
@@ -95,7 +112,9 @@ func (p *parser) declaration(it item) error {
 		return p.structure(m[2], m[1] == "union")
 	case matches(callbackStart):
 		params, err := p.params()
-		p.api.Callbacks = append(p.api.Callbacks, spec.Function{Name: m[1], Params: params})
+		if !forTracing.MatchString(m[1]) {
+			p.api.Callbacks = append(p.api.Callbacks, spec.Function{Name: m[1], Params: params})
+		}
 		return err
 	case matches(functionStart):
 		return p.function(m[1], it, m[2] == "")
@@ -127,6 +146,9 @@ func (p *parser) enum(name string) error {
 		if function := functionName.FindStringSubmatch(strings.Join(it.doc, " ")); name == "ur_function_t" && function != nil {
 			p.ids[function[1]] = number
 		}
+		if link := typeOfLink.FindStringSubmatch(strings.Join(it.doc, " ")); strings.HasSuffix(name, "_structure_type_t") && link != nil {
+			p.structureTypes[link[1]] = cmp.Or(p.structureTypes[link[1]], value.Name)
+		}
 		enum.Values = append(enum.Values, value)
 	}
 	if name != "ur_function_t" {
@@ -153,7 +175,7 @@ func enumeratorValue(bit, major, minor, literal string) (uint32, error) {
 func (p *parser) structure(name string, union bool) error {
 	s := spec.Struct{Name: name, Union: union}
 	for it := p.next(); !strings.HasPrefix(it.code, "}"); it = p.next() {
-		field, err := parseVar(it)
+		field, err := parseVar(it, p.lengths)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -162,8 +184,7 @@ func (p *parser) structure(name string, union bool) error {
 		}
 		s.Fields = append(s.Fields, field)
 	}
-	// The parameter structs only repeat the functions.
-	if !strings.HasSuffix(name, "_params_t") {
+	if !forTracing.MatchString(name) {
 		p.api.Structs = append(p.api.Structs, s)
 	}
 	return nil
@@ -191,7 +212,7 @@ func (p *parser) params() ([]spec.Var, error) {
 	var params []spec.Var
 	for {
 		it := p.next()
-		param, err := parseVar(it)
+		param, err := parseVar(it, p.lengths)
 		if err != nil {
 			return nil, err
 		}
@@ -201,12 +222,13 @@ func (p *parser) params() ([]spec.Var, error) {
 	}
 }
 
-func parseVar(it item) (spec.Var, error) {
+// parseVar reads a parameter or field. The length of an array may be one of the macros in lengths.
+func parseVar(it item, lengths map[string]string) (spec.Var, error) {
 	m := variable.FindStringSubmatch(it.code)
 	if m == nil {
 		return spec.Var{}, fmt.Errorf("unknown parameter or field %q", it.code)
 	}
-	v := spec.Var{Name: m[2], Type: strings.TrimSpace(m[1])}
+	v := spec.Var{Name: m[2], Type: closeStar.ReplaceAllString(strings.TrimSpace(m[1]), "$1 *")}
 	for _, mark := range it.marks() {
 		if mark == "in,out" {
 			v.Marks = append(v.Marks, "in", "out")
@@ -216,7 +238,7 @@ func parseVar(it item) (spec.Var, error) {
 	}
 	var err error
 	if m[3] != "" {
-		v.Len, err = strconv.Atoi(m[3])
+		v.Len, err = strconv.Atoi(cmp.Or(lengths[m[3]], m[3]))
 	}
 	return v, err
 }

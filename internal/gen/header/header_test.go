@@ -1,8 +1,10 @@
 package header_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,6 +48,18 @@ UR_APIEXPORT ur_result_t UR_APICALL urLampDim(
 `
 )
 
+func files(namesAndTexts ...string) fstest.MapFS {
+	all := fstest.MapFS{}
+	for pair := range slices.Chunk(namesAndTexts, 2) {
+		all[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
+	}
+	return all
+}
+
+func parseUR(source, funcs string) (*spec.API, error) {
+	return header.UR(files("ur_api.h", source, "ur_api_funcs.def", funcs))
+}
+
 func TestParseKeepsFactsAndNoProse(t *testing.T) {
 	t.Parallel()
 	want := &spec.API{
@@ -63,7 +77,7 @@ func TestParseKeepsFactsAndNoProse(t *testing.T) {
 		}},
 	}
 	for _, newline := range []string{"\n", "\r\n"} {
-		got, err := header.Parse(strings.ReplaceAll(lampHeader, "\n", newline), lampFuncs)
+		got, err := parseUR(strings.ReplaceAll(lampHeader, "\n", newline), lampFuncs)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
@@ -71,16 +85,16 @@ func TestParseKeepsFactsAndNoProse(t *testing.T) {
 
 func TestParseRefusesWhatItDoesNotKnow(t *testing.T) {
 	t.Parallel()
-	_, err := header.Parse("\n\nstatic int lamps;\n", "")
+	_, err := parseUR("\n\nstatic int lamps;\n", "")
 	assert.EqualError(t, err, `ur_api.h:3: unknown declaration "static int lamps;"`)
-	_, err = header.Parse(lampHeader, "_UR_API(urLampSmash)")
+	_, err = parseUR(lampHeader, "_UR_API(urLampSmash)")
 	assert.ErrorContains(t, err, "urLampSmash has no declaration")
 }
 
 func FuzzParse(f *testing.F) {
 	f.Add(lampHeader, lampFuncs)
 	f.Fuzz(func(t *testing.T, source, funcs string) {
-		if api, err := header.Parse(source, funcs); err == nil {
+		if api, err := parseUR(source, funcs); err == nil {
 			_, err = api.Encode()
 			require.NoError(t, err)
 		}

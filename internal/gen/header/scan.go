@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// item is one piece of C with the documentation comment above it. A piece ends
+// item is one piece of C with the documentation comment above or beside it. A piece ends
 // with a line that ends in one of "{ } ( , ;", or is a preprocessor line.
 type item struct {
 	line int
@@ -37,6 +37,8 @@ func scan(source string) []item {
 		switch {
 		case text == "" || strings.HasPrefix(text, "////"):
 			flush()
+		case strings.HasPrefix(text, "///<"):
+			// It continues a comment beside the code, whose facts are in its first line.
 		case strings.HasPrefix(text, "///"):
 			if next.code != "" {
 				flush()
@@ -46,7 +48,11 @@ func scan(source string) []item {
 			if next.code == "" {
 				next.line = i + 1
 			}
-			text, _, _ = strings.Cut(text, " //")
+			if _, beside, ok := strings.Cut(text, "///<"); ok {
+				next.doc = append(next.doc, strings.TrimSpace(beside))
+			}
+			text, _, _ = strings.Cut(text, "//")
+			text = strings.TrimSpace(text)
 			next.code += " " + strings.TrimSuffix(text, `\`)
 			isDirective := strings.HasPrefix(next.code, " #") && !strings.HasSuffix(text, `\`)
 			if isDirective || strings.ContainsAny(text[len(text)-1:], "{}(,;") && !strings.HasPrefix(next.code, " #") {

@@ -100,7 +100,7 @@ func (api *API) Widths(e *Enum) []*Width {
 	var widths []*Width
 	for _, v := range e.Values {
 		element, length := splitAnswer(v.C.Type)
-		size, _ := api.Layout(element)
+		size, _ := api.C.Layout(element)
 		if v.AnswerType() == "[]byte" {
 			size = 1
 		}

@@ -1,29 +1,21 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/urmock/urmock/internal/gen/binding"
+	"github.com/urmock/urmock/internal/gen/spec"
 )
 
-// This file is the view of package abi, in which a call's C arguments are a frame:
-// one word for each, and three for a rectangle that is passed by value.
-
-const rectWords = 3
+// This file binds UR to C. Package binding has what the other APIs share.
 
 // CField returns the name of v in its frame or C struct.
-func (v *Var) CField() string { return cField(v.C.Name) }
-
-func cField(name string) string {
-	if token.IsKeyword(name) {
-		return name + "_"
-	}
-	return name
-}
+func (v *Var) CField() string { return binding.FieldName(v.C.Name) }
 
 // IsRect reports whether v is an offset or a region, by value.
 func (v *Var) IsRect() bool { return isRect(v.C.Type) }
@@ -33,80 +25,93 @@ func isRect(c string) bool { return strings.HasPrefix(c, "ur_rect_") && !strings
 // IsRect reports whether s is an offset or a region, which Go lays out as C does.
 func (s *Struct) IsRect() bool { return isRect(s.C.Name) }
 
-// Words returns the size of the function's frame.
-func (f *Function) Words() int {
-	return len(f.Params) + (rectWords-1)*len(f.where((*Var).IsRect))
-}
-
-// RectMask has a bit set for each word of the frame that belongs to a rectangle.
-func (f *Function) RectMask() (mask uint32) {
-	for _, v := range slices.Backward(f.Params) {
-		if mask <<= 1; v.IsRect() {
-			mask = mask<<(rectWords-1) | (1<<rectWords - 1)
+// Bind returns the C side of the API.
+func (api *API) Bind() (*binding.Binding, error) {
+	b := &binding.Binding{C: api.C, Name: "ur", GoName: api.nameInC}
+	for _, s := range api.Structs {
+		if !s.C.Union && !s.IsRect() {
+			api.bindStruct(b, s)
 		}
 	}
-	return mask
+	for _, f := range api.Functions {
+		if err := api.bindFunction(b, f); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
 }
 
-// StubType returns a C type that is passed as v is, and needs no header.
-func (api *API) StubType(v *Var) string {
-	if v.IsRect() {
-		return "rect"
+func (api *API) bindStruct(b *binding.Binding, s *Struct) {
+	bound := b.AddStruct(s.Name, asUsed(s.Fields))
+	bound.GoType = "ur." + s.Name
+	if s.SType != "" {
+		bound.Conversions = []string{binding.Call("cabi.Stamp", "&c.stype", "ur."+s.SType)}
 	}
-	size, _ := api.Layout(v.C.Type)
-	if strings.HasPrefix(v.C.Name, "pfn") {
-		size = 8
+	for _, v := range s.Fields {
+		if v.InGo() {
+			bound.Conversions = append(bound.Conversions, api.conversion(s.Fields, v))
+		}
 	}
-	return fmt.Sprintf("uint%d_t", 8*size)
 }
 
-// FrameType returns the Go type of v in a frame.
-func (api *API) FrameType(v *Var) string {
-	if v.IsRect() || strings.Contains(v.C.Type, "*") {
-		return api.MemoryType(v)
+func (api *API) bindFunction(b *binding.Binding, f *Function) error {
+	e, err := b.AddEntry(spec.Function{Name: f.C.Name, Params: asUsed(f.Params)}, f.Name, int(f.C.ID))
+	if err != nil {
+		return err
 	}
-	return "word"
+	e.Releases = len(f.WithRole("release")) > 0
+	for _, check := range f.CChecks {
+		e.Checks = append(e.Checks, binding.Check{When: check.When, Error: "ur." + check.Error})
+	}
+	for _, v := range f.Params {
+		switch {
+		case v.IsResult() || v.Shape == Output:
+			e.Outputs = append(e.Outputs, api.conversion(f.Params, v))
+		case v.InGo():
+			e.Inputs = append(e.Inputs, api.conversion(f.Params, v))
+		}
+	}
+	if f.IsQuery() {
+		e.Outputs = append(e.Outputs, binding.Call("answer", "g.PropName", "g.PropValue", "g.PropSize"))
+	}
+	return nil
 }
 
-// MemoryType returns the Go type that is laid out as v is in C memory.
-func (api *API) MemoryType(v *Var) string {
-	base, stars := splitType(v.C.Type)
+// asUsed returns the C declarations, with each void pointer typed as what it points to.
+func asUsed(vars []*Var) (declared []spec.Var) {
+	for _, v := range vars {
+		c := v.C
+		switch base, _ := spec.SplitType(c.Type); {
+		case base == "void" && v.Shape == Slice:
+			c.Type = "uint8_t *"
+		case listed(indirect, "", c.Name):
+			c.Type += "*"
+		}
+		declared = append(declared, c)
+	}
+	return declared
+}
+
+// nameInC returns the Go type that is laid out as one of UR's types is in C memory.
+func (api *API) nameInC(c string) string {
 	switch {
-	case v.Shape == Chain:
-		return "cabi.Ptr[cabi.Link]"
-	case base == "void" && v.Shape == Slice:
-		return "cabi.Ptr[byte]"
-	case listed(indirect, "", v.C.Name):
-		stars++
-	case v.C.Len > 0:
-		return fmt.Sprintf("[%d]%s", v.C.Len, api.memoryType(base, 0))
-	}
-	return api.memoryType(base, stars)
-}
-
-func (api *API) memoryType(base string, stars int) string {
-	switch {
-	case base == "void" && stars == 1, stars == 0 && slices.Contains(api.C.Handles, base):
-		return "word"
-	case stars > 0:
-		return "cabi.Ptr[" + api.memoryType(base, stars-1) + "]"
-	case base == "char" || primitives[base] == "bool":
+	case primitives[c] == "bool":
 		return "byte"
-	case api.Struct(typeName(base)) != nil && !isRect(base):
-		return "c" + typeName(base)
+	case api.Struct(typeName(c)) != nil && !isRect(c):
+		return "c" + typeName(c)
 	}
-	return cmp.Or(primitives[base], "ur."+typeName(base))
+	return "ur." + typeName(c)
 }
 
 // UnionType returns a Go type with the size and alignment of a union.
 func (api *API) UnionType(s *Struct) string {
-	size, align := api.Layout(s.C.Name)
+	size, align := api.C.Layout(s.C.Name)
 	return fmt.Sprintf("[%d]uint%d", size/align, 8*align)
 }
 
 // converter names the function that converts one of v's values.
 func (api *API) converter(v *Var) string {
-	base, _ := splitType(v.C.Type)
+	base, _ := spec.SplitType(v.C.Type)
 	switch {
 	case v.Role == "new":
 		return "cabi.NewHandle"
@@ -124,16 +129,16 @@ func (api *API) converter(v *Var) string {
 	return "cabi.Same"
 }
 
-// Conversion returns the statement that converts v, one of siblings, between the
+// conversion returns the statement that converts v, one of siblings, between the
 // C value c and the Go value g.
-func (api *API) Conversion(siblings []*Var, v *Var) string {
+func (api *API) conversion(siblings []*Var, v *Var) string {
 	at := func(v *Var) string { return "&c." + v.CField() }
 	named := func(prefixes ...string) string {
 		return at(siblings[slices.IndexFunc(siblings, func(v *Var) bool {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(v.C.Name, prefix) })
 		})])
 	}
-	call := func(name string, args ...string) string { return name + "(x, " + strings.Join(args, ", ") + ")" }
+	call := binding.Call
 	c, g, each := at(v), "&g."+v.Field, api.converter(v)
 	switch {
 	case v.C.MarkArgs("tagged_by") != nil:
@@ -253,6 +258,6 @@ func frameValue(e ast.Expr) string {
 	case strings.HasPrefix(name, "UR_"):
 		return "ur." + constantName(name)
 	default:
-		return "c." + cField(name)
+		return "c." + binding.FieldName(name)
 	}
 }

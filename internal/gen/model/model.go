@@ -3,7 +3,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -147,31 +146,3 @@ func (api *API) Struct(name string) *Struct {
 	}
 	return nil
 }
-
-// Layout returns the size and alignment of a C type on a 64-bit machine.
-func (api *API) Layout(c string) (size, align int) {
-	base, stars := splitType(c)
-	if stars > 0 || strings.HasSuffix(base, "_handle_t") && api.Struct(typeName(base)) == nil {
-		return 8, 8
-	}
-	s := api.Struct(typeName(base))
-	if s == nil {
-		// What is not listed is an enum, a flag set or another 32-bit number.
-		size = cmp.Or(map[string]int{
-			"bool": 1, "ur_bool_t": 1, "char": 1, "uint8_t": 1, "size_t": 8, "uint64_t": 8,
-		}[base], 4)
-		return size, size
-	}
-	for _, field := range s.C.Fields {
-		fieldSize, fieldAlign := api.Layout(field.Type)
-		fieldSize *= max(field.Len, 1)
-		if align = max(align, fieldAlign); s.C.Union {
-			size = max(size, fieldSize)
-		} else {
-			size = roundUp(size, fieldAlign) + fieldSize
-		}
-	}
-	return roundUp(size, align), align
-}
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -37,6 +37,9 @@ func camel(snake string) string {
 	return name.String()
 }
 
+// GoName returns the Go spelling of a C name.
+func GoName(c string) string { return camel(c) }
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // typeName returns the Go name of a UR type.

@@ -61,12 +61,6 @@ var primitives = map[string]string{
 	"int32_t": "int32", "uint8_t": "byte", "uint32_t": "uint32", "uint64_t": "uint64", "uintptr_t": "uintptr",
 }
 
-// splitType takes a C type apart into its base and its number of stars.
-func splitType(c string) (base string, stars int) {
-	c = strings.TrimPrefix(c, "const ")
-	return strings.TrimRight(c, " *"), strings.Count(c, "*")
-}
-
 // goType returns the Go type of a value with that C base type and stars.
 func goType(base string, stars int) string {
 	switch {
@@ -100,7 +94,7 @@ func (api *API) vars(owner string, list []spec.Var) []*Var {
 	for _, v := range vars {
 		shape, _ := override(shapes, owner, v.C.Name)
 		v.Shape = cmp.Or(shape, v.Shape, shapeOf(v))
-		base, _ := splitType(v.C.Type)
+		base, _ := spec.SplitType(v.C.Type)
 		v.IsHandle = slices.Contains(api.C.Handles, base)
 		v.Type, v.Role = typeOf(owner, v), roleOf(owner, v)
 	}
@@ -115,7 +109,7 @@ func find(vars []*Var, cName string) *Var {
 }
 
 func shapeOf(v *Var) Shape {
-	base, stars := splitType(v.C.Type)
+	base, stars := spec.SplitType(v.C.Type)
 	isOut := v.C.Has("out") && !v.C.Has("in")
 	switch {
 	case strings.HasPrefix(v.C.Name, "pfn"):
@@ -141,7 +135,7 @@ func shapeOf(v *Var) Shape {
 }
 
 func typeOf(owner string, v *Var) string {
-	base, stars := splitType(v.C.Type)
+	base, stars := spec.SplitType(v.C.Type)
 	switch {
 	case !v.InGo():
 		return ""

@@ -1,18 +1,18 @@
-// Package spec is the checked-in description of the UR API: the names, values,
-// types, directions and checks of ur_api.h, and none of its prose.
+// Package spec has the checked-in descriptions of UR, Level Zero and OpenCL: the names,
+// values, types, directions and checks of their headers, and none of their prose.
 package spec
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-//go:embed ur.jsonl
-var description []byte
+//go:embed *.jsonl
+var descriptions embed.FS
 
 // API is everything that an adapter and its callers share. Names are C's.
 type API struct {
@@ -22,10 +22,19 @@ type API struct {
 	Enums     []Enum
 	Structs   []Struct
 	Callbacks []Function
+	// Tables are the dispatch tables. UR's are not listed, as they follow from its functions' names.
+	Tables []Table
 	// Functions are the adapter's entry points, in the order of its tables.
 	Functions []Function
 	// Extensions are no part of UR. They come from extensions.yaml, which is written by hand.
 	Extensions []Extension
+}
+
+// Table is a dispatch table, named for the function that fills it or else for its struct.
+type Table struct {
+	Name string `json:"name"`
+	// Slots are the names of its entry points, in order.
+	Slots []string `json:"slots"`
 }
 
 // String is a string constant.
@@ -87,9 +96,11 @@ func (v Var) MarkArgs(name string) []string {
 type Function struct {
 	Name string `json:"name"`
 	// ID is an entry point's value in ur_function_t.
-	ID     uint32  `json:"id,omitempty"`
-	Params []Var   `json:"params"`
-	Errors []Error `json:"errors,omitempty"`
+	ID uint32 `json:"id,omitempty"`
+	// Returns is the type of its result, unless that is the API's status.
+	Returns string  `json:"returns,omitempty"`
+	Params  []Var   `json:"params"`
+	Errors  []Error `json:"errors,omitempty"`
 }
 
 // Error is a result that an entry point may give.
@@ -108,19 +119,30 @@ type line struct {
 	Struct   *Struct   `json:"struct,omitempty"`
 	Callback *Function `json:"callback,omitempty"`
 	Function *Function `json:"function,omitempty"`
+	Table    *Table    `json:"table,omitempty"`
 }
 
-// Load returns the checked-in description.
+// Load returns the description of UR, with the extensions.
 func Load() (*API, error) {
-	extensions, err := loadExtensions()
+	api, err := Read("ur")
 	if err != nil {
 		return nil, err
 	}
-	api := &API{Extensions: extensions}
+	api.Extensions, err = loadExtensions()
+	return api, err
+}
+
+// Read returns a checked-in description: "ur", "ze" or "opencl".
+func Read(name string) (*API, error) {
+	description, err := descriptions.ReadFile(name + ".jsonl")
+	if err != nil {
+		return nil, err
+	}
+	api := &API{}
 	for decoder := json.NewDecoder(bytes.NewReader(description)); decoder.More(); {
 		var l line
 		if err := decoder.Decode(&l); err != nil {
-			return nil, fmt.Errorf("ur.jsonl: %w", err)
+			return nil, fmt.Errorf("%s.jsonl: %w", name, err)
 		}
 		collect(&api.Handles, l.Handle)
 		collect(&api.Aliases, l.Alias)
@@ -129,6 +151,7 @@ func Load() (*API, error) {
 		collect(&api.Structs, l.Struct)
 		collect(&api.Callbacks, l.Callback)
 		collect(&api.Functions, l.Function)
+		collect(&api.Tables, l.Table)
 	}
 	return api, nil
 }
@@ -139,7 +162,7 @@ func collect[T any](all *[]T, one *T) {
 	}
 }
 
-// Encode returns the description as Load reads it, one declaration to a line.
+// Encode returns the description as Read reads it, one declaration to a line.
 func (api *API) Encode() ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -152,6 +175,7 @@ func (api *API) Encode() ([]byte, error) {
 		lines(api.Structs, func(v *Struct) line { return line{Struct: v} }),
 		lines(api.Callbacks, func(v *Function) line { return line{Callback: v} }),
 		lines(api.Functions, func(v *Function) line { return line{Function: v} }),
+		lines(api.Tables, func(v *Table) line { return line{Table: v} }),
 	) {
 		if err := encoder.Encode(l); err != nil {
 			return nil, err
