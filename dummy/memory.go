@@ -2,9 +2,9 @@ package dummy
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
@@ -21,47 +21,25 @@ const (
 
 // memoryCall serves the calls that hand out or take back a pointer.
 func (b *Backend) memoryCall(p ur.Params) (err error) {
-	switch p := p.(type) {
-	case *ur.USMDeviceAllocParams:
-		p.Mem = b.deviceAlloc(p, handles.USM)
-	case *ur.EnqueueUSMDeviceAllocExpParams:
-		p.Mem = b.deviceAlloc(p, handles.USM)
-	case *ur.USMPitchedAllocExpParams:
-		p.Mem, p.ResultPitch = b.deviceAlloc(p, handles.USM), p.WidthInBytes
-	case *ur.VirtualMemReserveParams:
-		p.Reserved = b.deviceAlloc(p, handles.VirtualMem)
-	case *ur.MemoryExportAllocExportableMemoryExpParams:
-		p.Mem = b.deviceAlloc(p, handles.USM)
-	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
-		p.Mem = b.deviceAlloc(p, handles.USM)
-	case *ur.USMHostAllocParams:
-		p.Mem, err = b.hostAlloc(p, p.Size)
-	case *ur.USMSharedAllocParams:
-		p.Mem, err = b.hostAlloc(p, p.Size)
-	case *ur.EnqueueUSMHostAllocExpParams:
-		p.Mem, err = b.hostAlloc(p, p.Size)
-	case *ur.EnqueueUSMSharedAllocExpParams:
-		p.Mem, err = b.hostAlloc(p, p.Size)
-	case *ur.EnqueueMemBufferMapParams:
-		p.Mapped, err = hostMemory(p.Size)
-	default:
-		if p.Function().Releases() {
-			err = b.free(p)
-		}
+	e := effects.Of(p.Function())
+	if e.Allocates == "" {
+		return b.free(p)
+	}
+	if pitched, ok := p.(*ur.USMPitchedAllocExpParams); ok {
+		pitched.ResultPitch = pitched.WidthInBytes
+	}
+	ptr, size := effects.Allocated(p)
+	kind := e.Allocates.Handle()
+	switch {
+	case e.OnHost:
+		*ptr, err = hostMemory(size)
+	case kind != 0:
+		*ptr = ur.PtrAt(deviceBase | b.ranges.Add(1)<<offsetBits)
+	}
+	if err == nil && kind != 0 {
+		b.allocate(p, kind, *ptr)
 	}
 	return err
-}
-
-func (b *Backend) deviceAlloc(p ur.Params, kind handles.Kind) ur.Ptr {
-	return b.allocate(p, kind, ur.PtrAt(deviceBase|b.ranges.Add(1)<<offsetBits))
-}
-
-func (b *Backend) hostAlloc(p ur.Params, size int) (ur.Ptr, error) {
-	ptr, err := hostMemory(size)
-	if err != nil {
-		return ptr, err
-	}
-	return b.allocate(p, handles.USM, ptr), nil
 }
 
 func hostMemory(size int) (ur.Ptr, error) {
@@ -85,7 +63,7 @@ type allocation struct {
 func (a *allocation) Finalize() { a.memory = ur.Ptr{} }
 
 // allocate makes the object behind a pointer that p hands out.
-func (b *Backend) allocate(p ur.Params, kind handles.Kind, ptr ur.Ptr) ur.Ptr {
+func (b *Backend) allocate(p ur.Params, kind handles.Kind, ptr ur.Ptr) {
 	a := &allocation{memory: ptr}
 	b.table.Add(&a.Object, kind, a, b.parent(p, kind), b.table.Here())
 	b.mu.Lock()
@@ -94,7 +72,6 @@ func (b *Backend) allocate(p ur.Params, kind handles.Kind, ptr ur.Ptr) ur.Ptr {
 	b.allocations.Put(ptr.Addr(), &a.Object, func(_ uint64, o *handles.Object) bool {
 		return !o.Alive() && b.table.Find(o.Handle()) != o
 	})
-	return ptr
 }
 
 // Allocation returns the handle of the allocation that starts at ptr, or null.
@@ -109,11 +86,7 @@ func (b *Backend) Allocation(ptr ur.Ptr) handles.Handle {
 
 // free releases the allocation, if any, that a call gives up.
 func (b *Backend) free(p ur.Params) error {
-	for field, value := range ur.Fields(p) {
-		if field.Role != ur.RoleRelease || field.Kind != 0 {
-			continue
-		}
-		ptr, _ := reflect.TypeAssert[ur.Ptr](value)
+	if ptr, frees := effects.Freed(p); frees {
 		if h := b.Allocation(ptr); h != 0 {
 			return misuse.Refuse(b.report, p.Function(), b.table.Release(h, h.Kind()))
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/tracefile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -62,7 +63,7 @@ func (r *recorder) serve(p ur.Params) error {
 	call, regions, given := r.begin(p)
 	err := call.Call(r.driver)
 	var failure error
-	if queue := queueOf(p); queue != 0 && err == nil {
+	if queue := effects.QueueOf(p); queue != 0 && err == nil {
 		failure = r.driver.QueueFinish(queue)
 	}
 
@@ -70,7 +71,8 @@ func (r *recorder) serve(p ur.Params) error {
 	defer r.mu.Unlock()
 	r.active--
 	r.failure = cmp.Or(r.failure, failure)
-	if f := p.Function(); f == ur.FunctionQueueFinish || f == ur.FunctionEventWait {
+	e := effects.Of(p.Function())
+	if e.Waits {
 		err, r.failure = cmp.Or(err, r.failure), nil
 	}
 	var holder []byte
@@ -85,8 +87,9 @@ func (r *recorder) serve(p ur.Params) error {
 		return err
 	}
 	r.copies.forget(p, r.reach)
-	if calljson.IsHostAllocation(p) {
-		clear(r.encoder.HostBytes(reflect.ValueOf(p).Elem().FieldByName("Mem").Interface().(ur.Ptr)))
+	if e.Allocates == effects.USM && e.OnHost {
+		fresh, _ := effects.Allocated(p)
+		clear(r.encoder.HostBytes(*fresh))
 	}
 	for _, region := range r.reach.after(p, regions) {
 		r.writeRegion(region, given[region.name])

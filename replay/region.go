@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"reflect"
 	"strconv"
-	"strings"
 
 	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -44,38 +44,19 @@ func newReach(encoder *calljson.Encoder) *reach {
 	return &reach{encoder: encoder, isLent: map[ur.Ptr]bool{}, last: map[string]region{}}
 }
 
-// queueOf returns the queue that a call gives a command to, or null.
-func queueOf(p ur.Params) ur.Queue {
-	if strings.HasPrefix(p.Function().String(), "urEnqueue") || p.Function() == ur.FunctionBindlessImagesImageCopyExp {
-		return reflect.ValueOf(p).Elem().Field(0).Interface().(ur.Queue)
-	}
-	return 0
-}
-
-// runsKernels reports whether a call may follow pointers into any allocation.
-func runsKernels(p ur.Params) bool {
-	switch p.(type) {
-	case *ur.EnqueueKernelLaunchParams, *ur.EnqueueCommandBufferExpParams, *ur.EnqueueNativeCommandExpParams:
-		return true
-	}
-	return false
-}
-
-func touchesMemory(p ur.Params) bool {
-	switch p.(type) {
-	case *ur.MemBufferCreateParams, *ur.MemImageCreateParams, *ur.MemReleaseParams,
-		*ur.USMContextMemcpyExpParams, *ur.MemoryExportExportMemoryHandleExpParams:
-		return true
-	}
-	return queueOf(p) != 0
+// touchesMemory reports whether host memory may be read or written by the time that a call
+// and its command have finished.
+func touchesMemory(e *effects.Effects) bool {
+	return e.Queue.Exists() || !e.CommandBuffer.Exists() && e.Has(effects.Read, effects.Write)
 }
 
 // before returns the regions of a call that is about to be made.
 func (r *reach) before(p ur.Params) (regions []region) {
-	if !runsKernels(p) && !touchesMemory(p) {
+	e := effects.Of(p.Function())
+	if !touchesMemory(e) {
 		return nil
 	}
-	if runsKernels(p) {
+	if e.RunsKernels {
 		regions = r.allocations()
 	}
 	regions = append(regions, r.loans...)
@@ -118,7 +99,8 @@ func (r *reach) lasting(name string, data []byte) region {
 
 // after notes what a call that succeeded has sent and lent, and adds the region that it made.
 func (r *reach) after(p ur.Params, regions []region) []region {
-	if runsKernels(p) {
+	e := effects.Of(p.Function())
+	if e.RunsKernels {
 		clear(r.last) // What it did not reach has been freed.
 	}
 	for _, region := range regions {
@@ -126,7 +108,7 @@ func (r *reach) after(p ur.Params, regions []region) []region {
 			r.last[region.name] = region
 		}
 	}
-	if lends(p) {
+	if e.KeepsForLater() || effects.UsesHostPointer(p) {
 		for _, parameter := range r.parameters(p) {
 			r.lend(parameter.data)
 		}
@@ -135,18 +117,6 @@ func (r *reach) after(p ur.Params, regions []region) []region {
 		regions = append(regions, region{name: "Mapped", data: r.mapped(mapping)})
 	}
 	return regions
-}
-
-func lends(p ur.Params) bool {
-	switch p := p.(type) {
-	case *ur.MemBufferCreateParams:
-		return p.Flags&ur.MemFlagUseHostPointer != 0
-	case *ur.MemImageCreateParams:
-		return p.Flags&ur.MemFlagUseHostPointer != 0
-	case *ur.KernelSetArgPointerParams:
-		return true
-	}
-	return strings.HasPrefix(p.Function().String(), "urCommandBufferAppend")
 }
 
 // lend keeps Go memory for good, as nothing says when its last user has gone.
@@ -162,30 +132,19 @@ type parameter struct {
 	overwritten bool
 }
 
-// parameters returns the host memory that a call is given. Without a Size, that is
-// the rest of each pointer's range.
+// parameters returns the host memory that a call is given. Where the call does not say how
+// much it uses, that is the rest of each pointer's range.
 func (r *reach) parameters(p ur.Params) (found []parameter) {
-	size := reflect.ValueOf(p).Elem().FieldByName("Size")
-	for field, value := range ur.Fields(p) {
-		var data []byte
-		isExact := size.CanInt()
-		switch value := value.Interface().(type) {
-		case ur.Ptr:
-			data = r.encoder.HostBytes(value)
-		case *ur.BufferProperties:
-			if value != nil {
-				data = r.encoder.HostBytes(value.Host)
+	for _, operand := range effects.Of(p.Function()).Operands {
+		size, isExact := operand.SizeIn(p)
+		for ptr := range operand.Pointers(p) {
+			data := r.encoder.HostBytes(ptr)
+			if isExact {
+				data = data[:min(len(data), max(size, 0))]
 			}
-		case []byte:
-			if field.Name == "Src" || field.Name == "Dst" {
-				data, isExact = value, true
+			if len(data) > 0 && operand.Use != effects.Free {
+				found = append(found, parameter{operand.Name, data, isExact && operand.Use == effects.Write})
 			}
-		}
-		if size.CanInt() {
-			data = data[:min(len(data), max(int(size.Int()), 0))]
-		}
-		if len(data) > 0 && field.Role == ur.RoleIn {
-			found = append(found, parameter{field.Name, data, isExact && field.Name == "Dst"})
 		}
 	}
 	return found

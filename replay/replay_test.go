@@ -245,7 +245,7 @@ func TestEveryQueryIsAnsweredAgain(t *testing.T) {
 func TestEveryEntryPointIsReplayed(t *testing.T) {
 	backend := func(table *handles.Table, report func(finding.Finding)) ur.API { return dummy.New(table, report) }
 	seenAlike(t, backend, func(m *urmock.Mock) {
-		for _, f := range ur.Functions() {
+		for _, f := range ur.AllFunctions() {
 			p := f.NewParams()
 			for _, value := range ur.Fields(p) {
 				if value.Kind() == reflect.Pointer {

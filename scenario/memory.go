@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -120,12 +121,12 @@ func (s *script) allocationIn(field ur.Field, value reflect.Value) handles.Handl
 
 // extentOf returns the bytes that a call says it is about, or -1 if it does not say.
 func extentOf(p ur.Params) int {
-	for field, value := range ur.Fields(p) {
-		switch {
-		case field.Name == "Size" && value.CanInt():
-			return int(value.Int())
-		case value.Type() == bytesType && (field.Name == "Src" || field.Name == "Dst" || field.Name == "IL"):
-			return value.Len()
+	if ptr, size := effects.Allocated(p); ptr != nil {
+		return size
+	}
+	for _, operand := range effects.Of(p.Function()).Operands {
+		if size, ok := operand.SizeIn(p); ok {
+			return size
 		}
 	}
 	return -1
@@ -133,15 +134,14 @@ func extentOf(p ur.Params) int {
 
 // countUse counts what a call may write, before it is made. A kernel may write all that it is given.
 func (s *script) countUse(p ur.Params) error {
-	f := p.Function()
-	isCommand := reflect.ValueOf(p).Elem().FieldByName("WaitList").IsValid()
-	isArgument := f == ur.FunctionKernelSetArgPointer || f == ur.FunctionKernelSetArgMemObj
-	if s.open().Sim == nil || f.Releases() || !isCommand && !isArgument {
+	e := effects.Of(p.Function())
+	mayWrite := e.Has(effects.Bind) || e.IsCommand() && !e.Has(effects.Free, effects.Hint)
+	if s.open().Sim == nil || !mayWrite {
 		return nil
 	}
-	// The pages of device memory that are filled alike take the room of one.
-	isFill := f == ur.FunctionEnqueueUSMFill || f == ur.FunctionEnqueueMemBufferFill
 	size := extentOf(p)
+	// The pages of device memory that are filled alike take the room of one.
+	isFill := e.Queue.Exists() && e.Has(effects.Fill) && size >= 0
 	for field, value := range ur.Fields(p) {
 		h := s.allocationIn(field, value)
 		a := s.allocations[h]
@@ -174,14 +174,15 @@ func (s *script) countMade(p ur.Params) error {
 			continue
 		}
 		a, written := &allocation{size: max(extentOf(p), 0)}, 0
-		switch p := p.(type) {
-		case *ur.USMHostAllocParams, *ur.USMSharedAllocParams, *ur.EnqueueUSMHostAllocExpParams, *ur.EnqueueUSMSharedAllocExpParams:
+		if e := effects.Of(p.Function()); e.Allocates == effects.USM && e.OnHost {
 			a.onHost, written = true, poisoned
 			if whole, _, _ := value.Interface().(ur.Ptr).Host(); len(whole) > 0 {
 				a.first = weak.Make(&whole[0])
 			}
-		case *ur.USMPitchedAllocExpParams:
-			a.size = p.ResultPitch * p.Height
+		}
+		switch p := p.(type) {
+		case *ur.PhysicalMemCreateParams:
+			a.size = p.Size
 		case *ur.MemBufferCreateParams:
 			if p.Flags&(ur.MemFlagUseHostPointer|ur.MemFlagAllocCopyHostPointer) != 0 {
 				written = a.size
@@ -191,7 +192,7 @@ func (s *script) countMade(p ur.Params) error {
 				written = a.size
 			}
 		case *ur.ProgramCreateWithILParams:
-			written = a.size
+			a.size, written = len(p.IL), len(p.IL)
 		case *ur.ProgramCreateWithBinaryParams:
 			for _, binary := range p.Binaries {
 				a.size += len(binary)

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/testutil/internal/family"
 	"github.com/urmock/urmock/trace"
@@ -191,13 +192,12 @@ func (c *faultCase) signature() string {
 // withoutDestination returns p or, if it is a read into a slice, a shallow copy with
 // zeros for that slice: what it held before is no part of the request.
 func withoutDestination(p ur.Params) ur.Params {
-	call := reflect.ValueOf(p).Elem()
-	dst := call.FieldByName("Dst")
-	if dst.Kind() != reflect.Slice {
+	dst := effects.Of(p.Function()).Destination
+	if !dst.Exists() {
 		return p
 	}
-	copied := reflect.New(call.Type())
-	copied.Elem().Set(call)
-	copied.Elem().FieldByName("Dst").SetBytes(make([]byte, dst.Len()))
-	return copied.Interface().(ur.Params)
+	copied := p.Function().NewParams()
+	reflect.ValueOf(copied).Elem().Set(reflect.ValueOf(p).Elem())
+	dst.In(copied).SetBytes(make([]byte, dst.In(p).Len()))
+	return copied
 }

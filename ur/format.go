@@ -18,12 +18,15 @@ const shownElements = 16
 // Err is what the call returned.
 func Format(p Params, err error) string {
 	var inputs, outputs []string
-	read, isRead := p.(interface{ Pending() []byte })
+	var pending []byte
+	if read, ok := p.(interface{ Pending() []byte }); ok {
+		pending = read.Pending()
+	}
 	for field, value := range Fields(p) {
 		switch {
 		case field.Role == RoleCount && value.IsZero():
-		case isRead && field.Name == "Dst" && read.Pending() != nil:
-			inputs = append(inputs, fmt.Sprintf("Dst: <%d bytes to come>", value.Len()))
+		case pending != nil && value.Type() == reflect.TypeOf(pending) && value.UnsafePointer() == reflect.ValueOf(pending).UnsafePointer():
+			inputs = append(inputs, fmt.Sprintf("%s: <%d bytes to come>", field.Name, value.Len()))
 		case !field.Role.IsOutput():
 			inputs = append(inputs, field.Name+": "+formatValue(value))
 		case !value.IsZero() || value.Kind() != reflect.Pointer && value.Kind() != reflect.Slice:

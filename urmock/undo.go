@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -69,40 +70,12 @@ func (m *Mock) hasFreed(free ur.Params) bool {
 // or nil.
 func freeCall(made ur.Params) ur.Params {
 	switch p := made.(type) {
-	case *ur.USMHostAllocParams:
-		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
-	case *ur.USMDeviceAllocParams:
-		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
-	case *ur.USMSharedAllocParams:
-		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
-	case *ur.USMPitchedAllocExpParams:
-		return &ur.USMFreeParams{Context: p.Context, Mem: p.Mem}
-	case *ur.EnqueueUSMHostAllocExpParams:
-		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
-	case *ur.EnqueueUSMDeviceAllocExpParams:
-		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
-	case *ur.EnqueueUSMSharedAllocExpParams:
-		return enqueueFree(p.Queue, p.Pool, p.Mem, p.Event)
-	case *ur.VirtualMemReserveParams:
-		return &ur.VirtualMemFreeParams{Context: p.Context, Start: p.Reserved, Size: p.Size}
-	case *ur.MemoryExportAllocExportableMemoryExpParams:
-		return &ur.MemoryExportFreeExportableMemoryExpParams{Context: p.Context, Device: p.Device, Mem: p.Mem}
-	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
-		return &ur.BindlessImagesFreeMappedLinearMemoryExpParams{Context: p.Context, Device: p.Device, Mem: p.Mem}
 	case *ur.BindlessImagesImportExternalMemoryExpParams:
 		return &ur.BindlessImagesReleaseExternalMemoryExpParams{Context: p.Context, Device: p.Device, ExternalMem: p.ExternalMem}
 	case *ur.BindlessImagesImportExternalSemaphoreExpParams:
 		return &ur.BindlessImagesReleaseExternalSemaphoreExpParams{Context: p.Context, Device: p.Device, ExternalSemaphore: p.ExternalSemaphore}
 	}
-	return nil
-}
-
-func enqueueFree(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, allocated *ur.Event) ur.Params {
-	free := &ur.EnqueueUSMFreeExpParams{Queue: queue, Pool: pool, Mem: mem}
-	if allocated != nil {
-		free.WaitList = []ur.Event{*allocated}
-	}
-	return free
+	return effects.FreeCall(made)
 }
 
 // kept is the value that an optional output had before a call.

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -65,7 +66,7 @@ func (c *crossing) handOn(call ur.Params) error {
 		return c.refuse(call, errors.New("a hook handed the call on after it had returned"))
 	}
 	changes, err := c.pack(call, func(field ur.Field, value reflect.Value) bool {
-		return !isDestination(field, value) || !c.isOwnDestination(value.Bytes())
+		return !isDestination(call, field) || !c.isOwnDestination(value.Bytes())
 	})
 	if later := pending(call); len(later) > 0 && !c.isOwnDestination(later) {
 		err = ErrLocalMemory
@@ -100,7 +101,7 @@ func (t *Test) Describe(address uint64) Place {
 
 // isOwnDestination reports whether dst stands for the slice that the program gave.
 func (c *crossing) isOwnDestination(dst []byte) bool {
-	own := reflect.ValueOf(c.params).Elem().FieldByName("Dst").Bytes()
+	own := effects.Of(c.params.Function()).Destination.In(c.params).Bytes()
 	return len(dst) == len(own) && unsafe.SliceData(dst) == unsafe.SliceData(own)
 }
 

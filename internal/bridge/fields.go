@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"reflect"
 
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 )
@@ -14,8 +15,8 @@ import (
 type fields [][]byte
 
 // isDestination reports whether a field is the slice that a read fills.
-func isDestination(field ur.Field, value reflect.Value) bool {
-	return field.Name == "Dst" && value.Type() == bytesType
+func isDestination(call ur.Params, field ur.Field) bool {
+	return field.Name == effects.Of(call.Function()).Destination.Name
 }
 
 // pending returns the destination of a call that returns before that is filled.
@@ -32,7 +33,7 @@ func (p *peer) pack(call ur.Params, wanted func(ur.Field, reflect.Value) bool) (
 		e := encoder{peer: p}
 		switch {
 		case !wanted(field, value):
-		case p.side == programSide && isDestination(field, value) && pending(call) != nil:
+		case p.side == programSide && isDestination(call, field) && pending(call) != nil:
 			// The device may be filling it.
 			e.value(reflect.ValueOf(make([]byte, len(memory.ReadablePart(value.Bytes())))))
 		default:
@@ -47,8 +48,8 @@ func everything(ur.Field, reflect.Value) bool { return true }
 
 // packOutputs encodes what a call has written.
 func (p *peer) packOutputs(call ur.Params, withDestination bool) (fields, error) {
-	return p.pack(call, func(field ur.Field, value reflect.Value) bool {
-		return field.Role.IsOutput() || withDestination && isDestination(field, value)
+	return p.pack(call, func(field ur.Field, _ reflect.Value) bool {
+		return field.Role.IsOutput() || withDestination && isDestination(call, field)
 	})
 }
 

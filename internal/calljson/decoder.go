@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -168,29 +169,21 @@ func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result)
 		// The size depends on a later output.
 		pitched.ResultPitch = int(out.Get("ResultPitch").Int())
 	}
-	_, _, size := allocationIn(p)
+	e := effects.Of(p.Function())
+	_, size := effects.Allocated(p)
 	switch again := d.memory.byName[recorded.Str]; {
 	case recorded.Type == gjson.Null:
-	case p.Function() == ur.FunctionEnqueueMemBufferMap && !ptr.IsNil():
+	case e.Allocates == effects.Mapping && !ptr.IsNil():
 	case again != nil && again.Size < size:
 		return fmt.Errorf("%s has fewer than %d bytes", again.Name, size)
 	case again != nil:
 		*ptr = again.Ptr
-	case !IsHostAllocation(p) && p.Function() != ur.FunctionEnqueueMemBufferMap:
+	case !e.OnHost:
 		*ptr = ur.PtrAt(d.reserve(size))
 	default:
 		*ptr = hostMemory(p, max(size, 0))
 	}
 	return nil
-}
-
-// IsHostAllocation reports whether a call allocates host or shared memory.
-func IsHostAllocation(p ur.Params) bool {
-	switch p.(type) {
-	case *ur.USMHostAllocParams, *ur.USMSharedAllocParams, *ur.EnqueueUSMHostAllocExpParams, *ur.EnqueueUSMSharedAllocExpParams:
-		return true
-	}
-	return false
 }
 
 func hostMemory(p ur.Params, size int) ur.Ptr {

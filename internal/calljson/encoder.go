@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -47,9 +48,9 @@ type plan struct {
 	inputs, outputs []member
 	// afterFailure are the outputs that a call may give although it fails.
 	afterFailure []member
-	allocates    bool
-	// released has the indexes of the pointers that the call ends the life of.
-	released []int
+	allocates    effects.Kind
+	// released has the pointers that the call ends the life of.
+	released []effects.Param
 }
 
 // member is a field of a struct.
@@ -72,26 +73,29 @@ func (e *Encoder) planOf(p ur.Params) *plan {
 	if e.plans == nil {
 		e.plans = map[ur.Function]*plan{}
 	}
-	made := &plan{head: `{"call":"` + p.Function().String() + `"`}
+	does := effects.Of(p.Function())
+	made := &plan{head: `{"call":"` + p.Function().String() + `"`, allocates: does.Allocates}
+	for _, operand := range does.Operands {
+		if operand.Use == effects.Free || operand.Use == effects.Unmap {
+			made.released = append(made.released, operand.Param)
+		}
+	}
 	index := 0
 	for field, value := range ur.Fields(p) {
-		e.planField(made, index, field, value.Type())
+		_, isOperand := does.Operand(field.Name)
+		e.planField(made, index, field, value.Type(), isOperand)
 		index++
 	}
 	e.plans[p.Function()] = made
 	return made
 }
 
-func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type) {
-	m := newMember(index, field.Name, e.fieldCoder(field.Name, t))
+func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type, isOperand bool) {
+	m := newMember(index, field.Name, e.fieldCoder(field.Name, t, isOperand))
 	m.keepsZero = t.Kind() != reflect.Slice && t.Kind() != reflect.Pointer && field.Role != ur.RoleCount
-	isPtr := t == reflect.TypeFor[ur.Ptr]()
 	switch {
 	case !field.Role.IsOutput():
 		p.inputs = append(p.inputs, m)
-		if isPtr && (field.Role == ur.RoleRelease || field.Name == "MappedPtr") {
-			p.released = append(p.released, index)
-		}
 	case field.Name == "PropValue":
 		// The buffer is an input. AppendOutputs writes what it holds.
 		p.inputs = append(p.inputs, newMember(index, field.Name, appendCapacity))
@@ -100,20 +104,19 @@ func (e *Encoder) planField(p *plan, index int, field ur.Field, t reflect.Type) 
 		p.outputs = append(p.outputs, m)
 	default:
 		p.outputs = append(p.outputs, m)
-		p.allocates = p.allocates || isPtr
 		if field.Kind == handles.Program {
 			p.afterFailure = append(p.afterFailure, newMember(index, field.Name, m.code))
 		}
 	}
 }
 
-func (e *Encoder) fieldCoder(name string, t reflect.Type) coder {
+func (e *Encoder) fieldCoder(name string, t reflect.Type, isOperand bool) coder {
 	switch {
 	case name == "IL" || name == "Source" && t == reflect.TypeFor[[]byte]():
 		return appendCode
 	case name == "Binaries" && t == reflect.TypeFor[[][]byte]():
 		return listCoder(appendCode)
-	case (name == "Src" || name == "Dst") && t.Kind() == reflect.Slice:
+	case isOperand && t == reflect.TypeFor[[]byte]():
 		return e.appendTransfer
 	}
 	return e.coderOf(t)
@@ -166,11 +169,11 @@ func (e *Encoder) appendOutputs(b []byte, plan *plan, p ur.Params, call reflect.
 	if query, ok := p.(ur.QueryParams); ok {
 		return e.appendAnswer(b, query.Query().Property, call)
 	}
-	if plan.allocates {
-		e.noteAllocation(p)
+	if plan.allocates != "" {
+		e.noteAllocation(p, plan.allocates)
 	}
-	for _, index := range plan.released {
-		e.noteRelease(call.Field(index))
+	for _, pointer := range plan.released {
+		e.noteRelease(pointer.In(p))
 	}
 	return appendObject(b, plan.outputs, call)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/ur"
 )
@@ -18,49 +19,23 @@ import (
 // WordSize is the size of a pointer.
 const WordSize = 8
 
-// allocationIn describes the pointer that a call returns.
-func allocationIn(p ur.Params) (kind string, ptr ur.Ptr, size int) {
-	switch p := p.(type) {
-	case *ur.USMDeviceAllocParams:
-		return "usm", p.Mem, p.Size
-	case *ur.USMSharedAllocParams:
-		return "usm", p.Mem, p.Size
-	case *ur.USMHostAllocParams:
-		return "usm", p.Mem, p.Size
-	case *ur.EnqueueMemBufferMapParams:
-		return "map", p.Mapped, p.Size
-	case *ur.VirtualMemReserveParams:
-		return "virtual-mem", p.Reserved, p.Size
-	case *ur.ProgramGetGlobalVariablePointerParams:
-		return "global", p.GlobalVariablePointer, p.GlobalVariableSize
-	case *ur.ProgramGetFunctionPointerParams:
-		return "function", p.FunctionPointer, 0
-	case *ur.USMPitchedAllocExpParams:
-		return "usm", p.Mem, p.ResultPitch * p.Height
-	case *ur.BindlessImagesMapExternalLinearMemoryExpParams:
-		return "usm", p.Mem, int(p.Size)
-	}
-	// The rarer ones are all alike.
-	call := reflect.ValueOf(p).Elem()
-	return "usm", call.FieldByName("Mem").Interface().(ur.Ptr), int(call.FieldByName("Size").Int())
-}
-
-func (e *Encoder) noteAllocation(p ur.Params) {
-	kind, ptr, size := allocationIn(p)
+func (e *Encoder) noteAllocation(p ur.Params, kind effects.Kind) {
+	returned, size := effects.Allocated(p)
+	ptr := *returned
 	if ptr.IsNil() {
 		return
 	}
-	if kind == "map" || kind == "global" {
+	if kind == effects.Mapping || kind == effects.Global {
 		if a := e.memory.startingAt(ptr); a != nil {
 			a.users, a.Size = a.users+1, max(a.Size, size)
 			e.memory.live.put(a.extent())
 			return
 		}
 	}
-	number := e.memory.count(kind)
+	number := e.memory.count(string(kind))
 	name, offset, isLocated := e.locate(ptr) // Findings use this name.
-	if !isLocated || offset != 0 || kind == "map" {
-		name = numbered(kind, number)
+	if !isLocated || offset != 0 || kind == effects.Mapping {
+		name = numbered(string(kind), number)
 	}
 	e.memory.add(&Allocation{Name: name, Ptr: ptr, Size: max(size, 0), users: 1})
 }

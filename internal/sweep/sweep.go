@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -87,9 +88,8 @@ func (p Plan) covers(f ur.Function) bool {
 		return slices.Contains(p.Only, f)
 	}
 	// Code that ends a mapping or asks why a call failed is cleaning up too.
-	return p.Releases || !f.Releases() && !slices.Contains([]ur.Function{
-		ur.FunctionEnqueueMemUnmap, ur.FunctionVirtualMemUnmap, ur.FunctionAdapterGetLastError,
-	}, f)
+	cleansUp := f.Releases() || effects.Of(f).Has(effects.Unmap, effects.Detach) || f == ur.FunctionAdapterGetLastError
+	return p.Releases || !cleansUp
 }
 
 func (p Plan) errorsOf(f ur.Function) []ur.Result {

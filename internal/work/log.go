@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -45,7 +45,7 @@ type Log struct {
 	queues    map[string]*queue
 	kernels   map[string]*kernel
 	constants map[string][]field
-	effects   map[ur.Function]effect
+	handlers  map[ur.Function]handler
 	// scratch is room for the description of one command.
 	scratch description
 	texts   map[string]string
@@ -102,19 +102,19 @@ func NewLog() *Log {
 	return &Log{
 		named: map[string]objectID{}, events: map[string]commandID{},
 		queues: map[string]*queue{}, kernels: map[string]*kernel{}, constants: map[string][]field{},
-		effects: map[ur.Function]effect{}, texts: map[string]string{},
+		handlers: map[ur.Function]handler{}, texts: map[string]string{},
 		footprints: map[identity][]footprint{}, eventless: map[identity][]commandID{},
 	}
 }
 
 // Add takes the next call.
 func (l *Log) Add(c Call) {
-	effect, known := l.effects[c.Function]
+	handle, known := l.handlers[c.Function]
 	if !known {
-		effect = effectOf(c.Function)
-		l.effects[c.Function] = effect
+		handle = handlerOf(c.Function)
+		l.handlers[c.Function] = handle
 	}
-	if effect == nil {
+	if handle == nil {
 		return
 	}
 	parsed := call{Call: c}
@@ -126,7 +126,7 @@ func (l *Log) Add(c Call) {
 			parsed.out = value
 		}
 	}
-	effect(l, parsed)
+	handle(l, parsed)
 }
 
 // call is a [Call] with its inputs and outputs found.
@@ -135,10 +135,10 @@ type call struct {
 	in, out gjson.Result
 }
 
-// effect is what the calls of an entry point do to a log. It is nil if they do nothing.
-type effect func(*Log, call)
+// handler adds the calls of an entry point to a log. It is nil if they add nothing.
+type handler func(*Log, call)
 
-func effectOf(f ur.Function) effect {
+func handlerOf(f ur.Function) handler {
 	switch f {
 	case ur.FunctionEventWait:
 		return (*Log).waitForEvents
@@ -163,23 +163,22 @@ func effectOf(f ur.Function) effect {
 	case ur.FunctionKernelSetArgValue, ur.FunctionKernelSetArgLocal, ur.FunctionKernelSetArgPointer,
 		ur.FunctionKernelSetArgSampler, ur.FunctionKernelSetArgMemObj:
 		return (*Log).setArgument
-	case ur.FunctionCommandBufferUpdateKernelLaunchExp:
+	case ur.FunctionCommandBufferUpdateKernelLaunchExp, ur.FunctionCommandBufferUpdateWaitEventsExp:
+		return (*Log).addCommand
+	}
+	if effects.Of(f).IsCommand() {
 		return (*Log).addCommand
 	}
 	params := f.NewParams()
 	if _, isQuery := params.(ur.QueryParams); isQuery {
 		return nil
 	}
-	var result effect
 	for field := range ur.Fields(params) {
-		switch {
-		case field.Kind == handles.Event && field.Name == "WaitList":
-			return (*Log).addCommand
-		case field.Role.IsOutput():
-			result = (*Log).createObjects
+		if field.Role.IsOutput() {
+			return (*Log).createObjects
 		}
 	}
-	return result
+	return nil
 }
 
 func (l *Log) createObjects(c call) {

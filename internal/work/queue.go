@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -98,13 +99,14 @@ func (l *Log) addCommand(c call) {
 func (l *Log) describeCommand(added *command, c call) (s submission) {
 	d := &l.scratch
 	d.text, d.operands = append(d.text[:0], c.Function.String()...), d.operands[:0]
+	e := effects.Of(c.Function)
 	var room [12]member
 	for _, m := range sortedMembers(c.in, room[:0]) {
 		switch m.key {
 		case "WaitList":
 			s.waitList = m.value
 			continue
-		case "Blocking", "BlockingRead", "BlockingWrite", "BlockingMap":
+		case e.Blocking.Name:
 			s.blocking = m.value.Bool()
 			continue
 		case "Event":
@@ -135,31 +137,26 @@ func (l *Log) describeCommand(added *command, c call) (s submission) {
 
 // overwritten returns the object whose every byte a call writes, or none.
 func (l *Log) overwritten(c call) objectID {
-	var target string
-	switch c.Function {
-	case ur.FunctionEnqueueUSMFill, ur.FunctionEnqueueUSMFillBytesExt:
-		target = "Mem"
-	case ur.FunctionEnqueueUSMMemcpy:
-		target = "Dst"
-	case ur.FunctionEnqueueMemBufferFill, ur.FunctionEnqueueMemBufferWrite:
-		target = "Buffer"
-	case ur.FunctionEnqueueMemBufferCopy:
-		target = "BufferDst"
-	default:
-		return none
+	e := effects.Of(c.Function)
+	for _, operand := range e.Operands {
+		writes := operand.Use == effects.Write || operand.Use == effects.Fill
+		if !writes || !e.Queue.Exists() || !operand.Size.Exists() {
+			continue
+		}
+		id, known := l.named[c.in.Get(operand.Name).Str]
+		if known && l.objects[id].size != 0 && isSize(c.in.Get(operand.Size.Name), l.objects[id].size) {
+			return id
+		}
 	}
-	id, known := l.named[c.in.Get(target).Str]
-	if !known || l.objects[id].size == 0 {
-		return none
+	return none
+}
+
+// isSize reports whether a parameter is that number, or a slice of that length, such as "host[64]".
+func isSize(parameter gjson.Result, size uint64) bool {
+	if parameter.Type == gjson.String {
+		return strings.HasSuffix(parameter.Str, "["+strconv.FormatUint(size, 10)+"]")
 	}
-	size := l.objects[id].size
-	if c.Function == ur.FunctionEnqueueMemBufferWrite && strings.HasSuffix(c.in.Get("Src").Str, "["+strconv.FormatUint(size, 10)+"]") {
-		return id
-	}
-	if c.in.Get("Size").Uint() != size {
-		return none
-	}
-	return id
+	return parameter.Uint() == size
 }
 
 // The calls by which the host sees commands finish.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/internal/effects"
 )
 
 // edge is two commands that a log orders on purpose.
@@ -105,6 +105,5 @@ func (l *Log) findOverwrites(memory objectID) {
 
 // isHint reports whether the command leaves the memory that it is given alone.
 func (c *command) isHint() bool {
-	return c.Function == ur.FunctionEnqueueUSMPrefetch || c.Function == ur.FunctionEnqueueUSMAdvise ||
-		c.Function == ur.FunctionEnqueueUSMMapExt || c.Function == ur.FunctionEnqueueUSMUnmapExt
+	return effects.Of(c.Function).Has(effects.Hint, effects.Detach)
 }

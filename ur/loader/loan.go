@@ -4,11 +4,10 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"unsafe"
 
-	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -19,43 +18,24 @@ import (
 // Keep implements [abi.Driver].
 func (c *call) Keep(ptr ur.Ptr) {
 	whole, _, isHost := ptr.Host()
-	if isHost && c.fn != ur.FunctionEnqueueMemUnmap && c.Allocation(ur.PtrTo(whole)) == 0 {
+	if isHost && !effects.Of(c.fn).Has(effects.Unmap) && c.Allocation(ur.PtrTo(whole)) == 0 {
 		c.memory = append(c.memory, ur.PtrTo(whole))
 	}
 }
 
 // lend holds the memory of a call that succeeded, for as long as the driver may use it.
 func (c *call) lend(p ur.Params) {
-	switch {
-	case c.fn == ur.FunctionQueueFinish || c.fn == ur.FunctionEventWait:
+	switch e := effects.Of(c.fn); {
+	case e.Waits:
 		c.loans.collect()
-	case c.memory == nil || blocks(p):
-	case c.subject.kind == handles.Queue:
+	case c.memory == nil || effects.Blocks(p):
+	case e.Queue.Exists():
 		c.loans.toQueue(c.subject, c.memory)
-	case c.subject.kind != handles.Context || c.fn == ur.FunctionUSMImportExp:
+	case e.KeepsForLater() || e.Has(effects.Pin):
 		c.loans.toObject(c.subject, c.memory)
-	case usesHostPointer(p):
+	case effects.UsesHostPointer(p):
 		c.loans.toObject(c.made, c.memory)
 	}
-}
-
-func blocks(p ur.Params) bool {
-	for field, value := range ur.Fields(p) {
-		if strings.HasPrefix(field.Name, "Blocking") {
-			return value.Bool()
-		}
-	}
-	return false
-}
-
-func usesHostPointer(p ur.Params) bool {
-	switch p := p.(type) {
-	case *ur.MemBufferCreateParams:
-		return p.Flags&ur.MemFlagUseHostPointer != 0
-	case *ur.MemImageCreateParams:
-		return p.Flags&ur.MemFlagUseHostPointer != 0
-	}
-	return false
 }
 
 // loan is memory that the driver may use until a marker completes: an event of our
