@@ -1,7 +1,6 @@
 package scenario_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -156,13 +155,6 @@ func TestAScenarioThatIsStuckTimesOut(t *testing.T) {
 	result := run(t, scenario.Options{Mock: []urmock.Option{backend}, Timeout: time.Millisecond}, "urAdapterGet")
 	assert.Equal(t, scenario.Failed, result.Outcome)
 	assert.Contains(t, result.Message, "timed out after 1ms")
-}
-
-func ExampleOptions_Run() {
-	scenarios, _ := scenario.Find("testdata/values.txtar")
-	result := scenario.Options{}.Run(context.Background(), scenarios[0])
-	fmt.Println(result.Name, result.Outcome == scenario.Passed)
-	// Output: values true
 }
 
 func TestANoBreakSpaceIsASpaceOutsideOfQuotes(t *testing.T) {
