@@ -163,7 +163,7 @@ func (api *API) conversion(siblings []*Var, v *Var) string {
 		return call("unsized", c, g, "g.PropName")
 	case v.Type == "[][]byte":
 		return call("binaries", c, named("pLengths"), at(v.Count), g)
-	case v.Shape == Slice && (v.Local == "dst" || v.Local == "src"):
+	case v.Shape == Slice && uses[v.C.Name] != "":
 		return call("cabi.Transfer", c, at(v.Count), g)
 	case v.C.Name == "pNewValueArg":
 		return call("valueOrLocal", c, at(v.Count), g)
