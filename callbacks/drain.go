@@ -6,15 +6,17 @@ import (
 	"github.com/urmock/urmock/internal/watchdog"
 )
 
-// running counts the calls of one point that take the way through [Run].
+// running counts the calls of one point that go through [Run].
 //
-// Time is cut into periods, which alternate. A drain ends one and waits for its
-// calls alone, so newer calls can neither stand in for them nor keep it waiting.
+// Time is divided into periods, numbered 0 and 1 in turn. A drain ends the present period and
+// waits only for the calls that began in it, so newer calls can neither be mistaken for those
+// nor keep it waiting.
 type running struct {
-	// begun counts all calls, below periodBit.
+	// begun counts all calls in the bits below periodBit, which holds the present period.
 	begun atomic.Uint64
 	ended [2]atomic.Uint64
-	// due is the number of calls begun in past periods. Only Drain uses it.
+	// due holds, for each period number, how many calls began in periods that have ended. Only
+	// Drain uses it.
 	due [2]uint64
 }
 

@@ -14,7 +14,7 @@ func Bypass[P any](p *Point[P]) bool {
 // Ticket stands for a call that has begun.
 type Ticket struct {
 	state *state
-	// number is no other call's at that point.
+	// number is unique among the calls of the point.
 	number uint64
 }
 

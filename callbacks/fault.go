@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// Faults are before hooks, so a call that they fail never reaches the back end.
+// A fault is a before hook, so a call that it fails never reaches the back end.
 
 // Fail makes every call return err.
 func (c *cell) Fail(err error) *Hook {
@@ -66,11 +66,11 @@ func (c *cell) addFault(f *Fault, when func(params any) bool) *Hook {
 	return c.add(hook)
 }
 
-// Used reports whether p has had a call, a hook or a look at its count.
+// Used reports whether p has been called, has had a hook, or has had its count read.
 func Used(p *Point[any]) bool { return p.state.Load() != nil }
 
-// Intercepted reports whether one entry point has a hook of its own that can change a call
-// and is no fault.
+// Intercepted reports whether one entry point has a hook of its own, other than a fault, that
+// can change a call.
 func Intercepted[P any](p *Point[P]) bool {
 	s := p.get()
 	hooks := s.hooks.Load()

@@ -30,20 +30,20 @@ type Hook struct {
 	onMiss   atomic.Pointer[func(params any)]
 }
 
-// Keep makes the hook outlast resets, so that only Remove takes it away, and returns
-// it. It is for tools that must not go blind when a test resets its own hooks.
+// Keep makes the hook survive resets, so that only Remove takes it away, and returns it. It is
+// for tools that must keep seeing calls when a test resets its own hooks.
 func (h *Hook) Keep() *Hook {
 	h.kept.Store(true)
 	return h
 }
 
-// OnRemove has undo called once, when the hook is removed or its point is reset.
-// It ties state that lives elsewhere to the hook.
+// OnRemove arranges for undo to be called once, when the hook is removed or its point is
+// reset. Use it to clean up state that belongs to the hook.
 func (h *Hook) OnRemove(undo func()) { h.onRemove.Store(&undo) }
 
-// OnMiss has missed called for each call that does not reach the hook, because it has
-// failed or another replace hook has answered it. A hook that counts calls sees all
-// of them this way.
+// OnMiss arranges for missed to be called for each call that does not reach the hook, because
+// it has failed or another replace hook has answered it. This lets a hook that counts calls
+// see all of them.
 func (h *Hook) OnMiss(missed func(params any)) { h.onMiss.Store(&missed) }
 
 // Remove takes the hook away. Calls that have begun may still run it.

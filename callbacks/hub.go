@@ -13,8 +13,8 @@ type Owner interface {
 	Closed(params any) error
 	// Stuck answers a call that a gate has held until the watchdog fired.
 	Stuck(params any) error
-	// Replaced learns that a replace hook has answered a call, with success, and
-	// the back end never saw it.
+	// Replaced is called when a replace hook has answered a call with success, so that the
+	// back end never saw it.
 	Replaced(params any, hook Origin)
 	// Checkpoint is called when a call run with [Undoable] has been answered and
 	// hooks may yet fail it. If they do, undo is called.
@@ -52,8 +52,8 @@ type Hub struct {
 	// Watchdog limits how long gates hold a call and Drain waits. Zero means ten seconds.
 	Watchdog time.Duration
 
-	closed atomic.Bool
-	detour atomic.Pointer[any]
+	closed   atomic.Bool
+	diverted atomic.Pointer[any]
 	// draining is set while Drain waits, and is signalled when a call ends.
 	draining atomic.Pointer[chan struct{}]
 
@@ -88,14 +88,15 @@ func (h *Hub) gatesOpened() <-chan struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.gates == nil {
-		if h.gates = make(chan struct{}); h.gatesOpen {
+		h.gates = make(chan struct{})
+		if h.gatesOpen {
 			close(h.gates)
 		}
 	}
 	return h.gates
 }
 
-// Close has the owner's Closed answer all later calls.
+// Close makes [Owner.Closed] answer all later calls.
 func (h *Hub) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

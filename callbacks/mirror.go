@@ -2,14 +2,14 @@ package callbacks
 
 import "sync/atomic"
 
-// Mirror is a point as another process sees it, through memory that the two share.
-// That process brings a call over only if it is wanted, and counts the others itself.
+// Mirror is a point as another process sees it, through shared memory. That process forwards a
+// call only if the point has hooks, and counts the others itself.
 type Mirror struct {
 	wanted atomic.Bool
 	calls  atomic.Uint64
 }
 
-// Bypass reports whether a call may stay where it is, and if so counts it.
+// Bypass reports whether a call need not be forwarded, and if so counts it.
 func (m *Mirror) Bypass() bool {
 	if m.wanted.Load() {
 		return false
@@ -18,8 +18,8 @@ func (m *Mirror) Bypass() bool {
 	return true
 }
 
-// Reflect keeps a new mirror up to date with p, and adds its calls to p's count. A nil
-// mirror ends that: the count stays, and the old mirror is not touched again.
+// Reflect keeps a new mirror up to date with p, and adds its calls to p's count. A nil mirror
+// detaches the old one, which is not touched again. The count is kept.
 func Reflect[P any](p *Point[P], mirror *Mirror) {
 	s := p.get()
 	s.mu.Lock()
@@ -31,12 +31,12 @@ func Reflect[P any](p *Point[P], mirror *Mirror) {
 	s.setIdle()
 }
 
-// Divert has backend answer in place of the one given to [Run], at the points that
-// have a mirror. Nil ends that.
+// Divert makes backend answer in place of the one given to [Run], at the points that have a
+// mirror. Nil ends the diversion.
 func (h *Hub) Divert(backend any) {
 	if backend == nil {
-		h.detour.Store(nil)
+		h.diverted.Store(nil)
 		return
 	}
-	h.detour.Store(&backend)
+	h.diverted.Store(&backend)
 }

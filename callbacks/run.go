@@ -11,7 +11,7 @@ const (
 	Untraced Mode = 1 << iota
 	// Undoable asks for [Owner.Checkpoint].
 	Undoable
-	// Direct takes no notice of [Hub.Divert].
+	// Direct ignores [Hub.Divert].
 	Direct
 )
 
@@ -26,7 +26,7 @@ func Run[B any](hub *Hub, call Ticket, params Params[B], backend B, mode Mode) e
 		hub.adopt(call.state)
 	}
 	defer hub.end(call)
-	if detour := hub.detour.Load(); detour != nil && mode&Direct == 0 {
+	if detour := hub.diverted.Load(); detour != nil && mode&Direct == 0 {
 		backend = (*detour).(B)
 	}
 	hooks := call.state.hooks.Load()
@@ -100,7 +100,8 @@ func (h *Hub) runInOrder(hooks []*Hook, params any) (err error) {
 	return nil
 }
 
-// fails reports whether an error from a hook is meant as one.
+// fails reports whether an error from a hook fails the call. [ErrPass] and a success code do
+// not.
 func fails(err error) bool {
 	code, isCode := err.(interface{ Succeeded() bool })
 	return (!isCode || !code.Succeeded()) && !errors.Is(err, ErrPass)
@@ -118,7 +119,8 @@ func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B, mode Mo
 	} else {
 		var handedOn bool
 		next := func() error { return answer(hub, older, params, backend, mode) }
-		if handedOn, err = hub.runAround(hook, params, mode, next); handedOn {
+		handedOn, err = hub.runAround(hook, params, mode, next)
+		if handedOn {
 			return err
 		}
 	}
@@ -147,7 +149,8 @@ func (h *Hub) runAround(hook *Hook, params any, mode Mode, next func() error) (h
 	}()
 	err = hook.around(params, func() error {
 		handedOn = true
-		if answered = next(); answered == nil && mode&Undoable != 0 {
+		answered = next()
+		if answered == nil && mode&Undoable != 0 {
 			undos = append(undos, h.Owner.Checkpoint(params))
 		}
 		return answered

@@ -14,12 +14,12 @@ type state struct {
 	// idle is set while calls may skip Run: the point has no hooks or mirror, and
 	// belongs to a hub that is open.
 	idle atomic.Bool
-	// A call counts in bypassed, or else in running.
+	// Each call is counted either in bypassed or in running.
 	bypassed atomic.Uint64
 	running  running
 	hooks    atomic.Pointer[snapshot]
 	hub      atomic.Pointer[Hub]
-	// chunk holds the *chunk that parameter structs are being cut from.
+	// chunk holds the *chunk from which [Cut] takes parameter structs.
 	chunk atomic.Value
 
 	// members is not nil if this stands for other points.
@@ -55,7 +55,7 @@ func (s *state) count() int {
 }
 
 func (s *state) add(hook *Hook) {
-	// Older snapshots may share the array, but none reaches as far as the new element.
+	// Older snapshots may share the array, but the new element lies beyond their length.
 	s.change(func(hooks *snapshot) { hooks[hook.phase] = append(hooks[hook.phase], hook) })
 }
 

@@ -20,7 +20,7 @@ type Traced[P any] struct {
 	Params P
 	// Err is the call's outcome in the epilogue, and nil in the prologue.
 	Err error
-	// Slot starts nil, and carries what the prologue likes to the epilogue.
+	// Slot starts nil. The prologue may set it to pass a value to the epilogue.
 	Slot any
 }
 

@@ -5,9 +5,10 @@ import (
 	"sync/atomic"
 )
 
-// Each frame captured costs about as much as a whole call on a mock. A test of ordinary
-// size can afford whole stacks. After those, each line still gets some, so that a long
-// loop does not take them from the code that follows it.
+// Capturing one stack frame costs about as much as a whole call on a mock. So only the first
+// freeStacks calls, which cover a test of ordinary size, always get a whole stack. After that
+// each source line gets stacksPerLine of them, so that a long loop does not use them up before
+// the code that follows it.
 const (
 	freeStacks    = 4096
 	stacksPerLine = 256

@@ -9,7 +9,8 @@ type dummy struct {
 	finalizer func(*Object)
 }
 
-// Finalize lets go of what may be large, as the table remembers the dead for a while.
+// Finalize drops the payload and the finalizer, which may be large, since the table remembers
+// dead objects for a while.
 func (d *dummy) Finalize() {
 	if d.finalizer != nil {
 		d.finalizer(&d.Object)
@@ -57,7 +58,8 @@ func (t *Table) New(kind Kind, opts ...Option) Handle {
 	var parent *Object
 	if set.parent != 0 {
 		var err error
-		if parent, err = t.Lookup(set.parent, set.parent.Kind()); err != nil {
+		parent, err = t.Lookup(set.parent, set.parent.Kind())
+		if err != nil {
 			panic("handles: WithParent: " + err.Error())
 		}
 	}

@@ -1,9 +1,9 @@
 package handles
 
-// Identity lets a table in another process stand in for this one. Both then give the
-// same handles to the adapter, platforms and devices, and different ones to all else.
+// Identity lets a table in another process act for this one. Both then give the same handles
+// to the adapter, platforms and devices, and different handles to all other objects.
 type Identity struct {
-	// Hardware and Own are the tags for those two sorts of handle.
+	// Hardware is the tag for the handles that they share, and Own the tag for the rest.
 	Hardware, Own uint32
 }
 

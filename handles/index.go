@@ -8,24 +8,23 @@ import (
 // rememberedDead is about how many dead objects keep their sites.
 const rememberedDead = 1024
 
-// index finds objects by handle. Serials count up, so a ring of slots holds
-// nearly all objects and can be read without a lock. A dead object stays in its
-// slot until a newer one needs it. One that finds its slot taken by a live
-// object goes to the overflow.
+// index finds objects by handle. Serials count up, so a ring of slots holds nearly all objects
+// and can be read without a lock. A dead object stays in its slot until a newer one needs it.
+// An object whose slot holds a live one goes to the overflow map.
 //
 // All methods but slot need the table's lock.
 type index struct {
 	ring     atomic.Pointer[ring]
 	overflow map[Handle]*Object
-	// sweepAt is the size at which the overflow is next cleared of the dead.
+	// sweepAt is the size at which dead objects are next removed from the overflow.
 	sweepAt int
 
-	// A table starts in its own memory: most tests make only a few objects.
+	// The first ring is inline, which saves an allocation: most tests make only a few objects.
 	firstRing  ring
 	firstSlots [16]atomic.Pointer[Object]
 }
 
-// ring has a power of two of slots.
+// ring is a hash table whose size is a power of two.
 type ring []atomic.Pointer[Object]
 
 func (r ring) slot(h Handle) *atomic.Pointer[Object] {
@@ -65,7 +64,7 @@ func (x *index) insert(o *Object) {
 	}
 }
 
-// sweep forgets the overflow's dead, and grows the ring if the living crowd it.
+// sweep removes dead objects from the overflow, and grows the ring if many live ones remain.
 func (x *index) sweep() {
 	maps.DeleteFunc(x.overflow, func(_ Handle, o *Object) bool { return !o.Alive() })
 	if len(x.overflow) > len(*x.ring.Load())/8 {

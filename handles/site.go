@@ -15,7 +15,7 @@ const maxDepth = 64
 // Site is a place in a program. It is cheap to capture, and turned into source
 // lines only for a report. The zero Site is an unknown place.
 type Site struct {
-	// caller counts only if stack is nil.
+	// caller is used only if stack is nil.
 	caller uintptr
 	stack  *stack
 }
@@ -67,10 +67,10 @@ func (t *Table) Here() Site {
 	return SiteOf(pcs[:runtime.Callers(2, pcs[:])])
 }
 
-// Caller returns the site of a call whose program counter is known. That is
-// [Table.Here], unless the table has run for long and the line is one of its busy ones:
-// then it is that one frame, the cheapest site there is. A zero pc counts as a busy
-// line, and its frame is the zero Site.
+// Caller returns the site of a call whose program counter is known. Usually that is
+// [Table.Here]. But once a table has captured many stacks for that line, the site is only the
+// one frame at pc, which costs nothing to capture. A zero pc is treated like such a line, and
+// gives the zero Site.
 func (t *Table) Caller(pc uintptr) Site {
 	if t.capture != nil || t.budget.spend(pc) {
 		return t.Here()
@@ -93,8 +93,7 @@ func ForeignSite(foreign ForeignStack) Site { return Site{stack: &stack{foreign:
 // IsZero reports whether the place is unknown.
 func (s Site) IsZero() bool { return s == Site{} }
 
-// Fingerprint returns a number that is the same for sites of one call stack and, but
-// for chance, differs between others.
+// Fingerprint returns a hash of the site's call stack.
 func (s Site) Fingerprint() uint64 {
 	if s.stack == nil {
 		return uint64(s.caller)

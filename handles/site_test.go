@@ -39,7 +39,8 @@ func TestOnlyABusyLineLosesItsCallers(t *testing.T) {
 	table := handles.NewTable()
 	whole := map[string]int{}
 	count := func(line string, site handles.Site) {
-		if assert.Contains(t, site.Frames()[0].File, "site_test.go"); len(site.Frames()) > 1 {
+		assert.Contains(t, site.Frames()[0].File, "site_test.go")
+		if len(site.Frames()) > 1 {
 			whole[line]++
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// lastTag is all that tables share. It tells their handles apart and reaches no output.
+// lastTag is the only state that tables share. Tags tell their handles apart, and appear in no
+// output.
 var lastTag atomic.Uint32
 
 // Table is one mock's objects. It is safe for concurrent use, and its memory
@@ -65,7 +66,7 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 	return o.handle
 }
 
-// Watch has changed called when an object is added, and when its last reference is
+// Watch makes the table call changed when an object is added, and when its last reference is
 // released. Call it before the table is used.
 func (t *Table) Watch(changed func(*Object)) { t.watch = changed }
 
@@ -91,8 +92,8 @@ func (t *Table) recycle(h Handle) {
 	t.free[h.Kind()] = append(t.free[h.Kind()], h.Serial())
 }
 
-// Peek is the common case of Lookup, small enough to be inlined. When it returns
-// nil, Lookup has the answer.
+// Peek is the fast path of [Table.Lookup], small enough to be inlined. If it returns nil, call
+// Lookup.
 func (t *Table) Peek(h Handle, kind Kind) *Object {
 	o := t.index.ring.Load().slot(h).Load()
 	if o != nil && o.handle == h && h.Kind() == kind && o.state.Load()&refMask != 0 {
@@ -143,7 +144,8 @@ func (t *Table) Release(h Handle, kind Kind) error {
 	return nil
 }
 
-// Drop is Release for a back end, whose mock notes the caller.
+// Drop is [Table.Release] without recording the caller. It is for a back end, whose mock
+// records that itself.
 func (t *Table) Drop(h Handle, kind Kind) error { return t.drop(h, kind, t.Find(h)) }
 
 func (t *Table) drop(h Handle, kind Kind, o *Object) error {

@@ -173,7 +173,8 @@ func TestTableAgreesWithAMapOfCounts(t *testing.T) {
 				if live[h] {
 					t.Fatalf("%v was handed out while alive", h)
 				}
-				if live[h] = i%keepEvery == 0; !live[h] && table.Release(h, kind) != nil {
+				live[h] = i%keepEvery == 0
+				if !live[h] && table.Release(h, kind) != nil {
 					t.Fatalf("%v could not be released", h)
 				}
 			}

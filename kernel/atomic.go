@@ -82,7 +82,8 @@ func (a Atomic[T]) CompareAndSwap(want, value T) bool {
 func (a Atomic[T]) access(site check.Site, kind itt.AtomicOp, update func(T) (T, bool)) T {
 	it, at := a.array.run.current, element[T](a.array, a.index, site)
 	op := check.Atomic{Size: uint64(unsafe.Sizeof(T(0))), Order: check.Order(a.order), SystemWide: true, Overwrites: kind == itt.Store}
-	// What Go code does with the old value cannot be seen, but a ticket comes with an order or a fence.
+	// The checker cannot see what Go code does with the old value. An atomic with an order, or
+	// one after a fence, is assumed to be able to decide a later non-atomic access.
 	op.Awaited = kind != itt.Store && (a.order != Relaxed || it.fenced)
 	if update != nil {
 		op.Update = func(_ int, old uint64) (uint64, bool) {
@@ -110,8 +111,8 @@ func fromBits[T Number](bits uint64) (value T) {
 	return value
 }
 
-// Fence lends its order to the work-item's relaxed atomics: those before it
-// acquire, and those after it release.
+// Fence gives the work-item's relaxed atomics the fence's order: those before it acquire, and
+// those after it release.
 func (it *Item) Fence(order Order) {
 	it.fenced = true
 	it.group.MemoryFence(it.lane, check.Order(order), check.GlobalFence|check.LocalFence)

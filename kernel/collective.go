@@ -14,7 +14,7 @@ import (
 // sub-group's order nothing.
 type Group struct {
 	item *Item
-	span int // its size, unless it is a last sub-group that is cut short
+	span int // the size of a full group; the last sub-group may be smaller
 	sub  bool
 }
 
@@ -96,7 +96,7 @@ func Scan[T Number](g Group, value T, combine func(a, b T) T) T {
 // Sum adds two numbers, for [Reduce] and [Scan].
 func Sum[T Number](a, b T) T { return a + b }
 
-// scan returns a meeting's running totals, which the first member to ask works out.
+// scan returns a meeting's running totals. The first member to call it computes them.
 func scan[T Number](m *meeting, combine func(a, b T) T) []uint64 {
 	if !m.asked {
 		m.asked = true

@@ -83,7 +83,8 @@ func (im Image[T]) described() *texel.Image {
 
 func (im Image[T]) offset(x, y, z int, site check.Site) (offset int, inside bool) {
 	narrow := func(c int) int32 { return int32(min(max(c, math.MinInt32), math.MaxInt32)) }
-	if offset, inside = im.array.arg.Image.Offset([3]int32{narrow(x), narrow(y), narrow(z)}); !inside {
+	offset, inside = im.array.arg.Image.Offset([3]int32{narrow(x), narrow(y), narrow(z)})
+	if !inside {
 		reportOutside(im, [3]int{x, y, z}, site)
 	}
 	return offset, inside

@@ -16,11 +16,11 @@ type Item struct {
 	lane  int
 	local [3]uint64
 
-	resume func() (struct{}, bool) // nil unless it is a coroutine
+	resume func() (struct{}, bool) // nil unless the work-item runs as a coroutine
 	stop   func()
 	yield  func(struct{}) bool
 
-	at     *meeting // where it waits, if it does
+	at     *meeting // the barrier or collective that it is waiting at, or nil
 	polls  int      // atomic accesses in a row that changed nothing
 	fenced bool     // it has called Fence
 }

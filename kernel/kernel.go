@@ -93,7 +93,8 @@ type goKernel struct {
 
 func (k *goKernel) Info() *launch.Info { return &k.info }
 
-// parameter is a field that stands for memory.
+// parameter is implemented by the field types that are not plain values: [Global], [Local],
+// [Image] and [Sampler].
 type parameter interface {
 	describe() (kind launch.Kind, self, element reflect.Type)
 }

@@ -362,7 +362,8 @@ func TestGoexitLeavesNothingBehind(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var out launch.Outcome
 			go kernel.New("k", func(it *kernel.Item, _ struct{}) {
-				if it.Barrier(); it.LocalID(0) == quitter {
+				it.Barrier()
+				if it.LocalID(0) == quitter {
 					runtime.Goexit()
 				}
 				it.Barrier()
@@ -397,7 +398,8 @@ func TestAnnotations(t *testing.T) {
 	zeros(t, l, 2)
 	l.ITT = func(e itt.Event) { events = append(events, e) }
 	body := func(it *kernel.Item, a one) {
-		if it.Barrier(); it.LocalID(0) == 1 {
+		it.Barrier()
+		if it.LocalID(0) == 1 {
 			kernel.AtomicAt(a.X, 1, kernel.Acquire).Add(1)
 			kernel.SyncAcquired(a.X, 1)
 			kernel.SyncReleasing(a.X, 1)

@@ -83,7 +83,7 @@ func length[T any](a *array) int {
 	return int((o.Base + o.Size - a.address) / max(1, uint64(unsafe.Sizeof(*new(T)))))
 }
 
-// maxOffset keeps a huge index from wrapping round into its allocation.
+// maxOffset keeps the address of a huge index from wrapping around into its allocation.
 const maxOffset = 1 << 62
 
 func element[T any](a *array, i int, site check.Site) check.Access {

@@ -12,7 +12,7 @@ import (
 	"github.com/urmock/urmock/itt"
 )
 
-// The modelled work, in steps, of what a Go kernel can be seen to do.
+// These are the costs, in steps, of the actions of a Go kernel that can be observed.
 const (
 	accessSteps = 16
 	switchSteps = 256
@@ -22,7 +22,7 @@ const (
 // run is one launch of a Go kernel. It is reused, so that a launch need not allocate.
 type run struct {
 	kernel *goKernel
-	args   unsafe.Pointer // to the struct that body passes on
+	args   unsafe.Pointer // the struct of arguments that body passes to the kernel
 	body   func(*Item)
 	arrays []array // by parameter
 
@@ -71,7 +71,7 @@ func (r *run) bindArgs() {
 			a.global = r.checker.Find(a.address)
 		}
 		a.run = r
-		*(**array)(field) = a // every other kind of parameter is just this pointer
+		*(**array)(field) = a // every other kind of parameter is a struct of just this pointer
 	}
 }
 
@@ -119,7 +119,8 @@ func (r *run) step() check.Site {
 func (r *run) spend(steps uint64) {
 	it := r.current
 	r.out.Work += steps
-	if r.steps += steps; r.steps > r.checker.StepBudget() && !r.failed {
+	r.steps += steps
+	if r.steps > r.checker.StepBudget() && !r.failed {
 		if r.checker.AwaitsHost() {
 			r.steps = 0
 			return

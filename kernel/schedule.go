@@ -8,24 +8,26 @@ import (
 	"github.com/urmock/urmock/itt"
 )
 
-// patience is how often a work-item polls in vain before it lets others run.
-const patience = 4
+// pollsBeforeYield is how many atomic accesses in a row may change nothing before a work-item
+// lets others run.
+const pollsBeforeYield = 4
 
-// scheduler decides which work-item runs. Each is a plain call on the launching
-// goroutine until one has to wait. That one stays where it is and runs the others
-// as coroutines until it can go on, so a kernel that never waits needs none.
+// scheduler decides which work-item runs. Each work-item is an ordinary call on the launching
+// goroutine, using the Item in direct, until one has to wait. That one keeps its stack and
+// runs the others as coroutines until it can continue. So a kernel that never waits needs no
+// coroutines.
 type scheduler struct {
 	groupSize    int
-	groups, next uint64 // all work-groups, and the first that has not begun
+	groups, next uint64 // the number of work-groups, and the first that has not begun
 	live         []*group
 	spare        *group
 	direct       Item
 	current      *Item
 	ready        []*Item // coroutines whose wait is over
-	polling      []*Item // coroutines that have stepped aside
+	polling      []*Item // coroutines that have yielded while polling
 	idle         []*Item // coroutines whose work-item has ended, and which can take another
-	steps        uint64  // since a work-group last ended
-	fruitless    int     // rounds of polling since an atomic last changed anything
+	steps        uint64  // steps since a work-group last ended
+	idleRounds   int     // rounds of polling since an atomic last changed memory
 	failed       bool
 }
 
@@ -34,21 +36,22 @@ type group struct {
 	check.Group
 	linear       uint64
 	id           [3]uint64
-	begun, ended int // work-items
+	begun, ended int // counts of work-items
 	polling      int
-	meetings     []*meeting // that still wait for someone
+	meetings     []*meeting // those that some member has yet to reach
 }
 
 // meeting is one barrier or collective of a work-group or sub-group.
 type meeting struct {
 	site    check.Site
 	sub     bool
-	first   int // lane
+	first   int // the lane of the first member
 	fence   check.Fence
 	waiting []*Item
 	values  []uint64 // by member
-	asked   bool     // for its result, by some member
-	// A broadcast's source is the member from, according to the lane that asked first.
+	asked   bool     // some member has taken its result
+	// For a broadcast, asker is the first lane to take its result, and from is the source
+	// member that it named.
 	asker, from int
 }
 
@@ -58,7 +61,8 @@ func (r *run) runAll() {
 	for !r.failed {
 		g := r.unfinished()
 		if g == nil && len(r.live) == 0 {
-			if g = r.beginGroup(); g == nil {
+			g = r.beginGroup()
+			if g == nil {
 				return
 			}
 		}
@@ -85,12 +89,14 @@ func (r *run) beginGroup() *group {
 		return nil
 	}
 	g := r.spare
-	if r.spare = nil; g == nil {
+	r.spare = nil
+	if g == nil {
 		g = new(group)
 	}
 	g.Start(&r.checker, r.next, r.groupSize)
 	g.linear, g.begun, g.ended = r.next, 0, 0
-	if g.id = [3]uint64{}; r.next > 0 {
+	g.id = [3]uint64{}
+	if r.next > 0 {
 		g.id = r.launch.GroupID(r.next)
 	}
 	r.next++
@@ -109,14 +115,15 @@ func (it *Item) execute() {
 	it.annotate(itt.Start)
 	r.body(it)
 	it.annotate(itt.Finish)
-	if g.ended++; g.ended == r.groupSize {
+	g.ended++
+	if g.ended == r.groupSize {
 		r.live = slices.DeleteFunc(r.live, func(other *group) bool { return other == g })
 		r.spare, r.steps = g, 0
 	}
 }
 
-// runOthers makes some progress with work-items other than the direct one, which
-// says whether it is polling.
+// runOthers makes one step of progress with the work-items other than the direct one. The
+// argument says whether the direct one is polling.
 func (r *run) runOthers(polling bool) {
 	switch g := r.unfinished(); {
 	case len(r.ready) > 0:
@@ -128,8 +135,9 @@ func (r *run) runOthers(polling bool) {
 	case r.breakMeeting():
 	case polling || len(r.polling) > 0:
 		r.ready, r.polling = r.polling, nil
-		if r.fruitless++; r.fruitless > patience {
-			r.beginGroup() // what they wait for may be up to a later group
+		r.idleRounds++
+		if r.idleRounds > pollsBeforeYield {
+			r.beginGroup() // they may be waiting for a group that has not begun
 		}
 	}
 }
@@ -144,8 +152,8 @@ func (r *run) spawn(g *group) {
 	r.switchTo(it)
 }
 
-// newCoroutine returns one that runs a work-item after another, since growing a
-// fresh stack costs more than most kernels do.
+// newCoroutine returns a coroutine that runs one work-item after another. It is reused because
+// growing a fresh stack costs more than most kernels do.
 func (r *run) newCoroutine() *Item {
 	it := new(Item)
 	it.resume, it.stop = iter.Pull(func(yield func(struct{}) bool) {
@@ -172,13 +180,15 @@ func (it *Item) pause() {
 	}
 }
 
-// polled lets the others run if the work-item seems to be waiting for one.
+// polled is called after each atomic access. It lets other work-items run if this one seems to
+// be spinning while it waits for them.
 func (it *Item) polled(changed bool) {
 	r := it.run
-	if it.polls++; changed {
-		it.polls, r.fruitless = 0, 0
+	it.polls++
+	if changed {
+		it.polls, r.idleRounds = 0, 0
 	}
-	if it.polls < patience {
+	if it.polls < pollsBeforeYield {
 		return
 	}
 	it.polls = 0
@@ -195,8 +205,9 @@ func (it *Item) polled(changed bool) {
 	r.spend(switchSteps)
 }
 
-// meet waits for the other members of a group, and returns what each brought. It
-// must be called directly by the function that the kernel called.
+// meet waits for the other members of a group at a barrier or collective, and returns the
+// meeting with the value that each passed. It must be called directly by the function that the
+// kernel called.
 func (it *Item) meet(members Group, fence check.Fence, value uint64) *meeting {
 	r, g := it.run, it.group
 	site, first := r.sites.ofMeeting(), members.first()
@@ -228,7 +239,7 @@ func (it *Item) meet(members Group, fence check.Fence, value uint64) *meeting {
 	return m
 }
 
-// release ends a group's meeting with an index.
+// release ends the group's meeting at an index, and lets its members continue.
 func (r *run) release(g *group, index int) {
 	m := g.meetings[index]
 	g.meetings = slices.Delete(g.meetings, index, index+1)
@@ -238,20 +249,22 @@ func (r *run) release(g *group, index int) {
 		g.SubGroupBarrier(m.first/int(r.launch.SubGroupSize), m.fence)
 	}
 	for _, it := range m.waiting {
-		if it.at = nil; it.resume != nil {
+		it.at = nil
+		if it.resume != nil {
 			r.ready = append(r.ready, it)
 		}
 	}
 }
 
-// breakMeeting reports and ends a meeting that can never be complete. It is
-// called when every work-item that has begun is waiting, polling or done.
+// breakMeeting reports barrier divergence at a meeting that can never complete, and releases
+// it. It is called when every work-item that has begun is waiting, polling or done.
 func (r *run) breakMeeting() bool {
 	for _, g := range r.live {
 		if len(g.meetings) == 0 || g.polling > 0 {
 			continue
 		}
-		// Those who wait at a sub-group's meeting may yet come to the work-group's.
+		// Release a sub-group's meeting first, since its members may still reach the
+		// work-group's.
 		index := max(0, slices.IndexFunc(g.meetings, func(m *meeting) bool { return m.sub }))
 		m, what := g.meetings[index], "barrier"
 		if m.sub {
@@ -268,8 +281,8 @@ func (r *run) breakMeeting() bool {
 	return false
 }
 
-// stopAll ends the coroutines, unwinding those that a failed launch has left, and
-// readies the scheduler for another.
+// stopAll ends the coroutines, unwinding any that a failed launch has left waiting, and resets
+// the scheduler for another launch.
 func (r *run) stopAll() {
 	for _, it := range r.idle {
 		it.stop()
@@ -282,7 +295,8 @@ func (r *run) stopAll() {
 			}
 		}
 		for _, it := range left {
-			if r.current = it; it.stop != nil {
+			r.current = it
+			if it.stop != nil {
 				it.stop()
 			}
 		}
@@ -290,5 +304,5 @@ func (r *run) stopAll() {
 		return
 	}
 	r.spare.Release()
-	r.next, r.fruitless, r.idle = 0, 0, nil
+	r.next, r.idleRounds, r.idle = 0, 0, nil
 }

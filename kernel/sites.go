@@ -11,40 +11,43 @@ import (
 	"github.com/urmock/urmock/internal/check"
 )
 
-// tracedAccesses is how many accesses of a launch have their line looked up in
-// case a later one races with them. That costs more than all the checks, so it
-// then stops until there is a finding. A faulty access always gets its own line.
+// tracedAccesses is how many accesses of a launch have their source line recorded, in case a
+// later access races with them. Finding the line costs more than all the checks, so after that
+// many it stops until there is a finding. A faulty access always gets its own line.
 const tracedAccesses = 1 << 15
 
 // sites numbers the places from which a kernel calls this package.
 type sites struct {
 	byCallers map[callers]check.Site
 	list      []callers
-	ours      map[uintptr]bool // by program counter
+	ours      map[uintptr]bool // caches isOurs, by program counter
 	accesses  int
-	depth     int // of the deepest meeting in the kernel's own functions
+	depth     int // the most frames that a barrier's call has needed so far
 }
 
 // callers holds program counters, innermost first.
 type callers [12]uintptr
 
 func (s *sites) ofAccess(always bool) check.Site {
-	if s.accesses++; s.accesses > tracedAccesses && !always {
+	s.accesses++
+	if s.accesses > tracedAccesses && !always {
 		return 0
 	}
 	var pcs callers
-	runtime.Callers(4, pcs[:1]) // above Callers, ofAccess, step and the accessor
+	runtime.Callers(4, pcs[:1]) // skip Callers, ofAccess, step and the accessor
 	return s.number(&pcs)
 }
 
-// ofMeeting tells calls apart by several frames, since a helper that holds a
-// barrier is a different barrier wherever it is called from.
+// ofMeeting returns the site of a barrier or collective. It uses the whole stack within the
+// kernel, because a barrier in a helper function is a different barrier for each place that
+// calls the helper.
 func (s *sites) ofMeeting() check.Site {
 	var pcs callers
-	// Each frame costs more than the rest of a barrier, so ask for no more than have been needed.
+	// Unwinding one frame costs more than the rest of a barrier, so ask only for as many as
+	// have been needed.
 	for ; ; s.depth++ {
-		n := runtime.Callers(4, pcs[:s.depth+1]) // above Callers, ofMeeting, meet and the barrier
-		// What lies beyond the kernel's function differs between coroutines.
+		n := runtime.Callers(4, pcs[:s.depth+1]) // skip Callers, ofMeeting, meet and the barrier
+		// Drop the frames outside the kernel's function, which differ between coroutines.
 		if end := slices.IndexFunc(pcs[:n], s.endsKernel); end >= 0 {
 			clear(pcs[end:])
 			break

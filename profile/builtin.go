@@ -118,7 +118,7 @@ var h100 = sync.OnceValue(func() *Profile {
 })
 
 func imageLimits(side2D, side3D, layers int) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) {
+	return Setting[ur.Device]{func(s *facts) {
 		for _, setting := range []Setting[ur.Device]{
 			Set(info.DeviceImage2DMaxWidth, side2D), Set(info.DeviceImage2DMaxHeight, side2D),
 			Set(info.DeviceImage3DMaxWidth, side3D), Set(info.DeviceImage3DMaxHeight, side3D), Set(info.DeviceImage3DMaxDepth, side3D),

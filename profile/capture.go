@@ -49,7 +49,8 @@ func capturePlatform(api ur.API, h ur.Platform) (_ *Platform, err error) {
 	defer releaseAll(api, found, &err)
 	devices := make([]*Device, len(found))
 	for i, device := range found {
-		if devices[i], err = captureDevice(api, device); err != nil {
+		devices[i], err = captureDevice(api, device)
+		if err != nil {
 			return nil, fmt.Errorf("device %d: %w", i, err)
 		}
 	}
@@ -65,7 +66,7 @@ func captureDevice(api ur.API, h ur.Device) (_ *Device, err error) {
 	described := GPU(settings...)
 	var tiles []ur.Device
 	if slices.Contains(Get(described, info.DeviceSupportedPartitions), ur.DevicePartitionByAffinityDomain) {
-		// A device that cannot be divided after all has one tile.
+		// If the partition fails, the device has one tile.
 		tiles, _ = api.DevicePartition(h, &ur.DevicePartitionProperties{Properties: []ur.DevicePartitionProperty{{
 			Type:  ur.DevicePartitionByAffinityDomain,
 			Value: ur.DevicePartitionValue{AffinityDomain: ur.DeviceAffinityDomainFlagNextPartitionable},
@@ -88,7 +89,7 @@ func answersOf[H handles.Typed](api ur.API, h H, queries []query) []Setting[H] {
 	return settings
 }
 
-// clamp turns SIZE_MAX, a driver's word for no limit, into the largest int.
+// clamp turns SIZE_MAX, which drivers use for no limit, into the largest int.
 func (q query) clamp(answer []byte) []byte {
 	t := q.Type
 	if t.Kind() == reflect.Slice || t.Kind() == reflect.Array {

@@ -49,7 +49,8 @@ func readClinfo(data []byte) (*Profile, error) {
 	var platforms []*Platform
 	var total int
 	for i, object := range report.Platforms {
-		if total += len(report.Devices[i].Online); max(total, i+1) > maxDevices {
+		total += len(report.Devices[i].Online)
+		if max(total, i+1) > maxDevices {
 			return nil, errTooManyDevices
 		}
 		platform, err := object.platform(report.Devices[i].Online)
@@ -65,7 +66,8 @@ func (o clinfoObject) platform(objects []clinfoObject) (*Platform, error) {
 	devices := make([]*Device, len(objects))
 	for i, object := range objects {
 		var err error
-		if devices[i], err = object.device(); err != nil {
+		devices[i], err = object.device()
+		if err != nil {
 			return nil, fmt.Errorf("device %d: %w", i, err)
 		}
 	}
@@ -78,7 +80,8 @@ func (o clinfoObject) device() (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	// clinfo leaves out what a device lacks, where a profile would assume it.
+	// clinfo omits the features that a device lacks, but a profile's defaults would supply
+	// them.
 	extensions, _ := o["CL_DEVICE_EXTENSIONS"].(string)
 	has := func(extension string) bool { return slices.Contains(strings.Fields(extensions), extension) }
 	implied := []Setting[ur.Device]{Tiles(1), Set(info.DeviceAtomic64, has("cl_khr_int64_base_atomics"))}
@@ -127,7 +130,8 @@ func translate[H handles.Typed](o clinfoObject, prefix string, queries []query) 
 // clinfoFailure is what clinfo prints in place of an answer that the driver refused.
 var clinfoFailure = regexp.MustCompile(`^<.*error.*>$`)
 
-// keysFor returns the keys that an OpenCL query answers. Most have its own name.
+// keysFor returns the profile keys that an OpenCL query answers. Most queries map to the key
+// of the same name.
 func keysFor(name, prefix string) []string {
 	switch key := strings.ToLower(strings.TrimPrefix(name, prefix)); {
 	case name == "CL_PLATFORM_VENDOR":
@@ -197,15 +201,15 @@ func clinfoNode(key string, value any) *yaml.Node {
 		}
 	}
 	if key == "type" && len(list.Content) > 0 {
-		// Simulators claim every type at once.
+		// OpenCL simulators report every device type at once, so prefer GPU.
 		isGPU := func(n *yaml.Node) bool { return n.Value == "GPU" }
 		return list.Content[max(slices.IndexFunc(list.Content, isGPU), 0)]
 	}
 	return list
 }
 
-// enumerators returns UR's names for an OpenCL enumerator in the answer for key. A
-// vendor's own has none, and a number stands for itself.
+// enumerators returns UR's names for an OpenCL enumerator in the answer for key. A vendor's
+// own enumerator has none, and a number is returned as it is.
 func enumerators(key, name string) []string {
 	if !strings.HasPrefix(name, "CL_") {
 		return []string{name}
@@ -215,7 +219,8 @@ func enumerators(key, name string) []string {
 		if !ok || !strings.Contains(key, family.key) {
 			continue
 		}
-		switch short = strings.TrimSuffix(short, "_INTEL"); short {
+		short = strings.TrimSuffix(short, "_INTEL")
+		switch short {
 		case "DEFAULT", "BY_NAMES", "BY_NAMES_EXT", "THREAD_LOCAL_EXEC_ENABLE":
 			return nil
 		case "ACCELERATOR", "CUSTOM":

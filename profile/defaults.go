@@ -38,7 +38,7 @@ func defaultTraits(kind ur.DeviceType) Traits {
 	return Traits{Bandwidth: 25e9, Latency: 5 * time.Microsecond, Tiles: 2, Peers: PeerAtomics, Temperature: 45}
 }
 
-func fillPlatform(s *sheet) {
+func fillPlatform(s *facts) {
 	backend := get(s, info.PlatformBackend)
 	fallback(s, info.PlatformName, "urmock "+backendName(backend))
 	fallback(s, info.PlatformVendorName, "urmock")
@@ -50,8 +50,8 @@ func fillPlatform(s *sheet) {
 	fallback(s, info.PlatformExtensions, "cl_khr_icd cl_khr_il_program")
 }
 
-// backendName spells a back end as the names of real platforms do, in which tests
-// look for it before they decide to skip themselves.
+// backendName spells a back end as real platforms do in their names. Test suites look for that
+// spelling to decide whether to skip themselves.
 func backendName(backend ur.Backend) string {
 	switch backend {
 	case ur.BackendLevelZero:
@@ -62,9 +62,9 @@ func backendName(backend ur.Backend) string {
 	return strings.ToUpper(spell(backend))
 }
 
-// fillDevice answers every query that was not set. The first answer given stands,
-// and a step may read those of the steps before it.
-func fillDevice(s *sheet) {
+// fillDevice answers every query that was not set. The first answer to a query is kept, and
+// each step may read the answers of the steps before it.
+func fillDevice(s *facts) {
 	if get(s, info.DeviceType) == ur.DeviceTypeCPU {
 		fillCPU(s)
 	}
@@ -76,7 +76,7 @@ func fillDevice(s *sheet) {
 	fillImages(s)
 	fillFeatures(s)
 	fillExtensions(s)
-	// What is left is a capability that the device lacks.
+	// Any query that is still unanswered is about a capability that the device lacks.
 	for _, query := range deviceQueries() {
 		size, isArray := query.Query.Property.Width()
 		if isArray {
@@ -86,7 +86,7 @@ func fillDevice(s *sheet) {
 	}
 }
 
-func fillCPU(s *sheet) {
+func fillCPU(s *facts) {
 	fallback(s, info.DeviceName, "urmock CPU")
 	fallback(s, info.DeviceDriverVersion, acceptedCPUDriver)
 	fallback(s, info.DeviceMaxComputeUnits, 16)
@@ -106,13 +106,13 @@ func fillCPU(s *sheet) {
 	}
 }
 
-func fillIdentity(s *sheet) {
+func fillIdentity(s *facts) {
 	fallback(s, info.DeviceName, "urmock GPU")
 	fallback(s, info.DeviceVendor, "urmock")
 	fallback(s, info.DeviceVendorID, acceptedVendorID)
 	fallback(s, info.DeviceDeviceID, 0xfffe)
 	fallback(s, info.DeviceDriverVersion, acceptedGPUDriver)
-	// Programs look for the version after the word, whatever the back end.
+	// Programs parse the version after the word "OpenCL", whatever the back end.
 	fallback(s, info.DeviceVersion, "OpenCL 3.0 urmock")
 	fallback(s, info.DeviceBackendRuntimeVersion, "3.0")
 	fallback(s, info.DeviceProfile, "FULL_PROFILE")
@@ -120,7 +120,7 @@ func fillIdentity(s *sheet) {
 	fallback(s, info.DeviceILVersion, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4")
 	fallback(s, info.DeviceBuiltInKernels, "")
 
-	// Selectors match a UUID by its first digits, so those differ.
+	// Selectors match a UUID by its first digits, so those must differ between devices.
 	serial := s.position + 1
 	uuid := append([]byte{byte(serial), byte(serial >> 8)}, "urmock device."...)
 	fallback(s, info.DeviceUUID, uuid)
@@ -133,7 +133,7 @@ func fillIdentity(s *sheet) {
 	fallback(s, info.DeviceMaxPowerLimit, 200_000)
 }
 
-func fillCompute(s *sheet) {
+func fillCompute(s *facts) {
 	fallback(s, info.DeviceMaxComputeUnits, 32)
 	units := get(s, info.DeviceMaxComputeUnits)
 	fallback(s, info.DeviceNumComputeUnits, units)
@@ -166,7 +166,7 @@ func fillCompute(s *sheet) {
 	fallback(s, info.DeviceQueueOnHostProperties, get(s, info.DeviceQueueProperties))
 }
 
-func fillPartitions(s *sheet) {
+func fillPartitions(s *facts) {
 	var ways []ur.DevicePartition
 	units := get(s, info.DeviceMaxComputeUnits)
 	if units > 1 {
@@ -182,7 +182,7 @@ func fillPartitions(s *sheet) {
 	}
 }
 
-func fillArithmetic(s *sheet) {
+func fillArithmetic(s *facts) {
 	const ieee = ur.DeviceFPCapabilityFlagRoundToNearest | ur.DeviceFPCapabilityFlagRoundToZero |
 		ur.DeviceFPCapabilityFlagRoundToInf | ur.DeviceFPCapabilityFlagInfNaN |
 		ur.DeviceFPCapabilityFlagDenorm | ur.DeviceFPCapabilityFlagFMA
@@ -215,7 +215,7 @@ func fillArithmetic(s *sheet) {
 	fallback(s, info.DeviceAtomic64, true)
 }
 
-func fillMemory(s *sheet) {
+func fillMemory(s *facts) {
 	fallback(s, info.DeviceAddressBits, 64)
 	fallback(s, info.DeviceGlobalMemSize, 16*giB)
 	size := get(s, info.DeviceGlobalMemSize)
@@ -241,7 +241,7 @@ func fillMemory(s *sheet) {
 	fallback(s, info.DeviceUSMCrossSharedSupport, get(s, info.DeviceUSMSingleSharedSupport))
 }
 
-func fillImages(s *sheet) {
+func fillImages(s *facts) {
 	fallback(s, info.DeviceImageSupport, true)
 	if !get(s, info.DeviceImageSupport) {
 		return
@@ -260,7 +260,7 @@ func fillImages(s *sheet) {
 	fallback(s, info.DeviceImageMaxArraySize, 2048)
 }
 
-func fillFeatures(s *sheet) {
+func fillFeatures(s *facts) {
 	for _, feature := range []info.Key[ur.Device, bool]{
 		info.DeviceAvailable, info.DeviceCompilerAvailable, info.DeviceLinkerAvailable,
 		info.DeviceEndianLittle, info.DevicePreferredInteropUserSync, info.DeviceBuildOnSubdevice,
@@ -281,7 +281,7 @@ func fillFeatures(s *sheet) {
 
 // fillExtensions keeps the list in step with the queries, as SYCL reads some
 // aspects from one and some from the other.
-func fillExtensions(s *sheet) {
+func fillExtensions(s *facts) {
 	extensions := []string{
 		"cl_khr_il_program", "cl_khr_byte_addressable_store", "cl_khr_subgroups", "cl_intel_subgroups",
 		"cl_intel_required_subgroup_size", "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
@@ -295,7 +295,7 @@ func fillExtensions(s *sheet) {
 		}
 	}
 	add(get(s, info.DeviceAtomic64), "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics")
-	// SYCL takes the second to mean atomics on half too.
+	// SYCL takes cl_ext_float_atomics to mean atomics on half too.
 	add(get(s, info.DeviceHalfFPConfig) != 0, "cl_khr_fp16", "cl_ext_float_atomics")
 	add(get(s, info.DeviceDoubleFPConfig) != 0, "cl_khr_fp64")
 	add(get(s, info.DeviceImageSupport), "cl_khr_3d_image_writes")

@@ -7,7 +7,7 @@ import (
 
 // Device describes a device.
 type Device struct {
-	sheet
+	facts
 	kind ur.DeviceType
 }
 
@@ -19,14 +19,14 @@ func GPU(settings ...Setting[ur.Device]) *Device { return newDevice(ur.DeviceTyp
 func CPU(settings ...Setting[ur.Device]) *Device { return newDevice(ur.DeviceTypeCPU, settings) }
 
 func newDevice(kind ur.DeviceType, settings []Setting[ur.Device]) *Device {
-	blank := Device{sheet: sheet{traits: defaultTraits(kind)}}
+	blank := Device{facts: facts{traits: defaultTraits(kind)}}
 	return blank.With(append([]Setting[ur.Device]{Set(info.DeviceType, kind)}, settings...)...)
 }
 
 // With returns a copy of the device with the settings applied.
 func (d *Device) With(settings ...Setting[ur.Device]) *Device {
-	changed := &Device{sheet: edit(&d.sheet, settings)}
-	fillDevice(&changed.sheet)
+	changed := &Device{facts: edit(&d.facts, settings)}
+	fillDevice(&changed.facts)
 	changed.kind = Get(changed, info.DeviceType)
 	return changed
 }
@@ -92,6 +92,6 @@ func (d *Device) Answer(property ur.DeviceInfo, dst []byte) (int, error) {
 func (d *Device) Traits() Traits { return d.traits }
 
 // String returns the device's name.
-func (d *Device) String() string { return get(&d.sheet, info.DeviceName) }
+func (d *Device) String() string { return get(&d.facts, info.DeviceName) }
 
-func (d *Device) sheetOf(ur.Device) *sheet { return &d.sheet }
+func (d *Device) factsOf(ur.Device) *facts { return &d.facts }

@@ -81,7 +81,7 @@ func (p *Profile) Devices() []*Device {
 
 // Platform describes a driver and its devices.
 type Platform struct {
-	sheet
+	facts
 	devices []*Device
 }
 
@@ -92,13 +92,13 @@ func NewPlatform(backend ur.Backend, devices ...*Device) *Platform {
 
 // With returns a copy of the platform with the settings applied.
 func (p *Platform) With(settings ...Setting[ur.Platform]) *Platform {
-	changed := &Platform{sheet: edit(&p.sheet, settings), devices: p.devices}
-	fillPlatform(&changed.sheet)
+	changed := &Platform{facts: edit(&p.facts, settings), devices: p.devices}
+	fillPlatform(&changed.facts)
 	return changed
 }
 
 // Backend returns the back end that the platform belongs to.
-func (p *Platform) Backend() ur.Backend { return get(&p.sheet, info.PlatformBackend) }
+func (p *Platform) Backend() ur.Backend { return get(&p.facts, info.PlatformBackend) }
 
 // Devices returns the platform's root devices.
 func (p *Platform) Devices() []*Device { return slices.Clone(p.devices) }
@@ -110,7 +110,7 @@ func (p *Platform) Answer(property ur.PlatformInfo, dst []byte) (int, error) {
 
 // String returns the platform's name and back end.
 func (p *Platform) String() string {
-	return fmt.Sprintf("%s (%s)", get(&p.sheet, info.PlatformName), spell(p.Backend()))
+	return fmt.Sprintf("%s (%s)", get(&p.facts, info.PlatformName), spell(p.Backend()))
 }
 
-func (p *Platform) sheetOf(ur.Platform) *sheet { return &p.sheet }
+func (p *Platform) factsOf(ur.Platform) *facts { return &p.facts }

@@ -90,7 +90,7 @@ func (f filter) tilesOf(d *Device) (tiles []int) {
 	if len(f.levels) == 0 {
 		return []int{-1}
 	}
-	// A tile has no tiles of its own, so a second level finds nothing.
+	// A tile has no tiles of its own, so a second level matches nothing.
 	for tile := range d.traits.Tiles {
 		if len(f.levels) == 1 && d.traits.Tiles > 1 && fits(f.levels[0], strconv.Itoa(tile)) {
 			tiles = append(tiles, tile)
@@ -104,14 +104,16 @@ func fits(part, name string) bool { return part == wildcard || part == name }
 func parseSelector(selector string) (accepts, discards []filter, err error) {
 	var keys []string
 	for term := range strings.SplitSeq(strings.ToLower(selector), ";") {
-		if term = strings.TrimSpace(term); term == "" {
+		term = strings.TrimSpace(term)
+		if term == "" {
 			continue
 		}
 		key, devices, ok := strings.Cut(term, ":")
 		if !ok || strings.Contains(devices, ":") {
 			return nil, nil, fmt.Errorf("want BACKEND:DEVICES with one colon, not %q", term)
 		}
-		if key = strings.TrimSpace(key); slices.Contains(keys, key) {
+		key = strings.TrimSpace(key)
+		if slices.Contains(keys, key) {
 			return nil, nil, fmt.Errorf("%q is given twice; list its devices in one term", key)
 		}
 		keys = append(keys, key)

@@ -9,7 +9,7 @@ import (
 )
 
 // Setting changes one fact about a device or a platform, as H says.
-type Setting[H handles.Typed] struct{ apply func(*sheet) }
+type Setting[H handles.Typed] struct{ apply func(*facts) }
 
 // Set makes value the answer to a query. It has no effect on the answers that only
 // a running machine knows: handles and reference counts.
@@ -29,19 +29,19 @@ func Refuse[H handles.Typed, T any](key info.Key[H, T]) Setting[H] {
 }
 
 func refuse[H handles.Typed](property ur.Property) Setting[H] {
-	return Setting[H]{func(s *sheet) { s.given[number(property)] = nil }}
+	return Setting[H]{func(s *facts) { s.given[number(property)] = nil }}
 }
 
 func setEncoded[H handles.Typed](property ur.Property, value []byte) Setting[H] {
 	if value == nil {
 		value = []byte{} // nil stands for a refusal
 	}
-	return Setting[H]{func(s *sheet) { s.given[number(property)] = value }}
+	return Setting[H]{func(s *facts) { s.given[number(property)] = value }}
 }
 
 // unset gives queries their defaults again.
 func unset(properties ...ur.DeviceInfo) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) {
+	return Setting[ur.Device]{func(s *facts) {
 		for _, property := range properties {
 			delete(s.given, uint32(property))
 		}
@@ -50,19 +50,19 @@ func unset(properties ...ur.DeviceInfo) Setting[ur.Device] {
 
 // place tells a device its position among the machine's devices and GPUs.
 func place(device, gpu int) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.position, s.gpuIndex = device, gpu }}
+	return Setting[ur.Device]{func(s *facts) { s.position, s.gpuIndex = device, gpu }}
 }
 
 // Described is a [*Device] or a [*Platform].
-type Described[H handles.Typed] interface{ sheetOf(H) *sheet }
+type Described[H handles.Typed] interface{ factsOf(H) *facts }
 
 // Get returns the answer to a query, or the zero value if it has none.
 func Get[H handles.Typed, T any](from Described[H], key info.Key[H, T]) T {
-	return get(from.sheetOf(0), key)
+	return get(from.factsOf(0), key)
 }
 
-// sheet holds the facts about a device or a platform.
-type sheet struct {
+// facts holds what is known about a device or a platform.
+type facts struct {
 	// given holds the answers that were set, and answers adds the defaults. A nil
 	// answer is a refusal.
 	given, answers map[uint32][]byte
@@ -72,7 +72,7 @@ type sheet struct {
 }
 
 // edit returns a copy of s with the settings applied and no defaults yet.
-func edit[H handles.Typed](s *sheet, settings []Setting[H]) sheet {
+func edit[H handles.Typed](s *facts, settings []Setting[H]) facts {
 	changed := *s
 	changed.given = make(map[uint32][]byte, len(s.given)+len(settings))
 	maps.Copy(changed.given, s.given)
@@ -83,7 +83,7 @@ func edit[H handles.Typed](s *sheet, settings []Setting[H]) sheet {
 	return changed
 }
 
-func (s *sheet) answer(property uint32, dst []byte) (int, error) {
+func (s *facts) answer(property uint32, dst []byte) (int, error) {
 	value := s.answers[property]
 	if value == nil {
 		return 0, ur.ErrUnsupportedEnumeration
@@ -91,7 +91,7 @@ func (s *sheet) answer(property uint32, dst []byte) (int, error) {
 	return ur.PutAnswer(dst, value)
 }
 
-func get[H handles.Typed, T any](s *sheet, key info.Key[H, T]) T {
+func get[H handles.Typed, T any](s *facts, key info.Key[H, T]) T {
 	var value, zero T
 	if info.Decode(s.answers[number(key.Query().Property)], &value) != nil {
 		return zero
@@ -100,11 +100,11 @@ func get[H handles.Typed, T any](s *sheet, key info.Key[H, T]) T {
 }
 
 // fallback gives a query its answer, unless it has one.
-func fallback[H handles.Typed, T any](s *sheet, key info.Key[H, T], value T) {
+func fallback[H handles.Typed, T any](s *facts, key info.Key[H, T], value T) {
 	s.fallback(number(key.Query().Property), info.Encode(value))
 }
 
-func (s *sheet) fallback(property uint32, value []byte) {
+func (s *facts) fallback(property uint32, value []byte) {
 	if _, answered := s.answers[property]; !answered {
 		s.answers[property] = append([]byte{}, value...)
 	}

@@ -46,42 +46,42 @@ const (
 
 // Bandwidth sets the speed of copies and fills on the virtual clock.
 func Bandwidth(bytesPerSecond uint64) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Bandwidth = max(bytesPerSecond, 1) }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Bandwidth = max(bytesPerSecond, 1) }}
 }
 
 // Latency sets the virtual time that every command takes, apart from its work.
 func Latency(latency time.Duration) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Latency = max(latency, 0) }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Latency = max(latency, 0) }}
 }
 
 // Tiles sets how many sub-devices, up to 64, a partition by affinity domain gives. A
 // device with fewer than two cannot be partitioned that way.
 func Tiles(count int) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Tiles = min(max(count, 1), maxTiles) }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Tiles = min(max(count, 1), maxTiles) }}
 }
 
 // Peers sets what the device and the others of its platform may do to each other's
 // memory. The lower level of a pair holds.
 func Peers(level PeerLevel) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Peers = min(level, PeerAtomics) }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Peers = min(level, PeerAtomics) }}
 }
 
 // Temperature sets what the device's sensor reads.
 func Temperature(celsius float64) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Temperature = celsius }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Temperature = celsius }}
 }
 
 // MemoryHealth sets what the device reports about the state of its memory.
 func MemoryHealth(health Health) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.MemoryHealth = min(health, HealthReplace) }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.MemoryHealth = min(health, HealthReplace) }}
 }
 
 // Pipes sets whether the real device has OpenCL's pipes.
 func Pipes(has bool) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.Pipes = has }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.Pipes = has }}
 }
 
 // FineGrainSVM sets whether the real device has OpenCL's fine-grained shared virtual memory.
 func FineGrainSVM(has bool) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *sheet) { s.traits.FineGrainSVM = has }}
+	return Setting[ur.Device]{func(s *facts) { s.traits.FineGrainSVM = has }}
 }

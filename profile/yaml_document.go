@@ -39,15 +39,16 @@ func document(data []byte) (*yaml.Node, error) {
 	return first.Content[0], measure(first.Content[0], 1, &room)
 }
 
-// measure checks the limits as if each alias were written out, and takes the node's
-// size from room.
+// measure checks the limits as if each alias were written out, and subtracts the node's size
+// from room.
 func measure(node *yaml.Node, depth int, room *int) error {
 	target := resolve(node)
 	entries := len(target.Content)
 	if target.Kind == yaml.MappingNode {
 		entries /= 2
 	}
-	switch *room -= len(target.Value) + 1; {
+	*room -= len(target.Value) + 1
+	switch {
 	case *room < 0:
 		return &lineError{node.Line, fmt.Errorf("with its aliases written out, a profile may have up to %d MiB", maxFileSize/miB)}
 	case entries > maxEntries:
@@ -63,9 +64,9 @@ func measure(node *yaml.Node, depth int, room *int) error {
 	return nil
 }
 
-// slips are the usual causes of a syntax error, which the library reports in its own
-// terms and often on a later line.
-var slips = []struct {
+// commonMistakes are the usual causes of a syntax error, which the YAML library reports in its
+// own terms and often on a later line.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	remedy  string
 }{
@@ -87,7 +88,7 @@ func explainSyntax(data []byte, err error) error {
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
-		for _, slip := range slips {
+		for _, slip := range commonMistakes {
 			if slip.pattern.Match(line) {
 				return &lineError{number, fmt.Errorf("%s (%w)", slip.remedy, err)}
 			}

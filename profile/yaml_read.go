@@ -59,7 +59,8 @@ func readYAML(data []byte) (*Profile, error) {
 		if e.key != "platforms" {
 			return nil, e.unknown("key", []string{"version", "platforms"})
 		}
-		if platforms, err = readPlatforms(e.value); err != nil {
+		platforms, err = readPlatforms(e.value)
+		if err != nil {
 			return nil, e.at(err)
 		}
 	}
@@ -76,7 +77,8 @@ func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
 // mapping returns the entries of node, merged ones included, in the file's order.
 func mapping(node *yaml.Node, what string) ([]entry, error) {
-	if node = resolve(node); node.Kind != yaml.MappingNode {
+	node = resolve(node)
+	if node.Kind != yaml.MappingNode {
 		return nil, &lineError{node.Line, fmt.Errorf(`%s is made of "key: value" lines, with a space after each colon`, what)}
 	}
 	var values map[string]yaml.Node
@@ -117,7 +119,8 @@ func readPlatforms(node *yaml.Node) ([]*Platform, error) {
 			return nil, err
 		}
 		platforms = append(platforms, platform)
-		if devices += len(platform.devices); max(devices, len(platforms)) > maxDevices {
+		devices += len(platform.devices)
+		if max(devices, len(platforms)) > maxDevices {
 			return nil, errTooManyDevices
 		}
 	}
@@ -170,7 +173,8 @@ func readDevice(node *yaml.Node) (device *Device, count uint32, err error) {
 	for _, e := range entries {
 		switch {
 		case e.key == "count":
-			if err = readInto(e.value, &count); err == nil && count == 0 {
+			err = readInto(e.value, &count)
+			if err == nil && count == 0 {
 				err = errors.New("want at least 1")
 			}
 		case e.key == "type":

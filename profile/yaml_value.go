@@ -34,7 +34,8 @@ func readInto[T any](node *yaml.Node, into *T) error {
 }
 
 func readValue(node *yaml.Node, into reflect.Value) error {
-	switch node = resolve(node); {
+	node = resolve(node)
+	switch {
 	case node.Tag == "!!null":
 		return errors.New("the value is missing")
 	case node.Kind == yaml.SequenceNode:
@@ -46,7 +47,8 @@ func readValue(node *yaml.Node, into reflect.Value) error {
 	case encoding.TextUnmarshaler:
 		return target.UnmarshalText([]byte(node.Value))
 	case *string:
-		if *target = node.Value; strings.ContainsRune(node.Value, 0) {
+		*target = node.Value
+		if strings.ContainsRune(node.Value, 0) {
 			return errors.New("text cannot hold a NUL")
 		}
 	case *bool:
@@ -55,17 +57,20 @@ func readValue(node *yaml.Node, into reflect.Value) error {
 		}
 	case *float64:
 		var err error
-		if *target, err = strconv.ParseFloat(node.Value, 64); err != nil || math.IsNaN(*target) {
+		*target, err = strconv.ParseFloat(node.Value, 64)
+		if err != nil || math.IsNaN(*target) {
 			return fmt.Errorf("want a number, not %q", node.Value)
 		}
 	case *time.Duration:
 		var err error
-		if *target, err = time.ParseDuration(strings.ReplaceAll(node.Value, " ", "")); err != nil || *target < 0 {
+		*target, err = time.ParseDuration(strings.ReplaceAll(node.Value, " ", ""))
+		if err != nil || *target < 0 {
 			return fmt.Errorf("want a time such as 5us, not %q", node.Value)
 		}
 	case *[]byte:
 		var err error
-		if *target, err = hex.DecodeString(strings.ReplaceAll(node.Value, "-", "")); err != nil {
+		*target, err = hex.DecodeString(strings.ReplaceAll(node.Value, "-", ""))
+		if err != nil {
 			return fmt.Errorf("want pairs of hexadecimal digits, not %q", node.Value)
 		}
 	default:
@@ -120,7 +125,8 @@ func readInteger(text string, into reflect.Value) error {
 	// The 32-bit answers alone have a sign: a sensor reads -1 when it is absent.
 	if into.Kind() == reflect.Int32 {
 		n, err := strconv.ParseInt(digits, base, 32)
-		if into.SetInt(n); err != nil {
+		into.SetInt(n)
+		if err != nil {
 			return fmt.Errorf("want a whole number of 32 bits, not %q", text)
 		}
 		return nil

@@ -55,14 +55,14 @@ func (p *Platform) node() (*yaml.Node, error) {
 		}
 		devices.Content = append(devices.Content, node)
 	}
-	node, err := p.sheet.node(platformQueries())
+	node, err := p.facts.node(platformQueries())
 	if err == nil {
 		put(node, "devices", devices)
 	}
 	return node, err
 }
 
-func (s *sheet) node(queries []query) (*yaml.Node, error) {
+func (s *facts) node(queries []query) (*yaml.Node, error) {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	var refused []string
 	for _, q := range queries {

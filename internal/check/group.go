@@ -36,7 +36,7 @@ type Group struct {
 	lanes      int
 	start, now stamp // stamps of lane 0 when the group started, and at present
 	fenced     fences
-	horizons   [2]horizon // derived from start and fenced, by space
+	horizons   [4]horizon // by space; four, so that a mask replaces the bounds check
 	subFenced  []fences   // by sub-group; empty before the first such barrier
 	met        []*meeting // by lane; empty until part of a sub-group synchronises
 	diverged   bool
@@ -112,7 +112,7 @@ func (g *Group) subGroupFences(subGroup int) *fences {
 }
 
 // horizon returns the group's fast happens-before test for global or local memory.
-func (g *Group) horizon(space Space) *horizon { return &g.horizons[space&1] }
+func (g *Group) horizon(space Space) *horizon { return &g.horizons[space&3] }
 
 // follows is [horizon.follows] for an access to a memory space.
 func (g *Group) follows(me, earlier stamp, space Space) bool {

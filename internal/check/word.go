@@ -74,7 +74,7 @@ func (o *Object) hasWord(w *Word, address, offset uint64) bool {
 // and whose conflicting accesses all pass [Group.follows]. Otherwise it records nothing and
 // returns false.
 func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
-	own, cell, space := t.first[kind%kinds], at>>(t.shift%8), t.store.space
+	own, cell, h := t.first[kind%kinds], at>>(t.shift%8), g.horizon(t.store.space)
 	if own == nil || size != 1<<(t.shift%8) {
 		return false
 	}
@@ -83,12 +83,12 @@ func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
 			continue
 		}
 		first, second := t.first[conflict%kinds], t.second[conflict%kinds]
-		if !g.horizon(space).followsBoth(me, first, second, cell) {
+		if !h.followsBoth(me, first, second, cell) {
 			return false
 		}
 	}
 	switch second := t.second[kind%kinds]; {
-	case g.follows(me, own[cell], space):
+	case h.follows(me, own[cell]):
 		own[cell] = me
 	case second == nil || kind == Read && g.synchronizes():
 		return false

@@ -89,7 +89,8 @@ func floatToInteger(from format, to integer, signed bool, whole func(float64) fl
 		if from != single {
 			x = from.decodeOther(bits)
 		}
-		switch x = whole(x); {
+		x = whole(x)
+		switch {
 		case x >= ceiling:
 			return highest
 		case x >= 0:

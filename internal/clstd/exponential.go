@@ -72,7 +72,7 @@ func log(x float64) float64 {
 // positive reports whether x is above zero and finite.
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
-// oneSided is where e^-x stops counting beside e^x.
+// oneSided is the x beyond which e^-x is negligible beside e^x.
 const oneSided = 22
 
 func sinh(x float64) float64 {
@@ -84,7 +84,8 @@ func sinh(x float64) float64 {
 }
 
 func cosh(x float64) float64 {
-	if x = math.Abs(x); x > oneSided {
+	x = math.Abs(x)
+	if x > oneSided {
 		const overflows = 711
 		return exact(min(x, overflows)).sub(ln2()).exp()
 	}
@@ -95,7 +96,7 @@ func cosh(x float64) float64 {
 func (f format) pow(x, y float64) float64 {
 	base := math.Abs(x)
 	if !positive(base) || !positive(math.Abs(y)) {
-		return math.Pow(x, y) // only special cases, which are C's
+		return math.Pow(x, y) // only special cases are left, in which Go agrees with C
 	}
 	sign := 1.0
 	if x < 0 {

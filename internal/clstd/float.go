@@ -8,7 +8,8 @@ import (
 
 // function returns op for the format. It is computed on doubles and rounded once.
 func (f format) function(op spirv.Std) Func {
-	if op = plain(op); op == spirv.StdFma || op == spirv.StdMad {
+	op = plain(op)
+	if op == spirv.StdFma || op == spirv.StdMad {
 		return f.fma()
 	}
 	if fn := f.unary(op); fn != nil {
@@ -61,9 +62,10 @@ func (f format) onThree(fn func(x, y, z float64) float64) Func {
 	return func(x, y, z uint64) uint64 { return f.encode(fn(f.decode(x), f.decode(y), f.decode(z))) }
 }
 
-// argument is decodeSingle for a value that is passed on. On x86, a conversion
-// straight into the argument's register waits for the result of the call before, so
-// that work-items cannot overlap. Clearing a bit that is clear already avoids it.
+// argument is decodeSingle for a value that is passed to a function. On x86, converting
+// straight into the argument's register creates a false dependency on the previous call's
+// result, so that the calls for successive work-items cannot overlap. Clearing a bit that is
+// already clear breaks that dependency.
 func argument(x uint64) float64 { return math.Float64frombits(math.Float64bits(decodeSingle(x)) &^ 1) }
 
 // choose returns the version of a function that is exact enough for the format.
@@ -290,13 +292,14 @@ func fract(x, belowOne float64) (fraction, floor float64) {
 }
 
 func modf(x float64) (fraction, whole float64) {
-	if whole = math.Trunc(x); whole == x {
+	whole = math.Trunc(x)
+	if whole == x {
 		return math.Copysign(0, x), x
 	}
 	return x - whole, whole
 }
 
-// fmod is [math.Mod], which takes a step for each bit of the quotient, with a short cut.
+// fmod is [math.Mod] with a fast path, since that takes a step for each bit of the quotient.
 func fmod(x, y float64) float64 {
 	dividend, divisor := math.Abs(x), math.Abs(y)
 	quotient := math.Trunc(dividend / divisor)

@@ -156,7 +156,8 @@ func FMA32(x, y, z float32) float32 {
 	return float32(sumToOdd(float64(x)*float64(y), float64(z)))
 }
 
-// sumToOdd adds so that rounding the sum again, to a float or a half, is as rounding once.
+// sumToOdd adds with rounding to odd, so that rounding the sum again, to a float or a half,
+// gives the correctly rounded result.
 func sumToOdd(x, y float64) float64 {
 	const belowTie = 1<<28 - 1
 	if sum := x + y; math.Float64bits(sum)&belowTie != 0 {

@@ -89,7 +89,8 @@ func (f format) normalize(result, x, _ []uint64) {
 	length, scale := scaledLength(v)
 	if math.IsInf(length, 0) { // the infinite components share the direction
 		for i, component := range v {
-			if v[i] = math.Copysign(0, component); math.IsInf(component, 0) {
+			v[i] = math.Copysign(0, component)
+			if math.IsInf(component, 0) {
 				v[i] = math.Copysign(1, component)
 			}
 		}

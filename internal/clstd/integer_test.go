@@ -132,7 +132,8 @@ func TestConversionsFromIntegers(t *testing.T) {
 			}
 			c := clstd.Conversion{Op: resize, From: from.bits, To: to.bits}
 			require.Equal(t, to.wrap(x), c.Func()(from.wrap(x), 0, 0))
-			if c.Saturate = true; from.signed != to.signed {
+			c.Saturate = true
+			if from.signed != to.signed {
 				c.Op = map[bool]spirv.Op{true: spirv.OpSatConvertSToU, false: spirv.OpSatConvertUToS}[from.signed]
 			}
 			require.Equal(t, to.wrap(to.saturate(x)), c.Func()(from.wrap(x), 0, 0))

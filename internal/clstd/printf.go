@@ -26,7 +26,8 @@ func Printf(out []byte, format string, args []Arg, text func(address uint64) str
 	p := printer{rest: format, args: args, text: text}
 	for {
 		literal, rest, found := strings.Cut(p.rest, "%")
-		if out = append(out, literal...); !found {
+		out = append(out, literal...)
+		if !found {
 			return out, nil
 		}
 		p.rest = rest
@@ -101,7 +102,8 @@ func (p *printer) number() (n int, err error) {
 
 func (p *printer) directive() (d directive, err error) {
 	d = directive{flags: p.span("-+ #0"), precision: -1, components: 1, bits: 32}
-	if d.width, err = p.number(); d.width < 0 {
+	d.width, err = p.number()
+	if d.width < 0 {
 		d.flags, d.width = d.flags+"-", -d.width
 	}
 	if err == nil && p.accept(".") {
@@ -204,13 +206,15 @@ func (d directive) text(s string) string {
 
 func (d directive) integer(x uint64, w integer) string {
 	prefix, base := "", 10
-	switch x &= w.mask(); d.verb {
+	x &= w.mask()
+	switch d.verb {
 	case 'd', 'i':
 		prefix, x = d.sign(x >= w.sign()), min(x, -x&w.mask())
 	case 'o':
 		base = 8
 	case 'x', 'X':
-		if base = 16; d.has('#') && x != 0 {
+		base = 16
+		if d.has('#') && x != 0 {
 			prefix = "0x"
 		}
 	}

@@ -2,8 +2,8 @@ package clstd
 
 import "math"
 
-// These are good to at least 35 bits, so a float or a half is nearly always the
-// nearest to the true value, and exact results come out exact.
+// These functions are accurate to at least 35 bits. So a float or half result is nearly always
+// the nearest to the true value, and exact results come out exact.
 
 func roughExp(x float64) float64 {
 	const staysNormal = 700
@@ -120,7 +120,7 @@ func roughAsin(x float64) float64 { return roughAtan2(x, math.Sqrt(mad(-x, x, 1)
 func roughAcos(x float64) float64 { return roughAtan2(math.Sqrt(mad(-x, x, 1)), x) }
 func roughTan(x float64) float64  { return roughSin(x) / roughCos(x) }
 
-// smallAngle bounds the angles that two doubles of π can reduce.
+// smallAngle bounds the angles that can be reduced with π split into two doubles.
 const smallAngle = 1 << 19
 
 func roughSin(x float64) float64 {
@@ -139,8 +139,8 @@ func roughCos(x float64) float64 {
 	return sinBeyond(x, halves-0.5, n)
 }
 
-// sinBeyond returns the sine of what is left of x after some half turns, which is
-// at most a quarter turn. An odd n negates it.
+// sinBeyond returns the sine of x after subtracting some half turns, which leaves at most a
+// quarter turn. An odd n negates the result.
 func sinBeyond(x, halves float64, n int) float64 {
 	const piHigh, piLow = 0x1.921fb544p+1, 0x1.0b4611a626331p-33
 	angle := mad(halves, -piLow, mad(halves, -piHigh, x))

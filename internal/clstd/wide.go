@@ -46,10 +46,12 @@ const ln2High, ln2Low = 0x1.62e42feep-1, 0x1.a39ef35793c76p-33
 func ln2() wide  { return wide{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56} }
 func ln10() wide { return wide{0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53} }
 
-// mad is x*y+z, never fused. It is quicker than [math.FMA], which asks the processor each time.
+// mad is x*y+z, never fused. It is faster than [math.FMA], which tests for processor support
+// on each call.
 func mad(x, y, z float64) float64 { return float64(x*y) + z }
 
-// cubic evaluates a polynomial, lowest power first, in two halves that do not wait for each other.
+// cubic evaluates a polynomial, lowest power first, in two independent halves that can run in
+// parallel.
 func cubic(x, c0, c1, c2, c3 float64) float64 { return mad(x*x, mad(x, c3, c2), mad(x, c1, c0)) }
 
 const (

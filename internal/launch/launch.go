@@ -91,7 +91,8 @@ type Arg struct {
 	View memory.View
 	// Owner names View in reports, if its block's owner should not: a sub-buffer.
 	Owner memory.Owner
-	// ReadOnly and WriteOnly restrict the use of View. The caller holds the footprint to them.
+	// ReadOnly and WriteOnly restrict the use of View. The caller checks the footprint against
+	// them.
 	ReadOnly, WriteOnly bool
 
 	Size    uint64 // Local, in bytes
@@ -123,13 +124,13 @@ type Launch struct {
 	// StepBudget is the number of steps after which a work-group counts as hung.
 	// A step is about one instruction. Zero means [DefaultStepBudget].
 	StepBudget uint64
-	// HostCanAct, if not nil, reports whether the host may yet write to memory that the kernel
-	// polls. Until it cannot, such a kernel has no limit on its steps.
+	// HostCanAct, if not nil, reports whether the host may still write to memory that the
+	// kernel polls. As long as it may, a polling kernel has no limit on its steps.
 	HostCanAct func() bool
 	// Output receives what the kernel prints. Nil discards it.
 	Output io.Writer
-	// ITT, if not nil, receives events when the program's constant
-	// [itt.SpecConstantID] is set. The kernel looks at the constant itself.
+	// ITT, if not nil, receives events if the program's constant [itt.SpecConstantID] is set.
+	// The kernel checks that constant itself.
 	ITT itt.Subscriber
 }
 
@@ -142,7 +143,8 @@ func (l *Launch) GroupSize() uint64 { return l.LocalSize[0] * l.LocalSize[1] * l
 // Groups returns the number of work-groups in each dimension.
 func (l *Launch) Groups() (groups [3]uint64) {
 	for d, size := range l.LocalSize {
-		if groups[d] = l.GlobalSize[d]; size > 1 {
+		groups[d] = l.GlobalSize[d]
+		if size > 1 {
 			groups[d] = (groups[d] + size - 1) / size
 		}
 	}
@@ -200,7 +202,7 @@ func split(linear uint64, size [3]uint64) [3]uint64 {
 
 // Outcome is what a launch did.
 type Outcome struct {
-	// Findings are in the order they first happened, with equal faults folded.
+	// Findings are in the order in which they first happened, with repeats of a fault merged.
 	Findings []finding.Finding
 	// Failed means that the kernel was cut short: it panicked, hung or needed
 	// something unsupported. Other findings let it run to its end.

@@ -6,8 +6,8 @@ import (
 	"syscall"
 )
 
-// Arena is host memory outside Go's heap, for a program that has no bounds checks. What
-// that writes far past a block, or long after freeing it, then cannot hit the mock's own
+// Arena is host memory outside Go's heap, for a native program, which has no bounds checks. If
+// the program writes far past a block, or long after freeing it, it cannot hit the mock's own
 // data. The zero Arena is ready to use, and lasts as long as the process.
 type Arena struct {
 	mu sync.Mutex
@@ -15,28 +15,30 @@ type Arena struct {
 	spare [chunkOrder + 1][][]byte
 }
 
-// A room of up to a chunk is a slot, among others of its size. A larger one is mapped alone.
+// An allocation of up to chunkBytes is a slot in a chunk of equal slots. A larger one gets its
+// own mapping.
 const (
 	chunkOrder = 20
 	chunkBytes = 1 << chunkOrder
 )
 
-// withSlack returns the bytes to map for some that are to be used. The rest costs only
-// addresses, and takes in the loop of a program that gave a count in place of a size.
+// withSlack returns how many bytes to map so that size can be used. The extra costs only
+// address space, and absorbs the overrun of a program that passed an element count in place of
+// a size in bytes.
 func withSlack(size uint64) int { return int(size + min(7*size, 64<<20)) }
 
 func mapAnonymous(size int) ([]byte, error) {
 	return syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 }
 
-// take returns room of that size, which is not zero, or nil if the system has none.
+// take returns size bytes, or nil if the system has no memory left. The size is not zero.
 func (a *Arena) take(size uint64) []byte {
 	if size > chunkBytes {
-		room, err := mapAnonymous(withSlack(size))
+		backing, err := mapAnonymous(withSlack(size))
 		if err != nil {
 			return nil
 		}
-		return room[:size]
+		return backing[:size]
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -56,14 +58,15 @@ func (a *Arena) take(size uint64) []byte {
 	return slot[:size]
 }
 
-// giveBack ends the use of what take returned.
-func (a *Arena) giveBack(room []byte) {
-	if room = room[:cap(room)]; len(room) > chunkBytes {
-		_ = syscall.Munmap(room) // It fails only for what Mmap did not return.
+// giveBack frees memory that take returned.
+func (a *Arena) giveBack(backing []byte) {
+	backing = backing[:cap(backing)]
+	if len(backing) > chunkBytes {
+		_ = syscall.Munmap(backing) // It fails only for what Mmap did not return.
 		return
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	spare := &a.spare[bits.TrailingZeros(uint(len(room)))]
-	*spare = append(*spare, room)
+	spare := &a.spare[bits.TrailingZeros(uint(len(backing)))]
+	*spare = append(*spare, backing)
 }

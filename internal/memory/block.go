@@ -9,7 +9,7 @@ import (
 // Poison is the value of every fresh byte.
 const Poison = 0xCD
 
-// Owner describes a block in reports. It is asked only when one is written,
+// Owner describes a block in reports. Its methods are called only when a report is written,
 // which may be while a kernel runs or after the block was freed.
 type Owner interface {
 	// Name returns a name such as "usm#3". It holds no host address.
@@ -30,9 +30,9 @@ func (Label) Notes() []finding.Note { return nil }
 // Origin is where uninitialised bytes came from. Copies carry it along.
 type Origin struct {
 	Owner
-	// Global marks bytes that come from a device block through copies alone.
+	// Global marks bytes that have only been copied since they left a device block.
 	Global bool
-	// Computed marks the result of arithmetic on such bytes, as opposed to a copy.
+	// Computed marks the result of arithmetic on uninitialised bytes, as opposed to a copy.
 	Computed bool
 }
 
@@ -48,16 +48,16 @@ const (
 
 // Block is one allocation.
 type Block struct {
-	kind      Kind
-	address   uint64
-	size      uint64
-	territory Range // the addresses that Space.Find answers with this block
-	owner     Owner
-	freed     atomic.Bool
+	kind         Kind
+	address      uint64
+	size         uint64
+	addressRange Range // the addresses for which Space.Find returns this block
+	owner        Owner
+	freed        atomic.Bool
 
 	host     []byte
-	room     []byte                    // host, and the unused bytes around it
-	serial   uint64                    // orders host blocks, as their addresses cannot
+	backing  []byte                    // host, with the red zones and padding around it
+	serial   uint64                    // orders host blocks repeatably, which their addresses do not
 	pages    atomic.Pointer[pageTable] // nil until touched, and once freed
 	mappings mappings
 }
@@ -75,7 +75,7 @@ func Scratch(size uint64, owner Owner) *Block {
 }
 
 // IsWrapped reports whether the block came from [Wrap].
-func (b *Block) IsWrapped() bool { return b.kind == Host && b.territory == Range{} }
+func (b *Block) IsWrapped() bool { return b.kind == Host && b.addressRange == Range{} }
 
 // Kind returns what is behind the block's addresses.
 func (b *Block) Kind() Kind { return b.kind }

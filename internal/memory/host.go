@@ -7,16 +7,18 @@ import (
 	"unsafe"
 )
 
-// The host's own accesses pass no checker. What they leave in poison still shows.
+// The host's own accesses are not checked. But memory that it must not write is filled with
+// [Poison], so a bad write can be found afterwards.
 const (
-	// redZone is the poisoned room on each side of a host block.
+	// redZone is the number of poisoned bytes on each side of a host block.
 	redZone = 64
-	// maxPoisoned spares the untouched pages of a huge host block.
+	// maxPoisoned limits how much of a host block is poisoned, so that the pages of a huge one
+	// stay untouched.
 	maxPoisoned = 64 << 20
 )
 
-// Stray is a byte that the host wrote beside a host block or, if Offset lies within
-// the block, after that was freed.
+// Stray is a bad write by the host: to a red zone or, if Offset lies within the block, to the
+// block after it was freed.
 type Stray struct {
 	Block  *Block
 	Offset int
@@ -30,16 +32,16 @@ func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 	if size > MaxSize || align > MaxSize {
 		return nil, ErrExhausted
 	}
-	room := s.takeRoom(redZone + align + size + redZone)
-	if room == nil {
+	backing := s.allocate(redZone + align + size + redZone)
+	if backing == nil {
 		return nil, ErrExhausted
 	}
-	start := addressOf(room)
+	start := addressOf(backing)
 	skip := redZone + -(start+redZone)&(align-1)
-	b := &Block{kind: Host, size: size, owner: owner, address: start + skip, room: room}
-	b.host = room[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
-	b.territory = Range{start, start + uint64(len(room))}
-	willWrite(b.roomAt(b.body()))
+	b := &Block{kind: Host, size: size, owner: owner, address: start + skip, backing: backing}
+	b.host = backing[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
+	b.addressRange = Range{start, start + uint64(len(backing))}
+	willWrite(b.backingAt(b.body()))
 	for _, part := range [...]Range{b.zoneBefore(), b.body(), b.zoneAfter()} {
 		b.poison(part)
 	}
@@ -52,8 +54,8 @@ func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 	return b, nil
 }
 
-// takeRoom returns nil if the system has none.
-func (s *Space) takeRoom(size uint64) []byte {
+// allocate returns size bytes of host memory, or nil if the system has none left.
+func (s *Space) allocate(size uint64) []byte {
 	switch {
 	case s.Arena != nil:
 		return s.Arena.take(size)
@@ -63,33 +65,34 @@ func (s *Space) takeRoom(size uint64) []byte {
 	return nil
 }
 
-// dropRoom lets a forgotten block's memory go. Its owner may be remembered for longer.
-func (s *Space) dropRoom(b *Block) {
+// releaseBacking frees a forgotten block's memory. The block's owner may be remembered for
+// longer.
+func (s *Space) releaseBacking(b *Block) {
 	if s.Arena != nil && b.kind == Host {
-		s.Arena.giveBack(b.room)
+		s.Arena.giveBack(b.backing)
 	}
-	b.host, b.room = nil, nil
+	b.host, b.backing = nil, nil
 }
 
 func addressOf(data []byte) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(data))))
 }
 
-// The addresses of a host block's poisoned parts.
+// These return the addresses of a host block's poisoned parts.
 func (b *Block) zoneBefore() Range { return Range{b.address - redZone, b.address} }
 func (b *Block) body() Range       { return Range{b.address, b.address + min(b.size, maxPoisoned)} }
 func (b *Block) zoneAfter() Range  { return Range{b.address + b.size, b.address + b.size + redZone} }
 
-func (b *Block) roomAt(r Range) []byte {
-	return b.room[r.Start-b.territory.Start : r.End-b.territory.Start]
+func (b *Block) backingAt(r Range) []byte {
+	return b.backing[r.Start-b.addressRange.Start : r.End-b.addressRange.Start]
 }
 
-func (b *Block) poison(r Range) { repeat(b.roomAt(r), []byte{Poison}, 0) }
+func (b *Block) poison(r Range) { repeat(b.backingAt(r), []byte{Poison}, 0) }
 
-// audit appends the first byte of a range that is no longer poison, and poisons it all
-// again so that it is told once.
+// audit appends the first byte of a range that is no longer poison. It then poisons the range
+// again, so that the write is reported only once.
 func (b *Block) audit(strays []Stray, r Range) []Stray {
-	data := b.roomAt(r)
+	data := b.backingAt(r)
 	if bytes.Count(data, []byte{Poison}) == len(data) {
 		return strays
 	}
@@ -98,7 +101,7 @@ func (b *Block) audit(strays []Stray, r Range) []Stray {
 	return append(strays, Stray{b, int(r.Start-b.address) + at})
 }
 
-// poisonFreed poisons a block that is being freed, and returns the strays beside it.
+// poisonFreed poisons a block that is being freed, and returns any writes to its red zones.
 func (b *Block) poisonFreed() []Stray {
 	if b.kind != Host {
 		return nil
@@ -118,8 +121,8 @@ func (b *Block) auditFreed(strays []Stray) []Stray {
 	return b.audit(strays, b.body())
 }
 
-// Audit looks for strays beside the live blocks, and in the freed ones that are still
-// remembered. The others were looked at as they were forgotten.
+// Audit looks for stray writes in the red zones of live blocks, and in the freed blocks that
+// are still remembered. The other freed blocks were checked when they were forgotten.
 func (s *Space) Audit() {
 	var strays []Stray
 	s.mu.RLock()
@@ -135,10 +138,10 @@ func (s *Space) Audit() {
 		strays = b.auditFreed(strays)
 	}
 	s.mu.RUnlock()
-	s.tell(strays)
+	s.reportStrays(strays)
 }
 
-func (s *Space) tell(strays []Stray) {
+func (s *Space) reportStrays(strays []Stray) {
 	for _, stray := range strays {
 		if s.OnStray != nil {
 			s.OnStray(stray)

@@ -13,21 +13,21 @@ func IsMapped(addr uint64) bool {
 	return errno == 0
 }
 
-// willWrite says that all of some fresh memory is about to be written. Faults of
-// small pages would take several times as long as the writing.
+// willWrite advises the system to use huge pages for fresh memory that is about to be written
+// in full. Faulting in small pages would take several times as long as the writing.
 func willWrite(data []byte) {
 	if len(data) >= bulkSize {
 		_ = syscall.Madvise(data[-addressOf(data)%uint64(syscall.Getpagesize()):], syscall.MADV_HUGEPAGE) // It is only advice.
 	}
 }
 
-// HostHasRoom reports whether the system would give this process size more bytes. Go
-// ends a process that asks for more.
+// HostHasRoom reports whether the system would give this process size more bytes. It must be
+// asked first, because Go ends a process whose allocation fails.
 func HostHasRoom(size uint64) bool {
-	const step = 64 << 20 // Go takes memory in such steps.
+	const step = 64 << 20 // Go's heap grows in steps of this size.
 	if size < step {
 		return true
 	}
-	room, err := mapAnonymous(int(size + 2*step))
-	return err == nil && syscall.Munmap(room) == nil
+	backing, err := mapAnonymous(int(size + 2*step))
+	return err == nil && syscall.Munmap(backing) == nil
 }

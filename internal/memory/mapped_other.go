@@ -2,11 +2,11 @@
 
 package memory
 
-// IsMapped knows no address here. It is C programs that leave stray ones in
-// arguments, and they run on Linux.
+// IsMapped always reports false here. Only C programs pass wild addresses, and they run on
+// Linux.
 func IsMapped(uint64) bool { return false }
 
-// HostHasRoom cannot tell here, and says yes.
+// HostHasRoom always reports true here, as there is no way to tell.
 func HostHasRoom(uint64) bool { return true }
 
 func willWrite([]byte) {}

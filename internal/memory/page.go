@@ -22,7 +22,7 @@ type Page struct {
 	Marks []byte
 
 	origins []*Origin
-	shared  bool // stands for several pages, so it is copied before a write
+	shared  bool // several pages use it, so it is copied before a write
 	host    bool
 }
 
@@ -86,8 +86,8 @@ func (b *Block) slot(offset uint64) **Page {
 	return &(*chunk)[number%chunkSize]
 }
 
-// makePages gives a large view that is about to be overwritten the pages that it
-// lacks, in one piece of memory.
+// makePages allocates, in one piece, the missing pages of a large view that is about to be
+// overwritten.
 func (v View) makePages() {
 	if v.Block.kind != Device || v.Size < bulkSize {
 		return
@@ -129,10 +129,10 @@ func (b *Block) markInitialized() {
 	}
 }
 
-// withoutMarks returns a page to take p's place, with every byte initialised.
+// withoutMarks returns a replacement for p with the same data, all of it initialised.
 func (p *Page) withoutMarks() *Page { return &Page{Data: p.Data, shared: p.shared} }
 
-// Clone returns a page of its own with a copy of some bytes and their state.
+// Clone returns an unshared page with a copy of n bytes and their state.
 func (p *Page) Clone(at, n uint64) *Page {
 	c := &Page{Data: bytes.Clone(p.Data[at : at+n]), host: p.host}
 	if p.Marks != nil {

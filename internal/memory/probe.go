@@ -2,10 +2,10 @@ package memory
 
 import "runtime/debug"
 
-// C code may give any address for host memory. These functions try it out, so that a
-// bad one is an error and not a crash.
+// C code may pass any address as host memory. These functions probe it first, so that a bad
+// address is an error and not a crash.
 
-// HostPage is the smallest page that a host protects memory by.
+// HostPage is the smallest page size of any host.
 const HostPage = 4096
 
 // Readable reports whether the host can read data.
@@ -18,10 +18,10 @@ func Writable(data []byte) bool { return probe(data, true) == len(data) }
 // ReadablePart returns as much of the start of data as the host can read.
 func ReadablePart(data []byte) []byte { return data[:probe(data, false)] }
 
-// Probe is [View.Check] for a view that may lie in the caller's own bytes, which it
-// tries out. For those it takes time in proportion to the size.
+// Probe is [View.Check] for a view that may lie in memory that the caller supplied. It probes
+// each page of such memory, so it takes time in proportion to the size.
 func (v View) Probe(write bool) error {
-	if v.Block.kind == Host && v.Block.territory == (Range{}) {
+	if v.Block.kind == Host && v.Block.addressRange == (Range{}) {
 		switch data := v.hostBytes(); {
 		case !Readable(data):
 			return ErrUnmapped
@@ -44,7 +44,7 @@ func probe(data []byte, write bool) (good int) {
 	return len(data)
 }
 
-// The compiler must not see that these achieve nothing.
+// load and store are not inlined, or the compiler would remove accesses that have no effect.
 
 //go:noinline
 //go:norace

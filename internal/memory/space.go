@@ -20,9 +20,9 @@ const MaxSize = 1 << 44
 var ErrExhausted = errors.New("out of address space")
 
 const (
-	// No host can map an address between deviceStart and deviceEnd. The range
-	// is handed out in slots and never reused, and a block starts in the middle
-	// of its first slot, so a stray index lands in no other block.
+	// No host can map an address between deviceStart and deviceEnd. The range is handed out in
+	// slots and never reused. A block starts in the middle of its first slot, so an
+	// out-of-bounds index lands in no other block.
 	deviceStart = 0x00D0 << 48
 	deviceEnd   = 0x7000 << 48
 	slotSize    = 1 << 34
@@ -34,9 +34,9 @@ const (
 
 // Space is an address space. The zero value is empty and ready to use.
 type Space struct {
-	// OnStray, if set, is told of the writes that the host made where it should not.
+	// OnStray, if set, is called for each stray write by the host.
 	OnStray func(Stray)
-	// Arena, if set, has the memory of host blocks in place of Go's heap.
+	// Arena, if set, supplies the memory of host blocks in place of Go's heap.
 	Arena *Arena
 
 	mu    sync.RWMutex
@@ -45,7 +45,7 @@ type Space struct {
 	index index
 
 	freed      []*Block // oldest first
-	freedBytes uint64   // host memory that freed keeps from being reused
+	freedBytes uint64   // host memory that the blocks in freed hold on to
 }
 
 // Device makes a block at an address that the host cannot touch, aligned to
@@ -70,7 +70,7 @@ func (s *Space) place(b *Block) (*Block, error) {
 	}
 	s.slots += slots
 	b.address = start + slotSize/2
-	b.territory = Range{start, start + slots*slotSize}
+	b.addressRange = Range{start, start + slots*slotSize}
 	s.index.add(b)
 	return b, nil
 }
@@ -81,32 +81,32 @@ func (s *Space) Free(b *Block) {
 		return
 	}
 	b.pages.Store(nil)
-	if b.territory == (Range{}) {
+	if b.addressRange == (Range{}) {
 		b.host = nil
 		return
 	}
 	strays := b.poisonFreed()
 	s.mu.Lock()
 	s.freed = append(s.freed, b)
-	s.freedBytes += uint64(len(b.room))
+	s.freedBytes += uint64(len(b.backing))
 	for len(s.freed) > maxRemembered || s.freedBytes > maxRememberedBytes && len(s.freed) > 1 {
 		oldest := s.freed[0]
 		s.freed[0], s.freed = nil, s.freed[1:]
-		s.freedBytes -= uint64(len(oldest.room))
+		s.freedBytes -= uint64(len(oldest.backing))
 		s.index.remove(oldest)
 		strays = oldest.auditFreed(strays)
-		s.dropRoom(oldest)
+		s.releaseBacking(oldest)
 	}
 	s.mu.Unlock()
-	s.tell(strays)
+	s.reportStrays(strays)
 }
 
-// Find returns the block, live or freed, that an address lies in or has strayed
-// from, and nil if there is none. [Block.At] tells which of the two it is.
+// Find returns the block, live or freed, that an address lies in or near, and nil if there is
+// none. [Block.At] tells whether the address is inside.
 //
-// A device block that was freed long ago is answered by a freed stand-in with no
-// size and a nil [Block.Owner]. A host block that was freed long ago is forgotten,
-// because the host may have reused its address.
+// For a device block that was freed long ago, it returns a freed placeholder with no size and
+// a nil [Block.Owner]. A host block that was freed long ago is forgotten, because the host may
+// have reused its address.
 func (s *Space) Find(address uint64) *Block {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -127,15 +127,16 @@ func IsDeviceAddress(address uint64) bool {
 	return deviceStart <= address && address < deviceEnd
 }
 
-// index finds the block whose territory holds an address, in constant time.
-// A territory is filed in the one or two buckets of its own order of size that
-// it touches.
+// index finds the block whose address range holds an address, in constant time. A range of
+// about 2^n bytes is filed in the one or two aligned buckets of 2^n bytes that it touches, and
+// n is called its order.
 type index struct {
 	buckets map[bucket][]*Block
 	orders  uint64 // bit n is set once a bucket of 2^n bytes has been used
 }
 
-// bucket is an order, in its low bits, and a number. A map is fastest with a key of one word.
+// bucket packs an order, in the low bits, and a bucket's number, because a map is fastest with
+// a key of one word.
 type bucket uint64
 
 func bucketAt(address uint64, order int) bucket { return bucket(address>>order<<6) | bucket(order) }
@@ -150,14 +151,14 @@ func (x *index) add(b *Block) {
 	if x.buckets == nil {
 		x.buckets = map[bucket][]*Block{}
 	}
-	for _, key := range bucketsOf(b.territory) {
+	for _, key := range bucketsOf(b.addressRange) {
 		x.buckets[key] = append(x.buckets[key], b)
 	}
-	x.orders |= 1 << orderOf(b.territory)
+	x.orders |= 1 << orderOf(b.addressRange)
 }
 
 func (x *index) remove(b *Block) {
-	for _, key := range bucketsOf(b.territory) {
+	for _, key := range bucketsOf(b.addressRange) {
 		if blocks := x.buckets[key]; len(blocks) > 1 {
 			x.buckets[key] = slices.DeleteFunc(blocks, func(other *Block) bool { return other == b })
 		} else {
@@ -170,7 +171,7 @@ func (x *index) remove(b *Block) {
 func (x *index) all(yield func(*Block) bool) {
 	for key, blocks := range x.buckets {
 		for _, b := range blocks {
-			if bucketsOf(b.territory)[0] == key && !yield(b) {
+			if bucketsOf(b.addressRange)[0] == key && !yield(b) {
 				return
 			}
 		}
@@ -180,7 +181,7 @@ func (x *index) all(yield func(*Block) bool) {
 func (x *index) find(address uint64) *Block {
 	for orders := x.orders; orders != 0; orders &= orders - 1 {
 		for _, b := range x.buckets[bucketAt(address, bits.TrailingZeros64(orders))] {
-			if b.territory.Start <= address && address < b.territory.End {
+			if b.addressRange.Start <= address && address < b.addressRange.End {
 				return b
 			}
 		}

@@ -90,7 +90,7 @@ func (v View) isRun() bool {
 	return v.Block.kind == Host || v.Block.kind == Device && v.Offset%PageSize+v.Size <= PageSize
 }
 
-// Read copies the start of the view to dst, as far as both reach.
+// Read copies the start of the view to dst, up to the length of the shorter.
 func (v View) Read(dst []byte) error {
 	v.Size = min(v.Size, uint64(len(dst)))
 	if err := v.Check(false); err != nil {
@@ -106,7 +106,7 @@ func (v View) Read(dst []byte) error {
 	return nil
 }
 
-// Write copies src to the start of the view, as far as both reach. Those bytes
+// Write copies src to the start of the view, up to the length of the shorter. Those bytes
 // become initialised.
 func (v View) Write(src []byte) error {
 	v.Size = min(v.Size, uint64(len(src)))
@@ -170,8 +170,8 @@ func filledPage(pattern []byte, phase uint64) *Page {
 	return page
 }
 
-// MarkInitialized makes the view's bytes count as initialised, whatever they
-// hold. It passes over those that are freed or not mapped.
+// MarkInitialized makes the view's bytes count as initialised, whatever they hold. It skips
+// those that are freed or not mapped.
 func (v View) MarkInitialized() {
 	if v.isWholeDevice() && !v.Block.Freed() {
 		v.Block.markInitialized()
@@ -217,10 +217,10 @@ func (v View) Uninitialized() (offset uint64, origin *Origin) {
 // Equal reports whether two views of one size can be read and hold the same bytes,
 // initialised or not.
 func Equal(a, b View) bool {
-	var room [2][1 << 10]byte
+	var buffers [2][1 << 10]byte
 	for a.Size > 0 {
-		n := min(a.Size, uint64(len(room[0])))
-		x, y := room[0][:n], room[1][:n]
+		n := min(a.Size, uint64(len(buffers[0])))
+		x, y := buffers[0][:n], buffers[1][:n]
 		if a.Read(x) != nil || b.Read(y) != nil || !bytes.Equal(x, y) {
 			return false
 		}
@@ -229,8 +229,8 @@ func Equal(a, b View) bool {
 	return true
 }
 
-// Copy copies the start of src to dst, as far as both reach, and with it which
-// bytes are uninitialised and why. The views may overlap.
+// Copy copies the start of src to dst, up to the length of the shorter, along with which bytes
+// are uninitialised and why. The views may overlap.
 func Copy(dst, src View) error {
 	size := min(dst.Size, src.Size)
 	dst.Size, src.Size = size, size

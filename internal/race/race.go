@@ -1,9 +1,8 @@
-// Package race finds commands that touch the same bytes with nothing to order
+// Package race finds commands that access the same bytes with no happens-before order between
 // them.
 //
-// For each byte it remembers the last write and the reads since. What the host
-// has seen finish is forgotten, so the cost of a command does not depend on how
-// many came before.
+// For each byte it remembers the last write and the reads since. Commands that the host has
+// seen finish are forgotten, so the cost of a command does not depend on how many came before.
 package race
 
 import (
@@ -28,7 +27,7 @@ const (
 	Write
 )
 
-// conflicts reports whether either mode writes and either is not atomic.
+// conflicts reports whether at least one of the modes writes and at least one is not atomic.
 func (m Mode) conflicts(other Mode) bool {
 	return m == Write || other == Write || m == Read && other == AtomicWrite || m == AtomicWrite && other == Read
 }
@@ -47,11 +46,11 @@ type Race struct {
 }
 
 const (
-	// minCrowd is the number of sharers from which they are thinned out.
-	minCrowd = 64
+	// minAccessors is the length from which a list of accessors is pruned.
+	minAccessors = 64
 	// minSweep is the work that must have been done before a sweep.
 	minSweep = 64
-	// bytesPerUnit is how much pinned memory weighs as much as one segment.
+	// bytesPerUnit is how much pinned memory counts as one unit of work, as one segment does.
 	bytesPerUnit = 16 << 10
 	// visitsPerUnit is how many segments can be checked in the time that one is swept.
 	visitsPerUnit = 16
@@ -61,22 +60,24 @@ const (
 type segment struct {
 	start, end uint64
 	writer     *graph.Command
-	// sharers holds those that came since, by their mode.
-	sharers [Write]crowd
-	// pin keeps the addresses from being given to other memory.
+	// accessors holds, by mode, the commands that have read the segment or accessed it
+	// atomically since the write.
+	accessors [Write]accessorList
+	// pin keeps Go's collector from reusing the addresses for other memory.
 	pin []byte
 }
 
-// crowd holds commands in the order they ran.
-type crowd struct {
+// accessorList holds commands in the order in which they ran. A command replaces the last one
+// if it happens after it.
+type accessorList struct {
 	commands []*graph.Command
-	// first, if not nil, came before commands[0], which took its place.
+	// first, if not nil, is the earliest command that commands[0] has replaced.
 	first *graph.Command
-	// thinned is how many were left when they were last thinned out.
-	thinned int
+	// pruned is the length of commands after it was last pruned.
+	pruned int
 }
 
-// Label is the same for commands of one queue that a report describes alike.
+// Label is equal for commands of one queue that a report would describe in the same words.
 type Label struct {
 	Name string
 	// Site stands for the place that enqueued the command.
@@ -89,10 +90,11 @@ type History struct {
 	graph *graph.Graph
 	label func(*graph.Command) Label
 
-	mu       sync.Mutex
-	segments *btree.BTreeG[*segment] // disjoint, by address
-	combs    []*comb
-	// debt is the work done since the last sweep, which left swept segments.
+	mu        sync.Mutex
+	segments  *btree.BTreeG[*segment] // disjoint, by address
+	scattered []*scatteredAccess
+	// debt is the work done since the last sweep, and swept is the size of the history that
+	// the sweep left.
 	debt, swept int
 
 	probe   segment
@@ -115,13 +117,13 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if access.Mode != Write && h.segments.Len() >= minTeeth && len(h.overlapping(access.Start, access.End, minTeeth)) == minTeeth {
-		return h.recordComb(found, &comb{command: c, mode: access.Mode, teeth: []memory.Range{{Start: access.Start, End: access.End}}, pin: pin})
+	if access.Mode != Write && h.segments.Len() >= minScatteredRanges && len(h.overlapping(access.Start, access.End, minScatteredRanges)) == minScatteredRanges {
+		return h.recordScattered(found, &scatteredAccess{command: c, mode: access.Mode, ranges: []memory.Range{{Start: access.Start, End: access.End}}, pin: pin})
 	}
-	return h.record(h.checkCombs(found, c, access), c, access, pin)
+	return h.record(h.checkScattered(found, c, access), c, access, pin)
 }
 
-// record is Record, but for the combs.
+// record is [History.Record] for the segments alone, without the scattered accesses.
 func (h *History) record(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	segments := h.isolate(access.Start, access.End)
 	known := len(found)
@@ -138,18 +140,19 @@ func (h *History) record(found []Race, c *graph.Command, access Access, pin []by
 		h.share(segments, c, access, pin)
 	}
 	h.charge(segments, min(len(pin), int(access.End-access.Start)))
-	// The write does not stand for those that it races with: the next may race with them too.
+	// The write does not supersede the accesses that it races with, since a later write may
+	// race with them too.
 	for _, r := range racers {
 		h.share(h.isolate(r.Start, r.End), r.With, r.Access, pin)
 	}
 	return found
 }
 
-// racersOf returns a few of the latest sharers that a write by c races with.
+// racersOf returns some of the latest accessors that a write by c races with.
 func racersOf(segments []*segment, c *graph.Command) (racers []Race) {
 	for _, s := range segments {
 		for mode := range Write {
-			if commands := s.sharers[mode].commands; len(commands) > 0 {
+			if commands := s.accessors[mode].commands; len(commands) > 0 {
 				racers = s.checkAgainst(racers, c, commands[len(commands)-1], mode)
 			}
 		}
@@ -157,11 +160,12 @@ func racersOf(segments []*segment, c *graph.Command) (racers []Race) {
 	return racers
 }
 
-// charge counts the work of an access that visited segments and pinned bytes, and
-// sweeps when there has been enough.
+// charge counts the work of an access that visited some segments and pinned some bytes. It
+// sweeps once the work outweighs the cost of a sweep.
 func (h *History) charge(visited []*segment, pinned int) {
 	clear(visited)
-	if h.debt += 1 + len(visited)/visitsPerUnit + pinned/bytesPerUnit; h.debt > h.swept+minSweep {
+	h.debt += 1 + len(visited)/visitsPerUnit + pinned/bytesPerUnit
+	if h.debt > h.swept+minSweep {
 		h.sweep()
 	}
 }
@@ -179,7 +183,8 @@ func (h *History) overlapping(start, end uint64, limit int) []*segment {
 	return h.overlap
 }
 
-// isolate is overlapping, after splitting the segments that stick out.
+// isolate is [History.overlapping], but first splits the segments that extend beyond the
+// range.
 func (h *History) isolate(start, end uint64) []*segment {
 	segments := h.overlapping(start, end, math.MaxInt)
 	if len(segments) == 0 {
@@ -198,8 +203,8 @@ func (h *History) isolate(start, end uint64) []*segment {
 func (h *History) split(s *segment, at uint64) *segment {
 	below := new(*s)
 	below.end, s.start = at, at
-	for mode := range below.sharers {
-		below.sharers[mode].commands = slices.Clone(s.sharers[mode].commands)
+	for mode := range below.accessors {
+		below.accessors[mode].commands = slices.Clone(s.accessors[mode].commands)
 	}
 	h.segments.ReplaceOrInsert(below)
 	return below
@@ -211,9 +216,10 @@ func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
 	}
 	for other := range Write {
 		if mode.conflicts(other) {
-			w := &s.sharers[other]
+			w := &s.accessors[other]
 			for i, p := range w.commands {
-				// A command that ran late was meant to go before the first, not the latest.
+				// If c was enqueued before the first accessor and ran late, name that one: it
+				// is the command that c was meant to precede.
 				if i == 0 && w.first != nil && c.ID() < w.first.ID() && !c.Follows(w.first) {
 					p = w.first
 				}
@@ -231,7 +237,8 @@ func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []R
 	return note(found, Race{p, Access{s.start, s.end, mode}})
 }
 
-// note adds a race, or widens the one with the same command if the two adjoin.
+// note adds a race, or widens the one with the same command if their bytes adjoin. It keeps at
+// most four.
 func note(found []Race, r Race) []Race {
 	const enough = 4
 	i := slices.IndexFunc(found, func(known Race) bool { return known.With == r.With })
@@ -259,30 +266,31 @@ func (h *History) write(segments []*segment, c *graph.Command, access Access, pi
 		h.segments.ReplaceOrInsert(merged)
 	}
 	merged.start, merged.writer, merged.pin = access.Start, c, pin
-	for mode := range merged.sharers {
-		merged.sharers[mode].keep(0)
+	for mode := range merged.accessors {
+		merged.accessors[mode].keep(0)
 	}
 }
 
-// share adds c to the segments, and makes new ones for the gaps between them.
+// share adds c to the accessors of the segments, and makes new segments for the gaps between
+// them.
 func (h *History) share(segments []*segment, c *graph.Command, access Access, pin []byte) {
 	at := access.Start
 	fill := func(end uint64) {
 		if at < end {
 			gap := &segment{start: at, end: end, pin: pin}
-			gap.sharers[access.Mode].commands = []*graph.Command{c}
+			gap.accessors[access.Mode].commands = []*graph.Command{c}
 			h.segments.ReplaceOrInsert(gap)
 		}
 	}
 	for _, s := range segments {
 		fill(s.start)
-		h.join(&s.sharers[access.Mode], c)
+		h.join(&s.accessors[access.Mode], c)
 		at = s.end
 	}
 	fill(access.End)
 }
 
-func (h *History) join(w *crowd, c *graph.Command) {
+func (h *History) join(w *accessorList, c *graph.Command) {
 	if n := len(w.commands); n > 0 && (w.commands[n-1] == c || c.Follows(w.commands[n-1])) {
 		if n == 1 && w.first == nil {
 			w.first = w.commands[0]
@@ -290,23 +298,23 @@ func (h *History) join(w *crowd, c *graph.Command) {
 		w.commands[n-1] = c
 		return
 	}
-	if len(w.commands) >= 2*w.thinned+minCrowd {
+	if len(w.commands) >= 2*w.pruned+minAccessors {
 		w.commands = h.graph.Witnesses(slices.DeleteFunc(w.commands, c.Follows))
-		w.first, w.thinned = nil, len(w.commands)
+		w.first, w.pruned = nil, len(w.commands)
 	}
 	w.commands = append(w.commands, c)
 }
 
-func (w *crowd) keep(n int) {
+func (w *accessorList) keep(n int) {
 	if n == 0 {
 		w.first = nil
 	}
 	clear(w.commands[n:])
-	w.commands, w.thinned = w.commands[:n], min(w.thinned, n)
+	w.commands, w.pruned = w.commands[:n], min(w.pruned, n)
 }
 
-// Release forgets a range of addresses, and returns the commands that the host
-// must see finish to know that all have done with it.
+// Release forgets a range of addresses. It returns the commands that the host must see finish
+// to know that the range is no longer in use.
 func (h *History) Release(start, end uint64) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -316,17 +324,17 @@ func (h *History) Release(start, end uint64) []*graph.Command {
 		if s.writer != nil {
 			users = append(users, s.writer)
 		}
-		for _, w := range s.sharers {
+		for _, w := range s.accessors {
 			users = append(users, w.commands...)
 		}
 		h.segments.Delete(s)
 	}
 	clear(segments)
-	h.combs = slices.DeleteFunc(h.combs, func(k *comb) bool {
-		if _, meets := k.meet(start, end); meets {
+	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool {
+		if _, meets := k.firstOverlap(start, end); meets {
 			users = append(users, k.command)
 		}
-		first, last := k.hull()
+		first, last := k.bounds()
 		return start <= first && last <= end
 	})
 	return users

@@ -123,13 +123,14 @@ func (o *model) submit(t *rapid.T, m *machine, q *modelQueue, access race.Access
 	if s.Join || q.inOrder {
 		o.addPast(past, q.members...)
 	}
-	if q.members = append(q.members, n); s.Barrier {
+	q.members = append(q.members, n)
+	if s.Barrier {
 		q.barriers = append(q.barriers, n)
 	}
 	o.commands, o.accesses, o.past = append(o.commands, m.submit(q.Queue, access, s, after...)), append(o.accesses, access), append(o.past, past)
 }
 
-// fragment may give a wide read enough segments to become a comb.
+// fragment may give a wide read enough segments to become a scattered access.
 func (o *model) fragment(t *rapid.T, m *machine, q *modelQueue) {
 	for at := range rapid.SampledFrom([]uint64{0, 40}).Draw(t, "fragments") {
 		o.submit(t, m, q, race.Access{Start: 100 + at, End: 101 + at, Mode: race.Write})

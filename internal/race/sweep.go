@@ -7,15 +7,17 @@ import (
 	"github.com/urmock/urmock/internal/graph"
 )
 
-// largeHistory is the number of segments from which commands get stand-ins.
+// largeHistory is the number of segments from which a sweep replaces commands by
+// representatives.
 const largeHistory = 4096
 
-// sweep forgets the accesses that nothing can race with any more. If the host has
-// not waited for long, it also joins the segments that differ only by peers.
+// sweep forgets the accesses that nothing can race with any more. If the history is large,
+// because the host has not waited for a long time, it also merges segments whose commands are
+// [graph.Peers] with the same label.
 func (h *History) sweep() {
 	settled, large := h.graph.Settled(), h.segments.Len() > largeHistory
-	h.combs = slices.DeleteFunc(h.combs, func(k *comb) bool { return settled.Covers(k.command) })
-	standIns := standIns{h, map[role]*graph.Command{}}
+	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool { return settled.Covers(k.command) })
+	representatives := representatives{h, map[role]*graph.Command{}}
 	var dropped []*segment
 	var previous *segment
 	h.swept, h.debt = 0, 0
@@ -26,7 +28,7 @@ func (h *History) sweep() {
 			return true
 		}
 		if large {
-			standIns.recast(s)
+			representatives.replace(s)
 		}
 		if previous != nil && s.continues(previous) {
 			s.start, dropped = previous.start, append(dropped, previous)
@@ -41,10 +43,10 @@ func (h *History) sweep() {
 	}
 }
 
-// forget drops the commands within a horizon, and returns how many are left.
+// forget drops the commands that the horizon covers, and returns how many are left.
 func (s *segment) forget(settled graph.Horizon) (left int) {
-	for mode := range s.sharers {
-		w := &s.sharers[mode]
+	for mode := range s.accessors {
+		w := &s.accessors[mode]
 		if w.first != nil && settled.Covers(w.first) {
 			w.first = nil
 		}
@@ -61,7 +63,7 @@ func (s *segment) forget(settled graph.Horizon) (left int) {
 // continues reports whether s starts where previous ends, and has the same history.
 func (s *segment) continues(previous *segment) bool {
 	return s.start == previous.end && s.writer == previous.writer && unsafe.SliceData(s.pin) == unsafe.SliceData(previous.pin) &&
-		slices.EqualFunc(s.sharers[:], previous.sharers[:], func(a, b crowd) bool { return a.first == b.first && slices.Equal(a.commands, b.commands) })
+		slices.EqualFunc(s.accessors[:], previous.accessors[:], func(a, b accessorList) bool { return a.first == b.first && slices.Equal(a.commands, b.commands) })
 }
 
 type role struct {
@@ -69,34 +71,34 @@ type role struct {
 	label Label
 }
 
-// standIns picks one command for each role.
-type standIns struct {
+// representatives picks one command to stand for all with the same role.
+type representatives struct {
 	history *History
 	chosen  map[role]*graph.Command
 }
 
-func (cast standIns) recast(s *segment) {
+func (reps representatives) replace(s *segment) {
 	if s.writer != nil {
-		s.writer = cast.of(s.writer)
+		s.writer = reps.of(s.writer)
 	}
-	for mode := range s.sharers {
-		w := &s.sharers[mode]
+	for mode := range s.accessors {
+		w := &s.accessors[mode]
 		w.first = nil
 		for i, c := range w.commands {
-			w.commands[i] = cast.of(c)
+			w.commands[i] = reps.of(c)
 		}
 		w.keep(len(slices.Compact(w.commands)))
 	}
 }
 
-func (cast standIns) of(c *graph.Command) *graph.Command {
-	peers, ok := cast.history.graph.PeersOf(c)
+func (reps representatives) of(c *graph.Command) *graph.Command {
+	peers, ok := reps.history.graph.PeersOf(c)
 	if !ok {
 		return c
 	}
-	r := role{peers, cast.history.label(c)}
-	if cast.chosen[r] == nil {
-		cast.chosen[r] = c
+	r := role{peers, reps.history.label(c)}
+	if reps.chosen[r] == nil {
+		reps.chosen[r] = c
 	}
-	return cast.chosen[r]
+	return reps.chosen[r]
 }

@@ -73,7 +73,7 @@ type Module struct {
 	sources   []source
 	extents   map[*Value]extent // of the constants that have operands
 	functions int               // how many there are
-	faults    map[*Value]error  // why each unusable module-scope value is so
+	faults    map[*Value]error  // why a module-scope value cannot be used
 }
 
 // source is one binary with the values given to its specialization constants.

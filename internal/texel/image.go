@@ -1,8 +1,8 @@
-// Package texel gives images their meaning: where a texel lies, how its bytes
-// encode a colour, and what a sampler makes of a coordinate.
+// Package texel implements images: where a texel lies, how its bytes encode a colour, and how
+// a sampler turns a coordinate into a colour.
 //
-// It holds no pixels. Sampling asks for each texel's bytes through a [Fetch],
-// so the caller can check every access. Enumerations are numbered as in SPIR-V.
+// It holds no pixels. Sampling asks for each texel's bytes through a [Fetch], so the caller
+// can check every access. Enumerations are numbered as in SPIR-V.
 package texel
 
 import (

@@ -97,7 +97,8 @@ func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color) {
 			continue
 		}
 		for i, bits := range s.texel(im, [3]int{x.index, y.index, z.index}, fetch) {
-			// The conversion keeps the compiler from fusing, which only some processors do.
+			// The conversion prevents a fused multiply-add, which only some processors would
+			// use.
 			sum[i] += float32(weight * math.Float32frombits(bits))
 		}
 	}
@@ -134,7 +135,8 @@ func (s Sampler) taps(c float32) [2]tap {
 	return [2]tap{{index, 1 - fraction}, {index + 1, fraction}}
 }
 
-// toIndex converts a whole number, giving the same on every processor for one out of range.
+// toIndex converts a whole number to an int. For one out of range, the result is the same on
+// every processor.
 func toIndex(x float64) int {
 	if math.IsNaN(x) {
 		return 0
