@@ -12,6 +12,7 @@ package handles
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -118,4 +119,12 @@ func (k Kind) String() string {
 		return "kind(" + strconv.Itoa(int(k)) + ")"
 	}
 	return kindNames[k]
+}
+
+// ParseKind is the inverse of [Kind.String].
+func ParseKind(name string) (Kind, error) {
+	if i := slices.Index(kindNames[:], name); i > 0 {
+		return Kind(i), nil
+	}
+	return 0, fmt.Errorf("%.40q is no kind of handle", name)
 }

@@ -17,6 +17,13 @@ type Object struct {
 	// order is the object's place among all of its table's objects.
 	order          uint64
 	made, released siteCell
+	// destructors is the newest of the functions given to [Object.OnDestroy].
+	destructors atomic.Pointer[destructor]
+}
+
+type destructor struct {
+	call  func()
+	older *destructor
 }
 
 // The fields of Object.state. They share a word so that exactly one caller sees
@@ -114,6 +121,15 @@ func (o *Object) NoteMade(site Site) { o.made.store(site) }
 // NoteReleased records where the last reference was released.
 func (o *Object) NoteReleased(site Site) { o.released.store(site) }
 
+// OnDestroy has call called when the object dies, after its [Finalizer]. The newest is
+// called first. The caller must keep the object alive until OnDestroy returns.
+func (o *Object) OnDestroy(call func()) {
+	d := &destructor{call, o.destructors.Load()}
+	for !o.destructors.CompareAndSwap(d.older, d) {
+		d.older = o.destructors.Load()
+	}
+}
+
 func (o *Object) addIf(allowed func(state uint64) bool, delta uint64) bool {
 	for {
 		state := o.state.Load()
@@ -132,6 +148,9 @@ func (o *Object) finishIfDead(state uint64) {
 	}
 	if finalizer, ok := o.value.(Finalizer); ok {
 		finalizer.Finalize()
+	}
+	for d := o.destructors.Load(); d != nil; d = d.older {
+		d.call()
 	}
 	if o.parent != nil {
 		o.parent.Unhold()

@@ -81,7 +81,7 @@ func (in invocation) host() error {
 
 func (in invocation) dummy() error {
 	var known []string
-	for _, f := range ur.Functions() {
+	for _, f := range ur.AllFunctions() {
 		for field, value := range ur.Fields(f.NewParams()) {
 			if field.Kind == 0 || !value.CanUint() {
 				continue

@@ -11,6 +11,7 @@ import (
 
 type context struct {
 	object
+	deleters subscribers[ur.ContextExtendedDeleter]
 	// devices are held until the context dies.
 	devices     []*device
 	firstDevice [1]*device
@@ -44,6 +45,10 @@ func (c *context) include(d *device) {
 }
 
 func (c *context) Finalize() {
+	// The deleters run while the native context and the pools are still there.
+	for _, deleter := range slices.Backward(c.deleters.all()) {
+		(*deleter)()
+	}
 	c.object.Finalize()
 	for _, pools := range c.pools {
 		pools.end()
@@ -210,6 +215,6 @@ func (m *Machine) ContextSetExtendedDeleter(h ur.Context, call ur.ContextExtende
 	if err != nil {
 		return err
 	}
-	c.onDestroy(call)
+	c.deleters.add(call)
 	return nil
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"time"
 
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/itt"
@@ -101,6 +102,34 @@ func (m *Machine) Drain(h ur.Queue) error {
 func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
 	e, err := find(m, h, dummyEvent)
 	return err == nil && m.core().graph.Expires(&e.command.Command, timeout), err
+}
+
+// Linger runs what an event needs. If that is stuck, it blocks until another goroutine
+// lifts it, but no longer than limit or the watchdog. Unlike a wait, it orders nothing.
+func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
+	e, err := find(m, h, dummyEvent)
+	if err == nil {
+		m.core().graph.Linger(&e.command.Command, limit)
+	}
+	return err
+}
+
+// EventAdvanceExt implements [ur.ExtensionAPI], by [Machine.Linger] and [Machine.Expires].
+func (m *Machine) EventAdvanceExt(h ur.Event, timeout uint64) (expired bool, err error) {
+	e, err := m.event(ur.FunctionEventAdvanceExt, h)
+	if err != nil {
+		return false, err
+	}
+	// The virtual clock would overflow if a longer time could pass.
+	const longest = 1 << 56
+	if timeout > longest {
+		return false, ur.ErrInvalidValue.Because("a timeout of %d ns is too long", timeout)
+	}
+	if timeout > 0 {
+		// Only another thread can lift what is stuck, and threads run in real time.
+		m.core().graph.Linger(&e.command.Command, time.Duration(timeout))
+	}
+	return m.core().graph.Expires(&e.command.Command, timeout), nil
 }
 
 // SubscribeITT has subscriber told of the annotations of kernels that run from now

@@ -102,6 +102,7 @@ type core struct {
 	history   *race.History
 	space     memory.Space
 	users     users
+	lastUses  lastUses
 	hindsight hindsight
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool

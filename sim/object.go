@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -17,36 +16,6 @@ type object struct {
 	own handles.Object
 	// wraps is set if the object was made from a native handle.
 	wraps *wrapping
-	// farewells is the newest of the functions given to [Machine.OnDestroy].
-	farewells atomic.Pointer[farewell]
-}
-
-type farewell struct {
-	call  func()
-	older *farewell
-}
-
-// OnDestroy has call called once an object has no references and nothing uses it any
-// more. The newest is called first.
-func (m *Machine) OnDestroy(h handles.Handle, call func()) error {
-	o, err := m.table.Lookup(h, h.Kind())
-	if err != nil {
-		return fmt.Errorf("%w: %w", ur.ResultOf(err), err)
-	}
-	v, ok := o.Value().(value)
-	if !ok {
-		return fmt.Errorf("%v is a dummy handle: %w", h, ur.ErrUnsupportedFeature)
-	}
-	v.base().onDestroy(call)
-	return nil
-}
-
-func (o *object) onDestroy(call func()) {
-	for {
-		if f := (&farewell{call, o.farewells.Load()}); o.farewells.CompareAndSwap(f.older, f) {
-			return
-		}
-	}
 }
 
 // value is a pointer to a type that embeds object.
@@ -59,9 +28,6 @@ func (o *object) base() *object { return o }
 
 // Finalize gives back the native object. A type that overrides it must call it.
 func (o *object) Finalize() {
-	for f := o.farewells.Load(); f != nil; f = f.older {
-		f.call()
-	}
 	if o.wraps != nil {
 		o.wraps.end(o.Object)
 	}

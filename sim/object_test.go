@@ -37,7 +37,7 @@ func TestOnDestroyServesEveryKindOfObject(t *testing.T) {
 	all := []handles.Handle{r.Sim.Allocation(ptr), handles.Handle(physical), handles.Handle(graph)}
 	var destroyed []handles.Handle
 	for _, h := range all {
-		r.ok(r.Sim.OnDestroy(h, func() { destroyed = append(destroyed, h) }))
+		r.Handles.Find(h).OnDestroy(func() { destroyed = append(destroyed, h) })
 	}
 	r.ok(r.free(ptr))
 	r.ok(r.PhysicalMemRelease(physical))

@@ -194,10 +194,9 @@ func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binari
 	return add[ur.Program](m, p, c.Object), nil
 }
 
-// AllowLinking lets a program that was just made from a binary be linked on any back
-// end. OpenCL allows that, where Level Zero can only build one.
-func (m *Machine) AllowLinking(h ur.Program) error {
-	p, err := find(m, h, dummyProgram)
+// ProgramAllowLinkingExt implements [ur.ExtensionAPI].
+func (m *Machine) ProgramAllowLinkingExt(h ur.Program) error {
+	p, err := m.program(ur.FunctionProgramAllowLinkingExt, h)
 	if err == nil {
 		p.fromBinary = false
 	}

@@ -243,3 +243,10 @@ func (m *Machine) link(fn ur.Function, c *context, devices []*device, inputs []u
 	}
 	return h, err
 }
+
+// translate replaces the build's objects with what a compiler makes.
+func (b *build) translate(compile ur.Compiler, d *device) error {
+	module, log, err := compile(ur.Device(d.Handle()), b.options)
+	b.objects, b.log = []unit{newUnit(module, nil)}, log
+	return err
+}

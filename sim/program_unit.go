@@ -149,3 +149,8 @@ func (m *Machine) load(p *program, units []unit) (executable, error) {
 	}
 	return m.loadSPIRV(units)
 }
+
+// IsBinary reports whether data starts as the binary of a SPIR-V program does.
+func IsBinary(data []byte) bool {
+	return spirv.HasMagic(data) || bytes.HasPrefix(data, []byte(binaryMagic))
+}

@@ -137,6 +137,8 @@ func (a *arguments) value(of reflect.Type, wild bool) reflect.Value {
 		if wild || a.IntN(3) == 0 {
 			a.fill(v, wild)
 		}
+	case ur.Object:
+		v.SetUint(uint64(a.handle(reflect.TypeFor[ur.Kernel](), handles.Kernel, wild)))
 	case handle:
 		v.SetUint(uint64(a.handle(of, zero.Kind(), wild)))
 	case ur.NativeHandle:

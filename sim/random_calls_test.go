@@ -33,7 +33,7 @@ var (
 // steering is the machine's own methods that are called among the entry points.
 var steering = []string{
 	"NewEvent", "CompleteEvent", "FailEvent", "CompleteEventAfter", "Step", "Drain", "Status", "DependsOn", "Snapshot",
-	"ReadUSM", "Locate", "AddressOf", "KernelParam", "RetainNative", "ReleaseNative",
+	"ReadUSM", "Locate", "AddressOf", "RetainNative", "ReleaseNative",
 	"NarrowArg",
 }
 

@@ -1279,4 +1279,56 @@ type ExtensionAPI interface {
 	// KernelCloneExt makes a copy of a kernel, with the arguments that it has now.
 	// The caller must release clone.
 	KernelCloneExt(kernel Kernel) (Kernel, error)
+	// KernelGetParamExt describes one of a kernel's parameters.
+	KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, error)
+	// ProgramAllowLinkingExt lets a program that was just made from a binary be linked, which
+	// Level Zero's adapter would refuse.
+	ProgramAllowLinkingExt(program Program) error
+	// ProgramGetGlobalsSizeExt returns the bytes of a program's variables in global memory.
+	// It is zero until the program is built for the device.
+	ProgramGetGlobalsSizeExt(program Program, device Device) (int, error)
+	// ContextGetImageFormatsExt returns the formats that a context's images can have.
+	ContextGetImageFormatsExt(context Context) ([]ImageFormat, error)
+	// DeviceGetTraitsExt returns what is known of a device beyond UR's queries, such as its
+	// temperature.
+	DeviceGetTraitsExt(device Device) (DeviceTraits, error)
+	// AdapterGetTimeExt returns the time of the clock that all devices share, in nanoseconds.
+	AdapterGetTimeExt() (uint64, error)
+	// USMGetAllocationExt returns the allocation or the virtual range that a pointer points
+	// into, or null.
+	USMGetAllocationExt(mem Ptr) (Object, error)
+	// ObjectGetNativeExt returns the object whose native handle an object was made from, or else
+	// the object itself, and the number of references to that native handle.
+	ObjectGetNativeExt(object Object) (origin Object, references uint32, err error)
+	// EventAdvanceExt runs what an event needs, and reports whether a timeout in nanoseconds
+	// ends first. If only another thread can end the event, it waits that long for it. It orders
+	// nothing.
+	EventAdvanceExt(event Event, timeout uint64) (bool, error)
+	// EventNoteUseExt makes an event's command the latest that needs some objects.
+	EventNoteUseExt(event Event, objects []Object) error
+	// ObjectEndUseExt forgets the latest command that needs an object, and reports whether the
+	// host has yet to see that command end.
+	ObjectEndUseExt(object Object) (bool, error)
+	// AdapterForgetUsesExt forgets which commands need which objects.
+	AdapterForgetUsesExt() error
+	// PoolEventCreateExt makes an event that can be signaled and reset many times. It keeps its
+	// pool alive, which may be any object.
+	// The caller must release poolEvent.
+	PoolEventCreateExt(context Context, pool Object) (PoolEvent, error)
+	// PoolEventReleaseExt releases a pool event.
+	PoolEventReleaseExt(poolEvent PoolEvent) error
+	// PoolEventGetSignalExt returns the event that completes with the signal that a queue's next
+	// command, or the host if the queue is null, would wait for. A poll passes false for blocks.
+	// The caller must release signal.
+	PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks bool) (Event, error)
+	// PoolEventSignalExt signals a pool event from the host.
+	PoolEventSignalExt(poolEvent PoolEvent) error
+	// PoolEventResetExt resets a pool event from the host. A signal that is still to come stays.
+	PoolEventResetExt(poolEvent PoolEvent) error
+	// PoolEventSignalAfterExt has a command of a queue, named by its event, signal a pool event
+	// when it ends.
+	PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, event Event) error
+	// PoolEventResetAfterExt has a command of a queue, named by its event, reset a pool event
+	// when it ends.
+	PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error
 }

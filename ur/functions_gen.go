@@ -233,6 +233,25 @@ const (
 	FunctionEnqueueMemImageCopyFromBufferExt Function = 523
 	FunctionProgramCreateWithSourceExt       Function = 524
 	FunctionKernelCloneExt                   Function = 525
+	FunctionKernelGetParamExt                Function = 526
+	FunctionProgramAllowLinkingExt           Function = 527
+	FunctionProgramGetGlobalsSizeExt         Function = 528
+	FunctionContextGetImageFormatsExt        Function = 529
+	FunctionDeviceGetTraitsExt               Function = 530
+	FunctionAdapterGetTimeExt                Function = 531
+	FunctionUSMGetAllocationExt              Function = 532
+	FunctionObjectGetNativeExt               Function = 533
+	FunctionEventAdvanceExt                  Function = 534
+	FunctionEventNoteUseExt                  Function = 535
+	FunctionObjectEndUseExt                  Function = 536
+	FunctionAdapterForgetUsesExt             Function = 537
+	FunctionPoolEventCreateExt               Function = 538
+	FunctionPoolEventReleaseExt              Function = 539
+	FunctionPoolEventGetSignalExt            Function = 540
+	FunctionPoolEventSignalExt               Function = 541
+	FunctionPoolEventResetExt                Function = 542
+	FunctionPoolEventSignalAfterExt          Function = 543
+	FunctionPoolEventResetAfterExt           Function = 544
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -465,6 +484,25 @@ var tableOrder = [...]Function{
 	FunctionEnqueueMemImageCopyFromBufferExt,
 	FunctionProgramCreateWithSourceExt,
 	FunctionKernelCloneExt,
+	FunctionKernelGetParamExt,
+	FunctionProgramAllowLinkingExt,
+	FunctionProgramGetGlobalsSizeExt,
+	FunctionContextGetImageFormatsExt,
+	FunctionDeviceGetTraitsExt,
+	FunctionAdapterGetTimeExt,
+	FunctionUSMGetAllocationExt,
+	FunctionObjectGetNativeExt,
+	FunctionEventAdvanceExt,
+	FunctionEventNoteUseExt,
+	FunctionObjectEndUseExt,
+	FunctionAdapterForgetUsesExt,
+	FunctionPoolEventCreateExt,
+	FunctionPoolEventReleaseExt,
+	FunctionPoolEventGetSignalExt,
+	FunctionPoolEventSignalExt,
+	FunctionPoolEventResetExt,
+	FunctionPoolEventSignalAfterExt,
+	FunctionPoolEventResetAfterExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -1664,5 +1702,101 @@ var entryPoints = [...]entryPoint{
 		name:   "urKernelCloneExt",
 		params: (*KernelCloneExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionKernelGetParamExt: {
+		name:   "urKernelGetParamExt",
+		params: (*KernelGetParamExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionProgramAllowLinkingExt: {
+		name:   "urProgramAllowLinkingExt",
+		params: (*ProgramAllowLinkingExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionProgramGetGlobalsSizeExt: {
+		name:   "urProgramGetGlobalsSizeExt",
+		params: (*ProgramGetGlobalsSizeExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionContextGetImageFormatsExt: {
+		name:   "urContextGetImageFormatsExt",
+		params: (*ContextGetImageFormatsExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionDeviceGetTraitsExt: {
+		name:   "urDeviceGetTraitsExt",
+		params: (*DeviceGetTraitsExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionAdapterGetTimeExt: {
+		name:   "urAdapterGetTimeExt",
+		params: (*AdapterGetTimeExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionUSMGetAllocationExt: {
+		name:   "urUSMGetAllocationExt",
+		params: (*USMGetAllocationExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionObjectGetNativeExt: {
+		name:   "urObjectGetNativeExt",
+		params: (*ObjectGetNativeExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionEventAdvanceExt: {
+		name:   "urEventAdvanceExt",
+		params: (*EventAdvanceExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionEventNoteUseExt: {
+		name:   "urEventNoteUseExt",
+		params: (*EventNoteUseExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionObjectEndUseExt: {
+		name:   "urObjectEndUseExt",
+		params: (*ObjectEndUseExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionAdapterForgetUsesExt: {
+		name:   "urAdapterForgetUsesExt",
+		params: (*AdapterForgetUsesExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionPoolEventCreateExt: {
+		name:   "urPoolEventCreateExt",
+		params: (*PoolEventCreateExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionPoolEventReleaseExt: {
+		name:     "urPoolEventReleaseExt",
+		params:   (*PoolEventReleaseExtParams)(nil),
+		releases: true,
+		errors:   []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventGetSignalExt: {
+		name:   "urPoolEventGetSignalExt",
+		params: (*PoolEventGetSignalExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventSignalExt: {
+		name:   "urPoolEventSignalExt",
+		params: (*PoolEventSignalExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventResetExt: {
+		name:   "urPoolEventResetExt",
+		params: (*PoolEventResetExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventSignalAfterExt: {
+		name:   "urPoolEventSignalAfterExt",
+		params: (*PoolEventSignalAfterExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventResetAfterExt: {
+		name:   "urPoolEventResetAfterExt",
+		params: (*PoolEventResetAfterExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
 	},
 }

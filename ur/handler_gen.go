@@ -1453,3 +1453,128 @@ func (h Handler) KernelCloneExt(kernel Kernel) (Kernel, error) {
 	err := h(p)
 	return p.Clone, err
 }
+
+// KernelGetParamExt calls h with the call's parameters.
+func (h Handler) KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, error) {
+	p := &KernelGetParamExtParams{Kernel: kernel, Index: index}
+	err := h(p)
+	return p.Param, err
+}
+
+// ProgramAllowLinkingExt calls h with the call's parameters.
+func (h Handler) ProgramAllowLinkingExt(program Program) error {
+	p := &ProgramAllowLinkingExtParams{Program: program}
+	return h(p)
+}
+
+// ProgramGetGlobalsSizeExt calls h with the call's parameters.
+func (h Handler) ProgramGetGlobalsSizeExt(program Program, device Device) (int, error) {
+	p := &ProgramGetGlobalsSizeExtParams{Program: program, Device: device}
+	err := h(p)
+	return p.Size, err
+}
+
+// ContextGetImageFormatsExt calls h with the call's parameters.
+func (h Handler) ContextGetImageFormatsExt(context Context) ([]ImageFormat, error) {
+	p := &ContextGetImageFormatsExtParams{Context: context}
+	err := h(p)
+	return p.Formats, err
+}
+
+// DeviceGetTraitsExt calls h with the call's parameters.
+func (h Handler) DeviceGetTraitsExt(device Device) (DeviceTraits, error) {
+	p := &DeviceGetTraitsExtParams{Device: device}
+	err := h(p)
+	return p.Traits, err
+}
+
+// AdapterGetTimeExt calls h with the call's parameters.
+func (h Handler) AdapterGetTimeExt() (uint64, error) {
+	p := &AdapterGetTimeExtParams{}
+	err := h(p)
+	return p.Time, err
+}
+
+// USMGetAllocationExt calls h with the call's parameters.
+func (h Handler) USMGetAllocationExt(mem Ptr) (Object, error) {
+	p := &USMGetAllocationExtParams{Mem: mem}
+	err := h(p)
+	return p.Allocation, err
+}
+
+// ObjectGetNativeExt calls h with the call's parameters.
+func (h Handler) ObjectGetNativeExt(object Object) (origin Object, references uint32, err error) {
+	p := &ObjectGetNativeExtParams{Object: object}
+	err = h(p)
+	return p.Origin, p.References, err
+}
+
+// EventAdvanceExt calls h with the call's parameters.
+func (h Handler) EventAdvanceExt(event Event, timeout uint64) (bool, error) {
+	p := &EventAdvanceExtParams{Event: event, Timeout: timeout}
+	err := h(p)
+	return p.Expired, err
+}
+
+// EventNoteUseExt calls h with the call's parameters.
+func (h Handler) EventNoteUseExt(event Event, objects []Object) error {
+	p := &EventNoteUseExtParams{Event: event, Objects: objects}
+	return h(p)
+}
+
+// ObjectEndUseExt calls h with the call's parameters.
+func (h Handler) ObjectEndUseExt(object Object) (bool, error) {
+	p := &ObjectEndUseExtParams{Object: object}
+	err := h(p)
+	return p.InUse, err
+}
+
+// AdapterForgetUsesExt calls h with the call's parameters.
+func (h Handler) AdapterForgetUsesExt() error {
+	p := &AdapterForgetUsesExtParams{}
+	return h(p)
+}
+
+// PoolEventCreateExt calls h with the call's parameters.
+func (h Handler) PoolEventCreateExt(context Context, pool Object) (PoolEvent, error) {
+	p := &PoolEventCreateExtParams{Context: context, Pool: pool}
+	err := h(p)
+	return p.PoolEvent, err
+}
+
+// PoolEventReleaseExt calls h with the call's parameters.
+func (h Handler) PoolEventReleaseExt(poolEvent PoolEvent) error {
+	p := &PoolEventReleaseExtParams{PoolEvent: poolEvent}
+	return h(p)
+}
+
+// PoolEventGetSignalExt calls h with the call's parameters.
+func (h Handler) PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks bool) (Event, error) {
+	p := &PoolEventGetSignalExtParams{PoolEvent: poolEvent, Queue: queue, Blocks: blocks}
+	err := h(p)
+	return p.Signal, err
+}
+
+// PoolEventSignalExt calls h with the call's parameters.
+func (h Handler) PoolEventSignalExt(poolEvent PoolEvent) error {
+	p := &PoolEventSignalExtParams{PoolEvent: poolEvent}
+	return h(p)
+}
+
+// PoolEventResetExt calls h with the call's parameters.
+func (h Handler) PoolEventResetExt(poolEvent PoolEvent) error {
+	p := &PoolEventResetExtParams{PoolEvent: poolEvent}
+	return h(p)
+}
+
+// PoolEventSignalAfterExt calls h with the call's parameters.
+func (h Handler) PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	p := &PoolEventSignalAfterExtParams{PoolEvent: poolEvent, Queue: queue, Event: event}
+	return h(p)
+}
+
+// PoolEventResetAfterExt calls h with the call's parameters.
+func (h Handler) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	p := &PoolEventResetAfterExtParams{PoolEvent: poolEvent, Queue: queue, Event: event}
+	return h(p)
+}

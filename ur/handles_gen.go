@@ -132,6 +132,14 @@ func (CommandBufferCommand) Kind() handles.Kind { return handles.CommandBufferCo
 
 func (h CommandBufferCommand) String() string { return handles.Handle(h).String() }
 
+// PoolEvent is ur_pool_event_handle_t. Zero is the null handle.
+type PoolEvent handles.Handle
+
+// Kind returns [handles.PoolEvent].
+func (PoolEvent) Kind() handles.Kind { return handles.PoolEvent }
+
+func (h PoolEvent) String() string { return handles.Handle(h).String() }
+
 // Retain adds a reference to h, a handle of any kind that has a retain call.
 func Retain(api API, h handles.Handle) error {
 	switch h.Kind() {
@@ -190,6 +198,8 @@ func Release(api API, h handles.Handle) error {
 		return api.CommandBufferReleaseExp(CommandBuffer(h))
 	case handles.Device:
 		return api.DeviceRelease(Device(h))
+	case handles.PoolEvent:
+		return Extensions(api).PoolEventReleaseExt(PoolEvent(h))
 	}
 	return ErrUnsupportedFeature
 }

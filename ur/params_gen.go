@@ -3977,3 +3977,282 @@ func (p *KernelCloneExtParams) Call(api API) (err error) {
 	p.Clone, err = Extensions(api).KernelCloneExt(p.Kernel)
 	return err
 }
+
+// KernelGetParamExtParams is one call to urKernelGetParamExt.
+type KernelGetParamExtParams struct {
+	Kernel Kernel
+	Index  uint32
+	Param  KernelParam `ur:"out"`
+}
+
+// Function returns [FunctionKernelGetParamExt].
+func (*KernelGetParamExtParams) Function() Function { return FunctionKernelGetParamExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *KernelGetParamExtParams) Call(api API) (err error) {
+	p.Param, err = Extensions(api).KernelGetParamExt(p.Kernel, p.Index)
+	return err
+}
+
+// ProgramAllowLinkingExtParams is one call to urProgramAllowLinkingExt.
+type ProgramAllowLinkingExtParams struct {
+	Program Program
+}
+
+// Function returns [FunctionProgramAllowLinkingExt].
+func (*ProgramAllowLinkingExtParams) Function() Function { return FunctionProgramAllowLinkingExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramAllowLinkingExtParams) Call(api API) error {
+	return Extensions(api).ProgramAllowLinkingExt(p.Program)
+}
+
+// ProgramGetGlobalsSizeExtParams is one call to urProgramGetGlobalsSizeExt.
+type ProgramGetGlobalsSizeExtParams struct {
+	Program Program
+	Device  Device
+	Size    int `ur:"out"`
+}
+
+// Function returns [FunctionProgramGetGlobalsSizeExt].
+func (*ProgramGetGlobalsSizeExtParams) Function() Function { return FunctionProgramGetGlobalsSizeExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramGetGlobalsSizeExtParams) Call(api API) (err error) {
+	p.Size, err = Extensions(api).ProgramGetGlobalsSizeExt(p.Program, p.Device)
+	return err
+}
+
+// ContextGetImageFormatsExtParams is one call to urContextGetImageFormatsExt.
+type ContextGetImageFormatsExtParams struct {
+	Context Context
+	Formats []ImageFormat `ur:"out"`
+}
+
+// Function returns [FunctionContextGetImageFormatsExt].
+func (*ContextGetImageFormatsExtParams) Function() Function { return FunctionContextGetImageFormatsExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ContextGetImageFormatsExtParams) Call(api API) (err error) {
+	p.Formats, err = Extensions(api).ContextGetImageFormatsExt(p.Context)
+	return err
+}
+
+// DeviceGetTraitsExtParams is one call to urDeviceGetTraitsExt.
+type DeviceGetTraitsExtParams struct {
+	Device Device
+	Traits DeviceTraits `ur:"out"`
+}
+
+// Function returns [FunctionDeviceGetTraitsExt].
+func (*DeviceGetTraitsExtParams) Function() Function { return FunctionDeviceGetTraitsExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *DeviceGetTraitsExtParams) Call(api API) (err error) {
+	p.Traits, err = Extensions(api).DeviceGetTraitsExt(p.Device)
+	return err
+}
+
+// AdapterGetTimeExtParams is one call to urAdapterGetTimeExt.
+type AdapterGetTimeExtParams struct {
+	Time uint64 `ur:"out"`
+}
+
+// Function returns [FunctionAdapterGetTimeExt].
+func (*AdapterGetTimeExtParams) Function() Function { return FunctionAdapterGetTimeExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *AdapterGetTimeExtParams) Call(api API) (err error) {
+	p.Time, err = Extensions(api).AdapterGetTimeExt()
+	return err
+}
+
+// USMGetAllocationExtParams is one call to urUSMGetAllocationExt.
+type USMGetAllocationExtParams struct {
+	Mem        Ptr
+	Allocation Object `ur:"out"`
+}
+
+// Function returns [FunctionUSMGetAllocationExt].
+func (*USMGetAllocationExtParams) Function() Function { return FunctionUSMGetAllocationExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMGetAllocationExtParams) Call(api API) (err error) {
+	p.Allocation, err = Extensions(api).USMGetAllocationExt(p.Mem)
+	return err
+}
+
+// ObjectGetNativeExtParams is one call to urObjectGetNativeExt.
+type ObjectGetNativeExtParams struct {
+	Object     Object
+	Origin     Object `ur:"out"`
+	References uint32 `ur:"out"`
+}
+
+// Function returns [FunctionObjectGetNativeExt].
+func (*ObjectGetNativeExtParams) Function() Function { return FunctionObjectGetNativeExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ObjectGetNativeExtParams) Call(api API) (err error) {
+	p.Origin, p.References, err = Extensions(api).ObjectGetNativeExt(p.Object)
+	return err
+}
+
+// EventAdvanceExtParams is one call to urEventAdvanceExt.
+type EventAdvanceExtParams struct {
+	Event   Event
+	Timeout uint64
+	Expired bool `ur:"out"`
+}
+
+// Function returns [FunctionEventAdvanceExt].
+func (*EventAdvanceExtParams) Function() Function { return FunctionEventAdvanceExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventAdvanceExtParams) Call(api API) (err error) {
+	p.Expired, err = Extensions(api).EventAdvanceExt(p.Event, p.Timeout)
+	return err
+}
+
+// EventNoteUseExtParams is one call to urEventNoteUseExt.
+type EventNoteUseExtParams struct {
+	Event   Event
+	Objects []Object
+}
+
+// Function returns [FunctionEventNoteUseExt].
+func (*EventNoteUseExtParams) Function() Function { return FunctionEventNoteUseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventNoteUseExtParams) Call(api API) error {
+	return Extensions(api).EventNoteUseExt(p.Event, p.Objects)
+}
+
+// ObjectEndUseExtParams is one call to urObjectEndUseExt.
+type ObjectEndUseExtParams struct {
+	Object Object
+	InUse  bool `ur:"out"`
+}
+
+// Function returns [FunctionObjectEndUseExt].
+func (*ObjectEndUseExtParams) Function() Function { return FunctionObjectEndUseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ObjectEndUseExtParams) Call(api API) (err error) {
+	p.InUse, err = Extensions(api).ObjectEndUseExt(p.Object)
+	return err
+}
+
+// AdapterForgetUsesExtParams is one call to urAdapterForgetUsesExt.
+type AdapterForgetUsesExtParams struct {
+}
+
+// Function returns [FunctionAdapterForgetUsesExt].
+func (*AdapterForgetUsesExtParams) Function() Function { return FunctionAdapterForgetUsesExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *AdapterForgetUsesExtParams) Call(api API) error {
+	return Extensions(api).AdapterForgetUsesExt()
+}
+
+// PoolEventCreateExtParams is one call to urPoolEventCreateExt.
+type PoolEventCreateExtParams struct {
+	Context   Context
+	Pool      Object
+	PoolEvent PoolEvent `ur:"new"`
+}
+
+// Function returns [FunctionPoolEventCreateExt].
+func (*PoolEventCreateExtParams) Function() Function { return FunctionPoolEventCreateExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventCreateExtParams) Call(api API) (err error) {
+	p.PoolEvent, err = Extensions(api).PoolEventCreateExt(p.Context, p.Pool)
+	return err
+}
+
+// PoolEventReleaseExtParams is one call to urPoolEventReleaseExt.
+type PoolEventReleaseExtParams struct {
+	PoolEvent PoolEvent `ur:"release"`
+}
+
+// Function returns [FunctionPoolEventReleaseExt].
+func (*PoolEventReleaseExtParams) Function() Function { return FunctionPoolEventReleaseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventReleaseExtParams) Call(api API) error {
+	return Extensions(api).PoolEventReleaseExt(p.PoolEvent)
+}
+
+// PoolEventGetSignalExtParams is one call to urPoolEventGetSignalExt.
+type PoolEventGetSignalExtParams struct {
+	PoolEvent PoolEvent
+	Queue     Queue
+	Blocks    bool
+	Signal    Event `ur:"new"`
+}
+
+// Function returns [FunctionPoolEventGetSignalExt].
+func (*PoolEventGetSignalExtParams) Function() Function { return FunctionPoolEventGetSignalExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventGetSignalExtParams) Call(api API) (err error) {
+	p.Signal, err = Extensions(api).PoolEventGetSignalExt(p.PoolEvent, p.Queue, p.Blocks)
+	return err
+}
+
+// PoolEventSignalExtParams is one call to urPoolEventSignalExt.
+type PoolEventSignalExtParams struct {
+	PoolEvent PoolEvent
+}
+
+// Function returns [FunctionPoolEventSignalExt].
+func (*PoolEventSignalExtParams) Function() Function { return FunctionPoolEventSignalExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventSignalExtParams) Call(api API) error {
+	return Extensions(api).PoolEventSignalExt(p.PoolEvent)
+}
+
+// PoolEventResetExtParams is one call to urPoolEventResetExt.
+type PoolEventResetExtParams struct {
+	PoolEvent PoolEvent
+}
+
+// Function returns [FunctionPoolEventResetExt].
+func (*PoolEventResetExtParams) Function() Function { return FunctionPoolEventResetExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventResetExtParams) Call(api API) error {
+	return Extensions(api).PoolEventResetExt(p.PoolEvent)
+}
+
+// PoolEventSignalAfterExtParams is one call to urPoolEventSignalAfterExt.
+type PoolEventSignalAfterExtParams struct {
+	PoolEvent PoolEvent
+	Queue     Queue
+	Event     Event
+}
+
+// Function returns [FunctionPoolEventSignalAfterExt].
+func (*PoolEventSignalAfterExtParams) Function() Function { return FunctionPoolEventSignalAfterExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventSignalAfterExtParams) Call(api API) error {
+	return Extensions(api).PoolEventSignalAfterExt(p.PoolEvent, p.Queue, p.Event)
+}
+
+// PoolEventResetAfterExtParams is one call to urPoolEventResetAfterExt.
+type PoolEventResetAfterExtParams struct {
+	PoolEvent PoolEvent
+	Queue     Queue
+	Event     Event
+}
+
+// Function returns [FunctionPoolEventResetAfterExt].
+func (*PoolEventResetAfterExtParams) Function() Function { return FunctionPoolEventResetAfterExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventResetAfterExtParams) Call(api API) error {
+	return Extensions(api).PoolEventResetAfterExt(p.PoolEvent, p.Queue, p.Event)
+}

@@ -1126,3 +1126,98 @@ func (Unimplemented) ProgramCreateWithSourceExt(context Context, source []byte, 
 func (Unimplemented) KernelCloneExt(kernel Kernel) (Kernel, error) {
 	return 0, ErrUnsupportedFeature
 }
+
+// KernelGetParamExt returns [ErrUnsupportedFeature].
+func (Unimplemented) KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, error) {
+	return KernelParam{}, ErrUnsupportedFeature
+}
+
+// ProgramAllowLinkingExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramAllowLinkingExt(program Program) error {
+	return ErrUnsupportedFeature
+}
+
+// ProgramGetGlobalsSizeExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramGetGlobalsSizeExt(program Program, device Device) (int, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// ContextGetImageFormatsExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ContextGetImageFormatsExt(context Context) ([]ImageFormat, error) {
+	return nil, ErrUnsupportedFeature
+}
+
+// DeviceGetTraitsExt returns [ErrUnsupportedFeature].
+func (Unimplemented) DeviceGetTraitsExt(device Device) (DeviceTraits, error) {
+	return DeviceTraits{}, ErrUnsupportedFeature
+}
+
+// AdapterGetTimeExt returns [ErrUnsupportedFeature].
+func (Unimplemented) AdapterGetTimeExt() (uint64, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// USMGetAllocationExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMGetAllocationExt(mem Ptr) (Object, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// ObjectGetNativeExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ObjectGetNativeExt(object Object) (origin Object, references uint32, err error) {
+	return 0, 0, ErrUnsupportedFeature
+}
+
+// EventAdvanceExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EventAdvanceExt(event Event, timeout uint64) (bool, error) {
+	return false, ErrUnsupportedFeature
+}
+
+// EventNoteUseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EventNoteUseExt(event Event, objects []Object) error {
+	return ErrUnsupportedFeature
+}
+
+// ObjectEndUseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ObjectEndUseExt(object Object) (bool, error) {
+	return false, ErrUnsupportedFeature
+}
+
+// AdapterForgetUsesExt returns [ErrUnsupportedFeature].
+func (Unimplemented) AdapterForgetUsesExt() error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventCreateExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventCreateExt(context Context, pool Object) (PoolEvent, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// PoolEventReleaseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventReleaseExt(poolEvent PoolEvent) error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventGetSignalExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks bool) (Event, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// PoolEventSignalExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventSignalExt(poolEvent PoolEvent) error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventResetExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventResetExt(poolEvent PoolEvent) error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventSignalAfterExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventResetAfterExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	return ErrUnsupportedFeature
+}

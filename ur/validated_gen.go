@@ -2707,3 +2707,156 @@ func (v *validated) KernelCloneExt(kernel Kernel) (Kernel, error) {
 	r0, failure := v.extensions.KernelCloneExt(kernel)
 	return r0, v.outcome(FunctionKernelCloneExt, failure)
 }
+
+func (v *validated) KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, error) {
+	switch {
+	case kernel == 0:
+		return KernelParam{}, v.refuse(FunctionKernelGetParamExt, ErrInvalidNullHandle, "kernel == 0")
+	}
+	r0, failure := v.extensions.KernelGetParamExt(kernel, index)
+	return r0, v.outcome(FunctionKernelGetParamExt, failure)
+}
+
+func (v *validated) ProgramAllowLinkingExt(program Program) error {
+	switch {
+	case program == 0:
+		return v.refuse(FunctionProgramAllowLinkingExt, ErrInvalidNullHandle, "program == 0")
+	}
+	return v.outcome(FunctionProgramAllowLinkingExt, v.extensions.ProgramAllowLinkingExt(program))
+}
+
+func (v *validated) ProgramGetGlobalsSizeExt(program Program, device Device) (int, error) {
+	switch {
+	case program == 0:
+		return 0, v.refuse(FunctionProgramGetGlobalsSizeExt, ErrInvalidNullHandle, "program == 0")
+	case device == 0:
+		return 0, v.refuse(FunctionProgramGetGlobalsSizeExt, ErrInvalidNullHandle, "device == 0")
+	}
+	r0, failure := v.extensions.ProgramGetGlobalsSizeExt(program, device)
+	return r0, v.outcome(FunctionProgramGetGlobalsSizeExt, failure)
+}
+
+func (v *validated) ContextGetImageFormatsExt(context Context) ([]ImageFormat, error) {
+	switch {
+	case context == 0:
+		return nil, v.refuse(FunctionContextGetImageFormatsExt, ErrInvalidNullHandle, "context == 0")
+	}
+	r0, failure := v.extensions.ContextGetImageFormatsExt(context)
+	return r0, v.outcome(FunctionContextGetImageFormatsExt, failure)
+}
+
+func (v *validated) DeviceGetTraitsExt(device Device) (DeviceTraits, error) {
+	switch {
+	case device == 0:
+		return DeviceTraits{}, v.refuse(FunctionDeviceGetTraitsExt, ErrInvalidNullHandle, "device == 0")
+	}
+	r0, failure := v.extensions.DeviceGetTraitsExt(device)
+	return r0, v.outcome(FunctionDeviceGetTraitsExt, failure)
+}
+
+func (v *validated) AdapterGetTimeExt() (uint64, error) {
+	r0, failure := v.extensions.AdapterGetTimeExt()
+	return r0, v.outcome(FunctionAdapterGetTimeExt, failure)
+}
+
+func (v *validated) USMGetAllocationExt(mem Ptr) (Object, error) {
+	r0, failure := v.extensions.USMGetAllocationExt(mem)
+	return r0, v.outcome(FunctionUSMGetAllocationExt, failure)
+}
+
+func (v *validated) ObjectGetNativeExt(object Object) (origin Object, references uint32, err error) {
+	r0, r1, failure := v.extensions.ObjectGetNativeExt(object)
+	return r0, r1, v.outcome(FunctionObjectGetNativeExt, failure)
+}
+
+func (v *validated) EventAdvanceExt(event Event, timeout uint64) (bool, error) {
+	switch {
+	case event == 0:
+		return false, v.refuse(FunctionEventAdvanceExt, ErrInvalidNullHandle, "event == 0")
+	}
+	r0, failure := v.extensions.EventAdvanceExt(event, timeout)
+	return r0, v.outcome(FunctionEventAdvanceExt, failure)
+}
+
+func (v *validated) EventNoteUseExt(event Event, objects []Object) error {
+	switch {
+	case event == 0:
+		return v.refuse(FunctionEventNoteUseExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionEventNoteUseExt, v.extensions.EventNoteUseExt(event, objects))
+}
+
+func (v *validated) ObjectEndUseExt(object Object) (bool, error) {
+	r0, failure := v.extensions.ObjectEndUseExt(object)
+	return r0, v.outcome(FunctionObjectEndUseExt, failure)
+}
+
+func (v *validated) AdapterForgetUsesExt() error {
+	return v.outcome(FunctionAdapterForgetUsesExt, v.extensions.AdapterForgetUsesExt())
+}
+
+func (v *validated) PoolEventCreateExt(context Context, pool Object) (PoolEvent, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionPoolEventCreateExt, ErrInvalidNullHandle, "context == 0")
+	}
+	r0, failure := v.extensions.PoolEventCreateExt(context, pool)
+	return r0, v.outcome(FunctionPoolEventCreateExt, failure)
+}
+
+func (v *validated) PoolEventReleaseExt(poolEvent PoolEvent) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventReleaseExt, ErrInvalidNullHandle, "poolEvent == 0")
+	}
+	return v.outcome(FunctionPoolEventReleaseExt, v.extensions.PoolEventReleaseExt(poolEvent))
+}
+
+func (v *validated) PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks bool) (Event, error) {
+	switch {
+	case poolEvent == 0:
+		return 0, v.refuse(FunctionPoolEventGetSignalExt, ErrInvalidNullHandle, "poolEvent == 0")
+	}
+	r0, failure := v.extensions.PoolEventGetSignalExt(poolEvent, queue, blocks)
+	return r0, v.outcome(FunctionPoolEventGetSignalExt, failure)
+}
+
+func (v *validated) PoolEventSignalExt(poolEvent PoolEvent) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventSignalExt, ErrInvalidNullHandle, "poolEvent == 0")
+	}
+	return v.outcome(FunctionPoolEventSignalExt, v.extensions.PoolEventSignalExt(poolEvent))
+}
+
+func (v *validated) PoolEventResetExt(poolEvent PoolEvent) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventResetExt, ErrInvalidNullHandle, "poolEvent == 0")
+	}
+	return v.outcome(FunctionPoolEventResetExt, v.extensions.PoolEventResetExt(poolEvent))
+}
+
+func (v *validated) PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventSignalAfterExt, ErrInvalidNullHandle, "poolEvent == 0")
+	case queue == 0:
+		return v.refuse(FunctionPoolEventSignalAfterExt, ErrInvalidNullHandle, "queue == 0")
+	case event == 0:
+		return v.refuse(FunctionPoolEventSignalAfterExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionPoolEventSignalAfterExt, v.extensions.PoolEventSignalAfterExt(poolEvent, queue, event))
+}
+
+func (v *validated) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventResetAfterExt, ErrInvalidNullHandle, "poolEvent == 0")
+	case queue == 0:
+		return v.refuse(FunctionPoolEventResetAfterExt, ErrInvalidNullHandle, "queue == 0")
+	case event == 0:
+		return v.refuse(FunctionPoolEventResetAfterExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionPoolEventResetAfterExt, v.extensions.PoolEventResetAfterExt(poolEvent, queue, event))
+}

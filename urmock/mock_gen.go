@@ -238,6 +238,25 @@ type Hooks struct {
 	EnqueueMemImageCopyFromBufferExt                 point.EnqueueMemImageCopyFromBufferExt
 	ProgramCreateWithSourceExt                       point.ProgramCreateWithSourceExt
 	KernelCloneExt                                   point.KernelCloneExt
+	KernelGetParamExt                                point.KernelGetParamExt
+	ProgramAllowLinkingExt                           point.ProgramAllowLinkingExt
+	ProgramGetGlobalsSizeExt                         point.ProgramGetGlobalsSizeExt
+	ContextGetImageFormatsExt                        point.ContextGetImageFormatsExt
+	DeviceGetTraitsExt                               point.DeviceGetTraitsExt
+	AdapterGetTimeExt                                point.AdapterGetTimeExt
+	USMGetAllocationExt                              point.USMGetAllocationExt
+	ObjectGetNativeExt                               point.ObjectGetNativeExt
+	EventAdvanceExt                                  point.EventAdvanceExt
+	EventNoteUseExt                                  point.EventNoteUseExt
+	ObjectEndUseExt                                  point.ObjectEndUseExt
+	AdapterForgetUsesExt                             point.AdapterForgetUsesExt
+	PoolEventCreateExt                               point.PoolEventCreateExt
+	PoolEventReleaseExt                              point.PoolEventReleaseExt
+	PoolEventGetSignalExt                            point.PoolEventGetSignalExt
+	PoolEventSignalExt                               point.PoolEventSignalExt
+	PoolEventResetExt                                point.PoolEventResetExt
+	PoolEventSignalAfterExt                          point.PoolEventSignalAfterExt
+	PoolEventResetAfterExt                           point.PoolEventResetAfterExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -694,6 +713,44 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.ProgramCreateWithSourceExt.Point)
 	case ur.FunctionKernelCloneExt:
 		return callbacks.As[ur.Params](&h.KernelCloneExt.Point)
+	case ur.FunctionKernelGetParamExt:
+		return callbacks.As[ur.Params](&h.KernelGetParamExt.Point)
+	case ur.FunctionProgramAllowLinkingExt:
+		return callbacks.As[ur.Params](&h.ProgramAllowLinkingExt.Point)
+	case ur.FunctionProgramGetGlobalsSizeExt:
+		return callbacks.As[ur.Params](&h.ProgramGetGlobalsSizeExt.Point)
+	case ur.FunctionContextGetImageFormatsExt:
+		return callbacks.As[ur.Params](&h.ContextGetImageFormatsExt.Point)
+	case ur.FunctionDeviceGetTraitsExt:
+		return callbacks.As[ur.Params](&h.DeviceGetTraitsExt.Point)
+	case ur.FunctionAdapterGetTimeExt:
+		return callbacks.As[ur.Params](&h.AdapterGetTimeExt.Point)
+	case ur.FunctionUSMGetAllocationExt:
+		return callbacks.As[ur.Params](&h.USMGetAllocationExt.Point)
+	case ur.FunctionObjectGetNativeExt:
+		return callbacks.As[ur.Params](&h.ObjectGetNativeExt.Point)
+	case ur.FunctionEventAdvanceExt:
+		return callbacks.As[ur.Params](&h.EventAdvanceExt.Point)
+	case ur.FunctionEventNoteUseExt:
+		return callbacks.As[ur.Params](&h.EventNoteUseExt.Point)
+	case ur.FunctionObjectEndUseExt:
+		return callbacks.As[ur.Params](&h.ObjectEndUseExt.Point)
+	case ur.FunctionAdapterForgetUsesExt:
+		return callbacks.As[ur.Params](&h.AdapterForgetUsesExt.Point)
+	case ur.FunctionPoolEventCreateExt:
+		return callbacks.As[ur.Params](&h.PoolEventCreateExt.Point)
+	case ur.FunctionPoolEventReleaseExt:
+		return callbacks.As[ur.Params](&h.PoolEventReleaseExt.Point)
+	case ur.FunctionPoolEventGetSignalExt:
+		return callbacks.As[ur.Params](&h.PoolEventGetSignalExt.Point)
+	case ur.FunctionPoolEventSignalExt:
+		return callbacks.As[ur.Params](&h.PoolEventSignalExt.Point)
+	case ur.FunctionPoolEventResetExt:
+		return callbacks.As[ur.Params](&h.PoolEventResetExt.Point)
+	case ur.FunctionPoolEventSignalAfterExt:
+		return callbacks.As[ur.Params](&h.PoolEventSignalAfterExt.Point)
+	case ur.FunctionPoolEventResetAfterExt:
+		return callbacks.As[ur.Params](&h.PoolEventResetAfterExt.Point)
 	}
 	return nil
 }
@@ -1374,6 +1431,63 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.KernelCloneExt.Point) {
 		visit(ur.FunctionKernelCloneExt)
+	}
+	if callbacks.Used(&h.KernelGetParamExt.Point) {
+		visit(ur.FunctionKernelGetParamExt)
+	}
+	if callbacks.Used(&h.ProgramAllowLinkingExt.Point) {
+		visit(ur.FunctionProgramAllowLinkingExt)
+	}
+	if callbacks.Used(&h.ProgramGetGlobalsSizeExt.Point) {
+		visit(ur.FunctionProgramGetGlobalsSizeExt)
+	}
+	if callbacks.Used(&h.ContextGetImageFormatsExt.Point) {
+		visit(ur.FunctionContextGetImageFormatsExt)
+	}
+	if callbacks.Used(&h.DeviceGetTraitsExt.Point) {
+		visit(ur.FunctionDeviceGetTraitsExt)
+	}
+	if callbacks.Used(&h.AdapterGetTimeExt.Point) {
+		visit(ur.FunctionAdapterGetTimeExt)
+	}
+	if callbacks.Used(&h.USMGetAllocationExt.Point) {
+		visit(ur.FunctionUSMGetAllocationExt)
+	}
+	if callbacks.Used(&h.ObjectGetNativeExt.Point) {
+		visit(ur.FunctionObjectGetNativeExt)
+	}
+	if callbacks.Used(&h.EventAdvanceExt.Point) {
+		visit(ur.FunctionEventAdvanceExt)
+	}
+	if callbacks.Used(&h.EventNoteUseExt.Point) {
+		visit(ur.FunctionEventNoteUseExt)
+	}
+	if callbacks.Used(&h.ObjectEndUseExt.Point) {
+		visit(ur.FunctionObjectEndUseExt)
+	}
+	if callbacks.Used(&h.AdapterForgetUsesExt.Point) {
+		visit(ur.FunctionAdapterForgetUsesExt)
+	}
+	if callbacks.Used(&h.PoolEventCreateExt.Point) {
+		visit(ur.FunctionPoolEventCreateExt)
+	}
+	if callbacks.Used(&h.PoolEventReleaseExt.Point) {
+		visit(ur.FunctionPoolEventReleaseExt)
+	}
+	if callbacks.Used(&h.PoolEventGetSignalExt.Point) {
+		visit(ur.FunctionPoolEventGetSignalExt)
+	}
+	if callbacks.Used(&h.PoolEventSignalExt.Point) {
+		visit(ur.FunctionPoolEventSignalExt)
+	}
+	if callbacks.Used(&h.PoolEventResetExt.Point) {
+		visit(ur.FunctionPoolEventResetExt)
+	}
+	if callbacks.Used(&h.PoolEventSignalAfterExt.Point) {
+		visit(ur.FunctionPoolEventSignalAfterExt)
+	}
+	if callbacks.Used(&h.PoolEventResetAfterExt.Point) {
+		visit(ur.FunctionPoolEventResetAfterExt)
 	}
 }
 
@@ -6588,4 +6702,344 @@ func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
 		o.NoteMade(m.Handles.Caller(pc[0]))
 	}
 	return clone, err
+}
+
+// KernelGetParamExt describes one of a kernel's parameters.
+func (m *Mock) KernelGetParamExt(kernel ur.Kernel, index uint32) (param ur.KernelParam, err error) {
+	if callbacks.Bypass(&m.On.KernelGetParamExt.Point) {
+		param, err = ur.Extensions(m.backend).KernelGetParamExt(kernel, index)
+	} else {
+		ticket := callbacks.Enter(&m.On.KernelGetParamExt.Point)
+		p := new(ur.KernelGetParamExtParams)
+		p.Kernel, p.Index = kernel, index
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		param = p.Param
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetParamExt, err)
+	}
+	return param, err
+}
+
+// ProgramAllowLinkingExt lets a program that was just made from a binary be linked, which
+// Level Zero's adapter would refuse.
+func (m *Mock) ProgramAllowLinkingExt(program ur.Program) (err error) {
+	if callbacks.Bypass(&m.On.ProgramAllowLinkingExt.Point) {
+		err = ur.Extensions(m.backend).ProgramAllowLinkingExt(program)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramAllowLinkingExt.Point)
+		p := new(ur.ProgramAllowLinkingExtParams)
+		p.Program = program
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramAllowLinkingExt, err)
+	}
+	return err
+}
+
+// ProgramGetGlobalsSizeExt returns the bytes of a program's variables in global memory.
+// It is zero until the program is built for the device.
+func (m *Mock) ProgramGetGlobalsSizeExt(program ur.Program, device ur.Device) (size int, err error) {
+	if callbacks.Bypass(&m.On.ProgramGetGlobalsSizeExt.Point) {
+		size, err = ur.Extensions(m.backend).ProgramGetGlobalsSizeExt(program, device)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramGetGlobalsSizeExt.Point)
+		p := new(ur.ProgramGetGlobalsSizeExtParams)
+		p.Program, p.Device = program, device
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		size = p.Size
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramGetGlobalsSizeExt, err)
+	}
+	return size, err
+}
+
+// ContextGetImageFormatsExt returns the formats that a context's images can have.
+func (m *Mock) ContextGetImageFormatsExt(context ur.Context) (formats []ur.ImageFormat, err error) {
+	if callbacks.Bypass(&m.On.ContextGetImageFormatsExt.Point) {
+		formats, err = ur.Extensions(m.backend).ContextGetImageFormatsExt(context)
+	} else {
+		ticket := callbacks.Enter(&m.On.ContextGetImageFormatsExt.Point)
+		p := new(ur.ContextGetImageFormatsExtParams)
+		p.Context = context
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		formats = p.Formats
+	}
+	if err != nil {
+		m.failed(ur.FunctionContextGetImageFormatsExt, err)
+	}
+	return formats, err
+}
+
+// DeviceGetTraitsExt returns what is known of a device beyond UR's queries, such as its
+// temperature.
+func (m *Mock) DeviceGetTraitsExt(device ur.Device) (traits ur.DeviceTraits, err error) {
+	if callbacks.Bypass(&m.On.DeviceGetTraitsExt.Point) {
+		traits, err = ur.Extensions(m.backend).DeviceGetTraitsExt(device)
+	} else {
+		ticket := callbacks.Enter(&m.On.DeviceGetTraitsExt.Point)
+		p := new(ur.DeviceGetTraitsExtParams)
+		p.Device = device
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		traits = p.Traits
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceGetTraitsExt, err)
+	}
+	return traits, err
+}
+
+// AdapterGetTimeExt returns the time of the clock that all devices share, in nanoseconds.
+func (m *Mock) AdapterGetTimeExt() (time uint64, err error) {
+	if callbacks.Bypass(&m.On.AdapterGetTimeExt.Point) {
+		time, err = ur.Extensions(m.backend).AdapterGetTimeExt()
+	} else {
+		ticket := callbacks.Enter(&m.On.AdapterGetTimeExt.Point)
+		p := new(ur.AdapterGetTimeExtParams)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		time = p.Time
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterGetTimeExt, err)
+	}
+	return time, err
+}
+
+// USMGetAllocationExt returns the allocation or the virtual range that a pointer points
+// into, or null.
+func (m *Mock) USMGetAllocationExt(mem ur.Ptr) (allocation ur.Object, err error) {
+	if callbacks.Bypass(&m.On.USMGetAllocationExt.Point) {
+		allocation, err = ur.Extensions(m.backend).USMGetAllocationExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMGetAllocationExt.Point)
+		p := new(ur.USMGetAllocationExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		allocation = p.Allocation
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMGetAllocationExt, err)
+	}
+	return allocation, err
+}
+
+// ObjectGetNativeExt returns the object whose native handle an object was made from, or else
+// the object itself, and the number of references to that native handle.
+func (m *Mock) ObjectGetNativeExt(object ur.Object) (origin ur.Object, references uint32, err error) {
+	if callbacks.Bypass(&m.On.ObjectGetNativeExt.Point) {
+		origin, references, err = ur.Extensions(m.backend).ObjectGetNativeExt(object)
+	} else {
+		ticket := callbacks.Enter(&m.On.ObjectGetNativeExt.Point)
+		p := new(ur.ObjectGetNativeExtParams)
+		p.Object = object
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		origin, references = p.Origin, p.References
+	}
+	if err != nil {
+		m.failed(ur.FunctionObjectGetNativeExt, err)
+	}
+	return origin, references, err
+}
+
+// EventAdvanceExt runs what an event needs, and reports whether a timeout in nanoseconds
+// ends first. If only another thread can end the event, it waits that long for it. It orders
+// nothing.
+func (m *Mock) EventAdvanceExt(event ur.Event, timeout uint64) (expired bool, err error) {
+	if callbacks.Bypass(&m.On.EventAdvanceExt.Point) {
+		expired, err = ur.Extensions(m.backend).EventAdvanceExt(event, timeout)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventAdvanceExt.Point)
+		p := new(ur.EventAdvanceExtParams)
+		p.Event, p.Timeout = event, timeout
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		expired = p.Expired
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventAdvanceExt, err)
+	}
+	return expired, err
+}
+
+// EventNoteUseExt makes an event's command the latest that needs some objects.
+func (m *Mock) EventNoteUseExt(event ur.Event, objects []ur.Object) (err error) {
+	if callbacks.Bypass(&m.On.EventNoteUseExt.Point) {
+		err = ur.Extensions(m.backend).EventNoteUseExt(event, objects)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventNoteUseExt.Point)
+		p := new(ur.EventNoteUseExtParams)
+		p.Event, p.Objects = event, objects
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventNoteUseExt, err)
+	}
+	return err
+}
+
+// ObjectEndUseExt forgets the latest command that needs an object, and reports whether the
+// host has yet to see that command end.
+func (m *Mock) ObjectEndUseExt(object ur.Object) (inUse bool, err error) {
+	if callbacks.Bypass(&m.On.ObjectEndUseExt.Point) {
+		inUse, err = ur.Extensions(m.backend).ObjectEndUseExt(object)
+	} else {
+		ticket := callbacks.Enter(&m.On.ObjectEndUseExt.Point)
+		p := new(ur.ObjectEndUseExtParams)
+		p.Object = object
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		inUse = p.InUse
+	}
+	if err != nil {
+		m.failed(ur.FunctionObjectEndUseExt, err)
+	}
+	return inUse, err
+}
+
+// AdapterForgetUsesExt forgets which commands need which objects.
+func (m *Mock) AdapterForgetUsesExt() (err error) {
+	if callbacks.Bypass(&m.On.AdapterForgetUsesExt.Point) {
+		err = ur.Extensions(m.backend).AdapterForgetUsesExt()
+	} else {
+		ticket := callbacks.Enter(&m.On.AdapterForgetUsesExt.Point)
+		p := new(ur.AdapterForgetUsesExtParams)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionAdapterForgetUsesExt, err)
+	}
+	return err
+}
+
+// PoolEventCreateExt makes an event that can be signaled and reset many times. It keeps its
+// pool alive, which may be any object.
+func (m *Mock) PoolEventCreateExt(context ur.Context, pool ur.Object) (poolEvent ur.PoolEvent, err error) {
+	if callbacks.Bypass(&m.On.PoolEventCreateExt.Point) {
+		poolEvent, err = ur.Extensions(m.backend).PoolEventCreateExt(context, pool)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventCreateExt.Point)
+		p := new(ur.PoolEventCreateExtParams)
+		p.Context, p.Pool = context, pool
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		poolEvent = p.PoolEvent
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventCreateExt, err)
+	}
+	if o := m.justMade(handles.Handle(poolEvent)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return poolEvent, err
+}
+
+// PoolEventReleaseExt releases a pool event.
+func (m *Mock) PoolEventReleaseExt(poolEvent ur.PoolEvent) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventReleaseExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventReleaseExt(poolEvent)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventReleaseExt.Point)
+		p := new(ur.PoolEventReleaseExtParams)
+		p.PoolEvent = poolEvent
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventReleaseExt, err)
+	}
+	if o := m.justReleased(handles.Handle(poolEvent)); o != nil && err == nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteReleased(m.Handles.Caller(pc[0]))
+	}
+	return err
+}
+
+// PoolEventGetSignalExt returns the event that completes with the signal that a queue's next
+// command, or the host if the queue is null, would wait for. A poll passes false for blocks.
+func (m *Mock) PoolEventGetSignalExt(poolEvent ur.PoolEvent, queue ur.Queue, blocks bool) (signal ur.Event, err error) {
+	if callbacks.Bypass(&m.On.PoolEventGetSignalExt.Point) {
+		signal, err = ur.Extensions(m.backend).PoolEventGetSignalExt(poolEvent, queue, blocks)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventGetSignalExt.Point)
+		p := new(ur.PoolEventGetSignalExtParams)
+		p.PoolEvent, p.Queue, p.Blocks = poolEvent, queue, blocks
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		signal = p.Signal
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventGetSignalExt, err)
+	}
+	if o := m.justMade(handles.Handle(signal)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(m.Handles.Caller(pc[0]))
+	}
+	return signal, err
+}
+
+// PoolEventSignalExt signals a pool event from the host.
+func (m *Mock) PoolEventSignalExt(poolEvent ur.PoolEvent) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventSignalExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventSignalExt(poolEvent)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventSignalExt.Point)
+		p := new(ur.PoolEventSignalExtParams)
+		p.PoolEvent = poolEvent
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventSignalExt, err)
+	}
+	return err
+}
+
+// PoolEventResetExt resets a pool event from the host. A signal that is still to come stays.
+func (m *Mock) PoolEventResetExt(poolEvent ur.PoolEvent) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventResetExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventResetExt(poolEvent)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventResetExt.Point)
+		p := new(ur.PoolEventResetExtParams)
+		p.PoolEvent = poolEvent
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventResetExt, err)
+	}
+	return err
+}
+
+// PoolEventSignalAfterExt has a command of a queue, named by its event, signal a pool event
+// when it ends.
+func (m *Mock) PoolEventSignalAfterExt(poolEvent ur.PoolEvent, queue ur.Queue, event ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventSignalAfterExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventSignalAfterExt(poolEvent, queue, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventSignalAfterExt.Point)
+		p := new(ur.PoolEventSignalAfterExtParams)
+		p.PoolEvent, p.Queue, p.Event = poolEvent, queue, event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventSignalAfterExt, err)
+	}
+	return err
+}
+
+// PoolEventResetAfterExt has a command of a queue, named by its event, reset a pool event
+// when it ends.
+func (m *Mock) PoolEventResetAfterExt(poolEvent ur.PoolEvent, queue ur.Queue, event ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventResetAfterExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventResetAfterExt(poolEvent, queue, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventResetAfterExt.Point)
+		p := new(ur.PoolEventResetAfterExtParams)
+		p.PoolEvent, p.Queue, p.Event = poolEvent, queue, event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventResetAfterExt, err)
+	}
+	return err
 }

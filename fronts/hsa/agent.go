@@ -94,7 +94,11 @@ func (b *backend) SystemGetInfo(attribute Attribute) ([]byte, error) {
 	case SystemVersionMinor.Attribute:
 		return SystemVersionMinor.Encode(versionMinor), nil
 	case SystemTimestamp.Attribute:
-		return SystemTimestamp.Encode(b.ur.Sim.Now()), nil
+		now, err := b.ur.AdapterGetTimeExt()
+		if err != nil {
+			return nil, err
+		}
+		return SystemTimestamp.Encode(now), nil
 	case SystemTimestampFrequency.Attribute:
 		return SystemTimestampFrequency.Encode(1e9), nil
 	case SystemSignalMaxWait.Attribute:

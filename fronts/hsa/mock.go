@@ -42,7 +42,7 @@ func WithVisibleDevices(machine *profile.Profile, list string) Option {
 	}
 }
 
-// New returns the HSA runtime of m, whose back end must be the simulator.
+// New returns the HSA runtime of m. A call that its back end cannot serve gives an error.
 func New(m *urmock.Mock, options ...Option) *Mock {
 	b := &backend{ur: m}
 	for _, option := range options {
@@ -104,13 +104,13 @@ func (b *backend) discover() (cpus, gpus []ur.Device, err error) {
 			return nil, nil, err
 		}
 		for _, d := range devices {
-			described, err := b.ur.Sim.Describe(d)
+			traits, err := b.ur.DeviceGetTraitsExt(d)
 			if err != nil {
 				return nil, nil, err
 			}
-			if index, isGPU := described.GPUIndex(); isGPU {
-				gpus, indices = append(gpus, d), append(indices, index)
-			} else if described.Type() == ur.DeviceTypeCPU {
+			if traits.IsGPU {
+				gpus, indices = append(gpus, d), append(indices, traits.GPUIndex)
+			} else if traits.IsCPU {
 				cpus = append(cpus, d)
 			}
 		}

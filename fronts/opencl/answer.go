@@ -93,8 +93,8 @@ func (d *Driver) deviceList(devices []ur.Device) (answer, error) {
 // objects made from its native handle own.
 func references[H handles.Typed](d *Driver, h H, key info.Key[H, uint32]) (answer, error) {
 	return convert(d, h, key, func(count uint32) (answer, error) {
-		native := d.mock.Sim.NativeRefCount(d.mock.Sim.NativeOf(handles.Handle(h)))
-		return value(max(count, 1) - 1 + uint32(native))
+		_, native, err := d.mock.ObjectGetNativeExt(handles.Handle(h))
+		return ur.BytesOf(max(count, 1) - 1 + max(native, 1)), err
 	})
 }
 

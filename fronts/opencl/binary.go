@@ -44,7 +44,11 @@ func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], 
 		return 0, err
 	}
 	remember(d, &d.programs, h, p)
-	return h, d.mock.Sim.AllowLinking(h)
+	if err := d.mock.ProgramAllowLinkingExt(h); err != nil {
+		discard(d, h)
+		return 0, err
+	}
+	return h, nil
 }
 
 func binaryAt(address uintptr, size int) (binary, cl.Status) {

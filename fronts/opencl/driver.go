@@ -17,6 +17,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -52,7 +53,8 @@ type Driver struct {
 	commands   ledger[command]
 }
 
-// New returns a driver for the platforms of a mock on the simulated machine.
+// New returns a driver for the platforms of a mock. A call that its back end cannot serve
+// gives an error.
 func New(mock *urmock.Mock, config Config) *Driver {
 	d := &Driver{mock: mock, config: config, slotOf: Slot}
 	d.compiler = sync.OnceValues(func() (*clc.Compiler, error) {
@@ -106,7 +108,7 @@ func (d *Driver) origin(h handles.Handle) handles.Handle {
 	if h.Kind() == handles.Platform || h.Kind() == handles.Device {
 		return h
 	}
-	return cmp.Or(d.mock.Sim.NativeOrigin(d.mock.Sim.NativeOf(h)), h)
+	return front.Origin(d.mock, h)
 }
 
 // contextOf returns the context that an object was made in, or null.
@@ -150,8 +152,8 @@ func remember[H handles.Typed, V any](d *Driver, l *ledger[V], object H, value V
 		l.values = map[handles.Handle]V{}
 	}
 	l.values[h] = value
-	// Only a dummy handle, which a hook may have given out, has no end to watch.
-	_ = d.mock.Sim.OnDestroy(h, func() {
+	// Only a made-up handle, which a hook may have given out, has no end to watch.
+	_ = front.OnDestroy(d.mock.Handles, h, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		delete(l.values, h)
@@ -173,5 +175,5 @@ func onDestroy[H handles.Typed](d *Driver, h H, notify callback) error {
 		return cl.InvalidValue
 	}
 	object := d.cells.Address(handles.Handle(h))
-	return d.mock.Sim.OnDestroy(handles.Handle(h), func() { d.config.Call(notify.fn, object, notify.data, 0, 0) })
+	return front.OnDestroy(d.mock.Handles, handles.Handle(h), func() { d.config.Call(notify.fn, object, notify.data, 0, 0) })
 }

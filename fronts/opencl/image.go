@@ -232,7 +232,7 @@ func (d *Driver) getSupportedImageFormats(c ur.Context, flags uint64, kind, capa
 	if !validFlags(flags&^cl.MemKernelReadAndWrite) || kind < cl.MemObjectImage2D || kind > cl.MemObjectImage1DBuffer || capacity == 0 && formats != 0 {
 		return cl.InvalidValue
 	}
-	supported, err := d.mock.Sim.ImageFormats(c)
+	supported, err := d.mock.ContextGetImageFormatsExt(c)
 	for i := range min(len(supported), when(formats != 0, int(capacity))) {
 		cabi.Slice[imageFormat](formats, i+1)[i] = formatOf(supported[i])
 	}

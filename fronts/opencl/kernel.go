@@ -11,7 +11,6 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -29,7 +28,7 @@ func (d *Driver) createKernel(p ur.Program, name string) (ur.Kernel, error) {
 func (d *Driver) countKernel(p ur.Program, h ur.Kernel) {
 	count := &d.programOf(p).kernels
 	count.Add(1)
-	if d.mock.Sim.OnDestroy(handles.Handle(h), func() { count.Add(-1) }) != nil {
+	if front.OnDestroy(d.mock.Handles, handles.Handle(h), func() { count.Add(-1) }) != nil {
 		count.Add(-1)
 	}
 }
@@ -65,16 +64,16 @@ func (d *Driver) cloneKernel(original ur.Kernel) (ur.Kernel, error) {
 }
 
 func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr) error {
-	param, err := d.mock.Sim.KernelParam(h, index)
+	param, err := d.mock.KernelGetParamExt(h, index)
 	if err != nil {
 		return err
 	}
 	switch kind := cmp.Or(param.Kind, d.guessKind(param, size, data)); {
-	case kind == sim.ParamLocal && data == 0:
+	case kind == ur.KernelParamLocal && data == 0:
 		return d.mock.KernelSetArgLocal(h, index, size, nil)
-	case kind == sim.ParamLocal, kind == sim.ParamValue && data == 0:
+	case kind == ur.KernelParamLocal, kind == ur.KernelParamValue && data == 0:
 		return cl.InvalidArgValue
-	case kind == sim.ParamValue && size > 0 && size <= front.MaxArgumentSize:
+	case kind == ur.KernelParamValue && size > 0 && size <= front.MaxArgumentSize:
 		return d.mock.KernelSetArgValue(h, index, nil, cabi.Slice[byte](data, size))
 	case size != wordSize:
 		return cl.InvalidArgSize
@@ -86,31 +85,31 @@ func (d *Driver) setKernelArg(h ur.Kernel, index uint32, size int, data uintptr)
 }
 
 // guessKind tells what an argument is if its parameter does not say.
-func (d *Driver) guessKind(param sim.Param, size int, data uintptr) sim.ParamKind {
+func (d *Driver) guessKind(param ur.KernelParam, size int, data uintptr) ur.KernelParamKind {
 	if data == 0 {
-		return sim.ParamLocal
+		return ur.KernelParamLocal
 	}
-	if param.Kind == sim.ParamUnknown && size == wordSize {
+	if param.Kind == ur.KernelParamUnknown && size == wordSize {
 		switch d.cells.Handle(*cabi.At[uintptr](data)).Kind() {
 		case handles.Mem:
-			return sim.ParamPointer
+			return ur.KernelParamPointer
 		case handles.Sampler:
-			return sim.ParamSampler
+			return ur.KernelParamSampler
 		}
 	}
-	return sim.ParamValue
+	return ur.KernelParamValue
 }
 
-func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind sim.ParamKind, param sim.Param, word uintptr) error {
+func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind ur.KernelParamKind, param ur.KernelParam, word uintptr) error {
 	by := &entry{name: "clSetKernelArg"}
-	if kind == sim.ParamSampler {
+	if kind == ur.KernelParamSampler {
 		sampler, err := d.lookup(by, word, handles.Sampler)
 		if err != nil {
 			return err
 		}
 		return d.mock.KernelSetArgSampler(h, index, nil, ur.Sampler(sampler))
 	}
-	if kind == sim.ParamPointer && word == 0 {
+	if kind == ur.KernelParamPointer && word == 0 {
 		return d.mock.KernelSetArgMemObj(h, index, nil, 0)
 	}
 	mem, err := d.lookup(by, word, handles.Mem)
@@ -118,7 +117,7 @@ func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind sim.ParamKind, par
 		return err
 	}
 	switch m := d.memoryOf(ur.Mem(mem)); {
-	case param.Kind != sim.ParamUnknown && (m.kind == cl.MemObjectBuffer) != (kind == sim.ParamPointer):
+	case param.Kind != ur.KernelParamUnknown && (m.kind == cl.MemObjectBuffer) != (kind == ur.KernelParamPointer):
 		return cl.InvalidMemObject
 	case qualified(param, "read_only") && m.flags&cl.MemWriteOnly != 0, qualified(param, "write_only") && m.flags&cl.MemReadOnly != 0:
 		return cl.InvalidArgValue
@@ -126,7 +125,7 @@ func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind sim.ParamKind, par
 	return d.mock.KernelSetArgMemObj(h, index, nil, ur.Mem(mem))
 }
 
-func qualified(param sim.Param, word string) bool {
+func qualified(param ur.KernelParam, word string) bool {
 	return slices.Contains(strings.Fields(param.Qualifiers), word)
 }
 

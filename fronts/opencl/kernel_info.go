@@ -5,7 +5,6 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -43,7 +42,7 @@ func (d *Driver) kernelAttributes(h ur.Kernel) (answer, error) {
 }
 
 func (d *Driver) getKernelArgInfo(h ur.Kernel, index, name uint32) (answer, error) {
-	param, err := d.mock.Sim.KernelParam(h, index)
+	param, err := d.mock.KernelGetParamExt(h, index)
 	switch {
 	case err != nil:
 		return nil, err
@@ -67,11 +66,11 @@ func (d *Driver) getKernelArgInfo(h ur.Kernel, index, name uint32) (answer, erro
 	return nil, cl.InvalidValue
 }
 
-func addressSpace(kind sim.ParamKind) uint32 {
+func addressSpace(kind ur.KernelParamKind) uint32 {
 	switch kind {
-	case sim.ParamPointer, sim.ParamImage:
+	case ur.KernelParamPointer, ur.KernelParamImage:
 		return cl.KernelArgAddressGlobal
-	case sim.ParamLocal:
+	case ur.KernelParamLocal:
 		return cl.KernelArgAddressLocal
 	}
 	return cl.KernelArgAddressPrivate
@@ -87,7 +86,10 @@ func (d *Driver) deviceFor(h ur.Kernel, given optional[ur.Device]) (ur.Device, e
 		return given.handle, nil
 	}
 	devices := d.devicesOfKernel(h)
-	return devices[0], when[error](len(devices) > 1, cl.InvalidDevice)
+	if len(devices) != 1 {
+		return 0, cl.InvalidDevice
+	}
+	return devices[0], nil
 }
 
 func (d *Driver) getKernelWorkGroupInfo(h ur.Kernel, given optional[ur.Device], name uint32) (answer, error) {

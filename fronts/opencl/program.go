@@ -146,7 +146,7 @@ func (d *Driver) getProgramBuildInfo(h ur.Program, device ur.Device, name uint32
 			}[d.binaryType(h, device, kind)])
 		})
 	case cl.ProgramBuildGlobalVariableTotalSize:
-		size, err := d.mock.Sim.GlobalsSize(h, device)
+		size, err := d.mock.ProgramGetGlobalsSizeExt(h, device)
 		return ur.BytesOf(size), err
 	}
 	return nil, cl.InvalidValue

@@ -20,6 +20,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/opencl"
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/front/backendtest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -148,11 +149,12 @@ func (m *monkey) pointer(kind string, has func(string) bool) uintptr {
 	return m.words(m.number)
 }
 
-func newMonkey(t *testing.T, seed uint64) *monkey {
+// newMonkey returns a monkey that knows no object yet.
+func newMonkey(t *testing.T, seed uint64, options ...urmock.Option) *monkey {
 	const size, guard = 8 << 20, 1 << 16
 	arena, err := syscall.Mmap(-1, 0, size+guard, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	require.NoError(t, errors.Join(err, syscall.Mprotect(arena[size:], syscall.PROT_NONE)))
-	r := &rig{t: forgiving{t}, mock: urmock.Open(urmock.WithWatchdog(time.Millisecond))}
+	r := &rig{t: forgiving{t}, mock: urmock.Open(append(options, urmock.WithWatchdog(time.Millisecond))...)}
 	t.Cleanup(func() {
 		_ = r.mock.Close() // It is full of findings.
 		assert.Empty(t, r.mock.Claim(finding.Panic))
@@ -164,10 +166,16 @@ func newMonkey(t *testing.T, seed uint64) *monkey {
 	r.mock.On.EnqueueKernelLaunch.FailWhen(func(p *ur.EnqueueKernelLaunchParams) bool {
 		return slices.ContainsFunc(p.GlobalWorkSize, func(n int) bool { return n > 64 })
 	}, ur.ErrOutOfResources)
+	return &monkey{r, rand.New(rand.NewPCG(seed, 0)), arena[:size], nil}
+}
+
+// furnish makes one object of each kind.
+func (m *monkey) furnish() {
+	r := m.rig
 	r.start()
 	kernel, buffer := r.kernel(), r.make("clCreateBuffer", r.context, 0, 1024, 0)
 	r.must("clSetKernelArg", kernel, 0, 8, at(r, buffer))
-	m := &monkey{r, rand.New(rand.NewPCG(seed, 0)), arena[:size], map[string][]uintptr{
+	m.objects = map[string][]uintptr{
 		"cl_platform_id": {ask[uintptr](r, "clGetDeviceInfo", r.device, cl.DevicePlatform)},
 		"cl_device_id":   {r.device}, "cl_context": {r.context}, "cl_command_queue": {r.queue}, "cl_kernel": {kernel},
 		"cl_program": {ask[uintptr](r, "clGetKernelInfo", kernel, cl.KernelProgram)},
@@ -175,8 +183,28 @@ func newMonkey(t *testing.T, seed uint64) *monkey {
 		"cl_event":   {r.make("clCreateUserEvent", r.context)},
 		"cl_sampler": {r.make("clCreateSampler", r.context, 0, cl.AddressNone, cl.FilterNearest)},
 		"void *":     {r.Serve(opencl.Slot("clSVMAlloc"), []uintptr{r.context, 0, 64, 0})},
-	}}
-	return m
+	}
+}
+
+// play makes random calls, and notes those that succeed.
+func (m *monkey) play(all []prototype, succeeded map[string]bool) {
+	for range 2000 {
+		p := all[m.IntN(len(all))]
+		if strings.HasPrefix(p.name, "clRelease") && m.IntN(8) > 0 {
+			continue
+		}
+		var words []uintptr
+		for _, parameter := range p.parameters {
+			words = append(words, m.argument(parameter))
+		}
+		result := m.Serve(opencl.Slot(p.name), words)
+		if known := m.objects[p.result]; known != nil && result != 0 && !strings.Contains(p.name, "Address") {
+			m.objects[p.result] = append(known, result)
+		}
+		if (result == 0) == (p.result == "cl_int") {
+			succeeded[p.name] = true
+		}
+	}
 }
 
 func TestRandomCallsNeitherPanicNorRunAway(t *testing.T) {
@@ -185,28 +213,35 @@ func TestRandomCallsNeitherPanicNorRunAway(t *testing.T) {
 	for seed := range uint64(100) {
 		t.Run("", func(t *testing.T) {
 			m := newMonkey(t, seed)
+			m.furnish()
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			for range 2000 {
-				p := all[m.IntN(len(all))]
-				if strings.HasPrefix(p.name, "clRelease") && m.IntN(8) > 0 {
-					continue
-				}
-				var words []uintptr
-				for _, parameter := range p.parameters {
-					words = append(words, m.argument(parameter))
-				}
-				result := m.Serve(opencl.Slot(p.name), words)
-				if known := m.objects[p.result]; known != nil && result != 0 && !strings.Contains(p.name, "Address") {
-					m.objects[p.result] = append(known, result)
-				}
-				if (result == 0) == (p.result == "cl_int") {
-					succeeded[p.name] = true
-				}
-			}
+			m.play(all, succeeded)
 			runtime.ReadMemStats(&after)
 			assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(128<<20))
 		})
 	}
 	assert.Greater(t, len(succeeded), 80, "the arguments are too wild to get past the checks")
+}
+
+func TestRandomCallsOnOtherBackEndsDoNotPanic(t *testing.T) {
+	t.Setenv("PATH", "")
+	all := prototypes(t)
+	for name, backend := range backendtest.Limited() {
+		for seed := range uint64(10) {
+			t.Run(name, func(t *testing.T) {
+				m := newMonkey(t, seed, backend)
+				m.Driver = opencl.New(m.mock, opencl.Config{Call: func(_, _, _, _, _ uintptr) {}})
+				platform, device := []uintptr{0}, []uintptr{0}
+				m.rig.call("clGetPlatformIDs", 1, at(m.rig, platform...), 0)
+				m.rig.call("clGetDeviceIDs", platform[0], cl.DeviceTypeGPU, 1, at(m.rig, device...), 0)
+				context, _ := m.try("clCreateContext", 0, 1, at(m.rig, device...), 0, 0)
+				m.objects = map[string][]uintptr{"cl_platform_id": platform, "cl_device_id": device, "cl_context": {context}}
+				for _, kind := range []string{"cl_command_queue", "cl_kernel", "cl_program", "cl_mem", "cl_event", "cl_sampler", "void *"} {
+					m.objects[kind] = []uintptr{0}
+				}
+				m.play(all, map[string]bool{})
+			})
+		}
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -58,7 +57,8 @@ func (d *Driver) svmFree(c ur.Context, address uintptr) error {
 // svmRoom returns the bytes from an address to the end of its allocation, or zero if it has none.
 func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
 	ptr := cabi.Pointer(address)
-	if address == 0 || d.mock.Sim.Allocation(ptr) == 0 {
+	allocation, err := d.mock.USMGetAllocationExt(ptr)
+	if err != nil || allocation == 0 {
 		return 0
 	}
 	return max(int(peek(d, c, info.USMAllocBasePtr.At(ptr)))+peek(d, c, info.USMAllocSize.At(ptr))-int(address), 0)
@@ -139,12 +139,12 @@ func (d *Driver) kernelHasSVM(h ur.Kernel) bool {
 }
 
 func (d *Driver) setKernelArgSVMPointer(h ur.Kernel, index uint32, address uintptr) error {
-	switch param, err := d.mock.Sim.KernelParam(h, index); {
+	switch param, err := d.mock.KernelGetParamExt(h, index); {
 	case !d.kernelHasSVM(h):
 		return cl.InvalidOperation
 	case err != nil:
 		return err
-	case param.Kind != sim.ParamPointer && param.Kind != sim.ParamUnknown:
+	case param.Kind != ur.KernelParamPointer && param.Kind != ur.KernelParamUnknown:
 		return cl.InvalidArgValue
 	}
 	return d.mock.KernelSetArgPointer(h, index, nil, cabi.Pointer(address))

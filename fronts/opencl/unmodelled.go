@@ -37,9 +37,9 @@ func (d *Driver) unmodelled(h ur.Device) []string {
 	}
 	add(deviceEnqueue, peek(d, h, info.DeviceQueueOnDeviceProperties) != 0)
 	add(nativeKernels, peek(d, h, info.DeviceExecutionCapabilities)&ur.DeviceExecCapabilityFlagNativeKernel != 0)
-	described, err := d.mock.Sim.Describe(h)
-	add(pipes, err == nil && described.Traits().Pipes)
-	add(fineGrainSVM, err == nil && described.Traits().FineGrainSVM)
+	traits, err := d.mock.DeviceGetTraitsExt(h)
+	add(pipes, err == nil && traits.Pipes)
+	add(fineGrainSVM, err == nil && traits.FineGrainSVM)
 	return claims
 }
 

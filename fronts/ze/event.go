@@ -2,8 +2,6 @@ package ze
 
 import (
 	"cmp"
-	"errors"
-	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
@@ -16,53 +14,20 @@ import (
 type eventPool struct {
 	handles.Object
 	EventPoolDesc
-	// places has the live event at each index that has one.
-	places sync.Map
+	// events has the live event at each index that has one.
+	events sync.Map
 }
 
-// event can be signaled and reset many times, and a UR event only once. So its life is
-// a series of periods, each with a UR event of its own.
-type event struct {
-	handles.Object
-	backend *backend
-	context Context
-	pool    *eventPool
-	index   uint32
-	// periods starts with the present one. Each but the last ends in a reset that a
-	// queue has been given.
-	periods []period
+// slot is the place of an event in its pool.
+type slot struct {
+	pool  *eventPool
+	index uint32
 }
 
-// period is the time from one reset of an event to the next.
-type period struct {
-	// signal is none until something signals the event or waits for it.
-	signal signal
-	// promised marks a signal that was made for a wait, and that nothing is yet due to complete.
-	promised bool
-	// awaited marks a promise that a command or a blocked call depends on.
-	awaited bool
-	// again is the latest signal that found the event signaled. If it is stuck when
-	// another queue is given a reset, it belongs to the next period.
-	again   signal
-	againOn CommandQueue
-
-	reset   signal
-	resetOn CommandQueue
-}
-
-func (p *period) drop() {
-	p.signal.drop()
-	p.again.drop()
-	p.reset.drop()
-}
-
-func (e *event) Finalize() {
-	e.pool.places.CompareAndDelete(e.index, e)
-	// Another thread may still be using the event, against the rules.
-	var periods []period
-	e.backend.locked(func() { periods, e.periods = e.periods, make([]period, 1) })
-	for _, p := range periods {
-		p.drop()
+// vacate frees the slot if h has it. The zero slot is none.
+func (s slot) vacate(h Event) {
+	if s.pool != nil {
+		s.pool.events.CompareAndDelete(s.index, h)
 	}
 }
 
@@ -99,11 +64,16 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	case desc.Index >= pool.Count:
 		return 0, ErrInvalidArgument
 	}
-	e := &event{backend: b, context: Context(pool.Parent().Handle()), pool: pool, index: desc.Index, periods: make([]period, 1)}
-	made := Event(b.add(&e.Object, handles.PoolEvent, e, &pool.Object))
-	if other, taken := pool.places.LoadOrStore(desc.Index, e); taken {
+	created, err := b.ur.PoolEventCreateExt(Context(pool.Parent().Handle()), pool.Handle())
+	if err != nil {
+		return 0, err
+	}
+	made := Event(created)
+	b.locked(func() { b.slots[made] = slot{pool, desc.Index} })
+	other, taken := pool.events.LoadOrStore(desc.Index, made)
+	if taken {
 		// On a device the two would be one signal.
-		b.report(finding.WrongHandle, "zeEventCreate", "index %d of %v is already that of %v", desc.Index, h, other.(*event).Handle())
+		b.report(finding.WrongHandle, "zeEventCreate", "index %d of %v is already that of %v", desc.Index, h, other)
 	}
 	return made, nil
 }
@@ -116,9 +86,16 @@ func (b *backend) EventDestroy(h Event) error {
 		return b.ur.EventRelease(ur.Event(h))
 	}
 	b.retire("zeEventDestroy", handles.Handle(h))
-	_, err := b.ownEvent(h)
-	// An event that has outlived its pool is no leak as well.
-	return cmp.Or(b.ur.Handles.Release(handles.Handle(h), handles.PoolEvent), err)
+	// An event that has outlived its pool is released too, so that it is no leak as well.
+	_, _, misused := b.ownEvent(h)
+	if err := b.ur.PoolEventReleaseExt(ur.PoolEvent(h)); err != nil {
+		return err
+	}
+	b.locked(func() {
+		b.slots[h].vacate(h)
+		delete(b.slots, h)
+	})
+	return misused
 }
 
 // checkEvents refuses a command whose events its list cannot use.
@@ -143,70 +120,37 @@ func (b *backend) checkEvents(list *commandList, c *command) error {
 }
 
 func (b *backend) checkEvent(list *commandList, h Event) error {
-	e, err := b.ownEvent(h)
+	e, pool, err := b.ownEvent(h)
 	if err != nil {
 		return err
 	}
-	return b.checkContext("appending to a command list", &e.Object, e.pool.Parent(), list.Parent())
+	return b.checkContext("appending to a command list", e, pool.Parent(), list.Parent())
 }
 
-// ownEvent returns an event that Level Zero may signal and reset.
-func (b *backend) ownEvent(h Event) (*event, error) {
+// ownEvent returns an event that Level Zero may signal and reset, and its pool.
+func (b *backend) ownEvent(h Event) (*handles.Object, *eventPool, error) {
 	if h.isUR() {
-		return nil, ErrInvalidSynchronizationObject
+		return nil, nil, ErrInvalidSynchronizationObject
 	}
-	e, err := find[event](b, h, handles.PoolEvent)
-	if err == nil && e.pool.RefCount() == 0 {
-		b.report(finding.UseAfterFree, "using an event", "%v lies in %v, which was destroyed", h, e.pool)
-		return nil, ErrInvalidArgument
+	e, err := handles.Lookup(b.ur.Handles, ur.PoolEvent(h))
+	if err != nil {
+		return nil, nil, err
 	}
-	return e, err
-}
-
-// advance drops the periods whose reset the device can get through by now. One that
-// ends on the queue except is left, as running it would serve nothing.
-func (b *backend) advance(e *event, except CommandQueue) {
-	for {
-		var reset signal
-		b.locked(func() {
-			if e.periods[0].resetOn != except {
-				reset = e.periods[0].reset.share()
-			}
-		})
-		over := reset.exists() && b.catchUp(reset)
-		reset.drop()
-		if !over {
-			return
-		}
-		b.locked(func() { b.prune(e) })
+	b.mu.Lock()
+	pool := b.slots[h].pool
+	b.mu.Unlock()
+	switch {
+	case pool == nil:
+		return nil, nil, ErrInvalidArgument
+	case pool.RefCount() == 0:
+		b.report(finding.UseAfterFree, "using an event", "%v lies in %v, which was destroyed", h, pool)
+		return nil, nil, ErrInvalidArgument
 	}
-}
-
-// prune drops the periods that are over. The lock is held.
-func (b *backend) prune(e *event) {
-	for len(e.periods) > 1 && b.hasEnded(e.periods[0].reset) {
-		// A wait that has begun goes on through a reset.
-		if over, next := &e.periods[0], &e.periods[1]; over.promised && !next.signal.exists() {
-			next.signal, next.promised, next.awaited = over.signal.share(), true, over.awaited
-		}
-		e.periods[0].drop()
-		e.periods = e.periods[1:]
-	}
-}
-
-// seenBy returns the periods from the one that a queue's next command falls in, which
-// comes after the queue's own resets. The null queue is the host.
-func (e *event) seenBy(queue CommandQueue) []period {
-	at := len(e.periods) - 1
-	for at > 0 && e.periods[at-1].resetOn != queue {
-		at--
-	}
-	return e.periods[at:]
+	return e, pool, nil
 }
 
 // signalFor returns a share of the signal that a wait is for, which is on a queue or,
-// if that is null, on the host. A wait that comes before the signal gets a promise,
-// which only has to be kept if the wait blocks.
+// if that is null, on the host.
 func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, error) {
 	if h.isUR() {
 		o, err := handles.Lookup(b.ur.Handles, ur.Event(h))
@@ -215,114 +159,28 @@ func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, e
 		}
 		return signal{}, cmp.Or[error](err, ErrInvalidArgument)
 	}
-	e, err := b.ownEvent(h)
+	if _, _, err := b.ownEvent(h); err != nil {
+		return signal{}, err
+	}
+	event, err := b.ur.PoolEventGetSignalExt(ur.PoolEvent(h), queue, blocks)
 	if err != nil {
 		return signal{}, err
 	}
-	b.advance(e, queue)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	p := &e.seenBy(queue)[0]
-	if !p.signal.exists() {
-		promise, err := b.ur.Sim.NewEvent(e.context)
-		if err == nil {
-			p.signal, err = b.keep(promise)
-		}
-		if p.promised = err == nil; err != nil {
-			return signal{}, ErrInvalidArgument
-		}
-	}
-	p.awaited = p.promised && (p.awaited || blocks)
-	return p.signal.share(), nil
-}
-
-// signalBy has a command, whose signal it takes, signal an event. An event that is
-// signaled already stays so, and its waits do not wait for the command.
-func (b *backend) signalBy(e *event, queue CommandQueue, command signal) error {
-	var promise signal
-	var awaited bool
-	if b.locked(func() { awaited = e.periods[0].awaited }); awaited {
-		b.advance(e, 0)
-	}
-	b.locked(func() {
-		// A reset that waits for this very signal comes after it.
-		periods := e.seenBy(queue)
-		p := &periods[len(periods)-1]
-		if i := slices.IndexFunc(periods, func(p period) bool { return p.awaited }); i >= 0 {
-			p = &periods[i]
-		}
-		switch {
-		case p.awaited:
-			promise = p.signal
-		case p.promised:
-			p.signal.drop()
-		case p.signal.exists():
-			p.again.drop()
-			p.again, p.againOn = command.share(), queue
-			return
-		}
-		p.signal, p.promised, p.awaited = command.share(), false, false
-	})
-	defer command.drop()
-	if !promise.exists() {
-		return nil
-	}
-	defer promise.drop()
-	return b.ur.Sim.CompleteEventAfter(promise.event(), command.event(), ur.ErrDeviceLost)
-}
-
-// stuckSignal takes the repeated signal of an event, if that cannot have run before a
-// reset by the queue, or by the host.
-func (b *backend) stuckSignal(e *event, queue CommandQueue) (again signal) {
-	var on CommandQueue
-	b.locked(func() {
-		last := &e.periods[len(e.periods)-1]
-		again, on, last.again = last.again, last.againOn, signal{}
-	})
-	if again.exists() && on != queue && !b.catchUp(again) {
-		return again
-	}
-	again.drop()
-	return signal{}
-}
-
-// resetBy has a command of a queue, whose signal it takes, reset an event.
-func (b *backend) resetBy(e *event, queue CommandQueue, command signal) {
-	next := period{signal: b.stuckSignal(e, queue)}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.prune(e)
-	last := &e.periods[len(e.periods)-1]
-	if !last.signal.exists() {
-		// There is nothing to undo.
-		command.drop()
-		last.signal = next.signal
-		return
-	}
-	last.reset, last.resetOn = command, queue
-	e.periods = append(e.periods, next)
+	return b.keep(event)
 }
 
 func (b *backend) EventHostSignal(h Event) error {
-	e, err := b.ownEvent(h)
-	if err != nil {
+	if _, _, err := b.ownEvent(h); err != nil {
 		return err
 	}
-	s, err := b.signalFor(h, 0, false)
-	if err != nil {
+	return b.ur.PoolEventSignalExt(ur.PoolEvent(h))
+}
+
+func (b *backend) EventHostReset(h Event) error {
+	if _, _, err := b.ownEvent(h); err != nil {
 		return err
 	}
-	defer s.drop()
-	b.locked(func() {
-		if i := slices.IndexFunc(e.periods, func(p period) bool { return p.signal == s }); i >= 0 {
-			e.periods[i].promised, e.periods[i].awaited = false, false
-		}
-	})
-	// The event is signaled already, or a command is due to do that.
-	if err := b.ur.Sim.CompleteEvent(s.event()); !errors.Is(err, ur.ErrInvalidOperation) && !errors.Is(err, ur.ErrInvalidEvent) {
-		return err
-	}
-	return nil
+	return b.ur.PoolEventResetExt(ur.PoolEvent(h))
 }
 
 func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
@@ -336,30 +194,8 @@ func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
 
 func (b *backend) EventQueryStatus(h Event) error { return b.EventHostSynchronize(h, 0) }
 
-// EventHostReset leaves a signal that is still to come.
-func (b *backend) EventHostReset(h Event) error {
-	e, err := b.ownEvent(h)
-	if err != nil {
-		return err
-	}
-	b.advance(e, 0)
-	var s signal
-	b.locked(func() { s = e.periods[0].signal.share() })
-	defer s.drop()
-	if s.exists() && b.catchUp(s) {
-		next := b.stuckSignal(e, 0)
-		b.locked(func() {
-			if p := &e.periods[0]; p.signal == s {
-				p.signal, next = next, p.signal
-			}
-		})
-		next.drop()
-	}
-	return nil
-}
-
 func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, error) {
-	if e, err := b.ownEvent(h); err == nil && e.pool.Flags&EventPoolFlagKernelTimestamp == 0 {
+	if _, pool, err := b.ownEvent(h); err == nil && pool.Flags&EventPoolFlagKernelTimestamp == 0 {
 		return KernelTimestampResult{}, ErrInvalidSynchronizationObject
 	}
 	s, err := b.signalFor(h, 0, false)
@@ -383,10 +219,11 @@ func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {
 		return 0, false
 	}
 	defer s.drop()
-	if e, err := b.ownEvent(h); owned && err == nil && s.object.TryRetain() {
+	e, _, err := b.ownEvent(h)
+	if owned && err == nil && s.object.TryRetain() {
 		// UR may destroy it at any time, and its index is then free.
 		e.Pin()
-		e.pool.places.CompareAndDelete(e.index, e)
+		b.locked(func() { b.slots[h].vacate(h) })
 	}
 	return s.object.Handle(), true
 }

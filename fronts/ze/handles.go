@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
@@ -92,7 +93,7 @@ func valid[H handles.Typed](b *backend, h H) error {
 // checkContext reports an object of the context home that a call uses in another.
 func (b *backend) checkContext(call string, o, home, used *handles.Object) error {
 	// Contexts that were made from one native handle are the same.
-	if used == nil || home == used || b.ur.Sim.NativeOf(home.Handle()) == b.ur.Sim.NativeOf(used.Handle()) {
+	if used == nil || home == used || front.Origin(b.ur, home.Handle()) == front.Origin(b.ur, used.Handle()) {
 		return nil
 	}
 	b.report(finding.WrongContext, call, "%v belongs to %v, not to %v", o, home, used)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -103,7 +102,9 @@ func (b *backend) KernelSuggestGroupSize(kernel Kernel, globalX, globalY, global
 		return 0, 0, 0, err
 	}
 	// Its release call would flush the device.
-	defer b.ur.Handles.Find(handles.Handle(queue)).Release()
+	if made := b.ur.Handles.Find(handles.Handle(queue)); made != nil {
+		defer made.Release()
+	}
 	suggested, err := b.ur.KernelGetSuggestedLocalWorkSize(kernel, queue, make([]int, 3), []int{int(globalX), int(globalY), int(globalZ)})
 	var size [3]int
 	copy(size[:], suggested)
@@ -130,12 +131,14 @@ func (b *backend) KernelSetArgumentValue(kernel Kernel, index uint32, size int, 
 		return b.setWithoutValue(kernel, index, size)
 	}
 	if size == pointerSize {
-		// The call below meets the same error.
-		param, _ := b.ur.Sim.KernelParam(kernel, index)
+		param, err := b.ur.KernelGetParamExt(kernel, index)
+		if err != nil {
+			return err
+		}
 		switch h := binary.NativeEndian.Uint64(value); param.Kind {
-		case sim.ParamImage:
+		case ur.KernelParamImage:
 			return b.ur.KernelSetArgMemObj(kernel, index, nil, Image(h))
-		case sim.ParamSampler:
+		case ur.KernelParamSampler:
 			return b.ur.KernelSetArgSampler(kernel, index, nil, Sampler(h))
 		}
 	}
@@ -145,13 +148,15 @@ func (b *backend) KernelSetArgumentValue(kernel Kernel, index uint32, size int, 
 // setWithoutValue sets an argument to the null value of its type: a null pointer or
 // zeros. For local memory only the size counts.
 func (b *backend) setWithoutValue(kernel Kernel, index uint32, size int) error {
-	param, _ := b.ur.Sim.KernelParam(kernel, index) // The calls below meet the same error.
+	param, err := b.ur.KernelGetParamExt(kernel, index)
 	switch {
-	case param.Kind == sim.ParamPointer && size == pointerSize:
+	case err != nil:
+		return err
+	case param.Kind == ur.KernelParamPointer && size == pointerSize:
 		return b.ur.KernelSetArgPointer(kernel, index, nil, ur.Ptr{})
-	case param.Kind == sim.ParamValue && size == param.Size:
+	case param.Kind == ur.KernelParamValue && size == param.Size:
 		return b.ur.KernelSetArgValue(kernel, index, nil, make([]byte, size))
-	case param.Kind == sim.ParamValue:
+	case param.Kind == ur.KernelParamValue:
 		return ErrInvalidKernelArgumentSize
 	}
 	return b.ur.KernelSetArgLocal(kernel, index, size, nil)

@@ -40,21 +40,30 @@ func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, host
 		if d != 0 {
 			return b.ur.USMSharedAlloc(c, d, desc, 0, size)
 		}
-		return b.allocateHomeless(c, desc, size)
+		return b.allocateWithoutDevice(c, desc, size)
 	})
 }
 
-// allocateHomeless makes shared memory that belongs to no device, though UR needs one.
-func (b *backend) allocateHomeless(c Context, desc *ur.USMDesc, size int) (ur.Ptr, error) {
+// allocateWithoutDevice makes shared memory that belongs to no device, though UR needs one.
+func (b *backend) allocateWithoutDevice(c Context, desc *ur.USMDesc, size int) (ur.Ptr, error) {
 	devices, err := info.Get(b.ur.Backend(), c, info.ContextDevices)
+	if err != nil || len(devices) == 0 {
+		return ur.Ptr{}, cmp.Or[error](err, ErrUnsupportedFeature)
+	}
+	ptr, err := b.ur.USMSharedAlloc(c, devices[0], desc, 0, size)
 	if err != nil {
 		return ur.Ptr{}, err
 	}
-	ptr, err := b.ur.USMSharedAlloc(c, devices[0], desc, 0, size)
-	if made := b.ur.Sim.Allocation(ptr); made != 0 && b.ur.Sim.OnDestroy(made, func() { b.homeless.Delete(made) }) == nil {
-		b.homeless.Store(made, true)
+	made, err := b.ur.USMGetAllocationExt(ptr)
+	if err != nil {
+		return ur.Ptr{}, cmp.Or(b.ur.USMFree(c, ptr), err)
 	}
-	return ptr, err
+	// Memory that a hook has given out is no allocation, and has no end to watch.
+	err = front.OnDestroy(b.ur.Handles, made, func() { b.withoutDevice.Delete(made) })
+	if err == nil {
+		b.withoutDevice.Store(made, true)
+	}
+	return ptr, nil
 }
 
 func (b *backend) MemAllocDevice(c Context, desc *DeviceMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
@@ -87,9 +96,12 @@ func (b *backend) MemGetAllocProperties(c Context, ptr ur.Ptr) (p MemoryAllocati
 	default:
 		return p, 0, q.Err
 	}
-	allocation := b.ur.Sim.Allocation(ptr)
+	allocation, err := b.ur.USMGetAllocationExt(ptr)
+	if err != nil {
+		return p, 0, err
+	}
 	p.ID, p.PageSize = allocation.Serial(), pageSize
-	if _, homeless := b.homeless.Load(allocation); !homeless {
+	if _, withoutDevice := b.withoutDevice.Load(allocation); !withoutDevice {
 		d = front.Ask(q, c, info.USMAllocDevice.At(ptr))
 	}
 	return p, d, q.Err

@@ -10,9 +10,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
-	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -27,11 +25,11 @@ type Mock struct {
 	tracers *tracers
 }
 
-// New returns Level Zero on m, whose back end must be the simulator.
+// New returns Level Zero on m. A call that its back end cannot serve gives an error.
 func New(m *urmock.Mock) *Mock {
 	b := &backend{
 		ur: m, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
-		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{}, uses: map[handles.Handle]sim.Work{},
+		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{}, slots: map[Event]slot{},
 	}
 	hub := front.NewHub(front.Owner{Mock: m, ErrStuck: ErrDeviceLost, Undo: b.undo})
 	return &Mock{On: &Hooks{}, backend: b, hub: hub, mode: callbacks.Undoable, tracers: &tracers{}}
@@ -49,7 +47,7 @@ func (m *Mock) Untraced() API {
 func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) error {
 	err := callbacks.Run(m.hub, ticket, call, m.backend, m.mode)
 	if err != nil {
-		m.backend.excuse(call, ResultOf(err))
+		m.backend.noteFailure(call, ResultOf(err))
 	}
 	return err
 }
@@ -58,18 +56,17 @@ func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) err
 // through the mock's hooks; those that only keep books go behind them.
 type backend struct {
 	ur *urmock.Mock
-	// homeless has the handles of the shared allocations that were given no device.
-	homeless sync.Map
+	// withoutDevice has the handles of the shared allocations that were given no device.
+	withoutDevice sync.Map
 
-	// mu guards the maps, and the state of lists, pools, events and fences. It is never
+	// mu guards the maps, and the state of lists and fences. It is never
 	// held during a call that may run a command or a hook.
 	mu         sync.Mutex
 	subDevices map[Device][]Device
 	queues     map[CommandQueue]CommandQueueDesc
 	modules    map[Module]Device
 	kernels    map[Kernel]kernelSettings
-	// uses has the latest command that needs an object.
-	uses map[handles.Handle]sim.Work
+	slots      map[Event]slot
 }
 
 func (b *backend) locked(do func()) {

@@ -93,8 +93,8 @@ func (b *backend) ModuleGetNativeBinary(module Module) ([]byte, error) {
 // deviceOf returns the device that a module was made for or, if UR made it, its first.
 func (b *backend) deviceOf(module Module) (Device, error) {
 	devices, err := info.Get(b.ur.Backend(), module, info.ProgramDevices)
-	if err != nil {
-		return 0, err
+	if err != nil || len(devices) == 0 {
+		return 0, cmp.Or[error](err, ErrUnsupportedFeature)
 	}
 	var home Device
 	b.locked(func() { home = b.modules[module] })

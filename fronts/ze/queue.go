@@ -124,11 +124,23 @@ func (b *backend) submitAll(queue CommandQueue, r recording) (signal, error) {
 		if i == lastWork {
 			needed = []handles.Handle{r.list.Handle(), handles.Handle(queue)}
 		}
-		if err := b.ur.Sim.RecordedAt(queue, r.commands[i].site, func() error { return b.submit(queue, &r.commands[i], needed...) }); err != nil {
+		err := b.submitRecorded(queue, &r.commands[i], needed)
+		if err != nil {
 			return signal{}, err
 		}
 	}
 	return b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, nil, end) })
+}
+
+// submitRecorded is submit for a command of a list that is not immediate. The simulator's
+// findings then name the line that appended the command. A stack cannot be an argument of an
+// entry point, as it means nothing in a trace or in another process.
+func (b *backend) submitRecorded(queue CommandQueue, c *command, needed []handles.Handle) error {
+	submit := func() error { return b.submit(queue, c, needed...) }
+	if b.ur.Sim == nil {
+		return submit()
+	}
+	return b.ur.Sim.RecordedAt(queue, c.site, submit)
 }
 
 // submit enqueues a command, and ties its events to it. It is the latest to need its own
@@ -149,14 +161,13 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 	if c.works {
 		needed = append(needed, c.needs...)
 	}
-	var e *event
 	if c.event != 0 {
-		var err error
-		if e, err = b.ownEvent(c.event); err != nil {
+		_, pool, err := b.ownEvent(c.event)
+		if err != nil {
 			return err
 		}
 		if c.works {
-			needed = append(needed, e.Handle(), e.pool.Handle())
+			needed = append(needed, handles.Handle(c.event), pool.Handle())
 		}
 	} else if len(needed) == 0 {
 		return b.start(queue, c, waits, nil)
@@ -165,16 +176,17 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 	if err != nil {
 		return err
 	}
-	b.noteUse(done, needed)
-	switch {
-	case e == nil:
-		done.drop()
-	case c.resets:
-		b.resetBy(e, queue, done)
-	default:
-		return b.signalBy(e, queue, done)
+	defer done.drop()
+	if len(needed) > 0 {
+		_ = b.ur.EventNoteUseExt(done.event(), needed) // The command runs even if its objects go unwatched.
 	}
-	return nil
+	switch {
+	case c.event == 0:
+		return nil
+	case c.resets:
+		return b.ur.PoolEventResetAfterExt(ur.PoolEvent(c.event), queue, done.event())
+	}
+	return b.ur.PoolEventSignalAfterExt(ur.PoolEvent(c.event), queue, done.event())
 }
 
 // start enqueues a command. A list starts its commands in the order they were appended,

@@ -2,7 +2,6 @@ package ze
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
@@ -48,17 +47,12 @@ func (s signal) drop() {
 	}
 }
 
-// hasEnded reports whether a signal's command has run or failed. The host does not see it.
-func (b *backend) hasEnded(s signal) bool {
-	status, err := b.ur.Sim.Status(s.event())
-	return err != nil || status == ur.EventStatusComplete || status == ur.EventStatusError
-}
-
 // catchUp runs what it can of a signal's command, as a device would have by now, and
 // reports whether that has ended.
 func (b *backend) catchUp(s signal) bool {
-	_, _ = b.ur.Sim.Expires(s.event(), 0) // hasEnded meets the same error.
-	return b.hasEnded(s)
+	_, _ = b.ur.EventAdvanceExt(s.event(), 0) // The status says what came of it.
+	status, _, err := b.ur.EventPeekExt(s.event())
+	return err != nil || status == ur.EventStatusComplete || status == ur.EventStatusError
 }
 
 // await waits for a signal, which may be none, by Level Zero's rules for a timeout.
@@ -69,11 +63,8 @@ func (b *backend) await(s signal, timeout uint64) error {
 	case timeout == 0:
 		return b.poll(s)
 	case timeout < endless:
-		// Only another thread can lift what is stuck, and threads run in real time.
-		if err := b.ur.Sim.Linger(s.event(), time.Duration(timeout)); err != nil {
-			return err
-		}
-		if expired, err := b.ur.Sim.Expires(s.event(), timeout); expired || err != nil {
+		expired, err := b.ur.EventAdvanceExt(s.event(), timeout)
+		if expired || err != nil {
 			return cmp.Or[error](err, NotReady)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur/info"
 )
 
@@ -106,19 +105,8 @@ type TempProperties struct {
 	IsCriticalTempSupported, IsThreshold1Supported, IsThreshold2Supported bool
 }
 
-func (b *backend) traitsOf(d Device) (profile.Traits, error) {
-	if err := valid(b, d); err != nil {
-		return profile.Traits{}, err
-	}
-	described, err := b.ur.Sim.Describe(d)
-	if err != nil {
-		return profile.Traits{}, err
-	}
-	return described.Traits(), nil
-}
-
 func (b *backend) SysmanDeviceGetProperties(d Device) (p SysmanDeviceProperties, err error) {
-	traits, err := b.traitsOf(d)
+	traits, err := b.ur.DeviceGetTraitsExt(d)
 	if err != nil {
 		return p, err
 	}
@@ -174,7 +162,7 @@ func (b *backend) SysmanMemoryGetProperties(memory Memory) (MemProperties, error
 
 func (b *backend) SysmanMemoryGetState(memory Memory) (MemState, error) {
 	d := Device(memory)
-	traits, err := b.traitsOf(d)
+	traits, err := b.ur.DeviceGetTraitsExt(d)
 	q := &front.Inquiry{API: b.ur, Err: err}
 	return MemState{
 		Health: MemHealthOK + MemHealth(traits.MemoryHealth),
@@ -190,6 +178,6 @@ func (b *backend) SysmanTemperatureGetProperties(sensor Sensor) (p TempPropertie
 }
 
 func (b *backend) SysmanTemperatureGetState(sensor Sensor) (float64, error) {
-	traits, err := b.traitsOf(Device(sensor))
+	traits, err := b.ur.DeviceGetTraitsExt(Device(sensor))
 	return traits.Temperature, err
 }

@@ -79,8 +79,15 @@ func (d *Decoder) Value(v reflect.Value, recorded gjson.Result) (err error) {
 	case encoding.TextUnmarshaler:
 		return target.UnmarshalText([]byte(recorded.String()))
 	case kinded:
-		v.SetUint(uint64(d.object(target.Kind(), recorded.String())))
-		return nil
+		kind := target.Kind()
+		if kind == 0 {
+			// An output that may be of any kind says which in its name.
+			kind, err = handles.ParseKind(strings.Split(recorded.String(), "#")[0])
+		}
+		if err == nil {
+			v.SetUint(uint64(d.object(kind, recorded.String())))
+		}
+		return err
 	}
 	switch kind := v.Kind(); {
 	case kind == reflect.Uintptr:
@@ -89,6 +96,10 @@ func (d *Decoder) Value(v reflect.Value, recorded gjson.Result) (err error) {
 		v.SetString(recorded.Str)
 	case kind == reflect.Bool && recorded.IsBool():
 		v.SetBool(recorded.Bool())
+	case v.CanFloat():
+		var x float64
+		x, err = strconv.ParseFloat(recorded.String(), v.Type().Bits())
+		v.SetFloat(x)
 	case v.CanInt():
 		var n int64
 		n, err = strconv.ParseInt(recorded.Raw, 10, v.Type().Bits())

@@ -493,6 +493,11 @@ var table = [...]*Effects{
 			{Param: Param{"Buffer", 2}, Use: Read, IsMemObject: true},
 		},
 	},
+	ur.FunctionUSMGetAllocationExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
 }
 
 // Allocated returns the field in which a call returns a pointer, and the number of bytes

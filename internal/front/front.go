@@ -2,6 +2,7 @@
 package front
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,11 +39,8 @@ type Owner struct {
 	Undo func(params any) func()
 }
 
-// NewHub returns a hub whose gates open when the mock closes. The mock must be simulated.
+// NewHub returns a hub whose gates open when the mock closes.
 func NewHub(o Owner) *callbacks.Hub {
-	if o.Mock.Sim == nil {
-		panic("urmock: a front needs a mock whose back end is the simulator")
-	}
 	hub := &callbacks.Hub{Owner: o, Watchdog: o.Mock.Watchdog()}
 	o.Mock.Cleanup(func() {
 		hub.OpenGates()
@@ -67,6 +65,22 @@ func (Owner) Replaced(any, callbacks.Origin) {}
 
 // Checkpoint implements [callbacks.Owner].
 func (o Owner) Checkpoint(params any) func() { return o.Undo(params) }
+
+// OnDestroy has call called when a live object dies, or returns why h names none.
+func OnDestroy(table *handles.Table, h handles.Handle, call func()) error {
+	o, err := table.Lookup(h, h.Kind())
+	if err == nil {
+		o.OnDestroy(call)
+	}
+	return err
+}
+
+// Origin returns the object whose native handle h was made from, or else h. Objects
+// with the same origin are one to the API that the native handle belongs to.
+func Origin(api ur.ExtensionAPI, h handles.Handle) handles.Handle {
+	origin, _, _ := api.ObjectGetNativeExt(h) // An object whose origin is not known stands for itself.
+	return cmp.Or(origin, h)
+}
 
 // Inquiry is a series of queries that keeps its first failure.
 type Inquiry struct {

@@ -97,7 +97,7 @@ func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
 }
 
 func (s *subBuffers) pointee(kernel ur.Kernel, index uint32) int {
-	param, _ := s.Mock.Sim.KernelParam(kernel, index) // The argument has just been set.
+	param, _ := s.Mock.Sim.KernelGetParamExt(kernel, index) // The argument has just been set.
 	return param.Pointee
 }
 

@@ -8,6 +8,7 @@ package interop
 
 import (
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -44,8 +45,9 @@ type API struct {
 
 // export translates the results of a GetNativeHandle entry point.
 func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
-	if front, origin := a.Front(), a.Sim.NativeOrigin(h); err == nil && front != nil && origin != 0 {
-		if native, ok := front.Export(origin); ok {
+	other, origin := a.Front(), a.Sim.NativeOrigin(h)
+	if err == nil && other != nil && origin != 0 {
+		if native, ok := other.Export(origin); ok {
 			return ur.NativeHandle(native), nil
 		}
 	}
@@ -54,17 +56,17 @@ func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
 
 // adopt calls a CreateWithNativeHandle entry point with the simulator's handle for native.
 func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create func(ur.NativeHandle) (H, error)) (H, error) {
-	front := a.Front()
-	if front == nil {
+	other := a.Front()
+	if other == nil {
 		return create(native)
 	}
-	origin, ok := front.Import(uintptr(native), owned)
+	origin, ok := other.Import(uintptr(native), owned)
 	if !ok {
 		return create(native)
 	}
 	h := a.Sim.NativeOf(origin)
 	o := a.Handles.Find(origin)
-	_, counting := front.(Counting)
+	_, counting := other.(Counting)
 	if !owned && !counting || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {
 		return create(h)
 	}
@@ -79,7 +81,7 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 		if o.Lend(); !o.Release() {
 			drop()
 		}
-	case handles.Handle(made) == origin || a.Sim.OnDestroy(handles.Handle(made), drop) != nil:
+	case handles.Handle(made) == origin || front.OnDestroy(a.Handles, handles.Handle(made), drop) != nil:
 		drop()
 	}
 	return made, err

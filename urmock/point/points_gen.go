@@ -8782,3 +8782,744 @@ func (p *KernelCloneExt) GateWhen(when func(*ur.KernelCloneExtParams) bool) *cal
 func (p *KernelCloneExt) Record() *callbacks.Recording[*ur.KernelCloneExtParams] {
 	return callbacks.RecordAs[*ur.KernelCloneExtParams](&p.Point)
 }
+
+// KernelGetParamExt is the hook point of urKernelGetParamExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type KernelGetParamExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *KernelGetParamExt) Before(hook func(*ur.KernelGetParamExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *KernelGetParamExt) Replace(hook func(*ur.KernelGetParamExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *KernelGetParamExt) Around(hook func(params *ur.KernelGetParamExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *KernelGetParamExt) After(hook func(*ur.KernelGetParamExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *KernelGetParamExt) FailWhen(when func(*ur.KernelGetParamExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *KernelGetParamExt) GateWhen(when func(*ur.KernelGetParamExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *KernelGetParamExt) Record() *callbacks.Recording[*ur.KernelGetParamExtParams] {
+	return callbacks.RecordAs[*ur.KernelGetParamExtParams](&p.Point)
+}
+
+// ProgramAllowLinkingExt is the hook point of urProgramAllowLinkingExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramAllowLinkingExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramAllowLinkingExt) Before(hook func(*ur.ProgramAllowLinkingExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramAllowLinkingExt) Replace(hook func(*ur.ProgramAllowLinkingExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramAllowLinkingExt) Around(hook func(params *ur.ProgramAllowLinkingExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramAllowLinkingExt) After(hook func(*ur.ProgramAllowLinkingExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramAllowLinkingExt) FailWhen(when func(*ur.ProgramAllowLinkingExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramAllowLinkingExt) GateWhen(when func(*ur.ProgramAllowLinkingExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramAllowLinkingExt) Record() *callbacks.Recording[*ur.ProgramAllowLinkingExtParams] {
+	return callbacks.RecordAs[*ur.ProgramAllowLinkingExtParams](&p.Point)
+}
+
+// ProgramGetGlobalsSizeExt is the hook point of urProgramGetGlobalsSizeExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramGetGlobalsSizeExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramGetGlobalsSizeExt) Before(hook func(*ur.ProgramGetGlobalsSizeExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramGetGlobalsSizeExt) Replace(hook func(*ur.ProgramGetGlobalsSizeExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramGetGlobalsSizeExt) Around(hook func(params *ur.ProgramGetGlobalsSizeExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramGetGlobalsSizeExt) After(hook func(*ur.ProgramGetGlobalsSizeExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramGetGlobalsSizeExt) FailWhen(when func(*ur.ProgramGetGlobalsSizeExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramGetGlobalsSizeExt) GateWhen(when func(*ur.ProgramGetGlobalsSizeExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramGetGlobalsSizeExt) Record() *callbacks.Recording[*ur.ProgramGetGlobalsSizeExtParams] {
+	return callbacks.RecordAs[*ur.ProgramGetGlobalsSizeExtParams](&p.Point)
+}
+
+// ContextGetImageFormatsExt is the hook point of urContextGetImageFormatsExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ContextGetImageFormatsExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ContextGetImageFormatsExt) Before(hook func(*ur.ContextGetImageFormatsExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ContextGetImageFormatsExt) Replace(hook func(*ur.ContextGetImageFormatsExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ContextGetImageFormatsExt) Around(hook func(params *ur.ContextGetImageFormatsExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ContextGetImageFormatsExt) After(hook func(*ur.ContextGetImageFormatsExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ContextGetImageFormatsExt) FailWhen(when func(*ur.ContextGetImageFormatsExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ContextGetImageFormatsExt) GateWhen(when func(*ur.ContextGetImageFormatsExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ContextGetImageFormatsExt) Record() *callbacks.Recording[*ur.ContextGetImageFormatsExtParams] {
+	return callbacks.RecordAs[*ur.ContextGetImageFormatsExtParams](&p.Point)
+}
+
+// DeviceGetTraitsExt is the hook point of urDeviceGetTraitsExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type DeviceGetTraitsExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *DeviceGetTraitsExt) Before(hook func(*ur.DeviceGetTraitsExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *DeviceGetTraitsExt) Replace(hook func(*ur.DeviceGetTraitsExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *DeviceGetTraitsExt) Around(hook func(params *ur.DeviceGetTraitsExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *DeviceGetTraitsExt) After(hook func(*ur.DeviceGetTraitsExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *DeviceGetTraitsExt) FailWhen(when func(*ur.DeviceGetTraitsExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *DeviceGetTraitsExt) GateWhen(when func(*ur.DeviceGetTraitsExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *DeviceGetTraitsExt) Record() *callbacks.Recording[*ur.DeviceGetTraitsExtParams] {
+	return callbacks.RecordAs[*ur.DeviceGetTraitsExtParams](&p.Point)
+}
+
+// AdapterGetTimeExt is the hook point of urAdapterGetTimeExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type AdapterGetTimeExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *AdapterGetTimeExt) Before(hook func(*ur.AdapterGetTimeExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *AdapterGetTimeExt) Replace(hook func(*ur.AdapterGetTimeExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *AdapterGetTimeExt) Around(hook func(params *ur.AdapterGetTimeExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *AdapterGetTimeExt) After(hook func(*ur.AdapterGetTimeExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *AdapterGetTimeExt) FailWhen(when func(*ur.AdapterGetTimeExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *AdapterGetTimeExt) GateWhen(when func(*ur.AdapterGetTimeExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *AdapterGetTimeExt) Record() *callbacks.Recording[*ur.AdapterGetTimeExtParams] {
+	return callbacks.RecordAs[*ur.AdapterGetTimeExtParams](&p.Point)
+}
+
+// USMGetAllocationExt is the hook point of urUSMGetAllocationExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMGetAllocationExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMGetAllocationExt) Before(hook func(*ur.USMGetAllocationExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMGetAllocationExt) Replace(hook func(*ur.USMGetAllocationExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMGetAllocationExt) Around(hook func(params *ur.USMGetAllocationExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMGetAllocationExt) After(hook func(*ur.USMGetAllocationExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMGetAllocationExt) FailWhen(when func(*ur.USMGetAllocationExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMGetAllocationExt) GateWhen(when func(*ur.USMGetAllocationExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMGetAllocationExt) Record() *callbacks.Recording[*ur.USMGetAllocationExtParams] {
+	return callbacks.RecordAs[*ur.USMGetAllocationExtParams](&p.Point)
+}
+
+// ObjectGetNativeExt is the hook point of urObjectGetNativeExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ObjectGetNativeExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ObjectGetNativeExt) Before(hook func(*ur.ObjectGetNativeExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ObjectGetNativeExt) Replace(hook func(*ur.ObjectGetNativeExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ObjectGetNativeExt) Around(hook func(params *ur.ObjectGetNativeExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ObjectGetNativeExt) After(hook func(*ur.ObjectGetNativeExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ObjectGetNativeExt) FailWhen(when func(*ur.ObjectGetNativeExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ObjectGetNativeExt) GateWhen(when func(*ur.ObjectGetNativeExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ObjectGetNativeExt) Record() *callbacks.Recording[*ur.ObjectGetNativeExtParams] {
+	return callbacks.RecordAs[*ur.ObjectGetNativeExtParams](&p.Point)
+}
+
+// EventAdvanceExt is the hook point of urEventAdvanceExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventAdvanceExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventAdvanceExt) Before(hook func(*ur.EventAdvanceExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventAdvanceExt) Replace(hook func(*ur.EventAdvanceExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventAdvanceExt) Around(hook func(params *ur.EventAdvanceExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventAdvanceExt) After(hook func(*ur.EventAdvanceExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventAdvanceExt) FailWhen(when func(*ur.EventAdvanceExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventAdvanceExt) GateWhen(when func(*ur.EventAdvanceExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventAdvanceExt) Record() *callbacks.Recording[*ur.EventAdvanceExtParams] {
+	return callbacks.RecordAs[*ur.EventAdvanceExtParams](&p.Point)
+}
+
+// EventNoteUseExt is the hook point of urEventNoteUseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventNoteUseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventNoteUseExt) Before(hook func(*ur.EventNoteUseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventNoteUseExt) Replace(hook func(*ur.EventNoteUseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventNoteUseExt) Around(hook func(params *ur.EventNoteUseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventNoteUseExt) After(hook func(*ur.EventNoteUseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventNoteUseExt) FailWhen(when func(*ur.EventNoteUseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventNoteUseExt) GateWhen(when func(*ur.EventNoteUseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventNoteUseExt) Record() *callbacks.Recording[*ur.EventNoteUseExtParams] {
+	return callbacks.RecordAs[*ur.EventNoteUseExtParams](&p.Point)
+}
+
+// ObjectEndUseExt is the hook point of urObjectEndUseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ObjectEndUseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ObjectEndUseExt) Before(hook func(*ur.ObjectEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ObjectEndUseExt) Replace(hook func(*ur.ObjectEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ObjectEndUseExt) Around(hook func(params *ur.ObjectEndUseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ObjectEndUseExt) After(hook func(*ur.ObjectEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ObjectEndUseExt) FailWhen(when func(*ur.ObjectEndUseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ObjectEndUseExt) GateWhen(when func(*ur.ObjectEndUseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ObjectEndUseExt) Record() *callbacks.Recording[*ur.ObjectEndUseExtParams] {
+	return callbacks.RecordAs[*ur.ObjectEndUseExtParams](&p.Point)
+}
+
+// AdapterForgetUsesExt is the hook point of urAdapterForgetUsesExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type AdapterForgetUsesExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *AdapterForgetUsesExt) Before(hook func(*ur.AdapterForgetUsesExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *AdapterForgetUsesExt) Replace(hook func(*ur.AdapterForgetUsesExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *AdapterForgetUsesExt) Around(hook func(params *ur.AdapterForgetUsesExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *AdapterForgetUsesExt) After(hook func(*ur.AdapterForgetUsesExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *AdapterForgetUsesExt) FailWhen(when func(*ur.AdapterForgetUsesExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *AdapterForgetUsesExt) GateWhen(when func(*ur.AdapterForgetUsesExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *AdapterForgetUsesExt) Record() *callbacks.Recording[*ur.AdapterForgetUsesExtParams] {
+	return callbacks.RecordAs[*ur.AdapterForgetUsesExtParams](&p.Point)
+}
+
+// PoolEventCreateExt is the hook point of urPoolEventCreateExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventCreateExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventCreateExt) Before(hook func(*ur.PoolEventCreateExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventCreateExt) Replace(hook func(*ur.PoolEventCreateExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventCreateExt) Around(hook func(params *ur.PoolEventCreateExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventCreateExt) After(hook func(*ur.PoolEventCreateExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventCreateExt) FailWhen(when func(*ur.PoolEventCreateExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventCreateExt) GateWhen(when func(*ur.PoolEventCreateExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventCreateExt) Record() *callbacks.Recording[*ur.PoolEventCreateExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventCreateExtParams](&p.Point)
+}
+
+// PoolEventReleaseExt is the hook point of urPoolEventReleaseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventReleaseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventReleaseExt) Before(hook func(*ur.PoolEventReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventReleaseExt) Replace(hook func(*ur.PoolEventReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventReleaseExt) Around(hook func(params *ur.PoolEventReleaseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventReleaseExt) After(hook func(*ur.PoolEventReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventReleaseExt) FailWhen(when func(*ur.PoolEventReleaseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventReleaseExt) GateWhen(when func(*ur.PoolEventReleaseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventReleaseExt) Record() *callbacks.Recording[*ur.PoolEventReleaseExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventReleaseExtParams](&p.Point)
+}
+
+// PoolEventGetSignalExt is the hook point of urPoolEventGetSignalExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventGetSignalExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventGetSignalExt) Before(hook func(*ur.PoolEventGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventGetSignalExt) Replace(hook func(*ur.PoolEventGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventGetSignalExt) Around(hook func(params *ur.PoolEventGetSignalExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventGetSignalExt) After(hook func(*ur.PoolEventGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventGetSignalExt) FailWhen(when func(*ur.PoolEventGetSignalExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventGetSignalExt) GateWhen(when func(*ur.PoolEventGetSignalExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventGetSignalExt) Record() *callbacks.Recording[*ur.PoolEventGetSignalExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventGetSignalExtParams](&p.Point)
+}
+
+// PoolEventSignalExt is the hook point of urPoolEventSignalExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventSignalExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventSignalExt) Before(hook func(*ur.PoolEventSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventSignalExt) Replace(hook func(*ur.PoolEventSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventSignalExt) Around(hook func(params *ur.PoolEventSignalExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventSignalExt) After(hook func(*ur.PoolEventSignalExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventSignalExt) FailWhen(when func(*ur.PoolEventSignalExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventSignalExt) GateWhen(when func(*ur.PoolEventSignalExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventSignalExt) Record() *callbacks.Recording[*ur.PoolEventSignalExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventSignalExtParams](&p.Point)
+}
+
+// PoolEventResetExt is the hook point of urPoolEventResetExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventResetExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventResetExt) Before(hook func(*ur.PoolEventResetExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventResetExt) Replace(hook func(*ur.PoolEventResetExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventResetExt) Around(hook func(params *ur.PoolEventResetExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventResetExt) After(hook func(*ur.PoolEventResetExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventResetExt) FailWhen(when func(*ur.PoolEventResetExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventResetExt) GateWhen(when func(*ur.PoolEventResetExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventResetExt) Record() *callbacks.Recording[*ur.PoolEventResetExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventResetExtParams](&p.Point)
+}
+
+// PoolEventSignalAfterExt is the hook point of urPoolEventSignalAfterExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventSignalAfterExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventSignalAfterExt) Before(hook func(*ur.PoolEventSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventSignalAfterExt) Replace(hook func(*ur.PoolEventSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventSignalAfterExt) Around(hook func(params *ur.PoolEventSignalAfterExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventSignalAfterExt) After(hook func(*ur.PoolEventSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventSignalAfterExt) FailWhen(when func(*ur.PoolEventSignalAfterExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventSignalAfterExt) GateWhen(when func(*ur.PoolEventSignalAfterExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventSignalAfterExt) Record() *callbacks.Recording[*ur.PoolEventSignalAfterExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventSignalAfterExtParams](&p.Point)
+}
+
+// PoolEventResetAfterExt is the hook point of urPoolEventResetAfterExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventResetAfterExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventResetAfterExt) Before(hook func(*ur.PoolEventResetAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventResetAfterExt) Replace(hook func(*ur.PoolEventResetAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventResetAfterExt) Around(hook func(params *ur.PoolEventResetAfterExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventResetAfterExt) After(hook func(*ur.PoolEventResetAfterExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventResetAfterExt) FailWhen(when func(*ur.PoolEventResetAfterExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventResetAfterExt) GateWhen(when func(*ur.PoolEventResetAfterExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventResetAfterExt) Record() *callbacks.Recording[*ur.PoolEventResetAfterExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventResetAfterExtParams](&p.Point)
+}

@@ -86,7 +86,7 @@ func (api *API) addTypes() {
 	for _, name := range classes {
 		api.Classes = append(api.Classes, Class{Name: name})
 	}
-	for _, h := range api.C.Handles {
+	for _, h := range slices.Concat(api.C.Handles, api.C.ExtensionHandles) {
 		if !slices.Contains(omitted, h) {
 			api.Handles = append(api.Handles, Named{Name: typeName(h), CName: h})
 		}

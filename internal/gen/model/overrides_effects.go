@@ -45,6 +45,7 @@ var uses = map[string]string{
 	"urVirtualMemUnmap.pStart":     "Detach",
 
 	"urUSMGetMemAllocInfo.pMem":    "Name",
+	"urUSMGetAllocationExt.pMem":   "Name",
 	"urVirtualMemReserve.pStart":   "Name",
 	"urVirtualMemMap.pStart":       "Name",
 	"urVirtualMemSetAccess.pStart": "Name",

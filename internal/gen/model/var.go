@@ -53,6 +53,9 @@ func (v *Var) Zero() string {
 	if strings.HasPrefix(v.Type, "[]") {
 		return "nil"
 	}
+	if v.C.Has("struct") {
+		return v.Type + "{}"
+	}
 	return cmp.Or(map[string]string{"string": `""`, "bool": "false", "Ptr": "Ptr{}"}[v.Type], "0")
 }
 
@@ -95,7 +98,7 @@ func (api *API) vars(owner string, list []spec.Var) []*Var {
 		shape, _ := override(shapes, owner, v.C.Name)
 		v.Shape = cmp.Or(shape, v.Shape, shapeOf(v))
 		base, _ := spec.SplitType(v.C.Type)
-		v.IsHandle = slices.Contains(api.C.Handles, base)
+		v.IsHandle = slices.Contains(api.C.Handles, base) || slices.Contains(api.C.ExtensionHandles, base)
 		v.Type, v.Role = typeOf(owner, v), roleOf(owner, v)
 	}
 	return vars

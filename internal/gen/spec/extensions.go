@@ -30,21 +30,23 @@ type extensionEntry struct {
 	Checks      []Error
 }
 
-func loadExtensions() (extensions []Extension, err error) {
+func (api *API) loadExtensions() error {
 	var file struct {
+		Handles   []string
 		Common    []Var
 		Functions []extensionEntry
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(extensionsFile))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&file); err != nil {
-		return nil, fmt.Errorf("extensions.yaml: %w", err)
+		return fmt.Errorf("extensions.yaml: %w", err)
 	}
 	for i, e := range file.Functions {
 		f := Function{Name: e.Name, ID: firstExtensionID + uint32(i), Params: e.Params, Errors: e.errors()}
-		extensions = append(extensions, Extension{f, e.Doc})
+		api.Extensions = append(api.Extensions, Extension{f, e.Doc})
 	}
-	return extensions, nil
+	api.ExtensionHandles = file.Handles
+	return nil
 }
 
 // errors returns what the header would list for the entry point.

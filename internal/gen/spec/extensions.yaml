@@ -5,12 +5,16 @@
 # ur/extension_api.go. An entry point marked "bookkeeping" does no work on the device, so it
 # cannot run out of resources and a fault sweep leaves it alone.
 
+handles: [ur_pool_event_handle_t]
+
 common:
   - &context {name: hContext, type: ur_context_handle_t}
   - &queue {name: hQueue, type: ur_queue_handle_t}
   - &image {name: hImage, type: ur_mem_handle_t}
   - &buffer {name: hBuffer, type: ur_mem_handle_t}
   - &event {name: hEvent, type: ur_event_handle_t}
+  - &poolEvent {name: hPoolEvent, type: ur_pool_event_handle_t}
+  - &object {name: object, type: ur_object_t}
   - &origin {name: origin, type: ur_rect_offset_t}
   - &region {name: region, type: ur_rect_region_t}
   - &waitCount {name: numEventsInWaitList, type: uint32_t}
@@ -109,3 +113,119 @@ functions:
     params:
       - {name: hKernel, type: ur_kernel_handle_t}
       - {name: phClone, type: ur_kernel_handle_t *, marks: [out]}
+
+  - name: urKernelGetParamExt
+    doc: describes one of a kernel's parameters.
+    bookkeeping: true
+    params:
+      - {name: hKernel, type: ur_kernel_handle_t}
+      - {name: index, type: uint32_t}
+      - {name: pParam, type: ur_kernel_param_t *, marks: [out, struct]}
+
+  - name: urProgramAllowLinkingExt
+    doc: lets a program that was just made from a binary be linked, which Level Zero's adapter would refuse.
+    bookkeeping: true
+    params: [{name: hProgram, type: ur_program_handle_t}]
+
+  - name: urProgramGetGlobalsSizeExt
+    doc: returns the bytes of a program's variables in global memory. It is zero until the program is built for the device.
+    bookkeeping: true
+    params:
+      - {name: hProgram, type: ur_program_handle_t}
+      - {name: hDevice, type: ur_device_handle_t}
+      - {name: pSize, type: size_t *, marks: [out]}
+
+  - name: urContextGetImageFormatsExt
+    doc: returns the formats that a context's images can have.
+    bookkeeping: true
+    params: [*context, {name: ppFormats, type: ur_image_format_t **, marks: [out]}]
+
+  - name: urDeviceGetTraitsExt
+    doc: returns what is known of a device beyond UR's queries, such as its temperature.
+    bookkeeping: true
+    params:
+      - {name: hDevice, type: ur_device_handle_t}
+      - {name: pTraits, type: ur_device_traits_t *, marks: [out, struct]}
+
+  - name: urAdapterGetTimeExt
+    doc: returns the time of the clock that all devices share, in nanoseconds.
+    bookkeeping: true
+    params: [{name: pTime, type: uint64_t *, marks: [out]}]
+
+  - name: urUSMGetAllocationExt
+    doc: returns the allocation or the virtual range that a pointer points into, or null.
+    bookkeeping: true
+    params:
+      - {name: pMem, type: const void *, marks: [optional]}
+      - {name: pAllocation, type: ur_object_t *, marks: [out]}
+
+  - name: urObjectGetNativeExt
+    doc: returns the object whose native handle an object was made from, or else the object itself, and the number of references to that native handle.
+    bookkeeping: true
+    params:
+      - *object
+      - {name: pOrigin, type: ur_object_t *, marks: [out]}
+      - {name: pReferences, type: uint32_t *, marks: [out]}
+
+  - name: urEventAdvanceExt
+    doc: runs what an event needs, and reports whether a timeout in nanoseconds ends first. If only another thread can end the event, it waits that long for it. It orders nothing.
+    bookkeeping: true
+    params: [*event, {name: timeout, type: uint64_t}, {name: pExpired, type: bool *, marks: [out]}]
+
+  - name: urEventNoteUseExt
+    doc: makes an event's command the latest that needs some objects.
+    bookkeeping: true
+    params:
+      - *event
+      - {name: count, type: uint32_t}
+      - {name: pObjects, type: const ur_object_t *, marks: [optional, "range(0,count)"]}
+
+  - name: urObjectEndUseExt
+    doc: forgets the latest command that needs an object, and reports whether the host has yet to see that command end.
+    bookkeeping: true
+    params: [*object, {name: pInUse, type: bool *, marks: [out]}]
+
+  - name: urAdapterForgetUsesExt
+    doc: forgets which commands need which objects.
+    bookkeeping: true
+
+  - name: urPoolEventCreateExt
+    doc: makes an event that can be signaled and reset many times. It keeps its pool alive, which may be any object.
+    params:
+      - *context
+      - {name: pool, type: ur_object_t}
+      - {name: phPoolEvent, type: ur_pool_event_handle_t *, marks: [out]}
+
+  - name: urPoolEventReleaseExt
+    doc: releases a pool event.
+    bookkeeping: true
+    params: [{name: hPoolEvent, type: ur_pool_event_handle_t, marks: [release]}]
+
+  - name: urPoolEventGetSignalExt
+    doc: returns the event that completes with the signal that a queue's next command, or the host if the queue is null, would wait for. A poll passes false for blocks.
+    bookkeeping: true
+    params:
+      - *poolEvent
+      - {name: hQueue, type: ur_queue_handle_t, marks: [optional]}
+      - {name: blocks, type: bool}
+      - {name: phSignal, type: ur_event_handle_t *, marks: [out]}
+
+  - name: urPoolEventSignalExt
+    doc: signals a pool event from the host.
+    bookkeeping: true
+    params: [*poolEvent]
+
+  - name: urPoolEventResetExt
+    doc: resets a pool event from the host. A signal that is still to come stays.
+    bookkeeping: true
+    params: [*poolEvent]
+
+  - name: urPoolEventSignalAfterExt
+    doc: has a command of a queue, named by its event, signal a pool event when it ends.
+    bookkeeping: true
+    params: [*poolEvent, *queue, *event]
+
+  - name: urPoolEventResetAfterExt
+    doc: has a command of a queue, named by its event, reset a pool event when it ends.
+    bookkeeping: true
+    params: [*poolEvent, *queue, *event]

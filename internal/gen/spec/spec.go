@@ -27,7 +27,8 @@ type API struct {
 	// Functions are the adapter's entry points, in the order of its tables.
 	Functions []Function
 	// Extensions are no part of UR. They come from extensions.yaml, which is written by hand.
-	Extensions []Extension
+	Extensions       []Extension
+	ExtensionHandles []string
 }
 
 // Table is a dispatch table, named for the function that fills it or else for its struct.
@@ -128,8 +129,7 @@ func Load() (*API, error) {
 	if err != nil {
 		return nil, err
 	}
-	api.Extensions, err = loadExtensions()
-	return api, err
+	return api, api.loadExtensions()
 }
 
 // Read returns a checked-in description: "ur", "ze" or "opencl".
