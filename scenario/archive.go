@@ -21,18 +21,18 @@ const (
 	maxFiles   = 1000
 )
 
-// archive is a scenario file, copied for testscript as tidy UTF-8.
+// archive is a scenario file, with a normalised UTF-8 copy for testscript.
 type archive struct {
 	path, script string
 	// dir is a temporary folder that holds cleanPath and the script's working folder.
 	dir, cleanPath string
 	clean          []byte
-	// An update is saved as the file was.
+	// An update is saved with the file's original encoding and line ends.
 	encoding encoding.Encoding
 	usesCRLF bool
 }
 
-// readUpTo reads a file that may have so many bytes.
+// readUpTo reads a file of at most limit bytes.
 func readUpTo(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -76,7 +76,8 @@ func openArchive(path string) (*archive, error) {
 	parsed.Comment = renameProcessCommands(parsed.Comment)
 	a.clean = txtar.Format(parsed)
 	a.encoding, a.usesCRLF = form, bytes.Contains(text, []byte("\r\n"))
-	if a.dir, err = os.MkdirTemp("", "urmock-scenario"); err != nil {
+	a.dir, err = os.MkdirTemp("", "urmock-scenario")
+	if err != nil {
 		return nil, err
 	}
 	a.cleanPath = filepath.Join(a.dir, "scenario"+extension)
@@ -99,8 +100,8 @@ func encodingOf(saved []byte) encoding.Encoding {
 	return encoding.Nop
 }
 
-// tidy drops what an editor may add or remove unseen: space at the ends of lines,
-// and blank lines at the end. Output is tidied too, so that it compares equal.
+// tidy drops what an editor may add or remove invisibly: space at the ends of lines, and blank
+// lines at the end. Output is tidied too, so that it compares equal.
 func tidy(text []byte) []byte {
 	text = bytes.TrimRight(text, " \t\r\n")
 	tidied := make([]byte, 0, len(text)+1)
@@ -126,8 +127,9 @@ func plainSpaces(script []byte) []byte {
 	})
 }
 
-// checkArchive refuses a script that would pass by doing nothing, as one does whose
-// lines all run into its first comment, and files that would land outside its folder.
+// checkArchive refuses a script that would pass by doing nothing, such as one whose line ends
+// make all of it one comment. It also refuses files that would be written outside the
+// scenario's folder.
 func checkArchive(a *txtar.Archive) error {
 	if len(a.Files) > maxFiles {
 		return fmt.Errorf("a scenario may hold up to %d files", maxFiles)
@@ -141,7 +143,8 @@ func checkArchive(a *txtar.Archive) error {
 		return errors.New("lines end in CR alone: save the file with LF or CRLF")
 	}
 	for line := range bytes.Lines(a.Comment) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			return nil
 		}
 	}
@@ -156,10 +159,12 @@ func (a *archive) saveUpdates() error {
 	}
 	parsed := txtar.Parse(updated)
 	parsed.Comment = []byte(a.script)
-	if updated = txtar.Format(parsed); a.usesCRLF {
+	updated = txtar.Format(parsed)
+	if a.usesCRLF {
 		updated = bytes.ReplaceAll(updated, []byte("\n"), []byte("\r\n"))
 	}
-	if updated, err = a.encoding.NewEncoder().Bytes(updated); err != nil {
+	updated, err = a.encoding.NewEncoder().Bytes(updated)
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(a.path, updated, 0o666)

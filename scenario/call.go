@@ -75,11 +75,11 @@ func (s *script) symbolOf(program ur.Program, name string) string {
 	}
 	list, _ := info.Get(s.mock.Sim, program, info.ProgramKernelNames) // The call itself refuses a program that is not built.
 	symbols := strings.Split(list, ";")
-	shownSo := slices.IndexFunc(symbols, func(symbol string) bool { return kernelname.Matches(name, symbol) })
-	if shownSo < 0 || slices.Contains(symbols, name) {
+	match := slices.IndexFunc(symbols, func(symbol string) bool { return kernelname.Matches(name, symbol) })
+	if match < 0 || slices.Contains(symbols, name) {
 		return name
 	}
-	return symbols[shownSo]
+	return symbols[match]
 }
 
 // explained adds the simulator's reason, if it has one, to the error of a call to f.

@@ -31,7 +31,8 @@ func (s *script) logHasOverflowed() bool {
 	return s.log.overflowed
 }
 
-// loggedSize is about the memory that a logged call takes. Its text spells out all but its data.
+// loggedSize estimates the memory that a logged call takes. The text stands in for the size of
+// everything but its data.
 func loggedSize(p ur.Params, text string) int {
 	size := 2 * len(text)
 	for _, value := range ur.Fields(p) {
@@ -49,7 +50,7 @@ func loggedSize(p ur.Params, text string) int {
 
 type loggedLine struct {
 	function ur.Function
-	// text is worded when the call ends, as its pointers may name other memory later.
+	// text is formatted when the call ends, as its pointers may name other memory later.
 	text string
 }
 

@@ -100,8 +100,9 @@ func (c command) adapt(name string) testscriptCommand {
 			ts.Fatalf("%s cannot be negated", name)
 		}
 		err := c.run(invocation{s, name, args, negated, ts})
-		// A broken rule is the cause of whatever else went wrong.
-		if err = cmp.Or(s.takeBroken(), s.output.check(), context.Cause(s.ctx), err); err != nil {
+		// An error in a rule comes first, since it causes whatever else went wrong.
+		err = cmp.Or(s.takeBroken(), s.output.check(), context.Cause(s.ctx), err)
+		if err != nil {
 			ts.Fatalf("%s: %v", name, err)
 		}
 	}

@@ -63,7 +63,8 @@ func (s *script) newData(text string) (data, error) {
 		return data{content, byteType}, err
 	}
 	form, values, _ := strings.Cut(text, ":")
-	switch form = strings.ToLower(form); {
+	form = strings.ToLower(form)
+	switch {
 	case form == "text":
 		return data{[]byte(values), byteType}, nil
 	case form == "hex":
@@ -165,7 +166,7 @@ func (d data) decode(element []byte) reflect.Value {
 	return value.Elem()
 }
 
-// sameNumber takes one NaN for another, and 0 for -0.
+// sameNumber treats all NaNs as equal, and 0 as equal to -0.
 func sameNumber(a, b reflect.Value) bool {
 	return a.Equal(b) || a.CanFloat() && math.IsNaN(a.Float()) && math.IsNaN(b.Float())
 }
@@ -178,7 +179,7 @@ func (s *script) read(where string, size int) (content []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// All of it is copied, for a moment.
+		// ReadMem copies the whole object, so check that there is room for that.
 		mem := named.Interface().(ur.Mem)
 		if err := s.memory.add(s.sizeOf(mem), func() bool { return false }); err != nil {
 			return nil, err

@@ -14,9 +14,9 @@ import (
 	"strings"
 )
 
-// testscript's exec keeps all that a program prints, however much that is, and its commands
-// cannot be replaced. So the copy of the script that it runs has other names for exec and
-// the commands that go with it, and this file does their work.
+// testscript's exec keeps all that a program prints, without limit, and its commands cannot be
+// replaced. So exec and its related commands get this prefix in the copy of the script that
+// testscript runs, and this file implements them.
 
 const renamed = "bounded-"
 
@@ -80,7 +80,8 @@ func (in invocation) exec() error {
 func (in invocation) start(p *process, args []string) (err error) {
 	path := args[0]
 	if filepath.Base(path) == path {
-		if path, err = in.findProgram(path); err != nil {
+		path, err = in.findProgram(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,8 +105,8 @@ func (in invocation) start(p *process, args []string) (err error) {
 
 var emptyVariable = regexp.MustCompile(`(?m)^[ \t]*env[ \t](?:[^#\n]*[ \t])?(\w+=)(?:'')?(?:\s|$)`)
 
-// emptyVariables returns those that the script sets to nothing, as testscript does not tell
-// them from those that are not set.
+// emptyVariables returns the variables that the script sets to an empty value, which
+// testscript does not distinguish from unset ones.
 func (s *script) emptyVariables() (env []string) {
 	for _, match := range emptyVariable.FindAllStringSubmatch(s.text, -1) {
 		env = append(env, match[1])
@@ -138,7 +139,8 @@ func (in invocation) print(stdout, stderr []byte) error {
 	return errors.Join(outErr, err)
 }
 
-// inBackground returns the background program that names has the name of, or else all.
+// inBackground returns the background program with the given name, or all of them if names is
+// empty.
 func (in invocation) inBackground(names []string) ([]*process, error) {
 	if len(names) == 0 {
 		return slices.Clone(in.background), nil
@@ -165,7 +167,8 @@ func (in invocation) wait() error {
 func (in invocation) kill() error {
 	signal, names := os.Kill, in.args
 	if len(names) > 0 && strings.HasPrefix(names[0], "-") {
-		if signal = map[string]os.Signal{"-INT": os.Interrupt, "-KILL": os.Kill}[names[0]]; signal == nil {
+		signal = map[string]os.Signal{"-INT": os.Interrupt, "-KILL": os.Kill}[names[0]]
+		if signal == nil {
 			return fmt.Errorf("want -INT or -KILL, not %s", names[0])
 		}
 		names = names[1:]

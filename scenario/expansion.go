@@ -15,14 +15,14 @@ const inheritedLength = 128
 
 var scriptWord = regexp.MustCompile(`(?:'[^']*'|[^\s'])+`)
 
-// checkExpansion refuses a script whose variables would grow past the limit, as one does
-// after thirty lines of "env A=$A$A". testscript expands a line before any command of ours
-// sees it, so this follows their lengths ahead of the run. It takes every condition as met.
+// checkExpansion refuses a script whose variables would grow past the limit, as they do after
+// thirty lines of "env A=$A$A". testscript expands a line before any command here sees it, so
+// this computes their lengths before the run. It assumes that every condition is met.
 func checkExpansion(script string) (line int, err error) {
 	if !strings.Contains(script, "$") {
 		return 0, nil
 	}
-	// The empty name stands for those that are themselves made of variables.
+	// The empty name stands for any variable whose name is itself computed.
 	longest, total := map[string]int{}, 0
 	for text := range strings.Lines(script) {
 		line++
@@ -42,12 +42,14 @@ func checkExpansion(script string) (line int, err error) {
 					length = inheritedLength
 				}
 				length = max(length, longest[""])
-				if added += length; isQuoted {
+				added += length
+				if isQuoted {
 					added += length
 				}
 				return ""
 			})
-			if total += added; total > maxExpansion {
+			total += added
+			if total > maxExpansion {
 				return line, fmt.Errorf("variables may add up to %d MiB to a script", maxExpansion>>20)
 			}
 			if name, _, _ := strings.Cut(word, "="); maySet {

@@ -57,7 +57,8 @@ func member(v reflect.Value, name string) (reflect.Value, error) {
 				continue
 			}
 			value := reflect.ValueOf(extension).Elem()
-			if known = append(known, value.Type().Name()); strings.EqualFold(value.Type().Name(), name) {
+			known = append(known, value.Type().Name())
+			if strings.EqualFold(value.Type().Name(), name) {
 				if i >= len(*chain) {
 					*chain = append(*chain, extension)
 				}
@@ -128,7 +129,7 @@ func (s *script) assign(p ur.Params, a assignment) error {
 
 // matches reports whether p has all the given values.
 func (s *script) matches(p ur.Params, conditions []assignment) (bool, error) {
-	// Only a path that reaches inside can make what is missing.
+	// Copy p if a path reaches inside a field, since following it creates missing parts.
 	if slices.ContainsFunc(conditions, func(a assignment) bool { return strings.Contains(a.path, ".") }) {
 		p = callbacks.Clone(p)
 	}

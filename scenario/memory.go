@@ -17,8 +17,8 @@ import (
 // maxMemory is the most memory that a scenario may hold at once.
 const maxMemory = 1 << 30
 
-// ledger counts the memory that a scenario holds. The heap's own figures would not do, as
-// scenarios run side by side. It is safe for concurrent use.
+// ledger counts the memory that a scenario holds. The heap's own statistics cannot be used,
+// since scenarios run in parallel. It is safe for concurrent use.
 type ledger struct {
 	limit int
 
@@ -53,7 +53,7 @@ func (l *ledger) add(size int, isHeld func() bool) error {
 	return nil
 }
 
-// recount drops what is no longer held, and leaves room for as many charges again.
+// recount drops the charges that are no longer held, and leaves capacity for as many again.
 func (l *ledger) recount() {
 	held := slices.DeleteFunc(l.charges, func(c charge) bool { return !c.isHeld() })
 	l.total, l.charges = 0, slices.Grow(held, len(held))
@@ -64,7 +64,7 @@ func (l *ledger) recount() {
 
 // addBytes counts bytes once, for as long as anything refers to them.
 func (l *ledger) addBytes(data []byte) error {
-	// The limit on a script's size bounds what such small pieces take.
+	// Small pieces are not counted: the limit on a script's size bounds their total.
 	const negligible = 64
 	if len(data) <= negligible {
 		return nil
@@ -82,7 +82,8 @@ func (l *ledger) addBytes(data []byte) error {
 	})
 }
 
-// allocation is memory of the simulator's. It takes room only once it is written to.
+// allocation is memory in the simulator. It counts towards the limit only once it is written
+// to.
 type allocation struct {
 	size, counted int
 	onHost        bool
@@ -94,7 +95,7 @@ type allocation struct {
 // poisoned is how much of a host allocation the simulator fills when it is made or freed.
 const poisoned = 64 << 20
 
-// countWritten counts so many more bytes of an allocation, and no more than it has.
+// countWritten counts size more bytes of an allocation, up to its whole size.
 func (s *script) countWritten(h handles.Handle, size int) error {
 	a, object := s.allocations[h], s.mock.Handles.Find(h)
 	if a == nil || object == nil {
@@ -119,7 +120,7 @@ func (s *script) allocationIn(field ur.Field, value reflect.Value) handles.Handl
 	return 0
 }
 
-// extentOf returns the bytes that a call says it is about, or -1 if it does not say.
+// extentOf returns the size in bytes that a call's parameters state, or -1 if they state none.
 func extentOf(p ur.Params) int {
 	if ptr, size := effects.Allocated(p); ptr != nil {
 		return size
@@ -140,7 +141,7 @@ func (s *script) countUse(p ur.Params) error {
 		return nil
 	}
 	size := extentOf(p)
-	// The pages of device memory that are filled alike take the room of one.
+	// Device pages that are filled with one pattern share their memory.
 	isFill := e.Queue.Exists() && e.Has(effects.Fill) && size >= 0
 	for field, value := range ur.Fields(p) {
 		h := s.allocationIn(field, value)
@@ -159,7 +160,8 @@ func (s *script) countUse(p ur.Params) error {
 	return nil
 }
 
-// countMade notes the memory that a call has made, and counts what takes room from the start.
+// countMade records the memory that a call has allocated, and counts the part that is written
+// at once.
 func (s *script) countMade(p ur.Params) error {
 	if s.mock.Sim == nil {
 		return nil
@@ -188,7 +190,8 @@ func (s *script) countMade(p ur.Params) error {
 				written = a.size
 			}
 		case *ur.MemImageCreateParams:
-			if a.size = s.sizeOf(p.Mem); !p.Host.IsNil() {
+			a.size = s.sizeOf(p.Mem)
+			if !p.Host.IsNil() {
 				written = a.size
 			}
 		case *ur.ProgramCreateWithILParams:

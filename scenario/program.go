@@ -24,7 +24,7 @@ func (in invocation) runProgram() error {
 	stdout, stderr := output{quota: &in.output, stop: cmd.Stop}, output{quota: &in.output, stop: cmd.Stop}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = in.ts.MkAbs("."), in.environment(), &stdout, &stderr
 	if in.mock.Sim != nil && in.mock.Sim.Config().Watchdog == scriptWatchdog {
-		// Another of the program's threads may lift a wait.
+		// Another of the program's threads may end a wait.
 		cmd.Watchdog = -1
 	}
 	err = in.await(cmd)

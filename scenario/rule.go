@@ -28,7 +28,7 @@ type rule struct {
 	nth     int
 	matched atomic.Int64
 	acted   atomic.Bool
-	// countsMissed has the calls that do not reach the rule count as well.
+	// countsMissed makes calls that do not reach the rule count as well.
 	countsMissed bool
 	actions      []action
 	// failure is what the call returns once the actions are done.
@@ -39,7 +39,8 @@ type action func(ur.Params) error
 
 func (s *script) parseRule(words []string) (r *rule, err error) {
 	r = &rule{script: s, text: strings.Join(words, " ")}
-	if r.function, err = ur.ParseFunction(words[0]); err != nil {
+	r.function, err = ur.ParseFunction(words[0])
+	if err != nil {
 		return nil, err
 	}
 	acts := false
@@ -95,11 +96,13 @@ func (r *rule) parseOperand(keyword, operand string) (err error) {
 	switch keyword {
 	case "nth":
 		r.countsMissed = true
-		if r.nth, err = parseAs[int](r.script, operand); err == nil && r.nth < 1 {
+		r.nth, err = parseAs[int](r.script, operand)
+		if err == nil && r.nth < 1 {
 			err = errors.New("nth counts calls from 1")
 		}
 	case "fail":
-		if r.failure, err = parseFailure(r.script, operand); err != nil {
+		r.failure, err = parseFailure(r.script, operand)
+		if err != nil {
 			return err
 		}
 	default:
@@ -119,7 +122,7 @@ func parseFailure(s *script, text string) (ur.Result, error) {
 	return result, err
 }
 
-// callError is an action's way to fail the call, as opposed to the script.
+// callError wraps an action's error that should fail the call, not the script.
 type callError struct{ error }
 
 func (r *rule) answer(p ur.QueryParams, text string) error {
@@ -145,7 +148,8 @@ func (s *script) save(p ur.Params, a assignment) error {
 	return s.bind(a.value, value)
 }
 
-// hook returns the rule as a hook that gives otherwise for the calls that it leaves alone.
+// hook returns the rule as a hook. For calls that the rule does not act on, the hook returns
+// otherwise.
 func (r *rule) hook(otherwise error) func(ur.Params) error {
 	return func(p ur.Params) error {
 		matches, err := r.script.matches(p, r.conditions)

@@ -125,14 +125,15 @@ func lastCommands(log string) string {
 	const kept = 30
 	start := len(log)
 	for range kept {
-		if start = strings.LastIndex(log[:start], "\n> "); start < 0 {
+		start = strings.LastIndex(log[:start], "\n> ")
+		if start < 0 {
 			return log
 		}
 	}
 	return "..." + log[start:]
 }
 
-// verdict is the test that testscript believes it is running in.
+// verdict implements the test interface that testscript runs in, and records the outcome.
 type verdict struct {
 	outcome Outcome
 	message string

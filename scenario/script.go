@@ -22,8 +22,8 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
-// scriptWatchdog is short because a script makes one call at a time: nothing can
-// lift a wait that blocks.
+// scriptWatchdog is short because a script makes one call at a time, so nothing can end a wait
+// that blocks.
 const scriptWatchdog = 100 * time.Millisecond
 
 // script is the state of one running scenario.
@@ -39,7 +39,8 @@ type script struct {
 	// mock is made by the first command that needs it.
 	mock  *urmock.Mock
 	holds map[string]*sim.Hold
-	// rules are the rules and answers in force. Unlike those, holdLines outlast a reset.
+	// rules are the rules and answers in force, and holdLines the holds. Only the holds
+	// survive a reset.
 	rules, holdLines []directive
 	warnings         []string
 	// background has the programs that no line has waited for, and stdin the next one's input.

@@ -8,7 +8,7 @@ import (
 )
 
 // directive is a line that acts on later ones: a rule, an answer or a hold. One that never
-// does lets a scenario pass without testing what it was written for.
+// acts lets a scenario pass without testing what it was written for.
 type directive struct {
 	line string
 	// whyUnused returns nothing if the line has acted.
@@ -44,7 +44,7 @@ func (in invocation) expectCall(f ur.Function, acted *atomic.Bool) {
 	}))
 }
 
-// warnOfUnused judges directives that can act no more.
+// warnOfUnused warns of each directive that never acted, and clears the list.
 func (s *script) warnOfUnused(directives *[]directive) {
 	for _, d := range *directives {
 		if why := d.whyUnused(); why != "" {

@@ -86,7 +86,8 @@ func (t *chromeTimeline) write(text []byte) {
 
 func (t *chromeTimeline) emit(on *lane, e chromeEvent) {
 	b := t.out.AvailableBuffer()
-	if t.written++; t.written > 1 {
+	t.written++
+	if t.written > 1 {
 		b = append(b, ',')
 	}
 	b = append(append(gjson.AppendJSONString(append(b, "\n{\"name\":"...), e.name), ','), e.phase...)

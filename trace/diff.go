@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/internal/calljson"
 )
 
-// Change is a run of records in one trace that stands where the other has another
+// Change is a run of records in one trace that the other trace has replaced by a different
 // run. One of the two may be empty.
 type Change struct {
 	Removed, Added []*Record
@@ -88,7 +88,7 @@ func newCursor(records Records) *cursor {
 	return &cursor{next: next, stop: stop}
 }
 
-// fault returns the stream's error, unless that is only a cut.
+// fault returns the stream's error, unless the stream is merely truncated.
 func (c *cursor) fault() error {
 	if errors.Is(c.err, ErrTruncated) {
 		return nil
@@ -141,8 +141,8 @@ func (c *cursor) skipEqual(other *cursor) {
 	}
 }
 
-// nextInCommon returns how far ahead the nearest record is that both have, or how
-// far it looked.
+// nextInCommon returns how far ahead in each stream the nearest record is that both have. If
+// it finds none, it returns how far it looked.
 func nextInCommon(a, b *cursor) (i, j int) {
 	inA, inB := map[uint64]int{}, map[uint64]int{}
 	for size := 0; max(i, j) < lookAhead && size < lookAheadBytes; {

@@ -154,7 +154,8 @@ func (p plan) schedule(random *rand.Rand) (order []int) {
 		for _, earlier := range direct {
 			dependents[earlier] = append(dependents[earlier], i)
 		}
-		if unmet[i] = len(direct); len(direct) == 0 {
+		unmet[i] = len(direct)
+		if len(direct) == 0 {
 			ready = append(ready, i)
 		}
 	}
@@ -164,7 +165,8 @@ func (p plan) schedule(random *rand.Rand) (order []int) {
 		ready[at] = ready[len(ready)-1]
 		ready, order = ready[:len(ready)-1], append(order, next)
 		for _, later := range dependents[next] {
-			if unmet[later]--; unmet[later] == 0 {
+			unmet[later]--
+			if unmet[later] == 0 {
 				ready = append(ready, later)
 			}
 		}

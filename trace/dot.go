@@ -44,7 +44,8 @@ func writeNode(out *bufio.Writer, r *Record, title string) error {
 
 // dotText returns text for use between quotes. Go's escapes are shown as they are.
 func dotText(text string) string {
-	if text = token(text); text[0] != '"' {
+	text = token(text)
+	if text[0] != '"' {
 		return text
 	}
 	return dotEscapes.Replace(text[1 : len(text)-1])

@@ -46,7 +46,8 @@ func (f Filter) picks(r *Record) bool {
 func mentions(line, name string) bool {
 	for {
 		var found bool
-		if _, line, found = strings.Cut(line, `"`+name); !found {
+		_, line, found = strings.Cut(line, `"`+name)
+		if !found {
 			return false
 		}
 		if line != "" && strings.IndexByte(`"+-[`, line[0]) >= 0 {

@@ -66,7 +66,7 @@ type Reader struct {
 	parser parser
 	name   string
 	lines  *bufio.Scanner
-	// searched counts the bytes of the coming line that are known to hold no line end.
+	// searched counts the bytes of the next line that are known to hold no line end.
 	searched int
 	// line is the number of the last line that is not blank, and hasEnd is set if a
 	// line end follows it.
@@ -148,8 +148,8 @@ func (r *Reader) scan() string {
 	return ""
 }
 
-// isTooDeep guards all that walks a line, which takes a stack frame and a pass over the
-// text for each level.
+// isTooDeep reports whether a line nests deeper than the limit. Code that walks a line takes a
+// stack frame and a pass over the text for each level.
 func isTooDeep(line string) bool {
 	if strings.Count(line, "[")+strings.Count(line, "{") <= maxDepth {
 		return false

@@ -77,7 +77,7 @@ func (c *Command) title() string {
 	return shortName(c.Kind)
 }
 
-// titles remembers how kernels are spelt in their source, which is slow to work out.
+// titles caches the demangled names of kernels, which are slow to compute.
 type titles map[string]string
 
 func (t titles) of(c *Command) string {
@@ -238,7 +238,8 @@ func (p *parser) commandMember(r *Record, key string, value gjson.Result) (err e
 			err = errors.New("want a list")
 		}
 	case "raced":
-		if c.Raced = value.Bool(); !value.IsBool() {
+		c.Raced = value.Bool()
+		if !value.IsBool() {
 			err = errors.New("want true or false")
 		}
 	case "error":

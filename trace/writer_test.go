@@ -136,7 +136,8 @@ func TestAKilledProcessKeepsItsTrace(t *testing.T) {
 type failingWriter struct{ n, writes int }
 
 func (w *failingWriter) Write(line []byte) (int, error) {
-	if w.writes++; w.writes == w.n {
+	w.writes++
+	if w.writes == w.n {
 		return 0, os.ErrPermission
 	}
 	return len(line), nil

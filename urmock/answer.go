@@ -82,8 +82,8 @@ func (a *answeredQueries) add(pattern ur.Query) (remove func()) {
 	}
 }
 
-// namesLiveObjects keeps an answer from hiding a bad handle, which the back end
-// should get to report. Made-up values pass, as other hooks may have handed them out.
+// namesLiveObjects keeps an answer from hiding a bad handle, which the back end should report.
+// Values that no table handed out pass, since other hooks may have made them up.
 func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
 	for field, h := range ur.Handles(p) {
 		if _, err := m.refCount(h, field.Kind); err != nil && !errors.Is(err, handles.ErrMadeUp) {
@@ -93,8 +93,8 @@ func (m *Mock) namesLiveObjects(p ur.QueryParams) bool {
 	return p.Query().Object != 0
 }
 
-// checkAnswer returns the result of a query that hooks may have answered. An
-// answer of the wrong width would test the caller against no real adapter.
+// checkAnswer returns the result of a query that hooks may have answered. It refuses an answer
+// of the wrong width, which no real adapter would give.
 func (m *Mock) checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isArray bool) (int, error) {
 	if !isArray && size == 0 {
 		// A hook that writes a value of fixed size need not state the size.
@@ -111,7 +111,7 @@ func (m *Mock) checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isA
 	return size, nil
 }
 
-// Verify is checkAnswer for tracers.
+// Verify applies [Mock.checkAnswer] before tracers see a call's result.
 func (o owner) Verify(params any) error {
 	p, isQuery := params.(ur.QueryParams)
 	if !isQuery {

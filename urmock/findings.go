@@ -86,7 +86,8 @@ func (fs *findings) add(f finding.Finding) bool {
 			continue
 		}
 		isRepeat := old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, sameNote)
-		if ofKind++; isRepeat || ofKind > keptPerKind {
+		ofKind++
+		if isRepeat || ofKind > keptPerKind {
 			old.Repeats += 1 + f.Repeats
 			return !isRepeat
 		}
@@ -100,8 +101,8 @@ func (fs *findings) add(f finding.Finding) bool {
 
 func sameNote(a, b finding.Note) bool { return a.Text == b.Text && slices.Equal(a.Stack, b.Stack) }
 
-// racesFirst sorts findings for a reader. A race is known only once both commands have
-// run, and so after what it has caused.
+// racesFirst sorts data races ahead of other findings. A race is detected only once both
+// commands have run, so it is found after the faults that it causes.
 func racesFirst(found []finding.Finding) []finding.Finding {
 	rank := func(f finding.Finding) int {
 		if f.Kind == finding.DataRace {
@@ -113,8 +114,8 @@ func racesFirst(found []finding.Finding) []finding.Finding {
 	return found
 }
 
-// tell gives the findings to the test that has just ended.
-func (p policy) tell(t TB, found []finding.Finding) {
+// reportTo gives the findings to the test that has just ended.
+func (p policy) reportTo(t TB, found []finding.Finding) {
 	t.Helper()
 	for _, f := range found {
 		// A test that skips midway has had no chance to release anything.

@@ -162,7 +162,8 @@ func TestEachHookSeesOrMissesEachCall(t *testing.T) {
 		// Each hook's number is its place in a call. Replace hooks are asked newest first.
 		add := func(place int, phase func(func(*ur.QueueFlushParams) error) *callbacks.Hook) {
 			phase(func(*ur.QueueFlushParams) error {
-				if seen = append(seen, place); place == failing {
+				seen = append(seen, place)
+				if place == failing {
 					return ur.ErrDeviceLost
 				}
 				return callbacks.ErrPass

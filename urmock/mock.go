@@ -81,7 +81,7 @@ func New(t TB, options ...Option) *Mock {
 		m.closeOnce.Do(m.close)
 		if found := m.Findings(); len(found) > 0 {
 			t.Helper()
-			m.findings.policy.tell(t, racesFirst(found))
+			m.findings.policy.reportTo(t, racesFirst(found))
 		}
 		if remarks := m.remarks(t); remarks != "" {
 			t.Helper()
@@ -157,7 +157,7 @@ func (m *Mock) Close() error {
 
 func (m *Mock) close() {
 	m.stopProgram()
-	// Event callbacks and the calls let go here may still call the mock.
+	// Event callbacks, and the calls released here, may still call the mock.
 	m.hub.OpenGates()
 	if m.Sim != nil {
 		m.Sim.Close()

@@ -20,7 +20,8 @@ func (h *Hooks) Name(name string) (*callbacks.Point[ur.Params], error) {
 func (h *Hooks) Any(functions ...ur.Function) *callbacks.Point[ur.Params] {
 	points := make([]*callbacks.Point[ur.Params], len(functions))
 	for i, f := range functions {
-		if points[i] = h.Function(f); points[i] == nil {
+		points[i] = h.Function(f)
+		if points[i] == nil {
 			panic("urmock: no such entry point: " + f.String())
 		}
 	}
@@ -52,7 +53,8 @@ func (m *Mock) Untraced() ur.API {
 }
 
 // CountingOnly returns a view of the mock whose enumerations, such as DeviceGet, have
-// CountOnly set for hooks and traces. It stands for a C caller that gives no room for handles.
+// CountOnly set for hooks and traces. It represents a C caller that asks only for the number
+// of handles.
 func (m *Mock) CountingOnly() ur.API {
 	view := *m
 	view.countsOnly = true

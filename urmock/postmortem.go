@@ -13,14 +13,14 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// This file has what a mock logs at the end of a test. None of it fails one.
+// This file writes what a mock logs at the end of a test. None of it fails the test.
 
-// keptFailures is how many failed calls a failing test is told of.
+// keptFailures is how many failed calls are logged for a failing test.
 const keptFailures = 3
 
-// failedCalls holds the latest calls that failed, each line's error once.
+// failedCalls holds the latest calls that failed, without repeats of one error from one place.
 type failedCalls struct {
-	// wanted is set if there is a test to tell.
+	// wanted is set if the mock belongs to a test.
 	wanted bool
 
 	mu    sync.Mutex
@@ -97,8 +97,8 @@ func (m *Mock) calledInstead(f ur.Function) string {
 	return " (" + strings.Join(called, " and ") + " was called instead)"
 }
 
-// unmatched returns a note for each hook that a variant of its entry point has passed by,
-// and for each predicate that picked nothing.
+// unmatched returns a note for each hook that saw no call because a variant of its entry point
+// was called instead, and for each predicate that matched nothing.
 func (m *Mock) unmatched() (notes []finding.Note) {
 	m.On.eachUsed(func(f ur.Function) {
 		if point := m.On.Function(f); callbacks.Intercepted(point) && point.Count() == 0 {
@@ -155,7 +155,8 @@ func (m *Mock) hints() []finding.Note {
 	return m.Sim.Hints()
 }
 
-// describe sets out notes as a finding does, under a heading that cannot pass for one.
+// describe formats notes as a finding does, under a heading that cannot be mistaken for a
+// finding.
 func describe(heading string, notes []finding.Note) string {
 	lines := []string{"urmock: " + heading}
 	for _, note := range notes {

@@ -7,8 +7,9 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// promisedSizes remembers the sizes that hooked queries gave. If an after hook shortens
-// an answer, the caller comes back with a buffer that is too short for the back end.
+// promisedSizes remembers the sizes that hooked queries have returned. If an after hook
+// shortens an answer, the caller's second call has a buffer that is too short for the back
+// end's answer.
 type promisedSizes struct {
 	mu    sync.Mutex
 	sizes recent[ur.Query, int]
@@ -27,7 +28,8 @@ func (s *promisedSizes) allow(query ur.Query, room int) bool {
 	return ok && size <= room
 }
 
-// Reconsider lets after hooks answer a query whose buffer has the size that they gave.
+// Reconsider lets after hooks answer a query that the back end refused for a short buffer, if
+// the buffer has the size that the hooks reported.
 func (o owner) Reconsider(params any, err error) bool {
 	p, isQuery := params.(ur.QueryParams)
 	if !isQuery || !errors.Is(err, ur.ErrInvalidSize) {

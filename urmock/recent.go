@@ -6,7 +6,7 @@ type recent[K comparable, V any] struct {
 	newer, older map[K]V
 }
 
-// keptRecent is how many entries are remembered at the least.
+// keptRecent is the least number of entries that are remembered.
 const keptRecent = 4096
 
 func (r *recent[K, V]) get(key K) (V, bool) {

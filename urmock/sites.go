@@ -2,9 +2,9 @@ package urmock
 
 import "github.com/urmock/urmock/handles"
 
-// The mock, not the back end, notes where handles are made and released. Its
-// methods are called by the code under test, so one frame finds the line. They call
-// runtime.Callers themselves, as each frame that it must skip costs a tenth more.
+// The mock, not the back end, records where handles are made and released. The code under test
+// calls its methods directly, so one frame gives the line. The methods call runtime.Callers
+// themselves, because each frame that it must skip adds a tenth to its cost.
 
 // justMade returns the object that h names, if it is not known where that was made.
 func (m *Mock) justMade(h handles.Handle) *handles.Object {
@@ -29,8 +29,8 @@ func (m *Mock) justReleased(h handles.Handle) *handles.Object {
 	return nil
 }
 
-// roomFor returns the room for a caller's frame. A program that is not written in Go has
-// no use for one, and with no room runtime.Callers returns at once.
+// roomFor returns the buffer for a caller's frame. It is empty for a program that is not
+// written in Go, so that runtime.Callers returns at once.
 func (m *Mock) roomFor(pc *[1]uintptr) []uintptr {
 	if m.Handles.IsForeign() {
 		return nil

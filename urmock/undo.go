@@ -8,12 +8,12 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// Checkpoint notes what a call has made, so that it can be given back if a
-// hook fails the call: the caller then never learns of it.
+// Checkpoint records what a call has created. The function that it returns releases that if a
+// hook fails the call, since the caller then never learns of it.
 func (o owner) Checkpoint(params any) func() {
 	p := params.(ur.Params)
 	free, made := freeCall(p), o.mock.referencesMadeBy(p)
-	// If giving back fails, the hook's own error is still the one that matters.
+	// Errors in releasing are ignored, as the hook's own error is the one that matters.
 	return func() {
 		if free != nil && !o.mock.hasFreed(free) {
 			_ = free.Call(o.mock.Backend())
@@ -29,8 +29,8 @@ func (o owner) Checkpoint(params any) func() {
 	}
 }
 
-// reference is one that a call made, with the count that its object then had. That
-// is zero for an object in a native program, which is too slow to ask on every call.
+// reference is a reference that a call created, with its object's count at that time. The
+// count is zero for an object in a native program, which is too slow to ask on every call.
 type reference struct {
 	handle handles.Handle
 	count  int
@@ -50,7 +50,7 @@ func (m *Mock) referencesMadeBy(p ur.Params) (made []reference) {
 	return made
 }
 
-// stillHolds is false if a hook has given the reference back itself.
+// stillHolds is false if a hook has released the reference itself.
 func (m *Mock) stillHolds(r reference) bool {
 	count, err := m.refCount(r.handle, r.handle.Kind())
 	return err == nil && count >= r.count
@@ -66,8 +66,8 @@ func (m *Mock) hasFreed(free ur.Params) bool {
 	return false
 }
 
-// freeCall returns the call that gives back what another made and [ur.Release] cannot,
-// or nil.
+// freeCall returns the call that frees what another call created, if [ur.Release] cannot.
+// Otherwise it returns nil.
 func freeCall(made ur.Params) ur.Params {
 	switch p := made.(type) {
 	case *ur.BindlessImagesImportExternalMemoryExpParams:

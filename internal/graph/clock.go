@@ -1,8 +1,8 @@
 package graph
 
-// A chain is a run of one queue's commands, each ordered after the one before.
-// Knowing one of them implies knowing all the earlier ones, so a clock needs one
-// entry for a chain however long it grows.
+// A chain is a sequence of one queue's commands, each of which happens after the one before.
+// If one has finished, so have all the earlier ones, so a vector clock needs only one entry
+// for a chain however long it grows.
 type chain struct {
 	id uint64
 	// tail is the ID of the newest command.
@@ -11,9 +11,9 @@ type chain struct {
 
 const fanout = 4
 
-// clock maps each chain to the newest of its commands that is known to have
-// finished. It is an immutable trie, and nil knows nothing. Clocks share their
-// subtrees, so a wide one costs only as much as it differs from its sources.
+// clock is a vector clock: it maps each chain to the newest of its commands that is known to
+// have finished. It is an immutable trie, and nil is the empty clock. Clocks share their
+// subtrees, so a wide one takes space only where it differs from those it was made from.
 type clock struct {
 	newest [fanout]uint64
 	rest   [fanout]*clock
@@ -28,7 +28,7 @@ func (k *clock) get(chain uint64) uint64 {
 	return 0
 }
 
-// with returns a clock that also knows a chain up to the command id.
+// with returns a clock that also covers a chain up to the command id.
 func (k *clock) with(chain, id uint64) *clock {
 	if k.get(chain) >= id {
 		return k
@@ -48,8 +48,8 @@ func (k *clock) with(chain, id uint64) *clock {
 	}
 }
 
-// join returns a clock that knows what either knows. It prefers b's nodes, so
-// that joining b again is free.
+// join returns a clock that covers what either covers. It reuses b's nodes where it can, so
+// that joining b again costs nothing.
 func join(a, b *clock) *clock {
 	switch {
 	case a == nil || a == b:
@@ -71,19 +71,19 @@ func join(a, b *clock) *clock {
 	return new(both)
 }
 
-// covers reports whether the clock knows that c has finished.
+// covers reports whether c has finished according to the clock.
 func (k *clock) covers(c *Command) bool { return k.reaches(c.queue, c.chain, c.id) }
 
-// reaches is covers for the command id on one of q's chains. The queue's own
-// chain stands for all of its commands.
+// reaches is [clock.covers] for the command id on one of q's chains. An entry for the queue's
+// own chain covers all of the queue's earlier commands, on any chain.
 func (k *clock) reaches(q *Queue, on *chain, id uint64) bool {
 	return k.get(on.id) >= id || on != &q.chain && k.get(q.chain.id) >= id
 }
 
-// Horizon is what the host had seen finish at some moment.
+// Horizon is the set of commands that the host had seen finish at some moment.
 type Horizon struct {
 	clock *clock
-	// age orders horizons: a later one knows all that an earlier one does.
+	// age orders horizons: a later one covers all that an earlier one does.
 	age uint64
 }
 

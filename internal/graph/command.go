@@ -16,9 +16,9 @@ const (
 
 // Task is the work behind a command.
 type Task interface {
-	// Run does the work and returns the virtual nanoseconds that it took. If
-	// inherited is not nil the command has already failed, and Run only tidies
-	// up. It is called once, with no lock held and no other task running.
+	// Run does the work and returns the virtual nanoseconds that it took. If inherited is not
+	// nil, a dependency has failed with that error, and Run only cleans up. It is called once,
+	// with no lock held and no other task running.
 	Run(inherited error) (elapsed uint64, err error)
 }
 
@@ -37,19 +37,21 @@ type Command struct {
 	engine *Engine
 	id     uint64
 
-	// The command is ordered after the earlier ones of its chain, and after
-	// those that its clock or its horizon covers.
+	// The command happens after the earlier commands of its chain, and after those that its
+	// clock or its horizon covers.
 	chain   *chain
 	clock   *clock
 	horizon Horizon
 	// closure caches the clock with the command itself added.
 	closure *clock
 
-	// The edges to unfinished commands. Most commands have one each way.
+	// These are the edges to unfinished commands. Most commands have one each way, so edgeRoom
+	// holds those without an allocation.
 	needs, neededBy []*Command
 	edgeRoom        [2]*Command
 	links           [2]link
-	// obstacles counts the unfinished needs and the holds.
+	// obstacles counts the unfinished dependencies and the holds that keep the command from
+	// running.
 	obstacles int32
 	// heapIndex is the command's place among the ready ones.
 	heapIndex int32
@@ -57,13 +59,14 @@ type Command struct {
 	watchers []watcher
 	times    Times
 	err      error
-	// epoch tells the queue's commands apart; see [Peers].
+	// epoch identifies the command's set of [Peers] within its queue.
 	epoch  uint32
 	state  State
 	polled bool
 	// ticksLeft counts down to when the command is overdue. Zero means never.
 	ticksLeft uint8
-	// named is set once the command has been depended on or waited for by name.
+	// named is set once something has depended on or waited for this command itself, as
+	// opposed to its whole queue.
 	named bool
 	// relayed is set if the clock has grown since the command was submitted.
 	relayed   bool
@@ -76,13 +79,13 @@ func (c *Command) ID() uint64 { return c.id }
 // Task returns the work that the command was submitted with.
 func (c *Command) Task() Task { return c.task }
 
-// Forget promises that the command will not be depended on or waited for by name
-// from now on, which lets one of its [Peers] stand in for it.
+// Forget promises that nothing will depend on or wait for this command itself from now on,
+// which lets one of its [Peers] represent it.
 func (c *Command) Forget() { c.anonymous.Store(true) }
 
-func (c *Command) isNameless() bool { return !c.named && c.anonymous.Load() }
+func (c *Command) isAnonymous() bool { return !c.named && c.anonymous.Load() }
 
-// Follows reports whether dependencies and what the host saw order c after p.
+// Follows reports whether c happens after p, through dependencies or what the host saw.
 // Outside of c's own task, use [Graph.Ordered].
 func (c *Command) Follows(p *Command) bool { return c.follows(p.queue, p.chain, p.id) }
 
@@ -93,7 +96,7 @@ func (c *Command) follows(q *Queue, on *chain, id uint64) bool {
 	return c.clock.reaches(q, on, id) || c.horizon.clock.reaches(q, on, id)
 }
 
-// closed returns the clock of those that depend on c.
+// closed returns c's clock with c itself added, which is what its dependents inherit.
 func (c *Command) closed() *clock {
 	if c.closure == nil {
 		c.closure = c.clock.with(c.chain.id, c.id)
@@ -101,8 +104,8 @@ func (c *Command) closed() *clock {
 	return c.closure
 }
 
-// extendPast orders c, which has yet to run, after more commands. Those that need c
-// learn of them when it is done.
+// extendPast makes c, which has yet to run, happen after more commands. Its dependents inherit
+// them when it is done.
 func (c *Command) extendPast(past *clock) {
 	c.clock, c.closure, c.relayed = join(c.clock, past), nil, true
 }
@@ -151,8 +154,8 @@ func (l *list) remove(which int, c *Command) {
 	c.links[which] = link{}
 }
 
-// readyHeap holds the commands that nothing stops: the submitted ones first, and
-// then by age. It implements [heap.Interface].
+// readyHeap holds the commands with no obstacles: the submitted ones first, and then by age.
+// It implements [heap.Interface].
 type readyHeap []*Command
 
 func (h readyHeap) Len() int { return len(h) }

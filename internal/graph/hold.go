@@ -2,14 +2,14 @@ package graph
 
 import "slices"
 
-// Hold keeps the commands submitted with it from running. It orders nothing.
+// Hold keeps the commands submitted with it from running. It adds nothing to happens-before.
 type Hold struct {
 	graph    *Graph
 	held     []*Command
 	released bool
 }
 
-// NewHold returns a hold that has caught nothing yet.
+// NewHold returns a hold with no commands.
 func (g *Graph) NewHold() *Hold {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -49,7 +49,8 @@ func (h *Hold) Step() bool {
 	return true
 }
 
-// Release lets every command go, and holds no more. Those that were asked for run.
+// Release lets every command go, and holds no later ones. Those that have been asked for then
+// run.
 func (h *Hold) Release() {
 	g := h.graph
 	g.mu.Lock()
@@ -72,7 +73,7 @@ func (h *Hold) release() {
 func (g *Graph) Abort(match func(*Command) bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	cutLoose := func(c *Command) bool {
+	detach := func(c *Command) bool {
 		if !match(c) {
 			return false
 		}
@@ -80,7 +81,7 @@ func (g *Graph) Abort(match func(*Command) bool, err error) {
 		return true
 	}
 	for _, h := range g.holds {
-		h.held = slices.DeleteFunc(h.held, cutLoose)
+		h.held = slices.DeleteFunc(h.held, detach)
 	}
 	cut := map[*Command]bool{}
 	for c := g.pending.first; c != nil; c = c.links[inGraph].next {
@@ -91,7 +92,7 @@ func (g *Graph) Abort(match func(*Command) bool, err error) {
 		c.needs = slices.DeleteFunc(c.needs, func(dep *Command) bool {
 			foreign := dep.queue == g.promises || !match(dep)
 			if foreign && !cut[dep] {
-				cut[dep], dep.neededBy = true, slices.DeleteFunc(dep.neededBy, cutLoose)
+				cut[dep], dep.neededBy = true, slices.DeleteFunc(dep.neededBy, detach)
 			}
 			return foreign
 		})

@@ -2,22 +2,24 @@ package graph
 
 import "time"
 
-// shortestSleep is about the least that a system's timer waits for. Shorter limits are
-// saved up, so that a loop of them takes as long as their sum and no longer.
+// shortestSleep is about the shortest time that a system timer can wait. Shorter limits are
+// accumulated, so that a loop of them takes as long as their sum and no longer.
 const shortestSleep = 2 * time.Millisecond
 
-// Linger runs what c needs. If that is stuck, it gives other goroutines until limit, or
-// until the watchdog gives up, to lift it. The host sees nothing, and running out is no
-// deadlock.
+// Linger runs c and what it depends on. If c is stuck, it waits for another goroutine to
+// unblock it, until limit or the watchdog expires. The host does not see c finish, and a
+// timeout is not a deadlock.
 func (g *Graph) Linger(c *Command, limit time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.want(c)
-	if g.drive(); !unfinished(c) {
+	g.drive()
+	if !unfinished(c) {
 		return
 	}
 	if limit < shortestSleep {
-		if g.owed += limit; g.owed < shortestSleep {
+		g.owed += limit
+		if g.owed < shortestSleep {
 			return
 		}
 		limit, g.owed = g.owed, 0

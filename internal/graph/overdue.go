@@ -2,21 +2,22 @@ package graph
 
 import "time"
 
-// A host may watch shared memory for a kernel's store and make no call at all, so nothing
-// asks for that kernel to run. A real device would run it anyway. So a timer looks for such
-// commands, and runs those that it finds for the third time.
+// A host may poll shared memory for a kernel's store without making any call, so that nothing
+// asks for the kernel to run. A real device would run it anyway. So a timer looks for such
+// commands, and runs those that are still queued at its third tick. They are called overdue.
 //
-// Counting ticks, and not the time that has passed, keeps a pause of the whole process, as
-// under a debugger, from making a command overdue.
+// It counts ticks and not elapsed time, so that a pause of the whole process, as under a
+// debugger, does not make a command overdue.
 const (
 	overdueTicks = 3
-	// firstTick is long enough that the timer runs nothing in an ordinary test. It is halved
-	// each time that the timer does run a command, as a host that polls will do so again.
+	// firstTick is long enough that the timer runs nothing in an ordinary test. The interval
+	// is halved each time that the timer does run a command, since a host that has polled once
+	// will poll again.
 	firstTick    = 250 * time.Millisecond
 	shortestTick = 500 * time.Microsecond
 )
 
-// overdueTimer is the state of that timer.
+// overdueTimer is the state of the timer that runs overdue commands.
 type overdueTimer struct {
 	running bool
 	// hasDevice is set while the timer's goroutine runs a command.
@@ -25,8 +26,8 @@ type overdueTimer struct {
 	halvings uint
 }
 
-// startTimer has tick called, unless that is arranged already. The timer is never stopped:
-// it ends when no command is left for it.
+// startTimer schedules a call of [Graph.tick], unless one is scheduled already. The timer is
+// never stopped: it lapses when no command is left for it to watch.
 func (g *Graph) startTimer() {
 	if !g.timer.running {
 		g.timer.running = true
@@ -43,7 +44,7 @@ func (g *Graph) tick() {
 		if c.ticksLeft == 0 || c.state != Queued {
 			continue
 		}
-		// While the device has other work, the host is not waiting in vain.
+		// Time during which the device has other work does not count.
 		if !g.busy {
 			c.ticksLeft--
 		}
@@ -62,12 +63,12 @@ func (g *Graph) tick() {
 		g.startTimer()
 	}
 	if overdue {
-		g.runUnasked()
+		g.runOverdue()
 	}
 }
 
-// runUnasked is [Graph.drive] for the timer's goroutine.
-func (g *Graph) runUnasked() {
+// runOverdue is [Graph.drive] for the timer's goroutine.
+func (g *Graph) runOverdue() {
 	for g.canRun() && g.ready[0].state == Submitted {
 		func() {
 			g.timer.hasDevice = true
@@ -84,7 +85,7 @@ func (g *Graph) HostCanAct() bool {
 	blocked := g.countBlocked(nil)
 	g.mu.Lock()
 	if !g.timer.hasDevice {
-		blocked++ // The task has taken over the thread of a call.
+		blocked++ // The task is running on the thread of a host call.
 	}
 	g.mu.Unlock()
 	if g.config.HostCanAct != nil {

@@ -1,8 +1,8 @@
 package graph
 
-// This file says what a history of accesses may forget.
+// This file tells a history of memory accesses which commands it may forget.
 
-// Settled returns a horizon that every unfinished and future command lies beyond.
+// Settled returns a horizon whose commands happen before every unfinished and future command.
 func (g *Graph) Settled() Horizon {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -12,17 +12,17 @@ func (g *Graph) Settled() Horizon {
 	return g.host
 }
 
-// Peers is a set of finished commands that nothing can tell apart: a command yet to
-// run follows all of them or none. In an out-of-order queue they are those with no
-// name between two joins, and in an in-order queue a run in which only the last may
-// have one.
+// Peers is a set of finished commands that happens-before cannot tell apart: a command that
+// has yet to run follows all of them or none. In an out-of-order queue they are the commands
+// between two joins that nothing can wait for individually. In an in-order queue they are a
+// run of commands of which only the last can be.
 type Peers struct {
 	queue *Queue
 	epoch uint32
 }
 
 func (c *Command) peers() (Peers, bool) {
-	return Peers{c.queue, c.epoch}, c.state == Done && (c.queue.inOrder || c.isNameless())
+	return Peers{c.queue, c.epoch}, c.state == Done && (c.queue.inOrder || c.isAnonymous())
 }
 
 // PeersOf returns the set that c is in, if it is in one.
@@ -32,8 +32,8 @@ func (g *Graph) PeersOf(c *Command) (Peers, bool) {
 	return c.peers()
 }
 
-// Witnesses filters finished commands in place. A command that follows all that
-// remain follows all that were given.
+// Witnesses reduces a list of finished commands, in place, to a subset with the same effect: a
+// command that follows all that remain follows all that were given.
 func (g *Graph) Witnesses(commands []*Command) []*Command {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// An out-of-order queue remembers so many chains, and tries so many of them for
-// each command that cannot go on with the chain of a dependency.
+// An out-of-order queue remembers up to maxSpareChains chains. A command that cannot extend
+// the chain of a dependency tries chainProbes of them.
 const (
 	maxSpareChains = 1024
 	chainProbes    = 2
@@ -19,7 +19,7 @@ type Queue struct {
 
 	// chain holds the joins: the commands that wait for all earlier ones.
 	chain chain
-	// foreign knows what the queue's commands depend on in other queues.
+	// foreign covers the commands of other queues that this queue's commands depend on.
 	foreign *clock
 	// relayed is what [Graph.Relay] has added to foreign, perhaps during a Finish.
 	relayed *clock
@@ -34,7 +34,7 @@ type Queue struct {
 	barrier     *Command
 	// finished is the last command to finish, in an in-order queue.
 	finished *Command
-	// failed fails the later joins, until the host has seen it.
+	// failed is a failed command whose error later joins inherit, until the host has seen it.
 	failed *Command
 	// unjoined holds the IDs of the last join and all since, for an observer.
 	unjoined []uint64
@@ -56,7 +56,7 @@ func (g *Graph) newChain() chain {
 	return chain{id: g.chains - 1}
 }
 
-// Submission says what a command does and how it stands in its queue.
+// Submission says what a command does and how it is ordered in its queue.
 type Submission struct {
 	Task Task
 	// Engine may be nil.
@@ -73,8 +73,8 @@ type Submission struct {
 	Quiet bool
 }
 
-// Submit adds c, a zero Command that depends on those it comes after, and runs
-// whatever the schedule asks for.
+// Submit adds c, a zero Command that depends on the commands in after, and runs whatever the
+// schedule asks for.
 func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	g := q.graph
 	g.mu.Lock()
@@ -176,7 +176,7 @@ func (q *Queue) place(c *Command, after []*Command) {
 	}
 }
 
-// follow adds dep to c's past, by going on with its chain if that is possible.
+// follow makes c happen after dep, by extending dep's chain if that is possible.
 func (q *Queue) follow(c, dep *Command) {
 	extends := c.chain == nil && dep.queue == q && dep.chain != &q.chain && dep.chain.tail == dep.id
 	if extends {
@@ -193,8 +193,8 @@ func (q *Queue) follow(c, dep *Command) {
 	}
 }
 
-// spareChain returns a chain that c can go on with. Reusing chains keeps clocks
-// as narrow as the work is wide, however long it runs.
+// spareChain returns a chain that c can extend. Reusing chains keeps the width of clocks in
+// proportion to the parallelism of the work, however long it runs.
 func (q *Queue) spareChain(c *Command) *chain {
 	for range min(chainProbes, len(q.spare)) {
 		q.cursor = (q.cursor + 1) % len(q.spare)
@@ -211,7 +211,7 @@ func (q *Queue) spareChain(c *Command) *chain {
 	return fresh
 }
 
-// observe has the graph's observer told when c is done.
+// observe arranges for the graph's observer to be called when c is done.
 func (q *Queue) observe(c *Command, deps []*Command, joins bool) {
 	var after []uint64
 	if joins {
@@ -232,7 +232,7 @@ func (q *Queue) retire(c *Command) {
 	q.pending.remove(inQueue, c)
 	q.end = max(q.end, c.times.End)
 	if q.inOrder {
-		if q.finished != nil && !q.finished.isNameless() {
+		if q.finished != nil && !q.finished.isAnonymous() {
 			q.epoch++
 		}
 		c.epoch, q.finished = q.epoch, c
@@ -249,7 +249,7 @@ func (q *Queue) unseenFailure() error {
 	return q.failed.err
 }
 
-// endEpoch sets the commands so far apart from later ones.
+// endEpoch keeps the commands so far from being [Peers] of later ones.
 func (q *Queue) endEpoch() {
 	if q.inOrder && q.pending.last != nil {
 		q.pending.last.named = true

@@ -15,7 +15,7 @@ type Waiter interface {
 	Blocking() Waiter
 }
 
-// Stall describes a wait that nothing lifted.
+// Stall describes a wait that can never end.
 type Stall struct {
 	Waiter Waiter
 	// Awaited is a command that was waited for, and Cause the held command,
@@ -34,7 +34,7 @@ type waiter struct {
 	woken   bool
 	// timed is set if the wait gives up after a timeout of the program's.
 	timed bool
-	// doomed is set once the wait has been reported.
+	// doomed is set once the wait has been reported as a deadlock.
 	doomed bool
 }
 
@@ -84,8 +84,9 @@ func (g *Graph) Run(commands []*Command) {
 	g.drive()
 }
 
-// Expires runs what it can of c without blocking. Unless c is then done, and ends
-// within timeout of the host's clock, it moves that clock on by timeout and reports true.
+// Expires runs what it can of c without blocking. If c is then done, and ends within timeout
+// of the host's virtual time, it reports false. Otherwise it advances that time by timeout and
+// reports true.
 func (g *Graph) Expires(c *Command, timeout uint64) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -120,7 +121,7 @@ func (g *Graph) Exclusively(who Waiter, do func()) error {
 // await runs and blocks until awaited returns nil.
 func (g *Graph) await(who Waiter, awaited func() *Command) error {
 	for g.drive(); awaited() != nil; g.drive() {
-		// A callback that was put off for its depth may be what lifts this wait.
+		// A callback that was deferred by maxNesting may be what ends this wait.
 		if len(g.due) > 0 {
 			g.callBack()
 			continue
@@ -161,14 +162,15 @@ func (g *Graph) block(who Waiter, awaited func() *Command) error {
 	return ErrDeadlock
 }
 
-// sleep reports whether the watchdog fired on a wait that has no hope left.
+// sleep blocks w. It reports whether the watchdog expired with no running command that could
+// still end the wait.
 func (g *Graph) sleep(w *waiter) bool {
 	g.park(w, nil)
 	return !w.woken && (!g.busy || g.config.InTask())
 }
 
-// park lets go of the lock until the next change wakes w, or until the timeout or the
-// watchdog, and reports whether it was one of those. It tells those who watch for a blocked wait.
+// park releases the lock until a change wakes w, or until the timeout or the watchdog expires,
+// and reports whether one of those expired. It also signals [Graph.Blocked].
 func (g *Graph) park(w *waiter, timeout <-chan time.Time) (expired bool) {
 	w.timed = timeout != nil
 	g.waiters = append(g.waiters, w)
@@ -201,7 +203,8 @@ func (g *Graph) awaitWake(w *waiter, timeout <-chan time.Time) bool {
 	}
 }
 
-// countBlocked counts the waits that have no timeout, and w, which cannot lift itself.
+// countBlocked counts the waits that have no timeout, and w in any case, since it cannot
+// unblock itself.
 func (g *Graph) countBlocked(w *waiter) (n int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -213,7 +216,7 @@ func (g *Graph) countBlocked(w *waiter) (n int) {
 	return n
 }
 
-// wake has every waiter look again.
+// wake makes every waiter check its condition again.
 func (g *Graph) wake() {
 	for _, w := range g.waiters {
 		if !w.woken {
