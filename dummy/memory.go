@@ -22,8 +22,11 @@ const (
 // memoryCall serves the calls that hand out or take back a pointer.
 func (b *Backend) memoryCall(p ur.Params) (err error) {
 	e := effects.Of(p.Function())
-	if e.Allocates == "" {
+	switch {
+	case e.Has(effects.Free):
 		return b.free(p)
+	case e.Allocates == "":
+		return nil
 	}
 	if pitched, ok := p.(*ur.USMPitchedAllocExpParams); ok {
 		pitched.ResultPitch = pitched.WidthInBytes
@@ -86,10 +89,9 @@ func (b *Backend) Allocation(ptr ur.Ptr) handles.Handle {
 
 // free releases the allocation, if any, that a call gives up.
 func (b *Backend) free(p ur.Params) error {
-	if ptr, frees := effects.Freed(p); frees {
-		if h := b.Allocation(ptr); h != 0 {
-			return misuse.Refuse(b.report, p.Function(), b.table.Release(h, h.Kind()))
-		}
+	ptr, _ := effects.Freed(p)
+	if h := b.Allocation(ptr); h != 0 {
+		return misuse.Refuse(b.report, p.Function(), b.table.Release(h, h.Kind()))
 	}
 	return nil
 }

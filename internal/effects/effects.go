@@ -55,7 +55,12 @@ func (e *Effects) IsCommand() bool { return e.Queue.Exists() || e.CommandBuffer.
 
 // Has reports whether any operand has one of the uses.
 func (e *Effects) Has(uses ...Use) bool {
-	return slices.ContainsFunc(e.Operands, func(o Operand) bool { return slices.Contains(uses, o.Use) })
+	for i := range e.Operands {
+		if slices.Contains(uses, e.Operands[i].Use) {
+			return true
+		}
+	}
+	return false
 }
 
 // Operand returns the operand with that field name, and whether there is one.
