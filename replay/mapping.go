@@ -13,51 +13,74 @@ import (
 // A driver may map a buffer onto memory that the program has already, such as the
 // buffer's host pointer. A write to the one then shows in the other, in a replay too.
 
+// mapping is what a call that maps a buffer or an image has, or is to be given.
+type mapping struct {
+	mapped *ur.Ptr
+	size   int
+	flags  ur.MapFlags
+}
+
+func mappingIn(call ur.Params) (m mapping, isMap bool) {
+	switch p := call.(type) {
+	case *ur.EnqueueMemBufferMapParams:
+		return mapping{&p.Mapped, p.Size, p.MapFlags}, true
+	case *ur.EnqueueMemImageMapExtParams:
+		return mapping{&p.Mapped, p.Size, p.MapFlags}, true
+	}
+	return mapping{}, false
+}
+
 // mapped returns the bytes of a mapping that was made.
-func (r *reach) mapped(mapping *ur.EnqueueMemBufferMapParams) []byte {
-	data := r.encoder.HostBytes(mapping.Mapped)
-	return data[:min(len(data), max(mapping.Size, 0))]
+func (r *reach) mapped(mapping mapping) []byte {
+	data := r.encoder.HostBytes(*mapping.mapped)
+	return data[:min(len(data), max(mapping.size, 0))]
 }
 
 // appendHolder appends the line that says where a new mapping lies, if that is within
 // an allocation or a loan.
-func (r *reach) appendHolder(line []byte, mapping *ur.EnqueueMemBufferMapParams) []byte {
+func (r *reach) appendHolder(line []byte, mapping mapping) []byte {
 	for _, holder := range slices.Concat(r.allocations(), r.loans) {
-		offset := mapping.Mapped.Addr() - ur.PtrTo(holder.data).Addr()
-		if size := uint64(len(holder.data)); offset < size && uint64(mapping.Size) <= size-offset {
+		offset := mapping.mapped.Addr() - ur.PtrTo(holder.data).Addr()
+		if size := uint64(len(holder.data)); offset < size && uint64(mapping.size) <= size-offset {
 			return fmt.Appendf(line, `{"memory":"Mapped","within":%q,"offset":%d}`+"\n", holder.name, offset)
 		}
 	}
 	return line
 }
 
-// place puts a mapping where such a line says.
-func (r *reach) place(call ur.Params, line gjson.Result) error {
+// place puts a mapping where such a line says. The size of an image's is among the
+// call's recorded outputs.
+func (r *reach) place(call ur.Params, outputs, line gjson.Result) error {
 	name, offset := line.Get("within").Str, line.Get("offset").Int()
 	holders := slices.Concat(r.allocations(), r.loans)
 	i := slices.IndexFunc(holders, func(holder region) bool { return holder.name == name })
-	mapping, isMap := call.(*ur.EnqueueMemBufferMapParams)
-	if !isMap || i < 0 || offset < 0 || mapping.Size < 0 || offset > int64(len(holders[i].data)-mapping.Size) {
+	mapping, isMap := mappingIn(call)
+	if size := outputs.Get("Size"); size.Exists() {
+		mapping.size = int(size.Int())
+	}
+	if !isMap || i < 0 || offset < 0 || mapping.size < 0 || offset > int64(len(holders[i].data)-mapping.size) {
 		return fmt.Errorf("the call maps nothing that fits %.40q at offset %d", name, offset)
 	}
-	mapping.Mapped = ur.PtrTo(holders[i].data[offset:][:mapping.Size])
+	*mapping.mapped = ur.PtrTo(holders[i].data[offset:][:mapping.size])
 	return nil
 }
 
 // copies holds the mappings that the program got a copy of, by the copy's address. A
 // replay could not grow the memory that such a mapping overlaps in part, so both runs
 // keep the two apart. Only mappings for reading may overlap, which cannot tell.
-type copies map[uint64]ur.EnqueueMemBufferMapParams
+type copies map[uint64]mapping
 
 // separate gives the program a copy of a new mapping that overlaps an allocation in part.
-func (c copies) separate(mapping *ur.EnqueueMemBufferMapParams, r *reach) {
-	start, data := mapping.Mapped.Addr(), r.mapped(mapping)
+func (c copies) separate(mapping mapping, r *reach) {
+	start, data := mapping.mapped.Addr(), r.mapped(mapping)
 	if slices.ContainsFunc(r.allocations(), func(other region) bool {
 		from := ur.PtrTo(other.data).Addr()
 		return from < start+uint64(len(data)) && start < from+uint64(len(other.data))
 	}) {
 		own := ur.PtrTo(bytes.Clone(data))
-		c[own.Addr()], mapping.Mapped = *mapping, own
+		original := mapping
+		original.mapped = new(*mapping.mapped)
+		c[own.Addr()], *mapping.mapped = original, own
 	}
 }
 
@@ -72,10 +95,10 @@ func (c copies) forDriver(call ur.Params, r *reach) ur.Params {
 	if !isCopy {
 		return call
 	}
-	if mapping.MapFlags != ur.MapFlagRead {
-		copy(r.mapped(&mapping), r.encoder.HostBytes(unmap.MappedPtr))
+	if mapping.flags != ur.MapFlagRead {
+		copy(r.mapped(mapping), r.encoder.HostBytes(unmap.MappedPtr))
 	}
-	return &ur.EnqueueMemUnmapParams{Queue: unmap.Queue, Mem: unmap.Mem, MappedPtr: mapping.Mapped, WaitList: unmap.WaitList, Event: unmap.Event}
+	return &ur.EnqueueMemUnmapParams{Queue: unmap.Queue, Mem: unmap.Mem, MappedPtr: *mapping.mapped, WaitList: unmap.WaitList, Event: unmap.Event}
 }
 
 // forget drops the copy, if any, that a call which succeeded has unmapped.

@@ -101,7 +101,7 @@ func (p *player) play(call ur.Params) (ur.Result, error) {
 	}
 	if p.tape.nextIs(trace.KindMemory) && gjson.Get(p.tape.next.JSON, "within").Exists() {
 		holder := p.tape.take(trace.KindMemory)
-		if err := p.reach.place(call, gjson.Parse(holder.JSON)); err != nil {
+		if err := p.reach.place(call, gjson.Get(r.JSON, "out"), gjson.Parse(holder.JSON)); err != nil {
 			return 0, p.tape.at(holder, err)
 		}
 	}

@@ -76,7 +76,7 @@ func (r *recorder) serve(p ur.Params) error {
 		err, r.failure = cmp.Or(err, r.failure), nil
 	}
 	var holder []byte
-	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok && err == nil {
+	if mapping, ok := mappingIn(p); ok && err == nil {
 		// The mapping is not yet among the allocations.
 		if holder = r.reach.appendHolder(nil, mapping); holder == nil {
 			r.copies.separate(mapping, r.reach)

@@ -113,7 +113,7 @@ func (r *reach) after(p ur.Params, regions []region) []region {
 			r.lend(parameter.data)
 		}
 	}
-	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok {
+	if mapping, ok := mappingIn(p); ok {
 		regions = append(regions, region{name: "Mapped", data: r.mapped(mapping)})
 	}
 	return regions

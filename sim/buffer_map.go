@@ -12,16 +12,28 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// mapping is a part of a buffer that the host can reach.
+// mapping is a part of a buffer or an image that the host can reach.
 type mapping struct {
 	machine *Machine
 	device  surface
+	extent  extent
 	// host is a copy of the bytes, unless they are host memory already.
 	host  memory.View
 	flags ur.MapFlags
 }
 
 func (p *mapping) isCopy() bool { return p.host.Block != p.device.view.Block }
+
+// inHost returns the mapping as the host sees it.
+func (p *mapping) inHost() surface {
+	if p.isCopy() {
+		return surface{view: p.host, layout: p.extent.layout(0, 0)}
+	}
+	return p.device
+}
+
+// isContiguous reports whether the mapped bytes have no others between them.
+func (p *mapping) isContiguous() bool { return p.device.view.Size == p.extent.bytes() }
 
 func (p *mapping) writable() bool { return p.flags != ur.MapFlagRead }
 
@@ -45,14 +57,14 @@ func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
-	} else if b, ok := w.device.view.Block.Owner().(*mem); ok && w.isCopy() && w.writable() {
+	} else if b, ok := w.device.view.Block.Owner().(*mem); ok && w.isCopy() && w.writable() && w.isContiguous() {
 		b.lent.add(w.mapping)
 	}
 	switch {
 	case moves && w.isCopy():
-		return w.direction.copy(w.device, surface{view: w.host}, line(w.host.Size)).run(c)
+		return w.direction.copy(w.device, w.inHost(), w.extent).run(c)
 	case moves:
-		c.touch(w.host, mode)
+		c.touchBox(&w.device, w.extent, mode)
 	}
 	return c.queue.device.limits().copyLatency, nil
 }
@@ -124,20 +136,52 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 	case size == 0:
 		return ur.Ptr{}, ur.ErrInvalidSize.Because("there are no bytes to map")
 	}
-	if block := device.view.Block; block.Freed() {
-		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
+	p := &mapping{machine: m, device: device, extent: e, flags: flags}
+	return m.enqueueMap(q, request{fn: fn, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}, b, p)
+}
+
+// EnqueueMemImageMapExt implements [ur.ExtensionAPI]. An image in host memory is mapped
+// in place, at its own pitches. The mapping of any other is a packed copy.
+func (m *Machine) EnqueueMemImageMapExt(h ur.Queue, image ur.Mem, blocking bool, flags ur.MapFlags, origin ur.RectOffset, region ur.RectRegion,
+	waitList []ur.Event, event *ur.Event,
+) (mapped ur.Ptr, rowPitch, slicePitch, size int, err error) {
+	r := request{fn: ur.FunctionEnqueueMemImageMapExt, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}
+	q, err := m.queue(r.fn, h)
+	if err != nil {
+		return ur.Ptr{}, 0, 0, 0, err
+	}
+	b, err := m.image(r.fn, q.context, image)
+	if err != nil {
+		return ur.Ptr{}, 0, 0, 0, err
+	}
+	p := &mapping{machine: m, flags: flags}
+	p.device, p.extent, err = b.imageSurface(origin, region)
+	if err == nil {
+		// The mapping belongs to the handle's own value, which for a dummy is not b.
+		mapped, err = m.enqueueMap(q, r, valueOf(m, b.Object, dummyMem), p)
+	}
+	if err != nil {
+		return ur.Ptr{}, 0, 0, 0, err
+	}
+	inHost := p.inHost()
+	return mapped, int(inHost.rowPitch), int(inHost.slicePitch), int(p.host.Size), nil
+}
+
+// enqueueMap gives a mapping of b its host memory, and enqueues the command that fills that.
+func (m *Machine) enqueueMap(q *queue, r request, b *mem, p *mapping) (ur.Ptr, error) {
+	if block := p.device.view.Block; block.Freed() {
+		m.reportCall(finding.UseAfterFree, r.fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
 		return ur.Ptr{}, ur.ErrInvalidMemObject
 	}
-	p := &mapping{machine: m, device: device, host: device.view, flags: flags}
-	if device.view.Block.Kind() != memory.Host {
-		block, err := m.core().space.Host(uint64(size), 0, memory.Label("a mapping of "+b.String()))
+	p.host = p.device.view
+	if p.device.view.Block.Kind() != memory.Host {
+		block, err := m.core().space.Host(p.extent.bytes(), 0, memory.Label("a mapping of "+b.String()))
 		if err != nil {
 			return ur.Ptr{}, ur.ErrOutOfHostMemory
 		}
 		p.host = block.View()
 	}
 	ptr := m.hostPointer(p.host)
-	r := request{fn: fn, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}
 	if err := m.enqueue(q, r, mapWork{p, toHost}); err != nil {
 		p.discard()
 		return ur.Ptr{}, err
@@ -146,14 +190,17 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 	return ptr, nil
 }
 
-// EnqueueMemUnmap implements [ur.API].
-func (m *Machine) EnqueueMemUnmap(h ur.Queue, buffer ur.Mem, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
+// EnqueueMemUnmap implements [ur.API]. It also ends the mapping of an image.
+func (m *Machine) EnqueueMemUnmap(h ur.Queue, mapped ur.Mem, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
 	const fn = ur.FunctionEnqueueMemUnmap
 	q, err := m.queue(fn, h)
 	if err != nil {
 		return err
 	}
-	b, err := m.buffer(fn, q.context, buffer)
+	b, err := m.mem(fn, mapped)
+	if err == nil {
+		err = m.admit(fn, q.context, b.Object, b.context)
+	}
 	if err != nil {
 		return err
 	}

@@ -181,9 +181,9 @@ modelled one returns UNSUPPORTED_FEATURE if a [profile](profiles.md) or an answe
 ## Extension entry points
 
 OpenCL, Level Zero and HSA need operations that UR lacks. urmock adds them as entry points of its own, in
-`+"`ur.ExtensionAPI`"+`. They have hook points, faults, scenario commands and trace lines like the rest:
+` + "`ur.ExtensionAPI`" + `. They have hook points, faults, scenario commands and trace lines like the rest:
 
-`+"```sh\nurmock run --fail urEventCreateUserExt:1:OUT_OF_HOST_MEMORY -- ./program\n```"+`
+` + "```sh\nurmock run --fail urEventCreateUserExt:1:OUT_OF_HOST_MEMORY -- ./program\n```" + `
 
 C cannot call them. On a back end that lacks them, such as a real loader, they return UNSUPPORTED_FEATURE. A fault
 sweep leaves out those that only keep books.

@@ -1269,6 +1269,10 @@ type ExtensionAPI interface {
 	// The simulator refuses a region outside the image or the buffer with [ErrInvalidSize].
 	// A source that partly overlaps the destination is [ErrOverlappingRegions].
 	EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error
+	// EnqueueMemImageMapExt maps a region of an image until urEnqueueMemUnmap. It returns the
+	// distances between the rows and the slices of the mapping, and its size.
+	// The caller must release event.
+	EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool, mapFlags MapFlags, origin RectOffset, region RectRegion, waitList []Event, event *Event) (mapped Ptr, rowPitch, slicePitch, size int, err error)
 	// ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of
 	// it starts with a call of the compiler.
 	// The caller must release program.

@@ -231,27 +231,28 @@ const (
 	FunctionEnqueueMemImageFillExt           Function = 521
 	FunctionEnqueueMemImageCopyToBufferExt   Function = 522
 	FunctionEnqueueMemImageCopyFromBufferExt Function = 523
-	FunctionProgramCreateWithSourceExt       Function = 524
-	FunctionKernelCloneExt                   Function = 525
-	FunctionKernelGetParamExt                Function = 526
-	FunctionProgramAllowLinkingExt           Function = 527
-	FunctionProgramGetGlobalsSizeExt         Function = 528
-	FunctionContextGetImageFormatsExt        Function = 529
-	FunctionDeviceGetTraitsExt               Function = 530
-	FunctionAdapterGetTimeExt                Function = 531
-	FunctionUSMGetAllocationExt              Function = 532
-	FunctionObjectGetNativeExt               Function = 533
-	FunctionEventAdvanceExt                  Function = 534
-	FunctionEventNoteUseExt                  Function = 535
-	FunctionObjectEndUseExt                  Function = 536
-	FunctionAdapterForgetUsesExt             Function = 537
-	FunctionPoolEventCreateExt               Function = 538
-	FunctionPoolEventReleaseExt              Function = 539
-	FunctionPoolEventGetSignalExt            Function = 540
-	FunctionPoolEventSignalExt               Function = 541
-	FunctionPoolEventResetExt                Function = 542
-	FunctionPoolEventSignalAfterExt          Function = 543
-	FunctionPoolEventResetAfterExt           Function = 544
+	FunctionEnqueueMemImageMapExt            Function = 524
+	FunctionProgramCreateWithSourceExt       Function = 525
+	FunctionKernelCloneExt                   Function = 526
+	FunctionKernelGetParamExt                Function = 527
+	FunctionProgramAllowLinkingExt           Function = 528
+	FunctionProgramGetGlobalsSizeExt         Function = 529
+	FunctionContextGetImageFormatsExt        Function = 530
+	FunctionDeviceGetTraitsExt               Function = 531
+	FunctionAdapterGetTimeExt                Function = 532
+	FunctionUSMGetAllocationExt              Function = 533
+	FunctionObjectGetNativeExt               Function = 534
+	FunctionEventAdvanceExt                  Function = 535
+	FunctionEventNoteUseExt                  Function = 536
+	FunctionObjectEndUseExt                  Function = 537
+	FunctionAdapterForgetUsesExt             Function = 538
+	FunctionPoolEventCreateExt               Function = 539
+	FunctionPoolEventReleaseExt              Function = 540
+	FunctionPoolEventGetSignalExt            Function = 541
+	FunctionPoolEventSignalExt               Function = 542
+	FunctionPoolEventResetExt                Function = 543
+	FunctionPoolEventSignalAfterExt          Function = 544
+	FunctionPoolEventResetAfterExt           Function = 545
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -482,6 +483,7 @@ var tableOrder = [...]Function{
 	FunctionEnqueueMemImageFillExt,
 	FunctionEnqueueMemImageCopyToBufferExt,
 	FunctionEnqueueMemImageCopyFromBufferExt,
+	FunctionEnqueueMemImageMapExt,
 	FunctionProgramCreateWithSourceExt,
 	FunctionKernelCloneExt,
 	FunctionKernelGetParamExt,
@@ -1692,6 +1694,11 @@ var entryPoints = [...]entryPoint{
 		name:   "urEnqueueMemImageCopyFromBufferExt",
 		params: (*EnqueueMemImageCopyFromBufferExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionEnqueueMemImageMapExt: {
+		name:   "urEnqueueMemImageMapExt",
+		params: (*EnqueueMemImageMapExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidEnumeration},
 	},
 	FunctionProgramCreateWithSourceExt: {
 		name:   "urProgramCreateWithSourceExt",

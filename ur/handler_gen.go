@@ -1440,6 +1440,13 @@ func (h Handler) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem
 	return h(p)
 }
 
+// EnqueueMemImageMapExt calls h with the call's parameters.
+func (h Handler) EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool, mapFlags MapFlags, origin RectOffset, region RectRegion, waitList []Event, event *Event) (mapped Ptr, rowPitch, slicePitch, size int, err error) {
+	p := &EnqueueMemImageMapExtParams{Queue: queue, Image: image, BlockingMap: blockingMap, MapFlags: mapFlags, Origin: origin, Region: region, WaitList: waitList, Event: event}
+	err = h(p)
+	return p.Mapped, p.RowPitch, p.SlicePitch, p.Size, err
+}
+
 // ProgramCreateWithSourceExt calls h with the call's parameters.
 func (h Handler) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
 	p := &ProgramCreateWithSourceExtParams{Context: context, Source: source, Compiler: compiler}

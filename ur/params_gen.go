@@ -3944,6 +3944,31 @@ func (p *EnqueueMemImageCopyFromBufferExtParams) Call(api API) error {
 	return Extensions(api).EnqueueMemImageCopyFromBufferExt(p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event)
 }
 
+// EnqueueMemImageMapExtParams is one call to urEnqueueMemImageMapExt.
+type EnqueueMemImageMapExtParams struct {
+	Queue       Queue
+	Image       Mem
+	BlockingMap bool
+	MapFlags    MapFlags
+	Origin      RectOffset
+	Region      RectRegion
+	WaitList    []Event
+	Event       *Event `ur:"new"`
+	Mapped      Ptr    `ur:"out"`
+	RowPitch    int    `ur:"out"`
+	SlicePitch  int    `ur:"out"`
+	Size        int    `ur:"out"`
+}
+
+// Function returns [FunctionEnqueueMemImageMapExt].
+func (*EnqueueMemImageMapExtParams) Function() Function { return FunctionEnqueueMemImageMapExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueMemImageMapExtParams) Call(api API) (err error) {
+	p.Mapped, p.RowPitch, p.SlicePitch, p.Size, err = Extensions(api).EnqueueMemImageMapExt(p.Queue, p.Image, p.BlockingMap, p.MapFlags, p.Origin, p.Region, p.WaitList, p.Event)
+	return err
+}
+
 // ProgramCreateWithSourceExtParams is one call to urProgramCreateWithSourceExt.
 type ProgramCreateWithSourceExtParams struct {
 	Context  Context

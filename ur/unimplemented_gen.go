@@ -1117,6 +1117,11 @@ func (Unimplemented) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer
 	return ErrUnsupportedFeature
 }
 
+// EnqueueMemImageMapExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool, mapFlags MapFlags, origin RectOffset, region RectRegion, waitList []Event, event *Event) (mapped Ptr, rowPitch, slicePitch, size int, err error) {
+	return Ptr{}, 0, 0, 0, ErrUnsupportedFeature
+}
+
 // ProgramCreateWithSourceExt returns [ErrUnsupportedFeature].
 func (Unimplemented) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
 	return 0, ErrUnsupportedFeature

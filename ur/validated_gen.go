@@ -2688,6 +2688,19 @@ func (v *validated) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer 
 	return v.outcome(FunctionEnqueueMemImageCopyFromBufferExt, v.extensions.EnqueueMemImageCopyFromBufferExt(queue, image, buffer, origin, region, offset, waitList, event))
 }
 
+func (v *validated) EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool, mapFlags MapFlags, origin RectOffset, region RectRegion, waitList []Event, event *Event) (mapped Ptr, rowPitch, slicePitch, size int, err error) {
+	switch {
+	case queue == 0:
+		return Ptr{}, 0, 0, 0, v.refuse(FunctionEnqueueMemImageMapExt, ErrInvalidNullHandle, "queue == 0")
+	case image == 0:
+		return Ptr{}, 0, 0, 0, v.refuse(FunctionEnqueueMemImageMapExt, ErrInvalidNullHandle, "image == 0")
+	case mapFlags&^allMapFlags != 0:
+		return Ptr{}, 0, 0, 0, v.refuse(FunctionEnqueueMemImageMapExt, ErrInvalidEnumeration, "mapFlags&^allMapFlags != 0")
+	}
+	r0, r1, r2, r3, failure := v.extensions.EnqueueMemImageMapExt(queue, image, blockingMap, mapFlags, origin, region, waitList, event)
+	return r0, r1, r2, r3, v.outcome(FunctionEnqueueMemImageMapExt, failure)
+}
+
 func (v *validated) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
 	switch {
 	case context == 0:

@@ -236,6 +236,7 @@ type Hooks struct {
 	EnqueueMemImageFillExt                           point.EnqueueMemImageFillExt
 	EnqueueMemImageCopyToBufferExt                   point.EnqueueMemImageCopyToBufferExt
 	EnqueueMemImageCopyFromBufferExt                 point.EnqueueMemImageCopyFromBufferExt
+	EnqueueMemImageMapExt                            point.EnqueueMemImageMapExt
 	ProgramCreateWithSourceExt                       point.ProgramCreateWithSourceExt
 	KernelCloneExt                                   point.KernelCloneExt
 	KernelGetParamExt                                point.KernelGetParamExt
@@ -709,6 +710,8 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.EnqueueMemImageCopyToBufferExt.Point)
 	case ur.FunctionEnqueueMemImageCopyFromBufferExt:
 		return callbacks.As[ur.Params](&h.EnqueueMemImageCopyFromBufferExt.Point)
+	case ur.FunctionEnqueueMemImageMapExt:
+		return callbacks.As[ur.Params](&h.EnqueueMemImageMapExt.Point)
 	case ur.FunctionProgramCreateWithSourceExt:
 		return callbacks.As[ur.Params](&h.ProgramCreateWithSourceExt.Point)
 	case ur.FunctionKernelCloneExt:
@@ -1425,6 +1428,9 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.EnqueueMemImageCopyFromBufferExt.Point) {
 		visit(ur.FunctionEnqueueMemImageCopyFromBufferExt)
+	}
+	if callbacks.Used(&h.EnqueueMemImageMapExt.Point) {
+		visit(ur.FunctionEnqueueMemImageMapExt)
 	}
 	if callbacks.Used(&h.ProgramCreateWithSourceExt.Point) {
 		visit(ur.FunctionProgramCreateWithSourceExt)
@@ -6654,6 +6660,32 @@ func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur
 		}
 	}
 	return err
+}
+
+// EnqueueMemImageMapExt maps a region of an image until urEnqueueMemUnmap. It returns the
+// distances between the rows and the slices of the mapping, and its size.
+func (m *Mock) EnqueueMemImageMapExt(queue ur.Queue, image ur.Mem, blockingMap bool, mapFlags ur.MapFlags, origin ur.RectOffset, region ur.RectRegion, waitList []ur.Event, event *ur.Event) (mapped ur.Ptr, rowPitch, slicePitch, size int, err error) {
+	if callbacks.Bypass(&m.On.EnqueueMemImageMapExt.Point) {
+		mapped, rowPitch, slicePitch, size, err = ur.Extensions(m.backend).EnqueueMemImageMapExt(queue, image, blockingMap, mapFlags, origin, region, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueMemImageMapExt.Point)
+		p := new(ur.EnqueueMemImageMapExtParams)
+		p.Queue, p.Image, p.BlockingMap, p.MapFlags, p.Origin, p.Region, p.WaitList, p.Event = queue, image, blockingMap, mapFlags, origin, region, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		mapped, rowPitch, slicePitch, size = p.Mapped, p.RowPitch, p.SlicePitch, p.Size
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueMemImageMapExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(m.Handles.Caller(pc[0]))
+		}
+	}
+	return mapped, rowPitch, slicePitch, size, err
 }
 
 // ProgramCreateWithSourceExt makes a program from source code. Each build or compilation of

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -107,14 +106,6 @@ func (im *image) size() triple {
 		return triple{im.width, max(im.layers, 1), 1}
 	}
 	return triple{im.width, im.height, max(im.depth, im.layers, 1)}
-}
-
-// pitches returns the bytes for a step along each coordinate.
-func (im *image) pitches() triple {
-	if im.height == 0 {
-		return triple{im.texel, cmp.Or(im.slicePitch, im.rowPitch), 0}
-	}
-	return triple{im.texel, im.rowPitch, im.slicePitch}
 }
 
 // picture is a parameter that takes only an image.

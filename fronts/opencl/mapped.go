@@ -11,10 +11,11 @@ import (
 
 // mapping is a part of a memory object that the host has been given.
 type mapping struct {
-	address uintptr
+	ptr ur.Ptr
 	part
-	unmap func(q ur.Queue, o order) error
 }
+
+func (p mapping) address() uintptr { return uintptr(p.ptr.Addr()) }
 
 // part is a range of a buffer or a region of an image, and what the host may do with it.
 type part struct {
@@ -59,12 +60,12 @@ func (m *mappings) add(p mapping) uintptr {
 		m.at, m.written = map[uintptr][]mapping{}, btree.NewG(degree, part.precedes)
 	}
 	m.count++
-	m.at[p.address] = append(m.at[p.address], p)
+	m.at[p.address()] = append(m.at[p.address()], p)
 	if p.isWritten() {
 		m.widest = max(when(m.written.Len() > 0, m.widest), p.region[0])
 		m.written.ReplaceOrInsert(p.part)
 	}
-	return p.address
+	return p.address()
 }
 
 func (m *mappings) take(address uintptr) (mapping, bool) {

@@ -41,12 +41,9 @@ func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uin
 	if err != nil {
 		return 0, err
 	}
-	return b.mapped.add(mapping{uintptr(ptr.Addr()), wanted, func(q ur.Queue, o order) error {
-		return d.mock.EnqueueMemUnmap(q, b.handle, ptr, o.after, o.event)
-	}}), nil
+	return b.mapped.add(mapping{ptr, wanted}), nil
 }
 
-// UR maps no image, so the texels are read now and written back at the end.
 func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags uint64, origin, region *triple,
 	rowPitch, slicePitch *int, o order,
 ) (uintptr, error) {
@@ -54,36 +51,22 @@ func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags ui
 	if !im.contains(origin, region) || rowPitch == nil || slicePitch == nil && layered {
 		return 0, cl.InvalidValue
 	}
-	at, size := origin.origin(), im.extent(region)
+	size := im.extent(region)
 	wanted, err := im.mappable(flags, *origin, triple{size.Width, size.Height, size.Depth})
 	if err != nil {
 		return 0, err
 	}
-	pitches := im.image.pitches()
-	p := mapping{
-		address: im.host + uintptr(origin[0]*pitches[0]+origin[1]*pitches[1]+origin[2]*pitches[2]),
-		part:    wanted,
-		unmap:   func(q ur.Queue, o order) error { return d.enqueueNothing(q, false, o) },
-	}
-	if im.host != 0 {
-		err = d.enqueueNothing(q, blocking, o)
-	} else {
-		pitches = triple{1, size.Width * im.image.texel, size.Width * im.image.texel * size.Height}
-		copied := ur.PtrTo(make([]byte, pitches[2]*size.Depth))
-		p = mapping{uintptr(copied.Addr()), wanted, func(q ur.Queue, o order) error {
-			if wanted.access == ur.MapFlagRead {
-				return d.enqueueNothing(q, false, o)
-			}
-			return d.mock.EnqueueMemImageWrite(q, im.handle, false, at, size, 0, 0, copied, o.after, o.event)
-		}}
-		err = d.mock.EnqueueMemImageRead(q, im.handle, blocking, at, size, 0, 0, copied, o.after, o.event)
-	}
+	ptr, rows, slices, _, err := d.mock.EnqueueMemImageMapExt(q, im.handle, blocking, wanted.access, origin.origin(), size, o.after, o.event)
 	if err != nil {
 		return 0, err
 	}
-	*rowPitch = pitches[1]
-	store(slicePitch, when(layered, pitches[2-when(im.kind == cl.MemObjectImage1DArray, 1)]))
-	return im.mapped.add(p), nil
+	// The layers of a 1D array are its rows.
+	if im.kind == cl.MemObjectImage1DArray {
+		slices = rows
+	}
+	*rowPitch = rows
+	store(slicePitch, when(layered, slices))
+	return im.mapped.add(mapping{ptr, wanted}), nil
 }
 
 func (d *Driver) enqueueUnmapMemObject(q ur.Queue, h ur.Mem, address uintptr, o order) error {
@@ -92,7 +75,7 @@ func (d *Driver) enqueueUnmapMemObject(q ur.Queue, h ur.Mem, address uintptr, o 
 	if !ok {
 		return cl.InvalidValue
 	}
-	err := p.unmap(q, o)
+	err := d.mock.EnqueueMemUnmap(q, h, p.ptr, o.after, o.event)
 	if err != nil {
 		m.mapped.add(p)
 	}

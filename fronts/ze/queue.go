@@ -122,7 +122,7 @@ func (b *backend) submitAll(queue CommandQueue, r recording) (signal, error) {
 	for i := range r.commands {
 		var needed []handles.Handle
 		if i == lastWork {
-			needed = []handles.Handle{r.list.Handle(), handles.Handle(queue)}
+			needed = append(make([]handles.Handle, 0, 2+len(r.commands[i].needs)), r.list.Handle(), handles.Handle(queue))
 		}
 		err := b.submitRecorded(queue, &r.commands[i], needed)
 		if err != nil {

@@ -47,6 +47,9 @@ func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
 	if query, ok := p.(ur.QueryParams); ok && result == nil {
 		return d.answer(query, out)
 	}
+	_, askedFor := effects.Allocated(p)
+	var allocated *ur.Ptr
+	var allocatedField string
 	for field, value := range ur.Fields(p) {
 		recorded := out.Get(field.Name)
 		if !field.Role.IsOutput() || value.Kind() == reflect.Pointer && value.IsNil() {
@@ -59,11 +62,15 @@ func (d *Decoder) Outputs(p ur.Params, out gjson.Result, result error) error {
 			continue
 		}
 		if ptr, isPtr := reflect.TypeAssert[*ur.Ptr](value.Addr()); isPtr {
-			if err := d.allocate(p, ptr, out, recorded); err != nil {
-				return fmt.Errorf("%s: %w", field.Name, err)
-			}
+			allocated, allocatedField = ptr, field.Name
 		} else if err := d.Value(reflect.Indirect(value), recorded); err != nil {
 			return fmt.Errorf("%s: %w", field.Name, err)
+		}
+	}
+	// The pointer comes last, as its size may depend on the other outputs.
+	if allocated != nil {
+		if err := d.allocate(p, allocated, askedFor, out.Get(allocatedField)); err != nil {
+			return fmt.Errorf("%s: %w", allocatedField, err)
 		}
 	}
 	d.AppendCall(nil, p, result) // The encoder learns the new names.
@@ -175,11 +182,11 @@ func (d *Decoder) pointer(place string) (ur.Ptr, error) {
 	return ur.Ptr{}, fmt.Errorf("%.40q is in no live allocation", place)
 }
 
-func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result) error {
-	if pitched, ok := p.(*ur.USMPitchedAllocExpParams); ok {
-		// The size depends on a later output.
-		pitched.ResultPitch = int(out.Get("ResultPitch").Int())
-	}
+// maxRecordedSize bounds host memory whose size the recording gives, not the program.
+const maxRecordedSize = 4 << 30
+
+// allocate sets ptr to memory for a call whose inputs ask for askedFor bytes.
+func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, askedFor int, recorded gjson.Result) error {
 	e := effects.Of(p.Function())
 	_, size := effects.Allocated(p)
 	switch again := d.memory.byName[recorded.Str]; {
@@ -191,6 +198,8 @@ func (d *Decoder) allocate(p ur.Params, ptr *ur.Ptr, out, recorded gjson.Result)
 		*ptr = again.Ptr
 	case !e.OnHost:
 		*ptr = ur.PtrAt(d.reserve(size))
+	case size > max(askedFor, maxRecordedSize):
+		return fmt.Errorf("a mapping of %d bytes is too large to replay", size)
 	default:
 		*ptr = hostMemory(p, max(size, 0))
 	}

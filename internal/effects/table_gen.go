@@ -493,6 +493,15 @@ var table = [...]*Effects{
 			{Param: Param{"Buffer", 2}, Use: Read, IsMemObject: true},
 		},
 	},
+	ur.FunctionEnqueueMemImageMapExt: {
+		Queue:     Param{"Queue", 0},
+		Blocking:  Param{"BlockingMap", 2},
+		Allocates: Mapping,
+		OnHost:    true,
+		Operands: []Operand{
+			{Param: Param{"Image", 1}, Use: Name, IsMemObject: true},
+		},
+	},
 	ur.FunctionUSMGetAllocationExt: {
 		Operands: []Operand{
 			{Param: Param{"Mem", 0}, Use: Name},
@@ -530,6 +539,8 @@ func Allocated(call ur.Params) (ptr *ur.Ptr, size int) {
 		return &p.Mem, p.Size
 	case *ur.VirtualMemReserveParams:
 		return &p.Reserved, p.Size
+	case *ur.EnqueueMemImageMapExtParams:
+		return &p.Mapped, p.Size
 	}
 	return nil, 0
 }

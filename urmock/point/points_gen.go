@@ -8705,6 +8705,45 @@ func (p *EnqueueMemImageCopyFromBufferExt) Record() *callbacks.Recording[*ur.Enq
 	return callbacks.RecordAs[*ur.EnqueueMemImageCopyFromBufferExtParams](&p.Point)
 }
 
+// EnqueueMemImageMapExt is the hook point of urEnqueueMemImageMapExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueMemImageMapExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueMemImageMapExt) Before(hook func(*ur.EnqueueMemImageMapExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueMemImageMapExt) Replace(hook func(*ur.EnqueueMemImageMapExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueMemImageMapExt) Around(hook func(params *ur.EnqueueMemImageMapExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueMemImageMapExt) After(hook func(*ur.EnqueueMemImageMapExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueMemImageMapExt) FailWhen(when func(*ur.EnqueueMemImageMapExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueMemImageMapExt) GateWhen(when func(*ur.EnqueueMemImageMapExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueMemImageMapExt) Record() *callbacks.Recording[*ur.EnqueueMemImageMapExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueMemImageMapExtParams](&p.Point)
+}
+
 // ProgramCreateWithSourceExt is the hook point of urProgramCreateWithSourceExt.
 // [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type ProgramCreateWithSourceExt struct{ callbacks.Point[any] }

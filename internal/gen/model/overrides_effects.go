@@ -74,6 +74,7 @@ var allocations = map[string]struct {
 
 	"urVirtualMemReserve":               {kind: "Reservation", freedBy: "urVirtualMemFree"},
 	"urEnqueueMemBufferMap":             {kind: "Mapping", onHost: true},
+	"urEnqueueMemImageMapExt":           {kind: "Mapping", onHost: true, factors: "pSize"},
 	"urProgramGetGlobalVariablePointer": {kind: "Global", factors: "pGlobalVariableSizeRet"},
 	"urProgramGetFunctionPointer":       {kind: "Code"},
 }

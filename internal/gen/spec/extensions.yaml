@@ -99,6 +99,24 @@ functions:
     doc: copies the packed texels at an offset of a buffer into a region of an image.
     params: [*queue, *image, *buffer, *origin, *region, {name: offset, type: size_t}, *waitCount, *waitList, *done]
 
+  - name: urEnqueueMemImageMapExt
+    doc: maps a region of an image until urEnqueueMemUnmap. It returns the distances between the rows and the slices of the mapping, and its size.
+    params:
+      - *queue
+      - *image
+      - {name: blockingMap, type: bool}
+      - {name: mapFlags, type: ur_map_flags_t}
+      - *origin
+      - *region
+      - *waitCount
+      - *waitList
+      - *done
+      - {name: ppRetMap, type: void **, marks: [out]}
+      - {name: pRowPitch, type: size_t *, marks: [out]}
+      - {name: pSlicePitch, type: size_t *, marks: [out]}
+      - {name: pSize, type: size_t *, marks: [out]}
+    checks: [{name: UR_RESULT_ERROR_INVALID_ENUMERATION, when: [UR_MAP_FLAGS_MASK & mapFlags]}]
+
   - name: urProgramCreateWithSourceExt
     doc: makes a program from source code. Each build or compilation of it starts with a call of the compiler.
     params:
