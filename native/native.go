@@ -91,7 +91,8 @@ func (c *Cmd) Output() ([]byte, error) {
 		return nil, errors.New("native: Stdout is set already")
 	}
 	var stdout, stderr bytes.Buffer
-	if c.Stdout = &stdout; c.Stderr == nil {
+	c.Stdout = &stdout
+	if c.Stderr == nil {
 		c.Stderr = &stderr
 	}
 	err := c.Run()
@@ -155,7 +156,8 @@ func (c *Cmd) Wait() error {
 	if c.program == nil {
 		return fmt.Errorf("%s: the command has not been started", c.Path)
 	}
-	if <-c.program.done; c.program.err != nil {
+	<-c.program.done
+	if c.program.err != nil {
 		return fmt.Errorf("%s: %w", c.Path, c.program.err)
 	}
 	return nil

@@ -29,7 +29,8 @@ func digestOf(encoder *calljson.Encoder, data []byte) *digest {
 		done, d.dangles = at+len(mask), d.dangles || string(place) == calljson.Freed
 	}
 	numbers.Write(data[done:])
-	if d.data = short(numbers.Sum(nil)); done > 0 {
+	d.data = short(numbers.Sum(nil))
+	if done > 0 {
 		d.pointers = short(places.Sum(nil))
 	}
 	return &d

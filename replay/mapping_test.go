@@ -21,7 +21,8 @@ func inPlace(table *handles.Table, report func(finding.Finding)) ur.API {
 			p.Mapped = ur.PtrTo(data[p.Offset:][:p.Size])
 			open[p.Mapped.Addr()]++
 		case *ur.EnqueueMemUnmapParams:
-			if open[p.MappedPtr.Addr()]--; open[p.MappedPtr.Addr()] < 0 {
+			open[p.MappedPtr.Addr()]--
+			if open[p.MappedPtr.Addr()] < 0 {
 				return ur.ErrInvalidValue
 			}
 		default:

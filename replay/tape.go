@@ -21,7 +21,8 @@ type tape struct {
 
 func openTape(path string) *tape {
 	t := &tape{path: path}
-	if t.file, t.err = os.Open(path); t.err == nil {
+	t.file, t.err = os.Open(path)
+	if t.err == nil {
 		t.reader = trace.NewReader(path, t.file)
 		t.advance()
 	}

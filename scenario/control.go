@@ -86,7 +86,8 @@ func (in invocation) dummy() error {
 			if field.Kind == 0 || !value.CanUint() {
 				continue
 			}
-			if known = append(known, field.Kind.String()); strings.EqualFold(field.Kind.String(), in.args[0]) {
+			known = append(known, field.Kind.String())
+			if strings.EqualFold(field.Kind.String(), in.args[0]) {
 				value.SetUint(uint64(in.open().Handles.New(field.Kind)))
 				return in.bind(in.args[1], value)
 			}

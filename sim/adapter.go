@@ -17,13 +17,13 @@ type hardware struct {
 	once      sync.Once
 	adapter   adapter
 	platforms []*platform
-	// failure is that of a filter, which leaves no platforms.
+	// failure is the error of a device filter. If it is set, there are no platforms.
 	failure error
 	// first is the first device, or a hidden one if the profile shows none.
 	first *device
 
-	// peers holds each device, first, that may use the memory of another. It is
-	// guarded by Machine.mu.
+	// peers holds the pairs in which the first device may access the memory of the second. It
+	// is guarded by Machine.mu.
 	peers map[[2]*silicon]bool
 
 	rules atomic.Pointer[rules]
@@ -47,7 +47,7 @@ func (m *Machine) installed() *hardware {
 	hw := &m.hardware
 	hw.once.Do(func() {
 		pin[ur.Adapter](m, &hw.adapter)
-		hw.adapter.Release() // its references are those of AdapterGet
+		hw.adapter.Release() // only AdapterGet adds references to it
 		var visible []*profile.Platform
 		visible, hw.failure = m.config.visible()
 		for _, described := range visible {
@@ -67,7 +67,8 @@ func (m *Machine) installed() *hardware {
 func (c *Config) visible() (_ []*profile.Platform, err error) {
 	p := cmp.Or(c.Profile, profile.Default())
 	for _, filter := range c.Filters {
-		if p, err = filter(p); err != nil {
+		p, err = filter(p)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +98,8 @@ func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
 	message := fn.String() + ": " + reason
 	a := &m.installed().adapter
 	m.mu.Lock()
-	if a.latest = (refusal{fn, code, reason}); reason != "" {
+	a.latest = (refusal{fn, code, reason})
+	if reason != "" {
 		a.lastError, a.lastCode = message, code
 	}
 	log, level := a.log, a.logLevel
@@ -107,8 +109,9 @@ func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
 	}
 }
 
-// TakeReason returns why a call to fn has just failed with err, or "" if the machine
-// has nothing to add. It gives each reason once, lest a hook's error be taken for it.
+// TakeReason returns why a call to fn has just failed with err, or "" if the machine has
+// nothing to add. It returns each reason only once, so that it is not later attached to a
+// hook's error.
 func (m *Machine) TakeReason(fn ur.Function, err error) (reason string) {
 	latest := &m.hardware.adapter.latest
 	m.mu.Lock()

@@ -73,7 +73,8 @@ func BenchmarkScatteredFills(b *testing.B) {
 		const slots = 1_000_000
 		memory, pattern, e, i := r.deviceMemory(4*slots), counting(4), new(ur.Event), 0
 		return func() error {
-			if i++; r.EnqueueUSMFill(q, memory.Add(i%slots*4), pattern, 4, nil, e) != nil {
+			i++
+			if r.EnqueueUSMFill(q, memory.Add(i%slots*4), pattern, 4, nil, e) != nil {
 				return ur.ErrUnknown
 			}
 			return r.EventRelease(*e)

@@ -24,7 +24,7 @@ type mem struct {
 	free func()
 	// mappings is by host address, and is guarded by Machine.mu.
 	mappings map[uint64][]*mapping
-	// lent belongs to the command that is running.
+	// lent is used only by the command that is running.
 	lent loans
 }
 
@@ -32,7 +32,8 @@ const accessFlags = ur.MemFlagReadWrite | ur.MemFlagWriteOnly | ur.MemFlagReadOn
 
 func (m *Machine) mem(fn ur.Function, h ur.Mem) (*mem, error) { return lookup(m, fn, h, dummyMem) }
 
-// dummyMem is a buffer that holds the handle's payload or, failing that, is large.
+// dummyMem returns the buffer behind a dummy handle. It holds the handle's payload or, if
+// there is none, is a large one.
 func dummyMem(m *Machine, o *handles.Object) *mem {
 	const size = 256 << 20
 	b := &mem{context: parentOr(m, o, handles.Context, dummyContext)}
@@ -86,9 +87,9 @@ func (b *mem) surface(origin ur.RectOffset, l layout, e extent) (surface, error)
 	return surface{view: view, layout: l, owner: b.identity()}, nil
 }
 
-// back gives a new object size bytes: those at host if its flags say to use them,
-// and otherwise device memory.
-func (m *Machine) back(b *mem, size uint64, host memory.View) error {
+// allocateBacking gives a new object size bytes of memory: those at host if its flags say to
+// use them, and otherwise device memory.
+func (m *Machine) allocateBacking(b *mem, size uint64, host memory.View) error {
 	if b.flags&ur.MemFlagUseHostPointer != 0 {
 		b.view = host
 		if host.Block.Owner() == hostMemory {
@@ -131,7 +132,8 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 	}
 	var host memory.View
 	if properties != nil && !properties.Host.IsNil() {
-		if host, err = m.resolve(fn, c, properties.Host, uint64(size)); err != nil {
+		host, err = m.resolve(fn, c, properties.Host, uint64(size))
+		if err != nil {
 			return 0, errors.Join(ur.ErrInvalidHostPtr, err)
 		}
 		if host.Block.Kind() != memory.Host {
@@ -139,7 +141,7 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 		}
 	}
 	b := &mem{context: c, flags: flags}
-	if err := m.back(b, uint64(size), host); err != nil {
+	if err := m.allocateBacking(b, uint64(size), host); err != nil {
 		return 0, err
 	}
 	if host.Block != nil && flags&ur.MemFlagUseHostPointer == 0 {

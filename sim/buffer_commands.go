@@ -4,8 +4,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// The functions here and in usm_commands.go come in pairs: one checks the
-// parameters and makes the work, and the entry point puts that in a queue.
+// The functions here and in usm_commands.go come in pairs: a helper checks the parameters and
+// builds the work, and the entry point enqueues it.
 
 // box says where a box lies in a buffer or past a pointer. A pitch of zero means packed.
 type box struct {

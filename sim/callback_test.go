@@ -16,7 +16,8 @@ func (r *rig) chainCallbacks(n int, step func()) (deepest int) {
 	var next func()
 	next = func() {
 		deepest = max(deepest, runtime.Callers(0, frames))
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			r.ok(r.Sim.CompleteEvent(done))
 			return
 		}

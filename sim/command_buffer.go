@@ -25,7 +25,8 @@ type commandBuffer struct {
 	nodes     []*node
 	finalized bool
 
-	// submitting keeps runs apart, and guards last: the command that ends the latest.
+	// submitting serialises the submission of runs. It guards last, the command that ends the
+	// latest run.
 	submitting sync.Mutex
 	last       *graph.Command
 }
@@ -110,7 +111,7 @@ func (m *Machine) CommandBufferReleaseExp(h ur.CommandBuffer) error {
 	if err := release(m, fn, h); err != nil || unknown != nil || b.RefCount() > 0 {
 		return err
 	}
-	// A failure belongs to the queue's waits.
+	// A command's failure is reported by waits on its queue, not here.
 	_ = b.stream.Finish(call{what: fn})
 	return nil
 }
@@ -196,7 +197,7 @@ func (m *Machine) submitRun(q *queue, b *commandBuffer, waitList []ur.Event, clo
 		return err
 	}
 	opening := request{fn: closing.fn, kind: closing.kind, waitList: waitList, named: true, quiet: true}
-	// One run's failure is no reason for the next to fail.
+	// A run does not inherit the failure of the previous one.
 	if b.last != nil && m.core().graph.Peek(b.last).Err == nil {
 		opening.after = []*graph.Command{b.last}
 	}

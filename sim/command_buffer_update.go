@@ -44,7 +44,7 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 	case u.NewWorkDim < 1 || u.NewWorkDim > 3:
 		return ur.ErrInvalidWorkDimension.Because("NewWorkDim is %d, not 1 to 3", u.NewWorkDim)
 	}
-	// An enqueue must not see a launch whose objects have been let go.
+	// An enqueue must not see a launch whose objects have been released.
 	b.submitting.Lock()
 	defer b.submitting.Unlock()
 	k, err := m.updatedKernel(fn, n, u.NewKernel)

@@ -15,7 +15,7 @@ type context struct {
 	// devices are held until the context dies.
 	devices     []*device
 	firstDevice [1]*device
-	// era is the machine's when the context was made.
+	// era is the machine's era when the context was made; see loss.go.
 	era uint64
 	// pools is guarded by Machine.mu.
 	pools map[*device]*devicePools
@@ -60,8 +60,8 @@ func (c *context) Finalize() {
 
 func (c *context) lend() ur.Context { return ur.Context(c.Lend()) }
 
-// isDummy reports whether the test made the object's handle, or the machine made
-// it up as the parent of such an object. A dummy agrees with everything.
+// isDummy reports whether the test made the object's handle, or the machine made it up as the
+// parent of such an object. A dummy passes every check of context and device.
 func (o *object) isDummy() bool { return o.Object != &o.own }
 
 // has reports whether d is one of the context's devices, or a part of one.
@@ -82,7 +82,8 @@ func (c *context) is(other *context) bool {
 	return c == other || c.identity() == other.identity() || c.isDummy() || other.isDummy()
 }
 
-// admit reports an object of the context home that is given to fn in c.
+// admit reports a finding if fn, called for the context c, is given an object that belongs to
+// another context, home.
 func (m *Machine) admit(fn ur.Function, c *context, o *handles.Object, home *context) error {
 	if c.is(home) {
 		return nil
@@ -142,14 +143,15 @@ func (m *Machine) ContextRelease(h ur.Context) error { return release(m, ur.Func
 
 // ContextGetInfo implements [ur.API].
 func (m *Machine) ContextGetInfo(h ur.Context, name ur.ContextInfo, dst []byte) (int, error) {
-	// This is the call that tests make most, so it spares itself the generic lookup.
+	// Tests make this call most often, so it has a fast path around the generic lookup.
 	var c *context
 	if o := m.table.Peek(handles.Handle(h), handles.Context); o != nil {
 		c, _ = o.Value().(*context)
 	}
 	if c == nil || c.wraps != nil || m.orphans.Load() != nil {
 		var err error
-		if c, err = m.context(ur.FunctionContextGetInfo, h); err != nil {
+		c, err = m.context(ur.FunctionContextGetInfo, h)
+		if err != nil {
 			return 0, err
 		}
 	}

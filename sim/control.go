@@ -9,8 +9,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// trap acts on the commands that match, as they are enqueued: it holds them or, if
-// it has no hold, makes them lose their device.
+// trap acts on matching commands as they are enqueued. It holds them or, if it has no hold,
+// makes them lose their device.
 type trap struct {
 	match func(Command) bool
 	hold  *graph.Hold
@@ -31,11 +31,11 @@ func (c *command) spring(traps []*trap) (holds []*graph.Hold) {
 	return holds
 }
 
-// Hold keeps commands from running. It orders nothing, so it hides no race.
+// Hold keeps commands from running. It adds nothing to happens-before, so it hides no race.
 type Hold struct {
 	hold   *graph.Hold
 	remove func()
-	// led are its counterparts on the machines that this one leads.
+	// led are the matching holds on this machine's followers; see [Machine.Lead].
 	led subscribers[HoldControls]
 }
 
@@ -105,7 +105,7 @@ func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
 }
 
 // Linger runs what an event needs. If that is stuck, it blocks until another goroutine
-// lifts it, but no longer than limit or the watchdog. Unlike a wait, it orders nothing.
+// unblocks it, but no longer than limit or the watchdog. Unlike a wait, it orders nothing.
 func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
 	e, err := find(m, h, dummyEvent)
 	if err == nil {
@@ -120,20 +120,20 @@ func (m *Machine) EventAdvanceExt(h ur.Event, timeout uint64) (expired bool, err
 	if err != nil {
 		return false, err
 	}
-	// The virtual clock would overflow if a longer time could pass.
+	// A longer timeout would overflow the virtual clock.
 	const longest = 1 << 56
 	if timeout > longest {
 		return false, ur.ErrInvalidValue.Because("a timeout of %d ns is too long", timeout)
 	}
 	if timeout > 0 {
-		// Only another thread can lift what is stuck, and threads run in real time.
+		// Only another thread can unblock the command, and threads run in real time.
 		m.core().graph.Linger(&e.command.Command, time.Duration(timeout))
 	}
 	return m.core().graph.Expires(&e.command.Command, timeout), nil
 }
 
-// SubscribeITT has subscriber told of the annotations of kernels that run from now
-// on. They make them if their program has the constant [itt.SpecConstantID] set.
+// SubscribeITT sends subscriber the annotations of kernels that run from now on. A kernel
+// makes them if its program has the constant [itt.SpecConstantID] set.
 func (m *Machine) SubscribeITT(subscriber itt.Subscriber) (stop func()) {
 	return m.relay(m.core().itt.add(subscriber), func(c Controls) func() { return c.SubscribeITT(subscriber) })
 }

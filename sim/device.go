@@ -16,7 +16,7 @@ type device struct {
 	object
 	hardware *hardware
 	platform *platform
-	// silicon is shared with the device's sub-devices.
+	// silicon is the state that the device shares with its sub-devices.
 	silicon *silicon
 	// described is the device before any answer was enforced; see [device.description].
 	described *profile.Device

@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// rule is an enforced answer, for one device or, if that is zero, for all.
+// rule is an enforced answer for one device or, if device is zero, for all.
 type rule struct {
 	device  handles.Handle
 	setting profile.Setting[ur.Device]
@@ -20,7 +20,7 @@ type rule struct {
 // rules lists a machine's rules, oldest first. A change makes a new list.
 type rules []*rule
 
-// enforced is a device under one list of rules.
+// enforced is a device's description with one list of rules applied.
 type enforced struct {
 	rules       *rules
 	description *profile.Device

@@ -19,8 +19,9 @@ type Span struct {
 // Traces then have it too, and show which commands must stay in order.
 func (m *Machine) KeepFootprints() { m.core().keepsFootprints.Store(true) }
 
-// noteFootprint keeps the longest run of bytes that the command reads, and the longest that
-// it writes, in each of the machine's blocks. All of a strided access would fill a trace.
+// noteFootprint keeps the longest run of bytes that the command reads, and the longest that it
+// writes, in each of the machine's blocks. Keeping every run of a strided access would fill a
+// trace.
 func (c *command) noteFootprint(block *memory.Block, mode race.Mode, ranges ...memory.Range) {
 	if !c.machine.core().keepsFootprints.Load() || block.Owner() == hostMemory || isNameless(block) {
 		return

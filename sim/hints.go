@@ -12,9 +12,9 @@ import (
 	"github.com/urmock/urmock/internal/memory"
 )
 
-// The host's own reads and writes pass no checker, so a missing wait cannot be a finding:
-// it shows only as wrong data. This file keeps what may then explain that. It watches as
-// many commands as an ordinary test has, so that a long run pays nothing.
+// The host's own reads and writes are not checked, so a missing wait cannot be a finding: it
+// shows only as wrong data. This file collects hints that may explain such data. It watches
+// only as many commands as an ordinary test has, so that a long run pays nothing.
 const (
 	watchedCommands = 256
 	watchedBytes    = 2 << 20
@@ -22,7 +22,7 @@ const (
 	keptHints = 4
 )
 
-// hindsight watches the commands that use host memory behind the host's back.
+// hindsight watches the commands that access host memory asynchronously, to collect hints.
 type hindsight struct {
 	commands atomic.Int32
 	// hostWrites counts the commands' writes to host memory.
@@ -79,7 +79,7 @@ func (h *hindsight) isSpent() bool { return h.commands.Load() >= watchedCommands
 // isLate reports whether the command may run after its call has returned.
 func (c *command) isLate() bool { return !c.blocking && c.machine.config.Schedule.isLate() }
 
-// watchSource notes the state of a copy's source, if that is the host's to change.
+// watchSource records the state of a copy's source, if the host can change it.
 func (h *hindsight) watchSource(c *command, t *transfer) {
 	h.commands.Add(1)
 	source := t.src.view
@@ -98,8 +98,9 @@ func (h *hindsight) watchSource(c *command, t *transfer) {
 	h.sources[c], c.watched = h.stateOf(source), true
 }
 
-// stateOf reads bytes that the host may still be writing by right, if the copy waits for
-// an event that it has yet to complete. The race detector does not see maphash read.
+// stateOf hashes a copy's source. The host may legitimately still be writing it, if the copy
+// waits for an event that the host has yet to complete. Go's race detector does not see
+// maphash's reads, so that is not reported.
 func (h *hindsight) stateOf(source memory.View) sourceState {
 	return sourceState{maphash.Bytes(h.seed, source.Block.Bytes()[source.Offset:][:source.Size]), h.hostWrites.Load()}
 }
@@ -108,7 +109,7 @@ func (h *hindsight) stateOf(source memory.View) sourceState {
 func (h *hindsight) checkSource(c *command, t *transfer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// If a command has written to host memory meanwhile, the change may be its doing.
+	// If a command has written to host memory meanwhile, it may have made the change.
 	if then, now := h.sources[c], h.stateOf(t.src.view); now.sum != then.sum && now.hostWrites == then.hostWrites {
 		h.changed = withHint(h.changed, c)
 	}
@@ -130,8 +131,8 @@ func (c *command) noteWrite(block *memory.Block) {
 	}
 }
 
-// withHint adds the running command to a list, in place of one from the same line or
-// else the oldest.
+// withHint adds the running command to a list. It replaces a hint from the same line, or else
+// the oldest if the list is full.
 func withHint(list []hint, c *command) []hint {
 	place := c.origin().Fingerprint()
 	list = slices.DeleteFunc(list, func(old hint) bool { return old.command.origin().Fingerprint() == place })

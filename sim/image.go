@@ -75,7 +75,8 @@ func describeImage(format *ur.ImageFormat, desc *ur.ImageDesc) (*texel.Image, er
 	case im.Validate() != nil:
 		return nil, ur.ErrInvalidImageSize.Because("%v", im.Validate())
 	}
-	if im.RowPitch, im.SlicePitch = desc.RowPitch, desc.SlicePitch; im.Validate() != nil {
+	im.RowPitch, im.SlicePitch = desc.RowPitch, desc.SlicePitch
+	if im.Validate() != nil {
 		return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v", im.Validate())
 	}
 	return im, nil
@@ -104,7 +105,8 @@ func (d *device) checkImage(im *texel.Image) error {
 // checkImage passes an image that any of the context's devices can have.
 func (c *context) checkImage(im *texel.Image) (err error) {
 	for _, d := range c.devices {
-		if err = d.checkImage(im); err == nil {
+		err = d.checkImage(im)
+		if err == nil {
 			break
 		}
 	}
@@ -156,7 +158,7 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 		im.RowPitch, im.SlicePitch = 0, 0
 	}
 	b := &mem{context: c, flags: flags, image: im}
-	if err := m.back(b, imageLayout(im).span(e), host.view); err != nil {
+	if err := m.allocateBacking(b, imageLayout(im).span(e), host.view); err != nil {
 		return 0, err
 	}
 	if copies && !ptr.IsNil() {

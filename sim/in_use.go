@@ -6,8 +6,9 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// lastUses has the latest command that needs each of some objects. UR keeps an object
-// alive for its commands, but Level Zero forbids destroying it before they are seen to end.
+// lastUses holds, for some objects, the latest command that needs each. UR keeps an object
+// alive for its commands, but Level Zero forbids destroying it before the host has seen them
+// end.
 type lastUses struct {
 	mu       sync.Mutex
 	commands map[ur.Object]*command

@@ -64,8 +64,8 @@ type Completed struct {
 	Err error
 }
 
-// Observe has observer told of each command enqueued from now on, once it is done.
-// No lock is held, so it may call the machine.
+// Observe calls observer for each command enqueued from now on, once it is done. No lock is
+// held, so it may call the machine.
 func (m *Machine) Observe(observer func(Completed)) (stop func()) {
 	core := m.core()
 	remove := core.observers.add(observer)
@@ -76,7 +76,8 @@ func (m *Machine) Observe(observer func(Completed)) (stop func()) {
 	}, func(c Controls) func() { return c.Observe(observer) })
 }
 
-// rewireObservers spares the graph its bookkeeping while nobody observes.
+// rewireObservers gives the graph an observer only while the machine has one, which spares the
+// graph its bookkeeping otherwise.
 func (c *core) rewireObservers() {
 	c.observers.mu.Lock()
 	defer c.observers.mu.Unlock()

@@ -47,7 +47,8 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 	case int(index) >= len(described.Params):
 		return ur.ErrInvalidKernelArgumentIndex.Because("kernel %s has %d parameters, and so no argument %d", spirv.Demangle(described.Name), len(described.Params), index)
 	default:
-		if arg, err = fit(described, index, arg); err != nil {
+		arg, err = fit(described, index, arg)
+		if err != nil {
 			return err
 		}
 	}
@@ -55,7 +56,7 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 	return nil
 }
 
-// fit returns an argument as a parameter takes it.
+// fit converts an argument to the form that its parameter takes.
 func fit(described *launch.Info, index uint32, arg launch.Arg) (launch.Arg, error) {
 	param := &described.Params[index]
 	if param.Kind == launch.Value && arg.Kind == launch.Pointer && arg.View.Block == nil {
@@ -114,7 +115,8 @@ func (k *kernelObject) setArg(index uint32, arg launch.Arg, o *handles.Object) e
 	return k.args.set(k.info, index, arg, o)
 }
 
-// unshare lets the arguments be changed. The caller holds mu.
+// unshare copies the arguments if a launch shares them, so that they can be changed. The
+// caller holds mu.
 func (f *function) unshare() {
 	if f.last != nil {
 		f.args, f.last = f.args.clone(), nil
@@ -128,8 +130,8 @@ func valueArg(data []byte) (launch.Arg, error) {
 	return launch.Arg{Kind: launch.Value, Bytes: bytes.Clone(data)}, nil
 }
 
-// pointerArg returns the argument for a pointer. Only on a device with system USM
-// does that reach host memory which the machine did not hand out.
+// pointerArg returns the argument for a pointer. Host memory that the machine did not allocate
+// is reachable through it only on a device with system USM.
 func (m *Machine) pointerArg(k *kernelObject, ptr ur.Ptr) launch.Arg {
 	if k.context.devices[0].limits().systemUSM && m.core().space.Find(ptr.Addr()) == nil {
 		whole, offset, isHost := ptr.Host()

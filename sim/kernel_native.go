@@ -84,7 +84,8 @@ func (m *Machine) NewNativeKernel(described ForeignKernel) (ur.NativeHandle, err
 
 func (m *Machine) foreignProgram(c *context, described ForeignKernel) (p *program, err error) {
 	if described.ProgramContext != 0 {
-		if c, err = find(m, described.ProgramContext, dummyContext); err != nil {
+		c, err = find(m, described.ProgramContext, dummyContext)
+		if err != nil {
 			return nil, err
 		}
 	}

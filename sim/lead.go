@@ -9,8 +9,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// Controls steer and watch a machine, which may be in another process. Each does what
-// the method of that name does.
+// Controls are the operations by which a test steers and observes a machine, which may be in
+// another process. Each does what the [Machine] method of that name does.
 type Controls struct {
 	Enforce       func(device handles.Handle, property ur.DeviceInfo, value []byte) (undo func())
 	Hold          func(match func(Command) bool) HoldControls
@@ -29,7 +29,7 @@ type HoldControls struct {
 	Release func()
 }
 
-// Controls returns the machine's controls, for another's [Machine.Lead].
+// Controls returns the machine's controls, to pass to another machine's [Machine.Lead].
 func (m *Machine) Controls() Controls {
 	return Controls{
 		Enforce: func(device handles.Handle, property ur.DeviceInfo, value []byte) func() {
@@ -47,48 +47,52 @@ func (m *Machine) Controls() Controls {
 // Config returns what the machine was set up with.
 func (m *Machine) Config() Config { return m.config }
 
-// Lead steers and watches another machine as this one is, now and until stop is
-// called. That is how a native program's machine follows its test's.
+// Lead applies every control that is active on this machine, such as a hold or an enforced
+// limit, to a follower too. It does the same for later ones until stop is called. That is how
+// a native program's machine obeys its test's.
 func (m *Machine) Lead(follower Controls) (stop func()) {
 	l := &m.leader
 	l.mu.Lock()
-	orders := slices.Clone(l.orders)
+	active := slices.Clone(l.active)
 	stop = l.followers.add(follower)
 	l.mu.Unlock()
-	for _, o := range orders {
-		l.give(o, follower)
+	for _, c := range active {
+		l.apply(c, follower)
 	}
 	return stop
 }
 
-// leader has the orders in force. Its lock is not held while one is given or withdrawn.
+// leader records the controls that are active on a machine, so that it can apply them to
+// followers that join later. Its lock is not held while a control is applied or undone.
 type leader struct {
 	mu        sync.Mutex
-	orders    []*order
+	active    []*control
 	followers subscribers[Controls]
 }
 
-type order struct {
-	give func(Controls) (undo func())
-	undo []func()
+// control is one active control: how to apply it to a follower, and how to undo it
+// wherever it has been applied.
+type control struct {
+	apply func(Controls) (undo func())
+	undo  []func()
 }
 
-// relay gives every follower an order that this machine has taken, and returns the
-// function that undoes it here and there.
-func (m *Machine) relay(undo func(), give func(Controls) (undo func())) (withdraw func()) {
-	l, o := &m.leader, &order{give, []func(){undo}}
+// relay applies a control that is already active on this machine to every follower. It returns
+// the function that undoes the control on all of them.
+func (m *Machine) relay(undo func(), apply func(Controls) (undo func())) (withdraw func()) {
+	l, c := &m.leader, &control{apply, []func(){undo}}
 	l.mu.Lock()
-	l.orders = append(l.orders, o)
+	l.active = append(l.active, c)
 	followers := l.followers.all()
 	l.mu.Unlock()
 	for _, follower := range followers {
-		l.give(o, *follower)
+		l.apply(c, *follower)
 	}
 	return func() {
 		l.mu.Lock()
-		l.orders = slices.DeleteFunc(l.orders, func(other *order) bool { return other == o })
-		undone := o.undo
-		o.undo = nil
+		l.active = slices.DeleteFunc(l.active, func(other *control) bool { return other == c })
+		undone := c.undo
+		c.undo = nil
 		l.mu.Unlock()
 		for _, undo := range undone {
 			undo()
@@ -96,15 +100,15 @@ func (m *Machine) relay(undo func(), give func(Controls) (undo func())) (withdra
 	}
 }
 
-func (l *leader) give(o *order, follower Controls) {
-	undo := o.give(follower)
+func (l *leader) apply(c *control, follower Controls) {
+	undo := c.apply(follower)
 	if undo == nil {
-		return // The follower is gone, or the order is for good.
+		return // The follower is gone, or the control cannot be undone.
 	}
 	l.mu.Lock()
-	withdrawn := o.undo == nil
+	withdrawn := c.undo == nil
 	if !withdrawn {
-		o.undo = append(o.undo, undo)
+		c.undo = append(c.undo, undo)
 	}
 	l.mu.Unlock()
 	if withdrawn {

@@ -7,10 +7,11 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// never is an era that does not come.
+// never is later than every era.
 const never = math.MaxUint64
 
-// hasLost reports whether d is lost or, as far as c goes, has been.
+// hasLost reports whether d is lost for the context c. That includes a device that was
+// restored after c was made.
 func (c *context) hasLost(d *device) bool { return c.era < d.silicon.lostBefore.Load() }
 
 // LoseDevice makes a device fail, along with its parent and sub-devices.
@@ -56,8 +57,8 @@ func (m *Machine) RestoreDevice(h ur.Device) error {
 	return err
 }
 
-// findDevice also takes a handle that only a machine which this one leads, or is led
-// by, has handed out.
+// findDevice looks up a device. It also accepts a handle that only this machine's leader or
+// follower has handed out.
 func (m *Machine) findDevice(h ur.Device) (*device, error) {
 	m.installed()
 	return find(m, h, dummyDevice)

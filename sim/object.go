@@ -42,7 +42,7 @@ func (o *object) identity() *handles.Object {
 	return o.Object
 }
 
-// keep is Hold, but free for an object that belongs to the machine. It is undone by letGo.
+// keep is Hold, but does nothing for a pinned object, which never dies. It is undone by letGo.
 func (o *object) keep() bool { return o.Pinned() || o.Hold() }
 
 func (o *object) letGo() {
@@ -70,14 +70,15 @@ func (m *Machine) addAt(site handles.Site, kind handles.Kind, v value, parent *h
 	return m.table.Add(o.Object, kind, v, parent, site)
 }
 
-// lookup returns the value behind a handle given to fn, and reports a handle that
-// is not valid. For a dummy handle, it asks dummy once for a value with defaults.
+// lookup returns the value behind a handle given to fn, and reports a finding for an invalid
+// handle. For a dummy handle, it calls dummy once to make a value with defaults.
 func lookup[V value, H handles.Typed](m *Machine, fn ur.Function, h H, dummy func(*Machine, *handles.Object) V) (V, error) {
 	var none V
 	o := m.table.Peek(handles.Handle(h), h.Kind())
 	if o == nil {
 		var err error
-		if o, err = handles.Lookup(m.table, h); err != nil {
+		o, err = handles.Lookup(m.table, h)
+		if err != nil {
 			return none, m.refuse(fn, err)
 		}
 	}
@@ -89,7 +90,7 @@ func lookup[V value, H handles.Typed](m *Machine, fn ur.Function, h H, dummy fun
 	return v, nil
 }
 
-// find is lookup for the test's own calls, which report nothing.
+// find is [lookup] without findings, for the test's own calls.
 func find[V value, H handles.Typed](m *Machine, h H, dummy func(*Machine, *handles.Object) V) (v V, err error) {
 	o, err := handles.Lookup(m.table, h)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// disjointCopy is newCopy, but refuses a source and a destination that share a byte.
-// A copy of each byte onto itself is let through, as SYCL programs make those.
+// disjointCopy is newCopy, but refuses a source and a destination that share a byte. A copy of
+// each byte onto itself is allowed, as SYCL programs make those.
 func disjointCopy(dst, src surface, e extent) (*transfer, error) {
 	t := newCopy(dst, src, e)
 	if t.overlaps() {

@@ -20,10 +20,12 @@ func (d *device) peerLevel(peer *device) profile.PeerLevel {
 }
 
 func (m *Machine) peers(fn ur.Function, h, peerHandle ur.Device) (d, peer *device, err error) {
-	if d, err = m.device(fn, h); err != nil {
+	d, err = m.device(fn, h)
+	if err != nil {
 		return nil, nil, err
 	}
-	if peer, err = m.device(fn, peerHandle); err == nil && !ask(d, info.DeviceUSMP2PSupportExp) {
+	peer, err = m.device(fn, peerHandle)
+	if err == nil && !ask(d, info.DeviceUSMP2PSupportExp) {
 		err = ur.ErrUnsupportedFeature.Because("%v has no peer access", d)
 	}
 	return d, peer, err
@@ -81,8 +83,8 @@ func (m *Machine) UsmP2PPeerAccessGetInfoExp(h, peerHandle ur.Device, name ur.Pe
 	return info.PeerAccessSupport.Put(dst, 1)
 }
 
-// checkPeer reports a kernel that has used device USM of another device without the
-// right to. Copies need none, and buffers migrate.
+// checkPeer reports a kernel that has used another device's USM without peer access. Copies
+// need no peer access, and buffers migrate.
 func (c *command) checkPeer(touched *launch.Footprint) {
 	d := c.queue.device
 	a, isUSM := touched.Block.Owner().(*allocation)

@@ -109,7 +109,8 @@ func (m *Machine) PhysicalMemCreate(contextHandle ur.Context, deviceHandle ur.De
 	if properties != nil {
 		p.flags = properties.Flags
 	}
-	if p.charge, err = m.charge(c, d, uint64(size)); err != nil {
+	p.charge, err = m.charge(c, d, uint64(size))
+	if err != nil {
 		return 0, err
 	}
 	block, err := m.core().space.Device(uint64(size), p)

@@ -351,9 +351,9 @@ func (m *Machine) ProgramCreateWithNativeHandle(h ur.NativeHandle, contextHandle
 	return add[ur.Program](m, &program{object{wraps: wraps}, c.or(origin.context), origin.code}, c.Object), nil
 }
 
-// or returns c if it is the context home. Otherwise it returns home: a driver does
-// not check what it is told of a native program or kernel, and its queries then
-// give the truth.
+// or returns c if it is the same context as home, and otherwise home. A driver does not check
+// the context that it is given for a native program or kernel, and its queries return the real
+// one.
 func (c *context) or(home *context) *context {
 	if c.is(home) {
 		return c

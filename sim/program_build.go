@@ -22,8 +22,8 @@ type Build struct {
 	Options string
 }
 
-// CheckBuilds has check see each later build, compilation and link. If it returns
-// an error the step fails, with the error's text as the build log.
+// CheckBuilds calls check for each later build, compilation and link. If it returns an error
+// the step fails, with the error's text as the build log.
 func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) {
 	return m.relay(m.buildChecks.add(check), func(c Controls) func() { return c.CheckBuilds(check) })
 }

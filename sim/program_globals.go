@@ -22,7 +22,8 @@ func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program
 	case slices.Contains(e.kernelNames(), name):
 		return ur.Ptr{}, ur.ErrFunctionAddressNotAvailable
 	case d.limits().backend == ur.BackendLevelZero:
-		// The conformance suite holds Level Zero to the first code, and the header gives the second.
+		// The conformance suite expects the first code of Level Zero, and the header specifies
+		// the second.
 		return ur.Ptr{}, fmt.Errorf("%w: %w", ur.ErrUnsupportedFeature, ur.ErrInvalidKernelName)
 	}
 	return ur.Ptr{}, p.lacksKernel(e, name)

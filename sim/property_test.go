@@ -46,7 +46,8 @@ func drawPlan(t *rapid.T) []operation {
 		o.kind = rapid.SampledFrom([]ur.Command{ur.CommandUSMFill, ur.CommandUSMMemcpy, ur.CommandKernelLaunch}).Draw(t, "kind")
 		o.queue, o.size = rapid.IntRange(0, planQueues-1).Draw(t, "queue"), rapid.IntRange(1, 12).Draw(t, "size")
 		o.dst = rapid.IntRange(0, planMemory-o.size).Draw(t, "dst")
-		if o.src = o.dst; o.kind == ur.CommandUSMMemcpy {
+		o.src = o.dst
+		if o.kind == ur.CommandUSMMemcpy {
 			isLegal := func(src int) bool { return src == o.dst || max(src-o.dst, o.dst-src) >= o.size }
 			o.src = rapid.IntRange(0, planMemory-o.size).Filter(isLegal).Draw(t, "src")
 		}
@@ -157,7 +158,8 @@ func TestRemovingANeededDependencyAlwaysGivesARace(t *testing.T) {
 		for i := range plan {
 			lists = append(lists, &plan[i].after, &plan[i].hostAfter)
 		}
-		if lists = slices.DeleteFunc(lists, func(list *[]int) bool { return len(*list) == 0 }); len(lists) == 0 {
+		lists = slices.DeleteFunc(lists, func(list *[]int) bool { return len(*list) == 0 })
+		if len(lists) == 0 {
 			t.Skip("nothing depends on anything")
 		}
 		list := lists[rapid.IntRange(0, len(lists)-1).Draw(t, "list")]

@@ -161,7 +161,8 @@ func (m *Machine) QueueCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 	}
 	q := &queue{object: object{wraps: wraps}, context: c, device: origin.device, flags: origin.flags, stream: origin.stream}
 	if deviceHandle != 0 {
-		if q.device, err = m.device(fn, deviceHandle); err != nil {
+		q.device, err = m.device(fn, deviceHandle)
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -116,7 +116,8 @@ func TestCallbacksMayUseTheDevice(t *testing.T) {
 	var told []ur.ExecutionInfo
 	for _, when := range []ur.ExecutionInfo{ur.ExecutionInfoComplete, ur.ExecutionInfoRunning, ur.ExecutionInfoSubmitted} {
 		r.ok(r.EventSetCallback(e, when, func(e ur.Event, when ur.ExecutionInfo) {
-			if told = append(told, when); when == ur.ExecutionInfoComplete {
+			told = append(told, when)
+			if when == ur.ExecutionInfoComplete {
 				assert.Equal(t, ur.EventStatusComplete, r.poll(e))
 				assert.Equal(t, []byte{7}, r.download(memory, 1))
 			}
@@ -267,7 +268,8 @@ func TestGoroutinesShareAQueue(t *testing.T) {
 			k := r.kernelOf(increment, memory)
 			last := r.fill(q, memory, 0, 1)
 			for i := range 100 {
-				if last = r.launch(q, k, 1, last); i%10 == 9 {
+				last = r.launch(q, k, 1, last)
+				if i%10 == 9 {
 					assert.NoError(t, r.wait(last))
 					assert.EqualValues(t, i+1, ur.Slice[byte](memory, 1)[0])
 				}

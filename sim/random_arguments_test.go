@@ -207,7 +207,8 @@ func (a *arguments) fill(v reflect.Value, wild bool) {
 }
 
 func (a *arguments) fillOr(v reflect.Value, wild bool, usual any) {
-	if v.Set(reflect.ValueOf(usual)); wild || a.IntN(3) == 0 {
+	v.Set(reflect.ValueOf(usual))
+	if wild || a.IntN(3) == 0 {
 		a.fill(v, wild)
 	}
 }
@@ -239,7 +240,8 @@ func namedValues(of reflect.Type) (values []uint64) {
 	case of.Implements(reflect.TypeFor[fmt.Stringer]()):
 		for _, first := range []uint64{0, 0x1000, 0x2000, 0x30100} {
 			for n := first; n < first+0x100; n++ {
-				if v.SetUint(n); strings.HasPrefix(fmt.Sprint(v), "UR_") {
+				v.SetUint(n)
+				if strings.HasPrefix(fmt.Sprint(v), "UR_") {
 					values = append(values, n)
 				}
 			}

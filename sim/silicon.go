@@ -13,7 +13,8 @@ import (
 type silicon struct {
 	// used is the bytes of device memory in use.
 	used atomic.Uint64
-	// lostBefore is the first era whose contexts may use it, or never.
+	// lostBefore is the first era whose contexts may use the device, or never while it is
+	// lost.
 	lostBefore      atomic.Uint64
 	copier, compute graph.Engine
 }
@@ -24,7 +25,7 @@ type charge struct {
 	size    uint64
 }
 
-// charge takes size bytes of a device's memory, until they are refunded.
+// charge takes size bytes of a device's memory, until refund is called.
 func (m *Machine) charge(c *context, d *device, size uint64) (charge, error) {
 	if c.hasLost(d) {
 		return charge{}, ur.ErrDeviceLost

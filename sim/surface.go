@@ -43,7 +43,8 @@ func (l layout) start(origin ur.RectOffset) uint64 {
 // span returns the distance from a box's first byte to just past its last.
 func (l layout) span(e extent) uint64 { return l.offset(e.width, e.height-1, e.depth-1) }
 
-// holds reports whether a box has rows, each of which lies past the one before.
+// holds reports whether a box has at least one row, and its rows do not overlap in this
+// layout.
 func (l layout) holds(e extent) bool {
 	return e.height > 0 && e.depth > 0 &&
 		(e.height == 1 || l.rowPitch >= e.width) && (e.depth == 1 || l.slicePitch >= l.offset(e.width, e.height-1, 0))
@@ -79,7 +80,7 @@ func (s *surface) row(e extent, y, z uint64) memory.View {
 	return row
 }
 
-// rows yields the rows of a box, which rise.
+// rows yields the rows of a box, in ascending order.
 func (s *surface) rows(e extent) iter.Seq[memory.View] {
 	return func(yield func(memory.View) bool) {
 		for z := range e.depth {

@@ -15,7 +15,7 @@ import (
 type transfer struct {
 	extent
 	dst, src surface
-	// pattern, if not nil, takes the place of src. It runs on from row to row.
+	// pattern, if not nil, takes the place of src. It continues from one row to the next.
 	pattern []byte
 	owners  []*handles.Object
 	room    [2]*handles.Object
@@ -71,7 +71,7 @@ func (t *transfer) run(c *command) (uint64, error) {
 		c.touchBox(&t.src, t.extent, race.Read)
 	}
 	// A runtime may copy a buffer again while kernels read it, knowing that no byte changes.
-	// Only a writer can then be disturbed by the copy, or disturb it.
+	// Such a copy can race only with a writer, so it counts as a read.
 	if c.migrates && t.changesNothing() {
 		c.touchBox(&t.dst, t.extent, race.Read)
 	} else {

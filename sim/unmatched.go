@@ -26,10 +26,10 @@ type predicate struct {
 	site   handles.Site
 }
 
-// maxPredicates bounds the memory that those which match nothing take.
+// maxPredicates limits how many predicates that have matched nothing are remembered.
 const maxPredicates = 100
 
-// follow returns match, but has [Machine.Unmatched] tell if it never holds.
+// follow wraps match so that [Machine.Unmatched] reports it if it is never true.
 func (m *Machine) follow(method string, match func(Command) bool) func(Command) bool {
 	if match == nil {
 		return nil
@@ -37,7 +37,8 @@ func (m *Machine) follow(method string, match func(Command) bool) func(Command) 
 	p := &predicate{method: method, site: m.table.Here()}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.predicates = slices.DeleteFunc(m.predicates, (*predicate).Picked); len(m.predicates) < maxPredicates {
+	m.predicates = slices.DeleteFunc(m.predicates, (*predicate).Picked)
+	if len(m.predicates) < maxPredicates {
 		m.predicates = append(m.predicates, p)
 	}
 	return func(c Command) bool { return p.Note(c.Kernel, match(c)) }

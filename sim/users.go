@@ -9,46 +9,49 @@ import (
 	"github.com/urmock/urmock/internal/pruned"
 )
 
-// users finds the pending commands that may use memory which is about to be freed or
-// unmapped. It files each command once, and only when asked, so an enqueue pays nothing.
+// users finds the pending commands that may use memory which is about to be freed or unmapped.
+// It indexes each command once, and only when a free asks, so an enqueue pays nothing.
 type users struct {
 	mu sync.Mutex
-	// filed is the ID of the newest command that was looked at.
-	filed   uint64
-	named   pruned.Map[*memory.Block, []*graph.Command]
-	roaming []*roamers
+	// lastIndexed is the ID of the newest command in the index.
+	lastIndexed uint64
+	named       pruned.Map[*memory.Block, []*graph.Command]
+	kernels     []*contextKernels
 }
 
-// roamers are a context's kernels with a body. They may reach any of its memory,
-// through a pointer in other memory.
-type roamers struct {
+// contextKernels are the pending launches of a context's kernels that have a body. Such a
+// kernel may access any of the context's memory through a pointer stored in other memory, so
+// all count as users of every block.
+type contextKernels struct {
 	context *context
-	// unasked have yet to be asked to run, and asked opens once the others are done.
-	unasked []*graph.Command
-	asked   *latch
+	// unsubmitted are the launches that no free has asked to run yet. The latch submitted
+	// opens once all the others are done.
+	unsubmitted []*graph.Command
+	submitted   *latch
 }
 
-// askUsers runs what it can of the commands that name a block, and of the roamers of
-// the contexts that agree with in. It returns the first, and latches for the second.
-func (c *core) askUsers(block *memory.Block, in *context) (named []*graph.Command, roaming []*latch) {
+// askUsers runs, as far as it can without blocking, the commands that name a block and the
+// kernels of the context in. It returns those commands, and latches that open when those
+// kernels are done.
+func (c *core) askUsers(block *memory.Block, in *context) (named []*graph.Command, kernelsDone []*latch) {
 	u := &c.users
 	u.mu.Lock()
-	c.fileUsers()
+	c.indexUsers()
 	named = c.graph.Unfinished(u.named.Take(block))
 
 	var kernels []*graph.Command
 	var latches []*latch
-	for _, group := range u.roaming {
+	for _, group := range u.kernels {
 		if !group.context.is(in) {
 			continue
 		}
-		if len(group.unasked) > 0 {
-			group.asked = newLatch(len(group.unasked), group.asked)
-			kernels = append(kernels, group.unasked...)
-			latches = append(latches, slices.Repeat([]*latch{group.asked}, len(group.unasked))...)
-			group.unasked = nil
+		if len(group.unsubmitted) > 0 {
+			group.submitted = newLatch(len(group.unsubmitted), group.submitted)
+			kernels = append(kernels, group.unsubmitted...)
+			latches = append(latches, slices.Repeat([]*latch{group.submitted}, len(group.unsubmitted))...)
+			group.unsubmitted = nil
 		}
-		roaming = append(roaming, group.asked)
+		kernelsDone = append(kernelsDone, group.submitted)
 	}
 	u.mu.Unlock()
 
@@ -56,20 +59,20 @@ func (c *core) askUsers(block *memory.Block, in *context) (named []*graph.Comman
 	for i, kernel := range kernels {
 		c.graph.Then(kernel, latches[i].countDown)
 	}
-	return named, roaming
+	return named, kernelsDone
 }
 
-// fileUsers brings the index up to date. The caller holds its lock.
-func (c *core) fileUsers() {
+// indexUsers brings the index up to date. The caller holds its lock.
+func (c *core) indexUsers() {
 	u := &c.users
-	u.roaming = slices.DeleteFunc(u.roaming, func(group *roamers) bool {
-		for len(group.unasked) > 0 && c.graph.Peek(group.unasked[0]).State == graph.Done {
-			group.unasked = group.unasked[1:]
+	u.kernels = slices.DeleteFunc(u.kernels, func(group *contextKernels) bool {
+		for len(group.unsubmitted) > 0 && c.graph.Peek(group.unsubmitted[0]).State == graph.Done {
+			group.unsubmitted = group.unsubmitted[1:]
 		}
-		return len(group.unasked) == 0 && group.asked.isOpen()
+		return len(group.unsubmitted) == 0 && group.submitted.isOpen()
 	})
-	for _, pending := range c.graph.Pending(u.filed) {
-		u.filed = pending.ID()
+	for _, pending := range c.graph.Pending(u.lastIndexed) {
+		u.lastIndexed = pending.ID()
 		cmd := commandOf(pending)
 		if cmd.work == nil {
 			continue
@@ -82,13 +85,14 @@ func (c *core) fileUsers() {
 			}
 		})
 		if l, ok := cmd.work.(*kernelLaunch); ok && l.hasBody() {
-			group := u.roamersOf(cmd.queue.context)
-			group.unasked = append(group.unasked, pending)
+			group := u.kernelsOf(cmd.queue.context)
+			group.unsubmitted = append(group.unsubmitted, pending)
 		}
 	}
 }
 
-// pruneIfFull prunes a list that has no room, and then leaves it half empty.
+// pruneIfFull prunes a list that has no spare capacity, and then makes its capacity at least
+// twice its length, so that pruning takes amortised constant time.
 func pruneIfFull[T any](list []T, prune func([]T) []T) []T {
 	if len(list) < cap(list) {
 		return list
@@ -97,14 +101,14 @@ func pruneIfFull[T any](list []T, prune func([]T) []T) []T {
 	return slices.Grow(list, len(list))
 }
 
-func (u *users) roamersOf(c *context) *roamers {
-	for _, group := range u.roaming {
+func (u *users) kernelsOf(c *context) *contextKernels {
+	for _, group := range u.kernels {
 		if group.context == c {
 			return group
 		}
 	}
-	u.roaming = append(u.roaming, &roamers{context: c})
-	return u.roaming[len(u.roaming)-1]
+	u.kernels = append(u.kernels, &contextKernels{context: c})
+	return u.kernels[len(u.kernels)-1]
 }
 
 // latch opens once it has been counted down to zero. A nil one is open.
@@ -145,7 +149,8 @@ func (l *latch) then(do func()) {
 func (l *latch) countDown() {
 	var due []func()
 	l.mu.Lock()
-	if l.count--; l.count == 0 {
+	l.count--
+	if l.count == 0 {
 		due, l.waiting = l.waiting, nil
 	}
 	l.mu.Unlock()

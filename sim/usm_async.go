@@ -12,7 +12,8 @@ import (
 
 // devicePools is a device's pools in one context.
 type devicePools struct {
-	// usual belongs to the context, and current gives way to it once destroyed.
+	// usual is the context's default pool. The current pool reverts to it when that is
+	// destroyed.
 	usual, current *pool
 }
 
@@ -159,7 +160,8 @@ func (m *Machine) asyncQueue(fn ur.Function, h ur.Queue, poolHandle ur.USMPool) 
 	case !ask(q.device, info.DeviceAsyncUSMAllocationsSupportExp):
 		err = ur.ErrUnsupportedFeature.Because("%v has no asynchronous allocation", q.device)
 	case poolHandle != 0:
-		if p, err = m.poolIn(fn, q.context, poolHandle); err == nil && !p.serves(q.device) {
+		p, err = m.poolIn(fn, q.context, poolHandle)
+		if err == nil && !p.serves(q.device) {
 			err = ur.ErrInvalidValue.Because("%v is for %v, not %v", p, p.device, q.device)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// pool keeps the books of a USM pool. It never hands memory out twice, so a use
-// after a free is always seen, and what it has in reserve costs the device nothing.
+// pool does the accounting of a USM pool. It never hands memory out twice, so a use after free
+// is always seen, and its reserve takes no device memory.
 type pool struct {
 	object
 	context *context
@@ -92,7 +92,8 @@ func (m *Machine) newPool(c *context, d *device, desc *ur.USMPoolDesc) (ur.USMPo
 		return 0, ur.ErrInvalidValue.Because("the simulated device makes no pool from the caller's memory")
 	}
 	p := &pool{context: c, device: d, zeroes: desc.Flags&ur.USMPoolFlagZeroInitializeBlock != 0}
-	// A device's pool takes the limits as its size and threshold. To any other they are hints.
+	// A device's pool uses the limits as its capacity and threshold. For any other pool they
+	// are only hints.
 	if limits, ok := ur.FindExtension[*ur.USMPoolLimitsDesc](desc.Next); ok && d != nil {
 		p.capacity, p.threshold = uint64(limits.MaxPoolableSize), uint64(limits.MinDriverAllocSize)
 	}

@@ -46,7 +46,8 @@ func (a Assertions) NoLeaks() bool {
 	)
 	if program := a.spy.Program(); program != nil {
 		var err error
-		if leaks, err = program.Leaks(); err != nil {
+		leaks, err = program.Leaks()
+		if err != nil {
 			return a.fail("Cannot look for leaks: %v.", err)
 		}
 	}

@@ -48,7 +48,8 @@ func ExploreSchedules(t TB, body func(m *urmock.Mock) error, options ...ExploreO
 	case e.replay != "":
 		failure = e.repeat(start)
 	default:
-		if failure = e.search(first); failure != nil {
+		failure = e.search(first)
+		if failure != nil {
 			failure = e.shrink(failure)
 		}
 	}
@@ -101,9 +102,9 @@ func (e *explorer) run(s schedule) *attempt {
 	return &attempt{concurrent: stop(), outcome: o, history: c.finish(), problems: tr.problems(o)}
 }
 
-// runAll tries count schedules until one fails, and returns the first that did. It
-// shows passed, unless nil, each run that passes, one at a time. The runs are not
-// kept, as each is as large as its body is long.
+// runAll tries count schedules until one fails, and returns the first that did. It calls
+// passed, unless that is nil, for each run that passes, one at a time. The runs are not kept,
+// since each takes memory in proportion to the body's length.
 func (e *explorer) runAll(count int, nth func(int) schedule, passed func(int, *attempt)) (failure *attempt) {
 	var mu sync.Mutex
 	firstFailed := count
@@ -126,15 +127,16 @@ func (e *explorer) runEach(schedules ...schedule) *attempt {
 	return e.runAll(len(schedules), func(i int) schedule { return schedules[i] }, nil)
 }
 
-// search tries the schedules with one detour, then those with two, and so on. When
-// they prove too many, it samples.
+// search tries the schedules with one detour, then those with two, and so on. If there are too
+// many, it samples at random instead.
 func (e *explorer) search(first *attempt) *attempt {
 	wave := e.ownShare(first.successors(e.orders * max(1, e.shard.Count)))
 	for tried := 1; len(wave) > 0; {
-		if tried += len(wave); tried > e.orders {
+		tried += len(wave)
+		if tried > e.orders {
 			return e.sample()
 		}
-		// A wave that gets too large is not run, so it matters not what it leaves out.
+		// A wave that grows too large is not run, so it may be left incomplete.
 		next, room := make([][]schedule, len(wave)), e.orders
 		failure := e.runAll(len(wave), func(i int) schedule { return wave[i] }, func(i int, a *attempt) {
 			next[i] = a.successors(room)
@@ -176,8 +178,8 @@ func (e *explorer) repeat(s schedule) (failure *attempt) {
 	return failure
 }
 
-// shrink drops ever smaller runs of detours for as long as the body fails. A run
-// that is stuck is left as it is, since each try would cost a watchdog's time.
+// shrink minimises a failing schedule, by dropping ever smaller runs of detours as long as the
+// body still fails. A deadlock is not shrunk, since each try would wait for the watchdog.
 func (e *explorer) shrink(failure *attempt) *attempt {
 	limit := e.runs + e.orders
 	for size := len(failure.schedule.detours) / 2; size > 0 && e.runs < limit && failure.took < e.watch.silence && !failure.stuck; {

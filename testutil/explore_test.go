@@ -138,7 +138,8 @@ func TestCodeThatCountsOnLateCommandsFails(t *testing.T) {
 	report := explore(t, withRuntime(noBug, func(r *runtime) error {
 		src, dst := []int32{0}, []int32{0}
 		err := r.api.EnqueueUSMMemcpy(r.queue, false, ur.PtrTo(dst), ur.PtrTo(src), 4, nil, nil)
-		if dst[0] = 7; errors.Join(err, r.api.QueueFinish(r.queue)) != nil || dst[0] != 0 {
+		dst[0] = 7
+		if errors.Join(err, r.api.QueueFinish(r.queue)) != nil || dst[0] != 0 {
 			return errors.New("the copy came first")
 		}
 		return nil

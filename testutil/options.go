@@ -140,7 +140,8 @@ func TolerateError(err ur.Result) SweepOption {
 // By default up to 1000 are few, and 200 are sampled.
 func Runs(n int) ExploreOption {
 	return option(func(s *settings) {
-		if s.orders, s.samples = s.positive("Runs", n), n; n > maxRuns {
+		s.orders, s.samples = s.positive("Runs", n), n
+		if n > maxRuns {
 			s.err = errors.Join(s.err, fmt.Errorf("Runs may be up to %d, not %d", maxRuns, n))
 		}
 	})

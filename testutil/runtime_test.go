@@ -112,11 +112,13 @@ func (r *runtime) describe() error {
 }
 
 func (r *runtime) openQueue() (err error) {
-	if r.context, err = r.api.ContextCreate([]ur.Device{r.device}, nil); err != nil {
+	r.context, err = r.api.ContextCreate([]ur.Device{r.device}, nil)
+	if err != nil {
 		return err
 	}
 	properties := &ur.QueueProperties{Flags: ur.QueueFlagOutOfOrderExecModeEnable}
-	if r.queue, err = r.api.QueueCreate(r.context, r.device, properties); err != nil { // shows leak-on-error
+	r.queue, err = r.api.QueueCreate(r.context, r.device, properties) // shows leak-on-error
+	if err != nil {
 		if r.bug == leakOnError {
 			return err
 		}
@@ -141,7 +143,8 @@ func (r *runtime) build() error {
 		return err
 	}
 	handle, err := r.api.KernelCreate(program, "add")
-	if r.kernel = handle; err == nil {
+	r.kernel = handle
+	if err == nil {
 		r.releases = append(r.releases, func() error { return r.api.KernelRelease(handle) })
 	}
 	return err
@@ -207,7 +210,8 @@ func waitList(buffers ...*buffer) (events []ur.Event) {
 }
 
 func (r *runtime) setLastUse(b *buffer, event ur.Event) error {
-	if b.lastUse, event = event, b.lastUse; event == 0 {
+	b.lastUse, event = event, b.lastUse
+	if event == 0 {
 		return nil
 	}
 	return r.api.EventRelease(event) // shows missing-retain
@@ -252,7 +256,8 @@ func pipeline(launches int, step int32) func(*runtime) error {
 		in, err := r.newBuffer(1, 2)
 		for i := 0; i < launches && err == nil; i++ {
 			var out *buffer
-			if out, err = r.newBuffer(0, 0); err == nil {
+			out, err = r.newBuffer(0, 0)
+			if err == nil {
 				in, err = out, r.add(out, in, step)
 			}
 		}

@@ -12,12 +12,12 @@ import (
 	"github.com/urmock/urmock/sim"
 )
 
-// schedule answers the choices of a run. The usual answer is 0: run the oldest
+// schedule gives the answer to each choice in a run. The default answer is 0: run the oldest
 // command, and stay on the same goroutine.
 type schedule struct {
 	// eager runs each command at once, which leaves no choice between them.
 	eager bool
-	// detours are the other answers, in order.
+	// detours are the choices whose answer is not 0, in order.
 	detours []detour
 	// sample, unless zero, is the number of a schedule that is drawn at random from seed.
 	sample, seed uint64
@@ -98,7 +98,7 @@ func (h history) successors(limit int) (next []schedule) {
 type chooser struct {
 	schedule schedule
 	random   *rand.Rand
-	// switchOdds makes a random run consider a switch at one call in so many.
+	// A random run considers switching goroutines at one call in switchOdds.
 	switchOdds int
 
 	mu   sync.Mutex
@@ -114,8 +114,8 @@ func newChooser(s schedule) *chooser {
 	return c
 }
 
-// choose returns a number below width. A random answer is 0 unless a draw of one
-// in odds comes up. Explain is asked about any other answer.
+// choose returns a number below width. In a random run it is 0, except at a chance of one in
+// odds. For any answer but 0 it calls explain.
 func (c *chooser) choose(width, odds int, explain func(answer int) (string, handles.Site)) (answer int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

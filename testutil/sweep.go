@@ -59,14 +59,14 @@ type sweeper struct {
 	settings
 	body func(*urmock.Mock) error
 
-	// The rest is what the clean run showed.
+	// The remaining fields are the results of the run without faults.
 	calls      []sweep.Call
 	successes  map[ur.Function]int
 	concurrent bool
 	watch      watch
 }
 
-// learn makes the clean run.
+// learn runs the body without faults, to learn its calls.
 func (s *sweeper) learn() []finding.Finding {
 	var (
 		mu    sync.Mutex
@@ -90,7 +90,7 @@ func (s *sweeper) learn() []finding.Finding {
 		defer mu.Unlock()
 		calls[call.Slot.(int)].Failed = call.Err != nil
 	}
-	// The releases and checks of fixtures are not the body's.
+	// Leave out the calls that fixtures make to release and check their objects.
 	ofBody := 0
 	tr.returned = func() {
 		tr.linger()

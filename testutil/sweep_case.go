@@ -86,7 +86,7 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 	switch {
 	case !c.reached, s.recovers && c.err != nil:
 		c.findings = tr.problems(c.outcome)
-	case c.err == nil && !c.cutShort && !s.excuses(c) && !in.outage.isOver():
+	case c.err == nil && !c.cutShort && !s.maySucceed(c) && !in.outage.isOver():
 		c.findings = append(c.findings, finding.Finding{
 			Kind: swallowedError,
 			Message: fmt.Sprintf("the body returned nil although %v failed; if that is right, pass testutil.Tolerate(ur.Function%s, %#v)",
@@ -102,7 +102,8 @@ func (in *injector) begin(call *urmock.Traced) {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.seen++; in.seen == in.fault.Occurrence {
+	in.seen++
+	if in.seen == in.fault.Occurrence {
 		in.target, in.failed = call.Params, callbacks.Clone(withoutDestination(call.Params))
 		in.reached, in.call, in.site = true, in.format(call.Params), handles.Stack()
 	}
@@ -157,8 +158,8 @@ func (in *injector) forgiveLeak(m *urmock.Mock) {
 	}
 }
 
-// excuses reports whether the body may succeed despite the fault.
-func (s *sweeper) excuses(c *faultCase) bool {
+// maySucceed reports whether the body may succeed despite the fault.
+func (s *sweeper) maySucceed(c *faultCase) bool {
 	// A loop that ignores an error repeats the call too, but ends one success short.
 	return c.repeated && c.successes >= s.successes[c.fault.Function] || slices.ContainsFunc(s.tolerated, func(t tolerance) bool {
 		return (t.functions == nil || slices.Contains(t.functions, c.fault.Function)) &&

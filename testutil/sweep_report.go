@@ -53,7 +53,8 @@ func describeCases(t TB, cases []*faultCase) string {
 	return text.String()
 }
 
-// fewPlaces is at how many places a body may swallow an error before that looks like its policy.
+// fewPlaces is the number of places at which a body may swallow an error before that is taken
+// to be deliberate.
 const fewPlaces = 3
 
 // describeGroups returns a report for each group of like cases, but only one for all

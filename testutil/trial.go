@@ -77,7 +77,7 @@ func newTrial(s *settings, options ...urmock.Option) *trial {
 
 func (tr *trial) prologue(call *urmock.Traced) {
 	if tr.abandoned.Load() {
-		select {} // A goroutine cannot be ended from outside, but it can be kept from spinning.
+		select {} // A goroutine cannot be ended from outside, but it can be stopped from spinning.
 	}
 	tr.calls.Add(1)
 	if tr.begin != nil {

@@ -13,11 +13,11 @@ import (
 	"github.com/urmock/urmock/testutil/internal/family"
 )
 
-// watch decides when to give up on a trial. Only time tells a deadlock: no stack shows
-// whether a timer, a signal or foreign code is going to end a wait.
+// watch decides when to give up on a trial. A deadlock can be detected only by time, since no
+// stack shows whether a timer, a signal or foreign code is going to end a wait.
 type watch struct {
-	// silence is how long it may be blocked without a call, and patience how long
-	// it may take.
+	// silence is how long the trial may be blocked without making a call, and patience how
+	// long it may take in all.
 	silence, patience time.Duration
 	// stalled, if set, is called when it has been blocked for a moment.
 	stalled func()
@@ -29,7 +29,7 @@ func (s *settings) firstWatch() watch {
 	return watch{silence: limit, patience: 12 * limit}
 }
 
-// laterWatch is for a body whose first run took so long.
+// laterWatch is for a body whose first run has been timed.
 func (s *settings) laterWatch(took time.Duration) watch {
 	limit := watchdog.Limit(s.watchdog)
 	return watch{silence: limit, patience: 3*limit + 20*took}
@@ -41,21 +41,25 @@ func (w watch) await(tr *trial, done <-chan outcome) outcome {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var calls int64
-	// Counting ticks, not time, spares a process that was suspended.
+	// Count ticks and not elapsed time, so that suspending the process is not a timeout.
 	for spent, blocked := tick, time.Duration(0); ; spent += tick {
 		select {
 		case o := <-done:
 			return o
 		case <-ticker.C:
 		}
-		// The mock's own watchdog goes first, as it can say what a wait waits for.
+		// Let the mock's own watchdog expire first, since it can say what a wait is for.
 		overdue := blocked > w.silence+w.silence/10
-		// A look at the goroutines is slow, so one at each end of a silence must do.
+		// Inspecting the goroutines is slow, so do it only at each end of a silence.
 		look, before := blocked == 0 || overdue, calls
-		if calls = tr.calls.Load(); calls != before || look && !allBlocked(tr.family.Members()) {
+		calls = tr.calls.Load()
+		if calls != before || look && !allBlocked(tr.family.Members()) {
 			blocked = 0
-		} else if blocked += tick; w.stalled != nil {
-			w.stalled()
+		} else {
+			blocked += tick
+			if w.stalled != nil {
+				w.stalled()
+			}
 		}
 		switch {
 		case overdue && blocked > 0:
@@ -91,7 +95,8 @@ func inParallel(workers, count int, job func(i int, stalled func()) bool) {
 	)
 	slots := make(chan struct{}, workers)
 	for i := range count {
-		if slots <- struct{}{}; stop.Load() {
+		slots <- struct{}{}
+		if stop.Load() {
 			break
 		}
 		running.Go(func() {

@@ -41,7 +41,8 @@ func newDevicesCommand() *cobra.Command {
 			if cmd.Flags().Changed("force-gpu") {
 				machine = machine.ForceGPU(forced)
 			}
-			if machine, err = machine.Select(selector); err != nil {
+			machine, err = machine.Select(selector)
+			if err != nil {
 				return err
 			}
 			if asYAML {

@@ -83,7 +83,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var err error
-	if f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd}); err != nil {
+	f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd})
+	if err != nil {
 		return err
 	}
 	f.config.Listen = func(found launcher.Finding) { cmd.PrintErrln(found.Error()) }
@@ -126,7 +127,8 @@ func (f *runFlags) finish(status int, findings []launcher.Finding, err error) er
 
 func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 	if f.profile != "default" {
-		if f.config.Profile, err = profile.Load(f.profile); err != nil {
+		f.config.Profile, err = profile.Load(f.profile)
+		if err != nil {
 			return err
 		}
 	}
@@ -145,7 +147,8 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 			remarks{cmd}.say("ONEAPI_DEVICE_SELECTOR=%q hides every simulated device; unset it, or see 'urmock devices'", selector)
 		}
 	}
-	if f.config.Schedule, err = sim.ParseSchedule(f.schedule); err != nil {
+	f.config.Schedule, err = sim.ParseSchedule(f.schedule)
+	if err != nil {
 		return err
 	}
 	for _, text := range f.faults {
@@ -162,7 +165,8 @@ func (f *runFlags) parsePolicy() error {
 	if f.config.Watchdog < 0 {
 		return fmt.Errorf("--watchdog must not be negative, but is %v", f.config.Watchdog)
 	}
-	if f.config.AllLeaks = strings.EqualFold(f.leaks, "all"); !f.config.AllLeaks && !strings.EqualFold(f.leaks, "memory") {
+	f.config.AllLeaks = strings.EqualFold(f.leaks, "all")
+	if !f.config.AllLeaks && !strings.EqualFold(f.leaks, "memory") {
 		return fmt.Errorf("--leaks is memory or all, not %q; to allow leaks, use --level leak=off", f.leaks)
 	}
 	f.config.Levels = map[finding.Kind]urmock.Level{}

@@ -77,7 +77,8 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed, %d skipped in %v\n",
 		counts[scenario.Passed], counts[scenario.Failed], counts[scenario.Skipped], time.Since(start).Round(time.Millisecond))
-	if err = errors.Join(err, f.writeJUnit(results)); err == nil && counts[scenario.Failed] > 0 {
+	err = errors.Join(err, f.writeJUnit(results))
+	if err == nil && counts[scenario.Failed] > 0 {
 		return statusFailed
 	}
 	return err
@@ -97,7 +98,8 @@ func (f *testFlags) choose(paths []string) ([]scenario.Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found = slices.DeleteFunc(found, func(s scenario.Scenario) bool { return !filter.MatchString(s.Name) }); len(found) == 0 {
+	found = slices.DeleteFunc(found, func(s scenario.Scenario) bool { return !filter.MatchString(s.Name) })
+	if len(found) == 0 {
 		return nil, fmt.Errorf("no scenario's name matches %q", f.filter)
 	}
 	var chosen []scenario.Scenario

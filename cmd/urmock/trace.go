@@ -64,7 +64,8 @@ func (c *traceChoice) resolve() error {
 		kinds = append(kinds, string(kind))
 	}
 	for _, name := range c.kinds {
-		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(kinds, name) {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(kinds, name) {
 			return suggest.Unknown("kind of record", name, kinds)
 		}
 		c.filter.Kinds = append(c.filter.Kinds, trace.Kind(name))

@@ -116,7 +116,8 @@ func (a Arg) conflicts() []*command {
 // forget takes one user from each of the commands.
 func (q *Queue) forget(commands ...*command) (err error) {
 	for _, c := range commands {
-		if c.users--; c.users == 0 {
+		c.users--
+		if c.users == 0 {
 			err = errors.Join(err, q.api.EventRelease(c.event))
 		}
 	}

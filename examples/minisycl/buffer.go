@@ -31,7 +31,8 @@ func NewBuffer[T Number](q *Queue, data []T) (*Buffer[T], error) {
 }
 
 func (q *Queue) upload(s *storage, data []byte) (err error) {
-	if s.memory, err = q.allocate(len(data)); err != nil {
+	s.memory, err = q.allocate(len(data))
+	if err != nil {
 		return err
 	}
 	if err := q.api.EnqueueUSMMemcpy(q.handle, true, s.memory, ur.PtrTo(data), len(data), nil, nil); err != nil {

@@ -21,7 +21,8 @@ func (q *Queue) ImportKernel(native ur.NativeHandle) (k *Kernel, err error) {
 		if err != nil {
 			return err
 		}
-		if k, err = q.adopt(handle); err != nil {
+		k, err = q.adopt(handle)
+		if err != nil {
 			return errors.Join(err, q.api.KernelRelease(handle))
 		}
 		q.held.add(func() error { return q.api.KernelRelease(handle) })

@@ -60,7 +60,8 @@ func (q *Queue) cachedKernel(image *Image, name string) (k *Kernel, err error) {
 		return k, nil
 	}
 	if p.handle == 0 {
-		if p.handle, err = q.build(image); err != nil {
+		p.handle, err = q.build(image)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +69,8 @@ func (q *Queue) cachedKernel(image *Image, name string) (k *Kernel, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if k, err = q.describeKernel(handle, name); err != nil {
+	k, err = q.describeKernel(handle, name)
+	if err != nil {
 		return nil, errors.Join(err, q.api.KernelRelease(handle))
 	}
 	q.held.add(func() error { return q.api.KernelRelease(handle) })

@@ -41,7 +41,8 @@ func (r *Runtime) NewQueue(selector Selector) (*Queue, error) {
 }
 
 func (q *Queue) open() (err error) {
-	if q.context, err = q.api.ContextCreate([]ur.Device{q.device.Handle}, nil); err != nil {
+	q.context, err = q.api.ContextCreate([]ur.Device{q.device.Handle}, nil)
+	if err != nil {
 		return err
 	}
 	q.handle, err = q.api.QueueCreate(q.context, q.device.Handle, &ur.QueueProperties{Flags: ur.QueueFlagOutOfOrderExecModeEnable})

@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// A handle has a tag for its kind, then its agent's node, then a byte for a pool's index.
+// A handle packs a tag for its kind, its agent's node, and a byte for a pool's index.
 const (
 	agentTag = (iota + 1) << 48
 	poolTag
@@ -29,7 +29,7 @@ const (
 	agentDispatch              = 2
 )
 
-// agent is an agent for the length of one call.
+// agent is the view of one agent during a single call.
 type agent struct {
 	front.Inquiry
 	node   uint32

@@ -7,8 +7,8 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// isaName returns AMD's name for a GPU that a profile calls as AMD does, such as
-// "gfx90a". Any other GPU has SPIR-V, which is what it runs.
+// isaName returns AMD's name for the instruction set if the profile names the GPU as AMD does,
+// such as "gfx90a". Any other GPU reports SPIR-V, which is what it runs.
 func (a *agent) isaName() string {
 	if name := ask(a, info.DeviceName); strings.HasPrefix(name, "gfx") {
 		return "amdgcn-amd-amdhsa--" + name
@@ -51,7 +51,8 @@ func (b *backend) ISAGetInfoAlt(h ISA, attribute Attribute) ([]byte, error) {
 func (a *agent) isaFact(attribute Attribute) []byte {
 	switch attribute {
 	case ISANameLength.Attribute:
-		// Programs make room for this much, so it counts the terminator, as AMD's runtime does.
+		// Programs allocate this many bytes, so it counts the terminator, as AMD's runtime
+		// does.
 		return ISANameLength.Encode(uint32(len(ISAName.Encode(a.isaName()))))
 	case ISAName.Attribute:
 		return ISAName.Encode(a.isaName())

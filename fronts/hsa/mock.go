@@ -65,7 +65,8 @@ type backend struct {
 	mu sync.Mutex
 	// inits is the number of calls to Init that no ShutDown has matched.
 	inits int
-	// nodes has the device of each agent, CPUs first. Null is a host that the profile lacks.
+	// nodes holds the device of each agent, CPUs first. Null stands for the host if the
+	// profile has no CPU.
 	nodes []ur.Device
 	cpus  int
 }

@@ -98,7 +98,7 @@ func (b *backend) AgentMemoryPoolGetInfo(h Agent, poolHandle MemoryPool, attribu
 	return a.answer(AgentMemoryPoolAccess.Encode(access))
 }
 
-// reaches reports whether an agent can be let into a GPU's memory.
+// reaches reports whether an agent can be given access to a GPU's memory.
 func (a *agent) reaches(gpu *agent) bool {
 	return a.isGPU && ask(a, info.DeviceUSMP2PSupportExp) && ask(a, info.PeerAccessSupport.For(gpu.device)) != 0
 }

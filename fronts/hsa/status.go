@@ -101,7 +101,7 @@ func StatusOf(err error) Status {
 	return Err
 }
 
-// StatusString works without Init, so that a failure of that can be told.
+// StatusString works without Init, so that a failure of Init can be described.
 func (*backend) StatusString(status Status) (string, error) {
 	name, meaning, known := status.describe()
 	if !known {

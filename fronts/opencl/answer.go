@@ -28,7 +28,7 @@ func (r *reply) read(_ *call, size, value word, total cabi.Ptr[int]) error {
 	return nil
 }
 
-// answer is give for a query that may have failed.
+// answer is [reply.give] for a query that may have failed.
 func (r reply) answer(a answer, err error) error {
 	if err != nil {
 		return err
@@ -36,7 +36,8 @@ func (r reply) answer(a answer, err error) error {
 	return r.give(a)
 }
 
-// give writes nothing, not even the size, if the buffer is short.
+// give writes an answer to the caller's buffer. If the buffer is too short it writes nothing,
+// not even the size.
 func (r reply) give(a answer) error {
 	if r.value != 0 && r.size < len(a) {
 		return cl.InvalidValue
@@ -104,8 +105,8 @@ func givenProperties[H handles.Typed](d *Driver, h H) (answer, error) {
 	return array(given)
 }
 
-// peek answers a question of the driver's own, which hooks and traces do not see. An
-// object that was found valid has an answer to each that is asked.
+// peek makes a query for the driver's own use, which hooks and traces do not see. It ignores
+// errors, since the driver asks only what a valid object always answers.
 func peek[H handles.Typed, T any](d *Driver, h H, key info.Key[H, T]) T {
 	v, _ := info.Get(d.mock.Backend(), h, key)
 	return v

@@ -66,7 +66,7 @@ func binaryAt(address uintptr, size int) (binary, cl.Status) {
 	return b, when(!known || !sim.IsBinary(b.code), cl.InvalidBinary)
 }
 
-// binaryType returns what a program is on a device, given what UR takes it for.
+// binaryType returns a program's binary type on a device, given the type that UR reports.
 func (d *Driver) binaryType(h ur.Program, device ur.Device, inUR ur.ProgramBinaryType) ur.ProgramBinaryType {
 	if inUR == ur.ProgramBinaryTypeCompiledObject {
 		return cmp.Or(d.programOf(h).loadedAs[device], inUR)

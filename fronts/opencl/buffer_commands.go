@@ -86,7 +86,7 @@ func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, p pattern, offset, size
 	return d.mock.EnqueueMemBufferFill(q, b.handle, p, offset, size, o.after, o.event)
 }
 
-// Of the copies that overlap, the device lets through only those of each byte onto itself.
+// The device refuses overlapping copies, except one of each byte onto itself.
 func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
 	switch {
 	case !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):
@@ -120,14 +120,14 @@ func (d *Driver) enqueueCopyBufferRect(q ur.Queue, src, dst buffer, srcOrigin, d
 		srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, o.after, o.event)
 }
 
-// box is rows of bytes in a root buffer. They rise and do not overlap.
+// box is rows of bytes in a root buffer. The rows ascend and do not overlap.
 type box struct{ start, rowPitch, slicePitch int }
 
 // box reports false unless the box is well formed and lies in the buffer.
 func (b buffer) box(origin, region triple, rowPitch, slicePitch int) (box, bool) {
 	rowPitch = cmp.Or(rowPitch, region[0])
 	slicePitch = cmp.Or(slicePitch, rowPitch*region[1])
-	// Floats are exact within any buffer, and do not wrap around beyond one.
+	// The end is computed in floats, which are exact for any buffer and cannot overflow.
 	end := 1.0
 	for axis, pitch := range (triple{1, rowPitch, slicePitch}) {
 		end += (float64(origin[axis]) + float64(region[axis]-1)) * float64(pitch)

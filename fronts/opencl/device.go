@@ -64,7 +64,7 @@ func (p *partition) read(_ *call, start cabi.Ptr[uint64]) error {
 	add := func(value ur.DevicePartitionValue) {
 		*p = append(*p, ur.DevicePartitionProperty{Type: ur.DevicePartition(item(0)), Value: value})
 	}
-	// A count that UR has no room for is still too large.
+	// A count that overflows UR's type is clamped, so that it is still refused as too large.
 	count := func(i int) uint32 { return uint32(min(item(i), math.MaxInt32)) }
 	// UR numbers the ways and the domains as OpenCL does.
 	switch item(0) {

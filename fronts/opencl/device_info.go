@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// deviceQuery is a query that UR answers alike.
+// deviceQuery is an OpenCL query that has a direct counterpart in UR.
 type deviceQuery struct {
 	name     uint32
 	property ur.DeviceInfo

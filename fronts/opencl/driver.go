@@ -41,7 +41,8 @@ type Driver struct {
 	config Config
 	cells  cabi.Cells
 
-	// slotOf is [Slot], which an entry point cannot name: the table would depend on itself.
+	// slotOf is [Slot]. An entry point cannot call that directly, as the table's
+	// initialisation would then refer to itself.
 	slotOf   func(string) int
 	adapter  func() (ur.Adapter, error)
 	compiler func() (*clc.Compiler, error)
@@ -95,8 +96,8 @@ const wordSize = int(unsafe.Sizeof(uintptr(0)))
 // largestType is the size of long16.
 const largestType = 128
 
-// address returns what C knows an object as. Objects that UR made from one native
-// handle are one to OpenCL.
+// address returns the OpenCL handle of an object. Objects that UR made from one native handle
+// share one OpenCL handle.
 func address[H handles.Typed](d *Driver, h H) uintptr {
 	if h == 0 {
 		return 0
@@ -152,7 +153,8 @@ func remember[H handles.Typed, V any](d *Driver, l *ledger[V], object H, value V
 		l.values = map[handles.Handle]V{}
 	}
 	l.values[h] = value
-	// Only a made-up handle, which a hook may have given out, has no end to watch.
+	// This fails only for a made-up handle, which a hook may have given out and which is never
+	// destroyed.
 	_ = front.OnDestroy(d.mock.Handles, h, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()

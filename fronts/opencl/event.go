@@ -12,16 +12,18 @@ import (
 // command is what an event stands for.
 type command struct {
 	kind uint32
-	// queue is set for a command that UR refused, whose event is hand-made.
+	// queue is set for a command that UR refused, whose event the driver made itself.
 	queue ur.Queue
 }
 
 // finishEnqueue takes the outcome of an entry point that enqueues, and gives C its event.
 func (c *call) finishEnqueue(err error) error {
 	o, described := c.order, command{kind: c.entry.command}
-	// UR refuses a command that waits for a failed event. OpenCL takes it, and it fails.
+	// UR refuses a command that waits for a failed event. OpenCL accepts it, and the command
+	// then fails.
 	if ur.ResultOf(err) == ur.ErrInEventListExecStatus && !c.blocking && c.entry.statusWord == 0 {
-		if err, described.queue = nil, c.queue; o.event != nil {
+		err, described.queue = nil, c.queue
+		if o.event != nil {
 			*o.event, err = c.failedEvent(c.queue, o.after)
 		}
 	}
@@ -121,7 +123,7 @@ func (d *Driver) getEventInfo(h ur.Event, name uint32) (answer, error) {
 }
 
 func (d *Driver) getEventProfilingInfo(h ur.Event, name uint32) (answer, error) {
-	// UR gives the early times of a command that has not ended.
+	// UR reports the early times of a command that has not ended, but OpenCL reports none.
 	end, err := forward(d, h, info.ProfilingCommandEnd)
 	switch {
 	case err != nil, name == cl.ProfilingCommandEnd, name == cl.ProfilingCommandComplete:

@@ -16,8 +16,8 @@ func isModelled(extension string) bool {
 		slices.Contains(clc.Extensions(), extension)
 }
 
-// served returns those of a profile's extensions that a program can rely on here. Where
-// a query tells the same as an extension, the query decides, so that the two agree.
+// served returns those of a profile's extensions that a program can rely on here. Where a
+// query reports the same capability as an extension, the query decides, so that the two agree.
 func (d *Driver) served(h ur.Device, listed string) []string {
 	names := slices.DeleteFunc(strings.Fields(listed), func(name string) bool { return !isModelled(name) })
 	follow := func(name string, has bool) {

@@ -27,7 +27,8 @@ func TestOnlyWrittenMappingsThatMeetAreRefused(t *testing.T) {
 			m.end = rapid.UintptrRange(m.start+1, size).Draw(t, "end")
 			clashes := slices.ContainsFunc(live, func(o mapped) bool { return o.flags&m.flags == cl.MapWrite && o.start < m.end && m.start < o.end })
 			m.address, _ = r.try("clEnqueueMapBuffer", r.queue, buffer, 1, m.flags, m.start, m.end-m.start, 0, 0, 0)
-			if assert.Equal(t, clashes, m.address == 0); m.address != 0 {
+			assert.Equal(t, clashes, m.address == 0)
+			if m.address != 0 {
 				live = append(live, m)
 			}
 			if i := rapid.IntRange(0, 2*len(live)).Draw(t, "unmap"); i < len(live) {

@@ -28,8 +28,8 @@ func (o options) forClang() (arguments []string, ok bool) {
 	return arguments, ok && closed
 }
 
-// suitLinker reports whether the options are valid for a link. Drivers let those of a
-// compilation pass, and programs often give both steps the same.
+// suitLinker reports whether the options are valid for a link. Drivers accept compiler options
+// there too, and programs often pass the same options to both steps.
 func (o options) suitLinker() bool {
 	const library, passOn = "-create-library", "-enable-link-options"
 	words, closed := clc.SplitOptions(string(o))
@@ -56,7 +56,8 @@ func clangArguments(words []string) (arguments []string, ok bool) {
 			"-g", "-cl-kernel-arg-info", "-cl-opt-disable", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-denorms-are-zero",
 			"-cl-unsafe-math-optimizations", correctlyRounded, "-cl-strict-aliasing", "-cl-no-subgroup-ifp",
 		}, word), word == "":
-			// These ask for what is done anyway, or allow what is never done.
+			// These options request the default behaviour, or permit optimisations that are
+			// never made.
 		default:
 			return nil, false
 		}

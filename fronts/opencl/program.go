@@ -55,7 +55,7 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 		case sizes == nil || sizes[i] == 0:
 			source = append(source, cabi.String(part)...)
 		default:
-			// Many programs count the NUL in.
+			// Many programs include the NUL in the length.
 			source = append(source, bytes.TrimRight(cabi.Slice[byte](part, sizes[i]), "\x00")...)
 		}
 	}
@@ -123,7 +123,7 @@ func (d *Driver) programInfo(h ur.Program, name uint32) (answer, error) {
 	case cl.ProgramKernelNames:
 		return forward(d, h, info.ProgramKernelNames)
 	case cl.ProgramScopeGlobalCtorsPresent, cl.ProgramScopeGlobalDtorsPresent:
-		// The query fails as this one must, without an executable.
+		// Without an executable, this UR query fails with the error that OpenCL requires here.
 		return convert(d, h, info.ProgramNumKernels, func(int) (answer, error) { return truth(false) })
 	}
 	return nil, cl.InvalidValue

@@ -21,7 +21,8 @@ import (
 var orderings = map[string]func(r *rig, k ze.Kernel, ptr ur.Ptr, ordered bool){
 	"barrier": func(r *rig, k ze.Kernel, ptr ur.Ptr, ordered bool) {
 		list := r.list()
-		if r.add(list, k, ptr, 1, 0); ordered {
+		r.add(list, k, ptr, 1, 0)
+		if ordered {
 			r.ok(r.CommandListAppendBarrier(list, 0, nil))
 		}
 		r.add(list, k, ptr, 10, 0)
@@ -63,7 +64,8 @@ var orderings = map[string]func(r *rig, k ze.Kernel, ptr ur.Ptr, ordered bool){
 	},
 	"reset before reuse": func(r *rig, k ze.Kernel, ptr ur.Ptr, ordered bool) {
 		list, e, done := r.immediate(ze.CommandQueueDesc{}), r.event(), r.event()
-		if r.ok(r.EventHostSignal(e)); ordered {
+		r.ok(r.EventHostSignal(e))
+		if ordered {
 			r.ok(r.EventHostReset(e))
 		}
 		r.add(list, k, ptr, 1, e)

@@ -88,7 +88,8 @@ func (b *backend) DeviceGet(driver Driver) ([]Device, error) {
 
 // DeviceGetSubDevices gives the same handles each time, and they are never destroyed.
 func (b *backend) DeviceGetSubDevices(device Device) (tiles []Device, err error) {
-	if b.locked(func() { tiles = b.subDevices[device] }); tiles != nil {
+	b.locked(func() { tiles = b.subDevices[device] })
+	if tiles != nil {
 		return slices.Clone(tiles), nil
 	}
 	byTile := ur.DevicePartitionProperty{Type: ur.DevicePartitionByAffinityDomain}
@@ -143,7 +144,7 @@ func (b *backend) DeviceGetProperties(d Device) (DeviceProperties, error) {
 		TimerResolution: 1, TimestampValidBits: 64, KernelTimestampValidBits: 64,
 		Name: front.Ask(q, d, info.DeviceName),
 	}
-	// Level Zero code takes the product of the three for the number of compute units.
+	// Level Zero programs multiply these three numbers to get the number of compute units.
 	if units := front.Ask(q, d, info.DeviceMaxComputeUnits); p.NumEUsPerSubslice*p.NumSubslicesPerSlice*p.NumSlices != units {
 		p.NumEUsPerSubslice, p.NumSubslicesPerSlice, p.NumSlices = 1, units, 1
 	}
@@ -279,7 +280,8 @@ func (b *backend) ContextCreateEx(driver Driver, desc *ContextDesc, devices []De
 	if desc.Flags > 1 {
 		return 0, ErrInvalidEnumeration
 	}
-	if err = valid(b, driver); err == nil && len(devices) == 0 {
+	err = valid(b, driver)
+	if err == nil && len(devices) == 0 {
 		devices, err = b.DeviceGet(driver)
 	}
 	if err != nil {

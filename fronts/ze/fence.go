@@ -25,20 +25,22 @@ func (b *backend) FenceCreate(queue CommandQueue, desc *FenceDesc) (Fence, error
 	return Fence(b.add(&f.Object, handles.Fence, f, parent)), nil
 }
 
-// setFence makes a fence unsignaled until submission, which it takes and may be none.
+// setFence makes a fence unsignaled until submission ends. It takes ownership of submission,
+// which may be the zero signal.
 func (b *backend) setFence(f *fence, submission signal) {
 	b.locked(func() { f.signaled, f.submission, submission = false, submission, f.submission })
 	submission.drop()
 }
 
-// fenceState returns whether a fence is signaled outright, and else a share of its submission.
+// fenceState returns whether a fence is already signaled and, if not, a new hold on its
+// submission.
 func (b *backend) fenceState(f *fence) (signaled bool, submission signal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return f.signaled, f.submission.share()
 }
 
-// inUse reports whether the device has yet to signal a fence, however long it is given.
+// inUse reports whether a fence is still unsignaled after the device has run all that it can.
 func (b *backend) inUse(f *fence) bool {
 	_, submission := b.fenceState(f)
 	defer submission.drop()
@@ -56,8 +58,8 @@ func (b *backend) FenceDestroy(h Fence) error {
 	return b.ur.Handles.Release(f.Handle(), handles.Fence)
 }
 
-// FenceHostSynchronize does not wait for a fence that was not submitted, as Intel's
-// driver does not.
+// FenceHostSynchronize returns at once for a fence that was not submitted, as Intel's driver
+// does.
 func (b *backend) FenceHostSynchronize(h Fence, timeout uint64) error {
 	f, err := find[fence](b, h, handles.Fence)
 	if err != nil {
@@ -73,7 +75,7 @@ func (b *backend) FenceHostSynchronize(h Fence, timeout uint64) error {
 
 func (b *backend) FenceQueryStatus(h Fence) error { return b.FenceHostSynchronize(h, 0) }
 
-// FenceReset leaves a submission that is still to end, which will signal the fence.
+// FenceReset keeps a submission that has yet to end, which will signal the fence.
 func (b *backend) FenceReset(h Fence) error {
 	f, err := find[fence](b, h, handles.Fence)
 	if err == nil && !b.inUse(f) {

@@ -128,7 +128,8 @@ func (b *backend) ImageGetProperties(d Device, desc *ImageDesc) (p ImageProperti
 
 func (b *backend) ImageCreate(c Context, d Device, desc *ImageDesc) (Image, error) {
 	format, shape, err := desc.forUR()
-	if err = cmp.Or(valid(b, c), valid(b, d), err); err != nil {
+	err = cmp.Or(valid(b, c), valid(b, d), err)
+	if err != nil {
 		return 0, err
 	}
 	access := ur.MemFlagReadOnly

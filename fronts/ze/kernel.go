@@ -101,7 +101,7 @@ func (b *backend) KernelSuggestGroupSize(kernel Kernel, globalX, globalY, global
 	if err != nil {
 		return 0, 0, 0, err
 	}
-	// Its release call would flush the device.
+	// Release the queue directly, since QueueRelease would flush the device.
 	if made := b.ur.Handles.Find(handles.Handle(queue)); made != nil {
 		defer made.Release()
 	}

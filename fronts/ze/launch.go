@@ -44,7 +44,8 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 	}
 	launched := kernel
 	if list.queue == 0 {
-		if c.kept, err = b.copyOf(kernel); err != nil {
+		c.kept, err = b.copyOf(kernel)
+		if err != nil {
 			return err
 		}
 		launched = Kernel(c.kept.Handle())
@@ -55,7 +56,8 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		}
 		return b.ur.EnqueueKernelLaunch(queue, launched, s.offset[:dims], global[:dims], s.groupSize[:dims], properties, waits, done)
 	}
-	if err = b.append(h, c); err != nil {
+	err = b.append(h, c)
+	if err != nil {
 		c.letGo()
 	}
 	return err

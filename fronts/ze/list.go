@@ -27,7 +27,7 @@ type command struct {
 	// event, if not null, is signaled when the command ends, or else reset.
 	event  Event
 	resets bool
-	// works marks a command that does more than order others.
+	// works marks a command that does work, as opposed to only ordering other commands.
 	works bool
 	// barrier marks a command that later ones wait for in any case.
 	barrier bool
@@ -123,7 +123,8 @@ func (b *backend) append(h CommandList, c command) error {
 	}
 	c.barrier = c.barrier || list.inOrder || list.synchronous
 	if list.queue != 0 {
-		if err = b.submit(list.queue, &c); err == nil && list.synchronous {
+		err = b.submit(list.queue, &c)
+		if err == nil && list.synchronous {
 			err = b.ur.QueueFinish(list.queue)
 		}
 		return err
@@ -135,7 +136,8 @@ func (b *backend) append(h CommandList, c command) error {
 		return ErrInvalidArgument
 	}
 	c.waits = slices.Clone(c.waits)
-	if list.commands = append(list.commands, c); list.inOrder {
+	list.commands = append(list.commands, c)
+	if list.inOrder {
 		list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, site: c.site})
 	}
 	return nil
@@ -174,8 +176,8 @@ func (b *backend) CommandListAppendEventReset(h CommandList, event Event) error 
 	return b.append(h, command{enqueue: b.ur.EnqueueEventsWait, event: event, resets: true})
 }
 
-// appendOnMemory appends a command on size bytes at some pointers. UR refuses one on
-// no bytes, which then only passes its events on.
+// appendOnMemory appends a command on size bytes at some pointers. UR refuses a size of zero,
+// so such a command only waits for and signals its events.
 func (b *backend) appendOnMemory(h CommandList, c command, size int, pointers ...ur.Ptr) error {
 	switch {
 	case slices.ContainsFunc(pointers, ur.Ptr.IsNil):

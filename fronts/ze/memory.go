@@ -58,7 +58,7 @@ func (b *backend) allocateWithoutDevice(c Context, desc *ur.USMDesc, size int) (
 	if err != nil {
 		return ur.Ptr{}, cmp.Or(b.ur.USMFree(c, ptr), err)
 	}
-	// Memory that a hook has given out is no allocation, and has no end to watch.
+	// Memory that a hook has given out is not an allocation, and is never destroyed.
 	err = front.OnDestroy(b.ur.Handles, made, func() { b.withoutDevice.Delete(made) })
 	if err == nil {
 		b.withoutDevice.Store(made, true)

@@ -52,8 +52,8 @@ func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) err
 	return err
 }
 
-// backend answers the calls that no hook replaces. The UR calls that do the work go
-// through the mock's hooks; those that only keep books go behind them.
+// backend answers the calls that no hook replaces. The UR calls that do the work go through
+// the mock's hooks, and those that are only bookkeeping bypass them.
 type backend struct {
 	ur *urmock.Mock
 	// withoutDevice has the handles of the shared allocations that were given no device.

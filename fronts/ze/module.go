@@ -44,8 +44,11 @@ func (b *backend) ModuleCreate(context Context, device Device, desc *ModuleDesc,
 func (b *backend) build(context Context, device Device, desc *ModuleDesc) (module Module, log string, err error) {
 	if desc.Format == ModuleFormatNative {
 		module, err = b.ur.ProgramCreateWithBinary(context, []Device{device}, [][]byte{desc.Input}, nil)
-	} else if module, err = b.ur.ProgramCreateWithIL(context, desc.Input, nil); errors.Is(err, ur.ErrInvalidBinary) {
-		return 0, "the module is not valid SPIR-V: " + err.Error(), ErrModuleBuildFailure
+	} else {
+		module, err = b.ur.ProgramCreateWithIL(context, desc.Input, nil)
+		if errors.Is(err, ur.ErrInvalidBinary) {
+			return 0, "the module is not valid SPIR-V: " + err.Error(), ErrModuleBuildFailure
+		}
 	}
 	if err != nil {
 		return 0, "", err
@@ -58,8 +61,10 @@ func (b *backend) build(context Context, device Device, desc *ModuleDesc) (modul
 	}
 	q := &front.Inquiry{API: b.ur.Backend()}
 	log = front.Ask(q, module, info.ProgramBuildLog.For(device))
-	// Other bytes stand for the mock's Go kernels, so without any they are a mistake.
-	if err = cmp.Or(err, q.Err); err == nil && !spirv.HasMagic(desc.Input) && front.Ask(q, module, info.ProgramNumKernels) == 0 {
+	// Input that is not SPIR-V stands for the mock's Go kernels, so it is an error if there
+	// are none.
+	err = cmp.Or(err, q.Err)
+	if err == nil && !spirv.HasMagic(desc.Input) && front.Ask(q, module, info.ProgramNumKernels) == 0 {
 		log, err = "the module is not SPIR-V", ErrModuleBuildFailure
 		if desc.Format == ModuleFormatNative {
 			err = ErrInvalidNativeBinary

@@ -8,11 +8,11 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// endless is the shortest timeout, about two years, that counts as [Forever]. The
-// virtual clock would overflow if programs could let such times pass.
+// endless is the shortest timeout, about two years, that counts as [Forever]. The virtual
+// clock would overflow if programs could advance it by that much.
 const endless = 1 << 56
 
-// signal is a UR event that is kept by a hold. The zero signal is none.
+// signal is a UR event that the front keeps alive with a hold. The zero signal is no event.
 type signal struct{ object *handles.Object }
 
 // keep turns the caller's reference to an event into a signal.
@@ -50,7 +50,7 @@ func (s signal) drop() {
 // catchUp runs what it can of a signal's command, as a device would have by now, and
 // reports whether that has ended.
 func (b *backend) catchUp(s signal) bool {
-	_, _ = b.ur.EventAdvanceExt(s.event(), 0) // The status says what came of it.
+	_, _ = b.ur.EventAdvanceExt(s.event(), 0) // The status below reports the outcome.
 	status, _, err := b.ur.EventPeekExt(s.event())
 	return err != nil || status == ur.EventStatusComplete || status == ur.EventStatusError
 }

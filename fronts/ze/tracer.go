@@ -38,12 +38,12 @@ type tracerState uint8
 const (
 	disabled tracerState = iota
 	enabled
-	// draining is disabled with older calls still running. Only Destroy leaves it.
+	// draining means disabled, with older calls still running. Only Destroy leaves this state.
 	draining
 	destroyed
 )
 
-// tracers is all of a mock's, behind one hook so that a call sees them at one moment.
+// tracers holds all of a mock's tracers behind one hook, so that a call sees a consistent set.
 type tracers struct {
 	hooked sync.Once
 	mu     sync.Mutex
@@ -73,7 +73,8 @@ func SetCallbacks[P Params](t *Tracer, c callbacks.Tracer[P]) error {
 			c.Prologue(call)
 		}
 		return func(err error) {
-			if call.Err = err; c.Epilogue != nil {
+			call.Err = err
+			if c.Epilogue != nil {
 				c.Epilogue(call)
 			}
 		}
@@ -177,7 +178,8 @@ func (all *tracers) finish(traced *tracedCall, err error) {
 		all.mu.Lock()
 		defer all.mu.Unlock()
 		for _, t := range traced.tracers {
-			if t.running--; t.running == 0 && t.idle != nil {
+			t.running--
+			if t.running == 0 && t.idle != nil {
 				close(t.idle)
 			}
 		}

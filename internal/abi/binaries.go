@@ -22,7 +22,8 @@ func (s *Server) scatterBinaries(p *ur.ProgramGetInfoParams) error {
 	if err != nil {
 		return err
 	}
-	if p.PropSize = len(sizes) * int(unsafe.Sizeof(word(0))); p.PropValue == nil {
+	p.PropSize = len(sizes) * int(unsafe.Sizeof(word(0)))
+	if p.PropValue == nil {
 		return nil
 	}
 	if len(p.PropValue) < p.PropSize {

@@ -35,13 +35,15 @@ func call(driver Driver, p ur.Params, room int) (listed int, err error) {
 	f := p.Function()
 	x, words := &cabi.Codec{Peer: driver, Calling: true, Listed: room}, make([]word, signatures[f].words)
 	c := frameAt(f, unsafe.Pointer(cabi.Lend(x, words).At()))
-	if c.convert(x, p); x.Err != nil {
+	c.convert(x, p)
+	if x.Err != nil {
 		return 0, x.Err
 	}
 	if result := driver.Invoke(f, words); result != ur.Success {
 		err = result
 	}
-	if x.Returning = true; hasOutputs(f, err) {
+	x.Returning = true
+	if hasOutputs(f, err) {
 		c.convert(x, p)
 	}
 	runtime.KeepAlive(x)

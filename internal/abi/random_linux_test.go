@@ -87,7 +87,8 @@ func (c *careless) argument(field reflect.StructField, slot int) word {
 	}
 	for i := range slotWords {
 		cell := &c.arena[slot*slotWords+i]
-		if *cell = c.pick(0, 0, c.number(), c.number(), c.address(slots-1)); strings.HasPrefix(name, "ph") && field.Type != reflect.TypeFor[word]() {
+		*cell = c.pick(0, 0, c.number(), c.number(), c.address(slots-1))
+		if strings.HasPrefix(name, "ph") && field.Type != reflect.TypeFor[word]() {
 			*cell = c.handle(name)
 		}
 	}

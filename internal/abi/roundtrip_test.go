@@ -103,7 +103,8 @@ func (f filler) fill(v reflect.Value) {
 }
 
 func (f filler) fillChain(chain *[]ur.Extension) {
-	if f.depth++; f.depth > 1 {
+	f.depth++
+	if f.depth > 1 {
 		return
 	}
 	for _, e := range rapid.SliceOfN(rapid.SampledFrom(extensions), 0, 3).Draw(f.t, "chain") {

@@ -39,7 +39,8 @@ func (s *Server) Serve(f ur.Function, words unsafe.Pointer) ur.Result {
 			return err
 		}
 		x, p := &cabi.Codec{Peer: s}, f.NewParams()
-		if c.convert(x, p); x.Err != nil {
+		c.convert(x, p)
+		if x.Err != nil {
 			return x.Err
 		}
 		var err error
@@ -48,7 +49,8 @@ func (s *Server) Serve(f ur.Function, words unsafe.Pointer) ur.Result {
 		} else {
 			err = p.Call(s.API)
 		}
-		if x.Returning = true; hasOutputs(f, err) {
+		x.Returning = true
+		if hasOutputs(f, err) {
 			c.convert(x, p)
 		}
 		return err

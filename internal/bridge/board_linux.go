@@ -14,7 +14,8 @@ func NewBoard() (*Board, error) {
 		return nil, os.NewSyscallError("memfd_create", err)
 	}
 	b := &Board{Path: ownPath(fd), file: os.NewFile(uintptr(fd), "urmock")}
-	if err = b.file.Truncate(int64(boardSize())); err == nil {
+	err = b.file.Truncate(int64(boardSize()))
+	if err == nil {
 		b.memory, err = mapBoard(b.file)
 	}
 	if err != nil {

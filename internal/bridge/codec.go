@@ -46,7 +46,8 @@ type encoder struct {
 func (e *encoder) number(n uint64) { e.data = binary.AppendUvarint(e.data, n) }
 
 func (e *encoder) flag(set bool) bool {
-	if e.data = append(e.data, 0); set {
+	e.data = append(e.data, 0)
+	if set {
 		e.data[len(e.data)-1] = 1
 	}
 	return set

@@ -102,7 +102,8 @@ func (p *peer) serve(number, function uint64, d decoder) {
 		args := zeros(f.Type().Ins())
 		d.values(args)
 		e := encoder{peer: p, data: header(number, returned)}
-		if e.values(f.Call(args)); e.err == nil {
+		e.values(f.Call(args))
+		if e.err == nil {
 			reply = e.data
 		}
 	})
@@ -126,7 +127,8 @@ func (p *peer) call(function uint64, args, results []reflect.Value) error {
 	}()
 
 	e := encoder{peer: p, data: header(number, function)}
-	if e.values(args); e.err != nil {
+	e.values(args)
+	if e.err != nil {
 		return e.err
 	}
 	if p.send(e.data) != nil {

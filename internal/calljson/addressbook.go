@@ -48,7 +48,8 @@ func (x *extents) overlapping(start, end uint64) (found extent, ok bool) {
 		return extent{}, false
 	}
 	x.tree.DescendLessOrEqual(extent{start: end}, func(nearest extent) bool {
-		if ok = nearest.end >= start; ok {
+		ok = nearest.end >= start
+		if ok {
 			found = nearest
 		}
 		return false

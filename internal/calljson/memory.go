@@ -43,7 +43,8 @@ func (e *Encoder) noteAllocation(p ur.Params, kind effects.Kind) {
 func (e *Encoder) noteRelease(field reflect.Value) {
 	ptr, _ := reflect.TypeAssert[ur.Ptr](field)
 	if a := e.memory.startingAt(ptr); a != nil {
-		if a.users--; a.users == 0 {
+		a.users--
+		if a.users == 0 {
 			e.memory.remove(a)
 		}
 	}
@@ -160,7 +161,8 @@ func (e *Encoder) pointers(data []byte, isArgument bool) iter.Seq2[int, []byte] 
 			if word < lowestPointer || !isArgument && !e.memory.mayHave(word) {
 				continue
 			}
-			if e.name = e.nameWord(e.name[:0], word, isArgument); len(e.name) > 0 && !yield(at, e.name) {
+			e.name = e.nameWord(e.name[:0], word, isArgument)
+			if len(e.name) > 0 && !yield(at, e.name) {
 				return
 			}
 		}

@@ -89,7 +89,8 @@ func enumCoder() coder {
 		name, known := names[v.Uint()]
 		if !known {
 			text, _ := v.Interface().(encoding.TextMarshaler).MarshalText() // Those of package ur cannot fail.
-			if name = strconv.Quote(string(text)); len(names) < maxKept {
+			name = strconv.Quote(string(text))
+			if len(names) < maxKept {
 				names[v.Uint()] = name
 			}
 		}

@@ -85,7 +85,8 @@ func (c *Compiler) Build(ctx context.Context, source Source) (Program, error) {
 	entry := j.entry(expansions)
 	result, cached := entry.load()
 	if !cached {
-		if result, err = j.compile(ctx); err != nil {
+		result, err = j.compile(ctx)
+		if err != nil {
 			return Program{}, err
 		}
 		if entry != "" && (result.Refusal == nil || !result.Refusal.Crashed) && j.stillExpandsTo(ctx, expansions) {
@@ -129,7 +130,8 @@ func (j job) compile(ctx context.Context) (result outcome, err error) {
 	var bitcode []byte
 	for i, d := range j.dialects {
 		result.Dialect = i
-		if bitcode, result.Warnings, err = j.clang(ctx, d, "-c", "-emit-llvm"); err == nil {
+		bitcode, result.Warnings, err = j.clang(ctx, d, "-c", "-emit-llvm")
+		if err == nil {
 			break
 		}
 	}
@@ -185,7 +187,8 @@ func writeHeaders(folder string, headers []Header) error {
 // option returns the rest of the last option that has a prefix.
 func (s Source) option(prefix string) (rest string, given bool) {
 	for _, option := range slices.Backward(s.Options) {
-		if rest, given = strings.CutPrefix(option, prefix); given {
+		rest, given = strings.CutPrefix(option, prefix)
+		if given {
 			return rest, true
 		}
 	}

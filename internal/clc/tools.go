@@ -56,7 +56,8 @@ func Find() (*Compiler, error) {
 		}
 	}
 	for _, suffix := range suffixes {
-		if first.Translator = lookPath("llvm-spirv" + suffix); first.Clang != "" && first.Translator != "" {
+		first.Translator = lookPath("llvm-spirv" + suffix)
+		if first.Clang != "" && first.Translator != "" {
 			return &first, nil
 		}
 	}
@@ -82,7 +83,8 @@ func (c *Compiler) run(ctx context.Context, tool string, input []byte, arguments
 		runner = execRunner(ctx)
 	}
 	output, log, status, err := runner(append([]string{tool}, arguments...), input)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return nil, "", fmt.Errorf("running %s: %w", tool, err)
 	}
 	if status == 0 {

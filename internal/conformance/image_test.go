@@ -70,7 +70,8 @@ func imageCalls(t *testing.T, im texel.Image) (calls []call, about []string) {
 	for i := range count {
 		places[i] = [4]int32{int32(i % extent[0]), int32(i / extent[0] % extent[1]), int32(i / extent[0] / extent[1])}
 		for j := range colors[i] {
-			if colors[i][j] = uint32(random.Int32()<<1) >> random.IntN(32); im.Format.Type.IsFloat() {
+			colors[i][j] = uint32(random.Int32()<<1) >> random.IntN(32)
+			if im.Format.Type.IsFloat() {
 				colors[i][j] = math.Float32bits(2.5*random.Float32() - 1.25)
 			}
 		}

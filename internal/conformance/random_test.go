@@ -126,7 +126,8 @@ func (g *generator) expand(template string, c context) string {
 
 func (g *generator) value(c context) string {
 	c.uniform = c.uniform || g.IntN(5) == 0
-	switch c.depth++; {
+	c.depth++
+	switch {
 	case c.depth < 5 && g.IntN(2) == 0:
 		return g.expand(g.pick(operators), c)
 	case c.uniform:

@@ -87,8 +87,10 @@ func render(name string, api *input) (file, error) {
 	if err := t.Execute(out, api); err != nil {
 		return f, err
 	}
-	if f.content = out.Bytes(); path.Ext(target) == ".go" {
-		if f.content, err = format.Source(f.content); err != nil {
+	f.content = out.Bytes()
+	if path.Ext(target) == ".go" {
+		f.content, err = format.Source(f.content)
+		if err != nil {
 			return f, fmt.Errorf("%s: %w", f.path, err)
 		}
 	}

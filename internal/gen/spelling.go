@@ -51,7 +51,8 @@ func (s spelling) comment(text string) string {
 func (s spelling) params(vars []*model.Var) string {
 	parts := make([]string, len(vars))
 	for i, v := range vars {
-		if parts[i] = v.Local; i+1 == len(vars) || vars[i+1].Type != v.Type {
+		parts[i] = v.Local
+		if i+1 == len(vars) || vars[i+1].Type != v.Type {
 			parts[i] += " " + s.qualify(v.Type)
 		}
 	}

@@ -23,7 +23,8 @@ func Match(pattern, name string) bool {
 	name, ok := strings.CutPrefix(name, first)
 	for ok {
 		var part string
-		if part, rest, wild = strings.Cut(rest, "*"); !wild {
+		part, rest, wild = strings.Cut(rest, "*")
+		if !wild {
 			return strings.HasSuffix(name, part)
 		}
 		_, name, ok = strings.Cut(name, part)

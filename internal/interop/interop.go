@@ -78,7 +78,8 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	case owned:
 		// The caller's reference becomes the native one that the new object owns. If it
 		// had none to give, that is found out when the new object is released.
-		if o.Lend(); !o.Release() {
+		o.Lend()
+		if !o.Release() {
 			drop()
 		}
 	case handles.Handle(made) == origin || front.OnDestroy(a.Handles, handles.Handle(made), drop) != nil:

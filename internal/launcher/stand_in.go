@@ -19,7 +19,8 @@ func standIns(library string) (folder string, remove func(), err error) {
 	}
 	// TMPDIR too may hold such a character.
 	for _, parent := range []string{"/tmp", "/dev/shm"} {
-		if folder, err = os.MkdirTemp(parent, "urmock-"); err == nil {
+		folder, err = os.MkdirTemp(parent, "urmock-")
+		if err == nil {
 			return folder, func() { _ = os.RemoveAll(folder) }, linkStandIns(folder, library)
 		}
 	}

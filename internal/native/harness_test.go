@@ -32,11 +32,13 @@ func TestMain(m *testing.M) {
 }
 
 func runTests(m *testing.M) (err error) {
-	if dpcpp, err = compiler.Folder(); err != nil {
+	dpcpp, err = compiler.Folder()
+	if err != nil {
 		return err
 	}
 	// The loader splits its variables at a comma.
-	if bin, err = os.MkdirTemp("", "urmock, bin"); err != nil {
+	bin, err = os.MkdirTemp("", "urmock, bin")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(bin)) }()

@@ -55,7 +55,8 @@ func (f *File) Args(params []Param) ([]Arg, error) {
 		if err := args[i].read(&s); err != nil {
 			return nil, s.errorf("argument %d (%s): %w", i, param.Name, err)
 		}
-		if total += args[i].Size; total > maxMemory {
+		total += args[i].Size
+		if total > maxMemory {
 			return nil, s.errorf("the arguments are over the limit of %d bytes", uint64(maxMemory))
 		}
 	}
@@ -187,7 +188,8 @@ func (a *Arg) readRange(text string) error {
 	var numbers [3]uint64
 	for i, word := range words {
 		var err error
-		if numbers[i], err = a.Type.parse(word, a.hex); err != nil {
+		numbers[i], err = a.Type.parse(word, a.hex)
+		if err != nil {
 			return err
 		}
 	}

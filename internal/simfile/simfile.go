@@ -48,16 +48,20 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 	f := &File{arguments: scanner{name: name, rest: text, line: 1}}
 	s := &f.arguments
-	if f.Program, f.ProgramLine = s.word(), s.line; f.Program == "" {
+	f.Program, f.ProgramLine = s.word(), s.line
+	if f.Program == "" {
 		return nil, s.errorf("want the program's file, found %s", describe(""))
 	}
-	if f.Kernel, f.KernelLine = s.word(), s.line; f.Kernel == "" {
+	f.Kernel, f.KernelLine = s.word(), s.line
+	if f.Kernel == "" {
 		return nil, s.errorf("want the kernel's name, found %s", describe(""))
 	}
-	if f.GlobalSize, err = s.sizes("global size", maxItems); err != nil {
+	f.GlobalSize, err = s.sizes("global size", maxItems)
+	if err != nil {
 		return nil, err
 	}
-	if f.LocalSize, err = s.sizes("work-group size", maxGroupSize); err != nil {
+	f.LocalSize, err = s.sizes("work-group size", maxGroupSize)
+	if err != nil {
 		return nil, err
 	}
 	f.LocalSizeLine = s.line
@@ -130,11 +134,13 @@ func (s *scanner) sizes(what string, limit uint64) (sizes [3]uint64, err error) 
 	items := uint64(1)
 	for axis := range sizes {
 		word := s.word()
-		if sizes[axis], err = strconv.ParseUint(strings.TrimPrefix(word, "+"), 10, 64); err != nil || sizes[axis] == 0 {
+		sizes[axis], err = strconv.ParseUint(strings.TrimPrefix(word, "+"), 10, 64)
+		if err != nil || sizes[axis] == 0 {
 			return sizes, s.errorf("want the %s as three whole numbers above 0, found %s", what, describe(word))
 		}
 		var overflow uint64
-		if overflow, items = bits.Mul64(items, sizes[axis]); overflow != 0 || items > limit {
+		overflow, items = bits.Mul64(items, sizes[axis])
+		if overflow != 0 || items > limit {
 			return sizes, s.errorf("the %s is over the limit of %d work-items", what, limit)
 		}
 	}

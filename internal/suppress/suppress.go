@@ -4,7 +4,7 @@
 //	leak      library:libvendor.so
 //	*         function:^legacy::
 //
-// each of which excuses the findings of a kind that involve a kernel, a library or
+// each of which suppresses the findings of a kind that involve a kernel, a library or
 // a function.
 package suppress
 
@@ -102,11 +102,13 @@ func Read(name string, r io.Reader) ([]Rule, error) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(string(text)), "\n") {
 		// Only a # after a space starts a comment, as lambdas are called {lambda()#1}.
 		line, _, _ = strings.Cut(" "+line, " #")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		rule, err := parse(line)
-		if rule.Source = fmt.Sprintf("%s:%d", name, i+1); err != nil {
+		rule.Source = fmt.Sprintf("%s:%d", name, i+1)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.Source, err)
 		}
 		rules = append(rules, rule)
@@ -117,7 +119,8 @@ func Read(name string, r io.Reader) ([]Rule, error) {
 func parse(line string) (r Rule, err error) {
 	head, pattern, _ := strings.Cut(line, ":")
 	words := strings.Fields(strings.ToLower(head))
-	if r.pattern = strings.TrimSpace(pattern); len(words) != 2 || r.pattern == "" {
+	r.pattern = strings.TrimSpace(pattern)
+	if len(words) != 2 || r.pattern == "" {
 		return r, fmt.Errorf("want KIND and then kernel:, library: or function: with a pattern, not %.80q", line)
 	}
 	r.kind, r.subject = finding.Kind(words[0]), words[1]
@@ -130,7 +133,7 @@ func parse(line string) (r Rule, err error) {
 	return r, err
 }
 
-// Matches reports whether the rule excuses f.
+// Matches reports whether the rule suppresses f.
 func (r Rule) Matches(f finding.Finding) bool {
 	if r.kind != anyKind && r.kind != f.Kind {
 		return false
@@ -138,7 +141,7 @@ func (r Rule) Matches(f finding.Finding) bool {
 	return slices.ContainsFunc(names(f, r.subject), func(name string) bool { return glob.Match(r.pattern, name) })
 }
 
-// For returns the narrowest rule that excuses f.
+// For returns the narrowest rule that suppresses f.
 func For(f finding.Finding) Rule {
 	for _, subject := range []string{kernel, function, library} {
 		if all := names(f, subject); all[0] != "" {

@@ -32,13 +32,16 @@ func ParseFault(text string) (f Fault, err error) {
 	if len(parts) != 3 {
 		return f, fmt.Errorf("bad fault %q: want ENTRY:N:ERROR, such as urUSMDeviceAlloc:2:OUT_OF_RESOURCES", text)
 	}
-	if f.Function, err = ur.ParseFunction(parts[0]); err != nil {
+	f.Function, err = ur.ParseFunction(parts[0])
+	if err != nil {
 		return f, err
 	}
-	if f.Occurrence, err = strconv.Atoi(parts[1]); err != nil || f.Occurrence < 1 {
+	f.Occurrence, err = strconv.Atoi(parts[1])
+	if err != nil || f.Occurrence < 1 {
 		return f, fmt.Errorf("bad fault %q: calls are counted from 1", text)
 	}
-	if err = f.Err.UnmarshalText([]byte(parts[2])); err == nil && f.Err == ur.Success {
+	err = f.Err.UnmarshalText([]byte(parts[2]))
+	if err == nil && f.Err == ur.Success {
 		err = fmt.Errorf("bad fault %q: success is no error", text)
 	}
 	return f, err

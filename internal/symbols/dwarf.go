@@ -49,12 +49,14 @@ func (m *module) sourceFrames(at finding.Frame) []finding.Frame {
 			continue
 		}
 		at.Function = m.nameOf(f.entry)
-		if frames = append(frames, at); f.entry.Tag == dwarf.TagSubprogram {
+		frames = append(frames, at)
+		if f.entry.Tag == dwarf.TagSubprogram {
 			break
 		}
 		file, _ := f.entry.Val(dwarf.AttrCallFile).(int64)
 		line, _ := f.entry.Val(dwarf.AttrCallLine).(int64)
-		if at.File, at.Line = "", int(line); uint64(file) < uint64(len(u.files)) && u.files[file] != nil {
+		at.File, at.Line = "", int(line)
+		if uint64(file) < uint64(len(u.files)) && u.files[file] != nil {
 			at.File = u.files[file].Name
 		}
 	}
@@ -127,13 +129,15 @@ func (m *module) nameOf(entry *dwarf.Entry) (name string) {
 		}
 		link, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 		if !ok {
-			if link, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !ok {
+			link, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
+			if !ok {
 				break
 			}
 		}
 		entries := m.debug.Reader()
 		entries.Seek(link)
-		if entry, _ = entries.Next(); entry == nil {
+		entry, _ = entries.Next()
+		if entry == nil {
 			break
 		}
 	}

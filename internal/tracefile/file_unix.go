@@ -93,7 +93,8 @@ func (f *mappedFile) advance() error {
 
 func (f *mappedFile) unmap() error {
 	window := f.window
-	if f.window, f.free = nil, nil; window == nil {
+	f.window, f.free = nil, nil
+	if window == nil {
 		return nil
 	}
 	return os.NewSyscallError("munmap", syscall.Munmap(window))

@@ -38,7 +38,8 @@ func Compare(first, second *Log) iter.Seq[Difference] {
 			if p.search() && p.keepsAllOrder() {
 				return slices.Values([]Difference{})
 			}
-			if remark = ""; p.spent() > p.budget {
+			remark = ""
+			if p.spent() > p.budget {
 				remark = " (so many commands are equal that these may not be each other's counterparts)"
 			}
 		}

@@ -74,7 +74,8 @@ func surplus(logs [2]*Log, shapes coloring, side int) (left []*command) {
 		}
 	}
 	for _, id := range suspects {
-		if shapeCount[shapes[side][id]]--; shapeCount[shapes[side][id]] < 0 {
+		shapeCount[shapes[side][id]]--
+		if shapeCount[shapes[side][id]] < 0 {
 			left = append(left, logs[side].commands[id])
 		}
 	}

@@ -25,7 +25,8 @@ func (l *Log) findNeighbours() {
 			}
 		}
 		slices.Sort(earlier)
-		if earlier = slices.Compact(earlier); c.isMarker {
+		earlier = slices.Compact(earlier)
+		if c.isMarker {
 			earlier = earlier[max(0, len(earlier)-fewNeighbours):]
 		}
 		c.neighbours = [2][]commandID{backward: earlier}

@@ -103,14 +103,16 @@ func (p *pairing) search() bool {
 			return false
 		}
 		var chosen commandID
-		if chosen, frames[at].tried = p.nextCandidate(p.steps[at], frames[at].tried); chosen != none {
+		chosen, frames[at].tried = p.nextCandidate(p.steps[at], frames[at].tried)
+		if chosen != none {
 			p.bind(at, chosen)
 			at++
 			continue
 		}
 		culprits := slices.Concat(frames[at].culprits, p.culprits(p.steps[at]))
 		slices.Sort(culprits)
-		if culprits = slices.Compact(culprits); len(culprits) == 0 {
+		culprits = slices.Compact(culprits)
+		if len(culprits) == 0 {
 			return false
 		}
 		latest := len(culprits) - 1

@@ -56,7 +56,8 @@ func plan(l *Log, colors []color) (steps []step) {
 			continue
 		}
 		id := g.members[g.next]
-		if g.next++; p.planned[id] {
+		g.next++
+		if p.planned[id] {
 			continue
 		}
 		p.planned[id] = true

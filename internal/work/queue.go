@@ -74,7 +74,8 @@ func (l *Log) addCommand(c call) {
 		q.barrier = id
 	}
 	if !added.isMarker {
-		if added.epoch = q.epoch; !q.outOfOrder {
+		added.epoch = q.epoch
+		if !q.outOfOrder {
 			added.previous, q.last = q.last, id
 		}
 		for _, operand := range added.operands {

@@ -69,7 +69,8 @@ func (m *Mock[C]) EXPECT() *Recorder[C] { return &m.recorder }
 func (r *Recorder[C]) Like(want ur.Params) C {
 	args := signature.Arguments(want)
 	for i, arg := range args {
-		if args[i] = testutil.Like(arg); reflect.ValueOf(arg).IsZero() {
+		args[i] = testutil.Like(arg)
+		if reflect.ValueOf(arg).IsZero() {
 			args[i] = testutil.Where("is anything", func(any) bool { return true })
 		}
 	}

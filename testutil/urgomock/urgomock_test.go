@@ -57,7 +57,8 @@ func TestTheDeviceAnswersWhatGomockDoesNot(t *testing.T) {
 		m.EXPECT().USMDeviceAlloc(context, device, nil, anything, 64).Return(ur.Ptr{}, ur.ErrOutOfDeviceMemory),
 		m.EXPECT().USMDeviceAlloc(context, device, nil, anything, anything).Times(2).DoAndReturn(
 			func(c ur.Context, d ur.Device, desc *ur.USMDesc, pool ur.USMPool, size int) (ur.Ptr, error) {
-				if sizes = append(sizes, size); size == 64 {
+				sizes = append(sizes, size)
+				if size == 64 {
 					return ur.Ptr{}, callbacks.ErrPass
 				}
 				return m.Backend().USMDeviceAlloc(c, d, desc, pool, 2*size)

@@ -88,7 +88,8 @@ const maxAnswer = 1 << 30
 func Fetch(api ur.API, query ur.Query) (data []byte, err error) {
 	size, isArray := query.Property.Width()
 	if isArray {
-		if size, err = query.Ask(api, nil); size == 0 || err != nil {
+		size, err = query.Ask(api, nil)
+		if size == 0 || err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,8 @@ func newRig(t *testing.T, options ...urmock.Option) *rig {
 	for _, adapter := range adapters {
 		keep(r, adapter)
 		platforms, err := r.PlatformGet(adapter)
-		if r.ok(err); len(platforms) > 0 && r.platform == 0 {
+		r.ok(err)
+		if len(platforms) > 0 && r.platform == 0 {
 			r.adapter, r.platform = adapter, platforms[0]
 		}
 	}

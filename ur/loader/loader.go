@@ -52,7 +52,8 @@ func Open(path string, layers ...string) (*Library, error) {
 		return nil, fmt.Errorf("loading the UR loader: %w", err)
 	}
 	l := &Library{own: map[string]uintptr{}}
-	if err = l.bind(lookUp); err == nil {
+	err = l.bind(lookUp)
+	if err == nil {
 		err = l.start(layers)
 	}
 	if err != nil {
@@ -71,14 +72,16 @@ func (l *Library) bind(lookUp func(name string) uintptr) error {
 	for _, name := range []string{
 		"urLoaderInit", "urLoaderTearDown", "urLoaderConfigCreate", "urLoaderConfigEnableLayer", "urLoaderConfigRelease",
 	} {
-		if l.own[name] = lookUp(name); l.own[name] == 0 {
+		l.own[name] = lookUp(name)
+		if l.own[name] == 0 {
 			return refuse("lacks", name)
 		}
 	}
 	entries := map[ur.Function]uintptr{}
 	l.enter = func(f ur.Function, frame []uintptr) ur.Result { return invoke(entries[f], abi.Arguments(f, frame)...) }
 	for _, f := range ur.Functions() {
-		if entries[f] = lookUp(f.String()); entries[f] == 0 {
+		entries[f] = lookUp(f.String())
+		if entries[f] == 0 {
 			return refuse("lacks", f.String())
 		}
 	}

@@ -92,7 +92,8 @@ func (l *loans) toQueue(q *object, memory []ur.Ptr) {
 func (l *loans) toObject(o *object, memory []ur.Ptr) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.toObjects = true; o.memory == nil {
+	l.toObjects = true
+	if o.memory == nil {
 		o.memory = map[uint64]ur.Ptr{}
 	}
 	for _, ptr := range memory {

@@ -110,7 +110,8 @@ func BenchmarkCalls(b *testing.B) {
 		b.ReportAllocs()
 		for err == nil && b.Loop() {
 			var buffer ur.Mem
-			if buffer, err = library.MemBufferCreate(context, ur.MemFlagReadWrite, 64, nil); err == nil {
+			buffer, err = library.MemBufferCreate(context, ur.MemFlagReadWrite, 64, nil)
+			if err == nil {
 				err = library.MemRelease(buffer)
 			}
 		}

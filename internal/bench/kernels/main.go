@@ -56,7 +56,8 @@ func main() {
 }
 
 func (b *bench) run(launches []string) (err error) {
-	if b.scratch, err = os.MkdirTemp("", "urmock-bench"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "urmock-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch) //nolint:errcheck // the figures stand without it
@@ -85,7 +86,8 @@ func (b *bench) compare(path string) (ours, theirs sample, err error) {
 	}
 	samples := make([]sample, b.runs)
 	for i := range samples {
-		if samples[i], err = measure(".", b.urmock, "kernel", compiled); err != nil {
+		samples[i], err = measure(".", b.urmock, "kernel", compiled)
+		if err != nil {
 			return ours, theirs, err
 		}
 	}
@@ -109,7 +111,8 @@ func (b *bench) compile(path string) (string, error) {
 		return "", err
 	}
 	source := clc.Source{Path: filepath.Join(filepath.Dir(path), file.Program), Options: strings.Fields(b.options)}
-	if source.Text, err = os.ReadFile(source.Path); err != nil {
+	source.Text, err = os.ReadFile(source.Path)
+	if err != nil {
 		return "", err
 	}
 	compiler, err := clc.Find()

@@ -216,7 +216,8 @@ func (p *parser) params() ([]spec.Var, error) {
 		if err != nil {
 			return nil, err
 		}
-		if params = append(params, param); strings.HasSuffix(it.code, ");") {
+		params = append(params, param)
+		if strings.HasSuffix(it.code, ");") {
 			return params, nil
 		}
 	}

@@ -65,7 +65,8 @@ func OpenCL(include fs.FS) (*spec.API, error) {
 
 func clFunction(name, result, params string) (spec.Function, error) {
 	f := spec.Function{Name: name}
-	if result = strings.TrimSpace(result); result != "cl_int" {
+	result = strings.TrimSpace(result)
+	if result != "cl_int" {
 		f.Returns = result
 	}
 	if params == "void" {

@@ -72,13 +72,15 @@ func (it item) marks() []string {
 	for i, c := range text {
 		switch {
 		case c == '[':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = i + 1
 			}
 		case depth == 0:
 			return marks
 		case c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				marks = append(marks, strings.NewReplacer(", ", ",", "::", "").Replace(text[start:i]))
 			}
 		}

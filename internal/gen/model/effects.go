@@ -75,7 +75,8 @@ func (api *API) Effects(f *Function) (*Effects, error) {
 		}
 	}
 	var err error
-	if e.Operands, err = operandsOf(f, e.Queue != nil || e.CommandBuffer != nil); err != nil {
+	e.Operands, err = operandsOf(f, e.Queue != nil || e.CommandBuffer != nil)
+	if err != nil {
 		return nil, err
 	}
 	e.Allocates, err = api.allocationOf(f)

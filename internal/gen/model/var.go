@@ -90,7 +90,8 @@ func (api *API) vars(owner string, list []spec.Var) []*Var {
 		if bounds := v.C.MarkArgs("range"); bounds != nil {
 			count = bounds[1]
 		}
-		if v.Count = find(vars, count); v.Count != nil {
+		v.Count = find(vars, count)
+		if v.Count != nil {
 			v.Count.Shape = Count
 		}
 	}
