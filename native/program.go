@@ -14,7 +14,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/bridge"
 	"github.com/urmock/urmock/internal/launcher"
-	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -101,7 +101,7 @@ func (p *program) report(f launcher.Finding) {
 
 // isAboutMemory reads the kind of a leaked object from the name that its message starts with.
 func isAboutMemory(leak finding.Finding) bool {
-	return slices.ContainsFunc(wire.MemoryKinds(), func(kind handles.Kind) bool { return strings.HasPrefix(leak.Message, kind.String()+"#") })
+	return slices.ContainsFunc(misuse.MemoryKinds(), func(kind handles.Kind) bool { return strings.HasPrefix(leak.Message, kind.String()+"#") })
 }
 
 // reportRepeats adds to the unclaimed findings the repeats that a process tells at exit.

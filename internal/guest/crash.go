@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/internal/wire"
@@ -19,7 +20,7 @@ func (p *Process) Injects() bool { return len(p.setup.Faults) > 0 }
 // Fault reports a memory fault of the program's if it touched device memory. A
 // processor may not say which address it refused, so suspects are all that may be it.
 func (p *Process) Fault(suspects []uint64, returns []uintptr) {
-	if frames := slices.DeleteFunc(p.stackOf(returns).all(), isSystem); p.Injects() && len(frames) > 0 && !isRuntime(frames[0]) {
+	if frames := slices.DeleteFunc(p.stackOf(returns).all(), runtimes.IsSystem); p.Injects() && len(frames) > 0 && !runtimes.IsRuntime(frames[0]) {
 		p.launcher.send(wire.Event{Crash: &frames[0]})
 	}
 	var names []string

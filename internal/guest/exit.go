@@ -3,12 +3,12 @@ package guest
 import (
 	"fmt"
 	"hash/maphash"
-	"maps"
 	"runtime/debug"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
@@ -18,7 +18,7 @@ import (
 // program's handlers and destructors.
 func (p *Process) Exit() {
 	// Unless main has returned, the objects of exit's callers were never destroyed.
-	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), isSystem)
+	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), runtimes.IsSystem)
 	mainReturned := len(callers) == 0
 	p.closeMachine()
 	if p.trace != nil {
@@ -27,8 +27,8 @@ func (p *Process) Exit() {
 		}
 	}
 
-	left := slices.DeleteFunc(p.withoutAbandoned(p.Mock.Handles.Live()), func(o *handles.Object) bool {
-		return !p.setup.Leaks(o.Handle().Kind()) || p.isSYCLsOwn(o)
+	left := slices.DeleteFunc(p.sycl.WithoutOwn(p.Mock.Handles.Live()), func(o *handles.Object) bool {
+		return !p.setup.Leaks(o.Handle().Kind())
 	})
 	var exit wire.Exit
 	if mainReturned {
@@ -41,16 +41,14 @@ func (p *Process) Exit() {
 		}
 	}
 	exit.Repeats = p.journal.repeats()
-	p.mu.Lock()
-	exit.Annotations = maps.Clone(p.annotations)
-	p.mu.Unlock()
+	exit.Annotations = p.sycl.Annotations()
 	p.launcher.send(wire.Event{Exit: &exit})
 }
 
 // loadedModules returns the program and its libraries, without the system's and the runtime's.
 func (p *Process) loadedModules() []string {
 	return slices.DeleteFunc(p.host.Modules(), func(module string) bool {
-		return isSystem(finding.Frame{Module: module}) || isRuntime(finding.Frame{Module: module})
+		return runtimes.IsSystem(finding.Frame{Module: module}) || runtimes.IsRuntime(finding.Frame{Module: module})
 	})
 }
 
@@ -61,13 +59,14 @@ type free struct {
 }
 
 // noteFree keeps what the launcher needs to judge the leaks of C++ that calls exit.
-func (p *Process) noteFree(allocation handles.Handle) {
-	o, returns := p.Mock.Handles.Peek(allocation, handles.USM), p.host.Stack()
+func (p *Process) noteFree(call *ur.USMFreeParams) error {
+	o, returns := p.Mock.Handles.Peek(p.Mock.Sim.Allocation(call.Mem), handles.USM), p.host.Stack()
 	key := maphash.Bytes(p.seed, ur.Bytes(returns))
 	if _, known := p.frees.Load(key); !known && o != nil {
 		made, _ := o.Sites()
 		p.frees.Store(key, free{p.stackOf(returns), made})
 	}
+	return nil
 }
 
 func (p *Process) listFrees() (all []wire.Free) {

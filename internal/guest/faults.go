@@ -39,7 +39,7 @@ func (p *Process) inject(fault sweep.Fault) {
 			return
 		}
 		note := finding.Note{Text: fault.String(), Stack: p.stackOf(p.host.Stack()).Frames()}
-		p.launcher.send(wire.Event{Injected: &wire.Injected{Note: note, BySYCL: p.calledBySYCL()}})
+		p.launcher.send(wire.Event{Injected: &wire.Injected{Note: note, BySYCL: p.sycl.IsCalling()}})
 		if fault.Err == ur.ErrDeviceLost {
 			p.loseDevices(call.Params)
 		} else {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/bridge"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
@@ -36,7 +37,7 @@ type Host interface {
 	Modules() []string
 	// Mark returns the program's current mark, such as the name of a test.
 	Mark() string
-	// CanAct is as in [sim.Client].
+	// CanAct is as in [client.Caller].
 	CanAct(blocked int) bool
 	// IsGo reports whether the program is written in Go, and so runs no exit handler.
 	IsGo() bool
@@ -61,11 +62,7 @@ type Process struct {
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
 
-	subBuffers *subBuffers
-	// refused has the handles that commands named when the SYCL runtime failed to enqueue them.
-	refused sync.Map
-	// firstCopies maps the handles of allocations to a [*stack].
-	firstCopies sync.Map
+	sycl *runtimes.SYCL
 	// frees maps the hash of a stack, under seed, to a [free].
 	frees sync.Map
 	seed  maphash.Seed
@@ -75,9 +72,8 @@ type Process struct {
 	// the collections of a small heap.
 	ballast []byte
 
-	mu          sync.Mutex
-	skipped     map[string]bool
-	annotations map[string]int
+	mu      sync.Mutex
+	skipped map[string]bool
 }
 
 // Start sets up the process's mock, as the launcher says or, if there is none, as

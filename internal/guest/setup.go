@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/glob"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/sweep"
@@ -41,15 +42,13 @@ func (p *Process) open() error {
 		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
 	)
-	p.Mock.Sim.SetClient(client{p})
 	p.Mock.Handles.CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
 	if p.host.IsGo() {
 		p.Mock.Handles.Watch(p.tellHolding)
 	}
-	p.suitSYCL()
-	p.watchUSM()
-	p.hintAtTargets()
-	p.countAnnotations()
+	p.sycl = runtimes.AdaptToSYCL(p.Mock, caller{p})
+	p.Mock.Sim.SetClient(caller{p})
+	p.Mock.On.USMFree.Before(p.noteFree)
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()
 	}
@@ -66,11 +65,14 @@ func (p *Process) open() error {
 	return p.startTrace()
 }
 
-// client answers the simulator's questions about the process.
-type client struct{ *Process }
+// caller answers the questions that the simulator and the runtime's hooks have about the process.
+type caller struct{ *Process }
 
-func (c client) MigratesBuffers() bool   { return c.calledBySYCL() }
-func (c client) CanAct(blocked int) bool { return c.host.CanAct(blocked) }
+func (c caller) MigratesBuffers() bool     { return c.sycl.MigratesBuffers() }
+func (c caller) CanAct(blocked int) bool   { return c.host.CanAct(blocked) }
+func (c caller) Stack() runtimes.Stack     { return c.stackOf(c.host.Stack()) }
+func (c caller) Getenv(name string) string { return c.host.Getenv(name) }
+func (c caller) Hint(reason string)        { c.launcher.send(wire.Event{Hint: reason}) }
 
 func (p *Process) startTrace() (err error) {
 	if p.setup.Trace == "" {

@@ -2,13 +2,13 @@ package guest
 
 import (
 	"hash/maphash"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
 )
@@ -38,9 +38,12 @@ func (p *Process) stackOf(returns []uintptr) *stack {
 func newStack(host Host, returns []uintptr, mark string) *stack {
 	s := &stack{host: host, returns: slices.Clone(returns), mark: mark}
 	s.site = handles.ForeignSite(s)
-	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.all(), isSYCL) })
+	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.all(), runtimes.IsSYCL) })
 	return s
 }
+
+// HasSYCL implements [runtimes.Stack].
+func (s *stack) HasSYCL() bool { return s.hasSYCL() }
 
 // Returns implements [handles.ForeignStack].
 func (s *stack) Returns() []uintptr { return s.returns }
@@ -49,8 +52,8 @@ func (s *stack) Returns() []uintptr { return s.returns }
 // address. A call that the runtime made of its own accord has one frame: the runtime's.
 func (s *stack) Frames() []finding.Frame {
 	frames := s.all()
-	own := slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return isSystem(f) || isRuntime(f) })
-	if runtime := slices.DeleteFunc(frames, isSystem); len(own) == 0 && len(runtime) > 0 {
+	own := slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return runtimes.IsSystem(f) || runtimes.IsRuntime(f) })
+	if runtime := slices.DeleteFunc(frames, runtimes.IsSystem); len(own) == 0 && len(runtime) > 0 {
 		own = runtime[len(runtime)-1:]
 	}
 	if s.mark != "" {
@@ -67,27 +70,11 @@ func (s *stack) all() []finding.Frame {
 		frames[i] = s.host.Locate(address - 1)
 	}
 	// Under the C library that calls main lies the program's _start.
-	if last := len(frames) - 1; last > 0 && isIn(frames[last-1], "libc.", "ld-musl") {
+	if last := len(frames) - 1; last > 0 && runtimes.IsLibc(frames[last-1]) {
 		frames = frames[:last]
 	}
 	// Every stack starts in this library, whatever its file is called.
 	return slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return f.Module == frames[0].Module })
-}
-
-// isSystem reports whether a frame is in the C or C++ library, or in no module.
-func isSystem(f finding.Frame) bool {
-	return f.Module == "" || isIn(f, "libc.", "ld-linux", "ld-musl", "libpthread.", "libstdc++.", "libc++.", "libgcc_s.")
-}
-
-// isRuntime reports whether a frame is in a library that stands between a program and its driver.
-func isRuntime(f finding.Frame) bool {
-	return isSYCL(f) || isIn(f, "libur_loader.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
-}
-
-func isSYCL(f finding.Frame) bool { return isIn(f, "libsycl.", "libsycl-preview.") }
-
-func isIn(f finding.Frame, libraries ...string) bool {
-	return slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(path.Base(f.Module), prefix) })
 }
 
 // isGo reports whether a frame is the library's own Go code, which is all that a

@@ -1,10 +1,10 @@
 package launcher
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/symbols"
 	"github.com/urmock/urmock/internal/wire"
 )
@@ -26,10 +26,9 @@ func (l *launch) sureLeaks(program string, exit *wire.Exit) []finding.Finding {
 	return leaks
 }
 
-// allocatedByHand returns the leaks of memory that the program's own code asked SYCL for.
+// allocatedByHand returns the leaks of memory that the program's own code asked its runtime for.
 func allocatedByHand(all []finding.Finding) (leaks []finding.Finding) {
-	// Plain aligned_alloc is left out, as usm_allocator calls it.
-	allocate := regexp.MustCompile(`^_ZN4sycl3_V1\d+(malloc|aligned_alloc_)`)
+	allocate := runtimes.Allocators()
 	allocations := map[string][]uint64{}
 	for _, leak := range all {
 		made := stackOf(leak)
@@ -50,7 +49,7 @@ func allocatedByHand(all []finding.Finding) (leaks []finding.Finding) {
 // calls to free has run, in a function that allocated the memory. A destructor is another
 // function or, if it is inlined, has a copy for exceptions that has not run.
 func (l *launch) freesOnlyByHand(module string, frees []wire.Free) bool {
-	sites, all := symbols.Calls(module, regexp.MustCompile(`^_ZN4sycl3_V14freeE|async_free|^(urUSMFree|zeMemFree|clSVMFree)`))
+	sites, all := symbols.Calls(module, runtimes.Deallocators())
 	for _, free := range frees {
 		at := free.At[0]
 		if at.Module == module && slices.ContainsFunc(free.Made, func(made finding.Frame) bool {

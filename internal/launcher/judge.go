@@ -2,10 +2,9 @@ package launcher
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/urmock"
 )
@@ -81,7 +80,7 @@ func (l *launch) suppresses(f finding.Finding) (suppressed bool) {
 
 // resolve turns a stack's addresses into the program's own source lines, and takes
 // the mark out of it. The frames of kernels have no module, and their lines already.
-func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark string) {
+func (l *launch) resolve(stack []finding.Frame) (_ []finding.Frame, mark string) {
 	var all []finding.Frame
 	for _, frame := range stack {
 		switch frame.Module {
@@ -93,22 +92,5 @@ func (l *launch) resolve(stack []finding.Frame) (own []finding.Frame, mark strin
 			all = append(all, l.symbols.Resolve(frame)...)
 		}
 	}
-	// What lies inside a Go program's call of C is cgo's own doing.
-	all = all[1+slices.IndexFunc(all, func(f finding.Frame) bool { return strings.Contains(f.Function, "._Cfunc_") }):]
-	if own = slices.DeleteFunc(slices.Clone(all), isFromHeader); len(own) == 0 {
-		return all, mark
-	}
-	return own, mark
-}
-
-// isFromHeader reports whether a frame is code of SYCL's, the C++ library's or Go's
-// that was compiled into the program.
-func isFromHeader(f finding.Frame) bool {
-	within := func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) }
-	return isFromSYCL(f) || within("std::") || within("__gnu_cxx::") || strings.Contains(f.File, "/include/c++/") ||
-		within("runtime.") || within("testing.")
-}
-
-func isFromSYCL(f finding.Frame) bool {
-	return strings.HasPrefix(f.Function, "sycl::") || strings.Contains(f.File, "/include/sycl/")
+	return runtimes.OwnFrames(all), mark
 }

@@ -15,12 +15,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/suppress"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/symbols"
@@ -194,20 +194,9 @@ func newLaunch(config Config, command []string) (*launch, error) {
 	return l, l.setup.SetProfile(config.Profile)
 }
 
-// environment adds to env what makes the loader, and SYCL above it, see only the library.
+// environment adds to env what leads the program to the library, and the library to the launcher.
 func (l *launch) environment(env []string, address string) []string {
-	// DPC++ comes with a configuration file whose allowlist hides every vendor but Intel.
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "SYCL_DEVICE_ALLOWLIST=") })
-	return append(env,
-		"SYCL_CONFIG_FILE_NAME="+os.DevNull,
-		// A kernel cache would carry one run's calls over into the next.
-		"SYCL_CACHE_PERSISTENT=0",
-		"UR_ADAPTERS_FORCE_LOAD="+l.loadAs,
-		// The first is for Debian's OpenCL loader, and the second for that of Khronos.
-		"OCL_ICD_VENDORS="+l.loadAs, "OCL_ICD_FILENAMES="+l.loadAs,
-		// The profile's order stands.
-		"OCL_ICD_PLATFORM_SORT=none",
-		"ZE_ENABLE_ALT_DRIVERS="+l.loadAs,
+	return append(runtimes.Environment(env, l.loadAs),
 		wire.LibraryVariable+"="+l.loadAs,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/version"
 	"github.com/urmock/urmock/internal/wire"
@@ -201,7 +202,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:
-		p.crashedItself = !isFromSYCL(l.symbols.Resolve(*e.Crash)[0])
+		p.crashedItself = !runtimes.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
 		if p.Unjudged > 0 {

@@ -5,11 +5,13 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/symbols"
 )
@@ -141,7 +143,7 @@ func (s Sweep) try(ctx context.Context, cmd *exec.Cmd, fault sweep.Fault) (Sweep
 	}
 	run := SweepRun{Fault: fault.String(), Verdict: v}
 	switch {
-	case (len(v.Failures()) > 0 || v.Signal != "") && isRuntimes(v, fault.Function):
+	case (len(v.Failures()) > 0 || v.Signal != "") && v.aftermath(fault).IsRuntimesDoing():
 		run.Outcome = Runtimes
 	case len(v.Failures()) > 0:
 		run.Outcome = Misused
@@ -158,6 +160,19 @@ func (s Sweep) try(ctx context.Context, cmd *exec.Cmd, fault sweep.Fault) (Sweep
 		run.Output = string(output)
 	}
 	return run, nil
+}
+
+// aftermath sums up how a run ended after a fault.
+func (v *Verdict) aftermath(fault sweep.Fault) runtimes.Aftermath {
+	a := runtimes.Aftermath{Failed: fault.Function, Aborted: v.Signal == syscall.SIGABRT.String()}
+	for _, p := range v.Processes {
+		a.CalledBySYCL = a.CalledBySYCL || p.injectedIntoSYCL
+		a.CrashedInProgram = a.CrashedInProgram || p.crashedItself
+	}
+	for _, f := range v.Failures() {
+		a.Findings = append(a.Findings, f.Finding)
+	}
+	return a
 }
 
 // tail keeps the end of what is written to it.

@@ -63,6 +63,11 @@ func At(notes []finding.Note, what string, site handles.Site) []finding.Note {
 	return notes
 }
 
+// MemoryKinds returns the kinds of object that are memory. Only these leak by default in a native program.
+func MemoryKinds() []handles.Kind {
+	return []handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}
+}
+
 // namedLeaks is how many objects a folded leak names besides its first.
 const namedLeaks = 8
 

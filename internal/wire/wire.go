@@ -12,6 +12,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/profile"
 )
 
@@ -72,14 +73,9 @@ type Setup struct {
 	Heartbeat time.Duration
 }
 
-// MemoryKinds returns the kinds of object that leak without [Setup.AllLeaks].
-func MemoryKinds() []handles.Kind {
-	return []handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}
-}
-
 // Leaks reports whether an object of a kind must be released by exit.
 func (s *Setup) Leaks(kind handles.Kind) bool {
-	return s.AllLeaks || slices.Contains(MemoryKinds(), kind)
+	return s.AllLeaks || slices.Contains(misuse.MemoryKinds(), kind)
 }
 
 // SetProfile sets the machine to simulate. Nil means the default.

@@ -1,22 +1,34 @@
-package launcher
+package runtimes
 
 import (
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
 )
 
-// isRuntimes reports whether a run that failed after a fault in fn did so because of
-// the SYCL runtime. That of DPC++ 2025.3 leaks its own objects, drops dependencies,
-// hangs or crashes after most faults, whatever the program does.
-func isRuntimes(v *Verdict, fn ur.Function) bool {
-	bySYCL := slices.ContainsFunc(v.Processes, func(p *Process) bool { return p.injectedIntoSYCL })
-	uncaught := v.Signal == syscall.SIGABRT.String() && !mayBeUncatchable(fn)
-	crashedItself := slices.ContainsFunc(v.Processes, func(p *Process) bool { return p.crashedItself })
-	return bySYCL && !isPassedOn(fn) && !uncaught && !crashedItself && !slices.ContainsFunc(v.Failures(), isAboutPointers)
+// Aftermath is how a run ended that failed after a fault was injected.
+type Aftermath struct {
+	// Failed is the entry point that was made to fail.
+	Failed ur.Function
+	// CalledBySYCL reports whether the SYCL runtime made that call.
+	CalledBySYCL bool
+	// Aborted is set if SIGABRT ended the program, as it does after an uncaught exception.
+	Aborted bool
+	// CrashedInProgram is set if there was a memory fault in the program's own code.
+	CrashedInProgram bool
+	// Findings are those that fail the run.
+	Findings []finding.Finding
+}
+
+// IsRuntimesDoing reports whether the run failed because of the SYCL runtime. That of
+// DPC++ 2025.3 leaks its own objects, drops dependencies, hangs or crashes after most
+// faults, whatever the program does.
+func (a Aftermath) IsRuntimesDoing() bool {
+	uncaught := a.Aborted && !mayBeUncatchable(a.Failed)
+	return a.CalledBySYCL && !isPassedOn(a.Failed) && !uncaught && !a.CrashedInProgram && !slices.ContainsFunc(a.Findings, isAboutPointers)
 }
 
 // isPassedOn reports whether the runtime does nothing about a failure but tell the program.
@@ -37,6 +49,6 @@ func mayBeUncatchable(fn ur.Function) bool {
 }
 
 // isAboutPointers reports whether a finding names memory that a SYCL program manages itself.
-func isAboutPointers(f Finding) bool {
+func isAboutPointers(f finding.Finding) bool {
 	return strings.Contains(f.Message, handles.USM.String()+"#") || strings.Contains(f.Message, handles.VirtualMem.String()+"#")
 }

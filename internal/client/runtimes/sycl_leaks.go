@@ -1,14 +1,70 @@
-package guest
+package runtimes
 
 import (
 	"slices"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
+
+// WithoutOwn removes from the objects that are left at exit, oldest first, those that only
+// the SYCL runtime could have released.
+func (r *SYCL) WithoutOwn(left []*handles.Object) []*handles.Object {
+	return slices.DeleteFunc(r.withoutAbandoned(left), r.isOwn)
+}
+
+// pinUnreleased exempts from the leak check the objects that the runtime never releases.
+func (r *SYCL) pinUnreleased() {
+	// The runtime keeps a reference to each sub-device that no program can release.
+	r.mock.On.DevicePartition.After(func(call *ur.DevicePartitionParams) error {
+		if r.IsCalling() {
+			for _, device := range call.SubDevices {
+				r.mock.Handles.Find(handles.Handle(device)).Pin()
+			}
+		}
+		return nil
+	})
+	// Nor does it release the event of an async_malloc, which the program never sees.
+	r.mock.On.EnqueueUSMDeviceAllocExp.After(func(call *ur.EnqueueUSMDeviceAllocExpParams) error {
+		if call.Event != nil && r.IsCalling() {
+			if event := r.mock.Handles.Find(handles.Handle(*call.Event)); event != nil {
+				event.Pin()
+			}
+		}
+		return nil
+	})
+}
+
+// watchFirstCopies keeps the stack of the first copy to each device allocation.
+func (r *SYCL) watchFirstCopies() {
+	r.mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
+		if memory.IsDeviceAddress(call.Dst.Addr()) {
+			allocation := r.mock.Sim.Allocation(call.Dst)
+			if _, known := r.firstCopies.Load(allocation); !known {
+				r.firstCopies.Store(allocation, r.process.Stack())
+			}
+		}
+		return nil
+	})
+	r.mock.On.USMFree.Before(func(call *ur.USMFreeParams) error {
+		r.firstCopies.Delete(r.mock.Sim.Allocation(call.Mem))
+		return nil
+	})
+}
+
+// isOwn reports whether an object is USM that the SYCL runtime allocated for
+// itself, as it does behind a device_global. That lives as long as its context, and the
+// program cannot free it. The sign is that one call of the program's made and filled it.
+func (r *SYCL) isOwn(o *handles.Object) bool {
+	stored, _ := r.firstCopies.Load(o.Handle())
+	copied, ok := stored.(Stack)
+	made, _ := o.Sites()
+	return ok && copied.HasSYCL() && slices.Equal(made.Frames(), copied.Frames())
+}
 
 // When the SYCL runtime cannot enqueue a command, it may keep that command for ever. It then
 // never releases the command's buffers, its queue, or the context with its caches of programs
@@ -18,7 +74,7 @@ import (
 const streamHeader = 8
 
 // watchRefusals notes the buffers and images of each command that the runtime is refused.
-func (p *Process) watchRefusals() {
+func (r *SYCL) watchRefusals() {
 	for _, enqueue := range []ur.Function{
 		ur.FunctionEnqueueKernelLaunch, ur.FunctionEnqueueMemBufferMap, ur.FunctionEnqueueMemUnmap,
 		ur.FunctionEnqueueMemBufferRead, ur.FunctionEnqueueMemBufferWrite, ur.FunctionEnqueueMemBufferCopy,
@@ -26,29 +82,29 @@ func (p *Process) watchRefusals() {
 		ur.FunctionEnqueueMemImageRead, ur.FunctionEnqueueMemImageWrite, ur.FunctionEnqueueMemImageCopy,
 		ur.FunctionEnqueueMemBufferFill,
 	} {
-		callbacks.Trace(p.Mock.On.Function(enqueue), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-			if call.Err != nil && p.calledBySYCL() {
-				p.noteRefused(call.Params)
+		callbacks.Trace(r.mock.On.Function(enqueue), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+			if call.Err != nil && r.IsCalling() {
+				r.noteRefused(call.Params)
 			}
 		}})
 	}
 }
 
-func (p *Process) noteRefused(call ur.Params) {
+func (r *SYCL) noteRefused(call ur.Params) {
 	for _, h := range ur.Handles(call) {
 		switch h.Kind() {
 		case handles.Mem:
-			p.refused.Store(h, true)
+			r.refused.Store(h, true)
 		case handles.Kernel:
-			for _, argument := range p.Mock.Sim.ObjectArgs(ur.Kernel(h)) {
-				p.refused.Store(argument, true)
+			for _, argument := range r.mock.Sim.ObjectArgs(ur.Kernel(h)) {
+				r.refused.Store(argument, true)
 			}
 		}
 	}
 }
 
 // withoutAbandoned removes from the objects left at exit those that the runtime has abandoned.
-func (p *Process) withoutAbandoned(left []*handles.Object) []*handles.Object {
+func (r *SYCL) withoutAbandoned(left []*handles.Object) []*handles.Object {
 	abandoned := map[*handles.Object]bool{}
 	abandon := func(o *handles.Object) {
 		// A sub-buffer keeps its parent, and that its context.
@@ -57,17 +113,17 @@ func (p *Process) withoutAbandoned(left []*handles.Object) []*handles.Object {
 		}
 	}
 	for i, o := range left {
-		if _, refused := p.refused.Load(o.Handle()); refused {
+		if _, refused := r.refused.Load(o.Handle()); refused {
 			abandon(o)
 		}
 		// The runtime may also reject a launch without asking the device. Only a stream's
 		// buffers are lost then, and no program can leak those by itself.
-		for _, buffer := range p.subBuffers.streamAt(left[i:]) {
+		for _, buffer := range r.subBuffers.streamAt(left[i:]) {
 			abandon(buffer)
 		}
 	}
 	return slices.DeleteFunc(left, func(o *handles.Object) bool {
-		return abandoned[o] || abandoned[contextOf(o)] && !slices.Contains(wire.MemoryKinds(), o.Handle().Kind())
+		return abandoned[o] || abandoned[contextOf(o)] && !slices.Contains(misuse.MemoryKinds(), o.Handle().Kind())
 	})
 }
 

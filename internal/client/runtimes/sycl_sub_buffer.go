@@ -1,4 +1,4 @@
-package guest
+package runtimes
 
 import (
 	"encoding/binary"
@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 // subBuffers finds the ends of the SYCL runtime's sub-buffers. The runtime asks for only
@@ -16,7 +17,7 @@ import (
 // steps by whole rows. So each is made to reach its parent's end, and a kernel gets less
 // of it if the accessor's other arguments tell how much.
 type subBuffers struct {
-	*Process
+	mock *urmock.Mock
 	// unoptimized is set once the runtime builds a program with -O0.
 	unoptimized atomic.Bool
 	// known maps each sub-buffer to its [*subBuffer].
@@ -41,9 +42,9 @@ type accessor struct {
 	values [][]int
 }
 
-func (p *Process) watchSubBuffers() {
-	s, on := &subBuffers{Process: p}, p.Mock.On
-	p.subBuffers = s
+func (r *SYCL) watchSubBuffers() {
+	s, on := &subBuffers{mock: r.mock}, r.mock.On
+	r.subBuffers = s
 	on.PlatformGetBackendOption.After(func(call *ur.PlatformGetBackendOptionParams) error {
 		s.unoptimized.CompareAndSwap(false, call.FrontendOption == "-O0")
 		return nil
@@ -54,7 +55,7 @@ func (p *Process) watchSubBuffers() {
 		on.MemRelease.After(s.forget)
 	})
 	on.MemBufferPartition.Around(func(call *ur.MemBufferPartitionParams, next func() error) error {
-		if call.Region == nil || !p.calledBySYCL() {
+		if call.Region == nil || !r.IsCalling() {
 			return next()
 		}
 		watchKernels()
@@ -66,7 +67,7 @@ func (s *subBuffers) widen(call *ur.MemBufferPartitionParams, partition func() e
 	asked := call.Region
 	defer func() { call.Region = asked }()
 	// A bad parent or region is left for the call itself to refuse.
-	if size, err := info.Get(s.Mock.Sim, call.Buffer, info.MemSize); err == nil {
+	if size, err := info.Get(s.mock.Sim, call.Buffer, info.MemSize); err == nil {
 		region := *asked
 		region.Size = max(region.Size, size-region.Origin)
 		call.Region = &region
@@ -79,7 +80,7 @@ func (s *subBuffers) widen(call *ur.MemBufferPartitionParams, partition func() e
 }
 
 func (s *subBuffers) forget(call *ur.MemReleaseParams) error {
-	if s.Mock.Handles.Peek(handles.Handle(call.Mem), handles.Mem) == nil {
+	if s.mock.Handles.Peek(handles.Handle(call.Mem), handles.Mem) == nil {
 		s.known.Delete(call.Mem)
 	}
 	return nil
@@ -97,7 +98,7 @@ func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
 }
 
 func (s *subBuffers) pointee(kernel ur.Kernel, index uint32) int {
-	param, _ := s.Mock.Sim.KernelGetParamExt(kernel, index) // The argument has just been set.
+	param, _ := s.mock.Sim.KernelGetParamExt(kernel, index) // The argument has just been set.
 	return param.Pointee
 }
 
@@ -117,7 +118,7 @@ func (s *subBuffers) continueAccessor(call *ur.KernelSetArgValueParams) error {
 	}
 	a.values = append(a.values, words)
 	if size := a.size(s.unoptimized.Load()); size > 0 {
-		_ = s.Mock.Sim.NarrowArg(call.Kernel, a.index, size) // If it is too large, the values were no accessor's.
+		_ = s.mock.Sim.NarrowArg(call.Kernel, a.index, size) // If it is too large, the values were no accessor's.
 	} else if len(a.values) < accessorValues {
 		s.accessors.Store(call.Kernel, a)
 	}

@@ -1,0 +1,159 @@
+package runtimes
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"sync"
+
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
+)
+
+// Process is what the hooks need to know of the native process that they are in.
+type Process interface {
+	// Stack returns the stack of the call in progress.
+	Stack() Stack
+	// Getenv returns a variable of the process's environment.
+	Getenv(name string) string
+	// Hint gives the user the reason for an error, in case the program fails of it.
+	Hint(reason string)
+}
+
+// Stack is a native call stack.
+type Stack interface {
+	// Frames returns the program's own frames, innermost first.
+	Frames() []finding.Frame
+	// HasSYCL reports whether [IsSYCL] holds for any frame, the program's or not.
+	HasSYCL() bool
+}
+
+// SYCL adapts a mock to the SYCL runtime of DPC++. It changes only the calls that the
+// runtime makes, so a program may use UR, OpenCL or Level Zero beside it.
+type SYCL struct {
+	mock       *urmock.Mock
+	process    Process
+	subBuffers *subBuffers
+	// refused has the handles that commands named when the runtime failed to enqueue them.
+	refused sync.Map
+	// firstCopies maps the handle of an allocation to the [Stack] of the first copy to it.
+	firstCopies sync.Map
+
+	mu          sync.Mutex
+	annotations map[string]int
+}
+
+// AdaptToSYCL adds the hooks that the SYCL runtime needs to a mock that has had no call yet.
+// Each step serves one habit of DPC++ 2025.3, so this is where releases may differ.
+func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
+	r := &SYCL{mock: mock, process: process}
+	r.adjustAnswers()
+	r.watchSubBuffers()
+	r.watchRefusals()
+	r.pinUnreleased()
+	r.watchFirstCopies()
+	r.hintAtTargets()
+	r.countAnnotations()
+	return r
+}
+
+// IsCalling reports whether the SYCL runtime made the call in progress.
+func (r *SYCL) IsCalling() bool { return r.process.Stack().HasSYCL() }
+
+// MigratesBuffers is as in [client.Caller]. Of the known runtimes, only SYCL's does.
+func (r *SYCL) MigratesBuffers() bool { return r.IsCalling() }
+
+// adjustAnswers gets any vendor's machine accepted by the SYCL runtime, which hides two
+// OpenCL platforms by name and offers SPIR-V to two backends only. Other callers get
+// the profile's answers as they are.
+func (r *SYCL) adjustAnswers() {
+	adjust(&r.mock.On.PlatformGetInfo, func(call *ur.PlatformGetInfoParams) error {
+		switch call.PropName {
+		case ur.PlatformInfoName:
+			r.unban(call.PropValue)
+		case ur.PlatformInfoBackend:
+			r.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+	adjust(&r.mock.On.AdapterGetInfo, func(call *ur.AdapterGetInfoParams) error {
+		if call.PropName == ur.AdapterInfoBackend {
+			r.claimSPIRV(call.PropValue)
+		}
+		return nil
+	})
+	// The runtime gives urEnqueueUSMFill2D its pitch and width in elements, where UR
+	// counts bytes. Told that there is no such fill, as real adapters tell it, it uses a kernel.
+	adjust(&r.mock.On.ContextGetInfo, func(call *ur.ContextGetInfoParams) error {
+		if call.PropName == ur.ContextInfoUSMFill2DSupport && r.IsCalling() {
+			return info.ContextUSMFill2DSupport.Reply(call, false)
+		}
+		return nil
+	})
+}
+
+// adjust changes what the machine has answered. Unlike an after hook, it lies between the
+// machine and the hooks of a test or scenario, whose own answers therefore stand.
+func adjust[P any](point callbacks.Hookable[P], change func(P) error) {
+	point.Around(func(call P, next func() error) error {
+		if err := next(); err != nil {
+			return err
+		}
+		return change(call)
+	})
+}
+
+func (r *SYCL) unban(name []byte) {
+	for _, banned := range []string{"NVIDIA CUDA", "AMD Accelerated Parallel Processing"} {
+		if at := bytes.Index(name, []byte(banned)); at >= 0 && r.IsCalling() {
+			name[at+bytes.IndexByte(name[at:], ' ')] = '-'
+		}
+	}
+}
+
+func (r *SYCL) claimSPIRV(backend []byte) {
+	if len(backend) < 4 {
+		return // The call asked for the size.
+	}
+	own := ur.Backend(binary.NativeEndian.Uint32(backend))
+	if own != ur.BackendLevelZero && own != ur.BackendOpenCL && r.IsCalling() {
+		binary.NativeEndian.PutUint32(backend, uint32(ur.BackendOpenCL))
+	}
+}
+
+// hintAtTargets passes on why a program's images were refused, which the SYCL
+// runtime keeps to itself. It is no finding: the runtime may go on to offer others.
+func (r *SYCL) hintAtTargets() {
+	var once sync.Once
+	callbacks.Trace(r.mock.On.Function(ur.FunctionDeviceSelectBinary), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+		if reason := r.mock.Sim.TakeReason(ur.FunctionDeviceSelectBinary, call.Err); reason != "" && errors.Is(call.Err, ur.ErrInvalidBinary) {
+			once.Do(func() { r.process.Hint(reason) })
+		}
+	}})
+}
+
+// countAnnotations subscribes to ITT under the variable that makes the SYCL runtime
+// switch annotations on.
+func (r *SYCL) countAnnotations() {
+	if r.process.Getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") == "" {
+		return
+	}
+	r.annotations = map[string]int{}
+	r.mock.Sim.SubscribeITT(func(e itt.Event) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.annotations[string(e.Kind)]++
+	})
+}
+
+// Annotations returns the number of ITT events of each kind so far, or nil if they are off.
+func (r *SYCL) Annotations() map[string]int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.annotations)
+}
