@@ -22,6 +22,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
@@ -73,7 +74,7 @@ type Machine struct {
 	table  *handles.Table
 	config Config
 	// client is nil unless a native program calls the machine.
-	client Client
+	client client.Caller
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 
@@ -158,6 +159,8 @@ func (m *Machine) start() *core {
 			Watchdog: m.config.Watchdog,
 			Deadlock: m.reportDeadlock,
 			InTask:   inKernel,
+
+			PollOfDoneFlushes: client.DeviceRules().PollOfDoneFlushes,
 		}
 		// A limit that the user has chosen holds whatever the threads are doing.
 		if m.client != nil && m.config.Watchdog == 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
@@ -48,7 +49,7 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 		}
 		modules = append(modules, module)
 	}
-	program, err := exec.Build(&m.core().space, nil, modules...)
+	program, err := exec.Build(&m.core().space, client.KernelRules, nil, modules...)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/simfile"
@@ -18,7 +19,7 @@ const defaultSubGroupSize = 32
 // launch runs the module's one kernel, and prints its output, the dumps and the findings.
 func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simfile.Arg) error {
 	var space memory.Space
-	program, err := exec.Build(&space, nil, module)
+	program, err := exec.Build(&space, client.KernelRules, nil, module)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
 	}

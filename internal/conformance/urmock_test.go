@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
@@ -46,7 +47,7 @@ func execute(t *testing.T, module *spirv.Module, debug ir.Debug, calls []call) (
 		space   memory.Space
 		printed strings.Builder
 	)
-	program, err := exec.Build(&space, nil, module)
+	program, err := exec.Build(&space, client.KernelRules, nil, module)
 	require.NoError(t, err)
 	program.Debug = debug
 	for _, c := range calls {

@@ -105,8 +105,8 @@ func (g *Graph) Peek(c *Command) Status {
 func (g *Graph) Poll(c *Command) Status {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// The SYCL runtime breaks if it polls two events and only the first is done.
-	if c.polled || c.state == Done && (g.config.Random != nil || g.timer.halvings > 0) {
+	ranEarly := c.state == Done && (g.config.Random != nil || g.timer.halvings > 0)
+	if c.polled || ranEarly && g.config.PollOfDoneFlushes {
 		g.wantAll()
 		g.drive()
 	}

@@ -61,6 +61,9 @@ type Config struct {
 	// InTask reports whether its caller is inside a task, where waiting for the
 	// running command to finish is hopeless.
 	InTask func() bool
+	// PollOfDoneFlushes makes the first poll of a command flush the graph too, if a random
+	// schedule or the timer may have run that command and not its neighbours.
+	PollOfDoneFlushes bool
 }
 
 // Graph is the commands of one machine.

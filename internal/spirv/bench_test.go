@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/internal/spirv/exec"
@@ -32,7 +33,7 @@ func BenchmarkModule(b *testing.B) {
 		}{
 			{"parse", func() error { _, err := spirv.Parse(binary); return err }},
 			{"link", func() error { _, err := spirv.Link(module, library); return err }},
-			{"build", func() error { _, err := exec.Build(new(memory.Space), nil, module); return err }},
+			{"build", func() error { _, err := exec.Build(new(memory.Space), client.KernelRules, nil, module); return err }},
 			{"compile", func() error { return compileAll(module) }},
 		} {
 			b.Run(fmt.Sprintf("%s,%dKB/%s", filepath.Base(path), len(binary)>>10, step.name), func(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
@@ -101,7 +102,7 @@ func (b *builder) run() (result [8]uint64, err error) {
 		return result, err
 	}
 	var space memory.Space
-	program, err := exec.Build(&space, nil, module)
+	program, err := exec.Build(&space, client.KernelRules, nil, module)
 	if err != nil {
 		return result, err
 	}

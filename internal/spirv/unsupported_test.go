@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
@@ -51,7 +52,7 @@ func TestWhatIsNotModelledIsNamedInAFinding(t *testing.T) {
 		},
 	} {
 		var space memory.Space
-		program, err := exec.Build(&space, nil, parse(t, module...))
+		program, err := exec.Build(&space, client.KernelRules, nil, parse(t, module...))
 		require.NoError(t, err, want)
 		k, size := program.Kernel("k"), [3]uint64{1, 1, 1}
 		assert.Zero(t, k.Info().SubGroupSize, "a device would refuse the launch for %s", want)
@@ -70,7 +71,7 @@ func TestTheProgramsOwnMissingFunctionFailsTheBuild(t *testing.T) {
 	t.Parallel()
 	for language, source := range map[string]words{"no language": nil, "SYCL": op(spirv.OpSource, 4, 100000)} {
 		for _, symbol := range []string{"helper", "_Z6helperi", "_ZN2ns6helperEi"} {
-			_, err := exec.Build(new(memory.Space), nil, parse(t, source, calling(symbol)))
+			_, err := exec.Build(new(memory.Space), client.KernelRules, nil, parse(t, source, calling(symbol)))
 			assert.ErrorIs(t, err, spirv.ErrUnresolved, "%s in %s", symbol, language)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
@@ -24,7 +25,7 @@ func runDamaged(t *testing.T, data []byte, wanted func(kernel, of int) bool) (la
 		return 0
 	}
 	d := device{t: t, space: new(memory.Space)}
-	d.Program, err = exec.Build(d.space, nil, module)
+	d.Program, err = exec.Build(d.space, client.KernelRules, nil, module)
 	if err != nil {
 		return 0
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv"
@@ -38,7 +39,7 @@ type device struct {
 func build(t testing.TB, modules ...*spirv.Module) device {
 	t.Helper()
 	space := new(memory.Space)
-	program, err := exec.Build(space, nil, modules...)
+	program, err := exec.Build(space, client.KernelRules, nil, modules...)
 	require.NoError(t, err)
 	return device{program, t, space}
 }

@@ -58,7 +58,7 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	if err != nil {
 		return k
 	}
-	k.rules = lower.RulesOf(entry, needs)
+	k.rules = p.rules(entry, needs)
 	for _, v := range needs.Values {
 		switch {
 		case v.Op != spirv.OpVariable:

@@ -23,6 +23,7 @@ type Program struct {
 	Debug ir.Debug
 
 	space     *memory.Space
+	rules     lower.RuleSource
 	kernels   []launch.Kernel
 	addresses map[*spirv.Value]uint64
 	// variables holds the block of each module-scope variable, and blocks those of them that
@@ -34,27 +35,28 @@ type Program struct {
 }
 
 // Build links modules, sets their specialization constants, and places their
-// variables in a space. An id that no module has, such as ITT's, is ignored.
+// variables in a space. An id that no module has, such as ITT's, is ignored. Each
+// kernel is compiled under the rules that rules picks for it.
 //
 // The error is the build log of a failed build: modules that do not link, a
 // constant of the wrong size, or a kernel that needs an import which is missing. A
 // kernel that needs something unsupported does not fail the build. It is named in
 // [Program.Log], and launching it is a finding.
-func Build(space *memory.Space, constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
-	return build(space, nil, constants, modules)
+func Build(space *memory.Space, rules lower.RuleSource, constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
+	return build(space, rules, nil, constants, modules)
 }
 
 // Variant builds the modules that p was built from again, with other constants. It
 // shares the variables that kernels can write with p, which must outlive it.
 func (p *Program) Variant(constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
-	variant, err := build(p.space, p.variables, constants, modules)
+	variant, err := build(p.space, p.rules, p.variables, constants, modules)
 	if err == nil {
 		variant.initializers = p.initializers
 	}
 	return variant, err
 }
 
-func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]byte, modules []*spirv.Module) (*Program, error) {
+func build(space *memory.Space, rules lower.RuleSource, shared []*memory.Block, constants map[uint32][]byte, modules []*spirv.Module) (*Program, error) {
 	module, err := spirv.Link(modules...)
 	if err != nil {
 		return nil, err
@@ -63,7 +65,7 @@ func build(space *memory.Space, shared []*memory.Block, constants map[uint32][]b
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{space: space, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}, initializers: new(initializers)}
+	p := &Program{space: space, rules: rules, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}, initializers: new(initializers)}
 	kernels, err := p.addKernels(module)
 	if err == nil {
 		err = p.addVariables(module, kernels, shared)

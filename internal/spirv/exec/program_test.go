@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/spirv/exec"
@@ -174,7 +175,7 @@ func TestUnsupportedKernelFailsAlone(t *testing.T) {
 }
 
 func TestLinking(t *testing.T) {
-	_, err := exec.Build(new(memory.Space), nil, fixture(t, "importer"))
+	_, err := exec.Build(new(memory.Space), client.KernelRules, nil, fixture(t, "importer"))
 	assert.EqualError(t, err, "kernel imports: function triple is imported, but no module defines it")
 
 	d := build(t, fixture(t, "importer"), fixture(t, "exporter"))
@@ -187,7 +188,7 @@ func TestAnnotations(t *testing.T) {
 	record := func(constants map[uint32][]byte) (events []itt.Event) {
 		d := device{t: t, space: new(memory.Space)}
 		var err error
-		d.Program, err = exec.Build(d.space, constants, fixture(t, "program"))
+		d.Program, err = exec.Build(d.space, client.KernelRules, constants, fixture(t, "program"))
 		require.NoError(t, err)
 		l := d.linear(4, 2, pointer(d.buffer(8, make([]byte, 8))))
 		l.ITT = func(e itt.Event) { events = append(events, e) }
@@ -207,7 +208,7 @@ func TestAnnotations(t *testing.T) {
 		Kind: itt.AtomicStart, Kernel: "instrumented", Item: 1, Object: "buffer", Offset: 4, Op: itt.Update, Order: itt.AcquireRelease,
 	}, events[7])
 
-	_, err := exec.Build(new(memory.Space), on, fixture(t, "legacy"))
+	_, err := exec.Build(new(memory.Space), client.KernelRules, on, fixture(t, "legacy"))
 	assert.NoError(t, err, "a module without the constant")
 }
 
