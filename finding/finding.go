@@ -60,8 +60,18 @@ func ParseKind(name string) (Kind, error) {
 // Finding is one misuse, however often it happened.
 type Finding struct { //nolint:errname // It is a report first, and an error only so that it can be returned.
 	Kind Kind `json:"kind"`
-	// Message says in one line what happened, and to which objects.
+	// Message says in one line what happened, and to which objects. Its wording may
+	// change, so programs should read the other fields.
 	Message string `json:"message"`
+	// EntryPoint is the call at fault, such as "urUSMFree". For a fault that shows while a
+	// command runs, it is the call that enqueued the command. A leak has none.
+	EntryPoint string `json:"entryPoint,omitempty"`
+	// Kernel is the displayed name of the kernel involved, if any. Of two, it is the one
+	// that the message names first.
+	Kernel string `json:"kernel,omitempty"`
+	// Objects are the handles and allocations involved, each once, by the names that they
+	// print as, such as "usm#3". What a leak or a bad handle is about comes first.
+	Objects []string `json:"objects,omitempty"`
 	// Notes say where, and what led up to it.
 	Notes []Note `json:"notes,omitempty"`
 	// Repeats counts the further faults like this one that were folded into it.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
@@ -92,7 +91,7 @@ func (im Image[T]) offset(x, y, z int, site check.Site) (offset int, inside bool
 
 func reportOutside[T Channel, C int | float32](im Image[T], coord [3]C, site check.Site) {
 	it := im.array.run.current
-	it.group.Fault(finding.OutOfBounds, it.lane, site, func() string {
+	it.group.OutsideImage(im.array.object(), it.lane, site, func() string {
 		return fmt.Sprintf("%v lies outside %s, whose size is %v", coord, im.array.object().Name(), im.Size())
 	})
 }

@@ -2,13 +2,12 @@ package kernel
 
 import (
 	"math"
-	"reflect"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/frames"
 )
 
 // tracedAccesses is how many accesses of a launch have their source line recorded, in case a
@@ -62,7 +61,7 @@ func (s *sites) ofMeeting() check.Site {
 func (s *sites) ofCaller() check.Site {
 	var pcs [32]uintptr
 	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		if !isOurs(frameAt(pc).Function) {
+		if !isOurs(frameAt(pc).File) {
 			return s.number(&callers{pc})
 		}
 	}
@@ -88,7 +87,7 @@ func (s *sites) endsKernel(pc uintptr) bool {
 		if s.ours == nil {
 			s.ours = map[uintptr]bool{}
 		}
-		ours = isOurs(frameAt(pc).Function)
+		ours = isOurs(frameAt(pc).File)
 		s.ours[pc] = ours
 	}
 	return ours
@@ -111,21 +110,19 @@ func frameAt(pc uintptr) finding.Frame {
 	return finding.Frame{Function: frame.Function, File: frame.File, Line: frame.Line}
 }
 
-// isOurs reports whether a function belongs to this package, to the checker or
+// isOurs reports whether a source file belongs to this package, to the checker or
 // to Go's runtime.
-func isOurs(function string) bool {
-	self := reflect.TypeFor[Item]().PkgPath()
-	return strings.HasPrefix(function, self+".") || strings.HasPrefix(function, "runtime.") ||
-		strings.HasPrefix(function, strings.TrimSuffix(self, "kernel")+"internal/")
+func isOurs(file string) bool {
+	return frames.IsIn(file, "kernel", "internal") || frames.IsRuntime(file)
 }
 
 // userStack returns the kernel's own frames while a panic unwinds them.
 func userStack() (stack []finding.Frame) {
 	var pcs [64]uintptr
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	unwinding := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	for {
-		frame, more := frames.Next()
-		ours := isOurs(frame.Function)
+		frame, more := unwinding.Next()
+		ours := isOurs(frame.File)
 		if !ours {
 			stack = append(stack, finding.Frame{Function: frame.Function, File: frame.File, Line: frame.Line})
 		}

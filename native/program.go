@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/bridge"
 	"github.com/urmock/urmock/internal/launcher"
 	"github.com/urmock/urmock/internal/misuse"
@@ -94,14 +92,9 @@ func (p *program) failure(cmd *exec.Cmd) (err error) {
 }
 
 func (p *program) report(f launcher.Finding) {
-	if f.Kind != finding.Leak || p.allLeaks || isAboutMemory(f.Finding) {
+	if f.Kind != finding.Leak || p.allLeaks || misuse.HasObjectOf(f.Finding, misuse.MemoryKinds()...) {
 		p.mock.Report(f.Marked())
 	}
-}
-
-// isAboutMemory reads the kind of a leaked object from the name that its message starts with.
-func isAboutMemory(leak finding.Finding) bool {
-	return slices.ContainsFunc(misuse.MemoryKinds(), func(kind handles.Kind) bool { return strings.HasPrefix(leak.Message, kind.String()+"#") })
 }
 
 // reportRepeats adds to the unclaimed findings the repeats that a process tells at exit.

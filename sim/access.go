@@ -2,17 +2,27 @@ package sim
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/internal/race"
 	"github.com/urmock/urmock/ur"
 )
 
 // hostMemory owns the caller's own bytes.
 const hostMemory = memory.Label("host memory")
+
+// partOf owns memory that has no handle of its own, such as a mapping. Findings about it
+// have the object that it belongs to.
+type partOf struct {
+	memory.Label
+	whole handles.Handle
+}
+
+func (p partOf) Handle() handles.Handle { return p.whole }
 
 // isNameless reports whether a block's owner is forgotten, or failed before it got a handle.
 func isNameless(block *memory.Block) bool {
@@ -25,6 +35,18 @@ func nameOf(block *memory.Block) string {
 		return "an allocation of long ago"
 	}
 	return block.Owner().Name()
+}
+
+// named is [nameOf] for the message of a finding.
+func named(block *memory.Block) misuse.Phrase {
+	if isNameless(block) {
+		return misuse.Phrase{Text: nameOf(block)}
+	}
+	return ownerNamed(block.Owner())
+}
+
+func ownerNamed(owner memory.Owner) misuse.Phrase {
+	return misuse.Phrase{Text: owner.Name()}.About(owner)
 }
 
 func notesOn(block *memory.Block) []finding.Note {
@@ -66,8 +88,8 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	return memory.View{}, ur.ErrInvalidSize
 }
 
-func describeMisfit(block *memory.Block, ptr ur.Ptr, size uint64) string {
-	return fmt.Sprintf("%d bytes at offset %d do not fit in %s, which has %d", size, int64(ptr.Addr()-block.Address()), nameOf(block), block.Size())
+func describeMisfit(block *memory.Block, ptr ur.Ptr, size uint64) misuse.Phrase {
+	return misuse.Phrasef("%d bytes at offset %d do not fit in %s, which has %d", size, int64(ptr.Addr()-block.Address()), named(block), block.Size())
 }
 
 // tryOut refuses the caller's own bytes if the last cannot be read. A box need not
@@ -90,7 +112,7 @@ func (m *Machine) blockAt(fn ur.Function, ptr ur.Ptr) (*memory.Block, error) {
 		}
 		m.reportCall(finding.OutOfBounds, fn, nil, "%v points into no allocation", ptr)
 	case isFreed(block):
-		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "%s was already freed", nameOf(block))
+		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "%s was already freed", named(block))
 	default:
 		return block, nil
 	}
@@ -139,8 +161,8 @@ var verbs = [...]string{
 	race.Read: "reads", race.Write: "writes", race.AtomicRead: "atomically reads", race.AtomicWrite: "atomically writes",
 }
 
-func describeBytes(view memory.View) string {
-	return fmt.Sprintf("bytes %d to %d of %s", view.Offset, view.Offset+view.Size-1, nameOf(view.Block))
+func describeBytes(view memory.View) misuse.Phrase {
+	return misuse.Phrasef("bytes %d to %d of %s", view.Offset, view.Offset+view.Size-1, named(view.Block))
 }
 
 // touch records an access by the running command, and reports its races.

@@ -170,12 +170,12 @@ func (m *Machine) EnqueueMemImageMapExt(h ur.Queue, image ur.Mem, blocking bool,
 // enqueueMap gives a mapping of b its host memory, and enqueues the command that fills that.
 func (m *Machine) enqueueMap(q *queue, r request, b *mem, p *mapping) (ur.Ptr, error) {
 	if block := p.device.view.Block; block.Freed() {
-		m.reportCall(finding.UseAfterFree, r.fn, notesOn(block), "the memory of %v is %s, which was already freed", b, nameOf(block))
+		m.reportCall(finding.UseAfterFree, r.fn, notesOn(block), "the memory of %v is %s, which was already freed", b, named(block))
 		return ur.Ptr{}, ur.ErrInvalidMemObject
 	}
 	p.host = p.device.view
 	if p.device.view.Block.Kind() != memory.Host {
-		block, err := m.core().space.Host(p.extent.bytes(), 0, memory.Label("a mapping of "+b.String()))
+		block, err := m.core().space.Host(p.extent.bytes(), 0, partOf{memory.Label("a mapping of " + b.String()), b.Handle()})
 		if err != nil {
 			return ur.Ptr{}, ur.ErrOutOfHostMemory
 		}

@@ -262,15 +262,17 @@ func (c *command) origin() handles.Site {
 	return c.site
 }
 
-// String names the command in a report.
-func (c *command) String() string {
+func (c *command) String() string { return c.Phrase().Text }
+
+// Phrase names the command in a report.
+func (c *command) Phrase() misuse.Phrase {
 	if c.queue == nil {
-		return c.event.String()
+		return misuse.Phrasef("%v", c.event)
 	}
 	if l, ok := c.work.(*kernelLaunch); ok {
-		return fmt.Sprintf("kernel %s on %v", spirv.Demangle(l.body.Info().Name), c.queue)
+		return misuse.Phrasef("kernel %v on %v", misuse.Kernel(spirv.Demangle(l.body.Info().Name)), c.queue).About(c.fn)
 	}
-	return fmt.Sprintf("%v on %v", c.fn, c.queue)
+	return misuse.Phrasef("%v on %v", c.fn, c.queue)
 }
 
 // notes say where the command came from. They leave out its event, so that the
@@ -289,9 +291,6 @@ func (c *command) notes() []finding.Note {
 
 // report reports a misuse that came to light while the command ran.
 func (c *command) report(kind finding.Kind, notes []finding.Note, format string, args ...any) {
-	c.machine.config.Report(finding.Finding{
-		Kind:    kind,
-		Message: c.String() + " " + fmt.Sprintf(format, args...),
-		Notes:   append(c.notes(), notes...),
-	})
+	message := misuse.Phrasef("%v %v", c, misuse.Phrasef(format, args...))
+	c.machine.config.Report(message.Finding(kind, append(c.notes(), notes...)))
 }

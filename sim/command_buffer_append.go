@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -23,7 +24,7 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	case err != nil:
 		return err
 	case len(l.waitList) > 0 || l.event != nil:
-		m.reportIfClaimed([]*device{b.device}, n.fn.String()+" with events", info.DeviceCommandBufferEventSupportExp)
+		m.reportIfClaimed([]*device{b.device}, misuse.Phrasef("%v with events", n.fn), info.DeviceCommandBufferEventSupportExp)
 		return ur.ErrUnsupportedFeature.Because("the commands of a command buffer take sync points, not events")
 	}
 	if err := build(b); err != nil {

@@ -19,21 +19,18 @@ type fallback = ur.Handler
 // answerUnmodelled answers an entry point that is not modelled.
 func (m *Machine) answerUnmodelled(call ur.Params) error {
 	if claims := unmodelled.Claims(call.Function()); claims != nil {
-		m.reportIfClaimed(m.devicesIn(call), call.Function().String(), claims...)
+		m.reportIfClaimed(m.devicesIn(call), call.Function(), claims...)
 	}
 	return ur.ErrUnsupportedFeature
 }
 
 // reportIfClaimed is for a use that is about to be refused. If a device says that it can
 // do that, the program is not at fault, and a finding says so.
-func (m *Machine) reportIfClaimed(devices []*device, use string, claims ...info.Key[ur.Device, bool]) {
+func (m *Machine) reportIfClaimed(devices []*device, use fmt.Stringer, claims ...info.Key[ur.Device, bool]) {
 	for _, claim := range claims {
 		if slices.ContainsFunc(devices, func(d *device) bool { return ask(d, claim) }) {
-			m.config.Report(finding.Finding{
-				Kind:    finding.Unsupported,
-				Message: fmt.Sprintf("%s is not modelled, though the device claims %v", use, claim.Query().Property),
-				Notes:   misuse.At(nil, "it was called", handles.Stack()),
-			})
+			message := misuse.Phrasef("%v is not modelled, though the device claims %v", use, claim.Query().Property)
+			m.config.Report(message.Finding(finding.Unsupported, misuse.At(nil, "it was called", handles.Stack())))
 			return
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -20,7 +21,7 @@ func (m *Machine) hostPointer(view memory.View) ur.Ptr {
 	}
 	return ptr.Watched(func() {
 		if block.Freed() {
-			m.reportCall(finding.UseAfterFree, label("ur.Slice"), notesOn(block), "%s was already freed", nameOf(block))
+			m.reportCall(finding.UseAfterFree, label("ur.Slice"), notesOn(block), "%s was already freed", named(block))
 		}
 	})
 }
@@ -31,7 +32,5 @@ func (m *Machine) reportStray(stray memory.Stray) {
 	if uint64(stray.Offset) >= block.Size() {
 		kind, what = finding.OutOfBounds, fmt.Sprintf("which has %d", block.Size())
 	}
-	m.config.Report(finding.Finding{
-		Kind: kind, Message: fmt.Sprintf("the host wrote byte %d of %s, %s", stray.Offset, nameOf(block), what), Notes: notesOn(block),
-	})
+	m.config.Report(misuse.Phrasef("the host wrote byte %d of %s, %s", stray.Offset, named(block), what).Finding(kind, notesOn(block)))
 }

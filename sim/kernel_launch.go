@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/internal/race"
 	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/kernel"
@@ -179,13 +180,13 @@ func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
 	described := l.body.Info()
 	for i, o := range l.arguments.objects {
 		if o != nil && o.RefCount() == 0 {
-			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, spirv.Demangle(described.Name), o)
+			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, misuse.Kernel(spirv.Demangle(described.Name)), o)
 			return ur.InvalidHandle(o.Handle().Kind())
 		}
 		// A kernel with a body is caught if it follows the pointer, which it need not.
 		if address := l.list[i].Address; address != 0 && described.AnyArgs {
 			if block := m.core().space.Find(address); block != nil && isFreed(block) {
-				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, described.Name, nameOf(block))
+				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, misuse.Kernel(spirv.Demangle(described.Name)), named(block))
 				return ur.ErrInvalidMemObject
 			}
 		}

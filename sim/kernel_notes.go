@@ -3,38 +3,46 @@ package sim
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/launch"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 )
 
-// explain returns the notes on a kernel's finding that need more than the kernel knows:
-// which arguments lead to the memory, and who was meant to write it.
-func (l *kernelLaunch) explain(c *command, f finding.Finding, footprint []launch.Footprint) (notes []finding.Note) {
-	words := strings.FieldsFunc(f.Message, func(r rune) bool { return r == ' ' || r == ',' || r == ':' })
+// explain adds to a kernel's finding what the kernel does not know: which command launched
+// it, which arguments lead to the memory, and who was meant to write that.
+func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launch.Footprint) {
 	for i := range l.list {
-		if block := l.blockOf(c, i); block != nil && slices.Contains(words, nameOf(block)) {
-			notes = append(notes, finding.Note{Text: describeParam(l.body.Info(), uint32(i)) + " points into " + nameOf(block)})
+		if block := l.blockOf(c, i); block != nil && isAbout(f, nameOf(block)) {
+			f.Notes = append(f.Notes, finding.Note{Text: describeParam(l.body.Info(), uint32(i)) + " points into " + nameOf(block)})
 		}
 	}
-	if f.Kind != finding.Uninitialized {
-		return notes
+	if f.Kind == finding.Uninitialized {
+		c.explainUninitialized(f, footprint)
 	}
+	f.Notes = append(f.Notes, c.notes()...)
+	misuse.Involve(f, c)
+}
+
+func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Footprint) {
 	for _, touched := range footprint {
 		switch unwritten, origin := firstUnwritten(touched); {
-		case origin != nil && slices.Contains(words, origin.Name()):
+		case origin != nil && isAbout(f, origin.Name()):
 			text := fmt.Sprintf("the first byte of %s that it read and nothing has initialised is at offset %d", nameOf(touched.Block), unwritten.Offset)
-			notes = append(append(notes, finding.Note{Text: text}), c.overtaken(unwritten)...)
-		case len(touched.Read) > 0 && slices.Contains(words, nameOf(touched.Block)):
+			f.Notes = append(f.Notes, finding.Note{Text: text})
+			c.noteOvertaken(f, unwritten)
+		case len(touched.Read) > 0 && isAbout(f, nameOf(touched.Block)):
 			// The kernel has since written what it read.
 			first, _ := touched.Block.View().Sub(touched.Read[0].Start, 1)
-			notes = append(notes, c.overtaken(first)...)
+			c.noteOvertaken(f, first)
 		}
 	}
-	return notes
 }
+
+// isAbout reports whether a kernel's finding is about the named memory, which the checker
+// makes its first object.
+func isAbout(f *finding.Finding, name string) bool { return len(f.Objects) > 0 && f.Objects[0] == name }
 
 // blockOf returns the block that an argument points into, or nil.
 func (l *kernelLaunch) blockOf(c *command, index int) *memory.Block {
@@ -57,9 +65,9 @@ func firstUnwritten(touched launch.Footprint) (memory.View, *memory.Origin) {
 	return memory.View{}, nil
 }
 
-// overtaken returns notes on the latest command that was enqueued before the running one,
+// noteOvertaken adds to f the latest command that was enqueued before the running one,
 // has yet to run, and may write a byte.
-func (c *command) overtaken(byteRead memory.View) []finding.Note {
+func (c *command) noteOvertaken(f *finding.Finding, byteRead memory.View) {
 	core := c.machine.core()
 	for _, pending := range slices.Backward(core.graph.Pending(0)) {
 		if pending.ID() >= c.ID() {
@@ -80,8 +88,9 @@ func (c *command) overtaken(byteRead memory.View) []finding.Note {
 		}
 		if does != "" {
 			text := fmt.Sprintf("%v %s, but has yet to run, as nothing orders it first; it was enqueued at", other, does)
-			return []finding.Note{{Text: text, Stack: other.origin().Frames()}}
+			f.Notes = append(f.Notes, finding.Note{Text: text, Stack: other.origin().Frames()})
+			misuse.Involve(f, misuse.Phrase{Objects: other.Phrase().Objects})
+			return
 		}
 	}
-	return nil
 }

@@ -12,7 +12,7 @@ import (
 // digest reports a kernel's findings and records its accesses.
 func (l *kernelLaunch) digest(c *command, out *launch.Outcome) {
 	for _, f := range out.Findings {
-		f.Notes = slices.Concat(f.Notes, l.explain(c, f, out.Footprint), c.notes())
+		l.explain(c, &f, out.Footprint)
 		c.machine.config.Report(f)
 	}
 	for _, touched := range out.Footprint {
@@ -50,10 +50,10 @@ func (l *kernelLaunch) checkAccessFlags(c *command, touched *launch.Footprint) {
 		}
 		if arg.ReadOnly {
 			if offset, found := touched.FirstStore(arg.View); found {
-				c.report(finding.OutOfBounds, arg.Owner.Notes(), "writes byte %d of %s, which is read-only in kernels", offset, arg.Owner.Name())
+				c.report(finding.OutOfBounds, arg.Owner.Notes(), "writes byte %d of %s, which is read-only in kernels", offset, ownerNamed(arg.Owner))
 			}
 		} else if offset, found := touched.FirstLoad(arg.View, l.body.Info().Params[i]); found {
-			c.report(finding.OutOfBounds, arg.Owner.Notes(), "reads byte %d of %s, which is write-only in kernels", offset, arg.Owner.Name())
+			c.report(finding.OutOfBounds, arg.Owner.Notes(), "reads byte %d of %s, which is write-only in kernels", offset, ownerNamed(arg.Owner))
 		}
 	}
 }

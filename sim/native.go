@@ -26,11 +26,13 @@ const (
 	nativeKindShift = 48
 )
 
-func nativeName(h ur.NativeHandle) string {
+func nativeName(h ur.NativeHandle) misuse.Phrase {
 	if h>>56 != nativeMark>>56 {
-		return fmt.Sprintf("the native handle %#x", uint64(h))
+		return misuse.Phrasef("the native handle %#x", uint64(h))
 	}
-	return fmt.Sprintf("the native %v#%d", handles.Kind(h>>nativeKindShift), h&(1<<nativeKindShift-1))
+	// A native handle is named after the object that it was first taken from.
+	origin := fmt.Sprintf("%v#%d", handles.Kind(h>>nativeKindShift), h&(1<<nativeKindShift-1))
+	return misuse.Phrase{Text: "the native " + origin, Objects: []string{origin}}
 }
 
 func (n *native) handle() ur.NativeHandle {
@@ -123,7 +125,7 @@ func wrap[V value](m *Machine, fn ur.Function, h ur.NativeHandle, kind handles.K
 // end gives up the reference that the wrapper was made to own.
 func (w *wrapping) end(wrapper *handles.Object) {
 	if w.owned && !w.machine.dropNative(w.native) {
-		w.machine.reportCall(finding.DoubleFree, label("releasing "+wrapper.String()), append(history(wrapper), history(w.native.origin)...),
+		w.machine.reportCall(finding.DoubleFree, misuse.Phrasef("releasing %v", wrapper), append(history(wrapper), history(w.native.origin)...),
 			"it owns %s, but that has no reference besides the one of %v", nativeName(w.native.handle()), w.native.origin)
 	}
 }
@@ -212,11 +214,7 @@ func (m *Machine) NativeLeaks() (leaks []finding.Finding) {
 	for _, h := range slices.Sorted(maps.Keys(unowned)) {
 		if unowned[h] > 0 {
 			made, _ := origins[h].Sites()
-			leaks = append(leaks, finding.Finding{
-				Kind:    finding.Leak,
-				Message: nativeName(h) + " was never released",
-				Notes:   misuse.At(nil, "it was made", made),
-			})
+			leaks = append(leaks, misuse.Phrasef("%v was never released", nativeName(h)).Finding(finding.Leak, misuse.At(nil, "it was made", made)))
 		}
 	}
 	return leaks

@@ -87,7 +87,7 @@ func (r *registered) globalsWith(declared []launch.Global) map[string]memory.Vie
 		if _, ok := r.globals[g.Name]; ok {
 			continue
 		}
-		block, err := r.machine.core().space.Device(g.Size, memory.Label("global "+g.Name+" of "+r.program.String()))
+		block, err := r.machine.core().space.Device(g.Size, partOf{memory.Label("global " + g.Name + " of " + r.program.String()), r.program.Handle()})
 		if err == nil && block.View().Fill([]byte{0}) == nil {
 			globals := map[string]memory.View{g.Name: block.View()}
 			maps.Copy(globals, r.globals)

@@ -60,7 +60,8 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 		l.unload()
 		log := strings.TrimSpace(l.log())
 		m.config.Report(finding.Finding{
-			Kind: finding.Unsupported, Message: log, Notes: misuse.At(nil, "it was built", handles.Stack()),
+			Kind: finding.Unsupported, Message: log, Kernel: spirv.Demangle(l.kernelNames()[0]),
+			Notes: misuse.At(nil, "it was built", handles.Stack()),
 		})
 		return nil, errors.New(log)
 	}

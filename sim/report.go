@@ -2,11 +2,12 @@ package sim
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
-	"strings"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/frames"
 	"github.com/urmock/urmock/internal/graph"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
@@ -19,11 +20,8 @@ func (l label) String() string { return string(l) }
 
 // reportCall reports a misuse by the call in progress.
 func (m *Machine) reportCall(kind finding.Kind, what fmt.Stringer, notes []finding.Note, format string, args ...any) {
-	m.config.Report(finding.Finding{
-		Kind:    kind,
-		Message: what.String() + ": " + fmt.Sprintf(format, args...),
-		Notes:   append(misuse.At(nil, "it was called", handles.Stack()), notes...),
-	})
+	message := misuse.Phrasef("%v: %v", what, misuse.Phrasef(format, args...))
+	m.config.Report(message.Finding(kind, append(misuse.At(nil, "it was called", handles.Stack()), notes...)))
 }
 
 // history says where an object was made and, if it was, released.
@@ -46,25 +44,24 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 	if waiting.what == nil {
 		return // It was Close, called by a kernel.
 	}
-	f := finding.Finding{Kind: finding.Deadlock, Notes: misuse.At(nil, "it was called", waiting.site)}
+	notes := misuse.At(nil, "it was called", waiting.site)
 	if stall.Running {
-		f.Message = fmt.Sprintf("%v: it waits for the device from inside a kernel", waiting.what)
-		m.config.Report(f)
+		m.config.Report(misuse.Phrasef("%v: it waits for the device from inside a kernel", waiting.what).Finding(finding.Deadlock, notes))
 		return
 	}
 	awaited, cause := commandOf(stall.Awaited), commandOf(stall.Cause)
-	f.Message = fmt.Sprintf("%v: it waits for %v", waiting.what, awaited)
-	f.Notes = append(f.Notes, awaited.notes()...)
+	message := misuse.Phrasef("%v: it waits for %v", waiting.what, awaited)
+	notes = append(notes, awaited.notes()...)
 	if cause != awaited {
-		f.Message += fmt.Sprintf(", which needs %v", cause)
-		f.Notes = append(f.Notes, cause.notes()...)
+		message = misuse.Phrasef("%v, which needs %v", message, cause)
+		notes = append(notes, cause.notes()...)
 	}
 	if cause.queue == nil {
-		f.Message += ", which was never completed"
+		message.Text += ", which was never completed"
 	} else {
-		f.Message += ", which was held and never let go"
+		message.Text += ", which was held and never let go"
 	}
-	m.config.Report(f)
+	m.config.Report(message.Finding(finding.Deadlock, notes))
 }
 
 // adapterReleased is called when the adapter's last reference has gone. It reports
@@ -125,12 +122,13 @@ func (m *Machine) checkOrphan(fn ur.Function, o *handles.Object, orphans map[*ha
 // inKernel reports whether its caller was called by a Go kernel or a subscriber.
 func inKernel() bool {
 	pcs := make([]uintptr, 1024)
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs)])
+	run := reflect.ValueOf((*command).Run).Pointer()
+	callers := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs)])
 	for more := true; more; {
 		var frame runtime.Frame
-		frame, more = frames.Next()
-		// A work-item that meets a barrier has a stack of its own.
-		if strings.Contains(frame.Function, "/urmock/kernel.") || strings.HasSuffix(frame.Function, "/urmock/sim.(*command).Run") {
+		frame, more = callers.Next()
+		// A work-item that meets a barrier has a stack of its own, which package kernel starts.
+		if frame.Entry == run || frames.IsIn(frame.File, "kernel") {
 			return true
 		}
 	}

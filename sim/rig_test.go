@@ -26,7 +26,7 @@ type rig struct {
 }
 
 func newRig(tb testing.TB, options ...urmock.Option) *rig {
-	return rigOn(tb, urmock.New(tb, options...))
+	return rigOn(tb, urmock.New(tb, append(slices.Clip(options), checkingFields(tb))...))
 }
 
 func rigOn(t require.TestingT, m *urmock.Mock) *rig {

@@ -147,9 +147,9 @@ func (m *Machine) allocationToFree(fn ur.Function, c *context, ptr ur.Ptr) (*all
 	a, isUSM := block.Owner().(*allocation)
 	switch {
 	case isFreed(block):
-		m.reportCall(finding.DoubleFree, fn, notesOn(block), "%s was already freed", nameOf(block))
+		m.reportCall(finding.DoubleFree, fn, notesOn(block), "%s was already freed", named(block))
 	case !isUSM:
-		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a USM allocation", nameOf(block))
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a USM allocation", named(block))
 	case ptr.Addr() != block.Address():
 		m.reportCall(finding.WrongHandle, fn, notesOn(block), "the pointer is at offset %d of %v, not at its start", int64(ptr.Addr()-block.Address()), a)
 	default:

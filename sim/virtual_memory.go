@@ -53,9 +53,9 @@ func (m *Machine) virtualRange(fn ur.Function, h ur.Context, start ur.Ptr, size 
 	view, fits := block.At(start.Addr(), uint64(size))
 	switch {
 	case block.Freed():
-		m.reportCall(stale, fn, notesOn(block), "%s was already freed", nameOf(block))
+		m.reportCall(stale, fn, notesOn(block), "%s was already freed", named(block))
 	case !isReserved:
-		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a reserved range", nameOf(block))
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a reserved range", named(block))
 	case !fits:
 		m.reportCall(finding.OutOfBounds, fn, notesOn(block), "%s", describeMisfit(block, start, uint64(size)))
 	case view.Offset%granularity != 0:

@@ -231,11 +231,9 @@ func (s *switcher) checkArgument(t *turn) {
 	s.arguments[arg] = value
 	for _, other := range s.parked {
 		if launch, ok := other.params.(*ur.EnqueueKernelLaunchParams); ok && launch.Kernel == arg.kernel {
-			s.trial.mock.Report(finding.Finding{
-				Kind:    finding.DataRace,
-				Message: fmt.Sprintf("%v changes argument %d of %v while another goroutine launches it", t.params.Function(), arg.index, arg.kernel),
-				Notes:   misuse.At(misuse.At(nil, "the argument was set", t.site), "the kernel was launched", other.site),
-			})
+			message := misuse.Phrasef("%v changes argument %d of %v while another goroutine launches it", t.params.Function(), arg.index, arg.kernel)
+			notes := misuse.At(misuse.At(nil, "the argument was set", t.site), "the kernel was launched", other.site)
+			s.trial.mock.Report(message.Finding(finding.DataRace, notes))
 		}
 	}
 }

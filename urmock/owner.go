@@ -28,9 +28,5 @@ func (o owner) Stuck(params any) error {
 }
 
 func (o owner) reportCall(kind finding.Kind, fn ur.Function, what string) {
-	o.mock.Report(finding.Finding{
-		Kind:    kind,
-		Message: fmt.Sprintf("%v %s", fn, what),
-		Notes:   misuse.At(nil, "it was called", handles.Stack()),
-	})
+	o.mock.Report(misuse.Phrasef("%v %s", fn, what).Finding(kind, misuse.At(nil, "it was called", handles.Stack())))
 }

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/dummy"
@@ -79,7 +77,7 @@ func (r *replacedCalls) explain(f finding.Finding) (notes []finding.Note) {
 	if r.byObject.newer == nil {
 		return nil
 	}
-	for _, name := range namesIn(f) {
+	for _, name := range slices.Sorted(slices.Values(f.Objects)) {
 		calls, _ := r.byObject.get(name)
 		for _, call := range calls {
 			if call.mayCause(f.Kind) {
@@ -89,17 +87,6 @@ func (r *replacedCalls) explain(f finding.Finding) (notes []finding.Note) {
 		}
 	}
 	return notes
-}
-
-// namesIn returns the words of a finding that may name an object, sorted and each once.
-func namesIn(f finding.Finding) []string {
-	endsName := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '#' }
-	words := strings.FieldsFunc(f.Message, endsName)
-	for _, note := range f.Notes {
-		words = append(words, strings.FieldsFunc(note.Text, endsName)...)
-	}
-	slices.Sort(words)
-	return slices.Compact(words)
 }
 
 func (c replacedCall) mayCause(kind finding.Kind) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -73,7 +74,7 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	other, taken := pool.events.LoadOrStore(desc.Index, made)
 	if taken {
 		// On a device the two would be one signal.
-		b.report(finding.WrongHandle, "zeEventCreate", "index %d of %v is already that of %v", desc.Index, h, other)
+		b.report(finding.WrongHandle, entry("zeEventCreate"), "index %d of %v is already that of %v", desc.Index, pool.Handle(), handles.Handle(other.(Event)))
 	}
 	return made, nil
 }
@@ -124,7 +125,7 @@ func (b *backend) checkEvent(list *commandList, h Event) error {
 	if err != nil {
 		return err
 	}
-	return b.checkContext("appending to a command list", e, pool.Parent(), list.Parent())
+	return b.checkContext(misuse.Phrasef("appending to a command list"), e, pool.Parent(), list.Parent())
 }
 
 // ownEvent returns an event that Level Zero may signal and reset, and its pool.
@@ -143,7 +144,7 @@ func (b *backend) ownEvent(h Event) (*handles.Object, *eventPool, error) {
 	case pool == nil:
 		return nil, nil, ErrInvalidArgument
 	case pool.RefCount() == 0:
-		b.report(finding.UseAfterFree, "using an event", "%v lies in %v, which was destroyed", h, pool)
+		b.report(finding.UseAfterFree, misuse.Phrasef("using an event"), "%v lies in %v, which was destroyed", e, pool)
 		return nil, nil, ErrInvalidArgument
 	}
 	return e, pool, nil

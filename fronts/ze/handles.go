@@ -91,7 +91,7 @@ func valid[H handles.Typed](b *backend, h H) error {
 }
 
 // checkContext reports an object of the context home that a call uses in another.
-func (b *backend) checkContext(call string, o, home, used *handles.Object) error {
+func (b *backend) checkContext(call fmt.Stringer, o, home, used *handles.Object) error {
 	// Contexts that were made from one native handle are the same.
 	if used == nil || home == used || front.Origin(b.ur, home.Handle()) == front.Origin(b.ur, used.Handle()) {
 		return nil
@@ -100,12 +100,9 @@ func (b *backend) checkContext(call string, o, home, used *handles.Object) error
 	return ErrInvalidArgument
 }
 
-func (b *backend) report(kind finding.Kind, call, format string, args ...any) {
-	b.ur.Report(finding.Finding{
-		Kind:    kind,
-		Message: call + ": " + fmt.Sprintf(format, args...),
-		Notes:   misuse.At(nil, "the call was made", b.ur.Handles.Here()),
-	})
+func (b *backend) report(kind finding.Kind, call fmt.Stringer, format string, args ...any) {
+	message := misuse.Phrasef("%v: %v", call, misuse.Phrasef(format, args...))
+	b.ur.Report(message.Finding(kind, misuse.At(nil, "the call was made", b.ur.Handles.Here())))
 }
 
 // URObject returns the UR object that a Level Zero handle stands for: the queue of an

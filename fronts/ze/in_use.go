@@ -10,7 +10,7 @@ import (
 func (b *backend) retire(call string, h handles.Handle) {
 	inUse, err := b.ur.ObjectEndUseExt(h)
 	if err == nil && inUse {
-		b.report(finding.UseAfterFree, call, "the device may still be using %v, as nothing has waited for that", h)
+		b.report(finding.UseAfterFree, entry(call), "the device may still be using %v, as nothing has waited for that", h)
 		// One missing wait is one finding, however many objects go after it.
 		b.forgetUses()
 	}

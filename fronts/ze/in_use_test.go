@@ -64,6 +64,8 @@ func TestWhatALaunchNeedsMustOutliveIt(t *testing.T) {
 			found := r.ur.Claim(finding.UseAfterFree)
 			if assert.Len(t, found, only(!waits, 1), call) && !waits {
 				assert.Contains(t, found[0].Message, call)
+				assert.Equal(t, call, found[0].EntryPoint)
+				assert.Len(t, found[0].Objects, 1)
 			}
 			for i, rest := range destroy {
 				if i != first {

@@ -106,7 +106,7 @@ func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandL
 		if !closed {
 			return nil, ErrInvalidArgument
 		}
-		if err := b.checkContext("zeCommandQueueExecuteCommandLists", &list.Object, list.Parent(), o.Parent()); err != nil {
+		if err := b.checkContext(entry("zeCommandQueueExecuteCommandLists"), &list.Object, list.Parent(), o.Parent()); err != nil {
 			return nil, err
 		}
 	}

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"sync"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -127,7 +127,7 @@ func (p *Program) converse(r request, handOn func(changes fields) outcome) (outc
 	l, err := p.takeLine()
 	if err != nil {
 		if !errors.Is(err, ErrEnded) {
-			p.mock.Report(finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("%v cannot reach its hooks: %v", r.Function, err)})
+			p.mock.Report(misuse.Phrasef("%v cannot reach its hooks: %v", r.Function, err).Finding(finding.Unsupported, nil))
 		}
 		return outcome{}, err
 	}

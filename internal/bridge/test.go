@@ -8,6 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -89,6 +90,6 @@ func (t *Test) Call(call ur.Params) error {
 
 // refuse reports a call that cannot cross, as its caller may drop the error.
 func (t *Test) refuse(call ur.Params, err error) error {
-	t.mock.Report(finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("%v: %v", call.Function(), err)})
+	t.mock.Report(misuse.Phrasef("%v: %v", call.Function(), err).Finding(finding.Unsupported, nil))
 	return err
 }

@@ -32,7 +32,7 @@ func Guard[F fmt.Stringer](entry F, report func(finding.Finding), body func() er
 }
 
 func explain(entry string, cause any) (finding.Finding, error) {
-	f := finding.Finding{Notes: misuse.At(nil, entry+" was called", handles.Stack())}
+	f := finding.Finding{EntryPoint: entry, Notes: misuse.At(nil, entry+" was called", handles.Stack())}
 	fault, isFault := cause.(interface{ Addr() uintptr })
 	if !isFault {
 		f.Kind, f.Message = finding.Panic, fmt.Sprintf("%s: %v", entry, cause)

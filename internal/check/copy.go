@@ -106,7 +106,7 @@ func (g *Group) conflictSince(since stamp, t *tile, kind Kind, cell uint64) (sta
 func (g *Group) reportCopyRace(a *Access, kind Kind, other stamp, otherKind Kind) {
 	c := g.checker
 	if f := (fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}); !c.fold(f) {
-		c.report(f, fmt.Sprintf("%s %s comes before the wait for an asynchronous copy's %s", otherKind, a.place(), kind),
-			withOwner(a.Object.owner, c.note(otherKind.String(), other), c.note("copy started", g.stamp(a.Lane, f.site)))...)
+		c.reportOn(a.Object.owner, f, fmt.Sprintf("%s %s comes before the wait for an asynchronous copy's %s", otherKind, a.place(), kind),
+			c.note(otherKind.String(), other), c.note("copy started", g.stamp(a.Lane, f.site)))
 	}
 }

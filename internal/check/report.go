@@ -3,10 +3,12 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/memory"
 )
 
@@ -54,6 +56,25 @@ func (c *Checker) report(f fault, message string, notes ...finding.Note) {
 	})
 }
 
+// reportOn is [Checker.report] for a fault in the memory of owner, which may be nil.
+func (c *Checker) reportOn(owner memory.Owner, f fault, message string, notes ...finding.Note) {
+	if owner != nil {
+		notes = append(notes, owner.Notes()...)
+	}
+	c.report(f, message, notes...)
+	c.involve(owner)
+}
+
+// involve adds owner to the objects of the latest finding. A kernel's own variables have no
+// handle, so they are no objects.
+func (c *Checker) involve(owner memory.Owner) {
+	f := &c.out.Findings[len(c.out.Findings)-1]
+	o, ok := owner.(interface{ Handle() handles.Handle })
+	if ok && !slices.Contains(f.Objects, o.Handle().String()) {
+		f.Objects = append(f.Objects, o.Handle().String())
+	}
+}
+
 // who names the work-item that made a stamp.
 func (c *Checker) who(s stamp) string {
 	l := c.launch
@@ -74,13 +95,6 @@ func (c *Checker) note(action string, s stamp) finding.Note {
 	return finding.Note{Text: action + " by " + c.who(s), Stack: c.source.Stack(s.site())}
 }
 
-func withOwner(owner memory.Owner, notes ...finding.Note) []finding.Note {
-	if owner == nil {
-		return notes
-	}
-	return append(notes, owner.Notes()...)
-}
-
 // fail reports a faulty access. The function describe completes a message that begins like
 // "read of 4 bytes".
 func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
@@ -88,7 +102,7 @@ func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, de
 	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
 	if !c.fold(f) {
 		message := fmt.Sprintf("%s of %s %s", kind, count(size), describe())
-		c.report(f, message, withOwner(a.Object.owner, c.note(kind.String(), g.stamp(a.Lane, f.site)))...)
+		c.reportOn(a.Object.owner, f, message, c.note(kind.String(), g.stamp(a.Lane, f.site)))
 	}
 }
 
@@ -159,8 +173,8 @@ func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind K
 	at := *a
 	at.Address += done
 	me := g.stamp(a.Lane, mine.site)
-	c.report(mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.missingFenceHint(other, a.Object.Space)),
-		withOwner(a.Object.owner, c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))...)
+	c.reportOn(a.Object.owner, mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.missingFenceHint(other, a.Object.Space)),
+		c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))
 	c.folded[theirs] = c.folded[mine]
 }
 
@@ -176,20 +190,21 @@ func (g *Group) missingFenceHint(earlier stamp, space Space) string {
 // Uninitialized reports a use, such as "decides a branch", of a value that was
 // never initialised.
 func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Origin) {
-	g.uninitialized(lane, site, use, origin, func() string { return "used" })
+	g.uninitialized(lane, site, use, origin, nil, func() string { return "used" })
 }
 
 // UninitializedLoad is [Group.Uninitialized] for a value that is at fault as soon as it is loaded.
 func (g *Group) UninitializedLoad(a Access, origin *memory.Origin) {
-	g.uninitialized(a.Lane, a.Site, "is loaded", origin, func() string { return "used " + a.place() })
+	g.uninitialized(a.Lane, a.Site, "is loaded", origin, a.Object.owner, func() string { return "used " + a.place() })
 }
 
-func (g *Group) uninitialized(lane int, site Site, use string, origin *memory.Origin, action func() string) {
+func (g *Group) uninitialized(lane int, site Site, use string, origin *memory.Origin, loaded memory.Owner, action func() string) {
 	c := g.checker
 	f := fault{kind: finding.Uninitialized, site: c.source.Resolve(site), detail: use}
 	if !c.fold(f) {
-		c.report(f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
-			withOwner(origin.Owner, c.note(action(), g.stamp(lane, f.site)))...)
+		c.reportOn(origin.Owner, f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
+			c.note(action(), g.stamp(lane, f.site)))
+		c.involve(loaded)
 	}
 }
 
@@ -220,9 +235,20 @@ func (g *Group) Disagreement(what string, lane int, site Site, other int) {
 // Fault reports any other misuse by a work-item. Faults of one kind at one site
 // are folded.
 func (g *Group) Fault(kind finding.Kind, lane int, site Site, message func() string) {
+	g.fault(nil, kind, lane, site, message)
+}
+
+// OutsideImage is [Group.Fault] for coordinates that an image does not have.
+func (g *Group) OutsideImage(image *Object, lane int, site Site, message func() string) {
+	g.fault(image.owner, finding.OutOfBounds, lane, site, message)
+}
+
+func (g *Group) fault(owner memory.Owner, kind finding.Kind, lane int, site Site, message func() string) {
 	c := g.checker
-	if f := (fault{kind: kind, site: c.source.Resolve(site), detail: "other"}); !c.fold(f) {
+	f := fault{kind: kind, site: c.source.Resolve(site), detail: "other"}
+	if !c.fold(f) {
 		c.report(f, message(), c.note("caused", g.stamp(lane, f.site)))
+		c.involve(owner)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -56,7 +57,7 @@ func (Owner) Closed(any) error { return urmock.ErrClosed }
 
 // Stuck implements [callbacks.Owner].
 func (o Owner) Stuck(params any) error {
-	o.Mock.Report(finding.Finding{Kind: finding.Deadlock, Message: params.(Call).Function() + " is held at a gate that nothing opened"})
+	o.Mock.Report(misuse.Phrasef("%v is held at a gate that nothing opened", misuse.Call(params.(Call).Function())).Finding(finding.Deadlock, nil))
 	return o.ErrStuck
 }
 

@@ -44,6 +44,7 @@ func (p *Process) Fault(suspects []uint64, returns []uintptr) {
 		Kind: finding.OutOfBounds,
 		Message: fmt.Sprintf("the host touched device memory (%s), which only kernels and copies can reach; use shared or host memory, or copy it",
 			strings.Join(names, " or ")),
-		Notes: append([]finding.Note{{Text: "it was touched at", Stack: p.stackOf(returns).Frames()}}, notes...),
+		Objects: names,
+		Notes:   append([]finding.Note{{Text: "it was touched at", Stack: p.stackOf(returns).Frames()}}, notes...),
 	})
 }

@@ -1,4 +1,4 @@
-// Package misuse words the findings about handles that every back end shares.
+// Package misuse builds findings, and words those about handles that every back end shares.
 package misuse
 
 import (
@@ -42,11 +42,7 @@ func badHandle(fn Entry, bad *handles.Error) finding.Finding {
 		}
 	}
 	notes := At(nil, fmt.Sprintf("%v was called", fn), handles.Stack())
-	return finding.Finding{
-		Kind:    kind,
-		Message: fmt.Sprintf("%v: %v", fn, bad),
-		Notes:   append(notes, History(bad.Handle, bad.Made, bad.Released)...),
-	}
+	return Phrasef("%v: %v", fn, bad).About(bad.Handle).Finding(kind, append(notes, History(bad.Handle, bad.Made, bad.Released)...))
 }
 
 // History returns notes on where an object was made and released, as far as known.
@@ -91,7 +87,11 @@ func Leaks(objects []*handles.Object) []finding.Finding {
 			continue
 		}
 		leak := &leaks[i]
-		switch leak.Repeats++; {
+		leak.Repeats++
+		if leak.Repeats <= namedLeaks {
+			leak.Objects = append(leak.Objects, o.String())
+		}
+		switch {
 		case leak.Repeats == 1:
 			leak.Notes = append(leak.Notes, finding.Note{Text: "the same goes for " + o.String()})
 		case leak.Repeats <= namedLeaks:
@@ -124,7 +124,7 @@ func Leak(o *handles.Object) finding.Finding {
 		message += fmt.Sprintf(" (%d references left)", refs)
 	}
 	made, _ := o.Sites()
-	return finding.Finding{Kind: finding.Leak, Message: message, Notes: History(o.Handle(), made, handles.Site{})}
+	return finding.Finding{Kind: finding.Leak, Message: message, Objects: []string{o.String()}, Notes: History(o.Handle(), made, handles.Site{})}
 }
 
 func verb(h handles.Handle) string {

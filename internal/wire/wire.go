@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 9
+const Version = 10
 
 // The environment variables that a launcher sets.
 const (

@@ -2,10 +2,10 @@ package runtimes
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -50,5 +50,5 @@ func mayBeUncatchable(fn ur.Function) bool {
 
 // isAboutPointers reports whether a finding names memory that a SYCL program manages itself.
 func isAboutPointers(f finding.Finding) bool {
-	return strings.Contains(f.Message, handles.USM.String()+"#") || strings.Contains(f.Message, handles.VirtualMem.String()+"#")
+	return misuse.HasObjectOf(f, handles.USM, handles.VirtualMem)
 }

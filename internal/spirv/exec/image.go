@@ -59,7 +59,7 @@ func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
 		inside = m.readImage(in, op, &im)
 	}
 	if !inside {
-		m.group.Fault(finding.OutOfBounds, lane, in.site, func() string {
+		m.group.OutsideImage(o, lane, in.site, func() string {
 			var coord any = im.coord
 			if op == ir.ImageSampleFloat {
 				coord = im.floats()

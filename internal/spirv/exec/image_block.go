@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/spirv/ir"
 )
 
@@ -18,7 +17,7 @@ func (m *machine) moveWord(in *instruction, op ir.ImageOp, im *imageAccess) {
 	inside := x >= 0 && x <= lastX && y >= 0 && y <= lastY
 	clamps := im.Format.Size() == wordSize
 	if !inside && !clamps {
-		m.group.Fault(finding.OutOfBounds, im.Lane, in.site, func() string {
+		m.group.OutsideImage(im.Object, im.Lane, in.site, func() string {
 			return fmt.Sprintf("a block reaches byte %d of row %d, outside image %s, whose extent is %v", x, y, im.Object.Name(), extent)
 		})
 	}
