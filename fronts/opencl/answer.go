@@ -23,9 +23,8 @@ func newReply(size, value word, total cabi.Ptr[int]) reply {
 	return reply{int(min(size, math.MaxInt)), value, word(total)}
 }
 
-func (r *reply) read(_ *call, size, value word, total cabi.Ptr[int]) error {
+func (r *reply) read(_ *call, size, value word, total cabi.Ptr[int]) {
 	*r = newReply(size, value, total)
-	return nil
 }
 
 // answer is [reply.give] for a query that may have failed.

@@ -122,7 +122,7 @@ func (o *order) read(c *call, count word, array, out cabi.Ptr[word]) error {
 		return cl.InvalidEventWaitList
 	}
 	if o.out = cabi.At[word](word(out)); o.out != nil {
-		o.event = &c.event
+		o.event = new(ur.Event)
 	}
 	c.order = *o
 	return nil
@@ -155,7 +155,7 @@ var coreProperties = [...]uint64{
 // properties is a list of names and values with the zero that ends it, or nil.
 type properties []uint64
 
-func (p *properties) read(c *call, start cabi.Ptr[uint64]) error {
+func (p *properties) read(c *call, start cabi.Ptr[uint64]) {
 	for at := word(start); at != 0; at += uintptr(2 * wordSize) {
 		if *cabi.At[uint64](at) == 0 {
 			*p = append(*p, 0)
@@ -167,7 +167,6 @@ func (p *properties) read(c *call, start cabi.Ptr[uint64]) error {
 			c.reportIfOffered("the property "+key+" of "+c.entry.name, key)
 		}
 	}
-	return nil
 }
 
 // values returns the properties by name. It reports false if one is given twice or
@@ -189,9 +188,8 @@ type room struct {
 	total *uint32
 }
 
-func (r *room) read(_ *call, capacity word, array cabi.Ptr[word], total cabi.Ptr[uint32]) error {
+func (r *room) read(_ *call, capacity word, array cabi.Ptr[word], total cabi.Ptr[uint32]) {
 	r.array, r.total = cabi.Slice[word](word(array), int(uint32(capacity))), cabi.At[uint32](word(total))
-	return nil
 }
 
 // usable reports whether it asks for something, and has space if it asks for handles.

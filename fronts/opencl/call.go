@@ -3,6 +3,7 @@ package opencl
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
@@ -47,16 +48,18 @@ type call struct {
 	// The rest is set by an entry point that enqueues.
 	queue    ur.Queue
 	order    order
-	event    ur.Event
 	blocking bool
 }
+
+// idleCalls spares each call an allocation. Nothing may keep a call once it has returned.
+var idleCalls = sync.Pool{New: func() any { return new(call) }}
 
 // Serve calls the entry point in a slot of the dispatch table. Each C argument is one
 // of the words, of which there may be too many. It returns what C gets.
 func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	e := &entries[slot]
-	c := &call{Driver: d, entry: e}
-	c.codec.Peer = (*peer)(c)
+	c := idleCalls.Get().(*call)
+	c.Driver, c.entry, c.codec.Peer = d, e, (*peer)(c)
 	status := statusOf(cabi.Guard(e, d.mock.Report, func() error {
 		err := e.serve(c, words)
 		if e.command != 0 {
@@ -64,6 +67,9 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 		}
 		return err
 	}))
+	result := c.result
+	*c = call{}
+	idleCalls.Put(c)
 	if e.statusWord == 0 {
 		return uintptr(status)
 	}
@@ -74,7 +80,7 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 			return nil
 		})
 	}
-	return c.result
+	return result
 }
 
 func unsupported(c *call, _ []word) error { return c.refuse() }

@@ -173,12 +173,8 @@ type cGetPlatformIDsFrame struct {
 
 func serveGetPlatformIDs(call *call, words []word) error {
 	c := cabi.FrameIn[cGetPlatformIDsFrame](words)
-	x := &call.codec
 	var a0 room
-	x.Err = a0.read(call, c.num_entries, c.platforms, c.num_platforms)
-	if x.Err != nil {
-		return x.Err
-	}
+	a0.read(call, c.num_entries, c.platforms, c.num_platforms)
 	return call.getPlatformIDs(a0)
 }
 
@@ -218,10 +214,7 @@ func serveGetDeviceIDs(call *call, words []word) error {
 		return x.Err
 	}
 	var a2 room
-	x.Err = a2.read(call, c.num_entries, c.devices, c.num_devices)
-	if x.Err != nil {
-		return x.Err
-	}
+	a2.read(call, c.num_entries, c.devices, c.num_devices)
 	return call.getDeviceIDs(a0, uint64(c.device_type), a2)
 }
 
@@ -257,10 +250,7 @@ func serveCreateContext(call *call, words []word) error {
 	c := cabi.FrameIn[cCreateContextFrame](words)
 	x := &call.codec
 	var a0 properties
-	x.Err = a0.read(call, c.properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a0.read(call, c.properties)
 	var a1 list[ur.Device]
 	x.Err = a1.read(call, c.num_devices, c.devices)
 	if x.Err != nil {
@@ -287,10 +277,7 @@ func serveCreateContextFromType(call *call, words []word) error {
 	c := cabi.FrameIn[cCreateContextFromTypeFrame](words)
 	x := &call.codec
 	var a0 properties
-	x.Err = a0.read(call, c.properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a0.read(call, c.properties)
 	var a2 callback
 	x.Err = a2.read(call, c.pfn_notify, c.user_data)
 	if x.Err != nil {
@@ -747,10 +734,7 @@ func serveBuildProgram(call *call, words []word) error {
 		return x.Err
 	}
 	var a3 options
-	x.Err = a3.read(call, c.options)
-	if x.Err != nil {
-		return x.Err
-	}
+	a3.read(call, c.options)
 	var a4 callback
 	x.Err = a4.read(call, c.pfn_notify, c.user_data)
 	if x.Err != nil {
@@ -783,10 +767,7 @@ func serveGetProgramInfo(call *call, words []word) error {
 		return x.Err
 	}
 	var a2 reply
-	x.Err = a2.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
-	if x.Err != nil {
-		return x.Err
-	}
+	a2.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
 	return call.getProgramInfo(a0, uint32(c.param_name), a2)
 }
 
@@ -854,10 +835,7 @@ func serveCreateKernelsInProgram(call *call, words []word) error {
 		return x.Err
 	}
 	var a1 room
-	x.Err = a1.read(call, c.num_kernels, c.kernels, c.num_kernels_ret)
-	if x.Err != nil {
-		return x.Err
-	}
+	a1.read(call, c.num_kernels, c.kernels, c.num_kernels_ret)
 	return call.createKernelsInProgram(a0, a1)
 }
 
@@ -1827,10 +1805,7 @@ func serveCreateSubDevices(call *call, words []word) error {
 		return x.Err
 	}
 	var a2 room
-	x.Err = a2.read(call, c.num_entries, c.out_devices, c.num_devices)
-	if x.Err != nil {
-		return x.Err
-	}
+	a2.read(call, c.num_entries, c.out_devices, c.num_devices)
 	return call.createSubDevices(a0, a1, a2)
 }
 
@@ -1941,10 +1916,7 @@ func serveCompileProgram(call *call, words []word) error {
 		return x.Err
 	}
 	var a3 options
-	x.Err = a3.read(call, c.options)
-	if x.Err != nil {
-		return x.Err
-	}
+	a3.read(call, c.options)
 	var a4 list[ur.Program]
 	x.Err = a4.read(call, c.num_input_headers, c.input_headers)
 	if x.Err != nil {
@@ -1984,10 +1956,7 @@ func serveLinkProgram(call *call, words []word) error {
 		return x.Err
 	}
 	var a3 options
-	x.Err = a3.read(call, c.options)
-	if x.Err != nil {
-		return x.Err
-	}
+	a3.read(call, c.options)
 	var a4 list[ur.Program]
 	x.Err = a4.read(call, c.num_input_programs, c.input_programs)
 	if x.Err != nil {
@@ -2216,10 +2185,7 @@ func serveCreateCommandQueueWithProperties(call *call, words []word) error {
 		return x.Err
 	}
 	var a2 properties
-	x.Err = a2.read(call, c.properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a2.read(call, c.properties)
 	made, err := call.createCommandQueueWithProperties(a0, a1, a2)
 	return call.give(handles.Handle(made), err)
 }
@@ -2429,10 +2395,7 @@ func serveCreateSamplerWithProperties(call *call, words []word) error {
 		return x.Err
 	}
 	var a1 properties
-	x.Err = a1.read(call, c.sampler_properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a1.read(call, c.sampler_properties)
 	made, err := call.createSamplerWithProperties(a0, a1)
 	return call.give(handles.Handle(made), err)
 }
@@ -2497,10 +2460,7 @@ func serveGetKernelSubGroupInfoKHR(call *call, words []word) error {
 		return x.Err
 	}
 	var a5 reply
-	x.Err = a5.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
-	if x.Err != nil {
-		return x.Err
-	}
+	a5.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
 	return call.getKernelSubGroupInfo(a0, a1, uint32(c.param_name), int(c.input_value_size), uintptr(c.input_value), a5)
 }
 
@@ -2630,10 +2590,7 @@ func serveGetKernelSubGroupInfo(call *call, words []word) error {
 		return x.Err
 	}
 	var a5 reply
-	x.Err = a5.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
-	if x.Err != nil {
-		return x.Err
-	}
+	a5.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
 	return call.getKernelSubGroupInfo(a0, a1, uint32(c.param_name), int(c.input_value_size), uintptr(c.input_value), a5)
 }
 
@@ -2673,10 +2630,7 @@ func serveCreateBufferWithProperties(call *call, words []word) error {
 		return x.Err
 	}
 	var a1 properties
-	x.Err = a1.read(call, c.properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a1.read(call, c.properties)
 	made, err := call.createBufferWithProperties(a0, a1, uint64(c.flags), int(c.size), uintptr(c.host_ptr))
 	return call.give(handles.Handle(made), err)
 }
@@ -2700,10 +2654,7 @@ func serveCreateImageWithProperties(call *call, words []word) error {
 		return x.Err
 	}
 	var a1 properties
-	x.Err = a1.read(call, c.properties)
-	if x.Err != nil {
-		return x.Err
-	}
+	a1.read(call, c.properties)
 	made, err := call.createImageWithProperties(a0, a1, uint64(c.flags), cabi.At[imageFormat](word(c.image_format)), cabi.At[imageDesc](word(c.image_desc)), uintptr(c.host_ptr))
 	return call.give(handles.Handle(made), err)
 }

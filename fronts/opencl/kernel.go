@@ -100,19 +100,19 @@ func (d *Driver) guessKind(param ur.KernelParam, size int, data uintptr) ur.Kern
 	return ur.KernelParamValue
 }
 
-func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind ur.KernelParamKind, param ur.KernelParam, word uintptr) error {
+func (d *Driver) setObjectArg(h ur.Kernel, index uint32, kind ur.KernelParamKind, param ur.KernelParam, address word) error {
 	by := &entry{name: "clSetKernelArg"}
 	if kind == ur.KernelParamSampler {
-		sampler, err := d.lookup(by, word, handles.Sampler)
+		sampler, err := d.lookup(by, address, handles.Sampler)
 		if err != nil {
 			return err
 		}
 		return d.mock.KernelSetArgSampler(h, index, nil, ur.Sampler(sampler))
 	}
-	if kind == ur.KernelParamPointer && word == 0 {
+	if kind == ur.KernelParamPointer && address == 0 {
 		return d.mock.KernelSetArgMemObj(h, index, nil, 0)
 	}
-	mem, err := d.lookup(by, word, handles.Mem)
+	mem, err := d.lookup(by, address, handles.Mem)
 	if err != nil {
 		return err
 	}

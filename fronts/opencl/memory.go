@@ -97,10 +97,10 @@ type buffer struct {
 	*memory
 }
 
-func (b *buffer) read(c *call, word uintptr) error { return b.readIf(c, word, true) }
+func (b *buffer) read(c *call, address word) error { return b.readIf(c, address, true) }
 
-func (b *buffer) readIf(c *call, word uintptr, isBuffer bool) error {
-	h, err := c.handle(word, handles.Mem)
+func (b *buffer) readIf(c *call, address word, isBuffer bool) error {
+	h, err := c.handle(address, handles.Mem)
 	if err != nil {
 		return err
 	}

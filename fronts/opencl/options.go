@@ -11,9 +11,8 @@ import (
 // options is the text of a build's options, which C may leave null.
 type options string
 
-func (o *options) read(_ *call, text cabi.Ptr[byte]) error {
+func (o *options) read(_ *call, text cabi.Ptr[byte]) {
 	*o = options(cabi.String(word(text)))
-	return nil
 }
 
 func (o options) has(option string) bool {

@@ -23,8 +23,8 @@ func (d *Driver) hasSVM(h ur.Device) bool {
 // svmQueue is a parameter that takes only the queue of a device with SVM.
 type svmQueue struct{ handle ur.Queue }
 
-func (q *svmQueue) read(c *call, word uintptr) error {
-	h, err := c.handle(word, handles.Queue)
+func (q *svmQueue) read(c *call, address word) error {
+	h, err := c.handle(address, handles.Queue)
 	if q.handle = ur.Queue(h); err != nil {
 		return err
 	}

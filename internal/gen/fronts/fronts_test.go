@@ -43,7 +43,7 @@ func TestLevelZeroRefusesWhatDoesNotMatchC(t *testing.T) {
 	const create = "type API interface{ FenceCreate(queue Queue, desc *Desc) (fence Fence, err error) }\n"
 	for declarations, want := range map[string]string{
 		"type API interface{ FenceMend(fence Fence) error }":               "zeFenceMend: the description has no such function",
-		"type API interface{ FenceReset(fence Fence, flags int) error }":   "C has 1 parameters besides the counts, and Go 2",
+		"type API interface{ FenceReset(fence Fence, flags int) error }":   "the header has 1 parameters besides the counts, and Go 2",
 		"type API interface{ SysmanFrequencyOcSetIccMax(d D, a A) error }": "no stub can pass ocIccMax",
 		create + "type Desc struct{ Count uint32 }":                        "Desc does not have the fields of its C struct",
 		create + "type Desc struct{ Flags, Count uint32 }":                 "Desc does not have the fields of its C struct",
@@ -77,8 +77,8 @@ func TestAMethodIsAllThatAnOpenCLEntryPointNeeds(t *testing.T) {
 func TestOpenCLRefusesWhatDoesNotMatchC(t *testing.T) {
 	t.Parallel()
 	for declarations, want := range map[string]string{
-		sharedBodies + "func (*Driver) flush() error":                    "clFlush: C passes 1 arguments, and flush takes 0",
-		sharedBodies + "func (*Driver) flush(q ur.Queue, all int) error": "clFlush: C passes 1 arguments, and flush takes 2",
+		sharedBodies + "func (*Driver) flush() error":                    "clFlush: the header has 1 parameters, and flush takes 0",
+		sharedBodies + "func (*Driver) flush(q ur.Queue, all int) error": "clFlush: the header has 1 parameters, and flush takes 2",
 		"": "package opencl has no retain",
 	} {
 		_, err := fronts.NewOpenCL(moduleWith(t, "opencl", declarations))

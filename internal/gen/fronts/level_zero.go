@@ -110,7 +110,7 @@ func (z *LevelZero) add(method Method) error {
 		return slices.ContainsFunc(e.C.Params, func(array spec.Var) bool { return countOf(array) == v.Name })
 	})
 	if len(params) != len(method.In)+len(method.Out) {
-		return fmt.Errorf("C has %d parameters besides the counts, and Go %d", len(params), len(method.In)+len(method.Out))
+		return fmt.Errorf("the header has %d parameters besides the counts, and Go %d", len(params), len(method.In)+len(method.Out))
 	}
 	for i, g := range slices.Concat(method.In, method.Out) {
 		add := z.addInput

@@ -133,7 +133,7 @@ func (c *caller) write() error {
 		c.taken++
 	}
 	if c.taken != len(c.Frame) {
-		return fmt.Errorf("C passes %d arguments, and %s takes %d", len(c.Frame), name, c.taken)
+		return fmt.Errorf("the header has %d parameters, and %s takes %d", len(c.Frame), name, c.taken)
 	}
 	if c.needsCodec {
 		c.Body = slices.Insert(c.Body, 0, "x := &call.codec")
@@ -157,7 +157,12 @@ func (c *caller) convert(goType string) string {
 	case goType[0] == '*':
 		return "cabi.At[" + goType[1:] + "](word(" + c.take(1) + "))"
 	case read != nil:
-		return checked("x.Err = " + variable + ".read(call, " + c.take(read.Type.Params.NumFields()-1) + ")")
+		statement := variable + ".read(call, " + c.take(read.Type.Params.NumFields()-1) + ")"
+		if read.Type.Results != nil {
+			return checked("x.Err = " + statement)
+		}
+		c.Body = append(c.Body, "var "+variable+" "+goType, statement)
+		return variable
 	case strings.HasPrefix(goType, "ur."):
 		return checked(binding.Call("requiredHandle", "&"+c.take(1), "&"+variable))
 	case goType == "string":
