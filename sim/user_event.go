@@ -30,10 +30,10 @@ func (m *Machine) EventCreateUserExt(h ur.Context) (ur.Event, error) {
 	return m.newUserEvent(c).handle(), nil
 }
 
-// userStatus is the failure of an event whose status the program has set.
-type userStatus int32
+// userStatusError is the failure of an event whose status the program has set.
+type userStatusError int32
 
-func (s userStatus) Error() string {
+func (s userStatusError) Error() string {
 	return fmt.Sprintf("a user event was given the status %d", int32(s))
 }
 
@@ -45,7 +45,7 @@ func (m *Machine) EventSetUserStatusExt(h ur.Event, status int32) error {
 	if status == 0 {
 		return m.fulfil(h, nil)
 	}
-	return m.fulfil(h, userStatus(status))
+	return m.fulfil(h, userStatusError(status))
 }
 
 // EventPeekExt implements [ur.ExtensionAPI]. A stale handle is an error but no finding,
@@ -56,7 +56,7 @@ func (m *Machine) EventPeekExt(h ur.Event) (ur.EventStatus, int32, error) {
 		return 0, 0, err
 	}
 	state := m.core().graph.Peek(&e.command.Command)
-	given, _ := errors.AsType[userStatus](state.Err)
+	given, _ := errors.AsType[userStatusError](state.Err)
 	return eventStatus(state), int32(given), nil
 }
 
