@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/sweep"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
@@ -78,7 +79,7 @@ func (p *Process) loseDevices(call ur.Params) {
 // settle runs what is ready if a call that has failed was a wait. A real device would not
 // have put that off, and the program has no other way to wait before it frees its memory.
 func (p *Process) settle(call ur.Params) {
-	if f := call.Function(); f == ur.FunctionQueueFinish || f == ur.FunctionEventWait {
+	if effects.Of(call.Function()).Waits {
 		for _, queue := range p.queuesOf(call) {
 			_ = p.Mock.Sim.QueueFlush(queue) // It fails only if there is nothing to run.
 		}

@@ -3,6 +3,7 @@ package guest
 import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/bridge"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/wire"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -24,7 +25,10 @@ func (p *Process) joinTest() error {
 		return nil
 	}
 	// A hook may fail a wait.
-	for _, wait := range []ur.Function{ur.FunctionQueueFinish, ur.FunctionEventWait} {
+	for _, wait := range ur.Functions() {
+		if !effects.Of(wait).Waits {
+			continue
+		}
 		callbacks.Trace(p.Mock.On.Function(wait), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
 			if call.Err != nil {
 				p.settle(call.Params)

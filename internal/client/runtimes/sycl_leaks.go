@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/effects"
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
@@ -75,13 +76,13 @@ const streamHeader = 8
 
 // watchRefusals notes the buffers and images of each command that the runtime is refused.
 func (r *SYCL) watchRefusals() {
-	for _, enqueue := range []ur.Function{
-		ur.FunctionEnqueueKernelLaunch, ur.FunctionEnqueueMemBufferMap, ur.FunctionEnqueueMemUnmap,
-		ur.FunctionEnqueueMemBufferRead, ur.FunctionEnqueueMemBufferWrite, ur.FunctionEnqueueMemBufferCopy,
-		ur.FunctionEnqueueMemBufferReadRect, ur.FunctionEnqueueMemBufferWriteRect, ur.FunctionEnqueueMemBufferCopyRect,
-		ur.FunctionEnqueueMemImageRead, ur.FunctionEnqueueMemImageWrite, ur.FunctionEnqueueMemImageCopy,
-		ur.FunctionEnqueueMemBufferFill,
-	} {
+	isMemObject := func(o effects.Operand) bool { return o.IsMemObject }
+	for _, enqueue := range ur.Functions() {
+		e := effects.Of(enqueue)
+		mayUseBuffers := e.RunsKernels || slices.ContainsFunc(e.Operands, isMemObject)
+		if !e.Queue.Exists() || !mayUseBuffers {
+			continue
+		}
 		callbacks.Trace(r.mock.On.Function(enqueue), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
 			if call.Err != nil && r.IsCalling() {
 				r.noteRefused(call.Params)
