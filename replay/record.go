@@ -78,7 +78,8 @@ func (r *recorder) serve(p ur.Params) error {
 	var holder []byte
 	if mapping, ok := mappingIn(p); ok && err == nil {
 		// The mapping is not yet among the allocations.
-		if holder = r.reach.appendHolder(nil, mapping); holder == nil {
+		holder = r.reach.appendHolder(nil, mapping)
+		if holder == nil {
 			r.copies.separate(mapping, r.reach)
 		}
 	}

@@ -88,7 +88,8 @@ func (r *reach) allocations() (regions []region) {
 func (r *reach) lasting(name string, data []byte) region {
 	now, isKnown := r.last[name]
 	now.name, now.data, now.isKnown = name, data, isKnown
-	if now.isRepeat = bytes.Equal(now.before, data); !now.isRepeat {
+	now.isRepeat = bytes.Equal(now.before, data)
+	if !now.isRepeat {
 		now.before = bytes.Clone(data)
 	}
 	if !now.isImplied() {

@@ -124,7 +124,8 @@ func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, i
 	if slices.ContainsFunc(devices, func(h ur.Device) bool { return !slices.Contains(all, h) }) {
 		return 0, cl.InvalidDevice
 	}
-	if devices, err = d.linkable(devices, inputs); err != nil {
+	devices, err = d.linkable(devices, inputs)
+	if err != nil {
 		return 0, err
 	}
 	if coversAll(devices, all) {

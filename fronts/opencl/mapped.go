@@ -76,7 +76,8 @@ func (m *mappings) take(address uintptr) (mapping, bool) {
 		return mapping{}, false
 	}
 	m.count--
-	if m.at[address] = there[1:]; len(there) == 1 {
+	m.at[address] = there[1:]
+	if len(there) == 1 {
 		delete(m.at, address)
 	}
 	if there[0].isWritten() {
