@@ -54,7 +54,8 @@ func startProgram(c *Cmd, cmd *exec.Cmd, config launcher.Config) (*program, erro
 	go func() {
 		defer close(p.done)
 		defer cancel(nil)
-		if p.verdict, p.err = launcher.Run(ctx, cmd, config); p.err == nil {
+		p.verdict, p.err = launcher.Run(ctx, cmd, config)
+		if p.err == nil {
 			p.orphans.Store(&p.verdict.Orphans)
 			p.reportRepeats()
 			p.err = p.failure(cmd)

@@ -56,8 +56,8 @@ func notesOn(block *memory.Block) []finding.Note {
 	return block.Owner().Notes()
 }
 
-// isFreed reports whether the program has freed a block. Commands from before that
-// may still be keeping it.
+// isFreed reports whether the program has freed a block. Commands that were enqueued earlier
+// may still keep it alive.
 func isFreed(block *memory.Block) bool {
 	a, ok := block.Owner().(*allocation)
 	return block.Freed() || ok && a.RefCount() == 0
@@ -78,7 +78,7 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	}
 	view, ok := block.At(ptr.Addr(), size)
 	if ok {
-		return view, m.tryOut(fn, view)
+		return view, m.probeLastByte(fn, view)
 	}
 	// The specification defines only the error of a size above the allocation's.
 	if isUSM && size > block.Size() {
@@ -92,9 +92,9 @@ func describeMisfit(block *memory.Block, ptr ur.Ptr, size uint64) misuse.Phrase 
 	return misuse.Phrasef("%d bytes at offset %d do not fit in %s, which has %d", size, int64(ptr.Addr()-block.Address()), named(block), block.Size())
 }
 
-// tryOut refuses the caller's own bytes if the last cannot be read. A box need not
-// touch the others, so they are tried when the command runs.
-func (m *Machine) tryOut(fn ur.Function, view memory.View) error {
+// probeLastByte refuses memory that the caller supplied if its last byte cannot be read. A box need
+// not touch every other byte, so those are probed when the command runs.
+func (m *Machine) probeLastByte(fn ur.Function, view memory.View) error {
 	if last, ok := view.Sub(view.Size-1, 1); ok && view.Block.Owner() == hostMemory && last.Probe(false) != nil {
 		m.reportCall(finding.OutOfBounds, fn, nil, "the host has no %d bytes at the pointer given", view.Size)
 		return ur.ErrInvalidHostPtr
@@ -127,8 +127,8 @@ func (m *Machine) resolveBytes(fn ur.Function, c *context, data []byte) (memory.
 	return m.resolve(fn, c, ur.PtrTo(data), uint64(len(data)))
 }
 
-// reach reports, and fails with, the reason why the running command cannot read or
-// write a view.
+// reach checks that the running command can read or write a view. If not, it reports a finding
+// and returns the error.
 func (c *command) reach(view memory.View, mode race.Mode) error {
 	err := view.Probe(mode == race.Write)
 	if err == nil {
@@ -142,11 +142,12 @@ func (c *command) reach(view memory.View, mode race.Mode) error {
 	return err
 }
 
-// reachBox is reach for the rows of a box. What lies between them need not be there.
+// reachBox is [command.reach] for the rows of a box. The memory between the rows need not be
+// accessible.
 func (c *command) reachBox(s *surface, e extent, mode race.Mode) error {
 	reached := uint64(math.MaxUint64)
 	for row := range s.rows(e) {
-		// No memory is protected in smaller parts than the host's.
+		// Protection is by page, so one check for each page is enough.
 		if page := (row.Address() + row.Size - 1) / memory.HostPage; page != reached {
 			if err := c.reach(row, mode); err != nil {
 				return err

@@ -69,8 +69,8 @@ func (w mapWork) run(c *command) (uint64, error) {
 	return c.queue.device.limits().copyLatency, nil
 }
 
-// loans are the copies of a block's bytes that an unmap will write back, and some that
-// it has.
+// loans are the host copies of a block's bytes that an unmap will write back. The list may
+// also hold some that have been unmapped already.
 type loans struct {
 	// list is in the order of [mapping.start], and none is longer than longest.
 	list    []*mapping
@@ -90,8 +90,8 @@ func (l *loans) add(p *mapping) {
 	l.list, l.longest = slices.Insert(l.list, l.from(p.start()), p), max(l.longest, p.host.Size)
 }
 
-// meeting returns a loan that shares a byte with a range, or nil.
-func (l *loans) meeting(r memory.Range) *mapping {
+// overlapping returns a loan that overlaps a range, or nil.
+func (l *loans) overlapping(r memory.Range) *mapping {
 	for _, p := range l.list[l.from(r.Start-min(r.Start, l.longest)):l.from(r.End)] {
 		if r.Start < p.start()+p.host.Size && !p.isOver() {
 			return p
@@ -102,15 +102,15 @@ func (l *loans) meeting(r memory.Range) *mapping {
 
 func (p *mapping) isOver() bool { return p.host.Block.Freed() }
 
-// checkMapped reports a command that writes bytes which the host has mapped for
-// writing, as the unmap will undo that.
+// checkMapped reports a command that writes bytes which the host has mapped for writing, since
+// the unmap will overwrite them.
 func (c *command) checkMapped(block *memory.Block, written ...memory.Range) {
 	b, ok := block.Owner().(*mem)
 	if _, isMap := c.work.(mapWork); !ok || isMap || len(b.lent.list) == 0 {
 		return
 	}
 	for _, r := range written {
-		if p := b.lent.meeting(r); p != nil {
+		if p := b.lent.overlapping(r); p != nil {
 			c.report(finding.DataRace, b.Notes(), "writes to %s while the host has them mapped for writing", describeBytes(p.device.view))
 			return
 		}
@@ -231,7 +231,8 @@ func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
 	if len(there) == 0 {
 		return nil
 	}
-	if b.mappings[ptr.Addr()] = there[1:]; len(there) == 1 {
+	b.mappings[ptr.Addr()] = there[1:]
+	if len(there) == 1 {
 		delete(b.mappings, ptr.Addr())
 	}
 	return there[0]

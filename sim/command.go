@@ -39,7 +39,7 @@ type command struct {
 	event *event
 	// footprint is nil unless it is kept. It is a pointer to keep commands small.
 	footprint *[]Span
-	// site is zero if the command leaves it to its event.
+	// site is zero if the command's event holds it instead.
 	site handles.Site
 	fn   ur.Function
 	kind ur.Command
@@ -47,7 +47,7 @@ type command struct {
 	fatal bool
 	// blocking is set if the call that enqueued it waits for it.
 	blocking bool
-	// watched is set if [hindsight] has the state of its source.
+	// watched is set if [hintCollector] has the state of its source.
 	watched bool
 	// replayed is set if the work is a command buffer's, and will run again.
 	replayed bool
@@ -73,7 +73,8 @@ type request struct {
 	// without events. Stream, if set, takes the place of the queue's.
 	stream *graph.Queue
 	after  []*graph.Command
-	// named says that later commands may wait for this one, until it is forgotten.
+	// named says that later commands may wait for this one, until [graph.Command.Forget] is
+	// called.
 	named bool
 	// quiet is as in [graph.Submission].
 	quiet bool
@@ -111,7 +112,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	}
 	submission := graph.Submission{Task: c, Engine: c.engine(), Join: r.join, Barrier: r.barrier, Quiet: r.quiet}
 	if traps := core.traps.all(); len(traps) > 0 {
-		submission.Holds = c.spring(traps)
+		submission.Holds = c.applyTraps(traps)
 	}
 	if w != nil && !holdAll(w.objects()) {
 		return nil, ur.ErrInvalidMemObject
@@ -121,8 +122,8 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 		submission.Pollable = w.hasBody() && core.sharesMemory.Load()
 	case *transfer:
 		c.migrates = m.isMigration(w)
-		if !core.hindsight.isSpent() {
-			core.hindsight.watchSource(c, w)
+		if !core.hintCollector.isSpent() {
+			core.hintCollector.watchSource(c, w)
 		}
 	}
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
@@ -215,7 +216,8 @@ func (c *command) Run(inherited error) (elapsed uint64, err error) {
 	return c.work.run(c)
 }
 
-// letGo gives up what the work needed. The command itself may be remembered for long.
+// letGo releases what the work needed, since the command itself may be remembered for a long
+// time.
 func (c *command) letGo() {
 	if t, ok := c.work.(*transfer); ok && !c.replayed {
 		for _, block := range [...]*memory.Block{t.dst.view.Block, t.src.view.Block} {
@@ -238,7 +240,7 @@ func waitError(err error) error {
 	case errors.Is(err, ur.ErrDeviceLost):
 		return ur.ErrDeviceLost
 	case errors.Is(err, graph.ErrDeadlock):
-		// This is what a driver says of a device that hangs.
+		// This is the error that a driver gives when a device hangs.
 		return fmt.Errorf("%w: %w", ur.ErrDeviceLost, err)
 	}
 	return fmt.Errorf("%w: %w", ur.ErrInEventListExecStatus, err)

@@ -35,7 +35,8 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	if b.finalized {
 		return ur.ErrInvalidOperation.Because("%v is already finalized", b)
 	}
-	if n.after, err = b.dependencies(l.syncPoints); err != nil {
+	n.after, err = b.dependencies(l.syncPoints)
+	if err != nil {
 		return err
 	}
 	if !holdAll(n.objects()) {

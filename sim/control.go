@@ -16,8 +16,8 @@ type trap struct {
 	hold  *graph.Hold
 }
 
-// spring applies the traps to c, and returns the holds that catch it.
-func (c *command) spring(traps []*trap) (holds []*graph.Hold) {
+// applyTraps applies the traps to c, and returns the holds that catch it.
+func (c *command) applyTraps(traps []*trap) (holds []*graph.Hold) {
 	described := c.describe()
 	for _, t := range traps {
 		switch {

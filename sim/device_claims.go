@@ -24,8 +24,8 @@ func (m *Machine) answerUnmodelled(call ur.Params) error {
 	return ur.ErrUnsupportedFeature
 }
 
-// reportIfClaimed is for a use that is about to be refused. If a device says that it can
-// do that, the program is not at fault, and a finding says so.
+// reportIfClaimed is called for a feature that is about to be refused. If a device's profile
+// claims the feature, the program is not at fault, and a finding says so.
 func (m *Machine) reportIfClaimed(devices []*device, use fmt.Stringer, claims ...info.Key[ur.Device, bool]) {
 	for _, claim := range claims {
 		if slices.ContainsFunc(devices, func(d *device) bool { return ask(d, claim) }) {

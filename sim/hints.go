@@ -22,8 +22,8 @@ const (
 	keptHints = 4
 )
 
-// hindsight watches the commands that access host memory asynchronously, to collect hints.
-type hindsight struct {
+// hintCollector watches the commands that access host memory asynchronously, to collect hints.
+type hintCollector struct {
 	commands atomic.Int32
 	// hostWrites counts the commands' writes to host memory.
 	hostWrites atomic.Uint64
@@ -53,7 +53,7 @@ func (m *Machine) Hints() (notes []finding.Note) {
 	if c == nil {
 		return nil
 	}
-	h := &c.hindsight
+	h := &c.hintCollector
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, hint := range h.changed {
@@ -74,13 +74,13 @@ func (h hint) notes(consequence string) []finding.Note {
 	return []finding.Note{{Text: text, Stack: h.command.origin().Frames()}, ran}
 }
 
-func (h *hindsight) isSpent() bool { return h.commands.Load() >= watchedCommands }
+func (h *hintCollector) isSpent() bool { return h.commands.Load() >= watchedCommands }
 
 // isLate reports whether the command may run after its call has returned.
 func (c *command) isLate() bool { return !c.blocking && c.machine.config.Schedule.isLate() }
 
 // watchSource records the state of a copy's source, if the host can change it.
-func (h *hindsight) watchSource(c *command, t *transfer) {
+func (h *hintCollector) watchSource(c *command, t *transfer) {
 	h.commands.Add(1)
 	source := t.src.view
 	if t.pattern != nil || source.Block.Kind() != memory.Host || source.Size != t.bytes() || !c.isLate() {
@@ -101,12 +101,12 @@ func (h *hindsight) watchSource(c *command, t *transfer) {
 // stateOf hashes a copy's source. The host may legitimately still be writing it, if the copy
 // waits for an event that the host has yet to complete. Go's race detector does not see
 // maphash's reads, so that is not reported.
-func (h *hindsight) stateOf(source memory.View) sourceState {
+func (h *hintCollector) stateOf(source memory.View) sourceState {
 	return sourceState{maphash.Bytes(h.seed, source.Block.Bytes()[source.Offset:][:source.Size]), h.hostWrites.Load()}
 }
 
 // checkSource is called as a watched copy runs.
-func (h *hindsight) checkSource(c *command, t *transfer) {
+func (h *hintCollector) checkSource(c *command, t *transfer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// If a command has written to host memory meanwhile, it may have made the change.
@@ -121,7 +121,7 @@ func (c *command) noteWrite(block *memory.Block) {
 	if block.Kind() != memory.Host {
 		return
 	}
-	h := &c.machine.core().hindsight
+	h := &c.machine.core().hintCollector
 	h.hostWrites.Add(1)
 	if c.isLate() && !h.isSpent() {
 		h.commands.Add(1)

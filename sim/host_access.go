@@ -9,8 +9,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// The host's own loads and stores pass no checker. This file reports those of its
-// mistakes that can be seen even so.
+// The host's own loads and stores are not checked. This file reports the mistakes of the host
+// that can be detected even so.
 
 // hostPointer returns the pointer that a program gets to a view of a host block.
 func (m *Machine) hostPointer(view memory.View) ur.Ptr {

@@ -102,15 +102,18 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	l := &kernelLaunch{grid: g, arguments: args, device: d, limits: d.limits(), held: []*handles.Object{k.program.identity()}}
 	l.generation = k.program.generation.Load()
 	var err error
-	if l.executable, err = k.program.executableOn(d); err != nil {
+	l.executable, err = k.program.executableOn(d)
+	if err != nil {
 		return nil, err
 	}
 	if len(args.constants) > 0 {
-		if l.executable, err = l.executable.specialized(args.constants); err != nil {
+		l.executable, err = l.executable.specialized(args.constants)
+		if err != nil {
 			return nil, ur.ErrInvalidProgramExecutable.Because("with the kernel's constants, %v", err)
 		}
 	}
-	if l.body = l.executable.kernel(k.info.Name); l.body == nil && k.isDummy() {
+	l.body = l.executable.kernel(k.info.Name)
+	if l.body == nil && k.isDummy() {
 		l.body = kernel.Declare(k.info.Name)
 	}
 	required := k.info.SubGroupSize
@@ -152,7 +155,8 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	k.mu.Lock()
 	l := k.last
 	if l == nil || l.grid != g || l.device != d || l.limits != limits || l.generation != k.program.generation.Load() {
-		if l, err = m.newLaunch(k, d, k.args, g); err == nil {
+		l, err = m.newLaunch(k, d, k.args, g)
+		if err == nil {
 			k.last = l
 		}
 	}
@@ -183,7 +187,7 @@ func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
 			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, misuse.Kernel(spirv.Demangle(described.Name)), o)
 			return ur.InvalidHandle(o.Handle().Kind())
 		}
-		// A kernel with a body is caught if it follows the pointer, which it need not.
+		// A kernel with a body may never dereference the pointer, and is caught if it does.
 		if address := l.list[i].Address; address != 0 && described.AnyArgs {
 			if block := m.core().space.Find(address); block != nil && isFreed(block) {
 				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, misuse.Kernel(spirv.Demangle(described.Name)), named(block))
@@ -216,7 +220,7 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 		return 0, nil
 	}
 	for i := range l.list {
-		// The host may have given back the memory behind a buffer.
+		// The host may have freed the memory behind a buffer.
 		if view := l.list[i].View; view.Block != nil && view.Block.Kind() == memory.Host {
 			if err := c.reach(view, race.Read); err != nil {
 				return 0, err
@@ -232,7 +236,7 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	}
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}
-	defer l.digest(c, &core.outcome)
+	defer l.applyOutcome(c, &core.outcome)
 	l.body.Run(&core.launch, &core.outcome)
 	elapsed := l.limits.launchLatency + duration(core.outcome.Work, l.limits.throughput)
 	if core.outcome.Failed {

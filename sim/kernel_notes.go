@@ -10,8 +10,8 @@ import (
 	"github.com/urmock/urmock/internal/misuse"
 )
 
-// explain adds to a kernel's finding what the kernel does not know: which command launched
-// it, which arguments lead to the memory, and who was meant to write that.
+// explain adds context to a kernel's finding: which command launched it, which arguments lead
+// to the memory, and which command was meant to write that memory.
 func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launch.Footprint) {
 	for i := range l.list {
 		if block := l.blockOf(c, i); block != nil && isAbout(f, nameOf(block)) {
@@ -65,8 +65,8 @@ func firstUnwritten(touched launch.Footprint) (memory.View, *memory.Origin) {
 	return memory.View{}, nil
 }
 
-// noteOvertaken adds to f the latest command that was enqueued before the running one,
-// has yet to run, and may write a byte.
+// noteOvertaken adds to f the latest command that was enqueued before the running one, has yet
+// to run, and may write the byte that was read.
 func (c *command) noteOvertaken(f *finding.Finding, byteRead memory.View) {
 	core := c.machine.core()
 	for _, pending := range slices.Backward(core.graph.Pending(0)) {

@@ -9,8 +9,8 @@ import (
 	"github.com/urmock/urmock/internal/race"
 )
 
-// digest reports a kernel's findings and records its accesses.
-func (l *kernelLaunch) digest(c *command, out *launch.Outcome) {
+// applyOutcome reports a kernel's findings and records its accesses.
+func (l *kernelLaunch) applyOutcome(c *command, out *launch.Outcome) {
 	for _, f := range out.Findings {
 		l.explain(c, &f, out.Footprint)
 		c.machine.config.Report(f)
@@ -30,7 +30,7 @@ func (l *kernelLaunch) digest(c *command, out *launch.Outcome) {
 	}
 }
 
-// checkContext reports a kernel that found its way to another context's memory.
+// checkContext reports a kernel that accessed another context's memory.
 func (c *command) checkContext(block *memory.Block) {
 	if a, ok := block.Owner().(*allocation); ok && !c.queue.context.is(a.context) {
 		c.report(finding.WrongContext, a.Notes(), "uses %v, which belongs to %v, in %v", a, a.context, c.queue.context)
@@ -41,7 +41,7 @@ func (c *command) checkContext(block *memory.Block) {
 // write-only one.
 func (l *kernelLaunch) checkAccessFlags(c *command, touched *launch.Footprint) {
 	if _, isUSM := touched.Block.Owner().(*allocation); isUSM {
-		return // The kernel may have come by a pointer instead.
+		return // The kernel may have reached it through a pointer instead.
 	}
 	for i := range l.list {
 		arg := &l.list[i]
@@ -58,7 +58,7 @@ func (l *kernelLaunch) checkAccessFlags(c *command, touched *launch.Footprint) {
 	}
 }
 
-// hasOtherWayInto reports whether an argument with other rights overlaps arg.
+// hasOtherWayInto reports whether an argument with different access rights overlaps arg.
 func (a arguments) hasOtherWayInto(arg *launch.Arg) bool {
 	return slices.ContainsFunc(a.list, func(other launch.Arg) bool {
 		return (other.ReadOnly != arg.ReadOnly || other.WriteOnly != arg.WriteOnly) && other.View.Block == arg.View.Block &&

@@ -91,7 +91,8 @@ type Machine struct {
 
 	buildChecks subscribers[func(Build) error]
 	leader      leader
-	// era counts the devices that were restored.
+	// era counts the times that a device was restored. A context made in an earlier era still
+	// sees that device as lost.
 	era atomic.Uint64
 	// orphans holds the objects that have outlived the adapter.
 	orphans atomic.Pointer[map[*handles.Object]handles.Site]
@@ -99,12 +100,12 @@ type Machine struct {
 
 // core is the part of a machine that moves data. Many tests never need it.
 type core struct {
-	graph     *graph.Graph
-	history   *race.History
-	space     memory.Space
-	users     users
-	lastUses  lastUses
-	hindsight hindsight
+	graph         *graph.Graph
+	history       *race.History
+	space         memory.Space
+	users         users
+	lastUses      lastUses
+	hintCollector hintCollector
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
 	// hostCanAct is the graph's method, bound once so that a launch does not allocate.
@@ -162,7 +163,7 @@ func (m *Machine) start() *core {
 
 			PollOfDoneFlushes: client.DeviceRules().PollOfDoneFlushes,
 		}
-		// A limit that the user has chosen holds whatever the threads are doing.
+		// A watchdog that the user has chosen applies whatever the threads are doing.
 		if m.client != nil && m.config.Watchdog == 0 {
 			config.HostCanAct = m.client.CanAct
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// native is the driver's object behind a UR object, its origin. The origin owns
-// one reference to it. Each further one is a hold on the origin, so the two die
+// native is the driver's object behind a UR object, which is called its origin. The origin
+// owns one reference to it. Each further reference is a hold on the origin, so the two die
 // together.
 type native struct {
 	origin *handles.Object

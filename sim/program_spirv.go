@@ -54,8 +54,8 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 		return nil, err
 	}
 	l := &linked{program: program, modules: modules}
-	// The device has no assembler, so this fails as bad assembly does on a real one. One
-	// kernel that can be run or skipped is reason enough to let the program be built.
+	// The device has no assembler, so this fails as bad assembly does on a real one. The build
+	// still succeeds if any kernel can be run or skipped.
 	if program.NeedsAssembler() && (m.config.Skip == nil || !slices.ContainsFunc(l.kernelNames(), m.config.Skip)) {
 		l.unload()
 		log := strings.TrimSpace(l.log())

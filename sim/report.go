@@ -64,14 +64,15 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 	m.config.Report(message.Finding(finding.Deadlock, notes))
 }
 
-// adapterReleased is called when the adapter's last reference has gone. It reports
-// the objects that are still alive, and has later calls on them reported too.
+// adapterReleased is called when the adapter's last reference has gone. It reports the objects
+// that are still alive, and marks them so that later calls on them are reported too.
 func (m *Machine) adapterReleased() {
 	site, orphans := handles.Stack(), map[*handles.Object]handles.Site{}
 	var fresh []*handles.Object
 	for _, o := range m.table.Live() {
 		if _, ours := o.Value().(value); ours {
-			if orphans[o] = site; m.markLeaked(o) {
+			orphans[o] = site
+			if m.markLeaked(o) {
 				fresh = append(fresh, o)
 			}
 		}
@@ -105,8 +106,8 @@ func (m *Machine) HasReportedLeak(o *handles.Object) bool {
 	return m.leaked[o]
 }
 
-// checkAdapter reports a call on an object that has outlived the adapter. The call
-// goes ahead, so that one mistake does not bring on others.
+// checkAdapter reports a call on an object that has outlived the adapter. The call goes ahead,
+// so that one mistake does not cause others.
 func (m *Machine) checkAdapter(fn ur.Function, o *handles.Object) {
 	if orphans := m.orphans.Load(); orphans != nil {
 		m.checkOrphan(fn, o, *orphans)

@@ -65,7 +65,7 @@ func (t *transfer) run(c *command) (uint64, error) {
 		return 0, err
 	}
 	if c.watched {
-		c.machine.core().hindsight.checkSource(c, t)
+		c.machine.core().hintCollector.checkSource(c, t)
 	}
 	if t.pattern == nil {
 		c.touchBox(&t.src, t.extent, race.Read)

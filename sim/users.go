@@ -30,10 +30,10 @@ type contextKernels struct {
 	submitted   *latch
 }
 
-// askUsers runs, as far as it can without blocking, the commands that name a block and the
+// runUsers runs, as far as it can without blocking, the commands that name a block and the
 // kernels of the context in. It returns those commands, and latches that open when those
 // kernels are done.
-func (c *core) askUsers(block *memory.Block, in *context) (named []*graph.Command, kernelsDone []*latch) {
+func (c *core) runUsers(block *memory.Block, in *context) (named []*graph.Command, kernelsDone []*latch) {
 	u := &c.users
 	u.mu.Lock()
 	c.indexUsers()

@@ -64,7 +64,8 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 	case size == 0 || !slices.ContainsFunc(devices, func(d *device) bool { return size <= d.limits().maxAllocation }):
 		return ur.ErrInvalidUSMSize.Because("%s", describeOversize(size, devices[0]))
 	case a.device != nil:
-		if a.charge, err = m.charge(a.context, a.device, size); err != nil {
+		a.charge, err = m.charge(a.context, a.device, size)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,7 +105,8 @@ func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.D
 		return ur.Ptr{}, err
 	}
 	if pool != 0 {
-		if a.pool, err = m.poolIn(fn, a.context, pool); err != nil {
+		a.pool, err = m.poolIn(fn, a.context, pool)
+		if err != nil {
 			return ur.Ptr{}, err
 		}
 	}
@@ -174,14 +176,15 @@ func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
 	return release(m, fn, usmHandle(a.Handle()))
 }
 
-// awaitUsers waits for the commands that use an allocation, whether or not they
-// succeed. One that is stuck and only might use it keeps it alive instead.
+// awaitUsers waits for the commands that use an allocation, whether or not they succeed. A
+// kernel that is stuck, and only might use the allocation, is not waited for but keeps it
+// alive.
 func (m *Machine) awaitUsers(fn ur.Function, a *allocation) {
 	core := m.core()
-	named, roaming := core.askUsers(a.block, a.context)
+	named, kernelsDone := core.runUsers(a.block, a.context)
 	_ = core.graph.Wait(call{what: fn}, named...)
 	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Address(), a.block.Address()+a.block.Size())...)
-	for _, kernels := range roaming {
+	for _, kernels := range kernelsDone {
 		if !kernels.isOpen() && a.Hold() {
 			kernels.then(a.Unhold)
 		}

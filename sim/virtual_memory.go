@@ -108,7 +108,8 @@ func (m *Machine) VirtualMemReserve(h ur.Context, _ ur.Ptr, size int) (ur.Ptr, e
 		return ur.Ptr{}, ur.ErrInvalidSize.Because("%d bytes are not a positive multiple of the granularity, %d", size, granularity)
 	}
 	r := &reservation{context: c}
-	if r.block, err = m.core().space.Reserve(uint64(size), r); err != nil {
+	r.block, err = m.core().space.Reserve(uint64(size), r)
+	if err != nil {
 		return ur.Ptr{}, ur.ErrOutOfResources.Because("%v", err)
 	}
 	m.addAt(m.table.Here(), handles.VirtualMem, r, c.Object)
@@ -192,16 +193,16 @@ func (m *Machine) unmap(fn ur.Function, view memory.View) {
 	}
 }
 
-// checkUnused reports a command that uses a range which is about to be unmapped, and
-// which the host has not seen finish. It runs those that might, so that the verdict is
-// the same under every schedule.
+// checkUnused reports a command that uses a range which is about to be unmapped, and which the
+// host has not seen finish. It first runs the commands that might use the range, so that the
+// result is the same under every schedule.
 func (m *Machine) checkUnused(fn ur.Function, view memory.View) {
 	core := m.core()
-	core.askUsers(view.Block, view.Block.Owner().(*reservation).context)
+	core.runUsers(view.Block, view.Block.Owner().(*reservation).context)
 	for _, mapping := range view.Mappings() {
 		target := mapping.Target
 		if target.Block.Owner().(*physicalMem).isMappedTwice(target) {
-			continue // Its users may have come through the other mapping.
+			continue // Its users may have accessed it through the other mapping.
 		}
 		users := core.history.Release(target.Address(), target.Address()+target.Size)
 		if i := slices.IndexFunc(users, core.graph.Unseen); i >= 0 {

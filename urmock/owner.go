@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// owner keeps the methods that the hub needs out of Mock's own.
+// owner implements the methods that the hub needs, which keeps them out of Mock's method set.
 type owner struct{ mock *Mock }
 
 var _ callbacks.Referee = owner{}

@@ -14,9 +14,9 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// replacedCalls remembers the calls that the back end never saw. A swallowed
-// release looks like a leak and a swallowed wait like a race, so a finding about
-// an object names the hooks that swallowed calls on it.
+// replacedCalls remembers the calls that the back end never saw. A replaced release looks like
+// a leak and a replaced wait like a race, so a finding about an object names the hooks that
+// replaced calls on it.
 type replacedCalls struct {
 	mu sync.Mutex
 	// byObject is keyed by the names that findings use.

@@ -34,7 +34,8 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		return fmt.Errorf("%s:%d: %w", j.path, file.LocalSizeLine, err)
 	}
 	for i := range args {
-		if l.Args[i], err = bindArg(&space, &args[i]); err != nil {
+		l.Args[i], err = bindArg(&space, &args[i])
+		if err != nil {
 			return err
 		}
 	}

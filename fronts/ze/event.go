@@ -73,7 +73,7 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	b.locked(func() { b.slots[made] = slot{pool, desc.Index} })
 	other, taken := pool.events.LoadOrStore(desc.Index, made)
 	if taken {
-		// On a device the two would be one signal.
+		// On a real device the two events would share one signal.
 		b.report(finding.WrongHandle, entry("zeEventCreate"), "index %d of %v is already that of %v", desc.Index, pool.Handle(), handles.Handle(other.(Event)))
 	}
 	return made, nil
@@ -87,7 +87,8 @@ func (b *backend) EventDestroy(h Event) error {
 		return b.ur.EventRelease(ur.Event(h))
 	}
 	b.retire("zeEventDestroy", handles.Handle(h))
-	// An event that has outlived its pool is released too, so that it is no leak as well.
+	// An event that has outlived its pool is still released, so that it is not also reported
+	// as a leak.
 	_, _, misused := b.ownEvent(h)
 	if err := b.ur.PoolEventReleaseExt(ur.PoolEvent(h)); err != nil {
 		return err
@@ -150,8 +151,8 @@ func (b *backend) ownEvent(h Event) (*handles.Object, *eventPool, error) {
 	return e, pool, nil
 }
 
-// signalFor returns a share of the signal that a wait is for, which is on a queue or,
-// if that is null, on the host.
+// signalFor returns a hold on the signal that a wait is for. The wait is on a queue or, if
+// that is null, on the host.
 func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, error) {
 	if h.isUR() {
 		o, err := handles.Lookup(b.ur.Handles, ur.Event(h))

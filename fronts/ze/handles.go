@@ -71,8 +71,8 @@ func (b *backend) add(o *handles.Object, kind handles.Kind, value any, parent *h
 	return b.ur.Handles.Add(o, kind, value, parent, b.ur.Handles.Here())
 }
 
-// hold turns the caller's reference to a UR object into a hold. So it is no leak of its
-// own when the object that keeps it is one.
+// hold turns the caller's reference to a UR object into a hold, so that the object is not
+// reported as a second leak when its holder leaks.
 func hold[H handles.Typed](b *backend, h H) (*handles.Object, error) {
 	o, err := handles.Lookup(b.ur.Handles, h)
 	if err != nil || !o.Hold() {
@@ -90,7 +90,8 @@ func valid[H handles.Typed](b *backend, h H) error {
 	return err
 }
 
-// checkContext reports an object of the context home that a call uses in another.
+// checkContext reports a finding if a call uses an object of the context home in another
+// context.
 func (b *backend) checkContext(call fmt.Stringer, o, home, used *handles.Object) error {
 	// Contexts that were made from one native handle are the same.
 	if used == nil || home == used || front.Origin(b.ur, home.Handle()) == front.Origin(b.ur, used.Handle()) {

@@ -5,13 +5,13 @@ import (
 	"github.com/urmock/urmock/handles"
 )
 
-// retire reports an object that is destroyed or reset while the device may still be
-// using it, for all that the host knows. A back end that cannot tell gives no finding.
+// retire reports an object that is destroyed or reset before the host has seen the device
+// finish with it. A back end that cannot tell gives no finding.
 func (b *backend) retire(call string, h handles.Handle) {
 	inUse, err := b.ur.ObjectEndUseExt(h)
 	if err == nil && inUse {
 		b.report(finding.UseAfterFree, entry(call), "the device may still be using %v, as nothing has waited for that", h)
-		// One missing wait is one finding, however many objects go after it.
+		// Report one missing wait once, however many objects are destroyed after it.
 		b.forgetUses()
 	}
 }
@@ -20,8 +20,8 @@ func (b *backend) forgetUses() {
 	_ = b.ur.AdapterForgetUsesExt() // A back end that lacks it knows of no uses.
 }
 
-// noteFailure takes note of a call that failed. A program whose device is lost, or whose wait
-// or submission has failed, can only clean up without waiting.
+// noteFailure records a call that failed. A program whose device is lost, or whose wait or
+// submission has failed, has to clean up without waiting, so that is not reported.
 func (b *backend) noteFailure(call any, result Result) {
 	switch call.(type) {
 	case *CommandQueueExecuteCommandListsParams, *CommandQueueSynchronizeParams, *FenceHostSynchronizeParams,

@@ -54,7 +54,8 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 	}
 	var f *fence
 	if fenceHandle != 0 {
-		if f, err = find[fence](b, fenceHandle, handles.Fence); err != nil {
+		f, err = find[fence](b, fenceHandle, handles.Fence)
+		if err != nil {
 			return err
 		}
 		if f.Parent().Handle() != handles.Handle(queue) {
@@ -64,7 +65,8 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 	var end signal
 	for _, r := range recorded {
 		end.drop()
-		if end, err = b.submitAll(queue, r); err != nil {
+		end, err = b.submitAll(queue, r)
+		if err != nil {
 			return err
 		}
 	}
@@ -143,8 +145,8 @@ func (b *backend) submitRecorded(queue CommandQueue, c *command, needed []handle
 	return b.ur.Sim.RecordedAt(queue, c.site, submit)
 }
 
-// submit enqueues a command, and ties its events to it. It is the latest to need its own
-// objects, and those given.
+// submit enqueues a command, and ties its events to it. It records the command as the latest
+// use of its own objects and of those in needed.
 func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handle) error {
 	var waits []ur.Event
 	for _, h := range c.waits {
@@ -189,9 +191,9 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 	return b.ur.PoolEventSignalAfterExt(ur.PoolEvent(c.event), queue, done.event())
 }
 
-// start enqueues a command. A list starts its commands in the order they were appended,
-// though they may finish in any, so later ones also wait for what this one waits for. UR
-// has no such queue, and a barrier on the same events says the same.
+// start enqueues a command. A list starts its commands in the order in which they were
+// appended, though they may finish in any order, so later commands also wait for what this one
+// waits for. UR has no such queue, so a barrier on the same events gives that effect.
 func (b *backend) start(queue CommandQueue, c *command, waits []ur.Event, done *ur.Event) error {
 	err := c.enqueue(queue, waits, done)
 	if err != nil || len(waits) == 0 || c.barrier {

@@ -133,7 +133,8 @@ func (p *Program) converse(r request, handOn func(changes fields) outcome) (outc
 	}
 	var s step
 	for err = send(l, r); err == nil; {
-		if s, err = receive[step](l); err != nil || s.Kind == stepEnd {
+		s, err = receive[step](l)
+		if err != nil || s.Kind == stepEnd {
 			break
 		}
 		if s.Kind == stepHandOn {

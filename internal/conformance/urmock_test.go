@@ -68,7 +68,8 @@ func execute(t *testing.T, module *spirv.Module, debug ir.Debug, calls []call) (
 
 		data := make([][]byte, len(l.Args))
 		for i, arg := range l.Args {
-			if data[i] = make([]byte, arg.View.Size); arg.Kind != launch.Sampler {
+			data[i] = make([]byte, arg.View.Size)
+			if arg.Kind != launch.Sampler {
 				require.NoError(t, arg.View.Read(data[i]))
 			}
 		}

@@ -92,7 +92,8 @@ type Inquiry struct {
 // Ask returns the answer to a query, or zero if the driver has none or the inquiry has failed.
 func Ask[H handles.Typed, T any](q *Inquiry, object H, key info.Key[H, T]) (answer T) {
 	if q.Err == nil {
-		if answer, q.Err = info.Get(q.API, object, key); errors.Is(q.Err, ur.ErrUnsupportedEnumeration) {
+		answer, q.Err = info.Get(q.API, object, key)
+		if errors.Is(q.Err, ur.ErrUnsupportedEnumeration) {
 			q.Err = nil
 		}
 	}

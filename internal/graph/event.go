@@ -8,7 +8,7 @@ type watcher struct {
 	callback func()
 }
 
-// notify makes due the callbacks for the state that c has reached.
+// notify queues the callbacks for the state that c has reached.
 func (g *Graph) notify(c *Command) {
 	if c.watchers == nil {
 		return
@@ -24,8 +24,8 @@ func (g *Graph) notify(c *Command) {
 	c.watchers = later
 }
 
-// Watch has callback called once, when c has reached a state, and flushes the
-// graph. By a callback for Done, the host sees c finish.
+// Watch arranges for callback to be called once, when c has reached a state, and flushes the
+// graph. A callback for Done counts as the host seeing c finish.
 func (g *Graph) Watch(c *Command, state State, callback func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -43,7 +43,7 @@ func (g *Graph) Watch(c *Command, state State, callback func()) {
 	g.drive()
 }
 
-// Then has callback called once c is done. It changes neither when commands run
+// Then arranges for callback to be called once c is done. It changes neither when commands run
 // nor what the host has seen.
 func (g *Graph) Then(c *Command, callback func()) {
 	g.mu.Lock()
@@ -70,8 +70,8 @@ func (g *Graph) Unseen(c *Command) bool {
 	return !g.host.Covers(c)
 }
 
-// Observe has observer told of each command submitted from now on when it is done,
-// with the IDs of those it directly waited for. It changes neither when commands
+// Observe arranges for observer to be called when each command submitted from now on is done,
+// with the IDs of the commands that it directly waited for. It changes neither when commands
 // run nor what the host has seen. A nil observer ends this.
 func (g *Graph) Observe(observer func(c *Command, after []uint64)) {
 	g.mu.Lock()
@@ -117,8 +117,8 @@ func (g *Graph) Poll(c *Command) Status {
 	return c.status()
 }
 
-// Promise makes c, a zero Command, one that is in no queue and is done when
-// [Graph.Fulfil] says so. Its task is never run.
+// Promise turns c, a zero Command, into a promise: a command that is in no queue and is done
+// when [Graph.Fulfil] is called. Its task is never run.
 func (g *Graph) Promise(c *Command, task Task) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -130,9 +130,8 @@ func (g *Graph) Promise(c *Command, task Task) {
 	c.chain.tail, c.state = c.id, Submitted
 }
 
-// Fulfil ends a promise, as a failure if err is not nil. What depends on it is
-// ordered after all that the host has seen. It reports false if c is not an open
-// promise.
+// Fulfil completes a promise, as a failure if err is not nil. Its dependents happen after all
+// that the host has seen. It reports false if c is not an open promise.
 func (g *Graph) Fulfil(c *Command, err error) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -147,9 +146,10 @@ func (g *Graph) Fulfil(c *Command, err error) bool {
 	return true
 }
 
-// Relay ends a promise, if it is still open, when source is done: with failure, if
-// source fails. What depends on it is ordered after source, and the host sees nothing.
-// It flushes the graph, since a wait for the promise does not ask for source.
+// Relay completes the promise c, if it is still open, when source is done. If source fails, c
+// fails with failure. The dependents of c happen after source, but the host does not see
+// source finish. Relay flushes the graph, since a wait for the promise would not ask for
+// source to run.
 func (g *Graph) Relay(c, source *Command, failure error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -175,7 +175,7 @@ func (g *Graph) Relay(c, source *Command, failure error) {
 	g.drive()
 }
 
-// Ordered reports whether dependencies and what the host saw order c after p.
+// Ordered reports whether c happens after p, through dependencies or what the host saw.
 func (g *Graph) Ordered(p, c *Command) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -193,7 +193,7 @@ func (g *Graph) Pending(after uint64) (found []*Command) {
 	return found
 }
 
-// Unfinished filters commands in place.
+// Unfinished removes the commands that are done, in place.
 func (g *Graph) Unfinished(commands []*Command) []*Command {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -31,7 +31,7 @@ const maxNesting = 16
 const submitTime = 1000
 
 var (
-	// ErrDeadlock ends a wait that nothing lifted.
+	// ErrDeadlock is the result of a wait that can never end.
 	ErrDeadlock = errors.New("the wait can never end")
 	// ErrAbandoned is the failure of a command whose task did not return.
 	ErrAbandoned = errors.New("the command's task did not return")
@@ -58,8 +58,8 @@ type Config struct {
 	HostCanAct func(blocked int) bool
 	// Deadlock is told of each wait that ends with [ErrDeadlock].
 	Deadlock func(Stall)
-	// InTask reports whether its caller is inside a task, where waiting for the
-	// running command to finish is hopeless.
+	// InTask reports whether its caller is inside a task, where a wait for the running command
+	// to finish can never end.
 	InTask func() bool
 	// PollOfDoneFlushes makes the first poll of a command flush the graph too, if a random
 	// schedule or the timer may have run that command and not its neighbours.
@@ -95,7 +95,7 @@ type Graph struct {
 	waiters  []*waiter
 	// blocked is closed once there is a waiter.
 	blocked chan struct{}
-	// owed is the real time that calls to Linger have asked for and not yet had.
+	// owed is the real time that calls to Linger have asked to wait and have not yet waited.
 	owed   time.Duration
 	timer  overdueTimer
 	closed bool
@@ -127,7 +127,7 @@ func (g *Graph) Flush() {
 	g.drive()
 }
 
-// want submits c and all that it needs.
+// want submits c and all that it depends on.
 func (g *Graph) want(c *Command) {
 	for todo := append(make([]*Command, 0, 8), c); len(todo) > 0; {
 		c, todo = todo[len(todo)-1], todo[:len(todo)-1]
@@ -154,15 +154,16 @@ func (g *Graph) markSubmitted(c *Command) {
 	}
 }
 
-// unblock removes one of the things that stop c.
+// unblock removes one of c's obstacles.
 func (g *Graph) unblock(c *Command) {
-	if c.obstacles--; c.obstacles == 0 {
+	c.obstacles--
+	if c.obstacles == 0 {
 		heap.Push(&g.ready, c)
 	}
 }
 
-// drive makes the callbacks that are due, and runs commands until no submitted
-// one is ready. If another caller has the device, that one will. Past [maxNesting],
+// drive makes the callbacks that are due, and runs commands until no submitted one is ready.
+// If another caller is running a command, that caller does the rest. Beyond [maxNesting],
 // callbacks are left to the calls of drive that are further up the stack.
 func (g *Graph) drive() {
 	for {
@@ -207,7 +208,8 @@ func (g *Graph) choose() *Command {
 	return g.ready[0]
 }
 
-// CatchUp runs what the schedule would have, had so many submissions not been quiet.
+// CatchUp runs what the schedule would have run after that many submissions, had they not been
+// [Submission.Quiet].
 func (g *Graph) CatchUp(submissions int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -259,7 +261,7 @@ func (g *Graph) finish(c *Command, elapsed uint64) {
 	g.settle(c)
 }
 
-// settle passes on that c is done.
+// settle marks c as done, and tells its dependents, watchers and waiters.
 func (g *Graph) settle(c *Command) {
 	c.state = Done
 	if c.err != nil {
@@ -283,7 +285,7 @@ func (g *Graph) settle(c *Command) {
 	g.wake()
 }
 
-// see records that the host knows c to be done.
+// see records that the host has seen c finish.
 func (g *Graph) see(c *Command) {
 	c.named = true
 	if !g.host.Covers(c) {

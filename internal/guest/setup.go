@@ -25,12 +25,14 @@ func (p *Process) open() error {
 	}
 	machine := profile.Default()
 	if p.setup.Profile != "" {
-		if machine, err = profile.Read("the profile", strings.NewReader(p.setup.Profile)); err != nil {
+		machine, err = profile.Read("the profile", strings.NewReader(p.setup.Profile))
+		if err != nil {
 			return err
 		}
 	}
 	p.Machine = machine
-	if machine, err = p.visible(); err != nil {
+	machine, err = p.visible()
+	if err != nil {
 		return err
 	}
 	p.Mock = urmock.Open(
@@ -114,7 +116,8 @@ func (p *Process) skips(symbol string) bool {
 				p.launcher.send(wire.Event{UsedSkip: pattern})
 			}
 		}
-		if p.skipped[symbol] = skip; skip {
+		p.skipped[symbol] = skip
+		if skip {
 			p.launcher.send(wire.Event{Skipped: name})
 		}
 	}

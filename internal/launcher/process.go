@@ -106,7 +106,8 @@ func (l *launch) serve(conn *wire.Conn) {
 	defer l.bridge(p)()
 	for err = l.admit(p); err == nil; {
 		var event wire.Event
-		if event, err = wire.Receive[wire.Event](conn); err == nil {
+		event, err = wire.Receive[wire.Event](conn)
+		if err == nil {
 			l.take(p, event)
 		}
 	}
@@ -158,7 +159,8 @@ func (l *launch) admit(p *Process) error {
 
 // freeTrace returns name or, if a process has that, one such as "calls.2.jsonl".
 func (l *launch) freeTrace(name string) string {
-	if l.traces[name]++; l.traces[name] == 1 {
+	l.traces[name]++
+	if l.traces[name] == 1 {
 		return name
 	}
 	extension := filepath.Ext(name)

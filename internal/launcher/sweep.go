@@ -100,7 +100,8 @@ func (s Sweep) Run(ctx context.Context, command func() *exec.Cmd) (*SweepVerdict
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if v.Runs[i], done = run, done+1; run.Outcome.Fails() {
+			v.Runs[i], done = run, done+1
+			if run.Outcome.Fails() {
 				v.Status = StatusFindings
 			}
 			if s.Progress != nil {
