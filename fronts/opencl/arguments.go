@@ -164,7 +164,7 @@ func (p *properties) read(c *call, start cabi.Ptr[uint64]) {
 		*p = append(*p, cabi.Slice[uint64](at, 2)...)
 		if name := *cabi.At[uint64](at); !slices.Contains(coreProperties[:], name) {
 			key := fmt.Sprintf("0x%X", name)
-			c.reportIfOffered("the property "+key+" of "+c.entry.name, key)
+			c.reportIfOffered(misuse.Phrasef("the property %s of %v", key, misuse.Call(c.entry.name)), key)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -108,7 +109,7 @@ func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
 	case "clCreateCommandQueueWithPropertiesKHR":
 		core = "clCreateCommandQueueWithProperties"
 	default:
-		d.reportIfOffered(wanted, wanted)
+		d.reportIfOffered(misuse.Call(wanted), wanted)
 	}
 	if core == "" || d.config.Dispatch == 0 {
 		return 0

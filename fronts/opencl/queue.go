@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -33,7 +34,7 @@ func (d *Driver) createCommandQueueWithProperties(c ur.Context, device ur.Device
 	}
 	const onDevice = cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable
 	if flags&^(cl.QueueProfilingEnable|cl.QueueOnDeviceDefault) == onDevice {
-		d.reportIfClaimed([]ur.Device{device}, "a queue on the device", deviceEnqueue)
+		d.reportIfClaimed([]ur.Device{device}, misuse.Phrasef("a queue on the device").About(device), deviceEnqueue)
 		return 0, cl.InvalidQueueProperties
 	}
 	h, err := d.createCommandQueue(c, device, flags)

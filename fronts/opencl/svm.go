@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/internal/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -34,7 +35,7 @@ func (q *svmQueue) read(c *call, address word) error {
 func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32) uintptr {
 	devices := peek(d, c, info.ContextDevices)
 	if flags&cl.MemSVMFineGrainBuffer != 0 {
-		d.reportIfClaimed(devices, "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER", fineGrainSVM)
+		d.reportIfClaimed(devices, misuse.Phrasef("%v with CL_MEM_SVM_FINE_GRAIN_BUFFER", misuse.Call("clSVMAlloc")), fineGrainSVM)
 	}
 	home := slices.IndexFunc(devices, d.hasSVM)
 	tooLarge := func(h ur.Device) bool { return uint64(size) > peek(d, h, info.DeviceMaxMemAllocSize) }

@@ -44,17 +44,18 @@ func (d *Driver) unmodelled(h ur.Device) []string {
 }
 
 // reportUnsupported reports that a call needed something that is not modelled.
-func (d *Driver) reportUnsupported(message string) {
-	d.mock.Report(finding.Finding{Kind: finding.Unsupported, Message: message, Notes: misuse.At(nil, "it was needed", handles.Stack())})
+func (d *Driver) reportUnsupported(text string, about ...any) {
+	message := misuse.Phrase{Text: text}.About(about...)
+	d.mock.Report(message.Finding(finding.Unsupported, misuse.At(nil, "it was needed", handles.Stack())))
 }
 
 // reportIfClaimed is for a use that is about to be refused. It reports it if one of the
 // devices makes one of the claims that would allow it.
-func (d *Driver) reportIfClaimed(devices []ur.Device, use string, claims ...string) {
+func (d *Driver) reportIfClaimed(devices []ur.Device, use misuse.Phrase, claims ...string) {
 	for _, h := range devices {
 		for _, claim := range d.unmodelled(h) {
 			if slices.Contains(claims, claim) {
-				d.reportUnsupported(fmt.Sprintf("%s needs %s, which the profile claims and urmock does not model", use, claim))
+				d.reportUnsupported(fmt.Sprintf("%s needs %s, which the profile claims and urmock does not model", use, claim), use)
 				return
 			}
 		}
@@ -84,7 +85,7 @@ func claimsBehind(word string) (claims []string) {
 
 // reportIfOffered is [Driver.reportIfClaimed] for a function or a property's key, which is
 // refused before its device is known.
-func (d *Driver) reportIfOffered(use, word string) {
+func (d *Driver) reportIfOffered(use misuse.Phrase, word string) {
 	claims := claimsBehind(word)
 	if claims == nil {
 		return
@@ -102,7 +103,7 @@ func (d *Driver) reportIfOffered(use, word string) {
 
 // refuse is the body of each entry point that the driver lacks.
 func (c *call) refuse() error {
-	c.reportIfOffered(c.entry.name, c.entry.name)
+	c.reportIfOffered(misuse.Call(c.entry.name), c.entry.name)
 	return cl.InvalidOperation
 }
 
@@ -124,5 +125,5 @@ func (d *Driver) reportUnmodelledImage(c ur.Context, format *imageFormat, desc *
 	default:
 		return
 	}
-	d.reportIfClaimed(peek(d, c, info.ContextDevices), "the image", claim)
+	d.reportIfClaimed(peek(d, c, info.ContextDevices), misuse.Phrasef("the image").About(c), claim)
 }
