@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/urmock/urmock/internal/memory"
 	"github.com/urmock/urmock/internal/race"
@@ -14,6 +15,9 @@ type Span struct {
 	// Written is not set for atomic writes, as those of two commands may come in any order.
 	Written bool
 }
+
+// String returns the span as "usm#3+16[64]".
+func (s Span) String() string { return s.Location.String() + "[" + strconv.Itoa(s.Size) + "]" }
 
 // KeepFootprints fills in [Completed.Footprint] for the commands that run from now on.
 // Traces then have it too, and show which commands must stay in order.
@@ -40,7 +44,7 @@ func (c *command) noteFootprint(block *memory.Block, mode race.Mode, ranges ...m
 	spans := *c.footprint
 	i := slices.IndexFunc(spans, func(s Span) bool { return s.Allocation == longest.Allocation && s.Written == longest.Written })
 	if i < 0 {
-		*c.footprint = append(spans, longest)
+		*c.footprint = append(*c.footprint, longest)
 	} else if longest.Size > spans[i].Size {
 		spans[i] = longest
 	}

@@ -49,7 +49,7 @@ func appendSpans(b []byte, key string, spans []sim.Span, written bool) []byte {
 		if len(b) == start {
 			b = append(appendKey(b, key), '[')
 		}
-		b = append(gjson.AppendJSONString(b, s.Location.String()+"["+strconv.Itoa(s.Size)+"]"), ',')
+		b = append(gjson.AppendJSONString(b, s.String()), ',')
 	}
 	if len(b) > start {
 		b[len(b)-1] = ']'
