@@ -121,7 +121,8 @@ func (o *order) read(c *call, count word, array, out cabi.Ptr[word]) error {
 	case err != nil || word(out-array) < uintptr(len(o.after)*wordSize):
 		return cl.InvalidEventWaitList
 	}
-	if o.out = cabi.At[word](word(out)); o.out != nil {
+	o.out = cabi.At[word](word(out))
+	if o.out != nil {
 		o.event = new(ur.Event)
 	}
 	c.order = *o

@@ -234,8 +234,8 @@ func TestRandomCallsOnOtherBackEndsDoNotPanic(t *testing.T) {
 				m.Driver = opencl.New(m.mock, opencl.Config{Call: func(_, _, _, _, _ uintptr) {}})
 				platform, device := []uintptr{0}, []uintptr{0}
 				// A back end that refuses these leaves the handles null.
-				_ = m.rig.call("clGetPlatformIDs", 1, at(m.rig, platform...), 0)
-				_ = m.rig.call("clGetDeviceIDs", platform[0], cl.DeviceTypeGPU, 1, at(m.rig, device...), 0)
+				_ = m.call("clGetPlatformIDs", 1, at(m.rig, platform...), 0)
+				_ = m.call("clGetDeviceIDs", platform[0], cl.DeviceTypeGPU, 1, at(m.rig, device...), 0)
 				context, _ := m.try("clCreateContext", 0, 1, at(m.rig, device...), 0, 0)
 				m.objects = map[string][]uintptr{"cl_platform_id": platform, "cl_device_id": device, "cl_context": {context}}
 				for _, kind := range []string{"cl_command_queue", "cl_kernel", "cl_program", "cl_mem", "cl_event", "cl_sampler", "void *"} {

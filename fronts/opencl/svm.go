@@ -26,7 +26,8 @@ type svmQueue struct{ handle ur.Queue }
 
 func (q *svmQueue) read(c *call, address word) error {
 	h, err := c.handle(address, handles.Queue)
-	if q.handle = ur.Queue(h); err != nil {
+	q.handle = ur.Queue(h)
+	if err != nil {
 		return err
 	}
 	return when[error](!c.hasSVM(peek(c.Driver, q.handle, info.QueueDevice)), cl.InvalidOperation)
