@@ -22,7 +22,7 @@ test-native: ## Test with real compilers, loaders and drivers. See docs/native.m
 
 build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
 	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
-	go run ./internal/libbuild/mklib -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/liburmock.so"
+	go run ./internal/process/libbuild/mklib -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/liburmock.so"
 	rm -f "$(BIN)/liburmock.h"
 
 dist: ## Leave an archive to install from, and its checksum, in dist. Needs what build does, and GNU tar.
@@ -39,7 +39,7 @@ bench: ## Time the mock beside its peers.
 
 bench-kernels: ## Time "urmock kernel" beside Oclgrind. Needs Linux, clang, llvm-spirv and oclgrind.
 	go build -o bin/ ./cmd/urmock
-	go run ./internal/bench/kernels cmd/urmock/testdata/workloads/bench/*.sim internal/bench/kernels/testdata/*.sim
+	go run ./internal/test/bench/kernels cmd/urmock/testdata/workloads/bench/*.sim internal/test/bench/kernels/testdata/*.sim
 
 lint: ## Run golangci-lint on all code, tests too.
 	$(GOLANGCI_LINT) run --build-tags native,demo ./...

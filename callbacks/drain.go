@@ -3,7 +3,7 @@ package callbacks
 import (
 	"sync/atomic"
 
-	"github.com/urmock/urmock/internal/watchdog"
+	"github.com/urmock/urmock/internal/support/watchdog"
 )
 
 // running counts the calls of one point that go through [Run].

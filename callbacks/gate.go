@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/urmock/urmock/internal/watchdog"
+	"github.com/urmock/urmock/internal/support/watchdog"
 )
 
 // ErrNoCall is returned by [Gate.Wait] when no call came.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/pruned"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/pruned"
 	"github.com/urmock/urmock/ur"
 )
 

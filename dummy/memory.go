@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/effects"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -11,7 +11,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 )
 
 // Kind is a class of misuse.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/frames"
+	"github.com/urmock/urmock/internal/report/frames"
 )
 
 // maxDepth is how many frames of a stack are captured, the mock's own included.

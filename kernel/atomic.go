@@ -3,7 +3,7 @@ package kernel
 import (
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/itt"
 )
 

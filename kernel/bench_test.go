@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/kernel"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/compute/check"
 )
 
 // Group is a work-group or a sub-group, as one of its work-items sees it.

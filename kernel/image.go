@@ -7,10 +7,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/texel"
 )
 
 // Channel is what an image's channels read as. Normalized and floating-point

@@ -3,7 +3,7 @@ package kernel
 import (
 	"fmt"
 
-	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/compute/check"
 )
 
 // Item is one work-item. It is valid until the kernel's function returns.

@@ -26,7 +26,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/device/launch"
 )
 
 // Kernel is a kernel that a simulated device can be given. One value may serve

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // Array is a [Global] or a [Local].

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/itt"
 )
 

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/urmock/urmock/internal/check"
+	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/itt"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/check"
-	"github.com/urmock/urmock/internal/frames"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/report/frames"
 )
 
 // tracedAccesses is how many accesses of a launch have their source line recorded, in case a

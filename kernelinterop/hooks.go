@@ -7,7 +7,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/pruned"
+	"github.com/urmock/urmock/internal/support/pruned"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/bridge"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/process/bridge"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"

@@ -24,7 +24,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/dpcpp"
+	"github.com/urmock/urmock/internal/test/dpcpp"
 	"github.com/urmock/urmock/native"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -28,7 +28,7 @@ import (
 
 func TestMain(m *testing.M) { dpcpp.Main(m) }
 
-const programs = "../internal/native/testdata"
+const programs = "../internal/test/native/testdata"
 
 func compile(t testing.TB, name string) string {
 	return dpcpp.Compile(t, filepath.Join(programs, name+".cpp"), "-O2 -g")

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/bridge"
-	"github.com/urmock/urmock/internal/launcher"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/process/bridge"
+	"github.com/urmock/urmock/internal/process/launcher"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )

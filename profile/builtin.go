@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -17,7 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

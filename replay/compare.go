@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 )

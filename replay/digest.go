@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
-	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/call/calljson"
 )
 
 // digest stands for data that was sent, whatever the addresses in it. Stored

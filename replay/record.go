@@ -10,9 +10,9 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/calljson"
-	"github.com/urmock/urmock/internal/effects"
-	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/internal/call/calljson"
+	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )

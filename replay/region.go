@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/urmock/urmock/internal/calljson"
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/calljson"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/calljson"
-	"github.com/urmock/urmock/internal/kernelname"
+	"github.com/urmock/urmock/internal/call/calljson"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

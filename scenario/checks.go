@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 )
 
 // The commands that look at what has happened.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/kernelname"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"

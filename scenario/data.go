@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urmock/urmock/internal/clc"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/compute/clc"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/callbacks"
-	"github.com/urmock/urmock/internal/kernelname"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/fronts/hsa"
 	"github.com/urmock/urmock/fronts/ze"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 )
 
 // The commands for Level Zero and HSA.

@@ -9,7 +9,7 @@ import (
 	"weak"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

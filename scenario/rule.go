@@ -9,7 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

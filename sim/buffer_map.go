@@ -7,8 +7,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
 	"github.com/urmock/urmock/ur"
 )
 

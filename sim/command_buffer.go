@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
 )

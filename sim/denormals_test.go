@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-//go:generate go run ../internal/clc/spv testdata/denormals.cl
+//go:generate go run ../internal/compute/clc/spv testdata/denormals.cl
 
 func TestDenormalsAreZeroOnlyIfTheBuildAsks(t *testing.T) {
 	t.Parallel()

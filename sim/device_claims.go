@@ -7,8 +7,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/unmodelled"
+	"github.com/urmock/urmock/internal/device/unmodelled"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

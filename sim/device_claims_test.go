@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/unmodelled"
+	"github.com/urmock/urmock/internal/device/unmodelled"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 )

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/unmodelled"
 	"github.com/urmock/urmock/internal/gen/spec"
-	"github.com/urmock/urmock/internal/unmodelled"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

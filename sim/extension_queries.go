@@ -3,8 +3,8 @@ package sim
 import (
 	"cmp"
 
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
 )
 
 // Span is a run of bytes that a command read or wrote.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // The host's own reads and writes are not checked, so a missing wait cannot be a finding: it

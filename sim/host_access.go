@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

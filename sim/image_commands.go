@@ -3,7 +3,7 @@ package sim
 import (
 	"cmp"
 
-	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/internal/device/texel"
 	"github.com/urmock/urmock/ur"
 )
 

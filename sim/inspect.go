@@ -6,8 +6,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"

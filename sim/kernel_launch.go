@@ -7,11 +7,11 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/race"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 )

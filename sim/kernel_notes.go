@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
 )
 
 // explain adds context to a kernel's finding: which command launched it, which arguments lead

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
 )
 
 // applyOutcome reports a kernel's findings and records its accesses.

@@ -3,7 +3,7 @@ package sim
 import (
 	"math"
 
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/ur"
 )
 

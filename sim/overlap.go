@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/launch"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"

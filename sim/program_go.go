@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/kernel"
 )
 

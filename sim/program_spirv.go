@@ -11,11 +11,11 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
 )
 
 // linked is the executable of SPIR-V modules.

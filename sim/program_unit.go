@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
 )

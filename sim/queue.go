@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/frames"
-	"github.com/urmock/urmock/internal/graph"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/report/frames"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -2,8 +2,8 @@ package sim
 
 import (
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/texel"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/texel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 )
 
 // Schedule decides when commands run. It never changes which races are found.

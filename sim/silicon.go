@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/urmock/urmock/internal/graph"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/ur"
 )
 

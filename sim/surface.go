@@ -7,7 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
 )
 
 // transfer is the work of copying or filling a box of bytes.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/kernelname"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
 // DisplayName returns the name that reports show for a kernel's symbol, such as

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/urmock/urmock/internal/graph"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/pruned"
+	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/support/pruned"
 )
 
 // users finds the pending commands that may use memory which is about to be freed or unmapped.

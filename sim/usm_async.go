@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/race"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/race"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/ur"
 )
 

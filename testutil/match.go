@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )

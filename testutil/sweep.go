@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/testutil/internal/family"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/watchdog"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/watchdog"
 	"github.com/urmock/urmock/testutil/internal/family"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/frames"
-	"github.com/urmock/urmock/internal/watchdog"
+	"github.com/urmock/urmock/internal/report/frames"
+	"github.com/urmock/urmock/internal/support/watchdog"
 	"github.com/urmock/urmock/testutil/internal/family"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/call/calljson"
 )
 
 // Change is a run of records in one trace that the other trace has replaced by a different

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/urmock/urmock/internal/work"
+	"github.com/urmock/urmock/internal/call/work"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/ur"
 )
 

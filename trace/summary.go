@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/internal/calljson"
+	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"

@@ -13,8 +13,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/urmock/urmock/internal/calljson"
-	"github.com/urmock/urmock/internal/tracefile"
+	"github.com/urmock/urmock/internal/call/calljson"
+	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"

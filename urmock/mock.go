@@ -11,8 +11,8 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/kernelname"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -17,8 +17,8 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/guest"
-	"github.com/urmock/urmock/internal/threads"
+	"github.com/urmock/urmock/internal/process/guest"
+	"github.com/urmock/urmock/internal/process/threads"
 )
 
 // process returns the one mock that all fronts share, or nil if it could not be set up.

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // line is the process's one socket to its launcher. See guest_line.c.

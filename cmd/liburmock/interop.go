@@ -5,7 +5,7 @@ package main
 import (
 	"sync"
 
-	"github.com/urmock/urmock/internal/interop"
+	"github.com/urmock/urmock/internal/cabi/interop"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

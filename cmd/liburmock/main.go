@@ -8,6 +8,6 @@
 // Programs load it under "urmock run", or when UR_ADAPTERS_FORCE_LOAD holds its path.
 package main
 
-import _ "github.com/urmock/urmock/internal/addresslimit" // For running under ulimit -v.
+import _ "github.com/urmock/urmock/internal/process/addresslimit" // For running under ulimit -v.
 
 func main() {}

@@ -11,9 +11,9 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/interop"
+	"github.com/urmock/urmock/internal/cabi/abi"
+	"github.com/urmock/urmock/internal/cabi/interop"
 	"github.com/urmock/urmock/ur"
 )
 

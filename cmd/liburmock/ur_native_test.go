@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	compiler "github.com/urmock/urmock/internal/dpcpp"
-	"github.com/urmock/urmock/internal/libbuild"
+	"github.com/urmock/urmock/internal/process/libbuild"
+	compiler "github.com/urmock/urmock/internal/test/dpcpp"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/zeabi"
+	"github.com/urmock/urmock/internal/cabi/zeabi"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/suggest"
+	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"

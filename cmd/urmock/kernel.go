@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/urmock/urmock/internal/clc"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/simfile"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/clc"
+	"github.com/urmock/urmock/internal/compute/simfile"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
 )
 
 // kernelJob is one run of "urmock kernel".

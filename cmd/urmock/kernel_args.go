@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/simfile"
-	"github.com/urmock/urmock/internal/spirv"
+	"github.com/urmock/urmock/internal/compute/simfile"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 func describeParams(kernel *spirv.Kernel) ([]simfile.Param, error) {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/internal/client"
-	"github.com/urmock/urmock/internal/launch"
-	"github.com/urmock/urmock/internal/memory"
-	"github.com/urmock/urmock/internal/simfile"
-	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/internal/spirv/exec"
+	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/compute/simfile"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // defaultSubGroupSize applies to a kernel that requires none.

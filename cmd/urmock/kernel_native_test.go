@@ -21,7 +21,7 @@ func TestScriptsThatCompileOpenCLC(t *testing.T) {
 // Each .want file is the output of Oclgrind 21.10.
 func TestKernelPrintsWhatOclgrindDoes(t *testing.T) {
 	t.Parallel()
-	launches, err := filepath.Glob("../../internal/bench/kernels/testdata/*.sim")
+	launches, err := filepath.Glob("../../internal/test/bench/kernels/testdata/*.sim")
 	require.NoError(t, err)
 	require.NotEmpty(t, launches)
 	shared, err := filepath.Glob("testdata/workloads/bench/*.sim")

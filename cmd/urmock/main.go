@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/urmock/urmock/finding"
-	_ "github.com/urmock/urmock/internal/addresslimit" // For running under ulimit -v.
-	"github.com/urmock/urmock/internal/version"
+	_ "github.com/urmock/urmock/internal/process/addresslimit" // For running under ulimit -v.
+	"github.com/urmock/urmock/internal/support/version"
 )
 
 // exitStatus is an error that only ends the process: the command has said why.

@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/urmock/urmock/internal/launcher"
+	"github.com/urmock/urmock/internal/process/launcher"
 )
 
 // remarks prints what is no finding, in lines that cannot pass for one.

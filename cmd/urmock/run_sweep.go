@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/urmock/urmock/internal/launcher"
-	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/call/sweep"
+	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/ur"
 )
 

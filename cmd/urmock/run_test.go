@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/guest"
-	"github.com/urmock/urmock/internal/wire"
+	"github.com/urmock/urmock/internal/process/guest"
+	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"

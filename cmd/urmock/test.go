@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/urmock/urmock/internal/sweep"
+	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/scenario"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-//go:generate go run ../../internal/clc/spv testdata/workloads/plain.cl
-//go:generate go run ../../internal/clc/spv -options=-O2 testdata/workloads/optimised.cl
+//go:generate go run ../../internal/compute/clc/spv testdata/workloads/plain.cl
+//go:generate go run ../../internal/compute/clc/spv -options=-O2 testdata/workloads/optimised.cl
 
 // workload is a launch file whose program is replaced by a compiled module.
 type workload struct{ stem, path string }

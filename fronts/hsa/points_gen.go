@@ -4,7 +4,7 @@ package hsa
 
 import (
 	"github.com/urmock/urmock/callbacks"
-	"github.com/urmock/urmock/internal/untyped"
+	"github.com/urmock/urmock/internal/support/untyped"
 )
 
 // Hooks has the hook point of each entry point. The field X has the methods of a

@@ -8,7 +8,7 @@ import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/compute/clc"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

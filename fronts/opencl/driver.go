@@ -16,7 +16,7 @@ import (
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/compute/clc"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"

@@ -8,8 +8,8 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/opencl"
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/compute/clc"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/opencl"
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
-	"github.com/urmock/urmock/internal/interop"
+	"github.com/urmock/urmock/internal/cabi/interop"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"

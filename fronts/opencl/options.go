@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/compute/clc"
 )
 
 // options is the text of a build's options, which C may leave null.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/urmock/urmock/internal/clc"
+	"github.com/urmock/urmock/internal/compute/clc"
 )
 
 // FuzzOptions checks that any text can be quoted into one word, and that no text brings

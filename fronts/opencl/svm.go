@@ -9,7 +9,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/internal/spirv"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )

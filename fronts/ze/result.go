@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/misuse"
-	"github.com/urmock/urmock/internal/watchdog"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/watchdog"
 )
 
 // Tracer is a Level Zero tracer. It starts disabled, and holds a prologue and an

@@ -1,7 +1,7 @@
 package cabi
 
 import (
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -3,7 +3,7 @@ package cabi
 import (
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/memory"
+	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 

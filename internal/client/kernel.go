@@ -3,8 +3,8 @@ package client
 import (
 	"slices"
 
-	"github.com/urmock/urmock/internal/spirv"
-	"github.com/urmock/urmock/internal/spirv/lower"
+	"github.com/urmock/urmock/internal/compute/lower"
+	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
 // KernelRules returns the rules that a kernel's language and its compiler add to those of

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
-	"github.com/urmock/urmock/internal/misuse"
+	"github.com/urmock/urmock/internal/cabi/abi"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi/abi"
 )
 
 // callback is the user data that the driver is given.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/cabi/abi"
 	"github.com/urmock/urmock/ur"
 )
 

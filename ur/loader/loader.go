@@ -24,7 +24,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/abi"
+	"github.com/urmock/urmock/internal/cabi/abi"
 	"github.com/urmock/urmock/ur"
 )
 

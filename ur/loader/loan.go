@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 )
 

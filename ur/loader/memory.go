@@ -2,7 +2,7 @@ package loader
 
 import (
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/effects"
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/loader"
 	"github.com/urmock/urmock/urmock"

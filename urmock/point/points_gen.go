@@ -4,7 +4,7 @@ package point
 
 import (
 	"github.com/urmock/urmock/callbacks"
-	"github.com/urmock/urmock/internal/untyped"
+	"github.com/urmock/urmock/internal/support/untyped"
 	"github.com/urmock/urmock/ur"
 )
 

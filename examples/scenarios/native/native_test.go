@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/urmock/urmock/internal/dpcpp"
+	"github.com/urmock/urmock/internal/test/dpcpp"
 	"github.com/urmock/urmock/scenario"
 )
 

@@ -8,7 +8,7 @@ import (
 )
 
 // Effects is what an entry point does to memory and to the order of commands. Package
-// internal/effects is generated from it, and explains the fields and the uses.
+// internal/call/effects is generated from it, and explains the fields and the uses.
 type Effects struct {
 	Queue, CommandBuffer, Blocking *Var
 	// KeepsIf is the flags that decide whether a new object goes on using host memory.

@@ -1,4 +1,4 @@
-// To rebuild kernels.spv, in this folder: go run ../../../../internal/clc/spv kernels.cl
+// To rebuild kernels.spv, in this folder: go run ../../../../internal/compute/clc/spv kernels.cl
 kernel void scale(float factor, global float *data) {
   data[get_global_id(0)] *= factor;
 }

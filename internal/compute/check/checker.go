@@ -1,0 +1,122 @@
+package check
+
+import (
+	"math/bits"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// Site numbers a place in a kernel's source. Zero is an unknown place.
+type Site uint16
+
+// Source describes a kernel in reports.
+type Source interface {
+	// Name returns the kernel's name as its author wrote it.
+	Name() string
+	// Stack returns the source lines of a site, innermost first.
+	Stack(Site) []finding.Frame
+	// Resolve returns the site to report a fault under, which is the first site with the same
+	// source lines. For zero it returns the site of the access being made.
+	Resolve(Site) Site
+}
+
+// Traits says how a kernel's work-items can be ordered among themselves.
+type Traits struct {
+	// Barriers is set if the kernel may call [Group.Barrier],
+	// [Group.SubGroupBarrier] or [Group.Meet].
+	Barriers bool
+	// Acquires is set if it may synchronise through atomics.
+	Acquires bool
+}
+
+// Checker checks one launch at a time. The zero value is ready for Start.
+type Checker struct {
+	launch *launch.Launch
+	out    *launch.Outcome
+	source Source
+	traits Traits
+	clock  clock
+
+	objects         map[memory.View]*Object // of global memory
+	windows         []*Object               // objects with a synthetic address, by window number
+	stores          map[*memory.Block]*store
+	touched         []*store
+	recent          *Object
+	lastPlaceholder *Object
+	written         map[*memory.Block]bool // blocks that the kernel may write; nil if unknown
+
+	// polledHost is set when an atomic accesses host memory without changing it, as a loop
+	// that waits for the host does.
+	polledHost bool
+	// hostIsStuck is set once the host can no longer change that memory.
+	hostIsStuck bool
+
+	trial *trial // nil unless this checker runs speculatively
+
+	graph   graph
+	folded  map[fault]int // index in out.Findings
+	printed int           // bytes of output so far
+}
+
+// Start begins a launch whose findings and footprint go to out.
+func (c *Checker) Start(l *launch.Launch, out *launch.Outcome, source Source, traits Traits) {
+	c.launch, c.out, c.source, c.traits = l, out, source, traits
+	c.clock, c.graph.limit = newClock(l, traits.Barriers || traits.Acquires), maxReleases
+}
+
+// Finish adds the footprint to the outcome and forgets the launch.
+func (c *Checker) Finish() {
+	for _, s := range c.touched {
+		if footprint := s.finish(); !isEmpty(footprint) {
+			c.out.Footprint = append(c.out.Footprint, footprint)
+		}
+	}
+	*c = Checker{}
+}
+
+// StepBudget returns the number of steps that one work-group may take.
+func (c *Checker) StepBudget() uint64 {
+	if c.launch.StepBudget == 0 {
+		return launch.DefaultStepBudget
+	}
+	return c.launch.StepBudget
+}
+
+// stamp identifies one access, and is what a shadow cell stores. From the most significant
+// bits down, it holds the work-group, the group's logical time, the lane and the site, so that
+// most happens-before tests take one subtraction or one mask. Zero means no access.
+type stamp uint64
+
+const (
+	siteBits = 16
+	laneUnit = 1 << siteBits
+)
+
+func (s stamp) site() Site { return Site(s) }
+
+// clock describes the bit layout of a launch's stamps.
+type clock struct {
+	groupUnit stamp
+	tick      stamp // 0 if the kernel has no way to order work-items
+	laneMask  stamp
+	itemMask  stamp // the bits that name a work-item
+}
+
+func newClock(l *launch.Launch, ordered bool) clock {
+	size := l.GroupSize()
+	tick := stamp(laneUnit) << bits.Len64(size-1)
+	c := clock{groupUnit: stamp(size) * laneUnit, laneMask: tick - laneUnit, itemMask: ^stamp(laneUnit - 1)}
+	if ordered {
+		c.tick = tick
+		c.groupUnit = max(tick, 1<<(63-bits.Len64(l.GroupCount())))
+		c.itemMask = -c.groupUnit | c.laneMask
+	}
+	return c
+}
+
+// item returns the work-group and lane that made a stamp.
+func (c *clock) item(s stamp) (group, lane uint64) {
+	return uint64(s/c.groupUnit) - 1, uint64(s % c.groupUnit & c.laneMask / laneUnit)
+}

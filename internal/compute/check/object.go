@@ -1,0 +1,257 @@
+package check
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// Space is a kind of memory.
+type Space uint8
+
+// The kinds of memory. Barriers order the first two separately.
+const (
+	Global Space = iota
+	Local
+	Private
+)
+
+// Object is what a pointer may range over: an allocation, a sub-buffer, or a
+// local or private variable.
+type Object struct {
+	Base, Size uint64
+	Space      Space
+	// Constant makes writing to the object a fault.
+	Constant bool
+
+	owner  memory.Owner // nil if there is no object, or its details are gone
+	view   memory.View
+	store  *store // nil if every access must take the slow path
+	stride uint64 // between the lanes' copies of a private object
+	origin *memory.Origin
+}
+
+// Variables and sub-buffers have no address of their own, so a launch gives each a synthetic
+// one. Each lies in its own window of addresses, so large that an out-of-bounds index still
+// identifies the object.
+const (
+	// SpaceShift is the bit position of the [Space.Tag] in a synthetic address. In every real
+	// address those bits hold a smaller number.
+	SpaceShift = 60
+	windowSize = 1 << 40
+	// keptAlignment is the largest alignment that a sub-buffer's synthetic address preserves.
+	keptAlignment = 1 << 20
+)
+
+// Tag returns the top bits of the addresses that a launch makes in the space.
+func (s Space) Tag() uint64 { return 8 + uint64(s) }
+
+// window returns the number of the window that holds a synthetic address, or the largest
+// uint64 for any other address.
+func window(address uint64) uint64 {
+	if address>>SpaceShift < Global.Tag() {
+		return math.MaxUint64
+	}
+	return address % (1 << SpaceShift) / windowSize
+}
+
+// Name returns the object's name in reports.
+func (o *Object) Name() string {
+	if o.owner == nil {
+		return "an allocation"
+	}
+	return o.owner.Name()
+}
+
+// Exists reports whether o is a real object, not the placeholder that [Group.Find] returns for
+// a wild address.
+func (o *Object) Exists() bool { return o.view.Block != nil }
+
+// Holds reports whether size bytes at an address lie in the object.
+func (o *Object) Holds(address, size uint64) bool {
+	offset := address - o.Base
+	return offset <= o.Size && size <= o.Size-offset
+}
+
+// offsetOf converts an address, as a lane sees it, to an offset in the object's block.
+func (o *Object) offsetOf(lane int, address uint64) uint64 {
+	return o.view.Offset + uint64(lane)*o.stride + address - o.Base
+}
+
+// Pointer returns the address that a Pointer or Image argument gives a kernel.
+func (c *Checker) Pointer(arg *launch.Arg) uint64 {
+	switch {
+	case arg.Kind == launch.Value:
+		return binary.LittleEndian.Uint64(arg.Bytes)
+	case arg.View.Block == nil:
+		return arg.Address
+	}
+	return c.Bind(arg.View, arg.Owner).Base
+}
+
+// Bind returns the object for a view of global memory. A view that is not a
+// whole block of the address space gets an address of its own, so that it keeps
+// its bounds whatever is done to the pointer. A nil owner means the block's.
+func (c *Checker) Bind(view memory.View, owner memory.Owner) *Object {
+	if o := c.objects[view]; o != nil {
+		return o
+	}
+	o := c.global(view)
+	if owner != nil {
+		o.owner = owner
+	}
+	if view != view.Block.View() || c.launch.Space.Find(o.Base) != view.Block {
+		c.place(o)
+	}
+	return o
+}
+
+func (c *Checker) global(view memory.View) *Object {
+	o := &Object{Base: view.Address(), Size: view.Size, owner: view.Block.Owner(), view: view}
+	if view.Block.Kind() != memory.Reserved && !view.Block.Freed() {
+		o.store = c.storeOf(view.Block)
+	}
+	if c.objects == nil {
+		c.objects = map[memory.View]*Object{}
+	}
+	c.objects[view] = o
+	return o
+}
+
+func (c *Checker) place(o *Object) {
+	o.Base = o.Space.Tag()<<SpaceShift + uint64(len(c.windows))*windowSize + windowSize/4 + o.view.Offset%keptAlignment
+	c.windows = append(c.windows, o)
+}
+
+func (c *Checker) storeOf(block *memory.Block) *store {
+	s := c.stores[block]
+	if s == nil {
+		if c.stores == nil {
+			c.stores = map[*memory.Block]*store{}
+		}
+		s = newStore(block, Global)
+		s.trial, s.singleItem = c.trial, c.launch.Items() == 1
+		s.readOnly = c.written != nil && !c.written[block]
+		c.stores[block] = s
+		c.touched = append(c.touched, s)
+	}
+	return s
+}
+
+// WritesOnlyTo promises that the kernel writes to no global memory but these objects. Reads of
+// other objects cannot race, so they need no shadow cells. Call it before any access.
+func (c *Checker) WritesOnlyTo(objects []*Object) {
+	written := map[*memory.Block]bool{}
+	for _, o := range objects {
+		if o.store == nil {
+			return
+		}
+		written[o.store.block] = true
+	}
+	c.written = written
+	for _, s := range c.touched {
+		s.readOnly = !written[s.block]
+	}
+}
+
+// AtomicOnlyExcept promises that, apart from these objects, the kernel accesses global memory
+// only through atomics that are not [Atomic.Confined], so that the other objects cannot race.
+// The flag local says whether it accesses local memory non-atomically. If nothing is left that
+// can race, the checker stops tracking releases. Call it after [Checker.WritesOnlyTo] and
+// before any access.
+func (c *Checker) AtomicOnlyExcept(objects []*Object, local bool) {
+	if c.written == nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.store == nil }) {
+		return
+	}
+	for _, s := range c.touched {
+		s.atomic = !s.readOnly
+	}
+	mayRace := local
+	for _, o := range objects {
+		o.store.atomic, mayRace = false, mayRace || !o.store.readOnly
+	}
+	c.traits.Acquires = c.traits.Acquires && mayRace
+}
+
+// Variable is a local or private variable. It has one address, at which each
+// work-group, or each work-item, finds its own copy.
+type Variable struct {
+	Address uint64
+	index   int
+}
+
+// Declare adds a local or private variable to the launch. It comes before the
+// first call of [Group.Start].
+func (c *Checker) Declare(space Space, size uint64, owner memory.Owner) Variable {
+	o := &Object{Size: size, Space: space, owner: owner, origin: &memory.Origin{Owner: owner}}
+	c.place(o)
+	return Variable{o.Base, len(c.windows) - 1}
+}
+
+// Variable returns the group's copy of a variable.
+func (g *Group) Variable(v Variable) *Object { return g.variables[v.index] }
+
+// instantiate makes a copy of a declared variable for a group of some lanes.
+func (o Object) instantiate(lanes int) *Object {
+	size := o.Size
+	if o.Space == Private {
+		o.stride = (size + maxCell - 1) &^ (maxCell - 1)
+		size = o.stride * uint64(lanes)
+	}
+	o.view = memory.Scratch(size, o.owner).View()
+	o.store = newStore(o.view.Block, o.Space)
+	o.store.origin = o.origin
+	return &o
+}
+
+// Find returns the object that an address lies in or near. If there is none, it returns a
+// placeholder for which [Object.Exists] is false.
+func (g *Group) Find(address uint64) *Object {
+	if window := window(address); window < uint64(len(g.variables)) && g.variables[window] != nil {
+		return g.variables[window]
+	}
+	return g.checker.Find(address)
+}
+
+// Find is [Group.Find] for global memory.
+func (c *Checker) Find(address uint64) *Object {
+	if window := window(address); window < uint64(len(c.windows)) {
+		return c.windows[window]
+	}
+	if c.recent != nil && c.recent.Holds(address, 1) {
+		return c.recent
+	}
+	block := c.launch.Space.Find(address)
+	switch {
+	case block == nil:
+		return c.placeholder(memory.View{})
+	case block.Owner() == nil:
+		return c.placeholder(block.View())
+	}
+	c.recent = c.objects[block.View()]
+	if c.recent == nil {
+		c.recent = c.global(block.View())
+	}
+	return c.recent
+}
+
+// placeholder returns an object without an owner, for a wild or long-freed address. It reuses
+// the previous one, because a kernel with a bad pointer asks at every access.
+func (c *Checker) placeholder(view memory.View) *Object {
+	if c.lastPlaceholder == nil || c.lastPlaceholder.view != view {
+		c.lastPlaceholder = &Object{view: view}
+	}
+	return c.lastPlaceholder
+}
+
+// Locate returns the object's name and the offset of an address in it, or
+// nothing if there is no object.
+func (o *Object) Locate(address uint64) (name string, offset uint64) {
+	if o.owner == nil {
+		return "", 0
+	}
+	return o.Name(), address - o.Base
+}

@@ -1,0 +1,125 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// trial is the speculative run of some of a launch's work-groups, in parallel with other
+// trials. It writes to private copies of global memory. A fault is not reported but spoils the
+// trial, and the caller then runs the launch sequentially.
+type trial struct {
+	pages   *sync.Mutex // shared by all trials, since reading a page may create it
+	spoiled bool
+}
+
+// Try turns checkers that have just been started on one launch into trials. Each may then run
+// some of the work-groups on its own goroutine, provided that they make no atomic access to
+// global memory.
+func Try(parts []*Checker) {
+	pages := new(sync.Mutex)
+	for _, c := range parts {
+		c.trial = &trial{pages: pages}
+	}
+}
+
+// Spoiled reports whether a trial has met a fault.
+func (c *Checker) Spoiled() bool { return c.trial.spoiled }
+
+func (c *Checker) spoil() bool {
+	if c.trial != nil {
+		c.trial.spoiled = true
+	}
+	return c.trial != nil
+}
+
+func (tr *trial) borrow(t *tile) {
+	tr.pages.Lock()
+	t.page = t.store.block.Page(t.start, false)
+	tr.pages.Unlock()
+	if t.writable {
+		t.page, t.inPage = t.page.Clone(t.inPage, t.size()), 0
+	}
+}
+
+// Commit ends trials, which are given in the order of their work-groups. If none met a fault
+// or accessed a byte that another wrote, the result equals that of a sequential run, so Commit
+// applies their writes and adds their footprint to out. Otherwise it changes nothing and
+// returns false.
+func Commit(parts []*Checker, out *launch.Outcome) bool {
+	var whole []launch.Footprint
+	place, written := map[*memory.Block]int{}, map[*store][]memory.Range{}
+	for _, c := range parts {
+		if c.Spoiled() {
+			return false
+		}
+		for _, s := range c.touched {
+			if _, known := place[s.block]; !known {
+				place[s.block], whole = len(whole), append(whole, launch.Footprint{Block: s.block})
+			}
+			f := s.finish()
+			sum := &whole[place[s.block]]
+			if memory.Overlap(f.Written, sum.Written) || memory.Overlap(f.Written, sum.Read) || memory.Overlap(f.Read, sum.Written) {
+				return false
+			}
+			sum.Read, sum.Written, written[s] = merge(sum.Read, f.Read), merge(sum.Written, f.Written), f.Written
+		}
+	}
+	if aliased(whole) {
+		return false
+	}
+	for _, c := range parts {
+		for _, s := range c.touched {
+			s.apply(written[s])
+		}
+	}
+	out.Footprint = append(out.Footprint, slices.DeleteFunc(whole, isEmpty)...)
+	return true
+}
+
+func merge(a, b []memory.Range) (merged []memory.Range) {
+	if len(a) == 0 {
+		return b
+	}
+	merged = slices.Grow(merged, len(a)+len(b))
+	for len(a)+len(b) > 0 {
+		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
+			a, b = b, a
+		}
+		merged, a = appendRange(merged, a[0].Start, a[0].End), a[1:]
+	}
+	return merged
+}
+
+// aliased reports whether two of the blocks overlap in host memory.
+func aliased(footprints []launch.Footprint) bool {
+	hosts := slices.DeleteFunc(slices.Clone(footprints), func(f launch.Footprint) bool { return f.Block.Kind() != memory.Host })
+	slices.SortFunc(hosts, func(a, b launch.Footprint) int { return cmp.Compare(a.Block.Address(), b.Block.Address()) })
+	for i := 1; i < len(hosts); i++ {
+		if before := hosts[i-1].Block; before.Address()+before.Size() > hosts[i].Block.Address() {
+			return true
+		}
+	}
+	return false
+}
+
+// apply copies the ranges that a trial wrote back to the block. The store's tiles must be
+// sorted by offset.
+func (s *store) apply(written []memory.Range) {
+	tiles := s.tiles
+	for _, r := range written {
+		for r.Start < r.End {
+			for tiles[0].start+tileSize <= r.Start {
+				tiles = tiles[1:]
+			}
+			t := tiles[0]
+			n := min(r.End, t.start+tileSize) - r.Start
+			s.block.Page(r.Start, true).CopyFrom(r.Start%memory.PageSize, t.page, r.Start-t.start, n)
+			r.Start += n
+		}
+	}
+}

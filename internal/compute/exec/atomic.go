@@ -1,0 +1,83 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+)
+
+// The indices of an atomic's arguments that follow its address.
+const semanticsArg, operandArg, comparatorArg = 3, 4, 5
+
+func (m *machine) atomic(in *instruction) {
+	m.define(in.d, m.Lockstep)
+	update := in.access.Update
+	defined := !in.args[semanticsArg].varying() && m.addressDefined(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
+	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange, Awaited: in.access.Awaited}
+	switch f := m.file; update {
+	case ir.Modify:
+		op.Update = func(lane int, old uint64) (uint64, bool) {
+			return in.Combine(old, f[in.args[operandArg].slot(lane)]), true
+		}
+	case ir.Exchange:
+		op.Update = func(lane int, _ uint64) (uint64, bool) { return f[in.args[operandArg].slot(lane)], true }
+	case ir.CompareExchange:
+		op.Update = func(lane int, old uint64) (uint64, bool) {
+			return f[in.args[operandArg].slot(lane)], old == f[in.args[comparatorArg].slot(lane)]
+		}
+	}
+	m.eachAccess(in, defined, func(v *check.Vector) {
+		if len(v.Lanes) > 0 {
+			m.setOrder(&op, in, v.Lanes[0])
+		}
+		if update == ir.Modify && m.Lockstep {
+			m.group.Modify(v, &op, m.wholeRow(in.args[operandArg]), m.wholeRow(in.d), in.Once, in.Constant)
+		}
+		if n := len(v.Lanes); n > 0 {
+			m.changed = m.group.Atomics(v, &op, m.wholeRow(in.d)) || m.changed
+			m.r.steps += 2 * slowSteps * uint64(n-len(v.Lanes))
+		}
+	}, func(lane int) { m.atomicLane(&op, in, lane) })
+}
+
+func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
+	semantics := m.get(in.args[semanticsArg], lane)
+	op.SystemWide = semantics&ir.SystemWide != 0
+	if m.atomicsOrder {
+		op.Order = check.AcquireRelease
+		return
+	}
+	op.Order, op.Confined, op.FailsRelaxed = ir.OrderOf(semantics), semantics&ir.Confined != 0, semantics&ir.FailsRelaxed != 0
+}
+
+func (m *machine) atomicLane(op *check.Atomic, in *instruction, lane int) {
+	var a check.Access
+	m.file[in.d.slot(lane)] = 0
+	if !m.access(&a, in, lane) {
+		return
+	}
+	m.r.steps += 2 * slowSteps
+	update := in.access.Update
+	if update != ir.Observe {
+		m.defined(in.args[operandArg], lane, in.site, "is stored by an atomic")
+	}
+	m.setOrder(op, in, lane)
+	old, undefined, changed := m.group.Atomic(a, op)
+	m.file[in.d.slot(lane)], m.changed = old, m.changed || changed
+	switch {
+	case undefined == nil:
+	case update == ir.Modify && a.Object.Space == check.Global:
+		m.group.Uninitialized(lane, in.site, "is updated by an atomic", undefined)
+	default:
+		m.setShadow(in.d, lane, shadow{alu.Mask(in.value.Bits), undefined})
+	}
+}
+
+func (m *machine) fence(in *instruction, lane int) {
+	semantics := m.get(in.x, lane)
+	order := ir.OrderOf(semantics)
+	if order == check.Relaxed && m.kernel.rules.AtomicsOrder {
+		order = check.AcquireRelease
+	}
+	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))
+}

@@ -1,0 +1,12 @@
+package exec
+
+import "github.com/urmock/urmock/internal/device/launch"
+
+// Parts returns how many parts a launch would be split into, or 0 if it cannot run.
+func Parts(k launch.Kernel, l *launch.Launch) int {
+	c, err := k.(*kernel).compile(l)
+	if err != nil {
+		return 0
+	}
+	return int(max(1, c.parts(l)))
+}

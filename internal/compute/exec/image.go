@@ -1,0 +1,143 @@
+package exec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/texel"
+)
+
+// imageAccess is one lane's use of an image.
+type imageAccess struct {
+	*texel.Image
+	check.Access // an access to the image's first byte
+	coord        [3]int32
+}
+
+// imageOf returns the image that a kernel's image handle refers to, and the object that holds
+// its texels. Both are nil if x is not such a handle.
+func (m *machine) imageOf(x uint64) (*texel.Image, *check.Object) {
+	args, index := m.r.launch.Args, x-1
+	if index >= uint64(len(args)) || args[index].Kind != launch.Image {
+		return nil, nil
+	}
+	if m.bound == nil || m.boundIndex != index {
+		m.bound, m.boundIndex = m.r.checker.Bind(args[index].View, args[index].Owner), index
+	}
+	return args[index].Image, m.bound
+}
+
+func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
+	image, o := m.imageOf(m.get(in.x, lane))
+	if o == nil {
+		m.group.Fault(finding.WrongHandle, lane, in.site, func() string { return "what is used as an image is not one" })
+		return
+	}
+	im := imageAccess{Image: image, Access: check.Access{Lane: lane, Site: in.site, Object: o, Address: o.Base}}
+	for i, arg := range in.args[2:5] {
+		m.defined(arg, lane, in.site, "is used as a coordinate")
+		im.coord[i] = int32(m.get(arg, lane))
+	}
+	inside := true
+	switch op {
+	case ir.ImageQuery:
+		extent := im.Extent()
+		m.setResults(in, lane, []uint64{
+			uint64(extent[0]), uint64(extent[1]), uint64(extent[2]), uint64(im.Format.Order), uint64(im.Format.Type),
+		}, shadow{})
+	case ir.ImageReadWord, ir.ImageWriteWord:
+		m.moveWord(in, op, &im)
+	case ir.ImageWrite:
+		inside = m.writeImage(in, &im)
+	default:
+		inside = m.readImage(in, op, &im)
+	}
+	if !inside {
+		m.group.OutsideImage(o, lane, in.site, func() string {
+			var coord any = im.coord
+			if op == ir.ImageSampleFloat {
+				coord = im.floats()
+			}
+			return fmt.Sprintf("the coordinates %v are outside image %s, whose extent is %v", coord, o.Name(), im.Extent())
+		})
+	}
+}
+
+func (im *imageAccess) floats() (coord [3]float32) {
+	for i, bits := range im.coord {
+		coord[i] = math.Float32frombits(uint32(bits))
+	}
+	return coord
+}
+
+func (im *imageAccess) at(offset int) check.Access {
+	a := im.Access
+	a.Address += uint64(offset)
+	return a
+}
+
+func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (inside bool) {
+	var s shadow
+	fetch := func(offset, size int) []byte {
+		if size <= 8 {
+			if word, ok := m.group.Load(&check.Word{Size: uint64(size), Site: im.Site}, im.Lane, im.Object, im.Address+uint64(offset)); ok {
+				return binary.LittleEndian.AppendUint64(m.word[:0], word)[:size]
+			}
+		}
+		data, origins := m.scratch(uint64(size))
+		if m.group.Read(im.at(offset), data, origins) && origins[0] != nil {
+			s = shadow{1, m.variant(origins[0], false)}
+		}
+		return data
+	}
+	var color texel.Color
+	switch sampler := ir.UnpackSampler(m.get(in.y, im.Lane)); op {
+	case ir.ImageSampleFloat:
+		color, inside = sampler.Sample(im.Image, im.floats(), fetch)
+	case ir.ImageSampleInt:
+		color, inside = sampler.SampleInt(im.Image, im.coord, fetch)
+	default:
+		var offset int
+		offset, inside = im.Offset(im.coord)
+		if inside {
+			color = im.Format.Decode(fetch(offset, im.Format.Size()))
+		}
+	}
+	m.setResults(in, im.Lane, []uint64{uint64(color[0]), uint64(color[1]), uint64(color[2]), uint64(color[3])}, s)
+	return inside
+}
+
+func (m *machine) writeImage(in *instruction, im *imageAccess) (inside bool) {
+	offset, inside := im.Offset(im.coord)
+	if !inside {
+		return false
+	}
+	var color texel.Color
+	channels := in.args[5:]
+	for i, channel := range channels {
+		color[i] = uint32(m.get(channel, im.Lane))
+	}
+	data, origins := m.scratch(uint64(im.Format.Size()))
+	im.Format.Encode(data, color)
+	m.writeTexel(in, im.at(offset), channels, data, origins)
+	return true
+}
+
+// writeTexel stores data, the encoding of some channels. If the channels are undefined, it
+// either reports that or marks the bytes as uninitialised.
+func (m *machine) writeTexel(in *instruction, a check.Access, channels []register, data []byte, origins []*memory.Origin) {
+	if s := m.shadow(channels[0], a.Lane); s.bits != 0 && !m.reportUndefinedStore(channels, 32, a.Lane, in.site) && s.origin.Global {
+		for i := range origins {
+			origins[i] = s.origin
+		}
+	} else {
+		origins = nil
+	}
+	m.group.Write(a, data, origins)
+}

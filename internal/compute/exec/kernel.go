@@ -1,0 +1,153 @@
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/lower"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+// Limits on a launch, and on how many compilations a kernel keeps.
+const (
+	maxGroupSize = 1 << 16
+	maxItems     = 1 << 33
+	maxShapes    = 32
+)
+
+type kernel struct {
+	program   *Program
+	entry     *spirv.Kernel
+	info      launch.Info
+	rules     lower.Rules
+	variables []*spirv.Value // the module-scope variables in memory that it can reach
+	err       error          // why it cannot be run
+
+	mu       sync.Mutex
+	compiled map[shape]*code
+}
+
+// shape is what a compilation is specialised for.
+type shape struct {
+	localSize, remainder [3]uint64
+	subGroupSize         uint64
+	several              bool // the launch has more than one work-group
+}
+
+func newKernel(p *Program, entry *spirv.Kernel) *kernel {
+	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
+	k.info.NonUniform = entry.Language == spirv.OpenCLC2
+	// Accept any arguments, so that the launch gets far enough to report which type is
+	// unsupported.
+	k.info.AnyArgs = entry.HasOpaqueParams()
+	for dim, size := range entry.LocalSize {
+		k.info.GroupSize[dim] = uint64(size)
+	}
+	for i, v := range entry.Function.Params {
+		param := lower.Param(v)
+		param.Name = entry.ParamName(i)
+		param.Type, param.Qualifiers = entry.Declaration(i)
+		k.info.Params = append(k.info.Params, param)
+	}
+	needs, err := lower.Reach(entry)
+	k.err = err
+	if err != nil {
+		return k
+	}
+	k.rules = p.rules(entry, needs)
+	for _, v := range needs.Values {
+		switch {
+		case v.Op != spirv.OpVariable:
+		case lower.InMemory(v):
+			k.variables = append(k.variables, v)
+		case v.Type.Storage == spirv.StorageClassWorkgroup:
+			k.info.LocalMemory += uint64(v.Type.Elem.Size)
+		}
+	}
+	for _, f := range needs.Functions {
+		for _, v := range f.Blocks[0].Instructions {
+			if v.Op == spirv.OpVariable {
+				k.info.PrivateMemory += uint64(v.Type.Elem.Size)
+			}
+		}
+	}
+	return k
+}
+
+func (k *kernel) Info() *launch.Info { return &k.info }
+
+func (k *kernel) Run(l *launch.Launch, out *launch.Outcome) {
+	if l.Items() > 0 && k.program.initializers.runBefore(k, l, out) {
+		k.run(l, out)
+	}
+}
+
+func (k *kernel) run(l *launch.Launch, out *launch.Outcome) {
+	c, err := k.compile(l)
+	if err == nil {
+		c.launch(l, out)
+		return
+	}
+	f := finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("kernel %s: %v", spirv.Demangle(k.info.Name), err)}
+	if cause, ok := errors.AsType[*lower.Error](err); ok && len(cause.Stack) > 0 {
+		f.Notes = []finding.Note{{Text: "needed", Stack: cause.Stack}}
+	}
+	out.Failed, out.Findings = true, append(out.Findings, f)
+}
+
+func (k *kernel) compile(l *launch.Launch) (*code, error) {
+	if k.err != nil {
+		return nil, k.err
+	}
+	if l.GroupSize() > maxGroupSize {
+		return nil, fmt.Errorf("the work-group is over the limit of %d work-items", maxGroupSize)
+	}
+	if l.Items() > maxItems {
+		return nil, fmt.Errorf("the launch is over the limit of %d work-items", maxItems)
+	}
+	key := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, l.GlobalSize != l.SizeOf([3]uint64{})}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if c := k.compiled[key]; c != nil {
+		return c, nil
+	}
+	f, err := k.translate(key, k.rules)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{})
+	if err != nil {
+		return nil, err
+	}
+	c, err := generate(k, f, plan)
+	if err != nil {
+		return nil, err
+	}
+	if k.compiled == nil || len(k.compiled) == maxShapes {
+		k.compiled = map[shape]*code{}
+	}
+	k.compiled[key] = c
+	return c, nil
+}
+
+// translate returns the optimised kernel, under the strictest rules that apply.
+func (k *kernel) translate(key shape, rules lower.Rules) (*ir.Func, error) {
+	f, err := lower.Kernel(k.entry, lower.Config{
+		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
+		Rules: rules, Debug: k.program.Debug,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Optimize(); err != nil {
+		return nil, err
+	}
+	if refined, stricter := rules.Refine(f); stricter {
+		return k.translate(key, refined)
+	}
+	return f, nil
+}

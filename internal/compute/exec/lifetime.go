@@ -1,0 +1,43 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+)
+
+func (r *run) noteLifetime(s *ir.Storage, address uint64) {
+	if s.Call == nil {
+		return
+	}
+	if r.callVariables == nil {
+		r.callVariables = map[uint64]*ir.Storage{}
+	}
+	r.callVariables[address] = s
+}
+
+// outOfScope reports whether an object is a local variable of a call that the instruction is
+// not inside. Each inlined call has its own variables, so the answer for an instruction never
+// changes.
+func (r *run) outOfScope(in *instruction, o *check.Object) bool {
+	if o.Space != check.Private {
+		return false
+	}
+	s := r.callVariables[o.Base]
+	return s != nil && s.OutOfScopeAt(in.value.Place)
+}
+
+// checkLifetime reports a finding, and returns false, if an access is to a variable whose
+// function has returned.
+func (m *machine) checkLifetime(in *instruction, a *check.Access) bool {
+	o := a.Object
+	if !m.r.outOfScope(in, o) {
+		return true
+	}
+	m.group.Fault(finding.UseAfterFree, a.Lane, in.site, func() string {
+		return fmt.Sprintf("%s is used after its function has returned", o.Name())
+	})
+	return false
+}

@@ -1,0 +1,315 @@
+package exec
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+const (
+	// slowSteps is the cost of one lane's access on the checker's slow path.
+	slowSteps = 16
+	copyChunk = 4096
+
+	usedAsAddress = "is used as an address"
+)
+
+// rootObject returns the object that a root pointer points into or just past, or nil. The root
+// is the pointer that an address was derived from, so it says which object the access must
+// stay in.
+func (m *machine) rootObject(in *instruction, root uint64) *check.Object {
+	if o := m.cachedObject(in, root); o != nil {
+		return o
+	}
+	o := m.findRoot(root)
+	if o != nil && m.r.outOfScope(in, o) {
+		o = nil // The slow path reports it.
+	}
+	m.lookups[in.cache] = o
+	return o
+}
+
+// cachedObject returns the instruction's previous [machine.rootObject] if the root still
+// points into it, and otherwise nil.
+func (m *machine) cachedObject(in *instruction, root uint64) *check.Object {
+	if o := m.lookups[in.cache]; o != nil && root-o.Base <= o.Size {
+		return o
+	}
+	return nil
+}
+
+func (m *machine) findRoot(root uint64) *check.Object {
+	if o := m.group.Find(root); o.Exists() && o.Holds(root, 0) {
+		return o
+	}
+	return nil
+}
+
+// object returns the object that an access must stay in: the root's, or the address's own if
+// the root points into none.
+func (m *machine) object(root, address uint64) *check.Object {
+	if o := m.findRoot(root); o != nil {
+		return o
+	}
+	return m.group.Find(address)
+}
+
+// address returns the address that a lane accesses. The registers x, y and z of a load, store
+// or atomic hold the root pointer, the base and the index.
+
+func (m *machine) address(in *instruction, lane int) uint64 {
+	a := in.access
+	return m.file[in.y.at] + a.Displacement + (m.get(in.z, lane)^a.Sign-a.Sign)*a.Scale
+}
+
+// access fills in one lane's access for the slow path. It returns false, with a finding, if
+// the address is undefined or the object is out of scope.
+func (m *machine) access(a *check.Access, in *instruction, lane int) bool {
+	m.r.steps += slowSteps
+	*a = in.word.Access(lane, m.rootObject(in, m.get(in.x, lane)), m.address(in, lane))
+	if a.Object == nil {
+		a.Object = m.group.Find(a.Address)
+	}
+	return (!m.tainted || m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)) && m.checkLifetime(in, a)
+}
+
+// addressDefined reports whether the address is defined for all active lanes.
+func (m *machine) addressDefined(in *instruction) bool {
+	return !m.tainted || !m.undefined(in.y) && !m.undefined(in.z)
+}
+
+// fewLanes is the most lanes that are cheaper to handle one by one than as a vector.
+const fewLanes = 2
+
+// eachAccess performs an access for all active lanes. If defined is set, it offers each run of
+// lanes with the same object to the fast path, vector. It calls single for every lane that the
+// fast path leaves.
+func (m *machine) eachAccess(in *instruction, defined bool, vector func(*check.Vector), single func(lane int)) {
+	lanes := m.activeLanes()
+	if !defined || len(lanes) <= fewLanes {
+		for _, lane := range lanes {
+			single(lane)
+		}
+		return
+	}
+	a, v := in.access, &m.vectorAccess
+	v.Word, v.Index = in.word, m.wholeRow(in.z)
+	v.Base, v.Flip, v.Scale = m.file[in.y.at]+a.Displacement-a.Sign*a.Scale, a.Sign, a.Scale
+	for len(lanes) > 0 {
+		v.Object = m.rootObject(in, m.get(in.x, lanes[0]))
+		n := m.sameObject(v.Object, in.x, lanes)
+		for v.Lanes, lanes = lanes[:n], lanes[n:]; len(v.Lanes) > 0; v.Lanes = v.Lanes[1:] {
+			if n > fewLanes {
+				vector(v)
+				if len(v.Lanes) == 0 {
+					break
+				}
+			}
+			single(v.Lanes[0])
+		}
+	}
+}
+
+// sameObject returns how many of the leading lanes have their root pointer in o. The result is
+// at least 1.
+func (m *machine) sameObject(o *check.Object, root register, lanes []int) int {
+	if o == nil {
+		return 1
+	}
+	if root.varying() {
+		for i, lane := range lanes {
+			if !o.Holds(m.file[root.at+lane], 0) {
+				return max(i, 1)
+			}
+		}
+	}
+	return len(lanes)
+}
+
+func (m *machine) load(in *instruction) {
+	m.define(in.d, m.Lockstep)
+	defined := m.addressDefined(in)
+	if !in.d.varying() {
+		if defined && m.loadUniform(in) {
+			return
+		}
+		defined = false
+	}
+	m.eachAccess(in, defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
+		if !defined || !m.loadWord(in, lane) {
+			m.loadLane(in, lane)
+		}
+	})
+}
+
+// loadUniform tries the fast path for a word that all active lanes read. It loads for the
+// first and the last lane only: if the fast happens-before test orders earlier writes before
+// both, it does so for every lane. If the slow test was needed, each lane is checked.
+func (m *machine) loadUniform(in *instruction) bool {
+	slowSteps := m.group.SlowSteps
+	if done := m.loadWord(in, m.firstLane()); !done || m.count == 1 {
+		return done
+	}
+	m.loadWord(in, m.lastLane())
+	if m.group.SlowSteps != slowSteps {
+		for _, lane := range m.activeLanes()[1 : m.count-1] {
+			m.loadWord(in, lane)
+		}
+	}
+	return true
+}
+
+// loadWord tries the checker's fast path for one lane whose operands are defined, and reports
+// whether it applied. So does storeWord.
+func (m *machine) loadWord(in *instruction, lane int) (done bool) {
+	o := m.cachedObject(in, m.get(in.x, lane))
+	if o == nil {
+		o = m.rootObject(in, m.get(in.x, lane))
+	}
+	if o != nil {
+		m.file[in.d.slot(lane)], done = m.group.Load(&in.word, lane, o, m.address(in, lane))
+	}
+	return done
+}
+
+func (m *machine) storeWord(in *instruction, lane int) bool {
+	o := m.cachedObject(in, m.get(in.x, lane))
+	if o == nil {
+		o = m.rootObject(in, m.get(in.x, lane))
+	}
+	return o != nil && m.group.Store(&in.word, lane, o, m.address(in, lane), m.get(in.args[3], lane))
+}
+
+// scratch returns reusable buffers for n bytes and their origins.
+func (m *machine) scratch(n uint64) ([]byte, []*memory.Origin) {
+	if uint64(len(m.bytes)) < n {
+		m.bytes, m.origins = make([]byte, n), make([]*memory.Origin, n)
+	}
+	return m.bytes[:n], m.origins[:n]
+}
+
+func (m *machine) loadLane(in *instruction, lane int) {
+	var word [8]byte
+	var s shadow
+	_, origins := m.scratch(in.access.Size)
+	var a check.Access
+	if m.access(&a, in, lane) && m.group.Read(a, word[:len(origins)], origins) {
+		for i, origin := range origins {
+			if origin != nil {
+				s = shadow{s.bits | 0xFF<<(8*i), origin}
+			}
+		}
+		if a.Object.Space == check.Global {
+			s.origin = m.variant(s.origin, false)
+		}
+	}
+	m.file[in.d.slot(lane)] = binary.LittleEndian.Uint64(word[:])
+	m.setShadow(in.d, lane, s)
+}
+
+func (m *machine) touch(in *instruction) {
+	var a check.Access
+	for _, lane := range m.activeLanes() {
+		if m.get(in.args[3], lane) == 0 {
+			continue
+		}
+		m.access(&a, in, lane)
+		if _, done := m.group.Load(&in.word, lane, a.Object, a.Address); !done {
+			data, origins := m.scratch(in.access.Size)
+			m.group.Read(a, data, origins)
+		}
+	}
+}
+
+func (m *machine) store(in *instruction) {
+	value := in.args[3]
+	defined := m.addressDefined(in) && !m.undefined(value)
+	m.eachAccess(in, defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
+		if !defined || !m.storeWord(in, lane) {
+			m.storeLane(in, lane)
+		}
+	})
+}
+
+func (m *machine) storeLane(in *instruction, lane int) {
+	var a check.Access
+	if !m.access(&a, in, lane) {
+		return
+	}
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], m.get(in.args[3], lane))
+	s, size := m.shadow(in.args[3], lane), in.access.Size
+	if s.bits == 0 || in.access.MustBeDefined && a.Object.Space == check.Global && m.reportUndefinedStore(in.args[3:], uint8(8*size), lane, in.site) {
+		m.group.Write(a, word[:size], nil)
+		return
+	}
+	_, origins := m.scratch(size)
+	for i := range origins {
+		// A byte that is only partly undefined counts as initialised, as after setting one
+		// bit-field, unless the undefined bits come from arithmetic.
+		origins[i] = nil
+		if byte(s.bits>>(8*i)) == 0xFF || byte(s.bits>>(8*i)) != 0 && s.origin.Computed {
+			origins[i] = s.origin
+		}
+	}
+	m.group.Write(a, word[:size], origins)
+}
+
+func (m *machine) copy(in *instruction) {
+	align, _ := in.value.Detail.(ir.Alignments)
+	for _, lane := range m.activeLanes() {
+		if !m.defined(in.x, lane, in.site, usedAsAddress) || !m.defined(in.y, lane, in.site, usedAsAddress) ||
+			!m.defined(in.z, lane, in.site, "is used as a size") {
+			continue
+		}
+		side := func(i int) check.Access {
+			address := m.get(in.args[i], lane)
+			return check.Access{Lane: lane, Site: in.site, Object: m.object(m.get(in.args[3+i], lane), address), Address: address, Align: align[i]}
+		}
+		dst, src, size := side(0), side(1), m.get(in.z, lane)
+		if size == 0 || !m.checkLifetime(in, &src) || !m.checkLifetime(in, &dst) || !m.group.Allows(&src, check.Read, size) || !m.group.Allows(&dst, check.Write, size) {
+			continue
+		}
+		for m.r.steps += slowSteps + size/8; size > 0; {
+			data, origins := m.scratch(min(size, copyChunk))
+			if !m.group.Read(src, data, origins) {
+				origins = nil
+			}
+			m.group.Write(dst, data, origins)
+			n := uint64(len(data))
+			dst.Address, src.Address, size, dst.Align, src.Align = dst.Address+n, src.Address+n, size-n, 0, 0
+		}
+	}
+}
+
+func (m *machine) forget(in *instruction) {
+	o := m.group.Find(m.get(in.x, m.firstLane()))
+	m.r.steps += o.Size / 64 * uint64(m.count)
+	for lo := m.firstLane(); lo < m.lanes; {
+		hi := m.active.firstOut(lo)
+		m.group.Forget(lo, hi, o)
+		lo = m.active.firstIn(hi)
+	}
+}
+
+func (m *machine) checkIndex(in *instruction) {
+	var highest uint64
+	for _, lane := range m.writers(in.x) {
+		highest = max(highest, m.get(in.x, lane))
+	}
+	if highest < in.value.Imm {
+		return
+	}
+	for _, lane := range m.activeLanes() {
+		// An undefined index is left for the access to report as uninitialised.
+		if index := m.get(in.x, lane); index >= in.value.Imm && m.shadow(in.x, lane).bits == 0 {
+			m.group.Fault(finding.OutOfBounds, lane, in.site, func() string {
+				return fmt.Sprintf("index %d is outside an array of %d elements", int64(index), in.value.Imm)
+			})
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package exec
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+const (
+	maxParts = 8
+	// maxPartsBytes limits the memory of the machines of all parts together.
+	maxPartsBytes = 64 << 20
+	// minPartSteps is about 10 ms of work, which is worth a goroutine.
+	minPartSteps = 1 << 25
+	// minPartBatches keeps the cost of sampling one batch a small share of the launch.
+	minPartBatches = 4
+	// minItemSteps is the least work for each work-item that outweighs copying what it writes.
+	minItemSteps = 256
+	// guessedIterations is how many times the estimate assumes that a loop runs.
+	guessedIterations = 32
+)
+
+// survey adds a block to the estimate of a work-item's steps, and marks the kernel as serial
+// if the block depends on the order of work-groups.
+func (c *code) survey(b *ir.Block) {
+	steps := c.blocks[b.Index].steps
+	for l := b.Loop; l != nil; l = l.Parent {
+		steps = min(steps*guessedIterations, minPartSteps)
+		if l.Polls {
+			c.serial.Store(true)
+		}
+	}
+	c.estimate = min(c.estimate+steps, minPartSteps)
+	for _, v := range b.Code {
+		switch v.Detail.(type) {
+		case ir.Print, ir.Annotation:
+			c.serial.Store(true)
+		}
+		if v.Op == ir.Atomic && v.Args[0].Op != ir.Variable {
+			c.serial.Store(true)
+		}
+	}
+}
+
+func (c *code) batches(l *launch.Launch) uint64 {
+	return (l.GroupCount() + uint64(c.Groups) - 1) / uint64(c.Groups)
+}
+
+// parts returns how many parallel parts to split a launch into. If the static estimate allows
+// several, it runs one batch as a sample, since loops may be short and branches not taken.
+func (c *code) parts(l *launch.Launch) uint64 {
+	batches := c.batches(l)
+	most := min(l.Items()/(minPartSteps/c.estimate), batches/minPartBatches, maxParts)
+	if most < 2 || c.estimate < minItemSteps || c.serial.Load() {
+		return 1
+	}
+	most = min(most, uint64(runtime.GOMAXPROCS(0)), maxPartsBytes/c.machineBytes())
+	if most < 2 {
+		return 1
+	}
+	least := minItemSteps * uint64(c.Lanes)
+	enough := max(least, most*minPartSteps/batches+1)
+	r := c.newRun(l, new(launch.Outcome))
+	r.next = batches / 2 * uint64(c.Groups)
+	r.end, r.budget = r.next+uint64(c.Groups), enough/spanCost
+	check.Try([]*check.Checker{&r.checker})
+	r.execute()
+	switch {
+	case r.failed: // the sample used up its budget, so there is enough work
+		return most
+	case r.out.Work < least:
+		return 1
+	}
+	return min(most, r.out.Work*batches/minPartSteps)
+}
+
+// machineBytes is about what each part needs for registers, variables and their marks.
+func (c *code) machineBytes() uint64 { return 8*uint64(c.slots) + 2*variableBytes(c.Plan) }
+
+// launchInParts tries to run a large launch speculatively on several cores, and reports
+// whether that worked. It works only if the parts turn out to be independent and free of
+// faults. Otherwise nothing has changed, and the caller runs the launch sequentially. So
+// neither results nor findings depend on the number of cores.
+func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
+	n, batches := c.parts(l), c.batches(l)
+	if n < 2 {
+		return false
+	}
+	runs, checkers, abandon := make([]*run, n), make([]*check.Checker, n), new(atomic.Bool)
+	for i := range n {
+		r := c.newRun(l, new(launch.Outcome))
+		r.next, r.end, r.abandon = batches*i/n*uint64(c.Groups), min(r.end, batches*(i+1)/n*uint64(c.Groups)), abandon
+		runs[i], checkers[i] = r, &r.checker
+	}
+	check.Try(checkers)
+	var wg sync.WaitGroup
+	for _, r := range runs {
+		wg.Go(func() {
+			r.execute()
+			if r.checker.Spoiled() {
+				abandon.Store(true)
+			}
+		})
+	}
+	wg.Wait()
+	if !check.Commit(checkers, out) {
+		c.serial.Store(true)
+		return false
+	}
+	for _, r := range runs {
+		out.Work += r.out.Work
+	}
+	return true
+}
+
+func (r *run) abandoned() bool { return r.abandon != nil && (r.checker.Spoiled() || r.abandon.Load()) }

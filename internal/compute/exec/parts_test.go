@@ -1,0 +1,66 @@
+package exec_test
+
+import (
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+func TestCoresChangeNothing(t *testing.T) {
+	const items = 3000
+	type result struct {
+		launch.Outcome
+		words, copies []uint32
+		undefined     []bool
+	}
+	stir := func(cores int, distance uint32) (r result) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		d := build(t, fixture(t, "program"))
+		words, copies := d.buffer(4*items, make([]byte, 4*items)), d.buffer(12*items, make([]byte, 12*items))
+		l := d.linear(items, 10, pointer(words), pointer(copies), pointer(d.buffer(4*items, nil)), value(encode(t, distance)), value(encode(t, uint32(420))))
+		require.Equal(t, cores, exec.Parts(d.Kernel("stir"), l))
+		r.Outcome = d.run("stir", l)
+		r.words, r.copies = decode[uint32](t, words), decode[uint32](t, copies)
+		for i := range uint64(items) {
+			word, _ := copies.Sub(12*i, 4)
+			_, origin := word.Uninitialized()
+			r.undefined = append(r.undefined, origin != nil)
+		}
+		for i := range r.Footprint {
+			r.Footprint[i].Block = nil
+		}
+		return r
+	}
+	// No race; one within the first part; and one that only the last part has with the first.
+	for _, distance := range []uint32{0, 1, items - 1} {
+		want := stir(1, distance)
+		assert.Equal(t, distance == 0, len(want.Findings) == 0)
+		assert.Equal(t, want, stir(3, distance))
+	}
+}
+
+func TestOnlyLongLaunchesAreSplit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	d := build(t, fixture(t, "program"))
+	for _, c := range []struct {
+		why         string
+		items, laps uint32
+		parts       int
+	}{
+		{"long", 1 << 16, 100, 4},
+		{"loops that are shorter than they look", 1 << 16, 4, 1},
+		{"many work-items that do little", 1 << 24, 0, 1},
+		{"too few work-groups to try one", 1 << 10, 1 << 20, 1},
+	} {
+		buffer := pointer(d.buffer(12*uint64(c.items), nil))
+		words := d.buffer(4*uint64(c.items), nil)
+		require.NoError(t, words.Fill([]byte{0}))
+		l := d.linear(uint64(c.items), 64, pointer(words), buffer, pointer(words), value(make([]byte, 4)), value(encode(t, c.laps)))
+		assert.Equal(t, c.parts, exec.Parts(d.Kernel("stir"), l), c.why)
+	}
+}

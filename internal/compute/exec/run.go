@@ -1,0 +1,202 @@
+package exec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+// run is the state of one launch, or of one part of a launch that has been split.
+type run struct {
+	*code
+	launch        *launch.Launch
+	out           *launch.Outcome
+	checker       check.Checker
+	variables     map[*ir.Value]check.Variable
+	callVariables map[uint64]*ir.Storage // the variables of called functions, by address
+
+	next, end      uint64    // the range of work-groups that have yet to begin
+	nextID, extent [3]uint64 // the id of the next work-group, and the number of groups
+	// steps counts from the last time that a batch finished, so that work-groups which wait
+	// for each other for ever share one budget.
+	steps, budget uint64
+	failed        bool
+	abandon       *atomic.Bool // tells the parts of a split launch to stop; otherwise nil
+
+	resolved map[check.Site]check.Site
+	byStack  map[string]check.Site
+}
+
+func (c *code) newRun(l *launch.Launch, out *launch.Outcome) *run {
+	r := &run{code: c, launch: l, out: out, end: l.GroupCount()}
+	r.checker.Start(l, out, r, c.Traits)
+	r.budget = r.checker.StepBudget()
+	return r
+}
+
+func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
+	if c.launchInParts(l, out) {
+		return
+	}
+	r, returned := c.newRun(l, out), false
+	defer func() {
+		out.Failed = out.Failed || !returned
+		r.checker.Finish()
+	}()
+	r.execute()
+	returned = true
+}
+
+func (r *run) execute() {
+	r.nextID, r.extent = r.launch.GroupID(r.next), r.launch.Groups()
+	r.declare()
+	m := r.newMachine()
+	m.declareTargets()
+	r.runGroups(m)
+}
+
+func (r *run) declare() {
+	if len(r.Variables) > 0 {
+		r.variables = make(map[*ir.Value]check.Variable, len(r.Variables))
+	}
+	for _, v := range r.Variables {
+		s := v.Storage()
+		size := s.Size
+		if s.Param >= 0 {
+			size = r.launch.Args[s.Param].Size
+		}
+		r.variables[v] = r.checker.Declare(s.Space, size, s.Owner)
+		r.noteLifetime(s, r.variables[v].Address)
+	}
+	for _, v := range r.kernel.variables {
+		r.checker.Find(r.kernel.program.addresses[v]).Constant = v.Type.Storage == spirv.StorageClassUniformConstant
+	}
+}
+
+// runGroups runs the work-groups one after another. If one seems to be waiting for another, it
+// starts more and more of them, and runs them in turn.
+func (r *run) runGroups(m *machine) {
+	var waiting []*machine
+	for !r.failed && r.next < r.end && !r.abandoned() {
+		m.begin()
+		if !m.run() {
+			waiting, m = append(waiting, m), nil
+		}
+		for len(waiting) > 0 && !r.failed {
+			waiting = slices.DeleteFunc(r.beginMore(waiting), func(other *machine) bool {
+				if r.failed || !other.run() {
+					return false
+				}
+				m = other
+				return true
+			})
+		}
+	}
+	if !r.failed {
+		m.release()
+	}
+}
+
+func (r *run) beginMore(waiting []*machine) []*machine {
+	for range len(waiting)/2 + 1 {
+		if r.next < r.end && len(waiting)*r.slots <= maxSlots {
+			m := r.newMachine()
+			m.begin()
+			waiting = append(waiting, m)
+		}
+	}
+	return waiting
+}
+
+// supply fills the row of a value that is fixed for the launch.
+func (r *run) supply(v *ir.Value, row []uint64) {
+	if v.Op != ir.Input || v.Detail != ir.LocalID && v.Detail != ir.LocalIndex {
+		fill(row, r.input(v))
+		return
+	}
+	// The id rises by one after each run of this many lanes, and wraps at its extent.
+	extent, lanes := r.launch.GroupSize(), uint64(1)
+	if v.Detail == ir.LocalID {
+		size := r.launch.SizeOf([3]uint64{})
+		extent, lanes = size[v.Imm], [...]uint64{1, size[0], size[0] * size[1]}[v.Imm]
+	}
+	var id, repeats uint64
+	for i := range row {
+		row[i] = id
+		repeats++
+		if repeats == lanes {
+			repeats, id = 0, id+1
+			if id == extent {
+				id = 0
+			}
+		}
+	}
+}
+
+func (r *run) input(v *ir.Value) uint64 {
+	switch v.Op {
+	case ir.Const:
+		return v.Imm
+	case ir.Variable:
+		return r.variables[v].Address
+	}
+	l := r.launch
+	switch v.Detail {
+	case ir.NumGroups:
+		return l.Groups()[v.Imm]
+	case ir.GlobalOffset:
+		return l.Offset[v.Imm]
+	case ir.WorkDims:
+		return uint64(l.Dims)
+	}
+	return r.argument(int(uint32(v.Imm)), int(v.Imm>>32))
+}
+
+func (r *run) argument(index, offset int) uint64 {
+	arg := &r.launch.Args[index]
+	switch r.kernel.info.Params[index].Kind {
+	case launch.Pointer:
+		return r.checker.Pointer(arg)
+	case launch.Image:
+		return uint64(index) + 1
+	case launch.Sampler:
+		return ir.PackSampler(arg.Sampler)
+	}
+	var word [8]byte
+	copy(word[:], arg.Bytes[offset:])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Name, Stack and Resolve make a run a [check.Source].
+
+func (r *run) Name() string { return r.name() }
+
+func (r *run) Stack(site check.Site) []finding.Frame {
+	if site == 0 {
+		return nil
+	}
+	return r.places[site-1].Stack()
+}
+
+func (r *run) Resolve(site check.Site) check.Site {
+	first, known := r.resolved[site]
+	if !known {
+		if r.resolved == nil {
+			r.resolved, r.byStack = map[check.Site]check.Site{}, map[string]check.Site{}
+		}
+		key := fmt.Sprint(r.Stack(site))
+		first, known = r.byStack[key]
+		if !known {
+			first, r.byStack[key] = site, site
+		}
+		r.resolved[site] = first
+	}
+	return first
+}

@@ -1,0 +1,129 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/ir"
+)
+
+// scalarCode is a kernel compiled to [alu.Step] values. It is the fast path for when only one
+// lane is active and no value is undefined. It uses the same registers as the vector form, so
+// a lane can switch between the two at any instruction.
+type scalarCode struct {
+	steps  []alu.Step
+	stops  []stop // one for each step
+	starts []int  // the first step of each block
+}
+
+// stop says which block a step belongs to, and what the machine must do if an [alu.Thread]
+// stops there: execute in or, if that is nil, the block's branch.
+type stop struct {
+	block    *block
+	in       *instruction
+	position int32 // index of in within the block
+}
+
+func (c *code) newScalarCode() *scalarCode {
+	s := &scalarCode{starts: make([]int, len(c.blocks))}
+	for range 2 { // the first pass finds the jump targets
+		s.steps, s.stops = s.steps[:0], s.stops[:0]
+		for i := range c.blocks {
+			s.starts[i] = len(s.steps)
+			s.addBlock(&c.blocks[i])
+		}
+	}
+	return s
+}
+
+func (s *scalarCode) add(step alu.Step, at stop) {
+	s.steps, s.stops = alu.Append(s.steps, step), append(s.stops, at)
+}
+
+func (s *scalarCode) addBlock(b *block) {
+	for i := range b.code {
+		switch in := &b.code[i]; in.value.Op {
+		case ir.Calc:
+			s.add(in.value.Calc.Step(in.d.forSteps(), in.x.forSteps(), in.y.forSteps(), in.z.forSteps()), stop{block: b})
+		case ir.Splat, ir.Keep:
+			s.add(alu.Move(in.d.forSteps(), in.x.forSteps()), stop{block: b})
+		default:
+			s.add(alu.Step{}, stop{block: b, in: in, position: int32(i)})
+		}
+	}
+	if !b.exitsDirectly() {
+		s.add(alu.Step{}, stop{block: b})
+		return
+	}
+	if len(b.edges) == 1 {
+		s.addEdge(b, &b.edges[0], b.steps)
+		return
+	}
+	branch := len(s.steps)
+	s.add(alu.Step{}, stop{block: b})
+	var targets [2]int
+	for i := range targets {
+		e := &b.edges[i]
+		targets[i] = s.starts[e.to.index]
+		if len(e.moves) > 0 {
+			targets[i] = len(s.steps)
+			s.addEdge(b, e, 0)
+		}
+	}
+	alu.Append(s.steps[:branch], alu.Jump(b.cond.forSteps(), targets[0], targets[1], b.steps)) // overwrites the placeholder
+}
+
+func (s *scalarCode) addEdge(from *block, e *edge, cost uint64) {
+	for _, mv := range e.moves {
+		s.add(alu.Move(mv.dst.forSteps(), mv.src.forSteps()), stop{block: from})
+	}
+	s.add(alu.Jump(alu.Slot{}, s.starts[e.to.index], s.starts[e.to.index], cost), stop{block: from})
+}
+
+// exitsDirectly reports whether a lane can leave the block without going through the
+// scheduler.
+func (b *block) exitsDirectly() bool {
+	for _, e := range b.edges {
+		if e.polls || e.to.gate != ir.Active {
+			return false
+		}
+	}
+	return len(b.edges) > 0
+}
+
+// stepsPerCheck is how many steps a single lane takes between checks of its budget.
+const stepsPerCheck = 1 << 10
+
+// runScalar runs the only active lane from a block, for as long as the scalar form applies. It
+// returns the block to continue with, or nil as [machine.branch] does.
+func (m *machine) runScalar(b *block) *block {
+	s, lane := m.scalarCode(), m.firstLane()
+	t := alu.Thread{File: m.file, Steps: s.steps, Lane: uint32(lane), End: len(s.steps), MaxCost: stepsPerCheck}
+	if n := len(m.ready); n > 0 {
+		t.End = s.starts[m.ready[n-1].block.index]
+	}
+	for next := s.starts[b.index]; ; next++ {
+		next = t.Run(next)
+		at := &s.stops[next]
+		switch in := at.in; {
+		case next >= t.End:
+			m.spend(t.Cost, at.block)
+			m.enqueue(&m.ready, at.block, m.active)
+			return nil
+		case t.Cost > t.MaxCost:
+			m.spend(t.Cost, at.block)
+			if m.r.failed {
+				return nil
+			}
+			t.Cost, next = 0, next-1
+		case in == nil:
+			m.spend(t.Cost+at.block.steps, at.block)
+			return m.branch(at.block)
+		case in.form == loading && m.loadWord(in, lane), in.form == storing && m.storeWord(in, lane):
+		default:
+			m.perform(in)
+			if m.r.failed || m.tainted {
+				m.spend(t.Cost, at.block)
+				return m.finish(at.block, at.block.code[at.position+1:])
+			}
+		}
+	}
+}

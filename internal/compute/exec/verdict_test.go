@@ -1,0 +1,64 @@
+package exec_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+// verdictLaunch is the launch that testdata/verdicts.cl describes.
+func (d device) verdictLaunch() *launch.Launch {
+	l := d.linear(32, 16, pointer(d.buffer(1024, make([]byte, 1024))), pointer(d.buffer(1024, nil)), value([]byte{1, 0, 0, 0}))
+	l.StepBudget = 1 << 19
+	return l
+}
+
+// One work-item takes short cuts of its own.
+func TestVerdictsAlone(t *testing.T) {
+	d := build(t, fixture(t, "verdicts"))
+	for name, want := range map[string]finding.Kind{
+		"before_the_start": finding.OutOfBounds, "walking_pointer": finding.OutOfBounds, "private_array": finding.OutOfBounds,
+		"misaligned_vector": finding.Misaligned, "is_an_address": finding.Uninitialized, "is_computed_with": finding.Uninitialized,
+		"unaligned_vload": "", "long_copy": "", "halves_and_wide_atomics": "", "padding_and_unused_lanes": "",
+	} {
+		l := d.verdictLaunch()
+		l.GlobalSize[0], l.LocalSize[0] = 1, 1
+		out := d.run(name, l)
+		assert.Equal(t, want == "", len(out.Findings) == 0, name)
+		assert.Equal(t, want != "", kinds(out)[want], name)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, name := range []string{"verdicts", "verdicts_optimised", "ordering", "ordering_optimised", "legacy", "legacy_optimised", "arithmetic"} {
+		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")
+		require.NoError(t, err)
+		module := fixture(t, name)
+		cases := regexp.MustCompile(`// expect: (\S+)\s+KERNEL\((\w+)\)`).FindAllStringSubmatch(string(source), -1)
+		require.Len(t, cases, len(module.Kernels))
+		for _, c := range cases {
+			t.Run(name+"/"+c[2], func(t *testing.T) {
+				d := build(t, module)
+				var printed strings.Builder
+				l := d.verdictLaunch()
+				l.Output = &printed
+				out := d.run(c[2], l)
+				if c[1] == "clean" {
+					assert.Empty(t, out.Findings)
+					assert.Empty(t, printed.String())
+				} else {
+					assert.Equal(t, map[finding.Kind]bool{finding.Kind(c[1]): true}, kinds(out), out.Findings)
+				}
+				assert.Equal(t, c[1] == "hang", out.Failed)
+				assert.Equal(t, out.Findings, d.run(c[2], d.verdictLaunch()).Findings, "a second launch")
+			})
+		}
+	}
+}

@@ -1,0 +1,265 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/spirv"
+)
+
+// Plan says how a kernel's work-items can be run together.
+type Plan struct {
+	// Groups is the number of work-groups that run as one batch, and Lanes the number of
+	// work-items in the batch.
+	Groups, Lanes int
+	// Lockstep is set if running the earliest block first is sure to bring all work-items to
+	// each barrier together, and none polls for another. Otherwise work-items must be able to
+	// overtake each other, so every computed value is varying.
+	Lockstep bool
+	Traits   check.Traits
+	// Variables are the variables that were not promoted to values.
+	Variables []*Value
+
+	roots []*Value // by ID
+}
+
+// root returns the value that a pointer was derived from by offsets alone. It
+// says which object the pointer must stay in.
+func (p *Plan) root(pointer *Value) *Value {
+	pointer = base(pointer)
+	switch {
+	case pointer.Op == Splat:
+		return p.root(pointer.Args[0])
+	case pointer.Op == Keep:
+		if root := p.root(pointer.Args[0]); root.Block == nil {
+			return root
+		}
+	case pointer.ID < len(p.roots) && p.roots[pointer.ID] != nil:
+		return p.roots[pointer.ID]
+	}
+	return pointer
+}
+
+// batchLanes is how many work-items are enough to amortise the cost of dispatching an
+// instruction.
+const batchLanes = 256
+
+// Prepare orders the blocks of an optimised kernel and finds which values are uniform, for
+// work-groups of the given size. The caller sets several if a launch has more than one
+// work-group and all have that size.
+func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
+	p := &Plan{Groups: 1}
+	f.deferReads()
+	used := f.sweep()
+	f.finished("defer reads")
+	cooperates := p.survey(f, used)
+	f.splitAtGates()
+	if err := f.order(); err != nil {
+		return nil, err
+	}
+	f.stage = ordered
+	f.finished("order")
+	p.findRoots(f)
+	p.findAwaited(f)
+	polls := p.findPolling(f, used)
+	if several && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
+		p.Groups = max(1, batchLanes/groupSize)
+	}
+	p.Lanes = groupSize * p.Groups
+	if p.Lanes == 1 {
+		p.Lockstep = !slices.ContainsFunc(f.Blocks, func(b *Block) bool { return b.Loop != nil && b.Loop.Irreducible }) && !polls
+		return p, nil
+	}
+	p.Lockstep = p.findVarying(f) && !polls && !f.Unoptimized
+	if !p.Lockstep {
+		f.compareIterations()
+	}
+	for v := range f.Values {
+		v.Varying = v.Varying || !p.Lockstep
+	}
+	f.dropKeeps(!p.Lockstep)
+	f.stage = prepared
+	f.finished("find varying")
+	return p, nil
+}
+
+// survey lists the variables and finds the traits. It reports whether the work-items of a
+// group cooperate, by waiting for each other or sharing local memory.
+func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
+	listed := map[*Value]bool{}
+	observes, orders, fences := false, false, false
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			if arg.Op == Variable && !listed[arg] {
+				listed[arg], p.Variables = true, append(p.Variables, arg)
+				cooperates = cooperates || arg.Storage().Space == check.Local
+			}
+		}
+		switch v.Op {
+		case Load:
+			a := v.Access()
+			a.MaybeUnused = a.MaybeUnused || a.Partial && !used[v.ID]
+		case Barrier, Collective:
+			p.Traits.Barriers, cooperates = true, true
+			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
+		case Call:
+			if v.Gate() != Active {
+				p.Traits.Barriers, cooperates = true, true
+			}
+		case Fence:
+			orders, fences = true, fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0
+		case Atomic:
+			observes = observes || used[v.ID]
+			orders = orders || v.Args[1].Op != Const || OrderOf(v.Args[1].Imm) != check.Relaxed
+		}
+	}
+	p.Traits.Acquires = observes && orders || fences && p.Traits.Barriers
+	return cooperates
+}
+
+// Confined is added to the memory semantics of an atomic whose scope is at most its work-group.
+const Confined = 1 << 31
+
+// FailsRelaxed is added to the memory semantics of a compare-exchange that acquires nothing if
+// it fails.
+const FailsRelaxed = 1 << 30
+
+// SystemWide is added to the memory semantics of an atomic whose scope includes the host.
+const SystemWide = 1 << 29
+
+// OrderOf returns the memory order in some memory semantics.
+func OrderOf(semantics uint64) (order check.Order) {
+	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsAcquire|both) != 0 {
+		order |= check.Acquire
+	}
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsRelease|both) != 0 {
+		order |= check.Release
+	}
+	return order
+}
+
+// FenceOf returns the memory spaces in some memory semantics.
+func FenceOf(semantics uint64) (fence check.Fence) {
+	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsCrossWorkgroupMemory|spirv.MemorySemanticsImageMemory) != 0 {
+		fence |= check.GlobalFence
+	}
+	if spirv.MemorySemantics(semantics)&spirv.MemorySemanticsWorkgroupMemory != 0 {
+		fence |= check.LocalFence
+	}
+	return fence
+}
+
+// findRoots finds the phis and selects whose pointers all come from one argument
+// or variable.
+func (p *Plan) findRoots(f *Func) {
+	p.roots = make([]*Value, f.NumValues)
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Values {
+			if v.Bits != 64 || v.Op != Phi && !v.Is(alu.Select) || p.roots[v.ID] == v {
+				continue
+			}
+			if root := p.commonRoot(v); root != p.roots[v.ID] {
+				p.roots[v.ID], changed = root, true
+			}
+		}
+	}
+}
+
+// commonRoot returns the root that all pointers of a phi or select share. It returns nil if
+// none is known yet, and v if they differ.
+func (p *Plan) commonRoot(v *Value) *Value {
+	common, choices := p.roots[v.ID], v.Args
+	if v.Op != Phi {
+		choices = choices[1:]
+	}
+	for _, choice := range choices {
+		root := base(choice)
+		if root.Op == Phi || root.Is(alu.Select) {
+			root = p.roots[root.ID]
+		}
+		switch {
+		case root == nil || root.Op == Undef:
+		case root.Block != nil || common != nil && root != common:
+			return v
+		default:
+			common = root
+		}
+	}
+	return common
+}
+
+// users returns the phis and instructions that use each value, by ID.
+func (f *Func) users() [][]*Value {
+	users := make([][]*Value, f.NumValues)
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			users[arg.ID] = append(users[arg.ID], v)
+		}
+	}
+	return users
+}
+
+// findPolling marks the loops that contain both an atomic or volatile read and a branch that
+// such a read may decide. It reports whether there are any.
+func (p *Plan) findPolling(f *Func, used []bool) (polls bool) {
+	var work []*Value
+	reads := map[*Loop]bool{}
+	for v := range f.Values {
+		if (v.Op == Atomic || v.Op == Load && v.Access().Volatile) && used[v.ID] {
+			work = append(work, v)
+			for l := v.Block.Loop; l != nil; l = l.Parent {
+				reads[l] = true
+			}
+		}
+	}
+	if len(work) == 0 {
+		return false
+	}
+	atomics := slices.ContainsFunc(work, func(v *Value) bool { return v.Op == Atomic })
+	depends := p.dependents(f, work)
+	decides := false
+	for _, b := range f.Blocks {
+		if b.Cond == nil || !depends[b.Cond.ID] {
+			continue
+		}
+		decides = true
+		for l := b.Loop; l != nil; l = l.Parent {
+			l.Polls = reads[l]
+			polls = polls || l.Polls
+		}
+	}
+	// In a language without memory orders, assume that an atomic which decides a branch is a
+	// lock or a flag.
+	f.AtomicsOrder = f.AtomicsOrder && atomics && decides
+	p.Traits.Acquires = p.Traits.Acquires || f.AtomicsOrder
+	return polls
+}
+
+// dependents returns which values, by ID, may be computed from those in work, either directly
+// or through a local or private variable.
+func (p *Plan) dependents(f *Func, work []*Value) []bool {
+	users, depends := f.users(), make([]bool, f.NumValues)
+	loads := map[*Value][]*Value{}
+	for v := range f.Values {
+		if v.Op == Load && p.root(v.Args[0]).Op == Variable {
+			loads[p.root(v.Args[0])] = append(loads[p.root(v.Args[0])], v)
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		if depends[v.ID] {
+			continue
+		}
+		depends[v.ID], work = true, append(work, users[v.ID]...)
+		if v.Op == Store {
+			root := p.root(v.Args[0])
+			work = append(work, loads[root]...)
+			delete(loads, root)
+		}
+	}
+	return depends
+}

@@ -1,0 +1,105 @@
+package lower
+
+import (
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/clstd"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/spirv"
+)
+
+var modifications = map[spirv.Op]alu.Code{
+	spirv.OpAtomicIAdd: alu.Add, spirv.OpAtomicISub: alu.Sub, spirv.OpAtomicFAddEXT: alu.FAdd,
+	spirv.OpAtomicSMin: alu.SMin, spirv.OpAtomicUMin: alu.UMin, spirv.OpAtomicSMax: alu.SMax, spirv.OpAtomicUMax: alu.UMax,
+	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
+}
+
+// semantics returns an atomic's memory semantics, with [ir.Confined], [ir.SystemWide] and
+// [ir.FailsRelaxed] added.
+func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
+	const widest, narrowest = uint64(spirv.ScopeWorkgroup), uint64(spirv.ScopeInvocation)
+	narrow := l.With(alu.ULess, l.With(alu.Sub, l.scalar(v.Args[1]), widest), narrowest-widest+1)
+	semantics := l.Resize(l.scalar(v.Args[2]), 32, false)
+	if v.Op == spirv.OpAtomicCompareExchange || v.Op == spirv.OpAtomicCompareExchangeWeak {
+		const acquiring = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+		relaxed := l.With(alu.Equal, l.With(alu.And, l.scalar(v.Args[3]), uint64(acquiring)), 0)
+		semantics = l.Select(relaxed, l.With(alu.Or, semantics, ir.FailsRelaxed), semantics)
+	}
+	systemWide := l.With(alu.Equal, l.scalar(v.Args[1]), uint64(spirv.ScopeCrossDevice))
+	semantics = l.Select(systemWide, l.With(alu.Or, semantics, ir.SystemWide), semantics)
+	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
+}
+
+// atomic translates atomics and fences.
+func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
+	bits := uint8(v.Type.Bits)
+	emit := func(update ir.Update, combine alu.Op, operands ...*ir.Value) *ir.Value {
+		if bits < 8 || bits&(bits-1) != 0 {
+			l.unsupported("%s is not supported on %d bits", v.Op, bits)
+		}
+		combine.Bits = bits
+		args := append([]*ir.Value{l.dereference(l.value(v.Args[0])), l.semantics(v)}, operands...)
+		return l.Emit(ir.Atomic, bits, &ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine}, args...)
+	}
+	switch v.Op {
+	case spirv.OpMemoryBarrier:
+		l.fence(l.scalar(v.Args[0]), l.scalar(v.Args[1]))
+	case spirv.OpAtomicLoad:
+		return one(emit(ir.Observe, alu.Op{})), true
+	case spirv.OpAtomicStore:
+		bits = l.scalar(v.Args[3]).Bits
+		emit(ir.Exchange, alu.Op{}, l.scalar(v.Args[3]))
+	case spirv.OpAtomicExchange:
+		return one(emit(ir.Exchange, alu.Op{}, l.scalar(v.Args[3]))), true
+	case spirv.OpAtomicFlagClear:
+		bits = 32
+		emit(ir.Exchange, alu.Op{}, l.Const(bits, 0))
+	case spirv.OpAtomicFlagTestAndSet:
+		bits = 32
+		return one(l.With(alu.NotEqual, emit(ir.Exchange, alu.Op{}, l.Const(bits, 1)), 0)), true
+	case spirv.OpAtomicCompareExchange, spirv.OpAtomicCompareExchangeWeak:
+		return one(emit(ir.CompareExchange, alu.Op{}, l.scalar(v.Args[4]), l.scalar(v.Args[5]))), true
+	case spirv.OpAtomicIIncrement:
+		return one(emit(ir.Modify, alu.Op{Code: alu.Add}, l.Const(bits, 1))), true
+	case spirv.OpAtomicIDecrement:
+		return one(emit(ir.Modify, alu.Op{Code: alu.Sub}, l.Const(bits, 1))), true
+	case spirv.OpAtomicFMinEXT:
+		return one(emit(ir.Modify, l.floatExtreme(spirv.StdFmin, bits), l.scalar(v.Args[3]))), true
+	case spirv.OpAtomicFMaxEXT:
+		return one(emit(ir.Modify, l.floatExtreme(spirv.StdFmax, bits), l.scalar(v.Args[3]))), true
+	default:
+		code, ok := modifications[v.Op]
+		if !ok {
+			return value{}, false
+		}
+		return one(emit(ir.Modify, alu.Op{Code: code}, l.scalar(v.Args[3]))), true
+	}
+	return value{}, true
+}
+
+// fence translates a fence. Its scope is not taken to limit the order that it gives, because
+// OpenCL C's mem_fence cannot state a scope.
+func (l *lowerer) fence(scope, semantics *ir.Value) {
+	l.Emit(ir.Fence, 0, nil, semantics)
+	if l.Rules.FenceIsBarrierUpTo == NoScope {
+		return
+	}
+	const wanted = uint64(spirv.MemorySemanticsSequentiallyConsistent | spirv.MemorySemanticsSubgroupMemory)
+	inScope := l.With(alu.Equal, scope, uint64(spirv.ScopeSubgroup))
+	if l.Rules.FenceIsBarrierUpTo == AnyScope {
+		inScope = l.With(alu.NotEqual, scope, uint64(spirv.ScopeInvocation))
+	}
+	meet := l.meet
+	if l.Rules.BallotSplitsBarrier {
+		meet = l.meetByVote
+	}
+	// In unoptimised code, the scope and the semantics are not constants yet.
+	l.when(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)), meet)
+}
+
+func (l *lowerer) floatExtreme(std spirv.Std, bits uint8) alu.Op {
+	f := clstd.Componentwise(std, int(bits))
+	if f == nil {
+		l.unsupported("there is no float of %d bits", bits)
+	}
+	return alu.Op{Code: alu.Call, Bits: bits, Func: f}
+}

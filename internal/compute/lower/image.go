@@ -1,0 +1,101 @@
+package lower
+
+import (
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/clstd"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/texel"
+)
+
+// image translates image instructions. An image is represented by the number of its argument,
+// a sampler by [ir.PackSampler] of its settings, and a sampled image by both.
+func (l *lowerer) image(v *spirv.Value) (value, bool) {
+	switch v.Op {
+	case spirv.OpConstantSampler:
+		return one(l.Const(64, ir.PackSampler(texel.Sampler{
+			Addressing: texel.Addressing(v.Literals[0]), Normalized: v.Literals[1] != 0, Filter: texel.Filter(v.Literals[2]),
+		}))), true
+	case spirv.OpSampledImage:
+		return one(l.Concat(l.Extract(l.scalar(v.Args[0]), 0, 32), l.Extract(l.scalar(v.Args[1]), 0, 32))), true
+	case spirv.OpImage:
+		return l.value(v.Args[0]), true
+	case spirv.OpImageRead, spirv.OpImageFetch:
+		return l.color(v, l.imageCall(v, ir.ImageRead, l.parts(v.Args[1]))), true
+	case spirv.OpImageSampleExplicitLod:
+		op := ir.ImageSampleInt
+		if v.Args[1].Type.Scalar().Kind == spirv.KindFloat {
+			op = ir.ImageSampleFloat
+		}
+		return l.color(v, l.imageCall(v, op, l.parts(v.Args[1]))), true
+	case spirv.OpImageWrite:
+		color := []*ir.Value{l.Const(32, 0), l.Const(32, 0), l.Const(32, 0), l.Const(32, 0)}
+		for i, part := range l.parts(v.Args[2]) {
+			color[i] = l.channel(part, v.Args[2].Type, 32)
+		}
+		l.imageCall(v, ir.ImageWrite, l.parts(v.Args[1]), color...)
+		return value{}, true
+	case spirv.OpSubgroupImageBlockReadINTEL:
+		return l.build(v.Type, func(row int, bits uint8) *ir.Value {
+			return l.imageCall(v, ir.ImageReadWord, l.blockCoordinates(v, row, bits))[0]
+		}), true
+	case spirv.OpSubgroupImageBlockWriteINTEL:
+		for row, word := range l.parts(v.Args[2]) {
+			l.imageCall(v, ir.ImageWriteWord, l.blockCoordinates(v, row, word.Bits), word)
+		}
+		return value{}, true
+	case spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod, spirv.OpImageQueryOrder, spirv.OpImageQueryFormat:
+		answers, first := l.imageCall(v, ir.ImageQuery, nil), map[spirv.Op]int{spirv.OpImageQueryOrder: 3, spirv.OpImageQueryFormat: 4}[v.Op]
+		return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.Resize(answers[first+i], bits, false) }), true
+	case spirv.OpImageQueryLevels, spirv.OpImageQuerySamples:
+		return one(l.Const(uint8(v.Type.Bits), 1)), true
+	}
+	return value{}, false
+}
+
+// blockCoordinates returns where a work-item's word lies in one row of its sub-group's block.
+func (l *lowerer) blockCoordinates(v *spirv.Value, row int, bits uint8) []*ir.Value {
+	if bits != 32 {
+		l.unsupported("%s is supported only for words of 32 bits", v.Op)
+	}
+	corner := l.parts(v.Args[1])
+	if len(corner) != 2 {
+		l.unsupported("%s is supported only for 2D images", v.Op)
+	}
+	along := l.Resize(l.With(alu.Mul, l.member(), 4), corner[0].Bits, false)
+	return []*ir.Value{l.Binary(alu.Add, corner[0], along), l.With(alu.Add, corner[1], uint64(row))}
+}
+
+// imageCall emits an operation on v's image, and returns its results of 32 bits each.
+func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Value, color ...*ir.Value) []*ir.Value {
+	t, handle := v.Args[0].Type, l.scalar(v.Args[0])
+	if t.Kind == spirv.KindSampledImage {
+		t = t.Elem
+	}
+	if t.Image.Multisampled {
+		l.unsupported("multisampled images are not supported")
+	}
+	zero := l.Const(32, 0)
+	args := []*ir.Value{l.Extract(handle, 0, 32), l.Extract(handle, 32, 32), zero, zero, zero}
+	// Ignore the coordinates beyond the image's dimensions, which are often undefined.
+	n := map[spirv.Dim]int{spirv.Dim2D: 1, spirv.Dim3D: 2}[t.Image.Dim] + 1
+	if t.Image.Arrayed {
+		n++
+	}
+	for i, coordinate := range coordinates[:min(n, len(coordinates))] {
+		args[2+i] = l.channel(coordinate, v.Args[1].Type, 32)
+	}
+	return l.Call(op, op.Results(), 32, append(args, color...)...)
+}
+
+// channel converts a component of a value of some type to another width.
+func (l *lowerer) channel(x *ir.Value, t *spirv.Type, bits uint8) *ir.Value {
+	if t.Scalar().Kind != spirv.KindFloat || x.Bits == bits {
+		return l.Resize(x, bits, true)
+	}
+	return l.convert(clstd.Conversion{Op: spirv.OpFConvert, From: int(x.Bits), To: int(bits)}, x)
+}
+
+func (l *lowerer) color(v *spirv.Value, channels []*ir.Value) value {
+	return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.channel(channels[i], v.Type, bits) })
+}

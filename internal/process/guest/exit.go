@@ -1,0 +1,108 @@
+package guest
+
+import (
+	"fmt"
+	"hash/maphash"
+	"runtime/debug"
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// Exit runs what is pending and reports the leaks. Call it when exit has run the
+// program's handlers and destructors.
+func (p *Process) Exit() {
+	// Unless main has returned, the objects of exit's callers were never destroyed.
+	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), runtimes.IsSystem)
+	mainReturned := len(callers) == 0
+	p.closeMachine()
+	if p.trace != nil {
+		if err := p.trace.Close(); err != nil {
+			p.launcher.send(wire.Event{Failure: err.Error()})
+		}
+	}
+
+	left := slices.DeleteFunc(p.sycl.WithoutOwn(p.Mock.Handles.Live()), func(o *handles.Object) bool {
+		return !p.setup.Leaks(o.Handle().Kind())
+	})
+	var exit wire.Exit
+	if mainReturned {
+		p.journal.record(p.launcher, misuse.Leaks(left)...)
+	} else {
+		exit.Unjudged, exit.Leaks, exit.Frees = len(left), misuse.Leaks(left), p.listFrees()
+		exit.Loaded = p.loadedModules()
+		for _, caller := range callers {
+			exit.Callers = append(exit.Callers, caller.Module)
+		}
+	}
+	exit.Repeats = p.journal.repeats()
+	exit.Annotations = p.sycl.Annotations()
+	p.launcher.send(wire.Event{Exit: &exit})
+}
+
+// loadedModules returns the program and its libraries, without the system's and the runtime's.
+func (p *Process) loadedModules() []string {
+	return slices.DeleteFunc(p.host.Modules(), func(module string) bool {
+		return runtimes.IsSystem(finding.Frame{Module: module}) || runtimes.IsRuntime(finding.Frame{Module: module})
+	})
+}
+
+// free is the first call with some stack that freed USM.
+type free struct {
+	at   *stack
+	made handles.Site
+}
+
+// noteFree keeps what the launcher needs to judge the leaks of C++ that calls exit.
+func (p *Process) noteFree(call *ur.USMFreeParams) error {
+	o, returns := p.Mock.Handles.Peek(p.Mock.Sim.Allocation(call.Mem), handles.USM), p.host.Stack()
+	key := maphash.Bytes(p.seed, ur.Bytes(returns))
+	if _, known := p.frees.Load(key); !known && o != nil {
+		made, _ := o.Sites()
+		p.frees.Store(key, free{p.stackOf(returns), made})
+	}
+	return nil
+}
+
+func (p *Process) listFrees() (all []wire.Free) {
+	for _, stored := range p.frees.Range {
+		if at := stored.(free).at.Frames(); len(at) > 0 && at[0].Module != wire.MarkModule {
+			all = append(all, wire.Free{At: at, Made: stored.(free).made.Frames()})
+		}
+	}
+	return all
+}
+
+// tellHolding keeps the launcher told of what would leak if the process ended now.
+func (p *Process) tellHolding(o *handles.Object) {
+	// The machine's own objects are not yet pinned when they are added.
+	kind := o.Handle().Kind()
+	if kind <= handles.Device || !p.setup.Leaks(kind) {
+		return
+	}
+	holding := wire.Holding{Object: o.String()}
+	if o.RefCount() > 0 {
+		o.NoteMade(p.Mock.Handles.Here())
+		holding.Leak = new(misuse.Leak(o))
+	}
+	p.launcher.send(wire.Event{Holding: &holding})
+}
+
+// closeMachine runs the pending commands, whose host memory may be gone by now.
+func (p *Process) closeMachine() {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if failure := recover(); failure != nil {
+			p.Mock.Report(finding.Finding{
+				Kind:    finding.Panic,
+				Message: fmt.Sprintf("a command that was still pending at exit failed: %v", failure),
+			})
+		}
+	}()
+	p.Mock.Sim.Close()
+}

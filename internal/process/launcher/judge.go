@@ -1,0 +1,96 @@
+package launcher
+
+import (
+	"cmp"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/urmock"
+)
+
+// shownFrames is how much of a stack is kept. Suppressions see all of it.
+const shownFrames = 8
+
+// Finding is a finding, with what the launcher knows of it.
+type Finding struct { //nolint:errname // It is a report, as the type that it embeds is.
+	finding.Finding
+
+	// Warning is set if its kind does not fail the run.
+	Warning bool `json:"warning,omitempty"`
+	// PID is the process that it is about, if any.
+	PID int `json:"pid,omitempty"`
+	// Mark is what the program had last given to urmock_mark, such as a test's name.
+	Mark string `json:"mark,omitempty"`
+}
+
+// Error returns the report.
+func (f Finding) Error() string {
+	shown := f.Marked()
+	if f.Warning {
+		shown.Message += " (warning)"
+	}
+	return shown.Error()
+}
+
+// Marked returns the finding with a note for its mark.
+func (f Finding) Marked() finding.Finding {
+	if f.Mark != "" {
+		f.Notes = append([]finding.Note{{Text: "in " + f.Mark}}, f.Notes...)
+	}
+	return f.Finding
+}
+
+// judge adds a finding of p, which may be nil, to the verdict. It returns its place
+// there, or -1 if it is switched off or suppressed.
+func (l *launch) judge(p *Process, raw finding.Finding) int {
+	if l.Levels[raw.Kind] == urmock.Off {
+		return -1
+	}
+	f := Finding{Finding: raw, Warning: l.Levels[raw.Kind] == urmock.Warn}
+	if p != nil {
+		f.PID = p.PID
+	}
+	for i, note := range f.Notes {
+		stack, mark := l.resolve(note.Stack)
+		f.Notes[i].Stack, f.Mark = stack, cmp.Or(f.Mark, mark)
+	}
+	if l.suppresses(f.Finding) {
+		l.verdict.Suppressed++
+		return -1
+	}
+	for i, note := range f.Notes {
+		f.Notes[i].Stack = note.Stack[:min(len(note.Stack), shownFrames)]
+	}
+	l.verdict.Findings = append(l.verdict.Findings, f)
+	if l.Listen != nil {
+		l.Listen(f)
+	}
+	return len(l.verdict.Findings) - 1
+}
+
+func (l *launch) suppresses(f finding.Finding) (suppressed bool) {
+	for i, rule := range l.Suppressions {
+		if rule.Matches(f) {
+			l.usedRules[i], suppressed = true, true
+		}
+	}
+	return suppressed
+}
+
+// resolve turns a stack's addresses into the program's own source lines, and takes
+// the mark out of it. The frames of kernels have no module, and their lines already.
+func (l *launch) resolve(stack []finding.Frame) (_ []finding.Frame, mark string) {
+	var all []finding.Frame
+	for _, frame := range stack {
+		switch frame.Module {
+		case wire.MarkModule:
+			mark = frame.Function
+		case "":
+			all = append(all, frame)
+		default:
+			all = append(all, l.symbols.Resolve(frame)...)
+		}
+	}
+	return runtimes.OwnFrames(all), mark
+}

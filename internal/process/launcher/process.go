@@ -1,0 +1,219 @@
+package launcher
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/call/sweep"
+	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/version"
+	"github.com/urmock/urmock/ur"
+)
+
+// Process is a process that called the library.
+type Process struct {
+	PID     int    `json:"pid"`
+	Program string `json:"program"`
+	// Trace is the file that its calls were traced to.
+	Trace string `json:"trace,omitempty"`
+	// SkippedKernels were launched and not run.
+	SkippedKernels []string `json:"skippedKernels,omitempty"`
+	// Injected has a note for each fault that fired, with the call that it failed.
+	Injected []finding.Note `json:"injected,omitempty"`
+	// Exited is false if it crashed, or ended as _exit does without being written in Go.
+	// Its leaks are then unknown.
+	Exited bool `json:"exited"`
+	// Unjudged counts the objects that may or may not have leaked, because the
+	// process called exit while its callers were still alive.
+	Unjudged int `json:"unjudged,omitempty"`
+	// Annotations counts its kernels' ITT events by kind.
+	Annotations map[string]int `json:"itt,omitempty"`
+	// Hints explain errors that the process was given.
+	Hints []string `json:"hints,omitempty"`
+
+	conn   *wire.Conn
+	bridge Bridge
+	// findings has the place in the verdict of each finding that the process sent,
+	// or -1 for one that was dropped.
+	findings  []int
+	calls     []sweep.Call
+	usedSkips []string
+	variants  []wire.Variant
+	pending   *wire.Pending
+	// injectedIntoSYCL reports whether the last fault failed a call of the SYCL runtime.
+	injectedIntoSYCL bool
+	// crashedItself reports whether a memory fault was in the program's own code.
+	crashedItself bool
+	holdings      holdings
+	// leftAtExit are leaks, if the program succeeds.
+	leftAtExit []finding.Finding
+}
+
+// String returns a name such as "solver[4711]".
+func (p *Process) String() string { return fmt.Sprintf("%s[%d]", filepath.Base(p.Program), p.PID) }
+
+// FileName returns pattern with %p replaced by the process's ID, and %e by the name
+// of its executable.
+func (p *Process) FileName(pattern string) string {
+	return strings.NewReplacer("%%", "%", "%p", strconv.Itoa(p.PID), "%e", filepath.Base(p.Program)).Replace(pattern)
+}
+
+func (l *launch) accept(listener net.Listener) {
+	for {
+		socket, err := listener.Accept()
+		if err != nil {
+			if !errors.Is(err, net.ErrClosed) {
+				// Closing refuses the processes that would otherwise wait for ever.
+				l.fail(errors.Join(err, listener.Close()))
+			}
+			return
+		}
+		l.serving.Go(func() {
+			defer socket.Close() //nolint:errcheck // All that was sent has been read.
+			l.serve(wire.NewConn(socket))
+		})
+	}
+}
+
+// serve takes a process's events until it ends, which may be in the middle of one.
+func (l *launch) serve(conn *wire.Conn) {
+	// A stranger that connects and says nothing must not keep the run from ending.
+	const helloTimeout = time.Minute
+	_ = conn.SetDeadline(time.Now().Add(helloTimeout))
+	hello, err := wire.Receive[wire.Hello](conn)
+	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
+		return
+	}
+	if hello.Forked {
+		l.reportForkedChild(hello.PID)
+		return
+	}
+	if hello.Version != wire.Version || version.Conflict(hello.Release, version.String()) {
+		l.refuse(hello)
+		return
+	}
+	_ = conn.SetDeadline(time.Time{})
+	p := &Process{PID: hello.PID, Program: hello.Program, conn: conn}
+	defer l.bridge(p)()
+	for err = l.admit(p); err == nil; {
+		var event wire.Event
+		event, err = wire.Receive[wire.Event](conn)
+		if err == nil {
+			l.take(p, event)
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.conns, conn)
+	p.conn = nil
+	l.disconnected.Broadcast()
+}
+
+// reportForkedChild makes a finding of a child whose calls the library cannot serve.
+func (l *launch) reportForkedChild(pid int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.judge(&Process{PID: pid}, finding.Finding{
+		Kind:    finding.Unsupported,
+		Message: "a forked child tried to use the device; its calls failed, so its work was not checked",
+		Notes:   []finding.Note{{Text: "fork before the first call, or have the child call exec"}},
+	})
+}
+
+// refuse fails the run, once, for a library that may mean other things by its messages.
+func (l *launch) refuse(hello wire.Hello) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.failure = fmt.Errorf("%s is from another version of urmock: it is %s (protocol %d), but this is %s (protocol %d); install the two together",
+		l.Library, cmp.Or(hello.Release, version.Unknown), hello.Version, version.String(), wire.Version)
+}
+
+func (l *launch) admit(p *Process) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.Trace != "" {
+		// The process may be in another folder.
+		name, err := filepath.Abs(p.FileName(l.Trace))
+		if err != nil {
+			l.failure = errors.Join(l.failure, err)
+			return err
+		}
+		p.Trace = l.freeTrace(name)
+	}
+	l.verdict.Processes = append(l.verdict.Processes, p)
+	l.conns[p.conn] = true
+	l.pulse.beat(time.Now())
+	setup := l.setup
+	setup.Trace = p.Trace
+	return wire.Send(p.conn, setup)
+}
+
+// freeTrace returns name or, if a process has that, one such as "calls.2.jsonl".
+func (l *launch) freeTrace(name string) string {
+	l.traces[name]++
+	if l.traces[name] == 1 {
+		return name
+	}
+	extension := filepath.Ext(name)
+	return l.freeTrace(fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), l.traces[name], extension))
+}
+
+func (l *launch) fail(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.failure = errors.Join(l.failure, err)
+}
+
+func (l *launch) take(p *Process, e wire.Event) {
+	if e.Failure != "" {
+		l.fail(fmt.Errorf("%s: %s", p, e.Failure))
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case e.Finding != nil:
+		p.findings = append(p.findings, l.judge(p, *e.Finding))
+	case e.Bridge != nil:
+		p.bridge.Receive(e.Bridge)
+	case e.Call != nil:
+		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
+	case e.Injected != nil:
+		e.Injected.Stack, _ = l.resolve(e.Injected.Stack)
+		p.Injected, p.injectedIntoSYCL = append(p.Injected, e.Injected.Note), e.Injected.BySYCL
+	case e.Skipped != "":
+		p.SkippedKernels = append(p.SkippedKernels, e.Skipped)
+	case e.UsedSkip != "":
+		p.usedSkips = append(p.usedSkips, e.UsedSkip)
+	case e.Variant != nil:
+		p.variants = append(p.variants, *e.Variant)
+	case e.Hint != "":
+		p.Hints = append(p.Hints, e.Hint)
+	case e.Pending != nil:
+		p.pending = e.Pending
+	case e.Progress:
+		l.pulse.beat(time.Now())
+	case e.Holding != nil:
+		p.holdings.update(*e.Holding)
+	case e.Crash != nil:
+		p.crashedItself = !runtimes.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
+	case e.Exit != nil:
+		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
+		if p.Unjudged > 0 {
+			p.leftAtExit = l.sureLeaks(p.Program, e.Exit)
+		}
+		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
+			if place >= 0 {
+				l.verdict.Findings[place].Repeats = e.Exit.Repeats[i]
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+// Package wire is what a launcher and the native processes that it started say to
+// each other over a Unix socket, one connection for each process.
+//
+// A process sends [Hello] and gets [Setup]. From then on it sends an [Event] for
+// each thing as it happens, so a crash loses nothing, and takes a [Request] at any time.
+package wire
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/profile"
+)
+
+// Version changes whenever a message does.
+const Version = 10
+
+// The environment variables that a launcher sets.
+const (
+	// LauncherVariable holds the socket's address, a space, and the secret for [Hello].
+	LauncherVariable = "URMOCK_LAUNCHER"
+	// LibraryVariable holds the path of liburmock.so.
+	LibraryVariable = "URMOCK_LIBRARY"
+)
+
+// MarkModule is the module of a stack's last frame if the program had set a mark,
+// which is then that frame's function.
+const MarkModule = "[mark]"
+
+// Hello introduces a process. Its form is fixed, so that any two versions can tell
+// that they differ.
+type Hello struct {
+	Version int
+	// Release is the library's version of urmock.
+	Release string
+	// Secret keeps out other users, who can see the socket's address.
+	Secret string
+	PID    int
+	// Program is the path of the executable.
+	Program string
+	// Forked says that the process is a forked child whose call was refused. It sends only
+	// Secret and PID beside this, from C, and then waits for the launcher to hang up.
+	Forked bool `json:",omitzero"`
+}
+
+// Setup tells a process how to set up its mock.
+type Setup struct {
+	// Profile is in YAML. Empty means the default.
+	Profile  string
+	Schedule string
+	// ForceGPU, unless nil, is the index of the one GPU to show.
+	ForceGPU *int
+	// Faults are as "urUSMDeviceAlloc:2:OUT_OF_RESOURCES".
+	Faults []string
+	// SkipKernels are patterns of package glob.
+	SkipKernels []string
+	// AllLeaks reports all objects that are left at exit, and not only memory.
+	AllLeaks bool
+	// Trace is the path of a file to write a trace to.
+	Trace string
+	// ListCalls asks for an event for each call.
+	ListCalls bool
+	// Board is set by a Go test whose hooks apply. See package bridge.
+	Board string
+	// Watchdog and StepBudget are the simulator's.
+	Watchdog   time.Duration
+	StepBudget uint64
+	// Heartbeat, unless zero, is how often to send [Event.Progress] while there is any.
+	Heartbeat time.Duration
+}
+
+// Leaks reports whether an object of a kind must be released by exit.
+func (s *Setup) Leaks(kind handles.Kind) bool {
+	return s.AllLeaks || slices.Contains(misuse.MemoryKinds(), kind)
+}
+
+// SetProfile sets the machine to simulate. Nil means the default.
+func (s *Setup) SetProfile(machine *profile.Profile) error {
+	if machine == nil {
+		return nil
+	}
+	var text strings.Builder
+	err := machine.Write(&text)
+	s.Profile = text.String()
+	return err
+}
+
+// Event is news from a process. One field is set.
+type Event struct {
+	Finding  *finding.Finding `json:",omitzero"`
+	Call     *Call            `json:",omitzero"`
+	Injected *Injected        `json:",omitzero"`
+	// Skipped is a kernel that was launched for the first time, and will not run.
+	Skipped string `json:",omitzero"`
+	// UsedSkip is a pattern of the setup that has matched a kernel.
+	UsedSkip string   `json:",omitzero"`
+	Variant  *Variant `json:",omitzero"`
+	// Hint explains an error, in case the program fails of it.
+	Hint string `json:",omitzero"`
+	// Failure says why the library cannot do what the setup asks.
+	Failure string   `json:",omitzero"`
+	Pending *Pending `json:",omitzero"`
+	Exit    *Exit    `json:",omitzero"`
+	// Bridge is a message of package bridge.
+	Bridge  []byte   `json:"-"`
+	Holding *Holding `json:",omitzero"`
+	// Progress says that the device has done work since the last heartbeat.
+	Progress bool `json:",omitzero"`
+	// Crash is where a process with faults to inject met a memory fault outside the runtime.
+	Crash *finding.Frame `json:",omitzero"`
+}
+
+// Holding is sent by a process that will run no exit handler, as each object that
+// could leak is made and released.
+type Holding struct {
+	Object string
+	// Leak is the finding if it is never released. It is nil when it is.
+	Leak *finding.Finding `json:",omitzero"`
+}
+
+// Call is a call that has returned.
+type Call struct {
+	Function uint32
+	Failed   bool
+}
+
+// Injected is a fault of the setup that has just failed a call.
+type Injected struct {
+	// Note has the fault for its text, and the call's stack.
+	finding.Note
+
+	// BySYCL reports whether the SYCL runtime made the call.
+	BySYCL bool
+}
+
+// Variant is the first call to an entry point that does the job of a fault's.
+type Variant struct{ Fault, Called string }
+
+// Pending answers [Request.Stop].
+type Pending struct {
+	// Count is the number of unfinished commands, and Oldest describes the first few.
+	Count  int
+	Oldest []finding.Note
+}
+
+// Exit is a process's last event, unless it crashes or calls _exit.
+type Exit struct {
+	// Repeats has the final count for each finding that was sent, in order.
+	Repeats []int
+	// Unjudged counts what would have leaked, had the program not called exit with
+	// the objects of its callers still alive.
+	Unjudged int
+	// Leaks are the findings about those.
+	Leaks []finding.Finding
+	// Callers are the modules of exit's callers, and Loaded all but the system's and the runtime's.
+	Callers, Loaded []string
+	// Frees then has one for each stack that freed USM.
+	Frees []Free
+	// Annotations counts the ITT events of each kind.
+	Annotations map[string]int
+}
+
+// Free is the stack of a call that freed USM, and that of the call that had allocated it.
+type Free struct{ At, Made []finding.Frame }
+
+// Request is what a launcher asks of a process.
+type Request struct {
+	// Stop has it send [Pending] and then kill itself.
+	Stop bool `json:",omitzero"`
+	// Bridge is a message of package bridge.
+	Bridge []byte `json:"-"`
+}

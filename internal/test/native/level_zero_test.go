@@ -1,0 +1,132 @@
+//go:build native
+
+package native_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/process/launcher"
+)
+
+const zeKernels = "testdata/level_zero/kernels.spv"
+
+// buildC returns the binary of a C source in testdata.
+func buildC(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "program")
+	succeed(t, command(t, "cc", append([]string{"-g", "-Wall", "-Werror", filepath.Join("testdata", source), "-o", binary}, flags...)...))
+	return binary
+}
+
+func runWith(t *testing.T, env []string, args ...string) result {
+	t.Helper()
+	cmd := urmockRun(t, args...)
+	cmd.Env = append(cmd.Env, env...)
+	return execute(t, cmd)
+}
+
+func TestLevelZero(t *testing.T) {
+	t.Parallel()
+	const source = "level_zero/client.c"
+	client := buildC(t, source, "-lze_loader")
+
+	t.Run("correct programs", func(t *testing.T) {
+		for _, loader := range []string{"", "ZE_ENABLE_LOADER_INTERCEPT=1", "ZE_ENABLE_TRACING_LAYER=1"} {
+			for _, schedule := range []string{"late", "eager", "random:1"} {
+				r := runWith(t, []string{loader}, "--leaks=all", "--schedule", schedule, client, "compute", zeKernels)
+				assert.Equal(t, result{stdout: "ok compute\n"}, r, loader, schedule)
+			}
+		}
+		assert.Equal(t, result{stdout: "ok images\n"}, runWith(t, nil, "--leaks=all", client, "images", zeKernels))
+		assert.Equal(t, result{stdout: "ok errors\n"}, runWith(t, nil, "--leaks=all", client, "errors"))
+	})
+	t.Run("the loader's tracers", func(t *testing.T) {
+		r := runWith(t, []string{"ZE_ENABLE_TRACING_LAYER=1"}, "--leaks=all", client, "trace")
+		assert.Equal(t, result{stdout: "tracer: waiting, while the fence says 1\ntracer: the wait gave 0\nok trace\n"}, r)
+	})
+	t.Run("defects", func(t *testing.T) {
+		for job, c := range map[string]struct{ kind, line string }{
+			"leak": {"leak", "&forgotten)"},
+			"race": {"data-race", "zeCommandListAppendMemoryCopy(list, &copy"},
+		} {
+			r := runWith(t, nil, client, job)
+			assert.Equal(t, launcher.StatusFindings, r.status)
+			assert.Equal(t, []string{c.kind}, slices.Compact(r.kinds()), r.stderr)
+			assert.Contains(t, r.stderr, lineOf(t, source, c.line))
+		}
+	})
+	t.Run("faults", func(t *testing.T) {
+		r := runWith(t, nil, "--fail", "urUSMDeviceAlloc:1:OUT_OF_DEVICE_MEMORY", client, "leak")
+		assert.Contains(t, r.stdout, "gave 0x70000003")
+	})
+	t.Run("hidden devices", func(t *testing.T) {
+		const first, second = "urmock GPU 0: bus 1, 2 tiles\n", "urmock GPU 1: bus 2, 2 tiles\n"
+		for mask, want := range map[string]string{"": first + second, "1,0": first + second, "1": second, "0.1": "urmock GPU 0: bus 1, 0 tiles\n"} {
+			assert.Equal(t, result{stdout: want + "ok devices\n"}, runWith(t, []string{"ZE_AFFINITY_MASK=" + mask}, "--profile=multi", client, "devices"), mask)
+		}
+		assert.Equal(t, result{stdout: second + "ok devices\n"}, runWith(t, nil, "--profile=multi", "--force-gpu=1", client, "devices"))
+		assert.Contains(t, runWith(t, []string{"ZE_AFFINITY_MASK=first"}, client, "devices").stderr, "ZE_AFFINITY_MASK")
+	})
+}
+
+func TestManyThreadsOnLevelZeroAndHSA(t *testing.T) {
+	t.Parallel()
+	ring := buildC(t, "level_zero/threads.c", "-lze_loader", "-lpthread")
+	for _, schedule := range []string{"late", "eager", "random:1"} {
+		assert.Equal(t, result{stdout: "ok threads\n"}, runWith(t, nil, "--leaks=all", "--schedule", schedule, ring, zeKernels), schedule)
+	}
+	assert.Zero(t, runWith(t, nil, buildC(t, "hsa/threads.c", "-lhsa-runtime64", "-lpthread"), "100"))
+}
+
+// BenchmarkLevelZeroRounds times whole processes.
+func BenchmarkLevelZeroRounds(b *testing.B) {
+	binary := buildC(b, "level_zero/rounds.c", "-lze_loader")
+	for _, job := range rounds {
+		b.Run(strings.Join(job, "/"), func(b *testing.B) {
+			measure(b, func() *exec.Cmd { return urmockRun(b, binary, job[0], job[1], zeKernels) })
+		})
+	}
+}
+
+func TestSYCLInteropWithLevelZero(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "level_zero/interop.cpp", "-O0 -Wno-missing-field-initializers -lze_loader")
+	for _, schedule := range []string{"late", "eager", "random:1"} {
+		assert.Equal(t, result{stdout: "ok interop\n"}, runWith(t, nil, "--leaks=all", "--schedule", schedule, program, zeKernels), schedule)
+	}
+}
+
+func TestHSA(t *testing.T) {
+	t.Parallel()
+	agents := buildC(t, "hsa/agents.c", "-lhsa-runtime64")
+	const first, second = "GPU on bus 1\n", "GPU on bus 2\n"
+	assert.Equal(t, result{stdout: "CPU\n" + first + second}, runWith(t, nil, "--profile=multi", agents))
+	assert.Equal(t, result{stdout: "CPU\n" + second}, runWith(t, nil, "--profile=multi", "--force-gpu=1", agents))
+	for list, want := range map[string]string{"": "", "1,0": second + first} {
+		assert.Equal(t, result{stdout: "CPU\n" + want}, runWith(t, []string{"ROCR_VISIBLE_DEVICES=" + list}, "--profile=multi", agents), list)
+	}
+
+	driver := buildC(t, "hsa/kernel_driver.c", "-shared", "-fPIC")
+	r := runWith(t, nil, "--profile=h100", "env", "LD_PRELOAD="+driver, "rocminfo")
+	assert.Equal(t, result{stdout: r.stdout}, r)
+	assert.Regexp(t, `(?s)Name:\s+NVIDIA H100.*Compute Unit:\s+132.*Segment:\s+GROUP.*spirv64.*\*\*\* Done`, r.stdout)
+}
+
+func TestTheStandInHasEachFunctionOfTheHSARuntime(t *testing.T) {
+	t.Parallel()
+	functions := func(library string) []string {
+		symbols := succeed(t, command(t, "nm", "--dynamic", "--defined-only", library)).stdout
+		return regexp.MustCompile(`\bhsa_\w+@@\w+`).FindAllString(symbols, -1)
+	}
+	installed := functions(strings.TrimSpace(succeed(t, command(t, "cc", "-print-file-name=libhsa-runtime64.so")).stdout))
+	require.NotEmpty(t, installed)
+	assert.Subset(t, functions(filepath.Join(bin, "liburmock.so")), installed)
+}
