@@ -12,7 +12,7 @@ NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*nati
 BIN = bin
 GO_LDFLAGS =
 
-.PHONY: test test-native build dist demo bench bench-kernels lint portable generate
+.PHONY: test test-native build dist demo bench bench-kernels lint portable generate api
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
@@ -49,3 +49,6 @@ portable: ## Check that everything builds without cgo, for each supported system
 
 generate: ## Rewrite the generated files.
 	go generate ./...
+
+api: ## Rewrite the listing of the public API.
+	go test ./internal/test/shape -run PublicAPI -rewrite-api
