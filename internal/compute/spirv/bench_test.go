@@ -17,7 +17,7 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
-var modules = flag.String("modules", "exec/testdata/verdicts.spv", "the SPIR-V `files` to time, separated by commas")
+var modules = flag.String("modules", "../exec/testdata/verdicts.spv", "the SPIR-V `files` to time, separated by commas")
 
 func BenchmarkModule(b *testing.B) {
 	for path := range strings.SplitSeq(*modules, ",") {
