@@ -26,7 +26,7 @@ type code struct {
 	// il is nil unless the program was made from IL.
 	il []byte
 	// fromBinary is set if the program was made from a binary that may be native code.
-	fromBinary bool
+	fromBinary atomic.Bool
 	// compiler is nil unless il is source code.
 	compiler ur.Compiler
 	// generation counts the builds, so that what was worked out from one can be dropped.
@@ -183,7 +183,7 @@ func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binari
 		return 0, err
 	}
 	p := newProgram(c, devices)
-	p.fromBinary = true
+	p.fromBinary.Store(true)
 	for i, binary := range binaries {
 		units, err := decodeBinary(binary)
 		if err != nil {
@@ -198,7 +198,7 @@ func (m *Machine) ProgramCreateWithBinary(h ur.Context, list []ur.Device, binari
 func (m *Machine) ProgramAllowLinkingExt(h ur.Program) error {
 	p, err := m.program(ur.FunctionProgramAllowLinkingExt, h)
 	if err == nil {
-		p.fromBinary = false
+		p.fromBinary.Store(false)
 	}
 	return err
 }

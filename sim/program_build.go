@@ -134,7 +134,7 @@ func (p *program) needsUniformGroups(d *device) bool {
 // isNativeBinary reports whether the program can only be built on d, as one made
 // from a binary is on Level Zero.
 func (p *program) isNativeBinary(d *device) bool {
-	return p.fromBinary && d.limits().backend == ur.BackendLevelZero
+	return p.fromBinary.Load() && d.limits().backend == ur.BackendLevelZero
 }
 
 func (m *Machine) advanceIn(contextHandle ur.Context, h ur.Program, s step) error {
