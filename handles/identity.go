@@ -7,17 +7,17 @@ type Identity struct {
 	Hardware, Own uint32
 }
 
-// StandIn returns a new identity for a table that stands in for t.
-func (t *Table) StandIn() Identity { return Identity{t.identity.Hardware, nextTag()} }
+// StandIn returns a new identity for a table that stands in for this one.
+func (f friends) StandIn() Identity { return Identity{f.table.identity.Hardware, nextTag()} }
 
-// Assume gives t an identity. Call it before the table is used.
-func (t *Table) Assume(identity Identity) { t.identity = identity }
+// Assume gives the table an identity. Call it before the table is used.
+func (f friends) Assume(identity Identity) { f.table.identity = identity }
 
 // Owns reports whether h is from the table with this identity, and from no other.
 func (id Identity) Owns(h Handle) bool { return h.Kind() > Device && h.tag() == id.Own }
 
-// Owns reports whether h is from t, and from no table that stands in for it.
-func (t *Table) Owns(h Handle) bool { return t.identity.Owns(h) }
+// Owns reports whether h is from the table, and from no table that stands in for it.
+func (f friends) Owns(h Handle) bool { return f.table.identity.Owns(h) }
 
 func (id Identity) tagFor(kind Kind) uint32 {
 	if kind <= Device {

@@ -36,10 +36,10 @@ type ForeignStack interface {
 
 // CaptureWith makes the table take its sites from capture, for a program that is
 // not written in Go. Call it before the table is used.
-func (t *Table) CaptureWith(capture func() Site) { t.capture = capture }
+func (f friends) CaptureWith(capture func() Site) { f.table.capture = capture }
 
-// IsForeign reports whether [Table.CaptureWith] was called.
-func (t *Table) IsForeign() bool { return t.capture != nil }
+// IsForeign reports whether CaptureWith was called.
+func (f friends) IsForeign() bool { return f.table.capture != nil }
 
 // siteCell is a Site that one goroutine may set while another reports it.
 type siteCell struct {
@@ -71,9 +71,9 @@ func (t *Table) Here() Site {
 // [Table.Here]. But once a table has captured many stacks for that line, the site is only the
 // one frame at pc, which costs nothing to capture. A zero pc is treated like such a line, and
 // gives the zero Site.
-func (t *Table) Caller(pc uintptr) Site {
-	if t.capture != nil || t.budget.spend(pc) {
-		return t.Here()
+func (f friends) Caller(pc uintptr) Site {
+	if f.table.capture != nil || f.table.budget.spend(pc) {
+		return f.table.Here()
 	}
 	return Site{caller: pc}
 }

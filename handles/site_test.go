@@ -8,6 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 )
 
 type address uint64
@@ -20,18 +21,18 @@ func (a address) Returns() []uintptr { return []uintptr{uintptr(a)} }
 
 func TestForeignStacksStayWholeInALongLoop(t *testing.T) {
 	table, calls := handles.NewTable(), address(0)
-	table.CaptureWith(func() handles.Site { calls++; return handles.ForeignSite(calls) })
+	friend.Of(table).CaptureWith(func() handles.Site { calls++; return handles.ForeignSite(calls) })
 	for range 0x2000 {
-		table.Caller(1)
+		friend.Of(table).Caller(1)
 	}
-	assert.Equal(t, "solver+0x2001", table.Caller(1).Frames()[0].String())
+	assert.Equal(t, "solver+0x2001", friend.Of(table).Caller(1).Frames()[0].String())
 }
 
 // siteOfCall is what a mock's method does to learn where it was called.
 func siteOfCall(table *handles.Table) handles.Site {
 	var pc [1]uintptr
 	runtime.Callers(2, pc[:])
-	return table.Caller(pc[0])
+	return friend.Of(table).Caller(pc[0])
 }
 
 func TestOnlyABusyLineLosesItsCallers(t *testing.T) {

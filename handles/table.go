@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/urmock/urmock/internal/support/friend"
 )
 
 // lastTag is the only state that tables share. Tags tell their handles apart, and appear in no
@@ -14,6 +16,7 @@ var lastTag atomic.Uint32
 // Table is one mock's objects. It is safe for concurrent use, and its memory
 // grows only with the objects that are alive at once.
 type Table struct {
+	friendAccess
 	identity Identity
 	reuse    atomic.Bool
 	budget   stackBudget
@@ -28,10 +31,16 @@ type Table struct {
 	free map[Kind][]uint64
 }
 
+// friends has the methods of a table that are for urmock's own packages.
+type friends struct{ table *Table }
+
+type friendAccess = friend.Access[friends]
+
 // NewTable returns an empty table.
 func NewTable() *Table {
 	tag := nextTag()
 	t := &Table{identity: Identity{tag, tag}}
+	t.friendAccess = friend.Grant(friends{t})
 	t.index.init()
 	return t
 }
@@ -68,7 +77,7 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 
 // Watch makes the table call changed when an object is added, and when its last reference is
 // released. Call it before the table is used.
-func (t *Table) Watch(changed func(*Object)) { t.watch = changed }
+func (f friends) Watch(changed func(*Object)) { f.table.watch = changed }
 
 func (t *Table) nextSerial(kind Kind) uint64 {
 	if t.free != nil && len(t.free[kind]) > 0 {

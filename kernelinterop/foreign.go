@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/control"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -31,7 +33,7 @@ func Foreign(m *urmock.Mock, context ur.Context, name string) (Kernel, error) {
 	if m.Sim == nil {
 		return Kernel{}, errNoSimulator
 	}
-	return newKernel(m.Sim, sim.ForeignKernel{Name: name, Context: context})
+	return newKernel(m.Sim, control.ForeignKernel{Name: name, Context: context})
 }
 
 // Inconsistent is [Foreign] for a kernel with one flaw, which a runtime should refuse.
@@ -39,7 +41,7 @@ func Inconsistent(m *urmock.Mock, context ur.Context, name string, flaw Flaw) (K
 	if m.Sim == nil {
 		return Kernel{}, errNoSimulator
 	}
-	described := sim.ForeignKernel{Name: name, Context: context}
+	described := control.ForeignKernel{Name: name, Context: context}
 	switch flaw {
 	case WrongContext:
 		return inSecondContext(m, &described, &described.Context)
@@ -54,8 +56,8 @@ func Inconsistent(m *urmock.Mock, context ur.Context, name string, flaw Flaw) (K
 	return Kernel{}, fmt.Errorf("kernelinterop: unknown flaw %q: %w", string(flaw), ur.ErrInvalidValue)
 }
 
-func newKernel(machine *sim.Machine, described sim.ForeignKernel) (Kernel, error) {
-	native, err := machine.NewNativeKernel(described)
+func newKernel(machine *sim.Machine, described control.ForeignKernel) (Kernel, error) {
+	native, err := friend.Of(machine).NewNativeKernel(described)
 	if err != nil {
 		return Kernel{}, fmt.Errorf("kernelinterop: making %s: %w", described.Name, err)
 	}
@@ -63,7 +65,7 @@ func newKernel(machine *sim.Machine, described sim.ForeignKernel) (Kernel, error
 }
 
 // inSecondContext makes the kernel with field set to a new context of the same devices.
-func inSecondContext(m *urmock.Mock, described *sim.ForeignKernel, field *ur.Context) (Kernel, error) {
+func inSecondContext(m *urmock.Mock, described *control.ForeignKernel, field *ur.Context) (Kernel, error) {
 	api := m.Backend()
 	devices, err := info.Get(api, described.Context, info.ContextDevices)
 	if err == nil {
@@ -77,7 +79,7 @@ func inSecondContext(m *urmock.Mock, described *sim.ForeignKernel, field *ur.Con
 }
 
 // onStrangeDevice uses a dummy device, as the machine may have no second one.
-func onStrangeDevice(m *urmock.Mock, described sim.ForeignKernel) (Kernel, error) {
+func onStrangeDevice(m *urmock.Mock, described control.ForeignKernel) (Kernel, error) {
 	device := handles.New[ur.Device](m.Handles)
 	m.Handles.Find(handles.Handle(device)).Pin()
 	described.Devices = []ur.Device{device}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernelinterop"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
@@ -185,9 +186,9 @@ func TestAForeignKernelNeedsNoHooks(t *testing.T) {
 	assert.Equal(t, "scale", get(b, kernel, info.KernelFunctionName))
 
 	require.NoError(t, b.KernelRelease(kernel))
-	assert.Equal(t, 1, b.Sim.NativeRefCount(foreign.Native))
+	assert.Equal(t, 1, friend.Of(b.Sim).NativeRefCount(foreign.Native))
 	require.NoError(t, foreign.Release())
-	assert.Zero(t, b.Sim.NativeRefCount(foreign.Native))
+	assert.Zero(t, friend.Of(b.Sim).NativeRefCount(foreign.Native))
 }
 
 func TestCheckFindsEachFlaw(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/process/bridge"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -44,7 +45,7 @@ func (m *machines) pick(objects ...handles.Handle) *bridge.Test {
 			running = process
 		}
 	}
-	if slices.ContainsFunc(objects, m.mock.Handles.Owns) {
+	if slices.ContainsFunc(objects, friend.Of(m.mock.Handles).Owns) {
 		return nil
 	}
 	return running

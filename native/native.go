@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"github.com/urmock/urmock/internal/process/launcher"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
@@ -133,7 +134,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 	if c.mock.Sim == nil {
 		return config, fmt.Errorf("a native program needs the simulator, but the mock has another back end: %w", errors.ErrUnsupported)
 	}
-	machine := c.mock.Sim.Config()
+	machine := friend.Of(c.mock.Sim).Config()
 	if _, err := sim.ParseSchedule(machine.Schedule.String()); err != nil {
 		return config, fmt.Errorf("a native program needs the schedule late, eager or random: %w", errors.ErrUnsupported)
 	}

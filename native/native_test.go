@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/test/dpcpp"
 	"github.com/urmock/urmock/native"
 	"github.com/urmock/urmock/profile"
@@ -118,7 +119,7 @@ func TestAGateShowsTheProgramsState(t *testing.T) {
 
 	require.NoError(t, cmd.Wait())
 	require.Len(t, late.Calls(), 1)
-	assert.ErrorContains(t, spy.Program().Backend().QueueFinish(late.Calls()[0].Queue), "the process has ended")
+	assert.ErrorContains(t, friend.Of(spy).Program().Backend().QueueFinish(late.Calls()[0].Queue), "the process has ended")
 }
 
 func TestTheMocksSettingsApply(t *testing.T) {
@@ -186,7 +187,7 @@ func TestACrashKeepsTheCounts(t *testing.T) {
 	var exit *exec.ExitError
 	require.ErrorAs(t, habits(t, m, "careless", "abort").Run(), &exit)
 	assert.Equal(t, 2, m.On.USMFree.Count())
-	_, err := m.Program().Leaks()
+	_, err := friend.Of(m).Program().Leaks()
 	assert.ErrorContains(t, err, "did not return from main")
 }
 

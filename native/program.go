@@ -13,8 +13,8 @@ import (
 	"github.com/urmock/urmock/internal/process/bridge"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/urmock"
 )
 
 // program is a command that has been started, as its mock sees it.
@@ -42,7 +42,7 @@ func startProgram(c *Cmd, cmd *exec.Cmd, config launcher.Config) (*program, erro
 		machines: machines{mock: c.mock, own: c.mock.Backend()},
 		allLeaks: c.AllLeaks, allowUnused: c.AllowUnused, board: board, cancel: cancel, done: make(chan struct{}),
 	}
-	detach, err := c.mock.Attach(p)
+	detach, err := friend.Of(c.mock).Attach(p)
 	if err != nil {
 		cancel(nil)
 		return nil, errors.Join(err, board.Close())
@@ -151,5 +151,3 @@ func (p *program) Leaks() (leaks []finding.Finding, err error) {
 	}
 	return leaks, nil
 }
-
-var _ urmock.Program = (*program)(nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -85,7 +86,7 @@ func (s *script) symbolOf(program ur.Program, name string) string {
 // explained adds the simulator's reason, if it has one, to the error of a call to f.
 func (s *script) explained(f ur.Function, err error) error {
 	if machine := s.open().Sim; machine != nil && err != nil {
-		if reason := machine.TakeReason(f, err); reason != "" {
+		if reason := friend.Of(machine).TakeReason(f, err); reason != "" {
 			return ur.ResultOf(err).Because("%s", reason)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/native"
 )
 
@@ -23,7 +24,7 @@ func (in invocation) runProgram() error {
 	cmd := native.Command(in.open(), path, in.args[1:]...)
 	stdout, stderr := output{quota: &in.output, stop: cmd.Stop}, output{quota: &in.output, stop: cmd.Stop}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = in.ts.MkAbs("."), in.environment(), &stdout, &stderr
-	if in.mock.Sim != nil && in.mock.Sim.Config().Watchdog == scriptWatchdog {
+	if in.mock.Sim != nil && friend.Of(in.mock.Sim).Config().Watchdog == scriptWatchdog {
 		// Another of the program's threads may end a wait.
 		cmd.Watchdog = -1
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -225,7 +226,7 @@ func (in invocation) answer() error {
 	if err := s.memory.addBytes(encoded); err != nil {
 		return err
 	}
-	s.open().AnswerBytes(query, encoded)
+	friend.Of(s.open()).AnswerBytes(query, encoded)
 	// The simulator enforces a device's answers, even if nobody asks for them.
 	if f != ur.FunctionDeviceGetInfo || s.mock.Sim == nil {
 		asked := new(atomic.Bool)

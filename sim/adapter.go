@@ -112,10 +112,10 @@ func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
 // TakeReason returns why a call to fn has just failed with err, or "" if the machine has
 // nothing to add. It returns each reason only once, so that it is not later attached to a
 // hook's error.
-func (m *Machine) TakeReason(fn ur.Function, err error) (reason string) {
-	latest := &m.hardware.adapter.latest
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (f friends) TakeReason(fn ur.Function, err error) (reason string) {
+	latest := &f.machine.hardware.adapter.latest
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
 	if latest.fn == fn && latest.code == ur.ResultOf(err) {
 		reason, *latest = latest.reason, refusal{}
 	}

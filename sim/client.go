@@ -8,7 +8,7 @@ import (
 )
 
 // SetClient tells the machine who calls it. Call it before the machine is used.
-func (m *Machine) SetClient(caller client.Caller) { m.client = caller }
+func (f friends) SetClient(caller client.Caller) { f.machine.client = caller }
 
 // isMigration reports whether a command that is being enqueued may be a runtime's own copy
 // of a buffer or an image. No such copy goes to USM, which the program manages itself.

@@ -12,6 +12,7 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/device/race"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -148,7 +149,7 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 	} else {
 		// In a long run this is zero. The mock then notes where the event was made, at
 		// a fraction of the cost, and before the command can run.
-		site = m.table.Caller(0)
+		site = friend.Of(m.table).Caller(0)
 	}
 	if r.event == nil {
 		c = new(command)

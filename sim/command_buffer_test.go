@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -183,7 +184,7 @@ func TestUpdateChangesOnlyLaterRuns(t *testing.T) {
 	assert.ErrorIs(t, change(update{NewKernel: s.newAdder(first, 1)}), ur.ErrInvalidValue)
 	assert.ErrorIs(t, change(update{NewWorkDim: 2}), ur.ErrInvalidValue)
 	assert.ErrorIs(t, change(update{NewLocalWorkSize: []int{2}}), ur.ErrInvalidWorkGroupSize)
-	s.machine.Enforce(info.DeviceCommandBufferUpdateCapabilitiesExp.Query(), info.Encode(ur.DeviceCommandBufferUpdateCapabilityFlagKernelArguments))
+	friend.Of(s.machine).Enforce(info.DeviceCommandBufferUpdateCapabilitiesExp.Query(), info.Encode(ur.DeviceCommandBufferUpdateCapabilityFlagKernelArguments))
 	assert.ErrorIs(t, change(update{NewKernel: add}), ur.ErrUnsupportedFeature)
 }
 

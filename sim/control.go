@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/urmock/urmock/internal/device/control"
 	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
@@ -35,8 +36,8 @@ func (c *command) applyTraps(traps []*trap) (holds []*graph.Hold) {
 type Hold struct {
 	hold   *graph.Hold
 	remove func()
-	// led are the matching holds on this machine's followers; see [Machine.Lead].
-	led subscribers[HoldControls]
+	// led are the matching holds on this machine's followers; see [friends.Lead].
+	led subscribers[control.Hold[Command]]
 }
 
 // Hold holds each command enqueued from now on for which match, if not nil, is
@@ -44,7 +45,7 @@ type Hold struct {
 func (m *Machine) Hold(match func(Command) bool) *Hold {
 	core := m.core()
 	h, match := &Hold{hold: core.graph.NewHold()}, m.follow("Hold", match)
-	h.remove = m.relay(core.traps.add(trap{match, h.hold}), func(c Controls) func() {
+	h.remove = m.relay(core.traps.add(trap{match, h.hold}), func(c controls) func() {
 		led := c.Hold(match)
 		if led.Release != nil {
 			h.led.add(led)
@@ -66,7 +67,7 @@ func (h *Hold) Held() []Command {
 // Step lets the oldest held command go, and runs it if nothing else stops it. It
 // reports whether there was one.
 func (h *Hold) Step() bool {
-	return h.hold.Step() || slices.ContainsFunc(h.led.all(), func(led *HoldControls) bool { return led.Step() })
+	return h.hold.Step() || slices.ContainsFunc(h.led.all(), func(led *control.Hold[Command]) bool { return led.Step() })
 }
 
 // Release lets all the commands go and holds no more. Those that were already
@@ -135,7 +136,7 @@ func (m *Machine) EventAdvanceExt(h ur.Event, timeout uint64) (expired bool, err
 // SubscribeITT sends subscriber the annotations of kernels that run from now on. A kernel
 // makes them if its program has the constant [itt.SpecConstantID] set.
 func (m *Machine) SubscribeITT(subscriber itt.Subscriber) (stop func()) {
-	return m.relay(m.core().itt.add(subscriber), func(c Controls) func() { return c.SubscribeITT(subscriber) })
+	return m.relay(m.core().itt.add(subscriber), func(c controls) func() { return c.SubscribeITT(subscriber) })
 }
 
 func (c *core) ittSubscriber() itt.Subscriber {

@@ -64,7 +64,7 @@ func (d *device) root() *device {
 }
 
 // Describe returns the description of a device, with the answers that
-// [Machine.Enforce] gave it. It has what no query reports, such as the GPU's index
+// a test gave it. It has what no query reports, such as the GPU's index
 // before any was hidden.
 func (m *Machine) Describe(h ur.Device) (*profile.Device, error) {
 	o, err := handles.Lookup(m.table, h)

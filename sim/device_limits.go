@@ -31,16 +31,16 @@ type enforced struct {
 // that the machine holds calls to, until undo is called. A query with no object is
 // about every device. The newest answer counts, and those that follow from it change
 // with it, as in a profile. Any other kind of query is left alone.
-func (m *Machine) Enforce(query ur.Query, value []byte) (undo func()) {
+func (f friends) Enforce(query ur.Query, value []byte) (undo func()) {
 	property, ok := query.Property.(ur.DeviceInfo)
 	if !ok {
 		return func() {}
 	}
 	added := &rule{query.Object, profile.SetEncoded(property, value)}
-	m.editRules(func(list rules) rules { return append(list, added) })
-	return m.relay(func() {
-		m.editRules(func(list rules) rules { return slices.DeleteFunc(list, func(r *rule) bool { return r == added }) })
-	}, func(c Controls) func() { return c.Enforce(query.Object, property, value) })
+	f.machine.editRules(func(list rules) rules { return append(list, added) })
+	return f.machine.relay(func() {
+		f.machine.editRules(func(list rules) rules { return slices.DeleteFunc(list, func(r *rule) bool { return r == added }) })
+	}, func(c controls) func() { return c.Enforce(query.Object, property, value) })
 }
 
 func (m *Machine) editRules(edit func(rules) rules) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -142,9 +143,9 @@ func TestEnforcedAnswerIsTheLimit(t *testing.T) {
 	s := newStage(t, profile.Multi())
 	alloc := func(d ur.Device) error { return errorOf(s.USMDeviceAlloc(s.context, d, nil, 0, 2048)) }
 	query := info.DeviceMaxMemAllocSize.Query()
-	undoAll := s.machine.Enforce(query, info.Encode(uint64(1024)))
+	undoAll := friend.Of(s.machine).Enforce(query, info.Encode(uint64(1024)))
 	query.Object = handles.Handle(s.devices[1])
-	undoOne := s.machine.Enforce(query, info.Encode(uint64(4096)))
+	undoOne := friend.Of(s.machine).Enforce(query, info.Encode(uint64(4096)))
 
 	assert.ErrorIs(t, alloc(s.devices[0]), ur.ErrInvalidUSMSize)
 	assert.NoError(t, alloc(s.devices[1]))

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
@@ -163,7 +164,7 @@ func TestHintsAtAMissingWaitOnTheHost(t *testing.T) {
 			r := newRig(t)
 			test.run(r)
 			r.ok(r.QueueFinish(r.queue))
-			hints := fmt.Sprint(r.Sim.Hints())
+			hints := fmt.Sprint(friend.Of(r.Sim).Hints())
 			assert.Equal(t, test.changed, strings.Contains(hints, changed), hints)
 			assert.Equal(t, test.stale, strings.Contains(hints, stale), hints)
 		})

@@ -88,6 +88,6 @@ func (m *Machine) USMGetAllocationExt(ptr ur.Ptr) (ur.Object, error) { return m.
 
 // ObjectGetNativeExt implements [ur.ExtensionAPI]. An object that is gone has no references.
 func (m *Machine) ObjectGetNativeExt(h ur.Object) (origin ur.Object, references uint32, err error) {
-	native := m.NativeOf(h)
-	return cmp.Or(m.NativeOrigin(native), h), uint32(m.NativeRefCount(native)), nil
+	native := m.friends().NativeOf(h)
+	return cmp.Or(m.friends().NativeOrigin(native), h), uint32(m.friends().NativeRefCount(native)), nil
 }

@@ -48,8 +48,8 @@ type hint struct {
 // Hints returns what may explain wrong data on the host: the copies whose source changed
 // before they ran, and the commands that wrote host memory only during a later call.
 // A correct program may have both, so they are for a test that has failed.
-func (m *Machine) Hints() (notes []finding.Note) {
-	c := m.started.Load()
+func (f friends) Hints() (notes []finding.Note) {
+	c := f.machine.started.Load()
 	if c == nil {
 		return nil
 	}

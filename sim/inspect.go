@@ -73,7 +73,7 @@ func (m *Machine) Observe(observer func(Completed)) (stop func()) {
 	return m.relay(func() {
 		remove()
 		core.rewireObservers()
-	}, func(c Controls) func() { return c.Observe(observer) })
+	}, func(c controls) func() { return c.Observe(observer) })
 }
 
 // rewireObservers gives the graph an observer only while the machine has one, which spares the
@@ -99,8 +99,8 @@ func (c *core) rewireObservers() {
 
 // Pending returns how many commands are unfinished, and says where the oldest of
 // them, up to limit, came from.
-func (m *Machine) Pending(limit int) (count int, oldest []finding.Note) {
-	pending := m.core().graph.Pending(0)
+func (f friends) Pending(limit int) (count int, oldest []finding.Note) {
+	pending := f.machine.core().graph.Pending(0)
 	for _, c := range pending[:min(limit, len(pending))] {
 		oldest = append(oldest, commandOf(c).notes()...)
 	}
@@ -108,7 +108,7 @@ func (m *Machine) Pending(limit int) (count int, oldest []finding.Note) {
 }
 
 // Progress returns how many commands have finished, and whether one is running.
-func (m *Machine) Progress() (finished uint64, running bool) { return m.core().graph.Progress() }
+func (f friends) Progress() (finished uint64, running bool) { return f.machine.core().graph.Progress() }
 
 // Now returns the virtual time in nanoseconds. It advances as commands are enqueued
 // and as the host sees them finish.

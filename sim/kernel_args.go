@@ -226,8 +226,8 @@ func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, properties *ur.K
 }
 
 // ObjectArgs returns the buffers, images and samplers among a kernel's present arguments.
-func (m *Machine) ObjectArgs(h ur.Kernel) (objects []handles.Handle) {
-	k, err := find(m, h, dummyKernel)
+func (f friends) ObjectArgs(h ur.Kernel) (objects []handles.Handle) {
+	k, err := find(f.machine, h, dummyKernel)
 	if err != nil {
 		return nil
 	}
@@ -243,8 +243,8 @@ func (m *Machine) ObjectArgs(h ur.Kernel) (objects []handles.Handle) {
 
 // NarrowArg keeps a kernel to the first size bytes of the buffer that is its argument,
 // until that is set again. It is for a caller that knows more than the buffer's size tells.
-func (m *Machine) NarrowArg(h ur.Kernel, index uint32, size int) error {
-	k, err := m.kernel(ur.FunctionKernelSetArgMemObj, h)
+func (f friends) NarrowArg(h ur.Kernel, index uint32, size int) error {
+	k, err := f.machine.kernel(ur.FunctionKernelSetArgMemObj, h)
 	if err != nil {
 		return err
 	}

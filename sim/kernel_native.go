@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/control"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -41,29 +42,14 @@ func (m *Machine) KernelCreateWithNativeHandle(h ur.NativeHandle, contextHandle 
 	return add[ur.Kernel](m, k, parent), nil
 }
 
-// ForeignKernel describes a kernel that other code made with the driver's own API.
-// With only Name and Context set, it agrees with its program and its devices.
-type ForeignKernel struct {
-	// Name is that of a registered kernel, or else of one with no body.
-	Name    string
-	Context ur.Context
-
-	// ProgramContext, if not null, is the context of its program instead.
-	ProgramContext ur.Context
-	// Devices, if not empty, are those of its program instead of the context's.
-	Devices []ur.Device
-	// Unlinked leaves its program a compiled object, not an executable.
-	Unlinked bool
-}
-
 // NewNativeKernel makes a foreign kernel with one reference, which is the caller's:
 // see [Machine.RetainNative].
-func (m *Machine) NewNativeKernel(described ForeignKernel) (ur.NativeHandle, error) {
-	c, err := find(m, described.Context, dummyContext)
+func (f friends) NewNativeKernel(described control.ForeignKernel) (ur.NativeHandle, error) {
+	c, err := find(f.machine, described.Context, dummyContext)
 	if err != nil {
 		return 0, err
 	}
-	p, err := m.foreignProgram(c, described)
+	p, err := f.machine.foreignProgram(c, described)
 	if err != nil {
 		return 0, err
 	}
@@ -76,13 +62,13 @@ func (m *Machine) NewNativeKernel(described ForeignKernel) (ur.NativeHandle, err
 		}
 	}
 	k.context = c
-	m.addAt(m.table.Here(), handles.Kernel, k, p.Object)
+	f.machine.addAt(f.machine.table.Here(), handles.Kernel, k, p.Object)
 	defer k.Release()
-	h := m.nativeHandle(k)
-	return h, m.RetainNative(h)
+	h := f.machine.nativeHandle(k)
+	return h, f.machine.RetainNative(h)
 }
 
-func (m *Machine) foreignProgram(c *context, described ForeignKernel) (p *program, err error) {
+func (m *Machine) foreignProgram(c *context, described control.ForeignKernel) (p *program, err error) {
 	if described.ProgramContext != 0 {
 		c, err = find(m, described.ProgramContext, dummyContext)
 		if err != nil {

@@ -5,53 +5,35 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/itt"
+	"github.com/urmock/urmock/internal/device/control"
 	"github.com/urmock/urmock/ur"
 )
 
-// Controls are the operations by which a test steers and observes a machine, which may be in
-// another process. Each does what the [Machine] method of that name does.
-type Controls struct {
-	Enforce       func(device handles.Handle, property ur.DeviceInfo, value []byte) (undo func())
-	Hold          func(match func(Command) bool) HoldControls
-	LoseDevice    func(ur.Device) error
-	RestoreDevice func(ur.Device) error
-	LoseDeviceAt  func(match func(Command) bool) (stop func())
-	CheckBuilds   func(check func(Build) error) (stop func())
-	Observe       func(observer func(Completed)) (stop func())
-	SubscribeITT  func(itt.Subscriber) (stop func())
-}
+type controls = control.Set[Command, Build, Completed]
 
-// HoldControls are the methods of a [Hold].
-type HoldControls struct {
-	Held    func() []Command
-	Step    func() bool
-	Release func()
-}
-
-// Controls returns the machine's controls, to pass to another machine's [Machine.Lead].
-func (m *Machine) Controls() Controls {
-	return Controls{
+// Controls returns the machine's controls, to pass to another machine's [friends.Lead].
+func (f friends) Controls() controls {
+	return controls{
 		Enforce: func(device handles.Handle, property ur.DeviceInfo, value []byte) func() {
-			return m.Enforce(ur.Query{Object: device, Property: property}, value)
+			return f.Enforce(ur.Query{Object: device, Property: property}, value)
 		},
-		Hold: func(match func(Command) bool) HoldControls {
-			h := m.Hold(match)
-			return HoldControls{h.Held, h.Step, h.Release}
+		Hold: func(match func(Command) bool) control.Hold[Command] {
+			h := f.machine.Hold(match)
+			return control.Hold[Command]{Held: h.Held, Step: h.Step, Release: h.Release}
 		},
-		LoseDevice: m.LoseDevice, RestoreDevice: m.RestoreDevice,
-		LoseDeviceAt: m.LoseDeviceAt, CheckBuilds: m.CheckBuilds, Observe: m.Observe, SubscribeITT: m.SubscribeITT,
+		LoseDevice: f.machine.LoseDevice, RestoreDevice: f.machine.RestoreDevice,
+		LoseDeviceAt: f.machine.LoseDeviceAt, CheckBuilds: f.machine.CheckBuilds, Observe: f.machine.Observe, SubscribeITT: f.machine.SubscribeITT,
 	}
 }
 
 // Config returns what the machine was set up with.
-func (m *Machine) Config() Config { return m.config }
+func (f friends) Config() Config { return f.machine.config }
 
 // Lead applies every control that is active on this machine, such as a hold or an enforced
 // limit, to a follower too. It does the same for later ones until stop is called. That is how
 // a native program's machine obeys its test's.
-func (m *Machine) Lead(follower Controls) (stop func()) {
-	l := &m.leader
+func (f friends) Lead(follower controls) (stop func()) {
+	l := &f.machine.leader
 	l.mu.Lock()
 	active := slices.Clone(l.active)
 	stop = l.followers.add(follower)
@@ -66,21 +48,21 @@ func (m *Machine) Lead(follower Controls) (stop func()) {
 // followers that join later. Its lock is not held while a control is applied or undone.
 type leader struct {
 	mu        sync.Mutex
-	active    []*control
-	followers subscribers[Controls]
+	active    []*activeControl
+	followers subscribers[controls]
 }
 
-// control is one active control: how to apply it to a follower, and how to undo it
+// activeControl says how to apply a control to a follower, and how to undo it
 // wherever it has been applied.
-type control struct {
-	apply func(Controls) (undo func())
+type activeControl struct {
+	apply func(controls) (undo func())
 	undo  []func()
 }
 
 // relay applies a control that is already active on this machine to every follower. It returns
 // the function that undoes the control on all of them.
-func (m *Machine) relay(undo func(), apply func(Controls) (undo func())) (withdraw func()) {
-	l, c := &m.leader, &control{apply, []func(){undo}}
+func (m *Machine) relay(undo func(), apply func(controls) (undo func())) (withdraw func()) {
+	l, c := &m.leader, &activeControl{apply, []func(){undo}}
 	l.mu.Lock()
 	l.active = append(l.active, c)
 	followers := l.followers.all()
@@ -90,7 +72,7 @@ func (m *Machine) relay(undo func(), apply func(Controls) (undo func())) (withdr
 	}
 	return func() {
 		l.mu.Lock()
-		l.active = slices.DeleteFunc(l.active, func(other *control) bool { return other == c })
+		l.active = slices.DeleteFunc(l.active, func(other *activeControl) bool { return other == c })
 		undone := c.undo
 		c.undo = nil
 		l.mu.Unlock()
@@ -100,7 +82,7 @@ func (m *Machine) relay(undo func(), apply func(Controls) (undo func())) (withdr
 	}
 }
 
-func (l *leader) apply(c *control, follower Controls) {
+func (l *leader) apply(c *activeControl, follower controls) {
 	undo := c.apply(follower)
 	if undo == nil {
 		return // The follower is gone, or the control cannot be undone.

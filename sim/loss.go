@@ -21,7 +21,7 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 	d, err := m.findDevice(h)
 	if err == nil {
 		m.lose(d.silicon)
-		m.relay(func() {}, func(c Controls) func() {
+		m.relay(func() {}, func(c controls) func() {
 			_ = c.LoseDevice(h) // The device is known to be valid.
 			return nil
 		})
@@ -33,7 +33,7 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 // for each one enqueued from now on for which match is true.
 func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {
 	match = m.follow("LoseDeviceAt", match)
-	return m.relay(m.core().traps.add(trap{match: match}), func(c Controls) func() { return c.LoseDeviceAt(match) })
+	return m.relay(m.core().traps.add(trap{match: match}), func(c controls) func() { return c.LoseDeviceAt(match) })
 }
 
 func (m *Machine) lose(s *silicon) {
@@ -49,7 +49,7 @@ func (m *Machine) RestoreDevice(h ur.Device) error {
 	d, err := m.findDevice(h)
 	if err == nil {
 		d.silicon.lostBefore.CompareAndSwap(never, m.era.Add(1))
-		m.relay(func() {}, func(c Controls) func() {
+		m.relay(func() {}, func(c controls) func() {
 			_ = c.RestoreDevice(h) // The device is known to be valid.
 			return nil
 		})

@@ -27,6 +27,7 @@ import (
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/device/race"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/pruned"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/kernel"
@@ -70,6 +71,7 @@ type Config struct {
 type Machine struct {
 	// fallback answers the entry points that the machine has no method for.
 	fallback
+	friendAccess
 
 	table  *handles.Table
 	config Config
@@ -97,6 +99,13 @@ type Machine struct {
 	// orphans holds the objects that have outlived the adapter.
 	orphans atomic.Pointer[map[*handles.Object]handles.Site]
 }
+
+// friends has the methods of a machine that are for urmock's own packages.
+type friends struct{ machine *Machine }
+
+type friendAccess = friend.Access[friends]
+
+func (m *Machine) friends() friends { return friends{m} }
 
 // core is the part of a machine that moves data. Many tests never need it.
 type core struct {
@@ -137,7 +146,7 @@ func New(config Config) *Machine {
 		config.Report = func(f finding.Finding) { panic(f) }
 	}
 	m := &Machine{table: config.Handles, config: config, kernels: slices.Clip(config.Kernels)}
-	m.fallback = m.answerUnmodelled
+	m.fallback, m.friendAccess = m.answerUnmodelled, friend.Grant(m.friends())
 	return m
 }
 
@@ -172,7 +181,7 @@ func (m *Machine) start() *core {
 			g.Close(call{})
 		}
 		c := &core{graph: g, hostCanAct: g.HostCanAct, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}}
-		if m.table.IsForeign() {
+		if friend.Of(m.table).IsForeign() {
 			c.space.Arena = new(memory.Arena)
 		}
 		m.started.Store(c)
@@ -182,8 +191,7 @@ func (m *Machine) start() *core {
 
 // Close runs the pending commands, so that their findings appear, and ends each
 // wait that is blocked as a deadlock. From then on no wait blocks. What is left in
-// [handles.Table.Live] and [Machine.NativeLeaks] afterwards has leaked. Closing again
-// does nothing.
+// [handles.Table.Live] afterwards has leaked. Closing again does nothing.
 func (m *Machine) Close() {
 	m.mu.Lock()
 	wasClosed := m.closed

@@ -53,10 +53,10 @@ func (m *Machine) nativeHandle(v value) ur.NativeHandle {
 
 // NativeOf returns the native handle of an object, without a call and without a
 // reference. For an object that is gone, it is one that gets reported when used.
-func (m *Machine) NativeOf(h handles.Handle) ur.NativeHandle {
-	if o := m.table.Find(h); o != nil {
+func (f friends) NativeOf(h handles.Handle) ur.NativeHandle {
+	if o := f.machine.table.Find(h); o != nil {
 		if v, ok := o.Value().(value); ok {
-			return m.nativeHandle(v)
+			return f.machine.nativeHandle(v)
 		}
 	}
 	return ur.NativeHandle(nativeMark | uint64(h.Kind())<<nativeKindShift | h.Serial())
@@ -64,10 +64,10 @@ func (m *Machine) NativeOf(h handles.Handle) ur.NativeHandle {
 
 // NativeOrigin returns the object that a native handle is of, or null. That object's
 // handle then stays valid for as long as the native one does.
-func (m *Machine) NativeOrigin(h ur.NativeHandle) handles.Handle {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if n, _ := m.natives.Get(h); n != nil {
+func (f friends) NativeOrigin(h ur.NativeHandle) handles.Handle {
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
+	if n, _ := f.machine.natives.Get(h); n != nil {
 		return n.origin.Lend()
 	}
 	return 0
@@ -179,10 +179,10 @@ func (m *Machine) ReleaseNative(h ur.NativeHandle) error {
 
 // NativeRefCount returns the number of references to a native object, which is
 // zero once it is destroyed. The UR object that it came from counts as one.
-func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	n, _ := m.natives.Get(h)
+func (f friends) NativeRefCount(h ur.NativeHandle) int {
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
+	n, _ := f.machine.natives.Get(h)
 	switch {
 	case n == nil || !n.origin.Alive():
 		return 0
@@ -194,17 +194,17 @@ func (m *Machine) NativeRefCount(h ur.NativeHandle) int {
 
 // NativeLeaks returns a finding for each native object with a reference that was
 // neither released nor given to a live object.
-func (m *Machine) NativeLeaks() (leaks []finding.Finding) {
-	m.mu.Lock()
+func (f friends) NativeLeaks() (leaks []finding.Finding) {
+	f.machine.mu.Lock()
 	unowned, origins := map[ur.NativeHandle]int{}, map[ur.NativeHandle]*handles.Object{}
-	for h, n := range m.natives.All() {
+	for h, n := range f.machine.natives.All() {
 		unowned[h], origins[h] = n.retained, n.origin
 	}
-	m.mu.Unlock()
+	f.machine.mu.Unlock()
 	if len(unowned) == 0 {
 		return nil
 	}
-	for _, o := range m.table.Live() {
+	for _, o := range f.machine.table.Live() {
 		for ; o != nil; o = o.Parent() {
 			if v, ok := o.Value().(value); ok && v.base().wraps != nil && v.base().wraps.owned {
 				unowned[v.base().wraps.native.handle()]--

@@ -7,7 +7,8 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/internal/device/control"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -88,16 +89,16 @@ func TestNativeOwnership(t *testing.T) {
 		return got(r.KernelCreateWithNativeHandle(native, r.context, 0, &ur.KernelNativeProperties{IsNativeHandleOwned: owned}))
 	}
 	foreign := func(r *rig) ur.NativeHandle {
-		return got(r.Sim.NewNativeKernel(sim.ForeignKernel{Name: "k", Context: r.context}))
+		return got(friend.Of(r.Sim).NewNativeKernel(control.ForeignKernel{Name: "k", Context: r.context}))
 	}
 	t.Run("given", func(t *testing.T) {
 		r := newRig(t)
 		native := foreign(r)
 		k := adopt(r, native, true)
 		r.ok(r.wait(r.launch(r.queue, k, 1)))
-		assert.Equal(t, 1, r.Sim.NativeRefCount(native))
+		assert.Equal(t, 1, friend.Of(r.Sim).NativeRefCount(native))
 		r.ok(r.KernelRelease(k))
-		assert.Zero(t, r.Sim.NativeRefCount(native))
+		assert.Zero(t, friend.Of(r.Sim).NativeRefCount(native))
 	})
 	t.Run("kept until the end", func(t *testing.T) {
 		r := newRig(t)
@@ -135,7 +136,7 @@ func TestAForeignKernelCanDisagreeWithItsProgram(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	other, stranger := r.newContext(), own(r, r.DeviceRelease, handles.New[ur.Device](r.Handles))
-	native := got(r.Sim.NewNativeKernel(sim.ForeignKernel{
+	native := got(friend.Of(r.Sim).NewNativeKernel(control.ForeignKernel{
 		Name: "k", Context: r.context, ProgramContext: other, Devices: []ur.Device{stranger}, Unlinked: true,
 	}))
 	k := own(r, r.KernelRelease, got(r.KernelCreateWithNativeHandle(native, r.context, 0, &ur.KernelNativeProperties{IsNativeHandleOwned: true})))

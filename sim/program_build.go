@@ -25,7 +25,7 @@ type Build struct {
 // CheckBuilds calls check for each later build, compilation and link. If it returns an error
 // the step fails, with the error's text as the build log.
 func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) {
-	return m.relay(m.buildChecks.add(check), func(c Controls) func() { return c.CheckBuilds(check) })
+	return m.relay(m.buildChecks.add(check), func(c controls) func() { return c.CheckBuilds(check) })
 }
 
 // step is one call that builds, compiles or links.

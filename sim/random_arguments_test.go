@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -295,7 +296,7 @@ func (a *arguments) native(wild bool) ur.NativeHandle {
 	case wild:
 		return pick(a.Rand, 0, 1, old, old+1, ur.NativeHandle(a.pointer(false).Addr()))
 	case wraps && a.rig.Sim != nil:
-		return a.rig.Sim.NativeOf(a.handle(a.result, made.Kind(), false))
+		return friend.Of(a.rig.Sim).NativeOf(a.handle(a.result, made.Kind(), false))
 	}
 	return old
 }

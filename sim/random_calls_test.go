@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -34,7 +35,6 @@ var (
 var steering = []string{
 	"NewEvent", "CompleteEvent", "FailEvent", "CompleteEventAfter", "Step", "Drain", "Status", "DependsOn", "Snapshot",
 	"ReadUSM", "Locate", "AddressOf", "RetainNative", "ReleaseNative",
-	"NarrowArg",
 }
 
 // caller makes random calls. It tries each until it succeeds, so that later ones find
@@ -60,6 +60,7 @@ func newCaller(r *rig, seed uint64) *caller {
 		for _, name := range steering {
 			c.methods[name] = reflect.ValueOf(r.Sim).MethodByName(name)
 		}
+		c.methods["NarrowArg"] = reflect.ValueOf(friend.Of(r.Sim).NarrowArg)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.methods)) {
 		chances := 3

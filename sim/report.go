@@ -100,10 +100,10 @@ func (m *Machine) markLeaked(o *handles.Object) bool {
 
 // HasReportedLeak reports whether o was alive when the adapter's last reference went,
 // and so is part of a leak finding already.
-func (m *Machine) HasReportedLeak(o *handles.Object) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.leaked[o]
+func (f friends) HasReportedLeak(o *handles.Object) bool {
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
+	return f.machine.leaked[o]
 }
 
 // checkAdapter reports a call on an object that has outlived the adapter. The call goes ahead,

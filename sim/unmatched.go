@@ -29,7 +29,7 @@ type predicate struct {
 // maxPredicates limits how many predicates that have matched nothing are remembered.
 const maxPredicates = 100
 
-// follow wraps match so that [Machine.Unmatched] reports it if it is never true.
+// follow wraps match so that [friends.Unmatched] reports it if it is never true.
 func (m *Machine) follow(method string, match func(Command) bool) func(Command) bool {
 	if match == nil {
 		return nil
@@ -46,10 +46,10 @@ func (m *Machine) follow(method string, match func(Command) bool) func(Command) 
 
 // Unmatched returns a note for each call of [Machine.Hold] or [Machine.LoseDeviceAt] whose
 // predicate has matched no command, and so has tested nothing.
-func (m *Machine) Unmatched() (notes []finding.Note) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, p := range m.predicates {
+func (f friends) Unmatched() (notes []finding.Note) {
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
+	for _, p := range f.machine.predicates {
 		if !p.Picked() {
 			notes = append(notes, finding.Note{Text: p.method + " matched no command" + p.Seen(), Stack: p.site.Frames()})
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -23,7 +24,7 @@ func (a Assertions) RefCount(h Handle, want int) bool {
 	a.t.Helper()
 	handle, got := untyped(h), 0
 	var err error
-	if program := a.spy.Program(); program != nil && !a.spy.Handles.Owns(handle) {
+	if program := friend.Of(a.spy).Program(); program != nil && !friend.Of(a.spy.Handles).Owns(handle) {
 		got, err = program.RefCount(handle, h.Kind())
 	} else if o := a.spy.Handles.Find(handle); o != nil {
 		got = o.RefCount()
@@ -44,7 +45,7 @@ func (a Assertions) NoLeaks() bool {
 		leaks  []finding.Finding
 		leaked []handles.Handle
 	)
-	if program := a.spy.Program(); program != nil {
+	if program := friend.Of(a.spy).Program(); program != nil {
 		var err error
 		leaks, err = program.Leaks()
 		if err != nil {

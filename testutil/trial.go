@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/testutil/internal/family"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
@@ -93,7 +94,7 @@ func (tr *trial) epilogue(call *urmock.Traced) {
 		const kept = 3
 		refused := refusal{trace.NewFormatter(tr.mock).Format(call.Params, call.Err), handles.Stack()}
 		if machine := tr.mock.Sim; machine != nil {
-			if reason := machine.TakeReason(call.Params.Function(), call.Err); reason != "" {
+			if reason := friend.Of(machine).TakeReason(call.Params.Function(), call.Err); reason != "" {
 				refused.call += " (" + reason + ")"
 			}
 		}
@@ -186,7 +187,7 @@ func (tr *trial) problems(o outcome) []finding.Finding {
 		failure.Notes = misuse.At(failure.Notes, "a call failed, "+refused.call+",", refused.site)
 	}
 	if machine := tr.mock.Sim; machine != nil {
-		failure.Notes = append(failure.Notes, machine.Hints()...)
+		failure.Notes = append(failure.Notes, friend.Of(machine).Hints()...)
 	}
 	return append([]finding.Finding{failure}, o.findings...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -26,21 +27,21 @@ func Answer[H handles.Typed, T any](m *Mock, key info.Key[H, T], value T) *callb
 func AnswerFor[H handles.Typed, T any](m *Mock, object H, key info.Key[H, T], value T) *callbacks.Hook {
 	query := key.Query()
 	query.Object = handles.Handle(object)
-	return m.AnswerBytes(query, info.Encode(value))
+	return friend.Of(m).AnswerBytes(query, info.Encode(value))
 }
 
 // AnswerBytes is [Answer] for a query that is chosen at run time. The query's zero
 // object and arguments stand for any.
-func (m *Mock) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
-	hook := callbacks.As[ur.QueryParams](m.On.Function(query.Function)).Replace(func(p ur.QueryParams) error {
-		if !info.Matches(query, p.Query()) || !m.namesLiveObjects(p) {
+func (f friends) AnswerBytes(query ur.Query, value []byte) *callbacks.Hook {
+	hook := callbacks.As[ur.QueryParams](f.mock.On.Function(query.Function)).Replace(func(p ur.QueryParams) error {
+		if !info.Matches(query, p.Query()) || !f.mock.namesLiveObjects(p) {
 			return callbacks.ErrPass
 		}
 		return p.Answer(value)
 	})
-	forget, relax := m.answered.add(query), func() {}
-	if m.Sim != nil {
-		relax = m.Sim.Enforce(query, value)
+	forget, relax := f.mock.answered.add(query), func() {}
+	if f.mock.Sim != nil {
+		relax = friend.Of(f.mock.Sim).Enforce(query, value)
 	}
 	hook.OnRemove(func() {
 		forget()

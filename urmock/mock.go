@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
@@ -51,6 +52,7 @@ var (
 
 // shared is what a mock and its untraced view have in common.
 type shared struct {
+	friendAccess
 	mock        Mock
 	hooks       Hooks
 	hub         callbacks.Hub
@@ -69,6 +71,11 @@ type shared struct {
 	cleanups []func()
 	closing  bool
 }
+
+// friends has the methods of a mock that are for urmock's own packages.
+type friends struct{ mock *Mock }
+
+type friendAccess = friend.Access[friends]
 
 // New returns a mock with one simulated GPU, unless options say otherwise. When
 // the test ends the mock is closed, and each finding that was not claimed fails t.
@@ -96,7 +103,7 @@ func Open(options ...Option) *Mock {
 	s := &shared{}
 	m := &s.mock
 	m.On, m.Handles, m.shared = &s.hooks, handles.NewTable(), s
-	s.hub.Owner = owner{m}
+	s.hub.Owner, s.friendAccess = owner{m}, friend.Grant(friends{m})
 
 	var config config
 	for _, option := range options {
@@ -128,7 +135,7 @@ func (m *Mock) Backend() ur.API {
 }
 
 // Watchdog returns the limit set by [WithWatchdog], or zero, for fronts whose calls can block.
-func (m *Mock) Watchdog() time.Duration { return m.hub.Watchdog }
+func (f friends) Watchdog() time.Duration { return f.mock.hub.Watchdog }
 
 // Cleanup has f called when the mock closes, before it looks for leaks. Fixtures
 // release their objects this way. The newest is called first.
@@ -180,7 +187,7 @@ func (m *Mock) unreportedLeaks() []finding.Finding {
 	if m.Sim == nil {
 		return misuse.Leaks(live)
 	}
-	return append(misuse.Leaks(slices.DeleteFunc(live, m.Sim.HasReportedLeak)), m.Sim.NativeLeaks()...)
+	return append(misuse.Leaks(slices.DeleteFunc(live, friend.Of(m.Sim).HasReportedLeak)), friend.Of(m.Sim).NativeLeaks()...)
 }
 
 func (m *Mock) popCleanup() (f func()) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock/point"
 )
@@ -1518,7 +1519,7 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return adapters, err
@@ -1543,7 +1544,7 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -1789,7 +1790,7 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return context, err
 }
@@ -1832,7 +1833,7 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -1900,7 +1901,7 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 	if o := m.justMade(handles.Handle(context)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return context, err
 }
@@ -2029,7 +2030,7 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -2073,7 +2074,7 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 	if o := m.justMade(handles.Handle(event)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return event, err
 }
@@ -2118,7 +2119,7 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -2144,7 +2145,7 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -2211,7 +2212,7 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -2254,7 +2255,7 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -2406,7 +2407,7 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -2469,7 +2470,7 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -2495,7 +2496,7 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return kernel, err
 }
@@ -2607,7 +2608,7 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -2653,7 +2654,7 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return kernel, err
 }
@@ -2879,7 +2880,7 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return queue, err
 }
@@ -2922,7 +2923,7 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -2968,7 +2969,7 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 	if o := m.justMade(handles.Handle(queue)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return queue, err
 }
@@ -3032,7 +3033,7 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return sampler, err
 }
@@ -3075,7 +3076,7 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -3143,7 +3144,7 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return sampler, err
 }
@@ -3169,7 +3170,7 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -3196,7 +3197,7 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 	if o := m.justMade(handles.Handle(buffer)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return buffer, err
 }
@@ -3239,7 +3240,7 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -3265,7 +3266,7 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -3310,7 +3311,7 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -3336,7 +3337,7 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -3406,7 +3407,7 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return physicalMem, err
 }
@@ -3449,7 +3450,7 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -3499,7 +3500,7 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3526,7 +3527,7 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3553,7 +3554,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3580,7 +3581,7 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3607,7 +3608,7 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3635,7 +3636,7 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3663,7 +3664,7 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3691,7 +3692,7 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3719,7 +3720,7 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3747,7 +3748,7 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3774,7 +3775,7 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3802,7 +3803,7 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3830,7 +3831,7 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3860,7 +3861,7 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return mapped, err
@@ -3888,7 +3889,7 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3916,7 +3917,7 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3944,7 +3945,7 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3970,7 +3971,7 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -3997,7 +3998,7 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4024,7 +4025,7 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4051,7 +4052,7 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4079,7 +4080,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4106,7 +4107,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4133,7 +4134,7 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4160,7 +4161,7 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4186,7 +4187,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4215,7 +4216,7 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -4243,7 +4244,7 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -4271,7 +4272,7 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return mem, err
@@ -4300,7 +4301,7 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4328,7 +4329,7 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4355,7 +4356,7 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4382,7 +4383,7 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -4516,7 +4517,7 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return pool, err
 }
@@ -4559,7 +4560,7 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -4608,7 +4609,7 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 	if o := m.justMade(handles.Handle(pool)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return pool, err
 }
@@ -4632,7 +4633,7 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -4971,7 +4972,7 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5119,7 +5120,7 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 	if o := m.justMade(handles.Handle(externalMem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return externalMem, err
 }
@@ -5183,7 +5184,7 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -5247,7 +5248,7 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return externalSemaphore, err
 }
@@ -5271,7 +5272,7 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -5297,7 +5298,7 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5324,7 +5325,7 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5350,7 +5351,7 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return commandBuffer, err
 }
@@ -5393,7 +5394,7 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -5442,7 +5443,7 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5472,7 +5473,7 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5501,7 +5502,7 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5531,7 +5532,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5561,7 +5562,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5590,7 +5591,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5620,7 +5621,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5650,7 +5651,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5679,7 +5680,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5708,7 +5709,7 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5737,7 +5738,7 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5767,7 +5768,7 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -5834,7 +5835,7 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return signalEvent, err
 }
@@ -6181,7 +6182,7 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return devices, err
@@ -6246,7 +6247,7 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -6274,7 +6275,7 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 		if o := m.justMade(handles.Handle(h)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return subDevices, err
@@ -6339,7 +6340,7 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 	if o := m.justMade(handles.Handle(device)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return device, err
 }
@@ -6381,7 +6382,7 @@ func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error
 	if o := m.justMade(handles.Handle(event)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return event, err
 }
@@ -6443,7 +6444,7 @@ func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Ev
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6469,7 +6470,7 @@ func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6497,7 +6498,7 @@ func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, ds
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6522,7 +6523,7 @@ func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList [
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6547,7 +6548,7 @@ func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Even
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6573,7 +6574,7 @@ func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageF
 	if o := m.justMade(handles.Handle(mem)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return mem, err
 }
@@ -6600,7 +6601,7 @@ func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uin
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6628,7 +6629,7 @@ func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.M
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6656,7 +6657,7 @@ func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return err
@@ -6682,7 +6683,7 @@ func (m *Mock) EnqueueMemImageMapExt(queue ur.Queue, image ur.Mem, blockingMap b
 		if o := m.justMade(handles.Handle(*event)); o != nil {
 			var pc [1]uintptr
 			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(m.Handles.Caller(pc[0]))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 		}
 	}
 	return mapped, rowPitch, slicePitch, size, err
@@ -6709,7 +6710,7 @@ func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, com
 	if o := m.justMade(handles.Handle(program)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return program, err
 }
@@ -6731,7 +6732,7 @@ func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
 	if o := m.justMade(handles.Handle(clone)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return clone, err
 }
@@ -6961,7 +6962,7 @@ func (m *Mock) PoolEventCreateExt(context ur.Context, pool ur.Object) (poolEvent
 	if o := m.justMade(handles.Handle(poolEvent)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return poolEvent, err
 }
@@ -6982,7 +6983,7 @@ func (m *Mock) PoolEventReleaseExt(poolEvent ur.PoolEvent) (err error) {
 	if o := m.justReleased(handles.Handle(poolEvent)); o != nil && err == nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(m.Handles.Caller(pc[0]))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return err
 }
@@ -7005,7 +7006,7 @@ func (m *Mock) PoolEventGetSignalExt(poolEvent ur.PoolEvent, queue ur.Queue, blo
 	if o := m.justMade(handles.Handle(signal)); o != nil {
 		var pc [1]uintptr
 		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(m.Handles.Caller(pc[0]))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
 	}
 	return signal, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -42,7 +43,7 @@ func (m *Mock) failed(f ur.Function, err error) {
 	}
 	call := failedCall{function: f, code: ur.ResultOf(err), site: handles.Stack()}
 	if m.Sim != nil {
-		call.reason = m.Sim.TakeReason(f, err)
+		call.reason = friend.Of(m.Sim).TakeReason(f, err)
 	}
 	log.mu.Lock()
 	defer log.mu.Unlock()
@@ -111,7 +112,7 @@ func (m *Mock) unmatched() (notes []finding.Note) {
 		notes = append(notes, finding.Note{Text: "WithSkip picked no kernel" + m.skipped.Seen()})
 	}
 	if m.Sim != nil {
-		notes = append(notes, m.Sim.Unmatched()...)
+		notes = append(notes, friend.Of(m.Sim).Unmatched()...)
 	}
 	return notes
 }
@@ -152,7 +153,7 @@ func (m *Mock) hints() []finding.Note {
 	if m.Sim == nil {
 		return nil
 	}
-	return m.Sim.Hints()
+	return friend.Of(m.Sim).Hints()
 }
 
 // describe formats notes as a finding does, under a heading that cannot be mistaken for a

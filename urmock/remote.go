@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
@@ -20,9 +21,9 @@ type Inspector interface {
 	DependsOn(later, earlier ur.Event) (bool, error)
 }
 
-// Program is a native program, whose objects are on a machine in its own process.
-// Package native starts one, and tests need not know of this type.
-type Program interface {
+// program is a native program, whose objects are on a machine in its own process.
+// Package native starts one.
+type program interface {
 	Inspector
 	// Backend returns its machine.
 	Backend() ur.API
@@ -42,7 +43,7 @@ type Program interface {
 
 // attachment is the program that was last attached to a mock.
 type attachment struct {
-	Program
+	program
 	running bool
 	// orphans are those of every program that has ended on the mock.
 	orphans []string
@@ -50,41 +51,41 @@ type attachment struct {
 
 // Attach puts the mock's hooks in front of a program's machine until detach is called.
 // Closing the mock stops the program.
-func (m *Mock) Attach(program Program) (detach func(), err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch last := m.attached.Load(); {
-	case m.closing:
+func (f friends) Attach(started program) (detach func(), err error) {
+	f.mock.mu.Lock()
+	defer f.mock.mu.Unlock()
+	switch last := f.mock.attached.Load(); {
+	case f.mock.closing:
 		return nil, ErrClosed
 	case last != nil && last.running:
 		return nil, errors.New("another program is running on the mock; give each its own")
 	}
-	earlier := m.orphans()
-	m.attached.Store(&attachment{program, true, earlier})
-	m.hub.Divert(program.Backend())
-	for _, f := range ur.AllFunctions() {
-		callbacks.Reflect(m.On.Function(f), program.Mirror(f))
+	earlier := f.mock.orphans()
+	f.mock.attached.Store(&attachment{started, true, earlier})
+	f.mock.hub.Divert(started.Backend())
+	for _, fn := range ur.AllFunctions() {
+		callbacks.Reflect(f.mock.On.Function(fn), started.Mirror(fn))
 	}
 	return func() {
-		for _, f := range ur.AllFunctions() {
-			callbacks.Reflect(m.On.Function(f), nil)
+		for _, fn := range ur.AllFunctions() {
+			callbacks.Reflect(f.mock.On.Function(fn), nil)
 		}
-		m.hub.Divert(nil)
-		m.attached.Store(&attachment{program, false, slices.Concat(earlier, program.Orphans())})
+		f.mock.hub.Divert(nil)
+		f.mock.attached.Store(&attachment{started, false, slices.Concat(earlier, started.Orphans())})
 	}, nil
 }
 
 // Serve takes a call of the attached program through the hooks, to backend.
-func (m *Mock) Serve(p ur.Params, backend ur.API) error {
-	view := *m
-	view.backend, view.mode = backend, m.mode|callbacks.Direct
+func (f friends) Serve(p ur.Params, backend ur.API) error {
+	view := *f.mock
+	view.backend, view.mode = backend, f.mock.mode|callbacks.Direct
 	return p.Call(&view)
 }
 
 // Program returns the native program that was last started on the mock, or nil.
-func (m *Mock) Program() Program {
-	if last := m.attached.Load(); last != nil {
-		return last.Program
+func (f friends) Program() program {
+	if last := f.mock.attached.Load(); last != nil {
+		return last.program
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (m *Mock) orphans() []string {
 // Inspect returns a view of the machine that answers the calls: that of a native
 // program while one runs, and otherwise [Mock.Sim]. It returns nil for another back end.
 func (m *Mock) Inspect() Inspector {
-	if program := m.Program(); program != nil {
+	if program := friend.Of(m).Program(); program != nil {
 		return program
 	}
 	if m.Sim == nil {
@@ -123,9 +124,9 @@ func (m *Mock) refCount(h handles.Handle, kind handles.Kind) (int, error) {
 }
 
 // running returns the program that is attached now, or nil.
-func (m *Mock) running() Program {
+func (m *Mock) running() program {
 	if last := m.attached.Load(); last != nil && last.running {
-		return last.Program
+		return last.program
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package urmock
 
-import "github.com/urmock/urmock/handles"
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
+)
 
 // The mock, not the back end, records where handles are made and released. The code under test
 // calls its methods directly, so one frame gives the line. The methods call runtime.Callers
@@ -32,7 +35,7 @@ func (m *Mock) justReleased(h handles.Handle) *handles.Object {
 // roomFor returns the buffer for a caller's frame. It is empty for a program that is not
 // written in Go, so that runtime.Callers returns at once.
 func (m *Mock) roomFor(pc *[1]uintptr) []uintptr {
-	if m.Handles.IsForeign() {
+	if friend.Of(m.Handles).IsForeign() {
 		return nil
 	}
 	return pc[:]

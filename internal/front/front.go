@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -42,7 +43,7 @@ type Owner struct {
 
 // NewHub returns a hub whose gates open when the mock closes.
 func NewHub(o Owner) *callbacks.Hub {
-	hub := &callbacks.Hub{Owner: o, Watchdog: o.Mock.Watchdog()}
+	hub := &callbacks.Hub{Owner: o, Watchdog: friend.Of(o.Mock).Watchdog()}
 	o.Mock.Cleanup(func() {
 		hub.OpenGates()
 		if !hub.Drain() {

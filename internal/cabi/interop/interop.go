@@ -9,6 +9,7 @@ package interop
 import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -45,7 +46,7 @@ type API struct {
 
 // export translates the results of a GetNativeHandle entry point.
 func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
-	other, origin := a.Front(), a.Sim.NativeOrigin(h)
+	other, origin := a.Front(), friend.Of(a.Sim).NativeOrigin(h)
 	if err == nil && other != nil && origin != 0 {
 		if native, ok := other.Export(origin); ok {
 			return ur.NativeHandle(native), nil
@@ -64,7 +65,7 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	if !ok {
 		return create(native)
 	}
-	h := a.Sim.NativeOf(origin)
+	h := friend.Of(a.Sim).NativeOf(origin)
 	o := a.Handles.Find(origin)
 	_, counting := other.(Counting)
 	if !owned && !counting || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {

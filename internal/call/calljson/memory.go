@@ -13,6 +13,7 @@ import (
 
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -76,8 +77,8 @@ func (e *Encoder) locate(ptr ur.Ptr) (name string, offset int, ok bool) {
 }
 
 func (e *Encoder) isMapped(addr uint64) bool {
-	if e.Mock != nil && e.Mock.Program() != nil {
-		return e.Mock.Program().IsMapped(addr)
+	if e.Mock != nil && friend.Of(e.Mock).Program() != nil {
+		return friend.Of(e.Mock).Program().IsMapped(addr)
 	}
 	return memory.IsMapped(addr)
 }

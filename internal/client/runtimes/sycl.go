@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -131,7 +132,7 @@ func (r *SYCL) claimSPIRV(backend []byte) {
 func (r *SYCL) hintAtTargets() {
 	var once sync.Once
 	callbacks.Trace(r.mock.On.Function(ur.FunctionDeviceSelectBinary), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		if reason := r.mock.Sim.TakeReason(ur.FunctionDeviceSelectBinary, call.Err); reason != "" && errors.Is(call.Err, ur.ErrInvalidBinary) {
+		if reason := friend.Of(r.mock.Sim).TakeReason(ur.FunctionDeviceSelectBinary, call.Err); reason != "" && errors.Is(call.Err, ur.ErrInvalidBinary) {
 			once.Do(func() { r.process.Hint(reason) })
 		}
 	}})

@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -97,7 +98,7 @@ func (r *SYCL) noteRefused(call ur.Params) {
 		case handles.Mem:
 			r.refused.Store(h, true)
 		case handles.Kernel:
-			for _, argument := range r.mock.Sim.ObjectArgs(ur.Kernel(h)) {
+			for _, argument := range friend.Of(r.mock.Sim).ObjectArgs(ur.Kernel(h)) {
 				r.refused.Store(argument, true)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -118,7 +119,7 @@ func (s *subBuffers) continueAccessor(call *ur.KernelSetArgValueParams) error {
 	}
 	a.values = append(a.values, words)
 	if size := a.size(s.unoptimized.Load()); size > 0 {
-		_ = s.mock.Sim.NarrowArg(call.Kernel, a.index, size) // If it is too large, the values were no accessor's.
+		_ = friend.Of(s.mock.Sim).NarrowArg(call.Kernel, a.index, size) // If it is too large, the values were no accessor's.
 	} else if len(a.values) < accessorValues {
 		s.accessors.Store(call.Kernel, a)
 	}

@@ -18,15 +18,24 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/process/bridge"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )
 
+// unused has the methods of a native program that these tests never call.
+type unused interface {
+	urmock.Inspector
+	RefCount(handles.Handle, handles.Kind) (int, error)
+	IsMapped(addr uint64) bool
+	Leaks() ([]finding.Finding, error)
+}
+
 // pair is both ends of a bridge in one process. Calls on guest stand for the program's.
 type pair struct {
-	urmock.Program
+	unused
 	test, guest *urmock.Mock
 	end         *bridge.Test
 	board       *bridge.Board
@@ -77,7 +86,7 @@ func join(t *testing.T, test *urmock.Mock, options ...urmock.Option) *pair {
 		program.Receive(message)
 		return nil
 	})
-	detach := must(test.Attach(p))
+	detach := must(friend.Of(test).Attach(p))
 	p.stop = sync.OnceFunc(func() {
 		p.end.Close()
 		program.Close()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -55,7 +56,7 @@ type crossing struct {
 func (c *crossing) run() {
 	err := callbacks.ErrAborted
 	defer func() { c.end(err) }()
-	c.guard(func() { err = c.mock.Serve(c.params, ur.Handler(c.handOn)) })
+	c.guard(func() { err = friend.Of(c.mock).Serve(c.params, ur.Handler(c.handOn)) })
 }
 
 // handOn has the program's machine answer, with the inputs as the hooks have left them.

@@ -8,16 +8,21 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/device/control"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
+// Controls are how the test steers the machine of a process.
+type Controls = control.Set[sim.Command, sim.Build, sim.Completed]
+
 // Machine is what a process offers the test.
 type Machine struct {
-	sim.Controls
+	Controls
 	Assume    func(handles.Identity)
 	Call      func(ur.Function, fields) (outcome, error)
 	RefCount  func(handles.Handle, handles.Kind) (int, error)
@@ -82,7 +87,7 @@ func (p *Program) Join(path string) error {
 	}
 	m := p.mock
 	p.hooks, err = p.resolve(firstFunction, reflect.TypeFor[join]()).Interface().(join)(Machine{
-		Controls: m.Sim.Controls(), Assume: m.Handles.Assume, Call: p.answer, RefCount: p.refCount, Describe: p.describe,
+		Controls: friend.Of(m.Sim).Controls(), Assume: friend.Of(m.Handles).Assume, Call: p.answer, RefCount: p.refCount, Describe: p.describe,
 		ReadUSM: m.Sim.ReadUSM, ReadMem: m.Sim.ReadMem, DependsOn: m.Sim.DependsOn,
 	})
 	if err != nil {

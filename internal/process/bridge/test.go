@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -35,7 +36,7 @@ type Test struct {
 
 // NewTest returns the end for a process that has just connected.
 func NewTest(m *urmock.Mock, owner Owner, send func(message []byte) error) *Test {
-	t := &Test{Identity: m.Handles.StandIn(), mock: m, owner: owner}
+	t := &Test{Identity: friend.Of(m.Handles).StandIn(), mock: m, owner: owner}
 	t.peer = newPeer(testSide, send, t.guard)
 	t.export(reflect.ValueOf(join(t.join)))
 	return t
@@ -44,13 +45,13 @@ func NewTest(m *urmock.Mock, owner Owner, send func(message []byte) error) *Test
 func (t *Test) join(machine Machine) (hooks, error) {
 	t.Machine = machine
 	machine.Assume(t.Identity)
-	stop := t.mock.Sim.Lead(machine.Controls)
+	stop := friend.Of(t.mock.Sim).Lead(machine.Controls)
 	go func() {
 		<-t.ended
 		stop()
 	}()
 	t.owner.Active(t)
-	return hooks{t.openLine, func() {}, t.mock.Sim.Config().Skip}, nil
+	return hooks{t.openLine, func() {}, friend.Of(t.mock.Sim).Config().Skip}, nil
 }
 
 // guard runs the test's own code, where no caller would see it panic or exit.

@@ -15,6 +15,7 @@ import (
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/bridge"
 	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
@@ -109,6 +110,6 @@ func (p *Process) Fail(err error) {
 // pending says what the device has yet to do.
 func (p *Process) pending() *wire.Pending {
 	const listed = 10
-	count, oldest := p.Mock.Sim.Pending(listed)
+	count, oldest := friend.Of(p.Mock.Sim).Pending(listed)
 	return &wire.Pending{Count: count, Oldest: oldest}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -27,7 +28,7 @@ func (p *Process) reportProgress() {
 	go func() {
 		var reported uint64
 		for range time.Tick(p.setup.Heartbeat) {
-			commands, running := p.Mock.Sim.Progress()
+			commands, running := friend.Of(p.Mock.Sim).Progress()
 			builds := ended.Load()
 			if running || begun.Load() > builds || commands+builds > reported {
 				p.launcher.send(wire.Event{Progress: true})

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/glob"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -44,12 +45,12 @@ func (p *Process) open() error {
 		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
 	)
-	p.Mock.Handles.CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
+	friend.Of(p.Mock.Handles).CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
 	if p.host.IsGo() {
-		p.Mock.Handles.Watch(p.tellHolding)
+		friend.Of(p.Mock.Handles).Watch(p.tellHolding)
 	}
 	p.sycl = runtimes.AdaptToSYCL(p.Mock, caller{p})
-	p.Mock.Sim.SetClient(caller{p})
+	friend.Of(p.Mock.Sim).SetClient(caller{p})
 	p.Mock.On.USMFree.Before(p.noteFree)
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()
