@@ -8,13 +8,13 @@ import (
 	"github.com/urmock/urmock/internal/call/calljson"
 )
 
-// digest stands for data that was sent, whatever the addresses in it. Stored
+// digest is a hash of data that was sent, independent of the addresses in it. Stored
 // recordings depend on how it is made, which docs/traces.md states.
 type digest struct {
 	// data covers the numbers and where the pointers are, and pointers, which is empty
 	// if there are none, covers where they point.
 	data, pointers string
-	// dangles is set if one points to freed memory.
+	// dangles is set if a pointer points to freed memory.
 	dangles bool
 }
 

@@ -13,7 +13,7 @@ import (
 // A driver may map a buffer onto memory that the program has already, such as the
 // buffer's host pointer. A write to the one then shows in the other, in a replay too.
 
-// mapping is what a call that maps a buffer or an image has, or is to be given.
+// mapping describes the memory that a call to map a buffer or an image returns.
 type mapping struct {
 	mapped *ur.Ptr
 	size   int
@@ -31,47 +31,47 @@ func mappingIn(call ur.Params) (m mapping, isMap bool) {
 }
 
 // mapped returns the bytes of a mapping that was made.
-func (r *reach) mapped(mapping mapping) []byte {
+func (r *regionFinder) mapped(mapping mapping) []byte {
 	data := r.encoder.HostBytes(*mapping.mapped)
 	return data[:min(len(data), max(mapping.size, 0))]
 }
 
-// appendHolder appends the line that says where a new mapping lies, if that is within
+// appendContainer appends the line that says where a new mapping lies, if that is within
 // an allocation or a loan.
-func (r *reach) appendHolder(line []byte, mapping mapping) []byte {
-	for _, holder := range slices.Concat(r.allocations(), r.loans) {
-		offset := mapping.mapped.Addr() - ur.PtrTo(holder.data).Addr()
-		if size := uint64(len(holder.data)); offset < size && uint64(mapping.size) <= size-offset {
-			return fmt.Appendf(line, `{"memory":"Mapped","within":%q,"offset":%d}`+"\n", holder.name, offset)
+func (r *regionFinder) appendContainer(line []byte, mapping mapping) []byte {
+	for _, container := range slices.Concat(r.allocations(), r.loans) {
+		offset := mapping.mapped.Addr() - ur.PtrTo(container.data).Addr()
+		if size := uint64(len(container.data)); offset < size && uint64(mapping.size) <= size-offset {
+			return fmt.Appendf(line, `{"memory":"Mapped","within":%q,"offset":%d}`+"\n", container.name, offset)
 		}
 	}
 	return line
 }
 
-// place puts a mapping where such a line says. The size of an image's is among the
-// call's recorded outputs.
-func (r *reach) place(call ur.Params, outputs, line gjson.Result) error {
+// place puts a mapping where a line from appendContainer says. For an image, the mapping's size
+// is among the call's recorded outputs.
+func (r *regionFinder) place(call ur.Params, outputs, line gjson.Result) error {
 	name, offset := line.Get("within").Str, line.Get("offset").Int()
-	holders := slices.Concat(r.allocations(), r.loans)
-	i := slices.IndexFunc(holders, func(holder region) bool { return holder.name == name })
+	containers := slices.Concat(r.allocations(), r.loans)
+	i := slices.IndexFunc(containers, func(container region) bool { return container.name == name })
 	mapping, isMap := mappingIn(call)
 	if size := outputs.Get("Size"); size.Exists() {
 		mapping.size = int(size.Int())
 	}
-	if !isMap || i < 0 || offset < 0 || mapping.size < 0 || offset > int64(len(holders[i].data)-mapping.size) {
+	if !isMap || i < 0 || offset < 0 || mapping.size < 0 || offset > int64(len(containers[i].data)-mapping.size) {
 		return fmt.Errorf("the call maps nothing that fits %.40q at offset %d", name, offset)
 	}
-	*mapping.mapped = ur.PtrTo(holders[i].data[offset:][:mapping.size])
+	*mapping.mapped = ur.PtrTo(containers[i].data[offset:][:mapping.size])
 	return nil
 }
 
 // copies holds the mappings that the program got a copy of, by the copy's address. A
 // replay could not grow the memory that such a mapping overlaps in part, so both runs
-// keep the two apart. Only mappings for reading may overlap, which cannot tell.
+// keep the two apart. Only read-only mappings may overlap, so the program sees no difference.
 type copies map[uint64]mapping
 
 // separate gives the program a copy of a new mapping that overlaps an allocation in part.
-func (c copies) separate(mapping mapping, r *reach) {
+func (c copies) separate(mapping mapping, r *regionFinder) {
 	start, data := mapping.mapped.Addr(), r.mapped(mapping)
 	if slices.ContainsFunc(r.allocations(), func(other region) bool {
 		from := ur.PtrTo(other.data).Addr()
@@ -86,7 +86,7 @@ func (c copies) separate(mapping mapping, r *reach) {
 
 // forDriver returns the call as the driver must see it: the unmap of a copy names the
 // driver's own mapping, to which it first writes back.
-func (c copies) forDriver(call ur.Params, r *reach) ur.Params {
+func (c copies) forDriver(call ur.Params, r *regionFinder) ur.Params {
 	unmap, isUnmap := call.(*ur.EnqueueMemUnmapParams)
 	if !isUnmap {
 		return call
@@ -102,7 +102,7 @@ func (c copies) forDriver(call ur.Params, r *reach) ur.Params {
 }
 
 // forget drops the copy, if any, that a call which succeeded has unmapped.
-func (c copies) forget(call ur.Params, r *reach) {
+func (c copies) forget(call ur.Params, r *regionFinder) {
 	if unmap, ok := call.(*ur.EnqueueMemUnmapParams); ok && !r.encoder.IsAllocated(unmap.MappedPtr) {
 		delete(c, unmap.MappedPtr.Addr())
 	}

@@ -27,7 +27,7 @@ var ErrDiverged = fmt.Errorf("the program has left its recording: %w", ur.ErrDev
 func From(t urmock.TB, path string) urmock.Option {
 	return urmock.WithBackend(func(table *handles.Table, _ func(finding.Finding)) ur.API {
 		decoder := calljson.NewDecoder(table)
-		p := &player{tape: openTape(path), decoder: decoder, reach: newReach(decoder.Encoder)}
+		p := &player{tape: openTape(path), decoder: decoder, regions: newRegionFinder(decoder.Encoder)}
 		t.Cleanup(func() {
 			if failure := p.finish(); failure != nil {
 				t.Errorf("replay: %v", failure)
@@ -42,7 +42,7 @@ type player struct {
 	mu        sync.Mutex
 	tape      *tape
 	decoder   *calljson.Decoder
-	reach     *reach
+	regions   *regionFinder
 	callbacks []reflect.Value
 	failure   error
 }
@@ -87,7 +87,7 @@ func caller() string {
 
 func (p *player) play(call ur.Params) (ur.Result, error) {
 	p.callbacks = append(p.callbacks, callbacksOf(call)...)
-	regions := p.reach.before(call)
+	regions := p.regions.before(call)
 	if err := p.callBack(true); err != nil {
 		return 0, err
 	}
@@ -100,16 +100,16 @@ func (p *player) play(call ur.Params) (ur.Result, error) {
 		return 0, p.tape.at(r, err)
 	}
 	if p.tape.nextIs(trace.KindMemory) && gjson.Get(p.tape.next.JSON, "within").Exists() {
-		holder := p.tape.take(trace.KindMemory)
-		if err := p.reach.place(call, gjson.Get(r.JSON, "out"), gjson.Parse(holder.JSON)); err != nil {
-			return 0, p.tape.at(holder, err)
+		container := p.tape.take(trace.KindMemory)
+		if err := p.regions.place(call, gjson.Get(r.JSON, "out"), gjson.Parse(container.JSON)); err != nil {
+			return 0, p.tape.at(container, err)
 		}
 	}
 	if err := p.decoder.Outputs(call, gjson.Get(r.JSON, "out"), errorOf(r.Result)); err != nil {
 		return 0, p.tape.at(r, err)
 	}
 	if r.Result == ur.Success {
-		if err := p.moveData(r, p.reach.after(call, regions)); err != nil {
+		if err := p.moveData(r, p.regions.after(call, regions)); err != nil {
 			return 0, fmt.Errorf("%w\n  %v", err, made)
 		}
 	}

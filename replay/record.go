@@ -31,7 +31,7 @@ func Record(t urmock.TB, path string, newBackend urmock.NewBackend) urmock.Optio
 			log = tracefile.New(io.Discard)
 		}
 		encoder := calljson.NewRecordingEncoder()
-		r := &recorder{driver: newBackend(table, report), log: log, encoder: encoder, reach: newReach(encoder), copies: copies{}}
+		r := &recorder{driver: newBackend(table, report), log: log, encoder: encoder, regions: newRegionFinder(encoder), copies: copies{}}
 		t.Cleanup(func() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -50,12 +50,12 @@ type recorder struct {
 	mu      sync.Mutex
 	log     *tracefile.Log
 	encoder *calljson.Encoder
-	reach   *reach
+	regions *regionFinder
 	copies  copies
 	line    []byte
 	// active counts the calls in the driver, and callbacks those given to it.
 	active, callbacks int
-	// failure is that of a command, kept for the program's next wait.
+	// failure is the error of a command, kept for the program's next wait.
 	failure error
 }
 
@@ -75,24 +75,24 @@ func (r *recorder) serve(p ur.Params) error {
 	if e.Waits {
 		err, r.failure = cmp.Or(err, r.failure), nil
 	}
-	var holder []byte
+	var container []byte
 	if mapping, ok := mappingIn(p); ok && err == nil {
 		// The mapping is not yet among the allocations.
-		holder = r.reach.appendHolder(nil, mapping)
-		if holder == nil {
-			r.copies.separate(mapping, r.reach)
+		container = r.regions.appendContainer(nil, mapping)
+		if container == nil {
+			r.copies.separate(mapping, r.regions)
 		}
 	}
-	r.write(append(r.encoder.AppendCall(r.line, p, err), holder...))
+	r.write(append(r.encoder.AppendCall(r.line, p, err), container...))
 	if err != nil {
 		return err
 	}
-	r.copies.forget(p, r.reach)
+	r.copies.forget(p, r.regions)
 	if e.Allocates == effects.USM && e.OnHost {
 		fresh, _ := effects.Allocated(p)
 		clear(r.encoder.HostBytes(*fresh))
 	}
-	for _, region := range r.reach.after(p, regions) {
+	for _, region := range r.regions.after(p, regions) {
 		r.writeRegion(region, given[region.name])
 	}
 	return nil
@@ -108,13 +108,13 @@ func (r *recorder) begin(p ur.Params) (ur.Params, []region, map[string][]byte) {
 		r.callbacks++
 		callback.Set(r.watch(r.callbacks, reflect.ValueOf(callback.Interface())))
 	}
-	regions, given := r.reach.before(p), map[string][]byte{}
+	regions, given := r.regions.before(p), map[string][]byte{}
 	for _, region := range regions {
 		if region.sent != nil && region.before == nil {
 			given[region.name] = bytes.Clone(region.data)
 		}
 	}
-	return r.copies.forDriver(p, r.reach), regions, given
+	return r.copies.forDriver(p, r.regions), regions, given
 }
 
 // write adds a line that was made in r.line.

@@ -18,10 +18,10 @@ type region struct {
 	// name is that of a parameter, an allocation or a loan.
 	name string
 	data []byte
-	// sent is of data before the call. It is nil if the call overwrites all of it.
+	// sent is the digest of data before the call. It is nil if the call overwrites all of it.
 	sent *digest
-	// before is a copy of data, kept for memory that outlasts the call. isKnown is set if
-	// an earlier call reached it, and isRepeat if the last that did found the same in it.
+	// before is a copy of data, kept for memory that outlasts the call. isKnown is set if an
+	// earlier call could access the region, and isRepeat if it is unchanged since the last such call.
 	before            []byte
 	isKnown, isRepeat bool
 }
@@ -30,18 +30,18 @@ type region struct {
 // is never implied, as its address may have gone to another allocation in between.
 func (r region) isImplied() bool { return r.isRepeat && r.sent.pointers == "" }
 
-// reach finds the regions of each call. A recording and its replay find the same.
-type reach struct {
+// regionFinder finds the regions of each call. A recording and its replay find the same ones.
+type regionFinder struct {
 	encoder *calljson.Encoder
 	// loans is the memory that objects were given for later use, oldest first.
 	loans  []region
 	isLent map[ur.Ptr]bool
-	// last has each allocation and loan as of the last call that reached it.
+	// last has each allocation and loan as of the last call that could access it.
 	last map[string]region
 }
 
-func newReach(encoder *calljson.Encoder) *reach {
-	return &reach{encoder: encoder, isLent: map[ur.Ptr]bool{}, last: map[string]region{}}
+func newRegionFinder(encoder *calljson.Encoder) *regionFinder {
+	return &regionFinder{encoder: encoder, isLent: map[ur.Ptr]bool{}, last: map[string]region{}}
 }
 
 // touchesMemory reports whether host memory may be read or written by the time that a call
@@ -51,7 +51,7 @@ func touchesMemory(e *effects.Effects) bool {
 }
 
 // before returns the regions of a call that is about to be made.
-func (r *reach) before(p ur.Params) (regions []region) {
+func (r *regionFinder) before(p ur.Params) (regions []region) {
 	e := effects.Of(p.Function())
 	if !touchesMemory(e) {
 		return nil
@@ -61,7 +61,7 @@ func (r *reach) before(p ur.Params) (regions []region) {
 	}
 	regions = append(regions, r.loans...)
 	for i, region := range regions {
-		regions[i] = r.lasting(region.name, region.data)
+		regions[i] = r.persistent(region.name, region.data)
 	}
 	for _, parameter := range r.parameters(p) {
 		given := region{name: parameter.name, data: parameter.data}
@@ -73,8 +73,8 @@ func (r *reach) before(p ur.Params) (regions []region) {
 	return regions
 }
 
-// allocations returns those that the host can touch.
-func (r *reach) allocations() (regions []region) {
+// allocations returns a region for each allocation that the host can access.
+func (r *regionFinder) allocations() (regions []region) {
 	for _, allocation := range r.encoder.HostAllocations() {
 		if data := r.encoder.HostBytes(allocation.Ptr); len(data) > 0 {
 			regions = append(regions, region{name: allocation.Name, data: data})
@@ -83,9 +83,9 @@ func (r *reach) allocations() (regions []region) {
 	return regions
 }
 
-// lasting returns the region of an allocation or a loan. Most do not change from one
+// persistent returns the region of an allocation or a loan. Most do not change from one
 // call to the next, and a comparison is far quicker than a digest.
-func (r *reach) lasting(name string, data []byte) region {
+func (r *regionFinder) persistent(name string, data []byte) region {
 	now, isKnown := r.last[name]
 	now.name, now.data, now.isKnown = name, data, isKnown
 	now.isRepeat = bytes.Equal(now.before, data)
@@ -99,10 +99,10 @@ func (r *reach) lasting(name string, data []byte) region {
 }
 
 // after notes what a call that succeeded has sent and lent, and adds the region that it made.
-func (r *reach) after(p ur.Params, regions []region) []region {
+func (r *regionFinder) after(p ur.Params, regions []region) []region {
 	e := effects.Of(p.Function())
 	if e.RunsKernels {
-		clear(r.last) // What it did not reach has been freed.
+		clear(r.last) // A kernel can access every live allocation, so the others have been freed.
 	}
 	for _, region := range regions {
 		if region.before != nil {
@@ -120,8 +120,9 @@ func (r *reach) after(p ur.Params, regions []region) []region {
 	return regions
 }
 
-// lend keeps Go memory for good, as nothing says when its last user has gone.
-func (r *reach) lend(data []byte) {
+// lend adds Go memory to the loans. It is never removed, because no call says when the driver
+// has finished with it.
+func (r *regionFinder) lend(data []byte) {
 	if key := ur.PtrTo(data); !r.isLent[key] && !r.encoder.IsAllocated(key) {
 		r.isLent[key], r.loans = true, append(r.loans, region{name: "loan#" + strconv.Itoa(len(r.loans)+1), data: data})
 	}
@@ -135,7 +136,7 @@ type parameter struct {
 
 // parameters returns the host memory that a call is given. Where the call does not say how
 // much it uses, that is the rest of each pointer's range.
-func (r *reach) parameters(p ur.Params) (found []parameter) {
+func (r *regionFinder) parameters(p ur.Params) (found []parameter) {
 	for _, operand := range effects.Of(p.Function()).Operands {
 		size, isExact := operand.SizeIn(p)
 		for ptr := range operand.Pointers(p) {

@@ -30,13 +30,14 @@ type switcher struct {
 
 	// The rest belongs to the goroutine that runs loop.
 	parked []*turn
-	// current went last, and has had streak turns in a row.
+	// current is the goroutine that ran last, and streak counts its turns in a row.
 	current family.ID
 	streak  int
-	// first made the first call, and contended is set once another has made one.
+	// first is the goroutine that made the first call. contended is set once another has made one.
 	first     family.ID
 	contended bool
-	// births and members are the counts of goroutines when last settled.
+	// births and members count the goroutines that had started, and those of the trial, at the
+	// last call of settle.
 	births  uint64
 	members int
 	// arguments holds the value of each kernel argument, as text.
@@ -184,8 +185,8 @@ func (s *switcher) awaitCurrent() *turn {
 	return nil
 }
 
-// settle waits until no goroutine of the trial runs, and then collects. It gives up
-// on one that spins or computes for long, which costs only the power to replay.
+// settle waits until no goroutine of the trial runs, and then calls collect. It stops waiting
+// for one that spins or computes for long. The trial is then still valid, but may not replay.
 func (s *switcher) settle() *turn {
 	const quickLooks, mostLooks = 3, 200
 	for look := range mostLooks {
@@ -221,8 +222,8 @@ type argument struct {
 }
 
 // checkArgument reports a call that changes an argument while another goroutine is
-// about to launch the kernel. Nothing orders the two, or the launch would not be
-// parked, so which value it gets is chance.
+// about to launch the kernel. The launch is parked, so nothing orders the two, and
+// the value that it gets is a matter of chance.
 func (s *switcher) checkArgument(t *turn) {
 	arg, value := argumentOf(t.params)
 	if arg.kernel == 0 || s.arguments[arg] == value {

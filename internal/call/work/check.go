@@ -52,8 +52,8 @@ func (p *pairing) lostWaits(side int) iter.Seq[lostOrder] {
 	}
 }
 
-// markerCheck finds the work behind a marker that the other log does not order first. It
-// spares a barrier between n and m commands the n times m questions.
+// markerCheck finds the commands behind a marker that the other log fails to order first. It
+// caches its answers, so a barrier between n and m commands does not cost n times m searches.
 type markerCheck struct {
 	log, other   *Log
 	counterparts []commandID
@@ -88,8 +88,8 @@ func (p *pairing) lostThroughMarkers(side int) iter.Seq[lostOrder] {
 	}
 }
 
-// check is unordered, but first tries the markers that target waits for, as one of those
-// is a witness for the commands next to target too.
+// check does what unordered does, but first tries the markers that target waits for. A result
+// for one of those can be reused for the other commands that wait for it.
 func (m *markerCheck) check(marker, target commandID) commandID {
 	if m.isKnown(marker, target) {
 		return none

@@ -72,7 +72,7 @@ func byColor(ids []commandID, colors []color) iter.Seq[[]commandID] {
 	}
 }
 
-// byObjects adds to each color those of the commands that share its objects.
+// byObjects mixes into each command's color the colors of the commands that share its objects.
 func (l *Log) byObjects(old []color) []color {
 	users := make([]color, len(l.objects))
 	for id, c := range l.work {
@@ -90,7 +90,7 @@ func (l *Log) byObjects(old []color) []color {
 	return colors
 }
 
-// byQueues is byObjects, and also adds the colors of the commands ahead of each in an
+// byQueues does what byObjects does, and also adds the colors of the commands ahead of each in an
 // in-order queue. Timing changes neither.
 func (l *Log) byQueues(old []color) []color {
 	colors := l.byObjects(old)
@@ -102,8 +102,8 @@ func (l *Log) byQueues(old []color) []color {
 	return colors
 }
 
-// byEpochs is byQueues, and also adds the barriers ahead of each command. It serves only
-// where timing has added none.
+// byEpochs does what byQueues does, and also adds the barriers ahead of each command. It is
+// valid only if timing has made the runtime add no barrier.
 func (l *Log) byEpochs(old []color) []color {
 	colors := l.byQueues(old)
 	for id, c := range l.work {
@@ -112,8 +112,8 @@ func (l *Log) byEpochs(old []color) []color {
 	return colors
 }
 
-// byDependencies is byQueues, and also adds the colors of all that a command depends on
-// and all that depends on it. It serves only where timing has dropped no dependency.
+// byDependencies does what byQueues does, and also adds the colors of each command's
+// dependencies and dependents. It is valid only if timing has dropped no dependency.
 func (l *Log) byDependencies(old []color) []color {
 	colors := l.byQueues(old)
 	sum := func(ids []commandID) (total color) {

@@ -9,7 +9,7 @@ import (
 type Difference struct {
 	// Reason is a sentence for the user.
 	Reason string
-	// Calls has those that it speaks of, in the first log and in the second.
+	// Calls has the calls that the reason mentions, in the first log and in the second.
 	Calls [2][]Call
 }
 
@@ -69,7 +69,7 @@ func finerColorings(logs [2]*Log, colors coloring) []coloring {
 // explain yields what is wrong with a best guess at a pairing.
 func (p *pairing) explain(yield func(Difference) bool) {
 	if stuck := p.guess(); stuck != none {
-		yield(p.explainMisfit(p.steps[stuck]))
+		yield(p.explainOperandMismatch(p.steps[stuck]))
 		return
 	}
 	for lost := range p.lostOrders {

@@ -127,13 +127,13 @@ func describeChange(logs [2]*Log, fields [2]*field) (first, second string) {
 	return "", ""
 }
 
-// explainMisfit explains a command whose equals in the other log are all given other objects.
-func (p *pairing) explainMisfit(s step) Difference {
+// explainOperandMismatch explains a command whose equals in the other log are all given other objects.
+func (p *pairing) explainOperandMismatch(s step) Difference {
 	id := s.command
 	candidates := slices.Concat(p.classOf(s).members, p.classOf(step{command: id, anchor: none}).members)
 	// The colors agree, so as many of this one are left on either side.
 	other := candidates[slices.IndexFunc(candidates, func(other commandID) bool { return p.commands[1][other] == none })]
-	a, b, slot := p.logs[0].commands[id], p.logs[1].commands[other], p.misfit(id, other)
+	a, b, slot := p.logs[0].commands[id], p.logs[1].commands[other], p.mismatchedOperand(id, other)
 	first, second := p.logs[0].objects[a.operands[slot]].name, p.logs[1].objects[b.operands[slot]].name
 	fields := a.fields()
 	for ; slot >= len(fields[0].operands); fields = fields[1:] {

@@ -65,8 +65,8 @@ func (o *order) pop() (id commandID) {
 // hostOrders reports whether the host had seen a finish when it enqueued b.
 func (o *order) hostOrders(a, b commandID) bool { return o.nodes[a].seen < o.nodes[b].enqueued }
 
-// plainlyDepends is the fast path of precedes. It finds most of the dependencies of b on a.
-func (o *order) plainlyDepends(a, b commandID) bool {
+// dependsDirectly is the fast path of precedes. It finds most of the dependencies of b on a.
+func (o *order) dependsDirectly(a, b commandID) bool {
 	n := &o.nodes[b]
 	if a <= b && (n.chain == o.nodes[a].chain || n.follows == a) {
 		return true
@@ -88,7 +88,7 @@ func (o *order) precedes(a, b commandID) bool {
 		if id < a || n.visited == o.searches {
 			continue
 		}
-		if o.plainlyDepends(a, id) {
+		if o.dependsDirectly(a, id) {
 			o.nodes[b].follows = a
 			return true
 		}

@@ -36,11 +36,12 @@ type classKey struct {
 // class is the possible counterparts of a command, in the order of the trace.
 type class struct {
 	members []commandID
-	// Those before free were all paired when the pairing had had so many undos.
+	// The members before index free are all paired. That stays true until a step is taken back,
+	// which undos detects.
 	free, undos int
 }
 
-// The budget is for the effort that any pairing may take, and for more with each command.
+// The search's budget is a fixed amount plus an amount for each command.
 const (
 	baseBudget       = 1 << 20
 	budgetPerCommand = 32
@@ -75,7 +76,7 @@ func (p *pairing) guess() (stuck int) {
 		if chosen == none {
 			left := p.classOf(s)
 			i := slices.IndexFunc(left.members[left.free:], func(b commandID) bool {
-				return p.commands[1][b] == none && p.misfit(s.command, b) == none
+				return p.commands[1][b] == none && p.mismatchedOperand(s.command, b) == none
 			})
 			if i < 0 {
 				return at
@@ -168,12 +169,12 @@ func (p *pairing) nextCandidate(s step, tried int) (commandID, int) {
 	left := p.classOf(s)
 	likely := p.likelyCounterparts(s, left)
 	for ; tried < len(likely); tried++ {
-		if p.culprit(s.command, likely[tried]) == innocent {
+		if p.culprit(s.command, likely[tried]) == noConflict {
 			return likely[tried], tried + 1
 		}
 	}
 	for i := max(tried-len(likely), left.free); i < len(left.members) && p.spent() <= p.budget; i++ {
-		if b := left.members[i]; !slices.Contains(likely, b) && p.culprit(s.command, b) == innocent {
+		if b := left.members[i]; !slices.Contains(likely, b) && p.culprit(s.command, b) == noConflict {
 			return b, len(likely) + i + 1
 		}
 	}
@@ -183,7 +184,7 @@ func (p *pairing) nextCandidate(s step, tried int) (commandID, int) {
 // likelyCounterparts returns the commands that have a dependency where the step's has one.
 func (p *pairing) likelyCounterparts(s step, left *class) []commandID {
 	p.likely = p.likely[:0]
-	if s.inTurn && left.free < len(left.members) {
+	if s.isSequential && left.free < len(left.members) {
 		p.likely = append(p.likely, left.members[left.free])
 	}
 	for direction, neighbours := range p.logs[0].commands[s.command].neighbours {
@@ -203,17 +204,18 @@ func (p *pairing) likelyCounterparts(s step, left *class) []commandID {
 	return p.likely
 }
 
-// innocent is the culprit when there is none, and always the one when no step is to blame.
+// These stand in for a culprit step: noConflict when nothing rules a candidate out, and always
+// when the candidate is ruled out whatever the earlier steps chose.
 const (
-	innocent = math.MaxInt32
-	always   = -1
+	noConflict = math.MaxInt32
+	always     = -1
 )
 
 // culprit returns an early step whose choice keeps b from being a's counterpart.
 func (p *pairing) culprit(a, b commandID) int32 {
 	p.effort++
-	culprit := int32(innocent)
-	if slot := p.misfit(a, b); slot != none {
+	culprit := int32(noConflict)
+	if slot := p.mismatchedOperand(a, b); slot != none {
 		x := p.logs[0].commands[a].operands[slot]
 		if p.objects[0][x] == none {
 			x = p.objects[1][p.logs[1].commands[b].operands[slot]]
@@ -226,16 +228,16 @@ func (p *pairing) culprit(a, b commandID) int32 {
 	if rival := p.commands[1][b]; rival != none {
 		culprit = min(culprit, p.commandSteps[rival])
 	}
-	if culprit != innocent {
+	if culprit != noConflict {
 		return culprit
 	}
-	if neighbour := p.wronged(0, a, b); neighbour != none {
+	if neighbour := p.misorderedNeighbour(0, a, b); neighbour != none {
 		return p.commandSteps[neighbour]
 	}
-	if neighbour := p.wronged(1, b, a); neighbour != none {
+	if neighbour := p.misorderedNeighbour(1, b, a); neighbour != none {
 		return p.commandSteps[p.commands[1][neighbour]]
 	}
-	return innocent
+	return noConflict
 }
 
 // culprits returns the steps that rule out candidates of s.
@@ -247,16 +249,16 @@ func (p *pairing) culprits(s step) (steps []int32) {
 		if p.spent() > p.budget {
 			return nil
 		}
-		if culprit := p.culprit(s.command, b); culprit != innocent && culprit != always {
+		if culprit := p.culprit(s.command, b); culprit != noConflict && culprit != always {
 			steps = append(steps, culprit)
 		}
 	}
 	return steps
 }
 
-// misfit returns the first slot in which the operands of two commands of one color cannot
+// mismatchedOperand returns the first slot in which the operands of two commands of one color cannot
 // be counterparts, or none.
-func (p *pairing) misfit(a, b commandID) int {
+func (p *pairing) mismatchedOperand(a, b commandID) int {
 	mine, theirs := p.logs[0].commands[a].operands, p.logs[1].commands[b].operands
 	for slot, x := range mine {
 		y := theirs[slot]
@@ -271,9 +273,9 @@ func (p *pairing) misfit(a, b commandID) int {
 	return none
 }
 
-// wronged returns a paired neighbour of id that the other log would not order with
+// misorderedNeighbour returns a paired neighbour of id that the other log would not order with
 // counterpart, or none.
-func (p *pairing) wronged(side int, id, counterpart commandID) commandID {
+func (p *pairing) misorderedNeighbour(side int, id, counterpart commandID) commandID {
 	neighbours, other, paired := p.logs[side].commands[id].neighbours, p.logs[1-side], p.commands[side]
 	for _, earlier := range neighbours[backward] {
 		if paired[earlier] != none && !other.precedes(paired[earlier], counterpart) {

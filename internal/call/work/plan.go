@@ -11,9 +11,9 @@ type step struct {
 	command commandID
 	// anchor is the operand, paired by an earlier step, that narrows the choice most, or none.
 	anchor objectID
-	// inTurn is set if the command and its equals run one after another, as those of a loop
+	// isSequential is set if the command and its equals run one after another, as those of a loop
 	// do. Its counterpart is then most likely the earliest that is left.
-	inTurn bool
+	isSequential bool
 }
 
 // group is the commands of one color that share an anchor, in the order of the trace.
@@ -22,11 +22,11 @@ type group struct {
 	members []commandID
 	// next is the index of the first member that may have no step yet.
 	next int
-	// doubt grows the less is known of which is whose counterpart.
-	doubt float64
+	// ambiguity is higher for a group whose members are harder to tell apart.
+	ambiguity float64
 }
 
-// The levels of doubt. A group's disorder, from 0 to 1, is added to the last two.
+// The levels of ambiguity. A group's disorder, from 0 to 1, is added to the last two.
 const (
 	onlyOne       = 0
 	nextToPaired  = 1.25
@@ -61,7 +61,7 @@ func plan(l *Log, colors []color) (steps []step) {
 			continue
 		}
 		p.planned[id] = true
-		steps = append(steps, step{id, p.narrowest[id].anchor, p.narrowest[id].doubt < nextToPaired})
+		steps = append(steps, step{id, p.narrowest[id].anchor, p.narrowest[id].ambiguity < nextToPaired})
 		for _, operand := range l.commands[id].operands {
 			if !anchored[operand] {
 				anchored[operand] = true
@@ -72,7 +72,7 @@ func plan(l *Log, colors []color) (steps []step) {
 			for i, neighbour := range neighbours {
 				if !reached[neighbour] && !p.isSettled(neighbour) {
 					reached[neighbour] = true
-					heap.Push(&p.groups, &group{members: neighbours[i : i+1], doubt: nextToPaired})
+					heap.Push(&p.groups, &group{members: neighbours[i : i+1], ambiguity: nextToPaired})
 				}
 			}
 		}
@@ -85,11 +85,11 @@ func (p *planner) isSettled(id commandID) bool {
 	return p.planned[id] || p.narrowest[id] != nil && len(p.narrowest[id].members) == 1
 }
 
-func (p *planner) addGroups(anchor objectID, commands []commandID, doubt float64) {
+func (p *planner) addGroups(anchor objectID, commands []commandID, ambiguity float64) {
 	for members := range byColor(slices.DeleteFunc(slices.Clone(commands), p.isSettled), p.colors) {
-		g := &group{anchor: anchor, members: members, doubt: onlyOne}
+		g := &group{anchor: anchor, members: members, ambiguity: onlyOne}
 		if len(members) > 1 {
-			g.doubt = doubt + p.disorder(members)
+			g.ambiguity = ambiguity + p.disorder(members)
 		}
 		for _, id := range members {
 			if old := p.narrowest[id]; old == nil || len(members) <= len(old.members) {
@@ -105,7 +105,7 @@ func (p *planner) addGroups(anchor objectID, commands []commandID, doubt float64
 func (p *planner) disorder(members []commandID) (sum float64) {
 	for i, id := range members[1:] {
 		switch {
-		case p.plainlyDepends(members[i], id):
+		case p.dependsDirectly(members[i], id):
 		case p.hostOrders(members[i], id):
 			sum += 0.5
 		default:
@@ -115,7 +115,7 @@ func (p *planner) disorder(members []commandID) (sum float64) {
 	return sum / float64(len(members)-1)
 }
 
-// groupHeap has the group with the least doubt on top. It implements [heap.Interface].
+// groupHeap has the group with the least ambiguity on top. It implements [heap.Interface].
 type groupHeap []*group
 
 func (h groupHeap) Len() int      { return len(h) }
@@ -124,8 +124,8 @@ func (h *groupHeap) Push(g any)   { *h = append(*h, g.(*group)) }
 
 func (h groupHeap) Less(i, j int) bool {
 	a, b := h[i], h[j]
-	if a.doubt != b.doubt {
-		return a.doubt < b.doubt
+	if a.ambiguity != b.ambiguity {
+		return a.ambiguity < b.ambiguity
 	}
 	return cmp.Or(cmp.Compare(len(a.members), len(b.members)), cmp.Compare(a.members[0], b.members[0])) < 0
 }

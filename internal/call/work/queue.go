@@ -16,7 +16,7 @@ type queue struct {
 	outOfOrder bool
 	// unjoined has the last command that waited for all earlier ones, and those since.
 	unjoined []commandID
-	// finished is how many of those a wait for the whole queue has covered.
+	// finished is how many of the unjoined commands a wait for the whole queue has covered.
 	finished int
 	epoch    int32
 	// barrier holds back all later commands, and last is the latest that is no marker.
@@ -32,7 +32,7 @@ func (l *Log) queue(name string) *queue {
 
 func (l *Log) createQueue(c call) {
 	l.createObjects(c)
-	// Those of a native queue lie in its chain of extensions.
+	// A native queue's properties are in its chain of extensions.
 	properties := l.describe(c.in.Get("Properties"))
 	outOfOrder := strings.Contains(string(properties.text), "OUT_OF_ORDER_EXEC_MODE_ENABLE")
 	l.queues[c.out.Get("Queue").Str] = &queue{outOfOrder: outOfOrder, barrier: none, last: none}

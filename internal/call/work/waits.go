@@ -35,7 +35,7 @@ func (l *Log) findWaits() {
 
 // noteConflict keeps the order of two commands if it is the host's doing.
 func (l *Log) noteConflict(earlier, later commandID, memory objectID) {
-	if l.hostOrders(earlier, later) && !l.plainlyDepends(earlier, later) {
+	if l.hostOrders(earlier, later) && !l.dependsDirectly(earlier, later) {
 		l.waits = append(l.waits, edge{earlier, later, memory})
 	}
 }
