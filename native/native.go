@@ -24,6 +24,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
@@ -37,6 +38,17 @@ var (
 	ErrUnused  = errors.New("the program never called the mock")
 )
 
+// Via is the way from a SYCL runtime to the mock, as for "urmock run --via".
+type Via string
+
+// With ViaUR the mock is the runtime's adapter. With the others the runtime keeps its own
+// adapter, and hooks see the calls that the Level Zero or OpenCL front makes for that.
+const (
+	ViaUR        Via = "ur"
+	ViaLevelZero Via = "level-zero"
+	ViaOpenCL    Via = "opencl"
+)
+
 // Cmd is a program to run on a mock, once. Its first fields are those of [exec.Cmd].
 type Cmd struct {
 	Path           string
@@ -46,6 +58,8 @@ type Cmd struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Via is the way from a SYCL runtime to the mock.
+	Via Via
 	// Timeout, unless zero, is when the program is stopped: with a hang finding, unless it
 	// is still making progress.
 	Timeout time.Duration
@@ -145,6 +159,10 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
 		Linger:   cmp.Or(c.Linger, launcher.DefaultLinger),
 		Test:     launcher.Test{StepBudget: machine.StepBudget},
+	}
+	config.Via, err = runtimes.ParseVia(string(c.Via))
+	if err != nil {
+		return config, err
 	}
 	config.Library, err = launcher.FindLibrary(c.ctx, os.Stderr)
 	return config, err

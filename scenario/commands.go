@@ -61,7 +61,7 @@ func ownCommands() map[string]command {
 		"replace":  {ruleUsage, 2, many, false, invocation.addRule},
 		"reset":    {"", 0, 0, false, invocation.reset},
 		"restore":  {"DEVICE", 1, 1, false, invocation.restore},
-		"run":      {"PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
+		"run":      {"[--via WAY] PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
 		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
 		"step":     {"QUEUE", 1, 1, false, invocation.step},
 		"traced":   {"", 0, 0, false, invocation.printTraced},

@@ -3,7 +3,9 @@ package scenario
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,13 +17,23 @@ import (
 	"github.com/urmock/urmock/native"
 )
 
-// runProgram handles "run PROGRAM ARG…".
+// runProgram handles "run [--via WAY] PROGRAM ARG…".
 func (in invocation) runProgram() error {
-	path, err := in.findProgram(in.args[0])
+	flags := flag.NewFlagSet("run", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	via := flags.String("via", "", "")
+	if err := flags.Parse(in.args); err != nil {
+		return err
+	}
+	if flags.NArg() == 0 {
+		return errors.New("no program to run")
+	}
+	path, err := in.findProgram(flags.Arg(0))
 	if err != nil {
 		return err
 	}
-	cmd := native.Command(in.open(), path, in.args[1:]...)
+	cmd := native.Command(in.open(), path, flags.Args()[1:]...)
+	cmd.Via = native.Via(*via)
 	stdout, stderr := output{quota: &in.output, stop: cmd.Stop}, output{quota: &in.output, stop: cmd.Stop}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = in.ts.MkAbs("."), in.environment(), &stdout, &stderr
 	if in.mock.Sim != nil && friend.Of(in.mock.Sim).Config().Watchdog == scriptWatchdog {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/support/suggest"
@@ -27,6 +28,7 @@ type runFlags struct {
 	profile, schedule, leaks  string
 	faults, levels, ruleFiles []string
 	report, newRules          string
+	via                       string
 	gpu                       int
 	sweep                     sweepFlags
 }
@@ -52,6 +54,7 @@ it never used the device.`,
 	flags.SortFlags = false
 	flags.StringVar(&f.profile, "profile", "default", "a YAML or clinfo --json `file`, or one of "+strings.Join(profile.Names(), ", "))
 	flags.IntVar(&f.gpu, "force-gpu", 0, "hide every GPU but the one with this `index`")
+	flags.StringVar(&f.via, "via", "", "the `way` from the SYCL runtime to the mock: ur, or its own adapter for level-zero or opencl")
 	flags.StringVar(&f.schedule, "schedule", "late", "`when` commands run: late, eager or random:N")
 	flags.StringArrayVar(&f.faults, "fail", nil, "fail a call, given as `ENTRY:N:ERROR` (repeatable)")
 	flags.StringArrayVar(&f.config.SkipKernels, "skip-kernel", nil, "complete the kernels that match a `pattern` without running them (repeatable)")
@@ -142,10 +145,14 @@ func (f *runFlags) parseMachine(cmd *cobra.Command) (err error) {
 			remarks{cmd}.say("--force-gpu %d hides every GPU; they count from 0, as 'urmock devices' shows", f.gpu)
 		}
 	}
-	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" {
+	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); selector != "" && f.via == "" {
 		if selected, err := cmp.Or(f.config.Profile, profile.Default()).Select(selector); err == nil && len(selected.Devices()) == 0 {
 			remarks{cmd}.say("ONEAPI_DEVICE_SELECTOR=%q hides every simulated device; unset it, or see 'urmock devices'", selector)
 		}
+	}
+	f.config.Via, err = runtimes.ParseVia(f.via)
+	if err != nil {
+		return fmt.Errorf("--via: %w", err)
 	}
 	f.config.Schedule, err = sim.ParseSchedule(f.schedule)
 	if err != nil {

@@ -18,7 +18,7 @@ func IsLibc(f finding.Frame) bool { return isIn(f, "libc.", "ld-musl") }
 
 // IsRuntime reports whether a frame is in a library that stands between a program and its driver.
 func IsRuntime(f finding.Frame) bool {
-	return IsSYCL(f) || isIn(f, "libur_loader.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
+	return IsSYCL(f) || isIn(f, "libur_loader.", "libur_adapter_", "libumf.", "libOpenCL.", "libze_loader.", "libze_tracing_layer.", "libze_validation_layer.")
 }
 
 // IsSYCL reports whether a frame is in the SYCL runtime's library.

@@ -10,19 +10,16 @@ package runtimes
 import (
 	"os"
 	"regexp"
-	"slices"
-	"strings"
 )
 
 // Environment returns env with what makes each loader, and SYCL above it, see only library.
 func Environment(env []string, library string) []string {
 	// DPC++ comes with a configuration file whose allowlist hides every vendor but Intel.
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "SYCL_DEVICE_ALLOWLIST=") })
-	return append(env,
+	return append(Apply(env, []string{allowlistVariable}),
 		"SYCL_CONFIG_FILE_NAME="+os.DevNull,
 		// A kernel cache would carry one run's calls over into the next.
 		"SYCL_CACHE_PERSISTENT=0",
-		"UR_ADAPTERS_FORCE_LOAD="+library,
+		forceLoadVariable+"="+library,
 		// The first is for Debian's OpenCL loader, and the second for that of Khronos.
 		"OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES="+library,
 		// The profile's order stands.

@@ -43,6 +43,8 @@ type Config struct {
 	Schedule sim.Schedule
 	// ForceGPU, unless nil, hides every GPU but the one with that index.
 	ForceGPU *int
+	// Via is the way from a SYCL runtime to the library.
+	Via runtimes.Via
 	// Faults count the calls of each process apart.
 	Faults []sweep.Fault
 	// SkipKernels are patterns for the kernels that complete without being run.
@@ -196,7 +198,8 @@ func newLaunch(config Config, command []string) (*launch, error) {
 
 // environment adds to env what leads the program to the library, and the library to the launcher.
 func (l *launch) environment(env []string, address string) []string {
-	return append(runtimes.Environment(env, l.loadAs),
+	env = runtimes.Environment(env, l.loadAs)
+	return append(runtimes.Apply(env, l.Via.Settings(env, cmp.Or(l.Profile, profile.Default()))),
 		wire.LibraryVariable+"="+l.loadAs,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)
