@@ -91,3 +91,22 @@ func (m *Machine) ObjectGetNativeExt(h ur.Object) (origin ur.Object, references 
 	native := m.friends().NativeOf(h)
 	return cmp.Or(m.friends().NativeOrigin(native), h), uint32(m.friends().NativeRefCount(native)), nil
 }
+
+// KernelSuggestGroupSizeExt implements [ur.ExtensionAPI].
+func (m *Machine) KernelSuggestGroupSizeExt(h ur.Kernel, device ur.Device, global ur.RectRegion) (ur.RectRegion, error) {
+	const fn = ur.FunctionKernelSuggestGroupSizeExt
+	k, err := m.kernel(fn, h)
+	if err != nil {
+		return ur.RectRegion{}, err
+	}
+	d, err := m.device(fn, device)
+	if err != nil {
+		return ur.RectRegion{}, err
+	}
+	g, err := newGrid(d.limits(), k.info, nil, []int{global.Width, global.Height, global.Depth}, nil)
+	if err != nil {
+		return ur.RectRegion{}, err
+	}
+	local := ints(g.local)
+	return ur.RectRegion{Width: local[0], Height: local[1], Depth: local[2]}, nil
+}

@@ -337,3 +337,21 @@ func (m *Machine) PoolEventResetExt(h ur.PoolEvent) error {
 	next.drop()
 	return nil
 }
+
+// PoolEventReplaceSignalExt implements [ur.ExtensionAPI]. A wait that has found no signal
+// yet is for this one.
+func (m *Machine) PoolEventReplaceSignalExt(h ur.PoolEvent, command ur.Event) error {
+	e, done, err := m.poolEventAndCommand(ur.FunctionPoolEventReplaceSignalExt, h, command)
+	if err != nil {
+		return err
+	}
+	var earlier []period
+	e.locked(func() { earlier, e.periods = e.periods, []period{{signal: done.share()}} })
+	for _, p := range earlier {
+		if p.awaited {
+			m.core().graph.Relay(&p.signal.command.Command, &done.command.Command, ur.ErrDeviceLost)
+		}
+		p.drop()
+	}
+	return nil
+}

@@ -174,8 +174,8 @@ func (m *Machine) QueueCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 
 // RecordedAt calls enqueue, and has findings say that the commands which it gives a
 // queue came from site. It is for a front that records commands and submits them later.
-func (m *Machine) RecordedAt(h ur.Queue, site handles.Site, enqueue func() error) error {
-	if q, err := find(m, h, dummyQueue); err == nil {
+func (f friends) RecordedAt(h ur.Queue, site handles.Site, enqueue func() error) error {
+	if q, err := find(f.machine, h, dummyQueue); err == nil {
 		q.recordedAt.Store(&site)
 		defer q.recordedAt.Store(nil)
 	}

@@ -17,8 +17,10 @@ type transfer struct {
 	dst, src surface
 	// pattern, if not nil, takes the place of src. It continues from one row to the next.
 	pattern []byte
-	owners  []*handles.Object
-	room    [2]*handles.Object
+	// patternOfRun, if not nil, gives the bytes of a pattern that is not known until the fill runs.
+	patternOfRun func(*command) []byte
+	owners       []*handles.Object
+	room         [2]*handles.Object
 }
 
 func newCopy(dst, src surface, e extent) *transfer {
@@ -57,6 +59,11 @@ func (t *transfer) names(_ *memory.Space, visit func(*memory.Block)) {
 }
 
 func (t *transfer) run(c *command) (uint64, error) {
+	if t.patternOfRun != nil {
+		fill := *t
+		fill.pattern, fill.patternOfRun = t.patternOfRun(c), nil
+		return fill.run(c)
+	}
 	var unreadable error
 	if t.pattern == nil {
 		unreadable = c.reachBox(&t.src, t.extent, race.Read)

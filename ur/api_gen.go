@@ -1335,4 +1335,32 @@ type ExtensionAPI interface {
 	// PoolEventResetAfterExt has a command of a queue, named by its event, reset a pool event
 	// when it ends.
 	PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error
+	// PoolEventReplaceSignalExt makes the end of a command, named by its event, the only signal
+	// of a pool event. That needs no reset, and leaves earlier waits as they are.
+	PoolEventReplaceSignalExt(poolEvent PoolEvent, event Event) error
+	// FenceCreateExt makes a fence, which a queue signals and only the host waits for or resets.
+	// It keeps the queue alive.
+	// The caller must release fence.
+	FenceCreateExt(queue Queue, signaled bool) (Fence, error)
+	// FenceReleaseExt releases a fence. It refuses one whose command is stuck.
+	FenceReleaseExt(fence Fence) error
+	// FenceSignalAfterExt makes a fence unsignaled until a command, named by its event,
+	// has ended.
+	FenceSignalAfterExt(fence Fence, event Event) error
+	// FenceResetExt resets a fence. A signal that is still to come stays.
+	FenceResetExt(fence Fence) error
+	// FenceGetSignalExt reports whether a fence is still signaled from its creation, and
+	// otherwise returns the event that signals it, or null if it has none.
+	// The caller must release signal.
+	FenceGetSignalExt(fence Fence) (signaled bool, signal Event, err error)
+	// EnqueueUSMFillTimesExt fills memory with the time at which this command starts or, if it
+	// is given an event, with the start and the end of that event's command. A time has 64 bits.
+	// The caller must release event.
+	EnqueueUSMFillTimesExt(queue Queue, mem Ptr, size int, timed Event, waitList []Event, event *Event) error
+	// USMFreeDeferredExt frees USM without blocking. The commands that were enqueued before it
+	// may still use the memory.
+	USMFreeDeferredExt(context Context, mem Ptr) error
+	// KernelSuggestGroupSizeExt returns the size of work-group that a device would choose for a
+	// launch of a kernel. Unlike UR's query, it needs no queue.
+	KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error)
 }

@@ -253,6 +253,15 @@ const (
 	FunctionPoolEventResetExt                Function = 543
 	FunctionPoolEventSignalAfterExt          Function = 544
 	FunctionPoolEventResetAfterExt           Function = 545
+	FunctionPoolEventReplaceSignalExt        Function = 546
+	FunctionFenceCreateExt                   Function = 547
+	FunctionFenceReleaseExt                  Function = 548
+	FunctionFenceSignalAfterExt              Function = 549
+	FunctionFenceResetExt                    Function = 550
+	FunctionFenceGetSignalExt                Function = 551
+	FunctionEnqueueUSMFillTimesExt           Function = 552
+	FunctionUSMFreeDeferredExt               Function = 553
+	FunctionKernelSuggestGroupSizeExt        Function = 554
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -505,6 +514,15 @@ var tableOrder = [...]Function{
 	FunctionPoolEventResetExt,
 	FunctionPoolEventSignalAfterExt,
 	FunctionPoolEventResetAfterExt,
+	FunctionPoolEventReplaceSignalExt,
+	FunctionFenceCreateExt,
+	FunctionFenceReleaseExt,
+	FunctionFenceSignalAfterExt,
+	FunctionFenceResetExt,
+	FunctionFenceGetSignalExt,
+	FunctionEnqueueUSMFillTimesExt,
+	FunctionUSMFreeDeferredExt,
+	FunctionKernelSuggestGroupSizeExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -1804,6 +1822,53 @@ var entryPoints = [...]entryPoint{
 	FunctionPoolEventResetAfterExt: {
 		name:   "urPoolEventResetAfterExt",
 		params: (*PoolEventResetAfterExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventReplaceSignalExt: {
+		name:   "urPoolEventReplaceSignalExt",
+		params: (*PoolEventReplaceSignalExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionFenceCreateExt: {
+		name:   "urFenceCreateExt",
+		params: (*FenceCreateExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionFenceReleaseExt: {
+		name:     "urFenceReleaseExt",
+		params:   (*FenceReleaseExtParams)(nil),
+		releases: true,
+		errors:   []Result{ErrInvalidNullHandle},
+	},
+	FunctionFenceSignalAfterExt: {
+		name:   "urFenceSignalAfterExt",
+		params: (*FenceSignalAfterExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionFenceResetExt: {
+		name:   "urFenceResetExt",
+		params: (*FenceResetExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionFenceGetSignalExt: {
+		name:   "urFenceGetSignalExt",
+		params: (*FenceGetSignalExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionEnqueueUSMFillTimesExt: {
+		name:   "urEnqueueUSMFillTimesExt",
+		params: (*EnqueueUSMFillTimesExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidSize},
+	},
+	FunctionUSMFreeDeferredExt: {
+		name:     "urUSMFreeDeferredExt",
+		params:   (*USMFreeDeferredExtParams)(nil),
+		releases: true,
+		errors:   []Result{ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionKernelSuggestGroupSizeExt: {
+		name:   "urKernelSuggestGroupSizeExt",
+		params: (*KernelSuggestGroupSizeExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
 	},
 }

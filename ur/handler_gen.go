@@ -1585,3 +1585,60 @@ func (h Handler) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event 
 	p := &PoolEventResetAfterExtParams{PoolEvent: poolEvent, Queue: queue, Event: event}
 	return h(p)
 }
+
+// PoolEventReplaceSignalExt calls h with the call's parameters.
+func (h Handler) PoolEventReplaceSignalExt(poolEvent PoolEvent, event Event) error {
+	p := &PoolEventReplaceSignalExtParams{PoolEvent: poolEvent, Event: event}
+	return h(p)
+}
+
+// FenceCreateExt calls h with the call's parameters.
+func (h Handler) FenceCreateExt(queue Queue, signaled bool) (Fence, error) {
+	p := &FenceCreateExtParams{Queue: queue, Signaled: signaled}
+	err := h(p)
+	return p.Fence, err
+}
+
+// FenceReleaseExt calls h with the call's parameters.
+func (h Handler) FenceReleaseExt(fence Fence) error {
+	p := &FenceReleaseExtParams{Fence: fence}
+	return h(p)
+}
+
+// FenceSignalAfterExt calls h with the call's parameters.
+func (h Handler) FenceSignalAfterExt(fence Fence, event Event) error {
+	p := &FenceSignalAfterExtParams{Fence: fence, Event: event}
+	return h(p)
+}
+
+// FenceResetExt calls h with the call's parameters.
+func (h Handler) FenceResetExt(fence Fence) error {
+	p := &FenceResetExtParams{Fence: fence}
+	return h(p)
+}
+
+// FenceGetSignalExt calls h with the call's parameters.
+func (h Handler) FenceGetSignalExt(fence Fence) (signaled bool, signal Event, err error) {
+	p := &FenceGetSignalExtParams{Fence: fence}
+	err = h(p)
+	return p.Signaled, p.Signal, err
+}
+
+// EnqueueUSMFillTimesExt calls h with the call's parameters.
+func (h Handler) EnqueueUSMFillTimesExt(queue Queue, mem Ptr, size int, timed Event, waitList []Event, event *Event) error {
+	p := &EnqueueUSMFillTimesExtParams{Queue: queue, Mem: mem, Size: size, Timed: timed, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// USMFreeDeferredExt calls h with the call's parameters.
+func (h Handler) USMFreeDeferredExt(context Context, mem Ptr) error {
+	p := &USMFreeDeferredExtParams{Context: context, Mem: mem}
+	return h(p)
+}
+
+// KernelSuggestGroupSizeExt calls h with the call's parameters.
+func (h Handler) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error) {
+	p := &KernelSuggestGroupSizeExtParams{Kernel: kernel, Device: device, GlobalSize: globalSize}
+	err := h(p)
+	return p.GroupSize, err
+}

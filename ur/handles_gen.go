@@ -140,6 +140,14 @@ func (PoolEvent) Kind() handles.Kind { return handles.PoolEvent }
 
 func (h PoolEvent) String() string { return handles.Handle(h).String() }
 
+// Fence is ur_fence_handle_t. Zero is the null handle.
+type Fence handles.Handle
+
+// Kind returns [handles.Fence].
+func (Fence) Kind() handles.Kind { return handles.Fence }
+
+func (h Fence) String() string { return handles.Handle(h).String() }
+
 // Retain adds a reference to h, a handle of any kind that has a retain call.
 func Retain(api API, h handles.Handle) error {
 	switch h.Kind() {
@@ -200,6 +208,8 @@ func Release(api API, h handles.Handle) error {
 		return api.DeviceRelease(Device(h))
 	case handles.PoolEvent:
 		return Extensions(api).PoolEventReleaseExt(PoolEvent(h))
+	case handles.Fence:
+		return Extensions(api).FenceReleaseExt(Fence(h))
 	}
 	return ErrUnsupportedFeature
 }

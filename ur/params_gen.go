@@ -4281,3 +4281,138 @@ func (*PoolEventResetAfterExtParams) Function() Function { return FunctionPoolEv
 func (p *PoolEventResetAfterExtParams) Call(api API) error {
 	return Extensions(api).PoolEventResetAfterExt(p.PoolEvent, p.Queue, p.Event)
 }
+
+// PoolEventReplaceSignalExtParams is one call to urPoolEventReplaceSignalExt.
+type PoolEventReplaceSignalExtParams struct {
+	PoolEvent PoolEvent
+	Event     Event
+}
+
+// Function returns [FunctionPoolEventReplaceSignalExt].
+func (*PoolEventReplaceSignalExtParams) Function() Function { return FunctionPoolEventReplaceSignalExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventReplaceSignalExtParams) Call(api API) error {
+	return Extensions(api).PoolEventReplaceSignalExt(p.PoolEvent, p.Event)
+}
+
+// FenceCreateExtParams is one call to urFenceCreateExt.
+type FenceCreateExtParams struct {
+	Queue    Queue
+	Signaled bool
+	Fence    Fence `ur:"new"`
+}
+
+// Function returns [FunctionFenceCreateExt].
+func (*FenceCreateExtParams) Function() Function { return FunctionFenceCreateExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *FenceCreateExtParams) Call(api API) (err error) {
+	p.Fence, err = Extensions(api).FenceCreateExt(p.Queue, p.Signaled)
+	return err
+}
+
+// FenceReleaseExtParams is one call to urFenceReleaseExt.
+type FenceReleaseExtParams struct {
+	Fence Fence `ur:"release"`
+}
+
+// Function returns [FunctionFenceReleaseExt].
+func (*FenceReleaseExtParams) Function() Function { return FunctionFenceReleaseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *FenceReleaseExtParams) Call(api API) error {
+	return Extensions(api).FenceReleaseExt(p.Fence)
+}
+
+// FenceSignalAfterExtParams is one call to urFenceSignalAfterExt.
+type FenceSignalAfterExtParams struct {
+	Fence Fence
+	Event Event
+}
+
+// Function returns [FunctionFenceSignalAfterExt].
+func (*FenceSignalAfterExtParams) Function() Function { return FunctionFenceSignalAfterExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *FenceSignalAfterExtParams) Call(api API) error {
+	return Extensions(api).FenceSignalAfterExt(p.Fence, p.Event)
+}
+
+// FenceResetExtParams is one call to urFenceResetExt.
+type FenceResetExtParams struct {
+	Fence Fence
+}
+
+// Function returns [FunctionFenceResetExt].
+func (*FenceResetExtParams) Function() Function { return FunctionFenceResetExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *FenceResetExtParams) Call(api API) error {
+	return Extensions(api).FenceResetExt(p.Fence)
+}
+
+// FenceGetSignalExtParams is one call to urFenceGetSignalExt.
+type FenceGetSignalExtParams struct {
+	Fence    Fence
+	Signaled bool  `ur:"out"`
+	Signal   Event `ur:"new"`
+}
+
+// Function returns [FunctionFenceGetSignalExt].
+func (*FenceGetSignalExtParams) Function() Function { return FunctionFenceGetSignalExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *FenceGetSignalExtParams) Call(api API) (err error) {
+	p.Signaled, p.Signal, err = Extensions(api).FenceGetSignalExt(p.Fence)
+	return err
+}
+
+// EnqueueUSMFillTimesExtParams is one call to urEnqueueUSMFillTimesExt.
+type EnqueueUSMFillTimesExtParams struct {
+	Queue    Queue
+	Mem      Ptr
+	Size     int
+	Timed    Event
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueUSMFillTimesExt].
+func (*EnqueueUSMFillTimesExtParams) Function() Function { return FunctionEnqueueUSMFillTimesExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueUSMFillTimesExtParams) Call(api API) error {
+	return Extensions(api).EnqueueUSMFillTimesExt(p.Queue, p.Mem, p.Size, p.Timed, p.WaitList, p.Event)
+}
+
+// USMFreeDeferredExtParams is one call to urUSMFreeDeferredExt.
+type USMFreeDeferredExtParams struct {
+	Context Context
+	Mem     Ptr `ur:"release"`
+}
+
+// Function returns [FunctionUSMFreeDeferredExt].
+func (*USMFreeDeferredExtParams) Function() Function { return FunctionUSMFreeDeferredExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMFreeDeferredExtParams) Call(api API) error {
+	return Extensions(api).USMFreeDeferredExt(p.Context, p.Mem)
+}
+
+// KernelSuggestGroupSizeExtParams is one call to urKernelSuggestGroupSizeExt.
+type KernelSuggestGroupSizeExtParams struct {
+	Kernel     Kernel
+	Device     Device
+	GlobalSize RectRegion
+	GroupSize  RectRegion `ur:"out"`
+}
+
+// Function returns [FunctionKernelSuggestGroupSizeExt].
+func (*KernelSuggestGroupSizeExtParams) Function() Function { return FunctionKernelSuggestGroupSizeExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *KernelSuggestGroupSizeExtParams) Call(api API) (err error) {
+	p.GroupSize, err = Extensions(api).KernelSuggestGroupSizeExt(p.Kernel, p.Device, p.GlobalSize)
+	return err
+}

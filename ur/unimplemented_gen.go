@@ -1226,3 +1226,48 @@ func (Unimplemented) PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, e
 func (Unimplemented) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
 	return ErrUnsupportedFeature
 }
+
+// PoolEventReplaceSignalExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventReplaceSignalExt(poolEvent PoolEvent, event Event) error {
+	return ErrUnsupportedFeature
+}
+
+// FenceCreateExt returns [ErrUnsupportedFeature].
+func (Unimplemented) FenceCreateExt(queue Queue, signaled bool) (Fence, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// FenceReleaseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) FenceReleaseExt(fence Fence) error {
+	return ErrUnsupportedFeature
+}
+
+// FenceSignalAfterExt returns [ErrUnsupportedFeature].
+func (Unimplemented) FenceSignalAfterExt(fence Fence, event Event) error {
+	return ErrUnsupportedFeature
+}
+
+// FenceResetExt returns [ErrUnsupportedFeature].
+func (Unimplemented) FenceResetExt(fence Fence) error {
+	return ErrUnsupportedFeature
+}
+
+// FenceGetSignalExt returns [ErrUnsupportedFeature].
+func (Unimplemented) FenceGetSignalExt(fence Fence) (signaled bool, signal Event, err error) {
+	return false, 0, ErrUnsupportedFeature
+}
+
+// EnqueueUSMFillTimesExt returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueUSMFillTimesExt(queue Queue, mem Ptr, size int, timed Event, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// USMFreeDeferredExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMFreeDeferredExt(context Context, mem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// KernelSuggestGroupSizeExt returns [ErrUnsupportedFeature].
+func (Unimplemented) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error) {
+	return RectRegion{}, ErrUnsupportedFeature
+}

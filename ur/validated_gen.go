@@ -2873,3 +2873,90 @@ func (v *validated) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, eve
 	}
 	return v.outcome(FunctionPoolEventResetAfterExt, v.extensions.PoolEventResetAfterExt(poolEvent, queue, event))
 }
+
+func (v *validated) PoolEventReplaceSignalExt(poolEvent PoolEvent, event Event) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventReplaceSignalExt, ErrInvalidNullHandle, "poolEvent == 0")
+	case event == 0:
+		return v.refuse(FunctionPoolEventReplaceSignalExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionPoolEventReplaceSignalExt, v.extensions.PoolEventReplaceSignalExt(poolEvent, event))
+}
+
+func (v *validated) FenceCreateExt(queue Queue, signaled bool) (Fence, error) {
+	switch {
+	case queue == 0:
+		return 0, v.refuse(FunctionFenceCreateExt, ErrInvalidNullHandle, "queue == 0")
+	}
+	r0, failure := v.extensions.FenceCreateExt(queue, signaled)
+	return r0, v.outcome(FunctionFenceCreateExt, failure)
+}
+
+func (v *validated) FenceReleaseExt(fence Fence) error {
+	switch {
+	case fence == 0:
+		return v.refuse(FunctionFenceReleaseExt, ErrInvalidNullHandle, "fence == 0")
+	}
+	return v.outcome(FunctionFenceReleaseExt, v.extensions.FenceReleaseExt(fence))
+}
+
+func (v *validated) FenceSignalAfterExt(fence Fence, event Event) error {
+	switch {
+	case fence == 0:
+		return v.refuse(FunctionFenceSignalAfterExt, ErrInvalidNullHandle, "fence == 0")
+	case event == 0:
+		return v.refuse(FunctionFenceSignalAfterExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionFenceSignalAfterExt, v.extensions.FenceSignalAfterExt(fence, event))
+}
+
+func (v *validated) FenceResetExt(fence Fence) error {
+	switch {
+	case fence == 0:
+		return v.refuse(FunctionFenceResetExt, ErrInvalidNullHandle, "fence == 0")
+	}
+	return v.outcome(FunctionFenceResetExt, v.extensions.FenceResetExt(fence))
+}
+
+func (v *validated) FenceGetSignalExt(fence Fence) (signaled bool, signal Event, err error) {
+	switch {
+	case fence == 0:
+		return false, 0, v.refuse(FunctionFenceGetSignalExt, ErrInvalidNullHandle, "fence == 0")
+	}
+	r0, r1, failure := v.extensions.FenceGetSignalExt(fence)
+	return r0, r1, v.outcome(FunctionFenceGetSignalExt, failure)
+}
+
+func (v *validated) EnqueueUSMFillTimesExt(queue Queue, mem Ptr, size int, timed Event, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueUSMFillTimesExt, ErrInvalidNullHandle, "queue == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionEnqueueUSMFillTimesExt, ErrInvalidNullPointer, "mem.IsNil()")
+	case size == 0:
+		return v.refuse(FunctionEnqueueUSMFillTimesExt, ErrInvalidSize, "size == 0")
+	}
+	return v.outcome(FunctionEnqueueUSMFillTimesExt, v.extensions.EnqueueUSMFillTimesExt(queue, mem, size, timed, waitList, event))
+}
+
+func (v *validated) USMFreeDeferredExt(context Context, mem Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionUSMFreeDeferredExt, ErrInvalidNullHandle, "context == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionUSMFreeDeferredExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMFreeDeferredExt, v.extensions.USMFreeDeferredExt(context, mem))
+}
+
+func (v *validated) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error) {
+	switch {
+	case kernel == 0:
+		return RectRegion{}, v.refuse(FunctionKernelSuggestGroupSizeExt, ErrInvalidNullHandle, "kernel == 0")
+	case device == 0:
+		return RectRegion{}, v.refuse(FunctionKernelSuggestGroupSizeExt, ErrInvalidNullHandle, "device == 0")
+	}
+	r0, failure := v.extensions.KernelSuggestGroupSizeExt(kernel, device, globalSize)
+	return r0, v.outcome(FunctionKernelSuggestGroupSizeExt, failure)
+}

@@ -134,6 +134,16 @@ func (m *Mock) Backend() ur.API {
 	return m.backend
 }
 
+// RecordedAt calls enqueue, and has findings say that the commands which it gives a queue came
+// from site. That is no entry point: like a finding's other lines, a site changes nothing that
+// the device does, and means nothing in a trace or in another process.
+func (f friends) RecordedAt(queue ur.Queue, site handles.Site, enqueue func() error) error {
+	if f.mock.Sim == nil {
+		return enqueue()
+	}
+	return friend.Of(f.mock.Sim).RecordedAt(queue, site, enqueue)
+}
+
 // Watchdog returns the limit set by [WithWatchdog], or zero, for fronts whose calls can block.
 func (f friends) Watchdog() time.Duration { return f.mock.hub.Watchdog }
 

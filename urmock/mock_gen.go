@@ -259,6 +259,15 @@ type Hooks struct {
 	PoolEventResetExt                                point.PoolEventResetExt
 	PoolEventSignalAfterExt                          point.PoolEventSignalAfterExt
 	PoolEventResetAfterExt                           point.PoolEventResetAfterExt
+	PoolEventReplaceSignalExt                        point.PoolEventReplaceSignalExt
+	FenceCreateExt                                   point.FenceCreateExt
+	FenceReleaseExt                                  point.FenceReleaseExt
+	FenceSignalAfterExt                              point.FenceSignalAfterExt
+	FenceResetExt                                    point.FenceResetExt
+	FenceGetSignalExt                                point.FenceGetSignalExt
+	EnqueueUSMFillTimesExt                           point.EnqueueUSMFillTimesExt
+	USMFreeDeferredExt                               point.USMFreeDeferredExt
+	KernelSuggestGroupSizeExt                        point.KernelSuggestGroupSizeExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -755,6 +764,24 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.PoolEventSignalAfterExt.Point)
 	case ur.FunctionPoolEventResetAfterExt:
 		return callbacks.As[ur.Params](&h.PoolEventResetAfterExt.Point)
+	case ur.FunctionPoolEventReplaceSignalExt:
+		return callbacks.As[ur.Params](&h.PoolEventReplaceSignalExt.Point)
+	case ur.FunctionFenceCreateExt:
+		return callbacks.As[ur.Params](&h.FenceCreateExt.Point)
+	case ur.FunctionFenceReleaseExt:
+		return callbacks.As[ur.Params](&h.FenceReleaseExt.Point)
+	case ur.FunctionFenceSignalAfterExt:
+		return callbacks.As[ur.Params](&h.FenceSignalAfterExt.Point)
+	case ur.FunctionFenceResetExt:
+		return callbacks.As[ur.Params](&h.FenceResetExt.Point)
+	case ur.FunctionFenceGetSignalExt:
+		return callbacks.As[ur.Params](&h.FenceGetSignalExt.Point)
+	case ur.FunctionEnqueueUSMFillTimesExt:
+		return callbacks.As[ur.Params](&h.EnqueueUSMFillTimesExt.Point)
+	case ur.FunctionUSMFreeDeferredExt:
+		return callbacks.As[ur.Params](&h.USMFreeDeferredExt.Point)
+	case ur.FunctionKernelSuggestGroupSizeExt:
+		return callbacks.As[ur.Params](&h.KernelSuggestGroupSizeExt.Point)
 	}
 	return nil
 }
@@ -1495,6 +1522,33 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.PoolEventResetAfterExt.Point) {
 		visit(ur.FunctionPoolEventResetAfterExt)
+	}
+	if callbacks.Used(&h.PoolEventReplaceSignalExt.Point) {
+		visit(ur.FunctionPoolEventReplaceSignalExt)
+	}
+	if callbacks.Used(&h.FenceCreateExt.Point) {
+		visit(ur.FunctionFenceCreateExt)
+	}
+	if callbacks.Used(&h.FenceReleaseExt.Point) {
+		visit(ur.FunctionFenceReleaseExt)
+	}
+	if callbacks.Used(&h.FenceSignalAfterExt.Point) {
+		visit(ur.FunctionFenceSignalAfterExt)
+	}
+	if callbacks.Used(&h.FenceResetExt.Point) {
+		visit(ur.FunctionFenceResetExt)
+	}
+	if callbacks.Used(&h.FenceGetSignalExt.Point) {
+		visit(ur.FunctionFenceGetSignalExt)
+	}
+	if callbacks.Used(&h.EnqueueUSMFillTimesExt.Point) {
+		visit(ur.FunctionEnqueueUSMFillTimesExt)
+	}
+	if callbacks.Used(&h.USMFreeDeferredExt.Point) {
+		visit(ur.FunctionUSMFreeDeferredExt)
+	}
+	if callbacks.Used(&h.KernelSuggestGroupSizeExt.Point) {
+		visit(ur.FunctionKernelSuggestGroupSizeExt)
 	}
 }
 
@@ -7075,4 +7129,181 @@ func (m *Mock) PoolEventResetAfterExt(poolEvent ur.PoolEvent, queue ur.Queue, ev
 		m.failed(ur.FunctionPoolEventResetAfterExt, err)
 	}
 	return err
+}
+
+// PoolEventReplaceSignalExt makes the end of a command, named by its event, the only signal
+// of a pool event. That needs no reset, and leaves earlier waits as they are.
+func (m *Mock) PoolEventReplaceSignalExt(poolEvent ur.PoolEvent, event ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventReplaceSignalExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventReplaceSignalExt(poolEvent, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventReplaceSignalExt.Point)
+		p := new(ur.PoolEventReplaceSignalExtParams)
+		p.PoolEvent, p.Event = poolEvent, event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventReplaceSignalExt, err)
+	}
+	return err
+}
+
+// FenceCreateExt makes a fence, which a queue signals and only the host waits for or resets.
+// It keeps the queue alive.
+func (m *Mock) FenceCreateExt(queue ur.Queue, signaled bool) (fence ur.Fence, err error) {
+	if callbacks.Bypass(&m.On.FenceCreateExt.Point) {
+		fence, err = ur.Extensions(m.backend).FenceCreateExt(queue, signaled)
+	} else {
+		ticket := callbacks.Enter(&m.On.FenceCreateExt.Point)
+		p := new(ur.FenceCreateExtParams)
+		p.Queue, p.Signaled = queue, signaled
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		fence = p.Fence
+	}
+	if err != nil {
+		m.failed(ur.FunctionFenceCreateExt, err)
+	}
+	if o := m.justMade(handles.Handle(fence)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return fence, err
+}
+
+// FenceReleaseExt releases a fence. It refuses one whose command is stuck.
+func (m *Mock) FenceReleaseExt(fence ur.Fence) (err error) {
+	if callbacks.Bypass(&m.On.FenceReleaseExt.Point) {
+		err = ur.Extensions(m.backend).FenceReleaseExt(fence)
+	} else {
+		ticket := callbacks.Enter(&m.On.FenceReleaseExt.Point)
+		p := new(ur.FenceReleaseExtParams)
+		p.Fence = fence
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionFenceReleaseExt, err)
+	}
+	if o := m.justReleased(handles.Handle(fence)); o != nil && err == nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return err
+}
+
+// FenceSignalAfterExt makes a fence unsignaled until a command, named by its event,
+// has ended.
+func (m *Mock) FenceSignalAfterExt(fence ur.Fence, event ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.FenceSignalAfterExt.Point) {
+		err = ur.Extensions(m.backend).FenceSignalAfterExt(fence, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.FenceSignalAfterExt.Point)
+		p := new(ur.FenceSignalAfterExtParams)
+		p.Fence, p.Event = fence, event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionFenceSignalAfterExt, err)
+	}
+	return err
+}
+
+// FenceResetExt resets a fence. A signal that is still to come stays.
+func (m *Mock) FenceResetExt(fence ur.Fence) (err error) {
+	if callbacks.Bypass(&m.On.FenceResetExt.Point) {
+		err = ur.Extensions(m.backend).FenceResetExt(fence)
+	} else {
+		ticket := callbacks.Enter(&m.On.FenceResetExt.Point)
+		p := new(ur.FenceResetExtParams)
+		p.Fence = fence
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionFenceResetExt, err)
+	}
+	return err
+}
+
+// FenceGetSignalExt reports whether a fence is still signaled from its creation, and
+// otherwise returns the event that signals it, or null if it has none.
+func (m *Mock) FenceGetSignalExt(fence ur.Fence) (signaled bool, signal ur.Event, err error) {
+	if callbacks.Bypass(&m.On.FenceGetSignalExt.Point) {
+		signaled, signal, err = ur.Extensions(m.backend).FenceGetSignalExt(fence)
+	} else {
+		ticket := callbacks.Enter(&m.On.FenceGetSignalExt.Point)
+		p := new(ur.FenceGetSignalExtParams)
+		p.Fence = fence
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		signaled, signal = p.Signaled, p.Signal
+	}
+	if err != nil {
+		m.failed(ur.FunctionFenceGetSignalExt, err)
+	}
+	if o := m.justMade(handles.Handle(signal)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return signaled, signal, err
+}
+
+// EnqueueUSMFillTimesExt fills memory with the time at which this command starts or, if it
+// is given an event, with the start and the end of that event's command. A time has 64 bits.
+func (m *Mock) EnqueueUSMFillTimesExt(queue ur.Queue, mem ur.Ptr, size int, timed ur.Event, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueUSMFillTimesExt.Point) {
+		err = ur.Extensions(m.backend).EnqueueUSMFillTimesExt(queue, mem, size, timed, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueUSMFillTimesExt.Point)
+		p := new(ur.EnqueueUSMFillTimesExtParams)
+		p.Queue, p.Mem, p.Size, p.Timed, p.WaitList, p.Event = queue, mem, size, timed, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueUSMFillTimesExt, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// USMFreeDeferredExt frees USM without blocking. The commands that were enqueued before it
+// may still use the memory.
+func (m *Mock) USMFreeDeferredExt(context ur.Context, mem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.USMFreeDeferredExt.Point) {
+		err = ur.Extensions(m.backend).USMFreeDeferredExt(context, mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMFreeDeferredExt.Point)
+		p := new(ur.USMFreeDeferredExtParams)
+		p.Context, p.Mem = context, mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMFreeDeferredExt, err)
+	}
+	return err
+}
+
+// KernelSuggestGroupSizeExt returns the size of work-group that a device would choose for a
+// launch of a kernel. Unlike UR's query, it needs no queue.
+func (m *Mock) KernelSuggestGroupSizeExt(kernel ur.Kernel, device ur.Device, globalSize ur.RectRegion) (groupSize ur.RectRegion, err error) {
+	if callbacks.Bypass(&m.On.KernelSuggestGroupSizeExt.Point) {
+		groupSize, err = ur.Extensions(m.backend).KernelSuggestGroupSizeExt(kernel, device, globalSize)
+	} else {
+		ticket := callbacks.Enter(&m.On.KernelSuggestGroupSizeExt.Point)
+		p := new(ur.KernelSuggestGroupSizeExtParams)
+		p.Kernel, p.Device, p.GlobalSize = kernel, device, globalSize
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		groupSize = p.GroupSize
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSuggestGroupSizeExt, err)
+	}
+	return groupSize, err
 }

@@ -7,7 +7,6 @@ package hsa
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
@@ -73,8 +72,12 @@ type backend struct {
 
 // conclude turns a UR error into a status. A walk's error may be its callback's, which stays as it is.
 func (*backend) conclude(call Params, err error) error {
-	if err == nil || strings.Contains(call.Function(), "iterate") {
+	switch call.(type) {
+	case *IterateAgentsParams, *AgentIterateMemoryPoolsParams, *AgentIterateISAsParams:
 		return err
+	}
+	if err == nil {
+		return nil
 	}
 	return StatusOf(err)
 }

@@ -74,7 +74,7 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 	other, taken := pool.events.LoadOrStore(desc.Index, made)
 	if taken {
 		// On a real device the two events would share one signal.
-		b.report(finding.WrongHandle, entry("zeEventCreate"), "index %d of %v is already that of %v", desc.Index, pool.Handle(), handles.Handle(other.(Event)))
+		b.report(finding.WrongHandle, misuse.Call("zeEventCreate"), "index %d of %v is already that of %v", desc.Index, pool.Handle(), handles.Handle(other.(Event)))
 	}
 	return made, nil
 }

@@ -156,7 +156,7 @@ func (b *backend) ContextEvictImage(c Context, d Device, image Image) error {
 // texels returns a region of an image, or all of it, as UR takes it. Level Zero ignores
 // the extents that an image lacks, so they may be zero.
 func (b *backend) texels(image Image, r *ImageRegion) (ur.RectOffset, ur.RectRegion, error) {
-	q := &front.Inquiry{API: b.ur.Backend(), Err: valid(b, image)}
+	q := &front.Inquiry{API: b.ur, Err: valid(b, image)}
 	height, layers := front.Ask(q, image, info.ImageHeight), front.Ask(q, image, info.ImageArraySize)
 	if r != nil {
 		return ur.RectOffset{X: int(r.OriginX), Y: int(r.OriginY), Z: int(r.OriginZ)},

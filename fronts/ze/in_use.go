@@ -3,6 +3,7 @@ package ze
 import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/report/misuse"
 )
 
 // retire reports an object that is destroyed or reset before the host has seen the device
@@ -10,7 +11,7 @@ import (
 func (b *backend) retire(call string, h handles.Handle) {
 	inUse, err := b.ur.ObjectEndUseExt(h)
 	if err == nil && inUse {
-		b.report(finding.UseAfterFree, entry(call), "the device may still be using %v, as nothing has waited for that", h)
+		b.report(finding.UseAfterFree, misuse.Call(call), "the device may still be using %v, as nothing has waited for that", h)
 		// Report one missing wait once, however many objects are destroyed after it.
 		b.forgetUses()
 	}

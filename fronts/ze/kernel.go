@@ -42,7 +42,7 @@ func (b *backend) kernelDevice(kernel Kernel) (Device, error) {
 	if err := valid(b, kernel); err != nil {
 		return 0, err
 	}
-	module, err := info.Get(b.ur.Backend(), kernel, info.KernelProgram)
+	module, err := info.Get(b.ur, kernel, info.KernelProgram)
 	if err != nil {
 		return 0, err
 	}
@@ -86,29 +86,15 @@ func (b *backend) KernelSetGroupSize(kernel Kernel, x, y, z uint32) error {
 }
 
 func (b *backend) KernelSuggestGroupSize(kernel Kernel, globalX, globalY, globalZ uint32) (x, y, z uint32, err error) {
-	api := b.ur.Backend()
 	device, err := b.kernelDevice(kernel)
-	q := &front.Inquiry{API: api, Err: err}
-	context := front.Ask(q, kernel, info.KernelContext)
 	switch {
-	case q.Err != nil:
-		return 0, 0, 0, q.Err
+	case err != nil:
+		return 0, 0, 0, err
 	case min(globalX, globalY, globalZ) == 0:
 		return 0, 0, 0, ErrInvalidGlobalWidthDimension
 	}
-	// UR names the device by a queue.
-	queue, err := api.QueueCreate(context, device, nil)
-	if err != nil {
-		return 0, 0, 0, err
-	}
-	// Release the queue directly, since QueueRelease would flush the device.
-	if made := b.ur.Handles.Find(handles.Handle(queue)); made != nil {
-		defer made.Release()
-	}
-	suggested, err := b.ur.KernelGetSuggestedLocalWorkSize(kernel, queue, make([]int, 3), []int{int(globalX), int(globalY), int(globalZ)})
-	var size [3]int
-	copy(size[:], suggested)
-	return uint32(size[0]), uint32(size[1]), uint32(size[2]), err
+	size, err := b.ur.KernelSuggestGroupSizeExt(kernel, device, ur.RectRegion{Width: int(globalX), Height: int(globalY), Depth: int(globalZ)})
+	return uint32(size.Width), uint32(size.Height), uint32(size.Depth), err
 }
 
 func (b *backend) KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (uint32, error) {
@@ -208,7 +194,7 @@ func (b *backend) settingsOf(kernel Kernel) (settings kernelSettings, err error)
 		return settings, err
 	}
 	device, err := b.kernelDevice(kernel)
-	q := &front.Inquiry{API: b.ur.Backend(), Err: err}
+	q := &front.Inquiry{API: b.ur, Err: err}
 	for i, n := range front.Ask(q, kernel, info.KernelGroupCompileWorkGroupSize.For(device)) {
 		settings.groupSize[i] = max(n, 1)
 	}

@@ -46,7 +46,7 @@ func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, host
 
 // allocateWithoutDevice makes shared memory that belongs to no device, though UR needs one.
 func (b *backend) allocateWithoutDevice(c Context, desc *ur.USMDesc, size int) (ur.Ptr, error) {
-	devices, err := info.Get(b.ur.Backend(), c, info.ContextDevices)
+	devices, err := info.Get(b.ur, c, info.ContextDevices)
 	if err != nil || len(devices) == 0 {
 		return ur.Ptr{}, cmp.Or[error](err, ErrUnsupportedFeature)
 	}

@@ -52,14 +52,14 @@ func (m *Mock) run(ticket callbacks.Ticket, call callbacks.Params[*backend]) err
 	return err
 }
 
-// backend answers the calls that no hook replaces. The UR calls that do the work go through
-// the mock's hooks, and those that are only bookkeeping bypass them.
+// backend answers the calls that no hook replaces, by calls that pass through the mock's hooks.
+// It keeps only what Level Zero sets on an object for later calls, and no state of the device.
 type backend struct {
 	ur *urmock.Mock
 	// withoutDevice has the handles of the shared allocations that were given no device.
 	withoutDevice sync.Map
 
-	// mu guards the maps, and the state of lists and fences. It is never
+	// mu guards the maps, and the state of lists. It is never
 	// held during a call that may run a command or a hook.
 	mu         sync.Mutex
 	subDevices map[Device][]Device

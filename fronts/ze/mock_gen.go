@@ -541,6 +541,8 @@ type ContextDestroyParams struct {
 // Function implements [Params].
 func (*ContextDestroyParams) Function() string { return "zeContextDestroy" }
 
+func (*ContextDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *ContextDestroyParams) Call(b *backend) (err error) {
 	err = b.ContextDestroy(p.Context)
@@ -693,6 +695,8 @@ type MemFreeParams struct {
 
 // Function implements [Params].
 func (*MemFreeParams) Function() string { return "zeMemFree" }
+
+func (*MemFreeParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *MemFreeParams) Call(b *backend) (err error) {
@@ -858,6 +862,8 @@ type CommandQueueDestroyParams struct {
 // Function implements [Params].
 func (*CommandQueueDestroyParams) Function() string { return "zeCommandQueueDestroy" }
 
+func (*CommandQueueDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *CommandQueueDestroyParams) Call(b *backend) (err error) {
 	err = b.CommandQueueDestroy(p.Queue)
@@ -993,6 +999,8 @@ type CommandListDestroyParams struct {
 
 // Function implements [Params].
 func (*CommandListDestroyParams) Function() string { return "zeCommandListDestroy" }
+
+func (*CommandListDestroyParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *CommandListDestroyParams) Call(b *backend) (err error) {
@@ -1465,6 +1473,8 @@ type EventPoolDestroyParams struct {
 // Function implements [Params].
 func (*EventPoolDestroyParams) Function() string { return "zeEventPoolDestroy" }
 
+func (*EventPoolDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *EventPoolDestroyParams) Call(b *backend) (err error) {
 	err = b.EventPoolDestroy(p.Pool)
@@ -1515,6 +1525,8 @@ type EventDestroyParams struct {
 
 // Function implements [Params].
 func (*EventDestroyParams) Function() string { return "zeEventDestroy" }
+
+func (*EventDestroyParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *EventDestroyParams) Call(b *backend) (err error) {
@@ -1681,6 +1693,8 @@ type FenceDestroyParams struct {
 // Function implements [Params].
 func (*FenceDestroyParams) Function() string { return "zeFenceDestroy" }
 
+func (*FenceDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *FenceDestroyParams) Call(b *backend) (err error) {
 	err = b.FenceDestroy(p.Fence)
@@ -1830,6 +1844,8 @@ type ImageDestroyParams struct {
 
 // Function implements [Params].
 func (*ImageDestroyParams) Function() string { return "zeImageDestroy" }
+
+func (*ImageDestroyParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *ImageDestroyParams) Call(b *backend) (err error) {
@@ -2070,6 +2086,8 @@ type SamplerDestroyParams struct {
 // Function implements [Params].
 func (*SamplerDestroyParams) Function() string { return "zeSamplerDestroy" }
 
+func (*SamplerDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *SamplerDestroyParams) Call(b *backend) (err error) {
 	err = b.SamplerDestroy(p.Sampler)
@@ -2125,6 +2143,8 @@ type ModuleDestroyParams struct {
 
 // Function implements [Params].
 func (*ModuleDestroyParams) Function() string { return "zeModuleDestroy" }
+
+func (*ModuleDestroyParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *ModuleDestroyParams) Call(b *backend) (err error) {
@@ -2247,6 +2267,8 @@ type ModuleBuildLogDestroyParams struct {
 // Function implements [Params].
 func (*ModuleBuildLogDestroyParams) Function() string { return "zeModuleBuildLogDestroy" }
 
+func (*ModuleBuildLogDestroyParams) releases() {}
+
 // Call implements [callbacks.Params].
 func (p *ModuleBuildLogDestroyParams) Call(b *backend) (err error) {
 	err = b.ModuleBuildLogDestroy(p.Log)
@@ -2321,6 +2343,8 @@ type KernelDestroyParams struct {
 
 // Function implements [Params].
 func (*KernelDestroyParams) Function() string { return "zeKernelDestroy" }
+
+func (*KernelDestroyParams) releases() {}
 
 // Call implements [callbacks.Params].
 func (p *KernelDestroyParams) Call(b *backend) (err error) {

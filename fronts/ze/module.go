@@ -59,7 +59,7 @@ func (b *backend) build(context Context, device Device, desc *ModuleDesc) (modul
 	if err == nil {
 		err = b.ur.ProgramBuild(context, module, desc.BuildFlags)
 	}
-	q := &front.Inquiry{API: b.ur.Backend()}
+	q := b.inquiry()
 	log = front.Ask(q, module, info.ProgramBuildLog.For(device))
 	// Input that is not SPIR-V stands for the mock's Go kernels, so it is an error if there
 	// are none.
@@ -71,7 +71,7 @@ func (b *backend) build(context Context, device Device, desc *ModuleDesc) (modul
 		}
 	}
 	if err != nil {
-		return 0, log, errors.Join(err, b.ur.Backend().ProgramRelease(module))
+		return 0, log, errors.Join(err, b.ur.ProgramRelease(module))
 	}
 	return module, log, nil
 }
@@ -97,7 +97,7 @@ func (b *backend) ModuleGetNativeBinary(module Module) ([]byte, error) {
 
 // deviceOf returns the device that a module was made for or, if UR made it, its first.
 func (b *backend) deviceOf(module Module) (Device, error) {
-	devices, err := info.Get(b.ur.Backend(), module, info.ProgramDevices)
+	devices, err := info.Get(b.ur, module, info.ProgramDevices)
 	if err != nil || len(devices) == 0 {
 		return 0, cmp.Or[error](err, ErrUnsupportedFeature)
 	}

@@ -2,6 +2,8 @@ package ze
 
 import (
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -19,7 +21,7 @@ func (b *backend) newQueue(context Context, device Device, desc *CommandQueueDes
 	if int(desc.Ordinal) >= len(groups) || desc.Index >= groups[desc.Ordinal].NumQueues {
 		return 0, ErrInvalidArgument
 	}
-	supported, err := info.Get(b.ur.Backend(), device, info.DeviceQueueProperties)
+	supported, err := info.Get(b.ur, device, info.DeviceQueueProperties)
 	if err != nil {
 		return 0, err
 	}
@@ -44,7 +46,7 @@ func (b *backend) CommandQueueDestroy(queue CommandQueue) error {
 	return err
 }
 
-func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []CommandList, fenceHandle Fence) error {
+func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []CommandList, fence Fence) error {
 	// A queue that UR made has the zero descriptor.
 	var desc CommandQueueDesc
 	b.locked(func() { desc = b.queues[queue] })
@@ -52,13 +54,12 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 	if err != nil {
 		return err
 	}
-	var f *fence
-	if fenceHandle != 0 {
-		f, err = find[fence](b, fenceHandle, handles.Fence)
+	if fence != 0 {
+		f, err := handles.Lookup(b.ur.Handles, ur.Fence(fence))
 		if err != nil {
 			return err
 		}
-		if f.Parent().Handle() != handles.Handle(queue) {
+		if f.Parent() == nil || f.Parent().Handle() != handles.Handle(queue) {
 			return ErrInvalidSynchronizationObject
 		}
 	}
@@ -71,13 +72,13 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 		}
 	}
 	defer end.drop()
-	if f != nil {
-		b.setFence(f, end.share())
+	if fence != 0 {
+		err = b.ur.FenceSignalAfterExt(ur.Fence(fence), end.event())
 	}
-	if desc.Mode == CommandQueueModeSynchronous {
+	if err == nil && desc.Mode == CommandQueueModeSynchronous {
 		return b.ur.QueueFinish(queue)
 	}
-	return nil
+	return err
 }
 
 // recording is what a list held when it was executed.
@@ -108,7 +109,7 @@ func (b *backend) commandsFor(queue CommandQueue, group uint32, lists []CommandL
 		if !closed {
 			return nil, ErrInvalidArgument
 		}
-		if err := b.checkContext(entry("zeCommandQueueExecuteCommandLists"), &list.Object, list.Parent(), o.Parent()); err != nil {
+		if err := b.checkContext(misuse.Call("zeCommandQueueExecuteCommandLists"), &list.Object, list.Parent(), o.Parent()); err != nil {
 			return nil, err
 		}
 	}
@@ -126,23 +127,14 @@ func (b *backend) submitAll(queue CommandQueue, r recording) (signal, error) {
 		if i == lastWork {
 			needed = append(make([]handles.Handle, 0, 2+len(r.commands[i].needs)), r.list.Handle(), handles.Handle(queue))
 		}
-		err := b.submitRecorded(queue, &r.commands[i], needed)
+		// A finding names the line that appended the command.
+		c := &r.commands[i]
+		err := friend.Of(b.ur).RecordedAt(queue, c.site, func() error { return b.submit(queue, c, needed...) })
 		if err != nil {
 			return signal{}, err
 		}
 	}
 	return b.record(func(end *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, nil, end) })
-}
-
-// submitRecorded is submit for a command of a list that is not immediate. The simulator's
-// findings then name the line that appended the command. A stack cannot be an argument of an
-// entry point, as it means nothing in a trace or in another process.
-func (b *backend) submitRecorded(queue CommandQueue, c *command, needed []handles.Handle) error {
-	submit := func() error { return b.submit(queue, c, needed...) }
-	if b.ur.Sim == nil {
-		return submit()
-	}
-	return b.ur.Sim.RecordedAt(queue, c.site, submit)
 }
 
 // submit enqueues a command, and ties its events to it. It records the command as the latest

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
@@ -130,11 +129,16 @@ func ResultOf(err error) Result {
 	return ErrInvalidArgument
 }
 
-// entry is the name of an entry point, for a finding.
-type entry string
+// invocation is a call whose handles may be refused.
+type invocation struct{ Params }
 
-func (e entry) String() string { return string(e) }
-func (e entry) Releases() bool { return strings.HasSuffix(string(e), "Destroy") }
+func (i invocation) String() string { return i.Function() }
+
+// Releases reports whether the header marks one of the entry point's parameters as released.
+func (i invocation) Releases() bool {
+	_, releases := i.Params.(interface{ releases() })
+	return releases
+}
 
 // conclude returns the error of a call to which the back end answered err, and
 // reports a handle that it refused.
@@ -142,5 +146,5 @@ func (b *backend) conclude(call Params, err error) error {
 	if err == nil {
 		return nil
 	}
-	return ResultOf(misuse.Refuse(b.ur.Report, entry(call.Function()), err))
+	return ResultOf(misuse.Refuse(b.ur.Report, invocation{call}, err))
 }

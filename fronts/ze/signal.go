@@ -47,19 +47,9 @@ func (s signal) drop() {
 	}
 }
 
-// catchUp runs what it can of a signal's command, as a device would have by now, and
-// reports whether that has ended.
-func (b *backend) catchUp(s signal) bool {
-	_, _ = b.ur.EventAdvanceExt(s.event(), 0) // The status below reports the outcome.
-	status, _, err := b.ur.EventPeekExt(s.event())
-	return err != nil || status == ur.EventStatusComplete || status == ur.EventStatusError
-}
-
-// await waits for a signal, which may be none, by Level Zero's rules for a timeout.
+// await waits for a signal by Level Zero's rules for a timeout.
 func (b *backend) await(s signal, timeout uint64) error {
 	switch {
-	case !s.exists():
-		return NotReady
 	case timeout == 0:
 		return b.poll(s)
 	case timeout < endless:

@@ -9562,3 +9562,354 @@ func (p *PoolEventResetAfterExt) GateWhen(when func(*ur.PoolEventResetAfterExtPa
 func (p *PoolEventResetAfterExt) Record() *callbacks.Recording[*ur.PoolEventResetAfterExtParams] {
 	return callbacks.RecordAs[*ur.PoolEventResetAfterExtParams](&p.Point)
 }
+
+// PoolEventReplaceSignalExt is the hook point of urPoolEventReplaceSignalExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventReplaceSignalExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventReplaceSignalExt) Before(hook func(*ur.PoolEventReplaceSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventReplaceSignalExt) Replace(hook func(*ur.PoolEventReplaceSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventReplaceSignalExt) Around(hook func(params *ur.PoolEventReplaceSignalExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventReplaceSignalExt) After(hook func(*ur.PoolEventReplaceSignalExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventReplaceSignalExt) FailWhen(when func(*ur.PoolEventReplaceSignalExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventReplaceSignalExt) GateWhen(when func(*ur.PoolEventReplaceSignalExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventReplaceSignalExt) Record() *callbacks.Recording[*ur.PoolEventReplaceSignalExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventReplaceSignalExtParams](&p.Point)
+}
+
+// FenceCreateExt is the hook point of urFenceCreateExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type FenceCreateExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *FenceCreateExt) Before(hook func(*ur.FenceCreateExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *FenceCreateExt) Replace(hook func(*ur.FenceCreateExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *FenceCreateExt) Around(hook func(params *ur.FenceCreateExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *FenceCreateExt) After(hook func(*ur.FenceCreateExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *FenceCreateExt) FailWhen(when func(*ur.FenceCreateExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *FenceCreateExt) GateWhen(when func(*ur.FenceCreateExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *FenceCreateExt) Record() *callbacks.Recording[*ur.FenceCreateExtParams] {
+	return callbacks.RecordAs[*ur.FenceCreateExtParams](&p.Point)
+}
+
+// FenceReleaseExt is the hook point of urFenceReleaseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type FenceReleaseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *FenceReleaseExt) Before(hook func(*ur.FenceReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *FenceReleaseExt) Replace(hook func(*ur.FenceReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *FenceReleaseExt) Around(hook func(params *ur.FenceReleaseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *FenceReleaseExt) After(hook func(*ur.FenceReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *FenceReleaseExt) FailWhen(when func(*ur.FenceReleaseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *FenceReleaseExt) GateWhen(when func(*ur.FenceReleaseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *FenceReleaseExt) Record() *callbacks.Recording[*ur.FenceReleaseExtParams] {
+	return callbacks.RecordAs[*ur.FenceReleaseExtParams](&p.Point)
+}
+
+// FenceSignalAfterExt is the hook point of urFenceSignalAfterExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type FenceSignalAfterExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *FenceSignalAfterExt) Before(hook func(*ur.FenceSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *FenceSignalAfterExt) Replace(hook func(*ur.FenceSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *FenceSignalAfterExt) Around(hook func(params *ur.FenceSignalAfterExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *FenceSignalAfterExt) After(hook func(*ur.FenceSignalAfterExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *FenceSignalAfterExt) FailWhen(when func(*ur.FenceSignalAfterExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *FenceSignalAfterExt) GateWhen(when func(*ur.FenceSignalAfterExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *FenceSignalAfterExt) Record() *callbacks.Recording[*ur.FenceSignalAfterExtParams] {
+	return callbacks.RecordAs[*ur.FenceSignalAfterExtParams](&p.Point)
+}
+
+// FenceResetExt is the hook point of urFenceResetExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type FenceResetExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *FenceResetExt) Before(hook func(*ur.FenceResetExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *FenceResetExt) Replace(hook func(*ur.FenceResetExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *FenceResetExt) Around(hook func(params *ur.FenceResetExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *FenceResetExt) After(hook func(*ur.FenceResetExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *FenceResetExt) FailWhen(when func(*ur.FenceResetExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *FenceResetExt) GateWhen(when func(*ur.FenceResetExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *FenceResetExt) Record() *callbacks.Recording[*ur.FenceResetExtParams] {
+	return callbacks.RecordAs[*ur.FenceResetExtParams](&p.Point)
+}
+
+// FenceGetSignalExt is the hook point of urFenceGetSignalExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type FenceGetSignalExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *FenceGetSignalExt) Before(hook func(*ur.FenceGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *FenceGetSignalExt) Replace(hook func(*ur.FenceGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *FenceGetSignalExt) Around(hook func(params *ur.FenceGetSignalExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *FenceGetSignalExt) After(hook func(*ur.FenceGetSignalExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *FenceGetSignalExt) FailWhen(when func(*ur.FenceGetSignalExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *FenceGetSignalExt) GateWhen(when func(*ur.FenceGetSignalExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *FenceGetSignalExt) Record() *callbacks.Recording[*ur.FenceGetSignalExtParams] {
+	return callbacks.RecordAs[*ur.FenceGetSignalExtParams](&p.Point)
+}
+
+// EnqueueUSMFillTimesExt is the hook point of urEnqueueUSMFillTimesExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueUSMFillTimesExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueUSMFillTimesExt) Before(hook func(*ur.EnqueueUSMFillTimesExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueUSMFillTimesExt) Replace(hook func(*ur.EnqueueUSMFillTimesExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueUSMFillTimesExt) Around(hook func(params *ur.EnqueueUSMFillTimesExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueUSMFillTimesExt) After(hook func(*ur.EnqueueUSMFillTimesExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueUSMFillTimesExt) FailWhen(when func(*ur.EnqueueUSMFillTimesExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueUSMFillTimesExt) GateWhen(when func(*ur.EnqueueUSMFillTimesExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueUSMFillTimesExt) Record() *callbacks.Recording[*ur.EnqueueUSMFillTimesExtParams] {
+	return callbacks.RecordAs[*ur.EnqueueUSMFillTimesExtParams](&p.Point)
+}
+
+// USMFreeDeferredExt is the hook point of urUSMFreeDeferredExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMFreeDeferredExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMFreeDeferredExt) Before(hook func(*ur.USMFreeDeferredExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMFreeDeferredExt) Replace(hook func(*ur.USMFreeDeferredExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMFreeDeferredExt) Around(hook func(params *ur.USMFreeDeferredExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMFreeDeferredExt) After(hook func(*ur.USMFreeDeferredExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMFreeDeferredExt) FailWhen(when func(*ur.USMFreeDeferredExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMFreeDeferredExt) GateWhen(when func(*ur.USMFreeDeferredExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMFreeDeferredExt) Record() *callbacks.Recording[*ur.USMFreeDeferredExtParams] {
+	return callbacks.RecordAs[*ur.USMFreeDeferredExtParams](&p.Point)
+}
+
+// KernelSuggestGroupSizeExt is the hook point of urKernelSuggestGroupSizeExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type KernelSuggestGroupSizeExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *KernelSuggestGroupSizeExt) Before(hook func(*ur.KernelSuggestGroupSizeExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *KernelSuggestGroupSizeExt) Replace(hook func(*ur.KernelSuggestGroupSizeExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *KernelSuggestGroupSizeExt) Around(hook func(params *ur.KernelSuggestGroupSizeExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *KernelSuggestGroupSizeExt) After(hook func(*ur.KernelSuggestGroupSizeExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *KernelSuggestGroupSizeExt) FailWhen(when func(*ur.KernelSuggestGroupSizeExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *KernelSuggestGroupSizeExt) GateWhen(when func(*ur.KernelSuggestGroupSizeExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *KernelSuggestGroupSizeExt) Record() *callbacks.Recording[*ur.KernelSuggestGroupSizeExtParams] {
+	return callbacks.RecordAs[*ur.KernelSuggestGroupSizeExtParams](&p.Point)
+}

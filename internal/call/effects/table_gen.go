@@ -507,6 +507,17 @@ var table = [...]*Effects{
 			{Param: Param{"Mem", 0}, Use: Name},
 		},
 	},
+	ur.FunctionEnqueueUSMFillTimesExt: {
+		Queue: Param{"Queue", 0},
+		Operands: []Operand{
+			{Param: Param{"Mem", 1}, Use: Fill, Size: Param{"Size", 2}},
+		},
+	},
+	ur.FunctionUSMFreeDeferredExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 1}, Use: Free},
+		},
+	},
 }
 
 // Allocated returns the field in which a call returns a pointer, and the number of bytes

@@ -19,6 +19,8 @@ type Method struct {
 	Name, CName string
 	// Out leaves out the error.
 	In, Out []Variable
+	// Releases is set if it destroys an object or frees memory.
+	Releases bool
 }
 
 // Field returns the variable's name in a parameter struct.
@@ -50,7 +52,7 @@ func (s *source) api() API {
 	for _, method := range s.methods {
 		name, signature := method.Names[0].Name, method.Type.(*ast.FuncType)
 		results := variables(signature.Results)
-		a.Entries = append(a.Entries, Method{name, cName(s.name, name), variables(signature.Params), results[:len(results)-1]})
+		a.Entries = append(a.Entries, Method{Name: name, CName: cName(s.name, name), In: variables(signature.Params), Out: results[:len(results)-1]})
 	}
 	return a
 }

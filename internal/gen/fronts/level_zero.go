@@ -3,7 +3,6 @@ package fronts
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +19,6 @@ var (
 	}
 	// zeRequired lists the arrays that must not be null, even if they are empty.
 	zeRequired = []string{"pRangeSizes", "pRanges"}
-	// zeReleases matches the entry points that destroy an object or free memory.
-	zeReleases = regexp.MustCompile(`Destroy$|^zeMemFree`)
 	// zeCustom lists the entry points that package zeabi serves by hand.
 	zeCustom = []string{"zeDeviceGetProperties", "zeKernelSetArgumentValue", "zeModuleCreate"}
 )
@@ -59,7 +56,8 @@ func NewLevelZero(root string) (*LevelZero, error) {
 		return nil, err
 	}
 	z.API = z.source.api()
-	for _, method := range z.API.Entries {
+	for i := range z.API.Entries {
+		method := &z.API.Entries[i]
 		if err := z.add(method); err != nil {
 			return nil, fmt.Errorf("%s: %w", method.CName, err)
 		}
@@ -91,7 +89,7 @@ func (z *LevelZero) goName(c string) string {
 	return "c" + z.ByCName[c].Name
 }
 
-func (z *LevelZero) add(method Method) error {
+func (z *LevelZero) add(method *Method) error {
 	i := slices.IndexFunc(z.C.Functions, func(f spec.Function) bool { return f.Name == method.CName })
 	if i < 0 {
 		return errors.New("the description has no such function")
@@ -100,7 +98,8 @@ func (z *LevelZero) add(method Method) error {
 	if err != nil {
 		return err
 	}
-	e.Releases = zeReleases.MatchString(method.CName)
+	e.Releases = slices.ContainsFunc(e.C.Params, func(v spec.Var) bool { return v.Has("release") })
+	method.Releases = e.Releases
 	call := ZeCall{e, method.In, method.Out, slices.Contains(zeCustom, method.CName)}
 	z.Calls = append(z.Calls, call)
 	if call.Custom {

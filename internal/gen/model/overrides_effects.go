@@ -24,6 +24,7 @@ var uses = map[string]string{
 
 	"urEnqueueUSMFill.pMem":                   "Fill",
 	"urEnqueueUSMFillBytesExt.pMem":           "Fill",
+	"urEnqueueUSMFillTimesExt.pMem":           "Fill",
 	"urEnqueueMemImageFillExt.hImage":         "Fill",
 	"urEnqueueUSMFill2D.pMem":                 "Fill",
 	"urCommandBufferAppendUSMFillExp.pMemory": "Fill",

@@ -5,7 +5,7 @@
 # ur/extension_api.go. An entry point marked "bookkeeping" does no work on the device, so it
 # cannot run out of resources and a fault sweep leaves it alone.
 
-handles: [ur_pool_event_handle_t]
+handles: [ur_pool_event_handle_t, ur_fence_handle_t]
 
 common:
   - &context {name: hContext, type: ur_context_handle_t}
@@ -14,6 +14,7 @@ common:
   - &buffer {name: hBuffer, type: ur_mem_handle_t}
   - &event {name: hEvent, type: ur_event_handle_t}
   - &poolEvent {name: hPoolEvent, type: ur_pool_event_handle_t}
+  - &fence {name: hFence, type: ur_fence_handle_t}
   - &object {name: object, type: ur_object_t}
   - &origin {name: origin, type: ur_rect_offset_t}
   - &region {name: region, type: ur_rect_region_t}
@@ -247,3 +248,58 @@ functions:
     doc: has a command of a queue, named by its event, reset a pool event when it ends.
     bookkeeping: true
     params: [*poolEvent, *queue, *event]
+
+  - name: urPoolEventReplaceSignalExt
+    doc: makes the end of a command, named by its event, the only signal of a pool event. That needs no reset, and leaves earlier waits as they are.
+    bookkeeping: true
+    params: [*poolEvent, *event]
+
+  - name: urFenceCreateExt
+    doc: makes a fence, which a queue signals and only the host waits for or resets. It keeps the queue alive.
+    params: [*queue, {name: signaled, type: bool}, {name: phFence, type: ur_fence_handle_t *, marks: [out]}]
+
+  - name: urFenceReleaseExt
+    doc: releases a fence. It refuses one whose command is stuck.
+    bookkeeping: true
+    params: [{name: hFence, type: ur_fence_handle_t, marks: [release]}]
+
+  - name: urFenceSignalAfterExt
+    doc: makes a fence unsignaled until a command, named by its event, has ended.
+    bookkeeping: true
+    params: [*fence, *event]
+
+  - name: urFenceResetExt
+    doc: resets a fence. A signal that is still to come stays.
+    bookkeeping: true
+    params: [*fence]
+
+  - name: urFenceGetSignalExt
+    doc: reports whether a fence is still signaled from its creation, and otherwise returns the event that signals it, or null if it has none.
+    bookkeeping: true
+    params: [*fence, {name: pSignaled, type: bool *, marks: [out]}, {name: phSignal, type: ur_event_handle_t *, marks: [out]}]
+
+  - name: urEnqueueUSMFillTimesExt
+    doc: fills memory with the time at which this command starts or, if it is given an event, with the start and the end of that event's command. A time has 64 bits.
+    params:
+      - *queue
+      - {name: pMem, type: void *}
+      - {name: size, type: size_t}
+      - {name: hTimed, type: ur_event_handle_t, marks: [optional]}
+      - *waitCount
+      - *waitList
+      - *done
+    checks: [{name: UR_RESULT_ERROR_INVALID_SIZE, when: [size == 0]}]
+
+  - name: urUSMFreeDeferredExt
+    doc: frees USM without blocking. The commands that were enqueued before it may still use the memory.
+    bookkeeping: true
+    params: [*context, {name: pMem, type: void *, marks: [release]}]
+
+  - name: urKernelSuggestGroupSizeExt
+    doc: returns the size of work-group that a device would choose for a launch of a kernel. Unlike UR's query, it needs no queue.
+    bookkeeping: true
+    params:
+      - {name: hKernel, type: ur_kernel_handle_t}
+      - {name: hDevice, type: ur_device_handle_t}
+      - {name: globalSize, type: ur_rect_region_t}
+      - {name: pGroupSize, type: ur_rect_region_t *, marks: [out, struct]}
