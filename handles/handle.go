@@ -59,7 +59,7 @@ func (h Handle) String() string {
 type Kind uint8
 
 // The kinds of object. USM and VirtualMem stand for allocations, which callers
-// know by address. Those from CommandList on are Level Zero's.
+// know by address. Those from CommandList to BuildLog are Level Zero's.
 const (
 	Adapter Kind = iota + 1
 	Platform
@@ -84,6 +84,8 @@ const (
 	PoolEvent
 	Fence
 	BuildLog
+	Graph
+	ExecutableGraph
 	numKinds
 )
 
@@ -111,6 +113,8 @@ var kindNames = [numKinds]string{
 	PoolEvent:            "pool-event",
 	Fence:                "fence",
 	BuildLog:             "build-log",
+	Graph:                "graph",
+	ExecutableGraph:      "executable-graph",
 }
 
 // String returns the word that starts the names of handles of this kind.

@@ -191,7 +191,9 @@ sweep leaves out those that only keep books.
 | Entry point | What it does | Swept |
 |---|---|---|
 `)
-	for _, e := range got(spec.Load()).Extensions {
+	var description spec.API
+	require.NoError(t, description.LoadExtensions())
+	for _, e := range description.Extensions {
 		swept := "no"
 		if slices.Contains(ur.Function(e.ID).Errors(), ur.ErrDeviceLost) {
 			swept = "yes"

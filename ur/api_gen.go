@@ -30,6 +30,8 @@ type API interface {
 	EnqueueAPI
 	CommandBufferAPI
 	BindlessImagesAPI
+	GraphAPI
+	IPCAPI
 }
 
 // AdapterAPI is the urAdapter entry points.
@@ -147,6 +149,11 @@ type DeviceAPI interface {
 	// The simulator gives its virtual clock as both times. Asking does not move the clock,
 	// but each answer is later than the one before.
 	DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error)
+	// DeviceWaitExp is urDeviceWaitExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	DeviceWaitExp(device Device) error
 }
 
 // ContextAPI is the urContext entry points.
@@ -234,6 +241,31 @@ type QueueAPI interface {
 	// The simulator runs the commands of all queues that are ready. That is no wait, so it
 	// orders nothing before later commands.
 	QueueFlush(queue Queue) error
+	// QueueBeginGraphCaptureExp is urQueueBeginGraphCaptureExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	QueueBeginGraphCaptureExp(queue Queue) error
+	// QueueBeginCaptureIntoGraphExp is urQueueBeginCaptureIntoGraphExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error
+	// QueueEndGraphCaptureExp is urQueueEndGraphCaptureExp. The caller must release graph.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	QueueEndGraphCaptureExp(queue Queue) (Graph, error)
+	// QueueIsGraphCaptureEnabledExp is urQueueIsGraphCaptureEnabledExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error)
+	// QueueGetGraphExp is urQueueGetGraphExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	QueueGetGraphExp(queue Queue) (Graph, error)
 }
 
 // EventAPI is the urEvent entry points.
@@ -278,6 +310,11 @@ type EventAPI interface {
 	// The simulator calls the function once the command has reached that state. The callback may
 	// use the event even if the program has released it.
 	EventSetCallback(event Event, execStatus ExecutionInfo, notify EventCallback) error
+	// EventCreateExp is urEventCreateExp. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error)
 }
 
 // ProgramAPI is the urProgram entry points.
@@ -375,6 +412,26 @@ type ProgramAPI interface {
 	// The simulator links as ProgramLink does, but only for the devices listed. A device that
 	// cannot build for a list of devices gives [ErrUnsupportedFeature].
 	ProgramLinkExp(context Context, devices []Device, programs []Program, options string) (Program, error)
+	// ProgramDynamicLinkExp is urProgramDynamicLinkExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	ProgramDynamicLinkExp(context Context, programs []Program) error
+	// ProgramBuildWithFlagsExp is urProgramBuildWithFlagsExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error
+	// ProgramCompileWithFlagsExp is urProgramCompileWithFlagsExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error
+	// ProgramLinkWithFlagsExp is urProgramLinkWithFlagsExp. The caller must release program.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error)
 }
 
 // KernelAPI is the urKernel entry points.
@@ -468,6 +525,11 @@ type KernelAPI interface {
 	// The simulator always answers one. A device without cooperative launches gives
 	// [ErrUnsupportedFeature].
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error)
+	// KernelGetSuggestedLocalWorkSizeWithArgs is urKernelGetSuggestedLocalWorkSizeWithArgs. Optional: args.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error)
 }
 
 // SamplerAPI is the urSampler entry points.
@@ -754,6 +816,16 @@ type USMAPI interface {
 	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
 	// supply it.
 	USMReleaseExp(context Context, mem Ptr) error
+	// USMHostAllocUnregisterExp is urUSMHostAllocUnregisterExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	USMHostAllocUnregisterExp(context Context, hostMem Ptr) error
+	// USMHostAllocRegisterExp is urUSMHostAllocRegisterExp. Optional: properties.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error
 }
 
 // UsmP2PAPI is the urUsmP2P entry points.
@@ -959,6 +1031,21 @@ type EnqueueAPI interface {
 	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
 	// supply it.
 	EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error
+	// EnqueueKernelLaunchWithArgsExp is urEnqueueKernelLaunchWithArgsExp. Optional: globalWorkOffset, localWorkSize, args, properties, waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error
+	// EnqueueGraphExp is urEnqueueGraphExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error
+	// EnqueueHostTaskExp is urEnqueueHostTaskExp. Optional: properties, waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error
 }
 
 // CommandBufferAPI is the urCommandBuffer entry points.
@@ -1081,6 +1168,11 @@ type CommandBufferAPI interface {
 	//
 	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (NativeHandle, error)
+	// CommandBufferAppendKernelLaunchWithArgsExp is urCommandBufferAppendKernelLaunchWithArgsExp. Optional: globalWorkOffset, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 }
 
 // BindlessImagesAPI is the urBindlessImages entry points.
@@ -1200,6 +1292,124 @@ type BindlessImagesAPI interface {
 	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
 	// supply it.
 	BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error
+	// BindlessImagesImageCopyWithTypesExp is urBindlessImagesImageCopyWithTypesExp. Optional: waitList, event. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error
+}
+
+// GraphAPI is the urGraph entry points.
+type GraphAPI interface {
+	// GraphCreateExp is urGraphCreateExp. The caller must release graph.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphCreateExp(context Context) (Graph, error)
+	// GraphInstantiateGraphExp is urGraphInstantiateGraphExp. The caller must release execGraph.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error)
+	// GraphDestroyExp is urGraphDestroyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphDestroyExp(graph Graph) error
+	// GraphExecutableGraphDestroyExp is urGraphExecutableGraphDestroyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error
+	// GraphIsEmptyExp is urGraphIsEmptyExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphIsEmptyExp(graph Graph) (bool, error)
+	// GraphDumpContentsExp is urGraphDumpContentsExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphDumpContentsExp(graph Graph, filePath string) error
+	// GraphSetDestructionCallbackExp is urGraphSetDestructionCallbackExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error
+	// GraphGetNativeHandleExp is urGraphGetNativeHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphGetNativeHandleExp(graph Graph) (NativeHandle, error)
+	// GraphExecutableGraphGetNativeHandleExp is urGraphExecutableGraphGetNativeHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error)
+	// GraphGetIdExp is urGraphGetIdExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	GraphGetIdExp(graph Graph) (uint64, error)
+}
+
+// IPCAPI is the urIPC entry points.
+type IPCAPI interface {
+	// IPCGetMemHandleExp is urIPCGetMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size int, err error)
+	// IPCPutMemHandleExp is urIPCPutMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCPutMemHandleExp(context Context, data Ptr) error
+	// IPCOpenMemHandleExp is urIPCOpenMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCOpenMemHandleExp(context Context, device Device, data []byte) (Ptr, error)
+	// IPCCloseMemHandleExp is urIPCCloseMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCCloseMemHandleExp(context Context, mem Ptr) error
+	// IPCGetPhysMemHandleExp is urIPCGetPhysMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (data Ptr, size int, err error)
+	// IPCPutPhysMemHandleExp is urIPCPutPhysMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCPutPhysMemHandleExp(context Context, data Ptr) error
+	// IPCOpenPhysMemHandleExp is urIPCOpenPhysMemHandleExp. The caller must release physMem.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCOpenPhysMemHandleExp(context Context, device Device, data []byte) (PhysicalMem, error)
+	// IPCClosePhysMemHandleExp is urIPCClosePhysMemHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCClosePhysMemHandleExp(context Context, physMem PhysicalMem) error
+	// IPCGetEventHandleExp is urIPCGetEventHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCGetEventHandleExp(event Event) (data Ptr, size int, err error)
+	// IPCPutEventHandleExp is urIPCPutEventHandleExp.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCPutEventHandleExp(context Context, data Ptr) error
+	// IPCOpenEventHandleExp is urIPCOpenEventHandleExp. The caller must release event.
+	//
+	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
+	// supply it.
+	IPCOpenEventHandleExp(context Context, data []byte) (Event, error)
 }
 
 // ExtensionAPI is the entry points that urmock adds for what OpenCL, Level Zero and HSA

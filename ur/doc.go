@@ -1,7 +1,7 @@
 // Package ur is the oneAPI Unified Runtime API, version 0.12 as shipped with
 // DPC++ 2025.3, written as Go.
 //
-// [API] has one method for each of the 211 adapter entry points, named as in C
+// [API] has one method for each of the 251 adapter entry points, named as in C
 // without the "ur". The rest follows from a few rules:
 //
 //   - A slice replaces a pointer and its count, and size_t is int.

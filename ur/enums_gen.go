@@ -61,6 +61,15 @@ const (
 	StructureTypeExpAsyncUSMAllocProperties             StructureType = 0x2050
 	StructureTypeExpEnqueueNativeCommandProperties      StructureType = 0x3000
 	StructureTypeExpEnqueueExtProperties                StructureType = 0x4000
+	StructureTypeExpKernelArgProperties                 StructureType = 0x5000
+	StructureTypeKernelLaunchExtProperties              StructureType = 38
+	StructureTypeKernelLaunchClusterProperty            StructureType = 40
+	StructureTypeKernelLaunchWorkgroupProperty          StructureType = 41
+	StructureTypeExpHostTaskProperties                  StructureType = 0x6000
+	StructureTypeExpUSMHostAllocRegisterProperties      StructureType = 0x7000
+	StructureTypeExpWin32Name                           StructureType = 0x2008
+	StructureTypeExpEventDesc                           StructureType = 0x8000
+	StructureTypeExpImageUserPitchDesc                  StructureType = 0x2009
 )
 
 var structureTypeNames = names{"StructureType", "UR_STRUCTURE_TYPE_", false, []name{
@@ -100,6 +109,9 @@ var structureTypeNames = names{"StructureType", "UR_STRUCTURE_TYPE_", false, []n
 	{35, "USM_ALLOC_LOCATION_DESC"},
 	{36, "USM_POOL_BUFFER_DESC"},
 	{37, "PHYSICAL_MEM_PROPERTIES"},
+	{38, "KERNEL_LAUNCH_EXT_PROPERTIES"},
+	{40, "KERNEL_LAUNCH_CLUSTER_PROPERTY"},
+	{41, "KERNEL_LAUNCH_WORKGROUP_PROPERTY"},
 	{4096, "EXP_COMMAND_BUFFER_DESC"},
 	{4097, "EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC"},
 	{4098, "EXP_COMMAND_BUFFER_UPDATE_MEMOBJ_ARG_DESC"},
@@ -113,9 +125,15 @@ var structureTypeNames = names{"StructureType", "UR_STRUCTURE_TYPE_", false, []n
 	{8197, "EXP_SAMPLER_ADDR_MODES"},
 	{8198, "EXP_SAMPLER_CUBEMAP_PROPERTIES"},
 	{8199, "EXP_IMAGE_COPY_REGION"},
+	{8200, "EXP_WIN32_NAME"},
+	{8201, "EXP_IMAGE_USER_PITCH_DESC"},
 	{8272, "EXP_ASYNC_USM_ALLOC_PROPERTIES"},
 	{12288, "EXP_ENQUEUE_NATIVE_COMMAND_PROPERTIES"},
 	{16384, "EXP_ENQUEUE_EXT_PROPERTIES"},
+	{20480, "EXP_KERNEL_ARG_PROPERTIES"},
+	{24576, "EXP_HOST_TASK_PROPERTIES"},
+	{28672, "EXP_USM_HOST_ALLOC_REGISTER_PROPERTIES"},
+	{32768, "EXP_EVENT_DESC"},
 }}
 
 func (v StructureType) String() string { return structureTypeNames.long(uint32(v)) }
@@ -209,6 +227,13 @@ const (
 	ErrInvalidCommandBufferSyncPointWaitListExp Result = 0x1002
 	ErrInvalidCommandBufferCommandHandleExp     Result = 0x1003
 	ErrUnknown                                  Result = 0x7ffffffe
+	ErrInvalidGraph                             Result = 71
+	ErrGraphCaptureUnsupported                  Result = 72
+	ErrGraphCaptureInvalidated                  Result = 73
+	ErrGraphCaptureMergeAttempt                 Result = 74
+	ErrCommandListNotCapturing                  Result = 75
+	ErrGraphUnjoinedForks                       Result = 76
+	ErrGraphInternalEvent                       Result = 77
 )
 
 var resultNames = names{"Result", "UR_RESULT_", false, []name{
@@ -283,6 +308,13 @@ var resultNames = names{"Result", "UR_RESULT_", false, []name{
 	{68, "ERROR_IN_EVENT_LIST_EXEC_STATUS"},
 	{69, "ERROR_DEVICE_NOT_AVAILABLE"},
 	{70, "ERROR_INVALID_SPEC_ID"},
+	{71, "ERROR_INVALID_GRAPH"},
+	{72, "ERROR_GRAPH_CAPTURE_UNSUPPORTED"},
+	{73, "ERROR_GRAPH_CAPTURE_INVALIDATED"},
+	{74, "ERROR_GRAPH_CAPTURE_MERGE_ATTEMPT"},
+	{75, "ERROR_COMMAND_LIST_NOT_CAPTURING"},
+	{76, "ERROR_GRAPH_UNJOINED_FORKS"},
+	{77, "ERROR_GRAPH_INTERNAL_EVENT"},
 	{4096, "ERROR_INVALID_COMMAND_BUFFER_EXP"},
 	{4097, "ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_EXP"},
 	{4098, "ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_WAIT_LIST_EXP"},
@@ -447,6 +479,20 @@ func (v Result) GoString() string {
 		return "ur.ErrInvalidCommandBufferCommandHandleExp"
 	case ErrUnknown:
 		return "ur.ErrUnknown"
+	case ErrInvalidGraph:
+		return "ur.ErrInvalidGraph"
+	case ErrGraphCaptureUnsupported:
+		return "ur.ErrGraphCaptureUnsupported"
+	case ErrGraphCaptureInvalidated:
+		return "ur.ErrGraphCaptureInvalidated"
+	case ErrGraphCaptureMergeAttempt:
+		return "ur.ErrGraphCaptureMergeAttempt"
+	case ErrCommandListNotCapturing:
+		return "ur.ErrCommandListNotCapturing"
+	case ErrGraphUnjoinedForks:
+		return "ur.ErrGraphUnjoinedForks"
+	case ErrGraphInternalEvent:
+		return "ur.ErrGraphInternalEvent"
 	}
 	return "ur.Result(" + strconv.Itoa(int(v)) + ")"
 }
@@ -691,6 +737,7 @@ const (
 	DeviceTypeFPGA    DeviceType = 5
 	DeviceTypeMCA     DeviceType = 6
 	DeviceTypeVPU     DeviceType = 7
+	DeviceTypeCustom  DeviceType = 8
 )
 
 var deviceTypeNames = names{"DeviceType", "UR_DEVICE_TYPE_", false, []name{
@@ -701,6 +748,7 @@ var deviceTypeNames = names{"DeviceType", "UR_DEVICE_TYPE_", false, []name{
 	{5, "FPGA"},
 	{6, "MCA"},
 	{7, "VPU"},
+	{8, "CUSTOM"},
 }}
 
 func (v DeviceType) String() string { return deviceTypeNames.long(uint32(v)) }
@@ -888,6 +936,29 @@ const (
 	DeviceInfoMultiDeviceCompileSupportExp             DeviceInfo = 0x6000
 	DeviceInfoUSMContextMemcpySupportExp               DeviceInfo = 0x7000
 	DeviceInfoMemoryExportExportableDeviceMemExp       DeviceInfo = 0x8000
+	DeviceInfoClockSubGroupSupportExp                  DeviceInfo = 0x2060
+	DeviceInfoClockWorkGroupSupportExp                 DeviceInfo = 0x2061
+	DeviceInfoClockDeviceSupportExp                    DeviceInfo = 0x2062
+	DeviceInfoIsIntegratedGPU                          DeviceInfo = 0x2070
+	DeviceInfoIPCMemorySupportExp                      DeviceInfo = 0x2023
+	DeviceInfoDeviceWaitSupportExp                     DeviceInfo = 0x6002
+	DeviceInfoDynamicLinkSupportExp                    DeviceInfo = 0x6003
+	DeviceInfoGraphRecordAndReplaySupportExp           DeviceInfo = 0x2080
+	DeviceInfoEnqueueHostTaskSupportExp                DeviceInfo = 0x9000
+	DeviceInfoUSMHostAllocRegisterSupportExp           DeviceInfo = 0x2090
+	DeviceInfoPreferredVectorWidthLongLong             DeviceInfo = 131
+	DeviceInfoNativeVectorWidthLongLong                DeviceInfo = 132
+	DeviceInfoMaxWorkGroups                            DeviceInfo = 133
+	DeviceInfoXeStackCount                             DeviceInfo = 134
+	DeviceInfoXeRegionsPerStack                        DeviceInfo = 135
+	DeviceInfoXeClustersPerRegion                      DeviceInfo = 136
+	DeviceInfoXeCoresPerCluster                        DeviceInfo = 137
+	DeviceInfoEUsPerXeCore                             DeviceInfo = 138
+	DeviceInfoMaxLanesPerHWThread                      DeviceInfo = 139
+	DeviceInfoIPCPhysicalMemorySupportExp              DeviceInfo = 0x2024
+	DeviceInfoReusableEventsSupportExp                 DeviceInfo = 0x2025
+	DeviceInfoIPCEventSupportExp                       DeviceInfo = 0x2026
+	DeviceInfoPerEventProfilingSupportExp              DeviceInfo = 0x20a0
 )
 
 var deviceInfoNames = names{"DeviceInfo", "UR_DEVICE_INFO_", false, []name{
@@ -1022,6 +1093,15 @@ var deviceInfoNames = names{"DeviceInfo", "UR_DEVICE_INFO_", false, []name{
 	{128, "KERNEL_LAUNCH_CAPABILITIES"},
 	{129, "LUID"},
 	{130, "NODE_MASK"},
+	{131, "PREFERRED_VECTOR_WIDTH_LONG_LONG"},
+	{132, "NATIVE_VECTOR_WIDTH_LONG_LONG"},
+	{133, "MAX_WORK_GROUPS"},
+	{134, "XE_STACK_COUNT"},
+	{135, "XE_REGIONS_PER_STACK"},
+	{136, "XE_CLUSTERS_PER_REGION"},
+	{137, "XE_CORES_PER_CLUSTER"},
+	{138, "EUS_PER_XE_CORE"},
+	{139, "MAX_LANES_PER_HW_THREAD"},
 	{4096, "COMMAND_BUFFER_SUPPORT_EXP"},
 	{4097, "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP"},
 	{4098, "COMMAND_BUFFER_EVENT_SUPPORT_EXP"},
@@ -1056,11 +1136,25 @@ var deviceInfoNames = names{"DeviceInfo", "UR_DEVICE_INFO_", false, []name{
 	{8224, "ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP"},
 	{8225, "LOW_POWER_EVENTS_SUPPORT_EXP"},
 	{8226, "2D_BLOCK_ARRAY_CAPABILITIES_EXP"},
+	{8227, "IPC_MEMORY_SUPPORT_EXP"},
+	{8228, "IPC_PHYSICAL_MEMORY_SUPPORT_EXP"},
+	{8229, "REUSABLE_EVENTS_SUPPORT_EXP"},
+	{8230, "IPC_EVENT_SUPPORT_EXP"},
 	{8272, "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP"},
+	{8288, "CLOCK_SUB_GROUP_SUPPORT_EXP"},
+	{8289, "CLOCK_WORK_GROUP_SUPPORT_EXP"},
+	{8290, "CLOCK_DEVICE_SUPPORT_EXP"},
+	{8304, "IS_INTEGRATED_GPU"},
+	{8320, "GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP"},
+	{8336, "USM_HOST_ALLOC_REGISTER_SUPPORT_EXP"},
+	{8352, "PER_EVENT_PROFILING_SUPPORT_EXP"},
 	{16384, "USM_P2P_SUPPORT_EXP"},
 	{24576, "MULTI_DEVICE_COMPILE_SUPPORT_EXP"},
+	{24578, "DEVICE_WAIT_SUPPORT_EXP"},
+	{24579, "DYNAMIC_LINK_SUPPORT_EXP"},
 	{28672, "USM_CONTEXT_MEMCPY_SUPPORT_EXP"},
 	{32768, "MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP"},
+	{36864, "ENQUEUE_HOST_TASK_SUPPORT_EXP"},
 }}
 
 func (v DeviceInfo) String() string { return deviceInfoNames.long(uint32(v)) }
@@ -2224,13 +2318,16 @@ type PhysicalMemFlags uint32
 
 // The bits of [PhysicalMemFlags].
 const (
-	PhysicalMemFlagTBD PhysicalMemFlags = 0x1
+	PhysicalMemFlagTBD       PhysicalMemFlags = 0x1
+	PhysicalMemFlagEnableIPC PhysicalMemFlags = 0x2
 
-	allPhysicalMemFlags = PhysicalMemFlagTBD
+	allPhysicalMemFlags = PhysicalMemFlagTBD |
+		PhysicalMemFlagEnableIPC
 )
 
 var physicalMemFlagsNames = names{"PhysicalMemFlags", "UR_PHYSICAL_MEM_FLAG_", true, []name{
 	{1, "TBD"},
+	{2, "ENABLE_IPC"},
 }}
 
 func (v PhysicalMemFlags) String() string { return physicalMemFlagsNames.long(uint32(v)) }
@@ -2723,6 +2820,8 @@ const (
 	CommandEnqueueUSMSharedAllocExp   Command = 0x2051
 	CommandEnqueueUSMHostAllocExp     Command = 0x2052
 	CommandEnqueueUSMFreeExp          Command = 0x2053
+	CommandEnqueueGraphExp            Command = 0x2100
+	CommandHostTaskExp                Command = 0x2200
 )
 
 var commandNames = names{"Command", "UR_COMMAND_", false, []name{
@@ -2760,6 +2859,8 @@ var commandNames = names{"Command", "UR_COMMAND_", false, []name{
 	{8273, "ENQUEUE_USM_SHARED_ALLOC_EXP"},
 	{8274, "ENQUEUE_USM_HOST_ALLOC_EXP"},
 	{8275, "ENQUEUE_USM_FREE_EXP"},
+	{8448, "ENQUEUE_GRAPH_EXP"},
+	{8704, "HOST_TASK_EXP"},
 }}
 
 func (v Command) String() string { return commandNames.long(uint32(v)) }
@@ -2951,13 +3052,19 @@ type USMMigrationFlags uint32
 
 // The bits of [USMMigrationFlags].
 const (
-	USMMigrationFlagDefault USMMigrationFlags = 0x1
+	USMMigrationFlagDefault      USMMigrationFlags = 0x1
+	USMMigrationFlagHostToDevice USMMigrationFlags = 0x1
+	USMMigrationFlagDeviceToHost USMMigrationFlags = 0x2
 
-	allUSMMigrationFlags = USMMigrationFlagDefault
+	allUSMMigrationFlags = USMMigrationFlagDefault |
+		USMMigrationFlagHostToDevice |
+		USMMigrationFlagDeviceToHost
 )
 
 var usmMigrationFlagsNames = names{"USMMigrationFlags", "UR_USM_MIGRATION_FLAG_", true, []name{
 	{1, "DEFAULT"},
+	{1, "HOST_TO_DEVICE"},
+	{2, "DEVICE_TO_HOST"},
 }}
 
 func (v USMMigrationFlags) String() string { return usmMigrationFlagsNames.long(uint32(v)) }
@@ -3134,6 +3241,7 @@ const (
 	ExternalSemaphoreTypeWin32NTDX12Fence ExternalSemaphoreType = 2
 	ExternalSemaphoreTypeTimelineFD       ExternalSemaphoreType = 3
 	ExternalSemaphoreTypeTimelineWin32NT  ExternalSemaphoreType = 4
+	ExternalSemaphoreTypeWin32NTDX11Fence ExternalSemaphoreType = 5
 )
 
 var externalSemaphoreTypeNames = names{"ExternalSemaphoreType", "UR_EXP_EXTERNAL_SEMAPHORE_TYPE_", false, []name{
@@ -3142,6 +3250,7 @@ var externalSemaphoreTypeNames = names{"ExternalSemaphoreType", "UR_EXP_EXTERNAL
 	{2, "WIN32_NT_DX12_FENCE"},
 	{3, "TIMELINE_FD"},
 	{4, "TIMELINE_WIN32_NT"},
+	{5, "WIN32_NT_DX11_FENCE"},
 }}
 
 func (v ExternalSemaphoreType) String() string { return externalSemaphoreTypeNames.long(uint32(v)) }
@@ -3349,4 +3458,196 @@ func (v EnqueueNativeCommandFlags) MarshalText() ([]byte, error) {
 // UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
 func (v *EnqueueNativeCommandFlags) UnmarshalText(text []byte) error {
 	return enqueueNativeCommandFlagsNames.parse((*uint32)(v), text)
+}
+
+// ImageCopyInputTypes is ur_exp_image_copy_input_types_t.
+type ImageCopyInputTypes uint32
+
+// The values of [ImageCopyInputTypes].
+const (
+	ImageCopyInputTypesMemToImage   ImageCopyInputTypes = 0
+	ImageCopyInputTypesImageToMem   ImageCopyInputTypes = 1
+	ImageCopyInputTypesMemToMem     ImageCopyInputTypes = 2
+	ImageCopyInputTypesImageToImage ImageCopyInputTypes = 3
+)
+
+var imageCopyInputTypesNames = names{"ImageCopyInputTypes", "UR_EXP_IMAGE_COPY_INPUT_TYPES_", false, []name{
+	{0, "MEM_TO_IMAGE"},
+	{1, "IMAGE_TO_MEM"},
+	{2, "MEM_TO_MEM"},
+	{3, "IMAGE_TO_IMAGE"},
+}}
+
+func (v ImageCopyInputTypes) String() string { return imageCopyInputTypesNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v ImageCopyInputTypes) MarshalText() ([]byte, error) {
+	return imageCopyInputTypesNames.short(uint32(v)), nil
+}
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *ImageCopyInputTypes) UnmarshalText(text []byte) error {
+	return imageCopyInputTypesNames.parse((*uint32)(v), text)
+}
+
+// ProgramFlags is ur_exp_program_flags_t.
+type ProgramFlags uint32
+
+// The bits of [ProgramFlags].
+const (
+	ProgramFlagAllowUnresolvedSymbols ProgramFlags = 0x1
+
+	allProgramFlags = ProgramFlagAllowUnresolvedSymbols
+)
+
+var programFlagsNames = names{"ProgramFlags", "UR_EXP_PROGRAM_FLAG_", true, []name{
+	{1, "ALLOW_UNRESOLVED_SYMBOLS"},
+}}
+
+func (v ProgramFlags) String() string { return programFlagsNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v ProgramFlags) MarshalText() ([]byte, error) { return programFlagsNames.short(uint32(v)), nil }
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *ProgramFlags) UnmarshalText(text []byte) error {
+	return programFlagsNames.parse((*uint32)(v), text)
+}
+
+// KernelArgType is ur_exp_kernel_arg_type_t.
+type KernelArgType uint32
+
+// The values of [KernelArgType].
+const (
+	KernelArgTypeValue   KernelArgType = 0
+	KernelArgTypePointer KernelArgType = 1
+	KernelArgTypeMemObj  KernelArgType = 2
+	KernelArgTypeLocal   KernelArgType = 3
+	KernelArgTypeSampler KernelArgType = 4
+)
+
+var kernelArgTypeNames = names{"KernelArgType", "UR_EXP_KERNEL_ARG_TYPE_", false, []name{
+	{0, "VALUE"},
+	{1, "POINTER"},
+	{2, "MEM_OBJ"},
+	{3, "LOCAL"},
+	{4, "SAMPLER"},
+}}
+
+func (v KernelArgType) String() string { return kernelArgTypeNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v KernelArgType) MarshalText() ([]byte, error) { return kernelArgTypeNames.short(uint32(v)), nil }
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *KernelArgType) UnmarshalText(text []byte) error {
+	return kernelArgTypeNames.parse((*uint32)(v), text)
+}
+
+// KernelLaunchFlags is ur_kernel_launch_flags_t.
+type KernelLaunchFlags uint32
+
+// The bits of [KernelLaunchFlags].
+const (
+	KernelLaunchFlagCooperative                 KernelLaunchFlags = 0x1
+	KernelLaunchFlagOpportunisticQueueSerialize KernelLaunchFlags = 0x2
+
+	allKernelLaunchFlags = KernelLaunchFlagCooperative |
+		KernelLaunchFlagOpportunisticQueueSerialize
+)
+
+var kernelLaunchFlagsNames = names{"KernelLaunchFlags", "UR_KERNEL_LAUNCH_FLAG_", true, []name{
+	{1, "COOPERATIVE"},
+	{2, "OPPORTUNISTIC_QUEUE_SERIALIZE"},
+}}
+
+func (v KernelLaunchFlags) String() string { return kernelLaunchFlagsNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v KernelLaunchFlags) MarshalText() ([]byte, error) {
+	return kernelLaunchFlagsNames.short(uint32(v)), nil
+}
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *KernelLaunchFlags) UnmarshalText(text []byte) error {
+	return kernelLaunchFlagsNames.parse((*uint32)(v), text)
+}
+
+// HostTaskFlags is ur_exp_host_task_flags_t.
+type HostTaskFlags uint32
+
+// The bits of [HostTaskFlags].
+const (
+	HostTaskFlagTBD HostTaskFlags = 0x1
+
+	allHostTaskFlags = HostTaskFlagTBD
+)
+
+var hostTaskFlagsNames = names{"HostTaskFlags", "UR_EXP_HOST_TASK_FLAG_", true, []name{
+	{1, "TBD"},
+}}
+
+func (v HostTaskFlags) String() string { return hostTaskFlagsNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v HostTaskFlags) MarshalText() ([]byte, error) { return hostTaskFlagsNames.short(uint32(v)), nil }
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *HostTaskFlags) UnmarshalText(text []byte) error {
+	return hostTaskFlagsNames.parse((*uint32)(v), text)
+}
+
+// USMHostAllocRegisterFlags is ur_exp_usm_host_alloc_register_flags_t.
+type USMHostAllocRegisterFlags uint32
+
+// The bits of [USMHostAllocRegisterFlags].
+const (
+	USMHostAllocRegisterFlagReadOnly USMHostAllocRegisterFlags = 0x1
+
+	allUSMHostAllocRegisterFlags = USMHostAllocRegisterFlagReadOnly
+)
+
+var usmHostAllocRegisterFlagsNames = names{"USMHostAllocRegisterFlags", "UR_EXP_USM_HOST_ALLOC_REGISTER_FLAG_", true, []name{
+	{1, "READ_ONLY"},
+}}
+
+func (v USMHostAllocRegisterFlags) String() string {
+	return usmHostAllocRegisterFlagsNames.long(uint32(v))
+}
+
+// MarshalText returns the name without its prefix.
+func (v USMHostAllocRegisterFlags) MarshalText() ([]byte, error) {
+	return usmHostAllocRegisterFlagsNames.short(uint32(v)), nil
+}
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *USMHostAllocRegisterFlags) UnmarshalText(text []byte) error {
+	return usmHostAllocRegisterFlagsNames.parse((*uint32)(v), text)
+}
+
+// EventFlags is ur_exp_event_flags_t.
+type EventFlags uint32
+
+// The bits of [EventFlags].
+const (
+	EventFlagEnableProfiling EventFlags = 0x1
+	EventFlagIPCExp          EventFlags = 0x2
+
+	allEventFlags = EventFlagEnableProfiling |
+		EventFlagIPCExp
+)
+
+var eventFlagsNames = names{"EventFlags", "UR_EXP_EVENT_FLAG_", true, []name{
+	{1, "ENABLE_PROFILING"},
+	{2, "IPC_EXP"},
+}}
+
+func (v EventFlags) String() string { return eventFlagsNames.long(uint32(v)) }
+
+// MarshalText returns the name without its prefix.
+func (v EventFlags) MarshalText() ([]byte, error) { return eventFlagsNames.short(uint32(v)), nil }
+
+// UnmarshalText accepts a name, with or without its prefix and in any case, or a number.
+func (v *EventFlags) UnmarshalText(text []byte) error {
+	return eventFlagsNames.parse((*uint32)(v), text)
 }

@@ -215,6 +215,46 @@ const (
 	FunctionDeviceGetNativeHandle                            Function = 14
 	FunctionDeviceCreateWithNativeHandle                     Function = 15
 	FunctionDeviceGetGlobalTimestamps                        Function = 16
+	FunctionIPCGetMemHandleExp                               Function = 289
+	FunctionIPCPutMemHandleExp                               Function = 290
+	FunctionIPCOpenMemHandleExp                              Function = 291
+	FunctionIPCCloseMemHandleExp                             Function = 292
+	FunctionDeviceWaitExp                                    Function = 293
+	FunctionProgramDynamicLinkExp                            Function = 294
+	FunctionEnqueueKernelLaunchWithArgsExp                   Function = 295
+	FunctionQueueBeginGraphCaptureExp                        Function = 297
+	FunctionQueueBeginCaptureIntoGraphExp                    Function = 298
+	FunctionQueueEndGraphCaptureExp                          Function = 299
+	FunctionQueueIsGraphCaptureEnabledExp                    Function = 304
+	FunctionGraphCreateExp                                   Function = 296
+	FunctionGraphInstantiateGraphExp                         Function = 307
+	FunctionGraphDestroyExp                                  Function = 302
+	FunctionGraphExecutableGraphDestroyExp                   Function = 303
+	FunctionGraphIsEmptyExp                                  Function = 305
+	FunctionGraphDumpContentsExp                             Function = 306
+	FunctionEnqueueGraphExp                                  Function = 308
+	FunctionEnqueueHostTaskExp                               Function = 309
+	FunctionCommandBufferAppendKernelLaunchWithArgsExp       Function = 310
+	FunctionKernelGetSuggestedLocalWorkSizeWithArgs          Function = 311
+	FunctionUSMHostAllocUnregisterExp                        Function = 313
+	FunctionUSMHostAllocRegisterExp                          Function = 312
+	FunctionQueueGetGraphExp                                 Function = 314
+	FunctionGraphSetDestructionCallbackExp                   Function = 315
+	FunctionIPCGetPhysMemHandleExp                           Function = 316
+	FunctionIPCPutPhysMemHandleExp                           Function = 317
+	FunctionIPCOpenPhysMemHandleExp                          Function = 318
+	FunctionIPCClosePhysMemHandleExp                         Function = 319
+	FunctionGraphGetNativeHandleExp                          Function = 320
+	FunctionGraphExecutableGraphGetNativeHandleExp           Function = 321
+	FunctionEventCreateExp                                   Function = 322
+	FunctionIPCGetEventHandleExp                             Function = 323
+	FunctionIPCPutEventHandleExp                             Function = 324
+	FunctionIPCOpenEventHandleExp                            Function = 325
+	FunctionGraphGetIdExp                                    Function = 326
+	FunctionProgramBuildWithFlagsExp                         Function = 511
+	FunctionProgramCompileWithFlagsExp                       Function = 510
+	FunctionProgramLinkWithFlagsExp                          Function = 509
+	FunctionBindlessImagesImageCopyWithTypesExp              Function = 508
 )
 
 // The extension entry points. Their values may change from one release to the next.
@@ -265,7 +305,7 @@ const (
 )
 
 // functionsInUR is the number of UR's own entry points.
-const functionsInUR = 211
+const functionsInUR = 251
 
 // tableOrder lists UR's entry points as an adapter's tables do, and then the extensions.
 var tableOrder = [...]Function{
@@ -480,6 +520,46 @@ var tableOrder = [...]Function{
 	FunctionDeviceGetNativeHandle,
 	FunctionDeviceCreateWithNativeHandle,
 	FunctionDeviceGetGlobalTimestamps,
+	FunctionIPCGetMemHandleExp,
+	FunctionIPCPutMemHandleExp,
+	FunctionIPCOpenMemHandleExp,
+	FunctionIPCCloseMemHandleExp,
+	FunctionDeviceWaitExp,
+	FunctionProgramDynamicLinkExp,
+	FunctionEnqueueKernelLaunchWithArgsExp,
+	FunctionQueueBeginGraphCaptureExp,
+	FunctionQueueBeginCaptureIntoGraphExp,
+	FunctionQueueEndGraphCaptureExp,
+	FunctionQueueIsGraphCaptureEnabledExp,
+	FunctionGraphCreateExp,
+	FunctionGraphInstantiateGraphExp,
+	FunctionGraphDestroyExp,
+	FunctionGraphExecutableGraphDestroyExp,
+	FunctionGraphIsEmptyExp,
+	FunctionGraphDumpContentsExp,
+	FunctionEnqueueGraphExp,
+	FunctionEnqueueHostTaskExp,
+	FunctionCommandBufferAppendKernelLaunchWithArgsExp,
+	FunctionKernelGetSuggestedLocalWorkSizeWithArgs,
+	FunctionUSMHostAllocUnregisterExp,
+	FunctionUSMHostAllocRegisterExp,
+	FunctionQueueGetGraphExp,
+	FunctionGraphSetDestructionCallbackExp,
+	FunctionIPCGetPhysMemHandleExp,
+	FunctionIPCPutPhysMemHandleExp,
+	FunctionIPCOpenPhysMemHandleExp,
+	FunctionIPCClosePhysMemHandleExp,
+	FunctionGraphGetNativeHandleExp,
+	FunctionGraphExecutableGraphGetNativeHandleExp,
+	FunctionEventCreateExp,
+	FunctionIPCGetEventHandleExp,
+	FunctionIPCPutEventHandleExp,
+	FunctionIPCOpenEventHandleExp,
+	FunctionGraphGetIdExp,
+	FunctionProgramBuildWithFlagsExp,
+	FunctionProgramCompileWithFlagsExp,
+	FunctionProgramLinkWithFlagsExp,
+	FunctionBindlessImagesImageCopyWithTypesExp,
 	FunctionEventCreateUserExt,
 	FunctionEventSetUserStatusExt,
 	FunctionEventPeekExt,
@@ -595,7 +675,7 @@ var entryPoints = [...]entryPoint{
 	FunctionContextCreate: {
 		name:   "urContextCreate",
 		params: (*ContextCreateParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidSize, ErrInvalidNullHandle, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
 	},
 	FunctionContextRetain: {
 		name:   "urContextRetain",
@@ -684,19 +764,19 @@ var entryPoints = [...]entryPoint{
 	FunctionProgramBuild: {
 		name:     "urProgramBuild",
 		params:   (*ProgramBuildParams)(nil),
-		variants: []Function{FunctionProgramBuildExp},
+		variants: []Function{FunctionProgramBuildExp, FunctionProgramBuildWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidProgram, ErrProgramBuildFailure},
 	},
 	FunctionProgramCompile: {
 		name:     "urProgramCompile",
 		params:   (*ProgramCompileParams)(nil),
-		variants: []Function{FunctionProgramCompileExp},
+		variants: []Function{FunctionProgramCompileExp, FunctionProgramCompileWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidProgram, ErrProgramBuildFailure},
 	},
 	FunctionProgramLink: {
 		name:     "urProgramLink",
 		params:   (*ProgramLinkParams)(nil),
-		variants: []Function{FunctionProgramLinkExp},
+		variants: []Function{FunctionProgramLinkExp, FunctionProgramLinkWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidProgram, ErrInvalidSize, ErrProgramLinkFailure},
 	},
 	FunctionProgramRetain: {
@@ -713,7 +793,7 @@ var entryPoints = [...]entryPoint{
 	FunctionProgramGetFunctionPointer: {
 		name:   "urProgramGetFunctionPointer",
 		params: (*ProgramGetFunctionPointerParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidKernelName, ErrFunctionAddressNotAvailable},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidKernelName, ErrFunctionAddressNotAvailable, ErrUnsupportedFeature},
 	},
 	FunctionProgramGetGlobalVariablePointer: {
 		name:   "urProgramGetGlobalVariablePointer",
@@ -748,19 +828,19 @@ var entryPoints = [...]entryPoint{
 	FunctionProgramBuildExp: {
 		name:     "urProgramBuildExp",
 		params:   (*ProgramBuildExpParams)(nil),
-		variants: []Function{FunctionProgramBuild},
+		variants: []Function{FunctionProgramBuild, FunctionProgramBuildWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidProgram, ErrProgramBuildFailure},
 	},
 	FunctionProgramCompileExp: {
 		name:     "urProgramCompileExp",
 		params:   (*ProgramCompileExpParams)(nil),
-		variants: []Function{FunctionProgramCompile},
+		variants: []Function{FunctionProgramCompile, FunctionProgramCompileWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidProgram, ErrProgramBuildFailure},
 	},
 	FunctionProgramLinkExp: {
 		name:     "urProgramLinkExp",
 		params:   (*ProgramLinkExpParams)(nil),
-		variants: []Function{FunctionProgramLink},
+		variants: []Function{FunctionProgramLink, FunctionProgramLinkWithFlagsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidProgram, ErrInvalidSize, ErrProgramLinkFailure},
 	},
 	FunctionKernelCreate: {
@@ -805,9 +885,10 @@ var entryPoints = [...]entryPoint{
 		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrUnsupportedFeature},
 	},
 	FunctionKernelGetSuggestedLocalWorkSize: {
-		name:   "urKernelGetSuggestedLocalWorkSize",
-		params: (*KernelGetSuggestedLocalWorkSizeParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrUnsupportedFeature},
+		name:     "urKernelGetSuggestedLocalWorkSize",
+		params:   (*KernelGetSuggestedLocalWorkSizeParams)(nil),
+		variants: []Function{FunctionKernelGetSuggestedLocalWorkSizeWithArgs},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrUnsupportedFeature},
 	},
 	FunctionKernelSetArgValue: {
 		name:   "urKernelSetArgValue",
@@ -893,23 +974,23 @@ var entryPoints = [...]entryPoint{
 	FunctionSamplerCreate: {
 		name:   "urSamplerCreate",
 		params: (*SamplerCreateParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidContext, ErrInvalidValue, ErrInvalidOperation, ErrOutOfHostMemory, ErrOutOfResources},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidContext, ErrInvalidValue, ErrInvalidOperation, ErrOutOfHostMemory, ErrOutOfResources, ErrUnsupportedFeature},
 	},
 	FunctionSamplerRetain: {
 		name:   "urSamplerRetain",
 		params: (*SamplerRetainParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources, ErrUnsupportedFeature},
 	},
 	FunctionSamplerRelease: {
 		name:     "urSamplerRelease",
 		params:   (*SamplerReleaseParams)(nil),
 		releases: true,
-		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources, ErrUnsupportedFeature},
 	},
 	FunctionSamplerGetInfo: {
 		name:   "urSamplerGetInfo",
 		params: (*SamplerGetInfoParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrUnsupportedEnumeration, ErrInvalidSize, ErrInvalidNullPointer, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrUnsupportedEnumeration, ErrInvalidSize, ErrInvalidNullPointer, ErrInvalidSampler, ErrOutOfHostMemory, ErrOutOfResources, ErrUnsupportedFeature},
 	},
 	FunctionSamplerGetNativeHandle: {
 		name:   "urSamplerGetNativeHandle",
@@ -924,7 +1005,7 @@ var entryPoints = [...]entryPoint{
 	FunctionMemImageCreate: {
 		name:   "urMemImageCreate",
 		params: (*MemImageCreateParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrInvalidImageSize, ErrInvalidOperation, ErrInvalidHostPtr, ErrUnsupportedImageFormat, ErrOutOfHostMemory, ErrOutOfResources},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrUnsupportedFeature, ErrInvalidImageSize, ErrInvalidOperation, ErrInvalidHostPtr, ErrUnsupportedImageFormat, ErrOutOfHostMemory, ErrOutOfResources},
 	},
 	FunctionMemBufferCreate: {
 		name:   "urMemBufferCreate",
@@ -970,7 +1051,7 @@ var entryPoints = [...]entryPoint{
 	FunctionMemImageGetInfo: {
 		name:   "urMemImageGetInfo",
 		params: (*MemImageGetInfoParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrUnsupportedEnumeration, ErrInvalidSize, ErrInvalidNullPointer, ErrInvalidMemObject, ErrOutOfResources, ErrOutOfHostMemory},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrUnsupportedEnumeration, ErrInvalidSize, ErrInvalidNullPointer, ErrUnsupportedFeature, ErrInvalidMemObject, ErrOutOfResources, ErrOutOfHostMemory},
 	},
 	FunctionPhysicalMemCreate: {
 		name:   "urPhysicalMemCreate",
@@ -996,7 +1077,7 @@ var entryPoints = [...]entryPoint{
 	FunctionEnqueueKernelLaunch: {
 		name:     "urEnqueueKernelLaunch",
 		params:   (*EnqueueKernelLaunchParams)(nil),
-		variants: []Function{FunctionCommandBufferAppendKernelLaunchExp},
+		variants: []Function{FunctionCommandBufferAppendKernelLaunchExp, FunctionEnqueueKernelLaunchWithArgsExp, FunctionCommandBufferAppendKernelLaunchWithArgsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidQueue, ErrInvalidKernel, ErrInvalidEvent, ErrInvalidEventWaitList, ErrInEventListExecStatus, ErrInvalidWorkDimension, ErrInvalidWorkGroupSize, ErrInvalidValue, ErrOutOfHostMemory, ErrOutOfResources, ErrUnsupportedFeature},
 	},
 	FunctionEnqueueEventsWait: {
@@ -1328,9 +1409,10 @@ var entryPoints = [...]entryPoint{
 		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidContext, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrInvalidImageSize, ErrInvalidSampler, ErrInvalidOperation},
 	},
 	FunctionBindlessImagesImageCopyExp: {
-		name:   "urBindlessImagesImageCopyExp",
-		params: (*BindlessImagesImageCopyExpParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidQueue, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrInvalidImageSize, ErrInvalidOperation},
+		name:     "urBindlessImagesImageCopyExp",
+		params:   (*BindlessImagesImageCopyExpParams)(nil),
+		variants: []Function{FunctionBindlessImagesImageCopyWithTypesExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidQueue, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrInvalidImageSize, ErrInvalidOperation},
 	},
 	FunctionBindlessImagesImageGetInfoExp: {
 		name:   "urBindlessImagesImageGetInfoExp",
@@ -1440,7 +1522,7 @@ var entryPoints = [...]entryPoint{
 	FunctionCommandBufferAppendKernelLaunchExp: {
 		name:     "urCommandBufferAppendKernelLaunchExp",
 		params:   (*CommandBufferAppendKernelLaunchExpParams)(nil),
-		variants: []Function{FunctionEnqueueKernelLaunch},
+		variants: []Function{FunctionEnqueueKernelLaunch, FunctionEnqueueKernelLaunchWithArgsExp, FunctionCommandBufferAppendKernelLaunchWithArgsExp},
 		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidCommandBufferExp, ErrInvalidKernel, ErrInvalidWorkDimension, ErrInvalidWorkGroupSize, ErrInvalidValue, ErrInvalidCommandBufferSyncPointExp, ErrInvalidCommandBufferSyncPointWaitListExp, ErrInvalidEvent, ErrInvalidEventWaitList, ErrUnsupportedFeature, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidOperation},
 	},
 	FunctionCommandBufferAppendUSMMemcpyExp: {
@@ -1543,18 +1625,18 @@ var entryPoints = [...]entryPoint{
 	FunctionMemoryExportAllocExportableMemoryExp: {
 		name:   "urMemoryExportAllocExportableMemoryExp",
 		params: (*MemoryExportAllocExportableMemoryExpParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidContext, ErrInvalidDevice, ErrInvalidNullPointer, ErrUnsupportedAlignment, ErrInvalidValue, ErrInvalidUSMSize, ErrUnsupportedSize, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidNullPointer, ErrUnsupportedAlignment, ErrInvalidValue, ErrInvalidUSMSize, ErrUnsupportedSize, ErrInvalidContext, ErrInvalidDevice, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
 	},
 	FunctionMemoryExportFreeExportableMemoryExp: {
 		name:     "urMemoryExportFreeExportableMemoryExp",
 		params:   (*MemoryExportFreeExportableMemoryExpParams)(nil),
 		releases: true,
-		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidContext, ErrInvalidDevice, ErrInvalidNullPointer, ErrInvalidValue, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidDevice, ErrInvalidValue, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
 	},
 	FunctionMemoryExportExportMemoryHandleExp: {
 		name:   "urMemoryExportExportMemoryHandleExp",
 		params: (*MemoryExportExportMemoryHandleExpParams)(nil),
-		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidContext, ErrInvalidDevice, ErrInvalidNullPointer, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEnumeration, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidDevice, ErrOutOfHostMemory, ErrOutOfDeviceMemory},
 	},
 	FunctionUsmP2PEnablePeerAccessExp: {
 		name:   "urUsmP2PEnablePeerAccessExp",
@@ -1652,6 +1734,218 @@ var entryPoints = [...]entryPoint{
 		name:   "urDeviceGetGlobalTimestamps",
 		params: (*DeviceGetGlobalTimestampsParams)(nil),
 		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrUnsupportedFeature},
+	},
+	FunctionIPCGetMemHandleExp: {
+		name:   "urIPCGetMemHandleExp",
+		params: (*IPCGetMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidContext, ErrInvalidNullPointer, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCPutMemHandleExp: {
+		name:   "urIPCPutMemHandleExp",
+		params: (*IPCPutMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCOpenMemHandleExp: {
+		name:   "urIPCOpenMemHandleExp",
+		params: (*IPCOpenMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidContext, ErrInvalidNullPointer, ErrInvalidValue, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCCloseMemHandleExp: {
+		name:     "urIPCCloseMemHandleExp",
+		params:   (*IPCCloseMemHandleExpParams)(nil),
+		releases: true,
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidContext, ErrInvalidNullPointer, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionDeviceWaitExp: {
+		name:   "urDeviceWaitExp",
+		params: (*DeviceWaitExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidDevice},
+	},
+	FunctionProgramDynamicLinkExp: {
+		name:   "urProgramDynamicLinkExp",
+		params: (*ProgramDynamicLinkExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidProgram, ErrInvalidSize, ErrProgramLinkFailure, ErrUnsupportedFeature},
+	},
+	FunctionEnqueueKernelLaunchWithArgsExp: {
+		name:     "urEnqueueKernelLaunchWithArgsExp",
+		params:   (*EnqueueKernelLaunchWithArgsExpParams)(nil),
+		variants: []Function{FunctionEnqueueKernelLaunch, FunctionCommandBufferAppendKernelLaunchExp, FunctionCommandBufferAppendKernelLaunchWithArgsExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidQueue, ErrInvalidKernel, ErrInvalidEvent, ErrInvalidEventWaitList, ErrInEventListExecStatus, ErrInvalidWorkDimension, ErrInvalidWorkGroupSize, ErrInvalidValue, ErrInvalidKernelArgs, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidOperation},
+	},
+	FunctionQueueBeginGraphCaptureExp: {
+		name:   "urQueueBeginGraphCaptureExp",
+		params: (*QueueBeginGraphCaptureExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle},
+	},
+	FunctionQueueBeginCaptureIntoGraphExp: {
+		name:   "urQueueBeginCaptureIntoGraphExp",
+		params: (*QueueBeginCaptureIntoGraphExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle},
+	},
+	FunctionQueueEndGraphCaptureExp: {
+		name:   "urQueueEndGraphCaptureExp",
+		params: (*QueueEndGraphCaptureExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionQueueIsGraphCaptureEnabledExp: {
+		name:   "urQueueIsGraphCaptureEnabledExp",
+		params: (*QueueIsGraphCaptureEnabledExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionGraphCreateExp: {
+		name:   "urGraphCreateExp",
+		params: (*GraphCreateExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionGraphInstantiateGraphExp: {
+		name:   "urGraphInstantiateGraphExp",
+		params: (*GraphInstantiateGraphExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionGraphDestroyExp: {
+		name:     "urGraphDestroyExp",
+		params:   (*GraphDestroyExpParams)(nil),
+		releases: true,
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle},
+	},
+	FunctionGraphExecutableGraphDestroyExp: {
+		name:     "urGraphExecutableGraphDestroyExp",
+		params:   (*GraphExecutableGraphDestroyExpParams)(nil),
+		releases: true,
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle},
+	},
+	FunctionGraphIsEmptyExp: {
+		name:   "urGraphIsEmptyExp",
+		params: (*GraphIsEmptyExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidGraph},
+	},
+	FunctionGraphDumpContentsExp: {
+		name:   "urGraphDumpContentsExp",
+		params: (*GraphDumpContentsExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionEnqueueGraphExp: {
+		name:   "urEnqueueGraphExp",
+		params: (*EnqueueGraphExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidEventWaitList},
+	},
+	FunctionEnqueueHostTaskExp: {
+		name:   "urEnqueueHostTaskExp",
+		params: (*EnqueueHostTaskExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidEventWaitList, ErrUnsupportedFeature},
+	},
+	FunctionCommandBufferAppendKernelLaunchWithArgsExp: {
+		name:     "urCommandBufferAppendKernelLaunchWithArgsExp",
+		params:   (*CommandBufferAppendKernelLaunchWithArgsExpParams)(nil),
+		variants: []Function{FunctionEnqueueKernelLaunch, FunctionCommandBufferAppendKernelLaunchExp, FunctionEnqueueKernelLaunchWithArgsExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidCommandBufferExp, ErrInvalidKernel, ErrInvalidWorkDimension, ErrInvalidWorkGroupSize, ErrInvalidValue, ErrInvalidCommandBufferSyncPointExp, ErrInvalidCommandBufferSyncPointWaitListExp, ErrInvalidEvent, ErrInvalidEventWaitList, ErrUnsupportedFeature, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidOperation, ErrInvalidKernelArgumentIndex},
+	},
+	FunctionKernelGetSuggestedLocalWorkSizeWithArgs: {
+		name:     "urKernelGetSuggestedLocalWorkSizeWithArgs",
+		params:   (*KernelGetSuggestedLocalWorkSizeWithArgsParams)(nil),
+		variants: []Function{FunctionKernelGetSuggestedLocalWorkSize},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrUnsupportedFeature},
+	},
+	FunctionUSMHostAllocUnregisterExp: {
+		name:     "urUSMHostAllocUnregisterExp",
+		params:   (*USMHostAllocUnregisterExpParams)(nil),
+		releases: true,
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidValue},
+	},
+	FunctionUSMHostAllocRegisterExp: {
+		name:   "urUSMHostAllocRegisterExp",
+		params: (*USMHostAllocRegisterExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidValue},
+	},
+	FunctionQueueGetGraphExp: {
+		name:   "urQueueGetGraphExp",
+		params: (*QueueGetGraphExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidOperation},
+	},
+	FunctionGraphSetDestructionCallbackExp: {
+		name:   "urGraphSetDestructionCallbackExp",
+		params: (*GraphSetDestructionCallbackExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionIPCGetPhysMemHandleExp: {
+		name:   "urIPCGetPhysMemHandleExp",
+		params: (*IPCGetPhysMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidArgument, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCPutPhysMemHandleExp: {
+		name:   "urIPCPutPhysMemHandleExp",
+		params: (*IPCPutPhysMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCOpenPhysMemHandleExp: {
+		name:   "urIPCOpenPhysMemHandleExp",
+		params: (*IPCOpenPhysMemHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidValue, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCClosePhysMemHandleExp: {
+		name:     "urIPCClosePhysMemHandleExp",
+		params:   (*IPCClosePhysMemHandleExpParams)(nil),
+		releases: true,
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidContext, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionGraphGetNativeHandleExp: {
+		name:   "urGraphGetNativeHandleExp",
+		params: (*GraphGetNativeHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrUnsupportedFeature},
+	},
+	FunctionGraphExecutableGraphGetNativeHandleExp: {
+		name:   "urGraphExecutableGraphGetNativeHandleExp",
+		params: (*GraphExecutableGraphGetNativeHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrUnsupportedFeature},
+	},
+	FunctionEventCreateExp: {
+		name:   "urEventCreateExp",
+		params: (*EventCreateExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidContext, ErrUnsupportedFeature, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCGetEventHandleExp: {
+		name:   "urIPCGetEventHandleExp",
+		params: (*IPCGetEventHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEvent, ErrUnsupportedFeature, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCPutEventHandleExp: {
+		name:   "urIPCPutEventHandleExp",
+		params: (*IPCPutEventHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionIPCOpenEventHandleExp: {
+		name:   "urIPCOpenEventHandleExp",
+		params: (*IPCOpenEventHandleExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidContext, ErrInvalidValue, ErrUnsupportedFeature, ErrOutOfHostMemory, ErrOutOfResources},
+	},
+	FunctionGraphGetIdExp: {
+		name:   "urGraphGetIdExp",
+		params: (*GraphGetIdExpParams)(nil),
+		errors: []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer},
+	},
+	FunctionProgramBuildWithFlagsExp: {
+		name:     "urProgramBuildWithFlagsExp",
+		params:   (*ProgramBuildWithFlagsExpParams)(nil),
+		variants: []Function{FunctionProgramBuild, FunctionProgramBuildExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidProgram, ErrProgramBuildFailure},
+	},
+	FunctionProgramCompileWithFlagsExp: {
+		name:     "urProgramCompileWithFlagsExp",
+		params:   (*ProgramCompileWithFlagsExpParams)(nil),
+		variants: []Function{FunctionProgramCompile, FunctionProgramCompileExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidProgram, ErrProgramBuildFailure},
+	},
+	FunctionProgramLinkWithFlagsExp: {
+		name:     "urProgramLinkWithFlagsExp",
+		params:   (*ProgramLinkWithFlagsExpParams)(nil),
+		variants: []Function{FunctionProgramLink, FunctionProgramLinkExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidProgram, ErrInvalidSize, ErrProgramLinkFailure},
+	},
+	FunctionBindlessImagesImageCopyWithTypesExp: {
+		name:     "urBindlessImagesImageCopyWithTypesExp",
+		params:   (*BindlessImagesImageCopyWithTypesExpParams)(nil),
+		variants: []Function{FunctionBindlessImagesImageCopyExp},
+		errors:   []Result{ErrUninitialized, ErrDeviceLost, ErrAdapterSpecific, ErrInvalidNullHandle, ErrInvalidNullPointer, ErrInvalidEnumeration, ErrInvalidQueue, ErrInvalidValue, ErrInvalidImageFormatDescriptor, ErrInvalidImageSize, ErrInvalidOperation, ErrInvalidEventWaitList},
 	},
 	FunctionEventCreateUserExt: {
 		name:   "urEventCreateUserExt",

@@ -1365,6 +1365,264 @@ func (h Handler) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, host
 	return p.DeviceTimestamp, p.HostTimestamp, err
 }
 
+// IPCGetMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size int, err error) {
+	p := &IPCGetMemHandleExpParams{Context: context, Mem: mem}
+	err = h(p)
+	return p.Data, p.Size, err
+}
+
+// IPCPutMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCPutMemHandleExp(context Context, data Ptr) error {
+	p := &IPCPutMemHandleExpParams{Context: context, Data: data}
+	return h(p)
+}
+
+// IPCOpenMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCOpenMemHandleExp(context Context, device Device, data []byte) (Ptr, error) {
+	p := &IPCOpenMemHandleExpParams{Context: context, Device: device, Data: data}
+	err := h(p)
+	return p.Mem, err
+}
+
+// IPCCloseMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCCloseMemHandleExp(context Context, mem Ptr) error {
+	p := &IPCCloseMemHandleExpParams{Context: context, Mem: mem}
+	return h(p)
+}
+
+// DeviceWaitExp calls h with the call's parameters.
+func (h Handler) DeviceWaitExp(device Device) error {
+	p := &DeviceWaitExpParams{Device: device}
+	return h(p)
+}
+
+// ProgramDynamicLinkExp calls h with the call's parameters.
+func (h Handler) ProgramDynamicLinkExp(context Context, programs []Program) error {
+	p := &ProgramDynamicLinkExpParams{Context: context, Programs: programs}
+	return h(p)
+}
+
+// EnqueueKernelLaunchWithArgsExp calls h with the call's parameters.
+func (h Handler) EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error {
+	p := &EnqueueKernelLaunchWithArgsExpParams{Queue: queue, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, Args: args, Properties: properties, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// QueueBeginGraphCaptureExp calls h with the call's parameters.
+func (h Handler) QueueBeginGraphCaptureExp(queue Queue) error {
+	p := &QueueBeginGraphCaptureExpParams{Queue: queue}
+	return h(p)
+}
+
+// QueueBeginCaptureIntoGraphExp calls h with the call's parameters.
+func (h Handler) QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error {
+	p := &QueueBeginCaptureIntoGraphExpParams{Queue: queue, Graph: graph}
+	return h(p)
+}
+
+// QueueEndGraphCaptureExp calls h with the call's parameters.
+func (h Handler) QueueEndGraphCaptureExp(queue Queue) (Graph, error) {
+	p := &QueueEndGraphCaptureExpParams{Queue: queue}
+	err := h(p)
+	return p.Graph, err
+}
+
+// QueueIsGraphCaptureEnabledExp calls h with the call's parameters.
+func (h Handler) QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error) {
+	p := &QueueIsGraphCaptureEnabledExpParams{Queue: queue}
+	err := h(p)
+	return p.Result, err
+}
+
+// GraphCreateExp calls h with the call's parameters.
+func (h Handler) GraphCreateExp(context Context) (Graph, error) {
+	p := &GraphCreateExpParams{Context: context}
+	err := h(p)
+	return p.Graph, err
+}
+
+// GraphInstantiateGraphExp calls h with the call's parameters.
+func (h Handler) GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error) {
+	p := &GraphInstantiateGraphExpParams{Graph: graph}
+	err := h(p)
+	return p.ExecGraph, err
+}
+
+// GraphDestroyExp calls h with the call's parameters.
+func (h Handler) GraphDestroyExp(graph Graph) error {
+	p := &GraphDestroyExpParams{Graph: graph}
+	return h(p)
+}
+
+// GraphExecutableGraphDestroyExp calls h with the call's parameters.
+func (h Handler) GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error {
+	p := &GraphExecutableGraphDestroyExpParams{ExecutableGraph: executableGraph}
+	return h(p)
+}
+
+// GraphIsEmptyExp calls h with the call's parameters.
+func (h Handler) GraphIsEmptyExp(graph Graph) (bool, error) {
+	p := &GraphIsEmptyExpParams{Graph: graph}
+	err := h(p)
+	return p.Result, err
+}
+
+// GraphDumpContentsExp calls h with the call's parameters.
+func (h Handler) GraphDumpContentsExp(graph Graph, filePath string) error {
+	p := &GraphDumpContentsExpParams{Graph: graph, FilePath: filePath}
+	return h(p)
+}
+
+// EnqueueGraphExp calls h with the call's parameters.
+func (h Handler) EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error {
+	p := &EnqueueGraphExpParams{Queue: queue, Graph: graph, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// EnqueueHostTaskExp calls h with the call's parameters.
+func (h Handler) EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error {
+	p := &EnqueueHostTaskExpParams{Queue: queue, HostTask: hostTask, Properties: properties, WaitList: waitList, Event: event}
+	return h(p)
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExp calls h with the call's parameters.
+func (h Handler) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
+	p := &CommandBufferAppendKernelLaunchWithArgsExpParams{CommandBuffer: commandBuffer, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, Args: args, KernelAlternatives: kernelAlternatives, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
+	return h(p)
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgs calls h with the call's parameters.
+func (h Handler) KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error) {
+	p := &KernelGetSuggestedLocalWorkSizeWithArgsParams{Kernel: kernel, Queue: queue, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, Args: args}
+	err := h(p)
+	return p.SuggestedLocalWorkSize, err
+}
+
+// USMHostAllocUnregisterExp calls h with the call's parameters.
+func (h Handler) USMHostAllocUnregisterExp(context Context, hostMem Ptr) error {
+	p := &USMHostAllocUnregisterExpParams{Context: context, HostMem: hostMem}
+	return h(p)
+}
+
+// USMHostAllocRegisterExp calls h with the call's parameters.
+func (h Handler) USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error {
+	p := &USMHostAllocRegisterExpParams{Context: context, HostMem: hostMem, Size: size, Properties: properties}
+	return h(p)
+}
+
+// QueueGetGraphExp calls h with the call's parameters.
+func (h Handler) QueueGetGraphExp(queue Queue) (Graph, error) {
+	p := &QueueGetGraphExpParams{Queue: queue}
+	err := h(p)
+	return p.Graph, err
+}
+
+// GraphSetDestructionCallbackExp calls h with the call's parameters.
+func (h Handler) GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error {
+	p := &GraphSetDestructionCallbackExpParams{Graph: graph, Callback: callback}
+	return h(p)
+}
+
+// IPCGetPhysMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (data Ptr, size int, err error) {
+	p := &IPCGetPhysMemHandleExpParams{Context: context, PhysMem: physMem}
+	err = h(p)
+	return p.Data, p.Size, err
+}
+
+// IPCPutPhysMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCPutPhysMemHandleExp(context Context, data Ptr) error {
+	p := &IPCPutPhysMemHandleExpParams{Context: context, Data: data}
+	return h(p)
+}
+
+// IPCOpenPhysMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCOpenPhysMemHandleExp(context Context, device Device, data []byte) (PhysicalMem, error) {
+	p := &IPCOpenPhysMemHandleExpParams{Context: context, Device: device, Data: data}
+	err := h(p)
+	return p.PhysMem, err
+}
+
+// IPCClosePhysMemHandleExp calls h with the call's parameters.
+func (h Handler) IPCClosePhysMemHandleExp(context Context, physMem PhysicalMem) error {
+	p := &IPCClosePhysMemHandleExpParams{Context: context, PhysMem: physMem}
+	return h(p)
+}
+
+// GraphGetNativeHandleExp calls h with the call's parameters.
+func (h Handler) GraphGetNativeHandleExp(graph Graph) (NativeHandle, error) {
+	p := &GraphGetNativeHandleExpParams{Graph: graph}
+	err := h(p)
+	return p.NativeGraph, err
+}
+
+// GraphExecutableGraphGetNativeHandleExp calls h with the call's parameters.
+func (h Handler) GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error) {
+	p := &GraphExecutableGraphGetNativeHandleExpParams{ExecutableGraph: executableGraph}
+	err := h(p)
+	return p.NativeExecutableGraph, err
+}
+
+// EventCreateExp calls h with the call's parameters.
+func (h Handler) EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error) {
+	p := &EventCreateExpParams{Context: context, Device: device, EventDesc: eventDesc}
+	err := h(p)
+	return p.Event, err
+}
+
+// IPCGetEventHandleExp calls h with the call's parameters.
+func (h Handler) IPCGetEventHandleExp(event Event) (data Ptr, size int, err error) {
+	p := &IPCGetEventHandleExpParams{Event: event}
+	err = h(p)
+	return p.Data, p.Size, err
+}
+
+// IPCPutEventHandleExp calls h with the call's parameters.
+func (h Handler) IPCPutEventHandleExp(context Context, data Ptr) error {
+	p := &IPCPutEventHandleExpParams{Context: context, Data: data}
+	return h(p)
+}
+
+// IPCOpenEventHandleExp calls h with the call's parameters.
+func (h Handler) IPCOpenEventHandleExp(context Context, data []byte) (Event, error) {
+	p := &IPCOpenEventHandleExpParams{Context: context, Data: data}
+	err := h(p)
+	return p.Event, err
+}
+
+// GraphGetIdExp calls h with the call's parameters.
+func (h Handler) GraphGetIdExp(graph Graph) (uint64, error) {
+	p := &GraphGetIdExpParams{Graph: graph}
+	err := h(p)
+	return p.GraphID, err
+}
+
+// ProgramBuildWithFlagsExp calls h with the call's parameters.
+func (h Handler) ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	p := &ProgramBuildWithFlagsExpParams{Program: program, Devices: devices, Flags: flags, Options: options}
+	return h(p)
+}
+
+// ProgramCompileWithFlagsExp calls h with the call's parameters.
+func (h Handler) ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	p := &ProgramCompileWithFlagsExpParams{Program: program, Devices: devices, Flags: flags, Options: options}
+	return h(p)
+}
+
+// ProgramLinkWithFlagsExp calls h with the call's parameters.
+func (h Handler) ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error) {
+	p := &ProgramLinkWithFlagsExpParams{Context: context, Devices: devices, Flags: flags, Programs: programs, Options: options}
+	err := h(p)
+	return p.Program, err
+}
+
+// BindlessImagesImageCopyWithTypesExp calls h with the call's parameters.
+func (h Handler) BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error {
+	p := &BindlessImagesImageCopyWithTypesExpParams{Queue: queue, Src: src, Dst: dst, SrcImageDesc: srcImageDesc, DstImageDesc: dstImageDesc, SrcImageFormat: srcImageFormat, DstImageFormat: dstImageFormat, CopyRegion: copyRegion, ImageCopyFlags: imageCopyFlags, ImageCopyInputTypes: imageCopyInputTypes, WaitList: waitList, Event: event}
+	return h(p)
+}
+
 // EventCreateUserExt calls h with the call's parameters.
 func (h Handler) EventCreateUserExt(context Context) (Event, error) {
 	p := &EventCreateUserExtParams{Context: context}

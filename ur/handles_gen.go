@@ -132,6 +132,22 @@ func (CommandBufferCommand) Kind() handles.Kind { return handles.CommandBufferCo
 
 func (h CommandBufferCommand) String() string { return handles.Handle(h).String() }
 
+// Graph is ur_exp_graph_handle_t. Zero is the null handle.
+type Graph handles.Handle
+
+// Kind returns [handles.Graph].
+func (Graph) Kind() handles.Kind { return handles.Graph }
+
+func (h Graph) String() string { return handles.Handle(h).String() }
+
+// ExecutableGraph is ur_exp_executable_graph_handle_t. Zero is the null handle.
+type ExecutableGraph handles.Handle
+
+// Kind returns [handles.ExecutableGraph].
+func (ExecutableGraph) Kind() handles.Kind { return handles.ExecutableGraph }
+
+func (h ExecutableGraph) String() string { return handles.Handle(h).String() }
+
 // PoolEvent is ur_pool_event_handle_t. Zero is the null handle.
 type PoolEvent handles.Handle
 
@@ -206,6 +222,10 @@ func Release(api API, h handles.Handle) error {
 		return api.CommandBufferReleaseExp(CommandBuffer(h))
 	case handles.Device:
 		return api.DeviceRelease(Device(h))
+	case handles.Graph:
+		return api.GraphDestroyExp(Graph(h))
+	case handles.ExecutableGraph:
+		return api.GraphExecutableGraphDestroyExp(ExecutableGraph(h))
 	case handles.PoolEvent:
 		return Extensions(api).PoolEventReleaseExt(PoolEvent(h))
 	case handles.Fence:

@@ -3729,6 +3729,658 @@ func (p *DeviceGetGlobalTimestampsParams) Call(api API) (err error) {
 	return err
 }
 
+// IPCGetMemHandleExpParams is one call to urIPCGetMemHandleExp.
+type IPCGetMemHandleExpParams struct {
+	Context Context
+	Mem     Ptr
+	Data    Ptr `ur:"out"`
+	Size    int `ur:"out"`
+}
+
+// Function returns [FunctionIPCGetMemHandleExp].
+func (*IPCGetMemHandleExpParams) Function() Function { return FunctionIPCGetMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCGetMemHandleExpParams) Call(api API) (err error) {
+	p.Data, p.Size, err = api.IPCGetMemHandleExp(p.Context, p.Mem)
+	return err
+}
+
+// IPCPutMemHandleExpParams is one call to urIPCPutMemHandleExp.
+type IPCPutMemHandleExpParams struct {
+	Context Context
+	Data    Ptr
+}
+
+// Function returns [FunctionIPCPutMemHandleExp].
+func (*IPCPutMemHandleExpParams) Function() Function { return FunctionIPCPutMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCPutMemHandleExpParams) Call(api API) error {
+	return api.IPCPutMemHandleExp(p.Context, p.Data)
+}
+
+// IPCOpenMemHandleExpParams is one call to urIPCOpenMemHandleExp.
+type IPCOpenMemHandleExpParams struct {
+	Context Context
+	Device  Device
+	Data    []byte
+	Mem     Ptr `ur:"out"`
+}
+
+// Function returns [FunctionIPCOpenMemHandleExp].
+func (*IPCOpenMemHandleExpParams) Function() Function { return FunctionIPCOpenMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCOpenMemHandleExpParams) Call(api API) (err error) {
+	p.Mem, err = api.IPCOpenMemHandleExp(p.Context, p.Device, p.Data)
+	return err
+}
+
+// IPCCloseMemHandleExpParams is one call to urIPCCloseMemHandleExp.
+type IPCCloseMemHandleExpParams struct {
+	Context Context
+	Mem     Ptr `ur:"release"`
+}
+
+// Function returns [FunctionIPCCloseMemHandleExp].
+func (*IPCCloseMemHandleExpParams) Function() Function { return FunctionIPCCloseMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCCloseMemHandleExpParams) Call(api API) error {
+	return api.IPCCloseMemHandleExp(p.Context, p.Mem)
+}
+
+// DeviceWaitExpParams is one call to urDeviceWaitExp.
+type DeviceWaitExpParams struct {
+	Device Device
+}
+
+// Function returns [FunctionDeviceWaitExp].
+func (*DeviceWaitExpParams) Function() Function { return FunctionDeviceWaitExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *DeviceWaitExpParams) Call(api API) error {
+	return api.DeviceWaitExp(p.Device)
+}
+
+// ProgramDynamicLinkExpParams is one call to urProgramDynamicLinkExp.
+type ProgramDynamicLinkExpParams struct {
+	Context  Context
+	Programs []Program
+}
+
+// Function returns [FunctionProgramDynamicLinkExp].
+func (*ProgramDynamicLinkExpParams) Function() Function { return FunctionProgramDynamicLinkExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramDynamicLinkExpParams) Call(api API) error {
+	return api.ProgramDynamicLinkExp(p.Context, p.Programs)
+}
+
+// EnqueueKernelLaunchWithArgsExpParams is one call to urEnqueueKernelLaunchWithArgsExp.
+type EnqueueKernelLaunchWithArgsExpParams struct {
+	Queue            Queue
+	Kernel           Kernel
+	GlobalWorkOffset []int
+	GlobalWorkSize   []int
+	LocalWorkSize    []int
+	Args             []KernelArgProperties
+	Properties       *KernelLaunchExtProperties
+	WaitList         []Event
+	Event            *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueKernelLaunchWithArgsExp].
+func (*EnqueueKernelLaunchWithArgsExpParams) Function() Function {
+	return FunctionEnqueueKernelLaunchWithArgsExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueKernelLaunchWithArgsExpParams) Call(api API) error {
+	return api.EnqueueKernelLaunchWithArgsExp(p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.Properties, p.WaitList, p.Event)
+}
+
+// QueueBeginGraphCaptureExpParams is one call to urQueueBeginGraphCaptureExp.
+type QueueBeginGraphCaptureExpParams struct {
+	Queue Queue
+}
+
+// Function returns [FunctionQueueBeginGraphCaptureExp].
+func (*QueueBeginGraphCaptureExpParams) Function() Function { return FunctionQueueBeginGraphCaptureExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *QueueBeginGraphCaptureExpParams) Call(api API) error {
+	return api.QueueBeginGraphCaptureExp(p.Queue)
+}
+
+// QueueBeginCaptureIntoGraphExpParams is one call to urQueueBeginCaptureIntoGraphExp.
+type QueueBeginCaptureIntoGraphExpParams struct {
+	Queue Queue
+	Graph Graph
+}
+
+// Function returns [FunctionQueueBeginCaptureIntoGraphExp].
+func (*QueueBeginCaptureIntoGraphExpParams) Function() Function {
+	return FunctionQueueBeginCaptureIntoGraphExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *QueueBeginCaptureIntoGraphExpParams) Call(api API) error {
+	return api.QueueBeginCaptureIntoGraphExp(p.Queue, p.Graph)
+}
+
+// QueueEndGraphCaptureExpParams is one call to urQueueEndGraphCaptureExp.
+type QueueEndGraphCaptureExpParams struct {
+	Queue Queue
+	Graph Graph `ur:"new"`
+}
+
+// Function returns [FunctionQueueEndGraphCaptureExp].
+func (*QueueEndGraphCaptureExpParams) Function() Function { return FunctionQueueEndGraphCaptureExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *QueueEndGraphCaptureExpParams) Call(api API) (err error) {
+	p.Graph, err = api.QueueEndGraphCaptureExp(p.Queue)
+	return err
+}
+
+// QueueIsGraphCaptureEnabledExpParams is one call to urQueueIsGraphCaptureEnabledExp.
+type QueueIsGraphCaptureEnabledExpParams struct {
+	Queue  Queue
+	Result bool `ur:"out"`
+}
+
+// Function returns [FunctionQueueIsGraphCaptureEnabledExp].
+func (*QueueIsGraphCaptureEnabledExpParams) Function() Function {
+	return FunctionQueueIsGraphCaptureEnabledExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *QueueIsGraphCaptureEnabledExpParams) Call(api API) (err error) {
+	p.Result, err = api.QueueIsGraphCaptureEnabledExp(p.Queue)
+	return err
+}
+
+// GraphCreateExpParams is one call to urGraphCreateExp.
+type GraphCreateExpParams struct {
+	Context Context
+	Graph   Graph `ur:"new"`
+}
+
+// Function returns [FunctionGraphCreateExp].
+func (*GraphCreateExpParams) Function() Function { return FunctionGraphCreateExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphCreateExpParams) Call(api API) (err error) {
+	p.Graph, err = api.GraphCreateExp(p.Context)
+	return err
+}
+
+// GraphInstantiateGraphExpParams is one call to urGraphInstantiateGraphExp.
+type GraphInstantiateGraphExpParams struct {
+	Graph     Graph
+	ExecGraph ExecutableGraph `ur:"new"`
+}
+
+// Function returns [FunctionGraphInstantiateGraphExp].
+func (*GraphInstantiateGraphExpParams) Function() Function { return FunctionGraphInstantiateGraphExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphInstantiateGraphExpParams) Call(api API) (err error) {
+	p.ExecGraph, err = api.GraphInstantiateGraphExp(p.Graph)
+	return err
+}
+
+// GraphDestroyExpParams is one call to urGraphDestroyExp.
+type GraphDestroyExpParams struct {
+	Graph Graph `ur:"release"`
+}
+
+// Function returns [FunctionGraphDestroyExp].
+func (*GraphDestroyExpParams) Function() Function { return FunctionGraphDestroyExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphDestroyExpParams) Call(api API) error {
+	return api.GraphDestroyExp(p.Graph)
+}
+
+// GraphExecutableGraphDestroyExpParams is one call to urGraphExecutableGraphDestroyExp.
+type GraphExecutableGraphDestroyExpParams struct {
+	ExecutableGraph ExecutableGraph `ur:"release"`
+}
+
+// Function returns [FunctionGraphExecutableGraphDestroyExp].
+func (*GraphExecutableGraphDestroyExpParams) Function() Function {
+	return FunctionGraphExecutableGraphDestroyExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphExecutableGraphDestroyExpParams) Call(api API) error {
+	return api.GraphExecutableGraphDestroyExp(p.ExecutableGraph)
+}
+
+// GraphIsEmptyExpParams is one call to urGraphIsEmptyExp.
+type GraphIsEmptyExpParams struct {
+	Graph  Graph
+	Result bool `ur:"out"`
+}
+
+// Function returns [FunctionGraphIsEmptyExp].
+func (*GraphIsEmptyExpParams) Function() Function { return FunctionGraphIsEmptyExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphIsEmptyExpParams) Call(api API) (err error) {
+	p.Result, err = api.GraphIsEmptyExp(p.Graph)
+	return err
+}
+
+// GraphDumpContentsExpParams is one call to urGraphDumpContentsExp.
+type GraphDumpContentsExpParams struct {
+	Graph    Graph
+	FilePath string
+}
+
+// Function returns [FunctionGraphDumpContentsExp].
+func (*GraphDumpContentsExpParams) Function() Function { return FunctionGraphDumpContentsExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphDumpContentsExpParams) Call(api API) error {
+	return api.GraphDumpContentsExp(p.Graph, p.FilePath)
+}
+
+// EnqueueGraphExpParams is one call to urEnqueueGraphExp.
+type EnqueueGraphExpParams struct {
+	Queue    Queue
+	Graph    ExecutableGraph
+	WaitList []Event
+	Event    *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueGraphExp].
+func (*EnqueueGraphExpParams) Function() Function { return FunctionEnqueueGraphExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueGraphExpParams) Call(api API) error {
+	return api.EnqueueGraphExp(p.Queue, p.Graph, p.WaitList, p.Event)
+}
+
+// EnqueueHostTaskExpParams is one call to urEnqueueHostTaskExp.
+type EnqueueHostTaskExpParams struct {
+	Queue      Queue
+	HostTask   HostTaskFunction
+	Properties *HostTaskProperties
+	WaitList   []Event
+	Event      *Event `ur:"new"`
+}
+
+// Function returns [FunctionEnqueueHostTaskExp].
+func (*EnqueueHostTaskExpParams) Function() Function { return FunctionEnqueueHostTaskExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *EnqueueHostTaskExpParams) Call(api API) error {
+	return api.EnqueueHostTaskExp(p.Queue, p.HostTask, p.Properties, p.WaitList, p.Event)
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExpParams is one call to urCommandBufferAppendKernelLaunchWithArgsExp.
+type CommandBufferAppendKernelLaunchWithArgsExpParams struct {
+	CommandBuffer      CommandBuffer
+	Kernel             Kernel
+	GlobalWorkOffset   []int
+	GlobalWorkSize     []int
+	LocalWorkSize      []int
+	Args               []KernelArgProperties
+	KernelAlternatives []Kernel
+	SyncPoints         []CommandBufferSyncPoint
+	WaitList           []Event
+	SyncPoint          *CommandBufferSyncPoint `ur:"out"`
+	Event              *Event                  `ur:"new"`
+	Command            *CommandBufferCommand   `ur:"out"`
+}
+
+// Function returns [FunctionCommandBufferAppendKernelLaunchWithArgsExp].
+func (*CommandBufferAppendKernelLaunchWithArgsExpParams) Function() Function {
+	return FunctionCommandBufferAppendKernelLaunchWithArgsExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *CommandBufferAppendKernelLaunchWithArgsExpParams) Call(api API) error {
+	return api.CommandBufferAppendKernelLaunchWithArgsExp(p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command)
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgsParams is one call to urKernelGetSuggestedLocalWorkSizeWithArgs.
+type KernelGetSuggestedLocalWorkSizeWithArgsParams struct {
+	Kernel                 Kernel
+	Queue                  Queue
+	GlobalWorkOffset       []int
+	GlobalWorkSize         []int
+	Args                   []KernelArgProperties
+	SuggestedLocalWorkSize []int `ur:"out"`
+}
+
+// Function returns [FunctionKernelGetSuggestedLocalWorkSizeWithArgs].
+func (*KernelGetSuggestedLocalWorkSizeWithArgsParams) Function() Function {
+	return FunctionKernelGetSuggestedLocalWorkSizeWithArgs
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *KernelGetSuggestedLocalWorkSizeWithArgsParams) Call(api API) (err error) {
+	p.SuggestedLocalWorkSize, err = api.KernelGetSuggestedLocalWorkSizeWithArgs(p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize, p.Args)
+	return err
+}
+
+// USMHostAllocUnregisterExpParams is one call to urUSMHostAllocUnregisterExp.
+type USMHostAllocUnregisterExpParams struct {
+	Context Context
+	HostMem Ptr `ur:"release"`
+}
+
+// Function returns [FunctionUSMHostAllocUnregisterExp].
+func (*USMHostAllocUnregisterExpParams) Function() Function { return FunctionUSMHostAllocUnregisterExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMHostAllocUnregisterExpParams) Call(api API) error {
+	return api.USMHostAllocUnregisterExp(p.Context, p.HostMem)
+}
+
+// USMHostAllocRegisterExpParams is one call to urUSMHostAllocRegisterExp.
+type USMHostAllocRegisterExpParams struct {
+	Context    Context
+	HostMem    Ptr
+	Size       int
+	Properties *USMHostAllocRegisterProperties
+}
+
+// Function returns [FunctionUSMHostAllocRegisterExp].
+func (*USMHostAllocRegisterExpParams) Function() Function { return FunctionUSMHostAllocRegisterExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMHostAllocRegisterExpParams) Call(api API) error {
+	return api.USMHostAllocRegisterExp(p.Context, p.HostMem, p.Size, p.Properties)
+}
+
+// QueueGetGraphExpParams is one call to urQueueGetGraphExp.
+type QueueGetGraphExpParams struct {
+	Queue Queue
+	Graph Graph `ur:"out"`
+}
+
+// Function returns [FunctionQueueGetGraphExp].
+func (*QueueGetGraphExpParams) Function() Function { return FunctionQueueGetGraphExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *QueueGetGraphExpParams) Call(api API) (err error) {
+	p.Graph, err = api.QueueGetGraphExp(p.Queue)
+	return err
+}
+
+// GraphSetDestructionCallbackExpParams is one call to urGraphSetDestructionCallbackExp.
+type GraphSetDestructionCallbackExpParams struct {
+	Graph    Graph
+	Callback GraphDestructionCallback
+}
+
+// Function returns [FunctionGraphSetDestructionCallbackExp].
+func (*GraphSetDestructionCallbackExpParams) Function() Function {
+	return FunctionGraphSetDestructionCallbackExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphSetDestructionCallbackExpParams) Call(api API) error {
+	return api.GraphSetDestructionCallbackExp(p.Graph, p.Callback)
+}
+
+// IPCGetPhysMemHandleExpParams is one call to urIPCGetPhysMemHandleExp.
+type IPCGetPhysMemHandleExpParams struct {
+	Context Context
+	PhysMem PhysicalMem
+	Data    Ptr `ur:"out"`
+	Size    int `ur:"out"`
+}
+
+// Function returns [FunctionIPCGetPhysMemHandleExp].
+func (*IPCGetPhysMemHandleExpParams) Function() Function { return FunctionIPCGetPhysMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCGetPhysMemHandleExpParams) Call(api API) (err error) {
+	p.Data, p.Size, err = api.IPCGetPhysMemHandleExp(p.Context, p.PhysMem)
+	return err
+}
+
+// IPCPutPhysMemHandleExpParams is one call to urIPCPutPhysMemHandleExp.
+type IPCPutPhysMemHandleExpParams struct {
+	Context Context
+	Data    Ptr
+}
+
+// Function returns [FunctionIPCPutPhysMemHandleExp].
+func (*IPCPutPhysMemHandleExpParams) Function() Function { return FunctionIPCPutPhysMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCPutPhysMemHandleExpParams) Call(api API) error {
+	return api.IPCPutPhysMemHandleExp(p.Context, p.Data)
+}
+
+// IPCOpenPhysMemHandleExpParams is one call to urIPCOpenPhysMemHandleExp.
+type IPCOpenPhysMemHandleExpParams struct {
+	Context Context
+	Device  Device
+	Data    []byte
+	PhysMem PhysicalMem `ur:"new"`
+}
+
+// Function returns [FunctionIPCOpenPhysMemHandleExp].
+func (*IPCOpenPhysMemHandleExpParams) Function() Function { return FunctionIPCOpenPhysMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCOpenPhysMemHandleExpParams) Call(api API) (err error) {
+	p.PhysMem, err = api.IPCOpenPhysMemHandleExp(p.Context, p.Device, p.Data)
+	return err
+}
+
+// IPCClosePhysMemHandleExpParams is one call to urIPCClosePhysMemHandleExp.
+type IPCClosePhysMemHandleExpParams struct {
+	Context Context
+	PhysMem PhysicalMem `ur:"release"`
+}
+
+// Function returns [FunctionIPCClosePhysMemHandleExp].
+func (*IPCClosePhysMemHandleExpParams) Function() Function { return FunctionIPCClosePhysMemHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCClosePhysMemHandleExpParams) Call(api API) error {
+	return api.IPCClosePhysMemHandleExp(p.Context, p.PhysMem)
+}
+
+// GraphGetNativeHandleExpParams is one call to urGraphGetNativeHandleExp.
+type GraphGetNativeHandleExpParams struct {
+	Graph       Graph
+	NativeGraph NativeHandle `ur:"out"`
+}
+
+// Function returns [FunctionGraphGetNativeHandleExp].
+func (*GraphGetNativeHandleExpParams) Function() Function { return FunctionGraphGetNativeHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphGetNativeHandleExpParams) Call(api API) (err error) {
+	p.NativeGraph, err = api.GraphGetNativeHandleExp(p.Graph)
+	return err
+}
+
+// GraphExecutableGraphGetNativeHandleExpParams is one call to urGraphExecutableGraphGetNativeHandleExp.
+type GraphExecutableGraphGetNativeHandleExpParams struct {
+	ExecutableGraph       ExecutableGraph
+	NativeExecutableGraph NativeHandle `ur:"out"`
+}
+
+// Function returns [FunctionGraphExecutableGraphGetNativeHandleExp].
+func (*GraphExecutableGraphGetNativeHandleExpParams) Function() Function {
+	return FunctionGraphExecutableGraphGetNativeHandleExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphExecutableGraphGetNativeHandleExpParams) Call(api API) (err error) {
+	p.NativeExecutableGraph, err = api.GraphExecutableGraphGetNativeHandleExp(p.ExecutableGraph)
+	return err
+}
+
+// EventCreateExpParams is one call to urEventCreateExp.
+type EventCreateExpParams struct {
+	Context   Context
+	Device    Device
+	EventDesc *EventDesc
+	Event     Event `ur:"new"`
+}
+
+// Function returns [FunctionEventCreateExp].
+func (*EventCreateExpParams) Function() Function { return FunctionEventCreateExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *EventCreateExpParams) Call(api API) (err error) {
+	p.Event, err = api.EventCreateExp(p.Context, p.Device, p.EventDesc)
+	return err
+}
+
+// IPCGetEventHandleExpParams is one call to urIPCGetEventHandleExp.
+type IPCGetEventHandleExpParams struct {
+	Event Event
+	Data  Ptr `ur:"out"`
+	Size  int `ur:"out"`
+}
+
+// Function returns [FunctionIPCGetEventHandleExp].
+func (*IPCGetEventHandleExpParams) Function() Function { return FunctionIPCGetEventHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCGetEventHandleExpParams) Call(api API) (err error) {
+	p.Data, p.Size, err = api.IPCGetEventHandleExp(p.Event)
+	return err
+}
+
+// IPCPutEventHandleExpParams is one call to urIPCPutEventHandleExp.
+type IPCPutEventHandleExpParams struct {
+	Context Context
+	Data    Ptr
+}
+
+// Function returns [FunctionIPCPutEventHandleExp].
+func (*IPCPutEventHandleExpParams) Function() Function { return FunctionIPCPutEventHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCPutEventHandleExpParams) Call(api API) error {
+	return api.IPCPutEventHandleExp(p.Context, p.Data)
+}
+
+// IPCOpenEventHandleExpParams is one call to urIPCOpenEventHandleExp.
+type IPCOpenEventHandleExpParams struct {
+	Context Context
+	Data    []byte
+	Event   Event `ur:"new"`
+}
+
+// Function returns [FunctionIPCOpenEventHandleExp].
+func (*IPCOpenEventHandleExpParams) Function() Function { return FunctionIPCOpenEventHandleExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *IPCOpenEventHandleExpParams) Call(api API) (err error) {
+	p.Event, err = api.IPCOpenEventHandleExp(p.Context, p.Data)
+	return err
+}
+
+// GraphGetIdExpParams is one call to urGraphGetIdExp.
+type GraphGetIdExpParams struct {
+	Graph   Graph
+	GraphID uint64 `ur:"out"`
+}
+
+// Function returns [FunctionGraphGetIdExp].
+func (*GraphGetIdExpParams) Function() Function { return FunctionGraphGetIdExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *GraphGetIdExpParams) Call(api API) (err error) {
+	p.GraphID, err = api.GraphGetIdExp(p.Graph)
+	return err
+}
+
+// ProgramBuildWithFlagsExpParams is one call to urProgramBuildWithFlagsExp.
+type ProgramBuildWithFlagsExpParams struct {
+	Program Program
+	Devices []Device
+	Flags   ProgramFlags
+	Options string
+}
+
+// Function returns [FunctionProgramBuildWithFlagsExp].
+func (*ProgramBuildWithFlagsExpParams) Function() Function { return FunctionProgramBuildWithFlagsExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramBuildWithFlagsExpParams) Call(api API) error {
+	return api.ProgramBuildWithFlagsExp(p.Program, p.Devices, p.Flags, p.Options)
+}
+
+// ProgramCompileWithFlagsExpParams is one call to urProgramCompileWithFlagsExp.
+type ProgramCompileWithFlagsExpParams struct {
+	Program Program
+	Devices []Device
+	Flags   ProgramFlags
+	Options string
+}
+
+// Function returns [FunctionProgramCompileWithFlagsExp].
+func (*ProgramCompileWithFlagsExpParams) Function() Function {
+	return FunctionProgramCompileWithFlagsExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramCompileWithFlagsExpParams) Call(api API) error {
+	return api.ProgramCompileWithFlagsExp(p.Program, p.Devices, p.Flags, p.Options)
+}
+
+// ProgramLinkWithFlagsExpParams is one call to urProgramLinkWithFlagsExp.
+type ProgramLinkWithFlagsExpParams struct {
+	Context  Context
+	Devices  []Device
+	Flags    ProgramFlags
+	Programs []Program
+	Options  string
+	Program  Program `ur:"new"`
+}
+
+// Function returns [FunctionProgramLinkWithFlagsExp].
+func (*ProgramLinkWithFlagsExpParams) Function() Function { return FunctionProgramLinkWithFlagsExp }
+
+// Call makes the call on api and stores its results in p.
+func (p *ProgramLinkWithFlagsExpParams) Call(api API) (err error) {
+	p.Program, err = api.ProgramLinkWithFlagsExp(p.Context, p.Devices, p.Flags, p.Programs, p.Options)
+	return err
+}
+
+// BindlessImagesImageCopyWithTypesExpParams is one call to urBindlessImagesImageCopyWithTypesExp.
+type BindlessImagesImageCopyWithTypesExpParams struct {
+	Queue               Queue
+	Src                 Ptr
+	Dst                 Ptr
+	SrcImageDesc        *ImageDesc
+	DstImageDesc        *ImageDesc
+	SrcImageFormat      *ImageFormat
+	DstImageFormat      *ImageFormat
+	CopyRegion          *ImageCopyRegion
+	ImageCopyFlags      ImageCopyFlags
+	ImageCopyInputTypes ImageCopyInputTypes
+	WaitList            []Event
+	Event               *Event `ur:"new"`
+}
+
+// Function returns [FunctionBindlessImagesImageCopyWithTypesExp].
+func (*BindlessImagesImageCopyWithTypesExpParams) Function() Function {
+	return FunctionBindlessImagesImageCopyWithTypesExp
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *BindlessImagesImageCopyWithTypesExpParams) Call(api API) error {
+	return api.BindlessImagesImageCopyWithTypesExp(p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.ImageCopyInputTypes, p.WaitList, p.Event)
+}
+
 // EventCreateUserExtParams is one call to urEventCreateUserExt.
 type EventCreateUserExtParams struct {
 	Context Context

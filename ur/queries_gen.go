@@ -106,7 +106,15 @@ func (v DeviceInfo) Width() (size int, isArray bool) {
 		DeviceInfoCommandBufferUpdateCapabilitiesExp,
 		DeviceInfoImagePitchAlignExp,
 		DeviceInfoMipmapMaxAnisotropyExp,
-		DeviceInfo2DBlockArrayCapabilitiesExp:
+		DeviceInfo2DBlockArrayCapabilitiesExp,
+		DeviceInfoPreferredVectorWidthLongLong,
+		DeviceInfoNativeVectorWidthLongLong,
+		DeviceInfoXeStackCount,
+		DeviceInfoXeRegionsPerStack,
+		DeviceInfoXeClustersPerRegion,
+		DeviceInfoXeCoresPerCluster,
+		DeviceInfoEUsPerXeCore,
+		DeviceInfoMaxLanesPerHWThread:
 		return 4, false
 	case DeviceInfoMaxWorkItemSizes,
 		DeviceInfoPartitionType,
@@ -135,7 +143,8 @@ func (v DeviceInfo) Width() (size int, isArray bool) {
 		DeviceInfoCompositeDevice,
 		DeviceInfoMaxImageLinearWidthExp,
 		DeviceInfoMaxImageLinearHeightExp,
-		DeviceInfoMaxImageLinearPitchExp:
+		DeviceInfoMaxImageLinearPitchExp,
+		DeviceInfoMaxWorkGroups:
 		return 8, false
 	case DeviceInfoImageSupport,
 		DeviceInfoErrorCorrectionSupport,
@@ -192,7 +201,21 @@ func (v DeviceInfo) Width() (size int, isArray bool) {
 		DeviceInfoUSMP2PSupportExp,
 		DeviceInfoMultiDeviceCompileSupportExp,
 		DeviceInfoUSMContextMemcpySupportExp,
-		DeviceInfoMemoryExportExportableDeviceMemExp:
+		DeviceInfoMemoryExportExportableDeviceMemExp,
+		DeviceInfoClockSubGroupSupportExp,
+		DeviceInfoClockWorkGroupSupportExp,
+		DeviceInfoClockDeviceSupportExp,
+		DeviceInfoIsIntegratedGPU,
+		DeviceInfoIPCMemorySupportExp,
+		DeviceInfoDeviceWaitSupportExp,
+		DeviceInfoDynamicLinkSupportExp,
+		DeviceInfoGraphRecordAndReplaySupportExp,
+		DeviceInfoEnqueueHostTaskSupportExp,
+		DeviceInfoUSMHostAllocRegisterSupportExp,
+		DeviceInfoIPCPhysicalMemorySupportExp,
+		DeviceInfoReusableEventsSupportExp,
+		DeviceInfoIPCEventSupportExp,
+		DeviceInfoPerEventProfilingSupportExp:
 		return 1, false
 	case DeviceInfoBuiltInKernels,
 		DeviceInfoILVersion,

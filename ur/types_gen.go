@@ -42,6 +42,12 @@ type CommandBufferNativeCommandFunction func()
 // EnqueueNativeCommandFunction is ur_exp_enqueue_native_command_function_t. A closure takes the place of the user data.
 type EnqueueNativeCommandFunction func(queue Queue)
 
+// HostTaskFunction is ur_exp_host_task_function_t. A closure takes the place of the user data.
+type HostTaskFunction func()
+
+// GraphDestructionCallback is ur_exp_graph_destruction_callback_t. A closure takes the place of the user data.
+type GraphDestructionCallback func()
+
 // RectOffset is ur_rect_offset_t.
 type RectOffset struct {
 	X int
@@ -665,6 +671,113 @@ func (*EnqueueNativeCommandProperties) StructureType() StructureType {
 	return StructureTypeExpEnqueueNativeCommandProperties
 }
 
+// KernelArgMemObjTuple is ur_exp_kernel_arg_mem_obj_tuple_t.
+type KernelArgMemObjTuple struct {
+	Mem   Mem
+	Flags MemFlags
+}
+
+// KernelArgValue is ur_exp_kernel_arg_value_t, a union: only the field that its tag selects counts.
+type KernelArgValue struct {
+	Value       []byte
+	Pointer     Ptr
+	MemObjTuple KernelArgMemObjTuple
+	Sampler     Sampler
+}
+
+// KernelArgProperties is ur_exp_kernel_arg_properties_t.
+type KernelArgProperties struct {
+	Type  KernelArgType
+	Index uint32
+	Size  int
+	Value KernelArgValue
+	Next  []Extension
+}
+
+// StructureType returns [StructureTypeExpKernelArgProperties].
+func (*KernelArgProperties) StructureType() StructureType { return StructureTypeExpKernelArgProperties }
+
+// KernelLaunchExtProperties is ur_kernel_launch_ext_properties_t.
+type KernelLaunchExtProperties struct {
+	Flags KernelLaunchFlags
+	Next  []Extension
+}
+
+// StructureType returns [StructureTypeKernelLaunchExtProperties].
+func (*KernelLaunchExtProperties) StructureType() StructureType {
+	return StructureTypeKernelLaunchExtProperties
+}
+
+// KernelLaunchClusterProperty is ur_kernel_launch_cluster_property_t.
+type KernelLaunchClusterProperty struct {
+	ClusterDim [3]uint32
+	Next       []Extension
+}
+
+// StructureType returns [StructureTypeKernelLaunchClusterProperty].
+func (*KernelLaunchClusterProperty) StructureType() StructureType {
+	return StructureTypeKernelLaunchClusterProperty
+}
+
+// KernelLaunchWorkgroupProperty is ur_kernel_launch_workgroup_property_t.
+type KernelLaunchWorkgroupProperty struct {
+	WorkgroupMemSize int
+	Next             []Extension
+}
+
+// StructureType returns [StructureTypeKernelLaunchWorkgroupProperty].
+func (*KernelLaunchWorkgroupProperty) StructureType() StructureType {
+	return StructureTypeKernelLaunchWorkgroupProperty
+}
+
+// HostTaskProperties is ur_exp_host_task_properties_t.
+type HostTaskProperties struct {
+	Flags HostTaskFlags
+	Next  []Extension
+}
+
+// StructureType returns [StructureTypeExpHostTaskProperties].
+func (*HostTaskProperties) StructureType() StructureType { return StructureTypeExpHostTaskProperties }
+
+// USMHostAllocRegisterProperties is ur_exp_usm_host_alloc_register_properties_t.
+type USMHostAllocRegisterProperties struct {
+	Flags USMHostAllocRegisterFlags
+	Next  []Extension
+}
+
+// StructureType returns [StructureTypeExpUSMHostAllocRegisterProperties].
+func (*USMHostAllocRegisterProperties) StructureType() StructureType {
+	return StructureTypeExpUSMHostAllocRegisterProperties
+}
+
+// Win32Name is ur_exp_win32_name_t.
+type Win32Name struct {
+	Name Ptr
+	Next []Extension
+}
+
+// StructureType returns [StructureTypeExpWin32Name].
+func (*Win32Name) StructureType() StructureType { return StructureTypeExpWin32Name }
+
+// EventDesc is ur_exp_event_desc_t.
+type EventDesc struct {
+	Flags EventFlags
+	Next  []Extension
+}
+
+// StructureType returns [StructureTypeExpEventDesc].
+func (*EventDesc) StructureType() StructureType { return StructureTypeExpEventDesc }
+
+// ImageUserPitchDesc is ur_exp_image_user_pitch_desc_t.
+type ImageUserPitchDesc struct {
+	RowPitch   int
+	SlicePitch int
+	Next       []Extension
+}
+
+// StructureType returns [StructureTypeExpImageUserPitchDesc].
+func (*ImageUserPitchDesc) StructureType() StructureType { return StructureTypeExpImageUserPitchDesc }
+
 // NewExtensions returns a zeroed struct of each type that can stand in a chain.
 func NewExtensions() []Extension {
 	return []Extension{
@@ -720,5 +833,14 @@ func NewExtensions() []Extension {
 		&CommandBufferUpdateKernelLaunchDesc{},
 		&EnqueueExtProperties{},
 		&EnqueueNativeCommandProperties{},
+		&KernelArgProperties{},
+		&KernelLaunchExtProperties{},
+		&KernelLaunchClusterProperty{},
+		&KernelLaunchWorkgroupProperty{},
+		&HostTaskProperties{},
+		&USMHostAllocRegisterProperties{},
+		&Win32Name{},
+		&EventDesc{},
+		&ImageUserPitchDesc{},
 	}
 }

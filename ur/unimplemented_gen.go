@@ -1057,6 +1057,206 @@ func (Unimplemented) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, 
 	return 0, 0, ErrUnsupportedFeature
 }
 
+// IPCGetMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size int, err error) {
+	return Ptr{}, 0, ErrUnsupportedFeature
+}
+
+// IPCPutMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCPutMemHandleExp(context Context, data Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// IPCOpenMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCOpenMemHandleExp(context Context, device Device, data []byte) (Ptr, error) {
+	return Ptr{}, ErrUnsupportedFeature
+}
+
+// IPCCloseMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCCloseMemHandleExp(context Context, mem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// DeviceWaitExp returns [ErrUnsupportedFeature].
+func (Unimplemented) DeviceWaitExp(device Device) error {
+	return ErrUnsupportedFeature
+}
+
+// ProgramDynamicLinkExp returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramDynamicLinkExp(context Context, programs []Program) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueKernelLaunchWithArgsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// QueueBeginGraphCaptureExp returns [ErrUnsupportedFeature].
+func (Unimplemented) QueueBeginGraphCaptureExp(queue Queue) error {
+	return ErrUnsupportedFeature
+}
+
+// QueueBeginCaptureIntoGraphExp returns [ErrUnsupportedFeature].
+func (Unimplemented) QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error {
+	return ErrUnsupportedFeature
+}
+
+// QueueEndGraphCaptureExp returns [ErrUnsupportedFeature].
+func (Unimplemented) QueueEndGraphCaptureExp(queue Queue) (Graph, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// QueueIsGraphCaptureEnabledExp returns [ErrUnsupportedFeature].
+func (Unimplemented) QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error) {
+	return false, ErrUnsupportedFeature
+}
+
+// GraphCreateExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphCreateExp(context Context) (Graph, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// GraphInstantiateGraphExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// GraphDestroyExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphDestroyExp(graph Graph) error {
+	return ErrUnsupportedFeature
+}
+
+// GraphExecutableGraphDestroyExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error {
+	return ErrUnsupportedFeature
+}
+
+// GraphIsEmptyExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphIsEmptyExp(graph Graph) (bool, error) {
+	return false, ErrUnsupportedFeature
+}
+
+// GraphDumpContentsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphDumpContentsExp(graph Graph, filePath string) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueGraphExp returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// EnqueueHostTaskExp returns [ErrUnsupportedFeature].
+func (Unimplemented) EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
+	return ErrUnsupportedFeature
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgs returns [ErrUnsupportedFeature].
+func (Unimplemented) KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error) {
+	return nil, ErrUnsupportedFeature
+}
+
+// USMHostAllocUnregisterExp returns [ErrUnsupportedFeature].
+func (Unimplemented) USMHostAllocUnregisterExp(context Context, hostMem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// USMHostAllocRegisterExp returns [ErrUnsupportedFeature].
+func (Unimplemented) USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error {
+	return ErrUnsupportedFeature
+}
+
+// QueueGetGraphExp returns [ErrUnsupportedFeature].
+func (Unimplemented) QueueGetGraphExp(queue Queue) (Graph, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// GraphSetDestructionCallbackExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error {
+	return ErrUnsupportedFeature
+}
+
+// IPCGetPhysMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (data Ptr, size int, err error) {
+	return Ptr{}, 0, ErrUnsupportedFeature
+}
+
+// IPCPutPhysMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCPutPhysMemHandleExp(context Context, data Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// IPCOpenPhysMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCOpenPhysMemHandleExp(context Context, device Device, data []byte) (PhysicalMem, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// IPCClosePhysMemHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCClosePhysMemHandleExp(context Context, physMem PhysicalMem) error {
+	return ErrUnsupportedFeature
+}
+
+// GraphGetNativeHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphGetNativeHandleExp(graph Graph) (NativeHandle, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// GraphExecutableGraphGetNativeHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// EventCreateExp returns [ErrUnsupportedFeature].
+func (Unimplemented) EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// IPCGetEventHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCGetEventHandleExp(event Event) (data Ptr, size int, err error) {
+	return Ptr{}, 0, ErrUnsupportedFeature
+}
+
+// IPCPutEventHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCPutEventHandleExp(context Context, data Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// IPCOpenEventHandleExp returns [ErrUnsupportedFeature].
+func (Unimplemented) IPCOpenEventHandleExp(context Context, data []byte) (Event, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// GraphGetIdExp returns [ErrUnsupportedFeature].
+func (Unimplemented) GraphGetIdExp(graph Graph) (uint64, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// ProgramBuildWithFlagsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	return ErrUnsupportedFeature
+}
+
+// ProgramCompileWithFlagsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	return ErrUnsupportedFeature
+}
+
+// ProgramLinkWithFlagsExp returns [ErrUnsupportedFeature].
+func (Unimplemented) ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// BindlessImagesImageCopyWithTypesExp returns [ErrUnsupportedFeature].
+func (Unimplemented) BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error {
+	return ErrUnsupportedFeature
+}
+
 // EventCreateUserExt returns [ErrUnsupportedFeature].
 func (Unimplemented) EventCreateUserExt(context Context) (Event, error) {
 	return 0, ErrUnsupportedFeature

@@ -16,8 +16,8 @@ import (
 
 func TestEveryEntryPointReachesItsOwnMethod(t *testing.T) {
 	t.Parallel()
-	require.Len(t, ur.Functions(), 211)
-	require.Equal(t, 211, reflect.TypeFor[ur.API]().NumMethod())
+	require.Len(t, ur.Functions(), 251)
+	require.Equal(t, 251, reflect.TypeFor[ur.API]().NumMethod())
 	for _, f := range ur.Functions() {
 		var reached ur.Function
 		require.NoError(t, f.NewParams().Call(ur.Handler(func(p ur.Params) error {

@@ -133,6 +133,8 @@ func (v *validated) ContextCreate(devices []Device, properties *ContextPropertie
 		return 0, v.refuse(FunctionContextCreate, ErrInvalidNullPointer, "devices == nil")
 	case properties != nil && properties.Flags&^allContextFlags != 0:
 		return 0, v.refuse(FunctionContextCreate, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allContextFlags != 0")
+	case len(devices) == 0:
+		return 0, v.refuse(FunctionContextCreate, ErrInvalidSize, "len(devices) == 0")
 	}
 	r0, failure := v.next.ContextCreate(devices, properties)
 	return r0, v.outcome(FunctionContextCreate, failure)
@@ -2000,8 +2002,8 @@ func (v *validated) BindlessImagesImportExternalSemaphoreExp(context Context, de
 		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidNullHandle, "device == 0")
 	case externalSemaphoreDesc == nil:
 		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidNullPointer, "externalSemaphoreDesc == nil")
-	case semHandleType > ExternalSemaphoreTypeTimelineWin32NT:
-		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidEnumeration, "semHandleType > ExternalSemaphoreTypeTimelineWin32NT")
+	case semHandleType > ExternalSemaphoreTypeWin32NTDX11Fence:
+		return 0, v.refuse(FunctionBindlessImagesImportExternalSemaphoreExp, ErrInvalidEnumeration, "semHandleType > ExternalSemaphoreTypeWin32NTDX11Fence")
 	}
 	r0, failure := v.next.BindlessImagesImportExternalSemaphoreExp(context, device, semHandleType, externalSemaphoreDesc)
 	return r0, v.outcome(FunctionBindlessImagesImportExternalSemaphoreExp, failure)
@@ -2082,8 +2084,6 @@ func (v *validated) CommandBufferAppendKernelLaunchExp(commandBuffer CommandBuff
 		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullHandle, "commandBuffer == 0")
 	case kernel == 0:
 		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullHandle, "kernel == 0")
-	case globalWorkOffset == nil:
-		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullPointer, "globalWorkOffset == nil")
 	case globalWorkSize == nil:
 		return v.refuse(FunctionCommandBufferAppendKernelLaunchExp, ErrInvalidNullPointer, "globalWorkSize == nil")
 	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
@@ -2307,8 +2307,6 @@ func (v *validated) MemoryExportAllocExportableMemoryExp(context Context, device
 		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
 		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "device == 0")
-	case device == 0 || context == 0:
-		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case handleTypeToExport > ExternalMemTypeWin32NTDX11Resource:
 		return Ptr{}, v.refuse(FunctionMemoryExportAllocExportableMemoryExp, ErrInvalidEnumeration, "handleTypeToExport > ExternalMemTypeWin32NTDX11Resource")
 	case alignment != 0 && alignment&(alignment-1) != 0:
@@ -2326,8 +2324,6 @@ func (v *validated) MemoryExportFreeExportableMemoryExp(context Context, device 
 		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
 		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "device == 0")
-	case device == 0 || context == 0:
-		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case mem.IsNil():
 		return v.refuse(FunctionMemoryExportFreeExportableMemoryExp, ErrInvalidNullPointer, "mem.IsNil()")
 	}
@@ -2340,8 +2336,6 @@ func (v *validated) MemoryExportExportMemoryHandleExp(context Context, device De
 		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "context == 0")
 	case device == 0:
 		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "device == 0")
-	case device == 0 || context == 0:
-		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullHandle, "device == 0 || context == 0")
 	case memHandle.IsNil() || mem.IsNil():
 		return v.refuse(FunctionMemoryExportExportMemoryHandleExp, ErrInvalidNullPointer, "memHandle.IsNil() || mem.IsNil()")
 	case handleTypeToExport > ExternalMemTypeWin32NTDX11Resource:
@@ -2470,8 +2464,8 @@ func (v *validated) DeviceGet(platform Platform, deviceType DeviceType) ([]Devic
 	switch {
 	case platform == 0:
 		return nil, v.refuse(FunctionDeviceGet, ErrInvalidNullHandle, "platform == 0")
-	case deviceType > DeviceTypeVPU:
-		return nil, v.refuse(FunctionDeviceGet, ErrInvalidEnumeration, "deviceType > DeviceTypeVPU")
+	case deviceType > DeviceTypeCustom:
+		return nil, v.refuse(FunctionDeviceGet, ErrInvalidEnumeration, "deviceType > DeviceTypeCustom")
 	}
 	r0, failure := v.next.DeviceGet(platform, deviceType)
 	return r0, v.outcome(FunctionDeviceGet, failure)
@@ -2481,8 +2475,8 @@ func (v *validated) DeviceGetInfo(device Device, propName DeviceInfo, propValue 
 	switch {
 	case device == 0:
 		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidNullHandle, "device == 0")
-	case propName > DeviceInfoMemoryExportExportableDeviceMemExp:
-		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidEnumeration, "propName > DeviceInfoMemoryExportExportableDeviceMemExp")
+	case propName > DeviceInfoEnqueueHostTaskSupportExp:
+		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidEnumeration, "propName > DeviceInfoEnqueueHostTaskSupportExp")
 	case propValue != nil && len(propValue) == 0:
 		return 0, v.refuse(FunctionDeviceGetInfo, ErrInvalidSize, "propValue != nil && len(propValue) == 0")
 	}
@@ -2557,6 +2551,464 @@ func (v *validated) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, h
 	}
 	r0, r1, failure := v.next.DeviceGetGlobalTimestamps(device)
 	return r0, r1, v.outcome(FunctionDeviceGetGlobalTimestamps, failure)
+}
+
+func (v *validated) IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size int, err error) {
+	switch {
+	case context == 0:
+		return Ptr{}, 0, v.refuse(FunctionIPCGetMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	}
+	r0, r1, failure := v.next.IPCGetMemHandleExp(context, mem)
+	return r0, r1, v.outcome(FunctionIPCGetMemHandleExp, failure)
+}
+
+func (v *validated) IPCPutMemHandleExp(context Context, data Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionIPCPutMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case data.IsNil():
+		return v.refuse(FunctionIPCPutMemHandleExp, ErrInvalidNullPointer, "data.IsNil()")
+	}
+	return v.outcome(FunctionIPCPutMemHandleExp, v.next.IPCPutMemHandleExp(context, data))
+}
+
+func (v *validated) IPCOpenMemHandleExp(context Context, device Device, data []byte) (Ptr, error) {
+	switch {
+	case context == 0:
+		return Ptr{}, v.refuse(FunctionIPCOpenMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case device == 0:
+		return Ptr{}, v.refuse(FunctionIPCOpenMemHandleExp, ErrInvalidNullHandle, "device == 0")
+	case data == nil:
+		return Ptr{}, v.refuse(FunctionIPCOpenMemHandleExp, ErrInvalidNullPointer, "data == nil")
+	}
+	r0, failure := v.next.IPCOpenMemHandleExp(context, device, data)
+	return r0, v.outcome(FunctionIPCOpenMemHandleExp, failure)
+}
+
+func (v *validated) IPCCloseMemHandleExp(context Context, mem Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionIPCCloseMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case mem.IsNil():
+		return v.refuse(FunctionIPCCloseMemHandleExp, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionIPCCloseMemHandleExp, v.next.IPCCloseMemHandleExp(context, mem))
+}
+
+func (v *validated) DeviceWaitExp(device Device) error {
+	switch {
+	case device == 0:
+		return v.refuse(FunctionDeviceWaitExp, ErrInvalidNullHandle, "device == 0")
+	}
+	return v.outcome(FunctionDeviceWaitExp, v.next.DeviceWaitExp(device))
+}
+
+func (v *validated) ProgramDynamicLinkExp(context Context, programs []Program) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionProgramDynamicLinkExp, ErrInvalidNullHandle, "context == 0")
+	case programs == nil:
+		return v.refuse(FunctionProgramDynamicLinkExp, ErrInvalidNullPointer, "programs == nil")
+	case len(programs) == 0:
+		return v.refuse(FunctionProgramDynamicLinkExp, ErrInvalidSize, "len(programs) == 0")
+	}
+	return v.outcome(FunctionProgramDynamicLinkExp, v.next.ProgramDynamicLinkExp(context, programs))
+}
+
+func (v *validated) EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidNullHandle, "queue == 0")
+	case kernel == 0:
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidNullHandle, "kernel == 0")
+	case globalWorkSize == nil:
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidNullPointer, "globalWorkSize == nil")
+	case len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler:
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidEnumeration, "len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler")
+	case properties != nil && properties.Flags&^allKernelLaunchFlags != 0:
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allKernelLaunchFlags != 0")
+	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
+	case len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize):
+		return v.refuse(FunctionEnqueueKernelLaunchWithArgsExp, ErrInvalidWorkDimension, "len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize)")
+	}
+	return v.outcome(FunctionEnqueueKernelLaunchWithArgsExp, v.next.EnqueueKernelLaunchWithArgsExp(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event))
+}
+
+func (v *validated) QueueBeginGraphCaptureExp(queue Queue) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionQueueBeginGraphCaptureExp, ErrInvalidNullHandle, "queue == 0")
+	}
+	return v.outcome(FunctionQueueBeginGraphCaptureExp, v.next.QueueBeginGraphCaptureExp(queue))
+}
+
+func (v *validated) QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionQueueBeginCaptureIntoGraphExp, ErrInvalidNullHandle, "queue == 0")
+	case graph == 0:
+		return v.refuse(FunctionQueueBeginCaptureIntoGraphExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	return v.outcome(FunctionQueueBeginCaptureIntoGraphExp, v.next.QueueBeginCaptureIntoGraphExp(queue, graph))
+}
+
+func (v *validated) QueueEndGraphCaptureExp(queue Queue) (Graph, error) {
+	switch {
+	case queue == 0:
+		return 0, v.refuse(FunctionQueueEndGraphCaptureExp, ErrInvalidNullHandle, "queue == 0")
+	}
+	r0, failure := v.next.QueueEndGraphCaptureExp(queue)
+	return r0, v.outcome(FunctionQueueEndGraphCaptureExp, failure)
+}
+
+func (v *validated) QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error) {
+	switch {
+	case queue == 0:
+		return false, v.refuse(FunctionQueueIsGraphCaptureEnabledExp, ErrInvalidNullHandle, "queue == 0")
+	}
+	r0, failure := v.next.QueueIsGraphCaptureEnabledExp(queue)
+	return r0, v.outcome(FunctionQueueIsGraphCaptureEnabledExp, failure)
+}
+
+func (v *validated) GraphCreateExp(context Context) (Graph, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionGraphCreateExp, ErrInvalidNullHandle, "context == 0")
+	}
+	r0, failure := v.next.GraphCreateExp(context)
+	return r0, v.outcome(FunctionGraphCreateExp, failure)
+}
+
+func (v *validated) GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error) {
+	switch {
+	case graph == 0:
+		return 0, v.refuse(FunctionGraphInstantiateGraphExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	r0, failure := v.next.GraphInstantiateGraphExp(graph)
+	return r0, v.outcome(FunctionGraphInstantiateGraphExp, failure)
+}
+
+func (v *validated) GraphDestroyExp(graph Graph) error {
+	switch {
+	case graph == 0:
+		return v.refuse(FunctionGraphDestroyExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	return v.outcome(FunctionGraphDestroyExp, v.next.GraphDestroyExp(graph))
+}
+
+func (v *validated) GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error {
+	switch {
+	case executableGraph == 0:
+		return v.refuse(FunctionGraphExecutableGraphDestroyExp, ErrInvalidNullHandle, "executableGraph == 0")
+	}
+	return v.outcome(FunctionGraphExecutableGraphDestroyExp, v.next.GraphExecutableGraphDestroyExp(executableGraph))
+}
+
+func (v *validated) GraphIsEmptyExp(graph Graph) (bool, error) {
+	switch {
+	case graph == 0:
+		return false, v.refuse(FunctionGraphIsEmptyExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	r0, failure := v.next.GraphIsEmptyExp(graph)
+	return r0, v.outcome(FunctionGraphIsEmptyExp, failure)
+}
+
+func (v *validated) GraphDumpContentsExp(graph Graph, filePath string) error {
+	switch {
+	case graph == 0:
+		return v.refuse(FunctionGraphDumpContentsExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	return v.outcome(FunctionGraphDumpContentsExp, v.next.GraphDumpContentsExp(graph, filePath))
+}
+
+func (v *validated) EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueGraphExp, ErrInvalidNullHandle, "queue == 0")
+	case graph == 0:
+		return v.refuse(FunctionEnqueueGraphExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	return v.outcome(FunctionEnqueueGraphExp, v.next.EnqueueGraphExp(queue, graph, waitList, event))
+}
+
+func (v *validated) EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionEnqueueHostTaskExp, ErrInvalidNullHandle, "queue == 0")
+	case hostTask == nil:
+		return v.refuse(FunctionEnqueueHostTaskExp, ErrInvalidNullPointer, "hostTask == nil")
+	case properties != nil && properties.Flags&^allHostTaskFlags != 0:
+		return v.refuse(FunctionEnqueueHostTaskExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allHostTaskFlags != 0")
+	}
+	return v.outcome(FunctionEnqueueHostTaskExp, v.next.EnqueueHostTaskExp(queue, hostTask, properties, waitList, event))
+}
+
+func (v *validated) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
+	switch {
+	case commandBuffer == 0:
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidNullHandle, "commandBuffer == 0")
+	case kernel == 0:
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidNullHandle, "kernel == 0")
+	case globalWorkSize == nil:
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidNullPointer, "globalWorkSize == nil")
+	case len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler:
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidEnumeration, "len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler")
+	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
+	case len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize):
+		return v.refuse(FunctionCommandBufferAppendKernelLaunchWithArgsExp, ErrInvalidWorkDimension, "len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize)")
+	}
+	return v.outcome(FunctionCommandBufferAppendKernelLaunchWithArgsExp, v.next.CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command))
+}
+
+func (v *validated) KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error) {
+	switch {
+	case kernel == 0:
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidNullHandle, "kernel == 0")
+	case queue == 0:
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidNullHandle, "queue == 0")
+	case globalWorkOffset == nil:
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidNullPointer, "globalWorkOffset == nil")
+	case globalWorkSize == nil:
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidNullPointer, "globalWorkSize == nil")
+	case len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler:
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidEnumeration, "len(args) > 0 && args != nil && args[0].Type > KernelArgTypeSampler")
+	case len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize):
+		return nil, v.refuse(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, ErrInvalidWorkDimension, "len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize)")
+	}
+	r0, failure := v.next.KernelGetSuggestedLocalWorkSizeWithArgs(kernel, queue, globalWorkOffset, globalWorkSize, args)
+	return r0, v.outcome(FunctionKernelGetSuggestedLocalWorkSizeWithArgs, failure)
+}
+
+func (v *validated) USMHostAllocUnregisterExp(context Context, hostMem Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionUSMHostAllocUnregisterExp, ErrInvalidNullHandle, "context == 0")
+	case hostMem.IsNil():
+		return v.refuse(FunctionUSMHostAllocUnregisterExp, ErrInvalidNullPointer, "hostMem.IsNil()")
+	}
+	return v.outcome(FunctionUSMHostAllocUnregisterExp, v.next.USMHostAllocUnregisterExp(context, hostMem))
+}
+
+func (v *validated) USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionUSMHostAllocRegisterExp, ErrInvalidNullHandle, "context == 0")
+	case hostMem.IsNil():
+		return v.refuse(FunctionUSMHostAllocRegisterExp, ErrInvalidNullPointer, "hostMem.IsNil()")
+	case properties != nil && properties.Flags&^allUSMHostAllocRegisterFlags != 0:
+		return v.refuse(FunctionUSMHostAllocRegisterExp, ErrInvalidEnumeration, "properties != nil && properties.Flags&^allUSMHostAllocRegisterFlags != 0")
+	case size == 0:
+		return v.refuse(FunctionUSMHostAllocRegisterExp, ErrInvalidValue, "size == 0")
+	}
+	return v.outcome(FunctionUSMHostAllocRegisterExp, v.next.USMHostAllocRegisterExp(context, hostMem, size, properties))
+}
+
+func (v *validated) QueueGetGraphExp(queue Queue) (Graph, error) {
+	switch {
+	case queue == 0:
+		return 0, v.refuse(FunctionQueueGetGraphExp, ErrInvalidNullHandle, "queue == 0")
+	}
+	r0, failure := v.next.QueueGetGraphExp(queue)
+	return r0, v.outcome(FunctionQueueGetGraphExp, failure)
+}
+
+func (v *validated) GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error {
+	switch {
+	case graph == 0:
+		return v.refuse(FunctionGraphSetDestructionCallbackExp, ErrInvalidNullHandle, "graph == 0")
+	case callback == nil:
+		return v.refuse(FunctionGraphSetDestructionCallbackExp, ErrInvalidNullPointer, "callback == nil")
+	}
+	return v.outcome(FunctionGraphSetDestructionCallbackExp, v.next.GraphSetDestructionCallbackExp(graph, callback))
+}
+
+func (v *validated) IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (data Ptr, size int, err error) {
+	switch {
+	case context == 0:
+		return Ptr{}, 0, v.refuse(FunctionIPCGetPhysMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case physMem == 0:
+		return Ptr{}, 0, v.refuse(FunctionIPCGetPhysMemHandleExp, ErrInvalidNullHandle, "physMem == 0")
+	}
+	r0, r1, failure := v.next.IPCGetPhysMemHandleExp(context, physMem)
+	return r0, r1, v.outcome(FunctionIPCGetPhysMemHandleExp, failure)
+}
+
+func (v *validated) IPCPutPhysMemHandleExp(context Context, data Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionIPCPutPhysMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case data.IsNil():
+		return v.refuse(FunctionIPCPutPhysMemHandleExp, ErrInvalidNullPointer, "data.IsNil()")
+	}
+	return v.outcome(FunctionIPCPutPhysMemHandleExp, v.next.IPCPutPhysMemHandleExp(context, data))
+}
+
+func (v *validated) IPCOpenPhysMemHandleExp(context Context, device Device, data []byte) (PhysicalMem, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionIPCOpenPhysMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case device == 0:
+		return 0, v.refuse(FunctionIPCOpenPhysMemHandleExp, ErrInvalidNullHandle, "device == 0")
+	case data == nil:
+		return 0, v.refuse(FunctionIPCOpenPhysMemHandleExp, ErrInvalidNullPointer, "data == nil")
+	}
+	r0, failure := v.next.IPCOpenPhysMemHandleExp(context, device, data)
+	return r0, v.outcome(FunctionIPCOpenPhysMemHandleExp, failure)
+}
+
+func (v *validated) IPCClosePhysMemHandleExp(context Context, physMem PhysicalMem) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionIPCClosePhysMemHandleExp, ErrInvalidNullHandle, "context == 0")
+	case physMem == 0:
+		return v.refuse(FunctionIPCClosePhysMemHandleExp, ErrInvalidNullHandle, "physMem == 0")
+	}
+	return v.outcome(FunctionIPCClosePhysMemHandleExp, v.next.IPCClosePhysMemHandleExp(context, physMem))
+}
+
+func (v *validated) GraphGetNativeHandleExp(graph Graph) (NativeHandle, error) {
+	switch {
+	case graph == 0:
+		return 0, v.refuse(FunctionGraphGetNativeHandleExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	r0, failure := v.next.GraphGetNativeHandleExp(graph)
+	return r0, v.outcome(FunctionGraphGetNativeHandleExp, failure)
+}
+
+func (v *validated) GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error) {
+	switch {
+	case executableGraph == 0:
+		return 0, v.refuse(FunctionGraphExecutableGraphGetNativeHandleExp, ErrInvalidNullHandle, "executableGraph == 0")
+	}
+	r0, failure := v.next.GraphExecutableGraphGetNativeHandleExp(executableGraph)
+	return r0, v.outcome(FunctionGraphExecutableGraphGetNativeHandleExp, failure)
+}
+
+func (v *validated) EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionEventCreateExp, ErrInvalidNullHandle, "context == 0")
+	case device == 0:
+		return 0, v.refuse(FunctionEventCreateExp, ErrInvalidNullHandle, "device == 0")
+	case eventDesc == nil:
+		return 0, v.refuse(FunctionEventCreateExp, ErrInvalidNullPointer, "eventDesc == nil")
+	case eventDesc.Flags&^allEventFlags != 0:
+		return 0, v.refuse(FunctionEventCreateExp, ErrInvalidEnumeration, "eventDesc.Flags&^allEventFlags != 0")
+	}
+	r0, failure := v.next.EventCreateExp(context, device, eventDesc)
+	return r0, v.outcome(FunctionEventCreateExp, failure)
+}
+
+func (v *validated) IPCGetEventHandleExp(event Event) (data Ptr, size int, err error) {
+	switch {
+	case event == 0:
+		return Ptr{}, 0, v.refuse(FunctionIPCGetEventHandleExp, ErrInvalidNullHandle, "event == 0")
+	}
+	r0, r1, failure := v.next.IPCGetEventHandleExp(event)
+	return r0, r1, v.outcome(FunctionIPCGetEventHandleExp, failure)
+}
+
+func (v *validated) IPCPutEventHandleExp(context Context, data Ptr) error {
+	switch {
+	case context == 0:
+		return v.refuse(FunctionIPCPutEventHandleExp, ErrInvalidNullHandle, "context == 0")
+	case data.IsNil():
+		return v.refuse(FunctionIPCPutEventHandleExp, ErrInvalidNullPointer, "data.IsNil()")
+	}
+	return v.outcome(FunctionIPCPutEventHandleExp, v.next.IPCPutEventHandleExp(context, data))
+}
+
+func (v *validated) IPCOpenEventHandleExp(context Context, data []byte) (Event, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionIPCOpenEventHandleExp, ErrInvalidNullHandle, "context == 0")
+	case data == nil:
+		return 0, v.refuse(FunctionIPCOpenEventHandleExp, ErrInvalidNullPointer, "data == nil")
+	}
+	r0, failure := v.next.IPCOpenEventHandleExp(context, data)
+	return r0, v.outcome(FunctionIPCOpenEventHandleExp, failure)
+}
+
+func (v *validated) GraphGetIdExp(graph Graph) (uint64, error) {
+	switch {
+	case graph == 0:
+		return 0, v.refuse(FunctionGraphGetIdExp, ErrInvalidNullHandle, "graph == 0")
+	}
+	r0, failure := v.next.GraphGetIdExp(graph)
+	return r0, v.outcome(FunctionGraphGetIdExp, failure)
+}
+
+func (v *validated) ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	switch {
+	case program == 0:
+		return v.refuse(FunctionProgramBuildWithFlagsExp, ErrInvalidNullHandle, "program == 0")
+	case devices == nil:
+		return v.refuse(FunctionProgramBuildWithFlagsExp, ErrInvalidNullPointer, "devices == nil")
+	case flags&^allProgramFlags != 0:
+		return v.refuse(FunctionProgramBuildWithFlagsExp, ErrInvalidEnumeration, "flags&^allProgramFlags != 0")
+	}
+	return v.outcome(FunctionProgramBuildWithFlagsExp, v.next.ProgramBuildWithFlagsExp(program, devices, flags, options))
+}
+
+func (v *validated) ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
+	switch {
+	case program == 0:
+		return v.refuse(FunctionProgramCompileWithFlagsExp, ErrInvalidNullHandle, "program == 0")
+	case devices == nil:
+		return v.refuse(FunctionProgramCompileWithFlagsExp, ErrInvalidNullPointer, "devices == nil")
+	case flags&^allProgramFlags != 0:
+		return v.refuse(FunctionProgramCompileWithFlagsExp, ErrInvalidEnumeration, "flags&^allProgramFlags != 0")
+	}
+	return v.outcome(FunctionProgramCompileWithFlagsExp, v.next.ProgramCompileWithFlagsExp(program, devices, flags, options))
+}
+
+func (v *validated) ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error) {
+	switch {
+	case context == 0:
+		return 0, v.refuse(FunctionProgramLinkWithFlagsExp, ErrInvalidNullHandle, "context == 0")
+	case devices == nil:
+		return 0, v.refuse(FunctionProgramLinkWithFlagsExp, ErrInvalidNullPointer, "devices == nil")
+	case programs == nil:
+		return 0, v.refuse(FunctionProgramLinkWithFlagsExp, ErrInvalidNullPointer, "programs == nil")
+	case flags&^allProgramFlags != 0:
+		return 0, v.refuse(FunctionProgramLinkWithFlagsExp, ErrInvalidEnumeration, "flags&^allProgramFlags != 0")
+	case len(programs) == 0:
+		return 0, v.refuse(FunctionProgramLinkWithFlagsExp, ErrInvalidSize, "len(programs) == 0")
+	}
+	r0, failure := v.next.ProgramLinkWithFlagsExp(context, devices, flags, programs, options)
+	return r0, v.outcome(FunctionProgramLinkWithFlagsExp, failure)
+}
+
+func (v *validated) BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error {
+	switch {
+	case queue == 0:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullHandle, "queue == 0")
+	case src.IsNil():
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "src.IsNil()")
+	case dst.IsNil():
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "dst.IsNil()")
+	case srcImageDesc == nil:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "srcImageDesc == nil")
+	case dstImageDesc == nil:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "dstImageDesc == nil")
+	case srcImageFormat == nil:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "srcImageFormat == nil")
+	case dstImageFormat == nil:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "dstImageFormat == nil")
+	case copyRegion == nil:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidNullPointer, "copyRegion == nil")
+	case imageCopyFlags&^allImageCopyFlags != 0:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidEnumeration, "imageCopyFlags&^allImageCopyFlags != 0")
+	case imageCopyInputTypes > ImageCopyInputTypesImageToImage:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidEnumeration, "imageCopyInputTypes > ImageCopyInputTypesImageToImage")
+	case srcImageDesc != nil && srcImageDesc.Type > MemTypeImageCubemapExp:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidImageFormatDescriptor, "srcImageDesc != nil && srcImageDesc.Type > MemTypeImageCubemapExp")
+	case dstImageDesc != nil && dstImageDesc.Type > MemTypeImageCubemapExp:
+		return v.refuse(FunctionBindlessImagesImageCopyWithTypesExp, ErrInvalidImageFormatDescriptor, "dstImageDesc != nil && dstImageDesc.Type > MemTypeImageCubemapExp")
+	}
+	return v.outcome(FunctionBindlessImagesImageCopyWithTypesExp, v.next.BindlessImagesImageCopyWithTypesExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event))
 }
 
 func (v *validated) EventCreateUserExt(context Context) (Event, error) {

@@ -225,6 +225,46 @@ type Hooks struct {
 	DeviceGetNativeHandle                            point.DeviceGetNativeHandle
 	DeviceCreateWithNativeHandle                     point.DeviceCreateWithNativeHandle
 	DeviceGetGlobalTimestamps                        point.DeviceGetGlobalTimestamps
+	IPCGetMemHandleExp                               point.IPCGetMemHandleExp
+	IPCPutMemHandleExp                               point.IPCPutMemHandleExp
+	IPCOpenMemHandleExp                              point.IPCOpenMemHandleExp
+	IPCCloseMemHandleExp                             point.IPCCloseMemHandleExp
+	DeviceWaitExp                                    point.DeviceWaitExp
+	ProgramDynamicLinkExp                            point.ProgramDynamicLinkExp
+	EnqueueKernelLaunchWithArgsExp                   point.EnqueueKernelLaunchWithArgsExp
+	QueueBeginGraphCaptureExp                        point.QueueBeginGraphCaptureExp
+	QueueBeginCaptureIntoGraphExp                    point.QueueBeginCaptureIntoGraphExp
+	QueueEndGraphCaptureExp                          point.QueueEndGraphCaptureExp
+	QueueIsGraphCaptureEnabledExp                    point.QueueIsGraphCaptureEnabledExp
+	GraphCreateExp                                   point.GraphCreateExp
+	GraphInstantiateGraphExp                         point.GraphInstantiateGraphExp
+	GraphDestroyExp                                  point.GraphDestroyExp
+	GraphExecutableGraphDestroyExp                   point.GraphExecutableGraphDestroyExp
+	GraphIsEmptyExp                                  point.GraphIsEmptyExp
+	GraphDumpContentsExp                             point.GraphDumpContentsExp
+	EnqueueGraphExp                                  point.EnqueueGraphExp
+	EnqueueHostTaskExp                               point.EnqueueHostTaskExp
+	CommandBufferAppendKernelLaunchWithArgsExp       point.CommandBufferAppendKernelLaunchWithArgsExp
+	KernelGetSuggestedLocalWorkSizeWithArgs          point.KernelGetSuggestedLocalWorkSizeWithArgs
+	USMHostAllocUnregisterExp                        point.USMHostAllocUnregisterExp
+	USMHostAllocRegisterExp                          point.USMHostAllocRegisterExp
+	QueueGetGraphExp                                 point.QueueGetGraphExp
+	GraphSetDestructionCallbackExp                   point.GraphSetDestructionCallbackExp
+	IPCGetPhysMemHandleExp                           point.IPCGetPhysMemHandleExp
+	IPCPutPhysMemHandleExp                           point.IPCPutPhysMemHandleExp
+	IPCOpenPhysMemHandleExp                          point.IPCOpenPhysMemHandleExp
+	IPCClosePhysMemHandleExp                         point.IPCClosePhysMemHandleExp
+	GraphGetNativeHandleExp                          point.GraphGetNativeHandleExp
+	GraphExecutableGraphGetNativeHandleExp           point.GraphExecutableGraphGetNativeHandleExp
+	EventCreateExp                                   point.EventCreateExp
+	IPCGetEventHandleExp                             point.IPCGetEventHandleExp
+	IPCPutEventHandleExp                             point.IPCPutEventHandleExp
+	IPCOpenEventHandleExp                            point.IPCOpenEventHandleExp
+	GraphGetIdExp                                    point.GraphGetIdExp
+	ProgramBuildWithFlagsExp                         point.ProgramBuildWithFlagsExp
+	ProgramCompileWithFlagsExp                       point.ProgramCompileWithFlagsExp
+	ProgramLinkWithFlagsExp                          point.ProgramLinkWithFlagsExp
+	BindlessImagesImageCopyWithTypesExp              point.BindlessImagesImageCopyWithTypesExp
 	EventCreateUserExt                               point.EventCreateUserExt
 	EventSetUserStatusExt                            point.EventSetUserStatusExt
 	EventPeekExt                                     point.EventPeekExt
@@ -696,6 +736,86 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.DeviceCreateWithNativeHandle.Point)
 	case ur.FunctionDeviceGetGlobalTimestamps:
 		return callbacks.As[ur.Params](&h.DeviceGetGlobalTimestamps.Point)
+	case ur.FunctionIPCGetMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCGetMemHandleExp.Point)
+	case ur.FunctionIPCPutMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCPutMemHandleExp.Point)
+	case ur.FunctionIPCOpenMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCOpenMemHandleExp.Point)
+	case ur.FunctionIPCCloseMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCCloseMemHandleExp.Point)
+	case ur.FunctionDeviceWaitExp:
+		return callbacks.As[ur.Params](&h.DeviceWaitExp.Point)
+	case ur.FunctionProgramDynamicLinkExp:
+		return callbacks.As[ur.Params](&h.ProgramDynamicLinkExp.Point)
+	case ur.FunctionEnqueueKernelLaunchWithArgsExp:
+		return callbacks.As[ur.Params](&h.EnqueueKernelLaunchWithArgsExp.Point)
+	case ur.FunctionQueueBeginGraphCaptureExp:
+		return callbacks.As[ur.Params](&h.QueueBeginGraphCaptureExp.Point)
+	case ur.FunctionQueueBeginCaptureIntoGraphExp:
+		return callbacks.As[ur.Params](&h.QueueBeginCaptureIntoGraphExp.Point)
+	case ur.FunctionQueueEndGraphCaptureExp:
+		return callbacks.As[ur.Params](&h.QueueEndGraphCaptureExp.Point)
+	case ur.FunctionQueueIsGraphCaptureEnabledExp:
+		return callbacks.As[ur.Params](&h.QueueIsGraphCaptureEnabledExp.Point)
+	case ur.FunctionGraphCreateExp:
+		return callbacks.As[ur.Params](&h.GraphCreateExp.Point)
+	case ur.FunctionGraphInstantiateGraphExp:
+		return callbacks.As[ur.Params](&h.GraphInstantiateGraphExp.Point)
+	case ur.FunctionGraphDestroyExp:
+		return callbacks.As[ur.Params](&h.GraphDestroyExp.Point)
+	case ur.FunctionGraphExecutableGraphDestroyExp:
+		return callbacks.As[ur.Params](&h.GraphExecutableGraphDestroyExp.Point)
+	case ur.FunctionGraphIsEmptyExp:
+		return callbacks.As[ur.Params](&h.GraphIsEmptyExp.Point)
+	case ur.FunctionGraphDumpContentsExp:
+		return callbacks.As[ur.Params](&h.GraphDumpContentsExp.Point)
+	case ur.FunctionEnqueueGraphExp:
+		return callbacks.As[ur.Params](&h.EnqueueGraphExp.Point)
+	case ur.FunctionEnqueueHostTaskExp:
+		return callbacks.As[ur.Params](&h.EnqueueHostTaskExp.Point)
+	case ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp:
+		return callbacks.As[ur.Params](&h.CommandBufferAppendKernelLaunchWithArgsExp.Point)
+	case ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs:
+		return callbacks.As[ur.Params](&h.KernelGetSuggestedLocalWorkSizeWithArgs.Point)
+	case ur.FunctionUSMHostAllocUnregisterExp:
+		return callbacks.As[ur.Params](&h.USMHostAllocUnregisterExp.Point)
+	case ur.FunctionUSMHostAllocRegisterExp:
+		return callbacks.As[ur.Params](&h.USMHostAllocRegisterExp.Point)
+	case ur.FunctionQueueGetGraphExp:
+		return callbacks.As[ur.Params](&h.QueueGetGraphExp.Point)
+	case ur.FunctionGraphSetDestructionCallbackExp:
+		return callbacks.As[ur.Params](&h.GraphSetDestructionCallbackExp.Point)
+	case ur.FunctionIPCGetPhysMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCGetPhysMemHandleExp.Point)
+	case ur.FunctionIPCPutPhysMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCPutPhysMemHandleExp.Point)
+	case ur.FunctionIPCOpenPhysMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCOpenPhysMemHandleExp.Point)
+	case ur.FunctionIPCClosePhysMemHandleExp:
+		return callbacks.As[ur.Params](&h.IPCClosePhysMemHandleExp.Point)
+	case ur.FunctionGraphGetNativeHandleExp:
+		return callbacks.As[ur.Params](&h.GraphGetNativeHandleExp.Point)
+	case ur.FunctionGraphExecutableGraphGetNativeHandleExp:
+		return callbacks.As[ur.Params](&h.GraphExecutableGraphGetNativeHandleExp.Point)
+	case ur.FunctionEventCreateExp:
+		return callbacks.As[ur.Params](&h.EventCreateExp.Point)
+	case ur.FunctionIPCGetEventHandleExp:
+		return callbacks.As[ur.Params](&h.IPCGetEventHandleExp.Point)
+	case ur.FunctionIPCPutEventHandleExp:
+		return callbacks.As[ur.Params](&h.IPCPutEventHandleExp.Point)
+	case ur.FunctionIPCOpenEventHandleExp:
+		return callbacks.As[ur.Params](&h.IPCOpenEventHandleExp.Point)
+	case ur.FunctionGraphGetIdExp:
+		return callbacks.As[ur.Params](&h.GraphGetIdExp.Point)
+	case ur.FunctionProgramBuildWithFlagsExp:
+		return callbacks.As[ur.Params](&h.ProgramBuildWithFlagsExp.Point)
+	case ur.FunctionProgramCompileWithFlagsExp:
+		return callbacks.As[ur.Params](&h.ProgramCompileWithFlagsExp.Point)
+	case ur.FunctionProgramLinkWithFlagsExp:
+		return callbacks.As[ur.Params](&h.ProgramLinkWithFlagsExp.Point)
+	case ur.FunctionBindlessImagesImageCopyWithTypesExp:
+		return callbacks.As[ur.Params](&h.BindlessImagesImageCopyWithTypesExp.Point)
 	case ur.FunctionEventCreateUserExt:
 		return callbacks.As[ur.Params](&h.EventCreateUserExt.Point)
 	case ur.FunctionEventSetUserStatusExt:
@@ -1420,6 +1540,126 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.DeviceGetGlobalTimestamps.Point) {
 		visit(ur.FunctionDeviceGetGlobalTimestamps)
+	}
+	if callbacks.Used(&h.IPCGetMemHandleExp.Point) {
+		visit(ur.FunctionIPCGetMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCPutMemHandleExp.Point) {
+		visit(ur.FunctionIPCPutMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCOpenMemHandleExp.Point) {
+		visit(ur.FunctionIPCOpenMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCCloseMemHandleExp.Point) {
+		visit(ur.FunctionIPCCloseMemHandleExp)
+	}
+	if callbacks.Used(&h.DeviceWaitExp.Point) {
+		visit(ur.FunctionDeviceWaitExp)
+	}
+	if callbacks.Used(&h.ProgramDynamicLinkExp.Point) {
+		visit(ur.FunctionProgramDynamicLinkExp)
+	}
+	if callbacks.Used(&h.EnqueueKernelLaunchWithArgsExp.Point) {
+		visit(ur.FunctionEnqueueKernelLaunchWithArgsExp)
+	}
+	if callbacks.Used(&h.QueueBeginGraphCaptureExp.Point) {
+		visit(ur.FunctionQueueBeginGraphCaptureExp)
+	}
+	if callbacks.Used(&h.QueueBeginCaptureIntoGraphExp.Point) {
+		visit(ur.FunctionQueueBeginCaptureIntoGraphExp)
+	}
+	if callbacks.Used(&h.QueueEndGraphCaptureExp.Point) {
+		visit(ur.FunctionQueueEndGraphCaptureExp)
+	}
+	if callbacks.Used(&h.QueueIsGraphCaptureEnabledExp.Point) {
+		visit(ur.FunctionQueueIsGraphCaptureEnabledExp)
+	}
+	if callbacks.Used(&h.GraphCreateExp.Point) {
+		visit(ur.FunctionGraphCreateExp)
+	}
+	if callbacks.Used(&h.GraphInstantiateGraphExp.Point) {
+		visit(ur.FunctionGraphInstantiateGraphExp)
+	}
+	if callbacks.Used(&h.GraphDestroyExp.Point) {
+		visit(ur.FunctionGraphDestroyExp)
+	}
+	if callbacks.Used(&h.GraphExecutableGraphDestroyExp.Point) {
+		visit(ur.FunctionGraphExecutableGraphDestroyExp)
+	}
+	if callbacks.Used(&h.GraphIsEmptyExp.Point) {
+		visit(ur.FunctionGraphIsEmptyExp)
+	}
+	if callbacks.Used(&h.GraphDumpContentsExp.Point) {
+		visit(ur.FunctionGraphDumpContentsExp)
+	}
+	if callbacks.Used(&h.EnqueueGraphExp.Point) {
+		visit(ur.FunctionEnqueueGraphExp)
+	}
+	if callbacks.Used(&h.EnqueueHostTaskExp.Point) {
+		visit(ur.FunctionEnqueueHostTaskExp)
+	}
+	if callbacks.Used(&h.CommandBufferAppendKernelLaunchWithArgsExp.Point) {
+		visit(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp)
+	}
+	if callbacks.Used(&h.KernelGetSuggestedLocalWorkSizeWithArgs.Point) {
+		visit(ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs)
+	}
+	if callbacks.Used(&h.USMHostAllocUnregisterExp.Point) {
+		visit(ur.FunctionUSMHostAllocUnregisterExp)
+	}
+	if callbacks.Used(&h.USMHostAllocRegisterExp.Point) {
+		visit(ur.FunctionUSMHostAllocRegisterExp)
+	}
+	if callbacks.Used(&h.QueueGetGraphExp.Point) {
+		visit(ur.FunctionQueueGetGraphExp)
+	}
+	if callbacks.Used(&h.GraphSetDestructionCallbackExp.Point) {
+		visit(ur.FunctionGraphSetDestructionCallbackExp)
+	}
+	if callbacks.Used(&h.IPCGetPhysMemHandleExp.Point) {
+		visit(ur.FunctionIPCGetPhysMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCPutPhysMemHandleExp.Point) {
+		visit(ur.FunctionIPCPutPhysMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCOpenPhysMemHandleExp.Point) {
+		visit(ur.FunctionIPCOpenPhysMemHandleExp)
+	}
+	if callbacks.Used(&h.IPCClosePhysMemHandleExp.Point) {
+		visit(ur.FunctionIPCClosePhysMemHandleExp)
+	}
+	if callbacks.Used(&h.GraphGetNativeHandleExp.Point) {
+		visit(ur.FunctionGraphGetNativeHandleExp)
+	}
+	if callbacks.Used(&h.GraphExecutableGraphGetNativeHandleExp.Point) {
+		visit(ur.FunctionGraphExecutableGraphGetNativeHandleExp)
+	}
+	if callbacks.Used(&h.EventCreateExp.Point) {
+		visit(ur.FunctionEventCreateExp)
+	}
+	if callbacks.Used(&h.IPCGetEventHandleExp.Point) {
+		visit(ur.FunctionIPCGetEventHandleExp)
+	}
+	if callbacks.Used(&h.IPCPutEventHandleExp.Point) {
+		visit(ur.FunctionIPCPutEventHandleExp)
+	}
+	if callbacks.Used(&h.IPCOpenEventHandleExp.Point) {
+		visit(ur.FunctionIPCOpenEventHandleExp)
+	}
+	if callbacks.Used(&h.GraphGetIdExp.Point) {
+		visit(ur.FunctionGraphGetIdExp)
+	}
+	if callbacks.Used(&h.ProgramBuildWithFlagsExp.Point) {
+		visit(ur.FunctionProgramBuildWithFlagsExp)
+	}
+	if callbacks.Used(&h.ProgramCompileWithFlagsExp.Point) {
+		visit(ur.FunctionProgramCompileWithFlagsExp)
+	}
+	if callbacks.Used(&h.ProgramLinkWithFlagsExp.Point) {
+		visit(ur.FunctionProgramLinkWithFlagsExp)
+	}
+	if callbacks.Used(&h.BindlessImagesImageCopyWithTypesExp.Point) {
+		visit(ur.FunctionBindlessImagesImageCopyWithTypesExp)
 	}
 	if callbacks.Used(&h.EventCreateUserExt.Point) {
 		visit(ur.FunctionEventCreateUserExt)
@@ -6417,6 +6657,876 @@ func (m *Mock) DeviceGetGlobalTimestamps(device ur.Device) (deviceTimestamp, hos
 		m.failed(ur.FunctionDeviceGetGlobalTimestamps, err)
 	}
 	return deviceTimestamp, hostTimestamp, err
+}
+
+// IPCGetMemHandleExp is urIPCGetMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCGetMemHandleExp(context ur.Context, mem ur.Ptr) (data ur.Ptr, size int, err error) {
+	if callbacks.Bypass(&m.On.IPCGetMemHandleExp.Point) {
+		data, size, err = m.backend.IPCGetMemHandleExp(context, mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCGetMemHandleExp.Point)
+		p := new(ur.IPCGetMemHandleExpParams)
+		p.Context, p.Mem = context, mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		data, size = p.Data, p.Size
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCGetMemHandleExp, err)
+	}
+	return data, size, err
+}
+
+// IPCPutMemHandleExp is urIPCPutMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCPutMemHandleExp(context ur.Context, data ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.IPCPutMemHandleExp.Point) {
+		err = m.backend.IPCPutMemHandleExp(context, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCPutMemHandleExp.Point)
+		p := new(ur.IPCPutMemHandleExpParams)
+		p.Context, p.Data = context, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCPutMemHandleExp, err)
+	}
+	return err
+}
+
+// IPCOpenMemHandleExp is urIPCOpenMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCOpenMemHandleExp(context ur.Context, device ur.Device, data []byte) (mem ur.Ptr, err error) {
+	if callbacks.Bypass(&m.On.IPCOpenMemHandleExp.Point) {
+		mem, err = m.backend.IPCOpenMemHandleExp(context, device, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCOpenMemHandleExp.Point)
+		p := new(ur.IPCOpenMemHandleExpParams)
+		p.Context, p.Device, p.Data = context, device, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		mem = p.Mem
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCOpenMemHandleExp, err)
+	}
+	return mem, err
+}
+
+// IPCCloseMemHandleExp is urIPCCloseMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCCloseMemHandleExp(context ur.Context, mem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.IPCCloseMemHandleExp.Point) {
+		err = m.backend.IPCCloseMemHandleExp(context, mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCCloseMemHandleExp.Point)
+		p := new(ur.IPCCloseMemHandleExpParams)
+		p.Context, p.Mem = context, mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCCloseMemHandleExp, err)
+	}
+	return err
+}
+
+// DeviceWaitExp is urDeviceWaitExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) DeviceWaitExp(device ur.Device) (err error) {
+	if callbacks.Bypass(&m.On.DeviceWaitExp.Point) {
+		err = m.backend.DeviceWaitExp(device)
+	} else {
+		ticket := callbacks.Enter(&m.On.DeviceWaitExp.Point)
+		p := new(ur.DeviceWaitExpParams)
+		p.Device = device
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionDeviceWaitExp, err)
+	}
+	return err
+}
+
+// ProgramDynamicLinkExp is urProgramDynamicLinkExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) ProgramDynamicLinkExp(context ur.Context, programs []ur.Program) (err error) {
+	if callbacks.Bypass(&m.On.ProgramDynamicLinkExp.Point) {
+		err = m.backend.ProgramDynamicLinkExp(context, programs)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramDynamicLinkExp.Point)
+		p := new(ur.ProgramDynamicLinkExpParams)
+		p.Context, p.Programs = context, programs
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramDynamicLinkExp, err)
+	}
+	return err
+}
+
+// EnqueueKernelLaunchWithArgsExp is urEnqueueKernelLaunchWithArgsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) EnqueueKernelLaunchWithArgsExp(queue ur.Queue, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []ur.KernelArgProperties, properties *ur.KernelLaunchExtProperties, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueKernelLaunchWithArgsExp.Point) {
+		err = m.backend.EnqueueKernelLaunchWithArgsExp(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueKernelLaunchWithArgsExp.Point)
+		p := new(ur.EnqueueKernelLaunchWithArgsExpParams)
+		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueKernelLaunchWithArgsExp, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// QueueBeginGraphCaptureExp is urQueueBeginGraphCaptureExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) QueueBeginGraphCaptureExp(queue ur.Queue) (err error) {
+	if callbacks.Bypass(&m.On.QueueBeginGraphCaptureExp.Point) {
+		err = m.backend.QueueBeginGraphCaptureExp(queue)
+	} else {
+		ticket := callbacks.Enter(&m.On.QueueBeginGraphCaptureExp.Point)
+		p := new(ur.QueueBeginGraphCaptureExpParams)
+		p.Queue = queue
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueBeginGraphCaptureExp, err)
+	}
+	return err
+}
+
+// QueueBeginCaptureIntoGraphExp is urQueueBeginCaptureIntoGraphExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) QueueBeginCaptureIntoGraphExp(queue ur.Queue, graph ur.Graph) (err error) {
+	if callbacks.Bypass(&m.On.QueueBeginCaptureIntoGraphExp.Point) {
+		err = m.backend.QueueBeginCaptureIntoGraphExp(queue, graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.QueueBeginCaptureIntoGraphExp.Point)
+		p := new(ur.QueueBeginCaptureIntoGraphExpParams)
+		p.Queue, p.Graph = queue, graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueBeginCaptureIntoGraphExp, err)
+	}
+	return err
+}
+
+// QueueEndGraphCaptureExp is urQueueEndGraphCaptureExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) QueueEndGraphCaptureExp(queue ur.Queue) (graph ur.Graph, err error) {
+	if callbacks.Bypass(&m.On.QueueEndGraphCaptureExp.Point) {
+		graph, err = m.backend.QueueEndGraphCaptureExp(queue)
+	} else {
+		ticket := callbacks.Enter(&m.On.QueueEndGraphCaptureExp.Point)
+		p := new(ur.QueueEndGraphCaptureExpParams)
+		p.Queue = queue
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		graph = p.Graph
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueEndGraphCaptureExp, err)
+	}
+	if o := m.justMade(handles.Handle(graph)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return graph, err
+}
+
+// QueueIsGraphCaptureEnabledExp is urQueueIsGraphCaptureEnabledExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) QueueIsGraphCaptureEnabledExp(queue ur.Queue) (result bool, err error) {
+	if callbacks.Bypass(&m.On.QueueIsGraphCaptureEnabledExp.Point) {
+		result, err = m.backend.QueueIsGraphCaptureEnabledExp(queue)
+	} else {
+		ticket := callbacks.Enter(&m.On.QueueIsGraphCaptureEnabledExp.Point)
+		p := new(ur.QueueIsGraphCaptureEnabledExpParams)
+		p.Queue = queue
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		result = p.Result
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueIsGraphCaptureEnabledExp, err)
+	}
+	return result, err
+}
+
+// GraphCreateExp is urGraphCreateExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphCreateExp(context ur.Context) (graph ur.Graph, err error) {
+	if callbacks.Bypass(&m.On.GraphCreateExp.Point) {
+		graph, err = m.backend.GraphCreateExp(context)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphCreateExp.Point)
+		p := new(ur.GraphCreateExpParams)
+		p.Context = context
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		graph = p.Graph
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphCreateExp, err)
+	}
+	if o := m.justMade(handles.Handle(graph)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return graph, err
+}
+
+// GraphInstantiateGraphExp is urGraphInstantiateGraphExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphInstantiateGraphExp(graph ur.Graph) (execGraph ur.ExecutableGraph, err error) {
+	if callbacks.Bypass(&m.On.GraphInstantiateGraphExp.Point) {
+		execGraph, err = m.backend.GraphInstantiateGraphExp(graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphInstantiateGraphExp.Point)
+		p := new(ur.GraphInstantiateGraphExpParams)
+		p.Graph = graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		execGraph = p.ExecGraph
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphInstantiateGraphExp, err)
+	}
+	if o := m.justMade(handles.Handle(execGraph)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return execGraph, err
+}
+
+// GraphDestroyExp is urGraphDestroyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphDestroyExp(graph ur.Graph) (err error) {
+	if callbacks.Bypass(&m.On.GraphDestroyExp.Point) {
+		err = m.backend.GraphDestroyExp(graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphDestroyExp.Point)
+		p := new(ur.GraphDestroyExpParams)
+		p.Graph = graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphDestroyExp, err)
+	}
+	if o := m.justReleased(handles.Handle(graph)); o != nil && err == nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return err
+}
+
+// GraphExecutableGraphDestroyExp is urGraphExecutableGraphDestroyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphExecutableGraphDestroyExp(executableGraph ur.ExecutableGraph) (err error) {
+	if callbacks.Bypass(&m.On.GraphExecutableGraphDestroyExp.Point) {
+		err = m.backend.GraphExecutableGraphDestroyExp(executableGraph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphExecutableGraphDestroyExp.Point)
+		p := new(ur.GraphExecutableGraphDestroyExpParams)
+		p.ExecutableGraph = executableGraph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphExecutableGraphDestroyExp, err)
+	}
+	if o := m.justReleased(handles.Handle(executableGraph)); o != nil && err == nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return err
+}
+
+// GraphIsEmptyExp is urGraphIsEmptyExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphIsEmptyExp(graph ur.Graph) (result bool, err error) {
+	if callbacks.Bypass(&m.On.GraphIsEmptyExp.Point) {
+		result, err = m.backend.GraphIsEmptyExp(graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphIsEmptyExp.Point)
+		p := new(ur.GraphIsEmptyExpParams)
+		p.Graph = graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		result = p.Result
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphIsEmptyExp, err)
+	}
+	return result, err
+}
+
+// GraphDumpContentsExp is urGraphDumpContentsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphDumpContentsExp(graph ur.Graph, filePath string) (err error) {
+	if callbacks.Bypass(&m.On.GraphDumpContentsExp.Point) {
+		err = m.backend.GraphDumpContentsExp(graph, filePath)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphDumpContentsExp.Point)
+		p := new(ur.GraphDumpContentsExpParams)
+		p.Graph, p.FilePath = graph, filePath
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphDumpContentsExp, err)
+	}
+	return err
+}
+
+// EnqueueGraphExp is urEnqueueGraphExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) EnqueueGraphExp(queue ur.Queue, graph ur.ExecutableGraph, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueGraphExp.Point) {
+		err = m.backend.EnqueueGraphExp(queue, graph, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueGraphExp.Point)
+		p := new(ur.EnqueueGraphExpParams)
+		p.Queue, p.Graph, p.WaitList, p.Event = queue, graph, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueGraphExp, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// EnqueueHostTaskExp is urEnqueueHostTaskExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) EnqueueHostTaskExp(queue ur.Queue, hostTask ur.HostTaskFunction, properties *ur.HostTaskProperties, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.EnqueueHostTaskExp.Point) {
+		err = m.backend.EnqueueHostTaskExp(queue, hostTask, properties, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.EnqueueHostTaskExp.Point)
+		p := new(ur.EnqueueHostTaskExpParams)
+		p.Queue, p.HostTask, p.Properties, p.WaitList, p.Event = queue, hostTask, properties, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionEnqueueHostTaskExp, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExp is urCommandBufferAppendKernelLaunchWithArgsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.CommandBuffer, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []ur.KernelArgProperties, kernelAlternatives []ur.Kernel, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
+	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point) {
+		err = m.backend.CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
+	} else {
+		ticket := callbacks.Enter(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point)
+		p := new(ur.CommandBufferAppendKernelLaunchWithArgsExpParams)
+		p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command
+		defer keep(syncPoint).restoreOn(&err)
+		defer keep(event).restoreOn(&err)
+		defer keep(command).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgs is urKernelGetSuggestedLocalWorkSizeWithArgs.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) KernelGetSuggestedLocalWorkSizeWithArgs(kernel ur.Kernel, queue ur.Queue, globalWorkOffset, globalWorkSize []int, args []ur.KernelArgProperties) (suggestedLocalWorkSize []int, err error) {
+	if callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSizeWithArgs.Point) {
+		suggestedLocalWorkSize, err = m.backend.KernelGetSuggestedLocalWorkSizeWithArgs(kernel, queue, globalWorkOffset, globalWorkSize, args)
+	} else {
+		ticket := callbacks.Enter(&m.On.KernelGetSuggestedLocalWorkSizeWithArgs.Point)
+		p := new(ur.KernelGetSuggestedLocalWorkSizeWithArgsParams)
+		p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize, p.Args = kernel, queue, globalWorkOffset, globalWorkSize, args
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		suggestedLocalWorkSize = p.SuggestedLocalWorkSize
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs, err)
+	}
+	return suggestedLocalWorkSize, err
+}
+
+// USMHostAllocUnregisterExp is urUSMHostAllocUnregisterExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) USMHostAllocUnregisterExp(context ur.Context, hostMem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.USMHostAllocUnregisterExp.Point) {
+		err = m.backend.USMHostAllocUnregisterExp(context, hostMem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMHostAllocUnregisterExp.Point)
+		p := new(ur.USMHostAllocUnregisterExpParams)
+		p.Context, p.HostMem = context, hostMem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMHostAllocUnregisterExp, err)
+	}
+	return err
+}
+
+// USMHostAllocRegisterExp is urUSMHostAllocRegisterExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) USMHostAllocRegisterExp(context ur.Context, hostMem ur.Ptr, size int, properties *ur.USMHostAllocRegisterProperties) (err error) {
+	if callbacks.Bypass(&m.On.USMHostAllocRegisterExp.Point) {
+		err = m.backend.USMHostAllocRegisterExp(context, hostMem, size, properties)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMHostAllocRegisterExp.Point)
+		p := new(ur.USMHostAllocRegisterExpParams)
+		p.Context, p.HostMem, p.Size, p.Properties = context, hostMem, size, properties
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMHostAllocRegisterExp, err)
+	}
+	return err
+}
+
+// QueueGetGraphExp is urQueueGetGraphExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) QueueGetGraphExp(queue ur.Queue) (graph ur.Graph, err error) {
+	if callbacks.Bypass(&m.On.QueueGetGraphExp.Point) {
+		graph, err = m.backend.QueueGetGraphExp(queue)
+	} else {
+		ticket := callbacks.Enter(&m.On.QueueGetGraphExp.Point)
+		p := new(ur.QueueGetGraphExpParams)
+		p.Queue = queue
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		graph = p.Graph
+	}
+	if err != nil {
+		m.failed(ur.FunctionQueueGetGraphExp, err)
+	}
+	return graph, err
+}
+
+// GraphSetDestructionCallbackExp is urGraphSetDestructionCallbackExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphSetDestructionCallbackExp(graph ur.Graph, callback ur.GraphDestructionCallback) (err error) {
+	if callbacks.Bypass(&m.On.GraphSetDestructionCallbackExp.Point) {
+		err = m.backend.GraphSetDestructionCallbackExp(graph, callback)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphSetDestructionCallbackExp.Point)
+		p := new(ur.GraphSetDestructionCallbackExpParams)
+		p.Graph, p.Callback = graph, callback
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphSetDestructionCallbackExp, err)
+	}
+	return err
+}
+
+// IPCGetPhysMemHandleExp is urIPCGetPhysMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCGetPhysMemHandleExp(context ur.Context, physMem ur.PhysicalMem) (data ur.Ptr, size int, err error) {
+	if callbacks.Bypass(&m.On.IPCGetPhysMemHandleExp.Point) {
+		data, size, err = m.backend.IPCGetPhysMemHandleExp(context, physMem)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCGetPhysMemHandleExp.Point)
+		p := new(ur.IPCGetPhysMemHandleExpParams)
+		p.Context, p.PhysMem = context, physMem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		data, size = p.Data, p.Size
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCGetPhysMemHandleExp, err)
+	}
+	return data, size, err
+}
+
+// IPCPutPhysMemHandleExp is urIPCPutPhysMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCPutPhysMemHandleExp(context ur.Context, data ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.IPCPutPhysMemHandleExp.Point) {
+		err = m.backend.IPCPutPhysMemHandleExp(context, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCPutPhysMemHandleExp.Point)
+		p := new(ur.IPCPutPhysMemHandleExpParams)
+		p.Context, p.Data = context, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCPutPhysMemHandleExp, err)
+	}
+	return err
+}
+
+// IPCOpenPhysMemHandleExp is urIPCOpenPhysMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCOpenPhysMemHandleExp(context ur.Context, device ur.Device, data []byte) (physMem ur.PhysicalMem, err error) {
+	if callbacks.Bypass(&m.On.IPCOpenPhysMemHandleExp.Point) {
+		physMem, err = m.backend.IPCOpenPhysMemHandleExp(context, device, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCOpenPhysMemHandleExp.Point)
+		p := new(ur.IPCOpenPhysMemHandleExpParams)
+		p.Context, p.Device, p.Data = context, device, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		physMem = p.PhysMem
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCOpenPhysMemHandleExp, err)
+	}
+	if o := m.justMade(handles.Handle(physMem)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return physMem, err
+}
+
+// IPCClosePhysMemHandleExp is urIPCClosePhysMemHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCClosePhysMemHandleExp(context ur.Context, physMem ur.PhysicalMem) (err error) {
+	if callbacks.Bypass(&m.On.IPCClosePhysMemHandleExp.Point) {
+		err = m.backend.IPCClosePhysMemHandleExp(context, physMem)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCClosePhysMemHandleExp.Point)
+		p := new(ur.IPCClosePhysMemHandleExpParams)
+		p.Context, p.PhysMem = context, physMem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCClosePhysMemHandleExp, err)
+	}
+	if o := m.justReleased(handles.Handle(physMem)); o != nil && err == nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return err
+}
+
+// GraphGetNativeHandleExp is urGraphGetNativeHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphGetNativeHandleExp(graph ur.Graph) (nativeGraph ur.NativeHandle, err error) {
+	if callbacks.Bypass(&m.On.GraphGetNativeHandleExp.Point) {
+		nativeGraph, err = m.backend.GraphGetNativeHandleExp(graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphGetNativeHandleExp.Point)
+		p := new(ur.GraphGetNativeHandleExpParams)
+		p.Graph = graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		nativeGraph = p.NativeGraph
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphGetNativeHandleExp, err)
+	}
+	return nativeGraph, err
+}
+
+// GraphExecutableGraphGetNativeHandleExp is urGraphExecutableGraphGetNativeHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphExecutableGraphGetNativeHandleExp(executableGraph ur.ExecutableGraph) (nativeExecutableGraph ur.NativeHandle, err error) {
+	if callbacks.Bypass(&m.On.GraphExecutableGraphGetNativeHandleExp.Point) {
+		nativeExecutableGraph, err = m.backend.GraphExecutableGraphGetNativeHandleExp(executableGraph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphExecutableGraphGetNativeHandleExp.Point)
+		p := new(ur.GraphExecutableGraphGetNativeHandleExpParams)
+		p.ExecutableGraph = executableGraph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		nativeExecutableGraph = p.NativeExecutableGraph
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphExecutableGraphGetNativeHandleExp, err)
+	}
+	return nativeExecutableGraph, err
+}
+
+// EventCreateExp is urEventCreateExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) EventCreateExp(context ur.Context, device ur.Device, eventDesc *ur.EventDesc) (event ur.Event, err error) {
+	if callbacks.Bypass(&m.On.EventCreateExp.Point) {
+		event, err = m.backend.EventCreateExp(context, device, eventDesc)
+	} else {
+		ticket := callbacks.Enter(&m.On.EventCreateExp.Point)
+		p := new(ur.EventCreateExpParams)
+		p.Context, p.Device, p.EventDesc = context, device, eventDesc
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		event = p.Event
+	}
+	if err != nil {
+		m.failed(ur.FunctionEventCreateExp, err)
+	}
+	if o := m.justMade(handles.Handle(event)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return event, err
+}
+
+// IPCGetEventHandleExp is urIPCGetEventHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCGetEventHandleExp(event ur.Event) (data ur.Ptr, size int, err error) {
+	if callbacks.Bypass(&m.On.IPCGetEventHandleExp.Point) {
+		data, size, err = m.backend.IPCGetEventHandleExp(event)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCGetEventHandleExp.Point)
+		p := new(ur.IPCGetEventHandleExpParams)
+		p.Event = event
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		data, size = p.Data, p.Size
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCGetEventHandleExp, err)
+	}
+	return data, size, err
+}
+
+// IPCPutEventHandleExp is urIPCPutEventHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCPutEventHandleExp(context ur.Context, data ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.IPCPutEventHandleExp.Point) {
+		err = m.backend.IPCPutEventHandleExp(context, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCPutEventHandleExp.Point)
+		p := new(ur.IPCPutEventHandleExpParams)
+		p.Context, p.Data = context, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCPutEventHandleExp, err)
+	}
+	return err
+}
+
+// IPCOpenEventHandleExp is urIPCOpenEventHandleExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) IPCOpenEventHandleExp(context ur.Context, data []byte) (event ur.Event, err error) {
+	if callbacks.Bypass(&m.On.IPCOpenEventHandleExp.Point) {
+		event, err = m.backend.IPCOpenEventHandleExp(context, data)
+	} else {
+		ticket := callbacks.Enter(&m.On.IPCOpenEventHandleExp.Point)
+		p := new(ur.IPCOpenEventHandleExpParams)
+		p.Context, p.Data = context, data
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		event = p.Event
+	}
+	if err != nil {
+		m.failed(ur.FunctionIPCOpenEventHandleExp, err)
+	}
+	if o := m.justMade(handles.Handle(event)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return event, err
+}
+
+// GraphGetIdExp is urGraphGetIdExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) GraphGetIdExp(graph ur.Graph) (graphID uint64, err error) {
+	if callbacks.Bypass(&m.On.GraphGetIdExp.Point) {
+		graphID, err = m.backend.GraphGetIdExp(graph)
+	} else {
+		ticket := callbacks.Enter(&m.On.GraphGetIdExp.Point)
+		p := new(ur.GraphGetIdExpParams)
+		p.Graph = graph
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		graphID = p.GraphID
+	}
+	if err != nil {
+		m.failed(ur.FunctionGraphGetIdExp, err)
+	}
+	return graphID, err
+}
+
+// ProgramBuildWithFlagsExp is urProgramBuildWithFlagsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) ProgramBuildWithFlagsExp(program ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) (err error) {
+	if callbacks.Bypass(&m.On.ProgramBuildWithFlagsExp.Point) {
+		err = m.backend.ProgramBuildWithFlagsExp(program, devices, flags, options)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramBuildWithFlagsExp.Point)
+		p := new(ur.ProgramBuildWithFlagsExpParams)
+		p.Program, p.Devices, p.Flags, p.Options = program, devices, flags, options
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramBuildWithFlagsExp, err)
+	}
+	return err
+}
+
+// ProgramCompileWithFlagsExp is urProgramCompileWithFlagsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) ProgramCompileWithFlagsExp(program ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) (err error) {
+	if callbacks.Bypass(&m.On.ProgramCompileWithFlagsExp.Point) {
+		err = m.backend.ProgramCompileWithFlagsExp(program, devices, flags, options)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramCompileWithFlagsExp.Point)
+		p := new(ur.ProgramCompileWithFlagsExpParams)
+		p.Program, p.Devices, p.Flags, p.Options = program, devices, flags, options
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramCompileWithFlagsExp, err)
+	}
+	return err
+}
+
+// ProgramLinkWithFlagsExp is urProgramLinkWithFlagsExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, flags ur.ProgramFlags, programs []ur.Program, options string) (program ur.Program, err error) {
+	if callbacks.Bypass(&m.On.ProgramLinkWithFlagsExp.Point) {
+		program, err = m.backend.ProgramLinkWithFlagsExp(context, devices, flags, programs, options)
+	} else {
+		ticket := callbacks.Enter(&m.On.ProgramLinkWithFlagsExp.Point)
+		p := new(ur.ProgramLinkWithFlagsExpParams)
+		p.Context, p.Devices, p.Flags, p.Programs, p.Options = context, devices, flags, programs, options
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		program = p.Program
+	}
+	if err != nil {
+		m.failed(ur.FunctionProgramLinkWithFlagsExp, err)
+	}
+	if o := m.justMade(handles.Handle(program)); o != nil {
+		var pc [1]uintptr
+		runtime.Callers(2, m.roomFor(&pc))
+		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+	}
+	return program, err
+}
+
+// BindlessImagesImageCopyWithTypesExp is urBindlessImagesImageCopyWithTypesExp.
+//
+// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
+// can supply it.
+func (m *Mock) BindlessImagesImageCopyWithTypesExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, imageCopyInputTypes ur.ImageCopyInputTypes, waitList []ur.Event, event *ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.BindlessImagesImageCopyWithTypesExp.Point) {
+		err = m.backend.BindlessImagesImageCopyWithTypesExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event)
+	} else {
+		ticket := callbacks.Enter(&m.On.BindlessImagesImageCopyWithTypesExp.Point)
+		p := new(ur.BindlessImagesImageCopyWithTypesExpParams)
+		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.ImageCopyInputTypes, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event
+		defer keep(event).restoreOn(&err)
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+	}
+	if err != nil {
+		m.failed(ur.FunctionBindlessImagesImageCopyWithTypesExp, err)
+	}
+	if err == nil && event != nil {
+		if o := m.justMade(handles.Handle(*event)); o != nil {
+			var pc [1]uintptr
+			runtime.Callers(2, m.roomFor(&pc))
+			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		}
+	}
+	return err
 }
 
 // EventCreateUserExt makes an event that stays submitted until the host sets its status.

@@ -1059,6 +1059,206 @@ static ur_result DeviceGetGlobalTimestamps(uint64_t hDevice, uint64_t pDeviceTim
 	return ur_call(16, frame);
 }
 
+static ur_result IPCGetMemHandleExp(uint64_t hContext, uint64_t pMem, uint64_t ppIPCMemHandleData, uint64_t pIPCMemHandleDataSizeRet) {
+	uint64_t frame[] = {hContext, pMem, ppIPCMemHandleData, pIPCMemHandleDataSizeRet};
+	return ur_call(289, frame);
+}
+
+static ur_result IPCPutMemHandleExp(uint64_t hContext, uint64_t pIPCMemHandleData) {
+	uint64_t frame[] = {hContext, pIPCMemHandleData};
+	return ur_call(290, frame);
+}
+
+static ur_result IPCOpenMemHandleExp(uint64_t hContext, uint64_t hDevice, uint64_t pIPCMemHandleData, uint64_t ipcMemHandleDataSize, uint64_t ppMem) {
+	uint64_t frame[] = {hContext, hDevice, pIPCMemHandleData, ipcMemHandleDataSize, ppMem};
+	return ur_call(291, frame);
+}
+
+static ur_result IPCCloseMemHandleExp(uint64_t hContext, uint64_t pMem) {
+	uint64_t frame[] = {hContext, pMem};
+	return ur_call(292, frame);
+}
+
+static ur_result DeviceWaitExp(uint64_t hDevice) {
+	uint64_t frame[] = {hDevice};
+	return ur_call(293, frame);
+}
+
+static ur_result ProgramDynamicLinkExp(uint64_t hContext, uint32_t count, uint64_t phPrograms) {
+	uint64_t frame[] = {hContext, count, phPrograms};
+	return ur_call(294, frame);
+}
+
+static ur_result EnqueueKernelLaunchWithArgsExp(uint64_t hQueue, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numArgs, uint64_t pArgs, uint64_t launchPropList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
+	uint64_t frame[] = {hQueue, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numArgs, pArgs, launchPropList, numEventsInWaitList, phEventWaitList, phEvent};
+	return ur_call(295, frame);
+}
+
+static ur_result QueueBeginGraphCaptureExp(uint64_t hQueue) {
+	uint64_t frame[] = {hQueue};
+	return ur_call(297, frame);
+}
+
+static ur_result QueueBeginCaptureIntoGraphExp(uint64_t hQueue, uint64_t hGraph) {
+	uint64_t frame[] = {hQueue, hGraph};
+	return ur_call(298, frame);
+}
+
+static ur_result QueueEndGraphCaptureExp(uint64_t hQueue, uint64_t phGraph) {
+	uint64_t frame[] = {hQueue, phGraph};
+	return ur_call(299, frame);
+}
+
+static ur_result QueueIsGraphCaptureEnabledExp(uint64_t hQueue, uint64_t pResult) {
+	uint64_t frame[] = {hQueue, pResult};
+	return ur_call(304, frame);
+}
+
+static ur_result GraphCreateExp(uint64_t hContext, uint64_t phGraph) {
+	uint64_t frame[] = {hContext, phGraph};
+	return ur_call(296, frame);
+}
+
+static ur_result GraphInstantiateGraphExp(uint64_t hGraph, uint64_t phExecGraph) {
+	uint64_t frame[] = {hGraph, phExecGraph};
+	return ur_call(307, frame);
+}
+
+static ur_result GraphDestroyExp(uint64_t hGraph) {
+	uint64_t frame[] = {hGraph};
+	return ur_call(302, frame);
+}
+
+static ur_result GraphExecutableGraphDestroyExp(uint64_t hExecutableGraph) {
+	uint64_t frame[] = {hExecutableGraph};
+	return ur_call(303, frame);
+}
+
+static ur_result GraphIsEmptyExp(uint64_t hGraph, uint64_t pResult) {
+	uint64_t frame[] = {hGraph, pResult};
+	return ur_call(305, frame);
+}
+
+static ur_result GraphDumpContentsExp(uint64_t hGraph, uint64_t filePath) {
+	uint64_t frame[] = {hGraph, filePath};
+	return ur_call(306, frame);
+}
+
+static ur_result EnqueueGraphExp(uint64_t hQueue, uint64_t hGraph, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
+	uint64_t frame[] = {hQueue, hGraph, numEventsInWaitList, phEventWaitList, phEvent};
+	return ur_call(308, frame);
+}
+
+static ur_result EnqueueHostTaskExp(uint64_t hQueue, uint64_t pfnHostTask, uint64_t data, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
+	uint64_t frame[] = {hQueue, pfnHostTask, data, pProperties, numEventsInWaitList, phEventWaitList, phEvent};
+	return ur_call(309, frame);
+}
+
+static ur_result CommandBufferAppendKernelLaunchWithArgsExp(uint64_t hCommandBuffer, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numArgs, uint64_t pArgs, uint32_t numKernelAlternatives, uint64_t phKernelAlternatives, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
+	uint64_t frame[] = {hCommandBuffer, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numArgs, pArgs, numKernelAlternatives, phKernelAlternatives, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
+	return ur_call(310, frame);
+}
+
+static ur_result KernelGetSuggestedLocalWorkSizeWithArgs(uint64_t hKernel, uint64_t hQueue, uint32_t numWorkDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint32_t numArgs, uint64_t pArgs, uint64_t pSuggestedLocalWorkSize) {
+	uint64_t frame[] = {hKernel, hQueue, numWorkDim, pGlobalWorkOffset, pGlobalWorkSize, numArgs, pArgs, pSuggestedLocalWorkSize};
+	return ur_call(311, frame);
+}
+
+static ur_result USMHostAllocUnregisterExp(uint64_t hContext, uint64_t pHostMem) {
+	uint64_t frame[] = {hContext, pHostMem};
+	return ur_call(313, frame);
+}
+
+static ur_result USMHostAllocRegisterExp(uint64_t hContext, uint64_t pHostMem, uint64_t size, uint64_t pProperties) {
+	uint64_t frame[] = {hContext, pHostMem, size, pProperties};
+	return ur_call(312, frame);
+}
+
+static ur_result QueueGetGraphExp(uint64_t hQueue, uint64_t phGraph) {
+	uint64_t frame[] = {hQueue, phGraph};
+	return ur_call(314, frame);
+}
+
+static ur_result GraphSetDestructionCallbackExp(uint64_t hGraph, uint64_t pfnCallback, uint64_t pUserData) {
+	uint64_t frame[] = {hGraph, pfnCallback, pUserData};
+	return ur_call(315, frame);
+}
+
+static ur_result IPCGetPhysMemHandleExp(uint64_t hContext, uint64_t hPhysMem, uint64_t ppIPCPhysMemHandleData, uint64_t pIPCPhysMemHandleDataSizeRet) {
+	uint64_t frame[] = {hContext, hPhysMem, ppIPCPhysMemHandleData, pIPCPhysMemHandleDataSizeRet};
+	return ur_call(316, frame);
+}
+
+static ur_result IPCPutPhysMemHandleExp(uint64_t hContext, uint64_t pIPCPhysMemHandleData) {
+	uint64_t frame[] = {hContext, pIPCPhysMemHandleData};
+	return ur_call(317, frame);
+}
+
+static ur_result IPCOpenPhysMemHandleExp(uint64_t hContext, uint64_t hDevice, uint64_t pIPCPhysMemHandleData, uint64_t ipcPhysMemHandleDataSize, uint64_t phPhysMem) {
+	uint64_t frame[] = {hContext, hDevice, pIPCPhysMemHandleData, ipcPhysMemHandleDataSize, phPhysMem};
+	return ur_call(318, frame);
+}
+
+static ur_result IPCClosePhysMemHandleExp(uint64_t hContext, uint64_t hPhysMem) {
+	uint64_t frame[] = {hContext, hPhysMem};
+	return ur_call(319, frame);
+}
+
+static ur_result GraphGetNativeHandleExp(uint64_t hGraph, uint64_t phNativeGraph) {
+	uint64_t frame[] = {hGraph, phNativeGraph};
+	return ur_call(320, frame);
+}
+
+static ur_result GraphExecutableGraphGetNativeHandleExp(uint64_t hExecutableGraph, uint64_t phNativeExecutableGraph) {
+	uint64_t frame[] = {hExecutableGraph, phNativeExecutableGraph};
+	return ur_call(321, frame);
+}
+
+static ur_result EventCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t pEventDesc, uint64_t phEvent) {
+	uint64_t frame[] = {hContext, hDevice, pEventDesc, phEvent};
+	return ur_call(322, frame);
+}
+
+static ur_result IPCGetEventHandleExp(uint64_t hEvent, uint64_t ppIPCEventHandleData, uint64_t pIPCEventHandleDataSizeRet) {
+	uint64_t frame[] = {hEvent, ppIPCEventHandleData, pIPCEventHandleDataSizeRet};
+	return ur_call(323, frame);
+}
+
+static ur_result IPCPutEventHandleExp(uint64_t hContext, uint64_t pIPCEventHandleData) {
+	uint64_t frame[] = {hContext, pIPCEventHandleData};
+	return ur_call(324, frame);
+}
+
+static ur_result IPCOpenEventHandleExp(uint64_t hContext, uint64_t pIPCEventHandleData, uint64_t ipcEventHandleDataSize, uint64_t phEvent) {
+	uint64_t frame[] = {hContext, pIPCEventHandleData, ipcEventHandleDataSize, phEvent};
+	return ur_call(325, frame);
+}
+
+static ur_result GraphGetIdExp(uint64_t hGraph, uint64_t pGraphId) {
+	uint64_t frame[] = {hGraph, pGraphId};
+	return ur_call(326, frame);
+}
+
+static ur_result ProgramBuildWithFlagsExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint64_t pOptions) {
+	uint64_t frame[] = {hProgram, numDevices, phDevices, flags, pOptions};
+	return ur_call(511, frame);
+}
+
+static ur_result ProgramCompileWithFlagsExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint64_t pOptions) {
+	uint64_t frame[] = {hProgram, numDevices, phDevices, flags, pOptions};
+	return ur_call(510, frame);
+}
+
+static ur_result ProgramLinkWithFlagsExp(uint64_t hContext, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint32_t count, uint64_t phPrograms, uint64_t pOptions, uint64_t phProgram) {
+	uint64_t frame[] = {hContext, numDevices, phDevices, flags, count, phPrograms, pOptions, phProgram};
+	return ur_call(509, frame);
+}
+
+static ur_result BindlessImagesImageCopyWithTypesExp(uint64_t hQueue, uint64_t pSrc, uint64_t pDst, uint64_t pSrcImageDesc, uint64_t pDstImageDesc, uint64_t pSrcImageFormat, uint64_t pDstImageFormat, uint64_t pCopyRegion, uint32_t imageCopyFlags, uint32_t imageCopyInputTypes, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
+	uint64_t frame[] = {hQueue, pSrc, pDst, pSrcImageDesc, pDstImageDesc, pSrcImageFormat, pDstImageFormat, pCopyRegion, imageCopyFlags, imageCopyInputTypes, numEventsInWaitList, phEventWaitList, phEvent};
+	return ur_call(508, frame);
+}
+
 bool ur_releases(uint32_t number) {
 	switch (number) {
 	case 177: // urAdapterRelease
@@ -1085,6 +1285,11 @@ bool ur_releases(uint32_t number) {
 	case 286: // urMemoryExportFreeExportableMemoryExp
 	case 155: // urVirtualMemFree
 	case 11: // urDeviceRelease
+	case 292: // urIPCCloseMemHandleExp
+	case 302: // urGraphDestroyExp
+	case 303: // urGraphExecutableGraphDestroyExp
+	case 313: // urUSMHostAllocUnregisterExp
+	case 319: // urIPCClosePhysMemHandleExp
 		return true;
 	}
 	return false;

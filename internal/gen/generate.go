@@ -14,7 +14,6 @@ import (
 	"github.com/urmock/urmock/internal/gen/binding"
 	"github.com/urmock/urmock/internal/gen/fronts"
 	"github.com/urmock/urmock/internal/gen/model"
-	"github.com/urmock/urmock/internal/gen/spec"
 )
 
 //go:embed templates partials
@@ -39,11 +38,7 @@ type input struct {
 
 // load reads the descriptions, and the fronts under the module's root.
 func load(root string) (*input, error) {
-	description, err := spec.Load()
-	if err != nil {
-		return nil, err
-	}
-	api, err := model.New(description)
+	api, err := model.Load()
 	if err != nil {
 		return nil, err
 	}

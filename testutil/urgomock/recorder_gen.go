@@ -1269,3 +1269,243 @@ func (r *Recorder[C]) DeviceGetGlobalTimestamps(device any) C {
 	method := r.choose(ur.FunctionDeviceGetGlobalTimestamps)
 	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
 }
+
+// IPCGetMemHandleExp expects a call to urIPCGetMemHandleExp.
+func (r *Recorder[C]) IPCGetMemHandleExp(context, mem any) C {
+	method := r.choose(ur.FunctionIPCGetMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem)...))
+}
+
+// IPCPutMemHandleExp expects a call to urIPCPutMemHandleExp.
+func (r *Recorder[C]) IPCPutMemHandleExp(context, data any) C {
+	method := r.choose(ur.FunctionIPCPutMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, data)...))
+}
+
+// IPCOpenMemHandleExp expects a call to urIPCOpenMemHandleExp.
+func (r *Recorder[C]) IPCOpenMemHandleExp(context, device, data any) C {
+	method := r.choose(ur.FunctionIPCOpenMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, data)...))
+}
+
+// IPCCloseMemHandleExp expects a call to urIPCCloseMemHandleExp.
+func (r *Recorder[C]) IPCCloseMemHandleExp(context, mem any) C {
+	method := r.choose(ur.FunctionIPCCloseMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, mem)...))
+}
+
+// DeviceWaitExp expects a call to urDeviceWaitExp.
+func (r *Recorder[C]) DeviceWaitExp(device any) C {
+	method := r.choose(ur.FunctionDeviceWaitExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, device)...))
+}
+
+// ProgramDynamicLinkExp expects a call to urProgramDynamicLinkExp.
+func (r *Recorder[C]) ProgramDynamicLinkExp(context, programs any) C {
+	method := r.choose(ur.FunctionProgramDynamicLinkExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, programs)...))
+}
+
+// EnqueueKernelLaunchWithArgsExp expects a call to urEnqueueKernelLaunchWithArgsExp.
+func (r *Recorder[C]) EnqueueKernelLaunchWithArgsExp(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event any) C {
+	method := r.choose(ur.FunctionEnqueueKernelLaunchWithArgsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event)...))
+}
+
+// QueueBeginGraphCaptureExp expects a call to urQueueBeginGraphCaptureExp.
+func (r *Recorder[C]) QueueBeginGraphCaptureExp(queue any) C {
+	method := r.choose(ur.FunctionQueueBeginGraphCaptureExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
+}
+
+// QueueBeginCaptureIntoGraphExp expects a call to urQueueBeginCaptureIntoGraphExp.
+func (r *Recorder[C]) QueueBeginCaptureIntoGraphExp(queue, graph any) C {
+	method := r.choose(ur.FunctionQueueBeginCaptureIntoGraphExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, graph)...))
+}
+
+// QueueEndGraphCaptureExp expects a call to urQueueEndGraphCaptureExp.
+func (r *Recorder[C]) QueueEndGraphCaptureExp(queue any) C {
+	method := r.choose(ur.FunctionQueueEndGraphCaptureExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
+}
+
+// QueueIsGraphCaptureEnabledExp expects a call to urQueueIsGraphCaptureEnabledExp.
+func (r *Recorder[C]) QueueIsGraphCaptureEnabledExp(queue any) C {
+	method := r.choose(ur.FunctionQueueIsGraphCaptureEnabledExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
+}
+
+// GraphCreateExp expects a call to urGraphCreateExp.
+func (r *Recorder[C]) GraphCreateExp(context any) C {
+	method := r.choose(ur.FunctionGraphCreateExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context)...))
+}
+
+// GraphInstantiateGraphExp expects a call to urGraphInstantiateGraphExp.
+func (r *Recorder[C]) GraphInstantiateGraphExp(graph any) C {
+	method := r.choose(ur.FunctionGraphInstantiateGraphExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph)...))
+}
+
+// GraphDestroyExp expects a call to urGraphDestroyExp.
+func (r *Recorder[C]) GraphDestroyExp(graph any) C {
+	method := r.choose(ur.FunctionGraphDestroyExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph)...))
+}
+
+// GraphExecutableGraphDestroyExp expects a call to urGraphExecutableGraphDestroyExp.
+func (r *Recorder[C]) GraphExecutableGraphDestroyExp(executableGraph any) C {
+	method := r.choose(ur.FunctionGraphExecutableGraphDestroyExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, executableGraph)...))
+}
+
+// GraphIsEmptyExp expects a call to urGraphIsEmptyExp.
+func (r *Recorder[C]) GraphIsEmptyExp(graph any) C {
+	method := r.choose(ur.FunctionGraphIsEmptyExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph)...))
+}
+
+// GraphDumpContentsExp expects a call to urGraphDumpContentsExp.
+func (r *Recorder[C]) GraphDumpContentsExp(graph, filePath any) C {
+	method := r.choose(ur.FunctionGraphDumpContentsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph, filePath)...))
+}
+
+// EnqueueGraphExp expects a call to urEnqueueGraphExp.
+func (r *Recorder[C]) EnqueueGraphExp(queue, graph, waitList, event any) C {
+	method := r.choose(ur.FunctionEnqueueGraphExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, graph, waitList, event)...))
+}
+
+// EnqueueHostTaskExp expects a call to urEnqueueHostTaskExp.
+func (r *Recorder[C]) EnqueueHostTaskExp(queue, hostTask, properties, waitList, event any) C {
+	method := r.choose(ur.FunctionEnqueueHostTaskExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, hostTask, properties, waitList, event)...))
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExp expects a call to urCommandBufferAppendKernelLaunchWithArgsExp.
+func (r *Recorder[C]) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command any) C {
+	method := r.choose(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)...))
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgs expects a call to urKernelGetSuggestedLocalWorkSizeWithArgs.
+func (r *Recorder[C]) KernelGetSuggestedLocalWorkSizeWithArgs(kernel, queue, globalWorkOffset, globalWorkSize, args any) C {
+	method := r.choose(ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, kernel, queue, globalWorkOffset, globalWorkSize, args)...))
+}
+
+// USMHostAllocUnregisterExp expects a call to urUSMHostAllocUnregisterExp.
+func (r *Recorder[C]) USMHostAllocUnregisterExp(context, hostMem any) C {
+	method := r.choose(ur.FunctionUSMHostAllocUnregisterExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, hostMem)...))
+}
+
+// USMHostAllocRegisterExp expects a call to urUSMHostAllocRegisterExp.
+func (r *Recorder[C]) USMHostAllocRegisterExp(context, hostMem, size, properties any) C {
+	method := r.choose(ur.FunctionUSMHostAllocRegisterExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, hostMem, size, properties)...))
+}
+
+// QueueGetGraphExp expects a call to urQueueGetGraphExp.
+func (r *Recorder[C]) QueueGetGraphExp(queue any) C {
+	method := r.choose(ur.FunctionQueueGetGraphExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue)...))
+}
+
+// GraphSetDestructionCallbackExp expects a call to urGraphSetDestructionCallbackExp.
+func (r *Recorder[C]) GraphSetDestructionCallbackExp(graph, callback any) C {
+	method := r.choose(ur.FunctionGraphSetDestructionCallbackExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph, callback)...))
+}
+
+// IPCGetPhysMemHandleExp expects a call to urIPCGetPhysMemHandleExp.
+func (r *Recorder[C]) IPCGetPhysMemHandleExp(context, physMem any) C {
+	method := r.choose(ur.FunctionIPCGetPhysMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, physMem)...))
+}
+
+// IPCPutPhysMemHandleExp expects a call to urIPCPutPhysMemHandleExp.
+func (r *Recorder[C]) IPCPutPhysMemHandleExp(context, data any) C {
+	method := r.choose(ur.FunctionIPCPutPhysMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, data)...))
+}
+
+// IPCOpenPhysMemHandleExp expects a call to urIPCOpenPhysMemHandleExp.
+func (r *Recorder[C]) IPCOpenPhysMemHandleExp(context, device, data any) C {
+	method := r.choose(ur.FunctionIPCOpenPhysMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, data)...))
+}
+
+// IPCClosePhysMemHandleExp expects a call to urIPCClosePhysMemHandleExp.
+func (r *Recorder[C]) IPCClosePhysMemHandleExp(context, physMem any) C {
+	method := r.choose(ur.FunctionIPCClosePhysMemHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, physMem)...))
+}
+
+// GraphGetNativeHandleExp expects a call to urGraphGetNativeHandleExp.
+func (r *Recorder[C]) GraphGetNativeHandleExp(graph any) C {
+	method := r.choose(ur.FunctionGraphGetNativeHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph)...))
+}
+
+// GraphExecutableGraphGetNativeHandleExp expects a call to urGraphExecutableGraphGetNativeHandleExp.
+func (r *Recorder[C]) GraphExecutableGraphGetNativeHandleExp(executableGraph any) C {
+	method := r.choose(ur.FunctionGraphExecutableGraphGetNativeHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, executableGraph)...))
+}
+
+// EventCreateExp expects a call to urEventCreateExp.
+func (r *Recorder[C]) EventCreateExp(context, device, eventDesc any) C {
+	method := r.choose(ur.FunctionEventCreateExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, device, eventDesc)...))
+}
+
+// IPCGetEventHandleExp expects a call to urIPCGetEventHandleExp.
+func (r *Recorder[C]) IPCGetEventHandleExp(event any) C {
+	method := r.choose(ur.FunctionIPCGetEventHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, event)...))
+}
+
+// IPCPutEventHandleExp expects a call to urIPCPutEventHandleExp.
+func (r *Recorder[C]) IPCPutEventHandleExp(context, data any) C {
+	method := r.choose(ur.FunctionIPCPutEventHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, data)...))
+}
+
+// IPCOpenEventHandleExp expects a call to urIPCOpenEventHandleExp.
+func (r *Recorder[C]) IPCOpenEventHandleExp(context, data any) C {
+	method := r.choose(ur.FunctionIPCOpenEventHandleExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, data)...))
+}
+
+// GraphGetIdExp expects a call to urGraphGetIdExp.
+func (r *Recorder[C]) GraphGetIdExp(graph any) C {
+	method := r.choose(ur.FunctionGraphGetIdExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, graph)...))
+}
+
+// ProgramBuildWithFlagsExp expects a call to urProgramBuildWithFlagsExp.
+func (r *Recorder[C]) ProgramBuildWithFlagsExp(program, devices, flags, options any) C {
+	method := r.choose(ur.FunctionProgramBuildWithFlagsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, devices, flags, options)...))
+}
+
+// ProgramCompileWithFlagsExp expects a call to urProgramCompileWithFlagsExp.
+func (r *Recorder[C]) ProgramCompileWithFlagsExp(program, devices, flags, options any) C {
+	method := r.choose(ur.FunctionProgramCompileWithFlagsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, program, devices, flags, options)...))
+}
+
+// ProgramLinkWithFlagsExp expects a call to urProgramLinkWithFlagsExp.
+func (r *Recorder[C]) ProgramLinkWithFlagsExp(context, devices, flags, programs, options any) C {
+	method := r.choose(ur.FunctionProgramLinkWithFlagsExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, context, devices, flags, programs, options)...))
+}
+
+// BindlessImagesImageCopyWithTypesExp expects a call to urBindlessImagesImageCopyWithTypesExp.
+func (r *Recorder[C]) BindlessImagesImageCopyWithTypesExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event any) C {
+	method := r.choose(ur.FunctionBindlessImagesImageCopyWithTypesExp)
+	return passOn(method, r.controller.RecordCallWithMethodType(r.receiver, method.Name, method.Type, typed(method, queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event)...))
+}

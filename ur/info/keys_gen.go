@@ -194,6 +194,29 @@ var (
 	DeviceMultiDeviceCompileSupportExp             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMultiDeviceCompileSupportExp}}
 	DeviceUSMContextMemcpySupportExp               = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMContextMemcpySupportExp}}
 	DeviceMemoryExportExportableDeviceMemExp       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryExportExportableDeviceMemExp}}
+	DeviceClockSubGroupSupportExp                  = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockSubGroupSupportExp}}
+	DeviceClockWorkGroupSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockWorkGroupSupportExp}}
+	DeviceClockDeviceSupportExp                    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockDeviceSupportExp}}
+	DeviceIsIntegratedGPU                          = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIsIntegratedGPU}}
+	DeviceIPCMemorySupportExp                      = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCMemorySupportExp}}
+	DeviceDeviceWaitSupportExp                     = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDeviceWaitSupportExp}}
+	DeviceDynamicLinkSupportExp                    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDynamicLinkSupportExp}}
+	DeviceGraphRecordAndReplaySupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGraphRecordAndReplaySupportExp}}
+	DeviceEnqueueHostTaskSupportExp                = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEnqueueHostTaskSupportExp}}
+	DeviceUSMHostAllocRegisterSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMHostAllocRegisterSupportExp}}
+	DevicePreferredVectorWidthLongLong             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthLongLong}}
+	DeviceNativeVectorWidthLongLong                = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthLongLong}}
+	DeviceMaxWorkGroups                            = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroups}}
+	DeviceXeStackCount                             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeStackCount}}
+	DeviceXeRegionsPerStack                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeRegionsPerStack}}
+	DeviceXeClustersPerRegion                      = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeClustersPerRegion}}
+	DeviceXeCoresPerCluster                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeCoresPerCluster}}
+	DeviceEUsPerXeCore                             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEUsPerXeCore}}
+	DeviceMaxLanesPerHWThread                      = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxLanesPerHWThread}}
+	DeviceIPCPhysicalMemorySupportExp              = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCPhysicalMemorySupportExp}}
+	DeviceReusableEventsSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoReusableEventsSupportExp}}
+	DeviceIPCEventSupportExp                       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCEventSupportExp}}
+	DevicePerEventProfilingSupportExp              = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPerEventProfilingSupportExp}}
 )
 
 // The queries of urContextGetInfo.
@@ -551,6 +574,29 @@ var keys = [...]listedKey{
 	{&DeviceMultiDeviceCompileSupportExp.query, (*bool)(nil), false},
 	{&DeviceUSMContextMemcpySupportExp.query, (*bool)(nil), false},
 	{&DeviceMemoryExportExportableDeviceMemExp.query, (*bool)(nil), false},
+	{&DeviceClockSubGroupSupportExp.query, (*bool)(nil), false},
+	{&DeviceClockWorkGroupSupportExp.query, (*bool)(nil), false},
+	{&DeviceClockDeviceSupportExp.query, (*bool)(nil), false},
+	{&DeviceIsIntegratedGPU.query, (*bool)(nil), false},
+	{&DeviceIPCMemorySupportExp.query, (*bool)(nil), false},
+	{&DeviceDeviceWaitSupportExp.query, (*bool)(nil), false},
+	{&DeviceDynamicLinkSupportExp.query, (*bool)(nil), false},
+	{&DeviceGraphRecordAndReplaySupportExp.query, (*bool)(nil), false},
+	{&DeviceEnqueueHostTaskSupportExp.query, (*bool)(nil), false},
+	{&DeviceUSMHostAllocRegisterSupportExp.query, (*bool)(nil), false},
+	{&DevicePreferredVectorWidthLongLong.query, (*uint32)(nil), false},
+	{&DeviceNativeVectorWidthLongLong.query, (*uint32)(nil), false},
+	{&DeviceMaxWorkGroups.query, (*int)(nil), false},
+	{&DeviceXeStackCount.query, (*uint32)(nil), true},
+	{&DeviceXeRegionsPerStack.query, (*uint32)(nil), true},
+	{&DeviceXeClustersPerRegion.query, (*uint32)(nil), true},
+	{&DeviceXeCoresPerCluster.query, (*uint32)(nil), true},
+	{&DeviceEUsPerXeCore.query, (*uint32)(nil), true},
+	{&DeviceMaxLanesPerHWThread.query, (*uint32)(nil), true},
+	{&DeviceIPCPhysicalMemorySupportExp.query, (*bool)(nil), false},
+	{&DeviceReusableEventsSupportExp.query, (*bool)(nil), false},
+	{&DeviceIPCEventSupportExp.query, (*bool)(nil), false},
+	{&DevicePerEventProfilingSupportExp.query, (*bool)(nil), false},
 	{&ContextNumDevices.query, (*uint32)(nil), false},
 	{&ContextDevices.query, (*[]ur.Device)(nil), false},
 	{&ContextReferenceCount.query, (*uint32)(nil), false},

@@ -78,8 +78,13 @@ func (l *Library) bind(lookUp func(name string) uintptr) error {
 		}
 	}
 	entries := map[ur.Function]uintptr{}
-	l.enter = func(f ur.Function, frame []uintptr) ur.Result { return invoke(entries[f], abi.Arguments(f, frame)...) }
-	for _, f := range ur.Functions() {
+	l.enter = func(f ur.Function, frame []uintptr) ur.Result {
+		if entries[f] == 0 {
+			return ur.ErrUnsupportedFeature
+		}
+		return invoke(entries[f], abi.Arguments(f, frame)...)
+	}
+	for _, f := range ur.Functions()[:211] {
 		entries[f] = lookUp(f.String())
 		if entries[f] == 0 {
 			return refuse("lacks", f.String())

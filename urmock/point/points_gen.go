@@ -8237,6 +8237,1566 @@ func (p *DeviceGetGlobalTimestamps) Record() *callbacks.Recording[*ur.DeviceGetG
 	return callbacks.RecordAs[*ur.DeviceGetGlobalTimestampsParams](&p.Point)
 }
 
+// IPCGetMemHandleExp is the hook point of urIPCGetMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCGetMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCGetMemHandleExp) Before(hook func(*ur.IPCGetMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCGetMemHandleExp) Replace(hook func(*ur.IPCGetMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCGetMemHandleExp) Around(hook func(params *ur.IPCGetMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCGetMemHandleExp) After(hook func(*ur.IPCGetMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCGetMemHandleExp) FailWhen(when func(*ur.IPCGetMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCGetMemHandleExp) GateWhen(when func(*ur.IPCGetMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCGetMemHandleExp) Record() *callbacks.Recording[*ur.IPCGetMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCGetMemHandleExpParams](&p.Point)
+}
+
+// IPCPutMemHandleExp is the hook point of urIPCPutMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCPutMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCPutMemHandleExp) Before(hook func(*ur.IPCPutMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCPutMemHandleExp) Replace(hook func(*ur.IPCPutMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCPutMemHandleExp) Around(hook func(params *ur.IPCPutMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCPutMemHandleExp) After(hook func(*ur.IPCPutMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCPutMemHandleExp) FailWhen(when func(*ur.IPCPutMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCPutMemHandleExp) GateWhen(when func(*ur.IPCPutMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCPutMemHandleExp) Record() *callbacks.Recording[*ur.IPCPutMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCPutMemHandleExpParams](&p.Point)
+}
+
+// IPCOpenMemHandleExp is the hook point of urIPCOpenMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCOpenMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCOpenMemHandleExp) Before(hook func(*ur.IPCOpenMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCOpenMemHandleExp) Replace(hook func(*ur.IPCOpenMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCOpenMemHandleExp) Around(hook func(params *ur.IPCOpenMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCOpenMemHandleExp) After(hook func(*ur.IPCOpenMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCOpenMemHandleExp) FailWhen(when func(*ur.IPCOpenMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCOpenMemHandleExp) GateWhen(when func(*ur.IPCOpenMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCOpenMemHandleExp) Record() *callbacks.Recording[*ur.IPCOpenMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCOpenMemHandleExpParams](&p.Point)
+}
+
+// IPCCloseMemHandleExp is the hook point of urIPCCloseMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCCloseMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCCloseMemHandleExp) Before(hook func(*ur.IPCCloseMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCCloseMemHandleExp) Replace(hook func(*ur.IPCCloseMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCCloseMemHandleExp) Around(hook func(params *ur.IPCCloseMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCCloseMemHandleExp) After(hook func(*ur.IPCCloseMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCCloseMemHandleExp) FailWhen(when func(*ur.IPCCloseMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCCloseMemHandleExp) GateWhen(when func(*ur.IPCCloseMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCCloseMemHandleExp) Record() *callbacks.Recording[*ur.IPCCloseMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCCloseMemHandleExpParams](&p.Point)
+}
+
+// DeviceWaitExp is the hook point of urDeviceWaitExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type DeviceWaitExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *DeviceWaitExp) Before(hook func(*ur.DeviceWaitExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *DeviceWaitExp) Replace(hook func(*ur.DeviceWaitExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *DeviceWaitExp) Around(hook func(params *ur.DeviceWaitExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *DeviceWaitExp) After(hook func(*ur.DeviceWaitExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *DeviceWaitExp) FailWhen(when func(*ur.DeviceWaitExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *DeviceWaitExp) GateWhen(when func(*ur.DeviceWaitExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *DeviceWaitExp) Record() *callbacks.Recording[*ur.DeviceWaitExpParams] {
+	return callbacks.RecordAs[*ur.DeviceWaitExpParams](&p.Point)
+}
+
+// ProgramDynamicLinkExp is the hook point of urProgramDynamicLinkExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramDynamicLinkExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramDynamicLinkExp) Before(hook func(*ur.ProgramDynamicLinkExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramDynamicLinkExp) Replace(hook func(*ur.ProgramDynamicLinkExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramDynamicLinkExp) Around(hook func(params *ur.ProgramDynamicLinkExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramDynamicLinkExp) After(hook func(*ur.ProgramDynamicLinkExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramDynamicLinkExp) FailWhen(when func(*ur.ProgramDynamicLinkExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramDynamicLinkExp) GateWhen(when func(*ur.ProgramDynamicLinkExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramDynamicLinkExp) Record() *callbacks.Recording[*ur.ProgramDynamicLinkExpParams] {
+	return callbacks.RecordAs[*ur.ProgramDynamicLinkExpParams](&p.Point)
+}
+
+// EnqueueKernelLaunchWithArgsExp is the hook point of urEnqueueKernelLaunchWithArgsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueKernelLaunchWithArgsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueKernelLaunchWithArgsExp) Before(hook func(*ur.EnqueueKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueKernelLaunchWithArgsExp) Replace(hook func(*ur.EnqueueKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueKernelLaunchWithArgsExp) Around(hook func(params *ur.EnqueueKernelLaunchWithArgsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueKernelLaunchWithArgsExp) After(hook func(*ur.EnqueueKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueKernelLaunchWithArgsExp) FailWhen(when func(*ur.EnqueueKernelLaunchWithArgsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueKernelLaunchWithArgsExp) GateWhen(when func(*ur.EnqueueKernelLaunchWithArgsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueKernelLaunchWithArgsExp) Record() *callbacks.Recording[*ur.EnqueueKernelLaunchWithArgsExpParams] {
+	return callbacks.RecordAs[*ur.EnqueueKernelLaunchWithArgsExpParams](&p.Point)
+}
+
+// QueueBeginGraphCaptureExp is the hook point of urQueueBeginGraphCaptureExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type QueueBeginGraphCaptureExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *QueueBeginGraphCaptureExp) Before(hook func(*ur.QueueBeginGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *QueueBeginGraphCaptureExp) Replace(hook func(*ur.QueueBeginGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *QueueBeginGraphCaptureExp) Around(hook func(params *ur.QueueBeginGraphCaptureExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *QueueBeginGraphCaptureExp) After(hook func(*ur.QueueBeginGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *QueueBeginGraphCaptureExp) FailWhen(when func(*ur.QueueBeginGraphCaptureExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *QueueBeginGraphCaptureExp) GateWhen(when func(*ur.QueueBeginGraphCaptureExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *QueueBeginGraphCaptureExp) Record() *callbacks.Recording[*ur.QueueBeginGraphCaptureExpParams] {
+	return callbacks.RecordAs[*ur.QueueBeginGraphCaptureExpParams](&p.Point)
+}
+
+// QueueBeginCaptureIntoGraphExp is the hook point of urQueueBeginCaptureIntoGraphExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type QueueBeginCaptureIntoGraphExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *QueueBeginCaptureIntoGraphExp) Before(hook func(*ur.QueueBeginCaptureIntoGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *QueueBeginCaptureIntoGraphExp) Replace(hook func(*ur.QueueBeginCaptureIntoGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *QueueBeginCaptureIntoGraphExp) Around(hook func(params *ur.QueueBeginCaptureIntoGraphExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *QueueBeginCaptureIntoGraphExp) After(hook func(*ur.QueueBeginCaptureIntoGraphExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *QueueBeginCaptureIntoGraphExp) FailWhen(when func(*ur.QueueBeginCaptureIntoGraphExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *QueueBeginCaptureIntoGraphExp) GateWhen(when func(*ur.QueueBeginCaptureIntoGraphExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *QueueBeginCaptureIntoGraphExp) Record() *callbacks.Recording[*ur.QueueBeginCaptureIntoGraphExpParams] {
+	return callbacks.RecordAs[*ur.QueueBeginCaptureIntoGraphExpParams](&p.Point)
+}
+
+// QueueEndGraphCaptureExp is the hook point of urQueueEndGraphCaptureExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type QueueEndGraphCaptureExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *QueueEndGraphCaptureExp) Before(hook func(*ur.QueueEndGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *QueueEndGraphCaptureExp) Replace(hook func(*ur.QueueEndGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *QueueEndGraphCaptureExp) Around(hook func(params *ur.QueueEndGraphCaptureExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *QueueEndGraphCaptureExp) After(hook func(*ur.QueueEndGraphCaptureExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *QueueEndGraphCaptureExp) FailWhen(when func(*ur.QueueEndGraphCaptureExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *QueueEndGraphCaptureExp) GateWhen(when func(*ur.QueueEndGraphCaptureExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *QueueEndGraphCaptureExp) Record() *callbacks.Recording[*ur.QueueEndGraphCaptureExpParams] {
+	return callbacks.RecordAs[*ur.QueueEndGraphCaptureExpParams](&p.Point)
+}
+
+// QueueIsGraphCaptureEnabledExp is the hook point of urQueueIsGraphCaptureEnabledExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type QueueIsGraphCaptureEnabledExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *QueueIsGraphCaptureEnabledExp) Before(hook func(*ur.QueueIsGraphCaptureEnabledExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *QueueIsGraphCaptureEnabledExp) Replace(hook func(*ur.QueueIsGraphCaptureEnabledExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *QueueIsGraphCaptureEnabledExp) Around(hook func(params *ur.QueueIsGraphCaptureEnabledExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *QueueIsGraphCaptureEnabledExp) After(hook func(*ur.QueueIsGraphCaptureEnabledExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *QueueIsGraphCaptureEnabledExp) FailWhen(when func(*ur.QueueIsGraphCaptureEnabledExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *QueueIsGraphCaptureEnabledExp) GateWhen(when func(*ur.QueueIsGraphCaptureEnabledExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *QueueIsGraphCaptureEnabledExp) Record() *callbacks.Recording[*ur.QueueIsGraphCaptureEnabledExpParams] {
+	return callbacks.RecordAs[*ur.QueueIsGraphCaptureEnabledExpParams](&p.Point)
+}
+
+// GraphCreateExp is the hook point of urGraphCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphCreateExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphCreateExp) Before(hook func(*ur.GraphCreateExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphCreateExp) Replace(hook func(*ur.GraphCreateExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphCreateExp) Around(hook func(params *ur.GraphCreateExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphCreateExp) After(hook func(*ur.GraphCreateExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphCreateExp) FailWhen(when func(*ur.GraphCreateExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphCreateExp) GateWhen(when func(*ur.GraphCreateExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphCreateExp) Record() *callbacks.Recording[*ur.GraphCreateExpParams] {
+	return callbacks.RecordAs[*ur.GraphCreateExpParams](&p.Point)
+}
+
+// GraphInstantiateGraphExp is the hook point of urGraphInstantiateGraphExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphInstantiateGraphExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphInstantiateGraphExp) Before(hook func(*ur.GraphInstantiateGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphInstantiateGraphExp) Replace(hook func(*ur.GraphInstantiateGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphInstantiateGraphExp) Around(hook func(params *ur.GraphInstantiateGraphExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphInstantiateGraphExp) After(hook func(*ur.GraphInstantiateGraphExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphInstantiateGraphExp) FailWhen(when func(*ur.GraphInstantiateGraphExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphInstantiateGraphExp) GateWhen(when func(*ur.GraphInstantiateGraphExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphInstantiateGraphExp) Record() *callbacks.Recording[*ur.GraphInstantiateGraphExpParams] {
+	return callbacks.RecordAs[*ur.GraphInstantiateGraphExpParams](&p.Point)
+}
+
+// GraphDestroyExp is the hook point of urGraphDestroyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphDestroyExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphDestroyExp) Before(hook func(*ur.GraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphDestroyExp) Replace(hook func(*ur.GraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphDestroyExp) Around(hook func(params *ur.GraphDestroyExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphDestroyExp) After(hook func(*ur.GraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphDestroyExp) FailWhen(when func(*ur.GraphDestroyExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphDestroyExp) GateWhen(when func(*ur.GraphDestroyExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphDestroyExp) Record() *callbacks.Recording[*ur.GraphDestroyExpParams] {
+	return callbacks.RecordAs[*ur.GraphDestroyExpParams](&p.Point)
+}
+
+// GraphExecutableGraphDestroyExp is the hook point of urGraphExecutableGraphDestroyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphExecutableGraphDestroyExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphExecutableGraphDestroyExp) Before(hook func(*ur.GraphExecutableGraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphExecutableGraphDestroyExp) Replace(hook func(*ur.GraphExecutableGraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphExecutableGraphDestroyExp) Around(hook func(params *ur.GraphExecutableGraphDestroyExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphExecutableGraphDestroyExp) After(hook func(*ur.GraphExecutableGraphDestroyExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphExecutableGraphDestroyExp) FailWhen(when func(*ur.GraphExecutableGraphDestroyExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphExecutableGraphDestroyExp) GateWhen(when func(*ur.GraphExecutableGraphDestroyExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphExecutableGraphDestroyExp) Record() *callbacks.Recording[*ur.GraphExecutableGraphDestroyExpParams] {
+	return callbacks.RecordAs[*ur.GraphExecutableGraphDestroyExpParams](&p.Point)
+}
+
+// GraphIsEmptyExp is the hook point of urGraphIsEmptyExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphIsEmptyExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphIsEmptyExp) Before(hook func(*ur.GraphIsEmptyExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphIsEmptyExp) Replace(hook func(*ur.GraphIsEmptyExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphIsEmptyExp) Around(hook func(params *ur.GraphIsEmptyExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphIsEmptyExp) After(hook func(*ur.GraphIsEmptyExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphIsEmptyExp) FailWhen(when func(*ur.GraphIsEmptyExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphIsEmptyExp) GateWhen(when func(*ur.GraphIsEmptyExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphIsEmptyExp) Record() *callbacks.Recording[*ur.GraphIsEmptyExpParams] {
+	return callbacks.RecordAs[*ur.GraphIsEmptyExpParams](&p.Point)
+}
+
+// GraphDumpContentsExp is the hook point of urGraphDumpContentsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphDumpContentsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphDumpContentsExp) Before(hook func(*ur.GraphDumpContentsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphDumpContentsExp) Replace(hook func(*ur.GraphDumpContentsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphDumpContentsExp) Around(hook func(params *ur.GraphDumpContentsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphDumpContentsExp) After(hook func(*ur.GraphDumpContentsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphDumpContentsExp) FailWhen(when func(*ur.GraphDumpContentsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphDumpContentsExp) GateWhen(when func(*ur.GraphDumpContentsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphDumpContentsExp) Record() *callbacks.Recording[*ur.GraphDumpContentsExpParams] {
+	return callbacks.RecordAs[*ur.GraphDumpContentsExpParams](&p.Point)
+}
+
+// EnqueueGraphExp is the hook point of urEnqueueGraphExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueGraphExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueGraphExp) Before(hook func(*ur.EnqueueGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueGraphExp) Replace(hook func(*ur.EnqueueGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueGraphExp) Around(hook func(params *ur.EnqueueGraphExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueGraphExp) After(hook func(*ur.EnqueueGraphExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueGraphExp) FailWhen(when func(*ur.EnqueueGraphExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueGraphExp) GateWhen(when func(*ur.EnqueueGraphExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueGraphExp) Record() *callbacks.Recording[*ur.EnqueueGraphExpParams] {
+	return callbacks.RecordAs[*ur.EnqueueGraphExpParams](&p.Point)
+}
+
+// EnqueueHostTaskExp is the hook point of urEnqueueHostTaskExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EnqueueHostTaskExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EnqueueHostTaskExp) Before(hook func(*ur.EnqueueHostTaskExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EnqueueHostTaskExp) Replace(hook func(*ur.EnqueueHostTaskExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EnqueueHostTaskExp) Around(hook func(params *ur.EnqueueHostTaskExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EnqueueHostTaskExp) After(hook func(*ur.EnqueueHostTaskExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EnqueueHostTaskExp) FailWhen(when func(*ur.EnqueueHostTaskExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EnqueueHostTaskExp) GateWhen(when func(*ur.EnqueueHostTaskExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EnqueueHostTaskExp) Record() *callbacks.Recording[*ur.EnqueueHostTaskExpParams] {
+	return callbacks.RecordAs[*ur.EnqueueHostTaskExpParams](&p.Point)
+}
+
+// CommandBufferAppendKernelLaunchWithArgsExp is the hook point of urCommandBufferAppendKernelLaunchWithArgsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type CommandBufferAppendKernelLaunchWithArgsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) Before(hook func(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) Replace(hook func(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) Around(hook func(params *ur.CommandBufferAppendKernelLaunchWithArgsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) After(hook func(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) FailWhen(when func(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) GateWhen(when func(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *CommandBufferAppendKernelLaunchWithArgsExp) Record() *callbacks.Recording[*ur.CommandBufferAppendKernelLaunchWithArgsExpParams] {
+	return callbacks.RecordAs[*ur.CommandBufferAppendKernelLaunchWithArgsExpParams](&p.Point)
+}
+
+// KernelGetSuggestedLocalWorkSizeWithArgs is the hook point of urKernelGetSuggestedLocalWorkSizeWithArgs.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type KernelGetSuggestedLocalWorkSizeWithArgs struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) Before(hook func(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) Replace(hook func(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) Around(hook func(params *ur.KernelGetSuggestedLocalWorkSizeWithArgsParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) After(hook func(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) FailWhen(when func(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) GateWhen(when func(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *KernelGetSuggestedLocalWorkSizeWithArgs) Record() *callbacks.Recording[*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams] {
+	return callbacks.RecordAs[*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams](&p.Point)
+}
+
+// USMHostAllocUnregisterExp is the hook point of urUSMHostAllocUnregisterExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMHostAllocUnregisterExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMHostAllocUnregisterExp) Before(hook func(*ur.USMHostAllocUnregisterExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMHostAllocUnregisterExp) Replace(hook func(*ur.USMHostAllocUnregisterExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMHostAllocUnregisterExp) Around(hook func(params *ur.USMHostAllocUnregisterExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMHostAllocUnregisterExp) After(hook func(*ur.USMHostAllocUnregisterExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMHostAllocUnregisterExp) FailWhen(when func(*ur.USMHostAllocUnregisterExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMHostAllocUnregisterExp) GateWhen(when func(*ur.USMHostAllocUnregisterExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMHostAllocUnregisterExp) Record() *callbacks.Recording[*ur.USMHostAllocUnregisterExpParams] {
+	return callbacks.RecordAs[*ur.USMHostAllocUnregisterExpParams](&p.Point)
+}
+
+// USMHostAllocRegisterExp is the hook point of urUSMHostAllocRegisterExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMHostAllocRegisterExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMHostAllocRegisterExp) Before(hook func(*ur.USMHostAllocRegisterExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMHostAllocRegisterExp) Replace(hook func(*ur.USMHostAllocRegisterExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMHostAllocRegisterExp) Around(hook func(params *ur.USMHostAllocRegisterExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMHostAllocRegisterExp) After(hook func(*ur.USMHostAllocRegisterExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMHostAllocRegisterExp) FailWhen(when func(*ur.USMHostAllocRegisterExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMHostAllocRegisterExp) GateWhen(when func(*ur.USMHostAllocRegisterExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMHostAllocRegisterExp) Record() *callbacks.Recording[*ur.USMHostAllocRegisterExpParams] {
+	return callbacks.RecordAs[*ur.USMHostAllocRegisterExpParams](&p.Point)
+}
+
+// QueueGetGraphExp is the hook point of urQueueGetGraphExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type QueueGetGraphExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *QueueGetGraphExp) Before(hook func(*ur.QueueGetGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *QueueGetGraphExp) Replace(hook func(*ur.QueueGetGraphExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *QueueGetGraphExp) Around(hook func(params *ur.QueueGetGraphExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *QueueGetGraphExp) After(hook func(*ur.QueueGetGraphExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *QueueGetGraphExp) FailWhen(when func(*ur.QueueGetGraphExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *QueueGetGraphExp) GateWhen(when func(*ur.QueueGetGraphExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *QueueGetGraphExp) Record() *callbacks.Recording[*ur.QueueGetGraphExpParams] {
+	return callbacks.RecordAs[*ur.QueueGetGraphExpParams](&p.Point)
+}
+
+// GraphSetDestructionCallbackExp is the hook point of urGraphSetDestructionCallbackExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphSetDestructionCallbackExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphSetDestructionCallbackExp) Before(hook func(*ur.GraphSetDestructionCallbackExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphSetDestructionCallbackExp) Replace(hook func(*ur.GraphSetDestructionCallbackExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphSetDestructionCallbackExp) Around(hook func(params *ur.GraphSetDestructionCallbackExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphSetDestructionCallbackExp) After(hook func(*ur.GraphSetDestructionCallbackExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphSetDestructionCallbackExp) FailWhen(when func(*ur.GraphSetDestructionCallbackExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphSetDestructionCallbackExp) GateWhen(when func(*ur.GraphSetDestructionCallbackExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphSetDestructionCallbackExp) Record() *callbacks.Recording[*ur.GraphSetDestructionCallbackExpParams] {
+	return callbacks.RecordAs[*ur.GraphSetDestructionCallbackExpParams](&p.Point)
+}
+
+// IPCGetPhysMemHandleExp is the hook point of urIPCGetPhysMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCGetPhysMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCGetPhysMemHandleExp) Before(hook func(*ur.IPCGetPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCGetPhysMemHandleExp) Replace(hook func(*ur.IPCGetPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCGetPhysMemHandleExp) Around(hook func(params *ur.IPCGetPhysMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCGetPhysMemHandleExp) After(hook func(*ur.IPCGetPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCGetPhysMemHandleExp) FailWhen(when func(*ur.IPCGetPhysMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCGetPhysMemHandleExp) GateWhen(when func(*ur.IPCGetPhysMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCGetPhysMemHandleExp) Record() *callbacks.Recording[*ur.IPCGetPhysMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCGetPhysMemHandleExpParams](&p.Point)
+}
+
+// IPCPutPhysMemHandleExp is the hook point of urIPCPutPhysMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCPutPhysMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCPutPhysMemHandleExp) Before(hook func(*ur.IPCPutPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCPutPhysMemHandleExp) Replace(hook func(*ur.IPCPutPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCPutPhysMemHandleExp) Around(hook func(params *ur.IPCPutPhysMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCPutPhysMemHandleExp) After(hook func(*ur.IPCPutPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCPutPhysMemHandleExp) FailWhen(when func(*ur.IPCPutPhysMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCPutPhysMemHandleExp) GateWhen(when func(*ur.IPCPutPhysMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCPutPhysMemHandleExp) Record() *callbacks.Recording[*ur.IPCPutPhysMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCPutPhysMemHandleExpParams](&p.Point)
+}
+
+// IPCOpenPhysMemHandleExp is the hook point of urIPCOpenPhysMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCOpenPhysMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCOpenPhysMemHandleExp) Before(hook func(*ur.IPCOpenPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCOpenPhysMemHandleExp) Replace(hook func(*ur.IPCOpenPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCOpenPhysMemHandleExp) Around(hook func(params *ur.IPCOpenPhysMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCOpenPhysMemHandleExp) After(hook func(*ur.IPCOpenPhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCOpenPhysMemHandleExp) FailWhen(when func(*ur.IPCOpenPhysMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCOpenPhysMemHandleExp) GateWhen(when func(*ur.IPCOpenPhysMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCOpenPhysMemHandleExp) Record() *callbacks.Recording[*ur.IPCOpenPhysMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCOpenPhysMemHandleExpParams](&p.Point)
+}
+
+// IPCClosePhysMemHandleExp is the hook point of urIPCClosePhysMemHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCClosePhysMemHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCClosePhysMemHandleExp) Before(hook func(*ur.IPCClosePhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCClosePhysMemHandleExp) Replace(hook func(*ur.IPCClosePhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCClosePhysMemHandleExp) Around(hook func(params *ur.IPCClosePhysMemHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCClosePhysMemHandleExp) After(hook func(*ur.IPCClosePhysMemHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCClosePhysMemHandleExp) FailWhen(when func(*ur.IPCClosePhysMemHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCClosePhysMemHandleExp) GateWhen(when func(*ur.IPCClosePhysMemHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCClosePhysMemHandleExp) Record() *callbacks.Recording[*ur.IPCClosePhysMemHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCClosePhysMemHandleExpParams](&p.Point)
+}
+
+// GraphGetNativeHandleExp is the hook point of urGraphGetNativeHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphGetNativeHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphGetNativeHandleExp) Before(hook func(*ur.GraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphGetNativeHandleExp) Replace(hook func(*ur.GraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphGetNativeHandleExp) Around(hook func(params *ur.GraphGetNativeHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphGetNativeHandleExp) After(hook func(*ur.GraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphGetNativeHandleExp) FailWhen(when func(*ur.GraphGetNativeHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphGetNativeHandleExp) GateWhen(when func(*ur.GraphGetNativeHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphGetNativeHandleExp) Record() *callbacks.Recording[*ur.GraphGetNativeHandleExpParams] {
+	return callbacks.RecordAs[*ur.GraphGetNativeHandleExpParams](&p.Point)
+}
+
+// GraphExecutableGraphGetNativeHandleExp is the hook point of urGraphExecutableGraphGetNativeHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphExecutableGraphGetNativeHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphExecutableGraphGetNativeHandleExp) Before(hook func(*ur.GraphExecutableGraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphExecutableGraphGetNativeHandleExp) Replace(hook func(*ur.GraphExecutableGraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphExecutableGraphGetNativeHandleExp) Around(hook func(params *ur.GraphExecutableGraphGetNativeHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphExecutableGraphGetNativeHandleExp) After(hook func(*ur.GraphExecutableGraphGetNativeHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphExecutableGraphGetNativeHandleExp) FailWhen(when func(*ur.GraphExecutableGraphGetNativeHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphExecutableGraphGetNativeHandleExp) GateWhen(when func(*ur.GraphExecutableGraphGetNativeHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphExecutableGraphGetNativeHandleExp) Record() *callbacks.Recording[*ur.GraphExecutableGraphGetNativeHandleExpParams] {
+	return callbacks.RecordAs[*ur.GraphExecutableGraphGetNativeHandleExpParams](&p.Point)
+}
+
+// EventCreateExp is the hook point of urEventCreateExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type EventCreateExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *EventCreateExp) Before(hook func(*ur.EventCreateExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *EventCreateExp) Replace(hook func(*ur.EventCreateExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *EventCreateExp) Around(hook func(params *ur.EventCreateExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *EventCreateExp) After(hook func(*ur.EventCreateExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *EventCreateExp) FailWhen(when func(*ur.EventCreateExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *EventCreateExp) GateWhen(when func(*ur.EventCreateExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *EventCreateExp) Record() *callbacks.Recording[*ur.EventCreateExpParams] {
+	return callbacks.RecordAs[*ur.EventCreateExpParams](&p.Point)
+}
+
+// IPCGetEventHandleExp is the hook point of urIPCGetEventHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCGetEventHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCGetEventHandleExp) Before(hook func(*ur.IPCGetEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCGetEventHandleExp) Replace(hook func(*ur.IPCGetEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCGetEventHandleExp) Around(hook func(params *ur.IPCGetEventHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCGetEventHandleExp) After(hook func(*ur.IPCGetEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCGetEventHandleExp) FailWhen(when func(*ur.IPCGetEventHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCGetEventHandleExp) GateWhen(when func(*ur.IPCGetEventHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCGetEventHandleExp) Record() *callbacks.Recording[*ur.IPCGetEventHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCGetEventHandleExpParams](&p.Point)
+}
+
+// IPCPutEventHandleExp is the hook point of urIPCPutEventHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCPutEventHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCPutEventHandleExp) Before(hook func(*ur.IPCPutEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCPutEventHandleExp) Replace(hook func(*ur.IPCPutEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCPutEventHandleExp) Around(hook func(params *ur.IPCPutEventHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCPutEventHandleExp) After(hook func(*ur.IPCPutEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCPutEventHandleExp) FailWhen(when func(*ur.IPCPutEventHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCPutEventHandleExp) GateWhen(when func(*ur.IPCPutEventHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCPutEventHandleExp) Record() *callbacks.Recording[*ur.IPCPutEventHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCPutEventHandleExpParams](&p.Point)
+}
+
+// IPCOpenEventHandleExp is the hook point of urIPCOpenEventHandleExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type IPCOpenEventHandleExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *IPCOpenEventHandleExp) Before(hook func(*ur.IPCOpenEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *IPCOpenEventHandleExp) Replace(hook func(*ur.IPCOpenEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *IPCOpenEventHandleExp) Around(hook func(params *ur.IPCOpenEventHandleExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *IPCOpenEventHandleExp) After(hook func(*ur.IPCOpenEventHandleExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *IPCOpenEventHandleExp) FailWhen(when func(*ur.IPCOpenEventHandleExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *IPCOpenEventHandleExp) GateWhen(when func(*ur.IPCOpenEventHandleExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *IPCOpenEventHandleExp) Record() *callbacks.Recording[*ur.IPCOpenEventHandleExpParams] {
+	return callbacks.RecordAs[*ur.IPCOpenEventHandleExpParams](&p.Point)
+}
+
+// GraphGetIdExp is the hook point of urGraphGetIdExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type GraphGetIdExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *GraphGetIdExp) Before(hook func(*ur.GraphGetIdExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *GraphGetIdExp) Replace(hook func(*ur.GraphGetIdExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *GraphGetIdExp) Around(hook func(params *ur.GraphGetIdExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *GraphGetIdExp) After(hook func(*ur.GraphGetIdExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *GraphGetIdExp) FailWhen(when func(*ur.GraphGetIdExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *GraphGetIdExp) GateWhen(when func(*ur.GraphGetIdExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *GraphGetIdExp) Record() *callbacks.Recording[*ur.GraphGetIdExpParams] {
+	return callbacks.RecordAs[*ur.GraphGetIdExpParams](&p.Point)
+}
+
+// ProgramBuildWithFlagsExp is the hook point of urProgramBuildWithFlagsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramBuildWithFlagsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramBuildWithFlagsExp) Before(hook func(*ur.ProgramBuildWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramBuildWithFlagsExp) Replace(hook func(*ur.ProgramBuildWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramBuildWithFlagsExp) Around(hook func(params *ur.ProgramBuildWithFlagsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramBuildWithFlagsExp) After(hook func(*ur.ProgramBuildWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramBuildWithFlagsExp) FailWhen(when func(*ur.ProgramBuildWithFlagsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramBuildWithFlagsExp) GateWhen(when func(*ur.ProgramBuildWithFlagsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramBuildWithFlagsExp) Record() *callbacks.Recording[*ur.ProgramBuildWithFlagsExpParams] {
+	return callbacks.RecordAs[*ur.ProgramBuildWithFlagsExpParams](&p.Point)
+}
+
+// ProgramCompileWithFlagsExp is the hook point of urProgramCompileWithFlagsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramCompileWithFlagsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramCompileWithFlagsExp) Before(hook func(*ur.ProgramCompileWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramCompileWithFlagsExp) Replace(hook func(*ur.ProgramCompileWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramCompileWithFlagsExp) Around(hook func(params *ur.ProgramCompileWithFlagsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramCompileWithFlagsExp) After(hook func(*ur.ProgramCompileWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramCompileWithFlagsExp) FailWhen(when func(*ur.ProgramCompileWithFlagsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramCompileWithFlagsExp) GateWhen(when func(*ur.ProgramCompileWithFlagsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramCompileWithFlagsExp) Record() *callbacks.Recording[*ur.ProgramCompileWithFlagsExpParams] {
+	return callbacks.RecordAs[*ur.ProgramCompileWithFlagsExpParams](&p.Point)
+}
+
+// ProgramLinkWithFlagsExp is the hook point of urProgramLinkWithFlagsExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ProgramLinkWithFlagsExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ProgramLinkWithFlagsExp) Before(hook func(*ur.ProgramLinkWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ProgramLinkWithFlagsExp) Replace(hook func(*ur.ProgramLinkWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ProgramLinkWithFlagsExp) Around(hook func(params *ur.ProgramLinkWithFlagsExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ProgramLinkWithFlagsExp) After(hook func(*ur.ProgramLinkWithFlagsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ProgramLinkWithFlagsExp) FailWhen(when func(*ur.ProgramLinkWithFlagsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ProgramLinkWithFlagsExp) GateWhen(when func(*ur.ProgramLinkWithFlagsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ProgramLinkWithFlagsExp) Record() *callbacks.Recording[*ur.ProgramLinkWithFlagsExpParams] {
+	return callbacks.RecordAs[*ur.ProgramLinkWithFlagsExpParams](&p.Point)
+}
+
+// BindlessImagesImageCopyWithTypesExp is the hook point of urBindlessImagesImageCopyWithTypesExp.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type BindlessImagesImageCopyWithTypesExp struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *BindlessImagesImageCopyWithTypesExp) Before(hook func(*ur.BindlessImagesImageCopyWithTypesExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *BindlessImagesImageCopyWithTypesExp) Replace(hook func(*ur.BindlessImagesImageCopyWithTypesExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *BindlessImagesImageCopyWithTypesExp) Around(hook func(params *ur.BindlessImagesImageCopyWithTypesExpParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *BindlessImagesImageCopyWithTypesExp) After(hook func(*ur.BindlessImagesImageCopyWithTypesExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *BindlessImagesImageCopyWithTypesExp) FailWhen(when func(*ur.BindlessImagesImageCopyWithTypesExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *BindlessImagesImageCopyWithTypesExp) GateWhen(when func(*ur.BindlessImagesImageCopyWithTypesExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *BindlessImagesImageCopyWithTypesExp) Record() *callbacks.Recording[*ur.BindlessImagesImageCopyWithTypesExpParams] {
+	return callbacks.RecordAs[*ur.BindlessImagesImageCopyWithTypesExpParams](&p.Point)
+}
+
 // EventCreateUserExt is the hook point of urEventCreateUserExt.
 // [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type EventCreateUserExt struct{ callbacks.Point[any] }

@@ -78,6 +78,14 @@ func commandBufferNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.Com
 	plainCallback(x, fn, data, (*func())(g))
 }
 
+func hostTaskFunction(x *cabi.Codec, fn, data *word, g *ur.HostTaskFunction) {
+	plainCallback(x, fn, data, (*func())(g))
+}
+
+func graphDestructionCallback(x *cabi.Codec, fn, data *word, g *ur.GraphDestructionCallback) {
+	plainCallback(x, fn, data, (*func())(g))
+}
+
 func plainCallback(x *cabi.Codec, fn, data *word, g *func()) {
 	switch c, d, f := *fn, *data, *g; {
 	case x.ToGo() && c != 0:

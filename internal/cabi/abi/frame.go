@@ -21,5 +21,5 @@ type frame interface {
 // hasOutputs reports whether a call that ended with err wrote its outputs. A link
 // that fails may still give a program, which holds the log.
 func hasOutputs(f ur.Function, err error) bool {
-	return err == nil || f == ur.FunctionProgramLink || f == ur.FunctionProgramLinkExp
+	return err == nil || f == ur.FunctionProgramLink || f == ur.FunctionProgramLinkExp || f == ur.FunctionProgramLinkWithFlagsExp
 }

@@ -434,6 +434,86 @@ func frameAt(f ur.Function, words unsafe.Pointer) frame {
 		return (*cDeviceCreateWithNativeHandleFrame)(words)
 	case ur.FunctionDeviceGetGlobalTimestamps:
 		return (*cDeviceGetGlobalTimestampsFrame)(words)
+	case ur.FunctionIPCGetMemHandleExp:
+		return (*cIPCGetMemHandleExpFrame)(words)
+	case ur.FunctionIPCPutMemHandleExp:
+		return (*cIPCPutMemHandleExpFrame)(words)
+	case ur.FunctionIPCOpenMemHandleExp:
+		return (*cIPCOpenMemHandleExpFrame)(words)
+	case ur.FunctionIPCCloseMemHandleExp:
+		return (*cIPCCloseMemHandleExpFrame)(words)
+	case ur.FunctionDeviceWaitExp:
+		return (*cDeviceWaitExpFrame)(words)
+	case ur.FunctionProgramDynamicLinkExp:
+		return (*cProgramDynamicLinkExpFrame)(words)
+	case ur.FunctionEnqueueKernelLaunchWithArgsExp:
+		return (*cEnqueueKernelLaunchWithArgsExpFrame)(words)
+	case ur.FunctionQueueBeginGraphCaptureExp:
+		return (*cQueueBeginGraphCaptureExpFrame)(words)
+	case ur.FunctionQueueBeginCaptureIntoGraphExp:
+		return (*cQueueBeginCaptureIntoGraphExpFrame)(words)
+	case ur.FunctionQueueEndGraphCaptureExp:
+		return (*cQueueEndGraphCaptureExpFrame)(words)
+	case ur.FunctionQueueIsGraphCaptureEnabledExp:
+		return (*cQueueIsGraphCaptureEnabledExpFrame)(words)
+	case ur.FunctionGraphCreateExp:
+		return (*cGraphCreateExpFrame)(words)
+	case ur.FunctionGraphInstantiateGraphExp:
+		return (*cGraphInstantiateGraphExpFrame)(words)
+	case ur.FunctionGraphDestroyExp:
+		return (*cGraphDestroyExpFrame)(words)
+	case ur.FunctionGraphExecutableGraphDestroyExp:
+		return (*cGraphExecutableGraphDestroyExpFrame)(words)
+	case ur.FunctionGraphIsEmptyExp:
+		return (*cGraphIsEmptyExpFrame)(words)
+	case ur.FunctionGraphDumpContentsExp:
+		return (*cGraphDumpContentsExpFrame)(words)
+	case ur.FunctionEnqueueGraphExp:
+		return (*cEnqueueGraphExpFrame)(words)
+	case ur.FunctionEnqueueHostTaskExp:
+		return (*cEnqueueHostTaskExpFrame)(words)
+	case ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp:
+		return (*cCommandBufferAppendKernelLaunchWithArgsExpFrame)(words)
+	case ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs:
+		return (*cKernelGetSuggestedLocalWorkSizeWithArgsFrame)(words)
+	case ur.FunctionUSMHostAllocUnregisterExp:
+		return (*cUSMHostAllocUnregisterExpFrame)(words)
+	case ur.FunctionUSMHostAllocRegisterExp:
+		return (*cUSMHostAllocRegisterExpFrame)(words)
+	case ur.FunctionQueueGetGraphExp:
+		return (*cQueueGetGraphExpFrame)(words)
+	case ur.FunctionGraphSetDestructionCallbackExp:
+		return (*cGraphSetDestructionCallbackExpFrame)(words)
+	case ur.FunctionIPCGetPhysMemHandleExp:
+		return (*cIPCGetPhysMemHandleExpFrame)(words)
+	case ur.FunctionIPCPutPhysMemHandleExp:
+		return (*cIPCPutPhysMemHandleExpFrame)(words)
+	case ur.FunctionIPCOpenPhysMemHandleExp:
+		return (*cIPCOpenPhysMemHandleExpFrame)(words)
+	case ur.FunctionIPCClosePhysMemHandleExp:
+		return (*cIPCClosePhysMemHandleExpFrame)(words)
+	case ur.FunctionGraphGetNativeHandleExp:
+		return (*cGraphGetNativeHandleExpFrame)(words)
+	case ur.FunctionGraphExecutableGraphGetNativeHandleExp:
+		return (*cGraphExecutableGraphGetNativeHandleExpFrame)(words)
+	case ur.FunctionEventCreateExp:
+		return (*cEventCreateExpFrame)(words)
+	case ur.FunctionIPCGetEventHandleExp:
+		return (*cIPCGetEventHandleExpFrame)(words)
+	case ur.FunctionIPCPutEventHandleExp:
+		return (*cIPCPutEventHandleExpFrame)(words)
+	case ur.FunctionIPCOpenEventHandleExp:
+		return (*cIPCOpenEventHandleExpFrame)(words)
+	case ur.FunctionGraphGetIdExp:
+		return (*cGraphGetIdExpFrame)(words)
+	case ur.FunctionProgramBuildWithFlagsExp:
+		return (*cProgramBuildWithFlagsExpFrame)(words)
+	case ur.FunctionProgramCompileWithFlagsExp:
+		return (*cProgramCompileWithFlagsExpFrame)(words)
+	case ur.FunctionProgramLinkWithFlagsExp:
+		return (*cProgramLinkWithFlagsExpFrame)(words)
+	case ur.FunctionBindlessImagesImageCopyWithTypesExp:
+		return (*cBindlessImagesImageCopyWithTypesExpFrame)(words)
 	}
 	return nil
 }
@@ -650,6 +730,46 @@ var signatures = [...]signature{
 	ur.FunctionDeviceGetNativeHandle:                            {words: 2},
 	ur.FunctionDeviceCreateWithNativeHandle:                     {words: 4},
 	ur.FunctionDeviceGetGlobalTimestamps:                        {words: 3},
+	ur.FunctionIPCGetMemHandleExp:                               {words: 4},
+	ur.FunctionIPCPutMemHandleExp:                               {words: 2},
+	ur.FunctionIPCOpenMemHandleExp:                              {words: 5},
+	ur.FunctionIPCCloseMemHandleExp:                             {words: 2},
+	ur.FunctionDeviceWaitExp:                                    {words: 1},
+	ur.FunctionProgramDynamicLinkExp:                            {words: 3},
+	ur.FunctionEnqueueKernelLaunchWithArgsExp:                   {words: 12},
+	ur.FunctionQueueBeginGraphCaptureExp:                        {words: 1},
+	ur.FunctionQueueBeginCaptureIntoGraphExp:                    {words: 2},
+	ur.FunctionQueueEndGraphCaptureExp:                          {words: 2},
+	ur.FunctionQueueIsGraphCaptureEnabledExp:                    {words: 2},
+	ur.FunctionGraphCreateExp:                                   {words: 2},
+	ur.FunctionGraphInstantiateGraphExp:                         {words: 2},
+	ur.FunctionGraphDestroyExp:                                  {words: 1},
+	ur.FunctionGraphExecutableGraphDestroyExp:                   {words: 1},
+	ur.FunctionGraphIsEmptyExp:                                  {words: 2},
+	ur.FunctionGraphDumpContentsExp:                             {words: 2},
+	ur.FunctionEnqueueGraphExp:                                  {words: 5},
+	ur.FunctionEnqueueHostTaskExp:                               {words: 7},
+	ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp:       {words: 17},
+	ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs:          {words: 8},
+	ur.FunctionUSMHostAllocUnregisterExp:                        {words: 2},
+	ur.FunctionUSMHostAllocRegisterExp:                          {words: 4},
+	ur.FunctionQueueGetGraphExp:                                 {words: 2},
+	ur.FunctionGraphSetDestructionCallbackExp:                   {words: 3},
+	ur.FunctionIPCGetPhysMemHandleExp:                           {words: 4},
+	ur.FunctionIPCPutPhysMemHandleExp:                           {words: 2},
+	ur.FunctionIPCOpenPhysMemHandleExp:                          {words: 5},
+	ur.FunctionIPCClosePhysMemHandleExp:                         {words: 2},
+	ur.FunctionGraphGetNativeHandleExp:                          {words: 2},
+	ur.FunctionGraphExecutableGraphGetNativeHandleExp:           {words: 2},
+	ur.FunctionEventCreateExp:                                   {words: 4},
+	ur.FunctionIPCGetEventHandleExp:                             {words: 3},
+	ur.FunctionIPCPutEventHandleExp:                             {words: 2},
+	ur.FunctionIPCOpenEventHandleExp:                            {words: 4},
+	ur.FunctionGraphGetIdExp:                                    {words: 2},
+	ur.FunctionProgramBuildWithFlagsExp:                         {words: 5},
+	ur.FunctionProgramCompileWithFlagsExp:                       {words: 5},
+	ur.FunctionProgramLinkWithFlagsExp:                          {words: 8},
+	ur.FunctionBindlessImagesImageCopyWithTypesExp:              {words: 13},
 }
 
 type cAdapterGetFrame struct {
@@ -6171,4 +6291,941 @@ func (c *cDeviceGetGlobalTimestampsFrame) convert(x *cabi.Codec, p ur.Params) {
 	}
 	cabi.Result(x, &c.pDeviceTimestamp, &g.DeviceTimestamp, cabi.Same)
 	cabi.Result(x, &c.pHostTimestamp, &g.HostTimestamp, cabi.Same)
+}
+
+type cIPCGetMemHandleExpFrame struct {
+	hContext                 word
+	pMem                     word
+	ppIPCMemHandleData       cabi.Ptr[word]
+	pIPCMemHandleDataSizeRet cabi.Ptr[int]
+}
+
+func (c *cIPCGetMemHandleExpFrame) check() error {
+	switch {
+	case c.ppIPCMemHandleData == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pIPCMemHandleDataSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCGetMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCGetMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
+	}
+	cabi.Result(x, &c.ppIPCMemHandleData, &g.Data, cabi.Address)
+	cabi.Result(x, &c.pIPCMemHandleDataSizeRet, &g.Size, cabi.Same)
+}
+
+type cIPCPutMemHandleExpFrame struct {
+	hContext          word
+	pIPCMemHandleData word
+}
+
+func (c *cIPCPutMemHandleExpFrame) check() error {
+	return nil
+}
+
+func (c *cIPCPutMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCPutMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pIPCMemHandleData, &g.Data)
+	}
+}
+
+type cIPCOpenMemHandleExpFrame struct {
+	hContext             word
+	hDevice              word
+	pIPCMemHandleData    cabi.Ptr[byte]
+	ipcMemHandleDataSize word
+	ppMem                cabi.Ptr[word]
+}
+
+func (c *cIPCOpenMemHandleExpFrame) check() error {
+	switch {
+	case c.ppMem == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCOpenMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCOpenMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pIPCMemHandleData, &c.ipcMemHandleDataSize, &g.Data)
+	}
+	cabi.Result(x, &c.ppMem, &g.Mem, cabi.Address)
+}
+
+type cIPCCloseMemHandleExpFrame struct {
+	hContext word
+	pMem     word
+}
+
+func (c *cIPCCloseMemHandleExpFrame) check() error {
+	return nil
+}
+
+func (c *cIPCCloseMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCCloseMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
+	}
+}
+
+type cDeviceWaitExpFrame struct {
+	hDevice word
+}
+
+func (c *cDeviceWaitExpFrame) check() error {
+	return nil
+}
+
+func (c *cDeviceWaitExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.DeviceWaitExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+	}
+}
+
+type cProgramDynamicLinkExpFrame struct {
+	hContext   word
+	count      word
+	phPrograms cabi.Ptr[word]
+}
+
+func (c *cProgramDynamicLinkExpFrame) check() error {
+	return nil
+}
+
+func (c *cProgramDynamicLinkExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.ProgramDynamicLinkExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Array(x, &c.phPrograms, &c.count, &g.Programs, cabi.Handle)
+	}
+}
+
+type cEnqueueKernelLaunchWithArgsExpFrame struct {
+	hQueue              word
+	hKernel             word
+	workDim             word
+	pGlobalWorkOffset   cabi.Ptr[int]
+	pGlobalWorkSize     cabi.Ptr[int]
+	pLocalWorkSize      cabi.Ptr[int]
+	numArgs             word
+	pArgs               cabi.Ptr[cKernelArgProperties]
+	launchPropList      cabi.Ptr[cKernelLaunchExtProperties]
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cEnqueueKernelLaunchWithArgsExpFrame) check() error {
+	switch {
+	case c.pArgs == 0 && c.numArgs > 0:
+		return ur.ErrInvalidNullPointer
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cEnqueueKernelLaunchWithArgsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchWithArgsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.pArgs, &c.numArgs, &g.Args, convertKernelArgProperties)
+		cabi.Reference(x, &c.launchPropList, &g.Properties, convertKernelLaunchExtProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cQueueBeginGraphCaptureExpFrame struct {
+	hQueue word
+}
+
+func (c *cQueueBeginGraphCaptureExpFrame) check() error {
+	return nil
+}
+
+func (c *cQueueBeginGraphCaptureExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.QueueBeginGraphCaptureExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+	}
+}
+
+type cQueueBeginCaptureIntoGraphExpFrame struct {
+	hQueue word
+	hGraph word
+}
+
+func (c *cQueueBeginCaptureIntoGraphExpFrame) check() error {
+	return nil
+}
+
+func (c *cQueueBeginCaptureIntoGraphExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.QueueBeginCaptureIntoGraphExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+}
+
+type cQueueEndGraphCaptureExpFrame struct {
+	hQueue  word
+	phGraph cabi.Ptr[word]
+}
+
+func (c *cQueueEndGraphCaptureExpFrame) check() error {
+	switch {
+	case c.phGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cQueueEndGraphCaptureExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.QueueEndGraphCaptureExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+	}
+	cabi.Result(x, &c.phGraph, &g.Graph, cabi.NewHandle)
+}
+
+type cQueueIsGraphCaptureEnabledExpFrame struct {
+	hQueue  word
+	pResult cabi.Ptr[byte]
+}
+
+func (c *cQueueIsGraphCaptureEnabledExpFrame) check() error {
+	switch {
+	case c.pResult == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cQueueIsGraphCaptureEnabledExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.QueueIsGraphCaptureEnabledExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+	}
+	cabi.Result(x, &c.pResult, &g.Result, cabi.Boolean)
+}
+
+type cGraphCreateExpFrame struct {
+	hContext word
+	phGraph  cabi.Ptr[word]
+}
+
+func (c *cGraphCreateExpFrame) check() error {
+	switch {
+	case c.phGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphCreateExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+	}
+	cabi.Result(x, &c.phGraph, &g.Graph, cabi.NewHandle)
+}
+
+type cGraphInstantiateGraphExpFrame struct {
+	hGraph      word
+	phExecGraph cabi.Ptr[word]
+}
+
+func (c *cGraphInstantiateGraphExpFrame) check() error {
+	switch {
+	case c.phExecGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphInstantiateGraphExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphInstantiateGraphExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+	cabi.Result(x, &c.phExecGraph, &g.ExecGraph, cabi.NewHandle)
+}
+
+type cGraphDestroyExpFrame struct {
+	hGraph word
+}
+
+func (c *cGraphDestroyExpFrame) check() error {
+	return nil
+}
+
+func (c *cGraphDestroyExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphDestroyExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+}
+
+type cGraphExecutableGraphDestroyExpFrame struct {
+	hExecutableGraph word
+}
+
+func (c *cGraphExecutableGraphDestroyExpFrame) check() error {
+	return nil
+}
+
+func (c *cGraphExecutableGraphDestroyExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphExecutableGraphDestroyExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hExecutableGraph, &g.ExecutableGraph)
+	}
+}
+
+type cGraphIsEmptyExpFrame struct {
+	hGraph  word
+	pResult cabi.Ptr[byte]
+}
+
+func (c *cGraphIsEmptyExpFrame) check() error {
+	switch {
+	case c.pResult == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphIsEmptyExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphIsEmptyExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+	cabi.Result(x, &c.pResult, &g.Result, cabi.Boolean)
+}
+
+type cGraphDumpContentsExpFrame struct {
+	hGraph   word
+	filePath cabi.Ptr[byte]
+}
+
+func (c *cGraphDumpContentsExpFrame) check() error {
+	switch {
+	case c.filePath == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphDumpContentsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphDumpContentsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+		cabi.Text(x, &c.filePath, &g.FilePath)
+	}
+}
+
+type cEnqueueGraphExpFrame struct {
+	hQueue              word
+	hGraph              word
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cEnqueueGraphExpFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cEnqueueGraphExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueGraphExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cEnqueueHostTaskExpFrame struct {
+	hQueue              word
+	pfnHostTask         word
+	data                word
+	pProperties         cabi.Ptr[cHostTaskProperties]
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cEnqueueHostTaskExpFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cEnqueueHostTaskExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueHostTaskExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		hostTaskFunction(x, &c.pfnHostTask, &c.data, &g.HostTask)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertHostTaskProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cCommandBufferAppendKernelLaunchWithArgsExpFrame struct {
+	hCommandBuffer          word
+	hKernel                 word
+	workDim                 word
+	pGlobalWorkOffset       cabi.Ptr[int]
+	pGlobalWorkSize         cabi.Ptr[int]
+	pLocalWorkSize          cabi.Ptr[int]
+	numArgs                 word
+	pArgs                   cabi.Ptr[cKernelArgProperties]
+	numKernelAlternatives   word
+	phKernelAlternatives    cabi.Ptr[word]
+	numSyncPointsInWaitList word
+	pSyncPointWaitList      cabi.Ptr[ur.CommandBufferSyncPoint]
+	numEventsInWaitList     word
+	phEventWaitList         cabi.Ptr[word]
+	pSyncPoint              cabi.Ptr[ur.CommandBufferSyncPoint]
+	phEvent                 cabi.Ptr[word]
+	phCommand               cabi.Ptr[word]
+}
+
+func (c *cCommandBufferAppendKernelLaunchWithArgsExpFrame) check() error {
+	switch {
+	case c.pArgs == 0 && c.numArgs > 0:
+		return ur.ErrInvalidNullPointer
+	case c.phKernelAlternatives == 0 && c.numKernelAlternatives > 0:
+		return ur.ErrInvalidValue
+	case c.phKernelAlternatives != 0 && c.numKernelAlternatives == 0:
+		return ur.ErrInvalidValue
+	case c.pSyncPointWaitList == 0 && c.numSyncPointsInWaitList > 0:
+		return ur.ErrInvalidCommandBufferSyncPointWaitListExp
+	case c.pSyncPointWaitList != 0 && c.numSyncPointsInWaitList == 0:
+		return ur.ErrInvalidCommandBufferSyncPointWaitListExp
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cCommandBufferAppendKernelLaunchWithArgsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.CommandBufferAppendKernelLaunchWithArgsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.pArgs, &c.numArgs, &g.Args, convertKernelArgProperties)
+		cabi.Array(x, &c.phKernelAlternatives, &c.numKernelAlternatives, &g.KernelAlternatives, cabi.Handle)
+		cabi.View(x, &c.pSyncPointWaitList, &c.numSyncPointsInWaitList, &g.SyncPoints)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.pSyncPoint, &g.SyncPoint, cabi.Same)
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+	cabi.Output(x, &c.phCommand, &g.Command, cabi.Handle)
+}
+
+type cKernelGetSuggestedLocalWorkSizeWithArgsFrame struct {
+	hKernel                 word
+	hQueue                  word
+	numWorkDim              word
+	pGlobalWorkOffset       cabi.Ptr[int]
+	pGlobalWorkSize         cabi.Ptr[int]
+	numArgs                 word
+	pArgs                   cabi.Ptr[cKernelArgProperties]
+	pSuggestedLocalWorkSize cabi.Ptr[int]
+}
+
+func (c *cKernelGetSuggestedLocalWorkSizeWithArgsFrame) check() error {
+	switch {
+	case c.pSuggestedLocalWorkSize == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pArgs == 0 && c.numArgs > 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cKernelGetSuggestedLocalWorkSizeWithArgsFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.KernelGetSuggestedLocalWorkSizeWithArgsParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.numWorkDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.numWorkDim, &g.GlobalWorkSize)
+		cabi.Array(x, &c.pArgs, &c.numArgs, &g.Args, convertKernelArgProperties)
+	}
+	cabi.Results(x, &c.pSuggestedLocalWorkSize, &c.numWorkDim, &g.SuggestedLocalWorkSize)
+}
+
+type cUSMHostAllocUnregisterExpFrame struct {
+	hContext word
+	pHostMem word
+}
+
+func (c *cUSMHostAllocUnregisterExpFrame) check() error {
+	return nil
+}
+
+func (c *cUSMHostAllocUnregisterExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.USMHostAllocUnregisterExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pHostMem, &g.HostMem)
+	}
+}
+
+type cUSMHostAllocRegisterExpFrame struct {
+	hContext    word
+	pHostMem    word
+	size        word
+	pProperties cabi.Ptr[cUSMHostAllocRegisterProperties]
+}
+
+func (c *cUSMHostAllocRegisterExpFrame) check() error {
+	return nil
+}
+
+func (c *cUSMHostAllocRegisterExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.USMHostAllocRegisterExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pHostMem, &g.HostMem)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertUSMHostAllocRegisterProperties)
+	}
+}
+
+type cQueueGetGraphExpFrame struct {
+	hQueue  word
+	phGraph cabi.Ptr[word]
+}
+
+func (c *cQueueGetGraphExpFrame) check() error {
+	switch {
+	case c.phGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cQueueGetGraphExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.QueueGetGraphExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+	}
+	cabi.Result(x, &c.phGraph, &g.Graph, cabi.Handle)
+}
+
+type cGraphSetDestructionCallbackExpFrame struct {
+	hGraph      word
+	pfnCallback word
+	pUserData   word
+}
+
+func (c *cGraphSetDestructionCallbackExpFrame) check() error {
+	return nil
+}
+
+func (c *cGraphSetDestructionCallbackExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphSetDestructionCallbackExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+		graphDestructionCallback(x, &c.pfnCallback, &c.pUserData, &g.Callback)
+	}
+}
+
+type cIPCGetPhysMemHandleExpFrame struct {
+	hContext                     word
+	hPhysMem                     word
+	ppIPCPhysMemHandleData       cabi.Ptr[word]
+	pIPCPhysMemHandleDataSizeRet cabi.Ptr[int]
+}
+
+func (c *cIPCGetPhysMemHandleExpFrame) check() error {
+	switch {
+	case c.ppIPCPhysMemHandleData == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pIPCPhysMemHandleDataSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCGetPhysMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCGetPhysMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hPhysMem, &g.PhysMem)
+	}
+	cabi.Result(x, &c.ppIPCPhysMemHandleData, &g.Data, cabi.Address)
+	cabi.Result(x, &c.pIPCPhysMemHandleDataSizeRet, &g.Size, cabi.Same)
+}
+
+type cIPCPutPhysMemHandleExpFrame struct {
+	hContext              word
+	pIPCPhysMemHandleData word
+}
+
+func (c *cIPCPutPhysMemHandleExpFrame) check() error {
+	return nil
+}
+
+func (c *cIPCPutPhysMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCPutPhysMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pIPCPhysMemHandleData, &g.Data)
+	}
+}
+
+type cIPCOpenPhysMemHandleExpFrame struct {
+	hContext                 word
+	hDevice                  word
+	pIPCPhysMemHandleData    cabi.Ptr[byte]
+	ipcPhysMemHandleDataSize word
+	phPhysMem                cabi.Ptr[word]
+}
+
+func (c *cIPCOpenPhysMemHandleExpFrame) check() error {
+	switch {
+	case c.phPhysMem == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCOpenPhysMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCOpenPhysMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pIPCPhysMemHandleData, &c.ipcPhysMemHandleDataSize, &g.Data)
+	}
+	cabi.Result(x, &c.phPhysMem, &g.PhysMem, cabi.NewHandle)
+}
+
+type cIPCClosePhysMemHandleExpFrame struct {
+	hContext word
+	hPhysMem word
+}
+
+func (c *cIPCClosePhysMemHandleExpFrame) check() error {
+	return nil
+}
+
+func (c *cIPCClosePhysMemHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCClosePhysMemHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hPhysMem, &g.PhysMem)
+	}
+}
+
+type cGraphGetNativeHandleExpFrame struct {
+	hGraph        word
+	phNativeGraph cabi.Ptr[ur.NativeHandle]
+}
+
+func (c *cGraphGetNativeHandleExpFrame) check() error {
+	switch {
+	case c.phNativeGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphGetNativeHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphGetNativeHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+	cabi.Result(x, &c.phNativeGraph, &g.NativeGraph, cabi.Same)
+}
+
+type cGraphExecutableGraphGetNativeHandleExpFrame struct {
+	hExecutableGraph        word
+	phNativeExecutableGraph cabi.Ptr[ur.NativeHandle]
+}
+
+func (c *cGraphExecutableGraphGetNativeHandleExpFrame) check() error {
+	switch {
+	case c.phNativeExecutableGraph == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphExecutableGraphGetNativeHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphExecutableGraphGetNativeHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hExecutableGraph, &g.ExecutableGraph)
+	}
+	cabi.Result(x, &c.phNativeExecutableGraph, &g.NativeExecutableGraph, cabi.Same)
+}
+
+type cEventCreateExpFrame struct {
+	hContext   word
+	hDevice    word
+	pEventDesc cabi.Ptr[cEventDesc]
+	phEvent    cabi.Ptr[word]
+}
+
+func (c *cEventCreateExpFrame) check() error {
+	switch {
+	case c.phEvent == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventCreateExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EventCreateExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.pEventDesc, &g.EventDesc, convertEventDesc)
+	}
+	cabi.Result(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cIPCGetEventHandleExpFrame struct {
+	hEvent                     word
+	ppIPCEventHandleData       cabi.Ptr[word]
+	pIPCEventHandleDataSizeRet cabi.Ptr[int]
+}
+
+func (c *cIPCGetEventHandleExpFrame) check() error {
+	switch {
+	case c.ppIPCEventHandleData == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pIPCEventHandleDataSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCGetEventHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCGetEventHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hEvent, &g.Event)
+	}
+	cabi.Result(x, &c.ppIPCEventHandleData, &g.Data, cabi.Address)
+	cabi.Result(x, &c.pIPCEventHandleDataSizeRet, &g.Size, cabi.Same)
+}
+
+type cIPCPutEventHandleExpFrame struct {
+	hContext            word
+	pIPCEventHandleData word
+}
+
+func (c *cIPCPutEventHandleExpFrame) check() error {
+	return nil
+}
+
+func (c *cIPCPutEventHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCPutEventHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pIPCEventHandleData, &g.Data)
+	}
+}
+
+type cIPCOpenEventHandleExpFrame struct {
+	hContext               word
+	pIPCEventHandleData    cabi.Ptr[byte]
+	ipcEventHandleDataSize word
+	phEvent                cabi.Ptr[word]
+}
+
+func (c *cIPCOpenEventHandleExpFrame) check() error {
+	switch {
+	case c.phEvent == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCOpenEventHandleExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCOpenEventHandleExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.View(x, &c.pIPCEventHandleData, &c.ipcEventHandleDataSize, &g.Data)
+	}
+	cabi.Result(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cGraphGetIdExpFrame struct {
+	hGraph   word
+	pGraphId cabi.Ptr[uint64]
+}
+
+func (c *cGraphGetIdExpFrame) check() error {
+	switch {
+	case c.pGraphId == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGraphGetIdExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.GraphGetIdExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hGraph, &g.Graph)
+	}
+	cabi.Result(x, &c.pGraphId, &g.GraphID, cabi.Same)
+}
+
+type cProgramBuildWithFlagsExpFrame struct {
+	hProgram   word
+	numDevices word
+	phDevices  cabi.Ptr[word]
+	flags      word
+	pOptions   cabi.Ptr[byte]
+}
+
+func (c *cProgramBuildWithFlagsExpFrame) check() error {
+	return nil
+}
+
+func (c *cProgramBuildWithFlagsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.ProgramBuildWithFlagsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Text(x, &c.pOptions, &g.Options)
+	}
+}
+
+type cProgramCompileWithFlagsExpFrame struct {
+	hProgram   word
+	numDevices word
+	phDevices  cabi.Ptr[word]
+	flags      word
+	pOptions   cabi.Ptr[byte]
+}
+
+func (c *cProgramCompileWithFlagsExpFrame) check() error {
+	return nil
+}
+
+func (c *cProgramCompileWithFlagsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.ProgramCompileWithFlagsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hProgram, &g.Program)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Text(x, &c.pOptions, &g.Options)
+	}
+}
+
+type cProgramLinkWithFlagsExpFrame struct {
+	hContext   word
+	numDevices word
+	phDevices  cabi.Ptr[word]
+	flags      word
+	count      word
+	phPrograms cabi.Ptr[word]
+	pOptions   cabi.Ptr[byte]
+	phProgram  cabi.Ptr[word]
+}
+
+func (c *cProgramLinkWithFlagsExpFrame) check() error {
+	switch {
+	case c.phProgram == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cProgramLinkWithFlagsExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.ProgramLinkWithFlagsExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Handle)
+		cabi.Number(x, &c.flags, &g.Flags)
+		cabi.Array(x, &c.phPrograms, &c.count, &g.Programs, cabi.Handle)
+		cabi.Text(x, &c.pOptions, &g.Options)
+	}
+	cabi.Result(x, &c.phProgram, &g.Program, cabi.NewHandle)
+}
+
+type cBindlessImagesImageCopyWithTypesExpFrame struct {
+	hQueue              word
+	pSrc                word
+	pDst                word
+	pSrcImageDesc       cabi.Ptr[cImageDesc]
+	pDstImageDesc       cabi.Ptr[cImageDesc]
+	pSrcImageFormat     cabi.Ptr[cImageFormat]
+	pDstImageFormat     cabi.Ptr[cImageFormat]
+	pCopyRegion         cabi.Ptr[cImageCopyRegion]
+	imageCopyFlags      word
+	imageCopyInputTypes word
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cBindlessImagesImageCopyWithTypesExpFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cBindlessImagesImageCopyWithTypesExpFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.BindlessImagesImageCopyWithTypesExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Address(x, &c.pSrc, &g.Src)
+		cabi.Address(x, &c.pDst, &g.Dst)
+		cabi.Reference(x, &c.pSrcImageDesc, &g.SrcImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pDstImageDesc, &g.DstImageDesc, convertImageDesc)
+		cabi.Reference(x, &c.pSrcImageFormat, &g.SrcImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pDstImageFormat, &g.DstImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pCopyRegion, &g.CopyRegion, convertImageCopyRegion)
+		cabi.Number(x, &c.imageCopyFlags, &g.ImageCopyFlags)
+		cabi.Number(x, &c.imageCopyInputTypes, &g.ImageCopyInputTypes)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
 }

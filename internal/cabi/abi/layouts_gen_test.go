@@ -74,6 +74,17 @@ var layouts = map[string]reflect.Type{
 	"ur_exp_command_buffer_update_kernel_launch_desc_t": reflect.TypeFor[cCommandBufferUpdateKernelLaunchDesc](),
 	"ur_exp_enqueue_ext_properties_t":                   reflect.TypeFor[cEnqueueExtProperties](),
 	"ur_exp_enqueue_native_command_properties_t":        reflect.TypeFor[cEnqueueNativeCommandProperties](),
+	"ur_exp_kernel_arg_mem_obj_tuple_t":                 reflect.TypeFor[cKernelArgMemObjTuple](),
+	"ur_exp_kernel_arg_value_t":                         reflect.TypeFor[cKernelArgValue](),
+	"ur_exp_kernel_arg_properties_t":                    reflect.TypeFor[cKernelArgProperties](),
+	"ur_kernel_launch_ext_properties_t":                 reflect.TypeFor[cKernelLaunchExtProperties](),
+	"ur_kernel_launch_cluster_property_t":               reflect.TypeFor[cKernelLaunchClusterProperty](),
+	"ur_kernel_launch_workgroup_property_t":             reflect.TypeFor[cKernelLaunchWorkgroupProperty](),
+	"ur_exp_host_task_properties_t":                     reflect.TypeFor[cHostTaskProperties](),
+	"ur_exp_usm_host_alloc_register_properties_t":       reflect.TypeFor[cUSMHostAllocRegisterProperties](),
+	"ur_exp_win32_name_t":                               reflect.TypeFor[cWin32Name](),
+	"ur_exp_event_desc_t":                               reflect.TypeFor[cEventDesc](),
+	"ur_exp_image_user_pitch_desc_t":                    reflect.TypeFor[cImageUserPitchDesc](),
 }
 
 // extensions has a value of each type that can stand in a chain.
@@ -130,4 +141,13 @@ var extensions = []ur.Extension{
 	&ur.CommandBufferUpdateKernelLaunchDesc{},
 	&ur.EnqueueExtProperties{},
 	&ur.EnqueueNativeCommandProperties{},
+	&ur.KernelArgProperties{},
+	&ur.KernelLaunchExtProperties{},
+	&ur.KernelLaunchClusterProperty{},
+	&ur.KernelLaunchWorkgroupProperty{},
+	&ur.HostTaskProperties{},
+	&ur.USMHostAllocRegisterProperties{},
+	&ur.Win32Name{},
+	&ur.EventDesc{},
+	&ur.ImageUserPitchDesc{},
 }

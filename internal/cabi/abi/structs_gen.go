@@ -14,6 +14,8 @@ type cProgramMetadataValue [1]uint64
 
 type cKernelLaunchPropertyValue [2]uint64
 
+type cKernelArgValue [2]uint64
+
 type cPlatformNativeProperties struct {
 	stype               ur.StructureType
 	pNext               cabi.Ptr[cabi.Link]
@@ -759,6 +761,132 @@ func convertEnqueueNativeCommandProperties(x *cabi.Codec, c *cEnqueueNativeComma
 	cabi.Number(x, &c.flags, &g.Flags)
 }
 
+type cKernelArgMemObjTuple struct {
+	hMem  word
+	flags ur.MemFlags
+}
+
+func convertKernelArgMemObjTuple(x *cabi.Codec, c *cKernelArgMemObjTuple, g *ur.KernelArgMemObjTuple) {
+	cabi.Handle(x, &c.hMem, &g.Mem)
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cKernelArgProperties struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	type_ ur.KernelArgType
+	index uint32
+	size  int
+	value cKernelArgValue
+}
+
+func convertKernelArgProperties(x *cabi.Codec, c *cKernelArgProperties, g *ur.KernelArgProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpKernelArgProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.type_, &g.Type)
+	cabi.Number(x, &c.index, &g.Index)
+	cabi.Number(x, &c.size, &g.Size)
+	selectKernelArgValue(x, c, g)
+}
+
+type cKernelLaunchExtProperties struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	flags ur.KernelLaunchFlags
+}
+
+func convertKernelLaunchExtProperties(x *cabi.Codec, c *cKernelLaunchExtProperties, g *ur.KernelLaunchExtProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelLaunchExtProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cKernelLaunchClusterProperty struct {
+	stype      ur.StructureType
+	pNext      cabi.Ptr[cabi.Link]
+	clusterDim [3]uint32
+}
+
+func convertKernelLaunchClusterProperty(x *cabi.Codec, c *cKernelLaunchClusterProperty, g *ur.KernelLaunchClusterProperty) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelLaunchClusterProperty)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Same(x, &c.clusterDim, &g.ClusterDim)
+}
+
+type cKernelLaunchWorkgroupProperty struct {
+	stype              ur.StructureType
+	pNext              cabi.Ptr[cabi.Link]
+	workgroup_mem_size int
+}
+
+func convertKernelLaunchWorkgroupProperty(x *cabi.Codec, c *cKernelLaunchWorkgroupProperty, g *ur.KernelLaunchWorkgroupProperty) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeKernelLaunchWorkgroupProperty)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.workgroup_mem_size, &g.WorkgroupMemSize)
+}
+
+type cHostTaskProperties struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	flags ur.HostTaskFlags
+}
+
+func convertHostTaskProperties(x *cabi.Codec, c *cHostTaskProperties, g *ur.HostTaskProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpHostTaskProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cUSMHostAllocRegisterProperties struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	flags ur.USMHostAllocRegisterFlags
+}
+
+func convertUSMHostAllocRegisterProperties(x *cabi.Codec, c *cUSMHostAllocRegisterProperties, g *ur.USMHostAllocRegisterProperties) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpUSMHostAllocRegisterProperties)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cWin32Name struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	name  word
+}
+
+func convertWin32Name(x *cabi.Codec, c *cWin32Name, g *ur.Win32Name) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpWin32Name)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Address(x, &c.name, &g.Name)
+}
+
+type cEventDesc struct {
+	stype ur.StructureType
+	pNext cabi.Ptr[cabi.Link]
+	flags ur.EventFlags
+}
+
+func convertEventDesc(x *cabi.Codec, c *cEventDesc, g *ur.EventDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpEventDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cImageUserPitchDesc struct {
+	stype      ur.StructureType
+	pNext      cabi.Ptr[cabi.Link]
+	rowPitch   int
+	slicePitch int
+}
+
+func convertImageUserPitchDesc(x *cabi.Codec, c *cImageUserPitchDesc, g *ur.ImageUserPitchDesc) {
+	cabi.Stamp(x, &c.stype, ur.StructureTypeExpImageUserPitchDesc)
+	cabi.Chain(x, &c.pNext, &g.Next, convertExtension)
+	cabi.Number(x, &c.rowPitch, &g.RowPitch)
+	cabi.Number(x, &c.slicePitch, &g.SlicePitch)
+}
+
 // convertExtension converts one link of a chain. It leaves alone one of unknown type.
 func convertExtension(x *cabi.Codec, c *cabi.Ptr[cabi.Link], g *ur.Extension) {
 	switch structureType(x, *c, *g) {
@@ -866,6 +994,24 @@ func convertExtension(x *cabi.Codec, c *cabi.Ptr[cabi.Link], g *ur.Extension) {
 		extension(x, c, g, convertEnqueueExtProperties)
 	case ur.StructureTypeExpEnqueueNativeCommandProperties:
 		extension(x, c, g, convertEnqueueNativeCommandProperties)
+	case ur.StructureTypeExpKernelArgProperties:
+		extension(x, c, g, convertKernelArgProperties)
+	case ur.StructureTypeKernelLaunchExtProperties:
+		extension(x, c, g, convertKernelLaunchExtProperties)
+	case ur.StructureTypeKernelLaunchClusterProperty:
+		extension(x, c, g, convertKernelLaunchClusterProperty)
+	case ur.StructureTypeKernelLaunchWorkgroupProperty:
+		extension(x, c, g, convertKernelLaunchWorkgroupProperty)
+	case ur.StructureTypeExpHostTaskProperties:
+		extension(x, c, g, convertHostTaskProperties)
+	case ur.StructureTypeExpUSMHostAllocRegisterProperties:
+		extension(x, c, g, convertUSMHostAllocRegisterProperties)
+	case ur.StructureTypeExpWin32Name:
+		extension(x, c, g, convertWin32Name)
+	case ur.StructureTypeExpEventDesc:
+		extension(x, c, g, convertEventDesc)
+	case ur.StructureTypeExpImageUserPitchDesc:
+		extension(x, c, g, convertImageUserPitchDesc)
 	}
 }
 

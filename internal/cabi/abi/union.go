@@ -46,3 +46,20 @@ func selectKernelLaunchPropertyValue(x *cabi.Codec, c *cKernelLaunchProperty, g 
 	default:
 	}
 }
+
+func selectKernelArgValue(x *cabi.Codec, c *cKernelArgProperties, g *ur.KernelArgProperties) {
+	switch g.Type {
+	case ur.KernelArgTypeValue:
+		if !x.ToGo() {
+			c.size = 0 // The length of the value counts.
+		}
+		cabi.View(x, cabi.As[cabi.Ptr[byte]](&c.value), &c.size, &g.Value.Value)
+	case ur.KernelArgTypePointer:
+		cabi.Address(x, cabi.As[word](&c.value), &g.Value.Pointer)
+	case ur.KernelArgTypeMemObj:
+		convertKernelArgMemObjTuple(x, cabi.As[cKernelArgMemObjTuple](&c.value), &g.Value.MemObjTuple)
+	case ur.KernelArgTypeSampler:
+		cabi.Handle(x, cabi.As[word](&c.value), &g.Value.Sampler)
+	default:
+	}
+}

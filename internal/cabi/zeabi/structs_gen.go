@@ -10,7 +10,7 @@ import (
 // The values of stype.
 const (
 	cZeStructureTypeDriverProperties                   = 0x1
-	cZeStructureTypeDriverIpcProperties                = 0x2
+	cZeStructureTypeDriverIPCProperties                = 0x2
 	cZeStructureTypeDeviceProperties                   = 0x3
 	cZeStructureTypeDeviceComputeProperties            = 0x4
 	cZeStructureTypeDeviceModuleProperties             = 0x5

@@ -81,6 +81,7 @@ const (
 	Mapping     Kind = "map"         // part of a buffer, until it is unmapped
 	Global      Kind = "global"      // a variable that belongs to a program
 	Code        Kind = "function"    // a function that belongs to a program
+	Token       Kind = "token"       // bytes that name an object to another process, until they are put back
 )
 
 // Handle returns the kind of object that stands for an allocation until it is freed. It is

@@ -445,6 +445,85 @@ var table = [...]*Effects{
 			{Param: Param{"Start", 1}, Use: Name, Size: Param{"Size", 2}},
 		},
 	},
+	ur.FunctionIPCGetMemHandleExp: {
+		Allocates: Token,
+		OnHost:    true,
+		Operands: []Operand{
+			{Param: Param{"Mem", 1}, Use: Name},
+		},
+	},
+	ur.FunctionIPCPutMemHandleExp: {
+		Operands: []Operand{
+			{Param: Param{"Data", 1}, Use: Name},
+		},
+	},
+	ur.FunctionIPCOpenMemHandleExp: {
+		Allocates: USM,
+	},
+	ur.FunctionIPCCloseMemHandleExp: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 1}, Use: Free},
+		},
+	},
+	ur.FunctionDeviceWaitExp: {
+		Waits: true,
+	},
+	ur.FunctionEnqueueKernelLaunchWithArgsExp: {
+		Queue:       Param{"Queue", 0},
+		RunsKernels: true,
+		Operands: []Operand{
+			{Param: Param{"Args", 5}, Use: Bind},
+		},
+	},
+	ur.FunctionEnqueueGraphExp: {
+		Queue:       Param{"Queue", 0},
+		RunsKernels: true,
+	},
+	ur.FunctionEnqueueHostTaskExp: {
+		Queue:       Param{"Queue", 0},
+		RunsKernels: true,
+	},
+	ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp: {
+		CommandBuffer: Param{"CommandBuffer", 0},
+		Operands: []Operand{
+			{Param: Param{"Args", 5}, Use: Bind},
+		},
+	},
+	ur.FunctionUSMHostAllocUnregisterExp: {
+		Operands: []Operand{
+			{Param: Param{"HostMem", 1}, Use: Detach},
+		},
+	},
+	ur.FunctionUSMHostAllocRegisterExp: {
+		Operands: []Operand{
+			{Param: Param{"HostMem", 1}, Use: Pin, Size: Param{"Size", 2}},
+		},
+	},
+	ur.FunctionIPCGetPhysMemHandleExp: {
+		Allocates: Token,
+		OnHost:    true,
+	},
+	ur.FunctionIPCPutPhysMemHandleExp: {
+		Operands: []Operand{
+			{Param: Param{"Data", 1}, Use: Name},
+		},
+	},
+	ur.FunctionIPCGetEventHandleExp: {
+		Allocates: Token,
+		OnHost:    true,
+	},
+	ur.FunctionIPCPutEventHandleExp: {
+		Operands: []Operand{
+			{Param: Param{"Data", 1}, Use: Name},
+		},
+	},
+	ur.FunctionBindlessImagesImageCopyWithTypesExp: {
+		Queue: Param{"Queue", 0},
+		Operands: []Operand{
+			{Param: Param{"Src", 1}, Use: Read},
+			{Param: Param{"Dst", 2}, Use: Write},
+		},
+	},
 	ur.FunctionEnqueueEmptyExt: {
 		Queue: Param{"Queue", 0},
 	},
@@ -550,6 +629,14 @@ func Allocated(call ur.Params) (ptr *ur.Ptr, size int) {
 		return &p.Mem, p.Size
 	case *ur.VirtualMemReserveParams:
 		return &p.Reserved, p.Size
+	case *ur.IPCGetMemHandleExpParams:
+		return &p.Data, p.Size
+	case *ur.IPCOpenMemHandleExpParams:
+		return &p.Mem, 0
+	case *ur.IPCGetPhysMemHandleExpParams:
+		return &p.Data, p.Size
+	case *ur.IPCGetEventHandleExpParams:
+		return &p.Data, p.Size
 	case *ur.EnqueueMemImageMapExtParams:
 		return &p.Mapped, p.Size
 	}
@@ -580,6 +667,8 @@ func FreeCall(call ur.Params) ur.Params {
 		return &ur.MemoryExportFreeExportableMemoryExpParams{Context: p.Context, Device: p.Device, Mem: p.Mem}
 	case *ur.VirtualMemReserveParams:
 		return &ur.VirtualMemFreeParams{Context: p.Context, Start: p.Reserved, Size: p.Size}
+	case *ur.IPCOpenMemHandleExpParams:
+		return &ur.IPCCloseMemHandleExpParams{Context: p.Context, Mem: p.Mem}
 	}
 	return nil
 }

@@ -212,6 +212,9 @@ func (p *parser) params() ([]spec.Var, error) {
 	var params []spec.Var
 	for {
 		it := p.next()
+		if it.code == "void);" {
+			return nil, nil
+		}
 		param, err := parseVar(it, p.lengths)
 		if err != nil {
 			return nil, err

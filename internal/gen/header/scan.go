@@ -38,7 +38,12 @@ func scan(source string) []item {
 		case text == "" || strings.HasPrefix(text, "////"):
 			flush()
 		case strings.HasPrefix(text, "///<"):
-			// It continues a comment beside the code, whose facts are in its first line.
+			// It continues a comment beside the code, which may have ended an item.
+			continued := &next
+			if next.code == "" && len(items) > 0 {
+				continued = &items[len(items)-1]
+			}
+			continued.doc = append(continued.doc, strings.TrimSpace(text[len("///<"):]))
 		case strings.HasPrefix(text, "///"):
 			if next.code != "" {
 				flush()

@@ -22,6 +22,10 @@ var errOnlyInC = errors.New("only C can express this")
 func (api *API) addChecks(f *Function) error {
 	for _, e := range f.C.Errors {
 		for _, condition := range e.When {
+			if firstElement.MatchString(condition) {
+				// Drivers accept an empty launch, and SYCL makes them: only the validation layer refuses.
+				continue
+			}
 			when, err := api.translate(f, condition)
 			checks := &f.Checks
 			if errors.Is(err, errOnlyInC) {
@@ -75,8 +79,9 @@ func counted(vars []*Var, count *Var) *Var {
 
 var (
 	// With these rewritten, every condition in the header parses as Go.
-	cOnlySyntax = strings.NewReplacer("->type", ".type_", "->", ".", "nullptr", "NULL")
-	orDefault   = regexp.MustCompile(`\((\w+) != 0 \? \w+ : ([\w.]+)\)`)
+	cOnlySyntax  = strings.NewReplacer("->type", ".type_", "->", ".", "nullptr", "NULL")
+	firstElement = regexp.MustCompile(`WorkSize\[0] == 0`)
+	orDefault    = regexp.MustCompile(`\((\w+) != 0 \? \w+ : ([\w.]+)\)`)
 )
 
 // translate turns a C condition on the parameters of f into Go.

@@ -194,7 +194,7 @@ type Table struct {
 // Tables returns the tables in the order in which the loader lays them out.
 func (api *API) Tables() []Table {
 	var tables []Table
-	for i, f := range api.Functions {
+	for i, f := range api.Functions[:211] {
 		name := api.Classes[slices.IndexFunc(api.Classes, func(c Class) bool { return slices.Contains(c.Functions, f) })].Name
 		if strings.HasSuffix(f.Name, "Exp") {
 			name += "Exp"

@@ -23,6 +23,8 @@ type API struct {
 	Classes   []Class
 	// Extensions are the entry points that UR lacks. They are not among Functions.
 	Extensions []*Function
+	// Revisions are what C may be, in the order of their dates.
+	Revisions []*spec.Revision
 }
 
 // Named is a declaration that needs only a Go name, a C name and a type or value.
@@ -43,8 +45,7 @@ type Struct struct {
 	Fields []*Var
 }
 
-// New models a description.
-func New(c *spec.API) (*API, error) {
+func newAPI(c *spec.API) (*API, error) {
 	api := &API{C: c}
 	api.addTypes()
 	for _, f := range c.Functions {

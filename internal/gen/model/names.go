@@ -9,7 +9,7 @@ import (
 var spellings = func() map[string]string {
 	words := map[string]string{}
 	for word := range strings.FieldsSeq(`
-		API CPU CUDA DMA DX11 DX12 ESIMD EU FD FMA FP FPGA GPU HIP HW ID IL IP LUID MCA NaN NT NUMA OpenCL
+		API CPU CUDA DMA DX11 DX12 ESIMD EU EUs FD FMA FP FPGA GPU HIP HW ID IL IP IPC LUID MCA NaN NT NUMA OpenCL
 		P2P PCI PSU SIMD SLM SW TBD USM UUID VPU AMDGCN NVPTX64 SPIRV32 SPIRV64
 		SRGB ABGR ARGB BGRA RA RG RGB RGBA RGBX RGX RX SRGBA 1D 2D 3D Image1D Image2D Image3D Fill2D Memcpy2D`) {
 		words[strings.ToUpper(word)] = word

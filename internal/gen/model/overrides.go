@@ -21,6 +21,14 @@ var counts = map[string]string{
 	"urKernelGetSuggestedLocalWorkSize.pGlobalWorkSize":         "numWorkDim",
 	"urKernelGetSuggestedLocalWorkSize.pSuggestedLocalWorkSize": "numWorkDim",
 
+	"urKernelGetSuggestedLocalWorkSizeWithArgs.pGlobalWorkOffset":       "numWorkDim",
+	"urKernelGetSuggestedLocalWorkSizeWithArgs.pGlobalWorkSize":         "numWorkDim",
+	"urKernelGetSuggestedLocalWorkSizeWithArgs.pSuggestedLocalWorkSize": "numWorkDim",
+
+	"urIPCOpenMemHandleExp.pIPCMemHandleData":         "ipcMemHandleDataSize",
+	"urIPCOpenPhysMemHandleExp.pIPCPhysMemHandleData": "ipcPhysMemHandleDataSize",
+	"urIPCOpenEventHandleExp.pIPCEventHandleData":     "ipcEventHandleDataSize",
+
 	"urKernelSetArgValue.pArgValue":               "argSize",
 	"urEnqueueMemBufferRead.pDst":                 "size",
 	"urEnqueueMemBufferWrite.pSrc":                "size",
@@ -45,7 +53,10 @@ var shapes = map[string]Shape{
 
 	"urCommandBufferAppendNativeCommandExp.pData": Implied,
 	"urEnqueueNativeCommandExp.data":              Implied,
+	"urEnqueueHostTaskExp.data":                   Implied,
+	"ur_exp_host_task_function_t.pfnHostTask":     Implied,
 	"ur_program_metadata_value_t.pData":           Slice,
+	"ur_exp_kernel_arg_value_t.value":             Slice,
 
 	// It may be set with all of its arrays left out.
 	"ur_exp_command_buffer_update_kernel_launch_desc_t.newWorkDim": Scalar,
@@ -53,6 +64,8 @@ var shapes = map[string]Shape{
 	"urDeviceGetGlobalTimestamps.pDeviceTimestamp": Result,
 	"urDeviceGetGlobalTimestamps.pHostTimestamp":   Result,
 	"pGlobalVariableSizeRet":                       Result,
+	"ppIPCMemHandleData":                           Result,
+	"pIPCMemHandleDataSizeRet":                     Result,
 	"pPropSizeRet":                                 Result,
 	"pSuggestedLocalWorkSize":                      Result,
 	"urEnqueueTimestampRecordingExp.phEvent":       Output,
@@ -76,6 +89,10 @@ var renames = map[string]string{
 	"pUSMDesc":                    "desc",
 	"pMetadatas":                  "metadata",
 
+	"pIPCMemHandleData": "data", "ppIPCMemHandleData": "data", "pIPCMemHandleDataSizeRet": "size",
+	"pIPCPhysMemHandleData": "data", "ppIPCPhysMemHandleData": "data", "pIPCPhysMemHandleDataSizeRet": "size",
+	"pIPCEventHandleData": "data", "ppIPCEventHandleData": "data", "pIPCEventHandleDataSizeRet": "size",
+
 	"urBindlessImagesMipmapGetLevelExp.phImageMem": "level",
 }
 
@@ -83,12 +100,14 @@ var renames = map[string]string{
 // whether or not the header marks them [alloc].
 var unowned = []string{
 	"phPlatforms", "phPlatform", "phCommand",
-	"urUSMPoolGetDefaultDevicePoolExp.pPool", "urUSMPoolGetDevicePoolExp.pPool",
+	"urUSMPoolGetDefaultDevicePoolExp.pPool", "urUSMPoolGetDevicePoolExp.pPool", "urQueueGetGraphExp.phGraph",
 }
 
 // released lists the parameters that are released although not marked so.
 var released = []string{
 	"urUSMFree.pMem", "urVirtualMemFree.pStart", "urEnqueueUSMFreeExp.pMem", "urUSMPoolDestroyExp.hPool",
+	"urGraphDestroyExp.hGraph", "urGraphExecutableGraphDestroyExp.hExecutableGraph",
+	"urIPCCloseMemHandleExp.pMem", "urIPCClosePhysMemHandleExp.hPhysMem",
 }
 
 // indirect lists the void pointers that point to the pointer which they stand for.
@@ -99,13 +118,14 @@ var indirect = []string{"pNewPointerArg"}
 var classes = []string{
 	"Adapter", "Platform", "Device", "Context", "Queue", "Event", "Program", "Kernel", "Sampler",
 	"MemoryExport", "Mem", "PhysicalMem", "VirtualMem", "USM", "UsmP2P", "Enqueue", "CommandBuffer", "BindlessImages",
+	"Graph", "IPC",
 }
 
 // Entry points whose names differ only by these are variants of each other: one is
-// experimental, extended, put in a queue or a command buffer, or takes another form of code.
+// experimental, extended, put in a queue or a command buffer, takes another form of code, or takes more.
 var (
 	variantPrefixes = []string{"Enqueue", "CommandBufferAppend"}
-	variantSuffixes = []string{"Exp", "Ext", "WithIL", "WithBinary"}
+	variantSuffixes = []string{"Exp", "Ext", "WithIL", "WithBinary", "WithArgs", "WithFlags", "WithTypes"}
 )
 
 // omitted lists the types that only the loader's own functions, or only C, use.

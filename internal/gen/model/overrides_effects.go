@@ -39,6 +39,17 @@ var uses = map[string]string{
 	"urKernelSetArgMemObj.hArgValue":                           "Bind",
 	"urCommandBufferUpdateKernelLaunchExp.pUpdateKernelLaunch": "Bind",
 
+	"urEnqueueKernelLaunchWithArgsExp.pArgs":             "Bind",
+	"urCommandBufferAppendKernelLaunchWithArgsExp.pArgs": "Bind",
+
+	"urUSMHostAllocRegisterExp.pHostMem":   "Pin",
+	"urUSMHostAllocUnregisterExp.pHostMem": "Detach",
+
+	"urIPCGetMemHandleExp.pMem":                      "Name",
+	"urIPCPutMemHandleExp.pIPCMemHandleData":         "Name",
+	"urIPCPutPhysMemHandleExp.pIPCPhysMemHandleData": "Name",
+	"urIPCPutEventHandleExp.pIPCEventHandleData":     "Name",
+
 	"urEnqueueMemUnmap.pMappedPtr": "Unmap",
 	"urUSMImportExp.pMem":          "Pin",
 	"urEnqueueUSMUnmapExt.pMem":    "Detach",
@@ -73,6 +84,11 @@ var allocations = map[string]struct {
 	"urMemoryExportAllocExportableMemoryExp":     {kind: "USM", freedBy: "urMemoryExportFreeExportableMemoryExp"},
 	"urBindlessImagesMapExternalLinearMemoryExp": {kind: "USM", freedBy: "urBindlessImagesFreeMappedLinearMemoryExp"},
 
+	"urIPCOpenMemHandleExp":    {kind: "USM", freedBy: "urIPCCloseMemHandleExp"},
+	"urIPCGetMemHandleExp":     {kind: "Token", onHost: true, factors: "pIPCMemHandleDataSizeRet"},
+	"urIPCGetPhysMemHandleExp": {kind: "Token", onHost: true, factors: "pIPCPhysMemHandleDataSizeRet"},
+	"urIPCGetEventHandleExp":   {kind: "Token", onHost: true, factors: "pIPCEventHandleDataSizeRet"},
+
 	"urVirtualMemReserve":               {kind: "Reservation", freedBy: "urVirtualMemFree"},
 	"urEnqueueMemBufferMap":             {kind: "Mapping", onHost: true},
 	"urEnqueueMemImageMapExt":           {kind: "Mapping", onHost: true, factors: "pSize"},
@@ -87,7 +103,10 @@ var blocking = []string{"blocking", "blockingRead", "blockingWrite", "blockingMa
 var hostPointerFlags = []string{"urMemBufferCreate.flags", "urMemImageCreate.flags"}
 
 // waits lists the entry points that do nothing but wait for commands.
-var waits = []string{"urQueueFinish", "urEventWait"}
+var waits = []string{"urQueueFinish", "urEventWait", "urDeviceWaitExp"}
 
 // runsKernels lists the commands that run the program's own code, which may follow any pointer.
-var runsKernels = []string{"urEnqueueKernelLaunch", "urEnqueueCommandBufferExp", "urEnqueueNativeCommandExp"}
+var runsKernels = []string{
+	"urEnqueueKernelLaunch", "urEnqueueKernelLaunchWithArgsExp", "urEnqueueCommandBufferExp", "urEnqueueGraphExp",
+	"urEnqueueNativeCommandExp", "urEnqueueHostTaskExp",
+}

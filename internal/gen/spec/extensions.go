@@ -30,7 +30,8 @@ type extensionEntry struct {
 	Checks      []Error
 }
 
-func (api *API) loadExtensions() error {
+// LoadExtensions adds urmock's own entry points to a description of UR.
+func (api *API) LoadExtensions() error {
 	var file struct {
 		Handles   []string
 		Common    []Var

@@ -22,7 +22,7 @@ type API struct {
 	Enums     []Enum
 	Structs   []Struct
 	Callbacks []Function
-	// Tables are the dispatch tables. UR's are not listed, as they follow from its functions' names.
+	// Tables are the dispatch tables. UR's are in the order in which they lie in the loader's struct.
 	Tables []Table
 	// Functions are the adapter's entry points, in the order of its tables.
 	Functions []Function
@@ -34,7 +34,7 @@ type API struct {
 // Table is a dispatch table, named for the function that fills it or else for its struct.
 type Table struct {
 	Name string `json:"name"`
-	// Slots are the names of its entry points, in order.
+	// Slots are the names of its entry points, in order. A slot that no header lists has none.
 	Slots []string `json:"slots"`
 }
 
@@ -121,39 +121,46 @@ type line struct {
 	Callback *Function `json:"callback,omitempty"`
 	Function *Function `json:"function,omitempty"`
 	Table    *Table    `json:"table,omitempty"`
+	Revision *heading  `json:"revision,omitempty"`
 }
 
-// Load returns the description of UR, with the extensions.
-func Load() (*API, error) {
-	api, err := Read("ur")
-	if err != nil {
-		return nil, err
-	}
-	return api, api.loadExtensions()
-}
-
-// Read returns a checked-in description: "ur", "ze" or "opencl".
+// Read returns a checked-in description: "ze" or "opencl". UR has several: see [Revisions].
 func Read(name string) (*API, error) {
 	description, err := descriptions.ReadFile(name + ".jsonl")
 	if err != nil {
 		return nil, err
 	}
+	all, err := decode(description)
+	if err != nil {
+		return nil, fmt.Errorf("%s.jsonl: %w", name, err)
+	}
 	api := &API{}
+	for _, l := range all {
+		api.add(l)
+	}
+	return api, nil
+}
+
+func decode(description []byte) (all []line, err error) {
 	for decoder := json.NewDecoder(bytes.NewReader(description)); decoder.More(); {
 		var l line
 		if err := decoder.Decode(&l); err != nil {
-			return nil, fmt.Errorf("%s.jsonl: %w", name, err)
+			return nil, err
 		}
-		collect(&api.Handles, l.Handle)
-		collect(&api.Aliases, l.Alias)
-		collect(&api.Strings, l.String)
-		collect(&api.Enums, l.Enum)
-		collect(&api.Structs, l.Struct)
-		collect(&api.Callbacks, l.Callback)
-		collect(&api.Functions, l.Function)
-		collect(&api.Tables, l.Table)
+		all = append(all, l)
 	}
-	return api, nil
+	return all, nil
+}
+
+func (api *API) add(l line) {
+	collect(&api.Handles, l.Handle)
+	collect(&api.Aliases, l.Alias)
+	collect(&api.Strings, l.String)
+	collect(&api.Enums, l.Enum)
+	collect(&api.Structs, l.Struct)
+	collect(&api.Callbacks, l.Callback)
+	collect(&api.Functions, l.Function)
+	collect(&api.Tables, l.Table)
 }
 
 func collect[T any](all *[]T, one *T) {
@@ -163,11 +170,22 @@ func collect[T any](all *[]T, one *T) {
 }
 
 // Encode returns the description as Read reads it, one declaration to a line.
-func (api *API) Encode() ([]byte, error) {
+func (api *API) Encode() ([]byte, error) { return encode(api.lines()) }
+
+func encode(all []line) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	for _, l := range slices.Concat(
+	for _, l := range all {
+		if err := encoder.Encode(l); err != nil {
+			return nil, err
+		}
+	}
+	return out.Bytes(), nil
+}
+
+func (api *API) lines() []line {
+	return slices.Concat(
 		lines(api.Handles, func(v *string) line { return line{Handle: v} }),
 		lines(api.Aliases, func(v *Var) line { return line{Alias: v} }),
 		lines(api.Strings, func(v *String) line { return line{String: v} }),
@@ -176,12 +194,7 @@ func (api *API) Encode() ([]byte, error) {
 		lines(api.Callbacks, func(v *Function) line { return line{Callback: v} }),
 		lines(api.Functions, func(v *Function) line { return line{Function: v} }),
 		lines(api.Tables, func(v *Table) line { return line{Table: v} }),
-	) {
-		if err := encoder.Encode(l); err != nil {
-			return nil, err
-		}
-	}
-	return out.Bytes(), nil
+	)
 }
 
 func lines[T any](all []T, wrap func(*T) line) []line {
