@@ -30,18 +30,14 @@ func ExampleInstall() {
 }
 
 func ExampleInconsistent() {
-	m := urmock.Open()
-	adapters, _ := m.AdapterGet()
-	platforms, _ := m.PlatformGet(adapters[0])
-	devices, _ := m.DeviceGet(platforms[0], ur.DeviceTypeAll)
-	context, _ := m.ContextCreate(devices, nil)
-	foreign, _ := kernelinterop.Inconsistent(m, context, "scale", kernelinterop.WrongContext)
+	m := urmock.FixtureOn(urmock.Open())
+	foreign, _ := kernelinterop.Inconsistent(m.Mock, m.Context, "scale", kernelinterop.WrongContext)
 
-	kernel, _ := m.KernelCreateWithNativeHandle(foreign.Native, context, 0, &ur.KernelNativeProperties{IsNativeHandleOwned: true})
-	fmt.Println(kernelinterop.Check(m, kernel, context))
+	kernel, _ := m.KernelCreateWithNativeHandle(foreign.Native, m.Context, 0, &ur.KernelNativeProperties{IsNativeHandleOwned: true})
+	fmt.Println(kernelinterop.Check(m, kernel, m.Context))
 
-	fmt.Println(m.KernelRelease(kernel), m.ContextRelease(context), m.Close())
+	fmt.Println(m.KernelRelease(kernel), m.Close())
 	// Output:
 	// the kernel belongs to another context: that of kernel#2 is context#2, not context#1
-	// <nil> <nil> <nil>
+	// <nil> <nil>
 }

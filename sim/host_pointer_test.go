@@ -25,23 +25,14 @@ type foreignPages struct {
 
 func newForeignPages(t *testing.T) *foreignPages {
 	t.Helper()
-	p := &foreignPages{Mock: urmock.New(t, urmock.WithLevel(urmock.Off, finding.Leak))}
-	adapters, err := p.AdapterGet()
-	require.NoError(t, err)
-	platforms, err := p.PlatformGet(adapters[0])
-	require.NoError(t, err)
-	devices, err := p.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-	require.NoError(t, err)
-	p.context, err = p.ContextCreate(devices, nil)
-	require.NoError(t, err)
-	p.queue, err = p.QueueCreate(p.context, devices[0], nil)
-	require.NoError(t, err)
+	f := urmock.NewFixture(t, urmock.WithLevel(urmock.Off, finding.Leak))
+	p := &foreignPages{Mock: f.Mock, context: f.Context, queue: f.Queue}
+	var err error
 	p.bytes, err = syscall.Mmap(-1, 0, 3*syscall.Getpagesize(), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, syscall.Munmap(p.bytes)) })
 	p.host = ur.PtrFromC(ur.PtrTo(p.bytes).Addr())
-	p.device, err = p.USMDeviceAlloc(p.context, devices[0], nil, 0, len(p.bytes))
-	require.NoError(t, err)
+	p.device = f.DeviceMemory(len(p.bytes))
 	return p
 }
 

@@ -30,12 +30,8 @@ func newRig(tb testing.TB, options ...urmock.Option) *rig {
 }
 
 func rigOn(t require.TestingT, m *urmock.Mock) *rig {
-	r := &rig{Mock: m, t: t}
-	r.adapter = got(m.AdapterGet())[0]
-	r.device = got(m.DeviceGet(got(m.PlatformGet(r.adapter))[0], ur.DeviceTypeAll))[0]
-	r.context = r.newContext()
-	r.queue = r.newQueue(0)
-	return r
+	f := urmock.FixtureOn(m)
+	return &rig{Mock: m, t: t, adapter: f.Adapter, device: f.Device, context: f.Context, queue: f.Queue}
 }
 
 // got returns the result of a call that cannot fail.

@@ -22,11 +22,7 @@ func (c console) Errorf(format string, args ...any) { c.Logf(format, args...) }
 func ExampleExploreSchedules() {
 	var t console
 	testutil.ExploreSchedules(t, func(m *urmock.Mock) (err error) {
-		adapters, _ := m.AdapterGet()
-		platforms, _ := m.PlatformGet(adapters[0])
-		devices, _ := m.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-		context, _ := m.ContextCreate(devices, nil)
-		queue, _ := m.QueueCreate(context, devices[0], &ur.QueueProperties{Flags: ur.QueueFlagOutOfOrderExecModeEnable})
+		queue := urmock.FixtureOn(m).NewQueue(ur.QueueFlagOutOfOrderExecModeEnable)
 
 		data := make([]byte, 3)
 		for i, letter := range []byte("abc") {
@@ -36,7 +32,7 @@ func ExampleExploreSchedules() {
 		if string(data) != "abc" {
 			err = errors.Join(err, fmt.Errorf("the fills wrote %q", data))
 		}
-		return errors.Join(err, m.QueueRelease(queue), m.ContextRelease(context), m.AdapterRelease(adapters[0]))
+		return err
 	})
 	// Output:
 	// urmock: ran every order, in 7 runs

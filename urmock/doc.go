@@ -11,6 +11,8 @@
 //	require.NoError(t, saxpy(m))
 //	assert.Len(t, launches.Calls(), 1)
 //
+// [NewFixture] adds a ready-made device, context and queue, for code that is given those.
+//
 // Misuse that real hardware hides, such as a leak, a released handle or a race, is
 // a finding and fails the test. Package callbacks describes the hooks.
 //

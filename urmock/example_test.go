@@ -6,25 +6,21 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )
 
-// In a test, urmock.New(t) takes the place of Open and Close.
+// In a test, urmock.NewFixture(t) takes the place of FixtureOn, Open and Close.
 func Example() {
-	m := urmock.Open()
+	m := urmock.FixtureOn(urmock.Open())
 	m.On.USMDeviceAlloc.FailOnce(ur.ErrOutOfDeviceMemory)
 
-	adapters, _ := m.AdapterGet()
-	platforms, _ := m.PlatformGet(adapters[0])
-	devices, _ := m.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-	context, _ := m.ContextCreate(devices, nil)
 	for range 2 {
-		_, err := m.USMDeviceAlloc(context, devices[0], nil, 0, 1024)
+		_, err := m.USMDeviceAlloc(m.Context, m.Device, nil, 0, 1024)
 		fmt.Println(err)
 	}
-	_ = m.ContextRelease(context)
 
 	_ = m.Close()
 	for _, leak := range m.Claim(finding.Leak) {
@@ -34,6 +30,23 @@ func Example() {
 	// UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
 	// <nil>
 	// usm#1 was never freed
+}
+
+func ExampleFixture_NewKernel() {
+	square := kernel.New("square", func(it *kernel.Item, args struct{ Out kernel.Global[int32] }) {
+		i := it.GlobalID(0)
+		args.Out.Store(i, int32(i*i))
+	})
+	m := urmock.FixtureOn(urmock.Open())
+	out := m.SharedMemory(4 * 4)
+
+	_ = m.EnqueueKernelLaunch(m.Queue, m.NewKernel(square, out), nil, []int{4}, nil, nil, nil, nil)
+	_ = m.QueueFinish(m.Queue)
+	fmt.Println(ur.Slice[int32](out, 4))
+	fmt.Println(m.Close())
+	// Output:
+	// [0 1 4 9]
+	// <nil>
 }
 
 func ExampleAnswer() {

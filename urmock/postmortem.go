@@ -159,11 +159,15 @@ func (m *Mock) hints() []finding.Note {
 // describe formats notes as a finding does, under a heading that cannot be mistaken for a
 // finding.
 func describe(heading string, notes []finding.Note) string {
-	lines := []string{"urmock: " + heading}
+	return "\nurmock: " + heading + indented(notes)
+}
+
+// indented returns the notes as indented lines, with a line break before each.
+func indented(notes []finding.Note) (text string) {
 	for _, note := range notes {
-		lines = append(lines, note.String())
+		text += "\n" + note.String()
 	}
-	return "\n" + strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n    ")
+	return strings.ReplaceAll(text, "\n", "\n    ")
 }
 
 func skipped(t TB) bool {

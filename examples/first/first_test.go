@@ -16,44 +16,20 @@ var double = kernel.New("double", func(it *kernel.Item, args struct{ Data kernel
 	args.Data.Store(i, 2*args.Data.Load(i))
 })
 
-//nolint:errcheck // A release that goes wrong is a finding, which fails the test.
+const (
+	size     = 3 * 4 // three int32s
+	blocking = true
+)
+
 func TestDoubles(t *testing.T) {
-	m := urmock.New(t, urmock.WithKernels(double)) // a ur.API
-
-	adapters, err := m.AdapterGet()
-	require.NoError(t, err)
-	defer m.AdapterRelease(adapters[0])
-	platforms, err := m.PlatformGet(adapters[0])
-	require.NoError(t, err)
-	devices, err := m.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-	require.NoError(t, err)
-	context, err := m.ContextCreate(devices[:1], nil)
-	require.NoError(t, err)
-	defer m.ContextRelease(context)
-	queue, err := m.QueueCreate(context, devices[0], nil) // in order
-	require.NoError(t, err)
-	defer m.QueueRelease(queue)
-
-	// Any bytes that are not SPIR-V make a program with the mock's Go kernels.
-	program, err := m.ProgramCreateWithIL(context, []byte("go"), nil)
-	require.NoError(t, err)
-	defer m.ProgramRelease(program)
-	require.NoError(t, m.ProgramBuild(context, program, ""))
-	k, err := m.KernelCreate(program, "double")
-	require.NoError(t, err)
-	defer m.KernelRelease(k)
+	m := urmock.NewFixture(t) // a ur.API, with m.Device, m.Context and m.Queue
+	onDevice := m.DeviceMemory(size)
+	k := m.NewKernel(double, onDevice)
 
 	data := []int32{1, 2, 3}
-	size := 4 * len(data)
-	onDevice, err := m.USMDeviceAlloc(context, devices[0], nil, 0, size)
-	require.NoError(t, err)
-	defer m.USMFree(context, onDevice)
-
-	const blocking = true
-	require.NoError(t, m.EnqueueUSMMemcpy(queue, blocking, onDevice, ur.PtrTo(data), size, nil, nil))
-	require.NoError(t, m.KernelSetArgPointer(k, 0, nil, onDevice))
-	require.NoError(t, m.EnqueueKernelLaunch(queue, k, nil, []int{len(data)}, nil, nil, nil, nil))
-	require.NoError(t, m.EnqueueUSMMemcpy(queue, blocking, ur.PtrTo(data), onDevice, size, nil, nil))
+	require.NoError(t, m.EnqueueUSMMemcpy(m.Queue, blocking, onDevice, ur.PtrTo(data), size, nil, nil))
+	require.NoError(t, m.EnqueueKernelLaunch(m.Queue, k, nil, []int{len(data)}, nil, nil, nil, nil))
+	require.NoError(t, m.EnqueueUSMMemcpy(m.Queue, blocking, ur.PtrTo(data), onDevice, size, nil, nil))
 
 	assert.Equal(t, []int32{2, 4, 6}, data)
 }

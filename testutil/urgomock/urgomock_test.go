@@ -34,23 +34,14 @@ func (f *fakeT) Fatalf(format string, args ...any) {
 	panic("fatal")
 }
 
-func newContext(t *testing.T, m *urmock.Mock) (ur.Context, ur.Device) {
-	t.Helper()
-	adapters, err := m.AdapterGet()
-	require.NoError(t, err)
-	platforms, err := m.PlatformGet(adapters[0])
-	require.NoError(t, err)
-	devices, err := m.DeviceGet(platforms[0], ur.DeviceTypeGPU)
-	require.NoError(t, err)
-	context, err := m.ContextCreate(devices, nil)
-	require.NoError(t, err)
-	m.Cleanup(func() { assert.NoError(t, m.ContextRelease(context)) })
-	return context, devices[0]
+func newContext(m *urmock.Mock) (ur.Context, ur.Device) {
+	f := urmock.FixtureOn(m)
+	return f.Context, f.Device
 }
 
 func TestTheDeviceAnswersWhatGomockDoesNot(t *testing.T) {
 	m := urgomock.New(t, gomock.NewController(t), urmock.New(t))
-	context, device := newContext(t, m.Mock)
+	context, device := newContext(m.Mock)
 	anything := gomock.Any()
 	var sizes []int
 	gomock.InOrder(
@@ -71,7 +62,7 @@ func TestTheDeviceAnswersWhatGomockDoesNot(t *testing.T) {
 	for _, size := range []int{64, 32} {
 		ptr, err := m.USMDeviceAlloc(context, device, nil, 0, size)
 		require.NoError(t, err)
-		assert.Equal(t, 64, m.Sim.Snapshot().Objects[1].Size)
+		assert.Equal(t, 64, m.Sim.Snapshot().Objects[2].Size)
 		require.NoError(t, m.USMFree(context, ptr))
 	}
 	assert.Equal(t, []int{64, 32}, sizes)
@@ -92,7 +83,7 @@ func TestMatchersWorkUnderBothGomocks(t *testing.T) {
 
 func testMatchers[C urgomock.Call[C]](t *testing.T, fake *fakeT, m *urgomock.Mock[C], finish func()) {
 	t.Helper()
-	context, device := newContext(t, m.Mock)
+	context, device := newContext(m.Mock)
 	profiling := &ur.QueueProperties{Flags: ur.QueueFlagProfilingEnable}
 	m.EXPECT().QueueCreate(testutil.OfKind(handles.Context), device, testutil.Field("Flags", testutil.HasFlags(profiling.Flags)))
 	queue, err := m.QueueCreate(context, device, profiling)
