@@ -36,10 +36,14 @@ type ForeignStack interface {
 
 // CaptureWith makes the table take its sites from capture, for a program that is
 // not written in Go. Call it before the table is used.
-func (f friends) CaptureWith(capture func() Site) { f.table.capture = capture }
+func (f friends) CaptureWith(capture func() Site) { f.table.capture, f.table.foreign = capture, true }
+
+// FollowScript makes the table take its sites from line, for a script that Go code interprets.
+// Call it before the table is used.
+func (f friends) FollowScript(line func() Site) { f.table.capture = line }
 
 // IsForeign reports whether CaptureWith was called.
-func (f friends) IsForeign() bool { return f.table.capture != nil }
+func (f friends) IsForeign() bool { return f.table.foreign }
 
 // siteCell is a Site that one goroutine may set while another reports it.
 type siteCell struct {

@@ -21,6 +21,7 @@ type Table struct {
 	reuse    atomic.Bool
 	budget   stackBudget
 	capture  func() Site
+	foreign  bool
 	watch    func(*Object)
 
 	mu     sync.Mutex

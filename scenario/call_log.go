@@ -4,21 +4,23 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
-// callLog holds the calls that have ended since the mark.
+// callLog holds the calls that have ended, and the marks that were set, since the script last
+// forgot them.
 type callLog struct {
-	lines  []loggedLine
-	params map[ur.Function][]ur.Params
-	// forgotten is set by the next mark, and overflowed once there was no room for a call.
+	calls      []*loggedCall
+	byFunction map[ur.Function][]*loggedCall
+	marks      calllog.Marks
+	// forgotten is set when another log takes its place, and overflowed once there was no room for a call.
 	forgotten  atomic.Bool
 	overflowed bool
 }
@@ -48,17 +50,23 @@ func loggedSize(p ur.Params, text string) int {
 	return size
 }
 
-type loggedLine struct {
-	function ur.Function
+type loggedCall struct {
+	// number counts the log's calls from 0.
+	number int
+	params ur.Params
 	// text is formatted when the call ends, as its pointers may name other memory later.
 	text string
+	// line is nil for a call that a program made.
+	line *scriptLine
 }
+
+func (c *loggedCall) isTo(f ur.Function) bool { return c.params.Function() == f }
 
 var commandFromVariable = regexp.MustCompile(`(?m)^(\s|!|\[.*\])*\S*\$`)
 
 // mayReadLog reports whether a script may have a command that reads the log.
 func mayReadLog(text string) bool {
-	return strings.Contains(text, "called") || strings.Contains(text, "calls") ||
+	return strings.Contains(text, "called") || strings.Contains(text, "calls") || strings.Contains(text, "order") ||
 		strings.Contains(text, "$") && commandFromVariable.MatchString(text)
 }
 
@@ -81,106 +89,31 @@ func (s *script) startLog() {
 			s.log.overflowed = true
 			return
 		}
-		s.log.lines, s.log.params[f] = append(s.log.lines, loggedLine{f, text}), append(s.log.params[f], callbacks.Clone(call.Params))
+		logged := &loggedCall{number: len(s.log.calls), params: callbacks.Clone(call.Params), text: text, line: s.line.Load()}
+		s.log.calls, s.log.byFunction[f] = append(s.log.calls, logged), append(s.log.byFunction[f], logged)
 	}}).Keep()
+	s.mock.OnMark(func(name string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.log.marks = append(s.log.marks, calllog.Mark{Name: name, Calls: len(s.log.calls)})
+	}).Keep()
 }
 
-func newCallLog() *callLog { return &callLog{params: map[ur.Function][]ur.Params{}} }
+func newCallLog() *callLog { return &callLog{byFunction: map[ur.Function][]*loggedCall{}} }
 
-// callsTo returns a part of the log itself, whose entries never change.
-func (s *script) callsTo(f ur.Function) []ur.Params {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.log.params[f]
-}
-
-func (in invocation) checkCalled() error {
-	f, err := ur.ParseFunction(in.args[0])
-	if err != nil {
-		return err
-	}
-	const some = -1
-	want, rest := some, in.args[1:]
-	if in.negated {
-		want = 0
-	} else if len(rest) > 0 && rest[0] != "where" {
-		count, err := parseAs[uint32](in.script, rest[0])
-		if err != nil {
-			return err
-		}
-		want, rest = int(count), rest[1:]
-	}
-	var conditions []assignment
-	if len(rest) > 1 && rest[0] == "where" {
-		conditions, rest, err = assignments(f, rest[1:])
-	}
-	if err != nil || len(rest) > 0 {
-		return cmp.Or(err, fmt.Errorf("%q is not expected here", rest))
-	}
-	got, err := in.countCalls(f, conditions)
-	switch {
-	case err != nil || got == want || want == some && got > 0:
-		return err
-	case want == some:
-		return fmt.Errorf("want a call, got none\n%s", in.listCalls(f))
-	}
-	return fmt.Errorf("want %d calls, got %d\n%s", want, got, in.listCalls(f))
-}
-
-func (s *script) countCalls(f ur.Function, conditions []assignment) (count int, err error) {
-	if len(conditions) == 0 {
-		return len(s.callsTo(f)), nil
-	}
-	// A mistyped value must not pass for "no such call".
-	for _, condition := range conditions {
-		if err := s.assign(f.NewParams(), condition); err != nil {
-			return 0, err
-		}
-	}
-	for _, call := range s.callsTo(f) {
-		matches, err := s.matches(call, conditions)
-		if err != nil {
-			return 0, err
-		}
-		if matches {
-			count++
-		}
-	}
-	return count, nil
-}
-
-// listCalls returns the calls to the given entry points, or to any, one to a line.
-func (s *script) listCalls(functions ...ur.Function) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var list strings.Builder
-	for _, line := range s.log.lines {
-		if len(functions) == 0 || slices.Contains(functions, line.function) {
-			list.WriteString(line.text + "\n")
-		}
-	}
-	return list.String()
-}
-
-func (in invocation) printCalls() error {
-	functions := make([]ur.Function, len(in.args))
-	for i, name := range in.args {
-		if err := functions[i].UnmarshalText([]byte(name)); err != nil {
-			return err
-		}
-	}
-	list := in.listCalls(functions...)
-	if err := in.output.take(len(list)); err != nil {
-		return err
-	}
-	_, err := fmt.Fprint(in.ts.Stdout(), list)
-	return err
-}
-
+// mark handles "mark [NAME]".
 func (in invocation) mark() error {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.log.forgotten.Store(true)
-	in.log = newCallLog()
+	if len(in.args) == 0 {
+		in.forgetCalls()
+	} else {
+		in.open().SetMark(in.args[0])
+	}
 	return nil
+}
+
+func (s *script) forgetCalls() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.log.forgotten.Store(true)
+	s.log = newCallLog()
 }

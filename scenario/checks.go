@@ -46,6 +46,7 @@ func (in invocation) checkFinding() error {
 		return err
 	}
 	m := in.open()
+	in.leaveLine()
 	if kind == finding.Leak {
 		_ = m.Close() // Its findings are looked at next, and again when the script ends.
 	}

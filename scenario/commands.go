@@ -3,6 +3,8 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"flag"
+	"io"
 	"math"
 	"sync"
 
@@ -19,6 +21,15 @@ type invocation struct {
 	// negated is set by a leading "!".
 	negated bool
 	ts      *testscript.TestScript
+}
+
+// parseFlags parses the flags that start the line, as define sets them up, and returns the other words.
+func (in invocation) parseFlags(define func(*flag.FlagSet)) ([]string, error) {
+	flags := flag.NewFlagSet(in.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	define(flags)
+	err := flags.Parse(in.args)
+	return flags.Args(), err
 }
 
 type command struct {
@@ -42,9 +53,10 @@ func ownCommands() map[string]command {
 		"backend":  {"sim|dummy", 1, 1, false, invocation.backend},
 		"before":   {ruleUsage, 2, many, false, invocation.addRule},
 		"callback": {"NAME N", 2, 2, false, invocation.checkCallback},
-		"called":   {"ENTRY [N] [where PARAMETER=VALUE…]", 1, many, true, invocation.checkCalled},
-		"calls":    {"[ENTRY…]", 0, many, false, invocation.printCalls},
+		"called":   {spanUsage + "ENTRY [N] [where PARAMETER=VALUE…]", 1, many, true, invocation.checkCalled},
+		"calls":    {spanUsage + "[ENTRY…]", 0, many, false, invocation.printCalls},
 		"complete": {"EVENT [ERROR]", 1, 2, false, invocation.complete},
+		"continue": {"[--until MARK]", 0, 2, true, invocation.continueProgram},
 		"drain":    {"QUEUE", 1, 1, false, invocation.drain},
 		"dummy":    {"KIND NAME", 2, 2, false, invocation.dummy},
 		"event":    {"CONTEXT NAME", 2, 2, false, invocation.event},
@@ -53,15 +65,16 @@ func ownCommands() map[string]command {
 		"host":     {"NAME DATA", 2, 2, false, invocation.host},
 		"kernel":   {"NAME…", 1, many, false, invocation.declareKernels},
 		"lose":     {"DEVICE", 1, 1, false, invocation.lose},
-		"mark":     {"", 0, 0, false, invocation.mark},
+		"mark":     {"[NAME]", 0, 1, false, invocation.mark},
 		"memory":   {"WHERE DATA", 2, 2, true, invocation.checkMemory},
+		"order":    {spanUsage + "ENTRY ENTRY…", 2, many, true, invocation.checkOrder},
 		"printed":  {"", 0, 0, false, invocation.printKernelOutput},
 		"profile":  {"NAME|FILE", 1, 1, false, invocation.profile},
 		"release":  {"NAME…", 1, many, false, invocation.release},
 		"replace":  {ruleUsage, 2, many, false, invocation.addRule},
 		"reset":    {"", 0, 0, false, invocation.reset},
 		"restore":  {"DEVICE", 1, 1, false, invocation.restore},
-		"run":      {"[--via WAY] PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
+		"run":      {"[FLAG…] PROGRAM [ARG…]", 1, many, true, invocation.runProgram},
 		"schedule": {"late|eager|random:N", 1, 1, false, invocation.schedule},
 		"step":     {"QUEUE", 1, 1, false, invocation.step},
 		"traced":   {"", 0, 0, false, invocation.printTraced},
@@ -99,7 +112,10 @@ func (c command) adapt(name string) testscriptCommand {
 		case negated && !c.negatable:
 			ts.Fatalf("%s cannot be negated", name)
 		}
-		err := c.run(invocation{s, name, args, negated, ts})
+		in := invocation{s, name, args, negated, ts}
+		in.enterLine()
+		defer s.leaveLine()
+		err := c.run(in)
 		// An error in a rule comes first, since it causes whatever else went wrong.
 		err = cmp.Or(s.takeBroken(), s.output.check(), context.Cause(s.ctx), err)
 		if err != nil {

@@ -120,7 +120,8 @@ func (in invocation) releaseOne(name string) error {
 func (in invocation) reset() error {
 	in.warnOfUnused(&in.rules)
 	in.open().Reset()
-	return in.mark()
+	in.forgetCalls()
+	return nil
 }
 
 // onMachine calls do with the simulator and the handle in the first argument.

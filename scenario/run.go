@@ -98,7 +98,7 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 			RequireUniqueNames:  true,
 		})
 	})
-	findings := script.finish()
+	findings := script.finish(t.outcome == Passed)
 	log := strings.NewReplacer(archive.cleanPath, s.Path, "WORK="+script.work+"\n", "").Replace(restoredNames.Replace(lastCommands(t.log.String())))
 	if o.Update {
 		findings = errors.Join(findings, archive.saveUpdates())

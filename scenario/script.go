@@ -12,12 +12,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
@@ -29,8 +31,10 @@ const scriptWatchdog = 100 * time.Millisecond
 // script is the state of one running scenario.
 type script struct {
 	ctx context.Context
-	// home is the folder of the scenario's file, and work that of the files in it.
-	home, work string
+	// file is the scenario's path, home its folder, and work the folder of the files in it.
+	file, home, work string
+	// line is the line that is running, or nil.
+	line atomic.Pointer[scriptLine]
 	// text is the script, and variables the environment that it begins with.
 	text      string
 	variables []string
@@ -46,6 +50,8 @@ type script struct {
 	// background has the programs that no line has waited for, and stdin the next one's input.
 	background []*process
 	stdin      string
+	// program is nil unless one is held at a mark.
+	program *program
 	// allocations has what the script's own calls have made.
 	allocations map[handles.Handle]*allocation
 	memory      ledger
@@ -67,6 +73,7 @@ type script struct {
 func newScript(ctx context.Context, path, text string, o Options) *script {
 	s := &script{
 		ctx:         ctx,
+		file:        path,
 		home:        filepath.Dir(path),
 		text:        text,
 		holds:       map[string]*sim.Hold{},
@@ -98,6 +105,7 @@ func (s *script) attach(env *testscript.Env) error {
 func (s *script) open() *urmock.Mock {
 	if s.mock == nil {
 		s.mock = urmock.Open(s.options...)
+		friend.Of(s.mock).FollowScript(s.site)
 		s.startLog()
 	}
 	return s.mock
@@ -119,12 +127,13 @@ func (s *script) sim() (*sim.Machine, error) {
 	return nil, errors.New("this needs the simulator, not the dummy back end")
 }
 
-// finish closes the mock and returns the findings that the script did not expect.
-func (s *script) finish() error {
+// finish closes the mock and returns the findings that the script did not expect. If the script
+// has passed so far, a program that it left at a mark first runs to its end.
+func (s *script) finish(passed bool) error {
 	if s.mock == nil {
 		return nil
 	}
-	err := errors.Join(s.mock.Close(), s.takeBroken())
+	err := errors.Join(s.finishProgram(passed), s.mock.Close(), s.takeBroken())
 	s.warnOfUnused(&s.rules)
 	s.warnOfUnused(&s.holdLines)
 	return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -29,23 +30,24 @@ type Assertions struct {
 	t          AssertT
 	failNow    func()
 	since      Mark
+	span       calllog.Span
 	msgAndArgs []any
 }
 
 // Assert returns assertions that fail t and go on, as those of package assert do.
 // A failure shows msgAndArgs too.
 func (s *Spy) Assert(t AssertT, msgAndArgs ...any) Assertions {
-	return Assertions{spy: s, t: t, failNow: func() {}, msgAndArgs: msgAndArgs}
+	return Assertions{spy: s, t: t, failNow: func() {}, span: everyCall, msgAndArgs: msgAndArgs}
 }
 
 // Require returns assertions that end the test, as those of package require do.
 func (s *Spy) Require(t RequireT, msgAndArgs ...any) Assertions {
-	return Assertions{spy: s, t: t, failNow: t.FailNow, msgAndArgs: msgAndArgs}
+	return Assertions{spy: s, t: t, failNow: t.FailNow, span: everyCall, msgAndArgs: msgAndArgs}
 }
 
 // Since returns assertions that see only the calls, and the leaks, since mark.
 func (a Assertions) Since(mark Mark) Assertions {
-	a.since = mark
+	a.since, a.span = mark, mark.span()
 	return a
 }
 
@@ -86,7 +88,7 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 	matches := func(c *Call) bool {
 		return c.function == f && !slices.ContainsFunc(matchers, func(m Matcher) bool { return !m.Matches(c.Params) })
 	}
-	calls, got := a.spy.since(a.since), 0
+	calls, got := a.spy.within(a.span), 0
 	for i := range calls {
 		if matches(&calls[i]) {
 			got++
@@ -105,28 +107,16 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 // calls in between.
 func (a Assertions) InOrder(functions ...ur.Function) bool {
 	a.t.Helper()
-	calls, found := a.spy.since(a.since), 0
-	for i := 0; i < len(calls) && found < len(functions); i++ {
-		if calls[i].function == functions[found] {
-			found++
-		}
-	}
+	found := calllog.Ordered(a.spy.within(a.span), functions, func(c *Call, f ur.Function) bool { return c.function == f })
 	return found == len(functions) ||
 		a.fail("Want the order %v, but found no %v after %v.%s", functions, functions[found], functions[:found], a.show(a.calls(toAnyOf(functions))))
 }
 
-func (a Assertions) calls(keep func(*Call) bool) []Call { return a.spy.filter(a.since, keep) }
+func (a Assertions) calls(keep func(*Call) bool) []Call { return a.spy.filter(a.span, keep) }
 
 // show lists the relevant calls or, if there are none, all of them.
 func (a Assertions) show(relevant []Call) string {
-	heading := "\nThe relevant calls:"
-	if len(relevant) == 0 {
-		heading, relevant = "\nAll the calls:", a.spy.since(a.since)
-	}
-	if len(relevant) == 0 {
-		return "\nThere were no calls."
-	}
-	return heading + listing(relevant, func(c Call) string {
+	return calllog.Nearby(relevant, a.spy.within(a.span), func(c Call) string {
 		frames := c.site.Frames()
 		return c.String() + indented(frames[:min(1, len(frames))])
 	})

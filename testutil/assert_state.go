@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
@@ -173,7 +174,7 @@ func (a Assertions) contents(object handles.Handle, want any, read func(size int
 	differences := differingElements(elements, got)
 	return len(differences) == 0 || a.fail("In %v, %d of %d elements differ, with %d commands yet to run:%s%s",
 		object, len(differences), elements.Len(), len(a.spy.Sim.Snapshot().Pending),
-		listing(differences, func(i int) string {
+		calllog.Listing(differences, func(i int) string {
 			element := reflect.SliceAt(elements.Type().Elem(), reflect.ValueOf(got).UnsafePointer(), elements.Len()).Index(i)
 			return fmt.Sprintf("[%d]: want %v, got %v", i, elements.Index(i), element)
 		}),

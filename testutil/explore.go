@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/urmock"
 )
@@ -200,11 +201,11 @@ func (e *explorer) shrink(failure *attempt) *attempt {
 func (a *attempt) report(t TB) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "the body fails under the schedule %q:", a.schedule)
-	text.WriteString(listing(a.schedule.detours, func(d detour) string { return d.what + indented(d.site.Frames()) }))
+	text.WriteString(calllog.Listing(a.schedule.detours, func(d detour) string { return d.what + indented(d.site.Frames()) }))
 	if len(a.commands) > 0 {
 		text.WriteString("\nits commands, numbered as enqueued, ran in this order:")
 	}
-	order := listing(a.commands, func(c sim.Command) string {
+	order := calllog.Listing(a.commands, func(c sim.Command) string {
 		return strings.TrimSpace(fmt.Sprintf("%d: %v on %v %s", c.ID, c.Kind, c.Queue, c.Kernel))
 	})
 	fmt.Fprintf(&text, "%s\n%s\nto replay it, pass testutil.Replay(%q) or run:\n    %s",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
@@ -20,6 +21,7 @@ type Spy struct {
 	mu        sync.Mutex
 	formatter *trace.Formatter
 	calls     []Call
+	marks     calllog.Marks
 	// cleared counts the calls that Reset took from the log.
 	cleared int
 	roles   map[handles.Handle]string
@@ -63,6 +65,7 @@ func New(t urmock.TB, options ...urmock.Option) *Spy {
 func SpyOn(m *urmock.Mock) *Spy {
 	s := &Spy{Mock: m, formatter: trace.NewFormatter(m), roles: map[handles.Handle]string{}}
 	m.Trace(urmock.Tracer{Epilogue: s.log}).Keep()
+	m.OnMark(s.logMark).Keep()
 	return s
 }
 
@@ -95,7 +98,7 @@ func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
 // Calls returns the calls to the given entry points, or to all if none is given, in
 // the order in which they returned.
 func (s *Spy) Calls(functions ...ur.Function) []Call {
-	return s.filter(Mark{}, toAnyOf(functions))
+	return s.filter(everyCall, toAnyOf(functions))
 }
 
 // toAnyOf keeps the calls to the given entry points, or all if none is given.
@@ -103,7 +106,8 @@ func toAnyOf(functions []ur.Function) func(*Call) bool {
 	return func(c *Call) bool { return len(functions) == 0 || slices.Contains(functions, c.function) }
 }
 
-// Mark is a moment in the life of a [Spy]. The zero Mark is its start.
+// Mark is a moment in the life of a [Spy], taken by the test. The zero Mark is its start. For
+// the named marks that the code under test sets, see [Assertions.Between].
 type Mark struct {
 	calls int
 	live  map[*handles.Object]int
@@ -121,17 +125,20 @@ func (s *Spy) Mark() Mark {
 }
 
 // CallsSince returns the calls that have returned since mark.
-func (s *Spy) CallsSince(mark Mark) []Call { return slices.Clone(s.since(mark)) }
+func (s *Spy) CallsSince(mark Mark) []Call { return slices.Clone(s.within(mark.span())) }
 
-// since returns a part of the log itself, whose entries never change.
-func (s *Spy) since(mark Mark) []Call {
+func (m Mark) span() calllog.Span { return calllog.Span{Start: m.calls, End: everyCall.End} }
+
+// within returns a part of the log itself, whose entries never change.
+func (s *Spy) within(span calllog.Span) []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.calls[min(max(mark.calls-s.cleared, 0), len(s.calls)):]
+	index := func(number int) int { return min(max(number-s.cleared, 0), len(s.calls)) }
+	return s.calls[index(span.Start):index(span.End)]
 }
 
-func (s *Spy) filter(mark Mark, keep func(*Call) bool) (kept []Call) {
-	calls := s.since(mark)
+func (s *Spy) filter(span calllog.Span, keep func(*Call) bool) (kept []Call) {
+	calls := s.within(span)
 	for i := range calls {
 		if keep(&calls[i]) {
 			kept = append(kept, calls[i])
@@ -145,7 +152,7 @@ func (s *Spy) Reset() {
 	s.Mock.Reset()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.cleared, s.calls = s.cleared+len(s.calls), nil
+	s.cleared, s.calls, s.marks = s.cleared+len(s.calls), nil, nil
 }
 
 // Handle is a handle of any kind, such as a [ur.Queue].

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -49,7 +50,7 @@ func describeCases(t TB, cases []*faultCase) string {
 	if len(cases) > 1 {
 		text.WriteString("\nthe same goes wrong with:")
 	}
-	text.WriteString(listing(cases[1:], func(c *faultCase) string { return fmt.Sprintf("-%s=%v", faultFlag, c.fault) }))
+	text.WriteString(calllog.Listing(cases[1:], func(c *faultCase) string { return fmt.Sprintf("-%s=%v", faultFlag, c.fault) }))
 	return text.String()
 }
 

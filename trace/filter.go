@@ -22,21 +22,29 @@ type Filter struct {
 	Object string
 	// Failed picks only the calls and commands that failed.
 	Failed bool
+	// During, unless empty, picks only what stands from a mark of that name up to the next mark.
+	During string
 }
 
 // Apply returns the records that f picks.
 func (f Filter) Apply(records Records) Records {
 	return func(yield func(*Record, error) bool) {
+		mark := ""
 		for r, err := range records {
-			if (err != nil || f.picks(r)) && !yield(r, err) {
+			if err == nil && r.Kind == KindMark {
+				mark = r.Mark
+			}
+			if (err != nil || f.picks(r, mark)) && !yield(r, err) {
 				return
 			}
 		}
 	}
 }
 
-func (f Filter) picks(r *Record) bool {
-	return (len(f.Kinds) == 0 || slices.Contains(f.Kinds, r.Kind)) &&
+// picks reports whether f picks a record that stands under a mark.
+func (f Filter) picks(r *Record, mark string) bool {
+	return (f.During == "" || f.During == mark) &&
+		(len(f.Kinds) == 0 || slices.Contains(f.Kinds, r.Kind)) &&
 		(len(f.Functions) == 0 || r.Kind == KindCall && slices.Contains(f.Functions, r.Function)) &&
 		(!f.Failed || r.Result != ur.Success) &&
 		(f.Object == "" || mentions(r.JSON, f.Object))

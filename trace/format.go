@@ -54,7 +54,7 @@ func formatLine(line string) string {
 
 func appendLine(b []byte, line string) []byte {
 	var call, inputs, outputs, failure gjson.Result
-	record := gjson.Parse(line)
+	record, isMark := gjson.Parse(line), false
 	for key, value := range record.ForEach {
 		switch key.Str {
 		case "call":
@@ -65,7 +65,12 @@ func appendLine(b []byte, line string) []byte {
 			outputs = value
 		case "error":
 			failure = value
+		case "mark":
+			isMark = true
 		}
+	}
+	if isMark {
+		return appendMembers(b, record)
 	}
 	if !call.Exists() {
 		return appendMembers(append(b, "  "...), record)

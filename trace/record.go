@@ -22,6 +22,7 @@ const (
 	KindCall    Kind = "call"    // a call that has ended
 	KindCommand Kind = "command" // a command that the simulator has run or failed
 	KindITT     Kind = "itt"     // an annotation made by the next kernel command
+	KindMark    Kind = "mark"    // a mark that the program set
 
 	// These are only in recordings for replay.
 	KindMemory   Kind = "memory"   // host memory that the last call read or wrote
@@ -35,7 +36,9 @@ const (
 )
 
 // Kinds returns the kinds of record.
-func Kinds() []Kind { return []Kind{KindCall, KindCommand, KindITT, KindMemory, KindCallback} }
+func Kinds() []Kind {
+	return []Kind{KindCall, KindCommand, KindITT, KindMark, KindMemory, KindCallback}
+}
 
 // Record is one line of a trace.
 type Record struct {
@@ -50,6 +53,8 @@ type Record struct {
 	Result ur.Result
 	// Command is nil unless the record is one.
 	Command *Command
+	// Mark is the name of a mark. It is empty in one that only ends the last.
+	Mark string
 }
 
 // Command is an entry of a queue that has run or failed.
@@ -137,6 +142,8 @@ func (p *parser) parse(r *Record) error {
 		member = p.callMember
 	case KindCommand:
 		r.Command, member = &Command{}, p.commandMember
+	case KindMark:
+		member = markMember
 	default:
 		return nil
 	}
@@ -180,7 +187,7 @@ func (p *parser) checkParameters(f ur.Function, list gjson.Result) error {
 func kindOf(line gjson.Result) (kind Kind) {
 	for key, value := range line.ForEach {
 		switch Kind(key.Str) {
-		case KindCall, KindCommand, KindITT, KindMemory, KindCallback, kindHeader:
+		case KindCall, KindCommand, KindITT, KindMark, KindMemory, KindCallback, kindHeader:
 			return Kind(key.Str)
 		case kindEnd:
 			if value.Type == gjson.True {
@@ -206,6 +213,14 @@ func (p *parser) callMember(r *Record, key string, value gjson.Result) (err erro
 	default:
 		err = errUnknownKey
 	}
+	return err
+}
+
+func markMember(r *Record, key string, value gjson.Result) (err error) {
+	if key != "mark" {
+		return errUnknownKey
+	}
+	r.Mark, err = text(value)
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/itt"
@@ -63,7 +65,7 @@ func ToFile(t urmock.TB, m *urmock.Mock, path string) {
 	})
 }
 
-// Attach adds each call to the mock when it ends and, on the simulator, each command
+// Attach adds each mark, each call to the mock when it ends and, on the simulator, each command
 // and ITT event. Close the mock before the writer, to have its last commands too.
 // Unlike other tracers, it outlasts a reset of the mock's hooks.
 func (w *Writer) Attach(m *urmock.Mock) {
@@ -71,7 +73,7 @@ func (w *Writer) Attach(m *urmock.Mock) {
 	defer w.mu.Unlock()
 	w.encoder.Mock = m
 	tracer := m.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) { w.Call(call.Params, call.Err) }})
-	w.unsubscribe = append(w.unsubscribe, tracer.Keep().Remove)
+	w.unsubscribe = append(w.unsubscribe, tracer.Keep().Remove, m.OnMark(w.mark).Keep().Remove)
 	if m.Sim != nil {
 		w.unsubscribe = append(w.unsubscribe, m.Sim.Observe(w.command), m.Sim.SubscribeITT(w.annotation))
 	}
@@ -82,6 +84,13 @@ func (w *Writer) Call(p ur.Params, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.line = w.encoder.AppendCall(w.line[:0], p, err)
+	w.log.Write(w.line)
+}
+
+func (w *Writer) mark(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.line = append(gjson.AppendJSONString(append(w.line[:0], `{"mark":`...), name), "}\n"...)
 	w.log.Write(w.line)
 }
 

@@ -26,6 +26,9 @@ func (m *Mock) Report(f finding.Finding) {
 	if m.findings.policy.level(f.Kind) == Off {
 		return
 	}
+	if m.interpreter != nil {
+		f.Notes = m.withScriptLine(f.Notes)
+	}
 	f.Notes = append(slices.Clip(f.Notes), m.replaced.explain(f)...)
 	if m.findings.add(f) {
 		for _, listen := range m.findings.policy.listeners {

@@ -61,9 +61,12 @@ type shared struct {
 	promised    promisedSizes
 	answered    answeredQueries
 	failedCalls failedCalls
+	marks       marks
 	// skipped is nil unless kernels are to be skipped.
 	skipped  *kernelname.Tally
 	attached atomic.Pointer[attachment]
+	// interpreter is nil unless the calls come from a script. It is then the Go stack of each.
+	interpreter []finding.Frame
 
 	closeOnce sync.Once
 	mu        sync.Mutex

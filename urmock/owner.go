@@ -16,17 +16,25 @@ type owner struct{ mock *Mock }
 var _ callbacks.Referee = owner{}
 
 func (o owner) Closed(params any) error {
-	fn := params.(ur.Params).Function()
+	fn := subjectOf(params)
 	o.reportCall(finding.UseAfterFree, fn, "was called after the mock was closed")
 	return fmt.Errorf("%v: %w", fn, ErrClosed)
 }
 
 func (o owner) Stuck(params any) error {
-	fn := params.(ur.Params).Function()
+	fn := subjectOf(params)
 	o.reportCall(finding.Deadlock, fn, "is held at a gate that nothing opens")
 	return fmt.Errorf("%v: held at a gate that nothing opens: %w", fn, ur.ErrDeviceLost)
 }
 
-func (o owner) reportCall(kind finding.Kind, fn ur.Function, what string) {
+// subjectOf returns the entry point or the mark that is passing through its hooks.
+func subjectOf(params any) fmt.Stringer {
+	if name, isMark := params.(mark); isMark {
+		return name
+	}
+	return params.(ur.Params).Function()
+}
+
+func (o owner) reportCall(kind finding.Kind, fn fmt.Stringer, what string) {
 	o.mock.Report(misuse.Phrasef("%v %s", fn, what).Finding(kind, misuse.At(nil, "it was called", handles.Stack())))
 }

@@ -33,7 +33,10 @@ func (h *Hooks) All() *callbacks.Point[ur.Params] { return h.Any(ur.AllFunctions
 
 // Reset removes the hooks, tracers and answers, and starts every count again. The
 // back end's objects, the findings and the hooks marked by [callbacks.Hook.Keep] stay.
-func (m *Mock) Reset() { m.On.All().Reset() }
+func (m *Mock) Reset() {
+	m.On.All().Reset()
+	m.marks.point.Reset()
+}
 
 // Tracer watches every call. See [callbacks.Tracer].
 type Tracer = callbacks.Tracer[ur.Params]

@@ -108,6 +108,7 @@ func (m *Mock) unmatched() (notes []finding.Note) {
 			}
 		}
 	})
+	notes = append(notes, m.marks.neverSet()...)
 	if m.skipped != nil && !m.skipped.Picked() && m.skipped.Seen() != "" {
 		notes = append(notes, finding.Note{Text: "WithSkip picked no kernel" + m.skipped.Seen()})
 	}

@@ -1,7 +1,11 @@
 package urmock
 
 import (
+	"slices"
+
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
 )
 
@@ -39,4 +43,32 @@ func (m *Mock) roomFor(pc *[1]uintptr) []uintptr {
 		return nil
 	}
 	return pc[:]
+}
+
+// FollowScript has the mock take its sites from line, which returns the place that a script has
+// reached. Call it from a command of the script, before the mock is used.
+func (f friends) FollowScript(line func() handles.Site) {
+	f.mock.interpreter = handles.Stack().Frames()
+	friend.Of(f.mock.Handles).FollowScript(line)
+}
+
+// withScriptLine makes a finding's notes show the line that the script has reached. That takes the
+// place of a stack of the script's interpreter, which says nothing to the script's author.
+func (m *Mock) withScriptLine(notes []finding.Note) []finding.Note {
+	here := m.Handles.Here()
+	line := here.Frames()
+	if line == nil {
+		return notes
+	}
+	notes, shown := slices.Clone(notes), false
+	for i, note := range notes {
+		if slices.Equal(note.Stack, m.interpreter) {
+			notes[i].Stack = line
+		}
+		shown = shown || slices.Equal(notes[i].Stack, line)
+	}
+	if shown {
+		return notes
+	}
+	return misuse.At(notes, "it was found", here)
 }

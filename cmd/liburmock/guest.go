@@ -35,7 +35,13 @@ var process = sync.OnceValue(func() *guest.Process {
 var mark atomic.Value
 
 //export urmockMark
-func urmockMark(name *C.char) { mark.Store(C.GoString(name)) }
+func urmockMark(cName *C.char) {
+	name := C.GoString(cName)
+	mark.Store(name)
+	if p := process(); p != nil {
+		p.Mark(name)
+	}
+}
 
 //export urmockExit
 func urmockExit() { process().Exit() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/process/suppress"
+	"github.com/urmock/urmock/internal/report/junit"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -27,7 +29,7 @@ type runFlags struct {
 	config                    launcher.Config
 	profile, schedule, leaks  string
 	faults, levels, ruleFiles []string
-	report, newRules          string
+	report, junit, newRules   string
 	via                       string
 	gpu                       int
 	sweep                     sweepFlags
@@ -67,6 +69,7 @@ it never used the device.`,
 	flags.DurationVar(&f.config.Watchdog, "watchdog", 0, "call a wait a deadlock after this long, even if another thread could still end it")
 	flags.DurationVar(&f.config.Linger, "linger", launcher.DefaultLinger, "give processes that outlive the program this long to start using the device")
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
+	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
 	f.sweep.define(flags)
 	return cmd
@@ -110,7 +113,20 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.report != "" {
 		err = verdict.WriteReport(f.report)
 	}
-	return f.finish(verdict.Status, verdict.Findings, err)
+	return f.finish(verdict.Status, verdict.Findings, errors.Join(err, f.writeJUnit(args[0], verdict.JUnit)))
+}
+
+// fileOfRun returns the name of a file that is for the whole run, and not for one of its processes.
+func fileOfRun(pattern, program string) string {
+	self := launcher.Process{PID: os.Getpid(), Program: program}
+	return self.FileName(pattern)
+}
+
+func (f *runFlags) writeJUnit(program string, cases func() []junit.Case) error {
+	if f.junit == "" {
+		return nil
+	}
+	return writeReport(fileOfRun(f.junit, program), func(w io.Writer) error { return junit.Write(w, cases()) })
 }
 
 // finish writes the suppressions that were asked for, and ends with err or else status.

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 
@@ -74,11 +73,11 @@ func (f *runFlags) runSweep(cmd *cobra.Command, command func() *exec.Cmd) error 
 			findings = append(findings, run.Verdict.Findings...)
 		}
 	}
+	program := verdict.Clean.Command[0]
 	if f.report != "" {
-		self := launcher.Process{PID: os.Getpid(), Program: verdict.Clean.Command[0]}
-		err = launcher.WriteJSON(self.FileName(f.report), verdict)
+		err = launcher.WriteJSON(fileOfRun(f.report, program), verdict)
 	}
-	return f.finish(verdict.Status, findings, err)
+	return f.finish(verdict.Status, findings, errors.Join(err, f.writeJUnit(program, verdict.JUnit)))
 }
 
 // sweepProgress prints each failure as it comes, under a bar on a terminal and

@@ -110,6 +110,7 @@ func (p *pretender) act() {
 		runtime.Goexit()
 	default:
 		p.mark = strings.TrimPrefix(p.habit, "mark:")
+		p.process.Mark(p.mark)
 	}
 }
 

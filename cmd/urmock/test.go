@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -155,12 +156,17 @@ func (f *testFlags) writeJUnit(results []scenario.Result) error {
 	if f.junit == "" {
 		return nil
 	}
+	return writeReport(f.junit, func(w io.Writer) error { return scenario.WriteJUnit(w, results) })
+}
+
+// writeReport saves what write writes, and makes the file's folder if need be.
+func writeReport(name string, write func(io.Writer) error) error {
 	var report bytes.Buffer
-	if err := scenario.WriteJUnit(&report, results); err != nil {
+	if err := write(&report); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(f.junit), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(f.junit, report.Bytes(), 0o666)
+	return os.WriteFile(name, report.Bytes(), 0o666)
 }

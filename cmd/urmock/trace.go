@@ -24,7 +24,7 @@ type traceChoice struct {
 	filter       trace.Filter
 }
 
-var filterFlags = []string{"kind", "call", "object", "failed"}
+var filterFlags = []string{"kind", "call", "object", "failed", "during"}
 
 func newTraceCommand() *cobra.Command {
 	choice := &traceChoice{}
@@ -46,6 +46,7 @@ func newTraceCommand() *cobra.Command {
 	flags.StringSliceVar(&choice.kinds, "kind", nil, fmt.Sprintf("keep the records of these `kinds`: %s", trace.Kinds()))
 	flags.StringSliceVar(&choice.calls, "call", nil, "keep the calls to these entry points, whose `names` may have * and ?")
 	flags.StringVar(&choice.filter.Object, "object", "", "keep the records that mention this `name`, such as queue#1")
+	flags.StringVar(&choice.filter.During, "during", "", "keep the records from each `mark` of this name up to the next mark")
 	flags.BoolVar(&choice.filter.Failed, "failed", false, "keep the calls and commands that failed")
 	cmd.AddCommand(
 		choice.command("print", "Print each record as a line of text", "--failed run.jsonl", trace.Print),

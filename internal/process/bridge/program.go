@@ -48,6 +48,8 @@ type hooks struct {
 	CatchUp func()
 	// Skip is nil unless the mock skips kernels.
 	Skip func(kernel string) bool
+	// Mark sets a mark on the test's mock.
+	Mark func(name string)
 }
 
 // join is the test's first function.
@@ -107,6 +109,9 @@ func (p *Program) Join(path string) error {
 
 // Skips reports whether the test's mock skips a kernel.
 func (p *Program) Skips(kernel string) bool { return p.hooks.Skip != nil && p.hooks.Skip(kernel) }
+
+// Mark takes a mark through the test's hooks and gates.
+func (p *Program) Mark(name string) { p.hooks.Mark(name) }
 
 // CatchUp waits until the test has had the process's findings, which a line could overtake.
 func (p *Program) CatchUp() { p.hooks.CatchUp() }

@@ -51,7 +51,12 @@ func (t *Test) join(machine Machine) (hooks, error) {
 		stop()
 	}()
 	t.owner.Active(t)
-	return hooks{t.openLine, func() {}, friend.Of(t.mock.Sim).Config().Skip}, nil
+	return hooks{t.openLine, func() {}, friend.Of(t.mock.Sim).Config().Skip, t.mark}, nil
+}
+
+func (t *Test) mark(name string) {
+	t.owner.Active(t)
+	t.mock.SetMark(name)
 }
 
 // guard runs the test's own code, where no caller would see it panic or exit.

@@ -41,6 +41,7 @@ func (p *Process) Exit() {
 		}
 	}
 	exit.Repeats = p.journal.repeats()
+	exit.OnlyMarked = p.onlyMarked()
 	exit.Annotations = p.sycl.Annotations()
 	p.launcher.send(wire.Event{Exit: &exit})
 }

@@ -62,6 +62,8 @@ type Process struct {
 	trace *trace.Writer
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
+	// marked is set once the program has set a mark.
+	marked atomic.Bool
 
 	sycl *runtimes.SYCL
 	// frees maps the hash of a stack, under seed, to a [free].

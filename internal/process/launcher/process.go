@@ -54,6 +54,9 @@ type Process struct {
 	// crashedItself reports whether a memory fault was in the program's own code.
 	crashedItself bool
 	holdings      holdings
+	marks         markTimes
+	// onlyMarked reports whether it set marks and made no call.
+	onlyMarked bool
 	// leftAtExit are leaks, if the program succeeds.
 	leftAtExit []finding.Finding
 }
@@ -115,6 +118,7 @@ func (l *launch) serve(conn *wire.Conn) {
 	defer l.mu.Unlock()
 	delete(l.conns, conn)
 	p.conn = nil
+	p.marks.stop(time.Now())
 	l.disconnected.Broadcast()
 }
 
@@ -199,6 +203,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.Hints = append(p.Hints, e.Hint)
 	case e.Pending != nil:
 		p.pending = e.Pending
+	case e.Mark != nil:
+		p.marks.set(*e.Mark, time.Now())
 	case e.Progress:
 		l.pulse.beat(time.Now())
 	case e.Holding != nil:
@@ -207,6 +213,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.crashedItself = !runtimes.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
+		p.onlyMarked = e.Exit.OnlyMarked
 		if p.Unjudged > 0 {
 			p.leftAtExit = l.sureLeaks(p.Program, e.Exit)
 		}

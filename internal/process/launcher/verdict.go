@@ -51,6 +51,9 @@ type Verdict struct {
 	CalledInstead map[string][]string `json:"calledInstead,omitempty"`
 	// UnusedSkips are the patterns of kernels to skip that matched none.
 	UnusedSkips []string `json:"unusedSkips,omitempty"`
+
+	// connected has the Processes, and also those that only set marks.
+	connected []*Process
 }
 
 // Failures returns the findings that fail the run.
@@ -60,6 +63,8 @@ func (v *Verdict) Failures() []Finding {
 
 func (l *launch) conclude(state *os.ProcessState) *Verdict {
 	v := &l.verdict
+	v.connected = slices.Clone(v.Processes)
+	v.Processes = slices.DeleteFunc(v.Processes, func(p *Process) bool { return p.onlyMarked })
 	v.ProgramStatus = state.ExitCode()
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		v.ProgramStatus, v.Signal = signalBase+int(status.Signal()), status.Signal().String()

@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 10
+const Version = 11
 
 // The environment variables that a launcher sets.
 const (
@@ -110,6 +110,8 @@ type Event struct {
 	Holding *Holding `json:",omitzero"`
 	// Progress says that the device has done work since the last heartbeat.
 	Progress bool `json:",omitzero"`
+	// Mark is what the program has just given to urmock_mark.
+	Mark *string `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
 	Crash *finding.Frame `json:",omitzero"`
 }
@@ -160,6 +162,8 @@ type Exit struct {
 	Callers, Loaded []string
 	// Frees then has one for each stack that freed USM.
 	Frees []Free
+	// OnlyMarked says that the process set marks and made no call.
+	OnlyMarked bool
 	// Annotations counts the ITT events of each kind.
 	Annotations map[string]int
 }
