@@ -288,6 +288,7 @@ func fillExtensions(s *facts) {
 		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_khr_extended_bit_ops",
 		"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic",
 		"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce",
+		"cl_khr_device_uuid", "cl_khr_suggested_local_work_size",
 	}
 	add := func(supported bool, names ...string) {
 		if supported {
@@ -299,5 +300,7 @@ func fillExtensions(s *facts) {
 	add(get(s, info.DeviceHalfFPConfig) != 0, "cl_khr_fp16", "cl_ext_float_atomics")
 	add(get(s, info.DeviceDoubleFPConfig) != 0, "cl_khr_fp64")
 	add(get(s, info.DeviceImageSupport), "cl_khr_3d_image_writes")
+	add(get(s, info.DeviceUSMDeviceSupport) != 0, "cl_intel_unified_shared_memory")
+	add(get(s, info.DeviceType) == ur.DeviceTypeGPU, "cl_intel_device_attribute_query", "cl_khr_pci_bus_info")
 	fallback(s, info.DeviceExtensions, strings.Join(extensions, " "))
 }

@@ -749,6 +749,91 @@ static opencl_result SetContextDestructorCallback(uint64_t context, uint64_t pfn
 	return opencl_call(148, frame);
 }
 
+static opencl_result GetKernelSuggestedLocalWorkSizeKHR(uint64_t queue, uint64_t kernel, uint32_t work_dim, uint64_t global_work_offset, uint64_t global_work_size, uint64_t suggested_local_work_size) {
+	uint64_t frame[] = {queue, kernel, work_dim, global_work_offset, global_work_size, suggested_local_work_size};
+	return opencl_call(149, frame);
+}
+
+static opencl_result HostMemAllocINTEL(uint64_t context, uint64_t properties, uint64_t size, uint32_t alignment, uint64_t errcode_ret) {
+	uint64_t frame[] = {context, properties, size, alignment, errcode_ret};
+	return opencl_call(150, frame);
+}
+
+static opencl_result DeviceMemAllocINTEL(uint64_t context, uint64_t device, uint64_t properties, uint64_t size, uint32_t alignment, uint64_t errcode_ret) {
+	uint64_t frame[] = {context, device, properties, size, alignment, errcode_ret};
+	return opencl_call(151, frame);
+}
+
+static opencl_result SharedMemAllocINTEL(uint64_t context, uint64_t device, uint64_t properties, uint64_t size, uint32_t alignment, uint64_t errcode_ret) {
+	uint64_t frame[] = {context, device, properties, size, alignment, errcode_ret};
+	return opencl_call(152, frame);
+}
+
+static opencl_result MemFreeINTEL(uint64_t context, uint64_t ptr) {
+	uint64_t frame[] = {context, ptr};
+	return opencl_call(153, frame);
+}
+
+static opencl_result MemBlockingFreeINTEL(uint64_t context, uint64_t ptr) {
+	uint64_t frame[] = {context, ptr};
+	return opencl_call(154, frame);
+}
+
+static opencl_result GetMemAllocInfoINTEL(uint64_t context, uint64_t ptr, uint32_t param_name, uint64_t param_value_size, uint64_t param_value, uint64_t param_value_size_ret) {
+	uint64_t frame[] = {context, ptr, param_name, param_value_size, param_value, param_value_size_ret};
+	return opencl_call(155, frame);
+}
+
+static opencl_result SetKernelArgMemPointerINTEL(uint64_t kernel, uint32_t arg_index, uint64_t ptr) {
+	uint64_t frame[] = {kernel, arg_index, ptr};
+	return opencl_call(156, frame);
+}
+
+static opencl_result EnqueueMemFillINTEL(uint64_t queue, uint64_t ptr, uint64_t pattern, uint64_t pattern_size, uint64_t size, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, ptr, pattern, pattern_size, size, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(157, frame);
+}
+
+static opencl_result EnqueueMemsetINTEL(uint64_t queue, uint64_t ptr, uint32_t value, uint64_t size, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, ptr, value, size, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(158, frame);
+}
+
+static opencl_result EnqueueMemcpyINTEL(uint64_t queue, uint32_t blocking, uint64_t dst_ptr, uint64_t src_ptr, uint64_t size, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, blocking, dst_ptr, src_ptr, size, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(159, frame);
+}
+
+static opencl_result EnqueueMigrateMemINTEL(uint64_t queue, uint64_t ptr, uint64_t size, uint64_t flags, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, ptr, size, flags, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(160, frame);
+}
+
+static opencl_result EnqueueMemAdviseINTEL(uint64_t queue, uint64_t ptr, uint64_t size, uint32_t advice, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, ptr, size, advice, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(161, frame);
+}
+
+static opencl_result CreateBufferWithPropertiesINTEL(uint64_t context, uint64_t properties, uint64_t flags, uint64_t size, uint64_t host_ptr, uint64_t errcode_ret) {
+	uint64_t frame[] = {context, properties, flags, size, host_ptr, errcode_ret};
+	return opencl_call(162, frame);
+}
+
+static opencl_result EnqueueReadGlobalVariableINTEL(uint64_t queue, uint64_t program, uint64_t name, uint32_t blocking, uint64_t size, uint64_t offset, uint64_t ptr, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, program, name, blocking, size, offset, ptr, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(163, frame);
+}
+
+static opencl_result EnqueueWriteGlobalVariableINTEL(uint64_t queue, uint64_t program, uint64_t name, uint32_t blocking, uint64_t size, uint64_t offset, uint64_t ptr, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {queue, program, name, blocking, size, offset, ptr, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(164, frame);
+}
+
+static opencl_result GetDeviceGlobalVariablePointerINTEL(uint64_t device, uint64_t program, uint64_t name, uint64_t size_ret, uint64_t ptr_ret) {
+	uint64_t frame[] = {device, program, name, size_ret, ptr_ret};
+	return opencl_call(165, frame);
+}
+
 bool opencl_releases(uint32_t number) {
 	switch (number) {
 	case 7: // clReleaseContext
@@ -761,6 +846,8 @@ bool opencl_releases(uint32_t number) {
 	case 91: // clReleaseDeviceEXT
 	case 95: // clReleaseDevice
 	case 127: // clSVMFree
+	case 153: // clMemFreeINTEL
+	case 154: // clMemBlockingFreeINTEL
 		return true;
 	}
 	return false;
@@ -916,6 +1003,23 @@ const opencl_entry opencl_dispatch[] = {
 	(opencl_entry)CreateBufferWithProperties,
 	(opencl_entry)CreateImageWithProperties,
 	(opencl_entry)SetContextDestructorCallback,
+	(opencl_entry)GetKernelSuggestedLocalWorkSizeKHR,
+	(opencl_entry)HostMemAllocINTEL,
+	(opencl_entry)DeviceMemAllocINTEL,
+	(opencl_entry)SharedMemAllocINTEL,
+	(opencl_entry)MemFreeINTEL,
+	(opencl_entry)MemBlockingFreeINTEL,
+	(opencl_entry)GetMemAllocInfoINTEL,
+	(opencl_entry)SetKernelArgMemPointerINTEL,
+	(opencl_entry)EnqueueMemFillINTEL,
+	(opencl_entry)EnqueueMemsetINTEL,
+	(opencl_entry)EnqueueMemcpyINTEL,
+	(opencl_entry)EnqueueMigrateMemINTEL,
+	(opencl_entry)EnqueueMemAdviseINTEL,
+	(opencl_entry)CreateBufferWithPropertiesINTEL,
+	(opencl_entry)EnqueueReadGlobalVariableINTEL,
+	(opencl_entry)EnqueueWriteGlobalVariableINTEL,
+	(opencl_entry)GetDeviceGlobalVariablePointerINTEL,
 };
 
 const opencl_signature opencl_signatures[] = {
@@ -1068,4 +1172,21 @@ const opencl_signature opencl_signatures[] = {
 	{6, 5},
 	{7, 6},
 	{3, 0},
+	{6, 0},
+	{5, 4},
+	{6, 5},
+	{6, 5},
+	{2, 0},
+	{2, 0},
+	{6, 0},
+	{3, 0},
+	{8, 0},
+	{7, 0},
+	{8, 0},
+	{7, 0},
+	{7, 0},
+	{6, 5},
+	{10, 0},
+	{10, 0},
+	{5, 0},
 };

@@ -51,7 +51,8 @@ func coversAll(given, all []ur.Device) bool {
 // checkBuild returns the error, if any, that stops a build or compilation from starting.
 func (d *Driver) checkBuild(h ur.Program, o options, badOptions cl.Status) error {
 	p := d.programOf(h)
-	if _, ok := o.forClang(); !ok {
+	// Only a compiler of source reads the options. Runtimes that hand over SPIR-V add those of their vendor's.
+	if _, ok := o.forClang(); !ok && p.fromSource {
 		return badOptions
 	}
 	return when[error](p.kernels.Load() > 0, cl.InvalidOperation)
@@ -114,7 +115,7 @@ func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, i
 	if slices.ContainsFunc(inputs, func(p ur.Program) bool { return !d.shareContext(handles.Handle(p), handles.Handle(c)) }) {
 		return 0, cl.InvalidContext
 	}
-	if !o.suitLinker() {
+	if !o.suitLinker() && slices.ContainsFunc(inputs, func(p ur.Program) bool { return d.programOf(p).fromSource }) {
 		return 0, cl.InvalidLinkerOptions
 	}
 	all := peek(d, c, info.ContextDevices)

@@ -82,9 +82,26 @@ var deviceQueries = [...]deviceQuery{
 	{cl.DevicePreferredInteropUserSync, ur.DeviceInfoPreferredInteropUserSync, 4},
 	{cl.DeviceSubGroupIndependentForwardProgress, ur.DeviceInfoSubGroupIndependentForwardProgress, 4},
 	{cl.DevicePartitionAffinityDomain, ur.DeviceInfoPartitionAffinityDomain, 8},
+	{cl.DeviceHostMemCapabilitiesIntel, ur.DeviceInfoUSMHostSupport, 8},
+	{cl.DeviceDeviceMemCapabilitiesIntel, ur.DeviceInfoUSMDeviceSupport, 8},
+	{cl.DeviceSingleDeviceSharedMemCapabilitiesIntel, ur.DeviceInfoUSMSingleSharedSupport, 8},
+	{cl.DeviceCrossDeviceSharedMemCapabilitiesIntel, ur.DeviceInfoUSMCrossSharedSupport, 8},
+	{cl.DeviceSharedSystemMemCapabilitiesIntel, ur.DeviceInfoUSMSystemSharedSupport, 8},
+	{cl.DeviceIPVersionIntel, ur.DeviceInfoIPVersion, 0},
+	{cl.DeviceIDIntel, ur.DeviceInfoDeviceID, 0},
+	{cl.DeviceNumSlicesIntel, ur.DeviceInfoGPUEUSlices, 0},
+	{cl.DeviceNumSubSlicesPerSliceIntel, ur.DeviceInfoGPUSubslicesPerSlice, 0},
+	{cl.DeviceNumEUsPerSubSliceIntel, ur.DeviceInfoGPUEUCountPerSubslice, 0},
+	{cl.DeviceNumThreadsPerEUIntel, ur.DeviceInfoGPUHWThreadsPerEU, 0},
+	{cl.DeviceUUIDKHR, ur.DeviceInfoUUID, 0},
+	{cl.DeviceLUIDKHR, ur.DeviceInfoLUID, 0},
+	{cl.DeviceNodeMaskKHR, ur.DeviceInfoNodeMask, 0},
 }
 
 func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
+	if d.lacksExtensionFor(h, name) {
+		return nil, cl.InvalidValue
+	}
 	if i := slices.IndexFunc(deviceQueries[:], func(q deviceQuery) bool { return q.name == name }); i >= 0 {
 		q := deviceQueries[i]
 		data, err := info.Fetch(d.mock, ur.Query{Function: ur.FunctionDeviceGetInfo, Object: handles.Handle(h), Property: q.property})
@@ -126,6 +143,10 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 		return convert(d, h, info.DeviceExtensions, func(all string) (answer, error) { return array(versioned(version(1, 0), d.served(h, all)...)) })
 	case cl.DeviceILsWithVersion:
 		return convert(d, h, info.DeviceILVersion, languages)
+	case cl.DevicePCIBusInfoKHR:
+		return convert(d, h, info.DevicePCIAddress, busInfo)
+	case cl.DeviceLUIDValidKHR:
+		return truth(len(peek(d, h, info.DeviceLUID)) > 0)
 	case cl.DeviceSVMCapabilities:
 		return value(when(d.hasSVM(h), uint64(cl.DeviceSVMCoarseGrainBuffer)))
 	case cl.DevicePreferredWorkGroupSizeMultiple:
@@ -165,7 +186,9 @@ func driverTrait(name uint32) (answer, error) {
 		return text("")
 	case cl.DeviceBuiltInKernelsWithVersion:
 		return nil, nil
-	case cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities:
+	case cl.DriverUUIDKHR:
+		return answer("urmock's driver."), nil
+	case cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities, cl.DeviceFeatureCapabilitiesIntel:
 		return value(uint64(0))
 	case cl.DeviceImagePitchAlignment, cl.DeviceImageBaseAddressAlignment,
 		cl.DevicePipeSupport, cl.DeviceMaxPipeArgs, cl.DevicePipeMaxActiveReservations, cl.DevicePipeMaxPacketSize,

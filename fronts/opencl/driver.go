@@ -33,6 +33,18 @@ type Config struct {
 	// returns what that printed, and its exit status or, if a signal ended it, -1. Nil
 	// means package os/exec, which fails in a process that ignores or reaps its children.
 	Run func(command []string, input []byte) (stdout, stderr []byte, status int, err error)
+	// Caller, unless nil, knows the habits of the code that makes each call.
+	Caller Caller
+}
+
+// Caller answers questions about the code that made the call in progress.
+type Caller interface {
+	// NeedsHostExtensions reports whether the caller cannot use a device without the driver's
+	// extensions to the host's API. A device then lists them even if its profile does not.
+	NeedsHostExtensions() bool
+	// StagesCopies reports whether the caller would send a copy between two devices through the
+	// host. It is then told of no device for an allocation, so that the copy stays one command.
+	StagesCopies() bool
 }
 
 // Driver is an OpenCL implementation. It is safe for concurrent use.
@@ -48,10 +60,11 @@ type Driver struct {
 	compiler func() (*clc.Compiler, error)
 
 	// These hold what OpenCL can be asked about an object and UR cannot.
-	properties ledger[properties]
-	memories   ledger[*memory]
-	programs   ledger[*program]
-	commands   ledger[command]
+	properties  ledger[properties]
+	memories    ledger[*memory]
+	programs    ledger[*program]
+	commands    ledger[command]
+	usmRequests ledger[usmRequest]
 }
 
 // New returns a driver for the platforms of a mock. A call that its back end cannot serve

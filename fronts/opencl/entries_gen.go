@@ -10,9 +10,12 @@ import (
 )
 
 // Slots is the length of the dispatch table.
-const Slots = 149
+const Slots = 166
 
-// entries is the dispatch table of cl_khr_icd, in order.
+// coreSlots is the length of the table that cl_khr_icd defines.
+const coreSlots = 149
+
+// entries is that table, followed by the functions of other extensions.
 var entries = [Slots]entry{
 	{"clGetPlatformIDs", 0, 0, serveGetPlatformIDs},
 	{"clGetPlatformInfo", 0, 0, serveGetPlatformInfo},
@@ -163,6 +166,23 @@ var entries = [Slots]entry{
 	{"clCreateBufferWithProperties", 5, 0, serveCreateBufferWithProperties},
 	{"clCreateImageWithProperties", 6, 0, serveCreateImageWithProperties},
 	{"clSetContextDestructorCallback", 0, 0, serveSetContextDestructorCallback},
+	{"clGetKernelSuggestedLocalWorkSizeKHR", 0, 0, serveGetKernelSuggestedLocalWorkSizeKHR},
+	{"clHostMemAllocINTEL", 4, 0, serveHostMemAllocINTEL},
+	{"clDeviceMemAllocINTEL", 5, 0, serveDeviceMemAllocINTEL},
+	{"clSharedMemAllocINTEL", 5, 0, serveSharedMemAllocINTEL},
+	{"clMemFreeINTEL", 0, 0, serveMemFreeINTEL},
+	{"clMemBlockingFreeINTEL", 0, 0, serveMemBlockingFreeINTEL},
+	{"clGetMemAllocInfoINTEL", 0, 0, serveGetMemAllocInfoINTEL},
+	{"clSetKernelArgMemPointerINTEL", 0, 0, serveSetKernelArgMemPointerINTEL},
+	{"clEnqueueMemFillINTEL", 0, cl.CommandMemfillIntel, serveEnqueueMemFillINTEL},
+	{"clEnqueueMemsetINTEL", 0, cl.CommandMemfillIntel, serveEnqueueMemsetINTEL},
+	{"clEnqueueMemcpyINTEL", 0, cl.CommandMemcpyIntel, serveEnqueueMemcpyINTEL},
+	{"clEnqueueMigrateMemINTEL", 0, cl.CommandMigratememIntel, serveEnqueueMigrateMemINTEL},
+	{"clEnqueueMemAdviseINTEL", 0, cl.CommandMemadviseIntel, serveEnqueueMemAdviseINTEL},
+	{"clCreateBufferWithPropertiesINTEL", 5, 0, serveCreateBufferWithPropertiesINTEL},
+	{"clEnqueueReadGlobalVariableINTEL", 0, cl.CommandReadBuffer, serveEnqueueReadGlobalVariableINTEL},
+	{"clEnqueueWriteGlobalVariableINTEL", 0, cl.CommandWriteBuffer, serveEnqueueWriteGlobalVariableINTEL},
+	{"clGetDeviceGlobalVariablePointerINTEL", 0, 0, serveGetDeviceGlobalVariablePointerINTEL},
 }
 
 type cGetPlatformIDsFrame struct {
@@ -2679,4 +2699,446 @@ func serveSetContextDestructorCallback(call *call, words []word) error {
 		return x.Err
 	}
 	return onDestroy[ur.Context](call.Driver, a0, a1)
+}
+
+type cGetKernelSuggestedLocalWorkSizeKHRFrame struct {
+	queue                     word
+	kernel                    word
+	work_dim                  word
+	global_work_offset        cabi.Ptr[int]
+	global_work_size          cabi.Ptr[int]
+	suggested_local_work_size cabi.Ptr[int]
+}
+
+func serveGetKernelSuggestedLocalWorkSizeKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cGetKernelSuggestedLocalWorkSizeKHRFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 ur.Kernel
+	requiredHandle(x, &c.kernel, &a1)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.getKernelSuggestedLocalWorkSizeKHR(a0, a1, uint32(c.work_dim), uintptr(c.global_work_offset), uintptr(c.global_work_size), uintptr(c.suggested_local_work_size))
+}
+
+type cHostMemAllocINTELFrame struct {
+	context     word
+	properties  cabi.Ptr[uint64]
+	size        word
+	alignment   word
+	errcode_ret cabi.Ptr[uint32]
+}
+
+func serveHostMemAllocINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cHostMemAllocINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 properties
+	a1.read(call, c.properties)
+	made, err := call.hostMemAllocINTEL(a0, a1, int(c.size), uint32(c.alignment))
+	call.result = made
+	return err
+}
+
+type cDeviceMemAllocINTELFrame struct {
+	context     word
+	device      word
+	properties  cabi.Ptr[uint64]
+	size        word
+	alignment   word
+	errcode_ret cabi.Ptr[uint32]
+}
+
+func serveDeviceMemAllocINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cDeviceMemAllocINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 ur.Device
+	requiredHandle(x, &c.device, &a1)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 properties
+	a2.read(call, c.properties)
+	made, err := call.deviceMemAllocINTEL(a0, a1, a2, int(c.size), uint32(c.alignment))
+	call.result = made
+	return err
+}
+
+type cSharedMemAllocINTELFrame struct {
+	context     word
+	device      word
+	properties  cabi.Ptr[uint64]
+	size        word
+	alignment   word
+	errcode_ret cabi.Ptr[uint32]
+}
+
+func serveSharedMemAllocINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cSharedMemAllocINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 optional[ur.Device]
+	x.Err = a1.read(call, c.device)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 properties
+	a2.read(call, c.properties)
+	made, err := call.sharedMemAllocINTEL(a0, a1, a2, int(c.size), uint32(c.alignment))
+	call.result = made
+	return err
+}
+
+type cMemFreeINTELFrame struct {
+	context word
+	ptr     word
+}
+
+func serveMemFreeINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cMemFreeINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.freeUSM(a0, uintptr(c.ptr))
+}
+
+type cMemBlockingFreeINTELFrame struct {
+	context word
+	ptr     word
+}
+
+func serveMemBlockingFreeINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cMemBlockingFreeINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.freeUSM(a0, uintptr(c.ptr))
+}
+
+type cGetMemAllocInfoINTELFrame struct {
+	context              word
+	ptr                  word
+	param_name           word
+	param_value_size     word
+	param_value          word
+	param_value_size_ret cabi.Ptr[int]
+}
+
+func serveGetMemAllocInfoINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cGetMemAllocInfoINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return newReply(c.param_value_size, c.param_value, c.param_value_size_ret).answer(call.getMemAllocInfoINTEL(a0, uintptr(c.ptr), uint32(c.param_name)))
+}
+
+type cSetKernelArgMemPointerINTELFrame struct {
+	kernel    word
+	arg_index word
+	ptr       word
+}
+
+func serveSetKernelArgMemPointerINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cSetKernelArgMemPointerINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Kernel
+	requiredHandle(x, &c.kernel, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.setKernelArgMemPointerINTEL(a0, uint32(c.arg_index), uintptr(c.ptr))
+}
+
+type cEnqueueMemFillINTELFrame struct {
+	queue                   word
+	ptr                     word
+	pattern                 word
+	pattern_size            word
+	size                    word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueMemFillINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueMemFillINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 pattern
+	x.Err = a2.read(call, c.pattern, c.pattern_size)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a5 order
+	x.Err = a5.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueMemFillINTEL(a0, uintptr(c.ptr), a2, int(c.size), a5)
+}
+
+type cEnqueueMemsetINTELFrame struct {
+	queue                   word
+	ptr                     word
+	value                   word
+	size                    word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueMemsetINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueMemsetINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 order
+	x.Err = a4.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueMemsetINTEL(a0, uintptr(c.ptr), byte(c.value), int(c.size), a4)
+}
+
+type cEnqueueMemcpyINTELFrame struct {
+	queue                   word
+	blocking                word
+	dst_ptr                 word
+	src_ptr                 word
+	size                    word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueMemcpyINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueMemcpyINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a5 order
+	x.Err = a5.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueMemcpyINTEL(a0, call.flag(c.blocking), uintptr(c.dst_ptr), uintptr(c.src_ptr), int(c.size), a5)
+}
+
+type cEnqueueMigrateMemINTELFrame struct {
+	queue                   word
+	ptr                     word
+	size                    word
+	flags                   word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueMigrateMemINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueMigrateMemINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 order
+	x.Err = a4.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueMigrateMemINTEL(a0, uintptr(c.ptr), int(c.size), uint64(c.flags), a4)
+}
+
+type cEnqueueMemAdviseINTELFrame struct {
+	queue                   word
+	ptr                     word
+	size                    word
+	advice                  word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueMemAdviseINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueMemAdviseINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 order
+	x.Err = a4.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueMemAdviseINTEL(a0, uintptr(c.ptr), int(c.size), uint32(c.advice), a4)
+}
+
+type cCreateBufferWithPropertiesINTELFrame struct {
+	context     word
+	properties  cabi.Ptr[uint64]
+	flags       word
+	size        word
+	host_ptr    word
+	errcode_ret cabi.Ptr[uint32]
+}
+
+func serveCreateBufferWithPropertiesINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cCreateBufferWithPropertiesINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Context
+	requiredHandle(x, &c.context, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 properties
+	a1.read(call, c.properties)
+	made, err := call.createBufferWithProperties(a0, a1, uint64(c.flags), int(c.size), uintptr(c.host_ptr))
+	return call.give(handles.Handle(made), err)
+}
+
+type cEnqueueReadGlobalVariableINTELFrame struct {
+	queue                   word
+	program                 word
+	name                    cabi.Ptr[byte]
+	blocking                word
+	size                    word
+	offset                  word
+	ptr                     word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueReadGlobalVariableINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueReadGlobalVariableINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 ur.Program
+	requiredHandle(x, &c.program, &a1)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 string
+	cabi.RequiredText(x, &c.name, &a2)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a7 order
+	x.Err = a7.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueReadGlobalVariableINTEL(a0, a1, a2, call.flag(c.blocking), int(c.size), int(c.offset), uintptr(c.ptr), a7)
+}
+
+type cEnqueueWriteGlobalVariableINTELFrame struct {
+	queue                   word
+	program                 word
+	name                    cabi.Ptr[byte]
+	blocking                word
+	size                    word
+	offset                  word
+	ptr                     word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueWriteGlobalVariableINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueWriteGlobalVariableINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Queue
+	requiredHandle(x, &c.queue, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 ur.Program
+	requiredHandle(x, &c.program, &a1)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 string
+	cabi.RequiredText(x, &c.name, &a2)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a7 order
+	x.Err = a7.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueWriteGlobalVariableINTEL(a0, a1, a2, call.flag(c.blocking), int(c.size), int(c.offset), uintptr(c.ptr), a7)
+}
+
+type cGetDeviceGlobalVariablePointerINTELFrame struct {
+	device   word
+	program  word
+	name     cabi.Ptr[byte]
+	size_ret cabi.Ptr[int]
+	ptr_ret  cabi.Ptr[word]
+}
+
+func serveGetDeviceGlobalVariablePointerINTEL(call *call, words []word) error {
+	c := cabi.FrameIn[cGetDeviceGlobalVariablePointerINTELFrame](words)
+	x := &call.codec
+	var a0 ur.Device
+	requiredHandle(x, &c.device, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a1 ur.Program
+	requiredHandle(x, &c.program, &a1)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 string
+	cabi.RequiredText(x, &c.name, &a2)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.getDeviceGlobalVariablePointerINTEL(a0, a1, a2, cabi.At[int](word(c.size_ret)), cabi.At[uintptr](word(c.ptr_ret)))
 }

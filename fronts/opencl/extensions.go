@@ -12,28 +12,22 @@ import (
 
 // isModelled reports whether the driver and the simulator serve an extension.
 func isModelled(extension string) bool {
-	return slices.Contains([]string{"cl_khr_icd", "cl_khr_il_program", "cl_khr_create_command_queue"}, extension) ||
-		slices.Contains(clc.Extensions(), extension)
+	return slices.Contains(hostExtensions(), extension) || slices.Contains(clc.Extensions(), extension)
 }
 
 // served returns those of a profile's extensions that a program can rely on here. Where a
 // query reports the same capability as an extension, the query decides, so that the two agree.
 func (d *Driver) served(h ur.Device, listed string) []string {
-	names := slices.DeleteFunc(strings.Fields(listed), func(name string) bool { return !isModelled(name) })
-	follow := func(name string, has bool) {
-		switch at := slices.Index(names, name); {
-		case has && at < 0:
+	names, implied := strings.Fields(listed), []string{"cl_khr_fp16", "cl_khr_fp64"}
+	if d.config.Caller != nil && d.config.Caller.NeedsHostExtensions() {
+		implied = slices.Concat(implied, hostExtensions(), []string{"cl_intel_required_subgroup_size"})
+	}
+	for _, name := range implied {
+		if !slices.Contains(names, name) {
 			names = append(names, name)
-		case !has && at >= 0:
-			names = slices.Delete(names, at, at+1)
 		}
 	}
-	follow("cl_khr_fp16", peek(d, h, info.DeviceHalfFPConfig) != 0)
-	follow("cl_khr_fp64", peek(d, h, info.DeviceDoubleFPConfig) != 0)
-	if !peek(d, h, info.DeviceImageSupport) {
-		follow("cl_khr_3d_image_writes", false)
-	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return !isModelled(name) || !d.canServe(h, name) })
 }
 
 func (d *Driver) extensions(h ur.Device) []string {

@@ -154,6 +154,24 @@ func (d *Driver) enqueueNDRangeKernel(q ur.Queue, h ur.Kernel, dimensions uint32
 	return err
 }
 
+func (d *Driver) getKernelSuggestedLocalWorkSizeKHR(q ur.Queue, h ur.Kernel, dimensions uint32, offset, global, suggested uintptr) error {
+	switch {
+	case !d.shareContext(handles.Handle(q), handles.Handle(h)):
+		return cl.InvalidContext
+	case dimensions < 1 || dimensions > 3:
+		return cl.InvalidWorkDimension
+	case global == 0 || slices.Contains(cabi.Slice[int](global, int(dimensions)), 0):
+		return cl.InvalidGlobalWorkSize
+	case suggested == 0:
+		return cl.InvalidValue
+	}
+	offsets := make([]int, dimensions)
+	copy(offsets, cabi.Slice[int](offset, len(offsets)))
+	group, err := d.mock.KernelGetSuggestedLocalWorkSize(h, q, offsets, slices.Clone(cabi.Slice[int](global, len(offsets))))
+	copy(cabi.Slice[int](suggested, len(offsets)), group)
+	return err
+}
+
 // exceedsAnAxis reports whether a work-group that is not too large in all is so in one dimension.
 func (d *Driver) exceedsAnAxis(h ur.Device, group []int) (exceeds bool) {
 	room, limits := peek(d, h, info.DeviceMaxWorkGroupSize), peek(d, h, info.DeviceMaxWorkItemSizes)

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -96,25 +97,25 @@ func versionNumber(given string) (answer, error) {
 func (*Driver) unloadCompiler() error                    { return nil }
 func (*Driver) unloadPlatformCompiler(ur.Platform) error { return nil }
 
+// promoted has the core function that does the work of an extension's.
+var promoted = map[string]string{
+	"clIcdGetPlatformIDsKHR":                "clGetPlatformIDs",
+	"clCreateProgramWithILKHR":              "clCreateProgramWithIL",
+	"clGetKernelSubGroupInfoKHR":            "clGetKernelSubGroupInfo",
+	"clCreateCommandQueueWithPropertiesKHR": "clCreateCommandQueueWithProperties",
+}
+
 func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
-	var core string
 	wanted := cabi.String(name)
-	switch wanted {
-	case "clIcdGetPlatformIDsKHR":
-		core = "clGetPlatformIDs"
-	case "clCreateProgramWithILKHR":
-		core = "clCreateProgramWithIL"
-	case "clGetKernelSubGroupInfoKHR":
-		core = "clGetKernelSubGroupInfo"
-	case "clCreateCommandQueueWithPropertiesKHR":
-		core = "clCreateCommandQueueWithProperties"
-	default:
+	slot := d.slotOf(cmp.Or(promoted[wanted], wanted))
+	if promoted[wanted] == "" && slot < coreSlots {
 		d.reportIfOffered(misuse.Call(wanted), wanted)
-	}
-	if core == "" || d.config.Dispatch == 0 {
 		return 0
 	}
-	return cabi.Slice[uintptr](d.config.Dispatch, Slots)[d.slotOf(core)]
+	if d.config.Dispatch == 0 {
+		return 0
+	}
+	return cabi.Slice[uintptr](d.config.Dispatch, Slots)[slot]
 }
 
 func (d *Driver) getExtensionFunctionAddressForPlatform(_, name uintptr) uintptr {

@@ -58,6 +58,7 @@ var statuses = [...]cl.Status{
 	ur.ErrInvalidSampler:               cl.InvalidSampler,
 	ur.ErrInvalidSize:                  cl.InvalidValue,
 	ur.ErrInvalidSpecID:                cl.InvalidSpecID,
+	ur.ErrInvalidUSMSize:               cl.InvalidBufferSize,
 	ur.ErrInvalidValue:                 cl.InvalidValue,
 	ur.ErrInvalidWorkDimension:         cl.InvalidWorkDimension,
 	ur.ErrInvalidWorkGroupSize:         cl.InvalidWorkGroupSize,

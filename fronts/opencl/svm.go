@@ -17,9 +17,7 @@ import (
 // Coarse-grained shared virtual memory is UR's shared memory. The host can always reach
 // that, so a map and an unmap only take their place among the commands.
 
-func (d *Driver) hasSVM(h ur.Device) bool {
-	return peek(d, h, info.DeviceUSMSingleSharedSupport)&ur.DeviceUSMAccessCapabilityFlagAccess != 0
-}
+func (d *Driver) hasSVM(h ur.Device) bool { return d.reaches(info.DeviceUSMSingleSharedSupport)(h) }
 
 // svmQueue is a parameter that takes only the queue of a device with SVM.
 type svmQueue struct{ handle ur.Queue }
@@ -59,8 +57,7 @@ func (d *Driver) svmFree(c ur.Context, address uintptr) error {
 // svmRoom returns the bytes from an address to the end of its allocation, or zero if it has none.
 func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
 	ptr := cabi.Pointer(address)
-	allocation, err := d.mock.USMGetAllocationExt(ptr)
-	if err != nil || allocation == 0 {
+	if d.allocationAt(ptr) == 0 {
 		return 0
 	}
 	return max(int(peek(d, c, info.USMAllocBasePtr.At(ptr)))+peek(d, c, info.USMAllocSize.At(ptr))-int(address), 0)
@@ -87,25 +84,11 @@ func (d *Driver) enqueueSVMFree(q svmQueue, given pointers, fn, data uintptr, o 
 }
 
 func (d *Driver) enqueueSVMMemcpy(q svmQueue, blocking bool, dst, src uintptr, size int, o order) error {
-	switch {
-	case dst == 0 || src == 0 || size < 0:
-		return cl.InvalidValue
-	case size == 0:
-		return d.enqueueNothing(q.handle, blocking, o)
-	case dst == src:
-		return cl.MemCopyOverlap
-	}
-	return d.mock.EnqueueUSMMemcpy(q.handle, blocking, cabi.Pointer(dst), cabi.Pointer(src), size, o.after, o.event)
+	return d.enqueueMemcpyINTEL(q.handle, blocking, dst, src, size, o)
 }
 
 func (d *Driver) enqueueSVMMemFill(q svmQueue, address uintptr, p pattern, size int, o order) error {
-	switch {
-	case address == 0 || size < 0 || !p.divides(int(address), size):
-		return cl.InvalidValue
-	case size == 0:
-		return d.enqueueNothing(q.handle, false, o)
-	}
-	return d.mock.EnqueueUSMFill(q.handle, cabi.Pointer(address), p, size, o.after, o.event)
+	return d.enqueueMemFillINTEL(q.handle, address, p, size, o)
 }
 
 func (d *Driver) enqueueSVMMap(q svmQueue, blocking bool, flags uint64, address uintptr, size int, o order) error {
@@ -136,29 +119,30 @@ func (d *Driver) enqueueSVMMigrateMem(q svmQueue, addresses pointers, sizes uint
 	return d.enqueueNothing(q.handle, false, o)
 }
 
-func (d *Driver) kernelHasSVM(h ur.Kernel) bool {
-	return d.anyDevice(d.contextOf(handles.Handle(h)), d.hasSVM)
+// needsMemory refuses a call about a kernel unless a device of its context can use a kind of memory.
+func (d *Driver) needsMemory(h ur.Kernel, kind usmSupport) error {
+	return when[error](!d.anyDevice(d.contextOf(handles.Handle(h)), d.reaches(kind)), cl.InvalidOperation)
 }
 
 func (d *Driver) setKernelArgSVMPointer(h ur.Kernel, index uint32, address uintptr) error {
-	switch param, err := d.mock.KernelGetParamExt(h, index); {
-	case !d.kernelHasSVM(h):
-		return cl.InvalidOperation
-	case err != nil:
+	if err := d.needsMemory(h, info.DeviceUSMSingleSharedSupport); err != nil {
 		return err
-	case param.Kind != ur.KernelParamPointer && param.Kind != ur.KernelParamUnknown:
-		return cl.InvalidArgValue
 	}
-	return d.mock.KernelSetArgPointer(h, index, nil, cabi.Pointer(address))
+	return d.setKernelArgMemPointerINTEL(h, index, address)
 }
 
 // setKernelExecInfo only checks its arguments: a kernel may reach all memory in any case.
 func (d *Driver) setKernelExecInfo(h ur.Kernel, name uint32, size int, data uintptr) error {
+	isList, isFlag := size >= 0 && size%wordSize == 0, size == 4
 	switch {
 	case data == 0 && size != 0:
-	case name == cl.KernelExecInfoSVMPtrs && size >= 0 && size%wordSize == 0:
-		return when[error](!d.kernelHasSVM(h), cl.InvalidOperation)
-	case name == cl.KernelExecInfoSVMFineGrainSystem && size == 4:
+	case name == cl.KernelExecInfoSVMPtrs && isList, name == cl.KernelExecInfoIndirectSharedAccessIntel && isFlag:
+		return d.needsMemory(h, info.DeviceUSMSingleSharedSupport)
+	case name == cl.KernelExecInfoUSMPtrsIntel && isList, name == cl.KernelExecInfoIndirectDeviceAccessIntel && isFlag:
+		return d.needsMemory(h, info.DeviceUSMDeviceSupport)
+	case name == cl.KernelExecInfoIndirectHostAccessIntel && isFlag:
+		return d.needsMemory(h, info.DeviceUSMHostSupport)
+	case name == cl.KernelExecInfoSVMFineGrainSystem && isFlag:
 		return when[error](*cabi.At[uint32](data) != 0, cl.InvalidOperation)
 	}
 	return cl.InvalidValue

@@ -3,6 +3,7 @@ package runtimes
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -50,6 +51,16 @@ func (r *SYCL) watchSubBuffers() {
 		s.unoptimized.CompareAndSwap(false, call.FrontendOption == "-O0")
 		return nil
 	})
+	// An adapter of the runtime's own has turned -O0 into its driver's option.
+	noteOptions := func(options string) error {
+		s.unoptimized.CompareAndSwap(false, slices.ContainsFunc(strings.Fields(options), func(option string) bool {
+			return option == "-cl-opt-disable" || option == "-ze-opt-disable"
+		}))
+		return nil
+	}
+	on.ProgramBuild.After(func(call *ur.ProgramBuildParams) error { return noteOptions(call.Options) })
+	on.ProgramBuildExp.After(func(call *ur.ProgramBuildExpParams) error { return noteOptions(call.Options) })
+	on.ProgramCompile.After(func(call *ur.ProgramCompileParams) error { return noteOptions(call.Options) })
 	watchKernels := sync.OnceFunc(func() {
 		on.KernelSetArgMemObj.After(s.beginAccessor)
 		on.KernelSetArgValue.After(s.continueAccessor)

@@ -29,20 +29,29 @@ var (
 		"clGetKernelSubGroupInfoKHR":       "getKernelSubGroupInfo",
 		"clSVMAlloc":                       "svmAlloc",
 		"clSVMFree":                        "svmFree",
+
+		"clCreateBufferWithPropertiesINTEL": "createBufferWithProperties",
+		"clMemFreeINTEL":                    "freeUSM", "clMemBlockingFreeINTEL": "freeUSM",
 	}
 	clCommands = map[string]string{
 		"clEnqueueMarkerWithWaitList": "Marker", "clEnqueueBarrierWithWaitList": "Barrier",
 		"clEnqueueWaitForEvents": "Barrier", "clEnqueueSVMMemFill": "SVMMemfill",
+
+		"clEnqueueMemFillINTEL": "MemfillIntel", "clEnqueueMemsetINTEL": "MemfillIntel", "clEnqueueMemcpyINTEL": "MemcpyIntel",
+		"clEnqueueMigrateMemINTEL": "MigratememIntel", "clEnqueueMemAdviseINTEL": "MemadviseIntel",
+		"clEnqueueReadGlobalVariableINTEL": "ReadBuffer", "clEnqueueWriteGlobalVariableINTEL": "WriteBuffer",
 	}
 )
 
 // clReleases matches the entry points that release an object or free memory.
-var clReleases = regexp.MustCompile(`^clRelease|^clSVMFree$`)
+var clReleases = regexp.MustCompile(`^clRelease|^clSVMFree$|FreeINTEL$`)
 
 // OpenCL binds each slot of the dispatch table to its body in package opencl, if it has one.
 type OpenCL struct {
 	*binding.Binding
 	Slots []*Slot
+	// CoreSlots counts those of cl_khr_icd. The functions of other extensions follow them.
+	CoreSlots int
 }
 
 // Slot is an entry point of OpenCL.
@@ -63,12 +72,16 @@ func NewOpenCL(root string) (*OpenCL, error) {
 	if err != nil {
 		return nil, err
 	}
+	extensions, err := spec.OpenCLExtensions()
+	if err != nil {
+		return nil, err
+	}
 	declared, err := readSource(root, "opencl")
 	if err != nil {
 		return nil, err
 	}
-	o := &OpenCL{Binding: &binding.Binding{C: description, Name: "opencl", GoName: func(string) string { return "" }}}
-	for number, f := range description.Functions {
+	o := &OpenCL{Binding: &binding.Binding{C: description, Name: "opencl", GoName: func(string) string { return "" }}, CoreSlots: len(description.Functions)}
+	for number, f := range slices.Concat(description.Functions, extensions) {
 		e, err := o.AddEntry(f, strings.TrimPrefix(f.Name, "cl"), number)
 		if err != nil {
 			return nil, err

@@ -420,3 +420,46 @@ const (
 	VersionMinorBits                 = 10
 	VersionPatchBits                 = 12
 )
+
+// The constants of extensions.
+const (
+	CommandMemadviseIntel                        = 0x4207
+	CommandMemcpyIntel                           = 0x4205
+	CommandMemfillIntel                          = 0x4204
+	CommandMigratememIntel                       = 0x4206
+	DeviceCrossDeviceSharedMemCapabilitiesIntel  = 0x4193
+	DeviceDeviceMemCapabilitiesIntel             = 0x4191
+	DeviceFeatureCapabilitiesIntel               = 0x4256
+	DeviceHostMemCapabilitiesIntel               = 0x4190
+	DeviceIDIntel                                = 0x4251
+	DeviceIPVersionIntel                         = 0x4250
+	DeviceLUIDKHR                                = 0x106D
+	DeviceLUIDValidKHR                           = 0x106C
+	DeviceNodeMaskKHR                            = 0x106E
+	DeviceNumEUsPerSubSliceIntel                 = 0x4254
+	DeviceNumSlicesIntel                         = 0x4252
+	DeviceNumSubSlicesPerSliceIntel              = 0x4253
+	DeviceNumThreadsPerEUIntel                   = 0x4255
+	DevicePCIBusInfoKHR                          = 0x410F
+	DeviceSharedSystemMemCapabilitiesIntel       = 0x4194
+	DeviceSingleDeviceSharedMemCapabilitiesIntel = 0x4192
+	DeviceUUIDKHR                                = 0x106A
+	DriverUUIDKHR                                = 0x106B
+	KernelExecInfoIndirectDeviceAccessIntel      = 0x4201
+	KernelExecInfoIndirectHostAccessIntel        = 0x4200
+	KernelExecInfoIndirectSharedAccessIntel      = 0x4202
+	KernelExecInfoUSMPtrsIntel                   = 0x4203
+	MemAllocBasePtrIntel                         = 0x419B
+	MemAllocDeviceIntel                          = 0x419D
+	MemAllocFlagsIntel                           = 0x4195
+	MemAllocInitialPlacementDeviceIntel          = 1 << 1
+	MemAllocInitialPlacementHostIntel            = 1 << 2
+	MemAllocSizeIntel                            = 0x419C
+	MemAllocTypeIntel                            = 0x419A
+	MemAllocWriteCombinedIntel                   = 1 << 0
+	MemTypeDeviceIntel                           = 0x4198
+	MemTypeHostIntel                             = 0x4197
+	MemTypeSharedIntel                           = 0x4199
+	MemTypeUnknownIntel                          = 0x4196
+	UUIDSizeKHR                                  = 16
+)

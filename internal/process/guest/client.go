@@ -1,0 +1,6 @@
+package guest
+
+import "github.com/urmock/urmock/internal/client/runtimes"
+
+// SYCL returns what knows the habits of the SYCL runtime, for the fronts that ask about them.
+func (p *Process) SYCL() *runtimes.SYCL { return p.sycl }
