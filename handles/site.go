@@ -45,6 +45,14 @@ func (f friends) FollowScript(line func() Site) { f.table.capture = line }
 // IsForeign reports whether CaptureWith was called.
 func (f friends) IsForeign() bool { return f.table.foreign }
 
+// ForeignStack returns the stack that [ForeignSite] made a site of, or nil.
+func (friends) ForeignStack(s Site) ForeignStack {
+	if s.stack == nil {
+		return nil
+	}
+	return s.stack.foreign
+}
+
 // siteCell is a Site that one goroutine may set while another reports it.
 type siteCell struct {
 	caller atomic.Uintptr

@@ -834,6 +834,61 @@ static opencl_result GetDeviceGlobalVariablePointerINTEL(uint64_t device, uint64
 	return opencl_call(165, frame);
 }
 
+static opencl_result CreateCommandBufferKHR(uint32_t num_queues, uint64_t queues, uint64_t properties, uint64_t errcode_ret) {
+	uint64_t frame[] = {num_queues, queues, properties, errcode_ret};
+	return opencl_call(166, frame);
+}
+
+static opencl_result RetainCommandBufferKHR(uint64_t command_buffer) {
+	uint64_t frame[] = {command_buffer};
+	return opencl_call(167, frame);
+}
+
+static opencl_result ReleaseCommandBufferKHR(uint64_t command_buffer) {
+	uint64_t frame[] = {command_buffer};
+	return opencl_call(168, frame);
+}
+
+static opencl_result FinalizeCommandBufferKHR(uint64_t command_buffer) {
+	uint64_t frame[] = {command_buffer};
+	return opencl_call(169, frame);
+}
+
+static opencl_result EnqueueCommandBufferKHR(uint32_t num_queues, uint64_t queues, uint64_t command_buffer, uint32_t num_events_in_wait_list, uint64_t event_wait_list, uint64_t event) {
+	uint64_t frame[] = {num_queues, queues, command_buffer, num_events_in_wait_list, event_wait_list, event};
+	return opencl_call(170, frame);
+}
+
+static opencl_result CommandNDRangeKernelKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t kernel, uint32_t work_dim, uint64_t global_work_offset, uint64_t global_work_size, uint64_t local_work_size, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, kernel, work_dim, global_work_offset, global_work_size, local_work_size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(171, frame);
+}
+
+static opencl_result CommandSVMMemcpyKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t dst_ptr, uint64_t src_ptr, uint64_t size, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, dst_ptr, src_ptr, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(172, frame);
+}
+
+static opencl_result CommandSVMMemFillKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t ptr, uint64_t pattern, uint64_t pattern_size, uint64_t size, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, ptr, pattern, pattern_size, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(173, frame);
+}
+
+static opencl_result CommandFillBufferKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t dst_buffer, uint64_t pattern, uint64_t pattern_size, uint64_t offset, uint64_t size, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, dst_buffer, pattern, pattern_size, offset, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(174, frame);
+}
+
+static opencl_result CommandCopyBufferKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t src_buffer, uint64_t dst_buffer, uint64_t src_offset, uint64_t dst_offset, uint64_t size, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, src_buffer, dst_buffer, src_offset, dst_offset, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(175, frame);
+}
+
+static opencl_result CommandCopyBufferRectKHR(uint64_t command_buffer, uint64_t queue, uint64_t properties, uint64_t src_buffer, uint64_t dst_buffer, uint64_t src_origin, uint64_t dst_origin, uint64_t region, uint64_t src_row_pitch, uint64_t src_slice_pitch, uint64_t dst_row_pitch, uint64_t dst_slice_pitch, uint32_t num_sync_points_in_wait_list, uint64_t sync_point_wait_list, uint64_t sync_point, uint64_t mutable_handle) {
+	uint64_t frame[] = {command_buffer, queue, properties, src_buffer, dst_buffer, src_origin, dst_origin, region, src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle};
+	return opencl_call(176, frame);
+}
+
 bool opencl_releases(uint32_t number) {
 	switch (number) {
 	case 7: // clReleaseContext
@@ -848,6 +903,7 @@ bool opencl_releases(uint32_t number) {
 	case 127: // clSVMFree
 	case 153: // clMemFreeINTEL
 	case 154: // clMemBlockingFreeINTEL
+	case 168: // clReleaseCommandBufferKHR
 		return true;
 	}
 	return false;
@@ -1020,6 +1076,17 @@ const opencl_entry opencl_dispatch[] = {
 	(opencl_entry)EnqueueReadGlobalVariableINTEL,
 	(opencl_entry)EnqueueWriteGlobalVariableINTEL,
 	(opencl_entry)GetDeviceGlobalVariablePointerINTEL,
+	(opencl_entry)CreateCommandBufferKHR,
+	(opencl_entry)RetainCommandBufferKHR,
+	(opencl_entry)ReleaseCommandBufferKHR,
+	(opencl_entry)FinalizeCommandBufferKHR,
+	(opencl_entry)EnqueueCommandBufferKHR,
+	(opencl_entry)CommandNDRangeKernelKHR,
+	(opencl_entry)CommandSVMMemcpyKHR,
+	(opencl_entry)CommandSVMMemFillKHR,
+	(opencl_entry)CommandFillBufferKHR,
+	(opencl_entry)CommandCopyBufferKHR,
+	(opencl_entry)CommandCopyBufferRectKHR,
 };
 
 const opencl_signature opencl_signatures[] = {
@@ -1189,4 +1256,15 @@ const opencl_signature opencl_signatures[] = {
 	{10, 0},
 	{10, 0},
 	{5, 0},
+	{4, 3},
+	{1, 0},
+	{1, 0},
+	{1, 0},
+	{6, 0},
+	{12, 0},
+	{10, 0},
+	{11, 0},
+	{12, 0},
+	{12, 0},
+	{16, 0},
 };

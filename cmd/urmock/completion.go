@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
@@ -90,6 +91,8 @@ func flagCompleter(flag *pflag.Flag) completer {
 		return completeSchedule
 	case "fail":
 		return completeFault
+	case "via":
+		return oneOf(runtimes.ViaNames()...)
 	case "leaks":
 		return oneOf("memory", "all")
 	case "level":

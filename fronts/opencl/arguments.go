@@ -147,10 +147,11 @@ func (n *callback) read(_ *call, fn, data uintptr) error {
 	return when[error](fn == 0 && data != 0, cl.InvalidValue)
 }
 
-// coreProperties are the names that need no extension.
-var coreProperties = [...]uint64{
+// servedProperties are the names of properties that some entry point takes.
+var servedProperties = [...]uint64{
 	cl.ContextPlatform, cl.ContextInteropUserSync, cl.QueueProperties, cl.QueueSize,
 	cl.SamplerNormalizedCoords, cl.SamplerAddressingMode, cl.SamplerFilterMode,
+	cl.MemAllocFlagsIntel, cl.CommandBufferFlagsKHR,
 }
 
 // properties is a list of names and values with the zero that ends it, or nil.
@@ -163,7 +164,7 @@ func (p *properties) read(c *call, start cabi.Ptr[uint64]) {
 			break
 		}
 		*p = append(*p, cabi.Slice[uint64](at, 2)...)
-		if name := *cabi.At[uint64](at); !slices.Contains(coreProperties[:], name) {
+		if name := *cabi.At[uint64](at); !slices.Contains(servedProperties[:], name) {
 			key := fmt.Sprintf("0x%X", name)
 			c.reportIfOffered(misuse.Phrasef("the property %s of %v", key, misuse.Call(c.entry.name)), key)
 		}

@@ -17,6 +17,7 @@ const (
 	nativeAssert        = "cl_intel_devicelib_assert"
 	deviceUUID          = "cl_khr_device_uuid"
 	pciBusInfo          = "cl_khr_pci_bus_info"
+	commandBuffers      = "cl_khr_command_buffer"
 )
 
 // hostExtensions returns those that the driver serves for a device that can.
@@ -26,6 +27,10 @@ func hostExtensions() []string {
 		"cl_intel_create_buffer_with_properties",
 		unifiedSharedMemory, deviceAttributes, globalVariables, nativeAssert, deviceUUID, pciBusInfo,
 	}
+}
+
+func (d *Driver) callerNeedsHostExtensions() bool {
+	return d.config.Caller != nil && d.config.Caller.NeedsHostExtensions()
 }
 
 // canServe reports whether a device has what a modelled extension stands on.
@@ -39,6 +44,8 @@ func (d *Driver) canServe(h ur.Device, extension string) bool {
 		return peek(d, h, info.DeviceGlobalVariableSupport)
 	case nativeAssert:
 		return peek(d, h, info.DeviceUseNativeAssert)
+	case commandBuffers:
+		return peek(d, h, info.DeviceCommandBufferSupportExp)
 	case deviceUUID:
 		return len(peek(d, h, info.DeviceUUID)) == cl.UUIDSizeKHR
 	case pciBusInfo:
@@ -65,6 +72,8 @@ func extensionBehind(name uint32) string {
 		return deviceUUID
 	case name == cl.DevicePCIBusInfoKHR:
 		return pciBusInfo
+	case name == cl.DeviceCommandBufferCapabilitiesKHR:
+		return commandBuffers
 	}
 	return ""
 }

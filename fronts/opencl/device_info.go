@@ -186,6 +186,8 @@ func driverTrait(name uint32) (answer, error) {
 		return text("")
 	case cl.DeviceBuiltInKernelsWithVersion:
 		return nil, nil
+	case cl.DeviceCommandBufferCapabilitiesKHR:
+		return value(uint64(cl.CommandBufferCapabilityKernelPrintfKHR | cl.CommandBufferCapabilitySimultaneousUseKHR))
 	case cl.DriverUUIDKHR:
 		return answer("urmock's driver."), nil
 	case cl.DeviceQueueOnDeviceProperties, cl.DeviceDeviceEnqueueCapabilities, cl.DeviceFeatureCapabilitiesIntel:

@@ -10,7 +10,7 @@ import (
 )
 
 // Slots is the length of the dispatch table.
-const Slots = 166
+const Slots = 177
 
 // coreSlots is the length of the table that cl_khr_icd defines.
 const coreSlots = 149
@@ -183,6 +183,17 @@ var entries = [Slots]entry{
 	{"clEnqueueReadGlobalVariableINTEL", 0, cl.CommandReadBuffer, serveEnqueueReadGlobalVariableINTEL},
 	{"clEnqueueWriteGlobalVariableINTEL", 0, cl.CommandWriteBuffer, serveEnqueueWriteGlobalVariableINTEL},
 	{"clGetDeviceGlobalVariablePointerINTEL", 0, 0, serveGetDeviceGlobalVariablePointerINTEL},
+	{"clCreateCommandBufferKHR", 3, 0, serveCreateCommandBufferKHR},
+	{"clRetainCommandBufferKHR", 0, 0, serveRetainCommandBufferKHR},
+	{"clReleaseCommandBufferKHR", 0, 0, serveReleaseCommandBufferKHR},
+	{"clFinalizeCommandBufferKHR", 0, 0, serveFinalizeCommandBufferKHR},
+	{"clEnqueueCommandBufferKHR", 0, cl.CommandCommandBufferKHR, serveEnqueueCommandBufferKHR},
+	{"clCommandNDRangeKernelKHR", 0, 0, serveCommandNDRangeKernelKHR},
+	{"clCommandSVMMemcpyKHR", 0, 0, serveCommandSVMMemcpyKHR},
+	{"clCommandSVMMemFillKHR", 0, 0, serveCommandSVMMemFillKHR},
+	{"clCommandFillBufferKHR", 0, 0, serveCommandFillBufferKHR},
+	{"clCommandCopyBufferKHR", 0, 0, serveCommandCopyBufferKHR},
+	{"clCommandCopyBufferRectKHR", 0, 0, serveCommandCopyBufferRectKHR},
 }
 
 type cGetPlatformIDsFrame struct {
@@ -3141,4 +3152,327 @@ func serveGetDeviceGlobalVariablePointerINTEL(call *call, words []word) error {
 		return x.Err
 	}
 	return call.getDeviceGlobalVariablePointerINTEL(a0, a1, a2, cabi.At[int](word(c.size_ret)), cabi.At[uintptr](word(c.ptr_ret)))
+}
+
+type cCreateCommandBufferKHRFrame struct {
+	num_queues  word
+	queues      cabi.Ptr[word]
+	properties  cabi.Ptr[uint64]
+	errcode_ret cabi.Ptr[uint32]
+}
+
+func serveCreateCommandBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCreateCommandBufferKHRFrame](words)
+	x := &call.codec
+	var a0 list[ur.Queue]
+	x.Err = a0.read(call, c.num_queues, c.queues)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 properties
+	a2.read(call, c.properties)
+	made, err := call.createCommandBufferKHR(a0, a2)
+	return call.give(handles.Handle(made), err)
+}
+
+type cRetainCommandBufferKHRFrame struct {
+	command_buffer word
+}
+
+func serveRetainCommandBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cRetainCommandBufferKHRFrame](words)
+	x := &call.codec
+	var a0 ur.CommandBuffer
+	requiredHandle(x, &c.command_buffer, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return retain[ur.CommandBuffer](call.Driver, a0)
+}
+
+type cReleaseCommandBufferKHRFrame struct {
+	command_buffer word
+}
+
+func serveReleaseCommandBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cReleaseCommandBufferKHRFrame](words)
+	x := &call.codec
+	var a0 ur.CommandBuffer
+	requiredHandle(x, &c.command_buffer, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return release[ur.CommandBuffer](call.Driver, a0)
+}
+
+type cFinalizeCommandBufferKHRFrame struct {
+	command_buffer word
+}
+
+func serveFinalizeCommandBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cFinalizeCommandBufferKHRFrame](words)
+	x := &call.codec
+	var a0 ur.CommandBuffer
+	requiredHandle(x, &c.command_buffer, &a0)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.finalizeCommandBufferKHR(a0)
+}
+
+type cEnqueueCommandBufferKHRFrame struct {
+	num_queues              word
+	queues                  cabi.Ptr[word]
+	command_buffer          word
+	num_events_in_wait_list word
+	event_wait_list         cabi.Ptr[word]
+	event                   cabi.Ptr[word]
+}
+
+func serveEnqueueCommandBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cEnqueueCommandBufferKHRFrame](words)
+	x := &call.codec
+	var a0 list[ur.Queue]
+	x.Err = a0.read(call, c.num_queues, c.queues)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a2 ur.CommandBuffer
+	requiredHandle(x, &c.command_buffer, &a2)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a3 order
+	x.Err = a3.read(call, c.num_events_in_wait_list, c.event_wait_list, c.event)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.enqueueCommandBufferKHR(a0, a2, a3)
+}
+
+type cCommandNDRangeKernelKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	kernel                       word
+	work_dim                     word
+	global_work_offset           cabi.Ptr[int]
+	global_work_size             cabi.Ptr[int]
+	local_work_size              cabi.Ptr[int]
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandNDRangeKernelKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandNDRangeKernelKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a3 ur.Kernel
+	requiredHandle(x, &c.kernel, &a3)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a8 syncPoints
+	x.Err = a8.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandNDRangeKernelKHR(a0, a3, uint32(c.work_dim), uintptr(c.global_work_offset), uintptr(c.global_work_size), uintptr(c.local_work_size), a8)
+}
+
+type cCommandSVMMemcpyKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	dst_ptr                      word
+	src_ptr                      word
+	size                         word
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandSVMMemcpyKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandSVMMemcpyKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a6 syncPoints
+	x.Err = a6.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandSVMMemcpyKHR(a0, uintptr(c.dst_ptr), uintptr(c.src_ptr), int(c.size), a6)
+}
+
+type cCommandSVMMemFillKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	ptr                          word
+	pattern                      word
+	pattern_size                 word
+	size                         word
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandSVMMemFillKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandSVMMemFillKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 pattern
+	x.Err = a4.read(call, c.pattern, c.pattern_size)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a7 syncPoints
+	x.Err = a7.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandSVMMemFillKHR(a0, uintptr(c.ptr), a4, int(c.size), a7)
+}
+
+type cCommandFillBufferKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	dst_buffer                   word
+	pattern                      word
+	pattern_size                 word
+	offset                       word
+	size                         word
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandFillBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandFillBufferKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a3 buffer
+	x.Err = a3.read(call, c.dst_buffer)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 pattern
+	x.Err = a4.read(call, c.pattern, c.pattern_size)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a8 syncPoints
+	x.Err = a8.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandFillBufferKHR(a0, a3, a4, int(c.offset), int(c.size), a8)
+}
+
+type cCommandCopyBufferKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	src_buffer                   word
+	dst_buffer                   word
+	src_offset                   word
+	dst_offset                   word
+	size                         word
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandCopyBufferKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandCopyBufferKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a3 buffer
+	x.Err = a3.read(call, c.src_buffer)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 buffer
+	x.Err = a4.read(call, c.dst_buffer)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a8 syncPoints
+	x.Err = a8.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandCopyBufferKHR(a0, a3, a4, int(c.src_offset), int(c.dst_offset), int(c.size), a8)
+}
+
+type cCommandCopyBufferRectKHRFrame struct {
+	command_buffer               word
+	queue                        word
+	properties                   cabi.Ptr[uint64]
+	src_buffer                   word
+	dst_buffer                   word
+	src_origin                   cabi.Ptr[int]
+	dst_origin                   cabi.Ptr[int]
+	region                       cabi.Ptr[int]
+	src_row_pitch                word
+	src_slice_pitch              word
+	dst_row_pitch                word
+	dst_slice_pitch              word
+	num_sync_points_in_wait_list word
+	sync_point_wait_list         cabi.Ptr[uint32]
+	sync_point                   cabi.Ptr[uint32]
+	mutable_handle               word
+}
+
+func serveCommandCopyBufferRectKHR(call *call, words []word) error {
+	c := cabi.FrameIn[cCommandCopyBufferRectKHRFrame](words)
+	x := &call.codec
+	var a0 recording
+	x.Err = a0.read(call, c.command_buffer, c.queue, c.properties)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a3 buffer
+	x.Err = a3.read(call, c.src_buffer)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a4 buffer
+	x.Err = a4.read(call, c.dst_buffer)
+	if x.Err != nil {
+		return x.Err
+	}
+	var a12 syncPoints
+	x.Err = a12.read(call, c.num_sync_points_in_wait_list, c.sync_point_wait_list, c.sync_point, c.mutable_handle)
+	if x.Err != nil {
+		return x.Err
+	}
+	return call.commandCopyBufferRectKHR(a0, a3, a4, cabi.At[triple](word(c.src_origin)), cabi.At[triple](word(c.dst_origin)), cabi.At[triple](word(c.region)), int(c.src_row_pitch), int(c.src_slice_pitch), int(c.dst_row_pitch), int(c.dst_slice_pitch), a12)
 }

@@ -18,16 +18,17 @@ func isModelled(extension string) bool {
 // served returns those of a profile's extensions that a program can rely on here. Where a
 // query reports the same capability as an extension, the query decides, so that the two agree.
 func (d *Driver) served(h ur.Device, listed string) []string {
-	names, implied := strings.Fields(listed), []string{"cl_khr_fp16", "cl_khr_fp64"}
-	if d.config.Caller != nil && d.config.Caller.NeedsHostExtensions() {
-		implied = slices.Concat(implied, hostExtensions(), []string{"cl_intel_required_subgroup_size"})
+	names := slices.DeleteFunc(strings.Fields(listed), func(name string) bool { return !isModelled(name) })
+	implied := []string{"cl_khr_fp16", "cl_khr_fp64"}
+	if d.callerNeedsHostExtensions() {
+		implied = slices.Concat(implied, hostExtensions(), []string{commandBuffers, "cl_intel_required_subgroup_size"})
 	}
 	for _, name := range implied {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !isModelled(name) || !d.canServe(h, name) })
+	return slices.DeleteFunc(names, func(name string) bool { return !d.canServe(h, name) })
 }
 
 func (d *Driver) extensions(h ur.Device) []string {

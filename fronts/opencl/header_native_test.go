@@ -45,11 +45,11 @@ func TestConstantsAreThoseOfTheHeaders(t *testing.T) {
 		"sizeof(cl_image_format)":         unsafe.Sizeof(imageFormat{}),
 		"sizeof(cl_buffer_region)":        unsafe.Sizeof(bufferRegion{}),
 		"offsetof(cl_image_desc, buffer)": unsafe.Offsetof(imageDesc{}.buffer),
-		"sizeof(cl_icd_dispatch)":         uintptr(Slots * wordSize),
+		"sizeof(cl_icd_dispatch)":         uintptr(coreSlots * wordSize),
 	} {
 		fmt.Fprintf(&checks, "_Static_assert(%s == %d, %[1]q);\n", expression, size)
 	}
-	for slot, e := range entries {
+	for slot, e := range entries[:coreSlots] {
 		fmt.Fprintf(&checks, "_Static_assert(offsetof(cl_icd_dispatch, %s) == %d, %[1]q);\n", e.name, slot*wordSize)
 	}
 	compile(t, checks.String(), "-fsyntax-only")

@@ -3,6 +3,7 @@ package opencl
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
@@ -108,7 +109,8 @@ var promoted = map[string]string{
 func (d *Driver) getExtensionFunctionAddress(name uintptr) uintptr {
 	wanted := cabi.String(name)
 	slot := d.slotOf(cmp.Or(promoted[wanted], wanted))
-	if promoted[wanted] == "" && slot < coreSlots {
+	isWithheld := slices.Contains(claimsBehind(wanted), commandBuffers) && !d.callerNeedsHostExtensions()
+	if promoted[wanted] == "" && slot < coreSlots || isWithheld {
 		d.reportIfOffered(misuse.Call(wanted), wanted)
 		return 0
 	}

@@ -17,6 +17,13 @@ func statusOf(err error) cl.Status {
 	if int(result) < len(statuses) && statuses[result] != 0 {
 		return statuses[result]
 	}
+	// The results of UR's experimental features are too large for the table.
+	switch result {
+	case ur.ErrInvalidCommandBufferExp:
+		return cl.InvalidCommandBufferKHR
+	case ur.ErrInvalidCommandBufferSyncPointExp, ur.ErrInvalidCommandBufferSyncPointWaitListExp:
+		return cl.InvalidSyncPointWaitListKHR
+	}
 	// It is how OpenCL drivers say that the device has failed.
 	return cl.OutOfResources
 }

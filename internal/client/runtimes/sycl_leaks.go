@@ -16,7 +16,7 @@ import (
 // WithoutOwn removes from the objects that are left at exit, oldest first, those that only
 // the SYCL runtime could have released.
 func (r *SYCL) WithoutOwn(left []*handles.Object) []*handles.Object {
-	return slices.DeleteFunc(r.withoutAbandoned(left), r.isOwn)
+	return slices.DeleteFunc(r.withoutAbandoned(left), func(o *handles.Object) bool { return r.isOwn(o) || r.isKeptByAdapter(o) })
 }
 
 // pinUnreleased exempts from the leak check the objects that the runtime never releases.

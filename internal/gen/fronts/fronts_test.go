@@ -60,6 +60,8 @@ const sharedBodies = `
 	func onDestroy[H any](d *Driver, h H, fn, data uintptr) error
 	func (*Driver) getKernelSubGroupInfo(a, b, c, d, e uintptr) (answer, error)
 	func (*Driver) svmAlloc(a, b, c, d uintptr) uintptr
+	func (*Driver) createBufferWithProperties(a, b, c, d, e uintptr) (ur.Mem, error)
+	func (*Driver) freeUSM(a, b uintptr) error
 	func (*Driver) svmFree(a, b uintptr) error
 `
 

@@ -23,6 +23,7 @@ var (
 		"clRetainMemObject": "retain[ur.Mem]", "clReleaseMemObject": "release[ur.Mem]",
 		"clRetainProgram": "retain[ur.Program]", "clReleaseProgram": "release[ur.Program]",
 		"clRetainSampler": "retain[ur.Sampler]", "clReleaseSampler": "release[ur.Sampler]",
+		"clRetainCommandBufferKHR": "retain[ur.CommandBuffer]", "clReleaseCommandBufferKHR": "release[ur.CommandBuffer]",
 
 		"clSetContextDestructorCallback":   "onDestroy[ur.Context]",
 		"clSetMemObjectDestructorCallback": "onDestroy[ur.Mem]",

@@ -19,6 +19,17 @@ common:
   - &waitCount {name: num_events_in_wait_list, type: cl_uint}
   - &waitList {name: event_wait_list, type: const cl_event *}
   - &event {name: event, type: cl_event *}
+  - &pattern {name: pattern, type: const void *}
+  - &patternSize {name: pattern_size, type: size_t}
+  - &source {name: src_buffer, type: cl_mem}
+  - &target {name: dst_buffer, type: cl_mem}
+  - &queueCount {name: num_queues, type: cl_uint}
+  - &queues {name: queues, type: const cl_command_queue *}
+  - &commandBuffer {name: command_buffer, type: void *}
+  - &pointCount {name: num_sync_points_in_wait_list, type: cl_uint}
+  - &points {name: sync_point_wait_list, type: const cl_uint *}
+  - &point {name: sync_point, type: cl_uint *}
+  - &mutable {name: mutable_handle, type: void *}
   - &status {name: errcode_ret, type: cl_int *}
 
 functions:
@@ -57,7 +68,7 @@ functions:
   - name: clSetKernelArgMemPointerINTEL
     params: [*kernel, {name: arg_index, type: cl_uint}, *pointer]
   - name: clEnqueueMemFillINTEL
-    params: [*queue, *pointer, {name: pattern, type: const void *}, {name: pattern_size, type: size_t}, *size, *waitCount, *waitList, *event]
+    params: [*queue, *pointer, *pattern, *patternSize, *size, *waitCount, *waitList, *event]
   - name: clEnqueueMemsetINTEL
     params: [*queue, *pointer, {name: value, type: cl_int}, *size, *waitCount, *waitList, *event]
   - name: clEnqueueMemcpyINTEL
@@ -79,3 +90,69 @@ functions:
     params: [*queue, *program, *name, *blocking, *size, *offset, *pointer, *waitCount, *waitList, *event]
   - name: clGetDeviceGlobalVariablePointerINTEL
     params: [*device, *program, *name, {name: size_ret, type: size_t *}, {name: ptr_ret, type: void **}]
+
+  # The part of cl_khr_command_buffer that UR's OpenCL adapter uses, with the parameters that the
+  # provisional extension has had since late 2024. Its handle is given as a pointer.
+  - name: clCreateCommandBufferKHR
+    returns: void *
+    params: [*queueCount, *queues, *properties, *status]
+  - name: clRetainCommandBufferKHR
+    params: [*commandBuffer]
+  - name: clReleaseCommandBufferKHR
+    params: [*commandBuffer]
+  - name: clFinalizeCommandBufferKHR
+    params: [*commandBuffer]
+  - name: clEnqueueCommandBufferKHR
+    params: [*queueCount, *queues, *commandBuffer, *waitCount, *waitList, *event]
+  - name: clCommandNDRangeKernelKHR
+    params:
+      - *commandBuffer
+      - *queue
+      - *properties
+      - *kernel
+      - {name: work_dim, type: cl_uint}
+      - {name: global_work_offset, type: const size_t *}
+      - {name: global_work_size, type: const size_t *}
+      - {name: local_work_size, type: const size_t *}
+      - *pointCount
+      - *points
+      - *point
+      - *mutable
+  - name: clCommandSVMMemcpyKHR
+    params: [*commandBuffer, *queue, *properties, {name: dst_ptr, type: void *}, {name: src_ptr, type: const void *}, *size, *pointCount, *points, *point, *mutable]
+  - name: clCommandSVMMemFillKHR
+    params: [*commandBuffer, *queue, *properties, *pointer, *pattern, *patternSize, *size, *pointCount, *points, *point, *mutable]
+  - name: clCommandFillBufferKHR
+    params: [*commandBuffer, *queue, *properties, *target, *pattern, *patternSize, *offset, *size, *pointCount, *points, *point, *mutable]
+  - name: clCommandCopyBufferKHR
+    params:
+      - *commandBuffer
+      - *queue
+      - *properties
+      - *source
+      - *target
+      - {name: src_offset, type: size_t}
+      - {name: dst_offset, type: size_t}
+      - *size
+      - *pointCount
+      - *points
+      - *point
+      - *mutable
+  - name: clCommandCopyBufferRectKHR
+    params:
+      - *commandBuffer
+      - *queue
+      - *properties
+      - *source
+      - *target
+      - {name: src_origin, type: const size_t *}
+      - {name: dst_origin, type: const size_t *}
+      - {name: region, type: const size_t *}
+      - {name: src_row_pitch, type: size_t}
+      - {name: src_slice_pitch, type: size_t}
+      - {name: dst_row_pitch, type: size_t}
+      - {name: dst_slice_pitch, type: size_t}
+      - *pointCount
+      - *points
+      - *point
+      - *mutable

@@ -62,6 +62,8 @@ const (
 	InvalidOperation                   Status = -59
 	InvalidBufferSize                  Status = -61
 	InvalidGlobalWorkSize              Status = -63
+	InvalidCommandBufferKHR            Status = -1138
+	InvalidSyncPointWaitListKHR        Status = -1139
 	InvalidProperty                    Status = -64
 	InvalidImageDescriptor             Status = -65
 	InvalidCompilerOptions             Status = -66
@@ -423,6 +425,12 @@ const (
 
 // The constants of extensions.
 const (
+	CommandBufferCapabilityKernelPrintfKHR       = 1 << 0
+	CommandBufferCapabilitySimultaneousUseKHR    = 1 << 2
+	CommandBufferFlagsKHR                        = 0x1293
+	CommandBufferSimultaneousUseKHR              = 1 << 0
+	CommandCommandBufferKHR                      = 0x12A8
+	DeviceCommandBufferCapabilitiesKHR           = 0x12A9
 	CommandMemadviseIntel                        = 0x4207
 	CommandMemcpyIntel                           = 0x4205
 	CommandMemfillIntel                          = 0x4204
