@@ -58,7 +58,8 @@ type Cmd struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	// Via is the way from a SYCL runtime to the mock.
+	// Via is the way from a SYCL runtime to the mock. If it is empty, a runtime goes directly
+	// unless its loader is not known. A line on the test's standard error then says so.
 	Via Via
 	// Timeout, unless zero, is when the program is stopped: with a hang finding, unless it
 	// is still making progress.
@@ -164,6 +165,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 	if err != nil {
 		return config, err
 	}
+	config.Detoured = func(d launcher.Detour) { _, _ = fmt.Fprintln(os.Stderr, "urmock/native:", d) }
 	config.Library, err = launcher.FindLibrary(c.ctx, os.Stderr)
 	return config, err
 }

@@ -56,7 +56,7 @@ it never used the device.`,
 	flags.SortFlags = false
 	flags.StringVar(&f.profile, "profile", "default", "a YAML or clinfo --json `file`, or one of "+strings.Join(profile.Names(), ", "))
 	flags.IntVar(&f.gpu, "force-gpu", 0, "hide every GPU but the one with this `index`")
-	flags.StringVar(&f.via, "via", "", "the `way` from the SYCL runtime to the mock: ur, or its own adapter for level-zero or opencl")
+	flags.StringVar(&f.via, "via", "", "the `way` from the SYCL runtime to the mock: ur, or its own adapter for level-zero or opencl (default: ur if its loader is known)")
 	flags.StringVar(&f.schedule, "schedule", "late", "`when` commands run: late, eager or random:N")
 	flags.StringArrayVar(&f.faults, "fail", nil, "fail a call, given as `ENTRY:N:ERROR` (repeatable)")
 	flags.StringArrayVar(&f.config.SkipKernels, "skip-kernel", nil, "complete the kernels that match a `pattern` without running them (repeatable)")
@@ -94,6 +94,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	f.config.Listen = func(found launcher.Finding) { cmd.PrintErrln(found.Error()) }
+	f.config.Detoured = func(d launcher.Detour) { remarks{cmd}.say("%v", d) }
 	command := func() *exec.Cmd {
 		program := exec.Command(args[0], args[1:]...)
 		program.Stdout, program.Stderr = os.Stdout, os.Stderr

@@ -17,5 +17,7 @@ func descendants(*os.Process, <-chan struct{}) []*os.Process { return nil }
 
 func heirs(string, int, time.Time) []Orphan { return nil }
 
+func extractScout(string) (*os.File, error) { return nil, errors.ErrUnsupported }
+
 // NotifySignals returns the signals to pass on to a program, of which there are none here.
 func NotifySignals() <-chan os.Signal { return nil }

@@ -43,8 +43,11 @@ type Config struct {
 	Schedule sim.Schedule
 	// ForceGPU, unless nil, hides every GPU but the one with that index.
 	ForceGPU *int
-	// Via is the way from a SYCL runtime to the library.
+	// Via is the way from a SYCL runtime to the library. If it is empty, a runtime goes directly
+	// unless its loader is not known.
 	Via runtimes.Via
+	// Detoured, unless nil, is called once for each runtime that is then sent another way.
+	Detoured func(Detour)
 	// Faults count the calls of each process apart.
 	Faults []sweep.Fault
 	// SkipKernels are patterns for the kernels that complete without being run.
@@ -78,8 +81,9 @@ type Config struct {
 	Test    Test
 
 	listCalls bool
-	// symbols is shared by the runs of a sweep.
+	// These are shared by the runs of a sweep.
 	symbols *symbols.Resolver
+	ways    *ways
 }
 
 // launch is one run of a program.
@@ -87,6 +91,8 @@ type launch struct {
 	Config
 	// loadAs is the path under which programs load the library.
 	loadAs string
+	// scout is the path of the scout, if processes are to ask which way to go.
+	scout  string
 	setup  wire.Setup
 	secret string
 	// serving counts the goroutines that accept and serve connections.
@@ -128,13 +134,18 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	withdrawScout := l.offerScout()
+	defer withdrawScout()
 	// An abstract address leaves no file behind, and does not depend on TMPDIR.
 	address := "@urmock-" + rand.Text()
 	listener, err := net.Listen("unix", address)
 	if err != nil {
 		return nil, err
 	}
+	probing, stopProbing := context.WithCancel(ctx)
+	defer stopProbing()
 	l.beginStop = sync.OnceFunc(func() {
+		stopProbing()
 		close(l.stopping)
 		_ = listener.Close()
 	})
@@ -154,7 +165,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if l.Started != nil {
 		l.Started()
 	}
-	l.serving.Go(func() { l.accept(listener) })
+	l.serving.Go(func() { l.accept(probing, listener) })
 
 	served := make(chan struct{})
 	go func() {
@@ -173,6 +184,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 
 func newLaunch(config Config, command []string) (*launch, error) {
 	config.symbols = cmp.Or(config.symbols, new(symbols.Resolver))
+	config.ways = cmp.Or(config.ways, new(ways))
 	l := &launch{
 		Config:    config,
 		loadAs:    config.Library,
@@ -198,7 +210,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 
 // environment adds to env what leads the program to the library, and the library to the launcher.
 func (l *launch) environment(env []string, address string) []string {
-	env = runtimes.Environment(env, l.loadAs)
+	env = runtimes.WithEarlyLibrary(runtimes.Environment(env, l.loadAs), l.scout)
 	return append(runtimes.Apply(env, l.Via.Settings(env, cmp.Or(l.Profile, profile.Default()))),
 		wire.LibraryVariable+"="+l.loadAs,
 		wire.LauncherVariable+"="+address+" "+l.secret,

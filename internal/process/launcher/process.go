@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ func (p *Process) FileName(pattern string) string {
 	return strings.NewReplacer("%%", "%", "%p", strconv.Itoa(p.PID), "%e", filepath.Base(p.Program)).Replace(pattern)
 }
 
-func (l *launch) accept(listener net.Listener) {
+func (l *launch) accept(ctx context.Context, listener net.Listener) {
 	for {
 		socket, err := listener.Accept()
 		if err != nil {
@@ -82,18 +83,22 @@ func (l *launch) accept(listener net.Listener) {
 		}
 		l.serving.Go(func() {
 			defer socket.Close() //nolint:errcheck // All that was sent has been read.
-			l.serve(wire.NewConn(socket))
+			l.serve(ctx, wire.NewConn(socket))
 		})
 	}
 }
 
 // serve takes a process's events until it ends, which may be in the middle of one.
-func (l *launch) serve(conn *wire.Conn) {
+func (l *launch) serve(ctx context.Context, conn *wire.Conn) {
 	// A stranger that connects and says nothing must not keep the run from ending.
 	const helloTimeout = time.Minute
 	_ = conn.SetDeadline(time.Now().Add(helloTimeout))
 	hello, err := wire.Receive[wire.Hello](conn)
 	if err != nil || subtle.ConstantTimeCompare([]byte(hello.Secret), []byte(l.secret)) == 0 {
+		return
+	}
+	if hello.Scout {
+		l.guide(ctx, conn, hello.PID)
 		return
 	}
 	if hello.Forked {

@@ -71,7 +71,7 @@ func (o Outcome) Fails() bool { return o == Crashed || o == Misused }
 // Run sweeps the program that command returns anew for each run. Only the first
 // run writes to the command's own output.
 func (s Sweep) Run(ctx context.Context, command func() *exec.Cmd) (*SweepVerdict, error) {
-	s.AllLeaks, s.symbols = true, new(symbols.Resolver)
+	s.AllLeaks, s.symbols, s.ways = true, new(symbols.Resolver), new(ways)
 	first, began := s.Config, time.Now()
 	first.listCalls = true
 	clean, err := Run(ctx, command(), first)

@@ -39,6 +39,8 @@ type Verdict struct {
 
 	// Processes are in the order of their first calls.
 	Processes []*Process `json:"processes"`
+	// Detours are the SYCL runtimes that were sent through their own adapters.
+	Detours []Detour `json:"detours,omitempty"`
 	// Orphans outlived the run, so their later use of the device is not checked.
 	Orphans []Orphan `json:"orphans,omitempty"`
 	// Findings leave out those that are switched off, and the Suppressed.

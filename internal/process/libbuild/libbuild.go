@@ -44,7 +44,12 @@ func (l Library) Build(ctx context.Context) error {
 		return err
 	}
 	folder, overlay := filepath.Join(l.Source, "cmd", "liburmock"), filepath.Join(scratch, "overlay.json")
-	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime")); err != nil {
+	scout, err := l.embedScout(ctx, folder, scratch)
+	if err != nil {
+		return err
+	}
+	added := map[string]string{filepath.Join(folder, "scout_gen.c"): scout}
+	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime"), added); err != nil {
 		return err
 	}
 	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Xlinker "--version-script=%s"'`,
@@ -84,12 +89,12 @@ func (l Library) goRoot(ctx context.Context, scratch string) (string, error) {
 }
 
 // writeOverlay writes a file for go's -overlay that lays the files of one folder over another.
-func writeOverlay(name, upper, lower string) error {
+// Replace has further files, each by the path that it is to have.
+func writeOverlay(name, upper, lower string, replace map[string]string) error {
 	files, err := os.ReadDir(upper)
 	if err != nil {
 		return err
 	}
-	replace := map[string]string{}
 	for _, file := range files {
 		replace[filepath.Join(lower, file.Name())] = filepath.Join(upper, file.Name())
 	}

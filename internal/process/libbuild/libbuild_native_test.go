@@ -22,7 +22,9 @@ func TestBuildingWithAToolchainInTheModuleCache(t *testing.T) {
 	source, cache := t.TempDir(), t.TempDir()
 	toolchain, folder := filepath.Join(cache, "toolchain"), filepath.Join(source, "cmd", "liburmock")
 	require.NoError(t, os.Symlink(strings.TrimSpace(string(root)), toolchain))
-	require.NoError(t, os.CopyFS(filepath.Join(folder, "_runtime"), os.DirFS("../../../cmd/liburmock/_runtime")))
+	for _, part := range []string{"_runtime", "_scout"} {
+		require.NoError(t, os.CopyFS(filepath.Join(folder, part), os.DirFS("../../../cmd/liburmock/"+part)))
+	}
 	for name, text := range map[string]string{
 		filepath.Join(source, "go.mod"):  "module small\ngo 1.26\n",
 		filepath.Join(folder, "hsa.map"): "V1 { global: *; };\n",

@@ -45,6 +45,9 @@ type Hello struct {
 	// Forked says that the process is a forked child whose call was refused. It sends only
 	// Secret and PID beside this, from C, and then waits for the launcher to hang up.
 	Forked bool `json:",omitzero"`
+	// Scout says that the process is about to start a UR loader. It too sends only Secret and
+	// PID beside this, and then its [Surroundings].
+	Scout bool `json:",omitzero"`
 }
 
 // Setup tells a process how to set up its mock.

@@ -1,0 +1,35 @@
+package libbuild
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urmock/urmock/internal/process/wire"
+)
+
+// embedScout compiles the scout, and returns a file of C that puts it into a section of the
+// library. So there is still only one file to install.
+func (l Library) embedScout(ctx context.Context, folder, scratch string) (string, error) {
+	compiler, err := l.command(ctx, "go", "env", "CC").Output()
+	if err != nil {
+		return "", err
+	}
+	built := filepath.Join(scratch, "scout.so")
+	words := append(strings.Fields(string(compiler)), "-shared", "-fPIC", "-Os", "-s", "-o", built, filepath.Join(folder, "_scout", "scout.c"), "-ldl")
+	if output, err := l.command(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	scout, err := os.ReadFile(built)
+	if err != nil {
+		return "", err
+	}
+	text := fmt.Appendf(nil, "__attribute__((used, section(%q))) static const unsigned char scout[] = {", wire.ScoutSection)
+	for _, b := range scout {
+		text = fmt.Appendf(text, "%d,", b)
+	}
+	name := filepath.Join(scratch, "scout.c")
+	return name, os.WriteFile(name, append(text, "};\n"...), 0o600)
+}
