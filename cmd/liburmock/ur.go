@@ -6,7 +6,6 @@ package main
 import "C"
 
 import (
-	"fmt"
 	"sync"
 	"unsafe"
 
@@ -32,6 +31,12 @@ var urServer = sync.OnceValue(func() *abi.Server {
 		// The program made no such call, so hooks and traces see none. The only error
 		// is for a kind of handle that has no references.
 		Discard: func(h handles.Handle) { _ = ur.Release(p.Mock.Backend(), h) },
+		Parent: func(h handles.Handle) handles.Handle {
+			if o := p.Mock.Handles.Find(h); o != nil && o.Parent() != nil {
+				return o.Parent().Handle()
+			}
+			return 0
+		},
 		Call: func(fn, a, b, c uintptr) {
 			C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c))
 		},
@@ -39,21 +44,17 @@ var urServer = sync.OnceValue(func() *abi.Server {
 })
 
 //export urmockServeUR
-func urmockServeUR(function uint32, frame unsafe.Pointer) uint32 {
+func urmockServeUR(stub int, arguments unsafe.Pointer) uint32 {
 	server := urServer()
 	if server == nil {
 		return uint32(ur.ErrUninitialized)
 	}
-	return uint32(server.Serve(ur.Function(function), frame))
-}
-
-//export urmockRefuseUR
-func urmockRefuseUR(loader, reason *C.char) {
-	if p := process(); p != nil {
-		p.Fail(fmt.Errorf("cannot serve the UR loader in %s: %s. The loader must have the layout of DPC++ 2025.3 (UR 0.12)",
-			C.GoString(loader), C.GoString(reason)))
+	words := (*[abi.Words]uintptr)(arguments)
+	form, err := urLoader.Form(server, stub, words)
+	if err != nil {
+		return refuseLoader(err)
 	}
+	noteReleases()
+	form.Unpack(words)
+	return uint32(server.Serve(form, arguments))
 }
-
-//export urmockSetURTables
-func urmockSetURTables(tables uintptr) { urHandles.SetDispatch(tables) }

@@ -4,1871 +4,528 @@
 
 #include "ur.h"
 
-static ur_result AdapterGet(uint32_t NumEntries, uint64_t phAdapters, uint64_t pNumAdapters) {
-	uint64_t frame[] = {NumEntries, phAdapters, pNumAdapters};
-	return ur_call(178, frame);
-}
-
-static ur_result AdapterRelease(uint64_t hAdapter) {
-	uint64_t frame[] = {hAdapter};
-	return ur_call(177, frame);
-}
-
-static ur_result AdapterRetain(uint64_t hAdapter) {
-	uint64_t frame[] = {hAdapter};
-	return ur_call(179, frame);
-}
-
-static ur_result AdapterGetLastError(uint64_t hAdapter, uint64_t ppMessage, uint64_t pError) {
-	uint64_t frame[] = {hAdapter, ppMessage, pError};
-	return ur_call(180, frame);
-}
-
-static ur_result AdapterGetInfo(uint64_t hAdapter, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hAdapter, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(181, frame);
-}
-
-static ur_result AdapterSetLoggerCallback(uint64_t hAdapter, uint64_t pfnLoggerCallback, uint64_t pUserData, uint32_t level) {
-	uint64_t frame[] = {hAdapter, pfnLoggerCallback, pUserData, level};
-	return ur_call(266, frame);
-}
-
-static ur_result AdapterSetLoggerCallbackLevel(uint64_t hAdapter, uint32_t level) {
-	uint64_t frame[] = {hAdapter, level};
-	return ur_call(267, frame);
-}
-
-static ur_result PlatformGet(uint64_t hAdapter, uint32_t NumEntries, uint64_t phPlatforms, uint64_t pNumPlatforms) {
-	uint64_t frame[] = {hAdapter, NumEntries, phPlatforms, pNumPlatforms};
-	return ur_call(72, frame);
-}
-
-static ur_result PlatformGetInfo(uint64_t hPlatform, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hPlatform, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(73, frame);
-}
-
-static ur_result PlatformGetNativeHandle(uint64_t hPlatform, uint64_t phNativePlatform) {
-	uint64_t frame[] = {hPlatform, phNativePlatform};
-	return ur_call(75, frame);
-}
-
-static ur_result PlatformCreateWithNativeHandle(uint64_t hNativePlatform, uint64_t hAdapter, uint64_t pProperties, uint64_t phPlatform) {
-	uint64_t frame[] = {hNativePlatform, hAdapter, pProperties, phPlatform};
-	return ur_call(76, frame);
-}
-
-static ur_result PlatformGetApiVersion(uint64_t hPlatform, uint64_t pVersion) {
-	uint64_t frame[] = {hPlatform, pVersion};
-	return ur_call(74, frame);
-}
-
-static ur_result PlatformGetBackendOption(uint64_t hPlatform, uint64_t pFrontendOption, uint64_t ppPlatformOption) {
-	uint64_t frame[] = {hPlatform, pFrontendOption, ppPlatformOption};
-	return ur_call(114, frame);
-}
-
-static ur_result ContextCreate(uint32_t DeviceCount, uint64_t phDevices, uint64_t pProperties, uint64_t phContext) {
-	uint64_t frame[] = {DeviceCount, phDevices, pProperties, phContext};
-	return ur_call(1, frame);
-}
-
-static ur_result ContextRetain(uint64_t hContext) {
-	uint64_t frame[] = {hContext};
-	return ur_call(2, frame);
-}
-
-static ur_result ContextRelease(uint64_t hContext) {
-	uint64_t frame[] = {hContext};
-	return ur_call(3, frame);
-}
-
-static ur_result ContextGetInfo(uint64_t hContext, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hContext, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(4, frame);
-}
-
-static ur_result ContextGetNativeHandle(uint64_t hContext, uint64_t phNativeContext) {
-	uint64_t frame[] = {hContext, phNativeContext};
-	return ur_call(5, frame);
-}
-
-static ur_result ContextCreateWithNativeHandle(uint64_t hNativeContext, uint64_t hAdapter, uint32_t numDevices, uint64_t phDevices, uint64_t pProperties, uint64_t phContext) {
-	uint64_t frame[] = {hNativeContext, hAdapter, numDevices, phDevices, pProperties, phContext};
-	return ur_call(6, frame);
-}
-
-static ur_result ContextSetExtendedDeleter(uint64_t hContext, uint64_t pfnDeleter, uint64_t pUserData) {
-	uint64_t frame[] = {hContext, pfnDeleter, pUserData};
-	return ur_call(7, frame);
-}
-
-static ur_result EventGetInfo(uint64_t hEvent, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hEvent, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(40, frame);
-}
-
-static ur_result EventGetProfilingInfo(uint64_t hEvent, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hEvent, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(41, frame);
-}
-
-static ur_result EventWait(uint32_t numEvents, uint64_t phEventWaitList) {
-	uint64_t frame[] = {numEvents, phEventWaitList};
-	return ur_call(42, frame);
-}
-
-static ur_result EventRetain(uint64_t hEvent) {
-	uint64_t frame[] = {hEvent};
-	return ur_call(43, frame);
-}
-
-static ur_result EventRelease(uint64_t hEvent) {
-	uint64_t frame[] = {hEvent};
-	return ur_call(44, frame);
-}
-
-static ur_result EventGetNativeHandle(uint64_t hEvent, uint64_t phNativeEvent) {
-	uint64_t frame[] = {hEvent, phNativeEvent};
-	return ur_call(45, frame);
-}
-
-static ur_result EventCreateWithNativeHandle(uint64_t hNativeEvent, uint64_t hContext, uint64_t pProperties, uint64_t phEvent) {
-	uint64_t frame[] = {hNativeEvent, hContext, pProperties, phEvent};
-	return ur_call(46, frame);
-}
-
-static ur_result EventSetCallback(uint64_t hEvent, uint32_t execStatus, uint64_t pfnNotify, uint64_t pUserData) {
-	uint64_t frame[] = {hEvent, execStatus, pfnNotify, pUserData};
-	return ur_call(47, frame);
-}
-
-static ur_result ProgramCreateWithIL(uint64_t hContext, uint64_t pIL, uint64_t length, uint64_t pProperties, uint64_t phProgram) {
-	uint64_t frame[] = {hContext, pIL, length, pProperties, phProgram};
-	return ur_call(78, frame);
-}
-
-static ur_result ProgramCreateWithBinary(uint64_t hContext, uint32_t numDevices, uint64_t phDevices, uint64_t pLengths, uint64_t ppBinaries, uint64_t pProperties, uint64_t phProgram) {
-	uint64_t frame[] = {hContext, numDevices, phDevices, pLengths, ppBinaries, pProperties, phProgram};
-	return ur_call(79, frame);
-}
-
-static ur_result ProgramBuild(uint64_t hContext, uint64_t hProgram, uint64_t pOptions) {
-	uint64_t frame[] = {hContext, hProgram, pOptions};
-	return ur_call(80, frame);
-}
-
-static ur_result ProgramCompile(uint64_t hContext, uint64_t hProgram, uint64_t pOptions) {
-	uint64_t frame[] = {hContext, hProgram, pOptions};
-	return ur_call(81, frame);
-}
-
-static ur_result ProgramLink(uint64_t hContext, uint32_t count, uint64_t phPrograms, uint64_t pOptions, uint64_t phProgram) {
-	uint64_t frame[] = {hContext, count, phPrograms, pOptions, phProgram};
-	return ur_call(82, frame);
-}
-
-static ur_result ProgramRetain(uint64_t hProgram) {
-	uint64_t frame[] = {hProgram};
-	return ur_call(83, frame);
-}
-
-static ur_result ProgramRelease(uint64_t hProgram) {
-	uint64_t frame[] = {hProgram};
-	return ur_call(84, frame);
-}
-
-static ur_result ProgramGetFunctionPointer(uint64_t hDevice, uint64_t hProgram, uint64_t pFunctionName, uint64_t ppFunctionPointer) {
-	uint64_t frame[] = {hDevice, hProgram, pFunctionName, ppFunctionPointer};
-	return ur_call(85, frame);
-}
-
-static ur_result ProgramGetGlobalVariablePointer(uint64_t hDevice, uint64_t hProgram, uint64_t pGlobalVariableName, uint64_t pGlobalVariableSizeRet, uint64_t ppGlobalVariablePointerRet) {
-	uint64_t frame[] = {hDevice, hProgram, pGlobalVariableName, pGlobalVariableSizeRet, ppGlobalVariablePointerRet};
-	return ur_call(216, frame);
-}
-
-static ur_result ProgramGetInfo(uint64_t hProgram, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hProgram, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(86, frame);
-}
-
-static ur_result ProgramGetBuildInfo(uint64_t hProgram, uint64_t hDevice, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hProgram, hDevice, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(87, frame);
-}
-
-static ur_result ProgramSetSpecializationConstants(uint64_t hProgram, uint32_t count, uint64_t pSpecConstants) {
-	uint64_t frame[] = {hProgram, count, pSpecConstants};
-	return ur_call(88, frame);
-}
-
-static ur_result ProgramGetNativeHandle(uint64_t hProgram, uint64_t phNativeProgram) {
-	uint64_t frame[] = {hProgram, phNativeProgram};
-	return ur_call(89, frame);
-}
-
-static ur_result ProgramCreateWithNativeHandle(uint64_t hNativeProgram, uint64_t hContext, uint64_t pProperties, uint64_t phProgram) {
-	uint64_t frame[] = {hNativeProgram, hContext, pProperties, phProgram};
-	return ur_call(90, frame);
-}
-
-static ur_result ProgramBuildExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint64_t pOptions) {
-	uint64_t frame[] = {hProgram, numDevices, phDevices, pOptions};
-	return ur_call(197, frame);
-}
-
-static ur_result ProgramCompileExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint64_t pOptions) {
-	uint64_t frame[] = {hProgram, numDevices, phDevices, pOptions};
-	return ur_call(198, frame);
-}
-
-static ur_result ProgramLinkExp(uint64_t hContext, uint32_t numDevices, uint64_t phDevices, uint32_t count, uint64_t phPrograms, uint64_t pOptions, uint64_t phProgram) {
-	uint64_t frame[] = {hContext, numDevices, phDevices, count, phPrograms, pOptions, phProgram};
-	return ur_call(199, frame);
-}
-
-static ur_result KernelCreate(uint64_t hProgram, uint64_t pKernelName, uint64_t phKernel) {
-	uint64_t frame[] = {hProgram, pKernelName, phKernel};
-	return ur_call(48, frame);
-}
-
-static ur_result KernelGetInfo(uint64_t hKernel, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hKernel, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(51, frame);
-}
-
-static ur_result KernelGetGroupInfo(uint64_t hKernel, uint64_t hDevice, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hKernel, hDevice, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(52, frame);
-}
-
-static ur_result KernelGetSubGroupInfo(uint64_t hKernel, uint64_t hDevice, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hKernel, hDevice, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(53, frame);
-}
-
-static ur_result KernelRetain(uint64_t hKernel) {
-	uint64_t frame[] = {hKernel};
-	return ur_call(54, frame);
-}
-
-static ur_result KernelRelease(uint64_t hKernel) {
-	uint64_t frame[] = {hKernel};
-	return ur_call(55, frame);
-}
-
-static ur_result KernelGetNativeHandle(uint64_t hKernel, uint64_t phNativeKernel) {
-	uint64_t frame[] = {hKernel, phNativeKernel};
-	return ur_call(61, frame);
-}
-
-static ur_result KernelCreateWithNativeHandle(uint64_t hNativeKernel, uint64_t hContext, uint64_t hProgram, uint64_t pProperties, uint64_t phKernel) {
-	uint64_t frame[] = {hNativeKernel, hContext, hProgram, pProperties, phKernel};
-	return ur_call(62, frame);
-}
-
-static ur_result KernelGetSuggestedLocalWorkSize(uint64_t hKernel, uint64_t hQueue, uint32_t numWorkDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pSuggestedLocalWorkSize) {
-	uint64_t frame[] = {hKernel, hQueue, numWorkDim, pGlobalWorkOffset, pGlobalWorkSize, pSuggestedLocalWorkSize};
-	return ur_call(225, frame);
-}
-
-static ur_result KernelSetArgValue(uint64_t hKernel, uint32_t argIndex, uint64_t argSize, uint64_t pProperties, uint64_t pArgValue) {
-	uint64_t frame[] = {hKernel, argIndex, argSize, pProperties, pArgValue};
-	return ur_call(49, frame);
-}
-
-static ur_result KernelSetArgLocal(uint64_t hKernel, uint32_t argIndex, uint64_t argSize, uint64_t pProperties) {
-	uint64_t frame[] = {hKernel, argIndex, argSize, pProperties};
-	return ur_call(50, frame);
-}
-
-static ur_result KernelSetArgPointer(uint64_t hKernel, uint32_t argIndex, uint64_t pProperties, uint64_t pArgValue) {
-	uint64_t frame[] = {hKernel, argIndex, pProperties, pArgValue};
-	return ur_call(56, frame);
-}
-
-static ur_result KernelSetExecInfo(uint64_t hKernel, uint32_t propName, uint64_t propSize, uint64_t pProperties, uint64_t pPropValue) {
-	uint64_t frame[] = {hKernel, propName, propSize, pProperties, pPropValue};
-	return ur_call(57, frame);
-}
-
-static ur_result KernelSetArgSampler(uint64_t hKernel, uint32_t argIndex, uint64_t pProperties, uint64_t hArgValue) {
-	uint64_t frame[] = {hKernel, argIndex, pProperties, hArgValue};
-	return ur_call(58, frame);
-}
-
-static ur_result KernelSetArgMemObj(uint64_t hKernel, uint32_t argIndex, uint64_t pProperties, uint64_t hArgValue) {
-	uint64_t frame[] = {hKernel, argIndex, pProperties, hArgValue};
-	return ur_call(59, frame);
-}
-
-static ur_result KernelSetSpecializationConstants(uint64_t hKernel, uint32_t count, uint64_t pSpecConstants) {
-	uint64_t frame[] = {hKernel, count, pSpecConstants};
-	return ur_call(60, frame);
-}
-
-static ur_result KernelSuggestMaxCooperativeGroupCount(uint64_t hKernel, uint64_t hDevice, uint32_t workDim, uint64_t pLocalWorkSize, uint64_t dynamicSharedMemorySize, uint64_t pGroupCountRet) {
-	uint64_t frame[] = {hKernel, hDevice, workDim, pLocalWorkSize, dynamicSharedMemorySize, pGroupCountRet};
-	return ur_call(272, frame);
-}
-
-static ur_result QueueGetInfo(uint64_t hQueue, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hQueue, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(91, frame);
-}
-
-static ur_result QueueCreate(uint64_t hContext, uint64_t hDevice, uint64_t pProperties, uint64_t phQueue) {
-	uint64_t frame[] = {hContext, hDevice, pProperties, phQueue};
-	return ur_call(92, frame);
-}
-
-static ur_result QueueRetain(uint64_t hQueue) {
-	uint64_t frame[] = {hQueue};
-	return ur_call(93, frame);
-}
-
-static ur_result QueueRelease(uint64_t hQueue) {
-	uint64_t frame[] = {hQueue};
-	return ur_call(94, frame);
-}
-
-static ur_result QueueGetNativeHandle(uint64_t hQueue, uint64_t pDesc, uint64_t phNativeQueue) {
-	uint64_t frame[] = {hQueue, pDesc, phNativeQueue};
-	return ur_call(95, frame);
-}
-
-static ur_result QueueCreateWithNativeHandle(uint64_t hNativeQueue, uint64_t hContext, uint64_t hDevice, uint64_t pProperties, uint64_t phQueue) {
-	uint64_t frame[] = {hNativeQueue, hContext, hDevice, pProperties, phQueue};
-	return ur_call(96, frame);
-}
-
-static ur_result QueueFinish(uint64_t hQueue) {
-	uint64_t frame[] = {hQueue};
-	return ur_call(97, frame);
-}
-
-static ur_result QueueFlush(uint64_t hQueue) {
-	uint64_t frame[] = {hQueue};
-	return ur_call(98, frame);
-}
-
-static ur_result SamplerCreate(uint64_t hContext, uint64_t pDesc, uint64_t phSampler) {
-	uint64_t frame[] = {hContext, pDesc, phSampler};
-	return ur_call(101, frame);
-}
-
-static ur_result SamplerRetain(uint64_t hSampler) {
-	uint64_t frame[] = {hSampler};
-	return ur_call(102, frame);
-}
-
-static ur_result SamplerRelease(uint64_t hSampler) {
-	uint64_t frame[] = {hSampler};
-	return ur_call(103, frame);
-}
-
-static ur_result SamplerGetInfo(uint64_t hSampler, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hSampler, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(104, frame);
-}
-
-static ur_result SamplerGetNativeHandle(uint64_t hSampler, uint64_t phNativeSampler) {
-	uint64_t frame[] = {hSampler, phNativeSampler};
-	return ur_call(105, frame);
-}
-
-static ur_result SamplerCreateWithNativeHandle(uint64_t hNativeSampler, uint64_t hContext, uint64_t pProperties, uint64_t phSampler) {
-	uint64_t frame[] = {hNativeSampler, hContext, pProperties, phSampler};
-	return ur_call(106, frame);
-}
-
-static ur_result MemImageCreate(uint64_t hContext, uint32_t flags, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t pHost, uint64_t phMem) {
-	uint64_t frame[] = {hContext, flags, pImageFormat, pImageDesc, pHost, phMem};
-	return ur_call(63, frame);
-}
-
-static ur_result MemBufferCreate(uint64_t hContext, uint32_t flags, uint64_t size, uint64_t pProperties, uint64_t phBuffer) {
-	uint64_t frame[] = {hContext, flags, size, pProperties, phBuffer};
-	return ur_call(64, frame);
-}
-
-static ur_result MemRetain(uint64_t hMem) {
-	uint64_t frame[] = {hMem};
-	return ur_call(65, frame);
-}
-
-static ur_result MemRelease(uint64_t hMem) {
-	uint64_t frame[] = {hMem};
-	return ur_call(66, frame);
-}
-
-static ur_result MemBufferPartition(uint64_t hBuffer, uint32_t flags, uint32_t bufferCreateType, uint64_t pRegion, uint64_t phMem) {
-	uint64_t frame[] = {hBuffer, flags, bufferCreateType, pRegion, phMem};
-	return ur_call(67, frame);
-}
-
-static ur_result MemGetNativeHandle(uint64_t hMem, uint64_t hDevice, uint64_t phNativeMem) {
-	uint64_t frame[] = {hMem, hDevice, phNativeMem};
-	return ur_call(68, frame);
-}
-
-static ur_result MemBufferCreateWithNativeHandle(uint64_t hNativeMem, uint64_t hContext, uint64_t pProperties, uint64_t phMem) {
-	uint64_t frame[] = {hNativeMem, hContext, pProperties, phMem};
-	return ur_call(115, frame);
-}
-
-static ur_result MemImageCreateWithNativeHandle(uint64_t hNativeMem, uint64_t hContext, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t pProperties, uint64_t phMem) {
-	uint64_t frame[] = {hNativeMem, hContext, pImageFormat, pImageDesc, pProperties, phMem};
-	return ur_call(116, frame);
-}
-
-static ur_result MemGetInfo(uint64_t hMemory, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hMemory, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(70, frame);
-}
-
-static ur_result MemImageGetInfo(uint64_t hMemory, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hMemory, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(71, frame);
-}
-
-static ur_result PhysicalMemCreate(uint64_t hContext, uint64_t hDevice, uint64_t size, uint64_t pProperties, uint64_t phPhysicalMem) {
-	uint64_t frame[] = {hContext, hDevice, size, pProperties, phPhysicalMem};
-	return ur_call(160, frame);
-}
-
-static ur_result PhysicalMemRetain(uint64_t hPhysicalMem) {
-	uint64_t frame[] = {hPhysicalMem};
-	return ur_call(161, frame);
-}
-
-static ur_result PhysicalMemRelease(uint64_t hPhysicalMem) {
-	uint64_t frame[] = {hPhysicalMem};
-	return ur_call(162, frame);
-}
-
-static ur_result PhysicalMemGetInfo(uint64_t hPhysicalMem, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hPhysicalMem, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(249, frame);
-}
-
-static ur_result EnqueueKernelLaunch(uint64_t hQueue, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numPropsInLaunchPropList, uint64_t launchPropList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numPropsInLaunchPropList, launchPropList, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(17, frame);
-}
-
-static ur_result EnqueueEventsWait(uint64_t hQueue, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(18, frame);
-}
-
-static ur_result EnqueueEventsWaitWithBarrier(uint64_t hQueue, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(19, frame);
-}
-
-static ur_result EnqueueMemBufferRead(uint64_t hQueue, uint64_t hBuffer, uint8_t blockingRead, uint64_t offset, uint64_t size, uint64_t pDst, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBuffer, blockingRead, offset, size, pDst, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(20, frame);
-}
-
-static ur_result EnqueueMemBufferWrite(uint64_t hQueue, uint64_t hBuffer, uint8_t blockingWrite, uint64_t offset, uint64_t size, uint64_t pSrc, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBuffer, blockingWrite, offset, size, pSrc, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(21, frame);
-}
-
-static ur_result EnqueueMemBufferReadRect(uint64_t hQueue, uint64_t hBuffer, uint8_t blockingRead, rect bufferOrigin, rect hostOrigin, rect region, uint64_t bufferRowPitch, uint64_t bufferSlicePitch, uint64_t hostRowPitch, uint64_t hostSlicePitch, uint64_t pDst, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBuffer, blockingRead, WORDS(bufferOrigin), WORDS(hostOrigin), WORDS(region), bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, pDst, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(22, frame);
-}
-
-static ur_result EnqueueMemBufferWriteRect(uint64_t hQueue, uint64_t hBuffer, uint8_t blockingWrite, rect bufferOrigin, rect hostOrigin, rect region, uint64_t bufferRowPitch, uint64_t bufferSlicePitch, uint64_t hostRowPitch, uint64_t hostSlicePitch, uint64_t pSrc, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBuffer, blockingWrite, WORDS(bufferOrigin), WORDS(hostOrigin), WORDS(region), bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, pSrc, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(23, frame);
-}
-
-static ur_result EnqueueMemBufferCopy(uint64_t hQueue, uint64_t hBufferSrc, uint64_t hBufferDst, uint64_t srcOffset, uint64_t dstOffset, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBufferSrc, hBufferDst, srcOffset, dstOffset, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(24, frame);
-}
-
-static ur_result EnqueueMemBufferCopyRect(uint64_t hQueue, uint64_t hBufferSrc, uint64_t hBufferDst, rect srcOrigin, rect dstOrigin, rect region, uint64_t srcRowPitch, uint64_t srcSlicePitch, uint64_t dstRowPitch, uint64_t dstSlicePitch, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBufferSrc, hBufferDst, WORDS(srcOrigin), WORDS(dstOrigin), WORDS(region), srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(25, frame);
-}
-
-static ur_result EnqueueMemBufferFill(uint64_t hQueue, uint64_t hBuffer, uint64_t pPattern, uint64_t patternSize, uint64_t offset, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hBuffer, pPattern, patternSize, offset, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(26, frame);
-}
-
-static ur_result EnqueueMemImageRead(uint64_t hQueue, uint64_t hImage, uint8_t blockingRead, rect origin, rect region, uint64_t rowPitch, uint64_t slicePitch, uint64_t pDst, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hImage, blockingRead, WORDS(origin), WORDS(region), rowPitch, slicePitch, pDst, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(27, frame);
-}
-
-static ur_result EnqueueMemImageWrite(uint64_t hQueue, uint64_t hImage, uint8_t blockingWrite, rect origin, rect region, uint64_t rowPitch, uint64_t slicePitch, uint64_t pSrc, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hImage, blockingWrite, WORDS(origin), WORDS(region), rowPitch, slicePitch, pSrc, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(28, frame);
-}
-
-static ur_result EnqueueMemImageCopy(uint64_t hQueue, uint64_t hImageSrc, uint64_t hImageDst, rect srcOrigin, rect dstOrigin, rect region, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hImageSrc, hImageDst, WORDS(srcOrigin), WORDS(dstOrigin), WORDS(region), numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(29, frame);
-}
-
-static ur_result EnqueueMemBufferMap(uint64_t hQueue, uint64_t hBuffer, uint8_t blockingMap, uint32_t mapFlags, uint64_t offset, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent, uint64_t ppRetMap) {
-	uint64_t frame[] = {hQueue, hBuffer, blockingMap, mapFlags, offset, size, numEventsInWaitList, phEventWaitList, phEvent, ppRetMap};
-	return ur_call(30, frame);
-}
-
-static ur_result EnqueueMemUnmap(uint64_t hQueue, uint64_t hMem, uint64_t pMappedPtr, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hMem, pMappedPtr, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(31, frame);
-}
-
-static ur_result EnqueueUSMFill(uint64_t hQueue, uint64_t pMem, uint64_t patternSize, uint64_t pPattern, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pMem, patternSize, pPattern, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(32, frame);
-}
-
-static ur_result EnqueueUSMMemcpy(uint64_t hQueue, uint8_t blocking, uint64_t pDst, uint64_t pSrc, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, blocking, pDst, pSrc, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(33, frame);
-}
-
-static ur_result EnqueueUSMPrefetch(uint64_t hQueue, uint64_t pMem, uint64_t size, uint32_t flags, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pMem, size, flags, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(34, frame);
-}
-
-static ur_result EnqueueUSMAdvise(uint64_t hQueue, uint64_t pMem, uint64_t size, uint32_t advice, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pMem, size, advice, phEvent};
-	return ur_call(35, frame);
-}
-
-static ur_result EnqueueUSMFill2D(uint64_t hQueue, uint64_t pMem, uint64_t pitch, uint64_t patternSize, uint64_t pPattern, uint64_t width, uint64_t height, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pMem, pitch, patternSize, pPattern, width, height, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(151, frame);
-}
-
-static ur_result EnqueueUSMMemcpy2D(uint64_t hQueue, uint8_t blocking, uint64_t pDst, uint64_t dstPitch, uint64_t pSrc, uint64_t srcPitch, uint64_t width, uint64_t height, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, blocking, pDst, dstPitch, pSrc, srcPitch, width, height, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(152, frame);
-}
-
-static ur_result EnqueueDeviceGlobalVariableWrite(uint64_t hQueue, uint64_t hProgram, uint64_t name, uint8_t blockingWrite, uint64_t count, uint64_t offset, uint64_t pSrc, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hProgram, name, blockingWrite, count, offset, pSrc, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(38, frame);
-}
-
-static ur_result EnqueueDeviceGlobalVariableRead(uint64_t hQueue, uint64_t hProgram, uint64_t name, uint8_t blockingRead, uint64_t count, uint64_t offset, uint64_t pDst, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hProgram, name, blockingRead, count, offset, pDst, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(39, frame);
-}
-
-static ur_result EnqueueReadHostPipe(uint64_t hQueue, uint64_t hProgram, uint64_t pipe_symbol, uint8_t blocking, uint64_t pDst, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hProgram, pipe_symbol, blocking, pDst, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(69, frame);
-}
-
-static ur_result EnqueueWriteHostPipe(uint64_t hQueue, uint64_t hProgram, uint64_t pipe_symbol, uint8_t blocking, uint64_t pSrc, uint64_t size, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hProgram, pipe_symbol, blocking, pSrc, size, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(117, frame);
-}
-
-static ur_result EnqueueEventsWaitWithBarrierExt(uint64_t hQueue, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pProperties, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(246, frame);
-}
-
-static ur_result EnqueueUSMDeviceAllocExp(uint64_t hQueue, uint64_t pPool, uint64_t size, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t ppMem, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pPool, size, pProperties, numEventsInWaitList, phEventWaitList, ppMem, phEvent};
-	return ur_call(250, frame);
-}
-
-static ur_result EnqueueUSMSharedAllocExp(uint64_t hQueue, uint64_t pPool, uint64_t size, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t ppMem, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pPool, size, pProperties, numEventsInWaitList, phEventWaitList, ppMem, phEvent};
-	return ur_call(251, frame);
-}
-
-static ur_result EnqueueUSMHostAllocExp(uint64_t hQueue, uint64_t pPool, uint64_t size, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t ppMem, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pPool, size, pProperties, numEventsInWaitList, phEventWaitList, ppMem, phEvent};
-	return ur_call(252, frame);
-}
-
-static ur_result EnqueueUSMFreeExp(uint64_t hQueue, uint64_t pPool, uint64_t pMem, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pPool, pMem, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(253, frame);
-}
-
-static ur_result EnqueueCommandBufferExp(uint64_t hQueue, uint64_t hCommandBuffer, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hCommandBuffer, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(242, frame);
-}
-
-static ur_result EnqueueTimestampRecordingExp(uint64_t hQueue, uint8_t blocking, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, blocking, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(223, frame);
-}
-
-static ur_result EnqueueNativeCommandExp(uint64_t hQueue, uint64_t pfnNativeEnqueue, uint64_t data, uint32_t numMemsInMemList, uint64_t phMemList, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pfnNativeEnqueue, data, numMemsInMemList, phMemList, pProperties, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(228, frame);
-}
-
-static ur_result USMHostAlloc(uint64_t hContext, uint64_t pUSMDesc, uint64_t pool, uint64_t size, uint64_t ppMem) {
-	uint64_t frame[] = {hContext, pUSMDesc, pool, size, ppMem};
-	return ur_call(107, frame);
-}
-
-static ur_result USMDeviceAlloc(uint64_t hContext, uint64_t hDevice, uint64_t pUSMDesc, uint64_t pool, uint64_t size, uint64_t ppMem) {
-	uint64_t frame[] = {hContext, hDevice, pUSMDesc, pool, size, ppMem};
-	return ur_call(108, frame);
-}
-
-static ur_result USMSharedAlloc(uint64_t hContext, uint64_t hDevice, uint64_t pUSMDesc, uint64_t pool, uint64_t size, uint64_t ppMem) {
-	uint64_t frame[] = {hContext, hDevice, pUSMDesc, pool, size, ppMem};
-	return ur_call(109, frame);
-}
-
-static ur_result USMFree(uint64_t hContext, uint64_t pMem) {
-	uint64_t frame[] = {hContext, pMem};
-	return ur_call(110, frame);
-}
-
-static ur_result USMGetMemAllocInfo(uint64_t hContext, uint64_t pMem, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hContext, pMem, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(111, frame);
-}
-
-static ur_result USMPoolCreate(uint64_t hContext, uint64_t pPoolDesc, uint64_t ppPool) {
-	uint64_t frame[] = {hContext, pPoolDesc, ppPool};
-	return ur_call(112, frame);
-}
-
-static ur_result USMPoolRetain(uint64_t pPool) {
-	uint64_t frame[] = {pPool};
-	return ur_call(118, frame);
-}
-
-static ur_result USMPoolRelease(uint64_t pPool) {
-	uint64_t frame[] = {pPool};
-	return ur_call(119, frame);
-}
-
-static ur_result USMPoolGetInfo(uint64_t hPool, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hPool, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(120, frame);
-}
-
-static ur_result USMPoolCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t pPoolDesc, uint64_t pPool) {
-	uint64_t frame[] = {hContext, hDevice, pPoolDesc, pPool};
-	return ur_call(254, frame);
-}
-
-static ur_result USMPoolDestroyExp(uint64_t hContext, uint64_t hDevice, uint64_t hPool) {
-	uint64_t frame[] = {hContext, hDevice, hPool};
-	return ur_call(255, frame);
-}
-
-static ur_result USMPoolGetDefaultDevicePoolExp(uint64_t hContext, uint64_t hDevice, uint64_t pPool) {
-	uint64_t frame[] = {hContext, hDevice, pPool};
-	return ur_call(257, frame);
-}
-
-static ur_result USMPoolGetInfoExp(uint64_t hPool, uint32_t propName, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hPool, propName, pPropValue, pPropSizeRet};
-	return ur_call(262, frame);
-}
-
-static ur_result USMPoolSetInfoExp(uint64_t hPool, uint32_t propName, uint64_t pPropValue, uint64_t propSize) {
-	uint64_t frame[] = {hPool, propName, pPropValue, propSize};
-	return ur_call(265, frame);
-}
-
-static ur_result USMPoolSetDevicePoolExp(uint64_t hContext, uint64_t hDevice, uint64_t hPool) {
-	uint64_t frame[] = {hContext, hDevice, hPool};
-	return ur_call(259, frame);
-}
-
-static ur_result USMPoolGetDevicePoolExp(uint64_t hContext, uint64_t hDevice, uint64_t pPool) {
-	uint64_t frame[] = {hContext, hDevice, pPool};
-	return ur_call(260, frame);
-}
-
-static ur_result USMPoolTrimToExp(uint64_t hContext, uint64_t hDevice, uint64_t hPool, uint64_t minBytesToKeep) {
-	uint64_t frame[] = {hContext, hDevice, hPool, minBytesToKeep};
-	return ur_call(261, frame);
-}
-
-static ur_result USMPitchedAllocExp(uint64_t hContext, uint64_t hDevice, uint64_t pUSMDesc, uint64_t pool, uint64_t widthInBytes, uint64_t height, uint64_t elementSizeBytes, uint64_t ppMem, uint64_t pResultPitch) {
-	uint64_t frame[] = {hContext, hDevice, pUSMDesc, pool, widthInBytes, height, elementSizeBytes, ppMem, pResultPitch};
-	return ur_call(132, frame);
-}
-
-static ur_result USMContextMemcpyExp(uint64_t hContext, uint64_t pDst, uint64_t pSrc, uint64_t size) {
-	uint64_t frame[] = {hContext, pDst, pSrc, size};
-	return ur_call(273, frame);
-}
-
-static ur_result USMImportExp(uint64_t hContext, uint64_t pMem, uint64_t size) {
-	uint64_t frame[] = {hContext, pMem, size};
-	return ur_call(163, frame);
-}
-
-static ur_result USMReleaseExp(uint64_t hContext, uint64_t pMem) {
-	uint64_t frame[] = {hContext, pMem};
-	return ur_call(164, frame);
-}
-
-static ur_result BindlessImagesUnsampledImageHandleDestroyExp(uint64_t hContext, uint64_t hDevice, uint64_t hImage) {
-	uint64_t frame[] = {hContext, hDevice, hImage};
-	return ur_call(133, frame);
-}
-
-static ur_result BindlessImagesSampledImageHandleDestroyExp(uint64_t hContext, uint64_t hDevice, uint64_t hImage) {
-	uint64_t frame[] = {hContext, hDevice, hImage};
-	return ur_call(134, frame);
-}
-
-static ur_result BindlessImagesImageAllocateExp(uint64_t hContext, uint64_t hDevice, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t phImageMem) {
-	uint64_t frame[] = {hContext, hDevice, pImageFormat, pImageDesc, phImageMem};
-	return ur_call(135, frame);
-}
-
-static ur_result BindlessImagesImageFreeExp(uint64_t hContext, uint64_t hDevice, uint64_t hImageMem) {
-	uint64_t frame[] = {hContext, hDevice, hImageMem};
-	return ur_call(136, frame);
-}
-
-static ur_result BindlessImagesUnsampledImageCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t hImageMem, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t phImage) {
-	uint64_t frame[] = {hContext, hDevice, hImageMem, pImageFormat, pImageDesc, phImage};
-	return ur_call(137, frame);
-}
-
-static ur_result BindlessImagesSampledImageCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t hImageMem, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t pSamplerDesc, uint64_t phImage) {
-	uint64_t frame[] = {hContext, hDevice, hImageMem, pImageFormat, pImageDesc, pSamplerDesc, phImage};
-	return ur_call(138, frame);
-}
-
-static ur_result BindlessImagesImageCopyExp(uint64_t hQueue, uint64_t pSrc, uint64_t pDst, uint64_t pSrcImageDesc, uint64_t pDstImageDesc, uint64_t pSrcImageFormat, uint64_t pDstImageFormat, uint64_t pCopyRegion, uint32_t imageCopyFlags, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pSrc, pDst, pSrcImageDesc, pDstImageDesc, pSrcImageFormat, pDstImageFormat, pCopyRegion, imageCopyFlags, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(139, frame);
-}
-
-static ur_result BindlessImagesImageGetInfoExp(uint64_t hContext, uint64_t hImageMem, uint32_t propName, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hContext, hImageMem, propName, pPropValue, pPropSizeRet};
-	return ur_call(140, frame);
-}
-
-static ur_result BindlessImagesGetImageMemoryHandleTypeSupportExp(uint64_t hContext, uint64_t hDevice, uint64_t pImageDesc, uint64_t pImageFormat, uint32_t imageMemHandleType, uint64_t pSupportedRet) {
-	uint64_t frame[] = {hContext, hDevice, pImageDesc, pImageFormat, imageMemHandleType, pSupportedRet};
-	return ur_call(270, frame);
-}
-
-static ur_result BindlessImagesGetImageUnsampledHandleSupportExp(uint64_t hContext, uint64_t hDevice, uint64_t pImageDesc, uint64_t pImageFormat, uint32_t imageMemHandleType, uint64_t pSupportedRet) {
-	uint64_t frame[] = {hContext, hDevice, pImageDesc, pImageFormat, imageMemHandleType, pSupportedRet};
-	return ur_call(268, frame);
-}
-
-static ur_result BindlessImagesGetImageSampledHandleSupportExp(uint64_t hContext, uint64_t hDevice, uint64_t pImageDesc, uint64_t pImageFormat, uint32_t imageMemHandleType, uint64_t pSupportedRet) {
-	uint64_t frame[] = {hContext, hDevice, pImageDesc, pImageFormat, imageMemHandleType, pSupportedRet};
-	return ur_call(269, frame);
-}
-
-static ur_result BindlessImagesMipmapGetLevelExp(uint64_t hContext, uint64_t hDevice, uint64_t hImageMem, uint32_t mipmapLevel, uint64_t phImageMem) {
-	uint64_t frame[] = {hContext, hDevice, hImageMem, mipmapLevel, phImageMem};
-	return ur_call(141, frame);
-}
-
-static ur_result BindlessImagesMipmapFreeExp(uint64_t hContext, uint64_t hDevice, uint64_t hMem) {
-	uint64_t frame[] = {hContext, hDevice, hMem};
-	return ur_call(142, frame);
-}
-
-static ur_result BindlessImagesImportExternalMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t size, uint32_t memHandleType, uint64_t pExternalMemDesc, uint64_t phExternalMem) {
-	uint64_t frame[] = {hContext, hDevice, size, memHandleType, pExternalMemDesc, phExternalMem};
-	return ur_call(226, frame);
-}
-
-static ur_result BindlessImagesMapExternalArrayExp(uint64_t hContext, uint64_t hDevice, uint64_t pImageFormat, uint64_t pImageDesc, uint64_t hExternalMem, uint64_t phImageMem) {
-	uint64_t frame[] = {hContext, hDevice, pImageFormat, pImageDesc, hExternalMem, phImageMem};
-	return ur_call(144, frame);
-}
-
-static ur_result BindlessImagesMapExternalLinearMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t offset, uint64_t size, uint64_t hExternalMem, uint64_t ppRetMem) {
-	uint64_t frame[] = {hContext, hDevice, offset, size, hExternalMem, ppRetMem};
-	return ur_call(245, frame);
-}
-
-static ur_result BindlessImagesReleaseExternalMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t hExternalMem) {
-	uint64_t frame[] = {hContext, hDevice, hExternalMem};
-	return ur_call(230, frame);
-}
-
-static ur_result BindlessImagesFreeMappedLinearMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t pMem) {
-	uint64_t frame[] = {hContext, hDevice, pMem};
-	return ur_call(271, frame);
-}
-
-static ur_result BindlessImagesSupportsImportingHandleTypeExp(uint64_t hDevice, uint32_t memHandleType, uint64_t pSupportedRet) {
-	uint64_t frame[] = {hDevice, memHandleType, pSupportedRet};
-	return ur_call(288, frame);
-}
-
-static ur_result BindlessImagesImportExternalSemaphoreExp(uint64_t hContext, uint64_t hDevice, uint32_t semHandleType, uint64_t pExternalSemaphoreDesc, uint64_t phExternalSemaphore) {
-	uint64_t frame[] = {hContext, hDevice, semHandleType, pExternalSemaphoreDesc, phExternalSemaphore};
-	return ur_call(227, frame);
-}
-
-static ur_result BindlessImagesReleaseExternalSemaphoreExp(uint64_t hContext, uint64_t hDevice, uint64_t hExternalSemaphore) {
-	uint64_t frame[] = {hContext, hDevice, hExternalSemaphore};
-	return ur_call(147, frame);
-}
-
-static ur_result BindlessImagesWaitExternalSemaphoreExp(uint64_t hQueue, uint64_t hSemaphore, uint8_t hasWaitValue, uint64_t waitValue, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hSemaphore, hasWaitValue, waitValue, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(148, frame);
-}
-
-static ur_result BindlessImagesSignalExternalSemaphoreExp(uint64_t hQueue, uint64_t hSemaphore, uint8_t hasSignalValue, uint64_t signalValue, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hSemaphore, hasSignalValue, signalValue, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(149, frame);
-}
-
-static ur_result CommandBufferCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t pCommandBufferDesc, uint64_t phCommandBuffer) {
-	uint64_t frame[] = {hContext, hDevice, pCommandBufferDesc, phCommandBuffer};
-	return ur_call(113, frame);
-}
-
-static ur_result CommandBufferRetainExp(uint64_t hCommandBuffer) {
-	uint64_t frame[] = {hCommandBuffer};
-	return ur_call(121, frame);
-}
-
-static ur_result CommandBufferReleaseExp(uint64_t hCommandBuffer) {
-	uint64_t frame[] = {hCommandBuffer};
-	return ur_call(122, frame);
-}
-
-static ur_result CommandBufferFinalizeExp(uint64_t hCommandBuffer) {
-	uint64_t frame[] = {hCommandBuffer};
-	return ur_call(123, frame);
-}
-
-static ur_result CommandBufferAppendKernelLaunchExp(uint64_t hCommandBuffer, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numKernelAlternatives, uint64_t phKernelAlternatives, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numKernelAlternatives, phKernelAlternatives, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(125, frame);
-}
-
-static ur_result CommandBufferAppendUSMMemcpyExp(uint64_t hCommandBuffer, uint64_t pDst, uint64_t pSrc, uint64_t size, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, pDst, pSrc, size, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(231, frame);
-}
-
-static ur_result CommandBufferAppendUSMFillExp(uint64_t hCommandBuffer, uint64_t pMemory, uint64_t pPattern, uint64_t patternSize, uint64_t size, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, pMemory, pPattern, patternSize, size, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(232, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferCopyExp(uint64_t hCommandBuffer, uint64_t hSrcMem, uint64_t hDstMem, uint64_t srcOffset, uint64_t dstOffset, uint64_t size, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hSrcMem, hDstMem, srcOffset, dstOffset, size, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(233, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferWriteExp(uint64_t hCommandBuffer, uint64_t hBuffer, uint64_t offset, uint64_t size, uint64_t pSrc, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hBuffer, offset, size, pSrc, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(234, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferReadExp(uint64_t hCommandBuffer, uint64_t hBuffer, uint64_t offset, uint64_t size, uint64_t pDst, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hBuffer, offset, size, pDst, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(235, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferCopyRectExp(uint64_t hCommandBuffer, uint64_t hSrcMem, uint64_t hDstMem, rect srcOrigin, rect dstOrigin, rect region, uint64_t srcRowPitch, uint64_t srcSlicePitch, uint64_t dstRowPitch, uint64_t dstSlicePitch, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hSrcMem, hDstMem, WORDS(srcOrigin), WORDS(dstOrigin), WORDS(region), srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(236, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferWriteRectExp(uint64_t hCommandBuffer, uint64_t hBuffer, rect bufferOffset, rect hostOffset, rect region, uint64_t bufferRowPitch, uint64_t bufferSlicePitch, uint64_t hostRowPitch, uint64_t hostSlicePitch, uint64_t pSrc, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hBuffer, WORDS(bufferOffset), WORDS(hostOffset), WORDS(region), bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, pSrc, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(237, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferReadRectExp(uint64_t hCommandBuffer, uint64_t hBuffer, rect bufferOffset, rect hostOffset, rect region, uint64_t bufferRowPitch, uint64_t bufferSlicePitch, uint64_t hostRowPitch, uint64_t hostSlicePitch, uint64_t pDst, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hBuffer, WORDS(bufferOffset), WORDS(hostOffset), WORDS(region), bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, pDst, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(238, frame);
-}
-
-static ur_result CommandBufferAppendMemBufferFillExp(uint64_t hCommandBuffer, uint64_t hBuffer, uint64_t pPattern, uint64_t patternSize, uint64_t offset, uint64_t size, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hBuffer, pPattern, patternSize, offset, size, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(239, frame);
-}
-
-static ur_result CommandBufferAppendUSMPrefetchExp(uint64_t hCommandBuffer, uint64_t pMemory, uint64_t size, uint32_t flags, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, pMemory, size, flags, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(240, frame);
-}
-
-static ur_result CommandBufferAppendUSMAdviseExp(uint64_t hCommandBuffer, uint64_t pMemory, uint64_t size, uint32_t advice, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, pMemory, size, advice, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(241, frame);
-}
-
-static ur_result CommandBufferAppendNativeCommandExp(uint64_t hCommandBuffer, uint64_t pfnNativeCommand, uint64_t pData, uint64_t hChildCommandBuffer, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint64_t pSyncPoint) {
-	uint64_t frame[] = {hCommandBuffer, pfnNativeCommand, pData, hChildCommandBuffer, numSyncPointsInWaitList, pSyncPointWaitList, pSyncPoint};
-	return ur_call(263, frame);
-}
-
-static ur_result CommandBufferUpdateKernelLaunchExp(uint64_t hCommandBuffer, uint32_t numKernelUpdates, uint64_t pUpdateKernelLaunch) {
-	uint64_t frame[] = {hCommandBuffer, numKernelUpdates, pUpdateKernelLaunch};
-	return ur_call(220, frame);
-}
-
-static ur_result CommandBufferUpdateSignalEventExp(uint64_t hCommand, uint64_t phSignalEvent) {
-	uint64_t frame[] = {hCommand, phSignalEvent};
-	return ur_call(243, frame);
-}
-
-static ur_result CommandBufferUpdateWaitEventsExp(uint64_t hCommand, uint32_t numEventsInWaitList, uint64_t phEventWaitList) {
-	uint64_t frame[] = {hCommand, numEventsInWaitList, phEventWaitList};
-	return ur_call(244, frame);
-}
-
-static ur_result CommandBufferGetInfoExp(uint64_t hCommandBuffer, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hCommandBuffer, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(221, frame);
-}
-
-static ur_result CommandBufferGetNativeHandleExp(uint64_t hCommandBuffer, uint64_t phNativeCommandBuffer) {
-	uint64_t frame[] = {hCommandBuffer, phNativeCommandBuffer};
-	return ur_call(264, frame);
-}
-
-static ur_result MemoryExportAllocExportableMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t alignment, uint64_t size, uint32_t handleTypeToExport, uint64_t ppMem) {
-	uint64_t frame[] = {hContext, hDevice, alignment, size, handleTypeToExport, ppMem};
-	return ur_call(285, frame);
-}
-
-static ur_result MemoryExportFreeExportableMemoryExp(uint64_t hContext, uint64_t hDevice, uint64_t pMem) {
-	uint64_t frame[] = {hContext, hDevice, pMem};
-	return ur_call(286, frame);
-}
-
-static ur_result MemoryExportExportMemoryHandleExp(uint64_t hContext, uint64_t hDevice, uint32_t handleTypeToExport, uint64_t pMem, uint64_t pMemHandleRet) {
-	uint64_t frame[] = {hContext, hDevice, handleTypeToExport, pMem, pMemHandleRet};
-	return ur_call(287, frame);
-}
-
-static ur_result UsmP2PEnablePeerAccessExp(uint64_t commandDevice, uint64_t peerDevice) {
-	uint64_t frame[] = {commandDevice, peerDevice};
-	return ur_call(165, frame);
-}
-
-static ur_result UsmP2PDisablePeerAccessExp(uint64_t commandDevice, uint64_t peerDevice) {
-	uint64_t frame[] = {commandDevice, peerDevice};
-	return ur_call(166, frame);
-}
-
-static ur_result UsmP2PPeerAccessGetInfoExp(uint64_t commandDevice, uint64_t peerDevice, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {commandDevice, peerDevice, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(167, frame);
-}
-
-static ur_result VirtualMemGranularityGetInfo(uint64_t hContext, uint64_t hDevice, uint64_t allocationSize, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hContext, hDevice, allocationSize, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(153, frame);
-}
-
-static ur_result VirtualMemReserve(uint64_t hContext, uint64_t pStart, uint64_t size, uint64_t ppStart) {
-	uint64_t frame[] = {hContext, pStart, size, ppStart};
-	return ur_call(154, frame);
-}
-
-static ur_result VirtualMemFree(uint64_t hContext, uint64_t pStart, uint64_t size) {
-	uint64_t frame[] = {hContext, pStart, size};
-	return ur_call(155, frame);
-}
-
-static ur_result VirtualMemMap(uint64_t hContext, uint64_t pStart, uint64_t size, uint64_t hPhysicalMem, uint64_t offset, uint32_t flags) {
-	uint64_t frame[] = {hContext, pStart, size, hPhysicalMem, offset, flags};
-	return ur_call(156, frame);
-}
-
-static ur_result VirtualMemUnmap(uint64_t hContext, uint64_t pStart, uint64_t size) {
-	uint64_t frame[] = {hContext, pStart, size};
-	return ur_call(157, frame);
-}
-
-static ur_result VirtualMemSetAccess(uint64_t hContext, uint64_t pStart, uint64_t size, uint32_t flags) {
-	uint64_t frame[] = {hContext, pStart, size, flags};
-	return ur_call(158, frame);
-}
-
-static ur_result VirtualMemGetInfo(uint64_t hContext, uint64_t pStart, uint64_t size, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hContext, pStart, size, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(159, frame);
-}
-
-static ur_result DeviceGet(uint64_t hPlatform, uint32_t DeviceType, uint32_t NumEntries, uint64_t phDevices, uint64_t pNumDevices) {
-	uint64_t frame[] = {hPlatform, DeviceType, NumEntries, phDevices, pNumDevices};
-	return ur_call(8, frame);
-}
-
-static ur_result DeviceGetInfo(uint64_t hDevice, uint32_t propName, uint64_t propSize, uint64_t pPropValue, uint64_t pPropSizeRet) {
-	uint64_t frame[] = {hDevice, propName, propSize, pPropValue, pPropSizeRet};
-	return ur_call(9, frame);
-}
-
-static ur_result DeviceRetain(uint64_t hDevice) {
-	uint64_t frame[] = {hDevice};
-	return ur_call(10, frame);
-}
-
-static ur_result DeviceRelease(uint64_t hDevice) {
-	uint64_t frame[] = {hDevice};
-	return ur_call(11, frame);
-}
-
-static ur_result DevicePartition(uint64_t hDevice, uint64_t pProperties, uint32_t NumDevices, uint64_t phSubDevices, uint64_t pNumDevicesRet) {
-	uint64_t frame[] = {hDevice, pProperties, NumDevices, phSubDevices, pNumDevicesRet};
-	return ur_call(12, frame);
-}
-
-static ur_result DeviceSelectBinary(uint64_t hDevice, uint64_t pBinaries, uint32_t NumBinaries, uint64_t pSelectedBinary) {
-	uint64_t frame[] = {hDevice, pBinaries, NumBinaries, pSelectedBinary};
-	return ur_call(13, frame);
-}
-
-static ur_result DeviceGetNativeHandle(uint64_t hDevice, uint64_t phNativeDevice) {
-	uint64_t frame[] = {hDevice, phNativeDevice};
-	return ur_call(14, frame);
-}
-
-static ur_result DeviceCreateWithNativeHandle(uint64_t hNativeDevice, uint64_t hAdapter, uint64_t pProperties, uint64_t phDevice) {
-	uint64_t frame[] = {hNativeDevice, hAdapter, pProperties, phDevice};
-	return ur_call(15, frame);
-}
-
-static ur_result DeviceGetGlobalTimestamps(uint64_t hDevice, uint64_t pDeviceTimestamp, uint64_t pHostTimestamp) {
-	uint64_t frame[] = {hDevice, pDeviceTimestamp, pHostTimestamp};
-	return ur_call(16, frame);
-}
-
-static ur_result IPCGetMemHandleExp(uint64_t hContext, uint64_t pMem, uint64_t ppIPCMemHandleData, uint64_t pIPCMemHandleDataSizeRet) {
-	uint64_t frame[] = {hContext, pMem, ppIPCMemHandleData, pIPCMemHandleDataSizeRet};
-	return ur_call(289, frame);
-}
-
-static ur_result IPCPutMemHandleExp(uint64_t hContext, uint64_t pIPCMemHandleData) {
-	uint64_t frame[] = {hContext, pIPCMemHandleData};
-	return ur_call(290, frame);
-}
-
-static ur_result IPCOpenMemHandleExp(uint64_t hContext, uint64_t hDevice, uint64_t pIPCMemHandleData, uint64_t ipcMemHandleDataSize, uint64_t ppMem) {
-	uint64_t frame[] = {hContext, hDevice, pIPCMemHandleData, ipcMemHandleDataSize, ppMem};
-	return ur_call(291, frame);
-}
-
-static ur_result IPCCloseMemHandleExp(uint64_t hContext, uint64_t pMem) {
-	uint64_t frame[] = {hContext, pMem};
-	return ur_call(292, frame);
-}
-
-static ur_result DeviceWaitExp(uint64_t hDevice) {
-	uint64_t frame[] = {hDevice};
-	return ur_call(293, frame);
-}
-
-static ur_result ProgramDynamicLinkExp(uint64_t hContext, uint32_t count, uint64_t phPrograms) {
-	uint64_t frame[] = {hContext, count, phPrograms};
-	return ur_call(294, frame);
-}
-
-static ur_result EnqueueKernelLaunchWithArgsExp(uint64_t hQueue, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numArgs, uint64_t pArgs, uint64_t launchPropList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numArgs, pArgs, launchPropList, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(295, frame);
-}
-
-static ur_result QueueBeginGraphCaptureExp(uint64_t hQueue) {
-	uint64_t frame[] = {hQueue};
-	return ur_call(297, frame);
-}
-
-static ur_result QueueBeginCaptureIntoGraphExp(uint64_t hQueue, uint64_t hGraph) {
-	uint64_t frame[] = {hQueue, hGraph};
-	return ur_call(298, frame);
-}
-
-static ur_result QueueEndGraphCaptureExp(uint64_t hQueue, uint64_t phGraph) {
-	uint64_t frame[] = {hQueue, phGraph};
-	return ur_call(299, frame);
-}
-
-static ur_result QueueIsGraphCaptureEnabledExp(uint64_t hQueue, uint64_t pResult) {
-	uint64_t frame[] = {hQueue, pResult};
-	return ur_call(304, frame);
-}
-
-static ur_result GraphCreateExp(uint64_t hContext, uint64_t phGraph) {
-	uint64_t frame[] = {hContext, phGraph};
-	return ur_call(296, frame);
-}
-
-static ur_result GraphInstantiateGraphExp(uint64_t hGraph, uint64_t phExecGraph) {
-	uint64_t frame[] = {hGraph, phExecGraph};
-	return ur_call(307, frame);
-}
-
-static ur_result GraphDestroyExp(uint64_t hGraph) {
-	uint64_t frame[] = {hGraph};
-	return ur_call(302, frame);
-}
-
-static ur_result GraphExecutableGraphDestroyExp(uint64_t hExecutableGraph) {
-	uint64_t frame[] = {hExecutableGraph};
-	return ur_call(303, frame);
-}
-
-static ur_result GraphIsEmptyExp(uint64_t hGraph, uint64_t pResult) {
-	uint64_t frame[] = {hGraph, pResult};
-	return ur_call(305, frame);
-}
-
-static ur_result GraphDumpContentsExp(uint64_t hGraph, uint64_t filePath) {
-	uint64_t frame[] = {hGraph, filePath};
-	return ur_call(306, frame);
-}
-
-static ur_result EnqueueGraphExp(uint64_t hQueue, uint64_t hGraph, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, hGraph, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(308, frame);
-}
-
-static ur_result EnqueueHostTaskExp(uint64_t hQueue, uint64_t pfnHostTask, uint64_t data, uint64_t pProperties, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pfnHostTask, data, pProperties, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(309, frame);
-}
-
-static ur_result CommandBufferAppendKernelLaunchWithArgsExp(uint64_t hCommandBuffer, uint64_t hKernel, uint32_t workDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint64_t pLocalWorkSize, uint32_t numArgs, uint64_t pArgs, uint32_t numKernelAlternatives, uint64_t phKernelAlternatives, uint32_t numSyncPointsInWaitList, uint64_t pSyncPointWaitList, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t pSyncPoint, uint64_t phEvent, uint64_t phCommand) {
-	uint64_t frame[] = {hCommandBuffer, hKernel, workDim, pGlobalWorkOffset, pGlobalWorkSize, pLocalWorkSize, numArgs, pArgs, numKernelAlternatives, phKernelAlternatives, numSyncPointsInWaitList, pSyncPointWaitList, numEventsInWaitList, phEventWaitList, pSyncPoint, phEvent, phCommand};
-	return ur_call(310, frame);
-}
-
-static ur_result KernelGetSuggestedLocalWorkSizeWithArgs(uint64_t hKernel, uint64_t hQueue, uint32_t numWorkDim, uint64_t pGlobalWorkOffset, uint64_t pGlobalWorkSize, uint32_t numArgs, uint64_t pArgs, uint64_t pSuggestedLocalWorkSize) {
-	uint64_t frame[] = {hKernel, hQueue, numWorkDim, pGlobalWorkOffset, pGlobalWorkSize, numArgs, pArgs, pSuggestedLocalWorkSize};
-	return ur_call(311, frame);
-}
-
-static ur_result USMHostAllocUnregisterExp(uint64_t hContext, uint64_t pHostMem) {
-	uint64_t frame[] = {hContext, pHostMem};
-	return ur_call(313, frame);
-}
-
-static ur_result USMHostAllocRegisterExp(uint64_t hContext, uint64_t pHostMem, uint64_t size, uint64_t pProperties) {
-	uint64_t frame[] = {hContext, pHostMem, size, pProperties};
-	return ur_call(312, frame);
-}
-
-static ur_result QueueGetGraphExp(uint64_t hQueue, uint64_t phGraph) {
-	uint64_t frame[] = {hQueue, phGraph};
-	return ur_call(314, frame);
-}
-
-static ur_result GraphSetDestructionCallbackExp(uint64_t hGraph, uint64_t pfnCallback, uint64_t pUserData) {
-	uint64_t frame[] = {hGraph, pfnCallback, pUserData};
-	return ur_call(315, frame);
-}
-
-static ur_result IPCGetPhysMemHandleExp(uint64_t hContext, uint64_t hPhysMem, uint64_t ppIPCPhysMemHandleData, uint64_t pIPCPhysMemHandleDataSizeRet) {
-	uint64_t frame[] = {hContext, hPhysMem, ppIPCPhysMemHandleData, pIPCPhysMemHandleDataSizeRet};
-	return ur_call(316, frame);
-}
-
-static ur_result IPCPutPhysMemHandleExp(uint64_t hContext, uint64_t pIPCPhysMemHandleData) {
-	uint64_t frame[] = {hContext, pIPCPhysMemHandleData};
-	return ur_call(317, frame);
-}
-
-static ur_result IPCOpenPhysMemHandleExp(uint64_t hContext, uint64_t hDevice, uint64_t pIPCPhysMemHandleData, uint64_t ipcPhysMemHandleDataSize, uint64_t phPhysMem) {
-	uint64_t frame[] = {hContext, hDevice, pIPCPhysMemHandleData, ipcPhysMemHandleDataSize, phPhysMem};
-	return ur_call(318, frame);
-}
-
-static ur_result IPCClosePhysMemHandleExp(uint64_t hContext, uint64_t hPhysMem) {
-	uint64_t frame[] = {hContext, hPhysMem};
-	return ur_call(319, frame);
-}
-
-static ur_result GraphGetNativeHandleExp(uint64_t hGraph, uint64_t phNativeGraph) {
-	uint64_t frame[] = {hGraph, phNativeGraph};
-	return ur_call(320, frame);
-}
-
-static ur_result GraphExecutableGraphGetNativeHandleExp(uint64_t hExecutableGraph, uint64_t phNativeExecutableGraph) {
-	uint64_t frame[] = {hExecutableGraph, phNativeExecutableGraph};
-	return ur_call(321, frame);
-}
-
-static ur_result EventCreateExp(uint64_t hContext, uint64_t hDevice, uint64_t pEventDesc, uint64_t phEvent) {
-	uint64_t frame[] = {hContext, hDevice, pEventDesc, phEvent};
-	return ur_call(322, frame);
-}
-
-static ur_result IPCGetEventHandleExp(uint64_t hEvent, uint64_t ppIPCEventHandleData, uint64_t pIPCEventHandleDataSizeRet) {
-	uint64_t frame[] = {hEvent, ppIPCEventHandleData, pIPCEventHandleDataSizeRet};
-	return ur_call(323, frame);
-}
-
-static ur_result IPCPutEventHandleExp(uint64_t hContext, uint64_t pIPCEventHandleData) {
-	uint64_t frame[] = {hContext, pIPCEventHandleData};
-	return ur_call(324, frame);
-}
-
-static ur_result IPCOpenEventHandleExp(uint64_t hContext, uint64_t pIPCEventHandleData, uint64_t ipcEventHandleDataSize, uint64_t phEvent) {
-	uint64_t frame[] = {hContext, pIPCEventHandleData, ipcEventHandleDataSize, phEvent};
-	return ur_call(325, frame);
-}
-
-static ur_result GraphGetIdExp(uint64_t hGraph, uint64_t pGraphId) {
-	uint64_t frame[] = {hGraph, pGraphId};
-	return ur_call(326, frame);
-}
-
-static ur_result ProgramBuildWithFlagsExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint64_t pOptions) {
-	uint64_t frame[] = {hProgram, numDevices, phDevices, flags, pOptions};
-	return ur_call(511, frame);
-}
-
-static ur_result ProgramCompileWithFlagsExp(uint64_t hProgram, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint64_t pOptions) {
-	uint64_t frame[] = {hProgram, numDevices, phDevices, flags, pOptions};
-	return ur_call(510, frame);
-}
-
-static ur_result ProgramLinkWithFlagsExp(uint64_t hContext, uint32_t numDevices, uint64_t phDevices, uint32_t flags, uint32_t count, uint64_t phPrograms, uint64_t pOptions, uint64_t phProgram) {
-	uint64_t frame[] = {hContext, numDevices, phDevices, flags, count, phPrograms, pOptions, phProgram};
-	return ur_call(509, frame);
-}
-
-static ur_result BindlessImagesImageCopyWithTypesExp(uint64_t hQueue, uint64_t pSrc, uint64_t pDst, uint64_t pSrcImageDesc, uint64_t pDstImageDesc, uint64_t pSrcImageFormat, uint64_t pDstImageFormat, uint64_t pCopyRegion, uint32_t imageCopyFlags, uint32_t imageCopyInputTypes, uint32_t numEventsInWaitList, uint64_t phEventWaitList, uint64_t phEvent) {
-	uint64_t frame[] = {hQueue, pSrc, pDst, pSrcImageDesc, pDstImageDesc, pSrcImageFormat, pDstImageFormat, pCopyRegion, imageCopyFlags, imageCopyInputTypes, numEventsInWaitList, phEventWaitList, phEvent};
-	return ur_call(508, frame);
-}
-
-bool ur_releases(uint32_t number) {
-	switch (number) {
-	case 177: // urAdapterRelease
-	case 3: // urContextRelease
-	case 44: // urEventRelease
-	case 84: // urProgramRelease
-	case 55: // urKernelRelease
-	case 94: // urQueueRelease
-	case 103: // urSamplerRelease
-	case 66: // urMemRelease
-	case 162: // urPhysicalMemRelease
-	case 253: // urEnqueueUSMFreeExp
-	case 110: // urUSMFree
-	case 119: // urUSMPoolRelease
-	case 255: // urUSMPoolDestroyExp
-	case 133: // urBindlessImagesUnsampledImageHandleDestroyExp
-	case 134: // urBindlessImagesSampledImageHandleDestroyExp
-	case 136: // urBindlessImagesImageFreeExp
-	case 142: // urBindlessImagesMipmapFreeExp
-	case 230: // urBindlessImagesReleaseExternalMemoryExp
-	case 271: // urBindlessImagesFreeMappedLinearMemoryExp
-	case 147: // urBindlessImagesReleaseExternalSemaphoreExp
-	case 122: // urCommandBufferReleaseExp
-	case 286: // urMemoryExportFreeExportableMemoryExp
-	case 155: // urVirtualMemFree
-	case 11: // urDeviceRelease
-	case 292: // urIPCCloseMemHandleExp
-	case 302: // urGraphDestroyExp
-	case 303: // urGraphExecutableGraphDestroyExp
-	case 313: // urUSMHostAllocUnregisterExp
-	case 319: // urIPCClosePhysMemHandleExp
-		return true;
+// A stub takes as many words as any entry point, and cannot tell which of them it was given.
+// The others are whatever lies in the registers and on its caller's stack.
+#define STUB(slot) \
+	static ur_result stub_##slot(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8, uint64_t a9, uint64_t a10, uint64_t a11, uint64_t a12, uint64_t a13, uint64_t a14, uint64_t a15, uint64_t a16, uint64_t a17, uint64_t a18, uint64_t a19, uint64_t a20, uint64_t a21, uint64_t a22) { \
+		uint64_t words[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22}; \
+		return ur_call(slot, words); \
 	}
-	return false;
-}
 
-static const entry_point entries_Adapter[] = {
-	(entry_point)AdapterGet,
-	(entry_point)AdapterRelease,
-	(entry_point)AdapterRetain,
-	(entry_point)AdapterGetLastError,
-	(entry_point)AdapterGetInfo,
-	(entry_point)AdapterSetLoggerCallback,
-	(entry_point)AdapterSetLoggerCallbackLevel,
-	NULL,
+STUB(0)
+STUB(1)
+STUB(2)
+STUB(3)
+STUB(4)
+STUB(5)
+STUB(6)
+STUB(7)
+STUB(8)
+STUB(9)
+STUB(10)
+STUB(11)
+STUB(12)
+STUB(13)
+STUB(14)
+STUB(15)
+STUB(16)
+STUB(17)
+STUB(18)
+STUB(19)
+STUB(20)
+STUB(21)
+STUB(22)
+STUB(23)
+STUB(24)
+STUB(25)
+STUB(26)
+STUB(27)
+STUB(28)
+STUB(29)
+STUB(30)
+STUB(31)
+STUB(32)
+STUB(33)
+STUB(34)
+STUB(35)
+STUB(36)
+STUB(37)
+STUB(38)
+STUB(39)
+STUB(40)
+STUB(41)
+STUB(42)
+STUB(43)
+STUB(44)
+STUB(45)
+STUB(46)
+STUB(47)
+STUB(48)
+STUB(49)
+STUB(50)
+STUB(51)
+STUB(52)
+STUB(53)
+STUB(54)
+STUB(55)
+STUB(56)
+STUB(57)
+STUB(58)
+STUB(59)
+STUB(60)
+STUB(61)
+STUB(62)
+STUB(63)
+STUB(64)
+STUB(65)
+STUB(66)
+STUB(67)
+STUB(68)
+STUB(69)
+STUB(70)
+STUB(71)
+STUB(72)
+STUB(73)
+STUB(74)
+STUB(75)
+STUB(76)
+STUB(77)
+STUB(78)
+STUB(79)
+STUB(80)
+STUB(81)
+STUB(82)
+STUB(83)
+STUB(84)
+STUB(85)
+STUB(86)
+STUB(87)
+STUB(88)
+STUB(89)
+STUB(90)
+STUB(91)
+STUB(92)
+STUB(93)
+STUB(94)
+STUB(95)
+STUB(96)
+STUB(97)
+STUB(98)
+STUB(99)
+STUB(100)
+STUB(101)
+STUB(102)
+STUB(103)
+STUB(104)
+STUB(105)
+STUB(106)
+STUB(107)
+STUB(108)
+STUB(109)
+STUB(110)
+STUB(111)
+STUB(112)
+STUB(113)
+STUB(114)
+STUB(115)
+STUB(116)
+STUB(117)
+STUB(118)
+STUB(119)
+STUB(120)
+STUB(121)
+STUB(122)
+STUB(123)
+STUB(124)
+STUB(125)
+STUB(126)
+STUB(127)
+STUB(128)
+STUB(129)
+STUB(130)
+STUB(131)
+STUB(132)
+STUB(133)
+STUB(134)
+STUB(135)
+STUB(136)
+STUB(137)
+STUB(138)
+STUB(139)
+STUB(140)
+STUB(141)
+STUB(142)
+STUB(143)
+STUB(144)
+STUB(145)
+STUB(146)
+STUB(147)
+STUB(148)
+STUB(149)
+STUB(150)
+STUB(151)
+STUB(152)
+STUB(153)
+STUB(154)
+STUB(155)
+STUB(156)
+STUB(157)
+STUB(158)
+STUB(159)
+STUB(160)
+STUB(161)
+STUB(162)
+STUB(163)
+STUB(164)
+STUB(165)
+STUB(166)
+STUB(167)
+STUB(168)
+STUB(169)
+STUB(170)
+STUB(171)
+STUB(172)
+STUB(173)
+STUB(174)
+STUB(175)
+STUB(176)
+STUB(177)
+STUB(178)
+STUB(179)
+STUB(180)
+STUB(181)
+STUB(182)
+STUB(183)
+STUB(184)
+STUB(185)
+STUB(186)
+STUB(187)
+STUB(188)
+STUB(189)
+STUB(190)
+STUB(191)
+STUB(192)
+STUB(193)
+STUB(194)
+STUB(195)
+STUB(196)
+STUB(197)
+STUB(198)
+STUB(199)
+STUB(200)
+STUB(201)
+STUB(202)
+STUB(203)
+STUB(204)
+STUB(205)
+STUB(206)
+STUB(207)
+STUB(208)
+STUB(209)
+STUB(210)
+STUB(211)
+STUB(212)
+STUB(213)
+STUB(214)
+STUB(215)
+STUB(216)
+STUB(217)
+STUB(218)
+STUB(219)
+STUB(220)
+STUB(221)
+STUB(222)
+STUB(223)
+STUB(224)
+STUB(225)
+STUB(226)
+STUB(227)
+STUB(228)
+STUB(229)
+STUB(230)
+STUB(231)
+STUB(232)
+STUB(233)
+STUB(234)
+STUB(235)
+STUB(236)
+STUB(237)
+STUB(238)
+STUB(239)
+STUB(240)
+
+const entry_point ur_stubs[] = {
+	(entry_point)stub_0,
+	(entry_point)stub_1,
+	(entry_point)stub_2,
+	(entry_point)stub_3,
+	(entry_point)stub_4,
+	(entry_point)stub_5,
+	(entry_point)stub_6,
+	(entry_point)stub_7,
+	(entry_point)stub_8,
+	(entry_point)stub_9,
+	(entry_point)stub_10,
+	(entry_point)stub_11,
+	(entry_point)stub_12,
+	(entry_point)stub_13,
+	(entry_point)stub_14,
+	(entry_point)stub_15,
+	(entry_point)stub_16,
+	(entry_point)stub_17,
+	(entry_point)stub_18,
+	(entry_point)stub_19,
+	(entry_point)stub_20,
+	(entry_point)stub_21,
+	(entry_point)stub_22,
+	(entry_point)stub_23,
+	(entry_point)stub_24,
+	(entry_point)stub_25,
+	(entry_point)stub_26,
+	(entry_point)stub_27,
+	(entry_point)stub_28,
+	(entry_point)stub_29,
+	(entry_point)stub_30,
+	(entry_point)stub_31,
+	(entry_point)stub_32,
+	(entry_point)stub_33,
+	(entry_point)stub_34,
+	(entry_point)stub_35,
+	(entry_point)stub_36,
+	(entry_point)stub_37,
+	(entry_point)stub_38,
+	(entry_point)stub_39,
+	(entry_point)stub_40,
+	(entry_point)stub_41,
+	(entry_point)stub_42,
+	(entry_point)stub_43,
+	(entry_point)stub_44,
+	(entry_point)stub_45,
+	(entry_point)stub_46,
+	(entry_point)stub_47,
+	(entry_point)stub_48,
+	(entry_point)stub_49,
+	(entry_point)stub_50,
+	(entry_point)stub_51,
+	(entry_point)stub_52,
+	(entry_point)stub_53,
+	(entry_point)stub_54,
+	(entry_point)stub_55,
+	(entry_point)stub_56,
+	(entry_point)stub_57,
+	(entry_point)stub_58,
+	(entry_point)stub_59,
+	(entry_point)stub_60,
+	(entry_point)stub_61,
+	(entry_point)stub_62,
+	(entry_point)stub_63,
+	(entry_point)stub_64,
+	(entry_point)stub_65,
+	(entry_point)stub_66,
+	(entry_point)stub_67,
+	(entry_point)stub_68,
+	(entry_point)stub_69,
+	(entry_point)stub_70,
+	(entry_point)stub_71,
+	(entry_point)stub_72,
+	(entry_point)stub_73,
+	(entry_point)stub_74,
+	(entry_point)stub_75,
+	(entry_point)stub_76,
+	(entry_point)stub_77,
+	(entry_point)stub_78,
+	(entry_point)stub_79,
+	(entry_point)stub_80,
+	(entry_point)stub_81,
+	(entry_point)stub_82,
+	(entry_point)stub_83,
+	(entry_point)stub_84,
+	(entry_point)stub_85,
+	(entry_point)stub_86,
+	(entry_point)stub_87,
+	(entry_point)stub_88,
+	(entry_point)stub_89,
+	(entry_point)stub_90,
+	(entry_point)stub_91,
+	(entry_point)stub_92,
+	(entry_point)stub_93,
+	(entry_point)stub_94,
+	(entry_point)stub_95,
+	(entry_point)stub_96,
+	(entry_point)stub_97,
+	(entry_point)stub_98,
+	(entry_point)stub_99,
+	(entry_point)stub_100,
+	(entry_point)stub_101,
+	(entry_point)stub_102,
+	(entry_point)stub_103,
+	(entry_point)stub_104,
+	(entry_point)stub_105,
+	(entry_point)stub_106,
+	(entry_point)stub_107,
+	(entry_point)stub_108,
+	(entry_point)stub_109,
+	(entry_point)stub_110,
+	(entry_point)stub_111,
+	(entry_point)stub_112,
+	(entry_point)stub_113,
+	(entry_point)stub_114,
+	(entry_point)stub_115,
+	(entry_point)stub_116,
+	(entry_point)stub_117,
+	(entry_point)stub_118,
+	(entry_point)stub_119,
+	(entry_point)stub_120,
+	(entry_point)stub_121,
+	(entry_point)stub_122,
+	(entry_point)stub_123,
+	(entry_point)stub_124,
+	(entry_point)stub_125,
+	(entry_point)stub_126,
+	(entry_point)stub_127,
+	(entry_point)stub_128,
+	(entry_point)stub_129,
+	(entry_point)stub_130,
+	(entry_point)stub_131,
+	(entry_point)stub_132,
+	(entry_point)stub_133,
+	(entry_point)stub_134,
+	(entry_point)stub_135,
+	(entry_point)stub_136,
+	(entry_point)stub_137,
+	(entry_point)stub_138,
+	(entry_point)stub_139,
+	(entry_point)stub_140,
+	(entry_point)stub_141,
+	(entry_point)stub_142,
+	(entry_point)stub_143,
+	(entry_point)stub_144,
+	(entry_point)stub_145,
+	(entry_point)stub_146,
+	(entry_point)stub_147,
+	(entry_point)stub_148,
+	(entry_point)stub_149,
+	(entry_point)stub_150,
+	(entry_point)stub_151,
+	(entry_point)stub_152,
+	(entry_point)stub_153,
+	(entry_point)stub_154,
+	(entry_point)stub_155,
+	(entry_point)stub_156,
+	(entry_point)stub_157,
+	(entry_point)stub_158,
+	(entry_point)stub_159,
+	(entry_point)stub_160,
+	(entry_point)stub_161,
+	(entry_point)stub_162,
+	(entry_point)stub_163,
+	(entry_point)stub_164,
+	(entry_point)stub_165,
+	(entry_point)stub_166,
+	(entry_point)stub_167,
+	(entry_point)stub_168,
+	(entry_point)stub_169,
+	(entry_point)stub_170,
+	(entry_point)stub_171,
+	(entry_point)stub_172,
+	(entry_point)stub_173,
+	(entry_point)stub_174,
+	(entry_point)stub_175,
+	(entry_point)stub_176,
+	(entry_point)stub_177,
+	(entry_point)stub_178,
+	(entry_point)stub_179,
+	(entry_point)stub_180,
+	(entry_point)stub_181,
+	(entry_point)stub_182,
+	(entry_point)stub_183,
+	(entry_point)stub_184,
+	(entry_point)stub_185,
+	(entry_point)stub_186,
+	(entry_point)stub_187,
+	(entry_point)stub_188,
+	(entry_point)stub_189,
+	(entry_point)stub_190,
+	(entry_point)stub_191,
+	(entry_point)stub_192,
+	(entry_point)stub_193,
+	(entry_point)stub_194,
+	(entry_point)stub_195,
+	(entry_point)stub_196,
+	(entry_point)stub_197,
+	(entry_point)stub_198,
+	(entry_point)stub_199,
+	(entry_point)stub_200,
+	(entry_point)stub_201,
+	(entry_point)stub_202,
+	(entry_point)stub_203,
+	(entry_point)stub_204,
+	(entry_point)stub_205,
+	(entry_point)stub_206,
+	(entry_point)stub_207,
+	(entry_point)stub_208,
+	(entry_point)stub_209,
+	(entry_point)stub_210,
+	(entry_point)stub_211,
+	(entry_point)stub_212,
+	(entry_point)stub_213,
+	(entry_point)stub_214,
+	(entry_point)stub_215,
+	(entry_point)stub_216,
+	(entry_point)stub_217,
+	(entry_point)stub_218,
+	(entry_point)stub_219,
+	(entry_point)stub_220,
+	(entry_point)stub_221,
+	(entry_point)stub_222,
+	(entry_point)stub_223,
+	(entry_point)stub_224,
+	(entry_point)stub_225,
+	(entry_point)stub_226,
+	(entry_point)stub_227,
+	(entry_point)stub_228,
+	(entry_point)stub_229,
+	(entry_point)stub_230,
+	(entry_point)stub_231,
+	(entry_point)stub_232,
+	(entry_point)stub_233,
+	(entry_point)stub_234,
+	(entry_point)stub_235,
+	(entry_point)stub_236,
+	(entry_point)stub_237,
+	(entry_point)stub_238,
+	(entry_point)stub_239,
+	(entry_point)stub_240,
 };
 
-int urGetAdapterProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 0, slots); }
+bool ur_releases[241];
 
-static const entry_point entries_Platform[] = {
-	(entry_point)PlatformGet,
-	(entry_point)PlatformGetInfo,
-	(entry_point)PlatformGetNativeHandle,
-	(entry_point)PlatformCreateWithNativeHandle,
-	(entry_point)PlatformGetApiVersion,
-	(entry_point)PlatformGetBackendOption,
-	NULL,
-};
-
-int urGetPlatformProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 1, slots); }
-
-static const entry_point entries_Context[] = {
-	(entry_point)ContextCreate,
-	(entry_point)ContextRetain,
-	(entry_point)ContextRelease,
-	(entry_point)ContextGetInfo,
-	(entry_point)ContextGetNativeHandle,
-	(entry_point)ContextCreateWithNativeHandle,
-	(entry_point)ContextSetExtendedDeleter,
-	NULL,
-};
-
-int urGetContextProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 2, slots); }
-
-static const entry_point entries_Event[] = {
-	(entry_point)EventGetInfo,
-	(entry_point)EventGetProfilingInfo,
-	(entry_point)EventWait,
-	(entry_point)EventRetain,
-	(entry_point)EventRelease,
-	(entry_point)EventGetNativeHandle,
-	(entry_point)EventCreateWithNativeHandle,
-	(entry_point)EventSetCallback,
-	NULL,
-};
-
-int urGetEventProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 3, slots); }
-
-static const entry_point entries_Program[] = {
-	(entry_point)ProgramCreateWithIL,
-	(entry_point)ProgramCreateWithBinary,
-	(entry_point)ProgramBuild,
-	(entry_point)ProgramCompile,
-	(entry_point)ProgramLink,
-	(entry_point)ProgramRetain,
-	(entry_point)ProgramRelease,
-	(entry_point)ProgramGetFunctionPointer,
-	(entry_point)ProgramGetGlobalVariablePointer,
-	(entry_point)ProgramGetInfo,
-	(entry_point)ProgramGetBuildInfo,
-	(entry_point)ProgramSetSpecializationConstants,
-	(entry_point)ProgramGetNativeHandle,
-	(entry_point)ProgramCreateWithNativeHandle,
-	NULL,
-};
-
-int urGetProgramProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 4, slots); }
-
-static const entry_point entries_ProgramExp[] = {
-	(entry_point)ProgramBuildExp,
-	(entry_point)ProgramCompileExp,
-	(entry_point)ProgramLinkExp,
-	NULL,
-};
-
-int urGetProgramExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 5, slots); }
-
-static const entry_point entries_Kernel[] = {
-	(entry_point)KernelCreate,
-	(entry_point)KernelGetInfo,
-	(entry_point)KernelGetGroupInfo,
-	(entry_point)KernelGetSubGroupInfo,
-	(entry_point)KernelRetain,
-	(entry_point)KernelRelease,
-	(entry_point)KernelGetNativeHandle,
-	(entry_point)KernelCreateWithNativeHandle,
-	(entry_point)KernelGetSuggestedLocalWorkSize,
-	(entry_point)KernelSetArgValue,
-	(entry_point)KernelSetArgLocal,
-	(entry_point)KernelSetArgPointer,
-	(entry_point)KernelSetExecInfo,
-	(entry_point)KernelSetArgSampler,
-	(entry_point)KernelSetArgMemObj,
-	(entry_point)KernelSetSpecializationConstants,
-	(entry_point)KernelSuggestMaxCooperativeGroupCount,
-	NULL,
-};
-
-int urGetKernelProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 6, slots); }
-
-static const entry_point entries_Queue[] = {
-	(entry_point)QueueGetInfo,
-	(entry_point)QueueCreate,
-	(entry_point)QueueRetain,
-	(entry_point)QueueRelease,
-	(entry_point)QueueGetNativeHandle,
-	(entry_point)QueueCreateWithNativeHandle,
-	(entry_point)QueueFinish,
-	(entry_point)QueueFlush,
-	NULL,
-};
-
-int urGetQueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 7, slots); }
-
-static const entry_point entries_Sampler[] = {
-	(entry_point)SamplerCreate,
-	(entry_point)SamplerRetain,
-	(entry_point)SamplerRelease,
-	(entry_point)SamplerGetInfo,
-	(entry_point)SamplerGetNativeHandle,
-	(entry_point)SamplerCreateWithNativeHandle,
-	NULL,
-};
-
-int urGetSamplerProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 8, slots); }
-
-static const entry_point entries_Mem[] = {
-	(entry_point)MemImageCreate,
-	(entry_point)MemBufferCreate,
-	(entry_point)MemRetain,
-	(entry_point)MemRelease,
-	(entry_point)MemBufferPartition,
-	(entry_point)MemGetNativeHandle,
-	(entry_point)MemBufferCreateWithNativeHandle,
-	(entry_point)MemImageCreateWithNativeHandle,
-	(entry_point)MemGetInfo,
-	(entry_point)MemImageGetInfo,
-	NULL,
-};
-
-int urGetMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 9, slots); }
-
-static const entry_point entries_PhysicalMem[] = {
-	(entry_point)PhysicalMemCreate,
-	(entry_point)PhysicalMemRetain,
-	(entry_point)PhysicalMemRelease,
-	(entry_point)PhysicalMemGetInfo,
-	NULL,
-};
-
-int urGetPhysicalMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 10, slots); }
-
-static const entry_point entries_Enqueue[] = {
-	(entry_point)EnqueueKernelLaunch,
-	(entry_point)EnqueueEventsWait,
-	(entry_point)EnqueueEventsWaitWithBarrier,
-	(entry_point)EnqueueMemBufferRead,
-	(entry_point)EnqueueMemBufferWrite,
-	(entry_point)EnqueueMemBufferReadRect,
-	(entry_point)EnqueueMemBufferWriteRect,
-	(entry_point)EnqueueMemBufferCopy,
-	(entry_point)EnqueueMemBufferCopyRect,
-	(entry_point)EnqueueMemBufferFill,
-	(entry_point)EnqueueMemImageRead,
-	(entry_point)EnqueueMemImageWrite,
-	(entry_point)EnqueueMemImageCopy,
-	(entry_point)EnqueueMemBufferMap,
-	(entry_point)EnqueueMemUnmap,
-	(entry_point)EnqueueUSMFill,
-	(entry_point)EnqueueUSMMemcpy,
-	(entry_point)EnqueueUSMPrefetch,
-	(entry_point)EnqueueUSMAdvise,
-	(entry_point)EnqueueUSMFill2D,
-	(entry_point)EnqueueUSMMemcpy2D,
-	(entry_point)EnqueueDeviceGlobalVariableWrite,
-	(entry_point)EnqueueDeviceGlobalVariableRead,
-	(entry_point)EnqueueReadHostPipe,
-	(entry_point)EnqueueWriteHostPipe,
-	(entry_point)EnqueueEventsWaitWithBarrierExt,
-	NULL,
-};
-
-int urGetEnqueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 11, slots); }
-
-static const entry_point entries_EnqueueExp[] = {
-	(entry_point)EnqueueUSMDeviceAllocExp,
-	(entry_point)EnqueueUSMSharedAllocExp,
-	(entry_point)EnqueueUSMHostAllocExp,
-	(entry_point)EnqueueUSMFreeExp,
-	(entry_point)EnqueueCommandBufferExp,
-	(entry_point)EnqueueTimestampRecordingExp,
-	(entry_point)EnqueueNativeCommandExp,
-	NULL,
-};
-
-int urGetEnqueueExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 12, slots); }
-
-static const entry_point entries_USM[] = {
-	(entry_point)USMHostAlloc,
-	(entry_point)USMDeviceAlloc,
-	(entry_point)USMSharedAlloc,
-	(entry_point)USMFree,
-	(entry_point)USMGetMemAllocInfo,
-	(entry_point)USMPoolCreate,
-	(entry_point)USMPoolRetain,
-	(entry_point)USMPoolRelease,
-	(entry_point)USMPoolGetInfo,
-	NULL,
-};
-
-int urGetUSMProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 13, slots); }
-
-static const entry_point entries_USMExp[] = {
-	(entry_point)USMPoolCreateExp,
-	(entry_point)USMPoolDestroyExp,
-	(entry_point)USMPoolGetDefaultDevicePoolExp,
-	(entry_point)USMPoolGetInfoExp,
-	(entry_point)USMPoolSetInfoExp,
-	(entry_point)USMPoolSetDevicePoolExp,
-	(entry_point)USMPoolGetDevicePoolExp,
-	(entry_point)USMPoolTrimToExp,
-	(entry_point)USMPitchedAllocExp,
-	(entry_point)USMContextMemcpyExp,
-	(entry_point)USMImportExp,
-	(entry_point)USMReleaseExp,
-	NULL,
-};
-
-int urGetUSMExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 14, slots); }
-
-static const entry_point entries_BindlessImagesExp[] = {
-	(entry_point)BindlessImagesUnsampledImageHandleDestroyExp,
-	(entry_point)BindlessImagesSampledImageHandleDestroyExp,
-	(entry_point)BindlessImagesImageAllocateExp,
-	(entry_point)BindlessImagesImageFreeExp,
-	(entry_point)BindlessImagesUnsampledImageCreateExp,
-	(entry_point)BindlessImagesSampledImageCreateExp,
-	(entry_point)BindlessImagesImageCopyExp,
-	(entry_point)BindlessImagesImageGetInfoExp,
-	(entry_point)BindlessImagesGetImageMemoryHandleTypeSupportExp,
-	(entry_point)BindlessImagesGetImageUnsampledHandleSupportExp,
-	(entry_point)BindlessImagesGetImageSampledHandleSupportExp,
-	(entry_point)BindlessImagesMipmapGetLevelExp,
-	(entry_point)BindlessImagesMipmapFreeExp,
-	(entry_point)BindlessImagesImportExternalMemoryExp,
-	(entry_point)BindlessImagesMapExternalArrayExp,
-	(entry_point)BindlessImagesMapExternalLinearMemoryExp,
-	(entry_point)BindlessImagesReleaseExternalMemoryExp,
-	(entry_point)BindlessImagesFreeMappedLinearMemoryExp,
-	(entry_point)BindlessImagesSupportsImportingHandleTypeExp,
-	(entry_point)BindlessImagesImportExternalSemaphoreExp,
-	(entry_point)BindlessImagesReleaseExternalSemaphoreExp,
-	(entry_point)BindlessImagesWaitExternalSemaphoreExp,
-	(entry_point)BindlessImagesSignalExternalSemaphoreExp,
-	NULL,
-};
-
-int urGetBindlessImagesExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 15, slots); }
-
-static const entry_point entries_CommandBufferExp[] = {
-	(entry_point)CommandBufferCreateExp,
-	(entry_point)CommandBufferRetainExp,
-	(entry_point)CommandBufferReleaseExp,
-	(entry_point)CommandBufferFinalizeExp,
-	(entry_point)CommandBufferAppendKernelLaunchExp,
-	(entry_point)CommandBufferAppendUSMMemcpyExp,
-	(entry_point)CommandBufferAppendUSMFillExp,
-	(entry_point)CommandBufferAppendMemBufferCopyExp,
-	(entry_point)CommandBufferAppendMemBufferWriteExp,
-	(entry_point)CommandBufferAppendMemBufferReadExp,
-	(entry_point)CommandBufferAppendMemBufferCopyRectExp,
-	(entry_point)CommandBufferAppendMemBufferWriteRectExp,
-	(entry_point)CommandBufferAppendMemBufferReadRectExp,
-	(entry_point)CommandBufferAppendMemBufferFillExp,
-	(entry_point)CommandBufferAppendUSMPrefetchExp,
-	(entry_point)CommandBufferAppendUSMAdviseExp,
-	(entry_point)CommandBufferAppendNativeCommandExp,
-	(entry_point)CommandBufferUpdateKernelLaunchExp,
-	(entry_point)CommandBufferUpdateSignalEventExp,
-	(entry_point)CommandBufferUpdateWaitEventsExp,
-	(entry_point)CommandBufferGetInfoExp,
-	(entry_point)CommandBufferGetNativeHandleExp,
-	NULL,
-};
-
-int urGetCommandBufferExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 16, slots); }
-
-static const entry_point entries_MemoryExportExp[] = {
-	(entry_point)MemoryExportAllocExportableMemoryExp,
-	(entry_point)MemoryExportFreeExportableMemoryExp,
-	(entry_point)MemoryExportExportMemoryHandleExp,
-	NULL,
-};
-
-int urGetMemoryExportExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 17, slots); }
-
-static const entry_point entries_UsmP2PExp[] = {
-	(entry_point)UsmP2PEnablePeerAccessExp,
-	(entry_point)UsmP2PDisablePeerAccessExp,
-	(entry_point)UsmP2PPeerAccessGetInfoExp,
-	NULL,
-};
-
-int urGetUsmP2PExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 18, slots); }
-
-static const entry_point entries_VirtualMem[] = {
-	(entry_point)VirtualMemGranularityGetInfo,
-	(entry_point)VirtualMemReserve,
-	(entry_point)VirtualMemFree,
-	(entry_point)VirtualMemMap,
-	(entry_point)VirtualMemUnmap,
-	(entry_point)VirtualMemSetAccess,
-	(entry_point)VirtualMemGetInfo,
-	NULL,
-};
-
-int urGetVirtualMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 19, slots); }
-
-static const entry_point entries_Device[] = {
-	(entry_point)DeviceGet,
-	(entry_point)DeviceGetInfo,
-	(entry_point)DeviceRetain,
-	(entry_point)DeviceRelease,
-	(entry_point)DevicePartition,
-	(entry_point)DeviceSelectBinary,
-	(entry_point)DeviceGetNativeHandle,
-	(entry_point)DeviceCreateWithNativeHandle,
-	(entry_point)DeviceGetGlobalTimestamps,
-	NULL,
-};
-
-int urGetDeviceProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, 20, slots); }
-
-const ur_table ur_tables[] = {
-	{"Adapter", entries_Adapter, false},
-	{"Platform", entries_Platform, false},
-	{"Context", entries_Context, false},
-	{"Event", entries_Event, false},
-	{"Program", entries_Program, false},
-	{"ProgramExp", entries_ProgramExp, false},
-	{"Kernel", entries_Kernel, false},
-	{"Queue", entries_Queue, false},
-	{"Sampler", entries_Sampler, false},
-	{"Mem", entries_Mem, false},
-	{"PhysicalMem", entries_PhysicalMem, false},
-	{"Enqueue", entries_Enqueue, false},
-	{"EnqueueExp", entries_EnqueueExp, true},
-	{"USM", entries_USM, false},
-	{"USMExp", entries_USMExp, false},
-	{"BindlessImagesExp", entries_BindlessImagesExp, false},
-	{"CommandBufferExp", entries_CommandBufferExp, false},
-	{"MemoryExportExp", entries_MemoryExportExp, false},
-	{"UsmP2PExp", entries_UsmP2PExp, false},
-	{"VirtualMem", entries_VirtualMem, false},
-	{"Device", entries_Device, false},
-};
-
-const int ur_table_count = 21;
-
-const char *const ur_names[] = {
-	"urAdapterGet",
-	"urAdapterRelease",
-	"urAdapterRetain",
-	"urAdapterGetLastError",
-	"urAdapterGetInfo",
-	"urAdapterSetLoggerCallback",
-	"urAdapterSetLoggerCallbackLevel",
-	"urPlatformGet",
-	"urPlatformGetInfo",
-	"urPlatformGetNativeHandle",
-	"urPlatformCreateWithNativeHandle",
-	"urPlatformGetApiVersion",
-	"urPlatformGetBackendOption",
-	"urContextCreate",
-	"urContextRetain",
-	"urContextRelease",
-	"urContextGetInfo",
-	"urContextGetNativeHandle",
-	"urContextCreateWithNativeHandle",
-	"urContextSetExtendedDeleter",
-	"urEventGetInfo",
-	"urEventGetProfilingInfo",
-	"urEventWait",
-	"urEventRetain",
-	"urEventRelease",
-	"urEventGetNativeHandle",
-	"urEventCreateWithNativeHandle",
-	"urEventSetCallback",
-	"urProgramCreateWithIL",
-	"urProgramCreateWithBinary",
-	"urProgramBuild",
-	"urProgramCompile",
-	"urProgramLink",
-	"urProgramRetain",
-	"urProgramRelease",
-	"urProgramGetFunctionPointer",
-	"urProgramGetGlobalVariablePointer",
-	"urProgramGetInfo",
-	"urProgramGetBuildInfo",
-	"urProgramSetSpecializationConstants",
-	"urProgramGetNativeHandle",
-	"urProgramCreateWithNativeHandle",
-	"urProgramBuildExp",
-	"urProgramCompileExp",
-	"urProgramLinkExp",
-	"urKernelCreate",
-	"urKernelGetInfo",
-	"urKernelGetGroupInfo",
-	"urKernelGetSubGroupInfo",
-	"urKernelRetain",
-	"urKernelRelease",
-	"urKernelGetNativeHandle",
-	"urKernelCreateWithNativeHandle",
-	"urKernelGetSuggestedLocalWorkSize",
-	"urKernelSetArgValue",
-	"urKernelSetArgLocal",
-	"urKernelSetArgPointer",
-	"urKernelSetExecInfo",
-	"urKernelSetArgSampler",
-	"urKernelSetArgMemObj",
-	"urKernelSetSpecializationConstants",
-	"urKernelSuggestMaxCooperativeGroupCount",
-	"urQueueGetInfo",
-	"urQueueCreate",
-	"urQueueRetain",
-	"urQueueRelease",
-	"urQueueGetNativeHandle",
-	"urQueueCreateWithNativeHandle",
-	"urQueueFinish",
-	"urQueueFlush",
-	"urSamplerCreate",
-	"urSamplerRetain",
-	"urSamplerRelease",
-	"urSamplerGetInfo",
-	"urSamplerGetNativeHandle",
-	"urSamplerCreateWithNativeHandle",
-	"urMemImageCreate",
-	"urMemBufferCreate",
-	"urMemRetain",
-	"urMemRelease",
-	"urMemBufferPartition",
-	"urMemGetNativeHandle",
-	"urMemBufferCreateWithNativeHandle",
-	"urMemImageCreateWithNativeHandle",
-	"urMemGetInfo",
-	"urMemImageGetInfo",
-	"urPhysicalMemCreate",
-	"urPhysicalMemRetain",
-	"urPhysicalMemRelease",
-	"urPhysicalMemGetInfo",
-	"urEnqueueKernelLaunch",
-	"urEnqueueEventsWait",
-	"urEnqueueEventsWaitWithBarrier",
-	"urEnqueueMemBufferRead",
-	"urEnqueueMemBufferWrite",
-	"urEnqueueMemBufferReadRect",
-	"urEnqueueMemBufferWriteRect",
-	"urEnqueueMemBufferCopy",
-	"urEnqueueMemBufferCopyRect",
-	"urEnqueueMemBufferFill",
-	"urEnqueueMemImageRead",
-	"urEnqueueMemImageWrite",
-	"urEnqueueMemImageCopy",
-	"urEnqueueMemBufferMap",
-	"urEnqueueMemUnmap",
-	"urEnqueueUSMFill",
-	"urEnqueueUSMMemcpy",
-	"urEnqueueUSMPrefetch",
-	"urEnqueueUSMAdvise",
-	"urEnqueueUSMFill2D",
-	"urEnqueueUSMMemcpy2D",
-	"urEnqueueDeviceGlobalVariableWrite",
-	"urEnqueueDeviceGlobalVariableRead",
-	"urEnqueueReadHostPipe",
-	"urEnqueueWriteHostPipe",
-	"urEnqueueEventsWaitWithBarrierExt",
-	"urEnqueueUSMDeviceAllocExp",
-	"urEnqueueUSMSharedAllocExp",
-	"urEnqueueUSMHostAllocExp",
-	"urEnqueueUSMFreeExp",
-	"urEnqueueCommandBufferExp",
-	"urEnqueueTimestampRecordingExp",
-	"urEnqueueNativeCommandExp",
-	"urUSMHostAlloc",
-	"urUSMDeviceAlloc",
-	"urUSMSharedAlloc",
-	"urUSMFree",
-	"urUSMGetMemAllocInfo",
-	"urUSMPoolCreate",
-	"urUSMPoolRetain",
-	"urUSMPoolRelease",
-	"urUSMPoolGetInfo",
-	"urUSMPoolCreateExp",
-	"urUSMPoolDestroyExp",
-	"urUSMPoolGetDefaultDevicePoolExp",
-	"urUSMPoolGetInfoExp",
-	"urUSMPoolSetInfoExp",
-	"urUSMPoolSetDevicePoolExp",
-	"urUSMPoolGetDevicePoolExp",
-	"urUSMPoolTrimToExp",
-	"urUSMPitchedAllocExp",
-	"urUSMContextMemcpyExp",
-	"urUSMImportExp",
-	"urUSMReleaseExp",
-	"urBindlessImagesUnsampledImageHandleDestroyExp",
-	"urBindlessImagesSampledImageHandleDestroyExp",
-	"urBindlessImagesImageAllocateExp",
-	"urBindlessImagesImageFreeExp",
-	"urBindlessImagesUnsampledImageCreateExp",
-	"urBindlessImagesSampledImageCreateExp",
-	"urBindlessImagesImageCopyExp",
-	"urBindlessImagesImageGetInfoExp",
-	"urBindlessImagesGetImageMemoryHandleTypeSupportExp",
-	"urBindlessImagesGetImageUnsampledHandleSupportExp",
-	"urBindlessImagesGetImageSampledHandleSupportExp",
-	"urBindlessImagesMipmapGetLevelExp",
-	"urBindlessImagesMipmapFreeExp",
-	"urBindlessImagesImportExternalMemoryExp",
-	"urBindlessImagesMapExternalArrayExp",
-	"urBindlessImagesMapExternalLinearMemoryExp",
-	"urBindlessImagesReleaseExternalMemoryExp",
-	"urBindlessImagesFreeMappedLinearMemoryExp",
-	"urBindlessImagesSupportsImportingHandleTypeExp",
-	"urBindlessImagesImportExternalSemaphoreExp",
-	"urBindlessImagesReleaseExternalSemaphoreExp",
-	"urBindlessImagesWaitExternalSemaphoreExp",
-	"urBindlessImagesSignalExternalSemaphoreExp",
-	"urCommandBufferCreateExp",
-	"urCommandBufferRetainExp",
-	"urCommandBufferReleaseExp",
-	"urCommandBufferFinalizeExp",
-	"urCommandBufferAppendKernelLaunchExp",
-	"urCommandBufferAppendUSMMemcpyExp",
-	"urCommandBufferAppendUSMFillExp",
-	"urCommandBufferAppendMemBufferCopyExp",
-	"urCommandBufferAppendMemBufferWriteExp",
-	"urCommandBufferAppendMemBufferReadExp",
-	"urCommandBufferAppendMemBufferCopyRectExp",
-	"urCommandBufferAppendMemBufferWriteRectExp",
-	"urCommandBufferAppendMemBufferReadRectExp",
-	"urCommandBufferAppendMemBufferFillExp",
-	"urCommandBufferAppendUSMPrefetchExp",
-	"urCommandBufferAppendUSMAdviseExp",
-	"urCommandBufferAppendNativeCommandExp",
-	"urCommandBufferUpdateKernelLaunchExp",
-	"urCommandBufferUpdateSignalEventExp",
-	"urCommandBufferUpdateWaitEventsExp",
-	"urCommandBufferGetInfoExp",
-	"urCommandBufferGetNativeHandleExp",
-	"urMemoryExportAllocExportableMemoryExp",
-	"urMemoryExportFreeExportableMemoryExp",
-	"urMemoryExportExportMemoryHandleExp",
-	"urUsmP2PEnablePeerAccessExp",
-	"urUsmP2PDisablePeerAccessExp",
-	"urUsmP2PPeerAccessGetInfoExp",
-	"urVirtualMemGranularityGetInfo",
-	"urVirtualMemReserve",
-	"urVirtualMemFree",
-	"urVirtualMemMap",
-	"urVirtualMemUnmap",
-	"urVirtualMemSetAccess",
-	"urVirtualMemGetInfo",
-	"urDeviceGet",
-	"urDeviceGetInfo",
-	"urDeviceRetain",
-	"urDeviceRelease",
-	"urDevicePartition",
-	"urDeviceSelectBinary",
-	"urDeviceGetNativeHandle",
-	"urDeviceCreateWithNativeHandle",
-	"urDeviceGetGlobalTimestamps",
-	NULL,
-};
+ur_result urGetAdapterProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Adapter", slots); }
+ur_result urGetBindlessImagesExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "BindlessImagesExp", slots); }
+ur_result urGetCommandBufferExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "CommandBufferExp", slots); }
+ur_result urGetContextProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Context", slots); }
+ur_result urGetDeviceProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Device", slots); }
+ur_result urGetDeviceExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "DeviceExp", slots); }
+ur_result urGetEnqueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Enqueue", slots); }
+ur_result urGetEnqueueExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "EnqueueExp", slots); }
+ur_result urGetEventProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Event", slots); }
+ur_result urGetEventExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "EventExp", slots); }
+ur_result urGetGlobalProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Global", slots); }
+ur_result urGetGraphExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "GraphExp", slots); }
+ur_result urGetIPCExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "IPCExp", slots); }
+ur_result urGetKernelProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Kernel", slots); }
+ur_result urGetKernelExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "KernelExp", slots); }
+ur_result urGetMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Mem", slots); }
+ur_result urGetMemoryExportExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "MemoryExportExp", slots); }
+ur_result urGetPhysicalMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "PhysicalMem", slots); }
+ur_result urGetPlatformProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Platform", slots); }
+ur_result urGetProgramProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Program", slots); }
+ur_result urGetProgramExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "ProgramExp", slots); }
+ur_result urGetQueueProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Queue", slots); }
+ur_result urGetQueueExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "QueueExp", slots); }
+ur_result urGetSamplerProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "Sampler", slots); }
+ur_result urGetTensorMapExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "TensorMapExp", slots); }
+ur_result urGetUSMProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "USM", slots); }
+ur_result urGetUSMExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "USMExp", slots); }
+ur_result urGetUsmP2PExpProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "UsmP2PExp", slots); }
+ur_result urGetVirtualMemProcAddrTable(uint32_t version, entry_point *slots) { return ur_fill_table(CALLER, version, "VirtualMem", slots); }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/urmock/urmock/internal/gen/binding"
 	"github.com/urmock/urmock/internal/gen/fronts"
 	"github.com/urmock/urmock/internal/gen/model"
 )
@@ -30,7 +29,7 @@ type file struct {
 // input is what every template is given. UR's Go API is at its top.
 type input struct {
 	*model.API
-	UR        *binding.Binding
+	UR        *model.Binding
 	LevelZero *fronts.LevelZero
 	OpenCL    *fronts.OpenCL
 	HSA       fronts.API

@@ -29,6 +29,8 @@ type backend struct {
 	table   *handles.Table
 	report  func(finding.Finding)
 	loans   loans
+	// launching is held from the first of the arguments of a launch until the launch.
+	launching sync.Mutex
 
 	mu      sync.Mutex
 	objects map[identity]*object
@@ -48,6 +50,12 @@ type call struct {
 }
 
 func (b *backend) serve(p ur.Params) error {
+	if isMade, err := b.adaptArguments(p); isMade {
+		return err
+	}
+	if barrier, ok := p.(*ur.EnqueueEventsWaitWithBarrierExtParams); ok {
+		b.keepOnlyReusable(barrier.Event)
+	}
 	c := &call{backend: b, fn: p.Function()}
 	freed, err := b.toBeFreed(p)
 	if err == nil {
@@ -69,10 +77,27 @@ func (b *backend) serve(p ur.Params) error {
 	return nil
 }
 
+// keepOnlyReusable clears a barrier's event unless it is one to signal again. A driver would
+// take whatever the caller's variable last held for such a one.
+func (b *backend) keepOnlyReusable(event *ur.Event) {
+	if event == nil {
+		return
+	}
+	if o := b.object(handles.Handle(*event)); o == nil || !o.isReusable || !o.Alive() {
+		*event = 0
+	}
+}
+
+// Forms implements [abi.Driver].
+func (c *call) Forms(f ur.Function) ([]abi.Form, error) {
+	function := c.library.functions[f]
+	return function.forms, function.doubt
+}
+
 // Invoke implements [abi.Driver].
-func (c *call) Invoke(f ur.Function, frame []uintptr) ur.Result {
-	if f == ur.FunctionQueueRelease && c.subject.RefCount() == 1 {
+func (c *call) Invoke(form abi.Form, frame []uintptr) ur.Result {
+	if c.fn == ur.FunctionQueueRelease && c.subject.RefCount() == 1 {
 		c.loans.closeQueue(c.subject)
 	}
-	return c.library.call(f, frame...)
+	return c.library.call(form, frame...)
 }

@@ -17,6 +17,9 @@ import (
 //go:embed testdata/kernels.spv
 var kernels []byte
 
+// newest is the revision that has every entry point but those that set a kernel's arguments.
+const newest = "e0c81a0da"
+
 // rig is a mock with a device, a context and an in-order queue. Its helpers fail the
 // test on an error, and release what they make when it ends.
 type rig struct {

@@ -4,19 +4,31 @@ package loader
 
 import (
 	"runtime"
+	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/urmock/urmock/internal/cabi"
 )
 
-// load loads a library for good, and returns a function that gives the address of
-// one of its symbols, or zero.
-func load(path string) (lookUp func(name string) uintptr, err error) {
+func load(path string) (module, error) {
 	// The reason for a failure is kept by the thread, and fetched in a second call.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
-	return func(name string) uintptr {
+	lookUp := func(name string) uintptr {
 		address, _ := purego.Dlsym(library, name)
 		return address
-	}, err
+	}
+	return module{lookUp, fileOf}, err
+}
+
+func fileOf(address uintptr) string {
+	dladdr, err := purego.Dlsym(purego.RTLD_DEFAULT, "dladdr")
+	if err != nil {
+		return ""
+	}
+	var info struct{ file, base, symbol, symbolAddress uintptr }
+	invoke(dladdr, address, uintptr(unsafe.Pointer(&info)))
+	return cabi.String(info.file)
 }

@@ -1,13 +1,17 @@
 package loader
 
-import "syscall"
+import "golang.org/x/sys/windows"
 
-// load loads a library for good, and returns a function that gives the address of
-// one of its symbols, or zero.
-func load(path string) (lookUp func(name string) uintptr, err error) {
-	library, err := syscall.LoadLibrary(path)
-	return func(name string) uintptr {
-		address, _ := syscall.GetProcAddress(library, name)
+func load(path string) (module, error) {
+	library, err := windows.LoadLibrary(path)
+	lookUp := func(name string) uintptr {
+		address, _ := windows.GetProcAddress(library, name)
 		return address
-	}, err
+	}
+	fileOf := func(uintptr) string {
+		file := make([]uint16, windows.MAX_LONG_PATH)
+		length, _ := windows.GetModuleFileName(library, &file[0], uint32(len(file)))
+		return windows.UTF16ToString(file[:length])
+	}
+	return module{lookUp, fileOf}, err
 }

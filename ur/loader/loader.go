@@ -33,7 +33,9 @@ type Library struct {
 	ur.API
 
 	// enter calls an entry point with a frame.
-	enter func(f ur.Function, frame []uintptr) ur.Result
+	enter func(form abi.Form, frame []uintptr) ur.Result
+	// functions has what the loader's revision has for each entry point.
+	functions map[ur.Function]function
 	// own has the loader's own functions, by name.
 	own    map[string]uintptr
 	closed atomic.Bool
@@ -41,18 +43,19 @@ type Library struct {
 	callbacks sync.Map
 }
 
-// Open loads and starts the loader of DPC++ 2025.3. A path with no folder is looked
-// for as the system looks for any library. Layers, such as
+// Open loads and starts a loader of any of the revisions in docs/install.md. A path with
+// no folder is looked for as the system looks for any library. Layers, such as
 // "UR_LAYER_PARAMETER_VALIDATION", are switched on if this is the first to start it.
 //
-// The error for a loader with another ABI wraps [ur.ErrUnsupportedVersion].
+// An entry point that the revision lacks returns [ur.ErrUnsupportedFeature]. The error for
+// a loader of an unknown revision wraps [ur.ErrUnsupportedVersion].
 func Open(path string, layers ...string) (*Library, error) {
-	lookUp, err := load(path)
+	module, err := load(path)
 	if err != nil {
 		return nil, fmt.Errorf("loading the UR loader: %w", err)
 	}
 	l := &Library{own: map[string]uintptr{}}
-	err = l.bind(lookUp)
+	err = l.bind(module)
 	if err == nil {
 		err = l.start(layers)
 	}
@@ -61,39 +64,6 @@ func Open(path string, layers ...string) (*Library, error) {
 	}
 	l.API = l.Backend(handles.NewTable(), func(finding.Finding) {})
 	return l, nil
-}
-
-// bind finds every function. Loaders that call themselves 0.12 differ, and only
-// their functions tell them apart.
-func (l *Library) bind(lookUp func(name string) uintptr) error {
-	refuse := func(what, name string) error {
-		return fmt.Errorf("it %s %s, so it is not the UR loader of DPC++ 2025.3: %w", what, name, ur.ErrUnsupportedVersion)
-	}
-	for _, name := range []string{
-		"urLoaderInit", "urLoaderTearDown", "urLoaderConfigCreate", "urLoaderConfigEnableLayer", "urLoaderConfigRelease",
-	} {
-		l.own[name] = lookUp(name)
-		if l.own[name] == 0 {
-			return refuse("lacks", name)
-		}
-	}
-	entries := map[ur.Function]uintptr{}
-	l.enter = func(f ur.Function, frame []uintptr) ur.Result {
-		if entries[f] == 0 {
-			return ur.ErrUnsupportedFeature
-		}
-		return invoke(entries[f], abi.Arguments(f, frame)...)
-	}
-	for _, f := range ur.Functions()[:211] {
-		entries[f] = lookUp(f.String())
-		if entries[f] == 0 {
-			return refuse("lacks", f.String())
-		}
-	}
-	if later := "urEnqueueKernelLaunchWithArgsExp"; lookUp(later) != 0 {
-		return refuse("has", later)
-	}
-	return nil
 }
 
 func (l *Library) start(layers []string) (err error) {
@@ -130,11 +100,11 @@ func (l *Library) callOwn(name string, args ...uintptr) error {
 }
 
 //go:uintptrescapes
-func (l *Library) call(f ur.Function, frame ...uintptr) ur.Result {
+func (l *Library) call(form abi.Form, frame ...uintptr) ur.Result {
 	if l.closed.Load() {
 		return ur.ErrUninitialized
 	}
-	return l.enter(f, frame)
+	return l.enter(form, frame)
 }
 
 func invoke(fn uintptr, args ...uintptr) ur.Result {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/urmock/urmock/internal/cabi/abi"
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/ur"
 )
@@ -159,7 +160,7 @@ func (l *loans) end(over []loan) {
 }
 
 // try makes a call of our own. Its failure is no fault of the caller's, and at worst
-// makes a loan last longer.
+// makes a loan last longer. These entry points have one form in all revisions.
 //
 //go:uintptrescapes
-func (l *loans) try(f ur.Function, frame ...uintptr) { _ = l.library.call(f, frame...) }
+func (l *loans) try(f ur.Function, frame ...uintptr) { _ = l.library.call(abi.Form(f), frame...) }

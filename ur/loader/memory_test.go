@@ -24,13 +24,13 @@ func TestEveryKindOfAllocationLeaksAndIsFreedOnce(t *testing.T) {
 		tried = append(tried, f)
 		t.Run(f.String(), func(t *testing.T) {
 			driver := urmock.New(t, urmock.WithDummy())
-			r := newRig(t, urmock.WithBackend(loader.Over(driver, driver.Report).Backend))
+			r := newRig(t, urmock.WithBackend(loader.OverRevision(newest, driver, driver.Report).Backend))
 			external, err := r.BindlessImagesImportExternalMemoryExp(r.context, r.device, 64, 0, &ur.ExternalMemDesc{})
 			r.ok(err)
 			defer func() { r.ok(r.BindlessImagesReleaseExternalMemoryExp(r.context, r.device, external)) }()
 			allocate := f.NewParams()
 			for field, value := range ur.Fields(allocate) {
-				for _, input := range []any{r.context, r.device, r.queue, external, 64, uint64(64)} {
+				for _, input := range []any{r.context, r.device, r.queue, external, 64, uint64(64), []byte("token")} {
 					if field.Role == ur.RoleIn && value.Type() == reflect.TypeOf(input) {
 						value.Set(reflect.ValueOf(input))
 					}

@@ -18,6 +18,21 @@ type object struct {
 	backend *backend
 	// memory is the Go memory that the object uses, by address. The loans' lock guards it.
 	memory map[uint64]ur.Ptr
+	// arguments are those of a kernel, if the driver takes them only with a launch. The back
+	// end's lock guards them.
+	arguments []ur.KernelArgProperties
+	// isReusable is set for an event that commands may signal again and again.
+	isReusable bool
+}
+
+// object returns the live object of the driver's that a handle names, or nil.
+func (b *backend) object(h handles.Handle) *object {
+	found := b.table.Find(h)
+	if found == nil {
+		return nil
+	}
+	o, _ := found.Value().(*object)
+	return o
 }
 
 // Finalize implements [handles.Finalizer].
@@ -52,8 +67,15 @@ func (c *call) Address(h handles.Handle, kind handles.Kind) (uintptr, error) {
 func (c *call) Handle(address uintptr, kind handles.Kind, isNew bool) handles.Handle {
 	id := identity{kind, address}
 	isRoot := kind == handles.Adapter || kind == handles.Device && c.fn != ur.FunctionDevicePartition
+	if c.fn == ur.FunctionQueueEndGraphCaptureExp {
+		// A capture into a graph of the caller's gives that graph back.
+		c.mu.Lock()
+		isNew = c.objects[id] == nil
+		c.mu.Unlock()
+	}
 	if isNew && !isRoot {
 		c.made = c.create(id)
+		c.made.isReusable = c.fn == ur.FunctionEventCreateExp
 		return c.made.Handle()
 	}
 	o := c.borrow(id)

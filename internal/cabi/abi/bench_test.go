@@ -14,7 +14,7 @@ func BenchmarkServe(b *testing.B) {
 	benchWords[0] = memory
 	frame := []word{memory, 1, word(unsafe.Pointer(&benchWords[0])), word(unsafe.Pointer(&benchWords[1]))}
 	for b.Loop() {
-		if result := l.Invoke(ur.FunctionEnqueueEventsWait, frame); result != ur.Success {
+		if result := l.Invoke(formEnqueueEventsWait, frame); result != ur.Success {
 			b.Fatal(result)
 		}
 	}

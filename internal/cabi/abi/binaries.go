@@ -45,7 +45,7 @@ func (s *Server) scatterBinaries(p *ur.ProgramGetInfoParams) error {
 
 func gatherBinaries(driver Driver, p *ur.ProgramGetInfoParams) error {
 	raw := ur.Handler(func(p ur.Params) error {
-		_, err := call(driver, p, 0)
+		_, err := call(driver, formProgramGetInfo, p, 0)
 		return err
 	})
 	sizes, err := info.Get(raw, p.Program, info.ProgramBinarySizes)

@@ -79,6 +79,11 @@ func commandBufferNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.Com
 }
 
 func hostTaskFunction(x *cabi.Codec, fn, data *word, g *ur.HostTaskFunction) {
+	// A graph runs the tasks that it has captured each time that it is launched.
+	if task := *g; !x.ToGo() && task != nil {
+		*fn, *data = x.Peer.(Driver).Export(Callback{Repeats: true, Func: func(_, _ word) { task() }})
+		return
+	}
 	plainCallback(x, fn, data, (*func())(g))
 }
 

@@ -28,8 +28,8 @@ func TestHooksAndTracesTellACountFromAFetch(t *testing.T) {
 		m.On.Function(f).Replace(func(ur.Params) error { return nil })
 		calls, formatter := m.On.Function(f).Record(), trace.NewFormatter(m)
 		l := newLoop(m)
-		require.Equal(t, ur.Success, l.Invoke(f, append(arguments, 0, 0, total)), f)
-		require.Equal(t, ur.Success, l.Invoke(f, append(arguments, 1, some, 0)), f)
+		require.Equal(t, ur.Success, l.Invoke(Form(f), append(arguments, 0, 0, total)), f)
+		require.Equal(t, ur.Success, l.Invoke(Form(f), append(arguments, 1, some, 0)), f)
 		for i, isCount := range []bool{true, false} {
 			for _, text := range []string{ur.Format(calls.Calls()[i], nil), formatter.Format(calls.Calls()[i], nil)} {
 				assert.Equal(t, isCount, strings.Contains(text, "CountOnly"), text)

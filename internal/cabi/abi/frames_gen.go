@@ -9,767 +9,551 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// frameAt returns the frame of a call to f that lies at words.
-func frameAt(f ur.Function, words unsafe.Pointer) frame {
-	switch f {
-	case ur.FunctionAdapterGet:
+// frameAt returns the frame of a call that lies at words, or nil if the call never reaches Go.
+func frameAt(form Form, words unsafe.Pointer) frame {
+	switch form {
+	case formAdapterGet:
 		return (*cAdapterGetFrame)(words)
-	case ur.FunctionAdapterRelease:
+	case formAdapterRelease:
 		return (*cAdapterReleaseFrame)(words)
-	case ur.FunctionAdapterRetain:
+	case formAdapterRetain:
 		return (*cAdapterRetainFrame)(words)
-	case ur.FunctionAdapterGetLastError:
+	case formAdapterGetLastError:
 		return (*cAdapterGetLastErrorFrame)(words)
-	case ur.FunctionAdapterGetInfo:
+	case formAdapterGetInfo:
 		return (*cAdapterGetInfoFrame)(words)
-	case ur.FunctionAdapterSetLoggerCallback:
+	case formAdapterSetLoggerCallback:
 		return (*cAdapterSetLoggerCallbackFrame)(words)
-	case ur.FunctionAdapterSetLoggerCallbackLevel:
+	case formAdapterSetLoggerCallbackLevel:
 		return (*cAdapterSetLoggerCallbackLevelFrame)(words)
-	case ur.FunctionPlatformGet:
+	case formPlatformGet:
 		return (*cPlatformGetFrame)(words)
-	case ur.FunctionPlatformGetInfo:
+	case formPlatformGetInfo:
 		return (*cPlatformGetInfoFrame)(words)
-	case ur.FunctionPlatformGetNativeHandle:
+	case formPlatformGetNativeHandle:
 		return (*cPlatformGetNativeHandleFrame)(words)
-	case ur.FunctionPlatformCreateWithNativeHandle:
+	case formPlatformCreateWithNativeHandle:
 		return (*cPlatformCreateWithNativeHandleFrame)(words)
-	case ur.FunctionPlatformGetApiVersion:
+	case formPlatformGetApiVersion:
 		return (*cPlatformGetApiVersionFrame)(words)
-	case ur.FunctionPlatformGetBackendOption:
+	case formPlatformGetBackendOption:
 		return (*cPlatformGetBackendOptionFrame)(words)
-	case ur.FunctionContextCreate:
+	case formContextCreate:
 		return (*cContextCreateFrame)(words)
-	case ur.FunctionContextRetain:
+	case formContextRetain:
 		return (*cContextRetainFrame)(words)
-	case ur.FunctionContextRelease:
+	case formContextRelease:
 		return (*cContextReleaseFrame)(words)
-	case ur.FunctionContextGetInfo:
+	case formContextGetInfo:
 		return (*cContextGetInfoFrame)(words)
-	case ur.FunctionContextGetNativeHandle:
+	case formContextGetNativeHandle:
 		return (*cContextGetNativeHandleFrame)(words)
-	case ur.FunctionContextCreateWithNativeHandle:
+	case formContextCreateWithNativeHandle:
 		return (*cContextCreateWithNativeHandleFrame)(words)
-	case ur.FunctionContextSetExtendedDeleter:
+	case formContextSetExtendedDeleter:
 		return (*cContextSetExtendedDeleterFrame)(words)
-	case ur.FunctionEventGetInfo:
+	case formEventGetInfo:
 		return (*cEventGetInfoFrame)(words)
-	case ur.FunctionEventGetProfilingInfo:
+	case formEventGetProfilingInfo:
 		return (*cEventGetProfilingInfoFrame)(words)
-	case ur.FunctionEventWait:
+	case formEventWait:
 		return (*cEventWaitFrame)(words)
-	case ur.FunctionEventRetain:
+	case formEventRetain:
 		return (*cEventRetainFrame)(words)
-	case ur.FunctionEventRelease:
+	case formEventRelease:
 		return (*cEventReleaseFrame)(words)
-	case ur.FunctionEventGetNativeHandle:
+	case formEventGetNativeHandle:
 		return (*cEventGetNativeHandleFrame)(words)
-	case ur.FunctionEventCreateWithNativeHandle:
+	case formEventCreateWithNativeHandle:
 		return (*cEventCreateWithNativeHandleFrame)(words)
-	case ur.FunctionEventSetCallback:
+	case formEventSetCallback:
 		return (*cEventSetCallbackFrame)(words)
-	case ur.FunctionProgramCreateWithIL:
+	case formProgramCreateWithIL:
 		return (*cProgramCreateWithILFrame)(words)
-	case ur.FunctionProgramCreateWithBinary:
+	case formProgramCreateWithBinary:
 		return (*cProgramCreateWithBinaryFrame)(words)
-	case ur.FunctionProgramBuild:
+	case formProgramBuild:
 		return (*cProgramBuildFrame)(words)
-	case ur.FunctionProgramCompile:
+	case formProgramCompile:
 		return (*cProgramCompileFrame)(words)
-	case ur.FunctionProgramLink:
+	case formProgramLink:
 		return (*cProgramLinkFrame)(words)
-	case ur.FunctionProgramRetain:
+	case formProgramRetain:
 		return (*cProgramRetainFrame)(words)
-	case ur.FunctionProgramRelease:
+	case formProgramRelease:
 		return (*cProgramReleaseFrame)(words)
-	case ur.FunctionProgramGetFunctionPointer:
+	case formProgramGetFunctionPointer:
 		return (*cProgramGetFunctionPointerFrame)(words)
-	case ur.FunctionProgramGetGlobalVariablePointer:
+	case formProgramGetGlobalVariablePointer:
 		return (*cProgramGetGlobalVariablePointerFrame)(words)
-	case ur.FunctionProgramGetInfo:
+	case formProgramGetInfo:
 		return (*cProgramGetInfoFrame)(words)
-	case ur.FunctionProgramGetBuildInfo:
+	case formProgramGetBuildInfo:
 		return (*cProgramGetBuildInfoFrame)(words)
-	case ur.FunctionProgramSetSpecializationConstants:
+	case formProgramSetSpecializationConstants:
 		return (*cProgramSetSpecializationConstantsFrame)(words)
-	case ur.FunctionProgramGetNativeHandle:
+	case formProgramGetNativeHandle:
 		return (*cProgramGetNativeHandleFrame)(words)
-	case ur.FunctionProgramCreateWithNativeHandle:
+	case formProgramCreateWithNativeHandle:
 		return (*cProgramCreateWithNativeHandleFrame)(words)
-	case ur.FunctionProgramBuildExp:
+	case formProgramBuildExp:
 		return (*cProgramBuildExpFrame)(words)
-	case ur.FunctionProgramCompileExp:
+	case formProgramCompileExp:
 		return (*cProgramCompileExpFrame)(words)
-	case ur.FunctionProgramLinkExp:
+	case formProgramLinkExp:
 		return (*cProgramLinkExpFrame)(words)
-	case ur.FunctionKernelCreate:
+	case formKernelCreate:
 		return (*cKernelCreateFrame)(words)
-	case ur.FunctionKernelGetInfo:
+	case formKernelGetInfo:
 		return (*cKernelGetInfoFrame)(words)
-	case ur.FunctionKernelGetGroupInfo:
+	case formKernelGetGroupInfo:
 		return (*cKernelGetGroupInfoFrame)(words)
-	case ur.FunctionKernelGetSubGroupInfo:
+	case formKernelGetSubGroupInfo:
 		return (*cKernelGetSubGroupInfoFrame)(words)
-	case ur.FunctionKernelRetain:
+	case formKernelRetain:
 		return (*cKernelRetainFrame)(words)
-	case ur.FunctionKernelRelease:
+	case formKernelRelease:
 		return (*cKernelReleaseFrame)(words)
-	case ur.FunctionKernelGetNativeHandle:
+	case formKernelGetNativeHandle:
 		return (*cKernelGetNativeHandleFrame)(words)
-	case ur.FunctionKernelCreateWithNativeHandle:
+	case formKernelCreateWithNativeHandle:
 		return (*cKernelCreateWithNativeHandleFrame)(words)
-	case ur.FunctionKernelGetSuggestedLocalWorkSize:
+	case formKernelGetSuggestedLocalWorkSize:
 		return (*cKernelGetSuggestedLocalWorkSizeFrame)(words)
-	case ur.FunctionKernelSetArgValue:
+	case formKernelSetArgValue:
 		return (*cKernelSetArgValueFrame)(words)
-	case ur.FunctionKernelSetArgLocal:
+	case formKernelSetArgLocal:
 		return (*cKernelSetArgLocalFrame)(words)
-	case ur.FunctionKernelSetArgPointer:
+	case formKernelSetArgPointer:
 		return (*cKernelSetArgPointerFrame)(words)
-	case ur.FunctionKernelSetExecInfo:
+	case formKernelSetExecInfo:
 		return (*cKernelSetExecInfoFrame)(words)
-	case ur.FunctionKernelSetArgSampler:
+	case formKernelSetArgSampler:
 		return (*cKernelSetArgSamplerFrame)(words)
-	case ur.FunctionKernelSetArgMemObj:
+	case formKernelSetArgMemObj:
 		return (*cKernelSetArgMemObjFrame)(words)
-	case ur.FunctionKernelSetSpecializationConstants:
+	case formKernelSetSpecializationConstants:
 		return (*cKernelSetSpecializationConstantsFrame)(words)
-	case ur.FunctionKernelSuggestMaxCooperativeGroupCount:
+	case formKernelSuggestMaxCooperativeGroupCount:
 		return (*cKernelSuggestMaxCooperativeGroupCountFrame)(words)
-	case ur.FunctionQueueGetInfo:
+	case formQueueGetInfo:
 		return (*cQueueGetInfoFrame)(words)
-	case ur.FunctionQueueCreate:
+	case formQueueCreate:
 		return (*cQueueCreateFrame)(words)
-	case ur.FunctionQueueRetain:
+	case formQueueRetain:
 		return (*cQueueRetainFrame)(words)
-	case ur.FunctionQueueRelease:
+	case formQueueRelease:
 		return (*cQueueReleaseFrame)(words)
-	case ur.FunctionQueueGetNativeHandle:
+	case formQueueGetNativeHandle:
 		return (*cQueueGetNativeHandleFrame)(words)
-	case ur.FunctionQueueCreateWithNativeHandle:
+	case formQueueCreateWithNativeHandle:
 		return (*cQueueCreateWithNativeHandleFrame)(words)
-	case ur.FunctionQueueFinish:
+	case formQueueFinish:
 		return (*cQueueFinishFrame)(words)
-	case ur.FunctionQueueFlush:
+	case formQueueFlush:
 		return (*cQueueFlushFrame)(words)
-	case ur.FunctionSamplerCreate:
+	case formSamplerCreate:
 		return (*cSamplerCreateFrame)(words)
-	case ur.FunctionSamplerRetain:
+	case formSamplerRetain:
 		return (*cSamplerRetainFrame)(words)
-	case ur.FunctionSamplerRelease:
+	case formSamplerRelease:
 		return (*cSamplerReleaseFrame)(words)
-	case ur.FunctionSamplerGetInfo:
+	case formSamplerGetInfo:
 		return (*cSamplerGetInfoFrame)(words)
-	case ur.FunctionSamplerGetNativeHandle:
+	case formSamplerGetNativeHandle:
 		return (*cSamplerGetNativeHandleFrame)(words)
-	case ur.FunctionSamplerCreateWithNativeHandle:
+	case formSamplerCreateWithNativeHandle:
 		return (*cSamplerCreateWithNativeHandleFrame)(words)
-	case ur.FunctionMemImageCreate:
+	case formMemImageCreate:
 		return (*cMemImageCreateFrame)(words)
-	case ur.FunctionMemBufferCreate:
+	case formMemBufferCreate:
 		return (*cMemBufferCreateFrame)(words)
-	case ur.FunctionMemRetain:
+	case formMemRetain:
 		return (*cMemRetainFrame)(words)
-	case ur.FunctionMemRelease:
+	case formMemRelease:
 		return (*cMemReleaseFrame)(words)
-	case ur.FunctionMemBufferPartition:
+	case formMemBufferPartition:
 		return (*cMemBufferPartitionFrame)(words)
-	case ur.FunctionMemGetNativeHandle:
+	case formMemGetNativeHandle:
 		return (*cMemGetNativeHandleFrame)(words)
-	case ur.FunctionMemBufferCreateWithNativeHandle:
+	case formMemBufferCreateWithNativeHandle:
 		return (*cMemBufferCreateWithNativeHandleFrame)(words)
-	case ur.FunctionMemImageCreateWithNativeHandle:
+	case formMemImageCreateWithNativeHandle:
 		return (*cMemImageCreateWithNativeHandleFrame)(words)
-	case ur.FunctionMemGetInfo:
+	case formMemGetInfo:
 		return (*cMemGetInfoFrame)(words)
-	case ur.FunctionMemImageGetInfo:
+	case formMemImageGetInfo:
 		return (*cMemImageGetInfoFrame)(words)
-	case ur.FunctionPhysicalMemCreate:
+	case formPhysicalMemCreate:
 		return (*cPhysicalMemCreateFrame)(words)
-	case ur.FunctionPhysicalMemRetain:
+	case formPhysicalMemRetain:
 		return (*cPhysicalMemRetainFrame)(words)
-	case ur.FunctionPhysicalMemRelease:
+	case formPhysicalMemRelease:
 		return (*cPhysicalMemReleaseFrame)(words)
-	case ur.FunctionPhysicalMemGetInfo:
+	case formPhysicalMemGetInfo:
 		return (*cPhysicalMemGetInfoFrame)(words)
-	case ur.FunctionEnqueueKernelLaunch:
+	case formEnqueueKernelLaunch:
 		return (*cEnqueueKernelLaunchFrame)(words)
-	case ur.FunctionEnqueueEventsWait:
+	case formEnqueueEventsWait:
 		return (*cEnqueueEventsWaitFrame)(words)
-	case ur.FunctionEnqueueEventsWaitWithBarrier:
+	case formEnqueueEventsWaitWithBarrier:
 		return (*cEnqueueEventsWaitWithBarrierFrame)(words)
-	case ur.FunctionEnqueueMemBufferRead:
+	case formEnqueueMemBufferRead:
 		return (*cEnqueueMemBufferReadFrame)(words)
-	case ur.FunctionEnqueueMemBufferWrite:
+	case formEnqueueMemBufferWrite:
 		return (*cEnqueueMemBufferWriteFrame)(words)
-	case ur.FunctionEnqueueMemBufferReadRect:
+	case formEnqueueMemBufferReadRect:
 		return (*cEnqueueMemBufferReadRectFrame)(words)
-	case ur.FunctionEnqueueMemBufferWriteRect:
+	case formEnqueueMemBufferWriteRect:
 		return (*cEnqueueMemBufferWriteRectFrame)(words)
-	case ur.FunctionEnqueueMemBufferCopy:
+	case formEnqueueMemBufferCopy:
 		return (*cEnqueueMemBufferCopyFrame)(words)
-	case ur.FunctionEnqueueMemBufferCopyRect:
+	case formEnqueueMemBufferCopyRect:
 		return (*cEnqueueMemBufferCopyRectFrame)(words)
-	case ur.FunctionEnqueueMemBufferFill:
+	case formEnqueueMemBufferFill:
 		return (*cEnqueueMemBufferFillFrame)(words)
-	case ur.FunctionEnqueueMemImageRead:
+	case formEnqueueMemImageRead:
 		return (*cEnqueueMemImageReadFrame)(words)
-	case ur.FunctionEnqueueMemImageWrite:
+	case formEnqueueMemImageWrite:
 		return (*cEnqueueMemImageWriteFrame)(words)
-	case ur.FunctionEnqueueMemImageCopy:
+	case formEnqueueMemImageCopy:
 		return (*cEnqueueMemImageCopyFrame)(words)
-	case ur.FunctionEnqueueMemBufferMap:
+	case formEnqueueMemBufferMap:
 		return (*cEnqueueMemBufferMapFrame)(words)
-	case ur.FunctionEnqueueMemUnmap:
+	case formEnqueueMemUnmap:
 		return (*cEnqueueMemUnmapFrame)(words)
-	case ur.FunctionEnqueueUSMFill:
+	case formEnqueueUSMFill:
 		return (*cEnqueueUSMFillFrame)(words)
-	case ur.FunctionEnqueueUSMMemcpy:
+	case formEnqueueUSMMemcpy:
 		return (*cEnqueueUSMMemcpyFrame)(words)
-	case ur.FunctionEnqueueUSMPrefetch:
+	case formEnqueueUSMPrefetch:
 		return (*cEnqueueUSMPrefetchFrame)(words)
-	case ur.FunctionEnqueueUSMAdvise:
+	case formEnqueueUSMAdvise:
 		return (*cEnqueueUSMAdviseFrame)(words)
-	case ur.FunctionEnqueueUSMFill2D:
+	case formEnqueueUSMFill2D:
 		return (*cEnqueueUSMFill2DFrame)(words)
-	case ur.FunctionEnqueueUSMMemcpy2D:
+	case formEnqueueUSMMemcpy2D:
 		return (*cEnqueueUSMMemcpy2DFrame)(words)
-	case ur.FunctionEnqueueDeviceGlobalVariableWrite:
+	case formEnqueueDeviceGlobalVariableWrite:
 		return (*cEnqueueDeviceGlobalVariableWriteFrame)(words)
-	case ur.FunctionEnqueueDeviceGlobalVariableRead:
+	case formEnqueueDeviceGlobalVariableRead:
 		return (*cEnqueueDeviceGlobalVariableReadFrame)(words)
-	case ur.FunctionEnqueueReadHostPipe:
+	case formEnqueueReadHostPipe:
 		return (*cEnqueueReadHostPipeFrame)(words)
-	case ur.FunctionEnqueueWriteHostPipe:
+	case formEnqueueWriteHostPipe:
 		return (*cEnqueueWriteHostPipeFrame)(words)
-	case ur.FunctionEnqueueEventsWaitWithBarrierExt:
+	case formEnqueueEventsWaitWithBarrierExt:
 		return (*cEnqueueEventsWaitWithBarrierExtFrame)(words)
-	case ur.FunctionEnqueueUSMDeviceAllocExp:
+	case formEnqueueUSMDeviceAllocExp:
 		return (*cEnqueueUSMDeviceAllocExpFrame)(words)
-	case ur.FunctionEnqueueUSMSharedAllocExp:
+	case formEnqueueUSMSharedAllocExp:
 		return (*cEnqueueUSMSharedAllocExpFrame)(words)
-	case ur.FunctionEnqueueUSMHostAllocExp:
+	case formEnqueueUSMHostAllocExp:
 		return (*cEnqueueUSMHostAllocExpFrame)(words)
-	case ur.FunctionEnqueueUSMFreeExp:
+	case formEnqueueUSMFreeExp:
 		return (*cEnqueueUSMFreeExpFrame)(words)
-	case ur.FunctionEnqueueCommandBufferExp:
+	case formEnqueueCommandBufferExp:
 		return (*cEnqueueCommandBufferExpFrame)(words)
-	case ur.FunctionEnqueueTimestampRecordingExp:
+	case formEnqueueTimestampRecordingExp:
 		return (*cEnqueueTimestampRecordingExpFrame)(words)
-	case ur.FunctionEnqueueNativeCommandExp:
+	case formEnqueueNativeCommandExp:
 		return (*cEnqueueNativeCommandExpFrame)(words)
-	case ur.FunctionUSMHostAlloc:
+	case formUSMHostAlloc:
 		return (*cUSMHostAllocFrame)(words)
-	case ur.FunctionUSMDeviceAlloc:
+	case formUSMDeviceAlloc:
 		return (*cUSMDeviceAllocFrame)(words)
-	case ur.FunctionUSMSharedAlloc:
+	case formUSMSharedAlloc:
 		return (*cUSMSharedAllocFrame)(words)
-	case ur.FunctionUSMFree:
+	case formUSMFree:
 		return (*cUSMFreeFrame)(words)
-	case ur.FunctionUSMGetMemAllocInfo:
+	case formUSMGetMemAllocInfo:
 		return (*cUSMGetMemAllocInfoFrame)(words)
-	case ur.FunctionUSMPoolCreate:
+	case formUSMPoolCreate:
 		return (*cUSMPoolCreateFrame)(words)
-	case ur.FunctionUSMPoolRetain:
+	case formUSMPoolRetain:
 		return (*cUSMPoolRetainFrame)(words)
-	case ur.FunctionUSMPoolRelease:
+	case formUSMPoolRelease:
 		return (*cUSMPoolReleaseFrame)(words)
-	case ur.FunctionUSMPoolGetInfo:
+	case formUSMPoolGetInfo:
 		return (*cUSMPoolGetInfoFrame)(words)
-	case ur.FunctionUSMPoolCreateExp:
+	case formUSMPoolCreateExp:
 		return (*cUSMPoolCreateExpFrame)(words)
-	case ur.FunctionUSMPoolDestroyExp:
+	case formUSMPoolDestroyExp:
 		return (*cUSMPoolDestroyExpFrame)(words)
-	case ur.FunctionUSMPoolGetDefaultDevicePoolExp:
+	case formUSMPoolGetDefaultDevicePoolExp:
 		return (*cUSMPoolGetDefaultDevicePoolExpFrame)(words)
-	case ur.FunctionUSMPoolGetInfoExp:
+	case formUSMPoolGetInfoExp:
 		return (*cUSMPoolGetInfoExpFrame)(words)
-	case ur.FunctionUSMPoolSetInfoExp:
+	case formUSMPoolSetInfoExp:
 		return (*cUSMPoolSetInfoExpFrame)(words)
-	case ur.FunctionUSMPoolSetDevicePoolExp:
+	case formUSMPoolSetDevicePoolExp:
 		return (*cUSMPoolSetDevicePoolExpFrame)(words)
-	case ur.FunctionUSMPoolGetDevicePoolExp:
+	case formUSMPoolGetDevicePoolExp:
 		return (*cUSMPoolGetDevicePoolExpFrame)(words)
-	case ur.FunctionUSMPoolTrimToExp:
+	case formUSMPoolTrimToExp:
 		return (*cUSMPoolTrimToExpFrame)(words)
-	case ur.FunctionUSMPitchedAllocExp:
+	case formUSMPitchedAllocExp:
 		return (*cUSMPitchedAllocExpFrame)(words)
-	case ur.FunctionUSMContextMemcpyExp:
+	case formUSMContextMemcpyExp:
 		return (*cUSMContextMemcpyExpFrame)(words)
-	case ur.FunctionUSMImportExp:
+	case formUSMImportExp:
 		return (*cUSMImportExpFrame)(words)
-	case ur.FunctionUSMReleaseExp:
+	case formUSMReleaseExp:
 		return (*cUSMReleaseExpFrame)(words)
-	case ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp:
+	case formBindlessImagesUnsampledImageHandleDestroyExp:
 		return (*cBindlessImagesUnsampledImageHandleDestroyExpFrame)(words)
-	case ur.FunctionBindlessImagesSampledImageHandleDestroyExp:
+	case formBindlessImagesSampledImageHandleDestroyExp:
 		return (*cBindlessImagesSampledImageHandleDestroyExpFrame)(words)
-	case ur.FunctionBindlessImagesImageAllocateExp:
+	case formBindlessImagesImageAllocateExp:
 		return (*cBindlessImagesImageAllocateExpFrame)(words)
-	case ur.FunctionBindlessImagesImageFreeExp:
+	case formBindlessImagesImageFreeExp:
 		return (*cBindlessImagesImageFreeExpFrame)(words)
-	case ur.FunctionBindlessImagesUnsampledImageCreateExp:
+	case formBindlessImagesUnsampledImageCreateExp:
 		return (*cBindlessImagesUnsampledImageCreateExpFrame)(words)
-	case ur.FunctionBindlessImagesSampledImageCreateExp:
+	case formBindlessImagesSampledImageCreateExp:
 		return (*cBindlessImagesSampledImageCreateExpFrame)(words)
-	case ur.FunctionBindlessImagesImageCopyExp:
+	case formBindlessImagesImageCopyExp:
 		return (*cBindlessImagesImageCopyExpFrame)(words)
-	case ur.FunctionBindlessImagesImageGetInfoExp:
+	case formBindlessImagesImageGetInfoExp:
 		return (*cBindlessImagesImageGetInfoExpFrame)(words)
-	case ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp:
+	case formBindlessImagesGetImageMemoryHandleTypeSupportExp:
 		return (*cBindlessImagesGetImageMemoryHandleTypeSupportExpFrame)(words)
-	case ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp:
+	case formBindlessImagesGetImageUnsampledHandleSupportExp:
 		return (*cBindlessImagesGetImageUnsampledHandleSupportExpFrame)(words)
-	case ur.FunctionBindlessImagesGetImageSampledHandleSupportExp:
+	case formBindlessImagesGetImageSampledHandleSupportExp:
 		return (*cBindlessImagesGetImageSampledHandleSupportExpFrame)(words)
-	case ur.FunctionBindlessImagesMipmapGetLevelExp:
+	case formBindlessImagesMipmapGetLevelExp:
 		return (*cBindlessImagesMipmapGetLevelExpFrame)(words)
-	case ur.FunctionBindlessImagesMipmapFreeExp:
+	case formBindlessImagesMipmapFreeExp:
 		return (*cBindlessImagesMipmapFreeExpFrame)(words)
-	case ur.FunctionBindlessImagesImportExternalMemoryExp:
+	case formBindlessImagesImportExternalMemoryExp:
 		return (*cBindlessImagesImportExternalMemoryExpFrame)(words)
-	case ur.FunctionBindlessImagesMapExternalArrayExp:
+	case formBindlessImagesMapExternalArrayExp:
 		return (*cBindlessImagesMapExternalArrayExpFrame)(words)
-	case ur.FunctionBindlessImagesMapExternalLinearMemoryExp:
+	case formBindlessImagesMapExternalLinearMemoryExp:
 		return (*cBindlessImagesMapExternalLinearMemoryExpFrame)(words)
-	case ur.FunctionBindlessImagesReleaseExternalMemoryExp:
+	case formBindlessImagesReleaseExternalMemoryExp:
 		return (*cBindlessImagesReleaseExternalMemoryExpFrame)(words)
-	case ur.FunctionBindlessImagesFreeMappedLinearMemoryExp:
+	case formBindlessImagesFreeMappedLinearMemoryExp:
 		return (*cBindlessImagesFreeMappedLinearMemoryExpFrame)(words)
-	case ur.FunctionBindlessImagesSupportsImportingHandleTypeExp:
+	case formBindlessImagesSupportsImportingHandleTypeExp:
 		return (*cBindlessImagesSupportsImportingHandleTypeExpFrame)(words)
-	case ur.FunctionBindlessImagesImportExternalSemaphoreExp:
+	case formBindlessImagesImportExternalSemaphoreExp:
 		return (*cBindlessImagesImportExternalSemaphoreExpFrame)(words)
-	case ur.FunctionBindlessImagesReleaseExternalSemaphoreExp:
+	case formBindlessImagesReleaseExternalSemaphoreExp:
 		return (*cBindlessImagesReleaseExternalSemaphoreExpFrame)(words)
-	case ur.FunctionBindlessImagesWaitExternalSemaphoreExp:
+	case formBindlessImagesWaitExternalSemaphoreExp:
 		return (*cBindlessImagesWaitExternalSemaphoreExpFrame)(words)
-	case ur.FunctionBindlessImagesSignalExternalSemaphoreExp:
+	case formBindlessImagesSignalExternalSemaphoreExp:
 		return (*cBindlessImagesSignalExternalSemaphoreExpFrame)(words)
-	case ur.FunctionCommandBufferCreateExp:
+	case formCommandBufferCreateExp:
 		return (*cCommandBufferCreateExpFrame)(words)
-	case ur.FunctionCommandBufferRetainExp:
+	case formCommandBufferRetainExp:
 		return (*cCommandBufferRetainExpFrame)(words)
-	case ur.FunctionCommandBufferReleaseExp:
+	case formCommandBufferReleaseExp:
 		return (*cCommandBufferReleaseExpFrame)(words)
-	case ur.FunctionCommandBufferFinalizeExp:
+	case formCommandBufferFinalizeExp:
 		return (*cCommandBufferFinalizeExpFrame)(words)
-	case ur.FunctionCommandBufferAppendKernelLaunchExp:
+	case formCommandBufferAppendKernelLaunchExp:
 		return (*cCommandBufferAppendKernelLaunchExpFrame)(words)
-	case ur.FunctionCommandBufferAppendUSMMemcpyExp:
+	case formCommandBufferAppendUSMMemcpyExp:
 		return (*cCommandBufferAppendUSMMemcpyExpFrame)(words)
-	case ur.FunctionCommandBufferAppendUSMFillExp:
+	case formCommandBufferAppendUSMFillExp:
 		return (*cCommandBufferAppendUSMFillExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferCopyExp:
+	case formCommandBufferAppendMemBufferCopyExp:
 		return (*cCommandBufferAppendMemBufferCopyExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferWriteExp:
+	case formCommandBufferAppendMemBufferWriteExp:
 		return (*cCommandBufferAppendMemBufferWriteExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferReadExp:
+	case formCommandBufferAppendMemBufferReadExp:
 		return (*cCommandBufferAppendMemBufferReadExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferCopyRectExp:
+	case formCommandBufferAppendMemBufferCopyRectExp:
 		return (*cCommandBufferAppendMemBufferCopyRectExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferWriteRectExp:
+	case formCommandBufferAppendMemBufferWriteRectExp:
 		return (*cCommandBufferAppendMemBufferWriteRectExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferReadRectExp:
+	case formCommandBufferAppendMemBufferReadRectExp:
 		return (*cCommandBufferAppendMemBufferReadRectExpFrame)(words)
-	case ur.FunctionCommandBufferAppendMemBufferFillExp:
+	case formCommandBufferAppendMemBufferFillExp:
 		return (*cCommandBufferAppendMemBufferFillExpFrame)(words)
-	case ur.FunctionCommandBufferAppendUSMPrefetchExp:
+	case formCommandBufferAppendUSMPrefetchExp:
 		return (*cCommandBufferAppendUSMPrefetchExpFrame)(words)
-	case ur.FunctionCommandBufferAppendUSMAdviseExp:
+	case formCommandBufferAppendUSMAdviseExp:
 		return (*cCommandBufferAppendUSMAdviseExpFrame)(words)
-	case ur.FunctionCommandBufferAppendNativeCommandExp:
+	case formCommandBufferAppendNativeCommandExp:
 		return (*cCommandBufferAppendNativeCommandExpFrame)(words)
-	case ur.FunctionCommandBufferUpdateKernelLaunchExp:
+	case formCommandBufferUpdateKernelLaunchExp:
 		return (*cCommandBufferUpdateKernelLaunchExpFrame)(words)
-	case ur.FunctionCommandBufferUpdateSignalEventExp:
+	case formCommandBufferUpdateSignalEventExp:
 		return (*cCommandBufferUpdateSignalEventExpFrame)(words)
-	case ur.FunctionCommandBufferUpdateWaitEventsExp:
+	case formCommandBufferUpdateWaitEventsExp:
 		return (*cCommandBufferUpdateWaitEventsExpFrame)(words)
-	case ur.FunctionCommandBufferGetInfoExp:
+	case formCommandBufferGetInfoExp:
 		return (*cCommandBufferGetInfoExpFrame)(words)
-	case ur.FunctionCommandBufferGetNativeHandleExp:
+	case formCommandBufferGetNativeHandleExp:
 		return (*cCommandBufferGetNativeHandleExpFrame)(words)
-	case ur.FunctionMemoryExportAllocExportableMemoryExp:
+	case formMemoryExportAllocExportableMemoryExp:
 		return (*cMemoryExportAllocExportableMemoryExpFrame)(words)
-	case ur.FunctionMemoryExportFreeExportableMemoryExp:
+	case formMemoryExportFreeExportableMemoryExp:
 		return (*cMemoryExportFreeExportableMemoryExpFrame)(words)
-	case ur.FunctionMemoryExportExportMemoryHandleExp:
+	case formMemoryExportExportMemoryHandleExp:
 		return (*cMemoryExportExportMemoryHandleExpFrame)(words)
-	case ur.FunctionUsmP2PEnablePeerAccessExp:
+	case formUsmP2PEnablePeerAccessExp:
 		return (*cUsmP2PEnablePeerAccessExpFrame)(words)
-	case ur.FunctionUsmP2PDisablePeerAccessExp:
+	case formUsmP2PDisablePeerAccessExp:
 		return (*cUsmP2PDisablePeerAccessExpFrame)(words)
-	case ur.FunctionUsmP2PPeerAccessGetInfoExp:
+	case formUsmP2PPeerAccessGetInfoExp:
 		return (*cUsmP2PPeerAccessGetInfoExpFrame)(words)
-	case ur.FunctionVirtualMemGranularityGetInfo:
+	case formVirtualMemGranularityGetInfo:
 		return (*cVirtualMemGranularityGetInfoFrame)(words)
-	case ur.FunctionVirtualMemReserve:
+	case formVirtualMemReserve:
 		return (*cVirtualMemReserveFrame)(words)
-	case ur.FunctionVirtualMemFree:
+	case formVirtualMemFree:
 		return (*cVirtualMemFreeFrame)(words)
-	case ur.FunctionVirtualMemMap:
+	case formVirtualMemMap:
 		return (*cVirtualMemMapFrame)(words)
-	case ur.FunctionVirtualMemUnmap:
+	case formVirtualMemUnmap:
 		return (*cVirtualMemUnmapFrame)(words)
-	case ur.FunctionVirtualMemSetAccess:
+	case formVirtualMemSetAccess:
 		return (*cVirtualMemSetAccessFrame)(words)
-	case ur.FunctionVirtualMemGetInfo:
+	case formVirtualMemGetInfo:
 		return (*cVirtualMemGetInfoFrame)(words)
-	case ur.FunctionDeviceGet:
+	case formDeviceGet:
 		return (*cDeviceGetFrame)(words)
-	case ur.FunctionDeviceGetInfo:
+	case formDeviceGetInfo:
 		return (*cDeviceGetInfoFrame)(words)
-	case ur.FunctionDeviceRetain:
+	case formDeviceRetain:
 		return (*cDeviceRetainFrame)(words)
-	case ur.FunctionDeviceRelease:
+	case formDeviceRelease:
 		return (*cDeviceReleaseFrame)(words)
-	case ur.FunctionDevicePartition:
+	case formDevicePartition:
 		return (*cDevicePartitionFrame)(words)
-	case ur.FunctionDeviceSelectBinary:
+	case formDeviceSelectBinary:
 		return (*cDeviceSelectBinaryFrame)(words)
-	case ur.FunctionDeviceGetNativeHandle:
+	case formDeviceGetNativeHandle:
 		return (*cDeviceGetNativeHandleFrame)(words)
-	case ur.FunctionDeviceCreateWithNativeHandle:
+	case formDeviceCreateWithNativeHandle:
 		return (*cDeviceCreateWithNativeHandleFrame)(words)
-	case ur.FunctionDeviceGetGlobalTimestamps:
+	case formDeviceGetGlobalTimestamps:
 		return (*cDeviceGetGlobalTimestampsFrame)(words)
-	case ur.FunctionIPCGetMemHandleExp:
+	case formIPCGetMemHandleExp:
 		return (*cIPCGetMemHandleExpFrame)(words)
-	case ur.FunctionIPCPutMemHandleExp:
+	case formIPCPutMemHandleExp:
 		return (*cIPCPutMemHandleExpFrame)(words)
-	case ur.FunctionIPCOpenMemHandleExp:
+	case formIPCOpenMemHandleExp:
 		return (*cIPCOpenMemHandleExpFrame)(words)
-	case ur.FunctionIPCCloseMemHandleExp:
+	case formIPCCloseMemHandleExp:
 		return (*cIPCCloseMemHandleExpFrame)(words)
-	case ur.FunctionDeviceWaitExp:
+	case formDeviceWaitExp:
 		return (*cDeviceWaitExpFrame)(words)
-	case ur.FunctionProgramDynamicLinkExp:
+	case formProgramDynamicLinkExp:
 		return (*cProgramDynamicLinkExpFrame)(words)
-	case ur.FunctionEnqueueKernelLaunchWithArgsExp:
+	case formEnqueueKernelLaunchWithArgsExp:
 		return (*cEnqueueKernelLaunchWithArgsExpFrame)(words)
-	case ur.FunctionQueueBeginGraphCaptureExp:
+	case formQueueBeginGraphCaptureExp:
 		return (*cQueueBeginGraphCaptureExpFrame)(words)
-	case ur.FunctionQueueBeginCaptureIntoGraphExp:
+	case formQueueBeginCaptureIntoGraphExp:
 		return (*cQueueBeginCaptureIntoGraphExpFrame)(words)
-	case ur.FunctionQueueEndGraphCaptureExp:
+	case formQueueEndGraphCaptureExp:
 		return (*cQueueEndGraphCaptureExpFrame)(words)
-	case ur.FunctionQueueIsGraphCaptureEnabledExp:
+	case formQueueIsGraphCaptureEnabledExp:
 		return (*cQueueIsGraphCaptureEnabledExpFrame)(words)
-	case ur.FunctionGraphCreateExp:
+	case formGraphCreateExp:
 		return (*cGraphCreateExpFrame)(words)
-	case ur.FunctionGraphInstantiateGraphExp:
+	case formGraphInstantiateGraphExp:
 		return (*cGraphInstantiateGraphExpFrame)(words)
-	case ur.FunctionGraphDestroyExp:
+	case formGraphDestroyExp:
 		return (*cGraphDestroyExpFrame)(words)
-	case ur.FunctionGraphExecutableGraphDestroyExp:
+	case formGraphExecutableGraphDestroyExp:
 		return (*cGraphExecutableGraphDestroyExpFrame)(words)
-	case ur.FunctionGraphIsEmptyExp:
+	case formGraphIsEmptyExp:
 		return (*cGraphIsEmptyExpFrame)(words)
-	case ur.FunctionGraphDumpContentsExp:
+	case formGraphDumpContentsExp:
 		return (*cGraphDumpContentsExpFrame)(words)
-	case ur.FunctionEnqueueGraphExp:
+	case formEnqueueGraphExp:
 		return (*cEnqueueGraphExpFrame)(words)
-	case ur.FunctionEnqueueHostTaskExp:
+	case formEnqueueHostTaskExp:
 		return (*cEnqueueHostTaskExpFrame)(words)
-	case ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp:
+	case formCommandBufferAppendKernelLaunchWithArgsExp:
 		return (*cCommandBufferAppendKernelLaunchWithArgsExpFrame)(words)
-	case ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs:
+	case formKernelGetSuggestedLocalWorkSizeWithArgs:
 		return (*cKernelGetSuggestedLocalWorkSizeWithArgsFrame)(words)
-	case ur.FunctionUSMHostAllocUnregisterExp:
+	case formUSMHostAllocUnregisterExp:
 		return (*cUSMHostAllocUnregisterExpFrame)(words)
-	case ur.FunctionUSMHostAllocRegisterExp:
+	case formUSMHostAllocRegisterExp:
 		return (*cUSMHostAllocRegisterExpFrame)(words)
-	case ur.FunctionQueueGetGraphExp:
+	case formQueueGetGraphExp:
 		return (*cQueueGetGraphExpFrame)(words)
-	case ur.FunctionGraphSetDestructionCallbackExp:
+	case formGraphSetDestructionCallbackExp:
 		return (*cGraphSetDestructionCallbackExpFrame)(words)
-	case ur.FunctionIPCGetPhysMemHandleExp:
+	case formIPCGetPhysMemHandleExp:
 		return (*cIPCGetPhysMemHandleExpFrame)(words)
-	case ur.FunctionIPCPutPhysMemHandleExp:
+	case formIPCPutPhysMemHandleExp:
 		return (*cIPCPutPhysMemHandleExpFrame)(words)
-	case ur.FunctionIPCOpenPhysMemHandleExp:
+	case formIPCOpenPhysMemHandleExp:
 		return (*cIPCOpenPhysMemHandleExpFrame)(words)
-	case ur.FunctionIPCClosePhysMemHandleExp:
+	case formIPCClosePhysMemHandleExp:
 		return (*cIPCClosePhysMemHandleExpFrame)(words)
-	case ur.FunctionGraphGetNativeHandleExp:
+	case formGraphGetNativeHandleExp:
 		return (*cGraphGetNativeHandleExpFrame)(words)
-	case ur.FunctionGraphExecutableGraphGetNativeHandleExp:
+	case formGraphExecutableGraphGetNativeHandleExp:
 		return (*cGraphExecutableGraphGetNativeHandleExpFrame)(words)
-	case ur.FunctionEventCreateExp:
+	case formEventCreateExp:
 		return (*cEventCreateExpFrame)(words)
-	case ur.FunctionIPCGetEventHandleExp:
+	case formIPCGetEventHandleExp:
 		return (*cIPCGetEventHandleExpFrame)(words)
-	case ur.FunctionIPCPutEventHandleExp:
+	case formIPCPutEventHandleExp:
 		return (*cIPCPutEventHandleExpFrame)(words)
-	case ur.FunctionIPCOpenEventHandleExp:
+	case formIPCOpenEventHandleExp:
 		return (*cIPCOpenEventHandleExpFrame)(words)
-	case ur.FunctionGraphGetIdExp:
+	case formGraphGetIdExp:
 		return (*cGraphGetIdExpFrame)(words)
-	case ur.FunctionProgramBuildWithFlagsExp:
+	case formProgramBuildWithFlagsExp:
 		return (*cProgramBuildWithFlagsExpFrame)(words)
-	case ur.FunctionProgramCompileWithFlagsExp:
+	case formProgramCompileWithFlagsExp:
 		return (*cProgramCompileWithFlagsExpFrame)(words)
-	case ur.FunctionProgramLinkWithFlagsExp:
+	case formProgramLinkWithFlagsExp:
 		return (*cProgramLinkWithFlagsExpFrame)(words)
-	case ur.FunctionBindlessImagesImageCopyWithTypesExp:
+	case formBindlessImagesImageCopyWithTypesExp:
 		return (*cBindlessImagesImageCopyWithTypesExpFrame)(words)
+	case formPlatformGetOfAdapters:
+		return (*cPlatformGetOfAdaptersFrame)(words)
+	case formContextGetInfoWithAtomics:
+		return (*cContextGetInfoWithAtomicsFrame)(words)
+	case formSuggestGroupCountWithoutDevice:
+		return (*cSuggestGroupCountWithoutDeviceFrame)(words)
+	case formLaunchWithoutProperties:
+		return (*cLaunchWithoutPropertiesFrame)(words)
+	case formLaunchCustom:
+		return (*cLaunchCustomFrame)(words)
+	case formLaunchCooperative:
+		return (*cLaunchCooperativeFrame)(words)
+	case formCommandBufferEnqueue:
+		return (*cCommandBufferEnqueueFrame)(words)
+	case formUpdateOneLaunch:
+		return (*cUpdateOneLaunchFrame)(words)
+	case formGranularityGetInfoWithoutSize:
+		return (*cGranularityGetInfoWithoutSizeFrame)(words)
+	case formDeviceGetInfoWithExtensionNames:
+		return (*cDeviceGetInfoWithExtensionNamesFrame)(words)
+	case formSuggestGroupCount:
+		return (*cSuggestGroupCountFrame)(words)
+	case formUSMPoolSetThreshold:
+		return (*cUSMPoolSetThresholdFrame)(words)
+	case formDeviceGetInfoWithLaunchQueries:
+		return (*cDeviceGetInfoWithLaunchQueriesFrame)(words)
+	case formLaunchWithArgsAndList:
+		return (*cLaunchWithArgsAndListFrame)(words)
+	case formIPCGetMemHandleIntoBuffer:
+		return (*cIPCGetMemHandleIntoBufferFrame)(words)
+	case formLaunchWithChain:
+		return (*cLaunchWithChainFrame)(words)
+	case formDeviceGetInfoWithEarlyXeQueries:
+		return (*cDeviceGetInfoWithEarlyXeQueriesFrame)(words)
+	case formEventCreateWithDeviceInDesc:
+		return (*cEventCreateWithDeviceInDescFrame)(words)
+	case formBarrierWithReusableEvent:
+		return (*cBarrierWithReusableEventFrame)(words)
 	}
 	return nil
-}
-
-var signatures = [...]signature{
-	ur.FunctionAdapterGet:                                       {words: 3},
-	ur.FunctionAdapterRelease:                                   {words: 1},
-	ur.FunctionAdapterRetain:                                    {words: 1},
-	ur.FunctionAdapterGetLastError:                              {words: 3},
-	ur.FunctionAdapterGetInfo:                                   {words: 5},
-	ur.FunctionAdapterSetLoggerCallback:                         {words: 4},
-	ur.FunctionAdapterSetLoggerCallbackLevel:                    {words: 2},
-	ur.FunctionPlatformGet:                                      {words: 4},
-	ur.FunctionPlatformGetInfo:                                  {words: 5},
-	ur.FunctionPlatformGetNativeHandle:                          {words: 2},
-	ur.FunctionPlatformCreateWithNativeHandle:                   {words: 4},
-	ur.FunctionPlatformGetApiVersion:                            {words: 2},
-	ur.FunctionPlatformGetBackendOption:                         {words: 3},
-	ur.FunctionContextCreate:                                    {words: 4},
-	ur.FunctionContextRetain:                                    {words: 1},
-	ur.FunctionContextRelease:                                   {words: 1},
-	ur.FunctionContextGetInfo:                                   {words: 5},
-	ur.FunctionContextGetNativeHandle:                           {words: 2},
-	ur.FunctionContextCreateWithNativeHandle:                    {words: 6},
-	ur.FunctionContextSetExtendedDeleter:                        {words: 3},
-	ur.FunctionEventGetInfo:                                     {words: 5},
-	ur.FunctionEventGetProfilingInfo:                            {words: 5},
-	ur.FunctionEventWait:                                        {words: 2},
-	ur.FunctionEventRetain:                                      {words: 1},
-	ur.FunctionEventRelease:                                     {words: 1},
-	ur.FunctionEventGetNativeHandle:                             {words: 2},
-	ur.FunctionEventCreateWithNativeHandle:                      {words: 4},
-	ur.FunctionEventSetCallback:                                 {words: 4},
-	ur.FunctionProgramCreateWithIL:                              {words: 5},
-	ur.FunctionProgramCreateWithBinary:                          {words: 7},
-	ur.FunctionProgramBuild:                                     {words: 3},
-	ur.FunctionProgramCompile:                                   {words: 3},
-	ur.FunctionProgramLink:                                      {words: 5},
-	ur.FunctionProgramRetain:                                    {words: 1},
-	ur.FunctionProgramRelease:                                   {words: 1},
-	ur.FunctionProgramGetFunctionPointer:                        {words: 4},
-	ur.FunctionProgramGetGlobalVariablePointer:                  {words: 5},
-	ur.FunctionProgramGetInfo:                                   {words: 5},
-	ur.FunctionProgramGetBuildInfo:                              {words: 6},
-	ur.FunctionProgramSetSpecializationConstants:                {words: 3},
-	ur.FunctionProgramGetNativeHandle:                           {words: 2},
-	ur.FunctionProgramCreateWithNativeHandle:                    {words: 4},
-	ur.FunctionProgramBuildExp:                                  {words: 4},
-	ur.FunctionProgramCompileExp:                                {words: 4},
-	ur.FunctionProgramLinkExp:                                   {words: 7},
-	ur.FunctionKernelCreate:                                     {words: 3},
-	ur.FunctionKernelGetInfo:                                    {words: 5},
-	ur.FunctionKernelGetGroupInfo:                               {words: 6},
-	ur.FunctionKernelGetSubGroupInfo:                            {words: 6},
-	ur.FunctionKernelRetain:                                     {words: 1},
-	ur.FunctionKernelRelease:                                    {words: 1},
-	ur.FunctionKernelGetNativeHandle:                            {words: 2},
-	ur.FunctionKernelCreateWithNativeHandle:                     {words: 5},
-	ur.FunctionKernelGetSuggestedLocalWorkSize:                  {words: 6},
-	ur.FunctionKernelSetArgValue:                                {words: 5},
-	ur.FunctionKernelSetArgLocal:                                {words: 4},
-	ur.FunctionKernelSetArgPointer:                              {words: 4},
-	ur.FunctionKernelSetExecInfo:                                {words: 5},
-	ur.FunctionKernelSetArgSampler:                              {words: 4},
-	ur.FunctionKernelSetArgMemObj:                               {words: 4},
-	ur.FunctionKernelSetSpecializationConstants:                 {words: 3},
-	ur.FunctionKernelSuggestMaxCooperativeGroupCount:            {words: 6},
-	ur.FunctionQueueGetInfo:                                     {words: 5},
-	ur.FunctionQueueCreate:                                      {words: 4},
-	ur.FunctionQueueRetain:                                      {words: 1},
-	ur.FunctionQueueRelease:                                     {words: 1},
-	ur.FunctionQueueGetNativeHandle:                             {words: 3},
-	ur.FunctionQueueCreateWithNativeHandle:                      {words: 5},
-	ur.FunctionQueueFinish:                                      {words: 1},
-	ur.FunctionQueueFlush:                                       {words: 1},
-	ur.FunctionSamplerCreate:                                    {words: 3},
-	ur.FunctionSamplerRetain:                                    {words: 1},
-	ur.FunctionSamplerRelease:                                   {words: 1},
-	ur.FunctionSamplerGetInfo:                                   {words: 5},
-	ur.FunctionSamplerGetNativeHandle:                           {words: 2},
-	ur.FunctionSamplerCreateWithNativeHandle:                    {words: 4},
-	ur.FunctionMemImageCreate:                                   {words: 6},
-	ur.FunctionMemBufferCreate:                                  {words: 5},
-	ur.FunctionMemRetain:                                        {words: 1},
-	ur.FunctionMemRelease:                                       {words: 1},
-	ur.FunctionMemBufferPartition:                               {words: 5},
-	ur.FunctionMemGetNativeHandle:                               {words: 3},
-	ur.FunctionMemBufferCreateWithNativeHandle:                  {words: 4},
-	ur.FunctionMemImageCreateWithNativeHandle:                   {words: 6},
-	ur.FunctionMemGetInfo:                                       {words: 5},
-	ur.FunctionMemImageGetInfo:                                  {words: 5},
-	ur.FunctionPhysicalMemCreate:                                {words: 5},
-	ur.FunctionPhysicalMemRetain:                                {words: 1},
-	ur.FunctionPhysicalMemRelease:                               {words: 1},
-	ur.FunctionPhysicalMemGetInfo:                               {words: 5},
-	ur.FunctionEnqueueKernelLaunch:                              {words: 11},
-	ur.FunctionEnqueueEventsWait:                                {words: 4},
-	ur.FunctionEnqueueEventsWaitWithBarrier:                     {words: 4},
-	ur.FunctionEnqueueMemBufferRead:                             {words: 9},
-	ur.FunctionEnqueueMemBufferWrite:                            {words: 9},
-	ur.FunctionEnqueueMemBufferReadRect:                         {words: 20, rects: 0b111111111000},
-	ur.FunctionEnqueueMemBufferWriteRect:                        {words: 20, rects: 0b111111111000},
-	ur.FunctionEnqueueMemBufferCopy:                             {words: 9},
-	ur.FunctionEnqueueMemBufferCopyRect:                         {words: 19, rects: 0b111111111000},
-	ur.FunctionEnqueueMemBufferFill:                             {words: 9},
-	ur.FunctionEnqueueMemImageRead:                              {words: 15, rects: 0b111111000},
-	ur.FunctionEnqueueMemImageWrite:                             {words: 15, rects: 0b111111000},
-	ur.FunctionEnqueueMemImageCopy:                              {words: 15, rects: 0b111111111000},
-	ur.FunctionEnqueueMemBufferMap:                              {words: 10},
-	ur.FunctionEnqueueMemUnmap:                                  {words: 6},
-	ur.FunctionEnqueueUSMFill:                                   {words: 8},
-	ur.FunctionEnqueueUSMMemcpy:                                 {words: 8},
-	ur.FunctionEnqueueUSMPrefetch:                               {words: 7},
-	ur.FunctionEnqueueUSMAdvise:                                 {words: 5},
-	ur.FunctionEnqueueUSMFill2D:                                 {words: 10},
-	ur.FunctionEnqueueUSMMemcpy2D:                               {words: 11},
-	ur.FunctionEnqueueDeviceGlobalVariableWrite:                 {words: 10},
-	ur.FunctionEnqueueDeviceGlobalVariableRead:                  {words: 10},
-	ur.FunctionEnqueueReadHostPipe:                              {words: 9},
-	ur.FunctionEnqueueWriteHostPipe:                             {words: 9},
-	ur.FunctionEnqueueEventsWaitWithBarrierExt:                  {words: 5},
-	ur.FunctionEnqueueUSMDeviceAllocExp:                         {words: 8},
-	ur.FunctionEnqueueUSMSharedAllocExp:                         {words: 8},
-	ur.FunctionEnqueueUSMHostAllocExp:                           {words: 8},
-	ur.FunctionEnqueueUSMFreeExp:                                {words: 6},
-	ur.FunctionEnqueueCommandBufferExp:                          {words: 5},
-	ur.FunctionEnqueueTimestampRecordingExp:                     {words: 5},
-	ur.FunctionEnqueueNativeCommandExp:                          {words: 9},
-	ur.FunctionUSMHostAlloc:                                     {words: 5},
-	ur.FunctionUSMDeviceAlloc:                                   {words: 6},
-	ur.FunctionUSMSharedAlloc:                                   {words: 6},
-	ur.FunctionUSMFree:                                          {words: 2},
-	ur.FunctionUSMGetMemAllocInfo:                               {words: 6},
-	ur.FunctionUSMPoolCreate:                                    {words: 3},
-	ur.FunctionUSMPoolRetain:                                    {words: 1},
-	ur.FunctionUSMPoolRelease:                                   {words: 1},
-	ur.FunctionUSMPoolGetInfo:                                   {words: 5},
-	ur.FunctionUSMPoolCreateExp:                                 {words: 4},
-	ur.FunctionUSMPoolDestroyExp:                                {words: 3},
-	ur.FunctionUSMPoolGetDefaultDevicePoolExp:                   {words: 3},
-	ur.FunctionUSMPoolGetInfoExp:                                {words: 4},
-	ur.FunctionUSMPoolSetInfoExp:                                {words: 4},
-	ur.FunctionUSMPoolSetDevicePoolExp:                          {words: 3},
-	ur.FunctionUSMPoolGetDevicePoolExp:                          {words: 3},
-	ur.FunctionUSMPoolTrimToExp:                                 {words: 4},
-	ur.FunctionUSMPitchedAllocExp:                               {words: 9},
-	ur.FunctionUSMContextMemcpyExp:                              {words: 4},
-	ur.FunctionUSMImportExp:                                     {words: 3},
-	ur.FunctionUSMReleaseExp:                                    {words: 2},
-	ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp:     {words: 3},
-	ur.FunctionBindlessImagesSampledImageHandleDestroyExp:       {words: 3},
-	ur.FunctionBindlessImagesImageAllocateExp:                   {words: 5},
-	ur.FunctionBindlessImagesImageFreeExp:                       {words: 3},
-	ur.FunctionBindlessImagesUnsampledImageCreateExp:            {words: 6},
-	ur.FunctionBindlessImagesSampledImageCreateExp:              {words: 7},
-	ur.FunctionBindlessImagesImageCopyExp:                       {words: 12},
-	ur.FunctionBindlessImagesImageGetInfoExp:                    {words: 5},
-	ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp: {words: 6},
-	ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp:  {words: 6},
-	ur.FunctionBindlessImagesGetImageSampledHandleSupportExp:    {words: 6},
-	ur.FunctionBindlessImagesMipmapGetLevelExp:                  {words: 5},
-	ur.FunctionBindlessImagesMipmapFreeExp:                      {words: 3},
-	ur.FunctionBindlessImagesImportExternalMemoryExp:            {words: 6},
-	ur.FunctionBindlessImagesMapExternalArrayExp:                {words: 6},
-	ur.FunctionBindlessImagesMapExternalLinearMemoryExp:         {words: 6},
-	ur.FunctionBindlessImagesReleaseExternalMemoryExp:           {words: 3},
-	ur.FunctionBindlessImagesFreeMappedLinearMemoryExp:          {words: 3},
-	ur.FunctionBindlessImagesSupportsImportingHandleTypeExp:     {words: 3},
-	ur.FunctionBindlessImagesImportExternalSemaphoreExp:         {words: 5},
-	ur.FunctionBindlessImagesReleaseExternalSemaphoreExp:        {words: 3},
-	ur.FunctionBindlessImagesWaitExternalSemaphoreExp:           {words: 7},
-	ur.FunctionBindlessImagesSignalExternalSemaphoreExp:         {words: 7},
-	ur.FunctionCommandBufferCreateExp:                           {words: 4},
-	ur.FunctionCommandBufferRetainExp:                           {words: 1},
-	ur.FunctionCommandBufferReleaseExp:                          {words: 1},
-	ur.FunctionCommandBufferFinalizeExp:                         {words: 1},
-	ur.FunctionCommandBufferAppendKernelLaunchExp:               {words: 15},
-	ur.FunctionCommandBufferAppendUSMMemcpyExp:                  {words: 11},
-	ur.FunctionCommandBufferAppendUSMFillExp:                    {words: 12},
-	ur.FunctionCommandBufferAppendMemBufferCopyExp:              {words: 13},
-	ur.FunctionCommandBufferAppendMemBufferWriteExp:             {words: 12},
-	ur.FunctionCommandBufferAppendMemBufferReadExp:              {words: 12},
-	ur.FunctionCommandBufferAppendMemBufferCopyRectExp:          {words: 23, rects: 0b111111111000},
-	ur.FunctionCommandBufferAppendMemBufferWriteRectExp:         {words: 23, rects: 0b11111111100},
-	ur.FunctionCommandBufferAppendMemBufferReadRectExp:          {words: 23, rects: 0b11111111100},
-	ur.FunctionCommandBufferAppendMemBufferFillExp:              {words: 13},
-	ur.FunctionCommandBufferAppendUSMPrefetchExp:                {words: 11},
-	ur.FunctionCommandBufferAppendUSMAdviseExp:                  {words: 11},
-	ur.FunctionCommandBufferAppendNativeCommandExp:              {words: 7},
-	ur.FunctionCommandBufferUpdateKernelLaunchExp:               {words: 3},
-	ur.FunctionCommandBufferUpdateSignalEventExp:                {words: 2},
-	ur.FunctionCommandBufferUpdateWaitEventsExp:                 {words: 3},
-	ur.FunctionCommandBufferGetInfoExp:                          {words: 5},
-	ur.FunctionCommandBufferGetNativeHandleExp:                  {words: 2},
-	ur.FunctionMemoryExportAllocExportableMemoryExp:             {words: 6},
-	ur.FunctionMemoryExportFreeExportableMemoryExp:              {words: 3},
-	ur.FunctionMemoryExportExportMemoryHandleExp:                {words: 5},
-	ur.FunctionUsmP2PEnablePeerAccessExp:                        {words: 2},
-	ur.FunctionUsmP2PDisablePeerAccessExp:                       {words: 2},
-	ur.FunctionUsmP2PPeerAccessGetInfoExp:                       {words: 6},
-	ur.FunctionVirtualMemGranularityGetInfo:                     {words: 7},
-	ur.FunctionVirtualMemReserve:                                {words: 4},
-	ur.FunctionVirtualMemFree:                                   {words: 3},
-	ur.FunctionVirtualMemMap:                                    {words: 6},
-	ur.FunctionVirtualMemUnmap:                                  {words: 3},
-	ur.FunctionVirtualMemSetAccess:                              {words: 4},
-	ur.FunctionVirtualMemGetInfo:                                {words: 7},
-	ur.FunctionDeviceGet:                                        {words: 5},
-	ur.FunctionDeviceGetInfo:                                    {words: 5},
-	ur.FunctionDeviceRetain:                                     {words: 1},
-	ur.FunctionDeviceRelease:                                    {words: 1},
-	ur.FunctionDevicePartition:                                  {words: 5},
-	ur.FunctionDeviceSelectBinary:                               {words: 4},
-	ur.FunctionDeviceGetNativeHandle:                            {words: 2},
-	ur.FunctionDeviceCreateWithNativeHandle:                     {words: 4},
-	ur.FunctionDeviceGetGlobalTimestamps:                        {words: 3},
-	ur.FunctionIPCGetMemHandleExp:                               {words: 4},
-	ur.FunctionIPCPutMemHandleExp:                               {words: 2},
-	ur.FunctionIPCOpenMemHandleExp:                              {words: 5},
-	ur.FunctionIPCCloseMemHandleExp:                             {words: 2},
-	ur.FunctionDeviceWaitExp:                                    {words: 1},
-	ur.FunctionProgramDynamicLinkExp:                            {words: 3},
-	ur.FunctionEnqueueKernelLaunchWithArgsExp:                   {words: 12},
-	ur.FunctionQueueBeginGraphCaptureExp:                        {words: 1},
-	ur.FunctionQueueBeginCaptureIntoGraphExp:                    {words: 2},
-	ur.FunctionQueueEndGraphCaptureExp:                          {words: 2},
-	ur.FunctionQueueIsGraphCaptureEnabledExp:                    {words: 2},
-	ur.FunctionGraphCreateExp:                                   {words: 2},
-	ur.FunctionGraphInstantiateGraphExp:                         {words: 2},
-	ur.FunctionGraphDestroyExp:                                  {words: 1},
-	ur.FunctionGraphExecutableGraphDestroyExp:                   {words: 1},
-	ur.FunctionGraphIsEmptyExp:                                  {words: 2},
-	ur.FunctionGraphDumpContentsExp:                             {words: 2},
-	ur.FunctionEnqueueGraphExp:                                  {words: 5},
-	ur.FunctionEnqueueHostTaskExp:                               {words: 7},
-	ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp:       {words: 17},
-	ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs:          {words: 8},
-	ur.FunctionUSMHostAllocUnregisterExp:                        {words: 2},
-	ur.FunctionUSMHostAllocRegisterExp:                          {words: 4},
-	ur.FunctionQueueGetGraphExp:                                 {words: 2},
-	ur.FunctionGraphSetDestructionCallbackExp:                   {words: 3},
-	ur.FunctionIPCGetPhysMemHandleExp:                           {words: 4},
-	ur.FunctionIPCPutPhysMemHandleExp:                           {words: 2},
-	ur.FunctionIPCOpenPhysMemHandleExp:                          {words: 5},
-	ur.FunctionIPCClosePhysMemHandleExp:                         {words: 2},
-	ur.FunctionGraphGetNativeHandleExp:                          {words: 2},
-	ur.FunctionGraphExecutableGraphGetNativeHandleExp:           {words: 2},
-	ur.FunctionEventCreateExp:                                   {words: 4},
-	ur.FunctionIPCGetEventHandleExp:                             {words: 3},
-	ur.FunctionIPCPutEventHandleExp:                             {words: 2},
-	ur.FunctionIPCOpenEventHandleExp:                            {words: 4},
-	ur.FunctionGraphGetIdExp:                                    {words: 2},
-	ur.FunctionProgramBuildWithFlagsExp:                         {words: 5},
-	ur.FunctionProgramCompileWithFlagsExp:                       {words: 5},
-	ur.FunctionProgramLinkWithFlagsExp:                          {words: 8},
-	ur.FunctionBindlessImagesImageCopyWithTypesExp:              {words: 13},
 }
 
 type cAdapterGetFrame struct {
@@ -7228,4 +7012,558 @@ func (c *cBindlessImagesImageCopyWithTypesExpFrame) convert(x *cabi.Codec, p ur.
 		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
 	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cPlatformGetOfAdaptersFrame struct {
+	phAdapters    word
+	NumAdapters   word
+	NumEntries    word
+	phPlatforms   cabi.Ptr[word]
+	pNumPlatforms cabi.Ptr[uint32]
+}
+
+func (c *cPlatformGetOfAdaptersFrame) check() error {
+	switch {
+	case c.NumEntries == 0 && c.phPlatforms != 0:
+		return ur.ErrInvalidSize
+	case c.pNumPlatforms == 0 && c.phPlatforms == 0:
+		return ur.ErrInvalidValue
+	}
+	return nil
+}
+
+func (c *cPlatformGetOfAdaptersFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.PlatformGetParams)
+	c.convertRest(x, g)
+	list(x, &c.phPlatforms, &c.NumEntries, &c.pNumPlatforms, &g.Platforms, &g.CountOnly, cabi.Handle)
+}
+
+type cContextGetInfoWithAtomicsFrame struct {
+	hContext     word
+	propName     word
+	propSize     word
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
+}
+
+func (c *cContextGetInfoWithAtomicsFrame) check() error {
+	switch {
+	case c.propSize != 0 && c.pPropValue == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pPropValue == 0 && c.pPropSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cContextGetInfoWithAtomicsFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.ContextGetInfoParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	}
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
+	answer(x, g.PropName, g.PropValue, g.PropSize)
+}
+
+type cSuggestGroupCountWithoutDeviceFrame struct {
+	hKernel                 word
+	workDim                 word
+	pLocalWorkSize          cabi.Ptr[int]
+	dynamicSharedMemorySize word
+	pGroupCountRet          cabi.Ptr[uint32]
+}
+
+func (c *cSuggestGroupCountWithoutDeviceFrame) check() error {
+	switch {
+	case c.pGroupCountRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSuggestGroupCountWithoutDeviceFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.KernelSuggestMaxCooperativeGroupCountParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Number(x, &c.dynamicSharedMemorySize, &g.DynamicSharedMemorySize)
+	}
+	cabi.Result(x, &c.pGroupCountRet, &g.GroupCount, cabi.Same)
+}
+
+type cLaunchWithoutPropertiesFrame struct {
+	hQueue              word
+	hKernel             word
+	workDim             word
+	pGlobalWorkOffset   cabi.Ptr[int]
+	pGlobalWorkSize     cabi.Ptr[int]
+	pLocalWorkSize      cabi.Ptr[int]
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cLaunchWithoutPropertiesFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cLaunchWithoutPropertiesFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cLaunchCustomFrame struct {
+	hQueue                   word
+	hKernel                  word
+	workDim                  word
+	pGlobalWorkOffset        cabi.Ptr[int]
+	pGlobalWorkSize          cabi.Ptr[int]
+	pLocalWorkSize           cabi.Ptr[int]
+	numPropsInLaunchPropList word
+	launchPropList           word
+	numEventsInWaitList      word
+	phEventWaitList          cabi.Ptr[word]
+	phEvent                  cabi.Ptr[word]
+}
+
+func (c *cLaunchCustomFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cLaunchCustomFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cLaunchCooperativeFrame struct {
+	hQueue              word
+	hKernel             word
+	workDim             word
+	pGlobalWorkOffset   cabi.Ptr[int]
+	pGlobalWorkSize     cabi.Ptr[int]
+	pLocalWorkSize      cabi.Ptr[int]
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cLaunchCooperativeFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cLaunchCooperativeFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cCommandBufferEnqueueFrame struct {
+	hCommandBuffer      word
+	hQueue              word
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cCommandBufferEnqueueFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cCommandBufferEnqueueFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueCommandBufferExpParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hCommandBuffer, &g.CommandBuffer)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cUpdateOneLaunchFrame struct {
+	hCommand            word
+	pUpdateKernelLaunch word
+}
+
+func (c *cUpdateOneLaunchFrame) check() error {
+	return nil
+}
+
+func (c *cUpdateOneLaunchFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.CommandBufferUpdateKernelLaunchExpParams)
+	c.convertRest(x, g)
+}
+
+type cGranularityGetInfoWithoutSizeFrame struct {
+	hContext     word
+	hDevice      word
+	propName     word
+	propSize     word
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
+}
+
+func (c *cGranularityGetInfoWithoutSizeFrame) check() error {
+	switch {
+	case c.propSize != 0 && c.pPropValue == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pPropValue == 0 && c.pPropSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cGranularityGetInfoWithoutSizeFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.VirtualMemGranularityGetInfoParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.propName, &g.PropName)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	}
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
+	answer(x, g.PropName, g.PropValue, g.PropSize)
+}
+
+type cDeviceGetInfoWithExtensionNamesFrame struct {
+	hDevice      word
+	propName     word
+	propSize     word
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
+}
+
+func (c *cDeviceGetInfoWithExtensionNamesFrame) check() error {
+	switch {
+	case c.propSize != 0 && c.pPropValue == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pPropValue == 0 && c.pPropSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDeviceGetInfoWithExtensionNamesFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.DeviceGetInfoParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	}
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
+	answer(x, g.PropName, g.PropValue, g.PropSize)
+}
+
+type cSuggestGroupCountFrame struct {
+	hKernel                 word
+	hDevice                 word
+	workDim                 word
+	pLocalWorkSize          cabi.Ptr[int]
+	dynamicSharedMemorySize word
+	pGroupCountRet          cabi.Ptr[uint32]
+}
+
+func (c *cSuggestGroupCountFrame) check() error {
+	switch {
+	case c.pGroupCountRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSuggestGroupCountFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.KernelSuggestMaxCooperativeGroupCountParams)
+	if !x.Returning {
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Number(x, &c.dynamicSharedMemorySize, &g.DynamicSharedMemorySize)
+	}
+	cabi.Result(x, &c.pGroupCountRet, &g.GroupCount, cabi.Same)
+}
+
+type cUSMPoolSetThresholdFrame struct {
+	hContext     word
+	hDevice      word
+	hPool        word
+	newThreshold word
+}
+
+func (c *cUSMPoolSetThresholdFrame) check() error {
+	return nil
+}
+
+func (c *cUSMPoolSetThresholdFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.USMPoolSetInfoExpParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hPool, &g.Pool)
+	}
+}
+
+type cDeviceGetInfoWithLaunchQueriesFrame struct {
+	hDevice      word
+	propName     word
+	propSize     word
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
+}
+
+func (c *cDeviceGetInfoWithLaunchQueriesFrame) check() error {
+	switch {
+	case c.propSize != 0 && c.pPropValue == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pPropValue == 0 && c.pPropSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDeviceGetInfoWithLaunchQueriesFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.DeviceGetInfoParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	}
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
+	answer(x, g.PropName, g.PropValue, g.PropSize)
+}
+
+type cLaunchWithArgsAndListFrame struct {
+	hQueue                   word
+	hKernel                  word
+	workDim                  word
+	pGlobalWorkOffset        cabi.Ptr[int]
+	pGlobalWorkSize          cabi.Ptr[int]
+	pLocalWorkSize           cabi.Ptr[int]
+	numArgs                  word
+	pArgs                    cabi.Ptr[cKernelArgProperties]
+	numPropsInLaunchPropList word
+	launchPropList           word
+	numEventsInWaitList      word
+	phEventWaitList          cabi.Ptr[word]
+	phEvent                  cabi.Ptr[word]
+}
+
+func (c *cLaunchWithArgsAndListFrame) check() error {
+	switch {
+	case c.pArgs == 0 && c.numArgs > 0:
+		return ur.ErrInvalidNullPointer
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cLaunchWithArgsAndListFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchWithArgsExpParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.pArgs, &c.numArgs, &g.Args, convertKernelArgProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cIPCGetMemHandleIntoBufferFrame struct {
+	hContext                 word
+	pMem                     word
+	pIPCMemHandleData        word
+	pIPCMemHandleDataSizeRet cabi.Ptr[int]
+}
+
+func (c *cIPCGetMemHandleIntoBufferFrame) check() error {
+	switch {
+	case c.pIPCMemHandleDataSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cIPCGetMemHandleIntoBufferFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.IPCGetMemHandleExpParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pMem, &g.Mem)
+	}
+	cabi.Result(x, &c.pIPCMemHandleDataSizeRet, &g.Size, cabi.Same)
+}
+
+type cLaunchWithChainFrame struct {
+	hQueue              word
+	hKernel             word
+	workDim             word
+	pGlobalWorkOffset   cabi.Ptr[int]
+	pGlobalWorkSize     cabi.Ptr[int]
+	pLocalWorkSize      cabi.Ptr[int]
+	launchPropList      word
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             cabi.Ptr[word]
+}
+
+func (c *cLaunchWithChainFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cLaunchWithChainFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueKernelLaunchParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Handle(x, &c.hKernel, &g.Kernel)
+		cabi.View(x, &c.pGlobalWorkOffset, &c.workDim, &g.GlobalWorkOffset)
+		cabi.View(x, &c.pGlobalWorkSize, &c.workDim, &g.GlobalWorkSize)
+		cabi.View(x, &c.pLocalWorkSize, &c.workDim, &g.LocalWorkSize)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
+	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cDeviceGetInfoWithEarlyXeQueriesFrame struct {
+	hDevice      word
+	propName     word
+	propSize     word
+	pPropValue   cabi.Ptr[byte]
+	pPropSizeRet cabi.Ptr[int]
+}
+
+func (c *cDeviceGetInfoWithEarlyXeQueriesFrame) check() error {
+	switch {
+	case c.propSize != 0 && c.pPropValue == 0:
+		return ur.ErrInvalidNullPointer
+	case c.pPropValue == 0 && c.pPropSizeRet == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDeviceGetInfoWithEarlyXeQueriesFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.DeviceGetInfoParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.View(x, &c.pPropValue, &c.propSize, &g.PropValue)
+	}
+	cabi.Result(x, &c.pPropSizeRet, &g.PropSize, cabi.Same)
+	answer(x, g.PropName, g.PropValue, g.PropSize)
+}
+
+type cEventCreateWithDeviceInDescFrame struct {
+	hContext   word
+	pEventDesc word
+	phEvent    cabi.Ptr[word]
+}
+
+func (c *cEventCreateWithDeviceInDescFrame) check() error {
+	switch {
+	case c.phEvent == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventCreateWithDeviceInDescFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EventCreateExpParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+	}
+	cabi.Result(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cBarrierWithReusableEventFrame struct {
+	hQueue              word
+	pProperties         cabi.Ptr[cEnqueueExtProperties]
+	numEventsInWaitList word
+	phEventWaitList     cabi.Ptr[word]
+	phEvent             word
+}
+
+func (c *cBarrierWithReusableEventFrame) check() error {
+	switch {
+	case c.phEventWaitList == 0 && c.numEventsInWaitList > 0:
+		return ur.ErrInvalidEventWaitList
+	case c.phEventWaitList != 0 && c.numEventsInWaitList == 0:
+		return ur.ErrInvalidEventWaitList
+	}
+	return nil
+}
+
+func (c *cBarrierWithReusableEventFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.EnqueueEventsWaitWithBarrierExtParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hQueue, &g.Queue)
+		cabi.Reference(x, &c.pProperties, &g.Properties, convertEnqueueExtProperties)
+		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
+	}
 }

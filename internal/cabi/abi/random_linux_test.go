@@ -95,16 +95,16 @@ func (c *careless) argument(field reflect.StructField, slot int) word {
 	return c.pick(c.address(slot), c.address(slot), c.address(slot), 0, c.device)
 }
 
-func (c *careless) call(f ur.Function) ur.Result {
+func (c *careless) call(form Form) ur.Result {
 	clear(c.arena)
 	c.arena[0] = c.pick(0, 0, 0, 1) // Most calls wait for nothing.
 	var frame []word
-	for field := range reflect.TypeOf(frameAt(f, nil)).Elem().Fields() {
+	for field := range reflect.TypeOf(frameAt(form, nil)).Elem().Fields() {
 		for range field.Type.Size() / 8 {
 			frame = append(frame, c.argument(field, 1+len(frame)))
 		}
 	}
-	result := c.Invoke(f, frame)
+	result := c.Invoke(form, frame)
 	c.noteHandles()
 	return result
 }
@@ -127,6 +127,7 @@ func must[T any](value T, err error) T {
 func newCareless(seed uint64, arena []word, m *urmock.Mock) *careless {
 	c := &careless{Rand: rand.New(rand.NewPCG(seed, 0)), loop: newLoop(m), mock: m, arena: arena, seen: map[handles.Kind][]handles.Handle{}}
 	c.Report, c.Call = m.Report, func(_, _, _, _ uintptr) {}
+	c.Parent = func(handles.Handle) handles.Handle { return 0 }
 	adapter := must(m.AdapterGet())[0]
 	platform := must(m.PlatformGet(adapter))[0]
 	device := must(m.DeviceGet(platform, ur.DeviceTypeGPU))[0]
@@ -143,17 +144,27 @@ func newCareless(seed uint64, arena []word, m *urmock.Mock) *careless {
 	return c
 }
 
+func formsWithFrames() (forms []Form) {
+	for form := range Form(len(signatures)) {
+		if form.Function() != 0 {
+			forms = append(forms, form)
+		}
+	}
+	return forms
+}
+
 func TestRandomArgumentsFromCNeverPanic(t *testing.T) {
 	t.Parallel()
-	arena, functions, succeeded := newArena(t), ur.Functions(), map[ur.Function]bool{}
+	arena, forms, succeeded := newArena(t), formsWithFrames(), map[Form]bool{}
 	for seed := range uint64(50) {
 		m := urmock.Open(urmock.WithWatchdog(time.Second), urmock.WithListener(func(f finding.Finding) {
 			assert.NotEqual(t, finding.Panic, f.Kind, "seed %d: %v", seed, f)
 		}))
 		c := newCareless(seed, arena, m)
 		for range 300 {
-			if f := functions[c.IntN(len(functions))]; c.call(f) == ur.Success {
-				succeeded[f] = true
+			form := forms[c.IntN(len(forms))]
+			if c.call(form) == ur.Success {
+				succeeded[form] = true
 			}
 		}
 		assert.Error(t, m.Close(), "such a program has findings")

@@ -20,6 +20,8 @@ import (
 // loop is a driver whose C side is a server, so that a call crosses in both directions.
 type loop struct {
 	Server
+	// revision is nil for a driver that has each entry point in Go's own form.
+	revision  *Revision
 	findings  []finding.Finding
 	discarded []handles.Handle
 	exported  []Callback
@@ -40,11 +42,24 @@ func newLoop(api ur.API) *loop {
 
 const userData = 0xda7a
 
-func (l *loop) Invoke(f ur.Function, frame []uintptr) ur.Result { return l.serve(f, frame...) }
+func (l *loop) Forms(f ur.Function) ([]Form, error) {
+	if l.revision == nil {
+		return []Form{Form(f)}, nil
+	}
+	var forms []Form
+	for _, form := range l.revision.Forms() {
+		if form.Function() == f {
+			forms = append(forms, form)
+		}
+	}
+	return forms, nil
+}
+
+func (l *loop) Invoke(form Form, frame []uintptr) ur.Result { return l.serve(form, frame...) }
 
 //go:uintptrescapes
-func (l *loop) serve(f ur.Function, frame ...uintptr) ur.Result {
-	return l.Serve(f, unsafe.Pointer(&frame[0]))
+func (l *loop) serve(form Form, frame ...uintptr) ur.Result {
+	return l.Serve(form, unsafe.Pointer(&frame[0]))
 }
 
 func (*loop) Keep(ur.Ptr) {}
@@ -137,6 +152,10 @@ func (f filler) makeConsistent(value any) {
 		v.ID = []ur.KernelLaunchPropertyID{
 			ur.KernelLaunchPropertyIDClusterDimension, ur.KernelLaunchPropertyIDCooperative,
 			ur.KernelLaunchPropertyIDWorkGroupMemory, ur.KernelLaunchPropertyIDOpportunisticQueueSerialize,
+		}[choose(&v.Value)]
+	case *ur.KernelArgProperties:
+		v.Size, v.Type = f.length, []ur.KernelArgType{
+			ur.KernelArgTypeValue, ur.KernelArgTypePointer, ur.KernelArgTypeMemObj, ur.KernelArgTypeSampler,
 		}[choose(&v.Value)]
 	case *ur.CommandBufferUpdateKernelLaunchDesc:
 		v.NewWorkDim = uint32(f.length)

@@ -17,6 +17,8 @@ type Server struct {
 	// Discard drops the reference, if any, of a handle that an enumeration returned
 	// and its caller had no room for.
 	Discard func(handles.Handle)
+	// Parent returns the object that a handle's belongs to, or the null handle.
+	Parent func(handles.Handle) handles.Handle
 	// Call calls a C function that returns nothing and takes at most three words.
 	Call func(fn, a, b, c uintptr)
 }
@@ -31,28 +33,43 @@ func (s *Server) Handle(address uintptr, _ handles.Kind, _ bool) handles.Handle 
 	return s.Handles.Handle(address)
 }
 
-// Serve makes the call to f whose frame lies at words.
-func (s *Server) Serve(f ur.Function, words unsafe.Pointer) ur.Result {
+// Serve makes a call whose frame lies at words.
+func (s *Server) Serve(form Form, words unsafe.Pointer) ur.Result {
+	f := form.Function()
+	if f == 0 {
+		return signatures[form].result
+	}
 	return ur.ResultOf(cabi.Guard(f, s.Report, func() error {
-		c := frameAt(f, words)
-		if err := c.check(); err != nil {
+		c, p := frameAt(form, words), f.NewParams()
+		x, err := s.toGo(c, p)
+		if err != nil {
 			return err
 		}
-		x, p := &cabi.Codec{Peer: s}, f.NewParams()
-		c.convert(x, p)
-		if x.Err != nil {
-			return x.Err
-		}
-		var err error
-		if query, ok := asksForBinaries(p); ok {
-			err = s.scatterBinaries(query)
-		} else {
-			err = p.Call(s.API)
-		}
+		err = s.answer(c, p)
 		x.Returning = true
 		if hasOutputs(f, err) {
 			c.convert(x, p)
 		}
 		return err
 	}))
+}
+
+// toGo checks a frame and converts its inputs.
+func (s *Server) toGo(c frame, p ur.Params) (*cabi.Codec, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	x := &cabi.Codec{Peer: s}
+	c.convert(x, p)
+	return x, x.Err
+}
+
+func (s *Server) answer(c frame, p ur.Params) error {
+	if query, ok := asksForBinaries(p); ok {
+		return s.scatterBinaries(query)
+	}
+	if c, ok := c.(answerer); ok {
+		return c.answer(s, p)
+	}
+	return serveCall(s.API, p)
 }

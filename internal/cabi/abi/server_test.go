@@ -42,7 +42,7 @@ func TestChecksThatOnlyCCanFail(t *testing.T) {
 		"impossible size":       {ur.FunctionProgramCreateWithIL, []word{some, some, 1 << 63, 0, some}, ur.ErrInvalidSize},
 	} {
 		l := newLoop(never(t))
-		assert.Equal(t, c.want, l.Invoke(c.f, c.frame), name)
+		assert.Equal(t, c.want, l.Invoke(Form(c.f), c.frame), name)
 		assert.Empty(t, l.findings, name)
 	}
 	runtime.KeepAlive(x)
@@ -64,7 +64,7 @@ func TestBadPointerIsAnErrorAndAFinding(t *testing.T) {
 			ur.FunctionAdapterGet:          {1, bad, 0},
 		} {
 			l := newLoop(never(t))
-			assert.Equal(t, ur.ErrInvalidHostPtr, l.Invoke(f, frame), "%v at %#x", f, bad)
+			assert.Equal(t, ur.ErrInvalidHostPtr, l.Invoke(Form(f), frame), "%v at %#x", f, bad)
 			require.Len(t, l.findings, 1)
 			assert.Equal(t, finding.OutOfBounds, l.findings[0].Kind)
 			assert.Equal(t, bad == device, l.findings[0].Message == f.String()+" was given device memory where it needs host memory")
@@ -89,13 +89,13 @@ func TestEnumerationDiscardsWhatDoesNotFit(t *testing.T) {
 		return nil
 	}))
 	var total uint32
-	require.Equal(t, ur.Success, l.serve(ur.FunctionAdapterGet, 0, 0, uintptr(unsafe.Pointer(&total))))
+	require.Equal(t, ur.Success, l.serve(formAdapterGet, 0, 0, uintptr(unsafe.Pointer(&total))))
 	assert.Equal(t, uint32(3), total)
 	assert.Equal(t, []handles.Handle{1, 2, 3}, l.discarded)
 
 	l.discarded = nil
 	var first [2]word
-	require.Equal(t, ur.Success, l.serve(ur.FunctionAdapterGet, 1, uintptr(unsafe.Pointer(&first)), 0))
+	require.Equal(t, ur.Success, l.serve(formAdapterGet, 1, uintptr(unsafe.Pointer(&first)), 0))
 	assert.Equal(t, [2]word{l.Handles.Address(1), 0}, first)
 	assert.Equal(t, []handles.Handle{2, 3}, l.discarded)
 }
@@ -104,7 +104,7 @@ func TestAnswersHoldAddressesInC(t *testing.T) {
 	t.Parallel()
 	l := newLoop(ur.Handler(func(p ur.Params) error { return info.ContextDevices.Reply(p.(ur.QueryParams), []ur.Device{5, 6}) }))
 	value := [3]word{2: 99}
-	require.Equal(t, ur.Success, l.serve(ur.FunctionContextGetInfo, 0, word(ur.ContextInfoDevices), 24, uintptr(unsafe.Pointer(&value)), 0))
+	require.Equal(t, ur.Success, l.serve(formContextGetInfo, 0, word(ur.ContextInfoDevices), 24, uintptr(unsafe.Pointer(&value)), 0))
 	assert.Equal(t, [3]word{l.Handles.Address(5), l.Handles.Address(6), 99}, value)
 
 	devices, err := info.Get(l.client(), 1, info.ContextDevices)
@@ -122,7 +122,7 @@ func TestProgramBinariesGoWhereThePointersPoint(t *testing.T) {
 	}))
 	x, second := &cabi.Codec{}, make([]byte, 4)
 	pointers := [2]cabi.Ptr[byte]{0, cabi.Lend(x, second)}
-	require.Equal(t, ur.Success, l.serve(ur.FunctionProgramGetInfo, 0, word(ur.ProgramInfoBinaries), 16, uintptr(unsafe.Pointer(&pointers)), 0))
+	require.Equal(t, ur.Success, l.serve(formProgramGetInfo, 0, word(ur.ProgramInfoBinaries), 16, uintptr(unsafe.Pointer(&pointers)), 0))
 	assert.Equal(t, "cde\x00", string(second))
 
 	all, err := info.Get(l.client(), 1, info.ProgramBinaries)

@@ -85,17 +85,6 @@ func (e *Entry) Words() (words int) {
 	return words
 }
 
-// RectMask has a bit set for each word of the frame that belongs to a rectangle.
-func (e *Entry) RectMask() (mask uint32) {
-	for _, f := range slices.Backward(e.Frame) {
-		mask <<= f.words()
-		if f.IsRect() {
-			mask |= 1<<f.words() - 1
-		}
-	}
-	return mask
-}
-
 // AddEntry lays out an entry point.
 func (b *Binding) AddEntry(f spec.Function, name string, number int) (*Entry, error) {
 	e := &Entry{C: f, Name: name, Number: number}

@@ -67,6 +67,7 @@ func TestParseKeepsFactsAndNoProse(t *testing.T) {
 		Enums: []spec.Enum{{Name: "ur_lamp_info_t", Values: []spec.Value{
 			{Name: "UR_LAMP_INFO_EXTENT", Value: 16, Type: "size_t[3]", Optional: true},
 		}}},
+		Tables: []spec.Table{{Name: "Lamp", Slots: []string{"urLampDim"}}},
 		Functions: []spec.Function{{
 			Name: "urLampDim", ID: 7,
 			Params: []spec.Var{

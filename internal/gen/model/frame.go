@@ -25,20 +25,53 @@ func isRect(c string) bool { return strings.HasPrefix(c, "ur_rect_") && !strings
 // IsRect reports whether s is an offset or a region, which Go lays out as C does.
 func (s *Struct) IsRect() bool { return isRect(s.C.Name) }
 
+// Binding is the C side of UR, in all of its revisions.
+type Binding struct {
+	*binding.Binding
+	Forms   []*Form
+	Tables  []*Table
+	Layouts []*Layout
+
+	api *API
+	// forms has each form under its key.
+	forms map[string]*Form
+}
+
 // Bind returns the C side of the API.
-func (api *API) Bind() (*binding.Binding, error) {
-	b := &binding.Binding{C: api.C, Name: "ur", GoName: api.nameInC}
+func (api *API) Bind() (*Binding, error) {
+	b := &Binding{Binding: &binding.Binding{C: api.C, Name: "ur", GoName: api.nameInC}, api: api, forms: map[string]*Form{}}
 	for _, s := range api.Structs {
 		if !s.C.Union && !s.IsRect() {
-			api.bindStruct(b, s)
+			api.bindStruct(b.Binding, s)
 		}
 	}
 	for _, f := range api.Functions {
-		if err := api.bindFunction(b, f); err != nil {
+		e, err := b.AddEntry(spec.Function{Name: f.C.Name, Params: asUsed(f.Params)}, f.Name, int(f.C.ID))
+		if err != nil {
+			return nil, err
+		}
+		api.convertParams(e, f, f.Params)
+		form := &Form{Entry: e, CName: nameOfShorterForm(f.C.Name), Function: f}
+		b.add(api.formKey(api.C, form.CName, f.C.Params), form)
+	}
+	for _, r := range api.Revisions {
+		if err := b.addRevision(r); err != nil {
 			return nil, err
 		}
 	}
 	return b, nil
+}
+
+func (b *Binding) add(key string, form *Form) { b.forms[key], b.Forms = form, append(b.Forms, form) }
+
+// nameOfShorterForm returns the name that C has for an entry point.
+func nameOfShorterForm(name string) string {
+	for _, longer := range longerForms {
+		if longer.name == name {
+			return longer.cName
+		}
+	}
+	return name
 }
 
 func (api *API) bindStruct(b *binding.Binding, s *Struct) {
@@ -54,16 +87,14 @@ func (api *API) bindStruct(b *binding.Binding, s *Struct) {
 	}
 }
 
-func (api *API) bindFunction(b *binding.Binding, f *Function) error {
-	e, err := b.AddEntry(spec.Function{Name: f.C.Name, Params: asUsed(f.Params)}, f.Name, int(f.C.ID))
-	if err != nil {
-		return err
-	}
-	e.Releases = len(f.WithRole("release")) > 0
+// convertParams gives a frame the checks and conversions of those parameters of f that it has.
+func (api *API) convertParams(e *binding.Entry, f *Function, params []*Var) {
 	for _, check := range f.CChecks {
-		e.Checks = append(e.Checks, binding.Check{When: check.When, Error: "ur." + check.Error})
+		if readsOnly(check.When, params) {
+			e.Checks = append(e.Checks, binding.Check{When: check.When, Error: "ur." + check.Error})
+		}
 	}
-	for _, v := range f.Params {
+	for _, v := range params {
 		switch {
 		case v.IsResult() || v.Shape == Output:
 			e.Outputs = append(e.Outputs, api.conversion(f.Params, v))
@@ -74,7 +105,6 @@ func (api *API) bindFunction(b *binding.Binding, f *Function) error {
 	if f.IsQuery() {
 		e.Outputs = append(e.Outputs, binding.Call("answer", "g.PropName", "g.PropValue", "g.PropSize"))
 	}
-	return nil
 }
 
 // asUsed returns the C declarations, with each void pointer typed as what it points to.
@@ -183,29 +213,6 @@ func (api *API) HandleKind(v Value) string {
 		return typeName(element)
 	}
 	return ""
-}
-
-// Table is one of the tables of entry points that the loader asks an adapter for.
-type Table struct {
-	Name      string
-	Functions []*Function
-}
-
-// Tables returns the tables in the order in which the loader lays them out.
-func (api *API) Tables() []Table {
-	var tables []Table
-	for i, f := range api.Functions[:211] {
-		name := api.Classes[slices.IndexFunc(api.Classes, func(c Class) bool { return slices.Contains(c.Functions, f) })].Name
-		if strings.HasSuffix(f.Name, "Exp") {
-			name += "Exp"
-		}
-		if i == 0 || tables[len(tables)-1].Name != name {
-			tables = append(tables, Table{Name: name})
-		}
-		last := &tables[len(tables)-1]
-		last.Functions = append(last.Functions, f)
-	}
-	return tables
 }
 
 // outputChecks refuse a null pointer for each required output whose check the header leaves out.

@@ -28,9 +28,18 @@ func sources(t testing.TB, folder string) (paths []string) {
 	return paths
 }
 
+// builds returns the ways to build each program. Compiling takes nearly all of the time, so
+// with -short there is one. That is how the older releases of DPC++ are tested.
+func builds() []string {
+	if testing.Short() {
+		return []string{withLines}
+	}
+	return []string{optimized, withLines, unoptimized}
+}
+
 // eachRun runs a program under each schedule, built in each way.
 func eachRun(t *testing.T, source string, check func(t *testing.T, flags string, r result)) {
-	for _, flags := range []string{optimized, withLines, unoptimized} {
+	for _, flags := range builds() {
 		for _, schedule := range []string{"late", "eager", "random:1", "random:2"} {
 			t.Run(flags+" "+schedule, func(t *testing.T) {
 				check(t, flags, execute(t, urmockRun(t, "--leaks=all", "--schedule", schedule, compile(t, source, flags))))
@@ -46,7 +55,7 @@ func TestCorrectProgramsPass(t *testing.T) {
 	for _, source := range append(sources(t, "correct"), sources(t, "applications")...) {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
-			binary := compile(t, source, optimized)
+			binary := compile(t, source, builds()[0])
 			onCPU := succeed(t, command(t, binary))
 			require.Contains(t, onCPU.stdout, ok(binary).stdout)
 			eachRun(t, source, func(t *testing.T, _ string, r result) {
@@ -56,7 +65,9 @@ func TestCorrectProgramsPass(t *testing.T) {
 			})
 			t.Run("passes", func(t *testing.T) {
 				verifyKernels(t, binary)
-				verifyKernels(t, compile(t, source, unoptimized))
+				if !testing.Short() {
+					verifyKernels(t, compile(t, source, unoptimized))
+				}
 			})
 		})
 	}

@@ -1,0 +1,107 @@
+package abi
+
+import (
+	"runtime"
+	"strings"
+	"unsafe"
+
+	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/ur"
+)
+
+// Form is a C function with one list of parameters. The form that an entry point of [ur.API]
+// was made from has that entry point's number. Zero is no function.
+type Form uint16
+
+type signature struct {
+	name string
+	// sizes has a digit for each parameter: its number of bytes, or "r" for a rectangle.
+	sizes string
+	// function is what a call becomes. If it is zero, each call gives result.
+	function ur.Function
+	result   ur.Result
+}
+
+// String returns the function's name in C, which other forms may have too.
+func (f Form) String() string { return signatures[f].name }
+
+// Function returns the entry point that a call becomes, or zero if Go has none for it.
+func (f Form) Function() ur.Function { return signatures[f].function }
+
+const (
+	rect      = 'r'
+	rectWords = 3
+	// System V on x86-64 passes a rectangle on the stack, although some of its registers may be
+	// left for the integers after it. The other 64-bit conventions pass its address.
+	rectsOnStack = runtime.GOARCH == "amd64" && runtime.GOOS != "windows"
+	registers    = 6
+)
+
+// Words returns the size of the frame.
+func (f Form) Words() int {
+	sizes := signatures[f].sizes
+	return len(sizes) + (rectWords-1)*strings.Count(sizes, string(rect))
+}
+
+// Arguments returns the integers that put a frame where the C function expects it.
+// They may point into the frame, so that must be on the heap and be kept alive.
+func (f Form) Arguments(frame []uintptr) []uintptr {
+	sizes := signatures[f].sizes
+	if len(sizes) == len(frame) {
+		return frame
+	}
+	var first, rest []word
+	for _, size := range []byte(sizes) {
+		arg := frame[:1]
+		if size == rect {
+			arg = frame[:rectWords]
+		}
+		frame = frame[len(arg):]
+		if size == rect && !rectsOnStack {
+			arg = []word{word(unsafe.Pointer(&arg[0]))}
+		}
+		if len(arg) == 1 && len(first) < registers {
+			first = append(first, arg...)
+		} else {
+			rest = append(rest, arg...)
+		}
+	}
+	return append(first, rest...)
+}
+
+// Unpack is the reverse of [Form.Arguments]: it turns the integers that a C function was
+// called with into the frame, where they lie. C leaves the upper bytes of a narrow one unset.
+func (f Form) Unpack(words *[Words]uintptr) {
+	sizes := signatures[f].sizes
+	if strings.IndexByte(sizes, rect) >= 0 {
+		unpackRects(sizes, words)
+	}
+	at := 0
+	for _, size := range []byte(sizes) {
+		if size == rect {
+			at += rectWords
+			continue
+		}
+		words[at] &= ^word(0) >> (64 - 8*(size-'0'))
+		at++
+	}
+}
+
+func unpackRects(sizes string, words *[Words]uintptr) {
+	passed := *words
+	frame, first, rest := words[:0], passed[:registers], passed[registers:]
+	for _, size := range []byte(sizes) {
+		switch {
+		case size == rect && rectsOnStack:
+			frame, rest = append(frame, rest[:rectWords]...), rest[rectWords:]
+			continue
+		case len(first) > 0:
+			frame, first = append(frame, first[0]), first[1:]
+		default:
+			frame, rest = append(frame, rest[0]), rest[1:]
+		}
+		if last := len(frame) - 1; size == rect {
+			frame = append(frame[:last], cabi.Slice[word](frame[last], rectWords)...)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package abi
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/ur"
+)
+
+// Some revisions have the same tables and differ in a slot, and the file of a static loader need
+// not say which it is. The arguments of a call mostly do: read as another form, they are nonsense.
+
+// bestReading returns which of some forms a call has, and whether that is certain. It is if no
+// other form makes as much sense of the arguments, or if all that do read them as the same call.
+func (s *Server) bestReading(forms []Form, words *[Words]uintptr) (best Form, isCertain bool) {
+	// A call that is wrong however it is read gets the newest form's error.
+	best, isCertain = forms[len(forms)-1], true
+	if len(forms) == 1 {
+		return best, true
+	}
+	var bestCall ur.Params
+	mostSense := 0
+	for _, form := range forms {
+		switch p, sense := s.read(form, *words); {
+		case sense > mostSense:
+			best, bestCall, mostSense, isCertain = form, p, sense, true
+		case sense > 0 && sense == mostSense && !reflect.DeepEqual(p, bestCall):
+			isCertain = false
+		}
+	}
+	return best, isCertain
+}
+
+// read converts a call without making it. Its sense is zero if it is no valid call, and grows
+// with each argument that would hardly be right by chance.
+func (s *Server) read(form Form, words [Words]uintptr) (p ur.Params, sense int) {
+	if form.Function() == 0 {
+		return nil, 1
+	}
+	p = form.Function().NewParams()
+	err := cabi.Guard(form, func(finding.Finding) {}, func() error {
+		form.Unpack(&words)
+		if _, err := s.toGo(frameAt(form, unsafe.Pointer(&words)), p); err != nil {
+			return err
+		}
+		return p.Call(ur.Validated(ur.Handler(func(ur.Params) error { return nil })))
+	})
+	if err != nil {
+		return nil, 0
+	}
+	sense = 1
+	for field, h := range ur.Handles(p) {
+		switch {
+		case field.Role.IsOutput():
+		case h.Kind() != field.Kind:
+			return nil, 0
+		default:
+			sense++
+		}
+	}
+	if query, ok := p.(*ur.DeviceGetInfoParams); ok {
+		if width, _ := query.PropName.Width(); width == len(query.PropValue) {
+			sense++
+		}
+	}
+	return p, sense
+}
