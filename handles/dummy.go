@@ -1,12 +1,17 @@
 package handles
 
-import "sync/atomic"
+import (
+	"errors"
+	"sync/atomic"
+)
 
 // dummy is an object with no back end behind it.
 type dummy struct {
 	Object
 	payload   atomic.Pointer[[]byte]
 	finalizer func(*Object)
+	// remoteParent is a parent that only a native program's table knows.
+	remoteParent Handle
 }
 
 // Finalize drops the payload and the finalizer, which may be large, since the table remembers
@@ -55,17 +60,21 @@ func (t *Table) New(kind Kind, opts ...Option) Handle {
 	for _, opt := range opts {
 		opt(&set)
 	}
+	d := &dummy{finalizer: set.finalizer}
+	d.payload.Store(&set.payload)
 	var parent *Object
 	if set.parent != 0 {
 		var err error
 		parent, err = t.Lookup(set.parent, set.parent.Kind())
-		if err != nil {
+		switch {
+		case err == nil:
+		case t.hasStandIns.Load() && !errors.Is(err, ErrReleased):
+			d.remoteParent = set.parent
+		default:
 			panic("handles: WithParent: " + err.Error())
 		}
 	}
-	d := &dummy{finalizer: set.finalizer}
-	d.payload.Store(&set.payload)
-	return t.Add(&d.Object, kind, d, parent, t.Here())
+	return friends{t}.AddDummy(&d.Object, kind, d, parent, t.Here())
 }
 
 // Payload returns the bytes of a handle made with [WithSize] or [WithData], until its

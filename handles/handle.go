@@ -40,8 +40,15 @@ func (h Handle) Serial() uint64 { return uint64(h) & (1<<serialBits - 1) }
 
 // wellFormed reports whether some table could have made h.
 func (h Handle) wellFormed() bool {
-	return h.tag() != 0 && h.Kind() != 0 && h.Kind() < numKinds && h.Serial() != 0
+	return h.tag()>>prefixShift == tagPrefix && h.Kind() != 0 && h.Kind() < numKinds && h.Serial() != 0
 }
+
+// IsMadeUp reports whether h is neither null nor in the form of a table's handles, as is so of
+// any address and any small number. Its kind and serial then mean nothing.
+func (h Handle) IsMadeUp() bool { return h != 0 && !h.wellFormed() }
+
+// IsDummy reports whether h was made by [Table.New] or by the dummy back end.
+func (h Handle) IsDummy() bool { return h.wellFormed() && h.tag()&dummyTag != 0 }
 
 // String returns a name such as "context#2". It leaves the table's tag out, so
 // that equal runs print alike.

@@ -8,16 +8,24 @@ type Identity struct {
 }
 
 // StandIn returns a new identity for a table that stands in for this one.
-func (f friends) StandIn() Identity { return Identity{f.table.identity.Hardware, nextTag()} }
+func (f friends) StandIn() Identity {
+	f.table.hasStandIns.Store(true)
+	return Identity{f.table.identity.Hardware, nextTag()}
+}
 
 // Assume gives the table an identity. Call it before the table is used.
 func (f friends) Assume(identity Identity) { f.table.identity = identity }
 
 // Owns reports whether h is from the table with this identity, and from no other.
-func (id Identity) Owns(h Handle) bool { return h.Kind() > Device && h.tag() == id.Own }
+func (id Identity) Owns(h Handle) bool { return h.Kind() > Device && h.tag()&^dummyTag == id.Own }
 
 // Owns reports whether h is from the table, and from no table that stands in for it.
 func (f friends) Owns(h Handle) bool { return f.table.identity.Owns(h) }
+
+// IsTestsDummy reports whether h is a dummy of the table that this one stands in for.
+func (f friends) IsTestsDummy(h Handle) bool { return h.tag() == f.table.identity.Hardware|dummyTag }
+
+func (id Identity) isOwnDummy(h Handle) bool { return h.tag() == id.Own|dummyTag }
 
 func (id Identity) tagFor(kind Kind) uint32 {
 	if kind <= Device {
@@ -26,4 +34,12 @@ func (id Identity) tagFor(kind Kind) uint32 {
 	return id.Own
 }
 
-func nextTag() uint32 { return lastTag.Add(1)%(1<<tagBits-1) + 1 }
+// A tag is a fixed prefix, the number of a table, and a bit that is set for a dummy. No address
+// and no small number has the prefix, so neither passes for a handle.
+const (
+	prefixShift = tagBits - 3
+	tagPrefix   = 0b011
+	dummyTag    = 1
+)
+
+func nextTag() uint32 { return tagPrefix<<prefixShift | lastTag.Add(1)<<1%(1<<prefixShift) }

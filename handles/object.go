@@ -155,5 +155,7 @@ func (o *Object) finishIfDead(state uint64) {
 	if o.parent != nil {
 		o.parent.Unhold()
 	}
-	o.table.recycle(o.handle)
+	if o.order != 0 { // A stand-in's handle is not the table's to reuse.
+		o.table.recycle(o.handle)
+	}
 }

@@ -23,6 +23,9 @@ type Table struct {
 	capture  func() Site
 	foreign  bool
 	watch    func(*Object)
+	// loans is nil until the table takes a handle that it did not issue.
+	loans       atomic.Pointer[loans]
+	hasStandIns atomic.Bool
 
 	mu     sync.Mutex
 	index  index
@@ -54,6 +57,15 @@ func (t *Table) ReuseValues() { t.reuse.Store(true) }
 // Add gives o, a zero Object that is usually a field of value, a handle and one
 // reference. The parent may be nil; o holds it until o dies. Site may be zero.
 func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) Handle {
+	return t.add(o, t.identity.tagFor(kind), kind, value, parent, site)
+}
+
+// AddDummy is [Table.Add] for an object with no device behind it. See [Handle.IsDummy].
+func (f friends) AddDummy(o *Object, kind Kind, value any, parent *Object, site Site) Handle {
+	return f.table.add(o, f.table.identity.Own|dummyTag, kind, value, parent, site)
+}
+
+func (t *Table) add(o *Object, tag uint32, kind Kind, value any, parent *Object, site Site) Handle {
 	if kind == 0 || kind >= numKinds {
 		panic("handles: no such " + kind.String())
 	}
@@ -67,7 +79,7 @@ func (t *Table) Add(o *Object, kind Kind, value any, parent *Object, site Site) 
 	t.mu.Lock()
 	t.added++
 	o.order = t.added
-	o.handle = makeHandle(t.identity.tagFor(kind), kind, t.nextSerial(kind))
+	o.handle = makeHandle(tag, kind, t.nextSerial(kind))
 	t.index.insert(o)
 	t.mu.Unlock()
 	if t.watch != nil {
@@ -119,7 +131,7 @@ func (t *Table) Lookup(h Handle, kind Kind) (*Object, error) {
 	if o != nil && h.Kind() == kind && isValid(o.state.Load()) {
 		return o, nil
 	}
-	return nil, t.diagnose(h, kind, o)
+	return t.useForeign(h, kind, o, 0)
 }
 
 // Find returns the object that h names, released or not. It returns nil if h is
@@ -139,7 +151,8 @@ func (t *Table) Retain(h Handle, kind Kind) error {
 	if o != nil && h.Kind() == kind && o.TryRetain() {
 		return nil
 	}
-	return t.diagnose(h, kind, o)
+	_, err := t.useForeign(h, kind, o, 1)
+	return err
 }
 
 // Release drops a reference, and notes its caller if that was the last.
@@ -148,7 +161,7 @@ func (t *Table) Release(h Handle, kind Kind) error {
 	if err := t.drop(h, kind, o); err != nil {
 		return err
 	}
-	if o.RefCount() == 0 {
+	if o != nil && o.RefCount() == 0 {
 		o.NoteReleased(t.Here())
 	}
 	return nil
@@ -162,7 +175,8 @@ func (t *Table) drop(h Handle, kind Kind, o *Object) error {
 	if o != nil && h.Kind() == kind && (o.Release() || o.Pinned()) {
 		return nil
 	}
-	return t.diagnose(h, kind, o)
+	_, err := t.useForeign(h, kind, o, -1)
+	return err
 }
 
 // diagnose explains why h, which names o if that is not nil, was refused.
@@ -175,7 +189,7 @@ func (t *Table) diagnose(h Handle, want Kind, o *Object) error {
 		err.Cause = ErrNull
 	case !h.wellFormed():
 		err.Cause = ErrMadeUp
-	case h.tag() != t.identity.tagFor(h.Kind()):
+	case h.tag() != t.identity.tagFor(h.Kind()) && !t.identity.isOwnDummy(h):
 		err.Cause = ErrForeign
 	case h.Serial() > t.issued[h.Kind()]:
 		err.Cause = ErrMadeUp

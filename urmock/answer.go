@@ -108,6 +108,8 @@ func (m *Mock) checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isA
 		return 0, ur.ErrInvalidSize
 	case buffer == nil && isArray:
 		m.promised.note(p.Query(), size)
+	case buffer != nil && width == handleWidth:
+		m.adoptAnswer(p, buffer[:size])
 	}
 	return size, nil
 }

@@ -37,6 +37,9 @@ func (o owner) Replaced(params any, hook callbacks.Origin) {
 	function := p.Function()
 	for field, h := range ur.Handles(p) {
 		o.mock.replaced.add(h, replacedCall{function, field.Role, hook})
+		if field.Role.IsOutput() {
+			o.mock.adopt(h)
+		}
 	}
 	for field, value := range ur.Fields(p) {
 		if h := o.mock.allocationIn(value); h != 0 {

@@ -19,6 +19,9 @@ func (m *Mock) justMade(h handles.Handle) *handles.Object {
 		return nil
 	}
 	o := m.Handles.Find(h)
+	if o == nil {
+		m.adopt(h)
+	}
 	if o == nil || o.Pinned() {
 		return nil
 	}

@@ -63,7 +63,7 @@ func (c *call) handle(address word, kind handles.Kind) (handles.Handle, error) {
 // error. A released object, or an address that is none, is also a finding.
 func (d *Driver) lookup(by *entry, address word, kind handles.Kind) (handles.Handle, error) {
 	h := d.cells.Handle(address)
-	if address == 0 || h != cabi.Stray && h.Kind() != kind {
+	if address == 0 || !h.IsMadeUp() && h.Kind() != kind {
 		return 0, invalid(kind)
 	}
 	if _, err := d.mock.Handles.Lookup(h, kind); err != nil {

@@ -17,7 +17,7 @@ func (d *Driver) platformIn(given properties) (ur.Platform, error) {
 		return 0, cl.InvalidProperty
 	}
 	word, named := values[cl.ContextPlatform]
-	if h := d.cells.Handle(uintptr(word)); h.Kind() == handles.Platform {
+	if h := d.cells.Handle(uintptr(word)); !h.IsMadeUp() && h.Kind() == handles.Platform {
 		return ur.Platform(h), nil
 	}
 	return 0, when[error](named, cl.InvalidPlatform)

@@ -97,7 +97,7 @@ func (d *Driver) Export(object handles.Handle) (native uintptr, ok bool) {
 // Import returns the object behind an OpenCL handle.
 func (d *Driver) Import(native uintptr, _ bool) (object handles.Handle, ok bool) {
 	object = d.cells.Handle(native)
-	return object, object != cabi.Stray
+	return object, !object.IsMadeUp()
 }
 
 // CountsReferences marks the driver's handles as ones that UR's objects keep alive.

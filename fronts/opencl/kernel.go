@@ -90,10 +90,11 @@ func (d *Driver) guessKind(param ur.KernelParam, size int, data uintptr) ur.Kern
 		return ur.KernelParamLocal
 	}
 	if param.Kind == ur.KernelParamUnknown && size == wordSize {
-		switch d.cells.Handle(*cabi.At[uintptr](data)).Kind() {
-		case handles.Mem:
+		switch h := d.cells.Handle(*cabi.At[uintptr](data)); {
+		case h.IsMadeUp():
+		case h.Kind() == handles.Mem:
 			return ur.KernelParamPointer
-		case handles.Sampler:
+		case h.Kind() == handles.Sampler:
 			return ur.KernelParamSampler
 		}
 	}

@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"math/bits"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -12,8 +13,15 @@ import (
 // find the driver's entry points. A cell is that one word. It is never freed or
 // reused, so a released handle still reaches the driver, which can report it.
 //
+// The cell of a dummy handle is wider, since C++ tests read it as a mock::dummy_handle_t_.
+// A made-up handle has no cell: it is the same number on both sides.
+//
 // The zero value is ready to use, and safe for concurrent use.
 type Cells struct {
+	// Payload, if set, returns the bytes that a dummy handle's cell points to. They must stay
+	// where they are while the object lives.
+	Payload func(handles.Handle) []byte
+
 	mu       sync.RWMutex
 	dispatch uintptr
 	// Consecutive handles share a page. Both maps are keyed by its first cell.
@@ -28,49 +36,79 @@ type Cells struct {
 type place struct {
 	start uintptr
 	first handles.Handle
+	// width is the size of each cell.
+	width uintptr
 }
 
 const (
 	pageCells = 64
 	cellSize  = unsafe.Sizeof(uintptr(0))
 	pageSize  = pageCells * cellSize
+	// A dummy's cell has the dispatch word, the payload's address and size, and then zeros.
+	dummyWords = 8
 )
+
+// wordsOf returns the width of a handle's cell.
+func wordsOf(h handles.Handle) handles.Handle {
+	if (h | 1).IsDummy() { // The first cell of a page may have the serial 0, which no handle has.
+		return dummyWords
+	}
+	return 1
+}
 
 type page [pageCells]uintptr
 
-// Stray is the handle for an address that is no cell. No table has made it, and
-// unlike the address it is the same in every run.
-const Stray handles.Handle = 0xbad
+// stray is the handle for a value that is no cell, but would pass for a table's handle.
+const stray handles.Handle = 0xbad
 
 // SetDispatch sets the word that every cell holds.
 func (c *Cells) SetDispatch(table uintptr) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.dispatch = table
-	for _, p := range c.pages {
-		c.fill(p)
+	for first, p := range c.pages {
+		c.fill(p, first)
 	}
 }
 
-func (c *Cells) fill(p *page) {
-	for i := range p {
+func (c *Cells) fill(p *page, first handles.Handle) {
+	for i := 0; i < len(p); i += int(wordsOf(first)) {
 		p[i] = c.dispatch
 	}
 }
 
 // Address returns the cell of h, which is not null.
 func (c *Cells) Address(h handles.Handle) uintptr {
-	first := h - h%pageCells
+	if h.IsMadeUp() {
+		return uintptr(h)
+	}
+	words := wordsOf(h)
+	first := h - h%(pageCells/words)
 	c.mu.RLock()
 	p := c.pages[first]
 	c.mu.RUnlock()
 	if p == nil {
 		p = c.addPage(first)
 	}
-	return uintptr(unsafe.Pointer(&p[h-first]))
+	cell := p[(h-first)*words:][:words]
+	if words == dummyWords && c.Payload != nil {
+		c.point(cell, c.Payload(h))
+	}
+	return uintptr(unsafe.Pointer(&cell[0]))
 }
 
-// Handle is the reverse of Address.
+// point makes a dummy's cell point to its payload.
+func (c *Cells) point(cell []uintptr, payload []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Other threads may be reading the cell, so it is written only to change it.
+	if address := uintptr(unsafe.Pointer(unsafe.SliceData(payload))); cell[1] != address {
+		cell[1], cell[2] = address, uintptr(len(payload))
+	}
+}
+
+// Handle is the reverse of Address. For an address that is no cell, it returns a handle for which
+// [handles.Handle.IsMadeUp] holds.
 func (c *Cells) Handle(address uintptr) handles.Handle {
 	start, recent := address-address%pageSize, &c.recent[address/pageSize%uintptr(len(c.recent))]
 	p := recent.Load()
@@ -80,10 +118,13 @@ func (c *Cells) Handle(address uintptr) handles.Handle {
 		c.mu.RUnlock()
 		recent.Store(p)
 	}
-	if p == nil || address%cellSize != 0 {
-		return Stray
+	switch given := handles.Handle(address); {
+	case p != nil && address&(p.width-1) == 0:
+		return p.first + handles.Handle(address%pageSize>>bits.TrailingZeros64(uint64(p.width)))
+	case given.IsMadeUp():
+		return given
 	}
-	return p.first + handles.Handle(address%pageSize/cellSize)
+	return stray
 }
 
 func (c *Cells) addPage(first handles.Handle) *page {
@@ -100,9 +141,9 @@ func (c *Cells) addPage(first handles.Handle) *page {
 	}
 	p := &c.spare[0]
 	c.spare = c.spare[1:]
-	c.fill(p)
+	c.fill(p, first)
 	start := uintptr(unsafe.Pointer(p))
-	c.pages[first], c.places[start] = p, &place{start, first}
+	c.pages[first], c.places[start] = p, &place{start, first, uintptr(wordsOf(first)) * cellSize}
 	return p
 }
 
