@@ -24,6 +24,7 @@ build: ## Leave the command and the library in bin. The library needs Linux and 
 	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
 	go run ./internal/process/libbuild/mklib -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/liburmock.so"
 	rm -f "$(BIN)/liburmock.h"
+	cp -R include "$(BIN)/" && rm -f "$(BIN)"/include/*.go
 
 dist: ## Leave an archive to install from, and its checksum, in dist. Needs what build does, and GNU tar.
 	scripts/dist dist

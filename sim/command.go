@@ -144,7 +144,7 @@ func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 	var site handles.Site
 	if recorded := q.recordedAt.Load(); recorded != nil {
 		site = *recorded
-	} else if r.event == nil || r.blocking || !m.config.Schedule.isLate() {
+	} else if r.event == nil || r.blocking || !m.schedule().isLate() {
 		site = m.table.Here()
 	} else {
 		// In a long run this is zero. The mock then notes where the event was made, at

@@ -77,7 +77,7 @@ func (h hint) notes(consequence string) []finding.Note {
 func (h *hintCollector) isSpent() bool { return h.commands.Load() >= watchedCommands }
 
 // isLate reports whether the command may run after its call has returned.
-func (c *command) isLate() bool { return !c.blocking && c.machine.config.Schedule.isLate() }
+func (c *command) isLate() bool { return !c.blocking && c.machine.schedule().isLate() }
 
 // watchSource records the state of a copy's source, if the host can change it.
 func (h *hintCollector) watchSource(c *command, t *transfer) {

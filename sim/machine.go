@@ -75,6 +75,8 @@ type Machine struct {
 
 	table  *handles.Table
 	config Config
+	// rescheduled is nil until the config's schedule is replaced.
+	rescheduled atomic.Pointer[Schedule]
 	// client is nil unless a native program calls the machine.
 	client client.Caller
 	// hardware is the adapter with its platforms and devices.

@@ -4,6 +4,7 @@
 
 #define _GNU_SOURCE
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "_cgo_export.h"
 
@@ -15,8 +16,12 @@ static atomic_bool started;
 __attribute__((destructor)) static void at_exit(void) {
 	guest_call call;
 	if (started && !guest_forked() && guest_enter(&call, true)) {
-		urmockExit();
+		bool must_fail = urmockExit();
 		guest_leave(&call);
+		if (must_fail) {
+			fflush(NULL);
+			_exit(1);
+		}
 	}
 }
 
@@ -31,6 +36,7 @@ bool guest_enter(guest_call *call, bool capture) {
 		return false;
 	}
 	guest_borrow_signals(call);
+	call->form = 0;
 	call->depth = 0;
 	if (capture) {
 		guest_recall(call);

@@ -35,8 +35,9 @@ var process = sync.OnceValue(func() *guest.Process {
 var mark atomic.Value
 
 //export urmockMark
-func urmockMark(cName *C.char) {
-	name := C.GoString(cName)
+func urmockMark(name *C.char) { host{}.SetMark(C.GoString(name)) }
+
+func (host) SetMark(name string) {
 	mark.Store(name)
 	if p := process(); p != nil {
 		p.Mark(name)
@@ -44,7 +45,7 @@ func urmockMark(cName *C.char) {
 }
 
 //export urmockExit
-func urmockExit() { process().Exit() }
+func urmockExit() (mustFail bool) { return process().Exit() }
 
 //export urmockFault
 func urmockFault(suspects *C.uint64_t, count C.int, stack *C.guest_call) {

@@ -18,6 +18,9 @@ typedef struct guest_call {
 	struct guest_call *outer;
 	// program_stack is the alternate signal stack to put back, unless it is disabled.
 	stack_t program_stack;
+	// form is the abi.Form of a call of UR, whose arguments lie at frame. For any other it is 0.
+	uint16_t form;
+	uint64_t *frame;
 	int depth;
 	uintptr_t returns[GUEST_MAX_DEPTH];
 } guest_call;
@@ -49,6 +52,15 @@ bool guest_is_go(void);
 
 // guest_started has Go told of the exit and of memory faults from now on.
 void guest_started(bool every_fault);
+
+// guest_lead_loaders_if_linked sets the variables that lead each loader to the library, if the
+// program is linked with it. It is for the library's constructor.
+void guest_lead_loaders_if_linked(void);
+
+// guest_set_last_words takes over a text from malloc, or NULL, to be written to standard error
+// if the process aborts or crashes. guest_say_last_words does so, and is safe in a handler.
+void guest_set_last_words(char *text);
+void guest_say_last_words(void);
 
 // guest_connect returns a connection to an abstract socket, or an error number negated.
 int guest_connect(const char *name, size_t length);

@@ -47,6 +47,7 @@ static void deliver(const struct sigaction *action, int signal, siginfo_t *info,
 		return;
 	}
 	if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
+		guest_say_last_words();
 		// A fault happens again when this handler returns.
 		sigaction(signal, &by_default, NULL);
 		if (sent) {

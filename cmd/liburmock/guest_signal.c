@@ -57,6 +57,7 @@ __attribute__((constructor)) static void after_go_starts(void) {
 	}
 	pthread_key_create(&signal_stack_key, free_signal_stack);
 	pthread_sigmask(SIG_SETMASK, &program_mask, NULL);
+	guest_lead_loaders_if_linked();
 }
 
 // Go's handler for SIGURG has its own stack and blocks all signals.

@@ -15,7 +15,8 @@ ur_result ur_call(int stub, uint64_t *words) {
 	if (!guest_enter(&call, true)) {
 		return UR_UNINITIALIZED;
 	}
-	int result = (int)urmockServeUR(stub, words);
+	call.frame = words;
+	int result = (int)urmockServeUR(stub, words, &call.form);
 	guest_leave(&call);
 	return result;
 }

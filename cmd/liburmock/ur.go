@@ -37,6 +37,8 @@ var urServer = sync.OnceValue(func() *abi.Server {
 			}
 			return 0
 		},
+		Export:    exportCallback,
+		Revisions: urLoader.Revisions,
 		Call: func(fn, a, b, c uintptr) {
 			C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c))
 		},
@@ -44,7 +46,7 @@ var urServer = sync.OnceValue(func() *abi.Server {
 })
 
 //export urmockServeUR
-func urmockServeUR(stub int, arguments unsafe.Pointer) uint32 {
+func urmockServeUR(stub int, arguments unsafe.Pointer, served *uint16) uint32 {
 	server := urServer()
 	if server == nil {
 		return uint32(ur.ErrUninitialized)
@@ -56,5 +58,6 @@ func urmockServeUR(stub int, arguments unsafe.Pointer) uint32 {
 	}
 	noteReleases()
 	form.Unpack(words)
+	*served = uint16(form)
 	return uint32(server.Serve(form, arguments))
 }

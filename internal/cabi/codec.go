@@ -48,6 +48,10 @@ type Codec struct {
 	Err error
 	// Listed is the number of items that a driver has said an enumeration has.
 	Listed int
+	// Preview is nil unless the call is being shown to a hook.
+	Preview *Preview
+	// Unsized is the buffer into which that hook has put handles without stating their size.
+	Unsized []byte
 
 	// lent keeps alive, and on the heap, the Go memory that C is given for the call.
 	lent []unsafe.Pointer

@@ -24,6 +24,9 @@ func Result[C, G any](x *Codec, c *Ptr[C], g *G, convert Converter[C, G]) {
 	if !x.Returning {
 		Reserve(x, c, 1)
 	} else if *c != 0 {
+		if x.Preview != nil && !x.ToGo() {
+			x.Preview.Overwrite(ur.Bytes(c.Slice(1)))
+		}
 		convert(x, c.At(), g)
 	}
 }
@@ -46,6 +49,8 @@ func Results[T any](x *Codec, c *Ptr[T], count *uintptr, g *[]T) {
 	case x.ToGo():
 		*g = slices.Clone(Elements(x, *c, *count))
 	default:
-		copy(Elements(x, *c, *count), *g)
+		cs := Elements(x, *c, *count)
+		x.Preview.Overwrite(ur.Bytes(cs))
+		copy(cs, *g)
 	}
 }

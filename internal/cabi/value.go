@@ -64,10 +64,11 @@ func Address(x *Codec, c *uintptr, g *ur.Ptr) {
 	case !x.ToGo():
 		*c = uintptr(g.Addr())
 		x.keep(*g)
-	case x.Calling:
-		*g = ur.PtrAt(uint64(*c))
-	default:
+	case !x.Calling:
 		*g = Pointer(*c)
+	case uint64(*c) != g.Addr():
+		// A pointer that a hook has left as it was keeps its bounds.
+		*g = ur.PtrAt(uint64(*c))
 	}
 }
 

@@ -29,8 +29,9 @@ func (s *Server) scatterBinaries(p *ur.ProgramGetInfoParams) error {
 	if len(p.PropValue) < p.PropSize {
 		return ur.ErrInvalidSize
 	}
-	all, err := info.Get(s.API, p.Program, info.ProgramBinaries)
-	if err != nil {
+	_, total := binaryStarts(nil, sizes)
+	all := make([]byte, total)
+	if _, err := s.API.ProgramGetInfo(p.Program, ur.ProgramInfoBinaries, all); err != nil {
 		return err
 	}
 	for i, dst := range ur.Slice[cabi.Ptr[byte]](ur.PtrTo(p.PropValue), len(sizes)) {
@@ -52,11 +53,7 @@ func gatherBinaries(driver Driver, p *ur.ProgramGetInfoParams) error {
 	if err != nil {
 		return err
 	}
-	total, starts := 0, make([]uint64, len(sizes))
-	for i, size := range sizes {
-		starts[i] = ur.PtrTo(p.PropValue).Add(total).Addr()
-		total += size
-	}
+	starts, total := binaryStarts(p.PropValue, sizes)
 	switch {
 	case p.PropValue == nil:
 	case len(p.PropValue) < total:
@@ -69,4 +66,14 @@ func gatherBinaries(driver Driver, p *ur.ProgramGetInfoParams) error {
 		p.PropSize = total
 	}
 	return err
+}
+
+// binaryStarts returns the address of each binary in a buffer that has them end to end.
+func binaryStarts(buffer []byte, sizes []int) (starts []uint64, total int) {
+	starts = make([]uint64, len(sizes))
+	for i, size := range sizes {
+		starts[i] = ur.PtrTo(buffer).Add(total).Addr()
+		total += size
+	}
+	return starts, total
 }

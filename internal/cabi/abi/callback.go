@@ -16,6 +16,12 @@ type Callback struct {
 	Func    func(a, b uintptr)
 }
 
+// exporter is the peer of a call whose arguments Go hands to C.
+type exporter interface {
+	// Export returns a C function and user data that stand for a callback.
+	Export(Callback) (fn, data uintptr)
+}
+
 // later returns a codec for the arguments of a callback, which flow as outputs do.
 func later(x *cabi.Codec) *cabi.Codec {
 	return &cabi.Codec{Peer: x.Peer, Calling: x.Calling, Returning: true}
@@ -30,7 +36,7 @@ func loggerCallback(x *cabi.Codec, fn, data *word, g *ur.LoggerCallback) {
 			runtime.KeepAlive(y)
 		}
 	case log != nil:
-		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 2, Repeats: true, Func: func(level, message word) {
+		*fn, *data = x.Peer.(exporter).Export(Callback{Args: 2, Repeats: true, Func: func(level, message word) {
 			log(ur.LoggerLevel(level), cabi.String(message))
 		}})
 	}
@@ -45,7 +51,7 @@ func eventCallback(x *cabi.Codec, fn, data *word, g *ur.EventCallback) {
 			x.Peer.(*Server).Call(c, h, word(status), d)
 		}
 	case notify != nil:
-		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 2, Func: func(h, status word) {
+		*fn, *data = x.Peer.(exporter).Export(Callback{Args: 2, Func: func(h, status word) {
 			var event ur.Event
 			cabi.Handle(later(x), &h, &event)
 			notify(event, ur.ExecutionInfo(status))
@@ -62,7 +68,7 @@ func enqueueNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.EnqueueNa
 			x.Peer.(*Server).Call(c, h, d, 0)
 		}
 	case enqueue != nil:
-		*fn, *data = x.Peer.(Driver).Export(Callback{Args: 1, Func: func(h, _ word) {
+		*fn, *data = x.Peer.(exporter).Export(Callback{Args: 1, Func: func(h, _ word) {
 			var queue ur.Queue
 			cabi.Handle(later(x), &h, &queue)
 			enqueue(queue)
@@ -96,6 +102,6 @@ func plainCallback(x *cabi.Codec, fn, data *word, g *func()) {
 	case x.ToGo() && c != 0:
 		*g = func() { x.Peer.(*Server).Call(c, d, 0, 0) }
 	case f != nil:
-		*fn, *data = x.Peer.(Driver).Export(Callback{Func: func(_, _ word) { f() }})
+		*fn, *data = x.Peer.(exporter).Export(Callback{Func: func(_, _ word) { f() }})
 	}
 }

@@ -16,8 +16,7 @@ type Driver interface {
 	Forms(ur.Function) ([]Form, error)
 	// Invoke calls one of them. [Form.Arguments] says how C wants the frame passed.
 	Invoke(form Form, frame []uintptr) ur.Result
-	// Export returns a C function and user data that stand for a callback.
-	Export(Callback) (fn, data uintptr)
+	exporter
 }
 
 // Call makes a call on a driver and stores its results in p.

@@ -14,16 +14,23 @@ import (
 // for as many handles as there is room for.
 func list[H handles.Typed](x *cabi.Codec, c *cabi.Ptr[word], room *word, total *cabi.Ptr[uint32], g *[]H, countOnly *bool, convert cabi.Converter[word, H]) {
 	if !x.Returning {
-		if x.Calling {
-			*room = word(x.Listed)
-		} else {
+		switch {
+		case !x.Calling:
 			*countOnly = *c == 0
+		case x.Preview != nil && !*countOnly:
+			*room = word(max(len(*g), frontRoom))
+		default:
+			*room = word(x.Listed)
 		}
 		cabi.Reserve(x, c, int(*room))
 		cabi.Reserve(x, total, 1)
 		return
 	}
 	cs := cabi.Elements(x, *c, *room)
+	if x.Preview != nil {
+		previewList(x, cs, *total, g, convert)
+		return
+	}
 	if x.ToGo() {
 		x.Listed = int(*total.At())
 		*g = make([]H, min(len(cs), x.Listed))
@@ -66,6 +73,10 @@ func answer[P ur.Property](x *cabi.Codec, property P, value []byte, size int) {
 		return
 	}
 	const width = int(unsafe.Sizeof(word(0)))
+	if x.Preview != nil && x.ToGo() && size == 0 {
+		size = unstatedSize(property, value)
+		x.Unsized = value[:size]
+	}
 	for cell := range slices.Chunk(value[:min(size, len(value))/width*width], width) {
 		if h := binary.NativeEndian.Uint64(cell); x.ToGo() {
 			binary.NativeEndian.PutUint64(cell, uint64(x.HandleToGo(word(h), kind, false)))
@@ -73,4 +84,13 @@ func answer[P ur.Property](x *cabi.Codec, property P, value []byte, size int) {
 			binary.NativeEndian.PutUint64(cell, uint64(x.HandleToC(handles.Handle(h), kind)))
 		}
 	}
+}
+
+// unstatedSize returns the size of the handles that a hook has answered with, if it gave none.
+func unstatedSize(property ur.Property, value []byte) int {
+	width, isArray := property.Width()
+	if isArray {
+		return len(value) / width * width
+	}
+	return min(width, len(value))
 }

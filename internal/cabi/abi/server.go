@@ -21,6 +21,11 @@ type Server struct {
 	Parent func(handles.Handle) handles.Handle
 	// Call calls a C function that returns nothing and takes at most three words.
 	Call func(fn, a, b, c uintptr)
+
+	// The rest is for [Server.Show]. Export returns a C function and user data that stand for a
+	// callback, and Revisions those that the program's loader may be of, if it has one.
+	Export    func(Callback) (fn, data uintptr)
+	Revisions func() Revisions
 }
 
 // Address implements [cabi.Peer].

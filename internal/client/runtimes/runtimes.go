@@ -12,6 +12,9 @@ import (
 	"regexp"
 )
 
+// PathSyntax has the characters at which a loader splits the path of a library.
+const PathSyntax = `,:;'"`
+
 // Environment returns env with what makes each loader, and SYCL above it, see only library.
 func Environment(env []string, library string) []string {
 	// DPC++ comes with a configuration file whose allowlist hides every vendor but Intel.

@@ -30,6 +30,8 @@ type Process interface {
 type Stack interface {
 	// Frames returns the program's own frames, innermost first.
 	Frames() []finding.Frame
+	// All returns the frames of the runtimes and the system too.
+	All() []finding.Frame
 	// HasSYCL reports whether [IsSYCL] holds for any frame, the program's or not.
 	HasSYCL() bool
 }

@@ -104,6 +104,13 @@ type Graph struct {
 // New returns an empty graph.
 func New(config Config) *Graph { return &Graph{config: config, now: submitTime} }
 
+// SetSchedule changes when commands run from now on.
+func (g *Graph) SetSchedule(schedule Schedule) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.config.Schedule = schedule
+}
+
 // Now returns the host's virtual time. It advances as commands are submitted and
 // seen to finish.
 func (g *Graph) Now() uint64 {

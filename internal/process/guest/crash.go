@@ -20,7 +20,7 @@ func (p *Process) Injects() bool { return len(p.setup.Faults) > 0 }
 // Fault reports a memory fault of the program's if it touched device memory. A
 // processor may not say which address it refused, so suspects are all that may be it.
 func (p *Process) Fault(suspects []uint64, returns []uintptr) {
-	if frames := slices.DeleteFunc(p.stackOf(returns).all(), runtimes.IsSystem); p.Injects() && len(frames) > 0 && !runtimes.IsRuntime(frames[0]) {
+	if frames := slices.DeleteFunc(p.stackOf(returns).All(), runtimes.IsSystem); p.Injects() && len(frames) > 0 && !runtimes.IsRuntime(frames[0]) {
 		p.launcher.send(wire.Event{Crash: &frames[0]})
 	}
 	var names []string
@@ -40,7 +40,7 @@ func (p *Process) Fault(suspects []uint64, returns []uintptr) {
 	if len(names) == 0 {
 		return
 	}
-	p.journal.record(p.launcher, finding.Finding{
+	p.journal.record(p.judge(), finding.Finding{
 		Kind: finding.OutOfBounds,
 		Message: fmt.Sprintf("the host touched device memory (%s), which only kernels and copies can reach; use shared or host memory, or copy it",
 			strings.Join(names, " or ")),

@@ -15,12 +15,14 @@ import (
 )
 
 // Exit runs what is pending and reports the leaks. Call it when exit has run the
-// program's handlers and destructors.
-func (p *Process) Exit() {
+// program's handlers and destructors. It reports whether the process must fail: it has run tests
+// without a launcher, and there are findings that none of those has reported.
+func (p *Process) Exit() (mustFail bool) {
 	// Unless main has returned, the objects of exit's callers were never destroyed.
-	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).all(), runtimes.IsSystem)
+	callers := slices.DeleteFunc(p.stackOf(p.host.Stack()).All(), runtimes.IsSystem)
 	mainReturned := len(callers) == 0
-	p.closeMachine()
+	p.runPending("at exit", p.Mock.Sim.Close)
+	p.abandonTests()
 	if p.trace != nil {
 		if err := p.trace.Close(); err != nil {
 			p.launcher.send(wire.Event{Failure: err.Error()})
@@ -28,7 +30,7 @@ func (p *Process) Exit() {
 	}
 
 	left := slices.DeleteFunc(p.sycl.WithoutOwn(p.Mock.Handles.Live()), func(o *handles.Object) bool {
-		return !p.setup.Leaks(o.Handle().Kind())
+		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load()
 	})
 	var exit wire.Exit
 	if mainReturned {
@@ -44,6 +46,7 @@ func (p *Process) Exit() {
 	exit.OnlyMarked = p.onlyMarked()
 	exit.Annotations = p.sycl.Annotations()
 	p.launcher.send(wire.Event{Exit: &exit})
+	return mainReturned && p.hasUnreportedFindings()
 }
 
 // loadedModules returns the program and its libraries, without the system's and the runtime's.
@@ -94,16 +97,16 @@ func (p *Process) tellHolding(o *handles.Object) {
 	p.launcher.send(wire.Event{Holding: &holding})
 }
 
-// closeMachine runs the pending commands, whose host memory may be gone by now.
-func (p *Process) closeMachine() {
+// runPending calls run, which runs the pending commands. Their host memory may be gone by now.
+func (p *Process) runPending(when string, run func()) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if failure := recover(); failure != nil {
 			p.Mock.Report(finding.Finding{
 				Kind:    finding.Panic,
-				Message: fmt.Sprintf("a command that was still pending at exit failed: %v", failure),
+				Message: fmt.Sprintf("a command that was still pending %s failed: %v", when, failure),
 			})
 		}
 	}()
-	p.Mock.Sim.Close()
+	run()
 }

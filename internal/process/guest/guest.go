@@ -5,6 +5,7 @@
 package guest
 
 import (
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"io"
@@ -12,8 +13,11 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/bridge"
+	"github.com/urmock/urmock/internal/process/suppress"
+	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/profile"
@@ -42,6 +46,8 @@ type Host interface {
 	CanAct(blocked int) bool
 	// IsGo reports whether the program is written in Go, and so runs no exit handler.
 	IsGo() bool
+	// SetLastWords sets what is written to standard error if the process aborts or crashes.
+	SetLastWords(text string)
 	// Dial connects to the launcher's Unix socket. The connection must outlast the program's
 	// closing of descriptors, and must not pass to a forked child.
 	Dial(address string) (wire.Socket, error)
@@ -58,6 +64,14 @@ type Process struct {
 	launcher launcher
 	setup    wire.Setup
 	journal  journal
+	// console is the launcher if there is none, and takes the findings once dying is set.
+	console console
+	dying   atomic.Bool
+	// symbols and suppressions are for the reports that are written in this process.
+	symbols      symbols.Resolver
+	suppressions []suppress.Rule
+	// settleOnce guards [Process.SettleFailedWaits].
+	settleOnce sync.Once
 	// trace is nil unless the setup asks for one.
 	trace *trace.Writer
 	// test is nil unless a Go test has started the program.
@@ -77,22 +91,32 @@ type Process struct {
 
 	mu      sync.Mutex
 	skipped map[string]bool
+
+	testsMu sync.Mutex
+	// tests has the program's own tests that are running, outermost first.
+	tests []*Test
+	// hasTests is set once one has begun.
+	hasTests bool
+	// judged has the objects that a test has taken for leaks.
+	judged map[*handles.Object]bool
 }
 
 // Start sets up the process's mock, as the launcher says or, if there is none, as
 // the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
 	p := &Process{host: host, seed: maphash.MakeSeed(), skipped: map[string]bool{}, ballast: make([]byte, 16<<20)}
+	p.console.process, p.judged = p, map[*handles.Object]bool{}
 	var err error
 	if address := host.Getenv(wire.LauncherVariable); address != "" {
 		p.launcher, p.setup, err = connect(host, address)
 	} else {
-		p.launcher, p.setup, err = standAlone(host)
+		p.launcher = &p.console
+		p.setup, err = setupFromEnvironment(host)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := p.open(); err != nil {
+	if err := errors.Join(p.readSuppressions(), p.open()); err != nil {
 		p.launcher.send(wire.Event{Failure: err.Error()})
 		return nil, err
 	}
@@ -103,7 +127,7 @@ func Start(host Host) (*Process, error) {
 
 // Fail says that the library cannot serve the program. Under a launcher, the run fails.
 func (p *Process) Fail(err error) {
-	if _, alone := p.launcher.(console); alone {
+	if _, alone := p.launcher.(*console); alone {
 		_, _ = fmt.Fprintln(p.host.Stderr(), "liburmock:", err)
 	}
 	p.launcher.send(wire.Event{Failure: err.Error()})

@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/process/bridge"
@@ -24,20 +26,22 @@ func (p *Process) joinTest() error {
 	if p.test == nil {
 		return nil
 	}
-	// A hook may fail a wait.
-	for _, wait := range ur.Functions() {
-		if !effects.Of(wait).Waits {
-			continue
-		}
-		callbacks.Trace(p.Mock.On.Function(wait), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-			if call.Err != nil {
-				p.settle(call.Params)
-			}
-		}})
-	}
+	p.SettleFailedWaits()
 	err := p.test.Join(p.setup.Board)
 	if err != nil {
 		p.launcher.send(wire.Event{Failure: err.Error()})
 	}
 	return err
+}
+
+// SettleFailedWaits prepares for hooks, which may fail a wait. See [Process.settle].
+func (p *Process) SettleFailedWaits() {
+	p.settleOnce.Do(func() {
+		waits := slices.DeleteFunc(ur.Functions(), func(f ur.Function) bool { return !effects.Of(f).Waits })
+		callbacks.Trace(p.Mock.On.Any(waits...), urmock.Tracer{Epilogue: func(call *urmock.Traced) {
+			if call.Err != nil {
+				p.settle(call.Params)
+			}
+		}})
+	})
 }

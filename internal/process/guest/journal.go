@@ -64,10 +64,24 @@ func (p *Process) take(f finding.Finding) {
 	// The mock keeps only so many findings of a kind apart. Here none may hide
 	// another, since the launcher may suppress the earlier ones.
 	for _, f := range p.Mock.Claim(f.Kind) {
-		// Exit alone judges leaks. Until then it is not known which objects the program meant to keep.
-		if f.Kind != finding.Leak && p.journal.record(p.launcher, p.withNativeStacks(f)) && p.test != nil {
-			p.test.CatchUp()
+		// Leaks are judged at exit and when a test ends. Until then it is not known which objects the program meant to keep.
+		if f.Kind != finding.Leak {
+			p.Report(p.withNativeStacks(f))
 		}
+	}
+}
+
+// Report gives a finding to the program's current test or, if there is none, to the launcher.
+func (p *Process) Report(f finding.Finding) {
+	if !p.giveToTest(f) {
+		p.record(f)
+	}
+}
+
+// record gives findings to the launcher, and lets a Go test see them before the program goes on.
+func (p *Process) record(batch ...finding.Finding) {
+	if p.journal.record(p.judge(), batch...) && p.test != nil {
+		p.test.CatchUp()
 	}
 }
 

@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/version"
-	"github.com/urmock/urmock/profile"
 )
 
 // launcher is where a process's events go.
@@ -75,31 +73,3 @@ func die() {
 		_ = self.Kill() // It does not return.
 	}
 }
-
-// console stands in for the launcher of a program that was started without one.
-type console struct{ stderr io.Writer }
-
-func standAlone(host Host) (console, wire.Setup, error) {
-	setup := wire.Setup{Schedule: cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late")}
-	if name := host.Getenv("URMOCK_PROFILE"); name != "" {
-		machine, err := profile.Load(name)
-		if err == nil {
-			err = setup.SetProfile(machine)
-		}
-		if err != nil {
-			return console{}, setup, fmt.Errorf("URMOCK_PROFILE: %w", err)
-		}
-	}
-	return console{host.Stderr()}, setup, nil
-}
-
-func (c console) send(event wire.Event) {
-	switch {
-	case event.Finding != nil:
-		_, _ = fmt.Fprintln(c.stderr, event.Finding.Error())
-	case event.Hint != "":
-		_, _ = fmt.Fprintln(c.stderr, "liburmock:", event.Hint)
-	}
-}
-
-func (console) serve(*Process) {}

@@ -38,7 +38,7 @@ func (p *Process) stackOf(returns []uintptr) *stack {
 func newStack(host Host, returns []uintptr, mark string) *stack {
 	s := &stack{host: host, returns: slices.Clone(returns), mark: mark}
 	s.site = handles.ForeignSite(s)
-	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.all(), runtimes.IsSYCL) })
+	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.All(), runtimes.IsSYCL) })
 	return s
 }
 
@@ -51,7 +51,7 @@ func (s *stack) Returns() []uintptr { return s.returns }
 // Frames returns the frames outside the runtime and the loader, by module and
 // address. A call that the runtime made of its own accord has one frame: the runtime's.
 func (s *stack) Frames() []finding.Frame {
-	frames := s.all()
+	frames := s.All()
 	own := slices.DeleteFunc(slices.Clone(frames), func(f finding.Frame) bool { return runtimes.IsSystem(f) || runtimes.IsRuntime(f) })
 	if runtime := slices.DeleteFunc(frames, runtimes.IsSystem); len(own) == 0 && len(runtime) > 0 {
 		own = runtime[len(runtime)-1:]
@@ -62,8 +62,8 @@ func (s *stack) Frames() []finding.Frame {
 	return own
 }
 
-// all returns the frames of the library's callers.
-func (s *stack) all() []finding.Frame {
+// All returns the frames of the library's callers.
+func (s *stack) All() []finding.Frame {
 	frames := make([]finding.Frame, len(s.returns))
 	for i, address := range s.returns {
 		// The call is the instruction before the one that it returns to.

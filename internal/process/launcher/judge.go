@@ -4,13 +4,9 @@ import (
 	"cmp"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/internal/client/runtimes"
-	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/urmock"
 )
-
-// shownFrames is how much of a stack is kept. Suppressions see all of it.
-const shownFrames = 8
 
 // Finding is a finding, with what the launcher knows of it.
 type Finding struct { //nolint:errname // It is a report, as the type that it embeds is.
@@ -52,7 +48,7 @@ func (l *launch) judge(p *Process, raw finding.Finding) int {
 		f.PID = p.PID
 	}
 	for i, note := range f.Notes {
-		stack, mark := l.resolve(note.Stack)
+		stack, mark := l.symbols.ResolveStack(note.Stack)
 		f.Notes[i].Stack, f.Mark = stack, cmp.Or(f.Mark, mark)
 	}
 	if l.suppresses(f.Finding) {
@@ -60,7 +56,7 @@ func (l *launch) judge(p *Process, raw finding.Finding) int {
 		return -1
 	}
 	for i, note := range f.Notes {
-		f.Notes[i].Stack = note.Stack[:min(len(note.Stack), shownFrames)]
+		f.Notes[i].Stack = note.Stack[:min(len(note.Stack), symbols.ShownFrames)]
 	}
 	l.verdict.Findings = append(l.verdict.Findings, f)
 	if l.Listen != nil {
@@ -76,21 +72,4 @@ func (l *launch) suppresses(f finding.Finding) (suppressed bool) {
 		}
 	}
 	return suppressed
-}
-
-// resolve turns a stack's addresses into the program's own source lines, and takes
-// the mark out of it. The frames of kernels have no module, and their lines already.
-func (l *launch) resolve(stack []finding.Frame) (_ []finding.Frame, mark string) {
-	var all []finding.Frame
-	for _, frame := range stack {
-		switch frame.Module {
-		case wire.MarkModule:
-			mark = frame.Function
-		case "":
-			all = append(all, frame)
-		default:
-			all = append(all, l.symbols.Resolve(frame)...)
-		}
-	}
-	return runtimes.OwnFrames(all), mark
 }

@@ -121,7 +121,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 		return nil, err
 	}
 	// The loader splits the library's path at these, so such a folder goes by another name.
-	if strings.ContainsAny(filepath.Dir(l.Library), `,:;'"`) {
+	if strings.ContainsAny(filepath.Dir(l.Library), runtimes.PathSyntax) {
 		folder, err := os.Open(filepath.Dir(l.Library))
 		if err != nil {
 			return nil, err
@@ -199,9 +199,13 @@ func newLaunch(config Config, command []string) (*launch, error) {
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
+			Levels: config.Levels,
 		},
 	}
 	l.disconnected.L = &l.mu
+	for _, rule := range config.Suppressions {
+		l.setup.Suppressions = append(l.setup.Suppressions, rule.String())
+	}
 	for _, fault := range config.Faults {
 		l.setup.Faults = append(l.setup.Faults, fault.String())
 	}

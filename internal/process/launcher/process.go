@@ -58,6 +58,8 @@ type Process struct {
 	marks         markTimes
 	// onlyMarked reports whether it set marks and made no call.
 	onlyMarked bool
+	// unclaimed are the findings that its running tests hold.
+	unclaimed []finding.Finding
 	// leftAtExit are leaks, if the program succeeds.
 	leftAtExit []finding.Finding
 }
@@ -121,6 +123,9 @@ func (l *launch) serve(ctx context.Context, conn *wire.Conn) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	for _, f := range p.unclaimed {
+		l.judge(p, f)
+	}
 	delete(l.conns, conn)
 	p.conn = nil
 	p.marks.stop(time.Now())
@@ -191,12 +196,14 @@ func (l *launch) take(p *Process, e wire.Event) {
 	switch {
 	case e.Finding != nil:
 		p.findings = append(p.findings, l.judge(p, *e.Finding))
+	case e.Unclaimed != nil:
+		p.unclaimed = *e.Unclaimed
 	case e.Bridge != nil:
 		p.bridge.Receive(e.Bridge)
 	case e.Call != nil:
 		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
 	case e.Injected != nil:
-		e.Injected.Stack, _ = l.resolve(e.Injected.Stack)
+		e.Injected.Stack, _ = l.symbols.ResolveStack(e.Injected.Stack)
 		p.Injected, p.injectedIntoSYCL = append(p.Injected, e.Injected.Note), e.Injected.BySYCL
 	case e.Skipped != "":
 		p.SkippedKernels = append(p.SkippedKernels, e.Skipped)

@@ -14,10 +14,11 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/profile"
+	"github.com/urmock/urmock/urmock"
 )
 
 // Version changes whenever a message does.
-const Version = 11
+const Version = 12
 
 // The environment variables that a launcher sets.
 const (
@@ -63,6 +64,10 @@ type Setup struct {
 	SkipKernels []string
 	// AllLeaks reports all objects that are left at exit, and not only memory.
 	AllLeaks bool
+	// Levels and Suppressions, as lines of a file, are the launcher's. They apply to the
+	// program's own tests too.
+	Levels       map[finding.Kind]urmock.Level
+	Suppressions []string
 	// Trace is the path of a file to write a trace to.
 	Trace string
 	// ListCalls asks for an event for each call.
@@ -97,6 +102,9 @@ type Event struct {
 	Finding  *finding.Finding `json:",omitzero"`
 	Call     *Call            `json:",omitzero"`
 	Injected *Injected        `json:",omitzero"`
+	// Unclaimed has the findings that the program's own tests hold now. They count if the
+	// process ends before it sends another list.
+	Unclaimed *[]finding.Finding `json:",omitzero"`
 	// Skipped is a kernel that was launched for the first time, and will not run.
 	Skipped string `json:",omitzero"`
 	// UsedSkip is a pattern of the setup that has matched a kernel.
