@@ -22,8 +22,8 @@ type mem struct {
 	image *texel.Image
 	// free, if not nil, gives the memory back when the object dies.
 	free func()
-	// mappings is by host address, and is guarded by Machine.mu.
-	mappings map[uint64][]*mapping
+	// mappings is nil until the first map.
+	mappings *mappings
 	// lent is used only by the command that is running.
 	lent loans
 }

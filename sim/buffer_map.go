@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
@@ -20,6 +19,9 @@ type mapping struct {
 	// host is a copy of the bytes, unless they are host memory already.
 	host  memory.View
 	flags ur.MapFlags
+	// area is what was asked for, and serial its place among the [mappings] of its object.
+	area   area
+	serial int
 }
 
 func (p *mapping) isCopy() bool { return p.host.Block != p.device.view.Block }
@@ -136,7 +138,7 @@ func (m *Machine) EnqueueMemBufferMap(h ur.Queue, buffer ur.Mem, blocking bool, 
 	case size == 0:
 		return ur.Ptr{}, ur.ErrInvalidSize.Because("there are no bytes to map")
 	}
-	p := &mapping{machine: m, device: device, extent: e, flags: flags}
+	p := &mapping{machine: m, device: device, extent: e, flags: flags, area: area{[3]int{offset}, [3]int{size, 1, 1}}}
 	return m.enqueueMap(q, request{fn: fn, kind: ur.CommandMemBufferMap, waitList: waitList, event: event, blocking: blocking}, b, p)
 }
 
@@ -154,7 +156,7 @@ func (m *Machine) EnqueueMemImageMapExt(h ur.Queue, image ur.Mem, blocking bool,
 	if err != nil {
 		return ur.Ptr{}, 0, 0, 0, err
 	}
-	p := &mapping{machine: m, flags: flags}
+	p := &mapping{machine: m, flags: flags, area: areaOf(origin, region)}
 	p.device, p.extent, err = b.imageSurface(origin, region)
 	if err == nil {
 		// The mapping belongs to the handle's own value, which for a dummy is not b.
@@ -213,40 +215,4 @@ func (m *Machine) EnqueueMemUnmap(h ur.Queue, mapped ur.Mem, ptr ur.Ptr, waitLis
 		m.addMapping(b, p)
 	}
 	return err
-}
-
-func (m *Machine) addMapping(b *mem, p *mapping) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if b.mappings == nil {
-		b.mappings = map[uint64][]*mapping{}
-	}
-	b.mappings[p.host.Address()] = append(b.mappings[p.host.Address()], p)
-}
-
-func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	there := b.mappings[ptr.Addr()]
-	if len(there) == 0 {
-		return nil
-	}
-	b.mappings[ptr.Addr()] = there[1:]
-	if len(there) == 1 {
-		delete(b.mappings, ptr.Addr())
-	}
-	return there[0]
-}
-
-func (b *mem) discardMappings() {
-	if len(b.mappings) == 0 {
-		return
-	}
-	left := slices.Concat(slices.Collect(maps.Values(b.mappings))...)
-	slices.SortFunc(left, func(p, q *mapping) int {
-		return cmp.Or(cmp.Compare(p.start(), q.start()), cmp.Compare(p.host.Size, q.host.Size))
-	})
-	for _, p := range left {
-		p.discard()
-	}
 }

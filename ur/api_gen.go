@@ -1573,4 +1573,24 @@ type ExtensionAPI interface {
 	// KernelSuggestGroupSizeExt returns the size of work-group that a device would choose for a
 	// launch of a kernel. Unlike UR's query, it needs no queue.
 	KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error)
+	// MemGetMappingCountExt returns the number of a buffer's or an image's mappings for which no
+	// unmap has been enqueued.
+	MemGetMappingCountExt(mem Mem) (uint32, error)
+	// MemIsMappedForWritingExt reports whether any of a region is in such a mapping that the
+	// host may write. A buffer's region is one row of bytes.
+	MemIsMappedForWritingExt(mem Mem, origin RectOffset, region RectRegion) (bool, error)
+	// ObjectGetNativeHandleExt returns the native handle of an object of any kind, and adds no
+	// reference. That of an object which is gone is reported when it is used.
+	ObjectGetNativeHandleExt(object Object) (NativeHandle, error)
+	// NativeGetObjectExt returns the object that a native handle was taken from, or null.
+	// That object's handle then stays valid for as long as the native one does.
+	NativeGetObjectExt(native NativeHandle) (Object, error)
+	// NativeRetainExt adds a reference to a native object, as clRetainKernel would.
+	NativeRetainExt(native NativeHandle) error
+	// NativeReleaseExt drops a reference that was added to a native object.
+	NativeReleaseExt(native NativeHandle) error
+	// ObjectHandOverExt drops one of an object's references, which an object made from its
+	// native handle now owns, and reports whether there was one. The object's handle stays
+	// valid.
+	ObjectHandOverExt(object Object) (bool, error)
 }

@@ -302,6 +302,13 @@ const (
 	FunctionEnqueueUSMFillTimesExt           Function = 552
 	FunctionUSMFreeDeferredExt               Function = 553
 	FunctionKernelSuggestGroupSizeExt        Function = 554
+	FunctionMemGetMappingCountExt            Function = 555
+	FunctionMemIsMappedForWritingExt         Function = 556
+	FunctionObjectGetNativeHandleExt         Function = 557
+	FunctionNativeGetObjectExt               Function = 558
+	FunctionNativeRetainExt                  Function = 559
+	FunctionNativeReleaseExt                 Function = 560
+	FunctionObjectHandOverExt                Function = 561
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -603,6 +610,13 @@ var tableOrder = [...]Function{
 	FunctionEnqueueUSMFillTimesExt,
 	FunctionUSMFreeDeferredExt,
 	FunctionKernelSuggestGroupSizeExt,
+	FunctionMemGetMappingCountExt,
+	FunctionMemIsMappedForWritingExt,
+	FunctionObjectGetNativeHandleExt,
+	FunctionNativeGetObjectExt,
+	FunctionNativeRetainExt,
+	FunctionNativeReleaseExt,
+	FunctionObjectHandOverExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -2164,5 +2178,40 @@ var entryPoints = [...]entryPoint{
 		name:   "urKernelSuggestGroupSizeExt",
 		params: (*KernelSuggestGroupSizeExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionMemGetMappingCountExt: {
+		name:   "urMemGetMappingCountExt",
+		params: (*MemGetMappingCountExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionMemIsMappedForWritingExt: {
+		name:   "urMemIsMappedForWritingExt",
+		params: (*MemIsMappedForWritingExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionObjectGetNativeHandleExt: {
+		name:   "urObjectGetNativeHandleExt",
+		params: (*ObjectGetNativeHandleExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionNativeGetObjectExt: {
+		name:   "urNativeGetObjectExt",
+		params: (*NativeGetObjectExtParams)(nil),
+		errors: []Result{},
+	},
+	FunctionNativeRetainExt: {
+		name:   "urNativeRetainExt",
+		params: (*NativeRetainExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionNativeReleaseExt: {
+		name:   "urNativeReleaseExt",
+		params: (*NativeReleaseExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionObjectHandOverExt: {
+		name:   "urObjectHandOverExt",
+		params: (*ObjectHandOverExtParams)(nil),
+		errors: []Result{},
 	},
 }

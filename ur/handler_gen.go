@@ -1900,3 +1900,50 @@ func (h Handler) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalS
 	err := h(p)
 	return p.GroupSize, err
 }
+
+// MemGetMappingCountExt calls h with the call's parameters.
+func (h Handler) MemGetMappingCountExt(mem Mem) (uint32, error) {
+	p := &MemGetMappingCountExtParams{Mem: mem}
+	err := h(p)
+	return p.Count, err
+}
+
+// MemIsMappedForWritingExt calls h with the call's parameters.
+func (h Handler) MemIsMappedForWritingExt(mem Mem, origin RectOffset, region RectRegion) (bool, error) {
+	p := &MemIsMappedForWritingExtParams{Mem: mem, Origin: origin, Region: region}
+	err := h(p)
+	return p.IsMapped, err
+}
+
+// ObjectGetNativeHandleExt calls h with the call's parameters.
+func (h Handler) ObjectGetNativeHandleExt(object Object) (NativeHandle, error) {
+	p := &ObjectGetNativeHandleExtParams{Object: object}
+	err := h(p)
+	return p.Native, err
+}
+
+// NativeGetObjectExt calls h with the call's parameters.
+func (h Handler) NativeGetObjectExt(native NativeHandle) (Object, error) {
+	p := &NativeGetObjectExtParams{Native: native}
+	err := h(p)
+	return p.Object, err
+}
+
+// NativeRetainExt calls h with the call's parameters.
+func (h Handler) NativeRetainExt(native NativeHandle) error {
+	p := &NativeRetainExtParams{Native: native}
+	return h(p)
+}
+
+// NativeReleaseExt calls h with the call's parameters.
+func (h Handler) NativeReleaseExt(native NativeHandle) error {
+	p := &NativeReleaseExtParams{Native: native}
+	return h(p)
+}
+
+// ObjectHandOverExt calls h with the call's parameters.
+func (h Handler) ObjectHandOverExt(object Object) (bool, error) {
+	p := &ObjectHandOverExtParams{Object: object}
+	err := h(p)
+	return p.HadReference, err
+}

@@ -5068,3 +5068,106 @@ func (p *KernelSuggestGroupSizeExtParams) Call(api API) (err error) {
 	p.GroupSize, err = Extensions(api).KernelSuggestGroupSizeExt(p.Kernel, p.Device, p.GlobalSize)
 	return err
 }
+
+// MemGetMappingCountExtParams is one call to urMemGetMappingCountExt.
+type MemGetMappingCountExtParams struct {
+	Mem   Mem
+	Count uint32 `ur:"out"`
+}
+
+// Function returns [FunctionMemGetMappingCountExt].
+func (*MemGetMappingCountExtParams) Function() Function { return FunctionMemGetMappingCountExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *MemGetMappingCountExtParams) Call(api API) (err error) {
+	p.Count, err = Extensions(api).MemGetMappingCountExt(p.Mem)
+	return err
+}
+
+// MemIsMappedForWritingExtParams is one call to urMemIsMappedForWritingExt.
+type MemIsMappedForWritingExtParams struct {
+	Mem      Mem
+	Origin   RectOffset
+	Region   RectRegion
+	IsMapped bool `ur:"out"`
+}
+
+// Function returns [FunctionMemIsMappedForWritingExt].
+func (*MemIsMappedForWritingExtParams) Function() Function { return FunctionMemIsMappedForWritingExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *MemIsMappedForWritingExtParams) Call(api API) (err error) {
+	p.IsMapped, err = Extensions(api).MemIsMappedForWritingExt(p.Mem, p.Origin, p.Region)
+	return err
+}
+
+// ObjectGetNativeHandleExtParams is one call to urObjectGetNativeHandleExt.
+type ObjectGetNativeHandleExtParams struct {
+	Object Object
+	Native NativeHandle `ur:"out"`
+}
+
+// Function returns [FunctionObjectGetNativeHandleExt].
+func (*ObjectGetNativeHandleExtParams) Function() Function { return FunctionObjectGetNativeHandleExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ObjectGetNativeHandleExtParams) Call(api API) (err error) {
+	p.Native, err = Extensions(api).ObjectGetNativeHandleExt(p.Object)
+	return err
+}
+
+// NativeGetObjectExtParams is one call to urNativeGetObjectExt.
+type NativeGetObjectExtParams struct {
+	Native NativeHandle
+	Object Object `ur:"out"`
+}
+
+// Function returns [FunctionNativeGetObjectExt].
+func (*NativeGetObjectExtParams) Function() Function { return FunctionNativeGetObjectExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *NativeGetObjectExtParams) Call(api API) (err error) {
+	p.Object, err = Extensions(api).NativeGetObjectExt(p.Native)
+	return err
+}
+
+// NativeRetainExtParams is one call to urNativeRetainExt.
+type NativeRetainExtParams struct {
+	Native NativeHandle
+}
+
+// Function returns [FunctionNativeRetainExt].
+func (*NativeRetainExtParams) Function() Function { return FunctionNativeRetainExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *NativeRetainExtParams) Call(api API) error {
+	return Extensions(api).NativeRetainExt(p.Native)
+}
+
+// NativeReleaseExtParams is one call to urNativeReleaseExt.
+type NativeReleaseExtParams struct {
+	Native NativeHandle
+}
+
+// Function returns [FunctionNativeReleaseExt].
+func (*NativeReleaseExtParams) Function() Function { return FunctionNativeReleaseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *NativeReleaseExtParams) Call(api API) error {
+	return Extensions(api).NativeReleaseExt(p.Native)
+}
+
+// ObjectHandOverExtParams is one call to urObjectHandOverExt.
+type ObjectHandOverExtParams struct {
+	Object       Object
+	HadReference bool `ur:"out"`
+}
+
+// Function returns [FunctionObjectHandOverExt].
+func (*ObjectHandOverExtParams) Function() Function { return FunctionObjectHandOverExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *ObjectHandOverExtParams) Call(api API) (err error) {
+	p.HadReference, err = Extensions(api).ObjectHandOverExt(p.Object)
+	return err
+}

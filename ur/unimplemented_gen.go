@@ -1471,3 +1471,38 @@ func (Unimplemented) USMFreeDeferredExt(context Context, mem Ptr) error {
 func (Unimplemented) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error) {
 	return RectRegion{}, ErrUnsupportedFeature
 }
+
+// MemGetMappingCountExt returns [ErrUnsupportedFeature].
+func (Unimplemented) MemGetMappingCountExt(mem Mem) (uint32, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// MemIsMappedForWritingExt returns [ErrUnsupportedFeature].
+func (Unimplemented) MemIsMappedForWritingExt(mem Mem, origin RectOffset, region RectRegion) (bool, error) {
+	return false, ErrUnsupportedFeature
+}
+
+// ObjectGetNativeHandleExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ObjectGetNativeHandleExt(object Object) (NativeHandle, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// NativeGetObjectExt returns [ErrUnsupportedFeature].
+func (Unimplemented) NativeGetObjectExt(native NativeHandle) (Object, error) {
+	return 0, ErrUnsupportedFeature
+}
+
+// NativeRetainExt returns [ErrUnsupportedFeature].
+func (Unimplemented) NativeRetainExt(native NativeHandle) error {
+	return ErrUnsupportedFeature
+}
+
+// NativeReleaseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) NativeReleaseExt(native NativeHandle) error {
+	return ErrUnsupportedFeature
+}
+
+// ObjectHandOverExt returns [ErrUnsupportedFeature].
+func (Unimplemented) ObjectHandOverExt(object Object) (bool, error) {
+	return false, ErrUnsupportedFeature
+}

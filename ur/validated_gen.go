@@ -3412,3 +3412,52 @@ func (v *validated) KernelSuggestGroupSizeExt(kernel Kernel, device Device, glob
 	r0, failure := v.extensions.KernelSuggestGroupSizeExt(kernel, device, globalSize)
 	return r0, v.outcome(FunctionKernelSuggestGroupSizeExt, failure)
 }
+
+func (v *validated) MemGetMappingCountExt(mem Mem) (uint32, error) {
+	switch {
+	case mem == 0:
+		return 0, v.refuse(FunctionMemGetMappingCountExt, ErrInvalidNullHandle, "mem == 0")
+	}
+	r0, failure := v.extensions.MemGetMappingCountExt(mem)
+	return r0, v.outcome(FunctionMemGetMappingCountExt, failure)
+}
+
+func (v *validated) MemIsMappedForWritingExt(mem Mem, origin RectOffset, region RectRegion) (bool, error) {
+	switch {
+	case mem == 0:
+		return false, v.refuse(FunctionMemIsMappedForWritingExt, ErrInvalidNullHandle, "mem == 0")
+	}
+	r0, failure := v.extensions.MemIsMappedForWritingExt(mem, origin, region)
+	return r0, v.outcome(FunctionMemIsMappedForWritingExt, failure)
+}
+
+func (v *validated) ObjectGetNativeHandleExt(object Object) (NativeHandle, error) {
+	r0, failure := v.extensions.ObjectGetNativeHandleExt(object)
+	return r0, v.outcome(FunctionObjectGetNativeHandleExt, failure)
+}
+
+func (v *validated) NativeGetObjectExt(native NativeHandle) (Object, error) {
+	r0, failure := v.extensions.NativeGetObjectExt(native)
+	return r0, v.outcome(FunctionNativeGetObjectExt, failure)
+}
+
+func (v *validated) NativeRetainExt(native NativeHandle) error {
+	switch {
+	case native == 0:
+		return v.refuse(FunctionNativeRetainExt, ErrInvalidNullHandle, "native == 0")
+	}
+	return v.outcome(FunctionNativeRetainExt, v.extensions.NativeRetainExt(native))
+}
+
+func (v *validated) NativeReleaseExt(native NativeHandle) error {
+	switch {
+	case native == 0:
+		return v.refuse(FunctionNativeReleaseExt, ErrInvalidNullHandle, "native == 0")
+	}
+	return v.outcome(FunctionNativeReleaseExt, v.extensions.NativeReleaseExt(native))
+}
+
+func (v *validated) ObjectHandOverExt(object Object) (bool, error) {
+	r0, failure := v.extensions.ObjectHandOverExt(object)
+	return r0, v.outcome(FunctionObjectHandOverExt, failure)
+}

@@ -308,6 +308,13 @@ type Hooks struct {
 	EnqueueUSMFillTimesExt                           point.EnqueueUSMFillTimesExt
 	USMFreeDeferredExt                               point.USMFreeDeferredExt
 	KernelSuggestGroupSizeExt                        point.KernelSuggestGroupSizeExt
+	MemGetMappingCountExt                            point.MemGetMappingCountExt
+	MemIsMappedForWritingExt                         point.MemIsMappedForWritingExt
+	ObjectGetNativeHandleExt                         point.ObjectGetNativeHandleExt
+	NativeGetObjectExt                               point.NativeGetObjectExt
+	NativeRetainExt                                  point.NativeRetainExt
+	NativeReleaseExt                                 point.NativeReleaseExt
+	ObjectHandOverExt                                point.ObjectHandOverExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -902,6 +909,20 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.USMFreeDeferredExt.Point)
 	case ur.FunctionKernelSuggestGroupSizeExt:
 		return callbacks.As[ur.Params](&h.KernelSuggestGroupSizeExt.Point)
+	case ur.FunctionMemGetMappingCountExt:
+		return callbacks.As[ur.Params](&h.MemGetMappingCountExt.Point)
+	case ur.FunctionMemIsMappedForWritingExt:
+		return callbacks.As[ur.Params](&h.MemIsMappedForWritingExt.Point)
+	case ur.FunctionObjectGetNativeHandleExt:
+		return callbacks.As[ur.Params](&h.ObjectGetNativeHandleExt.Point)
+	case ur.FunctionNativeGetObjectExt:
+		return callbacks.As[ur.Params](&h.NativeGetObjectExt.Point)
+	case ur.FunctionNativeRetainExt:
+		return callbacks.As[ur.Params](&h.NativeRetainExt.Point)
+	case ur.FunctionNativeReleaseExt:
+		return callbacks.As[ur.Params](&h.NativeReleaseExt.Point)
+	case ur.FunctionObjectHandOverExt:
+		return callbacks.As[ur.Params](&h.ObjectHandOverExt.Point)
 	}
 	return nil
 }
@@ -1789,6 +1810,27 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.KernelSuggestGroupSizeExt.Point) {
 		visit(ur.FunctionKernelSuggestGroupSizeExt)
+	}
+	if callbacks.Used(&h.MemGetMappingCountExt.Point) {
+		visit(ur.FunctionMemGetMappingCountExt)
+	}
+	if callbacks.Used(&h.MemIsMappedForWritingExt.Point) {
+		visit(ur.FunctionMemIsMappedForWritingExt)
+	}
+	if callbacks.Used(&h.ObjectGetNativeHandleExt.Point) {
+		visit(ur.FunctionObjectGetNativeHandleExt)
+	}
+	if callbacks.Used(&h.NativeGetObjectExt.Point) {
+		visit(ur.FunctionNativeGetObjectExt)
+	}
+	if callbacks.Used(&h.NativeRetainExt.Point) {
+		visit(ur.FunctionNativeRetainExt)
+	}
+	if callbacks.Used(&h.NativeReleaseExt.Point) {
+		visit(ur.FunctionNativeReleaseExt)
+	}
+	if callbacks.Used(&h.ObjectHandOverExt.Point) {
+		visit(ur.FunctionObjectHandOverExt)
 	}
 }
 
@@ -8416,4 +8458,127 @@ func (m *Mock) KernelSuggestGroupSizeExt(kernel ur.Kernel, device ur.Device, glo
 		m.failed(ur.FunctionKernelSuggestGroupSizeExt, err)
 	}
 	return groupSize, err
+}
+
+// MemGetMappingCountExt returns the number of a buffer's or an image's mappings for which no
+// unmap has been enqueued.
+func (m *Mock) MemGetMappingCountExt(mem ur.Mem) (count uint32, err error) {
+	if callbacks.Bypass(&m.On.MemGetMappingCountExt.Point) {
+		count, err = ur.Extensions(m.backend).MemGetMappingCountExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.MemGetMappingCountExt.Point)
+		p := new(ur.MemGetMappingCountExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		count = p.Count
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemGetMappingCountExt, err)
+	}
+	return count, err
+}
+
+// MemIsMappedForWritingExt reports whether any of a region is in such a mapping that the
+// host may write. A buffer's region is one row of bytes.
+func (m *Mock) MemIsMappedForWritingExt(mem ur.Mem, origin ur.RectOffset, region ur.RectRegion) (isMapped bool, err error) {
+	if callbacks.Bypass(&m.On.MemIsMappedForWritingExt.Point) {
+		isMapped, err = ur.Extensions(m.backend).MemIsMappedForWritingExt(mem, origin, region)
+	} else {
+		ticket := callbacks.Enter(&m.On.MemIsMappedForWritingExt.Point)
+		p := new(ur.MemIsMappedForWritingExtParams)
+		p.Mem, p.Origin, p.Region = mem, origin, region
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		isMapped = p.IsMapped
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemIsMappedForWritingExt, err)
+	}
+	return isMapped, err
+}
+
+// ObjectGetNativeHandleExt returns the native handle of an object of any kind, and adds no
+// reference. That of an object which is gone is reported when it is used.
+func (m *Mock) ObjectGetNativeHandleExt(object ur.Object) (native ur.NativeHandle, err error) {
+	if callbacks.Bypass(&m.On.ObjectGetNativeHandleExt.Point) {
+		native, err = ur.Extensions(m.backend).ObjectGetNativeHandleExt(object)
+	} else {
+		ticket := callbacks.Enter(&m.On.ObjectGetNativeHandleExt.Point)
+		p := new(ur.ObjectGetNativeHandleExtParams)
+		p.Object = object
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		native = p.Native
+	}
+	if err != nil {
+		m.failed(ur.FunctionObjectGetNativeHandleExt, err)
+	}
+	return native, err
+}
+
+// NativeGetObjectExt returns the object that a native handle was taken from, or null.
+// That object's handle then stays valid for as long as the native one does.
+func (m *Mock) NativeGetObjectExt(native ur.NativeHandle) (object ur.Object, err error) {
+	if callbacks.Bypass(&m.On.NativeGetObjectExt.Point) {
+		object, err = ur.Extensions(m.backend).NativeGetObjectExt(native)
+	} else {
+		ticket := callbacks.Enter(&m.On.NativeGetObjectExt.Point)
+		p := new(ur.NativeGetObjectExtParams)
+		p.Native = native
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		object = p.Object
+	}
+	if err != nil {
+		m.failed(ur.FunctionNativeGetObjectExt, err)
+	}
+	return object, err
+}
+
+// NativeRetainExt adds a reference to a native object, as clRetainKernel would.
+func (m *Mock) NativeRetainExt(native ur.NativeHandle) (err error) {
+	if callbacks.Bypass(&m.On.NativeRetainExt.Point) {
+		err = ur.Extensions(m.backend).NativeRetainExt(native)
+	} else {
+		ticket := callbacks.Enter(&m.On.NativeRetainExt.Point)
+		p := new(ur.NativeRetainExtParams)
+		p.Native = native
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionNativeRetainExt, err)
+	}
+	return err
+}
+
+// NativeReleaseExt drops a reference that was added to a native object.
+func (m *Mock) NativeReleaseExt(native ur.NativeHandle) (err error) {
+	if callbacks.Bypass(&m.On.NativeReleaseExt.Point) {
+		err = ur.Extensions(m.backend).NativeReleaseExt(native)
+	} else {
+		ticket := callbacks.Enter(&m.On.NativeReleaseExt.Point)
+		p := new(ur.NativeReleaseExtParams)
+		p.Native = native
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionNativeReleaseExt, err)
+	}
+	return err
+}
+
+// ObjectHandOverExt drops one of an object's references, which an object made from its
+// native handle now owns, and reports whether there was one. The object's handle stays
+// valid.
+func (m *Mock) ObjectHandOverExt(object ur.Object) (hadReference bool, err error) {
+	if callbacks.Bypass(&m.On.ObjectHandOverExt.Point) {
+		hadReference, err = ur.Extensions(m.backend).ObjectHandOverExt(object)
+	} else {
+		ticket := callbacks.Enter(&m.On.ObjectHandOverExt.Point)
+		p := new(ur.ObjectHandOverExtParams)
+		p.Object = object
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		hadReference = p.HadReference
+	}
+	if err != nil {
+		m.failed(ur.FunctionObjectHandOverExt, err)
+	}
+	return hadReference, err
 }

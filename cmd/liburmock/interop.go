@@ -12,7 +12,7 @@ import (
 
 // nativeFront returns the front whose handles are UR's native ones, or nil.
 var nativeFront = sync.OnceValue(func() interop.Front {
-	if isLevelZero(process().Mock.Backend()) {
+	if isLevelZero(process().Mock) {
 		return &zeHandles{}
 	}
 	// The SYCL runtime is told that every other backend is OpenCL.

@@ -85,7 +85,7 @@ func related[H, R handles.Typed](d *Driver, h H, key info.Key[H, R]) (answer, er
 
 func (d *Driver) deviceList(devices []ur.Device) (answer, error) {
 	addresses := make([]uintptr, len(devices))
-	fill(d, room{array: addresses}, devices)
+	listObjects(d, outputList{array: addresses}, devices)
 	return array(addresses)
 }
 
@@ -100,15 +100,34 @@ func references[H handles.Typed](d *Driver, h H, key info.Key[H, uint32]) (answe
 
 // givenProperties answers with the list that an object was made with.
 func givenProperties[H handles.Typed](d *Driver, h H) (answer, error) {
-	given, _ := recall(&d.properties, h)
+	given, _ := recordOf(&d.properties, h)
 	return array(given)
 }
 
-// peek makes a query for the driver's own use, which hooks and traces do not see. It ignores
-// errors, since the driver asks only what a valid object always answers.
-func peek[H handles.Typed, T any](d *Driver, h H, key info.Key[H, T]) T {
-	v, _ := info.Get(d.mock.Backend(), h, key)
+// ask makes a query whose answer the driver itself needs. If the object has no such answer, it
+// returns zero. If the machine fails, as a test may make it, then no answer would be right, so
+// the OpenCL call ends at once with that error. See [catchFailedQuery].
+func ask[H handles.Typed, T any](d *Driver, h H, key info.Key[H, T]) T {
+	v, err := info.Get(d.mock, h, key)
+	switch ur.ResultOf(err) {
+	case ur.ErrOutOfHostMemory, ur.ErrOutOfDeviceMemory, ur.ErrOutOfResources, ur.ErrDeviceLost, ur.ErrUninitialized, ur.ErrUnknown:
+		panic(failedQuery{err})
+	}
 	return v
+}
+
+// failedQuery is what [ask] panics with. It never leaves the package.
+type failedQuery struct{ cause error }
+
+// catchFailedQuery, when deferred, turns a [failedQuery] into the function's error.
+func catchFailedQuery(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case failedQuery:
+		*err = cause.cause
+	default:
+		panic(cause)
+	}
 }
 
 // nameVersion is cl_name_version.

@@ -184,29 +184,29 @@ func (p properties) values(known ...uint64) (map[uint64]uint64, bool) {
 	return values, true
 }
 
-// room is where an enumeration goes: a capacity, an array and a place for the total.
-type room struct {
+// outputList is where a call lists handles: a capacity, an array and a place for the total.
+type outputList struct {
 	array []uintptr
 	total *uint32
 }
 
-func (r *room) read(_ *call, capacity word, array cabi.Ptr[word], total cabi.Ptr[uint32]) {
+func (r *outputList) read(_ *call, capacity word, array cabi.Ptr[word], total cabi.Ptr[uint32]) {
 	r.array, r.total = cabi.Slice[word](word(array), int(uint32(capacity))), cabi.At[uint32](word(total))
 }
 
 // usable reports whether it asks for something, and has space if it asks for handles.
-func (r room) usable() bool { return len(r.array) > 0 || r.array == nil && r.total != nil }
+func (r outputList) usable() bool { return len(r.array) > 0 || r.array == nil && r.total != nil }
 
-// fill gives C as many of the objects as it has room for.
-func fill[H handles.Typed](d *Driver, r room, objects []H) {
+// listObjects gives C as many of the objects as it has room for.
+func listObjects[H handles.Typed](d *Driver, r outputList, objects []H) {
 	for i := range min(len(objects), len(r.array)) {
 		r.array[i] = d.cells.Address(handles.Handle(objects[i]))
 	}
 	store(r.total, uint32(len(objects)))
 }
 
-// fillWithNew is fill for new objects, of which C gets all or none.
-func fillWithNew[H handles.Typed](d *Driver, r room, objects []H) error {
+// listNewObjects is [listObjects] for new objects, of which C gets all or none.
+func listNewObjects[H handles.Typed](d *Driver, r outputList, objects []H) error {
 	if len(r.array) < len(objects) {
 		for _, h := range objects {
 			discard(d, h)
@@ -215,6 +215,6 @@ func fillWithNew[H handles.Typed](d *Driver, r room, objects []H) error {
 			return cl.InvalidValue
 		}
 	}
-	fill(d, r, objects)
+	listObjects(d, r, objects)
 	return nil
 }

@@ -43,7 +43,7 @@ func (d *Driver) createProgramWithBinary(c ur.Context, devices list[ur.Device], 
 	if err != nil {
 		return 0, err
 	}
-	remember(d, &d.programs, h, p)
+	record(d, &d.programs, h, p)
 	if err := d.mock.ProgramAllowLinkingExt(h); err != nil {
 		discard(d, h)
 		return 0, err
@@ -74,8 +74,8 @@ func (d *Driver) binaryType(h ur.Program, device ur.Device, inUR ur.ProgramBinar
 	return inUR
 }
 
-func (d *Driver) peekBinaryType(h ur.Program, device ur.Device) ur.ProgramBinaryType {
-	return d.binaryType(h, device, peek(d, h, info.ProgramBuildBinaryType.For(device)))
+func (d *Driver) askBinaryType(h ur.Program, device ur.Device) ur.ProgramBinaryType {
+	return d.binaryType(h, device, ask(d, h, info.ProgramBuildBinaryType.For(device)))
 }
 
 // binarySizes turns the sizes of UR's binaries into those of the driver's.
@@ -88,7 +88,7 @@ func binarySizes(sizes []int) (answer, error) {
 
 // scatterBinaries answers the one query whose buffer holds pointers to other buffers.
 func (d *Driver) scatterBinaries(h ur.Program, r reply) error {
-	sizes := peek(d, h, info.ProgramBinarySizes)
+	sizes := ask(d, h, info.ProgramBinarySizes)
 	if r.value != 0 {
 		if r.size < len(sizes)*wordSize {
 			return cl.InvalidValue
@@ -97,11 +97,11 @@ func (d *Driver) scatterBinaries(h ur.Program, r reply) error {
 		if err != nil {
 			return err
 		}
-		devices := peek(d, h, info.ProgramDevices)
+		devices := ask(d, h, info.ProgramDevices)
 		for i, to := range cabi.Slice[uintptr](r.value, len(sizes)) {
 			code := joined[:min(sizes[i], len(joined))]
 			if len(code) > 0 {
-				whole := slices.Concat([]byte(binaryMagic), []byte{byte(d.peekBinaryType(h, devices[i]))}, code)
+				whole := slices.Concat([]byte(binaryMagic), []byte{byte(d.askBinaryType(h, devices[i]))}, code)
 				copy(cabi.Slice[byte](to, len(whole)), whole)
 			}
 			joined = joined[len(code):]

@@ -86,7 +86,7 @@ func (d *Driver) enqueueFillBuffer(q ur.Queue, b buffer, p pattern, offset, size
 	return d.mock.EnqueueMemBufferFill(q, b.handle, p, offset, size, o.after, o.event)
 }
 
-// The device refuses overlapping copies, except one of each byte onto itself.
+// The device refuses overlapping copies but allows one onto the same bytes, which OpenCL does not.
 func (d *Driver) enqueueCopyBuffer(q ur.Queue, src, dst buffer, srcOffset, dstOffset, size int, o order) error {
 	switch {
 	case !src.holds(srcOffset, size) || !dst.holds(dstOffset, size):

@@ -17,6 +17,8 @@ import (
 
 // compile turns a program's source into SPIR-V.
 func (d *Driver) compile(p *program, device ur.Device, given string) (module []byte, log string, err error) {
+	// The back end is the caller here, and must not be unwound.
+	defer catchFailedQuery(&err)
 	compiler, err := d.compiler()
 	if err != nil {
 		return nil, "", err
@@ -25,7 +27,7 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 	if !ok {
 		return nil, "", fmt.Errorf("%q are not build options of OpenCL", given)
 	}
-	if options(given).has(correctlyRounded) && peek(d, device, info.DeviceSingleFPConfig)&ur.DeviceFPCapabilityFlagCorrectlyRoundedDivideSqrt == 0 {
+	if options(given).has(correctlyRounded) && ask(d, device, info.DeviceSingleFPConfig)&ur.DeviceFPCapabilityFlagCorrectlyRoundedDivideSqrt == 0 {
 		return nil, "", errors.New(correctlyRounded + " needs a device that has CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")
 	}
 	source := clc.Source{Path: "source.cl", Text: []byte(p.source), Options: arguments, Target: d.target(device)}
@@ -43,7 +45,7 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 	return compiled.Module, compiled.Warnings, err
 }
 
-// coversAll reports whether a list of devices, which may be empty, stands for all of some.
+// coversAll reports whether a list of devices names all of them. An empty one does.
 func coversAll(given, all []ur.Device) bool {
 	return len(given) == 0 || len(given) == len(all) && !slices.ContainsFunc(all, func(h ur.Device) bool { return !slices.Contains(given, h) })
 }
@@ -58,8 +60,8 @@ func (d *Driver) checkBuild(h ur.Program, o options, badOptions cl.Status) error
 	return when[error](p.kernels.Load() > 0, cl.InvalidOperation)
 }
 
-// tell calls the callback of a build that has ended, well or not.
-func (d *Driver) tell(notify callback, h ur.Program) {
+// notifyBuildEnded calls the callback of a build that has ended, well or not.
+func (d *Driver) notifyBuildEnded(notify callback, h ur.Program) {
 	if notify.fn != 0 && h != 0 {
 		d.config.Call(notify.fn, d.cells.Address(handles.Handle(h)), notify.data, 0, 0)
 	}
@@ -69,9 +71,9 @@ func (d *Driver) buildProgram(h ur.Program, devices list[ur.Device], o options, 
 	if err := d.checkBuild(h, o, cl.InvalidBuildOptions); err != nil {
 		return err
 	}
-	defer d.tell(notify, h)
-	if coversAll(devices, peek(d, h, info.ProgramDevices)) {
-		return d.mock.ProgramBuild(peek(d, h, info.ProgramContext), h, string(o))
+	defer d.notifyBuildEnded(notify, h)
+	if coversAll(devices, ask(d, h, info.ProgramDevices)) {
+		return d.mock.ProgramBuild(ask(d, h, info.ProgramContext), h, string(o))
 	}
 	return d.mock.ProgramBuildExp(h, devices, string(o))
 }
@@ -83,7 +85,7 @@ func (d *Driver) compileProgram(h ur.Program, devices list[ur.Device], o options
 	if err := d.checkBuild(h, o, cl.InvalidCompilerOptions); err != nil {
 		return err
 	}
-	if !d.programOf(h).fromSource && len(peek(d, h, info.ProgramIL)) == 0 {
+	if !d.programOf(h).fromSource && len(ask(d, h, info.ProgramIL)) == 0 {
 		return cl.InvalidOperation
 	}
 	if slices.ContainsFunc(included, func(p ur.Program) bool { return !d.shareContext(handles.Handle(p), handles.Handle(h)) }) {
@@ -93,12 +95,12 @@ func (d *Driver) compileProgram(h ur.Program, devices list[ur.Device], o options
 	for i, name := range cabi.Slice[uintptr](names, len(included)) {
 		headers = append(headers, clc.Header{Name: cabi.String(name), Text: d.programOf(included[i]).source})
 	}
-	defer d.tell(notify, h)
+	defer d.notifyBuildEnded(notify, h)
 	p := d.programOf(h)
 	p.headers.Store(when(headers != nil, &headers))
 	defer p.headers.Store(nil)
-	if coversAll(devices, peek(d, h, info.ProgramDevices)) {
-		err = d.mock.ProgramCompile(peek(d, h, info.ProgramContext), h, string(o))
+	if coversAll(devices, ask(d, h, info.ProgramDevices)) {
+		err = d.mock.ProgramCompile(ask(d, h, info.ProgramContext), h, string(o))
 	} else {
 		err = d.mock.ProgramCompileExp(h, devices, string(o))
 	}
@@ -118,7 +120,7 @@ func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, i
 	if !o.suitLinker() && slices.ContainsFunc(inputs, func(p ur.Program) bool { return d.programOf(p).fromSource }) {
 		return 0, cl.InvalidLinkerOptions
 	}
-	all := peek(d, c, info.ContextDevices)
+	all := ask(d, c, info.ContextDevices)
 	if len(devices) == 0 {
 		devices = all
 	}
@@ -141,17 +143,17 @@ func (d *Driver) linkProgram(c ur.Context, devices list[ur.Device], o options, i
 		}
 		d.programOf(h).attributes.Store(&sources)
 	}
-	d.tell(notify, h)
+	d.notifyBuildEnded(notify, h)
 	return h, err
 }
 
-// linkable returns the devices for which every input is an object or a library. One for
-// which no input is, is left out, and any other makes the link invalid.
+// linkable returns the devices for which every input is an object or a library. A device for
+// which no input is one is left out. If only some inputs are, the link is invalid.
 func (d *Driver) linkable(devices []ur.Device, inputs []ur.Program) (ready []ur.Device, err error) {
 	for _, device := range devices {
 		usable := 0
 		for _, input := range inputs {
-			if kind := d.peekBinaryType(input, device); kind == ur.ProgramBinaryTypeCompiledObject || kind == ur.ProgramBinaryTypeLibrary {
+			if kind := d.askBinaryType(input, device); kind == ur.ProgramBinaryTypeCompiledObject || kind == ur.ProgramBinaryTypeLibrary {
 				usable++
 			}
 		}
@@ -159,7 +161,7 @@ func (d *Driver) linkable(devices []ur.Device, inputs []ur.Program) (ready []ur.
 		case usable == 0:
 		case usable < len(inputs):
 			return nil, cl.InvalidOperation
-		case !peek(d, device, info.DeviceLinkerAvailable):
+		case !ask(d, device, info.DeviceLinkerAvailable):
 			return nil, cl.LinkerNotAvailable
 		default:
 			ready = append(ready, device)

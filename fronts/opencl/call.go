@@ -51,7 +51,7 @@ type call struct {
 	blocking bool
 }
 
-// idleCalls spares each call an allocation. Nothing may keep a call once it has returned.
+// idleCalls recycles calls, to save an allocation on each. Nothing may keep a call once it has returned.
 var idleCalls = sync.Pool{New: func() any { return new(call) }}
 
 // Serve calls the entry point in a slot of the dispatch table. Each C argument is one
@@ -61,7 +61,7 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	c := idleCalls.Get().(*call)
 	c.Driver, c.entry, c.codec.Peer = d, e, (*peer)(c)
 	status := statusOf(cabi.Guard(e, d.mock.Report, func() error {
-		err := e.serve(c, words)
+		err := c.serve(words)
 		if e.command != 0 {
 			err = c.finishEnqueue(err)
 		}
@@ -83,9 +83,14 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 	return result
 }
 
+func (c *call) serve(words []uintptr) (err error) {
+	defer catchFailedQuery(&err)
+	return c.entry.serve(c, words)
+}
+
 func unsupported(c *call, _ []word) error { return c.refuse() }
 
-// give has C get an object. A link that fails still gives a program, which holds the log.
+// give returns an object to C. A link that fails still gives a program, which holds the log.
 func (c *call) give(made handles.Handle, err error) error {
 	if made != 0 {
 		c.result = c.cells.Address(made)
@@ -93,7 +98,7 @@ func (c *call) give(made handles.Handle, err error) error {
 	return err
 }
 
-// store writes an output that C may have declined.
+// store writes an output, unless C passed null for it.
 func store[T any](to *T, value T) {
 	if to != nil {
 		*to = value

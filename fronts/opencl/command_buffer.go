@@ -24,8 +24,8 @@ func (d *Driver) createCommandBufferKHR(queues list[ur.Queue], given properties)
 		return 0, cl.InvalidProperty
 	}
 	q := queues[0]
-	flags := peek(d, q, info.QueueFlags)
-	return d.mock.CommandBufferCreateExp(d.contextOf(handles.Handle(q)), peek(d, q, info.QueueDevice), &ur.CommandBufferDesc{
+	flags := ask(d, q, info.QueueFlags)
+	return d.mock.CommandBufferCreateExp(d.contextOf(handles.Handle(q)), ask(d, q, info.QueueDevice), &ur.CommandBufferDesc{
 		IsInOrder:       flags&ur.QueueFlagOutOfOrderExecModeEnable == 0,
 		EnableProfiling: flags&ur.QueueFlagProfilingEnable != 0,
 	})

@@ -32,11 +32,11 @@ func (d *Driver) createContext(given properties, devices list[ur.Device], _ call
 	case len(devices) == 0:
 		return 0, cl.InvalidValue
 	}
-	platform = cmp.Or(platform, peek(d, devices[0], info.DevicePlatform))
-	if slices.ContainsFunc(devices, func(h ur.Device) bool { return peek(d, h, info.DevicePlatform) != platform }) {
+	platform = cmp.Or(platform, ask(d, devices[0], info.DevicePlatform))
+	if slices.ContainsFunc(devices, func(h ur.Device) bool { return ask(d, h, info.DevicePlatform) != platform }) {
 		return 0, cl.InvalidDevice
 	}
-	if slices.ContainsFunc(devices, func(h ur.Device) bool { return !peek(d, h, info.DeviceAvailable) }) {
+	if slices.ContainsFunc(devices, func(h ur.Device) bool { return !ask(d, h, info.DeviceAvailable) }) {
 		return 0, cl.DeviceNotAvailable
 	}
 	h, err := d.mock.ContextCreate(devices, nil)
@@ -46,7 +46,7 @@ func (d *Driver) createContext(given properties, devices list[ur.Device], _ call
 // withProperties ends a call that made an object from a list of properties.
 func withProperties[H handles.Typed](d *Driver, h H, given properties, err error) (H, error) {
 	if err == nil && given != nil {
-		remember(d, &d.properties, h, given)
+		record(d, &d.properties, h, given)
 	}
 	return h, err
 }
@@ -79,5 +79,5 @@ func (d *Driver) getContextInfo(h ur.Context, name uint32) (answer, error) {
 
 // anyDevice reports whether some device of a context passes a test.
 func (d *Driver) anyDevice(h ur.Context, test func(ur.Device) bool) bool {
-	return slices.ContainsFunc(peek(d, h, info.ContextDevices), test)
+	return slices.ContainsFunc(ask(d, h, info.ContextDevices), test)
 }

@@ -34,7 +34,7 @@ func (d *Driver) devicesOfType(given ur.Platform, types uint64) ([]ur.Device, er
 	all, err := d.mock.DeviceGet(platform, ur.DeviceTypeAll)
 	var found []ur.Device
 	for i, h := range all {
-		if types&(typeBit(peek(d, h, info.DeviceType))|when(i == 0, uint64(cl.DeviceTypeDefault))) != 0 {
+		if types&(typeBit(ask(d, h, info.DeviceType))|when(i == 0, uint64(cl.DeviceTypeDefault))) != 0 {
 			found = append(found, h)
 		}
 	}
@@ -44,12 +44,12 @@ func (d *Driver) devicesOfType(given ur.Platform, types uint64) ([]ur.Device, er
 	return found, err
 }
 
-func (d *Driver) getDeviceIDs(platform optional[ur.Platform], types uint64, r room) error {
+func (d *Driver) getDeviceIDs(platform optional[ur.Platform], types uint64, r outputList) error {
 	if !r.usable() {
 		return cl.InvalidValue
 	}
 	devices, err := d.devicesOfType(platform.handle, types)
-	fill(d, r, devices)
+	listObjects(d, r, devices)
 	return err
 }
 
@@ -97,18 +97,18 @@ func partitionType(scheme []ur.DevicePartitionProperty) (answer, error) {
 	return array(append(items, 0))
 }
 
-func (d *Driver) createSubDevices(h ur.Device, scheme partition, r room) error {
+func (d *Driver) createSubDevices(h ur.Device, scheme partition, r outputList) error {
 	if len(scheme) == 0 {
 		return cl.InvalidDevicePartitionCount
 	}
-	if !slices.Contains(peek(d, h, info.DeviceSupportedPartitions), scheme[0].Type) {
+	if !slices.Contains(ask(d, h, info.DeviceSupportedPartitions), scheme[0].Type) {
 		return cl.InvalidValue
 	}
 	parts, err := d.mock.DevicePartition(h, &ur.DevicePartitionProperties{Properties: scheme})
 	if err != nil {
 		return err
 	}
-	return fillWithNew(d, r, parts)
+	return listNewObjects(d, r, parts)
 }
 
 func (d *Driver) getDeviceAndHostTimer(h ur.Device, device, host *uint64) (err error) {

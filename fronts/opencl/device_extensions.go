@@ -39,24 +39,24 @@ func (d *Driver) canServe(h ur.Device, extension string) bool {
 	case unifiedSharedMemory:
 		return d.reaches(info.DeviceUSMDeviceSupport)(h)
 	case deviceAttributes:
-		return peek(d, h, info.DeviceGPUEUSlices) > 0
+		return ask(d, h, info.DeviceGPUEUSlices) > 0
 	case globalVariables:
-		return peek(d, h, info.DeviceGlobalVariableSupport)
+		return ask(d, h, info.DeviceGlobalVariableSupport)
 	case nativeAssert:
-		return peek(d, h, info.DeviceUseNativeAssert)
+		return ask(d, h, info.DeviceUseNativeAssert)
 	case commandBuffers:
-		return peek(d, h, info.DeviceCommandBufferSupportExp)
+		return ask(d, h, info.DeviceCommandBufferSupportExp)
 	case deviceUUID:
-		return len(peek(d, h, info.DeviceUUID)) == cl.UUIDSizeKHR
+		return len(ask(d, h, info.DeviceUUID)) == cl.UUIDSizeKHR
 	case pciBusInfo:
-		_, ok := front.ParsePCIAddress(peek(d, h, info.DevicePCIAddress))
+		_, ok := front.ParsePCIAddress(ask(d, h, info.DevicePCIAddress))
 		return ok
 	case "cl_khr_fp16":
-		return peek(d, h, info.DeviceHalfFPConfig) != 0
+		return ask(d, h, info.DeviceHalfFPConfig) != 0
 	case "cl_khr_fp64":
-		return peek(d, h, info.DeviceDoubleFPConfig) != 0
+		return ask(d, h, info.DeviceDoubleFPConfig) != 0
 	case "cl_khr_3d_image_writes":
-		return peek(d, h, info.DeviceImageSupport)
+		return ask(d, h, info.DeviceImageSupport)
 	}
 	return true
 }

@@ -115,7 +115,7 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 	case cl.DeviceParentDevice:
 		return related(d, h, info.DeviceParentDevice)
 	case cl.DeviceReferenceCount:
-		if peek(d, h, info.DeviceParentDevice) == 0 {
+		if ask(d, h, info.DeviceParentDevice) == 0 {
 			return value(uint32(1))
 		}
 		return forward(d, h, info.DeviceReferenceCount)
@@ -146,19 +146,19 @@ func (d *Driver) getDeviceInfo(h ur.Device, name uint32) (answer, error) {
 	case cl.DevicePCIBusInfoKHR:
 		return convert(d, h, info.DevicePCIAddress, busInfo)
 	case cl.DeviceLUIDValidKHR:
-		return truth(len(peek(d, h, info.DeviceLUID)) > 0)
+		return truth(len(ask(d, h, info.DeviceLUID)) > 0)
 	case cl.DeviceSVMCapabilities:
 		return value(when(d.hasSVM(h), uint64(cl.DeviceSVMCoarseGrainBuffer)))
 	case cl.DevicePreferredWorkGroupSizeMultiple:
-		return value(int(append(peek(d, h, info.DeviceSubGroupSizesIntel), 1)[0]))
+		return value(int(append(ask(d, h, info.DeviceSubGroupSizesIntel), 1)[0]))
 	case cl.DeviceOpenCLCFeatures:
 		return array(versioned(version(3, 0), d.features(h)...))
 	case singleFPAtomicCapabilities, doubleFPAtomicCapabilities, halfFPAtomicCapabilities:
 		return d.floatAtomicCapabilities(h, name)
 	case cl.DeviceAtomicMemoryCapabilities:
-		return value(atomics(peek(d, h, info.DeviceAtomicMemoryOrderCapabilities), peek(d, h, info.DeviceAtomicMemoryScopeCapabilities)))
+		return value(atomics(ask(d, h, info.DeviceAtomicMemoryOrderCapabilities), ask(d, h, info.DeviceAtomicMemoryScopeCapabilities)))
 	case cl.DeviceAtomicFenceCapabilities:
-		return value(atomics(peek(d, h, info.DeviceAtomicFenceOrderCapabilities), peek(d, h, info.DeviceAtomicFenceScopeCapabilities)))
+		return value(atomics(ask(d, h, info.DeviceAtomicFenceOrderCapabilities), ask(d, h, info.DeviceAtomicFenceScopeCapabilities)))
 	}
 	return driverTrait(name)
 }

@@ -60,11 +60,11 @@ type Driver struct {
 	compiler func() (*clc.Compiler, error)
 
 	// These hold what OpenCL can be asked about an object and UR cannot.
-	properties  ledger[properties]
-	memories    ledger[*memory]
-	programs    ledger[*program]
-	commands    ledger[command]
-	usmRequests ledger[usmRequest]
+	properties  objectTable[properties]
+	memories    objectTable[*memory]
+	programs    objectTable[*program]
+	commands    objectTable[command]
+	usmRequests objectTable[usmRequest]
 }
 
 // New returns a driver for the platforms of a mock. A call that its back end cannot serve
@@ -141,21 +141,21 @@ func (d *Driver) shareContext(a, b handles.Handle) bool {
 	return one == other || one == 0 || other == 0 || d.origin(one) == d.origin(other)
 }
 
-// ledger holds a value for each of some objects, for as long as they live.
-type ledger[V any] struct {
+// objectTable holds a value for each of some objects, for as long as they live.
+type objectTable[V any] struct {
 	mu     sync.Mutex
 	values map[handles.Handle]V
 }
 
-func recall[H handles.Typed, V any](l *ledger[V], h H) (V, bool) {
+func recordOf[H handles.Typed, V any](l *objectTable[V], h H) (V, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	value, ok := l.values[handles.Handle(h)]
 	return value, ok
 }
 
-// remember gives an object a value unless it has one, and returns the one it has.
-func remember[H handles.Typed, V any](d *Driver, l *ledger[V], object H, value V) V {
+// record gives an object a value unless it has one, and returns the one it has.
+func record[H handles.Typed, V any](d *Driver, l *objectTable[V], object H, value V) V {
 	h := handles.Handle(object)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -179,9 +179,9 @@ func remember[H handles.Typed, V any](d *Driver, l *ledger[V], object H, value V
 func retain[H handles.Typed](d *Driver, h H) error  { return ur.Retain(d.mock, handles.Handle(h)) }
 func release[H handles.Typed](d *Driver, h H) error { return ur.Release(d.mock, handles.Handle(h)) }
 
-// discard drops a reference that the program never got, so hooks and traces see no call.
+// discard drops a reference that the program never got.
 func discard[H handles.Typed](d *Driver, h H) {
-	_ = ur.Release(d.mock.Backend(), handles.Handle(h)) // The reference is known to be there.
+	_ = release(d, h) // The call has an outcome of its own to report.
 }
 
 // onDestroy is an entry point that sets a destructor callback.

@@ -204,7 +204,7 @@ type cGetPlatformIDsFrame struct {
 
 func serveGetPlatformIDs(call *call, words []word) error {
 	c := cabi.FrameIn[cGetPlatformIDsFrame](words)
-	var a0 room
+	var a0 outputList
 	a0.read(call, c.num_entries, c.platforms, c.num_platforms)
 	return call.getPlatformIDs(a0)
 }
@@ -244,7 +244,7 @@ func serveGetDeviceIDs(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a2 room
+	var a2 outputList
 	a2.read(call, c.num_entries, c.devices, c.num_devices)
 	return call.getDeviceIDs(a0, uint64(c.device_type), a2)
 }
@@ -588,7 +588,7 @@ type cGetImageInfoFrame struct {
 func serveGetImageInfo(call *call, words []word) error {
 	c := cabi.FrameIn[cGetImageInfoFrame](words)
 	x := &call.codec
-	var a0 picture
+	var a0 imageObject
 	x.Err = a0.read(call, c.image)
 	if x.Err != nil {
 		return x.Err
@@ -865,7 +865,7 @@ func serveCreateKernelsInProgram(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 room
+	var a1 outputList
 	a1.read(call, c.num_kernels, c.kernels, c.num_kernels_ret)
 	return call.createKernelsInProgram(a0, a1)
 }
@@ -1202,7 +1202,7 @@ func serveEnqueueReadImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.image)
 	if x.Err != nil {
 		return x.Err
@@ -1237,7 +1237,7 @@ func serveEnqueueWriteImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.image)
 	if x.Err != nil {
 		return x.Err
@@ -1270,12 +1270,12 @@ func serveEnqueueCopyImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.src_image)
 	if x.Err != nil {
 		return x.Err
 	}
-	var a2 picture
+	var a2 imageObject
 	x.Err = a2.read(call, c.dst_image)
 	if x.Err != nil {
 		return x.Err
@@ -1308,7 +1308,7 @@ func serveEnqueueCopyImageToBuffer(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.src_image)
 	if x.Err != nil {
 		return x.Err
@@ -1351,7 +1351,7 @@ func serveEnqueueCopyBufferToImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a2 picture
+	var a2 imageObject
 	x.Err = a2.read(call, c.dst_image)
 	if x.Err != nil {
 		return x.Err
@@ -1423,7 +1423,7 @@ func serveEnqueueMapImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.image)
 	if x.Err != nil {
 		return x.Err
@@ -1835,7 +1835,7 @@ func serveCreateSubDevices(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a2 room
+	var a2 outputList
 	a2.read(call, c.num_entries, c.out_devices, c.num_devices)
 	return call.createSubDevices(a0, a1, a2)
 }
@@ -2094,7 +2094,7 @@ func serveEnqueueFillImage(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	var a1 picture
+	var a1 imageObject
 	x.Err = a1.read(call, c.image)
 	if x.Err != nil {
 		return x.Err

@@ -28,7 +28,7 @@ func (c *call) finishEnqueue(err error) error {
 		}
 	}
 	if err == nil && o.event != nil {
-		remember(c.Driver, &c.commands, *o.event, described)
+		record(c.Driver, &c.commands, *o.event, described)
 		*o.out = c.cells.Address(handles.Handle(*o.event))
 	}
 	return err
@@ -61,12 +61,12 @@ func (d *Driver) failure(h ur.Event) cl.Status {
 	return cmp.Or(cl.Status(given), cl.OutOfResources)
 }
 
-// commandOf also knows the events that UR made.
+// commandOf describes the command of an event, also of one that was made through UR.
 func (d *Driver) commandOf(h ur.Event) command {
-	if known, ok := recall(&d.commands, h); ok {
+	if known, ok := recordOf(&d.commands, h); ok {
 		return known
 	}
-	switch peek(d, h, info.EventCommandType) {
+	switch ask(d, h, info.EventCommandType) {
 	case ur.CommandKernelLaunch:
 		return command{kind: cl.CommandNDRangeKernel}
 	case ur.CommandMemBufferRead:
@@ -151,7 +151,7 @@ func (d *Driver) setEventCallback(h ur.Event, status int32, notify callback) err
 func (d *Driver) createUserEvent(c ur.Context) (ur.Event, error) {
 	h, err := d.mock.EventCreateUserExt(c)
 	if err == nil {
-		remember(d, &d.commands, h, command{kind: cl.CommandUser})
+		record(d, &d.commands, h, command{kind: cl.CommandUser})
 	}
 	return h, err
 }

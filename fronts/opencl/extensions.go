@@ -32,13 +32,13 @@ func (d *Driver) served(h ur.Device, listed string) []string {
 }
 
 func (d *Driver) extensions(h ur.Device) []string {
-	return d.served(h, peek(d, h, info.DeviceExtensions))
+	return d.served(h, ask(d, h, info.DeviceExtensions))
 }
 
 // features returns the optional parts of OpenCL C 3.0 that a device has.
 func (d *Driver) features(h ur.Device) []string {
-	extensions, images := d.extensions(h), peek(d, h, info.DeviceImageSupport)
-	able := atomics(peek(d, h, info.DeviceAtomicMemoryOrderCapabilities), peek(d, h, info.DeviceAtomicMemoryScopeCapabilities))
+	extensions, images := d.extensions(h), ask(d, h, info.DeviceImageSupport)
+	able := atomics(ask(d, h, info.DeviceAtomicMemoryOrderCapabilities), ask(d, h, info.DeviceAtomicMemoryScopeCapabilities))
 	var names []string
 	for _, feature := range []struct {
 		name string
@@ -48,11 +48,11 @@ func (d *Driver) features(h ur.Device) []string {
 		{"generic_address_space", true},
 		{"program_scope_global_variables", true},
 		{"work_group_collective_functions", true},
-		{"subgroups", peek(d, h, info.DeviceMaxNumSubGroups) > 0},
+		{"subgroups", ask(d, h, info.DeviceMaxNumSubGroups) > 0},
 		{"fp64", slices.Contains(extensions, "cl_khr_fp64")},
 		{"images", images},
 		{"3d_image_writes", slices.Contains(extensions, "cl_khr_3d_image_writes")},
-		{"read_write_images", images && peek(d, h, info.DeviceMaxReadWriteImageArgs) > 0},
+		{"read_write_images", images && ask(d, h, info.DeviceMaxReadWriteImageArgs) > 0},
 		{"atomic_order_acq_rel", able&cl.DeviceAtomicOrderAcqRel != 0},
 		{"atomic_order_seq_cst", able&cl.DeviceAtomicOrderSeqCst != 0},
 		{"atomic_scope_device", able&cl.DeviceAtomicScopeDevice != 0},
@@ -93,10 +93,10 @@ func (d *Driver) floatAtomicCapabilities(h ur.Device, name uint32) (answer, erro
 
 // target describes a device to the compiler.
 func (d *Driver) target(h ur.Device) *clc.Target {
-	_, major, minor := parseVersion(peek(d, h, info.DeviceVersion))
+	_, major, minor := parseVersion(ask(d, h, info.DeviceVersion))
 	return &clc.Target{
 		Version:    int(100*major + 10*minor),
-		Embedded:   peek(d, h, info.DeviceProfile) == "EMBEDDED_PROFILE",
+		Embedded:   ask(d, h, info.DeviceProfile) == "EMBEDDED_PROFILE",
 		Extensions: d.extensions(h),
 		Features:   d.features(h),
 		Unmodelled: d.unmodelled(h),

@@ -77,9 +77,9 @@ type image struct {
 
 func (d *Driver) describeImage(h ur.Mem) image {
 	return image{
-		formatOf(peek(d, h, info.ImageFormat)), peek(d, h, info.ImageElementSize),
-		peek(d, h, info.ImageWidth), peek(d, h, info.ImageHeight), peek(d, h, info.ImageDepth), peek(d, h, info.ImageArraySize),
-		peek(d, h, info.ImageRowPitch), peek(d, h, info.ImageSlicePitch),
+		formatOf(ask(d, h, info.ImageFormat)), ask(d, h, info.ImageElementSize),
+		ask(d, h, info.ImageWidth), ask(d, h, info.ImageHeight), ask(d, h, info.ImageDepth), ask(d, h, info.ImageArraySize),
+		ask(d, h, info.ImageRowPitch), ask(d, h, info.ImageSlicePitch),
 	}
 }
 
@@ -108,13 +108,13 @@ func (im *image) size() triple {
 	return triple{im.width, im.height, max(im.depth, im.layers, 1)}
 }
 
-// picture is a parameter that takes only an image.
-type picture struct{ buffer }
+// imageObject is a parameter that takes only an image.
+type imageObject struct{ buffer }
 
-func (p *picture) read(c *call, word uintptr) error { return p.readIf(c, word, false) }
+func (p *imageObject) read(c *call, word uintptr) error { return p.readIf(c, word, false) }
 
 // extent returns a region as UR takes it. A 1D array ignores the third coordinate.
-func (p picture) extent(region *triple) ur.RectRegion {
+func (p imageObject) extent(region *triple) ur.RectRegion {
 	r := region.region()
 	if p.kind == cl.MemObjectImage1DArray {
 		r.Depth = 1
@@ -122,7 +122,7 @@ func (p picture) extent(region *triple) ur.RectRegion {
 	return r
 }
 
-func (p picture) contains(origin, region *triple) bool {
+func (p imageObject) contains(origin, region *triple) bool {
 	if origin == nil || region == nil {
 		return false
 	}
@@ -136,7 +136,7 @@ func (p picture) contains(origin, region *triple) bool {
 }
 
 func (d *Driver) hasImages(c ur.Context) bool {
-	return d.anyDevice(c, func(h ur.Device) bool { return peek(d, h, info.DeviceImageSupport) })
+	return d.anyDevice(c, func(h ur.Device) bool { return ask(d, h, info.DeviceImageSupport) })
 }
 
 func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageFormat, givenDesc *imageDesc, host uintptr) (ur.Mem, error) {
@@ -170,8 +170,19 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 	} else if err != nil {
 		return 0, err
 	}
+	if err := d.recordImage(m, h); err != nil {
+		discard(d, h)
+		return 0, err
+	}
+	return h, nil
+}
+
+// recordImage completes m from the image that was just made of it, and records it.
+func (d *Driver) recordImage(m *memory, h ur.Mem) (err error) {
+	defer catchFailedQuery(&err)
 	m.image = d.describeImage(h)
-	return d.keep(m, peek(d, h, info.MemSize), h, nil)
+	_, err = d.recordMemory(m, ask(d, h, info.MemSize), h, nil)
+	return err
 }
 
 func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *ur.ImageFormat, desc *ur.ImageDesc) (*memory, ur.Mem, error) {
@@ -180,7 +191,7 @@ func (d *Driver) imageOver(c ur.Context, address uintptr, flags uint64, format *
 	if err != nil || d.memoryOf(under).kind != cl.MemObjectBuffer || !d.shareContext(found, handles.Handle(c)) {
 		return nil, 0, cl.InvalidImageDescriptor
 	}
-	if !d.anyDevice(c, func(h ur.Device) bool { return desc.Width <= peek(d, h, info.DeviceImageMaxBufferSize) }) {
+	if !d.anyDevice(c, func(h ur.Device) bool { return desc.Width <= ask(d, h, info.DeviceImageMaxBufferSize) }) {
 		return nil, 0, cl.InvalidImageSize
 	}
 	m, err := d.memoryOf(under).derive(under, cl.MemObjectImage1DBuffer, flags, 0)
@@ -231,7 +242,7 @@ func (d *Driver) getSupportedImageFormats(c ur.Context, flags uint64, kind, capa
 	return err
 }
 
-func (d *Driver) getImageInfo(p picture, name uint32) (answer, error) {
+func (d *Driver) getImageInfo(p imageObject, name uint32) (answer, error) {
 	switch name {
 	case cl.ImageFormat:
 		return value(p.image.format)

@@ -6,28 +6,28 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-func (d *Driver) enqueueReadImage(q ur.Queue, p picture, blocking bool, origin, region *triple, rowPitch, slicePitch int, dst uintptr, o order) error {
+func (d *Driver) enqueueReadImage(q ur.Queue, p imageObject, blocking bool, origin, region *triple, rowPitch, slicePitch int, dst uintptr, o order) error {
 	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), dst, hostCannotRead); err != nil {
 		return err
 	}
 	return d.mock.EnqueueMemImageRead(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, cabi.Pointer(dst), o.after, o.event)
 }
 
-func (d *Driver) enqueueWriteImage(q ur.Queue, p picture, blocking bool, origin, region *triple, rowPitch, slicePitch int, src uintptr, o order) error {
+func (d *Driver) enqueueWriteImage(q ur.Queue, p imageObject, blocking bool, origin, region *triple, rowPitch, slicePitch int, src uintptr, o order) error {
 	if err := p.checkHost(p.contains(origin, region) && (slicePitch == 0 || p.image.layered()), src, hostCannotWrite); err != nil {
 		return err
 	}
 	return d.mock.EnqueueMemImageWrite(q, p.handle, blocking, origin.origin(), p.extent(region), rowPitch, slicePitch, cabi.Pointer(src), o.after, o.event)
 }
 
-func (d *Driver) enqueueFillImage(q ur.Queue, p picture, color *[4]uint32, origin, region *triple, o order) error {
+func (d *Driver) enqueueFillImage(q ur.Queue, p imageObject, color *[4]uint32, origin, region *triple, o order) error {
 	if color == nil || !p.contains(origin, region) {
 		return cl.InvalidValue
 	}
 	return d.mock.EnqueueMemImageFillExt(q, p.handle, *color, origin.origin(), p.extent(region), o.after, o.event)
 }
 
-func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOrigin, region *triple, o order) error {
+func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst imageObject, srcOrigin, dstOrigin, region *triple, o order) error {
 	switch {
 	case src.image.format != dst.image.format:
 		return cl.ImageFormatMismatch
@@ -39,14 +39,14 @@ func (d *Driver) enqueueCopyImage(q ur.Queue, src, dst picture, srcOrigin, dstOr
 	return d.mock.EnqueueMemImageCopy(q, src.handle, dst.handle, srcOrigin.origin(), dstOrigin.origin(), src.extent(region), o.after, o.event)
 }
 
-func (d *Driver) enqueueCopyImageToBuffer(q ur.Queue, src picture, dst buffer, origin, region *triple, offset int, o order) error {
+func (d *Driver) enqueueCopyImageToBuffer(q ur.Queue, src imageObject, dst buffer, origin, region *triple, offset int, o order) error {
 	if err := src.checkExchange(dst, origin, region, offset); err != nil {
 		return err
 	}
 	return d.mock.EnqueueMemImageCopyToBufferExt(q, src.handle, dst.handle, origin.origin(), src.extent(region), offset, o.after, o.event)
 }
 
-func (d *Driver) enqueueCopyBufferToImage(q ur.Queue, src buffer, dst picture, offset int, origin, region *triple, o order) error {
+func (d *Driver) enqueueCopyBufferToImage(q ur.Queue, src buffer, dst imageObject, offset int, origin, region *triple, o order) error {
 	if err := dst.checkExchange(src, origin, region, offset); err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (d *Driver) enqueueCopyBufferToImage(q ur.Queue, src buffer, dst picture, o
 }
 
 // checkExchange checks a copy between a region of the image and the bytes at an offset of a buffer.
-func (p picture) checkExchange(b buffer, origin, region *triple, offset int) error {
+func (p imageObject) checkExchange(b buffer, origin, region *triple, offset int) error {
 	if p.parent == b.handle {
 		return cl.InvalidMemObject
 	}

@@ -33,7 +33,7 @@ func (d *Driver) countKernel(p ur.Program, h ur.Kernel) {
 	}
 }
 
-func (d *Driver) createKernelsInProgram(p ur.Program, r room) error {
+func (d *Driver) createKernelsInProgram(p ur.Program, r outputList) error {
 	joined, err := info.Get(d.mock, p, info.ProgramKernelNames)
 	if err != nil {
 		return err
@@ -47,19 +47,20 @@ func (d *Driver) createKernelsInProgram(p ur.Program, r room) error {
 	for _, name := range names {
 		h, err := d.createKernel(p, name)
 		if err != nil {
-			return cmp.Or(fillWithNew(d, room{}, kernels), err)
+			return cmp.Or(listNewObjects(d, outputList{}, kernels), err)
 		}
 		kernels = append(kernels, h)
 	}
-	return fillWithNew(d, r, kernels)
+	return listNewObjects(d, r, kernels)
 }
 
 func (d *Driver) cloneKernel(original ur.Kernel) (ur.Kernel, error) {
+	program := ask(d, original, info.KernelProgram)
 	h, err := d.mock.KernelCloneExt(original)
 	if err != nil {
 		return 0, err
 	}
-	d.countKernel(peek(d, original, info.KernelProgram), h)
+	d.countKernel(program, h)
 	return h, nil
 }
 
@@ -149,7 +150,7 @@ func (d *Driver) enqueueNDRangeKernel(q ur.Queue, h ur.Kernel, dimensions uint32
 	switch {
 	case errors.Is(err, ur.ErrInvalidValue):
 		return cl.InvalidGlobalWorkSize
-	case errors.Is(err, ur.ErrInvalidWorkGroupSize) && d.exceedsAnAxis(peek(d, q, info.QueueDevice), group):
+	case errors.Is(err, ur.ErrInvalidWorkGroupSize) && d.exceedsAnAxis(ask(d, q, info.QueueDevice), group):
 		return cl.InvalidWorkItemSize
 	}
 	return err
@@ -175,7 +176,7 @@ func (d *Driver) getKernelSuggestedLocalWorkSizeKHR(q ur.Queue, h ur.Kernel, dim
 
 // exceedsAnAxis reports whether a work-group that is not too large in all is so in one dimension.
 func (d *Driver) exceedsAnAxis(h ur.Device, group []int) (exceeds bool) {
-	room, limits := peek(d, h, info.DeviceMaxWorkGroupSize), peek(d, h, info.DeviceMaxWorkItemSizes)
+	room, limits := ask(d, h, info.DeviceMaxWorkGroupSize), ask(d, h, info.DeviceMaxWorkItemSizes)
 	for axis, size := range group {
 		if size <= 0 || size > room {
 			return false

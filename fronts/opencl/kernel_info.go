@@ -29,12 +29,12 @@ func (d *Driver) getKernelInfo(h ur.Kernel, name uint32) (answer, error) {
 
 // kernelAttributes answers with an empty text for a kernel that was not built from source.
 func (d *Driver) kernelAttributes(h ur.Kernel) (answer, error) {
-	for _, source := range d.programOf(peek(d, h, info.KernelProgram)).sources() {
+	for _, source := range d.programOf(ask(d, h, info.KernelProgram)).sources() {
 		byKernel, err := source()
 		if err != nil {
 			return nil, err
 		}
-		if declared, ok := byKernel[peek(d, h, info.KernelFunctionName)]; ok {
+		if declared, ok := byKernel[ask(d, h, info.KernelFunctionName)]; ok {
 			return text(declared)
 		}
 	}
@@ -77,7 +77,7 @@ func addressSpace(kind ur.KernelParamKind) uint32 {
 }
 
 func (d *Driver) devicesOfKernel(h ur.Kernel) []ur.Device {
-	return peek(d, peek(d, h, info.KernelProgram), info.ProgramDevices)
+	return ask(d, ask(d, h, info.KernelProgram), info.ProgramDevices)
 }
 
 // deviceFor returns the device that was given, or else the kernel's only one.
@@ -119,14 +119,14 @@ func (d *Driver) getKernelSubGroupInfo(h ur.Kernel, given optional[ur.Device], n
 	if err != nil {
 		return err
 	}
-	if peek(d, device, info.DeviceMaxNumSubGroups) == 0 {
+	if ask(d, device, info.DeviceMaxNumSubGroups) == 0 {
 		return cl.InvalidOperation
 	}
 	width, err := info.Get(d.mock, h, info.KernelSubGroupMaxSubGroupSize.For(device))
 	if err != nil {
 		return err
 	}
-	size, most := int(max(width, 1)), int(peek(d, h, info.KernelSubGroupMaxNumSubGroups.For(device)))
+	size, most := int(max(width, 1)), int(ask(d, h, info.KernelSubGroupMaxNumSubGroups.For(device)))
 	// items is the product of the input, or -1 if there is none.
 	items := -1
 	if input != 0 && inputSize > 0 && inputSize <= 3*wordSize && inputSize%wordSize == 0 {
@@ -142,7 +142,7 @@ func (d *Driver) getKernelSubGroupInfo(h ur.Kernel, given optional[ur.Device], n
 	case name == cl.KernelCompileNumSubGroups:
 		result = []int{0}
 	case name == cl.KernelCompileSubGroupSizeIntel:
-		result = []int{int(peek(d, h, info.KernelSubGroupSubGroupSizeIntel.For(device)))}
+		result = []int{int(ask(d, h, info.KernelSubGroupSubGroupSizeIntel.For(device)))}
 	case items < 0:
 		return cl.InvalidValue
 	case name == cl.KernelMaxSubGroupSizeForNDRange:

@@ -2,8 +2,10 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -13,38 +15,40 @@ func validMapFlags(flags uint64) bool {
 	return flags&^mapReadWrite == 0 || flags == cl.MapWriteInvalidateRegion
 }
 
-// mappable returns a part of the object, if the host may map it so.
-func (m *memory) mappable(flags uint64, origin, region triple) (part, error) {
+// mapAccess returns UR's flags for mapping a region of an object, if the host may map it so.
+func (d *Driver) mapAccess(b buffer, flags uint64, origin ur.RectOffset, region ur.RectRegion) (ur.MapFlags, error) {
 	switch {
 	case !validMapFlags(flags):
-		return part{}, cl.InvalidValue
-	case flags&cl.MapRead != 0 && m.flags&hostCannotRead != 0, flags&^cl.MapRead != 0 && m.flags&hostCannotWrite != 0:
-		return part{}, cl.InvalidOperation
+		return 0, cl.InvalidValue
+	case flags&cl.MapRead != 0 && b.flags&hostCannotRead != 0, flags&^cl.MapRead != 0 && b.flags&hostCannotWrite != 0:
+		return 0, cl.InvalidOperation
+	case flags == cl.MapRead:
+		return ur.MapFlagRead, nil
 	}
-	// UR's bits are the same, but it needs one.
-	p := part{origin, region, ur.MapFlags(cmp.Or(flags, mapReadWrite))}
-	if m.mapped.clash(p) {
-		return part{}, cl.InvalidOperation
+	// OpenCL refuses two mappings for writing that overlap. A back end that cannot tell is trusted.
+	switch overlaps, err := d.mock.MemIsMappedForWritingExt(b.handle, origin, region); {
+	case overlaps:
+		return 0, cl.InvalidOperation
+	case err != nil && !errors.Is(err, ur.ErrUnsupportedFeature):
+		return 0, err
 	}
-	return p, nil
+	// UR's bits are the same, but it needs at least one.
+	return ur.MapFlags(cmp.Or(flags, mapReadWrite)), nil
 }
 
 func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uint64, offset, size int, o order) (uintptr, error) {
 	if size == 0 || !b.holds(offset, size) {
 		return 0, cl.InvalidValue
 	}
-	wanted, err := b.mappable(flags, triple{offset}, triple{size, 1, 1})
+	access, err := d.mapAccess(b, flags, ur.RectOffset{X: offset}, ur.RectRegion{Width: size, Height: 1, Depth: 1})
 	if err != nil {
 		return 0, err
 	}
-	ptr, err := d.mock.EnqueueMemBufferMap(q, b.handle, blocking, wanted.access, offset, size, o.after, o.event)
-	if err != nil {
-		return 0, err
-	}
-	return b.mapped.add(mapping{ptr, wanted}), nil
+	ptr, err := d.mock.EnqueueMemBufferMap(q, b.handle, blocking, access, offset, size, o.after, o.event)
+	return uintptr(ptr.Addr()), err
 }
 
-func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags uint64, origin, region *triple,
+func (d *Driver) enqueueMapImage(q ur.Queue, im imageObject, blocking bool, flags uint64, origin, region *triple,
 	rowPitch, slicePitch *int, o order,
 ) (uintptr, error) {
 	layered := im.image.layered()
@@ -52,11 +56,11 @@ func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags ui
 		return 0, cl.InvalidValue
 	}
 	size := im.extent(region)
-	wanted, err := im.mappable(flags, *origin, triple{size.Width, size.Height, size.Depth})
+	access, err := d.mapAccess(im.buffer, flags, origin.origin(), size)
 	if err != nil {
 		return 0, err
 	}
-	ptr, rows, slices, _, err := d.mock.EnqueueMemImageMapExt(q, im.handle, blocking, wanted.access, origin.origin(), size, o.after, o.event)
+	ptr, rows, slices, _, err := d.mock.EnqueueMemImageMapExt(q, im.handle, blocking, access, origin.origin(), size, o.after, o.event)
 	if err != nil {
 		return 0, err
 	}
@@ -66,18 +70,9 @@ func (d *Driver) enqueueMapImage(q ur.Queue, im picture, blocking bool, flags ui
 	}
 	*rowPitch = rows
 	store(slicePitch, when(layered, slices))
-	return im.mapped.add(mapping{ptr, wanted}), nil
+	return uintptr(ptr.Addr()), nil
 }
 
 func (d *Driver) enqueueUnmapMemObject(q ur.Queue, h ur.Mem, address uintptr, o order) error {
-	m := d.memoryOf(h)
-	p, ok := m.mapped.take(address)
-	if !ok {
-		return cl.InvalidValue
-	}
-	err := d.mock.EnqueueMemUnmap(q, h, p.ptr, o.after, o.event)
-	if err != nil {
-		m.mapped.add(p)
-	}
-	return err
+	return d.mock.EnqueueMemUnmap(q, h, cabi.Pointer(address), o.after, o.event)
 }

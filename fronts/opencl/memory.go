@@ -11,7 +11,7 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// memory describes a buffer or an image. Only its mappings change.
+// memory is how a buffer or an image was asked for. It never changes.
 type memory struct {
 	kind  uint32
 	flags uint64
@@ -22,8 +22,6 @@ type memory struct {
 	parent ur.Mem
 	offset int
 	image  image
-
-	mapped mappings
 }
 
 const (
@@ -70,25 +68,25 @@ func (m *memory) derive(h ur.Mem, kind uint32, flags uint64, offset int) (*memor
 	}, nil
 }
 
-// keep ends a call that made the object that m describes.
-func (d *Driver) keep(m *memory, size int, h ur.Mem, err error) (ur.Mem, error) {
+// recordMemory ends a call that made the object that m describes.
+func (d *Driver) recordMemory(m *memory, size int, h ur.Mem, err error) (ur.Mem, error) {
 	if err == nil {
 		m.size = size
-		remember(d, &d.memories, h, m)
+		record(d, &d.memories, h, m)
 	}
 	return h, err
 }
 
-// memoryOf also knows the objects that UR made.
+// memoryOf describes a buffer or an image, also one that was made through UR.
 func (d *Driver) memoryOf(h ur.Mem) *memory {
-	if m, ok := recall(&d.memories, h); ok {
+	if m, ok := recordOf(&d.memories, h); ok {
 		return m
 	}
-	m := &memory{kind: cl.MemObjectBuffer, flags: cl.MemReadWrite, size: peek(d, h, info.MemSize), image: d.describeImage(h)}
+	m := &memory{kind: cl.MemObjectBuffer, flags: cl.MemReadWrite, size: ask(d, h, info.MemSize), image: d.describeImage(h)}
 	if m.image.texel != 0 {
 		m.kind = m.image.kind()
 	}
-	return remember(d, &d.memories, h, m)
+	return record(d, &d.memories, h, m)
 }
 
 // buffer is a parameter that takes no image.
@@ -108,7 +106,7 @@ func (b *buffer) readIf(c *call, address word, isBuffer bool) error {
 	switch {
 	case (b.kind == cl.MemObjectBuffer) != isBuffer:
 		return cl.InvalidMemObject
-	case b.offset != 0 && c.queue != 0 && !c.aligns(peek(c.Driver, c.queue, info.QueueDevice), b.offset):
+	case b.offset != 0 && c.queue != 0 && !c.aligns(ask(c.Driver, c.queue, info.QueueDevice), b.offset):
 		return cl.MisalignedSubBufferOffset
 	}
 	return nil
@@ -116,7 +114,7 @@ func (b *buffer) readIf(c *call, address word, isBuffer bool) error {
 
 // aligns reports whether a device can use a sub-buffer at an offset.
 func (d *Driver) aligns(h ur.Device, offset int) bool {
-	return offset%max(int(peek(d, h, info.DeviceMemBaseAddrAlign)/8), 1) == 0
+	return offset%max(int(ask(d, h, info.DeviceMemBaseAddrAlign)/8), 1) == 0
 }
 
 func (d *Driver) createBuffer(c ur.Context, flags uint64, size int, host uintptr) (ur.Mem, error) {
@@ -128,7 +126,7 @@ func (d *Driver) createBuffer(c ur.Context, flags uint64, size int, host uintptr
 		return 0, err
 	}
 	h, err := d.mock.MemBufferCreate(c, m.urFlags(), size, when(host != 0, &ur.BufferProperties{Host: cabi.Pointer(host)}))
-	return d.keep(m, size, h, err)
+	return d.recordMemory(m, size, h, err)
 }
 
 func (d *Driver) createBufferWithProperties(c ur.Context, given properties, flags uint64, size int, host uintptr) (ur.Mem, error) {
@@ -161,7 +159,7 @@ func (d *Driver) createSubBuffer(b buffer, flags uint64, kind uint32, region *bu
 		return 0, cl.MisalignedSubBufferOffset
 	}
 	h, err := d.mock.MemBufferPartition(b.handle, m.urFlags()&deviceAccess, ur.BufferCreateTypeRegion, &ur.BufferRegion{Origin: region.origin, Size: region.size})
-	return d.keep(m, region.size, h, err)
+	return d.recordMemory(m, region.size, h, err)
 }
 
 // holds reports whether a range, which may be empty, lies in the object.
@@ -180,7 +178,8 @@ func (d *Driver) getMemObjectInfo(h ur.Mem, name uint32) (answer, error) {
 	case cl.MemHostPtr:
 		return value(m.host)
 	case cl.MemMapCount:
-		return value(uint32(m.mapped.len()))
+		count, err := d.mock.MemGetMappingCountExt(h)
+		return ur.BytesOf(count), err
 	case cl.MemReferenceCount:
 		return references(d, h, info.MemReferenceCount)
 	case cl.MemContext:

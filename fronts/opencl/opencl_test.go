@@ -43,9 +43,13 @@ func newRig(t testing.TB) *rig {
 
 // start makes the driver, the context and the queue.
 func (r *rig) start() {
-	r.Driver = opencl.New(r.mock, opencl.Config{Call: func(fn, a, b, c, _ uintptr) {
+	r.startWith(opencl.Config{Call: func(fn, a, b, c, _ uintptr) {
 		r.calledBack = append(r.calledBack, [4]uintptr{fn, a, b, c})
 	}})
+}
+
+func (r *rig) startWith(config opencl.Config) {
+	r.Driver = opencl.New(r.mock, config)
 	r.context = r.make("clCreateContextFromType", 0, cl.DeviceTypeGPU, 0, 0)
 	r.device = ask[uintptr](r, "clGetContextInfo", r.context, cl.ContextDevices)
 	r.queue = r.make("clCreateCommandQueue", r.context, r.device, 0)

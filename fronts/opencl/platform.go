@@ -37,12 +37,12 @@ func (d *Driver) platformOr(given ur.Platform) (ur.Platform, error) {
 	return platforms[0], nil
 }
 
-func (d *Driver) getPlatformIDs(r room) error {
+func (d *Driver) getPlatformIDs(r outputList) error {
 	if !r.usable() {
 		return cl.InvalidValue
 	}
 	platforms, err := d.platforms()
-	fill(d, r, platforms)
+	listObjects(d, r, platforms)
 	return err
 }
 

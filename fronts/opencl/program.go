@@ -37,7 +37,7 @@ func (p *program) sources() []attributes {
 	return nil
 }
 
-func (d *Driver) programOf(h ur.Program) *program { return remember(d, &d.programs, h, new(program)) }
+func (d *Driver) programOf(h ur.Program) *program { return record(d, &d.programs, h, new(program)) }
 
 // UR gets the source in place of IL, and the simulator a compiler for it.
 func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, lengths uintptr) (ur.Program, error) {
@@ -66,7 +66,7 @@ func (d *Driver) createProgramWithSource(c ur.Context, count uint32, parts, leng
 	if err != nil {
 		return 0, err
 	}
-	remember(d, &d.programs, h, p)
+	record(d, &d.programs, h, p)
 	return h, nil
 }
 

@@ -18,7 +18,7 @@ func queueProperties(flags ur.QueueFlags) (answer, error) {
 
 func (d *Driver) createCommandQueue(c ur.Context, device ur.Device, flags uint64) (ur.Queue, error) {
 	switch {
-	case !slices.Contains(peek(d, c, info.ContextDevices), device):
+	case !slices.Contains(ask(d, c, info.ContextDevices), device):
 		return 0, cl.InvalidDevice
 	case flags&^hostQueueBits != 0:
 		return 0, cl.InvalidValue

@@ -28,16 +28,16 @@ func (q *svmQueue) read(c *call, address word) error {
 	if err != nil {
 		return err
 	}
-	return when[error](!c.hasSVM(peek(c.Driver, q.handle, info.QueueDevice)), cl.InvalidOperation)
+	return when[error](!c.hasSVM(ask(c.Driver, q.handle, info.QueueDevice)), cl.InvalidOperation)
 }
 
 func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32) uintptr {
-	devices := peek(d, c, info.ContextDevices)
+	devices := ask(d, c, info.ContextDevices)
 	if flags&cl.MemSVMFineGrainBuffer != 0 {
 		d.reportIfClaimed(devices, misuse.Phrasef("%v with CL_MEM_SVM_FINE_GRAIN_BUFFER", misuse.Call("clSVMAlloc")), fineGrainSVM)
 	}
 	home := slices.IndexFunc(devices, d.hasSVM)
-	tooLarge := func(h ur.Device) bool { return uint64(size) > peek(d, h, info.DeviceMaxMemAllocSize) }
+	tooLarge := func(h ur.Device) bool { return uint64(size) > ask(d, h, info.DeviceMaxMemAllocSize) }
 	wellFormed := flags&^deviceAccess == 0 && validFlags(flags) && bits.OnesCount32(alignment) <= 1
 	if home < 0 || !wellFormed || slices.ContainsFunc(devices, tooLarge) {
 		return 0
@@ -46,7 +46,7 @@ func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32
 	return uintptr(ptr.Addr())
 }
 
-// svmFree returns nothing to C. What it refuses is a finding.
+// clSVMFree has no status, so only a finding tells of a pointer that is refused.
 func (d *Driver) svmFree(c ur.Context, address uintptr) error {
 	if address == 0 {
 		return nil
@@ -60,10 +60,10 @@ func (d *Driver) svmRoom(c ur.Context, address uintptr) int {
 	if d.allocationAt(ptr) == 0 {
 		return 0
 	}
-	return max(int(peek(d, c, info.USMAllocBasePtr.At(ptr)))+peek(d, c, info.USMAllocSize.At(ptr))-int(address), 0)
+	return max(int(ask(d, c, info.USMAllocBasePtr.At(ptr)))+ask(d, c, info.USMAllocSize.At(ptr))-int(address), 0)
 }
 
-// Unlike other callbacks, this one's data may be given without it.
+// Unlike other entry points, this one accepts user data without a callback.
 func (d *Driver) enqueueSVMFree(q svmQueue, given pointers, fn, data uintptr, o order) error {
 	addresses := front.Copy(given)
 	context := d.contextOf(handles.Handle(q.handle))

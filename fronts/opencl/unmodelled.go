@@ -27,16 +27,16 @@ const (
 	fineGrainSVM  = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER"
 )
 
-// unmodelled returns the extensions and optional parts that a device's profile claims in vain.
+// unmodelled returns the extensions and optional parts that a device's profile claims and the driver lacks.
 func (d *Driver) unmodelled(h ur.Device) []string {
-	claims := slices.DeleteFunc(strings.Fields(peek(d, h, info.DeviceExtensions)), isModelled)
+	claims := slices.DeleteFunc(strings.Fields(ask(d, h, info.DeviceExtensions)), isModelled)
 	add := func(claim string, made bool) {
 		if made {
 			claims = append(claims, claim)
 		}
 	}
-	add(deviceEnqueue, peek(d, h, info.DeviceQueueOnDeviceProperties) != 0)
-	add(nativeKernels, peek(d, h, info.DeviceExecutionCapabilities)&ur.DeviceExecCapabilityFlagNativeKernel != 0)
+	add(deviceEnqueue, ask(d, h, info.DeviceQueueOnDeviceProperties) != 0)
+	add(nativeKernels, ask(d, h, info.DeviceExecutionCapabilities)&ur.DeviceExecCapabilityFlagNativeKernel != 0)
 	traits, err := d.mock.DeviceGetTraitsExt(h)
 	add(pipes, err == nil && traits.Pipes)
 	add(fineGrainSVM, err == nil && traits.FineGrainSVM)
@@ -92,10 +92,10 @@ func (d *Driver) reportIfOffered(use misuse.Phrase, word string) {
 	}
 	// Without an adapter there are no devices to claim anything.
 	adapter, _ := d.adapter()
-	platforms, _ := d.mock.Backend().PlatformGet(adapter)
+	platforms, _ := d.mock.PlatformGet(adapter)
 	var devices []ur.Device
 	for _, platform := range platforms {
-		more, _ := d.mock.Backend().DeviceGet(platform, ur.DeviceTypeAll)
+		more, _ := d.mock.DeviceGet(platform, ur.DeviceTypeAll)
 		devices = append(devices, more...)
 	}
 	d.reportIfClaimed(devices, use, claims...)
@@ -125,5 +125,5 @@ func (d *Driver) reportUnmodelledImage(c ur.Context, format *imageFormat, desc *
 	default:
 		return
 	}
-	d.reportIfClaimed(peek(d, c, info.ContextDevices), misuse.Phrasef("the image").About(c), claim)
+	d.reportIfClaimed(ask(d, c, info.ContextDevices), misuse.Phrasef("the image").About(c), claim)
 }

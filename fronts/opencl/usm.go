@@ -20,7 +20,7 @@ type usmSupport = info.Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]
 
 // reaches returns a test of whether a device can use a kind of memory.
 func (d *Driver) reaches(kind usmSupport) func(ur.Device) bool {
-	return func(h ur.Device) bool { return peek(d, h, kind)&ur.DeviceUSMAccessCapabilityFlagAccess != 0 }
+	return func(h ur.Device) bool { return ask(d, h, kind)&ur.DeviceUSMAccessCapabilityFlagAccess != 0 }
 }
 
 // usmRequest is the part of an allocation's request that UR cannot be asked about later.
@@ -41,7 +41,7 @@ const (
 )
 
 // allocateUSM checks what the three allocators have in common, and then calls one of UR's.
-// Only shared memory may be given a first place.
+// Only shared memory may ask for an initial placement.
 //
 // The specification refuses an alignment above that of the largest type. Drivers take pages,
 // and programs rely on that, so the limit is the device's.
@@ -61,7 +61,7 @@ func (d *Driver) allocateUSM(given properties, alignment uint32, shared, noDevic
 	case err != nil:
 		return 0, err
 	case request != usmRequest{}:
-		remember(d, &d.usmRequests, d.allocationAt(ptr), request)
+		record(d, &d.usmRequests, d.allocationAt(ptr), request)
 	}
 	return uintptr(ptr.Addr()), nil
 }
@@ -88,7 +88,7 @@ func (d *Driver) sharedMemAllocINTEL(c ur.Context, device optional[ur.Device], g
 	home := device.handle
 	if home == 0 {
 		// UR needs a device.
-		devices := peek(d, c, info.ContextDevices)
+		devices := ask(d, c, info.ContextDevices)
 		first := slices.IndexFunc(devices, d.reaches(info.DeviceUSMSingleSharedSupport))
 		if first < 0 {
 			return 0, cl.InvalidOperation
@@ -137,7 +137,7 @@ func (d *Driver) allocationInfo(c ur.Context, ptr ur.Ptr, name uint32) (answer, 
 	case cl.MemAllocSizeIntel:
 		return forward(d, c, info.USMAllocSize.At(ptr))
 	}
-	request, _ := recall(&d.usmRequests, d.allocationAt(ptr))
+	request, _ := recordOf(&d.usmRequests, d.allocationAt(ptr))
 	switch {
 	case name == cl.MemAllocFlagsIntel:
 		return value(request.flags)

@@ -11473,3 +11473,276 @@ func (p *KernelSuggestGroupSizeExt) GateWhen(when func(*ur.KernelSuggestGroupSiz
 func (p *KernelSuggestGroupSizeExt) Record() *callbacks.Recording[*ur.KernelSuggestGroupSizeExtParams] {
 	return callbacks.RecordAs[*ur.KernelSuggestGroupSizeExtParams](&p.Point)
 }
+
+// MemGetMappingCountExt is the hook point of urMemGetMappingCountExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type MemGetMappingCountExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *MemGetMappingCountExt) Before(hook func(*ur.MemGetMappingCountExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *MemGetMappingCountExt) Replace(hook func(*ur.MemGetMappingCountExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *MemGetMappingCountExt) Around(hook func(params *ur.MemGetMappingCountExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *MemGetMappingCountExt) After(hook func(*ur.MemGetMappingCountExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *MemGetMappingCountExt) FailWhen(when func(*ur.MemGetMappingCountExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *MemGetMappingCountExt) GateWhen(when func(*ur.MemGetMappingCountExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *MemGetMappingCountExt) Record() *callbacks.Recording[*ur.MemGetMappingCountExtParams] {
+	return callbacks.RecordAs[*ur.MemGetMappingCountExtParams](&p.Point)
+}
+
+// MemIsMappedForWritingExt is the hook point of urMemIsMappedForWritingExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type MemIsMappedForWritingExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *MemIsMappedForWritingExt) Before(hook func(*ur.MemIsMappedForWritingExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *MemIsMappedForWritingExt) Replace(hook func(*ur.MemIsMappedForWritingExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *MemIsMappedForWritingExt) Around(hook func(params *ur.MemIsMappedForWritingExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *MemIsMappedForWritingExt) After(hook func(*ur.MemIsMappedForWritingExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *MemIsMappedForWritingExt) FailWhen(when func(*ur.MemIsMappedForWritingExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *MemIsMappedForWritingExt) GateWhen(when func(*ur.MemIsMappedForWritingExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *MemIsMappedForWritingExt) Record() *callbacks.Recording[*ur.MemIsMappedForWritingExtParams] {
+	return callbacks.RecordAs[*ur.MemIsMappedForWritingExtParams](&p.Point)
+}
+
+// ObjectGetNativeHandleExt is the hook point of urObjectGetNativeHandleExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ObjectGetNativeHandleExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ObjectGetNativeHandleExt) Before(hook func(*ur.ObjectGetNativeHandleExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ObjectGetNativeHandleExt) Replace(hook func(*ur.ObjectGetNativeHandleExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ObjectGetNativeHandleExt) Around(hook func(params *ur.ObjectGetNativeHandleExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ObjectGetNativeHandleExt) After(hook func(*ur.ObjectGetNativeHandleExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ObjectGetNativeHandleExt) FailWhen(when func(*ur.ObjectGetNativeHandleExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ObjectGetNativeHandleExt) GateWhen(when func(*ur.ObjectGetNativeHandleExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ObjectGetNativeHandleExt) Record() *callbacks.Recording[*ur.ObjectGetNativeHandleExtParams] {
+	return callbacks.RecordAs[*ur.ObjectGetNativeHandleExtParams](&p.Point)
+}
+
+// NativeGetObjectExt is the hook point of urNativeGetObjectExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type NativeGetObjectExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *NativeGetObjectExt) Before(hook func(*ur.NativeGetObjectExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *NativeGetObjectExt) Replace(hook func(*ur.NativeGetObjectExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *NativeGetObjectExt) Around(hook func(params *ur.NativeGetObjectExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *NativeGetObjectExt) After(hook func(*ur.NativeGetObjectExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *NativeGetObjectExt) FailWhen(when func(*ur.NativeGetObjectExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *NativeGetObjectExt) GateWhen(when func(*ur.NativeGetObjectExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *NativeGetObjectExt) Record() *callbacks.Recording[*ur.NativeGetObjectExtParams] {
+	return callbacks.RecordAs[*ur.NativeGetObjectExtParams](&p.Point)
+}
+
+// NativeRetainExt is the hook point of urNativeRetainExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type NativeRetainExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *NativeRetainExt) Before(hook func(*ur.NativeRetainExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *NativeRetainExt) Replace(hook func(*ur.NativeRetainExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *NativeRetainExt) Around(hook func(params *ur.NativeRetainExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *NativeRetainExt) After(hook func(*ur.NativeRetainExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *NativeRetainExt) FailWhen(when func(*ur.NativeRetainExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *NativeRetainExt) GateWhen(when func(*ur.NativeRetainExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *NativeRetainExt) Record() *callbacks.Recording[*ur.NativeRetainExtParams] {
+	return callbacks.RecordAs[*ur.NativeRetainExtParams](&p.Point)
+}
+
+// NativeReleaseExt is the hook point of urNativeReleaseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type NativeReleaseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *NativeReleaseExt) Before(hook func(*ur.NativeReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *NativeReleaseExt) Replace(hook func(*ur.NativeReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *NativeReleaseExt) Around(hook func(params *ur.NativeReleaseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *NativeReleaseExt) After(hook func(*ur.NativeReleaseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *NativeReleaseExt) FailWhen(when func(*ur.NativeReleaseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *NativeReleaseExt) GateWhen(when func(*ur.NativeReleaseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *NativeReleaseExt) Record() *callbacks.Recording[*ur.NativeReleaseExtParams] {
+	return callbacks.RecordAs[*ur.NativeReleaseExtParams](&p.Point)
+}
+
+// ObjectHandOverExt is the hook point of urObjectHandOverExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type ObjectHandOverExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *ObjectHandOverExt) Before(hook func(*ur.ObjectHandOverExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *ObjectHandOverExt) Replace(hook func(*ur.ObjectHandOverExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *ObjectHandOverExt) Around(hook func(params *ur.ObjectHandOverExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *ObjectHandOverExt) After(hook func(*ur.ObjectHandOverExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *ObjectHandOverExt) FailWhen(when func(*ur.ObjectHandOverExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *ObjectHandOverExt) GateWhen(when func(*ur.ObjectHandOverExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *ObjectHandOverExt) Record() *callbacks.Recording[*ur.ObjectHandOverExtParams] {
+	return callbacks.RecordAs[*ur.ObjectHandOverExtParams](&p.Point)
+}

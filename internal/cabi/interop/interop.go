@@ -9,7 +9,6 @@ package interop
 import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -36,7 +35,7 @@ type Counting interface {
 // queueDescriber is a front that has more to say of a queue than its handle.
 type queueDescriber interface{ DescribeQueue(*ur.QueueNativeDesc) }
 
-// API is a simulated mock whose native handles are those of a front.
+// API is a mock whose native handles are those of a front.
 type API struct {
 	*urmock.Mock
 	// Front returns the front for the machine's backend, or nil if there is none. It
@@ -46,13 +45,18 @@ type API struct {
 
 // export translates the results of a GetNativeHandle entry point.
 func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
-	other, origin := a.Front(), friend.Of(a.Sim).NativeOrigin(h)
-	if err == nil && other != nil && origin != 0 {
-		if native, ok := other.Export(origin); ok {
-			return ur.NativeHandle(native), nil
-		}
+	other := a.Front()
+	if err != nil || other == nil {
+		return h, err
 	}
-	return h, err
+	origin, err := a.NativeGetObjectExt(h)
+	if err != nil || origin == 0 {
+		return h, err
+	}
+	if native, ok := other.Export(origin); ok {
+		return ur.NativeHandle(native), nil
+	}
+	return h, nil
 }
 
 // adopt calls a CreateWithNativeHandle entry point with the simulator's handle for native.
@@ -65,13 +69,19 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	if !ok {
 		return create(native)
 	}
-	h := friend.Of(a.Sim).NativeOf(origin)
+	h, err := a.ObjectGetNativeHandleExt(origin)
+	if err != nil {
+		return 0, err
+	}
 	o := a.Handles.Find(origin)
 	_, counting := other.(Counting)
-	if !owned && !counting || o == nil || o.Pinned() || !o.Alive() || a.Sim.RetainNative(h) != nil {
+	if !owned && !counting || o == nil || o.Pinned() || !o.Alive() {
 		return create(h)
 	}
-	drop := func() { _ = a.Sim.ReleaseNative(h) } // It was retained above.
+	if err := a.NativeRetainExt(h); err != nil {
+		return 0, err
+	}
+	drop := func() { _ = a.NativeReleaseExt(h) } // It was retained above.
 	made, err := create(h)
 	switch {
 	case err != nil:
@@ -79,8 +89,7 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	case owned:
 		// The caller's reference becomes the native one that the new object owns. If it
 		// had none to give, that is found out when the new object is released.
-		o.Lend()
-		if !o.Release() {
+		if hadReference, _ := a.ObjectHandOverExt(origin); !hadReference {
 			drop()
 		}
 	case handles.Handle(made) == origin || front.OnDestroy(a.Handles, handles.Handle(made), drop) != nil:

@@ -16,6 +16,8 @@ common:
   - &poolEvent {name: hPoolEvent, type: ur_pool_event_handle_t}
   - &fence {name: hFence, type: ur_fence_handle_t}
   - &object {name: object, type: ur_object_t}
+  - &mem {name: hMem, type: ur_mem_handle_t}
+  - &native {name: hNative, type: ur_native_handle_t}
   - &origin {name: origin, type: ur_rect_offset_t}
   - &region {name: region, type: ur_rect_region_t}
   - &waitCount {name: numEventsInWaitList, type: uint32_t}
@@ -303,3 +305,38 @@ functions:
       - {name: hDevice, type: ur_device_handle_t}
       - {name: globalSize, type: ur_rect_region_t}
       - {name: pGroupSize, type: ur_rect_region_t *, marks: [out, struct]}
+
+  - name: urMemGetMappingCountExt
+    doc: returns the number of a buffer's or an image's mappings for which no unmap has been enqueued.
+    bookkeeping: true
+    params: [*mem, {name: pCount, type: uint32_t *, marks: [out]}]
+
+  - name: urMemIsMappedForWritingExt
+    doc: reports whether any of a region is in such a mapping that the host may write. A buffer's region is one row of bytes.
+    bookkeeping: true
+    params: [*mem, *origin, *region, {name: pIsMapped, type: bool *, marks: [out]}]
+
+  - name: urObjectGetNativeHandleExt
+    doc: returns the native handle of an object of any kind, and adds no reference. That of an object which is gone is reported when it is used.
+    bookkeeping: true
+    params: [*object, {name: phNative, type: ur_native_handle_t *, marks: [out]}]
+
+  - name: urNativeGetObjectExt
+    doc: returns the object that a native handle was taken from, or null. That object's handle then stays valid for as long as the native one does.
+    bookkeeping: true
+    params: [{name: hNative, type: ur_native_handle_t, marks: [optional]}, {name: pObject, type: ur_object_t *, marks: [out]}]
+
+  - name: urNativeRetainExt
+    doc: adds a reference to a native object, as clRetainKernel would.
+    bookkeeping: true
+    params: [*native]
+
+  - name: urNativeReleaseExt
+    doc: drops a reference that was added to a native object.
+    bookkeeping: true
+    params: [*native]
+
+  - name: urObjectHandOverExt
+    doc: drops one of an object's references, which an object made from its native handle now owns, and reports whether there was one. The object's handle stays valid.
+    bookkeeping: true
+    params: [*object, {name: pHadReference, type: bool *, marks: [out]}]
