@@ -295,7 +295,7 @@ func (a *arguments) native(wild bool) ur.NativeHandle {
 	switch {
 	case wild:
 		return pick(a.Rand, 0, 1, old, old+1, ur.NativeHandle(a.pointer(false).Addr()))
-	case wraps && a.rig.Sim != nil:
+	case wraps && made.Kind() != 0 && a.rig.Sim != nil:
 		return friend.Of(a.rig.Sim).NativeOf(a.handle(a.result, made.Kind(), false))
 	}
 	return old
