@@ -5,8 +5,8 @@ import "sync/atomic"
 // Mirror is a point as another process sees it, through shared memory. That process forwards a
 // call only if the point has hooks, and counts the others itself.
 type Mirror struct {
-	wanted atomic.Bool
-	calls  atomic.Uint64
+	wanted         atomic.Bool
+	calls, implied atomic.Uint64
 }
 
 // Bypass reports whether a call need not be forwarded, and if so counts it.
@@ -18,6 +18,13 @@ func (m *Mirror) Bypass() bool {
 	return true
 }
 
+// Wanted reports whether the point has hooks, so that a call which implies one of its own must be
+// forwarded.
+func (m *Mirror) Wanted() bool { return m.wanted.Load() }
+
+// Imply counts a call that is implied by one that was not forwarded.
+func (m *Mirror) Imply() { m.implied.Add(1) }
+
 // Reflect keeps a new mirror up to date with p, and adds its calls to p's count. A nil mirror
 // detaches the old one, which is not touched again. The count is kept.
 func Reflect[P any](p *Point[P], mirror *Mirror) {
@@ -26,6 +33,7 @@ func Reflect[P any](p *Point[P], mirror *Mirror) {
 	defer s.mu.Unlock()
 	if s.mirror != nil {
 		s.bypassed.Add(s.mirror.calls.Load())
+		s.implied.Add(s.mirror.implied.Load())
 	}
 	s.mirror = mirror
 	s.setIdle()

@@ -83,9 +83,9 @@ func (p *Point[P]) After(hook func(P) error) *Hook {
 
 // Count returns the number of calls that have begun, whatever became of them.
 func (c *cell) Count() int {
-	count := 0
-	for _, s := range c.get().leaves() {
-		count += s.count()
+	count, point := 0, c.get()
+	for _, s := range point.leaves() {
+		count += s.count(point.takesImplied(s))
 	}
 	return count
 }
@@ -115,6 +115,7 @@ func Join[I any](points ...*Point[I]) *Point[I] {
 	group := &state{members: []*state{}}
 	for _, p := range points {
 		group.members = append(group.members, p.get().leaves()...)
+		group.explicit = append(group.explicit, p.get().explicit...)
 	}
 	joined := &Point[I]{}
 	joined.state.Store(group)

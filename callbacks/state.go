@@ -17,20 +17,24 @@ type state struct {
 	// Each call is counted either in bypassed or in running.
 	bypassed atomic.Uint64
 	running  running
-	hooks    atomic.Pointer[snapshot]
-	hub      atomic.Pointer[Hub]
+	// implied counts the calls that others imply.
+	implied atomic.Uint64
+	hooks   atomic.Pointer[snapshot]
+	hub     atomic.Pointer[Hub]
 	// chunk holds the *chunk from which [Cut] takes parameter structs.
 	chunk atomic.Value
 
 	// members is not nil if this stands for other points.
 	members []*state
+	// explicit are the members whose implied calls it leaves out.
+	explicit []*state
 	// older links the points of a hub, under its lock.
 	older *state
 
 	mu sync.Mutex
 	// mu guards the rest.
-	countAtReset uint64
-	mirror       *Mirror
+	atReset tally
+	mirror  *Mirror
 }
 
 func (s *state) leaves() []*state {
@@ -40,18 +44,27 @@ func (s *state) leaves() []*state {
 	return []*state{s}
 }
 
-func (s *state) calls() uint64 {
-	calls := s.bypassed.Load() + s.running.begun.Load()&^periodBit
+// tally is a number of calls of each kind.
+type tally struct{ explicit, implied uint64 }
+
+func (s *state) calls() tally {
+	calls := tally{s.bypassed.Load() + s.running.begun.Load()&^periodBit, s.implied.Load()}
 	if s.mirror != nil {
-		calls += s.mirror.calls.Load()
+		calls.explicit += s.mirror.calls.Load()
+		calls.implied += s.mirror.implied.Load()
 	}
 	return calls
 }
 
-func (s *state) count() int {
+func (s *state) count(withImplied bool) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return int(s.calls() - s.countAtReset)
+	calls := s.calls()
+	count := calls.explicit - s.atReset.explicit
+	if withImplied {
+		count += calls.implied - s.atReset.implied
+	}
+	return int(count)
 }
 
 func (s *state) add(hook *Hook) {
@@ -68,7 +81,7 @@ func (s *state) remove(hook *Hook) {
 func (s *state) resetCount() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.countAtReset = s.calls()
+	s.atReset = s.calls()
 }
 
 func (s *state) removeUnkept() {

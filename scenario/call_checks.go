@@ -122,7 +122,11 @@ func (in invocation) checkOrder() error {
 		return cmp.Or(err, errors.New("want at least two entry points"))
 	}
 	relevant := calls.toAnyOf(order)
-	found := calllog.Ordered(relevant, order, func(call **loggedCall, f ur.Function) bool { return (*call).isTo(f) })
+	var parts []*loggedCall
+	for _, call := range relevant {
+		parts = append(parts, call.withImplied()...)
+	}
+	found := calllog.Ordered(parts, order, func(call **loggedCall, f ur.Function) bool { return (*call).isTo(f) })
 	switch {
 	case in.negated && found == len(order):
 		return fmt.Errorf("want another order than %v%s", order, calls.nearby(relevant))
@@ -178,7 +182,8 @@ func (v logView) to(f ur.Function) []*loggedCall {
 // toAnyOf returns the calls to the given entry points, or all if none is given.
 func (v logView) toAnyOf(functions []ur.Function) []*loggedCall {
 	return slices.DeleteFunc(slices.Clone(v.all()), func(call *loggedCall) bool {
-		return len(functions) > 0 && !slices.ContainsFunc(functions, call.isTo)
+		isWanted := func(part *loggedCall) bool { return slices.ContainsFunc(functions, part.isTo) }
+		return len(functions) > 0 && !slices.ContainsFunc(call.withImplied(), isWanted)
 	})
 }
 

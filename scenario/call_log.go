@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/call/calllog"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -62,6 +63,17 @@ type loggedCall struct {
 
 func (c *loggedCall) isTo(f ur.Function) bool { return c.params.Function() == f }
 
+// withImplied returns the calls of older entry points that c stands for, and then c. They all
+// have its number and its text.
+func (c *loggedCall) withImplied() (calls []*loggedCall) {
+	for _, p := range successor.Calls(c.params) {
+		implied := *c
+		implied.params = p
+		calls = append(calls, &implied)
+	}
+	return append(calls, c)
+}
+
 var commandFromVariable = regexp.MustCompile(`(?m)^(\s|!|\[.*\])*\S*\$`)
 
 // mayReadLog reports whether a script may have a command that reads the log.
@@ -81,7 +93,7 @@ func (s *script) startLog() {
 		if s.logHasOverflowed() {
 			return
 		}
-		f, text := call.Params.Function(), formatter.Format(call.Params, call.Err)
+		text := formatter.Format(call.Params, call.Err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if err := s.memory.add(loggedSize(call.Params, text), s.log.isCurrent); err != nil {
@@ -90,7 +102,11 @@ func (s *script) startLog() {
 			return
 		}
 		logged := &loggedCall{number: len(s.log.calls), params: callbacks.Clone(call.Params), text: text, line: s.line.Load()}
-		s.log.calls, s.log.byFunction[f] = append(s.log.calls, logged), append(s.log.byFunction[f], logged)
+		s.log.calls = append(s.log.calls, logged)
+		for _, part := range logged.withImplied() {
+			f := part.params.Function()
+			s.log.byFunction[f] = append(s.log.byFunction[f], part)
+		}
 	}}).Keep()
 	s.mock.OnMark(func(name string) {
 		s.mu.Lock()

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -21,10 +23,14 @@ func (in invocation) directive(whyUnused func() string) directive {
 
 // expectCall notes a line that sets acted when it acts on a call to f.
 func (in invocation) expectCall(f ur.Function, acted *atomic.Bool) {
-	functions := append(f.Variants(), f)
-	before := make([]int, len(functions))
-	for i, f := range functions {
-		before[i] = in.open().On.Function(f).Count()
+	functions := append(successor.Alternatives(f), f)
+	points, before := make([]*callbacks.Point[ur.Params], len(functions)), make([]int, len(functions))
+	for i, other := range functions {
+		points[i] = in.open().On.Function(other)
+		if other != f {
+			points[i] = callbacks.Explicit(points[i])
+		}
+		before[i] = points[i].Count()
 	}
 	in.rules = append(in.rules, in.directive(func() string {
 		if acted.Load() {
@@ -33,7 +39,7 @@ func (in invocation) expectCall(f ur.Function, acted *atomic.Bool) {
 		why, instead := "there was no call to "+f.String(), ""
 		for i, other := range functions {
 			switch {
-			case in.mock.On.Function(other).Count() == before[i]:
+			case points[i].Count() == before[i]:
 			case other == f:
 				why = "it acted on none of the calls to " + f.String()
 			default:

@@ -88,12 +88,7 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 	matches := func(c *Call) bool {
 		return c.function == f && !slices.ContainsFunc(matchers, func(m Matcher) bool { return !m.Matches(c.Params) })
 	}
-	calls, got := a.spy.within(a.span), 0
-	for i := range calls {
-		if matches(&calls[i]) {
-			got++
-		}
-	}
+	got := len(a.calls(matches))
 	if accept(got) {
 		return true
 	}
@@ -107,7 +102,7 @@ func (a Assertions) count(f ur.Function, matchers []Matcher, want string, accept
 // calls in between.
 func (a Assertions) InOrder(functions ...ur.Function) bool {
 	a.t.Helper()
-	found := calllog.Ordered(a.spy.within(a.span), functions, func(c *Call, f ur.Function) bool { return c.function == f })
+	found := calllog.Ordered(a.spy.withImplied(a.span), functions, func(c **Call, f ur.Function) bool { return (*c).function == f })
 	return found == len(functions) ||
 		a.fail("Want the order %v, but found no %v after %v.%s", functions, functions[found], functions[:found], a.show(a.calls(toAnyOf(functions))))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/calllog"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
@@ -39,6 +40,8 @@ type Call struct {
 	site     handles.Site
 	// places holds, by field name, the pointers that led into an allocation.
 	places map[string]place
+	// implied are the calls of older entry points that it stands for.
+	implied []Call
 }
 
 // place is a pointer as an allocation and an offset.
@@ -70,7 +73,21 @@ func SpyOn(m *urmock.Mock) *Spy {
 }
 
 func (s *Spy) log(traced *urmock.Traced) {
-	call := Call{Params: callbacks.Clone(traced.Params), Err: traced.Err, function: traced.Params.Function(), site: s.Handles.Here()}
+	call := s.newCall(callbacks.Clone(traced.Params), traced.Err, s.Handles.Here())
+	for _, p := range successor.Calls(call.Params) {
+		call.implied = append(call.implied, s.newCall(p, call.Err, call.site))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call.text = s.formatter.Format(call.Params, call.Err)
+	for i := range call.implied {
+		call.implied[i].text = s.formatter.Format(call.implied[i].Params, call.Err)
+	}
+	s.calls = append(s.calls, call)
+}
+
+func (s *Spy) newCall(p ur.Params, err error, site handles.Site) Call {
+	call := Call{Params: p, Err: err, function: p.Function(), site: site}
 	for field, value := range ur.Fields(call.Params) {
 		if ptr, isPtr := reflect.TypeAssert[ur.Ptr](value); isPtr {
 			if at, ok := s.locate(ptr); ok {
@@ -81,10 +98,7 @@ func (s *Spy) log(traced *urmock.Traced) {
 			}
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	call.text = s.formatter.Format(call.Params, call.Err)
-	s.calls = append(s.calls, call)
+	return call
 }
 
 func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
@@ -96,7 +110,8 @@ func (s *Spy) locate(ptr ur.Ptr) (place, bool) {
 }
 
 // Calls returns the calls to the given entry points, or to all if none is given, in
-// the order in which they returned.
+// the order in which they returned. For an entry point that a newer one has replaced, that includes
+// the calls which those of the newer one stand for.
 func (s *Spy) Calls(functions ...ur.Function) []Call {
 	return s.filter(everyCall, toAnyOf(functions))
 }
@@ -137,11 +152,31 @@ func (s *Spy) within(span calllog.Span) []Call {
 	return s.calls[index(span.Start):index(span.End)]
 }
 
+// withImplied is [Spy.within], with each call after those that it implies.
+func (s *Spy) withImplied(span calllog.Span) (all []*Call) {
+	calls := s.within(span)
+	for i := range calls {
+		for j := range calls[i].implied {
+			all = append(all, &calls[i].implied[j])
+		}
+		all = append(all, &calls[i])
+	}
+	return all
+}
+
+// filter returns the calls to keep. In place of one that is not, it returns those to keep of the
+// calls that it implies.
 func (s *Spy) filter(span calllog.Span, keep func(*Call) bool) (kept []Call) {
 	calls := s.within(span)
 	for i := range calls {
 		if keep(&calls[i]) {
 			kept = append(kept, calls[i])
+			continue
+		}
+		for j := range calls[i].implied {
+			if implied := &calls[i].implied[j]; keep(implied) {
+				kept = append(kept, *implied)
+			}
 		}
 	}
 	return kept

@@ -82,13 +82,17 @@ func (s *sweeper) learn() []finding.Finding {
 		rank := tr.family.Join(family.Self())
 		mu.Lock()
 		defer mu.Unlock()
-		call.Slot, concurrent = len(calls), concurrent || rank > 0
-		calls = append(calls, sweep.Call{Function: call.Params.Function()})
+		first := len(calls)
+		calls = append(calls, sweep.CallsOf(call.Params)...)
+		call.Slot, concurrent = [2]int{first, len(calls)}, concurrent || rank > 0
 	}
 	tr.end = func(call *urmock.Traced) {
 		mu.Lock()
 		defer mu.Unlock()
-		calls[call.Slot.(int)].Failed = call.Err != nil
+		own := call.Slot.([2]int)
+		for i := own[0]; i < own[1]; i++ {
+			calls[i].Failed = call.Err != nil
+		}
 	}
 	// Leave out the calls that fixtures make to release and check their objects.
 	ofBody := 0

@@ -56,13 +56,11 @@ type injector struct {
 func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 	tr := newTrial(&s.settings)
 	in := &injector{fault: fault, formatter: trace.NewFormatter(tr.mock)}
-	tr.concurrent, tr.end = s.concurrent, in.end
-	tr.begin = func(call *urmock.Traced) {
-		if s.concurrent {
-			tr.family.Join(family.Self())
-		}
-		in.begin(call)
+	tr.concurrent = s.concurrent
+	if s.concurrent {
+		tr.begin = func(*urmock.Traced) { tr.family.Join(family.Self()) }
 	}
+	callbacks.Trace(tr.mock.On.Function(fault.Function), urmock.Tracer{Prologue: in.begin, Epilogue: in.end}).Keep()
 	tr.mock.On.Function(fault.Function).Before(in.strike).Keep()
 	if s.recovers {
 		in.outage = newOutage(tr.mock)
@@ -97,9 +95,6 @@ func (s *sweeper) try(fault sweep.Fault, stalled func()) *faultCase {
 }
 
 func (in *injector) begin(call *urmock.Traced) {
-	if call.Params.Function() != in.fault.Function {
-		return
-	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.seen++
@@ -128,7 +123,7 @@ func (in *injector) strike(p ur.Params) error {
 }
 
 func (in *injector) end(call *urmock.Traced) {
-	if call.Params.Function() != in.fault.Function || call.Err != nil {
+	if call.Err != nil {
 		return
 	}
 	in.mu.Lock()
@@ -162,7 +157,7 @@ func (in *injector) forgiveLeak(m *urmock.Mock) {
 func (s *sweeper) maySucceed(c *faultCase) bool {
 	// A loop that ignores an error repeats the call too, but ends one success short.
 	return c.repeated && c.successes >= s.successes[c.fault.Function] || slices.ContainsFunc(s.tolerated, func(t tolerance) bool {
-		return (t.functions == nil || slices.Contains(t.functions, c.fault.Function)) &&
+		return (t.functions == nil || sweep.Lists(t.functions, c.fault.Function)) &&
 			(len(t.errs) == 0 || slices.Contains(t.errs, c.fault.Err))
 	})
 }

@@ -4506,6 +4506,7 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 // EnqueueEventsWaitWithBarrierExt is urEnqueueEventsWaitWithBarrierExt.
 //
 // The simulator does what EnqueueEventsWaitWithBarrier does, and ignores the properties.
+// If event holds a reusable event, the barrier signals that one and makes none.
 func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.EnqueueExtProperties, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueEventsWaitWithBarrierExt.Point) {
 		err = m.backend.EnqueueEventsWaitWithBarrierExt(queue, properties, waitList, event)
@@ -5115,8 +5116,8 @@ func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur
 
 // USMContextMemcpyExp is urUSMContextMemcpyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator copies at once, and waits for no queue. So a command that uses the same
+// bytes, and that the host has not waited for, is a data-race finding.
 func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.USMContextMemcpyExp.Point) {
 		err = m.backend.USMContextMemcpyExp(context, dst, src, size)
@@ -5756,10 +5757,10 @@ func (m *Mock) CommandBufferFinalizeExp(commandBuffer ur.CommandBuffer) (err err
 
 // CommandBufferAppendKernelLaunchExp is urCommandBufferAppendKernelLaunchExp.
 //
-// The simulator records a launch with the kernel's present arguments, and checks it as
-// EnqueueKernelLaunch does. Asking for a command handle from a buffer that is not updatable
-// is [ur.ErrInvalidOperation]. It refuses events with [ur.ErrUnsupportedFeature]; order
-// commands by sync points.
+// The simulator records a launch with the kernel's present arguments, and checks it
+// as EnqueueKernelLaunch does. Asking for a command handle from a buffer that is not
+// updatable is [ur.ErrInvalidOperation]. Each run waits for what its events stand for then,
+// and signals its own event.
 func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []ur.Kernel, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferAppendKernelLaunchExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
@@ -5787,9 +5788,9 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 
 // CommandBufferAppendUSMMemcpyExp is urCommandBufferAppendUSMMemcpyExp.
 //
-// The simulator records an EnqueueUSMMemcpy, and checks the pointers now. Each run reads the
-// source afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync
-// points.
+// The simulator records an EnqueueUSMMemcpy, and checks the pointers now. Each run reads
+// the source afresh. Each run waits for what its events stand for then, and signals its own
+// event.
 func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, dst, src ur.Ptr, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMMemcpyExp.Point) {
 		err = m.backend.CommandBufferAppendUSMMemcpyExp(commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command)
@@ -5818,7 +5819,7 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 // CommandBufferAppendUSMFillExp is urCommandBufferAppendUSMFillExp.
 //
 // The simulator records an EnqueueUSMFill with a copy of the pattern, and checks the pointer
-// now. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
+// now. Each run waits for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, pattern []byte, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMFillExp.Point) {
 		err = m.backend.CommandBufferAppendUSMFillExp(commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command)
@@ -5847,8 +5848,8 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 // CommandBufferAppendMemBufferCopyExp is urCommandBufferAppendMemBufferCopyExp.
 //
 // The simulator records an EnqueueMemBufferCopy, and keeps both buffers alive for as long as
-// the command buffer. It refuses events with [ur.ErrUnsupportedFeature]; order commands by
-// sync points.
+// the command buffer. Each run waits for what its events stand for then, and signals its own
+// event.
 func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOffset, dstOffset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyExp(commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command)
@@ -5877,8 +5878,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 // CommandBufferAppendMemBufferWriteExp is urCommandBufferAppendMemBufferWriteExp.
 //
 // The simulator records an EnqueueMemBufferWrite. It takes no copy of src, so each run reads
-// that afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync
-// points.
+// that afresh. Each run waits for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, src []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteExp(commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command)
@@ -5906,8 +5906,8 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 
 // CommandBufferAppendMemBufferReadExp is urCommandBufferAppendMemBufferReadExp.
 //
-// The simulator records an EnqueueMemBufferRead, so each run fills dst again. It refuses
-// events with [ur.ErrUnsupportedFeature]; order commands by sync points.
+// The simulator records an EnqueueMemBufferRead, so each run fills dst again. Each run waits
+// for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, offset int, dst []byte, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadExp(commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command)
@@ -5936,8 +5936,8 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 // CommandBufferAppendMemBufferCopyRectExp is urCommandBufferAppendMemBufferCopyRectExp.
 //
 // The simulator records an EnqueueMemBufferCopyRect, and keeps both buffers alive for as
-// long as the command buffer. It refuses events with [ur.ErrUnsupportedFeature]; order
-// commands by sync points.
+// long as the command buffer. Each run waits for what its events stand for then, and signals
+// its own event.
 func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandBuffer, srcMem, dstMem ur.Mem, srcOrigin, dstOrigin ur.RectOffset, region ur.RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferCopyRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferCopyRectExp(commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command)
@@ -5966,8 +5966,8 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 // CommandBufferAppendMemBufferWriteRectExp is urCommandBufferAppendMemBufferWriteRectExp.
 //
 // The simulator records an EnqueueMemBufferWriteRect. It takes no copy of src, so each run
-// reads that afresh. It refuses events with [ur.ErrUnsupportedFeature]; order commands by
-// sync points.
+// reads that afresh. Each run waits for what its events stand for then, and signals its own
+// event.
 func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferWriteRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferWriteRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command)
@@ -5996,7 +5996,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 // CommandBufferAppendMemBufferReadRectExp is urCommandBufferAppendMemBufferReadRectExp.
 //
 // The simulator records an EnqueueMemBufferReadRect, so each run writes to dst again.
-// It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
+// Each run waits for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, bufferOffset, hostOffset ur.RectOffset, region ur.RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst ur.Ptr, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferReadRectExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferReadRectExp(commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command)
@@ -6024,8 +6024,8 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 
 // CommandBufferAppendMemBufferFillExp is urCommandBufferAppendMemBufferFillExp.
 //
-// The simulator records an EnqueueMemBufferFill with a copy of the pattern. It refuses
-// events with [ur.ErrUnsupportedFeature]; order commands by sync points.
+// The simulator records an EnqueueMemBufferFill with a copy of the pattern. Each run waits
+// for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffer, buffer ur.Mem, pattern []byte, offset, size int, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendMemBufferFillExp.Point) {
 		err = m.backend.CommandBufferAppendMemBufferFillExp(commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command)
@@ -6054,7 +6054,7 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 // CommandBufferAppendUSMPrefetchExp is urCommandBufferAppendUSMPrefetchExp.
 //
 // The simulator checks that the range is live memory, and records a command that moves
-// nothing. It refuses events with [ur.ErrUnsupportedFeature]; order commands by sync points.
+// nothing. Each run waits for what its events stand for then, and signals its own event.
 func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, flags ur.USMMigrationFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMPrefetchExp.Point) {
 		err = m.backend.CommandBufferAppendUSMPrefetchExp(commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command)
@@ -6082,9 +6082,9 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 
 // CommandBufferAppendUSMAdviseExp is urCommandBufferAppendUSMAdviseExp.
 //
-// The simulator checks that the range is live memory, ignores the advice, and records
-// a command that does nothing. It refuses events with [ur.ErrUnsupportedFeature]; order
-// commands by sync points.
+// The simulator checks that the range is live memory, ignores the advice, and records a
+// command that does nothing. Each run waits for what its events stand for then, and signals
+// its own event.
 func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, memory ur.Ptr, size int, advice ur.USMAdviceFlags, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendUSMAdviseExp.Point) {
 		err = m.backend.CommandBufferAppendUSMAdviseExp(commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command)
@@ -6153,8 +6153,8 @@ func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer
 
 // CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator returns a new event, which later runs signal in place of the old one.
+// A command that was appended without an event is [ur.ErrInvalidOperation].
 func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand) (signalEvent ur.Event, err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateSignalEventExp.Point) {
 		signalEvent, err = m.backend.CommandBufferUpdateSignalEventExp(command)
@@ -6178,8 +6178,8 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 
 // CommandBufferUpdateWaitEventsExp is urCommandBufferUpdateWaitEventsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator changes what a command waits for in later runs. Another number of events
+// than it had is [ur.ErrInvalidEventWaitList].
 func (m *Mock) CommandBufferUpdateWaitEventsExp(command ur.CommandBufferCommand, waitList []ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateWaitEventsExp.Point) {
 		err = m.backend.CommandBufferUpdateWaitEventsExp(command, waitList)
@@ -6781,8 +6781,8 @@ func (m *Mock) IPCCloseMemHandleExp(context ur.Context, mem ur.Ptr) (err error) 
 
 // DeviceWaitExp is urDeviceWaitExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator waits as QueueFinish does for every queue of the device and of its
+// sub-devices, released ones too.
 func (m *Mock) DeviceWaitExp(device ur.Device) (err error) {
 	if callbacks.Bypass(&m.On.DeviceWaitExp.Point) {
 		err = m.backend.DeviceWaitExp(device)
@@ -6800,8 +6800,9 @@ func (m *Mock) DeviceWaitExp(device ur.Device) (err error) {
 
 // ProgramDynamicLinkExp is urProgramDynamicLinkExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator resolves each program's missing symbols by the others, and shares their
+// global variables. A program that is not built is [ur.ErrInvalidProgram], and a symbol that
+// is still missing is [ur.ErrProgramLinkFailure]. If it fails, no program changes.
 func (m *Mock) ProgramDynamicLinkExp(context ur.Context, programs []ur.Program) (err error) {
 	if callbacks.Bypass(&m.On.ProgramDynamicLinkExp.Point) {
 		err = m.backend.ProgramDynamicLinkExp(context, programs)
@@ -6819,17 +6820,20 @@ func (m *Mock) ProgramDynamicLinkExp(context ur.Context, programs []ur.Program) 
 
 // EnqueueKernelLaunchWithArgsExp is urEnqueueKernelLaunchWithArgsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator sets the arguments and launches as EnqueueKernelLaunch does,
+// in one step that other threads cannot disturb. A property that the device lacks is
+// [ur.ErrInvalidOperation]. Hooks on EnqueueKernelLaunch and on the calls that set arguments
+// see it too.
 func (m *Mock) EnqueueKernelLaunchWithArgsExp(queue ur.Queue, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []ur.KernelArgProperties, properties *ur.KernelLaunchExtProperties, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.EnqueueKernelLaunchWithArgsExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionEnqueueKernelLaunchWithArgsExp, args)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.EnqueueKernelLaunchWithArgsExp.Point) {
 		err = m.backend.EnqueueKernelLaunchWithArgsExp(queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event)
 	} else {
 		ticket := callbacks.Enter(&m.On.EnqueueKernelLaunchWithArgsExp.Point)
 		p := new(ur.EnqueueKernelLaunchWithArgsExpParams)
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueKernelLaunchWithArgsExp, err)
@@ -6846,8 +6850,10 @@ func (m *Mock) EnqueueKernelLaunchWithArgsExp(queue ur.Queue, kernel ur.Kernel, 
 
 // QueueBeginGraphCaptureExp is urQueueBeginGraphCaptureExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator records the queue's later commands in a new graph, and runs none. Blocking,
+// mapping, allocating, freeing and QueueFinish are then [ur.ErrGraphCaptureUnsupported].
+// Another queue joins the capture by waiting for one of its events, which the host cannot
+// wait for.
 func (m *Mock) QueueBeginGraphCaptureExp(queue ur.Queue) (err error) {
 	if callbacks.Bypass(&m.On.QueueBeginGraphCaptureExp.Point) {
 		err = m.backend.QueueBeginGraphCaptureExp(queue)
@@ -6865,8 +6871,8 @@ func (m *Mock) QueueBeginGraphCaptureExp(queue ur.Queue) (err error) {
 
 // QueueBeginCaptureIntoGraphExp is urQueueBeginCaptureIntoGraphExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator captures as QueueBeginGraphCaptureExp does, into the graph given. One that
+// is not empty is [ur.ErrInvalidArgument].
 func (m *Mock) QueueBeginCaptureIntoGraphExp(queue ur.Queue, graph ur.Graph) (err error) {
 	if callbacks.Bypass(&m.On.QueueBeginCaptureIntoGraphExp.Point) {
 		err = m.backend.QueueBeginCaptureIntoGraphExp(queue, graph)
@@ -6884,8 +6890,9 @@ func (m *Mock) QueueBeginCaptureIntoGraphExp(queue ur.Queue, graph ur.Graph) (er
 
 // QueueEndGraphCaptureExp is urQueueEndGraphCaptureExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator ends the capture on all of its queues. If this queue has not waited for the
+// others, it returns [ur.ErrGraphUnjoinedForks] and the commands are lost. A queue that is
+// not being captured is [ur.ErrCommandListNotCapturing].
 func (m *Mock) QueueEndGraphCaptureExp(queue ur.Queue) (graph ur.Graph, err error) {
 	if callbacks.Bypass(&m.On.QueueEndGraphCaptureExp.Point) {
 		graph, err = m.backend.QueueEndGraphCaptureExp(queue)
@@ -6909,8 +6916,7 @@ func (m *Mock) QueueEndGraphCaptureExp(queue ur.Queue) (graph ur.Graph, err erro
 
 // QueueIsGraphCaptureEnabledExp is urQueueIsGraphCaptureEnabledExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator reports whether a capture has begun on the queue, or forked to it.
 func (m *Mock) QueueIsGraphCaptureEnabledExp(queue ur.Queue) (result bool, err error) {
 	if callbacks.Bypass(&m.On.QueueIsGraphCaptureEnabledExp.Point) {
 		result, err = m.backend.QueueIsGraphCaptureEnabledExp(queue)
@@ -6929,8 +6935,7 @@ func (m *Mock) QueueIsGraphCaptureEnabledExp(queue ur.Queue) (result bool, err e
 
 // GraphCreateExp is urGraphCreateExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes an empty graph to capture into.
 func (m *Mock) GraphCreateExp(context ur.Context) (graph ur.Graph, err error) {
 	if callbacks.Bypass(&m.On.GraphCreateExp.Point) {
 		graph, err = m.backend.GraphCreateExp(context)
@@ -6954,8 +6959,9 @@ func (m *Mock) GraphCreateExp(context ur.Context) (graph ur.Graph, err error) {
 
 // GraphInstantiateGraphExp is urGraphInstantiateGraphExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes an instance that can be enqueued. An empty graph is
+// [ur.ErrInvalidArgument], and one that is still being captured into is
+// [ur.ErrInvalidOperation].
 func (m *Mock) GraphInstantiateGraphExp(graph ur.Graph) (execGraph ur.ExecutableGraph, err error) {
 	if callbacks.Bypass(&m.On.GraphInstantiateGraphExp.Point) {
 		execGraph, err = m.backend.GraphInstantiateGraphExp(graph)
@@ -6979,8 +6985,8 @@ func (m *Mock) GraphInstantiateGraphExp(graph ur.Graph) (execGraph ur.Executable
 
 // GraphDestroyExp is urGraphDestroyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator ends the graph, and its capture if one is going on. An instance that is
+// still alive is a use-after-free finding.
 func (m *Mock) GraphDestroyExp(graph ur.Graph) (err error) {
 	if callbacks.Bypass(&m.On.GraphDestroyExp.Point) {
 		err = m.backend.GraphDestroyExp(graph)
@@ -7003,8 +7009,8 @@ func (m *Mock) GraphDestroyExp(graph ur.Graph) (err error) {
 
 // GraphExecutableGraphDestroyExp is urGraphExecutableGraphDestroyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator ends the instance. A run that the host has not waited for is a
+// use-after-free finding.
 func (m *Mock) GraphExecutableGraphDestroyExp(executableGraph ur.ExecutableGraph) (err error) {
 	if callbacks.Bypass(&m.On.GraphExecutableGraphDestroyExp.Point) {
 		err = m.backend.GraphExecutableGraphDestroyExp(executableGraph)
@@ -7027,8 +7033,7 @@ func (m *Mock) GraphExecutableGraphDestroyExp(executableGraph ur.ExecutableGraph
 
 // GraphIsEmptyExp is urGraphIsEmptyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator reports whether nothing has been captured, not even a marker.
 func (m *Mock) GraphIsEmptyExp(graph ur.Graph) (result bool, err error) {
 	if callbacks.Bypass(&m.On.GraphIsEmptyExp.Point) {
 		result, err = m.backend.GraphIsEmptyExp(graph)
@@ -7047,8 +7052,8 @@ func (m *Mock) GraphIsEmptyExp(graph ur.Graph) (result bool, err error) {
 
 // GraphDumpContentsExp is urGraphDumpContentsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator writes the commands and their dependencies in Graphviz's language. A file
+// that cannot be written is [ur.ErrUnknown].
 func (m *Mock) GraphDumpContentsExp(graph ur.Graph, filePath string) (err error) {
 	if callbacks.Bypass(&m.On.GraphDumpContentsExp.Point) {
 		err = m.backend.GraphDumpContentsExp(graph, filePath)
@@ -7066,8 +7071,9 @@ func (m *Mock) GraphDumpContentsExp(graph ur.Graph, filePath string) (err error)
 
 // EnqueueGraphExp is urEnqueueGraphExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator runs each captured command, after the instance's previous run on any queue;
+// a missing dependency shows as a data-race finding. A queue on another root device is
+// [ur.ErrInvalidQueue].
 func (m *Mock) EnqueueGraphExp(queue ur.Queue, graph ur.ExecutableGraph, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueGraphExp.Point) {
 		err = m.backend.EnqueueGraphExp(queue, graph, waitList, event)
@@ -7093,8 +7099,9 @@ func (m *Mock) EnqueueGraphExp(queue ur.Queue, graph ur.ExecutableGraph, waitLis
 
 // EnqueueHostTaskExp is urEnqueueHostTaskExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator calls the function when the command runs, and runs no other command
+// meanwhile. The host has then seen finish all that the task comes after. A wait from inside
+// the function is a deadlock finding.
 func (m *Mock) EnqueueHostTaskExp(queue ur.Queue, hostTask ur.HostTaskFunction, properties *ur.HostTaskProperties, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueHostTaskExp.Point) {
 		err = m.backend.EnqueueHostTaskExp(queue, hostTask, properties, waitList, event)
@@ -7120,10 +7127,12 @@ func (m *Mock) EnqueueHostTaskExp(queue ur.Queue, hostTask ur.HostTaskFunction, 
 
 // CommandBufferAppendKernelLaunchWithArgsExp is urCommandBufferAppendKernelLaunchWithArgsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator sets the arguments and records a launch as
+// CommandBufferAppendKernelLaunchExp does. A list that does not give each argument once is
+// [ur.ErrInvalidKernelArgumentIndex]. Hooks on the older entry points see it too.
 func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.CommandBuffer, kernel ur.Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []ur.KernelArgProperties, kernelAlternatives []ur.Kernel, syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand) (err error) {
-	if callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp, args)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point) {
 		err = m.backend.CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command)
 	} else {
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point)
@@ -7132,7 +7141,7 @@ func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.Comma
 		defer keep(syncPoint).restoreOn(&err)
 		defer keep(event).restoreOn(&err)
 		defer keep(command).restoreOn(&err)
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp, err)
@@ -7149,16 +7158,16 @@ func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.Comma
 
 // KernelGetSuggestedLocalWorkSizeWithArgs is urKernelGetSuggestedLocalWorkSizeWithArgs.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator sets the arguments, and answers as KernelGetSuggestedLocalWorkSize does.
 func (m *Mock) KernelGetSuggestedLocalWorkSizeWithArgs(kernel ur.Kernel, queue ur.Queue, globalWorkOffset, globalWorkSize []int, args []ur.KernelArgProperties) (suggestedLocalWorkSize []int, err error) {
-	if callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSizeWithArgs.Point) {
+	impliedAreHooked := m.imply(ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs, args)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.KernelGetSuggestedLocalWorkSizeWithArgs.Point) {
 		suggestedLocalWorkSize, err = m.backend.KernelGetSuggestedLocalWorkSizeWithArgs(kernel, queue, globalWorkOffset, globalWorkSize, args)
 	} else {
 		ticket := callbacks.Enter(&m.On.KernelGetSuggestedLocalWorkSizeWithArgs.Point)
 		p := new(ur.KernelGetSuggestedLocalWorkSizeWithArgsParams)
 		p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize, p.Args = kernel, queue, globalWorkOffset, globalWorkSize, args
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		err = m.runSuccessor(ticket, p, m.mode, impliedAreHooked)
 		suggestedLocalWorkSize = p.SuggestedLocalWorkSize
 	}
 	if err != nil {
@@ -7169,8 +7178,9 @@ func (m *Mock) KernelGetSuggestedLocalWorkSizeWithArgs(kernel ur.Kernel, queue u
 
 // USMHostAllocUnregisterExp is urUSMHostAllocUnregisterExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator ends a registration, and returns [ur.ErrInvalidValue] for a pointer at
+// which none starts. A command that uses the range, and that the host has not waited for,
+// is a use-after-free finding.
 func (m *Mock) USMHostAllocUnregisterExp(context ur.Context, hostMem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.USMHostAllocUnregisterExp.Point) {
 		err = m.backend.USMHostAllocUnregisterExp(context, hostMem)
@@ -7188,8 +7198,9 @@ func (m *Mock) USMHostAllocUnregisterExp(context ur.Context, hostMem ur.Ptr) (er
 
 // USMHostAllocRegisterExp is urUSMHostAllocRegisterExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes the program's own memory a host allocation, which kernels can reach.
+// A range that is not whole pages, or that overlaps an allocation, is [ur.ErrInvalidValue].
+// A command that writes to a read-only range is an out-of-bounds finding.
 func (m *Mock) USMHostAllocRegisterExp(context ur.Context, hostMem ur.Ptr, size int, properties *ur.USMHostAllocRegisterProperties) (err error) {
 	if callbacks.Bypass(&m.On.USMHostAllocRegisterExp.Point) {
 		err = m.backend.USMHostAllocRegisterExp(context, hostMem, size, properties)
@@ -7207,8 +7218,8 @@ func (m *Mock) USMHostAllocRegisterExp(context ur.Context, hostMem ur.Ptr, size 
 
 // QueueGetGraphExp is urQueueGetGraphExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator returns the graph that the queue is being captured into, or
+// [ur.ErrInvalidOperation].
 func (m *Mock) QueueGetGraphExp(queue ur.Queue) (graph ur.Graph, err error) {
 	if callbacks.Bypass(&m.On.QueueGetGraphExp.Point) {
 		graph, err = m.backend.QueueGetGraphExp(queue)
@@ -7227,8 +7238,8 @@ func (m *Mock) QueueGetGraphExp(queue ur.Queue) (graph ur.Graph, err error) {
 
 // GraphSetDestructionCallbackExp is urGraphSetDestructionCallbackExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator calls the callbacks, oldest first, once the graph and its instances are
+// gone.
 func (m *Mock) GraphSetDestructionCallbackExp(graph ur.Graph, callback ur.GraphDestructionCallback) (err error) {
 	if callbacks.Bypass(&m.On.GraphSetDestructionCallbackExp.Point) {
 		err = m.backend.GraphSetDestructionCallbackExp(graph, callback)
@@ -7334,8 +7345,7 @@ func (m *Mock) IPCClosePhysMemHandleExp(context ur.Context, physMem ur.PhysicalM
 
 // GraphGetNativeHandleExp is urGraphGetNativeHandleExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) GraphGetNativeHandleExp(graph ur.Graph) (nativeGraph ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.GraphGetNativeHandleExp.Point) {
 		nativeGraph, err = m.backend.GraphGetNativeHandleExp(graph)
@@ -7354,8 +7364,7 @@ func (m *Mock) GraphGetNativeHandleExp(graph ur.Graph) (nativeGraph ur.NativeHan
 
 // GraphExecutableGraphGetNativeHandleExp is urGraphExecutableGraphGetNativeHandleExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 func (m *Mock) GraphExecutableGraphGetNativeHandleExp(executableGraph ur.ExecutableGraph) (nativeExecutableGraph ur.NativeHandle, err error) {
 	if callbacks.Bypass(&m.On.GraphExecutableGraphGetNativeHandleExp.Point) {
 		nativeExecutableGraph, err = m.backend.GraphExecutableGraphGetNativeHandleExp(executableGraph)
@@ -7374,8 +7383,9 @@ func (m *Mock) GraphExecutableGraphGetNativeHandleExp(executableGraph ur.Executa
 
 // EventCreateExp is urEventCreateExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes an event that is complete until EnqueueEventsWaitWithBarrierExt
+// signals it, and from then on stands for the latest such barrier. An event for other
+// processes is [ur.ErrUnsupportedFeature].
 func (m *Mock) EventCreateExp(context ur.Context, device ur.Device, eventDesc *ur.EventDesc) (event ur.Event, err error) {
 	if callbacks.Bypass(&m.On.EventCreateExp.Point) {
 		event, err = m.backend.EventCreateExp(context, device, eventDesc)
@@ -7463,8 +7473,7 @@ func (m *Mock) IPCOpenEventHandleExp(context ur.Context, data []byte) (event ur.
 
 // GraphGetIdExp is urGraphGetIdExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator counts its graphs from 1, whatever their contexts.
 func (m *Mock) GraphGetIdExp(graph ur.Graph) (graphID uint64, err error) {
 	if callbacks.Bypass(&m.On.GraphGetIdExp.Point) {
 		graphID, err = m.backend.GraphGetIdExp(graph)
@@ -7483,16 +7492,17 @@ func (m *Mock) GraphGetIdExp(graph ur.Graph) (graphID uint64, err error) {
 
 // ProgramBuildWithFlagsExp is urProgramBuildWithFlagsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator builds as ProgramBuildExp does. If the flags allow missing symbols,
+// the program has no kernels until ProgramDynamicLinkExp has resolved them.
 func (m *Mock) ProgramBuildWithFlagsExp(program ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramBuildWithFlagsExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionProgramBuildWithFlagsExp, nil)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.ProgramBuildWithFlagsExp.Point) {
 		err = m.backend.ProgramBuildWithFlagsExp(program, devices, flags, options)
 	} else {
 		ticket := callbacks.Enter(&m.On.ProgramBuildWithFlagsExp.Point)
 		p := new(ur.ProgramBuildWithFlagsExpParams)
 		p.Program, p.Devices, p.Flags, p.Options = program, devices, flags, options
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		err = m.runSuccessor(ticket, p, m.mode, impliedAreHooked)
 	}
 	if err != nil {
 		m.failed(ur.FunctionProgramBuildWithFlagsExp, err)
@@ -7502,16 +7512,17 @@ func (m *Mock) ProgramBuildWithFlagsExp(program ur.Program, devices []ur.Device,
 
 // ProgramCompileWithFlagsExp is urProgramCompileWithFlagsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator compiles as ProgramCompileExp does, which allows missing symbols in any
+// case.
 func (m *Mock) ProgramCompileWithFlagsExp(program ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) (err error) {
-	if callbacks.Bypass(&m.On.ProgramCompileWithFlagsExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionProgramCompileWithFlagsExp, nil)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.ProgramCompileWithFlagsExp.Point) {
 		err = m.backend.ProgramCompileWithFlagsExp(program, devices, flags, options)
 	} else {
 		ticket := callbacks.Enter(&m.On.ProgramCompileWithFlagsExp.Point)
 		p := new(ur.ProgramCompileWithFlagsExpParams)
 		p.Program, p.Devices, p.Flags, p.Options = program, devices, flags, options
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		err = m.runSuccessor(ticket, p, m.mode, impliedAreHooked)
 	}
 	if err != nil {
 		m.failed(ur.FunctionProgramCompileWithFlagsExp, err)
@@ -7521,16 +7532,17 @@ func (m *Mock) ProgramCompileWithFlagsExp(program ur.Program, devices []ur.Devic
 
 // ProgramLinkWithFlagsExp is urProgramLinkWithFlagsExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator links as ProgramLinkExp does. If the flags allow missing symbols, the
+// program has no kernels until ProgramDynamicLinkExp has resolved them.
 func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, flags ur.ProgramFlags, programs []ur.Program, options string) (program ur.Program, err error) {
-	if callbacks.Bypass(&m.On.ProgramLinkWithFlagsExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionProgramLinkWithFlagsExp, nil)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.ProgramLinkWithFlagsExp.Point) {
 		program, err = m.backend.ProgramLinkWithFlagsExp(context, devices, flags, programs, options)
 	} else {
 		ticket := callbacks.Enter(&m.On.ProgramLinkWithFlagsExp.Point)
 		p := new(ur.ProgramLinkWithFlagsExpParams)
 		p.Context, p.Devices, p.Flags, p.Programs, p.Options = context, devices, flags, programs, options
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
 		program = p.Program
 	}
 	if err != nil {
@@ -7549,14 +7561,15 @@ func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, 
 // The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
 // can supply it.
 func (m *Mock) BindlessImagesImageCopyWithTypesExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, imageCopyInputTypes ur.ImageCopyInputTypes, waitList []ur.Event, event *ur.Event) (err error) {
-	if callbacks.Bypass(&m.On.BindlessImagesImageCopyWithTypesExp.Point) {
+	impliedAreHooked := m.imply(ur.FunctionBindlessImagesImageCopyWithTypesExp, nil)
+	if !impliedAreHooked && callbacks.Bypass(&m.On.BindlessImagesImageCopyWithTypesExp.Point) {
 		err = m.backend.BindlessImagesImageCopyWithTypesExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event)
 	} else {
 		ticket := callbacks.Enter(&m.On.BindlessImagesImageCopyWithTypesExp.Point)
 		p := new(ur.BindlessImagesImageCopyWithTypesExpParams)
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.ImageCopyInputTypes, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event
 		defer keep(event).restoreOn(&err)
-		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
 	}
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesImageCopyWithTypesExp, err)

@@ -2,6 +2,7 @@ package urmock
 
 import (
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -16,13 +17,17 @@ func (h *Hooks) Name(name string) (*callbacks.Point[ur.Params], error) {
 }
 
 // Any returns one point that stands for the given entry points. It panics if one
-// of them is none.
+// of them is none. A call that implies others, as a launch with arguments does, is seen only as
+// itself if its own entry point is among them.
 func (h *Hooks) Any(functions ...ur.Function) *callbacks.Point[ur.Params] {
 	points := make([]*callbacks.Point[ur.Params], len(functions))
 	for i, f := range functions {
 		points[i] = h.Function(f)
 		if points[i] == nil {
 			panic("urmock: no such entry point: " + f.String())
+		}
+		if successor.Covered(f, functions) {
+			points[i] = callbacks.Explicit(points[i])
 		}
 	}
 	return callbacks.Join(points...)

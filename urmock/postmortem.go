@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
@@ -87,8 +88,8 @@ func (m *Mock) unfiredFaults() (notes []finding.Note) {
 // space before it, or nothing if none was.
 func (m *Mock) calledInstead(f ur.Function) string {
 	var called []string
-	for _, variant := range f.Variants() {
-		if m.On.Function(variant).Count() > 0 {
+	for _, variant := range successor.Alternatives(f) {
+		if callbacks.Explicit(m.On.Function(variant)).Count() > 0 {
 			called = append(called, variant.String())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -52,6 +53,23 @@ type Call struct {
 	Function ur.Function
 	// Failed calls are counted but not swept, as their error path has run already.
 	Failed bool
+	// ImpliedBy is zero unless the call is one that a call of that entry point stands for.
+	ImpliedBy ur.Function
+}
+
+// CallsOf returns a call that was made, and then those that it implies.
+func CallsOf(p ur.Params) []Call {
+	calls := []Call{{Function: p.Function()}}
+	for implied := range successor.Functions(p.Function(), successor.Args(p)) {
+		calls = append(calls, Call{Function: implied, ImpliedBy: p.Function()})
+	}
+	return calls
+}
+
+// Lists reports whether a list has f, or the entry point whose place f has taken.
+func Lists(list []ur.Function, f ur.Function) bool {
+	older, isSuccessor := successor.Replaced(f)
+	return slices.Contains(list, f) || isSuccessor && slices.Contains(list, older)
 }
 
 // Plan says what to sweep. The zero Plan fails each call but releases, once.
@@ -73,7 +91,7 @@ func (p Plan) Faults(calls []Call) []Fault {
 	seen := map[ur.Function]int{}
 	for _, call := range calls {
 		seen[call.Function]++
-		if call.Failed || !p.covers(call.Function) {
+		if call.Failed || !p.covers(call) {
 			continue
 		}
 		for _, err := range p.errorsOf(call.Function) {
@@ -83,10 +101,14 @@ func (p Plan) Faults(calls []Call) []Fault {
 	return faults
 }
 
-func (p Plan) covers(f ur.Function) bool {
+func (p Plan) covers(call Call) bool {
+	f := call.Function
 	switch {
-	case slices.Contains(p.Except, f):
+	case Lists(p.Except, f):
 		return false
+	case call.ImpliedBy != 0:
+		// Failing it fails the call that implies it, so it is swept only in place of that one.
+		return slices.Contains(p.Only, f) && !slices.Contains(p.Only, call.ImpliedBy) && !slices.Contains(p.Except, call.ImpliedBy)
 	case len(p.Only) > 0:
 		return slices.Contains(p.Only, f)
 	}

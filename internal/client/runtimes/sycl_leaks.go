@@ -6,6 +6,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
@@ -93,6 +94,11 @@ func (r *SYCL) watchRefusals() {
 }
 
 func (r *SYCL) noteRefused(call ur.Params) {
+	for _, arg := range successor.Args(call) {
+		if arg.Type == ur.KernelArgTypeMemObj {
+			r.refused.Store(handles.Handle(arg.Value.MemObjTuple.Mem), true)
+		}
+	}
 	for _, h := range ur.Handles(call) {
 		switch h.Kind() {
 		case handles.Mem:

@@ -125,7 +125,9 @@ var classes = []string{
 // experimental, extended, put in a queue or a command buffer, takes another form of code, or takes more.
 var (
 	variantPrefixes = []string{"Enqueue", "CommandBufferAppend"}
-	variantSuffixes = []string{"Exp", "Ext", "WithIL", "WithBinary", "WithArgs", "WithFlags", "WithTypes"}
+	variantSuffixes = []string{"Exp", "Ext", "WithIL", "WithBinary"}
+	// The one that takes more is the successor of the other.
+	successorSuffixes = []string{"WithArgs", "WithFlags", "WithTypes"}
 )
 
 // omitted lists the types that only the loader's own functions, or only C, use.

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/callbacks"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -25,4 +26,22 @@ func boardSize() int { return (int(slices.Max(ur.AllFunctions())) + 1) * mirrorS
 // Mirror returns that of an entry point. It is valid until the board is closed.
 func (b *Board) Mirror(f ur.Function) *callbacks.Mirror {
 	return (*callbacks.Mirror)(unsafe.Pointer(&b.memory[int(f)*mirrorSize]))
+}
+
+// bypass reports whether the test has no hooks for a call, nor for those that it implies. If so,
+// it counts them all.
+func (b *Board) bypass(call ur.Params) bool {
+	implied := successor.Functions(call.Function(), successor.Args(call))
+	for f := range implied {
+		if b.Mirror(f).Wanted() {
+			return false
+		}
+	}
+	if !b.Mirror(call.Function()).Bypass() {
+		return false
+	}
+	for f := range implied {
+		b.Mirror(f).Imply()
+	}
+	return true
 }

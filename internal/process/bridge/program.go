@@ -95,15 +95,12 @@ func (p *Program) Join(path string) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range ur.AllFunctions() {
-		mirror := board.Mirror(f)
-		m.On.Function(f).Around(func(call ur.Params, next func() error) error {
-			if mirror.Bypass() {
-				return next()
-			}
-			return p.cross(call, next)
-		})
-	}
+	m.On.All().Around(func(call ur.Params, next func() error) error {
+		if board.bypass(call) {
+			return next()
+		}
+		return p.cross(call, next)
+	})
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/ur"
@@ -22,11 +23,11 @@ func (e *injectedError) Unwrap() error { return e.Result }
 
 // watchVariants tells the launcher of the calls that may explain why a fault never fires.
 func (p *Process) watchVariants(fault sweep.Fault) {
-	for _, variant := range fault.Function.Variants() {
+	for _, variant := range successor.Alternatives(fault.Function) {
 		tell := sync.OnceFunc(func() {
 			p.launcher.send(wire.Event{Variant: &wire.Variant{Fault: fault.String(), Called: variant.String()}})
 		})
-		callbacks.Trace(p.Mock.On.Function(variant), urmock.Tracer{Prologue: func(*urmock.Traced) { tell() }})
+		callbacks.Trace(callbacks.Explicit(p.Mock.On.Function(variant)), urmock.Tracer{Prologue: func(*urmock.Traced) { tell() }})
 	}
 }
 
@@ -86,10 +87,26 @@ func (p *Process) settle(call ur.Params) {
 	}
 }
 
-// queuesOf returns the queues that a call names, and those of its events.
+// queuesOn returns the live queues of a device.
+func (p *Process) queuesOn(device ur.Device) (queues []ur.Queue) {
+	for _, o := range p.Mock.Handles.Live() {
+		if o.Handle().Kind() != handles.Queue || o.RefCount() == 0 {
+			continue
+		}
+		if on, err := info.Get(p.Mock.Sim, ur.Queue(o.Handle()), info.QueueDevice); err == nil && on == device {
+			queues = append(queues, ur.Queue(o.Handle()))
+		}
+	}
+	return queues
+}
+
+// queuesOf returns the queues that a call names, those of its events, and those of a device that
+// it waits for.
 func (p *Process) queuesOf(call ur.Params) (queues []ur.Queue) {
 	for _, h := range ur.Handles(call) {
 		switch {
+		case h.Kind() == handles.Device && effects.Of(call.Function()).Waits:
+			queues = append(queues, p.queuesOn(ur.Device(h))...)
 		case p.Mock.Handles.Peek(h, handles.Queue) != nil:
 			queues = append(queues, ur.Queue(h))
 		case p.Mock.Handles.Peek(h, handles.Event) != nil:

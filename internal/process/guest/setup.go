@@ -97,7 +97,9 @@ func (p *Process) startTrace() (err error) {
 
 func (p *Process) listCalls() {
 	p.Mock.Trace(urmock.Tracer{Epilogue: func(call *urmock.Traced) {
-		p.launcher.send(wire.Event{Call: &wire.Call{Function: uint32(call.Params.Function()), Failed: call.Err != nil}})
+		for _, c := range sweep.CallsOf(call.Params) {
+			p.launcher.send(wire.Event{Call: &wire.Call{Function: uint32(c.Function), ImpliedBy: uint32(c.ImpliedBy), Failed: call.Err != nil}})
+		}
 	}})
 }
 

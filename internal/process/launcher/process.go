@@ -201,7 +201,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Bridge != nil:
 		p.bridge.Receive(e.Bridge)
 	case e.Call != nil:
-		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed})
+		p.calls = append(p.calls, sweep.Call{Function: ur.Function(e.Call.Function), Failed: e.Call.Failed, ImpliedBy: ur.Function(e.Call.ImpliedBy)})
 	case e.Injected != nil:
 		e.Injected.Stack, _ = l.symbols.ResolveStack(e.Injected.Stack)
 		p.Injected, p.injectedIntoSYCL = append(p.Injected, e.Injected.Note), e.Injected.BySYCL

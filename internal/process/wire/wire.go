@@ -137,8 +137,9 @@ type Holding struct {
 
 // Call is a call that has returned.
 type Call struct {
-	Function uint32
-	Failed   bool
+	ImpliedBy uint32 `json:",omitzero"`
+	Function  uint32
+	Failed    bool
 }
 
 // Injected is a fault of the setup that has just failed a call.
