@@ -30,6 +30,8 @@ type Backend struct {
 	zeros [64]byte
 	// ranges counts the device addresses that were handed out.
 	ranges atomic.Uint64
+	// captures maps each queue that is being captured to its graph, which is null until it is needed.
+	captures sync.Map
 
 	mu sync.Mutex
 	// fixtures holds the one object of each kind that belongs to the mock.
@@ -52,6 +54,9 @@ func (b *Backend) call(p ur.Params) error {
 	}
 	if query, ok := p.(ur.QueryParams); ok {
 		return b.answer(query)
+	}
+	if b.reuseCall(p) {
+		return nil
 	}
 	if err := b.memoryCall(p); err != nil {
 		return err
@@ -112,6 +117,8 @@ func (b *Backend) parent(p ur.Params, child handles.Kind) (parent *handles.Objec
 		nearest = handles.Program
 	case handles.Event, handles.USM:
 		nearest = handles.Queue
+	case handles.ExecutableGraph:
+		nearest = handles.Graph
 	case handles.Device, handles.Mem:
 		nearest = child
 	default:

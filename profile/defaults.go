@@ -101,6 +101,8 @@ func fillCPU(s *facts) {
 		ur.DeviceInfoGPUEUCount, ur.DeviceInfoGPUEUSIMDWidth, ur.DeviceInfoGPUEUSlices,
 		ur.DeviceInfoGPUEUCountPerSubslice, ur.DeviceInfoGPUSubslicesPerSlice, ur.DeviceInfoGPUHWThreadsPerEU,
 		ur.DeviceInfoPCIAddress, ur.DeviceInfoFanSpeed,
+		ur.DeviceInfoXeStackCount, ur.DeviceInfoXeRegionsPerStack, ur.DeviceInfoXeClustersPerRegion,
+		ur.DeviceInfoXeCoresPerCluster, ur.DeviceInfoEUsPerXeCore, ur.DeviceInfoMaxLanesPerHWThread,
 	} {
 		s.answers[uint32(ofGPUs)] = s.given[uint32(ofGPUs)]
 	}
@@ -143,6 +145,7 @@ func fillCompute(s *facts) {
 	fallback(s, info.DeviceGPUEUCountPerSubslice, units)
 	fallback(s, info.DeviceGPUEUSIMDWidth, 8)
 	fallback(s, info.DeviceGPUHWThreadsPerEU, 8)
+	fillTopology(s)
 	fallback(s, info.DeviceMaxClockFrequency, 2000)
 	fallback(s, info.DeviceMaxComputeQueueIndices, 1)
 	fallback(s, info.DeviceMaxRegistersPerWorkGroup, 64*kiB)
@@ -152,9 +155,11 @@ func fillCompute(s *facts) {
 	fallback(s, info.DeviceMaxWorkItemDimensions, 3)
 	fallback(s, info.DeviceMaxWorkItemSizes, []int{group, group, group})
 	fallback(s, info.DeviceMaxWorkGroups3D, [3]int{maxWorkGroups, maxWorkGroups, maxWorkGroups})
+	fallback(s, info.DeviceMaxWorkGroups, math.MaxInt64) // A launch is limited by its work-items sooner.
 	fallback(s, info.DeviceSubGroupSizesIntel, []uint32{8, 16, 32})
 	if sizes := get(s, info.DeviceSubGroupSizesIntel); len(sizes) > 0 {
 		fallback(s, info.DeviceMaxNumSubGroups, max(uint32(group)/max(slices.Min(sizes), 1), 1))
+		fallback(s, info.DeviceMaxLanesPerHWThread, slices.Max(sizes))
 	}
 	fallback(s, info.DeviceMaxParameterSize, 4*kiB)
 	fallback(s, info.DevicePrintfBufferSize, 4*miB)
@@ -164,6 +169,30 @@ func fillCompute(s *facts) {
 
 	fallback(s, info.DeviceQueueProperties, ur.QueueFlagOutOfOrderExecModeEnable|ur.QueueFlagProfilingEnable)
 	fallback(s, info.DeviceQueueOnHostProperties, get(s, info.DeviceQueueProperties))
+}
+
+// fillTopology describes the same hardware as the older queries on slices and execution units do.
+// Each tile is a stack with one region.
+func fillTopology(s *facts) {
+	stacks := uint32(max(s.traits.Tiles, 1))
+	clusters, cores := get(s, info.DeviceGPUEUSlices), get(s, info.DeviceGPUSubslicesPerSlice)
+	units := get(s, info.DeviceGPUEUCountPerSubslice)
+	// The first level that the stacks divide is shared out among them.
+	switch {
+	case clusters%stacks == 0:
+		clusters /= stacks
+	case cores%stacks == 0:
+		cores /= stacks
+	case units%stacks == 0:
+		units /= stacks
+	default:
+		stacks = 1
+	}
+	fallback(s, info.DeviceXeStackCount, stacks)
+	fallback(s, info.DeviceXeRegionsPerStack, 1)
+	fallback(s, info.DeviceXeClustersPerRegion, clusters)
+	fallback(s, info.DeviceXeCoresPerCluster, cores)
+	fallback(s, info.DeviceEUsPerXeCore, units)
 }
 
 func fillPartitions(s *facts) {
@@ -200,6 +229,7 @@ func fillArithmetic(s *facts) {
 	widths(info.DevicePreferredVectorWidthShort, info.DeviceNativeVectorWidthShort, 8, true)
 	widths(info.DevicePreferredVectorWidthInt, info.DeviceNativeVectorWidthInt, 4, true)
 	widths(info.DevicePreferredVectorWidthLong, info.DeviceNativeVectorWidthLong, 1, true)
+	widths(info.DevicePreferredVectorWidthLongLong, info.DeviceNativeVectorWidthLongLong, 1, true)
 	widths(info.DevicePreferredVectorWidthFloat, info.DeviceNativeVectorWidthFloat, 1, true)
 	widths(info.DevicePreferredVectorWidthDouble, info.DeviceNativeVectorWidthDouble, 1, get(s, info.DeviceDoubleFPConfig) != 0)
 	widths(info.DevicePreferredVectorWidthHalf, info.DeviceNativeVectorWidthHalf, 8, get(s, info.DeviceHalfFPConfig) != 0)
@@ -217,6 +247,7 @@ func fillArithmetic(s *facts) {
 
 func fillMemory(s *facts) {
 	fallback(s, info.DeviceAddressBits, 64)
+	fallback(s, info.DeviceIsIntegratedGPU, get(s, info.DeviceType) == ur.DeviceTypeGPU && get(s, info.DeviceHostUnifiedMemory))
 	fallback(s, info.DeviceGlobalMemSize, 16*giB)
 	size := get(s, info.DeviceGlobalMemSize)
 	fallback(s, info.DeviceGlobalMemFree, size)
@@ -268,14 +299,22 @@ func fillFeatures(s *facts) {
 		info.DeviceGlobalVariableSupport, info.DeviceUseNativeAssert,
 		info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceAsyncUSMAllocationsSupportExp,
 		info.DeviceCommandBufferSupportExp, info.DeviceTimestampRecordingSupportExp,
-		info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,
+		info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp, info.DeviceUSMContextMemcpySupportExp,
+		info.DeviceEnqueueHostTaskSupportExp, info.DeviceDeviceWaitSupportExp, info.DeviceReusableEventsSupportExp,
+		info.DevicePerEventProfilingSupportExp, info.DeviceGraphRecordAndReplaySupportExp, info.DeviceDynamicLinkSupportExp,
 	} {
 		fallback(s, feature, true)
 	}
+	fallback(s, info.DeviceUSMHostAllocRegisterSupportExp, get(s, info.DeviceUSMHostSupport) != 0)
 	if get(s, info.DeviceCommandBufferSupportExp) {
+		fallback(s, info.DeviceCommandBufferEventSupportExp, true)
+		var events ur.DeviceCommandBufferUpdateCapabilityFlags
+		if get(s, info.DeviceCommandBufferEventSupportExp) {
+			events = ur.DeviceCommandBufferUpdateCapabilityFlagEvents
+		}
 		fallback(s, info.DeviceCommandBufferUpdateCapabilitiesExp, ur.DeviceCommandBufferUpdateCapabilityFlagKernelArguments|
 			ur.DeviceCommandBufferUpdateCapabilityFlagLocalWorkSize|ur.DeviceCommandBufferUpdateCapabilityFlagGlobalWorkSize|
-			ur.DeviceCommandBufferUpdateCapabilityFlagGlobalWorkOffset|ur.DeviceCommandBufferUpdateCapabilityFlagKernelHandle)
+			ur.DeviceCommandBufferUpdateCapabilityFlagGlobalWorkOffset|ur.DeviceCommandBufferUpdateCapabilityFlagKernelHandle|events)
 	}
 }
 

@@ -63,7 +63,7 @@ func (r *recorder) serve(p ur.Params) error {
 	call, regions, given := r.begin(p)
 	err := call.Call(r.driver)
 	var failure error
-	if queue := effects.QueueOf(p); queue != 0 && err == nil {
+	if queue := effects.QueueOf(p); queue != 0 && err == nil && !r.isCapturing(queue) {
 		failure = r.driver.QueueFinish(queue)
 	}
 
@@ -96,6 +96,18 @@ func (r *recorder) serve(p ur.Params) error {
 		r.writeRegion(region, given[region.name])
 	}
 	return nil
+}
+
+// isCapturing reports whether a queue records its commands in a graph, and so cannot be finished.
+func (r *recorder) isCapturing(queue ur.Queue) bool {
+	r.mu.Lock()
+	mayBe := r.regions.captures > 0
+	r.mu.Unlock()
+	if !mayBe {
+		return false
+	}
+	capturing, err := r.driver.QueueIsGraphCaptureEnabledExp(queue)
+	return err == nil && capturing
 }
 
 // begin returns the call for the driver, its regions, and a copy of the parameters that

@@ -38,6 +38,8 @@ type regionFinder struct {
 	isLent map[ur.Ptr]bool
 	// last has each allocation and loan as of the last call that could access it.
 	last map[string]region
+	// captures counts the captures of graphs that have begun, less those that have ended well.
+	captures int
 }
 
 func newRegionFinder(encoder *calljson.Encoder) *regionFinder {
@@ -109,7 +111,16 @@ func (r *regionFinder) after(p ur.Params, regions []region) []region {
 			r.last[region.name] = region
 		}
 	}
-	if e.KeepsForLater() || effects.UsesHostPointer(p) {
+	keeps := e.KeepsForLater() || effects.UsesHostPointer(p) || r.captures > 0 && e.Queue.Exists()
+	switch p.Function() {
+	case ur.FunctionQueueBeginGraphCaptureExp, ur.FunctionQueueBeginCaptureIntoGraphExp:
+		r.captures++
+	case ur.FunctionQueueEndGraphCaptureExp:
+		r.captures--
+	case ur.FunctionUSMHostAllocRegisterExp:
+		keeps = true
+	}
+	if keeps {
 		for _, parameter := range r.parameters(p) {
 			r.lend(parameter.data)
 		}

@@ -60,7 +60,7 @@ func notesOn(block *memory.Block) []finding.Note {
 // may still keep it alive.
 func isFreed(block *memory.Block) bool {
 	a, ok := block.Owner().(*allocation)
-	return block.Freed() || ok && a.RefCount() == 0
+	return block.Freed() || ok && a.RefCount() == 0 && !a.isRegistered()
 }
 
 // resolve returns the size bytes at a pointer that is given to fn in the context
@@ -70,6 +70,7 @@ func (m *Machine) resolve(fn ur.Function, c *context, ptr ur.Ptr, size uint64) (
 	if err != nil {
 		return memory.View{}, err
 	}
+	block = pastRegistered(block, ptr, size)
 	a, isUSM := block.Owner().(*allocation)
 	if isUSM && a.kind == ur.USMTypeDevice {
 		if err := m.admit(fn, c, a.Object, a.context); err != nil {
@@ -113,6 +114,9 @@ func (m *Machine) blockAt(fn ur.Function, ptr ur.Ptr) (*memory.Block, error) {
 		m.reportCall(finding.OutOfBounds, fn, nil, "%v points into no allocation", ptr)
 	case isFreed(block):
 		m.reportCall(finding.UseAfterFree, fn, notesOn(block), "%s was already freed", named(block))
+		if m.isUsedByGraph(block) {
+			return nil, errFreedUnderGraph
+		}
 	default:
 		return block, nil
 	}
@@ -178,6 +182,7 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 	if mode == race.Write {
 		c.noteWrite(view.Block)
 		c.checkMapped(view.Block, touched)
+		c.checkWritable(view.Block, touched)
 	}
 	c.noteFootprint(view.Block, mode, touched)
 	core := c.machine.core()
@@ -208,6 +213,7 @@ func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race
 	if len(ranges) > 0 && (mode == race.Write || mode == race.AtomicWrite) {
 		c.noteWrite(block)
 		c.checkMapped(block, ranges...)
+		c.checkWritable(block, ranges[0])
 	}
 	c.noteFootprint(block, mode, ranges...)
 	core := c.machine.core()

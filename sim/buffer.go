@@ -232,7 +232,7 @@ func (m *Machine) MemBufferCreateWithNativeHandle(h ur.NativeHandle, contextHand
 	}
 	owned := properties != nil && properties.IsNativeHandleOwned
 	if block := m.core().space.Find(uint64(h)); block != nil && !isFreed(block) {
-		if a, ok := block.Owner().(*allocation); ok && block.Address() == uint64(h) {
+		if a, ok := block.Owner().(*allocation); ok && !a.isRegistered() && block.Address() == uint64(h) {
 			return m.wrapAllocation(fn, c, a, owned)
 		}
 	}

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"errors"
+
 	"github.com/urmock/urmock/ur"
 )
 
@@ -22,6 +24,9 @@ func (m *Machine) enqueueWork(h ur.Queue, r request, build func(*context) (*tran
 		return err
 	}
 	t, err := build(q.context)
+	if errors.Is(err, errFreedUnderGraph) {
+		return m.enqueue(q, r, nil)
+	}
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ type command struct {
 	blocking bool
 	// watched is set if [hintCollector] has the state of its source.
 	watched bool
-	// replayed is set if the work is a command buffer's, and will run again.
+	// replayed is set if the work was recorded, and will run again.
 	replayed bool
 	// raced is set once a race with an earlier command has been reported.
 	raced bool
@@ -66,13 +66,16 @@ type request struct {
 	kind     ur.Command
 	waitList []ur.Event
 	event    *ur.Event
+	// signal, if not nil, is an event that exists already, and is to stand for the command.
+	signal   *event
 	blocking bool
 	// join waits for all earlier commands of the queue; barrier holds back all later ones.
 	join, barrier bool
 
-	// The rest is for the commands of a command buffer, which wait for each other
-	// without events. Stream, if set, takes the place of the queue's.
+	// The rest is for recorded commands, which wait for each other without events. Stream and
+	// site, if set, take the place of the queue's and the call's.
 	stream *graph.Queue
+	site   handles.Site
 	after  []*graph.Command
 	// named says that later commands may wait for this one, until [graph.Command.Forget] is
 	// called.
@@ -81,8 +84,11 @@ type request struct {
 	quiet bool
 }
 
-// enqueue adds a command to q. The work may be nil. If it fails, it leaves no event.
+// enqueue adds a command to q, or to the graph that q is captured into. The work may be nil. If it fails, it leaves no event.
 func (m *Machine) enqueue(q *queue, r request, w work) error {
+	if captured, err := m.capture(q, &r, w, nil); captured {
+		return err
+	}
 	_, err := m.submit(q, &r, w)
 	return err
 }
@@ -95,6 +101,8 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	}
 	after, err := m.commands(r.fn, make([]*graph.Command, 0, 8), r.waitList)
 	switch {
+	case errors.Is(err, ur.ErrGraphInternalEvent):
+		return nil, err
 	case err != nil:
 		return nil, ur.ErrInvalidEventWaitList
 	case core.graph.KnownToFail(after):
@@ -103,6 +111,9 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	after = append(after, r.after...)
 	c := m.newCommand(q, r, w)
 	e, delivered := c.event, false
+	if r.signal != nil {
+		c.event = r.signal
+	}
 	if e != nil {
 		// User code that runs below may end the goroutine.
 		defer func() {
@@ -121,6 +132,8 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	switch w := w.(type) {
 	case *kernelLaunch:
 		submission.Pollable = w.hasBody() && core.sharesMemory.Load()
+	case *hostTask:
+		submission.Pollable = true
 	case *transfer:
 		c.migrates = m.isMigration(w)
 		if !core.hintCollector.isSpent() {
@@ -128,6 +141,9 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 		}
 	}
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
+	if r.signal != nil {
+		r.signal.signals.signalBy(c)
+	}
 	if r.blocking {
 		if err := waitError(core.graph.Wait(call{what: r.fn}, &c.Command)); err != nil {
 			return nil, err
@@ -142,18 +158,21 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 // newCommand returns a command with, if the request asks for one, an event.
 func (m *Machine) newCommand(q *queue, r *request, w work) (c *command) {
 	var site handles.Site
-	if recorded := q.recordedAt.Load(); recorded != nil {
-		site = *recorded
-	} else if r.event == nil || r.blocking || !m.schedule().isLate() {
+	switch recordedAt := q.recordedAt.Load(); {
+	case recordedAt != nil:
+		site = *recordedAt
+	case !r.site.IsZero():
+		site = r.site
+	case r.event == nil || r.blocking || !m.schedule().isLate():
 		site = m.table.Here()
-	} else {
+	default:
 		// In a long run this is zero. The mock then notes where the event was made, at
 		// a fraction of the cost, and before the command can run.
 		site = friend.Of(m.table).Caller(0)
 	}
 	if r.event == nil {
 		c = new(command)
-		if !r.named {
+		if !r.named && r.signal == nil {
 			c.Forget()
 		}
 	} else {
@@ -188,7 +207,7 @@ func unholdAll(objects []*handles.Object) {
 
 func (c *command) engine() *graph.Engine {
 	switch c.work.(type) {
-	case nil:
+	case nil, *hostTask:
 		return nil
 	case *transfer, mapWork:
 		return &c.queue.device.silicon.copier

@@ -3,7 +3,6 @@ package sim
 import (
 	"slices"
 
-	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -17,15 +16,22 @@ type links struct {
 	command    *ur.CommandBufferCommand
 }
 
+func newNode(fn ur.Function, kind ur.Command) *node {
+	return &node{recorded: recorded{fn: fn, kind: kind}}
+}
+
 // record adds n to a buffer, once build has given it its work.
 func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*commandBuffer) error) error {
 	b, err := m.commandBuffer(n.fn, h)
 	switch {
 	case err != nil:
 		return err
-	case len(l.waitList) > 0 || l.event != nil:
-		m.reportIfClaimed([]*device{b.device}, misuse.Phrasef("%v with events", n.fn), info.DeviceCommandBufferEventSupportExp)
-		return ur.ErrUnsupportedFeature.Because("the commands of a command buffer take sync points, not events")
+	case (len(l.waitList) > 0 || l.event != nil) && !ask(b.device, info.DeviceCommandBufferEventSupportExp):
+		return ur.ErrUnsupportedFeature.Because("on %v the commands of a command buffer take sync points, not events", b.device)
+	}
+	n.waits, err = m.events(n.fn, l.waitList)
+	if err != nil {
+		return err
 	}
 	if err := build(b); err != nil {
 		return err
@@ -42,11 +48,17 @@ func (m *Machine) record(h ur.CommandBuffer, n *node, l links, build func(*comma
 	if !holdAll(n.objects()) {
 		return ur.ErrInvalidMemObject
 	}
+	if l.event != nil {
+		n.signal = b.newSignal(m, n.kind)
+		n.signal.Hold()
+		*l.event = n.signal.handle()
+	}
 	if l.syncPoint != nil {
 		*l.syncPoint = ur.CommandBufferSyncPoint(len(b.nodes))
 	}
 	if l.command != nil {
-		*l.command = addBorrowed[ur.CommandBufferCommand](m, n)
+		*l.command = addBorrowed[ur.CommandBufferCommand](m, n, b.Object)
+		b.named = append(b.named, n.Object)
 	}
 	n.buffer, b.nodes = b, append(b.nodes, n)
 	return nil
@@ -70,7 +82,7 @@ func (b *commandBuffer) dependencies(syncPoints []ur.CommandBufferSyncPoint) (af
 }
 
 func (m *Machine) recordTransfer(h ur.CommandBuffer, fn ur.Function, kind ur.Command, l links, build func(ur.Function, *context) (*transfer, error)) error {
-	n := &node{fn: fn, kind: kind}
+	n := newNode(fn, kind)
 	return m.record(h, n, l, func(b *commandBuffer) (err error) {
 		n.work, err = build(fn, b.context)
 		return err
@@ -79,7 +91,7 @@ func (m *Machine) recordTransfer(h ur.CommandBuffer, fn ur.Function, kind ur.Com
 
 // recordHint adds a node that names some bytes, and changes nothing.
 func (m *Machine) recordHint(h ur.CommandBuffer, fn ur.Function, kind ur.Command, l links, ptr ur.Ptr, size int) error {
-	return m.record(h, &node{fn: fn, kind: kind}, l, func(b *commandBuffer) error {
+	return m.record(h, newNode(fn, kind), l, func(b *commandBuffer) error {
 		_, err := m.resolve(fn, b.context, ptr, uint64(size))
 		return err
 	})
@@ -90,10 +102,18 @@ func (m *Machine) recordHint(h ur.CommandBuffer, fn ur.Function, kind ur.Command
 func (m *Machine) CommandBufferAppendKernelLaunchExp(h ur.CommandBuffer, kernel ur.Kernel, offset, global, local []int, alternatives []ur.Kernel,
 	syncPoints []ur.CommandBufferSyncPoint, waitList []ur.Event, syncPoint *ur.CommandBufferSyncPoint, event *ur.Event, command *ur.CommandBufferCommand,
 ) error {
-	n := &node{fn: ur.FunctionCommandBufferAppendKernelLaunchExp, kind: ur.CommandKernelLaunch}
-	return m.record(h, n, links{syncPoints, waitList, syncPoint, event, command}, func(b *commandBuffer) (err error) {
+	const fn = ur.FunctionCommandBufferAppendKernelLaunchExp
+	l := links{syncPoints, waitList, syncPoint, event, command}
+	return m.recordLaunch(h, fn, l, kernel, alternatives, func(k *kernelObject, d *device) (*kernelLaunch, error) {
+		return m.launchOf(fn, k, d, offset, global, local, nil)
+	})
+}
+
+func (m *Machine) recordLaunch(h ur.CommandBuffer, fn ur.Function, l links, kernel ur.Kernel, alternatives []ur.Kernel, build func(*kernelObject, *device) (*kernelLaunch, error)) error {
+	n := newNode(fn, ur.CommandKernelLaunch)
+	return m.record(h, n, l, func(b *commandBuffer) (err error) {
 		switch {
-		case command != nil && !b.desc.IsUpdatable:
+		case l.command != nil && !b.desc.IsUpdatable:
 			return ur.ErrInvalidOperation.Because("only an updatable command buffer gives handles to its commands, and %v is not", b)
 		case slices.Contains(alternatives, kernel):
 			return ur.ErrInvalidValue.Because("%v is among its own alternatives", kernel)
@@ -109,7 +129,7 @@ func (m *Machine) CommandBufferAppendKernelLaunchExp(h ur.CommandBuffer, kernel 
 			n.kernels = append(n.kernels, k)
 		}
 		n.kernel = n.kernels[0]
-		n.work, err = m.launchOf(n.fn, n.kernel, b.device, offset, global, local)
+		n.work, err = build(n.kernel, b.device)
 		return err
 	})
 }

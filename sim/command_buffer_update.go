@@ -20,11 +20,8 @@ func (m *Machine) CommandBufferUpdateKernelLaunchExp(h ur.CommandBuffer, updates
 	if err != nil {
 		return err
 	}
-	b.mu.Lock()
-	updatable := b.finalized && b.desc.IsUpdatable
-	b.mu.Unlock()
-	if !updatable {
-		return ur.ErrInvalidOperation.Because("%v is not both updatable and finalized", b)
+	if err := b.checkUpdatable(); err != nil {
+		return err
 	}
 	for i := range updates {
 		if err := m.updateNode(fn, b, &updates[i]); err != nil {
@@ -62,7 +59,7 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 	args := old.clone()
 	if k != n.kernel {
 		k.mu.Lock()
-		args = k.args.clone()
+		args = k.launchArgs().clone()
 		k.mu.Unlock()
 	}
 	if err := m.updateArguments(fn, k, &args, u); err != nil {
@@ -144,7 +141,7 @@ func narrow(sizes []uint64) []int {
 
 func (m *Machine) updateArguments(fn ur.Function, k *kernelObject, args *arguments, u *launchUpdate) error {
 	for _, update := range u.NewMemObjArgList {
-		arg, o, err := m.memArg(fn, k, update.NewMemObjArg, update.Properties)
+		arg, o, err := m.memArg(fn, k, update.NewMemObjArg, accessIn(update.Properties))
 		if err == nil {
 			err = args.set(k.info, update.ArgIndex, arg, o)
 		}

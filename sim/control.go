@@ -102,7 +102,7 @@ func (m *Machine) Drain(h ur.Queue) error {
 // Unlike a wait, it orders nothing.
 func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
 	e, err := find(m, h, dummyEvent)
-	return err == nil && m.core().graph.Expires(&e.command.Command, timeout), err
+	return err == nil && m.core().graph.Expires(&e.latest().Command, timeout), err
 }
 
 // Linger runs what an event needs. If that is stuck, it blocks until another goroutine
@@ -110,7 +110,7 @@ func (m *Machine) Expires(h ur.Event, timeout uint64) (bool, error) {
 func (m *Machine) Linger(h ur.Event, limit time.Duration) error {
 	e, err := find(m, h, dummyEvent)
 	if err == nil {
-		m.core().graph.Linger(&e.command.Command, limit)
+		m.core().graph.Linger(&e.latest().Command, limit)
 	}
 	return err
 }
@@ -128,9 +128,9 @@ func (m *Machine) EventAdvanceExt(h ur.Event, timeout uint64) (expired bool, err
 	}
 	if timeout > 0 {
 		// Only another thread can unblock the command, and threads run in real time.
-		m.core().graph.Linger(&e.command.Command, time.Duration(timeout))
+		m.core().graph.Linger(&e.latest().Command, time.Duration(timeout))
 	}
-	return m.core().graph.Expires(&e.command.Command, timeout), nil
+	return m.core().graph.Expires(&e.latest().Command, timeout), nil
 }
 
 // SubscribeITT sends subscriber the annotations of kernels that run from now on. A kernel

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -18,6 +19,8 @@ type device struct {
 	platform *platform
 	// silicon is the state that the device shares with its sub-devices.
 	silicon *silicon
+	// queues has those of the device and of its sub-devices.
+	queues *graph.Group
 	// described is the device before any answer was enforced; see [device.description].
 	described *profile.Device
 	enforced  atomic.Pointer[enforced]
@@ -44,7 +47,7 @@ func dummyDevice(m *Machine, o *handles.Object) *device {
 		model = valueOf(m, parent, dummyDevice)
 		d.parent, d.platform = model, model.platform
 	}
-	d.silicon, d.described = model.silicon, model.described
+	d.silicon, d.queues, d.described = model.silicon, model.queues, model.described
 	return d
 }
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -22,6 +23,7 @@ func (m *Machine) DevicePartition(h ur.Device, properties *ur.DevicePartitionPro
 	list := make([]ur.Device, len(parts))
 	for i, part := range parts {
 		sub := &device{hardware: d.hardware, platform: d.platform, silicon: d.silicon, described: part, parent: d, partition: scheme}
+		sub.queues = &graph.Group{Parent: d.queues}
 		list[i] = add[ur.Device](m, sub, d.Object)
 	}
 	return list, nil

@@ -94,6 +94,9 @@ func unsupported(t *testing.T, p *profile.Profile) (refused []ur.Function) {
 		if name == "EnqueueTimestampRecordingExp" {
 			args[len(args)-1] = reflect.ValueOf(new(ur.Event))
 		}
+		if name == "GraphDumpContentsExp" {
+			args[1] = reflect.ValueOf(os.DevNull)
+		}
 		results := method.Call(args)
 		err, _ := reflect.TypeAssert[error](results[len(results)-1])
 		s.machine.Close()
@@ -136,7 +139,9 @@ var capabilities = []info.Key[ur.Device, bool]{
 	info.DeviceImageSupport, info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceGlobalVariableSupport,
 	info.DeviceProgramSetSpecializationConstants, info.DeviceAsyncUSMAllocationsSupportExp, info.DeviceCommandBufferSupportExp,
 	info.DeviceTimestampRecordingSupportExp, info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,
-	info.DeviceKernelSetSpecializationConstants,
+	info.DeviceKernelSetSpecializationConstants, info.DeviceUSMContextMemcpySupportExp, info.DeviceEnqueueHostTaskSupportExp,
+	info.DeviceDeviceWaitSupportExp, info.DeviceReusableEventsSupportExp, info.DeviceGraphRecordAndReplaySupportExp,
+	info.DeviceDynamicLinkSupportExp, info.DeviceUSMHostAllocRegisterSupportExp,
 }
 
 func TestEntryPointsPageIsCurrent(t *testing.T) {

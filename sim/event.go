@@ -9,21 +9,29 @@ import (
 
 type event struct {
 	object
+	// command is the one that the event was made for; see [event.latest].
 	command *command
 	context *context
+	// signals is nil unless later commands may signal the event.
+	signals *signals
 }
 
 func (m *Machine) event(fn ur.Function, h ur.Event) (*event, error) {
 	return lookup(m, fn, h, dummyEvent)
 }
 
+// realEvent is [Machine.event], but refuses the event of a captured command.
+func (m *Machine) realEvent(fn ur.Function, h ur.Event) (*event, error) {
+	e, err := m.event(fn, h)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.checkReal()
+}
+
 func dummyEvent(m *Machine, o *handles.Object) *event {
 	q := parentOr(m, o, handles.Queue, dummyQueue)
-	c := &command{machine: m, queue: q, kind: ur.CommandEventsWait}
-	g := m.core().graph
-	g.Promise(&c.Command, c)
-	g.Fulfil(&c.Command, nil)
-	return &event{command: c, context: q.context}
+	return &event{command: m.doneCommand(q, ur.CommandEventsWait), context: q.context}
 }
 
 // handle returns the null handle for a nil event.
@@ -37,6 +45,7 @@ func (e *event) handle() ur.Event {
 func (e *event) Finalize() {
 	if e.wraps == nil {
 		e.command.Forget()
+		e.latest().Forget()
 	}
 	e.object.Finalize()
 }
@@ -44,11 +53,11 @@ func (e *event) Finalize() {
 // commands looks up a list of events, and appends their commands to found.
 func (m *Machine) commands(fn ur.Function, found []*graph.Command, events []ur.Event) ([]*graph.Command, error) {
 	for _, h := range events {
-		e, err := m.event(fn, h)
+		e, err := m.realEvent(fn, h)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, &e.command.Command)
+		found = append(found, &e.latest().Command)
 	}
 	return found, nil
 }
@@ -89,18 +98,21 @@ func (m *Machine) EventGetInfo(h ur.Event, name ur.EventInfo, dst []byte) (int, 
 	switch name {
 	case ur.EventInfoCommandQueue:
 		var q ur.Queue
-		if e.command.queue != nil {
-			q = ur.Queue(e.command.queue.Lend())
+		if e.latest().queue != nil {
+			q = ur.Queue(e.latest().queue.Lend())
 		}
 		return info.EventCommandQueue.Put(dst, q)
 	case ur.EventInfoContext:
 		return info.EventContext.Put(dst, e.context.lend())
 	case ur.EventInfoCommandType:
-		return info.EventCommandType.Put(dst, e.command.kind)
+		return info.EventCommandType.Put(dst, e.latest().kind)
 	case ur.EventInfoCommandExecutionStatus:
+		if err := e.checkReal(); err != nil {
+			return 0, err
+		}
 		var status graph.Status
 		if dst != nil {
-			status = m.core().graph.Poll(&e.command.Command)
+			status = m.core().graph.Poll(&e.latest().Command)
 		}
 		return info.EventCommandExecutionStatus.Put(dst, eventStatus(status))
 	case ur.EventInfoReferenceCount:
@@ -110,16 +122,19 @@ func (m *Machine) EventGetInfo(h ur.Event, name ur.EventInfo, dst []byte) (int, 
 }
 
 func (e *event) isProfiled() bool {
-	c := e.command
+	c := e.latest()
 	if run, ok := c.work.(*replay); ok && run.profiled {
 		return true
+	}
+	if e.signals != nil && e.signals.profiled {
+		return c != e.command // It has no times until its first signal.
 	}
 	return e.isDummy() || c.kind == ur.CommandTimestampRecordingExp || c.queue != nil && c.queue.flags&ur.QueueFlagProfilingEnable != 0
 }
 
 // EventGetProfilingInfo implements [ur.API].
 func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst []byte) (int, error) {
-	e, err := m.event(ur.FunctionEventGetProfilingInfo, h)
+	e, err := m.realEvent(ur.FunctionEventGetProfilingInfo, h)
 	switch {
 	case err != nil:
 		return 0, err
@@ -130,14 +145,14 @@ func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst [
 	}
 	g := m.core().graph
 	if dst == nil || name == ur.ProfilingInfoCommandQueued || name == ur.ProfilingInfoCommandSubmit {
-		return info.ProfilingCommandQueued.Put(dst, g.Peek(&e.command.Command).Times.Queued)
+		return info.ProfilingCommandQueued.Put(dst, g.Peek(&e.latest().Command).Times.Queued)
 	}
-	status := g.Poll(&e.command.Command)
+	status := g.Poll(&e.latest().Command)
 	switch {
 	case eventStatus(status) != ur.EventStatusComplete:
 		return 0, ur.ErrProfilingInfoNotAvailable.Because("%v is not complete", e)
 	case name == ur.ProfilingInfoCommandStart:
-		if run, ok := e.command.work.(*replay); ok {
+		if run, ok := e.latest().work.(*replay); ok {
 			status = g.Peek(run.first)
 		}
 		return info.ProfilingCommandStart.Put(dst, status.Times.Start)
@@ -147,7 +162,7 @@ func (m *Machine) EventGetProfilingInfo(h ur.Event, name ur.ProfilingInfo, dst [
 
 // EventSetCallback implements [ur.API].
 func (m *Machine) EventSetCallback(h ur.Event, when ur.ExecutionInfo, notify ur.EventCallback) error {
-	e, err := m.event(ur.FunctionEventSetCallback, h)
+	e, err := m.realEvent(ur.FunctionEventSetCallback, h)
 	if err != nil {
 		return err
 	}
@@ -162,7 +177,7 @@ func (m *Machine) EventSetCallback(h ur.Event, when ur.ExecutionInfo, notify ur.
 	if !e.Hold() {
 		return ur.ErrInvalidEvent
 	}
-	m.core().graph.Watch(&e.command.Command, state, func() {
+	m.core().graph.Watch(&e.latest().Command, state, func() {
 		defer e.Unhold()
 		notify(ur.Event(e.Lend()), when)
 	})
@@ -185,5 +200,5 @@ func (m *Machine) EventCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 	if err != nil {
 		return 0, err
 	}
-	return add[ur.Event](m, &event{object: object{wraps: wraps}, command: origin.command, context: c}, c.Object), nil
+	return add[ur.Event](m, &event{object: object{wraps: wraps}, command: origin.command, context: c, signals: origin.signals}, c.Object), nil
 }

@@ -27,7 +27,7 @@ func (m *Machine) EventNoteUseExt(h ur.Event, objects []ur.Object) error {
 		uses.commands = map[ur.Object]*command{}
 	}
 	for _, object := range objects {
-		uses.commands[object] = e.command
+		uses.commands[object] = e.latest()
 	}
 	return nil
 }

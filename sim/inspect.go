@@ -120,7 +120,7 @@ func (m *Machine) Status(h ur.Event) (ur.EventStatus, error) {
 	if err != nil {
 		return 0, err
 	}
-	return eventStatus(m.core().graph.Peek(&e.command.Command)), nil
+	return eventStatus(m.core().graph.Peek(&e.latest().Command)), nil
 }
 
 // DependsOn reports whether the command of one event is sure to start after that of
@@ -133,7 +133,7 @@ func (m *Machine) DependsOn(later, earlier ur.Event) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		commands = append(commands, &e.command.Command)
+		commands = append(commands, &e.latest().Command)
 	}
 	return m.core().graph.Ordered(commands[0], commands[1]), nil
 }

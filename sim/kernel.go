@@ -26,6 +26,8 @@ type function struct {
 
 	mu   sync.Mutex
 	args arguments
+	// narrowed has the sizes given to [friends.NarrowArg], by argument.
+	narrowed map[uint32]int
 	// last is the latest launch, if no argument has changed since. It shares args.
 	last *kernelLaunch
 }
@@ -53,6 +55,9 @@ func (m *Machine) KernelCreate(h ur.Program, name string) (ur.Kernel, error) {
 	e, err := p.anyExecutable()
 	if err != nil {
 		return 0, err
+	}
+	if err := e.unresolved(); err != nil {
+		return 0, ur.ErrInvalidProgramExecutable.Because("%v has yet to be linked: %v", p, err)
 	}
 	body := e.kernel(name)
 	if body == nil {
@@ -196,7 +201,11 @@ func (m *Machine) KernelGetSuggestedLocalWorkSize(h ur.Kernel, queueHandle ur.Qu
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGrid(q.device.limits(), k.info, offset, global, nil)
+	return k.suggestLocalSize(q.device, offset, global)
+}
+
+func (k *kernelObject) suggestLocalSize(d *device, offset, global []int) ([]int, error) {
+	g, err := newGrid(d.limits(), k.info, offset, global, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -107,12 +107,64 @@ func (a arguments) addresses(yield func(uint64) bool) {
 	}
 }
 
-// setArg sets one of a kernel's arguments. The object may be nil.
-func (k *kernelObject) setArg(index uint32, arg launch.Arg, o *handles.Object) error {
+// givenArg is an argument that has been looked up, but not yet compared with its parameter.
+type givenArg struct {
+	index uint32
+	arg   launch.Arg
+	// object is nil unless it is a buffer, an image or a sampler.
+	object *handles.Object
+}
+
+// givenArg looks up an argument for k.
+func (m *Machine) givenArg(fn ur.Function, k *kernelObject, p *ur.KernelArgProperties) (given givenArg, err error) {
+	given.index = p.Index
+	switch p.Type {
+	case ur.KernelArgTypeValue:
+		given.arg, err = valueArg(p.Value.Value)
+	case ur.KernelArgTypeLocal:
+		given.arg = launch.Arg{Kind: launch.Local, Size: uint64(p.Size)}
+		if p.Size <= 0 {
+			err = ur.ErrInvalidKernelArgumentSize.Because("local memory needs a size above zero, not %d", p.Size)
+		}
+	case ur.KernelArgTypePointer:
+		given.arg = m.pointerArg(k, p.Value.Pointer)
+		if a := m.allocationAt(p.Value.Pointer); a != nil {
+			err = m.admit(fn, k.context, a.Object, a.context)
+		}
+	case ur.KernelArgTypeMemObj:
+		given.arg, given.object, err = m.memArg(fn, k, p.Value.MemObjTuple.Mem, p.Value.MemObjTuple.Flags)
+	case ur.KernelArgTypeSampler:
+		given.arg, given.object, err = m.samplerArg(fn, k, p.Value.Sampler)
+	default:
+		err = ur.ErrInvalidEnumeration.Because("argument %d is of the type %v", p.Index, p.Type)
+	}
+	return given, err
+}
+
+// setArg sets one of a kernel's arguments.
+func (m *Machine) setArg(fn ur.Function, h ur.Kernel, p *ur.KernelArgProperties) error {
+	k, err := m.kernel(fn, h)
+	if err != nil {
+		return err
+	}
+	given, err := m.givenArg(fn, k, p)
+	if err != nil {
+		return err
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.unshare()
-	return k.args.set(k.info, index, arg, o)
+	return k.setArgs(given)
+}
+
+// setArgs sets arguments up to the first that does not suit its parameter. The caller holds mu.
+func (f *function) setArgs(list ...givenArg) error {
+	for i := range list {
+		f.unshare()
+		if err := f.args.set(f.info, list[i].index, list[i].arg, list[i].object); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unshare copies the arguments if a launch shares them, so that they can be changed. The
@@ -149,7 +201,7 @@ func (m *Machine) pointerArg(k *kernelObject, ptr ur.Ptr) launch.Arg {
 }
 
 // memArg returns the argument for a buffer or an image, which may be null.
-func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem, properties *ur.KernelArgMemObjProperties) (launch.Arg, *handles.Object, error) {
+func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem, asked ur.MemFlags) (launch.Arg, *handles.Object, error) {
 	if h == 0 {
 		return launch.Arg{Kind: launch.Pointer}, nil, nil
 	}
@@ -159,10 +211,7 @@ func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem, properties *
 	}
 	arg := launch.Arg{Kind: launch.Pointer, View: b.view, Owner: b, Image: b.image}
 	// The argument's own access counts too: SYCL writes to buffers that it made read-only.
-	access := b.flags & accessFlags
-	if properties != nil {
-		access |= properties.MemoryAccess & accessFlags
-	}
+	access := (b.flags | asked) & accessFlags
 	arg.ReadOnly = b.flags&ur.MemFlagReadOnly != 0 && access == ur.MemFlagReadOnly
 	arg.WriteOnly = b.flags&ur.MemFlagWriteOnly != 0 && access == ur.MemFlagWriteOnly
 	if b.image != nil {
@@ -171,58 +220,33 @@ func (m *Machine) memArg(fn ur.Function, k *kernelObject, h ur.Mem, properties *
 	return arg, b.Object, m.admit(fn, k.context, b.Object, b.context)
 }
 
+// accessIn returns the access that an argument's properties, which may be nil, ask for.
+func accessIn(properties *ur.KernelArgMemObjProperties) ur.MemFlags {
+	if properties == nil {
+		return 0
+	}
+	return properties.MemoryAccess
+}
+
 // KernelSetArgValue implements [ur.API].
 func (m *Machine) KernelSetArgValue(h ur.Kernel, index uint32, _ *ur.KernelArgValueProperties, data []byte) error {
-	k, err := m.kernel(ur.FunctionKernelSetArgValue, h)
-	if err != nil {
-		return err
-	}
-	arg, err := valueArg(data)
-	if err != nil {
-		return err
-	}
-	return k.setArg(index, arg, nil)
+	return m.setArg(ur.FunctionKernelSetArgValue, h, &ur.KernelArgProperties{Type: ur.KernelArgTypeValue, Index: index, Value: ur.KernelArgValue{Value: data}})
 }
 
 // KernelSetArgLocal implements [ur.API].
 func (m *Machine) KernelSetArgLocal(h ur.Kernel, index uint32, size int, _ *ur.KernelArgLocalProperties) error {
-	k, err := m.kernel(ur.FunctionKernelSetArgLocal, h)
-	switch {
-	case err != nil:
-		return err
-	case size <= 0:
-		return ur.ErrInvalidKernelArgumentSize.Because("local memory needs a size above zero, not %d", size)
-	}
-	return k.setArg(index, launch.Arg{Kind: launch.Local, Size: uint64(size)}, nil)
+	return m.setArg(ur.FunctionKernelSetArgLocal, h, &ur.KernelArgProperties{Type: ur.KernelArgTypeLocal, Index: index, Size: size})
 }
 
 // KernelSetArgPointer implements [ur.API].
 func (m *Machine) KernelSetArgPointer(h ur.Kernel, index uint32, _ *ur.KernelArgPointerProperties, ptr ur.Ptr) error {
-	const fn = ur.FunctionKernelSetArgPointer
-	k, err := m.kernel(fn, h)
-	if err != nil {
-		return err
-	}
-	if a := m.allocationAt(ptr); a != nil {
-		if err := m.admit(fn, k.context, a.Object, a.context); err != nil {
-			return err
-		}
-	}
-	return k.setArg(index, m.pointerArg(k, ptr), nil)
+	return m.setArg(ur.FunctionKernelSetArgPointer, h, &ur.KernelArgProperties{Type: ur.KernelArgTypePointer, Index: index, Value: ur.KernelArgValue{Pointer: ptr}})
 }
 
 // KernelSetArgMemObj implements [ur.API].
 func (m *Machine) KernelSetArgMemObj(h ur.Kernel, index uint32, properties *ur.KernelArgMemObjProperties, memHandle ur.Mem) error {
-	const fn = ur.FunctionKernelSetArgMemObj
-	k, err := m.kernel(fn, h)
-	if err != nil {
-		return err
-	}
-	arg, o, err := m.memArg(fn, k, memHandle, properties)
-	if err != nil {
-		return err
-	}
-	return k.setArg(index, arg, o)
+	value := ur.KernelArgValue{MemObjTuple: ur.KernelArgMemObjTuple{Mem: memHandle, Flags: accessIn(properties)}}
+	return m.setArg(ur.FunctionKernelSetArgMemObj, h, &ur.KernelArgProperties{Type: ur.KernelArgTypeMemObj, Index: index, Value: value})
 }
 
 // ObjectArgs returns the buffers, images and samplers among a kernel's present arguments.
@@ -241,25 +265,44 @@ func (f friends) ObjectArgs(h ur.Kernel) (objects []handles.Handle) {
 	return objects
 }
 
-// NarrowArg keeps a kernel to the first size bytes of the buffer that is its argument,
-// until that is set again. It is for a caller that knows more than the buffer's size tells.
+// NarrowArg keeps a kernel's later launches to the first size bytes of the buffer that is their
+// argument, if it has as many. A size of zero ends that. It is for a caller that knows more than
+// the buffer's size tells, and may come before the launch that gives the argument.
 func (f friends) NarrowArg(h ur.Kernel, index uint32, size int) error {
-	k, err := f.machine.kernel(ur.FunctionKernelSetArgMemObj, h)
+	k, err := find(f.machine, h, dummyKernel)
 	if err != nil {
 		return err
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if int(index) >= len(k.args.list) {
-		return ur.ErrInvalidKernelArgumentIndex
-	}
-	view, fits := k.args.list[index].View.Sub(0, uint64(size))
-	if !fits {
-		return ur.ErrInvalidSize
+	if k.narrowed[index] == size {
+		return nil
 	}
 	k.unshare()
-	k.args.list[index].View = view
+	if size == 0 {
+		delete(k.narrowed, index)
+		return nil
+	}
+	if k.narrowed == nil {
+		k.narrowed = map[uint32]int{}
+	}
+	k.narrowed[index] = size
 	return nil
+}
+
+// launchArgs returns the arguments that a launch gets now. The caller holds mu.
+func (f *function) launchArgs() arguments {
+	if len(f.narrowed) == 0 {
+		return f.args
+	}
+	args := f.args.clone()
+	for i := range args.list {
+		size, isNarrowed := f.narrowed[uint32(i)]
+		if view, fits := args.list[i].View.Sub(0, uint64(size)); isNarrowed && fits && args.objects[i] != nil {
+			args.list[i].View = view
+		}
+	}
+	return args
 }
 
 // KernelSetSpecializationConstants implements [ur.API]. The kernel's later launches

@@ -142,8 +142,8 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	return l, nil
 }
 
-// launchOf returns a launch of k with its present arguments.
-func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, global, local []int) (*kernelLaunch, error) {
+// launchOf returns a launch of k with its present arguments, once the given ones are set.
+func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, global, local []int, given []givenArg) (*kernelLaunch, error) {
 	limits := d.limits()
 	g, err := newGrid(limits, k.info, offset, global, local)
 	if err != nil {
@@ -153,9 +153,10 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 		return nil, ur.ErrInvalidWorkGroupSize.Because("the local size %v does not divide the global size %v, as -cl-uniform-work-group-size demands", g.local, g.global)
 	}
 	k.mu.Lock()
+	err = k.setArgs(given...)
 	l := k.last
-	if l == nil || l.grid != g || l.device != d || l.limits != limits || l.generation != k.program.generation.Load() {
-		l, err = m.newLaunch(k, d, k.args, g)
+	if err == nil && (l == nil || l.grid != g || l.device != d || l.limits != limits || l.generation != k.program.generation.Load()) {
+		l, err = m.newLaunch(k, d, k.launchArgs(), g)
 		if err == nil {
 			k.last = l
 		}
@@ -262,6 +263,16 @@ func (l *limits) supportsLaunch(property ur.KernelLaunchProperty) bool {
 	return false
 }
 
+// checkLaunch returns refusal if the device lacks one of a launch's properties.
+func (d *device) checkLaunch(properties []ur.KernelLaunchProperty, refusal ur.Result) error {
+	for _, property := range properties {
+		if !d.limits().supportsLaunch(property) {
+			return refusal.Because("%v does not support %v", d, property.ID)
+		}
+	}
+	return nil
+}
+
 // EnqueueKernelLaunch implements [ur.API].
 func (m *Machine) EnqueueKernelLaunch(queueHandle ur.Queue, h ur.Kernel, offset, global, local []int, properties []ur.KernelLaunchProperty, waitList []ur.Event, event *ur.Event) error {
 	const fn = ur.FunctionEnqueueKernelLaunch
@@ -269,12 +280,10 @@ func (m *Machine) EnqueueKernelLaunch(queueHandle ur.Queue, h ur.Kernel, offset,
 	if err != nil {
 		return err
 	}
-	for _, property := range properties {
-		if !q.device.limits().supportsLaunch(property) {
-			return ur.ErrUnsupportedFeature.Because("%v does not support %v", q.device, property.ID)
-		}
+	if err := q.device.checkLaunch(properties, ur.ErrUnsupportedFeature); err != nil {
+		return err
 	}
-	l, err := m.launchOf(fn, k, q.device, offset, global, local)
+	l, err := m.launchOf(fn, k, q.device, offset, global, local, nil)
 	if err != nil {
 		return err
 	}

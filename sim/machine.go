@@ -115,10 +115,13 @@ type core struct {
 	history       *race.History
 	space         memory.Space
 	users         users
+	captures      captures
 	lastUses      lastUses
 	hintCollector hintCollector
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
+	// inHostTask is set while the command that runs is a host task.
+	inHostTask atomic.Bool
 	// hostCanAct is the graph's method, bound once so that a launch does not allocate.
 	hostCanAct func() bool
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -20,7 +21,7 @@ func (m *Machine) installPlatform(described *profile.Platform) *platform {
 	p := &platform{described: described}
 	pin[ur.Platform](m, p)
 	for _, root := range described.Devices() {
-		d := &device{hardware: &m.hardware, platform: p, described: root, silicon: new(silicon)}
+		d := &device{hardware: &m.hardware, platform: p, described: root, silicon: new(silicon), queues: new(graph.Group)}
 		pin[ur.Device](m, d)
 		p.devices = append(p.devices, d)
 	}

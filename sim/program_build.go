@@ -32,10 +32,14 @@ func (m *Machine) CheckBuilds(check func(Build) error) (stop func()) {
 type step struct {
 	fn      ur.Function
 	options string
+	flags   ur.ProgramFlags
 	// load asks for an executable, and failure is the error if something is wrong.
 	load    bool
 	failure ur.Result
 }
+
+// mayLackSymbols reports whether the executable may leave imports for a dynamic link.
+func (s step) mayLackSymbols() bool { return s.flags&ur.ProgramFlagAllowUnresolvedSymbols != 0 }
 
 func (s step) has(option string) bool { return slices.Contains(strings.Fields(s.options), option) }
 
@@ -68,10 +72,10 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	case err != nil || !s.load:
 	case s.failure == ur.ErrProgramLinkFailure && s.has("-create-library"):
 		after.binaryType = ur.ProgramBinaryTypeLibrary
-	case before.executable != nil && before.objects[0].hasSettingsOf(after.objects[0]):
+	case before.executable != nil && before.objects[0].hasSettingsOf(after.objects[0]) && (s.mayLackSymbols() || before.executable.unresolved() == nil):
 		after.executable = before.executable
 	default:
-		after.executable, err = m.load(p, after.objects)
+		after.executable, err = m.load(p, after.objects, s.mayLackSymbols())
 	}
 	if err == nil {
 		p.install(i, after)
@@ -175,22 +179,32 @@ func (m *Machine) advanceFor(h ur.Program, list []ur.Device, s step) error {
 
 // ProgramBuild implements [ur.API].
 func (m *Machine) ProgramBuild(c ur.Context, h ur.Program, options string) error {
-	return m.advanceIn(c, h, step{ur.FunctionProgramBuild, options, true, ur.ErrProgramBuildFailure})
+	return m.advanceIn(c, h, step{fn: ur.FunctionProgramBuild, options: options, load: true, failure: ur.ErrProgramBuildFailure})
 }
 
 // ProgramBuildExp implements [ur.API].
 func (m *Machine) ProgramBuildExp(h ur.Program, devices []ur.Device, options string) error {
-	return m.advanceFor(h, devices, step{ur.FunctionProgramBuildExp, options, true, ur.ErrProgramBuildFailure})
+	return m.advanceFor(h, devices, step{fn: ur.FunctionProgramBuildExp, options: options, load: true, failure: ur.ErrProgramBuildFailure})
+}
+
+// ProgramBuildWithFlagsExp implements [ur.API].
+func (m *Machine) ProgramBuildWithFlagsExp(h ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) error {
+	return m.advanceFor(h, devices, step{fn: ur.FunctionProgramBuildWithFlagsExp, options: options, flags: flags, load: true, failure: ur.ErrProgramBuildFailure})
 }
 
 // ProgramCompile implements [ur.API].
 func (m *Machine) ProgramCompile(c ur.Context, h ur.Program, options string) error {
-	return m.advanceIn(c, h, step{ur.FunctionProgramCompile, options, false, ur.ErrProgramBuildFailure})
+	return m.advanceIn(c, h, step{fn: ur.FunctionProgramCompile, options: options, failure: ur.ErrProgramBuildFailure})
 }
 
 // ProgramCompileExp implements [ur.API].
 func (m *Machine) ProgramCompileExp(h ur.Program, devices []ur.Device, options string) error {
-	return m.advanceFor(h, devices, step{ur.FunctionProgramCompileExp, options, false, ur.ErrProgramBuildFailure})
+	return m.advanceFor(h, devices, step{fn: ur.FunctionProgramCompileExp, options: options, failure: ur.ErrProgramBuildFailure})
+}
+
+// ProgramCompileWithFlagsExp implements [ur.API].
+func (m *Machine) ProgramCompileWithFlagsExp(h ur.Program, devices []ur.Device, flags ur.ProgramFlags, options string) error {
+	return m.advanceFor(h, devices, step{fn: ur.FunctionProgramCompileWithFlagsExp, options: options, flags: flags, failure: ur.ErrProgramBuildFailure})
 }
 
 // ProgramLink implements [ur.API]. If linking fails, it still returns a program,
@@ -200,31 +214,40 @@ func (m *Machine) ProgramLink(h ur.Context, inputs []ur.Program, options string)
 	if err != nil {
 		return 0, err
 	}
-	return m.link(ur.FunctionProgramLink, c, c.devices, inputs, options)
+	return m.link(c, c.devices, inputs, step{fn: ur.FunctionProgramLink, options: options})
 }
 
 // ProgramLinkExp implements [ur.API], as [Machine.ProgramLink] does.
 func (m *Machine) ProgramLinkExp(h ur.Context, list []ur.Device, inputs []ur.Program, options string) (ur.Program, error) {
-	const fn = ur.FunctionProgramLinkExp
-	c, err := m.context(fn, h)
-	if err != nil {
-		return 0, err
-	}
-	devices, err := m.buildTargets(fn, c, list)
-	if err != nil {
-		return 0, err
-	}
-	return m.link(fn, c, devices, inputs, options)
+	return m.linkFor(h, list, inputs, step{fn: ur.FunctionProgramLinkExp, options: options})
 }
 
-func (m *Machine) link(fn ur.Function, c *context, devices []*device, inputs []ur.Program, options string) (ur.Program, error) {
+// ProgramLinkWithFlagsExp implements [ur.API], as [Machine.ProgramLink] does.
+func (m *Machine) ProgramLinkWithFlagsExp(h ur.Context, list []ur.Device, flags ur.ProgramFlags, inputs []ur.Program, options string) (ur.Program, error) {
+	return m.linkFor(h, list, inputs, step{fn: ur.FunctionProgramLinkWithFlagsExp, options: options, flags: flags})
+}
+
+func (m *Machine) linkFor(h ur.Context, list []ur.Device, inputs []ur.Program, s step) (ur.Program, error) {
+	c, err := m.context(s.fn, h)
+	if err != nil {
+		return 0, err
+	}
+	devices, err := m.buildTargets(s.fn, c, list)
+	if err != nil {
+		return 0, err
+	}
+	return m.link(c, devices, inputs, s)
+}
+
+func (m *Machine) link(c *context, devices []*device, inputs []ur.Program, s step) (ur.Program, error) {
+	s.load, s.failure = true, ur.ErrProgramLinkFailure
 	linked := newProgram(c, devices)
 	for _, h := range inputs {
-		p, err := m.program(fn, h)
+		p, err := m.program(s.fn, h)
 		if err != nil {
 			return 0, err
 		}
-		if err := m.admit(fn, c, p.Object, p.context); err != nil {
+		if err := m.admit(s.fn, c, p.Object, p.context); err != nil {
 			return 0, err
 		}
 		for i, d := range devices {
@@ -236,7 +259,7 @@ func (m *Machine) link(fn ur.Function, c *context, devices []*device, inputs []u
 		}
 	}
 	h := add[ur.Program](m, linked, c.Object)
-	err := m.advanceOn(linked, devices, step{fn, options, true, ur.ErrProgramLinkFailure})
+	err := m.advanceOn(linked, devices, s)
 	if err != nil && !errors.Is(err, ur.ErrProgramLinkFailure) {
 		linked.Release()
 		return 0, err

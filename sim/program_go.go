@@ -121,6 +121,8 @@ func (w withConstants) bind(l *launch.Launch, info *launch.Info) {
 	l.Constants = w.constants
 }
 
+func (*registered) unresolved() error { return nil }
+
 func (*registered) log() string { return "" }
 
 func (r *registered) unload() {

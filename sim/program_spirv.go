@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -22,6 +23,11 @@ import (
 type linked struct {
 	program *exec.Program
 	modules []*spirv.Module
+	// parts is nil unless a dynamic link made it. It then has the executables whose variables it
+	// uses, that of its own program first.
+	parts []*linked
+	// sharers counts the executables that have this one as a part.
+	sharers atomic.Int32
 
 	mu sync.Mutex
 	// variants are the builds for kernels with constants of their own.
@@ -34,7 +40,7 @@ type variant struct {
 }
 
 // loadSPIRV links the units, each with its own constants.
-func (m *Machine) loadSPIRV(units []unit) (executable, error) {
+func (m *Machine) loadSPIRV(units []unit, mayLackSymbols bool) (executable, error) {
 	var modules []*spirv.Module
 	for _, u := range units {
 		module, err := u.parse()
@@ -49,11 +55,15 @@ func (m *Machine) loadSPIRV(units []unit) (executable, error) {
 		}
 		modules = append(modules, module)
 	}
-	program, err := exec.Build(&m.core().space, client.KernelRules, nil, modules...)
+	program, err := exec.BuildUnlinked(&m.core().space, client.KernelRules, modules...)
 	if err != nil {
 		return nil, err
 	}
 	l := &linked{program: program, modules: modules}
+	if err := l.unresolved(); err != nil && !mayLackSymbols {
+		l.unload()
+		return nil, err
+	}
 	// The device has no assembler, so this fails as bad assembly does on a real one. The build
 	// still succeeds if any kernel can be run or skipped.
 	if program.NeedsAssembler() && (m.config.Skip == nil || !slices.ContainsFunc(l.kernelNames(), m.config.Skip)) {
@@ -77,7 +87,17 @@ func (l *linked) kernelNames() (names []string) {
 
 func (l *linked) kernel(name string) launch.Kernel { return l.program.Kernel(name) }
 
-func (l *linked) global(name string) (memory.View, bool) { return l.program.Global(name) }
+func (l *linked) global(name string) (memory.View, bool) {
+	if l.parts != nil {
+		// A library may have a variable of the same name.
+		if view, isOwn := l.parts[0].global(name); isOwn {
+			return view, true
+		}
+	}
+	return l.program.Global(name)
+}
+
+func (l *linked) unresolved() error { return l.program.Unresolved() }
 
 // bind has nothing to add, as constants and globals were built in.
 func (*linked) bind(*launch.Launch, *launch.Info) {}
@@ -92,7 +112,7 @@ func (l *linked) specialized(values constants) (executable, error) {
 			return v.linked, nil
 		}
 	}
-	program, err := l.program.Variant(values, l.modules...)
+	program, err := l.program.Variant(values)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +121,14 @@ func (l *linked) specialized(values constants) (executable, error) {
 	return v.linked, nil
 }
 
+// unload is called by the executable's program and by each of its sharers. The last frees it.
 func (l *linked) unload() {
+	if l.sharers.Add(-1) >= 0 {
+		return
+	}
+	for _, part := range l.parts {
+		part.unload()
+	}
 	for _, v := range l.variants {
 		v.unload()
 	}

@@ -134,20 +134,22 @@ type executable interface {
 	// specialized returns the executable with some constants changed, and the same
 	// globals. It lasts until this one is unloaded.
 	specialized(values constants) (executable, error)
+	// unresolved says which imports are left for a dynamic link, or returns nil if none is.
+	unresolved() error
 	// log returns what the build had to say.
 	log() string
 	// unload frees the globals.
 	unload()
 }
 
-func (m *Machine) load(p *program, units []unit) (executable, error) {
+func (m *Machine) load(p *program, units []unit, mayLackSymbols bool) (executable, error) {
 	switch {
 	case !slices.ContainsFunc(units, unit.isSPIRV):
 		return newRegistered(m, p, units), nil
 	case slices.ContainsFunc(units, func(u unit) bool { return !u.isSPIRV() }):
 		return nil, errors.New("SPIR-V cannot be linked with a program of Go kernels")
 	}
-	return m.loadSPIRV(units)
+	return m.loadSPIRV(units, mayLackSymbols)
 }
 
 // IsBinary reports whether data starts as the binary of a SPIR-V program does.

@@ -32,7 +32,7 @@ func dummyQueue(m *Machine, o *handles.Object) *queue {
 
 func (m *Machine) newQueue(c *context, d *device, flags ur.QueueFlags) *queue {
 	inOrder := flags&ur.QueueFlagOutOfOrderExecModeEnable == 0
-	return &queue{context: c, device: d, flags: flags, stream: m.core().graph.NewQueue(inOrder)}
+	return &queue{context: c, device: d, flags: flags, stream: m.core().graph.NewQueueIn(d.queues, inOrder)}
 }
 
 func (q *queue) Finalize() {
@@ -119,6 +119,9 @@ func (m *Machine) QueueFinish(h ur.Queue) error {
 	q, err := m.queue(ur.FunctionQueueFinish, h)
 	if err != nil {
 		return err
+	}
+	if m.core().captures.graphOf(q) != nil {
+		return ur.ErrGraphCaptureUnsupported.Because("%v is being captured, so its commands do not run", q)
 	}
 	err = q.stream.Finish(call{what: ur.FunctionQueueFinish})
 	if q.context.hasLost(q.device) {
@@ -215,12 +218,17 @@ func (m *Machine) EnqueueEventsWaitWithBarrier(h ur.Queue, waitList []ur.Event, 
 	})
 }
 
-// EnqueueEventsWaitWithBarrierExt implements [ur.API].
+// EnqueueEventsWaitWithBarrierExt implements [ur.API]. If the event holds a reusable one, that is
+// signalled in place of a new one.
 func (m *Machine) EnqueueEventsWaitWithBarrierExt(h ur.Queue, _ *ur.EnqueueExtProperties, waitList []ur.Event, event *ur.Event) error {
-	return m.enqueueWait(h, request{
+	r := request{
 		fn: ur.FunctionEnqueueEventsWaitWithBarrierExt, kind: ur.CommandEventsWaitWithBarrier,
 		waitList: waitList, event: event, barrier: true,
-	})
+	}
+	if signal := m.reusableIn(event); signal != nil {
+		return m.enqueueSignal(h, r, signal)
+	}
+	return m.enqueueWait(h, r)
 }
 
 // EnqueueTimestampRecordingExp implements [ur.API].

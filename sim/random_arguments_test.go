@@ -30,7 +30,9 @@ type arguments struct {
 	isConcurrent bool
 
 	// entry is what is being called, result what it gives first, and favourite a number that many of its arguments get.
-	entry     string
+	entry string
+	// pages is memory that can be registered.
+	pages     []byte
 	result    reflect.Type
 	favourite int
 }
@@ -39,7 +41,7 @@ var cube = ur.ImageDesc{Type: ur.MemTypeImage3D, Width: 8, Height: 8, Depth: 8}
 
 // newArguments starts with the objects that chance would take long to make.
 func newArguments(r *rig, seed uint64) *arguments {
-	a := &arguments{Rand: rand.New(rand.NewPCG(seed, 0)), rig: r, foreign: handles.NewTable(), known: map[reflect.Type][]reflect.Value{}}
+	a := &arguments{pages: pages(granule), Rand: rand.New(rand.NewPCG(seed, 0)), rig: r, foreign: handles.NewTable(), known: map[reflect.Type][]reflect.Value{}}
 	inGo := r.programOf([]byte("go"))
 	r.ok(r.ProgramBuild(r.context, inGo, ""))
 	p := inGo
@@ -113,7 +115,7 @@ func (a *arguments) remember(v reflect.Value) {
 
 func (a *arguments) prepare(entry string, result reflect.Type) {
 	a.entry, a.result, a.favourite = entry, result, pick(a.Rand, 1, 4, 8, 16, 256)
-	if strings.Contains(entry, "Virtual") || strings.Contains(entry, "Physical") {
+	if strings.Contains(entry, "Virtual") || strings.Contains(entry, "Physical") || strings.Contains(entry, "Register") {
 		a.favourite = granule
 	}
 }
@@ -152,8 +154,14 @@ func (a *arguments) value(of reflect.Type, wild bool) reflect.Value {
 		a.fillOr(v, wild, &cube)
 	case ur.Ptr:
 		v.Set(reflect.ValueOf(a.pointer(wild)))
+		if strings.Contains(a.entry, "egister") && !wild {
+			v.Set(reflect.ValueOf(ur.PtrTo(a.pages)))
+		}
 	case string:
 		v.SetString(pick(a.Rand, "", "scale", "increment", "declared", "shade", "bias", "bias", "spir64", "-create-library"))
+		if a.entry == "GraphDumpContentsExp" {
+			v.SetString(pick(a.Rand, "", os.DevNull))
+		}
 	case []byte:
 		v.SetBytes(a.bytes(wild))
 	case ur.LoggerCallback:

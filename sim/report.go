@@ -46,7 +46,7 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 	}
 	notes := misuse.At(nil, "it was called", waiting.site)
 	if stall.Running {
-		m.config.Report(misuse.Phrasef("%v: it waits for the device from inside a kernel", waiting.what).Finding(finding.Deadlock, notes))
+		m.config.Report(misuse.Phrasef("%v: it waits for the device from inside a %s", waiting.what, m.core().runningCode()).Finding(finding.Deadlock, notes))
 		return
 	}
 	awaited, cause := commandOf(stall.Awaited), commandOf(stall.Cause)
@@ -62,6 +62,14 @@ func (m *Machine) reportDeadlock(stall graph.Stall) {
 		message.Text += ", which was held and never let go"
 	}
 	m.config.Report(message.Finding(finding.Deadlock, notes))
+}
+
+// runningCode says which kind of the program's code the device is running.
+func (c *core) runningCode() string {
+	if c.inHostTask.Load() {
+		return "host task"
+	}
+	return "kernel"
 }
 
 // adapterReleased is called when the adapter's last reference has gone. It reports the objects

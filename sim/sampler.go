@@ -87,17 +87,13 @@ func (m *Machine) SamplerCreateWithNativeHandle(h ur.NativeHandle, contextHandle
 
 // KernelSetArgSampler implements [ur.API].
 func (m *Machine) KernelSetArgSampler(h ur.Kernel, index uint32, _ *ur.KernelArgSamplerProperties, samplerHandle ur.Sampler) error {
-	const fn = ur.FunctionKernelSetArgSampler
-	k, err := m.kernel(fn, h)
+	return m.setArg(ur.FunctionKernelSetArgSampler, h, &ur.KernelArgProperties{Type: ur.KernelArgTypeSampler, Index: index, Value: ur.KernelArgValue{Sampler: samplerHandle}})
+}
+
+func (m *Machine) samplerArg(fn ur.Function, k *kernelObject, h ur.Sampler) (launch.Arg, *handles.Object, error) {
+	s, err := m.sampler(fn, h)
 	if err != nil {
-		return err
+		return launch.Arg{}, nil, err
 	}
-	s, err := m.sampler(fn, samplerHandle)
-	if err != nil {
-		return err
-	}
-	if err := m.admit(fn, k.context, s.Object, s.context); err != nil {
-		return err
-	}
-	return k.setArg(index, launch.Arg{Kind: launch.Sampler, Sampler: s.modes}, s.Object)
+	return launch.Arg{Kind: launch.Sampler, Sampler: s.modes}, s.Object, m.admit(fn, k.context, s.Object, s.context)
 }

@@ -57,7 +57,7 @@ func (m *Machine) describeObject(o *handles.Object) Object {
 	case *queue:
 		devices, described.QueueFlags = []*device{v.device}, v.flags
 	case *event:
-		described.Status = eventStatus(m.core().graph.Peek(&v.command.Command))
+		described.Status = eventStatus(m.core().graph.Peek(&v.latest().Command))
 	case *mem:
 		described.Size = int(v.view.Size)
 	case *allocation:

@@ -55,7 +55,7 @@ func (m *Machine) EventPeekExt(h ur.Event) (ur.EventStatus, int32, error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	state := m.core().graph.Peek(&e.command.Command)
+	state := m.core().graph.Peek(&e.latest().Command)
 	given, _ := errors.AsType[userStatusError](state.Err)
 	return eventStatus(state), int32(given), nil
 }
@@ -95,7 +95,7 @@ func (m *Machine) CompleteEventAfter(h, source ur.Event, cause error) error {
 	case e.command.queue != nil:
 		return ur.ErrInvalidEvent
 	}
-	m.core().graph.Relay(&e.command.Command, &from.command.Command, cmp.Or[error](cause, ur.ErrUnknown))
+	m.core().graph.Relay(&e.command.Command, &from.latest().Command, cmp.Or[error](cause, ur.ErrUnknown))
 	return nil
 }
 

@@ -19,8 +19,8 @@ type users struct {
 	kernels     []*contextKernels
 }
 
-// contextKernels are the pending launches of a context's kernels that have a body. Such a
-// kernel may access any of the context's memory through a pointer stored in other memory, so
+// contextKernels are the pending launches of a context's kernels that have a body, and
+// its host tasks. Each may access any of the context's memory through a pointer stored in other memory, so
 // all count as users of every block.
 type contextKernels struct {
 	context *context
@@ -84,11 +84,20 @@ func (c *core) indexUsers() {
 				u.named.Put(block, list, func(b *memory.Block, _ []*graph.Command) bool { return b.Freed() })
 			}
 		})
-		if l, ok := cmd.work.(*kernelLaunch); ok && l.hasBody() {
+		if followsPointers(cmd.work) {
 			group := u.kernelsOf(cmd.queue.context)
 			group.unsubmitted = append(group.unsubmitted, pending)
 		}
 	}
+}
+
+// followsPointers reports whether work runs code of the program's, which may use any memory.
+func followsPointers(w work) bool {
+	if l, ok := w.(*kernelLaunch); ok {
+		return l.hasBody()
+	}
+	_, isHostTask := w.(*hostTask)
+	return isHostTask
 }
 
 // pruneIfFull prunes a list that has no spare capacity, and then makes its capacity at least

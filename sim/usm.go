@@ -25,6 +25,8 @@ type allocation struct {
 	pool   *pool // nil if none was given
 	block  *memory.Block
 	charge charge
+	// readOnly is set for memory that was registered so.
+	readOnly bool
 }
 
 // usmHandle is an allocation's handle, which programs never see.
@@ -33,7 +35,9 @@ type usmHandle handles.Handle
 func (usmHandle) Kind() handles.Kind { return handles.USM }
 
 func (a *allocation) Finalize() {
-	a.machine.discard(a.block)
+	if !a.isRegistered() {
+		a.machine.discard(a.block)
+	}
 	a.charge.refund()
 	if a.pool != nil {
 		a.pool.put(a.block.Size())
@@ -152,6 +156,8 @@ func (m *Machine) allocationToFree(fn ur.Function, c *context, ptr ur.Ptr) (*all
 		m.reportCall(finding.DoubleFree, fn, notesOn(block), "%s was already freed", named(block))
 	case !isUSM:
 		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%s is not a USM allocation", named(block))
+	case a.isRegistered():
+		m.reportCall(finding.WrongHandle, fn, notesOn(block), "%v was registered, not allocated", a)
 	case ptr.Addr() != block.Address():
 		m.reportCall(finding.WrongHandle, fn, notesOn(block), "the pointer is at offset %d of %v, not at its start", int64(ptr.Addr()-block.Address()), a)
 	default:

@@ -21,8 +21,8 @@ func (p *devicePools) end() { p.usual.Unhold() }
 
 // addBorrowed gives v a handle that has no reference for the program to release. It
 // is valid until the hold that it starts with is undone.
-func addBorrowed[H handles.Typed](m *Machine, v value) H {
-	h := add[H](m, v, nil)
+func addBorrowed[H handles.Typed](m *Machine, v value, parent *handles.Object) H {
+	h := add[H](m, v, parent)
 	o := v.base()
 	o.Hold()
 	o.Lend()
@@ -37,7 +37,7 @@ func (m *Machine) devicePools(c *context, d *device, change *pool) devicePools {
 	pools := c.pools[d]
 	if pools == nil {
 		pools = &devicePools{usual: &pool{context: c, device: d}}
-		addBorrowed[ur.USMPool](m, pools.usual)
+		addBorrowed[ur.USMPool](m, pools.usual, nil)
 		if c.pools == nil {
 			c.pools = map[*device]*devicePools{}
 		}

@@ -65,8 +65,14 @@ func TestAnyWayToMeetADependencyIsEqual(t *testing.T) {
 	t.Parallel()
 	byWaitList := traceOn(t, func(d *device) { d.copy(d.b, d.a, 64, d.fill(d.outOfOrder, d.a, 64)) })
 	for name, meet := range map[string]func(*device, ur.Event) []ur.Event{
-		"wait":   func(d *device, filled ur.Event) []ur.Event { d.wait(filled); return nil },
-		"finish": func(d *device, _ ur.Event) []ur.Event { require.NoError(t, d.QueueFinish(d.outOfOrder)); return nil },
+		"wait":        func(d *device, filled ur.Event) []ur.Event { d.wait(filled); return nil },
+		"finish":      func(d *device, _ ur.Event) []ur.Event { require.NoError(t, d.QueueFinish(d.outOfOrder)); return nil },
+		"device wait": func(d *device, _ ur.Event) []ur.Event { require.NoError(t, d.DeviceWaitExp(d.gpu)); return nil },
+		"reusable event": func(d *device, filled ur.Event) []ur.Event {
+			reusable := must(d.EventCreateExp(d.context, d.gpu, &ur.EventDesc{}))
+			require.NoError(t, d.EnqueueEventsWaitWithBarrierExt(d.inOrder, nil, []ur.Event{filled}, &reusable))
+			return []ur.Event{reusable}
+		},
 		"poll": func(d *device, filled ur.Event) []ur.Event {
 			for range 2 {
 				must(d.EventGetInfo(filled, ur.EventInfoCommandExecutionStatus, make([]byte, 4)))

@@ -151,8 +151,8 @@ type DeviceAPI interface {
 	DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error)
 	// DeviceWaitExp is urDeviceWaitExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator waits as QueueFinish does for every queue of the device and of its
+	// sub-devices, released ones too.
 	DeviceWaitExp(device Device) error
 }
 
@@ -243,28 +243,30 @@ type QueueAPI interface {
 	QueueFlush(queue Queue) error
 	// QueueBeginGraphCaptureExp is urQueueBeginGraphCaptureExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator records the queue's later commands in a new graph, and runs none. Blocking,
+	// mapping, allocating, freeing and QueueFinish are then [ErrGraphCaptureUnsupported].
+	// Another queue joins the capture by waiting for one of its events, which the host cannot
+	// wait for.
 	QueueBeginGraphCaptureExp(queue Queue) error
 	// QueueBeginCaptureIntoGraphExp is urQueueBeginCaptureIntoGraphExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator captures as QueueBeginGraphCaptureExp does, into the graph given. One that
+	// is not empty is [ErrInvalidArgument].
 	QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error
 	// QueueEndGraphCaptureExp is urQueueEndGraphCaptureExp. The caller must release graph.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator ends the capture on all of its queues. If this queue has not waited for the
+	// others, it returns [ErrGraphUnjoinedForks] and the commands are lost. A queue that is not
+	// being captured is [ErrCommandListNotCapturing].
 	QueueEndGraphCaptureExp(queue Queue) (Graph, error)
 	// QueueIsGraphCaptureEnabledExp is urQueueIsGraphCaptureEnabledExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator reports whether a capture has begun on the queue, or forked to it.
 	QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error)
 	// QueueGetGraphExp is urQueueGetGraphExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator returns the graph that the queue is being captured into, or
+	// [ErrInvalidOperation].
 	QueueGetGraphExp(queue Queue) (Graph, error)
 }
 
@@ -312,8 +314,9 @@ type EventAPI interface {
 	EventSetCallback(event Event, execStatus ExecutionInfo, notify EventCallback) error
 	// EventCreateExp is urEventCreateExp. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes an event that is complete until EnqueueEventsWaitWithBarrierExt
+	// signals it, and from then on stands for the latest such barrier. An event for other
+	// processes is [ErrUnsupportedFeature].
 	EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error)
 }
 
@@ -414,23 +417,24 @@ type ProgramAPI interface {
 	ProgramLinkExp(context Context, devices []Device, programs []Program, options string) (Program, error)
 	// ProgramDynamicLinkExp is urProgramDynamicLinkExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator resolves each program's missing symbols by the others, and shares their
+	// global variables. A program that is not built is [ErrInvalidProgram], and a symbol that is
+	// still missing is [ErrProgramLinkFailure]. If it fails, no program changes.
 	ProgramDynamicLinkExp(context Context, programs []Program) error
 	// ProgramBuildWithFlagsExp is urProgramBuildWithFlagsExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator builds as ProgramBuildExp does. If the flags allow missing symbols,
+	// the program has no kernels until ProgramDynamicLinkExp has resolved them.
 	ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error
 	// ProgramCompileWithFlagsExp is urProgramCompileWithFlagsExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator compiles as ProgramCompileExp does, which allows missing symbols in any
+	// case.
 	ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error
 	// ProgramLinkWithFlagsExp is urProgramLinkWithFlagsExp. The caller must release program.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator links as ProgramLinkExp does. If the flags allow missing symbols, the
+	// program has no kernels until ProgramDynamicLinkExp has resolved them.
 	ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error)
 }
 
@@ -527,8 +531,7 @@ type KernelAPI interface {
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error)
 	// KernelGetSuggestedLocalWorkSizeWithArgs is urKernelGetSuggestedLocalWorkSizeWithArgs. Optional: args.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator sets the arguments, and answers as KernelGetSuggestedLocalWorkSize does.
 	KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error)
 }
 
@@ -803,8 +806,8 @@ type USMAPI interface {
 	USMPitchedAllocExp(context Context, device Device, desc *USMDesc, pool USMPool, widthInBytes, height, elementSizeBytes int) (mem Ptr, resultPitch int, err error)
 	// USMContextMemcpyExp is urUSMContextMemcpyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator copies at once, and waits for no queue. So a command that uses the same
+	// bytes, and that the host has not waited for, is a data-race finding.
 	USMContextMemcpyExp(context Context, dst, src Ptr, size int) error
 	// USMImportExp is urUSMImportExp.
 	//
@@ -818,13 +821,15 @@ type USMAPI interface {
 	USMReleaseExp(context Context, mem Ptr) error
 	// USMHostAllocUnregisterExp is urUSMHostAllocUnregisterExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator ends a registration, and returns [ErrInvalidValue] for a pointer at which
+	// none starts. A command that uses the range, and that the host has not waited for, is a
+	// use-after-free finding.
 	USMHostAllocUnregisterExp(context Context, hostMem Ptr) error
 	// USMHostAllocRegisterExp is urUSMHostAllocRegisterExp. Optional: properties.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes the program's own memory a host allocation, which kernels can reach.
+	// A range that is not whole pages, or that overlaps an allocation, is [ErrInvalidValue].
+	// A command that writes to a read-only range is an out-of-bounds finding.
 	USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error
 }
 
@@ -991,6 +996,7 @@ type EnqueueAPI interface {
 	// EnqueueEventsWaitWithBarrierExt is urEnqueueEventsWaitWithBarrierExt. Optional: properties, waitList, event. The caller must release event.
 	//
 	// The simulator does what EnqueueEventsWaitWithBarrier does, and ignores the properties.
+	// If event holds a reusable event, the barrier signals that one and makes none.
 	EnqueueEventsWaitWithBarrierExt(queue Queue, properties *EnqueueExtProperties, waitList []Event, event *Event) error
 	// EnqueueUSMDeviceAllocExp is urEnqueueUSMDeviceAllocExp. Optional: pool, properties, waitList, event. The caller must release event.
 	//
@@ -1033,18 +1039,22 @@ type EnqueueAPI interface {
 	EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error
 	// EnqueueKernelLaunchWithArgsExp is urEnqueueKernelLaunchWithArgsExp. Optional: globalWorkOffset, localWorkSize, args, properties, waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator sets the arguments and launches as EnqueueKernelLaunch does,
+	// in one step that other threads cannot disturb. A property that the device lacks is
+	// [ErrInvalidOperation]. Hooks on EnqueueKernelLaunch and on the calls that set arguments
+	// see it too.
 	EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error
 	// EnqueueGraphExp is urEnqueueGraphExp. Optional: waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator runs each captured command, after the instance's previous run on any queue;
+	// a missing dependency shows as a data-race finding. A queue on another root device is
+	// [ErrInvalidQueue].
 	EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error
 	// EnqueueHostTaskExp is urEnqueueHostTaskExp. Optional: properties, waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator calls the function when the command runs, and runs no other command
+	// meanwhile. The host has then seen finish all that the task comes after. A wait from inside
+	// the function is a deadlock finding.
 	EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error
 }
 
@@ -1074,69 +1084,68 @@ type CommandBufferAPI interface {
 	//
 	// The simulator records a launch with the kernel's present arguments, and checks it as
 	// EnqueueKernelLaunch does. Asking for a command handle from a buffer that is not updatable
-	// is [ErrInvalidOperation]. It refuses events with [ErrUnsupportedFeature]; order commands
-	// by sync points.
+	// is [ErrInvalidOperation]. Each run waits for what its events stand for then, and signals
+	// its own event.
 	CommandBufferAppendKernelLaunchExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMMemcpyExp is urCommandBufferAppendUSMMemcpyExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueUSMMemcpy, and checks the pointers now. Each run reads
-	// the source afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
-	// points.
+	// the source afresh. Each run waits for what its events stand for then, and signals its own
+	// event.
 	CommandBufferAppendUSMMemcpyExp(commandBuffer CommandBuffer, dst, src Ptr, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMFillExp is urCommandBufferAppendUSMFillExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueUSMFill with a copy of the pattern, and checks the pointer
-	// now. It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
+	// now. Each run waits for what its events stand for then, and signals its own event.
 	CommandBufferAppendUSMFillExp(commandBuffer CommandBuffer, memory Ptr, pattern []byte, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferCopyExp is urCommandBufferAppendMemBufferCopyExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueMemBufferCopy, and keeps both buffers alive for as long as
-	// the command buffer. It refuses events with [ErrUnsupportedFeature]; order commands by sync
-	// points.
+	// the command buffer. Each run waits for what its events stand for then, and signals its own
+	// event.
 	CommandBufferAppendMemBufferCopyExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOffset, dstOffset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferWriteExp is urCommandBufferAppendMemBufferWriteExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
-	// The simulator records an EnqueueMemBufferWrite. It takes no copy of src, so each run
-	// reads that afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
-	// points.
+	// The simulator records an EnqueueMemBufferWrite. It takes no copy of src, so each run reads
+	// that afresh. Each run waits for what its events stand for then, and signals its own event.
 	CommandBufferAppendMemBufferWriteExp(commandBuffer CommandBuffer, buffer Mem, offset int, src []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferReadExp is urCommandBufferAppendMemBufferReadExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
-	// The simulator records an EnqueueMemBufferRead, so each run fills dst again. It refuses
-	// events with [ErrUnsupportedFeature]; order commands by sync points.
+	// The simulator records an EnqueueMemBufferRead, so each run fills dst again. Each run waits
+	// for what its events stand for then, and signals its own event.
 	CommandBufferAppendMemBufferReadExp(commandBuffer CommandBuffer, buffer Mem, offset int, dst []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferCopyRectExp is urCommandBufferAppendMemBufferCopyRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueMemBufferCopyRect, and keeps both buffers alive for as
-	// long as the command buffer. It refuses events with [ErrUnsupportedFeature]; order commands
-	// by sync points.
+	// long as the command buffer. Each run waits for what its events stand for then, and signals
+	// its own event.
 	CommandBufferAppendMemBufferCopyRectExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferWriteRectExp is urCommandBufferAppendMemBufferWriteRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueMemBufferWriteRect. It takes no copy of src, so each run
-	// reads that afresh. It refuses events with [ErrUnsupportedFeature]; order commands by sync
-	// points.
+	// reads that afresh. Each run waits for what its events stand for then, and signals its own
+	// event.
 	CommandBufferAppendMemBufferWriteRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferReadRectExp is urCommandBufferAppendMemBufferReadRectExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator records an EnqueueMemBufferReadRect, so each run writes to dst again.
-	// It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
+	// Each run waits for what its events stand for then, and signals its own event.
 	CommandBufferAppendMemBufferReadRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendMemBufferFillExp is urCommandBufferAppendMemBufferFillExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
-	// The simulator records an EnqueueMemBufferFill with a copy of the pattern. It refuses
-	// events with [ErrUnsupportedFeature]; order commands by sync points.
+	// The simulator records an EnqueueMemBufferFill with a copy of the pattern. Each run waits
+	// for what its events stand for then, and signals its own event.
 	CommandBufferAppendMemBufferFillExp(commandBuffer CommandBuffer, buffer Mem, pattern []byte, offset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMPrefetchExp is urCommandBufferAppendUSMPrefetchExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator checks that the range is live memory, and records a command that moves
-	// nothing. It refuses events with [ErrUnsupportedFeature]; order commands by sync points.
+	// nothing. Each run waits for what its events stand for then, and signals its own event.
 	CommandBufferAppendUSMPrefetchExp(commandBuffer CommandBuffer, memory Ptr, size int, flags USMMigrationFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendUSMAdviseExp is urCommandBufferAppendUSMAdviseExp. Optional: syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
 	// The simulator checks that the range is live memory, ignores the advice, and records a
-	// command that does nothing. It refuses events with [ErrUnsupportedFeature]; order commands
-	// by sync points.
+	// command that does nothing. Each run waits for what its events stand for then, and signals
+	// its own event.
 	CommandBufferAppendUSMAdviseExp(commandBuffer CommandBuffer, memory Ptr, size int, advice USMAdviceFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp. Optional: childCommandBuffer, syncPoints, syncPoint.
 	//
@@ -1152,13 +1161,13 @@ type CommandBufferAPI interface {
 	CommandBufferUpdateKernelLaunchExp(commandBuffer CommandBuffer, updateKernelLaunch []CommandBufferUpdateKernelLaunchDesc) error
 	// CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp. The caller must release signalEvent.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator returns a new event, which later runs signal in place of the old one.
+	// A command that was appended without an event is [ErrInvalidOperation].
 	CommandBufferUpdateSignalEventExp(command CommandBufferCommand) (Event, error)
 	// CommandBufferUpdateWaitEventsExp is urCommandBufferUpdateWaitEventsExp. Optional: waitList.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator changes what a command waits for in later runs. Another number of events
+	// than it had is [ErrInvalidEventWaitList].
 	CommandBufferUpdateWaitEventsExp(command CommandBufferCommand, waitList []Event) error
 	// CommandBufferGetInfoExp is urCommandBufferGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
 	//
@@ -1170,8 +1179,9 @@ type CommandBufferAPI interface {
 	CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (NativeHandle, error)
 	// CommandBufferAppendKernelLaunchWithArgsExp is urCommandBufferAppendKernelLaunchWithArgsExp. Optional: globalWorkOffset, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator sets the arguments and records a launch as
+	// CommandBufferAppendKernelLaunchExp does. A list that does not give each argument once is
+	// [ErrInvalidKernelArgumentIndex]. Hooks on the older entry points see it too.
 	CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 }
 
@@ -1303,53 +1313,48 @@ type BindlessImagesAPI interface {
 type GraphAPI interface {
 	// GraphCreateExp is urGraphCreateExp. The caller must release graph.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes an empty graph to capture into.
 	GraphCreateExp(context Context) (Graph, error)
 	// GraphInstantiateGraphExp is urGraphInstantiateGraphExp. The caller must release execGraph.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes an instance that can be enqueued. An empty graph is
+	// [ErrInvalidArgument], and one that is still being captured into is [ErrInvalidOperation].
 	GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error)
 	// GraphDestroyExp is urGraphDestroyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator ends the graph, and its capture if one is going on. An instance that is
+	// still alive is a use-after-free finding.
 	GraphDestroyExp(graph Graph) error
 	// GraphExecutableGraphDestroyExp is urGraphExecutableGraphDestroyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator ends the instance. A run that the host has not waited for is a
+	// use-after-free finding.
 	GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error
 	// GraphIsEmptyExp is urGraphIsEmptyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator reports whether nothing has been captured, not even a marker.
 	GraphIsEmptyExp(graph Graph) (bool, error)
 	// GraphDumpContentsExp is urGraphDumpContentsExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator writes the commands and their dependencies in Graphviz's language. A file
+	// that cannot be written is [ErrUnknown].
 	GraphDumpContentsExp(graph Graph, filePath string) error
 	// GraphSetDestructionCallbackExp is urGraphSetDestructionCallbackExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator calls the callbacks, oldest first, once the graph and its instances are
+	// gone.
 	GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error
 	// GraphGetNativeHandleExp is urGraphGetNativeHandleExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	GraphGetNativeHandleExp(graph Graph) (NativeHandle, error)
 	// GraphExecutableGraphGetNativeHandleExp is urGraphExecutableGraphGetNativeHandleExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator returns a stand-in for the driver's handle, and adds no reference to it.
 	GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error)
 	// GraphGetIdExp is urGraphGetIdExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator counts its graphs from 1, whatever their contexts.
 	GraphGetIdExp(graph Graph) (uint64, error)
 }
 

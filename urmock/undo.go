@@ -43,6 +43,9 @@ func (m *Mock) referencesMadeBy(p ur.Params) (made []reference) {
 		}
 		r := reference{handle: h}
 		if o := m.Handles.Find(h); o != nil {
+			if reused, ok := o.Value().(effects.Reused); ok && reused.HandsBack(p.Function()) {
+				continue
+			}
 			r.count = o.RefCount()
 		}
 		made = append(made, r)

@@ -170,6 +170,12 @@ func (o Operand) Pointers(call ur.Params) iter.Seq[ur.Ptr] {
 					}
 				}
 			}
+		case *[]ur.KernelArgProperties:
+			for _, argument := range *field {
+				if argument.Type == ur.KernelArgTypePointer && !yield(argument.Value.Pointer) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -207,6 +213,13 @@ func (e *Effects) KeepsForLater() bool { return e.CommandBuffer.Exists() || e.Ha
 func UsesHostPointer(call ur.Params) bool {
 	flags := Of(call.Function()).keepsIf
 	return flags.Exists() && ur.MemFlags(flags.In(call).Uint())&ur.MemFlagUseHostPointer != 0
+}
+
+// Reused is the value of an object that a call may put in an output although the caller owns it
+// already, as a barrier does with a reusable event.
+type Reused interface {
+	// HandsBack reports whether that is so for a call of f, which then gives no new reference.
+	HandsBack(f ur.Function) bool
 }
 
 // after returns the wait list that orders a free after its allocation, if that has an event.

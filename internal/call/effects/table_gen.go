@@ -489,6 +489,11 @@ var table = [...]*Effects{
 			{Param: Param{"Args", 5}, Use: Bind},
 		},
 	},
+	ur.FunctionKernelGetSuggestedLocalWorkSizeWithArgs: {
+		Operands: []Operand{
+			{Param: Param{"Args", 4}, Use: Bind},
+		},
+	},
 	ur.FunctionUSMHostAllocUnregisterExp: {
 		Operands: []Operand{
 			{Param: Param{"HostMem", 1}, Use: Detach},

@@ -6,9 +6,9 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// LaunchProperties returns a launch's chain of properties, which may be nil, as the list that
+// ListOf returns a launch's chain of properties, which may be nil, as the list that
 // older revisions take.
-func LaunchProperties(chain *ur.KernelLaunchExtProperties) (list []ur.KernelLaunchProperty) {
+func ListOf(chain *ur.KernelLaunchExtProperties) (list []ur.KernelLaunchProperty) {
 	if chain == nil {
 		return nil
 	}
@@ -30,11 +30,10 @@ func LaunchProperties(chain *ur.KernelLaunchExtProperties) (list []ur.KernelLaun
 	return list
 }
 
-// setLaunchProperties gives a launch the properties of a list. It keeps its own chain if that
-// says the same.
-func setLaunchProperties(launch *ur.EnqueueKernelLaunchWithArgsExpParams, list []ur.KernelLaunchProperty) {
-	if slices.Equal(list, LaunchProperties(launch.Properties)) {
-		return
+// ChainOf is the reverse of [ListOf].
+func ChainOf(list []ur.KernelLaunchProperty) *ur.KernelLaunchExtProperties {
+	if len(list) == 0 {
+		return nil
 	}
 	chain := new(ur.KernelLaunchExtProperties)
 	for _, p := range list {
@@ -49,5 +48,13 @@ func setLaunchProperties(launch *ur.EnqueueKernelLaunchWithArgsExpParams, list [
 			chain.Next = append(chain.Next, &ur.KernelLaunchWorkgroupProperty{WorkgroupMemSize: p.Value.WorkgroupMemSize})
 		}
 	}
-	launch.Properties = chain
+	return chain
+}
+
+// setProperties gives a launch the properties of a list. It keeps its own chain if that says the
+// same.
+func setProperties(launch *ur.EnqueueKernelLaunchWithArgsExpParams, list []ur.KernelLaunchProperty) {
+	if !slices.Equal(list, ListOf(launch.Properties)) {
+		launch.Properties = ChainOf(list)
+	}
 }

@@ -111,7 +111,7 @@ func Run(call ur.Params, through Through, backend ur.API) error {
 	err := through(older, ur.Handler(func(handedOn ur.Params) error {
 		copyFields(changed, handedOn, anyField)
 		if launch, ok := handedOn.(*ur.EnqueueKernelLaunchParams); ok {
-			setLaunchProperties(changed.(*ur.EnqueueKernelLaunchWithArgsExpParams), launch.Properties)
+			setProperties(changed.(*ur.EnqueueKernelLaunchWithArgsExpParams), launch.Properties)
 		}
 		err := changed.Call(backend)
 		copyFields(handedOn, changed, ur.Role.IsOutput)
@@ -127,7 +127,7 @@ func olderCall(call ur.Params) ur.Params {
 	older := function.NewParams()
 	copyFields(older, call, anyField)
 	if launch, ok := call.(*ur.EnqueueKernelLaunchWithArgsExpParams); ok {
-		older.(*ur.EnqueueKernelLaunchParams).Properties = LaunchProperties(launch.Properties)
+		older.(*ur.EnqueueKernelLaunchParams).Properties = ListOf(launch.Properties)
 	}
 	return older
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/ur"
 )
@@ -14,7 +15,7 @@ import (
 var sideNames = [2]string{"first", "second"}
 
 func (c *command) title() string {
-	if c.kernel != "" && c.Function == ur.FunctionEnqueueKernelLaunch {
+	if c.kernel != "" && effects.Of(c.Function).Queue.Exists() {
 		return "kernel " + string(appendEscaped(nil, spirv.Demangle(c.kernel)))
 	}
 	return c.Function.String()

@@ -40,9 +40,11 @@ type Log struct {
 	eventless  map[identity][]commandID
 
 	// The rest is what later calls refer to, by the names in the trace.
-	named     map[string]objectID
-	events    map[string]commandID
-	queues    map[string]*queue
+	named  map[string]objectID
+	events map[string]commandID
+	queues map[string]*queue
+	// parents has the device that each sub-device is a part of.
+	parents   map[string]string
 	kernels   map[string]*kernel
 	constants map[string][]field
 	handlers  map[ur.Function]handler
@@ -101,7 +103,7 @@ type kernel struct {
 func NewLog() *Log {
 	return &Log{
 		named: map[string]objectID{}, events: map[string]commandID{},
-		queues: map[string]*queue{}, kernels: map[string]*kernel{}, constants: map[string][]field{},
+		queues: map[string]*queue{}, parents: map[string]string{}, kernels: map[string]*kernel{}, constants: map[string][]field{},
 		handlers: map[ur.Function]handler{}, texts: map[string]string{},
 		footprints: map[identity][]footprint{}, eventless: map[identity][]commandID{},
 	}
@@ -148,6 +150,10 @@ func handlerOf(f ur.Function) handler {
 		return (*Log).watchEvent
 	case ur.FunctionQueueFinish:
 		return (*Log).finishQueue
+	case ur.FunctionDeviceWaitExp:
+		return (*Log).finishDevice
+	case ur.FunctionDevicePartition:
+		return (*Log).partitionDevice
 	case ur.FunctionQueueGetInfo:
 		return (*Log).pollQueue
 	case ur.FunctionQueueCreate, ur.FunctionQueueCreateWithNativeHandle:
@@ -163,7 +169,7 @@ func handlerOf(f ur.Function) handler {
 	case ur.FunctionKernelSetArgValue, ur.FunctionKernelSetArgLocal, ur.FunctionKernelSetArgPointer,
 		ur.FunctionKernelSetArgSampler, ur.FunctionKernelSetArgMemObj:
 		return (*Log).setArgument
-	case ur.FunctionCommandBufferUpdateKernelLaunchExp, ur.FunctionCommandBufferUpdateWaitEventsExp:
+	case ur.FunctionCommandBufferUpdateKernelLaunchExp, ur.FunctionCommandBufferUpdateWaitEventsExp, ur.FunctionUSMContextMemcpyExp:
 		return (*Log).addCommand
 	}
 	if effects.Of(f).IsCommand() {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 // queue is what the next command of a queue or a command buffer may have to wait for.
 type queue struct {
+	// device is empty unless the trace has the call that made the queue.
+	device     string
 	outOfOrder bool
 	// unjoined has the last command that waited for all earlier ones, and those since.
 	unjoined []commandID
@@ -35,7 +38,7 @@ func (l *Log) createQueue(c call) {
 	// A native queue's properties are in its chain of extensions.
 	properties := l.describe(c.in.Get("Properties"))
 	outOfOrder := strings.Contains(string(properties.text), "OUT_OF_ORDER_EXEC_MODE_ENABLE")
-	l.queues[c.out.Get("Queue").Str] = &queue{outOfOrder: outOfOrder, barrier: none, last: none}
+	l.queues[c.out.Get("Queue").Str] = &queue{device: c.in.Get("Device").Str, outOfOrder: outOfOrder, barrier: none, last: none}
 }
 
 // submission is the parameters of a command that say when it runs.
@@ -101,6 +104,7 @@ func (l *Log) describeCommand(added *command, c call) (s submission) {
 	d := &l.scratch
 	d.text, d.operands = append(d.text[:0], c.Function.String()...), d.operands[:0]
 	e := effects.Of(c.Function)
+	s.blocking = c.Function == ur.FunctionUSMContextMemcpyExp
 	var room [12]member
 	for _, m := range sortedMembers(c.in, room[:0]) {
 		switch m.key {
@@ -188,12 +192,40 @@ func (l *Log) watchEvent(c call) {
 	}
 }
 
-func (l *Log) finishQueue(c call) {
-	q := l.queue(c.in.Get("Queue").Str)
+func (l *Log) finishQueue(c call) { l.finish(l.queue(c.in.Get("Queue").Str), c.Line) }
+
+func (l *Log) finish(q *queue, line int) {
 	for _, id := range q.unjoined[q.finished:] {
-		l.see(id, c.Line)
+		l.see(id, line)
 	}
 	q.finished = len(q.unjoined)
+}
+
+func (l *Log) finishDevice(c call) {
+	for _, name := range slices.Sorted(maps.Keys(l.queues)) {
+		if q := l.queues[name]; l.isPartOf(q.device, c.in.Get("Device").Str) {
+			l.finish(q, c.Line)
+		}
+	}
+}
+
+// isPartOf reports whether one device is another, or a sub-device of it.
+func (l *Log) isPartOf(part, whole string) bool {
+	// A damaged trace may make a device a part of itself.
+	for range len(l.parents) {
+		if part == whole || part == "" {
+			break
+		}
+		part = l.parents[part]
+	}
+	return part == whole
+}
+
+func (l *Log) partitionDevice(c call) {
+	l.createObjects(c)
+	for _, part := range c.out.Get("SubDevices").ForEach {
+		l.parents[part.Str] = c.in.Get("Device").Str
+	}
 }
 
 func (l *Log) pollQueue(c call) {

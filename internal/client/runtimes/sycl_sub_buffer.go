@@ -100,6 +100,7 @@ func (s *subBuffers) forget(call *ur.MemReleaseParams) error {
 
 func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
 	s.accessors.Delete(call.Kernel)
+	_ = friend.Of(s.mock.Sim).NarrowArg(call.Kernel, call.ArgIndex, 0) // A bad kernel is left for the call itself to refuse.
 	if stored, ok := s.known.Load(call.ArgValue); ok {
 		part, element := stored.(*subBuffer), int64(s.pointee(call.Kernel, call.ArgIndex))
 		if first := part.element.CompareAndSwap(0, element); part.element.Load() == element {
@@ -110,7 +111,7 @@ func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
 }
 
 func (s *subBuffers) pointee(kernel ur.Kernel, index uint32) int {
-	param, _ := s.mock.Sim.KernelGetParamExt(kernel, index) // The argument has just been set.
+	param, _ := s.mock.Sim.KernelGetParamExt(kernel, index) // A bad index is left for the call itself to refuse.
 	return param.Pointee
 }
 

@@ -11,12 +11,19 @@ import (
 type initializers struct {
 	kernels []*kernel
 	once    sync.Once
+	// parts are the initializers of the programs that were linked into this one.
+	parts []*initializers
 }
 
 // runBefore runs the initializers if they have not run yet, and reports whether the launch of
 // k should go ahead. It should not if an initializer failed, or if k is itself one that has
 // just run: hosts launch them explicitly for older drivers.
 func (in *initializers) runBefore(k *kernel, l *launch.Launch, out *launch.Outcome) (proceed bool) {
+	for _, part := range in.parts {
+		if !part.runBefore(k, l, out) {
+			return false
+		}
+	}
 	proceed = true
 	in.once.Do(func() {
 		for _, initializer := range in.kernels {

@@ -24,14 +24,17 @@ type Program struct {
 
 	space     *memory.Space
 	rules     lower.RuleSource
+	module    *spirv.Module
 	kernels   []launch.Kernel
 	addresses map[*spirv.Value]uint64
-	// variables holds the block of each module-scope variable, and blocks those of them that
-	// this program allocated and must free.
-	variables, blocks []*memory.Block
-	globals           map[string]memory.View
-	log               strings.Builder
-	initializers      *initializers
+	// variables are those that kernels can write, and that programs made from this one share.
+	variables variables
+	// blocks are those that this program allocated and must free.
+	blocks       []*memory.Block
+	unresolved   error
+	globals      map[string]memory.View
+	log          strings.Builder
+	initializers *initializers
 }
 
 // Build links modules, sets their specialization constants, and places their
@@ -43,34 +46,46 @@ type Program struct {
 // kernel that needs something unsupported does not fail the build. It is named in
 // [Program.Log], and launching it is a finding.
 func Build(space *memory.Space, rules lower.RuleSource, constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
-	return build(space, rules, nil, constants, modules)
+	module, err := linkAndSpecialize(constants, modules)
+	if err != nil {
+		return nil, err
+	}
+	return resolved(build(space, rules, nil, module))
 }
 
 // Variant builds the modules that p was built from again, with other constants. It
 // shares the variables that kernels can write with p, which must outlive it.
-func (p *Program) Variant(constants map[uint32][]byte, modules ...*spirv.Module) (*Program, error) {
-	variant, err := build(p.space, p.rules, p.variables, constants, modules)
+func (p *Program) Variant(constants map[uint32][]byte) (*Program, error) {
+	module, err := p.module.Specialize(constants)
+	if err != nil {
+		return nil, err
+	}
+	variant, err := build(p.space, p.rules, p.variables, module)
 	if err == nil {
 		variant.initializers = p.initializers
 	}
 	return variant, err
 }
 
-func build(space *memory.Space, rules lower.RuleSource, shared []*memory.Block, constants map[uint32][]byte, modules []*spirv.Module) (*Program, error) {
+func linkAndSpecialize(constants map[uint32][]byte, modules []*spirv.Module) (*spirv.Module, error) {
 	module, err := spirv.Link(modules...)
 	if err != nil {
 		return nil, err
 	}
-	module, err = module.Specialize(constants)
-	if err != nil {
-		return nil, err
+	return module.Specialize(constants)
+}
+
+// variables holds the blocks of module-scope variables.
+type variables map[spirv.Origin]*memory.Block
+
+// build makes a program that has blocks of its own for the variables that are not in shared.
+func build(space *memory.Space, rules lower.RuleSource, shared variables, module *spirv.Module) (*Program, error) {
+	p := &Program{
+		space: space, rules: rules, module: module, addresses: map[*spirv.Value]uint64{},
+		variables: variables{}, globals: map[string]memory.View{}, initializers: new(initializers),
 	}
-	p := &Program{space: space, rules: rules, addresses: map[*spirv.Value]uint64{}, globals: map[string]memory.View{}, initializers: new(initializers)}
-	kernels, err := p.addKernels(module)
-	if err == nil {
-		err = p.addVariables(module, kernels, shared)
-	}
-	if err != nil {
+	kernels := p.addKernels()
+	if err := p.addVariables(kernels, shared); err != nil {
 		p.Release()
 		return nil, err
 	}
@@ -82,46 +97,30 @@ func build(space *memory.Space, rules lower.RuleSource, shared []*memory.Block, 
 	return p, nil
 }
 
-func (p *Program) addKernels(module *spirv.Module) (kernels []*kernel, err error) {
-	for _, entry := range module.Kernels {
+func (p *Program) addKernels() (kernels []*kernel) {
+	for _, entry := range p.module.Kernels {
 		k := newKernel(p, entry)
 		if errors.Is(k.err, spirv.ErrUnresolved) {
-			err = errors.Join(err, fmt.Errorf("kernel %s: %w", spirv.Demangle(entry.Name), k.err))
+			p.unresolved = errors.Join(p.unresolved, fmt.Errorf("kernel %s: %w", spirv.Demangle(entry.Name), k.err))
 		}
 		if entry.IsInitializer() {
 			p.initializers.kernels = append(p.initializers.kernels, k)
 		}
 		kernels, p.kernels = append(kernels, k), append(p.kernels, k)
 	}
-	return kernels, err
+	return kernels
 }
 
-func (p *Program) addVariables(module *spirv.Module, kernels []*kernel, shared []*memory.Block) error {
-	variables := slices.DeleteFunc(slices.Clone(module.Globals), func(v *spirv.Value) bool { return !lower.InMemory(v) })
-	var total uint64
-	for i, v := range variables {
-		if i < len(shared) && v.Type.Storage == spirv.StorageClassCrossWorkgroup && shared[i].Size() == uint64(v.Type.Elem.Size) {
-			p.addresses[v], p.variables = shared[i].Address(), append(p.variables, shared[i])
-			continue
-		}
-		total += uint64(v.Type.Elem.Size)
-		if total > maxGlobalBytes {
-			return fmt.Errorf("the program's variables take more than the limit of %d bytes", uint64(maxGlobalBytes))
-		}
-		block, err := p.space.Device(uint64(v.Type.Elem.Size), lower.Owner{What: "global variable", Variable: v})
-		if err != nil {
-			return err
-		}
-		p.addresses[v], p.variables, p.blocks = block.Address(), append(p.variables, block), append(p.blocks, block)
-		if name := v.HostName(); name != "" {
-			p.globals[name] = block.View()
-		}
+func (p *Program) addVariables(kernels []*kernel, shared variables) error {
+	own, err := p.placeVariables(shared)
+	if err != nil {
+		return err
 	}
-	for i, v := range variables {
-		if i < len(shared) && p.variables[i] == shared[i] {
-			continue
+	for i, v := range own {
+		err := lower.Initialize(v, p.blocks[i], p.addresses)
+		if err == nil && v.Type.Storage == spirv.StorageClassCrossWorkgroup {
+			p.variables[v.Origin()] = p.blocks[i]
 		}
-		err := lower.Initialize(v, p.variables[i], p.addresses)
 		for _, k := range kernels {
 			if err != nil && k.err == nil && slices.Contains(k.variables, v) {
 				k.err = fmt.Errorf("variable %s: %w", v.Name(), err)
@@ -129,6 +128,36 @@ func (p *Program) addVariables(module *spirv.Module, kernels []*kernel, shared [
 		}
 	}
 	return nil
+}
+
+// placeVariables gives each variable an address. It returns those that got one of p.blocks, in
+// the same order.
+func (p *Program) placeVariables(shared variables) (own []*spirv.Value, err error) {
+	var total uint64
+	for _, v := range p.module.Globals {
+		if !lower.InMemory(v) {
+			continue
+		}
+		block, size := shared[v.Origin()], uint64(v.Type.Elem.Size)
+		if block != nil && block.Size() == size {
+			p.variables[v.Origin()] = block
+		} else {
+			total += size
+			if total > maxGlobalBytes {
+				return nil, fmt.Errorf("the program's variables take more than the limit of %d bytes", uint64(maxGlobalBytes))
+			}
+			block, err = p.space.Device(size, lower.Owner{What: "global variable", Variable: v})
+			if err != nil {
+				return nil, err
+			}
+			own, p.blocks = append(own, v), append(p.blocks, block)
+		}
+		p.addresses[v] = block.Address()
+		if name := v.HostName(); name != "" {
+			p.globals[name] = block.View()
+		}
+	}
+	return own, nil
 }
 
 // Kernels returns the entry points, in the order of the modules. Their names are

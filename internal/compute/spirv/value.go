@@ -87,6 +87,16 @@ func (v *Value) Has(attribute FunctionParameterAttribute) bool {
 	return false
 }
 
+// Origin identifies a value across the modules that are made from its own, by linking or by
+// specializing.
+type Origin struct {
+	source *uint32
+	id     uint32
+}
+
+// Origin returns where v was declared.
+func (v *Value) Origin() Origin { return Origin{&v.unit.words[0], v.id} }
+
 // linkName returns the name under which a variable is linked, or "".
 func (v *Value) linkName() string {
 	name, _, _ := v.unit.linkage(v.id)

@@ -122,6 +122,19 @@ func (g *Graph) Poll(c *Command) Status {
 func (g *Graph) Promise(c *Command, task Task) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.promise(c, task)
+}
+
+// AddDone turns c, a zero Command, into a promise that is fulfilled already. It runs nothing, not
+// even a callback, so the caller may hold a lock.
+func (g *Graph) AddDone(c *Command, task Task) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.promise(c, task)
+	g.fulfil(c, nil)
+}
+
+func (g *Graph) promise(c *Command, task Task) {
 	if g.promises == nil {
 		g.promises = g.newQueue(false)
 	}
@@ -138,12 +151,16 @@ func (g *Graph) Fulfil(c *Command, err error) bool {
 	if c.queue != g.promises || c.state == Done {
 		return false
 	}
+	g.fulfil(c, err)
+	g.drive()
+	return true
+}
+
+func (g *Graph) fulfil(c *Command, err error) {
 	c.err, c.times.Start, c.times.End = err, g.now, g.now
 	g.see(c)
 	c.horizon = g.host
 	g.settle(c)
-	g.drive()
-	return true
 }
 
 // Relay completes the promise c, if it is still open, when source is done. If source fails, c

@@ -89,6 +89,8 @@ type Graph struct {
 	host Horizon
 	now  uint64
 
+	// active holds the queues of groups that have had a command lately.
+	active   []*Queue
 	promises *Queue
 	holds    []*Hold
 	observer func(c *Command, after []uint64)
@@ -298,6 +300,17 @@ func (g *Graph) see(c *Command) {
 	if !g.host.Covers(c) {
 		g.learn(c.closed(), c.times.End)
 	}
+}
+
+// SeePast records that the host has seen finish all that c, which is running, comes after. It
+// is for a task that runs the program's own code on the host.
+func (g *Graph) SeePast(c *Command) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if c.chain == &c.queue.chain && c.queue.finished != nil {
+		c.queue.finished.named = true // It is no longer a peer of the commands that follow.
+	}
+	g.learn(c.clock.with(c.chain.id, c.id-1), c.times.Start)
 }
 
 func (g *Graph) learn(finished *clock, at uint64) {

@@ -16,6 +16,9 @@ const (
 type Queue struct {
 	graph   *Graph
 	inOrder bool
+	// group may be nil. Active is set while the queue is in its graph's list of that name.
+	group  *Group
+	active bool
 
 	// chain holds the joins: the commands that wait for all earlier ones.
 	chain chain
@@ -80,6 +83,9 @@ func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.now += submitTime
+	if !q.active && q.group != nil {
+		g.activate(q)
+	}
 	q.adopt(c, s.Task)
 	c.engine = s.Engine
 

@@ -49,6 +49,7 @@ const (
 // Block is one allocation.
 type Block struct {
 	kind         Kind
+	wrapped      bool
 	address      uint64
 	size         uint64
 	addressRange Range // the addresses for which Space.Find returns this block
@@ -65,7 +66,7 @@ type Block struct {
 // Wrap makes a host block of the caller's bytes. It is in no [Space]: it is
 // reached only through its views, and need not be freed.
 func Wrap(data []byte, owner Owner) *Block {
-	return &Block{kind: Host, address: addressOf(data), size: uint64(len(data)), owner: owner, host: data}
+	return &Block{kind: Host, wrapped: true, address: addressOf(data), size: uint64(len(data)), owner: owner, host: data}
 }
 
 // Scratch makes a device block that is in no [Space], has the address 0 and
@@ -74,8 +75,8 @@ func Scratch(size uint64, owner Owner) *Block {
 	return &Block{kind: Device, size: size, owner: owner}
 }
 
-// IsWrapped reports whether the block came from [Wrap].
-func (b *Block) IsWrapped() bool { return b.kind == Host && b.addressRange == Range{} }
+// IsWrapped reports whether the block came from [Wrap] or [Space.Register], and so is the caller's memory.
+func (b *Block) IsWrapped() bool { return b.wrapped }
 
 // Kind returns what is behind the block's addresses.
 func (b *Block) Kind() Kind { return b.kind }

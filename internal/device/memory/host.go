@@ -127,7 +127,7 @@ func (s *Space) Audit() {
 	var strays []Stray
 	s.mu.RLock()
 	for b := range s.index.all {
-		if b.kind == Host && !b.Freed() {
+		if b.kind == Host && !b.wrapped && !b.Freed() {
 			strays = b.auditZones(strays)
 		}
 	}

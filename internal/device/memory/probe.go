@@ -21,7 +21,7 @@ func ReadablePart(data []byte) []byte { return data[:probe(data, false)] }
 // Probe is [View.Check] for a view that may lie in memory that the caller supplied. It probes
 // each page of such memory, so it takes time in proportion to the size.
 func (v View) Probe(write bool) error {
-	if v.Block.kind == Host && v.Block.addressRange == (Range{}) {
+	if v.Block.wrapped {
 		switch data := v.hostBytes(); {
 		case !Readable(data):
 			return ErrUnmapped

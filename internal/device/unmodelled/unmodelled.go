@@ -14,7 +14,7 @@ func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 	switch fn {
 	case ur.FunctionBindlessImagesFreeMappedLinearMemoryExp, ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp,
 		ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp,
-		ur.FunctionBindlessImagesImageAllocateExp, ur.FunctionBindlessImagesImageCopyExp,
+		ur.FunctionBindlessImagesImageAllocateExp, ur.FunctionBindlessImagesImageCopyExp, ur.FunctionBindlessImagesImageCopyWithTypesExp,
 		ur.FunctionBindlessImagesImageFreeExp, ur.FunctionBindlessImagesImageGetInfoExp,
 		ur.FunctionBindlessImagesMipmapFreeExp, ur.FunctionBindlessImagesMipmapGetLevelExp,
 		ur.FunctionBindlessImagesSampledImageCreateExp, ur.FunctionBindlessImagesSampledImageHandleDestroyExp,
@@ -29,17 +29,19 @@ func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 		return claims{info.DeviceExternalSemaphoreImportSupportExp}
 	case ur.FunctionCommandBufferAppendNativeCommandExp:
 		return claims{info.DeviceCommandBufferSubgraphSupportExp, info.DeviceEnqueueNativeCommandSupportExp}
-	case ur.FunctionCommandBufferUpdateSignalEventExp, ur.FunctionCommandBufferUpdateWaitEventsExp:
-		return claims{info.DeviceCommandBufferEventSupportExp}
 	case ur.FunctionEnqueueNativeCommandExp:
 		return claims{info.DeviceEnqueueNativeCommandSupportExp}
 	case ur.FunctionEnqueueReadHostPipe, ur.FunctionEnqueueWriteHostPipe:
 		return claims{info.DeviceHostPipeReadWriteSupport}
+	case ur.FunctionIPCGetMemHandleExp, ur.FunctionIPCPutMemHandleExp, ur.FunctionIPCOpenMemHandleExp, ur.FunctionIPCCloseMemHandleExp:
+		return claims{info.DeviceIPCMemorySupportExp}
+	case ur.FunctionIPCGetPhysMemHandleExp, ur.FunctionIPCPutPhysMemHandleExp, ur.FunctionIPCOpenPhysMemHandleExp, ur.FunctionIPCClosePhysMemHandleExp:
+		return claims{info.DeviceIPCPhysicalMemorySupportExp}
+	case ur.FunctionIPCGetEventHandleExp, ur.FunctionIPCPutEventHandleExp, ur.FunctionIPCOpenEventHandleExp:
+		return claims{info.DeviceIPCEventSupportExp}
 	case ur.FunctionMemoryExportAllocExportableMemoryExp, ur.FunctionMemoryExportExportMemoryHandleExp,
 		ur.FunctionMemoryExportFreeExportableMemoryExp:
 		return claims{info.DeviceMemoryExportExportableDeviceMemExp}
-	case ur.FunctionUSMContextMemcpyExp:
-		return claims{info.DeviceUSMContextMemcpySupportExp}
 	case ur.FunctionUSMPitchedAllocExp:
 		return claims{info.DeviceBindlessImages2DUSMSupportExp, info.DeviceBindlessImagesSupportExp}
 	}

@@ -39,6 +39,7 @@ var uses = map[string]string{
 	"urKernelSetArgMemObj.hArgValue":                           "Bind",
 	"urCommandBufferUpdateKernelLaunchExp.pUpdateKernelLaunch": "Bind",
 
+	"urKernelGetSuggestedLocalWorkSizeWithArgs.pArgs":    "Bind",
 	"urEnqueueKernelLaunchWithArgsExp.pArgs":             "Bind",
 	"urCommandBufferAppendKernelLaunchWithArgsExp.pArgs": "Bind",
 

@@ -1,0 +1,73 @@
+package sim_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+const page = 4096
+
+// pages returns zeroed memory that starts at a page.
+func pages(size int) []byte {
+	data := make([]byte, size+page)
+	return data[-ur.PtrTo(data).Addr()%page:][:size]
+}
+
+func TestKernelsReachMemoryOnlyWhileItIsRegistered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	data := pages(2 * page)
+	ptr, k := ur.PtrTo(data), r.kernelOf(increment)
+	r.ok(r.USMHostAllocRegisterExp(r.context, ptr, page, nil))
+	assert.Equal(t, ur.USMTypeHost, got(info.Get(r, r.context, info.USMAllocType.At(ptr.Add(5)))))
+	r.ok(r.launchWith(r.queue, k, page+1, ptr))
+	r.ok(r.QueueFinish(r.queue))
+	assert.NotEmpty(t, r.Claim(finding.OutOfBounds))
+	assert.Equal(t, []byte{1, 0}, r.download(ptr.Add(page-1), 2), "a copy may go on into the rest of the host's memory")
+
+	r.ok(r.USMHostAllocUnregisterExp(r.context, ptr))
+	assert.Equal(t, ur.USMTypeUnknown, got(info.Get(r, r.context, info.USMAllocType.At(ptr))))
+	assert.Equal(t, repeated(1, page), r.download(ptr, page), "the bytes are still the program's")
+	r.ok(r.launchWith(r.queue, k, 1, ptr))
+	r.ok(r.QueueFinish(r.queue))
+	assert.NotEmpty(t, r.Claim(finding.OutOfBounds))
+}
+
+func TestOnlyWholePagesOfTheProgramsOwnAreRegistered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ptr := ur.PtrTo(pages(3 * page))
+	register := func(ptr ur.Ptr, size int) error { return r.USMHostAllocRegisterExp(r.context, ptr, size, nil) }
+	r.refused(register(ptr.Add(8), page), ur.ErrInvalidValue, "page size")
+	r.refused(register(ptr, 8), ur.ErrInvalidValue, "page size")
+	r.refused(register(r.deviceMemory(page), page), ur.ErrInvalidValue, "not host memory")
+	assert.Equal(t, ur.ErrInvalidHostPtr, register(ptr, 4*page))
+	r.claimOne(finding.OutOfBounds, "urUSMHostAllocRegisterExp: the host has no 16384 bytes at the pointer given")
+
+	r.ok(register(ptr.Add(page), page))
+	r.refused(register(ptr, 3*page), ur.ErrInvalidValue, "overlaps usm#2")
+	r.refused(r.USMHostAllocUnregisterExp(r.context, ptr.Add(page+1)), ur.ErrInvalidValue, "no registered range")
+	r.refused(r.USMHostAllocUnregisterExp(r.context, r.sharedMemory(1)), ur.ErrInvalidValue, "no registered range")
+	assert.Equal(t, ur.ErrInvalidMemObject, r.free(ptr.Add(page)))
+	r.claimOne(finding.WrongHandle, "urUSMFree: usm#2 was registered, not allocated")
+	r.ok(r.USMHostAllocUnregisterExp(r.context, ptr.Add(page)))
+}
+
+func TestMisusesOfRegisteredMemory(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ptr := ur.PtrTo(pages(page))
+	r.ok(r.USMHostAllocRegisterExp(r.context, ptr, page, &ur.USMHostAllocRegisterProperties{Flags: ur.USMHostAllocRegisterFlagReadOnly}))
+	r.download(ptr, page)
+	r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, ptr.Add(3)), 1)))
+	r.claimOne(finding.OutOfBounds, "kernel increment on queue#1 writes byte 3 of usm#1, which was registered as read-only")
+
+	r.ok(r.EnqueueUSMMemcpy(r.queue, false, r.deviceMemory(1), ptr, 1, nil, nil))
+	r.ok(r.USMHostAllocUnregisterExp(r.context, ptr))
+	r.claimOne(finding.UseAfterFree, "urUSMHostAllocUnregisterExp: usm#1 is unregistered, but nothing has waited for urEnqueueUSMMemcpy on queue#1, which uses it")
+}
