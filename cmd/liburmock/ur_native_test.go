@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/cabi/abi"
 	"github.com/urmock/urmock/internal/process/libbuild"
 	compiler "github.com/urmock/urmock/internal/test/dpcpp"
 	"github.com/urmock/urmock/ur"
@@ -59,51 +60,6 @@ func testUnderTheLoader(t *testing.T, library, dpcpp string) {
 	assert.Contains(t, stderr, "urmock: use-after-free: urEventRetain: event#1 was already released")
 }
 
-// place is where a loader keeps a table, in slots from the first.
-type place struct {
-	table string
-	slot  int
-}
-
-// upstreamLayout is that of upstream's ur_ddi.h in September 2025, in the order of the loader's calls.
-func upstreamLayout() []place {
-	return []place{
-		{"Adapter", 0},
-		{"BindlessImagesExp", 144},
-		{"CommandBufferExp", 167},
-		{"Context", 13},
-		{"Enqueue", 90},
-		{"EnqueueExp", 116},
-		{"Event", 20},
-		{"Kernel", 45},
-		{"Mem", 76},
-		{"MemoryExportExp", 189},
-		{"PhysicalMem", 86},
-		{"Platform", 7},
-		{"Program", 28},
-		{"ProgramExp", 42},
-		{"Queue", 62},
-		{"Sampler", 70},
-		{"USM", 123},
-		{"USMExp", 132},
-		{"UsmP2PExp", 192},
-		{"VirtualMem", 195},
-		{"Device", 202},
-	}
-}
-
-// grown returns the layout of a revision that has one more slot after the given one.
-func grown(layout []place, slot int) []place {
-	for i := range layout {
-		if layout[i].slot > slot {
-			layout[i].slot++
-		}
-	}
-	return layout
-}
-
-func intelLayout() []place { return grown(upstreamLayout(), 116) }
-
 // loaderWith returns a program with a loader that exports those names or, given none, is linked statically.
 func loaderWith(t *testing.T, exports []string) string {
 	t.Helper()
@@ -118,55 +74,58 @@ func loaderWith(t *testing.T, exports []string) string {
 	return client
 }
 
+// load runs a program from [loaderWith] as a loader with the tables of a revision.
+func load(t *testing.T, client, library string, r *abi.Revision, env ...string) (stdout, stderr string) {
+	t.Helper()
+	for slot, form := range r.Forms() {
+		env = append(env, fmt.Sprintf("%v=%d", form, slot))
+	}
+	// A loader asks for the adapter's own table first, wherever that lies.
+	rank := strings.NewReplacer("Adapter", "", "Global", "")
+	byRank := func(a, b *abi.Table) int { return strings.Compare(rank.Replace(a.Name), rank.Replace(b.Name)) }
+	args := []string{library, fmt.Sprint(r.Version)}
+	for _, table := range slices.SortedFunc(slices.Values(r.Tables), byRank) {
+		start, _ := r.Place(table.Name)
+		args = append(args, table.Name, strconv.Itoa(start))
+	}
+	return execute(t, env, client, args...)
+}
+
+func namesIn(r *abi.Revision) (names []string) {
+	for _, form := range r.Forms() {
+		names = append(names, form.String())
+	}
+	return names
+}
+
 func testUnderOtherLoaders(t *testing.T, library string) {
 	t.Helper()
-	var all []string
-	for _, f := range ur.Functions() {
-		all = append(all, f.String())
-	}
-	shared, static := loaderWith(t, all), loaderWith(t, nil)
-	load := func(client, version string, layout []place) (stdout, stderr string) {
-		args := []string{library, version}
-		for _, p := range layout {
-			args = append(args, p.table, strconv.Itoa(p.slot))
+	revisions, err := abi.Known("")
+	require.NoError(t, err)
+	static := loaderWith(t, nil)
+	for _, r := range revisions {
+		for _, client := range []string{static, loaderWith(t, namesIn(r))} {
+			stdout, stderr := load(t, client, library, r)
+			assert.Equal(t, strings.Repeat("0 ", 9), stdout, r.Name)
+			assert.Empty(t, stderr, r.Name)
 		}
-		return execute(t, nil, client, args...)
 	}
-	// The loader calls urAdapterGet, and then urEnqueueUSMDeviceAllocExp with null arguments.
-	results := func(first, second ur.Result) string { return fmt.Sprintf("%d %d\n", uint32(first), uint32(second)) }
-	served := results(0, ur.ErrInvalidNullPointer)
 
-	for _, c := range []struct {
-		client string
-		layout []place
-	}{{shared, upstreamLayout()}, {shared, intelLayout()}, {static, upstreamLayout()}} {
-		stdout, stderr := load(c.client, "12", c.layout)
-		assert.Equal(t, served, stdout)
-		assert.Empty(t, stderr)
-	}
-	stdout, stderr := load(static, "12", intelLayout())
-	assert.Equal(t, results(0, ur.ErrUnsupportedVersion), stdout)
-	assert.Contains(t, stderr, "the order of its table EnqueueExp is not known")
-
-	refuses := func(reason, client, version string, layout []place) {
+	refuses := func(reason, client string, r *abi.Revision, env ...string) {
 		t.Helper()
-		stdout, stderr := load(client, version, layout)
-		assert.Equal(t, results(ur.ErrUnsupportedVersion, ur.ErrUnsupportedVersion), stdout, reason)
+		stdout, stderr := load(t, client, library, r, env...)
+		assert.Equal(t, fmt.Sprint(uint32(ur.ErrUnsupportedVersion), " "), stdout, reason)
 		assert.Contains(t, stderr, reason)
 		assert.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
 	}
-	refuses("it asks for version 0.11", static, "11", upstreamLayout())
-	refuses("it does not ask for the table Adapter first", static, "12", upstreamLayout()[1:])
-	refuses("it did not ask for all tables", static, "12", slices.Delete(upstreamLayout(), 9, 10))
-	refuses("it lacks urAdapterGet.", loaderWith(t, all[1:]), "12", intelLayout())
-	refuses("it has urEnqueueKernelLaunchWithArgsExp", loaderWith(t, append(all, "urEnqueueKernelLaunchWithArgsExp")), "12", intelLayout())
-	for _, p := range upstreamLayout() {
-		// A slot more in EnqueueExp is Intel's layout, and the size of the last table does not show.
-		if p.table != "EnqueueExp" && p.table != "Device" {
-			refuses("it lays its tables out otherwise", static, "12", grown(upstreamLayout(), p.slot))
-			refuses("it lays its tables out otherwise", shared, "12", grown(intelLayout(), p.slot+1))
-		}
-	}
+	newest := revisions[len(revisions)-1]
+	grown := &abi.Revision{Version: newest.Version, Tables: slices.Clone(newest.Tables)}
+	grown.Tables[1] = &abi.Table{Name: grown.Tables[1].Name, Slots: append(slices.Clone(grown.Tables[1].Slots), 0)}
+	refuses("no known revision has its table", static, grown)
+	refuses("it asks for version 0.13", static, &abi.Revision{Version: 13, Tables: newest.Tables})
+	refuses("it did not ask for all tables", static, &abi.Revision{Version: 12, Tables: newest.Tables[:len(newest.Tables)-1]})
+	refuses("it lacks urAdapterGet,", loaderWith(t, namesIn(newest)[1:]), newest)
+	refuses("URMOCK_UR_REVISION: unknown revision", static, newest, "URMOCK_UR_REVISION=2026")
 }
 
 func build(t *testing.T, tool string, args ...string) {

@@ -14,30 +14,48 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/ur"
 )
 
 const preamble = `
 #include <cstddef>
+#include <string_view>
 #include <ur_api.h>
-template <class... P> constexpr size_t words(ur_result_t (*)(P...)) { return (((sizeof(P) + 7) / 8) + ...); }
-template <class... P> constexpr size_t rects(ur_result_t (*)(P...)) {
-	size_t mask = 0, at = 0;
-	((mask |= size_t(sizeof(P) > 8 ? 7 : 0) << at, at += (sizeof(P) + 7) / 8), ...);
-	return mask;
+template <class... P> constexpr bool has_sizes(ur_result_t (*)(P...), std::string_view sizes) {
+	constexpr char own[] = {(sizeof(P) > 8 ? 'r' : '0' + sizeof(P))...};
+	return sizes == std::string_view(own, sizeof own);
 }
 `
+
+// revisionIn returns the revision of the loader under a folder, and its header.
+func revisionIn(t *testing.T, root string) (r *Revision, header string) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root, "include", "ur_api.h"))
+	require.NoError(t, err)
+	loader, err := os.ReadFile(filepath.Join(root, "lib", "libur_loader.so"))
+	require.NoError(t, err)
+	possible, err := Revisions(revisions).Exporting(func(name string) bool { return strings.Contains(string(text), name+"(") })
+	require.NoError(t, err)
+	return possible.Holding(loader)[0], string(text)
+}
 
 // The compiler is given one assertion for each size, alignment and offset that Go uses.
 func TestLayoutsAreThoseOfTheCCompiler(t *testing.T) {
 	t.Parallel()
 	root := os.Getenv("URMOCK_DPCPP")
 	require.NotEmpty(t, root, "URMOCK_DPCPP must name the folder of DPC++")
+	r, header := revisionIn(t, root)
 	source := []string{preamble}
 	claim := func(format string, args ...any) {
 		source = append(source, fmt.Sprintf("static_assert("+format+");", args...))
 	}
 	for name, layout := range layouts {
+		if r.Name == "2025.1.0" && name == "ur_exp_command_buffer_update_kernel_launch_desc_t" {
+			claim("sizeof(%s) == %d", name, reflect.TypeFor[cLaunchUpdateWithoutCommand]().Size())
+			continue
+		}
+		if !strings.Contains(header, "} "+name+";") {
+			continue
+		}
 		claim("sizeof(%[1]s) == %d && alignof(%[1]s) == %[3]d", name, layout.Size(), layout.Align())
 		if layout.Kind() != reflect.Struct {
 			continue
@@ -53,9 +71,8 @@ func TestLayoutsAreThoseOfTheCCompiler(t *testing.T) {
 			claim("offsetof(%[1]s, %[2]s) == %[3]d && sizeof(%[1]s::%[2]s) == %[4]d", name, member, field.Offset, field.Type.Size())
 		}
 	}
-	for _, f := range ur.Functions() {
-		claim("words(%[1]v) * 8 == %[2]d && words(%[1]v) == %[3]d && rects(%[1]v) == %[4]d",
-			f, reflect.TypeOf(frameAt(f, nil)).Elem().Size(), signatures[f].words, signatures[f].rects)
+	for _, form := range r.Forms() {
+		claim("has_sizes(%v, %q)", form, signatures[form].sizes)
 	}
 	compiler := exec.Command("c++", "-std=c++17", "-fsyntax-only", "-I", filepath.Join(root, "include"), "-x", "c++", "-")
 	compiler.Stdin = strings.NewReader(strings.Join(source, "\n"))
