@@ -6,6 +6,11 @@
 #include <sys/mman.h>
 #include <ur_api.h>
 
+// Before DPC++ 2025.3, which brought this macro, the function took a list of adapters.
+#ifndef UR_KERNEL_LAUNCH_PROPERTIES_FLAGS_MASK
+#define urPlatformGet(adapter, ...) urPlatformGet(&adapter, 1, __VA_ARGS__)
+#endif
+
 static bool failed;
 
 #define CHECK(condition) ((condition) || (failed = printf("line %d: %s\n", __LINE__, #condition)))

@@ -19,7 +19,7 @@ typedef int entry_point(word, word, word, word, word, word, word, word, word);
 static entry_point *slots[300];
 
 static bool call(const char *name, const word a[9]) {
-	entry_point *entry = slots[atoi(getenv(name))];
+	entry_point *entry = getenv(name) ? slots[atoi(getenv(name))] : NULL;
 	int result = entry ? entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]) : UNSUPPORTED_VERSION;
 	printf("%d ", result);
 	return result == 0;

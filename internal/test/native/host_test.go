@@ -141,7 +141,7 @@ func TestARefusedLoaderFailsTheRun(t *testing.T) {
 	const folder = "../../../cmd/liburmock/testdata/"
 	binary := filepath.Join(t.TempDir(), "client")
 	succeed(t, command(t, "cc", folder+"other_client.c", folder+"other_loader.c", "-o", binary, "-ldl"))
-	r := execute(t, urmockRun(t, "--allow-unused", binary, filepath.Join(bin, "liburmock.so"), "12", "Adapter", "0", "Enqueue", "86"))
+	r := execute(t, urmockRun(t, "--allow-unused", binary, filepath.Join(bin, "liburmock.so"), "12", "Adapter", "0", "Enqueue", "16"))
 	assert.Equal(t, 2, r.status)
-	assert.Contains(t, r.stderr, "cannot serve the UR loader in "+binary+": it lays its tables out otherwise: Enqueue is at slot 86, not 90.")
+	assert.Contains(t, r.stderr, "cannot serve the UR loader in "+binary+": no known revision has its table Enqueue at slot 16 from Adapter.")
 }

@@ -56,12 +56,18 @@ func TestCorrectProgramsPass(t *testing.T) {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
 			binary := compile(t, source, builds()[0])
-			onCPU := succeed(t, command(t, binary))
-			require.Contains(t, onCPU.stdout, ok(binary).stdout)
+			// The real device of an older release cannot run every program.
+			var onCPU result
+			if !testing.Short() {
+				onCPU = succeed(t, command(t, binary))
+			}
 			eachRun(t, source, func(t *testing.T, _ string, r result) {
 				assert.Equal(t, result{stdout: r.stdout}, r)
-				// On the real device, work-items print in whichever order they ran.
-				assert.ElementsMatch(t, strings.Split(onCPU.stdout, "\n"), strings.Split(r.stdout, "\n"))
+				assert.Contains(t, r.stdout, ok(binary).stdout)
+				if !testing.Short() {
+					// On the real device, work-items print in whichever order they ran.
+					assert.ElementsMatch(t, strings.Split(onCPU.stdout, "\n"), strings.Split(r.stdout, "\n"))
+				}
 			})
 			t.Run("passes", func(t *testing.T) {
 				verifyKernels(t, binary)

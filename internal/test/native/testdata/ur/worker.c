@@ -8,6 +8,11 @@
 #include <unistd.h>
 #include <ur_api.h>
 
+// Before DPC++ 2025.3, which brought this macro, the function took a list of adapters.
+#ifndef UR_KERNEL_LAUNCH_PROPERTIES_FLAGS_MASK
+#define urPlatformGet(adapter, ...) urPlatformGet(&adapter, 1, __VA_ARGS__)
+#endif
+
 #define OK(call) ((call) == UR_RESULT_SUCCESS || (printf("line %d failed\n", __LINE__), exit(1), 0))
 
 enum { MAX_THREADS = 1024 };
