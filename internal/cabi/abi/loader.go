@@ -20,6 +20,8 @@ type Loader struct {
 	mu sync.Mutex
 	// possible is the revisions that agree with all that the loader has shown.
 	possible Revisions
+	// fitting is those of them that the arguments of its calls have agreed with.
+	fitting Revisions
 	// asked has the tables that it has asked for, and origin is where the first of them lies.
 	asked  []string
 	origin uintptr
@@ -140,22 +142,45 @@ func (l *Loader) Form(s *Server, stub int, words *[Words]uintptr) (Form, error) 
 		return m[stub][0], nil
 	}
 	var form Form
-	err := l.unlessRefused(func() error {
+	err := l.unlessRefused(func() (err error) {
 		if err := l.settle(stub); err != nil {
 			return err
 		}
-		forms := l.meanings.Load()[stub]
-		if len(forms) == 0 {
-			return nil
+		switch forms := l.meanings.Load()[stub]; len(forms) {
+		case 0:
+		case 1:
+			form = forms[0]
+		default:
+			form, err = l.decide(s, stub, words)
 		}
-		var isCertain bool
-		form, isCertain = s.bestReading(forms, words)
-		if !isCertain {
-			return l.possible.Undecided(form)
-		}
-		return nil
+		return err
 	})
 	return form, err
+}
+
+// decide picks the form of a call by its arguments or, where those leave a choice, by those of
+// earlier calls. These rule nothing out for good, as one of them may have been a wrong call.
+func (l *Loader) decide(s *Server, stub int, words *[Words]uintptr) (Form, error) {
+	best, agree := s.bestReadings(l.meanings.Load()[stub], words)
+	fits := func(r *Revision) bool { return slices.Contains(best, l.formAt(r, stub)) }
+	l.fitting = l.fitting.where(fits)
+	if len(l.fitting) == 0 {
+		l.fitting = l.possible.where(fits)
+	}
+	form := l.formAt(l.fitting[len(l.fitting)-1], stub)
+	if !agree && slices.ContainsFunc(l.fitting, func(r *Revision) bool { return l.formAt(r, stub) != form }) {
+		return 0, l.possible.Undecided(form)
+	}
+	return form, nil
+}
+
+func (l *Loader) formAt(r *Revision, stub int) Form {
+	for place, form := range r.Forms() {
+		if stubAt(place-l.first(r)) == stub {
+			return form
+		}
+	}
+	return 0
 }
 
 // settle works out what the stubs mean, and searches the loader's file if this one is in doubt.

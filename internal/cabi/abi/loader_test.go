@@ -184,6 +184,8 @@ func TestArgumentsTellRevisionsApart(t *testing.T) {
 		got, err := s.call(c.form, words...)
 		require.NoError(t, err, "%v in %s", c.form, c.revision)
 		assert.Equal(t, c.form, got, "%v in %s", c.form, c.revision)
+		got, _ = s.call(c.form)
+		assert.Equal(t, c.form, got, "the answer stands for a call that tells nothing")
 	}
 	runtime.KeepAlive(x)
 }

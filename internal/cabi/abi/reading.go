@@ -12,25 +12,20 @@ import (
 // Some revisions have the same tables and differ in a slot, and the file of a static loader need
 // not say which it is. The arguments of a call mostly do: read as another form, they are nonsense.
 
-// bestReading returns which of some forms a call has, and whether that is certain. It is if no
-// other form makes as much sense of the arguments, or if all that do read them as the same call.
-func (s *Server) bestReading(forms []Form, words *[Words]uintptr) (best Form, isCertain bool) {
-	// A call that is wrong however it is read gets the newest form's error.
-	best, isCertain = forms[len(forms)-1], true
-	if len(forms) == 1 {
-		return best, true
-	}
+// bestReadings returns those of some forms that make the most sense of a call's arguments, and
+// whether they all read them as the same call. One that is wrong in every form gets them all.
+func (s *Server) bestReadings(forms []Form, words *[Words]uintptr) (best []Form, agree bool) {
 	var bestCall ur.Params
-	mostSense := 0
+	mostSense := -1
 	for _, form := range forms {
 		switch p, sense := s.read(form, *words); {
 		case sense > mostSense:
-			best, bestCall, mostSense, isCertain = form, p, sense, true
-		case sense > 0 && sense == mostSense && !reflect.DeepEqual(p, bestCall):
-			isCertain = false
+			best, bestCall, mostSense, agree = []Form{form}, p, sense, true
+		case sense == mostSense:
+			best, agree = append(best, form), agree && reflect.DeepEqual(p, bestCall)
 		}
 	}
-	return best, isCertain
+	return best, agree
 }
 
 // read converts a call without making it. Its sense is zero if it is no valid call, and grows
