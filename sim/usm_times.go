@@ -11,7 +11,7 @@ import (
 func (m *Machine) EnqueueUSMFillTimesExt(q ur.Queue, ptr ur.Ptr, size int, timed ur.Event, waitList []ur.Event, event *ur.Event) error {
 	r := request{fn: ur.FunctionEnqueueUSMFillTimesExt, kind: ur.CommandUSMFill, waitList: waitList, event: event}
 	graph, order := m.core().graph, binary.NativeEndian
-	pattern := func(c *command) []byte { return order.AppendUint64(nil, graph.Peek(&c.Command).Times.Start) }
+	pattern := func(c *command) []byte { return order.AppendUint64(nil, graph.Start(&c.Command)) }
 	if timed != 0 {
 		e, err := m.event(r.fn, timed)
 		if err != nil {

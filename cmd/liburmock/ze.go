@@ -2,6 +2,8 @@
 
 package main
 
+// #include "ur.h"
+// #include "ze.h"
 import "C"
 
 import (
@@ -15,13 +17,21 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-var levelZero = sync.OnceValue(func() *ze.Mock { return ze.New(process().Mock) })
+var levelZero = sync.OnceValue(func() *ze.Mock {
+	p := process()
+	z := ze.New(p.Mock)
+	p.SYCL().AdaptLevelZero(z, ze.Version(C.ze_loader_version()), p.Fail)
+	return z
+})
 
 var zeServer = sync.OnceValue(func() *zeabi.Server {
 	if process() == nil {
 		return nil
 	}
-	return &zeabi.Server{API: levelZero(), Report: process().Mock.Report}
+	return &zeabi.Server{
+		API: levelZero(), Report: process().Mock.Report, Hint: process().Hint,
+		Call: func(fn, data uintptr) { C.ur_call_back(C.uintptr_t(fn), C.uintptr_t(data), 0, 0) },
+	}
 })
 
 //export urmockServeZE
@@ -31,6 +41,13 @@ func urmockServeZE(number uint32, frame unsafe.Pointer) uint32 {
 		return uint32(ze.ErrUninitialized)
 	}
 	return uint32(server.Serve(number, frame))
+}
+
+//export urmockExplainZE
+func urmockExplainZE(unsupported *C.char) {
+	if server := zeServer(); server != nil {
+		server.Explain(C.GoString(unsupported), "it is not modelled")
+	}
 }
 
 // zeHandles makes Level Zero's handles UR's native ones. That of a buffer is its address.

@@ -9,1148 +9,2216 @@ static ze_result Init(uint32_t flags) {
 	return ze_call(0, frame);
 }
 
+static ze_result InitDrivers(uint64_t pCount, uint64_t phDrivers, uint64_t desc) {
+	uint64_t frame[] = {pCount, phDrivers, desc};
+	return ze_call(1, frame);
+}
+
 static ze_result DriverGet(uint64_t pCount, uint64_t phDrivers) {
 	uint64_t frame[] = {pCount, phDrivers};
-	return ze_call(1, frame);
+	return ze_call(2, frame);
 }
 
 static ze_result DriverGetApiVersion(uint64_t hDriver, uint64_t version) {
 	uint64_t frame[] = {hDriver, version};
-	return ze_call(2, frame);
+	return ze_call(3, frame);
 }
 
 static ze_result DriverGetProperties(uint64_t hDriver, uint64_t pDriverProperties) {
 	uint64_t frame[] = {hDriver, pDriverProperties};
-	return ze_call(3, frame);
+	return ze_call(4, frame);
 }
 
 static ze_result DriverGetExtensionProperties(uint64_t hDriver, uint64_t pCount, uint64_t pExtensionProperties) {
 	uint64_t frame[] = {hDriver, pCount, pExtensionProperties};
-	return ze_call(4, frame);
+	return ze_call(5, frame);
+}
+
+static ze_result DriverGetIpcProperties(uint64_t hDriver, uint64_t pIpcProperties) {
+	uint64_t frame[] = {hDriver, pIpcProperties};
+	return ze_call(6, frame);
+}
+
+static ze_result DriverGetDefaultContext(uint64_t hDriver, uint64_t returned) {
+	uint64_t frame[] = {hDriver, returned};
+	return ze_call(7, frame);
 }
 
 static ze_result DeviceGet(uint64_t hDriver, uint64_t pCount, uint64_t phDevices) {
 	uint64_t frame[] = {hDriver, pCount, phDevices};
-	return ze_call(5, frame);
+	return ze_call(8, frame);
 }
 
 static ze_result DeviceGetSubDevices(uint64_t hDevice, uint64_t pCount, uint64_t phSubdevices) {
 	uint64_t frame[] = {hDevice, pCount, phSubdevices};
-	return ze_call(6, frame);
+	return ze_call(9, frame);
+}
+
+static ze_result DeviceGetRootDevice(uint64_t hDevice, uint64_t phRootDevice) {
+	uint64_t frame[] = {hDevice, phRootDevice};
+	return ze_call(10, frame);
 }
 
 static ze_result DeviceGetProperties(uint64_t hDevice, uint64_t pDeviceProperties) {
 	uint64_t frame[] = {hDevice, pDeviceProperties};
-	return ze_call(7, frame);
+	return ze_call(11, frame);
 }
 
 static ze_result DeviceGetComputeProperties(uint64_t hDevice, uint64_t pComputeProperties) {
 	uint64_t frame[] = {hDevice, pComputeProperties};
-	return ze_call(8, frame);
+	return ze_call(12, frame);
 }
 
 static ze_result DeviceGetModuleProperties(uint64_t hDevice, uint64_t pModuleProperties) {
 	uint64_t frame[] = {hDevice, pModuleProperties};
-	return ze_call(9, frame);
+	return ze_call(13, frame);
 }
 
 static ze_result DeviceGetCommandQueueGroupProperties(uint64_t hDevice, uint64_t pCount, uint64_t pCommandQueueGroupProperties) {
 	uint64_t frame[] = {hDevice, pCount, pCommandQueueGroupProperties};
-	return ze_call(10, frame);
+	return ze_call(14, frame);
 }
 
 static ze_result DeviceGetMemoryProperties(uint64_t hDevice, uint64_t pCount, uint64_t pMemProperties) {
 	uint64_t frame[] = {hDevice, pCount, pMemProperties};
-	return ze_call(11, frame);
+	return ze_call(15, frame);
 }
 
 static ze_result DeviceGetMemoryAccessProperties(uint64_t hDevice, uint64_t pMemAccessProperties) {
 	uint64_t frame[] = {hDevice, pMemAccessProperties};
-	return ze_call(12, frame);
+	return ze_call(16, frame);
 }
 
 static ze_result DeviceGetCacheProperties(uint64_t hDevice, uint64_t pCount, uint64_t pCacheProperties) {
 	uint64_t frame[] = {hDevice, pCount, pCacheProperties};
-	return ze_call(13, frame);
+	return ze_call(17, frame);
 }
 
 static ze_result DeviceGetImageProperties(uint64_t hDevice, uint64_t pImageProperties) {
 	uint64_t frame[] = {hDevice, pImageProperties};
-	return ze_call(14, frame);
+	return ze_call(18, frame);
+}
+
+static ze_result DeviceGetExternalMemoryProperties(uint64_t hDevice, uint64_t pExternalMemoryProperties) {
+	uint64_t frame[] = {hDevice, pExternalMemoryProperties};
+	return ze_call(19, frame);
+}
+
+static ze_result DevicePciGetPropertiesExt(uint64_t hDevice, uint64_t pPciProperties) {
+	uint64_t frame[] = {hDevice, pPciProperties};
+	return ze_call(20, frame);
 }
 
 static ze_result DeviceGetP2PProperties(uint64_t hDevice, uint64_t hPeerDevice, uint64_t pP2PProperties) {
 	uint64_t frame[] = {hDevice, hPeerDevice, pP2PProperties};
-	return ze_call(15, frame);
+	return ze_call(21, frame);
 }
 
 static ze_result DeviceCanAccessPeer(uint64_t hDevice, uint64_t hPeerDevice, uint64_t value) {
 	uint64_t frame[] = {hDevice, hPeerDevice, value};
-	return ze_call(16, frame);
+	return ze_call(22, frame);
 }
 
 static ze_result DeviceGetStatus(uint64_t hDevice) {
 	uint64_t frame[] = {hDevice};
-	return ze_call(17, frame);
+	return ze_call(23, frame);
+}
+
+static ze_result DeviceSynchronize(uint64_t hDevice) {
+	uint64_t frame[] = {hDevice};
+	return ze_call(24, frame);
 }
 
 static ze_result DeviceGetGlobalTimestamps(uint64_t hDevice, uint64_t hostTimestamp, uint64_t deviceTimestamp) {
 	uint64_t frame[] = {hDevice, hostTimestamp, deviceTimestamp};
-	return ze_call(18, frame);
+	return ze_call(25, frame);
 }
 
 static ze_result ContextCreate(uint64_t hDriver, uint64_t desc, uint64_t phContext) {
 	uint64_t frame[] = {hDriver, desc, phContext};
-	return ze_call(19, frame);
+	return ze_call(26, frame);
 }
 
 static ze_result ContextCreateEx(uint64_t hDriver, uint64_t desc, uint32_t numDevices, uint64_t phDevices, uint64_t phContext) {
 	uint64_t frame[] = {hDriver, desc, numDevices, phDevices, phContext};
-	return ze_call(20, frame);
+	return ze_call(27, frame);
 }
 
 static ze_result ContextDestroy(uint64_t hContext) {
 	uint64_t frame[] = {hContext};
-	return ze_call(21, frame);
+	return ze_call(28, frame);
 }
 
 static ze_result ContextGetStatus(uint64_t hContext) {
 	uint64_t frame[] = {hContext};
-	return ze_call(22, frame);
+	return ze_call(29, frame);
 }
 
 static ze_result MemAllocShared(uint64_t hContext, uint64_t device_desc, uint64_t host_desc, uint64_t size, uint64_t alignment, uint64_t hDevice, uint64_t pptr) {
 	uint64_t frame[] = {hContext, device_desc, host_desc, size, alignment, hDevice, pptr};
-	return ze_call(23, frame);
+	return ze_call(30, frame);
 }
 
 static ze_result MemAllocDevice(uint64_t hContext, uint64_t device_desc, uint64_t size, uint64_t alignment, uint64_t hDevice, uint64_t pptr) {
 	uint64_t frame[] = {hContext, device_desc, size, alignment, hDevice, pptr};
-	return ze_call(24, frame);
+	return ze_call(31, frame);
 }
 
 static ze_result MemAllocHost(uint64_t hContext, uint64_t host_desc, uint64_t size, uint64_t alignment, uint64_t pptr) {
 	uint64_t frame[] = {hContext, host_desc, size, alignment, pptr};
-	return ze_call(25, frame);
+	return ze_call(32, frame);
 }
 
 static ze_result MemFree(uint64_t hContext, uint64_t ptr) {
 	uint64_t frame[] = {hContext, ptr};
-	return ze_call(26, frame);
+	return ze_call(33, frame);
+}
+
+static ze_result MemFreeExt(uint64_t hContext, uint64_t pMemFreeDesc, uint64_t ptr) {
+	uint64_t frame[] = {hContext, pMemFreeDesc, ptr};
+	return ze_call(34, frame);
 }
 
 static ze_result MemGetAllocProperties(uint64_t hContext, uint64_t ptr, uint64_t pMemAllocProperties, uint64_t phDevice) {
 	uint64_t frame[] = {hContext, ptr, pMemAllocProperties, phDevice};
-	return ze_call(27, frame);
+	return ze_call(35, frame);
 }
 
 static ze_result MemGetAddressRange(uint64_t hContext, uint64_t ptr, uint64_t pBase, uint64_t pSize) {
 	uint64_t frame[] = {hContext, ptr, pBase, pSize};
-	return ze_call(28, frame);
+	return ze_call(36, frame);
 }
 
 static ze_result ContextMakeMemoryResident(uint64_t hContext, uint64_t hDevice, uint64_t ptr, uint64_t size) {
 	uint64_t frame[] = {hContext, hDevice, ptr, size};
-	return ze_call(29, frame);
+	return ze_call(37, frame);
 }
 
 static ze_result ContextEvictMemory(uint64_t hContext, uint64_t hDevice, uint64_t ptr, uint64_t size) {
 	uint64_t frame[] = {hContext, hDevice, ptr, size};
-	return ze_call(30, frame);
+	return ze_call(38, frame);
+}
+
+static ze_result VirtualMemQueryPageSize(uint64_t hContext, uint64_t hDevice, uint64_t size, uint64_t pagesize) {
+	uint64_t frame[] = {hContext, hDevice, size, pagesize};
+	return ze_call(39, frame);
+}
+
+static ze_result VirtualMemReserve(uint64_t hContext, uint64_t pStart, uint64_t size, uint64_t pptr) {
+	uint64_t frame[] = {hContext, pStart, size, pptr};
+	return ze_call(40, frame);
+}
+
+static ze_result VirtualMemFree(uint64_t hContext, uint64_t ptr, uint64_t size) {
+	uint64_t frame[] = {hContext, ptr, size};
+	return ze_call(41, frame);
+}
+
+static ze_result PhysicalMemCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phPhysicalMemory) {
+	uint64_t frame[] = {hContext, hDevice, desc, phPhysicalMemory};
+	return ze_call(42, frame);
+}
+
+static ze_result PhysicalMemDestroy(uint64_t hContext, uint64_t hPhysicalMemory) {
+	uint64_t frame[] = {hContext, hPhysicalMemory};
+	return ze_call(43, frame);
+}
+
+static ze_result VirtualMemMap(uint64_t hContext, uint64_t ptr, uint64_t size, uint64_t hPhysicalMemory, uint64_t offset, uint32_t access) {
+	uint64_t frame[] = {hContext, ptr, size, hPhysicalMemory, offset, access};
+	return ze_call(44, frame);
+}
+
+static ze_result VirtualMemUnmap(uint64_t hContext, uint64_t ptr, uint64_t size) {
+	uint64_t frame[] = {hContext, ptr, size};
+	return ze_call(45, frame);
+}
+
+static ze_result VirtualMemSetAccessAttribute(uint64_t hContext, uint64_t ptr, uint64_t size, uint32_t access) {
+	uint64_t frame[] = {hContext, ptr, size, access};
+	return ze_call(46, frame);
+}
+
+static ze_result VirtualMemGetAccessAttribute(uint64_t hContext, uint64_t ptr, uint64_t size, uint64_t access, uint64_t outSize) {
+	uint64_t frame[] = {hContext, ptr, size, access, outSize};
+	return ze_call(47, frame);
 }
 
 static ze_result CommandQueueCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phCommandQueue) {
 	uint64_t frame[] = {hContext, hDevice, desc, phCommandQueue};
-	return ze_call(31, frame);
+	return ze_call(48, frame);
 }
 
 static ze_result CommandQueueDestroy(uint64_t hCommandQueue) {
 	uint64_t frame[] = {hCommandQueue};
-	return ze_call(32, frame);
+	return ze_call(49, frame);
 }
 
 static ze_result CommandQueueExecuteCommandLists(uint64_t hCommandQueue, uint32_t numCommandLists, uint64_t phCommandLists, uint64_t hFence) {
 	uint64_t frame[] = {hCommandQueue, numCommandLists, phCommandLists, hFence};
-	return ze_call(33, frame);
+	return ze_call(50, frame);
 }
 
 static ze_result CommandQueueSynchronize(uint64_t hCommandQueue, uint64_t timeout) {
 	uint64_t frame[] = {hCommandQueue, timeout};
-	return ze_call(34, frame);
+	return ze_call(51, frame);
+}
+
+static ze_result CommandQueueGetOrdinal(uint64_t hCommandQueue, uint64_t pOrdinal) {
+	uint64_t frame[] = {hCommandQueue, pOrdinal};
+	return ze_call(52, frame);
+}
+
+static ze_result CommandQueueGetIndex(uint64_t hCommandQueue, uint64_t pIndex) {
+	uint64_t frame[] = {hCommandQueue, pIndex};
+	return ze_call(53, frame);
 }
 
 static ze_result CommandListCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phCommandList) {
 	uint64_t frame[] = {hContext, hDevice, desc, phCommandList};
-	return ze_call(35, frame);
+	return ze_call(54, frame);
 }
 
 static ze_result CommandListCreateImmediate(uint64_t hContext, uint64_t hDevice, uint64_t altdesc, uint64_t phCommandList) {
 	uint64_t frame[] = {hContext, hDevice, altdesc, phCommandList};
-	return ze_call(36, frame);
+	return ze_call(55, frame);
 }
 
 static ze_result CommandListDestroy(uint64_t hCommandList) {
 	uint64_t frame[] = {hCommandList};
-	return ze_call(37, frame);
+	return ze_call(56, frame);
 }
 
 static ze_result CommandListClose(uint64_t hCommandList) {
 	uint64_t frame[] = {hCommandList};
-	return ze_call(38, frame);
+	return ze_call(57, frame);
 }
 
 static ze_result CommandListReset(uint64_t hCommandList) {
 	uint64_t frame[] = {hCommandList};
-	return ze_call(39, frame);
+	return ze_call(58, frame);
+}
+
+static ze_result CommandListHostSynchronize(uint64_t hCommandList, uint64_t timeout) {
+	uint64_t frame[] = {hCommandList, timeout};
+	return ze_call(59, frame);
+}
+
+static ze_result CommandListImmediateAppendCommandListsExp(uint64_t hCommandListImmediate, uint32_t numCommandLists, uint64_t phCommandLists, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandListImmediate, numCommandLists, phCommandLists, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(60, frame);
+}
+
+static ze_result CommandListGetDeviceHandle(uint64_t hCommandList, uint64_t phDevice) {
+	uint64_t frame[] = {hCommandList, phDevice};
+	return ze_call(61, frame);
+}
+
+static ze_result CommandListGetContextHandle(uint64_t hCommandList, uint64_t phContext) {
+	uint64_t frame[] = {hCommandList, phContext};
+	return ze_call(62, frame);
+}
+
+static ze_result CommandListGetOrdinal(uint64_t hCommandList, uint64_t pOrdinal) {
+	uint64_t frame[] = {hCommandList, pOrdinal};
+	return ze_call(63, frame);
+}
+
+static ze_result CommandListImmediateGetIndex(uint64_t hCommandListImmediate, uint64_t pIndex) {
+	uint64_t frame[] = {hCommandListImmediate, pIndex};
+	return ze_call(64, frame);
+}
+
+static ze_result CommandListIsImmediate(uint64_t hCommandList, uint64_t pIsImmediate) {
+	uint64_t frame[] = {hCommandList, pIsImmediate};
+	return ze_call(65, frame);
 }
 
 static ze_result CommandListAppendBarrier(uint64_t hCommandList, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(40, frame);
+	return ze_call(66, frame);
 }
 
 static ze_result CommandListAppendMemoryRangesBarrier(uint64_t hCommandList, uint32_t numRanges, uint64_t pRangeSizes, uint64_t pRanges, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, numRanges, pRangeSizes, pRanges, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(41, frame);
+	return ze_call(67, frame);
 }
 
 static ze_result CommandListAppendMemoryCopy(uint64_t hCommandList, uint64_t dstptr, uint64_t srcptr, uint64_t size, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, dstptr, srcptr, size, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(42, frame);
+	return ze_call(68, frame);
 }
 
 static ze_result CommandListAppendMemoryFill(uint64_t hCommandList, uint64_t ptr, uint64_t pattern, uint64_t pattern_size, uint64_t size, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, ptr, pattern, pattern_size, size, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(43, frame);
+	return ze_call(69, frame);
 }
 
 static ze_result CommandListAppendMemoryCopyRegion(uint64_t hCommandList, uint64_t dstptr, uint64_t dstRegion, uint32_t dstPitch, uint32_t dstSlicePitch, uint64_t srcptr, uint64_t srcRegion, uint32_t srcPitch, uint32_t srcSlicePitch, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, dstptr, dstRegion, dstPitch, dstSlicePitch, srcptr, srcRegion, srcPitch, srcSlicePitch, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(44, frame);
+	return ze_call(70, frame);
 }
 
 static ze_result CommandListAppendMemoryPrefetch(uint64_t hCommandList, uint64_t ptr, uint64_t size) {
 	uint64_t frame[] = {hCommandList, ptr, size};
-	return ze_call(45, frame);
+	return ze_call(71, frame);
 }
 
 static ze_result CommandListAppendMemAdvise(uint64_t hCommandList, uint64_t hDevice, uint64_t ptr, uint64_t size, uint32_t advice) {
 	uint64_t frame[] = {hCommandList, hDevice, ptr, size, advice};
-	return ze_call(46, frame);
+	return ze_call(72, frame);
 }
 
 static ze_result CommandListAppendSignalEvent(uint64_t hCommandList, uint64_t hEvent) {
 	uint64_t frame[] = {hCommandList, hEvent};
-	return ze_call(47, frame);
+	return ze_call(73, frame);
 }
 
 static ze_result CommandListAppendWaitOnEvents(uint64_t hCommandList, uint32_t numEvents, uint64_t phEvents) {
 	uint64_t frame[] = {hCommandList, numEvents, phEvents};
-	return ze_call(48, frame);
+	return ze_call(74, frame);
 }
 
 static ze_result CommandListAppendEventReset(uint64_t hCommandList, uint64_t hEvent) {
 	uint64_t frame[] = {hCommandList, hEvent};
-	return ze_call(49, frame);
+	return ze_call(75, frame);
 }
 
 static ze_result CommandListAppendLaunchKernel(uint64_t hCommandList, uint64_t hKernel, uint64_t pLaunchFuncArgs, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hKernel, pLaunchFuncArgs, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(50, frame);
+	return ze_call(76, frame);
 }
 
 static ze_result CommandListAppendLaunchCooperativeKernel(uint64_t hCommandList, uint64_t hKernel, uint64_t pLaunchFuncArgs, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hKernel, pLaunchFuncArgs, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(51, frame);
+	return ze_call(77, frame);
+}
+
+static ze_result CommandListAppendLaunchKernelWithParameters(uint64_t hCommandList, uint64_t hKernel, uint64_t pGroupCounts, uint64_t pNext, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, hKernel, pGroupCounts, pNext, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(78, frame);
+}
+
+static ze_result CommandListAppendLaunchKernelWithArguments(uint64_t hCommandList, uint64_t hKernel, uint64_t groupCounts, uint64_t groupCountsRest, uint64_t groupSizes, uint64_t groupSizesRest, uint64_t pArguments, uint64_t pNext, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, hKernel, groupCounts, groupCountsRest, groupSizes, groupSizesRest, pArguments, pNext, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(79, frame);
+}
+
+static ze_result CommandListAppendHostFunction(uint64_t hCommandList, uint64_t pfnHostFunction, uint64_t pUserData, uint64_t pNext, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, pfnHostFunction, pUserData, pNext, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(80, frame);
+}
+
+static ze_result CommandListAppendWriteGlobalTimestamp(uint64_t hCommandList, uint64_t dstptr, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, dstptr, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(81, frame);
+}
+
+static ze_result CommandListAppendQueryKernelTimestamps(uint64_t hCommandList, uint32_t numEvents, uint64_t phEvents, uint64_t dstptr, uint64_t pOffsets, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, numEvents, phEvents, dstptr, pOffsets, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(82, frame);
 }
 
 static ze_result EventPoolCreate(uint64_t hContext, uint64_t desc, uint32_t numDevices, uint64_t phDevices, uint64_t phEventPool) {
 	uint64_t frame[] = {hContext, desc, numDevices, phDevices, phEventPool};
-	return ze_call(52, frame);
+	return ze_call(83, frame);
 }
 
 static ze_result EventPoolDestroy(uint64_t hEventPool) {
 	uint64_t frame[] = {hEventPool};
-	return ze_call(53, frame);
+	return ze_call(84, frame);
+}
+
+static ze_result EventPoolGetContextHandle(uint64_t hEventPool, uint64_t phContext) {
+	uint64_t frame[] = {hEventPool, phContext};
+	return ze_call(85, frame);
+}
+
+static ze_result EventPoolGetFlags(uint64_t hEventPool, uint64_t pFlags) {
+	uint64_t frame[] = {hEventPool, pFlags};
+	return ze_call(86, frame);
 }
 
 static ze_result EventCreate(uint64_t hEventPool, uint64_t desc, uint64_t phEvent) {
 	uint64_t frame[] = {hEventPool, desc, phEvent};
-	return ze_call(54, frame);
+	return ze_call(87, frame);
+}
+
+static ze_result EventCounterBasedCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phEvent) {
+	uint64_t frame[] = {hContext, hDevice, desc, phEvent};
+	return ze_call(88, frame);
 }
 
 static ze_result EventDestroy(uint64_t hEvent) {
 	uint64_t frame[] = {hEvent};
-	return ze_call(55, frame);
+	return ze_call(89, frame);
 }
 
 static ze_result EventHostSignal(uint64_t hEvent) {
 	uint64_t frame[] = {hEvent};
-	return ze_call(56, frame);
+	return ze_call(90, frame);
 }
 
 static ze_result EventHostSynchronize(uint64_t hEvent, uint64_t timeout) {
 	uint64_t frame[] = {hEvent, timeout};
-	return ze_call(57, frame);
+	return ze_call(91, frame);
 }
 
 static ze_result EventQueryStatus(uint64_t hEvent) {
 	uint64_t frame[] = {hEvent};
-	return ze_call(58, frame);
+	return ze_call(92, frame);
 }
 
 static ze_result EventHostReset(uint64_t hEvent) {
 	uint64_t frame[] = {hEvent};
-	return ze_call(59, frame);
+	return ze_call(93, frame);
 }
 
 static ze_result EventQueryKernelTimestamp(uint64_t hEvent, uint64_t dstptr) {
 	uint64_t frame[] = {hEvent, dstptr};
-	return ze_call(60, frame);
+	return ze_call(94, frame);
+}
+
+static ze_result EventGetEventPool(uint64_t hEvent, uint64_t phEventPool) {
+	uint64_t frame[] = {hEvent, phEventPool};
+	return ze_call(95, frame);
+}
+
+static ze_result EventGetSignalScope(uint64_t hEvent, uint64_t pSignalScope) {
+	uint64_t frame[] = {hEvent, pSignalScope};
+	return ze_call(96, frame);
+}
+
+static ze_result EventGetWaitScope(uint64_t hEvent, uint64_t pWaitScope) {
+	uint64_t frame[] = {hEvent, pWaitScope};
+	return ze_call(97, frame);
 }
 
 static ze_result FenceCreate(uint64_t hCommandQueue, uint64_t desc, uint64_t phFence) {
 	uint64_t frame[] = {hCommandQueue, desc, phFence};
-	return ze_call(61, frame);
+	return ze_call(98, frame);
 }
 
 static ze_result FenceDestroy(uint64_t hFence) {
 	uint64_t frame[] = {hFence};
-	return ze_call(62, frame);
+	return ze_call(99, frame);
 }
 
 static ze_result FenceHostSynchronize(uint64_t hFence, uint64_t timeout) {
 	uint64_t frame[] = {hFence, timeout};
-	return ze_call(63, frame);
+	return ze_call(100, frame);
 }
 
 static ze_result FenceQueryStatus(uint64_t hFence) {
 	uint64_t frame[] = {hFence};
-	return ze_call(64, frame);
+	return ze_call(101, frame);
 }
 
 static ze_result FenceReset(uint64_t hFence) {
 	uint64_t frame[] = {hFence};
-	return ze_call(65, frame);
+	return ze_call(102, frame);
 }
 
 static ze_result ImageGetProperties(uint64_t hDevice, uint64_t desc, uint64_t pImageProperties) {
 	uint64_t frame[] = {hDevice, desc, pImageProperties};
-	return ze_call(66, frame);
+	return ze_call(103, frame);
 }
 
 static ze_result ImageCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phImage) {
 	uint64_t frame[] = {hContext, hDevice, desc, phImage};
-	return ze_call(67, frame);
+	return ze_call(104, frame);
 }
 
 static ze_result ImageDestroy(uint64_t hImage) {
 	uint64_t frame[] = {hImage};
-	return ze_call(68, frame);
+	return ze_call(105, frame);
 }
 
 static ze_result ContextMakeImageResident(uint64_t hContext, uint64_t hDevice, uint64_t hImage) {
 	uint64_t frame[] = {hContext, hDevice, hImage};
-	return ze_call(69, frame);
+	return ze_call(106, frame);
 }
 
 static ze_result ContextEvictImage(uint64_t hContext, uint64_t hDevice, uint64_t hImage) {
 	uint64_t frame[] = {hContext, hDevice, hImage};
-	return ze_call(70, frame);
+	return ze_call(107, frame);
 }
 
 static ze_result CommandListAppendImageCopy(uint64_t hCommandList, uint64_t hDstImage, uint64_t hSrcImage, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hDstImage, hSrcImage, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(71, frame);
+	return ze_call(108, frame);
 }
 
 static ze_result CommandListAppendImageCopyRegion(uint64_t hCommandList, uint64_t hDstImage, uint64_t hSrcImage, uint64_t pDstRegion, uint64_t pSrcRegion, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hDstImage, hSrcImage, pDstRegion, pSrcRegion, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(72, frame);
+	return ze_call(109, frame);
 }
 
 static ze_result CommandListAppendImageCopyToMemory(uint64_t hCommandList, uint64_t dstptr, uint64_t hSrcImage, uint64_t pSrcRegion, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, dstptr, hSrcImage, pSrcRegion, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(73, frame);
+	return ze_call(110, frame);
 }
 
 static ze_result CommandListAppendImageCopyFromMemory(uint64_t hCommandList, uint64_t hDstImage, uint64_t srcptr, uint64_t pDstRegion, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
 	uint64_t frame[] = {hCommandList, hDstImage, srcptr, pDstRegion, hSignalEvent, numWaitEvents, phWaitEvents};
-	return ze_call(74, frame);
+	return ze_call(111, frame);
+}
+
+static ze_result CommandListAppendImageCopyToMemoryExt(uint64_t hCommandList, uint64_t dstptr, uint64_t hSrcImage, uint64_t pSrcRegion, uint32_t destRowPitch, uint32_t destSlicePitch, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, dstptr, hSrcImage, pSrcRegion, destRowPitch, destSlicePitch, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(112, frame);
+}
+
+static ze_result CommandListAppendImageCopyFromMemoryExt(uint64_t hCommandList, uint64_t hDstImage, uint64_t srcptr, uint64_t pDstRegion, uint32_t srcRowPitch, uint32_t srcSlicePitch, uint64_t hSignalEvent, uint32_t numWaitEvents, uint64_t phWaitEvents) {
+	uint64_t frame[] = {hCommandList, hDstImage, srcptr, pDstRegion, srcRowPitch, srcSlicePitch, hSignalEvent, numWaitEvents, phWaitEvents};
+	return ze_call(113, frame);
 }
 
 static ze_result SamplerCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phSampler) {
 	uint64_t frame[] = {hContext, hDevice, desc, phSampler};
-	return ze_call(75, frame);
+	return ze_call(114, frame);
 }
 
 static ze_result SamplerDestroy(uint64_t hSampler) {
 	uint64_t frame[] = {hSampler};
-	return ze_call(76, frame);
+	return ze_call(115, frame);
 }
 
 static ze_result ModuleCreate(uint64_t hContext, uint64_t hDevice, uint64_t desc, uint64_t phModule, uint64_t phBuildLog) {
 	uint64_t frame[] = {hContext, hDevice, desc, phModule, phBuildLog};
-	return ze_call(77, frame);
+	return ze_call(116, frame);
 }
 
 static ze_result ModuleDestroy(uint64_t hModule) {
 	uint64_t frame[] = {hModule};
-	return ze_call(78, frame);
+	return ze_call(117, frame);
+}
+
+static ze_result ModuleDynamicLink(uint32_t numModules, uint64_t phModules, uint64_t phLinkLog) {
+	uint64_t frame[] = {numModules, phModules, phLinkLog};
+	return ze_call(118, frame);
 }
 
 static ze_result ModuleGetNativeBinary(uint64_t hModule, uint64_t pSize, uint64_t pModuleNativeBinary) {
 	uint64_t frame[] = {hModule, pSize, pModuleNativeBinary};
-	return ze_call(79, frame);
+	return ze_call(119, frame);
 }
 
 static ze_result ModuleGetGlobalPointer(uint64_t hModule, uint64_t pGlobalName, uint64_t pSize, uint64_t pptr) {
 	uint64_t frame[] = {hModule, pGlobalName, pSize, pptr};
-	return ze_call(80, frame);
+	return ze_call(120, frame);
 }
 
 static ze_result ModuleGetKernelNames(uint64_t hModule, uint64_t pCount, uint64_t pNames) {
 	uint64_t frame[] = {hModule, pCount, pNames};
-	return ze_call(81, frame);
+	return ze_call(121, frame);
 }
 
 static ze_result ModuleGetProperties(uint64_t hModule, uint64_t pModuleProperties) {
 	uint64_t frame[] = {hModule, pModuleProperties};
-	return ze_call(82, frame);
+	return ze_call(122, frame);
 }
 
 static ze_result ModuleBuildLogDestroy(uint64_t hModuleBuildLog) {
 	uint64_t frame[] = {hModuleBuildLog};
-	return ze_call(83, frame);
+	return ze_call(123, frame);
 }
 
 static ze_result ModuleBuildLogGetString(uint64_t hModuleBuildLog, uint64_t pSize, uint64_t pBuildLog) {
 	uint64_t frame[] = {hModuleBuildLog, pSize, pBuildLog};
-	return ze_call(84, frame);
+	return ze_call(124, frame);
 }
 
 static ze_result KernelCreate(uint64_t hModule, uint64_t desc, uint64_t phKernel) {
 	uint64_t frame[] = {hModule, desc, phKernel};
-	return ze_call(85, frame);
+	return ze_call(125, frame);
 }
 
 static ze_result KernelDestroy(uint64_t hKernel) {
 	uint64_t frame[] = {hKernel};
-	return ze_call(86, frame);
+	return ze_call(126, frame);
 }
 
 static ze_result KernelSetGroupSize(uint64_t hKernel, uint32_t groupSizeX, uint32_t groupSizeY, uint32_t groupSizeZ) {
 	uint64_t frame[] = {hKernel, groupSizeX, groupSizeY, groupSizeZ};
-	return ze_call(87, frame);
+	return ze_call(127, frame);
 }
 
 static ze_result KernelSuggestGroupSize(uint64_t hKernel, uint32_t globalSizeX, uint32_t globalSizeY, uint32_t globalSizeZ, uint64_t groupSizeX, uint64_t groupSizeY, uint64_t groupSizeZ) {
 	uint64_t frame[] = {hKernel, globalSizeX, globalSizeY, globalSizeZ, groupSizeX, groupSizeY, groupSizeZ};
-	return ze_call(88, frame);
+	return ze_call(128, frame);
 }
 
 static ze_result KernelSuggestMaxCooperativeGroupCount(uint64_t hKernel, uint64_t totalGroupCount) {
 	uint64_t frame[] = {hKernel, totalGroupCount};
-	return ze_call(89, frame);
+	return ze_call(129, frame);
 }
 
 static ze_result KernelSetArgumentValue(uint64_t hKernel, uint32_t argIndex, uint64_t argSize, uint64_t pArgValue) {
 	uint64_t frame[] = {hKernel, argIndex, argSize, pArgValue};
-	return ze_call(90, frame);
+	return ze_call(130, frame);
 }
 
 static ze_result KernelSetGlobalOffsetExp(uint64_t hKernel, uint32_t offsetX, uint32_t offsetY, uint32_t offsetZ) {
 	uint64_t frame[] = {hKernel, offsetX, offsetY, offsetZ};
-	return ze_call(91, frame);
+	return ze_call(131, frame);
 }
 
 static ze_result KernelSetIndirectAccess(uint64_t hKernel, uint32_t flags) {
 	uint64_t frame[] = {hKernel, flags};
-	return ze_call(92, frame);
+	return ze_call(132, frame);
 }
 
 static ze_result KernelGetIndirectAccess(uint64_t hKernel, uint64_t pFlags) {
 	uint64_t frame[] = {hKernel, pFlags};
-	return ze_call(93, frame);
+	return ze_call(133, frame);
 }
 
 static ze_result KernelGetProperties(uint64_t hKernel, uint64_t pKernelProperties) {
 	uint64_t frame[] = {hKernel, pKernelProperties};
-	return ze_call(94, frame);
+	return ze_call(134, frame);
 }
 
 static ze_result KernelGetName(uint64_t hKernel, uint64_t pSize, uint64_t pName) {
 	uint64_t frame[] = {hKernel, pSize, pName};
-	return ze_call(95, frame);
+	return ze_call(135, frame);
+}
+
+static ze_result KernelGetSourceAttributes(uint64_t hKernel, uint64_t pSize, uint64_t pString) {
+	uint64_t frame[] = {hKernel, pSize, pString};
+	return ze_call(136, frame);
+}
+
+static ze_result KernelSetCacheConfig(uint64_t hKernel, uint32_t flags) {
+	uint64_t frame[] = {hKernel, flags};
+	return ze_call(137, frame);
+}
+
+static ze_result SysmanInit(uint32_t flags) {
+	uint64_t frame[] = {flags};
+	return ze_call(138, frame);
+}
+
+static ze_result SysmanDriverGet(uint64_t pCount, uint64_t phDrivers) {
+	uint64_t frame[] = {pCount, phDrivers};
+	return ze_call(139, frame);
+}
+
+static ze_result SysmanDriverGetExtensionProperties(uint64_t hDriver, uint64_t pCount, uint64_t pExtensionProperties) {
+	uint64_t frame[] = {hDriver, pCount, pExtensionProperties};
+	return ze_call(140, frame);
+}
+
+static ze_result SysmanDriverGetDeviceByUuidExp(uint64_t hDriver, uint64_t uuid, uint64_t uuidRest, uint64_t phDevice, uint64_t onSubdevice, uint64_t subdeviceId) {
+	uint64_t frame[] = {hDriver, uuid, uuidRest, phDevice, onSubdevice, subdeviceId};
+	return ze_call(141, frame);
+}
+
+static ze_result SysmanDeviceGet(uint64_t hDriver, uint64_t pCount, uint64_t phDevices) {
+	uint64_t frame[] = {hDriver, pCount, phDevices};
+	return ze_call(142, frame);
+}
+
+static ze_result SysmanDeviceGetSubDevicePropertiesExp(uint64_t hDevice, uint64_t pCount, uint64_t pSubdeviceProps) {
+	uint64_t frame[] = {hDevice, pCount, pSubdeviceProps};
+	return ze_call(143, frame);
 }
 
 static ze_result SysmanDeviceGetProperties(uint64_t hDevice, uint64_t pProperties) {
 	uint64_t frame[] = {hDevice, pProperties};
-	return ze_call(96, frame);
+	return ze_call(144, frame);
 }
 
 static ze_result SysmanDeviceGetState(uint64_t hDevice, uint64_t pState) {
 	uint64_t frame[] = {hDevice, pState};
-	return ze_call(97, frame);
+	return ze_call(145, frame);
 }
 
 static ze_result SysmanDevicePciGetProperties(uint64_t hDevice, uint64_t pProperties) {
 	uint64_t frame[] = {hDevice, pProperties};
-	return ze_call(98, frame);
+	return ze_call(146, frame);
 }
 
 static ze_result SysmanDeviceEnumMemoryModules(uint64_t hDevice, uint64_t pCount, uint64_t phMemory) {
 	uint64_t frame[] = {hDevice, pCount, phMemory};
-	return ze_call(99, frame);
+	return ze_call(147, frame);
 }
 
 static ze_result SysmanDeviceEnumTemperatureSensors(uint64_t hDevice, uint64_t pCount, uint64_t phTemperature) {
 	uint64_t frame[] = {hDevice, pCount, phTemperature};
-	return ze_call(100, frame);
+	return ze_call(148, frame);
+}
+
+static ze_result SysmanDeviceEnumFans(uint64_t hDevice, uint64_t pCount, uint64_t phFan) {
+	uint64_t frame[] = {hDevice, pCount, phFan};
+	return ze_call(149, frame);
+}
+
+static ze_result SysmanDeviceEnumFrequencyDomains(uint64_t hDevice, uint64_t pCount, uint64_t phFrequency) {
+	uint64_t frame[] = {hDevice, pCount, phFrequency};
+	return ze_call(150, frame);
+}
+
+static ze_result SysmanDeviceEnumPowerDomains(uint64_t hDevice, uint64_t pCount, uint64_t phPower) {
+	uint64_t frame[] = {hDevice, pCount, phPower};
+	return ze_call(151, frame);
+}
+
+static ze_result SysmanDeviceEnumEngineGroups(uint64_t hDevice, uint64_t pCount, uint64_t phEngine) {
+	uint64_t frame[] = {hDevice, pCount, phEngine};
+	return ze_call(152, frame);
 }
 
 static ze_result SysmanMemoryGetProperties(uint64_t hMemory, uint64_t pProperties) {
 	uint64_t frame[] = {hMemory, pProperties};
-	return ze_call(101, frame);
+	return ze_call(153, frame);
 }
 
 static ze_result SysmanMemoryGetState(uint64_t hMemory, uint64_t pState) {
 	uint64_t frame[] = {hMemory, pState};
-	return ze_call(102, frame);
+	return ze_call(154, frame);
 }
 
 static ze_result SysmanTemperatureGetProperties(uint64_t hTemperature, uint64_t pProperties) {
 	uint64_t frame[] = {hTemperature, pProperties};
-	return ze_call(103, frame);
+	return ze_call(155, frame);
 }
 
 static ze_result SysmanTemperatureGetState(uint64_t hTemperature, uint64_t pTemperature) {
 	uint64_t frame[] = {hTemperature, pTemperature};
-	return ze_call(104, frame);
+	return ze_call(156, frame);
 }
 
 bool ze_releases(uint32_t number) {
 	switch (number) {
-	case 21: // zeContextDestroy
-	case 26: // zeMemFree
-	case 32: // zeCommandQueueDestroy
-	case 37: // zeCommandListDestroy
-	case 53: // zeEventPoolDestroy
-	case 55: // zeEventDestroy
-	case 62: // zeFenceDestroy
-	case 68: // zeImageDestroy
-	case 76: // zeSamplerDestroy
-	case 78: // zeModuleDestroy
-	case 83: // zeModuleBuildLogDestroy
-	case 86: // zeKernelDestroy
+	case 28: // zeContextDestroy
+	case 33: // zeMemFree
+	case 34: // zeMemFreeExt
+	case 43: // zePhysicalMemDestroy
+	case 49: // zeCommandQueueDestroy
+	case 56: // zeCommandListDestroy
+	case 84: // zeEventPoolDestroy
+	case 89: // zeEventDestroy
+	case 99: // zeFenceDestroy
+	case 105: // zeImageDestroy
+	case 115: // zeSamplerDestroy
+	case 117: // zeModuleDestroy
+	case 123: // zeModuleBuildLogDestroy
+	case 126: // zeKernelDestroy
 		return true;
 	}
 	return false;
 }
 
-int zeGetGlobalProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)Init,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+static uint64_t returning_DriverGetDefaultContext(uint64_t handle) {
+	uint64_t returned = 0;
+	DriverGetDefaultContext(handle, (uintptr_t)&returned);
+	return returned;
 }
+
+static ze_result no_zeRTASBuilderCreateExt(void) { return ze_unsupported("zeRTASBuilderCreateExt"); }
+static ze_result no_zeRTASBuilderGetBuildPropertiesExt(void) { return ze_unsupported("zeRTASBuilderGetBuildPropertiesExt"); }
+static ze_result no_zeRTASBuilderBuildExt(void) { return ze_unsupported("zeRTASBuilderBuildExt"); }
+static ze_result no_zeRTASBuilderCommandListAppendCopyExt(void) { return ze_unsupported("zeRTASBuilderCommandListAppendCopyExt"); }
+static ze_result no_zeRTASBuilderDestroyExt(void) { return ze_unsupported("zeRTASBuilderDestroyExt"); }
+
+int zeGetRTASBuilderProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeRTASBuilderCreateExt, 0x1000d},
+		{(ze_entry)no_zeRTASBuilderGetBuildPropertiesExt, 0x1000d},
+		{(ze_entry)no_zeRTASBuilderBuildExt, 0x1000d},
+		{(ze_entry)no_zeRTASBuilderCommandListAppendCopyExt, 0x1000d},
+		{(ze_entry)no_zeRTASBuilderDestroyExt, 0x1000d},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetRTASBuilderExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeRTASParallelOperationCreateExt(void) { return ze_unsupported("zeRTASParallelOperationCreateExt"); }
+static ze_result no_zeRTASParallelOperationGetPropertiesExt(void) { return ze_unsupported("zeRTASParallelOperationGetPropertiesExt"); }
+static ze_result no_zeRTASParallelOperationJoinExt(void) { return ze_unsupported("zeRTASParallelOperationJoinExt"); }
+static ze_result no_zeRTASParallelOperationDestroyExt(void) { return ze_unsupported("zeRTASParallelOperationDestroyExt"); }
+
+int zeGetRTASParallelOperationProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeRTASParallelOperationCreateExt, 0x1000d},
+		{(ze_entry)no_zeRTASParallelOperationGetPropertiesExt, 0x1000d},
+		{(ze_entry)no_zeRTASParallelOperationJoinExt, 0x1000d},
+		{(ze_entry)no_zeRTASParallelOperationDestroyExt, 0x1000d},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetRTASParallelOperationExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetGlobalProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)Init, 0x10000},
+		{(ze_entry)InitDrivers, 0x1000a},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeDriverGetLastErrorDescription(void) { return ze_unsupported("zeDriverGetLastErrorDescription"); }
+static ze_result no_zeDriverRTASFormatCompatibilityCheckExt(void) { return ze_unsupported("zeDriverRTASFormatCompatibilityCheckExt"); }
 
 int zeGetDriverProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)DriverGet,
-		(ze_entry)DriverGetApiVersion,
-		(ze_entry)DriverGetProperties,
-		(ze_entry)ze_unsupported,
-		(ze_entry)DriverGetExtensionProperties,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)DriverGet, 0x10000},
+		{(ze_entry)DriverGetApiVersion, 0x10000},
+		{(ze_entry)DriverGetProperties, 0x10000},
+		{(ze_entry)DriverGetIpcProperties, 0x10000},
+		{(ze_entry)DriverGetExtensionProperties, 0x10000},
+		{(ze_entry)ze_function_address, 0x10001},
+		{(ze_entry)no_zeDriverGetLastErrorDescription, 0x10006},
+		{(ze_entry)no_zeDriverRTASFormatCompatibilityCheckExt, 0x1000d},
+		{(ze_entry)returning_DriverGetDefaultContext, 0x1000e},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zeGetDriverExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10007},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeDeviceReserveCacheExt(void) { return ze_unsupported("zeDeviceReserveCacheExt"); }
+static ze_result no_zeDeviceSetCacheAdviceExt(void) { return ze_unsupported("zeDeviceSetCacheAdviceExt"); }
+static ze_result no_zeDeviceImportExternalSemaphoreExt(void) { return ze_unsupported("zeDeviceImportExternalSemaphoreExt"); }
+static ze_result no_zeDeviceReleaseExternalSemaphoreExt(void) { return ze_unsupported("zeDeviceReleaseExternalSemaphoreExt"); }
+static ze_result no_zeDeviceGetVectorWidthPropertiesExt(void) { return ze_unsupported("zeDeviceGetVectorWidthPropertiesExt"); }
+static ze_result no_zeDeviceGetAggregatedCopyOffloadIncrementValue(void) { return ze_unsupported("zeDeviceGetAggregatedCopyOffloadIncrementValue"); }
+static ze_result no_zeDeviceGetRuntimeRequirements(void) { return ze_unsupported("zeDeviceGetRuntimeRequirements"); }
+static ze_result no_zeDeviceGetRuntimeRequirementsKey(void) { return ze_unsupported("zeDeviceGetRuntimeRequirementsKey"); }
+static ze_result no_zeDeviceValidateRuntimeRequirements(void) { return ze_unsupported("zeDeviceValidateRuntimeRequirements"); }
+static ze_result no_zeDeviceGetCounterBasedEventMaxValue(void) { return ze_unsupported("zeDeviceGetCounterBasedEventMaxValue"); }
 
 int zeGetDeviceProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)DeviceGet,
-		(ze_entry)DeviceGetSubDevices,
-		(ze_entry)DeviceGetProperties,
-		(ze_entry)DeviceGetComputeProperties,
-		(ze_entry)DeviceGetModuleProperties,
-		(ze_entry)DeviceGetCommandQueueGroupProperties,
-		(ze_entry)DeviceGetMemoryProperties,
-		(ze_entry)DeviceGetMemoryAccessProperties,
-		(ze_entry)DeviceGetCacheProperties,
-		(ze_entry)DeviceGetImageProperties,
-		(ze_entry)ze_unsupported,
-		(ze_entry)DeviceGetP2PProperties,
-		(ze_entry)DeviceCanAccessPeer,
-		(ze_entry)DeviceGetStatus,
-		(ze_entry)DeviceGetGlobalTimestamps,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)DeviceGet, 0x10000},
+		{(ze_entry)DeviceGetSubDevices, 0x10000},
+		{(ze_entry)DeviceGetProperties, 0x10000},
+		{(ze_entry)DeviceGetComputeProperties, 0x10000},
+		{(ze_entry)DeviceGetModuleProperties, 0x10000},
+		{(ze_entry)DeviceGetCommandQueueGroupProperties, 0x10000},
+		{(ze_entry)DeviceGetMemoryProperties, 0x10000},
+		{(ze_entry)DeviceGetMemoryAccessProperties, 0x10000},
+		{(ze_entry)DeviceGetCacheProperties, 0x10000},
+		{(ze_entry)DeviceGetImageProperties, 0x10000},
+		{(ze_entry)DeviceGetExternalMemoryProperties, 0x10000},
+		{(ze_entry)DeviceGetP2PProperties, 0x10000},
+		{(ze_entry)DeviceCanAccessPeer, 0x10000},
+		{(ze_entry)DeviceGetStatus, 0x10000},
+		{(ze_entry)DeviceGetGlobalTimestamps, 0x10001},
+		{(ze_entry)no_zeDeviceReserveCacheExt, 0x10002},
+		{(ze_entry)no_zeDeviceSetCacheAdviceExt, 0x10002},
+		{(ze_entry)DevicePciGetPropertiesExt, 0x10003},
+		{(ze_entry)DeviceGetRootDevice, 0x10007},
+		{(ze_entry)no_zeDeviceImportExternalSemaphoreExt, 0x1000c},
+		{(ze_entry)no_zeDeviceReleaseExternalSemaphoreExt, 0x1000c},
+		{(ze_entry)no_zeDeviceGetVectorWidthPropertiesExt, 0x1000d},
+		{(ze_entry)DeviceSynchronize, 0x1000e},
+		{(ze_entry)no_zeDeviceGetAggregatedCopyOffloadIncrementValue, 0x1000f},
+		{(ze_entry)no_zeDeviceGetRuntimeRequirements, 0x10010},
+		{(ze_entry)no_zeDeviceGetRuntimeRequirementsKey, 0x10010},
+		{(ze_entry)no_zeDeviceValidateRuntimeRequirements, 0x10010},
+		{(ze_entry)no_zeDeviceGetCounterBasedEventMaxValue, 0x10011},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeDeviceGetFabricVertexExp(void) { return ze_unsupported("zeDeviceGetFabricVertexExp"); }
 
 int zeGetDeviceExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeDeviceGetFabricVertexExp, 0x10004},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeContextSystemBarrier(void) { return ze_unsupported("zeContextSystemBarrier"); }
 
 int zeGetContextProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ContextCreate,
-		(ze_entry)ContextDestroy,
-		(ze_entry)ContextGetStatus,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ContextMakeMemoryResident,
-		(ze_entry)ContextEvictMemory,
-		(ze_entry)ContextMakeImageResident,
-		(ze_entry)ContextEvictImage,
-		(ze_entry)ContextCreateEx,
+	static const ze_slot slots[] = {
+		{(ze_entry)ContextCreate, 0x10000},
+		{(ze_entry)ContextDestroy, 0x10000},
+		{(ze_entry)ContextGetStatus, 0x10000},
+		{(ze_entry)no_zeContextSystemBarrier, 0x10000},
+		{(ze_entry)ContextMakeMemoryResident, 0x10000},
+		{(ze_entry)ContextEvictMemory, 0x10000},
+		{(ze_entry)ContextMakeImageResident, 0x10000},
+		{(ze_entry)ContextEvictImage, 0x10000},
+		{(ze_entry)ContextCreateEx, 0x10001},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeCommandQueueGetFlags(void) { return ze_unsupported("zeCommandQueueGetFlags"); }
+static ze_result no_zeCommandQueueGetMode(void) { return ze_unsupported("zeCommandQueueGetMode"); }
+static ze_result no_zeCommandQueueGetPriority(void) { return ze_unsupported("zeCommandQueueGetPriority"); }
 
 int zeGetCommandQueueProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)CommandQueueCreate,
-		(ze_entry)CommandQueueDestroy,
-		(ze_entry)CommandQueueExecuteCommandLists,
-		(ze_entry)CommandQueueSynchronize,
+	static const ze_slot slots[] = {
+		{(ze_entry)CommandQueueCreate, 0x10000},
+		{(ze_entry)CommandQueueDestroy, 0x10000},
+		{(ze_entry)CommandQueueExecuteCommandLists, 0x10000},
+		{(ze_entry)CommandQueueSynchronize, 0x10000},
+		{(ze_entry)CommandQueueGetOrdinal, 0x10009},
+		{(ze_entry)CommandQueueGetIndex, 0x10009},
+		{(ze_entry)no_zeCommandQueueGetFlags, 0x10011},
+		{(ze_entry)no_zeCommandQueueGetMode, 0x10011},
+		{(ze_entry)no_zeCommandQueueGetPriority, 0x10011},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeCommandListAppendMemoryCopyFromContext(void) { return ze_unsupported("zeCommandListAppendMemoryCopyFromContext"); }
+static ze_result no_zeCommandListAppendLaunchKernelIndirect(void) { return ze_unsupported("zeCommandListAppendLaunchKernelIndirect"); }
+static ze_result no_zeCommandListAppendLaunchMultipleKernelsIndirect(void) { return ze_unsupported("zeCommandListAppendLaunchMultipleKernelsIndirect"); }
+static ze_result no_zeCommandListAppendSignalExternalSemaphoreExt(void) { return ze_unsupported("zeCommandListAppendSignalExternalSemaphoreExt"); }
+static ze_result no_zeCommandListAppendWaitExternalSemaphoreExt(void) { return ze_unsupported("zeCommandListAppendWaitExternalSemaphoreExt"); }
+static ze_result no_zeCommandListAppendMemoryCopyWithParameters(void) { return ze_unsupported("zeCommandListAppendMemoryCopyWithParameters"); }
+static ze_result no_zeCommandListAppendMemoryFillWithParameters(void) { return ze_unsupported("zeCommandListAppendMemoryFillWithParameters"); }
+static ze_result no_zeCommandListImmediateAppendCommandListsWithParameters(void) { return ze_unsupported("zeCommandListImmediateAppendCommandListsWithParameters"); }
+static ze_result no_zeCommandListGetFlags(void) { return ze_unsupported("zeCommandListGetFlags"); }
+static ze_result no_zeCommandListImmediateGetFlags(void) { return ze_unsupported("zeCommandListImmediateGetFlags"); }
+static ze_result no_zeCommandListImmediateGetMode(void) { return ze_unsupported("zeCommandListImmediateGetMode"); }
+static ze_result no_zeCommandListImmediateGetPriority(void) { return ze_unsupported("zeCommandListImmediateGetPriority"); }
+static ze_result no_zeCommandListBeginGraphCaptureExt(void) { return ze_unsupported("zeCommandListBeginGraphCaptureExt"); }
+static ze_result no_zeCommandListBeginCaptureIntoGraphExt(void) { return ze_unsupported("zeCommandListBeginCaptureIntoGraphExt"); }
+static ze_result no_zeCommandListIsGraphCaptureEnabledExt(void) { return ze_unsupported("zeCommandListIsGraphCaptureEnabledExt"); }
+static ze_result no_zeCommandListEndGraphCaptureExt(void) { return ze_unsupported("zeCommandListEndGraphCaptureExt"); }
+static ze_result no_zeCommandListGetGraphExt(void) { return ze_unsupported("zeCommandListGetGraphExt"); }
+static ze_result no_zeCommandListAppendGraphExt(void) { return ze_unsupported("zeCommandListAppendGraphExt"); }
 
 int zeGetCommandListProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)CommandListCreate,
-		(ze_entry)CommandListCreateImmediate,
-		(ze_entry)CommandListDestroy,
-		(ze_entry)CommandListClose,
-		(ze_entry)CommandListReset,
-		(ze_entry)ze_unsupported,
-		(ze_entry)CommandListAppendBarrier,
-		(ze_entry)CommandListAppendMemoryRangesBarrier,
-		(ze_entry)CommandListAppendMemoryCopy,
-		(ze_entry)CommandListAppendMemoryFill,
-		(ze_entry)CommandListAppendMemoryCopyRegion,
-		(ze_entry)ze_unsupported,
-		(ze_entry)CommandListAppendImageCopy,
-		(ze_entry)CommandListAppendImageCopyRegion,
-		(ze_entry)CommandListAppendImageCopyToMemory,
-		(ze_entry)CommandListAppendImageCopyFromMemory,
-		(ze_entry)CommandListAppendMemoryPrefetch,
-		(ze_entry)CommandListAppendMemAdvise,
-		(ze_entry)CommandListAppendSignalEvent,
-		(ze_entry)CommandListAppendWaitOnEvents,
-		(ze_entry)CommandListAppendEventReset,
-		(ze_entry)ze_unsupported,
-		(ze_entry)CommandListAppendLaunchKernel,
-		(ze_entry)CommandListAppendLaunchCooperativeKernel,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)CommandListCreate, 0x10000},
+		{(ze_entry)CommandListCreateImmediate, 0x10000},
+		{(ze_entry)CommandListDestroy, 0x10000},
+		{(ze_entry)CommandListClose, 0x10000},
+		{(ze_entry)CommandListReset, 0x10000},
+		{(ze_entry)CommandListAppendWriteGlobalTimestamp, 0x10000},
+		{(ze_entry)CommandListAppendBarrier, 0x10000},
+		{(ze_entry)CommandListAppendMemoryRangesBarrier, 0x10000},
+		{(ze_entry)CommandListAppendMemoryCopy, 0x10000},
+		{(ze_entry)CommandListAppendMemoryFill, 0x10000},
+		{(ze_entry)CommandListAppendMemoryCopyRegion, 0x10000},
+		{(ze_entry)no_zeCommandListAppendMemoryCopyFromContext, 0x10000},
+		{(ze_entry)CommandListAppendImageCopy, 0x10000},
+		{(ze_entry)CommandListAppendImageCopyRegion, 0x10000},
+		{(ze_entry)CommandListAppendImageCopyToMemory, 0x10000},
+		{(ze_entry)CommandListAppendImageCopyFromMemory, 0x10000},
+		{(ze_entry)CommandListAppendMemoryPrefetch, 0x10000},
+		{(ze_entry)CommandListAppendMemAdvise, 0x10000},
+		{(ze_entry)CommandListAppendSignalEvent, 0x10000},
+		{(ze_entry)CommandListAppendWaitOnEvents, 0x10000},
+		{(ze_entry)CommandListAppendEventReset, 0x10000},
+		{(ze_entry)CommandListAppendQueryKernelTimestamps, 0x10000},
+		{(ze_entry)CommandListAppendLaunchKernel, 0x10000},
+		{(ze_entry)CommandListAppendLaunchCooperativeKernel, 0x10000},
+		{(ze_entry)no_zeCommandListAppendLaunchKernelIndirect, 0x10000},
+		{(ze_entry)no_zeCommandListAppendLaunchMultipleKernelsIndirect, 0x10000},
+		{(ze_entry)CommandListAppendImageCopyToMemoryExt, 0x10003},
+		{(ze_entry)CommandListAppendImageCopyFromMemoryExt, 0x10003},
+		{(ze_entry)CommandListHostSynchronize, 0x10006},
+		{(ze_entry)CommandListGetDeviceHandle, 0x10009},
+		{(ze_entry)CommandListGetContextHandle, 0x10009},
+		{(ze_entry)CommandListGetOrdinal, 0x10009},
+		{(ze_entry)CommandListImmediateGetIndex, 0x10009},
+		{(ze_entry)CommandListIsImmediate, 0x10009},
+		{(ze_entry)no_zeCommandListAppendSignalExternalSemaphoreExt, 0x1000c},
+		{(ze_entry)no_zeCommandListAppendWaitExternalSemaphoreExt, 0x1000c},
+		{(ze_entry)CommandListAppendLaunchKernelWithParameters, 0x1000e},
+		{(ze_entry)CommandListAppendLaunchKernelWithArguments, 0x1000e},
+		{(ze_entry)no_zeCommandListAppendMemoryCopyWithParameters, 0x10010},
+		{(ze_entry)no_zeCommandListAppendMemoryFillWithParameters, 0x10010},
+		{(ze_entry)no_zeCommandListImmediateAppendCommandListsWithParameters, 0x10010},
+		{(ze_entry)no_zeCommandListGetFlags, 0x10011},
+		{(ze_entry)no_zeCommandListImmediateGetFlags, 0x10011},
+		{(ze_entry)no_zeCommandListImmediateGetMode, 0x10011},
+		{(ze_entry)no_zeCommandListImmediateGetPriority, 0x10011},
+		{(ze_entry)no_zeCommandListBeginGraphCaptureExt, 0x10011},
+		{(ze_entry)no_zeCommandListBeginCaptureIntoGraphExt, 0x10011},
+		{(ze_entry)no_zeCommandListIsGraphCaptureEnabledExt, 0x10011},
+		{(ze_entry)no_zeCommandListEndGraphCaptureExt, 0x10011},
+		{(ze_entry)no_zeCommandListGetGraphExt, 0x10011},
+		{(ze_entry)no_zeCommandListAppendGraphExt, 0x10011},
+		{(ze_entry)CommandListAppendHostFunction, 0x10011},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zeGetCommandListExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10009},
+		{(ze_entry)CommandListImmediateAppendCommandListsExp, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x10011},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeImageGetAllocPropertiesExt(void) { return ze_unsupported("zeImageGetAllocPropertiesExt"); }
+static ze_result no_zeImageViewCreateExt(void) { return ze_unsupported("zeImageViewCreateExt"); }
 
 int zeGetImageProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ImageGetProperties,
-		(ze_entry)ImageCreate,
-		(ze_entry)ImageDestroy,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)ImageGetProperties, 0x10000},
+		{(ze_entry)ImageCreate, 0x10000},
+		{(ze_entry)ImageDestroy, 0x10000},
+		{(ze_entry)no_zeImageGetAllocPropertiesExt, 0x10003},
+		{(ze_entry)no_zeImageViewCreateExt, 0x10005},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeImageGetMemoryPropertiesExp(void) { return ze_unsupported("zeImageGetMemoryPropertiesExp"); }
+static ze_result no_zeImageViewCreateExp(void) { return ze_unsupported("zeImageViewCreateExp"); }
 
 int zeGetImageExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeImageGetMemoryPropertiesExp, 0x10002},
+		{(ze_entry)no_zeImageViewCreateExp, 0x10002},
+		{NULL, 0x10009},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
 
-int zeGetFenceProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)FenceCreate,
-		(ze_entry)FenceDestroy,
-		(ze_entry)FenceHostSynchronize,
-		(ze_entry)FenceQueryStatus,
-		(ze_entry)FenceReset,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetEventPoolProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)EventPoolCreate,
-		(ze_entry)EventPoolDestroy,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetEventProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)EventCreate,
-		(ze_entry)EventDestroy,
-		(ze_entry)EventHostSignal,
-		(ze_entry)EventHostSynchronize,
-		(ze_entry)EventQueryStatus,
-		(ze_entry)EventHostReset,
-		(ze_entry)EventQueryKernelTimestamp,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetEventExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetModuleProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ModuleCreate,
-		(ze_entry)ModuleDestroy,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ModuleGetNativeBinary,
-		(ze_entry)ModuleGetGlobalPointer,
-		(ze_entry)ModuleGetKernelNames,
-		(ze_entry)ModuleGetProperties,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetModuleBuildLogProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ModuleBuildLogDestroy,
-		(ze_entry)ModuleBuildLogGetString,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetKernelProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)KernelCreate,
-		(ze_entry)KernelDestroy,
-		(ze_entry)ze_unsupported,
-		(ze_entry)KernelSetGroupSize,
-		(ze_entry)KernelSuggestGroupSize,
-		(ze_entry)KernelSuggestMaxCooperativeGroupCount,
-		(ze_entry)KernelSetArgumentValue,
-		(ze_entry)KernelSetIndirectAccess,
-		(ze_entry)KernelGetIndirectAccess,
-		(ze_entry)ze_unsupported,
-		(ze_entry)KernelGetProperties,
-		(ze_entry)KernelGetName,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetKernelExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)KernelSetGlobalOffsetExp,
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetSamplerProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)SamplerCreate,
-		(ze_entry)SamplerDestroy,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zeGetPhysicalMemProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
+static ze_result no_zeMemGetIpcHandle(void) { return ze_unsupported("zeMemGetIpcHandle"); }
+static ze_result no_zeMemOpenIpcHandle(void) { return ze_unsupported("zeMemOpenIpcHandle"); }
+static ze_result no_zeMemCloseIpcHandle(void) { return ze_unsupported("zeMemCloseIpcHandle"); }
+static ze_result no_zeMemPutIpcHandle(void) { return ze_unsupported("zeMemPutIpcHandle"); }
+static ze_result no_zeMemGetPitchFor2dImage(void) { return ze_unsupported("zeMemGetPitchFor2dImage"); }
+static ze_result no_zeMemGetIpcHandleWithProperties(void) { return ze_unsupported("zeMemGetIpcHandleWithProperties"); }
 
 int zeGetMemProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)MemAllocShared,
-		(ze_entry)MemAllocDevice,
-		(ze_entry)MemAllocHost,
-		(ze_entry)MemFree,
-		(ze_entry)MemGetAllocProperties,
-		(ze_entry)MemGetAddressRange,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)MemAllocShared, 0x10000},
+		{(ze_entry)MemAllocDevice, 0x10000},
+		{(ze_entry)MemAllocHost, 0x10000},
+		{(ze_entry)MemFree, 0x10000},
+		{(ze_entry)MemGetAllocProperties, 0x10000},
+		{(ze_entry)MemGetAddressRange, 0x10000},
+		{(ze_entry)no_zeMemGetIpcHandle, 0x10000},
+		{(ze_entry)no_zeMemOpenIpcHandle, 0x10000},
+		{(ze_entry)no_zeMemCloseIpcHandle, 0x10000},
+		{(ze_entry)MemFreeExt, 0x10003},
+		{(ze_entry)no_zeMemPutIpcHandle, 0x10006},
+		{(ze_entry)no_zeMemGetPitchFor2dImage, 0x10009},
+		{(ze_entry)no_zeMemGetIpcHandleWithProperties, 0x1000f},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zeGetMemExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10006},
+		{NULL, 0x10006},
+		{NULL, 0x10007},
+		{NULL, 0x10007},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetFenceProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)FenceCreate, 0x10000},
+		{(ze_entry)FenceDestroy, 0x10000},
+		{(ze_entry)FenceHostSynchronize, 0x10000},
+		{(ze_entry)FenceQueryStatus, 0x10000},
+		{(ze_entry)FenceReset, 0x10000},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeEventPoolGetIpcHandle(void) { return ze_unsupported("zeEventPoolGetIpcHandle"); }
+static ze_result no_zeEventPoolOpenIpcHandle(void) { return ze_unsupported("zeEventPoolOpenIpcHandle"); }
+static ze_result no_zeEventPoolCloseIpcHandle(void) { return ze_unsupported("zeEventPoolCloseIpcHandle"); }
+static ze_result no_zeEventPoolPutIpcHandle(void) { return ze_unsupported("zeEventPoolPutIpcHandle"); }
+
+int zeGetEventPoolProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)EventPoolCreate, 0x10000},
+		{(ze_entry)EventPoolDestroy, 0x10000},
+		{(ze_entry)no_zeEventPoolGetIpcHandle, 0x10000},
+		{(ze_entry)no_zeEventPoolOpenIpcHandle, 0x10000},
+		{(ze_entry)no_zeEventPoolCloseIpcHandle, 0x10000},
+		{(ze_entry)no_zeEventPoolPutIpcHandle, 0x10006},
+		{(ze_entry)EventPoolGetContextHandle, 0x10009},
+		{(ze_entry)EventPoolGetFlags, 0x10009},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeEventQueryKernelTimestampsExt(void) { return ze_unsupported("zeEventQueryKernelTimestampsExt"); }
+static ze_result no_zeEventCounterBasedGetIpcHandle(void) { return ze_unsupported("zeEventCounterBasedGetIpcHandle"); }
+static ze_result no_zeEventCounterBasedOpenIpcHandle(void) { return ze_unsupported("zeEventCounterBasedOpenIpcHandle"); }
+static ze_result no_zeEventCounterBasedCloseIpcHandle(void) { return ze_unsupported("zeEventCounterBasedCloseIpcHandle"); }
+static ze_result no_zeEventCounterBasedGetDeviceAddress(void) { return ze_unsupported("zeEventCounterBasedGetDeviceAddress"); }
+static ze_result no_zeEventGetCounterBasedFlags(void) { return ze_unsupported("zeEventGetCounterBasedFlags"); }
+
+int zeGetEventProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)EventCreate, 0x10000},
+		{(ze_entry)EventDestroy, 0x10000},
+		{(ze_entry)EventHostSignal, 0x10000},
+		{(ze_entry)EventHostSynchronize, 0x10000},
+		{(ze_entry)EventQueryStatus, 0x10000},
+		{(ze_entry)EventHostReset, 0x10000},
+		{(ze_entry)EventQueryKernelTimestamp, 0x10000},
+		{(ze_entry)no_zeEventQueryKernelTimestampsExt, 0x10006},
+		{(ze_entry)EventGetEventPool, 0x10009},
+		{(ze_entry)EventGetSignalScope, 0x10009},
+		{(ze_entry)EventGetWaitScope, 0x10009},
+		{(ze_entry)EventCounterBasedCreate, 0x1000f},
+		{(ze_entry)no_zeEventCounterBasedGetIpcHandle, 0x1000f},
+		{(ze_entry)no_zeEventCounterBasedOpenIpcHandle, 0x1000f},
+		{(ze_entry)no_zeEventCounterBasedCloseIpcHandle, 0x1000f},
+		{(ze_entry)no_zeEventCounterBasedGetDeviceAddress, 0x1000f},
+		{(ze_entry)no_zeEventGetCounterBasedFlags, 0x10011},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeEventQueryTimestampsExp(void) { return ze_unsupported("zeEventQueryTimestampsExp"); }
+
+int zeGetEventExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeEventQueryTimestampsExp, 0x10002},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeModuleGetFunctionPointer(void) { return ze_unsupported("zeModuleGetFunctionPointer"); }
+static ze_result no_zeModuleInspectLinkageExt(void) { return ze_unsupported("zeModuleInspectLinkageExt"); }
+
+int zeGetModuleProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)ModuleCreate, 0x10000},
+		{(ze_entry)ModuleDestroy, 0x10000},
+		{(ze_entry)ModuleDynamicLink, 0x10000},
+		{(ze_entry)ModuleGetNativeBinary, 0x10000},
+		{(ze_entry)ModuleGetGlobalPointer, 0x10000},
+		{(ze_entry)ModuleGetKernelNames, 0x10000},
+		{(ze_entry)ModuleGetProperties, 0x10000},
+		{(ze_entry)no_zeModuleGetFunctionPointer, 0x10000},
+		{(ze_entry)no_zeModuleInspectLinkageExt, 0x10003},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetModuleBuildLogProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)ModuleBuildLogDestroy, 0x10000},
+		{(ze_entry)ModuleBuildLogGetString, 0x10000},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetKernelProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)KernelCreate, 0x10000},
+		{(ze_entry)KernelDestroy, 0x10000},
+		{(ze_entry)KernelSetCacheConfig, 0x10000},
+		{(ze_entry)KernelSetGroupSize, 0x10000},
+		{(ze_entry)KernelSuggestGroupSize, 0x10000},
+		{(ze_entry)KernelSuggestMaxCooperativeGroupCount, 0x10000},
+		{(ze_entry)KernelSetArgumentValue, 0x10000},
+		{(ze_entry)KernelSetIndirectAccess, 0x10000},
+		{(ze_entry)KernelGetIndirectAccess, 0x10000},
+		{(ze_entry)KernelGetSourceAttributes, 0x10000},
+		{(ze_entry)KernelGetProperties, 0x10000},
+		{(ze_entry)KernelGetName, 0x10000},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zeKernelSchedulingHintExp(void) { return ze_unsupported("zeKernelSchedulingHintExp"); }
+
+int zeGetKernelExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)KernelSetGlobalOffsetExp, 0x10001},
+		{(ze_entry)no_zeKernelSchedulingHintExp, 0x10002},
+		{NULL, 0x1000b},
+		{NULL, 0x1000e},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zeGetSamplerProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)SamplerCreate, 0x10000},
+		{(ze_entry)SamplerDestroy, 0x10000},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zePhysicalMemGetProperties(void) { return ze_unsupported("zePhysicalMemGetProperties"); }
+
+int zeGetPhysicalMemProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)PhysicalMemCreate, 0x10000},
+		{(ze_entry)PhysicalMemDestroy, 0x10000},
+		{(ze_entry)no_zePhysicalMemGetProperties, 0x1000f},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
 
 int zeGetVirtualMemProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)VirtualMemReserve, 0x10000},
+		{(ze_entry)VirtualMemFree, 0x10000},
+		{(ze_entry)VirtualMemQueryPageSize, 0x10000},
+		{(ze_entry)VirtualMemMap, 0x10000},
+		{(ze_entry)VirtualMemUnmap, 0x10000},
+		{(ze_entry)VirtualMemSetAccessAttribute, 0x10000},
+		{(ze_entry)VirtualMemGetAccessAttribute, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeFabricVertexGetExp(void) { return ze_unsupported("zeFabricVertexGetExp"); }
+static ze_result no_zeFabricVertexGetSubVerticesExp(void) { return ze_unsupported("zeFabricVertexGetSubVerticesExp"); }
+static ze_result no_zeFabricVertexGetPropertiesExp(void) { return ze_unsupported("zeFabricVertexGetPropertiesExp"); }
+static ze_result no_zeFabricVertexGetDeviceExp(void) { return ze_unsupported("zeFabricVertexGetDeviceExp"); }
 
 int zeGetFabricVertexExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeFabricVertexGetExp, 0x10004},
+		{(ze_entry)no_zeFabricVertexGetSubVerticesExp, 0x10004},
+		{(ze_entry)no_zeFabricVertexGetPropertiesExp, 0x10004},
+		{(ze_entry)no_zeFabricVertexGetDeviceExp, 0x10004},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeFabricEdgeGetExp(void) { return ze_unsupported("zeFabricEdgeGetExp"); }
+static ze_result no_zeFabricEdgeGetVerticesExp(void) { return ze_unsupported("zeFabricEdgeGetVerticesExp"); }
+static ze_result no_zeFabricEdgeGetPropertiesExp(void) { return ze_unsupported("zeFabricEdgeGetPropertiesExp"); }
 
 int zeGetFabricEdgeExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeFabricEdgeGetExp, 0x10004},
+		{(ze_entry)no_zeFabricEdgeGetVerticesExp, 0x10004},
+		{(ze_entry)no_zeFabricEdgeGetPropertiesExp, 0x10004},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
 
-int zesGetDriverProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+static ze_result no_zeGraphCreateExt(void) { return ze_unsupported("zeGraphCreateExt"); }
+static ze_result no_zeGraphGetPrimaryCommandListExt(void) { return ze_unsupported("zeGraphGetPrimaryCommandListExt"); }
+static ze_result no_zeGraphSetDestructionCallbackExt(void) { return ze_unsupported("zeGraphSetDestructionCallbackExt"); }
+static ze_result no_zeGraphInstantiateExt(void) { return ze_unsupported("zeGraphInstantiateExt"); }
+static ze_result no_zeGraphIsEmptyExt(void) { return ze_unsupported("zeGraphIsEmptyExt"); }
+static ze_result no_zeGraphDumpContentsExt(void) { return ze_unsupported("zeGraphDumpContentsExt"); }
+static ze_result no_zeGraphDestroyExt(void) { return ze_unsupported("zeGraphDestroyExt"); }
+
+int zeGetGraphProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeGraphCreateExt, 0x10011},
+		{(ze_entry)no_zeGraphGetPrimaryCommandListExt, 0x10011},
+		{(ze_entry)no_zeGraphSetDestructionCallbackExt, 0x10011},
+		{(ze_entry)no_zeGraphInstantiateExt, 0x10011},
+		{(ze_entry)no_zeGraphIsEmptyExt, 0x10011},
+		{(ze_entry)no_zeGraphDumpContentsExt, 0x10011},
+		{(ze_entry)no_zeGraphDestroyExt, 0x10011},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zeExecutableGraphGetSourceGraphExt(void) { return ze_unsupported("zeExecutableGraphGetSourceGraphExt"); }
+static ze_result no_zeExecutableGraphDestroyExt(void) { return ze_unsupported("zeExecutableGraphDestroyExt"); }
+
+int zeGetExecutableGraphProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zeExecutableGraphGetSourceGraphExt, 0x10011},
+		{(ze_entry)no_zeExecutableGraphDestroyExt, 0x10011},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zesGetGlobalProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanInit, 0x10005},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesDeviceReset(void) { return ze_unsupported("zesDeviceReset"); }
+static ze_result no_zesDeviceProcessesGetState(void) { return ze_unsupported("zesDeviceProcessesGetState"); }
+static ze_result no_zesDevicePciGetState(void) { return ze_unsupported("zesDevicePciGetState"); }
+static ze_result no_zesDevicePciGetBars(void) { return ze_unsupported("zesDevicePciGetBars"); }
+static ze_result no_zesDevicePciGetStats(void) { return ze_unsupported("zesDevicePciGetStats"); }
+static ze_result no_zesDeviceEnumDiagnosticTestSuites(void) { return ze_unsupported("zesDeviceEnumDiagnosticTestSuites"); }
+static ze_result no_zesDeviceEventRegister(void) { return ze_unsupported("zesDeviceEventRegister"); }
+static ze_result no_zesDeviceEnumFabricPorts(void) { return ze_unsupported("zesDeviceEnumFabricPorts"); }
+static ze_result no_zesDeviceEnumFirmwares(void) { return ze_unsupported("zesDeviceEnumFirmwares"); }
+static ze_result no_zesDeviceEnumLeds(void) { return ze_unsupported("zesDeviceEnumLeds"); }
+static ze_result no_zesDeviceEnumPerformanceFactorDomains(void) { return ze_unsupported("zesDeviceEnumPerformanceFactorDomains"); }
+static ze_result no_zesDeviceGetCardPowerDomain(void) { return ze_unsupported("zesDeviceGetCardPowerDomain"); }
+static ze_result no_zesDeviceEnumPsus(void) { return ze_unsupported("zesDeviceEnumPsus"); }
+static ze_result no_zesDeviceEnumRasErrorSets(void) { return ze_unsupported("zesDeviceEnumRasErrorSets"); }
+static ze_result no_zesDeviceEnumSchedulers(void) { return ze_unsupported("zesDeviceEnumSchedulers"); }
+static ze_result no_zesDeviceEnumStandbyDomains(void) { return ze_unsupported("zesDeviceEnumStandbyDomains"); }
+static ze_result no_zesDeviceEccAvailable(void) { return ze_unsupported("zesDeviceEccAvailable"); }
+static ze_result no_zesDeviceEccConfigurable(void) { return ze_unsupported("zesDeviceEccConfigurable"); }
+static ze_result no_zesDeviceGetEccState(void) { return ze_unsupported("zesDeviceGetEccState"); }
+static ze_result no_zesDeviceSetEccState(void) { return ze_unsupported("zesDeviceSetEccState"); }
+static ze_result no_zesDeviceSetOverclockWaiver(void) { return ze_unsupported("zesDeviceSetOverclockWaiver"); }
+static ze_result no_zesDeviceGetOverclockDomains(void) { return ze_unsupported("zesDeviceGetOverclockDomains"); }
+static ze_result no_zesDeviceGetOverclockControls(void) { return ze_unsupported("zesDeviceGetOverclockControls"); }
+static ze_result no_zesDeviceResetOverclockSettings(void) { return ze_unsupported("zesDeviceResetOverclockSettings"); }
+static ze_result no_zesDeviceReadOverclockState(void) { return ze_unsupported("zesDeviceReadOverclockState"); }
+static ze_result no_zesDeviceEnumOverclockDomains(void) { return ze_unsupported("zesDeviceEnumOverclockDomains"); }
+static ze_result no_zesDeviceResetExt(void) { return ze_unsupported("zesDeviceResetExt"); }
+static ze_result no_zesDevicePciLinkSpeedUpdateExt(void) { return ze_unsupported("zesDevicePciLinkSpeedUpdateExt"); }
 
 int zesGetDeviceProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)SysmanDeviceGetProperties,
-		(ze_entry)SysmanDeviceGetState,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)SysmanDevicePciGetProperties,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)SysmanDeviceEnumMemoryModules,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)SysmanDeviceEnumTemperatureSensors,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanDeviceGetProperties, 0x10000},
+		{(ze_entry)SysmanDeviceGetState, 0x10000},
+		{(ze_entry)no_zesDeviceReset, 0x10000},
+		{(ze_entry)no_zesDeviceProcessesGetState, 0x10000},
+		{(ze_entry)SysmanDevicePciGetProperties, 0x10000},
+		{(ze_entry)no_zesDevicePciGetState, 0x10000},
+		{(ze_entry)no_zesDevicePciGetBars, 0x10000},
+		{(ze_entry)no_zesDevicePciGetStats, 0x10000},
+		{(ze_entry)no_zesDeviceEnumDiagnosticTestSuites, 0x10000},
+		{(ze_entry)SysmanDeviceEnumEngineGroups, 0x10000},
+		{(ze_entry)no_zesDeviceEventRegister, 0x10000},
+		{(ze_entry)no_zesDeviceEnumFabricPorts, 0x10000},
+		{(ze_entry)SysmanDeviceEnumFans, 0x10000},
+		{(ze_entry)no_zesDeviceEnumFirmwares, 0x10000},
+		{(ze_entry)SysmanDeviceEnumFrequencyDomains, 0x10000},
+		{(ze_entry)no_zesDeviceEnumLeds, 0x10000},
+		{(ze_entry)SysmanDeviceEnumMemoryModules, 0x10000},
+		{(ze_entry)no_zesDeviceEnumPerformanceFactorDomains, 0x10000},
+		{(ze_entry)SysmanDeviceEnumPowerDomains, 0x10000},
+		{(ze_entry)no_zesDeviceGetCardPowerDomain, 0x10000},
+		{(ze_entry)no_zesDeviceEnumPsus, 0x10000},
+		{(ze_entry)no_zesDeviceEnumRasErrorSets, 0x10000},
+		{(ze_entry)no_zesDeviceEnumSchedulers, 0x10000},
+		{(ze_entry)no_zesDeviceEnumStandbyDomains, 0x10000},
+		{(ze_entry)SysmanDeviceEnumTemperatureSensors, 0x10000},
+		{(ze_entry)no_zesDeviceEccAvailable, 0x10004},
+		{(ze_entry)no_zesDeviceEccConfigurable, 0x10004},
+		{(ze_entry)no_zesDeviceGetEccState, 0x10004},
+		{(ze_entry)no_zesDeviceSetEccState, 0x10004},
+		{(ze_entry)SysmanDeviceGet, 0x10005},
+		{(ze_entry)no_zesDeviceSetOverclockWaiver, 0x10005},
+		{(ze_entry)no_zesDeviceGetOverclockDomains, 0x10005},
+		{(ze_entry)no_zesDeviceGetOverclockControls, 0x10005},
+		{(ze_entry)no_zesDeviceResetOverclockSettings, 0x10005},
+		{(ze_entry)no_zesDeviceReadOverclockState, 0x10005},
+		{(ze_entry)no_zesDeviceEnumOverclockDomains, 0x10005},
+		{(ze_entry)no_zesDeviceResetExt, 0x10007},
+		{(ze_entry)no_zesDevicePciLinkSpeedUpdateExt, 0x1000f},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zesGetDeviceExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanDeviceGetSubDevicePropertiesExp, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x1000a},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesDriverEventListen(void) { return ze_unsupported("zesDriverEventListen"); }
+static ze_result no_zesDriverEventListenEx(void) { return ze_unsupported("zesDriverEventListenEx"); }
+static ze_result no_zesDriverGetExtensionFunctionAddress(void) { return ze_unsupported("zesDriverGetExtensionFunctionAddress"); }
+
+int zesGetDriverProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesDriverEventListen, 0x10000},
+		{(ze_entry)no_zesDriverEventListenEx, 0x10001},
+		{(ze_entry)SysmanDriverGet, 0x10005},
+		{(ze_entry)SysmanDriverGetExtensionProperties, 0x10008},
+		{(ze_entry)no_zesDriverGetExtensionFunctionAddress, 0x10008},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zesGetDriverExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanDriverGetDeviceByUuidExp, 0x10009},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesOverclockGetDomainProperties(void) { return ze_unsupported("zesOverclockGetDomainProperties"); }
+static ze_result no_zesOverclockGetDomainVFProperties(void) { return ze_unsupported("zesOverclockGetDomainVFProperties"); }
+static ze_result no_zesOverclockGetDomainControlProperties(void) { return ze_unsupported("zesOverclockGetDomainControlProperties"); }
+static ze_result no_zesOverclockGetControlCurrentValue(void) { return ze_unsupported("zesOverclockGetControlCurrentValue"); }
+static ze_result no_zesOverclockGetControlPendingValue(void) { return ze_unsupported("zesOverclockGetControlPendingValue"); }
+static ze_result no_zesOverclockSetControlUserValue(void) { return ze_unsupported("zesOverclockSetControlUserValue"); }
+static ze_result no_zesOverclockGetControlState(void) { return ze_unsupported("zesOverclockGetControlState"); }
+static ze_result no_zesOverclockGetVFPointValues(void) { return ze_unsupported("zesOverclockGetVFPointValues"); }
+static ze_result no_zesOverclockSetVFPointValues(void) { return ze_unsupported("zesOverclockSetVFPointValues"); }
+
+int zesGetOverclockProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesOverclockGetDomainProperties, 0x10005},
+		{(ze_entry)no_zesOverclockGetDomainVFProperties, 0x10005},
+		{(ze_entry)no_zesOverclockGetDomainControlProperties, 0x10005},
+		{(ze_entry)no_zesOverclockGetControlCurrentValue, 0x10005},
+		{(ze_entry)no_zesOverclockGetControlPendingValue, 0x10005},
+		{(ze_entry)no_zesOverclockSetControlUserValue, 0x10005},
+		{(ze_entry)no_zesOverclockGetControlState, 0x10005},
+		{(ze_entry)no_zesOverclockGetVFPointValues, 0x10005},
+		{(ze_entry)no_zesOverclockSetVFPointValues, 0x10005},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesSchedulerGetProperties(void) { return ze_unsupported("zesSchedulerGetProperties"); }
+static ze_result no_zesSchedulerGetCurrentMode(void) { return ze_unsupported("zesSchedulerGetCurrentMode"); }
+static ze_result no_zesSchedulerGetTimeoutModeProperties(void) { return ze_unsupported("zesSchedulerGetTimeoutModeProperties"); }
+static ze_result no_zesSchedulerGetTimesliceModeProperties(void) { return ze_unsupported("zesSchedulerGetTimesliceModeProperties"); }
+static ze_result no_zesSchedulerSetTimeoutMode(void) { return ze_unsupported("zesSchedulerSetTimeoutMode"); }
+static ze_result no_zesSchedulerSetTimesliceMode(void) { return ze_unsupported("zesSchedulerSetTimesliceMode"); }
+static ze_result no_zesSchedulerSetExclusiveMode(void) { return ze_unsupported("zesSchedulerSetExclusiveMode"); }
+static ze_result no_zesSchedulerSetComputeUnitDebugMode(void) { return ze_unsupported("zesSchedulerSetComputeUnitDebugMode"); }
 
 int zesGetSchedulerProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesSchedulerGetProperties, 0x10000},
+		{(ze_entry)no_zesSchedulerGetCurrentMode, 0x10000},
+		{(ze_entry)no_zesSchedulerGetTimeoutModeProperties, 0x10000},
+		{(ze_entry)no_zesSchedulerGetTimesliceModeProperties, 0x10000},
+		{(ze_entry)no_zesSchedulerSetTimeoutMode, 0x10000},
+		{(ze_entry)no_zesSchedulerSetTimesliceMode, 0x10000},
+		{(ze_entry)no_zesSchedulerSetExclusiveMode, 0x10000},
+		{(ze_entry)no_zesSchedulerSetComputeUnitDebugMode, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesPerformanceFactorGetProperties(void) { return ze_unsupported("zesPerformanceFactorGetProperties"); }
+static ze_result no_zesPerformanceFactorGetConfig(void) { return ze_unsupported("zesPerformanceFactorGetConfig"); }
+static ze_result no_zesPerformanceFactorSetConfig(void) { return ze_unsupported("zesPerformanceFactorSetConfig"); }
 
 int zesGetPerformanceFactorProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesPerformanceFactorGetProperties, 0x10000},
+		{(ze_entry)no_zesPerformanceFactorGetConfig, 0x10000},
+		{(ze_entry)no_zesPerformanceFactorSetConfig, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesPowerGetProperties(void) { return ze_unsupported("zesPowerGetProperties"); }
+static ze_result no_zesPowerGetEnergyCounter(void) { return ze_unsupported("zesPowerGetEnergyCounter"); }
+static ze_result no_zesPowerGetLimits(void) { return ze_unsupported("zesPowerGetLimits"); }
+static ze_result no_zesPowerSetLimits(void) { return ze_unsupported("zesPowerSetLimits"); }
+static ze_result no_zesPowerGetEnergyThreshold(void) { return ze_unsupported("zesPowerGetEnergyThreshold"); }
+static ze_result no_zesPowerSetEnergyThreshold(void) { return ze_unsupported("zesPowerSetEnergyThreshold"); }
+static ze_result no_zesPowerGetLimitsExt(void) { return ze_unsupported("zesPowerGetLimitsExt"); }
+static ze_result no_zesPowerSetLimitsExt(void) { return ze_unsupported("zesPowerSetLimitsExt"); }
+static ze_result no_zesPowerGetUsage(void) { return ze_unsupported("zesPowerGetUsage"); }
+static ze_result no_zesPowerGetLimitsExt2(void) { return ze_unsupported("zesPowerGetLimitsExt2"); }
+static ze_result no_zesPowerSetLimitsExt2(void) { return ze_unsupported("zesPowerSetLimitsExt2"); }
 
 int zesGetPowerProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesPowerGetProperties, 0x10000},
+		{(ze_entry)no_zesPowerGetEnergyCounter, 0x10000},
+		{(ze_entry)no_zesPowerGetLimits, 0x10000},
+		{(ze_entry)no_zesPowerSetLimits, 0x10000},
+		{(ze_entry)no_zesPowerGetEnergyThreshold, 0x10000},
+		{(ze_entry)no_zesPowerSetEnergyThreshold, 0x10000},
+		{(ze_entry)no_zesPowerGetLimitsExt, 0x10000},
+		{(ze_entry)no_zesPowerSetLimitsExt, 0x10000},
+		{(ze_entry)no_zesPowerGetUsage, 0x10010},
+		{(ze_entry)no_zesPowerGetLimitsExt2, 0x10010},
+		{(ze_entry)no_zesPowerSetLimitsExt2, 0x10010},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesFrequencyGetProperties(void) { return ze_unsupported("zesFrequencyGetProperties"); }
+static ze_result no_zesFrequencyGetAvailableClocks(void) { return ze_unsupported("zesFrequencyGetAvailableClocks"); }
+static ze_result no_zesFrequencyGetRange(void) { return ze_unsupported("zesFrequencyGetRange"); }
+static ze_result no_zesFrequencySetRange(void) { return ze_unsupported("zesFrequencySetRange"); }
+static ze_result no_zesFrequencyGetState(void) { return ze_unsupported("zesFrequencyGetState"); }
+static ze_result no_zesFrequencyGetThrottleTime(void) { return ze_unsupported("zesFrequencyGetThrottleTime"); }
+static ze_result no_zesFrequencyOcGetCapabilities(void) { return ze_unsupported("zesFrequencyOcGetCapabilities"); }
+static ze_result no_zesFrequencyOcGetFrequencyTarget(void) { return ze_unsupported("zesFrequencyOcGetFrequencyTarget"); }
+static ze_result no_zesFrequencyOcSetFrequencyTarget(void) { return ze_unsupported("zesFrequencyOcSetFrequencyTarget"); }
+static ze_result no_zesFrequencyOcGetVoltageTarget(void) { return ze_unsupported("zesFrequencyOcGetVoltageTarget"); }
+static ze_result no_zesFrequencyOcSetVoltageTarget(void) { return ze_unsupported("zesFrequencyOcSetVoltageTarget"); }
+static ze_result no_zesFrequencyOcSetMode(void) { return ze_unsupported("zesFrequencyOcSetMode"); }
+static ze_result no_zesFrequencyOcGetMode(void) { return ze_unsupported("zesFrequencyOcGetMode"); }
+static ze_result no_zesFrequencyOcGetIccMax(void) { return ze_unsupported("zesFrequencyOcGetIccMax"); }
+static ze_result no_zesFrequencyOcSetIccMax(void) { return ze_unsupported("zesFrequencyOcSetIccMax"); }
+static ze_result no_zesFrequencyOcGetTjMax(void) { return ze_unsupported("zesFrequencyOcGetTjMax"); }
+static ze_result no_zesFrequencyOcSetTjMax(void) { return ze_unsupported("zesFrequencyOcSetTjMax"); }
 
 int zesGetFrequencyProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesFrequencyGetProperties, 0x10000},
+		{(ze_entry)no_zesFrequencyGetAvailableClocks, 0x10000},
+		{(ze_entry)no_zesFrequencyGetRange, 0x10000},
+		{(ze_entry)no_zesFrequencySetRange, 0x10000},
+		{(ze_entry)no_zesFrequencyGetState, 0x10000},
+		{(ze_entry)no_zesFrequencyGetThrottleTime, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetCapabilities, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetFrequencyTarget, 0x10000},
+		{(ze_entry)no_zesFrequencyOcSetFrequencyTarget, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetVoltageTarget, 0x10000},
+		{(ze_entry)no_zesFrequencyOcSetVoltageTarget, 0x10000},
+		{(ze_entry)no_zesFrequencyOcSetMode, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetMode, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetIccMax, 0x10000},
+		{(ze_entry)no_zesFrequencyOcSetIccMax, 0x10000},
+		{(ze_entry)no_zesFrequencyOcGetTjMax, 0x10000},
+		{(ze_entry)no_zesFrequencyOcSetTjMax, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesEngineGetProperties(void) { return ze_unsupported("zesEngineGetProperties"); }
+static ze_result no_zesEngineGetActivity(void) { return ze_unsupported("zesEngineGetActivity"); }
+static ze_result no_zesEngineGetActivityExt(void) { return ze_unsupported("zesEngineGetActivityExt"); }
 
 int zesGetEngineProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesEngineGetProperties, 0x10000},
+		{(ze_entry)no_zesEngineGetActivity, 0x10007},
+		{(ze_entry)no_zesEngineGetActivityExt, 0x10007},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesStandbyGetProperties(void) { return ze_unsupported("zesStandbyGetProperties"); }
+static ze_result no_zesStandbyGetMode(void) { return ze_unsupported("zesStandbyGetMode"); }
+static ze_result no_zesStandbySetMode(void) { return ze_unsupported("zesStandbySetMode"); }
 
 int zesGetStandbyProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesStandbyGetProperties, 0x10000},
+		{(ze_entry)no_zesStandbyGetMode, 0x10000},
+		{(ze_entry)no_zesStandbySetMode, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesFirmwareGetProperties(void) { return ze_unsupported("zesFirmwareGetProperties"); }
+static ze_result no_zesFirmwareFlash(void) { return ze_unsupported("zesFirmwareFlash"); }
+static ze_result no_zesFirmwareGetFlashProgress(void) { return ze_unsupported("zesFirmwareGetFlashProgress"); }
+static ze_result no_zesFirmwareGetConsoleLogs(void) { return ze_unsupported("zesFirmwareGetConsoleLogs"); }
 
 int zesGetFirmwareProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesFirmwareGetProperties, 0x10000},
+		{(ze_entry)no_zesFirmwareFlash, 0x10000},
+		{(ze_entry)no_zesFirmwareGetFlashProgress, 0x10008},
+		{(ze_entry)no_zesFirmwareGetConsoleLogs, 0x10009},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zesGetFirmwareExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesMemoryGetBandwidth(void) { return ze_unsupported("zesMemoryGetBandwidth"); }
 
 int zesGetMemoryProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)SysmanMemoryGetProperties,
-		(ze_entry)SysmanMemoryGetState,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanMemoryGetProperties, 0x10000},
+		{(ze_entry)SysmanMemoryGetState, 0x10000},
+		{(ze_entry)no_zesMemoryGetBandwidth, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesFabricPortGetProperties(void) { return ze_unsupported("zesFabricPortGetProperties"); }
+static ze_result no_zesFabricPortGetLinkType(void) { return ze_unsupported("zesFabricPortGetLinkType"); }
+static ze_result no_zesFabricPortGetConfig(void) { return ze_unsupported("zesFabricPortGetConfig"); }
+static ze_result no_zesFabricPortSetConfig(void) { return ze_unsupported("zesFabricPortSetConfig"); }
+static ze_result no_zesFabricPortGetState(void) { return ze_unsupported("zesFabricPortGetState"); }
+static ze_result no_zesFabricPortGetThroughput(void) { return ze_unsupported("zesFabricPortGetThroughput"); }
+static ze_result no_zesFabricPortGetFabricErrorCounters(void) { return ze_unsupported("zesFabricPortGetFabricErrorCounters"); }
+static ze_result no_zesFabricPortGetMultiPortThroughput(void) { return ze_unsupported("zesFabricPortGetMultiPortThroughput"); }
 
 int zesGetFabricPortProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesFabricPortGetProperties, 0x10000},
+		{(ze_entry)no_zesFabricPortGetLinkType, 0x10000},
+		{(ze_entry)no_zesFabricPortGetConfig, 0x10000},
+		{(ze_entry)no_zesFabricPortSetConfig, 0x10000},
+		{(ze_entry)no_zesFabricPortGetState, 0x10000},
+		{(ze_entry)no_zesFabricPortGetThroughput, 0x10000},
+		{(ze_entry)no_zesFabricPortGetFabricErrorCounters, 0x10007},
+		{(ze_entry)no_zesFabricPortGetMultiPortThroughput, 0x10007},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesTemperatureGetConfig(void) { return ze_unsupported("zesTemperatureGetConfig"); }
+static ze_result no_zesTemperatureSetConfig(void) { return ze_unsupported("zesTemperatureSetConfig"); }
 
 int zesGetTemperatureProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)SysmanTemperatureGetProperties,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)SysmanTemperatureGetState,
+	static const ze_slot slots[] = {
+		{(ze_entry)SysmanTemperatureGetProperties, 0x10000},
+		{(ze_entry)no_zesTemperatureGetConfig, 0x10000},
+		{(ze_entry)no_zesTemperatureSetConfig, 0x10000},
+		{(ze_entry)SysmanTemperatureGetState, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesPsuGetProperties(void) { return ze_unsupported("zesPsuGetProperties"); }
+static ze_result no_zesPsuGetState(void) { return ze_unsupported("zesPsuGetState"); }
 
 int zesGetPsuProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesPsuGetProperties, 0x10000},
+		{(ze_entry)no_zesPsuGetState, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesFanGetProperties(void) { return ze_unsupported("zesFanGetProperties"); }
+static ze_result no_zesFanGetConfig(void) { return ze_unsupported("zesFanGetConfig"); }
+static ze_result no_zesFanSetDefaultMode(void) { return ze_unsupported("zesFanSetDefaultMode"); }
+static ze_result no_zesFanSetFixedSpeedMode(void) { return ze_unsupported("zesFanSetFixedSpeedMode"); }
+static ze_result no_zesFanSetSpeedTableMode(void) { return ze_unsupported("zesFanSetSpeedTableMode"); }
+static ze_result no_zesFanGetState(void) { return ze_unsupported("zesFanGetState"); }
 
 int zesGetFanProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesFanGetProperties, 0x10000},
+		{(ze_entry)no_zesFanGetConfig, 0x10000},
+		{(ze_entry)no_zesFanSetDefaultMode, 0x10000},
+		{(ze_entry)no_zesFanSetFixedSpeedMode, 0x10000},
+		{(ze_entry)no_zesFanSetSpeedTableMode, 0x10000},
+		{(ze_entry)no_zesFanGetState, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesLedGetProperties(void) { return ze_unsupported("zesLedGetProperties"); }
+static ze_result no_zesLedGetState(void) { return ze_unsupported("zesLedGetState"); }
+static ze_result no_zesLedSetState(void) { return ze_unsupported("zesLedSetState"); }
+static ze_result no_zesLedSetColor(void) { return ze_unsupported("zesLedSetColor"); }
 
 int zesGetLedProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesLedGetProperties, 0x10000},
+		{(ze_entry)no_zesLedGetState, 0x10000},
+		{(ze_entry)no_zesLedSetState, 0x10000},
+		{(ze_entry)no_zesLedSetColor, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesRasGetProperties(void) { return ze_unsupported("zesRasGetProperties"); }
+static ze_result no_zesRasGetConfig(void) { return ze_unsupported("zesRasGetConfig"); }
+static ze_result no_zesRasSetConfig(void) { return ze_unsupported("zesRasSetConfig"); }
+static ze_result no_zesRasGetState(void) { return ze_unsupported("zesRasGetState"); }
 
 int zesGetRasProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesRasGetProperties, 0x10000},
+		{(ze_entry)no_zesRasGetConfig, 0x10000},
+		{(ze_entry)no_zesRasSetConfig, 0x10000},
+		{(ze_entry)no_zesRasGetState, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zesRasGetStateExp(void) { return ze_unsupported("zesRasGetStateExp"); }
+static ze_result no_zesRasClearStateExp(void) { return ze_unsupported("zesRasClearStateExp"); }
+
+int zesGetRasExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesRasGetStateExp, 0x10000},
+		{(ze_entry)no_zesRasClearStateExp, 0x10000},
+		{NULL, 0x10010},
+		{NULL, 0x10010},
+		{NULL, 0x10010},
+		{NULL, 0x10010},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zesDiagnosticsGetProperties(void) { return ze_unsupported("zesDiagnosticsGetProperties"); }
+static ze_result no_zesDiagnosticsGetTests(void) { return ze_unsupported("zesDiagnosticsGetTests"); }
+static ze_result no_zesDiagnosticsRunTests(void) { return ze_unsupported("zesDiagnosticsRunTests"); }
 
 int zesGetDiagnosticsProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zesDiagnosticsGetProperties, 0x10000},
+		{(ze_entry)no_zesDiagnosticsGetTests, 0x10000},
+		{(ze_entry)no_zesDiagnosticsRunTests, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zesGetVFManagementExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000c},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zetGetMetricProgrammableExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zetGetMetricTracerExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+
+int zetGetMetricDecoderExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetDeviceGetDebugProperties(void) { return ze_unsupported("zetDeviceGetDebugProperties"); }
 
 int zetGetDeviceProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetDeviceGetDebugProperties, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zetGetDeviceExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x1000a},
+		{NULL, 0x1000a},
+		{NULL, 0x1000d},
+		{NULL, 0x1000d},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetContextActivateMetricGroups(void) { return ze_unsupported("zetContextActivateMetricGroups"); }
 
 int zetGetContextProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetContextActivateMetricGroups, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zetCommandListAppendMetricStreamerMarker(void) { return ze_unsupported("zetCommandListAppendMetricStreamerMarker"); }
+static ze_result no_zetCommandListAppendMetricQueryBegin(void) { return ze_unsupported("zetCommandListAppendMetricQueryBegin"); }
+static ze_result no_zetCommandListAppendMetricQueryEnd(void) { return ze_unsupported("zetCommandListAppendMetricQueryEnd"); }
+static ze_result no_zetCommandListAppendMetricMemoryBarrier(void) { return ze_unsupported("zetCommandListAppendMetricMemoryBarrier"); }
 
 int zetGetCommandListProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetCommandListAppendMetricStreamerMarker, 0x10000},
+		{(ze_entry)no_zetCommandListAppendMetricQueryBegin, 0x10000},
+		{(ze_entry)no_zetCommandListAppendMetricQueryEnd, 0x10000},
+		{(ze_entry)no_zetCommandListAppendMetricMemoryBarrier, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zetGetCommandListExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x1000d},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetModuleGetDebugInfo(void) { return ze_unsupported("zetModuleGetDebugInfo"); }
 
 int zetGetModuleProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetModuleGetDebugInfo, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zetKernelGetProfileInfo(void) { return ze_unsupported("zetKernelGetProfileInfo"); }
 
 int zetGetKernelProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetKernelGetProfileInfo, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
 
-int zetGetMetricGroupProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
-
-int zetGetMetricGroupExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-	};
-	return ze_fill_table(version, table, entries, sizeof entries);
-}
+static ze_result no_zetMetricGet(void) { return ze_unsupported("zetMetricGet"); }
+static ze_result no_zetMetricGetProperties(void) { return ze_unsupported("zetMetricGetProperties"); }
 
 int zetGetMetricProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricGet, 0x10000},
+		{(ze_entry)no_zetMetricGetProperties, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+
+int zetGetMetricExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x1000b},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetMetricGroupGet(void) { return ze_unsupported("zetMetricGroupGet"); }
+static ze_result no_zetMetricGroupGetProperties(void) { return ze_unsupported("zetMetricGroupGetProperties"); }
+static ze_result no_zetMetricGroupCalculateMetricValues(void) { return ze_unsupported("zetMetricGroupCalculateMetricValues"); }
+
+int zetGetMetricGroupProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricGroupGet, 0x10000},
+		{(ze_entry)no_zetMetricGroupGetProperties, 0x10000},
+		{(ze_entry)no_zetMetricGroupCalculateMetricValues, 0x10000},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetMetricGroupCalculateMultipleMetricValuesExp(void) { return ze_unsupported("zetMetricGroupCalculateMultipleMetricValuesExp"); }
+
+int zetGetMetricGroupExpProcAddrTable(uint32_t version, ze_entry *table) {
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricGroupCalculateMultipleMetricValuesExp, 0x10002},
+		{NULL, 0x10005},
+		{NULL, 0x10006},
+		{NULL, 0x10006},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+		{NULL, 0x10009},
+	};
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
+}
+
+static ze_result no_zetMetricStreamerOpen(void) { return ze_unsupported("zetMetricStreamerOpen"); }
+static ze_result no_zetMetricStreamerClose(void) { return ze_unsupported("zetMetricStreamerClose"); }
+static ze_result no_zetMetricStreamerReadData(void) { return ze_unsupported("zetMetricStreamerReadData"); }
 
 int zetGetMetricStreamerProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricStreamerOpen, 0x10000},
+		{(ze_entry)no_zetMetricStreamerClose, 0x10000},
+		{(ze_entry)no_zetMetricStreamerReadData, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zetMetricQueryPoolCreate(void) { return ze_unsupported("zetMetricQueryPoolCreate"); }
+static ze_result no_zetMetricQueryPoolDestroy(void) { return ze_unsupported("zetMetricQueryPoolDestroy"); }
 
 int zetGetMetricQueryPoolProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricQueryPoolCreate, 0x10000},
+		{(ze_entry)no_zetMetricQueryPoolDestroy, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zetMetricQueryCreate(void) { return ze_unsupported("zetMetricQueryCreate"); }
+static ze_result no_zetMetricQueryDestroy(void) { return ze_unsupported("zetMetricQueryDestroy"); }
+static ze_result no_zetMetricQueryReset(void) { return ze_unsupported("zetMetricQueryReset"); }
+static ze_result no_zetMetricQueryGetData(void) { return ze_unsupported("zetMetricQueryGetData"); }
 
 int zetGetMetricQueryProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetMetricQueryCreate, 0x10000},
+		{(ze_entry)no_zetMetricQueryDestroy, 0x10000},
+		{(ze_entry)no_zetMetricQueryReset, 0x10000},
+		{(ze_entry)no_zetMetricQueryGetData, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+static ze_result no_zetTracerExpCreate(void) { return ze_unsupported("zetTracerExpCreate"); }
+static ze_result no_zetTracerExpDestroy(void) { return ze_unsupported("zetTracerExpDestroy"); }
+static ze_result no_zetTracerExpSetPrologues(void) { return ze_unsupported("zetTracerExpSetPrologues"); }
+static ze_result no_zetTracerExpSetEpilogues(void) { return ze_unsupported("zetTracerExpSetEpilogues"); }
+static ze_result no_zetTracerExpSetEnabled(void) { return ze_unsupported("zetTracerExpSetEnabled"); }
 
 int zetGetTracerExpProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetTracerExpCreate, 0x10000},
+		{(ze_entry)no_zetTracerExpDestroy, 0x10000},
+		{(ze_entry)no_zetTracerExpSetPrologues, 0x10000},
+		{(ze_entry)no_zetTracerExpSetEpilogues, 0x10000},
+		{(ze_entry)no_zetTracerExpSetEnabled, 0x10000},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
 
+static ze_result no_zetDebugAttach(void) { return ze_unsupported("zetDebugAttach"); }
+static ze_result no_zetDebugDetach(void) { return ze_unsupported("zetDebugDetach"); }
+static ze_result no_zetDebugReadEvent(void) { return ze_unsupported("zetDebugReadEvent"); }
+static ze_result no_zetDebugAcknowledgeEvent(void) { return ze_unsupported("zetDebugAcknowledgeEvent"); }
+static ze_result no_zetDebugInterrupt(void) { return ze_unsupported("zetDebugInterrupt"); }
+static ze_result no_zetDebugResume(void) { return ze_unsupported("zetDebugResume"); }
+static ze_result no_zetDebugReadMemory(void) { return ze_unsupported("zetDebugReadMemory"); }
+static ze_result no_zetDebugWriteMemory(void) { return ze_unsupported("zetDebugWriteMemory"); }
+static ze_result no_zetDebugGetRegisterSetProperties(void) { return ze_unsupported("zetDebugGetRegisterSetProperties"); }
+static ze_result no_zetDebugReadRegisters(void) { return ze_unsupported("zetDebugReadRegisters"); }
+static ze_result no_zetDebugWriteRegisters(void) { return ze_unsupported("zetDebugWriteRegisters"); }
+static ze_result no_zetDebugGetThreadRegisterSetProperties(void) { return ze_unsupported("zetDebugGetThreadRegisterSetProperties"); }
+
 int zetGetDebugProcAddrTable(uint32_t version, ze_entry *table) {
-	static const ze_entry entries[] = {
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
-		(ze_entry)ze_unsupported,
+	static const ze_slot slots[] = {
+		{(ze_entry)no_zetDebugAttach, 0x10000},
+		{(ze_entry)no_zetDebugDetach, 0x10000},
+		{(ze_entry)no_zetDebugReadEvent, 0x10000},
+		{(ze_entry)no_zetDebugAcknowledgeEvent, 0x10000},
+		{(ze_entry)no_zetDebugInterrupt, 0x10000},
+		{(ze_entry)no_zetDebugResume, 0x10000},
+		{(ze_entry)no_zetDebugReadMemory, 0x10000},
+		{(ze_entry)no_zetDebugWriteMemory, 0x10000},
+		{(ze_entry)no_zetDebugGetRegisterSetProperties, 0x10000},
+		{(ze_entry)no_zetDebugReadRegisters, 0x10000},
+		{(ze_entry)no_zetDebugWriteRegisters, 0x10000},
+		{(ze_entry)no_zetDebugGetThreadRegisterSetProperties, 0x10005},
 	};
-	return ze_fill_table(version, table, entries, sizeof entries);
+	return ze_fill_table(version, table, slots, sizeof slots / sizeof *slots);
 }
+
+const ze_function ze_functions[] = {
+	{"zeInit", (ze_entry)Init},
+	{"zeInitDrivers", (ze_entry)InitDrivers},
+	{"zeDriverGet", (ze_entry)DriverGet},
+	{"zeDriverGetApiVersion", (ze_entry)DriverGetApiVersion},
+	{"zeDriverGetProperties", (ze_entry)DriverGetProperties},
+	{"zeDriverGetIpcProperties", (ze_entry)DriverGetIpcProperties},
+	{"zeDriverGetExtensionProperties", (ze_entry)DriverGetExtensionProperties},
+	{"zeDriverGetExtensionFunctionAddress", (ze_entry)ze_function_address},
+	{"zeDriverGetDefaultContext", (ze_entry)returning_DriverGetDefaultContext},
+	{"zeDeviceGet", (ze_entry)DeviceGet},
+	{"zeDeviceGetSubDevices", (ze_entry)DeviceGetSubDevices},
+	{"zeDeviceGetProperties", (ze_entry)DeviceGetProperties},
+	{"zeDeviceGetComputeProperties", (ze_entry)DeviceGetComputeProperties},
+	{"zeDeviceGetModuleProperties", (ze_entry)DeviceGetModuleProperties},
+	{"zeDeviceGetCommandQueueGroupProperties", (ze_entry)DeviceGetCommandQueueGroupProperties},
+	{"zeDeviceGetMemoryProperties", (ze_entry)DeviceGetMemoryProperties},
+	{"zeDeviceGetMemoryAccessProperties", (ze_entry)DeviceGetMemoryAccessProperties},
+	{"zeDeviceGetCacheProperties", (ze_entry)DeviceGetCacheProperties},
+	{"zeDeviceGetImageProperties", (ze_entry)DeviceGetImageProperties},
+	{"zeDeviceGetExternalMemoryProperties", (ze_entry)DeviceGetExternalMemoryProperties},
+	{"zeDeviceGetP2PProperties", (ze_entry)DeviceGetP2PProperties},
+	{"zeDeviceCanAccessPeer", (ze_entry)DeviceCanAccessPeer},
+	{"zeDeviceGetStatus", (ze_entry)DeviceGetStatus},
+	{"zeDeviceGetGlobalTimestamps", (ze_entry)DeviceGetGlobalTimestamps},
+	{"zeDevicePciGetPropertiesExt", (ze_entry)DevicePciGetPropertiesExt},
+	{"zeDeviceGetRootDevice", (ze_entry)DeviceGetRootDevice},
+	{"zeDeviceSynchronize", (ze_entry)DeviceSynchronize},
+	{"zeContextCreate", (ze_entry)ContextCreate},
+	{"zeContextDestroy", (ze_entry)ContextDestroy},
+	{"zeContextGetStatus", (ze_entry)ContextGetStatus},
+	{"zeContextMakeMemoryResident", (ze_entry)ContextMakeMemoryResident},
+	{"zeContextEvictMemory", (ze_entry)ContextEvictMemory},
+	{"zeContextMakeImageResident", (ze_entry)ContextMakeImageResident},
+	{"zeContextEvictImage", (ze_entry)ContextEvictImage},
+	{"zeContextCreateEx", (ze_entry)ContextCreateEx},
+	{"zeCommandQueueCreate", (ze_entry)CommandQueueCreate},
+	{"zeCommandQueueDestroy", (ze_entry)CommandQueueDestroy},
+	{"zeCommandQueueExecuteCommandLists", (ze_entry)CommandQueueExecuteCommandLists},
+	{"zeCommandQueueSynchronize", (ze_entry)CommandQueueSynchronize},
+	{"zeCommandQueueGetOrdinal", (ze_entry)CommandQueueGetOrdinal},
+	{"zeCommandQueueGetIndex", (ze_entry)CommandQueueGetIndex},
+	{"zeCommandListCreate", (ze_entry)CommandListCreate},
+	{"zeCommandListCreateImmediate", (ze_entry)CommandListCreateImmediate},
+	{"zeCommandListDestroy", (ze_entry)CommandListDestroy},
+	{"zeCommandListClose", (ze_entry)CommandListClose},
+	{"zeCommandListReset", (ze_entry)CommandListReset},
+	{"zeCommandListAppendWriteGlobalTimestamp", (ze_entry)CommandListAppendWriteGlobalTimestamp},
+	{"zeCommandListAppendBarrier", (ze_entry)CommandListAppendBarrier},
+	{"zeCommandListAppendMemoryRangesBarrier", (ze_entry)CommandListAppendMemoryRangesBarrier},
+	{"zeCommandListAppendMemoryCopy", (ze_entry)CommandListAppendMemoryCopy},
+	{"zeCommandListAppendMemoryFill", (ze_entry)CommandListAppendMemoryFill},
+	{"zeCommandListAppendMemoryCopyRegion", (ze_entry)CommandListAppendMemoryCopyRegion},
+	{"zeCommandListAppendImageCopy", (ze_entry)CommandListAppendImageCopy},
+	{"zeCommandListAppendImageCopyRegion", (ze_entry)CommandListAppendImageCopyRegion},
+	{"zeCommandListAppendImageCopyToMemory", (ze_entry)CommandListAppendImageCopyToMemory},
+	{"zeCommandListAppendImageCopyFromMemory", (ze_entry)CommandListAppendImageCopyFromMemory},
+	{"zeCommandListAppendMemoryPrefetch", (ze_entry)CommandListAppendMemoryPrefetch},
+	{"zeCommandListAppendMemAdvise", (ze_entry)CommandListAppendMemAdvise},
+	{"zeCommandListAppendSignalEvent", (ze_entry)CommandListAppendSignalEvent},
+	{"zeCommandListAppendWaitOnEvents", (ze_entry)CommandListAppendWaitOnEvents},
+	{"zeCommandListAppendEventReset", (ze_entry)CommandListAppendEventReset},
+	{"zeCommandListAppendQueryKernelTimestamps", (ze_entry)CommandListAppendQueryKernelTimestamps},
+	{"zeCommandListAppendLaunchKernel", (ze_entry)CommandListAppendLaunchKernel},
+	{"zeCommandListAppendLaunchCooperativeKernel", (ze_entry)CommandListAppendLaunchCooperativeKernel},
+	{"zeCommandListAppendImageCopyToMemoryExt", (ze_entry)CommandListAppendImageCopyToMemoryExt},
+	{"zeCommandListAppendImageCopyFromMemoryExt", (ze_entry)CommandListAppendImageCopyFromMemoryExt},
+	{"zeCommandListHostSynchronize", (ze_entry)CommandListHostSynchronize},
+	{"zeCommandListGetDeviceHandle", (ze_entry)CommandListGetDeviceHandle},
+	{"zeCommandListGetContextHandle", (ze_entry)CommandListGetContextHandle},
+	{"zeCommandListGetOrdinal", (ze_entry)CommandListGetOrdinal},
+	{"zeCommandListImmediateGetIndex", (ze_entry)CommandListImmediateGetIndex},
+	{"zeCommandListIsImmediate", (ze_entry)CommandListIsImmediate},
+	{"zeCommandListAppendLaunchKernelWithParameters", (ze_entry)CommandListAppendLaunchKernelWithParameters},
+	{"zeCommandListAppendLaunchKernelWithArguments", (ze_entry)CommandListAppendLaunchKernelWithArguments},
+	{"zeCommandListAppendHostFunction", (ze_entry)CommandListAppendHostFunction},
+	{"zeCommandListImmediateAppendCommandListsExp", (ze_entry)CommandListImmediateAppendCommandListsExp},
+	{"zeImageGetProperties", (ze_entry)ImageGetProperties},
+	{"zeImageCreate", (ze_entry)ImageCreate},
+	{"zeImageDestroy", (ze_entry)ImageDestroy},
+	{"zeMemAllocShared", (ze_entry)MemAllocShared},
+	{"zeMemAllocDevice", (ze_entry)MemAllocDevice},
+	{"zeMemAllocHost", (ze_entry)MemAllocHost},
+	{"zeMemFree", (ze_entry)MemFree},
+	{"zeMemGetAllocProperties", (ze_entry)MemGetAllocProperties},
+	{"zeMemGetAddressRange", (ze_entry)MemGetAddressRange},
+	{"zeMemFreeExt", (ze_entry)MemFreeExt},
+	{"zeFenceCreate", (ze_entry)FenceCreate},
+	{"zeFenceDestroy", (ze_entry)FenceDestroy},
+	{"zeFenceHostSynchronize", (ze_entry)FenceHostSynchronize},
+	{"zeFenceQueryStatus", (ze_entry)FenceQueryStatus},
+	{"zeFenceReset", (ze_entry)FenceReset},
+	{"zeEventPoolCreate", (ze_entry)EventPoolCreate},
+	{"zeEventPoolDestroy", (ze_entry)EventPoolDestroy},
+	{"zeEventPoolGetContextHandle", (ze_entry)EventPoolGetContextHandle},
+	{"zeEventPoolGetFlags", (ze_entry)EventPoolGetFlags},
+	{"zeEventCreate", (ze_entry)EventCreate},
+	{"zeEventDestroy", (ze_entry)EventDestroy},
+	{"zeEventHostSignal", (ze_entry)EventHostSignal},
+	{"zeEventHostSynchronize", (ze_entry)EventHostSynchronize},
+	{"zeEventQueryStatus", (ze_entry)EventQueryStatus},
+	{"zeEventHostReset", (ze_entry)EventHostReset},
+	{"zeEventQueryKernelTimestamp", (ze_entry)EventQueryKernelTimestamp},
+	{"zeEventGetEventPool", (ze_entry)EventGetEventPool},
+	{"zeEventGetSignalScope", (ze_entry)EventGetSignalScope},
+	{"zeEventGetWaitScope", (ze_entry)EventGetWaitScope},
+	{"zeEventCounterBasedCreate", (ze_entry)EventCounterBasedCreate},
+	{"zeModuleCreate", (ze_entry)ModuleCreate},
+	{"zeModuleDestroy", (ze_entry)ModuleDestroy},
+	{"zeModuleDynamicLink", (ze_entry)ModuleDynamicLink},
+	{"zeModuleGetNativeBinary", (ze_entry)ModuleGetNativeBinary},
+	{"zeModuleGetGlobalPointer", (ze_entry)ModuleGetGlobalPointer},
+	{"zeModuleGetKernelNames", (ze_entry)ModuleGetKernelNames},
+	{"zeModuleGetProperties", (ze_entry)ModuleGetProperties},
+	{"zeModuleBuildLogDestroy", (ze_entry)ModuleBuildLogDestroy},
+	{"zeModuleBuildLogGetString", (ze_entry)ModuleBuildLogGetString},
+	{"zeKernelCreate", (ze_entry)KernelCreate},
+	{"zeKernelDestroy", (ze_entry)KernelDestroy},
+	{"zeKernelSetCacheConfig", (ze_entry)KernelSetCacheConfig},
+	{"zeKernelSetGroupSize", (ze_entry)KernelSetGroupSize},
+	{"zeKernelSuggestGroupSize", (ze_entry)KernelSuggestGroupSize},
+	{"zeKernelSuggestMaxCooperativeGroupCount", (ze_entry)KernelSuggestMaxCooperativeGroupCount},
+	{"zeKernelSetArgumentValue", (ze_entry)KernelSetArgumentValue},
+	{"zeKernelSetIndirectAccess", (ze_entry)KernelSetIndirectAccess},
+	{"zeKernelGetIndirectAccess", (ze_entry)KernelGetIndirectAccess},
+	{"zeKernelGetSourceAttributes", (ze_entry)KernelGetSourceAttributes},
+	{"zeKernelGetProperties", (ze_entry)KernelGetProperties},
+	{"zeKernelGetName", (ze_entry)KernelGetName},
+	{"zeKernelSetGlobalOffsetExp", (ze_entry)KernelSetGlobalOffsetExp},
+	{"zeSamplerCreate", (ze_entry)SamplerCreate},
+	{"zeSamplerDestroy", (ze_entry)SamplerDestroy},
+	{"zePhysicalMemCreate", (ze_entry)PhysicalMemCreate},
+	{"zePhysicalMemDestroy", (ze_entry)PhysicalMemDestroy},
+	{"zeVirtualMemReserve", (ze_entry)VirtualMemReserve},
+	{"zeVirtualMemFree", (ze_entry)VirtualMemFree},
+	{"zeVirtualMemQueryPageSize", (ze_entry)VirtualMemQueryPageSize},
+	{"zeVirtualMemMap", (ze_entry)VirtualMemMap},
+	{"zeVirtualMemUnmap", (ze_entry)VirtualMemUnmap},
+	{"zeVirtualMemSetAccessAttribute", (ze_entry)VirtualMemSetAccessAttribute},
+	{"zeVirtualMemGetAccessAttribute", (ze_entry)VirtualMemGetAccessAttribute},
+	{"zesInit", (ze_entry)SysmanInit},
+	{"zesDeviceGetProperties", (ze_entry)SysmanDeviceGetProperties},
+	{"zesDeviceGetState", (ze_entry)SysmanDeviceGetState},
+	{"zesDevicePciGetProperties", (ze_entry)SysmanDevicePciGetProperties},
+	{"zesDeviceEnumEngineGroups", (ze_entry)SysmanDeviceEnumEngineGroups},
+	{"zesDeviceEnumFans", (ze_entry)SysmanDeviceEnumFans},
+	{"zesDeviceEnumFrequencyDomains", (ze_entry)SysmanDeviceEnumFrequencyDomains},
+	{"zesDeviceEnumMemoryModules", (ze_entry)SysmanDeviceEnumMemoryModules},
+	{"zesDeviceEnumPowerDomains", (ze_entry)SysmanDeviceEnumPowerDomains},
+	{"zesDeviceEnumTemperatureSensors", (ze_entry)SysmanDeviceEnumTemperatureSensors},
+	{"zesDeviceGet", (ze_entry)SysmanDeviceGet},
+	{"zesDeviceGetSubDevicePropertiesExp", (ze_entry)SysmanDeviceGetSubDevicePropertiesExp},
+	{"zesDriverGet", (ze_entry)SysmanDriverGet},
+	{"zesDriverGetExtensionProperties", (ze_entry)SysmanDriverGetExtensionProperties},
+	{"zesDriverGetDeviceByUuidExp", (ze_entry)SysmanDriverGetDeviceByUuidExp},
+	{"zesMemoryGetProperties", (ze_entry)SysmanMemoryGetProperties},
+	{"zesMemoryGetState", (ze_entry)SysmanMemoryGetState},
+	{"zesTemperatureGetProperties", (ze_entry)SysmanTemperatureGetProperties},
+	{"zesTemperatureGetState", (ze_entry)SysmanTemperatureGetState},
+	{NULL, NULL},
+};

@@ -102,6 +102,9 @@ func TestRandomCallsOnOtherBackEndsDoNotPanic(t *testing.T) {
 		for seed := range uint64(4) {
 			synctest.Test(t, func(t *testing.T) {
 				mock := urmock.Open(backend)
+				// The dummy back end really allocates what it is asked for.
+				mock.On.USMSharedAlloc.FailWhen(func(p *ur.USMSharedAllocParams) bool { return p.Size > 1<<20 }, ur.ErrOutOfResources)
+				mock.On.USMHostAlloc.FailWhen(func(p *ur.USMHostAllocParams) bool { return p.Size > 1<<20 }, ur.ErrOutOfResources)
 				m := &monkey{rand.New(rand.NewPCG(seed, 0)), ze.New(mock), map[reflect.Type][]reflect.Value{}, new(sync.Map)}
 				driver, device, context := start(m.api)
 				for _, object := range []any{driver, device, context, ze.Fence(1), ze.Kernel(mock.Handles.New(handles.Kernel))} {

@@ -2,7 +2,6 @@ package ze
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
@@ -32,55 +31,6 @@ func flagIf[F ~uint32](set bool, flag F) F {
 }
 
 func clamp[N int | uint64](n N) uint32 { return uint32(min(n, math.MaxUint32)) }
-
-func (b *backend) Init(flags InitFlags) error {
-	if flags > InitFlagGPUOnly|InitFlagVPUOnly {
-		return ErrInvalidEnumeration
-	}
-	drivers, err := b.DriverGet()
-	if err == nil && (len(drivers) == 0 || flags == InitFlagVPUOnly) {
-		return ErrUninitialized
-	}
-	return err
-}
-
-func (b *backend) DriverGet() (drivers []Driver, err error) {
-	platforms, err := front.Platforms(b.ur)
-	if err != nil {
-		return nil, err
-	}
-	for _, platform := range platforms {
-		devices, err := b.DeviceGet(platform)
-		if err != nil {
-			return nil, err
-		}
-		if len(devices) > 0 {
-			drivers = append(drivers, platform)
-		}
-	}
-	return drivers, nil
-}
-
-func (b *backend) DriverGetApiVersion(driver Driver) (Version, error) { //nolint:revive // It is C's name.
-	return APIVersion, valid(b, driver)
-}
-
-func (b *backend) DriverGetProperties(driver Driver) (p DriverProperties, err error) {
-	devices, err := b.DeviceGet(driver)
-	if err != nil || len(devices) == 0 {
-		return p, err
-	}
-	q := b.inquiry()
-	version := front.Ask(q, devices[0], info.DeviceDriverVersion)
-	var major, minor, build uint32
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &build) // A part that is missing is zero.
-	sum := sha256.Sum256([]byte(front.Ask(q, driver, info.PlatformName) + version))
-	return DriverProperties{UUID: [16]byte(sum[:]), DriverVersion: max(major<<24|minor&0xff<<16|build&0xffff, 1)}, q.Err
-}
-
-func (b *backend) DriverGetExtensionProperties(driver Driver) ([]Extension, error) {
-	return []Extension{{"ZE_experimental_global_offset", 1 << 16}}, valid(b, driver)
-}
 
 func (b *backend) DeviceGet(driver Driver) ([]Device, error) {
 	return front.Devices(b.ur, driver, ur.DeviceTypeGPU)
@@ -143,9 +93,11 @@ func (b *backend) DeviceGetProperties(d Device) (DeviceProperties, error) {
 		// Timestamps are the virtual clock's.
 		TimerResolution: 1, TimestampValidBits: 64, KernelTimestampValidBits: 64,
 		Name: front.Ask(q, d, info.DeviceName),
+		IP:   DeviceIPVersionExt{front.Ask(q, d, info.DeviceIPVersion)},
+		EUs:  EUCountExt{front.Ask(q, d, info.DeviceMaxComputeUnits)},
 	}
 	// Level Zero programs multiply these three numbers to get the number of compute units.
-	if units := front.Ask(q, d, info.DeviceMaxComputeUnits); p.NumEUsPerSubslice*p.NumSubslicesPerSlice*p.NumSlices != units {
+	if units := p.EUs.NumTotalEUs; p.NumEUsPerSubslice*p.NumSubslicesPerSlice*p.NumSlices != units {
 		p.NumEUsPerSubslice, p.NumSubslicesPerSlice, p.NumSlices = 1, units, 1
 	}
 	copy(p.UUID[:], front.Ask(q, d, info.DeviceUUID))
@@ -214,11 +166,13 @@ func (b *backend) DeviceGetCommandQueueGroupProperties(d Device) ([]CommandQueue
 
 func (b *backend) DeviceGetMemoryProperties(d Device) ([]DeviceMemoryProperties, error) {
 	q := b.inquiry()
+	size := front.Ask(q, d, info.DeviceGlobalMemSize)
 	return []DeviceMemoryProperties{{
 		MaxClockRate: front.Ask(q, d, info.DeviceMemoryClockRate),
 		MaxBusWidth:  front.Ask(q, d, info.DeviceMemoryBusWidth),
-		TotalSize:    front.Ask(q, d, info.DeviceGlobalMemSize),
+		TotalSize:    size,
 		Name:         "DDR",
+		Ext:          DeviceMemoryExtProperties{Type: DeviceMemoryExtTypeDDR, PhysicalSize: size},
 	}}, q.Err
 }
 
@@ -235,7 +189,10 @@ func (b *backend) DeviceGetMemoryAccessProperties(d Device) (DeviceMemoryAccessP
 
 func (b *backend) DeviceGetCacheProperties(d Device) ([]DeviceCacheProperties, error) {
 	q := b.inquiry()
-	return []DeviceCacheProperties{{CacheSize: int(front.Ask(q, d, info.DeviceGlobalMemCacheSize))}}, q.Err
+	return []DeviceCacheProperties{{
+		CacheSize: int(front.Ask(q, d, info.DeviceGlobalMemCacheSize)),
+		Line:      DeviceCacheLineSizeExt{int(front.Ask(q, d, info.DeviceGlobalMemCachelineSize))},
+	}}, q.Err
 }
 
 func (b *backend) DeviceGetP2PProperties(d, peer Device) (p DeviceP2PProperties, err error) {
@@ -267,35 +224,23 @@ func (b *backend) DeviceGetStatus(d Device) error {
 	return err
 }
 
+func (b *backend) DeviceSynchronize(d Device) error { return b.ur.DeviceWaitExp(d) }
+
 func (b *backend) DeviceGetGlobalTimestamps(d Device) (host, device uint64, err error) {
 	device, host, err = b.ur.DeviceGetGlobalTimestamps(d)
 	return host, device, err
 }
 
-func (b *backend) ContextCreate(driver Driver, desc *ContextDesc) (Context, error) {
-	return b.ContextCreateEx(driver, desc, nil)
+func (b *backend) DeviceGetRootDevice(d Device) (Device, error) {
+	return info.Get(b.ur, d, info.DeviceParentDevice)
 }
 
-func (b *backend) ContextCreateEx(driver Driver, desc *ContextDesc, devices []Device) (_ Context, err error) {
-	if desc.Flags > 1 {
-		return 0, ErrInvalidEnumeration
-	}
-	err = valid(b, driver)
-	if err == nil && len(devices) == 0 {
-		devices, err = b.DeviceGet(driver)
-	}
-	if err != nil {
-		return 0, err
-	}
-	return b.ur.ContextCreate(devices, nil)
+// DeviceGetExternalMemoryProperties says that no memory can be imported or exported.
+func (b *backend) DeviceGetExternalMemoryProperties(d Device) (DeviceExternalMemoryProperties, error) {
+	return DeviceExternalMemoryProperties{}, valid(b, d)
 }
 
-func (b *backend) ContextDestroy(context Context) error { return b.ur.ContextRelease(context) }
-
-func (b *backend) ContextGetStatus(context Context) error {
-	devices, err := info.Get(b.ur, context, info.ContextDevices)
-	for _, d := range devices {
-		err = cmp.Or(err, b.DeviceGetStatus(d))
-	}
-	return err
+func (b *backend) DevicePciGetPropertiesExt(d Device) (PCIExtProperties, error) {
+	p, err := b.SysmanDevicePciGetProperties(d)
+	return PCIExtProperties{p.Address, PCISpeedExt{p.MaxSpeed.Gen, p.MaxSpeed.Width, p.MaxSpeed.MaxBandwidth}}, err
 }

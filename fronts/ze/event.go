@@ -2,51 +2,82 @@ package ze
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 type eventPool struct {
 	handles.Object
-	EventPoolDesc
+	flags EventPoolFlags
+	count uint32
+	// signallers has the kinds of list that may signal the pool's events if those are
+	// counter-based, and is otherwise zero.
+	signallers EventCounterBasedFlags
+	// hidden marks the pool of an event that the program made without one.
+	hidden bool
 	// events has the live event at each index that has one.
 	events sync.Map
 }
 
-// slot is the place of an event in its pool.
+// slot is the place of an event in its pool. An event that UR made has the zero slot.
 type slot struct {
-	pool  *eventPool
-	index uint32
+	pool *eventPool
+	EventDesc
+	// mark is a hold on the mark that a counter-based event stands for, or nil.
+	mark *handles.Object
 }
 
-// vacate frees the slot if h has it. The zero slot is none.
+func (b *backend) slotOf(h Event) slot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.slots[h]
+}
+
+func (s slot) isCounterBased() bool { return s.pool != nil && s.pool.signallers != 0 }
+
+// vacate frees the slot if h has it.
 func (s slot) vacate(h Event) {
 	if s.pool != nil {
-		s.pool.events.CompareAndDelete(s.index, h)
+		s.pool.events.CompareAndDelete(s.Index, h)
 	}
 }
 
 func (b *backend) EventPoolCreate(context Context, desc *EventPoolDesc, devices []Device) (EventPool, error) {
+	pool := &eventPool{flags: desc.Flags, count: desc.Count}
+	if counter := desc.CounterBased; counter != nil {
+		if counter.Flags > listKinds {
+			return 0, ErrInvalidEnumeration
+		}
+		pool.signallers = counter.Flags.signallers()
+	}
+	made, err := b.newPool(context, devices, pool)
+	if err != nil {
+		return 0, err
+	}
+	return EventPool(made.Handle()), nil
+}
+
+// newPool checks a pool, and gives it a handle.
+func (b *backend) newPool(context Context, devices []Device, pool *eventPool) (*handles.Object, error) {
 	parent, err := handles.Lookup(b.ur.Handles, context)
 	for _, d := range devices {
 		err = cmp.Or(err, valid(b, d))
 	}
 	switch {
 	case err != nil:
-		return 0, err
-	case desc.Flags >= EventPoolFlagKernelTimestamp<<1:
-		return 0, ErrInvalidEnumeration
-	case desc.Count == 0:
-		return 0, ErrInvalidSize
+		return nil, err
+	case pool.flags >= EventPoolFlagKernelMappedTimestamp<<1:
+		return nil, ErrInvalidEnumeration
+	case pool.count == 0:
+		return nil, ErrInvalidSize
 	}
-	pool := &eventPool{EventPoolDesc: *desc}
-	return EventPool(b.add(&pool.Object, handles.EventPool, pool, parent)), nil
+	b.add(&pool.Object, handles.EventPool, pool, parent)
+	return &pool.Object, nil
 }
 
 func (b *backend) EventPoolDestroy(pool EventPool) error {
@@ -62,15 +93,21 @@ func (b *backend) EventCreate(h EventPool, desc *EventDesc) (Event, error) {
 		return 0, err
 	case desc.Signal > allScopes || desc.Wait > allScopes:
 		return 0, ErrInvalidEnumeration
-	case desc.Index >= pool.Count:
+	case desc.Index >= pool.count:
 		return 0, ErrInvalidArgument
 	}
 	created, err := b.ur.PoolEventCreateExt(Context(pool.Parent().Handle()), pool.Handle())
 	if err != nil {
 		return 0, err
 	}
+	if pool.signallers != 0 {
+		// A counter-based event is complete until a command is to signal it.
+		if err := b.ur.PoolEventSignalExt(created); err != nil {
+			return 0, errors.Join(err, b.ur.PoolEventReleaseExt(created))
+		}
+	}
 	made := Event(created)
-	b.locked(func() { b.slots[made] = slot{pool, desc.Index} })
+	b.locked(func() { b.slots[made] = slot{pool: pool, EventDesc: *desc} })
 	other, taken := pool.events.LoadOrStore(desc.Index, made)
 	if taken {
 		// On a real device the two events would share one signal.
@@ -93,6 +130,7 @@ func (b *backend) EventDestroy(h Event) error {
 	if err := b.ur.PoolEventReleaseExt(ur.PoolEvent(h)); err != nil {
 		return err
 	}
+	b.setMark(h, nil)
 	b.locked(func() {
 		b.slots[h].vacate(h)
 		delete(b.slots, h)
@@ -103,8 +141,12 @@ func (b *backend) EventDestroy(h Event) error {
 // checkEvents refuses a command whose events its list cannot use.
 func (b *backend) checkEvents(list *commandList, c *command) error {
 	if c.event != 0 {
-		if err := b.checkEvent(list, c.event); err != nil {
+		s, err := b.checkEvent(list, c.event)
+		switch {
+		case err != nil:
 			return err
+		case s.isCounterBased() && (c.resets || !list.maySignal(s.pool)):
+			return ErrInvalidArgument
 		}
 	}
 	for _, h := range c.waits {
@@ -112,7 +154,7 @@ func (b *backend) checkEvents(list *commandList, c *command) error {
 		if h.isUR() {
 			err = valid(b, ur.Event(h))
 		} else {
-			err = b.checkEvent(list, h)
+			_, err = b.checkEvent(list, h)
 		}
 		if err != nil {
 			return err
@@ -121,34 +163,32 @@ func (b *backend) checkEvents(list *commandList, c *command) error {
 	return nil
 }
 
-func (b *backend) checkEvent(list *commandList, h Event) error {
-	e, pool, err := b.ownEvent(h)
+func (b *backend) checkEvent(list *commandList, h Event) (slot, error) {
+	e, s, err := b.ownEvent(h)
 	if err != nil {
-		return err
+		return slot{}, err
 	}
-	return b.checkContext(misuse.Phrasef("appending to a command list"), e, pool.Parent(), list.Parent())
+	return s, b.checkContext(misuse.Phrasef("appending to a command list"), e, s.pool.Parent(), list.Parent())
 }
 
-// ownEvent returns an event that Level Zero may signal and reset, and its pool.
-func (b *backend) ownEvent(h Event) (*handles.Object, *eventPool, error) {
+// ownEvent returns an event that Level Zero made, and its slot.
+func (b *backend) ownEvent(h Event) (*handles.Object, slot, error) {
 	if h.isUR() {
-		return nil, nil, ErrInvalidSynchronizationObject
+		return nil, slot{}, ErrInvalidSynchronizationObject
 	}
 	e, err := handles.Lookup(b.ur.Handles, ur.PoolEvent(h))
 	if err != nil {
-		return nil, nil, err
+		return nil, slot{}, err
 	}
-	b.mu.Lock()
-	pool := b.slots[h].pool
-	b.mu.Unlock()
+	s := b.slotOf(h)
 	switch {
-	case pool == nil:
-		return nil, nil, ErrInvalidArgument
-	case pool.RefCount() == 0:
-		b.report(finding.UseAfterFree, misuse.Phrasef("using an event"), "%v lies in %v, which was destroyed", e, pool)
-		return nil, nil, ErrInvalidArgument
+	case s.pool == nil:
+		return nil, slot{}, ErrInvalidArgument
+	case s.pool.RefCount() == 0 && !s.pool.hidden:
+		b.report(finding.UseAfterFree, misuse.Phrasef("using an event"), "%v lies in %v, which was destroyed", e, s.pool)
+		return nil, slot{}, ErrInvalidArgument
 	}
-	return e, pool, nil
+	return e, s, nil
 }
 
 // signalFor returns a hold on the signal that a wait is for. The wait is on a queue or, if
@@ -161,25 +201,43 @@ func (b *backend) signalFor(h Event, queue CommandQueue, blocks bool) (signal, e
 		}
 		return signal{}, cmp.Or[error](err, ErrInvalidArgument)
 	}
-	if _, _, err := b.ownEvent(h); err != nil {
+	_, s, err := b.ownEvent(h)
+	switch {
+	case err != nil:
 		return signal{}, err
+	case s.mark != nil && s.mark.Hold():
+		defer s.mark.Unhold()
+		return b.signalOf(ur.PoolEvent(s.mark.Handle()), queue, blocks)
 	}
-	event, err := b.ur.PoolEventGetSignalExt(ur.PoolEvent(h), queue, blocks)
+	return b.signalOf(ur.PoolEvent(h), queue, blocks)
+}
+
+func (b *backend) signalOf(h ur.PoolEvent, queue CommandQueue, blocks bool) (signal, error) {
+	event, err := b.ur.PoolEventGetSignalExt(h, queue, blocks)
 	if err != nil {
 		return signal{}, err
 	}
 	return b.keep(event)
 }
 
+// checkHostMayChange refuses an event that the host cannot signal or reset.
+func (b *backend) checkHostMayChange(h Event) error {
+	_, s, err := b.ownEvent(h)
+	if s.isCounterBased() {
+		return ErrUnsupportedFeature
+	}
+	return err
+}
+
 func (b *backend) EventHostSignal(h Event) error {
-	if _, _, err := b.ownEvent(h); err != nil {
+	if err := b.checkHostMayChange(h); err != nil {
 		return err
 	}
 	return b.ur.PoolEventSignalExt(ur.PoolEvent(h))
 }
 
 func (b *backend) EventHostReset(h Event) error {
-	if _, _, err := b.ownEvent(h); err != nil {
+	if err := b.checkHostMayChange(h); err != nil {
 		return err
 	}
 	return b.ur.PoolEventResetExt(ur.PoolEvent(h))
@@ -195,24 +253,6 @@ func (b *backend) EventHostSynchronize(h Event, timeout uint64) error {
 }
 
 func (b *backend) EventQueryStatus(h Event) error { return b.EventHostSynchronize(h, 0) }
-
-func (b *backend) EventQueryKernelTimestamp(h Event) (KernelTimestampResult, error) {
-	if _, pool, err := b.ownEvent(h); err == nil && pool.Flags&EventPoolFlagKernelTimestamp == 0 {
-		return KernelTimestampResult{}, ErrInvalidSynchronizationObject
-	}
-	s, err := b.signalFor(h, 0, false)
-	if err != nil {
-		return KernelTimestampResult{}, err
-	}
-	defer s.drop()
-	q := b.inquiry()
-	q.Err = b.poll(s)
-	times := KernelTimestampData{
-		KernelStart: front.Ask(q, s.event(), info.ProfilingCommandStart),
-		KernelEnd:   front.Ask(q, s.event(), info.ProfilingCommandEnd),
-	}
-	return KernelTimestampResult{times, times}, q.Err
-}
 
 // lendSignal is [Mock.URObject] for an event.
 func (b *backend) lendSignal(h Event, owned bool) (handles.Handle, bool) {

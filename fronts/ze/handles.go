@@ -12,7 +12,7 @@ import (
 
 // The handles that are UR's own.
 type (
-	// Driver is a platform that has a GPU.
+	// Driver is a platform that has a GPU. Sysman takes the same handle.
 	Driver = ur.Platform
 	// Device is a GPU or one of its tiles. Sysman takes the same handle.
 	Device = ur.Device
@@ -28,6 +28,8 @@ type (
 	Image = ur.Mem
 	// Sampler is a sampler.
 	Sampler = ur.Sampler
+	// PhysicalMem is memory that can be mapped at a reserved address.
+	PhysicalMem = ur.PhysicalMem
 )
 
 // The handles that UR lacks.
@@ -36,7 +38,7 @@ type (
 	CommandList handles.Handle
 	// EventPool is an event pool.
 	EventPool handles.Handle
-	// Event is an event of a pool. A [ur.Event] converts to one that can be waited for and queried.
+	// Event is an event, counter-based or not. A [ur.Event] converts to one that can be waited for and queried.
 	Event handles.Handle
 	// Fence is a fence.
 	Fence handles.Handle
@@ -46,6 +48,8 @@ type (
 	Memory handles.Handle
 	// Sensor is a device's temperature sensor, and converts to that [Device].
 	Sensor handles.Handle
+	// Component is a part that no simulated device has, such as a fan.
+	Component handles.Handle
 )
 
 func (h CommandList) String() string    { return handles.Handle(h).String() }

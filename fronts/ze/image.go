@@ -191,24 +191,32 @@ func (b *backend) CommandListAppendImageCopyRegion(h CommandList, dst, src Image
 type exchange func(q ur.Queue, image ur.Mem, blocking bool, origin ur.RectOffset, region ur.RectRegion, rowPitch, slicePitch int,
 	ptr ur.Ptr, waits []ur.Event, done *ur.Event) error
 
-func (b *backend) appendExchange(h CommandList, c command, move exchange, image Image, region *ImageRegion, ptr ur.Ptr) error {
+func (b *backend) appendExchange(h CommandList, c command, move exchange, image Image, region *ImageRegion, memory box) error {
 	origin, size, err := b.texels(image, region)
 	if err != nil {
 		return err
 	}
 	c.needs = []handles.Handle{handles.Handle(image)}
 	c.enqueue = func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
-		return move(queue, image, false, origin, size, 0, 0, ptr, waits, done)
+		return move(queue, image, false, origin, size, memory.rowPitch, memory.slicePitch, memory.start, waits, done)
 	}
-	return b.appendOnMemory(h, c, size.Width, ptr)
+	return b.appendOnMemory(h, c, size.Width, memory.start)
 }
 
 func (b *backend) CommandListAppendImageCopyToMemory(h CommandList, dst ur.Ptr, src Image, region *ImageRegion, signal Event, waits []Event) error {
-	return b.appendExchange(h, command{waits: waits, event: signal}, b.ur.EnqueueMemImageRead, src, region, dst)
+	return b.CommandListAppendImageCopyToMemoryExt(h, dst, src, region, 0, 0, signal, waits)
+}
+
+func (b *backend) CommandListAppendImageCopyToMemoryExt(h CommandList, dst ur.Ptr, src Image, region *ImageRegion, rowPitch, slicePitch uint32, signal Event, waits []Event) error {
+	return b.appendExchange(h, command{waits: waits, event: signal}, b.ur.EnqueueMemImageRead, src, region, box{dst, int(rowPitch), int(slicePitch)})
 }
 
 func (b *backend) CommandListAppendImageCopyFromMemory(h CommandList, dst Image, src ur.Ptr, region *ImageRegion, signal Event, waits []Event) error {
-	return b.appendExchange(h, command{waits: waits, event: signal}, b.ur.EnqueueMemImageWrite, dst, region, src)
+	return b.CommandListAppendImageCopyFromMemoryExt(h, dst, src, region, 0, 0, signal, waits)
+}
+
+func (b *backend) CommandListAppendImageCopyFromMemoryExt(h CommandList, dst Image, src ur.Ptr, region *ImageRegion, rowPitch, slicePitch uint32, signal Event, waits []Event) error {
+	return b.appendExchange(h, command{waits: waits, event: signal}, b.ur.EnqueueMemImageWrite, dst, region, box{src, int(rowPitch), int(slicePitch)})
 }
 
 var addressModes = [...]ur.SamplerAddressingMode{

@@ -26,7 +26,8 @@ func (b *backend) forgetUses() {
 func (b *backend) noteFailure(call any, result Result) {
 	switch call.(type) {
 	case *CommandQueueExecuteCommandListsParams, *CommandQueueSynchronizeParams, *FenceHostSynchronizeParams,
-		*FenceQueryStatusParams, *EventHostSynchronizeParams, *EventQueryStatusParams:
+		*FenceQueryStatusParams, *EventHostSynchronizeParams, *EventQueryStatusParams,
+		*CommandListHostSynchronizeParams, *DeviceSynchronizeParams, *CommandListImmediateAppendCommandListsExpParams:
 		if result != NotReady {
 			b.forgetUses()
 		}

@@ -67,10 +67,17 @@ func (b *backend) KernelDestroy(kernel Kernel) error {
 }
 
 func (b *backend) KernelSetGroupSize(kernel Kernel, x, y, z uint32) error {
+	size := [3]int{int(x), int(y), int(z)}
+	// Runtimes set the size before each launch, and it seldom changes.
+	var unchanged bool
+	err := b.changeKernel(kernel, func(s *kernelSettings) { unchanged = x != 0 && s.groupSize == size })
+	if err != nil || unchanged {
+		return err
+	}
 	q := b.inquiry()
 	var device Device
 	device, q.Err = b.kernelDevice(kernel)
-	size, limits := [3]int{int(x), int(y), int(z)}, front.Ask(q, device, info.DeviceMaxWorkItemSizes)
+	limits := front.Ask(q, device, info.DeviceMaxWorkItemSizes)
 	most := front.Ask(q, kernel, info.KernelGroupWorkGroupSize.For(device))
 	required := front.Ask(q, kernel, info.KernelGroupCompileWorkGroupSize.For(device))
 	if q.Err != nil {
@@ -179,11 +186,26 @@ func (b *backend) KernelGetProperties(k Kernel) (KernelProperties, error) {
 		MaxNumSubgroups:      front.Ask(q, k, info.KernelSubGroupMaxNumSubGroups.For(d)),
 		LocalMemSize:         clamp(front.Ask(q, k, info.KernelGroupLocalMemSize.For(d))),
 		PrivateMemSize:       clamp(front.Ask(q, k, info.KernelGroupPrivateMemSize.For(d))),
+		MaxGroup:             KernelMaxGroupSizePropertiesExt{clamp(front.Ask(q, k, info.KernelGroupWorkGroupSize.For(d)))},
+		PreferredGroup:       KernelPreferredGroupSizeProperties{clamp(front.Ask(q, k, info.KernelGroupPreferredWorkGroupSizeMultiple.For(d)))},
 	}, q.Err
 }
 
 func (b *backend) KernelGetName(kernel Kernel) (string, error) {
 	return info.Get(b.ur, kernel, info.KernelFunctionName)
+}
+
+func (b *backend) KernelGetSourceAttributes(kernel Kernel) (string, error) {
+	return info.Get(b.ur, kernel, info.KernelAttributes)
+}
+
+// KernelSetCacheConfig only checks its arguments: the device has no cache to divide.
+func (b *backend) KernelSetCacheConfig(kernel Kernel, flags uint32) error {
+	const allFlags = 0x3
+	if flags > allFlags {
+		return ErrInvalidEnumeration
+	}
+	return valid(b, kernel)
 }
 
 // settingsOf returns a copy of a kernel's settings. A group size that was never set is

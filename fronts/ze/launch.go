@@ -1,10 +1,12 @@
 package ze
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 func (b *backend) CommandListAppendLaunchKernel(h CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) error {
@@ -15,6 +17,69 @@ func (b *backend) CommandListAppendLaunchCooperativeKernel(h CommandList, kernel
 	cooperative := ur.KernelLaunchProperty{ID: ur.KernelLaunchPropertyIDCooperative}
 	cooperative.Value.Cooperative = 1
 	return b.appendLaunch(h, kernel, groups, []ur.KernelLaunchProperty{cooperative}, command{waits: waits, event: signal})
+}
+
+func (b *backend) CommandListAppendLaunchKernelWithParameters(h CommandList, kernel Kernel, groups *GroupCount, cooperative bool, signal Event, waits []Event) error {
+	if cooperative {
+		return b.CommandListAppendLaunchCooperativeKernel(h, kernel, groups, signal, waits)
+	}
+	return b.CommandListAppendLaunchKernel(h, kernel, groups, signal, waits)
+}
+
+// Arguments returns the value of a kernel's argument, which must have the size of its parameter.
+// That of local memory is its number of bytes, in 64 bits. A nil value is null or zero.
+type Arguments func(index uint32, size int) []byte
+
+// CommandListAppendLaunchKernelWithArguments leaves the size and the arguments set on the kernel.
+func (b *backend) CommandListAppendLaunchKernelWithArguments(h CommandList, kernel Kernel, groups GroupCount, size GroupSize, arguments Arguments,
+	cooperative bool, signal Event, waits []Event,
+) error {
+	if err := b.KernelSetGroupSize(kernel, size.GroupSizeX, size.GroupSizeY, size.GroupSizeZ); err != nil {
+		return err
+	}
+	count, err := info.Get(b.ur, kernel, info.KernelNumArgs)
+	switch {
+	case err != nil:
+		return err
+	case count > 0 && arguments == nil:
+		return ErrInvalidNullPointer
+	}
+	for index := range count {
+		if err := b.setFrom(arguments, kernel, index); err != nil {
+			return err
+		}
+	}
+	return b.CommandListAppendLaunchKernelWithParameters(h, kernel, &groups, cooperative, signal, waits)
+}
+
+// setFrom sets one of a kernel's arguments.
+func (b *backend) setFrom(arguments Arguments, kernel Kernel, index uint32) error {
+	param, err := b.ur.KernelGetParamExt(kernel, index)
+	if err != nil {
+		return err
+	}
+	size := pointerSize
+	if param.Kind == ur.KernelParamValue {
+		size = param.Size
+	}
+	value := arguments(index, size)
+	if param.Kind != ur.KernelParamLocal {
+		return b.KernelSetArgumentValue(kernel, index, size, value)
+	}
+	if len(value) != size {
+		return ErrInvalidKernelArgumentSize
+	}
+	return b.ur.KernelSetArgLocal(kernel, index, int(binary.NativeEndian.Uint64(value)), nil)
+}
+
+func (b *backend) CommandListAppendHostFunction(h CommandList, task func(), signal Event, waits []Event) error {
+	if task == nil {
+		return ErrInvalidNullPointer
+	}
+	enqueue := func(queue ur.Queue, waits []ur.Event, done *ur.Event) error {
+		return b.ur.EnqueueHostTaskExp(queue, task, nil, waits, done)
+	}
+	return b.append(h, command{enqueue: enqueue, waits: waits, event: signal, works: true})
 }
 
 func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount, properties []ur.KernelLaunchProperty, c command) error {
@@ -56,11 +121,7 @@ func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount,
 		}
 		return b.ur.EnqueueKernelLaunch(queue, launched, s.offset[:dims], global[:dims], s.groupSize[:dims], properties, waits, done)
 	}
-	err = b.append(h, c)
-	if err != nil {
-		c.letGo()
-	}
-	return err
+	return b.append(h, c)
 }
 
 // copyOf returns a hold on a copy of a kernel, which keeps the present arguments when

@@ -11,7 +11,9 @@ import (
 
 type commandList struct {
 	handles.Object
-	group uint32
+	device Device
+	// group is the ordinal of the list's queue group, and index an immediate list's queue in it.
+	group, index uint32
 	// queue is set for an immediate list, which records nothing.
 	queue                ur.Queue
 	inOrder, synchronous bool
@@ -37,11 +39,17 @@ type command struct {
 	site handles.Site
 	// kept, if not nil, is held for as long as the command is recorded.
 	kept *handles.Object
+	// after and mark take the place of a recorded command's counter-based events: after of
+	// those among its waits, and mark of its signal. They are held as kept is.
+	after []*handles.Object
+	mark  *handles.Object
 }
 
 func (c *command) letGo() {
-	if c.kept != nil {
-		c.kept.Unhold()
+	for _, o := range append([]*handles.Object{c.kept, c.mark}, c.after...) {
+		if o != nil {
+			o.Unhold()
+		}
 	}
 }
 
@@ -64,15 +72,16 @@ func (b *backend) addList(context Context, list *commandList) (CommandList, erro
 }
 
 func (b *backend) CommandListCreate(context Context, device Device, desc *CommandListDesc) (CommandList, error) {
+	const allFlags = 0x3f
 	switch err := valid(b, device); {
 	case err != nil:
 		return 0, err
-	case desc.Flags >= CommandListFlagInOrder<<1:
+	case desc.Flags > allFlags:
 		return 0, ErrInvalidEnumeration
 	case desc.CommandQueueGroupOrdinal > copyGroup:
 		return 0, ErrInvalidArgument
 	}
-	return b.addList(context, &commandList{group: desc.CommandQueueGroupOrdinal, inOrder: desc.Flags&CommandListFlagInOrder != 0})
+	return b.addList(context, &commandList{device: device, group: desc.CommandQueueGroupOrdinal, inOrder: desc.Flags&CommandListFlagInOrder != 0})
 }
 
 func (b *backend) CommandListCreateImmediate(context Context, device Device, desc *CommandQueueDesc) (CommandList, error) {
@@ -81,7 +90,9 @@ func (b *backend) CommandListCreateImmediate(context Context, device Device, des
 	if err != nil {
 		return 0, err
 	}
-	return b.addList(context, &commandList{group: desc.Ordinal, queue: queue, inOrder: inOrder, synchronous: desc.Mode == CommandQueueModeSynchronous})
+	return b.addList(context, &commandList{
+		device: device, group: desc.Ordinal, index: desc.Index, queue: queue, inOrder: inOrder, synchronous: desc.Mode == CommandQueueModeSynchronous,
+	})
 }
 
 func (b *backend) CommandListDestroy(h CommandList) error {
@@ -112,33 +123,55 @@ func (b *backend) CommandListReset(h CommandList) error {
 	return err
 }
 
-// append records a command or, on an immediate list, submits it.
+// append records a command or, on an immediate list, submits it. It takes over what the
+// command holds.
 func (b *backend) append(h CommandList, c command) error {
 	list, err := find[commandList](b, h, handles.CommandList)
 	if err == nil {
 		err = b.checkEvents(list, &c)
 	}
-	if err != nil {
-		return err
-	}
-	c.barrier = c.barrier || list.inOrder || list.synchronous
-	if list.queue != 0 {
-		err = b.submit(list.queue, &c)
-		if err == nil && list.synchronous {
-			err = b.ur.QueueFinish(list.queue)
+	if err == nil {
+		c.barrier = c.barrier || list.inOrder || list.synchronous
+		if list.queue != 0 {
+			return b.submitNow(list, &c)
 		}
+		err = b.recordIn(list, &c)
+	}
+	if err != nil {
+		c.letGo()
+	}
+	return err
+}
+
+func (b *backend) submitNow(list *commandList, c *command) error {
+	err := b.submit(list.queue, c)
+	if err == nil && list.synchronous {
+		return b.ur.QueueFinish(list.queue)
+	}
+	return err
+}
+
+func (b *backend) recordIn(list *commandList, c *command) error {
+	c.site = b.ur.Handles.Here()
+	if err := b.bindCounterEvents(list, c); err != nil {
 		return err
 	}
-	c.site = b.ur.Handles.Here()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if list.closed {
+	var closed bool
+	b.locked(func() {
+		closed = list.closed
+		if closed {
+			return
+		}
+		list.commands = append(list.commands, *c)
+		if list.inOrder {
+			list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, site: c.site})
+		}
+	})
+	if closed {
 		return ErrInvalidArgument
 	}
-	c.waits = slices.Clone(c.waits)
-	list.commands = append(list.commands, c)
-	if list.inOrder {
-		list.commands = append(list.commands, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, site: c.site})
+	if c.mark != nil {
+		b.setMark(c.event, c.mark)
 	}
 	return nil
 }
@@ -258,7 +291,7 @@ func (b *backend) CommandListAppendMemoryPrefetch(h CommandList, ptr ur.Ptr, siz
 
 // CommandListAppendMemAdvise has the range checked. No advice changes what the device does.
 func (b *backend) CommandListAppendMemAdvise(h CommandList, device Device, ptr ur.Ptr, size int, advice uint32) error {
-	const lastAdvice = 7
+	const lastAdvice = 9
 	switch err := valid(b, device); {
 	case err != nil:
 		return err

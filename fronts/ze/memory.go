@@ -14,7 +14,7 @@ const (
 	pageSize = 64 << 10
 	// These have every flag of their descriptor set.
 	deviceAllocFlags = 0x7
-	hostAllocFlags   = 0xf
+	hostAllocFlags   = 0x1f
 )
 
 // allocate checks what all allocations share, and then has alloc make one.
@@ -79,6 +79,16 @@ func (b *backend) MemAllocHost(c Context, desc *HostMemAllocDesc, size, alignmen
 }
 
 func (b *backend) MemFree(c Context, ptr ur.Ptr) error { return b.ur.USMFree(c, ptr) }
+
+func (b *backend) MemFreeExt(c Context, desc *MemoryFreeExtDesc, ptr ur.Ptr) error {
+	switch {
+	case desc.FreePolicy >= DriverMemoryFreePolicyExtFlagDeferFree<<1:
+		return ErrInvalidEnumeration
+	case desc.FreePolicy == DriverMemoryFreePolicyExtFlagDeferFree:
+		return b.ur.USMFreeDeferredExt(c, ptr)
+	}
+	return b.MemFree(c, ptr)
+}
 
 func (b *backend) freeIn(c Context) func(ur.Ptr) error {
 	return func(ptr ur.Ptr) error { return b.MemFree(c, ptr) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -58,6 +59,8 @@ type backend struct {
 	ur *urmock.Mock
 	// withoutDevice has the handles of the shared allocations that were given no device.
 	withoutDevice sync.Map
+	// defaultContexts maps a [Driver] to its default [Context].
+	defaultContexts sync.Map
 
 	// mu guards the maps, and the state of lists. It is never
 	// held during a call that may run a command or a hook.
@@ -100,6 +103,12 @@ func (b *backend) undo(params any) func() {
 		return undoing(&p.Pool, b.EventPoolDestroy)
 	case *EventCreateParams:
 		return undoing(&p.Event, b.EventDestroy)
+	case *EventCounterBasedCreateParams:
+		return undoing(&p.Event, b.EventDestroy)
+	case *VirtualMemReserveParams:
+		return undoing(&p.Ptr, func(ptr ur.Ptr) error { return b.VirtualMemFree(p.Context, ptr, p.Size) })
+	case *PhysicalMemCreateParams:
+		return undoing(&p.Memory, b.ur.PhysicalMemRelease)
 	case *FenceCreateParams:
 		return undoing(&p.Fence, b.FenceDestroy)
 	case *ImageCreateParams:

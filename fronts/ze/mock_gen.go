@@ -37,6 +37,33 @@ func (m *Mock) Init(flags InitFlags) (err error) {
 	return err
 }
 
+// InitDriversParams is a call to zeInitDrivers.
+type InitDriversParams struct {
+	Desc *InitDriverTypeDesc
+
+	Drivers []Driver
+}
+
+// Function implements [Params].
+func (*InitDriversParams) Function() string { return "zeInitDrivers" }
+
+// Call implements [callbacks.Params].
+func (p *InitDriversParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Drivers, err = b.InitDrivers(p.Desc)
+	return b.conclude(p, err)
+}
+
+// InitDrivers is zeInitDrivers.
+func (m *Mock) InitDrivers(desc *InitDriverTypeDesc) (drivers []Driver, err error) {
+	p, ticket := new(InitDriversParams), callbacks.Enter(&m.On.InitDrivers.Point)
+	p.Desc = desc
+	err = m.run(ticket, p)
+	return p.Drivers, err
+}
+
 // DriverGetParams is a call to zeDriverGet.
 type DriverGetParams struct {
 	Drivers []Driver
@@ -130,6 +157,54 @@ func (m *Mock) DriverGetExtensionProperties(driver Driver) (extensions []Extensi
 	return p.Extensions, err
 }
 
+// DriverGetIpcPropertiesParams is a call to zeDriverGetIpcProperties.
+type DriverGetIpcPropertiesParams struct {
+	Driver Driver
+
+	Properties DriverIPCProperties
+}
+
+// Function implements [Params].
+func (*DriverGetIpcPropertiesParams) Function() string { return "zeDriverGetIpcProperties" }
+
+// Call implements [callbacks.Params].
+func (p *DriverGetIpcPropertiesParams) Call(b *backend) (err error) {
+	p.Properties, err = b.DriverGetIpcProperties(p.Driver)
+	return b.conclude(p, err)
+}
+
+// DriverGetIpcProperties is zeDriverGetIpcProperties.
+func (m *Mock) DriverGetIpcProperties(driver Driver) (properties DriverIPCProperties, err error) {
+	p, ticket := new(DriverGetIpcPropertiesParams), callbacks.Enter(&m.On.DriverGetIpcProperties.Point)
+	p.Driver = driver
+	err = m.run(ticket, p)
+	return p.Properties, err
+}
+
+// DriverGetDefaultContextParams is a call to zeDriverGetDefaultContext.
+type DriverGetDefaultContextParams struct {
+	Driver Driver
+
+	Context Context
+}
+
+// Function implements [Params].
+func (*DriverGetDefaultContextParams) Function() string { return "zeDriverGetDefaultContext" }
+
+// Call implements [callbacks.Params].
+func (p *DriverGetDefaultContextParams) Call(b *backend) (err error) {
+	p.Context, err = b.DriverGetDefaultContext(p.Driver)
+	return b.conclude(p, err)
+}
+
+// DriverGetDefaultContext is zeDriverGetDefaultContext.
+func (m *Mock) DriverGetDefaultContext(driver Driver) (context Context, err error) {
+	p, ticket := new(DriverGetDefaultContextParams), callbacks.Enter(&m.On.DriverGetDefaultContext.Point)
+	p.Driver = driver
+	err = m.run(ticket, p)
+	return p.Context, err
+}
+
 // DeviceGetParams is a call to zeDeviceGet.
 type DeviceGetParams struct {
 	Driver Driver
@@ -176,6 +251,30 @@ func (m *Mock) DeviceGetSubDevices(device Device) (subDevices []Device, err erro
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.SubDevices, err
+}
+
+// DeviceGetRootDeviceParams is a call to zeDeviceGetRootDevice.
+type DeviceGetRootDeviceParams struct {
+	Device Device
+
+	Root Device
+}
+
+// Function implements [Params].
+func (*DeviceGetRootDeviceParams) Function() string { return "zeDeviceGetRootDevice" }
+
+// Call implements [callbacks.Params].
+func (p *DeviceGetRootDeviceParams) Call(b *backend) (err error) {
+	p.Root, err = b.DeviceGetRootDevice(p.Device)
+	return b.conclude(p, err)
+}
+
+// DeviceGetRootDevice is zeDeviceGetRootDevice.
+func (m *Mock) DeviceGetRootDevice(device Device) (root Device, err error) {
+	p, ticket := new(DeviceGetRootDeviceParams), callbacks.Enter(&m.On.DeviceGetRootDevice.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Root, err
 }
 
 // DeviceGetPropertiesParams is a call to zeDeviceGetProperties.
@@ -374,6 +473,56 @@ func (m *Mock) DeviceGetImageProperties(device Device) (properties DeviceImagePr
 	return p.Properties, err
 }
 
+// DeviceGetExternalMemoryPropertiesParams is a call to zeDeviceGetExternalMemoryProperties.
+type DeviceGetExternalMemoryPropertiesParams struct {
+	Device Device
+
+	Properties DeviceExternalMemoryProperties
+}
+
+// Function implements [Params].
+func (*DeviceGetExternalMemoryPropertiesParams) Function() string {
+	return "zeDeviceGetExternalMemoryProperties"
+}
+
+// Call implements [callbacks.Params].
+func (p *DeviceGetExternalMemoryPropertiesParams) Call(b *backend) (err error) {
+	p.Properties, err = b.DeviceGetExternalMemoryProperties(p.Device)
+	return b.conclude(p, err)
+}
+
+// DeviceGetExternalMemoryProperties is zeDeviceGetExternalMemoryProperties.
+func (m *Mock) DeviceGetExternalMemoryProperties(device Device) (properties DeviceExternalMemoryProperties, err error) {
+	p, ticket := new(DeviceGetExternalMemoryPropertiesParams), callbacks.Enter(&m.On.DeviceGetExternalMemoryProperties.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Properties, err
+}
+
+// DevicePciGetPropertiesExtParams is a call to zeDevicePciGetPropertiesExt.
+type DevicePciGetPropertiesExtParams struct {
+	Device Device
+
+	Properties PCIExtProperties
+}
+
+// Function implements [Params].
+func (*DevicePciGetPropertiesExtParams) Function() string { return "zeDevicePciGetPropertiesExt" }
+
+// Call implements [callbacks.Params].
+func (p *DevicePciGetPropertiesExtParams) Call(b *backend) (err error) {
+	p.Properties, err = b.DevicePciGetPropertiesExt(p.Device)
+	return b.conclude(p, err)
+}
+
+// DevicePciGetPropertiesExt is zeDevicePciGetPropertiesExt.
+func (m *Mock) DevicePciGetPropertiesExt(device Device) (properties PCIExtProperties, err error) {
+	p, ticket := new(DevicePciGetPropertiesExtParams), callbacks.Enter(&m.On.DevicePciGetPropertiesExt.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Properties, err
+}
+
 // DeviceGetP2PPropertiesParams is a call to zeDeviceGetP2PProperties.
 type DeviceGetP2PPropertiesParams struct {
 	Device Device
@@ -443,6 +592,28 @@ func (p *DeviceGetStatusParams) Call(b *backend) (err error) {
 // DeviceGetStatus is zeDeviceGetStatus.
 func (m *Mock) DeviceGetStatus(device Device) (err error) {
 	p, ticket := new(DeviceGetStatusParams), callbacks.Enter(&m.On.DeviceGetStatus.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return err
+}
+
+// DeviceSynchronizeParams is a call to zeDeviceSynchronize.
+type DeviceSynchronizeParams struct {
+	Device Device
+}
+
+// Function implements [Params].
+func (*DeviceSynchronizeParams) Function() string { return "zeDeviceSynchronize" }
+
+// Call implements [callbacks.Params].
+func (p *DeviceSynchronizeParams) Call(b *backend) (err error) {
+	err = b.DeviceSynchronize(p.Device)
+	return b.conclude(p, err)
+}
+
+// DeviceSynchronize is zeDeviceSynchronize.
+func (m *Mock) DeviceSynchronize(device Device) (err error) {
+	p, ticket := new(DeviceSynchronizeParams), callbacks.Enter(&m.On.DeviceSynchronize.Point)
 	p.Device = device
 	err = m.run(ticket, p)
 	return err
@@ -713,6 +884,37 @@ func (m *Mock) MemFree(context Context, ptr ur.Ptr) (err error) {
 	return err
 }
 
+// MemFreeExtParams is a call to zeMemFreeExt.
+type MemFreeExtParams struct {
+	Context Context
+	Desc    *MemoryFreeExtDesc
+	Ptr     ur.Ptr
+}
+
+// Function implements [Params].
+func (*MemFreeExtParams) Function() string { return "zeMemFreeExt" }
+
+func (*MemFreeExtParams) releases() {}
+
+// Call implements [callbacks.Params].
+func (p *MemFreeExtParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	err = b.MemFreeExt(p.Context, p.Desc, p.Ptr)
+	return b.conclude(p, err)
+}
+
+// MemFreeExt is zeMemFreeExt.
+func (m *Mock) MemFreeExt(context Context, desc *MemoryFreeExtDesc, ptr ur.Ptr) (err error) {
+	p, ticket := new(MemFreeExtParams), callbacks.Enter(&m.On.MemFreeExt.Point)
+	p.Context = context
+	p.Desc = desc
+	p.Ptr = ptr
+	err = m.run(ticket, p)
+	return err
+}
+
 // MemGetAllocPropertiesParams is a call to zeMemGetAllocProperties.
 type MemGetAllocPropertiesParams struct {
 	Context Context
@@ -823,6 +1025,260 @@ func (m *Mock) ContextEvictMemory(context Context, device Device, ptr ur.Ptr, si
 	return err
 }
 
+// VirtualMemQueryPageSizeParams is a call to zeVirtualMemQueryPageSize.
+type VirtualMemQueryPageSizeParams struct {
+	Context Context
+	Device  Device
+	Size    int
+
+	PageSize int
+}
+
+// Function implements [Params].
+func (*VirtualMemQueryPageSizeParams) Function() string { return "zeVirtualMemQueryPageSize" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemQueryPageSizeParams) Call(b *backend) (err error) {
+	p.PageSize, err = b.VirtualMemQueryPageSize(p.Context, p.Device, p.Size)
+	return b.conclude(p, err)
+}
+
+// VirtualMemQueryPageSize is zeVirtualMemQueryPageSize.
+func (m *Mock) VirtualMemQueryPageSize(context Context, device Device, size int) (pageSize int, err error) {
+	p, ticket := new(VirtualMemQueryPageSizeParams), callbacks.Enter(&m.On.VirtualMemQueryPageSize.Point)
+	p.Context = context
+	p.Device = device
+	p.Size = size
+	err = m.run(ticket, p)
+	return p.PageSize, err
+}
+
+// VirtualMemReserveParams is a call to zeVirtualMemReserve.
+type VirtualMemReserveParams struct {
+	Context Context
+	Start   ur.Ptr
+	Size    int
+
+	Ptr ur.Ptr
+}
+
+// Function implements [Params].
+func (*VirtualMemReserveParams) Function() string { return "zeVirtualMemReserve" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemReserveParams) Call(b *backend) (err error) {
+	p.Ptr, err = b.VirtualMemReserve(p.Context, p.Start, p.Size)
+	return b.conclude(p, err)
+}
+
+// VirtualMemReserve is zeVirtualMemReserve.
+func (m *Mock) VirtualMemReserve(context Context, start ur.Ptr, size int) (ptr ur.Ptr, err error) {
+	p, ticket := new(VirtualMemReserveParams), callbacks.Enter(&m.On.VirtualMemReserve.Point)
+	p.Context = context
+	p.Start = start
+	p.Size = size
+	err = m.run(ticket, p)
+	return p.Ptr, err
+}
+
+// VirtualMemFreeParams is a call to zeVirtualMemFree.
+type VirtualMemFreeParams struct {
+	Context Context
+	Ptr     ur.Ptr
+	Size    int
+}
+
+// Function implements [Params].
+func (*VirtualMemFreeParams) Function() string { return "zeVirtualMemFree" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemFreeParams) Call(b *backend) (err error) {
+	err = b.VirtualMemFree(p.Context, p.Ptr, p.Size)
+	return b.conclude(p, err)
+}
+
+// VirtualMemFree is zeVirtualMemFree.
+func (m *Mock) VirtualMemFree(context Context, ptr ur.Ptr, size int) (err error) {
+	p, ticket := new(VirtualMemFreeParams), callbacks.Enter(&m.On.VirtualMemFree.Point)
+	p.Context = context
+	p.Ptr = ptr
+	p.Size = size
+	err = m.run(ticket, p)
+	return err
+}
+
+// PhysicalMemCreateParams is a call to zePhysicalMemCreate.
+type PhysicalMemCreateParams struct {
+	Context Context
+	Device  Device
+	Desc    *PhysicalMemDesc
+
+	Memory PhysicalMem
+}
+
+// Function implements [Params].
+func (*PhysicalMemCreateParams) Function() string { return "zePhysicalMemCreate" }
+
+// Call implements [callbacks.Params].
+func (p *PhysicalMemCreateParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Memory, err = b.PhysicalMemCreate(p.Context, p.Device, p.Desc)
+	return b.conclude(p, err)
+}
+
+// PhysicalMemCreate is zePhysicalMemCreate.
+func (m *Mock) PhysicalMemCreate(context Context, device Device, desc *PhysicalMemDesc) (memory PhysicalMem, err error) {
+	p, ticket := new(PhysicalMemCreateParams), callbacks.Enter(&m.On.PhysicalMemCreate.Point)
+	p.Context = context
+	p.Device = device
+	p.Desc = desc
+	err = m.run(ticket, p)
+	return p.Memory, err
+}
+
+// PhysicalMemDestroyParams is a call to zePhysicalMemDestroy.
+type PhysicalMemDestroyParams struct {
+	Context Context
+	Memory  PhysicalMem
+}
+
+// Function implements [Params].
+func (*PhysicalMemDestroyParams) Function() string { return "zePhysicalMemDestroy" }
+
+func (*PhysicalMemDestroyParams) releases() {}
+
+// Call implements [callbacks.Params].
+func (p *PhysicalMemDestroyParams) Call(b *backend) (err error) {
+	err = b.PhysicalMemDestroy(p.Context, p.Memory)
+	return b.conclude(p, err)
+}
+
+// PhysicalMemDestroy is zePhysicalMemDestroy.
+func (m *Mock) PhysicalMemDestroy(context Context, memory PhysicalMem) (err error) {
+	p, ticket := new(PhysicalMemDestroyParams), callbacks.Enter(&m.On.PhysicalMemDestroy.Point)
+	p.Context = context
+	p.Memory = memory
+	err = m.run(ticket, p)
+	return err
+}
+
+// VirtualMemMapParams is a call to zeVirtualMemMap.
+type VirtualMemMapParams struct {
+	Context Context
+	Ptr     ur.Ptr
+	Size    int
+	Memory  PhysicalMem
+	Offset  int
+	Access  MemoryAccessAttribute
+}
+
+// Function implements [Params].
+func (*VirtualMemMapParams) Function() string { return "zeVirtualMemMap" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemMapParams) Call(b *backend) (err error) {
+	err = b.VirtualMemMap(p.Context, p.Ptr, p.Size, p.Memory, p.Offset, p.Access)
+	return b.conclude(p, err)
+}
+
+// VirtualMemMap is zeVirtualMemMap.
+func (m *Mock) VirtualMemMap(context Context, ptr ur.Ptr, size int, memory PhysicalMem, offset int, access MemoryAccessAttribute) (err error) {
+	p, ticket := new(VirtualMemMapParams), callbacks.Enter(&m.On.VirtualMemMap.Point)
+	p.Context = context
+	p.Ptr = ptr
+	p.Size = size
+	p.Memory = memory
+	p.Offset = offset
+	p.Access = access
+	err = m.run(ticket, p)
+	return err
+}
+
+// VirtualMemUnmapParams is a call to zeVirtualMemUnmap.
+type VirtualMemUnmapParams struct {
+	Context Context
+	Ptr     ur.Ptr
+	Size    int
+}
+
+// Function implements [Params].
+func (*VirtualMemUnmapParams) Function() string { return "zeVirtualMemUnmap" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemUnmapParams) Call(b *backend) (err error) {
+	err = b.VirtualMemUnmap(p.Context, p.Ptr, p.Size)
+	return b.conclude(p, err)
+}
+
+// VirtualMemUnmap is zeVirtualMemUnmap.
+func (m *Mock) VirtualMemUnmap(context Context, ptr ur.Ptr, size int) (err error) {
+	p, ticket := new(VirtualMemUnmapParams), callbacks.Enter(&m.On.VirtualMemUnmap.Point)
+	p.Context = context
+	p.Ptr = ptr
+	p.Size = size
+	err = m.run(ticket, p)
+	return err
+}
+
+// VirtualMemSetAccessAttributeParams is a call to zeVirtualMemSetAccessAttribute.
+type VirtualMemSetAccessAttributeParams struct {
+	Context Context
+	Ptr     ur.Ptr
+	Size    int
+	Access  MemoryAccessAttribute
+}
+
+// Function implements [Params].
+func (*VirtualMemSetAccessAttributeParams) Function() string { return "zeVirtualMemSetAccessAttribute" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemSetAccessAttributeParams) Call(b *backend) (err error) {
+	err = b.VirtualMemSetAccessAttribute(p.Context, p.Ptr, p.Size, p.Access)
+	return b.conclude(p, err)
+}
+
+// VirtualMemSetAccessAttribute is zeVirtualMemSetAccessAttribute.
+func (m *Mock) VirtualMemSetAccessAttribute(context Context, ptr ur.Ptr, size int, access MemoryAccessAttribute) (err error) {
+	p, ticket := new(VirtualMemSetAccessAttributeParams), callbacks.Enter(&m.On.VirtualMemSetAccessAttribute.Point)
+	p.Context = context
+	p.Ptr = ptr
+	p.Size = size
+	p.Access = access
+	err = m.run(ticket, p)
+	return err
+}
+
+// VirtualMemGetAccessAttributeParams is a call to zeVirtualMemGetAccessAttribute.
+type VirtualMemGetAccessAttributeParams struct {
+	Context Context
+	Ptr     ur.Ptr
+	Size    int
+
+	Access MemoryAccessAttribute
+	Length int
+}
+
+// Function implements [Params].
+func (*VirtualMemGetAccessAttributeParams) Function() string { return "zeVirtualMemGetAccessAttribute" }
+
+// Call implements [callbacks.Params].
+func (p *VirtualMemGetAccessAttributeParams) Call(b *backend) (err error) {
+	p.Access, p.Length, err = b.VirtualMemGetAccessAttribute(p.Context, p.Ptr, p.Size)
+	return b.conclude(p, err)
+}
+
+// VirtualMemGetAccessAttribute is zeVirtualMemGetAccessAttribute.
+func (m *Mock) VirtualMemGetAccessAttribute(context Context, ptr ur.Ptr, size int) (access MemoryAccessAttribute, length int, err error) {
+	p, ticket := new(VirtualMemGetAccessAttributeParams), callbacks.Enter(&m.On.VirtualMemGetAccessAttribute.Point)
+	p.Context = context
+	p.Ptr = ptr
+	p.Size = size
+	err = m.run(ticket, p)
+	return p.Access, p.Length, err
+}
+
 // CommandQueueCreateParams is a call to zeCommandQueueCreate.
 type CommandQueueCreateParams struct {
 	Context Context
@@ -928,6 +1384,54 @@ func (m *Mock) CommandQueueSynchronize(queue CommandQueue, timeout uint64) (err 
 	p.Timeout = timeout
 	err = m.run(ticket, p)
 	return err
+}
+
+// CommandQueueGetOrdinalParams is a call to zeCommandQueueGetOrdinal.
+type CommandQueueGetOrdinalParams struct {
+	Queue CommandQueue
+
+	Ordinal uint32
+}
+
+// Function implements [Params].
+func (*CommandQueueGetOrdinalParams) Function() string { return "zeCommandQueueGetOrdinal" }
+
+// Call implements [callbacks.Params].
+func (p *CommandQueueGetOrdinalParams) Call(b *backend) (err error) {
+	p.Ordinal, err = b.CommandQueueGetOrdinal(p.Queue)
+	return b.conclude(p, err)
+}
+
+// CommandQueueGetOrdinal is zeCommandQueueGetOrdinal.
+func (m *Mock) CommandQueueGetOrdinal(queue CommandQueue) (ordinal uint32, err error) {
+	p, ticket := new(CommandQueueGetOrdinalParams), callbacks.Enter(&m.On.CommandQueueGetOrdinal.Point)
+	p.Queue = queue
+	err = m.run(ticket, p)
+	return p.Ordinal, err
+}
+
+// CommandQueueGetIndexParams is a call to zeCommandQueueGetIndex.
+type CommandQueueGetIndexParams struct {
+	Queue CommandQueue
+
+	Index uint32
+}
+
+// Function implements [Params].
+func (*CommandQueueGetIndexParams) Function() string { return "zeCommandQueueGetIndex" }
+
+// Call implements [callbacks.Params].
+func (p *CommandQueueGetIndexParams) Call(b *backend) (err error) {
+	p.Index, err = b.CommandQueueGetIndex(p.Queue)
+	return b.conclude(p, err)
+}
+
+// CommandQueueGetIndex is zeCommandQueueGetIndex.
+func (m *Mock) CommandQueueGetIndex(queue CommandQueue) (index uint32, err error) {
+	p, ticket := new(CommandQueueGetIndexParams), callbacks.Enter(&m.On.CommandQueueGetIndex.Point)
+	p.Queue = queue
+	err = m.run(ticket, p)
+	return p.Index, err
 }
 
 // CommandListCreateParams is a call to zeCommandListCreate.
@@ -1058,6 +1562,180 @@ func (m *Mock) CommandListReset(list CommandList) (err error) {
 	p.List = list
 	err = m.run(ticket, p)
 	return err
+}
+
+// CommandListHostSynchronizeParams is a call to zeCommandListHostSynchronize.
+type CommandListHostSynchronizeParams struct {
+	List    CommandList
+	Timeout uint64
+}
+
+// Function implements [Params].
+func (*CommandListHostSynchronizeParams) Function() string { return "zeCommandListHostSynchronize" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListHostSynchronizeParams) Call(b *backend) (err error) {
+	err = b.CommandListHostSynchronize(p.List, p.Timeout)
+	return b.conclude(p, err)
+}
+
+// CommandListHostSynchronize is zeCommandListHostSynchronize.
+func (m *Mock) CommandListHostSynchronize(list CommandList, timeout uint64) (err error) {
+	p, ticket := new(CommandListHostSynchronizeParams), callbacks.Enter(&m.On.CommandListHostSynchronize.Point)
+	p.List = list
+	p.Timeout = timeout
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListImmediateAppendCommandListsExpParams is a call to zeCommandListImmediateAppendCommandListsExp.
+type CommandListImmediateAppendCommandListsExpParams struct {
+	List   CommandList
+	Lists  []CommandList
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListImmediateAppendCommandListsExpParams) Function() string {
+	return "zeCommandListImmediateAppendCommandListsExp"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListImmediateAppendCommandListsExpParams) Call(b *backend) (err error) {
+	err = b.CommandListImmediateAppendCommandListsExp(p.List, p.Lists, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListImmediateAppendCommandListsExp is zeCommandListImmediateAppendCommandListsExp.
+func (m *Mock) CommandListImmediateAppendCommandListsExp(list CommandList, lists []CommandList, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListImmediateAppendCommandListsExpParams), callbacks.Enter(&m.On.CommandListImmediateAppendCommandListsExp.Point)
+	p.List = list
+	p.Lists = lists
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListGetDeviceHandleParams is a call to zeCommandListGetDeviceHandle.
+type CommandListGetDeviceHandleParams struct {
+	List CommandList
+
+	Device Device
+}
+
+// Function implements [Params].
+func (*CommandListGetDeviceHandleParams) Function() string { return "zeCommandListGetDeviceHandle" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListGetDeviceHandleParams) Call(b *backend) (err error) {
+	p.Device, err = b.CommandListGetDeviceHandle(p.List)
+	return b.conclude(p, err)
+}
+
+// CommandListGetDeviceHandle is zeCommandListGetDeviceHandle.
+func (m *Mock) CommandListGetDeviceHandle(list CommandList) (device Device, err error) {
+	p, ticket := new(CommandListGetDeviceHandleParams), callbacks.Enter(&m.On.CommandListGetDeviceHandle.Point)
+	p.List = list
+	err = m.run(ticket, p)
+	return p.Device, err
+}
+
+// CommandListGetContextHandleParams is a call to zeCommandListGetContextHandle.
+type CommandListGetContextHandleParams struct {
+	List CommandList
+
+	Context Context
+}
+
+// Function implements [Params].
+func (*CommandListGetContextHandleParams) Function() string { return "zeCommandListGetContextHandle" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListGetContextHandleParams) Call(b *backend) (err error) {
+	p.Context, err = b.CommandListGetContextHandle(p.List)
+	return b.conclude(p, err)
+}
+
+// CommandListGetContextHandle is zeCommandListGetContextHandle.
+func (m *Mock) CommandListGetContextHandle(list CommandList) (context Context, err error) {
+	p, ticket := new(CommandListGetContextHandleParams), callbacks.Enter(&m.On.CommandListGetContextHandle.Point)
+	p.List = list
+	err = m.run(ticket, p)
+	return p.Context, err
+}
+
+// CommandListGetOrdinalParams is a call to zeCommandListGetOrdinal.
+type CommandListGetOrdinalParams struct {
+	List CommandList
+
+	Ordinal uint32
+}
+
+// Function implements [Params].
+func (*CommandListGetOrdinalParams) Function() string { return "zeCommandListGetOrdinal" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListGetOrdinalParams) Call(b *backend) (err error) {
+	p.Ordinal, err = b.CommandListGetOrdinal(p.List)
+	return b.conclude(p, err)
+}
+
+// CommandListGetOrdinal is zeCommandListGetOrdinal.
+func (m *Mock) CommandListGetOrdinal(list CommandList) (ordinal uint32, err error) {
+	p, ticket := new(CommandListGetOrdinalParams), callbacks.Enter(&m.On.CommandListGetOrdinal.Point)
+	p.List = list
+	err = m.run(ticket, p)
+	return p.Ordinal, err
+}
+
+// CommandListImmediateGetIndexParams is a call to zeCommandListImmediateGetIndex.
+type CommandListImmediateGetIndexParams struct {
+	List CommandList
+
+	Index uint32
+}
+
+// Function implements [Params].
+func (*CommandListImmediateGetIndexParams) Function() string { return "zeCommandListImmediateGetIndex" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListImmediateGetIndexParams) Call(b *backend) (err error) {
+	p.Index, err = b.CommandListImmediateGetIndex(p.List)
+	return b.conclude(p, err)
+}
+
+// CommandListImmediateGetIndex is zeCommandListImmediateGetIndex.
+func (m *Mock) CommandListImmediateGetIndex(list CommandList) (index uint32, err error) {
+	p, ticket := new(CommandListImmediateGetIndexParams), callbacks.Enter(&m.On.CommandListImmediateGetIndex.Point)
+	p.List = list
+	err = m.run(ticket, p)
+	return p.Index, err
+}
+
+// CommandListIsImmediateParams is a call to zeCommandListIsImmediate.
+type CommandListIsImmediateParams struct {
+	List CommandList
+
+	IsImmediate bool
+}
+
+// Function implements [Params].
+func (*CommandListIsImmediateParams) Function() string { return "zeCommandListIsImmediate" }
+
+// Call implements [callbacks.Params].
+func (p *CommandListIsImmediateParams) Call(b *backend) (err error) {
+	p.IsImmediate, err = b.CommandListIsImmediate(p.List)
+	return b.conclude(p, err)
+}
+
+// CommandListIsImmediate is zeCommandListIsImmediate.
+func (m *Mock) CommandListIsImmediate(list CommandList) (isImmediate bool, err error) {
+	p, ticket := new(CommandListIsImmediateParams), callbacks.Enter(&m.On.CommandListIsImmediate.Point)
+	p.List = list
+	err = m.run(ticket, p)
+	return p.IsImmediate, err
 }
 
 // CommandListAppendBarrierParams is a call to zeCommandListAppendBarrier.
@@ -1434,6 +2112,175 @@ func (m *Mock) CommandListAppendLaunchCooperativeKernel(list CommandList, kernel
 	return err
 }
 
+// CommandListAppendLaunchKernelWithParametersParams is a call to zeCommandListAppendLaunchKernelWithParameters.
+type CommandListAppendLaunchKernelWithParametersParams struct {
+	List        CommandList
+	Kernel      Kernel
+	Groups      *GroupCount
+	Cooperative bool
+	Signal      Event
+	Waits       []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendLaunchKernelWithParametersParams) Function() string {
+	return "zeCommandListAppendLaunchKernelWithParameters"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendLaunchKernelWithParametersParams) Call(b *backend) (err error) {
+	if p.Groups == nil {
+		return ErrInvalidNullPointer
+	}
+	err = b.CommandListAppendLaunchKernelWithParameters(p.List, p.Kernel, p.Groups, p.Cooperative, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendLaunchKernelWithParameters is zeCommandListAppendLaunchKernelWithParameters.
+func (m *Mock) CommandListAppendLaunchKernelWithParameters(list CommandList, kernel Kernel, groups *GroupCount, cooperative bool, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendLaunchKernelWithParametersParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernelWithParameters.Point)
+	p.List = list
+	p.Kernel = kernel
+	p.Groups = groups
+	p.Cooperative = cooperative
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListAppendLaunchKernelWithArgumentsParams is a call to zeCommandListAppendLaunchKernelWithArguments.
+type CommandListAppendLaunchKernelWithArgumentsParams struct {
+	List        CommandList
+	Kernel      Kernel
+	Groups      GroupCount
+	Size        GroupSize
+	Arguments   Arguments
+	Cooperative bool
+	Signal      Event
+	Waits       []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendLaunchKernelWithArgumentsParams) Function() string {
+	return "zeCommandListAppendLaunchKernelWithArguments"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendLaunchKernelWithArgumentsParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendLaunchKernelWithArguments(p.List, p.Kernel, p.Groups, p.Size, p.Arguments, p.Cooperative, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendLaunchKernelWithArguments is zeCommandListAppendLaunchKernelWithArguments.
+func (m *Mock) CommandListAppendLaunchKernelWithArguments(list CommandList, kernel Kernel, groups GroupCount, size GroupSize, arguments Arguments, cooperative bool, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendLaunchKernelWithArgumentsParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernelWithArguments.Point)
+	p.List = list
+	p.Kernel = kernel
+	p.Groups = groups
+	p.Size = size
+	p.Arguments = arguments
+	p.Cooperative = cooperative
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListAppendHostFunctionParams is a call to zeCommandListAppendHostFunction.
+type CommandListAppendHostFunctionParams struct {
+	List   CommandList
+	Task   func()
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendHostFunctionParams) Function() string {
+	return "zeCommandListAppendHostFunction"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendHostFunctionParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendHostFunction(p.List, p.Task, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendHostFunction is zeCommandListAppendHostFunction.
+func (m *Mock) CommandListAppendHostFunction(list CommandList, task func(), signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendHostFunctionParams), callbacks.Enter(&m.On.CommandListAppendHostFunction.Point)
+	p.List = list
+	p.Task = task
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListAppendWriteGlobalTimestampParams is a call to zeCommandListAppendWriteGlobalTimestamp.
+type CommandListAppendWriteGlobalTimestampParams struct {
+	List   CommandList
+	Dst    ur.Ptr
+	Signal Event
+	Waits  []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendWriteGlobalTimestampParams) Function() string {
+	return "zeCommandListAppendWriteGlobalTimestamp"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendWriteGlobalTimestampParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendWriteGlobalTimestamp(p.List, p.Dst, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendWriteGlobalTimestamp is zeCommandListAppendWriteGlobalTimestamp.
+func (m *Mock) CommandListAppendWriteGlobalTimestamp(list CommandList, dst ur.Ptr, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendWriteGlobalTimestampParams), callbacks.Enter(&m.On.CommandListAppendWriteGlobalTimestamp.Point)
+	p.List = list
+	p.Dst = dst
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListAppendQueryKernelTimestampsParams is a call to zeCommandListAppendQueryKernelTimestamps.
+type CommandListAppendQueryKernelTimestampsParams struct {
+	List    CommandList
+	Events  []Event
+	Dst     ur.Ptr
+	Offsets []int
+	Signal  Event
+	Waits   []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendQueryKernelTimestampsParams) Function() string {
+	return "zeCommandListAppendQueryKernelTimestamps"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendQueryKernelTimestampsParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendQueryKernelTimestamps(p.List, p.Events, p.Dst, p.Offsets, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendQueryKernelTimestamps is zeCommandListAppendQueryKernelTimestamps.
+func (m *Mock) CommandListAppendQueryKernelTimestamps(list CommandList, events []Event, dst ur.Ptr, offsets []int, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendQueryKernelTimestampsParams), callbacks.Enter(&m.On.CommandListAppendQueryKernelTimestamps.Point)
+	p.List = list
+	p.Events = events
+	p.Dst = dst
+	p.Offsets = offsets
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
 // EventPoolCreateParams is a call to zeEventPoolCreate.
 type EventPoolCreateParams struct {
 	Context Context
@@ -1489,6 +2336,54 @@ func (m *Mock) EventPoolDestroy(pool EventPool) (err error) {
 	return err
 }
 
+// EventPoolGetContextHandleParams is a call to zeEventPoolGetContextHandle.
+type EventPoolGetContextHandleParams struct {
+	Pool EventPool
+
+	Context Context
+}
+
+// Function implements [Params].
+func (*EventPoolGetContextHandleParams) Function() string { return "zeEventPoolGetContextHandle" }
+
+// Call implements [callbacks.Params].
+func (p *EventPoolGetContextHandleParams) Call(b *backend) (err error) {
+	p.Context, err = b.EventPoolGetContextHandle(p.Pool)
+	return b.conclude(p, err)
+}
+
+// EventPoolGetContextHandle is zeEventPoolGetContextHandle.
+func (m *Mock) EventPoolGetContextHandle(pool EventPool) (context Context, err error) {
+	p, ticket := new(EventPoolGetContextHandleParams), callbacks.Enter(&m.On.EventPoolGetContextHandle.Point)
+	p.Pool = pool
+	err = m.run(ticket, p)
+	return p.Context, err
+}
+
+// EventPoolGetFlagsParams is a call to zeEventPoolGetFlags.
+type EventPoolGetFlagsParams struct {
+	Pool EventPool
+
+	Flags EventPoolFlags
+}
+
+// Function implements [Params].
+func (*EventPoolGetFlagsParams) Function() string { return "zeEventPoolGetFlags" }
+
+// Call implements [callbacks.Params].
+func (p *EventPoolGetFlagsParams) Call(b *backend) (err error) {
+	p.Flags, err = b.EventPoolGetFlags(p.Pool)
+	return b.conclude(p, err)
+}
+
+// EventPoolGetFlags is zeEventPoolGetFlags.
+func (m *Mock) EventPoolGetFlags(pool EventPool) (flags EventPoolFlags, err error) {
+	p, ticket := new(EventPoolGetFlagsParams), callbacks.Enter(&m.On.EventPoolGetFlags.Point)
+	p.Pool = pool
+	err = m.run(ticket, p)
+	return p.Flags, err
+}
+
 // EventCreateParams is a call to zeEventCreate.
 type EventCreateParams struct {
 	Pool EventPool
@@ -1513,6 +2408,37 @@ func (p *EventCreateParams) Call(b *backend) (err error) {
 func (m *Mock) EventCreate(pool EventPool, desc *EventDesc) (event Event, err error) {
 	p, ticket := new(EventCreateParams), callbacks.Enter(&m.On.EventCreate.Point)
 	p.Pool = pool
+	p.Desc = desc
+	err = m.run(ticket, p)
+	return p.Event, err
+}
+
+// EventCounterBasedCreateParams is a call to zeEventCounterBasedCreate.
+type EventCounterBasedCreateParams struct {
+	Context Context
+	Device  Device
+	Desc    *EventCounterBasedDesc
+
+	Event Event
+}
+
+// Function implements [Params].
+func (*EventCounterBasedCreateParams) Function() string { return "zeEventCounterBasedCreate" }
+
+// Call implements [callbacks.Params].
+func (p *EventCounterBasedCreateParams) Call(b *backend) (err error) {
+	if p.Desc == nil {
+		return ErrInvalidNullPointer
+	}
+	p.Event, err = b.EventCounterBasedCreate(p.Context, p.Device, p.Desc)
+	return b.conclude(p, err)
+}
+
+// EventCounterBasedCreate is zeEventCounterBasedCreate.
+func (m *Mock) EventCounterBasedCreate(context Context, device Device, desc *EventCounterBasedDesc) (event Event, err error) {
+	p, ticket := new(EventCounterBasedCreateParams), callbacks.Enter(&m.On.EventCounterBasedCreate.Point)
+	p.Context = context
+	p.Device = device
 	p.Desc = desc
 	err = m.run(ticket, p)
 	return p.Event, err
@@ -1654,6 +2580,78 @@ func (m *Mock) EventQueryKernelTimestamp(event Event) (timestamps KernelTimestam
 	p.Event = event
 	err = m.run(ticket, p)
 	return p.Timestamps, err
+}
+
+// EventGetEventPoolParams is a call to zeEventGetEventPool.
+type EventGetEventPoolParams struct {
+	Event Event
+
+	Pool EventPool
+}
+
+// Function implements [Params].
+func (*EventGetEventPoolParams) Function() string { return "zeEventGetEventPool" }
+
+// Call implements [callbacks.Params].
+func (p *EventGetEventPoolParams) Call(b *backend) (err error) {
+	p.Pool, err = b.EventGetEventPool(p.Event)
+	return b.conclude(p, err)
+}
+
+// EventGetEventPool is zeEventGetEventPool.
+func (m *Mock) EventGetEventPool(event Event) (pool EventPool, err error) {
+	p, ticket := new(EventGetEventPoolParams), callbacks.Enter(&m.On.EventGetEventPool.Point)
+	p.Event = event
+	err = m.run(ticket, p)
+	return p.Pool, err
+}
+
+// EventGetSignalScopeParams is a call to zeEventGetSignalScope.
+type EventGetSignalScopeParams struct {
+	Event Event
+
+	Scope uint32
+}
+
+// Function implements [Params].
+func (*EventGetSignalScopeParams) Function() string { return "zeEventGetSignalScope" }
+
+// Call implements [callbacks.Params].
+func (p *EventGetSignalScopeParams) Call(b *backend) (err error) {
+	p.Scope, err = b.EventGetSignalScope(p.Event)
+	return b.conclude(p, err)
+}
+
+// EventGetSignalScope is zeEventGetSignalScope.
+func (m *Mock) EventGetSignalScope(event Event) (scope uint32, err error) {
+	p, ticket := new(EventGetSignalScopeParams), callbacks.Enter(&m.On.EventGetSignalScope.Point)
+	p.Event = event
+	err = m.run(ticket, p)
+	return p.Scope, err
+}
+
+// EventGetWaitScopeParams is a call to zeEventGetWaitScope.
+type EventGetWaitScopeParams struct {
+	Event Event
+
+	Scope uint32
+}
+
+// Function implements [Params].
+func (*EventGetWaitScopeParams) Function() string { return "zeEventGetWaitScope" }
+
+// Call implements [callbacks.Params].
+func (p *EventGetWaitScopeParams) Call(b *backend) (err error) {
+	p.Scope, err = b.EventGetWaitScope(p.Event)
+	return b.conclude(p, err)
+}
+
+// EventGetWaitScope is zeEventGetWaitScope.
+func (m *Mock) EventGetWaitScope(event Event) (scope uint32, err error) {
+	p, ticket := new(EventGetWaitScopeParams), callbacks.Enter(&m.On.EventGetWaitScope.Point)
+	p.Event = event
+	err = m.run(ticket, p)
+	return p.Scope, err
 }
 
 // FenceCreateParams is a call to zeFenceCreate.
@@ -2047,6 +3045,82 @@ func (m *Mock) CommandListAppendImageCopyFromMemory(list CommandList, dst Image,
 	return err
 }
 
+// CommandListAppendImageCopyToMemoryExtParams is a call to zeCommandListAppendImageCopyToMemoryExt.
+type CommandListAppendImageCopyToMemoryExtParams struct {
+	List       CommandList
+	Dst        ur.Ptr
+	Src        Image
+	Region     *ImageRegion
+	RowPitch   uint32
+	SlicePitch uint32
+	Signal     Event
+	Waits      []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyToMemoryExtParams) Function() string {
+	return "zeCommandListAppendImageCopyToMemoryExt"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyToMemoryExtParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopyToMemoryExt(p.List, p.Dst, p.Src, p.Region, p.RowPitch, p.SlicePitch, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopyToMemoryExt is zeCommandListAppendImageCopyToMemoryExt.
+func (m *Mock) CommandListAppendImageCopyToMemoryExt(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, rowPitch uint32, slicePitch uint32, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendImageCopyToMemoryExtParams), callbacks.Enter(&m.On.CommandListAppendImageCopyToMemoryExt.Point)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.Region = region
+	p.RowPitch = rowPitch
+	p.SlicePitch = slicePitch
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
+// CommandListAppendImageCopyFromMemoryExtParams is a call to zeCommandListAppendImageCopyFromMemoryExt.
+type CommandListAppendImageCopyFromMemoryExtParams struct {
+	List       CommandList
+	Dst        Image
+	Src        ur.Ptr
+	Region     *ImageRegion
+	RowPitch   uint32
+	SlicePitch uint32
+	Signal     Event
+	Waits      []Event
+}
+
+// Function implements [Params].
+func (*CommandListAppendImageCopyFromMemoryExtParams) Function() string {
+	return "zeCommandListAppendImageCopyFromMemoryExt"
+}
+
+// Call implements [callbacks.Params].
+func (p *CommandListAppendImageCopyFromMemoryExtParams) Call(b *backend) (err error) {
+	err = b.CommandListAppendImageCopyFromMemoryExt(p.List, p.Dst, p.Src, p.Region, p.RowPitch, p.SlicePitch, p.Signal, p.Waits)
+	return b.conclude(p, err)
+}
+
+// CommandListAppendImageCopyFromMemoryExt is zeCommandListAppendImageCopyFromMemoryExt.
+func (m *Mock) CommandListAppendImageCopyFromMemoryExt(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, rowPitch uint32, slicePitch uint32, signal Event, waits []Event) (err error) {
+	p, ticket := new(CommandListAppendImageCopyFromMemoryExtParams), callbacks.Enter(&m.On.CommandListAppendImageCopyFromMemoryExt.Point)
+	p.List = list
+	p.Dst = dst
+	p.Src = src
+	p.Region = region
+	p.RowPitch = rowPitch
+	p.SlicePitch = slicePitch
+	p.Signal = signal
+	p.Waits = waits
+	err = m.run(ticket, p)
+	return err
+}
+
 // SamplerCreateParams is a call to zeSamplerCreate.
 type SamplerCreateParams struct {
 	Context Context
@@ -2158,6 +3232,32 @@ func (m *Mock) ModuleDestroy(module Module) (err error) {
 	p.Module = module
 	err = m.run(ticket, p)
 	return err
+}
+
+// ModuleDynamicLinkParams is a call to zeModuleDynamicLink.
+type ModuleDynamicLinkParams struct {
+	Modules []Module
+	WantLog bool
+
+	Log ModuleBuildLog
+}
+
+// Function implements [Params].
+func (*ModuleDynamicLinkParams) Function() string { return "zeModuleDynamicLink" }
+
+// Call implements [callbacks.Params].
+func (p *ModuleDynamicLinkParams) Call(b *backend) (err error) {
+	p.Log, err = b.ModuleDynamicLink(p.Modules, p.WantLog)
+	return b.conclude(p, err)
+}
+
+// ModuleDynamicLink is zeModuleDynamicLink.
+func (m *Mock) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleBuildLog, err error) {
+	p, ticket := new(ModuleDynamicLinkParams), callbacks.Enter(&m.On.ModuleDynamicLink.Point)
+	p.Modules = modules
+	p.WantLog = wantLog
+	err = m.run(ticket, p)
+	return p.Log, err
 }
 
 // ModuleGetNativeBinaryParams is a call to zeModuleGetNativeBinary.
@@ -2598,6 +3698,201 @@ func (m *Mock) KernelGetName(kernel Kernel) (name string, err error) {
 	return p.Name, err
 }
 
+// KernelGetSourceAttributesParams is a call to zeKernelGetSourceAttributes.
+type KernelGetSourceAttributesParams struct {
+	Kernel Kernel
+
+	Attributes string
+}
+
+// Function implements [Params].
+func (*KernelGetSourceAttributesParams) Function() string { return "zeKernelGetSourceAttributes" }
+
+// Call implements [callbacks.Params].
+func (p *KernelGetSourceAttributesParams) Call(b *backend) (err error) {
+	p.Attributes, err = b.KernelGetSourceAttributes(p.Kernel)
+	return b.conclude(p, err)
+}
+
+// KernelGetSourceAttributes is zeKernelGetSourceAttributes.
+func (m *Mock) KernelGetSourceAttributes(kernel Kernel) (attributes string, err error) {
+	p, ticket := new(KernelGetSourceAttributesParams), callbacks.Enter(&m.On.KernelGetSourceAttributes.Point)
+	p.Kernel = kernel
+	err = m.run(ticket, p)
+	return p.Attributes, err
+}
+
+// KernelSetCacheConfigParams is a call to zeKernelSetCacheConfig.
+type KernelSetCacheConfigParams struct {
+	Kernel Kernel
+	Flags  uint32
+}
+
+// Function implements [Params].
+func (*KernelSetCacheConfigParams) Function() string { return "zeKernelSetCacheConfig" }
+
+// Call implements [callbacks.Params].
+func (p *KernelSetCacheConfigParams) Call(b *backend) (err error) {
+	err = b.KernelSetCacheConfig(p.Kernel, p.Flags)
+	return b.conclude(p, err)
+}
+
+// KernelSetCacheConfig is zeKernelSetCacheConfig.
+func (m *Mock) KernelSetCacheConfig(kernel Kernel, flags uint32) (err error) {
+	p, ticket := new(KernelSetCacheConfigParams), callbacks.Enter(&m.On.KernelSetCacheConfig.Point)
+	p.Kernel = kernel
+	p.Flags = flags
+	err = m.run(ticket, p)
+	return err
+}
+
+// SysmanInitParams is a call to zesInit.
+type SysmanInitParams struct {
+	Flags uint32
+}
+
+// Function implements [Params].
+func (*SysmanInitParams) Function() string { return "zesInit" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanInitParams) Call(b *backend) (err error) {
+	err = b.SysmanInit(p.Flags)
+	return b.conclude(p, err)
+}
+
+// SysmanInit is zesInit.
+func (m *Mock) SysmanInit(flags uint32) (err error) {
+	p, ticket := new(SysmanInitParams), callbacks.Enter(&m.On.SysmanInit.Point)
+	p.Flags = flags
+	err = m.run(ticket, p)
+	return err
+}
+
+// SysmanDriverGetParams is a call to zesDriverGet.
+type SysmanDriverGetParams struct {
+	Drivers []Driver
+}
+
+// Function implements [Params].
+func (*SysmanDriverGetParams) Function() string { return "zesDriverGet" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDriverGetParams) Call(b *backend) (err error) {
+	p.Drivers, err = b.SysmanDriverGet()
+	return b.conclude(p, err)
+}
+
+// SysmanDriverGet is zesDriverGet.
+func (m *Mock) SysmanDriverGet() (drivers []Driver, err error) {
+	p, ticket := new(SysmanDriverGetParams), callbacks.Enter(&m.On.SysmanDriverGet.Point)
+	err = m.run(ticket, p)
+	return p.Drivers, err
+}
+
+// SysmanDriverGetExtensionPropertiesParams is a call to zesDriverGetExtensionProperties.
+type SysmanDriverGetExtensionPropertiesParams struct {
+	Driver Driver
+
+	Extensions []Extension
+}
+
+// Function implements [Params].
+func (*SysmanDriverGetExtensionPropertiesParams) Function() string {
+	return "zesDriverGetExtensionProperties"
+}
+
+// Call implements [callbacks.Params].
+func (p *SysmanDriverGetExtensionPropertiesParams) Call(b *backend) (err error) {
+	p.Extensions, err = b.SysmanDriverGetExtensionProperties(p.Driver)
+	return b.conclude(p, err)
+}
+
+// SysmanDriverGetExtensionProperties is zesDriverGetExtensionProperties.
+func (m *Mock) SysmanDriverGetExtensionProperties(driver Driver) (extensions []Extension, err error) {
+	p, ticket := new(SysmanDriverGetExtensionPropertiesParams), callbacks.Enter(&m.On.SysmanDriverGetExtensionProperties.Point)
+	p.Driver = driver
+	err = m.run(ticket, p)
+	return p.Extensions, err
+}
+
+// SysmanDriverGetDeviceByUuidExpParams is a call to zesDriverGetDeviceByUuidExp.
+type SysmanDriverGetDeviceByUuidExpParams struct {
+	Driver Driver
+	Uuid   [16]byte
+
+	Device      Device
+	OnSubdevice bool
+	SubdeviceID uint32
+}
+
+// Function implements [Params].
+func (*SysmanDriverGetDeviceByUuidExpParams) Function() string { return "zesDriverGetDeviceByUuidExp" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDriverGetDeviceByUuidExpParams) Call(b *backend) (err error) {
+	p.Device, p.OnSubdevice, p.SubdeviceID, err = b.SysmanDriverGetDeviceByUuidExp(p.Driver, p.Uuid)
+	return b.conclude(p, err)
+}
+
+// SysmanDriverGetDeviceByUuidExp is zesDriverGetDeviceByUuidExp.
+func (m *Mock) SysmanDriverGetDeviceByUuidExp(driver Driver, uuid [16]byte) (device Device, onSubdevice bool, subdeviceID uint32, err error) {
+	p, ticket := new(SysmanDriverGetDeviceByUuidExpParams), callbacks.Enter(&m.On.SysmanDriverGetDeviceByUuidExp.Point)
+	p.Driver = driver
+	p.Uuid = uuid
+	err = m.run(ticket, p)
+	return p.Device, p.OnSubdevice, p.SubdeviceID, err
+}
+
+// SysmanDeviceGetParams is a call to zesDeviceGet.
+type SysmanDeviceGetParams struct {
+	Driver Driver
+
+	Devices []Device
+}
+
+// Function implements [Params].
+func (*SysmanDeviceGetParams) Function() string { return "zesDeviceGet" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceGetParams) Call(b *backend) (err error) {
+	p.Devices, err = b.SysmanDeviceGet(p.Driver)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceGet is zesDeviceGet.
+func (m *Mock) SysmanDeviceGet(driver Driver) (devices []Device, err error) {
+	p, ticket := new(SysmanDeviceGetParams), callbacks.Enter(&m.On.SysmanDeviceGet.Point)
+	p.Driver = driver
+	err = m.run(ticket, p)
+	return p.Devices, err
+}
+
+// SysmanDeviceGetSubDevicePropertiesExpParams is a call to zesDeviceGetSubDevicePropertiesExp.
+type SysmanDeviceGetSubDevicePropertiesExpParams struct {
+	Device Device
+
+	SubDevices []SysmanSubdeviceExpProperties
+}
+
+// Function implements [Params].
+func (*SysmanDeviceGetSubDevicePropertiesExpParams) Function() string {
+	return "zesDeviceGetSubDevicePropertiesExp"
+}
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceGetSubDevicePropertiesExpParams) Call(b *backend) (err error) {
+	p.SubDevices, err = b.SysmanDeviceGetSubDevicePropertiesExp(p.Device)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceGetSubDevicePropertiesExp is zesDeviceGetSubDevicePropertiesExp.
+func (m *Mock) SysmanDeviceGetSubDevicePropertiesExp(device Device) (subDevices []SysmanSubdeviceExpProperties, err error) {
+	p, ticket := new(SysmanDeviceGetSubDevicePropertiesExpParams), callbacks.Enter(&m.On.SysmanDeviceGetSubDevicePropertiesExp.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.SubDevices, err
+}
+
 // SysmanDeviceGetPropertiesParams is a call to zesDeviceGetProperties.
 type SysmanDeviceGetPropertiesParams struct {
 	Device Device
@@ -2718,6 +4013,104 @@ func (m *Mock) SysmanDeviceEnumTemperatureSensors(device Device) (sensors []Sens
 	p.Device = device
 	err = m.run(ticket, p)
 	return p.Sensors, err
+}
+
+// SysmanDeviceEnumFansParams is a call to zesDeviceEnumFans.
+type SysmanDeviceEnumFansParams struct {
+	Device Device
+
+	Fans []Component
+}
+
+// Function implements [Params].
+func (*SysmanDeviceEnumFansParams) Function() string { return "zesDeviceEnumFans" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceEnumFansParams) Call(b *backend) (err error) {
+	p.Fans, err = b.SysmanDeviceEnumFans(p.Device)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceEnumFans is zesDeviceEnumFans.
+func (m *Mock) SysmanDeviceEnumFans(device Device) (fans []Component, err error) {
+	p, ticket := new(SysmanDeviceEnumFansParams), callbacks.Enter(&m.On.SysmanDeviceEnumFans.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Fans, err
+}
+
+// SysmanDeviceEnumFrequencyDomainsParams is a call to zesDeviceEnumFrequencyDomains.
+type SysmanDeviceEnumFrequencyDomainsParams struct {
+	Device Device
+
+	Domains []Component
+}
+
+// Function implements [Params].
+func (*SysmanDeviceEnumFrequencyDomainsParams) Function() string {
+	return "zesDeviceEnumFrequencyDomains"
+}
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceEnumFrequencyDomainsParams) Call(b *backend) (err error) {
+	p.Domains, err = b.SysmanDeviceEnumFrequencyDomains(p.Device)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceEnumFrequencyDomains is zesDeviceEnumFrequencyDomains.
+func (m *Mock) SysmanDeviceEnumFrequencyDomains(device Device) (domains []Component, err error) {
+	p, ticket := new(SysmanDeviceEnumFrequencyDomainsParams), callbacks.Enter(&m.On.SysmanDeviceEnumFrequencyDomains.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Domains, err
+}
+
+// SysmanDeviceEnumPowerDomainsParams is a call to zesDeviceEnumPowerDomains.
+type SysmanDeviceEnumPowerDomainsParams struct {
+	Device Device
+
+	Domains []Component
+}
+
+// Function implements [Params].
+func (*SysmanDeviceEnumPowerDomainsParams) Function() string { return "zesDeviceEnumPowerDomains" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceEnumPowerDomainsParams) Call(b *backend) (err error) {
+	p.Domains, err = b.SysmanDeviceEnumPowerDomains(p.Device)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceEnumPowerDomains is zesDeviceEnumPowerDomains.
+func (m *Mock) SysmanDeviceEnumPowerDomains(device Device) (domains []Component, err error) {
+	p, ticket := new(SysmanDeviceEnumPowerDomainsParams), callbacks.Enter(&m.On.SysmanDeviceEnumPowerDomains.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Domains, err
+}
+
+// SysmanDeviceEnumEngineGroupsParams is a call to zesDeviceEnumEngineGroups.
+type SysmanDeviceEnumEngineGroupsParams struct {
+	Device Device
+
+	Groups []Component
+}
+
+// Function implements [Params].
+func (*SysmanDeviceEnumEngineGroupsParams) Function() string { return "zesDeviceEnumEngineGroups" }
+
+// Call implements [callbacks.Params].
+func (p *SysmanDeviceEnumEngineGroupsParams) Call(b *backend) (err error) {
+	p.Groups, err = b.SysmanDeviceEnumEngineGroups(p.Device)
+	return b.conclude(p, err)
+}
+
+// SysmanDeviceEnumEngineGroups is zesDeviceEnumEngineGroups.
+func (m *Mock) SysmanDeviceEnumEngineGroups(device Device) (groups []Component, err error) {
+	p, ticket := new(SysmanDeviceEnumEngineGroupsParams), callbacks.Enter(&m.On.SysmanDeviceEnumEngineGroups.Point)
+	p.Device = device
+	err = m.run(ticket, p)
+	return p.Groups, err
 }
 
 // SysmanMemoryGetPropertiesParams is a call to zesMemoryGetProperties.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -18,62 +17,49 @@ type buildLog struct {
 	text string
 }
 
+func (b *backend) newLog(text string) ModuleBuildLog {
+	log := &buildLog{text: text}
+	return ModuleBuildLog(b.add(&log.Object, handles.BuildLog, log, nil))
+}
+
 func (b *backend) ModuleCreate(context Context, device Device, desc *ModuleDesc, wantLog bool) (module Module, log ModuleBuildLog, err error) {
+	parts := desc.Parts
+	if len(parts) == 0 {
+		parts = []ModulePart{{desc.Input, desc.BuildFlags, desc.Constants}}
+	}
 	switch err := valid(b, device); {
 	case err != nil:
 		return 0, 0, err
 	case desc.Format > ModuleFormatNative:
 		return 0, 0, ErrInvalidEnumeration
-	case desc.Input == nil:
+	case slices.ContainsFunc(parts, func(p ModulePart) bool { return p.Input == nil }):
 		return 0, 0, ErrInvalidNullPointer
-	case len(desc.Input) == 0:
+	case slices.ContainsFunc(parts, func(p ModulePart) bool { return len(p.Input) == 0 }):
 		return 0, 0, ErrInvalidSize
 	}
-	module, text, err := b.build(context, device, desc)
+	build := &moduleBuild{backend: b, context: context, device: device, format: desc.Format}
+	module, err = build.run(parts)
 	if err == nil {
 		b.locked(func() { b.modules[module] = device })
 	}
 	if wantLog && (err == nil || ResultOf(err) == ErrModuleBuildFailure) {
-		l := &buildLog{text: text}
-		log = ModuleBuildLog(b.add(&l.Object, handles.BuildLog, l, nil))
+		log = b.newLog(build.log)
 	}
 	return module, log, err
 }
 
-// build returns a built program and its log, or else only the log.
-func (b *backend) build(context Context, device Device, desc *ModuleDesc) (module Module, log string, err error) {
-	if desc.Format == ModuleFormatNative {
-		module, err = b.ur.ProgramCreateWithBinary(context, []Device{device}, [][]byte{desc.Input}, nil)
-	} else {
-		module, err = b.ur.ProgramCreateWithIL(context, desc.Input, nil)
-		if errors.Is(err, ur.ErrInvalidBinary) {
-			return 0, "the module is not valid SPIR-V: " + err.Error(), ErrModuleBuildFailure
-		}
+// ModuleDynamicLink has nothing to resolve, since a module that has imports does not build.
+func (b *backend) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleBuildLog, err error) {
+	if len(modules) == 0 {
+		return 0, ErrInvalidNullPointer
 	}
-	if err != nil {
-		return 0, "", err
+	for _, module := range modules {
+		err = cmp.Or(err, valid(b, module))
 	}
-	if len(desc.Constants) > 0 && desc.Format == ModuleFormatILSPIRV {
-		err = b.ur.ProgramSetSpecializationConstants(module, desc.Constants)
+	if wantLog && err == nil {
+		log = b.newLog("")
 	}
-	if err == nil {
-		err = b.ur.ProgramBuild(context, module, desc.BuildFlags)
-	}
-	q := b.inquiry()
-	log = front.Ask(q, module, info.ProgramBuildLog.For(device))
-	// Input that is not SPIR-V stands for the mock's Go kernels, so it is an error if there
-	// are none.
-	err = cmp.Or(err, q.Err)
-	if err == nil && !spirv.HasMagic(desc.Input) && front.Ask(q, module, info.ProgramNumKernels) == 0 {
-		log, err = "the module is not SPIR-V", ErrModuleBuildFailure
-		if desc.Format == ModuleFormatNative {
-			err = ErrInvalidNativeBinary
-		}
-	}
-	if err != nil {
-		return 0, log, errors.Join(err, b.ur.ProgramRelease(module))
-	}
-	return module, log, nil
+	return log, err
 }
 
 func (b *backend) ModuleDestroy(module Module) error {

@@ -10,123 +10,179 @@ import (
 // Hooks has the hook point of each entry point. The field X has the methods of a
 // [callbacks.Point] whose hooks take a *XParams.
 type Hooks struct {
-	Init                                     onInit
-	DriverGet                                onDriverGet
-	DriverGetApiVersion                      onDriverGetApiVersion
-	DriverGetProperties                      onDriverGetProperties
-	DriverGetExtensionProperties             onDriverGetExtensionProperties
-	DeviceGet                                onDeviceGet
-	DeviceGetSubDevices                      onDeviceGetSubDevices
-	DeviceGetProperties                      onDeviceGetProperties
-	DeviceGetComputeProperties               onDeviceGetComputeProperties
-	DeviceGetModuleProperties                onDeviceGetModuleProperties
-	DeviceGetCommandQueueGroupProperties     onDeviceGetCommandQueueGroupProperties
-	DeviceGetMemoryProperties                onDeviceGetMemoryProperties
-	DeviceGetMemoryAccessProperties          onDeviceGetMemoryAccessProperties
-	DeviceGetCacheProperties                 onDeviceGetCacheProperties
-	DeviceGetImageProperties                 onDeviceGetImageProperties
-	DeviceGetP2PProperties                   onDeviceGetP2PProperties
-	DeviceCanAccessPeer                      onDeviceCanAccessPeer
-	DeviceGetStatus                          onDeviceGetStatus
-	DeviceGetGlobalTimestamps                onDeviceGetGlobalTimestamps
-	ContextCreate                            onContextCreate
-	ContextCreateEx                          onContextCreateEx
-	ContextDestroy                           onContextDestroy
-	ContextGetStatus                         onContextGetStatus
-	MemAllocShared                           onMemAllocShared
-	MemAllocDevice                           onMemAllocDevice
-	MemAllocHost                             onMemAllocHost
-	MemFree                                  onMemFree
-	MemGetAllocProperties                    onMemGetAllocProperties
-	MemGetAddressRange                       onMemGetAddressRange
-	ContextMakeMemoryResident                onContextMakeMemoryResident
-	ContextEvictMemory                       onContextEvictMemory
-	CommandQueueCreate                       onCommandQueueCreate
-	CommandQueueDestroy                      onCommandQueueDestroy
-	CommandQueueExecuteCommandLists          onCommandQueueExecuteCommandLists
-	CommandQueueSynchronize                  onCommandQueueSynchronize
-	CommandListCreate                        onCommandListCreate
-	CommandListCreateImmediate               onCommandListCreateImmediate
-	CommandListDestroy                       onCommandListDestroy
-	CommandListClose                         onCommandListClose
-	CommandListReset                         onCommandListReset
-	CommandListAppendBarrier                 onCommandListAppendBarrier
-	CommandListAppendMemoryRangesBarrier     onCommandListAppendMemoryRangesBarrier
-	CommandListAppendMemoryCopy              onCommandListAppendMemoryCopy
-	CommandListAppendMemoryFill              onCommandListAppendMemoryFill
-	CommandListAppendMemoryCopyRegion        onCommandListAppendMemoryCopyRegion
-	CommandListAppendMemoryPrefetch          onCommandListAppendMemoryPrefetch
-	CommandListAppendMemAdvise               onCommandListAppendMemAdvise
-	CommandListAppendSignalEvent             onCommandListAppendSignalEvent
-	CommandListAppendWaitOnEvents            onCommandListAppendWaitOnEvents
-	CommandListAppendEventReset              onCommandListAppendEventReset
-	CommandListAppendLaunchKernel            onCommandListAppendLaunchKernel
-	CommandListAppendLaunchCooperativeKernel onCommandListAppendLaunchCooperativeKernel
-	EventPoolCreate                          onEventPoolCreate
-	EventPoolDestroy                         onEventPoolDestroy
-	EventCreate                              onEventCreate
-	EventDestroy                             onEventDestroy
-	EventHostSignal                          onEventHostSignal
-	EventHostSynchronize                     onEventHostSynchronize
-	EventQueryStatus                         onEventQueryStatus
-	EventHostReset                           onEventHostReset
-	EventQueryKernelTimestamp                onEventQueryKernelTimestamp
-	FenceCreate                              onFenceCreate
-	FenceDestroy                             onFenceDestroy
-	FenceHostSynchronize                     onFenceHostSynchronize
-	FenceQueryStatus                         onFenceQueryStatus
-	FenceReset                               onFenceReset
-	ImageGetProperties                       onImageGetProperties
-	ImageCreate                              onImageCreate
-	ImageDestroy                             onImageDestroy
-	ContextMakeImageResident                 onContextMakeImageResident
-	ContextEvictImage                        onContextEvictImage
-	CommandListAppendImageCopy               onCommandListAppendImageCopy
-	CommandListAppendImageCopyRegion         onCommandListAppendImageCopyRegion
-	CommandListAppendImageCopyToMemory       onCommandListAppendImageCopyToMemory
-	CommandListAppendImageCopyFromMemory     onCommandListAppendImageCopyFromMemory
-	SamplerCreate                            onSamplerCreate
-	SamplerDestroy                           onSamplerDestroy
-	ModuleCreate                             onModuleCreate
-	ModuleDestroy                            onModuleDestroy
-	ModuleGetNativeBinary                    onModuleGetNativeBinary
-	ModuleGetGlobalPointer                   onModuleGetGlobalPointer
-	ModuleGetKernelNames                     onModuleGetKernelNames
-	ModuleGetProperties                      onModuleGetProperties
-	ModuleBuildLogDestroy                    onModuleBuildLogDestroy
-	ModuleBuildLogGetString                  onModuleBuildLogGetString
-	KernelCreate                             onKernelCreate
-	KernelDestroy                            onKernelDestroy
-	KernelSetGroupSize                       onKernelSetGroupSize
-	KernelSuggestGroupSize                   onKernelSuggestGroupSize
-	KernelSuggestMaxCooperativeGroupCount    onKernelSuggestMaxCooperativeGroupCount
-	KernelSetArgumentValue                   onKernelSetArgumentValue
-	KernelSetGlobalOffsetExp                 onKernelSetGlobalOffsetExp
-	KernelSetIndirectAccess                  onKernelSetIndirectAccess
-	KernelGetIndirectAccess                  onKernelGetIndirectAccess
-	KernelGetProperties                      onKernelGetProperties
-	KernelGetName                            onKernelGetName
-	SysmanDeviceGetProperties                onSysmanDeviceGetProperties
-	SysmanDeviceGetState                     onSysmanDeviceGetState
-	SysmanDevicePciGetProperties             onSysmanDevicePciGetProperties
-	SysmanDeviceEnumMemoryModules            onSysmanDeviceEnumMemoryModules
-	SysmanDeviceEnumTemperatureSensors       onSysmanDeviceEnumTemperatureSensors
-	SysmanMemoryGetProperties                onSysmanMemoryGetProperties
-	SysmanMemoryGetState                     onSysmanMemoryGetState
-	SysmanTemperatureGetProperties           onSysmanTemperatureGetProperties
-	SysmanTemperatureGetState                onSysmanTemperatureGetState
+	Init                                        onInit
+	InitDrivers                                 onInitDrivers
+	DriverGet                                   onDriverGet
+	DriverGetApiVersion                         onDriverGetApiVersion
+	DriverGetProperties                         onDriverGetProperties
+	DriverGetExtensionProperties                onDriverGetExtensionProperties
+	DriverGetIpcProperties                      onDriverGetIpcProperties
+	DriverGetDefaultContext                     onDriverGetDefaultContext
+	DeviceGet                                   onDeviceGet
+	DeviceGetSubDevices                         onDeviceGetSubDevices
+	DeviceGetRootDevice                         onDeviceGetRootDevice
+	DeviceGetProperties                         onDeviceGetProperties
+	DeviceGetComputeProperties                  onDeviceGetComputeProperties
+	DeviceGetModuleProperties                   onDeviceGetModuleProperties
+	DeviceGetCommandQueueGroupProperties        onDeviceGetCommandQueueGroupProperties
+	DeviceGetMemoryProperties                   onDeviceGetMemoryProperties
+	DeviceGetMemoryAccessProperties             onDeviceGetMemoryAccessProperties
+	DeviceGetCacheProperties                    onDeviceGetCacheProperties
+	DeviceGetImageProperties                    onDeviceGetImageProperties
+	DeviceGetExternalMemoryProperties           onDeviceGetExternalMemoryProperties
+	DevicePciGetPropertiesExt                   onDevicePciGetPropertiesExt
+	DeviceGetP2PProperties                      onDeviceGetP2PProperties
+	DeviceCanAccessPeer                         onDeviceCanAccessPeer
+	DeviceGetStatus                             onDeviceGetStatus
+	DeviceSynchronize                           onDeviceSynchronize
+	DeviceGetGlobalTimestamps                   onDeviceGetGlobalTimestamps
+	ContextCreate                               onContextCreate
+	ContextCreateEx                             onContextCreateEx
+	ContextDestroy                              onContextDestroy
+	ContextGetStatus                            onContextGetStatus
+	MemAllocShared                              onMemAllocShared
+	MemAllocDevice                              onMemAllocDevice
+	MemAllocHost                                onMemAllocHost
+	MemFree                                     onMemFree
+	MemFreeExt                                  onMemFreeExt
+	MemGetAllocProperties                       onMemGetAllocProperties
+	MemGetAddressRange                          onMemGetAddressRange
+	ContextMakeMemoryResident                   onContextMakeMemoryResident
+	ContextEvictMemory                          onContextEvictMemory
+	VirtualMemQueryPageSize                     onVirtualMemQueryPageSize
+	VirtualMemReserve                           onVirtualMemReserve
+	VirtualMemFree                              onVirtualMemFree
+	PhysicalMemCreate                           onPhysicalMemCreate
+	PhysicalMemDestroy                          onPhysicalMemDestroy
+	VirtualMemMap                               onVirtualMemMap
+	VirtualMemUnmap                             onVirtualMemUnmap
+	VirtualMemSetAccessAttribute                onVirtualMemSetAccessAttribute
+	VirtualMemGetAccessAttribute                onVirtualMemGetAccessAttribute
+	CommandQueueCreate                          onCommandQueueCreate
+	CommandQueueDestroy                         onCommandQueueDestroy
+	CommandQueueExecuteCommandLists             onCommandQueueExecuteCommandLists
+	CommandQueueSynchronize                     onCommandQueueSynchronize
+	CommandQueueGetOrdinal                      onCommandQueueGetOrdinal
+	CommandQueueGetIndex                        onCommandQueueGetIndex
+	CommandListCreate                           onCommandListCreate
+	CommandListCreateImmediate                  onCommandListCreateImmediate
+	CommandListDestroy                          onCommandListDestroy
+	CommandListClose                            onCommandListClose
+	CommandListReset                            onCommandListReset
+	CommandListHostSynchronize                  onCommandListHostSynchronize
+	CommandListImmediateAppendCommandListsExp   onCommandListImmediateAppendCommandListsExp
+	CommandListGetDeviceHandle                  onCommandListGetDeviceHandle
+	CommandListGetContextHandle                 onCommandListGetContextHandle
+	CommandListGetOrdinal                       onCommandListGetOrdinal
+	CommandListImmediateGetIndex                onCommandListImmediateGetIndex
+	CommandListIsImmediate                      onCommandListIsImmediate
+	CommandListAppendBarrier                    onCommandListAppendBarrier
+	CommandListAppendMemoryRangesBarrier        onCommandListAppendMemoryRangesBarrier
+	CommandListAppendMemoryCopy                 onCommandListAppendMemoryCopy
+	CommandListAppendMemoryFill                 onCommandListAppendMemoryFill
+	CommandListAppendMemoryCopyRegion           onCommandListAppendMemoryCopyRegion
+	CommandListAppendMemoryPrefetch             onCommandListAppendMemoryPrefetch
+	CommandListAppendMemAdvise                  onCommandListAppendMemAdvise
+	CommandListAppendSignalEvent                onCommandListAppendSignalEvent
+	CommandListAppendWaitOnEvents               onCommandListAppendWaitOnEvents
+	CommandListAppendEventReset                 onCommandListAppendEventReset
+	CommandListAppendLaunchKernel               onCommandListAppendLaunchKernel
+	CommandListAppendLaunchCooperativeKernel    onCommandListAppendLaunchCooperativeKernel
+	CommandListAppendLaunchKernelWithParameters onCommandListAppendLaunchKernelWithParameters
+	CommandListAppendLaunchKernelWithArguments  onCommandListAppendLaunchKernelWithArguments
+	CommandListAppendHostFunction               onCommandListAppendHostFunction
+	CommandListAppendWriteGlobalTimestamp       onCommandListAppendWriteGlobalTimestamp
+	CommandListAppendQueryKernelTimestamps      onCommandListAppendQueryKernelTimestamps
+	EventPoolCreate                             onEventPoolCreate
+	EventPoolDestroy                            onEventPoolDestroy
+	EventPoolGetContextHandle                   onEventPoolGetContextHandle
+	EventPoolGetFlags                           onEventPoolGetFlags
+	EventCreate                                 onEventCreate
+	EventCounterBasedCreate                     onEventCounterBasedCreate
+	EventDestroy                                onEventDestroy
+	EventHostSignal                             onEventHostSignal
+	EventHostSynchronize                        onEventHostSynchronize
+	EventQueryStatus                            onEventQueryStatus
+	EventHostReset                              onEventHostReset
+	EventQueryKernelTimestamp                   onEventQueryKernelTimestamp
+	EventGetEventPool                           onEventGetEventPool
+	EventGetSignalScope                         onEventGetSignalScope
+	EventGetWaitScope                           onEventGetWaitScope
+	FenceCreate                                 onFenceCreate
+	FenceDestroy                                onFenceDestroy
+	FenceHostSynchronize                        onFenceHostSynchronize
+	FenceQueryStatus                            onFenceQueryStatus
+	FenceReset                                  onFenceReset
+	ImageGetProperties                          onImageGetProperties
+	ImageCreate                                 onImageCreate
+	ImageDestroy                                onImageDestroy
+	ContextMakeImageResident                    onContextMakeImageResident
+	ContextEvictImage                           onContextEvictImage
+	CommandListAppendImageCopy                  onCommandListAppendImageCopy
+	CommandListAppendImageCopyRegion            onCommandListAppendImageCopyRegion
+	CommandListAppendImageCopyToMemory          onCommandListAppendImageCopyToMemory
+	CommandListAppendImageCopyFromMemory        onCommandListAppendImageCopyFromMemory
+	CommandListAppendImageCopyToMemoryExt       onCommandListAppendImageCopyToMemoryExt
+	CommandListAppendImageCopyFromMemoryExt     onCommandListAppendImageCopyFromMemoryExt
+	SamplerCreate                               onSamplerCreate
+	SamplerDestroy                              onSamplerDestroy
+	ModuleCreate                                onModuleCreate
+	ModuleDestroy                               onModuleDestroy
+	ModuleDynamicLink                           onModuleDynamicLink
+	ModuleGetNativeBinary                       onModuleGetNativeBinary
+	ModuleGetGlobalPointer                      onModuleGetGlobalPointer
+	ModuleGetKernelNames                        onModuleGetKernelNames
+	ModuleGetProperties                         onModuleGetProperties
+	ModuleBuildLogDestroy                       onModuleBuildLogDestroy
+	ModuleBuildLogGetString                     onModuleBuildLogGetString
+	KernelCreate                                onKernelCreate
+	KernelDestroy                               onKernelDestroy
+	KernelSetGroupSize                          onKernelSetGroupSize
+	KernelSuggestGroupSize                      onKernelSuggestGroupSize
+	KernelSuggestMaxCooperativeGroupCount       onKernelSuggestMaxCooperativeGroupCount
+	KernelSetArgumentValue                      onKernelSetArgumentValue
+	KernelSetGlobalOffsetExp                    onKernelSetGlobalOffsetExp
+	KernelSetIndirectAccess                     onKernelSetIndirectAccess
+	KernelGetIndirectAccess                     onKernelGetIndirectAccess
+	KernelGetProperties                         onKernelGetProperties
+	KernelGetName                               onKernelGetName
+	KernelGetSourceAttributes                   onKernelGetSourceAttributes
+	KernelSetCacheConfig                        onKernelSetCacheConfig
+	SysmanInit                                  onSysmanInit
+	SysmanDriverGet                             onSysmanDriverGet
+	SysmanDriverGetExtensionProperties          onSysmanDriverGetExtensionProperties
+	SysmanDriverGetDeviceByUuidExp              onSysmanDriverGetDeviceByUuidExp
+	SysmanDeviceGet                             onSysmanDeviceGet
+	SysmanDeviceGetSubDevicePropertiesExp       onSysmanDeviceGetSubDevicePropertiesExp
+	SysmanDeviceGetProperties                   onSysmanDeviceGetProperties
+	SysmanDeviceGetState                        onSysmanDeviceGetState
+	SysmanDevicePciGetProperties                onSysmanDevicePciGetProperties
+	SysmanDeviceEnumMemoryModules               onSysmanDeviceEnumMemoryModules
+	SysmanDeviceEnumTemperatureSensors          onSysmanDeviceEnumTemperatureSensors
+	SysmanDeviceEnumFans                        onSysmanDeviceEnumFans
+	SysmanDeviceEnumFrequencyDomains            onSysmanDeviceEnumFrequencyDomains
+	SysmanDeviceEnumPowerDomains                onSysmanDeviceEnumPowerDomains
+	SysmanDeviceEnumEngineGroups                onSysmanDeviceEnumEngineGroups
+	SysmanMemoryGetProperties                   onSysmanMemoryGetProperties
+	SysmanMemoryGetState                        onSysmanMemoryGetState
+	SysmanTemperatureGetProperties              onSysmanTemperatureGetProperties
+	SysmanTemperatureGetState                   onSysmanTemperatureGetState
 }
 
 // All returns a point that stands for every entry point.
 func (h *Hooks) All() *callbacks.Point[Params] {
 	return callbacks.Join(
 		callbacks.As[Params](&h.Init.Point),
+		callbacks.As[Params](&h.InitDrivers.Point),
 		callbacks.As[Params](&h.DriverGet.Point),
 		callbacks.As[Params](&h.DriverGetApiVersion.Point),
 		callbacks.As[Params](&h.DriverGetProperties.Point),
 		callbacks.As[Params](&h.DriverGetExtensionProperties.Point),
+		callbacks.As[Params](&h.DriverGetIpcProperties.Point),
+		callbacks.As[Params](&h.DriverGetDefaultContext.Point),
 		callbacks.As[Params](&h.DeviceGet.Point),
 		callbacks.As[Params](&h.DeviceGetSubDevices.Point),
+		callbacks.As[Params](&h.DeviceGetRootDevice.Point),
 		callbacks.As[Params](&h.DeviceGetProperties.Point),
 		callbacks.As[Params](&h.DeviceGetComputeProperties.Point),
 		callbacks.As[Params](&h.DeviceGetModuleProperties.Point),
@@ -135,9 +191,12 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.DeviceGetMemoryAccessProperties.Point),
 		callbacks.As[Params](&h.DeviceGetCacheProperties.Point),
 		callbacks.As[Params](&h.DeviceGetImageProperties.Point),
+		callbacks.As[Params](&h.DeviceGetExternalMemoryProperties.Point),
+		callbacks.As[Params](&h.DevicePciGetPropertiesExt.Point),
 		callbacks.As[Params](&h.DeviceGetP2PProperties.Point),
 		callbacks.As[Params](&h.DeviceCanAccessPeer.Point),
 		callbacks.As[Params](&h.DeviceGetStatus.Point),
+		callbacks.As[Params](&h.DeviceSynchronize.Point),
 		callbacks.As[Params](&h.DeviceGetGlobalTimestamps.Point),
 		callbacks.As[Params](&h.ContextCreate.Point),
 		callbacks.As[Params](&h.ContextCreateEx.Point),
@@ -147,19 +206,38 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.MemAllocDevice.Point),
 		callbacks.As[Params](&h.MemAllocHost.Point),
 		callbacks.As[Params](&h.MemFree.Point),
+		callbacks.As[Params](&h.MemFreeExt.Point),
 		callbacks.As[Params](&h.MemGetAllocProperties.Point),
 		callbacks.As[Params](&h.MemGetAddressRange.Point),
 		callbacks.As[Params](&h.ContextMakeMemoryResident.Point),
 		callbacks.As[Params](&h.ContextEvictMemory.Point),
+		callbacks.As[Params](&h.VirtualMemQueryPageSize.Point),
+		callbacks.As[Params](&h.VirtualMemReserve.Point),
+		callbacks.As[Params](&h.VirtualMemFree.Point),
+		callbacks.As[Params](&h.PhysicalMemCreate.Point),
+		callbacks.As[Params](&h.PhysicalMemDestroy.Point),
+		callbacks.As[Params](&h.VirtualMemMap.Point),
+		callbacks.As[Params](&h.VirtualMemUnmap.Point),
+		callbacks.As[Params](&h.VirtualMemSetAccessAttribute.Point),
+		callbacks.As[Params](&h.VirtualMemGetAccessAttribute.Point),
 		callbacks.As[Params](&h.CommandQueueCreate.Point),
 		callbacks.As[Params](&h.CommandQueueDestroy.Point),
 		callbacks.As[Params](&h.CommandQueueExecuteCommandLists.Point),
 		callbacks.As[Params](&h.CommandQueueSynchronize.Point),
+		callbacks.As[Params](&h.CommandQueueGetOrdinal.Point),
+		callbacks.As[Params](&h.CommandQueueGetIndex.Point),
 		callbacks.As[Params](&h.CommandListCreate.Point),
 		callbacks.As[Params](&h.CommandListCreateImmediate.Point),
 		callbacks.As[Params](&h.CommandListDestroy.Point),
 		callbacks.As[Params](&h.CommandListClose.Point),
 		callbacks.As[Params](&h.CommandListReset.Point),
+		callbacks.As[Params](&h.CommandListHostSynchronize.Point),
+		callbacks.As[Params](&h.CommandListImmediateAppendCommandListsExp.Point),
+		callbacks.As[Params](&h.CommandListGetDeviceHandle.Point),
+		callbacks.As[Params](&h.CommandListGetContextHandle.Point),
+		callbacks.As[Params](&h.CommandListGetOrdinal.Point),
+		callbacks.As[Params](&h.CommandListImmediateGetIndex.Point),
+		callbacks.As[Params](&h.CommandListIsImmediate.Point),
 		callbacks.As[Params](&h.CommandListAppendBarrier.Point),
 		callbacks.As[Params](&h.CommandListAppendMemoryRangesBarrier.Point),
 		callbacks.As[Params](&h.CommandListAppendMemoryCopy.Point),
@@ -172,15 +250,26 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.CommandListAppendEventReset.Point),
 		callbacks.As[Params](&h.CommandListAppendLaunchKernel.Point),
 		callbacks.As[Params](&h.CommandListAppendLaunchCooperativeKernel.Point),
+		callbacks.As[Params](&h.CommandListAppendLaunchKernelWithParameters.Point),
+		callbacks.As[Params](&h.CommandListAppendLaunchKernelWithArguments.Point),
+		callbacks.As[Params](&h.CommandListAppendHostFunction.Point),
+		callbacks.As[Params](&h.CommandListAppendWriteGlobalTimestamp.Point),
+		callbacks.As[Params](&h.CommandListAppendQueryKernelTimestamps.Point),
 		callbacks.As[Params](&h.EventPoolCreate.Point),
 		callbacks.As[Params](&h.EventPoolDestroy.Point),
+		callbacks.As[Params](&h.EventPoolGetContextHandle.Point),
+		callbacks.As[Params](&h.EventPoolGetFlags.Point),
 		callbacks.As[Params](&h.EventCreate.Point),
+		callbacks.As[Params](&h.EventCounterBasedCreate.Point),
 		callbacks.As[Params](&h.EventDestroy.Point),
 		callbacks.As[Params](&h.EventHostSignal.Point),
 		callbacks.As[Params](&h.EventHostSynchronize.Point),
 		callbacks.As[Params](&h.EventQueryStatus.Point),
 		callbacks.As[Params](&h.EventHostReset.Point),
 		callbacks.As[Params](&h.EventQueryKernelTimestamp.Point),
+		callbacks.As[Params](&h.EventGetEventPool.Point),
+		callbacks.As[Params](&h.EventGetSignalScope.Point),
+		callbacks.As[Params](&h.EventGetWaitScope.Point),
 		callbacks.As[Params](&h.FenceCreate.Point),
 		callbacks.As[Params](&h.FenceDestroy.Point),
 		callbacks.As[Params](&h.FenceHostSynchronize.Point),
@@ -195,10 +284,13 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.CommandListAppendImageCopyRegion.Point),
 		callbacks.As[Params](&h.CommandListAppendImageCopyToMemory.Point),
 		callbacks.As[Params](&h.CommandListAppendImageCopyFromMemory.Point),
+		callbacks.As[Params](&h.CommandListAppendImageCopyToMemoryExt.Point),
+		callbacks.As[Params](&h.CommandListAppendImageCopyFromMemoryExt.Point),
 		callbacks.As[Params](&h.SamplerCreate.Point),
 		callbacks.As[Params](&h.SamplerDestroy.Point),
 		callbacks.As[Params](&h.ModuleCreate.Point),
 		callbacks.As[Params](&h.ModuleDestroy.Point),
+		callbacks.As[Params](&h.ModuleDynamicLink.Point),
 		callbacks.As[Params](&h.ModuleGetNativeBinary.Point),
 		callbacks.As[Params](&h.ModuleGetGlobalPointer.Point),
 		callbacks.As[Params](&h.ModuleGetKernelNames.Point),
@@ -216,11 +308,23 @@ func (h *Hooks) All() *callbacks.Point[Params] {
 		callbacks.As[Params](&h.KernelGetIndirectAccess.Point),
 		callbacks.As[Params](&h.KernelGetProperties.Point),
 		callbacks.As[Params](&h.KernelGetName.Point),
+		callbacks.As[Params](&h.KernelGetSourceAttributes.Point),
+		callbacks.As[Params](&h.KernelSetCacheConfig.Point),
+		callbacks.As[Params](&h.SysmanInit.Point),
+		callbacks.As[Params](&h.SysmanDriverGet.Point),
+		callbacks.As[Params](&h.SysmanDriverGetExtensionProperties.Point),
+		callbacks.As[Params](&h.SysmanDriverGetDeviceByUuidExp.Point),
+		callbacks.As[Params](&h.SysmanDeviceGet.Point),
+		callbacks.As[Params](&h.SysmanDeviceGetSubDevicePropertiesExp.Point),
 		callbacks.As[Params](&h.SysmanDeviceGetProperties.Point),
 		callbacks.As[Params](&h.SysmanDeviceGetState.Point),
 		callbacks.As[Params](&h.SysmanDevicePciGetProperties.Point),
 		callbacks.As[Params](&h.SysmanDeviceEnumMemoryModules.Point),
 		callbacks.As[Params](&h.SysmanDeviceEnumTemperatureSensors.Point),
+		callbacks.As[Params](&h.SysmanDeviceEnumFans.Point),
+		callbacks.As[Params](&h.SysmanDeviceEnumFrequencyDomains.Point),
+		callbacks.As[Params](&h.SysmanDeviceEnumPowerDomains.Point),
+		callbacks.As[Params](&h.SysmanDeviceEnumEngineGroups.Point),
 		callbacks.As[Params](&h.SysmanMemoryGetProperties.Point),
 		callbacks.As[Params](&h.SysmanMemoryGetState.Point),
 		callbacks.As[Params](&h.SysmanTemperatureGetProperties.Point),
@@ -250,6 +354,30 @@ func (p *onInit) GateWhen(when func(*InitParams) bool) *callbacks.Gate {
 }
 func (p *onInit) Record() *callbacks.Recording[*InitParams] {
 	return callbacks.RecordAs[*InitParams](&p.Point)
+}
+
+type onInitDrivers struct{ callbacks.Point[any] }
+
+func (p *onInitDrivers) Before(hook func(*InitDriversParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onInitDrivers) Replace(hook func(*InitDriversParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onInitDrivers) Around(hook func(*InitDriversParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onInitDrivers) After(hook func(*InitDriversParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onInitDrivers) FailWhen(when func(*InitDriversParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onInitDrivers) GateWhen(when func(*InitDriversParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onInitDrivers) Record() *callbacks.Recording[*InitDriversParams] {
+	return callbacks.RecordAs[*InitDriversParams](&p.Point)
 }
 
 type onDriverGet struct{ callbacks.Point[any] }
@@ -348,6 +476,54 @@ func (p *onDriverGetExtensionProperties) Record() *callbacks.Recording[*DriverGe
 	return callbacks.RecordAs[*DriverGetExtensionPropertiesParams](&p.Point)
 }
 
+type onDriverGetIpcProperties struct{ callbacks.Point[any] }
+
+func (p *onDriverGetIpcProperties) Before(hook func(*DriverGetIpcPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDriverGetIpcProperties) Replace(hook func(*DriverGetIpcPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDriverGetIpcProperties) Around(hook func(*DriverGetIpcPropertiesParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDriverGetIpcProperties) After(hook func(*DriverGetIpcPropertiesParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDriverGetIpcProperties) FailWhen(when func(*DriverGetIpcPropertiesParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDriverGetIpcProperties) GateWhen(when func(*DriverGetIpcPropertiesParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDriverGetIpcProperties) Record() *callbacks.Recording[*DriverGetIpcPropertiesParams] {
+	return callbacks.RecordAs[*DriverGetIpcPropertiesParams](&p.Point)
+}
+
+type onDriverGetDefaultContext struct{ callbacks.Point[any] }
+
+func (p *onDriverGetDefaultContext) Before(hook func(*DriverGetDefaultContextParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDriverGetDefaultContext) Replace(hook func(*DriverGetDefaultContextParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDriverGetDefaultContext) Around(hook func(*DriverGetDefaultContextParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDriverGetDefaultContext) After(hook func(*DriverGetDefaultContextParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDriverGetDefaultContext) FailWhen(when func(*DriverGetDefaultContextParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDriverGetDefaultContext) GateWhen(when func(*DriverGetDefaultContextParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDriverGetDefaultContext) Record() *callbacks.Recording[*DriverGetDefaultContextParams] {
+	return callbacks.RecordAs[*DriverGetDefaultContextParams](&p.Point)
+}
+
 type onDeviceGet struct{ callbacks.Point[any] }
 
 func (p *onDeviceGet) Before(hook func(*DeviceGetParams) error) *callbacks.Hook {
@@ -394,6 +570,30 @@ func (p *onDeviceGetSubDevices) GateWhen(when func(*DeviceGetSubDevicesParams) b
 }
 func (p *onDeviceGetSubDevices) Record() *callbacks.Recording[*DeviceGetSubDevicesParams] {
 	return callbacks.RecordAs[*DeviceGetSubDevicesParams](&p.Point)
+}
+
+type onDeviceGetRootDevice struct{ callbacks.Point[any] }
+
+func (p *onDeviceGetRootDevice) Before(hook func(*DeviceGetRootDeviceParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDeviceGetRootDevice) Replace(hook func(*DeviceGetRootDeviceParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDeviceGetRootDevice) Around(hook func(*DeviceGetRootDeviceParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDeviceGetRootDevice) After(hook func(*DeviceGetRootDeviceParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDeviceGetRootDevice) FailWhen(when func(*DeviceGetRootDeviceParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDeviceGetRootDevice) GateWhen(when func(*DeviceGetRootDeviceParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDeviceGetRootDevice) Record() *callbacks.Recording[*DeviceGetRootDeviceParams] {
+	return callbacks.RecordAs[*DeviceGetRootDeviceParams](&p.Point)
 }
 
 type onDeviceGetProperties struct{ callbacks.Point[any] }
@@ -588,6 +788,54 @@ func (p *onDeviceGetImageProperties) Record() *callbacks.Recording[*DeviceGetIma
 	return callbacks.RecordAs[*DeviceGetImagePropertiesParams](&p.Point)
 }
 
+type onDeviceGetExternalMemoryProperties struct{ callbacks.Point[any] }
+
+func (p *onDeviceGetExternalMemoryProperties) Before(hook func(*DeviceGetExternalMemoryPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDeviceGetExternalMemoryProperties) Replace(hook func(*DeviceGetExternalMemoryPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDeviceGetExternalMemoryProperties) Around(hook func(*DeviceGetExternalMemoryPropertiesParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDeviceGetExternalMemoryProperties) After(hook func(*DeviceGetExternalMemoryPropertiesParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDeviceGetExternalMemoryProperties) FailWhen(when func(*DeviceGetExternalMemoryPropertiesParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDeviceGetExternalMemoryProperties) GateWhen(when func(*DeviceGetExternalMemoryPropertiesParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDeviceGetExternalMemoryProperties) Record() *callbacks.Recording[*DeviceGetExternalMemoryPropertiesParams] {
+	return callbacks.RecordAs[*DeviceGetExternalMemoryPropertiesParams](&p.Point)
+}
+
+type onDevicePciGetPropertiesExt struct{ callbacks.Point[any] }
+
+func (p *onDevicePciGetPropertiesExt) Before(hook func(*DevicePciGetPropertiesExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDevicePciGetPropertiesExt) Replace(hook func(*DevicePciGetPropertiesExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDevicePciGetPropertiesExt) Around(hook func(*DevicePciGetPropertiesExtParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDevicePciGetPropertiesExt) After(hook func(*DevicePciGetPropertiesExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDevicePciGetPropertiesExt) FailWhen(when func(*DevicePciGetPropertiesExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDevicePciGetPropertiesExt) GateWhen(when func(*DevicePciGetPropertiesExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDevicePciGetPropertiesExt) Record() *callbacks.Recording[*DevicePciGetPropertiesExtParams] {
+	return callbacks.RecordAs[*DevicePciGetPropertiesExtParams](&p.Point)
+}
+
 type onDeviceGetP2PProperties struct{ callbacks.Point[any] }
 
 func (p *onDeviceGetP2PProperties) Before(hook func(*DeviceGetP2PPropertiesParams) error) *callbacks.Hook {
@@ -658,6 +906,30 @@ func (p *onDeviceGetStatus) GateWhen(when func(*DeviceGetStatusParams) bool) *ca
 }
 func (p *onDeviceGetStatus) Record() *callbacks.Recording[*DeviceGetStatusParams] {
 	return callbacks.RecordAs[*DeviceGetStatusParams](&p.Point)
+}
+
+type onDeviceSynchronize struct{ callbacks.Point[any] }
+
+func (p *onDeviceSynchronize) Before(hook func(*DeviceSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onDeviceSynchronize) Replace(hook func(*DeviceSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onDeviceSynchronize) Around(hook func(*DeviceSynchronizeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onDeviceSynchronize) After(hook func(*DeviceSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onDeviceSynchronize) FailWhen(when func(*DeviceSynchronizeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onDeviceSynchronize) GateWhen(when func(*DeviceSynchronizeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onDeviceSynchronize) Record() *callbacks.Recording[*DeviceSynchronizeParams] {
+	return callbacks.RecordAs[*DeviceSynchronizeParams](&p.Point)
 }
 
 type onDeviceGetGlobalTimestamps struct{ callbacks.Point[any] }
@@ -876,6 +1148,30 @@ func (p *onMemFree) Record() *callbacks.Recording[*MemFreeParams] {
 	return callbacks.RecordAs[*MemFreeParams](&p.Point)
 }
 
+type onMemFreeExt struct{ callbacks.Point[any] }
+
+func (p *onMemFreeExt) Before(hook func(*MemFreeExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onMemFreeExt) Replace(hook func(*MemFreeExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onMemFreeExt) Around(hook func(*MemFreeExtParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onMemFreeExt) After(hook func(*MemFreeExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onMemFreeExt) FailWhen(when func(*MemFreeExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onMemFreeExt) GateWhen(when func(*MemFreeExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onMemFreeExt) Record() *callbacks.Recording[*MemFreeExtParams] {
+	return callbacks.RecordAs[*MemFreeExtParams](&p.Point)
+}
+
 type onMemGetAllocProperties struct{ callbacks.Point[any] }
 
 func (p *onMemGetAllocProperties) Before(hook func(*MemGetAllocPropertiesParams) error) *callbacks.Hook {
@@ -972,6 +1268,222 @@ func (p *onContextEvictMemory) Record() *callbacks.Recording[*ContextEvictMemory
 	return callbacks.RecordAs[*ContextEvictMemoryParams](&p.Point)
 }
 
+type onVirtualMemQueryPageSize struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemQueryPageSize) Before(hook func(*VirtualMemQueryPageSizeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemQueryPageSize) Replace(hook func(*VirtualMemQueryPageSizeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemQueryPageSize) Around(hook func(*VirtualMemQueryPageSizeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemQueryPageSize) After(hook func(*VirtualMemQueryPageSizeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemQueryPageSize) FailWhen(when func(*VirtualMemQueryPageSizeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemQueryPageSize) GateWhen(when func(*VirtualMemQueryPageSizeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemQueryPageSize) Record() *callbacks.Recording[*VirtualMemQueryPageSizeParams] {
+	return callbacks.RecordAs[*VirtualMemQueryPageSizeParams](&p.Point)
+}
+
+type onVirtualMemReserve struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemReserve) Before(hook func(*VirtualMemReserveParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemReserve) Replace(hook func(*VirtualMemReserveParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemReserve) Around(hook func(*VirtualMemReserveParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemReserve) After(hook func(*VirtualMemReserveParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemReserve) FailWhen(when func(*VirtualMemReserveParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemReserve) GateWhen(when func(*VirtualMemReserveParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemReserve) Record() *callbacks.Recording[*VirtualMemReserveParams] {
+	return callbacks.RecordAs[*VirtualMemReserveParams](&p.Point)
+}
+
+type onVirtualMemFree struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemFree) Before(hook func(*VirtualMemFreeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemFree) Replace(hook func(*VirtualMemFreeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemFree) Around(hook func(*VirtualMemFreeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemFree) After(hook func(*VirtualMemFreeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemFree) FailWhen(when func(*VirtualMemFreeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemFree) GateWhen(when func(*VirtualMemFreeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemFree) Record() *callbacks.Recording[*VirtualMemFreeParams] {
+	return callbacks.RecordAs[*VirtualMemFreeParams](&p.Point)
+}
+
+type onPhysicalMemCreate struct{ callbacks.Point[any] }
+
+func (p *onPhysicalMemCreate) Before(hook func(*PhysicalMemCreateParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onPhysicalMemCreate) Replace(hook func(*PhysicalMemCreateParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onPhysicalMemCreate) Around(hook func(*PhysicalMemCreateParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onPhysicalMemCreate) After(hook func(*PhysicalMemCreateParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onPhysicalMemCreate) FailWhen(when func(*PhysicalMemCreateParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onPhysicalMemCreate) GateWhen(when func(*PhysicalMemCreateParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onPhysicalMemCreate) Record() *callbacks.Recording[*PhysicalMemCreateParams] {
+	return callbacks.RecordAs[*PhysicalMemCreateParams](&p.Point)
+}
+
+type onPhysicalMemDestroy struct{ callbacks.Point[any] }
+
+func (p *onPhysicalMemDestroy) Before(hook func(*PhysicalMemDestroyParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onPhysicalMemDestroy) Replace(hook func(*PhysicalMemDestroyParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onPhysicalMemDestroy) Around(hook func(*PhysicalMemDestroyParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onPhysicalMemDestroy) After(hook func(*PhysicalMemDestroyParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onPhysicalMemDestroy) FailWhen(when func(*PhysicalMemDestroyParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onPhysicalMemDestroy) GateWhen(when func(*PhysicalMemDestroyParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onPhysicalMemDestroy) Record() *callbacks.Recording[*PhysicalMemDestroyParams] {
+	return callbacks.RecordAs[*PhysicalMemDestroyParams](&p.Point)
+}
+
+type onVirtualMemMap struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemMap) Before(hook func(*VirtualMemMapParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemMap) Replace(hook func(*VirtualMemMapParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemMap) Around(hook func(*VirtualMemMapParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemMap) After(hook func(*VirtualMemMapParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemMap) FailWhen(when func(*VirtualMemMapParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemMap) GateWhen(when func(*VirtualMemMapParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemMap) Record() *callbacks.Recording[*VirtualMemMapParams] {
+	return callbacks.RecordAs[*VirtualMemMapParams](&p.Point)
+}
+
+type onVirtualMemUnmap struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemUnmap) Before(hook func(*VirtualMemUnmapParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemUnmap) Replace(hook func(*VirtualMemUnmapParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemUnmap) Around(hook func(*VirtualMemUnmapParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemUnmap) After(hook func(*VirtualMemUnmapParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemUnmap) FailWhen(when func(*VirtualMemUnmapParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemUnmap) GateWhen(when func(*VirtualMemUnmapParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemUnmap) Record() *callbacks.Recording[*VirtualMemUnmapParams] {
+	return callbacks.RecordAs[*VirtualMemUnmapParams](&p.Point)
+}
+
+type onVirtualMemSetAccessAttribute struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemSetAccessAttribute) Before(hook func(*VirtualMemSetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemSetAccessAttribute) Replace(hook func(*VirtualMemSetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemSetAccessAttribute) Around(hook func(*VirtualMemSetAccessAttributeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemSetAccessAttribute) After(hook func(*VirtualMemSetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemSetAccessAttribute) FailWhen(when func(*VirtualMemSetAccessAttributeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemSetAccessAttribute) GateWhen(when func(*VirtualMemSetAccessAttributeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemSetAccessAttribute) Record() *callbacks.Recording[*VirtualMemSetAccessAttributeParams] {
+	return callbacks.RecordAs[*VirtualMemSetAccessAttributeParams](&p.Point)
+}
+
+type onVirtualMemGetAccessAttribute struct{ callbacks.Point[any] }
+
+func (p *onVirtualMemGetAccessAttribute) Before(hook func(*VirtualMemGetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onVirtualMemGetAccessAttribute) Replace(hook func(*VirtualMemGetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onVirtualMemGetAccessAttribute) Around(hook func(*VirtualMemGetAccessAttributeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onVirtualMemGetAccessAttribute) After(hook func(*VirtualMemGetAccessAttributeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onVirtualMemGetAccessAttribute) FailWhen(when func(*VirtualMemGetAccessAttributeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onVirtualMemGetAccessAttribute) GateWhen(when func(*VirtualMemGetAccessAttributeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onVirtualMemGetAccessAttribute) Record() *callbacks.Recording[*VirtualMemGetAccessAttributeParams] {
+	return callbacks.RecordAs[*VirtualMemGetAccessAttributeParams](&p.Point)
+}
+
 type onCommandQueueCreate struct{ callbacks.Point[any] }
 
 func (p *onCommandQueueCreate) Before(hook func(*CommandQueueCreateParams) error) *callbacks.Hook {
@@ -1066,6 +1578,54 @@ func (p *onCommandQueueSynchronize) GateWhen(when func(*CommandQueueSynchronizeP
 }
 func (p *onCommandQueueSynchronize) Record() *callbacks.Recording[*CommandQueueSynchronizeParams] {
 	return callbacks.RecordAs[*CommandQueueSynchronizeParams](&p.Point)
+}
+
+type onCommandQueueGetOrdinal struct{ callbacks.Point[any] }
+
+func (p *onCommandQueueGetOrdinal) Before(hook func(*CommandQueueGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetOrdinal) Replace(hook func(*CommandQueueGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetOrdinal) Around(hook func(*CommandQueueGetOrdinalParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandQueueGetOrdinal) After(hook func(*CommandQueueGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetOrdinal) FailWhen(when func(*CommandQueueGetOrdinalParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandQueueGetOrdinal) GateWhen(when func(*CommandQueueGetOrdinalParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandQueueGetOrdinal) Record() *callbacks.Recording[*CommandQueueGetOrdinalParams] {
+	return callbacks.RecordAs[*CommandQueueGetOrdinalParams](&p.Point)
+}
+
+type onCommandQueueGetIndex struct{ callbacks.Point[any] }
+
+func (p *onCommandQueueGetIndex) Before(hook func(*CommandQueueGetIndexParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetIndex) Replace(hook func(*CommandQueueGetIndexParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetIndex) Around(hook func(*CommandQueueGetIndexParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandQueueGetIndex) After(hook func(*CommandQueueGetIndexParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandQueueGetIndex) FailWhen(when func(*CommandQueueGetIndexParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandQueueGetIndex) GateWhen(when func(*CommandQueueGetIndexParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandQueueGetIndex) Record() *callbacks.Recording[*CommandQueueGetIndexParams] {
+	return callbacks.RecordAs[*CommandQueueGetIndexParams](&p.Point)
 }
 
 type onCommandListCreate struct{ callbacks.Point[any] }
@@ -1186,6 +1746,174 @@ func (p *onCommandListReset) GateWhen(when func(*CommandListResetParams) bool) *
 }
 func (p *onCommandListReset) Record() *callbacks.Recording[*CommandListResetParams] {
 	return callbacks.RecordAs[*CommandListResetParams](&p.Point)
+}
+
+type onCommandListHostSynchronize struct{ callbacks.Point[any] }
+
+func (p *onCommandListHostSynchronize) Before(hook func(*CommandListHostSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListHostSynchronize) Replace(hook func(*CommandListHostSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListHostSynchronize) Around(hook func(*CommandListHostSynchronizeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListHostSynchronize) After(hook func(*CommandListHostSynchronizeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListHostSynchronize) FailWhen(when func(*CommandListHostSynchronizeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListHostSynchronize) GateWhen(when func(*CommandListHostSynchronizeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListHostSynchronize) Record() *callbacks.Recording[*CommandListHostSynchronizeParams] {
+	return callbacks.RecordAs[*CommandListHostSynchronizeParams](&p.Point)
+}
+
+type onCommandListImmediateAppendCommandListsExp struct{ callbacks.Point[any] }
+
+func (p *onCommandListImmediateAppendCommandListsExp) Before(hook func(*CommandListImmediateAppendCommandListsExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateAppendCommandListsExp) Replace(hook func(*CommandListImmediateAppendCommandListsExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateAppendCommandListsExp) Around(hook func(*CommandListImmediateAppendCommandListsExpParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListImmediateAppendCommandListsExp) After(hook func(*CommandListImmediateAppendCommandListsExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateAppendCommandListsExp) FailWhen(when func(*CommandListImmediateAppendCommandListsExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListImmediateAppendCommandListsExp) GateWhen(when func(*CommandListImmediateAppendCommandListsExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListImmediateAppendCommandListsExp) Record() *callbacks.Recording[*CommandListImmediateAppendCommandListsExpParams] {
+	return callbacks.RecordAs[*CommandListImmediateAppendCommandListsExpParams](&p.Point)
+}
+
+type onCommandListGetDeviceHandle struct{ callbacks.Point[any] }
+
+func (p *onCommandListGetDeviceHandle) Before(hook func(*CommandListGetDeviceHandleParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListGetDeviceHandle) Replace(hook func(*CommandListGetDeviceHandleParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListGetDeviceHandle) Around(hook func(*CommandListGetDeviceHandleParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListGetDeviceHandle) After(hook func(*CommandListGetDeviceHandleParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListGetDeviceHandle) FailWhen(when func(*CommandListGetDeviceHandleParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListGetDeviceHandle) GateWhen(when func(*CommandListGetDeviceHandleParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListGetDeviceHandle) Record() *callbacks.Recording[*CommandListGetDeviceHandleParams] {
+	return callbacks.RecordAs[*CommandListGetDeviceHandleParams](&p.Point)
+}
+
+type onCommandListGetContextHandle struct{ callbacks.Point[any] }
+
+func (p *onCommandListGetContextHandle) Before(hook func(*CommandListGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListGetContextHandle) Replace(hook func(*CommandListGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListGetContextHandle) Around(hook func(*CommandListGetContextHandleParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListGetContextHandle) After(hook func(*CommandListGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListGetContextHandle) FailWhen(when func(*CommandListGetContextHandleParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListGetContextHandle) GateWhen(when func(*CommandListGetContextHandleParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListGetContextHandle) Record() *callbacks.Recording[*CommandListGetContextHandleParams] {
+	return callbacks.RecordAs[*CommandListGetContextHandleParams](&p.Point)
+}
+
+type onCommandListGetOrdinal struct{ callbacks.Point[any] }
+
+func (p *onCommandListGetOrdinal) Before(hook func(*CommandListGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListGetOrdinal) Replace(hook func(*CommandListGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListGetOrdinal) Around(hook func(*CommandListGetOrdinalParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListGetOrdinal) After(hook func(*CommandListGetOrdinalParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListGetOrdinal) FailWhen(when func(*CommandListGetOrdinalParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListGetOrdinal) GateWhen(when func(*CommandListGetOrdinalParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListGetOrdinal) Record() *callbacks.Recording[*CommandListGetOrdinalParams] {
+	return callbacks.RecordAs[*CommandListGetOrdinalParams](&p.Point)
+}
+
+type onCommandListImmediateGetIndex struct{ callbacks.Point[any] }
+
+func (p *onCommandListImmediateGetIndex) Before(hook func(*CommandListImmediateGetIndexParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateGetIndex) Replace(hook func(*CommandListImmediateGetIndexParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateGetIndex) Around(hook func(*CommandListImmediateGetIndexParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListImmediateGetIndex) After(hook func(*CommandListImmediateGetIndexParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListImmediateGetIndex) FailWhen(when func(*CommandListImmediateGetIndexParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListImmediateGetIndex) GateWhen(when func(*CommandListImmediateGetIndexParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListImmediateGetIndex) Record() *callbacks.Recording[*CommandListImmediateGetIndexParams] {
+	return callbacks.RecordAs[*CommandListImmediateGetIndexParams](&p.Point)
+}
+
+type onCommandListIsImmediate struct{ callbacks.Point[any] }
+
+func (p *onCommandListIsImmediate) Before(hook func(*CommandListIsImmediateParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListIsImmediate) Replace(hook func(*CommandListIsImmediateParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListIsImmediate) Around(hook func(*CommandListIsImmediateParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListIsImmediate) After(hook func(*CommandListIsImmediateParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListIsImmediate) FailWhen(when func(*CommandListIsImmediateParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListIsImmediate) GateWhen(when func(*CommandListIsImmediateParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListIsImmediate) Record() *callbacks.Recording[*CommandListIsImmediateParams] {
+	return callbacks.RecordAs[*CommandListIsImmediateParams](&p.Point)
 }
 
 type onCommandListAppendBarrier struct{ callbacks.Point[any] }
@@ -1476,6 +2204,126 @@ func (p *onCommandListAppendLaunchCooperativeKernel) Record() *callbacks.Recordi
 	return callbacks.RecordAs[*CommandListAppendLaunchCooperativeKernelParams](&p.Point)
 }
 
+type onCommandListAppendLaunchKernelWithParameters struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendLaunchKernelWithParameters) Before(hook func(*CommandListAppendLaunchKernelWithParametersParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) Replace(hook func(*CommandListAppendLaunchKernelWithParametersParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) Around(hook func(*CommandListAppendLaunchKernelWithParametersParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) After(hook func(*CommandListAppendLaunchKernelWithParametersParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) FailWhen(when func(*CommandListAppendLaunchKernelWithParametersParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) GateWhen(when func(*CommandListAppendLaunchKernelWithParametersParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendLaunchKernelWithParameters) Record() *callbacks.Recording[*CommandListAppendLaunchKernelWithParametersParams] {
+	return callbacks.RecordAs[*CommandListAppendLaunchKernelWithParametersParams](&p.Point)
+}
+
+type onCommandListAppendLaunchKernelWithArguments struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendLaunchKernelWithArguments) Before(hook func(*CommandListAppendLaunchKernelWithArgumentsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) Replace(hook func(*CommandListAppendLaunchKernelWithArgumentsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) Around(hook func(*CommandListAppendLaunchKernelWithArgumentsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) After(hook func(*CommandListAppendLaunchKernelWithArgumentsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) FailWhen(when func(*CommandListAppendLaunchKernelWithArgumentsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) GateWhen(when func(*CommandListAppendLaunchKernelWithArgumentsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendLaunchKernelWithArguments) Record() *callbacks.Recording[*CommandListAppendLaunchKernelWithArgumentsParams] {
+	return callbacks.RecordAs[*CommandListAppendLaunchKernelWithArgumentsParams](&p.Point)
+}
+
+type onCommandListAppendHostFunction struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendHostFunction) Before(hook func(*CommandListAppendHostFunctionParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendHostFunction) Replace(hook func(*CommandListAppendHostFunctionParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendHostFunction) Around(hook func(*CommandListAppendHostFunctionParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendHostFunction) After(hook func(*CommandListAppendHostFunctionParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendHostFunction) FailWhen(when func(*CommandListAppendHostFunctionParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendHostFunction) GateWhen(when func(*CommandListAppendHostFunctionParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendHostFunction) Record() *callbacks.Recording[*CommandListAppendHostFunctionParams] {
+	return callbacks.RecordAs[*CommandListAppendHostFunctionParams](&p.Point)
+}
+
+type onCommandListAppendWriteGlobalTimestamp struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendWriteGlobalTimestamp) Before(hook func(*CommandListAppendWriteGlobalTimestampParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) Replace(hook func(*CommandListAppendWriteGlobalTimestampParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) Around(hook func(*CommandListAppendWriteGlobalTimestampParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) After(hook func(*CommandListAppendWriteGlobalTimestampParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) FailWhen(when func(*CommandListAppendWriteGlobalTimestampParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) GateWhen(when func(*CommandListAppendWriteGlobalTimestampParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendWriteGlobalTimestamp) Record() *callbacks.Recording[*CommandListAppendWriteGlobalTimestampParams] {
+	return callbacks.RecordAs[*CommandListAppendWriteGlobalTimestampParams](&p.Point)
+}
+
+type onCommandListAppendQueryKernelTimestamps struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendQueryKernelTimestamps) Before(hook func(*CommandListAppendQueryKernelTimestampsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendQueryKernelTimestamps) Replace(hook func(*CommandListAppendQueryKernelTimestampsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendQueryKernelTimestamps) Around(hook func(*CommandListAppendQueryKernelTimestampsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendQueryKernelTimestamps) After(hook func(*CommandListAppendQueryKernelTimestampsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendQueryKernelTimestamps) FailWhen(when func(*CommandListAppendQueryKernelTimestampsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendQueryKernelTimestamps) GateWhen(when func(*CommandListAppendQueryKernelTimestampsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendQueryKernelTimestamps) Record() *callbacks.Recording[*CommandListAppendQueryKernelTimestampsParams] {
+	return callbacks.RecordAs[*CommandListAppendQueryKernelTimestampsParams](&p.Point)
+}
+
 type onEventPoolCreate struct{ callbacks.Point[any] }
 
 func (p *onEventPoolCreate) Before(hook func(*EventPoolCreateParams) error) *callbacks.Hook {
@@ -1524,6 +2372,54 @@ func (p *onEventPoolDestroy) Record() *callbacks.Recording[*EventPoolDestroyPara
 	return callbacks.RecordAs[*EventPoolDestroyParams](&p.Point)
 }
 
+type onEventPoolGetContextHandle struct{ callbacks.Point[any] }
+
+func (p *onEventPoolGetContextHandle) Before(hook func(*EventPoolGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventPoolGetContextHandle) Replace(hook func(*EventPoolGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventPoolGetContextHandle) Around(hook func(*EventPoolGetContextHandleParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventPoolGetContextHandle) After(hook func(*EventPoolGetContextHandleParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventPoolGetContextHandle) FailWhen(when func(*EventPoolGetContextHandleParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventPoolGetContextHandle) GateWhen(when func(*EventPoolGetContextHandleParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventPoolGetContextHandle) Record() *callbacks.Recording[*EventPoolGetContextHandleParams] {
+	return callbacks.RecordAs[*EventPoolGetContextHandleParams](&p.Point)
+}
+
+type onEventPoolGetFlags struct{ callbacks.Point[any] }
+
+func (p *onEventPoolGetFlags) Before(hook func(*EventPoolGetFlagsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventPoolGetFlags) Replace(hook func(*EventPoolGetFlagsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventPoolGetFlags) Around(hook func(*EventPoolGetFlagsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventPoolGetFlags) After(hook func(*EventPoolGetFlagsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventPoolGetFlags) FailWhen(when func(*EventPoolGetFlagsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventPoolGetFlags) GateWhen(when func(*EventPoolGetFlagsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventPoolGetFlags) Record() *callbacks.Recording[*EventPoolGetFlagsParams] {
+	return callbacks.RecordAs[*EventPoolGetFlagsParams](&p.Point)
+}
+
 type onEventCreate struct{ callbacks.Point[any] }
 
 func (p *onEventCreate) Before(hook func(*EventCreateParams) error) *callbacks.Hook {
@@ -1546,6 +2442,30 @@ func (p *onEventCreate) GateWhen(when func(*EventCreateParams) bool) *callbacks.
 }
 func (p *onEventCreate) Record() *callbacks.Recording[*EventCreateParams] {
 	return callbacks.RecordAs[*EventCreateParams](&p.Point)
+}
+
+type onEventCounterBasedCreate struct{ callbacks.Point[any] }
+
+func (p *onEventCounterBasedCreate) Before(hook func(*EventCounterBasedCreateParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventCounterBasedCreate) Replace(hook func(*EventCounterBasedCreateParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventCounterBasedCreate) Around(hook func(*EventCounterBasedCreateParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventCounterBasedCreate) After(hook func(*EventCounterBasedCreateParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventCounterBasedCreate) FailWhen(when func(*EventCounterBasedCreateParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventCounterBasedCreate) GateWhen(when func(*EventCounterBasedCreateParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventCounterBasedCreate) Record() *callbacks.Recording[*EventCounterBasedCreateParams] {
+	return callbacks.RecordAs[*EventCounterBasedCreateParams](&p.Point)
 }
 
 type onEventDestroy struct{ callbacks.Point[any] }
@@ -1690,6 +2610,78 @@ func (p *onEventQueryKernelTimestamp) GateWhen(when func(*EventQueryKernelTimest
 }
 func (p *onEventQueryKernelTimestamp) Record() *callbacks.Recording[*EventQueryKernelTimestampParams] {
 	return callbacks.RecordAs[*EventQueryKernelTimestampParams](&p.Point)
+}
+
+type onEventGetEventPool struct{ callbacks.Point[any] }
+
+func (p *onEventGetEventPool) Before(hook func(*EventGetEventPoolParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventGetEventPool) Replace(hook func(*EventGetEventPoolParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventGetEventPool) Around(hook func(*EventGetEventPoolParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventGetEventPool) After(hook func(*EventGetEventPoolParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventGetEventPool) FailWhen(when func(*EventGetEventPoolParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventGetEventPool) GateWhen(when func(*EventGetEventPoolParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventGetEventPool) Record() *callbacks.Recording[*EventGetEventPoolParams] {
+	return callbacks.RecordAs[*EventGetEventPoolParams](&p.Point)
+}
+
+type onEventGetSignalScope struct{ callbacks.Point[any] }
+
+func (p *onEventGetSignalScope) Before(hook func(*EventGetSignalScopeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventGetSignalScope) Replace(hook func(*EventGetSignalScopeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventGetSignalScope) Around(hook func(*EventGetSignalScopeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventGetSignalScope) After(hook func(*EventGetSignalScopeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventGetSignalScope) FailWhen(when func(*EventGetSignalScopeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventGetSignalScope) GateWhen(when func(*EventGetSignalScopeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventGetSignalScope) Record() *callbacks.Recording[*EventGetSignalScopeParams] {
+	return callbacks.RecordAs[*EventGetSignalScopeParams](&p.Point)
+}
+
+type onEventGetWaitScope struct{ callbacks.Point[any] }
+
+func (p *onEventGetWaitScope) Before(hook func(*EventGetWaitScopeParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onEventGetWaitScope) Replace(hook func(*EventGetWaitScopeParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onEventGetWaitScope) Around(hook func(*EventGetWaitScopeParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onEventGetWaitScope) After(hook func(*EventGetWaitScopeParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onEventGetWaitScope) FailWhen(when func(*EventGetWaitScopeParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onEventGetWaitScope) GateWhen(when func(*EventGetWaitScopeParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onEventGetWaitScope) Record() *callbacks.Recording[*EventGetWaitScopeParams] {
+	return callbacks.RecordAs[*EventGetWaitScopeParams](&p.Point)
 }
 
 type onFenceCreate struct{ callbacks.Point[any] }
@@ -2028,6 +3020,54 @@ func (p *onCommandListAppendImageCopyFromMemory) Record() *callbacks.Recording[*
 	return callbacks.RecordAs[*CommandListAppendImageCopyFromMemoryParams](&p.Point)
 }
 
+type onCommandListAppendImageCopyToMemoryExt struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendImageCopyToMemoryExt) Before(hook func(*CommandListAppendImageCopyToMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) Replace(hook func(*CommandListAppendImageCopyToMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) Around(hook func(*CommandListAppendImageCopyToMemoryExtParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) After(hook func(*CommandListAppendImageCopyToMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) FailWhen(when func(*CommandListAppendImageCopyToMemoryExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) GateWhen(when func(*CommandListAppendImageCopyToMemoryExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendImageCopyToMemoryExt) Record() *callbacks.Recording[*CommandListAppendImageCopyToMemoryExtParams] {
+	return callbacks.RecordAs[*CommandListAppendImageCopyToMemoryExtParams](&p.Point)
+}
+
+type onCommandListAppendImageCopyFromMemoryExt struct{ callbacks.Point[any] }
+
+func (p *onCommandListAppendImageCopyFromMemoryExt) Before(hook func(*CommandListAppendImageCopyFromMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) Replace(hook func(*CommandListAppendImageCopyFromMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) Around(hook func(*CommandListAppendImageCopyFromMemoryExtParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) After(hook func(*CommandListAppendImageCopyFromMemoryExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) FailWhen(when func(*CommandListAppendImageCopyFromMemoryExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) GateWhen(when func(*CommandListAppendImageCopyFromMemoryExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onCommandListAppendImageCopyFromMemoryExt) Record() *callbacks.Recording[*CommandListAppendImageCopyFromMemoryExtParams] {
+	return callbacks.RecordAs[*CommandListAppendImageCopyFromMemoryExtParams](&p.Point)
+}
+
 type onSamplerCreate struct{ callbacks.Point[any] }
 
 func (p *onSamplerCreate) Before(hook func(*SamplerCreateParams) error) *callbacks.Hook {
@@ -2122,6 +3162,30 @@ func (p *onModuleDestroy) GateWhen(when func(*ModuleDestroyParams) bool) *callba
 }
 func (p *onModuleDestroy) Record() *callbacks.Recording[*ModuleDestroyParams] {
 	return callbacks.RecordAs[*ModuleDestroyParams](&p.Point)
+}
+
+type onModuleDynamicLink struct{ callbacks.Point[any] }
+
+func (p *onModuleDynamicLink) Before(hook func(*ModuleDynamicLinkParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onModuleDynamicLink) Replace(hook func(*ModuleDynamicLinkParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onModuleDynamicLink) Around(hook func(*ModuleDynamicLinkParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onModuleDynamicLink) After(hook func(*ModuleDynamicLinkParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onModuleDynamicLink) FailWhen(when func(*ModuleDynamicLinkParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onModuleDynamicLink) GateWhen(when func(*ModuleDynamicLinkParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onModuleDynamicLink) Record() *callbacks.Recording[*ModuleDynamicLinkParams] {
+	return callbacks.RecordAs[*ModuleDynamicLinkParams](&p.Point)
 }
 
 type onModuleGetNativeBinary struct{ callbacks.Point[any] }
@@ -2532,6 +3596,198 @@ func (p *onKernelGetName) Record() *callbacks.Recording[*KernelGetNameParams] {
 	return callbacks.RecordAs[*KernelGetNameParams](&p.Point)
 }
 
+type onKernelGetSourceAttributes struct{ callbacks.Point[any] }
+
+func (p *onKernelGetSourceAttributes) Before(hook func(*KernelGetSourceAttributesParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onKernelGetSourceAttributes) Replace(hook func(*KernelGetSourceAttributesParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onKernelGetSourceAttributes) Around(hook func(*KernelGetSourceAttributesParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onKernelGetSourceAttributes) After(hook func(*KernelGetSourceAttributesParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onKernelGetSourceAttributes) FailWhen(when func(*KernelGetSourceAttributesParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onKernelGetSourceAttributes) GateWhen(when func(*KernelGetSourceAttributesParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onKernelGetSourceAttributes) Record() *callbacks.Recording[*KernelGetSourceAttributesParams] {
+	return callbacks.RecordAs[*KernelGetSourceAttributesParams](&p.Point)
+}
+
+type onKernelSetCacheConfig struct{ callbacks.Point[any] }
+
+func (p *onKernelSetCacheConfig) Before(hook func(*KernelSetCacheConfigParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onKernelSetCacheConfig) Replace(hook func(*KernelSetCacheConfigParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onKernelSetCacheConfig) Around(hook func(*KernelSetCacheConfigParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onKernelSetCacheConfig) After(hook func(*KernelSetCacheConfigParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onKernelSetCacheConfig) FailWhen(when func(*KernelSetCacheConfigParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onKernelSetCacheConfig) GateWhen(when func(*KernelSetCacheConfigParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onKernelSetCacheConfig) Record() *callbacks.Recording[*KernelSetCacheConfigParams] {
+	return callbacks.RecordAs[*KernelSetCacheConfigParams](&p.Point)
+}
+
+type onSysmanInit struct{ callbacks.Point[any] }
+
+func (p *onSysmanInit) Before(hook func(*SysmanInitParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanInit) Replace(hook func(*SysmanInitParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanInit) Around(hook func(*SysmanInitParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanInit) After(hook func(*SysmanInitParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanInit) FailWhen(when func(*SysmanInitParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanInit) GateWhen(when func(*SysmanInitParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanInit) Record() *callbacks.Recording[*SysmanInitParams] {
+	return callbacks.RecordAs[*SysmanInitParams](&p.Point)
+}
+
+type onSysmanDriverGet struct{ callbacks.Point[any] }
+
+func (p *onSysmanDriverGet) Before(hook func(*SysmanDriverGetParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGet) Replace(hook func(*SysmanDriverGetParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGet) Around(hook func(*SysmanDriverGetParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDriverGet) After(hook func(*SysmanDriverGetParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGet) FailWhen(when func(*SysmanDriverGetParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDriverGet) GateWhen(when func(*SysmanDriverGetParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDriverGet) Record() *callbacks.Recording[*SysmanDriverGetParams] {
+	return callbacks.RecordAs[*SysmanDriverGetParams](&p.Point)
+}
+
+type onSysmanDriverGetExtensionProperties struct{ callbacks.Point[any] }
+
+func (p *onSysmanDriverGetExtensionProperties) Before(hook func(*SysmanDriverGetExtensionPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetExtensionProperties) Replace(hook func(*SysmanDriverGetExtensionPropertiesParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetExtensionProperties) Around(hook func(*SysmanDriverGetExtensionPropertiesParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDriverGetExtensionProperties) After(hook func(*SysmanDriverGetExtensionPropertiesParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetExtensionProperties) FailWhen(when func(*SysmanDriverGetExtensionPropertiesParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDriverGetExtensionProperties) GateWhen(when func(*SysmanDriverGetExtensionPropertiesParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDriverGetExtensionProperties) Record() *callbacks.Recording[*SysmanDriverGetExtensionPropertiesParams] {
+	return callbacks.RecordAs[*SysmanDriverGetExtensionPropertiesParams](&p.Point)
+}
+
+type onSysmanDriverGetDeviceByUuidExp struct{ callbacks.Point[any] }
+
+func (p *onSysmanDriverGetDeviceByUuidExp) Before(hook func(*SysmanDriverGetDeviceByUuidExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) Replace(hook func(*SysmanDriverGetDeviceByUuidExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) Around(hook func(*SysmanDriverGetDeviceByUuidExpParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) After(hook func(*SysmanDriverGetDeviceByUuidExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) FailWhen(when func(*SysmanDriverGetDeviceByUuidExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) GateWhen(when func(*SysmanDriverGetDeviceByUuidExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDriverGetDeviceByUuidExp) Record() *callbacks.Recording[*SysmanDriverGetDeviceByUuidExpParams] {
+	return callbacks.RecordAs[*SysmanDriverGetDeviceByUuidExpParams](&p.Point)
+}
+
+type onSysmanDeviceGet struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceGet) Before(hook func(*SysmanDeviceGetParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGet) Replace(hook func(*SysmanDeviceGetParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGet) Around(hook func(*SysmanDeviceGetParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceGet) After(hook func(*SysmanDeviceGetParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGet) FailWhen(when func(*SysmanDeviceGetParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceGet) GateWhen(when func(*SysmanDeviceGetParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceGet) Record() *callbacks.Recording[*SysmanDeviceGetParams] {
+	return callbacks.RecordAs[*SysmanDeviceGetParams](&p.Point)
+}
+
+type onSysmanDeviceGetSubDevicePropertiesExp struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) Before(hook func(*SysmanDeviceGetSubDevicePropertiesExpParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) Replace(hook func(*SysmanDeviceGetSubDevicePropertiesExpParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) Around(hook func(*SysmanDeviceGetSubDevicePropertiesExpParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) After(hook func(*SysmanDeviceGetSubDevicePropertiesExpParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) FailWhen(when func(*SysmanDeviceGetSubDevicePropertiesExpParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) GateWhen(when func(*SysmanDeviceGetSubDevicePropertiesExpParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceGetSubDevicePropertiesExp) Record() *callbacks.Recording[*SysmanDeviceGetSubDevicePropertiesExpParams] {
+	return callbacks.RecordAs[*SysmanDeviceGetSubDevicePropertiesExpParams](&p.Point)
+}
+
 type onSysmanDeviceGetProperties struct{ callbacks.Point[any] }
 
 func (p *onSysmanDeviceGetProperties) Before(hook func(*SysmanDeviceGetPropertiesParams) error) *callbacks.Hook {
@@ -2650,6 +3906,102 @@ func (p *onSysmanDeviceEnumTemperatureSensors) GateWhen(when func(*SysmanDeviceE
 }
 func (p *onSysmanDeviceEnumTemperatureSensors) Record() *callbacks.Recording[*SysmanDeviceEnumTemperatureSensorsParams] {
 	return callbacks.RecordAs[*SysmanDeviceEnumTemperatureSensorsParams](&p.Point)
+}
+
+type onSysmanDeviceEnumFans struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceEnumFans) Before(hook func(*SysmanDeviceEnumFansParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFans) Replace(hook func(*SysmanDeviceEnumFansParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFans) Around(hook func(*SysmanDeviceEnumFansParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceEnumFans) After(hook func(*SysmanDeviceEnumFansParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFans) FailWhen(when func(*SysmanDeviceEnumFansParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceEnumFans) GateWhen(when func(*SysmanDeviceEnumFansParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceEnumFans) Record() *callbacks.Recording[*SysmanDeviceEnumFansParams] {
+	return callbacks.RecordAs[*SysmanDeviceEnumFansParams](&p.Point)
+}
+
+type onSysmanDeviceEnumFrequencyDomains struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceEnumFrequencyDomains) Before(hook func(*SysmanDeviceEnumFrequencyDomainsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) Replace(hook func(*SysmanDeviceEnumFrequencyDomainsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) Around(hook func(*SysmanDeviceEnumFrequencyDomainsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) After(hook func(*SysmanDeviceEnumFrequencyDomainsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) FailWhen(when func(*SysmanDeviceEnumFrequencyDomainsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) GateWhen(when func(*SysmanDeviceEnumFrequencyDomainsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceEnumFrequencyDomains) Record() *callbacks.Recording[*SysmanDeviceEnumFrequencyDomainsParams] {
+	return callbacks.RecordAs[*SysmanDeviceEnumFrequencyDomainsParams](&p.Point)
+}
+
+type onSysmanDeviceEnumPowerDomains struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceEnumPowerDomains) Before(hook func(*SysmanDeviceEnumPowerDomainsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumPowerDomains) Replace(hook func(*SysmanDeviceEnumPowerDomainsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumPowerDomains) Around(hook func(*SysmanDeviceEnumPowerDomainsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceEnumPowerDomains) After(hook func(*SysmanDeviceEnumPowerDomainsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumPowerDomains) FailWhen(when func(*SysmanDeviceEnumPowerDomainsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceEnumPowerDomains) GateWhen(when func(*SysmanDeviceEnumPowerDomainsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceEnumPowerDomains) Record() *callbacks.Recording[*SysmanDeviceEnumPowerDomainsParams] {
+	return callbacks.RecordAs[*SysmanDeviceEnumPowerDomainsParams](&p.Point)
+}
+
+type onSysmanDeviceEnumEngineGroups struct{ callbacks.Point[any] }
+
+func (p *onSysmanDeviceEnumEngineGroups) Before(hook func(*SysmanDeviceEnumEngineGroupsParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumEngineGroups) Replace(hook func(*SysmanDeviceEnumEngineGroupsParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumEngineGroups) Around(hook func(*SysmanDeviceEnumEngineGroupsParams, func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+func (p *onSysmanDeviceEnumEngineGroups) After(hook func(*SysmanDeviceEnumEngineGroupsParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+func (p *onSysmanDeviceEnumEngineGroups) FailWhen(when func(*SysmanDeviceEnumEngineGroupsParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+func (p *onSysmanDeviceEnumEngineGroups) GateWhen(when func(*SysmanDeviceEnumEngineGroupsParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+func (p *onSysmanDeviceEnumEngineGroups) Record() *callbacks.Recording[*SysmanDeviceEnumEngineGroupsParams] {
+	return callbacks.RecordAs[*SysmanDeviceEnumEngineGroupsParams](&p.Point)
 }
 
 type onSysmanMemoryGetProperties struct{ callbacks.Point[any] }

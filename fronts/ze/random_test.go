@@ -111,6 +111,9 @@ func troop(t *testing.T, seed uint64, monkeys, calls int, succeeded *sync.Map) {
 	list, k, ptr := r.list(), r.kernel(), r.shared(make([]int32, 64)...)
 	r.add(list, k, ptr, 1, 0)
 	objects := []any{r.driver, r.device, r.context, r.queue, list, r.immediate(ze.CommandQueueDesc{}), k, ptr, r.event(), r.fence(), r.image(0)}
+	closed, _ := r.filling()
+	r.ok(r.CommandListClose(closed))
+	objects = append(objects, closed, r.inOrderImmediate(), r.inOrderList(), r.counterEvent(anyList))
 	var all sync.WaitGroup
 	for i := range monkeys {
 		m := &monkey{rand.New(rand.NewPCG(seed, uint64(i))), r.Mock, map[reflect.Type][]reflect.Value{}, succeeded}
@@ -132,9 +135,11 @@ func TestRandomCallsNeitherPanicNorHang(t *testing.T) {
 	}
 	var never []string
 	for method := range reflect.TypeFor[ze.API]().Methods() {
-		if _, ok := succeeded.Load(method.Name); !ok {
+		// No random number is a whole number of pages.
+		needsPages := strings.HasPrefix(method.Name, "VirtualMem") || strings.HasPrefix(method.Name, "PhysicalMem")
+		if _, ok := succeeded.Load(method.Name); !ok && !needsPages {
 			never = append(never, method.Name)
 		}
 	}
-	assert.Less(t, len(never), 10, "the arguments are too wild to get past the checks of %v", never)
+	assert.Less(t, len(never), reflect.TypeFor[ze.API]().NumMethod()/10, "the arguments are too wild to get past the checks of %v", never)
 }

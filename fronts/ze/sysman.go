@@ -13,6 +13,14 @@ type SysmanDeviceProperties struct {
 	NumSubdevices                                   uint32
 	SerialNumber, BoardNumber                       string
 	BrandName, ModelName, VendorName, DriverVersion string
+
+	Ext SysmanDeviceExtProperties
+}
+
+// SysmanSubdeviceExpProperties is zes_subdevice_exp_properties_t.
+type SysmanSubdeviceExpProperties struct {
+	SubdeviceID uint32
+	UUID        [16]byte
 }
 
 // ResetReasonFlags is zes_reset_reason_flags_t.
@@ -119,6 +127,7 @@ func (b *backend) SysmanDeviceGetProperties(d Device) (p SysmanDeviceProperties,
 	p.SerialNumber, p.BoardNumber = "unknown", "unknown"
 	p.VendorName, p.DriverVersion = front.Ask(q, d, info.DeviceVendor), front.Ask(q, d, info.DeviceDriverVersion)
 	p.BrandName, p.ModelName = p.VendorName, p.Core.Name
+	p.Ext = SysmanDeviceExtProperties{p.Core.UUID, p.Core.Type, p.Core.Flags}
 	return p, q.Err
 }
 
@@ -145,6 +154,20 @@ func (b *backend) SysmanDeviceEnumMemoryModules(d Device) ([]Memory, error) {
 
 func (b *backend) SysmanDeviceEnumTemperatureSensors(d Device) ([]Sensor, error) {
 	return []Sensor{Sensor(d)}, valid(b, d)
+}
+
+func (b *backend) SysmanDeviceEnumFans(d Device) ([]Component, error) { return nil, valid(b, d) }
+
+func (b *backend) SysmanDeviceEnumFrequencyDomains(d Device) ([]Component, error) {
+	return nil, valid(b, d)
+}
+
+func (b *backend) SysmanDeviceEnumPowerDomains(d Device) ([]Component, error) {
+	return nil, valid(b, d)
+}
+
+func (b *backend) SysmanDeviceEnumEngineGroups(d Device) ([]Component, error) {
+	return nil, valid(b, d)
 }
 
 func (b *backend) SysmanMemoryGetProperties(memory Memory) (MemProperties, error) {

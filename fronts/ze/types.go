@@ -6,7 +6,8 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// The structs have the fields of their C namesakes, in order, without stype and pNext.
+// The structs have the fields of their C namesakes, in order, without stype and pNext. Those
+// after them are extension structs.
 
 // Forever is the timeout with no limit.
 const Forever uint64 = math.MaxUint64
@@ -15,7 +16,7 @@ const Forever uint64 = math.MaxUint64
 type Version uint32
 
 // APIVersion is the version of Level Zero that the driver has.
-const APIVersion Version = 1<<16 | 4
+const APIVersion Version = 1<<16 | 17
 
 // InitFlags is ze_init_flags_t.
 type InitFlags uint32
@@ -26,10 +27,27 @@ const (
 	InitFlagVPUOnly
 )
 
+// InitDriverTypeFlags is ze_init_driver_type_flags_t.
+type InitDriverTypeFlags uint32
+
+// The kinds of driver to list. A value with every bit set lists all kinds.
+const (
+	InitDriverTypeFlagGPU InitDriverTypeFlags = 1 << iota
+	InitDriverTypeFlagNPU
+)
+
+// InitDriverTypeDesc is ze_init_driver_type_desc_t.
+type InitDriverTypeDesc struct{ Flags InitDriverTypeFlags }
+
+// DriverIPCProperties is ze_driver_ipc_properties_t.
+type DriverIPCProperties struct{ Flags uint32 }
+
 // DriverProperties is ze_driver_properties_t.
 type DriverProperties struct {
 	UUID          [16]byte
 	DriverVersion uint32
+
+	MemoryFree DriverMemoryFreeExtProperties
 }
 
 // Extension is ze_driver_extension_properties_t.
@@ -68,6 +86,9 @@ type DeviceProperties struct {
 	TimestampValidBits, KernelTimestampValidBits       uint32
 	UUID                                               [16]byte
 	Name                                               string
+
+	IP  DeviceIPVersionExt
+	EUs EUCountExt
 }
 
 // DeviceComputeProperties is ze_device_compute_properties_t.
@@ -135,6 +156,8 @@ type DeviceMemoryProperties struct {
 	Flags, MaxClockRate, MaxBusWidth uint32
 	TotalSize                        uint64
 	Name                             string
+
+	Ext DeviceMemoryExtProperties
 }
 
 // DeviceMemoryAccessProperties is ze_device_memory_access_properties_t, whose flags are UR's.
@@ -149,6 +172,26 @@ type DeviceMemoryAccessProperties struct {
 type DeviceCacheProperties struct {
 	Flags     uint32
 	CacheSize int
+
+	Line DeviceCacheLineSizeExt
+}
+
+// DeviceExternalMemoryProperties is ze_device_external_memory_properties_t.
+type DeviceExternalMemoryProperties struct {
+	MemoryAllocationImportTypes, MemoryAllocationExportTypes uint32
+	ImageImportTypes, ImageExportTypes                       uint32
+}
+
+// PCISpeedExt is ze_pci_speed_ext_t, where -1 means unknown.
+type PCISpeedExt struct {
+	GenVersion, Width int32
+	MaxBandwidth      int64
+}
+
+// PCIExtProperties is ze_pci_ext_properties_t.
+type PCIExtProperties struct {
+	Address  PCIAddress
+	MaxSpeed PCISpeedExt
 }
 
 // DeviceP2PPropertyFlags is ze_device_p2p_property_flags_t.
@@ -171,6 +214,11 @@ type DeviceMemAllocDesc struct{ Flags, Ordinal uint32 }
 
 // HostMemAllocDesc is ze_host_mem_alloc_desc_t. Its flags are hints.
 type HostMemAllocDesc struct{ Flags uint32 }
+
+// MemoryFreeExtDesc is ze_memory_free_ext_desc_t. With no policy, the free is as that of MemFree.
+type MemoryFreeExtDesc struct {
+	FreePolicy DriverMemoryFreePolicyExtFlags
+}
 
 // MemoryType is ze_memory_type_t.
 type MemoryType uint32
@@ -195,8 +243,7 @@ type CommandQueueFlags uint32
 // CommandListFlags is ze_command_list_flags_t.
 type CommandListFlags uint32
 
-// These make a list, immediate or not, run its commands one after another. They come
-// from a later version of Level Zero. The other flags are hints.
+// These make a list, immediate or not, run its commands one after another. The other flags are hints.
 const (
 	CommandQueueFlagInOrder CommandQueueFlags = 1 << 1
 	CommandListFlagInOrder  CommandListFlags  = 1 << 3
@@ -232,6 +279,9 @@ type CopyRegion struct{ OriginX, OriginY, OriginZ, Width, Height, Depth uint32 }
 // GroupCount is ze_group_count_t.
 type GroupCount struct{ GroupCountX, GroupCountY, GroupCountZ uint32 }
 
+// GroupSize is ze_group_size_t.
+type GroupSize struct{ GroupSizeX, GroupSizeY, GroupSizeZ uint32 }
+
 // EventPoolFlags is ze_event_pool_flags_t.
 type EventPoolFlags uint32
 
@@ -240,12 +290,15 @@ const (
 	EventPoolFlagHostVisible EventPoolFlags = 1 << iota
 	EventPoolFlagIPC
 	EventPoolFlagKernelTimestamp
+	EventPoolFlagKernelMappedTimestamp
 )
 
 // EventPoolDesc is ze_event_pool_desc_t.
 type EventPoolDesc struct {
 	Flags EventPoolFlags
 	Count uint32
+
+	CounterBased *EventPoolCounterBasedExpDesc
 }
 
 // EventDesc is ze_event_desc_t. Its scopes have no effect, as the device has no cache to flush.
@@ -282,6 +335,17 @@ type ModuleDesc struct {
 	Input      []byte
 	BuildFlags string
 	Constants  []ur.SpecializationConstantInfo
+
+	// Parts, if there are any, are linked into one module and take the place of the three
+	// fields above. They are C's ze_module_program_exp_desc_t.
+	Parts []ModulePart
+}
+
+// ModulePart is one of several inputs of a module.
+type ModulePart struct {
+	Input      []byte
+	BuildFlags string
+	Constants  []ur.SpecializationConstantInfo
 }
 
 // ModuleProperties is ze_module_properties_t.
@@ -301,4 +365,7 @@ type KernelProperties struct {
 	MaxSubgroupSize, MaxNumSubgroups                           uint32
 	LocalMemSize, PrivateMemSize, SpillMemSize                 uint32
 	UUID                                                       [32]byte
+
+	MaxGroup       KernelMaxGroupSizePropertiesExt
+	PreferredGroup KernelPreferredGroupSizeProperties
 }

@@ -1,21 +1,21 @@
 package zeabi
 
 import (
+	"bytes"
+
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/internal/cabi"
-	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/front"
-	"github.com/urmock/urmock/ur"
 )
 
 // The entry points here do not map to Go item by item, so the generator leaves their
 // conversion to this file.
 
-func (c *cDeviceGetPropertiesFrame) serve(api ze.API) error {
+func (c *cDeviceGetPropertiesFrame) serve(s *Server) error {
 	if c.pDeviceProperties == 0 {
 		return ze.ErrInvalidNullPointer
 	}
-	properties, err := api.DeviceGetProperties(ze.Device(c.hDevice))
+	properties, err := s.API.DeviceGetProperties(ze.Device(c.hDevice))
 	if err != nil {
 		return err
 	}
@@ -24,53 +24,96 @@ func (c *cDeviceGetPropertiesFrame) serve(api ze.API) error {
 	if out.stype == cZeStructureTypeDeviceProperties1_2 && properties.TimerResolution != 0 {
 		properties.TimerResolution = 1e9 / properties.TimerResolution
 	}
-	convertZeDeviceProperties(&cabi.Codec{Returning: true}, out, &properties)
-	return nil
+	x := &cabi.Codec{Returning: true}
+	convertChainOfZeDeviceProperties(x, out, &properties)
+	return x.Err
 }
 
-func (c *cKernelSetArgumentValueFrame) serve(api ze.API) error {
+func (c *cKernelSetArgumentValueFrame) serve(s *Server) error {
 	if c.pArgValue != 0 && c.argSize > front.MaxArgumentSize {
 		return ze.ErrInvalidKernelArgumentSize
 	}
 	size := int(c.argSize)
-	return api.KernelSetArgumentValue(ze.Kernel(c.hKernel), uint32(c.argIndex), size, cabi.Slice[byte](c.pArgValue, size))
+	return s.API.KernelSetArgumentValue(ze.Kernel(c.hKernel), uint32(c.argIndex), size, cabi.Slice[byte](c.pArgValue, size))
 }
 
-func (c *cModuleCreateFrame) serve(api ze.API) error {
-	if c.desc == 0 || c.phModule == 0 {
+// serve follows the header, which has the caller point at a pointer to its array.
+func (c *cKernelGetSourceAttributesFrame) serve(s *Server) error {
+	if c.pSize == 0 {
 		return ze.ErrInvalidNullPointer
 	}
-	given := c.desc.At()
-	if uint(given.inputSize) > spirv.MaxModuleSize {
-		return ze.ErrInvalidSize
+	attributes, err := s.API.KernelGetSourceAttributes(ze.Kernel(c.hKernel))
+	if err != nil {
+		return err
 	}
-	desc := &ze.ModuleDesc{
-		Format:     ze.ModuleFormat(given.format),
-		Input:      cabi.Slice[byte](word(given.pInputModule), given.inputSize),
-		BuildFlags: cabi.String(word(given.pBuildFlags)),
+	var array cabi.Ptr[byte]
+	if c.pString != 0 {
+		array = *c.pString.At()
 	}
-	if given.pConstants != 0 {
-		desc.Constants = given.pConstants.At().valuesFor(desc.Input)
-	}
-	// A build that fails still gives its log.
-	module, log, err := api.ModuleCreate(ze.Context(c.hContext), ze.Device(c.hDevice), desc, c.phBuildLog != 0)
 	x := &cabi.Codec{Returning: true}
-	cabi.Result(x, &c.phModule, &module, cabi.Number)
-	cabi.Result(x, &c.phBuildLog, &log, cabi.Number)
-	return err
+	if text := room(x, array, c.pSize, len(attributes)+1); len(text) > 0 {
+		characters(x, text, &attributes)
+	}
+	return nil
 }
 
-// valuesFor returns the constants. C does not say how long each is, so the module must.
-// One that it lacks gets a byte, and is then refused along with a module that is not valid.
-func (c *cZeModuleConstants) valuesFor(input []byte) (constants []ur.SpecializationConstantInfo) {
-	var sizes map[uint32]int
-	if module, err := spirv.Parse(input); err == nil {
-		sizes = module.SpecSizes
+func waitList(x *cabi.Codec, count word, events cabi.Ptr[word]) (waits []ze.Event) {
+	if count > 0 && events == 0 {
+		x.Fail(ze.ErrInvalidSize)
 	}
-	count := int(c.numConstants)
-	ids, values := cabi.Slice[uint32](word(c.pConstantIds), count), cabi.Slice[word](word(c.pConstantValues), count)
-	for i := range min(len(ids), len(values)) {
-		constants = append(constants, ur.SpecializationConstantInfo{ID: ids[i], Value: cabi.Slice[byte](values[i], max(sizes[ids[i]], 1))})
+	cabi.Array(x, &events, &count, &waits, cabi.Number)
+	return waits
+}
+
+func (c *cCommandListAppendHostFunctionFrame) serve(s *Server) error {
+	x := new(cabi.Codec)
+	refuseOtherExtensions(x, c.pNext)
+	waits := waitList(x, c.numWaitEvents, c.phWaitEvents)
+	if x.Err != nil {
+		return x.Err
 	}
-	return constants
+	var task func()
+	// The frame is gone by the time that the task runs.
+	if function, data := c.pfnHostFunction, c.pUserData; function != 0 {
+		task = func() { s.Call(function, data) }
+	}
+	return s.API.CommandListAppendHostFunction(ze.CommandList(c.hCommandList), task, ze.Event(c.hSignalEvent), waits)
+}
+
+// launchOptions converts what the newer launches have besides their kernel and its sizes.
+func launchOptions(extensions chain, count word, events cabi.Ptr[word]) (cooperative bool, waits []ze.Event, err error) {
+	const stype = cZeStructureTypeCommandListAppendParamCooperativeDesc
+	x := new(cabi.Codec)
+	if c := findExtension[cZeCommandListAppendLaunchKernelParamCooperativeDesc](x, extensions, stype); c != 0 {
+		cooperative = c.At().isCooperative != 0
+	}
+	refuseOtherExtensions(x, extensions, stype)
+	waits = waitList(x, count, events)
+	return cooperative, waits, x.Err
+}
+
+func (c *cCommandListAppendLaunchKernelWithParametersFrame) serve(s *Server) error {
+	cooperative, waits, err := launchOptions(c.pNext, c.numWaitEvents, c.phWaitEvents)
+	if err != nil {
+		return err
+	}
+	var groups *ze.GroupCount
+	cabi.Reference(new(cabi.Codec), &c.pGroupCounts, &groups, convertZeGroupCount)
+	return s.API.CommandListAppendLaunchKernelWithParameters(ze.CommandList(c.hCommandList), ze.Kernel(c.hKernel), groups, cooperative,
+		ze.Event(c.hSignalEvent), waits)
+}
+
+func (c *cCommandListAppendLaunchKernelWithArgumentsFrame) serve(s *Server) error {
+	cooperative, waits, err := launchOptions(c.pNext, c.numWaitEvents, c.phWaitEvents)
+	if err != nil {
+		return err
+	}
+	var arguments ze.Arguments
+	if pointers := c.pArguments; pointers != 0 {
+		arguments = func(index uint32, size int) []byte {
+			return bytes.Clone(cabi.Slice[byte](pointers.Slice(int(index) + 1)[index], size))
+		}
+	}
+	return s.API.CommandListAppendLaunchKernelWithArguments(ze.CommandList(c.hCommandList), ze.Kernel(c.hKernel),
+		*cabi.As[ze.GroupCount](&c.groupCounts), *cabi.As[ze.GroupSize](&c.groupSizes), arguments, cooperative, ze.Event(c.hSignalEvent), waits)
 }

@@ -12,12 +12,16 @@ import (
 // entries is indexed by the number that each C stub passes.
 var entries = [...]entry{
 	{"zeInit", func(words unsafe.Pointer) frame { return (*cInitFrame)(words) }},
+	{"zeInitDrivers", func(words unsafe.Pointer) frame { return (*cInitDriversFrame)(words) }},
 	{"zeDriverGet", func(words unsafe.Pointer) frame { return (*cDriverGetFrame)(words) }},
 	{"zeDriverGetApiVersion", func(words unsafe.Pointer) frame { return (*cDriverGetApiVersionFrame)(words) }},
 	{"zeDriverGetProperties", func(words unsafe.Pointer) frame { return (*cDriverGetPropertiesFrame)(words) }},
 	{"zeDriverGetExtensionProperties", func(words unsafe.Pointer) frame { return (*cDriverGetExtensionPropertiesFrame)(words) }},
+	{"zeDriverGetIpcProperties", func(words unsafe.Pointer) frame { return (*cDriverGetIpcPropertiesFrame)(words) }},
+	{"zeDriverGetDefaultContext", func(words unsafe.Pointer) frame { return (*cDriverGetDefaultContextFrame)(words) }},
 	{"zeDeviceGet", func(words unsafe.Pointer) frame { return (*cDeviceGetFrame)(words) }},
 	{"zeDeviceGetSubDevices", func(words unsafe.Pointer) frame { return (*cDeviceGetSubDevicesFrame)(words) }},
+	{"zeDeviceGetRootDevice", func(words unsafe.Pointer) frame { return (*cDeviceGetRootDeviceFrame)(words) }},
 	{"zeDeviceGetProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetPropertiesFrame)(words) }},
 	{"zeDeviceGetComputeProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetComputePropertiesFrame)(words) }},
 	{"zeDeviceGetModuleProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetModulePropertiesFrame)(words) }},
@@ -26,9 +30,12 @@ var entries = [...]entry{
 	{"zeDeviceGetMemoryAccessProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetMemoryAccessPropertiesFrame)(words) }},
 	{"zeDeviceGetCacheProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetCachePropertiesFrame)(words) }},
 	{"zeDeviceGetImageProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetImagePropertiesFrame)(words) }},
+	{"zeDeviceGetExternalMemoryProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetExternalMemoryPropertiesFrame)(words) }},
+	{"zeDevicePciGetPropertiesExt", func(words unsafe.Pointer) frame { return (*cDevicePciGetPropertiesExtFrame)(words) }},
 	{"zeDeviceGetP2PProperties", func(words unsafe.Pointer) frame { return (*cDeviceGetP2PPropertiesFrame)(words) }},
 	{"zeDeviceCanAccessPeer", func(words unsafe.Pointer) frame { return (*cDeviceCanAccessPeerFrame)(words) }},
 	{"zeDeviceGetStatus", func(words unsafe.Pointer) frame { return (*cDeviceGetStatusFrame)(words) }},
+	{"zeDeviceSynchronize", func(words unsafe.Pointer) frame { return (*cDeviceSynchronizeFrame)(words) }},
 	{"zeDeviceGetGlobalTimestamps", func(words unsafe.Pointer) frame { return (*cDeviceGetGlobalTimestampsFrame)(words) }},
 	{"zeContextCreate", func(words unsafe.Pointer) frame { return (*cContextCreateFrame)(words) }},
 	{"zeContextCreateEx", func(words unsafe.Pointer) frame { return (*cContextCreateExFrame)(words) }},
@@ -38,19 +45,38 @@ var entries = [...]entry{
 	{"zeMemAllocDevice", func(words unsafe.Pointer) frame { return (*cMemAllocDeviceFrame)(words) }},
 	{"zeMemAllocHost", func(words unsafe.Pointer) frame { return (*cMemAllocHostFrame)(words) }},
 	{"zeMemFree", func(words unsafe.Pointer) frame { return (*cMemFreeFrame)(words) }},
+	{"zeMemFreeExt", func(words unsafe.Pointer) frame { return (*cMemFreeExtFrame)(words) }},
 	{"zeMemGetAllocProperties", func(words unsafe.Pointer) frame { return (*cMemGetAllocPropertiesFrame)(words) }},
 	{"zeMemGetAddressRange", func(words unsafe.Pointer) frame { return (*cMemGetAddressRangeFrame)(words) }},
 	{"zeContextMakeMemoryResident", func(words unsafe.Pointer) frame { return (*cContextMakeMemoryResidentFrame)(words) }},
 	{"zeContextEvictMemory", func(words unsafe.Pointer) frame { return (*cContextEvictMemoryFrame)(words) }},
+	{"zeVirtualMemQueryPageSize", func(words unsafe.Pointer) frame { return (*cVirtualMemQueryPageSizeFrame)(words) }},
+	{"zeVirtualMemReserve", func(words unsafe.Pointer) frame { return (*cVirtualMemReserveFrame)(words) }},
+	{"zeVirtualMemFree", func(words unsafe.Pointer) frame { return (*cVirtualMemFreeFrame)(words) }},
+	{"zePhysicalMemCreate", func(words unsafe.Pointer) frame { return (*cPhysicalMemCreateFrame)(words) }},
+	{"zePhysicalMemDestroy", func(words unsafe.Pointer) frame { return (*cPhysicalMemDestroyFrame)(words) }},
+	{"zeVirtualMemMap", func(words unsafe.Pointer) frame { return (*cVirtualMemMapFrame)(words) }},
+	{"zeVirtualMemUnmap", func(words unsafe.Pointer) frame { return (*cVirtualMemUnmapFrame)(words) }},
+	{"zeVirtualMemSetAccessAttribute", func(words unsafe.Pointer) frame { return (*cVirtualMemSetAccessAttributeFrame)(words) }},
+	{"zeVirtualMemGetAccessAttribute", func(words unsafe.Pointer) frame { return (*cVirtualMemGetAccessAttributeFrame)(words) }},
 	{"zeCommandQueueCreate", func(words unsafe.Pointer) frame { return (*cCommandQueueCreateFrame)(words) }},
 	{"zeCommandQueueDestroy", func(words unsafe.Pointer) frame { return (*cCommandQueueDestroyFrame)(words) }},
 	{"zeCommandQueueExecuteCommandLists", func(words unsafe.Pointer) frame { return (*cCommandQueueExecuteCommandListsFrame)(words) }},
 	{"zeCommandQueueSynchronize", func(words unsafe.Pointer) frame { return (*cCommandQueueSynchronizeFrame)(words) }},
+	{"zeCommandQueueGetOrdinal", func(words unsafe.Pointer) frame { return (*cCommandQueueGetOrdinalFrame)(words) }},
+	{"zeCommandQueueGetIndex", func(words unsafe.Pointer) frame { return (*cCommandQueueGetIndexFrame)(words) }},
 	{"zeCommandListCreate", func(words unsafe.Pointer) frame { return (*cCommandListCreateFrame)(words) }},
 	{"zeCommandListCreateImmediate", func(words unsafe.Pointer) frame { return (*cCommandListCreateImmediateFrame)(words) }},
 	{"zeCommandListDestroy", func(words unsafe.Pointer) frame { return (*cCommandListDestroyFrame)(words) }},
 	{"zeCommandListClose", func(words unsafe.Pointer) frame { return (*cCommandListCloseFrame)(words) }},
 	{"zeCommandListReset", func(words unsafe.Pointer) frame { return (*cCommandListResetFrame)(words) }},
+	{"zeCommandListHostSynchronize", func(words unsafe.Pointer) frame { return (*cCommandListHostSynchronizeFrame)(words) }},
+	{"zeCommandListImmediateAppendCommandListsExp", func(words unsafe.Pointer) frame { return (*cCommandListImmediateAppendCommandListsExpFrame)(words) }},
+	{"zeCommandListGetDeviceHandle", func(words unsafe.Pointer) frame { return (*cCommandListGetDeviceHandleFrame)(words) }},
+	{"zeCommandListGetContextHandle", func(words unsafe.Pointer) frame { return (*cCommandListGetContextHandleFrame)(words) }},
+	{"zeCommandListGetOrdinal", func(words unsafe.Pointer) frame { return (*cCommandListGetOrdinalFrame)(words) }},
+	{"zeCommandListImmediateGetIndex", func(words unsafe.Pointer) frame { return (*cCommandListImmediateGetIndexFrame)(words) }},
+	{"zeCommandListIsImmediate", func(words unsafe.Pointer) frame { return (*cCommandListIsImmediateFrame)(words) }},
 	{"zeCommandListAppendBarrier", func(words unsafe.Pointer) frame { return (*cCommandListAppendBarrierFrame)(words) }},
 	{"zeCommandListAppendMemoryRangesBarrier", func(words unsafe.Pointer) frame { return (*cCommandListAppendMemoryRangesBarrierFrame)(words) }},
 	{"zeCommandListAppendMemoryCopy", func(words unsafe.Pointer) frame { return (*cCommandListAppendMemoryCopyFrame)(words) }},
@@ -63,15 +89,26 @@ var entries = [...]entry{
 	{"zeCommandListAppendEventReset", func(words unsafe.Pointer) frame { return (*cCommandListAppendEventResetFrame)(words) }},
 	{"zeCommandListAppendLaunchKernel", func(words unsafe.Pointer) frame { return (*cCommandListAppendLaunchKernelFrame)(words) }},
 	{"zeCommandListAppendLaunchCooperativeKernel", func(words unsafe.Pointer) frame { return (*cCommandListAppendLaunchCooperativeKernelFrame)(words) }},
+	{"zeCommandListAppendLaunchKernelWithParameters", func(words unsafe.Pointer) frame { return (*cCommandListAppendLaunchKernelWithParametersFrame)(words) }},
+	{"zeCommandListAppendLaunchKernelWithArguments", func(words unsafe.Pointer) frame { return (*cCommandListAppendLaunchKernelWithArgumentsFrame)(words) }},
+	{"zeCommandListAppendHostFunction", func(words unsafe.Pointer) frame { return (*cCommandListAppendHostFunctionFrame)(words) }},
+	{"zeCommandListAppendWriteGlobalTimestamp", func(words unsafe.Pointer) frame { return (*cCommandListAppendWriteGlobalTimestampFrame)(words) }},
+	{"zeCommandListAppendQueryKernelTimestamps", func(words unsafe.Pointer) frame { return (*cCommandListAppendQueryKernelTimestampsFrame)(words) }},
 	{"zeEventPoolCreate", func(words unsafe.Pointer) frame { return (*cEventPoolCreateFrame)(words) }},
 	{"zeEventPoolDestroy", func(words unsafe.Pointer) frame { return (*cEventPoolDestroyFrame)(words) }},
+	{"zeEventPoolGetContextHandle", func(words unsafe.Pointer) frame { return (*cEventPoolGetContextHandleFrame)(words) }},
+	{"zeEventPoolGetFlags", func(words unsafe.Pointer) frame { return (*cEventPoolGetFlagsFrame)(words) }},
 	{"zeEventCreate", func(words unsafe.Pointer) frame { return (*cEventCreateFrame)(words) }},
+	{"zeEventCounterBasedCreate", func(words unsafe.Pointer) frame { return (*cEventCounterBasedCreateFrame)(words) }},
 	{"zeEventDestroy", func(words unsafe.Pointer) frame { return (*cEventDestroyFrame)(words) }},
 	{"zeEventHostSignal", func(words unsafe.Pointer) frame { return (*cEventHostSignalFrame)(words) }},
 	{"zeEventHostSynchronize", func(words unsafe.Pointer) frame { return (*cEventHostSynchronizeFrame)(words) }},
 	{"zeEventQueryStatus", func(words unsafe.Pointer) frame { return (*cEventQueryStatusFrame)(words) }},
 	{"zeEventHostReset", func(words unsafe.Pointer) frame { return (*cEventHostResetFrame)(words) }},
 	{"zeEventQueryKernelTimestamp", func(words unsafe.Pointer) frame { return (*cEventQueryKernelTimestampFrame)(words) }},
+	{"zeEventGetEventPool", func(words unsafe.Pointer) frame { return (*cEventGetEventPoolFrame)(words) }},
+	{"zeEventGetSignalScope", func(words unsafe.Pointer) frame { return (*cEventGetSignalScopeFrame)(words) }},
+	{"zeEventGetWaitScope", func(words unsafe.Pointer) frame { return (*cEventGetWaitScopeFrame)(words) }},
 	{"zeFenceCreate", func(words unsafe.Pointer) frame { return (*cFenceCreateFrame)(words) }},
 	{"zeFenceDestroy", func(words unsafe.Pointer) frame { return (*cFenceDestroyFrame)(words) }},
 	{"zeFenceHostSynchronize", func(words unsafe.Pointer) frame { return (*cFenceHostSynchronizeFrame)(words) }},
@@ -86,10 +123,13 @@ var entries = [...]entry{
 	{"zeCommandListAppendImageCopyRegion", func(words unsafe.Pointer) frame { return (*cCommandListAppendImageCopyRegionFrame)(words) }},
 	{"zeCommandListAppendImageCopyToMemory", func(words unsafe.Pointer) frame { return (*cCommandListAppendImageCopyToMemoryFrame)(words) }},
 	{"zeCommandListAppendImageCopyFromMemory", func(words unsafe.Pointer) frame { return (*cCommandListAppendImageCopyFromMemoryFrame)(words) }},
+	{"zeCommandListAppendImageCopyToMemoryExt", func(words unsafe.Pointer) frame { return (*cCommandListAppendImageCopyToMemoryExtFrame)(words) }},
+	{"zeCommandListAppendImageCopyFromMemoryExt", func(words unsafe.Pointer) frame { return (*cCommandListAppendImageCopyFromMemoryExtFrame)(words) }},
 	{"zeSamplerCreate", func(words unsafe.Pointer) frame { return (*cSamplerCreateFrame)(words) }},
 	{"zeSamplerDestroy", func(words unsafe.Pointer) frame { return (*cSamplerDestroyFrame)(words) }},
 	{"zeModuleCreate", func(words unsafe.Pointer) frame { return (*cModuleCreateFrame)(words) }},
 	{"zeModuleDestroy", func(words unsafe.Pointer) frame { return (*cModuleDestroyFrame)(words) }},
+	{"zeModuleDynamicLink", func(words unsafe.Pointer) frame { return (*cModuleDynamicLinkFrame)(words) }},
 	{"zeModuleGetNativeBinary", func(words unsafe.Pointer) frame { return (*cModuleGetNativeBinaryFrame)(words) }},
 	{"zeModuleGetGlobalPointer", func(words unsafe.Pointer) frame { return (*cModuleGetGlobalPointerFrame)(words) }},
 	{"zeModuleGetKernelNames", func(words unsafe.Pointer) frame { return (*cModuleGetKernelNamesFrame)(words) }},
@@ -107,11 +147,23 @@ var entries = [...]entry{
 	{"zeKernelGetIndirectAccess", func(words unsafe.Pointer) frame { return (*cKernelGetIndirectAccessFrame)(words) }},
 	{"zeKernelGetProperties", func(words unsafe.Pointer) frame { return (*cKernelGetPropertiesFrame)(words) }},
 	{"zeKernelGetName", func(words unsafe.Pointer) frame { return (*cKernelGetNameFrame)(words) }},
+	{"zeKernelGetSourceAttributes", func(words unsafe.Pointer) frame { return (*cKernelGetSourceAttributesFrame)(words) }},
+	{"zeKernelSetCacheConfig", func(words unsafe.Pointer) frame { return (*cKernelSetCacheConfigFrame)(words) }},
+	{"zesInit", func(words unsafe.Pointer) frame { return (*cSysmanInitFrame)(words) }},
+	{"zesDriverGet", func(words unsafe.Pointer) frame { return (*cSysmanDriverGetFrame)(words) }},
+	{"zesDriverGetExtensionProperties", func(words unsafe.Pointer) frame { return (*cSysmanDriverGetExtensionPropertiesFrame)(words) }},
+	{"zesDriverGetDeviceByUuidExp", func(words unsafe.Pointer) frame { return (*cSysmanDriverGetDeviceByUuidExpFrame)(words) }},
+	{"zesDeviceGet", func(words unsafe.Pointer) frame { return (*cSysmanDeviceGetFrame)(words) }},
+	{"zesDeviceGetSubDevicePropertiesExp", func(words unsafe.Pointer) frame { return (*cSysmanDeviceGetSubDevicePropertiesExpFrame)(words) }},
 	{"zesDeviceGetProperties", func(words unsafe.Pointer) frame { return (*cSysmanDeviceGetPropertiesFrame)(words) }},
 	{"zesDeviceGetState", func(words unsafe.Pointer) frame { return (*cSysmanDeviceGetStateFrame)(words) }},
 	{"zesDevicePciGetProperties", func(words unsafe.Pointer) frame { return (*cSysmanDevicePciGetPropertiesFrame)(words) }},
 	{"zesDeviceEnumMemoryModules", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumMemoryModulesFrame)(words) }},
 	{"zesDeviceEnumTemperatureSensors", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumTemperatureSensorsFrame)(words) }},
+	{"zesDeviceEnumFans", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumFansFrame)(words) }},
+	{"zesDeviceEnumFrequencyDomains", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumFrequencyDomainsFrame)(words) }},
+	{"zesDeviceEnumPowerDomains", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumPowerDomainsFrame)(words) }},
+	{"zesDeviceEnumEngineGroups", func(words unsafe.Pointer) frame { return (*cSysmanDeviceEnumEngineGroupsFrame)(words) }},
 	{"zesMemoryGetProperties", func(words unsafe.Pointer) frame { return (*cSysmanMemoryGetPropertiesFrame)(words) }},
 	{"zesMemoryGetState", func(words unsafe.Pointer) frame { return (*cSysmanMemoryGetStateFrame)(words) }},
 	{"zesTemperatureGetProperties", func(words unsafe.Pointer) frame { return (*cSysmanTemperatureGetPropertiesFrame)(words) }},
@@ -132,7 +184,7 @@ func (c *cInitFrame) convert(x *cabi.Codec, g *ze.InitParams) {
 	}
 }
 
-func (c *cInitFrame) serve(api ze.API) (err error) {
+func (c *cInitFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.InitParams
@@ -142,7 +194,46 @@ func (c *cInitFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.Init(g.Flags)
+	err = s.API.Init(g.Flags)
+	return err
+}
+
+type cInitDriversFrame struct {
+	pCount    cabi.Ptr[uint32]
+	phDrivers cabi.Ptr[word]
+	desc      cabi.Ptr[cZeInitDriverTypeDesc]
+}
+
+func (c *cInitDriversFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cInitDriversFrame) convert(x *cabi.Codec, g *ze.InitDriversParams) {
+	if !x.Returning {
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeInitDriverTypeDesc)
+	}
+	list(x, &c.phDrivers, &c.pCount, &g.Drivers, cabi.Number)
+}
+
+func (c *cInitDriversFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.InitDriversParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Drivers, err = s.API.InitDrivers(g.Desc)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
 	return err
 }
 
@@ -163,7 +254,7 @@ func (c *cDriverGetFrame) convert(x *cabi.Codec, g *ze.DriverGetParams) {
 	list(x, &c.phDrivers, &c.pCount, &g.Drivers, cabi.Number)
 }
 
-func (c *cDriverGetFrame) serve(api ze.API) (err error) {
+func (c *cDriverGetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DriverGetParams
@@ -173,7 +264,7 @@ func (c *cDriverGetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Drivers, err = api.DriverGet()
+	g.Drivers, err = s.API.DriverGet()
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -201,7 +292,7 @@ func (c *cDriverGetApiVersionFrame) convert(x *cabi.Codec, g *ze.DriverGetApiVer
 	cabi.Result(x, &c.version, &g.Version, cabi.Number)
 }
 
-func (c *cDriverGetApiVersionFrame) serve(api ze.API) (err error) {
+func (c *cDriverGetApiVersionFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DriverGetApiVersionParams
@@ -211,7 +302,7 @@ func (c *cDriverGetApiVersionFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Version, err = api.DriverGetApiVersion(g.Driver)
+	g.Version, err = s.API.DriverGetApiVersion(g.Driver)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -236,10 +327,10 @@ func (c *cDriverGetPropertiesFrame) convert(x *cabi.Codec, g *ze.DriverGetProper
 	if !x.Returning {
 		cabi.Number(x, &c.hDriver, &g.Driver)
 	}
-	cabi.Result(x, &c.pDriverProperties, &g.Properties, convertZeDriverProperties)
+	cabi.Result(x, &c.pDriverProperties, &g.Properties, convertChainOfZeDriverProperties)
 }
 
-func (c *cDriverGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDriverGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DriverGetPropertiesParams
@@ -249,7 +340,7 @@ func (c *cDriverGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DriverGetProperties(g.Driver)
+	g.Properties, err = s.API.DriverGetProperties(g.Driver)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -278,7 +369,7 @@ func (c *cDriverGetExtensionPropertiesFrame) convert(x *cabi.Codec, g *ze.Driver
 	list(x, &c.pExtensionProperties, &c.pCount, &g.Extensions, convertZeDriverExtensionProperties)
 }
 
-func (c *cDriverGetExtensionPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDriverGetExtensionPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DriverGetExtensionPropertiesParams
@@ -288,7 +379,83 @@ func (c *cDriverGetExtensionPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Extensions, err = api.DriverGetExtensionProperties(g.Driver)
+	g.Extensions, err = s.API.DriverGetExtensionProperties(g.Driver)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cDriverGetIpcPropertiesFrame struct {
+	hDriver        word
+	pIpcProperties cabi.Ptr[cZeDriverIPCProperties]
+}
+
+func (c *cDriverGetIpcPropertiesFrame) check() error {
+	switch {
+	case c.pIpcProperties == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDriverGetIpcPropertiesFrame) convert(x *cabi.Codec, g *ze.DriverGetIpcPropertiesParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDriver, &g.Driver)
+	}
+	cabi.Result(x, &c.pIpcProperties, &g.Properties, convertZeDriverIPCProperties)
+}
+
+func (c *cDriverGetIpcPropertiesFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DriverGetIpcPropertiesParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Properties, err = s.API.DriverGetIpcProperties(g.Driver)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cDriverGetDefaultContextFrame struct {
+	hDriver  word
+	returned cabi.Ptr[word]
+}
+
+func (c *cDriverGetDefaultContextFrame) check() error {
+	switch {
+	case c.returned == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDriverGetDefaultContextFrame) convert(x *cabi.Codec, g *ze.DriverGetDefaultContextParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDriver, &g.Driver)
+	}
+	cabi.Result(x, &c.returned, &g.Context, cabi.Number)
+}
+
+func (c *cDriverGetDefaultContextFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DriverGetDefaultContextParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Context, err = s.API.DriverGetDefaultContext(g.Driver)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -317,7 +484,7 @@ func (c *cDeviceGetFrame) convert(x *cabi.Codec, g *ze.DeviceGetParams) {
 	list(x, &c.phDevices, &c.pCount, &g.Devices, cabi.Number)
 }
 
-func (c *cDeviceGetFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetParams
@@ -327,7 +494,7 @@ func (c *cDeviceGetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Devices, err = api.DeviceGet(g.Driver)
+	g.Devices, err = s.API.DeviceGet(g.Driver)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -356,7 +523,7 @@ func (c *cDeviceGetSubDevicesFrame) convert(x *cabi.Codec, g *ze.DeviceGetSubDev
 	list(x, &c.phSubdevices, &c.pCount, &g.SubDevices, cabi.Number)
 }
 
-func (c *cDeviceGetSubDevicesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetSubDevicesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetSubDevicesParams
@@ -366,7 +533,45 @@ func (c *cDeviceGetSubDevicesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.SubDevices, err = api.DeviceGetSubDevices(g.Device)
+	g.SubDevices, err = s.API.DeviceGetSubDevices(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cDeviceGetRootDeviceFrame struct {
+	hDevice      word
+	phRootDevice cabi.Ptr[word]
+}
+
+func (c *cDeviceGetRootDeviceFrame) check() error {
+	switch {
+	case c.phRootDevice == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDeviceGetRootDeviceFrame) convert(x *cabi.Codec, g *ze.DeviceGetRootDeviceParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	cabi.Result(x, &c.phRootDevice, &g.Root, cabi.Number)
+}
+
+func (c *cDeviceGetRootDeviceFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DeviceGetRootDeviceParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Root, err = s.API.DeviceGetRootDevice(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -403,7 +608,7 @@ func (c *cDeviceGetComputePropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGe
 	cabi.Result(x, &c.pComputeProperties, &g.Properties, convertZeDeviceComputeProperties)
 }
 
-func (c *cDeviceGetComputePropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetComputePropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetComputePropertiesParams
@@ -413,7 +618,7 @@ func (c *cDeviceGetComputePropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DeviceGetComputeProperties(g.Device)
+	g.Properties, err = s.API.DeviceGetComputeProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -441,7 +646,7 @@ func (c *cDeviceGetModulePropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGet
 	cabi.Result(x, &c.pModuleProperties, &g.Properties, convertZeDeviceModuleProperties)
 }
 
-func (c *cDeviceGetModulePropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetModulePropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetModulePropertiesParams
@@ -451,7 +656,7 @@ func (c *cDeviceGetModulePropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DeviceGetModuleProperties(g.Device)
+	g.Properties, err = s.API.DeviceGetModuleProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -480,7 +685,7 @@ func (c *cDeviceGetCommandQueueGroupPropertiesFrame) convert(x *cabi.Codec, g *z
 	list(x, &c.pCommandQueueGroupProperties, &c.pCount, &g.Groups, convertZeCommandQueueGroupProperties)
 }
 
-func (c *cDeviceGetCommandQueueGroupPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetCommandQueueGroupPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetCommandQueueGroupPropertiesParams
@@ -490,7 +695,7 @@ func (c *cDeviceGetCommandQueueGroupPropertiesFrame) serve(api ze.API) (err erro
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Groups, err = api.DeviceGetCommandQueueGroupProperties(g.Device)
+	g.Groups, err = s.API.DeviceGetCommandQueueGroupProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -516,10 +721,10 @@ func (c *cDeviceGetMemoryPropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGet
 	if !x.Returning {
 		cabi.Number(x, &c.hDevice, &g.Device)
 	}
-	list(x, &c.pMemProperties, &c.pCount, &g.Memories, convertZeDeviceMemoryProperties)
+	list(x, &c.pMemProperties, &c.pCount, &g.Memories, convertChainOfZeDeviceMemoryProperties)
 }
 
-func (c *cDeviceGetMemoryPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetMemoryPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetMemoryPropertiesParams
@@ -529,7 +734,7 @@ func (c *cDeviceGetMemoryPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Memories, err = api.DeviceGetMemoryProperties(g.Device)
+	g.Memories, err = s.API.DeviceGetMemoryProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -557,7 +762,7 @@ func (c *cDeviceGetMemoryAccessPropertiesFrame) convert(x *cabi.Codec, g *ze.Dev
 	cabi.Result(x, &c.pMemAccessProperties, &g.Properties, convertZeDeviceMemoryAccessProperties)
 }
 
-func (c *cDeviceGetMemoryAccessPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetMemoryAccessPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetMemoryAccessPropertiesParams
@@ -567,7 +772,7 @@ func (c *cDeviceGetMemoryAccessPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DeviceGetMemoryAccessProperties(g.Device)
+	g.Properties, err = s.API.DeviceGetMemoryAccessProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -593,10 +798,10 @@ func (c *cDeviceGetCachePropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGetC
 	if !x.Returning {
 		cabi.Number(x, &c.hDevice, &g.Device)
 	}
-	list(x, &c.pCacheProperties, &c.pCount, &g.Caches, convertZeDeviceCacheProperties)
+	list(x, &c.pCacheProperties, &c.pCount, &g.Caches, convertChainOfZeDeviceCacheProperties)
 }
 
-func (c *cDeviceGetCachePropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetCachePropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetCachePropertiesParams
@@ -606,7 +811,7 @@ func (c *cDeviceGetCachePropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Caches, err = api.DeviceGetCacheProperties(g.Device)
+	g.Caches, err = s.API.DeviceGetCacheProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -634,7 +839,7 @@ func (c *cDeviceGetImagePropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGetI
 	cabi.Result(x, &c.pImageProperties, &g.Properties, convertZeDeviceImageProperties)
 }
 
-func (c *cDeviceGetImagePropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetImagePropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetImagePropertiesParams
@@ -644,7 +849,83 @@ func (c *cDeviceGetImagePropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DeviceGetImageProperties(g.Device)
+	g.Properties, err = s.API.DeviceGetImageProperties(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cDeviceGetExternalMemoryPropertiesFrame struct {
+	hDevice                   word
+	pExternalMemoryProperties cabi.Ptr[cZeDeviceExternalMemoryProperties]
+}
+
+func (c *cDeviceGetExternalMemoryPropertiesFrame) check() error {
+	switch {
+	case c.pExternalMemoryProperties == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDeviceGetExternalMemoryPropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGetExternalMemoryPropertiesParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	cabi.Result(x, &c.pExternalMemoryProperties, &g.Properties, convertZeDeviceExternalMemoryProperties)
+}
+
+func (c *cDeviceGetExternalMemoryPropertiesFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DeviceGetExternalMemoryPropertiesParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Properties, err = s.API.DeviceGetExternalMemoryProperties(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cDevicePciGetPropertiesExtFrame struct {
+	hDevice        word
+	pPciProperties cabi.Ptr[cZePCIExtProperties]
+}
+
+func (c *cDevicePciGetPropertiesExtFrame) check() error {
+	switch {
+	case c.pPciProperties == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cDevicePciGetPropertiesExtFrame) convert(x *cabi.Codec, g *ze.DevicePciGetPropertiesExtParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	cabi.Result(x, &c.pPciProperties, &g.Properties, convertZePCIExtProperties)
+}
+
+func (c *cDevicePciGetPropertiesExtFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DevicePciGetPropertiesExtParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Properties, err = s.API.DevicePciGetPropertiesExt(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -674,7 +955,7 @@ func (c *cDeviceGetP2PPropertiesFrame) convert(x *cabi.Codec, g *ze.DeviceGetP2P
 	cabi.Result(x, &c.pP2PProperties, &g.Properties, convertZeDeviceP2PProperties)
 }
 
-func (c *cDeviceGetP2PPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetP2PPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetP2PPropertiesParams
@@ -684,7 +965,7 @@ func (c *cDeviceGetP2PPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.DeviceGetP2PProperties(g.Device, g.Peer)
+	g.Properties, err = s.API.DeviceGetP2PProperties(g.Device, g.Peer)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -714,7 +995,7 @@ func (c *cDeviceCanAccessPeerFrame) convert(x *cabi.Codec, g *ze.DeviceCanAccess
 	cabi.Result(x, &c.value, &g.Can, cabi.Boolean)
 }
 
-func (c *cDeviceCanAccessPeerFrame) serve(api ze.API) (err error) {
+func (c *cDeviceCanAccessPeerFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceCanAccessPeerParams
@@ -724,7 +1005,7 @@ func (c *cDeviceCanAccessPeerFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Can, err = api.DeviceCanAccessPeer(g.Device, g.Peer)
+	g.Can, err = s.API.DeviceCanAccessPeer(g.Device, g.Peer)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -746,7 +1027,7 @@ func (c *cDeviceGetStatusFrame) convert(x *cabi.Codec, g *ze.DeviceGetStatusPara
 	}
 }
 
-func (c *cDeviceGetStatusFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetStatusFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetStatusParams
@@ -756,7 +1037,35 @@ func (c *cDeviceGetStatusFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.DeviceGetStatus(g.Device)
+	err = s.API.DeviceGetStatus(g.Device)
+	return err
+}
+
+type cDeviceSynchronizeFrame struct {
+	hDevice word
+}
+
+func (c *cDeviceSynchronizeFrame) check() error {
+	return nil
+}
+
+func (c *cDeviceSynchronizeFrame) convert(x *cabi.Codec, g *ze.DeviceSynchronizeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+}
+
+func (c *cDeviceSynchronizeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.DeviceSynchronizeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.DeviceSynchronize(g.Device)
 	return err
 }
 
@@ -784,7 +1093,7 @@ func (c *cDeviceGetGlobalTimestampsFrame) convert(x *cabi.Codec, g *ze.DeviceGet
 	cabi.Result(x, &c.deviceTimestamp, &g.DeviceTimestamp, cabi.Number)
 }
 
-func (c *cDeviceGetGlobalTimestampsFrame) serve(api ze.API) (err error) {
+func (c *cDeviceGetGlobalTimestampsFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.DeviceGetGlobalTimestampsParams
@@ -794,7 +1103,7 @@ func (c *cDeviceGetGlobalTimestampsFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.HostTimestamp, g.DeviceTimestamp, err = api.DeviceGetGlobalTimestamps(g.Device)
+	g.HostTimestamp, g.DeviceTimestamp, err = s.API.DeviceGetGlobalTimestamps(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -819,12 +1128,12 @@ func (c *cContextCreateFrame) check() error {
 func (c *cContextCreateFrame) convert(x *cabi.Codec, g *ze.ContextCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hDriver, &g.Driver)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeContextDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeContextDesc)
 	}
 	cabi.Result(x, &c.phContext, &g.Context, cabi.Number)
 }
 
-func (c *cContextCreateFrame) serve(api ze.API) (err error) {
+func (c *cContextCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextCreateParams
@@ -834,7 +1143,7 @@ func (c *cContextCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Context, err = api.ContextCreate(g.Driver, g.Desc)
+	g.Context, err = s.API.ContextCreate(g.Driver, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -863,13 +1172,13 @@ func (c *cContextCreateExFrame) check() error {
 func (c *cContextCreateExFrame) convert(x *cabi.Codec, g *ze.ContextCreateExParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hDriver, &g.Driver)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeContextDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeContextDesc)
 		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Number)
 	}
 	cabi.Result(x, &c.phContext, &g.Context, cabi.Number)
 }
 
-func (c *cContextCreateExFrame) serve(api ze.API) (err error) {
+func (c *cContextCreateExFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextCreateExParams
@@ -879,7 +1188,7 @@ func (c *cContextCreateExFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Context, err = api.ContextCreateEx(g.Driver, g.Desc, g.Devices)
+	g.Context, err = s.API.ContextCreateEx(g.Driver, g.Desc, g.Devices)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -901,7 +1210,7 @@ func (c *cContextDestroyFrame) convert(x *cabi.Codec, g *ze.ContextDestroyParams
 	}
 }
 
-func (c *cContextDestroyFrame) serve(api ze.API) (err error) {
+func (c *cContextDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextDestroyParams
@@ -911,7 +1220,7 @@ func (c *cContextDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextDestroy(g.Context)
+	err = s.API.ContextDestroy(g.Context)
 	return err
 }
 
@@ -929,7 +1238,7 @@ func (c *cContextGetStatusFrame) convert(x *cabi.Codec, g *ze.ContextGetStatusPa
 	}
 }
 
-func (c *cContextGetStatusFrame) serve(api ze.API) (err error) {
+func (c *cContextGetStatusFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextGetStatusParams
@@ -939,7 +1248,7 @@ func (c *cContextGetStatusFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextGetStatus(g.Context)
+	err = s.API.ContextGetStatus(g.Context)
 	return err
 }
 
@@ -964,8 +1273,8 @@ func (c *cMemAllocSharedFrame) check() error {
 func (c *cMemAllocSharedFrame) convert(x *cabi.Codec, g *ze.MemAllocSharedParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
-		cabi.Reference(x, &c.device_desc, &g.DeviceDesc, convertZeDeviceMemAllocDesc)
-		cabi.Reference(x, &c.host_desc, &g.HostDesc, convertZeHostMemAllocDesc)
+		cabi.Reference(x, &c.device_desc, &g.DeviceDesc, convertChainOfZeDeviceMemAllocDesc)
+		cabi.Reference(x, &c.host_desc, &g.HostDesc, convertChainOfZeHostMemAllocDesc)
 		cabi.Number(x, &c.size, &g.Size)
 		cabi.Number(x, &c.alignment, &g.Alignment)
 		cabi.Number(x, &c.hDevice, &g.Device)
@@ -973,7 +1282,7 @@ func (c *cMemAllocSharedFrame) convert(x *cabi.Codec, g *ze.MemAllocSharedParams
 	cabi.Result(x, &c.pptr, &g.Ptr, cabi.Address)
 }
 
-func (c *cMemAllocSharedFrame) serve(api ze.API) (err error) {
+func (c *cMemAllocSharedFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemAllocSharedParams
@@ -983,7 +1292,7 @@ func (c *cMemAllocSharedFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Ptr, err = api.MemAllocShared(g.Context, g.DeviceDesc, g.HostDesc, g.Size, g.Alignment, g.Device)
+	g.Ptr, err = s.API.MemAllocShared(g.Context, g.DeviceDesc, g.HostDesc, g.Size, g.Alignment, g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1011,7 +1320,7 @@ func (c *cMemAllocDeviceFrame) check() error {
 func (c *cMemAllocDeviceFrame) convert(x *cabi.Codec, g *ze.MemAllocDeviceParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
-		cabi.Reference(x, &c.device_desc, &g.Desc, convertZeDeviceMemAllocDesc)
+		cabi.Reference(x, &c.device_desc, &g.Desc, convertChainOfZeDeviceMemAllocDesc)
 		cabi.Number(x, &c.size, &g.Size)
 		cabi.Number(x, &c.alignment, &g.Alignment)
 		cabi.Number(x, &c.hDevice, &g.Device)
@@ -1019,7 +1328,7 @@ func (c *cMemAllocDeviceFrame) convert(x *cabi.Codec, g *ze.MemAllocDeviceParams
 	cabi.Result(x, &c.pptr, &g.Ptr, cabi.Address)
 }
 
-func (c *cMemAllocDeviceFrame) serve(api ze.API) (err error) {
+func (c *cMemAllocDeviceFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemAllocDeviceParams
@@ -1029,7 +1338,7 @@ func (c *cMemAllocDeviceFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Ptr, err = api.MemAllocDevice(g.Context, g.Desc, g.Size, g.Alignment, g.Device)
+	g.Ptr, err = s.API.MemAllocDevice(g.Context, g.Desc, g.Size, g.Alignment, g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1056,14 +1365,14 @@ func (c *cMemAllocHostFrame) check() error {
 func (c *cMemAllocHostFrame) convert(x *cabi.Codec, g *ze.MemAllocHostParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
-		cabi.Reference(x, &c.host_desc, &g.Desc, convertZeHostMemAllocDesc)
+		cabi.Reference(x, &c.host_desc, &g.Desc, convertChainOfZeHostMemAllocDesc)
 		cabi.Number(x, &c.size, &g.Size)
 		cabi.Number(x, &c.alignment, &g.Alignment)
 	}
 	cabi.Result(x, &c.pptr, &g.Ptr, cabi.Address)
 }
 
-func (c *cMemAllocHostFrame) serve(api ze.API) (err error) {
+func (c *cMemAllocHostFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemAllocHostParams
@@ -1073,7 +1382,7 @@ func (c *cMemAllocHostFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Ptr, err = api.MemAllocHost(g.Context, g.Desc, g.Size, g.Alignment)
+	g.Ptr, err = s.API.MemAllocHost(g.Context, g.Desc, g.Size, g.Alignment)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1097,7 +1406,7 @@ func (c *cMemFreeFrame) convert(x *cabi.Codec, g *ze.MemFreeParams) {
 	}
 }
 
-func (c *cMemFreeFrame) serve(api ze.API) (err error) {
+func (c *cMemFreeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemFreeParams
@@ -1107,7 +1416,39 @@ func (c *cMemFreeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.MemFree(g.Context, g.Ptr)
+	err = s.API.MemFree(g.Context, g.Ptr)
+	return err
+}
+
+type cMemFreeExtFrame struct {
+	hContext     word
+	pMemFreeDesc cabi.Ptr[cZeMemoryFreeExtDesc]
+	ptr          word
+}
+
+func (c *cMemFreeExtFrame) check() error {
+	return nil
+}
+
+func (c *cMemFreeExtFrame) convert(x *cabi.Codec, g *ze.MemFreeExtParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Reference(x, &c.pMemFreeDesc, &g.Desc, convertChainOfZeMemoryFreeExtDesc)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+	}
+}
+
+func (c *cMemFreeExtFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.MemFreeExtParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.MemFreeExt(g.Context, g.Desc, g.Ptr)
 	return err
 }
 
@@ -1135,7 +1476,7 @@ func (c *cMemGetAllocPropertiesFrame) convert(x *cabi.Codec, g *ze.MemGetAllocPr
 	cabi.Result(x, &c.phDevice, &g.Device, cabi.Number)
 }
 
-func (c *cMemGetAllocPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cMemGetAllocPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemGetAllocPropertiesParams
@@ -1145,7 +1486,7 @@ func (c *cMemGetAllocPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, g.Device, err = api.MemGetAllocProperties(g.Context, g.Ptr)
+	g.Properties, g.Device, err = s.API.MemGetAllocProperties(g.Context, g.Ptr)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1173,7 +1514,7 @@ func (c *cMemGetAddressRangeFrame) convert(x *cabi.Codec, g *ze.MemGetAddressRan
 	cabi.Result(x, &c.pSize, &g.Size, cabi.Number)
 }
 
-func (c *cMemGetAddressRangeFrame) serve(api ze.API) (err error) {
+func (c *cMemGetAddressRangeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.MemGetAddressRangeParams
@@ -1183,7 +1524,7 @@ func (c *cMemGetAddressRangeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Base, g.Size, err = api.MemGetAddressRange(g.Context, g.Ptr)
+	g.Base, g.Size, err = s.API.MemGetAddressRange(g.Context, g.Ptr)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1211,7 +1552,7 @@ func (c *cContextMakeMemoryResidentFrame) convert(x *cabi.Codec, g *ze.ContextMa
 	}
 }
 
-func (c *cContextMakeMemoryResidentFrame) serve(api ze.API) (err error) {
+func (c *cContextMakeMemoryResidentFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextMakeMemoryResidentParams
@@ -1221,7 +1562,7 @@ func (c *cContextMakeMemoryResidentFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextMakeMemoryResident(g.Context, g.Device, g.Ptr, g.Size)
+	err = s.API.ContextMakeMemoryResident(g.Context, g.Device, g.Ptr, g.Size)
 	return err
 }
 
@@ -1245,7 +1586,7 @@ func (c *cContextEvictMemoryFrame) convert(x *cabi.Codec, g *ze.ContextEvictMemo
 	}
 }
 
-func (c *cContextEvictMemoryFrame) serve(api ze.API) (err error) {
+func (c *cContextEvictMemoryFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextEvictMemoryParams
@@ -1255,7 +1596,345 @@ func (c *cContextEvictMemoryFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextEvictMemory(g.Context, g.Device, g.Ptr, g.Size)
+	err = s.API.ContextEvictMemory(g.Context, g.Device, g.Ptr, g.Size)
+	return err
+}
+
+type cVirtualMemQueryPageSizeFrame struct {
+	hContext word
+	hDevice  word
+	size     word
+	pagesize cabi.Ptr[int]
+}
+
+func (c *cVirtualMemQueryPageSizeFrame) check() error {
+	switch {
+	case c.pagesize == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cVirtualMemQueryPageSizeFrame) convert(x *cabi.Codec, g *ze.VirtualMemQueryPageSizeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.size, &g.Size)
+	}
+	cabi.Result(x, &c.pagesize, &g.PageSize, cabi.Number)
+}
+
+func (c *cVirtualMemQueryPageSizeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemQueryPageSizeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.PageSize, err = s.API.VirtualMemQueryPageSize(g.Context, g.Device, g.Size)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cVirtualMemReserveFrame struct {
+	hContext word
+	pStart   word
+	size     word
+	pptr     cabi.Ptr[word]
+}
+
+func (c *cVirtualMemReserveFrame) check() error {
+	switch {
+	case c.pptr == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cVirtualMemReserveFrame) convert(x *cabi.Codec, g *ze.VirtualMemReserveParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.pStart, &g.Start)
+		cabi.Number(x, &c.size, &g.Size)
+	}
+	cabi.Result(x, &c.pptr, &g.Ptr, cabi.Address)
+}
+
+func (c *cVirtualMemReserveFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemReserveParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Ptr, err = s.API.VirtualMemReserve(g.Context, g.Start, g.Size)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cVirtualMemFreeFrame struct {
+	hContext word
+	ptr      word
+	size     word
+}
+
+func (c *cVirtualMemFreeFrame) check() error {
+	return nil
+}
+
+func (c *cVirtualMemFreeFrame) convert(x *cabi.Codec, g *ze.VirtualMemFreeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+		cabi.Number(x, &c.size, &g.Size)
+	}
+}
+
+func (c *cVirtualMemFreeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemFreeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.VirtualMemFree(g.Context, g.Ptr, g.Size)
+	return err
+}
+
+type cPhysicalMemCreateFrame struct {
+	hContext         word
+	hDevice          word
+	desc             cabi.Ptr[cZePhysicalMemDesc]
+	phPhysicalMemory cabi.Ptr[word]
+}
+
+func (c *cPhysicalMemCreateFrame) check() error {
+	switch {
+	case c.phPhysicalMemory == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cPhysicalMemCreateFrame) convert(x *cabi.Codec, g *ze.PhysicalMemCreateParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZePhysicalMemDesc)
+	}
+	cabi.Result(x, &c.phPhysicalMemory, &g.Memory, cabi.Number)
+}
+
+func (c *cPhysicalMemCreateFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.PhysicalMemCreateParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Memory, err = s.API.PhysicalMemCreate(g.Context, g.Device, g.Desc)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cPhysicalMemDestroyFrame struct {
+	hContext        word
+	hPhysicalMemory word
+}
+
+func (c *cPhysicalMemDestroyFrame) check() error {
+	return nil
+}
+
+func (c *cPhysicalMemDestroyFrame) convert(x *cabi.Codec, g *ze.PhysicalMemDestroyParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.hPhysicalMemory, &g.Memory)
+	}
+}
+
+func (c *cPhysicalMemDestroyFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.PhysicalMemDestroyParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.PhysicalMemDestroy(g.Context, g.Memory)
+	return err
+}
+
+type cVirtualMemMapFrame struct {
+	hContext        word
+	ptr             word
+	size            word
+	hPhysicalMemory word
+	offset          word
+	access          word
+}
+
+func (c *cVirtualMemMapFrame) check() error {
+	return nil
+}
+
+func (c *cVirtualMemMapFrame) convert(x *cabi.Codec, g *ze.VirtualMemMapParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.hPhysicalMemory, &g.Memory)
+		cabi.Number(x, &c.offset, &g.Offset)
+		cabi.Number(x, &c.access, &g.Access)
+	}
+}
+
+func (c *cVirtualMemMapFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemMapParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.VirtualMemMap(g.Context, g.Ptr, g.Size, g.Memory, g.Offset, g.Access)
+	return err
+}
+
+type cVirtualMemUnmapFrame struct {
+	hContext word
+	ptr      word
+	size     word
+}
+
+func (c *cVirtualMemUnmapFrame) check() error {
+	return nil
+}
+
+func (c *cVirtualMemUnmapFrame) convert(x *cabi.Codec, g *ze.VirtualMemUnmapParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+		cabi.Number(x, &c.size, &g.Size)
+	}
+}
+
+func (c *cVirtualMemUnmapFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemUnmapParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.VirtualMemUnmap(g.Context, g.Ptr, g.Size)
+	return err
+}
+
+type cVirtualMemSetAccessAttributeFrame struct {
+	hContext word
+	ptr      word
+	size     word
+	access   word
+}
+
+func (c *cVirtualMemSetAccessAttributeFrame) check() error {
+	return nil
+}
+
+func (c *cVirtualMemSetAccessAttributeFrame) convert(x *cabi.Codec, g *ze.VirtualMemSetAccessAttributeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+		cabi.Number(x, &c.size, &g.Size)
+		cabi.Number(x, &c.access, &g.Access)
+	}
+}
+
+func (c *cVirtualMemSetAccessAttributeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemSetAccessAttributeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.VirtualMemSetAccessAttribute(g.Context, g.Ptr, g.Size, g.Access)
+	return err
+}
+
+type cVirtualMemGetAccessAttributeFrame struct {
+	hContext word
+	ptr      word
+	size     word
+	access   cabi.Ptr[uint32]
+	outSize  cabi.Ptr[int]
+}
+
+func (c *cVirtualMemGetAccessAttributeFrame) check() error {
+	switch {
+	case c.access == 0:
+		return ze.ErrInvalidNullPointer
+	case c.outSize == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cVirtualMemGetAccessAttributeFrame) convert(x *cabi.Codec, g *ze.VirtualMemGetAccessAttributeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Address(x, &c.ptr, &g.Ptr)
+		cabi.Number(x, &c.size, &g.Size)
+	}
+	cabi.Result(x, &c.access, &g.Access, cabi.Number)
+	cabi.Result(x, &c.outSize, &g.Length, cabi.Number)
+}
+
+func (c *cVirtualMemGetAccessAttributeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.VirtualMemGetAccessAttributeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Access, g.Length, err = s.API.VirtualMemGetAccessAttribute(g.Context, g.Ptr, g.Size)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
 	return err
 }
 
@@ -1278,12 +1957,12 @@ func (c *cCommandQueueCreateFrame) convert(x *cabi.Codec, g *ze.CommandQueueCrea
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeCommandQueueDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeCommandQueueDesc)
 	}
 	cabi.Result(x, &c.phCommandQueue, &g.Queue, cabi.Number)
 }
 
-func (c *cCommandQueueCreateFrame) serve(api ze.API) (err error) {
+func (c *cCommandQueueCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandQueueCreateParams
@@ -1293,7 +1972,7 @@ func (c *cCommandQueueCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Queue, err = api.CommandQueueCreate(g.Context, g.Device, g.Desc)
+	g.Queue, err = s.API.CommandQueueCreate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1315,7 +1994,7 @@ func (c *cCommandQueueDestroyFrame) convert(x *cabi.Codec, g *ze.CommandQueueDes
 	}
 }
 
-func (c *cCommandQueueDestroyFrame) serve(api ze.API) (err error) {
+func (c *cCommandQueueDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandQueueDestroyParams
@@ -1325,7 +2004,7 @@ func (c *cCommandQueueDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandQueueDestroy(g.Queue)
+	err = s.API.CommandQueueDestroy(g.Queue)
 	return err
 }
 
@@ -1352,7 +2031,7 @@ func (c *cCommandQueueExecuteCommandListsFrame) convert(x *cabi.Codec, g *ze.Com
 	}
 }
 
-func (c *cCommandQueueExecuteCommandListsFrame) serve(api ze.API) (err error) {
+func (c *cCommandQueueExecuteCommandListsFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandQueueExecuteCommandListsParams
@@ -1362,7 +2041,7 @@ func (c *cCommandQueueExecuteCommandListsFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandQueueExecuteCommandLists(g.Queue, g.Lists, g.Fence)
+	err = s.API.CommandQueueExecuteCommandLists(g.Queue, g.Lists, g.Fence)
 	return err
 }
 
@@ -1382,7 +2061,7 @@ func (c *cCommandQueueSynchronizeFrame) convert(x *cabi.Codec, g *ze.CommandQueu
 	}
 }
 
-func (c *cCommandQueueSynchronizeFrame) serve(api ze.API) (err error) {
+func (c *cCommandQueueSynchronizeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandQueueSynchronizeParams
@@ -1392,7 +2071,83 @@ func (c *cCommandQueueSynchronizeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandQueueSynchronize(g.Queue, g.Timeout)
+	err = s.API.CommandQueueSynchronize(g.Queue, g.Timeout)
+	return err
+}
+
+type cCommandQueueGetOrdinalFrame struct {
+	hCommandQueue word
+	pOrdinal      cabi.Ptr[uint32]
+}
+
+func (c *cCommandQueueGetOrdinalFrame) check() error {
+	switch {
+	case c.pOrdinal == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandQueueGetOrdinalFrame) convert(x *cabi.Codec, g *ze.CommandQueueGetOrdinalParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandQueue, &g.Queue)
+	}
+	cabi.Result(x, &c.pOrdinal, &g.Ordinal, cabi.Number)
+}
+
+func (c *cCommandQueueGetOrdinalFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandQueueGetOrdinalParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Ordinal, err = s.API.CommandQueueGetOrdinal(g.Queue)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cCommandQueueGetIndexFrame struct {
+	hCommandQueue word
+	pIndex        cabi.Ptr[uint32]
+}
+
+func (c *cCommandQueueGetIndexFrame) check() error {
+	switch {
+	case c.pIndex == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandQueueGetIndexFrame) convert(x *cabi.Codec, g *ze.CommandQueueGetIndexParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandQueue, &g.Queue)
+	}
+	cabi.Result(x, &c.pIndex, &g.Index, cabi.Number)
+}
+
+func (c *cCommandQueueGetIndexFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandQueueGetIndexParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Index, err = s.API.CommandQueueGetIndex(g.Queue)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
 	return err
 }
 
@@ -1415,12 +2170,12 @@ func (c *cCommandListCreateFrame) convert(x *cabi.Codec, g *ze.CommandListCreate
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeCommandListDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeCommandListDesc)
 	}
 	cabi.Result(x, &c.phCommandList, &g.List, cabi.Number)
 }
 
-func (c *cCommandListCreateFrame) serve(api ze.API) (err error) {
+func (c *cCommandListCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListCreateParams
@@ -1430,7 +2185,7 @@ func (c *cCommandListCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.List, err = api.CommandListCreate(g.Context, g.Device, g.Desc)
+	g.List, err = s.API.CommandListCreate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1457,12 +2212,12 @@ func (c *cCommandListCreateImmediateFrame) convert(x *cabi.Codec, g *ze.CommandL
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.altdesc, &g.Desc, convertZeCommandQueueDesc)
+		cabi.Reference(x, &c.altdesc, &g.Desc, convertChainOfZeCommandQueueDesc)
 	}
 	cabi.Result(x, &c.phCommandList, &g.List, cabi.Number)
 }
 
-func (c *cCommandListCreateImmediateFrame) serve(api ze.API) (err error) {
+func (c *cCommandListCreateImmediateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListCreateImmediateParams
@@ -1472,7 +2227,7 @@ func (c *cCommandListCreateImmediateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.List, err = api.CommandListCreateImmediate(g.Context, g.Device, g.Desc)
+	g.List, err = s.API.CommandListCreateImmediate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -1494,7 +2249,7 @@ func (c *cCommandListDestroyFrame) convert(x *cabi.Codec, g *ze.CommandListDestr
 	}
 }
 
-func (c *cCommandListDestroyFrame) serve(api ze.API) (err error) {
+func (c *cCommandListDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListDestroyParams
@@ -1504,7 +2259,7 @@ func (c *cCommandListDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListDestroy(g.List)
+	err = s.API.CommandListDestroy(g.List)
 	return err
 }
 
@@ -1522,7 +2277,7 @@ func (c *cCommandListCloseFrame) convert(x *cabi.Codec, g *ze.CommandListClosePa
 	}
 }
 
-func (c *cCommandListCloseFrame) serve(api ze.API) (err error) {
+func (c *cCommandListCloseFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListCloseParams
@@ -1532,7 +2287,7 @@ func (c *cCommandListCloseFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListClose(g.List)
+	err = s.API.CommandListClose(g.List)
 	return err
 }
 
@@ -1550,7 +2305,7 @@ func (c *cCommandListResetFrame) convert(x *cabi.Codec, g *ze.CommandListResetPa
 	}
 }
 
-func (c *cCommandListResetFrame) serve(api ze.API) (err error) {
+func (c *cCommandListResetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListResetParams
@@ -1560,7 +2315,269 @@ func (c *cCommandListResetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListReset(g.List)
+	err = s.API.CommandListReset(g.List)
+	return err
+}
+
+type cCommandListHostSynchronizeFrame struct {
+	hCommandList word
+	timeout      word
+}
+
+func (c *cCommandListHostSynchronizeFrame) check() error {
+	return nil
+}
+
+func (c *cCommandListHostSynchronizeFrame) convert(x *cabi.Codec, g *ze.CommandListHostSynchronizeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+		cabi.Number(x, &c.timeout, &g.Timeout)
+	}
+}
+
+func (c *cCommandListHostSynchronizeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListHostSynchronizeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListHostSynchronize(g.List, g.Timeout)
+	return err
+}
+
+type cCommandListImmediateAppendCommandListsExpFrame struct {
+	hCommandListImmediate word
+	numCommandLists       word
+	phCommandLists        cabi.Ptr[word]
+	hSignalEvent          word
+	numWaitEvents         word
+	phWaitEvents          cabi.Ptr[word]
+}
+
+func (c *cCommandListImmediateAppendCommandListsExpFrame) check() error {
+	switch {
+	case c.numCommandLists > 0 && c.phCommandLists == 0:
+		return ze.ErrInvalidSize
+	case c.numWaitEvents > 0 && c.phWaitEvents == 0:
+		return ze.ErrInvalidSize
+	}
+	return nil
+}
+
+func (c *cCommandListImmediateAppendCommandListsExpFrame) convert(x *cabi.Codec, g *ze.CommandListImmediateAppendCommandListsExpParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandListImmediate, &g.List)
+		cabi.Array(x, &c.phCommandLists, &c.numCommandLists, &g.Lists, cabi.Number)
+		cabi.Number(x, &c.hSignalEvent, &g.Signal)
+		cabi.Array(x, &c.phWaitEvents, &c.numWaitEvents, &g.Waits, cabi.Number)
+	}
+}
+
+func (c *cCommandListImmediateAppendCommandListsExpFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListImmediateAppendCommandListsExpParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListImmediateAppendCommandListsExp(g.List, g.Lists, g.Signal, g.Waits)
+	return err
+}
+
+type cCommandListGetDeviceHandleFrame struct {
+	hCommandList word
+	phDevice     cabi.Ptr[word]
+}
+
+func (c *cCommandListGetDeviceHandleFrame) check() error {
+	switch {
+	case c.phDevice == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandListGetDeviceHandleFrame) convert(x *cabi.Codec, g *ze.CommandListGetDeviceHandleParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+	}
+	cabi.Result(x, &c.phDevice, &g.Device, cabi.Number)
+}
+
+func (c *cCommandListGetDeviceHandleFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListGetDeviceHandleParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Device, err = s.API.CommandListGetDeviceHandle(g.List)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cCommandListGetContextHandleFrame struct {
+	hCommandList word
+	phContext    cabi.Ptr[word]
+}
+
+func (c *cCommandListGetContextHandleFrame) check() error {
+	switch {
+	case c.phContext == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandListGetContextHandleFrame) convert(x *cabi.Codec, g *ze.CommandListGetContextHandleParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+	}
+	cabi.Result(x, &c.phContext, &g.Context, cabi.Number)
+}
+
+func (c *cCommandListGetContextHandleFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListGetContextHandleParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Context, err = s.API.CommandListGetContextHandle(g.List)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cCommandListGetOrdinalFrame struct {
+	hCommandList word
+	pOrdinal     cabi.Ptr[uint32]
+}
+
+func (c *cCommandListGetOrdinalFrame) check() error {
+	switch {
+	case c.pOrdinal == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandListGetOrdinalFrame) convert(x *cabi.Codec, g *ze.CommandListGetOrdinalParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+	}
+	cabi.Result(x, &c.pOrdinal, &g.Ordinal, cabi.Number)
+}
+
+func (c *cCommandListGetOrdinalFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListGetOrdinalParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Ordinal, err = s.API.CommandListGetOrdinal(g.List)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cCommandListImmediateGetIndexFrame struct {
+	hCommandListImmediate word
+	pIndex                cabi.Ptr[uint32]
+}
+
+func (c *cCommandListImmediateGetIndexFrame) check() error {
+	switch {
+	case c.pIndex == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandListImmediateGetIndexFrame) convert(x *cabi.Codec, g *ze.CommandListImmediateGetIndexParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandListImmediate, &g.List)
+	}
+	cabi.Result(x, &c.pIndex, &g.Index, cabi.Number)
+}
+
+func (c *cCommandListImmediateGetIndexFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListImmediateGetIndexParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Index, err = s.API.CommandListImmediateGetIndex(g.List)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cCommandListIsImmediateFrame struct {
+	hCommandList word
+	pIsImmediate cabi.Ptr[uint8]
+}
+
+func (c *cCommandListIsImmediateFrame) check() error {
+	switch {
+	case c.pIsImmediate == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cCommandListIsImmediateFrame) convert(x *cabi.Codec, g *ze.CommandListIsImmediateParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+	}
+	cabi.Result(x, &c.pIsImmediate, &g.IsImmediate, cabi.Boolean)
+}
+
+func (c *cCommandListIsImmediateFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListIsImmediateParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.IsImmediate, err = s.API.CommandListIsImmediate(g.List)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
 	return err
 }
 
@@ -1587,7 +2604,7 @@ func (c *cCommandListAppendBarrierFrame) convert(x *cabi.Codec, g *ze.CommandLis
 	}
 }
 
-func (c *cCommandListAppendBarrierFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendBarrierFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendBarrierParams
@@ -1597,7 +2614,7 @@ func (c *cCommandListAppendBarrierFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendBarrier(g.List, g.Signal, g.Waits)
+	err = s.API.CommandListAppendBarrier(g.List, g.Signal, g.Waits)
 	return err
 }
 
@@ -1633,7 +2650,7 @@ func (c *cCommandListAppendMemoryRangesBarrierFrame) convert(x *cabi.Codec, g *z
 	}
 }
 
-func (c *cCommandListAppendMemoryRangesBarrierFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemoryRangesBarrierFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemoryRangesBarrierParams
@@ -1643,7 +2660,7 @@ func (c *cCommandListAppendMemoryRangesBarrierFrame) serve(api ze.API) (err erro
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemoryRangesBarrier(g.List, g.Sizes, g.Ranges, g.Signal, g.Waits)
+	err = s.API.CommandListAppendMemoryRangesBarrier(g.List, g.Sizes, g.Ranges, g.Signal, g.Waits)
 	return err
 }
 
@@ -1676,7 +2693,7 @@ func (c *cCommandListAppendMemoryCopyFrame) convert(x *cabi.Codec, g *ze.Command
 	}
 }
 
-func (c *cCommandListAppendMemoryCopyFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemoryCopyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemoryCopyParams
@@ -1686,7 +2703,7 @@ func (c *cCommandListAppendMemoryCopyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemoryCopy(g.List, g.Dst, g.Src, g.Size, g.Signal, g.Waits)
+	err = s.API.CommandListAppendMemoryCopy(g.List, g.Dst, g.Src, g.Size, g.Signal, g.Waits)
 	return err
 }
 
@@ -1720,7 +2737,7 @@ func (c *cCommandListAppendMemoryFillFrame) convert(x *cabi.Codec, g *ze.Command
 	}
 }
 
-func (c *cCommandListAppendMemoryFillFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemoryFillFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemoryFillParams
@@ -1730,7 +2747,7 @@ func (c *cCommandListAppendMemoryFillFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemoryFill(g.List, g.Ptr, g.Pattern, g.Size, g.Signal, g.Waits)
+	err = s.API.CommandListAppendMemoryFill(g.List, g.Ptr, g.Pattern, g.Size, g.Signal, g.Waits)
 	return err
 }
 
@@ -1773,7 +2790,7 @@ func (c *cCommandListAppendMemoryCopyRegionFrame) convert(x *cabi.Codec, g *ze.C
 	}
 }
 
-func (c *cCommandListAppendMemoryCopyRegionFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemoryCopyRegionFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemoryCopyRegionParams
@@ -1783,7 +2800,7 @@ func (c *cCommandListAppendMemoryCopyRegionFrame) serve(api ze.API) (err error) 
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemoryCopyRegion(g.List, g.Dst, g.DstRegion, g.DstPitch, g.DstSlicePitch, g.Src, g.SrcRegion, g.SrcPitch, g.SrcSlicePitch, g.Signal, g.Waits)
+	err = s.API.CommandListAppendMemoryCopyRegion(g.List, g.Dst, g.DstRegion, g.DstPitch, g.DstSlicePitch, g.Src, g.SrcRegion, g.SrcPitch, g.SrcSlicePitch, g.Signal, g.Waits)
 	return err
 }
 
@@ -1805,7 +2822,7 @@ func (c *cCommandListAppendMemoryPrefetchFrame) convert(x *cabi.Codec, g *ze.Com
 	}
 }
 
-func (c *cCommandListAppendMemoryPrefetchFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemoryPrefetchFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemoryPrefetchParams
@@ -1815,7 +2832,7 @@ func (c *cCommandListAppendMemoryPrefetchFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemoryPrefetch(g.List, g.Ptr, g.Size)
+	err = s.API.CommandListAppendMemoryPrefetch(g.List, g.Ptr, g.Size)
 	return err
 }
 
@@ -1841,7 +2858,7 @@ func (c *cCommandListAppendMemAdviseFrame) convert(x *cabi.Codec, g *ze.CommandL
 	}
 }
 
-func (c *cCommandListAppendMemAdviseFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendMemAdviseFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendMemAdviseParams
@@ -1851,7 +2868,7 @@ func (c *cCommandListAppendMemAdviseFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendMemAdvise(g.List, g.Device, g.Ptr, g.Size, g.Advice)
+	err = s.API.CommandListAppendMemAdvise(g.List, g.Device, g.Ptr, g.Size, g.Advice)
 	return err
 }
 
@@ -1871,7 +2888,7 @@ func (c *cCommandListAppendSignalEventFrame) convert(x *cabi.Codec, g *ze.Comman
 	}
 }
 
-func (c *cCommandListAppendSignalEventFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendSignalEventFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendSignalEventParams
@@ -1881,7 +2898,7 @@ func (c *cCommandListAppendSignalEventFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendSignalEvent(g.List, g.Event)
+	err = s.API.CommandListAppendSignalEvent(g.List, g.Event)
 	return err
 }
 
@@ -1906,7 +2923,7 @@ func (c *cCommandListAppendWaitOnEventsFrame) convert(x *cabi.Codec, g *ze.Comma
 	}
 }
 
-func (c *cCommandListAppendWaitOnEventsFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendWaitOnEventsFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendWaitOnEventsParams
@@ -1916,7 +2933,7 @@ func (c *cCommandListAppendWaitOnEventsFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendWaitOnEvents(g.List, g.Events)
+	err = s.API.CommandListAppendWaitOnEvents(g.List, g.Events)
 	return err
 }
 
@@ -1936,7 +2953,7 @@ func (c *cCommandListAppendEventResetFrame) convert(x *cabi.Codec, g *ze.Command
 	}
 }
 
-func (c *cCommandListAppendEventResetFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendEventResetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendEventResetParams
@@ -1946,7 +2963,7 @@ func (c *cCommandListAppendEventResetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendEventReset(g.List, g.Event)
+	err = s.API.CommandListAppendEventReset(g.List, g.Event)
 	return err
 }
 
@@ -1977,7 +2994,7 @@ func (c *cCommandListAppendLaunchKernelFrame) convert(x *cabi.Codec, g *ze.Comma
 	}
 }
 
-func (c *cCommandListAppendLaunchKernelFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendLaunchKernelFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendLaunchKernelParams
@@ -1987,7 +3004,7 @@ func (c *cCommandListAppendLaunchKernelFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendLaunchKernel(g.List, g.Kernel, g.Groups, g.Signal, g.Waits)
+	err = s.API.CommandListAppendLaunchKernel(g.List, g.Kernel, g.Groups, g.Signal, g.Waits)
 	return err
 }
 
@@ -2018,7 +3035,7 @@ func (c *cCommandListAppendLaunchCooperativeKernelFrame) convert(x *cabi.Codec, 
 	}
 }
 
-func (c *cCommandListAppendLaunchCooperativeKernelFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendLaunchCooperativeKernelFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendLaunchCooperativeKernelParams
@@ -2028,7 +3045,138 @@ func (c *cCommandListAppendLaunchCooperativeKernelFrame) serve(api ze.API) (err 
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendLaunchCooperativeKernel(g.List, g.Kernel, g.Groups, g.Signal, g.Waits)
+	err = s.API.CommandListAppendLaunchCooperativeKernel(g.List, g.Kernel, g.Groups, g.Signal, g.Waits)
+	return err
+}
+
+type cCommandListAppendLaunchKernelWithParametersFrame struct {
+	hCommandList  word
+	hKernel       word
+	pGroupCounts  cabi.Ptr[cZeGroupCount]
+	pNext         cabi.Ptr[cabi.Link]
+	hSignalEvent  word
+	numWaitEvents word
+	phWaitEvents  cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendLaunchKernelWithParametersFrame) check() error {
+	return nil
+}
+
+type cCommandListAppendLaunchKernelWithArgumentsFrame struct {
+	hCommandList    word
+	hKernel         word
+	groupCounts     word
+	groupCountsRest word
+	groupSizes      word
+	groupSizesRest  word
+	pArguments      cabi.Ptr[word]
+	pNext           cabi.Ptr[cabi.Link]
+	hSignalEvent    word
+	numWaitEvents   word
+	phWaitEvents    cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendLaunchKernelWithArgumentsFrame) check() error {
+	return nil
+}
+
+type cCommandListAppendHostFunctionFrame struct {
+	hCommandList    word
+	pfnHostFunction word
+	pUserData       word
+	pNext           cabi.Ptr[cabi.Link]
+	hSignalEvent    word
+	numWaitEvents   word
+	phWaitEvents    cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendHostFunctionFrame) check() error {
+	return nil
+}
+
+type cCommandListAppendWriteGlobalTimestampFrame struct {
+	hCommandList  word
+	dstptr        cabi.Ptr[uint64]
+	hSignalEvent  word
+	numWaitEvents word
+	phWaitEvents  cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendWriteGlobalTimestampFrame) check() error {
+	switch {
+	case c.numWaitEvents > 0 && c.phWaitEvents == 0:
+		return ze.ErrInvalidSize
+	}
+	return nil
+}
+
+func (c *cCommandListAppendWriteGlobalTimestampFrame) convert(x *cabi.Codec, g *ze.CommandListAppendWriteGlobalTimestampParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+		cabi.Address(x, cabi.As[word](&c.dstptr), &g.Dst)
+		cabi.Number(x, &c.hSignalEvent, &g.Signal)
+		cabi.Array(x, &c.phWaitEvents, &c.numWaitEvents, &g.Waits, cabi.Number)
+	}
+}
+
+func (c *cCommandListAppendWriteGlobalTimestampFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListAppendWriteGlobalTimestampParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListAppendWriteGlobalTimestamp(g.List, g.Dst, g.Signal, g.Waits)
+	return err
+}
+
+type cCommandListAppendQueryKernelTimestampsFrame struct {
+	hCommandList  word
+	numEvents     word
+	phEvents      cabi.Ptr[word]
+	dstptr        word
+	pOffsets      cabi.Ptr[int]
+	hSignalEvent  word
+	numWaitEvents word
+	phWaitEvents  cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendQueryKernelTimestampsFrame) check() error {
+	switch {
+	case c.numEvents > 0 && c.phEvents == 0:
+		return ze.ErrInvalidSize
+	case c.numWaitEvents > 0 && c.phWaitEvents == 0:
+		return ze.ErrInvalidSize
+	}
+	return nil
+}
+
+func (c *cCommandListAppendQueryKernelTimestampsFrame) convert(x *cabi.Codec, g *ze.CommandListAppendQueryKernelTimestampsParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+		cabi.Array(x, &c.phEvents, &c.numEvents, &g.Events, cabi.Number)
+		cabi.Address(x, &c.dstptr, &g.Dst)
+		cabi.Array(x, &c.pOffsets, &c.numEvents, &g.Offsets, cabi.Number)
+		cabi.Number(x, &c.hSignalEvent, &g.Signal)
+		cabi.Array(x, &c.phWaitEvents, &c.numWaitEvents, &g.Waits, cabi.Number)
+	}
+}
+
+func (c *cCommandListAppendQueryKernelTimestampsFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListAppendQueryKernelTimestampsParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListAppendQueryKernelTimestamps(g.List, g.Events, g.Dst, g.Offsets, g.Signal, g.Waits)
 	return err
 }
 
@@ -2053,13 +3201,13 @@ func (c *cEventPoolCreateFrame) check() error {
 func (c *cEventPoolCreateFrame) convert(x *cabi.Codec, g *ze.EventPoolCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeEventPoolDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeEventPoolDesc)
 		cabi.Array(x, &c.phDevices, &c.numDevices, &g.Devices, cabi.Number)
 	}
 	cabi.Result(x, &c.phEventPool, &g.Pool, cabi.Number)
 }
 
-func (c *cEventPoolCreateFrame) serve(api ze.API) (err error) {
+func (c *cEventPoolCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventPoolCreateParams
@@ -2069,7 +3217,7 @@ func (c *cEventPoolCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Pool, err = api.EventPoolCreate(g.Context, g.Desc, g.Devices)
+	g.Pool, err = s.API.EventPoolCreate(g.Context, g.Desc, g.Devices)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2091,7 +3239,7 @@ func (c *cEventPoolDestroyFrame) convert(x *cabi.Codec, g *ze.EventPoolDestroyPa
 	}
 }
 
-func (c *cEventPoolDestroyFrame) serve(api ze.API) (err error) {
+func (c *cEventPoolDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventPoolDestroyParams
@@ -2101,7 +3249,83 @@ func (c *cEventPoolDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventPoolDestroy(g.Pool)
+	err = s.API.EventPoolDestroy(g.Pool)
+	return err
+}
+
+type cEventPoolGetContextHandleFrame struct {
+	hEventPool word
+	phContext  cabi.Ptr[word]
+}
+
+func (c *cEventPoolGetContextHandleFrame) check() error {
+	switch {
+	case c.phContext == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventPoolGetContextHandleFrame) convert(x *cabi.Codec, g *ze.EventPoolGetContextHandleParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hEventPool, &g.Pool)
+	}
+	cabi.Result(x, &c.phContext, &g.Context, cabi.Number)
+}
+
+func (c *cEventPoolGetContextHandleFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventPoolGetContextHandleParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Context, err = s.API.EventPoolGetContextHandle(g.Pool)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cEventPoolGetFlagsFrame struct {
+	hEventPool word
+	pFlags     cabi.Ptr[uint32]
+}
+
+func (c *cEventPoolGetFlagsFrame) check() error {
+	switch {
+	case c.pFlags == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventPoolGetFlagsFrame) convert(x *cabi.Codec, g *ze.EventPoolGetFlagsParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hEventPool, &g.Pool)
+	}
+	cabi.Result(x, &c.pFlags, &g.Flags, cabi.Number)
+}
+
+func (c *cEventPoolGetFlagsFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventPoolGetFlagsParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Flags, err = s.API.EventPoolGetFlags(g.Pool)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
 	return err
 }
 
@@ -2122,12 +3346,12 @@ func (c *cEventCreateFrame) check() error {
 func (c *cEventCreateFrame) convert(x *cabi.Codec, g *ze.EventCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hEventPool, &g.Pool)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeEventDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeEventDesc)
 	}
 	cabi.Result(x, &c.phEvent, &g.Event, cabi.Number)
 }
 
-func (c *cEventCreateFrame) serve(api ze.API) (err error) {
+func (c *cEventCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventCreateParams
@@ -2137,7 +3361,49 @@ func (c *cEventCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Event, err = api.EventCreate(g.Pool, g.Desc)
+	g.Event, err = s.API.EventCreate(g.Pool, g.Desc)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cEventCounterBasedCreateFrame struct {
+	hContext word
+	hDevice  word
+	desc     cabi.Ptr[cZeEventCounterBasedDesc]
+	phEvent  cabi.Ptr[word]
+}
+
+func (c *cEventCounterBasedCreateFrame) check() error {
+	switch {
+	case c.phEvent == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventCounterBasedCreateFrame) convert(x *cabi.Codec, g *ze.EventCounterBasedCreateParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hContext, &g.Context)
+		cabi.Number(x, &c.hDevice, &g.Device)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeEventCounterBasedDesc)
+	}
+	cabi.Result(x, &c.phEvent, &g.Event, cabi.Number)
+}
+
+func (c *cEventCounterBasedCreateFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventCounterBasedCreateParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Event, err = s.API.EventCounterBasedCreate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2159,7 +3425,7 @@ func (c *cEventDestroyFrame) convert(x *cabi.Codec, g *ze.EventDestroyParams) {
 	}
 }
 
-func (c *cEventDestroyFrame) serve(api ze.API) (err error) {
+func (c *cEventDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventDestroyParams
@@ -2169,7 +3435,7 @@ func (c *cEventDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventDestroy(g.Event)
+	err = s.API.EventDestroy(g.Event)
 	return err
 }
 
@@ -2187,7 +3453,7 @@ func (c *cEventHostSignalFrame) convert(x *cabi.Codec, g *ze.EventHostSignalPara
 	}
 }
 
-func (c *cEventHostSignalFrame) serve(api ze.API) (err error) {
+func (c *cEventHostSignalFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventHostSignalParams
@@ -2197,7 +3463,7 @@ func (c *cEventHostSignalFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventHostSignal(g.Event)
+	err = s.API.EventHostSignal(g.Event)
 	return err
 }
 
@@ -2217,7 +3483,7 @@ func (c *cEventHostSynchronizeFrame) convert(x *cabi.Codec, g *ze.EventHostSynch
 	}
 }
 
-func (c *cEventHostSynchronizeFrame) serve(api ze.API) (err error) {
+func (c *cEventHostSynchronizeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventHostSynchronizeParams
@@ -2227,7 +3493,7 @@ func (c *cEventHostSynchronizeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventHostSynchronize(g.Event, g.Timeout)
+	err = s.API.EventHostSynchronize(g.Event, g.Timeout)
 	return err
 }
 
@@ -2245,7 +3511,7 @@ func (c *cEventQueryStatusFrame) convert(x *cabi.Codec, g *ze.EventQueryStatusPa
 	}
 }
 
-func (c *cEventQueryStatusFrame) serve(api ze.API) (err error) {
+func (c *cEventQueryStatusFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventQueryStatusParams
@@ -2255,7 +3521,7 @@ func (c *cEventQueryStatusFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventQueryStatus(g.Event)
+	err = s.API.EventQueryStatus(g.Event)
 	return err
 }
 
@@ -2273,7 +3539,7 @@ func (c *cEventHostResetFrame) convert(x *cabi.Codec, g *ze.EventHostResetParams
 	}
 }
 
-func (c *cEventHostResetFrame) serve(api ze.API) (err error) {
+func (c *cEventHostResetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventHostResetParams
@@ -2283,7 +3549,7 @@ func (c *cEventHostResetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.EventHostReset(g.Event)
+	err = s.API.EventHostReset(g.Event)
 	return err
 }
 
@@ -2307,7 +3573,7 @@ func (c *cEventQueryKernelTimestampFrame) convert(x *cabi.Codec, g *ze.EventQuer
 	cabi.Result(x, &c.dstptr, &g.Timestamps, convertZeKernelTimestampResult)
 }
 
-func (c *cEventQueryKernelTimestampFrame) serve(api ze.API) (err error) {
+func (c *cEventQueryKernelTimestampFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.EventQueryKernelTimestampParams
@@ -2317,7 +3583,121 @@ func (c *cEventQueryKernelTimestampFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Timestamps, err = api.EventQueryKernelTimestamp(g.Event)
+	g.Timestamps, err = s.API.EventQueryKernelTimestamp(g.Event)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cEventGetEventPoolFrame struct {
+	hEvent      word
+	phEventPool cabi.Ptr[word]
+}
+
+func (c *cEventGetEventPoolFrame) check() error {
+	switch {
+	case c.phEventPool == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventGetEventPoolFrame) convert(x *cabi.Codec, g *ze.EventGetEventPoolParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hEvent, &g.Event)
+	}
+	cabi.Result(x, &c.phEventPool, &g.Pool, cabi.Number)
+}
+
+func (c *cEventGetEventPoolFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventGetEventPoolParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Pool, err = s.API.EventGetEventPool(g.Event)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cEventGetSignalScopeFrame struct {
+	hEvent       word
+	pSignalScope cabi.Ptr[uint32]
+}
+
+func (c *cEventGetSignalScopeFrame) check() error {
+	switch {
+	case c.pSignalScope == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventGetSignalScopeFrame) convert(x *cabi.Codec, g *ze.EventGetSignalScopeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hEvent, &g.Event)
+	}
+	cabi.Result(x, &c.pSignalScope, &g.Scope, cabi.Number)
+}
+
+func (c *cEventGetSignalScopeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventGetSignalScopeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Scope, err = s.API.EventGetSignalScope(g.Event)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cEventGetWaitScopeFrame struct {
+	hEvent     word
+	pWaitScope cabi.Ptr[uint32]
+}
+
+func (c *cEventGetWaitScopeFrame) check() error {
+	switch {
+	case c.pWaitScope == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cEventGetWaitScopeFrame) convert(x *cabi.Codec, g *ze.EventGetWaitScopeParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hEvent, &g.Event)
+	}
+	cabi.Result(x, &c.pWaitScope, &g.Scope, cabi.Number)
+}
+
+func (c *cEventGetWaitScopeFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.EventGetWaitScopeParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Scope, err = s.API.EventGetWaitScope(g.Event)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2342,12 +3722,12 @@ func (c *cFenceCreateFrame) check() error {
 func (c *cFenceCreateFrame) convert(x *cabi.Codec, g *ze.FenceCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hCommandQueue, &g.Queue)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeFenceDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeFenceDesc)
 	}
 	cabi.Result(x, &c.phFence, &g.Fence, cabi.Number)
 }
 
-func (c *cFenceCreateFrame) serve(api ze.API) (err error) {
+func (c *cFenceCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.FenceCreateParams
@@ -2357,7 +3737,7 @@ func (c *cFenceCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Fence, err = api.FenceCreate(g.Queue, g.Desc)
+	g.Fence, err = s.API.FenceCreate(g.Queue, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2379,7 +3759,7 @@ func (c *cFenceDestroyFrame) convert(x *cabi.Codec, g *ze.FenceDestroyParams) {
 	}
 }
 
-func (c *cFenceDestroyFrame) serve(api ze.API) (err error) {
+func (c *cFenceDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.FenceDestroyParams
@@ -2389,7 +3769,7 @@ func (c *cFenceDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.FenceDestroy(g.Fence)
+	err = s.API.FenceDestroy(g.Fence)
 	return err
 }
 
@@ -2409,7 +3789,7 @@ func (c *cFenceHostSynchronizeFrame) convert(x *cabi.Codec, g *ze.FenceHostSynch
 	}
 }
 
-func (c *cFenceHostSynchronizeFrame) serve(api ze.API) (err error) {
+func (c *cFenceHostSynchronizeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.FenceHostSynchronizeParams
@@ -2419,7 +3799,7 @@ func (c *cFenceHostSynchronizeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.FenceHostSynchronize(g.Fence, g.Timeout)
+	err = s.API.FenceHostSynchronize(g.Fence, g.Timeout)
 	return err
 }
 
@@ -2437,7 +3817,7 @@ func (c *cFenceQueryStatusFrame) convert(x *cabi.Codec, g *ze.FenceQueryStatusPa
 	}
 }
 
-func (c *cFenceQueryStatusFrame) serve(api ze.API) (err error) {
+func (c *cFenceQueryStatusFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.FenceQueryStatusParams
@@ -2447,7 +3827,7 @@ func (c *cFenceQueryStatusFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.FenceQueryStatus(g.Fence)
+	err = s.API.FenceQueryStatus(g.Fence)
 	return err
 }
 
@@ -2465,7 +3845,7 @@ func (c *cFenceResetFrame) convert(x *cabi.Codec, g *ze.FenceResetParams) {
 	}
 }
 
-func (c *cFenceResetFrame) serve(api ze.API) (err error) {
+func (c *cFenceResetFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.FenceResetParams
@@ -2475,7 +3855,7 @@ func (c *cFenceResetFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.FenceReset(g.Fence)
+	err = s.API.FenceReset(g.Fence)
 	return err
 }
 
@@ -2496,12 +3876,12 @@ func (c *cImageGetPropertiesFrame) check() error {
 func (c *cImageGetPropertiesFrame) convert(x *cabi.Codec, g *ze.ImageGetPropertiesParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeImageDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeImageDesc)
 	}
 	cabi.Result(x, &c.pImageProperties, &g.Properties, convertZeImageProperties)
 }
 
-func (c *cImageGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cImageGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ImageGetPropertiesParams
@@ -2511,7 +3891,7 @@ func (c *cImageGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.ImageGetProperties(g.Device, g.Desc)
+	g.Properties, err = s.API.ImageGetProperties(g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2538,12 +3918,12 @@ func (c *cImageCreateFrame) convert(x *cabi.Codec, g *ze.ImageCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeImageDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeImageDesc)
 	}
 	cabi.Result(x, &c.phImage, &g.Image, cabi.Number)
 }
 
-func (c *cImageCreateFrame) serve(api ze.API) (err error) {
+func (c *cImageCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ImageCreateParams
@@ -2553,7 +3933,7 @@ func (c *cImageCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Image, err = api.ImageCreate(g.Context, g.Device, g.Desc)
+	g.Image, err = s.API.ImageCreate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2575,7 +3955,7 @@ func (c *cImageDestroyFrame) convert(x *cabi.Codec, g *ze.ImageDestroyParams) {
 	}
 }
 
-func (c *cImageDestroyFrame) serve(api ze.API) (err error) {
+func (c *cImageDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ImageDestroyParams
@@ -2585,7 +3965,7 @@ func (c *cImageDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ImageDestroy(g.Image)
+	err = s.API.ImageDestroy(g.Image)
 	return err
 }
 
@@ -2607,7 +3987,7 @@ func (c *cContextMakeImageResidentFrame) convert(x *cabi.Codec, g *ze.ContextMak
 	}
 }
 
-func (c *cContextMakeImageResidentFrame) serve(api ze.API) (err error) {
+func (c *cContextMakeImageResidentFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextMakeImageResidentParams
@@ -2617,7 +3997,7 @@ func (c *cContextMakeImageResidentFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextMakeImageResident(g.Context, g.Device, g.Image)
+	err = s.API.ContextMakeImageResident(g.Context, g.Device, g.Image)
 	return err
 }
 
@@ -2639,7 +4019,7 @@ func (c *cContextEvictImageFrame) convert(x *cabi.Codec, g *ze.ContextEvictImage
 	}
 }
 
-func (c *cContextEvictImageFrame) serve(api ze.API) (err error) {
+func (c *cContextEvictImageFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ContextEvictImageParams
@@ -2649,7 +4029,7 @@ func (c *cContextEvictImageFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ContextEvictImage(g.Context, g.Device, g.Image)
+	err = s.API.ContextEvictImage(g.Context, g.Device, g.Image)
 	return err
 }
 
@@ -2680,7 +4060,7 @@ func (c *cCommandListAppendImageCopyFrame) convert(x *cabi.Codec, g *ze.CommandL
 	}
 }
 
-func (c *cCommandListAppendImageCopyFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendImageCopyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendImageCopyParams
@@ -2690,7 +4070,7 @@ func (c *cCommandListAppendImageCopyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendImageCopy(g.List, g.Dst, g.Src, g.Signal, g.Waits)
+	err = s.API.CommandListAppendImageCopy(g.List, g.Dst, g.Src, g.Signal, g.Waits)
 	return err
 }
 
@@ -2725,7 +4105,7 @@ func (c *cCommandListAppendImageCopyRegionFrame) convert(x *cabi.Codec, g *ze.Co
 	}
 }
 
-func (c *cCommandListAppendImageCopyRegionFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendImageCopyRegionFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendImageCopyRegionParams
@@ -2735,7 +4115,7 @@ func (c *cCommandListAppendImageCopyRegionFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendImageCopyRegion(g.List, g.Dst, g.Src, g.DstRegion, g.SrcRegion, g.Signal, g.Waits)
+	err = s.API.CommandListAppendImageCopyRegion(g.List, g.Dst, g.Src, g.DstRegion, g.SrcRegion, g.Signal, g.Waits)
 	return err
 }
 
@@ -2768,7 +4148,7 @@ func (c *cCommandListAppendImageCopyToMemoryFrame) convert(x *cabi.Codec, g *ze.
 	}
 }
 
-func (c *cCommandListAppendImageCopyToMemoryFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendImageCopyToMemoryFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendImageCopyToMemoryParams
@@ -2778,7 +4158,7 @@ func (c *cCommandListAppendImageCopyToMemoryFrame) serve(api ze.API) (err error)
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendImageCopyToMemory(g.List, g.Dst, g.Src, g.Region, g.Signal, g.Waits)
+	err = s.API.CommandListAppendImageCopyToMemory(g.List, g.Dst, g.Src, g.Region, g.Signal, g.Waits)
 	return err
 }
 
@@ -2811,7 +4191,7 @@ func (c *cCommandListAppendImageCopyFromMemoryFrame) convert(x *cabi.Codec, g *z
 	}
 }
 
-func (c *cCommandListAppendImageCopyFromMemoryFrame) serve(api ze.API) (err error) {
+func (c *cCommandListAppendImageCopyFromMemoryFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.CommandListAppendImageCopyFromMemoryParams
@@ -2821,7 +4201,101 @@ func (c *cCommandListAppendImageCopyFromMemoryFrame) serve(api ze.API) (err erro
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.CommandListAppendImageCopyFromMemory(g.List, g.Dst, g.Src, g.Region, g.Signal, g.Waits)
+	err = s.API.CommandListAppendImageCopyFromMemory(g.List, g.Dst, g.Src, g.Region, g.Signal, g.Waits)
+	return err
+}
+
+type cCommandListAppendImageCopyToMemoryExtFrame struct {
+	hCommandList   word
+	dstptr         word
+	hSrcImage      word
+	pSrcRegion     cabi.Ptr[cZeImageRegion]
+	destRowPitch   word
+	destSlicePitch word
+	hSignalEvent   word
+	numWaitEvents  word
+	phWaitEvents   cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendImageCopyToMemoryExtFrame) check() error {
+	switch {
+	case c.numWaitEvents > 0 && c.phWaitEvents == 0:
+		return ze.ErrInvalidSize
+	}
+	return nil
+}
+
+func (c *cCommandListAppendImageCopyToMemoryExtFrame) convert(x *cabi.Codec, g *ze.CommandListAppendImageCopyToMemoryExtParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+		cabi.Address(x, &c.dstptr, &g.Dst)
+		cabi.Number(x, &c.hSrcImage, &g.Src)
+		cabi.Reference(x, &c.pSrcRegion, &g.Region, convertZeImageRegion)
+		cabi.Number(x, &c.destRowPitch, &g.RowPitch)
+		cabi.Number(x, &c.destSlicePitch, &g.SlicePitch)
+		cabi.Number(x, &c.hSignalEvent, &g.Signal)
+		cabi.Array(x, &c.phWaitEvents, &c.numWaitEvents, &g.Waits, cabi.Number)
+	}
+}
+
+func (c *cCommandListAppendImageCopyToMemoryExtFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListAppendImageCopyToMemoryExtParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListAppendImageCopyToMemoryExt(g.List, g.Dst, g.Src, g.Region, g.RowPitch, g.SlicePitch, g.Signal, g.Waits)
+	return err
+}
+
+type cCommandListAppendImageCopyFromMemoryExtFrame struct {
+	hCommandList  word
+	hDstImage     word
+	srcptr        word
+	pDstRegion    cabi.Ptr[cZeImageRegion]
+	srcRowPitch   word
+	srcSlicePitch word
+	hSignalEvent  word
+	numWaitEvents word
+	phWaitEvents  cabi.Ptr[word]
+}
+
+func (c *cCommandListAppendImageCopyFromMemoryExtFrame) check() error {
+	switch {
+	case c.numWaitEvents > 0 && c.phWaitEvents == 0:
+		return ze.ErrInvalidSize
+	}
+	return nil
+}
+
+func (c *cCommandListAppendImageCopyFromMemoryExtFrame) convert(x *cabi.Codec, g *ze.CommandListAppendImageCopyFromMemoryExtParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hCommandList, &g.List)
+		cabi.Number(x, &c.hDstImage, &g.Dst)
+		cabi.Address(x, &c.srcptr, &g.Src)
+		cabi.Reference(x, &c.pDstRegion, &g.Region, convertZeImageRegion)
+		cabi.Number(x, &c.srcRowPitch, &g.RowPitch)
+		cabi.Number(x, &c.srcSlicePitch, &g.SlicePitch)
+		cabi.Number(x, &c.hSignalEvent, &g.Signal)
+		cabi.Array(x, &c.phWaitEvents, &c.numWaitEvents, &g.Waits, cabi.Number)
+	}
+}
+
+func (c *cCommandListAppendImageCopyFromMemoryExtFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.CommandListAppendImageCopyFromMemoryExtParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.CommandListAppendImageCopyFromMemoryExt(g.List, g.Dst, g.Src, g.Region, g.RowPitch, g.SlicePitch, g.Signal, g.Waits)
 	return err
 }
 
@@ -2844,12 +4318,12 @@ func (c *cSamplerCreateFrame) convert(x *cabi.Codec, g *ze.SamplerCreateParams) 
 	if !x.Returning {
 		cabi.Number(x, &c.hContext, &g.Context)
 		cabi.Number(x, &c.hDevice, &g.Device)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeSamplerDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeSamplerDesc)
 	}
 	cabi.Result(x, &c.phSampler, &g.Sampler, cabi.Number)
 }
 
-func (c *cSamplerCreateFrame) serve(api ze.API) (err error) {
+func (c *cSamplerCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SamplerCreateParams
@@ -2859,7 +4333,7 @@ func (c *cSamplerCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Sampler, err = api.SamplerCreate(g.Context, g.Device, g.Desc)
+	g.Sampler, err = s.API.SamplerCreate(g.Context, g.Device, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2881,7 +4355,7 @@ func (c *cSamplerDestroyFrame) convert(x *cabi.Codec, g *ze.SamplerDestroyParams
 	}
 }
 
-func (c *cSamplerDestroyFrame) serve(api ze.API) (err error) {
+func (c *cSamplerDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SamplerDestroyParams
@@ -2891,7 +4365,7 @@ func (c *cSamplerDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.SamplerDestroy(g.Sampler)
+	err = s.API.SamplerDestroy(g.Sampler)
 	return err
 }
 
@@ -2921,7 +4395,7 @@ func (c *cModuleDestroyFrame) convert(x *cabi.Codec, g *ze.ModuleDestroyParams) 
 	}
 }
 
-func (c *cModuleDestroyFrame) serve(api ze.API) (err error) {
+func (c *cModuleDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleDestroyParams
@@ -2931,8 +4405,18 @@ func (c *cModuleDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ModuleDestroy(g.Module)
+	err = s.API.ModuleDestroy(g.Module)
 	return err
+}
+
+type cModuleDynamicLinkFrame struct {
+	numModules word
+	phModules  cabi.Ptr[word]
+	phLinkLog  cabi.Ptr[word]
+}
+
+func (c *cModuleDynamicLinkFrame) check() error {
+	return nil
 }
 
 type cModuleGetNativeBinaryFrame struct {
@@ -2956,7 +4440,7 @@ func (c *cModuleGetNativeBinaryFrame) convert(x *cabi.Codec, g *ze.ModuleGetNati
 	sizedBytes(x, &c.pModuleNativeBinary, &c.pSize, &g.Binary)
 }
 
-func (c *cModuleGetNativeBinaryFrame) serve(api ze.API) (err error) {
+func (c *cModuleGetNativeBinaryFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleGetNativeBinaryParams
@@ -2966,7 +4450,7 @@ func (c *cModuleGetNativeBinaryFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Binary, err = api.ModuleGetNativeBinary(g.Module)
+	g.Binary, err = s.API.ModuleGetNativeBinary(g.Module)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -2994,7 +4478,7 @@ func (c *cModuleGetGlobalPointerFrame) convert(x *cabi.Codec, g *ze.ModuleGetGlo
 	cabi.Result(x, &c.pptr, &g.Ptr, cabi.Address)
 }
 
-func (c *cModuleGetGlobalPointerFrame) serve(api ze.API) (err error) {
+func (c *cModuleGetGlobalPointerFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleGetGlobalPointerParams
@@ -3004,7 +4488,7 @@ func (c *cModuleGetGlobalPointerFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Size, g.Ptr, err = api.ModuleGetGlobalPointer(g.Module, g.Name)
+	g.Size, g.Ptr, err = s.API.ModuleGetGlobalPointer(g.Module, g.Name)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3033,7 +4517,7 @@ func (c *cModuleGetKernelNamesFrame) convert(x *cabi.Codec, g *ze.ModuleGetKerne
 	list(x, &c.pNames, &c.pCount, &g.Names, cabi.Text)
 }
 
-func (c *cModuleGetKernelNamesFrame) serve(api ze.API) (err error) {
+func (c *cModuleGetKernelNamesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleGetKernelNamesParams
@@ -3043,7 +4527,7 @@ func (c *cModuleGetKernelNamesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Names, err = api.ModuleGetKernelNames(g.Module)
+	g.Names, err = s.API.ModuleGetKernelNames(g.Module)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3071,7 +4555,7 @@ func (c *cModuleGetPropertiesFrame) convert(x *cabi.Codec, g *ze.ModuleGetProper
 	cabi.Result(x, &c.pModuleProperties, &g.Properties, convertZeModuleProperties)
 }
 
-func (c *cModuleGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cModuleGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleGetPropertiesParams
@@ -3081,7 +4565,7 @@ func (c *cModuleGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.ModuleGetProperties(g.Module)
+	g.Properties, err = s.API.ModuleGetProperties(g.Module)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3103,7 +4587,7 @@ func (c *cModuleBuildLogDestroyFrame) convert(x *cabi.Codec, g *ze.ModuleBuildLo
 	}
 }
 
-func (c *cModuleBuildLogDestroyFrame) serve(api ze.API) (err error) {
+func (c *cModuleBuildLogDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleBuildLogDestroyParams
@@ -3113,7 +4597,7 @@ func (c *cModuleBuildLogDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.ModuleBuildLogDestroy(g.Log)
+	err = s.API.ModuleBuildLogDestroy(g.Log)
 	return err
 }
 
@@ -3138,7 +4622,7 @@ func (c *cModuleBuildLogGetStringFrame) convert(x *cabi.Codec, g *ze.ModuleBuild
 	sizedText(x, &c.pBuildLog, &c.pSize, &g.Text)
 }
 
-func (c *cModuleBuildLogGetStringFrame) serve(api ze.API) (err error) {
+func (c *cModuleBuildLogGetStringFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.ModuleBuildLogGetStringParams
@@ -3148,7 +4632,7 @@ func (c *cModuleBuildLogGetStringFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Text, err = api.ModuleBuildLogGetString(g.Log)
+	g.Text, err = s.API.ModuleBuildLogGetString(g.Log)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3173,12 +4657,12 @@ func (c *cKernelCreateFrame) check() error {
 func (c *cKernelCreateFrame) convert(x *cabi.Codec, g *ze.KernelCreateParams) {
 	if !x.Returning {
 		cabi.Number(x, &c.hModule, &g.Module)
-		cabi.Reference(x, &c.desc, &g.Desc, convertZeKernelDesc)
+		cabi.Reference(x, &c.desc, &g.Desc, convertChainOfZeKernelDesc)
 	}
 	cabi.Result(x, &c.phKernel, &g.Kernel, cabi.Number)
 }
 
-func (c *cKernelCreateFrame) serve(api ze.API) (err error) {
+func (c *cKernelCreateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelCreateParams
@@ -3188,7 +4672,7 @@ func (c *cKernelCreateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Kernel, err = api.KernelCreate(g.Module, g.Desc)
+	g.Kernel, err = s.API.KernelCreate(g.Module, g.Desc)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3210,7 +4694,7 @@ func (c *cKernelDestroyFrame) convert(x *cabi.Codec, g *ze.KernelDestroyParams) 
 	}
 }
 
-func (c *cKernelDestroyFrame) serve(api ze.API) (err error) {
+func (c *cKernelDestroyFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelDestroyParams
@@ -3220,7 +4704,7 @@ func (c *cKernelDestroyFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.KernelDestroy(g.Kernel)
+	err = s.API.KernelDestroy(g.Kernel)
 	return err
 }
 
@@ -3244,7 +4728,7 @@ func (c *cKernelSetGroupSizeFrame) convert(x *cabi.Codec, g *ze.KernelSetGroupSi
 	}
 }
 
-func (c *cKernelSetGroupSizeFrame) serve(api ze.API) (err error) {
+func (c *cKernelSetGroupSizeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelSetGroupSizeParams
@@ -3254,7 +4738,7 @@ func (c *cKernelSetGroupSizeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.KernelSetGroupSize(g.Kernel, g.X, g.Y, g.Z)
+	err = s.API.KernelSetGroupSize(g.Kernel, g.X, g.Y, g.Z)
 	return err
 }
 
@@ -3292,7 +4776,7 @@ func (c *cKernelSuggestGroupSizeFrame) convert(x *cabi.Codec, g *ze.KernelSugges
 	cabi.Result(x, &c.groupSizeZ, &g.Z, cabi.Number)
 }
 
-func (c *cKernelSuggestGroupSizeFrame) serve(api ze.API) (err error) {
+func (c *cKernelSuggestGroupSizeFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelSuggestGroupSizeParams
@@ -3302,7 +4786,7 @@ func (c *cKernelSuggestGroupSizeFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.X, g.Y, g.Z, err = api.KernelSuggestGroupSize(g.Kernel, g.GlobalX, g.GlobalY, g.GlobalZ)
+	g.X, g.Y, g.Z, err = s.API.KernelSuggestGroupSize(g.Kernel, g.GlobalX, g.GlobalY, g.GlobalZ)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3330,7 +4814,7 @@ func (c *cKernelSuggestMaxCooperativeGroupCountFrame) convert(x *cabi.Codec, g *
 	cabi.Result(x, &c.totalGroupCount, &g.Count, cabi.Number)
 }
 
-func (c *cKernelSuggestMaxCooperativeGroupCountFrame) serve(api ze.API) (err error) {
+func (c *cKernelSuggestMaxCooperativeGroupCountFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelSuggestMaxCooperativeGroupCountParams
@@ -3340,7 +4824,7 @@ func (c *cKernelSuggestMaxCooperativeGroupCountFrame) serve(api ze.API) (err err
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Count, err = api.KernelSuggestMaxCooperativeGroupCount(g.Kernel)
+	g.Count, err = s.API.KernelSuggestMaxCooperativeGroupCount(g.Kernel)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3379,7 +4863,7 @@ func (c *cKernelSetGlobalOffsetExpFrame) convert(x *cabi.Codec, g *ze.KernelSetG
 	}
 }
 
-func (c *cKernelSetGlobalOffsetExpFrame) serve(api ze.API) (err error) {
+func (c *cKernelSetGlobalOffsetExpFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelSetGlobalOffsetExpParams
@@ -3389,7 +4873,7 @@ func (c *cKernelSetGlobalOffsetExpFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.KernelSetGlobalOffsetExp(g.Kernel, g.X, g.Y, g.Z)
+	err = s.API.KernelSetGlobalOffsetExp(g.Kernel, g.X, g.Y, g.Z)
 	return err
 }
 
@@ -3409,7 +4893,7 @@ func (c *cKernelSetIndirectAccessFrame) convert(x *cabi.Codec, g *ze.KernelSetIn
 	}
 }
 
-func (c *cKernelSetIndirectAccessFrame) serve(api ze.API) (err error) {
+func (c *cKernelSetIndirectAccessFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelSetIndirectAccessParams
@@ -3419,7 +4903,7 @@ func (c *cKernelSetIndirectAccessFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	err = api.KernelSetIndirectAccess(g.Kernel, g.Flags)
+	err = s.API.KernelSetIndirectAccess(g.Kernel, g.Flags)
 	return err
 }
 
@@ -3443,7 +4927,7 @@ func (c *cKernelGetIndirectAccessFrame) convert(x *cabi.Codec, g *ze.KernelGetIn
 	cabi.Result(x, &c.pFlags, &g.Flags, cabi.Number)
 }
 
-func (c *cKernelGetIndirectAccessFrame) serve(api ze.API) (err error) {
+func (c *cKernelGetIndirectAccessFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelGetIndirectAccessParams
@@ -3453,7 +4937,7 @@ func (c *cKernelGetIndirectAccessFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Flags, err = api.KernelGetIndirectAccess(g.Kernel)
+	g.Flags, err = s.API.KernelGetIndirectAccess(g.Kernel)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3478,10 +4962,10 @@ func (c *cKernelGetPropertiesFrame) convert(x *cabi.Codec, g *ze.KernelGetProper
 	if !x.Returning {
 		cabi.Number(x, &c.hKernel, &g.Kernel)
 	}
-	cabi.Result(x, &c.pKernelProperties, &g.Properties, convertZeKernelProperties)
+	cabi.Result(x, &c.pKernelProperties, &g.Properties, convertChainOfZeKernelProperties)
 }
 
-func (c *cKernelGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cKernelGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelGetPropertiesParams
@@ -3491,7 +4975,7 @@ func (c *cKernelGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.KernelGetProperties(g.Kernel)
+	g.Properties, err = s.API.KernelGetProperties(g.Kernel)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3520,7 +5004,7 @@ func (c *cKernelGetNameFrame) convert(x *cabi.Codec, g *ze.KernelGetNameParams) 
 	sizedText(x, &c.pName, &c.pSize, &g.Name)
 }
 
-func (c *cKernelGetNameFrame) serve(api ze.API) (err error) {
+func (c *cKernelGetNameFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.KernelGetNameParams
@@ -3530,7 +5014,276 @@ func (c *cKernelGetNameFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Name, err = api.KernelGetName(g.Kernel)
+	g.Name, err = s.API.KernelGetName(g.Kernel)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cKernelGetSourceAttributesFrame struct {
+	hKernel word
+	pSize   cabi.Ptr[uint32]
+	pString cabi.Ptr[cabi.Ptr[byte]]
+}
+
+func (c *cKernelGetSourceAttributesFrame) check() error {
+	return nil
+}
+
+type cKernelSetCacheConfigFrame struct {
+	hKernel word
+	flags   word
+}
+
+func (c *cKernelSetCacheConfigFrame) check() error {
+	return nil
+}
+
+func (c *cKernelSetCacheConfigFrame) convert(x *cabi.Codec, g *ze.KernelSetCacheConfigParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hKernel, &g.Kernel)
+		cabi.Number(x, &c.flags, &g.Flags)
+	}
+}
+
+func (c *cKernelSetCacheConfigFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.KernelSetCacheConfigParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.KernelSetCacheConfig(g.Kernel, g.Flags)
+	return err
+}
+
+type cSysmanInitFrame struct {
+	flags word
+}
+
+func (c *cSysmanInitFrame) check() error {
+	return nil
+}
+
+func (c *cSysmanInitFrame) convert(x *cabi.Codec, g *ze.SysmanInitParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.flags, &g.Flags)
+	}
+}
+
+func (c *cSysmanInitFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanInitParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	err = s.API.SysmanInit(g.Flags)
+	return err
+}
+
+type cSysmanDriverGetFrame struct {
+	pCount    cabi.Ptr[uint32]
+	phDrivers cabi.Ptr[word]
+}
+
+func (c *cSysmanDriverGetFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDriverGetFrame) convert(x *cabi.Codec, g *ze.SysmanDriverGetParams) {
+	list(x, &c.phDrivers, &c.pCount, &g.Drivers, cabi.Number)
+}
+
+func (c *cSysmanDriverGetFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDriverGetParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Drivers, err = s.API.SysmanDriverGet()
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDriverGetExtensionPropertiesFrame struct {
+	hDriver              word
+	pCount               cabi.Ptr[uint32]
+	pExtensionProperties cabi.Ptr[cZesDriverExtensionProperties]
+}
+
+func (c *cSysmanDriverGetExtensionPropertiesFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDriverGetExtensionPropertiesFrame) convert(x *cabi.Codec, g *ze.SysmanDriverGetExtensionPropertiesParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDriver, &g.Driver)
+	}
+	list(x, &c.pExtensionProperties, &c.pCount, &g.Extensions, convertZesDriverExtensionProperties)
+}
+
+func (c *cSysmanDriverGetExtensionPropertiesFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDriverGetExtensionPropertiesParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Extensions, err = s.API.SysmanDriverGetExtensionProperties(g.Driver)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDriverGetDeviceByUuidExpFrame struct {
+	hDriver     word
+	uuid        word
+	uuidRest    word
+	phDevice    cabi.Ptr[word]
+	onSubdevice cabi.Ptr[uint8]
+	subdeviceId cabi.Ptr[uint32]
+}
+
+func (c *cSysmanDriverGetDeviceByUuidExpFrame) check() error {
+	switch {
+	case c.phDevice == 0:
+		return ze.ErrInvalidNullPointer
+	case c.onSubdevice == 0:
+		return ze.ErrInvalidNullPointer
+	case c.subdeviceId == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDriverGetDeviceByUuidExpFrame) convert(x *cabi.Codec, g *ze.SysmanDriverGetDeviceByUuidExpParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDriver, &g.Driver)
+		cabi.Same(x, cabi.As[[16]byte](&c.uuid), &g.Uuid)
+	}
+	cabi.Result(x, &c.phDevice, &g.Device, cabi.Number)
+	cabi.Result(x, &c.onSubdevice, &g.OnSubdevice, cabi.Boolean)
+	cabi.Result(x, &c.subdeviceId, &g.SubdeviceID, cabi.Number)
+}
+
+func (c *cSysmanDriverGetDeviceByUuidExpFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDriverGetDeviceByUuidExpParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Device, g.OnSubdevice, g.SubdeviceID, err = s.API.SysmanDriverGetDeviceByUuidExp(g.Driver, g.Uuid)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceGetFrame struct {
+	hDriver   word
+	pCount    cabi.Ptr[uint32]
+	phDevices cabi.Ptr[word]
+}
+
+func (c *cSysmanDeviceGetFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceGetFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceGetParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDriver, &g.Driver)
+	}
+	list(x, &c.phDevices, &c.pCount, &g.Devices, cabi.Number)
+}
+
+func (c *cSysmanDeviceGetFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceGetParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Devices, err = s.API.SysmanDeviceGet(g.Driver)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceGetSubDevicePropertiesExpFrame struct {
+	hDevice         word
+	pCount          cabi.Ptr[uint32]
+	pSubdeviceProps cabi.Ptr[cZesSubdeviceExpProperties]
+}
+
+func (c *cSysmanDeviceGetSubDevicePropertiesExpFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceGetSubDevicePropertiesExpFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceGetSubDevicePropertiesExpParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	list(x, &c.pSubdeviceProps, &c.pCount, &g.SubDevices, convertZesSubdeviceExpProperties)
+}
+
+func (c *cSysmanDeviceGetSubDevicePropertiesExpFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceGetSubDevicePropertiesExpParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.SubDevices, err = s.API.SysmanDeviceGetSubDevicePropertiesExp(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3555,10 +5308,10 @@ func (c *cSysmanDeviceGetPropertiesFrame) convert(x *cabi.Codec, g *ze.SysmanDev
 	if !x.Returning {
 		cabi.Number(x, &c.hDevice, &g.Device)
 	}
-	cabi.Result(x, &c.pProperties, &g.Properties, convertZesDeviceProperties)
+	cabi.Result(x, &c.pProperties, &g.Properties, convertChainOfZesDeviceProperties)
 }
 
-func (c *cSysmanDeviceGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cSysmanDeviceGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanDeviceGetPropertiesParams
@@ -3568,7 +5321,7 @@ func (c *cSysmanDeviceGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.SysmanDeviceGetProperties(g.Device)
+	g.Properties, err = s.API.SysmanDeviceGetProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3596,7 +5349,7 @@ func (c *cSysmanDeviceGetStateFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceGe
 	cabi.Result(x, &c.pState, &g.State, convertZesDeviceState)
 }
 
-func (c *cSysmanDeviceGetStateFrame) serve(api ze.API) (err error) {
+func (c *cSysmanDeviceGetStateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanDeviceGetStateParams
@@ -3606,7 +5359,7 @@ func (c *cSysmanDeviceGetStateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.State, err = api.SysmanDeviceGetState(g.Device)
+	g.State, err = s.API.SysmanDeviceGetState(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3634,7 +5387,7 @@ func (c *cSysmanDevicePciGetPropertiesFrame) convert(x *cabi.Codec, g *ze.Sysman
 	cabi.Result(x, &c.pProperties, &g.Properties, convertZesPCIProperties)
 }
 
-func (c *cSysmanDevicePciGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cSysmanDevicePciGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanDevicePciGetPropertiesParams
@@ -3644,7 +5397,7 @@ func (c *cSysmanDevicePciGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.SysmanDevicePciGetProperties(g.Device)
+	g.Properties, err = s.API.SysmanDevicePciGetProperties(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3673,7 +5426,7 @@ func (c *cSysmanDeviceEnumMemoryModulesFrame) convert(x *cabi.Codec, g *ze.Sysma
 	list(x, &c.phMemory, &c.pCount, &g.Memories, cabi.Number)
 }
 
-func (c *cSysmanDeviceEnumMemoryModulesFrame) serve(api ze.API) (err error) {
+func (c *cSysmanDeviceEnumMemoryModulesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanDeviceEnumMemoryModulesParams
@@ -3683,7 +5436,7 @@ func (c *cSysmanDeviceEnumMemoryModulesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Memories, err = api.SysmanDeviceEnumMemoryModules(g.Device)
+	g.Memories, err = s.API.SysmanDeviceEnumMemoryModules(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3712,7 +5465,7 @@ func (c *cSysmanDeviceEnumTemperatureSensorsFrame) convert(x *cabi.Codec, g *ze.
 	list(x, &c.phTemperature, &c.pCount, &g.Sensors, cabi.Number)
 }
 
-func (c *cSysmanDeviceEnumTemperatureSensorsFrame) serve(api ze.API) (err error) {
+func (c *cSysmanDeviceEnumTemperatureSensorsFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanDeviceEnumTemperatureSensorsParams
@@ -3722,7 +5475,163 @@ func (c *cSysmanDeviceEnumTemperatureSensorsFrame) serve(api ze.API) (err error)
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Sensors, err = api.SysmanDeviceEnumTemperatureSensors(g.Device)
+	g.Sensors, err = s.API.SysmanDeviceEnumTemperatureSensors(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceEnumFansFrame struct {
+	hDevice word
+	pCount  cabi.Ptr[uint32]
+	phFan   cabi.Ptr[word]
+}
+
+func (c *cSysmanDeviceEnumFansFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceEnumFansFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceEnumFansParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	list(x, &c.phFan, &c.pCount, &g.Fans, cabi.Number)
+}
+
+func (c *cSysmanDeviceEnumFansFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceEnumFansParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Fans, err = s.API.SysmanDeviceEnumFans(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceEnumFrequencyDomainsFrame struct {
+	hDevice     word
+	pCount      cabi.Ptr[uint32]
+	phFrequency cabi.Ptr[word]
+}
+
+func (c *cSysmanDeviceEnumFrequencyDomainsFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceEnumFrequencyDomainsFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceEnumFrequencyDomainsParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	list(x, &c.phFrequency, &c.pCount, &g.Domains, cabi.Number)
+}
+
+func (c *cSysmanDeviceEnumFrequencyDomainsFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceEnumFrequencyDomainsParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Domains, err = s.API.SysmanDeviceEnumFrequencyDomains(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceEnumPowerDomainsFrame struct {
+	hDevice word
+	pCount  cabi.Ptr[uint32]
+	phPower cabi.Ptr[word]
+}
+
+func (c *cSysmanDeviceEnumPowerDomainsFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceEnumPowerDomainsFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceEnumPowerDomainsParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	list(x, &c.phPower, &c.pCount, &g.Domains, cabi.Number)
+}
+
+func (c *cSysmanDeviceEnumPowerDomainsFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceEnumPowerDomainsParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Domains, err = s.API.SysmanDeviceEnumPowerDomains(g.Device)
+	if err == nil {
+		x.Returning = true
+		c.convert(x, g)
+	}
+	return err
+}
+
+type cSysmanDeviceEnumEngineGroupsFrame struct {
+	hDevice  word
+	pCount   cabi.Ptr[uint32]
+	phEngine cabi.Ptr[word]
+}
+
+func (c *cSysmanDeviceEnumEngineGroupsFrame) check() error {
+	switch {
+	case c.pCount == 0:
+		return ze.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSysmanDeviceEnumEngineGroupsFrame) convert(x *cabi.Codec, g *ze.SysmanDeviceEnumEngineGroupsParams) {
+	if !x.Returning {
+		cabi.Number(x, &c.hDevice, &g.Device)
+	}
+	list(x, &c.phEngine, &c.pCount, &g.Groups, cabi.Number)
+}
+
+func (c *cSysmanDeviceEnumEngineGroupsFrame) serve(s *Server) (err error) {
+	var call struct {
+		x cabi.Codec
+		g ze.SysmanDeviceEnumEngineGroupsParams
+	}
+	x, g := &call.x, &call.g
+	c.convert(x, g)
+	if x.Err != nil {
+		return x.Err
+	}
+	g.Groups, err = s.API.SysmanDeviceEnumEngineGroups(g.Device)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3750,7 +5659,7 @@ func (c *cSysmanMemoryGetPropertiesFrame) convert(x *cabi.Codec, g *ze.SysmanMem
 	cabi.Result(x, &c.pProperties, &g.Properties, convertZesMemProperties)
 }
 
-func (c *cSysmanMemoryGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cSysmanMemoryGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanMemoryGetPropertiesParams
@@ -3760,7 +5669,7 @@ func (c *cSysmanMemoryGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.SysmanMemoryGetProperties(g.Memory)
+	g.Properties, err = s.API.SysmanMemoryGetProperties(g.Memory)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3788,7 +5697,7 @@ func (c *cSysmanMemoryGetStateFrame) convert(x *cabi.Codec, g *ze.SysmanMemoryGe
 	cabi.Result(x, &c.pState, &g.State, convertZesMemState)
 }
 
-func (c *cSysmanMemoryGetStateFrame) serve(api ze.API) (err error) {
+func (c *cSysmanMemoryGetStateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanMemoryGetStateParams
@@ -3798,7 +5707,7 @@ func (c *cSysmanMemoryGetStateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.State, err = api.SysmanMemoryGetState(g.Memory)
+	g.State, err = s.API.SysmanMemoryGetState(g.Memory)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3826,7 +5735,7 @@ func (c *cSysmanTemperatureGetPropertiesFrame) convert(x *cabi.Codec, g *ze.Sysm
 	cabi.Result(x, &c.pProperties, &g.Properties, convertZesTempProperties)
 }
 
-func (c *cSysmanTemperatureGetPropertiesFrame) serve(api ze.API) (err error) {
+func (c *cSysmanTemperatureGetPropertiesFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanTemperatureGetPropertiesParams
@@ -3836,7 +5745,7 @@ func (c *cSysmanTemperatureGetPropertiesFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Properties, err = api.SysmanTemperatureGetProperties(g.Sensor)
+	g.Properties, err = s.API.SysmanTemperatureGetProperties(g.Sensor)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)
@@ -3864,7 +5773,7 @@ func (c *cSysmanTemperatureGetStateFrame) convert(x *cabi.Codec, g *ze.SysmanTem
 	cabi.Result(x, &c.pTemperature, &g.Celsius, cabi.Same)
 }
 
-func (c *cSysmanTemperatureGetStateFrame) serve(api ze.API) (err error) {
+func (c *cSysmanTemperatureGetStateFrame) serve(s *Server) (err error) {
 	var call struct {
 		x cabi.Codec
 		g ze.SysmanTemperatureGetStateParams
@@ -3874,7 +5783,7 @@ func (c *cSysmanTemperatureGetStateFrame) serve(api ze.API) (err error) {
 	if x.Err != nil {
 		return x.Err
 	}
-	g.Celsius, err = api.SysmanTemperatureGetState(g.Sensor)
+	g.Celsius, err = s.API.SysmanTemperatureGetState(g.Sensor)
 	if err == nil {
 		x.Returning = true
 		c.convert(x, g)

@@ -24,7 +24,8 @@ func (canned) DeviceGetMemoryProperties(ze.Device) ([]ze.DeviceMemoryProperties,
 func TestAListKeepsTheCallersHeadersAndStaysInItsRoom(t *testing.T) {
 	t.Parallel()
 	x, get := &cabi.Codec{}, serve(&Server{API: canned{}}, "zeDeviceGetMemoryProperties")
-	untouched := cZeDeviceMemoryProperties{stype: cZeStructureTypeDeviceMemoryProperties, pNext: 8, name: [256]byte{5: 'x'}}
+	unknown := cabi.Lend(x, []cabi.Link{{SType: 0x7fff0000}})
+	untouched := cZeDeviceMemoryProperties{stype: cZeStructureTypeDeviceMemoryProperties, pNext: unknown, name: [256]byte{5: 'x'}}
 	for capacity, want := range map[uint32]struct{ count, written int }{0: {2, 0}, 1: {1, 1}, 3: {2, 2}} {
 		count, array := []uint32{capacity}, []cZeDeviceMemoryProperties{untouched, untouched, untouched}
 		require.Zero(t, get(1, word(cabi.Lend(x, count)), word(cabi.Lend(x, array))))

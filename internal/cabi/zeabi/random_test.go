@@ -33,7 +33,7 @@ func TestRandomWordsNeitherPanicNorRunAway(t *testing.T) {
 
 	m := urmock.Open(urmock.WithWatchdog(time.Millisecond))
 	urmock.Answer(m, info.DeviceMaxMemAllocSize, 1<<16)
-	s := &Server{API: ze.New(m), Report: m.Report}
+	s := &Server{API: ze.New(m), Report: m.Report, Hint: func(string) {}, Call: func(_, _ uintptr) {}}
 	drivers, _ := s.API.DriverGet()
 	devices, _ := s.API.DeviceGet(drivers[0])
 	context, _ := s.API.ContextCreate(drivers[0], &ze.ContextDesc{})

@@ -4,6 +4,9 @@
 package zeabi
 
 import (
+	"errors"
+	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
@@ -18,6 +21,21 @@ type word = uintptr
 type Server struct {
 	API    ze.API
 	Report func(finding.Finding)
+	// Call calls a C function that takes one word and returns nothing.
+	Call func(fn, data uintptr)
+	// Hint is told why a call was refused as unsupported. That is no finding, as programs probe.
+	Hint func(reason string)
+
+	// hinted has the reasons that have been given.
+	hinted sync.Map
+}
+
+// Explain says, once, why an entry point has answered that a feature is unsupported.
+func (s *Server) Explain(function, why string) {
+	reason := fmt.Sprintf("%s returned %v: %s", function, ze.ErrUnsupportedFeature, why)
+	if _, repeated := s.hinted.LoadOrStore(reason, true); !repeated {
+		s.Hint(reason)
+	}
 }
 
 // entry is an entry point.
@@ -32,17 +50,21 @@ func (e *entry) String() string { return e.name }
 type frame interface {
 	// check refuses the arguments that have no form in Go, such as a null output.
 	check() error
-	serve(api ze.API) error
+	serve(s *Server) error
 }
 
 // Serve makes the call to the numbered entry point whose frame lies at words.
 func (s *Server) Serve(number uint32, words unsafe.Pointer) ze.Result {
 	e := &entries[number]
-	return ze.ResultOf(cabi.Guard(e, s.Report, func() error {
+	err := cabi.Guard(e, s.Report, func() error {
 		c := e.frameAt(words)
 		if err := c.check(); err != nil {
 			return err
 		}
-		return c.serve(s.API)
-	}))
+		return c.serve(s)
+	})
+	if refused, ok := errors.AsType[unsupportedExtensionError](err); ok {
+		s.Explain(e.name, refused.Error())
+	}
+	return ze.ResultOf(err)
 }

@@ -9,117 +9,246 @@ import (
 
 // The values of stype.
 const (
-	cZeStructureTypeDriverProperties                   = 0x1
-	cZeStructureTypeDriverIPCProperties                = 0x2
-	cZeStructureTypeDeviceProperties                   = 0x3
-	cZeStructureTypeDeviceComputeProperties            = 0x4
-	cZeStructureTypeDeviceModuleProperties             = 0x5
-	cZeStructureTypeCommandQueueGroupProperties        = 0x6
-	cZeStructureTypeDeviceMemoryProperties             = 0x7
-	cZeStructureTypeDeviceMemoryAccessProperties       = 0x8
-	cZeStructureTypeDeviceCacheProperties              = 0x9
-	cZeStructureTypeDeviceImageProperties              = 0xa
-	cZeStructureTypeDeviceP2PProperties                = 0xb
-	cZeStructureTypeDeviceExternalMemoryProperties     = 0xc
-	cZeStructureTypeContextDesc                        = 0xd
-	cZeStructureTypeCommandQueueDesc                   = 0xe
-	cZeStructureTypeCommandListDesc                    = 0xf
-	cZeStructureTypeEventPoolDesc                      = 0x10
-	cZeStructureTypeEventDesc                          = 0x11
-	cZeStructureTypeFenceDesc                          = 0x12
-	cZeStructureTypeImageDesc                          = 0x13
-	cZeStructureTypeImageProperties                    = 0x14
-	cZeStructureTypeDeviceMemAllocDesc                 = 0x15
-	cZeStructureTypeHostMemAllocDesc                   = 0x16
-	cZeStructureTypeMemoryAllocationProperties         = 0x17
-	cZeStructureTypeExternalMemoryExportDesc           = 0x18
-	cZeStructureTypeExternalMemoryImportFD             = 0x19
-	cZeStructureTypeExternalMemoryExportFD             = 0x1a
-	cZeStructureTypeModuleDesc                         = 0x1b
-	cZeStructureTypeModuleProperties                   = 0x1c
-	cZeStructureTypeKernelDesc                         = 0x1d
-	cZeStructureTypeKernelProperties                   = 0x1e
-	cZeStructureTypeSamplerDesc                        = 0x1f
-	cZeStructureTypePhysicalMemDesc                    = 0x20
-	cZeStructureTypeKernelPreferredGroupSizeProperties = 0x21
-	cZeStructureTypeExternalMemoryImportWin32          = 0x22
-	cZeStructureTypeExternalMemoryExportWin32          = 0x23
-	cZeStructureTypeDeviceRaytracingExtProperties      = 0x10001
-	cZeStructureTypeRaytracingMemAllocExtDesc          = 0x10002
-	cZeStructureTypeFloatAtomicExtProperties           = 0x10003
-	cZeStructureTypeCacheReservationExtDesc            = 0x10004
-	cZeStructureTypeEUCountExt                         = 0x10005
-	cZeStructureTypeSRGBExtDesc                        = 0x10006
-	cZeStructureTypeLinkageInspectionExtDesc           = 0x10007
-	cZeStructureTypePCIExtProperties                   = 0x10008
-	cZeStructureTypeDriverMemoryFreeExtProperties      = 0x10009
-	cZeStructureTypeMemoryFreeExtDesc                  = 0x1000a
-	cZeStructureTypeMemoryCompressionHintsExtDesc      = 0x1000b
-	cZeStructureTypeImageAllocationExtProperties       = 0x1000c
-	cZeStructureTypeDeviceLUIDExtProperties            = 0x1000d
-	cZeStructureTypeDeviceMemoryExtProperties          = 0x1000e
-	cZeStructureTypeRelaxedAllocationLimitsExpDesc     = 0x20001
-	cZeStructureTypeModuleProgramExpDesc               = 0x20002
-	cZeStructureTypeSchedulingHintExpProperties        = 0x20003
-	cZeStructureTypeSchedulingHintExpDesc              = 0x20004
-	cZeStructureTypeImageViewPlanarExpDesc             = 0x20005
-	cZeStructureTypeDeviceProperties1_2                = 0x20006
-	cZeStructureTypeImageMemoryExpProperties           = 0x20007
-	cZeStructureTypePowerSavingHintExpDesc             = 0x20008
-	cZeStructureTypeCopyBandwidthExpProperties         = 0x20009
-	cZeStructureTypeDeviceP2PBandwidthExpProperties    = 0x2000a
-	cZeStructureTypeFabricVertexExpProperties          = 0x2000b
-	cZeStructureTypeFabricEdgeExpProperties            = 0x2000c
-	cZesStructureTypeDeviceProperties                  = 0x1
-	cZesStructureTypePCIProperties                     = 0x2
-	cZesStructureTypePCIBarProperties                  = 0x3
-	cZesStructureTypeDiagProperties                    = 0x4
-	cZesStructureTypeEngineProperties                  = 0x5
-	cZesStructureTypeFabricPortProperties              = 0x6
-	cZesStructureTypeFanProperties                     = 0x7
-	cZesStructureTypeFirmwareProperties                = 0x8
-	cZesStructureTypeFreqProperties                    = 0x9
-	cZesStructureTypeLedProperties                     = 0xa
-	cZesStructureTypeMemProperties                     = 0xb
-	cZesStructureTypePerfProperties                    = 0xc
-	cZesStructureTypePowerProperties                   = 0xd
-	cZesStructureTypePSUProperties                     = 0xe
-	cZesStructureTypeRasProperties                     = 0xf
-	cZesStructureTypeSchedProperties                   = 0x10
-	cZesStructureTypeSchedTimeoutProperties            = 0x11
-	cZesStructureTypeSchedTimesliceProperties          = 0x12
-	cZesStructureTypeStandbyProperties                 = 0x13
-	cZesStructureTypeTempProperties                    = 0x14
-	cZesStructureTypeDeviceState                       = 0x15
-	cZesStructureTypeProcessState                      = 0x16
-	cZesStructureTypePCIState                          = 0x17
-	cZesStructureTypeFabricPortConfig                  = 0x18
-	cZesStructureTypeFabricPortState                   = 0x19
-	cZesStructureTypeFanConfig                         = 0x1a
-	cZesStructureTypeFreqState                         = 0x1b
-	cZesStructureTypeOcCapabilities                    = 0x1c
-	cZesStructureTypeLedState                          = 0x1d
-	cZesStructureTypeMemState                          = 0x1e
-	cZesStructureTypePSUState                          = 0x1f
-	cZesStructureTypeBaseState                         = 0x20
-	cZesStructureTypeRasConfig                         = 0x21
-	cZesStructureTypeRasState                          = 0x22
-	cZesStructureTypeTempConfig                        = 0x23
-	cZesStructureTypePCIBarProperties1_2               = 0x24
-	cZesStructureTypeDeviceEccDesc                     = 0x25
-	cZesStructureTypeDeviceEccProperties               = 0x26
-	cZesStructureTypePowerLimitExtDesc                 = 0x27
-	cZesStructureTypePowerExtProperties                = 0x28
-	cZetStructureTypeMetricGroupProperties             = 0x1
-	cZetStructureTypeMetricProperties                  = 0x2
-	cZetStructureTypeMetricStreamerDesc                = 0x3
-	cZetStructureTypeMetricQueryPoolDesc               = 0x4
-	cZetStructureTypeProfileProperties                 = 0x5
-	cZetStructureTypeDeviceDebugProperties             = 0x6
-	cZetStructureTypeDebugMemorySpaceDesc              = 0x7
-	cZetStructureTypeDebugRegsetProperties             = 0x8
-	cZetStructureTypeTracerExpDesc                     = 0x10001
+	cZeStructureTypeDriverProperties                               = 0x1
+	cZeStructureTypeDriverIPCProperties                            = 0x2
+	cZeStructureTypeDeviceProperties                               = 0x3
+	cZeStructureTypeDeviceComputeProperties                        = 0x4
+	cZeStructureTypeDeviceModuleProperties                         = 0x5
+	cZeStructureTypeCommandQueueGroupProperties                    = 0x6
+	cZeStructureTypeDeviceMemoryProperties                         = 0x7
+	cZeStructureTypeDeviceMemoryAccessProperties                   = 0x8
+	cZeStructureTypeDeviceCacheProperties                          = 0x9
+	cZeStructureTypeDeviceImageProperties                          = 0xa
+	cZeStructureTypeDeviceP2PProperties                            = 0xb
+	cZeStructureTypeDeviceExternalMemoryProperties                 = 0xc
+	cZeStructureTypeContextDesc                                    = 0xd
+	cZeStructureTypeCommandQueueDesc                               = 0xe
+	cZeStructureTypeCommandListDesc                                = 0xf
+	cZeStructureTypeEventPoolDesc                                  = 0x10
+	cZeStructureTypeEventDesc                                      = 0x11
+	cZeStructureTypeFenceDesc                                      = 0x12
+	cZeStructureTypeImageDesc                                      = 0x13
+	cZeStructureTypeImageProperties                                = 0x14
+	cZeStructureTypeDeviceMemAllocDesc                             = 0x15
+	cZeStructureTypeHostMemAllocDesc                               = 0x16
+	cZeStructureTypeMemoryAllocationProperties                     = 0x17
+	cZeStructureTypeExternalMemoryExportDesc                       = 0x18
+	cZeStructureTypeExternalMemoryImportFD                         = 0x19
+	cZeStructureTypeExternalMemoryExportFD                         = 0x1a
+	cZeStructureTypeModuleDesc                                     = 0x1b
+	cZeStructureTypeModuleProperties                               = 0x1c
+	cZeStructureTypeKernelDesc                                     = 0x1d
+	cZeStructureTypeKernelProperties                               = 0x1e
+	cZeStructureTypeSamplerDesc                                    = 0x1f
+	cZeStructureTypePhysicalMemDesc                                = 0x20
+	cZeStructureTypeKernelPreferredGroupSizeProperties             = 0x21
+	cZeStructureTypeExternalMemoryImportWin32                      = 0x22
+	cZeStructureTypeExternalMemoryExportWin32                      = 0x23
+	cZeStructureTypeDeviceRaytracingExtProperties                  = 0x10001
+	cZeStructureTypeRaytracingMemAllocExtDesc                      = 0x10002
+	cZeStructureTypeFloatAtomicExtProperties                       = 0x10003
+	cZeStructureTypeCacheReservationExtDesc                        = 0x10004
+	cZeStructureTypeEUCountExt                                     = 0x10005
+	cZeStructureTypeSRGBExtDesc                                    = 0x10006
+	cZeStructureTypeLinkageInspectionExtDesc                       = 0x10007
+	cZeStructureTypePCIExtProperties                               = 0x10008
+	cZeStructureTypeDriverMemoryFreeExtProperties                  = 0x10009
+	cZeStructureTypeMemoryFreeExtDesc                              = 0x1000a
+	cZeStructureTypeMemoryCompressionHintsExtDesc                  = 0x1000b
+	cZeStructureTypeImageAllocationExtProperties                   = 0x1000c
+	cZeStructureTypeDeviceLUIDExtProperties                        = 0x1000d
+	cZeStructureTypeDeviceMemoryExtProperties                      = 0x1000e
+	cZeStructureTypeDeviceIPVersionExt                             = 0x1000f
+	cZeStructureTypeImageViewPlanarExtDesc                         = 0x10010
+	cZeStructureTypeEventQueryKernelTimestampsExtProperties        = 0x10011
+	cZeStructureTypeEventQueryKernelTimestampsResultsExtProperties = 0x10012
+	cZeStructureTypeKernelMaxGroupSizeExtProperties                = 0x10013
+	cZeStructureTypeImageFormatSupportExtProperties                = 0x10014
+	cZeStructureTypeDeviceReadonlyMemoryExtProperties              = 0x10015
+	cZeStructureTypeRelaxedAllocationLimitsExtDesc                 = 0x10016
+	cZeStructureTypeRelaxedAllocationLimitsExpDesc                 = 0x20001
+	cZeStructureTypeModuleProgramExpDesc                           = 0x20002
+	cZeStructureTypeSchedulingHintExpProperties                    = 0x20003
+	cZeStructureTypeSchedulingHintExpDesc                          = 0x20004
+	cZeStructureTypeImageViewPlanarExpDesc                         = 0x20005
+	cZeStructureTypeDeviceProperties1_2                            = 0x20006
+	cZeStructureTypeImageMemoryExpProperties                       = 0x20007
+	cZeStructureTypePowerSavingHintExpDesc                         = 0x20008
+	cZeStructureTypeCopyBandwidthExpProperties                     = 0x20009
+	cZeStructureTypeDeviceP2PBandwidthExpProperties                = 0x2000a
+	cZeStructureTypeFabricVertexExpProperties                      = 0x2000b
+	cZeStructureTypeFabricEdgeExpProperties                        = 0x2000c
+	cZeStructureTypeMemorySubAllocationsExpProperties              = 0x2000d
+	cZeStructureTypeRtasBuilderExpDesc                             = 0x2000e
+	cZeStructureTypeRtasBuilderBuildOpExpDesc                      = 0x2000f
+	cZeStructureTypeRtasBuilderExpProperties                       = 0x20010
+	cZeStructureTypeRtasParallelOperationExpProperties             = 0x20011
+	cZeStructureTypeRtasDeviceExpProperties                        = 0x20012
+	cZeStructureTypeRtasGeometryAabbsExpCbParams                   = 0x20013
+	cZeStructureTypeCounterBasedEventPoolExpDesc                   = 0x20014
+	cZeStructureTypeMutableCommandListExpProperties                = 0x20015
+	cZeStructureTypeMutableCommandListExpDesc                      = 0x20016
+	cZeStructureTypeMutableCommandIDExpDesc                        = 0x20017
+	cZeStructureTypeMutableCommandsExpDesc                         = 0x20018
+	cZeStructureTypeMutableKernelArgumentExpDesc                   = 0x20019
+	cZeStructureTypeMutableGroupCountExpDesc                       = 0x2001a
+	cZeStructureTypeMutableGroupSizeExpDesc                        = 0x2001b
+	cZeStructureTypeMutableGlobalOffsetExpDesc                     = 0x2001c
+	cZeStructureTypePitchedAllocDeviceExpProperties                = 0x2001d
+	cZeStructureTypeBindlessImageExpDesc                           = 0x2001e
+	cZeStructureTypePitchedImageExpDesc                            = 0x2001f
+	cZeStructureTypeMutableGraphArgumentExpDesc                    = 0x20020
+	cZeStructureTypeInitDriverTypeDesc                             = 0x20021
+	cZeStructureTypeExternalSemaphoreExtDesc                       = 0x20022
+	cZeStructureTypeExternalSemaphoreWin32ExtDesc                  = 0x20023
+	cZeStructureTypeExternalSemaphoreFDExtDesc                     = 0x20024
+	cZeStructureTypeExternalSemaphoreSignalParamsExt               = 0x20025
+	cZeStructureTypeExternalSemaphoreWaitParamsExt                 = 0x20026
+	cZeStructureTypeDriverDdiHandlesExtProperties                  = 0x20027
+	cZeStructureTypeDeviceCachelineSizeExt                         = 0x20028
+	cZeStructureTypeDeviceVectorWidthPropertiesExt                 = 0x20029
+	cZeStructureTypeRtasBuilderExtDesc                             = 0x20030
+	cZeStructureTypeRtasBuilderBuildOpExtDesc                      = 0x20031
+	cZeStructureTypeRtasBuilderExtProperties                       = 0x20032
+	cZeStructureTypeRtasParallelOperationExtProperties             = 0x20033
+	cZeStructureTypeRtasDeviceExtProperties                        = 0x20034
+	cZeStructureTypeRtasGeometryAabbsExtCbParams                   = 0x20035
+	cZeStructureTypeCommandListAppendParamCooperativeDesc          = 0x20036
+	cZeStructureTypeExternalMemmapSysmemExtDesc                    = 0x20037
+	cZeStructureTypePitchedAlloc2dimageLinearPitchExpInfo          = 0x20038
+	cZeStructureTypeKernelAllocationProperties                     = 0x20039
+	cZeStructureTypeEventCounterBasedDesc                          = 0x2003a
+	cZeStructureTypeEventCounterBasedExternalSyncAllocationDesc    = 0x2003b
+	cZeStructureTypeEventSyncModeDesc                              = 0x2003c
+	cZeStructureTypeIPCMemHandleTypeExtDesc                        = 0x2003d
+	cZeStructureTypeDeviceEventProperties                          = 0x2003e
+	cZeStructureTypeEventCounterBasedExternalAggregateStorageDesc  = 0x2003f
+	cZeStructureTypePhysicalMemProperties                          = 0x20040
+	cZeStructureTypeDeviceUsablememSizeExtProperties               = 0x20041
+	cZeStructureTypeCustomPitchExpDesc                             = 0x20042
+	cZeStructureTypeDeviceComputeDotproductExtProperties           = 0x20043
+	cZeStructureTypeRuntimeRequirementsModuleDesc                  = 0x20044
+	cZeStructureTypeRuntimeRequirementsGraphDesc                   = 0x20045
+	cZeStructureTypeRuntimeRequirementsOutput                      = 0x20046
+	cZeStructureTypeRecordReplayGraphExtProperties                 = 0x20047
+	cZeStructureTypeRecordReplayGraphExtDumpDesc                   = 0x20048
+	cZesStructureTypeDeviceProperties                              = 0x1
+	cZesStructureTypePCIProperties                                 = 0x2
+	cZesStructureTypePCIBarProperties                              = 0x3
+	cZesStructureTypeDiagProperties                                = 0x4
+	cZesStructureTypeEngineProperties                              = 0x5
+	cZesStructureTypeFabricPortProperties                          = 0x6
+	cZesStructureTypeFanProperties                                 = 0x7
+	cZesStructureTypeFirmwareProperties                            = 0x8
+	cZesStructureTypeFreqProperties                                = 0x9
+	cZesStructureTypeLedProperties                                 = 0xa
+	cZesStructureTypeMemProperties                                 = 0xb
+	cZesStructureTypePerfProperties                                = 0xc
+	cZesStructureTypePowerProperties                               = 0xd
+	cZesStructureTypePSUProperties                                 = 0xe
+	cZesStructureTypeRasProperties                                 = 0xf
+	cZesStructureTypeSchedProperties                               = 0x10
+	cZesStructureTypeSchedTimeoutProperties                        = 0x11
+	cZesStructureTypeSchedTimesliceProperties                      = 0x12
+	cZesStructureTypeStandbyProperties                             = 0x13
+	cZesStructureTypeTempProperties                                = 0x14
+	cZesStructureTypeDeviceState                                   = 0x15
+	cZesStructureTypeProcessState                                  = 0x16
+	cZesStructureTypePCIState                                      = 0x17
+	cZesStructureTypeFabricPortConfig                              = 0x18
+	cZesStructureTypeFabricPortState                               = 0x19
+	cZesStructureTypeFanConfig                                     = 0x1a
+	cZesStructureTypeFreqState                                     = 0x1b
+	cZesStructureTypeOcCapabilities                                = 0x1c
+	cZesStructureTypeLedState                                      = 0x1d
+	cZesStructureTypeMemState                                      = 0x1e
+	cZesStructureTypePSUState                                      = 0x1f
+	cZesStructureTypeBaseState                                     = 0x20
+	cZesStructureTypeRasConfig                                     = 0x21
+	cZesStructureTypeRasState                                      = 0x22
+	cZesStructureTypeTempConfig                                    = 0x23
+	cZesStructureTypePCIBarProperties1_2                           = 0x24
+	cZesStructureTypeDeviceEccDesc                                 = 0x25
+	cZesStructureTypeDeviceEccProperties                           = 0x26
+	cZesStructureTypePowerLimitExtDesc                             = 0x27
+	cZesStructureTypePowerExtProperties                            = 0x28
+	cZesStructureTypeOverclockProperties                           = 0x29
+	cZesStructureTypeFabricPortErrorCounters                       = 0x2a
+	cZesStructureTypeEngineExtProperties                           = 0x2b
+	cZesStructureTypeResetProperties                               = 0x2c
+	cZesStructureTypeDeviceExtProperties                           = 0x2d
+	cZesStructureTypeDeviceUUID                                    = 0x2e
+	cZesStructureTypePowerDomainExpProperties                      = 0x20001
+	cZesStructureTypeMemBandwidthCounterBitsExpProperties          = 0x20002
+	cZesStructureTypeMemoryPageOfflineStateExp                     = 0x20003
+	cZesStructureTypeSubdeviceExpProperties                        = 0x20004
+	cZesStructureTypeVfExpProperties                               = 0x20005
+	cZesStructureTypeVfUtilMemExp                                  = 0x20006
+	cZesStructureTypeVfUtilEngineExp                               = 0x20007
+	cZesStructureTypeVfExpCapabilities                             = 0x20008
+	cZesStructureTypeVfUtilMemExp2                                 = 0x20009
+	cZesStructureTypeVfUtilEngineExp2                              = 0x20010
+	cZesStructureTypeVfExp2Capabilities                            = 0x20011
+	cZesStructureTypeDeviceEccDefaultPropertiesExt                 = 0x20012
+	cZesStructureTypePCILinkSpeedDowngradeExtState                 = 0x20013
+	cZesStructureTypePCILinkSpeedDowngradeExtProperties            = 0x20014
+	cZesStructureTypeRasStateExp2                                  = 0x20015
+	cZesStructureTypeRasConfigExp                                  = 0x20016
+	cZesStructureTypeOemSerialIDExtProperties                      = 0x20017
+	cZesStructureTypeDeviceExtState                                = 0x20018
+	cZetStructureTypeMetricGroupProperties                         = 0x1
+	cZetStructureTypeMetricProperties                              = 0x2
+	cZetStructureTypeMetricStreamerDesc                            = 0x3
+	cZetStructureTypeMetricQueryPoolDesc                           = 0x4
+	cZetStructureTypeProfileProperties                             = 0x5
+	cZetStructureTypeDeviceDebugProperties                         = 0x6
+	cZetStructureTypeDebugMemorySpaceDesc                          = 0x7
+	cZetStructureTypeDebugRegsetProperties                         = 0x8
+	cZetStructureTypeGlobalMetricsTimestampsExpProperties          = 0x9
+	cZetStructureTypeMetricGlobalTimestampsResolutionExp           = 0x9
+	cZetStructureTypeTracerExpDesc                                 = 0x10001
+	cZetStructureTypeMetricsCalculateExpDesc                       = 0x10002
+	cZetStructureTypeMetricCalculateExpDesc                        = 0x10002
+	cZetStructureTypeMetricProgrammableExpProperties               = 0x10003
+	cZetStructureTypeMetricProgrammableParamInfoExp                = 0x10004
+	cZetStructureTypeMetricProgrammableParamValueInfoExp           = 0x10005
+	cZetStructureTypeMetricGroupTypeExp                            = 0x10006
+	cZetStructureTypeExportDMAExpProperties                        = 0x10007
+	cZetStructureTypeMetricTracerExpDesc                           = 0x10008
+	cZetStructureTypeMetricSourceIDExp                             = 0x10009
 )
+
+type cZeModuleConstants struct {
+	numConstants    uint32
+	pConstantIds    cabi.Ptr[uint32]
+	pConstantValues cabi.Ptr[word]
+}
+
+type cZeModuleProgramExpDesc struct {
+	stype         uint32
+	pNext         cabi.Ptr[cabi.Link]
+	count         uint32
+	inputSizes    cabi.Ptr[int]
+	pInputModules cabi.Ptr[cabi.Ptr[byte]]
+	pBuildFlags   cabi.Ptr[cabi.Ptr[byte]]
+	pConstants    cabi.Ptr[cabi.Ptr[cZeModuleConstants]]
+}
+
+type cZeCommandListAppendLaunchKernelParamCooperativeDesc struct {
+	stype         uint32
+	pNext         cabi.Ptr[cabi.Link]
+	isCooperative uint8
+}
+
+type cZeInitDriverTypeDesc struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+}
+
+func convertZeInitDriverTypeDesc(x *cabi.Codec, c *cZeInitDriverTypeDesc, g *ze.InitDriverTypeDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
+}
 
 type cZeDriverUUID struct {
 	id [16]byte
@@ -137,6 +266,16 @@ func convertZeDriverProperties(x *cabi.Codec, c *cZeDriverProperties, g *ze.Driv
 	cabi.Number(x, &c.driverVersion, &g.DriverVersion)
 }
 
+type cZeDriverMemoryFreeExtProperties struct {
+	stype        uint32
+	pNext        cabi.Ptr[cabi.Link]
+	freePolicies uint32
+}
+
+func convertZeDriverMemoryFreeExtProperties(x *cabi.Codec, c *cZeDriverMemoryFreeExtProperties, g *ze.DriverMemoryFreeExtProperties) {
+	cabi.Number(x, &c.freePolicies, &g.FreePolicies)
+}
+
 type cZeDriverExtensionProperties struct {
 	name    [256]byte
 	version uint32
@@ -145,6 +284,16 @@ type cZeDriverExtensionProperties struct {
 func convertZeDriverExtensionProperties(x *cabi.Codec, c *cZeDriverExtensionProperties, g *ze.Extension) {
 	characters(x, c.name[:], &g.Name)
 	cabi.Number(x, &c.version, &g.Version)
+}
+
+type cZeDriverIPCProperties struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+}
+
+func convertZeDriverIPCProperties(x *cabi.Codec, c *cZeDriverIPCProperties, g *ze.DriverIPCProperties) {
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cZeDeviceUUID struct {
@@ -195,6 +344,26 @@ func convertZeDeviceProperties(x *cabi.Codec, c *cZeDeviceProperties, g *ze.Devi
 	cabi.Number(x, &c.kernelTimestampValidBits, &g.KernelTimestampValidBits)
 	cabi.Same(x, cabi.As[[16]byte](&c.uuid), &g.UUID)
 	characters(x, c.name[:], &g.Name)
+}
+
+type cZeDeviceIPVersionExt struct {
+	stype     uint32
+	pNext     cabi.Ptr[cabi.Link]
+	ipVersion uint32
+}
+
+func convertZeDeviceIPVersionExt(x *cabi.Codec, c *cZeDeviceIPVersionExt, g *ze.DeviceIPVersionExt) {
+	cabi.Number(x, &c.ipVersion, &g.IPVersion)
+}
+
+type cZeEUCountExt struct {
+	stype       uint32
+	pNext       cabi.Ptr[cabi.Link]
+	numTotalEUs uint32
+}
+
+func convertZeEUCountExt(x *cabi.Codec, c *cZeEUCountExt, g *ze.EUCountExt) {
+	cabi.Number(x, &c.numTotalEUs, &g.NumTotalEUs)
 }
 
 type cZeDeviceComputeProperties struct {
@@ -285,6 +454,24 @@ func convertZeDeviceMemoryProperties(x *cabi.Codec, c *cZeDeviceMemoryProperties
 	characters(x, c.name[:], &g.Name)
 }
 
+type cZeDeviceMemoryExtProperties struct {
+	stype          uint32
+	pNext          cabi.Ptr[cabi.Link]
+	type_          uint32
+	physicalSize   uint64
+	readBandwidth  uint32
+	writeBandwidth uint32
+	bandwidthUnit  uint32
+}
+
+func convertZeDeviceMemoryExtProperties(x *cabi.Codec, c *cZeDeviceMemoryExtProperties, g *ze.DeviceMemoryExtProperties) {
+	cabi.Number(x, &c.type_, &g.Type)
+	cabi.Number(x, &c.physicalSize, &g.PhysicalSize)
+	cabi.Number(x, &c.readBandwidth, &g.ReadBandwidth)
+	cabi.Number(x, &c.writeBandwidth, &g.WriteBandwidth)
+	cabi.Number(x, &c.bandwidthUnit, &g.BandwidthUnit)
+}
+
 type cZeDeviceMemoryAccessProperties struct {
 	stype                               uint32
 	pNext                               cabi.Ptr[cabi.Link]
@@ -315,6 +502,16 @@ func convertZeDeviceCacheProperties(x *cabi.Codec, c *cZeDeviceCacheProperties, 
 	cabi.Number(x, &c.cacheSize, &g.CacheSize)
 }
 
+type cZeDeviceCacheLineSizeExt struct {
+	stype         uint32
+	pNext         cabi.Ptr[cabi.Link]
+	cacheLineSize int
+}
+
+func convertZeDeviceCacheLineSizeExt(x *cabi.Codec, c *cZeDeviceCacheLineSizeExt, g *ze.DeviceCacheLineSizeExt) {
+	cabi.Number(x, &c.cacheLineSize, &g.CacheLineSize)
+}
+
 type cZeDeviceImageProperties struct {
 	stype               uint32
 	pNext               cabi.Ptr[cabi.Link]
@@ -337,6 +534,60 @@ func convertZeDeviceImageProperties(x *cabi.Codec, c *cZeDeviceImageProperties, 
 	cabi.Number(x, &c.maxSamplers, &g.MaxSamplers)
 	cabi.Number(x, &c.maxReadImageArgs, &g.MaxReadImageArgs)
 	cabi.Number(x, &c.maxWriteImageArgs, &g.MaxWriteImageArgs)
+}
+
+type cZeDeviceExternalMemoryProperties struct {
+	stype                       uint32
+	pNext                       cabi.Ptr[cabi.Link]
+	memoryAllocationImportTypes uint32
+	memoryAllocationExportTypes uint32
+	imageImportTypes            uint32
+	imageExportTypes            uint32
+}
+
+func convertZeDeviceExternalMemoryProperties(x *cabi.Codec, c *cZeDeviceExternalMemoryProperties, g *ze.DeviceExternalMemoryProperties) {
+	cabi.Number(x, &c.memoryAllocationImportTypes, &g.MemoryAllocationImportTypes)
+	cabi.Number(x, &c.memoryAllocationExportTypes, &g.MemoryAllocationExportTypes)
+	cabi.Number(x, &c.imageImportTypes, &g.ImageImportTypes)
+	cabi.Number(x, &c.imageExportTypes, &g.ImageExportTypes)
+}
+
+type cZePCIAddressExt struct {
+	domain   uint32
+	bus      uint32
+	device   uint32
+	function uint32
+}
+
+func convertZePCIAddressExt(x *cabi.Codec, c *cZePCIAddressExt, g *ze.PCIAddress) {
+	cabi.Number(x, &c.domain, &g.Domain)
+	cabi.Number(x, &c.bus, &g.Bus)
+	cabi.Number(x, &c.device, &g.Device)
+	cabi.Number(x, &c.function, &g.Function)
+}
+
+type cZePCISpeedExt struct {
+	genVersion   int32
+	width        int32
+	maxBandwidth int64
+}
+
+func convertZePCISpeedExt(x *cabi.Codec, c *cZePCISpeedExt, g *ze.PCISpeedExt) {
+	cabi.Number(x, &c.genVersion, &g.GenVersion)
+	cabi.Number(x, &c.width, &g.Width)
+	cabi.Number(x, &c.maxBandwidth, &g.MaxBandwidth)
+}
+
+type cZePCIExtProperties struct {
+	stype    uint32
+	pNext    cabi.Ptr[cabi.Link]
+	address  cZePCIAddressExt
+	maxSpeed cZePCISpeedExt
+}
+
+func convertZePCIExtProperties(x *cabi.Codec, c *cZePCIExtProperties, g *ze.PCIExtProperties) {
+	convertZePCIAddressExt(x, &c.address, &g.Address)
+	convertZePCISpeedExt(x, &c.maxSpeed, &g.MaxSpeed)
 }
 
 type cZeDeviceP2PProperties struct {
@@ -381,6 +632,16 @@ func convertZeHostMemAllocDesc(x *cabi.Codec, c *cZeHostMemAllocDesc, g *ze.Host
 	cabi.Number(x, &c.flags, &g.Flags)
 }
 
+type cZeMemoryFreeExtDesc struct {
+	stype      uint32
+	pNext      cabi.Ptr[cabi.Link]
+	freePolicy uint32
+}
+
+func convertZeMemoryFreeExtDesc(x *cabi.Codec, c *cZeMemoryFreeExtDesc, g *ze.MemoryFreeExtDesc) {
+	cabi.Number(x, &c.freePolicy, &g.FreePolicy)
+}
+
 type cZeMemoryAllocationProperties struct {
 	stype    uint32
 	pNext    cabi.Ptr[cabi.Link]
@@ -393,6 +654,18 @@ func convertZeMemoryAllocationProperties(x *cabi.Codec, c *cZeMemoryAllocationPr
 	cabi.Number(x, &c.type_, &g.Type)
 	cabi.Number(x, &c.id, &g.ID)
 	cabi.Number(x, &c.pageSize, &g.PageSize)
+}
+
+type cZePhysicalMemDesc struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+	size  int
+}
+
+func convertZePhysicalMemDesc(x *cabi.Codec, c *cZePhysicalMemDesc, g *ze.PhysicalMemDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
+	cabi.Number(x, &c.size, &g.Size)
 }
 
 type cZeCommandQueueDesc struct {
@@ -467,6 +740,16 @@ func convertZeEventPoolDesc(x *cabi.Codec, c *cZeEventPoolDesc, g *ze.EventPoolD
 	cabi.Number(x, &c.count, &g.Count)
 }
 
+type cZeEventPoolCounterBasedExpDesc struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+}
+
+func convertZeEventPoolCounterBasedExpDesc(x *cabi.Codec, c *cZeEventPoolCounterBasedExpDesc, g *ze.EventPoolCounterBasedExpDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
 type cZeEventDesc struct {
 	stype  uint32
 	pNext  cabi.Ptr[cabi.Link]
@@ -477,6 +760,20 @@ type cZeEventDesc struct {
 
 func convertZeEventDesc(x *cabi.Codec, c *cZeEventDesc, g *ze.EventDesc) {
 	cabi.Number(x, &c.index, &g.Index)
+	cabi.Number(x, &c.signal, &g.Signal)
+	cabi.Number(x, &c.wait, &g.Wait)
+}
+
+type cZeEventCounterBasedDesc struct {
+	stype  uint32
+	pNext  cabi.Ptr[cabi.Link]
+	flags  uint32
+	signal uint32
+	wait   uint32
+}
+
+func convertZeEventCounterBasedDesc(x *cabi.Codec, c *cZeEventCounterBasedDesc, g *ze.EventCounterBasedDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
 	cabi.Number(x, &c.signal, &g.Signal)
 	cabi.Number(x, &c.wait, &g.Wait)
 }
@@ -595,12 +892,6 @@ func convertZeSamplerDesc(x *cabi.Codec, c *cZeSamplerDesc, g *ze.SamplerDesc) {
 	cabi.Boolean(x, &c.isNormalized, &g.IsNormalized)
 }
 
-type cZeModuleConstants struct {
-	numConstants    uint32
-	pConstantIds    cabi.Ptr[uint32]
-	pConstantValues cabi.Ptr[word]
-}
-
 type cZeModuleDesc struct {
 	stype        uint32
 	pNext        cabi.Ptr[cabi.Link]
@@ -670,6 +961,52 @@ func convertZeKernelProperties(x *cabi.Codec, c *cZeKernelProperties, g *ze.Kern
 	cabi.Same(x, cabi.As[[32]byte](&c.uuid), &g.UUID)
 }
 
+type cZeKernelMaxGroupSizePropertiesExt struct {
+	stype        uint32
+	pNext        cabi.Ptr[cabi.Link]
+	maxGroupSize uint32
+}
+
+func convertZeKernelMaxGroupSizePropertiesExt(x *cabi.Codec, c *cZeKernelMaxGroupSizePropertiesExt, g *ze.KernelMaxGroupSizePropertiesExt) {
+	cabi.Number(x, &c.maxGroupSize, &g.MaxGroupSize)
+}
+
+type cZeKernelPreferredGroupSizeProperties struct {
+	stype             uint32
+	pNext             cabi.Ptr[cabi.Link]
+	preferredMultiple uint32
+}
+
+func convertZeKernelPreferredGroupSizeProperties(x *cabi.Codec, c *cZeKernelPreferredGroupSizeProperties, g *ze.KernelPreferredGroupSizeProperties) {
+	cabi.Number(x, &c.preferredMultiple, &g.PreferredMultiple)
+}
+
+type cZesDriverExtensionProperties struct {
+	name    [256]byte
+	version uint32
+}
+
+func convertZesDriverExtensionProperties(x *cabi.Codec, c *cZesDriverExtensionProperties, g *ze.Extension) {
+	characters(x, c.name[:], &g.Name)
+	cabi.Number(x, &c.version, &g.Version)
+}
+
+type cZesUUID struct {
+	id [16]byte
+}
+
+type cZesSubdeviceExpProperties struct {
+	stype       uint32
+	pNext       cabi.Ptr[cabi.Link]
+	subdeviceId uint32
+	uuid        cZesUUID
+}
+
+func convertZesSubdeviceExpProperties(x *cabi.Codec, c *cZesSubdeviceExpProperties, g *ze.SysmanSubdeviceExpProperties) {
+	cabi.Number(x, &c.subdeviceId, &g.SubdeviceID)
+	cabi.Same(x, cabi.As[[16]byte](&c.uuid), &g.UUID)
+}
+
 type cZesDeviceProperties struct {
 	stype         uint32
 	pNext         cabi.Ptr[cabi.Link]
@@ -692,6 +1029,20 @@ func convertZesDeviceProperties(x *cabi.Codec, c *cZesDeviceProperties, g *ze.Sy
 	characters(x, c.modelName[:], &g.ModelName)
 	characters(x, c.vendorName[:], &g.VendorName)
 	characters(x, c.driverVersion[:], &g.DriverVersion)
+}
+
+type cZesDeviceExtProperties struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	uuid  cZesUUID
+	type_ uint32
+	flags uint32
+}
+
+func convertZesDeviceExtProperties(x *cabi.Codec, c *cZesDeviceExtProperties, g *ze.SysmanDeviceExtProperties) {
+	cabi.Same(x, cabi.As[[16]byte](&c.uuid), &g.UUID)
+	cabi.Number(x, &c.type_, &g.Type)
+	cabi.Number(x, &c.flags, &g.Flags)
 }
 
 type cZesDeviceState struct {
@@ -806,4 +1157,112 @@ func convertZesTempProperties(x *cabi.Codec, c *cZesTempProperties, g *ze.TempPr
 	cabi.Boolean(x, &c.isCriticalTempSupported, &g.IsCriticalTempSupported)
 	cabi.Boolean(x, &c.isThreshold1Supported, &g.IsThreshold1Supported)
 	cabi.Boolean(x, &c.isThreshold2Supported, &g.IsThreshold2Supported)
+}
+
+func convertChainOfZeInitDriverTypeDesc(x *cabi.Codec, c *cZeInitDriverTypeDesc, g *ze.InitDriverTypeDesc) {
+	convertZeInitDriverTypeDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeDriverProperties(x *cabi.Codec, c *cZeDriverProperties, g *ze.DriverProperties) {
+	convertZeDriverProperties(x, c, g)
+	answerExtension(x, c.pNext, cZeStructureTypeDriverMemoryFreeExtProperties, &g.MemoryFree, convertZeDriverMemoryFreeExtProperties)
+}
+
+func convertChainOfZeDeviceProperties(x *cabi.Codec, c *cZeDeviceProperties, g *ze.DeviceProperties) {
+	convertZeDeviceProperties(x, c, g)
+	answerExtension(x, c.pNext, cZeStructureTypeDeviceIPVersionExt, &g.IP, convertZeDeviceIPVersionExt)
+	answerExtension(x, c.pNext, cZeStructureTypeEUCountExt, &g.EUs, convertZeEUCountExt)
+}
+
+func convertChainOfZeDeviceMemoryProperties(x *cabi.Codec, c *cZeDeviceMemoryProperties, g *ze.DeviceMemoryProperties) {
+	convertZeDeviceMemoryProperties(x, c, g)
+	answerExtension(x, c.pNext, cZeStructureTypeDeviceMemoryExtProperties, &g.Ext, convertZeDeviceMemoryExtProperties)
+}
+
+func convertChainOfZeDeviceCacheProperties(x *cabi.Codec, c *cZeDeviceCacheProperties, g *ze.DeviceCacheProperties) {
+	convertZeDeviceCacheProperties(x, c, g)
+	answerExtension(x, c.pNext, cZeStructureTypeDeviceCachelineSizeExt, &g.Line, convertZeDeviceCacheLineSizeExt)
+}
+
+func convertChainOfZeContextDesc(x *cabi.Codec, c *cZeContextDesc, g *ze.ContextDesc) {
+	convertZeContextDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeDeviceMemAllocDesc(x *cabi.Codec, c *cZeDeviceMemAllocDesc, g *ze.DeviceMemAllocDesc) {
+	convertZeDeviceMemAllocDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeHostMemAllocDesc(x *cabi.Codec, c *cZeHostMemAllocDesc, g *ze.HostMemAllocDesc) {
+	convertZeHostMemAllocDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeMemoryFreeExtDesc(x *cabi.Codec, c *cZeMemoryFreeExtDesc, g *ze.MemoryFreeExtDesc) {
+	convertZeMemoryFreeExtDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZePhysicalMemDesc(x *cabi.Codec, c *cZePhysicalMemDesc, g *ze.PhysicalMemDesc) {
+	convertZePhysicalMemDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeCommandQueueDesc(x *cabi.Codec, c *cZeCommandQueueDesc, g *ze.CommandQueueDesc) {
+	convertZeCommandQueueDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeCommandListDesc(x *cabi.Codec, c *cZeCommandListDesc, g *ze.CommandListDesc) {
+	convertZeCommandListDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeEventPoolDesc(x *cabi.Codec, c *cZeEventPoolDesc, g *ze.EventPoolDesc) {
+	convertZeEventPoolDesc(x, c, g)
+	takeExtension(x, c.pNext, cZeStructureTypeCounterBasedEventPoolExpDesc, &g.CounterBased, convertZeEventPoolCounterBasedExpDesc)
+	refuseOtherExtensions(x, c.pNext, cZeStructureTypeCounterBasedEventPoolExpDesc)
+}
+
+func convertChainOfZeEventDesc(x *cabi.Codec, c *cZeEventDesc, g *ze.EventDesc) {
+	convertZeEventDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeEventCounterBasedDesc(x *cabi.Codec, c *cZeEventCounterBasedDesc, g *ze.EventCounterBasedDesc) {
+	convertZeEventCounterBasedDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeFenceDesc(x *cabi.Codec, c *cZeFenceDesc, g *ze.FenceDesc) {
+	convertZeFenceDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeImageDesc(x *cabi.Codec, c *cZeImageDesc, g *ze.ImageDesc) {
+	convertZeImageDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeSamplerDesc(x *cabi.Codec, c *cZeSamplerDesc, g *ze.SamplerDesc) {
+	convertZeSamplerDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeKernelDesc(x *cabi.Codec, c *cZeKernelDesc, g *ze.KernelDesc) {
+	convertZeKernelDesc(x, c, g)
+	refuseOtherExtensions(x, c.pNext)
+}
+
+func convertChainOfZeKernelProperties(x *cabi.Codec, c *cZeKernelProperties, g *ze.KernelProperties) {
+	convertZeKernelProperties(x, c, g)
+	answerExtension(x, c.pNext, cZeStructureTypeKernelMaxGroupSizeExtProperties, &g.MaxGroup, convertZeKernelMaxGroupSizePropertiesExt)
+	answerExtension(x, c.pNext, cZeStructureTypeKernelPreferredGroupSizeProperties, &g.PreferredGroup, convertZeKernelPreferredGroupSizeProperties)
+}
+
+func convertChainOfZesDeviceProperties(x *cabi.Codec, c *cZesDeviceProperties, g *ze.SysmanDeviceProperties) {
+	convertZesDeviceProperties(x, c, g)
+	answerExtension(x, c.pNext, cZesStructureTypeDeviceExtProperties, &g.Ext, convertZesDeviceExtProperties)
 }

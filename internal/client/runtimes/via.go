@@ -48,17 +48,18 @@ func (v Via) Settings(env []string, machine *profile.Profile) []string {
 	if v != ViaLevelZero && v != ViaOpenCL {
 		return nil
 	}
-	return []string{
+	settings := []string{
 		// The loader then finds its own adapters, which may be linked into it.
 		forceLoadVariable,
 		// The selector keeps the other adapters from being loaded. Should a script set a
 		// selector of its own, the allowlist still hides their devices.
 		selectorVariable + "=" + v.selector(lookUp(env, selectorVariable), machine),
 		allowlistVariable + "=BackendName:" + v.backend(),
-		// A pool would hide overruns, uses after free and leaks inside its large allocations.
-		// The OpenCL adapter has none.
-		"UR_L0_DISABLE_USM_ALLOCATOR=1",
 	}
+	if v == ViaLevelZero {
+		settings = append(settings, levelZeroSettings(env)...)
+	}
+	return settings
 }
 
 // selector rewrites the user's device selector, which names the machine's own backends, for a

@@ -93,6 +93,13 @@ func (c *Command) status() Status {
 	return Status{Done, c.err, c.times}
 }
 
+// Start returns the time from which a command that is running could run.
+func (g *Graph) Start(c *Command) uint64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return c.times.Start
+}
+
 // Peek returns c's status, and has no effect.
 func (g *Graph) Peek(c *Command) Status {
 	g.mu.Lock()

@@ -1,7 +1,8 @@
 // Describe writes the descriptions that all generated code is made from. It needs the API's
 // headers, and is run only to move to another release, or to add a revision of UR:
 //
-//	go run ./internal/gen/describe ze|opencl INCLUDE_DIR internal/gen/spec/NAME.jsonl
+//	go run ./internal/gen/describe opencl INCLUDE_DIR internal/gen/spec/opencl.jsonl
+//	go run ./internal/gen/describe ze LOADER_CHECKOUT internal/gen/spec/ze.jsonl
 //	go run ./internal/gen/describe -name NAME -date DATE ur INCLUDE_DIR internal/gen/spec/ur.jsonl
 package main
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/gen/binding"
-	"github.com/urmock/urmock/internal/gen/model"
 	"github.com/urmock/urmock/internal/gen/spec"
 )
 
@@ -19,8 +18,15 @@ var (
 	}
 	// zeRequired lists the arrays that must not be null, even if they are empty.
 	zeRequired = []string{"pRangeSizes", "pRanges"}
+	// zeOptional lists the arrays that may be null although their count is not zero.
+	zeOptional = []string{"pOffsets"}
 	// zeCustom lists the entry points that package zeabi serves by hand.
-	zeCustom = []string{"zeDeviceGetProperties", "zeKernelSetArgumentValue", "zeModuleCreate"}
+	zeCustom = []string{
+		"zeDeviceGetProperties", "zeKernelSetArgumentValue", "zeKernelGetSourceAttributes", "zeModuleCreate", "zeModuleDynamicLink",
+		"zeCommandListAppendLaunchKernelWithParameters", "zeCommandListAppendLaunchKernelWithArguments", "zeCommandListAppendHostFunction",
+	}
+	// zeCustomStructs lists the structs that those reach only through pNext.
+	zeCustomStructs = []string{"ze_module_program_exp_desc_t", "ze_command_list_append_launch_kernel_param_cooperative_desc_t"}
 )
 
 // LevelZero binds each method of package ze's API to the C function that it is named for.
@@ -31,8 +37,11 @@ type LevelZero struct {
 	Calls []ZeCall
 	// ByCName has the structs that the entry points use.
 	ByCName map[string]*binding.Struct
+	Chains  []ZeChain
 
 	source source
+	// extensions has the fields of each struct's Go twin that stand for extension structs.
+	extensions map[*binding.Struct][]Variable
 }
 
 // ZeCall is an entry point of Level Zero.
@@ -49,8 +58,14 @@ func NewLevelZero(root string) (*LevelZero, error) {
 	if err != nil {
 		return nil, err
 	}
-	z := &LevelZero{Binding: &binding.Binding{C: description, Name: "ze"}, ByCName: map[string]*binding.Struct{}}
+	z := &LevelZero{
+		Binding: &binding.Binding{C: description, Name: "ze"},
+		ByCName: map[string]*binding.Struct{}, extensions: map[*binding.Struct][]Variable{},
+	}
 	z.GoName = z.goName
+	for _, name := range zeCustomStructs {
+		z.goName(name)
+	}
 	z.source, err = readSource(root, "ze")
 	if err != nil {
 		return nil, err
@@ -65,36 +80,17 @@ func NewLevelZero(root string) (*LevelZero, error) {
 	return z, nil
 }
 
-// StructureTypes returns the values that stype may have, with Go's names.
-func (z *LevelZero) StructureTypes() (values []spec.Value) {
-	for _, enum := range z.C.Enums {
-		if strings.HasSuffix(enum.Name, "_structure_type_t") {
-			for _, v := range enum.Values {
-				values = append(values, spec.Value{Name: model.GoName(v.Name), Value: v.Value})
-			}
-		}
-	}
-	return values
-}
-
-// goName lays out each struct when it is first named.
-func (z *LevelZero) goName(c string) string {
-	s := z.C.Struct(c)
-	if s == nil {
-		return ""
-	}
-	if z.ByCName[c] == nil {
-		z.ByCName[c] = z.AddStruct(model.GoName(strings.TrimSuffix(c, "_t")), s.Fields)
-	}
-	return "c" + z.ByCName[c].Name
-}
-
 func (z *LevelZero) add(method *Method) error {
 	i := slices.IndexFunc(z.C.Functions, func(f spec.Function) bool { return f.Name == method.CName })
 	if i < 0 {
 		return errors.New("the description has no such function")
 	}
-	e, err := z.AddEntry(z.C.Functions[i], method.Name, len(z.Entries))
+	f := z.C.Functions[i]
+	if f.Returns != "" {
+		// The stub's wrapper returns what is stored here.
+		f.Params = append(slices.Clip(f.Params), spec.Var{Name: "returned", Type: f.Returns + " *"})
+	}
+	e, err := z.AddEntry(z.inWords(f), method.Name, len(z.Entries))
 	if err != nil {
 		return err
 	}
@@ -103,11 +99,9 @@ func (z *LevelZero) add(method *Method) error {
 	call := ZeCall{e, method.In, method.Out, slices.Contains(zeCustom, method.CName)}
 	z.Calls = append(z.Calls, call)
 	if call.Custom {
-		return nil
+		return z.pairOutputs(method)
 	}
-	params := slices.DeleteFunc(slices.Clone(e.C.Params), func(v spec.Var) bool {
-		return slices.ContainsFunc(e.C.Params, func(array spec.Var) bool { return countOf(array) == v.Name })
-	})
+	params := goParams(f)
 	if len(params) != len(method.In)+len(method.Out) {
 		return fmt.Errorf("the header has %d parameters besides the counts, and Go %d", len(params), len(method.In)+len(method.Out))
 	}
@@ -118,6 +112,52 @@ func (z *LevelZero) add(method *Method) error {
 		}
 		if err := add(e, params[i], g); err != nil {
 			return fmt.Errorf("%s: %w", params[i].Name, err)
+		}
+	}
+	return nil
+}
+
+// goParams returns the parameters that Go has too, in Go's order. Go has no counts, and
+// returns a list that C may have before an input.
+func goParams(f spec.Function) []spec.Var {
+	var params, lists []spec.Var
+	for i, v := range f.Params {
+		isCount := slices.ContainsFunc(f.Params, func(array spec.Var) bool { return countOf(array) == v.Name })
+		switch {
+		case isCount:
+		case i > 0 && f.Params[i-1].Has("out") && f.Params[i-1].Name == countOf(v):
+			lists = append(lists, v)
+		default:
+			params = append(params, v)
+		}
+	}
+	return append(params, lists...)
+}
+
+// inWords returns f with two words in place of each struct that it takes by value. Level
+// Zero's are integers of 9 to 16 bytes among the first parameters, so two registers pass each.
+func (z *LevelZero) inWords(f spec.Function) spec.Function {
+	const wordSize, registers = 8, 6
+	params := f.Params
+	f.Params = nil
+	for _, v := range params {
+		size, _ := z.C.Layout(v.Type)
+		if size > wordSize && size <= 2*wordSize && len(f.Params)+2 <= registers {
+			f.Params = append(f.Params, spec.Var{Name: v.Name, Type: "uint64_t"}, spec.Var{Name: v.Name + "Rest", Type: "uint64_t"})
+		} else {
+			f.Params = append(f.Params, v)
+		}
+	}
+	return f
+}
+
+// pairOutputs generates the conversions of the structs that a custom entry point returns.
+func (z *LevelZero) pairOutputs(method *Method) error {
+	for _, output := range method.Out {
+		if c := z.namesake(output.Type); c != nil {
+			if _, err := z.parameterConverter(spec.Var{Type: c.Name}, output.Type, false); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -138,15 +178,21 @@ func requirePointer(e *binding.Entry, name string) {
 func (z *LevelZero) addInput(e *binding.Entry, v spec.Var, goVar Variable) error {
 	name, count := binding.FieldName(v.Name), countOf(v)
 	c, g := "&c."+name, "&g."+goVar.Field()
-	each, err := z.converter(v, strings.TrimLeft(goVar.Type, "*[]"))
+	if z.isUUID(v, goVar.Type) {
+		e.Inputs = append(e.Inputs, binding.Call("cabi.Same", "cabi.As["+goVar.Type+"]("+c+")", g))
+		return nil
+	}
+	each, err := z.parameterConverter(v, strings.TrimLeft(goVar.Type, "*[]"), true)
 	statement := binding.Call(each, c, g)
 	switch {
+	case goVar.Type == "ur.Ptr" && v.Type != "void *" && v.Type != "const void *":
+		statement = binding.Call(each, "cabi.As[word]("+c+")", g)
 	case goVar.Type == "[]byte":
 		statement = binding.Call("cabi.Transfer", "cabi.As[cabi.Ptr[byte]]("+c+")", "&c."+count, g)
 	case strings.HasPrefix(goVar.Type, "[]"):
 		if slices.Contains(zeRequired, v.Name) {
 			requirePointer(e, name)
-		} else {
+		} else if !slices.Contains(zeOptional, v.Name) {
 			e.Checks = append(e.Checks, binding.Check{When: fmt.Sprintf("c.%s > 0 && c.%s == 0", count, name), Error: "ze.ErrInvalidSize"})
 		}
 		statement = binding.Call("cabi.Array", c, "&c."+count, g, each)
@@ -165,7 +211,7 @@ func (z *LevelZero) addOutput(e *binding.Entry, v spec.Var, goVar Variable) erro
 	} else if !v.Has("optional") {
 		requirePointer(e, name)
 	}
-	each, err := z.converter(v, strings.TrimPrefix(goVar.Type, "[]"))
+	each, err := z.parameterConverter(v, strings.TrimPrefix(goVar.Type, "[]"), false)
 	statement := binding.Call("cabi.Result", c, g, each)
 	switch {
 	case goVar.Type == "string":
@@ -177,6 +223,16 @@ func (z *LevelZero) addOutput(e *binding.Entry, v spec.Var, goVar Variable) erro
 	}
 	e.Outputs = append(e.Outputs, statement)
 	return err
+}
+
+// parameterConverter is converter for a parameter, whose struct may have extensions. A struct
+// inside another has none: programs leave its pNext unset.
+func (z *LevelZero) parameterConverter(v spec.Var, goType string, isInput bool) (string, error) {
+	each, err := z.converter(v, goType)
+	if base, _ := spec.SplitType(v.Type); err == nil && z.ByCName[base] != nil {
+		return z.chain(z.ByCName[base], isInput)
+	}
+	return each, err
 }
 
 // converter names the function that converts one of v's values to that Go type. A handle
@@ -198,42 +254,4 @@ func (z *LevelZero) converter(v spec.Var, goType string) (string, error) {
 		return "convert" + z.ByCName[base].Name, z.pair(z.ByCName[base], goType)
 	}
 	return "cabi.Number", nil
-}
-
-// pair gives a C struct the conversions to a Go one, which has the same fields in order.
-// It lacks stype and pNext: those are the caller's, and are left alone.
-func (z *LevelZero) pair(s *binding.Struct, goType string) error {
-	if s.GoType != "" {
-		return nil
-	}
-	s.GoType = "ze." + goType
-	fields := slices.DeleteFunc(slices.Clone(s.Fields), func(f binding.Field) bool { return f.C.Name == "stype" || f.C.Name == "pNext" })
-	goFields := z.source.structs[goType]
-	sameName := func(c binding.Field, g Variable) bool {
-		return strings.EqualFold(c.C.Name, g.Name) || c.C.Name == "p"+g.Name
-	}
-	if !slices.EqualFunc(fields, goFields, sameName) {
-		return fmt.Errorf("%s does not have the fields of its C struct", goType)
-	}
-	for i, field := range fields {
-		statement, err := z.conversion(field, goFields[i])
-		if err != nil {
-			return err
-		}
-		s.Conversions = append(s.Conversions, statement)
-	}
-	return nil
-}
-
-func (z *LevelZero) conversion(field binding.Field, goVar Variable) (string, error) {
-	c, g := "&c."+field.Name, "&g."+goVar.Name
-	switch {
-	case goVar.Type == "string" && field.C.Len > 0:
-		return binding.Call("characters", "c."+field.Name+"[:]", g), nil
-	case z.ByCName[field.C.Type] != nil && goVar.Type == fmt.Sprintf("[%d]byte", field.Size):
-		// C wraps the bytes of a UUID in a struct.
-		return binding.Call("cabi.Same", "cabi.As["+goVar.Type+"]("+c+")", g), nil
-	}
-	each, err := z.converter(field.C, goVar.Type)
-	return binding.Call(each, c, g), err
 }

@@ -44,6 +44,7 @@ zeLampGet(
 
 zeGetLampProcAddrTable(ze_api_version_t version, ze_lamp_dditable_t* pDdiTable);
 `
+	zeLampLoader = "if (version >= ZE_API_VERSION_1_12) {\npDdiTable->pfnGet = loader::zeLampGet;\n}"
 	clLamps      = "typedef struct _cl_lamp *  cl_lamp;\n"
 	clLampTables = `typedef cl_lamp(CL_API_CALL *cl_api_clCreateLamp)(
     const size_t extent[3], void(CL_CALLBACK * /* notify */)(cl_lamp, void *),
@@ -60,8 +61,9 @@ typedef struct _cl_icd_dispatch {
 
 func parseLevelZero(declarations, tables string) (*spec.API, error) {
 	return header.LevelZero(files(
-		"level_zero/ze_api.h", declarations, "level_zero/ze_ddi.h", tables,
-		"level_zero/zes_api.h", "", "level_zero/zes_ddi.h", "", "level_zero/zet_api.h", "", "level_zero/zet_ddi.h", ""))
+		"include/ze_api.h", declarations, "include/ze_ddi.h", tables, "source/loader/ze_ldrddi.cpp", zeLampLoader,
+		"include/zes_api.h", "", "include/zes_ddi.h", "", "source/loader/zes_ldrddi.cpp", "",
+		"include/zet_api.h", "", "include/zet_ddi.h", "", "source/loader/zet_ldrddi.cpp", ""))
 }
 
 func parseOpenCL(declarations, tables string) (*spec.API, error) {
@@ -77,7 +79,7 @@ func TestLevelZeroHasItsMarksBesideTheCode(t *testing.T) {
 			{Name: "pNext", Type: "const void *", Marks: []string{"in", "optional"}},
 			{Name: "name", Type: "char", Len: 16, Marks: []string{"out"}},
 		}}}, got.Structs)
-		assert.Equal(t, []spec.Function{{Name: "zeLampGet", Params: []spec.Var{
+		assert.Equal(t, []spec.Function{{Name: "zeLampGet", Since: 1<<16 | 12, Params: []spec.Var{
 			{Name: "pCount", Type: "uint32_t *", Marks: []string{"in", "out"}},
 			{Name: "pLamps", Type: "ze_lamp_desc_t *", Marks: []string{"out", "range(0,*pCount)"}},
 		}}}, got.Functions)
@@ -102,7 +104,7 @@ func TestASlotOfAnUnknownFunctionIsRefused(t *testing.T) {
 	t.Parallel()
 	for _, slot := range []string{"ze_pfnLampSmash_t pfnSmash;", "void* pfnReserved;"} {
 		_, err := parseLevelZero(zeLamps, strings.Replace(zeLampTables, "{", "{\n"+slot, 1))
-		require.ErrorContains(t, err, "level_zero/ze_ddi.h: ze_lamp_dditable_t has a slot for")
+		require.ErrorContains(t, err, "include/ze_ddi.h: ze_lamp_dditable_t has a slot for")
 	}
 	_, err := parseOpenCL(clLamps, strings.Replace(clLampTables, "{", "{ void *clSmash;", 1))
 	assert.EqualError(t, err, "CL/cl_icd.h: clSmash has no prototype")

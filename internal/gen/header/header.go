@@ -17,15 +17,15 @@ import (
 )
 
 var (
-	ignored       = regexp.MustCompile(`^(#(if|else|elif|endif|pragma|include)|#define (_|\w+ \(~|(UR|ZE[ST]?)_(API_H|API[CE]|DLL|BIT|MA[KJ]|MINOR|\w+_MASK))|typedef struct \w+ \w+;|extern "C"|}$)`)
+	ignored       = regexp.MustCompile(`^(#(if|else|elif|endif|pragma|include)|#define (_|\w+ \(~|(UR|ZE[ST]?)_(API_H|API[CE]|API_VERSION_|CALLBACK|DLL|BIT|MA[KJ]|MINOR|\w+_MASK))|typedef struct \w+ \w+;|extern "C"|}$)`)
 	handleDecl    = regexp.MustCompile(`^typedef struct \w+ \*(\w+);$`)
 	aliasDecl     = regexp.MustCompile(`^typedef (\w+) (\w+);$`)
 	stringDecl    = regexp.MustCompile(`^#define (\w+) "([^"]*)"$`)
 	lengthDecl    = regexp.MustCompile(`^#define (\w+) (\d\w*)$`)
 	enumStart     = regexp.MustCompile(`^typedef enum _?(\w+) \{$`)
 	structStart   = regexp.MustCompile(`^typedef (struct|union) _?(\w+) \{$`)
-	callbackStart = regexp.MustCompile(`^typedef \w+ \((?:ZE_APICALL )?\*(\w+)\)\($`)
-	functionStart = regexp.MustCompile(`^\w+_APIEXPORT \w+_result_t \w+_APICALL (\w+)\((void\);)?$`)
+	callbackStart = regexp.MustCompile(`^typedef \w+ \((?:ZE_\w+ )?\*(\w+)\)\($`)
+	functionStart = regexp.MustCompile(`^\w+_APIEXPORT (?:\w+_result_t|(\w+_handle_t)) \w+_APICALL (\w+)\((void\);)?$`)
 	// forTracing matches the types of the loaders' tracing layers, which only repeat the functions.
 	forTracing = regexp.MustCompile(`(_params|_callbacks|Cb)_t$`)
 
@@ -117,7 +117,7 @@ func (p *parser) declaration(it item) error {
 		}
 		return err
 	case matches(functionStart):
-		return p.function(m[1], it, m[2] == "")
+		return p.function(spec.Function{Name: m[2], Returns: m[1]}, it, m[3] == "")
 	default:
 		return fmt.Errorf("unknown declaration %q", it.code)
 	}
@@ -190,8 +190,7 @@ func (p *parser) structure(name string, union bool) error {
 	return nil
 }
 
-func (p *parser) function(name string, start item, hasParams bool) (err error) {
-	f := spec.Function{Name: name}
+func (p *parser) function(f spec.Function, start item, hasParams bool) (err error) {
 	if hasParams {
 		f.Params, err = p.params()
 	}
@@ -204,7 +203,7 @@ func (p *parser) function(name string, start item, hasParams bool) (err error) {
 			last.When = append(last.When, strings.ReplaceAll(m[1], "::", ""))
 		}
 	}
-	p.functions[name] = f
+	p.functions[f.Name] = f
 	return err
 }
 

@@ -98,6 +98,8 @@ type Function struct {
 	Name string `json:"name"`
 	// ID is an entry point's value in ur_function_t.
 	ID uint32 `json:"id,omitempty"`
+	// Since is the version of Level Zero from which a table has the entry point's slot.
+	Since uint32 `json:"since,omitempty"`
 	// Returns is the type of its result, unless that is the API's status.
 	Returns string  `json:"returns,omitempty"`
 	Params  []Var   `json:"params"`

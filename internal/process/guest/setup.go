@@ -75,7 +75,9 @@ func (c caller) MigratesBuffers() bool     { return c.sycl.MigratesBuffers() }
 func (c caller) CanAct(blocked int) bool   { return c.host.CanAct(blocked) }
 func (c caller) Stack() runtimes.Stack     { return c.stackOf(c.host.Stack()) }
 func (c caller) Getenv(name string) string { return c.host.Getenv(name) }
-func (c caller) Hint(reason string)        { c.launcher.send(wire.Event{Hint: reason}) }
+
+// Hint gives the user the reason for an error, in case the program fails of it.
+func (p *Process) Hint(reason string) { p.launcher.send(wire.Event{Hint: reason}) }
 
 func (p *Process) startTrace() (err error) {
 	if p.setup.Trace == "" {

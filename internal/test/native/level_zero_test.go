@@ -14,9 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/internal/process/launcher"
+	compiler "github.com/urmock/urmock/internal/test/dpcpp"
 )
 
-const zeKernels = "testdata/level_zero/kernels.spv"
+const (
+	zeClient  = "level_zero/client.c"
+	zeKernels = "testdata/level_zero/kernels.spv"
+)
 
 // buildC returns the binary of a C source in testdata.
 func buildC(t testing.TB, source string, flags ...string) string {
@@ -33,16 +37,52 @@ func runWith(t *testing.T, env []string, args ...string) result {
 	return execute(t, cmd)
 }
 
+// withRecentLoader returns the setting that makes a program use conda-forge's Level Zero loader,
+// and not the system's.
+func withRecentLoader(t testing.TB) string {
+	t.Helper()
+	return "LD_LIBRARY_PATH=" + filepath.Join(dpcpp, "lib") + ":" + compiler.LevelZeroLoader(t)
+}
+
+var loaderModes = []string{"", "ZE_ENABLE_LOADER_INTERCEPT=1", "ZE_ENABLE_TRACING_LAYER=1"}
+
+func TestLevelZeroAsClientsUseItNow(t *testing.T) {
+	t.Parallel()
+	client := buildC(t, "level_zero/current.c", filepath.Join(compiler.LevelZeroLoader(t), "libze_loader.so.1"), "-Wl,--allow-shlib-undefined")
+	for _, mode := range loaderModes {
+		assert.Equal(t, result{stdout: "ok current\n"}, runWith(t, []string{withRecentLoader(t), mode}, "--leaks=all", client, zeKernels), mode)
+	}
+	failed := runWith(t, []string{withRecentLoader(t)}, client, zeKernels, "fail")
+	assert.Contains(t, failed.stderr, "zeMemAllocDevice returned ZE_RESULT_ERROR_UNSUPPORTED_FEATURE: pNext leads to a struct of type 0x18")
+	assert.Contains(t, failed.stderr, "zeContextSystemBarrier returned ZE_RESULT_ERROR_UNSUPPORTED_FEATURE")
+}
+
+func TestTheLevelZeroAdaptersAreToldOfALoaderThatIsTooOld(t *testing.T) {
+	t.Parallel()
+	r := runWith(t, nil, "--via", "level-zero", compile(t, "correct/usm_vector_add.cpp", withLines))
+	assert.NotZero(t, r.status)
+	assert.Contains(t, r.stderr, "need a newer libze_loader.so.1")
+}
+
 func TestLevelZero(t *testing.T) {
 	t.Parallel()
-	const source = "level_zero/client.c"
-	client := buildC(t, source, "-lze_loader")
+	client := buildC(t, zeClient, "-lze_loader")
+	t.Run("the system's loader", func(t *testing.T) { testLevelZero(t, client, "") })
+	t.Run("a recent loader", func(t *testing.T) { testLevelZero(t, client, withRecentLoader(t)) })
+}
+
+func testLevelZero(t *testing.T, client, loader string) {
+	t.Helper()
+	runWith := func(t *testing.T, env []string, args ...string) result {
+		t.Helper()
+		return runWith(t, append(env, loader), args...)
+	}
 
 	t.Run("correct programs", func(t *testing.T) {
-		for _, loader := range []string{"", "ZE_ENABLE_LOADER_INTERCEPT=1", "ZE_ENABLE_TRACING_LAYER=1"} {
+		for _, mode := range loaderModes {
 			for _, schedule := range []string{"late", "eager", "random:1"} {
-				r := runWith(t, []string{loader}, "--leaks=all", "--schedule", schedule, client, "compute", zeKernels)
-				assert.Equal(t, result{stdout: "ok compute\n"}, r, loader, schedule)
+				r := runWith(t, []string{mode}, "--leaks=all", "--schedule", schedule, client, "compute", zeKernels)
+				assert.Equal(t, result{stdout: "ok compute\n"}, r, mode, schedule)
 			}
 		}
 		assert.Equal(t, result{stdout: "ok images\n"}, runWith(t, nil, "--leaks=all", client, "images", zeKernels))
@@ -60,7 +100,7 @@ func TestLevelZero(t *testing.T) {
 			r := runWith(t, nil, client, job)
 			assert.Equal(t, launcher.StatusFindings, r.status)
 			assert.Equal(t, []string{c.kind}, slices.Compact(r.kinds()), r.stderr)
-			assert.Contains(t, r.stderr, lineOf(t, source, c.line))
+			assert.Contains(t, r.stderr, lineOf(t, zeClient, c.line))
 		}
 	})
 	t.Run("faults", func(t *testing.T) {

@@ -27,12 +27,14 @@ type adapter struct {
 
 var adapters = []adapter{
 	{name: "opencl", via: "opencl"},
+	{name: "level-zero", via: "level-zero"},
+	{name: "level-zero-v2", via: "level-zero", env: []string{"UR_LOADER_USE_LEVEL_ZERO_V2=1"}},
 }
 
 func (a adapter) run(t *testing.T, args ...string) result {
 	t.Helper()
 	cmd := urmockRun(t, append([]string{"--via", a.via}, args...)...)
-	cmd.Env = append(cmd.Env, a.env...)
+	cmd.Env = append(append(cmd.Env, withRecentLoader(t)), a.env...)
 	return execute(t, cmd)
 }
 
