@@ -16,6 +16,9 @@ static atomic_bool started;
 __attribute__((destructor)) static void at_exit(void) {
 	guest_call call;
 	if (started && !guest_forked() && guest_enter(&call, true)) {
+		if (guest_script_has_ended(&call)) {
+			call.depth = 0; // It is as if main had returned.
+		}
 		bool must_fail = urmockExit();
 		guest_leave(&call);
 		if (must_fail) {
@@ -40,6 +43,7 @@ bool guest_enter(guest_call *call, bool capture) {
 	call->depth = 0;
 	if (capture) {
 		guest_recall(call);
+		guest_add_script_lines(call);
 	}
 	call->outer = current;
 	current = call;

@@ -17,6 +17,7 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/process/threads"
 )
@@ -86,6 +87,9 @@ var executable = sync.OnceValues(os.Executable)
 
 func (host) Locate(address uintptr) finding.Frame {
 	within := C.uintptr_t(address)
+	if line := C.guest_script_line_at(within); line != nil {
+		return finding.Frame{Module: runtimes.PythonModule, File: C.GoString(line.file), Line: int(line.number), Function: C.GoString(line.function)}
+	}
 	module := C.guest_locate(&within)
 	if module == nil {
 		return finding.Frame{}

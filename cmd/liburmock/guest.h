@@ -76,6 +76,19 @@ ssize_t guest_line_send(void *data, size_t size);
 void guest_unwind(guest_call *call);
 void guest_recall(guest_call *call);
 
+// guest_script_line is a line of a Python program. It lasts as long as the process.
+typedef struct {
+	const char *file, *function;
+	int number;
+} guest_script_line;
+
+// guest_add_script_lines adds the lines of Python that led to a call, if any, to its stack.
+// guest_script_line_at returns the line that an address in a stack stands for, or NULL.
+void guest_add_script_lines(guest_call *call);
+const guest_script_line *guest_script_line_at(uintptr_t address);
+// guest_script_has_ended reports whether a call comes from a Python that has shut down, and so holds no object.
+bool guest_script_has_ended(const guest_call *call);
+
 // guest_locate returns the path of the module that holds an address, which it makes
 // relative to that module. The path is empty for the program, and NULL for no module.
 const char *guest_locate(uintptr_t *address);

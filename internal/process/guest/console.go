@@ -95,7 +95,7 @@ func (p *Process) resolve(raw finding.Finding) (shown finding.Finding, suppresse
 	suppressed = slices.ContainsFunc(p.suppressions, func(rule suppress.Rule) bool { return rule.Matches(shown) })
 	for i, note := range shown.Notes {
 		own := runtimes.TestFrames(note.Stack)
-		shown.Notes[i].Stack = own[:min(len(own), symbols.ShownFrames)]
+		shown.Notes[i].Stack = symbols.Shown(own)
 	}
 	return shown, suppressed
 }

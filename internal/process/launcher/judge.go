@@ -56,7 +56,7 @@ func (l *launch) judge(p *Process, raw finding.Finding) int {
 		return -1
 	}
 	for i, note := range f.Notes {
-		f.Notes[i].Stack = note.Stack[:min(len(note.Stack), symbols.ShownFrames)]
+		f.Notes[i].Stack = symbols.Shown(note.Stack)
 	}
 	l.verdict.Findings = append(l.verdict.Findings, f)
 	if l.Listen != nil {

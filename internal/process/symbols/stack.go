@@ -6,18 +6,22 @@ import (
 	"github.com/urmock/urmock/internal/process/wire"
 )
 
-// ShownFrames is how much of a stack a report shows. Suppressions see all of it.
-const ShownFrames = 8
+// Shown returns the part of a resolved stack that a report shows. Suppressions see all of it.
+func Shown(stack []finding.Frame) []finding.Frame {
+	const shownFrames = 8
+	stack = runtimes.WithoutInterpreter(stack)
+	return stack[:min(len(stack), shownFrames)]
+}
 
 // ResolveStack turns a stack's addresses into the program's own source lines, and takes
-// the mark out of it. The frames of kernels have no module, and their lines already.
+// the mark out of it. The frames of kernels, which have no module, and of Python have their lines already.
 func (r *Resolver) ResolveStack(stack []finding.Frame) (_ []finding.Frame, mark string) {
 	var all []finding.Frame
 	for _, frame := range stack {
 		switch frame.Module {
 		case wire.MarkModule:
 			mark = frame.Function
-		case "":
+		case "", runtimes.PythonModule:
 			all = append(all, frame)
 		default:
 			all = append(all, r.Resolve(frame)...)
