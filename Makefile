@@ -8,11 +8,16 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The packages that have tests under the build tag native.
 NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*native' .)))
 
+# The pytest plugin, its example and its tests.
+PYTHON = internal/sdk/python/pytest_urmock examples/python internal/test/native/testdata/python
+PYTHON_CONFIG = internal/sdk/python/pyproject.toml
+
 # Where "make build" puts things, and what more it tells the linker.
 BIN = bin
+PREFIX = $(BIN)
 GO_LDFLAGS =
 
-.PHONY: test test-native build dist demo bench bench-kernels lint portable generate api
+.PHONY: test test-native build dist demo bench bench-kernels lint lint-python portable generate api
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
@@ -20,11 +25,11 @@ test: ## Run the tests.
 test-native: ## Test with real compilers, loaders and drivers. See docs/native.md for what it needs.
 	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
 
-build: ## Leave the command and the library in bin. The library needs Linux and a C compiler.
+build: ## Leave the command, the library and the files for native tests in bin. Needs Linux and a C compiler.
 	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
 	go run ./internal/process/libbuild/mklib -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/liburmock.so"
 	rm -f "$(BIN)/liburmock.h"
-	cp -R include "$(BIN)/" && rm -f "$(BIN)"/include/*.go
+	URMOCK_LIBRARY= "$(BIN)/urmock" files --write "$(PREFIX)"
 
 dist: ## Leave an archive to install from, and its checksum, in dist. Needs what build does, and GNU tar.
 	scripts/dist dist
@@ -44,6 +49,12 @@ bench-kernels: ## Time "urmock kernel" beside Oclgrind. Needs Linux, clang, llvm
 
 lint: ## Run golangci-lint on all code, tests too.
 	$(GOLANGCI_LINT) run --build-tags native,demo ./...
+
+# mypy looks for pytest and PyOpenCL where Debian's Python has them.
+lint-python: ## Check the Python code with ruff and mypy, which must be on PATH.
+	ruff check --no-cache --config $(PYTHON_CONFIG) $(PYTHON)
+	ruff format --no-cache --check --config $(PYTHON_CONFIG) $(PYTHON)
+	mypy --cache-dir /dev/null --config-file $(PYTHON_CONFIG) --python-executable /usr/bin/python3 $(PYTHON)
 
 portable: ## Check that everything builds without cgo, for each supported system.
 	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go build ./... || exit 1; done

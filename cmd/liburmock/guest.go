@@ -30,6 +30,7 @@ var process = sync.OnceValue(func() *guest.Process {
 		return nil
 	}
 	C.guest_started(C.bool(p.Injects()))
+	mark.CompareAndSwap(nil, p.EnterRunningTest())
 	return p
 })
 

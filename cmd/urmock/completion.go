@@ -77,6 +77,8 @@ func argumentCompleter(cmd *cobra.Command) completer {
 		return files("txtar")
 	case strings.HasPrefix(path, "urmock trace "):
 		return files("jsonl")
+	case path == "urmock files":
+		return oneOf(filePaths()...)
 	case path == "urmock devices", path == "urmock version":
 		return oneOf()
 	}
@@ -107,7 +109,7 @@ func flagCompleter(flag *pflag.Flag) completer {
 		return files("json")
 	case "junit":
 		return files("xml")
-	case "suppressions", "gen-suppressions", "capture":
+	case "suppressions", "gen-suppressions", "capture", "write":
 		return func(string) ([]string, cobra.ShellCompDirective) { return nil, cobra.ShellCompDirectiveDefault }
 	}
 	return oneOf()

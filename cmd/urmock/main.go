@@ -71,6 +71,7 @@ Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`
 		newTraceCommand(),
 		newTestCommand(),
 		newRunCommand(),
+		newFilesCommand(),
 		newVersionCommand(),
 		newCompletionCommand(),
 	)

@@ -34,6 +34,7 @@ func (*pretender) Stderr() io.Writer         { return os.Stderr }
 func (*pretender) CanAct(int) bool           { return false }
 func (*pretender) IsGo() bool                { return false }
 func (*pretender) Modules() []string         { return nil }
+func (*pretender) SetLastWords(string)       {}
 func (p *pretender) Mark() string            { return p.mark }
 
 func (*pretender) Dial(address string) (wire.Socket, error) { return net.Dial("unix", address) }

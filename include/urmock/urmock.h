@@ -68,6 +68,10 @@ void urmock_free_findings(urmock_findings *list);
 // A mock with a name is a test. It sets the mark, and takes the findings that are made until it
 // ends. A mock whose name is NULL shares the findings of the test around it, or is a test itself
 // if there is none.
+//
+// A framework that must not load the library before a test does sets URMOCK_TEST to its process's
+// ID, a space and the test's name. The library then begins that test when it starts, and the first
+// call to urmock_begin takes it over. A child process only starts with that name as its mark.
 urmock_id urmock_begin(const char *test);
 
 // URMOCK_PROCESS is a mock that lasts as long as the process, and is no test.

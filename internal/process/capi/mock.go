@@ -51,19 +51,30 @@ type Item struct {
 
 // Begin starts a mock. One without a name is a test only if there is no other.
 func (a *API) Begin(name *string) ID {
-	m := &Mock{api: a, countsAtStart: a.counts()}
-	if name != nil || a.process.CurrentTest() == nil {
-		m.test = a.process.BeginTest()
+	m := &Mock{api: a, test: a.process.TakeEarlyTest()}
+	if m.test == nil {
+		m.countsAtStart = a.counts()
+		if name != nil || a.process.CurrentTest() == nil {
+			m.test = a.process.BeginTest()
+		}
 	}
 	if name != nil {
 		m.outerMark = new(a.host.Mark())
-		a.host.SetMark(*name)
+		a.changeMark(*name)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	m.id = a.nextID()
 	a.mocks[m.id] = m
 	return m.id
+}
+
+// changeMark leaves a mark alone that is set already, so that tests of one name, such as the
+// phases of a Python test, make one checkpoint.
+func (a *API) changeMark(name string) {
+	if name != a.host.Mark() {
+		a.host.SetMark(name)
+	}
 }
 
 // add makes an item the mock's. If another thread has just ended the mock, it undoes the item.
@@ -118,7 +129,7 @@ func (m *Mock) End() ([]guest.Outcome, error) {
 		outcomes = m.test.End()
 	}
 	if m.outerMark != nil {
-		m.api.host.SetMark(*m.outerMark)
+		m.api.changeMark(*m.outerMark)
 	}
 	return append(outcomes, remarks...), nil
 }

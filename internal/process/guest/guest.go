@@ -78,6 +78,8 @@ type Process struct {
 	test *bridge.Program
 	// marked is set once the program has set a mark.
 	marked atomic.Bool
+	// earlyTest is nil unless the process began a test when it started, and nobody has asked for that.
+	earlyTest atomic.Pointer[Test]
 
 	sycl *runtimes.SYCL
 	// frees maps the hash of a stack, under seed, to a [free].

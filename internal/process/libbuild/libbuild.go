@@ -52,7 +52,7 @@ func (l Library) Build(ctx context.Context) error {
 	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime"), added); err != nil {
 		return err
 	}
-	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Xlinker "--version-script=%s"'`,
+	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Wl,-soname,liburmock.so -Xlinker "--version-script=%s"'`,
 		l.LinkerFlags, strings.Join(runtimeSettings, ","), filepath.Join(folder, "hsa.map"))
 	build := l.command(ctx, filepath.Join(root, "bin", "go"), "build", "-buildmode=c-shared", "-overlay", overlay, flags, "-o", l.Output, folder)
 	build.Env = append(build.Env, "GOROOT="+root)

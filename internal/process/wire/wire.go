@@ -28,6 +28,10 @@ const (
 	LibraryVariable = "URMOCK_LIBRARY"
 )
 
+// TestVariable is set by a test framework that does not want to load the library before a test
+// does. It holds the ID of the framework's process, a space, and the name of the running test.
+const TestVariable = "URMOCK_TEST"
+
 // MarkModule is the module of a stack's last frame if the program had set a mark,
 // which is then that frame's function.
 const MarkModule = "[mark]"

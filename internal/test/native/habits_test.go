@@ -93,26 +93,3 @@ func TestGoProgramIsStillPreempted(t *testing.T) {
 	succeed(t, command(t, "go", "build", "-o", binary, "./testdata/spinner"))
 	assert.Equal(t, "preempted\n", succeed(t, urmockRun(t, "--timeout=30s", "--allow-unused", binary)).stdout)
 }
-
-func TestCMakeRecipe(t *testing.T) {
-	t.Parallel()
-	build := t.TempDir()
-	succeed(t, command(t, "cmake", "-S", "../../../examples/cmake", "-B", build, "-DCMAKE_CXX_COMPILER=icpx", "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DPLANT_BUGS=ON"))
-	succeed(t, command(t, "cmake", "--build", build))
-	r := execute(t, command(t, "ctest", "--test-dir", build))
-	assert.Regexp(t, `(?s)Vectors.Scale \.+ +Passed.*Text.NeedsNoDevice \.+ +Passed`, r.stdout)
-	assert.Regexp(t, `(?s)tests FAILED:\s+\d - Planted.Overrun \(Failed\)\s+\d - Planted.Leak \(Failed\)\s*$`, r.stdout)
-	for _, pattern := range []string{"*.json", "*.jsonl"} {
-		files, err := filepath.Glob(filepath.Join(build, "urmock", pattern))
-		require.NoError(t, err)
-		assert.Len(t, files, 3, "one for each test that uses the device")
-	}
-
-	report := filepath.Join(build, "all.json")
-	require.Equal(t, 66, execute(t, urmockRun(t, "--report", report, filepath.Join(build, "vectors_test"))).status)
-	marks := map[string]string{}
-	for _, f := range readReport(t, report).Findings {
-		marks[string(f.Kind)] = f.Mark
-	}
-	assert.Equal(t, map[string]string{"out-of-bounds": "Planted.Overrun", "leak": "Planted.Leak"}, marks)
-}

@@ -97,6 +97,8 @@ func TestInstallingFromACheckout(t *testing.T) {
 	assert.Contains(t, s.output("./urmock --version"), "urmock version devel ")
 	assert.Regexp(t, `^urmock run: building \S+, once\n`, s.findsTheOverrun("./urmock"))
 	assert.NotContains(t, s.findsTheOverrun("./urmock"), "building")
+	s.output("./urmock files --write prefix && rm -r cache")
+	assert.NotContains(t, s.findsTheOverrun("prefix/bin/urmock"), "building")
 }
 
 func TestInstallingWithGo(t *testing.T) {
@@ -141,6 +143,7 @@ func TestInstallingFromTheArchive(t *testing.T) {
 	}
 	for _, name := range []string{
 		"bash-completion/completions/urmock", "fish/vendor_completions.d/urmock.fish", "zsh/site-functions/_urmock",
+		"../include/urmock/gtest.hpp", "../lib/cmake/urmock/urmockConfig.cmake", "../lib/pkgconfig/urmock.pc", "urmock/python/pytest_urmock/plugin.py",
 		"doc/urmock/docs/install.md", "doc/urmock/licenses/go/LICENSE", "doc/urmock/licenses/github.com/spf13/cobra/LICENSE.txt",
 	} {
 		assert.FileExists(t, filepath.Join(s.folder, "my tools", "share", name))
