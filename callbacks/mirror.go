@@ -39,12 +39,16 @@ func Reflect[P any](p *Point[P], mirror *Mirror) {
 	s.setIdle()
 }
 
-// Divert makes backend answer in place of the one given to [Run], at the points that have a
-// mirror. Nil ends the diversion.
+// Divert makes backend answer in place of the one given to [Run]. Nil ends the diversion.
 func (h *Hub) Divert(backend any) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if backend == nil {
 		h.diverted.Store(nil)
-		return
+	} else {
+		h.diverted.Store(&backend)
 	}
-	h.diverted.Store(&backend)
+	for s := h.newest; s != nil; s = s.older {
+		s.refresh()
+	}
 }

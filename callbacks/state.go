@@ -129,5 +129,5 @@ func (s *state) setIdle() {
 		s.mirror.wanted.Store(s.hooks.Load() != nil)
 	}
 	hub := s.hub.Load()
-	s.idle.Store(s.hooks.Load() == nil && s.mirror == nil && hub != nil && !hub.closed.Load())
+	s.idle.Store(s.hooks.Load() == nil && s.mirror == nil && hub != nil && !hub.closed.Load() && hub.diverted.Load() == nil)
 }

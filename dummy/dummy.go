@@ -5,7 +5,8 @@
 // It suits tests that script every answer that matters with hooks. It still
 // reports a handle that was released, is of the wrong kind or is another mock's;
 // null and made-up values pass. There is one adapter, one platform and one device.
-// An object keeps alive what it was made from, as a kernel does its program.
+// An object keeps alive what it was made from, as a kernel does its program, and is its own
+// native object.
 package dummy
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/pruned"
 	"github.com/urmock/urmock/ur"
 )
@@ -24,6 +26,7 @@ import (
 // Backend is a [ur.API]. It is safe for concurrent use.
 type Backend struct {
 	ur.Handler
+	friendAccess
 	table  *handles.Table
 	report func(finding.Finding)
 	// zeros is as long as any answer of fixed size.
@@ -37,12 +40,18 @@ type Backend struct {
 	// fixtures holds the one object of each kind that belongs to the mock.
 	fixtures    map[handles.Kind]*handles.Object
 	allocations pruned.Map[uint64, *handles.Object]
+	natives     pruned.Map[ur.NativeHandle, handles.Handle]
 }
+
+// friends has the methods of a back end that are for urmock's own packages.
+type friends struct{ backend *Backend }
+
+type friendAccess = friend.Access[friends]
 
 // New returns a back end that keeps its objects in table and gives its findings to report.
 func New(table *handles.Table, report func(finding.Finding)) *Backend {
 	b := &Backend{table: table, report: report}
-	b.Handler = b.call
+	b.Handler, b.friendAccess = b.call, friend.Grant(friends{b})
 	return b
 }
 
@@ -58,7 +67,7 @@ func (b *Backend) call(p ur.Params) error {
 	if b.reuseCall(p) {
 		return nil
 	}
-	if err := b.memoryCall(p); err != nil {
+	if err := b.memoryCall(p); err != nil || b.nativeCall(p) {
 		return err
 	}
 	for field, value := range ur.Fields(p) {
@@ -82,11 +91,8 @@ func (b *Backend) use(field ur.Field, h handles.Handle) (err error) {
 	return err
 }
 
-// fill gives an output that is a handle, or a native one, a value.
+// fill gives an output that is a handle a value.
 func (b *Backend) fill(p ur.Params, field ur.Field, value reflect.Value) {
-	if value.Kind() == reflect.Uintptr {
-		value.SetUint(nativeHandle)
-	}
 	if field.Kind == 0 || value.Kind() == reflect.Pointer && value.IsNil() {
 		return
 	}
@@ -96,7 +102,7 @@ func (b *Backend) fill(p ur.Params, field ur.Field, value reflect.Value) {
 	}
 	isRoot := field.Kind == handles.Adapter || field.Kind == handles.Device && p.Function() != ur.FunctionDevicePartition
 	if field.Role == ur.RoleNew && !isRoot {
-		reflect.Indirect(value).SetUint(uint64(b.table.Add(&handles.Object{}, field.Kind, nil, b.parent(p, field.Kind), handles.Site{})))
+		reflect.Indirect(value).SetUint(uint64(b.add(p, field.Kind)))
 		return
 	}
 	fixture := b.fixture(field.Kind)
@@ -105,9 +111,6 @@ func (b *Backend) fill(p ur.Params, field ur.Field, value reflect.Value) {
 	}
 	reflect.Indirect(value).SetUint(uint64(fixture.Handle()))
 }
-
-// nativeHandle is every native handle: not null, and with nothing behind it.
-const nativeHandle = 0xd0d0
 
 // parent returns the input of p that a new object of that kind keeps alive, or nil.
 func (b *Backend) parent(p ur.Params, child handles.Kind) (parent *handles.Object) {
@@ -156,8 +159,10 @@ func (b *Backend) answer(p ur.QueryParams) error {
 	}
 	value := b.zeros[:size]
 	if asksReferenceCount(query.Property) {
-		if o := b.table.Find(query.Object); o != nil {
-			value = ur.BytesOf(uint32(o.RefCount()))
+		for field, h := range ur.Handles(p) {
+			if o, err := b.table.Lookup(h, field.Kind); err == nil {
+				value = ur.BytesOf(uint32(o.RefCount()))
+			}
 		}
 	}
 	return p.Answer(value)

@@ -149,3 +149,30 @@ func Example() {
 	// use-after-free urQueueFinish: queue#1 was already released
 	// UR_RESULT_ERROR_INVALID_QUEUE
 }
+
+func TestAnObjectIsItsOwnNativeObject(t *testing.T) {
+	t.Parallel()
+	table := handles.NewTable()
+	api := dummy.New(table, func(f finding.Finding) { t.Error(f) })
+	queue, createErr := api.QueueCreate(0, 0, nil)
+	native, getErr := api.QueueGetNativeHandle(queue, nil)
+	again, adoptErr := api.QueueCreateWithNativeHandle(native, 0, 0, nil)
+	require.NoError(t, errors.Join(createErr, getErr, adoptErr))
+	assert.Equal(t, queue, again)
+	assert.Equal(t, 2, table.Find(handles.Handle(queue)).RefCount())
+
+	kernel, adoptErr := api.KernelCreateWithNativeHandle(0x1234, 0, 0, nil)
+	native, getErr = api.KernelGetNativeHandle(kernel)
+	require.NoError(t, errors.Join(adoptErr, getErr))
+	assert.Equal(t, ur.NativeHandle(0x1234), native)
+}
+
+func TestAMappingPointsIntoItsBuffer(t *testing.T) {
+	t.Parallel()
+	api := dummy.New(handles.NewTable(), func(f finding.Finding) { t.Error(f) })
+	host := []byte{1, 2, 3, 4}
+	buffer, createErr := api.MemBufferCreate(0, ur.MemFlagUseHostPointer, len(host), &ur.BufferProperties{Host: ur.PtrTo(host)})
+	mapped, mapErr := api.EnqueueMemBufferMap(0, buffer, true, ur.MapFlagRead, 2, 2, nil, nil)
+	require.NoError(t, errors.Join(createErr, mapErr))
+	assert.Equal(t, []byte{3, 4}, ur.Slice[byte](mapped, 2))
+}

@@ -1,12 +1,14 @@
 package dummy
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -35,7 +37,7 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 	kind := e.Allocates.Handle()
 	switch {
 	case e.OnHost:
-		*ptr, err = hostMemory(size)
+		*ptr, err = b.hostPointer(p, size)
 	case kind != 0:
 		*ptr = ur.PtrAt(deviceBase | b.ranges.Add(1)<<offsetBits)
 	}
@@ -45,16 +47,29 @@ func (b *Backend) memoryCall(p ur.Params) (err error) {
 	return err
 }
 
-func hostMemory(size int) (ur.Ptr, error) {
+// hostPointer returns the part of a buffer that p maps, or else new memory.
+func (b *Backend) hostPointer(p ur.Params, size int) (ur.Ptr, error) {
+	if mapping, ok := p.(*ur.EnqueueMemBufferMapParams); ok {
+		if o, err := handles.Lookup(b.table, mapping.Buffer); err == nil {
+			if data := contents(o); mapping.Offset >= 0 && size > 0 && size <= len(data)-mapping.Offset {
+				return ur.PtrTo(data[mapping.Offset:][:size]), nil
+			}
+		}
+	}
+	data, err := hostMemory(size)
+	return ur.PtrTo(data), err
+}
+
+func hostMemory(size int) ([]byte, error) {
 	if size < 0 || size > maxHostSize {
-		return ur.Ptr{}, fmt.Errorf("dummy: %d bytes is past the limit of %d GiB: %w", uint(size), maxHostSize>>30, ur.ErrOutOfHostMemory)
+		return nil, fmt.Errorf("dummy: %d bytes is past the limit of %d GiB: %w", uint(size), maxHostSize>>30, ur.ErrOutOfHostMemory)
 	}
 	if !memory.HostHasRoom(uint64(size)) {
-		return ur.Ptr{}, ur.ErrOutOfHostMemory
+		return nil, ur.ErrOutOfHostMemory
 	}
 	data := make([]byte, size+hostAlign)
 	start := int(-ur.PtrTo(data).Addr() % hostAlign)
-	return ur.PtrTo(data[start : start+size]), nil
+	return data[start : start+size], nil
 }
 
 // allocation keeps its memory, for callers that have only the address, until it is freed.
@@ -68,7 +83,7 @@ func (a *allocation) Finalize() { a.memory = ur.Ptr{} }
 // allocate makes the object behind a pointer that p hands out.
 func (b *Backend) allocate(p ur.Params, kind handles.Kind, ptr ur.Ptr) {
 	a := &allocation{memory: ptr}
-	b.table.Add(&a.Object, kind, a, b.parent(p, kind), b.table.Here())
+	friend.Of(b.table).AddDummy(&a.Object, kind, a, b.parent(p, kind), b.table.Here())
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// A freed allocation is known for as long as the table remembers it.
@@ -92,6 +107,13 @@ func (b *Backend) free(p ur.Params) error {
 	ptr, _ := effects.Freed(p)
 	if h := b.Allocation(ptr); h != 0 {
 		return misuse.Refuse(b.report, p.Function(), b.table.Release(h, h.Kind()))
+	}
+	if p.Function() != ur.FunctionUSMFree {
+		return nil
+	}
+	// A hook may have handed out a C++ test's dummy handle as the pointer.
+	if err := b.table.Drop(handles.Handle(ptr.Addr()), handles.USM); errors.Is(err, handles.ErrReleased) {
+		return misuse.Refuse(b.report, p.Function(), err)
 	}
 	return nil
 }

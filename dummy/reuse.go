@@ -3,6 +3,7 @@ package dummy
 import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -21,7 +22,7 @@ func (reusable) HandsBack(f ur.Function) bool { return f == ur.FunctionEnqueueEv
 func (b *Backend) reuseCall(p ur.Params) bool {
 	switch p := p.(type) {
 	case *ur.EventCreateExpParams:
-		p.Event = ur.Event(b.table.Add(&handles.Object{}, handles.Event, reusable{}, b.parent(p, handles.Event), handles.Site{}))
+		p.Event = ur.Event(friend.Of(b.table).AddDummy(&handles.Object{}, handles.Event, reusable{}, b.parent(p, handles.Event), handles.Site{}))
 	case *ur.EnqueueEventsWaitWithBarrierExtParams:
 		if p.Event == nil {
 			return false
@@ -63,7 +64,7 @@ func (b *Backend) graphOf(q ur.Queue) ur.Graph {
 	}
 	graph := stored.(ur.Graph)
 	if graph == 0 {
-		graph = ur.Graph(b.table.Add(&handles.Object{}, handles.Graph, nil, nil, b.table.Here()))
+		graph = ur.Graph(friend.Of(b.table).AddDummy(&handles.Object{}, handles.Graph, nil, nil, b.table.Here()))
 		b.captures.Store(q, graph)
 	}
 	return graph

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/pruned"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -19,35 +20,32 @@ type Fixture struct {
 	hooks []*callbacks.Hook
 
 	mu      sync.Mutex
-	origins pruned.Map[*handles.Object, origin]
+	origins pruned.Map[identity, origin]
+	// contexts are those that the hooks saw made, oldest first.
+	contexts []ur.Context
 	// programs has the dummy program of each context that has needed one, and
 	// owned has the same in order.
-	programs map[*handles.Object]ur.Program
+	programs map[identity]ur.Program
 	owned    []ur.Program
 }
 
-// origin is what an object was made from.
-type origin struct {
-	context ur.Context
-	program ur.Program
-	devices []ur.Device
-}
-
-// Install adds five hooks that make every kernel agree with its context:
+// Install adds hooks that make every kernel agree with its context:
 //
 //   - after ContextCreate, remember the context and its devices;
 //   - after ContextGetInfo, answer DEVICES and NUM_DEVICES;
 //   - after ProgramGetInfo, answer those two and CONTEXT;
 //   - after KernelGetInfo, answer CONTEXT, and PROGRAM with a dummy program that
 //     the fixture owns and releases when the mock closes;
-//   - in place of ProgramGetBuildInfo, answer BINARY_TYPE with EXECUTABLE.
+//   - in place of ProgramGetBuildInfo, answer BINARY_TYPE with EXECUTABLE;
+//   - in place of making a kernel or program from a native handle that the simulator
+//     never handed out, make a dummy.
 //
 // The first also notes what programs and kernels are made from, so each gets the
 // answers of its own context, and a kernel that has a program keeps it. A dummy
 // handle belongs to its parent's context, or else to the newest live one.
 // The after hooks leave a query alone that has an [urmock.Answer].
 func Install(m *urmock.Mock) *Fixture {
-	f := &Fixture{mock: m, programs: map[*handles.Object]ur.Program{}}
+	f := &Fixture{mock: m, programs: map[identity]ur.Program{}}
 	f.hooks = []*callbacks.Hook{
 		m.On.Any(
 			ur.FunctionContextCreate, ur.FunctionContextCreateWithNativeHandle,
@@ -59,6 +57,8 @@ func Install(m *urmock.Mock) *Fixture {
 		m.On.ProgramGetInfo.After(unlessAnswered(m, f.answerProgram)),
 		m.On.KernelGetInfo.After(unlessAnswered(m, f.answerKernel)),
 		urmock.Answer(m, info.ProgramBuildBinaryType, ur.ProgramBinaryTypeExecutable),
+		m.On.KernelCreateWithNativeHandle.Replace(f.adoptKernel),
+		m.On.ProgramCreateWithNativeHandle.Replace(f.adoptProgram),
 	}
 	m.Cleanup(f.releasePrograms)
 	return f
@@ -82,12 +82,12 @@ func (f *Fixture) Remove() {
 }
 
 func (f *Fixture) remember(p ur.Params) error {
-	var made handles.Handle
+	var made identity
 	var from origin
 	for field, h := range ur.Handles(p) {
 		switch {
 		case field.Role == ur.RoleNew:
-			made = h
+			made = identity{h, field.Kind, f.mock.Handles.Find(h)}
 		case field.Kind == handles.Context:
 			from.context = ur.Context(h)
 		case field.Kind == handles.Program:
@@ -99,19 +99,45 @@ func (f *Fixture) remember(p ur.Params) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.note(made, from)
+	if made.kind == handles.Context {
+		f.contexts = append(f.contexts, ur.Context(made.handle))
+	}
 	return nil
 }
 
-func (f *Fixture) note(made handles.Handle, from origin) {
-	if o := f.mock.Handles.Find(made); o != nil {
-		f.origins.Put(o, from, func(o *handles.Object, _ origin) bool { return !o.Alive() })
+// adoptKernel makes a dummy kernel for a native handle that the simulator would refuse.
+func (f *Fixture) adoptKernel(p *ur.KernelCreateWithNativeHandleParams) error {
+	if !f.isUnknown(p.NativeKernel, p.Context) {
+		return callbacks.ErrPass
 	}
+	parent := handles.Handle(p.Context)
+	if friend.Of(f.mock).IsValid(handles.Handle(p.Program), handles.Program) {
+		parent = handles.Handle(p.Program)
+	}
+	p.Kernel = handles.New[ur.Kernel](f.mock.Handles, handles.WithParent(parent))
+	return nil
+}
+
+// adoptProgram is adoptKernel for a program.
+func (f *Fixture) adoptProgram(p *ur.ProgramCreateWithNativeHandleParams) error {
+	if !f.isUnknown(p.NativeProgram, p.Context) {
+		return callbacks.ErrPass
+	}
+	p.Program = handles.New[ur.Program](f.mock.Handles, handles.WithParent(p.Context))
+	return nil
+}
+
+// isUnknown reports whether all that the simulator could object to is that native is not its own.
+func (f *Fixture) isUnknown(native ur.NativeHandle, context ur.Context) bool {
+	mock := friend.Of(f.mock)
+	return f.mock.Sim != nil && !mock.IsDummy() && native != 0 && !friend.Of(f.mock.Sim).IsNative(native) &&
+		mock.IsValid(handles.Handle(context), handles.Context)
 }
 
 func (f *Fixture) answerContext(p *ur.ContextGetInfoParams) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	devices := f.originOf(handles.Handle(p.Context)).devices
+	devices := f.originOf(identify(f, p.Context)).devices
 	if devices == nil {
 		return nil
 	}
@@ -121,11 +147,11 @@ func (f *Fixture) answerContext(p *ur.ContextGetInfoParams) error {
 func (f *Fixture) answerProgram(p *ur.ProgramGetInfoParams) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	context := f.contextOf(handles.Handle(p.Program))
+	context := f.contextOf(identify(f, p.Program))
 	if context == 0 {
 		return nil
 	}
-	devices := f.originOf(handles.Handle(p.Program)).devices
+	devices := f.originOf(identify(f, p.Program)).devices
 	if devices == nil {
 		devices = f.devicesOf(context)
 	}
@@ -139,7 +165,7 @@ func (f *Fixture) answerProgram(p *ur.ProgramGetInfoParams) error {
 func (f *Fixture) answerKernel(p *ur.KernelGetInfoParams) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	context := f.contextOf(handles.Handle(p.Kernel))
+	context := f.contextOf(identify(f, p.Kernel))
 	switch {
 	case context == 0:
 		return nil
@@ -147,82 +173,4 @@ func (f *Fixture) answerKernel(p *ur.KernelGetInfoParams) error {
 		return info.KernelProgram.Reply(p, f.programOf(p.Kernel, context))
 	}
 	return info.KernelContext.Reply(p, context)
-}
-
-// originOf takes the parents of an object that no hook saw made for its origin.
-func (f *Fixture) originOf(h handles.Handle) origin {
-	o := f.mock.Handles.Find(h)
-	from, known := f.origins.Get(o)
-	if o == nil || known {
-		return from
-	}
-	for parent := o.Parent(); parent != nil; parent = parent.Parent() {
-		switch parent.Handle().Kind() {
-		case handles.Context:
-			from.context = ur.Context(parent.Lend())
-		case handles.Program:
-			from.program = ur.Program(parent.Lend())
-		default:
-		}
-	}
-	return from
-}
-
-func (f *Fixture) contextOf(h handles.Handle) ur.Context {
-	from := f.originOf(h)
-	if from.context == 0 && from.program != 0 {
-		from = f.originOf(handles.Handle(from.program))
-	}
-	if from.context != 0 {
-		return ur.Context(f.lend(handles.Handle(from.context)))
-	}
-	for _, o := range slices.Backward(f.mock.Handles.Live()) {
-		if o.Handle().Kind() == handles.Context {
-			// From now on it stays there, whichever contexts follow.
-			f.note(h, origin{context: ur.Context(o.Handle())})
-			return ur.Context(o.Handle())
-		}
-	}
-	return 0
-}
-
-// lend keeps h valid while its object lives, as for any handle that a query gives.
-func (f *Fixture) lend(h handles.Handle) handles.Handle {
-	if o := f.mock.Handles.Find(h); o != nil {
-		o.Lend()
-	}
-	return h
-}
-
-func (f *Fixture) devicesOf(context ur.Context) []ur.Device {
-	if devices := f.originOf(handles.Handle(context)).devices; devices != nil {
-		return devices
-	}
-	// The context is older than the hooks. If the back end cannot say, it has none.
-	devices, _ := info.Get(f.mock.Backend(), context, info.ContextDevices)
-	return devices
-}
-
-func (f *Fixture) programOf(kernel ur.Kernel, context ur.Context) ur.Program {
-	own := handles.Handle(f.originOf(handles.Handle(kernel)).program)
-	// A kernel that a replace hook made may not keep its program alive.
-	if o := f.mock.Handles.Find(own); o != nil && o.Alive() {
-		return ur.Program(o.Lend())
-	}
-	key := f.mock.Handles.Find(handles.Handle(context))
-	if f.programs[key] == 0 {
-		program := handles.New[ur.Program](f.mock.Handles)
-		f.programs[key], f.owned = program, append(f.owned, program)
-		f.note(handles.Handle(program), origin{context: context})
-	}
-	return f.programs[key]
-}
-
-func (f *Fixture) releasePrograms() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, program := range f.owned {
-		// If the code under test has released it too, the back end reports that.
-		_ = f.mock.Backend().ProgramRelease(program)
-	}
 }

@@ -146,10 +146,12 @@ func (c *Cmd) start() error {
 
 // config describes the mock's machine to the launcher.
 func (c *Cmd) config() (config launcher.Config, err error) {
-	if c.mock.Sim == nil {
-		return config, fmt.Errorf("a native program needs the simulator, but the mock has another back end: %w", errors.ErrUnsupported)
+	machine, isDummy := sim.Config{Schedule: sim.Late(), Watchdog: friend.Of(c.mock).Watchdog()}, friend.Of(c.mock).IsDummy()
+	if c.mock.Sim != nil {
+		machine = friend.Of(c.mock.Sim).Config()
+	} else if !isDummy {
+		return config, fmt.Errorf("a native program needs the simulator or the dummy back end, but the mock has another: %w", errors.ErrUnsupported)
 	}
-	machine := friend.Of(c.mock.Sim).Config()
 	if _, err := sim.ParseSchedule(machine.Schedule.String()); err != nil {
 		return config, fmt.Errorf("a native program needs the schedule late, eager or random: %w", errors.ErrUnsupported)
 	}
@@ -159,7 +161,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		AllLeaks: true,
 		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
 		Linger:   cmp.Or(c.Linger, launcher.DefaultLinger),
-		Test:     launcher.Test{StepBudget: machine.StepBudget},
+		Test:     launcher.Test{StepBudget: machine.StepBudget, Dummy: isDummy},
 	}
 	config.Via, err = runtimes.ParseVia(string(c.Via))
 	if err != nil {

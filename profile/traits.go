@@ -21,6 +21,7 @@ type Traits struct {
 	// Pipes and FineGrainSVM are parts of OpenCL that the real device has. They are not
 	// modelled, so a program that uses one gets a finding that says so.
 	Pipes, FineGrainSVM bool
+	Composite           bool
 }
 
 // PeerLevel is what two devices may do to each other's memory.
@@ -58,6 +59,12 @@ func Latency(latency time.Duration) Setting[ur.Device] {
 // device with fewer than two cannot be partitioned that way.
 func Tiles(count int) Setting[ur.Device] {
 	return Setting[ur.Device]{func(s *facts) { s.traits.Tiles = min(max(count, 1), maxTiles) }}
+}
+
+// Composite sets whether the device's tiles are listed in its place, as the components of a
+// composite device. It has no effect on a device with one tile.
+func Composite(is bool) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *facts) { s.traits.Composite = is }}
 }
 
 // Peers sets what the device and the others of its platform may do to each other's

@@ -40,6 +40,20 @@ func (p *Profile) Flatten() *Profile {
 	})
 }
 
+// Combine returns the machine as ZE_FLAT_DEVICE_HIERARCHY=COMBINED shows it: each Level Zero
+// device is [Composite].
+func (p *Profile) Combine() *Profile {
+	return p.rearrange(func(platform *Platform) []*Device {
+		devices := platform.Devices()
+		for i, d := range devices {
+			if platform.Backend() == ur.BackendLevelZero {
+				devices[i] = d.With(Composite(true))
+			}
+		}
+		return devices
+	})
+}
+
 // AffinityMask returns the machine as ZE_AFFINITY_MASK shows it, such as "0,1.1". It
 // filters the Level Zero devices and keeps their order. An empty mask changes
 // nothing, and an error wraps [ur.ErrInvalidValue].

@@ -153,7 +153,7 @@ func readInteger(text string, into reflect.Value) error {
 }
 
 func traitKeys() []string {
-	return []string{"bandwidth", "latency", "tiles", "peers", "temperature", "memory_health", "pipes", "fine_grain_svm"}
+	return []string{"bandwidth", "latency", "tiles", "composite", "peers", "temperature", "memory_health", "pipes", "fine_grain_svm"}
 }
 
 func peerLevels() []string   { return []string{"none", "access", "atomics"} }
@@ -171,6 +171,8 @@ func readTrait(e entry) (Setting[ur.Device], error) {
 		return readSetting(e.value, Tiles, func(n int) bool { return n >= 1 && n <= maxTiles }, fmt.Sprint("1 to ", maxTiles))
 	case "temperature":
 		return readSetting(e.value, Temperature, func(c float64) bool { return !math.IsInf(c, 0) }, "a finite number")
+	case "composite":
+		return readSetting(e.value, Composite, func(bool) bool { return true }, "true or false")
 	case "pipes":
 		return readSetting(e.value, Pipes, func(bool) bool { return true }, "true or false")
 	case "fine_grain_svm":

@@ -47,6 +47,9 @@ func (p *Platform) node() (*yaml.Node, error) {
 		put(node, "peers", scalar(peerLevels()[d.traits.Peers]))
 		put(node, "temperature", scalar(d.traits.Temperature))
 		put(node, "memory_health", scalar(healthStates()[d.traits.MemoryHealth]))
+		if d.traits.Composite {
+			put(node, "composite", scalar(true))
+		}
 		if d.traits.Pipes {
 			put(node, "pipes", scalar(true))
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/kernel"
+	"github.com/urmock/urmock/kernelinterop"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
@@ -62,6 +63,11 @@ func (in invocation) declareKernels() error {
 	for _, name := range in.args {
 		machine.Register(kernel.Declare(name))
 	}
+	return nil
+}
+
+func (in invocation) installKernelInterop() error {
+	kernelinterop.Install(in.open())
 	return nil
 }
 

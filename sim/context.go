@@ -64,7 +64,7 @@ func (c *context) lend() ur.Context { return ur.Context(c.Lend()) }
 // parent of such an object. A dummy passes every check of context and device.
 func (o *object) isDummy() bool { return o.Object != &o.own }
 
-// has reports whether d is one of the context's devices, or a part of one.
+// has reports whether d is one of the context's devices, a part of one, or made up of some.
 func (c *context) has(d *device) bool {
 	if c.isDummy() || d.isDummy() {
 		return true
@@ -74,7 +74,7 @@ func (c *context) has(d *device) bool {
 			return true
 		}
 	}
-	return false
+	return len(d.components) > 0 && !slices.ContainsFunc(d.components, func(component *device) bool { return !c.has(component) })
 }
 
 // is reports whether two handles name one context.

@@ -28,6 +28,9 @@ type device struct {
 	// A sub-device has a parent, and the properties that it was partitioned by.
 	parent    *device
 	partition []ur.DevicePartitionProperty
+	// A composite device has root devices as its components, and each of those names it.
+	components []*device
+	composite  *device
 }
 
 func (m *Machine) device(fn ur.Function, h ur.Device) (*device, error) {
@@ -133,10 +136,9 @@ func (m *Machine) DeviceGetInfo(h ur.Device, name ur.DeviceInfo, dst []byte) (in
 	case ur.DeviceInfoPartitionType:
 		return info.DevicePartitionType.Put(dst, d.partition)
 	case ur.DeviceInfoComponentDevices:
-		// The query is optional, and no simulated device is made of others.
-		return 0, ur.ErrUnsupportedEnumeration
+		return d.answerComponents(dst)
 	case ur.DeviceInfoCompositeDevice:
-		return info.DeviceCompositeDevice.Put(dst, 0)
+		return d.answerComposite(dst)
 	case ur.DeviceInfoAvailable:
 		if d.silicon.lostBefore.Load() == never {
 			return info.DeviceAvailable.Put(dst, false)
@@ -154,7 +156,8 @@ func (d *device) freeMemory() uint64 {
 	return min(total-min(total, d.silicon.used.Load()), ask(d, info.DeviceGlobalMemFree), ask(d, info.DeviceGlobalMemSize))
 }
 
-// DeviceSelectBinary implements [ur.API]. It picks the first image that is SPIR-V.
+// DeviceSelectBinary implements [ur.API]. It picks the first image that is SPIR-V. Failing that,
+// it picks the first if kernels are registered, as they stand for the code of any other image.
 func (m *Machine) DeviceSelectBinary(h ur.Device, binaries []ur.DeviceBinary) (uint32, error) {
 	const fn = ur.FunctionDeviceSelectBinary
 	if _, err := m.device(fn, h); err != nil {
@@ -166,6 +169,9 @@ func (m *Machine) DeviceSelectBinary(h ur.Device, binaries []ur.DeviceBinary) (u
 	}
 	if i := slices.Index(targets, "spir64"); i >= 0 {
 		return uint32(i), nil
+	}
+	if len(binaries) > 0 && len(m.registeredKernels()) > 0 {
+		return 0, nil
 	}
 	return 0, ur.ErrInvalidBinary.Because(
 		"the simulated device runs SPIR-V, but the program's images are for %q; rebuild it with spir64 among its -fsycl-targets", targets)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/control"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -20,6 +22,11 @@ func (f friends) Controls() controls {
 		Hold: func(match func(Command) bool) control.Hold[Command] {
 			h := f.machine.Hold(match)
 			return control.Hold[Command]{Held: h.Held, Step: h.Step, Release: h.Release}
+		},
+		Declare: func(infos []launch.Info) {
+			for _, described := range infos {
+				f.machine.Register(launch.Declared(described))
+			}
 		},
 		LoseDevice: f.machine.LoseDevice, RestoreDevice: f.machine.RestoreDevice,
 		LoseDeviceAt: f.machine.LoseDeviceAt, CheckBuilds: f.machine.CheckBuilds, Observe: f.machine.Observe, SubscribeITT: f.machine.SubscribeITT,
@@ -38,10 +45,18 @@ func (f friends) Lead(follower controls) (stop func()) {
 	active := slices.Clone(l.active)
 	stop = l.followers.add(follower)
 	l.mu.Unlock()
+	declareTo(follower, f.machine.registeredKernels())
 	for _, c := range active {
 		l.apply(c, follower)
 	}
 	return stop
+}
+
+// declareTo gives a follower those of the kernels that have no body. A body cannot leave its process.
+func declareTo(follower controls, kernels []kernel.Kernel) {
+	if infos := launch.Declarations(kernels); len(infos) > 0 {
+		follower.Declare(infos)
+	}
 }
 
 // leader records the controls that are active on a machine, so that it can apply them to

@@ -26,8 +26,13 @@ const (
 	nativeKindShift = 48
 )
 
+func isMarked(h ur.NativeHandle) bool { return h>>56 == nativeMark>>56 }
+
+// IsNative reports whether h has the form of a simulated machine's native handles.
+func (friends) IsNative(h ur.NativeHandle) bool { return isMarked(h) }
+
 func nativeName(h ur.NativeHandle) misuse.Phrase {
-	if h>>56 != nativeMark>>56 {
+	if !isMarked(h) {
 		return misuse.Phrasef("the native handle %#x", uint64(h))
 	}
 	// A native handle is named after the object that it was first taken from.

@@ -23,7 +23,11 @@ func (m *Machine) installPlatform(described *profile.Platform) *platform {
 	for _, root := range described.Devices() {
 		d := &device{hardware: &m.hardware, platform: p, described: root, silicon: new(silicon), queues: new(graph.Group)}
 		pin[ur.Device](m, d)
-		p.devices = append(p.devices, d)
+		if traits := root.Traits(); traits.Composite && traits.Tiles > 1 {
+			p.devices = append(p.devices, m.installComponents(d)...)
+		} else {
+			p.devices = append(p.devices, d)
+		}
 	}
 	return p
 }

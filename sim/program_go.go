@@ -14,8 +14,11 @@ import (
 // Of two with one name, the later counts.
 func (m *Machine) Register(kernels ...kernel.Kernel) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	m.kernels = append(m.kernels, kernels...)
+	m.mu.Unlock()
+	for _, follower := range m.leader.followers.all() {
+		declareTo(*follower, kernels)
+	}
 }
 
 func (m *Machine) registeredKernels() []kernel.Kernel {

@@ -102,6 +102,7 @@ func (m *Mock) checkAnswer(p ur.QueryParams, buffer []byte, size, width int, isA
 		size = width
 	}
 	switch {
+	case size >= 0 && m.trustsAnswers.Load():
 	case size != width && (!isArray || size < 0 || size%width != 0):
 		return 0, wrongWidth(p, size, width)
 	case buffer != nil && size > len(buffer):

@@ -65,6 +65,9 @@ type shared struct {
 	// skipped is nil unless kernels are to be skipped.
 	skipped  *kernelname.Tally
 	attached atomic.Pointer[attachment]
+	// substitute is nil unless a dummy back end has taken the simulator's place.
+	substitute    atomic.Pointer[ur.API]
+	trustsAnswers atomic.Bool
 	// interpreter is nil unless the calls come from a script. It is then the Go stack of each.
 	interpreter []finding.Frame
 
@@ -133,6 +136,9 @@ func Open(options ...Option) *Mock {
 func (m *Mock) Backend() ur.API {
 	if program := m.running(); program != nil {
 		return program.Backend()
+	}
+	if substitute := m.substitute.Load(); substitute != nil {
+		return *substitute
 	}
 	return m.backend
 }

@@ -101,13 +101,19 @@ func (m *Mock) orphans() []string {
 // Inspect returns a view of the machine that answers the calls: that of a native
 // program while one runs, and otherwise [Mock.Sim]. It returns nil for another back end.
 func (m *Mock) Inspect() Inspector {
-	if program := friend.Of(m).Program(); program != nil {
-		return program
-	}
 	if m.Sim == nil {
 		return nil
 	}
+	if program := friend.Of(m).Program(); program != nil {
+		return program
+	}
 	return m.Sim
+}
+
+// IsValid reports whether h names a valid object, here or in the native program that runs.
+func (f friends) IsValid(h handles.Handle, kind handles.Kind) bool {
+	_, err := f.mock.refCount(h, kind)
+	return err == nil
 }
 
 // refCount returns the references to an object, here or in the native program that

@@ -66,6 +66,35 @@ bool urmock_set_level(urmock_id mock, const char *kind, const char *level) { SER
 bool urmock_set_leaks(urmock_id mock, const char *which) { SERVE(NO_STACK, false, urmockSetLeaks(mock, which)); }
 bool urmock_expect_death(void) { SERVE(NO_STACK, false, urmockExpectDeath()); }
 
+bool urmock_use_dummy(urmock_id mock) { SERVE(NO_STACK, false, urmockUseDummy(mock)); }
+bool urmock_declare_kernel(urmock_id mock, const char *name) { SERVE(NO_STACK, false, urmockDeclareKernel(mock, name)); }
+urmock_id urmock_install_kernel_interop(urmock_id mock) { SERVE(NO_STACK, 0, urmockInstallKernelInterop(mock)); }
+
+int urmock_set_mocking_enabled(void *config, bool enable) {
+	enum { SUCCESS = 0, UNINITIALIZED = 37, INVALID_NULL_HANDLE = 46 };
+	if (!config) {
+		return INVALID_NULL_HANDLE;
+	}
+	SERVE(NO_STACK, UNINITIALIZED, urmockSetMockingEnabled(enable) ? SUCCESS : UNINITIALIZED);
+}
+
+// This takes the place of the loader's function in code that does not include <ur_mock_helpers.hpp>.
+int urLoaderConfigSetMockingEnabled(void *config, uint8_t enable) { return urmock_set_mocking_enabled(config, enable); }
+
+bool urmock_is_query(const char *entry_point) { SERVE(NO_STACK, false, urmockIsQuery(entry_point)); }
+bool urmock_object_made(void *object, void (*destroy)(void *)) { SERVE(NO_STACK, false, urmockObjectMade((uintptr_t)object, (uintptr_t)destroy)); }
+bool urmock_object_destroyed(void *object) { SERVE(NO_STACK, false, urmockObjectDestroyed((uintptr_t)object)); }
+
+size_t urmock_add_references(const void *handle, int delta, bool may_destroy) {
+	SERVE(delta != 0, 0, urmockAddReferences((uintptr_t)handle, delta, may_destroy));
+}
+
+void capi_destroy_object(uintptr_t destroy, uintptr_t object) {
+	guest_before_callback();
+	((void (*)(uintptr_t))destroy)(object);
+	guest_after_callback();
+}
+
 // A hook's own stack ends where Go called it, so a report from one goes on with that of the hooked call.
 static bool report(guest_call *call, urmock_id mock, const char *kind, const char *message) {
 	for (int i = 0; call->outer && i < call->outer->depth && call->depth < GUEST_MAX_DEPTH; i++) {

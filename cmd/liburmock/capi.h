@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "../../include/urmock/urmock.h"
+#include "../../include/urmock/upstream.h"
 #include "guest.h"
 
 #pragma GCC visibility push(hidden)
@@ -16,6 +16,9 @@ void capi_set_error(char *text);
 
 // capi_call_hook calls a hook with the addresses of count arguments, or with NULL if there are none.
 int capi_call_hook(uintptr_t call, uintptr_t data, uintptr_t entry_point, const uintptr_t *arguments, int count);
+
+// capi_destroy_object calls the destroy of urmock_object_made.
+void capi_destroy_object(uintptr_t destroy, uintptr_t object);
 
 // capi_exported returns the C function for a Go callback that takes that many arguments
 // ahead of its user data.

@@ -2,9 +2,6 @@
 
 // The library as a driver under the OpenCL loader.
 
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <limits.h>
 #include <string.h>
 
 #include "_cgo_export.h"
@@ -51,17 +48,4 @@ void opencl_call_back(word fn, word a, word b, word c, word d) {
 	guest_before_callback();
 	((void (*)(word, word, word, word))fn)(a, b, c, d);
 	guest_after_callback();
-}
-
-void opencl_suit_sycl(void) {
-	static const char adapter[] = "/libur_adapter_opencl.so.0";
-	char path[PATH_MAX + sizeof adapter];
-	void *loader = dlopen("libur_loader.so.0", RTLD_LAZY | RTLD_NOLOAD);
-	if (!loader) {
-		return;
-	}
-	if (dlinfo(loader, RTLD_DI_ORIGIN, path) == 0) {
-		dlopen(strcat(path, adapter), RTLD_LAZY);
-	}
-	dlclose(loader);
 }

@@ -28,12 +28,6 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 	})
 })
 
-// openCLForInterop is openCL for a process that needs UR's native handles.
-func openCLForInterop() *opencl.Driver {
-	C.opencl_suit_sycl()
-	return openCL()
-}
-
 //export urmockServeOpenCL
 func urmockServeOpenCL(slot C.int, words *uintptr, count C.int) uintptr {
 	const platformNotFound = -1001

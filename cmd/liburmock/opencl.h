@@ -30,9 +30,4 @@ opencl_result opencl_call(int slot, uint64_t *frame);
 // opencl_call_back calls one of the program's callbacks, which may take fewer words.
 void opencl_call_back(uintptr_t fn, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 
-// The SYCL runtime retains native handles with the OpenCL loader that its own OpenCL
-// adapter is linked to, and throws unless that adapter is loaded. opencl_suit_sycl
-// loads it, if it lies beside the UR loader. None of the adapter's entry points is called.
-void opencl_suit_sycl(void);
-
 #pragma GCC visibility pop

@@ -17,7 +17,7 @@ import (
 )
 
 // urHandles outlives the loader, which may be torn down and started again.
-var urHandles cabi.Cells
+var urHandles = cabi.Cells{Payload: payloadOf}
 
 var urServer = sync.OnceValue(func() *abi.Server {
 	p := process()

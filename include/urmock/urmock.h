@@ -115,6 +115,18 @@ bool urmock_set_profile(urmock_id mock, const char *name_or_path);
 // urmock_set_schedule sets when commands run, until the mock ends: "late", "eager" or "random:N".
 bool urmock_set_schedule(urmock_id mock, const char *schedule);
 
+// urmock_use_dummy puts the dummy back end, on which every call succeeds, in the simulator's
+// place until the mock ends.
+bool urmock_use_dummy(urmock_id mock);
+
+// urmock_declare_kernel gives every program that is not SPIR-V a kernel with no body, for as long
+// as the process lasts.
+bool urmock_declare_kernel(urmock_id mock, const char *name);
+
+// urmock_install_kernel_interop adds hooks that make a kernel from any native handle agree with
+// its context, as sycl::make_kernel demands.
+urmock_id urmock_install_kernel_interop(urmock_id mock);
+
 // urmock_lose_device makes a ur_device_handle_t lost until the mock ends.
 bool urmock_lose_device(urmock_id mock, void *device);
 

@@ -432,6 +432,12 @@ public:
   // These change the machine until the mock ends.
   void set_profile(const std::string &name_or_path) { detail::check(urmock_set_profile(id_, name_or_path.c_str())); }
   void set_schedule(const std::string &schedule) { detail::check(urmock_set_schedule(id_, schedule.c_str())); }
+  // use_dummy puts the dummy back end, on which every call succeeds, in the simulator's place.
+  void use_dummy() { detail::check(urmock_use_dummy(id_)); }
+  // declare_kernel gives every program that is not SPIR-V a kernel with no body.
+  void declare_kernel(const std::string &name) { detail::check(urmock_declare_kernel(id_, name.c_str())); }
+  // install_kernel_interop lets sycl::make_kernel take any native handle.
+  void install_kernel_interop() { detail::check(urmock_install_kernel_interop(id_)); }
   void lose_device(void *device) { detail::check(urmock_lose_device(id_, device)); }
 
   // findings returns the test's unclaimed findings so far.

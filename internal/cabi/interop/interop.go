@@ -46,6 +46,9 @@ type API struct {
 // export translates the results of a GetNativeHandle entry point.
 func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
 	other := a.Front()
+	if dummies, ok := other.(Dummies); ok {
+		return dummies.address(h), err
+	}
 	if err != nil || other == nil {
 		return h, err
 	}
@@ -68,6 +71,9 @@ func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create f
 	origin, ok := other.Import(uintptr(native), owned)
 	if !ok {
 		return create(native)
+	}
+	if _, isDummy := other.(Dummies); isDummy {
+		return create(ur.NativeHandle(origin))
 	}
 	h, err := a.ObjectGetNativeHandleExt(origin)
 	if err != nil {

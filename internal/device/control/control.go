@@ -4,6 +4,7 @@ package control
 
 import (
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
 )
@@ -20,6 +21,8 @@ type Set[Command, Build, Completed any] struct {
 	CheckBuilds   func(check func(Build) error) (stop func())
 	Observe       func(observer func(Completed)) (stop func())
 	SubscribeITT  func(itt.Subscriber) (stop func())
+	// Declare registers kernels that have no body.
+	Declare func([]launch.Info)
 }
 
 // Hold has the methods of a hold on a machine's commands.

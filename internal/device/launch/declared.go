@@ -41,3 +41,13 @@ func initializeAt(space *memory.Space, address uint64) {
 		block.View().MarkInitialized()
 	}
 }
+
+// Declarations describes those of the kernels that have no body.
+func Declarations[K Kernel](kernels []K) (infos []Info) {
+	for _, k := range kernels {
+		if d, ok := Kernel(k).(*declared); ok {
+			infos = append(infos, d.info)
+		}
+	}
+	return infos
+}

@@ -47,7 +47,8 @@ type hooks struct {
 	// CatchUp does nothing. When it returns, the test has had all that was sent before.
 	CatchUp func()
 	// Skip is nil unless the mock skips kernels.
-	Skip func(kernel string) bool
+	Skip    func(kernel string) bool
+	Dummies dummies
 	// Mark sets a mark on the test's mock.
 	Mark func(name string)
 }
@@ -95,6 +96,7 @@ func (p *Program) Join(path string) error {
 	if err != nil {
 		return err
 	}
+	friend.Of(m.Handles).Borrow(lender{m.Handles, p.hooks.Dummies})
 	m.On.All().Around(func(call ur.Params, next func() error) error {
 		if board.bypass(call) {
 			return next()

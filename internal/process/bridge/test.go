@@ -45,13 +45,18 @@ func NewTest(m *urmock.Mock, owner Owner, send func(message []byte) error) *Test
 func (t *Test) join(machine Machine) (hooks, error) {
 	t.Machine = machine
 	machine.Assume(t.Identity)
-	stop := friend.Of(t.mock.Sim).Lead(machine.Controls)
-	go func() {
-		<-t.ended
-		stop()
-	}()
+	table := friend.Of(t.mock.Handles)
+	offered := hooks{OpenLine: t.openLine, CatchUp: func() {}, Mark: t.mark, Dummies: dummies{table.Describe, table.AddReferences}}
+	if t.mock.Sim != nil {
+		offered.Skip = friend.Of(t.mock.Sim).Config().Skip
+		stop := friend.Of(t.mock.Sim).Lead(machine.Controls)
+		go func() {
+			<-t.ended
+			stop()
+		}()
+	}
 	t.owner.Active(t)
-	return hooks{t.openLine, func() {}, friend.Of(t.mock.Sim).Config().Skip, t.mark}, nil
+	return offered, nil
 }
 
 func (t *Test) mark(name string) {

@@ -30,7 +30,7 @@ func (p *Process) Exit() (mustFail bool) {
 	}
 
 	left := slices.DeleteFunc(p.sycl.WithoutOwn(p.Mock.Handles.Live()), func(o *handles.Object) bool {
-		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load()
+		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load() || o.Handle().IsDummy() && p.imitation.hasBegun.Load()
 	})
 	var exit wire.Exit
 	if mainReturned {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/urmock/urmock/dummy"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
@@ -82,6 +83,9 @@ type Process struct {
 	earlyTest atomic.Pointer[Test]
 
 	sycl *runtimes.SYCL
+	// Dummy is the back end that [Process.UseDummy] switches to.
+	Dummy     *dummy.Backend
+	imitation imitation
 	// frees maps the hash of a stack, under seed, to a [free].
 	frees sync.Map
 	seed  maphash.Seed

@@ -51,6 +51,7 @@ func (p *Process) open() error {
 	}
 	p.sycl = runtimes.AdaptToSYCL(p.Mock, caller{p})
 	friend.Of(p.Mock.Sim).SetClient(caller{p})
+	p.openDummy()
 	p.Mock.On.USMFree.Before(p.noteFree)
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()

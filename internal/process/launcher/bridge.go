@@ -7,6 +7,8 @@ type Test struct {
 	// Board is the path of the memory that the processes share with the test.
 	Board      string
 	StepBudget uint64
+	// Dummy chooses the dummy back end.
+	Dummy bool
 	// Connect returns the test's end of the bridge to a new process.
 	Connect func(send func(message []byte) error) Bridge
 }

@@ -196,7 +196,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		stopping:  make(chan struct{}),
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
-			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget,
+			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget, Dummy: config.Test.Dummy,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 			Levels: config.Levels,

@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 12
+const Version = 13
 
 // The environment variables that a launcher sets.
 const (
@@ -60,6 +60,8 @@ type Setup struct {
 	// Profile is in YAML. Empty means the default.
 	Profile  string
 	Schedule string
+	// Dummy puts the dummy back end in the simulator's place.
+	Dummy bool
 	// ForceGPU, unless nil, is the index of the one GPU to show.
 	ForceGPU *int
 	// Faults are as "urUSMDeviceAlloc:2:OUT_OF_RESOURCES".
