@@ -168,7 +168,11 @@ func fillCompute(s *facts) {
 	fallback(s, info.DeviceProfilingTimerResolution, 1)
 
 	fallback(s, info.DeviceQueueProperties, ur.QueueFlagOutOfOrderExecModeEnable|ur.QueueFlagProfilingEnable)
-	fallback(s, info.DeviceQueueOnHostProperties, get(s, info.DeviceQueueProperties))
+	// A device may ignore these, so every queue can be made with them.
+	const hints = ur.QueueFlagDiscardEvents | ur.QueueFlagPriorityLow | ur.QueueFlagPriorityHigh |
+		ur.QueueFlagSubmissionBatched | ur.QueueFlagSubmissionImmediate |
+		ur.QueueFlagUseDefaultStream | ur.QueueFlagSyncWithDefaultStream | ur.QueueFlagLowPowerEventsSupportExp
+	fallback(s, info.DeviceQueueOnHostProperties, get(s, info.DeviceQueueProperties)|hints)
 }
 
 // fillTopology describes the same hardware as the older queries on slices and execution units do.

@@ -196,6 +196,10 @@ func (m *Machine) EventCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 	if err != nil {
 		return 0, err
 	}
+	if h == 0 && c.devices[0].limits().backend == ur.BackendLevelZero {
+		// This is how a caller asks Level Zero's adapters for an event that is complete.
+		return m.newSignalledEvent(c, ur.CommandEventsWait, nil).handle(), nil
+	}
 	origin, wraps, err := wrap(m, fn, h, handles.Event, properties != nil && properties.IsNativeHandleOwned, dummyEvent)
 	if err != nil {
 		return 0, err

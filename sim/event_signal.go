@@ -46,7 +46,8 @@ func (m *Machine) doneCommand(q *queue, kind ur.Command) *command {
 	return c
 }
 
-// newSignalledEvent returns an event with one reference. It is complete until its first signal.
+// newSignalledEvent returns an event with one reference. It is complete until its first signal,
+// or for good if s is nil.
 func (m *Machine) newSignalledEvent(in *context, kind ur.Command, s *signals) *event {
 	e := &event{command: m.doneCommand(nil, kind), context: in, signals: s}
 	e.command.event = e

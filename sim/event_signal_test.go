@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -109,4 +110,24 @@ func TestTheNodesOfACommandBufferWaitForEventsAndSignalThem(t *testing.T) {
 	assert.Equal(t, []byte{1}, ur.Slice[byte](dst, 1), "the old event stands for the old run")
 	r.ok(r.wait(copiedAgain))
 	assert.Equal(t, []byte{2}, ur.Slice[byte](dst, 1))
+}
+
+func TestANullNativeHandleGivesACompleteEventOnLevelZero(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	e := own(r, r.EventRelease, got(r.EventCreateWithNativeHandle(0, r.context, nil)))
+	assert.Equal(t, ur.EventStatusComplete, r.poll(e))
+	r.ok(r.wait(r.marker(r.queue, e)))
+}
+
+func TestACommandsHandleEndsWithItsBuffer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	b := got(r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{IsUpdatable: true}))
+	var node ur.CommandBufferCommand
+	r.ok(r.CommandBufferAppendUSMFillExp(b, r.deviceMemory(1), []byte{1}, 1, nil, nil, nil, nil, &node))
+	buffer := r.Handles.Find(handles.Handle(node)).Parent()
+	assert.Equal(t, handles.Handle(b), buffer.Handle())
+	r.ok(r.CommandBufferReleaseExp(b))
+	assert.False(t, buffer.Alive())
 }

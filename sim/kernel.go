@@ -153,7 +153,12 @@ func (m *Machine) KernelGetGroupInfo(h ur.Kernel, d ur.Device, name ur.KernelGro
 	case ur.KernelGroupInfoGlobalWorkSize:
 		return info.KernelGroupGlobalWorkSize.Put(dst, [3]int{maxGlobalSize, maxGlobalSize, maxGlobalSize})
 	case ur.KernelGroupInfoWorkGroupSize:
-		return info.KernelGroupWorkGroupSize.Put(dst, int(limits.maxGroupSize))
+		return info.KernelGroupWorkGroupSize.Put(dst, int(min(limits.maxGroupSize, cmp.Or(volume(k.info.MaxGroupSize), limits.maxGroupSize))))
+	case ur.KernelGroupInfoCompileMaxWorkGroupSize:
+		return info.KernelGroupCompileMaxWorkGroupSize.Put(dst, ints(k.info.MaxGroupSize))
+	case ur.KernelGroupInfoCompileMaxLinearWorkGroupSize:
+		// SPIR-V states no limit on the total but that which follows from those of the dimensions.
+		return info.KernelGroupCompileMaxLinearWorkGroupSize.Put(dst, int(volume(k.info.MaxGroupSize)))
 	case ur.KernelGroupInfoCompileWorkGroupSize:
 		return info.KernelGroupCompileWorkGroupSize.Put(dst, ints(k.info.GroupSize))
 	case ur.KernelGroupInfoLocalMemSize:

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -40,7 +41,7 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 	}
 	switch required := described.GroupSize; {
 	case len(local) == 0 && required[0] == 0:
-		l.suggestGroup(g.local[:g.dims], g.global[:g.dims])
+		l.suggestGroup(described, g.local[:g.dims], g.global[:g.dims])
 	case len(local) == 0:
 		g.local = required
 	case required[0] != 0 && g.local != required:
@@ -50,6 +51,8 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 		switch {
 		case size == 0 || size > max(1, l.maxItemSizes[d]):
 			return grid{}, ur.ErrInvalidWorkGroupSize.Because("the local size is %d in dimension %d, where the device allows 1 to %d", int64(size), d, l.maxItemSizes[d])
+		case size > allowedBy(described, d):
+			return grid{}, ur.ErrInvalidWorkGroupSize.Because("the local size is %d in dimension %d, where the kernel allows up to %d", size, d, allowedBy(described, d))
 		case size > 1 && g.global[d]%size != 0 && !described.NonUniform:
 			return grid{}, ur.ErrInvalidWorkGroupSize.Because("the local size %d does not divide the global size %d in dimension %d", size, g.global[d], d)
 		}
@@ -58,6 +61,11 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 		return grid{}, ur.ErrInvalidWorkGroupSize.Because("a work-group of %d is above the device's limit of %d", volume(g.local), l.maxGroupSize)
 	}
 	return g, nil
+}
+
+// allowedBy returns the largest local size that a kernel allows in a dimension.
+func allowedBy(described *launch.Info, dim int) uint64 {
+	return cmp.Or(described.MaxGroupSize[dim], math.MaxUint64)
 }
 
 func (g *grid) uniform() bool {
@@ -71,11 +79,11 @@ func widen(to *[3]uint64, sizes []int) {
 }
 
 // suggestGroup sets local to the largest usual work-group that divides a range.
-func (l *limits) suggestGroup(local, global []uint64) {
+func (l *limits) suggestGroup(described *launch.Info, local, global []uint64) {
 	const usual = 256
 	room := min(l.maxGroupSize, usual)
 	for d := range local {
-		size := max(min(room, l.maxItemSizes[d], global[d]), 1)
+		size := max(min(room, l.maxItemSizes[d], allowedBy(described, d), global[d]), 1)
 		for global[d]%size != 0 {
 			size--
 		}

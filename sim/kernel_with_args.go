@@ -1,7 +1,10 @@
 package sim
 
 import (
+	"bytes"
+
 	"github.com/urmock/urmock/internal/call/successor"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -60,8 +63,29 @@ func (m *Machine) CommandBufferAppendKernelLaunchWithArgsExp(h ur.CommandBuffer,
 		if err != nil {
 			return nil, err
 		}
+		if d.limits().backend != ur.BackendOpenCL {
+			trimNumbers(k.info, given)
+		}
 		return m.launchOf(fn, k, d, offset, global, local, given)
 	})
+}
+
+// trimNumbers cuts each number that is wider than its parameter, if that loses only zeros. The
+// specification has no error for a recorded value's size, and the conformance suite gives a size_t
+// for a uint32_t. Any other misfit is still refused, as the kernel would get a wrong value.
+func trimNumbers(described *launch.Info, given []givenArg) {
+	const widest = 8
+	for i := range given {
+		arg := &given[i].arg
+		if described.AnyArgs || len(arg.Bytes) > widest {
+			continue
+		}
+		param := &described.Params[given[i].index]
+		needed := len(bytes.TrimRight(arg.Bytes, "\x00"))
+		if size := int(param.Size); param.Kind == launch.Value && needed <= size && size < len(arg.Bytes) {
+			arg.Bytes = arg.Bytes[:size]
+		}
+	}
 }
 
 // checkComplete returns the error for a list that does not give each of the kernel's arguments

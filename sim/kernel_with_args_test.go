@@ -111,7 +111,8 @@ func TestARecordedLaunchGivesEachArgumentOnce(t *testing.T) {
 	args := argsOf(data, []byte{5})
 	r.refused(record(args[:1]), ur.ErrInvalidKernelArgumentIndex, "is given 1 arguments")
 	r.refused(record([]ur.KernelArgProperties{args[0], args[0]}), ur.ErrInvalidKernelArgumentIndex, "each once")
-	r.ok(record(args))
+	r.refused(record(argsOf(data, ur.BytesOf(uint64(0x105)))), ur.ErrInvalidKernelArgumentSize, "takes 1 bytes, got 8")
+	r.ok(record(argsOf(data, ur.BytesOf(uint64(5)))))
 	r.ok(r.CommandBufferFinalizeExp(b))
 
 	assert.Equal(t, []int{2}, got(r.KernelGetSuggestedLocalWorkSizeWithArgs(k, r.queue, []int{0}, []int{2}, argsOf(data, []byte{6}))))

@@ -304,8 +304,9 @@ type EventAPI interface {
 	EventGetNativeHandle(event Event) (NativeHandle, error)
 	// EventCreateWithNativeHandle is urEventCreateWithNativeHandle. Optional: properties. The caller must release event.
 	//
-	// The simulator makes another event for the same command. If the properties say that it owns
-	// the native handle, it gives up a reference to that when it ends.
+	// The simulator makes another event for the same command or, from a null handle on Level
+	// Zero, one that is complete. If the properties say that it owns the native handle, it gives
+	// up a reference to that when it ends.
 	EventCreateWithNativeHandle(nativeEvent NativeHandle, context Context, properties *EventNativeProperties) (Event, error)
 	// EventSetCallback is urEventSetCallback.
 	//

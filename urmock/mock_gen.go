@@ -2392,8 +2392,9 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 
 // EventCreateWithNativeHandle is urEventCreateWithNativeHandle.
 //
-// The simulator makes another event for the same command. If the properties say that it owns
-// the native handle, it gives up a reference to that when it ends.
+// The simulator makes another event for the same command or, from a null handle on Level
+// Zero, one that is complete. If the properties say that it owns the native handle, it gives
+// up a reference to that when it ends.
 func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context ur.Context, properties *ur.EventNativeProperties) (event ur.Event, err error) {
 	if callbacks.Bypass(&m.On.EventCreateWithNativeHandle.Point) {
 		event, err = m.backend.EventCreateWithNativeHandle(nativeEvent, context, properties)

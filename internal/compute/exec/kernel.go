@@ -45,7 +45,7 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	// unsupported.
 	k.info.AnyArgs = entry.HasOpaqueParams()
 	for dim, size := range entry.LocalSize {
-		k.info.GroupSize[dim] = uint64(size)
+		k.info.GroupSize[dim], k.info.MaxGroupSize[dim] = uint64(size), uint64(entry.MaxLocalSize[dim])
 	}
 	for i, v := range entry.Function.Params {
 		param := lower.Param(v)

@@ -16,6 +16,8 @@ type Kernel struct {
 	// sub-group size. They are zero if the kernel requires none.
 	LocalSize    [3]int
 	SubgroupSize int
+	// MaxLocalSize is the largest work-group that it allows, or zero.
+	MaxLocalSize [3]int
 	// ArgTypes are the parameters' types as OpenCL C spells them, such as "uint*".
 	// They are nil unless the compiler was asked to keep them.
 	ArgTypes []string
@@ -192,6 +194,9 @@ func (r *reader) readSizes(k *Kernel) error {
 	}
 	if size, ok := k.modes[ExecutionModeLocalSize]; ok {
 		k.LocalSize = [3]int{int(size[0]), int(size[1]), int(size[2])}
+	}
+	if size, ok := k.modes[ExecutionModeMaxWorkgroupSizeINTEL]; ok {
+		k.MaxLocalSize = [3]int{int(size[0]), int(size[1]), int(size[2])}
 	}
 	if ids, ok := k.modes[ExecutionModeLocalSizeId]; ok {
 		for axis := range k.LocalSize {

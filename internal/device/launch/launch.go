@@ -34,6 +34,8 @@ type Info struct {
 	// GroupSize and SubGroupSize are the sizes it requires, or zero.
 	GroupSize    [3]uint64
 	SubGroupSize uint64
+	// MaxGroupSize is the largest size that it allows in each dimension, or zero.
+	MaxGroupSize [3]uint64
 	// NonUniform means that the work-group size need not divide the global size.
 	NonUniform bool
 	// LocalMemory is the bytes per work-group, not counting Local arguments, and

@@ -70,7 +70,7 @@ var notes = map[string]string{
 	"urEventRelease":                "drops a reference. The command runs all the same." + oneTooMany,
 	"urEventSetCallback":            "calls the function once the command has reached that state. The callback may use the event even if the program has released it.",
 	"urEventGetNativeHandle":        givesNative,
-	"urEventCreateWithNativeHandle": "makes another event for the same command." + ownsNative,
+	"urEventCreateWithNativeHandle": "makes another event for the same command or, from a null handle on Level Zero, one that is complete." + ownsNative,
 
 	"urProgramCreateWithIL":               "keeps a copy of the bytes. SPIR-V is run as it is; any other bytes make a program of the Go kernels that the test has registered. If no device has a compiler it returns [ErrCompilerNotAvailable].",
 	"urProgramCreateWithBinary":           "takes the binaries that ProgramGetInfo gives, and treats other bytes as ProgramCreateWithIL does. The program still has to be built. An empty binary is [ErrInvalidValue], and a damaged one of its own is [ErrInvalidNativeBinary].",
