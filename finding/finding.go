@@ -72,6 +72,9 @@ type Finding struct { //nolint:errname // It is a report first, and an error onl
 	// Objects are the handles and allocations involved, each once, by the names that they
 	// print as, such as "usm#3". What a leak or a bad handle is about comes first.
 	Objects []string `json:"objects,omitempty"`
+	// Cause is equal for the findings that come of one missing wait, and empty for most others.
+	// Its value has no further meaning.
+	Cause string `json:"cause,omitempty"`
 	// Notes say where, and what led up to it.
 	Notes []Note `json:"notes,omitempty"`
 	// Repeats counts the further faults like this one that were folded into it.
@@ -81,8 +84,12 @@ type Finding struct { //nolint:errname // It is a report first, and an error onl
 // Note is one fact behind a finding, such as where an object was made.
 type Note struct {
 	Text string `json:"text"`
-	// Kernel is the name of the kernel whose launch the note is about, if it is.
+	// Kernel is the displayed name of the kernel whose launch the note is about, if it is.
+	// Symbol is the name that the runtime knows that kernel by.
 	Kernel string `json:"kernel,omitempty"`
+	Symbol string `json:"symbol,omitempty"`
+	// Folded is set if the note stands for another finding with the same cause.
+	Folded bool `json:"folded,omitempty"`
 	// Stack holds the source lines that the text speaks of, innermost first.
 	Stack []Frame `json:"stack,omitempty"`
 }
@@ -99,8 +106,11 @@ func (n Note) String() string {
 // Frame is a line of host or kernel source. Parts that are unknown are zero.
 type Frame struct {
 	Function string `json:"function,omitempty"`
-	File     string `json:"file,omitempty"`
-	Line     int    `json:"line,omitempty"`
+	// FullFunction is the compiler's spelling of the function, if Function is shorter.
+	FullFunction string `json:"fullFunction,omitempty"`
+
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// Module is the path of the program or shared library that native code is in,
 	// and Address is where in it, as addr2line takes it.
 	Module  string `json:"module,omitempty"`

@@ -135,6 +135,25 @@ func (s Site) Frames() []finding.Frame {
 		}
 		pcs = s.stack.pcs
 	}
+	slot := &resolved[s.Fingerprint()%uint64(len(resolved))]
+	known := slot.Load()
+	if known == nil || !slices.Equal(known.pcs, pcs) {
+		known = &resolvedStack{pcs, resolve(pcs)}
+		slot.Store(known)
+	}
+	return slices.Clone(known.frames)
+}
+
+// resolved caches the source lines of recent Go stacks. Looking them up takes most of the time of
+// a finding, and the findings of a loop have the same stacks.
+var resolved [251]atomic.Pointer[resolvedStack]
+
+type resolvedStack struct {
+	pcs    []uintptr
+	frames []finding.Frame
+}
+
+func resolve(pcs []uintptr) []finding.Frame {
 	var stack []finding.Frame
 	callers := runtime.CallersFrames(pcs)
 	for more := true; more; {

@@ -76,8 +76,8 @@ func (s *script) symbolOf(program ur.Program, name string) string {
 	}
 	list, _ := info.Get(s.mock.Sim, program, info.ProgramKernelNames) // The call itself refuses a program that is not built.
 	symbols := strings.Split(list, ";")
-	match := slices.IndexFunc(symbols, func(symbol string) bool { return kernelname.Matches(name, symbol) })
-	if match < 0 || slices.Contains(symbols, name) {
+	match := kernelname.Find(name, symbols)
+	if match < 0 {
 		return name
 	}
 	return symbols[match]

@@ -2,7 +2,10 @@ package sim
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -229,7 +232,27 @@ func (c *command) reportRaces(races []race.Race, block *memory.Block, mode race.
 		other := commandOf(r.With)
 		shared, _ := block.At(r.Start, r.End-r.Start)
 		c.raced = true
-		c.report(finding.DataRace, append(other.notes(), notesOn(block)...),
-			"%s %s, which %v %s, and nothing orders the two", verbs[mode], describeBytes(shared), other, verbs[r.Mode])
+		core.hintCollector.forget(c, other)
+		message := misuse.Phrasef("%v %s %s, which %v %s, and nothing orders the two", c, verbs[mode], describeBytes(shared), other, verbs[r.Mode])
+		mine, theirs := c.notes(), other.notes()
+		if len(mine) > 0 && len(theirs) > 0 && mine[0].Text == theirs[0].Text {
+			theirs[0].Text = "the other " + theirs[0].Text
+		}
+		f := message.Finding(finding.DataRace, slices.Concat(mine, theirs, notesOn(block)))
+		f.Cause = c.causeOfRaceWith(other)
+		c.machine.config.Report(f)
 	}
+}
+
+// causeOfRaceWith names the missing wait that leaves the running command and another unordered.
+func (c *command) causeOfRaceWith(other *command) string {
+	return strconv.Itoa(c.machine.core().history.CauseOf(c.racer(), other.racer()))
+}
+
+func (c *command) racer() race.Racer {
+	racer := race.Racer{Command: &c.Command}
+	if stack := c.origin().Frames(); len(stack) > 0 {
+		racer.Place = fmt.Sprint(labelOf(&c.Command).Name, stack)
+	}
+	return racer
 }

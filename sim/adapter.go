@@ -40,6 +40,7 @@ type adapter struct {
 	lastError string
 	lastCode  ur.Result
 	latest    refusal
+	onRefusal func(fn ur.Function, code ur.Result, reason string)
 }
 
 // installed returns the machine's hardware.
@@ -102,11 +103,21 @@ func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
 	if reason != "" {
 		a.lastError, a.lastCode = message, code
 	}
-	log, level := a.log, a.logLevel
+	log, level, onRefusal := a.log, a.logLevel, a.onRefusal
 	m.mu.Unlock()
+	if onRefusal != nil && reason != "" {
+		onRefusal(fn, code, reason)
+	}
 	if log != nil && level <= ur.LoggerLevelError && reason != "" {
 		log(ur.LoggerLevelError, message)
 	}
+}
+
+// WatchRefusals has watch called for each call that the machine refuses with a reason.
+func (f friends) WatchRefusals(watch func(fn ur.Function, code ur.Result, reason string)) {
+	f.machine.mu.Lock()
+	defer f.machine.mu.Unlock()
+	f.machine.hardware.adapter.onRefusal = watch
 }
 
 // TakeReason returns why a call to fn has just failed with err, or "" if the machine has

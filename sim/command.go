@@ -7,7 +7,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/device/race"
@@ -50,6 +50,8 @@ type command struct {
 	blocking bool
 	// watched is set if [hintCollector] has the state of its source.
 	watched bool
+	// beforeFailure is set if the command is known to have been enqueued before its test failed.
+	beforeFailure bool
 	// replayed is set if the work was recorded, and will run again.
 	replayed bool
 	// raced is set once a race with an earlier command has been reported.
@@ -129,6 +131,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	if w != nil && !holdAll(w.objects()) {
 		return nil, ur.ErrInvalidMemObject
 	}
+	core.hintCollector.noteEnqueued(c)
 	switch w := w.(type) {
 	case *kernelLaunch:
 		submission.Pollable = w.hasBody() && core.sharesMemory.Load()
@@ -292,7 +295,7 @@ func (c *command) Phrase() misuse.Phrase {
 		return misuse.Phrasef("%v", c.event)
 	}
 	if l, ok := c.work.(*kernelLaunch); ok {
-		return misuse.Phrasef("kernel %v on %v", misuse.Kernel(spirv.Demangle(l.body.Info().Name)), c.queue).About(c.fn)
+		return misuse.Phrasef("kernel %v on %v", misuse.Kernel(kernelname.Short(l.body.Info().Name)), c.queue).About(c.fn)
 	}
 	return misuse.Phrasef("%v on %v", c.fn, c.queue)
 }
@@ -306,7 +309,7 @@ func (c *command) notes() []finding.Note {
 	}
 	notes := misuse.At(nil, c.String()+" was enqueued", site)
 	if l, ok := c.work.(*kernelLaunch); ok && len(notes) > 0 {
-		notes[0].Kernel = spirv.Demangle(l.body.Info().Name)
+		notes[0].Kernel, notes[0].Symbol = kernelname.Short(l.body.Info().Name), l.body.Info().Name
 	}
 	return notes
 }

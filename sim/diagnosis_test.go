@@ -163,7 +163,7 @@ func TestHintsAtAMissingWaitOnTheHost(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			test.run(r)
-			r.ok(r.QueueFinish(r.queue))
+			r.ok(r.QueueFlush(r.queue))
 			hints := fmt.Sprint(friend.Of(r.Sim).Hints())
 			assert.Equal(t, test.changed, strings.Contains(hints, changed), hints)
 			assert.Equal(t, test.stale, strings.Contains(hints, stale), hints)

@@ -9,7 +9,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -235,7 +235,7 @@ func (m *Machine) GraphDumpContentsExp(h ur.Graph, path string) error {
 	for i, command := range g.snapshot() {
 		label := command.fn.String()
 		if l, ok := command.work.(*kernelLaunch); ok {
-			label = spirv.Demangle(l.body.Info().Name)
+			label = kernelname.Short(l.body.Info().Name)
 		}
 		fmt.Fprintf(&dot, "\t%d [label=%q];\n", i, label)
 		for _, earlier := range command.after {

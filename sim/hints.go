@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -24,7 +25,8 @@ const (
 
 // hintCollector watches the commands that access host memory asynchronously, to collect hints.
 type hintCollector struct {
-	commands atomic.Int32
+	// commands counts those that were watched, and enqueued all, up to the limit.
+	commands, enqueued atomic.Int32
 	// hostWrites counts the commands' writes to host memory.
 	hostWrites atomic.Uint64
 
@@ -32,9 +34,18 @@ type hintCollector struct {
 	bytes   uint64
 	seed    maphash.Seed
 	sources map[*command]sourceState
-	// changed are the copies whose source changed, and late the writes that ran in a later call.
-	changed, late []hint
+	// changed are the copies whose source changed before they ran.
+	changed []hint
+	// These are the commands that wrote host memory after their call had returned. It is too late
+	// to wait for the unawaited ones, and the program may yet wait for the undecided.
+	unawaited, undecided []hint
 }
+
+// failer is a test that can tell whether it has failed so far.
+type failer interface{ Failed() bool }
+
+// SetTest tells the machine which test it belongs to. Call it before the machine is used.
+func (f friends) SetTest(test failer) { f.machine.test = test }
 
 // sourceState is a copy's source as it was enqueued.
 type sourceState struct{ sum, hostWrites uint64 }
@@ -46,7 +57,7 @@ type hint struct {
 }
 
 // Hints returns what may explain wrong data on the host: the copies whose source changed
-// before they ran, and the commands that wrote host memory only during a later call.
+// before they ran, and the commands that wrote host memory and were not waited for in time.
 // A correct program may have both, so they are for a test that has failed.
 func (f friends) Hints() (notes []finding.Note) {
 	c := f.machine.started.Load()
@@ -54,12 +65,17 @@ func (f friends) Hints() (notes []finding.Note) {
 		return nil
 	}
 	h := &c.hintCollector
+	h.dropAwaited(c.graph)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, hint := range h.changed {
 		notes = append(notes, hint.notes("its source changed before it ran, so it copied the new bytes")...)
 	}
-	for _, hint := range h.late {
+	stale := slices.Clone(h.unawaited)
+	for _, hint := range h.undecided {
+		stale = withHint(stale, hint)
+	}
+	for _, hint := range stale {
 		notes = append(notes, hint.notes("until it ran, the host would have read the old bytes")...)
 	}
 	return notes
@@ -111,7 +127,7 @@ func (h *hintCollector) checkSource(c *command, t *transfer) {
 	defer h.mu.Unlock()
 	// If a command has written to host memory meanwhile, it may have made the change.
 	if then, now := h.sources[c], h.stateOf(t.src.view); now.sum != then.sum && now.hostWrites == then.hostWrites {
-		h.changed = withHint(h.changed, c)
+		h.changed = withHint(h.changed, hint{c, handles.Stack()})
 	}
 	delete(h.sources, c)
 }
@@ -123,18 +139,63 @@ func (c *command) noteWrite(block *memory.Block) {
 	}
 	h := &c.machine.core().hintCollector
 	h.hostWrites.Add(1)
-	if c.isLate() && !h.isSpent() {
-		h.commands.Add(1)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.late = withHint(h.late, c)
+	if !c.isLate() || h.isSpent() || c.raced {
+		return
+	}
+	h.commands.Add(1)
+	written := hint{c, handles.Stack()}
+	// A test that failed while the command was pending cannot have waited for it first.
+	tooLate := c.beforeFailure && c.machine.test.Failed()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if tooLate {
+		h.unawaited = withHint(h.unawaited, written)
+	} else {
+		h.undecided = append(h.undecided, written)
 	}
 }
 
-// withHint adds the running command to a list. It replaces a hint from the same line, or else
-// the oldest if the list is full.
-func withHint(list []hint, c *command) []hint {
-	place := c.origin().Fingerprint()
+// noteEnqueued records whether the test has failed yet.
+func (h *hintCollector) noteEnqueued(c *command) {
+	if test := c.machine.test; test != nil && h.enqueued.Load() < watchedCommands {
+		h.enqueued.Add(1)
+		c.beforeFailure = !test.Failed()
+	}
+}
+
+// dropAwaited forgets the writes that the host has seen finish.
+func (h *hintCollector) dropAwaited(g *graph.Graph) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.undecided = slices.DeleteFunc(h.undecided, func(written hint) bool { return !g.Unseen(&written.command.Command) })
+}
+
+// keepUnawaited is called after a call that waits only as a side effect, as a free does, and
+// [hintCollector.dropAwaited] before it. The program itself never waited for what that call saw finish.
+func (h *hintCollector) keepUnawaited(g *graph.Graph) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.undecided = slices.DeleteFunc(h.undecided, func(written hint) bool {
+		seen := !g.Unseen(&written.command.Command)
+		if seen {
+			h.unawaited = withHint(h.unawaited, written)
+		}
+		return seen
+	})
+}
+
+// forget drops the hints on two commands that race, as the finding says more.
+func (h *hintCollector) forget(a, b *command) {
+	isRacer := func(old hint) bool { return old.command == a || old.command == b }
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unawaited, h.undecided = slices.DeleteFunc(h.unawaited, isRacer), slices.DeleteFunc(h.undecided, isRacer)
+}
+
+// withHint adds a hint to a list. It replaces one from the same line, or else the oldest if the
+// list is full.
+func withHint(list []hint, added hint) []hint {
+	place := added.command.origin().Fingerprint()
 	list = slices.DeleteFunc(list, func(old hint) bool { return old.command.origin().Fingerprint() == place })
-	return append(slices.Delete(list, 0, max(0, len(list)-keptHints+1)), hint{c, handles.Stack()})
+	return append(slices.Delete(list, 0, max(0, len(list)-keptHints+1)), added)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
@@ -45,7 +45,7 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 			a.list, a.objects = append(a.list, more.list...), append(a.objects, more.objects...)
 		}
 	case int(index) >= len(described.Params):
-		return ur.ErrInvalidKernelArgumentIndex.Because("kernel %s has %d parameters, and so no argument %d", spirv.Demangle(described.Name), len(described.Params), index)
+		return ur.ErrInvalidKernelArgumentIndex.Because("kernel %s has %d parameters, and so no argument %d", kernelname.Short(described.Name), len(described.Params), index)
 	default:
 		arg, err = fit(described, index, arg)
 		if err != nil {
@@ -80,7 +80,7 @@ func describeParam(described *launch.Info, index uint32) string {
 	if declared != "" {
 		declared = " (" + declared + ")"
 	}
-	return fmt.Sprintf("argument %d%s of kernel %s", index, declared, spirv.Demangle(described.Name))
+	return fmt.Sprintf("argument %d%s of kernel %s", index, declared, kernelname.Short(described.Name))
 }
 
 // localMemory returns the bytes that each work-group needs.

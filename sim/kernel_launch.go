@@ -8,7 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/device/race"
@@ -193,13 +193,13 @@ func (m *Machine) checkArguments(fn ur.Function, l *kernelLaunch) error {
 	described := l.body.Info()
 	for i, o := range l.arguments.objects {
 		if o != nil && o.RefCount() == 0 {
-			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, misuse.Kernel(spirv.Demangle(described.Name)), o)
+			m.reportCall(finding.UseAfterFree, fn, history(o), "argument %d of kernel %s is %v, which was already released", i, misuse.Kernel(kernelname.Short(described.Name)), o)
 			return ur.InvalidHandle(o.Handle().Kind())
 		}
 		// A kernel with a body may never dereference the pointer, and is caught if it does.
 		if address := l.list[i].Address; address != 0 && described.AnyArgs {
 			if block := m.core().space.Find(address); block != nil && isFreed(block) {
-				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, misuse.Kernel(spirv.Demangle(described.Name)), named(block))
+				m.reportCall(finding.UseAfterFree, fn, notesOn(block), "argument %d of kernel %s is %s, which was already freed", i, misuse.Kernel(kernelname.Short(described.Name)), named(block))
 				return ur.ErrInvalidMemObject
 			}
 		}

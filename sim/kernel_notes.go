@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
@@ -13,6 +14,11 @@ import (
 // explain adds context to a kernel's finding: which command launched it, which arguments lead
 // to the memory, and which command was meant to write that memory.
 func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launch.Footprint) {
+	for i, note := range f.Notes {
+		if isInKernel(note.Stack) {
+			f.Notes[i].Stack = cxxname.KernelFrames(note.Stack, l.body.Info().Name)
+		}
+	}
 	for i := range l.list {
 		if block := l.blockOf(c, i); block != nil && isAbout(f, nameOf(block)) {
 			f.Notes = append(f.Notes, finding.Note{Text: describeParam(l.body.Info(), uint32(i)) + " points into " + nameOf(block)})
@@ -23,6 +29,12 @@ func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launc
 	}
 	f.Notes = append(f.Notes, c.notes()...)
 	misuse.Involve(f, c)
+}
+
+// isInKernel tells a kernel's stack from those of a native program's calls, whose frames have
+// modules and get their names later.
+func isInKernel(stack []finding.Frame) bool {
+	return !slices.ContainsFunc(stack, func(f finding.Frame) bool { return f.Module != "" })
 }
 
 func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Footprint) {
@@ -89,6 +101,7 @@ func (c *command) noteOvertaken(f *finding.Finding, byteRead memory.View) {
 		if does != "" {
 			text := fmt.Sprintf("%v %s, but has yet to run, as nothing orders it first; it was enqueued at", other, does)
 			f.Notes = append(f.Notes, finding.Note{Text: text, Stack: other.origin().Frames()})
+			f.Cause = c.causeOfRaceWith(other)
 			misuse.Involve(f, misuse.Phrase{Objects: other.Phrase().Objects})
 			return
 		}

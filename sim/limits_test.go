@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
@@ -96,14 +98,15 @@ func TestLimitOfPendingCommands(t *testing.T) {
 func TestLimitOfRacesOfOneCommand(t *testing.T) {
 	t.Parallel()
 	for _, others := range []int{4, 5} {
-		heard := 0
-		r := newRig(t, urmock.WithLevel(urmock.Warn, finding.DataRace), urmock.WithListener(func(finding.Finding) { heard++ }))
+		r := newRig(t)
 		q, ptr := r.newQueue(outOfOrder), r.deviceMemory(others)
 		for i := range others {
 			r.fill(q, ptr.Add(i), 1, 1)
 		}
 		r.fill(q, ptr, 2, others)
 		r.ok(r.QueueFlush(q))
-		assert.Equal(t, 4, heard)
+		found := r.Claim(finding.DataRace)
+		require.Len(t, found, 1)
+		assert.Equal(t, 4, 1+found[0].Repeats)
 	}
 }

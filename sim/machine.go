@@ -79,6 +79,8 @@ type Machine struct {
 	rescheduled atomic.Pointer[Schedule]
 	// client is nil unless a native program calls the machine.
 	client client.Caller
+	// test is nil unless the machine belongs to a Go test.
+	test failer
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 

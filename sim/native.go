@@ -17,7 +17,8 @@ import (
 type native struct {
 	origin *handles.Object
 	// retained counts the further references. It is guarded by Machine.mu.
-	retained int
+	retained  int
+	ownership ownership
 }
 
 // A native handle holds a mark, a kind and a serial number.
@@ -40,8 +41,9 @@ func nativeName(h ur.NativeHandle) misuse.Phrase {
 	return misuse.Phrase{Text: "the native " + origin, Objects: []string{origin}}
 }
 
-func (n *native) handle() ur.NativeHandle {
-	h := n.origin.Handle()
+func (n *native) handle() ur.NativeHandle { return nativeHandleOf(n.origin.Handle()) }
+
+func nativeHandleOf(h handles.Handle) ur.NativeHandle {
 	return ur.NativeHandle(nativeMark | uint64(h.Kind())<<nativeKindShift | h.Serial())
 }
 
@@ -64,7 +66,7 @@ func (f friends) NativeOf(h handles.Handle) ur.NativeHandle {
 			return f.machine.nativeHandle(v)
 		}
 	}
-	return ur.NativeHandle(nativeMark | uint64(h.Kind())<<nativeKindShift | h.Serial())
+	return nativeHandleOf(h)
 }
 
 // NativeOrigin returns the object that a native handle is of, or null. That object's
@@ -101,7 +103,7 @@ func (m *Machine) findNative(what fmt.Stringer, h ur.NativeHandle, kind handles.
 	case kind != 0 && n.origin.Handle().Kind() != kind:
 		m.reportCall(finding.WrongHandle, what, nil, "%s, given as the %v, is of another kind", nativeName(h), kind)
 	case !n.origin.Alive():
-		m.reportCall(stale, what, history(n.origin), "%s was already destroyed", nativeName(h))
+		m.config.Report(m.withTransfer(callFinding(stale, what, history(n.origin), "%s was already destroyed", nativeName(h)), h))
 	default:
 		return n, nil
 	}
@@ -130,8 +132,7 @@ func wrap[V value](m *Machine, fn ur.Function, h ur.NativeHandle, kind handles.K
 // end gives up the reference that the wrapper was made to own.
 func (w *wrapping) end(wrapper *handles.Object) {
 	if w.owned && !w.machine.dropNative(w.native) {
-		w.machine.reportCall(finding.DoubleFree, misuse.Phrasef("releasing %v", wrapper), append(history(wrapper), history(w.native.origin)...),
-			"it owns %s, but that has no reference besides the one of %v", nativeName(w.native.handle()), w.native.origin)
+		w.reportNothingOwned(wrapper)
 	}
 }
 
@@ -175,11 +176,19 @@ func (m *Machine) RetainNative(h ur.NativeHandle) error {
 func (m *Machine) ReleaseNative(h ur.NativeHandle) error {
 	const what = label("ReleaseNative")
 	n, err := m.findNative(what, h, 0, finding.DoubleFree)
-	if err == nil && !m.dropNative(n) {
-		m.reportCall(finding.DoubleFree, what, history(n.origin), "%s has no reference besides the one of %v", nativeName(h), n.origin)
+	if err != nil {
+		return err
+	}
+	if !m.dropNative(n) {
+		f := callFinding(finding.DoubleFree, what, history(n.origin), "%s has no reference besides the one of %v", nativeName(h), n.origin)
+		m.config.Report(m.withTransfer(f, h))
 		return ur.ErrInvalidValue
 	}
-	return err
+	site := m.table.Here()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n.ownership.released = site
+	return nil
 }
 
 // NativeRefCount returns the number of references to a native object, which is

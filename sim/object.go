@@ -5,7 +5,6 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -67,7 +66,11 @@ func add[H handles.Typed](m *Machine, v value, parent *handles.Object) H {
 func (m *Machine) addAt(site handles.Site, kind handles.Kind, v value, parent *handles.Object) handles.Handle {
 	o := v.base()
 	o.Object = &o.own
-	return m.table.Add(o.Object, kind, v, parent, site)
+	h := m.table.Add(o.Object, kind, v, parent, site)
+	if o.wraps != nil {
+		o.wraps.begin(o.Object)
+	}
+	return h
 }
 
 // lookup returns the value behind a handle given to fn, and reports a finding for an invalid
@@ -144,12 +147,6 @@ func parentOr[V value](m *Machine, o *handles.Object, kind handles.Kind, dummy f
 	m.table.Add(standIn, kind, nil, o.Parent(), handles.Site{})
 	standIn.Pin()
 	return valueOf(m, standIn, dummy)
-}
-
-// refuse reports the finding, if any, for a handle that the table refused, and
-// returns the error for fn.
-func (m *Machine) refuse(fn ur.Function, err error) error {
-	return misuse.Refuse(m.config.Report, fn, err)
 }
 
 func retain[H handles.Typed](m *Machine, fn ur.Function, h H) error {

@@ -3,6 +3,8 @@ package sim_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
@@ -122,7 +124,34 @@ func TestNativeOwnership(t *testing.T) {
 	t.Run("owned twice", func(t *testing.T) {
 		r := newRig(t)
 		r.ok(r.KernelRelease(adopt(r, got(r.KernelGetNativeHandle(r.kernelOf(increment))), true)))
-		r.claimOne(finding.DoubleFree, "releasing kernel#2: it owns the native kernel#1, but that has no reference besides the one of kernel#1")
+		r.claimOne(finding.DoubleFree, "releasing kernel#2: it owns the native kernel#1, but that has no reference besides the one of kernel#1; "+
+			"retain it before its ownership is transferred")
+	})
+	t.Run("given and then released", func(t *testing.T) {
+		r := newRig(t)
+		native := foreign(r)
+		k := adopt(r, native, true)
+		r.ok(r.Sim.ReleaseNative(native))
+		r.ok(r.KernelRelease(k))
+		assert.Equal(t, "urKernelRelease", r.Findings()[0].EntryPoint)
+		report := r.claimOne(finding.DoubleFree, "releasing kernel#2: ownership of the native kernel#1 was transferred to it, but the former owner has released that too")
+		assert.Regexp(t, `the former owner released it at\s+\S*object_test.go`, report)
+	})
+	t.Run("released after its new owner", func(t *testing.T) {
+		r := newRig(t)
+		native := foreign(r)
+		r.ok(r.KernelRelease(adopt(r, native, true)))
+		require.Error(t, r.Sim.ReleaseNative(native))
+		report := r.claimOne(finding.DoubleFree, "ReleaseNative: the native kernel#1 was already destroyed; its ownership had been transferred to kernel#2")
+		assert.Contains(t, report, "kernel#2 was released at")
+	})
+	t.Run("given twice", func(t *testing.T) {
+		r := newRig(t)
+		native := foreign(r)
+		first, second := adopt(r, native, true), adopt(r, native, true)
+		r.ok(r.KernelRelease(second))
+		r.ok(r.KernelRelease(first))
+		r.claimOne(finding.DoubleFree, "releasing kernel#2: ownership of the native kernel#1 was transferred both to it and to kernel#3")
 	})
 	t.Run("of another kind", func(t *testing.T) {
 		r := newRig(t)

@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -40,7 +41,7 @@ type variant struct {
 }
 
 // loadSPIRV links the units, each with its own constants.
-func (m *Machine) loadSPIRV(units []unit, mayLackSymbols bool) (executable, error) {
+func (m *Machine) loadSPIRV(units []unit, s step) (executable, error) {
 	var modules []*spirv.Module
 	for _, u := range units {
 		module, err := u.parse()
@@ -60,7 +61,7 @@ func (m *Machine) loadSPIRV(units []unit, mayLackSymbols bool) (executable, erro
 		return nil, err
 	}
 	l := &linked{program: program, modules: modules}
-	if err := l.unresolved(); err != nil && !mayLackSymbols {
+	if err := l.unresolved(); err != nil && !s.mayLackSymbols() {
 		l.unload()
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (m *Machine) loadSPIRV(units []unit, mayLackSymbols bool) (executable, erro
 		l.unload()
 		log := strings.TrimSpace(l.log())
 		m.config.Report(finding.Finding{
-			Kind: finding.Unsupported, Message: log, Kernel: spirv.Demangle(l.kernelNames()[0]),
+			Kind: finding.Unsupported, Message: log, EntryPoint: s.fn.String(), Kernel: kernelname.Short(l.kernelNames()[0]),
 			Notes: misuse.At(nil, "it was built", handles.Stack()),
 		})
 		return nil, errors.New(log)

@@ -20,8 +20,12 @@ func (l label) String() string { return string(l) }
 
 // reportCall reports a misuse by the call in progress.
 func (m *Machine) reportCall(kind finding.Kind, what fmt.Stringer, notes []finding.Note, format string, args ...any) {
+	m.config.Report(callFinding(kind, what, notes, format, args...))
+}
+
+func callFinding(kind finding.Kind, what fmt.Stringer, notes []finding.Note, format string, args ...any) finding.Finding {
 	message := misuse.Phrasef("%v: %v", what, misuse.Phrasef(format, args...))
-	m.config.Report(message.Finding(kind, append(misuse.At(nil, "it was called", handles.Stack()), notes...)))
+	return message.Finding(kind, append(misuse.At(nil, "it was called", handles.Stack()), notes...))
 }
 
 // history says where an object was made and, if it was, released.

@@ -6,15 +6,14 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/compute/kernelname"
-	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
 // DisplayName returns the name that reports show for a kernel's symbol, such as
 // "main::Scale" for "_ZTSZ4mainE5Scale".
-func DisplayName(symbol string) string { return spirv.Demangle(symbol) }
+func DisplayName(symbol string) string { return kernelname.Short(symbol) }
 
 // Launches reports whether the command launches the kernel of that name, which is its
-// symbol or its [DisplayName].
+// symbol, the compiler's spelling of that, or its [DisplayName].
 func (c Command) Launches(kernel string) bool {
 	return c.Kernel != "" && kernelname.Matches(kernel, c.Kernel)
 }

@@ -187,6 +187,8 @@ func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
 // alive.
 func (m *Machine) awaitUsers(fn ur.Function, a *allocation) {
 	core := m.core()
+	core.hintCollector.dropAwaited(core.graph)
+	defer core.hintCollector.keepUnawaited(core.graph)
 	named, kernelsDone := core.runUsers(a.block, a.context)
 	_ = core.graph.Wait(call{what: fn}, named...)
 	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Address(), a.block.Address()+a.block.Size())...)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 )
@@ -88,7 +88,7 @@ type titles map[string]string
 func (t titles) of(c *Command) string {
 	title := c.title()
 	if _, known := t[title]; !known {
-		t[title] = spirv.Demangle(title)
+		t[title] = kernelname.Short(title)
 	}
 	return t[title]
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -76,7 +76,7 @@ func (s *Summary) String() string {
 		row("\nCOMMAND\tCOUNT\tFAILED\tBYTES\tVIRTUAL NS")
 		for _, title := range byCount(s.Commands) {
 			t := s.Commands[title]
-			row("%s\t%d\t%d\t%d\t%d", token(spirv.Demangle(title)), t.Count, t.Failed, t.Bytes, t.Nanoseconds)
+			row("%s\t%d\t%d\t%d\t%d", token(kernelname.Short(title)), t.Count, t.Failed, t.Bytes, t.Nanoseconds)
 		}
 		row("\nThe last command ended at %d ns.", s.End)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/report/misuse"
 )
 
 // Level is what a kind of finding does.
@@ -29,6 +30,7 @@ func (m *Mock) Report(f finding.Finding) {
 	if m.interpreter != nil {
 		f.Notes = m.withScriptLine(f.Notes)
 	}
+	m.failedCalls.noteFinding(f)
 	f.Notes = append(slices.Clip(f.Notes), m.replaced.explain(f)...)
 	if m.findings.add(f) {
 		for _, listen := range m.findings.policy.listeners {
@@ -78,7 +80,7 @@ func (fs *findings) all() []finding.Finding {
 	return slices.Clone(fs.list)
 }
 
-// add keeps or counts f, and reports false if it repeats one that is kept.
+// add keeps or counts f. It reports false if f repeats one that is kept, or has the same cause.
 func (fs *findings) add(f finding.Finding) bool {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
@@ -88,11 +90,17 @@ func (fs *findings) add(f finding.Finding) bool {
 		if old.Kind != f.Kind {
 			continue
 		}
-		isRepeat := old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, sameNote)
 		ofKind++
-		if isRepeat || ofKind > keptPerKind {
+		switch {
+		case isRepeat(old, &f):
 			old.Repeats += 1 + f.Repeats
-			return !isRepeat
+			return false
+		case misuse.HaveOneCause(old, &f):
+			misuse.Fold(old, f)
+			return false
+		case ofKind > keptPerKind:
+			old.Repeats += 1 + f.Repeats
+			return true
 		}
 	}
 	if ofKind == keptPerKind {
@@ -102,11 +110,16 @@ func (fs *findings) add(f finding.Finding) bool {
 	return true
 }
 
-func sameNote(a, b finding.Note) bool { return a.Text == b.Text && slices.Equal(a.Stack, b.Stack) }
+func isRepeat(old, f *finding.Finding) bool {
+	return old.Message == f.Message && slices.EqualFunc(old.Notes, f.Notes, func(a, b finding.Note) bool {
+		return a.Text == b.Text && slices.Equal(a.Stack, b.Stack)
+	})
+}
 
-// racesFirst sorts data races ahead of other findings. A race is detected only once both
-// commands have run, so it is found after the faults that it causes.
-func racesFirst(found []finding.Finding) []finding.Finding {
+// arrange returns the reports for some findings. Data races come first: a race is detected only
+// once both commands have run, so it is found after the faults that it causes. A fault that is
+// known to come of a race's missing wait becomes a part of that report.
+func (p policy) arrange(found []finding.Finding) (reports []finding.Finding) {
 	rank := func(f finding.Finding) int {
 		if f.Kind == finding.DataRace {
 			return 0
@@ -114,7 +127,17 @@ func racesFirst(found []finding.Finding) []finding.Finding {
 		return 1
 	}
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return rank(a) - rank(b) })
-	return found
+	for _, f := range found {
+		i := slices.IndexFunc(reports, func(r finding.Finding) bool {
+			return misuse.HaveOneCause(&r, &f) && p.level(r.Kind) == p.level(f.Kind)
+		})
+		if i < 0 {
+			reports = append(reports, f)
+		} else {
+			misuse.Fold(&reports[i], f)
+		}
+	}
+	return reports
 }
 
 // reportTo gives the findings to the test that has just ended.

@@ -90,13 +90,17 @@ func New(t TB, options ...Option) *Mock {
 	t.Helper()
 	m := Open(options...)
 	m.failedCalls.wanted = true
+	if test, canTell := t.(failer); canTell && m.Sim != nil {
+		friend.Of(m.Sim).SetTest(test)
+	}
 	t.Cleanup(func() {
 		m.closeOnce.Do(m.close)
+		failedByItself := hasFailed(t)
 		if found := m.Findings(); len(found) > 0 {
 			t.Helper()
-			m.findings.policy.reportTo(t, racesFirst(found))
+			m.findings.policy.reportTo(t, m.findings.policy.arrange(found))
 		}
-		if remarks := m.remarks(t); remarks != "" {
+		if remarks := m.remarks(t, failedByItself); remarks != "" {
 			t.Helper()
 			t.Logf("%s", remarks)
 		}
@@ -173,7 +177,7 @@ func (m *Mock) Cleanup(f func()) {
 func (m *Mock) Close() error {
 	m.closeOnce.Do(m.close)
 	var failures []error
-	for _, f := range racesFirst(m.Findings()) {
+	for _, f := range m.findings.policy.arrange(m.Findings()) {
 		if m.findings.policy.level(f.Kind) == Fail {
 			failures = append(failures, f)
 		}

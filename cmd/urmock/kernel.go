@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/urmock/urmock/internal/compute/clc"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/simfile"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -145,15 +146,12 @@ func compile(ctx context.Context, source clc.Source) ([]byte, error) {
 
 // findKernel takes a kernel's symbol or, for one from C++, the name in its source.
 func findKernel(module *spirv.Module, name string) (*spirv.Kernel, error) {
-	if kernel := module.Kernel(name); kernel != nil {
-		return kernel, nil
-	}
 	var names []string
 	for _, kernel := range module.Kernels {
-		if spirv.Demangle(kernel.Name) == name {
-			return kernel, nil
-		}
 		names = append(names, kernel.Name)
+	}
+	if i := kernelname.Find(name, names); i >= 0 {
+		return module.Kernels[i], nil
 	}
 	return nil, fmt.Errorf("the program has no kernel %q; it has %q", name, names)
 }

@@ -93,7 +93,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.config.Listen = func(found launcher.Finding) { cmd.PrintErrln(found.Error()) }
+	f.config.Listen = findingPrinter(cmd)
 	f.config.Detoured = func(d launcher.Detour) { remarks{cmd}.say("%v", d) }
 	command := func() *exec.Cmd {
 		program := exec.Command(args[0], args[1:]...)
@@ -133,9 +133,12 @@ func (f *runFlags) writeJUnit(program string, cases func() []junit.Case) error {
 // finish writes the suppressions that were asked for, and ends with err or else status.
 func (f *runFlags) finish(status int, findings []launcher.Finding, err error) error {
 	if f.newRules != "" {
-		rules := make([]suppress.Rule, len(findings))
-		for i, found := range findings {
-			rules[i] = suppress.For(found.Finding)
+		var rules []suppress.Rule
+		for _, found := range findings {
+			rules = append(rules, suppress.For(found.Finding))
+			for _, folded := range found.Folded {
+				rules = append(rules, suppress.For(folded))
+			}
 		}
 		err = errors.Join(err, suppress.Append(f.newRules, rules))
 	}

@@ -10,6 +10,18 @@ import (
 	"github.com/urmock/urmock/internal/process/launcher"
 )
 
+// findingPrinter returns a listener that prints each finding as it comes. An addition to a report
+// is printed only right below that, since elsewhere it would seem to belong to another.
+func findingPrinter(cmd *cobra.Command) func(launcher.Finding) {
+	var lastCause string
+	return func(found launcher.Finding) {
+		if found.Addition == nil || found.Cause == lastCause {
+			cmd.PrintErrln(found.Error())
+			lastCause = found.Cause
+		}
+	}
+}
+
 // remarks prints what is no finding, in lines that cannot pass for one.
 type remarks struct{ cmd *cobra.Command }
 

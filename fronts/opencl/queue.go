@@ -34,7 +34,7 @@ func (d *Driver) createCommandQueueWithProperties(c ur.Context, device ur.Device
 	}
 	const onDevice = cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable
 	if flags&^(cl.QueueProfilingEnable|cl.QueueOnDeviceDefault) == onDevice {
-		d.reportIfClaimed([]ur.Device{device}, misuse.Phrasef("a queue on the device").About(device), deviceEnqueue)
+		d.reportIfClaimed([]ur.Device{device}, misuse.Phrasef("a queue on the device").About(misuse.Call("clCreateCommandQueueWithProperties"), device), deviceEnqueue)
 		return 0, cl.InvalidQueueProperties
 	}
 	h, err := d.createCommandQueue(c, device, flags)

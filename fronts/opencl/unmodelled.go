@@ -125,5 +125,5 @@ func (d *Driver) reportUnmodelledImage(c ur.Context, format *imageFormat, desc *
 	default:
 		return
 	}
-	d.reportIfClaimed(ask(d, c, info.ContextDevices), misuse.Phrasef("the image").About(c), claim)
+	d.reportIfClaimed(ask(d, c, info.ContextDevices), misuse.Phrasef("the image").About(misuse.Call("clCreateImage"), c), claim)
 }

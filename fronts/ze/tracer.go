@@ -129,7 +129,7 @@ func (t *Tracer) Destroy() error {
 	case <-timer.C:
 		m := t.mock.backend.ur
 		m.Report(finding.Finding{
-			Kind:    finding.Deadlock,
+			Kind: finding.Deadlock, EntryPoint: "zelTracerDestroy",
 			Message: "destroying a tracer waits for a call that does not end, such as the one whose callback destroys it",
 			Notes:   misuse.At(nil, "it was destroyed", m.Handles.Here()),
 		})

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/call/effects"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -16,7 +16,7 @@ var sideNames = [2]string{"first", "second"}
 
 func (c *command) title() string {
 	if c.kernel != "" && effects.Of(c.Function).Queue.Exists() {
-		return "kernel " + string(appendEscaped(nil, spirv.Demangle(c.kernel)))
+		return "kernel " + string(appendEscaped(nil, kernelname.Short(c.kernel)))
 	}
 	return c.Function.String()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/cxxname"
 )
 
 // IsSystem reports whether a frame is in the C or C++ library, or in no module.
@@ -34,22 +35,15 @@ func OwnFrames(stack []finding.Frame) []finding.Frame {
 	// The frames from cgo's generated stub inwards are cgo's own.
 	stub := slices.IndexFunc(stack, func(f finding.Frame) bool { return path.Base(f.File) == "_cgo_gotypes.go" })
 	stack = stack[stub+1:]
-	own := slices.DeleteFunc(slices.Clone(stack), func(f finding.Frame) bool {
-		return IsSYCLHeader(f) || strings.Contains(f.File, "/include/c++/") || inNamespace(f, "std::", "__gnu_cxx::", "runtime.", "testing.")
-	})
+	own := slices.DeleteFunc(slices.Clone(stack), isInGoRuntime)
 	if len(own) == 0 {
-		return stack
+		own = stack
 	}
-	return own
+	return cxxname.OwnFrames(own)
 }
 
-// IsSYCLHeader reports whether a frame is code that SYCL's headers put into the program.
-func IsSYCLHeader(f finding.Frame) bool {
-	return strings.Contains(f.File, "/include/sycl/") || inNamespace(f, "sycl::")
-}
-
-// inNamespace reports whether a frame's symbol is in one of the namespaces that a language
-// reserves. In a program without line tables, nothing else tells whose code it is.
-func inNamespace(f finding.Frame, namespaces ...string) bool {
-	return slices.ContainsFunc(namespaces, func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) })
+// isInGoRuntime reports whether a frame of a Go program is in package runtime or testing. A Go
+// function's name starts with its import path, which no other package can share.
+func isInGoRuntime(f finding.Frame) bool {
+	return strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "testing.")
 }

@@ -46,3 +46,9 @@ func TestFrames(stack []finding.Frame) []finding.Frame {
 	}
 	return own
 }
+
+// inNamespace reports whether a frame's function is in one of a library's namespaces. A test
+// framework is linked into the program, often without line tables, so nothing else tells.
+func inNamespace(f finding.Frame, namespaces ...string) bool {
+	return slices.ContainsFunc(namespaces, func(namespace string) bool { return strings.HasPrefix(f.Function, namespace) })
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 )
 
 // maxSlots limits the size of a machine's register file.
@@ -254,4 +254,4 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	return in
 }
 
-func (c *code) name() string { return spirv.Demangle(c.kernel.info.Name) }
+func (c *code) name() string { return kernelname.Short(c.kernel.info.Name) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/lower"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -92,7 +93,7 @@ func (k *kernel) run(l *launch.Launch, out *launch.Outcome) {
 		c.launch(l, out)
 		return
 	}
-	f := finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("kernel %s: %v", spirv.Demangle(k.info.Name), err)}
+	f := finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("kernel %s: %v", kernelname.Short(k.info.Name), err)}
 	if cause, ok := errors.AsType[*lower.Error](err); ok && len(cause.Stack) > 0 {
 		f.Notes = []finding.Note{{Text: "needed", Stack: cause.Stack}}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/lower"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -91,7 +92,7 @@ func build(space *memory.Space, rules lower.RuleSource, shared variables, module
 	}
 	for _, k := range kernels {
 		if k.err != nil {
-			fmt.Fprintf(&p.log, "kernel %s cannot be run: %v\n", spirv.Demangle(k.info.Name), k.err)
+			fmt.Fprintf(&p.log, "kernel %s cannot be run: %v\n", kernelname.Short(k.info.Name), k.err)
 		}
 	}
 	return p, nil
@@ -101,7 +102,7 @@ func (p *Program) addKernels() (kernels []*kernel) {
 	for _, entry := range p.module.Kernels {
 		k := newKernel(p, entry)
 		if errors.Is(k.err, spirv.ErrUnresolved) {
-			p.unresolved = errors.Join(p.unresolved, fmt.Errorf("kernel %s: %w", spirv.Demangle(entry.Name), k.err))
+			p.unresolved = errors.Join(p.unresolved, fmt.Errorf("kernel %s: %w", kernelname.Short(entry.Name), k.err))
 		}
 		if entry.IsInitializer() {
 			p.initializers.kernels = append(p.initializers.kernels, k)

@@ -1,5 +1,5 @@
-// Package kernelname lets users name a kernel as reports do, and tells them when what they
-// wrote picked none.
+// Package kernelname gives a kernel the name that reports show, lets users pick a kernel by any
+// of its names, and tells them when what they wrote picked none.
 package kernelname
 
 import (
@@ -8,11 +8,30 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/client/cxxname"
 )
 
-// Matches reports whether name is a kernel's symbol, or the name that reports show for it.
-func Matches(name, symbol string) bool { return name == symbol || name == spirv.Demangle(symbol) }
+// Short returns the name that reports show for a kernel's symbol. Several kernels may have
+// the same, as when a runtime splits one of the program's in two.
+func Short(symbol string) string { return cxxname.Kernel(symbol) }
+
+// All returns the names that a user may give for a kernel, the most exact first: its symbol, the
+// compiler's spelling of that, and its [Short] name.
+func All(symbol string) []string { return []string{symbol, cxxname.FullKernel(symbol), Short(symbol)} }
+
+// Matches reports whether name is one of [All] the names of a kernel.
+func Matches(name, symbol string) bool { return name == symbol || slices.Contains(All(symbol), name) }
+
+// Find returns the index of the symbol that name fits most exactly, or -1 if it fits none.
+func Find(name string, symbols []string) int {
+	best, bestRank := -1, 0
+	for i, symbol := range symbols {
+		if rank := slices.Index(All(symbol), name); rank >= 0 && (best < 0 || rank < bestRank) {
+			best, bestRank = i, rank
+		}
+	}
+	return best
+}
 
 // listed is how many of the kernels that a predicate passed over are named.
 const listed = 8
@@ -49,7 +68,7 @@ func (t *Tally) Seen() string {
 	defer t.mu.Unlock()
 	var names []string
 	for _, symbol := range t.symbols {
-		names = append(names, fmt.Sprintf("%q", spirv.Demangle(symbol)))
+		names = append(names, fmt.Sprintf("%q", Short(symbol)))
 	}
 	if len(names) == 0 {
 		return ""

@@ -81,12 +81,6 @@ func TestDemangle(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, "main::Saxpy", spirv.Demangle("_ZTSZ4mainE5Saxpy"))
 	assert.Equal(t, "_Z9", spirv.Demangle("_Z9"))
-
-	const reduction = "_ZTSZZN4sycl3_V16detail16NDRangeReductionILNS1_9reduction8strategyE1EE3runINS1_9auto_nameELi1ENS0_3ext6oneapi12experimen" +
-		"tal10propertiesINSA_6detail20properties_type_listIJEEEEEZNS1_22reduction_parallel_forIS7_LS4_0ELi1ESF_JNS1_14reduction_i" +
-		"mplIiSt4plusIvELi0ELm1ELb0EPiEEZ4mainEUlNS0_2idILi1EEERT_E_EEEvRNS0_7handlerENS0_5rangeIXT1_EEET2_DpT3_EUlSO_DpRT0_E_SL_" +
-		"EEvSS_NS0_8nd_rangeIXT0_EEERT1_RT3_RSV_ENKUlSO_E_clISK_EEDaSO_EUlNS0_7nd_itemILi1EEEE_"
-	assert.Equal(t, "sycl::_V1::detail::NDRangeReduction<main::{lambda(sycl::_V1::id<1>, auto:1&)#1}, ...>", spirv.Demangle(reduction))
 }
 
 func TestBlocksAreOrderedAndPhisFollowThem(t *testing.T) {

@@ -79,6 +79,9 @@ func (c *Command) ID() uint64 { return c.id }
 // Task returns the work that the command was submitted with.
 func (c *Command) Task() Task { return c.task }
 
+// SharesQueueWith reports whether two commands were submitted to the same queue.
+func (c *Command) SharesQueueWith(other *Command) bool { return c.queue == other.queue }
+
 // Forget promises that nothing will depend on or wait for this command itself from now on,
 // which lets one of its [Peers] represent it.
 func (c *Command) Forget() { c.anonymous.Store(true) }

@@ -89,6 +89,8 @@ type Label struct {
 type History struct {
 	graph *graph.Graph
 	label func(*graph.Command) Label
+	// causes belongs to the command that is running.
+	causes causes
 
 	mu        sync.Mutex
 	segments  *btree.BTreeG[*segment] // disjoint, by address

@@ -46,6 +46,7 @@ func connect(host Host, variable string) (r remote, setup wire.Setup, err error)
 func (r remote) send(event wire.Event) { _ = wire.Send(r.conn, event) }
 
 func (r remote) serve(p *Process) {
+	p.reportRefusals()
 	go func() {
 		if p.test != nil {
 			defer p.test.Close()

@@ -16,10 +16,11 @@ import (
 // not count, as a program that polls in vain makes them for ever.
 func (p *Process) reportProgress() {
 	var begun, ended atomic.Uint64
-	for _, build := range []ur.Function{
-		ur.FunctionProgramBuild, ur.FunctionProgramCompile, ur.FunctionProgramLink,
-		ur.FunctionProgramBuildExp, ur.FunctionProgramCompileExp, ur.FunctionProgramLinkExp,
-	} {
+	builds := []ur.Function{ur.FunctionProgramDynamicLinkExp}
+	for _, step := range []ur.Function{ur.FunctionProgramBuild, ur.FunctionProgramCompile, ur.FunctionProgramLink} {
+		builds = append(append(builds, step), step.Variants()...)
+	}
+	for _, build := range builds {
 		callbacks.Trace(p.Mock.On.Function(build), urmock.Tracer{
 			Prologue: func(*urmock.Traced) { begun.Add(1) },
 			Epilogue: func(*urmock.Traced) { ended.Add(1) },
@@ -29,11 +30,11 @@ func (p *Process) reportProgress() {
 		var reported uint64
 		for range time.Tick(p.setup.Heartbeat) {
 			commands, running := friend.Of(p.Mock.Sim).Progress()
-			builds := ended.Load()
-			if running || begun.Load() > builds || commands+builds > reported {
+			built := ended.Load()
+			if running || begun.Load() > built || commands+built > reported {
 				p.launcher.send(wire.Event{Progress: true})
 			}
-			reported = commands + builds
+			reported = commands + built
 		}
 	}()
 }

@@ -3,12 +3,13 @@ package guest
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/runtimes"
-	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/glob"
@@ -115,16 +116,16 @@ func (p *Process) skips(symbol string) bool {
 	defer p.mu.Unlock()
 	skip, known := p.skipped[symbol]
 	if !known {
-		name := spirv.Demangle(symbol)
+		names := kernelname.All(symbol)
 		for _, pattern := range p.setup.SkipKernels {
-			if glob.Match(pattern, name) || glob.Match(pattern, symbol) {
+			if slices.ContainsFunc(names, func(name string) bool { return glob.Match(pattern, name) }) {
 				skip = true
 				p.launcher.send(wire.Event{UsedSkip: pattern})
 			}
 		}
 		p.skipped[symbol] = skip
 		if skip {
-			p.launcher.send(wire.Event{Skipped: name})
+			p.launcher.send(wire.Event{Skipped: kernelname.Short(symbol)})
 		}
 	}
 	return skip

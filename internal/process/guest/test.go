@@ -171,7 +171,12 @@ func (t *Test) Findings() []Outcome {
 
 func (t *Test) outcomes(list []*taken) (outcomes []Outcome) {
 	for _, f := range list {
-		if level := t.level(f.raw.Kind); level != urmock.Off {
+		level := t.level(f.raw.Kind)
+		sameCause := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Kind == f.shown.Kind && misuse.HaveOneCause(&o.Finding, &f.shown) })
+		switch {
+		case sameCause >= 0:
+			misuse.Fold(&outcomes[sameCause].Finding, f.shown)
+		case level != urmock.Off:
 			outcomes = append(outcomes, Outcome{f.shown, level == urmock.Warn})
 		}
 	}

@@ -9,25 +9,25 @@ import (
 	"github.com/urmock/urmock/internal/process/wire"
 )
 
-// sureLeaks returns those of a process's leftovers that it would not have released had it
-// returned from main. By calling exit it has skipped the destructors of its callers' objects.
+// sureLeaks returns the objects that a process left at exit and would have left even if it had
+// returned from main. The others may belong to destructors that its call of exit has skipped.
 func (l *launch) sureLeaks(program string, exit *wire.Exit) []finding.Finding {
 	// The program's main is alive even if another thread calls exit.
 	alive := slices.Compact(slices.Sorted(slices.Values(append(exit.Callers, program))))
 	if !slices.ContainsFunc(alive, symbols.MayHaveDestructors) {
 		return exit.Leaks
 	}
-	leaks := allocatedByHand(exit.Leaks)
+	leaks := allocatedDirectly(exit.Leaks)
 	// Memory may have been handed to an owner in any module.
-	if leaks == nil || slices.ContainsFunc(exit.Loaded, func(module string) bool { return !l.freesOnlyByHand(module, exit.Frees) }) ||
+	if leaks == nil || slices.ContainsFunc(exit.Loaded, func(module string) bool { return !l.hasNoFreeingDestructor(module, exit.Frees) }) ||
 		!l.allWaysToFreeHaveRun(exit) {
 		return nil
 	}
 	return leaks
 }
 
-// allocatedByHand returns the leaks of memory that the program's own code asked its runtime for.
-func allocatedByHand(all []finding.Finding) (leaks []finding.Finding) {
+// allocatedDirectly returns the leaks of memory that the program's own code asked its runtime for.
+func allocatedDirectly(all []finding.Finding) (leaks []finding.Finding) {
 	allocate := runtimes.Allocators()
 	allocations := map[string][]uint64{}
 	for _, leak := range all {
@@ -45,10 +45,10 @@ func allocatedByHand(all []finding.Finding) (leaks []finding.Finding) {
 	return leaks
 }
 
-// freesOnlyByHand reports whether no destructor in a module could itself free USM: each of its
+// hasNoFreeingDestructor reports whether no destructor in a module could itself free USM: each of its
 // calls to free has run, in a function that allocated the memory. A destructor is another
 // function or, if it is inlined, has a copy for exceptions that has not run.
-func (l *launch) freesOnlyByHand(module string, frees []wire.Free) bool {
+func (l *launch) hasNoFreeingDestructor(module string, frees []wire.Free) bool {
 	sites, all := symbols.Calls(module, runtimes.Deallocators())
 	for _, free := range frees {
 		at := free.At[0]
@@ -85,7 +85,7 @@ func (l *launch) allWaysToFreeHaveRun(exit *wire.Exit) bool {
 			calls = append(calls, finding.Frame{Module: module, Address: site})
 		}
 	}
-	// A function that has been called through a pointer may be from anywhere.
+	// If a caller is not among the direct calls, it went through a pointer, and so could a destructor.
 	return containsAll(calls, callers) && containsAll(ran, calls)
 }
 

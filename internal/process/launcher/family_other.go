@@ -15,7 +15,7 @@ func start(*exec.Cmd) (<-chan struct{}, error) {
 
 func descendants(*os.Process, <-chan struct{}) []*os.Process { return nil }
 
-func heirs(string, int, time.Time) []Orphan { return nil }
+func processesWithEnv(string, int, time.Time) []Orphan { return nil }
 
 func extractScout(string) (*os.File, error) { return nil, errors.ErrUnsupported }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/urmock/urmock/internal/process/wire"
 )
 
-// holdings are the objects that a process written in Go has made and not released.
-// It runs no exit handler, so the launcher keeps the books for it.
+// holdings are the objects that a process written in Go has made and not released. Such a
+// process runs no exit handler, so it cannot look for leaks itself. It tells the launcher of each
+// object that it makes or releases instead.
 type holdings struct {
 	made int
 	held map[string]holding
@@ -48,8 +49,9 @@ func (h *holdings) leaks() (leaks []finding.Finding) {
 	return leaks
 }
 
-// judgeHoldings takes for leaks what Go processes still held, and the sure leaks of those that
-// called exit. Call it only if the program has succeeded: one that fails may not have cleaned up.
+// judgeHoldings reports as leaks what Go processes still held when they ended, and what was
+// certain to leak in processes that called exit. Call it only if the program has succeeded: one
+// that fails may not have cleaned up.
 func (l *launch) judgeHoldings() {
 	for _, p := range l.verdict.Processes {
 		for _, leak := range p.leftAtExit {

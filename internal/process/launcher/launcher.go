@@ -74,7 +74,8 @@ type Config struct {
 	Linger time.Duration
 	// Signals are passed on to the program. See [NotifySignals].
 	Signals <-chan os.Signal
-	// Listen, unless nil, is called with one finding at a time, as they arrive.
+	// Listen, unless nil, is called with one finding at a time, as they arrive. That includes
+	// those that have an [Finding.Addition].
 	Listen func(Finding)
 	// Started, unless nil, is called once the program is running.
 	Started func()

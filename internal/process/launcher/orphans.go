@@ -33,7 +33,7 @@ func (l *launch) awaitOrphans(program int, started time.Time, address string) {
 		if l.awaitConnections() {
 			idleSince, pause = time.Now(), firstPause
 		}
-		orphans := heirs(inherited, program, started)
+		orphans := processesWithEnv(inherited, program, started)
 		if len(orphans) == 0 {
 			return
 		}
@@ -45,7 +45,7 @@ func (l *launch) awaitOrphans(program int, started time.Time, address string) {
 		// Waiting in vain must not turn into a timeout.
 		outOfTime := l.Timeout > 0 && time.Since(started) > l.Timeout-4*longestPause
 		if outOfTime || time.Since(idleSince) >= l.Linger {
-			l.abandon(orphans)
+			l.recordOrphans(orphans)
 			return
 		}
 	}
@@ -62,8 +62,8 @@ func (l *launch) awaitConnections() (waited bool) {
 	return waited
 }
 
-// abandon adds orphans to the verdict, except those that have just connected.
-func (l *launch) abandon(orphans []Orphan) {
+// recordOrphans adds orphans to the verdict, except those that have just connected.
+func (l *launch) recordOrphans(orphans []Orphan) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.verdict.Orphans = slices.DeleteFunc(orphans, func(o Orphan) bool {

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// heirs returns the live processes whose first environment had an entry with that prefix,
-// which the process with the ID ancestor was started with.
-func heirs(prefix string, ancestor int, started time.Time) (found []Orphan) {
+// processesWithEnv returns the live processes that were started with an environment entry of that
+// prefix. They have inherited it from the process with the ID ancestor, so no older one is looked at.
+func processesWithEnv(prefix string, ancestor int, started time.Time) (found []Orphan) {
 	// A process may fork and exit between the listing and the look at it, so this goes on
 	// until a listing has nothing new. The bound is for a machine that never stops forking.
 	const listings = 8

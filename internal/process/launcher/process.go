@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
-	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/version"
 	"github.com/urmock/urmock/ur"
@@ -38,7 +39,7 @@ type Process struct {
 	Unjudged int `json:"unjudged,omitempty"`
 	// Annotations counts its kernels' ITT events by kind.
 	Annotations map[string]int `json:"itt,omitempty"`
-	// Hints explain errors that the process was given.
+	// Hints explain the last few errors that the process was given.
 	Hints []string `json:"hints,omitempty"`
 
 	conn   *wire.Conn
@@ -66,6 +67,12 @@ type Process struct {
 
 // String returns a name such as "solver[4711]".
 func (p *Process) String() string { return fmt.Sprintf("%s[%d]", filepath.Base(p.Program), p.PID) }
+
+func (p *Process) addHint(hint string) {
+	const kept = 3
+	others := slices.DeleteFunc(p.Hints, func(old string) bool { return old == hint })
+	p.Hints = append(others[max(0, len(others)-kept+1):], hint)
+}
 
 // FileName returns pattern with %p replaced by the process's ID, and %e by the name
 // of its executable.
@@ -212,7 +219,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Variant != nil:
 		p.variants = append(p.variants, *e.Variant)
 	case e.Hint != "":
-		p.Hints = append(p.Hints, e.Hint)
+		p.addHint(e.Hint)
 	case e.Pending != nil:
 		p.pending = e.Pending
 	case e.Mark != nil:
@@ -222,7 +229,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:
-		p.crashedItself = !runtimes.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
+		p.crashedItself = !cxxname.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
 		p.onlyMarked = e.Exit.OnlyMarked
@@ -231,7 +238,9 @@ func (l *launch) take(p *Process, e wire.Event) {
 		}
 		for i, place := range p.findings[:min(len(p.findings), len(e.Exit.Repeats))] {
 			if place >= 0 {
-				l.verdict.Findings[place].Repeats = e.Exit.Repeats[i]
+				// The races that were folded into it here may have been counted already.
+				f := &l.verdict.Findings[place]
+				f.Repeats = max(f.Repeats, e.Exit.Repeats[i])
 			}
 		}
 	}

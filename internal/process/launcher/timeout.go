@@ -30,9 +30,9 @@ func (p *pulse) beat(now time.Time) {
 	p.last = now
 }
 
-// isAlive reports whether the time since the last beat is short: either beside the timeout,
-// or beside the pauses after which the program has gone on before.
-func (p *pulse) isAlive(now time.Time, timeout time.Duration) bool {
+// isProgressing reports whether the time since the last heartbeat is short, compared either with
+// the timeout or with the pauses after which the program has gone on before.
+func (p *pulse) isProgressing(now time.Time, timeout time.Duration) bool {
 	const alwaysLong = 10 * time.Second
 	return !p.last.IsZero() && now.Sub(p.last) <= max(min(timeout/4, alwaysLong), p.longestPause*3/2)
 }
@@ -41,7 +41,7 @@ func (p *pulse) isAlive(now time.Time, timeout time.Duration) bool {
 // was still making progress.
 func (l *launch) timeOut(stop func()) {
 	l.mu.Lock()
-	progressing := l.pulse.isAlive(time.Now(), l.Timeout)
+	progressing := l.pulse.isProgressing(time.Now(), l.Timeout)
 	l.mu.Unlock()
 	stop()
 	l.verdict.TimedOut, l.verdict.Progressing = true, progressing

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/support/glob"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
@@ -144,8 +145,10 @@ func (r Rule) Matches(f finding.Finding) bool {
 // For returns the narrowest rule that suppresses f.
 func For(f finding.Finding) Rule {
 	for _, subject := range []string{kernel, function, library} {
-		if all := names(f, subject); all[0] != "" {
-			return Rule{kind: f.Kind, subject: subject, pattern: "^" + quote(all[0]) + "$"}
+		// A name whose template arguments were left out would fit other instances too.
+		all := names(f, subject)
+		if name := all[slices.IndexFunc(all, cxxname.IsComplete)]; name != "" {
+			return Rule{kind: f.Kind, subject: subject, pattern: "^" + quote(name) + "$"}
 		}
 	}
 	return Rule{kind: f.Kind, subject: function, pattern: "*"}
@@ -156,16 +159,19 @@ func For(f finding.Finding) Rule {
 func names(f finding.Finding, subject string) (all []string) {
 	for _, note := range f.Notes {
 		if subject == kernel {
-			all = append(all, note.Kernel)
+			all = append(all, note.Kernel, cxxname.FullKernel(note.Symbol), note.Symbol)
 		}
 		for _, frame := range note.Stack {
 			switch {
 			case subject == function:
-				all = append(all, frame.Function)
+				all = append(all, frame.Function, frame.FullFunction)
 			case subject == library && frame.Module != "":
 				all = append(all, path.Base(frame.Module), frame.Module)
 			}
 		}
+	}
+	if subject == kernel {
+		all = append(all, f.Kernel)
 	}
 	return append(slices.DeleteFunc(all, func(name string) bool { return name == "" }), "")
 }

@@ -100,3 +100,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestARuleMayHoldAnyNameOfAKernelOrFunction(t *testing.T) {
+	t.Parallel()
+	const symbol = "_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE0_clES2_EUlvE_"
+	f := finding.Finding{Kind: finding.OutOfBounds, Notes: []finding.Note{
+		{Kernel: "main::lambda#2", Symbol: symbol, Stack: []finding.Frame{{Function: "fold<...>", FullFunction: "fold<Long>"}}},
+	}}
+	for _, line := range []string{
+		"* kernel:^main::lambda#2$", "* kernel:" + symbol, "* function:^fold<Long>$",
+		"* kernel:^main::{lambda(sycl::_V1::handler&)#2}::operator()(sycl::_V1::handler&) const::{lambda()#1}$",
+	} {
+		rules, err := suppress.Read("file", strings.NewReader(line))
+		require.NoError(t, err)
+		assert.True(t, rules[0].Matches(f), line)
+	}
+	assert.Equal(t, "out-of-bounds kernel:^main::lambda#2$", suppress.For(f).String())
+	f.Notes[0].Kernel, f.Notes[0].Symbol = "", ""
+	assert.Equal(t, "out-of-bounds function:^fold<Long>$", suppress.For(f).String())
+}

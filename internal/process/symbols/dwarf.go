@@ -11,7 +11,7 @@ import (
 // SYCL program's takes milliseconds.
 type unit struct {
 	files []*dwarf.LineFile
-	// The rows of C++ are in no order: each inline function has its own sequence.
+	// The rows are not sorted by address, as each inline function of C++ has its own sequence.
 	rows []row
 	// A function is followed by those that are inlined in it.
 	functions []function
