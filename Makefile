@@ -8,6 +8,10 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The packages that have tests under the build tag native.
 NATIVE = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*native' .)))
 
+# The older releases of DPC++ are given only the tests whose outcome depends on the release.
+OLDER_DPCPP = $(if $(URMOCK_DPCPP),,2025.2.0 2025.1.0)
+BY_RELEASE = CorrectProgramsPass|DefectsAreFound|Habits|WhatTheRuntimeDoesByItselfIsNoFinding|OnlyTheSimulatedMachineIsListed|LayoutsAreThoseOfTheCCompiler|ContractOnTheRealDriver
+
 # The pytest plugin, its example and its tests.
 PYTHON = internal/sdk/python/pytest_urmock examples/python internal/test/native/testdata/python
 PYTHON_CONFIG = internal/sdk/python/pyproject.toml
@@ -17,13 +21,17 @@ BIN = bin
 PREFIX = $(BIN)
 GO_LDFLAGS =
 
-.PHONY: test test-native build dist demo bench bench-kernels lint lint-python portable generate api
+.PHONY: test test-native build dist demo bench bench-kernels lint lint-python portable generate revision api
 
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
 
 test-native: ## Test with real compilers, loaders and drivers. See docs/native.md for what it needs.
 	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
+	for release in $(OLDER_DPCPP); do \
+		dpcpp=$$(scripts/install-dpcpp $$release) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 -short \
+			-run '^Test($(BY_RELEASE))$$' ./internal/test/native ./internal/cabi/abi ./ur/loader || exit 1; \
+	done
 
 build: ## Leave the command, the library and the files for native tests in bin. Needs Linux and a C compiler.
 	go build -ldflags="$(GO_LDFLAGS)" -o "$(BIN)/" ./cmd/urmock
@@ -61,6 +69,10 @@ portable: ## Check that everything builds without cgo, for each supported system
 
 generate: ## Rewrite the generated files.
 	go generate ./...
+
+revision: ## Add a revision of UR, given its NAME, its DATE and its INCLUDE folder. See docs/revisions.md.
+	go run ./internal/gen/describe -name "$(NAME)" -date "$(DATE)" -unlisted-before "$(BEFORE)" ur "$(INCLUDE)" internal/gen/spec/ur.jsonl
+	go generate ./internal/gen
 
 api: ## Rewrite the listing of the public API.
 	go test ./internal/test/shape -run PublicAPI -rewrite-api

@@ -52,7 +52,7 @@ type SYCL struct {
 }
 
 // AdaptToSYCL adds the hooks that the SYCL runtime needs to a mock that has had no call yet.
-// Each step serves one habit of DPC++ 2025.3, so this is where releases may differ.
+// Each step serves one habit that DPC++ 2025.1 to 2025.3 share, so this is where releases may differ.
 func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r := &SYCL{mock: mock, process: process}
 	r.adjustAnswers()
