@@ -1,13 +1,13 @@
 package loader
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/cabi/abi"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // Older revisions set a kernel's arguments one by one, and newer ones take them with each launch.
@@ -18,62 +18,16 @@ func (b *backend) adaptArguments(p ur.Params) (isMade bool, err error) {
 	if !b.library.has(ur.FunctionKernelSetArgValue) {
 		return b.keepArguments(p)
 	}
-	if b.library.has(p.Function()) {
+	if b.library.has(p.Function()) || !slices.Contains(takingArguments, p.Function()) {
 		return false, nil
 	}
-	switch p := p.(type) {
-	case *ur.EnqueueKernelLaunchWithArgsExpParams:
-		return true, b.withArguments(p.Kernel, p.Args, func() error {
-			return b.EnqueueKernelLaunch(p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize,
-				abi.ListOf(p.Properties), p.WaitList, p.Event)
-		})
-	case *ur.CommandBufferAppendKernelLaunchWithArgsExpParams:
-		return true, b.withArguments(p.Kernel, p.Args, func() error {
-			return b.CommandBufferAppendKernelLaunchExp(p.CommandBuffer, p.Kernel, offsetOf(p.GlobalWorkOffset, p.GlobalWorkSize), p.GlobalWorkSize,
-				p.LocalWorkSize, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command)
-		})
-	case *ur.KernelGetSuggestedLocalWorkSizeWithArgsParams:
-		return true, b.withArguments(p.Kernel, p.Args, func() (err error) {
-			p.SuggestedLocalWorkSize, err = b.KernelGetSuggestedLocalWorkSize(p.Kernel, p.Queue, p.GlobalWorkOffset, p.GlobalWorkSize)
-			return err
-		})
-	}
-	return false, nil
-}
-
-// offsetOf returns an offset for the older revisions that do not let it be left out.
-func offsetOf(offset, size []int) []int {
-	if offset == nil {
-		return make([]int, len(size))
-	}
-	return offset
-}
-
-// withArguments sets a kernel's arguments and uses it, with no other such use in between.
-func (b *backend) withArguments(kernel ur.Kernel, args []ur.KernelArgProperties, use func() error) error {
+	// No other launch may come between the first argument and this one.
 	b.launching.Lock()
 	defer b.launching.Unlock()
-	for _, arg := range args {
-		var err error = ur.ErrInvalidEnumeration
-		switch value := arg.Value; arg.Type {
-		case ur.KernelArgTypeValue:
-			err = b.KernelSetArgValue(kernel, arg.Index, nil, value.Value)
-		case ur.KernelArgTypeLocal:
-			err = b.KernelSetArgLocal(kernel, arg.Index, arg.Size, nil)
-		case ur.KernelArgTypePointer:
-			err = b.KernelSetArgPointer(kernel, arg.Index, nil, value.Pointer)
-		case ur.KernelArgTypeSampler:
-			err = b.KernelSetArgSampler(kernel, arg.Index, nil, value.Sampler)
-		case ur.KernelArgTypeMemObj:
-			access := &ur.KernelArgMemObjProperties{MemoryAccess: cmp.Or(value.MemObjTuple.Flags, ur.MemFlagReadWrite)}
-			err = b.KernelSetArgMemObj(kernel, arg.Index, access, value.MemObjTuple.Mem)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return use()
+	return true, successor.Run(p, func(implied ur.Params, _ ur.API) error { return implied.Call(b) }, nil)
 }
+
+var takingArguments = successor.Of(ur.FunctionKernelSetArgValue)
 
 // keepArguments holds the arguments that are set one by one, and passes them with each launch.
 func (b *backend) keepArguments(p ur.Params) (isMade bool, err error) {
@@ -83,7 +37,7 @@ func (b *backend) keepArguments(p ur.Params) (isMade bool, err error) {
 	switch p := p.(type) {
 	case *ur.EnqueueKernelLaunchParams:
 		return true, b.EnqueueKernelLaunchWithArgsExp(p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize,
-			b.argumentsOf(p.Kernel), abi.ChainOf(p.Properties), p.WaitList, p.Event)
+			b.argumentsOf(p.Kernel), successor.ChainOf(p.Properties), p.WaitList, p.Event)
 	case *ur.CommandBufferAppendKernelLaunchExpParams:
 		return true, b.CommandBufferAppendKernelLaunchWithArgsExp(p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize,
 			b.argumentsOf(p.Kernel), p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command)
@@ -123,6 +77,10 @@ func (b *backend) keepArgument(f ur.Function, kernel ur.Kernel, arg ur.KernelArg
 	c := &call{backend: b, fn: f}
 	if _, err := c.Address(handles.Handle(kernel), handles.Kernel); err != nil {
 		return misuse.Refuse(b.report, f, err)
+	}
+	// No later call could take back an argument that the kernel lacks.
+	if count, err := info.Get(b, kernel, info.KernelNumArgs); err == nil && arg.Index >= count {
+		return ur.ErrInvalidKernelArgumentIndex
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

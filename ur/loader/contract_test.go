@@ -1,6 +1,7 @@
 package loader_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -210,9 +211,11 @@ var contract = map[string]func(*testing.T, *rig){
 		assert.ErrorIs(t, second(r.KernelCreate(program, "absent")), ur.ErrInvalidKernelName)
 		kernel := r.kernel(program, "scale")
 		assert.ErrorIs(t, r.KernelSetArgValue(kernel, 2, nil, ur.BytesOf(int32(1))), ur.ErrInvalidKernelArgumentIndex)
-		assert.ErrorIs(t, r.KernelSetArgValue(kernel, 1, nil, []byte{1}), ur.ErrInvalidKernelArgumentSize)
-		specified(r, ur.ErrInvalidKernelArgs, ur.ErrAdapterSpecific, ur.ResultOf(r.EnqueueKernelLaunch(r.queue, kernel, nil, []int{1}, nil, nil, nil, nil)))
+		launch := func() error { return r.EnqueueKernelLaunch(r.queue, kernel, nil, []int{1}, nil, nil, nil, nil) }
+		specified(r, ur.ErrInvalidKernelArgs, ur.ErrAdapterSpecific, ur.ResultOf(launch()))
 		r.ok(r.KernelSetArgMemObj(kernel, 0, nil, r.buffer(make([]byte, 4))))
+		// A driver that takes arguments with the launch sees this one only then.
+		assert.ErrorIs(t, cmp.Or(r.KernelSetArgValue(kernel, 1, nil, []byte{1}), launch()), ur.ErrInvalidKernelArgumentSize)
 		r.ok(r.KernelSetArgValue(kernel, 1, nil, ur.BytesOf(int32(1))))
 		tooMany := []int{2 * get(r, r.device, info.DeviceMaxWorkGroupSize)}
 		assert.ErrorIs(t, r.EnqueueKernelLaunch(r.queue, kernel, nil, tooMany, tooMany, nil, nil, nil), ur.ErrInvalidWorkGroupSize)

@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
@@ -37,7 +38,7 @@ func TestCallsCrossInOtherForms(t *testing.T) {
 		return &ur.EnqueueKernelLaunchParams{Queue: 1, Kernel: 2, GlobalWorkSize: []int{3}, Properties: properties, WaitList: []ur.Event{4}}
 	}
 	for revisions, calls := range map[string][]ur.Params{
-		"2025.1.0 2025.2.0 c4774b682": {launch(nil), launch(ListOf(chain))},
+		"2025.1.0 2025.2.0 c4774b682": {launch(nil), launch(successor.ListOf(chain))},
 		"2025.1.0 2025.2.0": {
 			&ur.PlatformGetParams{Adapter: 7},
 			&ur.VirtualMemGranularityGetInfoParams{Context: 1, Device: 2, AllocationSize: 1},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -20,7 +21,7 @@ func (*cLaunchWithoutPropertiesFrame) convertRest(x *cabi.Codec, g *ur.EnqueueKe
 }
 
 func (*cLaunchCooperativeFrame) convertRest(x *cabi.Codec, g *ur.EnqueueKernelLaunchParams) {
-	cooperative := ListOf(&ur.KernelLaunchExtProperties{Flags: ur.KernelLaunchFlagCooperative})
+	cooperative := successor.ListOf(&ur.KernelLaunchExtProperties{Flags: ur.KernelLaunchFlagCooperative})
 	if !x.Calling {
 		g.Properties = cooperative
 	} else if !slices.Equal(g.Properties, cooperative) {
@@ -39,10 +40,10 @@ func (c *cLaunchWithChainFrame) convertRest(x *cabi.Codec, g *ur.EnqueueKernelLa
 	if x.Returning {
 		return
 	}
-	chain := ChainOf(g.Properties)
+	chain := successor.ChainOf(g.Properties)
 	cabi.Reference(x, cabi.As[cabi.Ptr[cKernelLaunchExtProperties]](&c.launchPropList), &chain, convertKernelLaunchExtProperties)
 	if x.ToGo() {
-		g.Properties = ListOf(chain)
+		g.Properties = successor.ListOf(chain)
 	}
 }
 
@@ -50,10 +51,10 @@ func (c *cLaunchWithArgsAndListFrame) convertRest(x *cabi.Codec, g *ur.EnqueueKe
 	if x.Returning {
 		return
 	}
-	list := ListOf(g.Properties)
+	list := successor.ListOf(g.Properties)
 	propertyList(x, &c.launchPropList, &c.numPropsInLaunchPropList, &list)
 	if x.ToGo() {
-		g.Properties = ChainOf(list)
+		g.Properties = successor.ChainOf(list)
 	}
 }
 
@@ -62,52 +63,6 @@ func propertyList(x *cabi.Codec, c, count *word, g *[]ur.KernelLaunchProperty) {
 		x.Fail(ur.ErrInvalidNullPointer)
 	}
 	cabi.Array(x, cabi.As[cabi.Ptr[cKernelLaunchProperty]](c), count, g, convertKernelLaunchProperty)
-}
-
-// ChainOf returns a list of a launch's properties as a chain, or nil if the list is empty.
-func ChainOf(list []ur.KernelLaunchProperty) *ur.KernelLaunchExtProperties {
-	if len(list) == 0 {
-		return nil
-	}
-	chain := &ur.KernelLaunchExtProperties{}
-	for _, p := range list {
-		switch {
-		case p.ID == ur.KernelLaunchPropertyIDCooperative && p.Value.Cooperative != 0:
-			chain.Flags |= ur.KernelLaunchFlagCooperative
-		case p.ID == ur.KernelLaunchPropertyIDOpportunisticQueueSerialize && p.Value.OpportunisticQueueSerialize != 0:
-			chain.Flags |= ur.KernelLaunchFlagOpportunisticQueueSerialize
-		case p.ID == ur.KernelLaunchPropertyIDClusterDimension:
-			chain.Next = append(chain.Next, &ur.KernelLaunchClusterProperty{ClusterDim: p.Value.ClusterDim})
-		case p.ID == ur.KernelLaunchPropertyIDWorkGroupMemory:
-			chain.Next = append(chain.Next, &ur.KernelLaunchWorkgroupProperty{WorkgroupMemSize: p.Value.WorkgroupMemSize})
-		}
-	}
-	return chain
-}
-
-// ListOf is the reverse of ChainOf.
-func ListOf(chain *ur.KernelLaunchExtProperties) (list []ur.KernelLaunchProperty) {
-	if chain == nil {
-		return nil
-	}
-	add := func(id ur.KernelLaunchPropertyID, value ur.KernelLaunchPropertyValue) {
-		list = append(list, ur.KernelLaunchProperty{ID: id, Value: value})
-	}
-	if chain.Flags&ur.KernelLaunchFlagCooperative != 0 {
-		add(ur.KernelLaunchPropertyIDCooperative, ur.KernelLaunchPropertyValue{Cooperative: 1})
-	}
-	if chain.Flags&ur.KernelLaunchFlagOpportunisticQueueSerialize != 0 {
-		add(ur.KernelLaunchPropertyIDOpportunisticQueueSerialize, ur.KernelLaunchPropertyValue{OpportunisticQueueSerialize: 1})
-	}
-	for _, link := range chain.Next {
-		switch link := link.(type) {
-		case *ur.KernelLaunchClusterProperty:
-			add(ur.KernelLaunchPropertyIDClusterDimension, ur.KernelLaunchPropertyValue{ClusterDim: link.ClusterDim})
-		case *ur.KernelLaunchWorkgroupProperty:
-			add(ur.KernelLaunchPropertyIDWorkGroupMemory, ur.KernelLaunchPropertyValue{WorkgroupMemSize: link.WorkgroupMemSize})
-		}
-	}
-	return list
 }
 
 // This form names no device. It asks about those that the kernel was built for.
