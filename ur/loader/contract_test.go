@@ -2,6 +2,7 @@ package loader_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -248,10 +249,13 @@ func specified[T any](r *rig, want, adapters, got T) {
 	}
 }
 
-func checkContract(t *testing.T, open func(*testing.T) *rig) {
+func checkContract(t *testing.T, open func(*testing.T) *rig, unkept ...string) {
 	t.Helper()
 	for name, check := range contract {
 		t.Run(name, func(t *testing.T) {
+			if slices.Contains(unkept, name) {
+				t.Skip("this driver is known not to keep it")
+			}
 			t.Parallel()
 			check(t, open(t))
 		})

@@ -32,3 +32,6 @@ func OverRevision(revision string, api ur.API, report func(finding.Finding)) *Li
 		enter:     func(form abi.Form, frame []uintptr) ur.Result { return server.Serve(form, unsafe.Pointer(&frame[0])) },
 	}
 }
+
+// Has reports whether the loader has a function for an entry point.
+func (l *Library) Has(f ur.Function) bool { return l.has(f) }

@@ -36,7 +36,12 @@ func openReal(t testing.TB) *loader.Library {
 
 func TestContractOnTheRealDriver(t *testing.T) {
 	library := openReal(t)
-	checkContract(t, func(t *testing.T) *rig { return newRig(t, urmock.WithBackend(library.Backend)) })
+	var unkept []string
+	if !library.Has(ur.FunctionAdapterSetLoggerCallback) {
+		// Before DPC++ 2025.3 a context dies under its queue, and in 2025.1 a platform has no adapter.
+		unkept = []string{"a queue keeps its context", "objects know their owners"}
+	}
+	checkContract(t, func(t *testing.T) *rig { return newRig(t, urmock.WithBackend(library.Backend)) }, unkept...)
 }
 
 func TestPendingCopiesSurviveCollection(t *testing.T) {

@@ -4,12 +4,15 @@ package abi
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -25,6 +28,15 @@ template <class... P> constexpr bool has_sizes(ur_result_t (*)(P...), std::strin
 	return sizes == std::string_view(own, sizeof own);
 }
 `
+
+// otherLayouts has the structs that are laid out otherwise in the revisions that have a form.
+var otherLayouts = map[string]struct {
+	form Form
+	size uintptr
+}{
+	"ur_exp_command_buffer_update_kernel_launch_desc_t": {formUpdateOneLaunch, unsafe.Sizeof(cLaunchUpdateWithoutCommand{})},
+	"ur_exp_event_desc_t":                               {formEventCreateWithDeviceInDesc, unsafe.Sizeof(cEventDescWithDevice{})},
+}
 
 // revisionIn returns the revision of the loader under a folder, and its header.
 func revisionIn(t *testing.T, root string) (r *Revision, header string) {
@@ -44,13 +56,14 @@ func TestLayoutsAreThoseOfTheCCompiler(t *testing.T) {
 	root := os.Getenv("URMOCK_DPCPP")
 	require.NotEmpty(t, root, "URMOCK_DPCPP must name the folder of DPC++")
 	r, header := revisionIn(t, root)
+	forms := slices.Sorted(maps.Values(maps.Collect(r.Forms())))
 	source := []string{preamble}
 	claim := func(format string, args ...any) {
 		source = append(source, fmt.Sprintf("static_assert("+format+");", args...))
 	}
 	for name, layout := range layouts {
-		if r.Name == "2025.1.0" && name == "ur_exp_command_buffer_update_kernel_launch_desc_t" {
-			claim("sizeof(%s) == %d", name, reflect.TypeFor[cLaunchUpdateWithoutCommand]().Size())
+		if other := otherLayouts[name]; other.form != 0 && slices.Contains(forms, other.form) {
+			claim("sizeof(%s) == %d", name, other.size)
 			continue
 		}
 		if !strings.Contains(header, "} "+name+";") {
@@ -71,7 +84,7 @@ func TestLayoutsAreThoseOfTheCCompiler(t *testing.T) {
 			claim("offsetof(%[1]s, %[2]s) == %[3]d && sizeof(%[1]s::%[2]s) == %[4]d", name, member, field.Offset, field.Type.Size())
 		}
 	}
-	for _, form := range r.Forms() {
+	for _, form := range forms {
 		claim("has_sizes(%v, %q)", form, signatures[form].sizes)
 	}
 	compiler := exec.Command("c++", "-std=c++17", "-fsyntax-only", "-I", filepath.Join(root, "include"), "-x", "c++", "-")
