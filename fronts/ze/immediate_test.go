@@ -96,3 +96,14 @@ func TestObjectsTellWhatTheyWereMadeWith(t *testing.T) {
 	assert.Equal(t, ze.EventPoolFlagHostVisible, must(r.EventPoolGetFlags(pool)))
 	assert.Equal(t, r.context, must(r.EventPoolGetContextHandle(pool)))
 }
+
+func TestAHostFunctionRunsInItsPlaceAndADeviceWaitsForAllItsLists(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first, second, cell, filled := r.inOrderImmediate(), r.inOrderImmediate(), r.shared(0), r.counterEvent(0)
+	var seen []int32
+	r.ok(r.CommandListAppendMemoryFill(first, cell, word(7), 4, filled, nil),
+		r.CommandListAppendHostFunction(second, func() { seen = append(seen, ur.Slice[int32](cell, 1)...) }, 0, []ze.Event{filled}),
+		r.DeviceSynchronize(r.device))
+	assert.Equal(t, []int32{7}, seen)
+}

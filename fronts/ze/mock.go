@@ -30,7 +30,7 @@ type Mock struct {
 func New(m *urmock.Mock) *Mock {
 	b := &backend{
 		ur: m, subDevices: map[Device][]Device{}, queues: map[CommandQueue]CommandQueueDesc{},
-		modules: map[Module]Device{}, kernels: map[Kernel]kernelSettings{}, slots: map[Event]slot{},
+		modules: map[Module]moduleOrigin{}, kernels: map[Kernel]kernelSettings{}, slots: map[Event]slot{},
 	}
 	hub := front.NewHub(front.Owner{Mock: m, ErrStuck: ErrDeviceLost, Undo: b.undo})
 	return &Mock{On: &Hooks{}, backend: b, hub: hub, mode: callbacks.Undoable, tracers: &tracers{}}
@@ -67,7 +67,7 @@ type backend struct {
 	mu         sync.Mutex
 	subDevices map[Device][]Device
 	queues     map[CommandQueue]CommandQueueDesc
-	modules    map[Module]Device
+	modules    map[Module]moduleOrigin
 	kernels    map[Kernel]kernelSettings
 	slots      map[Event]slot
 }

@@ -12,6 +12,13 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
+// moduleOrigin is what a module was made with. One that UR made has the zero value.
+type moduleOrigin struct {
+	device Device
+	// imports names what the module needs of others, and is empty if that is nothing.
+	imports string
+}
+
 type buildLog struct {
 	handles.Object
 	text string
@@ -40,7 +47,7 @@ func (b *backend) ModuleCreate(context Context, device Device, desc *ModuleDesc,
 	build := &moduleBuild{backend: b, context: context, device: device, format: desc.Format}
 	module, err = build.run(parts)
 	if err == nil {
-		b.locked(func() { b.modules[module] = device })
+		b.locked(func() { b.modules[module] = moduleOrigin{device, build.imports} })
 	}
 	if wantLog && (err == nil || ResultOf(err) == ErrModuleBuildFailure) {
 		log = b.newLog(build.log)
@@ -48,16 +55,36 @@ func (b *backend) ModuleCreate(context Context, device Device, desc *ModuleDesc,
 	return module, log, err
 }
 
-// ModuleDynamicLink has nothing to resolve, since a module that has imports does not build.
+// ModuleDynamicLink returns a log as ModuleCreate does.
 func (b *backend) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleBuildLog, err error) {
 	if len(modules) == 0 {
 		return 0, ErrInvalidNullPointer
 	}
 	for _, module := range modules {
-		err = cmp.Or(err, valid(b, module))
+		if err := valid(b, module); err != nil {
+			return 0, err
+		}
 	}
-	if wantLog && err == nil {
+	// The log has the imports that were missing when each module was built.
+	var missing string
+	b.locked(func() {
+		for _, module := range modules {
+			missing += b.modules[module].imports
+		}
+	})
+	if missing != "" {
+		q := b.inquiry()
+		context := front.Ask(q, modules[0], info.ProgramContext)
+		if q.Err != nil {
+			return 0, q.Err
+		}
+		err = b.ur.ProgramDynamicLinkExp(context, modules)
+	}
+	switch {
+	case wantLog && err == nil:
 		log = b.newLog("")
+	case wantLog && ResultOf(err) == ErrModuleLinkFailure:
+		log = b.newLog(missing)
 	}
 	return log, err
 }
@@ -88,7 +115,7 @@ func (b *backend) deviceOf(module Module) (Device, error) {
 		return 0, cmp.Or[error](err, ErrUnsupportedFeature)
 	}
 	var home Device
-	b.locked(func() { home = b.modules[module] })
+	b.locked(func() { home = b.modules[module].device })
 	return cmp.Or(home, devices[0]), nil
 }
 
@@ -109,9 +136,10 @@ func (b *backend) ModuleGetKernelNames(module Module) ([]string, error) {
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' }), err
 }
 
-// ModuleGetProperties reports no imports, since a module that has any does not build.
 func (b *backend) ModuleGetProperties(module Module) (ModuleProperties, error) {
-	return ModuleProperties{}, valid(b, module)
+	var hasImports bool
+	b.locked(func() { hasImports = b.modules[module].imports != "" })
+	return ModuleProperties{flagIf(hasImports, ModulePropertyFlagImports)}, valid(b, module)
 }
 
 func (b *backend) ModuleBuildLogDestroy(log ModuleBuildLog) error {

@@ -19,12 +19,14 @@ type moduleBuild struct {
 	format  ModuleFormat
 	// log is what the steps so far have said.
 	log string
+	// imports is the log of a build that failed only for what the program lacks.
+	imports string
 }
 
 // run returns the program that the parts build into.
 func (m *moduleBuild) run(parts []ModulePart) (program ur.Program, err error) {
 	if len(parts) == 1 {
-		program, err = m.prepare(parts[0], m.ur.ProgramBuild)
+		program, err = m.build(parts[0])
 	} else {
 		program, err = m.link(parts)
 	}
@@ -37,6 +39,34 @@ func (m *moduleBuild) run(parts []ModulePart) (program ur.Program, err error) {
 		return 0, errors.Join(err, m.ur.ProgramRelease(program))
 	}
 	return program, err
+}
+
+func (m *moduleBuild) build(part ModulePart) (ur.Program, error) {
+	program, err := m.prepare(part, m.ur.ProgramBuild)
+	if !errors.Is(err, ur.ErrProgramBuildFailure) {
+		return program, err
+	}
+	retried := m.ur.ProgramBuildWithFlagsExp(program, []Device{m.device}, ur.ProgramFlagAllowUnresolvedSymbols, part.BuildFlags)
+	if retried == nil && m.acceptImports(program) {
+		return program, nil
+	}
+	return program, err
+}
+
+// acceptImports reports whether a program that was built at the second attempt, with its imports
+// left open, has any. Level Zero leaves those to a dynamic link. If it has none, the first attempt
+// failed for a reason that stands, such as a fault.
+func (m *moduleBuild) acceptImports(program ur.Program) bool {
+	// No kernel has this name, but a program that lacks symbols says so first.
+	kernel, err := m.ur.KernelCreate(program, "")
+	if err == nil {
+		_ = m.ur.KernelRelease(kernel) // A back end that takes any name knows nothing of imports.
+	}
+	if !errors.Is(err, ur.ErrInvalidProgramExecutable) {
+		return false
+	}
+	m.imports, m.log = m.log, ""
+	return true
 }
 
 func (m *moduleBuild) requireKernels(program ur.Program) error {
@@ -100,13 +130,20 @@ func (m *moduleBuild) link(parts []ModulePart) (linked ur.Program, err error) {
 		}
 	}
 	linked, err = m.ur.ProgramLink(m.context, objects, "")
-	if errors.Is(err, ur.ErrProgramLinkFailure) {
-		err = ErrModuleBuildFailure
-	}
 	if linked != 0 {
 		err = cmp.Or(err, m.readLog(linked))
 	}
-	return linked, err
+	if !errors.Is(err, ur.ErrProgramLinkFailure) {
+		return linked, err
+	}
+	if linked != 0 {
+		objects = append(objects, linked)
+	}
+	linked, err = m.ur.ProgramLinkWithFlagsExp(m.context, []Device{m.device}, ur.ProgramFlagAllowUnresolvedSymbols, objects[:len(parts)], "")
+	if err != nil || !m.acceptImports(linked) {
+		return linked, ErrModuleBuildFailure
+	}
+	return linked, nil
 }
 
 func (m *moduleBuild) readLog(program ur.Program) error {

@@ -348,6 +348,9 @@ type ModulePart struct {
 	Constants  []ur.SpecializationConstantInfo
 }
 
+// ModulePropertyFlagImports marks a module that must be linked to others before it has kernels.
+const ModulePropertyFlagImports uint32 = 1
+
 // ModuleProperties is ze_module_properties_t.
 type ModuleProperties struct{ Flags uint32 }
 

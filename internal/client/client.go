@@ -10,12 +10,17 @@
 // Package runtimes has the rest: the hooks, environment and blame of native programs.
 package client
 
+import "github.com/urmock/urmock/handles"
+
 // Caller answers what a device cannot tell by itself about the native program that calls it.
 // A Go test has no need of one.
 type Caller interface {
 	// MigratesBuffers reports whether the call in progress comes from a runtime that keeps
 	// copies of a buffer on the host and on each device, and brings them up to date by itself.
 	MigratesBuffers() bool
+	// OwnsUSM reports whether an object is USM that such a runtime has allocated for itself, as
+	// it may behind a buffer.
+	OwnsUSM(o *handles.Object) bool
 	// CanAct reports whether any of the program's threads can still do something, given
 	// that so many of them are blocked in waits for the device.
 	CanAct(blocked int) bool

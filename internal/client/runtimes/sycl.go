@@ -34,6 +34,8 @@ type Stack interface {
 	All() []finding.Frame
 	// HasSYCL reports whether [IsSYCL] holds for any frame, the program's or not.
 	HasSYCL() bool
+	// Caller is the same for stacks that have the same frames of the program's own.
+	Caller() string
 }
 
 // SYCL adapts a mock to the SYCL runtime of DPC++. It changes only the calls that the
@@ -44,8 +46,8 @@ type SYCL struct {
 	subBuffers *subBuffers
 	// refused has the handles that commands named when the runtime failed to enqueue them.
 	refused sync.Map
-	// firstCopies maps the handle of an allocation to the [Stack] of the first copy to it.
-	firstCopies sync.Map
+	// submitters has the [Stack.Caller] of each call of the program's that led to a command.
+	submitters sync.Map
 
 	mu          sync.Mutex
 	annotations map[string]int
@@ -59,7 +61,7 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.watchSubBuffers()
 	r.watchRefusals()
 	r.pinUnreleased()
-	r.watchFirstCopies()
+	r.watchCopies()
 	r.hintAtTargets()
 	r.countAnnotations()
 	return r

@@ -7,7 +7,6 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/call/successor"
-	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
@@ -17,7 +16,7 @@ import (
 // WithoutOwn removes from the objects that are left at exit, oldest first, those that only
 // the SYCL runtime could have released.
 func (r *SYCL) WithoutOwn(left []*handles.Object) []*handles.Object {
-	return slices.DeleteFunc(r.withoutAbandoned(left), func(o *handles.Object) bool { return r.isOwn(o) || r.isKeptByAdapter(o) })
+	return slices.DeleteFunc(r.withoutAbandoned(left), func(o *handles.Object) bool { return r.OwnsUSM(o) || r.isKeptByAdapter(o) })
 }
 
 // pinUnreleased exempts from the leak check the objects that the runtime never releases.
@@ -40,33 +39,6 @@ func (r *SYCL) pinUnreleased() {
 		}
 		return nil
 	})
-}
-
-// watchFirstCopies keeps the stack of the first copy to each device allocation.
-func (r *SYCL) watchFirstCopies() {
-	r.mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
-		if memory.IsDeviceAddress(call.Dst.Addr()) {
-			allocation := r.mock.Sim.Allocation(call.Dst)
-			if _, known := r.firstCopies.Load(allocation); !known {
-				r.firstCopies.Store(allocation, r.process.Stack())
-			}
-		}
-		return nil
-	})
-	r.mock.On.USMFree.Before(func(call *ur.USMFreeParams) error {
-		r.firstCopies.Delete(r.mock.Sim.Allocation(call.Mem))
-		return nil
-	})
-}
-
-// isOwn reports whether an object is USM that the SYCL runtime allocated for
-// itself, as it does behind a device_global. That lives as long as its context, and the
-// program cannot free it. The sign is that one call of the program's made and filled it.
-func (r *SYCL) isOwn(o *handles.Object) bool {
-	stored, _ := r.firstCopies.Load(o.Handle())
-	copied, ok := stored.(Stack)
-	made, _ := o.Sites()
-	return ok && copied.HasSYCL() && slices.Equal(made.Frames(), copied.Frames())
 }
 
 // When the SYCL runtime cannot enqueue a command, it may keep that command for ever. It then

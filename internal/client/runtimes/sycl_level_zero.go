@@ -32,6 +32,7 @@ func (r *SYCL) AdaptLevelZero(z *ze.Mock, loader ze.Version, fail func(error)) {
 	r.keepClockVirtual(z)
 	r.hideTilesFromV2(z)
 	r.spreadBarriers(z)
+	r.watchLaunches(z)
 }
 
 // refuseOldLoader stops the adapters before they crash. They start the loader more than once,

@@ -1,6 +1,11 @@
 package guest
 
-import "github.com/urmock/urmock/internal/client/runtimes"
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
+)
 
 // SYCL returns what knows the habits of the SYCL runtime, for the fronts that ask about them.
 func (p *Process) SYCL() *runtimes.SYCL { return p.sycl }
+
+func (c caller) OwnsUSM(o *handles.Object) bool { return c.sycl.OwnsUSM(o) }

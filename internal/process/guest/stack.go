@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type stack struct {
 	site    handles.Site
 	// hasSYCL reports whether the SYCL runtime is among the callers.
 	hasSYCL func() bool
+	caller  func() string
 }
 
 // stackOf returns the stack of some return addresses, which it does not keep. A loop
@@ -39,8 +41,14 @@ func newStack(host Host, returns []uintptr, mark string) *stack {
 	s := &stack{host: host, returns: slices.Clone(returns), mark: mark}
 	s.site = handles.ForeignSite(s)
 	s.hasSYCL = sync.OnceValue(func() bool { return slices.ContainsFunc(s.All(), runtimes.IsSYCL) })
+	s.caller = sync.OnceValue(func() string {
+		return fmt.Sprintf("%#v", slices.DeleteFunc(s.Frames(), func(f finding.Frame) bool { return f.Module == wire.MarkModule }))
+	})
 	return s
 }
+
+// Caller implements [runtimes.Stack].
+func (s *stack) Caller() string { return s.caller() }
 
 // HasSYCL implements [runtimes.Stack].
 func (s *stack) HasSYCL() bool { return s.hasSYCL() }

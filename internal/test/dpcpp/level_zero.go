@@ -41,5 +41,9 @@ var installLevelZero = sync.OnceValues(func() (string, error) {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%v: %w\n%s", cmd, err, output)
 	}
+	// The second adapter of DPC++ 2025.2 opens the loader by this name, which the package lacks.
+	if err := os.Symlink("libze_loader.so.1", filepath.Join(prefix, "lib", "libze_loader.so")); err != nil {
+		return "", err
+	}
 	return prefix, os.WriteFile(installed, nil, 0o666)
 })

@@ -22,6 +22,7 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t, ze_device_handle_t *);
 ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t, uint64_t);
 ze_result_t zeCommandListAppendLaunchKernelWithArguments(ze_command_list_handle_t, ze_kernel_handle_t, sizes, sizes, void **, const void *,
 	ze_event_handle_t, uint32_t, ze_event_handle_t *);
+ze_result_t zeCommandListAppendHostFunction(ze_command_list_handle_t, void (*)(void *), void *, const void *, ze_event_handle_t, uint32_t, ze_event_handle_t *);
 ze_result_t zesInit(uint32_t);
 ze_result_t zesDriverGet(uint32_t *, void **);
 ze_result_t zesDeviceGet(void *, uint32_t *, void **);
@@ -52,6 +53,8 @@ static void devices(void) {
 	OK(zesDriverGetDeviceByUuidExp(manager, properties.uuid, &found, &on_tile, &tile));
 	REQUIRE(found == managed && on_tile && tile == 1);
 }
+
+static void increment(void *counter) { ++*(int *)counter; }
 
 static void launches(const char *path) {
 	ze_command_list_handle_t list;
@@ -84,8 +87,9 @@ static void launches(const char *path) {
 		zeCommandListAppendLaunchKernelWithArguments(list, reverse, (sizes){1, 1, 1}, (sizes){3, 1, 1}, arguments, &option, NULL, 0, NULL));
 
 	OK(zeCommandListAppendMemoryFill(list, out, &one, 4, 4, NULL, 0, NULL));
+	OK(zeCommandListAppendHostFunction(list, increment, out, NULL, NULL, 0, NULL));
 	OK(zeCommandListHostSynchronize(list, UINT64_MAX));
-	REQUIRE(*out == 1);
+	REQUIRE(*out == 2);
 	OK(zeMemFreeExt(context, &(ze_memory_free_ext_desc_t){ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC}, in));
 	OK(zeKernelDestroy(reverse));
 	OK(zeModuleDestroy(module));

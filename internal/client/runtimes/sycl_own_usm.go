@@ -1,0 +1,57 @@
+package runtimes
+
+import (
+	"github.com/urmock/urmock/fronts/ze"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/support/friend"
+	"github.com/urmock/urmock/ur"
+)
+
+// The SYCL runtime allocates USM for itself: behind a device_global and, under a Level Zero
+// adapter, behind each buffer. The program can neither free that nor order the runtime's copies
+// to it. The sign of it is that one call of the program's both allocated and led to a command,
+// which a call of sycl::malloc never does.
+
+// OwnsUSM is as in [client.Caller].
+func (r *SYCL) OwnsUSM(o *handles.Object) bool {
+	if o.Handle().Kind() != handles.USM {
+		return false
+	}
+	made, _ := o.Sites()
+	stack, isNative := friend.Of(r.mock.Handles).ForeignStack(made).(Stack)
+	if !isNative || !stack.HasSYCL() {
+		return false
+	}
+	_, submits := r.submitters.Load(stack.Caller())
+	return submits
+}
+
+func (r *SYCL) noteSubmitter() {
+	if stack := r.process.Stack(); stack.HasSYCL() {
+		r.submitters.LoadOrStore(stack.Caller(), struct{}{})
+	}
+}
+
+// watchCopies notes the calls that copy to device memory.
+func (r *SYCL) watchCopies() {
+	r.mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
+		if memory.IsDeviceAddress(call.Dst.Addr()) {
+			r.noteSubmitter()
+		}
+		return nil
+	})
+}
+
+// watchLaunches notes the calls that launch a kernel, or that get as far as setting its arguments
+// before the launch is rejected. A buffer that has no data yet is allocated for its first kernel.
+func (r *SYCL) watchLaunches(z *ze.Mock) {
+	z.On.KernelSetArgumentValue.Before(func(*ze.KernelSetArgumentValueParams) error {
+		r.noteSubmitter()
+		return nil
+	})
+	z.On.CommandListAppendLaunchKernelWithArguments.Before(func(*ze.CommandListAppendLaunchKernelWithArgumentsParams) error {
+		r.noteSubmitter()
+		return nil
+	})
+}
