@@ -29,6 +29,7 @@ func levelZeroSettings(env []string) []string {
 func (r *SYCL) AdaptLevelZero(z *ze.Mock, loader ze.Version, fail func(error)) {
 	r.refuseOldLoader(z, loader, fail)
 	r.allowImageWrites(z)
+	r.allowEmptyWaits(z)
 	r.keepClockVirtual(z)
 	r.hideTilesFromV2(z)
 	r.spreadBarriers(z)
@@ -63,6 +64,17 @@ func (r *SYCL) allowImageWrites(z *ze.Mock) {
 			call.Desc.Flags |= ze.ImageFlagKernelWrite
 		}
 		return nil
+	})
+}
+
+// allowEmptyWaits takes a wait for no events, which the specification refuses and Intel's driver
+// does not. The second adapter makes one to unmap a buffer.
+func (r *SYCL) allowEmptyWaits(z *ze.Mock) {
+	z.On.CommandListAppendWaitOnEvents.Around(func(call *ze.CommandListAppendWaitOnEventsParams, next func() error) error {
+		if len(call.Events) == 0 && r.IsCalling() {
+			return nil
+		}
+		return next()
 	})
 }
 

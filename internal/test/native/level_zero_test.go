@@ -64,6 +64,22 @@ func TestTheLevelZeroAdaptersAreToldOfALoaderThatIsTooOld(t *testing.T) {
 	assert.Contains(t, r.stderr, "need a newer libze_loader.so.1")
 }
 
+func TestTheRuntimesChoresThroughLevelZeroAreNotTheProgramsFault(t *testing.T) {
+	t.Parallel()
+	chores := compile(t, "runtime_chores.cpp", withLines)
+	for _, a := range adapters {
+		if a.via != "level-zero" {
+			continue
+		}
+		for _, machine := range []string{"multi", "integrated"} {
+			r := a.run(t, "--profile", machine, "--leaks=all", chores, "readers", "readers-in-two-contexts", "readers-on-two-devices", "image-readers")
+			assert.Equal(t, result{stdout: "ok\n"}, r, "%s on %s", a.name, machine)
+		}
+		assert.Equal(t, result{stdout: "ok\n"}, a.run(t, "--leaks=all", chores, "rejected-launches"), a.name)
+		assert.Contains(t, a.run(t, chores, "writing-reader").kinds(), "data-race", a.name)
+	}
+}
+
 func TestLevelZero(t *testing.T) {
 	t.Parallel()
 	client := buildC(t, zeClient, "-lze_loader")
