@@ -42,9 +42,10 @@ type Caller interface {
 	// NeedsHostExtensions reports whether the caller cannot use a device without the driver's
 	// extensions to the host's API. A device then lists them even if its profile does not.
 	NeedsHostExtensions() bool
-	// StagesCopies reports whether the caller would send a copy between two devices through the
-	// host. It is then told of no device for an allocation, so that the copy stays one command.
-	StagesCopies() bool
+	// PlansStagedCopy reports whether a query for an allocation's device, which may or may not ask
+	// for its answer's size, decides if a copy is sent through the host. The answer is then that
+	// there is no device, so that the copy stays one command.
+	PlansStagedCopy(asksForSize bool) bool
 }
 
 // Driver is an OpenCL implementation. It is safe for concurrent use.

@@ -2867,7 +2867,9 @@ func serveGetMemAllocInfoINTEL(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	return newReply(c.param_value_size, c.param_value, c.param_value_size_ret).answer(call.getMemAllocInfoINTEL(a0, uintptr(c.ptr), uint32(c.param_name)))
+	var a3 reply
+	a3.read(call, c.param_value_size, c.param_value, c.param_value_size_ret)
+	return call.getMemAllocInfoINTEL(a0, uintptr(c.ptr), uint32(c.param_name), a3)
 }
 
 type cSetKernelArgMemPointerINTELFrame struct {

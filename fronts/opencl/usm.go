@@ -108,7 +108,14 @@ func (d *Driver) freeUSM(c ur.Context, address uintptr) error {
 	return cl.InvalidValue
 }
 
-func (d *Driver) getMemAllocInfoINTEL(c ur.Context, address uintptr, name uint32) (answer, error) {
+func (d *Driver) getMemAllocInfoINTEL(c ur.Context, address uintptr, name uint32, r reply) error {
+	if name == cl.MemAllocDeviceIntel && d.config.Caller != nil && d.config.Caller.PlansStagedCopy(r.total != 0) {
+		return r.answer(value(uintptr(0)))
+	}
+	return r.answer(d.pointerInfo(c, address, name))
+}
+
+func (d *Driver) pointerInfo(c ur.Context, address uintptr, name uint32) (answer, error) {
 	ptr, kind := cabi.Pointer(address), ur.USMTypeUnknown
 	if address != 0 {
 		var err error
@@ -141,7 +148,7 @@ func (d *Driver) allocationInfo(c ur.Context, ptr ur.Ptr, name uint32) (answer, 
 	switch {
 	case name == cl.MemAllocFlagsIntel:
 		return value(request.flags)
-	case request.noDevice || d.config.Caller != nil && d.config.Caller.StagesCopies():
+	case request.noDevice:
 		return value(uintptr(0))
 	}
 	return related(d, c, info.USMAllocDevice.At(ptr))

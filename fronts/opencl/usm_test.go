@@ -137,10 +137,10 @@ func TestAFailedQueryOfTheDriversOwnFailsTheCall(t *testing.T) {
 // runtimeCaller has every habit that the driver asks about.
 type runtimeCaller struct{}
 
-func (runtimeCaller) NeedsHostExtensions() bool { return true }
-func (runtimeCaller) StagesCopies() bool        { return true }
+func (runtimeCaller) NeedsHostExtensions() bool             { return true }
+func (runtimeCaller) PlansStagedCopy(asksForSize bool) bool { return !asksForSize }
 
-func TestCommandBuffersAreOnlyForARuntime(t *testing.T) {
+func TestWhatOnlyARuntimeIsGiven(t *testing.T) {
 	for _, caller := range []opencl.Caller{nil, runtimeCaller{}} {
 		r := &rig{t: t, mock: urmock.New(t)}
 		t.Cleanup(r.pinner.Unpin)
@@ -163,6 +163,11 @@ func TestCommandBuffersAreOnlyForARuntime(t *testing.T) {
 		}
 		require.Equal(t, opencl.Slot("clCreateCommandBufferKHR"), slotOf("clCreateCommandBufferKHR"))
 		assert.Contains(t, r.extensions(), "cl_khr_command_buffer")
+
+		data, device := r.usm("clDeviceMemAllocINTEL", r.device, 0, 4, 0), []uintptr{0}
+		assert.Zero(t, ask[uintptr](r, "clGetMemAllocInfoINTEL", r.context, data, cl.MemAllocDeviceIntel))
+		r.must("clGetMemAllocInfoINTEL", r.context, data, cl.MemAllocDeviceIntel, 8, at(r, device...), at(r, 0))
+		assert.Equal(t, r.device, device[0])
 
 		from, to := r.buffer(16), r.buffer(16)
 		recorded := r.own("clReleaseCommandBufferKHR", r.make("clCreateCommandBufferKHR", 1, at(r, r.queue), 0))

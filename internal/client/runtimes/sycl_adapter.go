@@ -14,9 +14,10 @@ import (
 // from Intel's extensions, which the profile of another vendor's device does not list.
 func (r *SYCL) NeedsHostExtensions() bool { return r.IsCalling() }
 
-// StagesCopies is as in [opencl.Caller]. The OpenCL adapter makes the second half of such a
-// copy on a queue of its own, which nothing orders before the program's next command.
-func (r *SYCL) StagesCopies() bool { return r.IsCalling() }
+// PlansStagedCopy is as in [opencl.Caller]. The OpenCL adapter makes the second half of a copy
+// between devices on a queue of its own, which nothing orders before the program's next command.
+// When it asks for a device on the program's behalf, it also asks for the answer's size.
+func (r *SYCL) PlansStagedCopy(asksForSize bool) bool { return !asksForSize && r.IsCalling() }
 
 // hasOwnAdapter reports whether the runtime was left to find its own adapter. See [Via.Settings].
 func (r *SYCL) hasOwnAdapter() bool { return r.process.Getenv(forceLoadVariable) == "" }

@@ -39,3 +39,23 @@ func TestTheSelectorFollowsTheWay(t *testing.T) {
 		assert.NotContains(t, env, "UR_ADAPTERS_FORCE_LOAD=/liburmock.so")
 	}
 }
+
+func TestARuntimeIsFoundWithOrWithoutALoaderOfItsOwn(t *testing.T) {
+	t.Parallel()
+	const library, sycl, loader = "/liburmock.so", "/a/libsycl.so.9", "/b/libur_loader.so.0"
+	env := runtimes.Environment([]string{"HOME=/home", "LD_LIBRARY_PATH=/b"}, library)
+
+	shared, ok := runtimes.FindUndecided([]string{"/libc.so.6", sycl, loader}, env, library)
+	require.True(t, ok)
+	assert.Equal(t, []string{loader, sycl}, shared.Modules)
+	assert.Equal(t, []string{"LD_LIBRARY_PATH=/b"}, shared.Circumstances())
+
+	static, ok := runtimes.FindUndecided([]string{"/libc.so.6", sycl}, env, library)
+	require.True(t, ok)
+	assert.Equal(t, []string{sycl}, static.Modules)
+
+	_, ok = runtimes.FindUndecided([]string{loader}, env, library)
+	assert.False(t, ok, "a client of UR alone")
+	_, ok = runtimes.FindUndecided([]string{sycl}, runtimes.Apply(env, runtimes.ViaOpenCL.Settings(env, profile.Default())), library)
+	assert.False(t, ok, "it has been sent on its way")
+}

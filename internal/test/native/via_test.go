@@ -56,11 +56,21 @@ func eachAdapter(t *testing.T, check func(t *testing.T, a adapter, source string
 func TestCorrectProgramsPassThroughAdapters(t *testing.T) {
 	t.Parallel()
 	eachAdapter(t, func(t *testing.T, a adapter, source string) {
+		if a.via == "opencl" && source == "applications/heat_graph.cpp" && !openCLAdapterCopiesInGraphs(t) {
+			t.Skip("the OpenCL adapter of this release refuses a graph that copies USM")
+		}
 		binary := compile(t, source, withLines)
 		r := a.run(t, "--leaks=all", binary)
 		assert.Equal(t, result{stdout: r.stdout}, r)
 		assert.Contains(t, r.stdout, ok(binary).stdout)
 	}, "correct", "applications")
+}
+
+func openCLAdapterCopiesInGraphs(t *testing.T) bool {
+	t.Helper()
+	image, err := os.ReadFile(filepath.Join(dpcpp, "lib", "libur_adapter_opencl.so.0"))
+	require.NoError(t, err)
+	return bytes.Contains(image, []byte("clCommandSVMMemcpyKHR"))
 }
 
 func TestDefectsAreFoundThroughAdapters(t *testing.T) {
@@ -69,7 +79,7 @@ func TestDefectsAreFoundThroughAdapters(t *testing.T) {
 		text, err := os.ReadFile(filepath.Join("testdata", source))
 		require.NoError(t, err)
 		first, _, _ := strings.Cut(string(text), "\n")
-		for _, flags := range []string{withLines, unoptimized} {
+		for _, flags := range slices.DeleteFunc(builds(), func(flags string) bool { return flags == optimized }) {
 			r := a.run(t, "--leaks=all", compile(t, source, flags))
 			assert.Equal(t, launcher.StatusFindings, r.status, flags)
 			assert.Equal(t, []string{strings.TrimPrefix(first, "// defect: ")}, slices.Compact(r.kinds()), r.stderr)
