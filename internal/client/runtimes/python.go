@@ -41,7 +41,7 @@ func isPythonRunner(f finding.Frame) bool {
 
 func isPythonBinding(f finding.Frame) bool {
 	// PyOpenCL generates the code that sets a kernel's arguments.
-	isGenerated := strings.HasPrefix(f.File, "<generated code") || strings.HasPrefix(f.File, "<pyopencl")
+	isGenerated := strings.HasPrefix(f.File, "<generated")
 	isPlugin := strings.Contains(f.File, "/pytest_urmock/")
 	return isGenerated || isPlugin || isInPackage(f, "pyopencl", "pytools", "dpctl", "cffi") || isIn(f, "_ctypes.", "_cffi_backend.", "libffi.")
 }

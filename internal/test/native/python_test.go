@@ -144,6 +144,30 @@ func TestAPythonScriptsFindingsHaveItsLines(t *testing.T) {
 	assert.Regexp(t, `was called at\s+\S*/`+lineOf(t, "python/opencl.py", "# releases")+` \(release\)\s+\S*/`+lineOf(t, "python/script.py", "# again"), r.stderr)
 }
 
+func TestReadingPythonsLinesCannotDeadlock(t *testing.T) {
+	t.Parallel()
+	succeed(t, inCopyOf(t, "testdata/python", urmockRun(t, "sh", "-c", "cc -shared -fPIC locked.c -o locked.so -lOpenCL && "+python+" locked.py")))
+}
+
+// BenchmarkPytest times a thousand tests that each make and release a buffer, with and without the plugin.
+func BenchmarkPytest(b *testing.B) {
+	folder := b.TempDir()
+	require.NoError(b, os.WriteFile(filepath.Join(folder, "test_many.py"), []byte(`
+import pyopencl as cl, pytest
+context = cl.create_some_context(interactive=False)
+@pytest.mark.parametrize("size", range(1, 1001))
+def test_buffer(size):
+    cl.Buffer(context, cl.mem_flags.READ_WRITE, size)
+`), 0o600))
+	for name, plugin := range map[string]string{"with": "no:none", "without": "no:urmock"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				succeed(b, urmockRun(b, python, "-m", "pytest", "-q", "-p", plugin, folder))
+			}
+		})
+	}
+}
+
 func TestSysExitHasLeaksJudged(t *testing.T) {
 	t.Parallel()
 	cmd := inCopyOf(t, "testdata/python", urmockRun(t, python, "-c", "import opencl, sys; opencl.buffer(opencl.context()); sys.exit(3)"))

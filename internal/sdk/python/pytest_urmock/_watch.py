@@ -30,6 +30,11 @@ class Loader:
         return self._library
 
 
+def _count_promotions() -> int:
+    """Counts the collections that have moved objects into the oldest generation."""
+    return sum(generation["collections"] for generation in gc.get_stats()[1:])
+
+
 class Watch:
     """Makes each of a test's phases a test of the C API, so that a finding fails the phase that caused it."""
 
@@ -40,12 +45,14 @@ class Watch:
         # These are IDs of the C API, or 0. The second outlasts its phase, and only judges leaks.
         self._phase = 0
         self._leak_check = 0
+        self._promotions = 0
         self.levels: dict[str, str] = {}
         """What the test has said of each kind of finding, for its later phases."""
         self.found: list[Finding] = []
         """The findings that have not been reported yet."""
 
     def begin_phase(self) -> None:
+        self._promotions = _count_promotions()
         if self._loader.is_loaded():
             self._mark()
         os.environ[TEST_VARIABLE] = f"{os.getpid()} {self._name}"
@@ -83,7 +90,8 @@ class Watch:
         if phase:
             library = self._loader.load()
             if collect_garbage and library.number("count", phase, "*") > 0:
-                gc.collect()
+                # A full collection takes far longer than a small test, whose objects are all still young.
+                gc.collect(1 if _count_promotions() == self._promotions else 2)
             self.found += library.findings("end", phase)
 
     def begin_leak_check(self, which: str) -> None:

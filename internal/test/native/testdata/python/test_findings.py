@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import gc
 import unittest
 from collections.abc import Iterator
 
@@ -71,6 +72,13 @@ class Cycle:
 def test_failed_in_the_finalizer_of_its_garbage() -> None:
     opencl.context()
     Cycle()
+
+
+def test_failed_in_the_finalizer_of_its_old_garbage() -> None:
+    opencl.context()
+    cycle = Cycle()
+    gc.collect()
+    del cycle
 
 
 class TestUnittest(unittest.TestCase):
