@@ -161,15 +161,10 @@ bool urmock_wait_until_blocked(urmock_id mock) { SERVE(NO_STACK, false, urmockWa
 void *urmock_dummy(urmock_id mock, const char *kind, void *parent) { SERVE(STACK, NULL, (void *)urmockDummy(mock, kind, (uintptr_t)parent)); }
 int64_t urmock_ref_count(void *handle) { SERVE(NO_STACK, -1, urmockRefCount((uintptr_t)handle)); }
 
-// The addresses are copied, because Go's stack may move while the hook calls the library.
-int capi_call_hook(uintptr_t call, uintptr_t data, uintptr_t entry_point, const uintptr_t *arguments, int count) {
-	uintptr_t params[count + 1];
-	for (int i = 0; i < count; i++) {
-		params[i] = arguments[i];
-	}
-	guest_before_callback();
-	int result = ((int (*)(uintptr_t, uintptr_t, void *))call)(data, entry_point, count ? params : NULL);
-	guest_after_callback();
+int capi_call_hook(uintptr_t call, uintptr_t data, uintptr_t entry_point, uintptr_t params) {
+	guest_before_hook();
+	int result = ((int (*)(uintptr_t, uintptr_t, uintptr_t))call)(data, entry_point, params);
+	guest_after_hook();
 	return result;
 }
 

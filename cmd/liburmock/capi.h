@@ -14,8 +14,8 @@ typedef const urmock_hook capi_hook;
 // capi_set_error takes over a text from malloc as this thread's error.
 void capi_set_error(char *text);
 
-// capi_call_hook calls a hook with the addresses of count arguments, or with NULL if there are none.
-int capi_call_hook(uintptr_t call, uintptr_t data, uintptr_t entry_point, const uintptr_t *arguments, int count);
+// capi_call_hook calls a urmock_hook's function.
+int capi_call_hook(uintptr_t call, uintptr_t data, uintptr_t entry_point, uintptr_t params);
 
 // capi_destroy_object calls the destroy of urmock_object_made.
 void capi_destroy_object(uintptr_t destroy, uintptr_t object);

@@ -2,7 +2,6 @@
 
 package main
 
-// #cgo noescape capi_call_hook
 // #include <stdlib.h>
 // #include "capi.h"
 // #include "ur.h"
@@ -52,11 +51,8 @@ func functionOf(hook *C.capi_hook) (capi.Function, error) {
 
 func (c *cFunction) Params() capi.ParamsType { return c.params }
 
-func (c *cFunction) Call(f ur.Function, frame abi.Frame) int32 {
-	var room [24]uintptr
-	arguments := frame.AppendPointers(room[:0])
-	return int32(C.capi_call_hook(C.uintptr_t(c.call), C.uintptr_t(c.data), C.uintptr_t(capi.CName(f)),
-		(*C.uintptr_t)(unsafe.Pointer(unsafe.SliceData(arguments))), C.int(len(arguments))))
+func (c *cFunction) Call(f ur.Function, params uintptr) int32 {
+	return int32(C.capi_call_hook(C.uintptr_t(c.call), C.uintptr_t(c.data), C.uintptr_t(capi.CName(f)), C.uintptr_t(params)))
 }
 
 func (c *cFunction) Destroy() {

@@ -57,9 +57,21 @@ void guest_leave(guest_call *call) {
 	guest_return_signals(call);
 }
 
-void guest_before_callback(void) {
+void guest_before_hook(void) {
 	if (current) {
 		threads_in_library--;
+	}
+}
+
+void guest_after_hook(void) {
+	if (current) {
+		threads_in_library++;
+	}
+}
+
+void guest_before_callback(void) {
+	guest_before_hook();
+	if (current) {
 		guest_return_signals(current);
 	}
 }
@@ -67,8 +79,8 @@ void guest_before_callback(void) {
 void guest_after_callback(void) {
 	if (current) {
 		guest_borrow_signals(current);
-		threads_in_library++;
 	}
+	guest_after_hook();
 }
 
 guest_call *guest_current(void) { return current; }

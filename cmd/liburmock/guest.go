@@ -2,6 +2,8 @@
 
 package main
 
+// #cgo CFLAGS: -ftls-model=initial-exec
+// #cgo nocallback guest_current
 // #include <stdlib.h>
 // #include "guest.h"
 import "C"

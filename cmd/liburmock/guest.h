@@ -34,6 +34,10 @@ void guest_leave(guest_call *call);
 // Every call from Go back into the program is bracketed with these.
 void guest_before_callback(void);
 void guest_after_callback(void);
+// A test's hook is bracketed with these. They leave the signals alone, as looking at those takes
+// longer than the rest of a call, so a handler that a hook installs is noticed by a later call.
+void guest_before_hook(void);
+void guest_after_hook(void);
 
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);

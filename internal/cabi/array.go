@@ -1,7 +1,6 @@
 package cabi
 
 import (
-	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -45,9 +44,7 @@ func View[T any, N Integer](x *Codec, c *Ptr[T], count *N, g *[]T) {
 	}
 	*g = Elements(x, *c, *count)
 	// A fault is harmless here, but not later, when the back end may hold a lock.
-	if !memory.Readable(ur.Bytes(*g)) {
-		panic(badPointer(*c))
-	}
+	mustReach(ur.Bytes(*g), false)
 }
 
 // Transfer shares the bytes that a command reads or writes when it runs. They may be

@@ -70,10 +70,13 @@ func Pointer(address uintptr) ur.Ptr {
 }
 
 // MustBeWritable fails the call unless the host can write to C's memory.
-func MustBeWritable(data []byte) {
-	if !memory.Writable(data) {
-		panic(badPointer(ur.PtrTo(data).Addr()))
+func MustBeWritable(data []byte) { mustReach(data, true) }
+
+func mustReach(data []byte, write bool) {
+	if address := ur.PtrTo(data).Addr(); len(data) > 0 && memory.IsDeviceAddress(address) {
+		panic(badPointer(address))
 	}
+	memory.Touch(data, write)
 }
 
 // As returns the start of a C value as another type, such as a member of a union.

@@ -38,10 +38,25 @@ const (
 )
 
 // Words returns the size of the frame.
-func (f Form) Words() int {
-	sizes := signatures[f].sizes
-	return len(sizes) + (rectWords-1)*strings.Count(sizes, string(rect))
+func (f Form) Words() int { return traits[f].words }
+
+// trait is what every call needs to know of its form.
+type trait struct {
+	words   int
+	isQuery bool
+	// isSeveral is set if it takes more than one call in Go to answer.
+	isSeveral bool
 }
+
+var traits = func() (all [len(signatures)]trait) {
+	for form := range Form(len(all)) {
+		sizes, t := signatures[form].sizes, &all[form]
+		t.words = len(sizes) + (rectWords-1)*strings.Count(sizes, string(rect))
+		_, t.isQuery = form.Function().NewParams().(ur.QueryParams)
+		_, t.isSeveral = frameAt(form, nil).(answerer)
+	}
+	return all
+}()
 
 // Arguments returns the integers that put a frame where the C function expects it.
 // They may point into the frame, so that must be on the heap and be kept alive.
@@ -73,7 +88,7 @@ func (f Form) Arguments(frame []uintptr) []uintptr {
 // called with into the frame, where they lie. C leaves the upper bytes of a narrow one unset.
 func (f Form) Unpack(words *[Words]uintptr) {
 	sizes := signatures[f].sizes
-	if strings.IndexByte(sizes, rect) >= 0 {
+	if f.Words() > len(sizes) {
 		unpackRects(sizes, words)
 	}
 	at := 0

@@ -68,10 +68,12 @@ func answer[P ur.Property](x *cabi.Codec, property P, value []byte, size int) {
 		}
 		return
 	}
-	kind := handlesIn(property)
-	if kind == 0 {
-		return
+	if kind := handlesIn(property); kind != 0 {
+		answerHandles(x, property, kind, value, size)
 	}
+}
+
+func answerHandles(x *cabi.Codec, property ur.Property, kind handles.Kind, value []byte, size int) {
 	const width = int(unsafe.Sizeof(word(0)))
 	if x.Preview != nil && x.ToGo() && size == 0 {
 		size = unstatedSize(property, value)

@@ -37,7 +37,7 @@ func (s *Server) read(form Form, words [Words]uintptr) (p ur.Params, sense int) 
 	p = form.Function().NewParams()
 	err := cabi.Guard(form, func(finding.Finding) {}, func() error {
 		form.Unpack(&words)
-		if _, err := s.toGo(frameAt(form, unsafe.Pointer(&words)), p); err != nil {
+		if err := s.toGo(frameAt(form, unsafe.Pointer(&words)), &serving{params: p}); err != nil {
 			return err
 		}
 		return p.Call(ur.Validated(ur.Handler(func(ur.Params) error { return nil })))

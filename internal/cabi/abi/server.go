@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/urmock/urmock/finding"
@@ -44,29 +45,56 @@ func (s *Server) Serve(form Form, words unsafe.Pointer) ur.Result {
 	if f == 0 {
 		return signatures[form].result
 	}
-	return ur.ResultOf(cabi.Guard(f, s.Report, func() error {
-		c, p := frameAt(form, words), f.NewParams()
-		x, err := s.toGo(c, p)
-		if err != nil {
+	call := takeServing(form)
+	err := cabi.Guard(f, s.Report, func() error {
+		c := frameAt(form, words)
+		if err := s.toGo(c, call); err != nil {
 			return err
 		}
-		err = s.answer(c, p)
-		x.Returning = true
+		err := s.answer(c, call.params)
+		call.codec.Returning = true
 		if hasOutputs(f, err) {
-			c.convert(x, p)
+			c.convert(&call.codec, call.params)
 		}
 		return err
-	}))
+	})
+	if err != nil {
+		return ur.ResultOf(err)
+	}
+	if traits[form].isQuery {
+		spareQueries[form].Put(call)
+	}
+	return ur.Success
+}
+
+// serving is the Go side of a call from C.
+type serving struct {
+	codec  cabi.Codec
+	params ur.Params
+}
+
+// spareQueries has, for each form of a query, the servings of calls that have ended. Making one
+// would take longer than the query does. They can be used again because a query sets all its
+// parameters, and has no callback to outlive it.
+var spareQueries [len(signatures)]sync.Pool
+
+func takeServing(form Form) *serving {
+	if traits[form].isQuery {
+		if spare, ok := spareQueries[form].Get().(*serving); ok {
+			return spare
+		}
+	}
+	return &serving{params: form.Function().NewParams()}
 }
 
 // toGo checks a frame and converts its inputs.
-func (s *Server) toGo(c frame, p ur.Params) (*cabi.Codec, error) {
+func (s *Server) toGo(c frame, call *serving) error {
 	if err := c.check(); err != nil {
-		return nil, err
+		return err
 	}
-	x := &cabi.Codec{Peer: s}
-	c.convert(x, p)
-	return x, x.Err
+	call.codec = cabi.Codec{Peer: s}
+	c.convert(&call.codec, call.params)
+	return call.codec.Err
 }
 
 func (s *Server) answer(c frame, p ur.Params) error {

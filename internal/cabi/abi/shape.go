@@ -1,7 +1,6 @@
 package abi
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
@@ -19,17 +18,17 @@ type Frame struct {
 
 func (f Frame) at() frame { return frameAt(f.Form, unsafe.Pointer(&f.Words[0])) }
 
-// AppendPointers appends the address of each argument, which makes the *_params_t.
-func (f Frame) AppendPointers(pointers []uintptr) []uintptr {
+// point fills in the frame's *_params_t, and returns its address.
+func (f Frame) point(params *[Words]word) uintptr {
 	at := 0
-	for _, size := range []byte(signatures[f.Form].sizes) {
-		pointers = append(pointers, uintptr(unsafe.Pointer(&f.Words[at])))
+	for i, size := range []byte(signatures[f.Form].sizes) {
+		params[i] = word(unsafe.Pointer(&f.Words[at]))
 		at++
 		if size == rect {
 			at += rectWords - 1
 		}
 	}
-	return pointers
+	return uintptr(unsafe.Pointer(params))
 }
 
 // Shape is what is known of the *_params_t that a hook was compiled with.
@@ -42,7 +41,14 @@ type Shape struct {
 
 func (s Shape) fits(f ur.Function, form Form) bool {
 	signature := &signatures[form]
-	return signature.function != 0 && signature.name == cmp.Or(s.Name, cName(f)) && (s.Parameters == 0 || s.Parameters == len(signature.sizes))
+	return signature.function != 0 && signature.name == s.nameFor(f) && (s.Parameters == 0 || s.Parameters == len(signature.sizes))
+}
+
+func (s Shape) nameFor(f ur.Function) string {
+	if s.Name != "" {
+		return s.Name
+	}
+	return cName(f)
 }
 
 // cName returns an entry point's name in C, which is empty for an extension of urmock's.
@@ -66,7 +72,7 @@ var formsByName = sync.OnceValue(func() map[string][]Form {
 
 // Forms returns the forms that a hook of this shape can take a call to f in.
 func (s Shape) Forms(f ur.Function) []Form {
-	return slices.DeleteFunc(slices.Clone(formsByName()[cmp.Or(s.Name, cName(f))]), func(form Form) bool { return !s.fits(f, form) })
+	return slices.DeleteFunc(slices.Clone(formsByName()[s.nameFor(f)]), func(form Form) bool { return !s.fits(f, form) })
 }
 
 // FunctionNamed returns the entry point that a C function of any revision becomes, or zero.
@@ -102,11 +108,8 @@ type Origin struct {
 
 // frameFor returns the caller's own frame if that is the one of a call to f, and else zero.
 func (o Origin) frameFor(f ur.Function, shape Shape) Frame {
-	if !shape.fits(f, o.Form) {
-		return Frame{}
-	}
-	// Such a frame is answered by several calls, and stands for none of them.
-	if _, isSeveral := frameAt(o.Form, o.Words).(answerer); isSeveral {
+	// A frame that is answered by several calls stands for none of them.
+	if !shape.fits(f, o.Form) || traits[o.Form].isSeveral {
 		return Frame{}
 	}
 	return Frame{o.Form, unsafe.Slice((*word)(o.Words), o.Form.Words())}

@@ -30,8 +30,9 @@ const (
 
 // Hook is a function in C.
 type Hook interface {
-	// Run returns nil if the hook has returned success.
-	Run(f ur.Function, frame Frame) error
+	// Run takes the address of a *_params_t, which is zero for an entry point that C does not
+	// have. It returns nil if the hook has returned success.
+	Run(f ur.Function, params uintptr) error
 }
 
 // showing is one call as one hook sees it.
@@ -40,6 +41,7 @@ type showing struct {
 	preview cabi.Preview
 	frame   Frame
 	c       frame
+	params [Words]word
 }
 
 var showings = sync.Pool{New: func() any { return new(showing) }}
@@ -52,7 +54,7 @@ func (s *Server) Show(hook Hook, shape Shape, phase Phase, p ur.Params, origin O
 		frame.Form = s.formFor(f, shape)
 	}
 	if frame.Form == 0 {
-		return hook.Run(f, Frame{})
+		return hook.Run(f, 0)
 	}
 	if query, ok := p.(*ur.ProgramGetInfoParams); ok {
 		return s.showProgramQuery(hook, phase, query, frame.Form)
@@ -110,19 +112,19 @@ func (s *Server) open(v *showing, p ur.Params, frame Frame) {
 func (s *Server) run(v *showing, hook Hook, phase Phase, f ur.Function, p ur.Params) error {
 	var inputs inputsBefore
 	if phase != After {
-		inputs.note(s, p, v.frame)
+		inputs.note(s, v.frame)
 	}
 	if phase != Before {
 		v.writeOutputs(p)
-		defer v.preview.Undo()
 	}
-	err := hook.Run(f, v.frame)
+	err := hook.Run(f, v.frame.point(&v.params))
 	if phase == After || phase == Replace && err == nil {
 		// After a failure too, because a query's handles are converted where they lie.
 		v.readOutputs(p)
 	} else {
 		v.codec.Fail(inputs.applyChanges(s, p, v.frame))
 	}
+	v.preview.Undo()
 	if v.codec.Err != nil {
 		return v.codec.Err
 	}
@@ -154,8 +156,8 @@ type inputsBefore struct {
 	params ur.Params
 }
 
-func (b *inputsBefore) note(s *Server, p ur.Params, frame Frame) {
-	if _, isQuery := p.(ur.QueryParams); isQuery {
+func (b *inputsBefore) note(s *Server, frame Frame) {
+	if traits[frame.Form].isQuery {
 		copy(b.words[:], frame.Words)
 	} else {
 		b.params, _ = s.inputs(frame) // An error shows when they are read again.
@@ -227,10 +229,10 @@ func (s *Server) showProgramQuery(hook Hook, phase Phase, p *ur.ProgramGetInfoPa
 
 // Copy is a call that has ended, as a frame with its outputs.
 type Copy struct {
-	Frame
-	// The frame points into memory that these keep alive.
-	codec  *cabi.Codec
-	params ur.Params
+	// Params is as for a hook. It points into memory that the other fields keep alive.
+	Params  uintptr
+	showing *showing
+	call    ur.Params
 }
 
 // Copy returns the frame of a call that has ended, and takes over p.
@@ -246,7 +248,7 @@ func (s *Server) Copy(shape Shape, p ur.Params) *Copy {
 	}
 	s.open(v, p, Frame{Form: form})
 	v.writeOutputs(p)
-	return &Copy{v.frame, &v.codec, p}
+	return &Copy{v.frame.point(&v.params), v, p}
 }
 
 // AnswerFromC converts the handles in the answer to a query, where they lie.

@@ -1017,51 +1017,88 @@ func convertExtension(x *cabi.Codec, c *cabi.Ptr[cabi.Link], g *ur.Extension) {
 
 // handlesIn returns the kind of the handles in the answer to a query, or zero.
 func handlesIn(property ur.Property) handles.Kind {
-	switch property {
-	case ur.PlatformInfoAdapter:
-		return handles.Adapter
-	case ur.DeviceInfoPlatform:
-		return handles.Platform
-	case ur.DeviceInfoParentDevice:
-		return handles.Device
-	case ur.DeviceInfoComponentDevices:
-		return handles.Device
-	case ur.DeviceInfoCompositeDevice:
-		return handles.Device
-	case ur.ContextInfoDevices:
-		return handles.Device
-	case ur.MemInfoContext:
-		return handles.Context
-	case ur.SamplerInfoContext:
-		return handles.Context
-	case ur.USMAllocInfoDevice:
-		return handles.Device
-	case ur.USMAllocInfoPool:
-		return handles.USMPool
-	case ur.USMPoolInfoContext:
-		return handles.Context
-	case ur.PhysicalMemInfoContext:
-		return handles.Context
-	case ur.PhysicalMemInfoDevice:
-		return handles.Device
-	case ur.ProgramInfoContext:
-		return handles.Context
-	case ur.ProgramInfoDevices:
-		return handles.Device
-	case ur.KernelInfoContext:
-		return handles.Context
-	case ur.KernelInfoProgram:
-		return handles.Program
-	case ur.QueueInfoContext:
-		return handles.Context
-	case ur.QueueInfoDevice:
-		return handles.Device
-	case ur.QueueInfoDeviceDefault:
-		return handles.Queue
-	case ur.EventInfoCommandQueue:
-		return handles.Queue
-	case ur.EventInfoContext:
-		return handles.Context
+	// This runs in every query, and comparing interfaces would take most of its time.
+	switch property := property.(type) {
+	case ur.PlatformInfo:
+		switch property {
+		case ur.PlatformInfoAdapter:
+			return handles.Adapter
+		}
+	case ur.DeviceInfo:
+		switch property {
+		case ur.DeviceInfoPlatform:
+			return handles.Platform
+		case ur.DeviceInfoParentDevice:
+			return handles.Device
+		case ur.DeviceInfoComponentDevices:
+			return handles.Device
+		case ur.DeviceInfoCompositeDevice:
+			return handles.Device
+		}
+	case ur.ContextInfo:
+		switch property {
+		case ur.ContextInfoDevices:
+			return handles.Device
+		}
+	case ur.MemInfo:
+		switch property {
+		case ur.MemInfoContext:
+			return handles.Context
+		}
+	case ur.SamplerInfo:
+		switch property {
+		case ur.SamplerInfoContext:
+			return handles.Context
+		}
+	case ur.USMAllocInfo:
+		switch property {
+		case ur.USMAllocInfoDevice:
+			return handles.Device
+		case ur.USMAllocInfoPool:
+			return handles.USMPool
+		}
+	case ur.USMPoolInfo:
+		switch property {
+		case ur.USMPoolInfoContext:
+			return handles.Context
+		}
+	case ur.PhysicalMemInfo:
+		switch property {
+		case ur.PhysicalMemInfoContext:
+			return handles.Context
+		case ur.PhysicalMemInfoDevice:
+			return handles.Device
+		}
+	case ur.ProgramInfo:
+		switch property {
+		case ur.ProgramInfoContext:
+			return handles.Context
+		case ur.ProgramInfoDevices:
+			return handles.Device
+		}
+	case ur.KernelInfo:
+		switch property {
+		case ur.KernelInfoContext:
+			return handles.Context
+		case ur.KernelInfoProgram:
+			return handles.Program
+		}
+	case ur.QueueInfo:
+		switch property {
+		case ur.QueueInfoContext:
+			return handles.Context
+		case ur.QueueInfoDevice:
+			return handles.Device
+		case ur.QueueInfoDeviceDefault:
+			return handles.Queue
+		}
+	case ur.EventInfo:
+		switch property {
+		case ur.EventInfoCommandQueue:
+			return handles.Queue
+		case ur.EventInfoContext:
+			return handles.Context
+		}
 	}
 	return 0
 }

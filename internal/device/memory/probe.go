@@ -32,16 +32,25 @@ func (v View) Probe(write bool) error {
 	return v.Check(write)
 }
 
-// probe touches one byte in each page of data, and returns where the first fault was.
+// probe returns where the first fault is in touching data.
 func probe(data []byte, write bool) (good int) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
-	for ; good < len(data); good += int(HostPage - addressOf(data[good:])%HostPage) {
-		if b := load(&data[good]); write {
-			store(&data[good], b)
+	touch(data, write, &good)
+	return len(data)
+}
+
+// Touch faults unless the host can read data or, if write is set, write it. It is quicker than
+// [Readable] and [Writable], for a caller that is ready for a fault anyway.
+func Touch(data []byte, write bool) { touch(data, write, new(int)) }
+
+// touch accesses one byte in each page of data, and keeps its place in at.
+func touch(data []byte, write bool, at *int) {
+	for ; *at < len(data); *at += int(HostPage - addressOf(data[*at:])%HostPage) {
+		if b := load(&data[*at]); write {
+			store(&data[*at], b)
 		}
 	}
-	return len(data)
 }
 
 // load and store are not inlined, or the compiler would remove accesses that have no effect.

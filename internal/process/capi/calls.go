@@ -62,7 +62,6 @@ type Call struct {
 
 	// The addresses point into these.
 	frame    *abi.Copy
-	pointers []uintptr
 	json     []byte
 }
 
@@ -126,8 +125,7 @@ func (r *recording) catchUp(server *abi.Server) {
 		}
 		call := &Call{EntryPoint: CName(p.Function()), Result: ur.ResultOf(err), json: append(r.encoder.AppendCall(nil, p, err), 0)}
 		call.frame = server.Copy(r.shape, p)
-		call.pointers = call.frame.AppendPointers(nil)
-		call.Params, call.JSON = uintptr(ur.PtrTo(call.pointers).Addr()), uintptr(ur.PtrTo(call.json).Addr())
+		call.Params, call.JSON = call.frame.Params, uintptr(ur.PtrTo(call.json).Addr())
 		r.calls = append(r.calls, call)
 	}
 }

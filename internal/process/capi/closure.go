@@ -14,8 +14,8 @@ import (
 
 // Function is a urmock_hook.
 type Function interface {
-	// Call calls it with the *_params_t of a frame.
-	Call(f ur.Function, frame abi.Frame) int32
+	// Call calls it with the address of a *_params_t.
+	Call(f ur.Function, params uintptr) int32
 	// Destroy tells it that it will not be called again.
 	Destroy()
 	// Params is what it takes.
@@ -111,8 +111,8 @@ func (c *closure) hook(p ur.Params) error {
 }
 
 // Run implements [abi.Hook].
-func (c *closure) Run(f ur.Function, frame abi.Frame) error {
-	switch result := c.function.Call(f, frame); result {
+func (c *closure) Run(f ur.Function, params uintptr) error {
+	switch result := c.function.Call(f, params); result {
 	case int32(ur.Success):
 		return nil
 	case pass:
@@ -140,7 +140,7 @@ type condition struct {
 	isMet    bool
 }
 
-func (c *condition) Run(f ur.Function, frame abi.Frame) error {
-	c.isMet = c.function.Call(f, frame) != 0
+func (c *condition) Run(f ur.Function, params uintptr) error {
+	c.isMet = c.function.Call(f, params) != 0
 	return nil
 }
