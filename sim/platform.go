@@ -20,16 +20,21 @@ type platform struct {
 func (m *Machine) installPlatform(described *profile.Platform) *platform {
 	p := &platform{described: described}
 	pin[ur.Platform](m, p)
+	p.devices = m.installDevices(p, described)
+	return p
+}
+
+func (m *Machine) installDevices(p *platform, described *profile.Platform) (devices []*device) {
 	for _, root := range described.Devices() {
 		d := &device{hardware: &m.hardware, platform: p, described: root, silicon: new(silicon), queues: new(graph.Group)}
 		pin[ur.Device](m, d)
 		if traits := root.Traits(); traits.Composite && traits.Tiles > 1 {
-			p.devices = append(p.devices, m.installComponents(d)...)
+			devices = append(devices, m.installComponents(d)...)
 		} else {
-			p.devices = append(p.devices, d)
+			devices = append(devices, d)
 		}
 	}
-	return p
+	return devices
 }
 
 func (m *Machine) platform(fn ur.Function, h ur.Platform) (*platform, error) {

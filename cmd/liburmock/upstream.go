@@ -49,7 +49,12 @@ func urmockAddReferences(address uintptr, delta int32, mayDestroy bool) int {
 }
 
 //export urmockUseDummy
-func urmockUseDummy(mock uint64) bool { return try(mock, (*capi.Mock).UseDummy) }
+func urmockUseDummy(mock uint64) bool {
+	return try(mock, func(m *capi.Mock) error {
+		m.UseDummy()
+		return nil
+	})
+}
 
 //export urmockDeclareKernel
 func urmockDeclareKernel(mock uint64, name *C.capi_text) bool {

@@ -41,7 +41,7 @@ type showing struct {
 	preview cabi.Preview
 	frame   Frame
 	c       frame
-	params [Words]word
+	params  [Words]word
 }
 
 var showings = sync.Pool{New: func() any { return new(showing) }}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -48,6 +49,8 @@ type SYCL struct {
 	refused sync.Map
 	// submitters has the [Stack.Caller] of each call of the program's that led to a command.
 	submitters sync.Map
+	// hasListed is set once the runtime has asked for devices.
+	hasListed atomic.Bool
 
 	mu          sync.Mutex
 	annotations map[string]int
@@ -60,6 +63,7 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.adjustAnswers()
 	r.watchSubBuffers()
 	r.watchRefusals()
+	r.watchListings()
 	r.pinUnreleased()
 	r.watchCopies()
 	r.hintAtTargets()

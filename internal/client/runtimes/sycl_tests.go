@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/support/friend"
+	"github.com/urmock/urmock/ur"
 )
 
 // WithoutCached removes from the objects that a test has left, oldest first, those that the
@@ -31,6 +32,20 @@ func isInCommandGroup(stack []finding.Frame) bool {
 	own := slices.IndexFunc(stack, func(f finding.Frame) bool { return !IsSystem(f) && !IsRuntime(f) })
 	return own >= 0 && slices.ContainsFunc(stack[own:], IsSYCL)
 }
+
+// watchListings serves [SYCL.HasListedDevices].
+func (r *SYCL) watchListings() {
+	r.mock.On.DeviceGet.Before(func(*ur.DeviceGetParams) error {
+		if r.IsCalling() {
+			r.hasListed.Store(true)
+		}
+		return nil
+	})
+}
+
+// HasListedDevices reports whether the runtime knows the machine's devices. It puts them in a
+// default context that it keeps until the process ends.
+func (r *SYCL) HasListedDevices() bool { return r.hasListed.Load() }
 
 // TestFrames returns a stack, whose source lines have been looked up, without urmock's C++
 // headers and without the test framework that called the test. If that is all, it stays.

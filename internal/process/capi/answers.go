@@ -48,5 +48,5 @@ func (m *Mock) AnswerText(name string, object uintptr, text string) (ID, error) 
 
 func (m *Mock) answer(query ur.Query, object uintptr, value []byte) (ID, error) {
 	query.Object = m.api.handle(object)
-	return m.add(&Item{undo: friend.Of(m.api.process.Mock).AnswerBytes(query, value).Remove})
+	return m.add(&Item{undo: friend.Of(m.api.process.Mock).AnswerBytes(query, value).Remove}), nil
 }

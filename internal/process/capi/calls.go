@@ -9,10 +9,26 @@ import (
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/cabi/abi"
 	"github.com/urmock/urmock/internal/call/calljson"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/ur"
 )
 
 var allFunctions = sync.OnceValue(ur.AllFunctions)
+
+var hasSuccessor = sync.OnceValue(func() []bool {
+	has := make([]bool, slices.Max(allFunctions())+1)
+	for _, f := range allFunctions() {
+		has[f] = len(successor.Of(f)) > 0
+	}
+	return has
+})
+
+// startCount is what an entry point had counted when a mock began.
+type startCount struct {
+	function ur.Function
+	// implied are those of the calls that were made to a successor of the entry point.
+	calls, implied int
+}
 
 // counts returns the count of each entry point that has been called.
 func (a *API) counts() (counts []startCount) {
@@ -21,9 +37,14 @@ func (a *API) counts() (counts []startCount) {
 		if !callbacks.Used(callbacks.As[any](point)) {
 			continue
 		}
-		if calls := point.Count(); calls > 0 {
-			counts = append(counts, startCount{f, calls})
+		start := startCount{function: f, calls: point.Count()}
+		if start.calls == 0 {
+			continue
 		}
+		if hasSuccessor()[f] {
+			start.implied = start.calls - callbacks.Explicit(point).Count()
+		}
+		counts = append(counts, start)
 	}
 	return counts
 }
@@ -36,13 +57,15 @@ func (m *Mock) Count(pattern string) (int, error) {
 	}
 	m.api.mu.Lock()
 	defer m.api.mu.Unlock()
-	count := 0
-	for _, f := range named.functions {
-		count += m.api.process.Mock.On.Function(f).Count()
-	}
+	count := m.api.process.Mock.On.Any(named.functions...).Count()
 	for _, start := range m.countsAtStart {
-		if slices.Contains(named.functions, start.function) {
-			count -= start.calls
+		if !slices.Contains(named.functions, start.function) {
+			continue
+		}
+		count -= start.calls
+		// A call is counted only as itself if its own entry point is among those named.
+		if successor.Covered(start.function, named.functions) {
+			count += start.implied
 		}
 	}
 	return count, nil
@@ -61,8 +84,8 @@ type Call struct {
 	Result                   ur.Result
 
 	// The addresses point into these.
-	frame    *abi.Copy
-	json     []byte
+	frame *abi.Copy
+	json  []byte
 }
 
 // recording turns the calls of a Go recording into C's form as they are asked for.
@@ -82,7 +105,7 @@ func (m *Mock) Record(pattern string, params ParamsType) (ID, error) {
 		return 0, err
 	}
 	r := &recording{Recording: point.Record(), shape: point.shape, encoder: calljson.Encoder{Mock: m.api.process.Mock}}
-	return m.add(&Item{recording: r, undo: r.Stop})
+	return m.add(&Item{recording: r, undo: r.Stop}), nil
 }
 
 var errNoRecording = errors.New("it is not a recording")

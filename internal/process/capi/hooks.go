@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/cabi/abi"
@@ -43,7 +44,7 @@ func (m *Mock) Hook(phase abi.Phase, pattern string, function Function) (ID, err
 	c := m.newClosure(function, point.shape, phase)
 	hook := add[phase](c.hook)
 	hook.OnRemove(c.retire)
-	return m.add(&Item{undo: hook.Remove})
+	return m.add(&Item{undo: hook.Remove}), nil
 }
 
 // Fail makes every call fail.
@@ -82,18 +83,21 @@ func (m *Mock) addFault(pattern string, params ParamsType, result ur.Result, add
 	older, at := unfired(), p.Mock.Handles.Here()
 	hook := add(point)
 	added := slices.DeleteFunc(unfired(), func(f *callbacks.Fault) bool { return slices.Contains(older, f) })
-	return m.add(&Item{undo: hook.Remove, remark: func() []guest.Outcome {
-		if len(added) == 0 || !slices.Contains(unfired(), added[0]) {
+	isIdle := false
+	remove := func() {
+		isIdle = len(added) > 0 && slices.Contains(unfired(), added[0])
+		hook.Remove()
+	}
+	return m.add(&Item{undo: sync.OnceFunc(remove), remark: func() []guest.Outcome {
+		if !isIdle {
 			return nil
 		}
 		message := fmt.Sprintf("the fault %v failed no call to %s", result, pattern)
-		if fault := added[0]; fault.Nth > 0 {
+		if fault := added[0]; fault.Nth > 1 {
 			message += fmt.Sprintf(": it was for call %d, and there were only %d", fault.Nth, fault.Calls())
 		}
-		remark := p.Remark(message, "it was added", at)
-		remark.Warning = true
-		return []guest.Outcome{remark}
-	}})
+		return m.warning(message, "it was added", at)
+	}}), nil
 }
 
 // Gate adds a gate that holds the calls for which when, unless it is nil, holds.
@@ -108,14 +112,14 @@ func (m *Mock) Gate(pattern string, when Function) (ID, error) {
 	}
 	if when == nil {
 		gate := point.Gate()
-		return m.add(&Item{gate: gate, undo: gate.Release})
+		return m.add(&Item{gate: gate, undo: gate.Release}), nil
 	}
 	c := m.newClosure(when, point.shape, abi.Before)
 	gate := point.GateWhen(c.holds)
 	return m.add(&Item{gate: gate, undo: func() {
 		gate.Release()
 		c.retire()
-	}})
+	}}), nil
 }
 
 var errNoGate = errors.New("it is not a gate")

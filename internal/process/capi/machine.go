@@ -7,22 +7,40 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/watchdog"
+	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 )
 
 // SetProfile simulates another machine until the mock ends.
 func (m *Mock) SetProfile(nameOrPath string) error {
-	return errors.New("the profile cannot be changed yet; set URMOCK_PROFILE=" + nameOrPath)
+	machine, err := profile.Load(nameOrPath)
+	if err != nil {
+		return err
+	}
+	p := m.api.process
+	restore, err := p.SetProfile(machine)
+	if err != nil {
+		return err
+	}
+	isRestored, at := false, p.Mock.Handles.Here()
+	m.add(&Item{undo: sync.OnceFunc(func() { isRestored = restore() }), remark: func() []guest.Outcome {
+		if isRestored {
+			return nil
+		}
+		return m.warning(fmt.Sprintf("the profile %s stays for later tests, as the SYCL runtime keeps the devices that it first saw", nameOrPath), "it was set", at)
+	}})
+	return nil
 }
 
 // SetSchedule sets when commands run, until the mock ends.
 func (m *Mock) SetSchedule(name string) error {
 	schedule, err := sim.ParseSchedule(name)
 	if err == nil {
-		_, err = m.add(&Item{undo: sync.OnceFunc(friend.Of(m.api.process.Mock.Sim).SetSchedule(schedule))})
+		m.add(&Item{undo: sync.OnceFunc(friend.Of(m.api.process.Mock.Sim).SetSchedule(schedule))})
 	}
 	return err
 }
@@ -33,7 +51,7 @@ func (m *Mock) LoseDevice(address uintptr) error {
 	err := machine.LoseDevice(device)
 	if err == nil {
 		// A sub-device may have been released by then, and that is the only error.
-		_, err = m.add(&Item{undo: func() { _ = machine.RestoreDevice(device) }})
+		m.add(&Item{undo: func() { _ = machine.RestoreDevice(device) }})
 	}
 	return err
 }
@@ -47,7 +65,7 @@ func (m *Mock) Hold(kernel string, queueAddress uintptr) (ID, error) {
 	hold := m.api.process.Mock.Sim.Hold(func(c sim.Command) bool {
 		return (kernel == "" || c.Launches(kernel)) && (queue == 0 || c.Queue == ur.Queue(queue))
 	})
-	return m.add(&Item{hold: hold, undo: sync.OnceFunc(hold.Release)})
+	return m.add(&Item{hold: hold, undo: sync.OnceFunc(hold.Release)}), nil
 }
 
 // Step lets the hold's oldest command run, and reports whether there was one.

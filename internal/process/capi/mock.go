@@ -6,10 +6,10 @@ import (
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/support/watchdog"
 	"github.com/urmock/urmock/sim"
-	"github.com/urmock/urmock/ur"
 )
 
 // Mock is a view of the process's mock that owns what is added through it.
@@ -29,18 +29,13 @@ type Mock struct {
 	countsAtStart []startCount
 }
 
-type startCount struct {
-	function ur.Function
-	calls    int
-}
-
 // Item is something that a mock takes away when it ends.
 type Item struct {
 	mock *Mock
 	id   ID
 	// undo may be called more than once.
 	undo func()
-	// remark, unless nil, says what is wrong if the item has tested nothing.
+	// remark, unless nil, returns any warning about the item, once that has been undone.
 	remark func() []guest.Outcome
 
 	// At most one of these is set.
@@ -78,7 +73,7 @@ func (a *API) changeMark(name string) {
 }
 
 // add makes an item the mock's. If another thread has just ended the mock, it undoes the item.
-func (m *Mock) add(item *Item) (ID, error) {
+func (m *Mock) add(item *Item) ID {
 	a := m.api
 	a.mu.Lock()
 	alive := a.mocks[m.id] != nil
@@ -90,7 +85,7 @@ func (m *Mock) add(item *Item) (ID, error) {
 	if !alive {
 		item.undo()
 	}
-	return item.id, nil
+	return item.id
 }
 
 // Remove undoes an item. A gate, hold or recording can still be asked about afterwards.
@@ -113,13 +108,11 @@ func (m *Mock) End() ([]guest.Outcome, error) {
 		return nil, err
 	}
 	var remarks []guest.Outcome
-	for _, item := range items {
-		if item.remark != nil {
-			remarks = append(remarks, item.remark()...)
-		}
-	}
 	for _, item := range slices.Backward(items) {
 		item.undo()
+		if item.remark != nil {
+			remarks = append(item.remark(), remarks...)
+		}
 	}
 	if !awaitClosures(closures) {
 		m.api.process.Mock.Report(finding.Finding{Kind: finding.Deadlock, Message: "a hook had not returned when its mock ended"})
@@ -132,6 +125,13 @@ func (m *Mock) End() ([]guest.Outcome, error) {
 		m.api.changeMark(*m.outerMark)
 	}
 	return append(outcomes, remarks...), nil
+}
+
+// warning returns a remark that fails nothing, on what was done at site.
+func (m *Mock) warning(message, what string, site handles.Site) []guest.Outcome {
+	remark := m.api.process.Remark(message, what, site)
+	remark.Warning = true
+	return []guest.Outcome{remark}
 }
 
 // withdraw makes the IDs of the mock and its items unknown.

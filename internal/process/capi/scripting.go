@@ -12,10 +12,7 @@ import (
 // This file has what a test needs that scripts its device rather than simulates it.
 
 // UseDummy puts the dummy back end in the simulator's place until the mock ends.
-func (m *Mock) UseDummy() error {
-	_, err := m.add(&Item{undo: sync.OnceFunc(m.api.process.UseDummy())})
-	return err
-}
+func (m *Mock) UseDummy() { m.add(&Item{undo: sync.OnceFunc(m.api.process.UseDummy())}) }
 
 // DeclareKernel gives every program that is not SPIR-V a kernel with no body, for good.
 func (m *Mock) DeclareKernel(name string) error {
@@ -28,7 +25,7 @@ func (m *Mock) DeclareKernel(name string) error {
 
 // InstallKernelInterop adds the hooks of [kernelinterop.Install].
 func (m *Mock) InstallKernelInterop() (ID, error) {
-	return m.add(&Item{undo: sync.OnceFunc(kernelinterop.Install(m.api.process.Mock).Remove)})
+	return m.add(&Item{undo: sync.OnceFunc(kernelinterop.Install(m.api.process.Mock).Remove)}), nil
 }
 
 // IsQuery reports whether name is that of an entry point which follows the size protocol.

@@ -33,7 +33,7 @@ func (p *Process) open() error {
 		}
 	}
 	p.Machine = machine
-	machine, err = p.visible()
+	machine, err = p.visible(machine)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 
 // visible returns the machine without the GPUs that are hidden from every front. The
 // Level Zero driver's variables hide them from UR too, as UR lies on that driver.
-func (p *Process) visible() (*profile.Profile, error) {
-	machine, mask := p.Machine, p.host.Getenv("ZE_AFFINITY_MASK")
+func (p *Process) visible(machine *profile.Profile) (*profile.Profile, error) {
+	mask := p.host.Getenv("ZE_AFFINITY_MASK")
 	switch hierarchy := strings.ToUpper(p.host.Getenv("ZE_FLAT_DEVICE_HIERARCHY")); {
 	case hierarchy == "COMBINED" && mask == "":
 		machine = machine.Combine()

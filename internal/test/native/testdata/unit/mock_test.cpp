@@ -290,6 +290,25 @@ TEST_F(UR, ScheduleEndsWithItsMock) {
   EXPECT_FALSE(runs_at_once());
 }
 
+TEST(Machine, ProfileEndsWithItsMock) {
+  auto describe = [] {
+    Device d;
+    uint32_t devices;
+    must(urDeviceGet(d.platform, UR_DEVICE_TYPE_ALL, 0, nullptr, &devices));
+    return std::tuple{d.name(), devices, d.allocate_and_free(64 << 20)};
+  };
+  const auto usual = describe();
+  EXPECT_EQ(std::get<2>(usual), UR_RESULT_SUCCESS);
+  {
+    urmock::Mock mock;
+    mock.set_profile("tiny");
+    EXPECT_EQ(std::get<2>(describe()), UR_RESULT_ERROR_INVALID_USM_SIZE);
+    mock.set_profile("multi");
+    EXPECT_GT(std::get<1>(describe()), 1u);
+  }
+  EXPECT_EQ(describe(), usual);
+}
+
 TEST(Machine, LostDeviceComesBack) {
   {
     urmock::Mock mock;
@@ -355,6 +374,7 @@ TEST_F(UR, MistakesAreExplained) {
   EXPECT_CONTAINS(error_of([&] { mock.before("urQueueFlush", [](ur_queue_finish_params_t &) {}); }), "not the type of the parameters of urQueueFlush");
   EXPECT_CONTAINS(error_of([&] { mock.answer(UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE, 64); }), "8 bytes, not 4");
   EXPECT_CONTAINS(error_of([&] { mock.answer(UR_DEVICE_TYPE_GPU, 64); }), "not the type of a query's property");
+  EXPECT_CONTAINS(error_of([&] { mock.set_profile("h200"); }), "h100");
   EXPECT_CONTAINS(error_of([&] { mock.set_schedule("soon"); }), "unknown schedule");
   EXPECT_CONTAINS(error_of([&] { mock.hold_queue(&queue); }), "cannot be used");
   EXPECT_FALSE(urmock_before(mock.id(), nullptr, nullptr));
