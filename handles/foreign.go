@@ -63,8 +63,11 @@ func (f friends) Adopt(h Handle) {
 		return
 	}
 	x := f.table.openLoans()
-	if x.lenderOf(h) != nil {
-		return
+	// Where a lender's object has died, the address may since have been given to another.
+	if from := x.lenderOf(h); from != nil {
+		if _, isValid := from.AddReferences(h, 0); isValid {
+			return
+		}
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -84,13 +87,13 @@ func (x *loans) lenderOf(h Handle) lender {
 	x.mu.Lock()
 	lenders, isAdopted := x.lenders, x.adopted[h]
 	x.mu.Unlock()
+	if isAdopted {
+		return forever{}
+	}
 	for _, from := range lenders {
 		if from.Lends(h) {
 			return from
 		}
-	}
-	if isAdopted {
-		return forever{}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 // Fixture is the hooks of [Install].
 type Fixture struct {
+	friendAccess
 	mock  *urmock.Mock
 	hooks []*callbacks.Hook
 
@@ -27,6 +28,17 @@ type Fixture struct {
 	// owned has the same in order.
 	programs map[identity]ur.Program
 	owned    []ur.Program
+}
+
+// friends has the methods of a fixture that are for urmock's own packages.
+type friends struct{ fixture *Fixture }
+
+type friendAccess = friend.Access[friends]
+
+// End removes the hooks and releases the dummy programs, for a mock that outlives the test.
+func (f friends) End() {
+	f.fixture.Remove()
+	f.fixture.releasePrograms()
 }
 
 // Install adds hooks that make every kernel agree with its context:
@@ -46,6 +58,7 @@ type Fixture struct {
 // The after hooks leave a query alone that has an [urmock.Answer].
 func Install(m *urmock.Mock) *Fixture {
 	f := &Fixture{mock: m, programs: map[identity]ur.Program{}}
+	f.friendAccess = friend.Grant(friends{f})
 	f.hooks = []*callbacks.Hook{
 		m.On.Any(
 			ur.FunctionContextCreate, ur.FunctionContextCreateWithNativeHandle,

@@ -128,4 +128,5 @@ func (f *Fixture) releasePrograms() {
 		// If the code under test has released it too, the back end reports that.
 		_ = f.mock.Backend().ProgramRelease(program)
 	}
+	f.owned = nil
 }

@@ -52,6 +52,7 @@ func TestSYCLRunsOnTheDummyBackEnd(t *testing.T) {
 	launches := m.On.EnqueueKernelLaunch.Record()
 	assert.Equal(t, "usm 1, buffer 0", scripted(t, m, "work"), "no kernel runs")
 	assert.Len(t, launches.Calls(), 2)
+	assert.Equal(t, "usm 7, buffer 7", scripted(t, urmock.New(t), "work", "URMOCK_BACKEND=dummy"), "the test's mock decides")
 }
 
 func TestAHookHandsAProgramDummyAndMadeUpHandles(t *testing.T) {

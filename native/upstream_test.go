@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/test/dpcpp"
 )
@@ -32,5 +33,17 @@ func TestUpstreamsHelpersWorkOnBothBackEnds(t *testing.T) {
 		output, err := exec.CommandContext(t.Context(), binary, mode).CombinedOutput()
 		assert.NoError(t, err, mode)
 		assert.Equal(t, "done\n", string(output), mode)
+	}
+}
+
+func TestTheEnvironmentChoosesTheBackEndOfAProgramWithNoTest(t *testing.T) {
+	t.Parallel()
+	library, err := launcher.FindLibrary(t.Context(), os.Stderr)
+	require.NoError(t, err)
+	for backend, want := range map[string]string{"Dummy": "usm 1,", "sim": "usm 7,", "other": `want sim or dummy, not "other"`} {
+		cmd := exec.CommandContext(t.Context(), dpcpp.Compile(t, programs+"/scripted.cpp", "-O1"), "work")
+		cmd.Env = append(runtimes.Environment(os.Environ(), library), "URMOCK_BACKEND="+backend)
+		output, _ := cmd.CombinedOutput() // The output tells the outcomes apart.
+		assert.Contains(t, string(output), want)
 	}
 }

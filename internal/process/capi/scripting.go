@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/kernel"
 	"github.com/urmock/urmock/kernelinterop"
 	"github.com/urmock/urmock/ur"
@@ -25,7 +26,7 @@ func (m *Mock) DeclareKernel(name string) error {
 
 // InstallKernelInterop adds the hooks of [kernelinterop.Install].
 func (m *Mock) InstallKernelInterop() (ID, error) {
-	return m.add(&Item{undo: sync.OnceFunc(kernelinterop.Install(m.api.process.Mock).Remove)}), nil
+	return m.add(&Item{undo: sync.OnceFunc(friend.Of(kernelinterop.Install(m.api.process.Mock)).End)}), nil
 }
 
 // IsQuery reports whether name is that of an entry point which follows the size protocol.

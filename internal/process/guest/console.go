@@ -34,13 +34,6 @@ func (p *Process) readSuppressions() (err error) {
 
 func setupFromEnvironment(host Host) (wire.Setup, error) {
 	setup := wire.Setup{Schedule: cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late")}
-	switch backend := host.Getenv("URMOCK_BACKEND"); strings.ToLower(backend) {
-	case "", "sim":
-	case "dummy":
-		setup.Dummy = true
-	default:
-		return setup, fmt.Errorf("URMOCK_BACKEND: want sim or dummy, not %q", backend)
-	}
 	if name := host.Getenv("URMOCK_PROFILE"); name != "" {
 		machine, err := profile.Load(name)
 		if err == nil {

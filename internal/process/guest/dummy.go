@@ -1,6 +1,9 @@
 package guest
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -9,11 +12,22 @@ import (
 	"github.com/urmock/urmock/internal/support/friend"
 )
 
-func (p *Process) openDummy() {
+// openDummy makes the dummy back end, and uses it if the Go test that started the process has
+// one or, without such a test, if the environment asks.
+func (p *Process) openDummy() error {
 	p.Dummy = dummy.New(p.Mock.Handles, p.Mock.Report)
-	if p.setup.Dummy {
+	wanted := p.setup.Dummy
+	if p.setup.Board == "" {
+		name := strings.ToLower(cmp.Or(p.host.Getenv("URMOCK_BACKEND"), "sim"))
+		wanted = name == "dummy"
+		if !wanted && name != "sim" {
+			return fmt.Errorf("URMOCK_BACKEND: want sim or dummy, not %q", name)
+		}
+	}
+	if wanted {
 		p.UseDummy()
 	}
+	return nil
 }
 
 // UseDummy puts the dummy back end in the simulator's place until undo is called.

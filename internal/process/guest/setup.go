@@ -52,7 +52,9 @@ func (p *Process) open() error {
 	}
 	p.sycl = runtimes.AdaptToSYCL(p.Mock, caller{p})
 	friend.Of(p.Mock.Sim).SetClient(caller{p})
-	p.openDummy()
+	if err := p.openDummy(); err != nil {
+		return err
+	}
 	p.Mock.On.USMFree.Before(p.noteFree)
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()

@@ -105,6 +105,15 @@ void own_handles() {
   OK(urEventWait(1, &event));
   OK(urEventRelease(event));
   CHECK(urEventRelease(event) == UR_RESULT_ERROR_INVALID_EVENT && mock.claim("double-free").size() == 1);
+
+  // The allocator may give a deleted dummy's address to an object of the test's own.
+  static ur_event_handle_t reused = event;
+  mock::getCallbacks().set_replace_callback("urEnqueueEventsWait", [](void *p) {
+    **static_cast<ur_enqueue_events_wait_params_t *>(p)->pphEvent = reused;
+    return UR_RESULT_SUCCESS;
+  });
+  OK(urEnqueueEventsWait(queue, 0, nullptr, &event));
+  OK(urEventRelease(event));
   mock::getCallbacks().resetCallbacks();
 }
 
@@ -140,6 +149,7 @@ void native_handles() {
 
 void scripted_simulator() {
   urmock::Mock mock;
+  mock.set_leaks("all");
   mock.declare_kernel("declared");
   ur_program_handle_t program;
   ur_kernel_handle_t kernel, foreign;
