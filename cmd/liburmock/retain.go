@@ -28,11 +28,11 @@ var standInForOpenCLAdapter = sync.OnceFunc(func() {
 	}
 	// The runtime tries both names.
 	for _, library.Name = range []string{name + ".0", name} {
-		err := load(library)
+		err := loadAlias(library)
 		if err != nil && library.Needs != "" {
 			// The real adapter needs an OpenCL loader, which may not be installed.
 			library.Needs = ""
-			err = load(library)
+			err = loadAlias(library)
 		}
 		if err != nil {
 			process().Fail(err)
@@ -40,7 +40,7 @@ var standInForOpenCLAdapter = sync.OnceFunc(func() {
 	}
 })
 
-func load(library alias.Library) error {
+func loadAlias(library alias.Library) error {
 	file := library.Bytes()
 	if reason := C.retain_load(unsafe.Pointer(&file[0]), C.size_t(len(file))); reason != nil {
 		return fmt.Errorf("cannot stand in for %s: %s", library.Name, C.GoString(reason))
