@@ -34,6 +34,12 @@ const (
 	Unsupported       Kind = "unsupported"
 	// Panic is a Go kernel that panicked or a device assertion that failed.
 	Panic Kind = "panic"
+	// UndefinedArithmetic is a kernel's use of a result that its language leaves undefined,
+	// such as that of a division by zero.
+	UndefinedArithmetic Kind = "undefined-arithmetic"
+	// InvalidAccess is an access in bounds that the memory, its flags or the device does not
+	// allow.
+	InvalidAccess Kind = "invalid-access"
 )
 
 // Kinds returns every kind of finding.
@@ -41,6 +47,7 @@ func Kinds() []Kind {
 	return []Kind{
 		Leak, UseAfterFree, DoubleFree, WrongHandle, WrongContext, OutOfBounds, Misaligned,
 		Uninitialized, DataRace, BarrierDivergence, Deadlock, Hang, Unsupported, Panic,
+		UndefinedArithmetic, InvalidAccess,
 	}
 }
 

@@ -62,7 +62,12 @@ func (im Image[T]) Store(x, y, z int, color [4]T) {
 func (im Image[T]) Sample(sampler Sampler, x, y, z float32) [4]T {
 	site := im.array.run.step()
 	coord := [3]float32{x, y, z}
-	color, inside := sampler.array.arg.Sampler.Sample(im.described(), coord, im.fetcher(site))
+	described, settings := im.described(), sampler.array.arg.Sampler
+	if misfit := settings.Misfit(described.Format.Type, false); misfit != "" {
+		it, object := im.array.run.current, im.array.object()
+		it.group.MisusedImage(object, it.lane, site, func() string { return "sampling " + object.Name() + " is undefined: " + misfit })
+	}
+	color, inside := settings.Sample(described, coord, im.fetcher(site))
 	if !inside {
 		reportOutside(im, coord, site)
 	}

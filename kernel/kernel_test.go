@@ -130,7 +130,7 @@ func TestEndlessPrintingIsAHang(t *testing.T) {
 }
 
 func TestRaceAcrossALocalBarrierSaysSo(t *testing.T) {
-	const hint = "no barrier between them orders global memory"
+	const hint = "no barrier between them has the fence flag for global memory"
 	for _, hinted := range []bool{true, false} {
 		l := linear(4, 4)
 		zeros(t, l, 4)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"iter"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/urmock/urmock/internal/compute/check"
@@ -36,7 +37,8 @@ type group struct {
 	check.Group
 	linear       uint64
 	id           [3]uint64
-	begun, ended int // counts of work-items
+	order        []int // the lanes in the order in which they begin, or nil for their own
+	begun, ended int   // counts of work-items
 	polling      int
 	meetings     []*meeting // those that some member has yet to reach
 }
@@ -85,7 +87,7 @@ func (r *run) unfinished() *group {
 }
 
 func (r *run) beginGroup() *group {
-	if r.next == r.groups {
+	if r.next == r.groups || !r.checker.HasRoomBeside(len(r.live)) {
 		return nil
 	}
 	g := r.spare
@@ -95,9 +97,12 @@ func (r *run) beginGroup() *group {
 	}
 	g.Start(&r.checker, r.next, r.groupSize)
 	g.linear, g.begun, g.ended = r.next, 0, 0
-	g.id = [3]uint64{}
-	if r.next > 0 {
+	g.id, g.order = [3]uint64{}, nil
+	if shuffled := r.launch.GroupOrder != nil; shuffled || r.next > 0 {
 		g.id = r.launch.GroupID(r.next)
+		if shuffled {
+			g.order = rand.New(rand.NewPCG(r.launch.Seed, r.next)).Perm(r.groupSize)
+		}
 	}
 	r.next++
 	r.live = append(r.live, g)
@@ -105,7 +110,11 @@ func (r *run) beginGroup() *group {
 }
 
 func (r *run) begin(it *Item, g *group) {
-	it.run, it.group, it.lane, it.local = r, g, g.begun, r.launch.LocalID(g.id, uint64(g.begun))
+	lane := g.begun
+	if g.order != nil {
+		lane = g.order[lane]
+	}
+	it.run, it.group, it.lane, it.local = r, g, lane, r.launch.LocalID(g.id, uint64(lane))
 	it.polls, it.fenced = 0, false
 	g.begun++
 }

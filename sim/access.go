@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -141,11 +140,7 @@ func (c *command) reach(view memory.View, mode race.Mode) error {
 	if err == nil {
 		return nil
 	}
-	kind := finding.OutOfBounds
-	if errors.Is(err, memory.ErrFreed) {
-		kind = finding.UseAfterFree
-	}
-	c.report(kind, notesOn(view.Block), "%s %s, but %v", verbs[mode], describeBytes(view), err)
+	c.report(memory.KindOf(err), notesOn(view.Block), "%s %s, but %v", verbs[mode], describeBytes(view), err)
 	return err
 }
 

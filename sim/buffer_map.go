@@ -177,7 +177,7 @@ func (m *Machine) enqueueMap(q *queue, r request, b *mem, p *mapping) (ur.Ptr, e
 	}
 	p.host = p.device.view
 	if p.device.view.Block.Kind() != memory.Host {
-		block, err := m.core().space.Host(p.extent.bytes(), 0, partOf{memory.Label("a mapping of " + b.String()), b.Handle()})
+		block, err := m.core().space.Staging(p.extent.bytes(), partOf{memory.Label("a mapping of " + b.String()), b.Handle()})
 		if err != nil {
 			return ur.Ptr{}, ur.ErrOutOfHostMemory
 		}

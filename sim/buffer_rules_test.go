@@ -42,9 +42,9 @@ func TestKernelsKeepToABuffersAccessFlags(t *testing.T) {
 
 	other := r.bufferOf(counting(8))
 	run(input, other)
-	r.claimOne(finding.OutOfBounds, "kernel move on queue#1 writes byte 1 of mem#2, which is read-only in kernels")
+	r.claimOne(finding.InvalidAccess, "kernel move on queue#1 writes byte 1 of mem#2, which is read-only in kernels")
 	run(other, output)
-	r.claimOne(finding.OutOfBounds, "kernel move on queue#1 reads byte 2 of mem#3, which is write-only in kernels")
+	r.claimOne(finding.InvalidAccess, "kernel move on queue#1 reads byte 2 of mem#3, which is write-only in kernels")
 }
 
 func TestOnlyOpenCLAlignsSubBuffers(t *testing.T) {

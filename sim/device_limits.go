@@ -105,6 +105,7 @@ func (d *device) readLimits() *limits {
 		localMemory:   ask(d, info.DeviceLocalMemSize),
 		baseAlignment: max(uint64(ask(d, info.DeviceMemBaseAddrAlign))/8, 1),
 
+		computeUnits:  uint64(units),
 		maxGroupSize:  uint64(max(ask(d, info.DeviceMaxWorkGroupSize), 1)),
 		maxItemSizes:  [3]uint64{1, 1, 1},
 		subGroupSizes: usualSizeFirst(ask(d, info.DeviceSubGroupSizesIntel)),
@@ -118,6 +119,7 @@ func (d *device) readLimits() *limits {
 		deviceUSM:        ask(d, info.DeviceUSMDeviceSupport) != 0,
 		sharedUSM:        ask(d, info.DeviceUSMSingleSharedSupport)|ask(d, info.DeviceUSMCrossSharedSupport) != 0,
 		systemUSM:        ask(d, info.DeviceUSMSystemSharedSupport) != 0,
+		lacksAtomics:     d.lacksAtomics(),
 		compiler:         ask(d, info.DeviceCompilerAvailable),
 		programConstants: ask(d, info.DeviceProgramSetSpecializationConstants),
 		timestamps:       ask(d, info.DeviceTimestampRecordingSupportExp),

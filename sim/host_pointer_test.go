@@ -67,7 +67,13 @@ func TestBadHostPointerIsRefused(t *testing.T) {
 
 func TestHostMemoryLostBeforeTheCommandRuns(t *testing.T) {
 	t.Parallel()
-	for why, protection := range map[string]int{"no memory is mapped": syscall.PROT_NONE, "read-only": syscall.PROT_READ} {
+	for protection, want := range map[int]struct {
+		kind finding.Kind
+		why  string
+	}{
+		syscall.PROT_NONE: {finding.OutOfBounds, "no memory is mapped"},
+		syscall.PROT_READ: {finding.InvalidAccess, "read-only"},
+	} {
 		p := newForeignPages(t)
 		var copied ur.Event
 		require.NoError(t, p.EnqueueUSMMemcpy(p.queue, false, p.host, p.device, len(p.bytes), nil, &copied))
@@ -75,8 +81,8 @@ func TestHostMemoryLostBeforeTheCommandRuns(t *testing.T) {
 		require.NoError(t, syscall.Mprotect(p.bytes[page:2*page], protection))
 
 		require.Error(t, p.EventWait([]ur.Event{copied}))
-		found := p.Claim(finding.OutOfBounds)
+		found := p.Claim(want.kind)
 		require.Len(t, found, 1)
-		assert.Contains(t, found[0].Message, why)
+		assert.Contains(t, found[0].Message, want.why)
 	}
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 	"sync"
 
@@ -166,16 +165,11 @@ func (m *Machine) KernelGetGroupInfo(h ur.Kernel, d ur.Device, name ur.KernelGro
 		defer k.mu.Unlock()
 		return info.KernelGroupLocalMemSize.Put(dst, int(k.args.localMemory(k.info)))
 	case ur.KernelGroupInfoPreferredWorkGroupSizeMultiple:
-		return info.KernelGroupPreferredWorkGroupSizeMultiple.Put(dst, int(limits.subGroupSize(k.info)))
+		return info.KernelGroupPreferredWorkGroupSizeMultiple.Put(dst, int(m.subGroupSize(limits, k.info)))
 	case ur.KernelGroupInfoPrivateMemSize:
 		return info.KernelGroupPrivateMemSize.Put(dst, int(k.info.PrivateMemory))
 	}
 	return 0, ur.ErrUnsupportedEnumeration
-}
-
-// subGroupSize returns the size of the sub-groups that a kernel runs in.
-func (l *limits) subGroupSize(described *launch.Info) uint64 {
-	return cmp.Or(described.SubGroupSize, uint64(l.subGroupSizes[0]))
 }
 
 // KernelGetSubGroupInfo implements [ur.API].
@@ -184,7 +178,7 @@ func (m *Machine) KernelGetSubGroupInfo(h ur.Kernel, d ur.Device, name ur.Kernel
 	if err != nil {
 		return 0, err
 	}
-	size := limits.subGroupSize(k.info)
+	size := m.subGroupSize(limits, k.info)
 	switch name {
 	case ur.KernelSubGroupInfoMaxSubGroupSize:
 		return info.KernelSubGroupMaxSubGroupSize.Put(dst, uint32(size))

@@ -240,9 +240,10 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	core := m.core()
 	core.launch = launch.Launch{
 		Dims: l.dims, Offset: l.offset, GlobalSize: l.global, LocalSize: l.local,
-		SubGroupSize: l.limits.subGroupSize(described), Args: l.list, Space: &core.space,
+		Args: l.list, Space: &core.space,
 		StepBudget: m.config.StepBudget, HostCanAct: core.hostCanAct, Output: m.config.Output, ITT: core.ittSubscriber(),
 	}
+	l.dispatch(c, &core.launch)
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}
 	defer l.applyOutcome(c, &core.outcome)

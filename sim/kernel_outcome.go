@@ -50,10 +50,10 @@ func (l *kernelLaunch) checkAccessFlags(c *command, touched *launch.Footprint) {
 		}
 		if arg.ReadOnly {
 			if offset, found := touched.FirstStore(arg.View); found {
-				c.report(finding.OutOfBounds, arg.Owner.Notes(), "writes byte %d of %s, which is read-only in kernels", offset, ownerNamed(arg.Owner))
+				c.report(finding.InvalidAccess, arg.Owner.Notes(), "writes byte %d of %s, which is read-only in kernels", offset, ownerNamed(arg.Owner))
 			}
 		} else if offset, found := touched.FirstLoad(arg.View, l.body.Info().Params[i]); found {
-			c.report(finding.OutOfBounds, arg.Owner.Notes(), "reads byte %d of %s, which is write-only in kernels", offset, ownerNamed(arg.Owner))
+			c.report(finding.InvalidAccess, arg.Owner.Notes(), "reads byte %d of %s, which is write-only in kernels", offset, ownerNamed(arg.Owner))
 		}
 	}
 }

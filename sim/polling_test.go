@@ -76,7 +76,7 @@ func TestTimeRunsOnlyWhatTheHostCouldPoll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		onDevice := r.launch(r.newQueue(0), r.kernelOf(kernelThat(func() {})), 1)
-		ptr := r.sharedMemory(4)
+		ptr, _ := r.zeroedWords(1)
 		fill := r.fill(r.newQueue(0), r.sharedMemory(4), 0, 4)
 		hold := r.Sim.Hold(func(sim.Command) bool { return true })
 		held := r.launch(r.queue, r.kernelOf(countUp, ptr), 1)

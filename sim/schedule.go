@@ -9,7 +9,7 @@ import (
 	"github.com/urmock/urmock/internal/device/graph"
 )
 
-// Schedule decides when commands run. It never changes which races are found.
+// Schedule decides when commands run. That never changes which races are found.
 // The zero Schedule is [Late].
 type Schedule struct {
 	eager, random bool
@@ -24,7 +24,8 @@ func Late() Schedule { return Schedule{} }
 // Eager runs each command as soon as it is ready.
 func Eager() Schedule { return Schedule{eager: true} }
 
-// Random runs commands at moments and in an order that depend only on the seed.
+// Random runs commands at moments and in an order that depend only on the seed. So do the order
+// of a kernel's work-groups and work-items, and the size of its sub-groups unless it requires one.
 func Random(seed uint64) Schedule { return Schedule{random: true, seed: seed} }
 
 // Chosen is [Late], but whenever two or more commands could run next, choose picks

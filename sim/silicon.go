@@ -70,6 +70,7 @@ type limits struct {
 	// Sizes are in bytes.
 	globalMemory, maxAllocation, localMemory, baseAlignment uint64
 
+	computeUnits uint64
 	maxGroupSize uint64
 	maxItemSizes [3]uint64
 	// subGroupSizes starts with the size for a kernel that requires none.
@@ -82,6 +83,7 @@ type limits struct {
 	launchProperties             ur.KernelLaunchPropertiesFlags
 
 	hostUSM, deviceUSM, sharedUSM, systemUSM bool
+	lacksAtomics                             bool // on some kind of USM
 	compiler, programConstants               bool
 	timestamps                               bool
 

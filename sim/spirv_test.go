@@ -60,7 +60,7 @@ func TestAnyLinkedProgramMayAskForUniformGroups(t *testing.T) {
 func TestSPIRVKernelsRaceWithOtherCommands(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	data := r.sharedMemory(16)
+	data, _ := r.zeroedWords(4)
 	r.launch(r.queue, r.kernelIn(r.linkedScale(), "scale", data), 2)
 	other := r.newQueue(0)
 	r.fill(other, data.Add(8), 0, 8)

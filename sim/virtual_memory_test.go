@@ -54,7 +54,7 @@ func TestVirtualMemoryMisuse(t *testing.T) {
 	assert.ErrorIs(t, s.VirtualMemMap(s.context, ptr, 2*granule, physical, 0, ur.VirtualMemAccessFlagReadWrite), ur.ErrInvalidSize)
 	s.ok(s.VirtualMemMap(s.context, ptr, granule, physical, 0, ur.VirtualMemAccessFlagReadOnly))
 	assert.Error(t, write())
-	s.found(finding.OutOfBounds, "read-only")
+	s.found(finding.InvalidAccess, "read-only")
 	s.ok(s.VirtualMemSetAccess(s.context, ptr, granule, ur.VirtualMemAccessFlagReadWrite))
 	s.ok(write())
 

@@ -11,10 +11,13 @@ import (
 // SPIR-V. It is a [lower.RuleSource].
 func KernelRules(k *spirv.Kernel, needs *spirv.Needs) lower.Rules {
 	if k.Language != spirv.SYCL {
-		return lower.Rules{AtomicsOrder: k.Language == spirv.OpenCLC1}
+		// The translator gives atomic_inc and its kin the scope of a work-group, though they
+		// are atomic for the whole device.
+		return lower.Rules{AtomicsOrder: k.Language == spirv.OpenCLC1, GroupScopeIsDefault: true}
 	}
-	// SYCL 2020 makes every group function and algorithm a synchronization point.
-	rules := lower.Rules{SubGroupFunctionsOrder: true}
+	// SYCL 2020 makes every group function and algorithm a synchronization point, which all
+	// members must reach. DPC++ uses Intel's shuffles only where the group is a whole sub-group.
+	rules := lower.Rules{SubGroupFunctionsOrder: true, IntelShufflesNeedAll: true}
 
 	// SPIR-V has no barrier for part of a sub-group, so DPC++ emits a fence and relies on
 	// lockstep. But atomic_fence emits the same instruction, so a fence that is wider than a

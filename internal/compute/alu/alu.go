@@ -10,8 +10,8 @@ import (
 // Code names an operation on x, y and z.
 type Code uint8
 
-// The operations. Dividing by zero gives 0, and a shift takes its count modulo
-// 64: SPIR-V leaves both undefined.
+// The operations. Dividing by zero gives 0, and a shift takes its count modulo 64. SPIR-V
+// leaves both undefined, which an operation's [Hazard] says.
 const (
 	Add Code = iota
 	Mul
@@ -89,6 +89,9 @@ type Op struct {
 	Bits uint8
 	Imm  uint64
 	Func clstd.Func
+	// Hazard is nil if the result is always defined, or the operation is a step of the
+	// translation's own.
+	Hazard *Hazard
 }
 
 // Routine is an operation that is ready to run. Exactly one of Binary and Ternary is set.

@@ -22,6 +22,7 @@ type Step struct {
 const (
 	stop Code = iota
 	jump
+	guard
 	withConstant
 	withThree
 	addDouble
@@ -48,6 +49,11 @@ func (op Op) Step(d, x, y, z Slot) Step {
 		s.action = withConstant
 	}
 	return s
+}
+
+// Guard returns the step that stops the thread if the hazard suspects its operand.
+func (h *Hazard) Guard(operand Slot) Step {
+	return Step{action: guard, d: operand, x: operand, once: func(x, _, _ uint64) uint64 { return Bool(h.Suspects(x)) }}
 }
 
 // Move returns the step that copies a value.
@@ -83,7 +89,7 @@ type Thread struct {
 }
 
 // Run executes steps, starting at next. It returns the index of the first that it did not
-// execute: a stop, or the target of the last jump.
+// execute: a stop, a guard that failed, or the target of the last jump.
 func (t *Thread) Run(next int) int {
 	d := t.Steps[next].x.of(t.Lane)
 	x := t.File[d]
@@ -108,6 +114,10 @@ func (t *Thread) Run(next int) int {
 			t.Cost += s.constant
 			if next >= t.End || t.Cost > t.MaxCost {
 				return next
+			}
+		case guard:
+			if s.once(x, 0, 0) != 0 {
+				return next - 1
 			}
 		case firstCode + ZeroExtend:
 		case firstCode + Add:

@@ -40,15 +40,16 @@ func (t *tile) read(at uint64, dst []byte, origins []*memory.Origin, done uint64
 	if t.marks == nil {
 		return undefined
 	}
-	for i, mark := range t.marks[at:][:len(dst)] {
-		if mark == 0 {
+	for i := range uint64(len(dst)) {
+		origin := t.originAt(at+i, uint64(len(dst)))
+		if origin == nil {
 			continue
 		}
 		if !undefined {
 			undefined = true
 			clear(origins)
 		}
-		origins[done+uint64(i)] = t.page.Origin(mark)
+		origins[done+i] = origin
 	}
 	return undefined
 }
@@ -157,18 +158,18 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	for i, width := uint64(0), uint64(1)<<(t.shift%8); i < n; i += width {
 		cell := (at + i) >> (t.shift % 8)
 		supersedes := g.follows(me, t.first[kind][cell], space)
-		for _, conflict := range conflicting[kind] {
-			first, second := t.first[conflict], t.second[conflict]
+		for _, earlier := range conflicting[kind] {
+			first, second := t.first[earlier], t.second[earlier]
 			if first == nil || g.horizon(space).followsBoth(me, first, second, cell) || raced {
 				continue
 			}
-			if conflict == kind && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
+			if earlier == kind && bytes.Equal(src[i:i+width], t.data[at+i:][:width]) {
 				continue // Both write the same value. A later reader still races with one of them.
 			}
-			if other := g.unordered(me, t, conflict, cell, space); other != 0 {
+			if other := g.unordered(me, t, earlier, cell, space); other != 0 {
 				raced = true
-				g.race(a, kind, done+i, other, conflict)
-			} else if conflict == kind {
+				g.race(a, kind, done+i, conflict{who: other, kind: earlier})
+			} else if earlier == kind {
 				supersedes = true
 			}
 		}

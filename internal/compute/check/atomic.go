@@ -22,8 +22,7 @@ const (
 type Atomic struct {
 	Size  uint64
 	Order Order
-	// Confined is set if the operation's memory scope is no wider than its work-group.
-	Confined bool
+	Scope MemoryScope
 	// SystemWide is set if the operation must also be atomic with respect to the host. Update
 	// may then be retried.
 	SystemWide bool
@@ -64,7 +63,7 @@ func (op *Atomic) kind() Kind {
 // and reports whether any word changed.
 func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 	o, writes := v.Object, op.kind().writes()
-	if o.Constant {
+	if o.Constant || o.noAtomics != "" {
 		return false
 	}
 	a := v.Access(0, o, 0)
@@ -122,7 +121,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	var here *release
 	if orders {
 		here = t.releasedAt(at, op.Size)
-		if op.Confined && order&Acquire != 0 && !g.hasUpdated(t, at) {
+		if op.Scope != ScopeDevice && order&Acquire != 0 && !g.hasUpdated(t, at) {
 			g.acquire(a.Lane, here, Relaxed) // A later fence with a wider scope may still acquire it.
 		} else {
 			g.acquire(a.Lane, here, order)
@@ -134,6 +133,9 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {
 		seen.addWord(at, op.Size)
 	} else if a.Object.Space != Private {
+		if t.narrow != nil || op.Scope.isNarrowIn(a.Object.Space) {
+			g.checkScope(a, op, kind, t, at)
+		}
 		me := g.stamp(a.Lane, a.Site)
 		if !g.recordFast(me, kind, t, at, op.Size) {
 			g.record(a, kind, t, at, op.Size, 0, nil)
@@ -151,7 +153,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	// A store that changes nothing releases nothing: no other work-item can be waiting for it,
 	// and a polling loop would fill the release graph.
 	if orders && value != old {
-		if op.Confined && op.Order&Release != 0 && a.Object.Space == Global {
+		if op.Scope != ScopeDevice && op.Order&Release != 0 && a.Object.Space == Global {
 			g.release(a, here, Relaxed) // An earlier fence with a wider scope still releases.
 			here = g.knowledge.confine(location{t, at})
 		}
@@ -172,6 +174,9 @@ func (g *Group) hasUpdated(t *tile, at uint64) bool {
 // refused, or is misaligned and straddles two tiles.
 func (g *Group) locateAtomic(a *Access, kind Kind, size uint64) (found *tile, offset uint64) {
 	o := a.Object
+	if o.noAtomics != "" {
+		g.fail(a, kind, size, finding.InvalidAccess, func() string { return a.place() + ": " + o.noAtomics })
+	}
 	offset = o.offsetOf(a.Lane, a.Address)
 	if o.hasWord(&Word{Size: size}, a.Address, offset) && !o.Constant {
 		return o.store.tile(offset, kind.writes()), offset % tileSize
@@ -196,11 +201,9 @@ func (t *tile) releasedAt(at, size uint64) *release {
 
 // origin returns the origin of the first uninitialised byte among n, if any.
 func (t *tile) origin(at, n uint64) *memory.Origin {
-	if t.marks != nil {
-		for _, mark := range t.marks[at : at+n] {
-			if mark != 0 {
-				return t.page.Origin(mark)
-			}
+	for i := at; t.marks != nil && i < at+n; i++ {
+		if origin := t.originAt(i, n); origin != nil {
+			return origin
 		}
 	}
 	return nil

@@ -29,6 +29,9 @@ type Traits struct {
 	Barriers bool
 	// Acquires is set if it may synchronise through atomics.
 	Acquires bool
+	// RelaxedSignal, unless zero, is a relaxed atomic by which work-items seem to wait for each
+	// other. Reports of races point to it.
+	RelaxedSignal Site
 }
 
 // Checker checks one launch at a time. The zero value is ready for Start.
@@ -52,6 +55,10 @@ type Checker struct {
 	polledHost bool
 	// hostIsStuck is set once the host can no longer change that memory.
 	hostIsStuck bool
+	// deviceIsFull is set while a work-group cannot begin because the others have not ended.
+	deviceIsFull bool
+	// passedBarrier is set once any work-group has passed a barrier.
+	passedBarrier bool
 
 	trial *trial // nil unless this checker runs speculatively
 
@@ -82,6 +89,13 @@ func (c *Checker) StepBudget() uint64 {
 		return launch.DefaultStepBudget
 	}
 	return c.launch.StepBudget
+}
+
+// HasRoomBeside reports whether the device can begin another work-group while some have yet to
+// end.
+func (c *Checker) HasRoomBeside(running int) bool {
+	c.deviceIsFull = c.launch.Resident != 0 && uint64(running) >= c.launch.Resident
+	return !c.deviceIsFull
 }
 
 // stamp identifies one access, and is what a shadow cell stores. From the most significant

@@ -35,6 +35,7 @@ func (s *store) finish() launch.Footprint {
 			tidied.Tidy()
 		}
 	}
+	f.Read, f.Written = merge(s.narrowRanges(Read), f.Read), merge(s.narrowRanges(Write), f.Written)
 	return f
 }
 

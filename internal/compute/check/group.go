@@ -43,6 +43,9 @@ type Group struct {
 	variables  []*Object // by window; nil for global memory
 	knowledge  knowledge
 	copies     []pendingCopy
+	// These are the times of the last barrier, and of the last time that a sub-group
+	// synchronised, whatever memory they ordered. They only explain races.
+	lastBarrier, lastSubGroupOrder stamp
 }
 
 // Start makes g the work-group with the given linear id, and resets its variables. For a
@@ -52,7 +55,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	start := stamp(id+1) * c.clock.groupUnit
 	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
-	g.met = g.met[:0]
+	g.met, g.lastBarrier, g.lastSubGroupOrder, c.deviceIsFull = g.met[:0], start, start, false
 	g.setHorizons()
 	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
@@ -87,6 +90,7 @@ func (g *Group) tick() {
 // before what they do next.
 func (g *Group) Barrier(fence Fence) {
 	g.tick()
+	g.lastBarrier, g.checker.passedBarrier = g.now, true
 	g.fenced.advance(fence, g.now)
 	g.setHorizons()
 	if fence != 0 {
@@ -98,6 +102,7 @@ func (g *Group) Barrier(fence Fence) {
 func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
 	size := int(g.checker.launch.SubGroupSize)
 	g.tick()
+	g.lastSubGroupOrder = g.now
 	g.subGroupFences(subGroup).advance(fence, g.now)
 	if fence != 0 {
 		g.knowledge.share(subGroup*size, min(g.lanes, (subGroup+1)*size))

@@ -23,6 +23,7 @@ func (g *Group) Meet(lanes []int) {
 		return
 	}
 	g.tick()
+	g.lastSubGroupOrder = g.now
 	g.knowledge.shareAcquired(lanes)
 	size := int(g.checker.launch.SubGroupSize)
 	subGroup := lanes[0] / size

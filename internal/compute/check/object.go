@@ -19,6 +19,8 @@ const (
 	Private
 )
 
+func (s Space) String() string { return [...]string{"global", "local", "private"}[s] }
+
 // Object is what a pointer may range over: an allocation, a sub-buffer, or a
 // local or private variable.
 type Object struct {
@@ -32,6 +34,8 @@ type Object struct {
 	store  *store // nil if every access must take the slow path
 	stride uint64 // between the lanes' copies of a private object
 	origin *memory.Origin
+	// noAtomics says why the device cannot access the object atomically, if it cannot.
+	noAtomics string
 }
 
 // Variables and sub-buffers have no address of their own, so a launch gives each a synthetic
@@ -114,6 +118,9 @@ func (c *Checker) global(view memory.View) *Object {
 	if view.Block.Kind() != memory.Reserved && !view.Block.Freed() {
 		o.store = c.storeOf(view.Block)
 	}
+	if why := c.launch.WhyNoAtomics; why != nil {
+		o.noAtomics = why(view.Block)
+	}
 	if c.objects == nil {
 		c.objects = map[memory.View]*Object{}
 	}
@@ -158,7 +165,7 @@ func (c *Checker) WritesOnlyTo(objects []*Object) {
 }
 
 // AtomicOnlyExcept promises that, apart from these objects, the kernel accesses global memory
-// only through atomics that are not [Atomic.Confined], so that the other objects cannot race.
+// only through atomics of [ScopeDevice], so that the other objects cannot race.
 // The flag local says whether it accesses local memory non-atomically. If nothing is left that
 // can race, the checker stops tracking releases. Call it after [Checker.WritesOnlyTo] and
 // before any access.

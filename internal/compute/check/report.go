@@ -1,7 +1,6 @@
 package check
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,9 +14,6 @@ import (
 // maxFaults is how many distinct faults of a launch get a finding each. Later ones are merged
 // into one finding for each kind.
 const maxFaults = 100
-
-// nullPage is how far from 0 an address still counts as a null pointer.
-const nullPage = 1 << 16
 
 // fault is the key by which repeats of a fault are merged into one finding.
 type fault struct {
@@ -95,100 +91,26 @@ func (c *Checker) note(action string, s stamp) finding.Note {
 	return finding.Note{Text: action + " by " + c.who(s), Stack: c.source.Stack(s.site())}
 }
 
-// fail reports a faulty access. The function describe completes a message that begins like
-// "read of 4 bytes".
-func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
-	c := g.checker
-	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
-	if !c.fold(f) {
-		message := fmt.Sprintf("%s of %s %s", kind, count(size), describe())
-		c.reportOn(a.Object.owner, f, message, c.note(kind.String(), g.stamp(a.Lane, f.site)))
-	}
+// UndefinedResult is the [memory.Owner] of the values that undefined arithmetic gives.
+type UndefinedResult struct {
+	// Cause is the calculation, as in "a division by zero", and Stack its source lines.
+	Cause string
+	Stack []finding.Frame
 }
 
-func count(bytes uint64) string {
-	if bytes == 1 {
-		return "1 byte"
+// Name describes the value.
+func (u *UndefinedResult) Name() string { return "the undefined result of " + u.Cause }
+
+// Notes says where it was computed.
+func (u *UndefinedResult) Notes() []finding.Note {
+	if len(u.Stack) == 0 {
+		return nil
 	}
-	return fmt.Sprintf("%d bytes", bytes)
+	return []finding.Note{{Text: "computed at", Stack: u.Stack}}
 }
 
-func (a *Access) place() string {
-	return fmt.Sprintf("at offset %d of %s", int64(a.Address-a.Object.Base), a.Object.Name())
-}
-
-func (g *Group) reportRefused(a *Access, kind Kind, size uint64) {
-	o, verdict := a.Object, finding.OutOfBounds
-	if o.Exists() && o.view.Block.Freed() {
-		verdict = finding.UseAfterFree
-	}
-	g.fail(a, kind, size, verdict, func() string {
-		switch {
-		case !o.Exists() && a.Address < nullPage:
-			return fmt.Sprintf("at offset %d from a null pointer", a.Address)
-		case !o.Exists():
-			return "at an address in no allocation that the device can reach"
-		case o.owner == nil:
-			return "in device memory that was freed long ago"
-		case verdict == finding.UseAfterFree:
-			return a.place() + ", which has been freed"
-		case o.Holds(a.Address, size):
-			return a.place() + ", which is constant"
-		}
-		return a.place() + ", which has " + count(o.Size)
-	})
-}
-
-func (g *Group) inaccessible(a *Access, kind Kind, size uint64, err error) {
-	verdict := finding.OutOfBounds
-	if errors.Is(err, memory.ErrFreed) {
-		verdict = finding.UseAfterFree
-	}
-	g.fail(a, kind, size, verdict, func() string { return a.place() + ": " + err.Error() })
-}
-
-func (g *Group) misaligned(a *Access, kind Kind, size uint64) {
-	g.fail(a, kind, size, finding.Misaligned, func() string {
-		return fmt.Sprintf("%s is not aligned to %d", a.place(), a.Align)
-	})
-}
-
-// race reports that the byte at offset done of an access races with an earlier access. Races
-// on one object that share a site are merged.
-func (g *Group) race(a *Access, kind Kind, done uint64, other stamp, otherKind Kind) {
-	c := g.checker
-	g.SlowSteps += slowPathSteps
-	if g.diverged && other-g.start < c.clock.groupUnit {
-		return // This is a consequence of the divergence, which has been reported.
-	}
-	mine := fault{kind: finding.DataRace, site: c.source.Resolve(a.Site), object: a.Object.Base}
-	theirs := mine
-	theirs.site = other.site()
-	if theirs.site != 0 {
-		theirs.site = c.source.Resolve(theirs.site)
-	}
-	if c.fold(mine) || theirs.site != 0 && c.fold(theirs) {
-		return
-	}
-	at := *a
-	at.Address += done
-	me := g.stamp(a.Lane, mine.site)
-	c.reportOn(a.Object.owner, mine, fmt.Sprintf("%s %s races with another work-item's %s%s", kind, at.place(), otherKind, g.missingFenceHint(other, a.Object.Space)),
-		c.note(kind.String(), me), c.note("unordered "+otherKind.String(), other))
-	c.folded[theirs] = c.folded[mine]
-}
-
-// missingFenceHint returns an explanation if a barrier lies between two racing accesses but
-// does not fence their memory space. Otherwise it returns "".
-func (g *Group) missingFenceHint(earlier stamp, space Space) string {
-	if earlier-g.start >= max(g.fenced[Global], g.fenced[Local])-g.start {
-		return ""
-	}
-	return ", as no barrier between them orders " + [...]string{Global: "global", Local: "local"}[space] + " memory"
-}
-
-// Uninitialized reports a use, such as "decides a branch", of a value that was
-// never initialised.
+// Uninitialized reports a use, such as "decides a branch", of a value that was never
+// initialised or is an [UndefinedResult].
 func (g *Group) Uninitialized(lane int, site Site, use string, origin *memory.Origin) {
 	g.uninitialized(lane, site, use, origin, nil, func() string { return "used" })
 }
@@ -200,10 +122,12 @@ func (g *Group) UninitializedLoad(a Access, origin *memory.Origin) {
 
 func (g *Group) uninitialized(lane int, site Site, use string, origin *memory.Origin, loaded memory.Owner, action func() string) {
 	c := g.checker
-	f := fault{kind: finding.Uninitialized, site: c.source.Resolve(site), detail: use}
+	f, subject := fault{kind: finding.Uninitialized, site: c.source.Resolve(site), detail: use}, "an uninitialised value from "
+	if _, computed := origin.Owner.(*UndefinedResult); computed {
+		f.kind, subject = finding.UndefinedArithmetic, ""
+	}
 	if !c.fold(f) {
-		c.reportOn(origin.Owner, f, fmt.Sprintf("an uninitialised value from %s %s", origin.Name(), use),
-			c.note(action(), g.stamp(lane, f.site)))
+		c.reportOn(origin.Owner, f, subject+origin.Name()+" "+use, c.note(action(), g.stamp(lane, f.site)))
 		c.involve(loaded)
 	}
 }
@@ -243,6 +167,11 @@ func (g *Group) OutsideImage(image *Object, lane int, site Site, message func() 
 	g.fault(image.owner, finding.OutOfBounds, lane, site, message)
 }
 
+// MisusedImage is [Group.Fault] for a use of an image whose outcome is undefined.
+func (g *Group) MisusedImage(image *Object, lane int, site Site, message func() string) {
+	g.fault(image.owner, finding.InvalidAccess, lane, site, message)
+}
+
 func (g *Group) fault(owner memory.Owner, kind finding.Kind, lane int, site Site, message func() string) {
 	c := g.checker
 	f := fault{kind: kind, site: c.source.Resolve(site), detail: "other"}
@@ -265,6 +194,10 @@ func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, messag
 // Hang is [Group.Abort] for a group that has used up its steps.
 func (g *Group) Hang(lane int, site Site) {
 	c := g.checker
-	g.Abort(finding.Hang, lane, c.source.Stack(c.source.Resolve(site)),
-		fmt.Sprintf("a work-group is still running after its budget of %d steps", c.StepBudget()))
+	message := fmt.Sprintf("a work-group is still running after its budget of %d steps", c.StepBudget())
+	if c.deviceIsFull {
+		message += fmt.Sprintf(", and may be waiting for one that cannot start: the device holds only %d of the %d work-groups at once",
+			c.launch.Resident, c.launch.GroupCount())
+	}
+	g.Abort(finding.Hang, lane, c.source.Stack(c.source.Resolve(site)), message)
 }

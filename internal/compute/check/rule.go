@@ -3,7 +3,7 @@ package check
 // This file states the race rule: two accesses to the same byte race if they conflict
 // and neither happens before the other. Every path through the checker, fast or slow,
 // decides both halves with the functions here. Orders that [horizon.follows] does not
-// know are added by [Group.synchronized].
+// know are added by [Group.synchronized], and scope.go says when two atomics conflict.
 
 // conflicts reports whether two kinds of access race unless they are ordered: at least
 // one of them writes, and at least one is not atomic.

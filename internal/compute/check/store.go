@@ -73,8 +73,9 @@ type tile struct {
 	earliest stamp
 	latest   [kinds]stamp
 
-	released []release // what atomics have released, at the first cell of each word
-	witness  []stamp   // for each cell, or nil; see witness.go
+	released []release      // what atomics have released, at the first cell of each word
+	witness  []stamp        // for each cell, or nil; see witness.go
+	narrow   *narrowAtomics // nil unless an atomic had a narrow scope; see scope.go
 
 	store      *store
 	start      uint64
@@ -152,6 +153,8 @@ func (s *store) open(offset uint64, write bool) *tile {
 		t.forget(0, uint64(len(t.data)), s.origin)
 	case t.page.Marks != nil && !memory.Initialized(t.within(t.page.Marks)):
 		t.marks = t.within(t.page.Marks)
+	case s.block.Kind() == memory.Host:
+		t.marks = memory.View{Block: s.block, Offset: t.start, Size: t.size()}.UnwrittenMarks()
 	}
 	return t
 }
@@ -160,6 +163,15 @@ func (t *tile) size() uint64 { return min(tileSize, t.store.block.Size()-t.start
 
 func (t *tile) within(page []byte) []byte {
 	return page[t.inPage:][:t.size()]
+}
+
+// originAt returns the origin of one byte of an access of some size, or nil if it is initialised.
+func (t *tile) originAt(at, size uint64) *memory.Origin {
+	// The host may have written the byte since the kernel began.
+	if t.marks[at] == 0 || t.store.block.Kind() == memory.Host && !t.store.block.IsUnwritten(t.start+at, size) {
+		return nil
+	}
+	return t.page.Origin(t.marks[at])
 }
 
 // mark returns the byte that marks uninitialised data from an origin. If that is not 0, it
@@ -205,6 +217,9 @@ func (s *store) reset() {
 		}
 		clear(t.released)
 		clear(t.witness)
+		if t.narrow != nil {
+			clear(t.narrow[:(len(t.data)+3)/4])
+		}
 		t.earliest, t.latest = math.MaxUint64, [kinds]stamp{}
 	}
 }

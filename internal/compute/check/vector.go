@@ -175,10 +175,12 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 }
 
 // Modify is a faster [Group.Atomics] for an operation whose Update always stores combine(old,
-// operand, constant). It serves no lanes if the kernel may synchronise through atomics.
+// operand, constant). It serves no lanes if the kernel may synchronise through atomics, and
+// leaves alone what needs a check of scopes.
 func (g *Group) Modify(v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) {
 	var c cursor
-	if g.checker.traits.Acquires || v.Object.Space == Private || !c.open(g, v, AtomicWrite) {
+	o := v.Object
+	if g.checker.traits.Acquires || o.Space == Private || op.Scope.isNarrowIn(o.Space) || o.noAtomics != "" || !c.open(g, v, AtomicWrite) {
 		return
 	}
 	switch v.Size {
@@ -195,7 +197,7 @@ func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, co
 	for i, lane := range v.Lanes {
 		offset := c.offset(v.Index[lane])
 		if offset/tileSize != c.number {
-			if !c.enter(offset) {
+			if !c.enter(offset) || c.tile.narrow != nil {
 				return v.Lanes[i:]
 			}
 			simple = !shared && !c.tile.needsWitness(op)

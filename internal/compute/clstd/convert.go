@@ -30,7 +30,7 @@ type Conversion struct {
 	From, To int
 	Rounding Rounding
 	// Saturate clamps an integer into the result's range. A float always is, with NaN
-	// as 0: OpenCL leaves the choice open, and GPUs clamp.
+	// as 0, as on GPUs, but only with Saturate may a kernel rely on that.
 	Saturate bool
 }
 
@@ -58,7 +58,7 @@ func (c Conversion) Func() Func {
 		}
 		return func(x, _, _ uint64) uint64 { return to.narrow(from.decode(x), c.Rounding) }
 	case (op == spirv.OpConvertFToS || op == spirv.OpConvertFToU) && fromFloat:
-		return floatToInteger(from, integer(c.To), op == spirv.OpConvertFToS, c.Rounding.toWhole())
+		return c.floatToInteger(from)
 	case (op == spirv.OpConvertSToF || op == spirv.OpConvertUToF) && toFloat:
 		return integerToFloat(integer(c.From), to, op == spirv.OpConvertSToF, max(c.Rounding, NearestEven))
 	}
@@ -77,13 +77,30 @@ func (r Rounding) toWhole() func(float64) float64 {
 	return math.Trunc
 }
 
+// Range returns, for a conversion of a float to an integer, the least whole number that the
+// result can hold and the least that is too large.
+func (c Conversion) Range() (floor, ceiling float64) {
+	if c.Op == spirv.OpConvertFToS {
+		return -math.Ldexp(1, c.To-1), math.Ldexp(1, c.To-1)
+	}
+	return 0, math.Ldexp(1, c.To)
+}
+
+// Fits reports whether a float, once rounded, lies in the [Conversion.Range].
+func (c Conversion) Fits(x float64) bool {
+	floor, ceiling := c.Range()
+	x = c.Rounding.toWhole()(x)
+	return floor <= x && x < ceiling
+}
+
 //go:noinline // see onOne
-func floatToInteger(from format, to integer, signed bool, whole func(float64) float64) Func {
+func (c Conversion) floatToInteger(from format) Func {
+	to, whole := integer(c.To), c.Rounding.toWhole()
 	lowest, highest, mask := uint64(0), to.mask(), to.mask()
-	if signed {
+	if c.Op == spirv.OpConvertFToS {
 		lowest, highest = to.sign(), to.sign()-1
 	}
-	floor, ceiling := float64(to.signed(lowest)), 2*float64(highest/2+1)
+	floor, ceiling := c.Range()
 	return func(bits, _, _ uint64) uint64 {
 		x := argument(bits)
 		if from != single {

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"math/rand/v2"
+
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
@@ -26,7 +28,7 @@ func (m *machine) atomic(in *instruction) {
 			return f[in.args[operandArg].slot(lane)], old == f[in.args[comparatorArg].slot(lane)]
 		}
 	}
-	m.eachAccess(in, defined, func(v *check.Vector) {
+	m.eachAccess(in, m.contenders(), defined, func(v *check.Vector) {
 		if len(v.Lanes) > 0 {
 			m.setOrder(&op, in, v.Lanes[0])
 		}
@@ -40,6 +42,30 @@ func (m *machine) atomic(in *instruction) {
 	}, func(lane int) { m.atomicLane(&op, in, lane) })
 }
 
+// contenders returns the active lanes in the order in which they perform an atomic. In a kernel
+// without races, nothing else shows the order of the work-items in a group.
+func (m *machine) contenders() []int {
+	if m.r.launch.GroupOrder == nil {
+		return m.activeLanes()
+	}
+	lanes := append(m.shuffled[:0], m.activeLanes()...)
+	rand.New(&m.random).Shuffle(len(lanes), func(i, j int) { lanes[i], lanes[j] = lanes[j], lanes[i] })
+	m.shuffled = lanes
+	return lanes
+}
+
+// noteRelaxed looks for a relaxed atomic that seems to be a signal between work-items. A load,
+// a store or an exchange is more likely to be one than arithmetic is.
+func (g *generator) noteRelaxed(in *instruction) {
+	semantics := in.value.Args[semanticsArg]
+	if !g.Signals || g.atomicsOrder || semantics.Op != ir.Const || ir.OrderOf(semantics.Imm) != check.Relaxed {
+		return
+	}
+	if g.Traits.RelaxedSignal == 0 || in.access.Update != ir.Modify {
+		g.Traits.RelaxedSignal = in.site
+	}
+}
+
 func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
 	semantics := m.get(in.args[semanticsArg], lane)
 	op.SystemWide = semantics&ir.SystemWide != 0
@@ -47,7 +73,7 @@ func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
 		op.Order = check.AcquireRelease
 		return
 	}
-	op.Order, op.Confined, op.FailsRelaxed = ir.OrderOf(semantics), semantics&ir.Confined != 0, semantics&ir.FailsRelaxed != 0
+	op.Order, op.Scope, op.FailsRelaxed = ir.OrderOf(semantics), ir.ScopeOf(semantics), semantics&ir.FailsRelaxed != 0
 }
 
 func (m *machine) atomicLane(op *check.Atomic, in *instruction, lane int) {

@@ -34,7 +34,7 @@ func (m *machine) call(in *instruction) {
 	}
 	for _, lane := range m.activeLanes() {
 		switch detail := in.value.Detail.(type) {
-		case ir.ImageOp:
+		case ir.Image:
 			m.image(in, detail, lane)
 		case ir.Print:
 			m.print(in, detail, lane)

@@ -102,6 +102,7 @@ type instruction struct {
 	d, x, y, z  register
 	alu.Routine // the calculation, or the operator of an atomic or a collective
 
+	hazard  *alu.Hazard // nil unless a calculation's result may be undefined
 	value   *ir.Value
 	args    []register
 	results []leaf
@@ -225,7 +226,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	}
 	switch v.Op {
 	case ir.Calc:
-		in.Routine = v.Calc.Routine()
+		in.Routine, in.hazard = v.Calc.Routine(), v.Hazard()
 		switch {
 		case in.Binary != nil && v.Varying:
 			in.form = binaryRows
@@ -242,6 +243,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 		in.form = storing
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()
+		g.noteRelaxed(&in)
 	case ir.Collective:
 		collective, _ := v.Detail.(*ir.CollectiveOp)
 		in.Routine, g.shuffles = collective.Combine.Routine(), g.shuffles || collective.Scope == ir.Active

@@ -79,7 +79,12 @@ func (m *machine) set(r register, lane int, value uint64, s shadow) {
 // shuffle executes a shuffle or broadcast. A lane whose source lane is inactive gets an
 // undefined value, which is a fault only if it is used.
 func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
-	first := m.active.firstIn(members.lo)
+	first, absent := m.active.firstIn(members.lo), m.active.firstOut(members.lo)
+	// A lane that is polling may yet arrive.
+	diverged := g.NeedsAll && absent < members.hi && len(m.polling) == 0
+	if diverged {
+		m.group.Divergence("sub-group shuffle", first, in.site, absent)
+	}
 	for lane := first; lane < members.hi; lane++ {
 		if !m.active.has(lane) {
 			continue
@@ -93,6 +98,8 @@ func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
 			m.set(in.d, lane, 0, shadow{alu.Mask(in.value.Bits), s.origin})
 		case member < uint64(members.hi-members.lo) && m.active.has(source):
 			m.set(in.d, lane, m.get(in.x, source), m.shadow(in.x, source))
+		case diverged: // That finding is the cause, so the value gets no second one.
+			m.set(in.d, lane, 0, shadow{})
 		default:
 			if m.absent == nil {
 				m.absent = &memory.Origin{Owner: memory.Label("a work-item that took no part in a shuffle or broadcast")}

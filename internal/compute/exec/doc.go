@@ -41,7 +41,8 @@
 // # Other mechanisms
 //
 //   - Undefined bits follow each value through calculations, and are reported when they
-//     decide a branch or an address, or are stored to global memory (taint.go).
+//     decide a branch or an address, or are stored to global memory (taint.go). They
+//     come from uninitialised memory, and from undefined arithmetic (hazard.go).
 //   - A single active lane runs in a scalar form with less overhead (scalar.go).
 //   - A large launch is split across cores, and run again in order if the parts turn
 //     out to depend on each other (parts.go).

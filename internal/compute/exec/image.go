@@ -33,7 +33,8 @@ func (m *machine) imageOf(x uint64) (*texel.Image, *check.Object) {
 	return args[index].Image, m.bound
 }
 
-func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
+func (m *machine) image(in *instruction, call ir.Image, lane int) {
+	op := call.Op
 	image, o := m.imageOf(m.get(in.x, lane))
 	if o == nil {
 		m.group.Fault(finding.WrongHandle, lane, in.site, func() string { return "what is used as an image is not one" })
@@ -44,6 +45,7 @@ func (m *machine) image(in *instruction, op ir.ImageOp, lane int) {
 		m.defined(arg, lane, in.site, "is used as a coordinate")
 		im.coord[i] = int32(m.get(arg, lane))
 	}
+	m.checkImageUse(in, call, &im)
 	inside := true
 	switch op {
 	case ir.ImageQuery:

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"math/rand/v2"
+
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/clstd"
@@ -21,11 +23,18 @@ type machine struct {
 	lookups      []*check.Object // for each access, the object that its root pointer was last in
 	vectorAccess check.Vector
 	taint
+	// prologueTaints is set if a value that is computed once for the launch is undefined. Each
+	// batch starts with every value defined, so it must compute that one again.
+	prologueTaints bool
 
 	activity
 	spareSets []laneSet
 
 	schedule
+	// random decides the order of lanes in an atomic, if the launch has a seed, and shuffled
+	// holds that order.
+	random   rand.PCG
+	shuffled []int
 
 	bound      *check.Object // the most recently used image
 	boundIndex uint64        // the index of its argument
@@ -48,6 +57,7 @@ func (r *run) newMachine() *machine {
 	}
 	m.activateAll()
 	m.execute(r.prologue)
+	m.prologueTaints = m.tainted
 	m.dropSet(m.active)
 	return m
 }
@@ -80,8 +90,12 @@ func (m *machine) begin() {
 	m.group.Start(&r.checker, m.first, m.lanes)
 	m.setGroupIDs(int(groups), size)
 	m.forgetTaint()
+	m.random.Seed(r.launch.Seed, m.first)
 	m.iterations, m.stalls, m.changed, m.tried, m.lastEvent = 0, 0, false, false, 0
 	m.activateAll()
+	if m.prologueTaints {
+		m.execute(m.prologue)
+	}
 	m.ready = append(m.ready, waiting{&m.blocks[0], m.active})
 }
 
@@ -93,6 +107,10 @@ func (m *machine) setGroupIDs(groups, size int) {
 	for i := range groups {
 		for _, l := range m.groupIDs {
 			fill(m.row(l.register, span{i * size, (i + 1) * size}), id[l.value.Imm])
+		}
+		if l := m.r.launch; l.GroupOrder != nil {
+			*id = l.GroupID(m.first + uint64(i) + 1)
+			continue
 		}
 		for dim := range id {
 			id[dim]++
@@ -162,6 +180,9 @@ func (m *machine) execute(code []instruction) {
 		}
 		if m.tainted {
 			m.propagate(in)
+		}
+		if in.hazard != nil {
+			m.checkHazard(in)
 		}
 	}
 }

@@ -26,11 +26,18 @@ func (m *machine) rootObject(in *instruction, root uint64) *check.Object {
 		return o
 	}
 	o := m.findRoot(root)
-	if o != nil && m.r.outOfScope(in, o) {
+	if o != nil && (m.r.outOfScope(in, o) || inWrongSpace(in, o)) {
 		o = nil // The slow path reports it.
 	}
 	m.lookups[in.cache] = o
 	return o
+}
+
+// inWrongSpace reports whether the type of an access's pointer names another memory space than
+// the object's, as after a cast from a generic pointer. On a GPU the same address means other
+// memory there.
+func inWrongSpace(in *instruction, o *check.Object) bool {
+	return in.access.NamesSpace && o.Exists() && o.Space != in.access.Space
 }
 
 // cachedObject returns the instruction's previous [machine.rootObject] if the root still
@@ -73,8 +80,24 @@ func (m *machine) access(a *check.Access, in *instruction, lane int) bool {
 	*a = in.word.Access(lane, m.rootObject(in, m.get(in.x, lane)), m.address(in, lane))
 	if a.Object == nil {
 		a.Object = m.group.Find(a.Address)
+		if inWrongSpace(in, a.Object) {
+			m.group.WrongSpace(a, in.kind(), in.access.Size, in.access.Space)
+		}
 	}
 	return (!m.tainted || m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)) && m.checkLifetime(in, a)
+}
+
+// kind returns the kind of a load, store, touch or atomic.
+func (in *instruction) kind() check.Kind {
+	switch op := in.value.Op; {
+	case op == ir.Store:
+		return check.Write
+	case op != ir.Atomic:
+		return check.Read
+	case in.access.Update == ir.Observe:
+		return check.AtomicRead
+	}
+	return check.AtomicWrite
 }
 
 // addressDefined reports whether the address is defined for all active lanes.
@@ -85,11 +108,10 @@ func (m *machine) addressDefined(in *instruction) bool {
 // fewLanes is the most lanes that are cheaper to handle one by one than as a vector.
 const fewLanes = 2
 
-// eachAccess performs an access for all active lanes. If defined is set, it offers each run of
+// eachAccess performs an access for some lanes, in order. If defined is set, it offers each run of
 // lanes with the same object to the fast path, vector. It calls single for every lane that the
 // fast path leaves.
-func (m *machine) eachAccess(in *instruction, defined bool, vector func(*check.Vector), single func(lane int)) {
-	lanes := m.activeLanes()
+func (m *machine) eachAccess(in *instruction, lanes []int, defined bool, vector func(*check.Vector), single func(lane int)) {
 	if !defined || len(lanes) <= fewLanes {
 		for _, lane := range lanes {
 			single(lane)
@@ -139,7 +161,7 @@ func (m *machine) load(in *instruction) {
 		}
 		defined = false
 	}
-	m.eachAccess(in, defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
+	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
 		if !defined || !m.loadWord(in, lane) {
 			m.loadLane(in, lane)
 		}
@@ -228,7 +250,7 @@ func (m *machine) touch(in *instruction) {
 func (m *machine) store(in *instruction) {
 	value := in.args[3]
 	defined := m.addressDefined(in) && !m.undefined(value)
-	m.eachAccess(in, defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
+	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
 		if !defined || !m.storeWord(in, lane) {
 			m.storeLane(in, lane)
 		}

@@ -21,6 +21,7 @@ type run struct {
 	checker       check.Checker
 	variables     map[*ir.Value]check.Variable
 	callVariables map[uint64]*ir.Storage // the variables of called functions, by address
+	imageUses     []imageUse
 
 	next, end      uint64    // the range of work-groups that have yet to begin
 	nextID, extent [3]uint64 // the id of the next work-group, and the number of groups
@@ -81,7 +82,7 @@ func (r *run) declare() {
 }
 
 // runGroups runs the work-groups one after another. If one seems to be waiting for another, it
-// starts more and more of them, and runs them in turn.
+// starts more and more of them, as far as the device has room, and runs them in turn.
 func (r *run) runGroups(m *machine) {
 	var waiting []*machine
 	for !r.failed && r.next < r.end && !r.abandoned() {
@@ -106,7 +107,7 @@ func (r *run) runGroups(m *machine) {
 
 func (r *run) beginMore(waiting []*machine) []*machine {
 	for range len(waiting)/2 + 1 {
-		if r.next < r.end && len(waiting)*r.slots <= maxSlots {
+		if r.next < r.end && len(waiting)*r.slots <= maxSlots && r.checker.HasRoomBeside(len(waiting)) {
 			m := r.newMachine()
 			m.begin()
 			waiting = append(waiting, m)

@@ -42,6 +42,9 @@ func (s *scalarCode) addBlock(b *block) {
 	for i := range b.code {
 		switch in := &b.code[i]; in.value.Op {
 		case ir.Calc:
+			if in.hazard != nil {
+				s.add(in.hazard.Guard(in.args[in.hazard.Operand].forSteps()), stop{block: b, in: in, position: int32(i)})
+			}
 			s.add(in.value.Calc.Step(in.d.forSteps(), in.x.forSteps(), in.y.forSteps(), in.z.forSteps()), stop{block: b})
 		case ir.Splat, ir.Keep:
 			s.add(alu.Move(in.d.forSteps(), in.x.forSteps()), stop{block: b})
@@ -118,6 +121,9 @@ func (m *machine) runScalar(b *block) *block {
 			m.spend(t.Cost+at.block.steps, at.block)
 			return m.branch(at.block)
 		case in.form == loading && m.loadWord(in, lane), in.form == storing && m.storeWord(in, lane):
+		case in.hazard != nil: // Only the vector form can make a result undefined.
+			m.spend(t.Cost, at.block)
+			return m.finish(at.block, at.block.code[at.position:])
 		default:
 			m.perform(in)
 			if m.r.failed || m.tainted {

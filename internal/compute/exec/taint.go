@@ -18,6 +18,7 @@ type taint struct {
 	lastKey     variant
 	lastVariant *memory.Origin
 	absent      *memory.Origin // origin of what a shuffle reads from an inactive lane
+	hazards     map[hazardKey]*memory.Origin
 }
 
 // shadow is a value's undefined bits, and the origin of some of them.

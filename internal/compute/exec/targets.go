@@ -21,8 +21,8 @@ func (g *generator) noteTargets(v *ir.Value) {
 		g.noteTarget(v.Args[0], &g.nonAtomic.roots, &g.nonAtomic)
 		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
 	case ir.Atomic:
-		if semantics := v.Args[semanticsArg]; !g.atomicsOrder && (semantics.Op != ir.Const || semantics.Imm&ir.Confined != 0) {
-			g.nonAtomic.unknown = true // what it acquires depends on the shadow cells of earlier atomics
+		if semantics := v.Args[semanticsArg]; semantics.Op != ir.Const || ir.ScopeOf(semantics.Imm) != check.ScopeDevice {
+			g.nonAtomic.unknown = true // what it acquires and races with depends on the shadow cells of earlier atomics
 		}
 		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
 	case ir.Copy:
@@ -33,9 +33,9 @@ func (g *generator) noteTargets(v *ir.Value) {
 		switch detail := v.Detail.(type) {
 		case ir.Print, ir.Assertion: // these read strings at any address
 			g.nonAtomic.unknown = true
-		case ir.ImageOp:
+		case ir.Image:
 			g.noteTarget(v.Args[0], &g.nonAtomic.images, &g.nonAtomic)
-			if detail == ir.ImageWrite || detail == ir.ImageWriteWord {
+			if detail.Op.Writes() {
 				g.noteTarget(v.Args[0], &g.written.images, &g.written)
 			}
 		}

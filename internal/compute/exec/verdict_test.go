@@ -37,27 +37,32 @@ func TestVerdictsAlone(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
-	for _, name := range []string{"verdicts", "verdicts_optimised", "ordering", "ordering_optimised", "legacy", "legacy_optimised", "arithmetic"} {
+	for _, name := range []string{
+		"verdicts", "verdicts_optimised", "ordering", "ordering_optimised", "legacy", "legacy_optimised",
+		"undefined", "undefined_optimised", "arithmetic",
+	} {
 		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")
 		require.NoError(t, err)
 		module := fixture(t, name)
-		cases := regexp.MustCompile(`// expect: (\S+)\s+KERNEL\((\w+)\)`).FindAllStringSubmatch(string(source), -1)
+		cases := regexp.MustCompile(`// expect: (\S+) ?(.*)\s+KERNEL\((\w+)\)`).FindAllStringSubmatch(string(source), -1)
 		require.Len(t, cases, len(module.Kernels))
 		for _, c := range cases {
-			t.Run(name+"/"+c[2], func(t *testing.T) {
+			kind, text, kernel := c[1], c[2], c[3]
+			t.Run(name+"/"+kernel, func(t *testing.T) {
 				d := build(t, module)
 				var printed strings.Builder
 				l := d.verdictLaunch()
 				l.Output = &printed
-				out := d.run(c[2], l)
-				if c[1] == "clean" {
+				out := d.run(kernel, l)
+				if kind == "clean" {
 					assert.Empty(t, out.Findings)
 					assert.Empty(t, printed.String())
 				} else {
-					assert.Equal(t, map[finding.Kind]bool{finding.Kind(c[1]): true}, kinds(out), out.Findings)
+					require.Equal(t, map[finding.Kind]bool{finding.Kind(kind): true}, kinds(out), out.Findings)
+					assert.ErrorContains(t, out.Findings[0], text)
 				}
-				assert.Equal(t, c[1] == "hang", out.Failed)
-				assert.Equal(t, out.Findings, d.run(c[2], d.verdictLaunch()).Findings, "a second launch")
+				assert.Equal(t, kind == "hang", out.Failed)
+				assert.Equal(t, out.Findings, d.run(kernel, d.verdictLaunch()).Findings, "a second launch")
 			})
 		}
 	}

@@ -142,6 +142,9 @@ func (b *Builder) fold(op alu.Op, width uint8, args []*Value) *Value {
 	}
 	// An offset from a module-scope variable is not folded, since its base gives the bounds.
 	if known == len(args) && op.Code != alu.Offset {
+		if op.Hazard != nil && op.Hazard.Cause(constants[0], constants[1]) != "" {
+			return nil // Only the executor can tell whether the undefined result is used.
+		}
 		return b.Const(width, op.Eval(constants[0], constants[1], constants[2]))
 	}
 	if b.Unoptimized {

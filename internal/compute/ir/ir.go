@@ -40,7 +40,7 @@ const (
 	Fence      // memory semantics
 	Barrier    // memory semantics; a [Scope]
 	Collective // value and, for a Shuffle, the source lane; a *[CollectiveOp]
-	Call       // any; a [Print], [Geometry], [ImageOp], [Annotation], [Assertion], [Trap] or [Joint]
+	Call       // any; a [Print], [Geometry], [Image], [Annotation], [Assertion], [Trap] or [Joint]
 )
 
 // Value is a scalar, or an instruction with no result.
@@ -65,6 +65,20 @@ type Value struct {
 
 // Is reports whether v is a calculation with a code.
 func (v *Value) Is(code alu.Code) bool { return v.Op == Calc && v.Calc.Code == code }
+
+// Hazard returns the hazard of a calculation, or nil if its result is sure to be defined.
+func (v *Value) Hazard() *alu.Hazard {
+	h := v.Calc.Hazard
+	if h == nil {
+		return nil
+	}
+	operand := v.Args[h.Operand]
+	if operand.Op == Const && !h.Suspects(operand.Imm) ||
+		operand.Is(alu.And) && operand.Args[1].Op == Const && h.ClearsUpTo(operand.Args[1].Imm) {
+		return nil
+	}
+	return h
+}
 
 // IsResult reports whether v is one of the results that directly follow a Call, which sets them.
 func (v *Value) IsResult() bool { return v.Op == result }
@@ -133,6 +147,9 @@ func (s *Storage) OutOfScopeAt(p *Place) bool {
 // Access describes a Load, Store, Touch or Atomic.
 type Access struct {
 	Size, Align uint64
+	// Space is the memory that the pointer's type names, if NamesSpace is set.
+	Space      check.Space
+	NamesSpace bool
 	// MustBeDefined marks a store that must not put a wholly undefined value in global memory.
 	// If it stores the first component of a vector, the others follow as extra arguments.
 	MustBeDefined bool
@@ -190,6 +207,8 @@ type CollectiveOp struct {
 	// Orders is set if the collective synchronises its members: what each did before it
 	// happens before what any does after it.
 	Orders bool
+	// NeedsAll makes it a fault if part of the sub-group is absent from an [Active] scope.
+	NeedsAll bool
 }
 
 // Pattern says which members' values go into each member's result.
@@ -216,8 +235,15 @@ type Geometry struct {
 	Used                int // how many of the components affect the result
 }
 
-// ImageOp is an operation on an image. The arguments are the image, a sampler,
-// three coordinates and, for a write, four components.
+// Image is an operation on an image. The arguments are the image, a sampler, three
+// coordinates and, for a write, four components.
+type Image struct {
+	Op ImageOp
+	// Channels is what the kernel takes the image's channels for.
+	Channels texel.Channels
+}
+
+// ImageOp says what an [Image] does.
 type ImageOp uint8
 
 // The operations on images.
@@ -244,6 +270,9 @@ func (op ImageOp) Results() int {
 	}
 	return 4
 }
+
+// Writes reports whether the operation changes the image.
+func (op ImageOp) Writes() bool { return op == ImageWrite || op == ImageWriteWord }
 
 // Joint is a call that all work-items of a scope make with the same arguments.
 type Joint struct {

@@ -17,7 +17,9 @@ type Plan struct {
 	// each barrier together, and none polls for another. Otherwise work-items must be able to
 	// overtake each other, so every computed value is varying.
 	Lockstep bool
-	Traits   check.Traits
+	// Signals is set if an atomic may decide a branch, as when work-items wait for each other.
+	Signals bool
+	Traits  check.Traits
 	// Variables are the variables that were not promoted to values.
 	Variables []*Value
 
@@ -118,8 +120,13 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 	return cooperates
 }
 
-// Confined is added to the memory semantics of an atomic whose scope is at most its work-group.
-const Confined = 1 << 31
+// ScopeShift is where an atomic's [check.MemoryScope] is added to its memory semantics.
+const ScopeShift = 26
+
+// ScopeOf returns the memory scope in an atomic's memory semantics.
+func ScopeOf(semantics uint64) check.MemoryScope {
+	return check.MemoryScope(semantics >> ScopeShift & 3)
+}
 
 // FailsRelaxed is added to the memory semantics of a compare-exchange that acquires nothing if
 // it fails.
@@ -233,7 +240,8 @@ func (p *Plan) findPolling(f *Func, used []bool) (polls bool) {
 	}
 	// In a language without memory orders, assume that an atomic which decides a branch is a
 	// lock or a flag.
-	f.AtomicsOrder = f.AtomicsOrder && atomics && decides
+	p.Signals = atomics && decides
+	f.AtomicsOrder = f.AtomicsOrder && p.Signals
 	p.Traits.Acquires = p.Traits.Acquires || f.AtomicsOrder
 	return polls
 }

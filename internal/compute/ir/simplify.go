@@ -115,13 +115,14 @@ type expression struct {
 	code    alu.Code
 	bits    uint8
 	imm     uint64
+	hazard  bool
 	x, y, z *Value
 }
 
 func expressionOf(v *Value) expression {
 	var args [3]*Value
 	copy(args[:], v.Args)
-	return expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, args[0], args[1], args[2]}
+	return expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, v.Calc.Hazard != nil, args[0], args[1], args[2]}
 }
 
 // simplifyBlock folds a block's instructions. It reports whether it changed a phi or a branch,

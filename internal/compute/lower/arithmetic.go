@@ -88,6 +88,7 @@ func (l *lowerer) basic(v *spirv.Value) scalarOp {
 		return nil
 	}
 	l.mustRoundToNearest(v)
+	hazard := hazardOf(v, f.code)
 	return func(x []*ir.Value, _ uint8) *ir.Value {
 		if f.exchanged {
 			x[0], x[1] = x[1], x[0]
@@ -95,16 +96,45 @@ func (l *lowerer) basic(v *spirv.Value) scalarOp {
 		if f.invert {
 			return l.Not(l.Binary(f.code, x[0], x[1]))
 		}
-		return l.Binary(f.code, x[0], x[1])
+		if hazard == nil {
+			return l.Binary(f.code, x[0], x[1])
+		}
+		return l.Apply(alu.Op{Code: f.code, Bits: x[0].Bits, Hazard: hazard}, x[0].Bits, x[0], x[1])
 	}
+}
+
+// hazardOf returns the hazard of an instruction that becomes one ALU operation, or nil.
+func hazardOf(v *spirv.Value, code alu.Code) *alu.Hazard {
+	if isHalfOfFunnelShift(v) {
+		return nil
+	}
+	return alu.IntegerHazard(code, uint8(v.Type.Scalar().Bits))
+}
+
+// isHalfOfFunnelShift reports whether an instruction shifts one parameter of its function by
+// width - n%width, where n is another. The translator from LLVM spells a rotation so, and
+// counts on the whole width being a valid count. A compiler never leaves that form: either it
+// keeps parameters in variables, or it turns the remainder into a mask.
+func isHalfOfFunnelShift(v *spirv.Value) bool {
+	if v.Op != spirv.OpShiftLeftLogical && v.Op != spirv.OpShiftRightLogical {
+		return false
+	}
+	count := v.Args[1]
+	return v.Args[0].Op == spirv.OpFunctionParameter && count.Op == spirv.OpISub &&
+		count.Args[1].Op == spirv.OpUMod && count.Args[1].Args[0].Op == spirv.OpFunctionParameter
 }
 
 // apply calls a function of up to three scalars.
 func (l *lowerer) apply(f clstd.Func, width uint8, x ...*ir.Value) *ir.Value {
+	return l.Apply(alu.Op{Code: alu.Call, Func: l.supported(f)}, width, x[:min(len(x), 3)]...)
+}
+
+// supported returns f, or ends the translation if there is no such function.
+func (l *lowerer) supported(f clstd.Func) clstd.Func {
 	if f == nil {
 		l.unsupported("%s has operands of a type that is not supported", l.Place.Value.Op)
 	}
-	return l.Apply(alu.Op{Code: alu.Call, Func: f}, width, x[:min(len(x), 3)]...)
+	return f
 }
 
 func (l *lowerer) conversion(v *spirv.Value) scalarOp {
@@ -145,7 +175,7 @@ func (l *lowerer) convert(c clstd.Conversion, x *ir.Value) *ir.Value {
 	case single && c.Op == spirv.OpConvertUToF && c.From < 64:
 		return l.Apply(alu.Op{Code: alu.SToF32, Bits: 64}, 32, x)
 	}
-	return l.apply(c.Func(), uint8(c.To), x)
+	return l.Apply(alu.Op{Code: alu.Call, Func: l.supported(c.Func()), Hazard: alu.ConversionHazard(c)}, uint8(c.To), x)
 }
 
 func signBit(x *ir.Value) uint64 { return 1 << (x.Bits - 1) }
@@ -208,8 +238,8 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 	case spirv.OpSNegate:
 		return func(x []*ir.Value, width uint8) *ir.Value { return l.Binary(alu.Sub, l.Const(width, 0), x[0]) }
 	case spirv.OpSMod:
-		return func(x []*ir.Value, _ uint8) *ir.Value {
-			rest := l.Binary(alu.SRem, x[0], x[1])
+		return func(x []*ir.Value, width uint8) *ir.Value {
+			rest := l.Apply(alu.Op{Code: alu.SRem, Bits: width, Hazard: hazardOf(v, alu.SRem)}, width, x[0], x[1])
 			return l.Select(l.signDiffers(rest, x[1], rest), l.Binary(alu.Add, rest, x[1]), rest)
 		}
 	case spirv.OpIMul32x16INTEL, spirv.OpUMul32x16INTEL:

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
@@ -13,11 +14,9 @@ var modifications = map[spirv.Op]alu.Code{
 	spirv.OpAtomicAnd: alu.And, spirv.OpAtomicOr: alu.Or, spirv.OpAtomicXor: alu.Xor,
 }
 
-// semantics returns an atomic's memory semantics, with [ir.Confined], [ir.SystemWide] and
+// semantics returns an atomic's memory semantics, with its scope, [ir.SystemWide] and
 // [ir.FailsRelaxed] added.
 func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
-	const widest, narrowest = uint64(spirv.ScopeWorkgroup), uint64(spirv.ScopeInvocation)
-	narrow := l.With(alu.ULess, l.With(alu.Sub, l.scalar(v.Args[1]), widest), narrowest-widest+1)
 	semantics := l.Resize(l.scalar(v.Args[2]), 32, false)
 	if v.Op == spirv.OpAtomicCompareExchange || v.Op == spirv.OpAtomicCompareExchangeWeak {
 		const acquiring = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
@@ -26,7 +25,24 @@ func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 	}
 	systemWide := l.With(alu.Equal, l.scalar(v.Args[1]), uint64(spirv.ScopeCrossDevice))
 	semantics = l.Select(systemWide, l.With(alu.Or, semantics, ir.SystemWide), semantics)
-	return l.Select(narrow, l.With(alu.Or, semantics, ir.Confined), semantics)
+	return l.Binary(alu.Or, semantics, l.With(alu.ShiftLeft, l.memoryScope(v), ir.ScopeShift))
+}
+
+// memoryScope returns an atomic's [check.MemoryScope].
+func (l *lowerer) memoryScope(v *spirv.Value) *ir.Value {
+	scope := l.Const(32, uint64(check.ScopeDevice))
+	if l.Rules.AtomicsOrder {
+		return scope
+	}
+	is := func(stated spirv.Scope) *ir.Value { return l.With(alu.Equal, l.scalar(v.Args[1]), uint64(stated)) }
+	inGroup := is(spirv.ScopeWorkgroup)
+	if l.Rules.GroupScopeIsDefault && v.Op != spirv.OpAtomicLoad && v.Op != spirv.OpAtomicStore {
+		const ordered = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+		inGroup = l.Binary(alu.And, inGroup, l.With(alu.NotEqual, l.With(alu.And, l.scalar(v.Args[2]), uint64(ordered)), 0))
+	}
+	scope = l.Select(inGroup, l.Const(32, uint64(check.ScopeWorkGroup)), scope)
+	scope = l.Select(is(spirv.ScopeSubgroup), l.Const(32, uint64(check.ScopeSubGroup)), scope)
+	return l.Select(is(spirv.ScopeInvocation), l.Const(32, uint64(check.ScopeWorkItem)), scope)
 }
 
 // atomic translates atomics and fences.
@@ -38,7 +54,8 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 		}
 		combine.Bits = bits
 		args := append([]*ir.Value{l.dereference(l.value(v.Args[0])), l.semantics(v)}, operands...)
-		return l.Emit(ir.Atomic, bits, &ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine}, args...)
+		access := l.through(v.Args[0], ir.Access{Size: uint64(bits / 8), Align: uint64(bits / 8), Update: update, Combine: combine})
+		return l.Emit(ir.Atomic, bits, &access, args...)
 	}
 	switch v.Op {
 	case spirv.OpMemoryBarrier:

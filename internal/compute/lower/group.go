@@ -273,10 +273,11 @@ func (l *lowerer) linearID(id []*ir.Value) *ir.Value {
 // exchange translates broadcasts and shuffles.
 func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 	operand := func(i int) *ir.Value { return l.Resize(l.scalar(v.Args[i]), 64, false) }
+	needsAll := l.Rules.IntelShufflesNeedAll && v.Op >= spirv.OpSubgroupShuffleINTEL && v.Op <= spirv.OpSubgroupShuffleXorINTEL
 	take := func(scope ir.Scope, data int, from *ir.Value) (value, bool) {
 		parts := l.parts(v.Args[data])
 		return l.build(v.Type, func(i int, _ uint8) *ir.Value {
-			return l.gather(ir.CollectiveOp{Scope: scope, Pattern: ir.Shuffle}, parts[i], from)
+			return l.gather(ir.CollectiveOp{Scope: scope, Pattern: ir.Shuffle, NeedsAll: needsAll}, parts[i], from)
 		}), true
 	}
 	switch v.Op {

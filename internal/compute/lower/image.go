@@ -85,7 +85,34 @@ func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Val
 	for i, coordinate := range coordinates[:min(n, len(coordinates))] {
 		args[2+i] = l.channel(coordinate, v.Args[1].Type, 32)
 	}
-	return l.Call(op, op.Results(), 32, append(args, color...)...)
+	return l.Call(ir.Image{Op: op, Channels: channelsOf(v)}, op.Results(), 32, append(args, color...)...)
+}
+
+// channelsOf returns what an instruction takes an image's channels for.
+func channelsOf(v *spirv.Value) texel.Channels {
+	color := v.Type
+	switch v.Op {
+	case spirv.OpImageRead, spirv.OpImageFetch, spirv.OpImageSampleExplicitLod:
+	case spirv.OpImageWrite:
+		color = v.Args[2].Type
+	default:
+		return texel.RawChannels
+	}
+	// Integer types have no sign, but from SPIR-V 1.4 on the image operands may give one.
+	const signExtend, zeroExtend = 0x1000, 0x2000
+	var operands uint32
+	if len(v.Literals) > 0 {
+		operands = v.Literals[0]
+	}
+	switch {
+	case color.Scalar().Kind == spirv.KindFloat:
+		return texel.FloatChannels
+	case operands&signExtend != 0:
+		return texel.SignedChannels
+	case operands&zeroExtend != 0:
+		return texel.UnsignedChannels
+	}
+	return texel.IntegerChannels
 }
 
 // channel converts a component of a value of some type to another width.

@@ -26,9 +26,9 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 			l.Emit(ir.Forget, 0, nil, pointer)
 		}
 	case spirv.OpLoad:
-		return l.load(l.value(v.Args[0]), v.Type, accessOf(v, 0)), true
+		return l.load(l.value(v.Args[0]), v.Type, l.through(v.Args[0], accessOf(v, 0))), true
 	case spirv.OpStore:
-		access, t := accessOf(v, 0), v.Args[1].Type
+		access, t := l.through(v.Args[0], accessOf(v, 0)), v.Args[1].Type
 		access.MustBeDefined = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
 		if pointer, parts := l.value(v.Args[0]), l.parts(v.Args[1]); !l.storeComponents(pointer, t, parts, access) {
 			l.store(pointer, t, parts, access)
@@ -53,6 +53,20 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 func accessOf(v *spirv.Value, i int) ir.Access {
 	flags, align := v.Access(i)
 	return ir.Access{Align: uint64(align), Volatile: flags&spirv.MemoryAccessVolatile != 0}
+}
+
+// through adds to an access the memory space that its pointer's type names, if any.
+func (l *lowerer) through(pointer *spirv.Value, access ir.Access) ir.Access {
+	switch pointer.Type.Storage {
+	case spirv.StorageClassCrossWorkgroup:
+		access.Space, access.NamesSpace = check.Global, true
+	case spirv.StorageClassFunction:
+		access.Space, access.NamesSpace = check.Private, true
+	case spirv.StorageClassWorkgroup:
+		// The variables that each work-item has a copy of are kept in private memory.
+		access.Space, access.NamesSpace = check.Local, len(l.Rules.PerWorkItem) == 0
+	}
+	return access
 }
 
 // part returns the access to a scalar at an offset in a larger one.

@@ -12,6 +12,12 @@ import (
 type Rules struct {
 	// AtomicsOrder is set if atomics and fences cannot state a memory order.
 	AtomicsOrder bool
+	// GroupScopeIsDefault is set if a relaxed update with the scope of a work-group may stand
+	// for one that states no scope, and so holds for the whole device.
+	GroupScopeIsDefault bool
+	// IntelShufflesNeedAll makes it a fault for part of a sub-group to execute a shuffle of
+	// SPV_INTEL_subgroups.
+	IntelShufflesNeedAll bool
 	// SubGroupFunctionsOrder makes a collective or a block access order the work-items of a
 	// sub-group that take part in it.
 	SubGroupFunctionsOrder bool

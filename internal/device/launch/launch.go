@@ -4,6 +4,7 @@ package launch
 
 import (
 	"io"
+	"math/rand/v2"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -123,6 +124,15 @@ type Launch struct {
 	Constants map[uint32][]byte
 	Globals   map[string]memory.View
 
+	// Resident is how many work-groups the device holds at once. Zero means any number.
+	Resident uint64
+	// WhyNoAtomics, if not nil, says why the device cannot access a block atomically, or returns
+	// "" if it can.
+	WhyNoAtomics func(*memory.Block) string
+	// GroupOrder and Seed are set by [Launch.Shuffle].
+	GroupOrder []int
+	Seed       uint64
+
 	// StepBudget is the number of steps after which a work-group counts as hung.
 	// A step is about one instruction. Zero means [DefaultStepBudget].
 	StepBudget uint64
@@ -173,8 +183,22 @@ func (l *Launch) SizeOf(group [3]uint64) (size [3]uint64) {
 	return size
 }
 
-// GroupID returns the id of the work-group with a linear id.
-func (l *Launch) GroupID(linear uint64) [3]uint64 { return split(linear, l.Groups()) }
+// maxShuffled is how many work-groups [Launch.Shuffle] reorders. Any others follow in order.
+const maxShuffled = 1 << 16
+
+// Shuffle makes the work-groups begin, and the work-items of each run, in an order that depends
+// only on the seed. Otherwise both go by their linear ids.
+func (l *Launch) Shuffle(seed uint64) {
+	l.Seed, l.GroupOrder = seed, rand.New(rand.NewPCG(seed, maxShuffled)).Perm(int(min(l.GroupCount(), maxShuffled)))
+}
+
+// GroupID returns the id of the work-group that begins after so many others.
+func (l *Launch) GroupID(place uint64) [3]uint64 {
+	if place < uint64(len(l.GroupOrder)) {
+		place = uint64(l.GroupOrder[place])
+	}
+	return split(place, l.Groups())
+}
 
 // LocalID returns the local id of a work-group's work-item with a local linear id.
 func (l *Launch) LocalID(group [3]uint64, linear uint64) [3]uint64 {

@@ -6,7 +6,8 @@ import (
 	"github.com/urmock/urmock/finding"
 )
 
-// Poison is the value of every fresh byte.
+// Poison is the value of every fresh byte of device memory, and of host memory that must not
+// be used.
 const Poison = 0xCD
 
 // Owner describes a block in reports. Its methods are called only when a report is written,
@@ -56,11 +57,12 @@ type Block struct {
 	owner        Owner
 	freed        atomic.Bool
 
-	host     []byte
-	backing  []byte                    // host, with the red zones and padding around it
-	serial   uint64                    // orders host blocks repeatably, which their addresses do not
-	pages    atomic.Pointer[pageTable] // nil until touched, and once freed
-	mappings mappings
+	host      []byte
+	backing   []byte                    // host, with the red zones and padding around it
+	serial    uint64                    // orders host blocks repeatably, which their addresses do not
+	pages     atomic.Pointer[pageTable] // nil until touched, and once freed
+	mappings  mappings
+	unwritten unwritten
 }
 
 // Wrap makes a host block of the caller's bytes. It is in no [Space]: it is

@@ -24,10 +24,20 @@ type Stray struct {
 	Offset int
 }
 
-// Host makes a block of real memory at its real address, for host and shared
-// allocations. It counts as initialised, and its first 64 MiB hold [Poison].
-// The alignment is a power of two; less than 128 means 128.
+// Host makes a block of real memory at its real address, for host and shared allocations. Its
+// first 64 MiB hold [Unwritten] and are uninitialised. The alignment is a power of two; less
+// than 128 means 128.
 func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
+	return s.host(size, align, owner, (*Block).uninitialize)
+}
+
+// Staging is [Space.Host] for the host's copy of device memory. It counts as initialised, and
+// its first 64 MiB hold [Poison].
+func (s *Space) Staging(size uint64, owner Owner) (*Block, error) {
+	return s.host(size, 0, owner, func(b *Block) { b.poison(b.body()) })
+}
+
+func (s *Space) host(size, align uint64, owner Owner, fill func(*Block)) (*Block, error) {
 	align = max(align, 128)
 	if size > MaxSize || align > MaxSize {
 		return nil, ErrExhausted
@@ -42,9 +52,9 @@ func (s *Space) Host(size, align uint64, owner Owner) (*Block, error) {
 	b.host = backing[skip : skip+size : skip+size+1] // spare capacity keeps an empty block's address
 	b.addressRange = Range{start, start + uint64(len(backing))}
 	willWrite(b.backingAt(b.body()))
-	for _, part := range [...]Range{b.zoneBefore(), b.body(), b.zoneAfter()} {
-		b.poison(part)
-	}
+	b.poison(b.zoneBefore())
+	fill(b)
+	b.poison(b.zoneAfter())
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -46,7 +46,7 @@ var freshBytes = sync.OnceValues(func() (data, marks []byte) {
 func (b *Block) Page(offset uint64, write bool) *Page {
 	start := offset &^ (PageSize - 1)
 	if b.kind == Host {
-		return &Page{Data: b.host[start:min(start+PageSize, b.size)], host: true}
+		return &Page{Data: b.host[start:min(start+PageSize, b.size)], origins: b.unwritten.origins, host: true}
 	}
 	var page *Page
 	table, number := b.table(), offset/PageSize
@@ -135,7 +135,7 @@ func (p *Page) withoutMarks() *Page { return &Page{Data: p.Data, shared: p.share
 // Clone returns an unshared page with a copy of n bytes and their state.
 func (p *Page) Clone(at, n uint64) *Page {
 	c := &Page{Data: bytes.Clone(p.Data[at : at+n]), host: p.host}
-	if p.Marks != nil {
+	if p.Marks != nil || p.host {
 		c.Marks, c.origins = bytes.Clone(p.Marks[at:at+n]), slices.Clone(p.origins)
 	}
 	return c
@@ -145,7 +145,8 @@ func (p *Page) Clone(at, n uint64) *Page {
 func (p *Page) Origin(mark byte) *Origin { return p.origins[mark-1] }
 
 // Mark returns the mark for uninitialised bytes from an origin, and makes sure
-// that Marks is not nil. Host memory is always initialised: its mark is 0.
+// that Marks is not nil. What a command writes to host memory counts as initialised: its mark
+// is 0.
 func (p *Page) Mark(origin *Origin) byte {
 	if p.host {
 		return 0

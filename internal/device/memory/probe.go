@@ -1,6 +1,9 @@
 package memory
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"unsafe"
+)
 
 // C code may pass any address as host memory. These functions probe it first, so that a bad
 // address is an error and not a crash.
@@ -10,6 +13,13 @@ const HostPage = 4096
 
 // Readable reports whether the host can read data.
 func Readable(data []byte) bool { return probe(data, false) == len(data) }
+
+// InHost reports whether an address leads to memory that the host can read.
+//
+//go:nocheckptr
+func InHost(address uint64) bool {
+	return address >= HostPage && address < deviceStart && Readable(unsafe.Slice((*byte)(unsafe.Add(nil, address)), 1))
+}
 
 // Writable reports whether the host can write data. It stores the values that are
 // there, so nothing else may be writing them.

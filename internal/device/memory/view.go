@@ -6,6 +6,8 @@ import (
 	"errors"
 	"iter"
 	"slices"
+
+	"github.com/urmock/urmock/finding"
 )
 
 // Reasons why a view's bytes cannot be reached. An operation that fails with
@@ -16,6 +18,17 @@ var (
 	ErrNoAccess = errors.New("the memory is mapped without access")
 	ErrReadOnly = errors.New("the memory is mapped read-only")
 )
+
+// KindOf returns the kind of finding for an access that failed with one of those errors.
+func KindOf(err error) finding.Kind {
+	switch {
+	case errors.Is(err, ErrFreed):
+		return finding.UseAfterFree
+	case errors.Is(err, ErrUnmapped):
+		return finding.OutOfBounds
+	}
+	return finding.InvalidAccess
+}
 
 // View is a run of bytes within a block: all of it, a sub-buffer, or the part
 // that one command works on.
@@ -78,6 +91,14 @@ func (v View) eachRun(visit func(at uint64, run View)) {
 }
 
 func (v View) hostBytes() []byte { return v.Block.host[v.Offset : v.Offset+v.Size] }
+
+// page returns a page to read that holds a run and its marks, and the run's offset in it.
+func (v View) page() (_ *Page, start uint64) {
+	if v.Block.kind == Host {
+		return &Page{Data: v.hostBytes(), Marks: v.UnwrittenMarks(), origins: v.Block.unwritten.origins}, 0
+	}
+	return v.Block.Page(v.Offset, false), v.Offset % PageSize
+}
 
 // isPage reports whether a run of a device block is one whole page.
 func (v View) isPage() bool { return v.Size == v.Block.pageLen(v.Offset) }
@@ -199,14 +220,14 @@ func (v View) MarkInitialized() {
 // and that byte's origin, which is nil if there is no such byte.
 func (v View) Uninitialized() (offset uint64, origin *Origin) {
 	v.eachRun(func(at uint64, run View) {
-		if origin != nil || run.Block.kind == Host || run.Block.Freed() {
+		if origin != nil || run.Block.Freed() {
 			return
 		}
-		page := run.Block.Page(run.Offset, false)
+		page, start := run.page()
 		if page.Marks == nil {
 			return
 		}
-		marks := page.Marks[run.Offset%PageSize:][:run.Size]
+		marks := page.Marks[start:][:run.Size]
 		if i := slices.IndexFunc(marks, func(mark byte) bool { return mark != 0 }); i >= 0 {
 			offset, origin = at+uint64(i), page.Origin(marks[i])
 		}
@@ -262,11 +283,11 @@ func (v View) copyFrom(src View) {
 }
 
 func (v View) copyRun(from View) {
-	if from.Block.kind == Host {
+	if from.Block.kind == Host && (v.Block.kind == Host || from.Block.unwritten.written == nil) {
 		v.write(from.hostBytes())
 		return
 	}
-	page, start := from.Block.Page(from.Offset, false), from.Offset%PageSize
+	page, start := from.page()
 	switch {
 	case v.Block.kind == Device && page.shared && v.Size == PageSize:
 		*v.Block.slot(v.Offset) = page

@@ -1,0 +1,75 @@
+package sim
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// This file holds what a device decides about a launch, and the program cannot.
+
+// subGroupSize returns the size of the sub-groups that a kernel runs in. If the kernel requires
+// none, a random schedule picks any of the device's, but always the same for one kernel, as a
+// compiler would.
+func (m *Machine) subGroupSize(l *limits, described *launch.Info) uint64 {
+	schedule := m.schedule()
+	switch {
+	case described.SubGroupSize != 0:
+		return described.SubGroupSize
+	case !schedule.random:
+		return uint64(l.subGroupSizes[0])
+	}
+	name := fnv.New64()
+	_, _ = name.Write([]byte(described.Name)) // A hash cannot fail.
+	return uint64(l.subGroupSizes[rand.New(rand.NewPCG(schedule.seed, name.Sum64())).IntN(len(l.subGroupSizes))])
+}
+
+// dispatch fills in the device's part of a launch that is about to run.
+func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
+	run.SubGroupSize = c.machine.subGroupSize(l.limits, l.body.Info())
+	run.Resident = l.limits.residentGroups(run.GroupSize())
+	if l.limits.lacksAtomics {
+		run.WhyNoAtomics = l.device.whyNoAtomics
+	}
+	if schedule := c.machine.schedule(); schedule.random {
+		run.Shuffle(rand.NewPCG(schedule.seed, uint64(c.ID())).Uint64())
+	}
+}
+
+// residentGroups returns how many work-groups of a size the device holds at once. No query
+// gives that, so each compute unit holds as much as the roomiest of real GPUs.
+func (l *limits) residentGroups(size uint64) uint64 {
+	const itemsPerUnit, groupsPerUnit = 2048, 32
+	return l.computeUnits * min(max(itemsPerUnit/size, 1), groupsPerUnit)
+}
+
+// usmSupport holds the queries for what a device can do with each kind of USM.
+var usmSupport = map[ur.USMType]info.Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{
+	ur.USMTypeHost:   info.DeviceUSMHostSupport,
+	ur.USMTypeDevice: info.DeviceUSMDeviceSupport,
+	ur.USMTypeShared: info.DeviceUSMSingleSharedSupport,
+}
+
+// lacksAtomics reports whether there is a kind of USM that the device can access, but not
+// atomically.
+func (d *device) lacksAtomics() bool {
+	return d.lacksAtomicsOn(ur.USMTypeHost) || d.lacksAtomicsOn(ur.USMTypeDevice) || d.lacksAtomicsOn(ur.USMTypeShared)
+}
+
+func (d *device) lacksAtomicsOn(kind ur.USMType) bool {
+	support := ask(d, usmSupport[kind])
+	return support != 0 && support&ur.DeviceUSMAccessCapabilityFlagAtomicAccess == 0
+}
+
+// whyNoAtomics is a [launch.Launch.WhyNoAtomics].
+func (d *device) whyNoAtomics(block *memory.Block) string {
+	if a, isUSM := block.Owner().(*allocation); isUSM && d.lacksAtomicsOn(a.kind) {
+		return fmt.Sprintf("the device has no atomic access to memory of %v", a.kind)
+	}
+	return ""
+}
