@@ -98,7 +98,8 @@ func describeMisfit(block *memory.Block, ptr ur.Ptr, size uint64) misuse.Phrase 
 // probeLastByte refuses memory that the caller supplied if its last byte cannot be read. A box need
 // not touch every other byte, so those are probed when the command runs.
 func (m *Machine) probeLastByte(fn ur.Function, view memory.View) error {
-	if last, ok := view.Sub(view.Size-1, 1); ok && view.Block.Owner() == hostMemory && last.Probe(false) != nil {
+	last, ok := view.Sub(view.Size-1, 1)
+	if ok && view.Block.Owner() == hostMemory && !m.core().hostWatch.Guards(last.Address()) && last.Probe(false) != nil {
 		m.reportCall(finding.OutOfBounds, fn, nil, "the host has no %d bytes at the pointer given", view.Size)
 		return ur.ErrInvalidHostPtr
 	}

@@ -57,6 +57,7 @@ func (b *mem) Finalize() {
 // discard frees a block that no pending command uses.
 func (m *Machine) discard(block *memory.Block) {
 	core := m.core()
+	core.hostWatch.Forget(memory.Range{Start: block.Address(), End: block.Address() + block.Size()})
 	core.history.Release(block.Address(), block.Address()+block.Size())
 	core.space.Free(block)
 }

@@ -40,6 +40,10 @@ type command struct {
 	event *event
 	// footprint is nil unless it is kept. It is a pointer to keep commands small.
 	footprint *[]Span
+	// watched is nil unless the host's accesses to its memory are.
+	watched *watched
+	// ahead is nil unless the work was done before the schedule asked for it.
+	ahead *result
 	// site is zero if the command's event holds it instead.
 	site handles.Site
 	fn   ur.Function
@@ -48,8 +52,6 @@ type command struct {
 	fatal bool
 	// blocking is set if the call that enqueued it waits for it.
 	blocking bool
-	// watched is set if [hintCollector] has the state of its source.
-	watched bool
 	// beforeFailure is set if the command is known to have been enqueued before its test failed.
 	beforeFailure bool
 	// replayed is set if the work was recorded, and will run again.
@@ -139,13 +141,17 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 		submission.Pollable = true
 	case *transfer:
 		c.migrates = m.isMigration(w)
-		if !core.hintCollector.isSpent() {
-			core.hintCollector.watchSource(c, w)
-		}
 	}
+	core.hostWatch.consider(c)
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
 	if r.signal != nil {
 		r.signal.signals.signalBy(c)
+	}
+	if c.watched != nil {
+		core.hostWatch.add(c)
+	}
+	if !r.quiet && !r.blocking {
+		core.updateHostWatch()
 	}
 	if r.blocking {
 		if err := waitError(core.graph.Wait(call{what: r.fn}, &c.Command)); err != nil {
@@ -232,11 +238,10 @@ func (c *command) Run(inherited error) (elapsed uint64, err error) {
 		return 0, ur.ErrDeviceLost
 	case inherited != nil || c.work == nil:
 		return 0, inherited
+	case c.ahead != nil:
+		return c.ahead.elapsed, c.ahead.err
 	}
-	core := c.machine.core()
-	clear(core.races)
-	core.races = core.races[:0]
-	return c.work.run(c)
+	return c.doWork()
 }
 
 // letGo releases what the work needed, since the command itself may be remembered for a long

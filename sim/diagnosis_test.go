@@ -126,34 +126,13 @@ func (r *rig) copyLater(dst, src ur.Ptr, size int) {
 
 func TestHintsAtAMissingWaitOnTheHost(t *testing.T) {
 	t.Parallel()
-	const changed, stale = "its source changed before it ran", "the host would have read the old bytes"
-	reuse := func(size int) func(*rig) {
-		return func(r *rig) {
-			source := make([]byte, size)
-			r.copyLater(r.deviceMemory(size), ur.PtrTo(source), size)
-			source[size/2]++
-		}
-	}
-	after := func(commands int) func(*rig) {
-		return func(r *rig) {
-			for data := r.deviceMemory(1); commands > 0; commands-- {
-				r.fill(r.queue, data, 0, 1)
-			}
-			reuse(1)(r)
-		}
-	}
 	for name, test := range map[string]struct {
-		run            func(*rig)
-		changed, stale bool
+		run   func(*rig)
+		stale bool
 	}{
-		"a source is reused":       {run: reuse(8), changed: true},
-		"the largest source":       {run: reuse(2 << 20), changed: true},
-		"a larger one":             {run: reuse(2<<20 + 1)},
-		"the last watched command": {run: after(255), changed: true},
-		"a later one":              {run: after(256)},
-		"a source is left alone":   {run: func(r *rig) { r.copyLater(r.deviceMemory(1), ur.PtrTo([]byte{1}), 1) }},
-		"a download blocks":        {run: func(r *rig) { r.download(r.deviceMemory(1), 1) }},
-		"a kernel writes":          {run: func(r *rig) { r.launch(r.queue, r.kernelOf(increment, r.sharedMemory(1)), 1) }, stale: true},
+		"a source is left alone": {run: func(r *rig) { r.copyLater(r.deviceMemory(1), ur.PtrTo([]byte{1}), 1) }},
+		"a download blocks":      {run: func(r *rig) { r.download(r.deviceMemory(1), 1) }},
+		"a kernel writes":        {run: func(r *rig) { r.launch(r.queue, r.kernelOf(increment, r.sharedMemory(1)), 1) }, stale: true},
 		"a download feeds an upload": {run: func(r *rig) {
 			staging := ur.PtrTo(make([]byte, 1))
 			r.copyLater(staging, r.deviceMemory(1), 1)
@@ -165,8 +144,7 @@ func TestHintsAtAMissingWaitOnTheHost(t *testing.T) {
 			test.run(r)
 			r.ok(r.QueueFlush(r.queue))
 			hints := fmt.Sprint(friend.Of(r.Sim).Hints())
-			assert.Equal(t, test.changed, strings.Contains(hints, changed), hints)
-			assert.Equal(t, test.stale, strings.Contains(hints, stale), hints)
+			assert.Equal(t, test.stale, strings.Contains(hints, "the host would have read the old bytes"), hints)
 		})
 	}
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,29 +12,21 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
-// The host's own reads and writes are not checked, so a missing wait cannot be a finding: it
-// shows only as wrong data. This file collects hints that may explain such data. It watches
-// only as many commands as an ordinary test has, so that a long run pays nothing.
+// Not every read by the host can be caught, so a missing wait may show only as wrong data. This
+// file collects hints that may explain such data. It watches only as many commands as an ordinary
+// test has, so that a long run pays nothing.
 const (
 	watchedCommands = 256
-	watchedBytes    = 2 << 20
 	// keptHints is how many of the latest hints are given.
 	keptHints = 4
 )
 
-// hintCollector watches the commands that access host memory asynchronously, to collect hints.
+// hintCollector watches the commands that write host memory asynchronously, to collect hints.
 type hintCollector struct {
 	// commands counts those that were watched, and enqueued all, up to the limit.
 	commands, enqueued atomic.Int32
-	// hostWrites counts the commands' writes to host memory.
-	hostWrites atomic.Uint64
 
-	mu      sync.Mutex
-	bytes   uint64
-	seed    maphash.Seed
-	sources map[*command]sourceState
-	// changed are the copies whose source changed before they ran.
-	changed []hint
+	mu sync.Mutex
 	// These are the commands that wrote host memory after their call had returned. It is too late
 	// to wait for the unawaited ones, and the program may yet wait for the undecided.
 	unawaited, undecided []hint
@@ -47,18 +38,14 @@ type failer interface{ Failed() bool }
 // SetTest tells the machine which test it belongs to. Call it before the machine is used.
 func (f friends) SetTest(test failer) { f.machine.test = test }
 
-// sourceState is a copy's source as it was enqueued.
-type sourceState struct{ sum, hostWrites uint64 }
-
 type hint struct {
 	command *command
 	// ranIn is the call in which the command ran.
 	ranIn handles.Site
 }
 
-// Hints returns what may explain wrong data on the host: the copies whose source changed
-// before they ran, and the commands that wrote host memory and were not waited for in time.
-// A correct program may have both, so they are for a test that has failed.
+// Hints returns what may explain wrong data on the host: the commands that wrote host memory and
+// were not waited for in time. A correct program may have those, so they are for a test that has failed.
 func (f friends) Hints() (notes []finding.Note) {
 	c := f.machine.started.Load()
 	if c == nil {
@@ -68,25 +55,26 @@ func (f friends) Hints() (notes []finding.Note) {
 	h.dropAwaited(c.graph)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, hint := range h.changed {
-		notes = append(notes, hint.notes("its source changed before it ran, so it copied the new bytes")...)
-	}
 	stale := slices.Clone(h.unawaited)
 	for _, hint := range h.undecided {
 		stale = withHint(stale, hint)
 	}
 	for _, hint := range stale {
-		notes = append(notes, hint.notes("until it ran, the host would have read the old bytes")...)
+		notes = append(notes, hint.notes()...)
 	}
 	return notes
 }
 
-func (h hint) notes(consequence string) []finding.Note {
+func (h hint) notes() []finding.Note {
+	if h.command.ahead != nil {
+		text := fmt.Sprintf("%v did not block, and the host must not read what it writes before a wait; it was enqueued at", h.command)
+		return []finding.Note{{Text: text, Stack: h.command.origin().Frames()}}
+	}
 	ran := finding.Note{Text: "it ran only during the call at", Stack: h.ranIn.Frames()}
 	if len(ran.Stack) == 0 {
 		ran.Text = "nobody waited for it"
 	}
-	text := fmt.Sprintf("%v did not block, and %s; it was enqueued at", h.command, consequence)
+	text := fmt.Sprintf("%v did not block, and until it ran, the host would have read the old bytes; it was enqueued at", h.command)
 	return []finding.Note{{Text: text, Stack: h.command.origin().Frames()}, ran}
 }
 
@@ -95,50 +83,12 @@ func (h *hintCollector) isSpent() bool { return h.commands.Load() >= watchedComm
 // isLate reports whether the command may run after its call has returned.
 func (c *command) isLate() bool { return !c.blocking && c.machine.schedule().isLate() }
 
-// watchSource records the state of a copy's source, if the host can change it.
-func (h *hintCollector) watchSource(c *command, t *transfer) {
-	h.commands.Add(1)
-	source := t.src.view
-	if t.pattern != nil || source.Block.Kind() != memory.Host || source.Size != t.bytes() || !c.isLate() {
-		return
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if source.Size > watchedBytes-h.bytes || source.Probe(false) != nil {
-		return
-	}
-	if h.sources == nil {
-		h.seed, h.sources = maphash.MakeSeed(), map[*command]sourceState{}
-	}
-	h.bytes += source.Size
-	h.sources[c], c.watched = h.stateOf(source), true
-}
-
-// stateOf hashes a copy's source. The host may legitimately still be writing it, if the copy
-// waits for an event that the host has yet to complete. Go's race detector does not see
-// maphash's reads, so that is not reported.
-func (h *hintCollector) stateOf(source memory.View) sourceState {
-	return sourceState{maphash.Bytes(h.seed, source.Block.Bytes()[source.Offset:][:source.Size]), h.hostWrites.Load()}
-}
-
-// checkSource is called as a watched copy runs.
-func (h *hintCollector) checkSource(c *command, t *transfer) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	// If a command has written to host memory meanwhile, it may have made the change.
-	if then, now := h.sources[c], h.stateOf(t.src.view); now.sum != then.sum && now.hostWrites == then.hostWrites {
-		h.changed = withHint(h.changed, hint{c, handles.Stack()})
-	}
-	delete(h.sources, c)
-}
-
 // noteWrite is called when the running command writes to a block.
 func (c *command) noteWrite(block *memory.Block) {
 	if block.Kind() != memory.Host {
 		return
 	}
 	h := &c.machine.core().hintCollector
-	h.hostWrites.Add(1)
 	if !c.isLate() || h.isSpent() || c.raced {
 		return
 	}

@@ -17,8 +17,6 @@ func (t *hostTask) run(c *command) (uint64, error) {
 	core := c.machine.core()
 	// The function may tell another thread that the earlier commands are done, as a callback may.
 	core.graph.SeePast(&c.Command)
-	// It may also be what fills the source of a later copy.
-	core.hintCollector.hostWrites.Add(1)
 	core.inHostTask.Store(true)
 	defer core.inHostTask.Store(false)
 	t.call()

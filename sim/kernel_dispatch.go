@@ -29,14 +29,24 @@ func (m *Machine) subGroupSize(l *limits, described *launch.Info) uint64 {
 	return uint64(l.subGroupSizes[rand.New(rand.NewPCG(schedule.seed, name.Sum64())).IntN(len(l.subGroupSizes))])
 }
 
-// dispatch fills in the device's part of a launch that is about to run.
+// shape returns the sizes of the launch.
+func (l *kernelLaunch) shape(m *Machine) launch.Launch {
+	return launch.Launch{
+		Dims: l.dims, Offset: l.offset, GlobalSize: l.global, LocalSize: l.local, SubGroupSize: m.subGroupSize(l.limits, l.body.Info()),
+	}
+}
+
+// dispatch sets run to the launch, as the command is about to run it.
 func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
-	run.SubGroupSize = c.machine.subGroupSize(l.limits, l.body.Info())
+	m, core := c.machine, c.machine.core()
+	*run = l.shape(m)
+	run.Args, run.Space, run.HostCanAct = l.list, &core.space, core.hostCanAct
+	run.StepBudget, run.Output, run.ITT = m.config.StepBudget, m.config.Output, core.ittSubscriber()
 	run.Resident = l.limits.residentGroups(run.GroupSize())
 	if l.limits.lacksAtomics {
 		run.WhyNoAtomics = l.device.whyNoAtomics
 	}
-	if schedule := c.machine.schedule(); schedule.random {
+	if schedule := m.schedule(); schedule.random {
 		run.Shuffle(rand.NewPCG(schedule.seed, uint64(c.ID())).Uint64())
 	}
 }

@@ -236,13 +236,7 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 			}
 		}
 	}
-	m, described := c.machine, l.body.Info()
-	core := m.core()
-	core.launch = launch.Launch{
-		Dims: l.dims, Offset: l.offset, GlobalSize: l.global, LocalSize: l.local,
-		Args: l.list, Space: &core.space,
-		StepBudget: m.config.StepBudget, HostCanAct: core.hostCanAct, Output: m.config.Output, ITT: core.ittSubscriber(),
-	}
+	core, described := c.machine.core(), l.body.Info()
 	l.dispatch(c, &core.launch)
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}

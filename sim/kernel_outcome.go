@@ -15,6 +15,9 @@ func (l *kernelLaunch) applyOutcome(c *command, out *launch.Outcome) {
 		l.explain(c, &f, out.Footprint)
 		c.machine.config.Report(f)
 	}
+	if c.watched != nil {
+		c.noteUses(out.Footprint)
+	}
 	for _, touched := range out.Footprint {
 		if touched.Block.Address() == 0 {
 			continue // It is the kernel's own.

@@ -8,7 +8,7 @@
 // [finding.Finding].
 //
 // Most tests get their machine from package urmock. It does not model timing
-// beyond bandwidth and latency, nor races between the host and a command.
+// beyond bandwidth and latency.
 //
 // It also serves [ur.ExtensionAPI], for the OpenCL, Level Zero and HSA fronts.
 package sim
@@ -24,6 +24,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/device/race"
@@ -81,6 +82,8 @@ type Machine struct {
 	client client.Caller
 	// test is nil unless the machine belongs to a Go test.
 	test failer
+	// means is nil if the host's accesses cannot be caught as they happen.
+	means hostwatch.Means
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 
@@ -120,6 +123,7 @@ type core struct {
 	captures      captures
 	lastUses      lastUses
 	hintCollector hintCollector
+	hostWatch     hostWatch
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
 	// inHostTask is set while the command that runs is a host task.
@@ -171,7 +175,10 @@ func (m *Machine) start() *core {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.started.Load() == nil {
+		c := &core{space: memory.Space{OnStray: m.reportStray}}
+		c.hostWatch.Means, c.hostWatch.Report = m.means, m.reportHostRace
 		config := graph.Config{
+			Moved:    c.updateHostWatch,
 			Schedule: m.config.Schedule.forGraph(),
 			Watchdog: m.config.Watchdog,
 			Deadlock: m.reportDeadlock,
@@ -187,7 +194,7 @@ func (m *Machine) start() *core {
 		if m.closed {
 			g.Close(call{})
 		}
-		c := &core{graph: g, hostCanAct: g.HostCanAct, history: race.NewHistory(g, labelOf), space: memory.Space{OnStray: m.reportStray}}
+		c.graph, c.hostCanAct, c.history = g, g.HostCanAct, race.NewHistory(g, labelOf)
 		if friend.Of(m.table).IsForeign() {
 			c.space.Arena = new(memory.Arena)
 		}
@@ -209,6 +216,7 @@ func (m *Machine) Close() {
 	}
 	if c := m.started.Load(); c != nil {
 		c.graph.Close(call{})
+		c.hostWatch.Update(func(*graph.Command) bool { return true })
 		c.space.Audit()
 	}
 }

@@ -71,9 +71,6 @@ func (t *transfer) run(c *command) (uint64, error) {
 	if err := errors.Join(unreadable, c.reachBox(&t.dst, t.extent, race.Write)); err != nil {
 		return 0, err
 	}
-	if c.watched {
-		c.machine.core().hintCollector.checkSource(c, t)
-	}
 	if t.pattern == nil {
 		c.touchBox(&t.src, t.extent, race.Read)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/testutil"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -138,8 +139,8 @@ func TestCodeThatCountsOnLateCommandsFails(t *testing.T) {
 	report := explore(t, withRuntime(noBug, func(r *runtime) error {
 		src, dst := []int32{0}, []int32{0}
 		err := r.api.EnqueueUSMMemcpy(r.queue, false, ur.PtrTo(dst), ur.PtrTo(src), 4, nil, nil)
-		dst[0] = 7
-		if errors.Join(err, r.api.QueueFinish(r.queue)) != nil || dst[0] != 0 {
+		empty, pollErr := info.Get(r.api, r.queue, info.QueueEmpty)
+		if errors.Join(err, pollErr, r.api.QueueFinish(r.queue)) != nil || empty {
 			return errors.New("the copy came first")
 		}
 		return nil

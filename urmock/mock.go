@@ -12,6 +12,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
@@ -131,6 +132,10 @@ func Open(options ...Option) *Mock {
 		config.sim.Skip = func(symbol string) bool { return s.skipped.Note(symbol, skip(symbol)) }
 	}
 	m.Sim = sim.New(config.sim)
+	// The detector's report fails the test, whatever the level.
+	if m.findings.policy.level(finding.DataRace) == Fail {
+		friend.Of(m.Sim).WatchHostBy(hostwatch.RaceDetector())
+	}
 	m.backend = ur.Validated(m.Sim)
 	return m
 }

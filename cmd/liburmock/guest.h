@@ -115,4 +115,28 @@ void guest_take_faults(void);
 void guest_explain_faults(bool every_fault);
 void guest_explain_fault(const siginfo_t *info, const void *context);
 
+// guest_take_signal does for another signal what guest_take_faults does.
+void guest_take_signal(int signal);
+
+enum { GUEST_TRAPS = 128 };
+
+// guest_access is an access by the program that a trap has stopped.
+typedef struct {
+	int slot;
+	uintptr_t address;
+	// given_as_argument is set if the function that made it seems to have been passed that memory.
+	bool writes, given_as_argument;
+	guest_call stack;
+} guest_access;
+
+// These implement the handler of package traps. The tag is in the data of its watchpoints' signals.
+void guest_start_traps(uint64_t tag);
+void guest_expect_trap(int slot, uintptr_t start, uintptr_t end, uintptr_t first_page, uintptr_t end_page, int protection);
+void guest_forget_trap(int slot);
+// guest_on_trap deals with a signal and returns true, if a trap has raised it.
+bool guest_on_trap(int signal, const siginfo_t *info, const void *context, bool by_library);
+// guest_await_access blocks until a trap springs. The program waits until guest_access_reported is called.
+const guest_access *guest_await_access(void);
+void guest_access_reported(void);
+
 #pragma GCC visibility pop

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Sorting memory faults. Those of the library's code go to Go, which makes an error of a
-// bad pointer. All others go to the handler that the program has installed.
+// bad pointer, and those of a trap to guest_trap.c. All others go to the handler that the program has installed.
 //
 // When the program installs a handler, the next call puts a relay in front of it. Each of
 // the program's handlers has a relay of its own, because the program may keep the relay
@@ -48,9 +48,9 @@ static void deliver(const struct sigaction *action, int signal, siginfo_t *info,
 	}
 	if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
 		guest_say_last_words();
-		// A fault happens again when this handler returns.
+		// A fault happens again when this handler returns, but a breakpoint does not.
 		sigaction(signal, &by_default, NULL);
-		if (sent) {
+		if (sent || signal == SIGTRAP) {
 			raise(signal);
 		}
 		return;
@@ -66,11 +66,17 @@ static void deliver(const struct sigaction *action, int signal, siginfo_t *info,
 }
 
 static void on_fault(int relay, int signal, siginfo_t *info, void *context) {
-	if (is_librarys(info, context)) {
+	bool librarys = is_librarys(info, context);
+	if (guest_on_trap(signal, info, context, librarys || guest_current())) {
+		return;
+	}
+	if (signal != SIGTRAP && librarys) {
 		go_handler(signal, info, context);
 		return;
 	}
-	guest_explain_fault(info, context);
+	if (signal != SIGTRAP) {
+		guest_explain_fault(info, context);
+	}
 	deliver(&behind[relay], signal, info, context);
 }
 
@@ -130,6 +136,12 @@ void guest_take_faults(void) {
 		adopt(SIGSEGV);
 		pthread_mutex_unlock(&adopting);
 	}
+}
+
+void guest_take_signal(int signal) {
+	pthread_mutex_lock(&adopting);
+	adopt(signal);
+	pthread_mutex_unlock(&adopting);
 }
 
 void guest_keep_go_fault_handler(void) {

@@ -37,6 +37,9 @@ func (*pretender) Modules() []string         { return nil }
 func (*pretender) SetLastWords(string)       {}
 func (p *pretender) Mark() string            { return p.mark }
 
+// Traps gives none, as Go's own memory cannot be protected.
+func (*pretender) Traps() guest.Traps { return nil }
+
 func (*pretender) Dial(address string) (wire.Socket, error) { return net.Dial("unix", address) }
 
 func pretendModules() []string {

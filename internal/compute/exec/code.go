@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/device/launch"
 )
 
 // maxSlots limits the size of a machine's register file.
@@ -47,6 +48,8 @@ type code struct {
 	// written is the memory that the kernel writes, and nonAtomic the memory that it accesses
 	// non-atomically.
 	written, nonAtomic targets
+
+	conduct launch.Conduct
 
 	// estimate is a rough count of the steps that one work-item takes.
 	estimate uint64

@@ -30,19 +30,11 @@ func (c *code) survey(b *ir.Block) {
 	steps := c.blocks[b.Index].steps
 	for l := b.Loop; l != nil; l = l.Parent {
 		steps = min(steps*guessedIterations, minPartSteps)
-		if l.Polls {
-			c.serial.Store(true)
-		}
 	}
 	c.estimate = min(c.estimate+steps, minPartSteps)
-	for _, v := range b.Code {
-		switch v.Detail.(type) {
-		case ir.Print, ir.Annotation:
-			c.serial.Store(true)
-		}
-		if v.Op == ir.Atomic && v.Args[0].Op != ir.Variable {
-			c.serial.Store(true)
-		}
+	c.noteConduct(b)
+	if polls(b) || c.conduct.Observable || c.conduct.Atomics {
+		c.serial.Store(true)
 	}
 }
 

@@ -28,13 +28,13 @@ func (g *Graph) notify(c *Command) {
 // graph. A callback for Done counts as the host seeing c finish.
 func (g *Graph) Watch(c *Command, state State, callback func()) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	c.named = true
 	c.watchers = append(c.watchers, watcher{state, func() {
 		if state == Done {
 			g.mu.Lock()
 			g.see(c)
-			g.mu.Unlock()
+			g.leave()
 		}
 		callback()
 	}})
@@ -47,7 +47,7 @@ func (g *Graph) Watch(c *Command, state State, callback func()) {
 // nor what the host has seen.
 func (g *Graph) Then(c *Command, callback func()) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	c.watchers = append(c.watchers, watcher{Done, callback})
 	g.notify(c)
 	g.drive()
@@ -111,7 +111,7 @@ func (g *Graph) Peek(c *Command) Status {
 // the graph.
 func (g *Graph) Poll(c *Command) Status {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	ranEarly := c.state == Done && (g.config.Random != nil || g.timer.halvings > 0)
 	if c.polled || ranEarly && g.config.PollOfDoneFlushes {
 		g.wantAll()
@@ -154,7 +154,7 @@ func (g *Graph) promise(c *Command, task Task) {
 // that the host has seen. It reports false if c is not an open promise.
 func (g *Graph) Fulfil(c *Command, err error) bool {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	if c.queue != g.promises || c.state == Done {
 		return false
 	}
@@ -176,7 +176,7 @@ func (g *Graph) fulfil(c *Command, err error) {
 // source to run.
 func (g *Graph) Relay(c, source *Command, failure error) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	source.named = true
 	source.watchers = append(source.watchers, watcher{Done, func() {
 		g.mu.Lock()

@@ -58,6 +58,9 @@ type Config struct {
 	HostCanAct func(blocked int) bool
 	// Deadlock is told of each wait that ends with [ErrDeadlock].
 	Deadlock func(Stall)
+	// Moved, if not nil, is called with no lock held at the end of each call that may have run
+	// commands or shown the host that they are done, other than [Queue.Submit].
+	Moved func()
 	// InTask reports whether its caller is inside a task, where a wait for the running command
 	// to finish can never end.
 	InTask func() bool
@@ -131,7 +134,7 @@ func (g *Graph) Progress() (finished uint64, running bool) {
 // Flush asks for every command so far to run, and runs those that are ready.
 func (g *Graph) Flush() {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	g.wantAll()
 	g.drive()
 }
@@ -221,7 +224,7 @@ func (g *Graph) choose() *Command {
 // [Submission.Quiet].
 func (g *Graph) CatchUp(submissions int) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	for range submissions {
 		g.keepPace()
 	}
@@ -306,7 +309,7 @@ func (g *Graph) see(c *Command) {
 // is for a task that runs the program's own code on the host.
 func (g *Graph) SeePast(c *Command) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	if c.chain == &c.queue.chain && c.queue.finished != nil {
 		c.queue.finished.named = true // It is no longer a peer of the commands that follow.
 	}

@@ -69,7 +69,7 @@ func (g *Graph) FinishAll(who Waiter, group *Group) (failure error) {
 		group.finished = nil
 	}
 	queues := slices.DeleteFunc(slices.Clone(g.active), func(q *Queue) bool { return !group.contains(q) })
-	g.mu.Unlock()
+	g.leave()
 	for _, q := range queues {
 		failure = cmp.Or(failure, q.Finish(who))
 	}

@@ -37,7 +37,7 @@ func (h *Hold) Held() []*Command {
 func (h *Hold) Step() bool {
 	g := h.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	if len(h.held) == 0 {
 		return false
 	}
@@ -54,7 +54,7 @@ func (h *Hold) Step() bool {
 func (h *Hold) Release() {
 	g := h.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	h.release()
 	g.holds = slices.DeleteFunc(g.holds, func(other *Hold) bool { return other == h })
 	g.drive()

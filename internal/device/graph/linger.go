@@ -11,7 +11,7 @@ const shortestSleep = 2 * time.Millisecond
 // timeout is not a deadlock.
 func (g *Graph) Linger(c *Command, limit time.Duration) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	g.want(c)
 	g.drive()
 	if !unfinished(c) {

@@ -38,7 +38,7 @@ func (g *Graph) startTimer() {
 // tick runs the commands that are overdue, on a goroutine of its own.
 func (g *Graph) tick() {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	var overdue, waiting bool
 	for c := g.pending.first; c != nil; c = c.links[inGraph].next {
 		if c.ticksLeft == 0 || c.state != Queued {

@@ -269,7 +269,7 @@ func (q *Queue) endEpoch() {
 func (q *Queue) Finish(who Waiter) error {
 	g := q.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	newest, foreign := q.newest, q.foreign
 	q.endEpoch()
 	for c := q.pending.first; c != nil; c = c.links[inQueue].next {
@@ -299,7 +299,7 @@ func (q *Queue) Finish(who Waiter) error {
 func (q *Queue) Poll() bool {
 	g := q.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	if q.pending.first != nil {
 		g.wantAll()
 		g.drive()
@@ -315,7 +315,7 @@ func (q *Queue) Poll() bool {
 func (q *Queue) Step(who Waiter) bool {
 	g := q.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	if g.awaitDevice(who) != nil {
 		return false
 	}
@@ -334,7 +334,7 @@ func (q *Queue) Step(who Waiter) bool {
 func (q *Queue) Drain() {
 	g := q.graph
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	for c := q.pending.first; c != nil; c = c.links[inQueue].next {
 		g.want(c)
 	}

@@ -42,7 +42,7 @@ type waiter struct {
 // then knows. It returns the first one's failure, or [ErrDeadlock].
 func (g *Graph) Wait(who Waiter, commands ...*Command) error {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	for _, c := range commands {
 		c.named = true
 		g.want(c)
@@ -77,7 +77,7 @@ func unfinished(c *Command) bool { return c.state != Done }
 // The host does not see them finish.
 func (g *Graph) Run(commands []*Command) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	for _, c := range commands {
 		g.want(c)
 	}
@@ -89,7 +89,7 @@ func (g *Graph) Run(commands []*Command) {
 // reports true.
 func (g *Graph) Expires(c *Command, timeout uint64) bool {
 	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.leave()
 	g.want(c)
 	g.drive()
 	if c.state == Done && c.times.End <= g.now+timeout {
@@ -106,6 +106,12 @@ func (g *Graph) Exclusively(who Waiter, do func()) error {
 	if err := g.awaitDevice(who); err != nil {
 		return err
 	}
+	g.exclusively(do)
+	return nil
+}
+
+// exclusively calls do as if it were a task. None is running.
+func (g *Graph) exclusively(do func()) {
 	g.busy = true
 	func() {
 		defer func() {
@@ -115,7 +121,6 @@ func (g *Graph) Exclusively(who Waiter, do func()) error {
 		g.unlocked(do)
 	}()
 	g.drive()
-	return nil
 }
 
 // await runs and blocks until awaited returns nil.

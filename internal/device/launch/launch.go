@@ -26,6 +26,22 @@ type Kernel interface {
 	Run(l *Launch, out *Outcome)
 }
 
+// Predictable is a [Kernel] that can tell what a launch would do, other than compute.
+type Predictable interface {
+	// Conduct needs only the sizes of the launch.
+	Conduct(l *Launch) Conduct
+}
+
+// Conduct holds the ways in which it can matter when a launch runs.
+type Conduct struct {
+	// Observable is set if it has effects outside of memory, such as output.
+	Observable bool
+	// TalksToHost is set if it may wait for the host, or signal to it, through memory.
+	TalksToHost bool
+	// Atomics is set if its results may depend on the order of its atomics and another launch's.
+	Atomics bool
+}
+
 // Info is what a kernel needs from its launches.
 type Info struct {
 	Name   string

@@ -13,6 +13,8 @@ type Arena struct {
 	mu sync.Mutex
 	// spare[n] has free slots of 2^n bytes.
 	spare [chunkOrder + 1][][]byte
+	// live counts the slots in use.
+	live int
 }
 
 // An allocation of up to chunkBytes is a slot in a chunk of equal slots. A larger one gets its
@@ -21,6 +23,10 @@ const (
 	chunkOrder = 20
 	chunkBytes = 1 << chunkOrder
 )
+
+// maxSecluded is how many allocations at a time get pages to themselves, however small they are.
+// The host's accesses to those can be caught by protecting the pages.
+const maxSecluded = 1024
 
 // withSlack returns how many bytes to map so that size can be used. The extra costs only
 // address space, and absorbs the overrun of a program that passed an element count in place of
@@ -43,6 +49,9 @@ func (a *Arena) take(size uint64) []byte {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	order := bits.Len64(size - 1)
+	if a.live < maxSecluded {
+		order = max(order, bits.Len64(HostPage-1))
+	}
 	spare := &a.spare[order]
 	if len(*spare) == 0 {
 		slots, err := mapAnonymous(withSlack(chunkBytes))
@@ -55,6 +64,7 @@ func (a *Arena) take(size uint64) []byte {
 	}
 	slot := (*spare)[len(*spare)-1]
 	*spare = (*spare)[:len(*spare)-1]
+	a.live++
 	return slot[:size]
 }
 
@@ -69,4 +79,5 @@ func (a *Arena) giveBack(backing []byte) {
 	defer a.mu.Unlock()
 	spare := &a.spare[bits.TrailingZeros(uint(len(backing)))]
 	*spare = append(*spare, backing)
+	a.live--
 }

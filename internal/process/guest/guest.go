@@ -49,6 +49,8 @@ type Host interface {
 	IsGo() bool
 	// SetLastWords sets what is written to standard error if the process aborts or crashes.
 	SetLastWords(text string)
+	// Traps returns the process's traps on memory.
+	Traps() Traps
 	// Dial connects to the launcher's Unix socket. The connection must outlast the program's
 	// closing of descriptors, and must not pass to a forked child.
 	Dial(address string) (wire.Socket, error)

@@ -55,6 +55,7 @@ func (p *Process) open() error {
 	if err := p.openDummy(); err != nil {
 		return err
 	}
+	friend.Of(p.Mock.Sim).WatchHostBy(p.host.Traps())
 	p.Mock.On.USMFree.Before(p.noteFree)
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()

@@ -1,0 +1,7 @@
+//go:build !race
+
+package hostwatch
+
+// RaceDetector returns the means of a Go test: under -race, the detector itself, and otherwise
+// nil.
+func RaceDetector() Means { return nil }

@@ -1,0 +1,169 @@
+// Each mode touches memory under a pending command, at the line that names the mode. With a second
+// argument it waits first. The modes whose names start with "correct" are so either way.
+
+#include <assert.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "common.h"
+
+#include <CL/cl_ext.h>
+
+enum { LARGE = 1 << 18, SMALL = 16 };
+
+static const char *mode;
+static int waits;
+static cl_mem buffer;
+static volatile int seen;
+static int in_static[SMALL];
+
+static int is(const char *name) { return strcmp(mode, name) == 0; }
+
+static void pause_if_asked(void) {
+	if (waits) {
+		MUST(clFinish(queue));
+	}
+}
+
+static void download(int *to, int count) {
+	MUST(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, count * sizeof *to, to, NOW));
+	pause_if_asked();
+}
+
+static void upload(const int *from, int count) {
+	MUST(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, count * sizeof *from, from, NOW));
+	pause_if_asked();
+}
+
+// launch has a kernel set each of count results to its input.
+static void launch(int *results, int *inputs, size_t count) {
+	cl_kernel kernel = kernel_of("kernel void k(global int *out, global int *in) { out[get_global_id(0)] = in[get_global_id(0)]; }", "k");
+	MUST(clSetKernelArgSVMPointer(kernel, 0, results));
+	MUST(clSetKernelArgSVMPointer(kernel, 1, inputs));
+	MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, NOW));
+	MUST(clReleaseKernel(kernel));
+	pause_if_asked();
+}
+
+static void *read_middle(void *values) {
+	seen = ((int *)values)[LARGE / 2]; // thread
+	return NULL;
+}
+
+static void upload_and_return(void) {
+	int values[SMALL] = {0};
+	upload(values, SMALL);
+}
+
+static void overwrite_stack(void) {
+	volatile int values[4 * SMALL];
+	for (int i = 0; i < 4 * SMALL; i++) values[i] = 1; // dead_stack
+}
+
+static void on_trap(int signal) { seen = signal; }
+
+static void copies(int *heap) {
+	int on_stack[SMALL] = {0};
+	if (is("stack")) {
+		download(on_stack, 1);
+		seen = on_stack[0]; // stack
+	} else if (is("static_last")) {
+		download(in_static, SMALL);
+		seen = in_static[SMALL - 1]; // static_last
+	} else if (is("heap_middle")) {
+		download(heap, LARGE);
+		seen = heap[LARGE / 2]; // heap_middle
+	} else if (is("thread")) {
+		pthread_t thread;
+		download(heap, LARGE);
+		pthread_create(&thread, NULL, read_middle, heap);
+		pthread_join(thread, NULL);
+	} else if (is("libc")) {
+		download(on_stack, SMALL);
+		seen = memcmp(on_stack, in_static, waits + 8); // libc
+	} else if (is("same_value")) {
+		upload(heap, LARGE);
+		heap[LARGE / 2] = 0; // same_value
+	} else if (is("free")) {
+		int *small = calloc(SMALL, sizeof *small);
+		upload(small, SMALL);
+		free(small); // free
+	} else if (is("dead_stack")) {
+		upload_and_return();
+		overwrite_stack();
+	} else if (is("abort")) {
+		on_stack[0] = 1;
+		download(on_stack, 1);
+		assert(on_stack[0] == 0 && waits); // abort
+	} else if (is("mapping")) {
+		int *mapped = NEW(clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, SMALL * sizeof(int), NOW, &status));
+		pause_if_asked();
+		seen = mapped[5]; // mapping
+		MUST(clEnqueueUnmapMemObject(queue, buffer, mapped, NOW));
+	}
+	MUST(clFinish(queue));
+}
+
+static void kernels(int *results, int *inputs) {
+	if (is("result")) {
+		launch(results, inputs, SMALL);
+		seen = results[7]; // result
+	} else if (is("input")) {
+		launch(results, inputs, SMALL);
+		inputs[7] = 0; // input
+	} else if (is("correct_other_half")) {
+		int zeros = open("/dev/zero", O_RDONLY);
+		launch(results, inputs, SMALL / 2);
+		assert(read(zeros, results + SMALL / 2, 8) == 8 && write(STDOUT_FILENO, inputs, 0) == 0);
+		seen = inputs[0] + results[SMALL / 2];
+	}
+	MUST(clFinish(queue));
+}
+
+static void correct(int *heap) {
+	if (is("correct_neighbours")) {
+		// A system call and the C library use the bytes on both sides.
+		int zeros = open("/dev/zero", O_RDONLY);
+		strcpy((char *)(heap + 98), "ab");
+		download(heap + 100, 5000);
+		assert(read(zeros, heap, 16) == 16 && read(zeros, heap + 5100, 16) == 16);
+		for (int i = 0; i < 20; i++) seen = strlen((char *)(heap + 98) + seen % 2);
+	} else if (is("correct_gate")) {
+		cl_event gate = NEW(clCreateUserEvent(context, &status));
+		MUST(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+		MUST(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, LARGE * sizeof *heap, heap, NOW));
+		memset(heap, 1, LARGE * sizeof *heap);
+		MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+		MUST(clReleaseEvent(gate));
+	} else if (is("correct_constant_source")) {
+		static const int table[5000] = {1};
+		upload(table, 5000);
+		seen = table[2500];
+	} else if (is("correct_own_trap")) {
+		signal(SIGTRAP, on_trap);
+		download(heap, SMALL);
+		raise(SIGTRAP);
+		assert(seen == SIGTRAP);
+	}
+	MUST(clFinish(queue));
+}
+
+int main(int argc, char **argv) {
+	mode = argv[1], waits = argc > 2;
+	start();
+	int *heap = calloc(LARGE, sizeof *heap);
+	buffer = NEW(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, LARGE * sizeof *heap, heap, &status));
+	clHostMemAllocINTEL_fn allocate = clGetExtensionFunctionAddressForPlatform(platform, "clHostMemAllocINTEL");
+	clMemFreeINTEL_fn release = clGetExtensionFunctionAddressForPlatform(platform, "clMemFreeINTEL");
+	int *results = NEW(allocate(context, NULL, SMALL * sizeof(int), 0, &status)), *inputs = NEW(allocate(context, NULL, SMALL * sizeof(int), 0, &status));
+	memset(inputs, 0, SMALL * sizeof(int));
+	copies(heap);
+	kernels(results, inputs);
+	correct(heap);
+	MUST(release(context, results));
+	MUST(release(context, inputs));
+	MUST(clReleaseMemObject(buffer));
+	return stop();
+}

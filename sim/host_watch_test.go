@@ -1,0 +1,102 @@
+package sim_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/sim"
+	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
+)
+
+// racingRig returns a rig whose host may race on purpose. At the level Warn, Go's race detector
+// is left out, and findings can still be claimed.
+func racingRig(t *testing.T, schedule sim.Schedule) (r *rig, found *[]string) {
+	found = new([]string)
+	listen := urmock.WithListener(func(f finding.Finding) { *found = append(*found, f.Message) })
+	return newRig(t, urmock.WithSchedule(schedule), urmock.WithLevel(urmock.Warn, finding.DataRace), listen), found
+}
+
+func TestTheHostMustNotWriteUnderACommand(t *testing.T) {
+	const before = ", before it has waited for that"
+	for name, test := range map[string]struct {
+		// start enqueues a command, and returns the byte that the host then writes.
+		start func(r *rig) *byte
+		want  string
+	}{
+		"a source": {func(r *rig) *byte {
+			source := make([]byte, 4096)
+			r.copyLater(r.deviceMemory(4096), ur.PtrTo(source), 4096)
+			return &source[2000]
+		}, "the host writes byte 2000 of host memory, which urEnqueueUSMMemcpy on queue#1 reads" + before},
+		"a destination": {func(r *rig) *byte {
+			shared := r.sharedMemory(8)
+			r.fill(r.queue, shared.Add(4), 0, 4)
+			return &ur.Slice[byte](shared, 8)[5]
+		}, "the host writes byte 5 of usm#1, which urEnqueueUSMFill on queue#1 writes" + before},
+		"beside a destination": {func(r *rig) *byte {
+			shared := r.sharedMemory(8)
+			r.fill(r.queue, shared.Add(4), 0, 4)
+			return &ur.Slice[byte](shared, 8)[3]
+		}, ""},
+		"what a Go kernel uses": {func(r *rig) *byte {
+			shared, _ := r.zeroedWords(2)
+			r.launch(r.queue, r.kernelOf(increment, shared), 4)
+			return &ur.Slice[byte](shared, 8)[3]
+		}, "the host writes byte 3 of usm#1, which kernel increment on queue#1 writes" + before},
+		"what it does not": {func(r *rig) *byte {
+			shared, _ := r.zeroedWords(2)
+			r.launch(r.queue, r.kernelOf(increment, shared), 4)
+			return &ur.Slice[byte](shared, 8)[4]
+		}, ""},
+		"what a compiled kernel uses": {func(r *rig) *byte {
+			shared, _ := r.zeroedWords(4)
+			r.launch(r.queue, r.kernelIn(r.linkedScale(), "scale", shared), 2)
+			return &ur.Slice[byte](shared, 8)[7]
+		}, "the host writes byte 7 of usm#1, which kernel scale on queue#1 writes" + before},
+		"a source that is held": {func(r *rig) *byte {
+			source, hold := []byte{0}, r.Sim.Hold(func(sim.Command) bool { return true })
+			r.copyLater(r.deviceMemory(1), ur.PtrTo(source), 1)
+			source[0]++
+			hold.Release()
+			return new(byte)
+		}, ""},
+		"a source that an event has let go": {func(r *rig) *byte {
+			source, ready := []byte{0}, r.userEvent()
+			r.ok(r.EnqueueUSMMemcpy(r.queue, false, r.deviceMemory(1), ur.PtrTo(source), 1, []ur.Event{ready}, nil))
+			r.ok(r.Sim.CompleteEvent(ready))
+			return &source[0]
+		}, "the host writes byte 0 of host memory, which urEnqueueUSMMemcpy on queue#1 reads" + before},
+	} {
+		for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager(), sim.Random(1), sim.Random(2)} {
+			t.Run(name+" "+schedule.String(), func(t *testing.T) {
+				r, found := racingRig(t, schedule)
+				written := test.start(r)
+				*written += 100
+				r.ok(r.QueueFinish(r.queue))
+				*written += 100
+				r.ok(r.QueueFinish(r.queue))
+				if test.want == "" {
+					assert.Empty(t, *found)
+				} else {
+					assert.Equal(t, []string{test.want}, *found)
+				}
+			})
+		}
+	}
+}
+
+func TestAKernelThatRanAheadStillSeemsPending(t *testing.T) {
+	r, found := racingRig(t, sim.Late())
+	shared, values := r.zeroedWords(2)
+	values[0] = 5
+	event := r.launch(r.queue, r.kernelIn(r.linkedScale(), "scale", shared), 2)
+	assert.Equal(t, ur.EventStatusQueued, got(r.Sim.Status(event)))
+	early := values[0]
+	r.ok(r.wait(event))
+	assert.NotEqual(t, early, values[0], "a read without a wait gets wrong data")
+	assert.NotEqual(t, uint32(5), values[0])
+	assert.Empty(t, *found)
+}
