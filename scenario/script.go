@@ -106,6 +106,10 @@ func (s *script) open() *urmock.Mock {
 	if s.mock == nil {
 		s.mock = urmock.Open(s.options...)
 		friend.Of(s.mock).FollowScript(s.site)
+		if s.mock.Sim != nil {
+			// The script's only reads are those of its checks, which may look at any time.
+			friend.Of(s.mock.Sim).WatchHostBy(nil)
+		}
 		s.startLog()
 	}
 	return s.mock

@@ -107,7 +107,7 @@ func TestTheNodesOfACommandBufferWaitForEventsAndSignalThem(t *testing.T) {
 	copiedAgain := own(r, r.EventRelease, got(r.CommandBufferUpdateSignalEventExp(node)))
 	r.ok(r.EnqueueCommandBufferExp(r.queue, b, nil, nil))
 	r.ok(r.wait(copied))
-	assert.Equal(t, []byte{1}, ur.Slice[byte](dst, 1), "the old event stands for the old run")
+	assert.Equal(t, []byte{1}, got(r.Sim.ReadUSM(dst, 1)), "the old event stands for the old run")
 	r.ok(r.wait(copiedAgain))
 	assert.Equal(t, []byte{2}, ur.Slice[byte](dst, 1))
 }

@@ -17,8 +17,9 @@ import (
 // started, and before it has seen the command finish. This file decides which bytes to guard, and
 // from when. Package hostwatch does the guarding.
 //
-// A copy's bytes are known when it is enqueued, but a kernel's only once it has run. So a kernel
-// that is given host memory does its work ahead of the schedule, where nothing can show that.
+// A copy's bytes are known when it is enqueued, but a kernel's only once it has run, and a trap
+// needs them beforehand. So where there are traps, a kernel that is given host memory does its work
+// ahead of the schedule, if no correct program can tell.
 
 const (
 	// watchedPerSite is how many commands from one place in the program are all watched. Of the
@@ -166,7 +167,9 @@ func (c *command) tryToGuard() (settled bool) {
 	if !free || slices.ContainsFunc(ancestry, func(node *graph.Command) bool { return node != &c.Command && commandOf(node).mayTalkToHost() }) {
 		return false
 	}
-	if _, _, known := c.knownUses(); !known && !slices.ContainsFunc(ancestry, func(node *graph.Command) bool { return !commandOf(node).mayRunAhead() }) {
+	_, _, known := c.knownUses()
+	mustWait := func(node *graph.Command) bool { return !commandOf(node).mayRunAhead() }
+	if !known && w.Means != nil && !slices.ContainsFunc(ancestry, mustWait) {
 		core.graph.RunAhead(ancestry, func(node *graph.Command) error { return commandOf(node).runAhead() })
 	}
 	uses, stage, known := c.knownUses()

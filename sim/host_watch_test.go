@@ -11,12 +11,14 @@ import (
 	"github.com/urmock/urmock/urmock"
 )
 
-// racingRig returns a rig whose host may race on purpose. At the level Warn, Go's race detector
-// is left out, and findings can still be claimed.
+// readsEarly keeps Go's race detector from watching a host that races on purpose.
+var readsEarly = urmock.WithLevel(urmock.Warn, finding.DataRace)
+
+// racingRig returns a rig whose host may race, and the messages of its findings.
 func racingRig(t *testing.T, schedule sim.Schedule) (r *rig, found *[]string) {
 	found = new([]string)
 	listen := urmock.WithListener(func(f finding.Finding) { *found = append(*found, f.Message) })
-	return newRig(t, urmock.WithSchedule(schedule), urmock.WithLevel(urmock.Warn, finding.DataRace), listen), found
+	return newRig(t, urmock.WithSchedule(schedule), readsEarly, listen), found
 }
 
 func TestTheHostMustNotWriteUnderACommand(t *testing.T) {
@@ -86,17 +88,4 @@ func TestTheHostMustNotWriteUnderACommand(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestAKernelThatRanAheadStillSeemsPending(t *testing.T) {
-	r, found := racingRig(t, sim.Late())
-	shared, values := r.zeroedWords(2)
-	values[0] = 5
-	event := r.launch(r.queue, r.kernelIn(r.linkedScale(), "scale", shared), 2)
-	assert.Equal(t, ur.EventStatusQueued, got(r.Sim.Status(event)))
-	early := values[0]
-	r.ok(r.wait(event))
-	assert.NotEqual(t, early, values[0], "a read without a wait gets wrong data")
-	assert.NotEqual(t, uint32(5), values[0])
-	assert.Empty(t, *found)
 }

@@ -219,7 +219,10 @@ func (m *Machine) read(view memory.View) (data []byte, err error) {
 		return nil, ur.ErrOutOfHostMemory
 	}
 	data = make([]byte, view.Size)
-	if stuck := m.core().graph.Exclusively(call{what: label("reading memory")}, func() { err = view.Read(data) }); stuck != nil {
+	stuck := m.core().graph.Exclusively(call{what: label("reading memory")}, func() {
+		m.core().hostWatch.Inspect(func() { err = view.Read(data) })
+	})
+	if stuck != nil {
 		err = waitError(stuck)
 	}
 	if err != nil {

@@ -89,10 +89,10 @@ func TestLimitOfPendingCommands(t *testing.T) {
 		r.fill(r.queue, ptr, 1, 1)
 	}
 	assert.Len(t, r.Sim.Snapshot().Pending, 1024)
-	assert.Equal(t, []byte{0xCD}, ur.Slice[byte](ptr, 1))
+	assert.Equal(t, []byte{0xCD}, got(r.Sim.ReadUSM(ptr, 1)))
 	r.fill(r.queue, ptr, 2, 1)
 	assert.Len(t, r.Sim.Snapshot().Pending, 1024)
-	assert.Equal(t, []byte{1}, ur.Slice[byte](ptr, 1))
+	assert.Equal(t, []byte{1}, got(r.Sim.ReadUSM(ptr, 1)))
 }
 
 func TestLimitOfRacesOfOneCommand(t *testing.T) {

@@ -99,7 +99,7 @@ func TestRectanglesMatchAByteByByteCopy(t *testing.T) {
 
 func TestMapping(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	r := newRig(t, readsEarly)
 	buffer := r.bufferOf(counting(8))
 	mapped := got(r.EnqueueMemBufferMap(r.queue, buffer, false, ur.MapFlagRead|ur.MapFlagWrite, 2, 2, nil, nil))
 	bytes := ur.Slice[byte](mapped, 2)

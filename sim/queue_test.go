@@ -35,7 +35,7 @@ func TestWhatRunsALateCommand(t *testing.T) {
 			r.ok(r.EventSetCallback(e, ur.ExecutionInfoComplete, func(ur.Event, ur.ExecutionInfo) {}))
 		},
 	} {
-		r := newRig(t)
+		r := newRig(t, readsEarly)
 		data := []byte{0}
 		e := r.fill(r.queue, ur.PtrTo(data), 7, 1)
 		assert.Equal(t, ur.EventStatusQueued, r.poll(e), name)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/testutil"
 	"github.com/urmock/urmock/urmock"
 )
@@ -52,7 +53,7 @@ func TestPlantedBugsAreCaughtAtTheirLines(t *testing.T) {
 }
 
 func TestAReadBeforeItsWaitSeesStaleData(t *testing.T) {
-	err := withRuntime(readBeforeWait, pipeline(2, 1))(urmock.New(t, kernels))
+	err := withRuntime(readBeforeWait, pipeline(2, 1))(urmock.New(t, kernels, urmock.WithLevel(urmock.Warn, finding.DataRace)))
 	assert.EqualError(t, err, "read [0 0], want [3 4]")
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/process/traps"
+	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // The two sides must agree on the number of slots.
@@ -35,6 +36,8 @@ func (trapHandler) Expect(slot int, bytes, pages memory.Range, protection int) {
 }
 
 func (trapHandler) Forget(slot int) { C.guest_forget_trap(C.int(slot)) }
+
+func (trapHandler) LacksWatchpoints() { process().Unwatched(wire.PartialPages) }
 
 func reportAccesses() {
 	for {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/urmock/urmock/internal/process/launcher"
+	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // findingPrinter returns a listener that prints each finding as it comes. An addition to a report
@@ -85,6 +87,13 @@ func (r remarks) onProcess(v *launcher.Verdict, p *launcher.Process) {
 		for _, hint := range p.Hints {
 			r.say("%s", hint)
 		}
+	}
+	if slices.Contains(p.Unwatched, wire.PartialPages) {
+		r.say("%s had no hardware watchpoints, as in a container or a debugger, so an early read of a result that shares a page with other data would go unreported", p)
+	}
+	// Nearly every long run leaves some out, so only one that needs explaining is told.
+	if slices.Contains(p.Unwatched, wire.SomeCommands) && v.ProgramStatus != 0 {
+		r.say("%s repeated commands too often for all to be watched, so a missing wait for a late one would go unreported", p)
 	}
 	switch {
 	case p.Unjudged > 0:

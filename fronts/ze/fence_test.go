@@ -58,7 +58,7 @@ func TestPollingAFenceEnds(t *testing.T) {
 	fence := r.fence()
 	r.execute(r.queue, list, fence)
 	assert.Equal(t, ze.NotReady, r.FenceQueryStatus(fence))
-	assert.Zero(t, first(ptr))
+	assert.Equal(t, word(0), must(r.ur.Sim.ReadUSM(ptr, 4)))
 	r.ok(r.FenceQueryStatus(fence))
 	assert.EqualValues(t, 7, first(ptr))
 }

@@ -64,7 +64,8 @@ func (g *guard) strictness() int {
 	return 2
 }
 
-func (g *guard) arm(means Means, caught func(Access)) {
+// arm takes the samples.
+func (g *guard) arm(means Means) {
 	margin := defaultMargin
 	if means != nil && g.stage != Possible {
 		margin = means.Margin()
@@ -80,16 +81,13 @@ func (g *guard) arm(means Means, caught func(Access)) {
 		g.ends[i].take(g.stage == Concealed)
 	}
 	g.armed = true
-	if means != nil && g.stage != Possible {
-		g.liftTrap = means.Set(Area{Bytes: g.bytes, Room: g.room, NoReads: g.Writes, Foreign: g.View.Block.IsWrapped(), Thread: g.thread}, caught)
-	}
 }
 
 func (g *guard) isMapped() bool {
 	return !g.View.Block.IsWrapped() || memory.Readable(g.ends[0].live) && memory.Readable(g.ends[1].live)
 }
 
-// lift ends what [guard.arm] began, and returns the host's write if the ends show one.
+// lift disarms the guard and lifts its trap. It returns the host's write if the ends show one.
 func (g *guard) lift() (v Violation, violated bool) {
 	if !g.armed {
 		return v, false

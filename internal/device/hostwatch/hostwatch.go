@@ -147,6 +147,20 @@ func (w *Watcher) Pause() {
 // Resume lets the next [Watcher.Update] set the guards again.
 func (w *Watcher) Resume() { w.running.Store(false) }
 
+// Inspect calls look with the traps lifted, for a test that wants to see memory as it is. What is
+// concealed stays so. The function must not call the watcher.
+func (w *Watcher) Inspect(look func()) {
+	w.mu.Lock()
+	defer w.unlock()
+	for _, g := range w.guards {
+		if g.liftTrap != nil {
+			g.liftTrap()
+			defer w.setTrap(g)
+		}
+	}
+	look()
+}
+
 // IsIdle reports whether there are no guards.
 func (w *Watcher) IsIdle() bool { return !w.active.Load() }
 
@@ -245,8 +259,17 @@ func (w *Watcher) arm() {
 			w.drop(func(other *guard) bool { return other == g })
 			w.gaveUp.Store(true)
 		default:
-			g.arm(w.Means, func(a Access) { w.caught(g, a) })
+			g.arm(w.Means)
+			w.setTrap(g)
 		}
+	}
+}
+
+// setTrap sets a guard's trap, if it is to have one.
+func (w *Watcher) setTrap(g *guard) {
+	if w.Means != nil && g.armed && g.stage != Possible {
+		area := Area{Bytes: g.bytes, Room: g.room, NoReads: g.Writes, Foreign: g.View.Block.IsWrapped(), Thread: g.thread}
+		g.liftTrap = w.Means.Set(area, func(a Access) { w.caught(g, a) })
 	}
 }
 

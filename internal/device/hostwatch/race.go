@@ -40,11 +40,18 @@ func commandThatTheHostHasNotWaitedFor(area Area) {
 	// The detector takes longer over a byte than a copy does, so it gets only the ends of a huge area.
 	const most = 4 << 20
 	n := min(len(area.Bytes), most)
-	for _, part := range [...][]byte{area.Bytes[:n], area.Bytes[max(n, len(area.Bytes)-most):]} {
-		if area.NoReads {
-			runtime.RaceWriteRange(unsafe.Pointer(unsafe.SliceData(part)), len(part))
-		} else {
-			runtime.RaceReadRange(unsafe.Pointer(unsafe.SliceData(part)), len(part))
-		}
+	pretendAccess(area.Bytes[:n], area.NoReads)
+	pretendAccess(area.Bytes[max(n, len(area.Bytes)-most):], area.NoReads)
+}
+
+// pretendAccess is a function of its own because the report leaves out the one that calls the
+// detector.
+//
+//go:noinline
+func pretendAccess(bytes []byte, writes bool) {
+	if writes {
+		runtime.RaceWriteRange(unsafe.Pointer(unsafe.SliceData(bytes)), len(bytes))
+	} else {
+		runtime.RaceReadRange(unsafe.Pointer(unsafe.SliceData(bytes)), len(bytes))
 	}
 }

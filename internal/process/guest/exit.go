@@ -11,6 +11,7 @@ import (
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -32,7 +33,10 @@ func (p *Process) Exit() (mustFail bool) {
 	left := slices.DeleteFunc(p.sycl.WithoutOwn(p.Mock.Handles.Live()), func(o *handles.Object) bool {
 		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load() || o.Handle().IsDummy() && p.imitation.hasBegun.Load()
 	})
-	var exit wire.Exit
+	exit := wire.Exit{Unawaited: friend.Of(p.Mock.Sim).Hints()}
+	if friend.Of(p.Mock.Sim).SkippedWatching() {
+		p.Unwatched(wire.SomeCommands)
+	}
 	if mainReturned {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/device/hostwatch"
+	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // Traps catch the program's accesses to memory that a command is using.
@@ -13,9 +14,10 @@ type Traps interface {
 	hostwatch.Means
 	// Spring reports an access at the trap in a slot.
 	Spring(slot int, access hostwatch.Access)
-	// LacksWatchpoints reports whether a part of a page has gone without a trap.
-	LacksWatchpoints() bool
 }
+
+// Unwatched tells the launcher of a gap in the watch on the program's accesses.
+func (p *Process) Unwatched(gap wire.Unwatched) { p.launcher.send(wire.Event{Unwatched: gap}) }
 
 // Trapped reports the program's access at an address in the trap of a slot. The caller sets
 // givenAsArgument if the function that made it seems to have been passed that memory.

@@ -39,8 +39,11 @@ type Process struct {
 	Unjudged int `json:"unjudged,omitempty"`
 	// Annotations counts its kernels' ITT events by kind.
 	Annotations map[string]int `json:"itt,omitempty"`
-	// Hints explain the last few errors that the process was given.
+	// Hints explain the last few errors that the process was given, and the wrong data that it may
+	// have read.
 	Hints []string `json:"hints,omitempty"`
+	// Unwatched says which of its own accesses could have raced with a command unnoticed.
+	Unwatched []wire.Unwatched `json:"unwatched,omitempty"`
 
 	conn   *wire.Conn
 	bridge Bridge
@@ -220,6 +223,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.variants = append(p.variants, *e.Variant)
 	case e.Hint != "":
 		p.addHint(e.Hint)
+	case e.Unwatched != "":
+		p.Unwatched = append(p.Unwatched, e.Unwatched)
 	case e.Pending != nil:
 		p.pending = e.Pending
 	case e.Mark != nil:
@@ -233,6 +238,10 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
 		p.onlyMarked = e.Exit.OnlyMarked
+		for _, note := range e.Exit.Unawaited {
+			note.Stack, _ = l.symbols.ResolveStack(note.Stack)
+			p.Hints = append(p.Hints, note.String())
+		}
 		if p.Unjudged > 0 {
 			p.leftAtExit = l.sureLeaks(p.Program, e.Exit)
 		}

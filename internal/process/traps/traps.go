@@ -12,7 +12,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -31,15 +30,17 @@ type Handler interface {
 	Expect(slot int, bytes, pages memory.Range, protection int)
 	// Forget tells it that the trap has been lifted.
 	Forget(slot int)
+	// LacksWatchpoints tells it, once, that the system has no watchpoints to give.
+	LacksWatchpoints()
 }
 
 // Traps is a process's traps.
 type Traps struct {
 	handler Handler
-	// lacksWatchpoints is set once the system has refused one.
-	lacksWatchpoints atomic.Bool
 
 	mu sync.Mutex
+	// lacksWatchpoints is set once the system has refused one.
+	lacksWatchpoints bool
 	// caught is nil for each slot that is free.
 	caught [Slots]func(hostwatch.Access)
 	next   int
@@ -55,10 +56,6 @@ func (*Traps) Thread() int { return unix.Gettid() }
 
 // Margin returns the most that can lie outside of an area's whole pages, at one end.
 func (*Traps) Margin() int { return os.Getpagesize() }
-
-// LacksWatchpoints reports whether a part of a page has gone without a trap because the system
-// has no watchpoints to give.
-func (t *Traps) LacksWatchpoints() bool { return t.lacksWatchpoints.Load() }
 
 // Set implements [hostwatch.Means].
 func (t *Traps) Set(area hostwatch.Area, caught func(hostwatch.Access)) (lift func()) {

@@ -50,8 +50,7 @@ var canWatch = sync.OnceValue(func() bool {
 
 // watch sets a watchpoint on a word of an area. If all are taken, it takes over the oldest.
 func (t *Traps) watch(slot int, area hostwatch.Area, word memory.Range) {
-	if !canWatch() || t.lacksWatchpoints.Load() {
-		t.lacksWatchpoints.Store(true)
+	if t.lacksWatchpoints {
 		return
 	}
 	if len(t.watchpoints) == maxWatchpoints {
@@ -63,11 +62,15 @@ func (t *Traps) watch(slot int, area hostwatch.Area, word memory.Range) {
 	case err == nil:
 		t.watchpoints = append(t.watchpoints, &watchpoint{slot, event})
 	case !errors.Is(err, unix.ESRCH): // That means only that the thread has ended.
-		t.lacksWatchpoints.Store(true)
+		t.lacksWatchpoints = true
+		t.handler.LacksWatchpoints()
 	}
 }
 
 func openWatchpoint(slot int, area hostwatch.Area, word memory.Range) (event []byte, err error) {
+	if !canWatch() {
+		return nil, errors.ErrUnsupported
+	}
 	const (
 		onWrite, onAccess     = 2, 3
 		removeOnExec, sigtrap = 1 << 36, 1 << 37

@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 13
+const Version = 14
 
 // The environment variables that a launcher sets.
 const (
@@ -118,6 +118,8 @@ type Event struct {
 	Variant  *Variant `json:",omitzero"`
 	// Hint explains an error, in case the program fails of it.
 	Hint string `json:",omitzero"`
+	// Unwatched is sent once for each gap in the watch on the program's own accesses.
+	Unwatched Unwatched `json:",omitzero"`
 	// Failure says why the library cannot do what the setup asks.
 	Failure string   `json:",omitzero"`
 	Pending *Pending `json:",omitzero"`
@@ -132,6 +134,18 @@ type Event struct {
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
 	Crash *finding.Frame `json:",omitzero"`
 }
+
+// Unwatched names some of the program's accesses that could have raced with a command unnoticed.
+type Unwatched string
+
+// The gaps in the watch.
+const (
+	// PartialPages are reads of memory that shares a page with other data, on a system that has no
+	// hardware watchpoints to give.
+	PartialPages Unwatched = "partial-pages"
+	// SomeCommands are accesses under commands that were left out to bound the cost.
+	SomeCommands Unwatched = "some-commands"
+)
 
 // Holding is sent by a process that will run no exit handler, as each object that
 // could leak is made and released.
@@ -180,6 +194,8 @@ type Exit struct {
 	Callers, Loaded []string
 	// Frees then has one for each stack that freed USM.
 	Frees []Free
+	// Unawaited describes commands that wrote host memory and that the program did not wait for.
+	Unawaited []finding.Note
 	// OnlyMarked says that the process set marks and made no call.
 	OnlyMarked bool
 	// Annotations counts the ITT events of each kind.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -92,6 +93,9 @@ type result struct {
 	stdout, stderr string
 }
 
+// noWatchpoints matches a remark that any run may get, on a machine that forbids them.
+var noWatchpoints = regexp.MustCompile(`(?m)^urmock run: .* had no hardware watchpoints.*\n`)
+
 func execute(t testing.TB, cmd *exec.Cmd) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
@@ -99,7 +103,7 @@ func execute(t testing.TB, cmd *exec.Cmd) result {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		require.NoError(t, err)
 	}
-	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return result{cmd.ProcessState.ExitCode(), stdout.String(), noWatchpoints.ReplaceAllString(stderr.String(), "")}
 }
 
 func succeed(t testing.TB, cmd *exec.Cmd) result {

@@ -3,11 +3,15 @@
 package native_test
 
 import (
+	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/process/wire"
 )
 
 func TestTheHostIsCaughtUnderAPendingCommand(t *testing.T) {
@@ -21,8 +25,9 @@ func TestTheHostIsCaughtUnderAPendingCommand(t *testing.T) {
 		for _, schedule := range []string{"late", "eager", "random:1"} {
 			t.Run(mode+" "+schedule, func(t *testing.T) {
 				assert.Equal(t, result{}, execute(t, urmockRun(t, "--schedule", schedule, binary, mode, "waits")))
-				r := execute(t, urmockRun(t, "--schedule", schedule, binary, mode))
-				if strings.Contains(r.stderr, "no hardware watchpoints") {
+				report := filepath.Join(t.TempDir(), "report.json")
+				r := execute(t, urmockRun(t, "--report", report, "--schedule", schedule, binary, mode))
+				if slices.Contains(readReport(t, report).Processes[0].Unwatched, wire.PartialPages) {
 					t.Skip("this system has no watchpoints to give")
 				}
 				assert.Equal(t, []string{"data-race"}, r.kinds(), r.stderr)
@@ -41,6 +46,16 @@ func TestBeingWatchedChangesNoCorrectProgram(t *testing.T) {
 			assert.Equal(t, result{}, execute(t, urmockRun(t, "--schedule", schedule, binary, "correct_"+mode)), mode)
 		}
 	}
-	debugged := execute(t, urmockRun(t, "gdb", "-batch", "-ex", "run", "--args", binary, "correct_neighbours"))
-	assert.Contains(t, debugged.stdout, "exited normally")
+	debugged, err := urmockRun(t, "gdb", "-batch", "-ex", "run", "--args", binary, "correct_neighbours").CombinedOutput()
+	require.NoError(t, err, "%s", debugged)
+	assert.Contains(t, string(debugged), "exited normally")
+	assert.Regexp(t, noWatchpoints, string(debugged))
+}
+
+func TestAFailingProgramIsToldWhatWentUnwatched(t *testing.T) {
+	t.Parallel()
+	r := execute(t, urmockRun(t, compileOpenCL(t, "host_races"), "late_in_a_loop"))
+	assert.Empty(t, r.kinds())
+	assert.Regexp(t, `did not block, and until it ran, the host would have read the old bytes; it was enqueued at\n.*host_races.c:\d+`, r.stderr)
+	assert.Contains(t, r.stderr, "repeated commands too often for all to be watched")
 }

@@ -97,6 +97,13 @@ static void copies(int *heap) {
 		on_stack[0] = 1;
 		download(on_stack, 1);
 		assert(on_stack[0] == 0 && waits); // abort
+	} else if (is("late_in_a_loop")) {
+		for (int i = 0; i < 100; i++) {
+			MUST(clFinish(queue));
+			in_static[0] = 1;
+			download(in_static, 1);
+		}
+		exit(in_static[0]);
 	} else if (is("mapping")) {
 		int *mapped = NEW(clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, SMALL * sizeof(int), NOW, &status));
 		pause_if_asked();
