@@ -90,6 +90,12 @@ func (f friends) Caller(pc uintptr) Site {
 	return Site{caller: pc}
 }
 
+// IsBusy reports whether Caller is known to give only the one frame for pc.
+func (f friends) IsBusy(pc uintptr) bool {
+	lines := f.table.budget.lines.Load()
+	return pc != 0 && lines != nil && lines.slot(pc).Load() == pc
+}
+
 // Stack returns the whole stack of its caller, for a finding that is being made.
 func Stack() Site {
 	var pcs [maxDepth]uintptr

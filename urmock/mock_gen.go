@@ -3,11 +3,9 @@
 package urmock
 
 import (
-	"runtime"
-
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/support/friend"
+	"github.com/urmock/urmock/internal/support/framepointer"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock/point"
 )
@@ -1853,9 +1851,7 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	}
 	for _, h := range adapters {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return adapters, err
@@ -1878,9 +1874,7 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 		m.failed(ur.FunctionAdapterRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -2124,9 +2118,7 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 		m.failed(ur.FunctionContextCreate, err)
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return context, err
 }
@@ -2167,9 +2159,7 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 		m.failed(ur.FunctionContextRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -2235,9 +2225,7 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 		m.failed(ur.FunctionContextCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(context)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return context, err
 }
@@ -2364,9 +2352,7 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 		m.failed(ur.FunctionEventRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -2409,9 +2395,7 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 		m.failed(ur.FunctionEventCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return event, err
 }
@@ -2454,9 +2438,7 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 		m.failed(ur.FunctionProgramCreateWithIL, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -2480,9 +2462,7 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 		m.failed(ur.FunctionProgramCreateWithBinary, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -2547,9 +2527,7 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 		m.failed(ur.FunctionProgramLink, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -2590,9 +2568,7 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 		m.failed(ur.FunctionProgramRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -2742,9 +2718,7 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 		m.failed(ur.FunctionProgramCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -2805,9 +2779,7 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 		m.failed(ur.FunctionProgramLinkExp, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -2831,9 +2803,7 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 		m.failed(ur.FunctionKernelCreate, err)
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return kernel, err
 }
@@ -2943,9 +2913,7 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 		m.failed(ur.FunctionKernelRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -2989,9 +2957,7 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 		m.failed(ur.FunctionKernelCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return kernel, err
 }
@@ -3215,9 +3181,7 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 		m.failed(ur.FunctionQueueCreate, err)
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return queue, err
 }
@@ -3258,9 +3222,7 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 		m.failed(ur.FunctionQueueRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -3304,9 +3266,7 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 		m.failed(ur.FunctionQueueCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(queue)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return queue, err
 }
@@ -3368,9 +3328,7 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 		m.failed(ur.FunctionSamplerCreate, err)
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return sampler, err
 }
@@ -3411,9 +3369,7 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 		m.failed(ur.FunctionSamplerRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -3479,9 +3435,7 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 		m.failed(ur.FunctionSamplerCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return sampler, err
 }
@@ -3505,9 +3459,7 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 		m.failed(ur.FunctionMemImageCreate, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return mem, err
 }
@@ -3532,9 +3484,7 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 		m.failed(ur.FunctionMemBufferCreate, err)
 	}
 	if o := m.justMade(handles.Handle(buffer)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return buffer, err
 }
@@ -3575,9 +3525,7 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 		m.failed(ur.FunctionMemRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -3601,9 +3549,7 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 		m.failed(ur.FunctionMemBufferPartition, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return mem, err
 }
@@ -3646,9 +3592,7 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 		m.failed(ur.FunctionMemBufferCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return mem, err
 }
@@ -3672,9 +3616,7 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 		m.failed(ur.FunctionMemImageCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return mem, err
 }
@@ -3742,9 +3684,7 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 		m.failed(ur.FunctionPhysicalMemCreate, err)
 	}
 	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return physicalMem, err
 }
@@ -3785,9 +3725,7 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 		m.failed(ur.FunctionPhysicalMemRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -3835,9 +3773,7 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3862,9 +3798,7 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3889,9 +3823,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3916,9 +3848,7 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3943,9 +3873,7 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3971,9 +3899,7 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -3999,9 +3925,7 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4027,9 +3951,7 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4055,9 +3977,7 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4083,9 +4003,7 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4110,9 +4028,7 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4138,9 +4054,7 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4166,9 +4080,7 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4196,9 +4108,7 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return mapped, err
@@ -4224,9 +4134,7 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4252,9 +4160,7 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4280,9 +4186,7 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4306,9 +4210,7 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4333,9 +4235,7 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4360,9 +4260,7 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4387,9 +4285,7 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4415,9 +4311,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4442,9 +4336,7 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4469,9 +4361,7 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4496,9 +4386,7 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4523,9 +4411,7 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4552,9 +4438,7 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return mem, err
@@ -4580,9 +4464,7 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return mem, err
@@ -4608,9 +4490,7 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return mem, err
@@ -4637,9 +4517,7 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4665,9 +4543,7 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4692,9 +4568,7 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4719,9 +4593,7 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -4853,9 +4725,7 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 		m.failed(ur.FunctionUSMPoolCreate, err)
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return pool, err
 }
@@ -4896,9 +4766,7 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 		m.failed(ur.FunctionUSMPoolRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -4945,9 +4813,7 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 		m.failed(ur.FunctionUSMPoolCreateExp, err)
 	}
 	if o := m.justMade(handles.Handle(pool)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return pool, err
 }
@@ -4969,9 +4835,7 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 		m.failed(ur.FunctionUSMPoolDestroyExp, err)
 	}
 	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -5308,9 +5172,7 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5456,9 +5318,7 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 		m.failed(ur.FunctionBindlessImagesImportExternalMemoryExp, err)
 	}
 	if o := m.justMade(handles.Handle(externalMem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return externalMem, err
 }
@@ -5520,9 +5380,7 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 		m.failed(ur.FunctionBindlessImagesReleaseExternalMemoryExp, err)
 	}
 	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -5584,9 +5442,7 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 		m.failed(ur.FunctionBindlessImagesImportExternalSemaphoreExp, err)
 	}
 	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return externalSemaphore, err
 }
@@ -5608,9 +5464,7 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 		m.failed(ur.FunctionBindlessImagesReleaseExternalSemaphoreExp, err)
 	}
 	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -5634,9 +5488,7 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5661,9 +5513,7 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5687,9 +5537,7 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 		m.failed(ur.FunctionCommandBufferCreateExp, err)
 	}
 	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return commandBuffer, err
 }
@@ -5730,9 +5578,7 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 		m.failed(ur.FunctionCommandBufferReleaseExp, err)
 	}
 	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -5779,9 +5625,7 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5809,9 +5653,7 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5838,9 +5680,7 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5868,9 +5708,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5897,9 +5735,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5926,9 +5762,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5956,9 +5790,7 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -5986,9 +5818,7 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6015,9 +5845,7 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6044,9 +5872,7 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6073,9 +5899,7 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6103,9 +5927,7 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6170,9 +5992,7 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 		m.failed(ur.FunctionCommandBufferUpdateSignalEventExp, err)
 	}
 	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return signalEvent, err
 }
@@ -6517,9 +6337,7 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 	}
 	for _, h := range devices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return devices, err
@@ -6582,9 +6400,7 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 		m.failed(ur.FunctionDeviceRelease, err)
 	}
 	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -6610,9 +6426,7 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 	}
 	for _, h := range subDevices {
 		if o := m.justMade(handles.Handle(h)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return subDevices, err
@@ -6675,9 +6489,7 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 		m.failed(ur.FunctionDeviceCreateWithNativeHandle, err)
 	}
 	if o := m.justMade(handles.Handle(device)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return device, err
 }
@@ -6841,9 +6653,7 @@ func (m *Mock) EnqueueKernelLaunchWithArgsExp(queue ur.Queue, kernel ur.Kernel, 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -6908,9 +6718,7 @@ func (m *Mock) QueueEndGraphCaptureExp(queue ur.Queue) (graph ur.Graph, err erro
 		m.failed(ur.FunctionQueueEndGraphCaptureExp, err)
 	}
 	if o := m.justMade(handles.Handle(graph)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return graph, err
 }
@@ -6951,9 +6759,7 @@ func (m *Mock) GraphCreateExp(context ur.Context) (graph ur.Graph, err error) {
 		m.failed(ur.FunctionGraphCreateExp, err)
 	}
 	if o := m.justMade(handles.Handle(graph)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return graph, err
 }
@@ -6977,9 +6783,7 @@ func (m *Mock) GraphInstantiateGraphExp(graph ur.Graph) (execGraph ur.Executable
 		m.failed(ur.FunctionGraphInstantiateGraphExp, err)
 	}
 	if o := m.justMade(handles.Handle(execGraph)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return execGraph, err
 }
@@ -7001,9 +6805,7 @@ func (m *Mock) GraphDestroyExp(graph ur.Graph) (err error) {
 		m.failed(ur.FunctionGraphDestroyExp, err)
 	}
 	if o := m.justReleased(handles.Handle(graph)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -7025,9 +6827,7 @@ func (m *Mock) GraphExecutableGraphDestroyExp(executableGraph ur.ExecutableGraph
 		m.failed(ur.FunctionGraphExecutableGraphDestroyExp, err)
 	}
 	if o := m.justReleased(handles.Handle(executableGraph)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -7090,9 +6890,7 @@ func (m *Mock) EnqueueGraphExp(queue ur.Queue, graph ur.ExecutableGraph, waitLis
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7118,9 +6916,7 @@ func (m *Mock) EnqueueHostTaskExp(queue ur.Queue, hostTask ur.HostTaskFunction, 
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7149,9 +6945,7 @@ func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.Comma
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7313,9 +7107,7 @@ func (m *Mock) IPCOpenPhysMemHandleExp(context ur.Context, device ur.Device, dat
 		m.failed(ur.FunctionIPCOpenPhysMemHandleExp, err)
 	}
 	if o := m.justMade(handles.Handle(physMem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return physMem, err
 }
@@ -7337,9 +7129,7 @@ func (m *Mock) IPCClosePhysMemHandleExp(context ur.Context, physMem ur.PhysicalM
 		m.failed(ur.FunctionIPCClosePhysMemHandleExp, err)
 	}
 	if o := m.justReleased(handles.Handle(physMem)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -7401,9 +7191,7 @@ func (m *Mock) EventCreateExp(context ur.Context, device ur.Device, eventDesc *u
 		m.failed(ur.FunctionEventCreateExp, err)
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return event, err
 }
@@ -7465,9 +7253,7 @@ func (m *Mock) IPCOpenEventHandleExp(context ur.Context, data []byte) (event ur.
 		m.failed(ur.FunctionIPCOpenEventHandleExp, err)
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return event, err
 }
@@ -7550,9 +7336,7 @@ func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, 
 		m.failed(ur.FunctionProgramLinkWithFlagsExp, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -7577,9 +7361,7 @@ func (m *Mock) BindlessImagesImageCopyWithTypesExp(queue ur.Queue, src, dst ur.P
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7600,9 +7382,7 @@ func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error
 		m.failed(ur.FunctionEventCreateUserExt, err)
 	}
 	if o := m.justMade(handles.Handle(event)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return event, err
 }
@@ -7662,9 +7442,7 @@ func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Ev
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7688,9 +7466,7 @@ func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7716,9 +7492,7 @@ func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, ds
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7741,9 +7515,7 @@ func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList [
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7766,9 +7538,7 @@ func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Even
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7792,9 +7562,7 @@ func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageF
 		m.failed(ur.FunctionMemImageCreateFromBufferExt, err)
 	}
 	if o := m.justMade(handles.Handle(mem)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return mem, err
 }
@@ -7819,9 +7587,7 @@ func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uin
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7847,9 +7613,7 @@ func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.M
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7875,9 +7639,7 @@ func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err
@@ -7901,9 +7663,7 @@ func (m *Mock) EnqueueMemImageMapExt(queue ur.Queue, image ur.Mem, blockingMap b
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return mapped, rowPitch, slicePitch, size, err
@@ -7928,9 +7688,7 @@ func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, com
 		m.failed(ur.FunctionProgramCreateWithSourceExt, err)
 	}
 	if o := m.justMade(handles.Handle(program)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return program, err
 }
@@ -7950,9 +7708,7 @@ func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
 		m.failed(ur.FunctionKernelCloneExt, err)
 	}
 	if o := m.justMade(handles.Handle(clone)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return clone, err
 }
@@ -8180,9 +7936,7 @@ func (m *Mock) PoolEventCreateExt(context ur.Context, pool ur.Object) (poolEvent
 		m.failed(ur.FunctionPoolEventCreateExt, err)
 	}
 	if o := m.justMade(handles.Handle(poolEvent)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return poolEvent, err
 }
@@ -8201,9 +7955,7 @@ func (m *Mock) PoolEventReleaseExt(poolEvent ur.PoolEvent) (err error) {
 		m.failed(ur.FunctionPoolEventReleaseExt, err)
 	}
 	if o := m.justReleased(handles.Handle(poolEvent)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -8224,9 +7976,7 @@ func (m *Mock) PoolEventGetSignalExt(poolEvent ur.PoolEvent, queue ur.Queue, blo
 		m.failed(ur.FunctionPoolEventGetSignalExt, err)
 	}
 	if o := m.justMade(handles.Handle(signal)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return signal, err
 }
@@ -8330,9 +8080,7 @@ func (m *Mock) FenceCreateExt(queue ur.Queue, signaled bool) (fence ur.Fence, er
 		m.failed(ur.FunctionFenceCreateExt, err)
 	}
 	if o := m.justMade(handles.Handle(fence)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return fence, err
 }
@@ -8351,9 +8099,7 @@ func (m *Mock) FenceReleaseExt(fence ur.Fence) (err error) {
 		m.failed(ur.FunctionFenceReleaseExt, err)
 	}
 	if o := m.justReleased(handles.Handle(fence)); o != nil && err == nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteReleased(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
 	}
 	return err
 }
@@ -8407,9 +8153,7 @@ func (m *Mock) FenceGetSignalExt(fence ur.Fence) (signaled bool, signal ur.Event
 		m.failed(ur.FunctionFenceGetSignalExt, err)
 	}
 	if o := m.justMade(handles.Handle(signal)); o != nil {
-		var pc [1]uintptr
-		runtime.Callers(2, m.roomFor(&pc))
-		o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 	}
 	return signaled, signal, err
 }
@@ -8431,9 +8175,7 @@ func (m *Mock) EnqueueUSMFillTimesExt(queue ur.Queue, mem ur.Ptr, size int, time
 	}
 	if err == nil && event != nil {
 		if o := m.justMade(handles.Handle(*event)); o != nil {
-			var pc [1]uintptr
-			runtime.Callers(2, m.roomFor(&pc))
-			o.NoteMade(friend.Of(m.Handles).Caller(pc[0]))
+			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
 		}
 	}
 	return err

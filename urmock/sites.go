@@ -1,6 +1,7 @@
 package urmock
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
@@ -10,8 +11,7 @@ import (
 )
 
 // The mock, not the back end, records where handles are made and released. The code under test
-// calls its methods directly, so one frame gives the line. The methods call runtime.Callers
-// themselves, because each frame that it must skip adds a tenth to its cost.
+// calls its methods directly, so one frame gives the line.
 
 // justMade returns the object that h names, if it is not known where that was made.
 func (m *Mock) justMade(h handles.Handle) *handles.Object {
@@ -39,13 +39,14 @@ func (m *Mock) justReleased(h handles.Handle) *handles.Object {
 	return nil
 }
 
-// roomFor returns the buffer for a caller's frame. It is empty for a program that is not
-// written in Go, so that runtime.Callers returns at once.
-func (m *Mock) roomFor(pc *[1]uintptr) []uintptr {
-	if friend.Of(m.Handles).IsForeign() {
-		return nil
+// callSite returns where the method that calls it was called. Unwinding even one frame is slow, so
+// that is left out for a return address that unwinding has often given before.
+func (m *Mock) callSite(returnAddress uintptr) handles.Site {
+	table, pc := friend.Of(m.Handles), [1]uintptr{returnAddress}
+	if !table.IsBusy(returnAddress) && !table.IsForeign() {
+		runtime.Callers(3, pc[:])
 	}
-	return pc[:]
+	return table.Caller(pc[0])
 }
 
 // FollowScript has the mock take its sites from line, which returns the place that a script has

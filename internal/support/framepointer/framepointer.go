@@ -1,0 +1,3 @@
+// Package framepointer reads a function's return address from its stack frame, which takes a
+// fiftieth of the time of [runtime.Callers].
+package framepointer
