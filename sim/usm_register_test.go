@@ -65,7 +65,7 @@ func TestMisusesOfRegisteredMemory(t *testing.T) {
 	r.ok(r.USMHostAllocRegisterExp(r.context, ptr, page, &ur.USMHostAllocRegisterProperties{Flags: ur.USMHostAllocRegisterFlagReadOnly}))
 	r.download(ptr, page)
 	r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, ptr.Add(3)), 1)))
-	r.claimOne(finding.OutOfBounds, "kernel increment on queue#1 writes byte 3 of usm#1, which was registered as read-only")
+	r.claimOne(finding.InvalidAccess, "kernel increment on queue#1 writes byte 3 of usm#1, which was registered as read-only")
 
 	r.ok(r.EnqueueUSMMemcpy(r.queue, false, r.deviceMemory(1), ptr, 1, nil, nil))
 	r.ok(r.USMHostAllocUnregisterExp(r.context, ptr))

@@ -12,16 +12,22 @@
 // back end answers all other entry points. It also answers an expected call that
 // has no Return or DoAndReturn, or whose error is [callbacks.ErrPass].
 //
+// An expectation of EnqueueKernelLaunch is also met by EnqueueKernelLaunchWithArgsExp,
+// which has replaced it, unless that has expectations of its own. So it is with
+// each entry point that has a successor.
+//
 // Package testutil has matchers for handles, flags, wait lists and structs.
 package urgomock
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/call/successor"
 	"github.com/urmock/urmock/testutil"
 	"github.com/urmock/urmock/testutil/internal/signature"
 	"github.com/urmock/urmock/ur"
@@ -52,8 +58,10 @@ type Recorder[C Call[C]] struct {
 	controller Controller[C]
 	// receiver is the mock, under which the controller files the calls.
 	receiver *urmock.Mock
-	// chosen has the entry points that the controller answers.
-	chosen sync.Map
+	// mu lets one entry point be chosen at a time.
+	mu sync.Mutex
+	// hooks has the hook of each entry point that the controller answers, until a reset removes it.
+	hooks sync.Map
 }
 
 // New returns a view of m that has [Mock.EXPECT]. The code under test may be given either.
@@ -81,10 +89,42 @@ func (r *Recorder[C]) Like(want ur.Params) C {
 // choose hands an entry point to the controller. Its caller must record the call
 // itself, as gomock finds the line of an expectation by depth.
 func (r *Recorder[C]) choose(f ur.Function) reflect.Method {
-	if _, known := r.chosen.LoadOrStore(f, true); !known {
-		r.receiver.On.Function(f).Replace(r.answer).OnRemove(func() { r.chosen.Delete(f) })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	chosen := r.chosen()
+	if slices.Contains(chosen, f) {
+		return signature.Of(f)
+	}
+	chosen = append(chosen, f)
+	for _, other := range chosen {
+		if other == f || slices.Contains(successor.Of(other), f) {
+			r.attach(other, chosen)
+		}
 	}
 	return signature.Of(f)
+}
+
+// chosen returns the entry points that the controller answers.
+func (r *Recorder[C]) chosen() (functions []ur.Function) {
+	for f := range r.hooks.Range {
+		functions = append(functions, f.(ur.Function))
+	}
+	return functions
+}
+
+// attach gives an entry point its hook, in place of any that it had. A call that the controller
+// gets under its own name is not shown to it again under an older one.
+func (r *Recorder[C]) attach(f ur.Function, chosen []ur.Function) {
+	point := r.receiver.On.Function(f)
+	if successor.Covered(f, chosen) {
+		point = callbacks.Explicit(point)
+	}
+	hook := point.Replace(r.answer)
+	hook.OnRemove(func() { r.hooks.CompareAndDelete(f, hook) })
+	old, had := r.hooks.Swap(f, hook)
+	if had {
+		old.(*callbacks.Hook).Remove()
+	}
 }
 
 func (r *Recorder[C]) answer(p ur.Params) error {

@@ -115,6 +115,19 @@ func TestEveryEntryPointCanBeExpected(t *testing.T) {
 	}
 }
 
+func TestACallMeetsOneExpectationUnderItsOwnNameOrAnOlderOne(t *testing.T) {
+	t.Parallel()
+	m := urgomock.New(t, gomock.NewController(t), urmock.New(t, urmock.WithDummy()))
+	anything := gomock.Any()
+	m.EXPECT().ProgramBuildExp(anything, anything, "-O1").Return(ur.ErrProgramBuildFailure)
+	require.ErrorIs(t, m.ProgramBuildWithFlagsExp(0, nil, 0, "-O1"), ur.ErrProgramBuildFailure)
+
+	m.EXPECT().ProgramBuildExp(anything, anything, "-O2").Return(ur.ErrOutOfResources)
+	m.EXPECT().ProgramBuildWithFlagsExp(anything, anything, anything, "-O2")
+	require.NotErrorIs(t, m.ProgramBuildWithFlagsExp(0, nil, 0, "-O2"), ur.ErrOutOfResources)
+	require.ErrorIs(t, m.ProgramBuildExp(0, nil, "-O2"), ur.ErrOutOfResources)
+}
+
 func TestAPlainIntMatchesAnyIntegerType(t *testing.T) {
 	t.Parallel()
 	m := urgomock.New(t, gomock.NewController(t), urmock.New(t, urmock.WithDummy()))
