@@ -3,6 +3,8 @@ package native_test
 import (
 	"fmt"
 
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/native"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -19,6 +21,7 @@ func ExampleCommand() {
 }
 
 func ExampleCmd_Start_otherBackEnd() {
-	fmt.Println(native.Command(urmock.Open(urmock.WithDummy()), "./solver").Start())
-	// Output: ./solver: a native program needs the simulator, but the mock has another back end: unsupported operation
+	m := urmock.Open(urmock.WithBackend(func(*handles.Table, func(finding.Finding)) ur.API { return ur.Unimplemented{} }))
+	fmt.Println(native.Command(m, "./solver").Start())
+	// Output: ./solver: a native program needs the simulator or the dummy back end, but the mock has another: unsupported operation
 }

@@ -32,7 +32,7 @@ echo "$WORD $1 $(pwd)"; echo sorry >&2; exit 3
 		"! run true":              "never called the mock",
 		"! run no-such-program":   `there is no executable "no-such-program" on PATH`,
 		"run ./missing":           "in the archive or beside the scenario",
-		"backend dummy\nrun true": "needs the simulator",
+		"backend dummy\nrun true": "never called the mock",
 	} {
 		assert.Contains(t, run(t, scenario.Options{}, script).Message, want, script)
 	}

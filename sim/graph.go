@@ -204,7 +204,7 @@ func (m *Machine) GraphIsEmptyExp(h ur.Graph) (bool, error) {
 }
 
 // GraphGetIdExp implements [ur.API]. A machine counts its graphs from 1.
-func (m *Machine) GraphGetIdExp(h ur.Graph) (uint64, error) { //nolint:revive,staticcheck // The name is UR's.
+func (m *Machine) GraphGetIdExp(h ur.Graph) (uint64, error) { //nolint:revive // The name is UR's.
 	g, err := m.graph(ur.FunctionGraphGetIdExp, h)
 	if err != nil {
 		return 0, err

@@ -47,7 +47,7 @@ func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
 		run.WhyNoAtomics = l.device.whyNoAtomics
 	}
 	if schedule := m.schedule(); schedule.random {
-		run.Shuffle(rand.NewPCG(schedule.seed, uint64(c.ID())).Uint64())
+		run.Shuffle(rand.NewPCG(schedule.seed, c.ID()).Uint64())
 	}
 }
 

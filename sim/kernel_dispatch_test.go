@@ -45,7 +45,8 @@ func TestSeedsReachEveryOrderOfGroupsAndItems(t *testing.T) {
 		orders[orderFor(seed)] = true
 	}
 	assert.Len(t, orders, 2*2*2, "either group first, and either work-item of each")
-	assert.Equal(t, orderFor(7), orderFor(7))
+	first := orderFor(7)
+	assert.Equal(t, first, orderFor(7), "a seed gives the same order again")
 }
 
 func TestSeedsReachEverySubGroupSize(t *testing.T) {

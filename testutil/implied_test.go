@@ -50,7 +50,7 @@ func TestASweepOfAnOlderEntryPointFailsItsSuccessor(t *testing.T) {
 			failures := make(chan error, 10)
 			testutil.SweepFaults(t, func(m *urmock.Mock) error {
 				context := handles.New[ur.Context](m.Handles)
-				defer m.ContextRelease(context)
+				defer func() { assert.NoError(t, m.ContextRelease(context)) }()
 				if _, err := m.ContextGetInfo(context, ur.ContextInfoNumDevices, nil); err != nil {
 					return err
 				}

@@ -83,7 +83,8 @@ func (m *Mock) remarks(t TB, failedByItself bool) (text string) {
 	if len(unfired) > 0 && !skipped(t) {
 		text = describe("these faults failed no call:", unfired)
 	}
-	if unmatched := append(bypassed, m.unmatched()...); len(unmatched) > 0 && !skipped(t) {
+	unmatched := slices.Concat(bypassed, m.unmatched())
+	if len(unmatched) > 0 && !skipped(t) {
 		text += describe("these did nothing:", unmatched)
 	}
 	for _, orphan := range m.orphans() {

@@ -81,7 +81,7 @@ func addHook(mock uint64, phase abi.Phase, entryPoints *C.capi_text, hook *C.cap
 }
 
 // text returns a copy of a C string. That of NULL is empty.
-func text(s *C.capi_text) string { return C.GoString((*C.char)(s)) }
+func text(s *C.capi_text) string { return C.GoString(s) }
 
 //export urmockResult
 func urmockResult(name *C.capi_text) int {

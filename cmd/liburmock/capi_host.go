@@ -85,11 +85,11 @@ func findingsToC(outcomes []guest.Outcome, err error) (*C.urmock_findings, error
 	list.count, list.items = C.size_t(len(outcomes)), (*C.urmock_finding)(unsafe.Add(unsafe.Pointer(list), C.sizeof_urmock_findings))
 	items := unsafe.Slice(list.items, len(outcomes))
 	for i, o := range outcomes {
-		at := firstLine(o.Finding)
+		f, at := o.Finding, firstLine(o.Finding)
 		items[i] = C.urmock_finding{
-			kind: C.CString(string(o.Kind)), message: C.CString(o.Message), text: C.CString(o.Text()),
-			entry_point: C.CString(o.EntryPoint), kernel: C.CString(o.Kernel),
-			file: C.CString(at.File), line: C.int(at.Line), repeats: C.int(o.Repeats), is_warning: C.bool(o.Warning),
+			kind: C.CString(string(f.Kind)), message: C.CString(f.Message), text: C.CString(o.Text()),
+			entry_point: C.CString(f.EntryPoint), kernel: C.CString(f.Kernel),
+			file: C.CString(at.File), line: C.int(at.Line), repeats: C.int(f.Repeats), is_warning: C.bool(o.Warning),
 		}
 	}
 	return list, nil

@@ -66,12 +66,13 @@ func (b *backend) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleB
 		}
 	}
 	// The log has the imports that were missing when each module was built.
-	var missing string
+	var imports []string
 	b.locked(func() {
 		for _, module := range modules {
-			missing += b.modules[module].imports
+			imports = append(imports, b.modules[module].imports)
 		}
 	})
+	missing := strings.Join(imports, "")
 	if missing != "" {
 		q := b.inquiry()
 		context := front.Ask(q, modules[0], info.ProgramContext)

@@ -85,8 +85,8 @@ func (b *backend) keepArgument(f ur.Function, kernel ur.Kernel, arg ur.KernelArg
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// A launch may still be reading the old list.
-	others := slices.DeleteFunc(slices.Clone(c.subject.arguments), func(old ur.KernelArgProperties) bool { return old.Index == arg.Index })
-	c.subject.arguments = append(others, arg)
+	isReplaced := func(old ur.KernelArgProperties) bool { return old.Index == arg.Index }
+	c.subject.arguments = append(slices.DeleteFunc(slices.Clone(c.subject.arguments), isReplaced), arg)
 	return nil
 }
 

@@ -29,6 +29,7 @@ func fileOf(address uintptr) string {
 		return ""
 	}
 	var info struct{ file, base, symbol, symbolAddress uintptr }
-	invoke(dladdr, address, uintptr(unsafe.Pointer(&info)))
+	// If the call fails, it leaves the name null.
+	_ = invoke(dladdr, address, uintptr(unsafe.Pointer(&info)))
 	return cabi.String(info.file)
 }

@@ -52,15 +52,14 @@ func (r *SYCL) watchSubBuffers() {
 		return nil
 	})
 	// An adapter of the runtime's own has turned -O0 into its driver's option.
-	noteOptions := func(options string) error {
+	noteOptions := func(options string) {
 		s.unoptimized.CompareAndSwap(false, slices.ContainsFunc(strings.Fields(options), func(option string) bool {
 			return option == "-cl-opt-disable" || option == "-ze-opt-disable"
 		}))
-		return nil
 	}
-	on.ProgramBuild.After(func(call *ur.ProgramBuildParams) error { return noteOptions(call.Options) })
-	on.ProgramBuildExp.After(func(call *ur.ProgramBuildExpParams) error { return noteOptions(call.Options) })
-	on.ProgramCompile.After(func(call *ur.ProgramCompileParams) error { return noteOptions(call.Options) })
+	on.ProgramBuild.After(func(call *ur.ProgramBuildParams) error { noteOptions(call.Options); return nil })
+	on.ProgramBuildExp.After(func(call *ur.ProgramBuildExpParams) error { noteOptions(call.Options); return nil })
+	on.ProgramCompile.After(func(call *ur.ProgramCompileParams) error { noteOptions(call.Options); return nil })
 	watchKernels := sync.OnceFunc(func() {
 		on.KernelSetArgMemObj.After(s.beginAccessor)
 		on.KernelSetArgValue.After(s.continueAccessor)

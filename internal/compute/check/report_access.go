@@ -12,16 +12,15 @@ import (
 const nullPage = 1 << 16
 
 // fail reports a faulty access. The function describe completes a message that begins like
-// "read of 4 bytes". The result is the new finding, or nil for a repeat.
-func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) *finding.Finding {
+// "read of 4 bytes". It is not called for a repeat.
+func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
 	c := g.checker
 	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
 	if c.fold(f) {
-		return nil
+		return
 	}
 	message := fmt.Sprintf("%s of %s %s", kind, count(size), describe())
 	c.reportOn(a.Object.owner, f, message, c.note(kind.String(), g.stamp(a.Lane, f.site)))
-	return &c.out.Findings[len(c.out.Findings)-1]
 }
 
 func count(bytes uint64) string {
@@ -62,7 +61,7 @@ func (g *Group) reportRefused(a *Access, kind Kind, size uint64) {
 // reportWild reports an access at an address that lies in no object.
 func (g *Group) reportWild(a *Access, kind Kind, size uint64) {
 	var inHost bool
-	f := g.fail(a, kind, size, finding.OutOfBounds, func() string {
+	g.fail(a, kind, size, finding.OutOfBounds, func() string {
 		inHost = memory.InHost(a.Address)
 		switch {
 		case a.Address < nullPage:
@@ -73,6 +72,7 @@ func (g *Group) reportWild(a *Access, kind Kind, size uint64) {
 		return "at an address in no allocation that the device can reach"
 	})
 	if inHost {
+		f := &g.checker.out.Findings[len(g.checker.out.Findings)-1]
 		f.Notes = append(f.Notes, g.checker.argumentsLeadingTo(a.Address)...)
 	}
 }

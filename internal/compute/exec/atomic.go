@@ -48,9 +48,9 @@ func (m *machine) contenders() []int {
 	if m.r.launch.GroupOrder == nil {
 		return m.activeLanes()
 	}
-	lanes := append(m.shuffled[:0], m.activeLanes()...)
+	m.shuffled = append(m.shuffled[:0], m.activeLanes()...)
+	lanes := m.shuffled
 	rand.New(&m.random).Shuffle(len(lanes), func(i, j int) { lanes[i], lanes[j] = lanes[j], lanes[i] })
-	m.shuffled = lanes
 	return lanes
 }
 

@@ -178,12 +178,20 @@ func (m *machine) execute(code []instruction) {
 			}
 			continue
 		}
-		if m.tainted {
-			m.propagate(in)
+		if m.tainted || in.hazard != nil {
+			m.trackUndefined(in)
 		}
-		if in.hazard != nil {
-			m.checkHazard(in)
-		}
+	}
+}
+
+// trackUndefined marks the lanes in which an operation's result is undefined, because an operand
+// was or because the operation is undefined for its operands.
+func (m *machine) trackUndefined(in *instruction) {
+	if m.tainted {
+		m.propagate(in)
+	}
+	if in.hazard != nil {
+		m.checkHazard(in)
 	}
 }
 

@@ -75,5 +75,6 @@ func TestASeedShufflesGroupsAndAtomics(t *testing.T) {
 		assert.Len(t, slices.Compact(slices.Sorted(slices.Values(drawn))), 32)
 	}
 	assert.Len(t, winners, 32, "any work-item of any group may come first")
-	assert.Equal(t, tickets(1), tickets(1))
+	first := tickets(1)
+	assert.Equal(t, first, tickets(1), "a seed gives the same order again")
 }

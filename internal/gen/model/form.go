@@ -130,9 +130,11 @@ func (api *API) typeKey(revision *spec.API, c string) string {
 	base, stars := spec.SplitType(c)
 	key := base + strings.Repeat("*", stars)
 	if s := revision.Struct(base); s != nil {
+		var fields []string
 		for _, field := range s.Fields {
-			key += fmt.Sprintf("{%s %d}", api.typeKey(revision, field.Type), field.Len)
+			fields = append(fields, fmt.Sprintf("{%s %d}", api.typeKey(revision, field.Type), field.Len))
 		}
+		key += strings.Join(fields, "")
 	}
 	if e := revision.Enum(base); e != nil && isQueries(e) {
 		var foreign []string

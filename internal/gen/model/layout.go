@@ -105,11 +105,11 @@ func (b *Binding) MostWords() (most int) {
 
 // outline returns what an adapter can see of the layout while a loader asks for its tables.
 func (l *Layout) outline() string {
-	outline := fmt.Sprint(l.Version)
+	outline := []string{fmt.Sprint(l.Version)}
 	for _, t := range l.Tables {
-		outline += fmt.Sprint(" ", t.Name, len(t.Slots))
+		outline = append(outline, fmt.Sprint(t.Name, len(t.Slots)))
 	}
-	return outline
+	return strings.Join(outline, " ")
 }
 
 // Clue is a text that the file of a loader has in some layouts and lacks in others of the same

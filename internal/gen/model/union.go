@@ -35,9 +35,10 @@ func Load() (*API, error) {
 func unite(revisions []*spec.Revision) (*spec.API, error) {
 	var sources []*spec.Revision
 	for i, r := range revisions {
-		if r.Name == firstSource {
+		switch r.Name {
+		case firstSource:
 			sources = append(sources, r)
-		} else if r.Name == laterSourcesFrom {
+		case laterSourcesFrom:
 			sources = append(sources, revisions[i:]...)
 		}
 	}

@@ -119,10 +119,10 @@ func (p *Process) Remark(message, what string, site handles.Site) Outcome {
 // Text returns the report. That of a remark cannot be mistaken for a finding's.
 func (o Outcome) Text() string {
 	if o.Warning {
-		o.Message += " (warning)"
+		o.Finding.Message += " (warning)"
 	}
-	if o.Kind == "" {
-		return "urmock - " + strings.TrimPrefix(o.Error(), "urmock: : ")
+	if o.Finding.Kind == "" {
+		return "urmock - " + strings.TrimPrefix(o.Finding.Error(), "urmock: : ")
 	}
-	return o.Error()
+	return o.Finding.Error()
 }

@@ -51,7 +51,7 @@ const (
 
 // Outcome is a finding with source lines, or a remark on the test itself, which has no kind.
 type Outcome struct {
-	finding.Finding
+	Finding finding.Finding
 
 	// Warning is set if it does not fail the test.
 	Warning bool
@@ -172,7 +172,7 @@ func (t *Test) Findings() []Outcome {
 func (t *Test) outcomes(list []*taken) (outcomes []Outcome) {
 	for _, f := range list {
 		level := t.level(f.raw.Kind)
-		sameCause := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Kind == f.shown.Kind && misuse.HaveOneCause(&o.Finding, &f.shown) })
+		sameCause := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Finding.Kind == f.shown.Kind && misuse.HaveOneCause(&o.Finding, &f.shown) })
 		switch {
 		case sameCause >= 0:
 			misuse.Fold(&outcomes[sameCause].Finding, f.shown)

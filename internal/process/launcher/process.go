@@ -73,8 +73,8 @@ func (p *Process) String() string { return fmt.Sprintf("%s[%d]", filepath.Base(p
 
 func (p *Process) addHint(hint string) {
 	const kept = 3
-	others := slices.DeleteFunc(p.Hints, func(old string) bool { return old == hint })
-	p.Hints = append(others[max(0, len(others)-kept+1):], hint)
+	hints := append(slices.DeleteFunc(p.Hints, func(old string) bool { return old == hint }), hint)
+	p.Hints = hints[max(0, len(hints)-kept):]
 }
 
 // FileName returns pattern with %p replaced by the process's ID, and %e by the name
