@@ -40,8 +40,9 @@ func isPythonRunner(f finding.Frame) bool {
 }
 
 func isPythonBinding(f finding.Frame) bool {
-	// PyOpenCL generates the code that sets a kernel's arguments.
-	isGenerated := strings.HasPrefix(f.File, "<generated")
+	// PyOpenCL generates the code that sets a kernel's arguments. That has one name when it is
+	// new, and another when it comes from PyOpenCL's cache.
+	isGenerated := strings.HasPrefix(f.File, "<pyopencl ") || strings.HasPrefix(f.File, "<generated")
 	isPlugin := strings.Contains(f.File, "/pytest_urmock/")
 	return isGenerated || isPlugin || isInPackage(f, "pyopencl", "pytools", "dpctl", "cffi") || isIn(f, "_ctypes.", "_cffi_backend.", "libffi.")
 }

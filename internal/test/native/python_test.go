@@ -61,8 +61,11 @@ func TestFindingsFailTheirPytestTests(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			cmd := pytest(t, []string{"--junit=urmock.xml"}, append(args, "test_findings.py", "--junitxml=pytest.xml")...)
+			// With an empty cache, PyOpenCL's generated code has a name that stacks must leave out too.
+			cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+t.TempDir())
 			r := execute(t, cmd)
 			require.Equal(t, 1, r.status, "%s%s", r.stdout, r.stderr)
+			assert.NotContains(t, r.stdout, "<pyopencl")
 
 			for _, test := range regexp.MustCompile(`def (test_(\w+))`).FindAllStringSubmatch(string(source), -1) {
 				var want, got []string
