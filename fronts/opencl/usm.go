@@ -68,6 +68,9 @@ func (d *Driver) allocateUSM(given properties, alignment uint32, shared, noDevic
 
 // allocationAt returns the allocation that a pointer points into, or null.
 func (d *Driver) allocationAt(ptr ur.Ptr) usmHandle {
+	if ptr.IsNil() {
+		return 0
+	}
 	allocation, _ := d.mock.USMGetAllocationExt(ptr) // A back end that cannot tell has no allocations.
 	return usmHandle(allocation)
 }

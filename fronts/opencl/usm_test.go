@@ -183,3 +183,9 @@ func TestWhatOnlyARuntimeIsGiven(t *testing.T) {
 		assert.Equal(t, cl.InvalidCommandBufferKHR, r.call("clFinalizeCommandBufferKHR", from))
 	}
 }
+
+func TestABufferWithoutHostMemoryLooksForNoAllocation(t *testing.T) {
+	r := newRig(t)
+	r.buffer(16)
+	assert.Zero(t, r.mock.On.USMGetAllocationExt.Count())
+}
