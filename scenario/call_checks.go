@@ -58,7 +58,7 @@ func (in invocation) checkCalled() error {
 	} else if len(rest) > 0 && rest[0] != "where" {
 		count, err := parseAs[uint32](in.script, rest[0])
 		if err != nil {
-			return err
+			return fmt.Errorf(`%w; a count may follow the entry point, and conditions follow "where"`, err)
 		}
 		want, rest = int(count), rest[1:]
 	}

@@ -48,6 +48,7 @@ func TestAFailedCheckOfCallsListsThoseNearby(t *testing.T) {
 	for check, want := range map[string]string{
 		"called urUSMFree":                        "want a call, got none\nAll the calls:" + flush + finish,
 		"called urQueueFlush where queue=null":    "want a call, got none\nThe relevant calls:" + flush,
+		"called urQueueFlush queue=null":          `conditions follow "where"`,
 		"called urQueueFinish 2":                  "want 2 calls, got 1\nThe relevant calls:" + finish,
 		"called --from here urQueueFlush":         "want a call, got none\nAll the calls:" + finish,
 		"mark\ncalled urQueueFlush":               "There were no calls.",
