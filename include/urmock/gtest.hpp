@@ -21,8 +21,8 @@ class Listener : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo &test) override {
     if (!test_)
       return;
-    // A test that is skipped midway has had no chance to release anything.
-    if (test.result()->Skipped())
+    // A test that is skipped or ends at a failed assertion has had no chance to release anything.
+    if (test.result()->Skipped() || test.result()->HasFatalFailure())
       urmock_set_level(test_, "leak", "off");
     end(test_);
   }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
@@ -94,8 +93,7 @@ func (p *Process) resolve(raw finding.Finding) (shown finding.Finding, suppresse
 	}
 	suppressed = slices.ContainsFunc(p.suppressions, func(rule suppress.Rule) bool { return rule.Matches(shown) })
 	for i, note := range shown.Notes {
-		own := runtimes.TestFrames(note.Stack)
-		shown.Notes[i].Stack = symbols.Shown(own)
+		shown.Notes[i].Stack = symbols.Shown(note.Stack)
 	}
 	return shown, suppressed
 }

@@ -9,7 +9,7 @@ import (
 // Shown returns the part of a resolved stack that a report shows. Suppressions see all of it.
 func Shown(stack []finding.Frame) []finding.Frame {
 	const shownFrames = 8
-	stack = runtimes.WithoutInterpreter(stack)
+	stack = runtimes.WithoutInterpreter(runtimes.TestFrames(stack))
 	return stack[:min(len(stack), shownFrames)]
 }
 

@@ -108,8 +108,16 @@ func TestGoogleTest(t *testing.T) {
 			"RaceThatIsLeftPending":     {"urmock: data-race", lineOf(t, source, "// the first write")},
 			"ExpectedFindingNeverComes": {"no finding of the kind data-race", lineOf(t, source, "// the expectation")},
 			"HookThrows":                {"a hook on urQueueFlush threw", lineOf(t, source, "// the hooked call")},
+			"AssertionEndsTheTest":      {"the test ends here"},
 			"MisspeltName":              {`did you mean "urQueueFinish"?`},
 		})
+	})
+	t.Run("a test that ends at a failed assertion has no leak", func(t *testing.T) {
+		assert.NotContains(t, fmt.Sprint(execute(t, launched(t, only("Planted.AssertionEndsTheTest")...))), "urmock: leak")
+	})
+	t.Run("the launcher's report leaves out GoogleTest's frames", func(t *testing.T) {
+		r := execute(t, launched(t, only("Planted.Leak")...))
+		assert.Contains(t, r.stderr, "(Planted_Leak_Test::TestBody)\nurmock run: 1 finding")
 	})
 	t.Run("a finding outlives a crash", func(t *testing.T) {
 		args := only("*Alone.Aborts")

@@ -354,6 +354,12 @@ TEST_F(UR, SkippedTestLeaksNothing) {
   GTEST_SKIP();
 }
 
+TEST(Planted, AssertionEndsTheTest) {
+  Device d;
+  d.shared(1);
+  FAIL() << "the test ends here";
+}
+
 TEST(Leaks, AreJudgedAfterTheMockHasEnded) {
   Device d;
   int *data;
