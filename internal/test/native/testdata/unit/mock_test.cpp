@@ -273,6 +273,8 @@ TEST_F(UR, Holds) {
 }
 
 TEST_F(UR, ScheduleEndsWithItsMock) {
+  // Only a look before the wait shows when the command ran.
+  mock.set_level("data-race", "off");
   auto runs_at_once = [&] {
     int *data = shared(1);
     *data = 0;
