@@ -25,7 +25,7 @@ func (r *SYCL) pinUnreleased() {
 	r.mock.On.DevicePartition.After(func(call *ur.DevicePartitionParams) error {
 		if r.IsCalling() {
 			for _, device := range call.SubDevices {
-				r.mock.Handles.Find(handles.Handle(device)).Pin()
+				r.pin(handles.Handle(device))
 			}
 		}
 		return nil
@@ -33,12 +33,17 @@ func (r *SYCL) pinUnreleased() {
 	// Nor does it release the event of an async_malloc, which the program never sees.
 	r.mock.On.EnqueueUSMDeviceAllocExp.After(func(call *ur.EnqueueUSMDeviceAllocExpParams) error {
 		if call.Event != nil && r.IsCalling() {
-			if event := r.mock.Handles.Find(handles.Handle(*call.Event)); event != nil {
-				event.Pin()
-			}
+			r.pin(handles.Handle(*call.Event))
 		}
 		return nil
 	})
+}
+
+// pin keeps a handle's object from being a leak. A handle that a hook has made up has none.
+func (r *SYCL) pin(h handles.Handle) {
+	if o := r.mock.Handles.Find(h); o != nil {
+		o.Pin()
+	}
 }
 
 // When the SYCL runtime cannot enqueue a command, it may keep that command for ever. It then

@@ -68,13 +68,27 @@ TEST(SYCL, ClaimsAnOverrun) {
   q.fill(data, 0, 4).wait();
   increment(q, data, 5);
   q.wait();
-  EXPECT_EQ(mock.claim("out-of-bounds").size(), 1u);
+  // The increment's read and its write are a finding each.
+  EXPECT_EQ(mock.claim("out-of-bounds").size(), 2u);
   sycl::free(data, q);
 }
 
 TEST(SYCLDeathTest, ChildUsesTheDevice) {
   sycl::queue q;
   EXPECT_EXIT(std::exit(sycl::malloc_device<int>(1, q) ? 3 : 4), testing::ExitedWithCode(3), "");
+}
+
+TEST(Hooks, HandOutMadeUpSubDevices) {
+  urmock::Mock mock;
+  mock.replace("urDevicePartition", [](ur_device_partition_params_t &p) {
+    for (uintptr_t i = 0; *p.pphSubDevices && i < *p.pNumDevices; i++)
+      (*p.pphSubDevices)[i] = reinterpret_cast<ur_device_handle_t>(1000 + i);
+    if (*p.ppNumDevicesRet)
+      **p.ppNumDevicesRet = *p.pNumDevices;
+  });
+  const sycl::device device;
+  const size_t half = device.get_info<sycl::info::device::max_compute_units>() / 2;
+  EXPECT_EQ(device.create_sub_devices<sycl::info::partition_property::partition_equally>(half).size(), 2u);
 }
 
 TEST(Planted, Overrun) {
