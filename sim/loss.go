@@ -29,6 +29,18 @@ func (m *Machine) LoseDevice(h ur.Device) error {
 	return err
 }
 
+// LoseDevice is [Machine.LoseDevice] until undo is called. That brings the device back for the
+// older contexts too, since a runtime may keep one for as long as its process lasts.
+func (f friends) LoseDevice(h ur.Device) (undo func(), err error) {
+	d, err := f.machine.findDevice(h)
+	if err != nil {
+		return nil, err
+	}
+	old := d.silicon.lostBefore.Load()
+	f.machine.lose(d.silicon)
+	return func() { d.silicon.lostBefore.Store(old) }, nil
+}
+
 // LoseDeviceAt loses a command's device at the moment when that command would run,
 // for each one enqueued from now on for which match is true.
 func (m *Machine) LoseDeviceAt(match func(Command) bool) (stop func()) {

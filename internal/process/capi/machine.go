@@ -47,11 +47,9 @@ func (m *Mock) SetSchedule(name string) error {
 
 // LoseDevice makes a device lost until the mock ends.
 func (m *Mock) LoseDevice(address uintptr) error {
-	machine, device := m.api.process.Mock.Sim, ur.Device(m.api.handle(address))
-	err := machine.LoseDevice(device)
+	undo, err := friend.Of(m.api.process.Mock.Sim).LoseDevice(ur.Device(m.api.handle(address)))
 	if err == nil {
-		// A sub-device may have been released by then, and that is the only error.
-		m.add(&Item{undo: func() { _ = machine.RestoreDevice(device) }})
+		m.add(&Item{undo: sync.OnceFunc(undo)})
 	}
 	return err
 }

@@ -312,13 +312,20 @@ TEST(Machine, ProfileEndsWithItsMock) {
 }
 
 TEST(Machine, LostDeviceComesBack) {
+  Device d;
+  int *data = d.shared(1);
   {
     urmock::Mock mock;
-    Device d;
     mock.lose_device(d.device);
     EXPECT_EQ(d.allocate_and_free(), UR_RESULT_ERROR_DEVICE_LOST);
   }
   EXPECT_EQ(Device{}.allocate_and_free(), UR_RESULT_SUCCESS);
+  // The context is older than the loss, as SYCL's default context would be.
+  EXPECT_EQ(d.allocate_and_free(), UR_RESULT_SUCCESS);
+  d.fill(data, 2);
+  EXPECT_EQ(urQueueFinish(d.queue), UR_RESULT_SUCCESS);
+  EXPECT_EQ(*data, 2);
+  must(urUSMFree(d.context, data));
 }
 
 TEST_F(UR, FindingsAreReadAndClaimed) {
