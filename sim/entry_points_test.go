@@ -124,8 +124,7 @@ func TestDevicesSayWhatTheyLack(t *testing.T) {
 		s := newStage(t, p)
 		for _, fn := range unsupported(t, p) {
 			query, announced := lackingQuery(fn)
-			if !announced {
-				assert.Contains(t, []ur.Function{ur.FunctionUSMImportExp, ur.FunctionUSMReleaseExp}, fn, "on %s", name)
+			if !assert.True(t, announced, "no query tells that %s lacks %v", name, fn) {
 				continue
 			}
 			answer := got(info.Fetch(s, ur.Query{Function: ur.FunctionDeviceGetInfo, Object: handles.Handle(s.device), Property: query}))

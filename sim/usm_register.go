@@ -107,3 +107,26 @@ func (c *command) checkWritable(block *memory.Block, written memory.Range) {
 		c.report(finding.InvalidAccess, a.Notes(), "writes byte %d of %v, which was registered as read-only", written.Start, a)
 	}
 }
+
+// USMImportExp implements [ur.API]. Importing only makes later copies faster, so the device keeps no record of it.
+func (m *Machine) USMImportExp(h ur.Context, ptr ur.Ptr, size int) error {
+	const fn = ur.FunctionUSMImportExp
+	_, err := m.context(fn, h)
+	switch {
+	case err != nil:
+		return err
+	case size < 0:
+		return ur.ErrInvalidSize.Because("no host has %d bytes", uint64(size))
+	case m.allocationAt(ptr) != nil:
+		// Level Zero's adapter accepts memory that is USM already.
+		return nil
+	}
+	_, err = m.hostRange(fn, ptr, size)
+	return err
+}
+
+// USMReleaseExp implements [ur.API].
+func (m *Machine) USMReleaseExp(h ur.Context, _ ur.Ptr) error {
+	_, err := m.context(ur.FunctionUSMReleaseExp, h)
+	return err
+}

@@ -71,3 +71,20 @@ func TestMisusesOfRegisteredMemory(t *testing.T) {
 	r.ok(r.USMHostAllocUnregisterExp(r.context, ptr))
 	r.claimOne(finding.UseAfterFree, "urUSMHostAllocUnregisterExp: usm#1 is unregistered, but nothing has waited for urEnqueueUSMMemcpy on queue#1, which uses it")
 }
+
+func TestImportingHostMemoryIsAHint(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ptr := ur.PtrTo(counting(8))
+	r.ok(r.USMImportExp(r.context, ptr, 8))
+	assert.Equal(t, counting(8), r.download(ptr, 8))
+	r.ok(r.USMReleaseExp(r.context, ptr))
+
+	onDevice := got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 8))
+	r.ok(r.USMImportExp(r.context, onDevice, 8))
+	r.ok(r.USMFree(r.context, onDevice))
+
+	assert.ErrorIs(t, r.USMImportExp(r.context, ptr, -1), ur.ErrInvalidSize)
+	assert.ErrorIs(t, r.USMImportExp(r.context, ptr, 9), ur.ErrInvalidHostPtr)
+	r.claimOne(finding.OutOfBounds, "urUSMImportExp: the host has no 9 bytes at the pointer given")
+}

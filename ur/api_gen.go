@@ -812,13 +812,12 @@ type USMAPI interface {
 	USMContextMemcpyExp(context Context, dst, src Ptr, size int) error
 	// USMImportExp is urUSMImportExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator takes it as a hint, which changes nothing. A range that the host does not
+	// have is an out-of-bounds finding.
 	USMImportExp(context Context, mem Ptr, size int) error
 	// USMReleaseExp is urUSMReleaseExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator checks the context and does nothing more, as importing has changed nothing.
 	USMReleaseExp(context Context, mem Ptr) error
 	// USMHostAllocUnregisterExp is urUSMHostAllocUnregisterExp.
 	//

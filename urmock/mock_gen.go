@@ -5000,8 +5000,8 @@ func (m *Mock) USMContextMemcpyExp(context ur.Context, dst, src ur.Ptr, size int
 
 // USMImportExp is urUSMImportExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator takes it as a hint, which changes nothing. A range that the host does not
+// have is an out-of-bounds finding.
 func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error) {
 	if callbacks.Bypass(&m.On.USMImportExp.Point) {
 		err = m.backend.USMImportExp(context, mem, size)
@@ -5019,8 +5019,7 @@ func (m *Mock) USMImportExp(context ur.Context, mem ur.Ptr, size int) (err error
 
 // USMReleaseExp is urUSMReleaseExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator checks the context and does nothing more, as importing has changed nothing.
 func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 	if callbacks.Bypass(&m.On.USMReleaseExp.Point) {
 		err = m.backend.USMReleaseExp(context, mem)

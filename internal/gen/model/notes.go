@@ -224,6 +224,8 @@ var notes = map[string]string{
 	"urEventCreateExp":                             "makes an event that is complete until EnqueueEventsWaitWithBarrierExt signals it, and from then on stands for the latest such barrier. An event for other processes is [ErrUnsupportedFeature].",
 	"urUSMHostAllocRegisterExp":                    "makes the program's own memory a host allocation, which kernels can reach. A range that is not whole pages, or that overlaps an allocation, is [ErrInvalidValue]. A command that writes to a read-only range is an out-of-bounds finding.",
 	"urUSMHostAllocUnregisterExp":                  "ends a registration, and returns [ErrInvalidValue] for a pointer at which none starts. A command that uses the range, and that the host has not waited for, is a use-after-free finding.",
+	"urUSMImportExp":                               "takes it as a hint, which changes nothing. A range that the host does not have is an out-of-bounds finding.",
+	"urUSMReleaseExp":                              "checks the context and does nothing more, as importing has changed nothing.",
 	"urUSMContextMemcpyExp":                        "copies at once, and waits for no queue. So a command that uses the same bytes, and that the host has not waited for, is a data-race finding.",
 	"urCommandBufferUpdateSignalEventExp":          "returns a new event, which later runs signal in place of the old one. A command that was appended without an event is [ErrInvalidOperation].",
 	"urCommandBufferUpdateWaitEventsExp":           "changes what a command waits for in later runs. Another number of events than it had is [ErrInvalidEventWaitList].",
