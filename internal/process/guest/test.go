@@ -172,7 +172,9 @@ func (t *Test) Findings() []Outcome {
 func (t *Test) outcomes(list []*taken) (outcomes []Outcome) {
 	for _, f := range list {
 		level := t.level(f.raw.Kind)
-		sameCause := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Finding.Kind == f.shown.Kind && misuse.HaveOneCause(&o.Finding, &f.shown) })
+		sameCause := slices.IndexFunc(outcomes, func(o Outcome) bool {
+			return o.Finding.Kind == f.shown.Kind && misuse.HaveOneCause(&o.Finding, &f.shown)
+		})
 		switch {
 		case sameCause >= 0:
 			misuse.Fold(&outcomes[sameCause].Finding, f.shown)
