@@ -33,6 +33,9 @@ var rewritePage = flag.Bool("rewrite-entry-points", false, "rewrite "+entryPoint
 
 // lackingQuery returns the query by which a device says that it lacks an entry point.
 func lackingQuery(fn ur.Function) (ur.Property, bool) {
+	if fn == ur.FunctionSamplerCreate || fn == ur.FunctionMemImageCreate {
+		return ur.DeviceInfoImageSupport, true
+	}
 	if claims := unmodelled.Claims(fn); claims != nil {
 		return claims[0].Query().Property, true
 	}
@@ -219,7 +222,9 @@ func TestEveryQueryHasTheRightWidth(t *testing.T) {
 			query := described.Query
 			subject, known := subjects[query.Function]
 			if !known {
-				assert.Equal(t, ur.FunctionBindlessImagesImageGetInfoExp, query.Function)
+				if answerOf(s, s.device, info.DeviceImageSupport) {
+					assert.Equal(t, ur.FunctionBindlessImagesImageGetInfoExp, query.Function)
+				}
 				continue
 			}
 			query.Object, query.Ptr, query.Size, query.Device = subject.Object, subject.Ptr, granule, s.device
@@ -258,8 +263,10 @@ func (s *stage) oneOfEach() map[ur.Function]ur.Query {
 	add(uint64(event), none, ur.FunctionEventGetInfo, ur.FunctionEventGetProfilingInfo)
 	add(uint64(k), none, ur.FunctionKernelGetInfo, ur.FunctionKernelGetGroupInfo, ur.FunctionKernelGetSubGroupInfo)
 	add(uint64(answerOf(s, k, info.KernelProgram)), none, ur.FunctionProgramGetInfo, ur.FunctionProgramGetBuildInfo)
-	add(uint64(s.newImage(byteTexels, ur.ImageDesc{Type: ur.MemTypeImage1D, Width: 1}, nil)), none, ur.FunctionMemGetInfo, ur.FunctionMemImageGetInfo)
-	add(uint64(got(s.SamplerCreate(s.context, &ur.SamplerDesc{}))), none, ur.FunctionSamplerGetInfo)
+	if answerOf(s, s.device, info.DeviceImageSupport) {
+		add(uint64(s.newImage(byteTexels, ur.ImageDesc{Type: ur.MemTypeImage1D, Width: 1}, nil)), none, ur.FunctionMemGetInfo, ur.FunctionMemImageGetInfo)
+		add(uint64(got(s.SamplerCreate(s.context, &ur.SamplerDesc{}))), none, ur.FunctionSamplerGetInfo)
+	}
 	add(uint64(got(s.USMPoolCreate(s.context, &ur.USMPoolDesc{}))), none, ur.FunctionUSMPoolGetInfo, ur.FunctionUSMPoolGetInfoExp)
 	add(uint64(got(s.PhysicalMemCreate(s.context, s.device, granule, nil))), none, ur.FunctionPhysicalMemGetInfo)
 	add(uint64(s.newCommandBuffer(ur.CommandBufferDesc{})), none, ur.FunctionCommandBufferGetInfoExp)

@@ -77,12 +77,12 @@ func TestEveryExtensionAndMacroWorks(t *testing.T) {
 		said := byVerb(succeed(t, urmockRun(t, append(only, binary, "CL3.0", source)...)).stdout)
 		assert.Empty(t, said["fails"])
 		assert.ElementsMatch(t, said["lists"], said["uses"], "claims.cl must use all that a device lists")
-		assert.ElementsMatch(t, said["lists"], said["defines"])
+		assert.ElementsMatch(t, said["lists"], append(said["defines"], said["host"]...))
 
 		said = byVerb(succeed(t, urmockRun(t, append(only, binary, "CL1.2", source)...)).stdout)
 		assert.Empty(t, said["fails"])
 		laterFeature := func(name string) bool { return strings.HasPrefix(name, "__") && name != "__opencl_c_int64" }
-		assert.ElementsMatch(t, slices.DeleteFunc(said["lists"], laterFeature), said["defines"])
+		assert.ElementsMatch(t, slices.DeleteFunc(said["lists"], laterFeature), append(said["defines"], said["host"]...))
 	})
 }
 
@@ -92,8 +92,8 @@ func TestEveryAspectWorks(t *testing.T) {
 	eachKindOfDevice(t, func(t *testing.T, only []string) {
 		said := byVerb(succeed(t, urmockRun(t, append(only, "--leaks=all", binary)...)).stdout)
 		assert.Empty(t, said["fails"])
-		// The runtime gives this to every device of these back ends, and asks none of them.
-		said["has"] = slices.DeleteFunc(said["has"], func(name string) bool { return name == "ext_oneapi_virtual_functions" })
+		// The runtime gives these by back end and by architecture, and asks no device.
+		said["has"] = slices.DeleteFunc(said["has"], func(name string) bool { return name == "ext_oneapi_virtual_functions" || name == "ext_intel_matrix" })
 		assert.NotEmpty(t, said["has"])
 		assert.ElementsMatch(t, said["has"], said["uses"], "aspects.cpp must use all that a device has")
 	})

@@ -24,6 +24,15 @@ template <class Test> bool in_group(queue &q, Test test) {
 	return std::count(all.begin(), all.end(), 1) == 16;
 }
 
+// It uses no atomic, as those on host memory are an aspect of their own.
+bool writes_host_memory(queue &q) {
+	int *value = malloc_host<int>(1, q);
+	q.single_task([=] { *value = 7; }).wait();
+	bool written = *value == 7;
+	free(value, q);
+	return written;
+}
+
 template <class T> bool counts(queue &q, usm::alloc kind, T step) {
 	T *counter = malloc<T>(1, q, kind), total;
 	q.fill(counter, T{0}, 1).wait();
@@ -135,7 +144,7 @@ int main() {
 		USE(online_linker, ended(q.submit([&](handler &h) { h.use_kernel_bundle(link(objects())); h.single_task<Linked>([] {}); })) > 0),
 		USE(queue_profiling, ended(q.single_task([] {})) > 0),
 		USE(usm_device_allocations, counts(q, usm::alloc::device, 1)),
-		USE(usm_host_allocations, counts(q, usm::alloc::host, 1)),
+		USE(usm_host_allocations, writes_host_memory(q)),
 		USE(usm_shared_allocations, counts(q, usm::alloc::shared, 1)),
 		USE(usm_atomic_host_allocations, counts(q, usm::alloc::host, 0.5f)),
 		USE(usm_atomic_shared_allocations, counts(q, usm::alloc::shared, 0.5f)),

@@ -20,7 +20,10 @@ int first(int *p) { return *p; }
 #ifdef cl_intel_required_subgroup_size
 __attribute__((intel_reqd_sub_group_size(SIZE)))
 #endif
-kernel void use(global uint *memory, read_only image2d_t picture, write_only image2d_t canvas
+kernel void use(global uint *memory
+#ifdef __IMAGE_SUPPORT__
+	, read_only image2d_t picture, write_only image2d_t canvas
+#endif
 #ifdef cl_khr_3d_image_writes
 	, write_only image3d_t volume
 #endif
@@ -236,9 +239,11 @@ kernel void use(global uint *memory, read_only image2d_t picture, write_only ima
 	intel_sub_group_block_write8(block, (uint8)(0, 1, 2, 3, 4, 5, 6, 7) * SIZE + lane);
 	SYNC;
 	CHECK(block[id] == id && intel_sub_group_block_read(block) == lane && intel_sub_group_block_read4(block).w == 3 * SIZE + lane);
+#ifdef __IMAGE_SUPPORT__
 	// Blocks of an image are raw bytes. The host has numbered the words of the picture's rows of 64.
 	CHECK(all(intel_sub_group_block_read2(picture, (int2)(4, 1)) == (uint2)(65, 129) + lane));
 	intel_sub_group_block_write2(canvas, (int2)(4 * (id - lane), 0), (uint2)(id, 64 + id));
+#endif
 #endif
 
 #ifdef __IMAGE_SUPPORT__
