@@ -21,6 +21,10 @@ func Integrated() *Profile { return integrated() }
 // Multi returns a machine with two Level Zero GPUs that are peers, and an OpenCL CPU.
 func Multi() *Profile { return multi() }
 
+// Small returns a machine for programs that size their work to the device, and would take long on
+// a large one. It has every feature, but 2 compute units, 256 MiB of memory and 256 work-items a group.
+func Small() *Profile { return small() }
+
 // Tiny returns a machine whose GPU has limits that a small test can reach: 1 MiB of
 // memory, 256 KiB an allocation, 1 KiB of local memory and 16 work-items a group.
 func Tiny() *Profile { return tiny() }
@@ -29,11 +33,13 @@ func Tiny() *Profile { return tiny() }
 func H100() *Profile { return h100() }
 
 // Names returns the names of the built-in profiles.
-func Names() []string { return []string{"default", "integrated", "multi", "tiny", "h100"} }
+func Names() []string {
+	return []string{"default", "integrated", "multi", "small", "tiny", "arc-a770", "max-1100", "uhd-770", "h100"}
+}
 
 // Named returns the built-in profile of that name.
 func Named(name string) (*Profile, error) {
-	for i, build := range []func() *Profile{Default, Integrated, Multi, Tiny, H100} {
+	for i, build := range []func() *Profile{Default, Integrated, Multi, Small, Tiny, ArcA770, Max1100, UHD770, H100} {
 		if strings.EqualFold(name, Names()[i]) {
 			return build(), nil
 		}
@@ -64,6 +70,18 @@ var multi = sync.OnceValue(func() *Profile {
 	)
 })
 
+var small = sync.OnceValue(func() *Profile {
+	return Single(
+		Set(info.DeviceName, "urmock small GPU"),
+		Set(info.DeviceMaxComputeUnits, 2),
+		Set(info.DeviceMaxWorkGroupSize, 256),
+		Set(info.DeviceGlobalMemSize, 256*miB),
+		Set(info.DeviceMaxMemAllocSize, 128*miB),
+		Set(info.DeviceGlobalMemCacheSize, 256*kiB),
+		Tiles(1),
+	)
+})
+
 var tiny = sync.OnceValue(func() *Profile {
 	return Single(
 		Set(info.DeviceName, "urmock tiny GPU"),
@@ -75,7 +93,7 @@ var tiny = sync.OnceValue(func() *Profile {
 		Set(info.DeviceMaxMemAllocSize, 256*kiB),
 		Set(info.DeviceMaxConstantBufferSize, 64*kiB),
 		Set(info.DeviceLocalMemSize, kiB),
-		Set(info.DeviceMaxParameterSize, 256),
+		Set(info.DeviceMaxParameterSize, kiB),
 		Set(info.DeviceHalfFPConfig, 0),
 		Set(info.DeviceDoubleFPConfig, 0),
 		Set(info.DeviceAtomic64, false),
@@ -118,13 +136,9 @@ var h100 = sync.OnceValue(func() *Profile {
 })
 
 func imageLimits(side2D, side3D, layers int) Setting[ur.Device] {
-	return Setting[ur.Device]{func(s *facts) {
-		for _, setting := range []Setting[ur.Device]{
-			Set(info.DeviceImage2DMaxWidth, side2D), Set(info.DeviceImage2DMaxHeight, side2D),
-			Set(info.DeviceImage3DMaxWidth, side3D), Set(info.DeviceImage3DMaxHeight, side3D), Set(info.DeviceImage3DMaxDepth, side3D),
-			Set(info.DeviceImageMaxArraySize, layers),
-		} {
-			setting.apply(s)
-		}
-	}}
+	return together(
+		Set(info.DeviceImage2DMaxWidth, side2D), Set(info.DeviceImage2DMaxHeight, side2D),
+		Set(info.DeviceImage3DMaxWidth, side3D), Set(info.DeviceImage3DMaxHeight, side3D), Set(info.DeviceImage3DMaxDepth, side3D),
+		Set(info.DeviceImageMaxArraySize, layers),
+	)
 }

@@ -39,6 +39,15 @@ func setEncoded[H handles.Typed](property ur.Property, value []byte) Setting[H] 
 	return Setting[H]{func(s *facts) { s.given[number(property)] = value }}
 }
 
+// together makes one setting of several.
+func together(settings ...Setting[ur.Device]) Setting[ur.Device] {
+	return Setting[ur.Device]{func(s *facts) {
+		for _, setting := range settings {
+			setting.apply(s)
+		}
+	}}
+}
+
 // unset gives queries their defaults again.
 func unset(properties ...ur.DeviceInfo) Setting[ur.Device] {
 	return Setting[ur.Device]{func(s *facts) {
