@@ -75,7 +75,7 @@ func (m *Machine) advance(p *program, i int, s step) error {
 	case before.executable != nil && before.objects[0].hasSettingsOf(after.objects[0]) && (s.mayLackSymbols() || before.executable.unresolved() == nil):
 		after.executable = before.executable
 	default:
-		after.executable, err = m.load(p, after.objects, s)
+		after.executable, err = m.load(p, p.devices[i], after.objects, s)
 	}
 	if err == nil {
 		p.install(i, after)

@@ -103,6 +103,10 @@ func (m *Machine) linkDynamically(p *program, d *device, programs []*program) (*
 	if err != nil {
 		return nil, ur.ErrProgramLinkFailure.Because("%v: %v", p, err)
 	}
+	if err := d.checkFit(program); err != nil {
+		program.Release()
+		return nil, ur.ErrProgramLinkFailure.Because("%v: %v", p, err)
+	}
 	for _, part := range parts {
 		part.sharers.Add(1)
 	}

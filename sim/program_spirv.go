@@ -41,7 +41,7 @@ type variant struct {
 }
 
 // loadSPIRV links the units, each with its own constants.
-func (m *Machine) loadSPIRV(units []unit, s step) (executable, error) {
+func (m *Machine) loadSPIRV(d *device, units []unit, s step) (executable, error) {
 	var modules []*spirv.Module
 	for _, u := range units {
 		module, err := u.parse()
@@ -62,6 +62,10 @@ func (m *Machine) loadSPIRV(units []unit, s step) (executable, error) {
 	}
 	l := &linked{program: program, modules: modules}
 	if err := l.unresolved(); err != nil && !s.mayLackSymbols() {
+		l.unload()
+		return nil, err
+	}
+	if err := d.checkFit(program); err != nil {
 		l.unload()
 		return nil, err
 	}

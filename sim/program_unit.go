@@ -142,14 +142,14 @@ type executable interface {
 	unload()
 }
 
-func (m *Machine) load(p *program, units []unit, s step) (executable, error) {
+func (m *Machine) load(p *program, d *device, units []unit, s step) (executable, error) {
 	switch {
 	case !slices.ContainsFunc(units, unit.isSPIRV):
 		return newRegistered(m, p, units), nil
 	case slices.ContainsFunc(units, func(u unit) bool { return !u.isSPIRV() }):
 		return nil, errors.New("SPIR-V cannot be linked with a program of Go kernels")
 	}
-	return m.loadSPIRV(units, s)
+	return m.loadSPIRV(d, units, s)
 }
 
 // IsBinary reports whether data starts as the binary of a SPIR-V program does.

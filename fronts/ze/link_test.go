@@ -5,9 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/fronts/ze"
+	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/urmock"
 )
 
 // The kernel turns x into 2x + offset() + 100, and imports offset, which returns a constant.
@@ -65,4 +68,12 @@ func TestAFaultInABuildIsNotTakenForAnImport(t *testing.T) {
 		_, _, err := r.ModuleCreate(r.context, r.device, &ze.ModuleDesc{Parts: parts}, false)
 		assert.ErrorIs(t, err, ze.ErrModuleBuildFailure)
 	}
+}
+
+func TestAModuleThatNeedsDoubleFailsToBuildWithoutIt(t *testing.T) {
+	r := newRig(t, urmock.WithProfile(profile.ArcA770()))
+	_, log, err := r.ModuleCreate(r.context, r.device, &ze.ModuleDesc{Input: must(os.ReadFile("../../sim/testdata/features.spv"))}, true)
+	require.ErrorIs(t, err, ze.ErrModuleBuildFailure)
+	assert.Regexp(t, `kernel doubles needs double precision.*\n.*features.cl:6`, must(r.ModuleBuildLogGetString(log)))
+	r.ok(r.ModuleBuildLogDestroy(log))
 }

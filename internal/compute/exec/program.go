@@ -165,6 +165,9 @@ func (p *Program) placeVariables(shared variables) (own []*spirv.Value, err erro
 // those that the host asks for, which C++ compilers mangle.
 func (p *Program) Kernels() []launch.Kernel { return p.kernels }
 
+// Module returns the linked code.
+func (p *Program) Module() *spirv.Module { return p.module }
+
 // Kernel returns the entry point of that name, or nil.
 func (p *Program) Kernel(name string) launch.Kernel {
 	for _, k := range p.kernels {

@@ -1,0 +1,1 @@
+float tenth(float x) { return x * 0.1; }
