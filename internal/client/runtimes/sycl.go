@@ -25,6 +25,10 @@ type Process interface {
 	Getenv(name string) string
 	// Hint gives the user the reason for an error, in case the program fails of it.
 	Hint(reason string)
+	// OwnModules returns the paths of the program and its libraries, without the system's and the runtime's.
+	OwnModules() []string
+	// SetUnbuilt replaces the calls that are to be explained if the program fails.
+	SetUnbuilt(calls []Unbuilt)
 }
 
 // Stack is a native call stack.
@@ -67,6 +71,7 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.pinUnreleased()
 	r.watchCopies()
 	r.hintAtTargets()
+	r.watchUnbuilt()
 	r.countAnnotations()
 	return r
 }

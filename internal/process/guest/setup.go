@@ -81,6 +81,10 @@ func (c caller) CanAct(blocked int) bool   { return c.host.CanAct(blocked) }
 func (c caller) Stack() runtimes.Stack     { return c.stackOf(c.host.Stack()) }
 func (c caller) Getenv(name string) string { return c.host.Getenv(name) }
 
+func (c caller) OwnModules() []string { return c.loadedModules() }
+
+func (c caller) SetUnbuilt(calls []runtimes.Unbuilt) { c.launcher.send(wire.Event{Unbuilt: &calls}) }
+
 // Hint gives the user the reason for an error, in case the program fails of it.
 func (p *Process) Hint(reason string) { p.launcher.send(wire.Event{Hint: reason}) }
 

@@ -16,6 +16,8 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/cxxname"
+	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/version"
 	"github.com/urmock/urmock/ur"
@@ -64,6 +66,8 @@ type Process struct {
 	onlyMarked bool
 	// unclaimed are the findings that its running tests hold.
 	unclaimed []finding.Finding
+	// unbuilt are explained only if the program fails, as that means reading all of its kernels.
+	unbuilt []runtimes.Unbuilt
 	// leftAtExit are leaks, if the program succeeds.
 	leftAtExit []finding.Finding
 }
@@ -75,6 +79,18 @@ func (p *Process) addHint(hint string) {
 	const kept = 3
 	hints := append(slices.DeleteFunc(p.Hints, func(old string) bool { return old == hint }), hint)
 	p.Hints = hints[max(0, len(hints)-kept):]
+}
+
+// explainUnbuilt adds hints on the kernels that the SYCL runtime may have refused.
+func (l *launch) explainUnbuilt() {
+	for _, p := range l.verdict.Processes {
+		for _, call := range p.unbuilt {
+			stack, _ := l.symbols.ResolveStack(call.Stack)
+			for _, note := range call.Explain(symbols.Shown(stack)) {
+				p.Hints = append(p.Hints, note.String())
+			}
+		}
+	}
 }
 
 // FileName returns pattern with %p replaced by the process's ID, and %e by the name
@@ -223,6 +239,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.variants = append(p.variants, *e.Variant)
 	case e.Hint != "":
 		p.addHint(e.Hint)
+	case e.Unbuilt != nil:
+		p.unbuilt = *e.Unbuilt
 	case e.Unwatched != "":
 		p.Unwatched = append(p.Unwatched, e.Unwatched)
 	case e.Pending != nil:

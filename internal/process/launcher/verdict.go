@@ -74,6 +74,9 @@ func (l *launch) conclude(state *os.ProcessState) *Verdict {
 	if v.ProgramStatus == 0 && !v.TimedOut {
 		l.judgeHoldings()
 	}
+	if v.ProgramStatus != 0 {
+		l.explainUnbuilt()
+	}
 	switch failed := len(v.Failures()) > 0; {
 	case v.Progressing, failed && (v.ProgramStatus == 0 || v.TimedOut):
 		v.Status = StatusFindings

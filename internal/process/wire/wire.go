@@ -12,6 +12,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/urmock"
@@ -118,6 +119,8 @@ type Event struct {
 	Variant  *Variant `json:",omitzero"`
 	// Hint explains an error, in case the program fails of it.
 	Hint string `json:",omitzero"`
+	// Unbuilt has the calls for which the SYCL runtime has so far built no kernel.
+	Unbuilt *[]runtimes.Unbuilt `json:",omitzero"`
 	// Unwatched is sent once for each gap in the watch on the program's own accesses.
 	Unwatched Unwatched `json:",omitzero"`
 	// Failure says why the library cannot do what the setup asks.
