@@ -1,6 +1,9 @@
 package handles
 
-import "sync/atomic"
+import (
+	"strconv"
+	"sync/atomic"
+)
 
 // Object is what a handle names. Its methods are safe for concurrent use.
 //
@@ -19,6 +22,7 @@ type Object struct {
 	made, released siteCell
 	// destructors is the newest of the functions given to [Object.OnDestroy].
 	destructors atomic.Pointer[destructor]
+	nickname    atomic.Pointer[string]
 }
 
 type destructor struct {
@@ -54,6 +58,17 @@ func (o *Object) Handle() Handle { return o.handle }
 
 // String returns the name of the object's handle.
 func (o *Object) String() string { return o.handle.String() }
+
+// SetNickname gives the object a name of the program's choosing.
+func (o *Object) SetNickname(name string) { o.nickname.Store(&name) }
+
+// Title returns the name of the object's handle, followed by any nickname in quotes.
+func (o *Object) Title() string {
+	if nickname := o.nickname.Load(); nickname != nil {
+		return o.String() + " " + strconv.Quote(*nickname)
+	}
+	return o.String()
+}
 
 // Parent returns the object that this one holds for as long as it lives, or nil.
 func (o *Object) Parent() *Object { return o.parent }

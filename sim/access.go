@@ -178,9 +178,9 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		return
 	}
 	touched := memory.Range{Start: view.Offset, End: view.Offset + view.Size}
+	c.checkMapped(view.Block, mode, touched)
 	if mode == race.Write {
 		c.noteWrite(view.Block)
-		c.checkMapped(view.Block, touched)
 		c.checkWritable(view.Block, touched)
 	}
 	c.noteFootprint(view.Block, mode, touched)
@@ -209,9 +209,9 @@ func (c *command) touchBox(s *surface, e extent, mode race.Mode) {
 
 // touchAll is touch for sorted, disjoint ranges of a device or host block.
 func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race.Mode) {
-	if len(ranges) > 0 && (mode == race.Write || mode == race.AtomicWrite) {
+	c.checkMapped(block, mode, ranges...)
+	if len(ranges) > 0 && mode.Writes() {
 		c.noteWrite(block)
-		c.checkMapped(block, ranges...)
 		c.checkWritable(block, ranges[0])
 	}
 	c.noteFootprint(block, mode, ranges...)

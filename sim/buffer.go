@@ -22,10 +22,7 @@ type mem struct {
 	image *texel.Image
 	// free, if not nil, gives the memory back when the object dies.
 	free func()
-	// mappings is nil until the first map.
-	mappings *mappings
-	// lent is used only by the command that is running.
-	lent loans
+	mappable
 }
 
 const accessFlags = ur.MemFlagReadWrite | ur.MemFlagWriteOnly | ur.MemFlagReadOnly
@@ -91,6 +88,9 @@ func (b *mem) surface(origin ur.RectOffset, l layout, e extent) (surface, error)
 // allocateBacking gives a new object size bytes of memory: those at host if its flags say to
 // use them, and otherwise device memory.
 func (m *Machine) allocateBacking(b *mem, size uint64, host memory.View) error {
+	if host.Block != nil {
+		m.stopRequiringMaps(host.Block)
+	}
 	if b.flags&ur.MemFlagUseHostPointer != 0 {
 		b.view = host
 		if host.Block.Owner() == hostMemory {

@@ -1,8 +1,7 @@
 package sim
 
 import (
-	"cmp"
-	"slices"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -11,7 +10,7 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// mapping is a part of a buffer or an image that the host can reach.
+// mapping is a part of a buffer, an image or USM that the host can reach.
 type mapping struct {
 	machine *Machine
 	device  surface
@@ -22,6 +21,12 @@ type mapping struct {
 	// area is what was asked for, and serial its place among the [mappings] of its object.
 	area   area
 	serial int
+	// endsBefore is zero until the unmap is enqueued, and then the ID of the next command. Over is
+	// set once the unmap has run.
+	endsBefore atomic.Uint64
+	over       atomic.Bool
+	// reportedFor is the ID of the latest command that was reported for using the mapped bytes.
+	reportedFor uint64
 }
 
 func (p *mapping) isCopy() bool { return p.host.Block != p.device.view.Block }
@@ -40,6 +45,7 @@ func (p *mapping) isContiguous() bool { return p.device.view.Size == p.extent.by
 func (p *mapping) writable() bool { return p.flags != ur.MapFlagRead }
 
 func (p *mapping) discard() {
+	p.over.Store(true)
 	if p.isCopy() {
 		p.machine.discard(p.host.Block)
 	}
@@ -59,8 +65,8 @@ func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
-	} else if b, ok := w.device.view.Block.Owner().(*mem); ok && w.isCopy() && w.writable() && w.isContiguous() {
-		b.lent.add(w.mapping)
+	} else if lent := loansOf(w.device.view.Block); lent != nil && w.isContiguous() {
+		lent.add(w.mapping)
 	}
 	switch {
 	case moves && w.isCopy():
@@ -69,54 +75,6 @@ func (w mapWork) run(c *command) (uint64, error) {
 		c.touchBox(&w.device, w.extent, mode)
 	}
 	return c.queue.device.limits().copyLatency, nil
-}
-
-// loans are the host copies of a block's bytes that an unmap will write back. The list may
-// also hold some that have been unmapped already.
-type loans struct {
-	// list is in the order of [mapping.start], and none is longer than longest.
-	list    []*mapping
-	longest uint64
-}
-
-func (p *mapping) start() uint64 { return p.device.view.Offset }
-
-// from returns the index of the first loan that starts at an offset or later.
-func (l *loans) from(offset uint64) int {
-	i, _ := slices.BinarySearchFunc(l.list, offset, func(p *mapping, offset uint64) int { return cmp.Compare(p.start(), offset) })
-	return i
-}
-
-func (l *loans) add(p *mapping) {
-	l.list = pruneIfFull(l.list, func(list []*mapping) []*mapping { return slices.DeleteFunc(list, (*mapping).isOver) })
-	l.list, l.longest = slices.Insert(l.list, l.from(p.start()), p), max(l.longest, p.host.Size)
-}
-
-// overlapping returns a loan that overlaps a range, or nil.
-func (l *loans) overlapping(r memory.Range) *mapping {
-	for _, p := range l.list[l.from(r.Start-min(r.Start, l.longest)):l.from(r.End)] {
-		if r.Start < p.start()+p.host.Size && !p.isOver() {
-			return p
-		}
-	}
-	return nil
-}
-
-func (p *mapping) isOver() bool { return p.host.Block.Freed() }
-
-// checkMapped reports a command that writes bytes which the host has mapped for writing, since
-// the unmap will overwrite them.
-func (c *command) checkMapped(block *memory.Block, written ...memory.Range) {
-	b, ok := block.Owner().(*mem)
-	if _, isMap := c.work.(mapWork); !ok || isMap || len(b.lent.list) == 0 {
-		return
-	}
-	for _, r := range written {
-		if p := b.lent.overlapping(r); p != nil {
-			c.report(finding.DataRace, b.Notes(), "writes to %s while the host has them mapped for writing", describeBytes(p.device.view))
-			return
-		}
-	}
 }
 
 // EnqueueMemBufferMap implements [ur.API].
@@ -188,7 +146,7 @@ func (m *Machine) enqueueMap(q *queue, r request, b *mem, p *mapping) (ur.Ptr, e
 		p.discard()
 		return ur.Ptr{}, err
 	}
-	m.addMapping(b, p)
+	m.addMapping(&b.mappable, p)
 	return ptr, nil
 }
 
@@ -206,12 +164,20 @@ func (m *Machine) EnqueueMemUnmap(h ur.Queue, mapped ur.Mem, ptr ur.Ptr, waitLis
 	if err != nil {
 		return err
 	}
-	p := m.takeMapping(b, ptr)
+	p := m.takeMapping(&b.mappable, ptr)
 	if p == nil {
 		return ur.ErrInvalidValue.Because("the pointer is not the start of a mapping of %v, or that was already unmapped", b)
 	}
-	err = m.enqueue(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, mapWork{p, toDevice})
+	return m.enqueueUnmap(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, &b.mappable, p)
+}
+
+// enqueueUnmap enqueues the end of a mapping that has been taken from b, or else gives it back.
+func (m *Machine) enqueueUnmap(q *queue, r request, b *mappable, p *mapping) error {
+	latest, _ := m.core().graph.Latest()
+	p.endsBefore.Store(latest + 1)
+	err := m.enqueue(q, r, mapWork{p, toDevice})
 	if err != nil {
+		p.endsBefore.Store(0)
 		m.addMapping(b, p)
 	}
 	return err

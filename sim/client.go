@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // SetClient tells the machine who calls it. Call it before the machine is used.
@@ -19,6 +20,23 @@ func (m *Machine) isMigration(t *transfer) bool {
 	if to, toUSM := t.dst.view.Block.Owner().(*allocation); toUSM {
 		return m.client.OwnsUSM(to.Object) && m.client.MigratesBuffers()
 	}
-	isBuffer := func(o *handles.Object) bool { return o.Handle().Kind() == handles.Mem || m.client.OwnsUSM(o) }
+	isBuffer := func(o *handles.Object) bool { return isMem(o) || m.client.OwnsUSM(o) }
 	return slices.ContainsFunc(t.owners, isBuffer) && m.client.MigratesBuffers()
 }
+
+// checkContexts reports a copy or a fill of another context's host or shared USM, if the client's
+// API forbids that. To a copy of a buffer or an image, such memory is the host's like any other.
+func (c *command) checkContexts(t *transfer) {
+	m := c.machine
+	if m.client == nil || c.migrates || slices.ContainsFunc(t.owners, isMem) {
+		return
+	}
+	t.names(nil, func(block *memory.Block) {
+		a, ok := block.Owner().(*allocation)
+		if ok && !a.isRegistered() && !c.queue.context.is(a.context) && m.client.BindsUSMToContext() {
+			c.checkContext(block)
+		}
+	})
+}
+
+func isMem(o *handles.Object) bool { return o.Handle().Kind() == handles.Mem }

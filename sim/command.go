@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -46,8 +47,11 @@ type command struct {
 	ahead *result
 	// site is zero if the command's event holds it instead.
 	site handles.Site
-	fn   ur.Function
-	kind ur.Command
+	// unreset is the handle of a pool event that the command signals, if a wait that was meant for
+	// the command has found that event still signaled. Otherwise it is zero.
+	unreset atomic.Uint64
+	fn      ur.Function
+	kind    ur.Command
 	// fatal makes the command lose its device.
 	fatal bool
 	// blocking is set if the call that enqueued it waits for it.
@@ -58,6 +62,8 @@ type command struct {
 	replayed bool
 	// raced is set once a race with an earlier command has been reported.
 	raced bool
+	// usedHostAtomics is set once a kernel has accessed host memory atomically.
+	usedHostAtomics bool
 	// migrates is set if the work may be a copy that the client's runtime makes by itself.
 	migrates bool
 }
@@ -141,6 +147,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 		submission.Pollable = true
 	case *transfer:
 		c.migrates = m.isMigration(w)
+		c.checkContexts(w)
 	}
 	core.hostWatch.consider(c)
 	cmp.Or(r.stream, q.stream).Submit(&c.Command, &submission, after...)
@@ -315,6 +322,9 @@ func (c *command) notes() []finding.Note {
 	notes := misuse.At(nil, c.String()+" was enqueued", site)
 	if l, ok := c.work.(*kernelLaunch); ok && len(notes) > 0 {
 		notes[0].Kernel, notes[0].Symbol = kernelname.Short(l.body.Info().Name), l.body.Info().Name
+	}
+	if e := handles.Handle(c.unreset.Load()); e != 0 {
+		notes = append(notes, finding.Note{Text: fmt.Sprintf("it signals %v, but that had not been reset and was still signaled, so a wait for it ended at once", e)})
 	}
 	return notes
 }

@@ -132,10 +132,16 @@ func (c *command) mayRunAhead() bool {
 	return !c.fatal && !c.queue.context.hasLost(c.queue.device) && !conduct.Observable && !conduct.TalksToHost && (!conduct.Atomics || c.machine.schedule().isLate())
 }
 
-// talkedToHost reports whether a kernel that has run may have synchronised with the host.
-func (c *command) talkedToHost(footprint []launch.Footprint) bool {
-	if _, compiled := c.work.(*kernelLaunch).body.(launch.Predictable); compiled {
-		return c.mayTalkToHost()
+// talkedToHost reports whether a command that has run may have synchronised with the host.
+func (c *command) talkedToHost() bool {
+	if l, isKernel := c.work.(*kernelLaunch); isKernel {
+		if _, compiled := l.body.(launch.Predictable); !compiled {
+			return c.usedHostAtomics
+		}
 	}
-	return slices.ContainsFunc(footprint, func(f launch.Footprint) bool { return f.Block.Kind() == memory.Host && len(f.Atomic) > 0 })
+	return c.mayTalkToHost()
+}
+
+func hasHostAtomics(f launch.Footprint) bool {
+	return f.Block.Kind() == memory.Host && len(f.Atomic) > 0
 }

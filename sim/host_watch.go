@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -81,7 +82,18 @@ func (w *hostWatch) consider(c *command) {
 	if c.blocking || c.work == nil || !c.usesHostMemory() {
 		return
 	}
-	site := c.origin().Fingerprint()
+	if !w.admits(c.origin()) {
+		return
+	}
+	c.watched = &watched{thread: w.thread()}
+	if _, isKernel := c.work.(*kernelLaunch); !isKernel {
+		c.watched.uses, c.watched.known = c.hostUses(), true
+	}
+}
+
+// admits reports whether to watch one more thing that a place in the program has made.
+func (w *hostWatch) admits(origin handles.Site) bool {
+	site := origin.Fingerprint()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	count, known := w.bySite[site]
@@ -94,15 +106,16 @@ func (w *hostWatch) consider(c *command) {
 	}
 	if count == 0 || count > watchedPerSite && bits.OnesCount(uint(count)) > 1 || len(w.awaiting) == maxAwaiting {
 		w.skipped.Store(true)
-		return
+		return false
 	}
-	c.watched = new(watched)
-	if _, isKernel := c.work.(*kernelLaunch); !isKernel {
-		c.watched.uses, c.watched.known = c.hostUses(), true
+	return true
+}
+
+func (w *hostWatch) thread() int {
+	if w.Means == nil {
+		return 0
 	}
-	if w.Means != nil {
-		c.watched.thread = w.Means.Thread()
-	}
+	return w.Means.Thread()
 }
 
 // add begins to watch a command that [hostWatch.consider] chose, once it has been submitted.
@@ -120,13 +133,15 @@ func (c *core) updateHostWatch() {
 		c.guardAwaiting()
 	}
 	if !w.IsIdle() {
-		w.Update(c.isOverForHost)
+		w.Update()
 	}
 }
 
-// isOverForHost reports whether the host may know that a command has finished.
-func (c *core) isOverForHost(node *graph.Command) bool {
-	return node.ID() < c.hostWatch.lastTalker.Load() || !c.graph.Unseen(node)
+// IsOver implements [hostwatch.Holder]. It reports whether the host may know that the command has
+// finished.
+func (c *command) IsOver() bool {
+	core := c.machine.core()
+	return c.ID() < core.hostWatch.lastTalker.Load() || !core.graph.Unseen(&c.Command)
 }
 
 // guardAwaiting guards the commands that can be by now. It may run kernels, which brings the graph
@@ -154,7 +169,7 @@ func (c *core) guardAwaiting() {
 func (c *command) tryToGuard() (settled bool) {
 	core, state := c.machine.core(), c.watched
 	w := &core.hostWatch
-	if core.isOverForHost(&c.Command) {
+	if c.IsOver() {
 		return true
 	}
 	state.tries++
@@ -175,10 +190,10 @@ func (c *command) tryToGuard() (settled bool) {
 	uses, stage, known := c.knownUses()
 	switch {
 	case known:
-		w.Add(&c.Command, state.thread, uses, stage)
+		w.Add(c, state.thread, uses, stage)
 	case !state.guessed:
 		state.guessed = true
-		w.Add(&c.Command, state.thread, c.hostUses(), hostwatch.Possible)
+		w.Add(c, state.thread, c.hostUses(), hostwatch.Possible)
 	}
 	return known
 }
@@ -194,10 +209,10 @@ func (c *command) knownUses() (uses []hostwatch.Use, stage hostwatch.Stage, know
 func (c *command) noteUses(footprint []launch.Footprint) {
 	w := &c.machine.core().hostWatch
 	var uses []hostwatch.Use
-	if !c.talkedToHost(footprint) {
+	if !c.talkedToHost() {
 		uses = usesIn(footprint)
 	}
-	w.Decide(&c.Command, uses)
+	w.Decide(c, uses)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	c.watched.uses, c.watched.known = uses, true
@@ -232,10 +247,10 @@ func (c *command) doWork() (elapsed uint64, err error) {
 	return c.work.run(c)
 }
 
-// reportHostRace reports an access by the host under a command.
-func (m *Machine) reportHostRace(v hostwatch.Violation) {
-	c, block := commandOf(v.Command), v.View.Block
-	if v.Unmapped && m.core().graph.Peek(v.Command).State != graph.Done {
+// Violated implements [hostwatch.Holder]. It reports an access by the host under the command.
+func (c *command) Violated(v hostwatch.Violation) {
+	m, block := c.machine, v.View.Block
+	if v.Unmapped && m.core().graph.Peek(&c.Command).State != graph.Done {
 		return // The command reports that itself when it runs.
 	}
 	m.core().hintCollector.forget(c, c)
@@ -251,10 +266,13 @@ func (m *Machine) reportHostRace(v hostwatch.Violation) {
 	if v.Writes {
 		device = "writes"
 	}
-	notes := misuse.At(nil, "the host does so", v.Site)
-	if len(notes) == 0 {
-		notes = []finding.Note{{Text: "the line that does so is not known, as only the change was seen"}}
-	}
 	message := misuse.Phrasef("the host %s byte %d of %s, which %v %s, before it has waited for that", host, v.Offset, named(block), c, device)
-	m.config.Report(message.Finding(kind, slices.Concat(notes, c.notes(), notesOn(block))))
+	m.config.Report(message.Finding(kind, slices.Concat(hostsLine(v), c.notes(), notesOn(block))))
+}
+
+func hostsLine(v hostwatch.Violation) []finding.Note {
+	if notes := misuse.At(nil, "the host does so", v.Site); len(notes) > 0 {
+		return notes
+	}
+	return []finding.Note{{Text: "the line that does so is not known, as only the change was seen"}}
 }

@@ -1,8 +1,15 @@
 package sim
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -12,6 +19,8 @@ import (
 type lastUses struct {
 	mu       sync.Mutex
 	commands map[ur.Object]*command
+	// forgottenUpTo is the ID of the last command whose use of memory is no longer held against a free.
+	forgottenUpTo atomic.Uint64
 }
 
 // EventNoteUseExt implements [ur.ExtensionAPI]. It keeps no object alive.
@@ -45,9 +54,62 @@ func (m *Machine) ObjectEndUseExt(object ur.Object) (inUse bool, err error) {
 
 // AdapterForgetUsesExt implements [ur.ExtensionAPI].
 func (m *Machine) AdapterForgetUsesExt() error {
-	uses := &m.core().lastUses
+	if core := m.started.Load(); core != nil {
+		core.forgetUses()
+	}
+	return nil
+}
+
+func (c *core) forgetUses() {
+	latest, _ := c.graph.Latest()
+	uses := &c.lastUses
 	uses.mu.Lock()
 	defer uses.mu.Unlock()
 	clear(uses.commands)
+	uses.forgottenUpTo.Store(latest)
+}
+
+// USMEndUseExt implements [ur.ExtensionAPI]. It leaves a bad pointer for the free to report.
+func (m *Machine) USMEndUseExt(ptr ur.Ptr) error {
+	a := m.allocationAt(ptr)
+	if a == nil || a.isRegistered() || ptr.Addr() != a.block.Address() || !a.Hold() {
+		return nil
+	}
+	site := m.table.Here()
+	check := func() {
+		m.checkAwaited(a, site, m.core().history.Release(a.block.Address(), a.block.Address()+a.block.Size()))
+	}
+	// Only a kernel that has run is known to use the memory, and some cannot run yet.
+	m.afterUsers(a, func() {
+		check()
+		a.Unhold()
+	})
+	check()
 	return nil
+}
+
+// checkAwaited reports memory that is freed at site before the host has waited for its users.
+func (m *Machine) checkAwaited(freed memory.Owner, site handles.Site, users []*graph.Command) {
+	i := slices.IndexFunc(users, func(user *graph.Command) bool { return commandOf(user).mayStillUseMemory() })
+	if i < 0 {
+		return
+	}
+	core, c := m.core(), commandOf(users[i])
+	core.hintCollector.forget(c, c)
+	core.forgetUses() // One missing wait gets one report, however much is freed after it.
+	message := misuse.Phrasef("the host frees %s, which %v uses, before it has waited for that", ownerNamed(freed), c)
+	notes := slices.Concat(misuse.At(nil, "the host does so", site), c.notes())
+	// The memory's own notes may already end with the free, which has just been given.
+	if history := freed.Notes(); len(history) > 0 {
+		notes = append(notes, history[0])
+	}
+	m.config.Report(message.Finding(finding.UseAfterFree, notes))
+}
+
+// mayStillUseMemory reports whether, for all that the host knows, the command is not done with its
+// memory. A kernel that signals to the host may have told it so, and an unmap moves nothing that
+// anyone could still read.
+func (c *command) mayStillUseMemory() bool {
+	_, isMap := c.work.(mapWork)
+	return !isMap && c.ID() > c.machine.core().lastUses.forgottenUpTo.Load() && !c.IsOver() && !c.talkedToHost()
 }

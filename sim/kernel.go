@@ -238,9 +238,3 @@ func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device
 	}
 	return 1, nil
 }
-
-// KernelSetExecInfo implements [ur.API]. A kernel may reach all memory in any case.
-func (m *Machine) KernelSetExecInfo(h ur.Kernel, _ ur.KernelExecInfo, _ *ur.KernelExecInfoProperties, _ []byte) error {
-	_, err := m.kernel(ur.FunctionKernelSetExecInfo, h)
-	return err
-}

@@ -26,6 +26,7 @@ type arguments struct {
 	objects []*handles.Object
 	// constants are the kernel's own. The map is replaced, never changed.
 	constants constants
+	indirect  indirectAccess
 }
 
 func newArguments(count int) arguments {
@@ -33,7 +34,7 @@ func newArguments(count int) arguments {
 }
 
 func (a arguments) clone() arguments {
-	return arguments{slices.Clone(a.list), slices.Clone(a.objects), a.constants}
+	return arguments{slices.Clone(a.list), slices.Clone(a.objects), a.constants, a.indirect}
 }
 
 // set checks an argument against its parameter, and stores it. The object may be nil.

@@ -42,6 +42,8 @@ func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
 	*run = l.shape(m)
 	run.Args, run.Space, run.HostCanAct = l.list, &core.space, core.hostCanAct
 	run.StepBudget, run.Output, run.ITT = m.config.StepBudget, m.config.Output, core.ittSubscriber()
+	// The blocks that a pool had when a command was enqueued are not kept.
+	run.SeesParts = c.ID() > core.blocksChangedAt.Load()
 	run.Resident = l.limits.residentGroups(run.GroupSize())
 	if l.limits.lacksAtomics {
 		run.WhyNoAtomics = l.device.whyNoAtomics

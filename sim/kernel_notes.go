@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -20,7 +21,7 @@ func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launc
 		}
 	}
 	for i := range l.list {
-		if block := l.blockOf(c, i); block != nil && isAbout(f, nameOf(block)) {
+		if block := l.blockOf(c, i); block != nil && !isNameless(block) && isAbout(f, block.Owner()) {
 			f.Notes = append(f.Notes, finding.Note{Text: describeParam(l.body.Info(), uint32(i)) + " points into " + nameOf(block)})
 		}
 	}
@@ -40,11 +41,11 @@ func isInKernel(stack []finding.Frame) bool {
 func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Footprint) {
 	for _, touched := range footprint {
 		switch unwritten, origin := firstUnwritten(touched); {
-		case origin != nil && isAbout(f, origin.Name()):
+		case origin != nil && isAbout(f, origin.Owner):
 			text := fmt.Sprintf("the first byte of %s that it read and nothing has initialised is at offset %d", nameOf(touched.Block), unwritten.Offset)
 			f.Notes = append(f.Notes, finding.Note{Text: text})
 			c.noteOvertaken(f, unwritten)
-		case len(touched.Read) > 0 && isAbout(f, nameOf(touched.Block)):
+		case len(touched.Read) > 0 && isAbout(f, touched.Block.Owner()):
 			// The kernel has since written what it read.
 			first, _ := touched.Block.View().Sub(touched.Read[0].Start, 1)
 			c.noteOvertaken(f, first)
@@ -52,9 +53,12 @@ func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Fo
 	}
 }
 
-// isAbout reports whether a kernel's finding is about the named memory, which the checker
-// makes its first object.
-func isAbout(f *finding.Finding, name string) bool { return len(f.Objects) > 0 && f.Objects[0] == name }
+// isAbout reports whether a kernel's finding is about an owner's memory. The checker makes that
+// its first object.
+func isAbout(f *finding.Finding, owner memory.Owner) bool {
+	o, ok := owner.(interface{ Handle() handles.Handle })
+	return ok && len(f.Objects) > 0 && f.Objects[0] == o.Handle().String()
+}
 
 // blockOf returns the block that an argument points into, or nil.
 func (l *kernelLaunch) blockOf(c *command, index int) *memory.Block {

@@ -15,6 +15,7 @@ func (l *kernelLaunch) applyOutcome(c *command, out *launch.Outcome) {
 		l.explain(c, &f, out.Footprint)
 		c.machine.config.Report(f)
 	}
+	c.usedHostAtomics = slices.ContainsFunc(out.Footprint, hasHostAtomics)
 	if c.watched != nil {
 		c.noteUses(out.Footprint)
 	}
@@ -25,6 +26,9 @@ func (l *kernelLaunch) applyOutcome(c *command, out *launch.Outcome) {
 		c.checkPeer(&touched)
 		c.checkContext(touched.Block)
 		l.checkAccessFlags(c, &touched)
+		l.checkDeclared(c, touched.Block)
+		// A mapping gets one report, and a write is the better thing to name.
+		c.checkMapped(touched.Block, race.Write, touched.Written...)
 		for mode, ranges := range [...][]memory.Range{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {

@@ -126,6 +126,9 @@ type core struct {
 	hostWatch     hostWatch
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
+	// blocksChangedAt is the ID that the latest command had when a pool last handed out a block or
+	// took one back.
+	blocksChangedAt atomic.Uint64
 	// inHostTask is set while the command that runs is a host task.
 	inHostTask atomic.Bool
 	// hostCanAct is the graph's method, bound once so that a launch does not allocate.
@@ -176,15 +179,13 @@ func (m *Machine) start() *core {
 	defer m.mu.Unlock()
 	if m.started.Load() == nil {
 		c := &core{space: memory.Space{OnStray: m.reportStray}}
-		c.hostWatch.Means, c.hostWatch.Report = m.means, m.reportHostRace
+		c.hostWatch.Means = m.means
 		config := graph.Config{
 			Moved:    c.updateHostWatch,
 			Schedule: m.config.Schedule.forGraph(),
 			Watchdog: m.config.Watchdog,
 			Deadlock: m.reportDeadlock,
 			InTask:   inKernel,
-
-			PollOfDoneFlushes: client.DeviceRules().PollOfDoneFlushes,
 		}
 		// A watchdog that the user has chosen applies whatever the threads are doing.
 		if m.client != nil && m.config.Watchdog == 0 {
@@ -216,7 +217,7 @@ func (m *Machine) Close() {
 	}
 	if c := m.started.Load(); c != nil {
 		c.graph.Close(call{})
-		c.hostWatch.Update(func(*graph.Command) bool { return true })
+		c.hostWatch.Clear()
 		c.space.Audit()
 	}
 }

@@ -26,7 +26,15 @@ func (a area) overlaps(other area) bool {
 	return true
 }
 
-// mappings are those of one buffer or image for which no unmap has been enqueued. They are
+// mappable is embedded in a buffer, an image and an allocation.
+type mappable struct {
+	// mappings is nil until the first map.
+	mappings *mappings
+	// lent is used only by the command that is running.
+	lent loans
+}
+
+// mappings are those of one object for which no unmap has been enqueued. They are
 // guarded by Machine.mu.
 type mappings struct {
 	count int
@@ -43,7 +51,7 @@ func startsBefore(p, q *mapping) bool {
 	return cmp.Or(cmp.Compare(p.area.origin[0], q.area.origin[0]), cmp.Compare(p.serial, q.serial)) < 0
 }
 
-func (m *Machine) addMapping(b *mem, p *mapping) {
+func (m *Machine) addMapping(b *mappable, p *mapping) {
 	const degree = 8
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -65,7 +73,7 @@ func (m *Machine) addMapping(b *mem, p *mapping) {
 }
 
 // takeMapping removes the oldest mapping at a pointer and returns it, or nil.
-func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
+func (m *Machine) takeMapping(b *mappable, ptr ur.Ptr) *mapping {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	all := b.mappings
@@ -82,7 +90,7 @@ func (m *Machine) takeMapping(b *mem, ptr ur.Ptr) *mapping {
 	return there[0]
 }
 
-func (b *mem) discardMappings() {
+func (b *mappable) discardMappings() {
 	if b.mappings == nil {
 		return
 	}
@@ -99,12 +107,16 @@ func (m *Machine) MemGetMappingCountExt(h ur.Mem) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
+	return uint32(m.countMappings(&b.mappable)), nil
+}
+
+func (m *Machine) countMappings(b *mappable) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if b.mappings == nil {
-		return 0, nil
+		return 0
 	}
-	return uint32(b.mappings.count), nil
+	return b.mappings.count
 }
 
 // MemIsMappedForWritingExt implements [ur.ExtensionAPI].

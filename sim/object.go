@@ -53,7 +53,7 @@ func (o *object) letGo() {
 func (o *object) refCount() uint32 { return uint32(o.RefCount()) }
 
 // Name and Notes make the object the owner of a block of memory.
-func (o *object) Name() string          { return o.String() }
+func (o *object) Name() string          { return o.Title() }
 func (o *object) Notes() []finding.Note { return history(o.Object) }
 
 // add gives v a handle and one reference. It holds parent, which may be nil, until

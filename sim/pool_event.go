@@ -176,6 +176,9 @@ func (m *Machine) signalFor(e *poolEvent, queue ur.Queue, blocks bool) (*event, 
 		p.signal, p.promised = promise.share(), true
 		promise.Release()
 	}
+	if p.again != nil {
+		p.again.command.unreset.Store(uint64(e.Handle()))
+	}
 	p.awaited = p.promised && (p.awaited || blocks)
 	return p.signal.share(), nil
 }

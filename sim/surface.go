@@ -104,5 +104,6 @@ func (m *Machine) pointerSurface(fn ur.Function, c *context, ptr ur.Ptr, origin 
 		return surface{}, err
 	}
 	view, _ = view.Sub(start, l.span(e))
+	m.checkPoolBlock(fn, ptr, view)
 	return surface{view: view, layout: l}, nil
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -27,6 +28,13 @@ type allocation struct {
 	charge charge
 	// readOnly is set for memory that was registered so.
 	readOnly bool
+	// resident is set while every kernel may reach the memory without being given it.
+	resident atomic.Bool
+	// coarse is nil unless the host needs a mapping to touch the memory.
+	coarse atomic.Pointer[unmapped]
+	// blocks counts those that the program's own allocator has carved out of it.
+	blocks atomic.Int64
+	mappable
 }
 
 // usmHandle is an allocation's handle, which programs never see.

@@ -112,13 +112,3 @@ func (m *Machine) EnqueueUSMPrefetch(q ur.Queue, ptr ur.Ptr, size int, _ ur.USMM
 func (m *Machine) EnqueueUSMAdvise(q ur.Queue, ptr ur.Ptr, size int, _ ur.USMAdviceFlags, event *ur.Event) error {
 	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMAdvise, kind: ur.CommandUSMAdvise, event: event}, ptr, size)
 }
-
-// EnqueueUSMMapExt implements [ur.ExtensionAPI].
-func (m *Machine) EnqueueUSMMapExt(q ur.Queue, ptr ur.Ptr, size int, waitList []ur.Event, event *ur.Event) error {
-	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMMapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}, ptr, size)
-}
-
-// EnqueueUSMUnmapExt implements [ur.ExtensionAPI].
-func (m *Machine) EnqueueUSMUnmapExt(q ur.Queue, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
-	return m.enqueueHint(q, request{fn: ur.FunctionEnqueueUSMUnmapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}, ptr, 1)
-}

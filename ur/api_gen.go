@@ -1449,12 +1449,11 @@ type ExtensionAPI interface {
 	// The simulator checks both boxes as EnqueueUSMMemcpy does its ranges. A source that partly
 	// overlaps the destination is [ErrOverlappingRegions].
 	EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error
-	// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no
-	// byte moves.
+	// EnqueueUSMMapExt hands a range of host or shared USM to the host, in place.
 	// The caller must release event.
-	EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error
-	// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no
-	// byte moves.
+	EnqueueUSMMapExt(queue Queue, mapFlags MapFlags, mem Ptr, size int, waitList []Event, event *Event) error
+	// EnqueueUSMUnmapExt hands mapped USM back to the device. A pointer that is not the start of
+	// a mapping is only checked.
 	// The caller must release event.
 	EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error
 	// MemImageCreateFromBufferExt makes an image whose texels are a buffer's bytes.
@@ -1528,7 +1527,7 @@ type ExtensionAPI interface {
 	// ObjectEndUseExt forgets the latest command that needs an object, and reports whether the
 	// host has yet to see that command end.
 	ObjectEndUseExt(object Object) (bool, error)
-	// AdapterForgetUsesExt forgets which commands need which objects.
+	// AdapterForgetUsesExt forgets which objects and which memory the commands so far need.
 	AdapterForgetUsesExt() error
 	// PoolEventCreateExt makes an event that can be signaled and reset many times. It keeps its
 	// pool alive, which may be any object.
@@ -1598,4 +1597,32 @@ type ExtensionAPI interface {
 	// native handle now owns, and reports whether there was one. The object's handle stays
 	// valid.
 	ObjectHandOverExt(object Object) (bool, error)
+	// USMEndUseExt precedes a free that does not wait. A command that uses the allocation,
+	// and that the host has not seen end, is a finding. The free then waits for nothing.
+	USMEndUseExt(mem Ptr) error
+	// USMRequireMapsExt makes shared USM coarse-grained, so that the host may touch it only
+	// while some of it is mapped.
+	USMRequireMapsExt(mem Ptr) error
+	// USMSetResidentExt says whether every kernel may reach an allocation without being given
+	// it.
+	USMSetResidentExt(mem Ptr, resident bool) error
+	// KernelSetIndirectAccessExt says whether a kernel may reach USM of one type that is not
+	// among its arguments. The unknown type stands for all. A new kernel may reach any.
+	KernelSetIndirectAccessExt(kernel Kernel, memoryType USMType, allowed bool) error
+	// USMMarkAllocatedExt says that the program's own allocator has handed out a block of an
+	// allocation. The block has bounds of its own, and is uninitialised.
+	USMMarkAllocatedExt(mem Ptr, size int) error
+	// USMMarkFreedExt says that the program's own allocator has taken a block back. A command
+	// that uses it, and that the host has not seen end, is a finding.
+	USMMarkFreedExt(mem Ptr) error
+	// USMMarkFreedOnQueueExt is for an allocator that gives a block to a queue's later commands
+	// at once. The block may still be in use by what that queue waits for. The null queue stands
+	// for any.
+	USMMarkFreedOnQueueExt(mem Ptr, queue Queue) error
+	// USMMarkFreshExt makes a range of USM uninitialised again, as when an allocator hands out a
+	// whole allocation once more.
+	USMMarkFreshExt(mem Ptr, size int) error
+	// USMSetNameExt gives a name in reports to the block of a pool, or else the allocation,
+	// that a pointer points into.
+	USMSetNameExt(mem Ptr, name string) error
 }

@@ -309,6 +309,15 @@ const (
 	FunctionNativeRetainExt                  Function = 559
 	FunctionNativeReleaseExt                 Function = 560
 	FunctionObjectHandOverExt                Function = 561
+	FunctionUSMEndUseExt                     Function = 562
+	FunctionUSMRequireMapsExt                Function = 563
+	FunctionUSMSetResidentExt                Function = 564
+	FunctionKernelSetIndirectAccessExt       Function = 565
+	FunctionUSMMarkAllocatedExt              Function = 566
+	FunctionUSMMarkFreedExt                  Function = 567
+	FunctionUSMMarkFreedOnQueueExt           Function = 568
+	FunctionUSMMarkFreshExt                  Function = 569
+	FunctionUSMSetNameExt                    Function = 570
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -617,6 +626,15 @@ var tableOrder = [...]Function{
 	FunctionNativeRetainExt,
 	FunctionNativeReleaseExt,
 	FunctionObjectHandOverExt,
+	FunctionUSMEndUseExt,
+	FunctionUSMRequireMapsExt,
+	FunctionUSMSetResidentExt,
+	FunctionKernelSetIndirectAccessExt,
+	FunctionUSMMarkAllocatedExt,
+	FunctionUSMMarkFreedExt,
+	FunctionUSMMarkFreedOnQueueExt,
+	FunctionUSMMarkFreshExt,
+	FunctionUSMSetNameExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -1994,7 +2012,7 @@ var entryPoints = [...]entryPoint{
 	FunctionEnqueueUSMMapExt: {
 		name:   "urEnqueueUSMMapExt",
 		params: (*EnqueueUSMMapExtParams)(nil),
-		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources},
+		errors: []Result{ErrInvalidNullHandle, ErrInvalidNullPointer, ErrDeviceLost, ErrOutOfHostMemory, ErrOutOfResources, ErrInvalidEnumeration},
 	},
 	FunctionEnqueueUSMUnmapExt: {
 		name:   "urEnqueueUSMUnmapExt",
@@ -2213,5 +2231,50 @@ var entryPoints = [...]entryPoint{
 		name:   "urObjectHandOverExt",
 		params: (*ObjectHandOverExtParams)(nil),
 		errors: []Result{},
+	},
+	FunctionUSMEndUseExt: {
+		name:   "urUSMEndUseExt",
+		params: (*USMEndUseExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionUSMRequireMapsExt: {
+		name:   "urUSMRequireMapsExt",
+		params: (*USMRequireMapsExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionUSMSetResidentExt: {
+		name:   "urUSMSetResidentExt",
+		params: (*USMSetResidentExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionKernelSetIndirectAccessExt: {
+		name:   "urKernelSetIndirectAccessExt",
+		params: (*KernelSetIndirectAccessExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionUSMMarkAllocatedExt: {
+		name:   "urUSMMarkAllocatedExt",
+		params: (*USMMarkAllocatedExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer, ErrInvalidSize},
+	},
+	FunctionUSMMarkFreedExt: {
+		name:   "urUSMMarkFreedExt",
+		params: (*USMMarkFreedExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionUSMMarkFreedOnQueueExt: {
+		name:   "urUSMMarkFreedOnQueueExt",
+		params: (*USMMarkFreedOnQueueExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionUSMMarkFreshExt: {
+		name:   "urUSMMarkFreshExt",
+		params: (*USMMarkFreshExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer, ErrInvalidSize},
+	},
+	FunctionUSMSetNameExt: {
+		name:   "urUSMSetNameExt",
+		params: (*USMSetNameExtParams)(nil),
+		errors: []Result{ErrInvalidNullPointer},
 	},
 }

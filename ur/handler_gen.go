@@ -1662,8 +1662,8 @@ func (h Handler) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSli
 }
 
 // EnqueueUSMMapExt calls h with the call's parameters.
-func (h Handler) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
-	p := &EnqueueUSMMapExtParams{Queue: queue, Mem: mem, Size: size, WaitList: waitList, Event: event}
+func (h Handler) EnqueueUSMMapExt(queue Queue, mapFlags MapFlags, mem Ptr, size int, waitList []Event, event *Event) error {
+	p := &EnqueueUSMMapExtParams{Queue: queue, MapFlags: mapFlags, Mem: mem, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
@@ -1946,4 +1946,58 @@ func (h Handler) ObjectHandOverExt(object Object) (bool, error) {
 	p := &ObjectHandOverExtParams{Object: object}
 	err := h(p)
 	return p.HadReference, err
+}
+
+// USMEndUseExt calls h with the call's parameters.
+func (h Handler) USMEndUseExt(mem Ptr) error {
+	p := &USMEndUseExtParams{Mem: mem}
+	return h(p)
+}
+
+// USMRequireMapsExt calls h with the call's parameters.
+func (h Handler) USMRequireMapsExt(mem Ptr) error {
+	p := &USMRequireMapsExtParams{Mem: mem}
+	return h(p)
+}
+
+// USMSetResidentExt calls h with the call's parameters.
+func (h Handler) USMSetResidentExt(mem Ptr, resident bool) error {
+	p := &USMSetResidentExtParams{Mem: mem, Resident: resident}
+	return h(p)
+}
+
+// KernelSetIndirectAccessExt calls h with the call's parameters.
+func (h Handler) KernelSetIndirectAccessExt(kernel Kernel, memoryType USMType, allowed bool) error {
+	p := &KernelSetIndirectAccessExtParams{Kernel: kernel, MemoryType: memoryType, Allowed: allowed}
+	return h(p)
+}
+
+// USMMarkAllocatedExt calls h with the call's parameters.
+func (h Handler) USMMarkAllocatedExt(mem Ptr, size int) error {
+	p := &USMMarkAllocatedExtParams{Mem: mem, Size: size}
+	return h(p)
+}
+
+// USMMarkFreedExt calls h with the call's parameters.
+func (h Handler) USMMarkFreedExt(mem Ptr) error {
+	p := &USMMarkFreedExtParams{Mem: mem}
+	return h(p)
+}
+
+// USMMarkFreedOnQueueExt calls h with the call's parameters.
+func (h Handler) USMMarkFreedOnQueueExt(mem Ptr, queue Queue) error {
+	p := &USMMarkFreedOnQueueExtParams{Mem: mem, Queue: queue}
+	return h(p)
+}
+
+// USMMarkFreshExt calls h with the call's parameters.
+func (h Handler) USMMarkFreshExt(mem Ptr, size int) error {
+	p := &USMMarkFreshExtParams{Mem: mem, Size: size}
+	return h(p)
+}
+
+// USMSetNameExt calls h with the call's parameters.
+func (h Handler) USMSetNameExt(mem Ptr, name string) error {
+	p := &USMSetNameExtParams{Mem: mem, Name: name}
+	return h(p)
 }

@@ -4484,6 +4484,7 @@ func (p *EnqueueUSMMemcpy3DExtParams) Call(api API) error {
 // EnqueueUSMMapExtParams is one call to urEnqueueUSMMapExt.
 type EnqueueUSMMapExtParams struct {
 	Queue    Queue
+	MapFlags MapFlags
 	Mem      Ptr
 	Size     int
 	WaitList []Event
@@ -4495,7 +4496,7 @@ func (*EnqueueUSMMapExtParams) Function() Function { return FunctionEnqueueUSMMa
 
 // Call makes the call on api and stores its results in p.
 func (p *EnqueueUSMMapExtParams) Call(api API) error {
-	return Extensions(api).EnqueueUSMMapExt(p.Queue, p.Mem, p.Size, p.WaitList, p.Event)
+	return Extensions(api).EnqueueUSMMapExt(p.Queue, p.MapFlags, p.Mem, p.Size, p.WaitList, p.Event)
 }
 
 // EnqueueUSMUnmapExtParams is one call to urEnqueueUSMUnmapExt.
@@ -5170,4 +5171,130 @@ func (*ObjectHandOverExtParams) Function() Function { return FunctionObjectHandO
 func (p *ObjectHandOverExtParams) Call(api API) (err error) {
 	p.HadReference, err = Extensions(api).ObjectHandOverExt(p.Object)
 	return err
+}
+
+// USMEndUseExtParams is one call to urUSMEndUseExt.
+type USMEndUseExtParams struct {
+	Mem Ptr
+}
+
+// Function returns [FunctionUSMEndUseExt].
+func (*USMEndUseExtParams) Function() Function { return FunctionUSMEndUseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMEndUseExtParams) Call(api API) error {
+	return Extensions(api).USMEndUseExt(p.Mem)
+}
+
+// USMRequireMapsExtParams is one call to urUSMRequireMapsExt.
+type USMRequireMapsExtParams struct {
+	Mem Ptr
+}
+
+// Function returns [FunctionUSMRequireMapsExt].
+func (*USMRequireMapsExtParams) Function() Function { return FunctionUSMRequireMapsExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMRequireMapsExtParams) Call(api API) error {
+	return Extensions(api).USMRequireMapsExt(p.Mem)
+}
+
+// USMSetResidentExtParams is one call to urUSMSetResidentExt.
+type USMSetResidentExtParams struct {
+	Mem      Ptr
+	Resident bool
+}
+
+// Function returns [FunctionUSMSetResidentExt].
+func (*USMSetResidentExtParams) Function() Function { return FunctionUSMSetResidentExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMSetResidentExtParams) Call(api API) error {
+	return Extensions(api).USMSetResidentExt(p.Mem, p.Resident)
+}
+
+// KernelSetIndirectAccessExtParams is one call to urKernelSetIndirectAccessExt.
+type KernelSetIndirectAccessExtParams struct {
+	Kernel     Kernel
+	MemoryType USMType
+	Allowed    bool
+}
+
+// Function returns [FunctionKernelSetIndirectAccessExt].
+func (*KernelSetIndirectAccessExtParams) Function() Function {
+	return FunctionKernelSetIndirectAccessExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *KernelSetIndirectAccessExtParams) Call(api API) error {
+	return Extensions(api).KernelSetIndirectAccessExt(p.Kernel, p.MemoryType, p.Allowed)
+}
+
+// USMMarkAllocatedExtParams is one call to urUSMMarkAllocatedExt.
+type USMMarkAllocatedExtParams struct {
+	Mem  Ptr
+	Size int
+}
+
+// Function returns [FunctionUSMMarkAllocatedExt].
+func (*USMMarkAllocatedExtParams) Function() Function { return FunctionUSMMarkAllocatedExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMMarkAllocatedExtParams) Call(api API) error {
+	return Extensions(api).USMMarkAllocatedExt(p.Mem, p.Size)
+}
+
+// USMMarkFreedExtParams is one call to urUSMMarkFreedExt.
+type USMMarkFreedExtParams struct {
+	Mem Ptr
+}
+
+// Function returns [FunctionUSMMarkFreedExt].
+func (*USMMarkFreedExtParams) Function() Function { return FunctionUSMMarkFreedExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMMarkFreedExtParams) Call(api API) error {
+	return Extensions(api).USMMarkFreedExt(p.Mem)
+}
+
+// USMMarkFreedOnQueueExtParams is one call to urUSMMarkFreedOnQueueExt.
+type USMMarkFreedOnQueueExtParams struct {
+	Mem   Ptr
+	Queue Queue
+}
+
+// Function returns [FunctionUSMMarkFreedOnQueueExt].
+func (*USMMarkFreedOnQueueExtParams) Function() Function { return FunctionUSMMarkFreedOnQueueExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMMarkFreedOnQueueExtParams) Call(api API) error {
+	return Extensions(api).USMMarkFreedOnQueueExt(p.Mem, p.Queue)
+}
+
+// USMMarkFreshExtParams is one call to urUSMMarkFreshExt.
+type USMMarkFreshExtParams struct {
+	Mem  Ptr
+	Size int
+}
+
+// Function returns [FunctionUSMMarkFreshExt].
+func (*USMMarkFreshExtParams) Function() Function { return FunctionUSMMarkFreshExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMMarkFreshExtParams) Call(api API) error {
+	return Extensions(api).USMMarkFreshExt(p.Mem, p.Size)
+}
+
+// USMSetNameExtParams is one call to urUSMSetNameExt.
+type USMSetNameExtParams struct {
+	Mem  Ptr
+	Name string
+}
+
+// Function returns [FunctionUSMSetNameExt].
+func (*USMSetNameExtParams) Function() Function { return FunctionUSMSetNameExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *USMSetNameExtParams) Call(api API) error {
+	return Extensions(api).USMSetNameExt(p.Mem, p.Name)
 }

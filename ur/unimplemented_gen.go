@@ -1288,7 +1288,7 @@ func (Unimplemented) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, ds
 }
 
 // EnqueueUSMMapExt returns [ErrUnsupportedFeature].
-func (Unimplemented) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
+func (Unimplemented) EnqueueUSMMapExt(queue Queue, mapFlags MapFlags, mem Ptr, size int, waitList []Event, event *Event) error {
 	return ErrUnsupportedFeature
 }
 
@@ -1505,4 +1505,49 @@ func (Unimplemented) NativeReleaseExt(native NativeHandle) error {
 // ObjectHandOverExt returns [ErrUnsupportedFeature].
 func (Unimplemented) ObjectHandOverExt(object Object) (bool, error) {
 	return false, ErrUnsupportedFeature
+}
+
+// USMEndUseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMEndUseExt(mem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// USMRequireMapsExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMRequireMapsExt(mem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// USMSetResidentExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMSetResidentExt(mem Ptr, resident bool) error {
+	return ErrUnsupportedFeature
+}
+
+// KernelSetIndirectAccessExt returns [ErrUnsupportedFeature].
+func (Unimplemented) KernelSetIndirectAccessExt(kernel Kernel, memoryType USMType, allowed bool) error {
+	return ErrUnsupportedFeature
+}
+
+// USMMarkAllocatedExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMMarkAllocatedExt(mem Ptr, size int) error {
+	return ErrUnsupportedFeature
+}
+
+// USMMarkFreedExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMMarkFreedExt(mem Ptr) error {
+	return ErrUnsupportedFeature
+}
+
+// USMMarkFreedOnQueueExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMMarkFreedOnQueueExt(mem Ptr, queue Queue) error {
+	return ErrUnsupportedFeature
+}
+
+// USMMarkFreshExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMMarkFreshExt(mem Ptr, size int) error {
+	return ErrUnsupportedFeature
+}
+
+// USMSetNameExt returns [ErrUnsupportedFeature].
+func (Unimplemented) USMSetNameExt(mem Ptr, name string) error {
+	return ErrUnsupportedFeature
 }

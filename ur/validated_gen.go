@@ -3073,14 +3073,16 @@ func (v *validated) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dst
 	return v.outcome(FunctionEnqueueUSMMemcpy3DExt, v.extensions.EnqueueUSMMemcpy3DExt(queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event))
 }
 
-func (v *validated) EnqueueUSMMapExt(queue Queue, mem Ptr, size int, waitList []Event, event *Event) error {
+func (v *validated) EnqueueUSMMapExt(queue Queue, mapFlags MapFlags, mem Ptr, size int, waitList []Event, event *Event) error {
 	switch {
 	case queue == 0:
 		return v.refuse(FunctionEnqueueUSMMapExt, ErrInvalidNullHandle, "queue == 0")
 	case mem.IsNil():
 		return v.refuse(FunctionEnqueueUSMMapExt, ErrInvalidNullPointer, "mem.IsNil()")
+	case mapFlags&^allMapFlags != 0:
+		return v.refuse(FunctionEnqueueUSMMapExt, ErrInvalidEnumeration, "mapFlags&^allMapFlags != 0")
 	}
-	return v.outcome(FunctionEnqueueUSMMapExt, v.extensions.EnqueueUSMMapExt(queue, mem, size, waitList, event))
+	return v.outcome(FunctionEnqueueUSMMapExt, v.extensions.EnqueueUSMMapExt(queue, mapFlags, mem, size, waitList, event))
 }
 
 func (v *validated) EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error {
@@ -3460,4 +3462,80 @@ func (v *validated) NativeReleaseExt(native NativeHandle) error {
 func (v *validated) ObjectHandOverExt(object Object) (bool, error) {
 	r0, failure := v.extensions.ObjectHandOverExt(object)
 	return r0, v.outcome(FunctionObjectHandOverExt, failure)
+}
+
+func (v *validated) USMEndUseExt(mem Ptr) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMEndUseExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMEndUseExt, v.extensions.USMEndUseExt(mem))
+}
+
+func (v *validated) USMRequireMapsExt(mem Ptr) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMRequireMapsExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMRequireMapsExt, v.extensions.USMRequireMapsExt(mem))
+}
+
+func (v *validated) USMSetResidentExt(mem Ptr, resident bool) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMSetResidentExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMSetResidentExt, v.extensions.USMSetResidentExt(mem, resident))
+}
+
+func (v *validated) KernelSetIndirectAccessExt(kernel Kernel, memoryType USMType, allowed bool) error {
+	switch {
+	case kernel == 0:
+		return v.refuse(FunctionKernelSetIndirectAccessExt, ErrInvalidNullHandle, "kernel == 0")
+	}
+	return v.outcome(FunctionKernelSetIndirectAccessExt, v.extensions.KernelSetIndirectAccessExt(kernel, memoryType, allowed))
+}
+
+func (v *validated) USMMarkAllocatedExt(mem Ptr, size int) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMMarkAllocatedExt, ErrInvalidNullPointer, "mem.IsNil()")
+	case size == 0:
+		return v.refuse(FunctionUSMMarkAllocatedExt, ErrInvalidSize, "size == 0")
+	}
+	return v.outcome(FunctionUSMMarkAllocatedExt, v.extensions.USMMarkAllocatedExt(mem, size))
+}
+
+func (v *validated) USMMarkFreedExt(mem Ptr) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMMarkFreedExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMMarkFreedExt, v.extensions.USMMarkFreedExt(mem))
+}
+
+func (v *validated) USMMarkFreedOnQueueExt(mem Ptr, queue Queue) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMMarkFreedOnQueueExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMMarkFreedOnQueueExt, v.extensions.USMMarkFreedOnQueueExt(mem, queue))
+}
+
+func (v *validated) USMMarkFreshExt(mem Ptr, size int) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMMarkFreshExt, ErrInvalidNullPointer, "mem.IsNil()")
+	case size == 0:
+		return v.refuse(FunctionUSMMarkFreshExt, ErrInvalidSize, "size == 0")
+	}
+	return v.outcome(FunctionUSMMarkFreshExt, v.extensions.USMMarkFreshExt(mem, size))
+}
+
+func (v *validated) USMSetNameExt(mem Ptr, name string) error {
+	switch {
+	case mem.IsNil():
+		return v.refuse(FunctionUSMSetNameExt, ErrInvalidNullPointer, "mem.IsNil()")
+	}
+	return v.outcome(FunctionUSMSetNameExt, v.extensions.USMSetNameExt(mem, name))
 }

@@ -2,6 +2,7 @@ package urmock
 
 import (
 	"fmt"
+	"errors"
 	"slices"
 	"sync"
 
@@ -49,6 +50,10 @@ func (c failedCall) caused(f finding.Finding) bool {
 
 // failed notes that the call in progress returns err.
 func (m *Mock) failed(f ur.Function, err error) {
+	// A program whose wait or submission has failed has to clean up without waiting.
+	if e := effects.Of(f); m.Sim != nil && (e.Waits || e.Queue.Exists() || errors.Is(err, ur.ErrDeviceLost)) {
+		_ = m.Sim.AdapterForgetUsesExt() // It cannot fail.
+	}
 	log := &m.failedCalls
 	if !log.wanted {
 		return

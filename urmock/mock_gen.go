@@ -313,6 +313,15 @@ type Hooks struct {
 	NativeRetainExt                                  point.NativeRetainExt
 	NativeReleaseExt                                 point.NativeReleaseExt
 	ObjectHandOverExt                                point.ObjectHandOverExt
+	USMEndUseExt                                     point.USMEndUseExt
+	USMRequireMapsExt                                point.USMRequireMapsExt
+	USMSetResidentExt                                point.USMSetResidentExt
+	KernelSetIndirectAccessExt                       point.KernelSetIndirectAccessExt
+	USMMarkAllocatedExt                              point.USMMarkAllocatedExt
+	USMMarkFreedExt                                  point.USMMarkFreedExt
+	USMMarkFreedOnQueueExt                           point.USMMarkFreedOnQueueExt
+	USMMarkFreshExt                                  point.USMMarkFreshExt
+	USMSetNameExt                                    point.USMSetNameExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -921,6 +930,24 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.NativeReleaseExt.Point)
 	case ur.FunctionObjectHandOverExt:
 		return callbacks.As[ur.Params](&h.ObjectHandOverExt.Point)
+	case ur.FunctionUSMEndUseExt:
+		return callbacks.As[ur.Params](&h.USMEndUseExt.Point)
+	case ur.FunctionUSMRequireMapsExt:
+		return callbacks.As[ur.Params](&h.USMRequireMapsExt.Point)
+	case ur.FunctionUSMSetResidentExt:
+		return callbacks.As[ur.Params](&h.USMSetResidentExt.Point)
+	case ur.FunctionKernelSetIndirectAccessExt:
+		return callbacks.As[ur.Params](&h.KernelSetIndirectAccessExt.Point)
+	case ur.FunctionUSMMarkAllocatedExt:
+		return callbacks.As[ur.Params](&h.USMMarkAllocatedExt.Point)
+	case ur.FunctionUSMMarkFreedExt:
+		return callbacks.As[ur.Params](&h.USMMarkFreedExt.Point)
+	case ur.FunctionUSMMarkFreedOnQueueExt:
+		return callbacks.As[ur.Params](&h.USMMarkFreedOnQueueExt.Point)
+	case ur.FunctionUSMMarkFreshExt:
+		return callbacks.As[ur.Params](&h.USMMarkFreshExt.Point)
+	case ur.FunctionUSMSetNameExt:
+		return callbacks.As[ur.Params](&h.USMSetNameExt.Point)
 	}
 	return nil
 }
@@ -1829,6 +1856,33 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.ObjectHandOverExt.Point) {
 		visit(ur.FunctionObjectHandOverExt)
+	}
+	if callbacks.Used(&h.USMEndUseExt.Point) {
+		visit(ur.FunctionUSMEndUseExt)
+	}
+	if callbacks.Used(&h.USMRequireMapsExt.Point) {
+		visit(ur.FunctionUSMRequireMapsExt)
+	}
+	if callbacks.Used(&h.USMSetResidentExt.Point) {
+		visit(ur.FunctionUSMSetResidentExt)
+	}
+	if callbacks.Used(&h.KernelSetIndirectAccessExt.Point) {
+		visit(ur.FunctionKernelSetIndirectAccessExt)
+	}
+	if callbacks.Used(&h.USMMarkAllocatedExt.Point) {
+		visit(ur.FunctionUSMMarkAllocatedExt)
+	}
+	if callbacks.Used(&h.USMMarkFreedExt.Point) {
+		visit(ur.FunctionUSMMarkFreedExt)
+	}
+	if callbacks.Used(&h.USMMarkFreedOnQueueExt.Point) {
+		visit(ur.FunctionUSMMarkFreedOnQueueExt)
+	}
+	if callbacks.Used(&h.USMMarkFreshExt.Point) {
+		visit(ur.FunctionUSMMarkFreshExt)
+	}
+	if callbacks.Used(&h.USMSetNameExt.Point) {
+		visit(ur.FunctionUSMSetNameExt)
 	}
 }
 
@@ -7497,15 +7551,14 @@ func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, ds
 	return err
 }
 
-// EnqueueUSMMapExt hands a range of shared USM to the host. The range is checked, and no
-// byte moves.
-func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
+// EnqueueUSMMapExt hands a range of host or shared USM to the host, in place.
+func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mapFlags ur.MapFlags, mem ur.Ptr, size int, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMMapExt.Point) {
-		err = ur.Extensions(m.backend).EnqueueUSMMapExt(queue, mem, size, waitList, event)
+		err = ur.Extensions(m.backend).EnqueueUSMMapExt(queue, mapFlags, mem, size, waitList, event)
 	} else {
 		ticket := callbacks.Enter(&m.On.EnqueueUSMMapExt.Point)
 		p := new(ur.EnqueueUSMMapExtParams)
-		p.Queue, p.Mem, p.Size, p.WaitList, p.Event = queue, mem, size, waitList, event
+		p.Queue, p.MapFlags, p.Mem, p.Size, p.WaitList, p.Event = queue, mapFlags, mem, size, waitList, event
 		defer keep(event).restoreOn(&err)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
 	}
@@ -7520,8 +7573,8 @@ func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mem ur.Ptr, size int, waitList [
 	return err
 }
 
-// EnqueueUSMUnmapExt hands mapped USM back to the device. The pointer is checked, and no
-// byte moves.
+// EnqueueUSMUnmapExt hands mapped USM back to the device. A pointer that is not the start of
+// a mapping is only checked.
 func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueUSMUnmapExt.Point) {
 		err = ur.Extensions(m.backend).EnqueueUSMUnmapExt(queue, mem, waitList, event)
@@ -7904,7 +7957,7 @@ func (m *Mock) ObjectEndUseExt(object ur.Object) (inUse bool, err error) {
 	return inUse, err
 }
 
-// AdapterForgetUsesExt forgets which commands need which objects.
+// AdapterForgetUsesExt forgets which objects and which memory the commands so far need.
 func (m *Mock) AdapterForgetUsesExt() (err error) {
 	if callbacks.Bypass(&m.On.AdapterForgetUsesExt.Point) {
 		err = ur.Extensions(m.backend).AdapterForgetUsesExt()
@@ -8336,4 +8389,158 @@ func (m *Mock) ObjectHandOverExt(object ur.Object) (hadReference bool, err error
 		m.failed(ur.FunctionObjectHandOverExt, err)
 	}
 	return hadReference, err
+}
+
+// USMEndUseExt precedes a free that does not wait. A command that uses the allocation,
+// and that the host has not seen end, is a finding. The free then waits for nothing.
+func (m *Mock) USMEndUseExt(mem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.USMEndUseExt.Point) {
+		err = ur.Extensions(m.backend).USMEndUseExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMEndUseExt.Point)
+		p := new(ur.USMEndUseExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMEndUseExt, err)
+	}
+	return err
+}
+
+// USMRequireMapsExt makes shared USM coarse-grained, so that the host may touch it only
+// while some of it is mapped.
+func (m *Mock) USMRequireMapsExt(mem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.USMRequireMapsExt.Point) {
+		err = ur.Extensions(m.backend).USMRequireMapsExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMRequireMapsExt.Point)
+		p := new(ur.USMRequireMapsExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMRequireMapsExt, err)
+	}
+	return err
+}
+
+// USMSetResidentExt says whether every kernel may reach an allocation without being given
+// it.
+func (m *Mock) USMSetResidentExt(mem ur.Ptr, resident bool) (err error) {
+	if callbacks.Bypass(&m.On.USMSetResidentExt.Point) {
+		err = ur.Extensions(m.backend).USMSetResidentExt(mem, resident)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMSetResidentExt.Point)
+		p := new(ur.USMSetResidentExtParams)
+		p.Mem, p.Resident = mem, resident
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMSetResidentExt, err)
+	}
+	return err
+}
+
+// KernelSetIndirectAccessExt says whether a kernel may reach USM of one type that is not
+// among its arguments. The unknown type stands for all. A new kernel may reach any.
+func (m *Mock) KernelSetIndirectAccessExt(kernel ur.Kernel, memoryType ur.USMType, allowed bool) (err error) {
+	if callbacks.Bypass(&m.On.KernelSetIndirectAccessExt.Point) {
+		err = ur.Extensions(m.backend).KernelSetIndirectAccessExt(kernel, memoryType, allowed)
+	} else {
+		ticket := callbacks.Enter(&m.On.KernelSetIndirectAccessExt.Point)
+		p := new(ur.KernelSetIndirectAccessExtParams)
+		p.Kernel, p.MemoryType, p.Allowed = kernel, memoryType, allowed
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionKernelSetIndirectAccessExt, err)
+	}
+	return err
+}
+
+// USMMarkAllocatedExt says that the program's own allocator has handed out a block of an
+// allocation. The block has bounds of its own, and is uninitialised.
+func (m *Mock) USMMarkAllocatedExt(mem ur.Ptr, size int) (err error) {
+	if callbacks.Bypass(&m.On.USMMarkAllocatedExt.Point) {
+		err = ur.Extensions(m.backend).USMMarkAllocatedExt(mem, size)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMMarkAllocatedExt.Point)
+		p := new(ur.USMMarkAllocatedExtParams)
+		p.Mem, p.Size = mem, size
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMMarkAllocatedExt, err)
+	}
+	return err
+}
+
+// USMMarkFreedExt says that the program's own allocator has taken a block back. A command
+// that uses it, and that the host has not seen end, is a finding.
+func (m *Mock) USMMarkFreedExt(mem ur.Ptr) (err error) {
+	if callbacks.Bypass(&m.On.USMMarkFreedExt.Point) {
+		err = ur.Extensions(m.backend).USMMarkFreedExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMMarkFreedExt.Point)
+		p := new(ur.USMMarkFreedExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMMarkFreedExt, err)
+	}
+	return err
+}
+
+// USMMarkFreedOnQueueExt is for an allocator that gives a block to a queue's later commands
+// at once. The block may still be in use by what that queue waits for. The null queue stands
+// for any.
+func (m *Mock) USMMarkFreedOnQueueExt(mem ur.Ptr, queue ur.Queue) (err error) {
+	if callbacks.Bypass(&m.On.USMMarkFreedOnQueueExt.Point) {
+		err = ur.Extensions(m.backend).USMMarkFreedOnQueueExt(mem, queue)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMMarkFreedOnQueueExt.Point)
+		p := new(ur.USMMarkFreedOnQueueExtParams)
+		p.Mem, p.Queue = mem, queue
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMMarkFreedOnQueueExt, err)
+	}
+	return err
+}
+
+// USMMarkFreshExt makes a range of USM uninitialised again, as when an allocator hands out a
+// whole allocation once more.
+func (m *Mock) USMMarkFreshExt(mem ur.Ptr, size int) (err error) {
+	if callbacks.Bypass(&m.On.USMMarkFreshExt.Point) {
+		err = ur.Extensions(m.backend).USMMarkFreshExt(mem, size)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMMarkFreshExt.Point)
+		p := new(ur.USMMarkFreshExtParams)
+		p.Mem, p.Size = mem, size
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMMarkFreshExt, err)
+	}
+	return err
+}
+
+// USMSetNameExt gives a name in reports to the block of a pool, or else the allocation,
+// that a pointer points into.
+func (m *Mock) USMSetNameExt(mem ur.Ptr, name string) (err error) {
+	if callbacks.Bypass(&m.On.USMSetNameExt.Point) {
+		err = ur.Extensions(m.backend).USMSetNameExt(mem, name)
+	} else {
+		ticket := callbacks.Enter(&m.On.USMSetNameExt.Point)
+		p := new(ur.USMSetNameExtParams)
+		p.Mem, p.Name = mem, name
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionUSMSetNameExt, err)
+	}
+	return err
 }

@@ -49,6 +49,12 @@ enum { NO_STACK, STACK };
 int urmock_result(const char *name) { SERVE(NO_STACK, -1, urmockResult(name)); }
 const char *urmock_result_name(int result) { SERVE(NO_STACK, NULL, (const char *)urmockResultName(result)); }
 
+bool urmock_block_allocated(void *block, size_t size) { SERVE(STACK, false, urmockBlockAllocated((uintptr_t)block, size)); }
+bool urmock_block_freed(void *block) { SERVE(STACK, false, urmockBlockFreed((uintptr_t)block)); }
+bool urmock_block_freed_on(void *block, void *queue) { SERVE(STACK, false, urmockBlockFreedOn((uintptr_t)block, (uintptr_t)queue)); }
+bool urmock_block_fresh(void *block, size_t size) { SERVE(STACK, false, urmockBlockFresh((uintptr_t)block, size)); }
+bool urmock_name(const void *pointer, const char *name) { SERVE(STACK, false, urmockName((uintptr_t)pointer, name)); }
+
 urmock_id urmock_begin(const char *test) { SERVE(NO_STACK, 0, urmockBegin(test)); }
 
 urmock_findings *urmock_end(urmock_id mock) {

@@ -2831,7 +2831,7 @@ func serveMemFreeINTEL(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	return call.freeUSM(a0, uintptr(c.ptr))
+	return call.memFreeINTEL(a0, uintptr(c.ptr))
 }
 
 type cMemBlockingFreeINTELFrame struct {
@@ -2847,7 +2847,7 @@ func serveMemBlockingFreeINTEL(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	return call.freeUSM(a0, uintptr(c.ptr))
+	return call.memBlockingFreeINTEL(a0, uintptr(c.ptr))
 }
 
 type cGetMemAllocInfoINTELFrame struct {

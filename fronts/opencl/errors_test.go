@@ -120,6 +120,7 @@ func TestSharedVirtualMemoryIsChecked(t *testing.T) {
 	r.must("clEnqueueSVMFree", r.queue, 1, at(r, svm), 0, 0, 0, 0, 0)
 	r.must("clFinish", r.queue)
 	assert.Len(t, r.mock.Claim(finding.DataRace), 1)
+	assert.Len(t, r.mock.Claim(finding.UseAfterFree), 1, "the free does not come after the other queue's fill")
 	assert.NotZero(t, r.call("clEnqueueSVMMap", r.queue, 1, cl.MapRead, svm, 16, 0, 0, 0))
 	assert.Len(t, r.mock.Claim(finding.UseAfterFree), 1)
 

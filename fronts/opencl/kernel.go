@@ -16,7 +16,7 @@ import (
 )
 
 func (d *Driver) createKernel(p ur.Program, name string) (ur.Kernel, error) {
-	h, err := d.mock.KernelCreate(p, name)
+	h, err := front.CreateKernel(d.mock, p, name)
 	if err != nil {
 		return 0, err
 	}

@@ -32,9 +32,11 @@ func (d *Driver) mapAccess(b buffer, flags uint64, origin ur.RectOffset, region 
 	case err != nil && !errors.Is(err, ur.ErrUnsupportedFeature):
 		return 0, err
 	}
-	// UR's bits are the same, but it needs at least one.
-	return ur.MapFlags(cmp.Or(flags, mapReadWrite)), nil
+	return mapFlagsOf(flags), nil
 }
+
+// mapFlagsOf returns UR's flags. Its bits are the same, but it needs at least one.
+func mapFlagsOf(flags uint64) ur.MapFlags { return ur.MapFlags(cmp.Or(flags, mapReadWrite)) }
 
 func (d *Driver) enqueueMapBuffer(q ur.Queue, b buffer, blocking bool, flags uint64, offset, size int, o order) (uintptr, error) {
 	if size == 0 || !b.holds(offset, size) {

@@ -14,8 +14,8 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// Coarse-grained shared virtual memory is UR's shared memory. The host can always reach
-// that, so a map and an unmap only take their place among the commands.
+// Coarse-grained shared virtual memory is UR's shared memory, which the device is told to keep from
+// the host unless it is mapped.
 
 func (d *Driver) hasSVM(h ur.Device) bool { return d.reaches(info.DeviceUSMSingleSharedSupport)(h) }
 
@@ -42,7 +42,11 @@ func (d *Driver) svmAlloc(c ur.Context, flags uint64, size int, alignment uint32
 	if home < 0 || !wellFormed || slices.ContainsFunc(devices, tooLarge) {
 		return 0
 	}
-	ptr, _ := d.mock.USMSharedAlloc(c, devices[home], &ur.USMDesc{Align: max(alignment, largestType)}, 0, size) // Null says that it failed.
+	ptr, err := d.mock.USMSharedAlloc(c, devices[home], &ur.USMDesc{Align: max(alignment, largestType)}, 0, size)
+	if err != nil {
+		return 0
+	}
+	_ = d.mock.USMRequireMapsExt(ptr) // A back end that cannot tell gives no finding.
 	return uintptr(ptr.Addr())
 }
 
@@ -51,7 +55,7 @@ func (d *Driver) svmFree(c ur.Context, address uintptr) error {
 	if address == 0 {
 		return nil
 	}
-	return d.mock.USMFree(c, cabi.Pointer(address))
+	return front.Free(d.mock, c, cabi.Pointer(address))
 }
 
 // svmRoom returns the bytes from an address to the end of its allocation, or zero if it has none.
@@ -96,7 +100,7 @@ func (d *Driver) enqueueSVMMap(q svmQueue, blocking bool, flags uint64, address 
 		return cl.InvalidValue
 	}
 	return d.blockingIf(blocking, o, func(event *ur.Event) error {
-		return d.mock.EnqueueUSMMapExt(q.handle, cabi.Pointer(address), size, o.after, event)
+		return d.mock.EnqueueUSMMapExt(q.handle, mapFlagsOf(flags), cabi.Pointer(address), size, o.after, event)
 	})
 }
 
@@ -131,17 +135,32 @@ func (d *Driver) setKernelArgSVMPointer(h ur.Kernel, index uint32, address uintp
 	return d.setKernelArgMemPointerINTEL(h, index, address)
 }
 
-// setKernelExecInfo only checks its arguments: a kernel may reach all memory in any case.
 func (d *Driver) setKernelExecInfo(h ur.Kernel, name uint32, size int, data uintptr) error {
 	isList, isFlag := size >= 0 && size%wordSize == 0, size == 4
+	list := func(support usmSupport) error {
+		if err := d.needsMemory(h, support); err != nil || size == 0 {
+			return err
+		}
+		return d.mock.KernelSetExecInfo(h, ur.KernelExecInfoUSMPtrs, nil, front.Copy(cabi.Slice[byte](data, size)))
+	}
+	allow := func(kind ur.USMType, support usmSupport) error {
+		if err := d.needsMemory(h, support); err != nil {
+			return err
+		}
+		return front.IfServed(d.mock.KernelSetIndirectAccessExt(h, kind, *cabi.At[uint32](data) != 0))
+	}
 	switch {
 	case data == 0 && size != 0:
-	case name == cl.KernelExecInfoSVMPtrs && isList, name == cl.KernelExecInfoIndirectSharedAccessIntel && isFlag:
-		return d.needsMemory(h, info.DeviceUSMSingleSharedSupport)
-	case name == cl.KernelExecInfoUSMPtrsIntel && isList, name == cl.KernelExecInfoIndirectDeviceAccessIntel && isFlag:
-		return d.needsMemory(h, info.DeviceUSMDeviceSupport)
+	case name == cl.KernelExecInfoSVMPtrs && isList:
+		return list(info.DeviceUSMSingleSharedSupport)
+	case name == cl.KernelExecInfoUSMPtrsIntel && isList:
+		return list(info.DeviceUSMDeviceSupport)
+	case name == cl.KernelExecInfoIndirectSharedAccessIntel && isFlag:
+		return allow(ur.USMTypeShared, info.DeviceUSMSingleSharedSupport)
+	case name == cl.KernelExecInfoIndirectDeviceAccessIntel && isFlag:
+		return allow(ur.USMTypeDevice, info.DeviceUSMDeviceSupport)
 	case name == cl.KernelExecInfoIndirectHostAccessIntel && isFlag:
-		return d.needsMemory(h, info.DeviceUSMHostSupport)
+		return allow(ur.USMTypeHost, info.DeviceUSMHostSupport)
 	case name == cl.KernelExecInfoSVMFineGrainSystem && isFlag:
 		return when[error](*cabi.At[uint32](data) != 0, cl.InvalidOperation)
 	}

@@ -103,12 +103,22 @@ func (d *Driver) sharedMemAllocINTEL(c ur.Context, device optional[ur.Device], g
 	})
 }
 
-// freeUSM serves both kinds of free, since the one that need not wait for commands may.
-func (d *Driver) freeUSM(c ur.Context, address uintptr) error {
-	if err := d.svmFree(c, address); !errors.Is(err, ur.ErrInvalidMemObject) {
-		return err
+func (d *Driver) memFreeINTEL(c ur.Context, address uintptr) error {
+	return errorOfFree(d.svmFree(c, address))
+}
+
+func (d *Driver) memBlockingFreeINTEL(c ur.Context, address uintptr) error {
+	if address == 0 {
+		return nil
 	}
-	return cl.InvalidValue
+	return errorOfFree(d.mock.USMFree(c, cabi.Pointer(address)))
+}
+
+func errorOfFree(err error) error {
+	if errors.Is(err, ur.ErrInvalidMemObject) {
+		return cl.InvalidValue
+	}
+	return err
 }
 
 func (d *Driver) getMemAllocInfoINTEL(c ur.Context, address uintptr, name uint32, r reply) error {

@@ -98,14 +98,15 @@ func TestOnlyLevelZerosOwnRulesOrderCommands(t *testing.T) {
 	}
 }
 
-func TestAListThatResetsItsEventRunsAgain(t *testing.T) {
+func TestListsThatResetTheirEventMayShareIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	list, k, ptr, e := r.list(), r.kernel(), r.shared(0), r.event()
-	r.add(list, k, ptr, 1, e)
-	r.add(list, k, ptr, 10, 0, e)
-	r.ok(r.CommandListAppendEventReset(list, e))
+	k, ptr, e := r.kernel(), r.shared(0), r.event()
 	for range 50 {
+		list := r.list()
+		r.add(list, k, ptr, 1, e)
+		r.add(list, k, ptr, 10, 0, e)
+		r.ok(r.CommandListAppendEventReset(list, e))
 		r.execute(r.queue, list, 0)
 	}
 	r.ok(r.CommandQueueSynchronize(r.queue, ze.Forever))
@@ -141,11 +142,10 @@ func TestTwoQueuesTakeTurns(t *testing.T) {
 			r.add(list, k, ptr, n, next)
 			return list
 		}
-		a, b := turn(1, ping, pong), turn(10, pong, ping)
 		r.ok(r.EventHostSignal(ping))
 		for range 3 {
-			r.execute(other, b, 0)
-			r.execute(r.queue, a, 0)
+			r.execute(other, turn(10, pong, ping), 0)
+			r.execute(r.queue, turn(1, ping, pong), 0)
 		}
 		r.ok(r.CommandQueueSynchronize(other, 1e9))
 		assert.EqualValues(t, 33, first(ptr))
@@ -232,10 +232,13 @@ func TestThreadsShareAKernelAndAnEvent(t *testing.T) {
 	k, start := r.kernel(), r.event()
 	var threads sync.WaitGroup
 	for n := range int32(4) {
-		list, queue, ptr := r.list(), r.newQueue(), r.shared(0)
-		r.add(list, k, ptr, n, 0, start)
+		lists, queue, ptr := make([]ze.CommandList, 20), r.newQueue(), r.shared(0)
+		for i := range lists {
+			lists[i] = r.list()
+			r.add(lists[i], k, ptr, n, 0, start)
+		}
 		threads.Go(func() {
-			for range 20 {
+			for _, list := range lists {
 				r.execute(queue, list, 0)
 			}
 			assert.NoError(t, r.CommandQueueSynchronize(queue, ze.Forever))

@@ -1,6 +1,9 @@
 package ze
 
-import "github.com/urmock/urmock/ur"
+import (
+	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/ur"
+)
 
 func (b *backend) FenceCreate(queue CommandQueue, desc *FenceDesc) (Fence, error) {
 	switch err := valid(b, queue); {
@@ -17,7 +20,11 @@ func (b *backend) FenceDestroy(h Fence) error {
 	if err := valid(b, ur.Fence(h)); err != nil {
 		return err
 	}
-	return b.ur.FenceReleaseExt(ur.Fence(h))
+	err := b.ur.FenceReleaseExt(ur.Fence(h))
+	if err == nil {
+		b.retire("zeFenceDestroy", handles.Handle(h))
+	}
+	return err
 }
 
 // FenceHostSynchronize returns at once for a fence that was not submitted, as Intel's driver

@@ -17,7 +17,7 @@ import (
 func TestFencesFollowAModel(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	list, _ := r.filling()
+	list := r.list() // It has no work, and so may be executed again at any time.
 	rapid.Check(t, func(t *rapid.T) {
 		flags := rapid.SampledFrom([]ze.FenceFlags{0, ze.FenceFlagSignaled}).Draw(t, "flags")
 		fence, signaled := must(r.FenceCreate(r.queue, &ze.FenceDesc{Flags: flags})), flags != 0

@@ -7,11 +7,15 @@ import (
 )
 
 // retire reports an object that is destroyed or reset before the host has seen the device
-// finish with it. A back end that cannot tell gives no finding.
-func (b *backend) retire(call string, h handles.Handle) {
+// finish with it.
+func (b *backend) retire(call string, h handles.Handle) { b.endUse(finding.UseAfterFree, call, h) }
+
+// endUse reports a call that needs an object to itself while the device may be using that. A
+// back end that cannot tell gives no finding.
+func (b *backend) endUse(kind finding.Kind, call string, h handles.Handle) {
 	inUse, err := b.ur.ObjectEndUseExt(h)
 	if err == nil && inUse {
-		b.report(finding.UseAfterFree, misuse.Call(call), "the device may still be using %v, as nothing has waited for that", h)
+		b.report(kind, misuse.Call(call), "the device may still be using %v, as nothing has waited for that", h)
 		// Report one missing wait once, however many objects are destroyed after it.
 		b.forgetUses()
 	}

@@ -88,7 +88,9 @@ func TestCleaningUpAfterAFailureNeedsNoWait(t *testing.T) {
 			r.On.FenceHostSynchronize.FailNth(1, ze.ErrDeviceLost)
 			return r.FenceHostSynchronize(f, ze.Forever)
 		},
-		"half a submission": func(r *rig, list ze.CommandList, _ ze.Fence) error {
+		"half a submission": func(r *rig, _ ze.CommandList, _ ze.Fence) error {
+			list, _ := r.filling()
+			r.ok(r.CommandListClose(list))
 			r.ur.On.EnqueueEventsWaitWithBarrier.FailNth(1, ur.ErrOutOfHostMemory)
 			return r.CommandQueueExecuteCommandLists(r.queue, []ze.CommandList{list}, 0)
 		},

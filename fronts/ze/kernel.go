@@ -54,7 +54,7 @@ func (b *backend) KernelCreate(module Module, desc *KernelDesc) (Kernel, error) 
 	if desc.Flags > allFlags {
 		return 0, ErrInvalidEnumeration
 	}
-	return b.ur.KernelCreate(module, desc.KernelName)
+	return front.CreateKernel(b.ur, module, desc.KernelName)
 }
 
 func (b *backend) KernelDestroy(kernel Kernel) error {
@@ -159,13 +159,18 @@ func (b *backend) KernelSetGlobalOffsetExp(kernel Kernel, x, y, z uint32) error 
 	return b.changeKernel(kernel, func(s *kernelSettings) { s.offset = [3]int{int(x), int(y), int(z)} })
 }
 
-// KernelSetIndirectAccess only keeps the flags: a kernel may reach all memory in any case.
 func (b *backend) KernelSetIndirectAccess(kernel Kernel, flags uint32) error {
 	const allMemory = 0x7
 	if flags > allMemory {
 		return ErrInvalidEnumeration
 	}
-	return b.changeKernel(kernel, func(s *kernelSettings) { s.indirectAccess = flags })
+	err := b.changeKernel(kernel, func(s *kernelSettings) { s.indirectAccess = flags })
+	for bit, kind := range [...]ur.USMType{ur.USMTypeHost, ur.USMTypeDevice, ur.USMTypeShared} {
+		if err == nil {
+			err = front.IfServed(b.ur.KernelSetIndirectAccessExt(kernel, kind, flags&(1<<bit) != 0))
+		}
+	}
+	return err
 }
 
 func (b *backend) KernelGetIndirectAccess(kernel Kernel) (uint32, error) {

@@ -78,7 +78,7 @@ func (b *backend) MemAllocHost(c Context, desc *HostMemAllocDesc, size, alignmen
 	})
 }
 
-func (b *backend) MemFree(c Context, ptr ur.Ptr) error { return b.ur.USMFree(c, ptr) }
+func (b *backend) MemFree(c Context, ptr ur.Ptr) error { return front.Free(b.ur, c, ptr) }
 
 func (b *backend) MemFreeExt(c Context, desc *MemoryFreeExtDesc, ptr ur.Ptr) error {
 	switch {
@@ -86,12 +86,14 @@ func (b *backend) MemFreeExt(c Context, desc *MemoryFreeExtDesc, ptr ur.Ptr) err
 		return ErrInvalidEnumeration
 	case desc.FreePolicy == DriverMemoryFreePolicyExtFlagDeferFree:
 		return b.ur.USMFreeDeferredExt(c, ptr)
+	case desc.FreePolicy != 0:
+		return b.ur.USMFree(c, ptr)
 	}
 	return b.MemFree(c, ptr)
 }
 
 func (b *backend) freeIn(c Context) func(ur.Ptr) error {
-	return func(ptr ur.Ptr) error { return b.MemFree(c, ptr) }
+	return func(ptr ur.Ptr) error { return b.ur.USMFree(c, ptr) }
 }
 
 func (b *backend) MemGetAllocProperties(c Context, ptr ur.Ptr) (p MemoryAllocationProperties, d Device, err error) {
@@ -126,12 +128,19 @@ func (b *backend) MemGetAddressRange(c Context, ptr ur.Ptr) (ur.Ptr, int, error)
 	return ptr.Add(-int(ptr.Addr() - base)), size, nil
 }
 
-// ContextMakeMemoryResident only checks its arguments: all memory is always resident.
 func (b *backend) ContextMakeMemoryResident(c Context, d Device, ptr ur.Ptr, _ int) error {
-	_, _, err := b.MemGetAddressRange(c, ptr)
-	return cmp.Or(err, valid(b, d))
+	return b.setResident(c, d, ptr, true)
 }
 
-func (b *backend) ContextEvictMemory(c Context, d Device, ptr ur.Ptr, size int) error {
-	return b.ContextMakeMemoryResident(c, d, ptr, size)
+func (b *backend) ContextEvictMemory(c Context, d Device, ptr ur.Ptr, _ int) error {
+	return b.setResident(c, d, ptr, false)
+}
+
+// setResident takes any part of an allocation, on any device, for the whole on all.
+func (b *backend) setResident(c Context, d Device, ptr ur.Ptr, resident bool) error {
+	_, _, err := b.MemGetAddressRange(c, ptr)
+	if err := cmp.Or(err, valid(b, d)); err != nil {
+		return err
+	}
+	return front.IfServed(b.ur.USMSetResidentExt(ptr, resident))
 }

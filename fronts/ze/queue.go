@@ -65,6 +65,9 @@ func (b *backend) CommandQueueExecuteCommandLists(queue CommandQueue, lists []Co
 		if f.Parent() == nil || f.Parent().Handle() != handles.Handle(queue) {
 			return ErrInvalidSynchronizationObject
 		}
+		for i := range recorded {
+			recorded[i].fence = fence
+		}
 	}
 	end, err := b.record(func(end *ur.Event) error { return b.submitLists(queue, recorded, end) })
 	if err != nil {

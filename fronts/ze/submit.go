@@ -1,6 +1,7 @@
 package ze
 
 import (
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/internal/support/friend"
@@ -11,6 +12,8 @@ import (
 type recording struct {
 	list     *commandList
 	commands []command
+	// fence is the one that the submission signals, or zero.
+	fence Fence
 }
 
 // commandsFor returns the commands of each list, if a queue of that group may run them.
@@ -31,13 +34,19 @@ func (b *backend) commandsFor(call string, queue CommandQueue, group uint32, lis
 			return nil, ErrInvalidCommandListType
 		}
 		var closed bool
-		b.locked(func() { closed, recorded = list.closed, append(recorded, recording{list, list.commands}) })
+		b.locked(func() {
+			closed, recorded = list.closed, append(recorded, recording{list: list, commands: list.commands})
+		})
 		if !closed {
 			return nil, ErrInvalidArgument
 		}
 		if err := b.checkContext(misuse.Call(call), &list.Object, list.Parent(), o.Parent()); err != nil {
 			return nil, err
 		}
+	}
+	for _, r := range recorded {
+		// The driver may rewrite a list when it is submitted.
+		b.endUse(finding.DataRace, call, r.list.Handle())
 	}
 	return recorded, nil
 }
@@ -70,7 +79,10 @@ func (b *backend) submitAll(queue CommandQueue, r recording) error {
 		c := &r.commands[i]
 		var needed []handles.Handle
 		if i == lastWork {
-			needed = append(make([]handles.Handle, 0, 2+len(c.needs)), r.list.Handle(), handles.Handle(queue))
+			needed = append(make([]handles.Handle, 0, 3+len(c.needs)), r.list.Handle(), handles.Handle(queue))
+			if r.fence != 0 {
+				needed = append(needed, handles.Handle(r.fence))
+			}
 		}
 		// A finding names the line that appended the command.
 		err := friend.Of(b.ur).RecordedAt(queue, c.site, func() error { return b.submit(queue, c, needed...) })

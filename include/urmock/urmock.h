@@ -32,6 +32,27 @@ int urmock_result(const char *name);
 // urmock_result_name is the reverse of urmock_result. The text lasts as long as the process.
 const char *urmock_result_name(int result);
 
+// Pools
+//
+// An allocator that carves USM up tells urmock of its blocks, and each is then checked as an
+// allocation is. These need no mock. A bad pointer is also a finding.
+
+// urmock_block_allocated gives size bytes bounds of their own, and makes them uninitialised.
+bool urmock_block_allocated(void *block, size_t size);
+
+// urmock_block_freed takes a block back. The host must have waited for the commands that use it.
+bool urmock_block_freed(void *block);
+
+// urmock_block_freed_on takes a block back for the later commands of a queue, which must come after
+// all that use it now. The queue is one of UR, OpenCL or Level Zero, or NULL to leave that unchecked.
+bool urmock_block_freed_on(void *block, void *queue);
+
+// urmock_block_fresh only makes size bytes uninitialised again.
+bool urmock_block_fresh(void *block, size_t size);
+
+// urmock_name names in reports the block, or else the allocation, that a pointer points into.
+bool urmock_name(const void *pointer, const char *name);
+
 // Findings
 
 // urmock_finding is one misuse, however often it happened. No string is NULL.

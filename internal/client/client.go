@@ -3,9 +3,7 @@
 // to do, whoever is calling, and this package picks their values.
 //
 //   - [KernelRules] tells the kernel compiler what orders work-items.
-//   - [DeviceRules] tells the simulated device what holds for every caller.
-//   - [Caller] tells it what depends on who made the call in progress. A rule that differs
-//     between APIs, such as whether a free waits for pending commands, belongs there.
+//   - [Caller] tells the simulated device what depends on who made the call in progress.
 //
 // Package runtimes has the rest: the hooks, environment and blame of native programs.
 package client
@@ -21,23 +19,10 @@ type Caller interface {
 	// OwnsUSM reports whether an object is USM that such a runtime has allocated for itself, as
 	// it may behind a buffer.
 	OwnsUSM(o *handles.Object) bool
+	// BindsUSMToContext reports whether the API of the call in progress lets a queue copy only the
+	// USM of its own context, even if the host can reach other.
+	BindsUSMToContext() bool
 	// CanAct reports whether any of the program's threads can still do something, given
 	// that so many of them are blocked in waits for the device.
 	CanAct(blocked int) bool
-}
-
-// Device holds the choices that the simulated device makes for the sake of its clients,
-// where the specification allows several.
-type Device struct {
-	// PollOfDoneFlushes makes the first poll of a command run all that are ready, if the
-	// schedule has already run that one.
-	PollOfDoneFlushes bool
-}
-
-// DeviceRules returns the choices that suit every known client.
-func DeviceRules() Device {
-	return Device{
-		// The SYCL runtime breaks if it polls two events and only the first is done.
-		PollOfDoneFlushes: true,
-	}
 }

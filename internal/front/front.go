@@ -84,6 +84,30 @@ func Origin(api ur.ExtensionAPI, h handles.Handle) handles.Handle {
 	return cmp.Or(origin, h)
 }
 
+// Free frees USM as OpenCL and Level Zero do, which wait for no command.
+func Free(m *urmock.Mock, c ur.Context, ptr ur.Ptr) error {
+	_ = m.USMEndUseExt(ptr) // A back end that cannot tell gives no finding.
+	return m.USMFree(c, ptr)
+}
+
+// CreateKernel makes a kernel of OpenCL or Level Zero, which reaches only the memory that is declared to it.
+func CreateKernel(m *urmock.Mock, p ur.Program, name string) (ur.Kernel, error) {
+	kernel, err := m.KernelCreate(p, name)
+	if err == nil {
+		_ = m.KernelSetIndirectAccessExt(kernel, ur.USMTypeUnknown, false) // A back end that cannot tell gives no finding.
+	}
+	return kernel, err
+}
+
+// IfServed returns nil for the error of a back end that lacks a call. It is for calls that only
+// turn a check on or off, which such a back end does not make anyway.
+func IfServed(err error) error {
+	if errors.Is(err, ur.ErrUnsupportedFeature) {
+		return nil
+	}
+	return err
+}
+
 // Inquiry is a series of queries that keeps its first failure.
 type Inquiry struct {
 	API ur.API

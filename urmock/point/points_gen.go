@@ -11746,3 +11746,354 @@ func (p *ObjectHandOverExt) GateWhen(when func(*ur.ObjectHandOverExtParams) bool
 func (p *ObjectHandOverExt) Record() *callbacks.Recording[*ur.ObjectHandOverExtParams] {
 	return callbacks.RecordAs[*ur.ObjectHandOverExtParams](&p.Point)
 }
+
+// USMEndUseExt is the hook point of urUSMEndUseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMEndUseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMEndUseExt) Before(hook func(*ur.USMEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMEndUseExt) Replace(hook func(*ur.USMEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMEndUseExt) Around(hook func(params *ur.USMEndUseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMEndUseExt) After(hook func(*ur.USMEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMEndUseExt) FailWhen(when func(*ur.USMEndUseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMEndUseExt) GateWhen(when func(*ur.USMEndUseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMEndUseExt) Record() *callbacks.Recording[*ur.USMEndUseExtParams] {
+	return callbacks.RecordAs[*ur.USMEndUseExtParams](&p.Point)
+}
+
+// USMRequireMapsExt is the hook point of urUSMRequireMapsExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMRequireMapsExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMRequireMapsExt) Before(hook func(*ur.USMRequireMapsExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMRequireMapsExt) Replace(hook func(*ur.USMRequireMapsExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMRequireMapsExt) Around(hook func(params *ur.USMRequireMapsExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMRequireMapsExt) After(hook func(*ur.USMRequireMapsExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMRequireMapsExt) FailWhen(when func(*ur.USMRequireMapsExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMRequireMapsExt) GateWhen(when func(*ur.USMRequireMapsExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMRequireMapsExt) Record() *callbacks.Recording[*ur.USMRequireMapsExtParams] {
+	return callbacks.RecordAs[*ur.USMRequireMapsExtParams](&p.Point)
+}
+
+// USMSetResidentExt is the hook point of urUSMSetResidentExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMSetResidentExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMSetResidentExt) Before(hook func(*ur.USMSetResidentExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMSetResidentExt) Replace(hook func(*ur.USMSetResidentExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMSetResidentExt) Around(hook func(params *ur.USMSetResidentExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMSetResidentExt) After(hook func(*ur.USMSetResidentExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMSetResidentExt) FailWhen(when func(*ur.USMSetResidentExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMSetResidentExt) GateWhen(when func(*ur.USMSetResidentExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMSetResidentExt) Record() *callbacks.Recording[*ur.USMSetResidentExtParams] {
+	return callbacks.RecordAs[*ur.USMSetResidentExtParams](&p.Point)
+}
+
+// KernelSetIndirectAccessExt is the hook point of urKernelSetIndirectAccessExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type KernelSetIndirectAccessExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *KernelSetIndirectAccessExt) Before(hook func(*ur.KernelSetIndirectAccessExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *KernelSetIndirectAccessExt) Replace(hook func(*ur.KernelSetIndirectAccessExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *KernelSetIndirectAccessExt) Around(hook func(params *ur.KernelSetIndirectAccessExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *KernelSetIndirectAccessExt) After(hook func(*ur.KernelSetIndirectAccessExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *KernelSetIndirectAccessExt) FailWhen(when func(*ur.KernelSetIndirectAccessExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *KernelSetIndirectAccessExt) GateWhen(when func(*ur.KernelSetIndirectAccessExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *KernelSetIndirectAccessExt) Record() *callbacks.Recording[*ur.KernelSetIndirectAccessExtParams] {
+	return callbacks.RecordAs[*ur.KernelSetIndirectAccessExtParams](&p.Point)
+}
+
+// USMMarkAllocatedExt is the hook point of urUSMMarkAllocatedExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMMarkAllocatedExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMMarkAllocatedExt) Before(hook func(*ur.USMMarkAllocatedExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMMarkAllocatedExt) Replace(hook func(*ur.USMMarkAllocatedExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMMarkAllocatedExt) Around(hook func(params *ur.USMMarkAllocatedExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMMarkAllocatedExt) After(hook func(*ur.USMMarkAllocatedExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMMarkAllocatedExt) FailWhen(when func(*ur.USMMarkAllocatedExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMMarkAllocatedExt) GateWhen(when func(*ur.USMMarkAllocatedExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMMarkAllocatedExt) Record() *callbacks.Recording[*ur.USMMarkAllocatedExtParams] {
+	return callbacks.RecordAs[*ur.USMMarkAllocatedExtParams](&p.Point)
+}
+
+// USMMarkFreedExt is the hook point of urUSMMarkFreedExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMMarkFreedExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMMarkFreedExt) Before(hook func(*ur.USMMarkFreedExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMMarkFreedExt) Replace(hook func(*ur.USMMarkFreedExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMMarkFreedExt) Around(hook func(params *ur.USMMarkFreedExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMMarkFreedExt) After(hook func(*ur.USMMarkFreedExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMMarkFreedExt) FailWhen(when func(*ur.USMMarkFreedExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMMarkFreedExt) GateWhen(when func(*ur.USMMarkFreedExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMMarkFreedExt) Record() *callbacks.Recording[*ur.USMMarkFreedExtParams] {
+	return callbacks.RecordAs[*ur.USMMarkFreedExtParams](&p.Point)
+}
+
+// USMMarkFreedOnQueueExt is the hook point of urUSMMarkFreedOnQueueExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMMarkFreedOnQueueExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMMarkFreedOnQueueExt) Before(hook func(*ur.USMMarkFreedOnQueueExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMMarkFreedOnQueueExt) Replace(hook func(*ur.USMMarkFreedOnQueueExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMMarkFreedOnQueueExt) Around(hook func(params *ur.USMMarkFreedOnQueueExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMMarkFreedOnQueueExt) After(hook func(*ur.USMMarkFreedOnQueueExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMMarkFreedOnQueueExt) FailWhen(when func(*ur.USMMarkFreedOnQueueExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMMarkFreedOnQueueExt) GateWhen(when func(*ur.USMMarkFreedOnQueueExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMMarkFreedOnQueueExt) Record() *callbacks.Recording[*ur.USMMarkFreedOnQueueExtParams] {
+	return callbacks.RecordAs[*ur.USMMarkFreedOnQueueExtParams](&p.Point)
+}
+
+// USMMarkFreshExt is the hook point of urUSMMarkFreshExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMMarkFreshExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMMarkFreshExt) Before(hook func(*ur.USMMarkFreshExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMMarkFreshExt) Replace(hook func(*ur.USMMarkFreshExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMMarkFreshExt) Around(hook func(params *ur.USMMarkFreshExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMMarkFreshExt) After(hook func(*ur.USMMarkFreshExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMMarkFreshExt) FailWhen(when func(*ur.USMMarkFreshExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMMarkFreshExt) GateWhen(when func(*ur.USMMarkFreshExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMMarkFreshExt) Record() *callbacks.Recording[*ur.USMMarkFreshExtParams] {
+	return callbacks.RecordAs[*ur.USMMarkFreshExtParams](&p.Point)
+}
+
+// USMSetNameExt is the hook point of urUSMSetNameExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type USMSetNameExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *USMSetNameExt) Before(hook func(*ur.USMSetNameExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *USMSetNameExt) Replace(hook func(*ur.USMSetNameExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *USMSetNameExt) Around(hook func(params *ur.USMSetNameExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *USMSetNameExt) After(hook func(*ur.USMSetNameExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *USMSetNameExt) FailWhen(when func(*ur.USMSetNameExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *USMSetNameExt) GateWhen(when func(*ur.USMSetNameExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *USMSetNameExt) Record() *callbacks.Recording[*ur.USMSetNameExtParams] {
+	return callbacks.RecordAs[*ur.USMSetNameExtParams](&p.Point)
+}

@@ -548,7 +548,7 @@ var table = [...]*Effects{
 	ur.FunctionEnqueueUSMMapExt: {
 		Queue: Param{"Queue", 0},
 		Operands: []Operand{
-			{Param: Param{"Mem", 1}, Use: Hint, Size: Param{"Size", 2}},
+			{Param: Param{"Mem", 2}, Use: Hint, Size: Param{"Size", 3}},
 		},
 	},
 	ur.FunctionEnqueueUSMUnmapExt: {
@@ -600,6 +600,46 @@ var table = [...]*Effects{
 	ur.FunctionUSMFreeDeferredExt: {
 		Operands: []Operand{
 			{Param: Param{"Mem", 1}, Use: Free},
+		},
+	},
+	ur.FunctionUSMEndUseExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
+	ur.FunctionUSMRequireMapsExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
+	ur.FunctionUSMSetResidentExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
+	ur.FunctionUSMMarkAllocatedExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name, Size: Param{"Size", 1}},
+		},
+	},
+	ur.FunctionUSMMarkFreedExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
+	ur.FunctionUSMMarkFreedOnQueueExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
+		},
+	},
+	ur.FunctionUSMMarkFreshExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name, Size: Param{"Size", 1}},
+		},
+	},
+	ur.FunctionUSMSetNameExt: {
+		Operands: []Operand{
+			{Param: Param{"Mem", 0}, Use: Name},
 		},
 	},
 }

@@ -59,3 +59,6 @@ func isStandardLibrary(f finding.Frame) bool {
 	}
 	return strings.HasPrefix(f.Function, "std::") || strings.HasPrefix(f.Function, "__")
 }
+
+// IsDestructor reports whether a demangled name is that of a destructor, or of a lambda in one.
+func IsDestructor(name string) bool { return strings.Contains(name, "~") }

@@ -70,6 +70,7 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.watchListings()
 	r.pinUnreleased()
 	r.watchCopies()
+	r.watchFrees()
 	r.hintAtTargets()
 	r.watchUnbuilt()
 	r.countAnnotations()
@@ -81,6 +82,9 @@ func (r *SYCL) IsCalling() bool { return r.process.Stack().HasSYCL() }
 
 // MigratesBuffers is as in [client.Caller]. Of the known runtimes, only SYCL's does.
 func (r *SYCL) MigratesBuffers() bool { return r.IsCalling() }
+
+// BindsUSMToContext is as in [client.Caller]. SYCL says so of its copies and fills.
+func (r *SYCL) BindsUSMToContext() bool { return r.IsCalling() }
 
 // adjustAnswers gets any vendor's machine accepted by the SYCL runtime, which hides two
 // OpenCL platforms by name and offers SPIR-V to two backends only. Other callers get

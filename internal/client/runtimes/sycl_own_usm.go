@@ -55,3 +55,22 @@ func (r *SYCL) watchLaunches(z *ze.Mock) {
 		return nil
 	})
 }
+
+// watchFrees holds the program to SYCL's rule that sycl::free waits for nothing. Which free the
+// runtime's adapter then calls, and what the runtime does with its own memory, is not the
+// program's business.
+func (r *SYCL) watchFrees() {
+	r.mock.On.USMEndUseExt.Around(func(_ *ur.USMEndUseExtParams, next func() error) error {
+		if r.IsCalling() {
+			return nil
+		}
+		return next()
+	})
+	r.mock.On.USMFree.Around(func(call *ur.USMFreeParams, next func() error) error {
+		o := r.mock.Handles.Peek(r.mock.Sim.Allocation(call.Mem), handles.USM)
+		if o != nil && r.IsCalling() && !r.OwnsUSM(o) {
+			_ = r.mock.Sim.USMEndUseExt(call.Mem) // It cannot fail.
+		}
+		return next()
+	})
+}

@@ -38,10 +38,12 @@ type subBuffer struct {
 
 // accessor is an argument that is a sub-buffer, and the values that have followed it.
 type accessor struct {
-	index  uint32
-	asked  int
-	reused bool
-	values [][]int
+	index uint32
+	asked int
+	// element is the size of what the kernel's pointer points at.
+	element int
+	reused  bool
+	values  [][]int
 }
 
 func (r *SYCL) watchSubBuffers() {
@@ -103,7 +105,7 @@ func (s *subBuffers) beginAccessor(call *ur.KernelSetArgMemObjParams) error {
 	if stored, ok := s.known.Load(call.ArgValue); ok {
 		part, element := stored.(*subBuffer), int64(s.pointee(call.Kernel, call.ArgIndex))
 		if first := part.element.CompareAndSwap(0, element); part.element.Load() == element {
-			s.accessors.Store(call.Kernel, &accessor{index: call.ArgIndex, asked: part.asked, reused: !first})
+			s.accessors.Store(call.Kernel, &accessor{index: call.ArgIndex, asked: part.asked, element: int(element), reused: !first})
 		}
 	}
 	return nil
@@ -138,18 +140,24 @@ func (s *subBuffers) continueAccessor(call *ur.KernelSetArgValueParams) error {
 }
 
 // accessorValues are an accessor's range, its buffer's range and its offset. An optimised
-// kernel has only those that it uses, and nothing tells them from its own.
+// kernel has only those that it uses, and only their values tell them from its own.
 const accessorValues = 3
 
 // size returns the bytes that a kernel may reach, or zero if the values do not tell.
 func (a *accessor) size(unoptimized bool) int {
-	// No range is zero, so this is the offset of an accessor with one dimension.
-	if slices.Equal(a.values[0], []int{0}) {
-		return a.asked
+	switch first := a.values[0]; {
+	case slices.Equal(first, []int{0}):
+		return a.asked // No range is zero, so this is the offset of an accessor with one dimension.
+	case len(a.values) == accessorValues:
+		return a.sizeByAll(unoptimized)
+	case len(a.values) == accessorValues-1 && !unoptimized:
+		return a.sizeByRange(first, a.values[1])
 	}
-	if !unoptimized || len(a.values) < accessorValues {
-		return 0
-	}
+	return 0
+}
+
+// sizeByAll is [accessor.size] for a kernel that has all three values.
+func (a *accessor) sizeByAll(unoptimized bool) int {
 	accessed, whole, offset := a.values[0], a.values[1], a.values[2]
 	if len(whole) != len(accessed) || len(offset) != len(accessed) {
 		return 0
@@ -163,8 +171,29 @@ func (a *accessor) size(unoptimized bool) int {
 	}
 	// All pointers of an unoptimised kernel are to bytes, so they do not tell a view of
 	// bytes from the wider elements that it was made of.
-	if element == 1 && a.reused {
+	if element == 1 && a.reused || !unoptimized && element != a.element {
 		return 0
 	}
 	return element * count
+}
+
+// sizeByRange is [accessor.size] for an optimised kernel that has one range and an offset. An
+// offset is below a range, which the buffer's range never is below the accessor's.
+func (a *accessor) sizeByRange(extent, offset []int) int {
+	if len(offset) != len(extent) {
+		return 0
+	}
+	size := a.element
+	for i := range extent {
+		if offset[i] < 0 || offset[i] >= extent[i] {
+			return 0
+		}
+		size *= extent[i]
+	}
+	// To find a row, a kernel needs the buffer's range. With one dimension it may have either.
+	isWhole := size == a.asked && slices.Max(offset) == 0
+	if isWhole || len(extent) > 1 && size > a.asked && a.element > 1 {
+		return size
+	}
+	return 0
 }

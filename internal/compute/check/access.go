@@ -92,7 +92,7 @@ func (g *Group) Forget(lo, hi int, o *Object) {
 // permits it. If not, it reports a finding.
 func (g *Group) Allows(a *Access, kind Kind, size uint64) bool {
 	o := a.Object
-	if !o.Holds(a.Address, size) || !o.Exists() || o.view.Block.Freed() || o.Constant && kind.writes() {
+	if !o.Holds(a.Address, size) || !o.Exists() || o.isFreed() || o.Constant && kind.writes() {
 		g.reportRefused(a, kind, size)
 		return false
 	}

@@ -36,6 +36,8 @@ type Object struct {
 	origin *memory.Origin
 	// noAtomics says why the device cannot access the object atomically, if it cannot.
 	noAtomics string
+	// isPart is set for a [memory.Part], and partFreed if that has been freed.
+	isPart, partFreed bool
 }
 
 // Variables and sub-buffers have no address of their own, so a launch gives each a synthetic
@@ -73,6 +75,8 @@ func (o *Object) Name() string {
 // Exists reports whether o is a real object, not the placeholder that [Group.Find] returns for
 // a wild address.
 func (o *Object) Exists() bool { return o.view.Block != nil }
+
+func (o *Object) isFreed() bool { return o.partFreed || o.view.Block.Freed() }
 
 // Holds reports whether size bytes at an address lie in the object.
 func (o *Object) Holds(address, size uint64) bool {
@@ -238,11 +242,39 @@ func (c *Checker) Find(address uint64) *Object {
 	case block.Owner() == nil:
 		return c.placeholder(block.View())
 	}
+	if part, ok := block.PartNear(address); ok && c.launch.SeesParts {
+		c.recent = c.objectOfPart(part)
+		return c.recent
+	}
 	c.recent = c.objects[block.View()]
 	if c.recent == nil {
 		c.recent = c.global(block.View())
 	}
 	return c.recent
+}
+
+func (c *Checker) objectOfPart(part memory.Part) *Object {
+	o := c.objects[part.View]
+	if o == nil {
+		o = c.global(part.View)
+		o.owner, o.isPart, o.partFreed = part.Owner, true, part.Freed
+		if part.Freed {
+			o.store = nil
+		}
+	}
+	return o
+}
+
+// Across returns the object that an access must stay in, given o, which the root pointer points
+// into or just past. That is o, unless the root lies on the border between two parts of a block and
+// so could have been made from either.
+func (g *Group) Across(o *Object, root, address uint64) *Object {
+	if o.isPart && !o.Holds(address, 1) {
+		if other := g.Find(address); other.isPart && other.Holds(root, 0) {
+			return other
+		}
+	}
+	return o
 }
 
 // placeholder returns an object without an owner, for a wild or long-freed address. It reuses

@@ -40,7 +40,7 @@ func (g *Group) reportRefused(a *Access, kind Kind, size uint64) {
 	case !o.Exists():
 		g.reportWild(a, kind, size)
 		return
-	case o.view.Block.Freed():
+	case o.isFreed():
 		verdict = finding.UseAfterFree
 	case o.Holds(a.Address, size):
 		verdict = finding.InvalidAccess

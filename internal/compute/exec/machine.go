@@ -178,11 +178,13 @@ func (m *machine) execute(code []instruction) {
 			}
 			continue
 		}
-		if m.tainted || in.hazard != nil {
+		if m.mayBeUndefined(in) {
 			m.trackUndefined(in)
 		}
 	}
 }
+
+func (m *machine) mayBeUndefined(in *instruction) bool { return m.tainted || in.hazard != nil }
 
 // trackUndefined marks the lanes in which an operation's result is undefined, because an operand
 // was or because the operation is undefined for its operands.

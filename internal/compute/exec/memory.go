@@ -60,7 +60,7 @@ func (m *machine) findRoot(root uint64) *check.Object {
 // the root points into none.
 func (m *machine) object(root, address uint64) *check.Object {
 	if o := m.findRoot(root); o != nil {
-		return o
+		return m.group.Across(o, root, address)
 	}
 	return m.group.Find(address)
 }
@@ -83,6 +83,8 @@ func (m *machine) access(a *check.Access, in *instruction, lane int) bool {
 		if inWrongSpace(in, a.Object) {
 			m.group.WrongSpace(a, in.kind(), in.access.Size, in.access.Space)
 		}
+	} else {
+		a.Object = m.group.Across(a.Object, m.get(in.x, lane), a.Address)
 	}
 	return (!m.tainted || m.defined(in.y, lane, in.site, usedAsAddress) && m.defined(in.z, lane, in.site, usedAsAddress)) && m.checkLifetime(in, a)
 }

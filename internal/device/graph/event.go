@@ -112,8 +112,7 @@ func (g *Graph) Peek(c *Command) Status {
 func (g *Graph) Poll(c *Command) Status {
 	g.mu.Lock()
 	defer g.leave()
-	ranEarly := c.state == Done && (g.config.Random != nil || g.timer.halvings > 0)
-	if c.polled || ranEarly && g.config.PollOfDoneFlushes {
+	if c.polled {
 		g.wantAll()
 		g.drive()
 	}

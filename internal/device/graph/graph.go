@@ -64,9 +64,6 @@ type Config struct {
 	// InTask reports whether its caller is inside a task, where a wait for the running command
 	// to finish can never end.
 	InTask func() bool
-	// PollOfDoneFlushes makes the first poll of a command flush the graph too, if a random
-	// schedule or the timer may have run that command and not its neighbours.
-	PollOfDoneFlushes bool
 }
 
 // Graph is the commands of one machine.
@@ -129,6 +126,13 @@ func (g *Graph) Progress() (finished uint64, running bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.finished, g.busy
+}
+
+// Latest returns the ID of the newest command, and whether all commands have finished.
+func (g *Graph) Latest() (id uint64, idle bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.commands, g.length == 0
 }
 
 // Flush asks for every command so far to run, and runs those that are ready.

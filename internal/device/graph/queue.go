@@ -149,6 +149,13 @@ func (c *Command) need(dep *Command) {
 	}
 }
 
+// Awaits reports whether c is one of the queue's commands, or one of those depends on it.
+func (q *Queue) Awaits(c *Command) bool {
+	q.graph.mu.Lock()
+	defer q.graph.mu.Unlock()
+	return c.queue == q || q.foreign.reaches(c.queue, c.chain, c.id)
+}
+
 // placeJoin orders c after all of the queue's commands.
 func (q *Queue) placeJoin(c *Command) {
 	c.chain, c.clock = &q.chain, q.foreign

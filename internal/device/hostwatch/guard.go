@@ -1,7 +1,6 @@
 package hostwatch
 
 import (
-	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -13,7 +12,7 @@ const maxChanges = 64
 
 // guard watches one use.
 type guard struct {
-	command *graph.Command
+	holder Holder
 	Use
 	stage  Stage
 	thread int
@@ -34,14 +33,14 @@ type sample struct {
 }
 
 // newGuard returns nil if the machine has freed the use's memory.
-func newGuard(c *graph.Command, thread int, use Use, stage Stage) *guard {
+func newGuard(h Holder, thread int, use Use, stage Stage) *guard {
 	if use.View.Block.Freed() && !use.borrowed {
 		return nil
 	}
 	if stage == Concealed && (!use.Writes || use.View.Block.IsWrapped()) {
 		stage = Certain // If the program has freed memory of its own, it may be anything by now.
 	}
-	return &guard{command: c, Use: use, stage: stage, thread: thread}
+	return &guard{holder: h, Use: use, stage: stage, thread: thread}
 }
 
 func (g *guard) addresses() memory.Range {
@@ -96,7 +95,7 @@ func (g *guard) lift() (v Violation, violated bool) {
 		g.liftTrap()
 	}
 	g.armed, g.liftTrap = false, nil
-	v = Violation{Command: g.command, Use: g.Use, Offset: g.View.Offset, HostWrites: true}
+	v = Violation{holder: g.holder, Use: g.Use, Offset: g.View.Offset, HostWrites: true}
 	if !g.isMapped() {
 		v.Unmapped = true
 		return v, g.stage != Possible

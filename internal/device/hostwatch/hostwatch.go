@@ -13,12 +13,12 @@
 package hostwatch
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -29,6 +29,15 @@ const (
 	// calls, and a long queue of commands lifts it again and again.
 	maxArmings = 8
 )
+
+// Holder is what keeps the host from some memory: a command or, for coarse-grained memory, the
+// time between two mappings. It is comparable.
+type Holder interface {
+	// IsOver reports whether the host may use the memory again. It must not call the watcher.
+	IsOver() bool
+	// Violated is called with no lock held, for the first access by the host that is too early.
+	Violated(Violation)
+}
 
 // Use is a command's use of a run of host memory.
 type Use struct {
@@ -62,9 +71,9 @@ const (
 	Possible
 )
 
-// Violation is an access by the host that races with a command.
+// Violation is an access by the host to memory that it must leave alone.
 type Violation struct {
-	Command *graph.Command
+	holder Holder
 	Use
 	// Offset is that of one of the bytes in the use's block.
 	Offset uint64
@@ -80,8 +89,6 @@ type Violation struct {
 type Watcher struct {
 	// Means may be nil.
 	Means Means
-	// Report is called with no lock held, once for each command that the host races with.
-	Report func(Violation)
 
 	// active is set while there are guards, so that an idle watcher costs one load.
 	active atomic.Bool
@@ -95,9 +102,9 @@ type Watcher struct {
 	found  []Violation
 }
 
-// Add guards the uses of a command from the next [Watcher.Update] on. The thread is the one that
-// enqueued it, as [Means.Thread] named it.
-func (w *Watcher) Add(c *graph.Command, thread int, uses []Use, stage Stage) {
+// Add guards the uses of a holder from the next [Watcher.Update] on. The thread is the one that
+// made it, as [Means.Thread] named it.
+func (w *Watcher) Add(h Holder, thread int, uses []Use, stage Stage) {
 	w.mu.Lock()
 	defer w.unlock()
 	for _, use := range uses {
@@ -106,7 +113,7 @@ func (w *Watcher) Add(c *graph.Command, thread int, uses []Use, stage Stage) {
 			w.drop(func(g *guard) bool { return g == oldest })
 			w.gaveUp.Store(true)
 		}
-		if g := newGuard(c, thread, use, stage); g != nil {
+		if g := newGuard(h, thread, use, stage); g != nil {
 			w.guards = append(w.guards, g)
 		}
 	}
@@ -114,21 +121,21 @@ func (w *Watcher) Add(c *graph.Command, thread int, uses []Use, stage Stage) {
 
 // Decide reports the host's changes to the [Possible] uses of a kernel that turn out to be in its
 // real uses, and forgets the possible ones.
-func (w *Watcher) Decide(c *graph.Command, uses []Use) {
+func (w *Watcher) Decide(h Holder, uses []Use) {
 	w.mu.Lock()
 	defer w.unlock()
 	for _, g := range w.guards {
-		if g.command != c {
+		if g.holder != h {
 			continue
 		}
 		// Writes come last, and are the better thing to name.
 		for _, use := range slices.Backward(uses) {
 			if offset, changed := g.changedIn(use.View); changed {
-				w.note(Violation{Command: c, Use: use, Offset: offset, HostWrites: true})
+				w.note(Violation{holder: h, Use: use, Offset: offset, HostWrites: true})
 			}
 		}
 	}
-	w.drop(func(g *guard) bool { return g.command == c })
+	w.drop(func(g *guard) bool { return g.holder == h })
 }
 
 // Pause lifts every guard until [Watcher.Resume], so that the device can run a command.
@@ -167,14 +174,16 @@ func (w *Watcher) IsIdle() bool { return !w.active.Load() }
 // GaveUp reports whether a guard has been dropped while its command was still pending.
 func (w *Watcher) GaveUp() bool { return w.gaveUp.Load() }
 
-// Update drops the guards of the commands that are over for the host, and sets the others. The
-// function over must not call the watcher.
-func (w *Watcher) Update(over func(*graph.Command) bool) {
+// Update drops the guards of the holders that are over, and sets the others.
+func (w *Watcher) Update() {
 	w.mu.Lock()
 	defer w.unlock()
-	w.drop(func(g *guard) bool { return over(g.command) })
+	w.drop(func(g *guard) bool { return g.holder.IsOver() })
 	w.arm()
 }
+
+// Clear drops all guards.
+func (w *Watcher) Clear() { w.Forget(memory.Range{End: math.MaxUint64}) }
 
 // Forget drops the guards in a range of addresses that the machine is about to free.
 func (w *Watcher) Forget(addresses memory.Range) {
@@ -203,18 +212,18 @@ func (w *Watcher) unlock() {
 	found := w.found
 	w.found = nil
 	for _, v := range found {
-		w.drop(func(g *guard) bool { return g.command == v.Command })
+		w.drop(func(g *guard) bool { return g.holder == v.holder })
 	}
-	w.found = nil // What the command's other guards have seen is the same mistake.
+	w.found = nil // What the holder's other guards have seen is the same mistake.
 	w.active.Store(len(w.guards) > 0)
 	w.mu.Unlock()
 	for _, v := range found {
-		w.Report(v)
+		v.holder.Violated(v)
 	}
 }
 
 func (w *Watcher) note(v Violation) {
-	if !slices.ContainsFunc(w.found, func(known Violation) bool { return known.Command == v.Command }) {
+	if !slices.ContainsFunc(w.found, func(known Violation) bool { return known.holder == v.holder }) {
 		w.found = append(w.found, v)
 	}
 }
@@ -286,5 +295,5 @@ func (w *Watcher) caught(g *guard, a Access) {
 		return
 	}
 	offset := a.Address - g.View.Block.Address()
-	w.note(Violation{Command: g.command, Use: g.Use, Offset: offset, HostWrites: a.Writes || changed, Site: a.Site})
+	w.note(Violation{holder: g.holder, Use: g.Use, Offset: offset, HostWrites: a.Writes || changed, Site: a.Site})
 }

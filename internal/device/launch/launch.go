@@ -140,6 +140,8 @@ type Launch struct {
 	Constants map[uint32][]byte
 	Globals   map[string]memory.View
 
+	// SeesParts is set if a pointer must stay in the [memory.Part] that it points into.
+	SeesParts bool
 	// Resident is how many work-groups the device holds at once. Zero means any number.
 	Resident uint64
 	// WhyNoAtomics, if not nil, says why the device cannot access a block atomically, or returns

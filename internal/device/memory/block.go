@@ -63,6 +63,7 @@ type Block struct {
 	pages     atomic.Pointer[pageTable] // nil until touched, and once freed
 	mappings  mappings
 	unwritten unwritten
+	parts     atomic.Pointer[parts] // nil unless an allocator has carved the block up
 }
 
 // Wrap makes a host block of the caller's bytes. It is in no [Space]: it is

@@ -36,6 +36,18 @@ func (b *Block) uninitialize() {
 	b.unwritten = unwritten{[]*Origin{{Owner: b.owner, Global: true}}, make([]atomic.Bool, (len(body)+scanSize-1)/scanSize)}
 }
 
+// unwrite makes the whole words in a range of offsets count as uninitialised again.
+func (b *Block) unwrite(r Range) {
+	start, end := (r.Start+wordSize-1)&^(wordSize-1), min(r.End, maxPoisoned)&^(wordSize-1)
+	if start >= end {
+		return
+	}
+	repeat(b.host[start:end], binary.LittleEndian.AppendUint32(nil, Unwritten), 0)
+	for unit := start / scanSize; unit*scanSize < end; unit++ {
+		b.unwritten.written[unit].Store(false)
+	}
+}
+
 // words returns the whole words of one unit of a host block.
 func (b *Block) words(unit uint64) []uint32 {
 	data := b.host[unit*scanSize : min(b.size, (unit+1)*scanSize)]

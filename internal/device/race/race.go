@@ -27,6 +27,9 @@ const (
 	Write
 )
 
+// Writes reports whether an access in the mode may change memory.
+func (m Mode) Writes() bool { return m == Write || m == AtomicWrite }
+
 // conflicts reports whether at least one of the modes writes and at least one is not atomic.
 func (m Mode) conflicts(other Mode) bool {
 	return m == Write || other == Write || m == Read && other == AtomicWrite || m == AtomicWrite && other == Read
@@ -315,13 +318,18 @@ func (w *accessorList) keep(n int) {
 	w.commands, w.pruned = w.commands[:n], min(w.pruned, n)
 }
 
-// Release forgets a range of addresses. It returns the commands that the host must see finish
-// to know that the range is no longer in use.
-func (h *History) Release(start, end uint64) []*graph.Command {
+// Users returns the commands that the host must see finish to know that a range of addresses is no
+// longer in use.
+func (h *History) Users(start, end uint64) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var users []*graph.Command
-	segments := h.isolate(start, end)
+	segments := h.overlapping(start, end, math.MaxInt)
+	defer clear(segments)
+	return h.usersOf(segments, start, end)
+}
+
+// usersOf is [History.Users] for the segments that overlap the range.
+func (h *History) usersOf(segments []*segment, start, end uint64) (users []*graph.Command) {
 	for _, s := range segments {
 		if s.writer != nil {
 			users = append(users, s.writer)
@@ -329,13 +337,26 @@ func (h *History) Release(start, end uint64) []*graph.Command {
 		for _, w := range s.accessors {
 			users = append(users, w.commands...)
 		}
+	}
+	for _, k := range h.scattered {
+		if _, meets := k.firstOverlap(start, end); meets {
+			users = append(users, k.command)
+		}
+	}
+	return users
+}
+
+// Release forgets a range of addresses, and returns its [History.Users].
+func (h *History) Release(start, end uint64) []*graph.Command {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	segments := h.isolate(start, end)
+	users := h.usersOf(segments, start, end)
+	for _, s := range segments {
 		h.segments.Delete(s)
 	}
 	clear(segments)
 	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool {
-		if _, meets := k.firstOverlap(start, end); meets {
-			users = append(users, k.command)
-		}
 		first, last := k.bounds()
 		return start <= first && last <= end
 	})

@@ -32,7 +32,6 @@ var (
 		"clSVMFree":                        "svmFree",
 
 		"clCreateBufferWithPropertiesINTEL": "createBufferWithProperties",
-		"clMemFreeINTEL":                    "freeUSM", "clMemBlockingFreeINTEL": "freeUSM",
 	}
 	clCommands = map[string]string{
 		"clEnqueueMarkerWithWaitList": "Marker", "clEnqueueBarrierWithWaitList": "Barrier",

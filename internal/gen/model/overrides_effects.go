@@ -57,12 +57,20 @@ var uses = map[string]string{
 	"urUSMReleaseExp.pMem":         "Detach",
 	"urVirtualMemUnmap.pStart":     "Detach",
 
-	"urUSMGetMemAllocInfo.pMem":    "Name",
-	"urUSMGetAllocationExt.pMem":   "Name",
-	"urVirtualMemReserve.pStart":   "Name",
-	"urVirtualMemMap.pStart":       "Name",
-	"urVirtualMemSetAccess.pStart": "Name",
-	"urVirtualMemGetInfo.pStart":   "Name",
+	"urUSMGetMemAllocInfo.pMem":     "Name",
+	"urUSMGetAllocationExt.pMem":    "Name",
+	"urUSMEndUseExt.pMem":           "Name",
+	"urUSMRequireMapsExt.pMem":      "Name",
+	"urUSMSetResidentExt.pMem":      "Name",
+	"urUSMMarkAllocatedExt.pMem":    "Name",
+	"urUSMMarkFreedExt.pMem":        "Name",
+	"urUSMMarkFreedOnQueueExt.pMem": "Name",
+	"urUSMMarkFreshExt.pMem":        "Name",
+	"urUSMSetNameExt.pMem":          "Name",
+	"urVirtualMemReserve.pStart":    "Name",
+	"urVirtualMemMap.pStart":        "Name",
+	"urVirtualMemSetAccess.pStart":  "Name",
+	"urVirtualMemGetInfo.pStart":    "Name",
 }
 
 // allocations describes the pointer that an entry point returns.

@@ -17,6 +17,7 @@ common:
   - &fence {name: hFence, type: ur_fence_handle_t}
   - &object {name: object, type: ur_object_t}
   - &mem {name: hMem, type: ur_mem_handle_t}
+  - &usm {name: pMem, type: void *}
   - &native {name: hNative, type: ur_native_handle_t}
   - &origin {name: origin, type: ur_rect_offset_t}
   - &region {name: region, type: ur_rect_region_t}
@@ -75,11 +76,12 @@ functions:
     checks: [{name: UR_RESULT_ERROR_INVALID_SIZE, when: [region.width == 0 || region.height == 0 || region.depth == 0]}]
 
   - name: urEnqueueUSMMapExt
-    doc: hands a range of shared USM to the host. The range is checked, and no byte moves.
-    params: [*queue, {name: pMem, type: void *}, {name: size, type: size_t}, *waitCount, *waitList, *done]
+    doc: hands a range of host or shared USM to the host, in place.
+    params: [*queue, {name: mapFlags, type: ur_map_flags_t}, *usm, {name: size, type: size_t}, *waitCount, *waitList, *done]
+    checks: [{name: UR_RESULT_ERROR_INVALID_ENUMERATION, when: [UR_MAP_FLAGS_MASK & mapFlags]}]
 
   - name: urEnqueueUSMUnmapExt
-    doc: hands mapped USM back to the device. The pointer is checked, and no byte moves.
+    doc: hands mapped USM back to the device. A pointer that is not the start of a mapping is only checked.
     params: [*queue, {name: pMem, type: void *}, *waitCount, *waitList, *done]
 
   - name: urMemImageCreateFromBufferExt
@@ -207,7 +209,7 @@ functions:
     params: [*object, {name: pInUse, type: bool *, marks: [out]}]
 
   - name: urAdapterForgetUsesExt
-    doc: forgets which commands need which objects.
+    doc: forgets which objects and which memory the commands so far need.
     bookkeeping: true
 
   - name: urPoolEventCreateExt
@@ -340,3 +342,53 @@ functions:
     doc: drops one of an object's references, which an object made from its native handle now owns, and reports whether there was one. The object's handle stays valid.
     bookkeeping: true
     params: [*object, {name: pHadReference, type: bool *, marks: [out]}]
+
+  - name: urUSMEndUseExt
+    doc: precedes a free that does not wait. A command that uses the allocation, and that the host has not seen end, is a finding. The free then waits for nothing.
+    bookkeeping: true
+    params: [*usm]
+
+  - name: urUSMRequireMapsExt
+    doc: makes shared USM coarse-grained, so that the host may touch it only while some of it is mapped.
+    bookkeeping: true
+    params: [*usm]
+
+  - name: urUSMSetResidentExt
+    doc: says whether every kernel may reach an allocation without being given it.
+    bookkeeping: true
+    params: [*usm, {name: resident, type: bool}]
+
+  - name: urKernelSetIndirectAccessExt
+    doc: says whether a kernel may reach USM of one type that is not among its arguments. The unknown type stands for all. A new kernel may reach any.
+    bookkeeping: true
+    params:
+      - {name: hKernel, type: ur_kernel_handle_t}
+      - {name: memoryType, type: ur_usm_type_t}
+      - {name: allowed, type: bool}
+
+  - name: urUSMMarkAllocatedExt
+    doc: says that the program's own allocator has handed out a block of an allocation. The block has bounds of its own, and is uninitialised.
+    bookkeeping: true
+    params: [*usm, {name: size, type: size_t}]
+    checks: [{name: UR_RESULT_ERROR_INVALID_SIZE, when: [size == 0]}]
+
+  - name: urUSMMarkFreedExt
+    doc: says that the program's own allocator has taken a block back. A command that uses it, and that the host has not seen end, is a finding.
+    bookkeeping: true
+    params: [*usm]
+
+  - name: urUSMMarkFreedOnQueueExt
+    doc: is for an allocator that gives a block to a queue's later commands at once. The block may still be in use by what that queue waits for. The null queue stands for any.
+    bookkeeping: true
+    params: [*usm, {name: hQueue, type: ur_queue_handle_t, marks: [optional]}]
+
+  - name: urUSMMarkFreshExt
+    doc: makes a range of USM uninitialised again, as when an allocator hands out a whole allocation once more.
+    bookkeeping: true
+    params: [*usm, {name: size, type: size_t}]
+    checks: [{name: UR_RESULT_ERROR_INVALID_SIZE, when: [size == 0]}]
+
+  - name: urUSMSetNameExt
+    doc: gives a name in reports to the block of a pool, or else the allocation, that a pointer points into.
+    bookkeeping: true
+    params: [*usm, {name: pName, type: const char *}]

@@ -8,4 +8,5 @@ import (
 // SYCL returns what knows the habits of the SYCL runtime, for the fronts that ask about them.
 func (p *Process) SYCL() *runtimes.SYCL { return p.sycl }
 
+func (c caller) BindsUSMToContext() bool        { return c.sycl.BindsUSMToContext() }
 func (c caller) OwnsUSM(o *handles.Object) bool { return c.sycl.OwnsUSM(o) }

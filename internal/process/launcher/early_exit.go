@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
@@ -46,19 +47,30 @@ func allocatedDirectly(all []finding.Finding) (leaks []finding.Finding) {
 }
 
 // hasNoFreeingDestructor reports whether no destructor in a module could itself free USM: each of its
-// calls to free has run, in a function that allocated the memory. A destructor is another
-// function or, if it is inlined, has a copy for exceptions that has not run.
+// calls to free has run, in a function that allocated the memory or with no destructor among its
+// callers. A destructor is another function or, if it is inlined, has a copy for exceptions that
+// has not run.
 func (l *launch) hasNoFreeingDestructor(module string, frees []wire.Free) bool {
 	sites, all := symbols.Calls(module, runtimes.Deallocators())
 	for _, free := range frees {
 		at := free.At[0]
-		if at.Module == module && slices.ContainsFunc(free.Made, func(made finding.Frame) bool {
+		allocatedHere := func(made finding.Frame) bool {
 			return made.Module == module && l.symbols.Start(made) != 0 && l.symbols.Start(made) == l.symbols.Start(at)
-		}) {
+		}
+		if at.Module == module && (slices.ContainsFunc(free.Made, allocatedHere) || !slices.ContainsFunc(free.At, l.mayBeInDestructor)) {
 			sites = slices.DeleteFunc(sites, func(site uint64) bool { return site == at.Address })
 		}
 	}
 	return all && len(sites) == 0
+}
+
+// mayBeInDestructor reports whether a frame is in a destructor, inlined or not, or has no source
+// lines to tell by.
+func (l *launch) mayBeInDestructor(at finding.Frame) bool {
+	if at.Module == wire.MarkModule {
+		return false
+	}
+	return slices.ContainsFunc(l.symbols.Resolve(at), func(f finding.Frame) bool { return f.File == "" || cxxname.IsDestructor(f.Function) })
 }
 
 // allWaysToFreeHaveRun reports whether no destructor could free USM through another function,

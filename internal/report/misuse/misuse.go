@@ -119,7 +119,7 @@ func (p places) of(site handles.Site) string {
 
 // Leak returns the finding for an object that still has references.
 func Leak(o *handles.Object) finding.Finding {
-	message := fmt.Sprintf("%v was never %s", o, verb(o.Handle()))
+	message := fmt.Sprintf("%s was never %s", o.Title(), verb(o.Handle()))
 	if refs := o.RefCount(); refs > 1 {
 		message += fmt.Sprintf(" (%d references left)", refs)
 	}

@@ -79,6 +79,9 @@ func TestLeaksOfCxxThatCallsExit(t *testing.T) {
 			assert.Contains(t, r.stderr, "called exit with 1 object alive", build+owner)
 		}
 	}
+	r := execute(t, urmockRun(t, compile(t, "early_exit.cpp", withLines+" -DSTAGED")))
+	assert.Equal(t, []string{"leak"}, r.kinds(), r.stderr)
+	assert.Contains(t, r.stderr, "usm#2 was never freed")
 }
 
 func TestDeepStacksAreCut(t *testing.T) {

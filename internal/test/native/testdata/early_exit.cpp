@@ -1,6 +1,7 @@
 // Ends by calling exit. With an argument it forgets to free some memory. With OWNED, a
 // destructor has freed some memory and another would have freed the rest. With RESIZED, one
-// would have done so through the function that allocates.
+// would have done so through the function that allocates. With STAGED, one function allocates and
+// another frees.
 #include <sycl/sycl.hpp>
 
 #include <cstdlib>
@@ -17,6 +18,16 @@ struct scratch {
     data = count ? sycl::malloc_device<int>(count, q) : nullptr;
   }
 };
+#elif defined(STAGED)
+int *input, *output;
+__attribute__((noinline)) void set_up(sycl::queue &q) {
+  input = sycl::malloc_device<int>(4, q);
+  output = sycl::malloc_device<int>(4, q);
+}
+__attribute__((noinline)) void tear_down(sycl::queue &q) {
+  sycl::free(input, q);
+  input = nullptr;
+}
 #elif !defined(OWNED)
 __attribute__((noinline)) void work(sycl::queue &q, bool forget) {
   int *data = sycl::malloc_device<int>(4, q);
@@ -38,6 +49,9 @@ int main(int argc, char **) {
   scratch room{q};
   room.resize(4);
   room.resize(8);
+#elif defined(STAGED)
+  set_up(q);
+  tear_down(q);
 #else
   for (int i = 0; i < 3; i++)
     work(q, argc > 1 && i == 1);

@@ -1,0 +1,121 @@
+package sim
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/hostwatch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/report/misuse"
+	"github.com/urmock/urmock/ur"
+)
+
+// unmapped is a time during which the host must not touch coarse-grained memory. On a device with
+// memory of its own, the bytes move only when they are mapped and unmapped.
+type unmapped struct {
+	allocation *allocation
+	over       atomic.Bool
+}
+
+// IsOver implements [hostwatch.Holder].
+func (u *unmapped) IsOver() bool { return u.over.Load() }
+
+// Violated implements [hostwatch.Holder].
+func (u *unmapped) Violated(v hostwatch.Violation) {
+	a, does := u.allocation, "reads"
+	if v.HostWrites {
+		does = "writes"
+	}
+	message := misuse.Phrasef("the host %s byte %d of %s, which is coarse-grained and not mapped", does, v.Offset, ownerNamed(a))
+	a.machine.config.Report(message.Finding(finding.InvalidAccess, slices.Concat(hostsLine(v), a.Notes())))
+}
+
+// keepFromHost begins a time during which a is unmapped.
+func (m *Machine) keepFromHost(a *allocation) {
+	core, u := m.core(), &unmapped{allocation: a}
+	m.endUnmapped(a.coarse.Swap(u))
+	if w := &core.hostWatch; w.admits(m.table.Here()) {
+		w.Add(u, w.thread(), []hostwatch.Use{hostwatch.NewUse(a.block.View(), true, false)}, hostwatch.Certain)
+		w.Update()
+	}
+}
+
+// endUnmapped lets the host at the memory again. It does nothing if u is nil.
+func (m *Machine) endUnmapped(u *unmapped) {
+	if u != nil && !u.over.Swap(true) {
+		m.core().hostWatch.Update()
+	}
+}
+
+// stopRequiringMaps is for memory that is given to a buffer or an image, whose own mappings
+// and copies then lead to it.
+func (m *Machine) stopRequiringMaps(block *memory.Block) {
+	if a, ok := block.Owner().(*allocation); ok {
+		m.endUnmapped(a.coarse.Swap(nil))
+	}
+}
+
+// USMRequireMapsExt implements [ur.ExtensionAPI].
+func (m *Machine) USMRequireMapsExt(ptr ur.Ptr) error {
+	a := m.allocationAt(ptr)
+	if a == nil || a.kind != ur.USMTypeShared {
+		return ur.ErrInvalidMemObject.Because("%v leads to no live shared USM", ptr)
+	}
+	m.keepFromHost(a)
+	return nil
+}
+
+// hostUSM returns a queue, and the bytes at a pointer with their allocation. That is nil unless
+// they are USM that the host can reach.
+func (m *Machine) hostUSM(fn ur.Function, h ur.Queue, ptr ur.Ptr, size int) (q *queue, view memory.View, a *allocation, err error) {
+	q, err = m.queue(fn, h)
+	if err == nil {
+		view, err = m.resolve(fn, q.context, ptr, uint64(size))
+	}
+	if err == nil && view.Block.Kind() == memory.Host {
+		a, _ = view.Block.Owner().(*allocation)
+	}
+	return q, view, a, err
+}
+
+// EnqueueUSMMapExt implements [ur.ExtensionAPI]. Other memory is only checked.
+func (m *Machine) EnqueueUSMMapExt(h ur.Queue, flags ur.MapFlags, ptr ur.Ptr, size int, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueUSMMapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}
+	q, view, a, err := m.hostUSM(r.fn, h, ptr, size)
+	switch {
+	case err != nil:
+		return err
+	case a == nil:
+		return m.enqueue(q, r, nil)
+	}
+	e := line(view.Size)
+	p := &mapping{machine: m, device: surface{view: view, layout: e.layout(0, 0), owner: a.Object}, extent: e, host: view, flags: flags}
+	if err := m.enqueue(q, r, mapWork{p, toHost}); err != nil {
+		return err
+	}
+	m.addMapping(&a.mappable, p)
+	m.endUnmapped(a.coarse.Load())
+	return nil
+}
+
+// EnqueueUSMUnmapExt implements [ur.ExtensionAPI].
+func (m *Machine) EnqueueUSMUnmapExt(h ur.Queue, ptr ur.Ptr, waitList []ur.Event, event *ur.Event) error {
+	r := request{fn: ur.FunctionEnqueueUSMUnmapExt, kind: ur.CommandUSMPrefetch, waitList: waitList, event: event}
+	q, _, a, err := m.hostUSM(r.fn, h, ptr, 1)
+	if err != nil {
+		return err
+	}
+	var p *mapping
+	if a != nil {
+		p = m.takeMapping(&a.mappable, ptr)
+	}
+	if p == nil {
+		return m.enqueue(q, r, nil)
+	}
+	err = m.enqueueUnmap(q, r, &a.mappable, p)
+	if a.coarse.Load() != nil && m.countMappings(&a.mappable) == 0 {
+		m.keepFromHost(a)
+	}
+	return err
+}
