@@ -65,6 +65,7 @@ func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
+		w.over.Store(true) // The work may be done long before the command ends.
 	} else if lent := loansOf(w.device.view.Block); lent != nil && w.isContiguous() {
 		lent.add(w.mapping)
 	}
