@@ -43,10 +43,15 @@ const (
 )
 
 // Settings returns the changes to env, an environment from [Environment], that send a SYCL
-// runtime on machine this way. Each is NAME=VALUE, or a bare NAME to unset. See [Apply].
-func (v Via) Settings(env []string, machine *profile.Profile) []string {
+// runtime on machine this way. Each is NAME=VALUE, or a bare NAME to unset. See [Apply], and
+// [Visible] for forceGPU.
+func (v Via) Settings(env []string, machine *profile.Profile, forceGPU *int) []string {
 	if v != ViaLevelZero && v != ViaOpenCL {
 		return nil
+	}
+	// The library says what is wrong with a variable.
+	if visible, err := Visible(machine, func(name string) string { return lookUp(env, name) }, forceGPU); err == nil {
+		machine = visible
 	}
 	settings := []string{
 		// The loader then finds its own adapters, which may be linked into it.
@@ -60,42 +65,6 @@ func (v Via) Settings(env []string, machine *profile.Profile) []string {
 		settings = append(settings, levelZeroSettings(env)...)
 	}
 	return settings
-}
-
-// selector rewrites the user's device selector, which names the machine's own backends, for a
-// runtime that sees every device under the backend of v.
-func (v Via) selector(users string, machine *profile.Profile) string {
-	own := []string{"*"}
-	for _, platform := range machine.Platforms() {
-		own = append(own, strings.ToLower(strings.TrimPrefix(platform.Backend().String(), "UR_BACKEND_")))
-	}
-	var accepted, discarded []string
-	acceptsAll := true
-	for term := range strings.FieldsFuncSeq(strings.ToLower(users), func(r rune) bool { return r == ';' }) {
-		backend, devices, ok := strings.Cut(term, ":")
-		backend, discards := strings.CutPrefix(backend, "!")
-		switch {
-		case !ok:
-			return users // The runtime says what is wrong with it.
-		case discards && slices.Contains(own, backend):
-			discarded = append(discarded, devices)
-		case !discards && (slices.Contains(own, backend) || backend == v.backend()):
-			accepted = append(accepted, devices)
-		}
-		acceptsAll = acceptsAll && discards
-	}
-	if len(accepted) == 0 {
-		accepted = []string{"*"}
-		if !acceptsAll {
-			discarded = []string{"*"}
-		}
-	}
-	// The loader refuses a backend that is named twice.
-	selector := v.backend() + ":" + strings.Join(accepted, ",")
-	if len(discarded) > 0 {
-		selector += ";!" + v.backend() + ":" + strings.Join(discarded, ",")
-	}
-	return selector
 }
 
 // Apply returns env with the changes that [Via.Settings] gives.

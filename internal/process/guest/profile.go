@@ -3,6 +3,7 @@ package guest
 import (
 	"errors"
 
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/profile"
 )
@@ -10,7 +11,7 @@ import (
 // SetProfile simulates another machine until restore is called. That reports false if the
 // machine has to stay, because a SYCL runtime has since taken note of devices that only it has.
 func (p *Process) SetProfile(machine *profile.Profile) (restore func() bool, err error) {
-	machine, err = p.visible(machine)
+	machine, err = runtimes.Visible(machine, p.host.Getenv, p.setup.ForceGPU)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (p *Process) open() error {
 		}
 	}
 	p.Machine = machine
-	machine, err = p.visible(machine)
+	machine, err = runtimes.Visible(machine, p.host.Getenv, p.setup.ForceGPU)
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func (l *launch) guide(ctx context.Context, conn *wire.Conn, pid int) {
 		return
 	}
 	l.noteDetour(Detour{runtime.Library, via}, isNew)
-	_ = wire.SendSettings(conn, via.Settings(around.Env, machine)) // The process may have ended.
+	_ = wire.SendSettings(conn, via.Settings(around.Env, machine, l.ForceGPU)) // The process may have ended.
 }
 
 func (l *launch) noteDetour(d Detour, isNew bool) {

@@ -98,6 +98,10 @@ func TestAdaptersTakeAnyMachineAndItsSelector(t *testing.T) {
 		a.env = append(slices.Clone(a.env), "ONEAPI_DEVICE_SELECTOR=level_zero:1")
 		listing := a.run(t, "--profile", "multi", filepath.Join(dpcpp, "bin", "sycl-ls"))
 		assert.Equal(t, 1, strings.Count(listing.stdout, "["+strings.ReplaceAll(a.via, "-", "_")+":gpu]"), listing)
+		a.env = append(a.env, "ONEAPI_DEVICE_SELECTOR=!opencl:*")
+		listing = a.run(t, "--profile", "multi", filepath.Join(dpcpp, "bin", "sycl-ls"))
+		assert.Equal(t, 2, strings.Count(listing.stdout, "urmock GPU"), listing)
+		assert.NotContains(t, listing.stdout, "urmock CPU")
 	}
 }
 
