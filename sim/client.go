@@ -17,11 +17,16 @@ func (m *Machine) isMigration(t *transfer) bool {
 	if m.client == nil || t.pattern != nil {
 		return false
 	}
-	if to, toUSM := t.dst.view.Block.Owner().(*allocation); toUSM {
-		return m.client.OwnsUSM(to.Object) && m.client.MigratesBuffers()
+	if _, toUSM := t.dst.view.Block.Owner().(*allocation); toUSM {
+		return m.isRuntimesOwn(t.dst.view.Block) && m.client.MigratesBuffers()
 	}
-	isBuffer := func(o *handles.Object) bool { return isMem(o) || m.client.OwnsUSM(o) }
-	return slices.ContainsFunc(t.owners, isBuffer) && m.client.MigratesBuffers()
+	return (slices.ContainsFunc(t.owners, isMem) || m.isRuntimesOwn(t.src.view.Block)) && m.client.MigratesBuffers()
+}
+
+// isRuntimesOwn reports whether a block is USM that the client's runtime has allocated for itself.
+func (m *Machine) isRuntimesOwn(block *memory.Block) bool {
+	a, isUSM := block.Owner().(*allocation)
+	return isUSM && m.client != nil && m.client.OwnsUSM(a.Object)
 }
 
 // checkContexts reports a copy or a fill of another context's host or shared USM, if the client's

@@ -138,10 +138,10 @@ func (c *core) updateHostWatch() {
 }
 
 // IsOver implements [hostwatch.Holder]. It reports whether the host may know that the command has
-// finished.
+// finished, or cannot be blamed for not knowing.
 func (c *command) IsOver() bool {
 	core := c.machine.core()
-	return c.ID() < core.hostWatch.lastTalker.Load() || !core.graph.Unseen(&c.Command)
+	return c.ID() < core.hostWatch.lastTalker.Load() || c.ID() <= core.lastUses.forgottenUpTo.Load() || !core.graph.Unseen(&c.Command)
 }
 
 // guardAwaiting guards the commands that can be by now. It may run kernels, which brings the graph
@@ -252,6 +252,9 @@ func (c *command) Violated(v hostwatch.Violation) {
 	m, block := c.machine, v.View.Block
 	if v.Unmapped && m.core().graph.Peek(&c.Command).State != graph.Done {
 		return // The command reports that itself when it runs.
+	}
+	if m.isRuntimesOwn(block) {
+		return // Only the runtime can reach it, and may copy the same bytes there again.
 	}
 	m.core().hintCollector.forget(c, c)
 	kind, host, device := finding.DataRace, "reads", "reads"

@@ -19,7 +19,7 @@ import (
 type lastUses struct {
 	mu       sync.Mutex
 	commands map[ur.Object]*command
-	// forgottenUpTo is the ID of the last command whose use of memory is no longer held against a free.
+	// forgottenUpTo is the ID of the last command whose use of memory is no longer held against the host.
 	forgottenUpTo atomic.Uint64
 }
 
@@ -64,9 +64,10 @@ func (c *core) forgetUses() {
 	latest, _ := c.graph.Latest()
 	uses := &c.lastUses
 	uses.mu.Lock()
-	defer uses.mu.Unlock()
 	clear(uses.commands)
 	uses.forgottenUpTo.Store(latest)
+	uses.mu.Unlock()
+	c.updateHostWatch()
 }
 
 // USMEndUseExt implements [ur.ExtensionAPI]. It leaves a bad pointer for the free to report.
@@ -111,5 +112,5 @@ func (m *Machine) checkAwaited(freed memory.Owner, site handles.Site, users []*g
 // anyone could still read.
 func (c *command) mayStillUseMemory() bool {
 	_, isMap := c.work.(mapWork)
-	return !isMap && c.ID() > c.machine.core().lastUses.forgottenUpTo.Load() && !c.IsOver() && !c.talkedToHost()
+	return !isMap && !c.IsOver() && !c.talkedToHost()
 }

@@ -160,6 +160,7 @@ func TestRandomArgumentsFromCNeverPanic(t *testing.T) {
 		m := urmock.Open(urmock.WithWatchdog(time.Second), urmock.WithListener(func(f finding.Finding) {
 			assert.NotEqual(t, finding.Panic, f.Kind, "seed %d: %v", seed, f)
 		}))
+		m.On.GraphDumpContentsExp.Fail(ur.ErrUnknown) // It would write a file with a random path.
 		c := newCareless(seed, arena, m)
 		for range 300 {
 			form := forms[c.IntN(len(forms))]

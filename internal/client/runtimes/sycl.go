@@ -71,6 +71,8 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.pinUnreleased()
 	r.watchCopies()
 	r.watchFrees()
+	// A SYCL kernel may follow any pointer, whatever an adapter declares to its driver.
+	skipForRuntime(r, &mock.On.KernelSetIndirectAccessExt)
 	r.hintAtTargets()
 	r.watchUnbuilt()
 	r.countAnnotations()
@@ -123,6 +125,16 @@ func adjust[P any](point callbacks.Hookable[P], change func(P) error) {
 			return err
 		}
 		return change(call)
+	})
+}
+
+// skipForRuntime keeps a call that only turns on a check from the machine, if the runtime made it.
+func skipForRuntime[P any](r *SYCL, point callbacks.Hookable[P]) {
+	point.Around(func(_ P, next func() error) error {
+		if r.IsCalling() {
+			return nil
+		}
+		return next()
 	})
 }
 

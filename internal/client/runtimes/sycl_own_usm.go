@@ -3,7 +3,6 @@ package runtimes
 import (
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 )
@@ -33,12 +32,11 @@ func (r *SYCL) noteSubmitter() {
 	}
 }
 
-// watchCopies notes the calls that copy to device memory.
+// watchCopies notes the calls that copy.
 func (r *SYCL) watchCopies() {
-	r.mock.On.EnqueueUSMMemcpy.Before(func(call *ur.EnqueueUSMMemcpyParams) error {
-		if memory.IsDeviceAddress(call.Dst.Addr()) {
-			r.noteSubmitter()
-		}
+	copies := r.mock.On.Any(ur.FunctionEnqueueUSMMemcpy, ur.FunctionEnqueueUSMMemcpy2D, ur.FunctionEnqueueUSMMemcpy3DExt)
+	copies.Before(func(ur.Params) error {
+		r.noteSubmitter()
 		return nil
 	})
 }
@@ -60,12 +58,7 @@ func (r *SYCL) watchLaunches(z *ze.Mock) {
 // runtime's adapter then calls, and what the runtime does with its own memory, is not the
 // program's business.
 func (r *SYCL) watchFrees() {
-	r.mock.On.USMEndUseExt.Around(func(_ *ur.USMEndUseExtParams, next func() error) error {
-		if r.IsCalling() {
-			return nil
-		}
-		return next()
-	})
+	skipForRuntime(r, &r.mock.On.USMEndUseExt)
 	r.mock.On.USMFree.Around(func(call *ur.USMFreeParams, next func() error) error {
 		o := r.mock.Handles.Peek(r.mock.Sim.Allocation(call.Mem), handles.USM)
 		if o != nil && r.IsCalling() && !r.OwnsUSM(o) {

@@ -295,5 +295,5 @@ func (w *Watcher) caught(g *guard, a Access) {
 		return
 	}
 	offset := a.Address - g.View.Block.Address()
-	w.note(Violation{holder: g.holder, Use: g.Use, Offset: offset, HostWrites: a.Writes || changed, Site: a.Site})
+	w.note(Violation{holder: g.holder, Use: g.Use, Offset: offset, HostWrites: a.Writes || changed || !g.Writes, Site: a.Site})
 }

@@ -111,7 +111,7 @@ platforms:
         fine_grain_svm: true
         execution_capabilities: [kernel, native_kernel]
         extensions: >
-          cl_intel_unified_shared_memory cl_khr_priority_hints cl_khr_depth_images
+          cl_khr_terminate_context cl_khr_priority_hints cl_khr_depth_images
           cl_intel_subgroups cl_intel_subgroups_short cl_khr_subgroup_rotate
 `), 0o600))
 	refused := result{stdout: "refused\n"}

@@ -156,7 +156,7 @@ func TestGoogleTestWithSYCL(t *testing.T) {
 	object := compile(t, source, fmt.Sprintf("%s -c -Wall -Werror -I../../../include -DHEADERS=%x", unoptimized, headers.Sum(nil)))
 	named, binary := filepath.Join(t.TempDir(), "test.o"), filepath.Join(t.TempDir(), "program")
 	require.NoError(t, os.Symlink(object, named))
-	succeed(t, command(t, "icpx", "-fsycl", "-g", named, "-o", binary, "-L", bin, "-lurmock", "-lgtest_main", "-lgtest"))
+	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), "-fsycl", "-g", named, "-o", binary, "-L", bin, "-lurmock", "-lgtest_main", "-lgtest"))
 
 	checkPlanted(t, binary, map[string][]string{
 		"Overrun": {"urmock: out-of-bounds", lineOf(t, source, "// the kernel")},

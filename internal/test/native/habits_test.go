@@ -84,7 +84,7 @@ func TestLibraryAlonePrintsFindings(t *testing.T) {
 	cmd.Env = append(cmd.Env, "UR_ADAPTERS_FORCE_LOAD="+renamed, "URMOCK_PROFILE=integrated")
 	r := execute(t, cmd)
 	assert.Equal(t, "urmock integrated GPU\n", r.stdout)
-	assert.Regexp(t, `^urmock: leak: .*\n.*\n\s+habits\+0x`, r.stderr)
+	assert.Regexp(t, `^urmock: leak: .*\n.*\n\s+\S*habits.cpp:\d+ \(leak\)`, r.stderr)
 }
 
 func TestGoProgramIsStillPreempted(t *testing.T) {

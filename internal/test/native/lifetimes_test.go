@@ -45,7 +45,7 @@ func TestBlocksOfAPoolAreChecked(t *testing.T) {
 	t.Parallel()
 	object, binary := filepath.Join(t.TempDir(), "pool.o"), filepath.Join(t.TempDir(), "pool")
 	require.NoError(t, os.Symlink(compile(t, "pool.cpp", withLines+" -c -I../../../include"), object))
-	succeed(t, command(t, "icpx", "-fsycl", "-g", object, "-o", binary, "-L", bin, "-lurmock", "-Wl,-rpath,"+bin))
+	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), "-fsycl", "-g", object, "-o", binary, "-L", bin, "-lurmock", "-Wl,-rpath,"+bin))
 	for _, schedule := range []string{"late", "eager", "random:1"} {
 		assert.Equal(t, ok(binary), execute(t, urmockRun(t, "--schedule", schedule, binary, "none")), schedule)
 		for mistake, want := range map[string]struct{ kind, text string }{
@@ -60,4 +60,11 @@ func TestBlocksOfAPoolAreChecked(t *testing.T) {
 			assert.Contains(t, r.stderr, lineOf(t, "pool.cpp", "// "+mistake))
 		}
 	}
+}
+
+func TestASubBufferHasOnlyItsOwnRows(t *testing.T) {
+	t.Parallel()
+	r := execute(t, urmockRun(t, compile(t, "sub_buffer_rows.cpp", withLines)))
+	assert.Equal(t, []string{"out-of-bounds"}, r.kinds(), r.stderr)
+	assert.Contains(t, r.stderr, "which has 2048 bytes")
 }

@@ -66,7 +66,7 @@ static void touch(sycl::queue &q) {
 static void spin(sycl::queue &q) {
   int *flag = sycl::malloc_shared<int>(1, q);
   *flag = 0;
-  q.single_task([=] { *flag = 1; });
+  q.single_task([=] { *static_cast<volatile int *>(flag) = 1; });
   while (!*static_cast<volatile int *>(flag))
     usleep(1000);
   q.wait();

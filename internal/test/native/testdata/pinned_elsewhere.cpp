@@ -18,5 +18,5 @@ int main(int argc, char **) {
   sycl::free(own, q);
   sycl::free(result, q);
   sycl::free(foreign, other);
-  std::puts("done pinned_elsewhere");
+  std::puts("ok pinned_elsewhere");
 }

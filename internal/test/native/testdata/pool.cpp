@@ -32,5 +32,5 @@ int main(int, char **argv) {
   q.single_task([=] { second[0] = first[0] ? second[1] / first[0] : 0; }); // stale // fresh
   q.wait();
   sycl::free(slab, q);
-  std::puts("done pool");
+  std::puts("ok pool");
 }

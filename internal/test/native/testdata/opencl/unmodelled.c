@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
 #define TRIES(name) (strcmp(argv[1], name) == 0)
 	start();
 	if (TRIES("function")) {
-		status = clGetExtensionFunctionAddressForPlatform(platform, "clHostMemAllocINTEL") == NULL;
+		status = clGetExtensionFunctionAddressForPlatform(platform, "clTerminateContextKHR") == NULL;
 	} else if (TRIES("pipe")) {
 		clCreatePipe(context, 0, 4, 4, NULL, &status);
 	} else if (TRIES("native kernel")) {

@@ -1,4 +1,3 @@
-// defect: out-of-bounds
 // Writes three rows of a sub-buffer that has two, in the middle of its parent.
 #include <sycl/sycl.hpp>
 
