@@ -96,3 +96,14 @@ func TestAtomicsNeedTheCapabilityOfTheirMemory(t *testing.T) {
 	r.claimOne(finding.InvalidAccess,
 		"kernel drawTickets: atomic write of 4 bytes at offset 0 of usm#2: the device has no atomic access to memory of UR_USM_TYPE_HOST")
 }
+
+func TestSeedsReachTwoPolledEventsHalfDone(t *testing.T) {
+	t.Parallel()
+	seen := map[[2]bool]bool{}
+	for seed := range uint64(50) {
+		r := newRig(t, urmock.WithSchedule(sim.Random(seed)))
+		first, second := r.marker(r.queue), r.marker(r.queue)
+		seen[[2]bool{r.poll(first) == ur.EventStatusComplete, r.poll(second) == ur.EventStatusComplete}] = true
+	}
+	assert.Equal(t, map[[2]bool]bool{{false, false}: true, {true, false}: true, {true, true}: true}, seen)
+}
