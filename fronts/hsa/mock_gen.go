@@ -27,7 +27,9 @@ func (p *InitParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// Init is hsa_init.
+// Init finds the agents. Its calls are counted, and each needs a ShutDown.
+//
+// In C it is hsa_init.
 func (m *Mock) Init() (err error) {
 	p, ticket := new(InitParams), callbacks.Enter(&m.On.Init.Point)
 	err = m.run(ticket, p)
@@ -47,7 +49,9 @@ func (p *ShutDownParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ShutDown is hsa_shut_down.
+// ShutDown undoes one Init, or returns [ErrNotInitialized].
+//
+// In C it is hsa_shut_down.
 func (m *Mock) ShutDown() (err error) {
 	p, ticket := new(ShutDownParams), callbacks.Enter(&m.On.ShutDown.Point)
 	err = m.run(ticket, p)
@@ -70,7 +74,9 @@ func (p *StatusStringParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// StatusString is hsa_status_string.
+// StatusString describes a status.
+//
+// In C it is hsa_status_string.
 func (m *Mock) StatusString(status Status) (text string, err error) {
 	p, ticket := new(StatusStringParams), callbacks.Enter(&m.On.StatusString.Point)
 	p.Status = status
@@ -94,7 +100,9 @@ func (p *SystemGetInfoParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SystemGetInfo is hsa_system_get_info.
+// SystemGetInfo answers a query about the whole machine.
+//
+// In C it is hsa_system_get_info.
 func (m *Mock) SystemGetInfo(attribute Attribute) (value []byte, err error) {
 	p, ticket := new(SystemGetInfoParams), callbacks.Enter(&m.On.SystemGetInfo.Point)
 	p.Attribute = attribute
@@ -116,7 +124,9 @@ func (p *IterateAgentsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// IterateAgents is hsa_iterate_agents.
+// IterateAgents walks the profile's CPUs and then its GPUs. A profile without a CPU gets one.
+//
+// In C it is hsa_iterate_agents.
 func (m *Mock) IterateAgents(callback func(Agent) error) (err error) {
 	p, ticket := new(IterateAgentsParams), callbacks.Enter(&m.On.IterateAgents.Point)
 	p.Callback = callback
@@ -141,7 +151,9 @@ func (p *AgentGetInfoParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// AgentGetInfo is hsa_agent_get_info.
+// AgentGetInfo answers from the device's profile.
+//
+// In C it is hsa_agent_get_info.
 func (m *Mock) AgentGetInfo(agent Agent, attribute Attribute) (value []byte, err error) {
 	p, ticket := new(AgentGetInfoParams), callbacks.Enter(&m.On.AgentGetInfo.Point)
 	p.Agent = agent
@@ -165,7 +177,9 @@ func (p *AgentIterateMemoryPoolsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// AgentIterateMemoryPools is hsa_amd_agent_iterate_memory_pools.
+// AgentIterateMemoryPools walks an agent's pools, which can be asked about but not allocated from.
+//
+// In C it is hsa_amd_agent_iterate_memory_pools.
 func (m *Mock) AgentIterateMemoryPools(agent Agent, callback func(MemoryPool) error) (err error) {
 	p, ticket := new(AgentIterateMemoryPoolsParams), callbacks.Enter(&m.On.AgentIterateMemoryPools.Point)
 	p.Agent = agent
@@ -191,7 +205,9 @@ func (p *MemoryPoolGetInfoParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemoryPoolGetInfo is hsa_amd_memory_pool_get_info.
+// MemoryPoolGetInfo answers a query about a pool.
+//
+// In C it is hsa_amd_memory_pool_get_info.
 func (m *Mock) MemoryPoolGetInfo(pool MemoryPool, attribute Attribute) (value []byte, err error) {
 	p, ticket := new(MemoryPoolGetInfoParams), callbacks.Enter(&m.On.MemoryPoolGetInfo.Point)
 	p.Pool = pool
@@ -218,7 +234,9 @@ func (p *AgentMemoryPoolGetInfoParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// AgentMemoryPoolGetInfo is hsa_amd_agent_memory_pool_get_info.
+// AgentMemoryPoolGetInfo says how an agent can reach a pool.
+//
+// In C it is hsa_amd_agent_memory_pool_get_info.
 func (m *Mock) AgentMemoryPoolGetInfo(agent Agent, pool MemoryPool, attribute Attribute) (value []byte, err error) {
 	p, ticket := new(AgentMemoryPoolGetInfoParams), callbacks.Enter(&m.On.AgentMemoryPoolGetInfo.Point)
 	p.Agent = agent
@@ -243,7 +261,9 @@ func (p *AgentIterateISAsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// AgentIterateISAs is hsa_agent_iterate_isas.
+// AgentIterateISAs walks a GPU's one instruction set. A CPU has none.
+//
+// In C it is hsa_agent_iterate_isas.
 func (m *Mock) AgentIterateISAs(agent Agent, callback func(ISA) error) (err error) {
 	p, ticket := new(AgentIterateISAsParams), callbacks.Enter(&m.On.AgentIterateISAs.Point)
 	p.Agent = agent
@@ -268,7 +288,9 @@ func (p *ISAFromNameParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ISAFromName is hsa_isa_from_name.
+// ISAFromName returns the instruction set of the first GPU that has that name for it, or [ErrInvalidISAName].
+//
+// In C it is hsa_isa_from_name.
 func (m *Mock) ISAFromName(name string) (isa ISA, err error) {
 	p, ticket := new(ISAFromNameParams), callbacks.Enter(&m.On.ISAFromName.Point)
 	p.Name = name
@@ -293,7 +315,9 @@ func (p *ISAGetInfoAltParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ISAGetInfoAlt is hsa_isa_get_info_alt.
+// ISAGetInfoAlt answers a query about an instruction set.
+//
+// In C it is hsa_isa_get_info_alt.
 func (m *Mock) ISAGetInfoAlt(isa ISA, attribute Attribute) (value []byte, err error) {
 	p, ticket := new(ISAGetInfoAltParams), callbacks.Enter(&m.On.ISAGetInfoAlt.Point)
 	p.ISA = isa

@@ -36,7 +36,6 @@ func (b *backend) DeviceGet(driver Driver) ([]Device, error) {
 	return front.Devices(b.ur, driver, ur.DeviceTypeGPU)
 }
 
-// DeviceGetSubDevices gives the same handles each time, and they are never destroyed.
 func (b *backend) DeviceGetSubDevices(device Device) (tiles []Device, err error) {
 	b.locked(func() { tiles = b.subDevices[device] })
 	if tiles != nil {
@@ -235,7 +234,6 @@ func (b *backend) DeviceGetRootDevice(d Device) (Device, error) {
 	return info.Get(b.ur, d, info.DeviceParentDevice)
 }
 
-// DeviceGetExternalMemoryProperties says that no memory can be imported or exported.
 func (b *backend) DeviceGetExternalMemoryProperties(d Device) (DeviceExternalMemoryProperties, error) {
 	return DeviceExternalMemoryProperties{}, valid(b, d)
 }

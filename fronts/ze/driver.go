@@ -71,7 +71,6 @@ func (b *backend) InitDrivers(desc *InitDriverTypeDesc) ([]Driver, error) {
 	return drivers, err
 }
 
-// DriverGetIpcProperties says that nothing can be shared with another process.
 func (b *backend) DriverGetIpcProperties(driver Driver) (DriverIPCProperties, error) {
 	return DriverIPCProperties{}, valid(b, driver)
 }

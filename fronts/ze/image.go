@@ -144,7 +144,6 @@ func (b *backend) ImageDestroy(image Image) error {
 	return b.ur.MemRelease(image)
 }
 
-// ContextMakeImageResident only checks its arguments: all images are always resident.
 func (b *backend) ContextMakeImageResident(c Context, d Device, image Image) error {
 	return cmp.Or(valid(b, c), valid(b, d), valid(b, image))
 }

@@ -204,7 +204,6 @@ func (b *backend) KernelGetSourceAttributes(kernel Kernel) (string, error) {
 	return info.Get(b.ur, kernel, info.KernelAttributes)
 }
 
-// KernelSetCacheConfig only checks its arguments: the device has no cache to divide.
 func (b *backend) KernelSetCacheConfig(kernel Kernel, flags uint32) error {
 	const allFlags = 0x3
 	if flags > allFlags {

@@ -30,7 +30,6 @@ func (b *backend) CommandListAppendLaunchKernelWithParameters(h CommandList, ker
 // That of local memory is its number of bytes, in 64 bits. A nil value is null or zero.
 type Arguments func(index uint32, size int) []byte
 
-// CommandListAppendLaunchKernelWithArguments leaves the size and the arguments set on the kernel.
 func (b *backend) CommandListAppendLaunchKernelWithArguments(h CommandList, kernel Kernel, groups GroupCount, size GroupSize, arguments Arguments,
 	cooperative bool, signal Event, waits []Event,
 ) error {

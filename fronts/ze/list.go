@@ -180,7 +180,6 @@ func (b *backend) CommandListAppendBarrier(h CommandList, signal Event, waits []
 	return b.append(h, command{enqueue: b.ur.EnqueueEventsWaitWithBarrier, waits: waits, event: signal, barrier: true})
 }
 
-// CommandListAppendMemoryRangesBarrier orders all memory, which covers the ranges.
 func (b *backend) CommandListAppendMemoryRangesBarrier(h CommandList, sizes []int, ranges []ur.Ptr, signal Event, waits []Event) error {
 	if len(sizes) != len(ranges) {
 		return ErrInvalidSize
@@ -289,7 +288,6 @@ func (b *backend) CommandListAppendMemoryPrefetch(h CommandList, ptr ur.Ptr, siz
 	}}, size, ptr)
 }
 
-// CommandListAppendMemAdvise has the range checked. No advice changes what the device does.
 func (b *backend) CommandListAppendMemAdvise(h CommandList, device Device, ptr ur.Ptr, size int, advice uint32) error {
 	const lastAdvice = 9
 	switch err := valid(b, device); {

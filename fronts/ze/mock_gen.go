@@ -29,7 +29,9 @@ func (p *InitParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// Init is zeInit.
+// Init returns [ErrUninitialized] if the machine has no GPU, or only VPUs are asked for. No other call needs it.
+//
+// In C it is zeInit.
 func (m *Mock) Init(flags InitFlags) (err error) {
 	p, ticket := new(InitParams), callbacks.Enter(&m.On.Init.Point)
 	p.Flags = flags
@@ -56,7 +58,9 @@ func (p *InitDriversParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// InitDrivers is zeInitDrivers.
+// InitDrivers returns the drivers, or [ErrUninitialized] if there are none or GPUs are not asked for.
+//
+// In C it is zeInitDrivers.
 func (m *Mock) InitDrivers(desc *InitDriverTypeDesc) (drivers []Driver, err error) {
 	p, ticket := new(InitDriversParams), callbacks.Enter(&m.On.InitDrivers.Point)
 	p.Desc = desc
@@ -78,7 +82,9 @@ func (p *DriverGetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGet is zeDriverGet.
+// DriverGet returns the profile's platforms that have a GPU.
+//
+// In C it is zeDriverGet.
 func (m *Mock) DriverGet() (drivers []Driver, err error) {
 	p, ticket := new(DriverGetParams), callbacks.Enter(&m.On.DriverGet.Point)
 	err = m.run(ticket, p)
@@ -101,7 +107,9 @@ func (p *DriverGetApiVersionParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGetApiVersion is zeDriverGetApiVersion.
+// DriverGetApiVersion returns [APIVersion].
+//
+// In C it is zeDriverGetApiVersion.
 func (m *Mock) DriverGetApiVersion(driver Driver) (version Version, err error) {
 	p, ticket := new(DriverGetApiVersionParams), callbacks.Enter(&m.On.DriverGetApiVersion.Point)
 	p.Driver = driver
@@ -125,7 +133,10 @@ func (p *DriverGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGetProperties is zeDriverGetProperties.
+// DriverGetProperties takes the version from the driver's first device, and makes the UUID from that and the
+// platform's name.
+//
+// In C it is zeDriverGetProperties.
 func (m *Mock) DriverGetProperties(driver Driver) (properties DriverProperties, err error) {
 	p, ticket := new(DriverGetPropertiesParams), callbacks.Enter(&m.On.DriverGetProperties.Point)
 	p.Driver = driver
@@ -149,7 +160,9 @@ func (p *DriverGetExtensionPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGetExtensionProperties is zeDriverGetExtensionProperties.
+// DriverGetExtensionProperties lists the extensions that are covered, each in version 1.0.
+//
+// In C it is zeDriverGetExtensionProperties.
 func (m *Mock) DriverGetExtensionProperties(driver Driver) (extensions []Extension, err error) {
 	p, ticket := new(DriverGetExtensionPropertiesParams), callbacks.Enter(&m.On.DriverGetExtensionProperties.Point)
 	p.Driver = driver
@@ -173,7 +186,9 @@ func (p *DriverGetIpcPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGetIpcProperties is zeDriverGetIpcProperties.
+// DriverGetIpcProperties says that nothing can be shared with another process.
+//
+// In C it is zeDriverGetIpcProperties.
 func (m *Mock) DriverGetIpcProperties(driver Driver) (properties DriverIPCProperties, err error) {
 	p, ticket := new(DriverGetIpcPropertiesParams), callbacks.Enter(&m.On.DriverGetIpcProperties.Point)
 	p.Driver = driver
@@ -197,7 +212,10 @@ func (p *DriverGetDefaultContextParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DriverGetDefaultContext is zeDriverGetDefaultContext.
+// DriverGetDefaultContext returns a context with all of the driver's devices, which cannot be destroyed and is
+// no leak.
+//
+// In C it is zeDriverGetDefaultContext.
 func (m *Mock) DriverGetDefaultContext(driver Driver) (context Context, err error) {
 	p, ticket := new(DriverGetDefaultContextParams), callbacks.Enter(&m.On.DriverGetDefaultContext.Point)
 	p.Driver = driver
@@ -221,7 +239,9 @@ func (p *DeviceGetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGet is zeDeviceGet.
+// DeviceGet returns the driver's GPUs.
+//
+// In C it is zeDeviceGet.
 func (m *Mock) DeviceGet(driver Driver) (devices []Device, err error) {
 	p, ticket := new(DeviceGetParams), callbacks.Enter(&m.On.DeviceGet.Point)
 	p.Driver = driver
@@ -245,7 +265,9 @@ func (p *DeviceGetSubDevicesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetSubDevices is zeDeviceGetSubDevices.
+// DeviceGetSubDevices returns a device's tiles, if its profile gives it any. They are the same each time.
+//
+// In C it is zeDeviceGetSubDevices.
 func (m *Mock) DeviceGetSubDevices(device Device) (subDevices []Device, err error) {
 	p, ticket := new(DeviceGetSubDevicesParams), callbacks.Enter(&m.On.DeviceGetSubDevices.Point)
 	p.Device = device
@@ -269,7 +291,10 @@ func (p *DeviceGetRootDeviceParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetRootDevice is zeDeviceGetRootDevice.
+// DeviceGetRootDevice returns the device that a tile belongs to, and the null handle for a device that is no
+// tile.
+//
+// In C it is zeDeviceGetRootDevice.
 func (m *Mock) DeviceGetRootDevice(device Device) (root Device, err error) {
 	p, ticket := new(DeviceGetRootDeviceParams), callbacks.Enter(&m.On.DeviceGetRootDevice.Point)
 	p.Device = device
@@ -293,7 +318,9 @@ func (p *DeviceGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetProperties is zeDeviceGetProperties.
+// DeviceGetProperties answers from the device's profile, as do the other queries of a device.
+//
+// In C it is zeDeviceGetProperties.
 func (m *Mock) DeviceGetProperties(device Device) (properties DeviceProperties, err error) {
 	p, ticket := new(DeviceGetPropertiesParams), callbacks.Enter(&m.On.DeviceGetProperties.Point)
 	p.Device = device
@@ -317,7 +344,10 @@ func (p *DeviceGetComputePropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetComputeProperties is zeDeviceGetComputeProperties.
+// DeviceGetComputeProperties returns the limits on groups, sub-groups and local memory that launches are held
+// to.
+//
+// In C it is zeDeviceGetComputeProperties.
 func (m *Mock) DeviceGetComputeProperties(device Device) (properties DeviceComputeProperties, err error) {
 	p, ticket := new(DeviceGetComputePropertiesParams), callbacks.Enter(&m.On.DeviceGetComputeProperties.Point)
 	p.Device = device
@@ -341,7 +371,9 @@ func (p *DeviceGetModulePropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetModuleProperties is zeDeviceGetModuleProperties.
+// DeviceGetModuleProperties says which types of number the device's kernels can use.
+//
+// In C it is zeDeviceGetModuleProperties.
 func (m *Mock) DeviceGetModuleProperties(device Device) (properties DeviceModuleProperties, err error) {
 	p, ticket := new(DeviceGetModulePropertiesParams), callbacks.Enter(&m.On.DeviceGetModuleProperties.Point)
 	p.Device = device
@@ -367,7 +399,10 @@ func (p *DeviceGetCommandQueueGroupPropertiesParams) Call(b *backend) (err error
 	return b.conclude(p, err)
 }
 
-// DeviceGetCommandQueueGroupProperties is zeDeviceGetCommandQueueGroupProperties.
+// DeviceGetCommandQueueGroupProperties returns two groups: the first computes and copies, and the second only
+// copies.
+//
+// In C it is zeDeviceGetCommandQueueGroupProperties.
 func (m *Mock) DeviceGetCommandQueueGroupProperties(device Device) (groups []CommandQueueGroupProperties, err error) {
 	p, ticket := new(DeviceGetCommandQueueGroupPropertiesParams), callbacks.Enter(&m.On.DeviceGetCommandQueueGroupProperties.Point)
 	p.Device = device
@@ -391,7 +426,9 @@ func (p *DeviceGetMemoryPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetMemoryProperties is zeDeviceGetMemoryProperties.
+// DeviceGetMemoryProperties returns one memory, of the device's whole size.
+//
+// In C it is zeDeviceGetMemoryProperties.
 func (m *Mock) DeviceGetMemoryProperties(device Device) (memories []DeviceMemoryProperties, err error) {
 	p, ticket := new(DeviceGetMemoryPropertiesParams), callbacks.Enter(&m.On.DeviceGetMemoryProperties.Point)
 	p.Device = device
@@ -417,7 +454,9 @@ func (p *DeviceGetMemoryAccessPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetMemoryAccessProperties is zeDeviceGetMemoryAccessProperties.
+// DeviceGetMemoryAccessProperties says what kernels may do with each type of allocation.
+//
+// In C it is zeDeviceGetMemoryAccessProperties.
 func (m *Mock) DeviceGetMemoryAccessProperties(device Device) (properties DeviceMemoryAccessProperties, err error) {
 	p, ticket := new(DeviceGetMemoryAccessPropertiesParams), callbacks.Enter(&m.On.DeviceGetMemoryAccessProperties.Point)
 	p.Device = device
@@ -441,7 +480,9 @@ func (p *DeviceGetCachePropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetCacheProperties is zeDeviceGetCacheProperties.
+// DeviceGetCacheProperties returns one cache. It has no effect on a command's time.
+//
+// In C it is zeDeviceGetCacheProperties.
 func (m *Mock) DeviceGetCacheProperties(device Device) (caches []DeviceCacheProperties, err error) {
 	p, ticket := new(DeviceGetCachePropertiesParams), callbacks.Enter(&m.On.DeviceGetCacheProperties.Point)
 	p.Device = device
@@ -465,7 +506,9 @@ func (p *DeviceGetImagePropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetImageProperties is zeDeviceGetImageProperties.
+// DeviceGetImageProperties returns the largest images, and zeros for a device that has none.
+//
+// In C it is zeDeviceGetImageProperties.
 func (m *Mock) DeviceGetImageProperties(device Device) (properties DeviceImageProperties, err error) {
 	p, ticket := new(DeviceGetImagePropertiesParams), callbacks.Enter(&m.On.DeviceGetImageProperties.Point)
 	p.Device = device
@@ -491,7 +534,9 @@ func (p *DeviceGetExternalMemoryPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetExternalMemoryProperties is zeDeviceGetExternalMemoryProperties.
+// DeviceGetExternalMemoryProperties says that no memory can be imported or exported.
+//
+// In C it is zeDeviceGetExternalMemoryProperties.
 func (m *Mock) DeviceGetExternalMemoryProperties(device Device) (properties DeviceExternalMemoryProperties, err error) {
 	p, ticket := new(DeviceGetExternalMemoryPropertiesParams), callbacks.Enter(&m.On.DeviceGetExternalMemoryProperties.Point)
 	p.Device = device
@@ -515,7 +560,9 @@ func (p *DevicePciGetPropertiesExtParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DevicePciGetPropertiesExt is zeDevicePciGetPropertiesExt.
+// DevicePciGetPropertiesExt returns the profile's PCI address.
+//
+// In C it is zeDevicePciGetPropertiesExt.
 func (m *Mock) DevicePciGetPropertiesExt(device Device) (properties PCIExtProperties, err error) {
 	p, ticket := new(DevicePciGetPropertiesExtParams), callbacks.Enter(&m.On.DevicePciGetPropertiesExt.Point)
 	p.Device = device
@@ -540,7 +587,9 @@ func (p *DeviceGetP2PPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetP2PProperties is zeDeviceGetP2PProperties.
+// DeviceGetP2PProperties says what the profile lets a device do with its peer's memory.
+//
+// In C it is zeDeviceGetP2PProperties.
 func (m *Mock) DeviceGetP2PProperties(device Device, peer Device) (properties DeviceP2PProperties, err error) {
 	p, ticket := new(DeviceGetP2PPropertiesParams), callbacks.Enter(&m.On.DeviceGetP2PProperties.Point)
 	p.Device = device
@@ -566,7 +615,10 @@ func (p *DeviceCanAccessPeerParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceCanAccessPeer is zeDeviceCanAccessPeer.
+// DeviceCanAccessPeer reports whether the profile links the two. A context with both needs no further call for
+// that.
+//
+// In C it is zeDeviceCanAccessPeer.
 func (m *Mock) DeviceCanAccessPeer(device Device, peer Device) (can bool, err error) {
 	p, ticket := new(DeviceCanAccessPeerParams), callbacks.Enter(&m.On.DeviceCanAccessPeer.Point)
 	p.Device = device
@@ -589,7 +641,9 @@ func (p *DeviceGetStatusParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetStatus is zeDeviceGetStatus.
+// DeviceGetStatus returns [ErrDeviceLost] for a device that the test has lost.
+//
+// In C it is zeDeviceGetStatus.
 func (m *Mock) DeviceGetStatus(device Device) (err error) {
 	p, ticket := new(DeviceGetStatusParams), callbacks.Enter(&m.On.DeviceGetStatus.Point)
 	p.Device = device
@@ -611,7 +665,9 @@ func (p *DeviceSynchronizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceSynchronize is zeDeviceSynchronize.
+// DeviceSynchronize waits for the commands of all the device's queues.
+//
+// In C it is zeDeviceSynchronize.
 func (m *Mock) DeviceSynchronize(device Device) (err error) {
 	p, ticket := new(DeviceSynchronizeParams), callbacks.Enter(&m.On.DeviceSynchronize.Point)
 	p.Device = device
@@ -636,7 +692,9 @@ func (p *DeviceGetGlobalTimestampsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// DeviceGetGlobalTimestamps is zeDeviceGetGlobalTimestamps.
+// DeviceGetGlobalTimestamps reads the virtual clock.
+//
+// In C it is zeDeviceGetGlobalTimestamps.
 func (m *Mock) DeviceGetGlobalTimestamps(device Device) (hostTimestamp uint64, deviceTimestamp uint64, err error) {
 	p, ticket := new(DeviceGetGlobalTimestampsParams), callbacks.Enter(&m.On.DeviceGetGlobalTimestamps.Point)
 	p.Device = device
@@ -664,7 +722,9 @@ func (p *ContextCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextCreate is zeContextCreate.
+// ContextCreate makes a context with all of the driver's devices.
+//
+// In C it is zeContextCreate.
 func (m *Mock) ContextCreate(driver Driver, desc *ContextDesc) (context Context, err error) {
 	p, ticket := new(ContextCreateParams), callbacks.Enter(&m.On.ContextCreate.Point)
 	p.Driver = driver
@@ -694,7 +754,9 @@ func (p *ContextCreateExParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextCreateEx is zeContextCreateEx.
+// ContextCreateEx makes a context with some devices, or with all if none are given.
+//
+// In C it is zeContextCreateEx.
 func (m *Mock) ContextCreateEx(driver Driver, desc *ContextDesc, devices []Device) (context Context, err error) {
 	p, ticket := new(ContextCreateExParams), callbacks.Enter(&m.On.ContextCreateEx.Point)
 	p.Driver = driver
@@ -720,7 +782,9 @@ func (p *ContextDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextDestroy is zeContextDestroy.
+// ContextDestroy releases a context. It refuses the driver's default one with [ErrInvalidArgument].
+//
+// In C it is zeContextDestroy.
 func (m *Mock) ContextDestroy(context Context) (err error) {
 	p, ticket := new(ContextDestroyParams), callbacks.Enter(&m.On.ContextDestroy.Point)
 	p.Context = context
@@ -742,7 +806,9 @@ func (p *ContextGetStatusParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextGetStatus is zeContextGetStatus.
+// ContextGetStatus returns [ErrDeviceLost] if any of the context's devices is lost.
+//
+// In C it is zeContextGetStatus.
 func (m *Mock) ContextGetStatus(context Context) (err error) {
 	p, ticket := new(ContextGetStatusParams), callbacks.Enter(&m.On.ContextGetStatus.Point)
 	p.Context = context
@@ -777,7 +843,9 @@ func (p *MemAllocSharedParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemAllocShared is zeMemAllocShared.
+// MemAllocShared makes uninitialised memory that the host and kernels can both use. The device may be null.
+//
+// In C it is zeMemAllocShared.
 func (m *Mock) MemAllocShared(context Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size int, alignment int, device Device) (ptr ur.Ptr, err error) {
 	p, ticket := new(MemAllocSharedParams), callbacks.Enter(&m.On.MemAllocShared.Point)
 	p.Context = context
@@ -813,7 +881,10 @@ func (p *MemAllocDeviceParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemAllocDevice is zeMemAllocDevice.
+// MemAllocDevice makes uninitialised memory that the host cannot touch. A size of zero or above the device's
+// limit is [ErrUnsupportedSize].
+//
+// In C it is zeMemAllocDevice.
 func (m *Mock) MemAllocDevice(context Context, desc *DeviceMemAllocDesc, size int, alignment int, device Device) (ptr ur.Ptr, err error) {
 	p, ticket := new(MemAllocDeviceParams), callbacks.Enter(&m.On.MemAllocDevice.Point)
 	p.Context = context
@@ -847,7 +918,10 @@ func (p *MemAllocHostParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemAllocHost is zeMemAllocHost.
+// MemAllocHost makes uninitialised host memory that kernels can use. An alignment that is no power of two is
+// [ErrUnsupportedAlignment].
+//
+// In C it is zeMemAllocHost.
 func (m *Mock) MemAllocHost(context Context, desc *HostMemAllocDesc, size int, alignment int) (ptr ur.Ptr, err error) {
 	p, ticket := new(MemAllocHostParams), callbacks.Enter(&m.On.MemAllocHost.Point)
 	p.Context = context
@@ -875,7 +949,9 @@ func (p *MemFreeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemFree is zeMemFree.
+// MemFree waits for nothing. It is a finding if the host has not waited for a command that uses the memory.
+//
+// In C it is zeMemFree.
 func (m *Mock) MemFree(context Context, ptr ur.Ptr) (err error) {
 	p, ticket := new(MemFreeParams), callbacks.Enter(&m.On.MemFree.Point)
 	p.Context = context
@@ -905,7 +981,10 @@ func (p *MemFreeExtParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemFreeExt is zeMemFreeExt.
+// MemFreeExt waits for the commands that use the memory, or lets them go on using it, as the policy says. With
+// no policy it does as MemFree.
+//
+// In C it is zeMemFreeExt.
 func (m *Mock) MemFreeExt(context Context, desc *MemoryFreeExtDesc, ptr ur.Ptr) (err error) {
 	p, ticket := new(MemFreeExtParams), callbacks.Enter(&m.On.MemFreeExt.Point)
 	p.Context = context
@@ -933,7 +1012,10 @@ func (p *MemGetAllocPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemGetAllocProperties is zeMemGetAllocProperties.
+// MemGetAllocProperties describes the allocation that a pointer points into. For any other pointer the type is
+// unknown.
+//
+// In C it is zeMemGetAllocProperties.
 func (m *Mock) MemGetAllocProperties(context Context, ptr ur.Ptr) (properties MemoryAllocationProperties, device Device, err error) {
 	p, ticket := new(MemGetAllocPropertiesParams), callbacks.Enter(&m.On.MemGetAllocProperties.Point)
 	p.Context = context
@@ -960,7 +1042,9 @@ func (p *MemGetAddressRangeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// MemGetAddressRange is zeMemGetAddressRange.
+// MemGetAddressRange returns the start and the size of the allocation that a pointer points into.
+//
+// In C it is zeMemGetAddressRange.
 func (m *Mock) MemGetAddressRange(context Context, ptr ur.Ptr) (base ur.Ptr, size int, err error) {
 	p, ticket := new(MemGetAddressRangeParams), callbacks.Enter(&m.On.MemGetAddressRange.Point)
 	p.Context = context
@@ -986,7 +1070,9 @@ func (p *ContextMakeMemoryResidentParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextMakeMemoryResident is zeContextMakeMemoryResident.
+// ContextMakeMemoryResident lets every kernel reach the whole allocation, without declaring indirect access.
+//
+// In C it is zeContextMakeMemoryResident.
 func (m *Mock) ContextMakeMemoryResident(context Context, device Device, ptr ur.Ptr, size int) (err error) {
 	p, ticket := new(ContextMakeMemoryResidentParams), callbacks.Enter(&m.On.ContextMakeMemoryResident.Point)
 	p.Context = context
@@ -1014,7 +1100,9 @@ func (p *ContextEvictMemoryParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextEvictMemory is zeContextEvictMemory.
+// ContextEvictMemory undoes ContextMakeMemoryResident. The allocation keeps its contents.
+//
+// In C it is zeContextEvictMemory.
 func (m *Mock) ContextEvictMemory(context Context, device Device, ptr ur.Ptr, size int) (err error) {
 	p, ticket := new(ContextEvictMemoryParams), callbacks.Enter(&m.On.ContextEvictMemory.Point)
 	p.Context = context
@@ -1043,7 +1131,9 @@ func (p *VirtualMemQueryPageSizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemQueryPageSize is zeVirtualMemQueryPageSize.
+// VirtualMemQueryPageSize returns the same size of page for any size but zero.
+//
+// In C it is zeVirtualMemQueryPageSize.
 func (m *Mock) VirtualMemQueryPageSize(context Context, device Device, size int) (pageSize int, err error) {
 	p, ticket := new(VirtualMemQueryPageSizeParams), callbacks.Enter(&m.On.VirtualMemQueryPageSize.Point)
 	p.Context = context
@@ -1071,7 +1161,10 @@ func (p *VirtualMemReserveParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemReserve is zeVirtualMemReserve.
+// VirtualMemReserve reserves addresses with nothing behind them. A size that is no whole number of pages is
+// [ErrUnsupportedSize].
+//
+// In C it is zeVirtualMemReserve.
 func (m *Mock) VirtualMemReserve(context Context, start ur.Ptr, size int) (ptr ur.Ptr, err error) {
 	p, ticket := new(VirtualMemReserveParams), callbacks.Enter(&m.On.VirtualMemReserve.Point)
 	p.Context = context
@@ -1097,7 +1190,9 @@ func (p *VirtualMemFreeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemFree is zeVirtualMemFree.
+// VirtualMemFree gives a reserved range back.
+//
+// In C it is zeVirtualMemFree.
 func (m *Mock) VirtualMemFree(context Context, ptr ur.Ptr, size int) (err error) {
 	p, ticket := new(VirtualMemFreeParams), callbacks.Enter(&m.On.VirtualMemFree.Point)
 	p.Context = context
@@ -1128,7 +1223,9 @@ func (p *PhysicalMemCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// PhysicalMemCreate is zePhysicalMemCreate.
+// PhysicalMemCreate makes uninitialised memory on the device. Memory on the host is [ErrUnsupportedFeature].
+//
+// In C it is zePhysicalMemCreate.
 func (m *Mock) PhysicalMemCreate(context Context, device Device, desc *PhysicalMemDesc) (memory PhysicalMem, err error) {
 	p, ticket := new(PhysicalMemCreateParams), callbacks.Enter(&m.On.PhysicalMemCreate.Point)
 	p.Context = context
@@ -1155,7 +1252,9 @@ func (p *PhysicalMemDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// PhysicalMemDestroy is zePhysicalMemDestroy.
+// PhysicalMemDestroy releases physical memory.
+//
+// In C it is zePhysicalMemDestroy.
 func (m *Mock) PhysicalMemDestroy(context Context, memory PhysicalMem) (err error) {
 	p, ticket := new(PhysicalMemDestroyParams), callbacks.Enter(&m.On.PhysicalMemDestroy.Point)
 	p.Context = context
@@ -1183,7 +1282,9 @@ func (p *VirtualMemMapParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemMap is zeVirtualMemMap.
+// VirtualMemMap puts physical memory behind reserved pages. A command that goes against the access is a finding.
+//
+// In C it is zeVirtualMemMap.
 func (m *Mock) VirtualMemMap(context Context, ptr ur.Ptr, size int, memory PhysicalMem, offset int, access MemoryAccessAttribute) (err error) {
 	p, ticket := new(VirtualMemMapParams), callbacks.Enter(&m.On.VirtualMemMap.Point)
 	p.Context = context
@@ -1212,7 +1313,9 @@ func (p *VirtualMemUnmapParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemUnmap is zeVirtualMemUnmap.
+// VirtualMemUnmap is a finding if the host has not waited for a command that uses the pages.
+//
+// In C it is zeVirtualMemUnmap.
 func (m *Mock) VirtualMemUnmap(context Context, ptr ur.Ptr, size int) (err error) {
 	p, ticket := new(VirtualMemUnmapParams), callbacks.Enter(&m.On.VirtualMemUnmap.Point)
 	p.Context = context
@@ -1239,7 +1342,9 @@ func (p *VirtualMemSetAccessAttributeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemSetAccessAttribute is zeVirtualMemSetAccessAttribute.
+// VirtualMemSetAccessAttribute changes what commands may do to mapped pages.
+//
+// In C it is zeVirtualMemSetAccessAttribute.
 func (m *Mock) VirtualMemSetAccessAttribute(context Context, ptr ur.Ptr, size int, access MemoryAccessAttribute) (err error) {
 	p, ticket := new(VirtualMemSetAccessAttributeParams), callbacks.Enter(&m.On.VirtualMemSetAccessAttribute.Point)
 	p.Context = context
@@ -1269,7 +1374,9 @@ func (p *VirtualMemGetAccessAttributeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// VirtualMemGetAccessAttribute is zeVirtualMemGetAccessAttribute.
+// VirtualMemGetAccessAttribute returns the first page's access, and how many bytes from there have it.
+//
+// In C it is zeVirtualMemGetAccessAttribute.
 func (m *Mock) VirtualMemGetAccessAttribute(context Context, ptr ur.Ptr, size int) (access MemoryAccessAttribute, length int, err error) {
 	p, ticket := new(VirtualMemGetAccessAttributeParams), callbacks.Enter(&m.On.VirtualMemGetAccessAttribute.Point)
 	p.Context = context
@@ -1300,7 +1407,9 @@ func (p *CommandQueueCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueCreate is zeCommandQueueCreate.
+// CommandQueueCreate refuses a group or an index that the device lacks with [ErrInvalidArgument].
+//
+// In C it is zeCommandQueueCreate.
 func (m *Mock) CommandQueueCreate(context Context, device Device, desc *CommandQueueDesc) (queue CommandQueue, err error) {
 	p, ticket := new(CommandQueueCreateParams), callbacks.Enter(&m.On.CommandQueueCreate.Point)
 	p.Context = context
@@ -1326,7 +1435,9 @@ func (p *CommandQueueDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueDestroy is zeCommandQueueDestroy.
+// CommandQueueDestroy is a finding if the host has not waited for the queue's copies and launches.
+//
+// In C it is zeCommandQueueDestroy.
 func (m *Mock) CommandQueueDestroy(queue CommandQueue) (err error) {
 	p, ticket := new(CommandQueueDestroyParams), callbacks.Enter(&m.On.CommandQueueDestroy.Point)
 	p.Queue = queue
@@ -1352,7 +1463,11 @@ func (p *CommandQueueExecuteCommandListsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueExecuteCommandLists is zeCommandQueueExecuteCommandLists.
+// CommandQueueExecuteCommandLists submits closed lists one after another, and returns the first error of their
+// commands. A list that is still in flight is a finding, and a fence of another queue is
+// [ErrInvalidSynchronizationObject].
+//
+// In C it is zeCommandQueueExecuteCommandLists.
 func (m *Mock) CommandQueueExecuteCommandLists(queue CommandQueue, lists []CommandList, fence Fence) (err error) {
 	p, ticket := new(CommandQueueExecuteCommandListsParams), callbacks.Enter(&m.On.CommandQueueExecuteCommandLists.Point)
 	p.Queue = queue
@@ -1377,7 +1492,10 @@ func (p *CommandQueueSynchronizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueSynchronize is zeCommandQueueSynchronize.
+// CommandQueueSynchronize waits for all that the queue was given, or returns [NotReady] once the timeout has
+// passed on the virtual clock.
+//
+// In C it is zeCommandQueueSynchronize.
 func (m *Mock) CommandQueueSynchronize(queue CommandQueue, timeout uint64) (err error) {
 	p, ticket := new(CommandQueueSynchronizeParams), callbacks.Enter(&m.On.CommandQueueSynchronize.Point)
 	p.Queue = queue
@@ -1402,7 +1520,9 @@ func (p *CommandQueueGetOrdinalParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueGetOrdinal is zeCommandQueueGetOrdinal.
+// CommandQueueGetOrdinal returns the group that the queue was made in.
+//
+// In C it is zeCommandQueueGetOrdinal.
 func (m *Mock) CommandQueueGetOrdinal(queue CommandQueue) (ordinal uint32, err error) {
 	p, ticket := new(CommandQueueGetOrdinalParams), callbacks.Enter(&m.On.CommandQueueGetOrdinal.Point)
 	p.Queue = queue
@@ -1426,7 +1546,9 @@ func (p *CommandQueueGetIndexParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandQueueGetIndex is zeCommandQueueGetIndex.
+// CommandQueueGetIndex returns the queue's index in its group.
+//
+// In C it is zeCommandQueueGetIndex.
 func (m *Mock) CommandQueueGetIndex(queue CommandQueue) (index uint32, err error) {
 	p, ticket := new(CommandQueueGetIndexParams), callbacks.Enter(&m.On.CommandQueueGetIndex.Point)
 	p.Queue = queue
@@ -1455,7 +1577,10 @@ func (p *CommandListCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListCreate is zeCommandListCreate.
+// CommandListCreate makes a list that records its commands. Unless it is in order, only barriers and events make
+// one wait for another's end.
+//
+// In C it is zeCommandListCreate.
 func (m *Mock) CommandListCreate(context Context, device Device, desc *CommandListDesc) (list CommandList, err error) {
 	p, ticket := new(CommandListCreateParams), callbacks.Enter(&m.On.CommandListCreate.Point)
 	p.Context = context
@@ -1486,7 +1611,10 @@ func (p *CommandListCreateImmediateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListCreateImmediate is zeCommandListCreateImmediate.
+// CommandListCreateImmediate makes a list that submits each command as it is appended and, if it is synchronous,
+// waits for it.
+//
+// In C it is zeCommandListCreateImmediate.
 func (m *Mock) CommandListCreateImmediate(context Context, device Device, desc *CommandQueueDesc) (list CommandList, err error) {
 	p, ticket := new(CommandListCreateImmediateParams), callbacks.Enter(&m.On.CommandListCreateImmediate.Point)
 	p.Context = context
@@ -1512,7 +1640,9 @@ func (p *CommandListDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListDestroy is zeCommandListDestroy.
+// CommandListDestroy is a finding for a list that is in flight. An immediate list may be destroyed at any time.
+//
+// In C it is zeCommandListDestroy.
 func (m *Mock) CommandListDestroy(list CommandList) (err error) {
 	p, ticket := new(CommandListDestroyParams), callbacks.Enter(&m.On.CommandListDestroy.Point)
 	p.List = list
@@ -1534,7 +1664,9 @@ func (p *CommandListCloseParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListClose is zeCommandListClose.
+// CommandListClose lets a list be executed. Appending to it is then [ErrInvalidArgument].
+//
+// In C it is zeCommandListClose.
 func (m *Mock) CommandListClose(list CommandList) (err error) {
 	p, ticket := new(CommandListCloseParams), callbacks.Enter(&m.On.CommandListClose.Point)
 	p.List = list
@@ -1556,7 +1688,9 @@ func (p *CommandListResetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListReset is zeCommandListReset.
+// CommandListReset empties a list and opens it again. That is a finding for a list that is in flight.
+//
+// In C it is zeCommandListReset.
 func (m *Mock) CommandListReset(list CommandList) (err error) {
 	p, ticket := new(CommandListResetParams), callbacks.Enter(&m.On.CommandListReset.Point)
 	p.List = list
@@ -1579,7 +1713,10 @@ func (p *CommandListHostSynchronizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListHostSynchronize is zeCommandListHostSynchronize.
+// CommandListHostSynchronize does as CommandQueueSynchronize for an immediate list, and refuses any other with
+// [ErrInvalidArgument].
+//
+// In C it is zeCommandListHostSynchronize.
 func (m *Mock) CommandListHostSynchronize(list CommandList, timeout uint64) (err error) {
 	p, ticket := new(CommandListHostSynchronizeParams), callbacks.Enter(&m.On.CommandListHostSynchronize.Point)
 	p.List = list
@@ -1607,7 +1744,10 @@ func (p *CommandListImmediateAppendCommandListsExpParams) Call(b *backend) (err 
 	return b.conclude(p, err)
 }
 
-// CommandListImmediateAppendCommandListsExp is zeCommandListImmediateAppendCommandListsExp.
+// CommandListImmediateAppendCommandListsExp executes closed lists as one command of an immediate list, which
+// later ones wait for.
+//
+// In C it is zeCommandListImmediateAppendCommandListsExp.
 func (m *Mock) CommandListImmediateAppendCommandListsExp(list CommandList, lists []CommandList, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListImmediateAppendCommandListsExpParams), callbacks.Enter(&m.On.CommandListImmediateAppendCommandListsExp.Point)
 	p.List = list
@@ -1634,7 +1774,9 @@ func (p *CommandListGetDeviceHandleParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListGetDeviceHandle is zeCommandListGetDeviceHandle.
+// CommandListGetDeviceHandle returns the device that the list was made for.
+//
+// In C it is zeCommandListGetDeviceHandle.
 func (m *Mock) CommandListGetDeviceHandle(list CommandList) (device Device, err error) {
 	p, ticket := new(CommandListGetDeviceHandleParams), callbacks.Enter(&m.On.CommandListGetDeviceHandle.Point)
 	p.List = list
@@ -1658,7 +1800,9 @@ func (p *CommandListGetContextHandleParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListGetContextHandle is zeCommandListGetContextHandle.
+// CommandListGetContextHandle returns the context that the list was made in.
+//
+// In C it is zeCommandListGetContextHandle.
 func (m *Mock) CommandListGetContextHandle(list CommandList) (context Context, err error) {
 	p, ticket := new(CommandListGetContextHandleParams), callbacks.Enter(&m.On.CommandListGetContextHandle.Point)
 	p.List = list
@@ -1682,7 +1826,9 @@ func (p *CommandListGetOrdinalParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListGetOrdinal is zeCommandListGetOrdinal.
+// CommandListGetOrdinal returns the list's group of queues.
+//
+// In C it is zeCommandListGetOrdinal.
 func (m *Mock) CommandListGetOrdinal(list CommandList) (ordinal uint32, err error) {
 	p, ticket := new(CommandListGetOrdinalParams), callbacks.Enter(&m.On.CommandListGetOrdinal.Point)
 	p.List = list
@@ -1706,7 +1852,9 @@ func (p *CommandListImmediateGetIndexParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListImmediateGetIndex is zeCommandListImmediateGetIndex.
+// CommandListImmediateGetIndex returns the index of an immediate list's queue in its group.
+//
+// In C it is zeCommandListImmediateGetIndex.
 func (m *Mock) CommandListImmediateGetIndex(list CommandList) (index uint32, err error) {
 	p, ticket := new(CommandListImmediateGetIndexParams), callbacks.Enter(&m.On.CommandListImmediateGetIndex.Point)
 	p.List = list
@@ -1730,7 +1878,9 @@ func (p *CommandListIsImmediateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListIsImmediate is zeCommandListIsImmediate.
+// CommandListIsImmediate reports whether the list was made by CommandListCreateImmediate.
+//
+// In C it is zeCommandListIsImmediate.
 func (m *Mock) CommandListIsImmediate(list CommandList) (isImmediate bool, err error) {
 	p, ticket := new(CommandListIsImmediateParams), callbacks.Enter(&m.On.CommandListIsImmediate.Point)
 	p.List = list
@@ -1754,7 +1904,10 @@ func (p *CommandListAppendBarrierParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendBarrier is zeCommandListAppendBarrier.
+// CommandListAppendBarrier makes later commands wait for the events or, if there are none, for all earlier
+// commands.
+//
+// In C it is zeCommandListAppendBarrier.
 func (m *Mock) CommandListAppendBarrier(list CommandList, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendBarrierParams), callbacks.Enter(&m.On.CommandListAppendBarrier.Point)
 	p.List = list
@@ -1784,7 +1937,9 @@ func (p *CommandListAppendMemoryRangesBarrierParams) Call(b *backend) (err error
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemoryRangesBarrier is zeCommandListAppendMemoryRangesBarrier.
+// CommandListAppendMemoryRangesBarrier does as CommandListAppendBarrier, for all memory and not only the ranges.
+//
+// In C it is zeCommandListAppendMemoryRangesBarrier.
 func (m *Mock) CommandListAppendMemoryRangesBarrier(list CommandList, sizes []int, ranges []ur.Ptr, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendMemoryRangesBarrierParams), callbacks.Enter(&m.On.CommandListAppendMemoryRangesBarrier.Point)
 	p.List = list
@@ -1815,7 +1970,10 @@ func (p *CommandListAppendMemoryCopyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemoryCopy is zeCommandListAppendMemoryCopy.
+// CommandListAppendMemoryCopy copies between any two kinds of memory. A range that leaves its allocation is
+// refused.
+//
+// In C it is zeCommandListAppendMemoryCopy.
 func (m *Mock) CommandListAppendMemoryCopy(list CommandList, dst ur.Ptr, src ur.Ptr, size int, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendMemoryCopyParams), callbacks.Enter(&m.On.CommandListAppendMemoryCopy.Point)
 	p.List = list
@@ -1847,7 +2005,10 @@ func (p *CommandListAppendMemoryFillParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemoryFill is zeCommandListAppendMemoryFill.
+// CommandListAppendMemoryFill repeats a pattern, whose last copy may be cut short. Unless its size is a power of
+// two up to 128, that is [ErrInvalidSize].
+//
+// In C it is zeCommandListAppendMemoryFill.
 func (m *Mock) CommandListAppendMemoryFill(list CommandList, ptr ur.Ptr, pattern []byte, size int, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendMemoryFillParams), callbacks.Enter(&m.On.CommandListAppendMemoryFill.Point)
 	p.List = list
@@ -1892,7 +2053,9 @@ func (p *CommandListAppendMemoryCopyRegionParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemoryCopyRegion is zeCommandListAppendMemoryCopyRegion.
+// CommandListAppendMemoryCopyRegion copies a box of bytes. Regions of different sizes are [ErrInvalidArgument].
+//
+// In C it is zeCommandListAppendMemoryCopyRegion.
 func (m *Mock) CommandListAppendMemoryCopyRegion(list CommandList, dst ur.Ptr, dstRegion *CopyRegion, dstPitch uint32, dstSlicePitch uint32, src ur.Ptr, srcRegion *CopyRegion, srcPitch uint32, srcSlicePitch uint32, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendMemoryCopyRegionParams), callbacks.Enter(&m.On.CommandListAppendMemoryCopyRegion.Point)
 	p.List = list
@@ -1928,7 +2091,9 @@ func (p *CommandListAppendMemoryPrefetchParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemoryPrefetch is zeCommandListAppendMemoryPrefetch.
+// CommandListAppendMemoryPrefetch only checks the range.
+//
+// In C it is zeCommandListAppendMemoryPrefetch.
 func (m *Mock) CommandListAppendMemoryPrefetch(list CommandList, ptr ur.Ptr, size int) (err error) {
 	p, ticket := new(CommandListAppendMemoryPrefetchParams), callbacks.Enter(&m.On.CommandListAppendMemoryPrefetch.Point)
 	p.List = list
@@ -1956,7 +2121,9 @@ func (p *CommandListAppendMemAdviseParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendMemAdvise is zeCommandListAppendMemAdvise.
+// CommandListAppendMemAdvise only checks the range. No advice changes what the device does.
+//
+// In C it is zeCommandListAppendMemAdvise.
 func (m *Mock) CommandListAppendMemAdvise(list CommandList, device Device, ptr ur.Ptr, size int, advice uint32) (err error) {
 	p, ticket := new(CommandListAppendMemAdviseParams), callbacks.Enter(&m.On.CommandListAppendMemAdvise.Point)
 	p.List = list
@@ -1983,7 +2150,9 @@ func (p *CommandListAppendSignalEventParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendSignalEvent is zeCommandListAppendSignalEvent.
+// CommandListAppendSignalEvent signals the event once all earlier commands have ended.
+//
+// In C it is zeCommandListAppendSignalEvent.
 func (m *Mock) CommandListAppendSignalEvent(list CommandList, event Event) (err error) {
 	p, ticket := new(CommandListAppendSignalEventParams), callbacks.Enter(&m.On.CommandListAppendSignalEvent.Point)
 	p.List = list
@@ -2009,7 +2178,9 @@ func (p *CommandListAppendWaitOnEventsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendWaitOnEvents is zeCommandListAppendWaitOnEvents.
+// CommandListAppendWaitOnEvents makes later commands wait for the events, whose signals may be submitted later.
+//
+// In C it is zeCommandListAppendWaitOnEvents.
 func (m *Mock) CommandListAppendWaitOnEvents(list CommandList, events []Event) (err error) {
 	p, ticket := new(CommandListAppendWaitOnEventsParams), callbacks.Enter(&m.On.CommandListAppendWaitOnEvents.Point)
 	p.List = list
@@ -2033,7 +2204,9 @@ func (p *CommandListAppendEventResetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendEventReset is zeCommandListAppendEventReset.
+// CommandListAppendEventReset resets the event once all earlier commands have ended.
+//
+// In C it is zeCommandListAppendEventReset.
 func (m *Mock) CommandListAppendEventReset(list CommandList, event Event) (err error) {
 	p, ticket := new(CommandListAppendEventResetParams), callbacks.Enter(&m.On.CommandListAppendEventReset.Point)
 	p.List = list
@@ -2065,7 +2238,10 @@ func (p *CommandListAppendLaunchKernelParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendLaunchKernel is zeCommandListAppendLaunchKernel.
+// CommandListAppendLaunchKernel launches a kernel with the arguments and the size of group that it has now. A
+// list that only copies is [ErrInvalidCommandListType].
+//
+// In C it is zeCommandListAppendLaunchKernel.
 func (m *Mock) CommandListAppendLaunchKernel(list CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendLaunchKernelParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernel.Point)
 	p.List = list
@@ -2100,7 +2276,10 @@ func (p *CommandListAppendLaunchCooperativeKernelParams) Call(b *backend) (err e
 	return b.conclude(p, err)
 }
 
-// CommandListAppendLaunchCooperativeKernel is zeCommandListAppendLaunchCooperativeKernel.
+// CommandListAppendLaunchCooperativeKernel does as CommandListAppendLaunchKernel, on a device that has
+// cooperative launches.
+//
+// In C it is zeCommandListAppendLaunchCooperativeKernel.
 func (m *Mock) CommandListAppendLaunchCooperativeKernel(list CommandList, kernel Kernel, groups *GroupCount, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendLaunchCooperativeKernelParams), callbacks.Enter(&m.On.CommandListAppendLaunchCooperativeKernel.Point)
 	p.List = list
@@ -2136,7 +2315,9 @@ func (p *CommandListAppendLaunchKernelWithParametersParams) Call(b *backend) (er
 	return b.conclude(p, err)
 }
 
-// CommandListAppendLaunchKernelWithParameters is zeCommandListAppendLaunchKernelWithParameters.
+// CommandListAppendLaunchKernelWithParameters appends a plain launch or a cooperative one.
+//
+// In C it is zeCommandListAppendLaunchKernelWithParameters.
 func (m *Mock) CommandListAppendLaunchKernelWithParameters(list CommandList, kernel Kernel, groups *GroupCount, cooperative bool, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendLaunchKernelWithParametersParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernelWithParameters.Point)
 	p.List = list
@@ -2172,7 +2353,10 @@ func (p *CommandListAppendLaunchKernelWithArgumentsParams) Call(b *backend) (err
 	return b.conclude(p, err)
 }
 
-// CommandListAppendLaunchKernelWithArguments is zeCommandListAppendLaunchKernelWithArguments.
+// CommandListAppendLaunchKernelWithArguments sets the size of group and the arguments, which then stay set, and
+// appends a launch.
+//
+// In C it is zeCommandListAppendLaunchKernelWithArguments.
 func (m *Mock) CommandListAppendLaunchKernelWithArguments(list CommandList, kernel Kernel, groups GroupCount, size GroupSize, arguments Arguments, cooperative bool, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendLaunchKernelWithArgumentsParams), callbacks.Enter(&m.On.CommandListAppendLaunchKernelWithArguments.Point)
 	p.List = list
@@ -2206,7 +2390,9 @@ func (p *CommandListAppendHostFunctionParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendHostFunction is zeCommandListAppendHostFunction.
+// CommandListAppendHostFunction appends a call of task, which must not wait for the device.
+//
+// In C it is zeCommandListAppendHostFunction.
 func (m *Mock) CommandListAppendHostFunction(list CommandList, task func(), signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendHostFunctionParams), callbacks.Enter(&m.On.CommandListAppendHostFunction.Point)
 	p.List = list
@@ -2236,7 +2422,10 @@ func (p *CommandListAppendWriteGlobalTimestampParams) Call(b *backend) (err erro
 	return b.conclude(p, err)
 }
 
-// CommandListAppendWriteGlobalTimestamp is zeCommandListAppendWriteGlobalTimestamp.
+// CommandListAppendWriteGlobalTimestamp writes the virtual time. An address that is not aligned to 8 is
+// [ErrUnsupportedAlignment].
+//
+// In C it is zeCommandListAppendWriteGlobalTimestamp.
 func (m *Mock) CommandListAppendWriteGlobalTimestamp(list CommandList, dst ur.Ptr, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendWriteGlobalTimestampParams), callbacks.Enter(&m.On.CommandListAppendWriteGlobalTimestamp.Point)
 	p.List = list
@@ -2268,7 +2457,10 @@ func (p *CommandListAppendQueryKernelTimestampsParams) Call(b *backend) (err err
 	return b.conclude(p, err)
 }
 
-// CommandListAppendQueryKernelTimestamps is zeCommandListAppendQueryKernelTimestamps.
+// CommandListAppendQueryKernelTimestamps writes the times of events, and does not wait for those. It packs the
+// results if there are no offsets.
+//
+// In C it is zeCommandListAppendQueryKernelTimestamps.
 func (m *Mock) CommandListAppendQueryKernelTimestamps(list CommandList, events []Event, dst ur.Ptr, offsets []int, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendQueryKernelTimestampsParams), callbacks.Enter(&m.On.CommandListAppendQueryKernelTimestamps.Point)
 	p.List = list
@@ -2302,7 +2494,9 @@ func (p *EventPoolCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventPoolCreate is zeEventPoolCreate.
+// EventPoolCreate refuses a count of zero with [ErrInvalidSize].
+//
+// In C it is zeEventPoolCreate.
 func (m *Mock) EventPoolCreate(context Context, desc *EventPoolDesc, devices []Device) (pool EventPool, err error) {
 	p, ticket := new(EventPoolCreateParams), callbacks.Enter(&m.On.EventPoolCreate.Point)
 	p.Context = context
@@ -2328,7 +2522,10 @@ func (p *EventPoolDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventPoolDestroy is zeEventPoolDestroy.
+// EventPoolDestroy is a finding if the host has not waited for a copy or launch that signals one of the pool's
+// events.
+//
+// In C it is zeEventPoolDestroy.
 func (m *Mock) EventPoolDestroy(pool EventPool) (err error) {
 	p, ticket := new(EventPoolDestroyParams), callbacks.Enter(&m.On.EventPoolDestroy.Point)
 	p.Pool = pool
@@ -2352,7 +2549,9 @@ func (p *EventPoolGetContextHandleParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventPoolGetContextHandle is zeEventPoolGetContextHandle.
+// EventPoolGetContextHandle returns the context that the pool was made in.
+//
+// In C it is zeEventPoolGetContextHandle.
 func (m *Mock) EventPoolGetContextHandle(pool EventPool) (context Context, err error) {
 	p, ticket := new(EventPoolGetContextHandleParams), callbacks.Enter(&m.On.EventPoolGetContextHandle.Point)
 	p.Pool = pool
@@ -2376,7 +2575,9 @@ func (p *EventPoolGetFlagsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventPoolGetFlags is zeEventPoolGetFlags.
+// EventPoolGetFlags returns the flags that the pool was made with.
+//
+// In C it is zeEventPoolGetFlags.
 func (m *Mock) EventPoolGetFlags(pool EventPool) (flags EventPoolFlags, err error) {
 	p, ticket := new(EventPoolGetFlagsParams), callbacks.Enter(&m.On.EventPoolGetFlags.Point)
 	p.Pool = pool
@@ -2404,7 +2605,10 @@ func (p *EventCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventCreate is zeEventCreate.
+// EventCreate refuses an index outside the pool with [ErrInvalidArgument]. One that another live event has is a
+// finding.
+//
+// In C it is zeEventCreate.
 func (m *Mock) EventCreate(pool EventPool, desc *EventDesc) (event Event, err error) {
 	p, ticket := new(EventCreateParams), callbacks.Enter(&m.On.EventCreate.Point)
 	p.Pool = pool
@@ -2434,7 +2638,10 @@ func (p *EventCounterBasedCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventCounterBasedCreate is zeEventCounterBasedCreate.
+// EventCounterBasedCreate makes an event that stands for the latest command which signals it, and so needs no
+// reset.
+//
+// In C it is zeEventCounterBasedCreate.
 func (m *Mock) EventCounterBasedCreate(context Context, device Device, desc *EventCounterBasedDesc) (event Event, err error) {
 	p, ticket := new(EventCounterBasedCreateParams), callbacks.Enter(&m.On.EventCounterBasedCreate.Point)
 	p.Context = context
@@ -2460,7 +2667,9 @@ func (p *EventDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventDestroy is zeEventDestroy.
+// EventDestroy is a finding if the host has not waited for a copy or launch that needs the event.
+//
+// In C it is zeEventDestroy.
 func (m *Mock) EventDestroy(event Event) (err error) {
 	p, ticket := new(EventDestroyParams), callbacks.Enter(&m.On.EventDestroy.Point)
 	p.Event = event
@@ -2482,7 +2691,9 @@ func (p *EventHostSignalParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventHostSignal is zeEventHostSignal.
+// EventHostSignal signals an event. A counter-based one is [ErrUnsupportedFeature].
+//
+// In C it is zeEventHostSignal.
 func (m *Mock) EventHostSignal(event Event) (err error) {
 	p, ticket := new(EventHostSignalParams), callbacks.Enter(&m.On.EventHostSignal.Point)
 	p.Event = event
@@ -2505,7 +2716,10 @@ func (p *EventHostSynchronizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventHostSynchronize is zeEventHostSynchronize.
+// EventHostSynchronize waits for the event's signal. If there is no timeout and nothing can signal it, that is a
+// deadlock.
+//
+// In C it is zeEventHostSynchronize.
 func (m *Mock) EventHostSynchronize(event Event, timeout uint64) (err error) {
 	p, ticket := new(EventHostSynchronizeParams), callbacks.Enter(&m.On.EventHostSynchronize.Point)
 	p.Event = event
@@ -2528,7 +2742,9 @@ func (p *EventQueryStatusParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventQueryStatus is zeEventQueryStatus.
+// EventQueryStatus polls the event. Under the late schedule the first poll of a command says [NotReady].
+//
+// In C it is zeEventQueryStatus.
 func (m *Mock) EventQueryStatus(event Event) (err error) {
 	p, ticket := new(EventQueryStatusParams), callbacks.Enter(&m.On.EventQueryStatus.Point)
 	p.Event = event
@@ -2550,7 +2766,10 @@ func (p *EventHostResetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventHostReset is zeEventHostReset.
+// EventHostReset resets an event, but leaves a signal that is still to come. A counter-based one is
+// [ErrUnsupportedFeature].
+//
+// In C it is zeEventHostReset.
 func (m *Mock) EventHostReset(event Event) (err error) {
 	p, ticket := new(EventHostResetParams), callbacks.Enter(&m.On.EventHostReset.Point)
 	p.Event = event
@@ -2574,7 +2793,10 @@ func (p *EventQueryKernelTimestampParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventQueryKernelTimestamp is zeEventQueryKernelTimestamp.
+// EventQueryKernelTimestamp returns the virtual times of the event's command. A pool without timestamps is
+// [ErrInvalidSynchronizationObject].
+//
+// In C it is zeEventQueryKernelTimestamp.
 func (m *Mock) EventQueryKernelTimestamp(event Event) (timestamps KernelTimestampResult, err error) {
 	p, ticket := new(EventQueryKernelTimestampParams), callbacks.Enter(&m.On.EventQueryKernelTimestamp.Point)
 	p.Event = event
@@ -2598,7 +2820,9 @@ func (p *EventGetEventPoolParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventGetEventPool is zeEventGetEventPool.
+// EventGetEventPool returns the event's pool, and the null handle for one that was made without.
+//
+// In C it is zeEventGetEventPool.
 func (m *Mock) EventGetEventPool(event Event) (pool EventPool, err error) {
 	p, ticket := new(EventGetEventPoolParams), callbacks.Enter(&m.On.EventGetEventPool.Point)
 	p.Event = event
@@ -2622,7 +2846,9 @@ func (p *EventGetSignalScopeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventGetSignalScope is zeEventGetSignalScope.
+// EventGetSignalScope returns the scope that the event was made with, which has no effect.
+//
+// In C it is zeEventGetSignalScope.
 func (m *Mock) EventGetSignalScope(event Event) (scope uint32, err error) {
 	p, ticket := new(EventGetSignalScopeParams), callbacks.Enter(&m.On.EventGetSignalScope.Point)
 	p.Event = event
@@ -2646,7 +2872,9 @@ func (p *EventGetWaitScopeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// EventGetWaitScope is zeEventGetWaitScope.
+// EventGetWaitScope returns the scope that the event was made with, which has no effect.
+//
+// In C it is zeEventGetWaitScope.
 func (m *Mock) EventGetWaitScope(event Event) (scope uint32, err error) {
 	p, ticket := new(EventGetWaitScopeParams), callbacks.Enter(&m.On.EventGetWaitScope.Point)
 	p.Event = event
@@ -2674,7 +2902,9 @@ func (p *FenceCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// FenceCreate is zeFenceCreate.
+// FenceCreate makes a fence that only this queue may signal.
+//
+// In C it is zeFenceCreate.
 func (m *Mock) FenceCreate(queue CommandQueue, desc *FenceDesc) (fence Fence, err error) {
 	p, ticket := new(FenceCreateParams), callbacks.Enter(&m.On.FenceCreate.Point)
 	p.Queue = queue
@@ -2699,7 +2929,9 @@ func (p *FenceDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// FenceDestroy is zeFenceDestroy.
+// FenceDestroy is a finding for a fence that is in flight, and [ErrHandleObjectInUse] if its commands are stuck.
+//
+// In C it is zeFenceDestroy.
 func (m *Mock) FenceDestroy(fence Fence) (err error) {
 	p, ticket := new(FenceDestroyParams), callbacks.Enter(&m.On.FenceDestroy.Point)
 	p.Fence = fence
@@ -2722,7 +2954,10 @@ func (p *FenceHostSynchronizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// FenceHostSynchronize is zeFenceHostSynchronize.
+// FenceHostSynchronize waits for the fence's latest submission. An unsignaled fence that has none is [NotReady]
+// at once.
+//
+// In C it is zeFenceHostSynchronize.
 func (m *Mock) FenceHostSynchronize(fence Fence, timeout uint64) (err error) {
 	p, ticket := new(FenceHostSynchronizeParams), callbacks.Enter(&m.On.FenceHostSynchronize.Point)
 	p.Fence = fence
@@ -2745,7 +2980,9 @@ func (p *FenceQueryStatusParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// FenceQueryStatus is zeFenceQueryStatus.
+// FenceQueryStatus polls the fence.
+//
+// In C it is zeFenceQueryStatus.
 func (m *Mock) FenceQueryStatus(fence Fence) (err error) {
 	p, ticket := new(FenceQueryStatusParams), callbacks.Enter(&m.On.FenceQueryStatus.Point)
 	p.Fence = fence
@@ -2767,7 +3004,9 @@ func (p *FenceResetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// FenceReset is zeFenceReset.
+// FenceReset makes a fence unsignaled, but leaves a signal that is still to come.
+//
+// In C it is zeFenceReset.
 func (m *Mock) FenceReset(fence Fence) (err error) {
 	p, ticket := new(FenceResetParams), callbacks.Enter(&m.On.FenceReset.Point)
 	p.Fence = fence
@@ -2795,7 +3034,9 @@ func (p *ImageGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ImageGetProperties is zeImageGetProperties.
+// ImageGetProperties says how an image can be filtered. A format that is not covered has no filter.
+//
+// In C it is zeImageGetProperties.
 func (m *Mock) ImageGetProperties(device Device, desc *ImageDesc) (properties ImageProperties, err error) {
 	p, ticket := new(ImageGetPropertiesParams), callbacks.Enter(&m.On.ImageGetProperties.Point)
 	p.Device = device
@@ -2825,7 +3066,10 @@ func (p *ImageCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ImageCreate is zeImageCreate.
+// ImageCreate makes an image that kernels may write only if its flags say so. Mipmaps are [ErrInvalidArgument],
+// and packed or planar layouts [ErrUnsupportedImageFormat].
+//
+// In C it is zeImageCreate.
 func (m *Mock) ImageCreate(context Context, device Device, desc *ImageDesc) (image Image, err error) {
 	p, ticket := new(ImageCreateParams), callbacks.Enter(&m.On.ImageCreate.Point)
 	p.Context = context
@@ -2851,7 +3095,9 @@ func (p *ImageDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ImageDestroy is zeImageDestroy.
+// ImageDestroy is a finding if the host has not waited for a copy of the image.
+//
+// In C it is zeImageDestroy.
 func (m *Mock) ImageDestroy(image Image) (err error) {
 	p, ticket := new(ImageDestroyParams), callbacks.Enter(&m.On.ImageDestroy.Point)
 	p.Image = image
@@ -2875,7 +3121,9 @@ func (p *ContextMakeImageResidentParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextMakeImageResident is zeContextMakeImageResident.
+// ContextMakeImageResident only checks its arguments, as images are always resident.
+//
+// In C it is zeContextMakeImageResident.
 func (m *Mock) ContextMakeImageResident(context Context, device Device, image Image) (err error) {
 	p, ticket := new(ContextMakeImageResidentParams), callbacks.Enter(&m.On.ContextMakeImageResident.Point)
 	p.Context = context
@@ -2901,7 +3149,9 @@ func (p *ContextEvictImageParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ContextEvictImage is zeContextEvictImage.
+// ContextEvictImage only checks its arguments.
+//
+// In C it is zeContextEvictImage.
 func (m *Mock) ContextEvictImage(context Context, device Device, image Image) (err error) {
 	p, ticket := new(ContextEvictImageParams), callbacks.Enter(&m.On.ContextEvictImage.Point)
 	p.Context = context
@@ -2929,7 +3179,9 @@ func (p *CommandListAppendImageCopyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopy is zeCommandListAppendImageCopy.
+// CommandListAppendImageCopy copies a whole image. One of another size is [ErrInvalidArgument].
+//
+// In C it is zeCommandListAppendImageCopy.
 func (m *Mock) CommandListAppendImageCopy(list CommandList, dst Image, src Image, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyParams), callbacks.Enter(&m.On.CommandListAppendImageCopy.Point)
 	p.List = list
@@ -2963,7 +3215,9 @@ func (p *CommandListAppendImageCopyRegionParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopyRegion is zeCommandListAppendImageCopyRegion.
+// CommandListAppendImageCopyRegion copies between regions of one size.
+//
+// In C it is zeCommandListAppendImageCopyRegion.
 func (m *Mock) CommandListAppendImageCopyRegion(list CommandList, dst Image, src Image, dstRegion *ImageRegion, srcRegion *ImageRegion, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyRegionParams), callbacks.Enter(&m.On.CommandListAppendImageCopyRegion.Point)
 	p.List = list
@@ -2998,7 +3252,9 @@ func (p *CommandListAppendImageCopyToMemoryParams) Call(b *backend) (err error) 
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopyToMemory is zeCommandListAppendImageCopyToMemory.
+// CommandListAppendImageCopyToMemory copies a region to packed texels.
+//
+// In C it is zeCommandListAppendImageCopyToMemory.
 func (m *Mock) CommandListAppendImageCopyToMemory(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyToMemoryParams), callbacks.Enter(&m.On.CommandListAppendImageCopyToMemory.Point)
 	p.List = list
@@ -3032,7 +3288,9 @@ func (p *CommandListAppendImageCopyFromMemoryParams) Call(b *backend) (err error
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopyFromMemory is zeCommandListAppendImageCopyFromMemory.
+// CommandListAppendImageCopyFromMemory copies packed texels to a region.
+//
+// In C it is zeCommandListAppendImageCopyFromMemory.
 func (m *Mock) CommandListAppendImageCopyFromMemory(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyFromMemoryParams), callbacks.Enter(&m.On.CommandListAppendImageCopyFromMemory.Point)
 	p.List = list
@@ -3068,7 +3326,9 @@ func (p *CommandListAppendImageCopyToMemoryExtParams) Call(b *backend) (err erro
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopyToMemoryExt is zeCommandListAppendImageCopyToMemoryExt.
+// CommandListAppendImageCopyToMemoryExt copies a region to texels with pitches.
+//
+// In C it is zeCommandListAppendImageCopyToMemoryExt.
 func (m *Mock) CommandListAppendImageCopyToMemoryExt(list CommandList, dst ur.Ptr, src Image, region *ImageRegion, rowPitch uint32, slicePitch uint32, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyToMemoryExtParams), callbacks.Enter(&m.On.CommandListAppendImageCopyToMemoryExt.Point)
 	p.List = list
@@ -3106,7 +3366,9 @@ func (p *CommandListAppendImageCopyFromMemoryExtParams) Call(b *backend) (err er
 	return b.conclude(p, err)
 }
 
-// CommandListAppendImageCopyFromMemoryExt is zeCommandListAppendImageCopyFromMemoryExt.
+// CommandListAppendImageCopyFromMemoryExt copies texels with pitches to a region.
+//
+// In C it is zeCommandListAppendImageCopyFromMemoryExt.
 func (m *Mock) CommandListAppendImageCopyFromMemoryExt(list CommandList, dst Image, src ur.Ptr, region *ImageRegion, rowPitch uint32, slicePitch uint32, signal Event, waits []Event) (err error) {
 	p, ticket := new(CommandListAppendImageCopyFromMemoryExtParams), callbacks.Enter(&m.On.CommandListAppendImageCopyFromMemoryExt.Point)
 	p.List = list
@@ -3142,7 +3404,9 @@ func (p *SamplerCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SamplerCreate is zeSamplerCreate.
+// SamplerCreate refuses an unknown mode with [ErrInvalidEnumeration].
+//
+// In C it is zeSamplerCreate.
 func (m *Mock) SamplerCreate(context Context, device Device, desc *SamplerDesc) (sampler Sampler, err error) {
 	p, ticket := new(SamplerCreateParams), callbacks.Enter(&m.On.SamplerCreate.Point)
 	p.Context = context
@@ -3168,7 +3432,9 @@ func (p *SamplerDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SamplerDestroy is zeSamplerDestroy.
+// SamplerDestroy releases a sampler.
+//
+// In C it is zeSamplerDestroy.
 func (m *Mock) SamplerDestroy(sampler Sampler) (err error) {
 	p, ticket := new(SamplerDestroyParams), callbacks.Enter(&m.On.SamplerDestroy.Point)
 	p.Sampler = sampler
@@ -3199,7 +3465,10 @@ func (p *ModuleCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleCreate is zeModuleCreate.
+// ModuleCreate builds SPIR-V, and takes any other bytes for the mock's Go kernels. It returns a log, which the
+// caller destroys, only if wantLog is set. It does so when the build fails too.
+//
+// In C it is zeModuleCreate.
 func (m *Mock) ModuleCreate(context Context, device Device, desc *ModuleDesc, wantLog bool) (module Module, log ModuleBuildLog, err error) {
 	p, ticket := new(ModuleCreateParams), callbacks.Enter(&m.On.ModuleCreate.Point)
 	p.Context = context
@@ -3226,7 +3495,9 @@ func (p *ModuleDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleDestroy is zeModuleDestroy.
+// ModuleDestroy is a finding if the host has not waited for a launch of one of the module's kernels.
+//
+// In C it is zeModuleDestroy.
 func (m *Mock) ModuleDestroy(module Module) (err error) {
 	p, ticket := new(ModuleDestroyParams), callbacks.Enter(&m.On.ModuleDestroy.Point)
 	p.Module = module
@@ -3251,7 +3522,10 @@ func (p *ModuleDynamicLinkParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleDynamicLink is zeModuleDynamicLink.
+// ModuleDynamicLink resolves the modules' imports among them, or returns [ErrModuleLinkFailure]. It returns a
+// log as ModuleCreate does.
+//
+// In C it is zeModuleDynamicLink.
 func (m *Mock) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleBuildLog, err error) {
 	p, ticket := new(ModuleDynamicLinkParams), callbacks.Enter(&m.On.ModuleDynamicLink.Point)
 	p.Modules = modules
@@ -3276,7 +3550,9 @@ func (p *ModuleGetNativeBinaryParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleGetNativeBinary is zeModuleGetNativeBinary.
+// ModuleGetNativeBinary returns bytes that ModuleCreate takes in the native format. No real driver does.
+//
+// In C it is zeModuleGetNativeBinary.
 func (m *Mock) ModuleGetNativeBinary(module Module) (binary []byte, err error) {
 	p, ticket := new(ModuleGetNativeBinaryParams), callbacks.Enter(&m.On.ModuleGetNativeBinary.Point)
 	p.Module = module
@@ -3302,7 +3578,9 @@ func (p *ModuleGetGlobalPointerParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleGetGlobalPointer is zeModuleGetGlobalPointer.
+// ModuleGetGlobalPointer returns a variable of the module, or [ErrInvalidGlobalName].
+//
+// In C it is zeModuleGetGlobalPointer.
 func (m *Mock) ModuleGetGlobalPointer(module Module, name string) (size int, ptr ur.Ptr, err error) {
 	p, ticket := new(ModuleGetGlobalPointerParams), callbacks.Enter(&m.On.ModuleGetGlobalPointer.Point)
 	p.Module = module
@@ -3327,7 +3605,9 @@ func (p *ModuleGetKernelNamesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleGetKernelNames is zeModuleGetKernelNames.
+// ModuleGetKernelNames lists the module's kernels.
+//
+// In C it is zeModuleGetKernelNames.
 func (m *Mock) ModuleGetKernelNames(module Module) (names []string, err error) {
 	p, ticket := new(ModuleGetKernelNamesParams), callbacks.Enter(&m.On.ModuleGetKernelNames.Point)
 	p.Module = module
@@ -3351,7 +3631,9 @@ func (p *ModuleGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleGetProperties is zeModuleGetProperties.
+// ModuleGetProperties says whether the module was built with imports.
+//
+// In C it is zeModuleGetProperties.
 func (m *Mock) ModuleGetProperties(module Module) (properties ModuleProperties, err error) {
 	p, ticket := new(ModuleGetPropertiesParams), callbacks.Enter(&m.On.ModuleGetProperties.Point)
 	p.Module = module
@@ -3375,7 +3657,9 @@ func (p *ModuleBuildLogDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleBuildLogDestroy is zeModuleBuildLogDestroy.
+// ModuleBuildLogDestroy releases a log.
+//
+// In C it is zeModuleBuildLogDestroy.
 func (m *Mock) ModuleBuildLogDestroy(log ModuleBuildLog) (err error) {
 	p, ticket := new(ModuleBuildLogDestroyParams), callbacks.Enter(&m.On.ModuleBuildLogDestroy.Point)
 	p.Log = log
@@ -3399,7 +3683,9 @@ func (p *ModuleBuildLogGetStringParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// ModuleBuildLogGetString is zeModuleBuildLogGetString.
+// ModuleBuildLogGetString returns the log's text.
+//
+// In C it is zeModuleBuildLogGetString.
 func (m *Mock) ModuleBuildLogGetString(log ModuleBuildLog) (text string, err error) {
 	p, ticket := new(ModuleBuildLogGetStringParams), callbacks.Enter(&m.On.ModuleBuildLogGetString.Point)
 	p.Log = log
@@ -3427,7 +3713,9 @@ func (p *KernelCreateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelCreate is zeKernelCreate.
+// KernelCreate makes a kernel with no arguments set and no indirect access.
+//
+// In C it is zeKernelCreate.
 func (m *Mock) KernelCreate(module Module, desc *KernelDesc) (kernel Kernel, err error) {
 	p, ticket := new(KernelCreateParams), callbacks.Enter(&m.On.KernelCreate.Point)
 	p.Module = module
@@ -3452,7 +3740,9 @@ func (p *KernelDestroyParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelDestroy is zeKernelDestroy.
+// KernelDestroy is a finding if the host has not waited for the kernel's launches.
+//
+// In C it is zeKernelDestroy.
 func (m *Mock) KernelDestroy(kernel Kernel) (err error) {
 	p, ticket := new(KernelDestroyParams), callbacks.Enter(&m.On.KernelDestroy.Point)
 	p.Kernel = kernel
@@ -3477,7 +3767,10 @@ func (p *KernelSetGroupSizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSetGroupSize is zeKernelSetGroupSize.
+// KernelSetGroupSize refuses a size that the device or the kernel does not allow with
+// [ErrInvalidGroupSizeDimension].
+//
+// In C it is zeKernelSetGroupSize.
 func (m *Mock) KernelSetGroupSize(kernel Kernel, x uint32, y uint32, z uint32) (err error) {
 	p, ticket := new(KernelSetGroupSizeParams), callbacks.Enter(&m.On.KernelSetGroupSize.Point)
 	p.Kernel = kernel
@@ -3509,7 +3802,10 @@ func (p *KernelSuggestGroupSizeParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSuggestGroupSize is zeKernelSuggestGroupSize.
+// KernelSuggestGroupSize returns a size of group that divides the range. A range of zero is
+// [ErrInvalidGlobalWidthDimension].
+//
+// In C it is zeKernelSuggestGroupSize.
 func (m *Mock) KernelSuggestGroupSize(kernel Kernel, globalX uint32, globalY uint32, globalZ uint32) (x uint32, y uint32, z uint32, err error) {
 	p, ticket := new(KernelSuggestGroupSizeParams), callbacks.Enter(&m.On.KernelSuggestGroupSize.Point)
 	p.Kernel = kernel
@@ -3538,7 +3834,9 @@ func (p *KernelSuggestMaxCooperativeGroupCountParams) Call(b *backend) (err erro
 	return b.conclude(p, err)
 }
 
-// KernelSuggestMaxCooperativeGroupCount is zeKernelSuggestMaxCooperativeGroupCount.
+// KernelSuggestMaxCooperativeGroupCount returns one, on a device that has cooperative launches.
+//
+// In C it is zeKernelSuggestMaxCooperativeGroupCount.
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error) {
 	p, ticket := new(KernelSuggestMaxCooperativeGroupCountParams), callbacks.Enter(&m.On.KernelSuggestMaxCooperativeGroupCount.Point)
 	p.Kernel = kernel
@@ -3563,7 +3861,10 @@ func (p *KernelSetArgumentValueParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSetArgumentValue is zeKernelSetArgumentValue.
+// KernelSetArgumentValue takes a value of size bytes, such as [PointerArgument] or [HandleArgument] gives. A nil
+// value asks for that much local memory, or is the null pointer.
+//
+// In C it is zeKernelSetArgumentValue.
 func (m *Mock) KernelSetArgumentValue(kernel Kernel, index uint32, size int, value []byte) (err error) {
 	p, ticket := new(KernelSetArgumentValueParams), callbacks.Enter(&m.On.KernelSetArgumentValue.Point)
 	p.Kernel = kernel
@@ -3591,7 +3892,9 @@ func (p *KernelSetGlobalOffsetExpParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSetGlobalOffsetExp is zeKernelSetGlobalOffsetExp.
+// KernelSetGlobalOffsetExp sets the offset of the kernel's later launches.
+//
+// In C it is zeKernelSetGlobalOffsetExp.
 func (m *Mock) KernelSetGlobalOffsetExp(kernel Kernel, x uint32, y uint32, z uint32) (err error) {
 	p, ticket := new(KernelSetGlobalOffsetExpParams), callbacks.Enter(&m.On.KernelSetGlobalOffsetExp.Point)
 	p.Kernel = kernel
@@ -3617,7 +3920,10 @@ func (p *KernelSetIndirectAccessParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSetIndirectAccess is zeKernelSetIndirectAccess.
+// KernelSetIndirectAccess says which types of allocation the kernel may reach other than through its pointer
+// arguments. Any other such access is a finding.
+//
+// In C it is zeKernelSetIndirectAccess.
 func (m *Mock) KernelSetIndirectAccess(kernel Kernel, flags uint32) (err error) {
 	p, ticket := new(KernelSetIndirectAccessParams), callbacks.Enter(&m.On.KernelSetIndirectAccess.Point)
 	p.Kernel = kernel
@@ -3642,7 +3948,9 @@ func (p *KernelGetIndirectAccessParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelGetIndirectAccess is zeKernelGetIndirectAccess.
+// KernelGetIndirectAccess returns the flags that were last set.
+//
+// In C it is zeKernelGetIndirectAccess.
 func (m *Mock) KernelGetIndirectAccess(kernel Kernel) (flags uint32, err error) {
 	p, ticket := new(KernelGetIndirectAccessParams), callbacks.Enter(&m.On.KernelGetIndirectAccess.Point)
 	p.Kernel = kernel
@@ -3666,7 +3974,9 @@ func (p *KernelGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelGetProperties is zeKernelGetProperties.
+// KernelGetProperties returns what the kernel requires, and its limits on the module's device.
+//
+// In C it is zeKernelGetProperties.
 func (m *Mock) KernelGetProperties(kernel Kernel) (properties KernelProperties, err error) {
 	p, ticket := new(KernelGetPropertiesParams), callbacks.Enter(&m.On.KernelGetProperties.Point)
 	p.Kernel = kernel
@@ -3690,7 +4000,9 @@ func (p *KernelGetNameParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelGetName is zeKernelGetName.
+// KernelGetName returns the name that the kernel was made with.
+//
+// In C it is zeKernelGetName.
 func (m *Mock) KernelGetName(kernel Kernel) (name string, err error) {
 	p, ticket := new(KernelGetNameParams), callbacks.Enter(&m.On.KernelGetName.Point)
 	p.Kernel = kernel
@@ -3714,7 +4026,9 @@ func (p *KernelGetSourceAttributesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelGetSourceAttributes is zeKernelGetSourceAttributes.
+// KernelGetSourceAttributes returns an empty string.
+//
+// In C it is zeKernelGetSourceAttributes.
 func (m *Mock) KernelGetSourceAttributes(kernel Kernel) (attributes string, err error) {
 	p, ticket := new(KernelGetSourceAttributesParams), callbacks.Enter(&m.On.KernelGetSourceAttributes.Point)
 	p.Kernel = kernel
@@ -3737,7 +4051,9 @@ func (p *KernelSetCacheConfigParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// KernelSetCacheConfig is zeKernelSetCacheConfig.
+// KernelSetCacheConfig only checks its arguments, as the device has no cache to divide.
+//
+// In C it is zeKernelSetCacheConfig.
 func (m *Mock) KernelSetCacheConfig(kernel Kernel, flags uint32) (err error) {
 	p, ticket := new(KernelSetCacheConfigParams), callbacks.Enter(&m.On.KernelSetCacheConfig.Point)
 	p.Kernel = kernel
@@ -3760,7 +4076,9 @@ func (p *SysmanInitParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanInit is zesInit.
+// SysmanInit does as Init. No other call needs it.
+//
+// In C it is zesInit.
 func (m *Mock) SysmanInit(flags uint32) (err error) {
 	p, ticket := new(SysmanInitParams), callbacks.Enter(&m.On.SysmanInit.Point)
 	p.Flags = flags
@@ -3782,7 +4100,9 @@ func (p *SysmanDriverGetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDriverGet is zesDriverGet.
+// SysmanDriverGet returns the same drivers as DriverGet.
+//
+// In C it is zesDriverGet.
 func (m *Mock) SysmanDriverGet() (drivers []Driver, err error) {
 	p, ticket := new(SysmanDriverGetParams), callbacks.Enter(&m.On.SysmanDriverGet.Point)
 	err = m.run(ticket, p)
@@ -3807,7 +4127,9 @@ func (p *SysmanDriverGetExtensionPropertiesParams) Call(b *backend) (err error) 
 	return b.conclude(p, err)
 }
 
-// SysmanDriverGetExtensionProperties is zesDriverGetExtensionProperties.
+// SysmanDriverGetExtensionProperties lists the one extension that is covered, which finds a device by its UUID.
+//
+// In C it is zesDriverGetExtensionProperties.
 func (m *Mock) SysmanDriverGetExtensionProperties(driver Driver) (extensions []Extension, err error) {
 	p, ticket := new(SysmanDriverGetExtensionPropertiesParams), callbacks.Enter(&m.On.SysmanDriverGetExtensionProperties.Point)
 	p.Driver = driver
@@ -3834,7 +4156,10 @@ func (p *SysmanDriverGetDeviceByUuidExpParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDriverGetDeviceByUuidExp is zesDriverGetDeviceByUuidExp.
+// SysmanDriverGetDeviceByUuidExp returns the root device for its own UUID or a tile's, and [ErrInvalidArgument]
+// for any other.
+//
+// In C it is zesDriverGetDeviceByUuidExp.
 func (m *Mock) SysmanDriverGetDeviceByUuidExp(driver Driver, uuid [16]byte) (device Device, onSubdevice bool, subdeviceID uint32, err error) {
 	p, ticket := new(SysmanDriverGetDeviceByUuidExpParams), callbacks.Enter(&m.On.SysmanDriverGetDeviceByUuidExp.Point)
 	p.Driver = driver
@@ -3859,7 +4184,9 @@ func (p *SysmanDeviceGetParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceGet is zesDeviceGet.
+// SysmanDeviceGet returns the same devices as DeviceGet.
+//
+// In C it is zesDeviceGet.
 func (m *Mock) SysmanDeviceGet(driver Driver) (devices []Device, err error) {
 	p, ticket := new(SysmanDeviceGetParams), callbacks.Enter(&m.On.SysmanDeviceGet.Point)
 	p.Driver = driver
@@ -3885,7 +4212,9 @@ func (p *SysmanDeviceGetSubDevicePropertiesExpParams) Call(b *backend) (err erro
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceGetSubDevicePropertiesExp is zesDeviceGetSubDevicePropertiesExp.
+// SysmanDeviceGetSubDevicePropertiesExp returns the number and the UUID of each tile.
+//
+// In C it is zesDeviceGetSubDevicePropertiesExp.
 func (m *Mock) SysmanDeviceGetSubDevicePropertiesExp(device Device) (subDevices []SysmanSubdeviceExpProperties, err error) {
 	p, ticket := new(SysmanDeviceGetSubDevicePropertiesExpParams), callbacks.Enter(&m.On.SysmanDeviceGetSubDevicePropertiesExp.Point)
 	p.Device = device
@@ -3909,7 +4238,9 @@ func (p *SysmanDeviceGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceGetProperties is zesDeviceGetProperties.
+// SysmanDeviceGetProperties answers from the profile. The serial and board numbers are "unknown".
+//
+// In C it is zesDeviceGetProperties.
 func (m *Mock) SysmanDeviceGetProperties(device Device) (properties SysmanDeviceProperties, err error) {
 	p, ticket := new(SysmanDeviceGetPropertiesParams), callbacks.Enter(&m.On.SysmanDeviceGetProperties.Point)
 	p.Device = device
@@ -3933,7 +4264,9 @@ func (p *SysmanDeviceGetStateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceGetState is zesDeviceGetState.
+// SysmanDeviceGetState has [ResetReasonFlagWedged] for a device that is lost.
+//
+// In C it is zesDeviceGetState.
 func (m *Mock) SysmanDeviceGetState(device Device) (state SysmanDeviceState, err error) {
 	p, ticket := new(SysmanDeviceGetStateParams), callbacks.Enter(&m.On.SysmanDeviceGetState.Point)
 	p.Device = device
@@ -3957,7 +4290,10 @@ func (p *SysmanDevicePciGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDevicePciGetProperties is zesDevicePciGetProperties.
+// SysmanDevicePciGetProperties returns the profile's address, or [ErrUnsupportedFeature] if it has none. The
+// speed is unknown.
+//
+// In C it is zesDevicePciGetProperties.
 func (m *Mock) SysmanDevicePciGetProperties(device Device) (properties PCIProperties, err error) {
 	p, ticket := new(SysmanDevicePciGetPropertiesParams), callbacks.Enter(&m.On.SysmanDevicePciGetProperties.Point)
 	p.Device = device
@@ -3981,7 +4317,9 @@ func (p *SysmanDeviceEnumMemoryModulesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumMemoryModules is zesDeviceEnumMemoryModules.
+// SysmanDeviceEnumMemoryModules returns one module.
+//
+// In C it is zesDeviceEnumMemoryModules.
 func (m *Mock) SysmanDeviceEnumMemoryModules(device Device) (memories []Memory, err error) {
 	p, ticket := new(SysmanDeviceEnumMemoryModulesParams), callbacks.Enter(&m.On.SysmanDeviceEnumMemoryModules.Point)
 	p.Device = device
@@ -4007,7 +4345,9 @@ func (p *SysmanDeviceEnumTemperatureSensorsParams) Call(b *backend) (err error) 
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumTemperatureSensors is zesDeviceEnumTemperatureSensors.
+// SysmanDeviceEnumTemperatureSensors returns one sensor.
+//
+// In C it is zesDeviceEnumTemperatureSensors.
 func (m *Mock) SysmanDeviceEnumTemperatureSensors(device Device) (sensors []Sensor, err error) {
 	p, ticket := new(SysmanDeviceEnumTemperatureSensorsParams), callbacks.Enter(&m.On.SysmanDeviceEnumTemperatureSensors.Point)
 	p.Device = device
@@ -4031,7 +4371,9 @@ func (p *SysmanDeviceEnumFansParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumFans is zesDeviceEnumFans.
+// SysmanDeviceEnumFans returns none.
+//
+// In C it is zesDeviceEnumFans.
 func (m *Mock) SysmanDeviceEnumFans(device Device) (fans []Component, err error) {
 	p, ticket := new(SysmanDeviceEnumFansParams), callbacks.Enter(&m.On.SysmanDeviceEnumFans.Point)
 	p.Device = device
@@ -4057,7 +4399,9 @@ func (p *SysmanDeviceEnumFrequencyDomainsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumFrequencyDomains is zesDeviceEnumFrequencyDomains.
+// SysmanDeviceEnumFrequencyDomains returns none.
+//
+// In C it is zesDeviceEnumFrequencyDomains.
 func (m *Mock) SysmanDeviceEnumFrequencyDomains(device Device) (domains []Component, err error) {
 	p, ticket := new(SysmanDeviceEnumFrequencyDomainsParams), callbacks.Enter(&m.On.SysmanDeviceEnumFrequencyDomains.Point)
 	p.Device = device
@@ -4081,7 +4425,9 @@ func (p *SysmanDeviceEnumPowerDomainsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumPowerDomains is zesDeviceEnumPowerDomains.
+// SysmanDeviceEnumPowerDomains returns none.
+//
+// In C it is zesDeviceEnumPowerDomains.
 func (m *Mock) SysmanDeviceEnumPowerDomains(device Device) (domains []Component, err error) {
 	p, ticket := new(SysmanDeviceEnumPowerDomainsParams), callbacks.Enter(&m.On.SysmanDeviceEnumPowerDomains.Point)
 	p.Device = device
@@ -4105,7 +4451,9 @@ func (p *SysmanDeviceEnumEngineGroupsParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanDeviceEnumEngineGroups is zesDeviceEnumEngineGroups.
+// SysmanDeviceEnumEngineGroups returns none.
+//
+// In C it is zesDeviceEnumEngineGroups.
 func (m *Mock) SysmanDeviceEnumEngineGroups(device Device) (groups []Component, err error) {
 	p, ticket := new(SysmanDeviceEnumEngineGroupsParams), callbacks.Enter(&m.On.SysmanDeviceEnumEngineGroups.Point)
 	p.Device = device
@@ -4129,7 +4477,9 @@ func (p *SysmanMemoryGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanMemoryGetProperties is zesMemoryGetProperties.
+// SysmanMemoryGetProperties describes the device's whole memory.
+//
+// In C it is zesMemoryGetProperties.
 func (m *Mock) SysmanMemoryGetProperties(memory Memory) (properties MemProperties, err error) {
 	p, ticket := new(SysmanMemoryGetPropertiesParams), callbacks.Enter(&m.On.SysmanMemoryGetProperties.Point)
 	p.Memory = memory
@@ -4153,7 +4503,9 @@ func (p *SysmanMemoryGetStateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanMemoryGetState is zesMemoryGetState.
+// SysmanMemoryGetState returns the profile's health and size, and what is not allocated of that.
+//
+// In C it is zesMemoryGetState.
 func (m *Mock) SysmanMemoryGetState(memory Memory) (state MemState, err error) {
 	p, ticket := new(SysmanMemoryGetStateParams), callbacks.Enter(&m.On.SysmanMemoryGetState.Point)
 	p.Memory = memory
@@ -4177,7 +4529,9 @@ func (p *SysmanTemperatureGetPropertiesParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanTemperatureGetProperties is zesTemperatureGetProperties.
+// SysmanTemperatureGetProperties describes a sensor of the whole device, with no thresholds.
+//
+// In C it is zesTemperatureGetProperties.
 func (m *Mock) SysmanTemperatureGetProperties(sensor Sensor) (properties TempProperties, err error) {
 	p, ticket := new(SysmanTemperatureGetPropertiesParams), callbacks.Enter(&m.On.SysmanTemperatureGetProperties.Point)
 	p.Sensor = sensor
@@ -4201,7 +4555,9 @@ func (p *SysmanTemperatureGetStateParams) Call(b *backend) (err error) {
 	return b.conclude(p, err)
 }
 
-// SysmanTemperatureGetState is zesTemperatureGetState.
+// SysmanTemperatureGetState returns the profile's temperature.
+//
+// In C it is zesTemperatureGetState.
 func (m *Mock) SysmanTemperatureGetState(sensor Sensor) (celsius float64, err error) {
 	p, ticket := new(SysmanTemperatureGetStateParams), callbacks.Enter(&m.On.SysmanTemperatureGetState.Point)
 	p.Sensor = sensor

@@ -55,7 +55,6 @@ func (b *backend) ModuleCreate(context Context, device Device, desc *ModuleDesc,
 	return module, log, err
 }
 
-// ModuleDynamicLink returns a log as ModuleCreate does.
 func (b *backend) ModuleDynamicLink(modules []Module, wantLog bool) (log ModuleBuildLog, err error) {
 	if len(modules) == 0 {
 		return 0, ErrInvalidNullPointer

@@ -48,7 +48,6 @@ func (b *backend) CommandListAppendWriteGlobalTimestamp(h CommandList, dst ur.Pt
 	return b.appendOnMemory(h, command{enqueue: enqueue, waits: waits, event: signal}, timeSize, dst)
 }
 
-// CommandListAppendQueryKernelTimestamps does not wait for the events that it reads.
 func (b *backend) CommandListAppendQueryKernelTimestamps(h CommandList, events []Event, dst ur.Ptr, offsets []int, signal Event, waits []Event) error {
 	switch {
 	case len(offsets) > 0 && len(offsets) != len(events):

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// API is the Method points of a front that has a Go interface.
+// API is the entry points of a front that has a Go interface.
 type API struct {
 	Package string
 	Entries []Method
@@ -17,6 +17,8 @@ type API struct {
 type Method struct {
 	// Name is the method's, and CName the function's in C.
 	Name, CName string
+	// Doc has the lines of the comment that the interface gives it.
+	Doc []string
 	// Out leaves out the error.
 	In, Out []Variable
 	// Releases is set if it destroys an object or frees memory.
@@ -34,7 +36,7 @@ func (v Variable) Field() string {
 // Required reports whether a nil value is an error. Only an image's region is optional.
 func (v Variable) Required() bool { return strings.HasPrefix(v.Type, "*") && v.Type != "*ImageRegion" }
 
-// UsesUR reports whether some Method point has one of package ur's types.
+// UsesUR reports whether some entry point has one of package ur's types.
 func (a API) UsesUR() bool {
 	return slices.ContainsFunc(a.Entries, func(e Method) bool {
 		return slices.ContainsFunc(slices.Concat(e.In, e.Out), func(v Variable) bool { return strings.Contains(v.Type, "ur.") })
@@ -52,7 +54,10 @@ func (s *source) api() API {
 	for _, method := range s.methods {
 		name, signature := method.Names[0].Name, method.Type.(*ast.FuncType)
 		results := variables(signature.Results)
-		a.Entries = append(a.Entries, Method{Name: name, CName: cName(s.name, name), In: variables(signature.Params), Out: results[:len(results)-1]})
+		a.Entries = append(a.Entries, Method{
+			Name: name, CName: cName(s.name, name), Doc: strings.Split(strings.TrimSpace(method.Doc.Text()), "\n"),
+			In: variables(signature.Params), Out: results[:len(results)-1],
+		})
 	}
 	return a
 }
