@@ -1,8 +1,8 @@
 package urmock
 
 import (
-	"fmt"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 

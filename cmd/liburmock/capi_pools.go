@@ -31,7 +31,9 @@ func urmockBlockFreed(block uintptr) bool {
 
 //export urmockBlockFreedOn
 func urmockBlockFreedOn(block, queue uintptr) bool {
-	return succeeds(func(*capi.API) error { return process().Mock.USMMarkFreedOnQueueExt(cabi.Pointer(block), queueAt(queue)) })
+	return succeeds(func(*capi.API) error {
+		return process().Mock.USMMarkFreedOnQueueExt(cabi.Pointer(block), queueAt(queue))
+	})
 }
 
 // queueAt returns the queue behind a handle of UR, Level Zero or OpenCL. The call that is given
