@@ -335,6 +335,7 @@ func (m *Machine) PoolEventResetExt(h ur.PoolEvent) error {
 	e.locked(func() {
 		if p := &e.periods[0]; p.signal == signal {
 			p.signal, next = next, p.signal
+			p.promised, p.awaited = false, false // A promise may have ended by failing.
 		}
 	})
 	next.drop()
