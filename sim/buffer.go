@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -22,6 +23,8 @@ type mem struct {
 	image *texel.Image
 	// free, if not nil, gives the memory back when the object dies.
 	free func()
+	// announcer is nil unless the host is told when the object dies.
+	announcer atomic.Pointer[core]
 	mappable
 }
 
@@ -44,6 +47,7 @@ func dummyMem(m *Machine, o *handles.Object) *mem {
 }
 
 func (b *mem) Finalize() {
+	b.announceEnd()
 	b.discardMappings()
 	if b.free != nil {
 		b.free()

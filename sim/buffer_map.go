@@ -65,6 +65,8 @@ func (w mapWork) run(c *command) (uint64, error) {
 	moves, mode := w.flags&ur.MapFlagWriteInvalidateRegion == 0, race.Read
 	if w.direction == toDevice {
 		moves, mode = w.writable(), race.Write
+		// The loan ends with the work, which may be done long before the command is.
+		w.over.Store(true)
 		w.over.Store(true) // The work may be done long before the command ends.
 	} else if lent := loansOf(w.device.view.Block); lent != nil && w.isContiguous() {
 		lent.add(w.mapping)
@@ -169,17 +171,18 @@ func (m *Machine) EnqueueMemUnmap(h ur.Queue, mapped ur.Mem, ptr ur.Ptr, waitLis
 	if p == nil {
 		return ur.ErrInvalidValue.Because("the pointer is not the start of a mapping of %v, or that was already unmapped", b)
 	}
-	return m.enqueueUnmap(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, &b.mappable, p)
+	_, err = m.enqueueUnmap(q, request{fn: fn, kind: ur.CommandMemUnmap, waitList: waitList, event: event}, &b.mappable, p)
+	return err
 }
 
 // enqueueUnmap enqueues the end of a mapping that has been taken from b, or else gives it back.
-func (m *Machine) enqueueUnmap(q *queue, r request, b *mappable, p *mapping) error {
+func (m *Machine) enqueueUnmap(q *queue, r request, b *mappable, p *mapping) (*command, error) {
 	latest, _ := m.core().graph.Latest()
 	p.endsBefore.Store(latest + 1)
-	err := m.enqueue(q, r, mapWork{p, toDevice})
+	c, err := m.enqueueCommand(q, r, mapWork{p, toDevice})
 	if err != nil {
 		p.endsBefore.Store(0)
 		m.addMapping(b, p)
 	}
-	return err
+	return c, err
 }

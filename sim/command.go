@@ -96,14 +96,19 @@ type request struct {
 
 // enqueue adds a command to q, or to the graph that q is captured into. The work may be nil. If it fails, it leaves no event.
 func (m *Machine) enqueue(q *queue, r request, w work) error {
-	if captured, err := m.capture(q, &r, w, nil); captured {
-		return err
-	}
-	_, err := m.submit(q, &r, w)
+	_, err := m.enqueueCommand(q, r, w)
 	return err
 }
 
-// submit is enqueue, but returns the command.
+// enqueueCommand is enqueue, but returns the command. That is nil if it was captured.
+func (m *Machine) enqueueCommand(q *queue, r request, w work) (*command, error) {
+	if captured, err := m.capture(q, &r, w, nil); captured {
+		return nil, err
+	}
+	return m.submit(q, &r, w)
+}
+
+// submit adds a command to q, even if that is being captured.
 func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	core := m.core()
 	if q.context.hasLost(q.device) {
@@ -263,6 +268,12 @@ func (c *command) letGo() {
 	}
 	if w, ok := c.work.(mapWork); ok && w.direction == toDevice {
 		w.discard()
+	}
+	if core := c.machine.core(); core.lastUses.announcesEnds.Load() {
+		// The program may hear of an object's end, and must then find the command finished.
+		objects := c.work.objects()
+		core.graph.Defer(&c.Command, func() { unholdAll(objects) })
+		return
 	}
 	unholdAll(c.work.objects())
 }

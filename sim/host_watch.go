@@ -177,9 +177,8 @@ func (c *command) tryToGuard() (settled bool) {
 		w.skipped.Store(true)
 		return true
 	}
-	ancestry, free := core.graph.Ancestry(&c.Command)
-	// Such a kernel may be waiting for the host, which then decides when its successors start.
-	if !free || slices.ContainsFunc(ancestry, func(node *graph.Command) bool { return node != &c.Command && commandOf(node).mayTalkToHost() }) {
+	ancestry, free := c.ancestry()
+	if !free {
 		return false
 	}
 	_, _, known := c.knownUses()
@@ -196,6 +195,13 @@ func (c *command) tryToGuard() (settled bool) {
 		w.Add(c, state.thread, c.hostUses(), hostwatch.Possible)
 	}
 	return known
+}
+
+// ancestry is as in [graph.Graph.Ancestry]. A kernel that may be waiting for the host also lets
+// that decide when its successors start.
+func (c *command) ancestry() (commands []*graph.Command, free bool) {
+	commands, free = c.machine.core().graph.Ancestry(&c.Command)
+	return commands, free && !slices.ContainsFunc(commands, func(node *graph.Command) bool { return node != &c.Command && commandOf(node).mayTalkToHost() })
 }
 
 func (c *command) knownUses() (uses []hostwatch.Use, stage hostwatch.Stage, known bool) {

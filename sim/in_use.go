@@ -21,6 +21,8 @@ type lastUses struct {
 	commands map[ur.Object]*command
 	// forgottenUpTo is the ID of the last command whose use of memory is no longer held against the host.
 	forgottenUpTo atomic.Uint64
+	// announcesEnds is set once the host is to be told of the end of some buffer or image.
+	announcesEnds atomic.Bool
 }
 
 // EventNoteUseExt implements [ur.ExtensionAPI]. It keeps no object alive.
@@ -70,6 +72,25 @@ func (c *core) forgetUses() {
 	c.updateHostWatch()
 }
 
+// MemAnnounceEndExt implements [ur.ExtensionAPI].
+func (m *Machine) MemAnnounceEndExt(h ur.Mem) error {
+	b, err := m.mem(ur.FunctionMemAnnounceEndExt, h)
+	if err != nil {
+		return err
+	}
+	m.core().lastUses.announcesEnds.Store(true)
+	b.announcer.Store(m.core())
+	return nil
+}
+
+// announceEnd lets the host know that the commands which used a dying object are done, if it has
+// asked to hear of that.
+func (b *mem) announceEnd() {
+	if core := b.announcer.Load(); core != nil && b.view.Block != nil {
+		core.graph.SeeDone(core.history.Users(b.view.Address(), b.view.Address()+b.view.Size))
+	}
+}
+
 // USMEndUseExt implements [ur.ExtensionAPI]. It leaves a bad pointer for the free to report.
 func (m *Machine) USMEndUseExt(ptr ur.Ptr) error {
 	a := m.allocationAt(ptr)
@@ -78,7 +99,8 @@ func (m *Machine) USMEndUseExt(ptr ur.Ptr) error {
 	}
 	site := m.table.Here()
 	check := func() {
-		m.checkAwaited(a, site, m.core().history.Release(a.block.Address(), a.block.Address()+a.block.Size()))
+		users := m.core().history.Release(a.block.Address(), a.block.Address()+a.block.Size())
+		m.checkAwaited(a, site, append(users, a.unmaps.all()...))
 	}
 	// Only a kernel that has run is known to use the memory, and some cannot run yet.
 	m.afterUsers(a, func() {
@@ -91,10 +113,15 @@ func (m *Machine) USMEndUseExt(ptr ur.Ptr) error {
 
 // checkAwaited reports memory that is freed at site before the host has waited for its users.
 func (m *Machine) checkAwaited(freed memory.Owner, site handles.Site, users []*graph.Command) {
-	i := slices.IndexFunc(users, func(user *graph.Command) bool { return commandOf(user).mayStillUseMemory() })
-	if i < 0 {
+	users = slices.DeleteFunc(users, func(user *graph.Command) bool { return !commandOf(user).mayStillUseMemory() })
+	if len(users) == 0 {
 		return
 	}
+	// A kernel or a copy says more than the unmap that came before it.
+	i := max(0, slices.IndexFunc(users, func(user *graph.Command) bool {
+		_, isMap := commandOf(user).work.(mapWork)
+		return !isMap
+	}))
 	core, c := m.core(), commandOf(users[i])
 	core.hintCollector.forget(c, c)
 	core.forgetUses() // One missing wait gets one report, however much is freed after it.
@@ -108,9 +135,11 @@ func (m *Machine) checkAwaited(freed memory.Owner, site handles.Site, users []*g
 }
 
 // mayStillUseMemory reports whether, for all that the host knows, the command is not done with its
-// memory. A kernel that signals to the host may have told it so, and an unmap moves nothing that
-// anyone could still read.
+// memory. A kernel that signals to the host may have told it so. The mappings of a buffer that lies
+// in the memory do not count, as a runtime makes those by itself.
 func (c *command) mayStillUseMemory() bool {
-	_, isMap := c.work.(mapWork)
-	return !isMap && !c.IsOver() && !c.talkedToHost()
+	if w, isMap := c.work.(mapWork); isMap && w.device.owner.Handle().Kind() != handles.USM {
+		return false
+	}
+	return !c.IsOver() && !c.talkedToHost()
 }

@@ -53,3 +53,45 @@ func TestAMappingInPlaceMayBeTheHostsSideOfACopy(t *testing.T) {
 	r.ok(r.EnqueueMemUnmap(r.queue, pinned, mapped, nil, nil))
 	assert.Equal(t, counting(4), r.contents(target))
 }
+
+func TestCoarseGrainedMemoryIsNotFreedUnderItsUnmap(t *testing.T) {
+	t.Parallel()
+	for _, flags := range []ur.MapFlags{ur.MapFlagRead, ur.MapFlagWrite} {
+		for _, waits := range []bool{false, true} {
+			r := newRig(t)
+			memory := r.sharedMemory(4)
+			r.ok(r.USMRequireMapsExt(memory))
+			r.ok(r.EnqueueUSMMapExt(r.queue, flags, memory, 4, nil, nil))
+			r.ok(r.QueueFinish(r.queue))
+			r.ok(r.EnqueueUSMUnmapExt(r.queue, memory, nil, nil))
+			if waits {
+				r.ok(r.QueueFinish(r.queue))
+			}
+			r.ok(r.USMEndUseExt(memory))
+			if !waits {
+				r.claimOne(finding.UseAfterFree, "the host frees usm#1, which urEnqueueUSMUnmapExt on queue#1 uses, before it has waited for that")
+			}
+			assert.Empty(t, r.Findings())
+		}
+	}
+}
+
+func TestOnlyAnAnnouncedEndOfABufferCountsAsAWait(t *testing.T) {
+	t.Parallel()
+	for _, announced := range []bool{false, true} {
+		r := newRig(t)
+		memory := r.sharedMemory(4)
+		buffer := got(r.MemBufferCreate(r.context, ur.MemFlagUseHostPointer, 4, &ur.BufferProperties{Host: memory}))
+		r.ok(r.EnqueueMemBufferFill(r.queue, buffer, []byte{1}, 0, 4, nil, nil))
+		if announced {
+			r.ok(r.MemAnnounceEndExt(buffer))
+		}
+		r.ok(r.MemRelease(buffer))
+		r.ok(r.QueueFlush(r.queue))
+		r.ok(r.USMEndUseExt(memory))
+		if !announced {
+			r.claimOne(finding.UseAfterFree, "the host frees usm#1, which urEnqueueMemBufferFill on queue#1 uses, before it has waited for that")
+		}
+		assert.Empty(t, r.Findings())
+	}
+}

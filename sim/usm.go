@@ -32,6 +32,7 @@ type allocation struct {
 	resident atomic.Bool
 	// coarse is nil unless the host needs a mapping to touch the memory.
 	coarse atomic.Pointer[unmapped]
+	unmaps unmaps
 	// blocks counts those that the program's own allocator has carved out of it.
 	blocks atomic.Int64
 	mappable

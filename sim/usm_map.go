@@ -2,9 +2,11 @@ package sim
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/report/misuse"
@@ -16,10 +18,35 @@ import (
 type unmapped struct {
 	allocation *allocation
 	over       atomic.Bool
+	// endsWith is nil until a map is enqueued. The host must still wait for that.
+	endsWith atomic.Pointer[command]
+}
+
+// unmaps are the commands that end an allocation's mappings. Those that the host has seen finish
+// may be left out.
+type unmaps struct {
+	mu   sync.Mutex
+	list []*graph.Command
+}
+
+func (u *unmaps) add(c *command) {
+	isOver := func(node *graph.Command) bool { return commandOf(node).IsOver() }
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.list = append(pruneIfFull(u.list, func(list []*graph.Command) []*graph.Command { return slices.DeleteFunc(list, isOver) }), &c.Command)
+}
+
+func (u *unmaps) all() []*graph.Command {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return slices.Clone(u.list)
 }
 
 // IsOver implements [hostwatch.Holder].
-func (u *unmapped) IsOver() bool { return u.over.Load() }
+func (u *unmapped) IsOver() bool {
+	c := u.endsWith.Load()
+	return u.over.Load() || c != nil && c.IsOver()
+}
 
 // Violated implements [hostwatch.Holder].
 func (u *unmapped) Violated(v hostwatch.Violation) {
@@ -31,14 +58,29 @@ func (u *unmapped) Violated(v hostwatch.Violation) {
 	a.machine.config.Report(message.Finding(finding.InvalidAccess, slices.Concat(hostsLine(v), a.Notes())))
 }
 
-// keepFromHost begins a time during which a is unmapped.
+// keepFromHost begins a time during which a is unmapped. While the host can still hold an unmap
+// back, it may go on using the mapping, so the time then begins only once that unmap has run.
 func (m *Machine) keepFromHost(a *allocation) {
 	core, u := m.core(), &unmapped{allocation: a}
 	m.endUnmapped(a.coarse.Swap(u))
-	if w := &core.hostWatch; w.admits(m.table.Here()) {
-		w.Add(u, w.thread(), []hostwatch.Use{hostwatch.NewUse(a.block.View(), true, false)}, hostwatch.Certain)
-		w.Update()
+	w := &core.hostWatch
+	if !w.admits(m.table.Here()) {
+		return
 	}
+	held := slices.DeleteFunc(core.graph.Unfinished(a.unmaps.all()), func(node *graph.Command) bool {
+		_, free := commandOf(node).ancestry()
+		return free
+	})
+	thread, done := w.thread(), newLatch(len(held), nil)
+	for _, node := range held {
+		core.graph.Then(node, done.countDown)
+	}
+	done.then(func() {
+		var uses useList
+		uses.add(a.block.View(), true)
+		w.Add(u, thread, uses, hostwatch.Certain)
+		w.Update()
+	})
 }
 
 // endUnmapped lets the host at the memory again. It does nothing if u is nil.
@@ -91,11 +133,15 @@ func (m *Machine) EnqueueUSMMapExt(h ur.Queue, flags ur.MapFlags, ptr ur.Ptr, si
 	}
 	e := line(view.Size)
 	p := &mapping{machine: m, device: surface{view: view, layout: e.layout(0, 0), owner: a.Object}, extent: e, host: view, flags: flags}
-	if err := m.enqueue(q, r, mapWork{p, toHost}); err != nil {
+	c, err := m.enqueueCommand(q, r, mapWork{p, toHost})
+	if err != nil {
 		return err
 	}
 	m.addMapping(&a.mappable, p)
-	m.endUnmapped(a.coarse.Load())
+	// Of several maps, the host may wait for any.
+	if u := a.coarse.Load(); u != nil && (c == nil || !u.endsWith.CompareAndSwap(nil, c)) {
+		m.endUnmapped(u)
+	}
 	return nil
 }
 
@@ -113,7 +159,10 @@ func (m *Machine) EnqueueUSMUnmapExt(h ur.Queue, ptr ur.Ptr, waitList []ur.Event
 	if p == nil {
 		return m.enqueue(q, r, nil)
 	}
-	err = m.enqueueUnmap(q, r, &a.mappable, p)
+	c, err := m.enqueueUnmap(q, r, &a.mappable, p)
+	if c != nil {
+		a.unmaps.add(c)
+	}
 	if a.coarse.Load() != nil && m.countMappings(&a.mappable) == 0 {
 		m.keepFromHost(a)
 	}

@@ -1597,6 +1597,9 @@ type ExtensionAPI interface {
 	// native handle now owns, and reports whether there was one. The object's handle stays
 	// valid.
 	ObjectHandOverExt(object Object) (bool, error)
+	// MemAnnounceEndExt says that the host will be told when a buffer or an image dies. It has
+	// then seen the commands end that used the object.
+	MemAnnounceEndExt(mem Mem) error
 	// USMEndUseExt precedes a free that does not wait. A command that uses the allocation,
 	// and that the host has not seen end, is a finding. The free then waits for nothing.
 	USMEndUseExt(mem Ptr) error

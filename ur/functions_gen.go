@@ -309,15 +309,16 @@ const (
 	FunctionNativeRetainExt                  Function = 559
 	FunctionNativeReleaseExt                 Function = 560
 	FunctionObjectHandOverExt                Function = 561
-	FunctionUSMEndUseExt                     Function = 562
-	FunctionUSMRequireMapsExt                Function = 563
-	FunctionUSMSetResidentExt                Function = 564
-	FunctionKernelSetIndirectAccessExt       Function = 565
-	FunctionUSMMarkAllocatedExt              Function = 566
-	FunctionUSMMarkFreedExt                  Function = 567
-	FunctionUSMMarkFreedOnQueueExt           Function = 568
-	FunctionUSMMarkFreshExt                  Function = 569
-	FunctionUSMSetNameExt                    Function = 570
+	FunctionMemAnnounceEndExt                Function = 562
+	FunctionUSMEndUseExt                     Function = 563
+	FunctionUSMRequireMapsExt                Function = 564
+	FunctionUSMSetResidentExt                Function = 565
+	FunctionKernelSetIndirectAccessExt       Function = 566
+	FunctionUSMMarkAllocatedExt              Function = 567
+	FunctionUSMMarkFreedExt                  Function = 568
+	FunctionUSMMarkFreedOnQueueExt           Function = 569
+	FunctionUSMMarkFreshExt                  Function = 570
+	FunctionUSMSetNameExt                    Function = 571
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -626,6 +627,7 @@ var tableOrder = [...]Function{
 	FunctionNativeRetainExt,
 	FunctionNativeReleaseExt,
 	FunctionObjectHandOverExt,
+	FunctionMemAnnounceEndExt,
 	FunctionUSMEndUseExt,
 	FunctionUSMRequireMapsExt,
 	FunctionUSMSetResidentExt,
@@ -2231,6 +2233,11 @@ var entryPoints = [...]entryPoint{
 		name:   "urObjectHandOverExt",
 		params: (*ObjectHandOverExtParams)(nil),
 		errors: []Result{},
+	},
+	FunctionMemAnnounceEndExt: {
+		name:   "urMemAnnounceEndExt",
+		params: (*MemAnnounceEndExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
 	},
 	FunctionUSMEndUseExt: {
 		name:   "urUSMEndUseExt",

@@ -1948,6 +1948,12 @@ func (h Handler) ObjectHandOverExt(object Object) (bool, error) {
 	return p.HadReference, err
 }
 
+// MemAnnounceEndExt calls h with the call's parameters.
+func (h Handler) MemAnnounceEndExt(mem Mem) error {
+	p := &MemAnnounceEndExtParams{Mem: mem}
+	return h(p)
+}
+
 // USMEndUseExt calls h with the call's parameters.
 func (h Handler) USMEndUseExt(mem Ptr) error {
 	p := &USMEndUseExtParams{Mem: mem}

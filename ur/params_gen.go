@@ -5173,6 +5173,19 @@ func (p *ObjectHandOverExtParams) Call(api API) (err error) {
 	return err
 }
 
+// MemAnnounceEndExtParams is one call to urMemAnnounceEndExt.
+type MemAnnounceEndExtParams struct {
+	Mem Mem
+}
+
+// Function returns [FunctionMemAnnounceEndExt].
+func (*MemAnnounceEndExtParams) Function() Function { return FunctionMemAnnounceEndExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *MemAnnounceEndExtParams) Call(api API) error {
+	return Extensions(api).MemAnnounceEndExt(p.Mem)
+}
+
 // USMEndUseExtParams is one call to urUSMEndUseExt.
 type USMEndUseExtParams struct {
 	Mem Ptr

@@ -1507,6 +1507,11 @@ func (Unimplemented) ObjectHandOverExt(object Object) (bool, error) {
 	return false, ErrUnsupportedFeature
 }
 
+// MemAnnounceEndExt returns [ErrUnsupportedFeature].
+func (Unimplemented) MemAnnounceEndExt(mem Mem) error {
+	return ErrUnsupportedFeature
+}
+
 // USMEndUseExt returns [ErrUnsupportedFeature].
 func (Unimplemented) USMEndUseExt(mem Ptr) error {
 	return ErrUnsupportedFeature

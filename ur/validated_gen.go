@@ -3464,6 +3464,14 @@ func (v *validated) ObjectHandOverExt(object Object) (bool, error) {
 	return r0, v.outcome(FunctionObjectHandOverExt, failure)
 }
 
+func (v *validated) MemAnnounceEndExt(mem Mem) error {
+	switch {
+	case mem == 0:
+		return v.refuse(FunctionMemAnnounceEndExt, ErrInvalidNullHandle, "mem == 0")
+	}
+	return v.outcome(FunctionMemAnnounceEndExt, v.extensions.MemAnnounceEndExt(mem))
+}
+
 func (v *validated) USMEndUseExt(mem Ptr) error {
 	switch {
 	case mem.IsNil():

@@ -313,6 +313,7 @@ type Hooks struct {
 	NativeRetainExt                                  point.NativeRetainExt
 	NativeReleaseExt                                 point.NativeReleaseExt
 	ObjectHandOverExt                                point.ObjectHandOverExt
+	MemAnnounceEndExt                                point.MemAnnounceEndExt
 	USMEndUseExt                                     point.USMEndUseExt
 	USMRequireMapsExt                                point.USMRequireMapsExt
 	USMSetResidentExt                                point.USMSetResidentExt
@@ -930,6 +931,8 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.NativeReleaseExt.Point)
 	case ur.FunctionObjectHandOverExt:
 		return callbacks.As[ur.Params](&h.ObjectHandOverExt.Point)
+	case ur.FunctionMemAnnounceEndExt:
+		return callbacks.As[ur.Params](&h.MemAnnounceEndExt.Point)
 	case ur.FunctionUSMEndUseExt:
 		return callbacks.As[ur.Params](&h.USMEndUseExt.Point)
 	case ur.FunctionUSMRequireMapsExt:
@@ -1856,6 +1859,9 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.ObjectHandOverExt.Point) {
 		visit(ur.FunctionObjectHandOverExt)
+	}
+	if callbacks.Used(&h.MemAnnounceEndExt.Point) {
+		visit(ur.FunctionMemAnnounceEndExt)
 	}
 	if callbacks.Used(&h.USMEndUseExt.Point) {
 		visit(ur.FunctionUSMEndUseExt)
@@ -8389,6 +8395,23 @@ func (m *Mock) ObjectHandOverExt(object ur.Object) (hadReference bool, err error
 		m.failed(ur.FunctionObjectHandOverExt, err)
 	}
 	return hadReference, err
+}
+
+// MemAnnounceEndExt says that the host will be told when a buffer or an image dies. It has
+// then seen the commands end that used the object.
+func (m *Mock) MemAnnounceEndExt(mem ur.Mem) (err error) {
+	if callbacks.Bypass(&m.On.MemAnnounceEndExt.Point) {
+		err = ur.Extensions(m.backend).MemAnnounceEndExt(mem)
+	} else {
+		ticket := callbacks.Enter(&m.On.MemAnnounceEndExt.Point)
+		p := new(ur.MemAnnounceEndExtParams)
+		p.Mem = mem
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionMemAnnounceEndExt, err)
+	}
+	return err
 }
 
 // USMEndUseExt precedes a free that does not wait. A command that uses the allocation,

@@ -185,6 +185,14 @@ func discard[H handles.Typed](d *Driver, h H) {
 	_ = release(d, h) // The call has an outcome of its own to report.
 }
 
+// The callback tells the program that it may reuse the memory that it gave to the object.
+func (d *Driver) setMemObjectDestructorCallback(h ur.Mem, notify callback) error {
+	if err := onDestroy(d, h, notify); err != nil {
+		return err
+	}
+	return front.IfServed(d.mock.MemAnnounceEndExt(h))
+}
+
 // onDestroy is an entry point that sets a destructor callback.
 func onDestroy[H handles.Typed](d *Driver, h H, notify callback) error {
 	if notify.fn == 0 {

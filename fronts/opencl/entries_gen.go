@@ -1660,7 +1660,7 @@ func serveSetMemObjectDestructorCallback(call *call, words []word) error {
 	if x.Err != nil {
 		return x.Err
 	}
-	return onDestroy[ur.Mem](call.Driver, a0, a1)
+	return call.setMemObjectDestructorCallback(a0, a1)
 }
 
 type cCreateUserEventFrame struct {

@@ -11747,6 +11747,45 @@ func (p *ObjectHandOverExt) Record() *callbacks.Recording[*ur.ObjectHandOverExtP
 	return callbacks.RecordAs[*ur.ObjectHandOverExtParams](&p.Point)
 }
 
+// MemAnnounceEndExt is the hook point of urMemAnnounceEndExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type MemAnnounceEndExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *MemAnnounceEndExt) Before(hook func(*ur.MemAnnounceEndExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *MemAnnounceEndExt) Replace(hook func(*ur.MemAnnounceEndExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *MemAnnounceEndExt) Around(hook func(params *ur.MemAnnounceEndExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *MemAnnounceEndExt) After(hook func(*ur.MemAnnounceEndExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *MemAnnounceEndExt) FailWhen(when func(*ur.MemAnnounceEndExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *MemAnnounceEndExt) GateWhen(when func(*ur.MemAnnounceEndExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *MemAnnounceEndExt) Record() *callbacks.Recording[*ur.MemAnnounceEndExtParams] {
+	return callbacks.RecordAs[*ur.MemAnnounceEndExtParams](&p.Point)
+}
+
 // USMEndUseExt is the hook point of urUSMEndUseExt.
 // [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
 type USMEndUseExt struct{ callbacks.Point[any] }

@@ -53,6 +53,24 @@ func (g *Graph) Then(c *Command, callback func()) {
 	g.drive()
 }
 
+// Defer is [Graph.Then] for the task of c to call. It runs nothing.
+func (g *Graph) Defer(c *Command, callback func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c.watchers = append(c.watchers, watcher{Done, callback})
+}
+
+// SeeDone records that the host has seen finish those of the commands that have.
+func (g *Graph) SeeDone(commands []*Command) {
+	g.mu.Lock()
+	defer g.leave()
+	for _, c := range commands {
+		if c.state == Done {
+			g.see(c)
+		}
+	}
+}
+
 // KnownToFail reports whether the host has seen one of the commands fail.
 func (g *Graph) KnownToFail(commands []*Command) bool {
 	if !g.anyFailed.Load() {

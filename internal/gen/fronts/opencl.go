@@ -25,11 +25,10 @@ var (
 		"clRetainSampler": "retain[ur.Sampler]", "clReleaseSampler": "release[ur.Sampler]",
 		"clRetainCommandBufferKHR": "retain[ur.CommandBuffer]", "clReleaseCommandBufferKHR": "release[ur.CommandBuffer]",
 
-		"clSetContextDestructorCallback":   "onDestroy[ur.Context]",
-		"clSetMemObjectDestructorCallback": "onDestroy[ur.Mem]",
-		"clGetKernelSubGroupInfoKHR":       "getKernelSubGroupInfo",
-		"clSVMAlloc":                       "svmAlloc",
-		"clSVMFree":                        "svmFree",
+		"clSetContextDestructorCallback": "onDestroy[ur.Context]",
+		"clGetKernelSubGroupInfoKHR":     "getKernelSubGroupInfo",
+		"clSVMAlloc":                     "svmAlloc",
+		"clSVMFree":                      "svmFree",
 
 		"clCreateBufferWithPropertiesINTEL": "createBufferWithProperties",
 	}

@@ -343,6 +343,11 @@ functions:
     bookkeeping: true
     params: [*object, {name: pHadReference, type: bool *, marks: [out]}]
 
+  - name: urMemAnnounceEndExt
+    doc: says that the host will be told when a buffer or an image dies. It has then seen the commands end that used the object.
+    bookkeeping: true
+    params: [*mem]
+
   - name: urUSMEndUseExt
     doc: precedes a free that does not wait. A command that uses the allocation, and that the host has not seen end, is a finding. The free then waits for nothing.
     bookkeeping: true

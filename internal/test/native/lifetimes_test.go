@@ -18,17 +18,28 @@ func TestTheRulesOfCoarseGrainedSVM(t *testing.T) {
 	for _, schedule := range []string{"late", "eager", "random:1"} {
 		assert.Equal(t, result{stdout: "*value = 42\n"}, execute(t, urmockRun(t, "--schedule", schedule, binary)), schedule)
 		for mistake, want := range map[string]struct{ kind, text string }{
-			"unmapped_write": {"invalid-access", "the host writes byte 0 of usm#1, which is coarse-grained and not mapped"},
-			"unmapped_read":  {"invalid-access", "the host reads byte 0 of usm#1, which is coarse-grained and not mapped"},
-			"still_mapped":   {"data-race", "writes to bytes 0 to 3 of usm#1 while the host has them mapped for writing"},
-			"undeclared":     {"invalid-access", "uses usm#1, which is none of its pointer arguments"},
-			"early_free":     {"use-after-free", "the host frees usm#2, which kernel bump on queue#1 uses"},
+			"unmapped_write":   {"invalid-access", "the host writes byte 0 of usm#1, which is coarse-grained and not mapped"},
+			"unmapped_read":    {"invalid-access", "the host reads byte 0 of usm#1, which is coarse-grained and not mapped"},
+			"map_not_awaited":  {"invalid-access", "the host writes byte 0 of usm#2, which is coarse-grained and not mapped"},
+			"late_write":       {"invalid-access", "the host writes byte 0 of usm#2, which is coarse-grained and not mapped"},
+			"free_under_unmap": {"use-after-free", "the host frees usm#1, which urEnqueueUSMUnmapExt on queue#1 uses"},
+			"still_mapped":     {"data-race", "writes to bytes 0 to 3 of usm#1 while the host has them mapped for writing"},
+			"undeclared":       {"invalid-access", "uses usm#1, which is none of its pointer arguments"},
+			"early_free":       {"use-after-free", "the host frees usm#2, which kernel bump on queue#1 uses"},
 		} {
 			r := execute(t, urmockRun(t, "--schedule", schedule, binary, mistake))
 			assert.Equal(t, []string{want.kind}, r.kinds(), "%s, %s: %s", mistake, schedule, r.stderr)
 			assert.Contains(t, r.stderr, want.text)
 			assert.Contains(t, r.stderr, lineOf(t, "opencl/svm_rules.c", "// "+mistake))
 		}
+	}
+}
+
+func TestMemoryMayBeReusedOnceItsLoanHasEnded(t *testing.T) {
+	t.Parallel()
+	binary := compileOpenCL(t, "loans")
+	for _, schedule := range []string{"late", "eager", "random:1"} {
+		assert.Equal(t, result{stdout: "sum = 3\nfreed = 4\n"}, execute(t, urmockRun(t, "--schedule", schedule, binary)), schedule)
 	}
 }
 

@@ -12,10 +12,19 @@ int main(int count, char **arguments) {
 		*value = 1; // unmapped_write
 	}
 	MUST(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, (void *)value, sizeof *value, NOW));
-	MUST(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, table, sizeof *table, NOW));
+	MUST(clEnqueueSVMMap(queue, !MAKES("map_not_awaited"), CL_MAP_WRITE, table, sizeof *table, NOW));
+	// An unmap that cannot start yet leaves the mapping to the host.
+	cl_event filled = NEW(clCreateUserEvent(context, &status));
+	*table = NULL; // map_not_awaited
+	MUST(clEnqueueSVMUnmap(queue, table, 1, &filled, NULL));
 	*value = 41;
 	*table = value;
-	MUST(clEnqueueSVMUnmap(queue, table, NOW));
+	MUST(clSetUserEventStatus(filled, CL_COMPLETE));
+	MUST(clReleaseEvent(filled));
+	if (MAKES("late_write")) {
+		MUST(clFinish(queue));
+		*table = value; // late_write
+	}
 	if (!MAKES("still_mapped")) {
 		MUST(clEnqueueSVMUnmap(queue, (void *)value, NOW));
 	}
@@ -36,7 +45,10 @@ int main(int count, char **arguments) {
 	}
 	SHOW(*value); // unmapped_read
 	MUST(clEnqueueSVMUnmap(queue, (void *)value, NOW));
-	clSVMFree(context, (void *)value);
+	if (!MAKES("free_under_unmap")) {
+		MUST(clFinish(queue));
+	}
+	clSVMFree(context, (void *)value); // free_under_unmap
 	MUST(clReleaseKernel(kernel));
 	return stop();
 }
