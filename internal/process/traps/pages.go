@@ -3,9 +3,11 @@
 package traps
 
 import (
+	"bufio"
 	"os"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -31,19 +33,56 @@ func pagesOf(area hostwatch.Area, bytes memory.Range) (pages memory.Range, prote
 // mappedAlike returns as much of the start of some pages as is mapped with one protection, and
 // that protection.
 func mappedAlike(pages memory.Range) (alike memory.Range, protection int) {
-	maps, _ := os.ReadFile("/proc/self/maps") // Without it, nothing is known to be mapped.
 	alike = memory.Range{Start: pages.Start, End: pages.Start}
-	for line := range strings.Lines(string(maps)) {
-		mapping, granted := parseMapping(line)
-		if mapping.End <= alike.End {
-			continue
+	maps, err := unix.Open("/proc/self/maps", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return alike, 0 // Without it, nothing is known to be mapped.
+	}
+	defer unix.Close(maps) //nolint:errcheck // Nothing was written.
+	for alike.End < pages.End {
+		end, granted, err := askMapping(maps, alike.End)
+		if err != nil {
+			end, granted = readMapping(alike.End)
 		}
-		if mapping.Start > alike.End || alike.End == pages.End || alike.End > alike.Start && granted != protection {
+		if end == 0 || alike.End > alike.Start && granted != protection {
 			break
 		}
-		alike.End, protection = min(mapping.End, pages.End), granted
+		alike.End, protection = min(end, pages.End), granted
 	}
 	return alike, protection
+}
+
+// askMapping returns the end and the protection of the mapping that holds an address, given an open
+// /proc/self/maps. Reading that file costs more than most commands do, but Linux answers such a
+// question only from 6.11 on.
+func askMapping(maps int, address uint64) (end uint64, protection int, err error) {
+	const procmapQuery = 0xc0686611
+	// This is the start of struct procmap_query, whose size says how much of it is given.
+	query := struct{ size, flags, address, start, end, granted uint64 }{address: address}
+	query.size = uint64(unsafe.Sizeof(query))
+	if _, _, failure := unix.Syscall(unix.SYS_IOCTL, uintptr(maps), procmapQuery, uintptr(unsafe.Pointer(&query))); failure != 0 {
+		return 0, 0, failure
+	}
+	return query.end, int(query.granted) & (unix.PROT_READ | unix.PROT_WRITE | unix.PROT_EXEC), nil
+}
+
+// readMapping is [askMapping] for any Linux. The end is zero if nothing is mapped there.
+func readMapping(address uint64) (end uint64, protection int) {
+	maps, err := os.Open("/proc/self/maps")
+	if err != nil {
+		return 0, 0
+	}
+	defer maps.Close() //nolint:errcheck // Nothing was written.
+	// Linux writes the lines as they are read, so those after the mapping's cost nothing.
+	for lines := bufio.NewScanner(maps); lines.Scan(); {
+		switch mapping, granted := parseMapping(lines.Text()); {
+		case mapping.Start > address:
+			return 0, 0
+		case mapping.End > address:
+			return mapping.End, granted
+		}
+	}
+	return 0, 0
 }
 
 // parseMapping reads a line of /proc/self/maps, which starts like "7f00-7f10 rw-p".
