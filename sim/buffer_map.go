@@ -67,7 +67,6 @@ func (w mapWork) run(c *command) (uint64, error) {
 		moves, mode = w.writable(), race.Write
 		// The loan ends with the work, which may be done long before the command is.
 		w.over.Store(true)
-		w.over.Store(true) // The work may be done long before the command ends.
 	} else if lent := loansOf(w.device.view.Block); lent != nil && w.isContiguous() {
 		lent.add(w.mapping)
 	}

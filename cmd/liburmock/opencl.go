@@ -22,6 +22,7 @@ var openCL = sync.OnceValue(func() *opencl.Driver {
 		Dispatch: uintptr(unsafe.Pointer(&C.opencl_dispatch)),
 		Caller:   p.SYCL(),
 		Run:      runUnseen,
+		Refused:  p.NoteRefusal,
 		Call: func(fn, a, b, c, d uintptr) {
 			C.opencl_call_back(C.uintptr_t(fn), C.uintptr_t(a), C.uintptr_t(b), C.uintptr_t(c), C.uintptr_t(d))
 		},

@@ -26,6 +26,7 @@ type entry struct {
 
 func (e *entry) String() string { return e.name }
 func (e *entry) Releases() bool { return strings.HasPrefix(e.name, "clRelease") }
+func (e *entry) isQuery() bool  { return strings.HasPrefix(e.name, "clGet") }
 
 // Slot returns the place in the dispatch table of an entry point such as
 // "clFinish", or -1.
@@ -65,6 +66,7 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 		if e.command != 0 {
 			err = c.finishEnqueue(err)
 		}
+		c.noteRefusal(err)
 		return err
 	}))
 	result := c.result
@@ -86,6 +88,15 @@ func (d *Driver) Serve(slot int, words []uintptr) uintptr {
 func (c *call) serve(words []uintptr) (err error) {
 	defer catchFailedQuery(&err)
 	return c.entry.serve(c, words)
+}
+
+// noteRefusal passes on an error of the driver's own. Programs ask what a device lacks all the
+// time, and then do without.
+func (c *call) noteRefusal(err error) {
+	status, isOwn := err.(cl.Status) //nolint:errorlint // The driver never wraps its own statuses.
+	if isOwn && c.config.Refused != nil && !c.entry.isQuery() {
+		c.config.Refused(c.entry.name + " failed with " + status.Error())
+	}
 }
 
 func unsupported(c *call, _ []word) error { return c.refuse() }

@@ -35,6 +35,9 @@ type Config struct {
 	Run func(command []string, input []byte) (stdout, stderr []byte, status int, err error)
 	// Caller, unless nil, knows the habits of the code that makes each call.
 	Caller Caller
+	// Refused, unless nil, is told of each call that the driver refuses without asking the mock,
+	// other than a query.
+	Refused func(reason string)
 }
 
 // Caller answers questions about the code that made the call in progress.

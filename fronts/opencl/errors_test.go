@@ -136,3 +136,16 @@ func TestAPatternIsAtMostTheLargestType(t *testing.T) {
 	assert.Zero(t, r.call("clEnqueueFillBuffer", r.queue, buffer, pattern, 128, 0, 256, 0, 0, 0))
 	assert.Equal(t, cl.InvalidValue, r.call("clEnqueueFillBuffer", r.queue, buffer, pattern, 256, 0, 256, 0, 0, 0))
 }
+
+func TestTheDriversOwnRefusalsAreExplained(t *testing.T) {
+	var reasons []string
+	r := &rig{t: t, mock: urmock.New(t)}
+	t.Cleanup(r.pinner.Unpin)
+	r.startWith(opencl.Config{Refused: func(reason string) { reasons = append(reasons, reason) }})
+	r.own("clReleaseContext", r.context)
+	r.own("clReleaseCommandQueue", r.queue)
+
+	assert.Equal(t, cl.InvalidValue, r.call("clGetDeviceInfo", r.device, 1, 0, 0, 0))
+	r.refusal("clCreateSubBuffer", r.buffer(64), 0, cl.BufferCreateTypeRegion, at(r, 1, 8))
+	assert.Equal(t, []string{"clCreateSubBuffer failed with OpenCL status -13"}, reasons)
+}

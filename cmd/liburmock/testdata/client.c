@@ -90,8 +90,8 @@ static void misuse(void) {
 
 	ur_event_handle_t copied;
 	void *host = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	mprotect(host, SIZE / 2, PROT_NONE); // The call itself looks only at the last byte.
 	OK(urEnqueueUSMMemcpy(queue, false, host, memory, SIZE, 0, NULL, &copied));
-	mprotect(host, SIZE, PROT_NONE);
 	CHECK(urEventWait(1, &copied) != UR_RESULT_SUCCESS);
 	OK(urEventRelease(copied));
 	CHECK(urEventRetain(copied) == UR_RESULT_ERROR_INVALID_EVENT);

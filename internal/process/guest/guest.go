@@ -79,6 +79,8 @@ type Process struct {
 	trace *trace.Writer
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
+	// lastRefusal keeps a loop from sending one reason again and again.
+	lastRefusal atomic.Pointer[string]
 	// marked is set once the program has set a mark.
 	marked atomic.Bool
 	// earlyTest is nil unless the process began a test when it started, and nobody has asked for that.

@@ -85,9 +85,6 @@ func (c caller) OwnModules() []string { return c.loadedModules() }
 
 func (c caller) SetUnbuilt(calls []runtimes.Unbuilt) { c.launcher.send(wire.Event{Unbuilt: &calls}) }
 
-// Hint gives the user the reason for an error, in case the program fails of it.
-func (p *Process) Hint(reason string) { p.launcher.send(wire.Event{Hint: reason}) }
-
 func (p *Process) startTrace() (err error) {
 	if p.setup.Trace == "" {
 		return nil

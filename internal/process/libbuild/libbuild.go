@@ -48,12 +48,12 @@ func (l Library) Build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	added := map[string]string{filepath.Join(folder, "scout_gen.c"): scout}
-	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime"), added); err != nil {
+	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime")); err != nil {
 		return err
 	}
-	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Wl,-soname,liburmock.so -Xlinker "--version-script=%s"'`,
-		l.LinkerFlags, strings.Join(runtimeSettings, ","), filepath.Join(folder, "hsa.map"))
+	// The scout goes to the linker. An overlay could not add it to a module in the module cache.
+	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Wl,-soname,liburmock.so -Xlinker "--version-script=%s" "%s"'`,
+		l.LinkerFlags, strings.Join(runtimeSettings, ","), filepath.Join(folder, "hsa.map"), scout)
 	build := l.command(ctx, filepath.Join(root, "bin", "go"), "build", "-buildmode=c-shared", "-overlay", overlay, flags, "-o", l.Output, folder)
 	build.Env = append(build.Env, "GOROOT="+root)
 	if output, err := build.CombinedOutput(); err != nil {
@@ -89,12 +89,12 @@ func (l Library) goRoot(ctx context.Context, scratch string) (string, error) {
 }
 
 // writeOverlay writes a file for go's -overlay that lays the files of one folder over another.
-// Replace has further files, each by the path that it is to have.
-func writeOverlay(name, upper, lower string, replace map[string]string) error {
+func writeOverlay(name, upper, lower string) error {
 	files, err := os.ReadDir(upper)
 	if err != nil {
 		return err
 	}
+	replace := map[string]string{}
 	for _, file := range files {
 		replace[filepath.Join(lower, file.Name())] = filepath.Join(upper, file.Name())
 	}

@@ -56,7 +56,7 @@ func TestBlocksOfAPoolAreChecked(t *testing.T) {
 	t.Parallel()
 	object, binary := filepath.Join(t.TempDir(), "pool.o"), filepath.Join(t.TempDir(), "pool")
 	require.NoError(t, os.Symlink(compile(t, "pool.cpp", withLines+" -c -I../../../include"), object))
-	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), "-fsycl", "-g", object, "-o", binary, "-L", bin, "-lurmock", "-Wl,-rpath,"+bin))
+	succeed(t, command(t, filepath.Join(dpcpp, "bin", "icpx"), "-fsycl", "-g", object, "-o", binary, "-L", bin, "-lurmock", "-Xlinker", "-rpath="+bin))
 	for _, schedule := range []string{"late", "eager", "random:1"} {
 		assert.Equal(t, ok(binary), execute(t, urmockRun(t, "--schedule", schedule, binary, "none")), schedule)
 		for mistake, want := range map[string]struct{ kind, text string }{
