@@ -146,6 +146,6 @@ func TestTheDriversOwnRefusalsAreExplained(t *testing.T) {
 	r.own("clReleaseCommandQueue", r.queue)
 
 	assert.Equal(t, cl.InvalidValue, r.call("clGetDeviceInfo", r.device, 1, 0, 0, 0))
-	r.refusal("clCreateSubBuffer", r.buffer(64), 0, cl.BufferCreateTypeRegion, at(r, 1, 8))
+	assert.Equal(t, cl.MisalignedSubBufferOffset, r.refusal("clCreateSubBuffer", r.buffer(64), 0, cl.BufferCreateTypeRegion, at(r, 1, 8)))
 	assert.Equal(t, []string{"clCreateSubBuffer failed with OpenCL status -13"}, reasons)
 }
