@@ -58,9 +58,9 @@ func (b *mem) Finalize() {
 // discard frees a block that no pending command uses.
 func (m *Machine) discard(block *memory.Block) {
 	core := m.core()
-	core.hostWatch.Forget(memory.Range{Start: block.Address(), End: block.Address() + block.Size()})
-	core.history.Release(block.Address(), block.Address()+block.Size())
-	core.space.Free(block)
+	addresses := memory.Range{Start: block.Address(), End: block.Address() + block.Size()}
+	core.history.Release(addresses.Start, addresses.End)
+	core.space.FreeAfter(block, func() { core.hostWatch.Forget(addresses) })
 }
 
 // buffer looks up a buffer that is used in c. A nil c stands for any context.

@@ -107,6 +107,8 @@ type Watcher struct {
 func (w *Watcher) Add(h Holder, thread int, uses []Use, stage Stage) {
 	w.mu.Lock()
 	defer w.unlock()
+	// A thread that frees a block after newGuard has looked at it must not find the watcher idle.
+	w.active.Store(true)
 	for _, use := range uses {
 		if len(w.guards) == maxGuards {
 			oldest := w.guards[0]

@@ -76,10 +76,16 @@ func (s *Space) place(b *Block) (*Block, error) {
 }
 
 // Free ends a block's life and drops its pages. Freeing it again does nothing.
-func (s *Space) Free(b *Block) {
+func (s *Space) Free(b *Block) { s.FreeAfter(b, func() {}) }
+
+// FreeAfter is Free, but calls unwatch once [Block.Freed] is true and before the block's bytes
+// are poisoned. So a thread that is about to watch the bytes either sees that the block is freed,
+// or has begun to watch them in time for unwatch to stop it.
+func (s *Space) FreeAfter(b *Block, unwatch func()) {
 	if b.freed.Swap(true) {
 		return
 	}
+	unwatch()
 	b.pages.Store(nil)
 	if b.addressRange == (Range{}) {
 		b.host = nil
