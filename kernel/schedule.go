@@ -128,6 +128,7 @@ func (it *Item) execute() {
 	if g.ended == r.groupSize {
 		r.live = slices.DeleteFunc(r.live, func(other *group) bool { return other == g })
 		r.spare, r.steps = g, 0
+		r.launch.Ended.Add(1)
 	}
 }
 

@@ -89,6 +89,7 @@ func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 		runs[i], checkers[i] = r, &r.checker
 	}
 	check.Try(checkers)
+	l.Ended.Reset()
 	var wg sync.WaitGroup
 	for _, r := range runs {
 		wg.Go(func() {

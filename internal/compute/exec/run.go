@@ -46,6 +46,7 @@ func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
 	if c.launchInParts(l, out) {
 		return
 	}
+	l.Ended.Reset()
 	r, returned := c.newRun(l, out), false
 	defer func() {
 		out.Failed = out.Failed || !returned
@@ -87,12 +88,12 @@ func (r *run) runGroups(m *machine) {
 	var waiting []*machine
 	for !r.failed && r.next < r.end && !r.abandoned() {
 		m.begin()
-		if !m.run() {
+		if !r.advance(m) {
 			waiting, m = append(waiting, m), nil
 		}
 		for len(waiting) > 0 && !r.failed {
 			waiting = slices.DeleteFunc(r.beginMore(waiting), func(other *machine) bool {
-				if r.failed || !other.run() {
+				if r.failed || !r.advance(other) {
 					return false
 				}
 				m = other
@@ -103,6 +104,15 @@ func (r *run) runGroups(m *machine) {
 	if !r.failed {
 		m.release()
 	}
+}
+
+// advance runs a machine's work-groups, and reports whether they have ended.
+func (r *run) advance(m *machine) bool {
+	ended := m.run()
+	if ended {
+		r.launch.Ended.Add(min(uint64(r.Groups), r.end-m.first))
+	}
+	return ended
 }
 
 func (r *run) beginMore(waiting []*machine) []*machine {

@@ -162,6 +162,8 @@ type Launch struct {
 	// ITT, if not nil, receives events if the program's constant [itt.SpecConstantID] is set.
 	// The kernel checks that constant itself.
 	ITT itt.Subscriber
+	// Ended is where the kernel counts its work-groups as they end. It may be nil.
+	Ended *Tally
 }
 
 // Items returns the number of work-items.
