@@ -348,7 +348,7 @@ func TestViewsAndFreedMemory(t *testing.T) {
 	assert.Equal(t, "kernel k: write of 4 bytes at offset 8 of mem#2, which has 8 bytes", out.Findings[0].Message)
 	assert.Equal(t, []int32{0, 0, 0, 5, 0, 0, 0, 0}, words(t, whole))
 	assert.Equal(t, []launch.Footprint{{
-		Block: whole.Block, Read: []memory.Range{{Start: 8, End: 12}}, Written: []memory.Range{{Start: 12, End: 16}},
+		Block: whole.Block, Read: memory.SetOf(memory.Range{Start: 8, End: 12}), Written: memory.SetOf(memory.Range{Start: 12, End: 16}),
 	}}, out.Footprint)
 
 	l.Args[0] = launch.Arg{Kind: launch.Pointer, Address: whole.Address() + 2}

@@ -177,7 +177,7 @@ func (c *command) touch(view memory.View, mode race.Mode) {
 		}
 		return
 	}
-	touched := memory.Range{Start: view.Offset, End: view.Offset + view.Size}
+	touched := view.Range().Set()
 	c.checkMapped(view.Block, mode, touched)
 	if mode == race.Write {
 		c.noteWrite(view.Block)
@@ -199,24 +199,27 @@ func (c *command) touchBox(s *surface, e extent, mode race.Mode) {
 			c.touch(row, mode)
 		}
 	default:
-		ranges := make([]memory.Range, 0, e.height*e.depth)
+		var rows memory.SetBuilder
 		for row := range s.rows(e) {
-			ranges = append(ranges, memory.Range{Start: row.Offset, End: row.Offset + row.Size})
+			rows.Add(row.Range())
 		}
-		c.touchAll(s.view.Block, ranges, mode)
+		c.touchAll(s.view.Block, rows.Set(), mode)
 	}
 }
 
-// touchAll is touch for sorted, disjoint ranges of a device or host block.
-func (c *command) touchAll(block *memory.Block, ranges []memory.Range, mode race.Mode) {
-	c.checkMapped(block, mode, ranges...)
-	if len(ranges) > 0 && mode.Writes() {
-		c.noteWrite(block)
-		c.checkWritable(block, ranges[0])
+// touchAll is touch for some bytes of a device or host block.
+func (c *command) touchAll(block *memory.Block, touched memory.Set, mode race.Mode) {
+	if touched.IsEmpty() {
+		return
 	}
-	c.noteFootprint(block, mode, ranges...)
+	c.checkMapped(block, mode, touched)
+	if mode.Writes() {
+		c.noteWrite(block)
+		c.checkWritable(block, touched)
+	}
+	c.noteFootprint(block, mode, touched)
 	core := c.machine.core()
-	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), ranges, mode, block.Bytes()), block, mode)
+	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), touched, mode, block.Bytes()), block, mode)
 }
 
 // reportRaces reports those of the command's races that its latest access added.

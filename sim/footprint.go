@@ -26,12 +26,12 @@ func (m *Machine) KeepFootprints() { m.core().keepsFootprints.Store(true) }
 // noteFootprint keeps the longest run of bytes that the command reads, and the longest that it
 // writes, in each of the machine's blocks. Keeping every run of a strided access would fill a
 // trace.
-func (c *command) noteFootprint(block *memory.Block, mode race.Mode, ranges ...memory.Range) {
+func (c *command) noteFootprint(block *memory.Block, mode race.Mode, touched memory.Set) {
 	if !c.machine.core().keepsFootprints.Load() || block.Owner() == hostMemory || isNameless(block) {
 		return
 	}
 	longest := Span{Location: Location{Allocation: nameOf(block)}, Written: mode == race.Write}
-	for _, r := range ranges {
+	for r := range touched.Ranges() {
 		if size := int(r.End - r.Start); size > longest.Size {
 			longest.Offset, longest.Size = int(r.Start), size
 		}

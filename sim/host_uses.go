@@ -85,12 +85,8 @@ func usesIn(footprint []launch.Footprint) (uses useList) {
 		if touched.Block.Kind() != memory.Host {
 			continue
 		}
-		for i, ranges := range [...][]memory.Range{touched.Read, touched.Atomic, touched.Written, touched.AtomicWritten} {
-			// Of very many, the first and the last are the likeliest to be looked at.
-			if half := maxUses / 2; len(ranges) > maxUses {
-				ranges = slices.Concat(ranges[:half], ranges[len(ranges)-half:])
-			}
-			for _, r := range ranges {
+		for i, set := range [...]memory.Set{touched.Read, touched.Atomic, touched.Written, touched.AtomicWritten} {
+			for _, r := range outerRuns(set) {
 				uses.add(memory.View{Block: touched.Block, Offset: r.Start, Size: r.End - r.Start}, i >= 2)
 			}
 		}
@@ -103,6 +99,18 @@ func usesIn(footprint []launch.Footprint) (uses useList) {
 	}
 	slices.SortStableFunc(uses, func(a, b hostwatch.Use) int { return cmp.Compare(rank(a), rank(b)) })
 	return uses[max(0, len(uses)-maxUses):]
+}
+
+// outerRuns returns at most maxUses runs of a set. Of very many, the first and the last are the
+// likeliest to be looked at.
+func outerRuns(set memory.Set) (runs []memory.Range) {
+	for r := range set.Ranges() {
+		if len(runs) == maxUses {
+			return append(runs[:maxUses/2], set.Last(maxUses/2)...)
+		}
+		runs = append(runs, r)
+	}
+	return runs
 }
 
 // conduct says how the command's work can show when it runs.
@@ -143,5 +151,5 @@ func (c *command) talkedToHost() bool {
 }
 
 func hasHostAtomics(f launch.Footprint) bool {
-	return f.Block.Kind() == memory.Host && len(f.Atomic) > 0
+	return f.Block.Kind() == memory.Host && !f.Atomic.IsEmpty()
 }

@@ -45,9 +45,9 @@ func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Fo
 			text := fmt.Sprintf("the first byte of %s that it read and nothing has initialised is at offset %d", nameOf(touched.Block), unwritten.Offset)
 			f.Notes = append(f.Notes, finding.Note{Text: text})
 			c.noteOvertaken(f, unwritten)
-		case len(touched.Read) > 0 && isAbout(f, touched.Block.Owner()):
+		case !touched.Read.IsEmpty() && isAbout(f, touched.Block.Owner()):
 			// The kernel has since written what it read.
-			first, _ := touched.Block.View().Sub(touched.Read[0].Start, 1)
+			first, _ := touched.Block.View().Sub(touched.Read.Bounds().Start, 1)
 			c.noteOvertaken(f, first)
 		}
 	}
@@ -71,7 +71,7 @@ func (l *kernelLaunch) blockOf(c *command, index int) *memory.Block {
 // firstUnwritten returns the first uninitialised byte that a kernel read, with its
 // origin, which is nil if there is none.
 func firstUnwritten(touched launch.Footprint) (memory.View, *memory.Origin) {
-	for _, r := range touched.Read {
+	for r := range touched.Read.Ranges() {
 		read, _ := touched.Block.View().Sub(r.Start, r.End-r.Start)
 		if offset, origin := read.Uninitialized(); origin != nil {
 			first, _ := read.Sub(offset, 1)

@@ -28,11 +28,11 @@ func (l *kernelLaunch) applyOutcome(c *command, out *launch.Outcome) {
 		l.checkAccessFlags(c, &touched)
 		l.checkDeclared(c, touched.Block)
 		// A mapping gets one report, and a write is the better thing to name.
-		c.checkMapped(touched.Block, race.Write, touched.Written...)
-		for mode, ranges := range [...][]memory.Range{
+		c.checkMapped(touched.Block, race.Write, touched.Written)
+		for mode, set := range [...]memory.Set{
 			race.Read: touched.Read, race.Write: touched.Written, race.AtomicRead: touched.Atomic, race.AtomicWrite: touched.AtomicWritten,
 		} {
-			c.touchAll(touched.Block, ranges, race.Mode(mode))
+			c.touchAll(touched.Block, set, race.Mode(mode))
 		}
 	}
 }

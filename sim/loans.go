@@ -66,12 +66,12 @@ func (p *mapping) forbids(c *command, mode race.Mode) bool {
 
 // checkMapped reports a command that uses bytes which the host has mapped for writing, or that
 // writes bytes which it has mapped for reading. One side or the other gets stale data.
-func (c *command) checkMapped(block *memory.Block, mode race.Mode, touched ...memory.Range) {
+func (c *command) checkMapped(block *memory.Block, mode race.Mode, touched memory.Set) {
 	lent := loansOf(block)
 	if _, isMap := c.work.(mapWork); lent == nil || len(lent.list) == 0 || isMap {
 		return
 	}
-	for _, r := range touched {
+	for r := range touched.Ranges() {
 		for _, p := range lent.near(r) {
 			if r.Start < p.start()+p.host.Size && p.forbids(c, mode) {
 				c.reportMapped(p, mode)

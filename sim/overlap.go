@@ -49,5 +49,5 @@ func meet(a, b []memory.Range) bool {
 	byStart := func(x, y memory.Range) int { return cmp.Compare(x.Start, y.Start) }
 	slices.SortFunc(a, byStart)
 	slices.SortFunc(b, byStart)
-	return memory.Overlap(a, b)
+	return memory.SetOf(a...).Overlaps(memory.SetOf(b...))
 }

@@ -97,7 +97,7 @@ func (c *command) checkPeer(touched *launch.Footprint) {
 	switch {
 	case !enabled:
 		c.report(finding.WrongContext, a.Notes(), "uses %v, which is on %v, but %v has no peer access to that", a, a.device, d)
-	case len(touched.Atomic) > 0 && d.peerLevel(a.device) < profile.PeerAtomics:
+	case !touched.Atomic.IsEmpty() && d.peerLevel(a.device) < profile.PeerAtomics:
 		c.report(finding.WrongContext, a.Notes(), "atomically uses %v, which is on %v, but the link from %v has no atomics", a, a.device, d)
 	}
 }

@@ -102,9 +102,9 @@ func pastRegistered(block *memory.Block, ptr ur.Ptr, size uint64) *memory.Block 
 }
 
 // checkWritable reports a command that writes to memory which was registered as read-only.
-func (c *command) checkWritable(block *memory.Block, written memory.Range) {
-	if a, ok := block.Owner().(*allocation); ok && a.readOnly && a.RefCount() > 0 && written.End > written.Start {
-		c.report(finding.InvalidAccess, a.Notes(), "writes byte %d of %v, which was registered as read-only", written.Start, a)
+func (c *command) checkWritable(block *memory.Block, written memory.Set) {
+	if a, ok := block.Owner().(*allocation); ok && a.readOnly && a.RefCount() > 0 && !written.IsEmpty() {
+		c.report(finding.InvalidAccess, a.Notes(), "writes byte %d of %v, which was registered as read-only", written.Bounds().Start, a)
 	}
 }
 

@@ -109,7 +109,8 @@ func (a access) races(b access) bool {
 		(a.group != b.group || a.epoch == b.epoch && a.lane != b.lane)
 }
 
-func covered(accesses []access, kinds ...check.Kind) (ranges []memory.Range) {
+func covered(accesses []access, kinds ...check.Kind) memory.Set {
+	var ranges []memory.Range
 	for at := range uint64(16) {
 		if !slices.ContainsFunc(accesses, func(a access) bool { return at-a.offset < a.size && slices.Contains(kinds, a.kind) }) {
 			continue
@@ -120,7 +121,7 @@ func covered(accesses []access, kinds ...check.Kind) (ranges []memory.Range) {
 			ranges = append(ranges, memory.Range{Start: at, End: at + 1})
 		}
 	}
-	return ranges
+	return memory.SetOf(ranges...)
 }
 
 func TestFirstRaceAndFootprintAreExact(t *testing.T) {
@@ -175,7 +176,7 @@ func TestAccessesLongAgoAreRemembered(t *testing.T) {
 	r.Finish()
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, "unordered write by work-item (300) of group (1)", r.out.Findings[0].Notes[1].Text)
-	assert.Equal(t, []memory.Range{{Start: 0, End: 4 * skipped}, {Start: 4*skipped + 4, End: 4 * groups * lanes}}, r.out.Footprint[0].Written)
+	assert.Equal(t, memory.SetOf(memory.Range{Start: 0, End: 4 * skipped}, memory.Range{Start: 4*skipped + 4, End: 4 * groups * lanes}), r.out.Footprint[0].Written)
 }
 
 func TestAccessesToStructsLongAgoAreRemembered(t *testing.T) {
@@ -203,7 +204,7 @@ func TestAccessesToStructsLongAgoAreRemembered(t *testing.T) {
 	r.Finish()
 	require.Len(t, r.out.Findings, 1)
 	assert.Equal(t, "unordered write by work-item (300) of group (1)", r.out.Findings[0].Notes[1].Text)
-	assert.Equal(t, written, r.out.Footprint[0].Written)
+	assert.Equal(t, memory.SetOf(written...), r.out.Footprint[0].Written)
 }
 
 func TestShortCutStopsAtARaceWithAWriteOfTheSameValue(t *testing.T) {

@@ -79,9 +79,10 @@ func (g *Group) checkScope(a *Access, op *Atomic, kind Kind, t *tile, at uint64)
 	word[kind&Write] = narrowAtomic{me, uint16(at), uint8(op.Size), op.Scope}
 }
 
-// narrowRanges returns the bytes that atomics with a narrow scope read or wrote, given [Read] or
+// narrowBytes returns the bytes that atomics with a narrow scope read or wrote, given [Read] or
 // [Write]. To other launches those are plain accesses. The tiles must be sorted by offset.
-func (s *store) narrowRanges(kind Kind) (ranges []memory.Range) {
+func (s *store) narrowBytes(kind Kind) memory.Set {
+	var set memory.SetBuilder
 	for _, t := range s.tiles {
 		if t.narrow == nil {
 			continue
@@ -89,9 +90,9 @@ func (s *store) narrowRanges(kind Kind) (ranges []memory.Range) {
 		for _, word := range t.narrow {
 			if access := word[kind]; access.who != 0 {
 				start := t.start + uint64(access.at)
-				ranges = appendRange(ranges, start, start+uint64(access.size))
+				set.Add(memory.Range{Start: start, End: start + uint64(access.size)})
 			}
 		}
 	}
-	return ranges
+	return set.Set()
 }

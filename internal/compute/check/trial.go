@@ -52,7 +52,7 @@ func (tr *trial) borrow(t *tile) {
 // returns false.
 func Commit(parts []*Checker, out *launch.Outcome) bool {
 	var whole []launch.Footprint
-	place, written := map[*memory.Block]int{}, map[*store][]memory.Range{}
+	place, written := map[*memory.Block]int{}, map[*store]memory.Set{}
 	for _, c := range parts {
 		if c.Spoiled() {
 			return false
@@ -63,10 +63,10 @@ func Commit(parts []*Checker, out *launch.Outcome) bool {
 			}
 			f := s.finish()
 			sum := &whole[place[s.block]]
-			if memory.Overlap(f.Written, sum.Written) || memory.Overlap(f.Written, sum.Read) || memory.Overlap(f.Read, sum.Written) {
+			if f.Written.Overlaps(sum.Written) || f.Written.Overlaps(sum.Read) || f.Read.Overlaps(sum.Written) {
 				return false
 			}
-			sum.Read, sum.Written, written[s] = merge(sum.Read, f.Read), merge(sum.Written, f.Written), f.Written
+			sum.Read, sum.Written, written[s] = sum.Read.Union(f.Read), sum.Written.Union(f.Written), f.Written
 		}
 	}
 	if aliased(whole) {
@@ -79,20 +79,6 @@ func Commit(parts []*Checker, out *launch.Outcome) bool {
 	}
 	out.Footprint = append(out.Footprint, slices.DeleteFunc(whole, isEmpty)...)
 	return true
-}
-
-func merge(a, b []memory.Range) (merged []memory.Range) {
-	if len(a) == 0 {
-		return b
-	}
-	merged = slices.Grow(merged, len(a)+len(b))
-	for len(a)+len(b) > 0 {
-		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
-			a, b = b, a
-		}
-		merged, a = appendRange(merged, a[0].Start, a[0].End), a[1:]
-	}
-	return merged
 }
 
 // aliased reports whether two of the blocks overlap in host memory.
@@ -109,9 +95,9 @@ func aliased(footprints []launch.Footprint) bool {
 
 // apply copies the ranges that a trial wrote back to the block. The store's tiles must be
 // sorted by offset.
-func (s *store) apply(written []memory.Range) {
+func (s *store) apply(written memory.Set) {
 	tiles := s.tiles
-	for _, r := range written {
+	for r := range written.Ranges() {
 		for r.Start < r.End {
 			for tiles[0].start+tileSize <= r.Start {
 				tiles = tiles[1:]

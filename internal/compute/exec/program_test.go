@@ -130,20 +130,20 @@ func TestFootprintIsExact(t *testing.T) {
 	in, result := d.buffer(8, make([]byte, 8)), d.buffer(16, make([]byte, 16))
 	out := d.run("every_other", d.linear(2, 1, pointer(in), pointer(result)))
 	assert.Empty(t, out.Findings)
-	counter := []memory.Range{{Start: 4, End: 8}}
+	counter := memory.SetOf(memory.Range{Start: 4, End: 8})
 	assert.ElementsMatch(t, []launch.Footprint{
-		{Block: in.Block, Read: []memory.Range{{Start: 0, End: 2}, {Start: 3, End: 5}}},
-		{Block: result.Block, Written: []memory.Range{{Start: 0, End: 4}, {Start: 8, End: 12}}, Atomic: counter, AtomicWritten: counter},
+		{Block: in.Block, Read: memory.SetOf(memory.Range{Start: 0, End: 2}, memory.Range{Start: 3, End: 5})},
+		{Block: result.Block, Written: memory.SetOf(memory.Range{Start: 0, End: 4}, memory.Range{Start: 8, End: 12}), Atomic: counter, AtomicWritten: counter},
 	}, out.Footprint)
 }
 
 func TestFootprintOfOneWorkItem(t *testing.T) {
 	d := build(t, fixture(t, "program"))
 	in, result := d.buffer(8, make([]byte, 8)), d.buffer(16, make([]byte, 16))
-	counter := []memory.Range{{Start: 4, End: 8}}
+	counter := memory.SetOf(memory.Range{Start: 4, End: 8})
 	assert.ElementsMatch(t, []launch.Footprint{
-		{Block: in.Block, Read: []memory.Range{{Start: 0, End: 2}}},
-		{Block: result.Block, Written: []memory.Range{{Start: 0, End: 4}}, Atomic: counter, AtomicWritten: counter},
+		{Block: in.Block, Read: memory.SetOf(memory.Range{Start: 0, End: 2})},
+		{Block: result.Block, Written: memory.SetOf(memory.Range{Start: 0, End: 4}), Atomic: counter, AtomicWritten: counter},
 	}, d.run("every_other", d.linear(1, 1, pointer(in), pointer(result))).Footprint)
 }
 

@@ -23,7 +23,7 @@ func TestMemoryThatOnlyAtomicsReach(t *testing.T) {
 		assert.EqualValues(t, 2, decode[uint32](t, slots)[3*i])
 	}
 	assert.Contains(t, out.Footprint, launch.Footprint{
-		Block: slots.Block, AtomicWritten: claimed, Atomic: append(claimed[:items:items], memory.Range{Start: 4400, End: 4404}),
+		Block: slots.Block, AtomicWritten: memory.SetOf(claimed...), Atomic: memory.SetOf(append(claimed, memory.Range{Start: 4400, End: 4404})...),
 	})
 
 	out = d.run("claim", d.linear(items, 8, pointer(keys), pointer(keys)))

@@ -57,7 +57,7 @@ func TestAtomicsOfANarrowScopeArePlainToOtherLaunches(t *testing.T) {
 	d := build(t, fixture(t, "undefined"))
 	footprint := d.run("a_barrier_orders_two_scopes", d.verdictLaunch()).Footprint
 	require.Len(t, footprint, 1)
-	assert.Equal(t, []memory.Range{{Start: 0, End: 8}}, footprint[0].Written)
+	assert.Equal(t, memory.SetOf(memory.Range{Start: 0, End: 8}), footprint[0].Written)
 }
 
 func TestASeedShufflesGroupsAndAtomics(t *testing.T) {

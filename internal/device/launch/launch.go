@@ -260,12 +260,11 @@ type Outcome struct {
 	Footprint []Footprint
 }
 
-// Footprint is the bytes of one block that a launch touched. Each list is
-// sorted, and its ranges neither overlap nor adjoin.
+// Footprint is the bytes of one block that a launch touched.
 type Footprint struct {
 	Block         *memory.Block
-	Read, Written []memory.Range
+	Read, Written memory.Set
 	// Atomic holds the bytes of atomic accesses, and AtomicWritten those among
 	// them that were stored to or updated. Neither implies Read or Written.
-	Atomic, AtomicWritten []memory.Range
+	Atomic, AtomicWritten memory.Set
 }

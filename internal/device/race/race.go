@@ -123,7 +123,7 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if access.Mode != Write && h.segments.Len() >= minScatteredRanges && len(h.overlapping(access.Start, access.End, minScatteredRanges)) == minScatteredRanges {
-		return h.recordScattered(found, &scatteredAccess{command: c, mode: access.Mode, ranges: []memory.Range{{Start: access.Start, End: access.End}}, pin: pin})
+		return h.recordScattered(found, newScattered(c, access.Mode, 0, memory.Range{Start: access.Start, End: access.End}.Set(), pin))
 	}
 	return h.record(h.checkScattered(found, c, access), c, access, pin)
 }

@@ -57,7 +57,7 @@ func overlap(a, b race.Access) bool {
 
 func (c *command) Run(error) (uint64, error) {
 	c.machine.ran = append(c.machine.ran, c.ID())
-	for _, r := range c.machine.history.RecordAll(nil, &c.Command, 0, rangesOf(c.access), c.access.Mode, nil) {
+	for _, r := range c.machine.history.RecordAll(nil, &c.Command, 0, memory.SetOf(rangesOf(c.access)...), c.access.Mode, nil) {
 		c.machine.races = append(c.machine.races, [2]uint64{r.With.ID(), c.ID()})
 	}
 	return 1, nil

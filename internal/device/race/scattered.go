@@ -3,7 +3,6 @@ package race
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -25,23 +24,32 @@ type scatteredAccess struct {
 	// guard, if not nil, is a command that equals or happens after this command and every
 	// access that conflicts with it. A command that follows the guard races with none of them.
 	guard *graph.Command
-	// ranges are sorted offsets from base.
-	base   uint64
-	ranges []memory.Range
-	pin    []byte
+	// offsets are from base.
+	base    uint64
+	offsets memory.Set
+	// start and end are the bounds, as addresses.
+	start, end uint64
+	pin        []byte
 }
 
-func (k *scatteredAccess) bounds() (start, end uint64) {
-	return k.base + k.ranges[0].Start, k.base + k.ranges[len(k.ranges)-1].End
+func newScattered(c *graph.Command, mode Mode, base uint64, offsets memory.Set, pin []byte) *scatteredAccess {
+	bounds := offsets.Bounds()
+	return &scatteredAccess{command: c, mode: mode, base: base, offsets: offsets, start: base + bounds.Start, end: base + bounds.End, pin: pin}
+}
+
+func (k *scatteredAccess) bounds() (start, end uint64) { return k.start, k.end }
+
+func (k *scatteredAccess) at(offsets memory.Range) Access {
+	return Access{k.base + offsets.Start, k.base + offsets.End, k.mode}
 }
 
 // firstOverlap returns the first run of addresses that the access shares with a range.
 func (k *scatteredAccess) firstOverlap(start, end uint64) (Access, bool) {
-	i := sort.Search(len(k.ranges), func(i int) bool { return k.base+k.ranges[i].End > start })
-	if i == len(k.ranges) || k.base+k.ranges[i].Start >= end {
+	if end <= k.start || k.end <= start {
 		return Access{}, false
 	}
-	return Access{max(start, k.base+k.ranges[i].Start), min(end, k.base+k.ranges[i].End), k.mode}, true
+	run, found := k.offsets.FirstIn(memory.Range{Start: max(start, k.start) - k.base, End: end - k.base})
+	return k.at(run), found
 }
 
 // mayRace reports whether an access by c could race with k, judging by k's overall bounds. It
@@ -65,18 +73,17 @@ func (k *scatteredAccess) isGuarded(c *graph.Command) bool {
 // repeats reports whether k is the same access as an older one and happens after it, so that
 // it can replace it.
 func (k *scatteredAccess) repeats(old *scatteredAccess) bool {
-	return old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && slices.Equal(old.ranges, k.ranges)
+	return old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && old.offsets.Equal(k.offsets)
 }
 
-// RecordAll is [History.Record] for sorted, disjoint ranges at offsets from base.
-// It may keep them, so they must not change.
-func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, ranges []memory.Range, mode Mode, pin []byte) []Race {
-	if len(ranges) >= minScatteredRanges {
+// RecordAll is [History.Record] for a set of offsets from base.
+func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, offsets memory.Set, mode Mode, pin []byte) []Race {
+	if offsets.HasRuns(minScatteredRanges) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		return h.recordScattered(found, &scatteredAccess{command: c, mode: mode, base: base, ranges: ranges, pin: pin})
+		return h.recordScattered(found, newScattered(c, mode, base, offsets, pin))
 	}
-	for _, r := range ranges {
+	for r := range offsets.Ranges() {
 		found = h.Record(found, c, Access{base + r.Start, base + r.End, mode}, pin)
 	}
 	return found
@@ -96,8 +103,8 @@ func (h *History) recordScattered(found []Race, k *scatteredAccess) []Race {
 		}
 	}
 	if len(h.scattered) >= maxScattered {
-		for _, r := range k.ranges {
-			found = h.record(found, k.command, Access{k.base + r.Start, k.base + r.End, k.mode}, k.pin)
+		for r := range k.offsets.Ranges() {
+			found = h.record(found, k.command, k.at(r), k.pin)
 		}
 		return found
 	}
@@ -126,7 +133,13 @@ func (h *History) checkSegments(found []Race, k *scatteredAccess) []Race {
 }
 
 func (k *scatteredAccess) checkAgainst(found []Race, later *scatteredAccess) []Race {
-	for _, r := range later.ranges {
+	if k.base == later.base {
+		if run, ok := k.offsets.FirstShared(later.offsets); ok {
+			return note(found, Race{k.command, k.at(run)})
+		}
+		return found
+	}
+	for r := range later.offsets.Ranges() {
 		if shared, ok := k.firstOverlap(later.base+r.Start, later.base+r.End); ok {
 			return note(found, Race{k.command, shared})
 		}
