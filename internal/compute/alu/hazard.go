@@ -27,6 +27,9 @@ type Hazard struct {
 // Suspects reports whether the result may be undefined for a value of the operand.
 func (h *Hazard) Suspects(operand uint64) bool { return (operand+h.bias)&h.mask >= h.limit }
 
+// Test returns the terms of [Hazard.Suspects], for code that applies it by itself.
+func (h *Hazard) Test() (bias, mask, limit uint64) { return h.bias, h.mask, h.limit }
+
 // SuspectsAny is [Hazard.Suspects] for the values of many work-items.
 func (h *Hazard) SuspectsAny(operands []uint64) bool {
 	bias, mask, limit := h.bias, h.mask, h.limit

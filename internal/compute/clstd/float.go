@@ -8,7 +8,7 @@ import (
 
 // function returns op for the format. It is computed on doubles and rounded once.
 func (f format) function(op spirv.Std) Func {
-	op = plain(op)
+	op = Plain(op)
 	if op == spirv.StdFma || op == spirv.StdMad {
 		return f.fma()
 	}
@@ -76,9 +76,9 @@ func choose[F any](f format, rough, fine F) F {
 	return rough
 }
 
-// plain maps the half_ and native_ forms to the functions that they approximate.
+// Plain maps the half_ and native_ forms to the functions that they approximate.
 // Divide and recip have none, and become the native_ form.
-func plain(op spirv.Std) spirv.Std {
+func Plain(op spirv.Std) spirv.Std {
 	if op < spirv.StdHalfCos || op > spirv.StdNativeTan {
 		return op
 	}

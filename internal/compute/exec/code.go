@@ -43,8 +43,9 @@ type code struct {
 	prologue   []instruction
 	blocks     []block
 	scalarCode func() *scalarCode // built on first use
-	everyLane  []int              // 0, 1, 2, ...
-	places     []*ir.Place        // by site, from 1
+	tier
+	everyLane []int       // 0, 1, 2, ...
+	places    []*ir.Place // by site, from 1
 	// written is the memory that the kernel writes, and nonAtomic the memory that it accesses
 	// non-atomically.
 	written, nonAtomic targets
@@ -57,6 +58,7 @@ type code struct {
 	// work-groups could be observed or a split launch has failed.
 	serial atomic.Bool
 
+	assignments                []register // by value
 	registers, slots, accesses int
 	idle                       sync.Pool // of *machine
 }
@@ -67,13 +69,14 @@ type leaf struct {
 }
 
 type block struct {
-	index int
-	code  []instruction
-	steps uint64
-	gate  ir.Scope // the lanes that must all arrive before it runs; Active if it need not wait
-	edges []edge
-	cond  register
-	site  check.Site
+	index     int
+	code      []instruction
+	steps     uint64
+	gate      ir.Scope // the lanes that must all arrive before it runs; Active if it need not wait
+	edges     []edge
+	cond      register
+	condValue *ir.Value
+	site      check.Site
 }
 
 type edge struct {
@@ -83,7 +86,11 @@ type edge struct {
 	polls bool
 }
 
-type move struct{ dst, src register }
+// move sets a phi.
+type move struct {
+	dst, src register
+	from     *ir.Value
+}
 
 // form says how an instruction is dispatched. The first four are calculations, done either
 // once for a uniform result or on rows with a value for each lane.
@@ -96,6 +103,7 @@ const (
 	ternaryRows
 	loading
 	storing
+	moving // sets a phi
 	other
 )
 
@@ -111,7 +119,9 @@ type instruction struct {
 	results []leaf
 	access  *ir.Access
 	word    check.Word
-	cache   int // index of its entry in machine.lookups
+	from    *ir.Value // what a phi is set to
+	back    bool      // that is for a loop's next iteration
+	cache   int       // index of its entry in machine.lookups
 }
 
 type generator struct {
@@ -119,6 +129,8 @@ type generator struct {
 	*allocator
 	sites  map[*ir.Place]check.Site
 	listed map[*ir.Value]bool
+	// outlive marks, by ID, the values that may be read after their loop's back edge is decided.
+	outlive []bool
 }
 
 func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
@@ -127,13 +139,16 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	}
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
-	g := generator{c, allocate(f, plan.Lanes), map[*ir.Place]check.Site{}, map[*ir.Value]bool{}}
+	g := generator{code: c, allocator: allocate(f, plan.Lanes), sites: map[*ir.Place]check.Site{}, listed: map[*ir.Value]bool{}}
+	c.assignments, c.mode = g.allocator.registers, f.MachineCode
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
+	g.outlive = outliveTheirLoops(f)
 	for _, b := range f.Blocks {
 		g.block(b)
 		c.survey(b)
+		c.size += uint64(len(b.Code))
 	}
 	c.scalarCode, c.everyLane = sync.OnceValue(c.newScalarCode), make([]int, plan.Lanes)
 	for lane := range c.everyLane {
@@ -182,19 +197,49 @@ func (g *generator) block(b *ir.Block) {
 		out.code, out.steps = append(out.code, g.instruction(v)), out.steps+stepsOf(v)
 	}
 	if b.Cond != nil {
-		out.cond = g.register(b.Cond)
+		out.cond, out.condValue = g.register(b.Cond), b.Cond
 	}
 	for _, next := range b.Succs {
 		e := edge{to: &g.blocks[next.Index], back: next.Index <= b.Index}
 		e.polls = e.back && next.Loop.Polls
 		i := slices.Index(next.Preds, b)
 		for _, phi := range next.Phis {
-			if phi.Args[i] != phi {
-				e.moves = append(e.moves, move{g.register(phi), g.register(phi.Args[i])})
+			from := phi.Args[i]
+			if from == phi {
+				continue
 			}
+			// A move that no other path would notice is part of the block, where it can join the
+			// calculation of its value.
+			d, x := g.register(phi), g.register(from)
+			if len(b.Succs) == 1 || e.back && !next.Loop.Irreducible && !g.outlive[phi.ID] {
+				out.code = append(out.code, instruction{form: moving, value: phi, from: from, back: e.back, d: d, x: x})
+			} else {
+				e.moves = append(e.moves, move{d, x, from})
+			}
+			out.steps++
 		}
-		out.edges, out.steps = append(out.edges, e), out.steps+uint64(len(e.moves))
+		out.edges = append(out.edges, e)
 	}
+}
+
+func outliveTheirLoops(f *ir.Func) []bool {
+	outlive := make([]bool, f.NumValues)
+	use := func(v *ir.Value, in *ir.Block) {
+		if v.Op == ir.Phi && v.Block.Loop != nil && !v.Block.Loop.Contains(in) {
+			outlive[v.ID] = true
+		}
+	}
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			use(arg, v.Block)
+		}
+	}
+	for _, b := range f.Blocks {
+		if b.Cond != nil {
+			outlive[b.Cond.ID] = true
+		}
+	}
+	return outlive
 }
 
 // stepsOf weighs an instruction by roughly how long it takes, so that the step budget runs out

@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/jit"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -30,6 +31,7 @@ type machine struct {
 	activity
 	spareSets []laneSet
 
+	accelerator
 	schedule
 	// random decides the order of lanes in an atomic, if the launch has a seed, and shuffled
 	// holds that order.
@@ -49,7 +51,7 @@ type machine struct {
 func (r *run) newMachine() *machine {
 	m, _ := r.idle.Get().(*machine)
 	if m == nil {
-		m = &machine{code: r.code, file: make([]uint64, r.slots), lookups: make([]*check.Object, r.accesses)}
+		m = &machine{code: r.code, file: jit.Aligned(r.slots + jit.ChunkLanes), lookups: make([]*check.Object, r.accesses)}
 	}
 	m.r, m.lanes = r, int(min(uint64(r.Lanes), r.launch.Items()))
 	for _, l := range r.leaves {
@@ -207,6 +209,8 @@ func (m *machine) perform(in *instruction) {
 		m.move(in.d, in.x, !m.sparse)
 	case ir.Keep:
 		m.move(in.d, in.x, m.solid)
+	case ir.Phi:
+		m.move(in.d, in.x, m.solid || in.back && !m.sparse)
 	case ir.Undef:
 		m.undefine(in)
 	case ir.Touch:

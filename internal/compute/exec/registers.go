@@ -32,15 +32,17 @@ type allocator struct {
 	count, slots int
 }
 
-// rowPadding keeps rows from being a power of two apart, which caches handle badly.
-const rowPadding = 8
+// lineSlots is the size of a cache line. Each row starts on one, and one more keeps rows from
+// being a power of two apart, which caches handle badly.
+const lineSlots = 8
 
 func (a *allocator) fresh(varying bool) register {
 	r := register{at: a.slots, number: int32(a.count)}
 	a.count++
 	a.slots++
 	if varying {
-		r.mask, a.slots = -1, a.slots+a.lanes-1+rowPadding
+		r.at, r.mask = (r.at+lineSlots-1)&^(lineSlots-1), -1
+		a.slots = r.at + a.lanes + 1
 	}
 	return r
 }

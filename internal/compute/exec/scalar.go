@@ -46,7 +46,7 @@ func (s *scalarCode) addBlock(b *block) {
 				s.add(in.hazard.Guard(in.args[in.hazard.Operand].forSteps()), stop{block: b, in: in, position: int32(i)})
 			}
 			s.add(in.value.Calc.Step(in.d.forSteps(), in.x.forSteps(), in.y.forSteps(), in.z.forSteps()), stop{block: b})
-		case ir.Splat, ir.Keep:
+		case ir.Splat, ir.Keep, ir.Phi:
 			s.add(alu.Move(in.d.forSteps(), in.x.forSteps()), stop{block: b})
 		default:
 			s.add(alu.Step{}, stop{block: b, in: in, position: int32(i)})

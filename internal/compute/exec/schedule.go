@@ -18,6 +18,8 @@ const (
 // waiting once half of the step budget is used.
 const maxStalls = 256
 
+const decidesBranch = "decides a branch"
+
 // waiting is a set of lanes that wait at the start of a block.
 type waiting struct {
 	block *block
@@ -116,6 +118,8 @@ func (m *machine) proceed(next waiting) {
 			return
 		case m.count == 1 && !m.tainted && !stragglers:
 			b = m.runScalar(b)
+		case m.accelerated(b):
+			b = m.runPieces(b)
 		default:
 			b = m.finish(b, b.code)
 		}
@@ -189,12 +193,16 @@ func (m *machine) branch(b *block) *block {
 		return m.follow(&b.edges[0])
 	}
 	if m.tainted {
-		m.mustBeDefined(b.cond, b.site, "decides a branch")
+		m.mustBeDefined(b.cond, b.site, decidesBranch)
 	}
 	if !b.cond.varying() {
 		return m.follow(&b.edges[^m.file[b.cond.at]&1])
 	}
-	taken := m.where(b.cond)
+	return m.split(b, m.where(b.cond))
+}
+
+// split is [machine.branch] once it is known for which active lanes the condition is true.
+func (m *machine) split(b *block, taken laneSet) *block {
 	if all := slices.Equal(taken, m.active); all || taken.empty() {
 		m.dropSet(taken)
 		if all {

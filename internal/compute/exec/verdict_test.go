@@ -1,6 +1,7 @@
 package exec_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/device/launch"
 )
 
@@ -50,6 +52,7 @@ func TestVerdicts(t *testing.T) {
 			kind, text, kernel := c[1], c[2], c[3]
 			t.Run(name+"/"+kernel, func(t *testing.T) {
 				d := build(t, module)
+				d.Debug.MachineCode = ir.Never
 				var printed strings.Builder
 				l := d.verdictLaunch()
 				l.Output = &printed
@@ -63,6 +66,11 @@ func TestVerdicts(t *testing.T) {
 				}
 				assert.Equal(t, kind == "hang", out.Failed)
 				assert.Equal(t, out.Findings, d.run(kernel, d.verdictLaunch()).Findings, "a second launch")
+
+				d = build(t, module)
+				d.Debug.MachineCode = ir.AtOnce
+				compiled := d.run(kernel, d.verdictLaunch())
+				assert.Equal(t, fmt.Sprint(out.Findings, out.Work), fmt.Sprint(compiled.Findings, compiled.Work), "as machine code")
 			})
 		}
 	}

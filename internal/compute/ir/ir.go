@@ -335,9 +335,20 @@ type Debug struct {
 	// Unoptimized turns off everything that only makes a kernel faster: algebraic folding,
 	// promotion of variables, uniform values and batches of work-groups.
 	Unoptimized bool
+	MachineCode Tiering
 	// AfterPass, unless nil, is called with the name of each pass that has run.
 	AfterPass func(pass string, f *Func)
 }
+
+// Tiering says when a kernel's calculations are compiled to machine code, where that is possible.
+type Tiering uint8
+
+// The times to compile.
+const (
+	WhenHot Tiering = iota
+	AtOnce
+	Never
+)
 
 // stage says which passes have run on a function. Each stage adds to the rules that
 // [Func.Verify] checks.

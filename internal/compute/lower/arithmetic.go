@@ -175,7 +175,7 @@ func (l *lowerer) convert(c clstd.Conversion, x *ir.Value) *ir.Value {
 	case single && c.Op == spirv.OpConvertUToF && c.From < 64:
 		return l.Apply(alu.Op{Code: alu.SToF32, Bits: 64}, 32, x)
 	}
-	return l.Apply(alu.Op{Code: alu.Call, Func: l.supported(c.Func()), Hazard: alu.ConversionHazard(c)}, uint8(c.To), x)
+	return l.Apply(alu.Op{Code: alu.Call, Func: l.supported(c.Func()), Callee: c, Hazard: alu.ConversionHazard(c)}, uint8(c.To), x)
 }
 
 func signBit(x *ir.Value) uint64 { return 1 << (x.Bits - 1) }

@@ -53,20 +53,9 @@ func (l *lowerer) scalarIntrinsic(name string) scalarOp {
 			return l.apply(func(x, _, _ uint64) uint64 { return bits.ReverseBytes64(x) >> (64 - width) }, width, x[0])
 		}
 	case "fshl", "fshr":
-		return func(x []*ir.Value, width uint8) *ir.Value { return l.apply(funnel(name == "fshr", width), width, x...) }
+		return func(x []*ir.Value, width uint8) *ir.Value { return l.Apply(alu.Funnel(name == "fshr").Op(width), width, x...) }
 	}
 	return nil
-}
-
-// funnel shifts two words as if they were one, and keeps the high word or, to the right, the low one.
-func funnel(right bool, width uint8) func(high, low, count uint64) uint64 {
-	return func(high, low, count uint64) uint64 {
-		count %= uint64(width)
-		if right {
-			count = uint64(width) - count
-		}
-		return (high<<count | low>>(uint64(width)-count)) & alu.Mask(width)
-	}
 }
 
 // overflowing returns the result of an operation such as "sadd", and whether it has wrapped round.

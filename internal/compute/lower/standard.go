@@ -76,7 +76,7 @@ func (l *lowerer) function(std spirv.Std, bits uint8, x ...*ir.Value) *ir.Value 
 	if f == nil {
 		l.unsupported("%s is not supported on scalars of %d bits", std, operandBits)
 	}
-	return l.apply(f, bits, x...)
+	return l.Apply(alu.Op{Code: alu.Call, Bits: operandBits, Func: f, Callee: std}, bits, x[:min(len(x), 3)]...)
 }
 
 // split translates a function that stores a second result through its last operand.

@@ -11,8 +11,13 @@ import (
 )
 
 // Verifying returns the settings that fail a test as soon as a pass leaves the IR malformed.
+// An optimised kernel runs as machine code from the start, and an unoptimised one never does.
 func Verifying(t testing.TB, unoptimized bool) ir.Debug {
-	return ir.Debug{Unoptimized: unoptimized, AfterPass: func(pass string, f *ir.Func) {
+	tiering := ir.AtOnce
+	if unoptimized {
+		tiering = ir.Never
+	}
+	return ir.Debug{Unoptimized: unoptimized, MachineCode: tiering, AfterPass: func(pass string, f *ir.Func) {
 		if err := f.Verify(); err != nil {
 			t.Fatalf("after the pass %q: %v\n%v", pass, err, f)
 		}

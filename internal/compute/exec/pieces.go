@@ -1,0 +1,192 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/jit"
+)
+
+// machineCode is a kernel whose blocks are divided into pieces.
+type machineCode struct {
+	*jit.Code
+	blocks [][]piece
+}
+
+// piece is some consecutive instructions. If they have no side effects, a routine of machine
+// code may stand in for them. That leaves out the results which no later instruction reads.
+type piece struct {
+	code []instruction
+
+	compiled bool
+	routine  jit.Routine
+	inputs   []register
+	decides  bool // the routine also evaluates the block's varying condition
+}
+
+// maxPiece limits the instructions in a routine, and so the memory that it spills to.
+const maxPiece = 1024
+
+// pieceMaker divides blocks into pieces.
+type pieceMaker struct {
+	*code
+	out *jit.Code
+	// unread counts the uses of each value, by ID. Those in a piece are left out while it is compiled.
+	unread []int32
+
+	builder *jit.Builder
+	values  map[*ir.Value]*jit.Value // those that the present piece has loaded or calculated
+	inputs  []register
+}
+
+// newMachineCode returns nil if the system refuses to run machine code.
+func (c *code) newMachineCode() *machineCode {
+	p := pieceMaker{code: c, out: new(jit.Code), unread: make([]int32, len(c.assignments))}
+	for i := range c.blocks {
+		c.blocks[i].eachUse(func(v *ir.Value) { p.unread[v.ID]++ })
+	}
+	compiled := &machineCode{p.out, make([][]piece, len(c.blocks))}
+	for i := range c.blocks {
+		compiled.blocks[i] = p.divide(&c.blocks[i])
+	}
+	if p.out.Seal() != nil {
+		return nil
+	}
+	return compiled
+}
+
+func (b *block) eachUse(visit func(*ir.Value)) {
+	for i := range b.code {
+		for _, v := range b.code[i].operands() {
+			visit(v)
+		}
+	}
+	for _, e := range b.edges {
+		for _, mv := range e.moves {
+			visit(mv.from)
+		}
+	}
+	if b.condValue != nil {
+		visit(b.condValue)
+	}
+}
+
+func (in *instruction) operands() []*ir.Value {
+	if in.form == moving {
+		return []*ir.Value{in.from}
+	}
+	return in.value.Args
+}
+
+func (p *pieceMaker) divide(b *block) (pieces []piece) {
+	interpret := func(from, to int) {
+		if last := len(pieces) - 1; last >= 0 && !pieces[last].compiled {
+			from, pieces = from-len(pieces[last].code), pieces[:last]
+		}
+		pieces = append(pieces, piece{code: b.code[from:to]})
+	}
+	for start, decided := 0, !b.cond.varying(); start < len(b.code) || !decided; {
+		p.builder, p.values, p.inputs = nil, nil, nil
+		end := start
+		for end < min(len(b.code), start+maxPiece) && p.add(&b.code[end]) {
+			end++
+		}
+		switch code := b.code[start:end]; {
+		case end == len(b.code) && !decided:
+			pieces, decided = append(pieces, p.compile(code, b)), true
+		case worthCompiling(code):
+			pieces = append(pieces, p.compile(code, nil))
+		default:
+			end = max(end, start+1)
+			interpret(start, end)
+		}
+		start = end
+	}
+	return pieces
+}
+
+// worthCompiling reports whether instructions take longer than the call of a routine.
+func worthCompiling(code []instruction) bool {
+	const fewUniform = 3
+	for i := range code {
+		if code[i].d.varying() || code[i].x.varying() {
+			return true
+		}
+	}
+	return len(code) > fewUniform
+}
+
+// add adds an instruction to the present piece, and reports whether that was possible.
+func (p *pieceMaker) add(in *instruction) bool {
+	v := in.value
+	switch v.Op {
+	case ir.Calc:
+		args := make([]*jit.Value, len(v.Args))
+		for i, arg := range v.Args {
+			args[i] = p.operand(arg)
+		}
+		op := v.Calc
+		op.Hazard = in.hazard
+		result := p.builder.Apply(op, v.Bits, args...)
+		if result == nil {
+			return false
+		}
+		p.values[v] = result
+	case ir.Splat, ir.Keep:
+		copied := p.operand(v.Args[0])
+		p.values[v] = copied
+	case ir.Phi:
+		p.operand(in.from)
+	case ir.CheckIndex:
+		index := p.operand(v.Args[0])
+		p.builder.Bound(index, v.Imm)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
+	if p.builder == nil {
+		p.builder, p.values = p.out.Begin(), map[*ir.Value]*jit.Value{}
+	}
+	switch {
+	case p.values[v] != nil:
+	case v.Op == ir.Splat && v.Args[0].Invariant():
+		return p.operand(v.Args[0])
+	case v.Op == ir.Const:
+		p.values[v] = p.builder.Const(v.Bits, v.Imm)
+	default:
+		r := p.assignments[v.ID]
+		p.values[v], p.inputs = p.builder.Load(r.forSteps(), v.Bits), append(p.inputs, r)
+	}
+	return p.values[v]
+}
+
+// compile finishes the present piece. Unless deciding is nil, the piece ends that block.
+func (p *pieceMaker) compile(code []instruction, deciding *block) piece {
+	out := piece{code: code, compiled: true, decides: deciding != nil}
+	if out.decides {
+		cond := p.operand(deciding.condValue)
+		p.builder.Decide(cond)
+		p.unread[deciding.condValue.ID]--
+		defer func() { p.unread[deciding.condValue.ID]++ }()
+	}
+	count := func(change int32) {
+		for i := range code {
+			for _, v := range code[i].operands() {
+				p.unread[v.ID] += change
+			}
+		}
+	}
+	count(-1)
+	for i := range code {
+		switch in := &code[i]; {
+		case in.form == moving:
+			p.builder.Store(in.d.forSteps(), p.operand(in.from))
+		case p.unread[in.value.ID] > 0:
+			p.builder.Store(in.d.forSteps(), p.values[in.value])
+		}
+	}
+	count(+1)
+	out.routine, out.inputs = p.out.Add(p.builder), p.inputs
+	return out
+}

@@ -1,0 +1,5 @@
+package jit
+
+import "github.com/urmock/urmock/internal/compute/spirv"
+
+func elementary(spirv.Std, bool, vector, vector) vector { return vector{} }

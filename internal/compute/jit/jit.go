@@ -1,0 +1,116 @@
+// Package jit compiles straight-line calculations on a register file into x86-64 code with
+// AVX-512. It only accelerates: packages alu and clstd define each operation, and the code here
+// gives the same bits or declines.
+//
+// A [Builder] describes one routine, which loads registers, applies operations and stores
+// results. The routine works through the lanes in chunks of [ChunkLanes], with its temporaries
+// in the processor's registers. If an active lane has an operand that the code does not handle,
+// such as a divisor of zero, the routine leaves that whole chunk untouched for the caller.
+//
+// Operations are written as methods on vectors (integer.go, float.go, elementary.go), which add
+// machine instructions to a graph. Equal instructions are merged, unused ones are dropped, and
+// those that do not depend on the lane are moved before the loop (routine.go).
+package jit
+
+import (
+	"encoding/binary"
+	"runtime"
+	"unsafe"
+)
+
+// ChunkLanes is how many lanes a routine handles at once. It reads whole chunks, so the
+// register file must extend that far beyond the start of the last chunk of any row.
+const ChunkLanes = 16
+
+// Code is a set of routines. Its machine code is freed when it becomes unreachable.
+type Code struct {
+	assembler assembler
+	pool      pool
+	spills    int
+
+	text, constants uintptr
+}
+
+// Routine identifies a routine within its [Code].
+type Routine uint32
+
+// Begin starts the description of a routine.
+func (c *Code) Begin() *Builder {
+	if c.pool.offsets == nil {
+		c.pool.offsets = map[contents]int32{}
+	}
+	return &Builder{graph: graph{nodes: make([]node, 1, 32), numbers: map[node]id{}, pool: &c.pool}}
+}
+
+// Add compiles a routine.
+func (c *Code) Add(b *Builder) Routine {
+	start := len(c.assembler.text)
+	b.writeOutputs()
+	c.spills = max(c.spills, b.assemble(&c.assembler))
+	for len(c.assembler.text)%vectorBytes != 0 {
+		c.assembler.bytes(0xCC) // int3
+	}
+	return Routine(start)
+}
+
+// Seal makes the routines ready to run, after which none can be added. It fails unless machine
+// code is [Available] and the system grants executable memory.
+func (c *Code) Seal() error {
+	image := c.assembler.text
+	for _, vector := range c.pool.vectors {
+		for _, word := range vector {
+			image = binary.LittleEndian.AppendUint64(image, word)
+		}
+	}
+	mapped, err := mapExecutable(image)
+	if err != nil {
+		return err
+	}
+	runtime.AddCleanup(c, unmap, mapped)
+	c.text = uintptr(unsafe.Pointer(unsafe.SliceData(mapped)))
+	c.constants = c.text + uintptr(len(c.assembler.text))
+	c.assembler, c.pool = assembler{}, pool{}
+	return nil
+}
+
+// Status says how much of its work a routine did.
+type Status uint8
+
+// Unless a routine is Done, it has stored no uniform result.
+const (
+	Done    Status = iota
+	Partly         // it did nothing for the lanes that it added to [Frame.Left]
+	Refused        // it did nothing
+)
+
+// Frame is what one goroutine needs to call the routines of a [Code]. Each set of lanes has a bit
+// for each, starting with the lowest bit of its first word.
+type Frame struct {
+	// Active points to the lanes to work on. A routine overwrites a chunk of Taken or Left only
+	// if it has an active lane there.
+	Active, Taken, Left *uint64
+
+	file, spills    *uint64
+	text, constants uintptr
+	code            *Code // keeps the machine code mapped
+	status          Status
+}
+
+// NewFrame returns a frame for a register file.
+func (c *Code) NewFrame(file []uint64) *Frame {
+	return &Frame{file: &file[0], spills: &Aligned(8*c.spills + 1)[0], text: c.text, constants: c.constants, code: c}
+}
+
+// Run calls a routine for the active lanes, which must all lie between first and last inclusive.
+// The status is Partly if the caller has left some lanes out already, and otherwise Done.
+func (f *Frame) Run(r Routine, first, last int, status Status) Status {
+	f.status = status
+	call(f, r, uint(first)/ChunkLanes, uint(last)/ChunkLanes+1)
+	return f.status
+}
+
+// Aligned returns n words that start on a cache line, where vectors are fastest to access.
+func Aligned(n int) []uint64 {
+	words := make([]uint64, n+vectorBytes/8-1)
+	return words[-uintptr(unsafe.Pointer(&words[0]))%vectorBytes/8:][:n]
+}

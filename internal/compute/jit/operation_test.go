@@ -1,0 +1,205 @@
+package jit_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/clstd"
+	"github.com/urmock/urmock/internal/compute/jit"
+	"github.com/urmock/urmock/internal/compute/spirv"
+)
+
+var rounds = flag.Int("rounds", 20, "how many rows of operands to try for each form of each operation")
+
+// draw returns an integer or a float, and often one at an edge of either.
+func draw(r *rand.Rand, width uint8) uint64 {
+	x, nudge := r.Uint64(), r.Uint64N(3)-1
+	float := func(x float64) uint64 {
+		if width != 16 && width != 32 && width != 64 {
+			return uint64(int64(x))
+		}
+		return clstd.FromFloat(math.Copysign(x, r.NormFloat64()), int(width))
+	}
+	switch r.IntN(9) {
+	case 0:
+		x = 1<<r.IntN(int(width)+1) + nudge
+	case 1:
+		x = r.Uint64N(140) - 70
+	case 2:
+		x >>= r.IntN(64)
+	case 3:
+		edges := []float64{0, 0.125, 0.5, 1, 2, 22, 88.7228, 103.97, 700, 709.78, 745.13, 750, math.Pi / 4, math.Pi, 65520, math.Inf(1), math.NaN()}
+		x = float(edges[r.IntN(len(edges))]) + nudge
+	case 4:
+		x = float(math.Ldexp(1, r.IntN(140)-70)) + nudge
+	case 5:
+		x = float(float64(r.IntN(600)) / 2)
+	case 6, 7:
+		x = float(math.Ldexp(r.Float64(), r.IntN(14)-6))
+	}
+	return x & alu.Mask(width)
+}
+
+// twoNaNsMeet reports whether an instruction has a choice of NaNs to return, which then depends
+// on the order in which Go's compiler happens to put its operands.
+func twoNaNsMeet(op alu.Op, x [3]uint64) bool {
+	value := func(i int) float64 { return clstd.ToFloat(x[i], int(op.Bits)) }
+	switch op.Code {
+	case alu.FAdd, alu.FMul:
+		return math.IsNaN(value(0)) && math.IsNaN(value(1))
+	case alu.FMA32:
+		return math.IsNaN(value(0)) && math.IsNaN(value(1)) || math.IsNaN(value(0)*value(1)) && math.IsNaN(value(2))
+	}
+	return false
+}
+
+// agrees compares the machine code for an operation with its definition, for varying, uniform
+// and constant operands. It reports whether there is any such code.
+func agrees(t *testing.T, op alu.Op, result uint8, widths ...uint8) bool {
+	r, name := rand.New(rand.NewPCG(uint64(op.Code), uint64(result))), fmt.Sprint(op.Code, op.Callee, widths, result)
+	definition, out, done := op.Routine(), slot(3, true), 0
+	for form := range 6 {
+		b := newBench(t, 4)
+		builder := b.code.Begin()
+		var slots [3]alu.Slot
+		args, constant := make([]*jit.Value, len(widths)), -1
+		for i, width := range widths {
+			slots[i] = slot(i, form != 1 && (form != 2 || i != 0) && (form < 3 || i != 1))
+			args[i] = builder.Load(slots[i], width)
+			if form > 3 && i == 1 {
+				*b.at(slots[i], 0), constant = draw(r, width), i
+				args[i] = builder.Const(width, *b.at(slots[i], 0))
+			}
+		}
+		v := builder.Apply(op, result, args...)
+		if v == nil {
+			return false
+		}
+		builder.Store(out, v)
+		routine := b.code.Add(builder)
+		b.seal(t)
+		for range *rounds {
+			for i, width := range widths {
+				for lane := 0; lane < lanes && i != constant; lane++ {
+					*b.at(slots[i], lane) = draw(r, width)
+				}
+			}
+			// Each lane runs alone, since one that is declined takes its whole chunk with it.
+			for lane := range lanes {
+				if b.run(routine, 1<<lane) == 0 {
+					continue
+				}
+				done++
+				var x [3]uint64
+				for i := range x {
+					x[i] = *b.at(slots[min(i, len(widths)-1)], lane)
+				}
+				got, want := *b.at(out, lane), definition.Once(x[0], x[1], x[2])
+				if definition.Binary != nil {
+					want = definition.Combine(x[0], x[1])
+				}
+				if op.Hazard != nil && op.Hazard.Suspects(x[op.Hazard.Operand]) {
+					t.Errorf("%s ignores its hazard for %#x", name, x)
+					return true
+				}
+				if got != want && (!twoNaNsMeet(op, x) || !math.IsNaN(clstd.ToFloat(got, int(result)))) {
+					t.Errorf("%s of %#x in form %d is %#x, not %#x", name, x, form, got, want)
+					return true
+				}
+			}
+		}
+	}
+	assert.Greater(t, done, *rounds, "%s declines nearly everything", name)
+	return true
+}
+
+var (
+	widths      = []uint8{1, 8, 16, 24, 32, 48, 64}
+	floatWidths = []uint8{16, 32, 64}
+)
+
+func TestBasicOperationsAgreeWithTheirDefinitions(t *testing.T) {
+	t.Parallel()
+	check := func(op alu.Op, result uint8, widths ...uint8) { require.True(t, agrees(t, op, result, widths...), op) }
+	check(alu.Op{Code: alu.FMA32, Bits: 32}, 32, 32, 32, 32)
+	for _, scale := range []uint64{1, 8, 12, 1<<40 + 1} {
+		check(alu.Op{Code: alu.Offset, Bits: 64, Imm: scale}, 64, 64, 64)
+	}
+	for _, width := range widths {
+		for code := range alu.Offset {
+			floating := code >= alu.FAdd && code <= alu.FEqual || code >= alu.FSub
+			op, result := alu.Op{Code: code, Bits: width}, width
+			if code.Compares() {
+				result = 1
+			}
+			if !floating || slices.Contains(floatWidths, width) {
+				check(op, result, width, width)
+			}
+			op.Hazard = alu.IntegerHazard(code, width)
+			if op.Hazard != nil && width > 1 {
+				check(op, result, width, width)
+			}
+		}
+		check(alu.Op{Code: alu.Select, Bits: width}, width, 1, width, width)
+		check(alu.Op{Code: alu.SToF32, Bits: width}, 32, width)
+		check(alu.Op{Code: alu.SToF32, Bits: 64}, 32, width)
+		for _, other := range widths {
+			check(alu.Op{Code: alu.ShiftLeft, Bits: width}, width, width, other)
+			check(alu.Op{Code: alu.ShiftRightSigned, Bits: width, Hazard: alu.IntegerHazard(alu.ShiftLeft, width)}, width, width, other)
+			if width < other {
+				check(alu.Op{Code: alu.ZeroExtend, Bits: width}, other, width)
+				check(alu.Op{Code: alu.SignExtend, Bits: width, Imm: uint64(other)}, other, width)
+				check(alu.Op{Code: alu.Extract, Bits: width}, width, other)
+				check(alu.Op{Code: alu.Extract, Bits: width, Imm: uint64(other - width)}, width, other)
+				check(alu.Op{Code: alu.Concat, Bits: other, Imm: uint64(width)}, other, width, other-width)
+			}
+		}
+		if bits.OnesCount8(width) == 1 {
+			check(alu.Funnel(false).Op(width), width, width, width, width)
+			check(alu.Funnel(true).Op(width), width, width, width, width)
+		}
+	}
+}
+
+func TestStandardFunctionsAgreeWithTheirDefinitions(t *testing.T) {
+	t.Parallel()
+	compiled := 0
+	for std := range spirv.Std(256) {
+		for _, width := range []uint8{8, 16, 32, 64} {
+			op, operands := alu.Op{Code: alu.Call, Bits: width, Func: clstd.Componentwise(std, int(width)), Callee: std}, []uint8{width, width, width}
+			if std == spirv.StdLdexp || std == spirv.StdPown || std == spirv.StdRootn {
+				operands = []uint8{width, 32}
+			}
+			if op.Func != nil && agrees(t, op, width, operands...) {
+				compiled++
+			}
+		}
+	}
+	assert.Greater(t, compiled, 150)
+}
+
+func TestConversionsAgreeWithTheirDefinitions(t *testing.T) {
+	t.Parallel()
+	compiled := 0
+	for _, code := range []spirv.Op{
+		spirv.OpConvertFToU, spirv.OpConvertFToS, spirv.OpConvertSToF, spirv.OpConvertUToF, spirv.OpUConvert,
+		spirv.OpSConvert, spirv.OpFConvert, spirv.OpSatConvertSToU, spirv.OpSatConvertUToS,
+	} {
+		for i := range 4 * 4 * 6 {
+			c := clstd.Conversion{Op: code, From: 8 << (i % 4), To: 8 << (i / 4 % 4), Rounding: clstd.Rounding(i / 16 % 5), Saturate: i/16%2 == 1}
+			if c.Func() != nil && agrees(t, alu.Op{Code: alu.Call, Func: c.Func(), Callee: c, Hazard: alu.ConversionHazard(c)}, uint8(c.To), uint8(c.From)) {
+				compiled++
+			}
+		}
+	}
+	assert.Greater(t, compiled, 500)
+}

@@ -1,0 +1,38 @@
+//go:build unix
+
+package jit
+
+import (
+	"errors"
+
+	"golang.org/x/sys/cpu"
+	"golang.org/x/sys/unix"
+)
+
+// Available reports whether this processor and system can run the machine code.
+func Available() bool {
+	return cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512CD
+}
+
+//go:noescape
+func call(f *Frame, r Routine, first, end uint)
+
+// mapExecutable returns a copy of some code, in memory that is never writable and executable at
+// once.
+func mapExecutable(image []byte) ([]byte, error) {
+	if !Available() {
+		return nil, errors.ErrUnsupported
+	}
+	mapped, err := unix.Mmap(-1, 0, max(len(image), 1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, err
+	}
+	copy(mapped, image)
+	if err := unix.Mprotect(mapped, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+		unmap(mapped)
+		return nil, err
+	}
+	return mapped, nil
+}
+
+func unmap(mapped []byte) { _ = unix.Munmap(mapped) } // A failure only wastes the pages.
