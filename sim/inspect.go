@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
 )
@@ -109,6 +110,9 @@ func (f friends) Pending(limit int) (count int, oldest []finding.Note) {
 
 // Progress returns how many commands have finished, and whether one is running.
 func (f friends) Progress() (finished uint64, running bool) { return f.machine.core().graph.Progress() }
+
+// ShowLaunchesOn has the progress of long launches shown. Call it before the machine is used.
+func (f friends) ShowLaunchesOn(display launch.Display) { f.machine.meter = launch.NewMeter(display) }
 
 // Now returns the virtual time in nanoseconds. It advances as commands are enqueued
 // and as the host sees them finish.

@@ -241,7 +241,7 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}
 	defer l.applyOutcome(c, &core.outcome)
-	l.body.Run(&core.launch, &core.outcome)
+	c.machine.meter.Run(l.body, &core.launch, &core.outcome)
 	elapsed := l.limits.launchLatency + duration(core.outcome.Work, l.limits.throughput)
 	if core.outcome.Failed {
 		return elapsed, errKernelFailed

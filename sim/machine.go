@@ -84,6 +84,8 @@ type Machine struct {
 	test failer
 	// means is nil if the host's accesses cannot be caught as they happen.
 	means hostwatch.Means
+	// meter is nil unless the progress of launches is shown.
+	meter *launch.Meter
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 

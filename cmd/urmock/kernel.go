@@ -25,6 +25,8 @@ type kernelJob struct {
 	stepBudget   uint64
 
 	stdout, stderr io.Writer
+	// meter is nil unless progress is shown.
+	meter *launch.Meter
 }
 
 func newKernelCommand() *cobra.Command {
@@ -39,6 +41,9 @@ and print the buffers that it marks with dump. The program may be OpenCL C or SP
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
+			if canShowLaunches() {
+				job.meter = launch.NewMeter(new(launchLine))
+			}
 			return job.run(cmd.Context())
 		},
 	}

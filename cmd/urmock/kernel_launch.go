@@ -40,7 +40,7 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		}
 	}
 	var outcome launch.Outcome
-	kernel.Run(&l, &outcome)
+	j.meter.Run(kernel, &l, &outcome)
 	if err := stdout.Flush(); err != nil {
 		return err
 	}

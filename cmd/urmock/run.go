@@ -104,6 +104,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return f.runSweep(cmd, command)
 	}
 
+	if canShowLaunches() {
+		line := new(launchLine)
+		f.config.Display = line
+		cmd.SetErr(line)
+	}
 	program := command()
 	program.Stdin, f.config.Signals = os.Stdin, launcher.NotifySignals()
 	verdict, err := launcher.Run(cmd.Context(), program, f.config)

@@ -24,7 +24,9 @@ func TestCoresChangeNothing(t *testing.T) {
 		words, copies := d.buffer(4*items, make([]byte, 4*items)), d.buffer(12*items, make([]byte, 12*items))
 		l := d.linear(items, 10, pointer(words), pointer(copies), pointer(d.buffer(4*items, nil)), value(encode(t, distance)), value(encode(t, uint32(420))))
 		require.Equal(t, cores, exec.Parts(d.Kernel("stir"), l))
+		l.Ended = new(launch.Tally)
 		r.Outcome = d.run("stir", l)
+		assert.Equal(t, l.GroupCount(), l.Ended.Count())
 		r.words, r.copies = decode[uint32](t, words), decode[uint32](t, copies)
 		for i := range uint64(items) {
 			word, _ := copies.Sub(12*i, 4)

@@ -25,6 +25,9 @@ func (t *Tally) Reset() {
 	}
 }
 
+// Count returns the number of work-groups so far. The tally must not be nil.
+func (t *Tally) Count() uint64 { return t.groups.Load() }
+
 // Progress says how many of a launch's work-groups are done.
 type Progress struct {
 	// Kernel is the kernel's symbol, which may hold any bytes.
@@ -107,7 +110,7 @@ func (m *Meter) look() {
 	}
 	m.looks++
 	if m.looks > quietLooks {
-		m.running.Done, m.shown = m.tally.groups.Load(), true
+		m.running.Done, m.shown = m.tally.Count(), true
 		m.display.Show(m.running)
 	}
 	time.AfterFunc(lookInterval, m.look)

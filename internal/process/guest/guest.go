@@ -81,6 +81,8 @@ type Process struct {
 	test *bridge.Program
 	// lastRefusal keeps a loop from sending one reason again and again.
 	lastRefusal atomic.Pointer[string]
+	// erased has the launcher's answer for a [launcherDisplay].
+	erased chan struct{}
 	// marked is set once the program has set a mark.
 	marked atomic.Bool
 	// earlyTest is nil unless the process began a test when it started, and nobody has asked for that.

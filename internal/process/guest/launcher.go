@@ -62,6 +62,8 @@ func (r remote) serve(p *Process) {
 			case request.Stop:
 				r.send(wire.Event{Pending: p.pending()})
 				die()
+			case request.Erased:
+				launcherDisplay{p}.noteErased()
 			default:
 				p.test.Receive(request.Bridge)
 			}

@@ -60,6 +60,10 @@ func (p *Process) open() error {
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()
 	}
+	if p.setup.ShowLaunches {
+		p.erased = make(chan struct{}, 1)
+		friend.Of(p.Mock.Sim).ShowLaunchesOn(launcherDisplay{p})
+	}
 	if p.setup.ListCalls {
 		p.listCalls()
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/runtimes"
+	device "github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
@@ -77,6 +78,8 @@ type Config struct {
 	// Listen, unless nil, is called with one finding at a time, as they arrive. That includes
 	// those that have an [Finding.Addition].
 	Listen func(Finding)
+	// Display, unless nil, shows the progress of long launches.
+	Display device.Display
 	// Started, unless nil, is called once the program is running.
 	Started func()
 	Test    Test
@@ -109,6 +112,8 @@ type launch struct {
 	usedRules map[int]bool
 	pulse     pulse
 	failure   error
+	// displayed is the process whose launch has the display, if any.
+	displayed *Process
 	// disconnected is signalled when a connection leaves conns.
 	disconnected sync.Cond
 }
@@ -200,7 +205,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget, Dummy: config.Test.Dummy,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
-			Levels: config.Levels,
+			Levels: config.Levels, ShowLaunches: config.Display != nil,
 		},
 	}
 	l.disconnected.L = &l.mu

@@ -149,6 +149,7 @@ func (l *launch) serve(ctx context.Context, conn *wire.Conn) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.erase(p)
 	for _, f := range p.unclaimed {
 		l.judge(p, f)
 	}
@@ -249,6 +250,11 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.marks.set(*e.Mark, time.Now())
 	case e.Progress:
 		l.pulse.beat(time.Now())
+	case e.Show != nil:
+		l.show(p, *e.Show)
+	case e.Erase:
+		l.erase(p)
+		_ = wire.Send(p.conn, wire.Request{Erased: true}) // The process may have ended.
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:

@@ -13,13 +13,14 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/urmock"
 )
 
 // Version changes whenever a message does.
-const Version = 14
+const Version = 15
 
 // The environment variables that a launcher sets.
 const (
@@ -86,6 +87,8 @@ type Setup struct {
 	StepBudget uint64
 	// Heartbeat, unless zero, is how often to send [Event.Progress] while there is any.
 	Heartbeat time.Duration
+	// ShowLaunches asks for [Event.Show] during long launches.
+	ShowLaunches bool
 }
 
 // Leaks reports whether an object of a kind must be released by exit.
@@ -132,6 +135,9 @@ type Event struct {
 	Holding *Holding `json:",omitzero"`
 	// Progress says that the device has done work since the last heartbeat.
 	Progress bool `json:",omitzero"`
+	// Show asks for a launch to be displayed, and Erase for that to end.
+	Show  *launch.Progress `json:",omitzero"`
+	Erase bool             `json:",omitzero"`
 	// Mark is what the program has just given to urmock_mark.
 	Mark *string `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
@@ -212,6 +218,8 @@ type Free struct{ At, Made []finding.Frame }
 type Request struct {
 	// Stop has it send [Pending] and then kill itself.
 	Stop bool `json:",omitzero"`
+	// Erased answers [Event.Erase].
+	Erased bool `json:",omitzero"`
 	// Bridge is a message of package bridge.
 	Bridge []byte `json:"-"`
 }

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/urmock/urmock/internal/compute/kernelname"
+	"github.com/urmock/urmock/internal/device/launch"
+)
+
+// The controls of a VT100 that a launchLine uses.
+const (
+	saveCursor, restoreCursor = "\x1b7", "\x1b8"
+	wrapOff, wrapOn           = "\x1b[?7l", "\x1b[?7h"
+	eraseToEndOfLine          = "\x1b[K"
+)
+
+// launchLine is a [launch.Display] on standard error. It draws to the right of the cursor and puts
+// the cursor back, so it spares a line that the program has begun, such as "Solving... ".
+type launchLine struct {
+	mu    sync.Mutex
+	shown bool
+}
+
+// canShowLaunches reports whether standard error is a terminal that can move its cursor.
+func canShowLaunches() bool { return onTerminal() && os.Getenv("TERM") != "dumb" }
+
+func (l *launchLine) Show(progress launch.Progress) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.shown = true
+	_, _ = os.Stderr.WriteString(saveCursor + wrapOff + eraseToEndOfLine + describeProgress(progress) + wrapOn + restoreCursor)
+}
+
+func (l *launchLine) Erase() { _, _ = l.Write(nil) }
+
+// Write writes to standard error in place of the line.
+func (l *launchLine) Write(text []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.shown {
+		l.shown = false
+		_, _ = os.Stderr.WriteString(eraseToEndOfLine)
+	}
+	return os.Stderr.Write(text)
+}
+
+func describeProgress(p launch.Progress) string {
+	bar := progressbar.NewOptions64(int64(p.Groups),
+		progressbar.OptionSetWriter(io.Discard),
+		progressbar.OptionSetDescription(labelFor(p.Kernel)),
+		progressbar.OptionSetWidth(16),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetRenderBlankState(true))
+	_ = bar.Set64(int64(p.Done)) // It fails only for more than all.
+	return strings.TrimSpace(bar.String()) + " work-groups"
+}
+
+// labelFor returns a kernel's name, cut to leave room for the counts. A module may put any bytes in
+// a name, and a terminal would obey the controls among them.
+func labelFor(symbol string) string {
+	const longest = 24
+	name := []rune(kernelname.Short(symbol))
+	if len(name) > longest {
+		name = append(name[:longest-1], '…')
+	}
+	for i, r := range name {
+		if !unicode.IsPrint(r) {
+			name[i] = unicode.ReplacementChar
+		}
+	}
+	return string(name)
+}
