@@ -18,6 +18,9 @@
 // and fast_ forms are as exact as the plain ones. Subnormals are kept, and a
 // computed NaN is always the same quiet one. The few functions that build on Go's
 // transcendental ones may differ between processors in the last bit of a double.
+//
+// Package jit repeats the steps of the commonest functions on vectors, with the constants and
+// tables that are exported here. Its tests fail if the two differ in any bit.
 package clstd
 
 import (

@@ -13,18 +13,14 @@ func (f format) exponential(op spirv.Std) func(float64) float64 {
 	switch op {
 	case spirv.StdExp:
 		return choose(f, roughExp, func(x float64) float64 { return exact(x).exp() })
-	case spirv.StdExp2:
-		return f.exp(ln2())
-	case spirv.StdExp10:
-		return f.exp(ln10())
+	case spirv.StdExp2, spirv.StdExp10:
+		return f.exp(pair(LogOfBase(op)))
 	case spirv.StdExpm1:
 		return choose(f, roughExpm1, math.Expm1)
 	case spirv.StdLog:
 		return choose(f, roughLog, log)
-	case spirv.StdLog2:
-		return f.log(ln2())
-	case spirv.StdLog10:
-		return f.log(ln10())
+	case spirv.StdLog2, spirv.StdLog10:
+		return f.log(pair(LogOfE(op)))
 	case spirv.StdLog1p:
 		return choose(f, roughLog1p, math.Log1p)
 	case spirv.StdSinh:
@@ -52,8 +48,7 @@ func (f format) exp(logOfBase wide) func(float64) float64 {
 }
 
 //go:noinline // see onOne
-func (f format) log(logOfBase wide) func(float64) float64 {
-	scale := exact(1).div(logOfBase)
+func (f format) log(scale wide) func(float64) float64 {
 	return func(x float64) float64 {
 		if f != double || !positive(x) {
 			return roughLog(x) * scale.hi
@@ -72,11 +67,11 @@ func log(x float64) float64 {
 // positive reports whether x is above zero and finite.
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
-// oneSided is the x beyond which e^-x is negligible beside e^x.
-const oneSided = 22
+// OneSided is the x beyond which e^-x is negligible beside e^x.
+const OneSided = 22
 
 func sinh(x float64) float64 {
-	if math.Abs(x) > oneSided {
+	if math.Abs(x) > OneSided {
 		return math.Copysign(cosh(x), x)
 	}
 	t := math.Expm1(math.Abs(x))
@@ -85,7 +80,7 @@ func sinh(x float64) float64 {
 
 func cosh(x float64) float64 {
 	x = math.Abs(x)
-	if x > oneSided {
+	if x > OneSided {
 		const overflows = 711
 		return exact(min(x, overflows)).sub(ln2()).exp()
 	}

@@ -10,10 +10,10 @@ func roughExp(x float64) float64 {
 	if !(math.Abs(x) < staysNormal) {
 		return math.Exp(x)
 	}
-	steps, n := nearest(x * (expSteps * math.Log2E))
-	r := mad(steps, -math.Ln2/expSteps, x)
-	step := n & (expSteps - 1)
-	scale := math.Float64frombits(math.Float64bits(powersOfTwo[step].hi) + uint64(n-step)*(1<<fractionBits/expSteps))
+	steps, n := nearest(x * (ExpSteps * math.Log2E))
+	r := mad(steps, -math.Ln2/ExpSteps, x)
+	step := n & (ExpSteps - 1)
+	scale := math.Float64frombits(math.Float64bits(powersOfTwo[step].hi) + uint64(n-step)*(1<<fractionBits/ExpSteps))
 	return mad(scale*r, cubic(r, 1, 1./2, 1./6, 1./24), scale)
 }
 
@@ -66,7 +66,7 @@ func roughGamma(x float64) float64 {
 }
 
 func roughSinh(x float64) float64 {
-	if math.Abs(x) > oneSided {
+	if math.Abs(x) > OneSided {
 		return math.Copysign(roughCosh(x), x)
 	}
 	t := roughExpm1(math.Abs(x))
@@ -79,18 +79,20 @@ func roughCosh(x float64) float64 {
 }
 
 func roughTanh(x float64) float64 {
-	if math.Abs(x) > oneSided {
+	if math.Abs(x) > OneSided {
 		return math.Copysign(1, x)
 	}
 	t := roughExpm1(2 * x)
 	return t / (t + 2)
 }
 
-// atansOfEighths holds the arc tangent of i/8.
 var atansOfEighths = [...]float64{
 	0, 0x1.fd5ba9aac2f6ep-4, 0x1.f5b75f92c80ddp-3, 0x1.6f61941e4def1p-2, 0x1.dac670561bb4fp-2,
 	0x1.1e00babdefeb4p-1, 0x1.4978fa3269ee1p-1, 0x1.700a7c5784634p-1, 0x1.921fb54442d18p-1,
 }
+
+// AtansOfEighths returns the arc tangent of i/8 for i from 0 to 8.
+func AtansOfEighths() []float64 { return atansOfEighths[:] }
 
 func roughAtan2(y, x float64) float64 {
 	small, large := math.Abs(y), math.Abs(x)
@@ -120,11 +122,17 @@ func roughAsin(x float64) float64 { return roughAtan2(x, math.Sqrt(mad(-x, x, 1)
 func roughAcos(x float64) float64 { return roughAtan2(math.Sqrt(mad(-x, x, 1)), x) }
 func roughTan(x float64) float64  { return roughSin(x) / roughCos(x) }
 
-// smallAngle bounds the angles that can be reduced with π split into two doubles.
-const smallAngle = 1 << 19
+// SmallAngle bounds the angles that can be reduced with π split into two doubles.
+const SmallAngle = 1 << 19
+
+// These sum to π. The first is short, so that its products with half turns are exact.
+const (
+	PiHigh = 0x1.921fb544p+1
+	PiLow  = 0x1.0b4611a626331p-33
+)
 
 func roughSin(x float64) float64 {
-	if !(math.Abs(x) < smallAngle) {
+	if !(math.Abs(x) < SmallAngle) {
 		return sin(x)
 	}
 	halves, n := nearest(x * (1 / math.Pi))
@@ -132,7 +140,7 @@ func roughSin(x float64) float64 {
 }
 
 func roughCos(x float64) float64 {
-	if !(math.Abs(x) < smallAngle) {
+	if !(math.Abs(x) < SmallAngle) {
 		return cos(x)
 	}
 	halves, n := nearest(mad(x, 1/math.Pi, 0.5))
@@ -142,8 +150,7 @@ func roughCos(x float64) float64 {
 // sinBeyond returns the sine of x after subtracting some half turns, which leaves at most a
 // quarter turn. An odd n negates the result.
 func sinBeyond(x, halves float64, n int) float64 {
-	const piHigh, piLow = 0x1.921fb544p+1, 0x1.0b4611a626331p-33
-	angle := mad(halves, -piLow, mad(halves, -piHigh, x))
+	angle := mad(halves, -PiLow, mad(halves, -PiHigh, x))
 	q := float64(angle * angle)
 	low := cubic(q, 1, -1./6, 1./120, -1./5040)
 	high := cubic(q, 1./362880, -1./39916800, 1./6227020800, -1./1307674368000)

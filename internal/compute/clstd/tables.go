@@ -1,14 +1,29 @@
 package clstd
 
+// These are the sizes of the steps in the tables.
 const (
-	expSteps = 32
+	ExpSteps = 32
 
-	logSteps     = 64
-	firstLogStep = 45 // logSteps/√2, rounded
+	LogSteps     = 64
+	FirstLogStep = 45 // LogSteps/√2, rounded
 )
 
-// powersOfTwo holds 2^(i/expSteps).
-var powersOfTwo = [expSteps]wide{
+// PowersOfTwo returns the table that exponentials start from, with each entry in two parts.
+func PowersOfTwo() (hi, lo []float64) { return columns(powersOfTwo[:]) }
+
+// LogsOfSteps does the same for logarithms.
+func LogsOfSteps() (hi, lo []float64) { return columns(logsOfSteps[:]) }
+
+func columns(table []wide) (hi, lo []float64) {
+	hi, lo = make([]float64, len(table)), make([]float64, len(table))
+	for i, entry := range table {
+		hi[i], lo[i] = entry.hi, entry.lo
+	}
+	return hi, lo
+}
+
+// powersOfTwo holds 2^(i/ExpSteps).
+var powersOfTwo = [ExpSteps]wide{
 	{0x1p+0, 0},
 	{0x1.059b0d3158574p+0, 0x1.d73e2a475b465p-55},
 	{0x1.0b5586cf9890fp+0, 0x1.8a62e4adc610bp-54},
@@ -43,7 +58,7 @@ var powersOfTwo = [expSteps]wide{
 	{0x1.f50765b6e454p+0, 0x1.9d3e12dd8a18bp-54},
 }
 
-// logsOfSteps holds log(logSteps/i) for i from firstLogStep to logSteps×√2.
+// logsOfSteps holds log(LogSteps/i) for i from FirstLogStep to LogSteps×√2.
 var logsOfSteps = [...]wide{
 	{0x1.68ac83e9c6a14p-2, 0x1.a64eadd740178p-58},
 	{0x1.522ae0738a3d8p-2, -0x1.8f7e9b38a6979p-57},

@@ -98,16 +98,24 @@ func reduceTurns(x float64) (quarters int, angle float64) {
 	return int(n), math.FMA(n, -0.5, x) * math.Pi
 }
 
+// These sum to π/2, closely enough to reduce any angle below HugeAngle.
+const (
+	HalfPiFirst  = 0x1.921fb54442d18p+0
+	HalfPiSecond = 0x1.1a62633145c07p-54
+	HalfPiThird  = -0x1.f1976b7ed8fbcp-110
+
+	HugeAngle = 1 << 40
+)
+
 // reduce splits x into quarter turns and a small angle. Go's own reduction is not
 // exact enough near the multiples of π/2.
 func reduce(x float64) (quarters int, angle float64) {
-	const first, second, third = 0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110 // sum to π/2
 	switch size := math.Abs(x); {
 	case size <= math.Pi/4:
 		return 0, x
-	case size < 1<<40:
+	case size < HugeAngle:
 		n, low := nearest(x * (2 / math.Pi))
-		return low, math.FMA(-n, third, math.FMA(-n, second, math.FMA(-n, first, x)))
+		return low, math.FMA(-n, HalfPiThird, math.FMA(-n, HalfPiSecond, math.FMA(-n, HalfPiFirst, x)))
 	case !positive(size):
 		return 0, math.NaN()
 	case x < 0:

@@ -80,6 +80,8 @@ func floatFunction(op spirv.Std, bits uint8, args []*Value) *Value {
 		return x.vector().keep(sign - 1).value(bits)
 	case spirv.StdCopysign:
 		return x.vector().keep(sign-1).binary(vpor, y.vector().keep(sign)).value(bits)
+	case spirv.StdPown:
+		return onDoubles(op, bits == 64, x.double(), toFloat(y, true, 64, 0).double(), vector{}).encode(bits)
 	case spirv.StdFma, spirv.StdMad:
 		// With halves, a sum that a double cannot hold is too far from a tie for that to matter.
 		return x.double().fma(y.double(), z.double()).encodeIf(bits != 32, bits)
@@ -136,7 +138,7 @@ func roundedOnce(op spirv.Std, x, y, z vector) vector {
 
 // onDoubles computes the functions that package clstd evaluates on doubles, in the same steps.
 // It returns the zero vector for any other.
-func onDoubles(op spirv.Std, fine bool, x, y, z vector) vector {
+func onDoubles(op spirv.Std, double bool, x, y, z vector) vector {
 	switch op {
 	case spirv.StdRsqrt:
 		return x.float(1).div(x.sqrt())
@@ -152,7 +154,10 @@ func onDoubles(op spirv.Std, fine bool, x, y, z vector) vector {
 	case spirv.StdFmod:
 		return x.fmod(y)
 	}
-	return elementary(op, fine, x, y)
+	if double {
+		return fine(op, x, y)
+	}
+	return rough(op, x, y)
 }
 
 func (x vector) fmod(y vector) vector {

@@ -7,7 +7,7 @@
 // in the processor's registers. If an active lane has an operand that the code does not handle,
 // such as a divisor of zero, the routine leaves that whole chunk untouched for the caller.
 //
-// Operations are written as methods on vectors (integer.go, float.go, elementary.go), which add
+// Operations are written as methods on vectors (integer.go, float.go, rough.go), which add
 // machine instructions to a graph. Equal instructions are merged, unused ones are dropped, and
 // those that do not depend on the lane are moved before the loop (routine.go).
 package jit

@@ -73,6 +73,7 @@ var (
 	vmax      = byPrefix(0x5F, 0)
 	vcmp      = byPrefix(0xC2, immediate|toMask)
 	vfmadd231 = byW(x0F38, 0xB8, 0)
+	vscalef   = byW(x0F38, 0x2C, 0)
 	vrndscale = byCode(x0F3A, 0x08, 0x09, immediate)
 	vfixupimm = byW(x0F3A, 0x54, immediate)
 

@@ -53,7 +53,9 @@ func (l *lowerer) scalarIntrinsic(name string) scalarOp {
 			return l.apply(func(x, _, _ uint64) uint64 { return bits.ReverseBytes64(x) >> (64 - width) }, width, x[0])
 		}
 	case "fshl", "fshr":
-		return func(x []*ir.Value, width uint8) *ir.Value { return l.Apply(alu.Funnel(name == "fshr").Op(width), width, x...) }
+		return func(x []*ir.Value, width uint8) *ir.Value {
+			return l.Apply(alu.Funnel(name == "fshr").Op(width), width, x...)
+		}
 	}
 	return nil
 }

@@ -87,14 +87,17 @@ func (l *lowerer) split(v *spirv.Value, f clstd.SplitFunc) value {
 	if v.Std == spirv.StdFrexp || v.Std == spirv.StdLgammaR || v.Std == spirv.StdRemquo {
 		storedBits = 32
 	}
+	first := alu.Op{Code: alu.Call, Bits: x[0].Bits, Func: func(x, y, _ uint64) uint64 { first, _ := f(x, y); return first }}
+	second := alu.Op{Code: alu.Call, Bits: x[0].Bits, Func: func(x, y, _ uint64) uint64 { _, second := f(x, y); return second }}
+	if v.Std == spirv.StdSincos {
+		first.Callee, second.Callee = spirv.StdSin, spirv.StdCos
+	}
 	stored := make([]*ir.Value, len(x))
 	for i := range stored {
-		stored[i] = l.apply(func(x, y, _ uint64) uint64 { _, second := f(x, y); return second }, storedBits, x[i], y[i])
+		stored[i] = l.Apply(second, storedBits, x[i], y[i])
 	}
 	l.storeRun(l.dereference(l.value(pointer)), stored, uint64(storedBits/8))
-	return l.build(v.Type, func(i int, bits uint8) *ir.Value {
-		return l.apply(func(x, y, _ uint64) uint64 { first, _ := f(x, y); return first }, bits, x[i], y[i])
-	})
+	return l.build(v.Type, func(i int, bits uint8) *ir.Value { return l.Apply(first, bits, x[i], y[i]) })
 }
 
 // runType returns the type of n scalars with nothing between them.
