@@ -219,7 +219,8 @@ func (c *command) touchAll(block *memory.Block, touched memory.Set, mode race.Mo
 	}
 	c.noteFootprint(block, mode, touched)
 	core := c.machine.core()
-	c.reportRaces(core.history.RecordAll(core.races, &c.Command, block.Address(), touched, mode, block.Bytes()), block, mode)
+	addresses := memory.Range{Start: block.Address(), End: block.Address() + block.Size()}
+	c.reportRaces(core.history.RecordAll(core.races, &c.Command, addresses, touched, mode, block.Bytes()), block, mode)
 }
 
 // reportRaces reports those of the command's races that its latest access added.

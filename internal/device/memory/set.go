@@ -1,10 +1,12 @@
 package memory
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
 	"sort"
+	"unsafe"
 )
 
 // Set is an immutable set of byte offsets, which a [SetBuilder] makes. The zero value is empty.
@@ -13,7 +15,8 @@ import (
 // strided pattern takes a few words for each tile, and random scatter a bit for each byte.
 // Equal sets have the same representation, however they were built.
 type Set struct {
-	pieces []piece // sorted and disjoint
+	pieces  []piece // sorted and disjoint
+	bitmaps int     // how many are stored
 }
 
 // piece is a run of bytes or, if it has a bitmap, one tile.
@@ -36,11 +39,16 @@ func (r Range) Set() Set {
 	if r.IsEmpty() {
 		return Set{}
 	}
-	return Set{[]piece{{Range: r}}}
+	return Set{pieces: []piece{{Range: r}}}
 }
 
 // IsEmpty reports whether the set has no bytes.
 func (s Set) IsEmpty() bool { return len(s.pieces) == 0 }
+
+// Weight returns the memory that the set takes, in bytes.
+func (s Set) Weight() int {
+	return len(s.pieces)*int(unsafe.Sizeof(piece{})) + s.bitmaps*int(unsafe.Sizeof(tileBits{}))
+}
 
 // Bounds returns the least range that holds the set.
 func (s Set) Bounds() Range {
@@ -131,7 +139,7 @@ func (s Set) HasRuns(n int) bool {
 func (s Set) Last(n int) []Range {
 	// The first run of a tail of the pieces may have begun earlier, so one more is needed.
 	for tail := min(n+1, len(s.pieces)); ; tail = min(2*tail, len(s.pieces)) {
-		runs := slices.Collect(Set{s.pieces[len(s.pieces)-tail:]}.Ranges())
+		runs := slices.Collect(Set{pieces: s.pieces[len(s.pieces)-tail:]}.Ranges())
 		if len(runs) > n || tail == len(s.pieces) {
 			return runs[max(0, len(runs)-n):]
 		}
@@ -145,7 +153,7 @@ func (s Set) FirstShared(other Set) (run Range, found bool) {
 			a, b = b, a
 		}
 		if a[0].End <= b[0].Start {
-			a = Set{a}.after(b[0].Start)
+			a = Set{pieces: a}.after(b[0].Start)
 			continue
 		}
 		if start, shared := a[0].firstShared(b[0]); shared {
@@ -199,11 +207,42 @@ func (s Set) Union(other Set) Set {
 		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
 			a, b = b, a
 		}
-		if a[0].bits == nil {
-			union.Add(a[0].Range)
-		} else {
-			union.AddTile(a[0].Start, (*[TileSize / 64]uint64)(a[0].bits))
+		union.addPiece(a[0])
+	}
+	return union.Set()
+}
+
+// UnionOf is [Set.Union] for many sets, in time proportional to their total size.
+func UnionOf(sets []Set) Set {
+	if len(sets) == 1 {
+		return sets[0]
+	}
+	// Pieces within one tile are gathered in its bitmap, which leaves few to be sorted.
+	var pieces []piece
+	tiles := map[uint64]*tileBits{}
+	for _, s := range sets {
+		for _, p := range s.pieces {
+			start := p.Start &^ (TileSize - 1)
+			if p.End > start+TileSize {
+				pieces = append(pieces, p)
+				continue
+			}
+			bits := tiles[start]
+			if bits == nil {
+				bits = new(tileBits)
+				tiles[start], pieces = bits, append(pieces, piece{Range{start, start + TileSize}, bits})
+			}
+			if p.bits == nil {
+				bits.add(p.Start-start, p.End-start)
+			} else {
+				bits.addAll(p.bits)
+			}
 		}
+	}
+	slices.SortFunc(pieces, func(p, q piece) int { return cmp.Compare(p.Start, q.Start) })
+	var union SetBuilder
+	for _, p := range pieces {
+		union.addPiece(p)
 	}
 	return union.Set()
 }

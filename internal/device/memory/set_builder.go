@@ -16,9 +16,10 @@ type SetBuilder struct {
 	// reach is the greatest end of the ranges so far.
 	reach uint64
 	// While a tile is open, its bytes are gathered in bits, and the pieces end before it.
-	tile   Range
-	bits   tileBits
-	stored map[uint64]*tileBits // by hash
+	tile    Range
+	bits    tileBits
+	stored  map[uint64]*tileBits // by hash
+	bitmaps int
 }
 
 // Add adds a range, which may be empty.
@@ -54,8 +55,14 @@ func (b *SetBuilder) AddTile(start uint64, bits *[TileSize / 64]uint64) {
 		b.closeTile()
 		b.openTile(start)
 	}
-	for i, word := range bits {
-		b.bits[i] |= word
+	b.bits.addAll((*tileBits)(bits))
+}
+
+func (b *SetBuilder) addPiece(p piece) {
+	if p.bits == nil {
+		b.Add(p.Range)
+	} else {
+		b.AddTile(p.Start, (*[TileSize / 64]uint64)(p.bits))
 	}
 }
 
@@ -65,7 +72,7 @@ func (b *SetBuilder) Set() Set {
 	if len(b.pieces) == 0 {
 		return Set{}
 	}
-	return Set{b.pieces}
+	return Set{b.pieces, b.bitmaps}
 }
 
 func (b *SetBuilder) appendRun(r Range) {
@@ -111,6 +118,7 @@ func (b *SetBuilder) closeTile() {
 func (b *SetBuilder) store() *tileBits {
 	if b.stored == nil {
 		if len(b.pieces) == 0 {
+			b.bitmaps++
 			return new(b.bits) // Most small sets have only this tile, and need no table.
 		}
 		b.stored = map[uint64]*tileBits{}
@@ -120,6 +128,7 @@ func (b *SetBuilder) store() *tileBits {
 	if bits == nil || *bits != b.bits {
 		bits = new(b.bits)
 		b.stored[hash] = bits
+		b.bitmaps++
 	}
 	return bits
 }

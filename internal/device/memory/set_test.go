@@ -3,7 +3,6 @@ package memory_test
 import (
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -115,6 +114,7 @@ func TestSetsCombineAsTheirBytesDo(t *testing.T) {
 		first, found := a.FirstShared(trimmed)
 		requireFirst(t, both.runs(everything), first, found)
 		require.Equal(t, memory.SetOf(either.runs(everything)...), a.Union(trimmed))
+		require.Equal(t, a.Union(b), memory.UnionOf([]memory.Set{b, a, trimmed}))
 		require.True(t, a.Union(b).Equal(trimmed.Union(a)))
 		require.Equal(t, *inA == either, a.Equal(a.Union(b)))
 	})
@@ -122,14 +122,11 @@ func TestSetsCombineAsTheirBytesDo(t *testing.T) {
 
 func TestStridedSetIsSmall(t *testing.T) {
 	const size, stride = 24 << 20, 24
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
 	var b memory.SetBuilder
 	for at := uint64(0); at < size; at += stride {
 		b.Add(memory.Range{Start: at, End: at + 4})
 	}
 	set := b.Set()
-	runtime.ReadMemStats(&after)
 	assert.Equal(t, memory.Range{End: size - stride + 4}, set.Bounds())
-	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(size/25))
+	assert.Less(t, set.Weight(), size/100)
 }

@@ -22,6 +22,12 @@ func (t *tileBits) add(start, end uint64) {
 	t[last] |= mask & (math.MaxUint64 >> (-end % 64))
 }
 
+func (t *tileBits) addAll(other *tileBits) {
+	for i, word := range other {
+		t[i] |= word
+	}
+}
+
 func (t *tileBits) nextSet(from uint64) uint64   { return t.next(from, 0) }
 func (t *tileBits) nextClear(from uint64) uint64 { return t.next(from, math.MaxUint64) }
 

@@ -3,9 +3,12 @@
 //
 // For each byte it remembers the last write and the reads since. Commands that the host has
 // seen finish are forgotten, so the cost of a command does not depend on how many came before.
+// While the commands on a block follow one another, their accesses are only listed (zone.go), so
+// the cost does not depend on how many ranges they touch either.
 package race
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -57,6 +60,8 @@ const (
 	bytesPerUnit = 16 << 10
 	// visitsPerUnit is how many segments can be checked in the time that one is swept.
 	visitsPerUnit = 16
+	// noLimit lets [History.overlapping] return every segment.
+	noLimit = math.MaxInt
 )
 
 // segment is a run of addresses with one history.
@@ -101,16 +106,27 @@ type History struct {
 	// debt is the work done since the last sweep, and swept is the size of the history that
 	// the sweep left.
 	debt, swept int
+	// outgrownBy is a command that was in the history when that was last found to be large.
+	outgrownBy *graph.Command
 
-	probe   segment
-	overlap []*segment
+	zones                *btree.BTreeG[*zone] // disjoint, by address
+	zoneDebt, zonesSwept int
+
+	probe     segment
+	overlap   []*segment
+	zoneProbe zone
+	nearZones []*zone
 }
 
 // NewHistory returns an empty history. Once it is large, a race may name another
 // command of the same queue and label in place of one that has no event.
 func NewHistory(g *graph.Graph, label func(*graph.Command) Label) *History {
 	const degree = 16
-	return &History{graph: g, label: label, segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end })}
+	return &History{
+		graph: g, label: label,
+		segments: btree.NewG(degree, func(a, b *segment) bool { return a.end < b.end }),
+		zones:    btree.NewG(degree, func(a, b *zone) bool { return a.End < b.End }),
+	}
 }
 
 // Record adds an access by c, the running command, and appends its races to
@@ -122,13 +138,57 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	touched := memory.Range{Start: access.Start, End: access.End}
+	for _, z := range h.zonesIn(touched) {
+		// One range is cheap to enter, so it is postponed only to keep a backlog going.
+		if h.isOrdered(z, c, access.Mode) && len(z.backlog) > 0 && z.holds(touched) {
+			h.postpone(z, setAccess{command: c, mode: access.Mode, offsets: touched.Set(), pin: pin})
+			return found
+		}
+		h.catchUp(z)
+	}
+	return h.enter(found, c, access, pin)
+}
+
+// RecordAll is [History.Record] for a set of offsets in the block that has the given addresses.
+func (h *History) RecordAll(found []Race, c *graph.Command, block memory.Range, offsets memory.Set, mode Mode, pin []byte) []Race {
+	a := setAccess{command: c, mode: mode, base: block.Start, offsets: offsets, pin: pin}
+	if !offsets.HasRuns(2) {
+		return h.Record(found, c, a.at(offsets.Bounds()), pin)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	z := h.zoneOf(block)
+	if h.isOrdered(z, c, mode) {
+		h.postpone(z, a)
+		return found
+	}
+	h.catchUp(z)
+	h.chargeZones(commandBytes)
+	return h.enterAll(found, a)
+}
+
+// enterAll is [History.enter] for each range of an access.
+func (h *History) enterAll(found []Race, a setAccess) []Race {
+	if a.isScattered() {
+		return h.recordScattered(found, newScattered(a))
+	}
+	for r := range a.offsets.Ranges() {
+		found = h.enter(found, a.command, a.at(r), a.pin)
+	}
+	return found
+}
+
+// enter checks an access against the segments and the scattered accesses, and adds it to them.
+func (h *History) enter(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	if access.Mode != Write && h.segments.Len() >= minScatteredRanges && len(h.overlapping(access.Start, access.End, minScatteredRanges)) == minScatteredRanges {
-		return h.recordScattered(found, newScattered(c, access.Mode, 0, memory.Range{Start: access.Start, End: access.End}.Set(), pin))
+		offsets := memory.Range{Start: access.Start, End: access.End}.Set()
+		return h.recordScattered(found, newScattered(setAccess{command: c, mode: access.Mode, offsets: offsets, pin: pin}))
 	}
 	return h.record(h.checkScattered(found, c, access), c, access, pin)
 }
 
-// record is [History.Record] for the segments alone, without the scattered accesses.
+// record is [History.enter] for the segments alone, without the scattered accesses.
 func (h *History) record(found []Race, c *graph.Command, access Access, pin []byte) []Race {
 	segments := h.isolate(access.Start, access.End)
 	known := len(found)
@@ -191,7 +251,7 @@ func (h *History) overlapping(start, end uint64, limit int) []*segment {
 // isolate is [History.overlapping], but first splits the segments that extend beyond the
 // range.
 func (h *History) isolate(start, end uint64) []*segment {
-	segments := h.overlapping(start, end, math.MaxInt)
+	segments := h.overlapping(start, end, noLimit)
 	if len(segments) == 0 {
 		return nil
 	}
@@ -236,7 +296,7 @@ func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
 }
 
 func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []Race {
-	if p == c || c.Follows(p) {
+	if precedes(p, c) {
 		return found
 	}
 	return note(found, Race{p, Access{s.start, s.end, mode}})
@@ -296,7 +356,7 @@ func (h *History) share(segments []*segment, c *graph.Command, access Access, pi
 }
 
 func (h *History) join(w *accessorList, c *graph.Command) {
-	if n := len(w.commands); n > 0 && (w.commands[n-1] == c || c.Follows(w.commands[n-1])) {
+	if n := len(w.commands); n > 0 && precedes(w.commands[n-1], c) {
 		if n == 1 && w.first == nil {
 			w.first = w.commands[0]
 		}
@@ -323,42 +383,68 @@ func (w *accessorList) keep(n int) {
 func (h *History) Users(start, end uint64) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	segments := h.overlapping(start, end, math.MaxInt)
+	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
+		h.catchUp(z)
+	}
+	segments := h.overlapping(start, end, noLimit)
 	defer clear(segments)
 	return h.usersOf(segments, start, end)
 }
 
 // usersOf is [History.Users] for the segments that overlap the range.
 func (h *History) usersOf(segments []*segment, start, end uint64) (users []*graph.Command) {
-	for _, s := range segments {
-		if s.writer != nil {
-			users = append(users, s.writer)
-		}
-		for _, w := range s.accessors {
-			users = append(users, w.commands...)
-		}
-	}
-	for _, k := range h.scattered {
-		if _, meets := k.firstOverlap(start, end); meets {
-			users = append(users, k.command)
-		}
+	for c := range h.accessors(segments, memory.Range{Start: start, End: end}) {
+		users = append(users, c)
 	}
 	return users
+}
+
+// accessors yields the commands that are on record for a range, given the segments that overlap it.
+func (h *History) accessors(segments []*segment, r memory.Range) iter.Seq2[*graph.Command, Mode] {
+	return func(yield func(*graph.Command, Mode) bool) {
+		for _, s := range segments {
+			if !s.yieldAccessors(yield) {
+				return
+			}
+		}
+		for _, k := range h.scattered {
+			if _, meets := k.firstOverlap(r.Start, r.End); meets && !yield(k.command, k.mode) {
+				return
+			}
+		}
+	}
+}
+
+func (s *segment) yieldAccessors(yield func(*graph.Command, Mode) bool) bool {
+	if s.writer != nil && !yield(s.writer, Write) {
+		return false
+	}
+	for mode := range Write {
+		for _, c := range s.accessors[mode].commands {
+			if !yield(c, mode) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Release forgets a range of addresses, and returns its [History.Users].
 func (h *History) Release(start, end uint64) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
+		h.catchUp(z)
+		if start <= z.Start && z.End <= end {
+			h.zones.Delete(z)
+		}
+	}
 	segments := h.isolate(start, end)
 	users := h.usersOf(segments, start, end)
 	for _, s := range segments {
 		h.segments.Delete(s)
 	}
 	clear(segments)
-	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool {
-		first, last := k.bounds()
-		return start <= first && last <= end
-	})
+	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool { return start <= k.start && k.end <= end })
 	return users
 }

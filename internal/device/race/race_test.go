@@ -35,11 +35,11 @@ type command struct {
 	access  race.Access
 }
 
-// An access of combSize bytes stands for one to every eighth byte of them.
-const combSize = 300
+// An access of one of these sizes stands for one to every eighth of its bytes.
+const combSize, shortCombSize = 300, 20
 
 func rangesOf(a race.Access) (ranges []memory.Range) {
-	if a.End-a.Start != combSize {
+	if size := a.End - a.Start; size != combSize && size != shortCombSize {
 		return []memory.Range{{Start: a.Start, End: a.End}}
 	}
 	for at := a.Start; at < a.End; at += 8 {
@@ -57,7 +57,10 @@ func overlap(a, b race.Access) bool {
 
 func (c *command) Run(error) (uint64, error) {
 	c.machine.ran = append(c.machine.ran, c.ID())
-	for _, r := range c.machine.history.RecordAll(nil, &c.Command, 0, memory.SetOf(rangesOf(c.access)...), c.access.Mode, nil) {
+	// The blocks of different accesses overlap, as the host's may.
+	block, offsets := memory.Range{Start: c.access.Start % 24, End: c.access.End}, c.access
+	offsets.Start, offsets.End = offsets.Start-block.Start, offsets.End-block.Start
+	for _, r := range c.machine.history.RecordAll(nil, &c.Command, block, memory.SetOf(rangesOf(offsets)...), c.access.Mode, nil) {
 		c.machine.races = append(c.machine.races, [2]uint64{r.With.ID(), c.ID()})
 	}
 	return 1, nil
@@ -101,7 +104,7 @@ func (o *model) addPast(to map[int]bool, commands ...int) {
 func drawAccess(t *rapid.T) race.Access {
 	start := rapid.Uint64Range(0, 40).Draw(t, "start")
 	return race.Access{
-		Start: start, End: start + rapid.SampledFrom([]uint64{1, combSize, 3, 0, 7, 12, 200}).Draw(t, "size"),
+		Start: start, End: start + rapid.SampledFrom([]uint64{1, combSize, shortCombSize, 3, 0, 7, 12, 200}).Draw(t, "size"),
 		Mode: rapid.SampledFrom([]race.Mode{race.Read, race.Read, race.AtomicRead, race.AtomicWrite, race.Write}).Draw(t, "mode"),
 	}
 }
@@ -309,6 +312,12 @@ var shapes = map[string]func(m *machine, n int){
 		for i := range uint64(n) {
 			fence := i%100 == 0
 			m.submit(q, race.Access{Start: i % 100, End: i%100 + 1, Mode: race.Write}, graph.Submission{Join: fence, Barrier: fence})
+		}
+	},
+	"columns": func(m *machine, n int) {
+		q := m.NewQueue(true)
+		for i := range uint64(n) {
+			m.submit(q, race.Access{Start: i * 24, End: i*24 + combSize, Mode: race.Mode(i % 4)}, graph.Submission{}).Forget()
 		}
 	},
 	"ping-pong": func(m *machine, n int) {

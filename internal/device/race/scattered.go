@@ -1,7 +1,6 @@
 package race
 
 import (
-	"math"
 	"slices"
 
 	"github.com/urmock/urmock/internal/device/graph"
@@ -9,38 +8,47 @@ import (
 )
 
 // An access of at least minScatteredRanges ranges, or a read that covers that many segments,
-// is recorded as one [scatteredAccess], as long as there are fewer than maxScattered of those.
+// is recorded as one [scatteredAccess]. See [History.keepsWhole] for maxScattered.
 const (
 	minScatteredRanges = 32
 	maxScattered       = 64
 )
 
+// segmentBytes is roughly the memory that one segment takes.
+const segmentBytes = 200
+
+// setAccess is one command's use of a set of bytes.
+type setAccess struct {
+	command *graph.Command
+	mode    Mode
+	// offsets are from base.
+	base    uint64
+	offsets memory.Set
+	pin     []byte
+}
+
+// at returns the access to some of the offsets.
+func (a *setAccess) at(offsets memory.Range) Access {
+	return Access{a.base + offsets.Start, a.base + offsets.End, a.mode}
+}
+
+func (a *setAccess) isScattered() bool { return a.offsets.HasRuns(minScatteredRanges) }
+
 // scatteredAccess is an access to many ranges, such as a kernel's access to one field of each
 // struct in an array. It is kept whole, beside the segments, and its ranges are examined only
 // when an overlapping command does not happen after it.
 type scatteredAccess struct {
-	command *graph.Command
-	mode    Mode
+	setAccess
 	// guard, if not nil, is a command that equals or happens after this command and every
 	// access that conflicts with it. A command that follows the guard races with none of them.
 	guard *graph.Command
-	// offsets are from base.
-	base    uint64
-	offsets memory.Set
-	// start and end are the bounds, as addresses.
+	// start and end bound the addresses.
 	start, end uint64
-	pin        []byte
 }
 
-func newScattered(c *graph.Command, mode Mode, base uint64, offsets memory.Set, pin []byte) *scatteredAccess {
-	bounds := offsets.Bounds()
-	return &scatteredAccess{command: c, mode: mode, base: base, offsets: offsets, start: base + bounds.Start, end: base + bounds.End, pin: pin}
-}
-
-func (k *scatteredAccess) bounds() (start, end uint64) { return k.start, k.end }
-
-func (k *scatteredAccess) at(offsets memory.Range) Access {
-	return Access{k.base + offsets.Start, k.base + offsets.End, k.mode}
+func newScattered(a setAccess) *scatteredAccess {
+	bounds := a.at(a.offsets.Bounds())
+	return &scatteredAccess{setAccess: a, start: bounds.Start, end: bounds.End}
 }
 
 // firstOverlap returns the first run of addresses that the access shares with a range.
@@ -55,7 +63,7 @@ func (k *scatteredAccess) firstOverlap(start, end uint64) (Access, bool) {
 // mayRace reports whether an access by c could race with k, judging by k's overall bounds. It
 // also updates the guard.
 func (k *scatteredAccess) mayRace(c *graph.Command, access Access) bool {
-	if start, end := k.bounds(); access.End <= start || end <= access.Start || !k.mode.conflicts(access.Mode) {
+	if access.End <= k.start || k.end <= access.Start || !k.mode.conflicts(access.Mode) {
 		return false
 	}
 	if k.isGuarded(c) {
@@ -63,30 +71,17 @@ func (k *scatteredAccess) mayRace(c *graph.Command, access Access) bool {
 		return false
 	}
 	k.guard = nil
-	return k.command != c && !c.Follows(k.command)
+	return !precedes(k.command, c)
 }
 
 func (k *scatteredAccess) isGuarded(c *graph.Command) bool {
-	return k.guard != nil && (k.guard == c || c.Follows(k.guard))
+	return k.guard != nil && precedes(k.guard, c)
 }
 
 // repeats reports whether k is the same access as an older one and happens after it, so that
 // it can replace it.
 func (k *scatteredAccess) repeats(old *scatteredAccess) bool {
 	return old.mode == k.mode && old.base == k.base && k.command.Follows(old.command) && old.offsets.Equal(k.offsets)
-}
-
-// RecordAll is [History.Record] for a set of offsets from base.
-func (h *History) RecordAll(found []Race, c *graph.Command, base uint64, offsets memory.Set, mode Mode, pin []byte) []Race {
-	if offsets.HasRuns(minScatteredRanges) {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		return h.recordScattered(found, newScattered(c, mode, base, offsets, pin))
-	}
-	for r := range offsets.Ranges() {
-		found = h.Record(found, c, Access{base + r.Start, base + r.End, mode}, pin)
-	}
-	return found
 }
 
 func (h *History) recordScattered(found []Race, k *scatteredAccess) []Race {
@@ -96,13 +91,12 @@ func (h *History) recordScattered(found []Race, k *scatteredAccess) []Race {
 		guarded = guarded || repeats && old.isGuarded(k.command)
 		return repeats || settled.Covers(old.command)
 	})
-	start, end := k.bounds()
 	for _, old := range h.scattered {
-		if old.mayRace(k.command, Access{start, end, k.mode}) {
+		if old.mayRace(k.command, Access{k.start, k.end, k.mode}) {
 			found = old.checkAgainst(found, k)
 		}
 	}
-	if len(h.scattered) >= maxScattered {
+	if !h.keepsWhole(k) {
 		for r := range k.offsets.Ranges() {
 			found = h.record(found, k.command, k.at(r), k.pin)
 		}
@@ -118,9 +112,25 @@ func (h *History) recordScattered(found []Race, k *scatteredAccess) []Race {
 	return found
 }
 
+// keepsWhole reports whether an access is to join the scattered ones. Past maxScattered, it does
+// only if its ranges would make the history large, and take more memory than all of those do.
+func (h *History) keepsWhole(k *scatteredAccess) bool {
+	if len(h.scattered) < maxScattered {
+		return true
+	}
+	weight := 0
+	for _, old := range h.scattered {
+		weight += old.weight()
+	}
+	if !k.offsets.HasRuns(max(largeHistory, weight/segmentBytes)) {
+		return false
+	}
+	h.outgrownBy = k.command
+	return true
+}
+
 func (h *History) checkSegments(found []Race, k *scatteredAccess) []Race {
-	start, end := k.bounds()
-	segments := h.overlapping(start, end, math.MaxInt)
+	segments := h.overlapping(k.start, k.end, noLimit)
 	for _, s := range segments {
 		if shared, ok := k.firstOverlap(s.start, s.end); ok {
 			part := *s

@@ -28,6 +28,7 @@ func (h *History) sweep() {
 			return true
 		}
 		if large {
+			s.yieldAccessors(h.noteLarge)
 			representatives.replace(s)
 		}
 		if previous != nil && s.continues(previous) {
@@ -43,21 +44,40 @@ func (h *History) sweep() {
 	}
 }
 
+// isLarge reports whether the history has been large, with no wait by the host since.
+func (h *History) isLarge() bool {
+	if h.outgrownBy != nil && h.graph.Settled().Covers(h.outgrownBy) {
+		h.outgrownBy = nil
+	}
+	return h.outgrownBy != nil
+}
+
+// noteLarge makes outgrownBy the latest of the commands that it is given.
+func (h *History) noteLarge(c *graph.Command, _ Mode) bool {
+	if h.outgrownBy == nil || h.outgrownBy.ID() < c.ID() {
+		h.outgrownBy = c
+	}
+	return true
+}
+
 // forget drops the commands that the horizon covers, and returns how many are left.
 func (s *segment) forget(settled graph.Horizon) (left int) {
 	for mode := range s.accessors {
-		w := &s.accessors[mode]
-		if w.first != nil && settled.Covers(w.first) {
-			w.first = nil
-		}
-		w.keep(len(slices.DeleteFunc(w.commands, settled.Covers)))
-		left += len(w.commands)
+		left += s.accessors[mode].forget(settled)
 	}
 	if s.writer == nil || settled.Covers(s.writer) {
 		s.writer = nil
 		return left
 	}
 	return left + 1
+}
+
+func (w *accessorList) forget(settled graph.Horizon) (left int) {
+	if w.first != nil && settled.Covers(w.first) {
+		w.first = nil
+	}
+	w.keep(len(slices.DeleteFunc(w.commands, settled.Covers)))
+	return len(w.commands)
 }
 
 // continues reports whether s starts where previous ends, and has the same history.
@@ -69,6 +89,15 @@ func (s *segment) continues(previous *segment) bool {
 type role struct {
 	peers graph.Peers
 	label Label
+}
+
+// roleOf returns a command's role, or false if no other can stand for it.
+func (h *History) roleOf(c *graph.Command) (role, bool) {
+	peers, ok := h.graph.PeersOf(c)
+	if !ok {
+		return role{}, false
+	}
+	return role{peers, h.label(c)}, true
 }
 
 // representatives picks one command to stand for all with the same role.
@@ -92,11 +121,10 @@ func (reps representatives) replace(s *segment) {
 }
 
 func (reps representatives) of(c *graph.Command) *graph.Command {
-	peers, ok := reps.history.graph.PeersOf(c)
+	r, ok := reps.history.roleOf(c)
 	if !ok {
 		return c
 	}
-	r := role{peers, reps.history.label(c)}
 	if reps.chosen[r] == nil {
 		reps.chosen[r] = c
 	}
