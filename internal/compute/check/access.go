@@ -83,11 +83,6 @@ func (t *tile) write(at uint64, src []byte) {
 	}
 }
 
-// Forget makes the copies of a private variable uninitialised again, for the lanes from lo up to hi.
-func (g *Group) Forget(lo, hi int, o *Object) {
-	o.store.each(uint64(lo)*o.stride, 0, uint64(hi-lo)*o.stride, true, func(t *tile, at, _, n uint64) { t.forget(at, n, o.origin) })
-}
-
 // Allows reports whether an access of size bytes is within the bounds of a live object that
 // permits it. If not, it reports a finding.
 func (g *Group) Allows(a *Access, kind Kind, size uint64) bool {
@@ -149,11 +144,7 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 		}
 		return
 	}
-	t.splitFor(at, n)
-	if t.first[kind] == nil {
-		t.first[kind] = t.newCells()
-	}
-	t.earliest, t.latest[kind] = min(t.earliest, g.start), max(t.latest[kind], g.now)
+	t.expect(kind, at, n, g.start, g.now)
 	me, raced := g.stamp(a.Lane, a.Site), false
 	for i, width := uint64(0), uint64(1)<<(t.shift%8); i < n; i += width {
 		cell := (at + i) >> (t.shift % 8)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -74,11 +75,11 @@ func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 			v.Lanes = v.Lanes[i:]
 			return changed
 		}
-		t, at := o.store.existingTile(offset), offset%tileSize
+		t, at := o.store.tiles.at(offset), offset%tileSize
 		if t == nil || !t.ready(writes) {
 			t = o.store.open(offset, writes)
 		}
-		if t.marks != nil && getWord(t.marks, at, op.Size) != 0 {
+		if t.marks != nil && pattern.Word(t.marks, at, op.Size) != 0 {
 			v.Lanes = v.Lanes[i:]
 			return changed
 		}
@@ -100,12 +101,12 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if shared && hasProcessorAtomics(t.data[at:at+op.Size]) {
 		old, value, stores = op.applyShared(a.Lane, t.data[at:at+op.Size])
 	} else {
-		old = getWord(t.data, at, op.Size)
+		old = pattern.Word(t.data, at, op.Size)
 		if op.Update != nil {
 			value, stores = op.Update(a.Lane, old)
 		}
 		if stores {
-			putWord(t.data, at, op.Size, value)
+			pattern.PutWord(t.data, at, op.Size, value)
 		}
 	}
 	if shared && (!stores || value == old) {
@@ -148,7 +149,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 		return old, false
 	}
 	if op.Overwrites && t.marks != nil {
-		putWord(t.marks, at, op.Size, 0)
+		pattern.PutWord(t.marks, at, op.Size, 0)
 	}
 	// A store that changes nothing releases nothing: no other work-item can be waiting for it,
 	// and a polling loop would fill the release graph.

@@ -48,8 +48,11 @@ type Checker struct {
 	touched         []*store
 	recent          *Object
 	lastPlaceholder *Object
-	written         map[*memory.Block]bool // blocks that the kernel may write; nil if unknown
+	// These hold the blocks that the kernel may read and may write, and are nil if that is unknown.
+	read, written map[*memory.Block]bool
 
+	// running is set once a group has started, and so it is settled which stores are only read.
+	running bool
 	// polledHost is set when an atomic accesses host memory without changing it, as a loop
 	// that waits for the host does.
 	polledHost bool

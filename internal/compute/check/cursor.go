@@ -60,7 +60,7 @@ func (c *cursor) enter(offset uint64) bool {
 	if offset == badOffset {
 		return false
 	}
-	t := c.store.existingTile(offset)
+	t := c.store.tiles.at(offset)
 	if t == nil || !t.ready(c.kind.writes()) {
 		t = c.store.open(offset, c.kind.writes())
 	}

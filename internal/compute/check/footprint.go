@@ -10,10 +10,10 @@ import (
 
 // finish returns the store's footprint: the bytes that the launch accessed.
 func (s *store) finish() launch.Footprint {
-	slices.SortFunc(s.tiles, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
+	slices.SortFunc(s.opened, func(a, b *tile) int { return cmp.Compare(a.start, b.start) })
 	var read, written, atomic, atomicWritten memory.SetBuilder
 	var tidied *memory.Page
-	for _, t := range s.tiles {
+	for _, t := range s.opened {
 		if t.packed != nil {
 			t.addRuns(&read, &t.packed[Read])
 			t.addRuns(&written, &t.packed[Write])
@@ -28,8 +28,11 @@ func (s *store) finish() launch.Footprint {
 			tidied.Tidy()
 		}
 	}
+	s.collectBatch()
+	direct := [...]memory.Set{Read: s.touched[Read].freeze(), Write: s.touched[Write].freeze()}
+	s.tidy(direct[Write])
 	return launch.Footprint{
-		Block: s.block, Read: read.Set().Union(s.narrowBytes(Read)), Written: written.Set().Union(s.narrowBytes(Write)),
+		Block: s.block, Read: read.Set().Union(s.narrowBytes(Read)).Union(direct[Read]), Written: written.Set().Union(s.narrowBytes(Write)).Union(direct[Write]),
 		Atomic: atomic.Set(), AtomicWritten: atomicWritten.Set(),
 	}
 }

@@ -1,5 +1,7 @@
 package check
 
+import "github.com/urmock/urmock/internal/compute/pattern"
+
 // Fence is the set of memory spaces that a barrier orders.
 type Fence uint8
 
@@ -31,6 +33,10 @@ type Group struct {
 	// SlowSteps counts the work spent on accesses that the fast happens-before test could not
 	// decide. The caller may charge it to the step budget and reset it.
 	SlowSteps uint64
+	// Patterns finds the lanes and patterns of the group's rows. It outlives a launch.
+	Patterns pattern.Finder
+	// marks and zeros are scratch rows.
+	marks, zeros []uint64
 
 	checker    *Checker
 	lanes      int
@@ -52,6 +58,12 @@ type Group struct {
 // kernel with no [Traits] and no local memory, lanes may exceed the group's size: the extra
 // lanes are the work-items of the following groups.
 func (g *Group) Start(c *Checker, id uint64, lanes int) {
+	if !c.running {
+		c.running = true
+		for _, s := range c.touched {
+			s.attach(c.trial)
+		}
+	}
 	start := stamp(id+1) * c.clock.groupUnit
 	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
@@ -60,7 +72,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
 		if o != nil {
-			o.store.reset()
+			o.reset()
 		}
 	}
 	for _, o := range c.windows[len(g.variables):] {
@@ -74,7 +86,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 }
 
 // Release forgets the launch, so that g can serve another.
-func (g *Group) Release() { *g = Group{} }
+func (g *Group) Release() { *g = Group{Patterns: g.Patterns, marks: g.marks, zeros: g.zeros} }
 
 func (g *Group) stamp(lane int, site Site) stamp { return g.now + stamp(lane)*laneUnit + stamp(site) }
 

@@ -144,28 +144,40 @@ func (c *Checker) storeOf(block *memory.Block) *store {
 			c.stores = map[*memory.Block]*store{}
 		}
 		s = newStore(block, Global)
-		s.trial, s.singleItem = c.trial, c.launch.Items() == 1
-		s.readOnly = c.written != nil && !c.written[block]
+		s.singleItem = c.launch.Items() == 1
+		c.restrict(s)
 		c.stores[block] = s
 		c.touched = append(c.touched, s)
+		if c.running {
+			s.attach(c.trial)
+		}
 	}
 	return s
 }
 
 // WritesOnlyTo promises that the kernel writes to no global memory but these objects. Reads of
 // other objects cannot race, so they need no shadow cells. Call it before any access.
-func (c *Checker) WritesOnlyTo(objects []*Object) {
-	written := map[*memory.Block]bool{}
+func (c *Checker) WritesOnlyTo(objects []*Object) { c.promise(&c.written, objects) }
+
+// ReadsOnlyFrom is [Checker.WritesOnlyTo] for reads, among which atomics count.
+func (c *Checker) ReadsOnlyFrom(objects []*Object) { c.promise(&c.read, objects) }
+
+func (c *Checker) promise(only *map[*memory.Block]bool, objects []*Object) {
+	blocks := map[*memory.Block]bool{}
 	for _, o := range objects {
 		if o.store == nil {
 			return
 		}
-		written[o.store.block] = true
+		blocks[o.store.block] = true
 	}
-	c.written = written
+	*only = blocks
 	for _, s := range c.touched {
-		s.readOnly = !written[s.block]
+		c.restrict(s)
 	}
+}
+
+func (c *Checker) restrict(s *store) {
+	s.readOnly, s.writeOnly = c.written != nil && !c.written[s.block], c.read != nil && !c.read[s.block]
 }
 
 // AtomicOnlyExcept promises that, apart from these objects, the kernel accesses global memory
@@ -185,37 +197,6 @@ func (c *Checker) AtomicOnlyExcept(objects []*Object, local bool) {
 		o.store.atomic, mayRace = false, mayRace || !o.store.readOnly
 	}
 	c.traits.Acquires = c.traits.Acquires && mayRace
-}
-
-// Variable is a local or private variable. It has one address, at which each
-// work-group, or each work-item, finds its own copy.
-type Variable struct {
-	Address uint64
-	index   int
-}
-
-// Declare adds a local or private variable to the launch. It comes before the
-// first call of [Group.Start].
-func (c *Checker) Declare(space Space, size uint64, owner memory.Owner) Variable {
-	o := &Object{Size: size, Space: space, owner: owner, origin: &memory.Origin{Owner: owner}}
-	c.place(o)
-	return Variable{o.Base, len(c.windows) - 1}
-}
-
-// Variable returns the group's copy of a variable.
-func (g *Group) Variable(v Variable) *Object { return g.variables[v.index] }
-
-// instantiate makes a copy of a declared variable for a group of some lanes.
-func (o Object) instantiate(lanes int) *Object {
-	size := o.Size
-	if o.Space == Private {
-		o.stride = (size + maxCell - 1) &^ (maxCell - 1)
-		size = o.stride * uint64(lanes)
-	}
-	o.view = memory.Scratch(size, o.owner).View()
-	o.store = newStore(o.view.Block, o.Space)
-	o.store.origin = o.origin
-	return &o
 }
 
 // Find returns the object that an address lies in or near. If there is none, it returns a

@@ -83,7 +83,7 @@ func (g *Group) checkScope(a *Access, op *Atomic, kind Kind, t *tile, at uint64)
 // [Write]. To other launches those are plain accesses. The tiles must be sorted by offset.
 func (s *store) narrowBytes(kind Kind) memory.Set {
 	var set memory.SetBuilder
-	for _, t := range s.tiles {
+	for _, t := range s.opened {
 		if t.narrow == nil {
 			continue
 		}

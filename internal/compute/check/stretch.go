@@ -3,6 +3,7 @@ package check
 import (
 	"unsafe"
 
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -65,7 +66,7 @@ func gatherStretch[W word](c *cursor, s stretch, seen bool, dst []uint64) bool {
 	}
 	data, dst := t.data, dst[s.lane:][:s.count]
 	for i := range dst {
-		dst[i], at = getWord(data, at, size), at+s.step
+		dst[i], at = pattern.Word(data, at, size), at+s.step
 	}
 	return true
 }
@@ -77,7 +78,7 @@ func initialized[W word](marks []byte, s stretch) bool {
 	}
 	var at, found uint64
 	for range s.count {
-		found, at = found|getWord(marks, at, size), at+s.step
+		found, at = found|pattern.Word(marks, at, size), at+s.step
 	}
 	return found == 0
 }
@@ -89,7 +90,7 @@ func scatterStretch[W word](c *cursor, s stretch, src []uint64) bool {
 	size, t := uint64(unsafe.Sizeof(W(0))), c.store.tile(s.offset, true)
 	data, at := t.data, s.offset%tileSize
 	for _, x := range src[s.lane:][:s.count] {
-		putWord(data, at, size, x)
+		pattern.PutWord(data, at, size, x)
 		at += s.step
 	}
 	switch marks, start := t.marks, s.offset%tileSize; {
@@ -98,7 +99,7 @@ func scatterStretch[W word](c *cursor, s stretch, src []uint64) bool {
 		clear(marks[start:at])
 	default:
 		for ; start < at; start += s.step {
-			putWord(marks, start, size, 0)
+			pattern.PutWord(marks, start, size, 0)
 		}
 	}
 	return true

@@ -37,20 +37,12 @@ func (c *Checker) spoil() bool {
 	return c.trial != nil
 }
 
-func (tr *trial) borrow(t *tile) {
-	tr.pages.Lock()
-	t.page = t.store.block.Page(t.start, false)
-	tr.pages.Unlock()
-	if t.writable {
-		t.page, t.inPage = t.page.Clone(t.inPage, t.size()), 0
-	}
-}
-
 // Commit ends trials, which are given in the order of their work-groups. If none met a fault
 // or accessed a byte that another wrote, the result equals that of a sequential run, so Commit
 // applies their writes and adds their footprint to out. Otherwise it changes nothing and
 // returns false.
 func Commit(parts []*Checker, out *launch.Outcome) bool {
+	defer Abandon(parts)
 	var whole []launch.Footprint
 	place, written := map[*memory.Block]int{}, map[*store]memory.Set{}
 	for _, c := range parts {
@@ -93,19 +85,30 @@ func aliased(footprints []launch.Footprint) bool {
 	return false
 }
 
-// apply copies the ranges that a trial wrote back to the block. The store's tiles must be
-// sorted by offset.
+// apply copies the bytes that a trial wrote from its overlay to the block.
 func (s *store) apply(written memory.Set) {
-	tiles := s.tiles
+	var from, to *memory.Page
+	var start uint64
 	for r := range written.Ranges() {
 		for r.Start < r.End {
-			for tiles[0].start+tileSize <= r.Start {
-				tiles = tiles[1:]
+			if from == nil || r.Start-start >= memory.PageSize {
+				start = r.Start &^ (memory.PageSize - 1)
+				from, to = s.bytes.Page(start, false), s.block.Page(start, true)
 			}
-			t := tiles[0]
-			n := min(r.End, t.start+tileSize) - r.Start
-			s.block.Page(r.Start, true).CopyFrom(r.Start%memory.PageSize, t.page, r.Start-t.start, n)
+			n := min(r.End, start+memory.PageSize) - r.Start
+			to.CopyFrom(r.Start-start, from, r.Start-start, n)
 			r.Start += n
+		}
+	}
+}
+
+// Abandon ends trials without applying their writes.
+func Abandon(parts []*Checker) {
+	for _, c := range parts {
+		for _, s := range c.touched {
+			if s.bytes != nil && s.bytes != s.block {
+				s.bytes.Discard()
+			}
 		}
 	}
 }

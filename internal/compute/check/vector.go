@@ -1,6 +1,10 @@
 package check
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/urmock/urmock/internal/compute/pattern"
+)
 
 // Vector is one instruction's access by several lanes, each at its own address.
 //
@@ -62,7 +66,7 @@ func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 		}
 		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case t.marks != nil && getWord(t.marks, at, size) != 0:
+		case t.marks != nil && pattern.Word(t.marks, at, size) != 0:
 			return v.Lanes[i:]
 		case c.needsFullCheck || c.writes != nil && !c.follows(me, c.writes[cell]):
 			if !c.tryRecord(me, at, false) {
@@ -75,7 +79,7 @@ func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 		default:
 			c.keepSecond(me, cell)
 		}
-		dst[lane] = getWord(t.data, at, size)
+		dst[lane] = pattern.Word(t.data, at, size)
 	}
 	return nil
 }
@@ -90,17 +94,17 @@ func gatherUnshared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 			return v.Lanes[i:]
 		}
 		offset += uint64(lane) * stride
-		t, at := s.existingTile(offset), offset%tileSize
+		t, at := s.tiles.at(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, false)
 		}
-		if t.marks != nil && getWord(t.marks, at, size) != 0 {
+		if t.marks != nil && pattern.Word(t.marks, at, size) != 0 {
 			return v.Lanes[i:]
 		}
 		if t.seen[Read] != nil && !v.MaybeUnused {
 			t.seen[Read].addWord(at, size)
 		}
-		dst[lane] = getWord(t.data, at, size)
+		dst[lane] = pattern.Word(t.data, at, size)
 	}
 	return nil
 }
@@ -145,12 +149,12 @@ func scatterShared[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 		switch cell := at / size; {
 		case !c.needsFullCheck && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
 			c.own[cell] = me
-		case !c.tryRecord(me, at, W(getWord(t.data, at, size)) == W(src[lane])):
+		case !c.tryRecord(me, at, W(pattern.Word(t.data, at, size)) == W(src[lane])):
 			return v.Lanes[i:]
 		}
-		putWord(t.data, at, size, src[lane])
+		pattern.PutWord(t.data, at, size, src[lane])
 		if t.marks != nil {
-			putWord(t.marks, at, size, 0)
+			pattern.PutWord(t.marks, at, size, 0)
 		}
 	}
 	return nil
@@ -164,12 +168,12 @@ func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 			return v.Lanes[i:]
 		}
 		offset += uint64(lane) * stride
-		t, at := s.existingTile(offset), offset%tileSize
+		t, at := s.tiles.at(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, true)
 		}
-		putWord(t.data, at, size, src[lane])
-		putWord(t.marks, at, size, 0)
+		pattern.PutWord(t.data, at, size, src[lane])
+		pattern.PutWord(t.marks, at, size, 0)
 	}
 	return nil
 }
@@ -204,7 +208,7 @@ func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, co
 		}
 		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case t.marks != nil && getWord(t.marks, at, size) != 0:
+		case t.marks != nil && pattern.Word(t.marks, at, size) != 0:
 			return v.Lanes[i:]
 		case c.needsFullCheck || c.writes != nil || c.reads != nil:
 			if !c.tryRecord(me, at, false) {
@@ -224,8 +228,8 @@ func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, co
 				continue
 			}
 		}
-		dst[lane] = getWord(t.data, at, size)
-		putWord(t.data, at, size, combine(dst[lane], operands[lane], constant))
+		dst[lane] = pattern.Word(t.data, at, size)
+		pattern.PutWord(t.data, at, size, combine(dst[lane], operands[lane], constant))
 	}
 	return nil
 }

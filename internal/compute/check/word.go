@@ -1,6 +1,10 @@
 package check
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/urmock/urmock/internal/compute/pattern"
+)
 
 // Word holds what all accesses made by one instruction have in common.
 type Word struct {
@@ -21,12 +25,17 @@ func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool
 	if !o.hasWord(w, address, offset) {
 		return 0, false
 	}
-	t, at := o.store.existingTile(offset), offset%tileSize
+	if o.store.direct {
+		if value, done := g.loadDirect(w, g.Patterns.Lane(lane), o.store, offset); done {
+			return value, true
+		}
+	}
+	t, at := o.store.tiles.at(offset), offset%tileSize
 	if t == nil || !t.ready(false) {
 		t = o.store.open(offset, false)
 	}
 	switch {
-	case t.marks != nil && getWord(t.marks, at, w.Size) != 0:
+	case t.marks != nil && pattern.Word(t.marks, at, w.Size) != 0:
 		return 0, false
 	case o.Space == Private || w.MaybeUnused:
 	case t.seen[Read] != nil:
@@ -35,7 +44,7 @@ func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool
 		a := w.Access(lane, o, address)
 		g.record(&a, Read, t, at, w.Size, 0, nil)
 	}
-	return getWord(t.data, at, w.Size), true
+	return pattern.Word(t.data, at, w.Size), true
 }
 
 // Store is the fast path of [Group.Write], for an aligned word that is in bounds and writable.
@@ -45,7 +54,12 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 	if !o.hasWord(w, address, offset) || o.Constant {
 		return false
 	}
-	t, at := o.store.existingTile(offset), offset%tileSize
+	if s := o.store; s.direct && !(s.needsMarksKept() && s.isMarked(offset, w.Size)) && g.noteWord(s, g.Patterns.Lane(lane), offset, Write, w) {
+		s.initialize(wordSpan(offset, w.Size))
+		pattern.PutWord(s.data, offset, w.Size, value)
+		return true
+	}
+	t, at := o.store.tiles.at(offset), offset%tileSize
 	if t == nil || !t.ready(true) {
 		t = o.store.open(offset, true)
 	}
@@ -57,9 +71,9 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 		a := w.Access(lane, o, address)
 		g.record(&a, Write, t, at, w.Size, 0, binary.LittleEndian.AppendUint64(make([]byte, 0, 8), value))
 	}
-	putWord(t.data, at, w.Size, value)
+	pattern.PutWord(t.data, at, w.Size, value)
 	if t.marks != nil {
-		putWord(t.marks, at, w.Size, 0)
+		pattern.PutWord(t.marks, at, w.Size, 0)
 	}
 	return true
 }
@@ -97,29 +111,4 @@ func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
 	}
 	t.earliest, t.latest[kind%kinds] = min(t.earliest, g.start), max(t.latest[kind%kinds], g.now)
 	return true
-}
-
-func getWord(data []byte, at, size uint64) uint64 {
-	switch size {
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(data[at : at+4 : at+4]))
-	case 8:
-		return binary.LittleEndian.Uint64(data[at : at+8 : at+8])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(data[at : at+2 : at+2]))
-	}
-	return uint64(data[at])
-}
-
-func putWord(data []byte, at, size, value uint64) {
-	switch size {
-	case 4:
-		binary.LittleEndian.PutUint32(data[at:at+4:at+4], uint32(value))
-	case 8:
-		binary.LittleEndian.PutUint64(data[at:at+8:at+8], value)
-	case 2:
-		binary.LittleEndian.PutUint16(data[at:at+2:at+2], uint16(value))
-	default:
-		data[at] = byte(value)
-	}
 }

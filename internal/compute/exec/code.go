@@ -46,9 +46,8 @@ type code struct {
 	tier
 	everyLane []int       // 0, 1, 2, ...
 	places    []*ir.Place // by site, from 1
-	// written is the memory that the kernel writes, and nonAtomic the memory that it accesses
-	// non-atomically.
-	written, nonAtomic targets
+	// These are the memory that the kernel reads, writes, and accesses non-atomically.
+	read, written, nonAtomic targets
 
 	conduct launch.Conduct
 

@@ -7,6 +7,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -17,6 +18,34 @@ const (
 
 	usedAsAddress = "is used as an address"
 )
+
+// lookup is what a machine remembers of one access instruction.
+type lookup struct {
+	object *check.Object // the one that its root pointer was last in
+	memo   pattern.Memo
+}
+
+// newLookups returns a lookup for each access instruction.
+func (c *code) newLookups() []lookup {
+	lookups := make([]lookup, c.accesses)
+	for _, b := range c.blocks {
+		for _, in := range b.code {
+			if in.access != nil {
+				lookups[in.cache].memo.Fixed = in.value.Args[2].Invariant()
+			}
+		}
+	}
+	return lookups
+}
+
+// forgetLookups drops what holds only for one launch.
+func (m *machine) forgetLookups() {
+	for i := range m.lookups {
+		m.lookups[i].object = nil
+		m.lookups[i].memo.Doubt()
+	}
+	m.rowAccess, m.vectorAccess = check.Row{}, check.Vector{}
+}
 
 // rootObject returns the object that a root pointer points into or just past, or nil. The root
 // is the pointer that an address was derived from, so it says which object the access must
@@ -29,7 +58,7 @@ func (m *machine) rootObject(in *instruction, root uint64) *check.Object {
 	if o != nil && (m.r.outOfScope(in, o) || inWrongSpace(in, o)) {
 		o = nil // The slow path reports it.
 	}
-	m.lookups[in.cache] = o
+	m.lookups[in.cache].object = o
 	return o
 }
 
@@ -43,7 +72,7 @@ func inWrongSpace(in *instruction, o *check.Object) bool {
 // cachedObject returns the instruction's previous [machine.rootObject] if the root still
 // points into it, and otherwise nil.
 func (m *machine) cachedObject(in *instruction, root uint64) *check.Object {
-	if o := m.lookups[in.cache]; o != nil && root-o.Base <= o.Size {
+	if o := m.lookups[in.cache].object; o != nil && root-o.Base <= o.Size {
 		return o
 	}
 	return nil
@@ -120,9 +149,8 @@ func (m *machine) eachAccess(in *instruction, lanes []int, defined bool, vector 
 		}
 		return
 	}
-	a, v := in.access, &m.vectorAccess
-	v.Word, v.Index = in.word, m.wholeRow(in.z)
-	v.Base, v.Flip, v.Scale = m.file[in.y.at]+a.Displacement-a.Sign*a.Scale, a.Sign, a.Scale
+	a, v := m.addresses(in), &m.vectorAccess
+	v.Word, v.Index, v.Base, v.Flip, v.Scale = in.word, a.Index, a.Base, a.Flip, a.Scale
 	for len(lanes) > 0 {
 		v.Object = m.rootObject(in, m.get(in.x, lanes[0]))
 		n := m.sameObject(v.Object, in.x, lanes)
@@ -157,10 +185,17 @@ func (m *machine) sameObject(o *check.Object, root register, lanes []int) int {
 func (m *machine) load(in *instruction) {
 	m.define(in.d, m.Lockstep)
 	defined := m.addressDefined(in)
-	if !in.d.varying() {
-		if defined && m.loadUniform(in) {
+	switch {
+	case !defined:
+	case in.d.varying():
+		if m.describeRow(in) && m.group.LoadRow(&m.rowAccess, m.wholeRow(in.d), func(o *check.Object, lane int, bits uint64, origin *memory.Origin) {
+			m.setLoadedShadow(in, o, lane, shadow{bits, origin})
+		}) {
 			return
 		}
+	case m.loadUniform(in):
+		return
+	default:
 		defined = false
 	}
 	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
@@ -170,10 +205,37 @@ func (m *machine) load(in *instruction) {
 	})
 }
 
-// loadUniform tries the fast path for a word that all active lanes read. It loads for the
-// first and the last lane only: if the fast happens-before test orders earlier writes before
-// both, it does so for every lane. If the slow test was needed, each lane is checked.
-func (m *machine) loadUniform(in *instruction) bool {
+// describeRow sets rowAccess to an instruction's access by the active lanes. It returns false if
+// they are too few for that to pay, or do not all have their roots in one object.
+func (m *machine) describeRow(in *instruction) bool {
+	if m.count <= fewLanes {
+		return false
+	}
+	o := m.rootObject(in, m.get(in.x, m.firstLane()))
+	if o == nil || in.x.varying() && m.sameObject(o, in.x, m.activeLanes()) < m.count {
+		return false
+	}
+	r := &m.rowAccess
+	r.Word, r.Addresses, r.Object = &in.word, m.addresses(in), o
+	r.Lanes, r.Memo = m.group.Patterns.Lanes(m.active), &m.lookups[in.cache].memo
+	return true
+}
+
+func (m *machine) addresses(in *instruction) pattern.Addresses {
+	a := in.access
+	return pattern.Addresses{Index: m.wholeRow(in.z), Base: m.file[in.y.at] + a.Displacement - a.Sign*a.Scale, Flip: a.Sign, Scale: a.Scale}
+}
+
+// loadUniform tries the fast paths for a word that all active lanes read. With shadow cells it
+// loads for the first and the last lane only: if the fast happens-before test orders earlier
+// writes before both, it does so for every lane. If the slow test was needed, each lane is checked.
+func (m *machine) loadUniform(in *instruction) (done bool) {
+	if o := m.rootObject(in, m.file[in.x.at]); o != nil {
+		m.file[in.d.at], done = m.group.LoadShared(&in.word, m.group.Patterns.Lanes(m.active), o, m.address(in, m.firstLane()))
+	}
+	if done {
+		return true
+	}
 	slowSteps := m.group.SlowSteps
 	if done := m.loadWord(in, m.firstLane()); !done || m.count == 1 {
 		return done
@@ -227,11 +289,15 @@ func (m *machine) loadLane(in *instruction, lane int) {
 				s = shadow{s.bits | 0xFF<<(8*i), origin}
 			}
 		}
-		if a.Object.Space == check.Global {
-			s.origin = m.variant(s.origin, false)
-		}
 	}
 	m.file[in.d.slot(lane)] = binary.LittleEndian.Uint64(word[:])
+	m.setLoadedShadow(in, a.Object, lane, s)
+}
+
+func (m *machine) setLoadedShadow(in *instruction, from *check.Object, lane int, s shadow) {
+	if s.bits != 0 && from.Space == check.Global {
+		s.origin = m.variant(s.origin, false)
+	}
 	m.setShadow(in.d, lane, s)
 }
 
@@ -251,12 +317,43 @@ func (m *machine) touch(in *instruction) {
 
 func (m *machine) store(in *instruction) {
 	value := in.args[3]
-	defined := m.addressDefined(in) && !m.undefined(value)
+	defined, undefinedValue := m.addressDefined(in), m.undefined(value)
+	if defined && m.describeRow(in) && m.storeRow(in, undefinedValue) {
+		return
+	}
+	defined = defined && !undefinedValue
 	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
 		if !defined || !m.storeWord(in, lane) {
 			m.storeLane(in, lane)
 		}
 	})
+}
+
+// storeRow tries the fastest path for the row that has been described.
+func (m *machine) storeRow(in *instruction, undefinedValue bool) bool {
+	r, value := &m.rowAccess, in.args[3]
+	if undefinedValue && in.access.MustBeDefined && r.Object.Space == check.Global || !m.group.StoreRow(r, m.wholeRow(value)) {
+		return false
+	}
+	if undefinedValue {
+		for _, lane := range m.activeLanes() {
+			if s := m.shadow(value, lane); s.bits != 0 {
+				m.group.Uninitialize(r, lane, uninitializedBytes(s), s.origin)
+			}
+		}
+	}
+	return true
+}
+
+// uninitializedBytes returns a mask of the bytes that are uninitialised once a value is stored. A
+// byte that is only partly undefined counts as initialised, as after setting one bit-field, unless
+// the undefined bits come from arithmetic.
+func uninitializedBytes(s shadow) uint64 {
+	const low, high = 0x7F7F7F7F7F7F7F7F, 0x8080808080808080
+	if s.origin.Computed {
+		return (s.bits&low + low | s.bits) & high >> 7 * 0xFF
+	}
+	return (s.bits&low + high>>7) & s.bits & high >> 7 * 0xFF
 }
 
 func (m *machine) storeLane(in *instruction, lane int) {
@@ -272,11 +369,10 @@ func (m *machine) storeLane(in *instruction, lane int) {
 		return
 	}
 	_, origins := m.scratch(size)
+	mask := uninitializedBytes(s)
 	for i := range origins {
-		// A byte that is only partly undefined counts as initialised, as after setting one
-		// bit-field, unless the undefined bits come from arithmetic.
 		origins[i] = nil
-		if byte(s.bits>>(8*i)) == 0xFF || byte(s.bits>>(8*i)) != 0 && s.origin.Computed {
+		if byte(mask>>(8*i)) != 0 {
 			origins[i] = s.origin
 		}
 	}

@@ -61,6 +61,7 @@ func (c *code) parts(l *launch.Launch) uint64 {
 	r.end, r.budget = r.next+uint64(c.Groups), enough/spanCost
 	check.Try([]*check.Checker{&r.checker})
 	r.execute()
+	check.Abandon([]*check.Checker{&r.checker})
 	switch {
 	case r.failed: // the sample used up its budget, so there is enough work
 		return most

@@ -16,29 +16,35 @@ type targets struct {
 func (g *generator) noteTargets(v *ir.Value) {
 	switch v.Op {
 	case ir.Load, ir.Touch:
-		g.noteTarget(v.Args[0], &g.nonAtomic.roots, &g.nonAtomic)
+		g.notePointer(v.Args[0], &g.read, &g.nonAtomic)
 	case ir.Store:
-		g.noteTarget(v.Args[0], &g.nonAtomic.roots, &g.nonAtomic)
-		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
+		g.notePointer(v.Args[0], &g.written, &g.nonAtomic)
 	case ir.Atomic:
 		if semantics := v.Args[semanticsArg]; semantics.Op != ir.Const || ir.ScopeOf(semantics.Imm) != check.ScopeDevice {
 			g.nonAtomic.unknown = true // what it acquires and races with depends on the shadow cells of earlier atomics
 		}
-		g.noteTarget(v.Args[0], &g.written.roots, &g.written)
+		g.notePointer(v.Args[0], &g.read, &g.written)
 	case ir.Copy:
-		g.noteTarget(v.Args[3], &g.nonAtomic.roots, &g.nonAtomic)
-		g.noteTarget(v.Args[4], &g.nonAtomic.roots, &g.nonAtomic)
-		g.noteTarget(v.Args[3], &g.written.roots, &g.written)
+		g.notePointer(v.Args[3], &g.written, &g.nonAtomic)
+		g.notePointer(v.Args[4], &g.read, &g.nonAtomic)
 	case ir.Call:
 		switch detail := v.Detail.(type) {
 		case ir.Print, ir.Assertion: // these read strings at any address
-			g.nonAtomic.unknown = true
+			g.read.unknown, g.nonAtomic.unknown = true, true
 		case ir.Image:
-			g.noteTarget(v.Args[0], &g.nonAtomic.images, &g.nonAtomic)
+			use := &g.read
 			if detail.Op.Writes() {
-				g.noteTarget(v.Args[0], &g.written.images, &g.written)
+				use = &g.written
 			}
+			g.noteTarget(v.Args[0], &use.images, use)
+			g.noteTarget(v.Args[0], &g.nonAtomic.images, &g.nonAtomic)
 		}
+	}
+}
+
+func (g *generator) notePointer(root *ir.Value, uses ...*targets) {
+	for _, t := range uses {
+		g.noteTarget(root, &t.roots, t)
 	}
 }
 
@@ -54,6 +60,9 @@ func (g *generator) noteTarget(target *ir.Value, list *[]register, t *targets) {
 }
 
 func (m *machine) declareTargets() {
+	if read, known := m.objectsOf(&m.read); known {
+		m.r.checker.ReadsOnlyFrom(read)
+	}
 	written, known := m.objectsOf(&m.written)
 	if !known {
 		return

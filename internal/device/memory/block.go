@@ -61,6 +61,7 @@ type Block struct {
 	backing   []byte                    // host, with the red zones and padding around it
 	serial    uint64                    // orders host blocks repeatably, which their addresses do not
 	pages     atomic.Pointer[pageTable] // nil until touched, and once freed
+	under     *underlay                 // nil unless the block is an overlay
 	mappings  mappings
 	unwritten unwritten
 	parts     atomic.Pointer[parts] // nil unless an allocator has carved the block up

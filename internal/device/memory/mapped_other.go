@@ -10,3 +10,9 @@ func IsMapped(uint64) bool { return false }
 func HostHasRoom(uint64) bool { return true }
 
 func willWrite([]byte) {}
+
+func (*pageTable) mapLazily(uint64) bool { return false }
+
+func giveBackPages([]byte) {}
+
+func addressSpaceIsLimited() bool { return false }

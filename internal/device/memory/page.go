@@ -10,9 +10,6 @@ import (
 // PageSize is the unit in which device blocks take up memory.
 const PageSize = 16 << 10
 
-// bulkSize is where a write is large enough to gain from the system's huge pages.
-const bulkSize = 4 << 20
-
 // Page holds some consecutive bytes of a block and their state. Commands use a
 // [View]; pages are for the access checker.
 type Page struct {
@@ -24,6 +21,7 @@ type Page struct {
 	origins []*Origin
 	shared  bool // several pages use it, so it is copied before a write
 	host    bool
+	table   *pageTable // keeps the memory behind Data from being unmapped
 }
 
 // chunkSize is the number of pages in one part of a page table.
@@ -34,12 +32,20 @@ type pageTable struct {
 	chunks [][]*Page
 	// rest stands for every page that is nil.
 	rest *Page
+	flatBytes
 }
 
 // freshBytes has the data and the marks of a fresh page. Nothing writes to them.
 var freshBytes = sync.OnceValues(func() (data, marks []byte) {
 	return bytes.Repeat([]byte{Poison}, PageSize), bytes.Repeat([]byte{1}, PageSize)
 })
+
+// spareMarks holds the marks of whole pages that have become initialised. A kernel that fills
+// a fresh block then needs only a few.
+var spareMarks = sync.Pool{New: func() any { return new([PageSize]byte) }}
+
+// NewPage returns a page of any size that is in no block.
+func NewPage(size uint64) *Page { return &Page{Data: make([]byte, size)} }
 
 // Page returns the page that holds an offset of a device or host block. It may
 // be changed only if write is set; one fetched earlier may then be stale.
@@ -53,12 +59,30 @@ func (b *Block) Page(offset uint64, write bool) *Page {
 	if chunk := table.chunks[number/chunkSize]; chunk != nil {
 		page = chunk[number%chunkSize]
 	}
-	if page == nil {
+	switch {
+	case page == nil && b.under != nil:
+		return b.copyUp(start)
+	case page == nil:
 		page = b.rest(table)
 	}
 	if write && page.shared {
-		page = page.Clone(0, b.pageLen(offset))
-		*b.slot(offset) = page
+		return b.ownCopy(offset, page)
+	}
+	return page
+}
+
+// ownCopy gives the block a page of its own at an offset, with the bytes and state of another.
+func (b *Block) ownCopy(offset uint64, from *Page) *Page {
+	page := b.ownPage(offset)
+	copy(page.Data, from.Data)
+	page.origins = slices.Clone(from.origins)
+	switch {
+	case from.Marks == nil:
+	case len(page.Data) == PageSize:
+		page.Marks = spareMarks.Get().(*[PageSize]byte)[:]
+		copy(page.Marks, from.Marks)
+	default:
+		page.Marks = bytes.Clone(from.Marks[:len(page.Data)])
 	}
 	return page
 }
@@ -86,25 +110,6 @@ func (b *Block) slot(offset uint64) **Page {
 	return &(*chunk)[number%chunkSize]
 }
 
-// makePages allocates, in one piece, the missing pages of a large view that is about to be
-// overwritten.
-func (v View) makePages() {
-	if v.Block.kind != Device || v.Size < bulkSize {
-		return
-	}
-	var lacking []**Page
-	for at := v.Offset + -v.Offset%PageSize; at+PageSize <= v.Offset+v.Size; at += PageSize {
-		if slot := v.Block.slot(at); *slot == nil || (*slot).shared {
-			lacking = append(lacking, slot)
-		}
-	}
-	data := make([]byte, len(lacking)*PageSize)
-	willWrite(data)
-	for i, slot := range lacking {
-		*slot = &Page{Data: data[i*PageSize:][:PageSize:PageSize]}
-	}
-}
-
 func (b *Block) rest(table *pageTable) *Page {
 	if table.rest == nil {
 		table.rest = &Page{origins: []*Origin{{Owner: b.owner, Global: true}}, shared: true}
@@ -130,16 +135,7 @@ func (b *Block) markInitialized() {
 }
 
 // withoutMarks returns a replacement for p with the same data, all of it initialised.
-func (p *Page) withoutMarks() *Page { return &Page{Data: p.Data, shared: p.shared} }
-
-// Clone returns an unshared page with a copy of n bytes and their state.
-func (p *Page) Clone(at, n uint64) *Page {
-	c := &Page{Data: bytes.Clone(p.Data[at : at+n]), host: p.host}
-	if p.Marks != nil || p.host {
-		c.Marks, c.origins = bytes.Clone(p.Marks[at:at+n]), slices.Clone(p.origins)
-	}
-	return c
-}
+func (p *Page) withoutMarks() *Page { return &Page{Data: p.Data, shared: p.shared, table: p.table} }
 
 // Origin returns the origin of the bytes that have a mark other than 0.
 func (p *Page) Origin(mark byte) *Origin { return p.origins[mark-1] }
@@ -167,9 +163,13 @@ func (p *Page) Mark(origin *Origin) byte {
 
 // Tidy drops the marks if every byte has become initialised.
 func (p *Page) Tidy() {
-	if Initialized(p.Marks) {
-		p.Marks, p.origins = nil, nil
+	if !Initialized(p.Marks) {
+		return
 	}
+	if len(p.Marks) == PageSize {
+		spareMarks.Put((*[PageSize]byte)(p.Marks))
+	}
+	p.Marks, p.origins = nil, nil
 }
 
 // Initialized reports whether all of the marks are 0.
@@ -177,8 +177,8 @@ func Initialized(marks []byte) bool {
 	return len(marks) == 0 || marks[0] == 0 && bytes.Equal(marks[1:], marks[:len(marks)-1])
 }
 
-// initialize marks n bytes as initialised.
-func (p *Page) initialize(at, n uint64) {
+// Initialize marks n bytes as initialised.
+func (p *Page) Initialize(at, n uint64) {
 	if p.Marks == nil {
 		return
 	}
@@ -192,7 +192,7 @@ func (p *Page) initialize(at, n uint64) {
 func (p *Page) CopyFrom(at uint64, src *Page, from, n uint64) {
 	copy(p.Data[at:at+n], src.Data[from:])
 	if p.host || src.Marks == nil || Initialized(src.Marks[from:from+n]) {
-		p.initialize(at, n)
+		p.Initialize(at, n)
 		return
 	}
 	var translated [math.MaxUint8 + 1]byte

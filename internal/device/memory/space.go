@@ -86,7 +86,7 @@ func (s *Space) FreeAfter(b *Block, unwatch func()) {
 		return
 	}
 	unwatch()
-	b.pages.Store(nil)
+	b.Discard()
 	if b.addressRange == (Range{}) {
 		b.host = nil
 		return

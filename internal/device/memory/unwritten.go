@@ -91,6 +91,12 @@ func (b *Block) IsUnwritten(offset, size uint64) bool {
 	return i < uint64(len(words)) && words[i] == Unwritten
 }
 
+// MayBeUnwritten reports whether [View.UnwrittenMarks] could mark a byte of an aligned word of a
+// host block.
+func (b *Block) MayBeUnwritten(offset, size uint64) bool {
+	return (b.IsUnwritten(offset, wordSize) || size > wordSize && b.IsUnwritten(offset+wordSize, size)) && b.hasUnwritten(offset/scanSize)
+}
+
 // UnwrittenMarks returns [Page.Marks] for a view of a host block, as they are at present.
 func (v View) UnwrittenMarks() (marks []byte) {
 	b, end := v.Block, min(v.Offset+v.Size, maxPoisoned)

@@ -134,7 +134,7 @@ func (v View) Write(src []byte) error {
 	if err := v.Check(true); err != nil {
 		return err
 	}
-	v.makePages()
+	v.willWrite()
 	v.eachRun(func(at uint64, run View) { run.write(src[at : at+run.Size]) })
 	return nil
 }
@@ -145,12 +145,12 @@ func (v View) write(src []byte) {
 		return
 	}
 	if slot := v.Block.slot(v.Offset); v.isPage() && (*slot == nil || (*slot).shared) {
-		*slot = &Page{Data: bytes.Clone(src)}
+		copy(v.Block.ownPage(v.Offset).Data, src)
 		return
 	}
 	page := v.Block.Page(v.Offset, true)
 	copy(page.Data[v.Offset%PageSize:], src)
-	page.initialize(v.Offset%PageSize, v.Size)
+	page.Initialize(v.Offset%PageSize, v.Size)
 }
 
 // Fill repeats a pattern, which is not empty, over the view. Whole device pages
@@ -179,7 +179,7 @@ func (v View) Fill(pattern []byte) error {
 		default:
 			page, start := run.Block.Page(run.Offset, true), run.Offset%PageSize
 			repeat(page.Data[start:start+run.Size], pattern, phase)
-			page.initialize(start, run.Size)
+			page.Initialize(start, run.Size)
 		}
 	})
 	return nil
@@ -211,7 +211,7 @@ func (v View) MarkInitialized() {
 			}
 			*run.Block.slot(run.Offset) = marked
 		default:
-			run.Block.Page(run.Offset, true).initialize(run.Offset%PageSize, run.Size)
+			run.Block.Page(run.Offset, true).Initialize(run.Offset%PageSize, run.Size)
 		}
 	})
 }
@@ -260,6 +260,7 @@ func Copy(dst, src View) error {
 	}
 	if dst.Block == src.Block && dst.Offset < src.Offset+size && src.Offset < dst.Offset+size {
 		staged := Scratch(size, src.Block.owner).View()
+		defer staged.Block.Discard()
 		staged.copyFrom(src)
 		src = staged
 	}
@@ -273,7 +274,7 @@ func (v View) copyFrom(src View) {
 		return
 	}
 	if src.Block.kind == Host {
-		v.makePages()
+		v.willWrite()
 	}
 	v.eachRun(func(at uint64, to View) {
 		View{src.Block, src.Offset + at, to.Size}.eachRun(func(at uint64, from View) {

@@ -1,0 +1,151 @@
+package check
+
+import (
+	"github.com/urmock/urmock/internal/compute/pattern"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// Row is one instruction's access by all of its active lanes, to one object.
+//
+// The methods that take a Row are the fastest path, since they check the pattern of the addresses
+// and not each one. They serve every lane, or else return false and have no effect that a kernel
+// could see. Slices of values are indexed by lane.
+type Row struct {
+	*Word
+	pattern.Addresses
+	Object *Object
+	// Lanes comes from the group's Patterns.
+	Lanes *pattern.Lanes
+	Memo  *pattern.Memo
+}
+
+// Undefined is told of a lane whose word is partly uninitialised: which bits, and the origin of
+// some of them.
+type Undefined func(o *Object, lane int, bits uint64, origin *memory.Origin)
+
+// locate returns a row as an access to its object's store, if it is aligned and in bounds.
+func (g *Group) locate(r *Row, a *pattern.Access) bool {
+	o := r.Object
+	align := max(r.Size, r.Align)
+	if o.store == nil || !o.store.direct || (o.view.Offset|o.Base)&(align-1)|r.Size&(r.Size-1) != 0 {
+		return false
+	}
+	p, origin := g.Patterns.Find(&r.Addresses, r.Lanes, r.Size, o.stride, r.Memo)
+	// A lane's own address must be near the object, or the sums that follow could overflow.
+	if p == nil || r.At(r.Lanes.First)-o.Base > o.Size {
+		return false
+	}
+	*a = pattern.Access{Pattern: p, Lanes: r.Lanes, Base: int64(origin - o.Base + o.view.Offset)}
+	return a.Fits(pattern.Span{Start: int64(o.view.Offset), End: int64(o.view.Offset + o.Size)}, align)
+}
+
+// note adds a row to the footprint and checks it for races. It returns false if that needs shadow
+// cells.
+func (g *Group) note(s *store, a *pattern.Access, kind Kind, w *Word) bool {
+	switch {
+	case s.space == Private || w.MaybeUnused:
+	case s.cannotRace():
+		s.touched[kind].add(a)
+	default:
+		return g.admit(s, a, kind, w.Site)
+	}
+	return true
+}
+
+// LoadRow reads a word for each lane into dst.
+func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
+	var a pattern.Access
+	if !g.locate(r, &a) {
+		return false
+	}
+	s := r.Object.store
+	marked := g.isMarked(s, &a)
+	// Whether host memory is uninitialised is decided for each byte.
+	if marked && s.block.Kind() == memory.Host || !g.note(s, &a, Read, r.Word) {
+		return false
+	}
+	if marked {
+		var last, bits uint64
+		var origin *memory.Origin
+		for lane := range r.Lanes.All() {
+			marks := g.marks[lane]
+			if marks == 0 {
+				continue
+			}
+			if marks != last || s.bytes != nil { // In a block, each page has its own meaning for a mark.
+				last = marks
+				bits, origin = s.explain(uint64(a.Offset(lane)), marks)
+			}
+			undefined(r.Object, lane, bits, origin)
+		}
+	}
+	a.Load(dst, s.data)
+	return true
+}
+
+// isMarked brings the words of an access into the store's data, and reports whether any may be
+// uninitialised. If so, it leaves their marks in the group's.
+func (g *Group) isMarked(s *store, a *pattern.Access) bool {
+	return !s.isReady(a.Extent()) && s.loadMarks(a, g.scratchRow(&g.marks))
+}
+
+// StoreRow writes a word from src for each lane.
+func (g *Group) StoreRow(r *Row, src []uint64) bool {
+	var a pattern.Access
+	if r.Object.Constant || !g.locate(r, &a) {
+		return false
+	}
+	s := r.Object.store
+	if s.needsMarksKept() && g.isMarked(s, &a) || !g.note(s, &a, Write, r.Word) {
+		return false
+	}
+	s.initializeWords(&a, g.scratchRow(&g.zeros))
+	a.Store(s.data, src)
+	return true
+}
+
+// Uninitialize follows a [Group.StoreRow], for a lane whose value has undefined bytes. The mask is
+// all ones in those.
+func (g *Group) Uninitialize(r *Row, lane int, mask uint64, origin *memory.Origin) {
+	r.Object.store.uninitialize(r.Object.offsetOf(lane, r.At(lane)), r.Size, mask, origin)
+}
+
+func (g *Group) scratchRow(row *[]uint64) []uint64 {
+	if len(*row) < g.lanes {
+		*row = make([]uint64, g.lanes)
+	}
+	return *row
+}
+
+// LoadShared is [Group.LoadRow] for an initialised word of global or local memory that all the
+// lanes read.
+func (g *Group) LoadShared(w *Word, lanes *pattern.Lanes, o *Object, address uint64) (uint64, bool) {
+	offset := o.offsetOf(0, address)
+	if !o.hasWord(w, address, offset) || !o.store.direct {
+		return 0, false
+	}
+	return g.loadDirect(w, lanes, o.store, offset)
+}
+
+func (g *Group) loadDirect(w *Word, lanes *pattern.Lanes, s *store, offset uint64) (uint64, bool) {
+	if s.isMarked(offset, w.Size) || !g.noteWord(s, lanes, offset, Read, w) {
+		return 0, false
+	}
+	return pattern.Word(s.data, offset, w.Size), true
+}
+
+func wordSpan(offset, size uint64) pattern.Span {
+	return pattern.Span{Start: int64(offset), End: int64(offset + size)}
+}
+
+// noteWord is [Group.note] for one word.
+func (g *Group) noteWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kind, w *Word) bool {
+	switch {
+	case s.space == Private || w.MaybeUnused:
+	case s.cannotRace():
+		s.touched[kind].addWord(offset, w.Size)
+	default:
+		return g.admit(s, &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}, kind, w.Site)
+	}
+	return true
+}

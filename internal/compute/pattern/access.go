@@ -1,0 +1,54 @@
+package pattern
+
+// Access is the words of some of a pattern's lanes, with their offsets counted from Base.
+type Access struct {
+	*Pattern
+	Lanes *Lanes
+	Base  int64
+}
+
+// Offset returns the offset of a lane's word.
+func (a *Access) Offset(lane int) int64 { return a.Base + a.offsets[lane] }
+
+func (a *Access) isWhole() bool { return a.Lanes.Count == a.known.Count }
+
+// Extent returns a span that holds all the words, and may be wider than it need be.
+func (a *Access) Extent() Span {
+	if a.linear && !a.isWhole() {
+		first, last := a.Offset(a.Lanes.First), a.Offset(a.Lanes.Last)
+		return Span{min(first, last), max(first, last) + a.size}
+	}
+	return a.extent.moved(a.Base)
+}
+
+// Fits reports whether the addresses of all the words lie in a span, and are multiples of a power
+// of two. Addresses are offsets without the stride of private memory.
+func (a *Access) Fits(room Span, align uint64) bool {
+	if (a.alignment|uint64(a.Base))&(align-1) != 0 {
+		return false
+	}
+	return room.Holds(a.reach.moved(a.Base)) || room.Holds(a.spanOf(a.relative, a.Lanes).moved(a.Base))
+}
+
+// IsUniform reports whether all lanes access the same word.
+func (a *Access) IsUniform() bool { return a.linear && a.step == 0 }
+
+// Solid returns the bytes that the access would touch if each word were width bytes long, and
+// whether they are sure to have no gaps.
+func (a *Access) Solid(width int64) (Span, bool) {
+	if !a.linear || a.step != 0 && a.Lanes.Count > 1 && (max(a.step, -a.step) > width || !a.Lanes.isSolid()) {
+		return Span{}, false
+	}
+	extent := a.Extent()
+	extent.End += width - a.size
+	return extent, true
+}
+
+// Cover returns the bytes of the access with their offsets counted from Base, or nil if they must
+// be found lane by lane.
+func (a *Access) Cover() []Bits {
+	if a.temporary || !a.isWhole() {
+		return nil
+	}
+	return a.covered()
+}

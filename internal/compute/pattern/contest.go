@@ -1,0 +1,92 @@
+package pattern
+
+// contestSlots is the size of a finder's cache of contests.
+const contestSlots = 512
+
+// contest holds the lanes of one pattern whose words are also touched by a different lane of
+// another, at some distance.
+type contest struct {
+	own, other *Pattern
+	distance   int64
+	lanes      []uint64
+}
+
+// fewLanes is the most lanes for which comparing each with all of another access is faster than
+// working out a contest.
+const fewLanes = 2
+
+// Collide reports whether a byte is touched by one lane of a and by a different lane of b. Both
+// must have lasting patterns.
+func (f *Finder) Collide(a, b *Access) bool {
+	distance := b.Base - a.Base
+	if a.Pattern == b.Pattern && max(distance, -distance)+a.size <= a.Gap() {
+		return false
+	}
+	if b.Lanes.Count < a.Lanes.Count {
+		a, b, distance = b, a, -distance
+	}
+	if a.Lanes.Count <= fewLanes {
+		f.effort += b.Lanes.Count
+		return collideByLane(a, b)
+	}
+	if !a.Lanes.meets(f.contest(a.Pattern, b.Pattern, distance)) || !b.Lanes.meets(f.contest(b.Pattern, a.Pattern, -distance)) {
+		return false
+	}
+	return b.isWhole() || a.Lanes.meets(f.contested(nil, a.Pattern, b.Pattern, distance, b.Lanes))
+}
+
+// TakeEffort returns how many lanes [Finder.Collide] has had to look at one by one since the last call.
+func (f *Finder) TakeEffort() int {
+	effort := f.effort
+	f.effort = 0
+	return effort
+}
+
+func collideByLane(a, b *Access) bool {
+	for lane := range a.Lanes.All() {
+		word := Span{a.Offset(lane), a.Offset(lane) + a.size}
+		for other := range b.Lanes.All() {
+			if other != lane && word.Overlaps(Span{b.Offset(other), b.Offset(other) + b.size}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// contest is [Finder.contested] for all known lanes. The result is valid until the next call.
+func (f *Finder) contest(own, other *Pattern, distance int64) []uint64 {
+	if f.contests == nil {
+		f.contests = new([contestSlots]contest)
+	}
+	const mixer = 0x9E3779B97F4A7C15
+	c := &f.contests[((own.serial<<12+other.serial)<<32+uint64(distance))*mixer>>40%contestSlots]
+	if c.own != own || c.other != other || c.distance != distance {
+		*c = contest{own, other, distance, f.contested(c.lanes[:0], own, other, distance, other.known)}
+	}
+	return c.lanes
+}
+
+// contested appends a bitmap of the lanes of own whose words overlap that of a different lane among
+// rivals, whose base is some distance further on.
+func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64, rivals *Lanes) []uint64 {
+	f.effort += own.known.Count
+	bitmap = append(bitmap, make([]uint64, own.known.Last/64+1)...)
+	theirs := other.sorted()
+	for _, lane := range own.sorted() {
+		start := own.offsets[lane] - distance
+		for len(theirs) > 0 && (other.offsets[theirs[0]]+other.size <= start || !rivals.has(int(theirs[0]))) {
+			theirs = theirs[1:]
+		}
+		for _, rival := range theirs {
+			if other.offsets[rival] >= start+own.size {
+				break
+			}
+			if rival != lane && rivals.has(int(rival)) {
+				bitmap[lane/64] |= 1 << (lane % 64)
+				break
+			}
+		}
+	}
+	return bitmap
+}

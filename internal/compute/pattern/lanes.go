@@ -1,0 +1,99 @@
+package pattern
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// Lanes is a set of lanes that is not empty, and never changes.
+type Lanes struct {
+	Count, First, Last int
+
+	words  []uint64
+	inline [4]uint64
+}
+
+func newLanes(words []uint64) *Lanes {
+	l := &Lanes{First: -1}
+	l.words = append(l.inline[:0], words...)
+	for i, word := range words {
+		if word == 0 {
+			continue
+		}
+		if l.First < 0 {
+			l.First = i*64 + bits.TrailingZeros64(word)
+		}
+		l.Count, l.Last = l.Count+bits.OnesCount64(word), i*64+bits.Len64(word)-1
+	}
+	return l
+}
+
+// firstLanes returns the lanes from 0 up to n.
+func firstLanes(n int) *Lanes {
+	words := slices.Repeat([]uint64{1<<64 - 1}, (n+63)/64)
+	words[len(words)-1] >>= uint(-n) % 64
+	return newLanes(words)
+}
+
+// All yields the lanes in ascending order.
+func (l *Lanes) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range l.words {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Equal reports whether two sets have the same lanes.
+func (l *Lanes) Equal(other *Lanes) bool {
+	return l == other || l.Count == other.Count && l.within(other)
+}
+
+func (l *Lanes) has(lane int) bool { return lane <= l.Last && l.words[lane/64]>>(lane%64)&1 != 0 }
+
+// isSolid reports whether the set has no gaps.
+func (l *Lanes) isSolid() bool { return l.Last-l.First+1 == l.Count }
+
+func (l *Lanes) within(other *Lanes) bool {
+	if l.First < other.First || l.Last > other.Last {
+		return false
+	}
+	for i := l.First / 64; i <= l.Last/64 && !other.isSolid(); i++ {
+		if l.words[i]&^other.words[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// meets reports whether the set has a lane whose bit is set in words.
+func (l *Lanes) meets(words []uint64) bool {
+	for i := range min(len(words), len(l.words)) {
+		if l.words[i]&words[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// combine applies a bitwise operation to two sets. It returns nil if no lane is left.
+func (l *Lanes) combine(other *Lanes, op func(x, y uint64) uint64) *Lanes {
+	words := make([]uint64, max(len(l.words), len(other.words)))
+	copy(words, l.words)
+	for i := range words {
+		var y uint64
+		if i < len(other.words) {
+			y = other.words[i]
+		}
+		words[i] = op(words[i], y)
+	}
+	if result := newLanes(words); result.Count > 0 {
+		return result
+	}
+	return nil
+}
