@@ -237,7 +237,7 @@ func (g *Group) release(a *Access, to *release, order Order) {
 			r = k.join(r, k.lanes[a.Lane].fenced)
 		}
 	}
-	*to = k.join(*to, r)
+	k.publish(to, r)
 	g.checkRoom(a.Lane, a.Site)
 }
 

@@ -11,7 +11,8 @@ type knowledge struct {
 	// acquire.
 	confined map[location]*release
 
-	sharedSearch, laneSearch search
+	searches [2]search // from a lane's releases and from the shared ones
+	shortcut shortcut
 }
 
 // location is the place of an atomic word.
@@ -104,5 +105,5 @@ func (g *Group) hasAcquired(lane int, earlier stamp, space Space, depth searchDe
 	if earlier-g.start < c.clock.groupUnit {
 		tooOld = k.before
 	}
-	return k.full() || k.laneSearch.finds(g, own, tooOld) || k.sharedSearch.finds(g, shared, tooOld)
+	return k.full() || g.findsEither([2]query{own, shared}, tooOld)
 }

@@ -31,6 +31,12 @@ const (
 
 func claim(who stamp, scope scope, fence Fence) stamp { return who | stamp(scope)<<8 | stamp(fence) }
 
+// publication is the claim of a join that became a word's release in place of its right parent.
+// Any other join has none.
+const publication stamp = 1 << 7
+
+func (n *node) isPublication() bool          { return n.claim == publication }
+func (n *node) isJoin() bool                 { return n.claim&^publication == 0 }
 func (n *node) scope() scope                 { return scope(n.claim >> 8) }
 func (n *node) coversSpace(space Space) bool { return Fence(n.claim)&(1<<space) != 0 }
 
@@ -46,7 +52,10 @@ type graph struct {
 	last   release
 	limit  release
 	// results caches the outcome of long searches, so that later ones can stop early.
-	results map[query]bool
+	results map[query]verdict
+	index   *releaseIndex // nil until it is needed
+	// longVisits counts the work of long searches since the index was last brought up to date.
+	longVisits int
 }
 
 func (g *graph) node(r release) *node { return &g.chunks[(r-1)/chunkNodes][(r-1)%chunkNodes] }
@@ -70,7 +79,12 @@ func (g *graph) add(n node) release {
 
 // join returns a release that covers both of two others. It avoids adding a node where one
 // obviously includes the other.
-func (g *graph) join(old, recent release) release {
+func (g *graph) join(old, recent release) release { return g.joinAs(0, old, recent) }
+
+// publish joins a release to what a word has released.
+func (g *graph) publish(to *release, r release) { *to = g.joinAs(publication, *to, r) }
+
+func (g *graph) joinAs(claim stamp, old, recent release) release {
 	switch {
 	case old == 0:
 		return recent
@@ -85,7 +99,7 @@ func (g *graph) join(old, recent release) release {
 			return recent
 		}
 	}
-	return g.add(node{left: recent, right: old})
+	return g.add(node{left: recent, right: old, claim: claim})
 }
 
 // addBarrier returns a release that covers known and what a group or sub-group did before its

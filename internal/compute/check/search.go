@@ -65,52 +65,123 @@ func (c *Checker) coversNearby(q query) bool {
 // search is a breadth-first walk of the release graph from one root. It goes only as far as
 // each query needs, and resumes there for the next query with the same root.
 type search struct {
-	root    release
+	query
+	tooOld  release // this node and older ones cannot answer the query
+	visited int     // for this query
+	verdict verdict
+
+	walked  release // the root that the rest belongs to
 	queue   []release
 	skipped []release          // nodes that could not answer the last query
 	seen    map[release]uint64 // a bitmap of the queued nodes, in words of 64
 	before  map[stamp]fences   // the latest time covered so far, by scopeKey
 }
 
-// finds reports whether the query's root covers its access. Releases numbered tooOld or lower
-// are known not to, and are skipped.
-func (s *search) finds(g *Group, q query, tooOld release) (found bool) {
-	c := g.checker
-	if q.root <= tooOld {
-		return false
-	}
-	s.resume(q.root)
-	for scope := itemScope; scope <= groupScope; scope++ {
-		if q.earlier < s.before[c.scopeKey(scope, q.earlier)][q.space] {
+// verdict is the answer to a query so far.
+type verdict uint8
+
+const (
+	undecided verdict = iota
+	covered
+	uncovered
+)
+
+// longSearch is the number of visits after which a search counts towards a [releaseIndex].
+const longSearch = 64
+
+// findsEither reports whether the root of either query covers their access. Releases numbered
+// tooOld or lower are known not to.
+//
+// Each root has a walk, which is sure to decide, and a [shortcut], which is fast along chains.
+// They all take turns with a budget that doubles, so the cost is within a constant factor of the
+// best one's.
+func (g *Group) findsEither(queries [2]query, tooOld release) bool {
+	c, k := g.checker, &g.knowledge
+	for i, q := range queries {
+		if k.searches[i].begin(c, q, tooOld) == covered {
 			return true
 		}
 	}
-	s.queue, s.skipped = append(s.queue, s.skipped...), s.skipped[:0]
-	visited := 0
-	for ; !found && len(s.queue) > 0; visited++ {
-		r := s.queue[0]
-		s.queue = s.queue[1:]
-		if c.precedes(c.graph.node(r), q.earlier) {
-			tooOld = max(tooOld, r)
-		}
-		if answer, known := c.graph.results[query{r, q.space, q.earlier}]; known || r <= tooOld {
-			found, s.skipped = answer, append(s.skipped, r)
-		} else {
-			found = c.covers(s.visit(c, r), q)
+	for visits := nearby; k.searches[0].verdict == undecided || k.searches[1].verdict == undecided; visits *= 2 {
+		for i := range k.searches {
+			if s := &k.searches[i]; s.verdict == undecided && s.advance(g, visits) == covered {
+				return true
+			}
 		}
 	}
-	g.SlowSteps += slowPathSteps * uint64(visited)
-	if visited > nearby {
-		if c.graph.results == nil {
-			c.graph.results = map[query]bool{}
-		}
-		c.graph.results[q] = found
-	}
-	return found
+	return false
 }
 
-func (s *search) resume(root release) {
-	if s.root == root {
+// begin turns to a new query, and answers it if the nodes visited so far can.
+func (s *search) begin(c *Checker, q query, tooOld release) verdict {
+	s.query, s.tooOld, s.visited, s.verdict = q, tooOld, 0, undecided
+	switch {
+	case q.root <= tooOld:
+		s.verdict = uncovered
+	case q.root == s.walked:
+		for scope := itemScope; scope <= groupScope; scope++ {
+			if q.earlier < s.before[c.scopeKey(scope, q.earlier)][q.space] {
+				s.verdict = covered
+			}
+		}
+	}
+	return s.verdict
+}
+
+// advance spends the cost of some visits on the shortcut, and as much on the walk.
+func (s *search) advance(g *Group, visits int) verdict {
+	c, shortcut := g.checker, &g.knowledge.shortcut
+	if index := c.graph.currentIndex(); index != nil {
+		s.verdict = shortcut.try(c, index, s.query, visits*slowPathSteps)
+		g.SlowSteps += uint64(shortcut.hops)
+	}
+	if s.verdict == undecided {
+		before := s.visited
+		s.verdict = s.walk(c, s.visited+visits)
+		g.SlowSteps += slowPathSteps * uint64(s.visited-before)
+		c.graph.longVisits += max(0, s.visited-max(before, longSearch))
+	}
+	if s.verdict != undecided && s.visited > nearby {
+		if c.graph.results == nil {
+			c.graph.results = map[query]verdict{}
+		}
+		c.graph.results[s.query] = s.verdict
+	}
+	return s.verdict
+}
+
+// walk visits nodes until the query is decided or has had limit visits.
+func (s *search) walk(c *Checker, limit int) verdict {
+	if s.visited == 0 {
+		s.resume()
+	}
+	for len(s.queue) > 0 && s.visited < limit {
+		r := s.queue[0]
+		s.queue = s.queue[1:]
+		s.visited++
+		if c.precedes(c.graph.node(r), s.earlier) {
+			s.tooOld = max(s.tooOld, r)
+		}
+		known := c.graph.results[query{r, s.space, s.earlier}]
+		if known != undecided || r <= s.tooOld {
+			s.skipped = append(s.skipped, r)
+		} else if c.covers(s.visit(c, r), s.query) {
+			return covered
+		}
+		if known == covered {
+			return covered
+		}
+	}
+	if len(s.queue) == 0 {
+		return uncovered
+	}
+	return undecided
+}
+
+// resume readies the walk for a new query, and starts it afresh if the root is another.
+func (s *search) resume() {
+	if s.walked == s.root {
+		s.queue, s.skipped = append(s.queue, s.skipped...), s.skipped[:0]
 		return
 	}
 	if s.seen == nil || len(s.seen)+len(s.before) > 16*nearby { // Clearing a map costs as much as its largest size so far.
@@ -118,7 +189,7 @@ func (s *search) resume(root release) {
 	}
 	clear(s.seen)
 	clear(s.before)
-	s.root, s.queue, s.skipped = root, append(s.queue[:0], root), s.skipped[:0]
+	s.walked, s.queue, s.skipped = s.root, append(s.queue[:0], s.root), s.skipped[:0]
 }
 
 func (s *search) visit(c *Checker, r release) *node {
@@ -129,7 +200,7 @@ func (s *search) visit(c *Checker, r release) *node {
 			s.queue = append(s.queue, parent)
 		}
 	}
-	if n.claim == 0 {
+	if n.isJoin() {
 		return n
 	}
 	who := c.scopeKey(n.scope(), n.claim)
