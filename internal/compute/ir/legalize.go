@@ -21,10 +21,16 @@ const maxHoistedVarying = 48
 // It returns those values, each after its arguments.
 func (p *Plan) Legalize(f *Func) (hoisted []*Value) {
 	l := legalizer{Plan: p, Func: f, splats: map[*Value]*Value{}}
-	for v := range f.Values {
-		l.splitAddress(v)
-	}
+	p.splitAddresses(f)
 	f.sweep()
+	if !f.Unoptimized {
+		f.liftInvariants()
+		f.mergeEqual()
+		f.sweep()
+	}
+	if !f.Unoptimized && p.Lanes > 1 {
+		f.groupAccesses()
+	}
 	for _, b := range f.Blocks {
 		code := b.Code
 		l.block, b.Code = b, make([]*Value, 0, len(code))
@@ -52,32 +58,6 @@ type legalizer struct {
 
 // Invariant reports whether a value is the same throughout a launch.
 func (v *Value) Invariant() bool { return v.Block == nil && (v.Op != Input || v.Detail != GroupID) }
-
-func (l *legalizer) splitAddress(v *Value) {
-	if v.Op == Copy {
-		v.Args = append(v.Args, l.root(v.Args[0]), l.root(v.Args[1]))
-	}
-	if v.Access() == nil {
-		return
-	}
-	a := *v.Access()
-	pointer, displacement := Displaced(v.Args[0])
-	base, index := l.Const(64, 0), pointer
-	a.Displacement, a.Scale = displacement, 1
-	switch {
-	case pointer.Is(alu.Offset) && !pointer.Args[0].Varying:
-		base, index, a.Scale = pointer.Args[0], pointer.Args[1], pointer.Calc.Imm
-		if index.Is(alu.SignExtend) {
-			a.Sign = 1 << (index.Calc.Bits - 1)
-		}
-		if index.Is(alu.SignExtend) || index.Is(alu.ZeroExtend) {
-			index = index.Args[0]
-		}
-	case !pointer.Varying:
-		base, index = index, base
-	}
-	v.Detail, v.Args = &a, slices.Concat([]*Value{l.root(v.Args[0]), base, index}, v.Args[1:])
-}
 
 func (l *legalizer) hoist(v *Value) bool {
 	if v.Op != Calc || slices.ContainsFunc(v.Args, func(arg *Value) bool { return !arg.Invariant() }) {

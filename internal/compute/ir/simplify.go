@@ -116,13 +116,25 @@ type expression struct {
 	bits    uint8
 	imm     uint64
 	hazard  bool
+	callee  any
 	x, y, z *Value
 }
 
-func expressionOf(v *Value) expression {
+type expressions map[expression]*Value
+
+// merge replaces a value by an equal one that it has seen, and reports whether there was one.
+func (e expressions) merge(v *Value) bool {
+	if v.Is(alu.Call) && (v.Calc.Callee == nil || v.Calc.Hazard != nil) {
+		return false
+	}
 	var args [3]*Value
 	copy(args[:], v.Args)
-	return expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, v.Calc.Hazard != nil, args[0], args[1], args[2]}
+	key := expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, v.Calc.Hazard != nil, v.Calc.Callee, args[0], args[1], args[2]}
+	v.replacement = e[key]
+	if v.replacement == nil {
+		e[key] = v
+	}
+	return v.replacement != nil
 }
 
 // simplifyBlock folds a block's instructions. It reports whether it changed a phi or a branch,
@@ -135,7 +147,7 @@ func (f *Func) simplifyBlock(b *Block) (changed bool) {
 	})
 	code, build := b.Code, Builder{Func: f, Block: b}
 	b.Code = make([]*Value, 0, len(code))
-	var made map[expression]*Value
+	made := expressions{}
 	for _, v := range code {
 		v.refresh()
 		if v.Op == CheckIndex && v.Args[0].Op == Const && v.Args[0].Imm < v.Imm {
@@ -144,15 +156,8 @@ func (f *Func) simplifyBlock(b *Block) (changed bool) {
 		if v.Op == Calc {
 			v.replacement = build.fold(v.Calc, v.Bits, v.Args)
 		}
-		if v.replacement == nil && (v.Op == CheckIndex || v.Op == Calc && v.Calc.Code != alu.Call) {
-			if made == nil {
-				made = map[expression]*Value{}
-			}
-			if key := expressionOf(v); made[key] == nil {
-				made[key] = v
-			} else {
-				v.replacement = made[key]
-			}
+		if v.replacement == nil && (v.Op == CheckIndex || v.Op == Calc) {
+			made.merge(v)
 		}
 		if v.replacement == nil {
 			build.add(v)
