@@ -39,6 +39,22 @@ func TestUndefinedBitsCoverEveryOutcome(t *testing.T) {
 			undefined, _ := routine.Undefined(operands[0], operands[1], operands[2], bits)
 			changed := op.Eval(operands[0].Value, operands[1].Value, operands[2].Value) ^ op.Eval(flipped[0], flipped[1], flipped[2])
 			require.Zero(t, changed&^undefined, "code %d", code)
+
+			steering := routine.Steering()
+			if steering == alu.ByBoth {
+				continue
+			}
+			others := [3]alu.Operand{}
+			for i := range others {
+				others[i] = alu.Operand{Value: rapid.Uint64Range(0, alu.Mask(16)).Draw(t, "other"), Undefined: operands[i].Undefined}
+			}
+			if i := steering - alu.ByFirst; steering != alu.ByNeither {
+				operands[i].Undefined = 0
+				others[i] = operands[i]
+			}
+			undefined, _ = routine.Undefined(operands[0], operands[1], operands[2], bits)
+			otherwise, _ := routine.Undefined(others[0], others[1], others[2], bits)
+			require.Equal(t, undefined, otherwise, "code %d is steered by another operand", code)
 		}
 	})
 }

@@ -43,5 +43,29 @@ func (r *Routine) Undefined(x, y, z Operand, bits uint8) (undefined uint64, move
 	return all * Bool(either|z.Undefined != 0), false
 }
 
+// Steering says which operands' values can affect [Routine.Undefined], besides their undefined bits.
+type Steering uint8
+
+// The kinds of steering. The middle two hold only while the operand that they name is defined.
+const (
+	ByNeither Steering = iota
+	ByFirst            // which is a bool
+	BySecond
+	ByBoth
+)
+
+// Steering returns the operation's kind.
+func (r *Routine) Steering() Steering {
+	switch r.code {
+	case Select:
+		return ByFirst
+	case And, Or, ShiftLeft, ShiftRight, ShiftRightSigned:
+		return BySecond
+	case Equal, NotEqual, ULess, ULessEqual, SLess, SLessEqual:
+		return ByBoth
+	}
+	return ByNeither
+}
+
 func (o Operand) least(sign uint64) uint64    { return o.Value&^o.Undefined | o.Undefined&sign }
 func (o Operand) greatest(sign uint64) uint64 { return o.Value&^o.Undefined | o.Undefined&^sign }

@@ -31,6 +31,7 @@ type accelerator struct {
 	pieces     [][]piece // by block; nil while the kernel is interpreted
 	frame      *jit.Frame
 	left, kept laneSet // the lanes that a routine does not do, and those that it does
+	partial    bool    // the active lanes are one of those two sets
 	unreported uint64  // the cost that has yet to be added to [tier.interpreted]
 }
 
@@ -95,36 +96,42 @@ func (m *machine) runPieces(b *block) *block {
 // runTainted runs a routine for the lanes in which all its inputs are defined, and interprets
 // the piece for the others.
 func (m *machine) runTainted(p *piece, b *block, taken laneSet) {
-	copy(m.kept, m.active)
-	for _, r := range p.inputs {
-		if !m.undefined(r) {
-			continue
-		}
-		if !r.varying() {
-			m.interpretRest(p, jit.Refused, b, taken)
-			return
-		}
-		for _, lane := range m.activeLanes() {
-			if m.shadows[r.at+lane].bits != 0 {
-				m.kept[lane/64] &^= 1 << (lane % 64)
-			}
-		}
-	}
-	copy(m.left, m.active)
-	m.left.remove(m.kept)
 	status := jit.Done
-	if !m.left.empty() {
+	copy(m.kept, m.active)
+	if slices.ContainsFunc(p.inputs, m.undefined) {
+		undefined := m.undefinedLanes(p.inputs...)
+		copy(m.left, undefined)
+		m.dropSet(undefined)
+		m.kept.remove(m.left)
 		status = jit.Partly
+		if listedCost*m.left.size() > m.count {
+			status = jit.Refused
+		}
 	}
-	m.frame.Active = &m.kept[0]
-	status = m.frame.Run(p.routine, m.firstLane(), m.lastLane(), status)
-	if status != jit.Done {
+	if status != jit.Refused {
+		m.frame.Active = &m.kept[0]
+		status = m.frame.Run(p.routine, m.firstLane(), m.lastLane(), status)
+	}
+	if status == jit.Done {
+		m.trackRoutine(p)
+	} else {
 		m.interpretRest(p, status, b, taken)
-		return
 	}
+}
+
+// trackRoutine updates the taint for a routine that the active lanes have run. It calculated
+// only with defined values, but may have copied others.
+func (m *machine) trackRoutine(p *piece) {
 	for i := range p.code {
-		if in := &p.code[i]; in.value.Bits != 0 {
-			m.define(in.d, m.Lockstep && in.value.Op == ir.Calc)
+		switch in := &p.code[i]; in.value.Op {
+		case ir.Calc:
+			m.define(in.d, m.Lockstep)
+		case ir.Splat, ir.Keep:
+			m.moveTaint(in.d, in.x)
+		case ir.Phi:
+			if in.d.varying() || !m.partial { // or the other lanes would see a uniform phi's next taint
+				m.moveTaint(in.d, in.x)
+			}
 		}
 	}
 }
@@ -133,8 +140,14 @@ func (m *machine) runTainted(p *piece, b *block, taken laneSet) {
 // which the block's condition is true to taken, unless that is nil.
 func (m *machine) interpretRest(p *piece, status jit.Status, b *block, taken laneSet) {
 	all := m.active
-	some := status != jit.Refused && !slices.Equal(m.left, all)
-	if some {
+	m.partial = status != jit.Refused && !slices.Equal(m.left, all)
+	if m.partial && m.tainted {
+		copy(m.kept, all)
+		m.kept.remove(m.left)
+		m.activate(m.kept)
+		m.trackRoutine(p)
+	}
+	if m.partial {
 		m.activate(m.left)
 		m.sparse = m.sparse || !m.solid // The lanes between these have their results already.
 	}
@@ -144,18 +157,9 @@ func (m *machine) interpretRest(p *piece, status jit.Status, b *block, taken lan
 		taken.add(rest)
 		m.dropSet(rest)
 	}
-	if some && m.tainted {
-		copy(m.kept, all)
-		m.kept.remove(m.left)
-		m.activate(m.kept)
-		for i := range p.code {
-			if r := p.code[i].d; r.varying() {
-				m.define(r, false)
-			}
-		}
-	}
-	if some {
+	if m.partial {
 		m.activate(all)
 	}
+	m.partial = false
 	clear(m.left)
 }

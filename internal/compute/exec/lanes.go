@@ -17,6 +17,33 @@ func (s laneSet) empty() bool {
 	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
 }
 
+func (s laneSet) meets(other laneSet) bool {
+	for i, word := range s {
+		if word&other[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (s laneSet) size() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// all visits the lanes in ascending order.
+func (s laneSet) all(yield func(lane int) bool) {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i*64 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
 func (s laneSet) add(other laneSet) {
 	for i := range s {
 		s[i] |= other[i]

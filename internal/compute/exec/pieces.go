@@ -18,8 +18,8 @@ type piece struct {
 
 	compiled bool
 	routine  jit.Routine
-	inputs   []register
-	decides  bool // the routine also evaluates the block's varying condition
+	inputs   []register // those that it calculates with, as opposed to only copying them
+	decides  bool       // the routine also evaluates the block's varying condition
 }
 
 // maxPiece limits the instructions in a routine, and so the memory that it spills to.
@@ -34,6 +34,7 @@ type pieceMaker struct {
 
 	builder *jit.Builder
 	values  map[*ir.Value]*jit.Value // those that the present piece has loaded or calculated
+	sources map[*jit.Value]register  // where each was loaded from, until it is among the inputs
 	inputs  []register
 }
 
@@ -121,7 +122,7 @@ func (p *pieceMaker) add(in *instruction) bool {
 	case ir.Calc:
 		args := make([]*jit.Value, len(v.Args))
 		for i, arg := range v.Args {
-			args[i] = p.operand(arg)
+			args[i] = p.input(arg)
 		}
 		op := v.Calc
 		op.Hazard = in.hazard
@@ -131,12 +132,16 @@ func (p *pieceMaker) add(in *instruction) bool {
 		}
 		p.values[v] = result
 	case ir.Splat, ir.Keep:
+		// The taint of a uniform register cannot be tracked once for each of two sets of lanes.
 		copied := p.operand(v.Args[0])
+		if !in.x.varying() {
+			p.input(v.Args[0])
+		}
 		p.values[v] = copied
 	case ir.Phi:
 		p.operand(in.from)
 	case ir.CheckIndex:
-		index := p.operand(v.Args[0])
+		index := p.input(v.Args[0])
 		p.builder.Bound(index, v.Imm)
 	default:
 		return false
@@ -144,9 +149,19 @@ func (p *pieceMaker) add(in *instruction) bool {
 	return true
 }
 
+// input is operand for a value that must be defined.
+func (p *pieceMaker) input(v *ir.Value) *jit.Value {
+	x := p.operand(v)
+	if r, loaded := p.sources[x]; loaded {
+		p.inputs = append(p.inputs, r)
+		delete(p.sources, x)
+	}
+	return x
+}
+
 func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
 	if p.builder == nil {
-		p.builder, p.values = p.out.Begin(), map[*ir.Value]*jit.Value{}
+		p.builder, p.values, p.sources = p.out.Begin(), map[*ir.Value]*jit.Value{}, map[*jit.Value]register{}
 	}
 	switch {
 	case p.values[v] != nil:
@@ -156,7 +171,8 @@ func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
 		p.values[v] = p.builder.Const(v.Bits, v.Imm)
 	default:
 		r := p.assignments[v.ID]
-		p.values[v], p.inputs = p.builder.Load(r.forSteps(), v.Bits), append(p.inputs, r)
+		p.values[v] = p.builder.Load(r.forSteps(), v.Bits)
+		p.sources[p.values[v]] = r
 	}
 	return p.values[v]
 }

@@ -1,19 +1,20 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // taint tracks which bits of which registers are undefined. Most batches never meet an
-// undefined value, and pay one test for each instruction. The others pay for each lane only
-// where a register is dirty, that is, may hold undefined bits.
+// undefined value, and pay one test for each instruction. The others pay only where a register
+// is dirty, that is, holds undefined bits.
 type taint struct {
-	tainted     bool     // some register is dirty
-	dirtied     int      // the number of dirty registers
-	dirty       []bool   // by register; the shadows of a clean one are stale
-	shadows     []shadow // by slot
+	tainted     bool    // some register is dirty
+	dirtied     int     // the number of dirty registers
+	stains      []stain // by register
 	variants    map[variant]*memory.Origin
 	lastKey     variant
 	lastVariant *memory.Origin
@@ -27,6 +28,15 @@ type shadow struct {
 	origin *memory.Origin
 }
 
+// stain describes the undefined bits of a register. Its lanes usually have the same shadow, and
+// can then be handled as a set.
+type stain struct {
+	dirty, mixed bool
+	lanes        laneSet // those with undefined bits, which is all of them for a uniform register
+	common       shadow  // that of each of those lanes, unless they are mixed
+	byLane       []shadow
+}
+
 // variant is the key of an origin that is derived from another, for a value that has passed
 // through arithmetic (computed) or else through global memory.
 type variant struct {
@@ -37,23 +47,35 @@ type variant struct {
 func (t *taint) forgetTaint() {
 	if t.tainted {
 		t.tainted, t.dirtied = false, 0
-		clear(t.dirty)
+		for i := range t.stains {
+			t.stains[i].dirty = false
+		}
 	}
 }
 
 // clean makes a dirty register defined for every lane.
 func (t *taint) clean(r register) {
 	t.dirtied--
-	t.dirty[r.number], t.tainted = false, t.dirtied > 0
+	t.stains[r.number].dirty, t.tainted = false, t.dirtied > 0
 }
 
-func (t *taint) isDirty(r register) bool { return t.tainted && t.dirty[r.number] }
+func (t *taint) isDirty(r register) bool { return t.tainted && t.stains[r.number].dirty }
 
 func (t *taint) shadow(r register, lane int) shadow {
 	if !t.isDirty(r) {
 		return shadow{}
 	}
-	return t.shadows[r.slot(lane)]
+	return t.stains[r.number].at(lane)
+}
+
+func (s *stain) at(lane int) shadow {
+	switch {
+	case !s.lanes.has(lane):
+		return shadow{}
+	case s.mixed:
+		return s.byLane[lane]
+	}
+	return s.common
 }
 
 func (t *taint) variant(of *memory.Origin, computed bool) *memory.Origin {
@@ -74,18 +96,61 @@ func (t *taint) variant(of *memory.Origin, computed bool) *memory.Origin {
 	return t.lastVariant
 }
 
-func (m *machine) setShadow(r register, lane int, s shadow) {
-	if !m.isDirty(r) {
-		if s.bits == 0 {
-			return
-		}
-		if m.dirty == nil {
-			m.dirty, m.shadows = make([]bool, m.registers), make([]shadow, m.slots)
-		}
-		m.tainted, m.dirty[r.number], m.dirtied = true, true, m.dirtied+1
-		clear(m.shadows[r.at : r.slot(m.Lanes-1)+1])
+// stainFor makes a register dirty, and ready to give some of its lanes a shadow.
+func (m *machine) stainFor(r register, s shadow) *stain {
+	if m.stains == nil {
+		m.stains = make([]stain, m.registers)
 	}
-	m.shadows[r.slot(lane)] = s
+	st := &m.stains[r.number]
+	if st.lanes == nil {
+		st.lanes = m.newSet()
+	}
+	if !st.dirty {
+		m.tainted, m.dirtied = true, m.dirtied+1
+		st.dirty, st.mixed, st.common = true, false, s
+		clear(st.lanes)
+	}
+	switch {
+	case !r.varying():
+		st.common = s
+		st.lanes.addSpan(span{0, m.Lanes})
+	case !st.mixed && s != st.common:
+		st.mixed, st.byLane = true, st.byLane[:0]
+		for range m.Lanes {
+			st.byLane = append(st.byLane, st.common)
+		}
+	}
+	return st
+}
+
+func (m *machine) setShadow(r register, lane int, s shadow) {
+	switch {
+	case s.bits != 0:
+		st := m.stainFor(r, s)
+		st.lanes[lane/64] |= 1 << (lane % 64)
+		if st.mixed {
+			st.byLane[lane] = s
+		}
+	case !m.isDirty(r):
+	case r.varying():
+		m.stains[r.number].lanes[lane/64] &^= 1 << (lane % 64)
+	default:
+		m.clean(r)
+	}
+}
+
+// setShadows is setShadow for a set of lanes that are defined so far.
+func (m *machine) setShadows(r register, lanes laneSet, s shadow) {
+	if s.bits == 0 {
+		return
+	}
+	st := m.stainFor(r, s)
+	st.lanes.add(lanes)
+	if st.mixed {
+		for lane := range lanes.all {
+			st.byLane[lane] = s
+		}
+	}
 }
 
 // writers returns the lanes that must set a register: all active lanes, or just the first if
@@ -100,42 +165,50 @@ func (m *machine) writers(r register) []int {
 // define marks a register as defined for the active lanes. The caller sets whole if no
 // inactive lane needs the register, so that it can be marked clean.
 func (m *machine) define(r register, whole bool) {
-	switch {
-	case !m.isDirty(r):
-	case whole || !r.varying() || m.count == m.lanes:
+	if m.isDirty(r) {
+		m.defineDirty(r, whole)
+	}
+}
+
+func (m *machine) defineDirty(r register, whole bool) {
+	lanes := m.stains[r.number].lanes
+	lanes.remove(m.active)
+	if whole && !m.partial || !r.varying() || lanes.empty() {
 		m.clean(r)
-	default:
-		for _, lane := range m.activeLanes() {
-			m.shadows[r.at+lane].bits = 0
-		}
 	}
 }
 
 // undefined reports whether any active lane has undefined bits in a register.
-func (m *machine) undefined(r register) bool { return m.isDirty(r) && m.scan(r) }
+func (m *machine) undefined(r register) bool {
+	return m.isDirty(r) && m.stains[r.number].lanes.meets(m.active)
+}
 
-func (m *machine) scan(r register) bool {
-	if !r.varying() {
-		return m.shadows[r.at].bits != 0
-	}
-	for _, lane := range m.activeLanes() {
-		if m.shadows[r.at+lane].bits != 0 {
-			return true
+// undefinedLanes returns the active lanes that have undefined bits in any of some registers.
+func (m *machine) undefinedLanes(registers ...register) laneSet {
+	lanes := m.newSet()
+	for _, r := range registers {
+		if m.isDirty(r) {
+			lanes.add(m.stains[r.number].lanes)
 		}
 	}
-	if m.count == m.lanes {
-		m.clean(r)
-	}
-	return false
+	lanes.intersect(m.active)
+	return lanes
 }
 
 func (m *machine) moveTaint(dst, src register) {
 	m.define(dst, false)
-	if m.undefined(src) {
-		for _, lane := range m.writers(dst) {
-			m.setShadow(dst, lane, m.shadows[src.slot(lane)])
-		}
+	if !m.undefined(src) {
+		return
 	}
+	lanes, from := m.undefinedLanes(src), &m.stains[src.number]
+	if from.mixed {
+		for lane := range lanes.all {
+			m.setShadow(dst, lane, from.byLane[lane])
+		}
+	} else {
+		m.setShadows(dst, lanes, from.common)
+	}
+	m.dropSet(lanes)
 }
 
 func (m *machine) undefine(in *instruction) {
@@ -143,23 +216,80 @@ func (m *machine) undefine(in *instruction) {
 	all := alu.Mask(in.value.Bits)
 	for _, lane := range m.writers(in.d) {
 		m.file[in.d.slot(lane)] = memory.Poison * 0x0101010101010101 & all
-		m.setShadow(in.d, lane, shadow{all, origin})
 	}
+	m.define(in.d, false)
+	m.setShadows(in.d, m.active, shadow{all, origin})
 }
 
 // propagate works out which bits of a calculation's result are undefined.
 func (m *machine) propagate(in *instruction) {
 	m.define(in.d, m.Lockstep)
-	if m.undefined(in.x) || m.undefined(in.y) || m.undefined(in.z) {
-		for _, lane := range m.writers(in.d) {
-			if m.shadow(in.x, lane).bits|m.shadow(in.y, lane).bits|m.shadow(in.z, lane).bits != 0 {
-				m.propagateLane(in, lane)
-			}
+	if !slices.ContainsFunc(in.args, m.undefined) {
+		return
+	}
+	lanes := m.undefinedLanes(in.args...)
+	if m.propagatesBySets(in) {
+		for !lanes.empty() {
+			lane := lanes.firstIn(0)
+			alike := m.lanesLike(lane, in)
+			m.setShadows(in.d, alike, m.resultShadow(in, lane))
+			lanes.remove(alike)
+			m.dropSet(alike)
+		}
+	} else {
+		for lane := range lanes.all {
+			m.setShadow(in.d, lane, m.resultShadow(in, lane))
 		}
 	}
+	m.dropSet(lanes)
 }
 
-func (m *machine) propagateLane(in *instruction, lane int) {
+// propagatesBySets reports whether all of [machine.lanesLike] get the same shadow from a
+// calculation.
+func (m *machine) propagatesBySets(in *instruction) bool {
+	if !in.d.varying() {
+		return true
+	}
+	if slices.ContainsFunc(in.args, func(r register) bool { return m.isDirty(r) && m.stains[r.number].mixed }) {
+		return false
+	}
+	switch in.Steering() {
+	case alu.ByFirst:
+		return !m.undefined(in.x)
+	case alu.BySecond:
+		return !m.undefined(in.y) && !in.y.varying()
+	case alu.ByBoth:
+		return false
+	}
+	return true
+}
+
+// lanesLike returns the active lanes in which the same operands of a calculation are undefined
+// as in one lane, and in which a select makes the same choice.
+func (m *machine) lanesLike(lane int, in *instruction) laneSet {
+	alike := m.newSet()
+	copy(alike, m.active)
+	agree := func(set laneSet) {
+		if set.has(lane) {
+			alike.intersect(set)
+		} else {
+			alike.remove(set)
+		}
+	}
+	for _, r := range in.args {
+		if m.isDirty(r) {
+			agree(m.stains[r.number].lanes)
+		}
+	}
+	if in.Steering() == alu.ByFirst && in.x.varying() {
+		chosen := m.where(in.x)
+		agree(chosen)
+		m.dropSet(chosen)
+	}
+	return alike
+}
+
+func (m *machine) resultShadow(in *instruction, lane int) shadow {
 	var operands [3]alu.Operand
 	var origin *memory.Origin
 	for i, arg := range in.args {
@@ -174,7 +304,7 @@ func (m *machine) propagateLane(in *instruction, lane int) {
 	if !moved {
 		origin = m.variant(origin, true)
 	}
-	m.setShadow(in.d, lane, shadow{bits, origin})
+	return shadow{bits, origin}
 }
 
 // mustBeDefined reports a finding for each active lane in which a register is undefined, and

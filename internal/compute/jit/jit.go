@@ -86,8 +86,7 @@ const (
 // Frame is what one goroutine needs to call the routines of a [Code]. Each set of lanes has a bit
 // for each, starting with the lowest bit of its first word.
 type Frame struct {
-	// Active points to the lanes to work on. A routine overwrites a chunk of Taken or Left only
-	// if it has an active lane there.
+	// Active points to the lanes to work on. A routine adds lanes to Taken and Left.
 	Active, Taken, Left *uint64
 
 	file, spills    *uint64

@@ -62,7 +62,7 @@ func (g *graph) assemble(a *assembler) int {
 	if len(r.refuseChunk.jumps) > 0 {
 		r.bind(&r.refuseChunk)
 		r.encode(kmovwOut, fields{rm: direct(activeMask)})
-		r.bytes(0x66, 0x41, 0x89, 0x04, 0x4A) // mov [r10+2*rcx], ax
+		r.bytes(0x66, 0x41, 0x09, 0x04, 0x4A) // or [r10+2*rcx], ax
 		r.report(Partly)
 		r.jump(&r.nextChunk)
 	}
@@ -139,7 +139,7 @@ func (r *routine) emit(code []id) {
 		case n.role == deciding:
 			r.encode(kmovwOut, fields{rm: direct(r.consume(n))})
 			r.bytes(0x66, 0x23, 0x04, 0x4A)       // and ax, [rdx+2*rcx]
-			r.bytes(0x66, 0x41, 0x89, 0x04, 0x4B) // mov [r11+2*rcx], ax
+			r.bytes(0x66, 0x41, 0x09, 0x04, 0x4B) // or [r11+2*rcx], ax
 		case n.varying:
 			r.encode(ktestw, fields{reg: r.consume(n), rm: direct(activeMask)})
 			r.jumpIf(ifNotZero, &r.refuseChunk)

@@ -1,17 +1,21 @@
 package spirv_test
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/compute/spirvtest"
 )
 
-var seedCount = flag.Uint64("seeds", 90, "how many random kernels to try")
+var seedCount = flag.Uint64("seeds", 120, "how many random kernels to try")
 
 // The private state of a random kernel is one array, which it accesses at every width,
 // and a second of words, which it indexes at run time.
@@ -19,18 +23,19 @@ const stateBytes = 32
 
 var widths = []uint32{8, 16, 32, 64}
 
-// generator writes a random kernel in which nothing is undefined. It keeps every value
-// in memory, as an unoptimising compiler does, so that each pass has work to do.
+// generator writes a random kernel. It keeps every value in memory, as an unoptimising compiler
+// does, so that each pass has work to do.
 type generator struct {
 	builder
 	*rand.Rand
+	careless              bool              // some values are undefined
 	ints                  map[uint32]uint32 // types, by width
 	state, table, localID uint32
 }
 
-func newGenerator(seed uint64) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), ints: map[uint32]uint32{32: u32}}
-	g.groupSize = []uint64{1, 3, 16}[seed%3]
+func newGenerator(seed uint64, careless bool) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), careless: careless, ints: map[uint32]uint32{32: u32}}
+	g.groupSize = []uint64{1, 3, 16, 70, 150}[seed%5]
 	for _, bits := range []uint32{8, 16, 64} {
 		g.ints[bits] = g.typ(spirv.OpTypeInt, bits, 0)
 	}
@@ -47,7 +52,8 @@ func newGenerator(seed uint64) *generator {
 		word := g.emit(spirv.OpLoad, u32, g.element(g.state, 32, g.constant(32, i)))
 		digest = g.emit(spirv.OpIAdd, u32, g.emit(spirv.OpIMul, u32, digest, g.constant(32, 0x01000193)), word)
 	}
-	g.do(spirv.OpStore, g.emit(spirv.OpPtrAccessChain, pointer, data, g.localID), digest)
+	word := g.emit(spirv.OpPtrAccessChain, pointer, data, g.emit(spirv.OpUMod, g.ints[64], g.localID, g.constant(64, 16)))
+	g.emit(spirv.OpAtomicIAdd, u32, word, g.constant(32, uint64(spirv.ScopeDevice)), g.constant(32, 0), digest)
 	return g
 }
 
@@ -65,6 +71,15 @@ func (g *generator) element(variable, bits, index uint32) uint32 {
 }
 
 func (g *generator) place(bits uint32, depth int) uint32 {
+	if bits == 32 && depth < 3 && g.IntN(4) == 0 { // The terms of this address may be uniform or not.
+		long, bit := g.ints[64], func() uint32 { return g.below(2, 64, depth+1) }
+		sum := g.emit(spirv.OpIAdd, long, bit(), g.emit(spirv.OpIAdd, long, bit(), g.constant(64, 5)))
+		twice := g.emit(spirv.OpIMul, long, sum, g.constant(64, 2))
+		if g.IntN(2) == 0 {
+			twice = g.emit(spirv.OpShiftLeftLogical, long, sum, g.constant(64, 1))
+		}
+		return g.element(g.element(g.element(g.table, 16, twice), 32, bit()), 32, g.constant(64, 1<<64-5))
+	}
 	if bits == 32 && g.IntN(3) == 0 {
 		return g.element(g.table, bits, g.below(4, bits, depth))
 	}
@@ -85,6 +100,9 @@ func (g *generator) convert(x, from, to uint32) uint32 {
 
 func (g *generator) value(bits uint32, depth int) uint32 {
 	t, operand := g.ints[bits], func() uint32 { return g.value(bits, depth+1) }
+	if g.careless && g.IntN(20) == 0 {
+		return g.sometimesUndefined(bits)
+	}
 	switch g.IntN(max(4, 13-3*depth)) {
 	case 0: // among these are the identities that folding looks for
 		return g.constant(bits, pick(g, 0, 1, 2, 8, 1<<(bits-1), 1<<64-1, g.Uint64()))
@@ -103,6 +121,20 @@ func (g *generator) value(bits uint32, depth int) uint32 {
 		return g.emit(spirv.OpSelect, t, g.condition(depth+1), operand(), operand())
 	}
 	return g.emit(pick(g, spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpBitwiseAnd, spirv.OpBitwiseOr, spirv.OpBitwiseXor), t, operand(), operand())
+}
+
+// sometimesUndefined returns a value that is undefined for one work-item, or for many.
+func (g *generator) sometimesUndefined(bits uint32) uint32 {
+	t, id := g.ints[bits], g.convert(g.localID, 64, bits)
+	threshold := g.constant(bits, g.Uint64N(g.groupSize))
+	if g.IntN(2) == 0 {
+		return g.emit(spirv.OpUDiv, t, g.constant(bits, 100), g.emit(spirv.OpISub, t, id, threshold))
+	}
+	variable, end := g.variable(spirv.StorageClassFunction, t), g.id()
+	g.leaveUnless(g.emit(pick(g, spirv.OpINotEqual, spirv.OpULessThan), boolean, pick(g, id, id, g.value(bits, 3)), threshold), end)
+	g.do(spirv.OpStore, variable, pick(g, id, threshold))
+	g.begin(end)
+	return g.emit(spirv.OpLoad, t, variable)
 }
 
 func (g *generator) condition(depth int) uint32 {
@@ -176,7 +208,7 @@ func TestOptimisingKeepsTheResultsOfRandomKernels(t *testing.T) {
 	for seed := range *seedCount {
 		var results [2][8]uint64
 		for i, unoptimized := range []bool{true, false} {
-			g := newGenerator(seed)
+			g := newGenerator(seed, false)
 			g.debug = spirvtest.Verifying(t, unoptimized)
 			var err error
 			results[i], err = g.run()
@@ -186,4 +218,23 @@ func TestOptimisingKeepsTheResultsOfRandomKernels(t *testing.T) {
 		distinct[results[0]] = true
 	}
 	require.Greater(t, len(distinct), int(*seedCount/2), "the kernels compute too little to tell anything")
+}
+
+func TestMachineCodeKeepsTheFindingsOfRandomKernels(t *testing.T) {
+	t.Parallel()
+	faulty := uint64(0)
+	for seed := range *seedCount {
+		var outcomes [2]string
+		for i, tiering := range []ir.Tiering{ir.Never, ir.AtOnce} {
+			g := newGenerator(seed, true)
+			g.debug.MachineCode = tiering
+			result, err := g.run()
+			outcomes[i] = fmt.Sprint(result, err)
+			if f, ok := errors.AsType[finding.Finding](err); ok && f.Kind == finding.Uninitialized {
+				faulty++
+			}
+		}
+		require.Equal(t, outcomes[0], outcomes[1], "seed %d", seed)
+	}
+	require.Greater(t, faulty, *seedCount/2, "too few kernels use an undefined value")
 }
