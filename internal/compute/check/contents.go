@@ -3,6 +3,7 @@ package check
 import (
 	"math/bits"
 	"sync"
+	"unsafe"
 
 	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -118,9 +119,9 @@ func (c *contents) isMarked(offset, size uint64) bool {
 	return !c.isReady(wordSpan(offset, size)) && c.wordMarks(offset, size) != 0
 }
 
-// loadMarks is [contents.wordMarks] for each lane. It reports whether any is not 0.
+// loadMarks is [contents.wordMarks] for each lane. It reports whether any is not 0. The other
+// elements of row must be 0.
 func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
-	var union uint64
 	size := uint64(a.Size())
 	switch {
 	case c.bytes == nil:
@@ -138,16 +139,13 @@ func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
 				start = offset &^ (memory.PageSize - 1)
 				page, _ = c.pageAt(start, true)
 			}
-			row[lane] = 0
 			if page.Marks != nil {
 				row[lane] = pattern.Word(page.Marks, offset-start, size)
 			}
 		}
 	}
-	for lane := range a.Lanes.All() {
-		union |= row[lane]
-	}
-	return union != 0
+	used := row[a.Lanes.First : a.Lanes.Last+1]
+	return !memory.Initialized(unsafe.Slice((*byte)(unsafe.Pointer(&used[0])), 8*len(used)))
 }
 
 // explain converts the marks of a word to a mask of its uninitialised bits, and the origin of the

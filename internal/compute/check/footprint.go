@@ -29,7 +29,7 @@ func (s *store) finish() launch.Footprint {
 		}
 	}
 	s.collectBatch()
-	direct := [...]memory.Set{Read: s.touched[Read].freeze(), Write: s.touched[Write].freeze()}
+	direct := [...]memory.Set{Read: s.touched[Read].Freeze(), Write: s.touched[Write].Freeze()}
 	s.tidy(direct[Write])
 	return launch.Footprint{
 		Block: s.block, Read: read.Set().Union(s.narrowBytes(Read)).Union(direct[Read]), Written: written.Set().Union(s.narrowBytes(Write)).Union(direct[Write]),

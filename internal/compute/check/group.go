@@ -35,8 +35,8 @@ type Group struct {
 	SlowSteps uint64
 	// Patterns finds the lanes and patterns of the group's rows. It outlives a launch.
 	Patterns pattern.Finder
-	// marks and zeros are scratch rows.
-	marks, zeros []uint64
+	// zeros is a scratch row, which is left as it was found.
+	zeros []uint64
 
 	checker    *Checker
 	lanes      int
@@ -86,7 +86,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 }
 
 // Release forgets the launch, so that g can serve another.
-func (g *Group) Release() { *g = Group{Patterns: g.Patterns, marks: g.marks, zeros: g.zeros} }
+func (g *Group) Release() { *g = Group{Patterns: g.Patterns, zeros: g.zeros} }
 
 func (g *Group) stamp(lane int, site Site) stamp { return g.now + stamp(lane)*laneUnit + stamp(site) }
 

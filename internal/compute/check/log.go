@@ -23,7 +23,7 @@ const (
 	// than the cells would have.
 	entryCost, initialCredit = 8, 1 << 13
 	// A log may have spareEntries, and one more for each bytesPerEntry of its store.
-	spareEntries, bytesPerEntry = 1 << 12, 256
+	spareEntries, bytesPerEntry = 1 << 12, 64
 	// repeatWindow is how far back a row is looked for that a new one repeats.
 	repeatWindow = 4
 )
@@ -99,7 +99,7 @@ func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
 		return false
 	}
 	for earlier := range Write + 1 {
-		if conflicts(kind, earlier) && (s.touched[earlier].meets(a) || l.collides(&g.Patterns, a, extent, earlier)) {
+		if conflicts(kind, earlier) && (s.touched[earlier].Meets(a) || l.collides(&g.Patterns, a, extent, earlier)) {
 			return false
 		}
 	}
@@ -187,7 +187,7 @@ func (s *store) finishBatch() {
 }
 
 func (s *store) collectBatch() {
-	s.log.each(func(e *entry) { s.touched[e.kind].add(&e.Access) })
+	s.log.each(func(e *entry) { s.touched[e.kind].Add(&e.Access) })
 	s.log.reset()
 }
 
@@ -225,7 +225,7 @@ func (r *series) extend(l *accessLog) bool {
 func (s *store) replayLog() {
 	s.finishBatch()
 	finished, h := s.log.finished, s.log.horizon
-	s.log, s.touched = accessLog{}, [2]byteSet{}
+	s.log, s.touched = accessLog{}, [2]pattern.Set{}
 	for _, r := range finished {
 		for batch := range r.batches {
 			for _, e := range r.entries {

@@ -45,7 +45,7 @@ func (g *Group) note(s *store, a *pattern.Access, kind Kind, w *Word) bool {
 	switch {
 	case s.space == Private || w.MaybeUnused:
 	case s.cannotRace():
-		s.touched[kind].add(a)
+		s.touched[kind].Add(a)
 	default:
 		return g.admit(s, a, kind, w.Site)
 	}
@@ -60,33 +60,41 @@ func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 	}
 	s := r.Object.store
 	marked := g.isMarked(s, &a)
+	if marked {
+		defer clear(g.zeros)
+	}
 	// Whether host memory is uninitialised is decided for each byte.
 	if marked && s.block.Kind() == memory.Host || !g.note(s, &a, Read, r.Word) {
 		return false
 	}
 	if marked {
-		var last, bits uint64
-		var origin *memory.Origin
-		for lane := range r.Lanes.All() {
-			marks := g.marks[lane]
-			if marks == 0 {
-				continue
-			}
-			if marks != last || s.bytes != nil { // In a block, each page has its own meaning for a mark.
-				last = marks
-				bits, origin = s.explain(uint64(a.Offset(lane)), marks)
-			}
-			undefined(r.Object, lane, bits, origin)
-		}
+		g.tellUndefined(r, &a, undefined)
 	}
 	a.Load(dst, s.data)
 	return true
 }
 
+func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
+	s := r.Object.store
+	var last, bits uint64
+	var origin *memory.Origin
+	for lane := range r.Lanes.All() {
+		marks := g.zeros[lane]
+		if marks == 0 {
+			continue
+		}
+		if marks != last || s.bytes != nil { // In a block, each page has its own meaning for a mark.
+			last = marks
+			bits, origin = s.explain(uint64(a.Offset(lane)), marks)
+		}
+		undefined(r.Object, lane, bits, origin)
+	}
+}
+
 // isMarked brings the words of an access into the store's data, and reports whether any may be
-// uninitialised. If so, it leaves their marks in the group's.
+// uninitialised. If so, it leaves their marks in the group's row of zeros, which the caller must clear.
 func (g *Group) isMarked(s *store, a *pattern.Access) bool {
-	return !s.isReady(a.Extent()) && s.loadMarks(a, g.scratchRow(&g.marks))
+	return !s.isReady(a.Extent()) && s.loadMarks(a, g.zeroRow())
 }
 
 // StoreRow writes a word from src for each lane.
@@ -96,10 +104,14 @@ func (g *Group) StoreRow(r *Row, src []uint64) bool {
 		return false
 	}
 	s := r.Object.store
-	if s.needsMarksKept() && g.isMarked(s, &a) || !g.note(s, &a, Write, r.Word) {
+	if s.needsMarksKept() && g.isMarked(s, &a) {
+		clear(g.zeros)
 		return false
 	}
-	s.initializeWords(&a, g.scratchRow(&g.zeros))
+	if !g.note(s, &a, Write, r.Word) {
+		return false
+	}
+	s.initializeWords(&a, g.zeroRow())
 	a.Store(s.data, src)
 	return true
 }
@@ -110,11 +122,11 @@ func (g *Group) Uninitialize(r *Row, lane int, mask uint64, origin *memory.Origi
 	r.Object.store.uninitialize(r.Object.offsetOf(lane, r.At(lane)), r.Size, mask, origin)
 }
 
-func (g *Group) scratchRow(row *[]uint64) []uint64 {
-	if len(*row) < g.lanes {
-		*row = make([]uint64, g.lanes)
+func (g *Group) zeroRow() []uint64 {
+	if len(g.zeros) < g.lanes {
+		g.zeros = make([]uint64, g.lanes)
 	}
-	return *row
+	return g.zeros
 }
 
 // LoadShared is [Group.LoadRow] for an initialised word of global or local memory that all the
@@ -143,7 +155,7 @@ func (g *Group) noteWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kin
 	switch {
 	case s.space == Private || w.MaybeUnused:
 	case s.cannotRace():
-		s.touched[kind].addWord(offset, w.Size)
+		s.touched[kind].AddWord(offset, w.Size)
 	default:
 		return g.admit(s, &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}, kind, w.Site)
 	}

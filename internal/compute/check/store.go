@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -42,18 +43,16 @@ type store struct {
 
 	log accessLog
 	// touched holds the bytes of direct reads and writes, but for those of the log's present batch.
-	touched [2]byteSet
+	touched [2]pattern.Set
 
-	tiles    byTile[tile]
+	tiles    shelves
 	opened   []*tile                 // in the order made
 	unpacked []*tile                 // those that may yet be packed, oldest first
 	spare    [maxShift + 1][][]stamp // arrays of cells for reuse, by shift
 }
 
 func newStore(block *memory.Block, space Space) *store {
-	s := &store{block: block, space: space, direct: true}
-	s.tiles.size, s.touched[Read].leaves.size, s.touched[Write].leaves.size = block.Size(), block.Size(), block.Size()
-	return s
+	return &store{block: block, space: space, direct: true}
 }
 
 // attach gives the store of a block its contents. In a trial, which may be nil, those are a
@@ -97,7 +96,7 @@ func (s *store) open(offset uint64, write bool) *tile {
 			s.replayLog()
 		}
 	}
-	slot := s.tiles.slot(offset)
+	slot := s.tiles.slot(offset, s.block.Size())
 	if *slot == nil {
 		*slot = s.newTile(offset &^ (tileSize - 1))
 	}

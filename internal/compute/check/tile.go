@@ -145,3 +145,30 @@ func (t *tile) newCells() []stamp {
 	}
 	return make([]stamp, n)
 }
+
+const shelfSize = 512 // tiles
+
+// shelves holds the tiles of a block. It takes little room if they are few.
+type shelves [][]*tile
+
+// at returns the tile that holds an offset, or nil.
+func (s shelves) at(offset uint64) *tile {
+	if shelf := offset / (tileSize * shelfSize); shelf < uint64(len(s)) {
+		if slot := offset / tileSize % shelfSize; slot < uint64(len(s[shelf])) {
+			return s[shelf][slot]
+		}
+	}
+	return nil
+}
+
+// slot returns the place for the tile that holds an offset, in a block of some size.
+func (s *shelves) slot(offset, size uint64) **tile {
+	if *s == nil {
+		*s = make(shelves, size/(tileSize*shelfSize)+1)
+	}
+	shelf := &(*s)[offset/(tileSize*shelfSize)]
+	if *shelf == nil {
+		*shelf = make([]*tile, min(shelfSize, size/tileSize+1))
+	}
+	return &(*shelf)[offset/tileSize%shelfSize]
+}

@@ -1,5 +1,10 @@
 package pattern
 
+import (
+	"math/bits"
+	"slices"
+)
+
 // Access is the words of some of a pattern's lanes, with their offsets counted from Base.
 type Access struct {
 	*Pattern
@@ -9,6 +14,8 @@ type Access struct {
 
 // Offset returns the offset of a lane's word.
 func (a *Access) Offset(lane int) int64 { return a.Base + a.offsets[lane] }
+
+func (a *Access) word(lane int) Span { return Span{a.Offset(lane), a.Offset(lane) + a.size} }
 
 func (a *Access) isWhole() bool { return a.Lanes.Count == a.known.Count }
 
@@ -44,11 +51,18 @@ func (a *Access) Solid(width int64) (Span, bool) {
 	return extent, true
 }
 
-// Cover returns the bytes of the access with their offsets counted from Base, or nil if they must
-// be found lane by lane.
-func (a *Access) Cover() []Bits {
-	if a.temporary || !a.isWhole() {
-		return nil
+// Offsets returns those of the lanes' words, counted from Base. It may keep them in a buffer.
+func (a *Access) Offsets(buffer *[]int64) []int64 {
+	if a.Lanes.isSolid() {
+		return a.offsets[a.Lanes.First : a.Lanes.Last+1]
 	}
-	return a.covered()
+	list := slices.Grow((*buffer)[:0], a.Lanes.Count)[:a.Lanes.Count]
+	*buffer = list
+	n := 0
+	for i, word := range a.Lanes.words {
+		for ; word != 0; word, n = word&(word-1), n+1 {
+			list[n] = a.offsets[i*64+bits.TrailingZeros64(word)]
+		}
+	}
+	return list
 }

@@ -1,5 +1,10 @@
 package pattern
 
+import (
+	"slices"
+	"sort"
+)
+
 // contestSlots is the size of a finder's cache of contests.
 const contestSlots = 512
 
@@ -11,10 +16,6 @@ type contest struct {
 	lanes      []uint64
 }
 
-// fewLanes is the most lanes for which comparing each with all of another access is faster than
-// working out a contest.
-const fewLanes = 2
-
 // Collide reports whether a byte is touched by one lane of a and by a different lane of b. Both
 // must have lasting patterns.
 func (f *Finder) Collide(a, b *Access) bool {
@@ -25,9 +26,8 @@ func (f *Finder) Collide(a, b *Access) bool {
 	if b.Lanes.Count < a.Lanes.Count {
 		a, b, distance = b, a, -distance
 	}
-	if a.Lanes.Count <= fewLanes {
-		f.effort += b.Lanes.Count
-		return collideByLane(a, b)
+	if a.Lanes.Count <= 2 {
+		return collideAtEnds(a, b)
 	}
 	if !a.Lanes.meets(f.contest(a.Pattern, b.Pattern, distance)) || !b.Lanes.meets(f.contest(b.Pattern, a.Pattern, -distance)) {
 		return false
@@ -42,11 +42,18 @@ func (f *Finder) TakeEffort() int {
 	return effort
 }
 
-func collideByLane(a, b *Access) bool {
-	for lane := range a.Lanes.All() {
-		word := Span{a.Offset(lane), a.Offset(lane) + a.size}
-		for other := range b.Lanes.All() {
-			if other != lane && word.Overlaps(Span{b.Offset(other), b.Offset(other) + b.size}) {
+// collideAtEnds is [Finder.Collide] for the first and the last lane of a.
+func collideAtEnds(a, b *Access) bool {
+	if b.IsUniform() {
+		return slices.ContainsFunc([]int{a.Lanes.First, a.Lanes.Last}, func(lane int) bool {
+			return a.word(lane).Overlaps(b.word(b.Lanes.First)) && (b.Lanes.Count > 1 || b.Lanes.First != lane)
+		})
+	}
+	for _, lane := range [...]int{a.Lanes.First, a.Lanes.Last} {
+		word, rivals := a.word(lane), b.sorted()
+		i := sort.Search(len(rivals), func(i int) bool { return b.word(int(rivals[i])).End > word.Start })
+		for ; i < len(rivals) && b.Offset(int(rivals[i])) < word.End; i++ {
+			if rival := int(rivals[i]); rival != lane && b.Lanes.has(rival) {
 				return true
 			}
 		}

@@ -15,6 +15,14 @@ func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.St
 // Hull returns the least span that holds both.
 func (s Span) Hull(other Span) Span { return Span{min(s.Start, other.Start), max(s.End, other.End)} }
 
+// grown is [Span.Hull] for an s that may be the zero span, which holds nothing.
+func (s Span) grown(other Span) Span {
+	if s == (Span{}) {
+		return other
+	}
+	return s.Hull(other)
+}
+
 // Holds reports whether the other span lies within s.
 func (s Span) Holds(other Span) bool { return s.Start <= other.Start && other.End <= s.End }
 
@@ -42,7 +50,7 @@ type Pattern struct {
 	// These are made on first use.
 	ascending []int32 // the known lanes, by offset
 	gap       int64   // the least distance between two lanes
-	cover     []Bits
+	outline   *outline
 }
 
 // chunkLanes is how many lanes are moved by one vector instruction.
@@ -56,12 +64,6 @@ const (
 	adjacent
 	identical
 )
-
-// Bits marks some of the 64 bytes that start at an offset.
-type Bits struct {
-	Offset int64
-	Set    uint64
-}
 
 // IsTemporary reports whether the pattern is valid only until its [Finder] is next used.
 func (p *Pattern) IsTemporary() bool { return p.temporary }
@@ -157,20 +159,4 @@ func (p *Pattern) Gap() int64 {
 		p.sorted()
 	}
 	return p.gap
-}
-
-// covered returns the bytes of all known lanes, in ascending order.
-func (p *Pattern) covered() []Bits {
-	if p.cover != nil {
-		return p.cover
-	}
-	for _, lane := range p.sorted() {
-		offset := p.offsets[lane]
-		if n := len(p.cover); n == 0 || offset+p.size > p.cover[n-1].Offset+64 {
-			p.cover = append(p.cover, Bits{Offset: offset})
-		}
-		last := &p.cover[len(p.cover)-1]
-		last.Set |= (1<<p.size - 1) << (offset - last.Offset)
-	}
-	return p.cover
 }

@@ -2,6 +2,8 @@
 
 package pattern
 
+var hasVectors = false //nolint:unused // Tests set it on every processor.
+
 // Load sets the element of row for each lane to its word of data, which must hold them all.
 func (a *Access) Load(row []uint64, data []byte) { a.plainLoad(row, data) }
 

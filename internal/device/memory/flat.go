@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -132,15 +131,16 @@ func (b *Block) Ready(start, end uint64) uint64 {
 
 // InitializedPrefix returns how many of the leading marks are 0.
 func InitializedPrefix(marks []byte) uint64 {
-	const stride = 256
-	rest := marks
-	for len(rest) > stride && rest[0] == 0 && Initialized(rest[:stride]) {
-		rest = rest[stride:]
-	}
-	if Initialized(rest) {
+	if Initialized(marks) {
 		return uint64(len(marks))
 	}
-	return uint64(len(marks) - len(bytes.TrimLeft(rest, "\x00")))
+	n := 0
+	for stride := 1 << 10; stride > 0; stride /= 4 {
+		for n+stride <= len(marks) && Initialized(marks[n:n+stride]) {
+			n += stride
+		}
+	}
+	return uint64(n)
 }
 
 // underlay is the block that an overlay stands in for.

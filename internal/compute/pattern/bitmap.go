@@ -1,0 +1,213 @@
+package pattern
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// grain is the logarithm of the number of bytes that one bit stands for.
+type grain uint8
+
+func (g grain) bytes() int64 { return 1 << (g % 8) }
+
+const (
+	leafWords = 1 << 11
+	leafBits  = leafWords * 64
+	allBits   = 1<<64 - 1
+)
+
+type leaf [leafWords]uint64
+
+// spareLeaves holds leaves that have no bit set.
+var spareLeaves = sync.Pool{New: func() any { return new(leaf) }}
+
+// bitmap is a set of bytes, with one bit for as many as its narrowest access had.
+type bitmap struct {
+	leaves []*leaf // some may be nil
+	grain  grain
+	fitted bool
+	// hull holds all bytes of the set.
+	hull Span
+}
+
+// fit makes the grain no larger than a word of some size.
+func (b *bitmap) fit(size int64) {
+	if !b.fitted || size < b.grain.bytes() {
+		b.refine(grain(bits.TrailingZeros64(uint64(size))))
+	}
+}
+
+func (b *bitmap) refine(g grain) {
+	coarse := b.drain()
+	b.grain, b.fitted = g, true
+	for r := range coarse.Ranges() {
+		b.fill(Span{int64(r.Start), int64(r.End)})
+	}
+}
+
+// word returns the word that holds a bit. The hull must hold that.
+func (b *bitmap) word(bit uint64) *uint64 {
+	l := b.leaves[bit/leafBits]
+	if l == nil {
+		l = b.addLeaf(bit)
+	}
+	return &l[bit/64%leafWords]
+}
+
+//go:noinline // so that word is inlined
+func (b *bitmap) addLeaf(bit uint64) *leaf {
+	b.leaves[bit/leafBits] = spareLeaves.Get().(*leaf)
+	return b.leaves[bit/leafBits]
+}
+
+// peek returns the value of the word that holds any bit.
+func (b *bitmap) peek(bit uint64) uint64 {
+	if i := bit / leafBits; i < uint64(len(b.leaves)) && b.leaves[i] != nil {
+		return b.leaves[i][bit/64%leafWords]
+	}
+	return 0
+}
+
+func (b *bitmap) bit(offset int64) uint64 { return uint64(offset) >> (b.grain % 8) }
+
+// expect widens the hull for bytes that are about to be set.
+func (b *bitmap) expect(s Span) {
+	b.hull = b.hull.grown(Span{max(s.Start, 0), s.End})
+	if missing := int(b.bit(s.End)/leafBits) + 1 - len(b.leaves); missing > 0 {
+		b.leaves = append(b.leaves, make([]*leaf, missing)...)
+	}
+}
+
+func (b *bitmap) fill(run Span) {
+	if run.Start >= run.End {
+		return
+	}
+	b.expect(run)
+	for bit, end := b.bit(run.Start), b.bit(run.End); bit < end; {
+		n := min(end-bit, 64-bit%64)
+		*b.word(bit) |= allBits >> ((64 - n) % 64) << (bit % 64)
+		bit += n
+	}
+}
+
+// wordBits returns the bits for a word at offset 0.
+func (b *bitmap) wordBits(size int64) uint64 { return 1<<(b.bit(size)%64) - 1 }
+
+func (b *bitmap) setWord(offset, size int64) {
+	if word := (Span{offset, offset + size}); !b.hull.Holds(word) {
+		b.expect(word)
+	}
+	bit := b.bit(offset)
+	*b.word(bit) |= b.wordBits(size) << (bit % 64)
+}
+
+func (b *bitmap) setWords(a *Access, offsets []int64) {
+	extent := a.Extent()
+	if !a.temporary { // The inactive lanes may be anywhere.
+		extent = Span{slices.Min(offsets), slices.Max(offsets) + a.size}.moved(a.Base)
+	}
+	b.expect(extent)
+	word, base, g := b.wordBits(a.size), a.Base, b.grain%8
+	for _, offset := range offsets {
+		// Not storing what is already there keeps neighbouring lanes from waiting for each other.
+		bit := uint64(base+offset) >> g
+		if w, set := b.word(bit), word<<(bit%64); *w&set != set {
+			*w |= set
+		}
+	}
+}
+
+func (b *bitmap) hasWords(a *Access, offsets []int64) bool {
+	word := b.wordBits(a.size)
+	for _, offset := range offsets {
+		if bit := b.bit(a.Base + offset); b.peek(bit)>>(bit%64)&word != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *bitmap) setMasks(base int64, masks []mask, extent Span) {
+	b.expect(extent.moved(base))
+	for _, m := range masks {
+		bit := b.bit(base + m.offset)
+		*b.word(bit) |= m.bits << (bit % 64)
+		if rest := m.bits >> 1 >> (63 - bit%64); rest != 0 {
+			*b.word(bit + 64) |= rest
+		}
+	}
+}
+
+func (b *bitmap) hasMasks(base int64, masks []mask) bool {
+	var met uint64
+	for _, m := range masks {
+		bit := b.bit(base + m.offset)
+		met |= b.peek(bit) >> (bit % 64) & m.bits
+		if rest := m.bits >> 1 >> (63 - bit%64); rest != 0 {
+			met |= b.peek(bit+64) & rest
+		}
+	}
+	return met != 0
+}
+
+// drain empties the bitmap, and returns what it held.
+func (b *bitmap) drain() memory.Set {
+	var set memory.SetBuilder
+	tileBits := b.bit(memory.TileSize)
+	for i, l := range b.leaves {
+		if l == nil {
+			continue
+		}
+		first := uint64(i) * leafBits
+		for bit := max(first, b.bit(b.hull.Start)&^(tileBits-1)); bit < min(first+leafBits, b.bit(b.hull.End)); bit += tileBits {
+			words := l[(bit-first)/64:][:tileBits/64]
+			b.grain.addTile(&set, bit<<b.grain, words)
+			clear(words)
+		}
+		spareLeaves.Put(l)
+	}
+	b.leaves, b.hull = nil, Span{}
+	return set.Set()
+}
+
+// addTile adds the bytes of one tile to a set.
+func (g grain) addTile(set *memory.SetBuilder, start uint64, words []uint64) {
+	const fewRuns = 4
+	var runs int
+	var previous uint64
+	for _, word := range words {
+		runs, previous = runs+bits.OnesCount64(word&^(word<<1|previous>>63)), word
+	}
+	if runs > fewRuns {
+		var bytes [memory.TileSize / 64]uint64
+		for i := range bytes {
+			bytes[i] = g.widen(words[i>>g] >> (uint(i) << (6 - g) % 64))
+		}
+		set.AddTile(start, &bytes)
+		return
+	}
+	for i := 0; runs > 0 && i < len(words); i++ {
+		for word, at := words[i], uint64(i)*64; word != 0; {
+			gap := bits.TrailingZeros64(word)
+			n := bits.TrailingZeros64(^(word >> gap))
+			set.Add(memory.Range{Start: start + (at+uint64(gap))<<g, End: start + (at+uint64(gap+n))<<g})
+			at, word = at+uint64(gap+n), word>>(gap+n)
+		}
+	}
+}
+
+// widen turns each of the low bits of x into one for each byte of its grain.
+func (g grain) widen(x uint64) uint64 {
+	for range g {
+		x &= 1<<32 - 1
+		x = (x | x<<16) & 0x0000FFFF0000FFFF
+		x = (x | x<<8) & 0x00FF00FF00FF00FF
+		x = (x | x<<4) & 0x0F0F0F0F0F0F0F0F
+		x = (x | x<<2) & 0x3333333333333333
+		x = (x | x<<1) & 0x5555555555555555 * 3
+	}
+	return x
+}
