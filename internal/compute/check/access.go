@@ -14,9 +14,9 @@ type Access struct {
 	Address uint64
 	// Align is the power of two that must divide Address, or 0.
 	Align uint64
-	// MaybeUnused marks a read whose value the kernel may discard. Such a read is not checked
-	// for races and is left out of the footprint.
-	MaybeUnused bool
+	// Unrecorded marks a read that is not checked for races and is left out of the footprint,
+	// because the kernel may discard its value, or it is of local memory that nothing is writing.
+	Unrecorded bool
 }
 
 // Read fills dst and reports whether any of its bytes are uninitialised. If so,
@@ -135,7 +135,7 @@ func (s *store) each(offset, done, size uint64, write bool, visit func(t *tile, 
 // write, src holds the bytes that are about to be stored.
 func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []byte) {
 	space := a.Object.Space
-	if space == Private || a.MaybeUnused {
+	if space == Private || a.Unrecorded {
 		return
 	}
 	if seen := t.seen[kind]; seen != nil {

@@ -125,7 +125,7 @@ func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
 	size := uint64(a.Size())
 	switch {
 	case c.bytes == nil:
-		a.Load(row, c.whole.Marks)
+		a.Load(row, c.whole.Marks, 0)
 	case c.isHost():
 		for lane := range a.Lanes.All() {
 			row[lane] = c.wordMarks(uint64(a.Offset(lane)), size)
@@ -185,7 +185,7 @@ func (c *contents) initializeWords(a *pattern.Access, zeros []uint64) {
 	switch {
 	case c.isHost() || c.isReady(extent):
 	case c.bytes == nil:
-		a.Store(c.whole.Marks, zeros)
+		a.Store(c.whole.Marks, zeros, 0)
 	default:
 		var page *memory.Page
 		var start uint64

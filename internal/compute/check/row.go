@@ -43,7 +43,7 @@ func (g *Group) locate(r *Row, a *pattern.Access) bool {
 // cells.
 func (g *Group) note(s *store, a *pattern.Access, kind Kind, w *Word) bool {
 	switch {
-	case s.space == Private || w.MaybeUnused:
+	case s.space == Private || w.Unrecorded:
 	case s.cannotRace():
 		s.touched[kind].Add(a)
 	default:
@@ -70,7 +70,7 @@ func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 	if marked {
 		g.tellUndefined(r, &a, undefined)
 	}
-	a.Load(dst, s.data)
+	a.Load(dst, s.data, r.Memo.Ahead(a.Base))
 	return true
 }
 
@@ -112,7 +112,7 @@ func (g *Group) StoreRow(r *Row, src []uint64) bool {
 		return false
 	}
 	s.initializeWords(&a, g.zeroRow())
-	a.Store(s.data, src)
+	a.Store(s.data, src, r.Memo.Ahead(a.Base))
 	return true
 }
 
@@ -153,7 +153,7 @@ func wordSpan(offset, size uint64) pattern.Span {
 // noteWord is [Group.note] for one word.
 func (g *Group) noteWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kind, w *Word) bool {
 	switch {
-	case s.space == Private || w.MaybeUnused:
+	case s.space == Private || w.Unrecorded:
 	case s.cannotRace():
 		s.touched[kind].AddWord(offset, w.Size)
 	default:

@@ -46,7 +46,7 @@ func gather[W word](g *Group, v *Vector, dst []uint64) {
 	if !c.open(g, v, Read) {
 		return
 	}
-	seen := v.Object.Space != Private && !v.MaybeUnused
+	seen := v.Object.Space != Private && !v.Unrecorded
 	for s, ok := c.stretch(v); ok && gatherStretch[W](&c, s, seen, dst); s, ok = c.stretch(v) {
 		v.Lanes = v.Lanes[s.count:]
 	}
@@ -101,7 +101,7 @@ func gatherUnshared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 		if t.marks != nil && pattern.Word(t.marks, at, size) != 0 {
 			return v.Lanes[i:]
 		}
-		if t.seen[Read] != nil && !v.MaybeUnused {
+		if t.seen[Read] != nil && !v.Unrecorded {
 			t.seen[Read].addWord(at, size)
 		}
 		dst[lane] = pattern.Word(t.data, at, size)

@@ -10,12 +10,12 @@ import (
 type Word struct {
 	Size, Align uint64
 	Site        Site
-	MaybeUnused bool
+	Unrecorded  bool
 }
 
 // Access returns a lane's access to the word.
 func (w *Word) Access(lane int, o *Object, address uint64) Access {
-	return Access{lane, w.Site, o, address, w.Align, w.MaybeUnused}
+	return Access{lane, w.Site, o, address, w.Align, w.Unrecorded}
 }
 
 // Load is the fast path of [Group.Read], for an aligned word of 1, 2, 4 or 8 bytes that is in
@@ -37,7 +37,7 @@ func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool
 	switch {
 	case t.marks != nil && pattern.Word(t.marks, at, w.Size) != 0:
 		return 0, false
-	case o.Space == Private || w.MaybeUnused:
+	case o.Space == Private || w.Unrecorded:
 	case t.seen[Read] != nil:
 		t.seen[Read].addWord(at, w.Size)
 	case !g.recordFast(g.stamp(lane, w.Site), Read, t, at, w.Size):

@@ -129,7 +129,8 @@ type generator struct {
 	sites  map[*ir.Place]check.Site
 	listed map[*ir.Value]bool
 	// outlive marks, by ID, the values that may be read after their loop's back edge is decided.
-	outlive []bool
+	outlive  []bool
+	raceFree map[*ir.Value]bool
 }
 
 func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
@@ -143,7 +144,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
-	g.outlive = outliveTheirLoops(f)
+	g.outlive, g.raceFree = outliveTheirLoops(f), raceFreeReads(plan, f)
 	for _, b := range f.Blocks {
 		g.block(b)
 		c.survey(b)
@@ -296,7 +297,7 @@ func (g *generator) instruction(v *ir.Value) instruction {
 		in.Routine, g.shuffles = collective.Combine.Routine(), g.shuffles || collective.Scope == ir.Active
 	}
 	if in.access != nil {
-		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, MaybeUnused: in.access.MaybeUnused}
+		in.cache, in.word = g.accesses, check.Word{Size: in.access.Size, Align: in.access.Align, Site: in.site, Unrecorded: in.access.MaybeUnused || g.raceFree[v]}
 		g.accesses++
 	}
 	g.noteTargets(v)

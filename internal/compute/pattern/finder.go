@@ -28,6 +28,15 @@ type Memo struct {
 	// one serves again. Addresses that depend on data would otherwise get a new one every time.
 	debt   int
 	misses uint
+	base   int64
+}
+
+// Ahead guesses how far beyond a base the instruction's next access but one will be, from how far
+// that is beyond its last.
+func (m *Memo) Ahead(base int64) int64 {
+	step := base - m.base
+	m.base = base
+	return 2 * step
 }
 
 // Doubt says that a fixed Index may have changed.
@@ -63,14 +72,19 @@ var seed = maphash.MakeSeed()
 
 // Lanes returns the set with a bit in words for each lane. At least one must be set.
 func (f *Finder) Lanes(words []uint64) *Lanes {
-	for _, l := range f.recentLanes {
+	recent := &f.recentLanes
+	for i, l := range recent {
 		if l != nil && slices.Equal(l.words, words) {
+			if i > 0 {
+				copy(recent[1:], recent[:i])
+				recent[0] = l
+			}
 			return l
 		}
 	}
-	copy(f.recentLanes[1:], f.recentLanes[:])
-	f.recentLanes[0] = newLanes(words)
-	return f.recentLanes[0]
+	copy(recent[1:], recent[:])
+	recent[0] = newLanes(words)
+	return recent[0]
 }
 
 // Lane returns the set of one lane.

@@ -93,7 +93,7 @@ func TestWordsAreMovedForTheActiveLanesOnly(t *testing.T) {
 			for lane := range a.Lanes.All() {
 				want[lane] = pattern.Word(data, in.At(lane), in.size)
 			}
-			a.Load(row, data)
+			a.Load(row, data, 0)
 			require.Equal(t, want, row)
 
 			stored := slices.Clone(window)
@@ -101,7 +101,7 @@ func TestWordsAreMovedForTheActiveLanesOnly(t *testing.T) {
 				row[lane] = uint64(lane+1) * 0x0102030405060709
 				pattern.PutWord(stored, in.At(lane)-uint64(max(0, extent.Start-64)), in.size, row[lane])
 			}
-			a.Store(data, row)
+			a.Store(data, row, 0)
 			require.Equal(t, stored, window)
 		}
 	})

@@ -5,25 +5,26 @@ import "golang.org/x/sys/cpu"
 var hasVectors = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasBMI1
 
 // Load sets the element of row for each lane to its word of data, which must hold them all.
-func (a *Access) Load(row []uint64, data []byte) {
+// The processor may be told to fetch the words that lie some bytes ahead.
+func (a *Access) Load(row []uint64, data []byte, ahead int64) {
 	if !hasVectors {
 		a.plainLoad(row, data)
 		return
 	}
 	_ = row[a.Lanes.Last]
 	first, end := a.Lanes.chunks()
-	loadChunks(&row[0], &data[0], a.Base, &a.offsets[0], &a.chunks[0], &a.Lanes.words[0], first, end, a.size)
+	loadChunks(&row[0], &data[0], a.Base, &a.offsets[0], &a.chunks[0], &a.Lanes.words[0], first, end, a.size, ahead)
 }
 
 // Store undoes [Access.Load]. Where lanes share a word, the last one wins.
-func (a *Access) Store(data []byte, row []uint64) {
+func (a *Access) Store(data []byte, row []uint64, ahead int64) {
 	if !hasVectors {
 		a.plainStore(data, row)
 		return
 	}
 	_ = row[a.Lanes.Last]
 	first, end := a.Lanes.chunks()
-	storeChunks(&row[0], &data[0], a.Base, &a.offsets[0], &a.chunks[0], &a.Lanes.words[0], first, end, a.size)
+	storeChunks(&row[0], &data[0], a.Base, &a.offsets[0], &a.chunks[0], &a.Lanes.words[0], first, end, a.size, ahead)
 }
 
 func matchRow(a *Addresses, distances []int64, lanes *Lanes) bool {
@@ -50,10 +51,10 @@ func spreadRow(distances []int64, a *Addresses, lanes *Lanes) (low, high int64, 
 func (l *Lanes) chunks() (first, end int) { return l.First / chunkLanes, l.Last/chunkLanes + 1 }
 
 //go:noescape
-func loadChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size int64)
+func loadChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size, ahead int64)
 
 //go:noescape
-func storeChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size int64)
+func storeChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size, ahead int64)
 
 //go:noescape
 func matchChunks(index *uint64, distances *int64, active *uint64, first, end int, flip, scale, origin uint64) bool

@@ -64,6 +64,7 @@ loop: \
 	CMPB    (R9)(CX*1), $ADJACENT; \
 	JNE     apart; \
 	WIDEN   (SI)(DX*1), K1, Z0; \
+	PREFETCHT1 (R12)(DX*1); \
 	VMOVDQU64 Z0, K1, (DI); \
 next: \
 	NEXT_CHUNK(loop); \
@@ -91,9 +92,11 @@ some: \
 	BLSRL   AX, AX; \
 	JMP     some
 
-// func loadChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size int64)
-TEXT ·loadChunks(SB), NOSPLIT, $0-72
+// func loadChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size, ahead int64)
+TEXT ·loadChunks(SB), NOSPLIT, $0-80
 	BEGIN_MOVING
+	MOVQ ahead+72(FP), R12
+	ADDQ SI, R12
 	CMPQ AX, $4
 	JE   loop4
 	JA   loop8
@@ -115,6 +118,7 @@ loop: \
 	MOVQ    (R8), DX; \
 	VMOVDQU64.Z (DI), K1, Z0; \
 	NARROW  Z0, K1, (SI)(DX*1); \
+	PREFETCHT1 (R12)(DX*1); \
 next: \
 	NEXT_CHUNK(loop); \
 apart: \
@@ -134,9 +138,11 @@ some: \
 	BLSRL   AX, AX; \
 	JMP     some
 
-// func storeChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size int64)
-TEXT ·storeChunks(SB), NOSPLIT, $0-72
+// func storeChunks(row *uint64, data *byte, base int64, offsets *int64, kinds *chunkKind, active *uint64, first, end int, size, ahead int64)
+TEXT ·storeChunks(SB), NOSPLIT, $0-80
 	BEGIN_MOVING
+	MOVQ ahead+72(FP), R12
+	ADDQ SI, R12
 	CMPQ AX, $4
 	JE   loop4
 	JA   loop8

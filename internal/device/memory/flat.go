@@ -11,8 +11,7 @@ import (
 // shared, as fresh and filled ones are, and their place in the array holds nothing of use.
 
 const (
-	// bulkSize is where a write is large enough to gain from the system's huge pages.
-	bulkSize = 4 << 20
+	hugePage = 2 << 20
 	// The array of a block is on Go's heap if it is small. Where memory cannot be mapped, it is
 	// so up to maxHeapFlat, and a larger block has no array.
 	smallFlat, maxHeapFlat = 1 << 20, 256 << 20
@@ -28,6 +27,10 @@ type flatBytes struct {
 	tried    bool // flat has been made, or cannot be
 	mapped   bool
 	resident uint64 // how many pages have been made so
+	// dense is set by a large write. A block that is in full use should have huge pages, and touched
+	// says which regions have been offered one.
+	dense   bool
+	touched []bool
 }
 
 // discarded counts the bytes of the mappings that have been discarded since the last collection.
@@ -65,21 +68,35 @@ func (b *Block) ownPage(offset uint64) *Page {
 	} else {
 		page.Data = make([]byte, size)
 	}
-	if table.resident == b.size/(denseShare*PageSize) {
-		willWrite(table.flat)
-	}
 	table.resident++
+	if table.mapped && (table.dense || table.resident > b.size/(denseShare*PageSize)) {
+		table.touch(offset/hugePage, &page.Data[0])
+	}
 	*b.slot(offset) = page
 	return page
 }
 
+func (t *pageTable) touch(region uint64, scratch *byte) {
+	if t.touched == nil {
+		t.touched = make([]bool, len(t.flat)/hugePage)
+	}
+	if region < uint64(len(t.touched)) && !t.touched[region] {
+		t.touched[region] = true
+		faultInHuge(t.flat[region*hugePage:][:hugePage], scratch)
+	}
+}
+
 // willWrite prepares for a view to be overwritten.
 func (v View) willWrite() {
-	if v.Block.kind != Device || v.Size < bulkSize {
-		return
+	if v.Block.kind == Device && v.Size >= 2*hugePage {
+		v.Block.table().dense = true
 	}
-	if flat := v.Block.table().array(v.Block.size); flat != nil {
-		willWrite(flat[v.Offset:][:v.Size])
+}
+
+// willWrite prepares for fresh memory to be overwritten.
+func willWrite(data []byte) {
+	for at := -addressOf(data) % hugePage; at+hugePage <= uint64(len(data)); at += hugePage {
+		faultInHuge(data[at:][:hugePage], &data[at])
 	}
 }
 

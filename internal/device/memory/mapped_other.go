@@ -8,11 +8,3 @@ func IsMapped(uint64) bool { return false }
 
 // HostHasRoom always reports true here, as there is no way to tell.
 func HostHasRoom(uint64) bool { return true }
-
-func willWrite([]byte) {}
-
-func (*pageTable) mapLazily(uint64) bool { return false }
-
-func giveBackPages([]byte) {}
-
-func addressSpaceIsLimited() bool { return false }
