@@ -117,10 +117,9 @@ func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B, mode Mo
 	if hook.around == nil {
 		err = hook.run(params)
 	} else {
-		var handedOn bool
-		next := func() error { return answer(hub, older, params, backend, mode) }
-		handedOn, err = hub.runAround(hook, params, mode, next)
-		if handedOn {
+		call := &aroundCall[B]{hub: hub, older: older, params: params, backend: backend, mode: mode}
+		err = call.run(hook)
+		if call.handedOn {
 			return err
 		}
 	}
@@ -135,33 +134,45 @@ func answer[B any](hub *Hub, hooks []*Hook, params Params[B], backend B, mode Mo
 	return nil
 }
 
-// runAround reports whether the hook called next, and if so the call's outcome.
-func (h *Hub) runAround(hook *Hook, params any, mode Mode, next func() error) (handedOn bool, err error) {
-	var (
-		undos    []func()
-		answered error
-	)
+// aroundCall is a call as an around hook has it.
+type aroundCall[B any] struct {
+	hub *Hub
+	// older are the replace hooks that the call is handed on to.
+	older   []*Hook
+	params  Params[B]
+	backend B
+	mode    Mode
+
+	handedOn bool
+	answered error
+	undos    []func()
+}
+
+func (c *aroundCall[B]) next() error {
+	c.handedOn = true
+	c.answered = answer(c.hub, c.older, c.params, c.backend, c.mode)
+	if c.answered == nil && c.mode&Undoable != 0 {
+		c.undos = append(c.undos, c.hub.Owner.Checkpoint(c.params))
+	}
+	return c.answered
+}
+
+// run returns the hook's error or, if the hook has called next, the call's outcome.
+func (c *aroundCall[B]) run(hook *Hook) (err error) {
 	err = ErrAborted
 	defer func() {
-		for i := 0; err != nil && i < len(undos); i++ {
-			undos[i]()
+		for i := 0; err != nil && i < len(c.undos); i++ {
+			c.undos[i]()
 		}
 	}()
-	err = hook.around(params, func() error {
-		handedOn = true
-		answered = next()
-		if answered == nil && mode&Undoable != 0 {
-			undos = append(undos, h.Owner.Checkpoint(params))
-		}
-		return answered
-	})
+	err = hook.around(c.params, c.next)
 	switch {
-	case handedOn && errors.Is(err, ErrPass):
-		err = answered
-	case handedOn && err != nil && !fails(err):
+	case c.handedOn && errors.Is(err, ErrPass):
+		err = c.answered
+	case c.handedOn && err != nil && !fails(err):
 		err = nil
 	}
-	return handedOn, err
+	return err
 }
 
 func (h *Hub) runUndoable(hooks []*Hook, params any) (err error) {

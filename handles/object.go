@@ -22,6 +22,7 @@ type Object struct {
 	made, released siteCell
 	// destructors is the newest of the functions given to [Object.OnDestroy].
 	destructors atomic.Pointer[destructor]
+	attachments atomic.Pointer[attachment]
 	nickname    atomic.Pointer[string]
 }
 

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
@@ -109,7 +109,7 @@ func (o clinfoObject) device() (*Device, error) {
 func translate[H handles.Typed](o clinfoObject, prefix string, queries []query) ([]Setting[H], error) {
 	var settings []Setting[H]
 	for _, name := range slices.Sorted(maps.Keys(o)) {
-		if failure, _ := o[name].(string); o[name] == nil || clinfoFailure.MatchString(failure) {
+		if failure, _ := o[name].(string); o[name] == nil || clinfoFailure().MatchString(failure) {
 			continue
 		}
 		for _, key := range keysFor(name, prefix) {
@@ -128,7 +128,7 @@ func translate[H handles.Typed](o clinfoObject, prefix string, queries []query) 
 }
 
 // clinfoFailure is what clinfo prints in place of an answer that the driver refused.
-var clinfoFailure = regexp.MustCompile(`^<.*error.*>$`)
+var clinfoFailure = lazy.Regexp(`^<.*error.*>$`)
 
 // keysFor returns the profile keys that an OpenCL query answers. Most queries map to the key
 // of the same name.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 const (
@@ -67,20 +69,20 @@ func measure(node *yaml.Node, depth int, room *int) error {
 // commonMistakes are the usual causes of a syntax error, which the YAML library reports in its
 // own terms and often on a later line.
 var commonMistakes = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	remedy  string
 }{
-	{regexp.MustCompile("^```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "indent with spaces, not tabs"},
-	{regexp.MustCompile(`^[ -]*[A-Za-z_]\w*:\S`), "put a space after the colon"},
-	{regexp.MustCompile(`^ *-[A-Za-z_{]`), "put a space after the dash"},
-	{regexp.MustCompile(`^[ -]*\w+: +\w[^#]*: `), "put a value that has a colon in quotes"},
+	{lazy.Regexp("^```"), "remove the Markdown fence"},
+	{lazy.Regexp(`^ *\t\s*[^\s#]`), "indent with spaces, not tabs"},
+	{lazy.Regexp(`^[ -]*[A-Za-z_]\w*:\S`), "put a space after the colon"},
+	{lazy.Regexp(`^ *-[A-Za-z_{]`), "put a space after the dash"},
+	{lazy.Regexp(`^[ -]*\w+: +\w[^#]*: `), "put a value that has a colon in quotes"},
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+var syntaxError = lazy.Regexp(`^yaml: (?:line (\d+): )?(.*)`)
 
 func explainSyntax(data []byte, err error) error {
-	parts := syntaxError.FindStringSubmatch(err.Error())
+	parts := syntaxError().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func explainSyntax(data []byte, err error) error {
 	for line := range bytes.Lines(data) {
 		number++
 		for _, slip := range commonMistakes {
-			if slip.pattern.Match(line) {
+			if slip.pattern().Match(line) {
 				return &lineError{number, fmt.Errorf("%s (%w)", slip.remedy, err)}
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -114,7 +114,7 @@ func readList(items []*yaml.Node, into reflect.Value) error {
 func isFlagSet(t reflect.Type) bool { return strings.HasSuffix(t.Name(), "Flags") }
 
 // unclearUnit matches a bare G, which is binary to some tools, and Gb, which is bits.
-var unclearUnit = regexp.MustCompile(`[\d\s]([kKmMgGtTpPeE]|[KMGTPE]i?b)\s*$`)
+var unclearUnit = lazy.Regexp(`[\d\s]([kKmMgGtTpPeE]|[KMGTPE]i?b)\s*$`)
 
 // readInteger reads a whole number, which may have a unit such as GiB.
 func readInteger(text string, into reflect.Value) error {
@@ -134,7 +134,7 @@ func readInteger(text string, into reflect.Value) error {
 	n, err := strconv.ParseUint(digits, base, 64)
 	// A comma may mark thousands or a fraction, so it is refused.
 	if err != nil && strings.ContainsFunc(digits, unicode.IsLetter) && !strings.Contains(digits, ",") {
-		if unclearUnit.MatchString(text) {
+		if unclearUnit().MatchString(text) {
 			return fmt.Errorf("the unit of %q is unclear: write it as in GiB, for 2³⁰ bytes, or GB, for 10⁹", text)
 		}
 		n, err = humanize.ParseBytes(text)

@@ -7,12 +7,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // The limits on a scenario: its bytes, and the files in it.
@@ -111,7 +112,7 @@ func tidy(text []byte) []byte {
 	return tidied
 }
 
-var quotedOrNoBreakSpace = regexp.MustCompile("'[^'\n]*'|\u00a0")
+var quotedOrNoBreakSpace = lazy.Regexp("'[^'\n]*'|\u00a0")
 
 // plainSpaces replaces the no-break spaces of a script that was copied from a web page,
 // except in quotes.
@@ -119,7 +120,7 @@ func plainSpaces(script []byte) []byte {
 	if !bytes.ContainsRune(script, '\u00a0') {
 		return script
 	}
-	return quotedOrNoBreakSpace.ReplaceAllFunc(script, func(match []byte) []byte {
+	return quotedOrNoBreakSpace().ReplaceAllFunc(script, func(match []byte) []byte {
 		if match[0] == '\'' {
 			return match
 		}

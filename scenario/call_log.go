@@ -3,13 +3,13 @@ package scenario
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/internal/call/calllog"
 	"github.com/urmock/urmock/internal/call/successor"
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -74,12 +74,12 @@ func (c *loggedCall) withImplied() (calls []*loggedCall) {
 	return append(calls, c)
 }
 
-var commandFromVariable = regexp.MustCompile(`(?m)^(\s|!|\[.*\])*\S*\$`)
+var commandFromVariable = lazy.Regexp(`(?m)^(\s|!|\[.*\])*\S*\$`)
 
 // mayReadLog reports whether a script may have a command that reads the log.
 func mayReadLog(text string) bool {
 	return strings.Contains(text, "called") || strings.Contains(text, "calls") || strings.Contains(text, "order") ||
-		strings.Contains(text, "$") && commandFromVariable.MatchString(text)
+		strings.Contains(text, "$") && commandFromVariable().MatchString(text)
 }
 
 // startLog logs the calls, unless the script never asks for them: a logged call of a

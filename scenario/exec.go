@@ -9,9 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // testscript's exec keeps all that a program prints, without limit, and its commands cannot be
@@ -21,19 +22,19 @@ import (
 const renamed = "bounded-"
 
 var (
-	processCommand = regexp.MustCompile(`(?m)^([ \t]*(?:\[[^\]\n]*\][ \t]+)*(?:![ \t]+)?)((?:exec|stdin|wait|kill)(?:\s|#))`)
+	processCommand = lazy.Regexp(`(?m)^([ \t]*(?:\[[^\]\n]*\][ \t]+)*(?:![ \t]+)?)((?:exec|stdin|wait|kill)(?:\s|#))`)
 	// Only testscript's own exec can give a program a terminal.
-	terminalCommand = regexp.MustCompile(`(?m)^[^#\n]*\bttyin\s`)
-	backgroundWord  = regexp.MustCompile(`^&(?:(\w+)&)?$`)
+	terminalCommand = lazy.Regexp(`(?m)^[^#\n]*\bttyin\s`)
+	backgroundWord  = lazy.Regexp(`^&(?:(\w+)&)?$`)
 	restoredNames   = strings.NewReplacer(renamed+"exec", "exec", renamed+"stdin", "stdin", renamed+"wait", "wait", renamed+"kill", "kill")
 )
 
 func renameProcessCommands(script []byte) []byte {
 	mentions := func(word string) bool { return bytes.Contains(script, []byte(word)) }
-	if !mentions("exec") || mentions("ttyin") && terminalCommand.Match(script) {
+	if !mentions("exec") || mentions("ttyin") && terminalCommand().Match(script) {
 		return script
 	}
-	return processCommand.ReplaceAll(script, []byte("${1}"+renamed+"${2}"))
+	return processCommand().ReplaceAll(script, []byte("${1}"+renamed+"${2}"))
 }
 
 // process is a program that an exec line has started.
@@ -56,7 +57,7 @@ func (in invocation) setStdin() error {
 // exec handles "exec PROGRAM ARG… [&|&NAME&]".
 func (in invocation) exec() error {
 	args, p := in.args, &process{mustFail: in.negated, ended: make(chan struct{})}
-	background := backgroundWord.FindStringSubmatch(args[len(args)-1])
+	background := backgroundWord().FindStringSubmatch(args[len(args)-1])
 	if background != nil {
 		args, p.name = args[:len(args)-1], background[1]
 	}
@@ -103,12 +104,12 @@ func (in invocation) start(p *process, args []string) (err error) {
 	return nil
 }
 
-var emptyVariable = regexp.MustCompile(`(?m)^[ \t]*env[ \t](?:[^#\n]*[ \t])?(\w+=)(?:'')?(?:\s|$)`)
+var emptyVariable = lazy.Regexp(`(?m)^[ \t]*env[ \t](?:[^#\n]*[ \t])?(\w+=)(?:'')?(?:\s|$)`)
 
 // emptyVariables returns the variables that the script sets to an empty value, which
 // testscript does not distinguish from unset ones.
 func (s *script) emptyVariables() (env []string) {
-	for _, match := range emptyVariable.FindAllStringSubmatch(s.text, -1) {
+	for _, match := range emptyVariable().FindAllStringSubmatch(s.text, -1) {
 		env = append(env, match[1])
 	}
 	return env

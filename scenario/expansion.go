@@ -3,8 +3,9 @@ package scenario
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // maxExpansion is the most that the values of variables may add to a script.
@@ -13,7 +14,7 @@ const maxExpansion = 64 << 20
 // inheritedLength stands for the length of a variable that the script has not set, such as WORK.
 const inheritedLength = 128
 
-var scriptWord = regexp.MustCompile(`(?:'[^']*'|[^\s'])+`)
+var scriptWord = lazy.Regexp(`(?:'[^']*'|[^\s'])+`)
 
 // checkExpansion refuses a script whose variables would grow past the limit, as they do after
 // thirty lines of "env A=$A$A". testscript expands a line before any command here sees it, so
@@ -30,7 +31,7 @@ func checkExpansion(script string) (line int, err error) {
 			continue
 		}
 		maySet := false
-		for _, word := range scriptWord.FindAllString(text, -1) {
+		for _, word := range scriptWord().FindAllString(text, -1) {
 			if word[0] == '#' {
 				break
 			}

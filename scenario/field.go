@@ -98,7 +98,7 @@ type assignment struct{ path, value string }
 func cutAssignment(word string) (assignment, bool) {
 	path, value, ok := strings.Cut(word, "=")
 	first, _, _ := strings.Cut(path, ".")
-	return assignment{path, value}, ok && validName.MatchString(first)
+	return assignment{path, value}, ok && validName().MatchString(first)
 }
 
 // assignments takes the leading assignments off words, and checks their paths.

@@ -4,19 +4,19 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 )
 
 var (
-	validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+	validName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_]*$`)
 	// machineName matches the names that every script starts with.
-	machineName = regexp.MustCompile(`^(adapter|platform|device|gpu|cpu)(\d{0,4})$`)
+	machineName = lazy.Regexp(`^(adapter|platform|device|gpu|cpu)(\d{0,4})$`)
 )
 
 // bind gives a value a name. The name "_" drops it.
@@ -24,7 +24,7 @@ func (s *script) bind(name string, value reflect.Value) error {
 	if name == "_" {
 		return nil
 	}
-	if !validName.MatchString(name) || isNull(name) {
+	if !validName().MatchString(name) || isNull(name) {
 		return fmt.Errorf("%q cannot be a name: use letters, digits and _, starting with a letter", name)
 	}
 	if value.Type() == bytesType {
@@ -61,7 +61,7 @@ func (s *script) named(text string) (value reflect.Value, ok bool) {
 
 // machinePart finds a name such as "gpu" or "platform1". Its calls are not hooked or counted.
 func (s *script) machinePart(name string) (reflect.Value, bool) {
-	match := machineName.FindStringSubmatch(name)
+	match := machineName().FindStringSubmatch(name)
 	if match == nil {
 		return reflect.Value{}, false
 	}

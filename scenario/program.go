@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/internal/support/friend"
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/native"
 )
 
@@ -134,13 +134,13 @@ func (in invocation) findProgram(name string) (string, error) {
 	return "", fmt.Errorf("there is no executable %q %s", name, where)
 }
 
-var variableName = regexp.MustCompile(`(\w+)=`)
+var variableName = lazy.Regexp(`(\w+)=`)
 
 // environment returns the script's variables. As testscript does not list them, their
 // names are taken from those it began with and from the script's text.
 func (in invocation) environment() []string {
 	env := []string{"PWD=" + in.ts.MkAbs(".")}
-	for _, match := range variableName.FindAllStringSubmatch(strings.Join(in.variables, "\n")+"\n"+in.text, -1) {
+	for _, match := range variableName().FindAllStringSubmatch(strings.Join(in.variables, "\n")+"\n"+in.text, -1) {
 		name := match[1]
 		if value := in.ts.Getenv(name); value != "" && name != "PWD" && !slices.Contains(env, name+"="+value) {
 			env = append(env, name+"="+value)

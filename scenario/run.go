@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // Outcome is how a scenario ended.
@@ -70,7 +71,7 @@ func failure(s Scenario, log string, err error) Result {
 	return Result{Outcome: Failed, Message: message, Log: log + "FAIL: " + report + "\n"}
 }
 
-var failLine = regexp.MustCompile(`(?m)^FAIL: (.*)`)
+var failLine = lazy.Regexp(`(?m)^FAIL: (.*)`)
 
 func (o Options) run(ctx context.Context, s Scenario) Result {
 	archive, err := openArchive(s.Path)
@@ -104,7 +105,7 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 		findings = errors.Join(findings, archive.saveUpdates())
 	}
 	var result Result
-	switch failed := failLine.FindStringSubmatch(log); {
+	switch failed := failLine().FindStringSubmatch(log); {
 	case t.outcome == Failed && failed != nil:
 		result = Result{Outcome: Failed, Message: failed[1], Log: log + script.findingsSoFar()}
 	case t.outcome == Failed:

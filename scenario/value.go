@@ -118,7 +118,7 @@ func (s *script) setParts(v reflect.Value, text string) error {
 
 func (s *script) setNumber(v reflect.Value, text string) error {
 	err := setLiteral(v, text)
-	if _, isNamed := s.named(text); err != nil && !isNamed && validName.MatchString(text) && v.Kind() != reflect.Bool {
+	if _, isNamed := s.named(text); err != nil && !isNamed && validName().MatchString(text) && v.Kind() != reflect.Bool {
 		return s.unknownName(text)
 	}
 	return err

@@ -24,7 +24,7 @@ import (
 
 // Origin implements [capi.Host].
 func (host) Origin() abi.Origin {
-	call := C.guest_current()
+	call := currentCall.Load()
 	if call == nil || call.form == 0 {
 		return abi.Origin{}
 	}

@@ -9,7 +9,6 @@
 #include "_cgo_export.h"
 
 static _Thread_local guest_call *current;
-static atomic_int threads_in_library;
 static atomic_bool started;
 
 // An atexit handler would be too early: the SYCL runtime releases its objects later.
@@ -47,25 +46,25 @@ bool guest_enter(guest_call *call, bool capture) {
 	}
 	call->outer = current;
 	current = call;
-	threads_in_library++;
+	guest_count_thread(1);
 	return true;
 }
 
 void guest_leave(guest_call *call) {
-	threads_in_library--;
+	guest_count_thread(-1);
 	current = call->outer;
 	guest_return_signals(call);
 }
 
 void guest_before_hook(void) {
 	if (current) {
-		threads_in_library--;
+		guest_count_thread(-1);
 	}
 }
 
 void guest_after_hook(void) {
 	if (current) {
-		threads_in_library++;
+		guest_count_thread(1);
 	}
 }
 
@@ -85,7 +84,7 @@ void guest_after_callback(void) {
 
 guest_call *guest_current(void) { return current; }
 
-int guest_threads_in_library(void) { return threads_in_library; }
+guest_call **guest_current_address(void) { return &current; }
 
 // urmock_mark names what the program does from now on, such as a test. Findings
 // carry the mark that was set when the calls behind them were made. NULL clears it.

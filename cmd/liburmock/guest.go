@@ -3,7 +3,6 @@
 package main
 
 // #cgo CFLAGS: -ftls-model=initial-exec
-// #cgo nocallback guest_current
 // #include <stdlib.h>
 // #include "guest.h"
 import "C"
@@ -22,6 +21,7 @@ import (
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/process/threads"
+	"github.com/urmock/urmock/internal/support/threadlocal"
 )
 
 // process returns the one mock that all fronts share, or nil if it could not be set up.
@@ -35,6 +35,9 @@ var process = sync.OnceValue(func() *guest.Process {
 	mark.CompareAndSwap(nil, p.EnterRunningTest())
 	return p
 })
+
+// currentCall is the calling thread's innermost call into the library, or nil.
+var currentCall = threadlocal.Find(func() **C.guest_call { return C.guest_current_address() })
 
 var mark atomic.Value
 
@@ -74,7 +77,7 @@ func (host) Getenv(name string) string {
 
 func (host) Stdout() io.Writer { return stream{C.stdout} }
 func (host) Stderr() io.Writer { return stream{C.stderr} }
-func (host) Stack() []uintptr  { return returnsOf(C.guest_current()) }
+func (host) Stack() []uintptr  { return returnsOf(currentCall.Load()) }
 func (host) IsGo() bool        { return bool(C.guest_is_go()) }
 
 func (host) CanAct(blocked int) bool {

@@ -41,9 +41,13 @@ void guest_after_hook(void);
 
 // guest_current returns this thread's innermost call, or NULL.
 guest_call *guest_current(void);
+// guest_current_address returns where this thread keeps that, for Go to read.
+guest_call **guest_current_address(void);
 // guest_threads_in_library counts the threads that are in a call, except those in a callback:
 // they run the program's code, and may be blocked on its locks.
 int guest_threads_in_library(void);
+// guest_count_thread adds to that count, as this thread enters or leaves.
+void guest_count_thread(int change);
 
 // guest_forked reports whether the process is a forked child. Such a child inherits its parent's
 // objects and runs their destructors, so an entry point that releases one must just succeed.

@@ -78,7 +78,7 @@ func argumentCompleter(cmd *cobra.Command) completer {
 	case strings.HasPrefix(path, "urmock trace "):
 		return files("jsonl")
 	case path == "urmock files":
-		return oneOf(filePaths()...)
+		return func(word string) ([]string, cobra.ShellCompDirective) { return oneOf(filePaths()...)(word) }
 	case path == "urmock devices", path == "urmock version":
 		return oneOf()
 	}

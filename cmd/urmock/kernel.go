@@ -16,6 +16,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/simfile"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/support/smallheap"
 )
 
 // kernelJob is one run of "urmock kernel".
@@ -41,6 +42,8 @@ and print the buffers that it marks with dump. The program may be OpenCL C or SP
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
+			// Nearly all that a launch allocates stays in use until it ends.
+			smallheap.Allow(16 << 20)
 			if canShowLaunches() {
 				job.meter = launch.NewMeter(new(launchLine))
 			}

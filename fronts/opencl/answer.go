@@ -100,7 +100,7 @@ func references[H handles.Typed](d *Driver, h H, key info.Key[H, uint32]) (answe
 
 // givenProperties answers with the list that an object was made with.
 func givenProperties[H handles.Typed](d *Driver, h H) (answer, error) {
-	given, _ := recordOf(&d.properties, h)
+	given, _ := recordOf(d, &d.properties, h)
 	return array(given)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/internal/compute/clc"
 	"github.com/urmock/urmock/internal/front"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
@@ -145,39 +146,40 @@ func (d *Driver) shareContext(a, b handles.Handle) bool {
 	return one == other || one == 0 || other == 0 || d.origin(one) == d.origin(other)
 }
 
-// objectTable holds a value for each of some objects, for as long as they live.
+// objectTable holds a value for each of some objects. The values are attached to the objects, and
+// so go when those do.
 type objectTable[V any] struct {
-	mu     sync.Mutex
-	values map[handles.Handle]V
+	// strays has the values of made-up handles, which a hook may have given out.
+	strays sync.Map
 }
 
-func recordOf[H handles.Typed, V any](l *objectTable[V], h H) (V, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	value, ok := l.values[handles.Handle(h)]
+// objectOf returns nil for a made-up handle.
+func (d *Driver) objectOf(h handles.Handle) *handles.Object {
+	o := d.mock.Handles.Find(h)
+	if o == nil {
+		o, _ = d.mock.Handles.Lookup(h, h.Kind()) // It may be a handle that the table has borrowed.
+	}
+	return o
+}
+
+func recordOf[H handles.Typed, V any](d *Driver, l *objectTable[V], h H) (V, bool) {
+	var found any
+	if o := d.objectOf(handles.Handle(h)); o != nil {
+		found = friend.Of(d.mock.Handles).Attached(o, l)
+	} else {
+		found, _ = l.strays.Load(handles.Handle(h))
+	}
+	value, ok := found.(V)
 	return value, ok
 }
 
 // record gives an object a value unless it has one, and returns the one it has.
-func record[H handles.Typed, V any](d *Driver, l *objectTable[V], object H, value V) V {
-	h := handles.Handle(object)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if known, ok := l.values[h]; ok {
-		return known
+func record[H handles.Typed, V any](d *Driver, l *objectTable[V], h H, value V) V {
+	if o := d.objectOf(handles.Handle(h)); o != nil {
+		return friend.Of(d.mock.Handles).Attach(o, l, value).(V)
 	}
-	if l.values == nil {
-		l.values = map[handles.Handle]V{}
-	}
-	l.values[h] = value
-	// This fails only for a made-up handle, which a hook may have given out and which is never
-	// destroyed.
-	_ = front.OnDestroy(d.mock.Handles, h, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.values, h)
-	})
-	return value
+	known, _ := l.strays.LoadOrStore(handles.Handle(h), value)
+	return known.(V)
 }
 
 func retain[H handles.Typed](d *Driver, h H) error  { return ur.Retain(d.mock, handles.Handle(h)) }

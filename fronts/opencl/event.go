@@ -63,7 +63,7 @@ func (d *Driver) failure(h ur.Event) cl.Status {
 
 // commandOf describes the command of an event, also of one that was made through UR.
 func (d *Driver) commandOf(h ur.Event) command {
-	if known, ok := recordOf(&d.commands, h); ok {
+	if known, ok := recordOf(d, &d.commands, h); ok {
 		return known
 	}
 	switch ask(d, h, info.EventCommandType) {

@@ -79,7 +79,7 @@ func (d *Driver) recordMemory(m *memory, size int, h ur.Mem, err error) (ur.Mem,
 
 // memoryOf describes a buffer or an image, also one that was made through UR.
 func (d *Driver) memoryOf(h ur.Mem) *memory {
-	if m, ok := recordOf(&d.memories, h); ok {
+	if m, ok := recordOf(d, &d.memories, h); ok {
 		return m
 	}
 	m := &memory{kind: cl.MemObjectBuffer, flags: cl.MemReadWrite, size: ask(d, h, info.MemSize), image: d.describeImage(h)}

@@ -157,7 +157,7 @@ func (d *Driver) allocationInfo(c ur.Context, ptr ur.Ptr, name uint32) (answer, 
 	case cl.MemAllocSizeIntel:
 		return forward(d, c, info.USMAllocSize.At(ptr))
 	}
-	request, _ := recordOf(&d.usmRequests, d.allocationAt(ptr))
+	request, _ := recordOf(d, &d.usmRequests, d.allocationAt(ptr))
 	switch {
 	case name == cl.MemAllocFlagsIntel:
 		return value(request.flags)

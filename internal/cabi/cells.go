@@ -25,16 +25,16 @@ type Cells struct {
 	mu       sync.RWMutex
 	dispatch uintptr
 	// Consecutive handles share a page. Both maps are keyed by its first cell.
-	pages  map[handles.Handle]*page
+	pages  map[handles.Handle]*place
 	places map[uintptr]*place
 	spare  []page
-	// recent spares most calls the lock and the map.
-	recent [64]atomic.Pointer[place]
+	// These spare most calls the lock and the map.
+	recentPages, recentPlaces [64]atomic.Pointer[place]
 }
 
-// place is where a page starts, and the handle of that cell.
+// place is a page, and the handle of its first cell.
 type place struct {
-	start uintptr
+	cells *page
 	first handles.Handle
 	// width is the size of each cell.
 	width uintptr
@@ -67,7 +67,7 @@ func (c *Cells) SetDispatch(table uintptr) {
 	defer c.mu.Unlock()
 	c.dispatch = table
 	for first, p := range c.pages {
-		c.fill(p, first)
+		c.fill(p.cells, first)
 	}
 }
 
@@ -83,14 +83,14 @@ func (c *Cells) Address(h handles.Handle) uintptr {
 		return uintptr(h)
 	}
 	words := wordsOf(h)
-	first := h - h%(pageCells/words)
-	c.mu.RLock()
-	p := c.pages[first]
-	c.mu.RUnlock()
-	if p == nil {
-		p = c.addPage(first)
+	first := h &^ (pageCells>>bits.TrailingZeros64(uint64(words)) - 1)
+	recent := &c.recentPages[(uint(h)/pageCells+uint(h.Kind())*5)%uint(len(c.recentPages))]
+	p := recent.Load()
+	if p == nil || p.first != first {
+		p = c.pageOf(first)
+		recent.Store(p)
 	}
-	cell := p[(h-first)*words:][:words]
+	cell := p.cells[(h-first)*words:][:words]
 	if words == dummyWords && c.Payload != nil {
 		c.point(cell, c.Payload(h))
 	}
@@ -110,9 +110,9 @@ func (c *Cells) point(cell []uintptr, payload []byte) {
 // Handle is the reverse of Address. For an address that is no cell, it returns a handle for which
 // [handles.Handle.IsMadeUp] holds.
 func (c *Cells) Handle(address uintptr) handles.Handle {
-	start, recent := address-address%pageSize, &c.recent[address/pageSize%uintptr(len(c.recent))]
+	start, recent := address-address%pageSize, &c.recentPlaces[address/pageSize%uintptr(len(c.recentPlaces))]
 	p := recent.Load()
-	if p == nil || p.start != start {
+	if p == nil || uintptr(unsafe.Pointer(p.cells)) != start {
 		c.mu.RLock()
 		p = c.places[start]
 		c.mu.RUnlock()
@@ -127,23 +127,23 @@ func (c *Cells) Handle(address uintptr) handles.Handle {
 	return stray
 }
 
-func (c *Cells) addPage(first handles.Handle) *page {
+// pageOf returns the page that starts with a handle, and makes it if there is none.
+func (c *Cells) pageOf(first handles.Handle) *place {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if p := c.pages[first]; p != nil {
 		return p
 	}
 	if c.pages == nil {
-		c.pages, c.places = map[handles.Handle]*page{}, map[uintptr]*place{}
+		c.pages, c.places = map[handles.Handle]*place{}, map[uintptr]*place{}
 	}
 	if len(c.spare) == 0 {
 		c.spare = alignedPages()
 	}
-	p := &c.spare[0]
+	p := &place{&c.spare[0], first, uintptr(wordsOf(first)) * cellSize}
 	c.spare = c.spare[1:]
-	c.fill(p, first)
-	start := uintptr(unsafe.Pointer(p))
-	c.pages[first], c.places[start] = p, &place{start, first, uintptr(wordsOf(first)) * cellSize}
+	c.fill(p.cells, first)
+	c.pages[first], c.places[uintptr(unsafe.Pointer(p.cells))] = p, p
 	return p
 }
 

@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"sync"
 
 	"github.com/urmock/urmock/include"
 	"github.com/urmock/urmock/internal/support/version"
@@ -40,16 +41,19 @@ func All() []File {
 // and no other program does.
 func Python() []File { return collect(sources, "python", "") }
 
+// versionNumber is for CMake and Python's packaging, which know only versions made of numbers.
+var versionNumber = sync.OnceValue(func() string {
+	return cmp.Or(regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(version.String()), "0.0.0")
+})
+
 // collect returns the files at or below root, with destination in the place of root.
 func collect(source fs.FS, root, destination string) (files []File) {
-	// CMake and Python's packaging know only versions made of numbers.
-	number := cmp.Or(regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(version.String()), "0.0.0")
 	// Reading what is embedded cannot fail.
 	_ = fs.WalkDir(source, root, func(name string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() && path.Ext(name) != ".go" {
 			content, _ := fs.ReadFile(source, name)
 			within, _ := filepath.Rel(root, name)
-			files = append(files, File{path.Join(destination, filepath.ToSlash(within)), bytes.ReplaceAll(content, []byte("@VERSION@"), []byte(number))})
+			files = append(files, File{path.Join(destination, filepath.ToSlash(within)), bytes.ReplaceAll(content, []byte("@VERSION@"), []byte(versionNumber()))})
 		}
 		return nil
 	})

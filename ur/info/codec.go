@@ -80,6 +80,18 @@ func Decode(data []byte, into any) error {
 	return nil
 }
 
+// decode is [Decode] for an answer of a known type. A plain one needs no reflection.
+func decode[T any](data []byte) (value T, err error) {
+	_, isBool := any((*T)(nil)).(*bool)
+	if size := int(unsafe.Sizeof(value)); isPlain[T]() && len(data) == size && (!isBool || data[0] <= 1) {
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&value)), size), data)
+		return value, nil
+	}
+	decoded := new(T)
+	err = Decode(data, decoded)
+	return *decoded, err
+}
+
 // cStruct is the layout of the two answers that are structs with an stype.
 type cStruct struct {
 	stype uint64
@@ -114,12 +126,18 @@ func memoryOf(v reflect.Value) []byte {
 	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
 }
 
-// put is [ur.PutAnswer] for a value. A number, bool, enum or handle, which are the
-// answers that fit a word, needs neither reflection nor a copy.
+// isPlain reports whether C holds a value of type T as Go does. That is so for an array, and for a
+// number, bool, enum or handle, which are the answers that fit a word.
+func isPlain[T any]() bool {
+	var value T
+	return unsafe.Sizeof(value) <= 8 || reflect.TypeFor[T]().Kind() == reflect.Array
+}
+
+// put is [ur.PutAnswer] for a value. A plain one needs neither reflection nor a copy.
 func put[T any](dst []byte, value T) (int, error) {
 	size := int(unsafe.Sizeof(value))
 	switch {
-	case size > 8:
+	case !isPlain[T]():
 		return ur.PutAnswer(dst, Encode(value))
 	case len(dst) >= size:
 		*(*T)(unsafe.Pointer(unsafe.SliceData(dst))) = value

@@ -71,14 +71,14 @@ func Matches(pattern, asked ur.Query) bool {
 // for any other asks the size first. An answer of the wrong size is an error that
 // wraps [ur.ErrInvalidSize].
 func Get[H handles.Typed, T any](api ur.API, object H, key Key[H, T]) (T, error) {
-	var value T
 	query := key.query
 	query.Object = handles.Handle(object)
 	data, err := Fetch(api, query)
-	if err == nil {
-		err = Decode(data, &value)
+	if err != nil {
+		var none T
+		return none, err
 	}
-	return value, err
+	return decode[T](data)
 }
 
 // maxAnswer keeps a wrong size, which a hook may give, from taking all memory.

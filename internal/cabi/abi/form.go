@@ -2,7 +2,8 @@ package abi
 
 import (
 	"runtime"
-	"strings"
+	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/urmock/urmock/internal/cabi"
@@ -38,25 +39,41 @@ const (
 )
 
 // Words returns the size of the frame.
-func (f Form) Words() int { return traits[f].words }
+func (f Form) Words() int { return len(f.trait().masks) }
 
 // trait is what every call needs to know of its form.
 type trait struct {
-	words   int
+	// masks has, for each word of the frame, the bits that the caller sets.
+	masks   []word
 	isQuery bool
 	// isSeveral is set if it takes more than one call in Go to answer.
 	isSeveral bool
 }
 
-var traits = func() (all [len(signatures)]trait) {
-	for form := range Form(len(all)) {
-		sizes, t := signatures[form].sizes, &all[form]
-		t.words = len(sizes) + (rectWords-1)*strings.Count(sizes, string(rect))
-		_, t.isQuery = form.Function().NewParams().(ur.QueryParams)
-		_, t.isSeveral = frameAt(form, nil).(answerer)
+// traits are worked out at each form's first call, since a program calls only a few.
+var traits [len(signatures)]atomic.Pointer[trait]
+
+func (f Form) trait() *trait {
+	if t := traits[f].Load(); t != nil {
+		return t
 	}
-	return all
-}()
+	return f.findTrait()
+}
+
+func (f Form) findTrait() *trait {
+	t := new(trait)
+	for _, size := range []byte(signatures[f].sizes) {
+		if size == rect {
+			t.masks = append(t.masks, slices.Repeat([]word{^word(0)}, rectWords)...)
+		} else {
+			t.masks = append(t.masks, ^word(0)>>(64-8*(size-'0')))
+		}
+	}
+	_, t.isQuery = f.Function().NewParams().(ur.QueryParams)
+	_, t.isSeveral = frameAt(f, nil).(answerer)
+	traits[f].Store(t)
+	return t
+}
 
 // Arguments returns the integers that put a frame where the C function expects it.
 // They may point into the frame, so that must be on the heap and be kept alive.
@@ -87,18 +104,12 @@ func (f Form) Arguments(frame []uintptr) []uintptr {
 // Unpack is the reverse of [Form.Arguments]: it turns the integers that a C function was
 // called with into the frame, where they lie. C leaves the upper bytes of a narrow one unset.
 func (f Form) Unpack(words *[Words]uintptr) {
-	sizes := signatures[f].sizes
-	if f.Words() > len(sizes) {
+	sizes, masks := signatures[f].sizes, f.trait().masks
+	if len(masks) > len(sizes) {
 		unpackRects(sizes, words)
 	}
-	at := 0
-	for _, size := range []byte(sizes) {
-		if size == rect {
-			at += rectWords
-			continue
-		}
-		words[at] &= ^word(0) >> (64 - 8*(size-'0'))
-		at++
+	for i, mask := range masks {
+		words[i] &= mask
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *Server) Serve(form Form, words unsafe.Pointer) ur.Result {
 	if err != nil {
 		return ur.ResultOf(err)
 	}
-	if traits[form].isQuery {
+	if form.trait().isQuery {
 		spareQueries[form].Put(call)
 	}
 	return ur.Success
@@ -79,7 +79,7 @@ type serving struct {
 var spareQueries [len(signatures)]sync.Pool
 
 func takeServing(form Form) *serving {
-	if traits[form].isQuery {
+	if form.trait().isQuery {
 		if spare, ok := spareQueries[form].Get().(*serving); ok {
 			return spare
 		}

@@ -109,7 +109,7 @@ type Origin struct {
 // frameFor returns the caller's own frame if that is the one of a call to f, and else zero.
 func (o Origin) frameFor(f ur.Function, shape Shape) Frame {
 	// A frame that is answered by several calls stands for none of them.
-	if !shape.fits(f, o.Form) || traits[o.Form].isSeveral {
+	if !shape.fits(f, o.Form) || o.Form.trait().isSeveral {
 		return Frame{}
 	}
 	return Frame{o.Form, unsafe.Slice((*word)(o.Words), o.Form.Words())}

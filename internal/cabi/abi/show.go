@@ -157,7 +157,7 @@ type inputsBefore struct {
 }
 
 func (b *inputsBefore) note(s *Server, frame Frame) {
-	if traits[frame.Form].isQuery {
+	if frame.Form.trait().isQuery {
 		copy(b.words[:], frame.Words)
 	} else {
 		b.params, _ = s.inputs(frame) // An error shows when they are read again.

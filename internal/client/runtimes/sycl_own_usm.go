@@ -60,8 +60,10 @@ func (r *SYCL) watchLaunches(z *ze.Mock) {
 func (r *SYCL) watchFrees() {
 	skipForRuntime(r, &r.mock.On.USMEndUseExt)
 	r.mock.On.USMFree.Around(func(call *ur.USMFreeParams, next func() error) error {
-		o := r.mock.Handles.Peek(r.mock.Sim.Allocation(call.Mem), handles.USM)
-		if o != nil && r.IsCalling() && !r.OwnsUSM(o) {
+		if !r.IsCalling() {
+			return next()
+		}
+		if o := r.mock.Handles.Peek(r.mock.Sim.Allocation(call.Mem), handles.USM); o != nil && !r.OwnsUSM(o) {
 			_ = r.mock.Sim.USMEndUseExt(call.Mem) // It cannot fail.
 		}
 		return next()

@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,12 +44,13 @@ const (
 )
 
 // Settings returns the changes to env, an environment from [Environment], that send a SYCL
-// runtime on machine this way. Each is NAME=VALUE, or a bare NAME to unset. See [Apply], and
-// [Visible] for forceGPU.
+// runtime on machine, or on the default if that is nil, this way. Each is NAME=VALUE, or a bare
+// NAME to unset. See [Apply], and [Visible] for forceGPU.
 func (v Via) Settings(env []string, machine *profile.Profile, forceGPU *int) []string {
 	if v != ViaLevelZero && v != ViaOpenCL {
 		return nil
 	}
+	machine = cmp.Or(machine, profile.Default())
 	// The library says what is wrong with a variable.
 	if visible, err := Visible(machine, func(name string) string { return lookUp(env, name) }, forceGPU); err == nil {
 		machine = visible

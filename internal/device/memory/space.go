@@ -42,7 +42,9 @@ type Space struct {
 	mu    sync.RWMutex
 	slots uint64 // device slots handed out so far
 	hosts uint64 // host blocks made so far
-	index index
+	// devices has the blocks at device addresses, and index those of the host.
+	devices slotTable
+	index   index
 
 	freed      []*Block // oldest first
 	freedBytes uint64   // host memory that the blocks in freed hold on to
@@ -71,7 +73,10 @@ func (s *Space) place(b *Block) (*Block, error) {
 	s.slots += slots
 	b.address = start + slotSize/2
 	b.addressRange = Range{start, start + slots*slotSize}
-	s.index.add(b)
+	if s.devices == nil {
+		s.devices = slotTable{}
+	}
+	s.devices.add(b)
 	return b, nil
 }
 
@@ -99,7 +104,11 @@ func (s *Space) FreeAfter(b *Block, unwatch func()) {
 		oldest := s.freed[0]
 		s.freed[0], s.freed = nil, s.freed[1:]
 		s.freedBytes -= uint64(len(oldest.backing))
-		s.index.remove(oldest)
+		if oldest.kind == Host {
+			s.index.remove(oldest)
+		} else {
+			s.devices.remove(oldest)
+		}
 		strays = oldest.auditFreed(strays)
 		s.releaseBacking(oldest)
 	}
@@ -116,11 +125,11 @@ func (s *Space) FreeAfter(b *Block, unwatch func()) {
 func (s *Space) Find(address uint64) *Block {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if b := s.index.find(address); b != nil {
-		return b
-	}
 	if address-deviceStart >= s.slots*slotSize {
-		return nil
+		return s.index.find(address)
+	}
+	if b := s.devices.find(address); b != nil {
+		return b
 	}
 	forgotten := &Block{kind: Device, address: address}
 	forgotten.freed.Store(true)

@@ -68,11 +68,14 @@ type free struct {
 
 // noteFree keeps what the launcher needs to judge the leaks of C++ that calls exit.
 func (p *Process) noteFree(call *ur.USMFreeParams) error {
-	o, returns := p.Mock.Handles.Peek(p.Mock.Sim.Allocation(call.Mem), handles.USM), p.host.Stack()
-	key := maphash.Bytes(p.seed, ur.Bytes(returns))
-	if _, known := p.frees.Load(key); !known && o != nil {
+	at := p.stackOf(p.host.Stack())
+	if at.hasFreed.Load() {
+		return nil
+	}
+	if o := p.Mock.Handles.Peek(p.Mock.Sim.Allocation(call.Mem), handles.USM); o != nil {
 		made, _ := o.Sites()
-		p.frees.Store(key, free{p.stackOf(returns), made})
+		p.frees.LoadOrStore(maphash.Bytes(p.seed, ur.Bytes(at.returns)), free{at, made})
+		at.hasFreed.Store(true)
 	}
 	return nil
 }

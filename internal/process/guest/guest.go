@@ -21,6 +21,7 @@ import (
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/friend"
+	"github.com/urmock/urmock/internal/support/smallheap"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/urmock"
@@ -97,9 +98,6 @@ type Process struct {
 	seed  maphash.Seed
 	// stacks has recent stacks, by their hash.
 	stacks [256]atomic.Pointer[stack]
-	// ballast is never touched, so it takes no memory, but it spares a short program
-	// the collections of a small heap.
-	ballast []byte
 
 	mu      sync.Mutex
 	skipped map[string]bool
@@ -116,7 +114,9 @@ type Process struct {
 // Start sets up the process's mock, as the launcher says or, if there is none, as
 // the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
-	p := &Process{host: host, seed: maphash.MakeSeed(), skipped: map[string]bool{}, ballast: make([]byte, 16<<20)}
+	// More room would cost more in fresh pages than it saves in collections.
+	smallheap.Allow(8 << 20)
+	p := &Process{host: host, seed: maphash.MakeSeed(), skipped: map[string]bool{}}
 	p.console.process, p.judged = p, map[*handles.Object]bool{}
 	var err error
 	if address := host.Getenv(wire.LauncherVariable); address != "" {

@@ -1,11 +1,13 @@
 package guest
 
 import (
+	"bytes"
 	"fmt"
 	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -23,6 +25,8 @@ type stack struct {
 	// hasSYCL reports whether the SYCL runtime is among the callers.
 	hasSYCL func() bool
 	caller  func() string
+	// hasFreed is set once [Process.noteFree] has kept a free with these return addresses.
+	hasFreed atomic.Bool
 }
 
 // stackOf returns the stack of some return addresses, which it does not keep. A loop
@@ -30,7 +34,7 @@ type stack struct {
 func (p *Process) stackOf(returns []uintptr) *stack {
 	mark, recent := p.host.Mark(), &p.stacks[maphash.Bytes(p.seed, ur.Bytes(returns))%uint64(len(p.stacks))]
 	s := recent.Load()
-	if s == nil || s.mark != mark || !slices.Equal(s.returns, returns) {
+	if s == nil || s.mark != mark || !bytes.Equal(ur.Bytes(s.returns), ur.Bytes(returns)) {
 		s = newStack(p.host, returns, mark)
 		recent.Store(s)
 	}

@@ -221,7 +221,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 // environment adds to env what leads the program to the library, and the library to the launcher.
 func (l *launch) environment(env []string, address string) []string {
 	env = runtimes.WithEarlyLibrary(runtimes.Environment(env, l.loadAs), l.scout)
-	return append(runtimes.Apply(env, l.Via.Settings(env, cmp.Or(l.Profile, profile.Default()), l.ForceGPU)),
+	return append(runtimes.Apply(env, l.Via.Settings(env, l.Profile, l.ForceGPU)),
 		wire.LibraryVariable+"="+l.loadAs,
 		wire.LauncherVariable+"="+address+" "+l.secret,
 	)

@@ -2,9 +2,11 @@ package launcher
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
+	"syscall"
 	"time"
 )
 
@@ -32,21 +34,32 @@ func processesWithEnv(prefix string, ancestor int, started time.Time) (found []O
 }
 
 // processesSince lists at least the processes that are younger than one that was started
-// at some time. Looking at all would add noticeably to a short run, in which IDs count up
+// at some time. Listing all would add noticeably to a short run, in which IDs count up
 // and cannot come full circle.
 func processesSince(first int, started time.Time) (pids []int) {
+	const fewIDs = 1000
+	newest := newestPID()
+	if time.Since(started) > time.Second || newest < first || newest > first+fewIDs {
+		return allProcesses()
+	}
+	for pid := first + 1; pid <= newest; pid++ {
+		// No signal is sent. Most of the IDs are those of threads, for which this fails too.
+		if !errors.Is(syscall.Tgkill(pid, pid, 0), syscall.ESRCH) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func allProcesses() (pids []int) {
 	folder, err := os.Open("/proc")
 	if err != nil {
 		return nil
 	}
 	defer folder.Close()                //nolint:errcheck // It is only read.
 	names, _ := folder.Readdirnames(-1) // After an error, the names so far are the best there is.
-	if time.Since(started) > time.Second || newestPID() < first {
-		first = 0
-	}
 	for _, name := range names {
-		pid, err := strconv.Atoi(name)
-		if err == nil && pid > first {
+		if pid, err := strconv.Atoi(name); err == nil {
 			pids = append(pids, pid)
 		}
 	}

@@ -16,8 +16,10 @@ import (
 // pythonFolder is where the pytest plugin lies among the stand-ins.
 const pythonFolder = "python"
 
+var plugin = sync.OnceValue(sdk.Python)
+
 // pluginDigest keeps apart the plugins of two builds of the command that use one library's path.
-var pluginDigest = sync.OnceValue(func() string { return digest(fmt.Sprintf("%s", sdk.Python())) })
+var pluginDigest = sync.OnceValue(func() string { return digest(fmt.Sprintf("%s", plugin())) })
 
 // standIns returns a folder with what programs must find on a search path: the pytest plugin, and
 // the library under the name of the HSA runtime, which has no loader to tell of it. It stays in the
@@ -42,7 +44,7 @@ func standIns(library string) (folder string, remove func(), err error) {
 const searchPathSyntax = ":;$"
 
 func writeStandIns(folder, library string) error {
-	if err := sdk.Write(filepath.Join(folder, pythonFolder), sdk.Python()); err != nil {
+	if err := sdk.Write(filepath.Join(folder, pythonFolder), plugin()); err != nil {
 		return err
 	}
 	for _, name := range []string{"libhsa-runtime64.so.1", "libhsa-runtime64.so"} {
