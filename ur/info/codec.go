@@ -80,10 +80,10 @@ func Decode(data []byte, into any) error {
 	return nil
 }
 
-// decode is [Decode] for an answer of a known type. A plain one needs no reflection.
+// decode is [Decode] for an answer of a known type. It copies those that [put] does.
 func decode[T any](data []byte) (value T, err error) {
 	_, isBool := any((*T)(nil)).(*bool)
-	if size := int(unsafe.Sizeof(value)); isPlain[T]() && len(data) == size && (!isBool || data[0] <= 1) {
+	if size := int(unsafe.Sizeof(value)); (size <= 8 || isArray[T]()) && len(data) == size && (!isBool || data[0] <= 1) {
 		copy(unsafe.Slice((*byte)(unsafe.Pointer(&value)), size), data)
 		return value, nil
 	}
@@ -126,18 +126,14 @@ func memoryOf(v reflect.Value) []byte {
 	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
 }
 
-// isPlain reports whether C holds a value of type T as Go does. That is so for an array, and for a
-// number, bool, enum or handle, which are the answers that fit a word.
-func isPlain[T any]() bool {
-	var value T
-	return unsafe.Sizeof(value) <= 8 || reflect.TypeFor[T]().Kind() == reflect.Array
-}
+func isArray[T any]() bool { return reflect.TypeFor[T]().Kind() == reflect.Array }
 
-// put is [ur.PutAnswer] for a value. A plain one needs neither reflection nor a copy.
+// put is [ur.PutAnswer] for a value. C holds an array as Go does, and likewise a number, bool,
+// enum or handle, which are the answers that fit a word. Those need neither reflection nor a copy.
 func put[T any](dst []byte, value T) (int, error) {
 	size := int(unsafe.Sizeof(value))
 	switch {
-	case !isPlain[T]():
+	case size > 8 && !isArray[T]():
 		return ur.PutAnswer(dst, Encode(value))
 	case len(dst) >= size:
 		*(*T)(unsafe.Pointer(unsafe.SliceData(dst))) = value

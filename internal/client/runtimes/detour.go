@@ -56,9 +56,10 @@ func (r Runtime) Circumstances() []string {
 }
 
 // Ways returns every way to a machine, the best first. Of the adapters, that is the one for the
-// machine's own backend, which programs and their device selectors expect.
+// machine's own backend, which programs and their device selectors expect. Nil stands for the
+// default machine, which has Level Zero and takes a while to make.
 func Ways(machine *profile.Profile) []Via {
-	if slices.ContainsFunc(machine.Platforms(), func(p *profile.Platform) bool { return p.Backend() == ur.BackendLevelZero }) {
+	if machine == nil || slices.ContainsFunc(machine.Platforms(), func(p *profile.Platform) bool { return p.Backend() == ur.BackendLevelZero }) {
 		return []Via{ViaUR, ViaLevelZero, ViaOpenCL}
 	}
 	return []Via{ViaUR, ViaOpenCL, ViaLevelZero}

@@ -85,3 +85,8 @@ func TestARuntimeIsFoundWithOrWithoutALoaderOfItsOwn(t *testing.T) {
 	_, ok = runtimes.FindUndecided([]string{sycl}, runtimes.Apply(env, runtimes.ViaOpenCL.Settings(env, profile.Default(), nil)), library)
 	assert.False(t, ok, "it has been sent on its way")
 }
+
+func TestNoProfileHasTheWaysOfTheDefault(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, runtimes.Ways(profile.Default()), runtimes.Ways(nil))
+}

@@ -1,7 +1,6 @@
 package launcher
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/wire"
-	"github.com/urmock/urmock/profile"
 )
 
 // Sending a SYCL runtime whose loader is not known through an adapter of its own.
@@ -69,13 +67,12 @@ func (l *launch) guide(ctx context.Context, conn *wire.Conn, pid int) {
 	if !ok {
 		return
 	}
-	machine := cmp.Or(l.Profile, profile.Default())
-	via, isNew := l.chooseWay(ctx, runtime, folder, runtimes.Ways(machine))
+	via, isNew := l.chooseWay(ctx, runtime, folder, runtimes.Ways(l.Profile))
 	if via == runtimes.ViaUR {
 		return
 	}
 	l.noteDetour(Detour{runtime.Library, via}, isNew)
-	_ = wire.SendSettings(conn, via.Settings(around.Env, machine, l.ForceGPU)) // The process may have ended.
+	_ = wire.SendSettings(conn, via.Settings(around.Env, l.Profile, l.ForceGPU)) // The process may have ended.
 }
 
 func (l *launch) noteDetour(d Detour, isNew bool) {

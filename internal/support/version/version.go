@@ -4,6 +4,7 @@ package version
 import (
 	"runtime/debug"
 	"slices"
+	"sync"
 )
 
 // Module is urmock's module path.
@@ -45,7 +46,7 @@ func Conflict(a, b string) bool { return a != b && a != Unknown && b != Unknown 
 
 // own returns urmock's module, be it the main one or a dependency. One that has been
 // replaced is not what its version says.
-func own() debug.Module {
+var own = sync.OnceValue(func() debug.Module {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range slices.Concat(build.Deps, []*debug.Module{&build.Main}) {
 			if m.Path == Module && m.Replace == nil {
@@ -54,4 +55,4 @@ func own() debug.Module {
 		}
 	}
 	return debug.Module{}
-}
+})
