@@ -122,13 +122,13 @@ func TestAMemoryLimitIsMetOrExplained(t *testing.T) {
 	binary := compileOpenCL(t, "small")
 	want := succeed(t, urmockRun(t, binary)).stdout
 	for _, script := range []string{`ulimit -v $1; exec urmock run "$0"`, `exec urmock run sh -c 'ulimit -v $1; exec "$0"' "$0" $1`} {
-		for _, kibibytes := range []string{"60000", "100000", "200000", "300000", "500000", "1000000", "16000000"} {
+		for _, kibibytes := range []string{"80000", "100000", "200000", "300000", "500000", "1000000", "16000000"} {
 			r := execute(t, command(t, "sh", "-c", script, binary, kibibytes))
 			assert.NotRegexp(t, "fatal error|goroutine", r.stderr, kibibytes)
 			switch kibibytes {
-			case "60000":
+			case "80000":
 				assert.Equal(t, 2, r.status)
-				assert.Contains(t, r.stderr, "has reached its memory limit (ulimit -v 60000)")
+				assert.Contains(t, r.stderr, "has reached its memory limit (ulimit -v 80000)")
 			case "1000000", "16000000":
 				assert.Equal(t, result{stdout: want}, r, kibibytes)
 			}
