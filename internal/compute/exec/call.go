@@ -32,6 +32,9 @@ func (m *machine) call(in *instruction) {
 		m.geometry(in, &g)
 		return
 	}
+	if image, ok := in.value.Detail.(ir.Image); ok && m.imageRow(in, image) {
+		return
+	}
 	for _, lane := range m.activeLanes() {
 		switch detail := in.value.Detail.(type) {
 		case ir.Image:

@@ -44,8 +44,9 @@ type code struct {
 	blocks     []block
 	scalarCode func() *scalarCode // built on first use
 	tier
-	everyLane []int       // 0, 1, 2, ...
-	places    []*ir.Place // by site, from 1
+	imagesByLane bool        // see [ir.Debug]
+	everyLane    []int       // 0, 1, 2, ...
+	places       []*ir.Place // by site, from 1
 	// These are the memory that the kernel reads, writes, and accesses non-atomically.
 	read, written, nonAtomic targets
 
@@ -140,7 +141,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
 	g := generator{code: c, allocator: allocate(f, plan.Lanes), sites: map[*ir.Place]check.Site{}, listed: map[*ir.Value]bool{}}
-	c.assignments, c.mode = g.allocator.registers, f.MachineCode
+	c.assignments, c.mode, c.imagesByLane = g.allocator.registers, f.MachineCode, f.ImagesByLane
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}

@@ -49,10 +49,8 @@ func (m *machine) image(in *instruction, call ir.Image, lane int) {
 	inside := true
 	switch op {
 	case ir.ImageQuery:
-		extent := im.Extent()
-		m.setResults(in, lane, []uint64{
-			uint64(extent[0]), uint64(extent[1]), uint64(extent[2]), uint64(im.Format.Order), uint64(im.Format.Type),
-		}, shadow{})
+		answers := queryImage(image)
+		m.setResults(in, lane, answers[:], shadow{})
 	case ir.ImageReadWord, ir.ImageWriteWord:
 		m.moveWord(in, op, &im)
 	case ir.ImageWrite:
@@ -69,6 +67,12 @@ func (m *machine) image(in *instruction, call ir.Image, lane int) {
 			return fmt.Sprintf("the coordinates %v are outside image %s, whose extent is %v", coord, o.Name(), im.Extent())
 		})
 	}
+}
+
+// queryImage returns the results of an [ir.ImageQuery].
+func queryImage(im *texel.Image) [5]uint64 {
+	extent := im.Extent()
+	return [...]uint64{uint64(extent[0]), uint64(extent[1]), uint64(extent[2]), uint64(im.Format.Order), uint64(im.Format.Type)}
 }
 
 func (im *imageAccess) floats() (coord [3]float32) {

@@ -41,6 +41,7 @@ type machine struct {
 
 	bound      *check.Object // the most recently used image
 	boundIndex uint64        // the index of its argument
+	images     *imageRows    // nil until needed
 	lastEvent  uint64        // the last event given to an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64

@@ -336,6 +336,8 @@ type Debug struct {
 	// promotion of variables, uniform values and batches of work-groups.
 	Unoptimized bool
 	MachineCode Tiering
+	// ImagesByLane makes each work-item read and write images on its own, by the plain path.
+	ImagesByLane bool
 	// AfterPass, unless nil, is called with the name of each pass that has run.
 	AfterPass func(pass string, f *Func)
 }

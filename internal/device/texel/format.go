@@ -3,6 +3,7 @@ package texel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/x448/float16"
 )
@@ -66,6 +67,12 @@ func (t Type) IsUnsigned() bool { return t >= UnsignedInt8 && t <= UnsignedInt32
 
 // IsFloat reports whether kernels see the channels as float.
 func (t Type) IsFloat() bool { return !t.IsSigned() && !t.IsUnsigned() }
+
+// isVerbatim reports whether kernels see a channel's bits as they are stored.
+func (t Type) isVerbatim() bool { return t == Float || t.IsUnsigned() }
+
+// isUnorm reports whether a channel holds a fraction from 0 to 1.
+func (t Type) isUnorm() bool { return t >= UnormInt8 && t <= UnormInt101010 || t >= UnormInt24 }
 
 // Color holds the bits of red, green, blue and alpha, each a float32, an int32 or
 // a uint32 as the channel type says. A depth is in the place of red.
@@ -167,23 +174,26 @@ func (f Format) opaque() uint32 {
 	return 1
 }
 
+// missing returns the values of the components that a format does not store.
+func (f Format) missing() Color { return Color{alpha: f.opaque()} }
+
+// channelOf returns which stored channel gives a component, or -1 if none does.
+func (f Format) channelOf(component int) int {
+	if f.Order == Intensity || f.Order == Luminance && component != alpha {
+		return 0
+	}
+	return slices.Index(channels[f.Order], uint8(component))
+}
+
 // Decode returns the colour in a texel of a valid format. Missing components are
 // 0, and a missing alpha is 1.
 func (f Format) Decode(texel []byte) Color {
-	color := Color{alpha: f.opaque()}
-	for i, component := range channels[f.Order] {
-		word, at := f.locate(texel, i)
-		value := f.Type.decode(load(word)>>at.shift&at.mask(), at)
-		if f.gamma() && component != alpha {
-			value = math.Float32bits(toLinear(math.Float32frombits(value)))
+	color := f.missing()
+	for component := range color {
+		if i := f.channelOf(component); i >= 0 {
+			word, at := f.locate(texel, i)
+			color[component] = f.decode(component, load(word)>>at.shift&at.mask(), at)
 		}
-		color[component] = value
-	}
-	if f.Order == Intensity || f.Order == Luminance {
-		color[green], color[blue] = color[red], color[red]
-	}
-	if f.Order == Intensity {
-		color[alpha] = color[red]
 	}
 	return color
 }
@@ -192,15 +202,30 @@ func (f Format) Decode(texel []byte) Color {
 func (f Format) Encode(texel []byte, color Color) {
 	clear(texel[:f.Size()])
 	for i, component := range channels[f.Order] {
-		value := color[component]
-		if f.gamma() && component != alpha {
-			value = math.Float32bits(fromLinear(math.Float32frombits(value)))
-		}
 		word, at := f.locate(texel, i)
 		var encoded [4]byte
-		binary.LittleEndian.PutUint32(encoded[:], load(word)|f.Type.encode(value, at)&at.mask()<<at.shift)
+		binary.LittleEndian.PutUint32(encoded[:], load(word)|f.encode(int(component), color[component], at)<<at.shift)
 		copy(word, encoded[:])
 	}
+}
+
+func (f Format) hasGamma(component int) bool { return f.gamma() && component != alpha }
+
+// decode returns the value of a component, given the bits of its field.
+func (f Format) decode(component int, raw uint32, at field) uint32 {
+	value := f.Type.decode(raw, at)
+	if f.hasGamma(component) {
+		return math.Float32bits(toLinear(math.Float32frombits(value)))
+	}
+	return value
+}
+
+// encode returns the bits of a component's field.
+func (f Format) encode(component int, value uint32, at field) uint32 {
+	if f.hasGamma(component) {
+		value = math.Float32bits(fromLinear(math.Float32frombits(value)))
+	}
+	return f.Type.encode(value, at) & at.mask()
 }
 
 func load(word []byte) (value uint32) {
@@ -216,7 +241,7 @@ func (f field) signExtend(raw uint32) int32 { return int32(raw) << (32 - f.bits)
 
 func (t Type) decode(raw uint32, at field) uint32 {
 	switch {
-	case t == Float || t.IsUnsigned():
+	case t.isVerbatim():
 		return raw
 	case t.IsSigned():
 		return uint32(at.signExtend(raw))
@@ -225,7 +250,7 @@ func (t Type) decode(raw uint32, at field) uint32 {
 	case t == SnormInt8 || t == SnormInt16:
 		return math.Float32bits(max(-1, float32(at.signExtend(raw))/float32(at.mask()>>1)))
 	}
-	return math.Float32bits(float32(raw) / float32(at.mask()))
+	return normalize(raw, at.mask())
 }
 
 func (t Type) encode(value uint32, at field) uint32 {
@@ -240,18 +265,25 @@ func (t Type) encode(value uint32, at field) uint32 {
 	case t == HalfFloat:
 		return uint32(float16.Fromfloat32(math.Float32frombits(value)).Bits())
 	case t == SnormInt8 || t == SnormInt16:
-		return quantize(value, -signedMax-1, signedMax)
+		return quantize(value, float32(-signedMax-1), float32(signedMax))
 	}
-	return quantize(value, 0, int32(at.mask()))
+	return quantize(value, 0, float32(at.mask()))
 }
 
-// quantize scales a float so that 1 becomes highest, then rounds and saturates it.
-func quantize(value uint32, lowest, highest int32) uint32 {
-	scaled := float64(float32(math.Float32frombits(value) * float32(highest)))
-	if math.IsNaN(scaled) {
-		return 0
+// normalize returns the bits of the float that is 1 when raw is highest.
+func normalize(raw, highest uint32) uint32 { return math.Float32bits(float32(raw) / float32(highest)) }
+
+// quantize scales a float so that 1 becomes highest, then rounds and saturates it. A NaN becomes 0.
+func quantize(value uint32, lowest, highest float32) uint32 {
+	switch scaled := float32(math.Float32frombits(value) * highest); {
+	case scaled >= highest:
+		return uint32(int32(highest))
+	case scaled > lowest:
+		return uint32(int32(math.RoundToEven(float64(scaled))))
+	case scaled <= lowest:
+		return uint32(int32(lowest))
 	}
-	return uint32(int32(min(max(math.RoundToEven(scaled), float64(lowest)), float64(highest))))
+	return 0
 }
 
 func toLinear(c float32) float32 {
@@ -272,7 +304,7 @@ func fromLinear(c float32) float32 {
 func (f Format) border() Color {
 	switch f.Order {
 	case R, RG, RGB, SRGB, Luminance:
-		return Color{alpha: f.opaque()}
+		return f.missing()
 	}
 	return Color{}
 }

@@ -38,6 +38,14 @@ func (s Shape) Dims() int {
 // Arrayed reports whether a layer follows the spatial coordinates.
 func (s Shape) Arrayed() bool { return s == Shape1DArray || s == Shape2DArray }
 
+// Coordinates returns how many coordinates name a texel, with the layer.
+func (s Shape) Coordinates() int {
+	if s.Arrayed() {
+		return s.Dims() + 1
+	}
+	return s.Dims()
+}
+
 // Image describes the texels in a block of memory. Extents that the shape does
 // not have are ignored.
 type Image struct {
@@ -110,19 +118,14 @@ func (im *Image) Validate() error {
 	return nil
 }
 
-func (im *Image) lastAxis() int {
-	if im.Shape.Arrayed() {
-		return im.Shape.Dims()
-	}
-	return im.Shape.Dims() - 1
-}
+func (im *Image) lastAxis() int { return im.Shape.Coordinates() - 1 }
 
 // Offset returns where the texel at coord starts, for a write or for a read
 // without a sampler, and false if it is outside the image. Only a sampler clamps a
 // layer into the array. Coordinates that the shape lacks are ignored.
 func (im *Image) Offset(coord [3]int32) (offset int, inside bool) {
 	extent, strides := im.Extent(), im.Strides()
-	for axis, c := range coord[:im.lastAxis()+1] {
+	for axis, c := range coord[:im.Shape.Coordinates()] {
 		if c < 0 || int(c) >= extent[axis] {
 			return 0, false
 		}

@@ -51,15 +51,13 @@ type tap struct {
 //
 // Integer channels cannot be blended, so they are always read as by [Nearest].
 func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, inside bool) {
-	if !im.Format.Type.IsFloat() {
-		s.Filter = Nearest
-	}
+	s = s.forType(im.Format.Type)
 	extent := im.Extent()
 	var taps [3][2]tap
 	inside = true
 	for axis, c := range coord {
 		if axis >= im.Shape.Dims() {
-			taps[axis][0] = tap{clamp(toIndex(math.RoundToEven(float64(c))), extent[axis]), 1}
+			taps[axis][0] = tap{layerOf(c), 1}
 			continue
 		}
 		c = s.unnormalize(c, extent[axis])
@@ -69,6 +67,14 @@ func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, 
 		return s.texel(im, [3]int{taps[0][0].index, taps[1][0].index, taps[2][0].index}, fetch), inside
 	}
 	return s.blend(im, &taps, fetch), inside
+}
+
+// forType returns the sampler that is in effect for a channel type.
+func (s Sampler) forType(t Type) Sampler {
+	if !t.IsFloat() {
+		s.Filter = Nearest
+	}
+	return s
 }
 
 // SampleInt is [Sampler.Sample] for integer coordinates, which name one texel.
@@ -97,15 +103,18 @@ func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color) {
 			continue
 		}
 		for i, bits := range s.texel(im, [3]int{x.index, y.index, z.index}, fetch) {
-			// The conversion prevents a fused multiply-add, which only some processors would
-			// use.
-			sum[i] += float32(weight * math.Float32frombits(bits))
+			sum[i] = addShare(sum[i], weight, bits)
 		}
 	}
 	for i, value := range sum {
 		color[i] = math.Float32bits(value)
 	}
 	return color
+}
+
+func addShare(sum, weight float32, bits uint32) float32 {
+	// The conversion prevents a fused multiply-add, which only some processors would use.
+	return sum + float32(weight*math.Float32frombits(bits))
 }
 
 // unnormalize returns a coordinate in texels, on an axis that has n of them.
@@ -124,40 +133,83 @@ func (s Sampler) unnormalize(c float32, n int) float32 {
 
 // taps returns the two texels around an unnormalized coordinate, which may lie outside the image.
 func (s Sampler) taps(c float32) [2]tap {
-	if s.Filter == Linear {
-		c -= 0.5
-	}
-	floor := math.Floor(float64(c))
-	index, fraction := toIndex(floor), c-float32(floor)
-	if s.Filter == Nearest || math.IsNaN(float64(fraction)) {
+	index, fraction := split(c - s.centre())
+	if s.Filter == Nearest {
 		fraction = 0
 	}
 	return [2]tap{{index, 1 - fraction}, {index + 1, fraction}}
 }
 
-// toIndex converts a whole number to an int. For one out of range, the result is the same on
-// every processor.
-func toIndex(x float64) int {
-	if math.IsNaN(x) {
-		return 0
+// centre returns how far into a texel the filter takes its value to lie.
+func (s Sampler) centre() float32 {
+	if s.Filter == Linear {
+		return 0.5
 	}
-	return int(min(max(x, math.MinInt32), math.MaxInt32))
+	return 0
 }
 
-// texel returns the colour at an index, which the addressing mode brings into the image.
+// split returns the whole number at or below c, and what is left over. For a number out of range
+// or a NaN, the result is the same on every processor.
+func split(c float32) (index int, fraction float32) {
+	switch {
+	case c >= -math.MinInt32:
+		return math.MaxInt32, 0
+	case c >= math.MinInt32:
+		floor := math.Floor(float64(c))
+		return int(floor), c - float32(floor)
+	case c < 0:
+		return math.MinInt32, 0
+	}
+	return 0, 0
+}
+
+// layerOf returns the layer that a coordinate names, which may lie outside the array.
+func layerOf(c float32) int {
+	index, _ := split(float32(math.RoundToEven(float64(c))))
+	return index
+}
+
+// axis is one axis of an image, as a sampler addresses it.
+type axis struct {
+	n          int
+	stride     uint64
+	addressing Addressing
+}
+
+func (s Sampler) axis(im *Image, index int) axis {
+	return s.axisOf(im.Shape, index, im.Extent()[index], im.Strides()[index])
+}
+
+func (s Sampler) axisOf(shape Shape, index, n, stride int) axis {
+	if index >= shape.Dims() {
+		return axis{n, uint64(stride), AddressClampToEdge}
+	}
+	return axis{n, uint64(stride), s.Addressing}
+}
+
+// offsetOf returns an index's part of a texel's offset, after the addressing mode has brought it
+// into the image. It returns [Skipped] for the border.
+func (a axis) offsetOf(i int) uint64 {
+	if i < 0 || i >= a.n {
+		switch a.addressing {
+		case AddressNone, AddressClamp:
+			return Skipped
+		case AddressRepeat:
+			i = (i%a.n + a.n) % a.n
+		}
+	}
+	return uint64(clamp(i, a.n)) * a.stride
+}
+
+// texel returns the colour at an index.
 func (s Sampler) texel(im *Image, index [3]int, fetch Fetch) Color {
 	extent, strides := im.Extent(), im.Strides()
-	offset := 0
+	var offset uint64
 	for axis, i := range index {
-		if n := extent[axis]; axis < im.Shape.Dims() && (i < 0 || i >= n) {
-			switch s.Addressing {
-			case AddressNone, AddressClamp:
-				return im.Format.border()
-			case AddressRepeat:
-				i = (i%n + n) % n
-			}
-		}
-		offset += clamp(i, extent[axis]) * strides[axis]
+		offset += s.axisOf(im.Shape, axis, extent[axis], strides[axis]).offsetOf(i)
 	}
-	return im.Format.Decode(fetch(offset, strides[0]))
+	if offset >= Skipped {
+		return im.Format.border()
+	}
+	return im.Format.Decode(fetch(int(offset), strides[0]))
 }

@@ -1,0 +1,217 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/pattern"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/device/texel"
+)
+
+// maxImageSpread is how many lanes a row may span for each active one, and still be faster than
+// going lane by lane.
+const maxImageSpread = 16
+
+// imageRows is a machine's working space for reading and writing images a row of lanes at a time.
+// The rows that package texel sees run from the first active lane to the last.
+type imageRows struct {
+	texels   texel.Rows
+	memos    map[*instruction]*pattern.Memo
+	word     check.Word
+	fetching []int // the active lanes whose texels are not skipped
+	// These are indexed by lane. The spare rows stand in for the three coordinates and the four
+	// components of a colour, where a register's own row will not do.
+	offsets, words []uint64
+	spare          [7][]uint64
+}
+
+// imageRow is the fast path of [machine.image], for all active lanes. It returns false if any of
+// them may need a finding or an undefined value. What it has done by then, going lane by lane
+// would do too.
+func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
+	lanes := span{m.firstLane(), m.lastLane() + 1}
+	if m.imagesByLane || m.count <= fewLanes || m.count*maxImageSpread < lanes.hi-lanes.lo || call.Op == ir.ImageReadWord || call.Op == ir.ImageWriteWord ||
+		!m.isCommon(in.x) || !m.isCommon(in.y) || m.tainted && slices.ContainsFunc(in.args[2:], m.undefined) {
+		return false
+	}
+	image, o := m.imageOf(m.get(in.x, lanes.lo))
+	if o == nil {
+		return false
+	}
+	if call.Op == ir.ImageQuery {
+		answers := queryImage(image)
+		for _, result := range in.results {
+			for _, lane := range m.writers(result.register) {
+				m.file[result.slot(lane)] = answers[result.value.Imm]
+			}
+		}
+		return true
+	}
+	sampler, use := ir.UnpackSampler(m.get(in.y, lanes.lo)), m.imageUse(call)
+	if misfit(call, image.Format.Type, sampler) != "" || m.r.conflictOf(use) != "" {
+		return false
+	}
+	m.r.addImageUse(use)
+	m.prepareImageRows(in, o)
+	var coords texel.Coords
+	for i := range image.Shape.Coordinates() {
+		coords[i] = m.denseRow(in.args[2+i], lanes, m.images.spare[i])
+	}
+	if call.Op == ir.ImageWrite {
+		return m.writeImageRow(in, call, image, &coords, lanes)
+	}
+	return m.readImageRow(in, call.Op, sampler, image, &coords, lanes)
+}
+
+// isCommon reports whether all active lanes have the same value in a register.
+func (m *machine) isCommon(r register) bool {
+	first := m.get(r, m.firstLane())
+	return !r.varying() || !slices.ContainsFunc(m.activeLanes(), func(lane int) bool { return m.file[r.at+lane] != first })
+}
+
+// prepareImageRows readies the working space, and all of rowAccess that stays the same for an
+// instruction.
+func (m *machine) prepareImageRows(in *instruction, o *check.Object) {
+	if m.images == nil {
+		m.images = &imageRows{memos: map[*instruction]*pattern.Memo{}, offsets: make([]uint64, m.Lanes), words: make([]uint64, m.Lanes)}
+		for i := range m.images.spare {
+			m.images.spare[i] = make([]uint64, m.Lanes)
+		}
+	}
+	w := m.images
+	if w.memos[in] == nil {
+		w.memos[in] = new(pattern.Memo)
+	}
+	w.word.Site = in.site
+	m.rowAccess = check.Row{Word: &w.word, Addresses: pattern.Addresses{Index: w.offsets[:m.lanes], Scale: 1}, Object: o, Memo: w.memos[in]}
+}
+
+// aimImageRow points rowAccess at one word of some lanes' texels.
+func (m *machine) aimImageRow(lanes laneSet, at, size int) *check.Row {
+	r := &m.rowAccess
+	r.Base, r.Size, r.Lanes = r.Object.Base+uint64(at), uint64(size), m.group.Patterns.Lanes(lanes)
+	return r
+}
+
+// isDense reports whether every lane between the first active one and the last is active.
+func (m *machine) isDense() bool { return m.solid && len(m.spans) == 1 }
+
+// denseRow returns a register's values for a span of lanes. An inactive lane gets the value of the
+// first active one, so that it cannot be what makes a row fail.
+func (m *machine) denseRow(r register, lanes span, spare []uint64) []uint64 {
+	if r.varying() && m.isDense() {
+		return m.row(r, lanes)
+	}
+	row, first := spare[lanes.lo:lanes.hi], m.get(r, lanes.lo)
+	for i := range row {
+		row[i] = first
+	}
+	if r.varying() {
+		for _, lane := range m.activeLanes() {
+			spare[lane] = m.file[r.at+lane]
+		}
+	}
+	return row
+}
+
+func (m *machine) readImageRow(in *instruction, op ir.ImageOp, s texel.Sampler, image *texel.Image, coords *texel.Coords, lanes span) (done bool) {
+	w := m.images
+	inPlace := func(r register) bool { return r.varying() && m.isDense() }
+	var colors texel.Colors
+	for _, result := range in.results {
+		if i := result.value.Imm; inPlace(result.register) {
+			colors[i] = m.row(result.register, lanes)
+		} else {
+			colors[i] = w.spare[3+i][lanes.lo:lanes.hi]
+		}
+	}
+	switch op {
+	case ir.ImageSampleFloat:
+		done = w.texels.Sample(s, image, coords, &colors, m.fetchTexels)
+	case ir.ImageSampleInt:
+		done = w.texels.SampleInt(s, image, coords, &colors, m.fetchTexels)
+	default:
+		done = w.texels.Read(image, coords, &colors, m.fetchTexels)
+	}
+	for _, result := range in.results {
+		if done && !inPlace(result.register) {
+			for _, lane := range m.writers(result.register) {
+				m.file[result.slot(lane)] = w.spare[3+result.value.Imm][lane]
+			}
+		}
+	}
+	return done
+}
+
+// fetchTexels is a [texel.RowFetch] for the active lanes.
+func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []uint64) bool {
+	w, set, lanes, first := m.images, m.active, m.activeLanes(), m.firstLane()
+	copy(w.offsets[first:], offsets)
+	if skips {
+		set, w.fetching = m.newSet(), w.fetching[:0]
+		defer m.dropSet(set)
+		for _, lane := range lanes {
+			if w.offsets[lane] < texel.Skipped {
+				set[uint(lane)/64] |= 1 << (uint(lane) % 64)
+				w.fetching = append(w.fetching, lane)
+			}
+		}
+		lanes = w.fetching
+	}
+	if len(lanes) == 0 {
+		return true
+	}
+	words, done := w.words[:m.lanes], true
+	if !m.group.LoadRow(m.aimImageRow(set, at, size), words, func(*check.Object, int, uint64, *memory.Origin) { done = false }) {
+		v := m.imageVector(lanes)
+		m.group.Gather(v, words)
+		done = len(v.Lanes) == 0
+	}
+	copy(dst, words[first:])
+	return done
+}
+
+// imageVector returns rowAccess in the form for the checker's next fastest path.
+func (m *machine) imageVector(lanes []int) *check.Vector {
+	r := &m.rowAccess
+	m.vectorAccess = check.Vector{Word: *r.Word, Object: r.Object, Lanes: lanes, Index: r.Index, Base: r.Base, Scale: r.Scale}
+	return &m.vectorAccess
+}
+
+func (m *machine) writeImageRow(in *instruction, call ir.Image, image *texel.Image, coords *texel.Coords, lanes span) (done bool) {
+	w := m.images
+	offsets, inside := w.texels.Offsets(image, coords)
+	if !inside {
+		return false
+	}
+	copy(w.offsets[lanes.lo:], offsets)
+	var colors texel.Colors
+	for i := range colors {
+		colors[i] = m.denseRow(in.args[5+i], lanes, w.spare[3+i])
+	}
+	count, size := image.Format.Words()
+	for i, words := range w.texels.Encode(image.Format, &colors) {
+		copy(w.words[lanes.lo:], words)
+		switch {
+		case m.group.StoreRow(m.aimImageRow(m.active, i*size, size), w.words[:m.lanes]):
+		case count > 1:
+			return false // Lanes that race must each write a whole texel in turn.
+		default:
+			m.scatterTexels(in, call)
+		}
+	}
+	return true
+}
+
+// scatterTexels writes texels of one word in the order of the lanes.
+func (m *machine) scatterTexels(in *instruction, call ir.Image) {
+	for v := m.imageVector(m.activeLanes()); len(v.Lanes) > 0; v.Lanes = v.Lanes[1:] {
+		m.group.Scatter(v, m.images.words[:m.lanes])
+		if len(v.Lanes) == 0 {
+			return
+		}
+		m.image(in, call, v.Lanes[0])
+	}
+}
