@@ -28,7 +28,7 @@ type tier struct {
 
 // accelerator is a machine's state for running machine code.
 type accelerator struct {
-	pieces     [][]piece // by block; nil while the kernel is interpreted
+	compiled   *machineCode // nil while the kernel is interpreted
 	frame      *jit.Frame
 	left, kept laneSet // the lanes that a routine does not do, and those that it does
 	partial    bool    // the active lanes are one of those two sets
@@ -37,7 +37,7 @@ type accelerator struct {
 
 // accelerated reports whether a block that is about to run has machine code.
 func (m *machine) accelerated(b *block) bool {
-	if m.pieces != nil {
+	if m.compiled != nil {
 		return true
 	}
 	m.unreported += b.steps * uint64(m.cost)
@@ -54,35 +54,14 @@ func (m *machine) compileIfHot() bool {
 	if m.machineCode == nil {
 		return false
 	}
-	m.pieces, m.frame, m.left, m.kept = m.machineCode.blocks, m.machineCode.NewFrame(m.file), m.newSet(), m.newSet()
+	m.compiled, m.frame, m.left, m.kept = m.machineCode, m.machineCode.NewFrame(m.file), m.newSet(), m.newSet()
 	m.frame.Left = &m.left[0]
 	return true
 }
 
-// runPieces is [machine.finish] for a whole block that has machine code.
-func (m *machine) runPieces(b *block) *block {
-	var taken laneSet
-	pieces := m.pieces[b.index]
-	for i := range pieces {
-		p := &pieces[i]
-		if p.decides {
-			taken = m.newSet()
-			m.frame.Taken = &taken[0]
-		}
-		switch {
-		case m.r.failed:
-		case !p.compiled:
-			m.execute(p.code)
-		case m.tainted:
-			m.runTainted(p, b, taken)
-		default:
-			m.frame.Active = &m.active[0]
-			status := m.frame.Run(p.routine, m.firstLane(), m.lastLane(), jit.Done)
-			if status != jit.Done {
-				m.interpretRest(p, status, b, taken)
-			}
-		}
-	}
+// runCompiled is [machine.finish] for a whole block that has machine code.
+func (m *machine) runCompiled(b *block) *block {
+	taken := m.runPieces(m.compiled.blocks[b.index])
 	m.spend(b.steps, b)
 	if taken == nil {
 		return m.branch(b)
@@ -93,9 +72,33 @@ func (m *machine) runPieces(b *block) *block {
 	return m.split(b, taken)
 }
 
+// runPieces returns the lanes for which a condition is true, or nil if it evaluates none.
+func (m *machine) runPieces(pieces []piece) (taken laneSet) {
+	for i := 0; i < len(pieces) && !m.r.failed; i++ {
+		p := &pieces[i]
+		if p.cond != nil {
+			taken = m.newSet()
+			m.frame.Taken = &taken[0]
+		}
+		switch {
+		case !p.compiled:
+			m.execute(p.code)
+		case m.tainted:
+			m.runTainted(p, taken)
+		default:
+			m.frame.Active = &m.active[0]
+			status := m.frame.Run(p.routine, m.firstLane(), m.lastLane(), jit.Done)
+			if status != jit.Done {
+				m.interpretRest(p, status, taken)
+			}
+		}
+	}
+	return taken
+}
+
 // runTainted runs a routine for the lanes in which all its inputs are defined, and interprets
 // the piece for the others.
-func (m *machine) runTainted(p *piece, b *block, taken laneSet) {
+func (m *machine) runTainted(p *piece, taken laneSet) {
 	status := jit.Done
 	copy(m.kept, m.active)
 	if slices.ContainsFunc(p.inputs, m.undefined) {
@@ -115,7 +118,7 @@ func (m *machine) runTainted(p *piece, b *block, taken laneSet) {
 	if status == jit.Done {
 		m.trackRoutine(p)
 	} else {
-		m.interpretRest(p, status, b, taken)
+		m.interpretRest(p, status, taken)
 	}
 }
 
@@ -123,7 +126,11 @@ func (m *machine) runTainted(p *piece, b *block, taken laneSet) {
 // only with defined values, but may have copied others.
 func (m *machine) trackRoutine(p *piece) {
 	for i := range p.code {
-		switch in := &p.code[i]; in.value.Op {
+		switch in := &p.code[i]; in.op {
+		case ir.Call:
+			for _, result := range in.results {
+				m.define(result.register, m.Lockstep)
+			}
 		case ir.Calc:
 			m.define(in.d, m.Lockstep)
 		case ir.Splat, ir.Keep:
@@ -138,7 +145,7 @@ func (m *machine) trackRoutine(p *piece) {
 
 // interpretRest interprets a piece for the lanes that its routine has left, and adds those for
 // which the block's condition is true to taken, unless that is nil.
-func (m *machine) interpretRest(p *piece, status jit.Status, b *block, taken laneSet) {
+func (m *machine) interpretRest(p *piece, status jit.Status, taken laneSet) {
 	all := m.active
 	m.partial = status != jit.Refused && !slices.Equal(m.left, all)
 	if m.partial && m.tainted {
@@ -153,7 +160,7 @@ func (m *machine) interpretRest(p *piece, status jit.Status, b *block, taken lan
 	}
 	m.execute(p.code)
 	if taken != nil {
-		rest := m.where(b.cond)
+		rest := m.where(*p.cond)
 		taken.add(rest)
 		m.dropSet(rest)
 	}

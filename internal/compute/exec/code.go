@@ -36,6 +36,8 @@ type code struct {
 	*ir.Plan
 	kernel       *kernel
 	atomicsOrder bool
+	groupSize    int
+	uneven       bool // some work-groups are smaller than others
 	shuffles     bool // some collective depends on which lanes are active together
 
 	leaves     []leaf // values that are set once for each launch
@@ -81,15 +83,9 @@ type block struct {
 
 type edge struct {
 	to    *block
-	moves []move
-	back  bool
+	index int           // below twice the number of blocks
+	moves []instruction // those that cannot be done before the branch
 	polls bool
-}
-
-// move sets a phi.
-type move struct {
-	dst, src register
-	from     *ir.Value
 }
 
 // form says how an instruction is dispatched. The first four are calculations, done either
@@ -103,12 +99,12 @@ const (
 	ternaryRows
 	loading
 	storing
-	moving // sets a phi
 	other
 )
 
 type instruction struct {
 	form        form
+	op          ir.Op
 	site        check.Site
 	d, x, y, z  register
 	alu.Routine // the calculation, or the operator of an atomic or a collective
@@ -139,7 +135,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 		return nil, fmt.Errorf("the local and private variables of %d work-items are over the limit of %d bytes", plan.Lanes, maxVariableBytes)
 	}
 	hoisted := plan.Legalize(f)
-	c := &code{Plan: plan, kernel: k, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
+	c := &code{Plan: plan, kernel: k, groupSize: plan.Lanes / plan.Groups, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
 	g := generator{code: c, allocator: allocate(f, plan.Lanes), sites: map[*ir.Place]check.Site{}, listed: map[*ir.Value]bool{}}
 	c.assignments, c.mode, c.imagesByLane = g.allocator.registers, f.MachineCode, f.ImagesByLane
 	for _, v := range hoisted {
@@ -201,8 +197,8 @@ func (g *generator) block(b *ir.Block) {
 		out.cond, out.condValue = g.register(b.Cond), b.Cond
 	}
 	for _, next := range b.Succs {
-		e := edge{to: &g.blocks[next.Index], back: next.Index <= b.Index}
-		e.polls = e.back && next.Loop.Polls
+		back := next.Index <= b.Index
+		e := edge{to: &g.blocks[next.Index], index: 2*b.Index + len(out.edges), polls: back && next.Loop.Polls}
 		i := slices.Index(next.Preds, b)
 		for _, phi := range next.Phis {
 			from := phi.Args[i]
@@ -211,11 +207,11 @@ func (g *generator) block(b *ir.Block) {
 			}
 			// A move that no other path would notice is part of the block, where it can join the
 			// calculation of its value.
-			d, x := g.register(phi), g.register(from)
-			if len(b.Succs) == 1 || e.back && !next.Loop.Irreducible && !g.outlive[phi.ID] {
-				out.code = append(out.code, instruction{form: moving, value: phi, from: from, back: e.back, d: d, x: x})
+			move := instruction{form: other, op: ir.Phi, value: phi, from: from, back: back, d: g.register(phi), x: g.register(from)}
+			if len(b.Succs) == 1 || back && !next.Loop.Irreducible && !g.outlive[phi.ID] {
+				out.code = append(out.code, move)
 			} else {
-				e.moves = append(e.moves, move{d, x, from})
+				e.moves = append(e.moves, move)
 			}
 			out.steps++
 		}
@@ -258,7 +254,7 @@ func stepsOf(v *ir.Value) uint64 {
 }
 
 func (g *generator) instruction(v *ir.Value) instruction {
-	in := instruction{form: other, value: v, access: v.Access()}
+	in := instruction{form: other, op: v.Op, value: v, access: v.Access()}
 	if v.Bits != 0 {
 		in.d = g.register(v)
 	}

@@ -36,7 +36,18 @@ type kernel struct {
 type shape struct {
 	localSize, remainder [3]uint64
 	subGroupSize         uint64
-	several              bool // the launch has more than one work-group
+	batching             ir.Batching
+}
+
+func shapeOf(l *launch.Launch) shape {
+	s, groups := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, ir.Scattered}, l.Groups()
+	switch together := uint64(ir.BatchGroups(int(l.GroupSize()))); {
+	case l.GroupCount() == 1 || s.remainder != [3]uint64{}:
+		s.batching = ir.Singly
+	case together == 1 || l.GroupOrder == nil && (groups[0] == l.GroupCount() || groups[0]%together == 0):
+		s.batching = ir.InARow
+	}
+	return s
 }
 
 func newKernel(p *Program, entry *spirv.Kernel) *kernel {
@@ -110,7 +121,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if l.Items() > maxItems {
 		return nil, fmt.Errorf("the launch is over the limit of %d work-items", maxItems)
 	}
-	key := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, l.GlobalSize != l.SizeOf([3]uint64{})}
+	key := shapeOf(l)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if c := k.compiled[key]; c != nil {
@@ -120,7 +131,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := f.Prepare(int(l.GroupSize()), key.several && key.remainder == [3]uint64{})
+	plan, err := f.Prepare(int(l.GroupSize()), key.batching)
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +139,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.uneven = key.remainder != [3]uint64{}
 	if k.compiled == nil || len(k.compiled) == maxShapes {
 		k.compiled = map[shape]*code{}
 	}

@@ -83,8 +83,8 @@ func (m *machine) activateAll() {
 
 // begin readies the machine for the launch's next batch.
 func (m *machine) begin() {
-	r, size := m.r, m.Lanes/m.Groups
-	if m.Groups == 1 {
+	r, size := m.r, m.groupSize
+	if m.uneven {
 		own := r.launch.SizeOf(r.nextID)
 		size = int(own[0] * own[1] * own[2])
 	}
@@ -104,25 +104,34 @@ func (m *machine) begin() {
 }
 
 func (m *machine) setGroupIDs(groups, size int) {
-	if len(m.groupIDs) == 0 && m.Groups > 1 { // With one group to a batch, the id is needed anyway to find the group's size.
+	if !m.Scattered {
+		for _, l := range m.groupIDs {
+			m.file[l.at] = m.r.nextID[l.value.Imm]
+		}
+		m.r.passGroups(m.first, uint64(groups))
 		return
 	}
-	id, limit := &m.r.nextID, &m.r.extent
-	for i := range groups {
+	for i := 0; i < groups && len(m.groupIDs) > 0; i++ {
 		for _, l := range m.groupIDs {
-			fill(m.row(l.register, span{i * size, (i + 1) * size}), id[l.value.Imm])
+			fill(m.row(l.register, span{i * size, (i + 1) * size}), m.r.nextID[l.value.Imm])
 		}
-		if l := m.r.launch; l.GroupOrder != nil {
-			*id = l.GroupID(m.first + uint64(i) + 1)
-			continue
+		m.r.passGroups(m.first+uint64(i), 1)
+	}
+}
+
+// passGroups advances nextID over some work-groups in a row, the first of which has the given
+// place in the launch.
+func (r *run) passGroups(first, n uint64) {
+	if r.launch.GroupOrder != nil {
+		r.nextID = r.launch.GroupID(first + n)
+		return
+	}
+	for dim := range r.nextID {
+		r.nextID[dim] += n
+		if r.nextID[dim] < r.extent[dim] {
+			break
 		}
-		for dim := range id {
-			id[dim]++
-			if id[dim] < limit[dim] {
-				break
-			}
-			id[dim] = 0
-		}
+		r.nextID[dim], n = 0, 1
 	}
 }
 
@@ -202,7 +211,7 @@ func (m *machine) trackUndefined(in *instruction) {
 }
 
 func (m *machine) perform(in *instruction) {
-	switch in.value.Op {
+	switch in.op {
 	case ir.Load:
 		m.load(in)
 	case ir.Store:

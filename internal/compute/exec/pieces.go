@@ -8,7 +8,7 @@ import (
 // machineCode is a kernel whose blocks are divided into pieces.
 type machineCode struct {
 	*jit.Code
-	blocks [][]piece
+	blocks, edges [][]piece
 }
 
 // piece is some consecutive instructions. If they have no side effects, a routine of machine
@@ -19,7 +19,7 @@ type piece struct {
 	compiled bool
 	routine  jit.Routine
 	inputs   []register // those that it calculates with, as opposed to only copying them
-	decides  bool       // the routine also evaluates the block's varying condition
+	cond     *register  // the varying condition of the block's branch, if the routine evaluates that too
 }
 
 // maxPiece limits the instructions in a routine, and so the memory that it spills to.
@@ -44,9 +44,13 @@ func (c *code) newMachineCode() *machineCode {
 	for i := range c.blocks {
 		c.blocks[i].eachUse(func(v *ir.Value) { p.unread[v.ID]++ })
 	}
-	compiled := &machineCode{p.out, make([][]piece, len(c.blocks))}
+	compiled := &machineCode{p.out, make([][]piece, len(c.blocks)), make([][]piece, 2*len(c.blocks))}
 	for i := range c.blocks {
-		compiled.blocks[i] = p.divide(&c.blocks[i])
+		b := &c.blocks[i]
+		compiled.blocks[i] = p.divide(b)
+		for _, e := range b.edges {
+			compiled.edges[e.index] = p.divide(&block{code: e.moves})
+		}
 	}
 	if p.out.Seal() != nil {
 		return nil
@@ -71,7 +75,7 @@ func (b *block) eachUse(visit func(*ir.Value)) {
 }
 
 func (in *instruction) operands() []*ir.Value {
-	if in.form == moving {
+	if in.op == ir.Phi {
 		return []*ir.Value{in.from}
 	}
 	return in.value.Args
@@ -108,7 +112,7 @@ func (p *pieceMaker) divide(b *block) (pieces []piece) {
 func worthCompiling(code []instruction) bool {
 	const fewUniform = 3
 	for i := range code {
-		if code[i].d.varying() || code[i].x.varying() {
+		if code[i].d.varying() || code[i].x.varying() || code[i].op == ir.Call {
 			return true
 		}
 	}
@@ -120,11 +124,7 @@ func (p *pieceMaker) add(in *instruction) bool {
 	v := in.value
 	switch v.Op {
 	case ir.Calc:
-		args := make([]*jit.Value, len(v.Args))
-		for i, arg := range v.Args {
-			args[i] = p.input(arg)
-		}
-		op := v.Calc
+		args, op := p.arguments(v), v.Calc
 		op.Hazard = in.hazard
 		result := p.builder.Apply(op, v.Bits, args...)
 		if result == nil {
@@ -143,10 +143,31 @@ func (p *pieceMaker) add(in *instruction) bool {
 	case ir.CheckIndex:
 		index := p.input(v.Args[0])
 		p.builder.Bound(index, v.Imm)
+	case ir.Call:
+		g, geometric := v.Detail.(ir.Geometry)
+		if !geometric {
+			return false
+		}
+		args := p.arguments(v)
+		results := jit.Geometric(g.Op, args[:g.Components], args[g.Components:])
+		if len(results) != g.Results {
+			return false
+		}
+		for _, result := range in.results {
+			p.values[result.value] = results[result.value.Imm]
+		}
 	default:
 		return false
 	}
 	return true
+}
+
+func (p *pieceMaker) arguments(v *ir.Value) []*jit.Value {
+	args := make([]*jit.Value, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = p.input(arg)
+	}
+	return args
 }
 
 // input is operand for a value that must be defined.
@@ -179,8 +200,9 @@ func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
 
 // compile finishes the present piece. Unless deciding is nil, the piece ends that block.
 func (p *pieceMaker) compile(code []instruction, deciding *block) piece {
-	out := piece{code: code, compiled: true, decides: deciding != nil}
-	if out.decides {
+	out := piece{code: code, compiled: true}
+	if deciding != nil {
+		out.cond = &deciding.cond
 		cond := p.operand(deciding.condValue)
 		p.builder.Decide(cond)
 		p.unread[deciding.condValue.ID]--
@@ -196,13 +218,23 @@ func (p *pieceMaker) compile(code []instruction, deciding *block) piece {
 	count(-1)
 	for i := range code {
 		switch in := &code[i]; {
-		case in.form == moving:
+		case in.op == ir.Phi:
 			p.builder.Store(in.d.forSteps(), p.operand(in.from))
-		case p.unread[in.value.ID] > 0:
-			p.builder.Store(in.d.forSteps(), p.values[in.value])
+		case in.op == ir.Call:
+			for _, result := range in.results {
+				p.storeIfRead(result)
+			}
+		default:
+			p.storeIfRead(leaf{in.value, in.d})
 		}
 	}
 	count(+1)
 	out.routine, out.inputs = p.out.Add(p.builder), p.inputs
 	return out
+}
+
+func (p *pieceMaker) storeIfRead(result leaf) {
+	if p.unread[result.value.ID] > 0 {
+		p.builder.Store(result.forSteps(), p.values[result.value])
+	}
 }

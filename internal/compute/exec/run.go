@@ -128,13 +128,16 @@ func (r *run) beginMore(waiting []*machine) []*machine {
 
 // supply fills the row of a value that is fixed for the launch.
 func (r *run) supply(v *ir.Value, row []uint64) {
-	if v.Op != ir.Input || v.Detail != ir.LocalID && v.Detail != ir.LocalIndex {
+	if v.Op != ir.Input || v.Detail != ir.LocalID && v.Detail != ir.LocalIndex && v.Detail != ir.GroupInBatch {
 		fill(row, r.input(v))
 		return
 	}
 	// The id rises by one after each run of this many lanes, and wraps at its extent.
 	extent, lanes := r.launch.GroupSize(), uint64(1)
-	if v.Detail == ir.LocalID {
+	switch v.Detail {
+	case ir.GroupInBatch:
+		extent, lanes = uint64(r.Groups), extent
+	case ir.LocalID:
 		size := r.launch.SizeOf([3]uint64{})
 		extent, lanes = size[v.Imm], [...]uint64{1, size[0], size[0] * size[1]}[v.Imm]
 	}

@@ -76,7 +76,7 @@ func (s *scalarCode) addBlock(b *block) {
 
 func (s *scalarCode) addEdge(from *block, e *edge, cost uint64) {
 	for _, mv := range e.moves {
-		s.add(alu.Move(mv.dst.forSteps(), mv.src.forSteps()), stop{block: from})
+		s.add(alu.Move(mv.d.forSteps(), mv.x.forSteps()), stop{block: from})
 	}
 	s.add(alu.Jump(alu.Slot{}, s.starts[e.to.index], s.starts[e.to.index], cost), stop{block: from})
 }

@@ -119,7 +119,7 @@ func (m *machine) proceed(next waiting) {
 		case m.count == 1 && !m.tainted && !stragglers:
 			b = m.runScalar(b)
 		case m.accelerated(b):
-			b = m.runPieces(b)
+			b = m.runCompiled(b)
 		default:
 			b = m.finish(b, b.code)
 		}
@@ -228,14 +228,11 @@ func (m *machine) split(b *block, taken laneSet) *block {
 }
 
 func (m *machine) runMoves(e *edge) {
-	bySpans := m.solid || e.back && !m.sparse
-	for _, mv := range e.moves {
-		if mv.dst.varying() || m.tainted {
-			m.move(mv.dst, mv.src, bySpans)
-		} else {
-			m.file[mv.dst.at] = m.file[mv.src.at]
-		}
+	if m.compiled == nil {
+		m.execute(e.moves)
+		return
 	}
+	m.runPieces(m.compiled.edges[e.index])
 }
 
 func (m *machine) follow(e *edge) *block {

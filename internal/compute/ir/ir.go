@@ -121,7 +121,8 @@ const (
 	GlobalOffset
 	LocalIndex
 	WorkDims
-	Argument // 8 bytes at offset Imm>>32 of the argument with the index uint32(Imm)
+	GroupInBatch // how many work-groups of the batch come before the work-item's own
+	Argument     // 8 bytes at offset Imm>>32 of the argument with the index uint32(Imm)
 )
 
 // Storage is a local or private variable.
@@ -230,6 +231,7 @@ type Print []clstd.Arg
 
 // Geometry is a function of whole vectors. The arguments are the components of one or two.
 type Geometry struct {
+	Op                  spirv.Std
 	Func                clstd.VectorFunc
 	Components, Results int
 	Used                int // how many of the components affect the result

@@ -13,6 +13,9 @@ type Plan struct {
 	// Groups is the number of work-groups that run as one batch, and Lanes the number of
 	// work-items in the batch.
 	Groups, Lanes int
+	// Scattered is set if the inputs of kind [GroupID] vary. Otherwise they are those of the
+	// batch's first work-group.
+	Scattered bool
 	// Lockstep is set if running the earliest block first is sure to bring all work-items to
 	// each barrier together, and none polls for another. Otherwise work-items must be able to
 	// overtake each other, so every computed value is varying.
@@ -47,10 +50,22 @@ func (p *Plan) root(pointer *Value) *Value {
 // instruction.
 const batchLanes = 256
 
+// BatchGroups returns how many work-groups of some size run as one batch, if they can.
+func BatchGroups(groupSize int) int { return max(1, batchLanes/groupSize) }
+
+// Batching says what a launch allows the work-groups of a batch to be.
+type Batching uint8
+
+// The kinds of batching.
+const (
+	Singly    Batching = iota // there is one work-group, or their sizes differ
+	Scattered                 // they may have any ids
+	InARow                    // their ids rise by one in the first dimension, and agree in the others
+)
+
 // Prepare orders the blocks of an optimised kernel and finds which values are uniform, for
-// work-groups of the given size. The caller sets several if a launch has more than one
-// work-group and all have that size.
-func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
+// work-groups of the given size.
+func (f *Func) Prepare(groupSize int, batching Batching) (*Plan, error) {
 	p := &Plan{Groups: 1}
 	f.deferReads()
 	used := f.sweep()
@@ -65,8 +80,12 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	p.findRoots(f)
 	p.findAwaited(f)
 	polls := p.findPolling(f, used)
-	if several && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
-		p.Groups = max(1, batchLanes/groupSize)
+	if batching != Singly && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
+		p.Groups = BatchGroups(groupSize)
+	}
+	p.Scattered = p.Groups > 1 && batching == Scattered
+	if p.Groups > 1 && batching == InARow {
+		f.countFromFirstGroup()
 	}
 	p.Lanes = groupSize * p.Groups
 	if p.Lanes == 1 {
@@ -84,6 +103,22 @@ func (f *Func) Prepare(groupSize int, several bool) (*Plan, error) {
 	f.stage = prepared
 	f.finished("find varying")
 	return p, nil
+}
+
+// countFromFirstGroup writes a work-group's id as the sum of a uniform term and one that is the
+// same in every batch.
+func (f *Func) countFromFirstGroup() {
+	key := leaf{Input, GroupID, 64, 0}
+	own, entry := f.leaves[key], f.Blocks[0]
+	if own == nil {
+		return
+	}
+	delete(f.leaves, key)
+	rest := entry.Code
+	entry.Code = nil
+	own.replacement = (&Builder{Func: f, Block: entry}).Binary(alu.Add, f.Input(GroupInBatch, 0), f.Input(GroupID, 0))
+	entry.Code = append(entry.Code, rest...)
+	f.sweep()
 }
 
 // survey lists the variables and finds the traits. It reports whether the work-items of a

@@ -15,7 +15,8 @@ var opNames = [...]string{
 func (op Op) String() string { return opNames[op] }
 
 var inputNames = [...]string{
-	GroupID: "group", LocalID: "local", NumGroups: "groups", GlobalOffset: "offset", LocalIndex: "index", WorkDims: "dims", Argument: "arg",
+	GroupID: "group", LocalID: "local", NumGroups: "groups", GlobalOffset: "offset", LocalIndex: "index", WorkDims: "dims",
+	GroupInBatch: "rank", Argument: "arg",
 }
 
 // String lists the function for someone who is debugging a pass:

@@ -11,7 +11,7 @@ import (
 func (p *Plan) findVarying(f *Func) (lockstep bool) {
 	f.addKeeps()
 	for key, v := range f.leaves {
-		v.Varying = key.op == Input && (key.kind == LocalID || key.kind == LocalIndex || key.kind == GroupID && p.Groups > 1)
+		v.Varying = key.op == Input && (key.kind == LocalID || key.kind == LocalIndex || key.kind == GroupInBatch || key.kind == GroupID && p.Scattered)
 	}
 	private := slices.ContainsFunc(p.Variables, func(v *Value) bool { return v.Storage().Space == check.Private })
 	divergent := make([]bool, len(f.Blocks)) // the block may run for some work-items while others wait

@@ -27,6 +27,9 @@ func (x vector) notBelow(k float64) mask { return x.compare(vcmp, notLess, x.flo
 func (x vector) equals(k float64) mask   { return x.compare(vcmp, equal, x.float(k)) }
 func (x vector) isNaN() mask             { return x.compare(vcmp, unordered, x) }
 
+// lessProduct returns z - x*y, rounded once.
+func (x vector) lessProduct(y, z vector) vector { return z.ternary(vfnmadd231, x, y) }
+
 func (x vector) copysign(y vector) vector { return x.abs().binary(vpor, y.keep(y.signBit())) }
 
 // The instructions return their second operand if the two are equal or either is a NaN.
@@ -80,6 +83,14 @@ func floatFunction(op spirv.Std, bits uint8, args []*Value) *Value {
 		return x.vector().keep(sign - 1).value(bits)
 	case spirv.StdCopysign:
 		return x.vector().keep(sign-1).binary(vpor, y.vector().keep(sign)).value(bits)
+	case spirv.StdErf, spirv.StdErfc:
+		if bits == 32 {
+			return errorFunction(op, x.double())
+		}
+	case spirv.StdRsqrt:
+		if bits == 32 {
+			return x.vector().rsqrt().encode(bits)
+		}
 	case spirv.StdPown:
 		return onDoubles(op, bits == 64, x.double(), toFloat(y, true, 64, 0).double(), vector{}).encode(bits)
 	case spirv.StdFma, spirv.StdMad:
@@ -160,10 +171,22 @@ func onDoubles(op spirv.Std, double bool, x, y, z vector) vector {
 	return rough(op, x, y)
 }
 
+// rsqrt gives the reciprocal square root of floats without a division. One step of Newton's
+// method takes the estimate to within a unit in the last place. A second, with the exact error
+// and a term for its square, then rounds as the calculation on doubles does.
+func (x vector) rsqrt() vector {
+	estimate, one := x.unary(vrsqrt14), x.float(1)
+	y := estimate.scaled(0.5).fma(x.mul(estimate).lessProduct(estimate, one), estimate)
+	root := x.mul(y)
+	e := x.lessProduct(y, root).fma(y, root.lessProduct(y, one))
+	y = y.mul(e).fma(e.fma(x.float(3./8), x.float(0.5)), y)
+	return y.isNaN().choose(estimate, y) // The estimate is right for zero and infinity.
+}
+
 func (x vector) fmod(y vector) vector {
 	dividend, divisor := x.abs(), y.abs()
 	quotient := dividend.div(divisor).whole(towardZero)
 	quotient.notBelow(1 << 52).or(divisor.notBelow(math.Inf(1))).refuse()
-	rest := quotient.neg().fma(divisor, dividend)
+	rest := quotient.lessProduct(divisor, dividend)
 	return rest.below(0).choose(x.float(1).sub(quotient).fma(divisor, dividend), rest).copysign(x)
 }

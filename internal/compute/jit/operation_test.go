@@ -203,3 +203,70 @@ func TestConversionsAgreeWithTheirDefinitions(t *testing.T) {
 	}
 	assert.Greater(t, compiled, 500)
 }
+
+// The method differs from the definition's, so every significand is tried, with an even and an
+// odd exponent.
+func TestEveryReciprocalSquareRootIsExact(t *testing.T) {
+	t.Parallel()
+	b, in, out := newBench(t, 2), slot(0, true), slot(1, true)
+	op, builder := alu.Op{Code: alu.Call, Bits: 32, Func: clstd.Componentwise(spirv.StdRsqrt, 32), Callee: spirv.StdRsqrt}, b.code.Begin()
+	builder.Store(out, builder.Apply(op, 32, builder.Load(in, 32)))
+	routine := b.code.Add(builder)
+	b.seal(t)
+	xs, ys := b.file[in.At:][:lanes], b.file[out.At:][:lanes]
+	for next := clstd.FromFloat(1, 32); next < clstd.FromFloat(4, 32); next += lanes {
+		for lane := range xs {
+			xs[lane] = next + uint64(lane)
+		}
+		b.run(routine, math.MaxUint64)
+		for lane, x := range xs {
+			if want := op.Func(x, 0, 0); ys[lane] != want {
+				t.Fatalf("rsqrt of %#x is %#x, not %#x", x, ys[lane], want)
+			}
+		}
+	}
+}
+
+func TestGeometricFunctionsAgreeWithTheirDefinitions(t *testing.T) {
+	t.Parallel()
+	r := rand.New(rand.NewPCG(1, 1))
+	for _, std := range []spirv.Std{spirv.StdLength, spirv.StdFastDistance, spirv.StdNormalize, spirv.StdCross} {
+		for i := range 4 * len(floatWidths) {
+			if n, width := 1+i%4, floatWidths[i/4]; clstd.Geometric(std, int(width), n) != nil {
+				geometricAgrees(t, r, std, width, n)
+			}
+		}
+	}
+}
+
+func geometricAgrees(t *testing.T, r *rand.Rand, std spirv.Std, width uint8, n int) {
+	b := newBench(t, 12)
+	definition, builder := clstd.Geometric(std, int(width), n), b.code.Begin()
+	args, operands := make([]*jit.Value, 2*n), make([]uint64, 2*n)
+	for i := range args {
+		args[i] = builder.Load(slot(i, true), width)
+	}
+	results := jit.Geometric(std, args[:n], args[n:])
+	for i, result := range results {
+		builder.Store(slot(8+i, true), result)
+	}
+	routine, want, done := b.code.Add(builder), make([]uint64, len(results)), 0
+	b.seal(t)
+	for round := range *rounds * lanes {
+		for i := range operands {
+			operands[i] = draw(r, width) * min(uint64(round%16), 1)
+			*b.at(slot(i, true), 0) = operands[i]
+		}
+		if b.run(routine, 1) == 0 {
+			continue
+		}
+		done++
+		definition(want, operands[:n], operands[n:])
+		for i := range want {
+			if got := *b.at(slot(8+i, true), 0); got != want[i] {
+				t.Fatalf("component %d of %v of %#x is %#x, not %#x", i, std, operands, got, want[i])
+			}
+		}
+	}
+	assert.Greater(t, done, *rounds*lanes/4, std)
+}

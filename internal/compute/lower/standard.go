@@ -41,7 +41,7 @@ func (l *lowerer) standard(v *spirv.Value) value {
 		if v.Type.Scalars != first.Scalars && (v.Type.Scalars != 1 || v.Std == spirv.StdCross || v.Std == spirv.StdNormalize || v.Std == spirv.StdFastNormalize) {
 			l.unsupported("%s has a result of the wrong length", v.Std)
 		}
-		g := ir.Geometry{Func: f, Components: first.Scalars, Results: v.Type.Scalars, Used: first.Scalars}
+		g := ir.Geometry{Op: v.Std, Func: f, Components: first.Scalars, Results: v.Type.Scalars, Used: first.Scalars}
 		if v.Std == spirv.StdCross {
 			g.Used = 3
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/lower"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -65,7 +66,7 @@ func compileAll(module *spirv.Module) error {
 		if err := f.Optimize(); err != nil {
 			return err
 		}
-		plan, err := f.Prepare(64, true)
+		plan, err := f.Prepare(64, ir.InARow)
 		if err != nil {
 			return err
 		}

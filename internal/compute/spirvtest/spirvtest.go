@@ -54,7 +54,11 @@ func compile(k *spirv.Kernel, config lower.Config, groupSize int) error {
 	if err := f.Optimize(); err != nil {
 		return err
 	}
-	plan, err := f.Prepare(groupSize, groupSize > 1)
+	batching := ir.InARow
+	if groupSize == 1 {
+		batching = ir.Singly
+	}
+	plan, err := f.Prepare(groupSize, batching)
 	if err != nil {
 		return err
 	}
