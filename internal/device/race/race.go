@@ -147,6 +147,9 @@ func (h *History) Record(found []Race, c *graph.Command, access Access, pin []by
 		}
 		h.catchUp(z)
 	}
+	if h.zones.Len() > 0 {
+		h.chargeZones(commandBytes) // A backlog that no longer grows must still let go of what it pins.
+	}
 	return h.enter(found, c, access, pin)
 }
 

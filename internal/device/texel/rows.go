@@ -216,7 +216,8 @@ func (r *Rows) blend(im *Image, colors *Colors, fetch RowFetch) bool {
 // weight is not zero, and whether any texel is skipped.
 func (r *Rows) findCorner(corner, dims int) (counts, skips bool) {
 	x := &r.taps[0][corner&1]
-	offsets, weights := append(r.offsets[:0], x.offsets...), append(r.weights[:0], x.weights...)[:len(x.offsets)]
+	r.offsets, r.weights = append(r.offsets[:0], x.offsets...), append(r.weights[:0], x.weights...)
+	offsets, weights := r.offsets, r.weights[:len(r.offsets)]
 	for axis := 1; axis < dims; axis++ {
 		tap := &r.taps[axis][corner>>axis&1]
 		tapOffsets, tapWeights := tap.offsets[:len(offsets)], tap.weights[:len(offsets)]
@@ -234,7 +235,6 @@ func (r *Rows) findCorner(corner, dims int) (counts, skips bool) {
 		}
 		union |= offsets[i]
 	}
-	r.offsets, r.weights = offsets, weights
 	return counts, union >= Skipped
 }
 
