@@ -22,17 +22,29 @@ type exporter interface {
 	Export(Callback) (fn, data uintptr)
 }
 
-// later returns a codec for the arguments of a callback, which flow as outputs do.
-func later(x *cabi.Codec) *cabi.Codec {
-	return &cabi.Codec{Peer: x.Peer, Calling: x.Calling, Returning: true}
+// lasting is what a callback keeps of a call's codec, which may serve another call by then.
+type lasting struct {
+	peer    cabi.Peer
+	calling bool
 }
 
+func lastingOf(x *cabi.Codec) lasting { return lasting{x.Peer, x.Calling} }
+
+// codec returns a codec for the arguments of a callback, which flow as outputs do.
+func (l lasting) codec() *cabi.Codec {
+	return &cabi.Codec{Peer: l.peer, Calling: l.calling, Returning: true}
+}
+
+// call calls a C function of the program's.
+func (l lasting) call(fn, a, b, c word) { l.peer.(*Server).Call(fn, a, b, c) }
+
 func loggerCallback(x *cabi.Codec, fn, data *word, g *ur.LoggerCallback) {
+	later := lastingOf(x)
 	switch c, d, log := *fn, *data, *g; {
 	case x.ToGo() && c != 0:
 		*g = func(level ur.LoggerLevel, message string) {
-			y := later(x)
-			x.Peer.(*Server).Call(c, word(level), word(cabi.Lend(y, append([]byte(message), 0))), d)
+			y := later.codec()
+			later.call(c, word(level), word(cabi.Lend(y, append([]byte(message), 0))), d)
 			runtime.KeepAlive(y)
 		}
 	case log != nil:
@@ -43,34 +55,36 @@ func loggerCallback(x *cabi.Codec, fn, data *word, g *ur.LoggerCallback) {
 }
 
 func eventCallback(x *cabi.Codec, fn, data *word, g *ur.EventCallback) {
+	later := lastingOf(x)
 	switch c, d, notify := *fn, *data, *g; {
 	case x.ToGo() && c != 0:
 		*g = func(event ur.Event, status ur.ExecutionInfo) {
 			var h word
-			cabi.Handle(later(x), &h, &event)
-			x.Peer.(*Server).Call(c, h, word(status), d)
+			cabi.Handle(later.codec(), &h, &event)
+			later.call(c, h, word(status), d)
 		}
 	case notify != nil:
 		*fn, *data = x.Peer.(exporter).Export(Callback{Args: 2, Func: func(h, status word) {
 			var event ur.Event
-			cabi.Handle(later(x), &h, &event)
+			cabi.Handle(later.codec(), &h, &event)
 			notify(event, ur.ExecutionInfo(status))
 		}})
 	}
 }
 
 func enqueueNativeCommandFunction(x *cabi.Codec, fn, data *word, g *ur.EnqueueNativeCommandFunction) {
+	later := lastingOf(x)
 	switch c, d, enqueue := *fn, *data, *g; {
 	case x.ToGo() && c != 0:
 		*g = func(queue ur.Queue) {
 			var h word
-			cabi.Handle(later(x), &h, &queue)
-			x.Peer.(*Server).Call(c, h, d, 0)
+			cabi.Handle(later.codec(), &h, &queue)
+			later.call(c, h, d, 0)
 		}
 	case enqueue != nil:
 		*fn, *data = x.Peer.(exporter).Export(Callback{Args: 1, Func: func(h, _ word) {
 			var queue ur.Queue
-			cabi.Handle(later(x), &h, &queue)
+			cabi.Handle(later.codec(), &h, &queue)
 			enqueue(queue)
 		}})
 	}
@@ -98,9 +112,10 @@ func graphDestructionCallback(x *cabi.Codec, fn, data *word, g *ur.GraphDestruct
 }
 
 func plainCallback(x *cabi.Codec, fn, data *word, g *func()) {
+	later := lastingOf(x)
 	switch c, d, f := *fn, *data, *g; {
 	case x.ToGo() && c != 0:
-		*g = func() { x.Peer.(*Server).Call(c, d, 0, 0) }
+		*g = func() { later.call(c, d, 0, 0) }
 	case f != nil:
 		*fn, *data = x.Peer.(exporter).Export(Callback{Func: func(_, _ word) { f() }})
 	}

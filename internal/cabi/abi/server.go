@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"reflect"
 	"sync"
 	"unsafe"
 
@@ -61,9 +62,7 @@ func (s *Server) Serve(form Form, words unsafe.Pointer) ur.Result {
 	if err != nil {
 		return ur.ResultOf(err)
 	}
-	if form.trait().isQuery {
-		spareQueries[form].Put(call)
-	}
+	call.putBack(form)
 	return ur.Success
 }
 
@@ -73,18 +72,24 @@ type serving struct {
 	params ur.Params
 }
 
-// spareQueries has, for each form of a query, the servings of calls that have ended. Making one
-// would take longer than the query does. They can be used again because a query sets all its
-// parameters, and has no callback to outlive it.
-var spareQueries [len(signatures)]sync.Pool
+// spareServings has, for each form, the servings of calls that have ended. Making one would take
+// longer than a short call does. They can be used again because the API is given the parameters
+// one by one, and a callback keeps only a [lasting].
+var spareServings [len(signatures)]sync.Pool
 
 func takeServing(form Form) *serving {
-	if form.trait().isQuery {
-		if spare, ok := spareQueries[form].Get().(*serving); ok {
-			return spare
-		}
+	if spare, ok := spareServings[form].Get().(*serving); ok {
+		return spare
 	}
 	return &serving{params: form.Function().NewParams()}
+}
+
+func (call *serving) putBack(form Form) {
+	// A query sets all its parameters, but other calls leave out those that are null.
+	if !form.trait().isQuery {
+		reflect.ValueOf(call.params).Elem().SetZero()
+	}
+	spareServings[form].Put(call)
 }
 
 // toGo checks a frame and converts its inputs.

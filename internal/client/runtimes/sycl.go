@@ -130,11 +130,11 @@ func adjust[P any](point callbacks.Hookable[P], change func(P) error) {
 
 // skipForRuntime keeps a call that only turns on a check from the machine, if the runtime made it.
 func skipForRuntime[P any](r *SYCL, point callbacks.Hookable[P]) {
-	point.Around(func(_ P, next func() error) error {
+	point.Replace(func(P) error {
 		if r.IsCalling() {
 			return nil
 		}
-		return next()
+		return callbacks.ErrPass
 	})
 }
 

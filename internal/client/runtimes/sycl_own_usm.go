@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/support/friend"
@@ -59,13 +60,13 @@ func (r *SYCL) watchLaunches(z *ze.Mock) {
 // program's business.
 func (r *SYCL) watchFrees() {
 	skipForRuntime(r, &r.mock.On.USMEndUseExt)
-	r.mock.On.USMFree.Around(func(call *ur.USMFreeParams, next func() error) error {
+	r.mock.On.USMFree.Replace(func(call *ur.USMFreeParams) error {
 		if !r.IsCalling() {
-			return next()
+			return callbacks.ErrPass
 		}
 		if o := r.mock.Handles.Peek(r.mock.Sim.Allocation(call.Mem), handles.USM); o != nil && !r.OwnsUSM(o) {
 			_ = r.mock.Sim.USMEndUseExt(call.Mem) // It cannot fail.
 		}
-		return next()
+		return callbacks.ErrPass
 	})
 }

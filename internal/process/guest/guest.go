@@ -115,7 +115,7 @@ type Process struct {
 // the environment does. Call it once, at the first call that needs it.
 func Start(host Host) (*Process, error) {
 	// More room would cost more in fresh pages than it saves in collections.
-	smallheap.Allow(8 << 20)
+	smallheap.Allow(16 << 20)
 	p := &Process{host: host, seed: maphash.MakeSeed(), skipped: map[string]bool{}}
 	p.console.process, p.judged = p, map[*handles.Object]bool{}
 	var err error
