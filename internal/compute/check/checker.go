@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/urmock/urmock/finding"
@@ -41,6 +42,7 @@ type Checker struct {
 	source Source
 	traits Traits
 	clock  clock
+	credit int // see [initialCredit]
 
 	objects         map[memory.View]*Object // of global memory
 	windows         []*Object               // objects with a synthetic address, by window number
@@ -74,6 +76,7 @@ type Checker struct {
 func (c *Checker) Start(l *launch.Launch, out *launch.Outcome, source Source, traits Traits) {
 	c.launch, c.out, c.source, c.traits = l, out, source, traits
 	c.clock, c.graph.limit = newClock(l, traits.Barriers || traits.Acquires), maxReleases
+	c.credit = initialCredit + int(min(l.Items(), math.MaxInt32/2))
 }
 
 // Finish adds the footprint to the outcome and forgets the launch.

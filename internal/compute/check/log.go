@@ -19,8 +19,8 @@ import (
 
 const (
 	// A logged row costs about as much as entryCost lanes do with shadow cells, and comparing it
-	// with another costs as much as one. A log is given up once it has cost initialCredit more
-	// than the cells would have.
+	// with another costs as much as one. A log is given up once it has cost more than the cells
+	// would have, by initialCredit and one lane for each work-item of the launch.
 	entryCost, initialCredit = 8, 1 << 13
 	// A log may have spareEntries, and one more for each bytesPerEntry of its store.
 	spareEntries, bytesPerEntry = 1 << 12, 64
@@ -92,18 +92,18 @@ func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
 	} else {
 		l.debt -= a.Lanes.Count
 	}
-	if l.debt > initialCredit || uint64(l.length+len(l.current[kind])) > spareEntries+s.block.Size()/bytesPerEntry {
+	if l.debt > g.checker.credit || uint64(l.length+len(l.current[kind])) > spareEntries+s.block.Size()/bytesPerEntry {
 		return false
 	}
 	if kind == Write && a.Lanes.Count > 1 && g.Patterns.Collide(a, a) {
 		return false
 	}
 	for earlier := range Write + 1 {
-		if conflicts(kind, earlier) && (s.touched[earlier].Meets(a) || l.collides(&g.Patterns, a, extent, earlier)) {
+		if conflicts(kind, earlier) && (len(l.finished) > 0 && s.touched[earlier].Meets(a) || l.collides(&g.Patterns, a, extent, earlier)) {
 			return false
 		}
 	}
-	l.add(entry{Access: *a, kind: kind, me: me, fenced: l.fenced}, extent)
+	l.add(a, extent, kind, me)
 	return true
 }
 
@@ -114,7 +114,7 @@ func (l *accessLog) repeated(a *pattern.Access, extent pattern.Span, kind Kind) 
 	entries := l.unordered(kind)
 	for i := len(entries) - 1; i >= max(0, len(entries)-repeatWindow); i-- {
 		switch e := &entries[i]; {
-		case e.Access == *a:
+		case e.Base == a.Base && e.Pattern == a.Pattern && e.Lanes == a.Lanes:
 			return &e.entry
 		case e.extent.Overlaps(extent):
 			return nil
@@ -146,13 +146,20 @@ func baseOf(a *pattern.Access) pattern.Span {
 	return pattern.Span{Start: a.Base, End: a.Base + a.Size()}
 }
 
-func (l *accessLog) add(e entry, extent pattern.Span) {
-	next := currentEntry{e, extent, extent, baseOf(&e.Access), true}
-	if entries := l.unordered(e.kind); len(entries) > 0 {
-		last := &entries[len(entries)-1]
-		next.hull, next.bases, next.shared = last.hull.Hull(extent), last.bases.Hull(next.bases), last.shared && last.Pattern == e.Pattern
+// add appends an entry. It sets each field in place, which is twice as fast as copying a struct
+// that has only just been made.
+func (l *accessLog) add(a *pattern.Access, extent pattern.Span, kind Kind, me stamp) {
+	n := len(l.current[kind])
+	entries := slices.Grow(l.current[kind], 1)[:n+1]
+	l.current[kind] = entries
+	e := &entries[n]
+	e.Pattern, e.Lanes, e.Base, e.kind, e.me, e.fenced = a.Pattern, a.Lanes, a.Base, kind, me, l.fenced
+	hull, bases, shared := extent, baseOf(a), true
+	if n > l.ordered[kind] {
+		last := &entries[n-1]
+		hull, bases, shared = hull.Hull(last.hull), bases.Hull(last.bases), last.shared && last.Pattern == a.Pattern
 	}
-	l.current[e.kind] = append(l.current[e.kind], next)
+	e.extent, e.hull, e.bases, e.shared = extent, hull, bases, shared
 }
 
 // advanceLog brings the log to a new batch, or past a barrier.

@@ -11,12 +11,12 @@ import (
 // and not each one. They serve every lane, or else return false and have no effect that a kernel
 // could see. Slices of values are indexed by lane.
 type Row struct {
-	*Word
+	Word
 	pattern.Addresses
 	Object *Object
 	// Lanes comes from the group's Patterns.
 	Lanes *pattern.Lanes
-	Memo  *pattern.Memo
+	Memo  pattern.Memo
 }
 
 // Undefined is told of a lane whose word is partly uninitialised: which bits, and the origin of
@@ -30,12 +30,12 @@ func (g *Group) locate(r *Row, a *pattern.Access) bool {
 	if o.store == nil || !o.store.direct || (o.view.Offset|o.Base)&(align-1)|r.Size&(r.Size-1) != 0 {
 		return false
 	}
-	p, origin := g.Patterns.Find(&r.Addresses, r.Lanes, r.Size, o.stride, r.Memo)
+	p, origin := g.Patterns.Find(&r.Addresses, r.Lanes, r.Size, o.stride, &r.Memo)
 	// A lane's own address must be near the object, or the sums that follow could overflow.
 	if p == nil || r.At(r.Lanes.First)-o.Base > o.Size {
 		return false
 	}
-	*a = pattern.Access{Pattern: p, Lanes: r.Lanes, Base: int64(origin - o.Base + o.view.Offset)}
+	a.Pattern, a.Lanes, a.Base = p, r.Lanes, int64(origin-o.Base+o.view.Offset)
 	return a.Fits(pattern.Span{Start: int64(o.view.Offset), End: int64(o.view.Offset + o.Size)}, align)
 }
 
@@ -59,19 +59,19 @@ func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 		return false
 	}
 	s := r.Object.store
-	marked := g.isMarked(s, &a)
-	if marked {
-		defer clear(g.zeros)
-	}
+	marked := !s.ready.Holds(a.Extent()) && g.isMarked(s, &a)
 	// Whether host memory is uninitialised is decided for each byte.
-	if marked && s.block.Kind() == memory.Host || !g.note(s, &a, Read, r.Word) {
-		return false
+	served := !(marked && s.block.Kind() == memory.Host) && g.note(s, &a, Read, &r.Word)
+	if served {
+		a.Load(dst, s.data, r.Memo.Ahead(a.Base))
 	}
 	if marked {
-		g.tellUndefined(r, &a, undefined)
+		if served {
+			g.tellUndefined(r, &a, undefined)
+		}
+		clear(g.zeros)
 	}
-	a.Load(dst, s.data, r.Memo.Ahead(a.Base))
-	return true
+	return served
 }
 
 func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
@@ -108,7 +108,7 @@ func (g *Group) StoreRow(r *Row, src []uint64) bool {
 		clear(g.zeros)
 		return false
 	}
-	if !g.note(s, &a, Write, r.Word) {
+	if !g.note(s, &a, Write, &r.Word) {
 		return false
 	}
 	s.initializeWords(&a, g.zeroRow())

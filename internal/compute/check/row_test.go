@@ -93,7 +93,11 @@ func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome
 		values[lane] = uint64(int(s.Site)*7+group*3+lane) * 0x0101010101010101
 		active[lane/64] |= 1 << (lane % 64)
 	}
-	row := check.Row{Word: &s.Word, Object: r.object, Lanes: r.Patterns.Lanes(active), Memo: memo}
+	row := check.Row{Word: s.Word, Object: r.object, Lanes: r.Patterns.Lanes(active)}
+	if memo != nil {
+		row.Memo = *memo
+		defer func() { *memo = row.Memo }()
+	}
 	row.Addresses = pattern.Addresses{Index: s.offsets[:], Base: r.object.Base + uint64(group)*s.advance, Scale: 1}
 	switch {
 	case memo == nil:

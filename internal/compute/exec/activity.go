@@ -1,6 +1,10 @@
 package exec
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/urmock/urmock/internal/compute/pattern"
+)
 
 // The relative cost of a calculation, where each lane of a span costs 1.
 const (
@@ -22,7 +26,8 @@ type activity struct {
 	sparse bool
 	cost   int
 
-	list, listBuffer []int // the active lanes, or nil until needed, and a buffer for them
+	list, listBuffer []int          // the active lanes, or nil until needed, and a buffer for them
+	checked          *pattern.Lanes // likewise
 }
 
 // activate makes set the active lanes.
@@ -40,7 +45,7 @@ func (m *machine) activate(set laneSet) {
 		}
 		count, covered = count+bits.OnesCount64(word), covered+hi-lo
 	}
-	m.active, m.count, m.spans, m.solid, m.list = set, count, spans, count == covered, nil
+	m.active, m.count, m.spans, m.solid, m.list, m.checked = set, count, spans, count == covered, nil, nil
 	m.cost = covered + spanCost*len(spans)
 	listed := spanCost + listedCost*count
 	m.sparse = listed < m.cost || !m.solid && !m.Lockstep

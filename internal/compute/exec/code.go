@@ -117,7 +117,7 @@ type instruction struct {
 	word    check.Word
 	from    *ir.Value // what a phi is set to
 	back    bool      // that is for a loop's next iteration
-	cache   int       // index of its entry in machine.lookups
+	cache   int       // index of its entry in machine.rows
 }
 
 type generator struct {

@@ -21,8 +21,7 @@ type machine struct {
 	lanes int    // less than Lanes if the last batch is short
 
 	file         []uint64
-	lookups      []lookup // for each access
-	rowAccess    check.Row
+	rows         []check.Row // for each access
 	vectorAccess check.Vector
 	taint
 	// prologueTaints is set if a value that is computed once for the launch is undefined. Each
@@ -53,7 +52,8 @@ type machine struct {
 func (r *run) newMachine() *machine {
 	m, _ := r.idle.Get().(*machine)
 	if m == nil {
-		m = &machine{code: r.code, file: jit.Aligned(r.slots + jit.ChunkLanes), lookups: r.newLookups()}
+		m = &machine{code: r.code, file: jit.Aligned(r.slots + jit.ChunkLanes)}
+		m.rows = m.newRows()
 	}
 	m.r, m.lanes = r, int(min(uint64(r.Lanes), r.launch.Items()))
 	for _, l := range r.leaves {
@@ -69,7 +69,7 @@ func (r *run) newMachine() *machine {
 // release returns the machine to the pool for another launch.
 func (m *machine) release() {
 	m.group.Release()
-	m.forgetLookups()
+	m.forgetObjects()
 	clear(m.origins)
 	m.r, m.bound, m.taint = nil, nil, taint{}
 	m.idle.Put(m)

@@ -19,32 +19,29 @@ const (
 	usedAsAddress = "is used as an address"
 )
 
-// lookup is what a machine remembers of one access instruction.
-type lookup struct {
-	object *check.Object // the one that its root pointer was last in
-	memo   pattern.Memo
-}
-
-// newLookups returns a lookup for each access instruction.
-func (c *code) newLookups() []lookup {
-	lookups := make([]lookup, c.accesses)
-	for _, b := range c.blocks {
+// newRows returns a row for each access instruction. Between two accesses, its object is the one
+// that the instruction's root pointer was last in.
+func (m *machine) newRows() []check.Row {
+	rows := make([]check.Row, m.accesses)
+	for _, b := range m.blocks {
 		for _, in := range b.code {
-			if in.access != nil {
-				lookups[in.cache].memo.Fixed = in.value.Args[2].Invariant()
+			if a := in.access; a != nil {
+				r := &rows[in.cache]
+				r.Word, r.Flip, r.Scale, r.Memo.Fixed = in.word, a.Sign, a.Scale, in.value.Args[2].Invariant()
+				r.Index = m.row(in.z, span{0, m.Lanes})
 			}
 		}
 	}
-	return lookups
+	return rows
 }
 
-// forgetLookups drops what holds only for one launch.
-func (m *machine) forgetLookups() {
-	for i := range m.lookups {
-		m.lookups[i].object = nil
-		m.lookups[i].memo.Doubt()
+// forgetObjects drops what the rows hold only for one launch.
+func (m *machine) forgetObjects() {
+	for i := range m.rows {
+		m.rows[i].Object = nil
+		m.rows[i].Memo.Doubt()
 	}
-	m.rowAccess, m.vectorAccess = check.Row{}, check.Vector{}
+	m.vectorAccess = check.Vector{}
 }
 
 // rootObject returns the object that a root pointer points into or just past, or nil. The root
@@ -58,7 +55,7 @@ func (m *machine) rootObject(in *instruction, root uint64) *check.Object {
 	if o != nil && (m.r.outOfScope(in, o) || inWrongSpace(in, o)) {
 		o = nil // The slow path reports it.
 	}
-	m.lookups[in.cache].object = o
+	m.rows[in.cache].Object = o
 	return o
 }
 
@@ -72,7 +69,7 @@ func inWrongSpace(in *instruction, o *check.Object) bool {
 // cachedObject returns the instruction's previous [machine.rootObject] if the root still
 // points into it, and otherwise nil.
 func (m *machine) cachedObject(in *instruction, root uint64) *check.Object {
-	if o := m.lookups[in.cache].object; o != nil && root-o.Base <= o.Size {
+	if o := m.rows[in.cache].Object; o != nil && root-o.Base <= o.Size {
 		return o
 	}
 	return nil
@@ -149,8 +146,8 @@ func (m *machine) eachAccess(in *instruction, lanes []int, defined bool, vector 
 		}
 		return
 	}
-	a, v := m.addresses(in), &m.vectorAccess
-	v.Word, v.Index, v.Base, v.Flip, v.Scale = in.word, a.Index, a.Base, a.Flip, a.Scale
+	v := &m.vectorAccess
+	v.Word, v.Index, v.Base, v.Flip, v.Scale = in.word, m.wholeRow(in.z), m.base(in), in.access.Sign, in.access.Scale
 	for len(lanes) > 0 {
 		v.Object = m.rootObject(in, m.get(in.x, lanes[0]))
 		n := m.sameObject(v.Object, in.x, lanes)
@@ -188,7 +185,7 @@ func (m *machine) load(in *instruction) {
 	switch {
 	case !defined:
 	case in.d.varying():
-		if m.describeRow(in) && m.group.LoadRow(&m.rowAccess, m.wholeRow(in.d), func(o *check.Object, lane int, bits uint64, origin *memory.Origin) {
+		if r := m.activeRow(in); r != nil && m.group.LoadRow(r, m.wholeRow(in.d), func(o *check.Object, lane int, bits uint64, origin *memory.Origin) {
 			m.setLoadedShadow(in, o, lane, shadow{bits, origin})
 		}) {
 			return
@@ -205,25 +202,32 @@ func (m *machine) load(in *instruction) {
 	})
 }
 
-// describeRow sets rowAccess to an instruction's access by the active lanes. It returns false if
-// they are too few for that to pay, or do not all have their roots in one object.
-func (m *machine) describeRow(in *instruction) bool {
+// activeRow returns an instruction's access by the active lanes. It returns nil if they are too few
+// for that to pay, or do not all have their roots in one object.
+func (m *machine) activeRow(in *instruction) *check.Row {
 	if m.count <= fewLanes {
-		return false
+		return nil
 	}
-	o := m.rootObject(in, m.get(in.x, m.firstLane()))
-	if o == nil || in.x.varying() && m.sameObject(o, in.x, m.activeLanes()) < m.count {
-		return false
+	r, root := &m.rows[in.cache], m.get(in.x, m.firstLane())
+	if m.cachedObject(in, root) == nil && m.rootObject(in, root) == nil || in.x.varying() && m.sameObject(r.Object, in.x, m.activeLanes()) < m.count {
+		return nil
 	}
-	r := &m.rowAccess
-	r.Word, r.Addresses, r.Object = &in.word, m.addresses(in), o
-	r.Lanes, r.Memo = m.group.Patterns.Lanes(m.active), &m.lookups[in.cache].memo
-	return true
+	r.Base, r.Lanes = m.base(in), m.checkedLanes()
+	return r
 }
 
-func (m *machine) addresses(in *instruction) pattern.Addresses {
+// base returns the address of the index that is 0 once its sign bit is flipped.
+func (m *machine) base(in *instruction) uint64 {
 	a := in.access
-	return pattern.Addresses{Index: m.wholeRow(in.z), Base: m.file[in.y.at] + a.Displacement - a.Sign*a.Scale, Flip: a.Sign, Scale: a.Scale}
+	return m.file[in.y.at] + a.Displacement - a.Sign*a.Scale
+}
+
+// checkedLanes returns the active lanes in the checker's form.
+func (m *machine) checkedLanes() *pattern.Lanes {
+	if m.checked == nil {
+		m.checked = m.group.Patterns.Lanes(m.active)
+	}
+	return m.checked
 }
 
 // loadUniform tries the fast paths for a word that all active lanes read. With shadow cells it
@@ -231,7 +235,7 @@ func (m *machine) addresses(in *instruction) pattern.Addresses {
 // writes before both, it does so for every lane. If the slow test was needed, each lane is checked.
 func (m *machine) loadUniform(in *instruction) (done bool) {
 	if o := m.rootObject(in, m.file[in.x.at]); o != nil {
-		m.file[in.d.at], done = m.group.LoadShared(&in.word, m.group.Patterns.Lanes(m.active), o, m.address(in, m.firstLane()))
+		m.file[in.d.at], done = m.group.LoadShared(&in.word, m.checkedLanes(), o, m.address(in, m.firstLane()))
 	}
 	if done {
 		return true
@@ -318,7 +322,7 @@ func (m *machine) touch(in *instruction) {
 func (m *machine) store(in *instruction) {
 	value := in.args[3]
 	defined, undefinedValue := m.addressDefined(in), m.undefined(value)
-	if defined && m.describeRow(in) && m.storeRow(in, undefinedValue) {
+	if defined && m.storeRow(in, undefinedValue) {
 		return
 	}
 	defined = defined && !undefinedValue
@@ -329,10 +333,10 @@ func (m *machine) store(in *instruction) {
 	})
 }
 
-// storeRow tries the fastest path for the row that has been described.
+// storeRow tries the fastest path for a store whose address is defined.
 func (m *machine) storeRow(in *instruction, undefinedValue bool) bool {
-	r, value := &m.rowAccess, in.args[3]
-	if undefinedValue && in.access.MustBeDefined && r.Object.Space == check.Global || !m.group.StoreRow(r, m.wholeRow(value)) {
+	r, value := m.activeRow(in), in.args[3]
+	if r == nil || undefinedValue && in.access.MustBeDefined && r.Object.Space == check.Global || !m.group.StoreRow(r, m.wholeRow(value)) {
 		return false
 	}
 	if undefinedValue {

@@ -21,20 +21,24 @@ func (a *Access) isWhole() bool { return a.Lanes.Count == a.known.Count }
 
 // Extent returns a span that holds all the words, and may be wider than it need be.
 func (a *Access) Extent() Span {
-	if a.linear && !a.isWhole() {
-		first, last := a.Offset(a.Lanes.First), a.Offset(a.Lanes.Last)
-		return Span{min(first, last), max(first, last) + a.size}
+	if !a.linear {
+		return a.extent.moved(a.Base)
 	}
-	return a.extent.moved(a.Base)
+	first, last := a.Base+a.offsets[a.Lanes.First], a.Base+a.offsets[a.Lanes.Last]
+	return Span{min(first, last), max(first, last) + a.size}
 }
 
 // Fits reports whether the addresses of all the words lie in a span, and are multiples of a power
 // of two. Addresses are offsets without the stride of private memory.
 func (a *Access) Fits(room Span, align uint64) bool {
-	if (a.alignment|uint64(a.Base))&(align-1) != 0 {
-		return false
+	return (a.alignment|uint64(a.Base))&(align-1) == 0 && (room.Holds(a.reach.moved(a.Base)) || room.Holds(a.activeReach()))
+}
+
+func (a *Access) activeReach() Span {
+	if a.linear && a.stride == 0 {
+		return a.Extent()
 	}
-	return room.Holds(a.reach.moved(a.Base)) || room.Holds(a.spanOf(a.relative, a.Lanes).moved(a.Base))
+	return a.spanOf(a.relative, a.Lanes).moved(a.Base)
 }
 
 // IsUniform reports whether all lanes access the same word.

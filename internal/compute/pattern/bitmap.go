@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"math/bits"
-	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/internal/device/memory"
@@ -48,20 +47,21 @@ func (b *bitmap) refine(g grain) {
 	}
 }
 
-// word returns the word that holds a bit. The hull must hold that.
-func (b *bitmap) word(bit uint64) *uint64 {
-	l := b.leaves[bit/leafBits]
-	if l == nil {
-		l = b.addLeaf(bit)
+// leaf returns the leaf that holds a bit, which must be in the hull.
+func (b *bitmap) leaf(bit uint64) *leaf {
+	if l := b.leaves[bit/leafBits]; l != nil {
+		return l
 	}
-	return &l[bit/64%leafWords]
+	return b.addLeaf(bit)
 }
 
-//go:noinline // so that word is inlined
+//go:noinline // so that leaf is inlined
 func (b *bitmap) addLeaf(bit uint64) *leaf {
 	b.leaves[bit/leafBits] = spareLeaves.Get().(*leaf)
 	return b.leaves[bit/leafBits]
 }
+
+func (l *leaf) word(bit uint64) *uint64 { return &l[bit/64%leafWords] }
 
 // peek returns the value of the word that holds any bit.
 func (b *bitmap) peek(bit uint64) uint64 {
@@ -88,7 +88,7 @@ func (b *bitmap) fill(run Span) {
 	b.expect(run)
 	for bit, end := b.bit(run.Start), b.bit(run.End); bit < end; {
 		n := min(end-bit, 64-bit%64)
-		*b.word(bit) |= allBits >> ((64 - n) % 64) << (bit % 64)
+		*b.leaf(bit).word(bit) |= allBits >> ((64 - n) % 64) << (bit % 64)
 		bit += n
 	}
 }
@@ -101,20 +101,20 @@ func (b *bitmap) setWord(offset, size int64) {
 		b.expect(word)
 	}
 	bit := b.bit(offset)
-	*b.word(bit) |= b.wordBits(size) << (bit % 64)
+	*b.leaf(bit).word(bit) |= b.wordBits(size) << (bit % 64)
 }
 
 func (b *bitmap) setWords(a *Access, offsets []int64) {
 	extent := a.Extent()
-	if !a.temporary { // The inactive lanes may be anywhere.
-		extent = Span{slices.Min(offsets), slices.Max(offsets) + a.size}.moved(a.Base)
+	if !a.temporary && !a.linear && !b.hull.Holds(extent) { // The inactive lanes may be anywhere.
+		extent = a.activeReach()
 	}
 	b.expect(extent)
 	word, base, g := b.wordBits(a.size), a.Base, b.grain%8
 	for _, offset := range offsets {
 		// Not storing what is already there keeps neighbouring lanes from waiting for each other.
 		bit := uint64(base+offset) >> g
-		if w, set := b.word(bit), word<<(bit%64); *w&set != set {
+		if w, set := b.leaf(bit).word(bit), word<<(bit%64); *w&set != set {
 			*w |= set
 		}
 	}
@@ -134,9 +134,9 @@ func (b *bitmap) setMasks(base int64, masks []mask, extent Span) {
 	b.expect(extent.moved(base))
 	for _, m := range masks {
 		bit := b.bit(base + m.offset)
-		*b.word(bit) |= m.bits << (bit % 64)
+		*b.leaf(bit).word(bit) |= m.bits << (bit % 64)
 		if rest := m.bits >> 1 >> (63 - bit%64); rest != 0 {
-			*b.word(bit + 64) |= rest
+			*b.leaf(bit + 64).word(bit + 64) |= rest
 		}
 	}
 }
@@ -183,9 +183,7 @@ func (g grain) addTile(set *memory.SetBuilder, start uint64, words []uint64) {
 	}
 	if runs > fewRuns {
 		var bytes [memory.TileSize / 64]uint64
-		for i := range bytes {
-			bytes[i] = g.widen(words[i>>g] >> (uint(i) << (6 - g) % 64))
-		}
+		g.widen(&bytes, words)
 		set.AddTile(start, &bytes)
 		return
 	}
@@ -199,15 +197,24 @@ func (g grain) addTile(set *memory.SetBuilder, start uint64, words []uint64) {
 	}
 }
 
-// widen turns each of the low bits of x into one for each byte of its grain.
-func (g grain) widen(x uint64) uint64 {
-	for range g {
-		x &= 1<<32 - 1
-		x = (x | x<<16) & 0x0000FFFF0000FFFF
-		x = (x | x<<8) & 0x00FF00FF00FF00FF
-		x = (x | x<<4) & 0x0F0F0F0F0F0F0F0F
-		x = (x | x<<2) & 0x3333333333333333
-		x = (x | x<<1) & 0x5555555555555555 * 3
+// widened has, for each grain and each 8 bits, a bit for each of their bytes.
+var widened = sync.OnceValue(func() (table *[4][256]uint64) {
+	table = new([4][256]uint64)
+	for g := range table {
+		for x := 1; x < 256; x++ {
+			table[g][x] = table[g][x>>1]<<(1<<g) | uint64(x&1)*(1<<(1<<g)-1)
+		}
 	}
-	return x
+	return table
+})
+
+// widen turns each bit of a tile's words into one for each byte of its grain.
+func (g grain) widen(bytes *[memory.TileSize / 64]uint64, words []uint64) {
+	table, width, at := &widened()[g], uint(8)<<g, uint(0)
+	for _, word := range words {
+		for next := at; word != 0; word, next = word>>8, next+width {
+			bytes[next/64%uint(len(bytes))] |= table[byte(word)] << (next % 64)
+		}
+		at += 8 * width
+	}
 }

@@ -17,11 +17,15 @@ type contest struct {
 }
 
 // Collide reports whether a byte is touched by one lane of a and by a different lane of b. Both
-// must have lasting patterns.
+// must be aligned, and have lasting patterns.
 func (f *Finder) Collide(a, b *Access) bool {
 	distance := b.Base - a.Base
 	if a.Pattern == b.Pattern && max(distance, -distance)+a.size <= a.Gap() {
 		return false
+	}
+	if a.Pattern == b.Pattern && a.linear && a.step != 0 {
+		// Each word of b is that of the lane so many further on in a, or lies between two.
+		return distance%a.step == 0 && a.Lanes.meetsShifted(b.Lanes, distance/a.step)
 	}
 	if b.Lanes.Count < a.Lanes.Count {
 		a, b, distance = b, a, -distance

@@ -63,7 +63,11 @@ func (l *Lanes) within(other *Lanes) bool {
 	if l.First < other.First || l.Last > other.Last {
 		return false
 	}
-	for i := l.First / 64; i <= l.Last/64 && !other.isSolid(); i++ {
+	return other.isSolid() || l.withinWords(other)
+}
+
+func (l *Lanes) withinWords(other *Lanes) bool {
+	for i := l.First / 64; i <= l.Last/64; i++ {
 		if l.words[i]&^other.words[i] != 0 {
 			return false
 		}
@@ -75,6 +79,27 @@ func (l *Lanes) within(other *Lanes) bool {
 func (l *Lanes) meets(words []uint64) bool {
 	for i := range min(len(words), len(l.words)) {
 		if l.words[i]&words[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// meetsShifted reports whether the set has a lane that is some number higher than one of another.
+func (l *Lanes) meetsShifted(other *Lanes, by int64) bool {
+	if by < 0 {
+		l, other, by = other, l, -by
+	}
+	if by > int64(l.Last) {
+		return false
+	}
+	words, shift := l.words[by/64:], by%64
+	for i := range min(len(words), len(other.words)) {
+		shifted := words[i] >> shift
+		if i+1 < len(words) {
+			shifted |= words[i+1] << (64 - shift)
+		}
+		if shifted&other.words[i] != 0 {
 			return true
 		}
 	}
