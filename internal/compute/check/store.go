@@ -44,6 +44,7 @@ type store struct {
 	log accessLog
 	// touched holds the bytes of direct reads and writes, but for those of the log's present batch.
 	touched [2]pattern.Set
+	journal *journal // nil unless a trial has postponed atomics
 
 	tiles    shelves
 	opened   []*tile                 // in the order made

@@ -18,8 +18,8 @@ type trial struct {
 }
 
 // Try turns checkers that have just been started on one launch into trials. Each may then run
-// some of the work-groups on its own goroutine, provided that they make no atomic access to
-// global memory.
+// some of the work-groups on its own goroutine, provided that they give each atomic access to
+// global memory to [Group.Postpone].
 func Try(parts []*Checker) {
 	pages := new(sync.Mutex)
 	for _, c := range parts {
@@ -59,18 +59,30 @@ func Commit(parts []*Checker, out *launch.Outcome) bool {
 				return false
 			}
 			sum.Read, sum.Written, written[s] = sum.Read.Union(f.Read), sum.Written.Union(f.Written), f.Written
+			if s.journal != nil {
+				sum.Atomic = sum.Atomic.Union(s.journal.bytes.Freeze())
+				sum.AtomicWritten = sum.Atomic
+			}
 		}
 	}
-	if aliased(whole) {
+	if aliased(whole) || slices.ContainsFunc(whole, mixesAtomics) {
 		return false
 	}
 	for _, c := range parts {
 		for _, s := range c.touched {
 			s.apply(written[s])
+			if s.journal != nil {
+				s.journal.apply(s.block)
+			}
 		}
 	}
 	out.Footprint = append(out.Footprint, slices.DeleteFunc(whole, isEmpty)...)
 	return true
+}
+
+// mixesAtomics reports whether a word with postponed atomics had other accesses, which did not see them.
+func mixesAtomics(f launch.Footprint) bool {
+	return f.Atomic.Overlaps(f.Read) || f.Atomic.Overlaps(f.Written)
 }
 
 // aliased reports whether two of the blocks overlap in host memory.

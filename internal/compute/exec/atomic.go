@@ -15,6 +15,10 @@ func (m *machine) atomic(in *instruction) {
 	m.define(in.d, m.Lockstep)
 	update := in.access.Update
 	defined := !in.args[semanticsArg].varying() && m.addressDefined(in) && (update == ir.Observe || !m.undefined(in.args[operandArg]))
+	if in.update != nil && m.group.InTrial() {
+		m.postpone(in, defined)
+		return
+	}
 	op := check.Atomic{Size: in.access.Size, Overwrites: update == ir.Exchange, Awaited: in.access.Awaited}
 	switch f := m.file; update {
 	case ir.Modify:

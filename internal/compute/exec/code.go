@@ -115,9 +115,10 @@ type instruction struct {
 	results []leaf
 	access  *ir.Access
 	word    check.Word
-	from    *ir.Value // what a phi is set to
-	back    bool      // that is for a loop's next iteration
-	cache   int       // index of its entry in machine.rows
+	update  *check.Update // nil unless it is an atomic that a part of a launch can postpone
+	from    *ir.Value     // what a phi is set to
+	back    bool          // that is for a loop's next iteration
+	cache   int           // index of its entry in machine.rows
 }
 
 type generator struct {
@@ -142,9 +143,10 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
 	g.outlive, g.raceFree = outliveTheirLoops(f), raceFreeReads(plan, f)
+	used := usedValues(f)
 	for _, b := range f.Blocks {
 		g.block(b)
-		c.survey(b)
+		c.survey(b, used)
 		c.size += uint64(len(b.Code))
 	}
 	c.scalarCode, c.everyLane = sync.OnceValue(c.newScalarCode), make([]int, plan.Lanes)

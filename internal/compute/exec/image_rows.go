@@ -18,9 +18,9 @@ const maxImageSpread = 16
 // The rows that package texel sees run from the first active lane to the last.
 type imageRows struct {
 	texels   texel.Rows
-	memos    map[*instruction]*pattern.Memo
-	word     check.Word
-	fetching []int // the active lanes whose texels are not skipped
+	accesses map[*instruction]*check.Row
+	access   *check.Row // that of the present instruction
+	fetching []int      // the active lanes whose texels are not skipped
 	// These are indexed by lane. The spare rows stand in for the three coordinates and the four
 	// components of a colour, where a register's own row will not do.
 	offsets, words []uint64
@@ -71,26 +71,26 @@ func (m *machine) isCommon(r register) bool {
 	return !r.varying() || !slices.ContainsFunc(m.activeLanes(), func(lane int) bool { return m.file[r.at+lane] != first })
 }
 
-// prepareImageRows readies the working space, and all of rowAccess that stays the same for an
+// prepareImageRows readies the working space, and all of its access that stays the same for an
 // instruction.
 func (m *machine) prepareImageRows(in *instruction, o *check.Object) {
 	if m.images == nil {
-		m.images = &imageRows{memos: map[*instruction]*pattern.Memo{}, offsets: make([]uint64, m.Lanes), words: make([]uint64, m.Lanes)}
+		m.images = &imageRows{accesses: map[*instruction]*check.Row{}, offsets: make([]uint64, m.Lanes), words: make([]uint64, m.Lanes)}
 		for i := range m.images.spare {
 			m.images.spare[i] = make([]uint64, m.Lanes)
 		}
 	}
 	w := m.images
-	if w.memos[in] == nil {
-		w.memos[in] = new(pattern.Memo)
+	if w.accesses[in] == nil {
+		w.accesses[in] = &check.Row{Word: check.Word{Site: in.site}, Addresses: pattern.Addresses{Index: w.offsets, Scale: 1}}
 	}
-	w.word.Site = in.site
-	m.rowAccess = check.Row{Word: &w.word, Addresses: pattern.Addresses{Index: w.offsets[:m.lanes], Scale: 1}, Object: o, Memo: w.memos[in]}
+	w.access = w.accesses[in]
+	w.access.Object = o
 }
 
-// aimImageRow points rowAccess at one word of some lanes' texels.
+// aimImageRow points the access at one word of some lanes' texels.
 func (m *machine) aimImageRow(lanes laneSet, at, size int) *check.Row {
-	r := &m.rowAccess
+	r := m.images.access
 	r.Base, r.Size, r.Lanes = r.Object.Base+uint64(at), uint64(size), m.group.Patterns.Lanes(lanes)
 	return r
 }
@@ -173,10 +173,10 @@ func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []
 	return done
 }
 
-// imageVector returns rowAccess in the form for the checker's next fastest path.
+// imageVector returns the access in the form for the checker's next fastest path.
 func (m *machine) imageVector(lanes []int) *check.Vector {
-	r := &m.rowAccess
-	m.vectorAccess = check.Vector{Word: *r.Word, Object: r.Object, Lanes: lanes, Index: r.Index, Base: r.Base, Scale: r.Scale}
+	r := m.images.access
+	m.vectorAccess = check.Vector{Word: r.Word, Object: r.Object, Lanes: lanes, Index: r.Index, Base: r.Base, Scale: r.Scale}
 	return &m.vectorAccess
 }
 

@@ -41,6 +41,11 @@ func (m *machine) forgetObjects() {
 		m.rows[i].Object = nil
 		m.rows[i].Memo.Doubt()
 	}
+	if m.images != nil {
+		for _, r := range m.images.accesses {
+			r.Object = nil
+		}
+	}
 	m.vectorAccess = check.Vector{}
 }
 
@@ -146,8 +151,7 @@ func (m *machine) eachAccess(in *instruction, lanes []int, defined bool, vector 
 		}
 		return
 	}
-	v := &m.vectorAccess
-	v.Word, v.Index, v.Base, v.Flip, v.Scale = in.word, m.wholeRow(in.z), m.base(in), in.access.Sign, in.access.Scale
+	v := m.vectorOf(in)
 	for len(lanes) > 0 {
 		v.Object = m.rootObject(in, m.get(in.x, lanes[0]))
 		n := m.sameObject(v.Object, in.x, lanes)
@@ -161,6 +165,13 @@ func (m *machine) eachAccess(in *instruction, lanes []int, defined bool, vector 
 			single(v.Lanes[0])
 		}
 	}
+}
+
+// vectorOf returns an instruction's access, with no object or lanes yet.
+func (m *machine) vectorOf(in *instruction) *check.Vector {
+	v := &m.vectorAccess
+	v.Word, v.Index, v.Base, v.Flip, v.Scale = in.word, m.wholeRow(in.z), m.base(in), in.access.Sign, in.access.Scale
+	return v
 }
 
 // sameObject returns how many of the leading lanes have their root pointer in o. The result is

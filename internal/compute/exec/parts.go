@@ -20,20 +20,28 @@ const (
 	minPartBatches = 4
 	// minItemSteps is the least work for each work-item that outweighs copying what it writes.
 	minItemSteps = 256
+	// atomicSteps is about as many steps as take the time of an atomic on global memory.
+	atomicSteps = minItemSteps
 	// guessedIterations is how many times the estimate assumes that a loop runs.
 	guessedIterations = 32
 )
 
 // survey adds a block to the estimate of a work-item's steps, and marks the kernel as serial
 // if the block depends on the order of work-groups.
-func (c *code) survey(b *ir.Block) {
-	steps := c.blocks[b.Index].steps
+func (c *code) survey(b *ir.Block, used []bool) {
+	steps, ordered := c.blocks[b.Index].steps, false
+	for i := range c.blocks[b.Index].code {
+		if in := &c.blocks[b.Index].code[i]; in.value.Op == ir.Atomic && in.value.Args[0].Op != ir.Variable {
+			in.update = c.postponable(in, used)
+			steps, ordered = steps+atomicSteps, ordered || in.update == nil
+		}
+	}
 	for l := b.Loop; l != nil; l = l.Parent {
 		steps = min(steps*guessedIterations, minPartSteps)
 	}
 	c.estimate = min(c.estimate+steps, minPartSteps)
 	c.noteConduct(b)
-	if polls(b) || c.conduct.Observable || c.conduct.Atomics {
+	if polls(b) || c.conduct.Observable || ordered {
 		c.serial.Store(true)
 	}
 }
@@ -62,13 +70,14 @@ func (c *code) parts(l *launch.Launch) uint64 {
 	check.Try([]*check.Checker{&r.checker})
 	r.execute()
 	check.Abandon([]*check.Checker{&r.checker})
+	work := r.out.Work + r.postponed*atomicSteps
 	switch {
 	case r.failed: // the sample used up its budget, so there is enough work
 		return most
-	case r.out.Work < least:
+	case work < least:
 		return 1
 	}
-	return min(most, r.out.Work*batches/minPartSteps)
+	return min(most, work*batches/minPartSteps)
 }
 
 // machineBytes is about what each part needs for registers, variables and their marks.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/exec"
 	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 func TestCoresChangeNothing(t *testing.T) {
@@ -44,6 +45,48 @@ func TestCoresChangeNothing(t *testing.T) {
 		assert.Equal(t, distance == 0, len(want.Findings) == 0)
 		assert.Equal(t, want, stir(3, distance))
 	}
+}
+
+func TestCoresChangeNoAtomics(t *testing.T) {
+	const items, words = 1 << 13, 1<<13 + 1
+	tally := func(cores int, peek uint32) (out launch.Outcome, counts, highest []uint32) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		d := build(t, fixture(t, "program"))
+		table, most := d.buffer(4*words, make([]byte, 4*words)), d.buffer(4, make([]byte, 4))
+		l := d.linear(items, 64, pointer(table), pointer(most), value(encode(t, peek)), value(encode(t, uint32(30))))
+		require.Equal(t, cores, exec.Parts(d.Kernel("tally"), l))
+		out = d.run("tally", l)
+		assert.Equal(t, cores > 1 && peek == 0, exec.Parts(d.Kernel("tally"), l) > 1, "whether the parts were committed")
+		for i := range out.Footprint {
+			out.Footprint[i].Block = nil
+		}
+		return out, decode[uint32](t, table), decode[uint32](t, most)
+	}
+	for peek := range uint32(2) {
+		wantOut, wantCounts, wantHighest := tally(1, peek)
+		out, counts, highest := tally(3, peek)
+		assert.Len(t, wantOut.Findings, int(peek))
+		assert.Equal(t, wantOut, out)
+		assert.Equal(t, wantCounts, counts)
+		assert.Equal(t, wantHighest, highest)
+	}
+}
+
+func TestHostMemoryCanBeWrittenOnSeveralCores(t *testing.T) {
+	const items = 3000
+	stir := func(cores int) []uint32 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		d := build(t, fixture(t, "program"))
+		words, err := d.space.Host(4*items, 0, memory.Label("words"))
+		require.NoError(t, err)
+		clear(words.Bytes())
+		copies := pointer(d.buffer(12*items, nil))
+		l := d.linear(items, 10, pointer(words.View()), copies, pointer(d.buffer(4*items, nil)), value(make([]byte, 4)), value(encode(t, uint32(420))))
+		require.Equal(t, cores, exec.Parts(d.Kernel("stir"), l))
+		assert.Empty(t, d.run("stir", l).Findings)
+		return decode[uint32](t, words.View())
+	}
+	assert.Equal(t, stir(1), stir(3))
 }
 
 func TestOnlyLongLaunchesAreSplit(t *testing.T) {

@@ -30,6 +30,7 @@ type run struct {
 	steps, budget uint64
 	failed        bool
 	abandon       *atomic.Bool // tells the parts of a split launch to stop; otherwise nil
+	postponed     uint64       // the atomics that a part has left for its end
 
 	resolved map[check.Site]check.Site
 	byStack  map[string]check.Site

@@ -1,10 +1,5 @@
 package pattern
 
-import (
-	"math/bits"
-	"slices"
-)
-
 // Access is the words of some of a pattern's lanes, with their offsets counted from Base.
 type Access struct {
 	*Pattern
@@ -53,20 +48,4 @@ func (a *Access) Solid(width int64) (Span, bool) {
 	extent := a.Extent()
 	extent.End += width - a.size
 	return extent, true
-}
-
-// Offsets returns those of the lanes' words, counted from Base. It may keep them in a buffer.
-func (a *Access) Offsets(buffer *[]int64) []int64 {
-	if a.Lanes.isSolid() {
-		return a.offsets[a.Lanes.First : a.Lanes.Last+1]
-	}
-	list := slices.Grow((*buffer)[:0], a.Lanes.Count)[:a.Lanes.Count]
-	*buffer = list
-	n := 0
-	for i, word := range a.Lanes.words {
-		for ; word != 0; word, n = word&(word-1), n+1 {
-			list[n] = a.offsets[i*64+bits.TrailingZeros64(word)]
-		}
-	}
-	return list
 }

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 
@@ -75,7 +76,7 @@ func (b *bitmap) bit(offset int64) uint64 { return uint64(offset) >> (b.grain % 
 
 // expect widens the hull for bytes that are about to be set.
 func (b *bitmap) expect(s Span) {
-	b.hull = b.hull.grown(Span{max(s.Start, 0), s.End})
+	b.hull = b.hull.grown(s)
 	if missing := int(b.bit(s.End)/leafBits) + 1 - len(b.leaves); missing > 0 {
 		b.leaves = append(b.leaves, make([]*leaf, missing)...)
 	}
@@ -104,34 +105,28 @@ func (b *bitmap) setWord(offset, size int64) {
 	*b.leaf(bit).word(bit) |= b.wordBits(size) << (bit % 64)
 }
 
-func (b *bitmap) setWords(a *Access, offsets []int64) {
-	extent := a.Extent()
-	if !a.temporary && !a.linear && !b.hull.Holds(extent) { // The inactive lanes may be anywhere.
-		extent = a.activeReach()
-	}
-	b.expect(extent)
-	word, base, g := b.wordBits(a.size), a.Base, b.grain%8
-	for _, offset := range offsets {
-		// Not storing what is already there keeps neighbouring lanes from waiting for each other.
-		bit := uint64(base+offset) >> g
-		if w, set := b.leaf(bit).word(bit), word<<(bit%64); *w&set != set {
-			*w |= set
+// setWords adds an access with a temporary pattern, whose extent has no inactive lanes.
+func (b *bitmap) setWords(a *Access) {
+	b.expect(a.Extent())
+	word, base, g, offsets := b.wordBits(a.size), a.Base, b.grain%8, a.offsets
+	for i, active := range a.Lanes.words {
+		for ; active != 0; active &= active - 1 {
+			bit := uint64(base+offsets[i*64+bits.TrailingZeros64(active)]) >> g
+			l := b.leaves[bit/leafBits]
+			if l == nil {
+				l = b.addLeaf(bit)
+			}
+			*l.word(bit) |= word << (bit % 64)
 		}
 	}
 }
 
-func (b *bitmap) hasWords(a *Access, offsets []int64) bool {
-	word := b.wordBits(a.size)
-	for _, offset := range offsets {
-		if bit := b.bit(a.Base + offset); b.peek(bit)>>(bit%64)&word != 0 {
-			return true
-		}
+func (b *bitmap) setMasks(base int64, masks []mask) {
+	hull := Span{math.MaxInt64, 0}
+	for _, m := range masks {
+		hull = hull.Hull(Span{base + m.offset, base + m.offset + int64(bits.Len64(m.bits))<<(b.grain%8)})
 	}
-	return false
-}
-
-func (b *bitmap) setMasks(base int64, masks []mask, extent Span) {
-	b.expect(extent.moved(base))
+	b.expect(hull)
 	for _, m := range masks {
 		bit := b.bit(base + m.offset)
 		*b.leaf(bit).word(bit) |= m.bits << (bit % 64)

@@ -1,6 +1,9 @@
 package pattern
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // outline is the bytes of all of a pattern's known lanes.
 type outline struct {
@@ -52,12 +55,45 @@ func (o *outline) masksFor(g grain) []mask {
 	o.masks, o.grain = o.masks[:0], g
 	for _, run := range o.runs {
 		for at := run.Start; at < run.End; at += g.bytes() {
-			if n := len(o.masks); n == 0 || (at-o.masks[n-1].offset)>>g >= 64 {
-				o.masks = append(o.masks, mask{offset: at})
-			}
-			last := &o.masks[len(o.masks)-1]
-			last.bits |= 1 << ((at - last.offset) >> g)
+			o.masks = appendMask(o.masks, mask{at, 1}, g)
 		}
 	}
 	return o.masks
+}
+
+// masks returns the bytes of an access with a lasting pattern, in grains that are no larger than its
+// words. It may keep them in a buffer.
+func (a *Access) masks(g grain, buffer *[]mask) []mask {
+	if a.isWhole() {
+		return a.outlined().masksFor(g)
+	}
+	masks, unit := (*buffer)[:0], a.size == g.bytes()
+	word := uint64(1)<<(a.size>>g) - 1
+	for i, active := range a.Lanes.words {
+		for active != 0 {
+			first := bits.TrailingZeros64(active)
+			lane, taken := i*64+first, uint64(1)
+			// Where each lane has one bit and its neighbour the next, the lanes are their own mask.
+			switch {
+			case unit && a.linear && a.step == a.size:
+				taken = active >> first
+			case unit && a.chunks[lane/chunkLanes] == adjacent:
+				taken = active >> first & (0xFF >> (lane % chunkLanes))
+			}
+			masks, active = appendMask(masks, mask{a.offsets[lane], taken * word}, g), active&^(taken<<first)
+		}
+	}
+	*buffer = masks
+	return masks
+}
+
+func appendMask(masks []mask, m mask, g grain) []mask {
+	if n := len(masks); n > 0 {
+		last := &masks[n-1]
+		if shift := uint64(m.offset-last.offset) >> (g % 8); shift <= uint64(bits.LeadingZeros64(m.bits)) {
+			last.bits |= m.bits << (shift % 64)
+			return masks
+		}
+	}
+	return append(masks, m)
 }

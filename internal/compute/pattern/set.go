@@ -17,7 +17,7 @@ type Set struct {
 	runs      [8]Span // some may be empty
 	strips    [6]strip
 	evictions uint
-	buffer    []int64
+	buffer    []mask
 }
 
 // strip is the bytes that an access passes over as it slides to higher offsets, as when each lane
@@ -35,7 +35,7 @@ func (s *Set) Add(a *Access) {
 	case solid:
 		s.addRun(run)
 	case a.temporary:
-		s.bitmap.setWords(a, a.Offsets(&s.buffer))
+		s.bitmap.setWords(a)
 	default:
 		s.addStrip(a)
 	}
@@ -93,28 +93,30 @@ func (s *Set) addStrip(a *Access) {
 // settle moves a strip into the bitmap.
 func (s *Set) settle(st *strip) {
 	b := &s.bitmap
-	switch run, solid := st.Solid(st.size + st.slide); {
-	case solid:
+	if run, solid := st.Solid(st.size + st.slide); solid {
 		b.fill(run)
-	case st.isWhole():
-		o := st.outlined()
-		if masks := o.masksFor(b.grain); int64(len(masks))*(st.slide/st.size+1) <= int64(len(o.runs)) {
-			for base := st.Base; base <= st.Base+st.slide; base += st.size {
-				b.setMasks(base, masks, st.extent)
-			}
-			break
+	} else if masks, places := st.masks(b.grain, &s.buffer), st.slide/st.size+1; st.slide == 0 || int64(len(masks))*places <= int64(st.runs()) {
+		for i := range places {
+			b.setMasks(st.Base+i*st.size, masks)
 		}
-		for _, run := range o.runs {
+	} else if st.isWhole() {
+		for _, run := range st.outlined().runs {
 			b.fill(Span{st.Base + run.Start, st.Base + run.End + st.slide})
 		}
-	case st.slide == 0:
-		b.setWords(&st.Access, st.Offsets(&s.buffer))
-	default:
-		for _, offset := range st.Offsets(&s.buffer) {
-			b.fill(Span{st.Base + offset, st.Base + offset + st.size + st.slide})
+	} else {
+		for lane := range st.Lanes.All() {
+			b.fill(Span{st.Offset(lane), st.Offset(lane) + st.size + st.slide})
 		}
 	}
 	st.Pattern = nil
+}
+
+// runs returns the most runs of bytes that the strip can have.
+func (st *strip) runs() int {
+	if st.isWhole() {
+		return len(st.outlined().runs)
+	}
+	return st.Lanes.Count
 }
 
 // Meets reports whether the set has a byte of an access with a lasting pattern.
@@ -138,13 +140,7 @@ func (s *Set) Meets(a *Access) bool {
 		return false
 	}
 	s.bitmap.fit(a.size)
-	// If no lane of the pattern meets the set, that is the fastest way to tell.
-	if masks := a.outlined().masksFor(s.bitmap.grain); a.isWhole() || len(masks) < a.Lanes.Count && a.Base+a.extent.Start >= 0 {
-		if met := s.bitmap.hasMasks(a.Base, masks); !met || a.isWhole() {
-			return met
-		}
-	}
-	return s.bitmap.hasWords(a, a.Offsets(&s.buffer))
+	return s.bitmap.hasMasks(a.Base, a.masks(s.bitmap.grain, &s.buffer))
 }
 
 // misses reports whether the strip is sure to have no byte of an access.

@@ -74,6 +74,19 @@ kernel void stir(global uint *words, global uint *copies, global const uint *fre
   copies[3 * i] = i % 2 ? x : fresh[i];
 }
 
+// Each work-item counts into a table, in two ways whose order shows in the result. With peek
+// set, the last one reads a count while others may still change it.
+kernel void tally(global uint *counts, global atomic_uint *highest, uint peek, uint laps) {
+  uint i = get_global_id(0), x = i;
+  for (int lap = 0; lap < laps; lap++) {
+    x = x * 1664525 + 1013904223;
+    atomic_inc(&counts[x >> 19]);
+    if (lap % 8 == 0) atomic_min(&counts[x >> 19], 3 + lap % 5);
+    atomic_fetch_max_explicit(highest, x >> 4, memory_order_relaxed);
+  }
+  if (peek && i == get_global_size(0) - 1) counts[8192] = counts[x >> 19];
+}
+
 // Each work-item writes what it knows of its work-group.
 kernel void extents(global uint8 *out) {
   local uint mirror[64];
