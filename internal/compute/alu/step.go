@@ -51,6 +51,9 @@ func (op Op) Step(d, x, y, z Slot) Step {
 	return s
 }
 
+// Stops reports whether the step stops a thread.
+func (s *Step) Stops() bool { return s.action == stop }
+
 // Guard returns the step that stops the thread if the hazard suspects its operand.
 func (h *Hazard) Guard(operand Slot) Step {
 	return Step{action: guard, d: operand, x: operand, once: func(x, _, _ uint64) uint64 { return Bool(h.Suspects(x)) }}

@@ -17,46 +17,64 @@ const (
 	costBetweenReports = 1 << 14
 )
 
-// tier decides when a kernel is compiled to machine code.
-type tier struct {
-	mode        ir.Tiering
-	size        uint64        // in instructions
+// tier holds one form of a kernel's machine code, once it is compiled.
+type tier[T any] struct {
 	interpreted atomic.Uint64 // the cost so far, over all launches
 	once        sync.Once
-	machineCode *machineCode
+	compiled    *T
+}
+
+// spend adds a machine's cost of interpreting, and returns the machine code if that is due.
+func (t *tier[T]) spend(m *machine, cost *uint64, compile func(*code) *T) *T {
+	hot := t.interpreted.Add(*cost) >= compilationCost+instructionCost*m.size
+	*cost = 0
+	if m.tiering == ir.Never || m.tiering == ir.WhenHot && !hot || !jit.Available() {
+		return nil
+	}
+	t.once.Do(func() { t.compiled = compile(m.code) })
+	return t.compiled
 }
 
 // accelerator is a machine's state for running machine code.
 type accelerator struct {
-	compiled   *machineCode // nil while the kernel is interpreted
-	frame      *jit.Frame
+	// These are nil while the kernel is interpreted.
+	compiled         *machineCode
+	segments         *segments
+	frame, loneFrame *jit.Frame
+	// These are the costs that have yet to be added to each tier.
+	rowCost, loneCost uint64
+
 	left, kept laneSet // the lanes that a routine does not do, and those that it does
 	partial    bool    // the active lanes are one of those two sets
-	unreported uint64  // the cost that has yet to be added to [tier.interpreted]
 }
 
 // accelerated reports whether a block that is about to run has machine code.
-func (m *machine) accelerated(b *block) bool {
-	if m.compiled != nil {
-		return true
-	}
-	m.unreported += b.steps * uint64(m.cost)
-	return (m.unreported >= costBetweenReports || m.mode == ir.AtOnce) && m.compileIfHot()
-}
+func (m *machine) accelerated(b *block) bool { return m.compiled != nil || m.warm(b) }
 
-func (m *machine) compileIfHot() bool {
-	hot := m.interpreted.Add(m.unreported) >= compilationCost+instructionCost*m.size
-	m.unreported = 0
-	if m.mode == ir.Never || m.mode == ir.WhenHot && !hot || !jit.Available() {
+func (m *machine) warm(b *block) bool {
+	m.rowCost += b.steps * uint64(m.cost)
+	if m.rowCost < costBetweenReports && m.tiering != ir.AtOnce {
 		return false
 	}
-	m.once.Do(func() { m.machineCode = m.newMachineCode() })
-	if m.machineCode == nil {
+	m.compiled = m.rowTier.spend(m, &m.rowCost, (*code).newMachineCode)
+	if m.compiled == nil {
 		return false
 	}
-	m.compiled, m.frame, m.left, m.kept = m.machineCode, m.machineCode.NewFrame(m.file), m.newSet(), m.newSet()
+	m.frame, m.left, m.kept = m.compiled.NewFrame(m.file), m.newSet(), m.newSet()
 	m.frame.Left = &m.left[0]
 	return true
+}
+
+// warmAlone counts steps that a single lane takes, and gives it machine code once that is due.
+func (m *machine) warmAlone(steps uint64) {
+	m.loneCost += steps * listedCost
+	if m.segments != nil || m.loneCost < costBetweenReports && m.tiering != ir.AtOnce {
+		return
+	}
+	m.segments = m.loneTier.spend(m, &m.loneCost, (*code).newSegments)
+	if m.segments != nil {
+		m.loneFrame = m.segments.NewFrame(m.file)
+	}
 }
 
 // runCompiled is [machine.finish] for a whole block that has machine code.

@@ -40,12 +40,15 @@ type code struct {
 	uneven       bool // some work-groups are smaller than others
 	shuffles     bool // some collective depends on which lanes are active together
 
-	leaves     []leaf // values that are set once for each launch
-	groupIDs   []leaf // values that are set for each batch
-	prologue   []instruction
-	blocks     []block
-	scalarCode func() *scalarCode // built on first use
-	tier
+	leaves       []leaf // values that are set once for each launch
+	groupIDs     []leaf // values that are set for each batch
+	prologue     []instruction
+	blocks       []block
+	scalarCode   func() *scalarCode // built on first use
+	tiering      ir.Tiering
+	size         uint64 // in instructions
+	rowTier      tier[machineCode]
+	loneTier     tier[segments]
 	imagesByLane bool        // see [ir.Debug]
 	everyLane    []int       // 0, 1, 2, ...
 	places       []*ir.Place // by site, from 1
@@ -138,7 +141,7 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	hoisted := plan.Legalize(f)
 	c := &code{Plan: plan, kernel: k, groupSize: plan.Lanes / plan.Groups, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
 	g := generator{code: c, allocator: allocate(f, plan.Lanes), sites: map[*ir.Place]check.Site{}, listed: map[*ir.Value]bool{}}
-	c.assignments, c.mode, c.imagesByLane = g.allocator.registers, f.MachineCode, f.ImagesByLane
+	c.assignments, c.tiering, c.imagesByLane = g.allocator.registers, f.MachineCode, f.ImagesByLane
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/internal/client"
 	"github.com/urmock/urmock/internal/compute/exec"
+	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -29,6 +30,7 @@ func runDamaged(t *testing.T, data []byte, wanted func(kernel, of int) bool) (la
 	if err != nil {
 		return 0
 	}
+	d.Debug.MachineCode = ir.AtOnce
 	image := &texel.Image{Format: texel.Format{Order: texel.R, Type: texel.Float}, Shape: texel.Shape2D, Width: 4, Height: 4}
 	kernels := d.Kernels()
 	for i, k := range kernels {

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/jit"
 )
@@ -28,7 +29,8 @@ const maxPiece = 1024
 // pieceMaker divides blocks into pieces.
 type pieceMaker struct {
 	*code
-	out *jit.Code
+	out   *jit.Code
+	begin func() *jit.Builder
 	// unread counts the uses of each value, by ID. Those in a piece are left out while it is compiled.
 	unread []int32
 
@@ -36,14 +38,22 @@ type pieceMaker struct {
 	values  map[*ir.Value]*jit.Value // those that the present piece has loaded or calculated
 	sources map[*jit.Value]register  // where each was loaded from, until it is among the inputs
 	inputs  []register
+	costly  bool // it calls a function
+}
+
+func (c *code) newPieceMaker() *pieceMaker {
+	p := &pieceMaker{code: c, out: new(jit.Code), unread: make([]int32, len(c.assignments))}
+	p.values, p.sources = map[*ir.Value]*jit.Value{}, map[*jit.Value]register{}
+	for i := range c.blocks {
+		c.blocks[i].eachUse(func(v *ir.Value) { p.unread[v.ID]++ })
+	}
+	return p
 }
 
 // newMachineCode returns nil if the system refuses to run machine code.
 func (c *code) newMachineCode() *machineCode {
-	p := pieceMaker{code: c, out: new(jit.Code), unread: make([]int32, len(c.assignments))}
-	for i := range c.blocks {
-		c.blocks[i].eachUse(func(v *ir.Value) { p.unread[v.ID]++ })
-	}
+	p := c.newPieceMaker()
+	p.begin = p.out.Begin
 	compiled := &machineCode{p.out, make([][]piece, len(c.blocks)), make([][]piece, 2*len(c.blocks))}
 	for i := range c.blocks {
 		b := &c.blocks[i]
@@ -89,15 +99,11 @@ func (p *pieceMaker) divide(b *block) (pieces []piece) {
 		pieces = append(pieces, piece{code: b.code[from:to]})
 	}
 	for start, decided := 0, !b.cond.varying(); start < len(b.code) || !decided; {
-		p.builder, p.values, p.inputs = nil, nil, nil
-		end := start
-		for end < min(len(b.code), start+maxPiece) && p.add(&b.code[end]) {
-			end++
-		}
+		end := p.extend(b.code[:min(len(b.code), start+maxPiece)], start)
 		switch code := b.code[start:end]; {
 		case end == len(b.code) && !decided:
 			pieces, decided = append(pieces, p.compile(code, b)), true
-		case worthCompiling(code):
+		case p.costly && len(code) > 1 || worthCompiling(code):
 			pieces = append(pieces, p.compile(code, nil))
 		default:
 			end = max(end, start+1)
@@ -108,11 +114,24 @@ func (p *pieceMaker) divide(b *block) (pieces []piece) {
 	return pieces
 }
 
+// extend starts a piece at an instruction, and returns the index of the first that it cannot take.
+func (p *pieceMaker) extend(code []instruction, start int) (end int) {
+	p.builder, p.inputs, p.costly = p.begin(), nil, false
+	clear(p.values)
+	clear(p.sources)
+	end = start
+	for end < len(code) && p.add(&code[end]) {
+		p.costly = p.costly || code[end].op == ir.Call || code[end].value.Is(alu.Call)
+		end++
+	}
+	return end
+}
+
 // worthCompiling reports whether instructions take longer than the call of a routine.
 func worthCompiling(code []instruction) bool {
 	const fewUniform = 3
 	for i := range code {
-		if code[i].d.varying() || code[i].x.varying() || code[i].op == ir.Call {
+		if code[i].d.varying() || code[i].x.varying() {
 			return true
 		}
 	}
@@ -181,9 +200,6 @@ func (p *pieceMaker) input(v *ir.Value) *jit.Value {
 }
 
 func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
-	if p.builder == nil {
-		p.builder, p.values, p.sources = p.out.Begin(), map[*ir.Value]*jit.Value{}, map[*jit.Value]register{}
-	}
 	switch {
 	case p.values[v] != nil:
 	case v.Op == ir.Splat && v.Args[0].Invariant():
@@ -201,14 +217,25 @@ func (p *pieceMaker) operand(v *ir.Value) *jit.Value {
 // compile finishes the present piece. Unless deciding is nil, the piece ends that block.
 func (p *pieceMaker) compile(code []instruction, deciding *block) piece {
 	out := piece{code: code, compiled: true}
+	var cond *ir.Value
 	if deciding != nil {
-		out.cond = &deciding.cond
-		cond := p.operand(deciding.condValue)
-		p.builder.Decide(cond)
-		p.unread[deciding.condValue.ID]--
-		defer func() { p.unread[deciding.condValue.ID]++ }()
+		out.cond, cond = &deciding.cond, deciding.condValue
+	}
+	p.describeResults(code, cond)
+	out.routine, out.inputs = p.out.Add(p.builder), p.inputs
+	return out
+}
+
+// describeResults makes the present piece store what is read elsewhere, and evaluate a branch's
+// condition unless that is nil.
+func (p *pieceMaker) describeResults(code []instruction, cond *ir.Value) {
+	if cond != nil {
+		p.builder.Decide(p.operand(cond))
 	}
 	count := func(change int32) {
+		if cond != nil {
+			p.unread[cond.ID] += change
+		}
 		for i := range code {
 			for _, v := range code[i].operands() {
 				p.unread[v.ID] += change
@@ -229,8 +256,6 @@ func (p *pieceMaker) compile(code []instruction, deciding *block) piece {
 		}
 	}
 	count(+1)
-	out.routine, out.inputs = p.out.Add(p.builder), p.inputs
-	return out
 }
 
 func (p *pieceMaker) storeIfRead(result leaf) {

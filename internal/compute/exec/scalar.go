@@ -3,6 +3,7 @@ package exec
 import (
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/jit"
 )
 
 // scalarCode is a kernel compiled to [alu.Step] values. It is the fast path for when only one
@@ -12,6 +13,15 @@ type scalarCode struct {
 	steps  []alu.Step
 	stops  []stop // one for each step
 	starts []int  // the first step of each block
+	paths  []path
+}
+
+// path is the straight-line code of a block or an edge.
+type path struct {
+	code  []instruction
+	steps []int     // the first of each instruction, and of what follows the last
+	cond  *ir.Value // nil unless it ends in a conditional jump
+	exit  jit.Exit
 }
 
 // stop says which block a step belongs to, and what the machine must do if an [alu.Thread]
@@ -25,7 +35,7 @@ type stop struct {
 func (c *code) newScalarCode() *scalarCode {
 	s := &scalarCode{starts: make([]int, len(c.blocks))}
 	for range 2 { // the first pass finds the jump targets
-		s.steps, s.stops = s.steps[:0], s.stops[:0]
+		s.steps, s.stops, s.paths = s.steps[:0], s.stops[:0], s.paths[:0]
 		for i := range c.blocks {
 			s.starts[i] = len(s.steps)
 			s.addBlock(&c.blocks[i])
@@ -38,9 +48,11 @@ func (s *scalarCode) add(step alu.Step, at stop) {
 	s.steps, s.stops = alu.Append(s.steps, step), append(s.stops, at)
 }
 
-func (s *scalarCode) addBlock(b *block) {
-	for i := range b.code {
-		switch in := &b.code[i]; in.value.Op {
+func (s *scalarCode) addCode(b *block, code []instruction) path {
+	p := path{code: code, steps: make([]int, len(code)+1)}
+	for i := range code {
+		p.steps[i] = len(s.steps)
+		switch in := &code[i]; in.op {
 		case ir.Calc:
 			if in.hazard != nil {
 				s.add(in.hazard.Guard(in.args[in.hazard.Operand].forSteps()), stop{block: b, in: in, position: int32(i)})
@@ -52,33 +64,39 @@ func (s *scalarCode) addBlock(b *block) {
 			s.add(alu.Step{}, stop{block: b, in: in, position: int32(i)})
 		}
 	}
-	if !b.exitsDirectly() {
-		s.add(alu.Step{}, stop{block: b})
-		return
-	}
-	if len(b.edges) == 1 {
-		s.addEdge(b, &b.edges[0], b.steps)
-		return
-	}
-	branch := len(s.steps)
-	s.add(alu.Step{}, stop{block: b})
-	var targets [2]int
-	for i := range targets {
-		e := &b.edges[i]
-		targets[i] = s.starts[e.to.index]
-		if len(e.moves) > 0 {
-			targets[i] = len(s.steps)
-			s.addEdge(b, e, 0)
-		}
-	}
-	alu.Append(s.steps[:branch], alu.Jump(b.cond.forSteps(), targets[0], targets[1], b.steps)) // overwrites the placeholder
+	p.steps[len(code)] = len(s.steps)
+	return p
 }
 
-func (s *scalarCode) addEdge(from *block, e *edge, cost uint64) {
-	for _, mv := range e.moves {
-		s.add(alu.Move(mv.d.forSteps(), mv.x.forSteps()), stop{block: from})
+func (s *scalarCode) addBlock(b *block) {
+	p := s.addCode(b, b.code)
+	switch branch := len(s.steps); {
+	case !b.exitsDirectly():
+		s.add(alu.Step{}, stop{block: b})
+		p.exit.Steps[0] = branch
+	case len(b.edges) == 1:
+		p.exit = s.addJump(b, b.edges[0].to, b.steps)
+	default:
+		s.add(alu.Step{}, stop{block: b})
+		p.cond, p.exit = b.condValue, jit.Exit{Jumps: true, Cost: b.steps}
+		for i, e := range b.edges {
+			p.exit.Steps[i] = s.starts[e.to.index]
+			if len(e.moves) > 0 {
+				p.exit.Steps[i] = len(s.steps)
+				moves := s.addCode(b, e.moves)
+				moves.exit = s.addJump(b, e.to, 0)
+				s.paths = append(s.paths, moves)
+			}
+		}
+		alu.Append(s.steps[:branch], alu.Jump(b.cond.forSteps(), p.exit.Steps[0], p.exit.Steps[1], b.steps)) // overwrites the placeholder
 	}
-	s.add(alu.Jump(alu.Slot{}, s.starts[e.to.index], s.starts[e.to.index], cost), stop{block: from})
+	s.paths = append(s.paths, p)
+}
+
+func (s *scalarCode) addJump(from, to *block, cost uint64) jit.Exit {
+	target := s.starts[to.index]
+	s.add(alu.Jump(alu.Slot{}, target, target, cost), stop{block: from})
+	return jit.Exit{Steps: [2]int{target}, Jumps: true, Cost: cost}
 }
 
 // exitsDirectly reports whether a lane can leave the block without going through the
@@ -98,13 +116,14 @@ const stepsPerCheck = 1 << 10
 // runScalar runs the only active lane from a block, for as long as the scalar form applies. It
 // returns the block to continue with, or nil as [machine.branch] does.
 func (m *machine) runScalar(b *block) *block {
+	m.warmAlone(b.steps)
 	s, lane := m.scalarCode(), m.firstLane()
 	t := alu.Thread{File: m.file, Steps: s.steps, Lane: uint32(lane), End: len(s.steps), MaxCost: stepsPerCheck}
 	if n := len(m.ready); n > 0 {
 		t.End = s.starts[m.ready[n-1].block.index]
 	}
 	for next := s.starts[b.index]; ; next++ {
-		next = t.Run(next)
+		next = m.runSteps(&t, next)
 		at := &s.stops[next]
 		switch in := at.in; {
 		case next >= t.End:
@@ -116,6 +135,7 @@ func (m *machine) runScalar(b *block) *block {
 			if m.r.failed {
 				return nil
 			}
+			m.warmAlone(t.Cost)
 			t.Cost, next = 0, next-1
 		case in == nil:
 			m.spend(t.Cost+at.block.steps, at.block)

@@ -35,6 +35,13 @@ type assembler struct{ text []byte }
 
 func (a *assembler) bytes(code ...byte) { a.text = append(a.text, code...) }
 
+// align pads the code to the end of a cache line.
+func (a *assembler) align() {
+	for len(a.text)%vectorBytes != 0 {
+		a.bytes(0xCC) // int3
+	}
+}
+
 func (a *assembler) encode(op opcode, f fields) {
 	rm := uint8(f.rm.base)
 	if f.rm.base == inRegister {
@@ -76,7 +83,7 @@ type label struct {
 // condition is the second byte of a conditional jump.
 type condition byte
 
-const ifBelow, ifZero, ifNotZero condition = 0x82, 0x84, 0x85
+const ifBelow, ifNotBelow, ifZero, ifNotZero condition = 0x82, 0x83, 0x84, 0x85
 
 func (a *assembler) jumpIf(c condition, to *label) {
 	a.bytes(0x0F, byte(c))

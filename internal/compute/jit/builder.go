@@ -82,10 +82,16 @@ func place(slot alu.Slot, part int) operand {
 // Load returns what a register holds when the routine is called.
 func (b *Builder) Load(slot alu.Slot, bits uint8) *Value {
 	low := b.at(place(slot, 0))
-	if slot.Mask != 0 {
+	var narrow, wide id
+	switch {
+	case b.lone:
+		narrow = b.add(node{op: vmovq, right: low})
+		wide = narrow
+	case slot.Mask == 0:
+		narrow, wide = b.add(node{op: vpbroadcastd, right: low}), b.add(node{op: vpbroadcastq, right: low})
+	default:
 		return vector{&b.graph, true, [2]id{low, b.at(place(slot, 1))}}.value(bits)
 	}
-	narrow, wide := b.add(node{op: vpbroadcastd, right: low}), b.add(node{op: vpbroadcastq, right: low})
 	return &Value{bits: bits, narrow: vector{&b.graph, false, [2]id{narrow}}, wide: vector{&b.graph, true, [2]id{wide, wide}}}
 }
 
@@ -132,7 +138,7 @@ func (b *Builder) Apply(op alu.Op, bits uint8, args ...*Value) *Value {
 // either done or untouched, and every load, since an output may take the register of an input.
 func (b *Builder) writeOutputs() {
 	if b.decision != nil {
-		b.nodes = append(b.nodes, node{role: deciding, right: b.decision.mask().id, varying: true})
+		b.nodes = append(b.nodes, node{role: deciding, right: b.decision.mask().id, varying: !b.lone})
 	}
 	for _, out := range b.outputs {
 		for i, part := range out.value.wide.parts {
@@ -143,7 +149,7 @@ func (b *Builder) writeOutputs() {
 	}
 	for _, out := range b.outputs {
 		parts := out.value.as(true).parts
-		if out.slot.Mask == 0 {
+		if out.slot.Mask == 0 || b.lone {
 			b.add(node{role: stored, op: vmovqTo, right: parts[0], memory: place(out.slot, 0)})
 			continue
 		}

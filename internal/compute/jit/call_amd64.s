@@ -21,3 +21,23 @@ TEXT ·call(SB), NOSPLIT|NOFRAME, $0-32
 	IMUL3Q $(8*const_ChunkLanes), CX, SI
 	ADDQ DI, SI
 	JMP  AX
+
+TEXT ·callSegment(SB), NOSPLIT, $0-64
+	MOVQ f+0(FP), R13
+	MOVL r+8(FP), AX
+	MOVQ lane+16(FP), SI
+	MOVQ end+24(FP), R8
+	MOVQ cost+32(FP), CX
+	MOVQ maxCost+40(FP), R10
+	ADDQ Frame_text(R13), AX
+	MOVQ Frame_constants(R13), BX
+	MOVQ Frame_file(R13), DI
+	MOVQ Frame_spills(R13), R9
+	LEAQ (DI)(SI*8), SI
+	MOVL $1, DX
+	KMOVW DX, K1
+	CALL AX
+	VZEROUPPER
+	MOVQ AX, next+48(FP)
+	MOVQ CX, total+56(FP)
+	RET

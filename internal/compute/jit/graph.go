@@ -34,6 +34,7 @@ type graph struct {
 	nodes   []node
 	numbers map[node]id
 	pool    *pool
+	lone    bool // there is one lane, so only the first element of each vector matters
 }
 
 // add returns the id of a node, which is that of an equal one if there is any.
@@ -41,7 +42,7 @@ func (g *graph) add(n node) id {
 	if n.op.is(commutes) && g.nodes[n.left].role == resident {
 		n.left, n.right = n.right, n.left
 	}
-	n.varying = n.memory.base == chunk
+	n.varying = n.memory.base == chunk && !g.lone
 	for _, operand := range n.operands() {
 		n.varying = n.varying || g.nodes[operand].varying
 	}

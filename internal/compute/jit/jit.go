@@ -27,6 +27,7 @@ type Code struct {
 	assembler assembler
 	pool      pool
 	spills    int
+	segments  map[int]*label // by step
 
 	text, constants uintptr
 }
@@ -47,15 +48,14 @@ func (c *Code) Add(b *Builder) Routine {
 	start := len(c.assembler.text)
 	b.writeOutputs()
 	c.spills = max(c.spills, b.assemble(&c.assembler))
-	for len(c.assembler.text)%vectorBytes != 0 {
-		c.assembler.bytes(0xCC) // int3
-	}
+	c.assembler.align()
 	return Routine(start)
 }
 
 // Seal makes the routines ready to run, after which none can be added. It fails unless machine
 // code is [Available] and the system grants executable memory.
 func (c *Code) Seal() error {
+	c.assembler.align()
 	image := c.assembler.text
 	for _, vector := range c.pool.vectors {
 		for _, word := range vector {
@@ -69,7 +69,7 @@ func (c *Code) Seal() error {
 	runtime.AddCleanup(c, unmap, mapped)
 	c.text = uintptr(unsafe.Pointer(unsafe.SliceData(mapped)))
 	c.constants = c.text + uintptr(len(c.assembler.text))
-	c.assembler, c.pool = assembler{}, pool{}
+	c.assembler, c.pool, c.segments = assembler{}, pool{}, nil
 	return nil
 }
 

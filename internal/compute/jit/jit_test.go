@@ -3,6 +3,7 @@ package jit_test
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -21,6 +22,7 @@ type bench struct {
 	active, taken, left uint64
 	code                jit.Code
 	frame               *jit.Frame
+	lone                bool // the routine is a segment, which runs for the first active lane
 }
 
 func newBench(t *testing.T, registers int) *bench {
@@ -36,6 +38,20 @@ func slot(register int, varying bool) alu.Slot {
 
 func (b *bench) at(s alu.Slot, lane int) *uint64 { return &b.file[s.At+uint32(lane)&s.Mask] }
 
+func (b *bench) begin() *jit.Builder {
+	if b.lone {
+		return b.code.BeginSegment()
+	}
+	return b.code.Begin()
+}
+
+func (b *bench) add(builder *jit.Builder) jit.Routine {
+	if b.lone {
+		return b.code.AddSegment(builder, 0, jit.Exit{Steps: [2]int{1}})
+	}
+	return b.code.Add(builder)
+}
+
 func (b *bench) seal(t *testing.T) {
 	require.NoError(t, b.code.Seal())
 	b.frame = b.code.NewFrame(b.file)
@@ -44,6 +60,9 @@ func (b *bench) seal(t *testing.T) {
 
 // run returns the lanes that the routine did.
 func (b *bench) run(r jit.Routine, active uint64) (done uint64) {
+	if b.lone {
+		return active * uint64(b.frame.RunThread(r, &alu.Thread{Lane: uint32(bits.TrailingZeros64(active))}))
+	}
 	b.active, b.taken, b.left = active, 0, 0
 	if b.frame.Run(r, 0, lanes-1, jit.Done) == jit.Refused {
 		return 0

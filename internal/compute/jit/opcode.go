@@ -89,6 +89,7 @@ var (
 var (
 	vmovdqu64    = opcode{xF3, x0F, 0x6F, w1}
 	vmovdqu64To  = opcode{xF3, x0F, 0x7F, w1}
+	vmovq        = opcode{xF3, x0F, 0x7E, w1 | short}
 	vmovqTo      = opcode{x66, x0F, 0xD6, w1 | short}
 	vpbroadcastd = opcode{x66, x0F38, 0x58, 0}
 	vpbroadcastq = opcode{x66, x0F38, 0x59, w1}

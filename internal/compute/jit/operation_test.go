@@ -63,19 +63,20 @@ func twoNaNsMeet(op alu.Op, x [3]uint64) bool {
 }
 
 // agrees compares the machine code for an operation with its definition, for varying, uniform
-// and constant operands. It reports whether there is any such code.
+// and constant operands, and for a single lane. It reports whether there is any such code.
 func agrees(t *testing.T, op alu.Op, result uint8, widths ...uint8) bool {
 	r, name := rand.New(rand.NewPCG(uint64(op.Code), uint64(result))), fmt.Sprint(op.Code, op.Callee, widths, result)
 	definition, out, done := op.Routine(), slot(3, true), 0
-	for form := range 6 {
+	for form := range 7 {
 		b := newBench(t, 4)
-		builder := b.code.Begin()
+		b.lone = form == 6
+		builder := b.begin()
 		var slots [3]alu.Slot
 		args, constant := make([]*jit.Value, len(widths)), -1
 		for i, width := range widths {
-			slots[i] = slot(i, form != 1 && (form != 2 || i != 0) && (form < 3 || i != 1))
+			slots[i] = slot(i, form != 1 && (form != 2 || i != 0) && (form < 3 || b.lone || i != 1))
 			args[i] = builder.Load(slots[i], width)
-			if form > 3 && i == 1 {
+			if form > 3 && !b.lone && i == 1 {
 				*b.at(slots[i], 0), constant = draw(r, width), i
 				args[i] = builder.Const(width, *b.at(slots[i], 0))
 			}
@@ -85,7 +86,7 @@ func agrees(t *testing.T, op alu.Op, result uint8, widths ...uint8) bool {
 			return false
 		}
 		builder.Store(out, v)
-		routine := b.code.Add(builder)
+		routine := b.add(builder)
 		b.seal(t)
 		for range *rounds {
 			for i, width := range widths {

@@ -16,6 +16,7 @@ import (
 //	R13  the address of the status
 type routine struct {
 	*allocator
+	lone                                    bool
 	refuseChunk, refuseAll, nextChunk, exit label
 }
 
@@ -136,6 +137,8 @@ func (r *routine) emit(code []id) {
 			r.encode(n.op, fields{reg: r.consume(n), rm: n.memory, mask: activeMask + n.imm})
 		case n.role == stored:
 			r.encode(n.op, fields{reg: r.consume(n), rm: n.memory})
+		case n.role == deciding && r.lone:
+			r.encode(kmovwOut, fields{rm: direct(r.consume(n))})
 		case n.role == deciding:
 			r.encode(kmovwOut, fields{rm: direct(r.consume(n))})
 			r.bytes(0x66, 0x23, 0x04, 0x4A)       // and ax, [rdx+2*rcx]
@@ -143,6 +146,9 @@ func (r *routine) emit(code []id) {
 		case n.varying:
 			r.encode(ktestw, fields{reg: r.consume(n), rm: direct(activeMask)})
 			r.jumpIf(ifNotZero, &r.refuseChunk)
+		case r.lone:
+			r.encode(ktestw, fields{reg: r.consume(n), rm: direct(activeMask)})
+			r.jumpIf(ifNotZero, &r.refuseAll)
 		default:
 			lanes := r.consume(n)
 			r.encode(ktestw, fields{reg: lanes, rm: direct(lanes)})

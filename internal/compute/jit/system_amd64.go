@@ -17,6 +17,9 @@ func Available() bool {
 //go:noescape
 func call(f *Frame, r Routine, first, end uint)
 
+//go:noescape
+func callSegment(f *Frame, r Routine, lane uint, end int, cost, maxCost uint64) (next int, total uint64)
+
 // mapExecutable returns a copy of some code, in memory that is never writable and executable at
 // once.
 func mapExecutable(image []byte) ([]byte, error) {

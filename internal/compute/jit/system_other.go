@@ -7,6 +7,11 @@ import "errors"
 // Available reports whether this processor and system can run the machine code.
 func Available() bool { return false }
 
-func call(*Frame, Routine, uint, uint)     { panic("jit: the code has not been sealed") }
+const unsealed = "jit: the code has not been sealed"
+
+func call(*Frame, Routine, uint, uint) { panic(unsealed) }
+
+func callSegment(*Frame, Routine, uint, int, uint64, uint64) (int, uint64) { panic(unsealed) }
+
 func mapExecutable([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 func unmap([]byte)                         {}

@@ -78,7 +78,7 @@ func (x vector) with(op operation, k uint64) vector { return x.binary(op, x.inte
 
 func (x vector) compare(op operation, predicate uint8, y vector) mask {
 	bits := x.each(op, func(i int) node { return node{left: x.parts[i], right: y.parts[i], imm: predicate} }).parts
-	if x.wide {
+	if x.wide && !x.lone {
 		return mask{x.graph, x.graph.add(node{op: kunpckbw, left: bits[1], right: bits[0]})}
 	}
 	return mask{x.graph, bits[0]}
@@ -103,6 +103,9 @@ func (x vector) widen(op opcode) vector {
 func (x vector) narrow(op opcode, r rounding) vector {
 	const lowerHalves = 0x44
 	halves := x.unaryRounded(operation{wide: op}, r).parts
+	if x.lone {
+		return vector{x.graph, false, [2]id{halves[0]}}
+	}
 	return vector{x.graph, false, [2]id{x.graph.add(node{op: vshufi64x2, left: halves[0], right: halves[1], imm: lowerHalves})}}
 }
 
@@ -110,6 +113,9 @@ func (x vector) narrow(op opcode, r rounding) vector {
 func (x vector) truncate() vector {
 	if !x.wide {
 		return x
+	}
+	if x.lone {
+		return vector{x.graph, false, [2]id{x.parts[0]}}
 	}
 	var evens contents
 	for i := range uint64(len(evens)) {

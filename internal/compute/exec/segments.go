@@ -1,0 +1,62 @@
+package exec
+
+import (
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/jit"
+)
+
+// segments is the machine code for a [scalarCode]. Each segment does the work of the steps
+// between two stops, so a lane can change between the two forms there.
+type segments struct {
+	*jit.Code
+	entries []entry // by step
+}
+
+type entry struct {
+	routine jit.Routine
+	pays    bool // a segment starts here, and calling it is faster than taking the steps
+}
+
+// fewSteps is the most steps that are faster to take than to call a segment for.
+const fewSteps = 4
+
+// newSegments returns nil if the system refuses to run machine code.
+func (c *code) newSegments() *segments {
+	p, s := c.newPieceMaker(), c.scalarCode()
+	p.begin = p.out.BeginSegment
+	out := &segments{p.out, make([]entry, len(s.steps))}
+	for _, path := range s.paths {
+		for start := 0; start <= len(path.code); {
+			end, exit := p.extend(path.code, start), path.exit
+			var cond *ir.Value
+			if end == len(path.code) {
+				cond = path.cond
+			} else {
+				exit = jit.Exit{Steps: [2]int{path.steps[end]}}
+			}
+			p.describeResults(path.code[start:end], cond)
+			first := path.steps[start]
+			out.entries[first] = entry{p.out.AddSegment(p.builder, first, exit), exit.Jumps || end-start > fewSteps || p.costly}
+			start = end + 1
+		}
+	}
+	if p.out.Seal() != nil {
+		return nil
+	}
+	return out
+}
+
+// runSteps is [alu.Thread.Run], with machine code where there is any.
+func (m *machine) runSteps(t *alu.Thread, next int) int {
+	if s := m.segments; s != nil && s.entries[next].pays {
+		next = m.loneFrame.RunThread(s.entries[next].routine, t)
+		if next >= t.End || t.Cost > t.MaxCost {
+			return next
+		}
+	}
+	if t.Steps[next].Stops() {
+		return next
+	}
+	return t.Run(next)
+}
