@@ -212,10 +212,12 @@ func (c *contents) uninitialize(offset, size, mask uint64, origin *memory.Origin
 	}
 	page, at := c.pageAt(offset, true)
 	if mark := page.Mark(origin); mark != 0 {
-		pattern.PutWord(page.Marks, at, size, uint64(mark)*0x0101010101010101&mask)
+		pattern.PutWord(page.Marks, at, size, markedBytes(mark, mask))
 		c.doubt(offset)
 	}
 }
+
+func markedBytes(mark byte, mask uint64) uint64 { return uint64(mark) * 0x0101010101010101 & mask }
 
 // doubt says that bytes from an offset on may have become uninitialised.
 func (c *contents) doubt(offset uint64) {

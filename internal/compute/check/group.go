@@ -36,7 +36,9 @@ type Group struct {
 	// Patterns finds the lanes and patterns of the group's rows. It outlives a launch.
 	Patterns pattern.Finder
 	// zeros is a scratch row, which is left as it was found.
-	zeros []uint64
+	zeros  []uint64
+	alike  []uint64       // a scratch bitmap of lanes
+	stored pattern.Access // the last row that was stored
 
 	checker    *Checker
 	lanes      int

@@ -19,10 +19,6 @@ type Row struct {
 	Memo  pattern.Memo
 }
 
-// Undefined is told of a lane whose word is partly uninitialised: which bits, and the origin of
-// some of them.
-type Undefined func(o *Object, lane int, bits uint64, origin *memory.Origin)
-
 // locate returns a row as an access to its object's store, if it is aligned and in bounds.
 func (g *Group) locate(r *Row, a *pattern.Access) bool {
 	o := r.Object
@@ -74,23 +70,6 @@ func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 	return served
 }
 
-func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
-	s := r.Object.store
-	var last, bits uint64
-	var origin *memory.Origin
-	for lane := range r.Lanes.All() {
-		marks := g.zeros[lane]
-		if marks == 0 {
-			continue
-		}
-		if marks != last || s.bytes != nil { // In a block, each page has its own meaning for a mark.
-			last = marks
-			bits, origin = s.explain(uint64(a.Offset(lane)), marks)
-		}
-		undefined(r.Object, lane, bits, origin)
-	}
-}
-
 // isMarked brings the words of an access into the store's data, and reports whether any may be
 // uninitialised. If so, it leaves their marks in the group's row of zeros, which the caller must clear.
 func (g *Group) isMarked(s *store, a *pattern.Access) bool {
@@ -99,27 +78,21 @@ func (g *Group) isMarked(s *store, a *pattern.Access) bool {
 
 // StoreRow writes a word from src for each lane.
 func (g *Group) StoreRow(r *Row, src []uint64) bool {
-	var a pattern.Access
-	if r.Object.Constant || !g.locate(r, &a) {
+	a := &g.stored
+	if r.Object.Constant || !g.locate(r, a) {
 		return false
 	}
 	s := r.Object.store
-	if s.needsMarksKept() && g.isMarked(s, &a) {
+	if s.needsMarksKept() && g.isMarked(s, a) {
 		clear(g.zeros)
 		return false
 	}
-	if !g.note(s, &a, Write, &r.Word) {
+	if !g.note(s, a, Write, &r.Word) {
 		return false
 	}
-	s.initializeWords(&a, g.zeroRow())
+	s.initializeWords(a, g.zeroRow())
 	a.Store(s.data, src, r.Memo.Ahead(a.Base))
 	return true
-}
-
-// Uninitialize follows a [Group.StoreRow], for a lane whose value has undefined bytes. The mask is
-// all ones in those.
-func (g *Group) Uninitialize(r *Row, lane int, mask uint64, origin *memory.Origin) {
-	r.Object.store.uninitialize(r.Object.offsetOf(lane, r.At(lane)), r.Size, mask, origin)
 }
 
 func (g *Group) zeroRow() []uint64 {

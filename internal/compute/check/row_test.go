@@ -102,11 +102,16 @@ func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome
 	switch {
 	case memo == nil:
 	case !s.writes:
-		asRow = r.LoadRow(&row, values[:], func(_ *check.Object, lane int, bits uint64, origin *memory.Origin) {
-			got[lane] = outcome{undefined: bits, origin: origin.Name()}
+		asRow = r.LoadRow(&row, values[:], func(_ *check.Object, lanes []uint64, bits uint64, origin *memory.Origin) {
+			for lane := range new(pattern.Finder).Lanes(lanes).All() {
+				got[lane] = outcome{undefined: bits, origin: origin.Name()}
+			}
 		})
 	default:
 		asRow = r.StoreRow(&row, values[:])
+		if asRow && s.undefined {
+			r.Uninitialize(&row, row.Lanes, 0xFF, stored)
+		}
 	}
 	for _, lane := range s.lanes {
 		switch {
@@ -114,8 +119,6 @@ func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome
 			got[lane] = s.runLane(r, s.Access(lane, r.object, row.At(lane)), values[lane], memo != nil)
 		case !s.writes:
 			got[lane].value = values[lane]
-		case s.undefined:
-			r.Uninitialize(&row, lane, 0xFF, stored)
 		}
 	}
 	return got, asRow
@@ -187,17 +190,37 @@ func (r *rig) finish(t require.TestingT) (all []string) {
 	return all
 }
 
+// runBoth runs the steps for one group, lane by lane on plain and by rows on fast. It returns how many
+// were served as rows.
+func runBoth(t *rapid.T, plain, fast *rig, group int, steps []step, memos []pattern.Memo) (rows int) {
+	for i, s := range steps {
+		if s.only < 0 || s.only == group {
+			want, _ := s.run(plain, group, nil)
+			got, asRow := s.run(fast, group, &memos[i])
+			require.Equal(t, want, got)
+			if asRow {
+				rows++
+			}
+		}
+		if s.barrier {
+			plain.Barrier(check.GlobalFence | check.LocalFence)
+			fast.Barrier(check.GlobalFence | check.LocalFence)
+		}
+	}
+	return rows
+}
+
 func TestRowsChangeNothing(t *testing.T) {
 	rows := 0
 	rapid.Check(t, func(t *rapid.T) {
 		kind := rapid.SampledFrom([]string{"global", "global", "host", "read-only", "local", "private"}).Draw(t, "memory")
 		initialized := rapid.SampledFrom([]uint64{rowBytes, rowBytes, memory.PageSize + 400, 0}).Draw(t, "initialized")
+		size := uint64(rowBytes)
+		if kind == "private" {
+			size = 16
+		}
 		var steps []step
 		for range rapid.IntRange(1, 8).Draw(t, "steps") {
-			size := uint64(rowBytes)
-			if kind == "private" {
-				size = 16
-			}
 			s := drawStep(t, steps, size)
 			s.writes = s.writes && kind != "read-only"
 			steps = append(steps, s)
@@ -212,20 +235,7 @@ func TestRowsChangeNothing(t *testing.T) {
 					r.object = r.Variable(*variable)
 				}
 			}
-			for i, s := range steps {
-				if s.only < 0 || s.only == group {
-					want, _ := s.run(plain, group, nil)
-					got, asRow := s.run(fast, group, &memos[i])
-					require.Equal(t, want, got)
-					if asRow {
-						rows++
-					}
-				}
-				if s.barrier {
-					plain.Barrier(check.GlobalFence | check.LocalFence)
-					fast.Barrier(check.GlobalFence | check.LocalFence)
-				}
-			}
+			rows += runBoth(t, plain, fast, group, steps, memos)
 		}
 		require.Equal(t, plain.finish(t), fast.finish(t))
 	})

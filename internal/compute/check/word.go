@@ -54,7 +54,7 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 	if !o.hasWord(w, address, offset) || o.Constant {
 		return false
 	}
-	if s := o.store; s.direct && !(s.needsMarksKept() && s.isMarked(offset, w.Size)) && g.noteWord(s, g.Patterns.Lane(lane), offset, Write, w) {
+	if s := o.store; s.direct && (!s.needsMarksKept() || !s.isMarked(offset, w.Size)) && g.noteWord(s, g.Patterns.Lane(lane), offset, Write, w) {
 		s.initialize(wordSpan(offset, w.Size))
 		pattern.PutWord(s.data, offset, w.Size, value)
 		return true

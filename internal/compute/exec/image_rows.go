@@ -164,7 +164,7 @@ func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []
 		return true
 	}
 	words, done := w.words[:m.lanes], true
-	if !m.group.LoadRow(m.aimImageRow(set, at, size), words, func(*check.Object, int, uint64, *memory.Origin) { done = false }) {
+	if !m.group.LoadRow(m.aimImageRow(set, at, size), words, func(*check.Object, []uint64, uint64, *memory.Origin) { done = false }) {
 		v := m.imageVector(lanes)
 		m.group.Gather(v, words)
 		done = len(v.Lanes) == 0

@@ -196,8 +196,8 @@ func (m *machine) load(in *instruction) {
 	switch {
 	case !defined:
 	case in.d.varying():
-		if r := m.activeRow(in); r != nil && m.group.LoadRow(r, m.wholeRow(in.d), func(o *check.Object, lane int, bits uint64, origin *memory.Origin) {
-			m.setLoadedShadow(in, o, lane, shadow{bits, origin})
+		if r := m.activeRow(in); r != nil && m.group.LoadRow(r, m.wholeRow(in.d), func(o *check.Object, lanes []uint64, bits uint64, origin *memory.Origin) {
+			m.setShadows(in.d, lanes, m.loadedFrom(o, shadow{bits, origin}))
 		}) {
 			return
 		}
@@ -306,14 +306,15 @@ func (m *machine) loadLane(in *instruction, lane int) {
 		}
 	}
 	m.file[in.d.slot(lane)] = binary.LittleEndian.Uint64(word[:])
-	m.setLoadedShadow(in, a.Object, lane, s)
+	m.setShadow(in.d, lane, m.loadedFrom(a.Object, s))
 }
 
-func (m *machine) setLoadedShadow(in *instruction, from *check.Object, lane int, s shadow) {
-	if s.bits != 0 && from.Space == check.Global {
+// loadedFrom returns the shadow of a value, given that of its bytes in an object.
+func (m *machine) loadedFrom(o *check.Object, s shadow) shadow {
+	if s.bits != 0 && o.Space == check.Global {
 		s.origin = m.variant(s.origin, false)
 	}
-	m.setShadow(in.d, lane, s)
+	return s
 }
 
 func (m *machine) touch(in *instruction) {
@@ -350,13 +351,18 @@ func (m *machine) storeRow(in *instruction, undefinedValue bool) bool {
 	if r == nil || undefinedValue && in.access.MustBeDefined && r.Object.Space == check.Global || !m.group.StoreRow(r, m.wholeRow(value)) {
 		return false
 	}
-	if undefinedValue {
-		for _, lane := range m.activeLanes() {
-			if s := m.shadow(value, lane); s.bits != 0 {
-				m.group.Uninitialize(r, lane, uninitializedBytes(s), s.origin)
-			}
-		}
+	if !undefinedValue {
+		return true
 	}
+	lanes, patterns := m.undefinedLanes(value), &m.group.Patterns
+	if st := &m.stains[value.number]; st.mixed {
+		for lane := range lanes.all {
+			m.group.Uninitialize(r, patterns.Lane(lane), uninitializedBytes(st.byLane[lane]), st.byLane[lane].origin)
+		}
+	} else {
+		m.group.Uninitialize(r, patterns.Lanes(lanes), uninitializedBytes(st.common), st.common.origin)
+	}
+	m.dropSet(lanes)
 	return true
 }
 

@@ -49,6 +49,9 @@ func (l *Lanes) All() iter.Seq[int] {
 	}
 }
 
+// Words returns the set as a bitmap, which the caller must not change.
+func (l *Lanes) Words() []uint64 { return l.words }
+
 // Equal reports whether two sets have the same lanes.
 func (l *Lanes) Equal(other *Lanes) bool {
 	return l == other || l.Count == other.Count && l.within(other)
