@@ -129,6 +129,27 @@ type Routine struct {
 // Combine applies a routine of two operands.
 func (r *Routine) Combine(x, y uint64) uint64 { return r.Once(x, y, r.Constant) }
 
+// Scan sets each d[i] to the combination, from left to right, of x[0] to x[i].
+func (r *Routine) Scan(d, x []uint64) {
+	d[0] = x[0]
+	switch {
+	case r.code == Add:
+		scan(d, x, add, r.Constant)
+	case r.code == FAdd && r.bits == 32:
+		scan(d, x, func(x, y, _ uint64) uint64 { return add32(f32(x), f32(y), 0) }, 0)
+	default:
+		scan(d, x, r.Once, r.Constant)
+	}
+}
+
+func scan(d, x []uint64, f clstd.Func, k uint64) {
+	total := x[0]
+	for i := 1; i < len(x); i++ {
+		total = f(total, x[i], k)
+		d[i] = total
+	}
+}
+
 // Mask returns a value with that many low bits set.
 func Mask(bits uint8) uint64 { return 1<<bits - 1 }
 

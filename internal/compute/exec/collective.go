@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urmock/urmock/internal/compute/alu"
@@ -11,6 +12,12 @@ import (
 
 // eachScope visits the lanes of the work-group, or of each sub-group that has an active lane.
 func (m *machine) eachScope(scope ir.Scope, visit func(members span)) {
+	if m.count == m.lanes {
+		for lo, size := 0, m.scopeLanes(scope, 0).hi; lo < m.lanes; lo += size {
+			visit(span{lo, min(m.lanes, lo+size)})
+		}
+		return
+	}
 	for lane := m.active.firstIn(0); lane < m.lanes; {
 		members := m.scopeLanes(scope, lane)
 		visit(members)
@@ -34,15 +41,22 @@ func (m *machine) barrier(in *instruction) {
 func (m *machine) collective(in *instruction) {
 	g, _ := in.value.Detail.(*ir.CollectiveOp)
 	m.define(in.d, m.Lockstep)
+	defined := !m.undefined(in.x) && !m.undefined(in.y)
 	m.eachScope(g.Scope, func(members span) {
-		switch {
-		case g.Pattern >= ir.Shuffle:
-			m.shuffle(in, g, members)
-		case g.Cluster == 0:
-			m.scanLanes(in, g, members)
-		default:
-			for lo := members.lo; lo < members.hi; lo += g.Cluster {
-				m.scanLanes(in, g, span{lo, min(members.hi, lo+g.Cluster)})
+		// Usually every member takes part, with defined values, and then whole rows can be used.
+		plain := defined && in.x.varying() && (m.count == m.lanes || m.active.firstOut(members.lo) >= members.hi)
+		if g.Pattern >= ir.Shuffle {
+			if !plain || !m.shuffleRow(in, g, members) {
+				m.shuffle(in, g, members)
+			}
+			return
+		}
+		for lo, size := members.lo, cmp.Or(g.Cluster, m.lanes); lo < members.hi; lo += size {
+			cluster := span{lo, min(members.hi, lo+size)}
+			if plain {
+				m.scanRow(in, g, cluster)
+			} else {
+				m.scanLanes(in, g, cluster)
 			}
 		}
 	})
@@ -63,7 +77,10 @@ func (m *machine) meet(cluster int) {
 		if cluster != 0 {
 			members.hi = min(members.hi, lanes[0]-(lanes[0]-members.lo)%cluster+cluster)
 		}
-		n, _ := slices.BinarySearch(lanes, members.hi)
+		n := min(members.hi-lanes[0], len(lanes))
+		if lanes[n-1] >= members.hi {
+			n, _ = slices.BinarySearch(lanes[:n], members.hi)
+		}
 		m.group.Meet(lanes[:n])
 		lanes = lanes[n:]
 	}
@@ -74,6 +91,27 @@ func (m *machine) set(r register, lane int, value uint64, s shadow) {
 	if s.bits != 0 {
 		m.setShadow(r, lane, s)
 	}
+}
+
+// shuffleRow is shuffle for members that are all active and have defined operands. It gives up,
+// and returns false, if one reads from beyond them.
+func (m *machine) shuffleRow(in *instruction, g *ir.CollectiveOp, members span) bool {
+	results, values, sources := m.row(in.d, members), m.row(in.x, members), m.row(in.y, members)
+	switch {
+	case g.Pattern == ir.First:
+		fill(results, values[0])
+	case !in.y.varying() && sources[0] < uint64(len(values)):
+		fill(results, values[sources[0]])
+	default:
+		results = results[:len(sources)]
+		for i, source := range sources {
+			if source >= uint64(len(values)) {
+				return false
+			}
+			results[i] = values[source]
+		}
+	}
+	return true
 }
 
 // shuffle executes a shuffle or broadcast. A lane whose source lane is inactive gets an
@@ -106,6 +144,19 @@ func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
 			}
 			m.set(in.d, lane, 0, shadow{alu.Mask(in.value.Bits), m.absent})
 		}
+	}
+}
+
+// scanRow is scanLanes for members that are all active and have defined operands.
+func (m *machine) scanRow(in *instruction, g *ir.CollectiveOp, members span) {
+	results := m.row(in.d, members)
+	in.Scan(results, m.row(in.x, members))
+	switch g.Pattern {
+	case ir.Reduce:
+		fill(results, results[len(results)-1])
+	case ir.ExclusiveScan:
+		copy(results[1:], results)
+		results[0] = g.Identity
 	}
 }
 

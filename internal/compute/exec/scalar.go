@@ -123,7 +123,9 @@ func (m *machine) runScalar(b *block) *block {
 		t.End = s.starts[m.ready[n-1].block.index]
 	}
 	for next := s.starts[b.index]; ; next++ {
-		next = m.runSteps(&t, next)
+		if at := &s.stops[next]; at.in == nil || at.in.access == nil { // Accesses often follow one another.
+			next = m.runSteps(&t, next)
+		}
 		at := &s.stops[next]
 		switch in := at.in; {
 		case next >= t.End:

@@ -259,14 +259,15 @@ func (m *machine) scopeLanes(scope ir.Scope, lane int) span {
 	if scope == ir.WorkGroup {
 		return span{0, m.lanes}
 	}
-	size := int(m.r.launch.SubGroupSize)
-	return span{lane - lane%size, min(m.lanes, lane-lane%size+size)}
+	size := uint32(m.r.launch.SubGroupSize)
+	first := lane - int(uint32(lane)%size)
+	return span{first, min(m.lanes, first+int(size))}
 }
 
 // arrive handles lanes that reach a block with a gate. It parks those whose work-group or
 // sub-group has not fully arrived, and reports whether any are left to run.
 func (m *machine) arrive(w *waiting) bool {
-	if w.block.gate == ir.Active {
+	if w.block.gate == ir.Active || len(m.parked) == 0 && w.lanes.firstOut(0) >= m.lanes {
 		return true
 	}
 	arrived := w.lanes

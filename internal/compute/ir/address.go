@@ -21,6 +21,7 @@ type sum struct {
 // Arithmetic modulo 2⁶⁴ can be regrouped freely, so it looks through nothing narrower.
 type separator struct {
 	*Func
+	lanes    int
 	lockstep bool // without that, every calculation counts as varying
 	sums     map[*Value]sum
 	added    map[*Value][]*Value // the new calculations that follow each old one
@@ -28,7 +29,7 @@ type separator struct {
 
 // splitAddresses gives each access the three arguments that [Access] describes.
 func (p *Plan) splitAddresses(f *Func) {
-	s := separator{f, p.Lockstep, map[*Value]sum{}, map[*Value][]*Value{}}
+	s := separator{f, p.Lanes, p.Lockstep, map[*Value]sum{}, map[*Value][]*Value{}}
 	for v := range f.Values {
 		if v.Op == Copy {
 			v.Args = append(v.Args, p.root(v.Args[0]), p.root(v.Args[1]))
@@ -53,7 +54,7 @@ func (s *separator) split(v, root *Value) {
 	switch {
 	case pointer.Varying && pointer.Is(alu.Offset) && s.lockstep:
 		terms = s.separate(pointer, maxTerms)
-	case pointer.Is(alu.Offset) && !pointer.Args[0].Varying:
+	case pointer.Is(alu.Offset) && !pointer.Args[0].Varying && (pointer.Varying || s.single(v)):
 		terms = sum{pointer.Args[0], pointer.Args[1], pointer.Calc.Imm}
 	case pointer.Varying:
 		terms = sum{nil, pointer, 1}
@@ -68,6 +69,10 @@ func (s *separator) split(v, root *Value) {
 	}
 	v.Detail, v.Args = &a, slices.Concat([]*Value{root, base, index}, v.Args[1:])
 }
+
+// single reports whether an access is made for one address at a time, so that even a uniform
+// index costs it nothing.
+func (s *separator) single(v *Value) bool { return s.lanes == 1 || v.Op == Load && !v.Varying }
 
 func (s *separator) orZero(v *Value) *Value {
 	if v == nil {

@@ -27,8 +27,6 @@ func (p *Plan) Legalize(f *Func) (hoisted []*Value) {
 		f.liftInvariants()
 		f.mergeEqual()
 		f.sweep()
-	}
-	if !f.Unoptimized && p.Lanes > 1 {
 		f.groupAccesses()
 	}
 	for _, b := range f.Blocks {

@@ -14,7 +14,10 @@ import (
 	"github.com/urmock/urmock/internal/compute/jit"
 )
 
-const lanes = 64
+const (
+	lanes       = 64
+	unavailable = "this processor or system cannot run the machine code"
+)
 
 // bench is a register file in which register i is a row or, if uniform, the first slot of one.
 type bench struct {
@@ -27,7 +30,7 @@ type bench struct {
 
 func newBench(t *testing.T, registers int) *bench {
 	if !jit.Available() {
-		t.Skip("this processor or system cannot run the machine code")
+		t.Skip(unavailable)
 	}
 	return &bench{file: jit.Aligned(registers * lanes)}
 }

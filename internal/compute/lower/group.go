@@ -315,9 +315,11 @@ func (l *lowerer) exchange(v *spirv.Value) (value, bool) {
 		if v.Op == spirv.OpSubgroupShuffleUpINTEL {
 			from = l.Binary(alu.Sub, l.With(alu.Add, l.member(), l.SubGroupSize), operand(2))
 		}
-		low, _ := take(ir.Active, 0, from)
-		high, _ := take(ir.Active, 1, l.With(alu.Sub, from, l.SubGroupSize))
+		// Each work-item reads its own value of the operand that it discards, since reading beyond
+		// the sub-group would give an undefined value, which is slow to track.
 		isLow := l.With(alu.ULess, from, l.SubGroupSize)
+		low, _ := take(ir.Active, 0, l.Select(isLow, from, l.member()))
+		high, _ := take(ir.Active, 1, l.Select(isLow, l.member(), l.With(alu.Sub, from, l.SubGroupSize)))
 		return l.build(v.Type, func(i int, _ uint8) *ir.Value { return l.Select(isLow, low.parts[i], high.parts[i]) }), true
 	}
 	return value{}, false
