@@ -51,7 +51,8 @@ demo: ## Run the tests of a small runtime on the mock, and catch a planted bug.
 bench: ## Time the mock beside its peers.
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
 
-bench-kernels: ## Time "urmock kernel" beside Oclgrind. Needs Linux, clang, llvm-spirv and oclgrind.
+bench-kernels: ## Time kernels beside Oclgrind and the CPU device. Needs Linux, clang, llvm-spirv, oclgrind and micromamba.
+	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -run '^$$' -bench Large -benchtime 3x -timeout 30m ./internal/test/native
 	go build -o bin/ ./cmd/urmock
 	go run ./internal/test/bench/kernels cmd/urmock/testdata/workloads/bench/*.sim internal/test/bench/kernels/testdata/*.sim
 

@@ -51,7 +51,7 @@ type Checker struct {
 	recent          *Object
 	lastPlaceholder *Object
 	// These hold the blocks that the kernel may read and may write, and are nil if that is unknown.
-	read, written map[*memory.Block]bool
+	read, written []*memory.Block
 
 	// running is set once a group has started, and so it is settled which stores are only read.
 	running bool
@@ -85,6 +85,12 @@ func (c *Checker) Finish() {
 		if footprint := s.finish(); !isEmpty(footprint) {
 			c.out.Footprint = append(c.out.Footprint, footprint)
 		}
+	}
+	for _, o := range c.objects {
+		o.store = nil // A Go kernel may have kept the object.
+	}
+	for _, s := range c.touched {
+		s.release()
 	}
 	*c = Checker{}
 }

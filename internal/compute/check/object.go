@@ -162,13 +162,13 @@ func (c *Checker) WritesOnlyTo(objects []*Object) { c.promise(&c.written, object
 // ReadsOnlyFrom is [Checker.WritesOnlyTo] for reads, among which atomics count.
 func (c *Checker) ReadsOnlyFrom(objects []*Object) { c.promise(&c.read, objects) }
 
-func (c *Checker) promise(only *map[*memory.Block]bool, objects []*Object) {
-	blocks := map[*memory.Block]bool{}
+func (c *Checker) promise(only *[]*memory.Block, objects []*Object) {
+	blocks := make([]*memory.Block, 0, len(objects))
 	for _, o := range objects {
 		if o.store == nil {
 			return
 		}
-		blocks[o.store.block] = true
+		blocks = append(blocks, o.store.block)
 	}
 	*only = blocks
 	for _, s := range c.touched {
@@ -177,7 +177,7 @@ func (c *Checker) promise(only *map[*memory.Block]bool, objects []*Object) {
 }
 
 func (c *Checker) restrict(s *store) {
-	s.readOnly, s.writeOnly = c.written != nil && !c.written[s.block], c.read != nil && !c.read[s.block]
+	s.readOnly, s.writeOnly = c.written != nil && !slices.Contains(c.written, s.block), c.read != nil && !slices.Contains(c.read, s.block)
 }
 
 // AtomicOnlyExcept promises that, apart from these objects, the kernel accesses global memory

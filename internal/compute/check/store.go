@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"sync"
 
 	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -52,8 +53,22 @@ type store struct {
 	spare    [maxShift + 1][][]stamp // arrays of cells for reuse, by shift
 }
 
+// spareStores saves a small launch from making its stores, which are large.
+var spareStores = sync.Pool{New: func() any { return new(store) }}
+
 func newStore(block *memory.Block, space Space) *store {
-	return &store{block: block, space: space, direct: true}
+	s := spareStores.Get().(*store)
+	s.block, s.space, s.direct = block, space, true
+	return s
+}
+
+// release gives up a store that nothing will use again.
+func (s *store) release() {
+	s.log.reset()
+	current := s.log.current
+	*s = store{}
+	s.log.current = current
+	spareStores.Put(s)
 }
 
 // attach gives the store of a block its contents. In a trial, which may be nil, those are a
