@@ -74,10 +74,7 @@ func (l *accessLog) reset() {
 
 // admit adds a row to the store's log and returns true, unless it might race.
 func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
-	l := &s.log
-	if h := g.horizon(s.space); l.start != h.start || l.fenced != h.fenced {
-		s.advanceLog(g, h)
-	}
+	l := s.presentLog(g)
 	if a.IsTemporary() {
 		return false
 	}
@@ -105,6 +102,34 @@ func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
 	}
 	l.add(a, extent, kind, me)
 	return true
+}
+
+// maySupersede reports whether a read of one word meets another lane's that [Group.synchronized] may
+// order before it. [Group.record] would then free a slot of the cell, which a replay cannot know.
+// Without that slot, a later write could miss the one read that it races with.
+func (g *Group) maySupersede(s *store, a *pattern.Access) bool {
+	l := s.presentLog(g)
+	if len(g.knowledge.lanes) > 0 && len(l.finished) > 0 && s.touched[Read].Meets(a) {
+		return true
+	}
+	entries, extent := l.unordered(Read), a.Extent()
+	for i := len(entries) - 1; i >= 0 && entries[i].hull.Overlaps(extent); i-- {
+		l.debt++
+		// The first lane of a shared word takes the first slot, and follows itself.
+		e := &entries[i]
+		if e.extent.Overlaps(extent) && (!e.IsUniform() || e.Lanes.First != a.Lanes.First) && g.Patterns.Collide(a, &e.Access) {
+			return true
+		}
+	}
+	return l.debt > g.checker.credit
+}
+
+// presentLog returns the store's log, brought up to the group's batch and barriers.
+func (s *store) presentLog(g *Group) *accessLog {
+	if h := g.horizon(s.space); s.log.start != h.start || s.log.fenced != h.fenced {
+		s.advanceLog(g, h)
+	}
+	return &s.log
 }
 
 func (l *accessLog) unordered(kind Kind) []currentEntry { return l.current[kind][l.ordered[kind]:] }

@@ -130,7 +130,8 @@ func (g *Group) noteWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kin
 	case s.cannotRace():
 		s.touched[kind].AddWord(offset, w.Size)
 	default:
-		return g.admit(s, &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}, kind, w.Site)
+		a := &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}
+		return (kind == Write || !g.synchronizes() || !g.maySupersede(s, a)) && g.admit(s, a, kind, w.Site)
 	}
 	return true
 }
