@@ -56,6 +56,9 @@ type code struct {
 	read, written, nonAtomic targets
 
 	conduct launch.Conduct
+	// wide is set if its batches have been widened. Otherwise work is that of its launches so far.
+	wide bool
+	work atomic.Uint64
 
 	// estimate is a rough count of the steps that one work-item takes.
 	estimate uint64

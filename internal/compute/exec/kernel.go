@@ -32,24 +32,6 @@ type kernel struct {
 	compiled map[shape]*code
 }
 
-// shape is what a compilation is specialised for.
-type shape struct {
-	localSize, remainder [3]uint64
-	subGroupSize         uint64
-	batching             ir.Batching
-}
-
-func shapeOf(l *launch.Launch) shape {
-	s, groups := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, ir.Scattered}, l.Groups()
-	switch together := uint64(ir.BatchGroups(int(l.GroupSize()))); {
-	case l.GroupCount() == 1 || s.remainder != [3]uint64{}:
-		s.batching = ir.Singly
-	case together == 1 || l.GroupOrder == nil && (groups[0] == l.GroupCount() || groups[0]%together == 0):
-		s.batching = ir.InARow
-	}
-	return s
-}
-
 func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 	k := &kernel{program: p, entry: entry, info: launch.Info{Name: entry.Name, SubGroupSize: uint64(entry.SubgroupSize)}}
 	k.info.NonUniform = entry.Language == spirv.OpenCLC2
@@ -101,7 +83,9 @@ func (k *kernel) Run(l *launch.Launch, out *launch.Outcome) {
 func (k *kernel) run(l *launch.Launch, out *launch.Outcome) {
 	c, err := k.compile(l)
 	if err == nil {
-		c.launch(l, out)
+		before := out.Work
+		c.widened(l).launch(l, out)
+		c.work.Add(out.Work - before)
 		return
 	}
 	f := finding.Finding{Kind: finding.Unsupported, Message: fmt.Sprintf("kernel %s: %v", kernelname.Short(k.info.Name), err)}
@@ -121,7 +105,10 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if l.Items() > maxItems {
 		return nil, fmt.Errorf("the launch is over the limit of %d work-items", maxItems)
 	}
-	key := shapeOf(l)
+	return k.compileFor(l, shapeOf(l, batchLanes))
+}
+
+func (k *kernel) compileFor(l *launch.Launch, key shape) (*code, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if c := k.compiled[key]; c != nil {
@@ -131,7 +118,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := f.Prepare(int(l.GroupSize()), key.batching)
+	plan, err := f.Prepare(int(l.GroupSize()), int(key.together), key.batching)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +126,7 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.uneven = key.remainder != [3]uint64{}
+	c.uneven, c.wide = key.remainder != [3]uint64{}, key.wide
 	if k.compiled == nil || len(k.compiled) == maxShapes {
 		k.compiled = map[shape]*code{}
 	}

@@ -3,6 +3,7 @@ package exec
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -40,6 +41,9 @@ func (c *code) newRun(l *launch.Launch, out *launch.Outcome) *run {
 	r := &run{code: c, launch: l, out: out, end: l.GroupCount()}
 	r.checker.Start(l, out, r, c.Traits)
 	r.budget = r.checker.StepBudget()
+	if c.wide { // The work-groups of a batch share one budget.
+		r.budget = min(r.budget, math.MaxUint64/widening) * widening
+	}
 	return r
 }
 

@@ -13,6 +13,8 @@ type Plan struct {
 	// Groups is the number of work-groups that run as one batch, and Lanes the number of
 	// work-items in the batch.
 	Groups, Lanes int
+	// Independent is set if any number of work-groups could run as one batch.
+	Independent bool
 	// Scattered is set if the inputs of kind [GroupID] vary. Otherwise they are those of the
 	// batch's first work-group.
 	Scattered bool
@@ -46,13 +48,6 @@ func (p *Plan) root(pointer *Value) *Value {
 	return pointer
 }
 
-// batchLanes is how many work-items are enough to amortise the cost of dispatching an
-// instruction.
-const batchLanes = 256
-
-// BatchGroups returns how many work-groups of some size run as one batch, if they can.
-func BatchGroups(groupSize int) int { return max(1, batchLanes/groupSize) }
-
 // Batching says what a launch allows the work-groups of a batch to be.
 type Batching uint8
 
@@ -64,8 +59,8 @@ const (
 )
 
 // Prepare orders the blocks of an optimised kernel and finds which values are uniform, for
-// work-groups of the given size.
-func (f *Func) Prepare(groupSize int, batching Batching) (*Plan, error) {
+// work-groups of the given size. So many of them run together as one batch, if they can.
+func (f *Func) Prepare(groupSize, together int, batching Batching) (*Plan, error) {
 	p := &Plan{Groups: 1}
 	f.deferReads()
 	used := f.sweep()
@@ -80,8 +75,9 @@ func (f *Func) Prepare(groupSize int, batching Batching) (*Plan, error) {
 	p.findRoots(f)
 	p.findAwaited(f)
 	polls := p.findPolling(f, used)
-	if batching != Singly && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized {
-		p.Groups = BatchGroups(groupSize)
+	p.Independent = batching != Singly && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized
+	if p.Independent {
+		p.Groups = together
 	}
 	p.Scattered = p.Groups > 1 && batching == Scattered
 	if p.Groups > 1 && batching == InARow {

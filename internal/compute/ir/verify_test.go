@@ -39,7 +39,7 @@ func newSample() *sample {
 }
 
 func (s *sample) prepare(t *testing.T) {
-	_, err := s.Prepare(4, ir.Singly)
+	_, err := s.Prepare(4, 1, ir.Singly)
 	require.NoError(t, err)
 	require.NoError(t, s.Verify())
 }

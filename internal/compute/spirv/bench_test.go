@@ -66,7 +66,7 @@ func compileAll(module *spirv.Module) error {
 		if err := f.Optimize(); err != nil {
 			return err
 		}
-		plan, err := f.Prepare(64, ir.InARow)
+		plan, err := f.Prepare(64, 4, ir.InARow)
 		if err != nil {
 			return err
 		}

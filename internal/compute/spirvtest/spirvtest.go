@@ -58,7 +58,7 @@ func compile(k *spirv.Kernel, config lower.Config, groupSize int) error {
 	if groupSize == 1 {
 		batching = ir.Singly
 	}
-	plan, err := f.Prepare(groupSize, batching)
+	plan, err := f.Prepare(groupSize, max(1, 256/groupSize), batching)
 	if err != nil {
 		return err
 	}
