@@ -28,7 +28,17 @@ type Aftermath struct {
 // faults, whatever the program does.
 func (a Aftermath) IsRuntimesDoing() bool {
 	uncaught := a.Aborted && !mayBeUncatchable(a.Failed)
-	return a.CalledBySYCL && !isPassedOn(a.Failed) && !uncaught && !a.CrashedInProgram && !slices.ContainsFunc(a.Findings, isAboutPointers)
+	passedOn := isPassedOn(a.Failed) && !a.leaksOnlyCode()
+	return a.CalledBySYCL && !passedOn && !uncaught && !a.CrashedInProgram && !slices.ContainsFunc(a.Findings, isAboutPointers)
+}
+
+// leaksOnlyCode reports whether there are findings, and all are leaks of programs and kernels. The
+// runtime allocates for itself too, as for a device_global, and if that fails it forgets the
+// kernel that it was about to launch.
+func (a Aftermath) leaksOnlyCode() bool {
+	return len(a.Findings) > 0 && !slices.ContainsFunc(a.Findings, func(f finding.Finding) bool {
+		return f.Kind != finding.Leak || !misuse.HasObjectOf(f, handles.Program, handles.Kernel)
+	})
 }
 
 // isPassedOn reports whether the runtime does nothing about a failure but tell the program.

@@ -21,3 +21,18 @@ func TestBlameGoesByAFindingsObjectsAndNotItsMessage(t *testing.T) {
 	assert.True(t, isRuntimes("usm#1", "mem#1"), "the runtime releases buffers")
 	assert.True(t, isRuntimes("any words", "usm-pool#1"))
 }
+
+func TestAFailedAllocationIsTheRuntimesOnlyIfItLeaksJustItsCode(t *testing.T) {
+	t.Parallel()
+	isRuntimes := func(kind finding.Kind, objects ...string) bool {
+		a := runtimes.Aftermath{Failed: ur.FunctionUSMDeviceAlloc, CalledBySYCL: true}
+		for _, o := range objects {
+			a.Findings = append(a.Findings, finding.Finding{Kind: kind, Objects: []string{o}})
+		}
+		return a.IsRuntimesDoing()
+	}
+	assert.True(t, isRuntimes(finding.Leak, "program#1", "kernel#1"))
+	assert.False(t, isRuntimes(finding.Leak, "kernel#1", "mem#1"))
+	assert.False(t, isRuntimes(finding.OutOfBounds, "kernel#1"))
+	assert.False(t, isRuntimes(finding.Leak), "a crash with no finding")
+}
