@@ -90,26 +90,12 @@ type Op struct {
 	Imm  uint64
 	Func clstd.Func
 	// Callee says which function Func is, so that a compiler can recognise it: a spirv.Std on
-	// operands of Bits bits, a [clstd.Conversion] or a [Funnel]. It is nil for any other.
+	// operands of Bits bits, a [clstd.Conversion], a [Funnel] or a [Reversal].
+	// It is nil for any other.
 	Callee any
 	// Hazard is nil if the result is always defined, or the operation is a step of the
 	// translation's own.
 	Hazard *Hazard
-}
-
-// Funnel shifts two words as if they were one, and keeps the high word. If it is true, it shifts
-// to the right and keeps the low one.
-type Funnel bool
-
-// Op returns the operation on a high word, a low word and a count.
-func (right Funnel) Op(bits uint8) Op {
-	return Op{Code: Call, Bits: bits, Callee: right, Func: func(high, low, count uint64) uint64 {
-		count %= uint64(bits)
-		if right {
-			count = uint64(bits) - count
-		}
-		return (high<<count | low>>(uint64(bits)-count)) & Mask(bits)
-	}}
 }
 
 // Routine is an operation that is ready to run. Exactly one of Binary and Ternary is set.

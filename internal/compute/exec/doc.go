@@ -38,12 +38,24 @@
 //     barrier runs. Had it been inside the if statement, three lanes would be left
 //     waiting with nothing else to run, which is reported as barrier divergence.
 //
+// # Machine code
+//
+// Once a kernel has been interpreted for about as long as compiling takes, each run of
+// instructions without side effects becomes a routine of package jit (pieces.go). It reads and
+// writes the same registers, but stores only the results that are read elsewhere. Accesses,
+// barriers and the scheduler stay in Go, so they happen in the same order either way.
+//
+// The interpreter remains the definition. It takes over a piece for the lanes that a routine
+// declines, or in which an operand is undefined (accelerate.go), and it runs everything on
+// processors without AVX-512.
+//
 // # Other mechanisms
 //
 //   - Undefined bits follow each value through calculations, and are reported when they
 //     decide a branch or an address, or are stored to global memory (taint.go). They
 //     come from uninitialised memory, and from undefined arithmetic (hazard.go).
-//   - A single active lane runs in a scalar form with less overhead (scalar.go).
+//   - A single active lane runs in a scalar form with less overhead (scalar.go), which has
+//     machine code of its own (segments.go).
 //   - A large launch is split across cores, and run again in order if the parts turn
 //     out to depend on each other (parts.go).
 package exec

@@ -77,6 +77,28 @@ func TestIDsWhateverTheGroupSize(t *testing.T) {
 	launches.Wait()
 }
 
+// Several work-groups run as one batch, whose ids are found in one of two ways.
+func TestIDsWhateverTheBatch(t *testing.T) {
+	d := build(t, fixture(t, "program"))
+	for _, shape := range [][2]uint64{{13, 1}, {8, 3}, {6, 3}} {
+		for seed := range uint64(2) {
+			const side = 8
+			width, height := side*shape[0], side*shape[1]
+			result := d.buffer(8*width*height, nil)
+			l := d.linear(0, 0, pointer(result))
+			l.Dims, l.GlobalSize, l.LocalSize = 2, [3]uint64{width, height, 1}, [3]uint64{side, side, 1}
+			if seed != 0 {
+				l.Shuffle(seed)
+			}
+			require.Empty(t, d.run("ids", l).Findings)
+			id := func(x uint64) uint64 { return x*10000 + x/side*100 + x%side }
+			for i, got := range decode[uint64](t, result) {
+				require.Equal(t, id(uint64(i)%width)*1000000+id(uint64(i)/width), got, "%v groups, seed %d", shape, seed)
+			}
+		}
+	}
+}
+
 func TestWorkGroupsOfUnequalSize(t *testing.T) {
 	d := build(t, fixture(t, "program"))
 	assert.True(t, d.Kernel("extents").Info().NonUniform)

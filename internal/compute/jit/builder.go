@@ -118,6 +118,8 @@ func (b *Builder) Apply(op alu.Op, bits uint8, args ...*Value) *Value {
 		result = standard(callee, op.Bits, args)
 	case clstd.Conversion:
 		result = convert(callee, args[0], op.Hazard != nil)
+	case alu.Reversal:
+		result = reverse(callee, args[0])
 	case alu.Funnel:
 		result = funnel(callee, bits, args)
 	default:

@@ -93,6 +93,18 @@ func (x vector) reduce() (quarters, angle vector) {
 	return small.choose(x.integer(0), quarters), small.choose(x, angle)
 }
 
+// ofHalfTurns returns sinpi or cospi.
+func (x vector) ofHalfTurns(op spirv.Std) vector {
+	turn := x.scaled(0.5).whole(towardZero).fma(x.float(-2), x)
+	n := turn.scaled(2).whole(toNearest)
+	angle, quarters, zero := n.fma(x.float(-0.5), turn).scaled(math.Pi), n.unary(vcvttToSigned), x.keep(x.signBit())
+	if op == spirv.StdCospi {
+		quarters, zero = quarters.with(vpadd, 1), x.float(0)
+	}
+	y := angle.sinAfter(quarters)
+	return y.equals(0).choose(zero, y)
+}
+
 func (x vector) sinAfter(quarters vector) vector {
 	q := x.mul(x)
 	cosine := mad(q.fourth(), q.cubic(-1./3628800, 1./479001600, -1./87178291200, 1./20922789888000), q.cubic(-1./2, 1./24, -1./720, 1./40320))

@@ -91,6 +91,8 @@ func floatFunction(op spirv.Std, bits uint8, args []*Value) *Value {
 		if bits == 32 {
 			return x.vector().rsqrt().encode(bits)
 		}
+	case spirv.StdLdexp:
+		return x.double().binary(vscalef, toFloat(y, true, 64, 0).double()).encode(bits)
 	case spirv.StdPown:
 		return onDoubles(op, bits == 64, x.double(), toFloat(y, true, 64, 0).double(), vector{}).encode(bits)
 	case spirv.StdFma, spirv.StdMad:
@@ -162,6 +164,8 @@ func onDoubles(op spirv.Std, double bool, x, y, z vector) vector {
 	case spirv.StdSmoothstep:
 		t := z.sub(x).div(y.sub(x)).fmax(x.float(0)).fmin(x.float(1))
 		return t.mul(t).mul(t.fma(t.float(-2), t.float(3)))
+	case spirv.StdSinpi, spirv.StdCospi:
+		return x.ofHalfTurns(op)
 	case spirv.StdFmod:
 		return x.fmod(y)
 	}

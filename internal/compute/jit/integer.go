@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"math"
 	"math/bits"
 
 	"golang.org/x/sys/cpu"
@@ -110,6 +111,28 @@ func upperProduct(x, y *Value, signed bool) vector {
 	return upper.binary(vpsub, a.with(vpsrav, 63).binary(vpand, b)).binary(vpsub, b.with(vpsrav, 63).binary(vpand, a))
 }
 
+func saturatedSum(x, y *Value, subtract bool) *Value {
+	op, wide := vpadd, x.bits == 32
+	if subtract {
+		op = vpsub
+	}
+	sum := x.extended(wide, true).binary(op, y.extended(wide, true))
+	return saturate(sum.value(sum.width()), true, x.bits, true)
+}
+
+// reverse exchanges neighbouring groups of bits, and then groups of those, up to the two halves.
+func reverse(unit alu.Reversal, v *Value) *Value {
+	if bits.OnesCount8(v.bits) != 1 || v.bits < uint8(unit) {
+		return nil
+	}
+	x := v.vector()
+	for size := uint64(unit); size < uint64(v.bits); size *= 2 {
+		lower := math.MaxUint64 / (uint64(1)<<size + 1)
+		x = x.with(vpsrlv, size).keep(lower).binary(vpor, x.keep(lower).with(vpsllv, size))
+	}
+	return x.value(v.bits)
+}
+
 func funnel(toRight alu.Funnel, width uint8, args []*Value) *Value {
 	if bits.OnesCount8(width) != 1 {
 		return nil
@@ -153,6 +176,10 @@ func integerFunction(op spirv.Std, width uint8, args []*Value) *Value {
 		return a.binary(vpadd, b.binary(vpminu, a.with(vpxor, alu.Mask(width)))).value(width)
 	case spirv.StdUSubSat:
 		return a.binary(vpsub, a.binary(vpminu, b)).value(width)
+	case spirv.StdSAddSat, spirv.StdSSubSat:
+		if width < 64 {
+			return saturatedSum(x, y, op == spirv.StdSSubSat)
+		}
 	case spirv.StdUHadd:
 		return a.binary(vpand, b).binary(vpadd, a.binary(vpxor, b).with(vpsrlv, 1)).value(width)
 	case spirv.StdURhadd:

@@ -7,9 +7,13 @@
 // in the processor's registers. If an active lane has an operand that the code does not handle,
 // such as a divisor of zero, the routine leaves that whole chunk untouched for the caller.
 //
-// Operations are written as methods on vectors (integer.go, float.go, rough.go), which add
-// machine instructions to a graph. Equal instructions are merged, unused ones are dropped, and
-// those that do not depend on the lane are moved before the loop (routine.go).
+// Operations are written as methods on vectors (basic.go and its neighbours), which add machine
+// instructions to a graph. Equal instructions are merged, unused ones are dropped, and those that
+// do not depend on the lane are moved before the loop (routine.go). The same operations serve a
+// single lane, whose routines have no loop and jump to one another (lone.go).
+//
+// The one freedom that the code has is which NaN comes out when an addition or a multiplication
+// meets two. That is unspecified in Go as well.
 package jit
 
 import (

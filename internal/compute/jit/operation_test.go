@@ -165,6 +165,8 @@ func TestBasicOperationsAgreeWithTheirDefinitions(t *testing.T) {
 			}
 		}
 		if bits.OnesCount8(width) == 1 {
+			check(alu.OfBits.Op(width), width, width)
+			check(alu.OfBytes.Op(max(8, width)), max(8, width), max(8, width))
 			check(alu.Funnel(false).Op(width), width, width, width, width)
 			check(alu.Funnel(true).Op(width), width, width, width, width)
 		}

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/clstd"
@@ -268,7 +267,7 @@ func (l *lowerer) integer(v *spirv.Value) scalarOp {
 }
 
 func (l *lowerer) reverseBits(x []*ir.Value, width uint8) *ir.Value {
-	return l.apply(func(x, _, _ uint64) uint64 { return bits.Reverse64(x) >> (64 - width) }, width, x[0])
+	return l.Apply(alu.OfBits.Op(width), width, x[0])
 }
 
 // blend takes the bits of y where mask is set, and those of x elsewhere.

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/urmock/urmock/internal/compute/alu"
@@ -49,9 +48,7 @@ func (l *lowerer) scalarIntrinsic(name string) scalarOp {
 	case "bitreverse":
 		return l.reverseBits
 	case "bswap":
-		return func(x []*ir.Value, width uint8) *ir.Value {
-			return l.apply(func(x, _, _ uint64) uint64 { return bits.ReverseBytes64(x) >> (64 - width) }, width, x[0])
-		}
+		return func(x []*ir.Value, width uint8) *ir.Value { return l.Apply(alu.OfBytes.Op(width), width, x[0]) }
 	case "fshl", "fshr":
 		return func(x []*ir.Value, width uint8) *ir.Value {
 			return l.Apply(alu.Funnel(name == "fshr").Op(width), width, x...)
