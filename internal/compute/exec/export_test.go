@@ -10,3 +10,9 @@ func Parts(k launch.Kernel, l *launch.Launch) int {
 	}
 	return int(max(1, c.parts(l)))
 }
+
+// HasMachineCode reports whether launches of some shape have been compiled to machine code so far.
+func HasMachineCode(k launch.Kernel, l *launch.Launch) bool {
+	c, err := k.(*kernel).compile(l)
+	return err == nil && (c.rowTier.compiled != nil || c.loneTier.compiled != nil)
+}

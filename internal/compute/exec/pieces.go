@@ -244,10 +244,10 @@ func (p *pieceMaker) describeResults(code []instruction, cond *ir.Value) {
 	}
 	count(-1)
 	for i := range code {
-		switch in := &code[i]; {
-		case in.op == ir.Phi:
+		switch in := &code[i]; in.op {
+		case ir.Phi:
 			p.builder.Store(in.d.forSteps(), p.operand(in.from))
-		case in.op == ir.Call:
+		case ir.Call:
 			for _, result := range in.results {
 				p.storeIfRead(result)
 			}

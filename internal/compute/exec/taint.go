@@ -307,16 +307,14 @@ func (m *machine) resultShadow(in *instruction, lane int) shadow {
 	return shadow{bits, origin}
 }
 
-// mustBeDefined reports a finding for each active lane in which a register is undefined, and
-// returns whether there was one.
-func (m *machine) mustBeDefined(r register, site check.Site, use string) bool {
+// mustBeDefined reports a finding for each active lane in which a register is undefined.
+func (m *machine) mustBeDefined(r register, site check.Site, use string) {
 	if !m.undefined(r) {
-		return false
+		return
 	}
 	for _, lane := range m.activeLanes() {
 		m.defined(r, lane, site, use)
 	}
-	return true
 }
 
 // defined returns whether a register is defined for a lane, and reports a finding if it is

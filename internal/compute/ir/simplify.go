@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -111,25 +112,27 @@ func (b *Block) absorb(next *Block) {
 // expression is the key for eliminating common subexpressions and repeated checks within a
 // block.
 type expression struct {
-	op      Op
-	code    alu.Code
-	bits    uint8
-	imm     uint64
-	hazard  bool
-	callee  any
-	x, y, z *Value
+	imm    uint64
+	args   [3]int32 // IDs, from 1
+	callee spirv.Std
+	op     Op
+	code   alu.Code
+	bits   uint8
+	hazard bool
 }
 
 type expressions map[expression]*Value
 
 // merge replaces a value by an equal one that it has seen, and reports whether there was one.
 func (e expressions) merge(v *Value) bool {
-	if v.Is(alu.Call) && (v.Calc.Callee == nil || v.Calc.Hazard != nil) {
+	callee, standard := v.Calc.Callee.(spirv.Std)
+	if v.Is(alu.Call) && !standard {
 		return false
 	}
-	var args [3]*Value
-	copy(args[:], v.Args)
-	key := expression{v.Op, v.Calc.Code, v.Bits, v.Calc.Imm | v.Imm, v.Calc.Hazard != nil, v.Calc.Callee, args[0], args[1], args[2]}
+	key := expression{imm: v.Calc.Imm | v.Imm, callee: callee, op: v.Op, code: v.Calc.Code, bits: v.Bits, hazard: v.Calc.Hazard != nil}
+	for i, arg := range v.Args {
+		key.args[i] = int32(arg.ID) + 1
+	}
 	v.replacement = e[key]
 	if v.replacement == nil {
 		e[key] = v

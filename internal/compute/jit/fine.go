@@ -21,7 +21,7 @@ func fine(op spirv.Std, x, y vector) vector {
 		return product.hi.add(product.lo).asLogOf(x)
 	case spirv.StdPow, spirv.StdPowr, spirv.StdPown:
 		ofZero := y.below(0).choose(x.float(math.Inf(1)), x.float(0))
-		return power(op, x, y, x.equals(0).choose(ofZero, x.abs().log().mul(y.exact()).exp()))
+		return power(op, x, y, x.isZero().choose(ofZero, x.abs().log().mul(y.exact()).exp()))
 	case spirv.StdSin, spirv.StdCos, spirv.StdTan:
 		quarters, angle := x.reduce()
 		sine, cosine := angle.sinAfter(quarters), angle.sinAfter(quarters.with(vpadd, 1))
@@ -102,12 +102,12 @@ func (x vector) ofHalfTurns(op spirv.Std) vector {
 		quarters, zero = quarters.with(vpadd, 1), x.float(0)
 	}
 	y := angle.sinAfter(quarters)
-	return y.equals(0).choose(zero, y)
+	return y.isZero().choose(zero, y)
 }
 
 func (x vector) sinAfter(quarters vector) vector {
 	q := x.mul(x)
 	cosine := mad(q.fourth(), q.cubic(-1./3628800, 1./479001600, -1./87178291200, 1./20922789888000), q.cubic(-1./2, 1./24, -1./720, 1./40320))
 	sine := mad(q.fourth(), q.cubic(-1./39916800, 1./6227020800, -1./1307674368000, 1./355687428096000), q.cubic(-1./6, 1./120, -1./5040, 1./362880))
-	return quarters.has(1).choose(q.mul(cosine).plus(1), q.equals(0).choose(x, mad(x.mul(q), sine, x))).negateIf(quarters, 1)
+	return quarters.has(1).choose(q.mul(cosine).plus(1), q.isZero().choose(x, mad(x.mul(q), sine, x))).negateIf(quarters, 1)
 }

@@ -24,7 +24,7 @@ func (x vector) less(y vector) mask      { return x.compare(vcmp, less, y) }
 func (x vector) below(k float64) mask    { return x.less(x.float(k)) }
 func (x vector) above(k float64) mask    { return x.float(k).less(x) }
 func (x vector) notBelow(k float64) mask { return x.compare(vcmp, notLess, x.float(k)) }
-func (x vector) equals(k float64) mask   { return x.compare(vcmp, equal, x.float(k)) }
+func (x vector) isZero() mask            { return x.compare(vcmp, equal, x.float(0)) }
 func (x vector) isNaN() mask             { return x.compare(vcmp, unordered, x) }
 
 // lessProduct returns z - x*y, rounded once.
@@ -144,7 +144,7 @@ func roundedOnce(op spirv.Std, x, y, z vector) vector {
 	case spirv.StdStep:
 		return y.less(x).choose(x.float(0), x.float(1))
 	case spirv.StdSign:
-		return x.isNaN().choose(x.float(0), x.equals(0).choose(x, x.float(1).copysign(x)))
+		return x.isNaN().choose(x.float(0), x.isZero().choose(x, x.float(1).copysign(x)))
 	}
 	return vector{}
 }

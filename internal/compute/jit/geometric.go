@@ -17,7 +17,7 @@ func Geometric(op spirv.Std, x, y []*Value) (results []*Value) {
 		return append(results, v[0].float(0).encode(bits))[:len(x)]
 	case spirv.StdNormalize, spirv.StdFastNormalize:
 		size := length(v)
-		size = size.equals(0).choose(size.float(1), size)
+		size = size.isZero().choose(size.float(1), size)
 		for _, component := range v {
 			results = append(results, component.div(size).encode(bits))
 		}

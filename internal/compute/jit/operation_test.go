@@ -62,64 +62,92 @@ func twoNaNsMeet(op alu.Op, x [3]uint64) bool {
 	return false
 }
 
-// agrees compares the machine code for an operation with its definition, for varying, uniform
-// and constant operands, and for a single lane. It reports whether there is any such code.
+// kind says what an operand is to a routine.
+type kind uint8
+
+const (
+	varying kind = iota
+	uniform
+	constant
+)
+
+// form is a way to compile an operation.
+type form struct {
+	operands [3]kind
+	lone     bool
+}
+
+var forms = []form{
+	{}, {lone: true}, {operands: [3]kind{uniform, uniform, uniform}}, {operands: [3]kind{0: uniform}},
+	{operands: [3]kind{1: uniform}}, {operands: [3]kind{1: constant}}, {operands: [3]kind{1: constant, 2: constant}},
+}
+
+// trial compares the machine code for an operation with its definition.
+type trial struct {
+	*rand.Rand
+	op     alu.Op
+	result uint8
+	widths []uint8
+	done   int // how many results it has compared
+}
+
+// agrees tries every form of an operation, and reports whether there is machine code for it.
 func agrees(t *testing.T, op alu.Op, result uint8, widths ...uint8) bool {
-	r, name := rand.New(rand.NewPCG(uint64(op.Code), uint64(result))), fmt.Sprint(op.Code, op.Callee, widths, result)
-	definition, out, done := op.Routine(), slot(3, true), 0
-	for form := range 7 {
-		b := newBench(t, 4)
-		b.lone = form == 6
-		builder := b.begin()
-		var slots [3]alu.Slot
-		args, constant := make([]*jit.Value, len(widths)), -1
-		for i, width := range widths {
-			slots[i] = slot(i, form != 1 && (form != 2 || i != 0) && (form < 3 || b.lone || i != 1))
-			args[i] = builder.Load(slots[i], width)
-			if form > 3 && !b.lone && i == 1 {
-				*b.at(slots[i], 0), constant = draw(r, width), i
-				args[i] = builder.Const(width, *b.at(slots[i], 0))
-			}
-		}
-		v := builder.Apply(op, result, args...)
-		if v == nil {
+	c := trial{Rand: rand.New(rand.NewPCG(uint64(op.Code), uint64(result))), op: op, result: result, widths: widths}
+	for _, f := range forms {
+		if !c.try(t, f) {
 			return false
 		}
-		builder.Store(out, v)
-		routine := b.add(builder)
-		b.seal(t)
-		for range *rounds {
-			for i, width := range widths {
-				for lane := 0; lane < lanes && i != constant; lane++ {
-					*b.at(slots[i], lane) = draw(r, width)
-				}
-			}
-			// Each lane runs alone, since one that is declined takes its whole chunk with it.
-			for lane := range lanes {
-				if b.run(routine, 1<<lane) == 0 {
-					continue
-				}
-				done++
-				var x [3]uint64
-				for i := range x {
-					x[i] = *b.at(slots[min(i, len(widths)-1)], lane)
-				}
-				got, want := *b.at(out, lane), definition.Once(x[0], x[1], x[2])
-				if definition.Binary != nil {
-					want = definition.Combine(x[0], x[1])
-				}
-				if op.Hazard != nil && op.Hazard.Suspects(x[op.Hazard.Operand]) {
-					t.Errorf("%s ignores its hazard for %#x", name, x)
-					return true
-				}
-				if got != want && (!twoNaNsMeet(op, x) || !math.IsNaN(clstd.ToFloat(got, int(result)))) {
-					t.Errorf("%s of %#x in form %d is %#x, not %#x", name, x, form, got, want)
-					return true
-				}
-			}
+	}
+	assert.Greater(t, c.done, *rounds, "%v declines nearly everything", c)
+	return true
+}
+
+func (c trial) String() string {
+	return fmt.Sprintf("%v %v from %d to %d bits", c.op.Code, c.op.Callee, c.widths, c.result)
+}
+
+func (c *trial) try(t *testing.T, f form) (compiled bool) {
+	b := newBench(t, 4)
+	b.lone = f.lone
+	builder, slots, args := b.begin(), make([]alu.Slot, len(c.widths)), make([]*jit.Value, len(c.widths))
+	for i, width := range c.widths {
+		slots[i] = slot(i, f.operands[i] == varying)
+		args[i] = builder.Load(slots[i], width)
+		if f.operands[i] == constant {
+			*b.at(slots[i], 0) = draw(c.Rand, width)
+			args[i] = builder.Const(width, *b.at(slots[i], 0))
 		}
 	}
-	assert.Greater(t, done, *rounds, "%s declines nearly everything", name)
+	v, out := builder.Apply(c.op, c.result, args...), slot(3, true)
+	if v == nil {
+		return false
+	}
+	builder.Store(out, v)
+	routine, definition := b.add(builder), c.op.Routine()
+	b.seal(t)
+	// Each lane runs alone, since one that is declined takes its whole chunk with it. The others
+	// keep their earlier operands.
+	for n := range *rounds * lanes {
+		lane, x := n%lanes, [3]uint64{2: definition.Constant}
+		for i, s := range slots {
+			if f.operands[i] != constant {
+				*b.at(s, lane) = draw(c.Rand, c.widths[i])
+			}
+			x[i] = *b.at(s, lane)
+		}
+		if b.run(routine, 1<<lane) == 0 {
+			continue
+		}
+		c.done++
+		got, want := *b.at(out, lane), definition.Once(x[0], x[1], x[2])
+		if h := c.op.Hazard; h != nil && h.Suspects(x[h.Operand]) {
+			t.Fatalf("%v ignores its hazard for %#x", c, x)
+		}
+		if got != want && (!twoNaNsMeet(c.op, x) || !math.IsNaN(clstd.ToFloat(got, int(c.result)))) {
+			t.Fatalf("%v of %#x, as %v, is %#x and not %#x", c, x, f, got, want)
+		}
+	}
 	return true
 }
 

@@ -148,9 +148,9 @@ func (x vector) roughLog() vector {
 // power returns x to the power y, given that of its magnitude.
 func power(op spirv.Std, x, y, magnitude vector) vector {
 	x.abs().notBelow(math.Inf(1)).or(y.abs().notBelow(math.Inf(1))).refuse()
-	magnitude = y.equals(0).choose(x.float(1), magnitude)
+	magnitude = y.isZero().choose(x.float(1), magnitude)
 	if op == spirv.StdPowr {
-		x.below(0).or(x.equals(0).and(y.equals(0))).refuse()
+		x.below(0).or(x.isZero().and(y.isZero())).refuse()
 		return magnitude
 	}
 	fractional := func(y vector) mask { return y.compare(vcmp, notEqual, y.whole(towardZero)) }
