@@ -26,6 +26,9 @@ type contents struct {
 	hole  int64
 	// changed holds all bytes of a variable that have been written since it was fresh.
 	changed pattern.Span
+	// loaded counts the words that have been read from data, and brought the bytes of the pages that
+	// were copied there for them.
+	loaded, brought uint64
 }
 
 // maxBridge is how many bytes are looked at to join a distant access to the ready ones.
@@ -97,6 +100,26 @@ func (c *contents) pageAt(offset uint64, write bool) (_ *memory.Page, at uint64)
 	return c.bytes.Page(offset, write), offset % memory.PageSize
 }
 
+// bring is [contents.pageAt] for a word of a device block or variable that is to be read from data.
+func (c *contents) bring(offset uint64) (_ *memory.Page, at uint64) {
+	if c.bytes == nil {
+		return c.whole, offset
+	}
+	c.lockPages()
+	defer c.unlockPages()
+	before := c.bytes.Resident()
+	page := c.bytes.Page(offset, true)
+	c.brought += c.bytes.Resident() - before
+	return page, offset % memory.PageSize
+}
+
+// isReadSparsely reports whether many pages have been copied for few words. Tiles are then cheaper,
+// since they read filled and fresh pages where those are.
+func (c *contents) isReadSparsely() bool {
+	const allowance, bytesPerWord = 64 << 20, 1 << 10
+	return c.brought > allowance+c.loaded*bytesPerWord
+}
+
 func (c *contents) isHost() bool { return c.bytes != nil && c.bytes.Kind() == memory.Host }
 
 // wordMarks brings an aligned word into data, and returns its marks. In host memory, they say only
@@ -108,7 +131,8 @@ func (c *contents) wordMarks(offset, size uint64) uint64 {
 		}
 		return 0
 	}
-	if page, at := c.pageAt(offset, true); page.Marks != nil {
+	page, at := c.bring(offset)
+	if page.Marks != nil {
 		return pattern.Word(page.Marks, at, size)
 	}
 	return 0
@@ -137,7 +161,7 @@ func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
 			offset := uint64(a.Offset(lane))
 			if page == nil || offset-start >= memory.PageSize {
 				start = offset &^ (memory.PageSize - 1)
-				page, _ = c.pageAt(start, true)
+				page, _ = c.bring(start)
 			}
 			if page.Marks != nil {
 				row[lane] = pattern.Word(page.Marks, offset-start, size)

@@ -51,10 +51,10 @@ func (g *Group) note(s *store, a *pattern.Access, kind Kind, w *Word) bool {
 // LoadRow reads a word for each lane into dst.
 func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 	var a pattern.Access
-	if !g.locate(r, &a) {
+	s := r.Object.store
+	if !g.locate(r, &a) || !s.loadsDirectly(r.Lanes.Count) {
 		return false
 	}
-	s := r.Object.store
 	marked := !s.ready.Holds(a.Extent()) && g.isMarked(s, &a)
 	// Whether host memory is uninitialised is decided for each byte.
 	served := !(marked && s.block.Kind() == memory.Host) && g.note(s, &a, Read, &r.Word)
@@ -113,7 +113,7 @@ func (g *Group) LoadShared(w *Word, lanes *pattern.Lanes, o *Object, address uin
 }
 
 func (g *Group) loadDirect(w *Word, lanes *pattern.Lanes, s *store, offset uint64) (uint64, bool) {
-	if s.isMarked(offset, w.Size) || !g.noteWord(s, lanes, offset, Read, w) {
+	if !s.loadsDirectly(1) || s.isMarked(offset, w.Size) || !g.noteWord(s, lanes, offset, Read, w) {
 		return 0, false
 	}
 	return pattern.Word(s.data, offset, w.Size), true

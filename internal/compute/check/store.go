@@ -103,14 +103,28 @@ func (s *store) tile(offset uint64, write bool) *tile {
 	return s.open(offset, write)
 }
 
+// endDirect sends all further accesses through tiles.
+func (s *store) endDirect() {
+	s.direct = false
+	if !s.cannotRace() {
+		s.replayLog()
+	}
+}
+
+// loadsDirectly counts words that are about to be read, and reports whether the store is still direct.
+func (s *store) loadsDirectly(words int) bool {
+	s.loaded += uint64(words)
+	if s.isReadSparsely() {
+		s.endDirect()
+	}
+	return s.direct
+}
+
 func (s *store) open(offset uint64, write bool) *tile {
 	// Direct accesses can go on beside tiles only if they need no shadow cells, and cannot change
 	// the pages that tiles refer to.
 	if s.direct && !s.readOnly && s.space != Private {
-		s.direct = false
-		if !s.singleItem {
-			s.replayLog()
-		}
+		s.endDirect()
 	}
 	slot := s.tiles.slot(offset, s.block.Size())
 	if *slot == nil {

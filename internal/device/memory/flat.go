@@ -19,6 +19,9 @@ const (
 	denseShare = 64
 	// maxDiscarded is how much address space may wait for the collector, where that is limited.
 	maxDiscarded = 64 << 20
+	// Where address space is limited, all arrays together get one part of it in limitedShare, since
+	// their untouched pages count too. Further blocks have no array.
+	limitedShare = 8
 )
 
 // flatBytes is the array of a block's resident pages.
@@ -31,7 +34,11 @@ type flatBytes struct {
 	// says which regions have been offered one.
 	dense   bool
 	touched []bool
+	offered uint64 // how many regions have been
 }
+
+// reserved counts the bytes of the arrays that have been made under a limit, and not yet collected.
+var reserved atomic.Uint64
 
 // discarded counts the bytes of the mappings that have been discarded since the last collection.
 var discarded atomic.Uint64
@@ -52,11 +59,35 @@ func (t *pageTable) array(size uint64) []byte {
 		return t.flat
 	}
 	t.tried = true
+	if size > PageSize && !t.reserve(size) {
+		return nil
+	}
 	if size <= smallFlat || !t.mapLazily(size) && size <= maxHeapFlat && HostHasRoom(size) {
 		t.flat = make([]byte, size)
 	}
 	return t.flat
 }
+
+// reserve reports whether the address space has room to spare for an array.
+func (t *pageTable) reserve(size uint64) bool {
+	limit, limited := addressSpaceLimit()
+	if !limited {
+		return true
+	}
+	if size > smallFlat {
+		size += hugePage // for its alignment
+	}
+	release := func(size uint64) { reserved.Add(-size) }
+	if reserved.Add(size) > limit/limitedShare {
+		release(size)
+		return false
+	}
+	runtime.AddCleanup(t, release, size)
+	return true
+}
+
+// Resident returns how many bytes of pages a device block has been given so far.
+func (b *Block) Resident() uint64 { return b.table().resident * PageSize }
 
 // ownPage makes the page at an offset resident. It counts as initialised, and the caller must
 // write all of its bytes.
@@ -80,8 +111,10 @@ func (t *pageTable) touch(region uint64, scratch *byte) {
 	if t.touched == nil {
 		t.touched = make([]bool, len(t.flat)/hugePage)
 	}
-	if region < uint64(len(t.touched)) && !t.touched[region] {
+	// Huge pages must stay half full on average, or scattered writes would each take one.
+	if region < uint64(len(t.touched)) && !t.touched[region] && t.offered*hugePage <= 2*t.resident*PageSize {
 		t.touched[region] = true
+		t.offered++
 		faultInHuge(t.flat[region*hugePage:][:hugePage], scratch)
 	}
 }
@@ -107,7 +140,7 @@ func (b *Block) Discard() {
 		return
 	}
 	giveBackPages(table.flat)
-	if addressSpaceIsLimited() && discarded.Add(b.size) > maxDiscarded {
+	if _, limited := addressSpaceLimit(); limited && discarded.Add(b.size) > maxDiscarded {
 		discarded.Store(0)
 		runtime.GC()
 	}
@@ -167,7 +200,7 @@ type underlay struct {
 }
 
 // Overlay returns a scratch block that starts with the bytes and state of b, and copies each page
-// when it is first used. Overlays that share a lock may be used at the same time, as long as b
+// when it is first written. Overlays that share a lock may be used at the same time, as long as b
 // does not change.
 func (b *Block) Overlay(lock *sync.Mutex) *Block {
 	overlay := Scratch(b.size, b.owner)
@@ -175,10 +208,14 @@ func (b *Block) Overlay(lock *sync.Mutex) *Block {
 	return overlay
 }
 
-func (b *Block) copyUp(start uint64) *Page {
+// underlying returns the page of an overlay that it has not used yet. A host block has no pages to lend.
+func (b *Block) underlying(start uint64, write bool) *Page {
 	b.under.lock.Lock()
 	from, _ := View{b.under.Block, start, b.pageLen(start)}.page()
 	b.under.lock.Unlock()
+	if !write && b.under.kind == Device {
+		return from
+	}
 	page := b.ownCopy(start, from)
 	page.host = b.under.kind == Host
 	return page

@@ -15,6 +15,8 @@ func (t *pageTable) mapLazily(size uint64) bool {
 	if err != nil {
 		return false
 	}
+	// Some systems give huge pages unasked.
+	_ = syscall.Madvise(whole, syscall.MADV_NOHUGEPAGE) // It is only advice.
 	// A kernel on another thread may use the bytes even after the block is freed, so they are
 	// unmapped only when nothing can reach the table.
 	runtime.AddCleanup(t, func(whole []byte) { _ = syscall.Munmap(whole) }, whole) // It fails only for what Mmap did not return.
@@ -27,10 +29,16 @@ func giveBackPages(data []byte) {
 	_ = syscall.Madvise(data, syscall.MADV_DONTNEED) // It is only advice.
 }
 
-// addressSpaceIsLimited reports whether untouched mappings count against a limit.
-func addressSpaceIsLimited() bool {
-	var limit syscall.Rlimit
-	return syscall.Getrlimit(syscall.RLIMIT_AS, &limit) == nil && limit.Cur != math.MaxUint64
+// addressSpaceLimit returns the lowest limit that untouched mappings count against.
+func addressSpaceLimit() (bytes uint64, limited bool) {
+	bytes = math.MaxUint64
+	for _, resource := range [...]int{syscall.RLIMIT_AS, syscall.RLIMIT_DATA} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil {
+			bytes = min(bytes, limit.Cur)
+		}
+	}
+	return bytes, bytes != math.MaxUint64
 }
 
 // A huge page usually takes a sixth of the time of the small ones that it replaces. But a virtual

@@ -6,6 +6,6 @@ func (*pageTable) mapLazily(uint64) bool { return false }
 
 func giveBackPages([]byte) {}
 
-func addressSpaceIsLimited() bool { return false }
+func addressSpaceLimit() (bytes uint64, limited bool) { return 0, false }
 
 func faultInHuge([]byte, *byte) {}

@@ -61,7 +61,7 @@ func (b *Block) Page(offset uint64, write bool) *Page {
 	}
 	switch {
 	case page == nil && b.under != nil:
-		return b.copyUp(start)
+		return b.underlying(start, write)
 	case page == nil:
 		page = b.rest(table)
 	}
