@@ -31,7 +31,7 @@
 //  1. It puts n and the two pointers in one slot each, and makes lanes 0 to 3 active.
 //  2. In block 0, i is the row [0 1 2 3]. One loop over it gives the row [1 1 1 0].
 //  3. The branch diverges. Lane 3 is queued at block 2, and lanes 0 to 2 stay active.
-//  4. In block 1, the load is one [check.Vector] for all three lanes, and so is the
+//  4. In block 1, the load is one [check.Row] for all three lanes, and so is the
 //     store. Had in[2] been out of bounds, the fast path would have stopped at lane 2,
 //     and the slow path would have reported it and read zero (memory.go).
 //  5. Lanes 0 to 2 join lane 3 at block 2. The whole work-group has arrived, so the
@@ -57,5 +57,7 @@
 //   - A single active lane runs in a scalar form with less overhead (scalar.go), which has
 //     machine code of its own (segments.go).
 //   - A large launch is split across cores, and run again in order if the parts turn
-//     out to depend on each other (parts.go).
+//     out to depend on each other (parts.go, postpone.go).
+//   - Reads of local memory that nothing writes between two barriers are not checked for races
+//     (phases.go).
 package exec

@@ -2,11 +2,13 @@ package exec_test
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/exec"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -108,4 +110,24 @@ func TestOnlyLongLaunchesAreSplit(t *testing.T) {
 		l := d.linear(uint64(c.items), 64, pointer(words), buffer, pointer(words), value(make([]byte, 4)), value(encode(t, c.laps)))
 		assert.Equal(t, c.parts, exec.Parts(d.Kernel("stir"), l), c.why)
 	}
+}
+
+func TestWideBatchesChangeNothing(t *testing.T) {
+	const items = 1 << 18
+	// A seed keeps the batches narrow.
+	stir := func(seeded bool, distance uint32) (map[finding.Kind]bool, []uint32) {
+		d := build(t, fixture(t, "program"))
+		words, copies := d.buffer(4*items, make([]byte, 4*items)), d.buffer(12*items, nil)
+		l := d.linear(items, 64, pointer(words), pointer(copies), pointer(d.buffer(4*items, nil)), value(encode(t, distance)), value(encode(t, uint32(2))))
+		if seeded {
+			l.Shuffle(1)
+		}
+		return kinds(d.run("stir", l)), decode[uint32](t, words)
+	}
+	_, want := stir(true, 0)
+	found, got := stir(false, 0)
+	assert.Empty(t, found)
+	assert.True(t, slices.Equal(want, got))
+	found, _ = stir(false, items-1)
+	assert.Equal(t, map[finding.Kind]bool{finding.DataRace: true}, found, "only the last work-item races")
 }

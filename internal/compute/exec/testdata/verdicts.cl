@@ -696,3 +696,47 @@ KERNEL(barrier_after_an_inner_loop_that_may_return) {
   }
   CHECK(k == 20 - L % 5);
 }
+
+// Reads of local memory are checked wherever some path between the same two barriers writes it.
+#define FILLED(s) local uint s[16]; s[L] = L; barrier(CLK_LOCAL_MEM_FENCE)
+
+// expect: data-race
+KERNEL(local_read_and_write_in_two_branches) {
+  FILLED(s);
+  if (L < 8) zeros[G] = s[L + 8];
+  else s[L] = one;
+}
+
+// expect: data-race
+KERNEL(local_read_meets_the_next_iterations_write) {
+  local uint s[16];
+  for (uint i = 0; i < 2 * one; i++) {
+    s[L] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    zeros[G] += s[15 - L];
+  }
+}
+
+// expect: data-race
+KERNEL(local_read_before_a_barrier_that_may_be_skipped) {
+  FILLED(s);
+  zeros[G] = s[15 - L];
+  if (one > 1) barrier(CLK_LOCAL_MEM_FENCE);
+  s[L] = one;
+}
+
+// expect: data-race
+KERNEL(local_read_before_a_global_barrier) {
+  FILLED(s);
+  zeros[G] = s[15 - L];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  s[L] = one + 20;
+}
+
+// expect: data-race
+KERNEL(local_read_and_a_write_through_a_chosen_pointer) {
+  local uint other[16];
+  FILLED(s);
+  zeros[G] = s[15 - L];
+  (one ? s : other)[L] = one + 20;
+}
