@@ -78,8 +78,13 @@ type form struct {
 }
 
 var forms = []form{
-	{}, {lone: true}, {operands: [3]kind{uniform, uniform, uniform}}, {operands: [3]kind{0: uniform}},
-	{operands: [3]kind{1: uniform}}, {operands: [3]kind{1: constant}}, {operands: [3]kind{1: constant, 2: constant}},
+	{},
+	{lone: true},
+	{operands: [3]kind{uniform, uniform, uniform}},
+	{operands: [3]kind{0: uniform}},
+	{operands: [3]kind{1: uniform}},
+	{operands: [3]kind{1: constant}},
+	{operands: [3]kind{1: constant, 2: constant}},
 }
 
 // trial compares the machine code for an operation with its definition.
