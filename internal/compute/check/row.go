@@ -57,7 +57,7 @@ func (g *Group) LoadRow(r *Row, dst []uint64, undefined Undefined) bool {
 	}
 	marked := !s.ready.Holds(a.Extent()) && g.isMarked(s, &a)
 	// Whether host memory is uninitialised is decided for each byte.
-	served := !(marked && s.block.Kind() == memory.Host) && g.note(s, &a, Read, &r.Word)
+	served := (!marked || s.block.Kind() != memory.Host) && g.note(s, &a, Read, &r.Word)
 	if served {
 		a.Load(dst, s.data, r.Memo.Ahead(a.Base))
 	}
