@@ -183,7 +183,7 @@ func (c *contents) explain(offset, marks uint64) (undefined uint64, origin *memo
 // initialize prepares for a run of bytes to be written in data.
 func (c *contents) initialize(run pattern.Span) {
 	c.changed = c.changed.Hull(run)
-	if c.isHost() || c.ready.Holds(run) || c.bytes != nil && c.extend(run) {
+	if c.ready.Holds(run) || c.isHost() || c.bytes != nil && c.extend(run) {
 		return
 	}
 	if c.bytes == nil { // It keeps its marks, since tiles may refer to them.

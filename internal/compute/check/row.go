@@ -102,36 +102,3 @@ func (g *Group) zeroRow() []uint64 {
 	return g.zeros
 }
 
-// LoadShared is [Group.LoadRow] for an initialised word of global or local memory that all the
-// lanes read.
-func (g *Group) LoadShared(w *Word, lanes *pattern.Lanes, o *Object, address uint64) (uint64, bool) {
-	offset := o.offsetOf(0, address)
-	if !o.hasWord(w, address, offset) || !o.store.direct {
-		return 0, false
-	}
-	return g.loadDirect(w, lanes, o.store, offset)
-}
-
-func (g *Group) loadDirect(w *Word, lanes *pattern.Lanes, s *store, offset uint64) (uint64, bool) {
-	if !s.loadsDirectly(1) || s.isMarked(offset, w.Size) || !g.noteWord(s, lanes, offset, Read, w) {
-		return 0, false
-	}
-	return pattern.Word(s.data, offset, w.Size), true
-}
-
-func wordSpan(offset, size uint64) pattern.Span {
-	return pattern.Span{Start: int64(offset), End: int64(offset + size)}
-}
-
-// noteWord is [Group.note] for one word.
-func (g *Group) noteWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kind, w *Word) bool {
-	switch {
-	case s.space == Private || w.Unrecorded:
-	case s.cannotRace():
-		s.touched[kind].AddWord(offset, w.Size)
-	default:
-		a := &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}
-		return (kind == Write || !g.synchronizes() || !g.maySupersede(s, a)) && g.admit(s, a, kind, w.Site)
-	}
-	return true
-}

@@ -25,10 +25,9 @@ func (g *Group) Load(w *Word, lane int, o *Object, address uint64) (uint64, bool
 	if !o.hasWord(w, address, offset) {
 		return 0, false
 	}
-	if o.store.direct {
-		if value, done := g.loadDirect(w, g.Patterns.Lane(lane), o.store, offset); done {
-			return value, true
-		}
+	if s := o.store; s.direct && s.loadsDirectly(1) && (s.ready.Holds(wordSpan(offset, w.Size)) || !s.isMarked(offset, w.Size)) &&
+		(s.notesWord(offset, Read, w) || g.admitWord(s, g.Patterns.Lane(lane), offset, Read, w)) {
+		return pattern.Word(s.data, offset, w.Size), true
 	}
 	t, at := o.store.tiles.at(offset), offset%tileSize
 	if t == nil || !t.ready(false) {
@@ -54,7 +53,8 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 	if !o.hasWord(w, address, offset) || o.Constant {
 		return false
 	}
-	if s := o.store; s.direct && (!s.needsMarksKept() || !s.isMarked(offset, w.Size)) && g.noteWord(s, g.Patterns.Lane(lane), offset, Write, w) {
+	if s := o.store; s.direct && (!s.needsMarksKept() || !s.isMarked(offset, w.Size)) &&
+		(s.notesWord(offset, Write, w) || g.admitWord(s, g.Patterns.Lane(lane), offset, Write, w)) {
 		s.initialize(wordSpan(offset, w.Size))
 		pattern.PutWord(s.data, offset, w.Size, value)
 		return true
@@ -76,6 +76,38 @@ func (g *Group) Store(w *Word, lane int, o *Object, address, value uint64) bool 
 		pattern.PutWord(t.marks, at, w.Size, 0)
 	}
 	return true
+}
+
+// LoadShared is [Group.LoadRow] for an initialised word of global or local memory that all the
+// lanes read.
+func (g *Group) LoadShared(w *Word, lanes *pattern.Lanes, o *Object, address uint64) (uint64, bool) {
+	s, offset := o.store, o.offsetOf(0, address)
+	if o.hasWord(w, address, offset) && s.direct && s.loadsDirectly(1) && (s.ready.Holds(wordSpan(offset, w.Size)) || !s.isMarked(offset, w.Size)) &&
+		(s.notesWord(offset, Read, w) || g.admitWord(s, lanes, offset, Read, w)) {
+		return pattern.Word(s.data, offset, w.Size), true
+	}
+	return 0, false
+}
+
+func wordSpan(offset, size uint64) pattern.Span {
+	return pattern.Span{Start: int64(offset), End: int64(offset + size)}
+}
+
+// notesWord adds a word to the footprint and returns true, unless it must be checked for races.
+func (s *store) notesWord(offset uint64, kind Kind, w *Word) bool {
+	if s.space == Private || w.Unrecorded {
+		return true
+	}
+	if s.cannotRace() {
+		s.touched[kind&Write].AddWord(offset, w.Size)
+	}
+	return s.cannotRace()
+}
+
+// admitWord is [Group.admit] for one word.
+func (g *Group) admitWord(s *store, lanes *pattern.Lanes, offset uint64, kind Kind, w *Word) bool {
+	a := &pattern.Access{Pattern: g.Patterns.Uniform(w.Size, lanes), Lanes: lanes, Base: int64(offset)}
+	return (kind == Write || !g.synchronizes() || !g.maySupersede(s, a)) && g.admit(s, a, kind, w.Site)
 }
 
 // hasWord reports whether a word is aligned, lies in the object, and can be reached through

@@ -97,14 +97,6 @@ func (b *bitmap) fill(run Span) {
 // wordBits returns the bits for a word at offset 0.
 func (b *bitmap) wordBits(size int64) uint64 { return 1<<(b.bit(size)%64) - 1 }
 
-func (b *bitmap) setWord(offset, size int64) {
-	if word := (Span{offset, offset + size}); !b.hull.Holds(word) {
-		b.expect(word)
-	}
-	bit := b.bit(offset)
-	*b.leaf(bit).word(bit) |= b.wordBits(size) << (bit % 64)
-}
-
 // setWords adds an access with a temporary pattern, whose extent has no inactive lanes.
 func (b *bitmap) setWords(a *Access) {
 	b.expect(a.Extent())

@@ -43,8 +43,19 @@ func (s *Set) Add(a *Access) {
 
 // AddWord adds one word, though [Set.Meets] need not know of it.
 func (s *Set) AddWord(offset, size uint64) {
-	s.bitmap.fit(int64(size))
-	s.bitmap.setWord(int64(offset), int64(size))
+	b := &s.bitmap
+	if int64(size) < b.grain.bytes() || int64(offset) < b.hull.Start || int64(offset+size) > b.hull.End {
+		// The next word is likely to be near.
+		tile := int64(offset &^ (memory.TileSize - 1))
+		b.fit(int64(size))
+		b.expect(Span{tile, tile + memory.TileSize})
+	}
+	bit := b.bit(int64(offset))
+	l := b.leaves[bit/leafBits]
+	if l == nil {
+		l = b.addLeaf(bit)
+	}
+	*l.word(bit) |= b.wordBits(int64(size)) << (bit % 64)
 }
 
 func (s *Set) addRun(run Span) {
