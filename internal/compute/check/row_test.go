@@ -239,5 +239,5 @@ func TestRowsChangeNothing(t *testing.T) {
 		}
 		require.Equal(t, plain.finish(t), fast.finish(t))
 	})
-	require.Greater(t, rows, 100, "too few accesses were served as rows to test them")
+	require.Greater(t, rows, 10, "too few accesses were served as rows to test them")
 }

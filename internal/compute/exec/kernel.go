@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/compute/ieee"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/lower"
@@ -114,6 +115,7 @@ func (k *kernel) compileFor(l *launch.Launch, key shape) (*code, error) {
 	if c := k.compiled[key]; c != nil {
 		return c, nil
 	}
+	defer ieee.Leave(ieee.Enter(ieee.Default)) // for folding constants
 	f, err := k.translate(key, k.rules)
 	if err != nil {
 		return nil, err

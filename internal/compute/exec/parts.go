@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ieee"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/device/launch"
 )
@@ -110,6 +111,7 @@ func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 		})
 	}
 	wg.Wait()
+	defer ieee.Leave(ieee.Enter(ieee.Default)) // for the atomics that were postponed
 	if !check.Commit(checkers, out) {
 		c.serial.Store(true)
 		return false

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ieee"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -62,6 +63,7 @@ func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
 }
 
 func (r *run) execute() {
+	defer ieee.Leave(ieee.Enter(ieee.Default))
 	r.nextID, r.extent = r.launch.GroupID(r.next), r.launch.Groups()
 	r.declare()
 	m := r.newMachine()

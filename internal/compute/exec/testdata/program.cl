@@ -87,6 +87,8 @@ kernel void tally(global uint *counts, global atomic_uint *highest, uint peek, u
   if (peek && i == get_global_size(0) - 1) counts[8192] = counts[x >> 19];
 }
 
+kernel void shrink(global float *x) { x[get_global_id(0)] *= 0.5f; }
+
 // Each work-item writes what it knows of its work-group.
 kernel void extents(global uint8 *out) {
   local uint mirror[64];

@@ -1,0 +1,4 @@
+package ieee
+
+// swap sets the register MXCSR, and returns what it held.
+func swap(modes Modes) Modes
