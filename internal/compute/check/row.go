@@ -101,4 +101,3 @@ func (g *Group) zeroRow() []uint64 {
 	}
 	return g.zeros
 }
-
