@@ -46,9 +46,11 @@ func TestBeingWatchedChangesNoCorrectProgram(t *testing.T) {
 			assert.Equal(t, result{}, execute(t, urmockRun(t, "--schedule", schedule, binary, "correct_"+mode)), mode)
 		}
 	}
-	debugged, err := urmockRun(t, "gdb", "-batch", "-ex", "run", "--args", binary, "correct_neighbours").CombinedOutput()
+	// The program is stopped just before it ends, since gdb 13 may abort if a process ends while it is making a thread.
+	debugged, err := urmockRun(t, "gdb", "-batch", "-ex", "set breakpoint pending on", "-ex", "break _exit", "-ex", "run",
+		"-ex", `printf "exits with %d\n", $edi`, "--args", binary, "correct_neighbours").CombinedOutput()
 	require.NoError(t, err, "%s", debugged)
-	assert.Contains(t, string(debugged), "exited normally")
+	assert.Regexp(t, `(?s)hit Breakpoint 1\b.*\nexits with 0\n`, string(debugged))
 	assert.Regexp(t, noWatchpoints, string(debugged))
 }
 
