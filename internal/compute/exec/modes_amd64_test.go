@@ -19,5 +19,6 @@ func TestKernelsIgnoreTheProgramsFloatingPointModes(t *testing.T) {
 	ieee.Leave(previous)
 	assert.Empty(t, out.Findings)
 	assert.Equal(t, []uint32{0x00400000, 2}, decode[uint32](t, x))
-	assert.Equal(t, flushesAndRoundsDown, afterwards)
+	const exceptionFlags = 0x3F // Any arithmetic on the thread may raise these.
+	assert.Equal(t, flushesAndRoundsDown, afterwards&^exceptionFlags)
 }
