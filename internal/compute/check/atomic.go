@@ -69,7 +69,7 @@ func (g *Group) Atomics(v *Vector, op *Atomic, dst []uint64) (changed bool) {
 	}
 	a := v.Access(0, o, 0)
 	for i, lane := range v.Lanes {
-		a.Lane, a.Address = lane, v.Base+(v.Index[lane]^v.Flip)*v.Scale
+		a.Lane, a.Address = lane, v.At(lane)
 		offset := o.offsetOf(lane, a.Address)
 		if !o.hasWord(&v.Word, a.Address, offset) {
 			v.Lanes = v.Lanes[i:]

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 )
@@ -69,7 +70,7 @@ func (r *rig) do(a access, serial int, by route) {
 	data := binary.LittleEndian.AppendUint64(nil, value)[:a.size]
 	var index, row [256]uint64
 	index[a.lane], row[a.lane] = a.offset, value
-	v := check.Vector{Object: r.object, Lanes: []int{a.lane}, Index: index[:], Base: r.object.Base, Scale: 1, Word: check.Word{Size: a.size}}
+	v := check.Vector{Object: r.object, Lanes: []int{a.lane}, Addresses: pattern.Addresses{Index: index[:], Base: r.object.Base, Scale: 1}, Word: check.Word{Size: a.size}}
 	switch at := (check.Access{Lane: a.lane, Object: r.object, Address: r.object.Base + a.offset}); a.kind {
 	case check.Read:
 		var done bool
@@ -211,7 +212,7 @@ func TestShortCutStopsAtARaceWithAWriteOfTheSameValue(t *testing.T) {
 	r := newRig(t, 1, 2, 4)
 	r.Group.Start(&r.Checker, 0, 2)
 	r.do(access{kind: check.Write, lane: 1, size: 4}, 0, asVector)
-	v := check.Vector{Object: r.object, Lanes: []int{0, 1}, Index: []uint64{0, 0}, Base: r.object.Base, Word: check.Word{Size: 4}}
+	v := check.Vector{Object: r.object, Lanes: []int{0, 1}, Addresses: pattern.Addresses{Index: []uint64{0, 0}, Base: r.object.Base}, Word: check.Word{Size: 4}}
 	r.Scatter(&v, []uint64{0x01010101, 7})
 	assert.Equal(t, []int{1}, v.Lanes)
 }

@@ -175,9 +175,14 @@ func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
 // explain converts the marks of a word to a mask of its uninitialised bits, and the origin of the
 // last of them.
 func (c *contents) explain(offset, marks uint64) (undefined uint64, origin *memory.Origin) {
-	const low, high = 0x7F7F7F7F7F7F7F7F, 0x8080808080808080
 	page, _ := c.pageAt(offset, false)
-	return (marks&low + low | marks) & high >> 7 * 0xFF, page.Origin(byte(marks >> ((bits.Len64(marks) - 1) &^ 7)))
+	return NonZeroBytes(marks), page.Origin(byte(marks >> ((bits.Len64(marks) - 1) &^ 7)))
+}
+
+// NonZeroBytes returns a mask that is all ones in each byte of x that is not 0.
+func NonZeroBytes(x uint64) uint64 {
+	const low, high = 0x7F7F7F7F7F7F7F7F, 0x8080808080808080
+	return (x&low + low | x) & high >> 7 * 0xFF
 }
 
 // initialize prepares for a run of bytes to be written in data.

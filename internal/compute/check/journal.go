@@ -63,7 +63,7 @@ func (g *Group) Postpone(v *Vector, op *Update, operands []uint64) {
 	}
 	j, shift := s.journal, bits.TrailingZeros64(op.Size)
 	for _, lane := range v.Lanes {
-		address := v.Base + (v.Index[lane]^v.Flip)*v.Scale
+		address := v.At(lane)
 		offset := o.offsetOf(0, address)
 		if !o.hasWord(&v.Word, address, offset) {
 			g.Spoil()

@@ -17,9 +17,7 @@ type Vector struct {
 	Word
 	Object *Object
 	Lanes  []int
-	// A lane's address is Base + (Index[lane]^Flip)*Scale.
-	Index             []uint64
-	Base, Flip, Scale uint64
+	pattern.Addresses
 }
 
 // word is the type parameter that makes the access size a constant in each loop.

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -44,7 +45,7 @@ func drawSweep(t *rapid.T, serial int, start, size uint64) sweep {
 
 // run returns what each lane read, with the top bit flipped if it was uninitialised.
 func (s sweep) run(r *rig, shortCut bool) []uint64 {
-	v := check.Vector{Word: check.Word{Size: s.size, Align: s.size}, Object: r.object, Lanes: s.lanes, Index: s.index, Base: r.object.Base, Scale: 1}
+	v := check.Vector{Word: check.Word{Size: s.size, Align: s.size}, Object: r.object, Lanes: s.lanes, Addresses: pattern.Addresses{Index: s.index, Base: r.object.Base, Scale: 1}}
 	got := make([]uint64, vectorLanes)
 	for ; len(v.Lanes) > 0; v.Lanes = v.Lanes[1:] {
 		if shortCut && s.writes {

@@ -56,8 +56,7 @@ type code struct {
 	read, written, nonAtomic targets
 
 	conduct launch.Conduct
-	// wide is set if its batches have been widened. Otherwise work is that of its launches so far.
-	wide bool
+	// work is that of its launches so far, which decides when they get wider batches.
 	work atomic.Uint64
 
 	// estimate is a rough count of the steps that one work-item takes.
@@ -149,11 +148,13 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
 	g.outlive, g.raceFree = outliveTheirLoops(f), raceFreeReads(plan, f)
-	used := usedValues(f)
 	for _, b := range f.Blocks {
 		g.block(b)
-		c.survey(b, used)
 		c.size += uint64(len(b.Code))
+	}
+	uses := c.countUses()
+	for _, b := range f.Blocks {
+		c.survey(b, uses)
 	}
 	c.scalarCode, c.everyLane = sync.OnceValue(c.newScalarCode), make([]int, plan.Lanes)
 	for lane := range c.everyLane {

@@ -104,10 +104,8 @@ func (m *machine) denseRow(r register, lanes span, spare []uint64) []uint64 {
 	if r.varying() && m.isDense() {
 		return m.row(r, lanes)
 	}
-	row, first := spare[lanes.lo:lanes.hi], m.get(r, lanes.lo)
-	for i := range row {
-		row[i] = first
-	}
+	row := spare[lanes.lo:lanes.hi]
+	fill(row, m.get(r, lanes.lo))
 	if r.varying() {
 		for _, lane := range m.activeLanes() {
 			spare[lane] = m.file[r.at+lane]
@@ -176,7 +174,7 @@ func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []
 // imageVector returns the access in the form for the checker's next fastest path.
 func (m *machine) imageVector(lanes []int) *check.Vector {
 	r := m.images.access
-	m.vectorAccess = check.Vector{Word: r.Word, Object: r.Object, Lanes: lanes, Index: r.Index, Base: r.Base, Scale: r.Scale}
+	m.vectorAccess = check.Vector{Word: r.Word, Object: r.Object, Lanes: lanes, Addresses: r.Addresses}
 	return &m.vectorAccess
 }
 

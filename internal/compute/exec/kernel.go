@@ -128,7 +128,7 @@ func (k *kernel) compileFor(l *launch.Launch, key shape) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.uneven, c.wide = key.remainder != [3]uint64{}, key.wide
+	c.uneven = key.remainder != [3]uint64{}
 	if k.compiled == nil || len(k.compiled) == maxShapes {
 		k.compiled = map[shape]*code{}
 	}

@@ -370,11 +370,10 @@ func (m *machine) storeRow(in *instruction, undefinedValue bool) bool {
 // byte that is only partly undefined counts as initialised, as after setting one bit-field, unless
 // the undefined bits come from arithmetic.
 func uninitializedBytes(s shadow) uint64 {
-	const low, high = 0x7F7F7F7F7F7F7F7F, 0x8080808080808080
 	if s.origin.Computed {
-		return (s.bits&low + low | s.bits) & high >> 7 * 0xFF
+		return check.NonZeroBytes(s.bits)
 	}
-	return (s.bits&low + high>>7) & s.bits & high >> 7 * 0xFF
+	return ^check.NonZeroBytes(^s.bits)
 }
 
 func (m *machine) storeLane(in *instruction, lane int) {

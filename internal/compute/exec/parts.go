@@ -29,11 +29,11 @@ const (
 
 // survey adds a block to the estimate of a work-item's steps, and marks the kernel as serial
 // if the block depends on the order of work-groups.
-func (c *code) survey(b *ir.Block, used []bool) {
+func (c *code) survey(b *ir.Block, uses []int32) {
 	steps, ordered := c.blocks[b.Index].steps, false
 	for i := range c.blocks[b.Index].code {
 		if in := &c.blocks[b.Index].code[i]; in.value.Op == ir.Atomic && in.value.Args[0].Op != ir.Variable {
-			in.update = c.postponable(in, used)
+			in.update = c.postponable(in, uses)
 			steps, ordered = steps+atomicSteps, ordered || in.update == nil
 		}
 	}

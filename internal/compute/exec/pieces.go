@@ -42,11 +42,8 @@ type pieceMaker struct {
 }
 
 func (c *code) newPieceMaker() *pieceMaker {
-	p := &pieceMaker{code: c, out: new(jit.Code), unread: make([]int32, len(c.assignments))}
+	p := &pieceMaker{code: c, out: new(jit.Code), unread: c.countUses()}
 	p.values, p.sources = map[*ir.Value]*jit.Value{}, map[*jit.Value]register{}
-	for i := range c.blocks {
-		c.blocks[i].eachUse(func(v *ir.Value) { p.unread[v.ID]++ })
-	}
 	return p
 }
 
@@ -66,6 +63,15 @@ func (c *code) newMachineCode() *machineCode {
 		return nil
 	}
 	return compiled
+}
+
+// countUses returns how often each value is read, by ID.
+func (c *code) countUses() []int32 {
+	uses := make([]int32, len(c.assignments))
+	for i := range c.blocks {
+		c.blocks[i].eachUse(func(v *ir.Value) { uses[v.ID]++ })
+	}
+	return uses
 }
 
 func (b *block) eachUse(visit func(*ir.Value)) {

@@ -6,27 +6,11 @@ import (
 	"github.com/urmock/urmock/internal/compute/ir"
 )
 
-// usedValues marks, by ID, the values that something reads.
-func usedValues(f *ir.Func) []bool {
-	used := make([]bool, f.NumValues)
-	for v := range f.Values {
-		for _, arg := range v.Args {
-			used[arg.ID] = true
-		}
-	}
-	for _, b := range f.Blocks {
-		if b.Cond != nil {
-			used[b.Cond.ID] = true
-		}
-	}
-	return used
-}
-
 // postponable returns the form of an atomic that the parts of a split launch can leave until they
 // end, or nil if its result or its order could show before then.
-func (c *code) postponable(in *instruction, used []bool) *check.Update {
+func (c *code) postponable(in *instruction, uses []int32) *check.Update {
 	semantics := in.value.Args[semanticsArg]
-	if in.access.Update != ir.Modify || used[in.value.ID] || c.Traits.Acquires || c.Lanes == 1 ||
+	if in.access.Update != ir.Modify || uses[in.value.ID] > 0 || c.Traits.Acquires || c.Lanes == 1 ||
 		semantics.Op != ir.Const || ir.ScopeOf(semantics.Imm) != check.ScopeDevice {
 		return nil
 	}

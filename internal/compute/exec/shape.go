@@ -22,12 +22,11 @@ type shape struct {
 	subGroupSize         uint64
 	together             uint64 // how many work-groups make a batch, if they can
 	batching             ir.Batching
-	wide                 bool
 }
 
 // shapeOf returns the shape of a launch whose batches have about so many lanes.
 func shapeOf(l *launch.Launch, lanes uint64) shape {
-	s, groups := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, max(1, lanes/l.GroupSize()), ir.Scattered, false}, l.Groups()
+	s, groups := shape{l.LocalSize, l.Remainder(), l.SubGroupSize, max(1, lanes/l.GroupSize()), ir.Scattered}, l.Groups()
 	switch {
 	case l.GroupCount() == 1 || s.remainder != [3]uint64{}:
 		s.batching = ir.Singly
@@ -36,6 +35,9 @@ func shapeOf(l *launch.Launch, lanes uint64) shape {
 	}
 	return s
 }
+
+// isWide reports whether the code came from [code.widened].
+func (c *code) isWide() bool { return c.Groups > 1 && c.Lanes > batchLanes }
 
 // widened returns the code to run a launch with: c, or the same for wider batches. Those change
 // the order in which work-items take their steps, so they are only for kernels in which a correct
@@ -52,7 +54,6 @@ func (c *code) widened(l *launch.Launch) *code {
 	if key.together == uint64(c.Groups) {
 		return c
 	}
-	key.wide = true
 	wide, err := c.kernel.compileFor(l, key)
 	if err != nil {
 		return c // It is over a limit that c is not.
