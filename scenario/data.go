@@ -141,7 +141,7 @@ func (s *script) load(name string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return compiler.Compile(s.ctx, clc.Source{Path: path, Text: content})
+		return compiler.Compile(s.ctx, clc.Source{Path: path, Text: content, InMemory: strings.HasPrefix(path, s.work)})
 	}
 	return content, nil
 }

@@ -30,7 +30,7 @@ func (d *Driver) compile(p *program, device ur.Device, given string) (module []b
 	if options(given).has(correctlyRounded) && ask(d, device, info.DeviceSingleFPConfig)&ur.DeviceFPCapabilityFlagCorrectlyRoundedDivideSqrt == 0 {
 		return nil, "", errors.New(correctlyRounded + " needs a device that has CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")
 	}
-	source := clc.Source{Path: "source.cl", Text: []byte(p.source), Options: arguments, Target: d.target(device)}
+	source := clc.Source{Path: "source.cl", Text: []byte(p.source), InMemory: true, Options: arguments, Target: d.target(device)}
 	if headers := p.headers.Load(); headers != nil {
 		source.Headers = *headers
 	}

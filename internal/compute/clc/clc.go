@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
 // Source is a program in OpenCL C, or in LLVM bitcode for the target spir64.
@@ -18,6 +20,8 @@ type Source struct {
 	// Path names the program in messages. Its folder is searched for included files.
 	Path string
 	Text []byte
+	// InMemory says that no file has the text, so the module must carry it, with the headers.
+	InMemory bool
 	// Headers are found before any file. Of two with one name, the first counts.
 	Headers []Header
 	// Options are clang's. The default is no optimisation, which keeps every defect of
@@ -103,7 +107,19 @@ func (c *Compiler) Build(ctx context.Context, source Source) (Program, error) {
 		expanded, _, err := j.clang(context.WithoutCancel(ctx), j.dialects[result.Dialect], "-E")
 		return kernelAttributes(expanded), err
 	}
-	return Program{Module: result.module, Warnings: result.Warnings, Attributes: sync.OnceValues(attributes)}, nil
+	return Program{Module: source.carriedBy(result.module), Warnings: result.Warnings, Attributes: sync.OnceValues(attributes)}, nil
+}
+
+// carriedBy adds to a module the texts that are in no file.
+func (s Source) carriedBy(module []byte) []byte {
+	if !s.InMemory {
+		return module
+	}
+	files := []spirv.SourceFile{{Path: s.Path, Text: string(s.Text)}}
+	for _, h := range s.Headers {
+		files = append(files, spirv.SourceFile{Path: h.Name, Text: h.Text})
+	}
+	return spirv.WithSources(module, files...)
 }
 
 // job is the compilation of one source.

@@ -62,6 +62,9 @@ const (
 type Module struct {
 	// Kernels are the entry points, in the order of the input.
 	Kernels []*Kernel
+	// Functions are all that the input declares, whether or not a kernel needs them. One that
+	// cannot be run has no blocks.
+	Functions []*Function
 	// Globals are the module-scope variables: built-ins, local memory and constants
 	// too. Linked declarations of one variable appear once.
 	Globals []*Value
@@ -70,10 +73,9 @@ type Module struct {
 	// SpecSizes gives the bytes in each specialization constant, by its SpecId.
 	SpecSizes map[uint32]int
 
-	sources   []source
-	extents   map[*Value]extent // of the constants that have operands
-	functions int               // how many there are
-	faults    map[*Value]error  // why a module-scope value cannot be used
+	sources []source
+	extents map[*Value]extent // of the constants that have operands
+	faults  map[*Value]error  // why a module-scope value cannot be used
 }
 
 // source is one binary with the values given to its specialization constants.

@@ -17,7 +17,7 @@ type Needs struct {
 // A function for which provided returns true is the caller's to implement: it is
 // neither looked into nor listed. Provided may be nil.
 func (k *Kernel) Reach(provided func(*Function) bool) (*Needs, error) {
-	w := walk{module: k.module, provided: provided, progress: make([]progress, k.module.functions), seen: make([]bool, k.module.NumValues)}
+	w := walk{module: k.module, provided: provided, progress: make([]progress, len(k.module.Functions)), seen: make([]bool, k.module.NumValues)}
 	if err := w.function(k.Function, 1); err != nil {
 		return nil, err
 	}

@@ -113,8 +113,8 @@ func (r *reader) scanValue(at uint32, op Op, id uint32) error {
 		if r.inFunction {
 			return errors.New("inside another function")
 		}
-		f := &Function{index: r.module.functions}
-		r.module.functions++
+		f := &Function{index: len(r.module.Functions)}
+		r.module.Functions = append(r.module.Functions, f)
 		r.inFunction, r.functions, r.bodies = true, append(r.functions, f), append(r.bodies, body{function: f, start: at})
 		r.declarations = append(r.declarations, at)
 		return r.define(id, at, classFunction, len(r.functions)-1)
@@ -195,7 +195,7 @@ func (r *reader) scanStatement(at uint32, op Op, operands []uint32) error {
 	case OpExtension:
 		r.extensions = append(r.extensions, at)
 	case OpSource:
-		r.language = languageOf(operands)
+		r.language, r.sources = languageOf(operands), append(r.sources, at)
 	case OpEntryPoint:
 		r.entryPoints = append(r.entryPoints, at)
 	case OpExecutionMode, OpExecutionModeId:

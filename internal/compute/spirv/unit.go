@@ -11,6 +11,7 @@ type unit struct {
 	words           []uint32
 	ids             []entity
 	decorationLinks []decorationLink // entry 0 is unused
+	sources         []uint32         // the positions of its OpSources
 }
 
 // class is what an id stands for.
