@@ -79,6 +79,9 @@ type Finding struct { //nolint:errname // It is a report first, and an error onl
 	// Objects are the handles and allocations involved, each once, by the names that they
 	// print as, such as "usm#3". What a leak or a bad handle is about comes first.
 	Objects []string `json:"objects,omitempty"`
+	// Commands are the commands involved, by the IDs that they have in a trace. For a race between
+	// two commands, they are its two sides.
+	Commands []uint64 `json:"commands,omitempty"`
 	// Cause is equal for the findings that come of one missing wait, and empty for most others.
 	// Its value has no further meaning.
 	Cause string `json:"cause,omitempty"`

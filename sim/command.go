@@ -317,10 +317,15 @@ func (c *command) Phrase() misuse.Phrase {
 	if c.queue == nil {
 		return misuse.Phrasef("%v", c.event)
 	}
-	if l, ok := c.work.(*kernelLaunch); ok {
-		return misuse.Phrasef("kernel %v on %v", misuse.Kernel(kernelname.Short(l.body.Info().Name)), c.queue).About(c.fn)
+	var itself misuse.Phrase
+	// A command has no ID until it is submitted.
+	if c.ID() != 0 {
+		itself.Commands = []uint64{c.ID()}
 	}
-	return misuse.Phrasef("%v on %v", c.fn, c.queue)
+	if l, ok := c.work.(*kernelLaunch); ok {
+		return misuse.Phrasef("kernel %v on %v", misuse.Kernel(kernelname.Short(l.body.Info().Name)), c.queue).About(c.fn, itself)
+	}
+	return misuse.Phrasef("%v on %v", c.fn, c.queue).About(itself)
 }
 
 // notes say where the command came from. They leave out its event, so that the

@@ -59,15 +59,15 @@ func TestAFindingHasItsObjectsEntryPointAndKernel(t *testing.T) {
 			r.fill(r.queue, ptr, 0, 4)
 			r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, ptr), 5)))
 			r.Claim(finding.Uninitialized)
-		}, finding.Finding{Kind: finding.OutOfBounds, EntryPoint: launch, Kernel: "increment", Objects: []string{"usm#1", "queue#1"}}},
+		}, finding.Finding{Kind: finding.OutOfBounds, EntryPoint: launch, Kernel: "increment", Objects: []string{"usm#1", "queue#1"}, Commands: []uint64{2}}},
 		"a kernel's panic": {func(r *rig) {
 			require.Error(r.t, r.wait(r.launch(r.queue, r.kernelOf(kernelThat(func() { panic("usm#9") })), 1)))
-		}, finding.Finding{Kind: finding.Panic, EntryPoint: launch, Kernel: "custom", Objects: []string{"queue#1"}}},
+		}, finding.Finding{Kind: finding.Panic, EntryPoint: launch, Kernel: "custom", Objects: []string{"queue#1"}, Commands: []uint64{1}}},
 		"a race between commands": {func(r *rig) {
 			ptr := r.deviceMemory(4)
 			r.ok(r.wait(r.fill(r.queue, ptr, 0, 4)))
 			r.ok(r.wait(r.launch(r.queue, r.kernelOf(increment, ptr), 4), r.fill(r.newQueue(0), ptr, 1, 4)))
-		}, finding.Finding{Kind: finding.DataRace, EntryPoint: "urEnqueueUSMFill", Kernel: "increment", Objects: []string{"queue#2", "usm#1", "queue#1"}}},
+		}, finding.Finding{Kind: finding.DataRace, EntryPoint: "urEnqueueUSMFill", Kernel: "increment", Objects: []string{"queue#2", "usm#1", "queue#1"}, Commands: []uint64{3, 2}}},
 		"a leak in a loop": {func(r *rig) {
 			for range 2 {
 				got(r.USMDeviceAlloc(r.context, r.device, nil, 0, 8))
@@ -82,7 +82,7 @@ func TestAFindingHasItsObjectsEntryPointAndKernel(t *testing.T) {
 			found := r.Claim(c.want.Kind)
 			require.NotEmpty(t, found)
 			f := found[0]
-			assert.Equal(t, c.want, finding.Finding{Kind: f.Kind, EntryPoint: f.EntryPoint, Kernel: f.Kernel, Objects: f.Objects})
+			assert.Equal(t, c.want, finding.Finding{Kind: f.Kind, EntryPoint: f.EntryPoint, Kernel: f.Kernel, Objects: f.Objects, Commands: f.Commands})
 		})
 	}
 }

@@ -106,7 +106,7 @@ func (c *command) noteOvertaken(f *finding.Finding, byteRead memory.View) {
 			text := fmt.Sprintf("%v %s, but has yet to run, as nothing orders it first; it was enqueued at", other, does)
 			f.Notes = append(f.Notes, finding.Note{Text: text, Stack: other.origin().Frames()})
 			f.Cause = c.causeOfRaceWith(other)
-			misuse.Involve(f, misuse.Phrase{Objects: other.Phrase().Objects})
+			misuse.Involve(f, misuse.Phrase{Objects: other.Phrase().Objects, Commands: []uint64{c.ID(), other.ID()}})
 			return
 		}
 	}

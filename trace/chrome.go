@@ -14,8 +14,9 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
-// WriteChrome writes the device timeline in Chrome's trace format, which Perfetto
-// opens. A device is a process, a queue is a thread, and a dependency is an arrow.
+// WriteChrome writes the timeline in Chrome's trace format, which Perfetto opens. A device is a
+// process, a queue is a thread, and a dependency is an arrow. The host is one more process, with
+// the calls where [PlaceCalls] puts them, and an arrow from each to the command that it enqueued.
 // ITT events have an order but no time, so they are spread evenly over their kernel.
 //
 // With an error in the records, what came before it is still a whole file.
@@ -27,6 +28,7 @@ func WriteChrome(w io.Writer, records Records) error {
 	t.write([]byte(`{"displayTimeUnit":"ns","traceEvents":[`))
 	err := each(records, t.add)
 	t.addUnfinished()
+	t.addHost()
 	t.write([]byte("\n]}\n"))
 	return cmp.Or(t.err, t.out.Flush(), err)
 }
@@ -47,6 +49,8 @@ type chromeTimeline struct {
 	// annotations has the ITT events of each kernel whose command is yet to come.
 	annotations map[string][]string
 	end         uint64
+	// records are kept for [PlaceCalls], since a call's time may depend on any later command.
+	records []*Record
 }
 
 type lane struct {
@@ -54,7 +58,7 @@ type lane struct {
 	busyUntil       uint64
 }
 
-// slice is where a command was drawn.
+// slice is where a command or a call was drawn.
 type slice struct {
 	*lane
 	start uint64
@@ -64,6 +68,8 @@ type slice struct {
 const (
 	phaseMetadata = `"ph":"M"`
 	phaseCommand  = `"cat":"command","ph":"X"`
+	phaseCall     = `"cat":"call","ph":"X"`
+	phaseMark     = `"cat":"mark","ph":"i","s":"g"`
 	phaseITT      = `"cat":"itt","ph":"i","s":"t"`
 	phaseFrom     = `"cat":"dependency","ph":"s"`
 	phaseTo       = `"cat":"dependency","ph":"f","bp":"e"`
@@ -94,7 +100,7 @@ func (t *chromeTimeline) emit(on *lane, e chromeEvent) {
 	b = strconv.AppendInt(appendKey(b, "pid"), int64(on.process), 10)
 	b = strconv.AppendInt(appendKey(b, "tid"), int64(on.thread), 10)
 	b = appendMicroseconds(appendKey(b, "ts"), e.time)
-	if e.phase == phaseCommand {
+	if e.phase == phaseCommand || e.phase == phaseCall {
 		b = appendMicroseconds(appendKey(b, "dur"), e.duration)
 	}
 	b = appendNumber(b, "id", e.id)
@@ -115,6 +121,9 @@ func (t *chromeTimeline) add(r *Record) error {
 		t.annotations[kernel] = append(t.annotations[kernel], r.JSON)
 	case KindCommand:
 		t.addCommand(r)
+		t.records = append(t.records, r)
+	case KindCall, KindMark:
+		t.records = append(t.records, r)
 	default:
 	}
 	return t.err
@@ -124,19 +133,49 @@ func (t *chromeTimeline) addCommand(r *Record) {
 	c := r.Command
 	on := t.occupy(c.Device, c.Queue, c.Start, c.End)
 	t.end, t.slices[c.ID] = max(t.end, c.End), slice{on, c.Start}
-	name := t.titles.of(c)
-	if r.Result != ur.Success {
-		name += " (failed)"
-	}
-	t.emit(on, chromeEvent{name: name, phase: phaseCommand, time: c.Start, duration: c.End - c.Start, args: r.JSON})
+	t.emit(on, chromeEvent{name: withOutcome(t.titles.of(c), r), phase: phaseCommand, time: c.Start, duration: c.End - c.Start, args: r.JSON})
 	for _, id := range c.After {
 		if from, known := t.slices[id]; known {
-			arrow := t.written
-			t.emit(from.lane, chromeEvent{name: "dependency", phase: phaseFrom, id: arrow, time: from.start})
-			t.emit(on, chromeEvent{name: "dependency", phase: phaseTo, id: arrow, time: c.Start})
+			t.addArrow("dependency", from, slice{on, c.Start})
 		}
 	}
 	t.addAnnotations(on, c.Kernel, c.Start, c.End)
+}
+
+func withOutcome(name string, r *Record) string {
+	if r.Result != ur.Success {
+		return name + " (failed)"
+	}
+	return name
+}
+
+func (t *chromeTimeline) addArrow(name string, from, to slice) {
+	arrow := t.written
+	t.emit(from.lane, chromeEvent{name: name, phase: phaseFrom, id: arrow, time: from.start})
+	t.emit(to.lane, chromeEvent{name: name, phase: phaseTo, id: arrow, time: to.start})
+}
+
+// addHost shows the calls and marks. Most calls take no time, so each is given a nanosecond, which
+// keeps them apart and in order.
+func (t *chromeTimeline) addHost() {
+	calls := PlaceCalls(t.records)
+	if len(calls) == 0 {
+		return
+	}
+	host := t.newLane("host", "calls")
+	for _, call := range calls {
+		start := max(call.Start, host.busyUntil)
+		if call.Kind == KindMark {
+			t.emit(host, chromeEvent{name: cmp.Or(call.Mark, "end of mark"), phase: phaseMark, time: start})
+			continue
+		}
+		host.busyUntil = max(call.End, start+1)
+		name := withOutcome(call.Function.String(), call.Record)
+		t.emit(host, chromeEvent{name: name, phase: phaseCall, time: start, duration: host.busyUntil - start, args: call.JSON})
+		for _, c := range call.Enqueued {
+			t.addArrow("enqueue", slice{host, start}, t.slices[c.ID])
+		}
+	}
 }
 
 func (t *chromeTimeline) addAnnotations(on *lane, kernel string, start, end uint64) {

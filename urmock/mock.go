@@ -124,20 +124,28 @@ func Open(options ...Option) *Mock {
 	s.findings.policy = config.policy
 	if config.backend != nil {
 		m.backend = config.backend(m.Handles, m.Report)
-		return m
+	} else {
+		m.simulate(config.sim)
 	}
-	config.sim.Handles, config.sim.Report = m.Handles, m.Report
-	if skip := config.sim.Skip; skip != nil {
-		s.skipped = &kernelname.Tally{}
-		config.sim.Skip = func(symbol string) bool { return s.skipped.Note(symbol, skip(symbol)) }
+	for _, setup := range config.setups {
+		setup(m)
 	}
-	m.Sim = sim.New(config.sim)
+	return m
+}
+
+// simulate makes the simulator the mock's back end.
+func (m *Mock) simulate(config sim.Config) {
+	config.Handles, config.Report = m.Handles, m.Report
+	if skip := config.Skip; skip != nil {
+		m.skipped = &kernelname.Tally{}
+		config.Skip = func(symbol string) bool { return m.skipped.Note(symbol, skip(symbol)) }
+	}
+	m.Sim = sim.New(config)
 	// The detector's report fails the test, whatever the level.
 	if m.findings.policy.level(finding.DataRace) == Fail {
 		friend.Of(m.Sim).WatchHostBy(hostwatch.RaceDetector())
 	}
 	m.backend = ur.Validated(m.Sim)
-	return m
 }
 
 // Backend returns the API behind the hooks. Calls made on it are not hooked,

@@ -20,6 +20,7 @@ type config struct {
 	sim     sim.Config
 	backend NewBackend
 	policy  policy
+	setups  []func(*Mock)
 }
 
 // NewBackend makes a back end that keeps its objects in table, where the mock
@@ -121,6 +122,15 @@ func WithLevel(level Level, kinds ...finding.Kind) Option {
 func WithListener(listen func(finding.Finding)) Option {
 	return func(c config) config {
 		c.policy.listeners = append(c.policy.listeners, listen)
+		return c
+	}
+}
+
+// WithSetup has setup called with each new mock, before any call is made on it. An option can
+// thereby add hooks or start a trace.
+func WithSetup(setup func(*Mock)) Option {
+	return func(c config) config {
+		c.setups = append(c.setups, setup)
 		return c
 	}
 }

@@ -27,8 +27,8 @@ const MaxPending = 1024
 // command and sets the next callback on it would otherwise nest without bound.
 const maxNesting = 16
 
-// submitTime is the virtual time that the host spends on submitting a command.
-const submitTime = 1000
+// SubmitTime is the virtual time that the host spends on submitting a command.
+const SubmitTime = 1000
 
 var (
 	// ErrDeadlock is the result of a wait that can never end.
@@ -104,7 +104,7 @@ type Graph struct {
 }
 
 // New returns an empty graph.
-func New(config Config) *Graph { return &Graph{config: config, now: submitTime} }
+func New(config Config) *Graph { return &Graph{config: config, now: SubmitTime} }
 
 // SetSchedule changes when commands run from now on.
 func (g *Graph) SetSchedule(schedule Schedule) {

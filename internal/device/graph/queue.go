@@ -82,7 +82,7 @@ func (q *Queue) Submit(c *Command, s *Submission, after ...*Command) {
 	g := q.graph
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.now += submitTime
+	g.now += SubmitTime
 	if !q.active && q.group != nil {
 		g.activate(q)
 	}

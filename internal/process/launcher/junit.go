@@ -49,7 +49,7 @@ func (v *Verdict) JUnit() []junit.Case {
 		}
 		return byMark[mark]
 	}
-	problem := v.problem()
+	problem := v.Problem()
 	for _, p := range v.connected {
 		for _, name := range p.marks.names {
 			caseOf(name).Time += junit.Seconds(p.marks.spent[name])
@@ -72,8 +72,8 @@ func (v *Verdict) JUnit() []junit.Case {
 	return all
 }
 
-// problem says what failed the run other than findings, if anything did.
-func (v *Verdict) problem() string {
+// Problem says what failed the run other than findings, if anything did.
+func (v *Verdict) Problem() string {
 	switch {
 	case v.TimedOut:
 		return v.Command[0] + " was stopped, as its time was up"
@@ -110,7 +110,7 @@ func (v *SweepVerdict) JUnit() []junit.Case {
 				addFinding(&c, f)
 			}
 			if c.Failure == nil {
-				c.Failure = &junit.Message{Summary: run.Verdict.problem(), Text: run.Output}
+				c.Failure = &junit.Message{Summary: run.Verdict.Problem(), Text: run.Output}
 			}
 		}
 		cases = append(cases, c)

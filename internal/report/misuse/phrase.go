@@ -17,6 +17,7 @@ type Phrase struct {
 	// The rest is as in [finding.Finding].
 	EntryPoint, Kernel string
 	Objects            []string
+	Commands           []uint64
 }
 
 func (p Phrase) String() string { return p.Text }
@@ -35,17 +36,23 @@ func Phrasef(format string, args ...any) Phrase {
 // About returns p with the entry points, handles, objects and phrases among subjects added
 // to what it names. Other values are ignored. The first entry point and kernel stand.
 func (p Phrase) About(subjects ...any) Phrase {
-	p.Objects = slices.Clip(p.Objects)
+	p.Objects, p.Commands = slices.Clip(p.Objects), slices.Clip(p.Commands)
 	for _, subject := range subjects {
 		named := phraseOf(subject)
 		p.EntryPoint, p.Kernel = cmp.Or(p.EntryPoint, named.EntryPoint), cmp.Or(p.Kernel, named.Kernel)
-		for _, object := range named.Objects {
-			if !slices.Contains(p.Objects, object) {
-				p.Objects = append(p.Objects, object)
-			}
-		}
+		p.Objects, p.Commands = appendNew(p.Objects, named.Objects), appendNew(p.Commands, named.Commands)
 	}
 	return p
+}
+
+// appendNew appends the items that the list does not have yet.
+func appendNew[T comparable](list, items []T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 func phraseOf(subject any) Phrase {
@@ -70,13 +77,13 @@ func phraseOf(subject any) Phrase {
 
 // Finding returns the finding whose message is p.
 func (p Phrase) Finding(kind finding.Kind, notes []finding.Note) finding.Finding {
-	return finding.Finding{Kind: kind, Message: p.Text, EntryPoint: p.EntryPoint, Kernel: p.Kernel, Objects: p.Objects, Notes: notes}
+	return finding.Finding{Kind: kind, Message: p.Text, EntryPoint: p.EntryPoint, Kernel: p.Kernel, Objects: p.Objects, Commands: p.Commands, Notes: notes}
 }
 
 // Involve is [Phrase.About] for a finding that has been made already.
 func Involve(f *finding.Finding, subjects ...any) {
-	p := Phrase{EntryPoint: f.EntryPoint, Kernel: f.Kernel, Objects: f.Objects}.About(subjects...)
-	f.EntryPoint, f.Kernel, f.Objects = p.EntryPoint, p.Kernel, p.Objects
+	p := Phrase{EntryPoint: f.EntryPoint, Kernel: f.Kernel, Objects: f.Objects, Commands: f.Commands}.About(subjects...)
+	f.EntryPoint, f.Kernel, f.Objects, f.Commands = p.EntryPoint, p.Kernel, p.Objects, p.Commands
 }
 
 // kindSeparator stands between the kind and the serial number in the name of an object.
