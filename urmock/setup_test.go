@@ -16,7 +16,7 @@ func TestASetupRunsOnEveryBackEnd(t *testing.T) {
 		m := urmock.New(t, append(options, urmock.WithSetup(func(m *urmock.Mock) {
 			m.Trace(urmock.Tracer{Prologue: func(call *urmock.Traced) { called = append(called, call.Params.Function()) }})
 		}))...)
-		assert.Error(t, m.QueueFlush(0))
+		_ = m.QueueFlush(0) // Only the simulator refuses it.
 		assert.Equal(t, []ur.Function{ur.FunctionQueueFlush}, called)
 	}
 }
