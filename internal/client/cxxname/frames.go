@@ -11,7 +11,7 @@ import (
 // OwnFrames returns a stack without the code that SYCL or the C++ library has compiled into the
 // program, unless that is all of it. The functions that remain have their short names.
 func OwnFrames(stack []finding.Frame) []finding.Frame {
-	own := slices.DeleteFunc(slices.Clone(stack), func(f finding.Frame) bool { return IsSYCLHeader(f) || isStandardLibrary(f) })
+	own := slices.DeleteFunc(slices.Clone(stack), IsLibrary)
 	if len(own) == 0 {
 		own = slices.Clone(stack)
 	}
@@ -44,6 +44,9 @@ func rename(f *finding.Frame, name string) {
 	}
 	f.Function = name
 }
+
+// IsLibrary reports whether a frame is code that SYCL or the C++ library has compiled into the program.
+func IsLibrary(f finding.Frame) bool { return IsSYCLHeader(f) || isStandardLibrary(f) }
 
 // IsSYCLHeader reports whether a frame is code that SYCL's headers have put into the program.
 // Programs may not add to SYCL's namespace, so that tells even if the file is unknown.

@@ -314,6 +314,10 @@ type Block struct {
 	Preds, Succs []*Block
 	Cond         *Value
 	Place        *Place // of the branch
+	// Probes are passed by each work-item that runs the block, and Ways by those that go to each
+	// of two successors. There are none unless the kernel is being counted.
+	Probes []Probe
+	Ways   [2]Probe
 	// Index is the block's place in [Func.Blocks].
 	Index int
 	// Loop is the innermost loop around the block. [Func.Prepare] sets it.

@@ -175,7 +175,7 @@ func (f *Func) splitAtGates() {
 				continue
 			}
 			rest := f.NewBlock()
-			rest.absorb(&Block{Code: b.Code[i:], Cond: b.Cond, Place: b.Place})
+			rest.absorb(&Block{Code: b.Code[i:], Cond: b.Cond, Place: b.Place, Ways: b.Ways})
 			rest.Succs = b.Succs
 			for _, next := range b.Succs {
 				replaceBlock(next.Preds, b, rest)

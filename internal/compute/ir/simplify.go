@@ -104,6 +104,7 @@ func (b *Block) absorb(next *Block) {
 		v.Block = b
 	}
 	b.Code, b.Succs, b.Cond, b.Place = append(b.Code, next.Code...), next.Succs, next.Cond, next.Place
+	b.Probes, b.Ways = append(b.Probes, next.Probes...), next.Ways
 	for _, after := range next.Succs {
 		replaceBlock(after.Preds, next, b)
 	}
@@ -190,9 +191,13 @@ func (b *Block) simplifyBranch() bool {
 	b.Cond = b.Cond.current()
 	if b.Cond.Is(alu.Xor) && b.Cond.Args[1].IsConst(1) {
 		b.Cond, b.Succs[0], b.Succs[1] = b.Cond.Args[0].current(), b.Succs[1], b.Succs[0]
+		b.Ways[0], b.Ways[1] = b.Ways[1], b.Ways[0]
 	}
 	if b.Cond.Op != Const {
 		return false
+	}
+	if way := b.Ways[^b.Cond.Imm&1]; way.Kind != 0 {
+		b.Probes = append(b.Probes, way)
 	}
 	b.Succs[b.Cond.Imm&1].dropPred(b)
 	b.Succs, b.Cond = []*Block{b.Succs[^b.Cond.Imm&1]}, nil

@@ -29,7 +29,9 @@ type Config struct {
 	// Addresses gives the place of each variable in global or constant memory.
 	Addresses map[*spirv.Value]uint64
 	Rules     Rules
-	Debug     ir.Debug
+	// Probed places an [ir.Probe] for each instruction, access and way of a branch.
+	Probed bool
+	Debug  ir.Debug
 }
 
 // Error is something in a kernel that cannot be run.
@@ -102,6 +104,9 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	l.flusher = newFlusher(k)
 	l.inline(k.Function, args)
 	l.AtomicsOrder = config.Rules.AtomicsOrder
+	if config.Probed {
+		l.ProbeAccesses()
+	}
 	return l.Func, nil
 }
 
@@ -193,6 +198,7 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 		for _, v := range block.Instructions {
 			l.Place = &ir.Place{Value: v, Caller: call}
 			l.grow(extraSize(v))
+			l.probe(ir.Probe{Kind: ir.Executes, Place: l.Place})
 			if v == block.Terminator() {
 				l.terminator(v)
 			} else {
@@ -277,12 +283,15 @@ func (l *lowerer) terminator(v *spirv.Value) {
 		leave(nil, head(0), head(0))
 	case spirv.OpBranchConditional:
 		leave(l.scalar(v.Args[0]), head(0), head(1))
+		l.Block.Ways = [2]ir.Probe{l.way(0), l.way(1)}
 	case spirv.OpSwitch:
 		for i := range len(v.Targets) - 1 {
 			next := l.NewBlock()
 			leave(l.With(alu.Equal, l.scalar(v.Args[0]), v.Case(i)), head(i+1), next)
+			l.Block.Ways[0] = l.way(i + 1)
 			l.Block = next
 		}
+		l.probe(l.way(0))
 		leave(nil, head(0), head(0))
 	case spirv.OpReturn:
 		fr.returns, fr.results = append(fr.returns, l.Block), append(fr.results, value{})
@@ -292,6 +301,20 @@ func (l *lowerer) terminator(v *spirv.Value) {
 	default:
 		l.Emit(ir.Call, 0, ir.Trap("a work-item reached code that the compiler took to be unreachable"))
 	}
+}
+
+func (l *lowerer) probe(p ir.Probe) {
+	if l.Probed {
+		l.Block.Probes = append(l.Block.Probes, p)
+	}
+}
+
+// way returns the probe for one target of the current instruction.
+func (l *lowerer) way(target int) ir.Probe {
+	if !l.Probed {
+		return ir.Probe{}
+	}
+	return ir.Probe{Kind: ir.GoesWay, Place: l.Place, Way: target}
 }
 
 // branch ends the current block.

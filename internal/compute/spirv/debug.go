@@ -45,23 +45,37 @@ func (v *Value) Frames() []finding.Frame {
 	if v.Block == nil {
 		return nil
 	}
-	u, scope := v.unit, v.unit.debugAt(v.scope)
-	frames := []finding.Frame{u.scopeFrame(scope.operand(0))}
+	u := v.unit
+	frames := []finding.Frame{u.scopeFrame(u.debugAt(v.scope).operand(0))}
 	frames[0].File, frames[0].Line = u.sourceLine(v.line)
-	site := u.debugID(scope.operand(1))
-	for site.op == debugInlinedAt && len(frames) < maxChain {
-		next := 1
-		if site.set == classDebugShader200 {
-			next = 2 // after a column
-		}
-		frame := u.scopeFrame(site.operand(next))
+	for _, id := range v.InlinedCalls() {
+		site := u.debugID(id)
+		frame := u.scopeFrame(site.operand(site.callerOperand()))
 		frame.Line = u.number(site, 0)
-		frames, site = append(frames, frame), u.debugID(site.operand(next+1))
+		frames = append(frames, frame)
 	}
 	if outermost := &frames[len(frames)-1]; outermost.Function == "" {
 		outermost.Function = Demangle(v.Block.Function.Name)
 	}
 	return frames
+}
+
+// InlinedCalls identifies the calls that the compiler inlined to put an instruction where it is.
+// There is one for each of its [Value.Frames] but the last.
+func (v *Value) InlinedCalls() (ids []uint32) {
+	id := v.unit.debugAt(v.scope).operand(1)
+	for site := v.unit.debugID(id); site.op == debugInlinedAt && len(ids) < maxChain; site = v.unit.debugID(id) {
+		ids, id = append(ids, id), site.operand(site.callerOperand()+1)
+	}
+	return ids
+}
+
+// callerOperand returns which operand of a DebugInlinedAt is the caller's scope.
+func (d debug) callerOperand() int {
+	if d.set == classDebugShader200 {
+		return 2 // after a column
+	}
+	return 1
 }
 
 // position holds the word offsets of the current line and scope instructions.

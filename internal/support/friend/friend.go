@@ -18,3 +18,9 @@ func (a *Access[T]) open() T { return a.methods }
 
 // Of returns the internal methods of an owner.
 func Of[T any](owner interface{ open() T }) T { return owner.open() }
+
+// State is an [Access] for an owner whose zero value must work. It holds the owner's state, and
+// [Of] returns a pointer to that.
+type State[T any] struct{ state T }
+
+func (s *State[T]) open() *T { return &s.state }
