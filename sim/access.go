@@ -240,7 +240,7 @@ func (c *command) reportRaces(races []race.Race, block *memory.Block, mode race.
 		}
 		f := message.Finding(finding.DataRace, slices.Concat(mine, theirs, notesOn(block)))
 		f.Cause = c.causeOfRaceWith(other)
-		c.machine.config.Report(f)
+		c.tell(f)
 	}
 }
 

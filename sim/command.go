@@ -148,6 +148,7 @@ func (m *Machine) submit(q *queue, r *request, w work) (*command, error) {
 	switch w := w.(type) {
 	case *kernelLaunch:
 		submission.Pollable = w.hasBody() && core.sharesMemory.Load()
+		m.tapping.offer(c, w)
 	case *hostTask:
 		submission.Pollable = true
 	case *transfer:
@@ -348,5 +349,5 @@ func (c *command) notes() []finding.Note {
 // report reports a misuse that came to light while the command ran.
 func (c *command) report(kind finding.Kind, notes []finding.Note, format string, args ...any) {
 	message := misuse.Phrasef("%v %v", c, misuse.Phrasef(format, args...))
-	c.machine.config.Report(message.Finding(kind, append(c.notes(), notes...)))
+	c.tell(message.Finding(kind, append(c.notes(), notes...)))
 }

@@ -240,6 +240,9 @@ func (l *kernelLaunch) run(c *command) (uint64, error) {
 	l.dispatch(c, &core.launch)
 	l.executable.bind(&core.launch, described)
 	core.outcome = launch.Outcome{}
+	if w := c.witness(); w != nil {
+		defer l.beginWitness(c, w, &core.launch)(&core.outcome)
+	}
 	defer l.applyOutcome(c, &core.outcome)
 	c.machine.meter.Run(l.body, &core.launch, &core.outcome)
 	elapsed := l.limits.launchLatency + duration(core.outcome.Work, l.limits.throughput)

@@ -15,11 +15,7 @@ import (
 // explain adds context to a kernel's finding: which command launched it, which arguments lead
 // to the memory, and which command was meant to write that memory.
 func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launch.Footprint) {
-	for i, note := range f.Notes {
-		if isInKernel(note.Stack) {
-			f.Notes[i].Stack = cxxname.KernelFrames(note.Stack, l.body.Info().Name)
-		}
-	}
+	f.Notes = cxxname.KernelNotes(f.Notes, l.body.Info().Name)
 	for i := range l.list {
 		if block := l.blockOf(c, i); block != nil && !isNameless(block) && isAbout(f, block.Owner()) {
 			f.Notes = append(f.Notes, finding.Note{Text: describeParam(l.body.Info(), uint32(i)) + " points into " + nameOf(block)})
@@ -30,12 +26,9 @@ func (l *kernelLaunch) explain(c *command, f *finding.Finding, footprint []launc
 	}
 	f.Notes = append(f.Notes, c.notes()...)
 	misuse.Involve(f, c)
-}
-
-// isInKernel tells a kernel's stack from those of a native program's calls, whose frames have
-// modules and get their names later.
-func isInKernel(stack []finding.Frame) bool {
-	return !slices.ContainsFunc(stack, func(f finding.Frame) bool { return f.Module != "" })
+	if w := c.witness(); w != nil {
+		w.Explained(*f)
+	}
 }
 
 func (c *command) explainUninitialized(f *finding.Finding, footprint []launch.Footprint) {

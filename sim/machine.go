@@ -86,6 +86,8 @@ type Machine struct {
 	means hostwatch.Means
 	// meter is nil unless the progress of launches is shown.
 	meter *launch.Meter
+	// tapping is nil unless launches may have witnesses.
+	tapping *tapping
 	// hardware is the adapter with its platforms and devices.
 	hardware hardware
 

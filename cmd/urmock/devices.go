@@ -32,7 +32,7 @@ func newDevicesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			load, source := profile.Load, name
 			if cmd.Flags().Changed("capture") {
-				load, source = capture, library
+				load, source = describeLoader, library
 			}
 			machine, err := load(source)
 			if err != nil {
@@ -61,7 +61,7 @@ func newDevicesCommand() *cobra.Command {
 	return cmd
 }
 
-func capture(path string) (*profile.Profile, error) {
+func describeLoader(path string) (*profile.Profile, error) {
 	library, err := loader.Open(path)
 	if err != nil {
 		return nil, err

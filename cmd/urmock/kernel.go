@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/urmock/urmock/internal/compute/capture"
 	"github.com/urmock/urmock/internal/compute/clc"
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/simfile"
@@ -23,7 +23,9 @@ import (
 type kernelJob struct {
 	path         string
 	buildOptions string
-	stepBudget   uint64
+	// stepBudget is zero unless it was given.
+	stepBudget uint64
+	dumps      []string
 
 	stdout, stderr io.Writer
 	// meter is nil unless progress is shown.
@@ -36,9 +38,13 @@ func newKernelCommand() *cobra.Command {
 		Use:   "kernel FILE.sim",
 		Short: "Run one kernel with every check on",
 		Long: `Run the kernel that a launch file in Oclgrind's format describes, with every check on,
-and print the buffers that it marks with dump. The program may be OpenCL C or SPIR-V.`,
+and print the buffers that it marks with dump. The program may be OpenCL C or SPIR-V.
+
+Or repeat a launch that 'urmock run --capture' has saved, and say whether the result is
+the same. See docs/capture.md.`,
 		Example: `  urmock kernel scale.sim
-  urmock kernel --build-options '-O2 -DN=4' matmul.sim`,
+  urmock kernel --build-options '-O2 -DN=4' matmul.sim
+  urmock kernel --dump 'usm#1:float' capture.sim`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
@@ -51,12 +57,33 @@ and print the buffers that it marks with dump. The program may be OpenCL C or SP
 		},
 	}
 	command.Flags().StringVar(&job.buildOptions, "build-options", "", "clang's `options` for OpenCL C, such as '-O2 -DN=4'")
-	command.Flags().Uint64Var(&job.stepBudget, "step-budget", launch.DefaultStepBudget, "`steps` after which a work-group counts as hung")
+	command.Flags().Uint64Var(&job.stepBudget, "step-budget", 0,
+		fmt.Sprintf("`steps` after which a work-group counts as hung (default %d, or a capture's own)", launch.DefaultStepBudget))
+	command.Flags().StringArrayVar(&job.dumps, "dump", nil, "print an allocation after a captured launch, given as `NAME:TYPE` (repeatable)")
 	return command
 }
 
 func (j *kernelJob) run(ctx context.Context) error {
-	text, err := readAtMost(j.path, simfile.MaxFileSize)
+	file, err := openInput(j.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()                       //nolint:errcheck // it was only read
+	start, _ := file.Peek(capture.SniffSize) // The file may be shorter, and any other error comes again.
+	switch {
+	case capture.Recognize(start) && file.size > capture.MaxFileSize:
+		return file.overLimit(capture.MaxFileSize)
+	case capture.Recognize(start):
+		return j.replay(file)
+	case len(j.dumps) > 0:
+		return fmt.Errorf("--dump is for a captured launch; in %s, put dump in an argument's header", j.path)
+	}
+	return j.runDescribed(ctx, file)
+}
+
+// runDescribed runs a launch file in Oclgrind's format.
+func (j *kernelJob) runDescribed(ctx context.Context, from *input) error {
+	text, err := from.readAtMost(simfile.MaxFileSize)
 	if err != nil {
 		return err
 	}
@@ -81,29 +108,6 @@ func (j *kernelJob) run(ctx context.Context) error {
 		return err
 	}
 	return j.launch(file, module.Only(kernel), args)
-}
-
-// readAtMost reads a file, and refuses one that is too large without reading all of it.
-func readAtMost(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	var data bytes.Buffer
-	size := info.Size() // which a pipe does not know
-	if size <= limit {
-		data.Grow(int(size) + bytes.MinRead)
-		size, err = data.ReadFrom(io.LimitReader(file, limit+1))
-	}
-	if size > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d bytes", path, limit)
-	}
-	return data.Bytes(), err
 }
 
 // loadProgram looks beside the launch file and then, as Oclgrind does, in the current folder.

@@ -24,11 +24,10 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		return fmt.Errorf("%s:%d: %w", j.path, file.KernelLine, err)
 	}
 	kernel := program.Kernels()[0]
-	stdout := bufio.NewWriter(j.stdout)
 	l := launch.Launch{
 		Dims: 3, GlobalSize: file.GlobalSize, LocalSize: file.LocalSize,
 		SubGroupSize: cmp.Or(kernel.Info().SubGroupSize, defaultSubGroupSize),
-		Args:         make([]launch.Arg, len(args)), Space: &space, StepBudget: j.stepBudget, Output: stdout,
+		Args:         make([]launch.Arg, len(args)), Space: &space, StepBudget: j.stepBudget, Output: j.stdout,
 	}
 	if err := checkGroupSize(kernel.Info(), &l); err != nil {
 		return fmt.Errorf("%s:%d: %w", j.path, file.LocalSizeLine, err)
@@ -39,9 +38,8 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 			return err
 		}
 	}
-	var outcome launch.Outcome
-	j.meter.Run(kernel, &l, &outcome)
-	if err := stdout.Flush(); err != nil {
+	outcome, err := j.execute(program, &l)
+	if err != nil {
 		return err
 	}
 	for i := range args {
@@ -56,6 +54,14 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 		}
 	}
 	return reportFindings(j.stderr, outcome.Findings)
+}
+
+// execute runs the program's first kernel. Launch files of both formats come through here.
+func (j *kernelJob) execute(program *exec.Program, l *launch.Launch) (*launch.Outcome, error) {
+	output, outcome := bufio.NewWriter(l.Output), new(launch.Outcome)
+	l.Output = output
+	j.meter.Run(program.Kernels()[0], l, outcome)
+	return outcome, output.Flush()
 }
 
 func checkGroupSize(kernel *launch.Info, l *launch.Launch) error {

@@ -33,6 +33,7 @@ type runFlags struct {
 	via                       string
 	gpu                       int
 	sweep                     sweepFlags
+	capture                   captureFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -48,8 +49,11 @@ it never used the device.`,
 		Example: `  urmock run -- ./solver input.mtx
   urmock run --fail urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY -- ./solver
   urmock run --profile h100 --trace run.jsonl --timeout 1m -- ./solver
+  urmock run --capture scale:2 -- ./solver
   urmock run --sweep --sweep-only urUSMDeviceAlloc -- ./solver`,
-		RunE: f.run,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.capture.around(cmd, &f.config, func() error { return f.run(cmd, args) })
+		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -71,6 +75,7 @@ it never used the device.`,
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
+	f.capture.define(flags)
 	f.sweep.define(flags)
 	return cmd
 }

@@ -62,7 +62,7 @@ func (g *Group) reportRefused(a *Access, kind Kind, size uint64) {
 func (g *Group) reportWild(a *Access, kind Kind, size uint64) {
 	var inHost bool
 	g.fail(a, kind, size, finding.OutOfBounds, func() string {
-		inHost = memory.InHost(a.Address)
+		inHost = g.checker.launch.Space.InHost(a.Address)
 		switch {
 		case a.Address < nullPage:
 			return fmt.Sprintf("at offset %d from a null pointer", a.Address)

@@ -11,6 +11,7 @@ import (
 type initializers struct {
 	kernels []*kernel
 	once    sync.Once
+	ran     bool
 	// parts are the initializers of the programs that were linked into this one.
 	parts []*initializers
 }
@@ -26,6 +27,7 @@ func (in *initializers) runBefore(k *kernel, l *launch.Launch, out *launch.Outco
 	}
 	proceed = true
 	in.once.Do(func() {
+		in.ran = true
 		for _, initializer := range in.kernels {
 			// An initializer's writes belong to no command, so only its findings are passed
 			// on.

@@ -48,6 +48,10 @@ type Space struct {
 
 	freed      []*Block // oldest first
 	freedBytes uint64   // host memory that the blocks in freed hold on to
+
+	// watch is nil unless the space is from [Space.Watched], and hostPages unless from a [Restorer].
+	watch     *watch
+	hostPages map[uint64]bool
 }
 
 // Device makes a block at an address that the host cannot touch, aligned to
@@ -66,7 +70,7 @@ func (s *Space) Reserve(size uint64, owner Owner) (*Block, error) {
 func (s *Space) place(b *Block) (*Block, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	start, slots := deviceStart+s.slots*slotSize, 1+(b.size+slotSize/2)/slotSize
+	start, slots := deviceStart+s.slots*slotSize, slotsFor(b.size)
 	if b.size > MaxSize || start+slots*slotSize > deviceEnd {
 		return nil, ErrExhausted
 	}
@@ -79,6 +83,9 @@ func (s *Space) place(b *Block) (*Block, error) {
 	s.devices.add(b)
 	return b, nil
 }
+
+// slotsFor returns how many slots a device block takes.
+func slotsFor(size uint64) uint64 { return 1 + (size+slotSize/2)/slotSize }
 
 // Free ends a block's life and drops its pages. Freeing it again does nothing.
 func (s *Space) Free(b *Block) { s.FreeAfter(b, func() {}) }
@@ -123,6 +130,9 @@ func (s *Space) FreeAfter(b *Block, unwatch func()) {
 // a nil [Block.Owner]. A host block that was freed long ago is forgotten, because the host may
 // have reused its address.
 func (s *Space) Find(address uint64) *Block {
+	if s.watch != nil {
+		return s.watch.find(address)
+	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if address-deviceStart >= s.slots*slotSize {

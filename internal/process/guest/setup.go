@@ -64,6 +64,7 @@ func (p *Process) open() error {
 		p.erased = make(chan struct{}, 1)
 		friend.Of(p.Mock.Sim).ShowLaunchesOn(launcherDisplay{p})
 	}
+	p.watchForCapture()
 	if p.setup.ListCalls {
 		p.listCalls()
 	}

@@ -55,6 +55,8 @@ type Config struct {
 	SkipKernels []string
 	// Trace names the file that each process traces its calls to. See [Process.FileName].
 	Trace string
+	// Capture, unless nil, takes a launch. The caller closes it after the run.
+	Capture *Capture
 
 	// AllLeaks makes a leak of every object that is left at exit, and not only of memory.
 	AllLeaks bool
@@ -205,7 +207,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget, Dummy: config.Test.Dummy,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
-			Levels: config.Levels, ShowLaunches: config.Display != nil,
+			Levels: config.Levels, ShowLaunches: config.Display != nil, Capture: config.Capture.request(),
 		},
 	}
 	l.disconnected.L = &l.mu

@@ -255,6 +255,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Erase:
 		l.erase(p)
 		_ = wire.Send(p.conn, wire.Request{Erased: true}) // The process may have ended.
+	case e.Capture != nil && l.Capture != nil:
+		l.Capture.take(p, e.Capture, l.symbols)
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:

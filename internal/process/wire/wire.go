@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/compute/capture"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/profile"
@@ -20,7 +21,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 15
+const Version = 16
 
 // The environment variables that a launcher sets.
 const (
@@ -89,6 +90,8 @@ type Setup struct {
 	Heartbeat time.Duration
 	// ShowLaunches asks for [Event.Show] during long launches.
 	ShowLaunches bool
+	// Capture, unless nil, asks for [Event.Capture] about a launch.
+	Capture *capture.Choice
 }
 
 // Leaks reports whether an object of a kind must be released by exit.
@@ -138,6 +141,8 @@ type Event struct {
 	// Show asks for a launch to be displayed, and Erase for that to end.
 	Show  *launch.Progress `json:",omitzero"`
 	Erase bool             `json:",omitzero"`
+	// Capture is about the launch that the setup has chosen.
+	Capture *capture.News `json:",omitzero"`
 	// Mark is what the program has just given to urmock_mark.
 	Mark *string `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.

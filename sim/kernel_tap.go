@@ -1,0 +1,60 @@
+package sim
+
+import (
+	"sync"
+
+	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/ur/info"
+)
+
+// tapping holds the witnesses of a [launch.Tap].
+type tapping struct {
+	tap launch.Tap
+	// witnesses has one for each *command that was given one and has yet to end.
+	witnesses sync.Map
+}
+
+// TapLaunches has a tap told of each launch. Call it before the machine is used.
+func (f friends) TapLaunches(tap launch.Tap) { f.machine.tapping = &tapping{tap: tap} }
+
+// offer tells the tap, if there is one, of a launch that is being enqueued.
+func (t *tapping) offer(c *command, l *kernelLaunch) {
+	if t == nil {
+		return
+	}
+	if w := t.tap(l.body.Info()); w != nil {
+		t.witnesses.Store(c, w)
+	}
+}
+
+// witness returns the command's witness, or nil.
+func (c *command) witness() launch.Witness {
+	if c.machine.tapping == nil {
+		return nil
+	}
+	found, _ := c.machine.tapping.witnesses.Load(c)
+	w, _ := found.(launch.Witness)
+	return w
+}
+
+// beginWitness shows a launch to its witness, and returns what tells that of the end.
+func (l *kernelLaunch) beginWitness(c *command, w launch.Witness, run *launch.Launch) (end func(*launch.Outcome)) {
+	w.Begin(l.body, run, launch.Setting{
+		Device: ask(l.device, info.DeviceName), Notes: c.notes(), IsNameless: isNameless,
+		IsUnbounded: func(block *memory.Block) bool { return block.Owner() == hostMemory },
+	})
+	return func(out *launch.Outcome) {
+		c.machine.tapping.witnesses.Delete(c)
+		w.End(out)
+	}
+}
+
+// tell reports a finding that the device has made about the command.
+func (c *command) tell(f finding.Finding) {
+	if w := c.witness(); w != nil {
+		w.Reported(f)
+	}
+	c.machine.config.Report(f)
+}
