@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/tally"
 	"github.com/urmock/urmock/itt"
 )
 
@@ -23,6 +24,10 @@ const (
 func (m *machine) call(in *instruction) {
 	for _, result := range in.results {
 		m.define(result.register, m.Lockstep)
+	}
+	if meter, ok := in.value.Detail.(*tally.Meter); ok {
+		m.meter(in, meter)
+		return
 	}
 	if joint, ok := in.value.Detail.(ir.Joint); ok {
 		m.eachScope(joint.Scope, func(members span) { m.joint(in, joint, members) })

@@ -55,6 +55,8 @@ type code struct {
 	// These are the memory that the kernel reads, writes, and accesses non-atomically.
 	read, written, nonAtomic targets
 
+	counting *counting // nil unless its launches are counted
+
 	conduct launch.Conduct
 	// work is that of its launches so far, which decides when they get wider batches.
 	work atomic.Uint64
@@ -136,7 +138,7 @@ type generator struct {
 	raceFree map[*ir.Value]bool
 }
 
-func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
+func generate(k *kernel, f *ir.Func, plan *ir.Plan, subGroupSize int) (*code, error) {
 	if variableBytes(plan) > maxVariableBytes {
 		return nil, fmt.Errorf("the local and private variables of %d work-items are over the limit of %d bytes", plan.Lanes, maxVariableBytes)
 	}
@@ -144,6 +146,9 @@ func generate(k *kernel, f *ir.Func, plan *ir.Plan) (*code, error) {
 	c := &code{Plan: plan, kernel: k, groupSize: plan.Lanes / plan.Groups, atomicsOrder: f.AtomicsOrder, blocks: make([]block, len(f.Blocks))}
 	g := generator{code: c, allocator: allocate(f, plan.Lanes), sites: map[*ir.Place]check.Site{}, listed: map[*ir.Value]bool{}}
 	c.assignments, c.tiering, c.imagesByLane = g.allocator.registers, f.MachineCode, f.ImagesByLane
+	if k.program.book != nil {
+		g.placeCounters(f, subGroupSize)
+	}
 	for _, v := range hoisted {
 		c.prologue = append(c.prologue, g.instruction(v))
 	}
@@ -200,6 +205,7 @@ func (g *generator) block(b *ir.Block) {
 			call.results = append(call.results, leaf{v, g.register(v)})
 			continue
 		}
+		out.code = append(out.code, g.meters(v)...)
 		out.code, out.steps = append(out.code, g.instruction(v)), out.steps+stepsOf(v)
 	}
 	if b.Cond != nil {

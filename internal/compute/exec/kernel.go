@@ -124,7 +124,7 @@ func (k *kernel) compileFor(l *launch.Launch, key shape) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := generate(k, f, plan)
+	c, err := generate(k, f, plan, int(key.subGroupSize))
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (k *kernel) compileFor(l *launch.Launch, key shape) (*code, error) {
 func (k *kernel) translate(key shape, rules lower.Rules) (*ir.Func, error) {
 	f, err := lower.Kernel(k.entry, lower.Config{
 		LocalSize: key.localSize, Remainder: key.remainder, SubGroupSize: key.subGroupSize, Addresses: k.program.addresses,
-		Rules: rules, Debug: k.program.Debug,
+		Rules: rules, Probed: k.program.book != nil, Debug: k.program.Debug,
 	})
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (p *Program) LinkWith(libraries ...*Program) (*Program, error) {
 	own.Kernels = module.Kernels[:len(p.kernels)]
 	linked, err := resolved(build(p.space, p.rules, shared, &own))
 	if err == nil {
-		linked.initializers = all
+		linked.initializers, linked.book = all, p.book
 	}
 	return linked, err
 }

@@ -59,6 +59,7 @@ func (r *run) newMachine() *machine {
 	for _, l := range r.leaves {
 		r.supply(l.value, m.row(l.register, span{0, m.lanes}))
 	}
+	r.startCounting(m)
 	m.activateAll()
 	m.execute(r.prologue)
 	m.prologueTaints = m.tainted

@@ -119,6 +119,7 @@ func (c *code) launchInParts(l *launch.Launch, out *launch.Outcome) bool {
 	for _, r := range runs {
 		out.Work += r.out.Work
 	}
+	c.commitCounts(runs...)
 	return true
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/lower"
 	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/tally"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 )
@@ -36,6 +37,7 @@ type Program struct {
 	globals      map[string]memory.View
 	log          strings.Builder
 	initializers *initializers
+	book         *tally.Book // nil unless launches are counted
 }
 
 // Build links modules, sets their specialization constants, and places their
@@ -63,7 +65,7 @@ func (p *Program) Variant(constants map[uint32][]byte) (*Program, error) {
 	}
 	variant, err := build(p.space, p.rules, p.variables, module)
 	if err == nil {
-		variant.initializers = p.initializers
+		variant.initializers, variant.book = p.initializers, p.book
 	}
 	return variant, err
 }

@@ -34,6 +34,8 @@ type run struct {
 	abandon       *atomic.Bool // tells the parts of a split launch to stop; otherwise nil
 	postponed     uint64       // the atomics that a part has left for its end
 
+	counts []uint64 // nil unless launches are counted
+
 	resolved map[check.Site]check.Site
 	byStack  map[string]check.Site
 }
@@ -59,6 +61,7 @@ func (c *code) launch(l *launch.Launch, out *launch.Outcome) {
 		r.checker.Finish()
 	}()
 	r.execute()
+	c.commitCounts(r)
 	returned = true
 }
 
@@ -103,11 +106,14 @@ func (r *run) runGroups(m *machine) {
 				if r.failed || !r.advance(other) {
 					return false
 				}
+				r.gatherCounts(other)
 				m = other
 				return true
 			})
 		}
 	}
+	r.gatherCounts(m)
+	r.gatherCounts(waiting...)
 	if !r.failed {
 		m.release()
 	}

@@ -10,18 +10,20 @@ import (
 // lane is active and no value is undefined. It uses the same registers as the vector form, so
 // a lane can switch between the two at any instruction.
 type scalarCode struct {
-	steps  []alu.Step
-	stops  []stop // one for each step
-	starts []int  // the first step of each block
-	paths  []path
+	steps    []alu.Step
+	stops    []stop // one for each step
+	starts   []int  // the first step of each block
+	paths    []path
+	counting *counting
 }
 
 // path is the straight-line code of a block or an edge.
 type path struct {
-	code  []instruction
-	steps []int     // the first of each instruction, and of what follows the last
-	cond  *ir.Value // nil unless it ends in a conditional jump
-	exit  jit.Exit
+	code    []instruction
+	steps   []int     // the first of each instruction, and of what follows the last
+	cond    *ir.Value // nil unless it ends in a conditional jump
+	exit    jit.Exit
+	counter *alu.Slot // nil unless it ends by adding one to that
 }
 
 // stop says which block a step belongs to, and what the machine must do if an [alu.Thread]
@@ -33,7 +35,7 @@ type stop struct {
 }
 
 func (c *code) newScalarCode() *scalarCode {
-	s := &scalarCode{starts: make([]int, len(c.blocks))}
+	s := &scalarCode{starts: make([]int, len(c.blocks)), counting: c.counting}
 	for range 2 { // the first pass finds the jump targets
 		s.steps, s.stops, s.paths = s.steps[:0], s.stops[:0], s.paths[:0]
 		for i := range c.blocks {
@@ -75,15 +77,17 @@ func (s *scalarCode) addBlock(b *block) {
 		s.add(alu.Step{}, stop{block: b})
 		p.exit.Steps[0] = branch
 	case len(b.edges) == 1:
+		s.addCount(&p, b, 0)
 		p.exit = s.addJump(b, b.edges[0].to, b.steps)
 	default:
 		s.add(alu.Step{}, stop{block: b})
 		p.cond, p.exit = b.condValue, jit.Exit{Jumps: true, Cost: b.steps}
 		for i, e := range b.edges {
 			p.exit.Steps[i] = s.starts[e.to.index]
-			if len(e.moves) > 0 {
+			if len(e.moves) > 0 || s.counting != nil {
 				p.exit.Steps[i] = len(s.steps)
 				moves := s.addCode(b, e.moves)
+				s.addCount(&moves, b, i)
 				moves.exit = s.addJump(b, e.to, 0)
 				s.paths = append(s.paths, moves)
 			}

@@ -187,16 +187,17 @@ func (m *machine) spend(steps uint64, in *block) {
 func (m *machine) branch(b *block) *block {
 	switch len(b.edges) {
 	case 0:
+		m.countExit(b, 0)
 		m.dropSet(m.active)
 		return nil
 	case 1:
-		return m.follow(&b.edges[0])
+		return m.leave(b, 0)
 	}
 	if m.tainted {
 		m.mustBeDefined(b.cond, b.site, decidesBranch)
 	}
 	if !b.cond.varying() {
-		return m.follow(&b.edges[^m.file[b.cond.at]&1])
+		return m.leave(b, int(^m.file[b.cond.at]&1))
 	}
 	return m.split(b, m.where(b.cond))
 }
@@ -206,12 +207,13 @@ func (m *machine) split(b *block, taken laneSet) *block {
 	if all := slices.Equal(taken, m.active); all || taken.empty() {
 		m.dropSet(taken)
 		if all {
-			return m.follow(&b.edges[0])
+			return m.leave(b, 0)
 		}
-		return m.follow(&b.edges[1])
+		return m.leave(b, 1)
 	}
 	m.active.remove(taken)
 	sets, early := [2]laneSet{taken, m.active}, 0
+	m.countSplit(b, sets)
 	if b.edges[1].to.index < b.edges[0].to.index {
 		early = 1
 	}
@@ -233,6 +235,12 @@ func (m *machine) runMoves(e *edge) {
 		return
 	}
 	m.runPieces(m.compiled.edges[e.index])
+}
+
+// leave sends all active lanes along one edge of a block.
+func (m *machine) leave(b *block, edge int) *block {
+	m.countExit(b, edge)
+	return m.follow(&b.edges[edge])
 }
 
 func (m *machine) follow(e *edge) *block {

@@ -32,6 +32,7 @@ func (c *code) newSegments() *segments {
 			var cond *ir.Value
 			if end == len(path.code) {
 				cond = path.cond
+				p.addCount(path.counter)
 			} else {
 				exit = jit.Exit{Steps: [2]int{path.steps[end]}}
 			}

@@ -91,3 +91,6 @@ type Location struct {
 
 // Location returns where an instruction is in the source.
 func (v *Value) Location() Location { return Location{v.Block.Function, v.line, v.scope} }
+
+// HasLine reports whether the module gives the instruction a source line.
+func (v *Value) HasLine() bool { return v.line != 0 }
