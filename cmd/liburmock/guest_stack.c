@@ -124,7 +124,9 @@ void guest_recall(guest_call *call) {
 		guest_unwind(call);
 		return;
 	}
-	for (unsigned i = 0; i < m->count && i < REMEMBERED; i++) {
+	// The newest walks are tried first, as they are those of the loop that is running.
+	for (unsigned age = 0; age < m->count && age < REMEMBERED; age++) {
+		unsigned i = (m->count - 1 - age) % REMEMBERED;
 		if (m->tops[i] == call && is_current(&m->walks[i])) {
 			copy(call, &m->walks[i]);
 			return;

@@ -51,12 +51,32 @@ func (l Library) Build(ctx context.Context) error {
 	if err := writeOverlay(overlay, filepath.Join(folder, "_runtime"), filepath.Join(root, "src", "runtime")); err != nil {
 		return err
 	}
+	prelinks, placement := l.canPrelink(ctx, scratch), ""
+	if prelinks {
+		placement = prelinkFlags
+	}
 	// The scout goes to the linker. An overlay could not add it to a module in the module cache.
-	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Wl,-soname,liburmock.so -Xlinker "--version-script=%s" "%s"'`,
-		l.LinkerFlags, strings.Join(runtimeSettings, ","), filepath.Join(folder, "hsa.map"), scout)
+	flags := fmt.Sprintf(`-ldflags=%s -X=runtime.godebugDefault=%s -extldflags '-Wl,-soname,liburmock.so %s -Xlinker "--version-script=%s" "%s"'`,
+		l.LinkerFlags, strings.Join(runtimeSettings, ","), placement, filepath.Join(folder, "hsa.map"), scout)
 	build := l.command(ctx, filepath.Join(root, "bin", "go"), "build", "-buildmode=c-shared", "-overlay", overlay, flags, "-o", l.Output, folder)
 	build.Env = append(build.Env, "GOROOT="+root)
 	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	if prelinks {
+		return prelink(l.Output)
+	}
+	return nil
+}
+
+// compileC runs the C compiler that cgo would. Its error has what that printed.
+func (l Library) compileC(ctx context.Context, args ...string) error {
+	compiler, err := l.command(ctx, "go", "env", "CC").Output()
+	if err != nil {
+		return err
+	}
+	words := append(strings.Fields(string(compiler)), args...)
+	if output, err := l.command(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/urmock/urmock/internal/process/wire"
 )
@@ -13,14 +12,9 @@ import (
 // embedScout compiles the scout, and returns a file of C that puts it into a section of the
 // library. So there is still only one file to install.
 func (l Library) embedScout(ctx context.Context, folder, scratch string) (string, error) {
-	compiler, err := l.command(ctx, "go", "env", "CC").Output()
-	if err != nil {
-		return "", err
-	}
 	built := filepath.Join(scratch, "scout.so")
-	words := append(strings.Fields(string(compiler)), "-shared", "-fPIC", "-Os", "-s", "-o", built, filepath.Join(folder, "_scout", "scout.c"), "-ldl")
-	if output, err := l.command(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
+	if err := l.compileC(ctx, "-shared", "-fPIC", "-Os", "-s", "-o", built, filepath.Join(folder, "_scout", "scout.c"), "-ldl"); err != nil {
+		return "", err
 	}
 	scout, err := os.ReadFile(built)
 	if err != nil {
