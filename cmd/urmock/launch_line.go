@@ -1,13 +1,9 @@
 package main
 
 import (
-	"io"
 	"os"
-	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -51,16 +47,8 @@ func (l *launchLine) Write(text []byte) (int, error) {
 }
 
 func describeProgress(p launch.Progress) string {
-	bar := progressbar.NewOptions64(int64(p.Groups),
-		progressbar.OptionSetWriter(io.Discard),
-		progressbar.OptionSetDescription(labelFor(p.Kernel)),
-		progressbar.OptionSetWidth(16),
-		progressbar.OptionSetPredictTime(false),
-		progressbar.OptionSetElapsedTime(false),
-		progressbar.OptionShowCount(),
-		progressbar.OptionSetRenderBlankState(true))
-	_ = bar.Set64(int64(p.Done)) // It fails only for more than all.
-	return strings.TrimSpace(bar.String()) + " work-groups"
+	const width = 16
+	return drawBar(labelFor(p.Kernel), uint64(p.Done), uint64(p.Groups), width) + " work-groups"
 }
 
 // labelFor returns a kernel's name, cut to leave room for the counts. A module may put any bytes in

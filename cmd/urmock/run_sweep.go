@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -83,19 +82,19 @@ func (f *runFlags) runSweep(cmd *cobra.Command, command func() *exec.Cmd) error 
 // sweepProgress prints each failure as it comes, under a bar on a terminal and
 // between a line for each tenth in a log.
 func (r remarks) sweepProgress() func(launcher.SweepRun, int, int) {
-	var bar *progressbar.ProgressBar
+	var bar *progressBar
 	return func(run launcher.SweepRun, done, total int) {
 		if done == 1 && onTerminal() {
 			bar = newProgressBar(total, "sweeping")
 		}
 		if run.Outcome.Fails() {
 			if bar != nil {
-				_ = bar.Clear() // A bar that cannot be drawn harms nothing.
+				bar.clear()
 			}
 			r.onFailedRun(run)
 		}
 		if bar != nil {
-			_ = bar.Set(done)
+			bar.set(done)
 		} else if 10*done/total > 10*(done-1)/total && done < total {
 			r.say("swept %d of %d faults", done, total)
 		}

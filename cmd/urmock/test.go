@@ -69,12 +69,12 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		results = append(results, result)
 		counts[result.Outcome]++
 		if text := f.describe(result) + describeWarnings(result); text != "" {
-			_ = bar.Clear() // A bar that cannot be drawn harms nothing.
+			bar.clear()
 			if _, err := fmt.Fprint(cmd.OutOrStdout(), text); err != nil {
 				return err
 			}
 		}
-		_ = bar.Set(len(results))
+		bar.set(len(results))
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed, %d skipped in %v\n",
 		counts[scenario.Passed], counts[scenario.Failed], counts[scenario.Skipped], time.Since(start).Round(time.Millisecond))
