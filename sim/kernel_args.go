@@ -57,6 +57,15 @@ func (a *arguments) set(described *launch.Info, index uint32, arg launch.Arg, o 
 	return nil
 }
 
+// has reports whether setting an argument would succeed and change nothing.
+func (a *arguments) has(described *launch.Info, given *givenArg) bool {
+	if described.AnyArgs || int(given.index) >= len(described.Params) {
+		return false
+	}
+	arg, err := fit(described, given.index, given.arg)
+	return err == nil && a.objects[given.index] == given.object && a.list[given.index].Equal(&arg)
+}
+
 // fit converts an argument to the form that its parameter takes.
 func fit(described *launch.Info, index uint32, arg launch.Arg) (launch.Arg, error) {
 	param := &described.Params[index]
@@ -160,6 +169,10 @@ func (m *Machine) setArg(fn ur.Function, h ur.Kernel, p *ur.KernelArgProperties)
 // setArgs sets arguments up to the first that does not suit its parameter. The caller holds mu.
 func (f *function) setArgs(list ...givenArg) error {
 	for i := range list {
+		// Runtimes set every argument before each launch. While none changes, the launches are one.
+		if f.last != nil && f.args.has(f.info, &list[i]) {
+			continue
+		}
 		f.unshare()
 		if err := f.args.set(f.info, list[i].index, list[i].arg, list[i].object); err != nil {
 			return err

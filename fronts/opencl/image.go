@@ -180,7 +180,7 @@ func (d *Driver) createImage(c ur.Context, flags uint64, givenFormat *imageForma
 // recordImage completes m from the image that was just made of it, and records it.
 func (d *Driver) recordImage(m *memory, h ur.Mem) (err error) {
 	defer catchFailedQuery(&err)
-	m.image = d.describeImage(h)
+	m.image = new(d.describeImage(h))
 	_, err = d.recordMemory(m, ask(d, h, info.MemSize), h, nil)
 	return err
 }

@@ -21,7 +21,8 @@ type memory struct {
 	// parent is the buffer of a sub-buffer or of an image made from one.
 	parent ur.Mem
 	offset int
-	image  image
+	// image is nil for a buffer.
+	image *image
 }
 
 const (
@@ -82,9 +83,9 @@ func (d *Driver) memoryOf(h ur.Mem) *memory {
 	if m, ok := recordOf(d, &d.memories, h); ok {
 		return m
 	}
-	m := &memory{kind: cl.MemObjectBuffer, flags: cl.MemReadWrite, size: ask(d, h, info.MemSize), image: d.describeImage(h)}
-	if m.image.texel != 0 {
-		m.kind = m.image.kind()
+	m := &memory{kind: cl.MemObjectBuffer, flags: cl.MemReadWrite, size: ask(d, h, info.MemSize)}
+	if described := d.describeImage(h); described.texel != 0 {
+		m.image, m.kind = &described, described.kind()
 	}
 	return record(d, &d.memories, h, m)
 }
