@@ -22,7 +22,7 @@ type Ticket struct {
 func Enter(p *Point[any]) Ticket {
 	s := p.state.Load()
 	if s == nil {
-		s = p.get()
+		s = stateOf(&p.cell)
 	}
 	return Ticket{s, s.running.begun.Add(1)}
 }

@@ -9,13 +9,13 @@ import (
 
 // Fail makes every call return err.
 func (c *cell) Fail(err error) *Hook {
-	return c.addFault(&Fault{Err: err, Origin: origin()}, func(any) bool { return true })
+	return addFault(c, &Fault{Err: err, Origin: origin()}, always)
 }
 
 // FailOnce makes the next call that no older hook fails return err.
 func (c *cell) FailOnce(err error) *Hook {
 	f := &Fault{Err: err, Origin: origin()}
-	return c.addFault(f, func(any) bool { return !f.fired.Swap(true) })
+	return addFault(c, f, func(any) bool { return !f.fired.Swap(true) })
 }
 
 // FailNth makes the nth call from now, counting from 1, return err.
@@ -24,12 +24,12 @@ func (c *cell) FailNth(n int, err error) *Hook {
 		panic("callbacks: FailNth counts calls from 1")
 	}
 	f := &Fault{Err: err, Nth: n, Origin: origin()}
-	return c.addFault(f, func(any) bool { return f.calls.Add(1) == int64(n) })
+	return addFault(c, f, func(any) bool { return f.calls.Add(1) == int64(n) })
 }
 
 // FailWhen makes each call for which when holds return err.
 func (p *Point[P]) FailWhen(when func(P) bool, err error) *Hook {
-	return p.addFault(&Fault{Err: err, Origin: origin()}, func(params any) bool { return when(params.(P)) })
+	return addFault(&p.cell, &Fault{Err: err, Origin: origin()}, func(params any) bool { return when(params.(P)) })
 }
 
 // Fault describes a hook that was added by Fail, FailOnce, FailNth or FailWhen.
@@ -48,11 +48,11 @@ type Fault struct {
 // Calls returns how many calls a fault from FailNth has counted.
 func (f *Fault) Calls() int { return int(f.calls.Load()) }
 
-func (c *cell) addFault(f *Fault, when func(params any) bool) *Hook {
+func addFault(c *cell, f *Fault, when func(params any) bool) *Hook {
 	if f.Err == nil {
 		panic("callbacks: a fault needs an error to fail with")
 	}
-	f.Shared = len(c.get().members) > 1
+	f.Shared = len(stateOf(c).members) > 1
 	hook := &Hook{phase: before, fault: f, run: func(params any) error {
 		if !when(params) {
 			return nil
@@ -72,14 +72,14 @@ func Used(p *Point[any]) bool { return p.state.Load() != nil }
 // Intercepted reports whether one entry point has a hook of its own, other than a fault, that
 // can change a call.
 func Intercepted[P any](p *Point[P]) bool {
-	s := p.get()
+	s := stateOf(&p.cell)
 	hooks := s.hooks.Load()
 	return hooks != nil && slices.ContainsFunc(slices.Concat(hooks[before:]...), func(h *Hook) bool { return h.point == s && h.fault == nil })
 }
 
 // Unfired returns the faults on one entry point that have failed no call, oldest first.
 func Unfired[P any](p *Point[P]) (faults []*Fault) {
-	if hooks := p.get().hooks.Load(); hooks != nil {
+	if hooks := stateOf(&p.cell).hooks.Load(); hooks != nil {
 		for _, hook := range hooks[before] {
 			if hook.fault != nil && !hook.fault.fired.Load() {
 				faults = append(faults, hook.fault)

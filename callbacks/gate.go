@@ -26,14 +26,18 @@ type Gate struct {
 }
 
 // Gate adds a gate that holds every call.
-func (c *cell) Gate() *Gate { return c.addGate(func(any) bool { return true }) }
+func (c *cell) Gate() *Gate { return addGate(c, always) }
+
+func always(any) bool { return true }
 
 // GateWhen adds a gate that holds each call for which when holds.
+//
+//go:noinline
 func (p *Point[P]) GateWhen(when func(P) bool) *Gate {
-	return p.addGate(func(params any) bool { return when(params.(P)) })
+	return addGate(&p.cell, func(params any) bool { return when(params.(P)) })
 }
 
-func (c *cell) addGate(when func(any) bool) *Gate {
+func addGate(c *cell, when func(any) bool) *Gate {
 	g := &Gate{when: when, entered: make(chan struct{}), opened: make(chan struct{})}
 	g.hook = Hook{phase: before, gate: g}
 	c.add(&g.hook)

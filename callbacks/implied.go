@@ -10,7 +10,7 @@ import "slices"
 // [Join] that has the points of those others, it keeps a call from being seen twice.
 func Explicit[I any](p *Point[I]) *Point[I] {
 	explicit := Join(p)
-	group := explicit.get()
+	group := stateOf(&explicit.cell)
 	group.explicit = group.members
 	return explicit
 }
@@ -18,7 +18,7 @@ func Explicit[I any](p *Point[I]) *Point[I] {
 // Imply counts a call of p that another call implies. It reports whether p has hooks for such
 // calls, which the mock must then run with [RunImplied].
 func Imply[P any](p *Point[P]) bool {
-	s := p.get()
+	s := stateOf(&p.cell)
 	s.implied.Add(1)
 	hooks := s.hooks.Load()
 	return hooks != nil && hooks.contains(s.showsImpliedTo)
@@ -27,7 +27,7 @@ func Imply[P any](p *Point[P]) bool {
 // RunImplied is [Run] for an implied call. It is for use inside the Run of the call that
 // implies it, with a back end that takes the result as a part of that call.
 func RunImplied[P, B any](hub *Hub, p *Point[P], params Params[B], backend B, mode Mode) error {
-	s := p.get()
+	s := stateOf(&p.cell)
 	hooks := s.hooks.Load()
 	if hooks == nil {
 		return params.Call(backend)

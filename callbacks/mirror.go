@@ -28,7 +28,7 @@ func (m *Mirror) Imply() { m.implied.Add(1) }
 // Reflect keeps a new mirror up to date with p, and adds its calls to p's count. A nil mirror
 // detaches the old one, which is not touched again. The count is kept.
 func Reflect[P any](p *Point[P], mirror *Mirror) {
-	s := p.get()
+	s := stateOf(&p.cell)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.mirror != nil {

@@ -52,8 +52,13 @@ type Hookable[P any] interface {
 	add(hook *Hook) *Hook
 }
 
-// cell is the part of a Point that does not depend on P.
-type cell struct{ state atomic.Pointer[state] }
+// cell is the part of a Point that does not depend on P. Go compiles each of its methods again for
+// every type that embeds a Point, and a mock has hundreds. So its helpers are plain functions.
+type cell struct {
+	// This spares each of those types a function to compare it.
+	_     [0]func()
+	state atomic.Pointer[state]
+}
 
 // Before adds a hook that may change the call's inputs, or fail it by returning
 // an error. Before hooks run oldest first.
@@ -83,7 +88,7 @@ func (p *Point[P]) After(hook func(P) error) *Hook {
 
 // Count returns the number of calls that have begun, whatever became of them.
 func (c *cell) Count() int {
-	count, point := 0, c.get()
+	count, point := 0, stateOf(c)
 	for _, s := range point.leaves() {
 		count += s.count(point.takesImplied(s))
 	}
@@ -92,7 +97,7 @@ func (c *cell) Count() int {
 
 // ResetCount starts the count again, and leaves the hooks in place.
 func (c *cell) ResetCount() {
-	for _, s := range c.get().leaves() {
+	for _, s := range stateOf(c).leaves() {
 		s.resetCount()
 	}
 }
@@ -101,7 +106,7 @@ func (c *cell) ResetCount() {
 // Those marked by [Hook.Keep] stay.
 func (c *cell) Reset() {
 	c.ResetCount()
-	for _, s := range c.get().leaves() {
+	for _, s := range stateOf(c).leaves() {
 		s.removeUnkept()
 	}
 }
@@ -114,15 +119,18 @@ func As[I, P any](p *Point[P]) *Point[I] { return (*Point[I])(p) }
 func Join[I any](points ...*Point[I]) *Point[I] {
 	group := &state{members: []*state{}}
 	for _, p := range points {
-		group.members = append(group.members, p.get().leaves()...)
-		group.explicit = append(group.explicit, p.get().explicit...)
+		group.members = append(group.members, stateOf(&p.cell).leaves()...)
+		group.explicit = append(group.explicit, stateOf(&p.cell).explicit...)
 	}
 	joined := &Point[I]{}
 	joined.state.Store(group)
 	return joined
 }
 
-func (c *cell) get() *state {
+// stateOf returns the state of a point, which it makes on first use.
+//
+//go:noinline
+func stateOf(c *cell) *state {
 	if s := c.state.Load(); s != nil {
 		return s
 	}
@@ -131,7 +139,7 @@ func (c *cell) get() *state {
 }
 
 func (c *cell) add(hook *Hook) *Hook {
-	hook.point = c.get()
+	hook.point = stateOf(c)
 	for _, s := range hook.point.leaves() {
 		s.add(hook)
 	}

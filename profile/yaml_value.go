@@ -13,7 +13,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/urmock/urmock/internal/support/lazy"
@@ -132,15 +131,16 @@ func readInteger(text string, into reflect.Value) error {
 		return nil
 	}
 	n, err := strconv.ParseUint(digits, base, 64)
+	isNumber := err == nil
 	// A comma may mark thousands or a fraction, so it is refused.
-	if err != nil && strings.ContainsFunc(digits, unicode.IsLetter) && !strings.Contains(digits, ",") {
+	if !isNumber && strings.ContainsFunc(digits, unicode.IsLetter) && !strings.Contains(digits, ",") {
 		if unclearUnit().MatchString(text) {
 			return fmt.Errorf("the unit of %q is unclear: write it as in GiB, for 2³⁰ bytes, or GB, for 10⁹", text)
 		}
-		n, err = humanize.ParseBytes(text)
+		n, isNumber = parseSize(text)
 	}
 	switch {
-	case err != nil:
+	case !isNumber:
 		return fmt.Errorf("want a whole number such as 1024 or 16 GiB, not %q", text)
 	case into.CanUint() && !into.OverflowUint(n):
 		into.SetUint(n)

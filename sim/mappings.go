@@ -42,9 +42,18 @@ type mappings struct {
 	at map[uint64][]*mapping
 	// writable has those that the host may write, ordered by where they start on the first axis.
 	// None is wider than widest. Added counts all that there have been, to order those that tie.
-	writable *btree.BTreeG[*mapping]
+	writable mappingTree
 	widest   int
 	added    int
+}
+
+// mappingTree is a B-tree. Go would compile all of a generic tree's methods again in each package that
+// can reach its type from a Machine, and so in every user's test.
+type mappingTree interface {
+	Len() int
+	AscendRange(from, to *mapping, visit btree.ItemIteratorG[*mapping])
+	ReplaceOrInsert(p *mapping) (*mapping, bool)
+	Delete(p *mapping) (*mapping, bool)
 }
 
 func startsBefore(p, q *mapping) bool {

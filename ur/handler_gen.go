@@ -3,6 +3,8 @@
 package ur
 
 // AdapterGet calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterGet() ([]Adapter, error) {
 	p := &AdapterGetParams{}
 	err := h(p)
@@ -10,18 +12,24 @@ func (h Handler) AdapterGet() ([]Adapter, error) {
 }
 
 // AdapterRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterRelease(adapter Adapter) error {
 	p := &AdapterReleaseParams{Adapter: adapter}
 	return h(p)
 }
 
 // AdapterRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterRetain(adapter Adapter) error {
 	p := &AdapterRetainParams{Adapter: adapter}
 	return h(p)
 }
 
 // AdapterGetLastError calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterGetLastError(adapter Adapter) (message string, code int32, err error) {
 	p := &AdapterGetLastErrorParams{Adapter: adapter}
 	err = h(p)
@@ -29,6 +37,8 @@ func (h Handler) AdapterGetLastError(adapter Adapter) (message string, code int3
 }
 
 // AdapterGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterGetInfo(adapter Adapter, propName AdapterInfo, propValue []byte) (int, error) {
 	p := &AdapterGetInfoParams{Adapter: adapter, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -36,18 +46,24 @@ func (h Handler) AdapterGetInfo(adapter Adapter, propName AdapterInfo, propValue
 }
 
 // AdapterSetLoggerCallback calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterSetLoggerCallback(adapter Adapter, loggerCallback LoggerCallback, level LoggerLevel) error {
 	p := &AdapterSetLoggerCallbackParams{Adapter: adapter, LoggerCallback: loggerCallback, Level: level}
 	return h(p)
 }
 
 // AdapterSetLoggerCallbackLevel calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterSetLoggerCallbackLevel(adapter Adapter, level LoggerLevel) error {
 	p := &AdapterSetLoggerCallbackLevelParams{Adapter: adapter, Level: level}
 	return h(p)
 }
 
 // PlatformGet calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformGet(adapter Adapter) ([]Platform, error) {
 	p := &PlatformGetParams{Adapter: adapter}
 	err := h(p)
@@ -55,6 +71,8 @@ func (h Handler) PlatformGet(adapter Adapter) ([]Platform, error) {
 }
 
 // PlatformGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformGetInfo(platform Platform, propName PlatformInfo, propValue []byte) (int, error) {
 	p := &PlatformGetInfoParams{Platform: platform, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -62,6 +80,8 @@ func (h Handler) PlatformGetInfo(platform Platform, propName PlatformInfo, propV
 }
 
 // PlatformGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformGetNativeHandle(platform Platform) (NativeHandle, error) {
 	p := &PlatformGetNativeHandleParams{Platform: platform}
 	err := h(p)
@@ -69,6 +89,8 @@ func (h Handler) PlatformGetNativeHandle(platform Platform) (NativeHandle, error
 }
 
 // PlatformCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformCreateWithNativeHandle(nativePlatform NativeHandle, adapter Adapter, properties *PlatformNativeProperties) (Platform, error) {
 	p := &PlatformCreateWithNativeHandleParams{NativePlatform: nativePlatform, Adapter: adapter, Properties: properties}
 	err := h(p)
@@ -76,6 +98,8 @@ func (h Handler) PlatformCreateWithNativeHandle(nativePlatform NativeHandle, ada
 }
 
 // PlatformGetApiVersion calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformGetApiVersion(platform Platform) (APIVersion, error) {
 	p := &PlatformGetApiVersionParams{Platform: platform}
 	err := h(p)
@@ -83,6 +107,8 @@ func (h Handler) PlatformGetApiVersion(platform Platform) (APIVersion, error) {
 }
 
 // PlatformGetBackendOption calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PlatformGetBackendOption(platform Platform, frontendOption string) (string, error) {
 	p := &PlatformGetBackendOptionParams{Platform: platform, FrontendOption: frontendOption}
 	err := h(p)
@@ -90,6 +116,8 @@ func (h Handler) PlatformGetBackendOption(platform Platform, frontendOption stri
 }
 
 // ContextCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextCreate(devices []Device, properties *ContextProperties) (Context, error) {
 	p := &ContextCreateParams{Devices: devices, Properties: properties}
 	err := h(p)
@@ -97,18 +125,24 @@ func (h Handler) ContextCreate(devices []Device, properties *ContextProperties) 
 }
 
 // ContextRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextRetain(context Context) error {
 	p := &ContextRetainParams{Context: context}
 	return h(p)
 }
 
 // ContextRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextRelease(context Context) error {
 	p := &ContextReleaseParams{Context: context}
 	return h(p)
 }
 
 // ContextGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextGetInfo(context Context, propName ContextInfo, propValue []byte) (int, error) {
 	p := &ContextGetInfoParams{Context: context, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -116,6 +150,8 @@ func (h Handler) ContextGetInfo(context Context, propName ContextInfo, propValue
 }
 
 // ContextGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextGetNativeHandle(context Context) (NativeHandle, error) {
 	p := &ContextGetNativeHandleParams{Context: context}
 	err := h(p)
@@ -123,6 +159,8 @@ func (h Handler) ContextGetNativeHandle(context Context) (NativeHandle, error) {
 }
 
 // ContextCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextCreateWithNativeHandle(nativeContext NativeHandle, adapter Adapter, devices []Device, properties *ContextNativeProperties) (Context, error) {
 	p := &ContextCreateWithNativeHandleParams{NativeContext: nativeContext, Adapter: adapter, Devices: devices, Properties: properties}
 	err := h(p)
@@ -130,12 +168,16 @@ func (h Handler) ContextCreateWithNativeHandle(nativeContext NativeHandle, adapt
 }
 
 // ContextSetExtendedDeleter calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextSetExtendedDeleter(context Context, deleter ContextExtendedDeleter) error {
 	p := &ContextSetExtendedDeleterParams{Context: context, Deleter: deleter}
 	return h(p)
 }
 
 // EventGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventGetInfo(event Event, propName EventInfo, propValue []byte) (int, error) {
 	p := &EventGetInfoParams{Event: event, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -143,6 +185,8 @@ func (h Handler) EventGetInfo(event Event, propName EventInfo, propValue []byte)
 }
 
 // EventGetProfilingInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventGetProfilingInfo(event Event, propName ProfilingInfo, propValue []byte) (int, error) {
 	p := &EventGetProfilingInfoParams{Event: event, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -150,24 +194,32 @@ func (h Handler) EventGetProfilingInfo(event Event, propName ProfilingInfo, prop
 }
 
 // EventWait calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventWait(events []Event) error {
 	p := &EventWaitParams{Events: events}
 	return h(p)
 }
 
 // EventRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventRetain(event Event) error {
 	p := &EventRetainParams{Event: event}
 	return h(p)
 }
 
 // EventRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventRelease(event Event) error {
 	p := &EventReleaseParams{Event: event}
 	return h(p)
 }
 
 // EventGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventGetNativeHandle(event Event) (NativeHandle, error) {
 	p := &EventGetNativeHandleParams{Event: event}
 	err := h(p)
@@ -175,6 +227,8 @@ func (h Handler) EventGetNativeHandle(event Event) (NativeHandle, error) {
 }
 
 // EventCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventCreateWithNativeHandle(nativeEvent NativeHandle, context Context, properties *EventNativeProperties) (Event, error) {
 	p := &EventCreateWithNativeHandleParams{NativeEvent: nativeEvent, Context: context, Properties: properties}
 	err := h(p)
@@ -182,12 +236,16 @@ func (h Handler) EventCreateWithNativeHandle(nativeEvent NativeHandle, context C
 }
 
 // EventSetCallback calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventSetCallback(event Event, execStatus ExecutionInfo, notify EventCallback) error {
 	p := &EventSetCallbackParams{Event: event, ExecStatus: execStatus, Notify: notify}
 	return h(p)
 }
 
 // ProgramCreateWithIL calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCreateWithIL(context Context, il []byte, properties *ProgramProperties) (Program, error) {
 	p := &ProgramCreateWithILParams{Context: context, IL: il, Properties: properties}
 	err := h(p)
@@ -195,6 +253,8 @@ func (h Handler) ProgramCreateWithIL(context Context, il []byte, properties *Pro
 }
 
 // ProgramCreateWithBinary calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCreateWithBinary(context Context, devices []Device, binaries [][]byte, properties *ProgramProperties) (Program, error) {
 	p := &ProgramCreateWithBinaryParams{Context: context, Devices: devices, Binaries: binaries, Properties: properties}
 	err := h(p)
@@ -202,18 +262,24 @@ func (h Handler) ProgramCreateWithBinary(context Context, devices []Device, bina
 }
 
 // ProgramBuild calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramBuild(context Context, program Program, options string) error {
 	p := &ProgramBuildParams{Context: context, Program: program, Options: options}
 	return h(p)
 }
 
 // ProgramCompile calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCompile(context Context, program Program, options string) error {
 	p := &ProgramCompileParams{Context: context, Program: program, Options: options}
 	return h(p)
 }
 
 // ProgramLink calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramLink(context Context, programs []Program, options string) (Program, error) {
 	p := &ProgramLinkParams{Context: context, Programs: programs, Options: options}
 	err := h(p)
@@ -221,18 +287,24 @@ func (h Handler) ProgramLink(context Context, programs []Program, options string
 }
 
 // ProgramRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramRetain(program Program) error {
 	p := &ProgramRetainParams{Program: program}
 	return h(p)
 }
 
 // ProgramRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramRelease(program Program) error {
 	p := &ProgramReleaseParams{Program: program}
 	return h(p)
 }
 
 // ProgramGetFunctionPointer calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetFunctionPointer(device Device, program Program, functionName string) (Ptr, error) {
 	p := &ProgramGetFunctionPointerParams{Device: device, Program: program, FunctionName: functionName}
 	err := h(p)
@@ -240,6 +312,8 @@ func (h Handler) ProgramGetFunctionPointer(device Device, program Program, funct
 }
 
 // ProgramGetGlobalVariablePointer calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetGlobalVariablePointer(device Device, program Program, globalVariableName string) (globalVariableSize int, globalVariablePointer Ptr, err error) {
 	p := &ProgramGetGlobalVariablePointerParams{Device: device, Program: program, GlobalVariableName: globalVariableName}
 	err = h(p)
@@ -247,6 +321,8 @@ func (h Handler) ProgramGetGlobalVariablePointer(device Device, program Program,
 }
 
 // ProgramGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetInfo(program Program, propName ProgramInfo, propValue []byte) (int, error) {
 	p := &ProgramGetInfoParams{Program: program, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -254,6 +330,8 @@ func (h Handler) ProgramGetInfo(program Program, propName ProgramInfo, propValue
 }
 
 // ProgramGetBuildInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetBuildInfo(program Program, device Device, propName ProgramBuildInfo, propValue []byte) (int, error) {
 	p := &ProgramGetBuildInfoParams{Program: program, Device: device, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -261,12 +339,16 @@ func (h Handler) ProgramGetBuildInfo(program Program, device Device, propName Pr
 }
 
 // ProgramSetSpecializationConstants calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramSetSpecializationConstants(program Program, specConstants []SpecializationConstantInfo) error {
 	p := &ProgramSetSpecializationConstantsParams{Program: program, SpecConstants: specConstants}
 	return h(p)
 }
 
 // ProgramGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetNativeHandle(program Program) (NativeHandle, error) {
 	p := &ProgramGetNativeHandleParams{Program: program}
 	err := h(p)
@@ -274,6 +356,8 @@ func (h Handler) ProgramGetNativeHandle(program Program) (NativeHandle, error) {
 }
 
 // ProgramCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCreateWithNativeHandle(nativeProgram NativeHandle, context Context, properties *ProgramNativeProperties) (Program, error) {
 	p := &ProgramCreateWithNativeHandleParams{NativeProgram: nativeProgram, Context: context, Properties: properties}
 	err := h(p)
@@ -281,18 +365,24 @@ func (h Handler) ProgramCreateWithNativeHandle(nativeProgram NativeHandle, conte
 }
 
 // ProgramBuildExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramBuildExp(program Program, devices []Device, options string) error {
 	p := &ProgramBuildExpParams{Program: program, Devices: devices, Options: options}
 	return h(p)
 }
 
 // ProgramCompileExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCompileExp(program Program, devices []Device, options string) error {
 	p := &ProgramCompileExpParams{Program: program, Devices: devices, Options: options}
 	return h(p)
 }
 
 // ProgramLinkExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramLinkExp(context Context, devices []Device, programs []Program, options string) (Program, error) {
 	p := &ProgramLinkExpParams{Context: context, Devices: devices, Programs: programs, Options: options}
 	err := h(p)
@@ -300,6 +390,8 @@ func (h Handler) ProgramLinkExp(context Context, devices []Device, programs []Pr
 }
 
 // KernelCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelCreate(program Program, kernelName string) (Kernel, error) {
 	p := &KernelCreateParams{Program: program, KernelName: kernelName}
 	err := h(p)
@@ -307,6 +399,8 @@ func (h Handler) KernelCreate(program Program, kernelName string) (Kernel, error
 }
 
 // KernelGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetInfo(kernel Kernel, propName KernelInfo, propValue []byte) (int, error) {
 	p := &KernelGetInfoParams{Kernel: kernel, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -314,6 +408,8 @@ func (h Handler) KernelGetInfo(kernel Kernel, propName KernelInfo, propValue []b
 }
 
 // KernelGetGroupInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetGroupInfo(kernel Kernel, device Device, propName KernelGroupInfo, propValue []byte) (int, error) {
 	p := &KernelGetGroupInfoParams{Kernel: kernel, Device: device, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -321,6 +417,8 @@ func (h Handler) KernelGetGroupInfo(kernel Kernel, device Device, propName Kerne
 }
 
 // KernelGetSubGroupInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetSubGroupInfo(kernel Kernel, device Device, propName KernelSubGroupInfo, propValue []byte) (int, error) {
 	p := &KernelGetSubGroupInfoParams{Kernel: kernel, Device: device, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -328,18 +426,24 @@ func (h Handler) KernelGetSubGroupInfo(kernel Kernel, device Device, propName Ke
 }
 
 // KernelRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelRetain(kernel Kernel) error {
 	p := &KernelRetainParams{Kernel: kernel}
 	return h(p)
 }
 
 // KernelRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelRelease(kernel Kernel) error {
 	p := &KernelReleaseParams{Kernel: kernel}
 	return h(p)
 }
 
 // KernelGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetNativeHandle(kernel Kernel) (NativeHandle, error) {
 	p := &KernelGetNativeHandleParams{Kernel: kernel}
 	err := h(p)
@@ -347,6 +451,8 @@ func (h Handler) KernelGetNativeHandle(kernel Kernel) (NativeHandle, error) {
 }
 
 // KernelCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelCreateWithNativeHandle(nativeKernel NativeHandle, context Context, program Program, properties *KernelNativeProperties) (Kernel, error) {
 	p := &KernelCreateWithNativeHandleParams{NativeKernel: nativeKernel, Context: context, Program: program, Properties: properties}
 	err := h(p)
@@ -354,6 +460,8 @@ func (h Handler) KernelCreateWithNativeHandle(nativeKernel NativeHandle, context
 }
 
 // KernelGetSuggestedLocalWorkSize calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetSuggestedLocalWorkSize(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int) ([]int, error) {
 	p := &KernelGetSuggestedLocalWorkSizeParams{Kernel: kernel, Queue: queue, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize}
 	err := h(p)
@@ -361,48 +469,64 @@ func (h Handler) KernelGetSuggestedLocalWorkSize(kernel Kernel, queue Queue, glo
 }
 
 // KernelSetArgValue calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetArgValue(kernel Kernel, argIndex uint32, properties *KernelArgValueProperties, argValue []byte) error {
 	p := &KernelSetArgValueParams{Kernel: kernel, ArgIndex: argIndex, Properties: properties, ArgValue: argValue}
 	return h(p)
 }
 
 // KernelSetArgLocal calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetArgLocal(kernel Kernel, argIndex uint32, argSize int, properties *KernelArgLocalProperties) error {
 	p := &KernelSetArgLocalParams{Kernel: kernel, ArgIndex: argIndex, ArgSize: argSize, Properties: properties}
 	return h(p)
 }
 
 // KernelSetArgPointer calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetArgPointer(kernel Kernel, argIndex uint32, properties *KernelArgPointerProperties, argValue Ptr) error {
 	p := &KernelSetArgPointerParams{Kernel: kernel, ArgIndex: argIndex, Properties: properties, ArgValue: argValue}
 	return h(p)
 }
 
 // KernelSetExecInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetExecInfo(kernel Kernel, propName KernelExecInfo, properties *KernelExecInfoProperties, propValue []byte) error {
 	p := &KernelSetExecInfoParams{Kernel: kernel, PropName: propName, Properties: properties, PropValue: propValue}
 	return h(p)
 }
 
 // KernelSetArgSampler calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetArgSampler(kernel Kernel, argIndex uint32, properties *KernelArgSamplerProperties, argValue Sampler) error {
 	p := &KernelSetArgSamplerParams{Kernel: kernel, ArgIndex: argIndex, Properties: properties, ArgValue: argValue}
 	return h(p)
 }
 
 // KernelSetArgMemObj calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetArgMemObj(kernel Kernel, argIndex uint32, properties *KernelArgMemObjProperties, argValue Mem) error {
 	p := &KernelSetArgMemObjParams{Kernel: kernel, ArgIndex: argIndex, Properties: properties, ArgValue: argValue}
 	return h(p)
 }
 
 // KernelSetSpecializationConstants calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetSpecializationConstants(kernel Kernel, specConstants []SpecializationConstantInfo) error {
 	p := &KernelSetSpecializationConstantsParams{Kernel: kernel, SpecConstants: specConstants}
 	return h(p)
 }
 
 // KernelSuggestMaxCooperativeGroupCount calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error) {
 	p := &KernelSuggestMaxCooperativeGroupCountParams{Kernel: kernel, Device: device, LocalWorkSize: localWorkSize, DynamicSharedMemorySize: dynamicSharedMemorySize}
 	err := h(p)
@@ -410,6 +534,8 @@ func (h Handler) KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Dev
 }
 
 // QueueGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueGetInfo(queue Queue, propName QueueInfo, propValue []byte) (int, error) {
 	p := &QueueGetInfoParams{Queue: queue, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -417,6 +543,8 @@ func (h Handler) QueueGetInfo(queue Queue, propName QueueInfo, propValue []byte)
 }
 
 // QueueCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueCreate(context Context, device Device, properties *QueueProperties) (Queue, error) {
 	p := &QueueCreateParams{Context: context, Device: device, Properties: properties}
 	err := h(p)
@@ -424,18 +552,24 @@ func (h Handler) QueueCreate(context Context, device Device, properties *QueuePr
 }
 
 // QueueRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueRetain(queue Queue) error {
 	p := &QueueRetainParams{Queue: queue}
 	return h(p)
 }
 
 // QueueRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueRelease(queue Queue) error {
 	p := &QueueReleaseParams{Queue: queue}
 	return h(p)
 }
 
 // QueueGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueGetNativeHandle(queue Queue, desc *QueueNativeDesc) (NativeHandle, error) {
 	p := &QueueGetNativeHandleParams{Queue: queue, Desc: desc}
 	err := h(p)
@@ -443,6 +577,8 @@ func (h Handler) QueueGetNativeHandle(queue Queue, desc *QueueNativeDesc) (Nativ
 }
 
 // QueueCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueCreateWithNativeHandle(nativeQueue NativeHandle, context Context, device Device, properties *QueueNativeProperties) (Queue, error) {
 	p := &QueueCreateWithNativeHandleParams{NativeQueue: nativeQueue, Context: context, Device: device, Properties: properties}
 	err := h(p)
@@ -450,18 +586,24 @@ func (h Handler) QueueCreateWithNativeHandle(nativeQueue NativeHandle, context C
 }
 
 // QueueFinish calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueFinish(queue Queue) error {
 	p := &QueueFinishParams{Queue: queue}
 	return h(p)
 }
 
 // QueueFlush calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueFlush(queue Queue) error {
 	p := &QueueFlushParams{Queue: queue}
 	return h(p)
 }
 
 // SamplerCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerCreate(context Context, desc *SamplerDesc) (Sampler, error) {
 	p := &SamplerCreateParams{Context: context, Desc: desc}
 	err := h(p)
@@ -469,18 +611,24 @@ func (h Handler) SamplerCreate(context Context, desc *SamplerDesc) (Sampler, err
 }
 
 // SamplerRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerRetain(sampler Sampler) error {
 	p := &SamplerRetainParams{Sampler: sampler}
 	return h(p)
 }
 
 // SamplerRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerRelease(sampler Sampler) error {
 	p := &SamplerReleaseParams{Sampler: sampler}
 	return h(p)
 }
 
 // SamplerGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerGetInfo(sampler Sampler, propName SamplerInfo, propValue []byte) (int, error) {
 	p := &SamplerGetInfoParams{Sampler: sampler, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -488,6 +636,8 @@ func (h Handler) SamplerGetInfo(sampler Sampler, propName SamplerInfo, propValue
 }
 
 // SamplerGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerGetNativeHandle(sampler Sampler) (NativeHandle, error) {
 	p := &SamplerGetNativeHandleParams{Sampler: sampler}
 	err := h(p)
@@ -495,6 +645,8 @@ func (h Handler) SamplerGetNativeHandle(sampler Sampler) (NativeHandle, error) {
 }
 
 // SamplerCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) SamplerCreateWithNativeHandle(nativeSampler NativeHandle, context Context, properties *SamplerNativeProperties) (Sampler, error) {
 	p := &SamplerCreateWithNativeHandleParams{NativeSampler: nativeSampler, Context: context, Properties: properties}
 	err := h(p)
@@ -502,6 +654,8 @@ func (h Handler) SamplerCreateWithNativeHandle(nativeSampler NativeHandle, conte
 }
 
 // MemImageCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemImageCreate(context Context, flags MemFlags, imageFormat *ImageFormat, imageDesc *ImageDesc, host Ptr) (Mem, error) {
 	p := &MemImageCreateParams{Context: context, Flags: flags, ImageFormat: imageFormat, ImageDesc: imageDesc, Host: host}
 	err := h(p)
@@ -509,6 +663,8 @@ func (h Handler) MemImageCreate(context Context, flags MemFlags, imageFormat *Im
 }
 
 // MemBufferCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemBufferCreate(context Context, flags MemFlags, size int, properties *BufferProperties) (Mem, error) {
 	p := &MemBufferCreateParams{Context: context, Flags: flags, Size: size, Properties: properties}
 	err := h(p)
@@ -516,18 +672,24 @@ func (h Handler) MemBufferCreate(context Context, flags MemFlags, size int, prop
 }
 
 // MemRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemRetain(mem Mem) error {
 	p := &MemRetainParams{Mem: mem}
 	return h(p)
 }
 
 // MemRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemRelease(mem Mem) error {
 	p := &MemReleaseParams{Mem: mem}
 	return h(p)
 }
 
 // MemBufferPartition calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemBufferPartition(buffer Mem, flags MemFlags, bufferCreateType BufferCreateType, region *BufferRegion) (Mem, error) {
 	p := &MemBufferPartitionParams{Buffer: buffer, Flags: flags, BufferCreateType: bufferCreateType, Region: region}
 	err := h(p)
@@ -535,6 +697,8 @@ func (h Handler) MemBufferPartition(buffer Mem, flags MemFlags, bufferCreateType
 }
 
 // MemGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemGetNativeHandle(mem Mem, device Device) (NativeHandle, error) {
 	p := &MemGetNativeHandleParams{Mem: mem, Device: device}
 	err := h(p)
@@ -542,6 +706,8 @@ func (h Handler) MemGetNativeHandle(mem Mem, device Device) (NativeHandle, error
 }
 
 // MemBufferCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemBufferCreateWithNativeHandle(nativeMem NativeHandle, context Context, properties *MemNativeProperties) (Mem, error) {
 	p := &MemBufferCreateWithNativeHandleParams{NativeMem: nativeMem, Context: context, Properties: properties}
 	err := h(p)
@@ -549,6 +715,8 @@ func (h Handler) MemBufferCreateWithNativeHandle(nativeMem NativeHandle, context
 }
 
 // MemImageCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemImageCreateWithNativeHandle(nativeMem NativeHandle, context Context, imageFormat *ImageFormat, imageDesc *ImageDesc, properties *MemNativeProperties) (Mem, error) {
 	p := &MemImageCreateWithNativeHandleParams{NativeMem: nativeMem, Context: context, ImageFormat: imageFormat, ImageDesc: imageDesc, Properties: properties}
 	err := h(p)
@@ -556,6 +724,8 @@ func (h Handler) MemImageCreateWithNativeHandle(nativeMem NativeHandle, context 
 }
 
 // MemGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemGetInfo(memory Mem, propName MemInfo, propValue []byte) (int, error) {
 	p := &MemGetInfoParams{Memory: memory, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -563,6 +733,8 @@ func (h Handler) MemGetInfo(memory Mem, propName MemInfo, propValue []byte) (int
 }
 
 // MemImageGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemImageGetInfo(memory Mem, propName ImageInfo, propValue []byte) (int, error) {
 	p := &MemImageGetInfoParams{Memory: memory, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -570,6 +742,8 @@ func (h Handler) MemImageGetInfo(memory Mem, propName ImageInfo, propValue []byt
 }
 
 // PhysicalMemCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PhysicalMemCreate(context Context, device Device, size int, properties *PhysicalMemProperties) (PhysicalMem, error) {
 	p := &PhysicalMemCreateParams{Context: context, Device: device, Size: size, Properties: properties}
 	err := h(p)
@@ -577,18 +751,24 @@ func (h Handler) PhysicalMemCreate(context Context, device Device, size int, pro
 }
 
 // PhysicalMemRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PhysicalMemRetain(physicalMem PhysicalMem) error {
 	p := &PhysicalMemRetainParams{PhysicalMem: physicalMem}
 	return h(p)
 }
 
 // PhysicalMemRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PhysicalMemRelease(physicalMem PhysicalMem) error {
 	p := &PhysicalMemReleaseParams{PhysicalMem: physicalMem}
 	return h(p)
 }
 
 // PhysicalMemGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PhysicalMemGetInfo(physicalMem PhysicalMem, propName PhysicalMemInfo, propValue []byte) (int, error) {
 	p := &PhysicalMemGetInfoParams{PhysicalMem: physicalMem, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -596,84 +776,112 @@ func (h Handler) PhysicalMemGetInfo(physicalMem PhysicalMem, propName PhysicalMe
 }
 
 // EnqueueKernelLaunch calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueKernelLaunch(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, properties []KernelLaunchProperty, waitList []Event, event *Event) error {
 	p := &EnqueueKernelLaunchParams{Queue: queue, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, Properties: properties, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueEventsWait calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueEventsWait(queue Queue, waitList []Event, event *Event) error {
 	p := &EnqueueEventsWaitParams{Queue: queue, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueEventsWaitWithBarrier calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueEventsWaitWithBarrier(queue Queue, waitList []Event, event *Event) error {
 	p := &EnqueueEventsWaitWithBarrierParams{Queue: queue, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferRead calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferRead(queue Queue, buffer Mem, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferReadParams{Queue: queue, Buffer: buffer, BlockingRead: blockingRead, Offset: offset, Dst: dst, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferWrite calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferWrite(queue Queue, buffer Mem, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferWriteParams{Queue: queue, Buffer: buffer, BlockingWrite: blockingWrite, Offset: offset, Src: src, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferReadRect calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferReadRect(queue Queue, buffer Mem, blockingRead bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferReadRectParams{Queue: queue, Buffer: buffer, BlockingRead: blockingRead, BufferOrigin: bufferOrigin, HostOrigin: hostOrigin, Region: region, BufferRowPitch: bufferRowPitch, BufferSlicePitch: bufferSlicePitch, HostRowPitch: hostRowPitch, HostSlicePitch: hostSlicePitch, Dst: dst, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferWriteRect calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferWriteRect(queue Queue, buffer Mem, blockingWrite bool, bufferOrigin, hostOrigin RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferWriteRectParams{Queue: queue, Buffer: buffer, BlockingWrite: blockingWrite, BufferOrigin: bufferOrigin, HostOrigin: hostOrigin, Region: region, BufferRowPitch: bufferRowPitch, BufferSlicePitch: bufferSlicePitch, HostRowPitch: hostRowPitch, HostSlicePitch: hostSlicePitch, Src: src, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferCopy calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferCopy(queue Queue, bufferSrc, bufferDst Mem, srcOffset, dstOffset, size int, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferCopyParams{Queue: queue, BufferSrc: bufferSrc, BufferDst: bufferDst, SrcOffset: srcOffset, DstOffset: dstOffset, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferCopyRect calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferCopyRect(queue Queue, bufferSrc, bufferDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferCopyRectParams{Queue: queue, BufferSrc: bufferSrc, BufferDst: bufferDst, SrcOrigin: srcOrigin, DstOrigin: dstOrigin, Region: region, SrcRowPitch: srcRowPitch, SrcSlicePitch: srcSlicePitch, DstRowPitch: dstRowPitch, DstSlicePitch: dstSlicePitch, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferFill calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferFill(queue Queue, buffer Mem, pattern []byte, offset, size int, waitList []Event, event *Event) error {
 	p := &EnqueueMemBufferFillParams{Queue: queue, Buffer: buffer, Pattern: pattern, Offset: offset, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageRead calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageRead(queue Queue, image Mem, blockingRead bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, dst Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageReadParams{Queue: queue, Image: image, BlockingRead: blockingRead, Origin: origin, Region: region, RowPitch: rowPitch, SlicePitch: slicePitch, Dst: dst, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageWrite calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageWrite(queue Queue, image Mem, blockingWrite bool, origin RectOffset, region RectRegion, rowPitch, slicePitch int, src Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageWriteParams{Queue: queue, Image: image, BlockingWrite: blockingWrite, Origin: origin, Region: region, RowPitch: rowPitch, SlicePitch: slicePitch, Src: src, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageCopy calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageCopy(queue Queue, imageSrc, imageDst Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageCopyParams{Queue: queue, ImageSrc: imageSrc, ImageDst: imageDst, SrcOrigin: srcOrigin, DstOrigin: dstOrigin, Region: region, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemBufferMap calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemBufferMap(queue Queue, buffer Mem, blockingMap bool, mapFlags MapFlags, offset, size int, waitList []Event, event *Event) (Ptr, error) {
 	p := &EnqueueMemBufferMapParams{Queue: queue, Buffer: buffer, BlockingMap: blockingMap, MapFlags: mapFlags, Offset: offset, Size: size, WaitList: waitList, Event: event}
 	err := h(p)
@@ -681,78 +889,104 @@ func (h Handler) EnqueueMemBufferMap(queue Queue, buffer Mem, blockingMap bool, 
 }
 
 // EnqueueMemUnmap calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemUnmap(queue Queue, mem Mem, mappedPtr Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueMemUnmapParams{Queue: queue, Mem: mem, MappedPtr: mappedPtr, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMFill calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMFill(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMFillParams{Queue: queue, Mem: mem, Pattern: pattern, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMMemcpy calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMMemcpy(queue Queue, blocking bool, dst, src Ptr, size int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMMemcpyParams{Queue: queue, Blocking: blocking, Dst: dst, Src: src, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMPrefetch calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMPrefetch(queue Queue, mem Ptr, size int, flags USMMigrationFlags, waitList []Event, event *Event) error {
 	p := &EnqueueUSMPrefetchParams{Queue: queue, Mem: mem, Size: size, Flags: flags, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMAdvise calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMAdvise(queue Queue, mem Ptr, size int, advice USMAdviceFlags, event *Event) error {
 	p := &EnqueueUSMAdviseParams{Queue: queue, Mem: mem, Size: size, Advice: advice, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMFill2D calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMFill2D(queue Queue, mem Ptr, pitch int, pattern []byte, width, height int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMFill2DParams{Queue: queue, Mem: mem, Pitch: pitch, Pattern: pattern, Width: width, Height: height, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMMemcpy2D calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMMemcpy2D(queue Queue, blocking bool, dst Ptr, dstPitch int, src Ptr, srcPitch, width, height int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMMemcpy2DParams{Queue: queue, Blocking: blocking, Dst: dst, DstPitch: dstPitch, Src: src, SrcPitch: srcPitch, Width: width, Height: height, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueDeviceGlobalVariableWrite calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueDeviceGlobalVariableWrite(queue Queue, program Program, name string, blockingWrite bool, offset int, src []byte, waitList []Event, event *Event) error {
 	p := &EnqueueDeviceGlobalVariableWriteParams{Queue: queue, Program: program, Name: name, BlockingWrite: blockingWrite, Offset: offset, Src: src, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueDeviceGlobalVariableRead calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueDeviceGlobalVariableRead(queue Queue, program Program, name string, blockingRead bool, offset int, dst []byte, waitList []Event, event *Event) error {
 	p := &EnqueueDeviceGlobalVariableReadParams{Queue: queue, Program: program, Name: name, BlockingRead: blockingRead, Offset: offset, Dst: dst, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueReadHostPipe calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueReadHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, dst []byte, waitList []Event, event *Event) error {
 	p := &EnqueueReadHostPipeParams{Queue: queue, Program: program, PipeSymbol: pipeSymbol, Blocking: blocking, Dst: dst, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueWriteHostPipe calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueWriteHostPipe(queue Queue, program Program, pipeSymbol string, blocking bool, src []byte, waitList []Event, event *Event) error {
 	p := &EnqueueWriteHostPipeParams{Queue: queue, Program: program, PipeSymbol: pipeSymbol, Blocking: blocking, Src: src, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueEventsWaitWithBarrierExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueEventsWaitWithBarrierExt(queue Queue, properties *EnqueueExtProperties, waitList []Event, event *Event) error {
 	p := &EnqueueEventsWaitWithBarrierExtParams{Queue: queue, Properties: properties, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMDeviceAllocExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMDeviceAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	p := &EnqueueUSMDeviceAllocExpParams{Queue: queue, Pool: pool, Size: size, Properties: properties, WaitList: waitList, Event: event}
 	err := h(p)
@@ -760,6 +994,8 @@ func (h Handler) EnqueueUSMDeviceAllocExp(queue Queue, pool USMPool, size int, p
 }
 
 // EnqueueUSMSharedAllocExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMSharedAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	p := &EnqueueUSMSharedAllocExpParams{Queue: queue, Pool: pool, Size: size, Properties: properties, WaitList: waitList, Event: event}
 	err := h(p)
@@ -767,6 +1003,8 @@ func (h Handler) EnqueueUSMSharedAllocExp(queue Queue, pool USMPool, size int, p
 }
 
 // EnqueueUSMHostAllocExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMHostAllocExp(queue Queue, pool USMPool, size int, properties *AsyncUSMAllocProperties, waitList []Event, event *Event) (Ptr, error) {
 	p := &EnqueueUSMHostAllocExpParams{Queue: queue, Pool: pool, Size: size, Properties: properties, WaitList: waitList, Event: event}
 	err := h(p)
@@ -774,30 +1012,40 @@ func (h Handler) EnqueueUSMHostAllocExp(queue Queue, pool USMPool, size int, pro
 }
 
 // EnqueueUSMFreeExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMFreeExp(queue Queue, pool USMPool, mem Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueUSMFreeExpParams{Queue: queue, Pool: pool, Mem: mem, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueCommandBufferExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueCommandBufferExp(queue Queue, commandBuffer CommandBuffer, waitList []Event, event *Event) error {
 	p := &EnqueueCommandBufferExpParams{Queue: queue, CommandBuffer: commandBuffer, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueTimestampRecordingExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueTimestampRecordingExp(queue Queue, blocking bool, waitList []Event, event *Event) error {
 	p := &EnqueueTimestampRecordingExpParams{Queue: queue, Blocking: blocking, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueNativeCommandExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error {
 	p := &EnqueueNativeCommandExpParams{Queue: queue, NativeEnqueue: nativeEnqueue, MemList: memList, Properties: properties, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // USMHostAlloc calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMHostAlloc(context Context, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	p := &USMHostAllocParams{Context: context, Desc: desc, Pool: pool, Size: size}
 	err := h(p)
@@ -805,6 +1053,8 @@ func (h Handler) USMHostAlloc(context Context, desc *USMDesc, pool USMPool, size
 }
 
 // USMDeviceAlloc calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMDeviceAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	p := &USMDeviceAllocParams{Context: context, Device: device, Desc: desc, Pool: pool, Size: size}
 	err := h(p)
@@ -812,6 +1062,8 @@ func (h Handler) USMDeviceAlloc(context Context, device Device, desc *USMDesc, p
 }
 
 // USMSharedAlloc calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMSharedAlloc(context Context, device Device, desc *USMDesc, pool USMPool, size int) (Ptr, error) {
 	p := &USMSharedAllocParams{Context: context, Device: device, Desc: desc, Pool: pool, Size: size}
 	err := h(p)
@@ -819,12 +1071,16 @@ func (h Handler) USMSharedAlloc(context Context, device Device, desc *USMDesc, p
 }
 
 // USMFree calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMFree(context Context, mem Ptr) error {
 	p := &USMFreeParams{Context: context, Mem: mem}
 	return h(p)
 }
 
 // USMGetMemAllocInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMGetMemAllocInfo(context Context, mem Ptr, propName USMAllocInfo, propValue []byte) (int, error) {
 	p := &USMGetMemAllocInfoParams{Context: context, Mem: mem, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -832,6 +1088,8 @@ func (h Handler) USMGetMemAllocInfo(context Context, mem Ptr, propName USMAllocI
 }
 
 // USMPoolCreate calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolCreate(context Context, poolDesc *USMPoolDesc) (USMPool, error) {
 	p := &USMPoolCreateParams{Context: context, PoolDesc: poolDesc}
 	err := h(p)
@@ -839,18 +1097,24 @@ func (h Handler) USMPoolCreate(context Context, poolDesc *USMPoolDesc) (USMPool,
 }
 
 // USMPoolRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolRetain(pool USMPool) error {
 	p := &USMPoolRetainParams{Pool: pool}
 	return h(p)
 }
 
 // USMPoolRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolRelease(pool USMPool) error {
 	p := &USMPoolReleaseParams{Pool: pool}
 	return h(p)
 }
 
 // USMPoolGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolGetInfo(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error) {
 	p := &USMPoolGetInfoParams{Pool: pool, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -858,6 +1122,8 @@ func (h Handler) USMPoolGetInfo(pool USMPool, propName USMPoolInfo, propValue []
 }
 
 // USMPoolCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolCreateExp(context Context, device Device, poolDesc *USMPoolDesc) (USMPool, error) {
 	p := &USMPoolCreateExpParams{Context: context, Device: device, PoolDesc: poolDesc}
 	err := h(p)
@@ -865,12 +1131,16 @@ func (h Handler) USMPoolCreateExp(context Context, device Device, poolDesc *USMP
 }
 
 // USMPoolDestroyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolDestroyExp(context Context, device Device, pool USMPool) error {
 	p := &USMPoolDestroyExpParams{Context: context, Device: device, Pool: pool}
 	return h(p)
 }
 
 // USMPoolGetDefaultDevicePoolExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolGetDefaultDevicePoolExp(context Context, device Device) (USMPool, error) {
 	p := &USMPoolGetDefaultDevicePoolExpParams{Context: context, Device: device}
 	err := h(p)
@@ -878,6 +1148,8 @@ func (h Handler) USMPoolGetDefaultDevicePoolExp(context Context, device Device) 
 }
 
 // USMPoolGetInfoExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolGetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) (int, error) {
 	p := &USMPoolGetInfoExpParams{Pool: pool, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -885,18 +1157,24 @@ func (h Handler) USMPoolGetInfoExp(pool USMPool, propName USMPoolInfo, propValue
 }
 
 // USMPoolSetInfoExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolSetInfoExp(pool USMPool, propName USMPoolInfo, propValue []byte) error {
 	p := &USMPoolSetInfoExpParams{Pool: pool, PropName: propName, PropValue: propValue}
 	return h(p)
 }
 
 // USMPoolSetDevicePoolExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolSetDevicePoolExp(context Context, device Device, pool USMPool) error {
 	p := &USMPoolSetDevicePoolExpParams{Context: context, Device: device, Pool: pool}
 	return h(p)
 }
 
 // USMPoolGetDevicePoolExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolGetDevicePoolExp(context Context, device Device) (USMPool, error) {
 	p := &USMPoolGetDevicePoolExpParams{Context: context, Device: device}
 	err := h(p)
@@ -904,12 +1182,16 @@ func (h Handler) USMPoolGetDevicePoolExp(context Context, device Device) (USMPoo
 }
 
 // USMPoolTrimToExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPoolTrimToExp(context Context, device Device, pool USMPool, minBytesToKeep int) error {
 	p := &USMPoolTrimToExpParams{Context: context, Device: device, Pool: pool, MinBytesToKeep: minBytesToKeep}
 	return h(p)
 }
 
 // USMPitchedAllocExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMPitchedAllocExp(context Context, device Device, desc *USMDesc, pool USMPool, widthInBytes, height, elementSizeBytes int) (mem Ptr, resultPitch int, err error) {
 	p := &USMPitchedAllocExpParams{Context: context, Device: device, Desc: desc, Pool: pool, WidthInBytes: widthInBytes, Height: height, ElementSizeBytes: elementSizeBytes}
 	err = h(p)
@@ -917,36 +1199,48 @@ func (h Handler) USMPitchedAllocExp(context Context, device Device, desc *USMDes
 }
 
 // USMContextMemcpyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMContextMemcpyExp(context Context, dst, src Ptr, size int) error {
 	p := &USMContextMemcpyExpParams{Context: context, Dst: dst, Src: src, Size: size}
 	return h(p)
 }
 
 // USMImportExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMImportExp(context Context, mem Ptr, size int) error {
 	p := &USMImportExpParams{Context: context, Mem: mem, Size: size}
 	return h(p)
 }
 
 // USMReleaseExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMReleaseExp(context Context, mem Ptr) error {
 	p := &USMReleaseExpParams{Context: context, Mem: mem}
 	return h(p)
 }
 
 // BindlessImagesUnsampledImageHandleDestroyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesUnsampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error {
 	p := &BindlessImagesUnsampledImageHandleDestroyExpParams{Context: context, Device: device, Image: image}
 	return h(p)
 }
 
 // BindlessImagesSampledImageHandleDestroyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesSampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error {
 	p := &BindlessImagesSampledImageHandleDestroyExpParams{Context: context, Device: device, Image: image}
 	return h(p)
 }
 
 // BindlessImagesImageAllocateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImageAllocateExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageMemNativeHandle, error) {
 	p := &BindlessImagesImageAllocateExpParams{Context: context, Device: device, ImageFormat: imageFormat, ImageDesc: imageDesc}
 	err := h(p)
@@ -954,12 +1248,16 @@ func (h Handler) BindlessImagesImageAllocateExp(context Context, device Device, 
 }
 
 // BindlessImagesImageFreeExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImageFreeExp(context Context, device Device, imageMem ImageMemNativeHandle) error {
 	p := &BindlessImagesImageFreeExpParams{Context: context, Device: device, ImageMem: imageMem}
 	return h(p)
 }
 
 // BindlessImagesUnsampledImageCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesUnsampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageNativeHandle, error) {
 	p := &BindlessImagesUnsampledImageCreateExpParams{Context: context, Device: device, ImageMem: imageMem, ImageFormat: imageFormat, ImageDesc: imageDesc}
 	err := h(p)
@@ -967,6 +1265,8 @@ func (h Handler) BindlessImagesUnsampledImageCreateExp(context Context, device D
 }
 
 // BindlessImagesSampledImageCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesSampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc, samplerDesc *SamplerDesc) (ImageNativeHandle, error) {
 	p := &BindlessImagesSampledImageCreateExpParams{Context: context, Device: device, ImageMem: imageMem, ImageFormat: imageFormat, ImageDesc: imageDesc, SamplerDesc: samplerDesc}
 	err := h(p)
@@ -974,12 +1274,16 @@ func (h Handler) BindlessImagesSampledImageCreateExp(context Context, device Dev
 }
 
 // BindlessImagesImageCopyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImageCopyExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, waitList []Event, event *Event) error {
 	p := &BindlessImagesImageCopyExpParams{Queue: queue, Src: src, Dst: dst, SrcImageDesc: srcImageDesc, DstImageDesc: dstImageDesc, SrcImageFormat: srcImageFormat, DstImageFormat: dstImageFormat, CopyRegion: copyRegion, ImageCopyFlags: imageCopyFlags, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // BindlessImagesImageGetInfoExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImageGetInfoExp(context Context, imageMem ImageMemNativeHandle, propName ImageInfo, propValue []byte) (int, error) {
 	p := &BindlessImagesImageGetInfoExpParams{Context: context, ImageMem: imageMem, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -987,6 +1291,8 @@ func (h Handler) BindlessImagesImageGetInfoExp(context Context, imageMem ImageMe
 }
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesGetImageMemoryHandleTypeSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	p := &BindlessImagesGetImageMemoryHandleTypeSupportExpParams{Context: context, Device: device, ImageDesc: imageDesc, ImageFormat: imageFormat, ImageMemHandleType: imageMemHandleType}
 	err := h(p)
@@ -994,6 +1300,8 @@ func (h Handler) BindlessImagesGetImageMemoryHandleTypeSupportExp(context Contex
 }
 
 // BindlessImagesGetImageUnsampledHandleSupportExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesGetImageUnsampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	p := &BindlessImagesGetImageUnsampledHandleSupportExpParams{Context: context, Device: device, ImageDesc: imageDesc, ImageFormat: imageFormat, ImageMemHandleType: imageMemHandleType}
 	err := h(p)
@@ -1001,6 +1309,8 @@ func (h Handler) BindlessImagesGetImageUnsampledHandleSupportExp(context Context
 }
 
 // BindlessImagesGetImageSampledHandleSupportExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesGetImageSampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error) {
 	p := &BindlessImagesGetImageSampledHandleSupportExpParams{Context: context, Device: device, ImageDesc: imageDesc, ImageFormat: imageFormat, ImageMemHandleType: imageMemHandleType}
 	err := h(p)
@@ -1008,6 +1318,8 @@ func (h Handler) BindlessImagesGetImageSampledHandleSupportExp(context Context, 
 }
 
 // BindlessImagesMipmapGetLevelExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesMipmapGetLevelExp(context Context, device Device, imageMem ImageMemNativeHandle, mipmapLevel uint32) (ImageMemNativeHandle, error) {
 	p := &BindlessImagesMipmapGetLevelExpParams{Context: context, Device: device, ImageMem: imageMem, MipmapLevel: mipmapLevel}
 	err := h(p)
@@ -1015,12 +1327,16 @@ func (h Handler) BindlessImagesMipmapGetLevelExp(context Context, device Device,
 }
 
 // BindlessImagesMipmapFreeExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesMipmapFreeExp(context Context, device Device, mem ImageMemNativeHandle) error {
 	p := &BindlessImagesMipmapFreeExpParams{Context: context, Device: device, Mem: mem}
 	return h(p)
 }
 
 // BindlessImagesImportExternalMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImportExternalMemoryExp(context Context, device Device, size int, memHandleType ExternalMemType, externalMemDesc *ExternalMemDesc) (ExternalMem, error) {
 	p := &BindlessImagesImportExternalMemoryExpParams{Context: context, Device: device, Size: size, MemHandleType: memHandleType, ExternalMemDesc: externalMemDesc}
 	err := h(p)
@@ -1028,6 +1344,8 @@ func (h Handler) BindlessImagesImportExternalMemoryExp(context Context, device D
 }
 
 // BindlessImagesMapExternalArrayExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesMapExternalArrayExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc, externalMem ExternalMem) (ImageMemNativeHandle, error) {
 	p := &BindlessImagesMapExternalArrayExpParams{Context: context, Device: device, ImageFormat: imageFormat, ImageDesc: imageDesc, ExternalMem: externalMem}
 	err := h(p)
@@ -1035,6 +1353,8 @@ func (h Handler) BindlessImagesMapExternalArrayExp(context Context, device Devic
 }
 
 // BindlessImagesMapExternalLinearMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesMapExternalLinearMemoryExp(context Context, device Device, offset, size uint64, externalMem ExternalMem) (Ptr, error) {
 	p := &BindlessImagesMapExternalLinearMemoryExpParams{Context: context, Device: device, Offset: offset, Size: size, ExternalMem: externalMem}
 	err := h(p)
@@ -1042,18 +1362,24 @@ func (h Handler) BindlessImagesMapExternalLinearMemoryExp(context Context, devic
 }
 
 // BindlessImagesReleaseExternalMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesReleaseExternalMemoryExp(context Context, device Device, externalMem ExternalMem) error {
 	p := &BindlessImagesReleaseExternalMemoryExpParams{Context: context, Device: device, ExternalMem: externalMem}
 	return h(p)
 }
 
 // BindlessImagesFreeMappedLinearMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesFreeMappedLinearMemoryExp(context Context, device Device, mem Ptr) error {
 	p := &BindlessImagesFreeMappedLinearMemoryExpParams{Context: context, Device: device, Mem: mem}
 	return h(p)
 }
 
 // BindlessImagesSupportsImportingHandleTypeExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesSupportsImportingHandleTypeExp(device Device, memHandleType ExternalMemType) (bool, error) {
 	p := &BindlessImagesSupportsImportingHandleTypeExpParams{Device: device, MemHandleType: memHandleType}
 	err := h(p)
@@ -1061,6 +1387,8 @@ func (h Handler) BindlessImagesSupportsImportingHandleTypeExp(device Device, mem
 }
 
 // BindlessImagesImportExternalSemaphoreExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImportExternalSemaphoreExp(context Context, device Device, semHandleType ExternalSemaphoreType, externalSemaphoreDesc *ExternalSemaphoreDesc) (ExternalSemaphore, error) {
 	p := &BindlessImagesImportExternalSemaphoreExpParams{Context: context, Device: device, SemHandleType: semHandleType, ExternalSemaphoreDesc: externalSemaphoreDesc}
 	err := h(p)
@@ -1068,24 +1396,32 @@ func (h Handler) BindlessImagesImportExternalSemaphoreExp(context Context, devic
 }
 
 // BindlessImagesReleaseExternalSemaphoreExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesReleaseExternalSemaphoreExp(context Context, device Device, externalSemaphore ExternalSemaphore) error {
 	p := &BindlessImagesReleaseExternalSemaphoreExpParams{Context: context, Device: device, ExternalSemaphore: externalSemaphore}
 	return h(p)
 }
 
 // BindlessImagesWaitExternalSemaphoreExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesWaitExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasWaitValue bool, waitValue uint64, waitList []Event, event *Event) error {
 	p := &BindlessImagesWaitExternalSemaphoreExpParams{Queue: queue, Semaphore: semaphore, HasWaitValue: hasWaitValue, WaitValue: waitValue, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // BindlessImagesSignalExternalSemaphoreExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error {
 	p := &BindlessImagesSignalExternalSemaphoreExpParams{Queue: queue, Semaphore: semaphore, HasSignalValue: hasSignalValue, SignalValue: signalValue, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // CommandBufferCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferCreateExp(context Context, device Device, commandBufferDesc *CommandBufferDesc) (CommandBuffer, error) {
 	p := &CommandBufferCreateExpParams{Context: context, Device: device, CommandBufferDesc: commandBufferDesc}
 	err := h(p)
@@ -1093,108 +1429,144 @@ func (h Handler) CommandBufferCreateExp(context Context, device Device, commandB
 }
 
 // CommandBufferRetainExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferRetainExp(commandBuffer CommandBuffer) error {
 	p := &CommandBufferRetainExpParams{CommandBuffer: commandBuffer}
 	return h(p)
 }
 
 // CommandBufferReleaseExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferReleaseExp(commandBuffer CommandBuffer) error {
 	p := &CommandBufferReleaseExpParams{CommandBuffer: commandBuffer}
 	return h(p)
 }
 
 // CommandBufferFinalizeExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferFinalizeExp(commandBuffer CommandBuffer) error {
 	p := &CommandBufferFinalizeExpParams{CommandBuffer: commandBuffer}
 	return h(p)
 }
 
 // CommandBufferAppendKernelLaunchExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendKernelLaunchExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendKernelLaunchExpParams{CommandBuffer: commandBuffer, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, KernelAlternatives: kernelAlternatives, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendUSMMemcpyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendUSMMemcpyExp(commandBuffer CommandBuffer, dst, src Ptr, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendUSMMemcpyExpParams{CommandBuffer: commandBuffer, Dst: dst, Src: src, Size: size, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendUSMFillExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendUSMFillExp(commandBuffer CommandBuffer, memory Ptr, pattern []byte, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendUSMFillExpParams{CommandBuffer: commandBuffer, Memory: memory, Pattern: pattern, Size: size, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferCopyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferCopyExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOffset, dstOffset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferCopyExpParams{CommandBuffer: commandBuffer, SrcMem: srcMem, DstMem: dstMem, SrcOffset: srcOffset, DstOffset: dstOffset, Size: size, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferWriteExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferWriteExp(commandBuffer CommandBuffer, buffer Mem, offset int, src []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferWriteExpParams{CommandBuffer: commandBuffer, Buffer: buffer, Offset: offset, Src: src, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferReadExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferReadExp(commandBuffer CommandBuffer, buffer Mem, offset int, dst []byte, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferReadExpParams{CommandBuffer: commandBuffer, Buffer: buffer, Offset: offset, Dst: dst, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferCopyRectExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferCopyRectExp(commandBuffer CommandBuffer, srcMem, dstMem Mem, srcOrigin, dstOrigin RectOffset, region RectRegion, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferCopyRectExpParams{CommandBuffer: commandBuffer, SrcMem: srcMem, DstMem: dstMem, SrcOrigin: srcOrigin, DstOrigin: dstOrigin, Region: region, SrcRowPitch: srcRowPitch, SrcSlicePitch: srcSlicePitch, DstRowPitch: dstRowPitch, DstSlicePitch: dstSlicePitch, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferWriteRectExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferWriteRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, src Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferWriteRectExpParams{CommandBuffer: commandBuffer, Buffer: buffer, BufferOffset: bufferOffset, HostOffset: hostOffset, Region: region, BufferRowPitch: bufferRowPitch, BufferSlicePitch: bufferSlicePitch, HostRowPitch: hostRowPitch, HostSlicePitch: hostSlicePitch, Src: src, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferReadRectExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferReadRectExp(commandBuffer CommandBuffer, buffer Mem, bufferOffset, hostOffset RectOffset, region RectRegion, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch int, dst Ptr, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferReadRectExpParams{CommandBuffer: commandBuffer, Buffer: buffer, BufferOffset: bufferOffset, HostOffset: hostOffset, Region: region, BufferRowPitch: bufferRowPitch, BufferSlicePitch: bufferSlicePitch, HostRowPitch: hostRowPitch, HostSlicePitch: hostSlicePitch, Dst: dst, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendMemBufferFillExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendMemBufferFillExp(commandBuffer CommandBuffer, buffer Mem, pattern []byte, offset, size int, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendMemBufferFillExpParams{CommandBuffer: commandBuffer, Buffer: buffer, Pattern: pattern, Offset: offset, Size: size, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendUSMPrefetchExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendUSMPrefetchExp(commandBuffer CommandBuffer, memory Ptr, size int, flags USMMigrationFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendUSMPrefetchExpParams{CommandBuffer: commandBuffer, Memory: memory, Size: size, Flags: flags, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendUSMAdviseExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendUSMAdviseExp(commandBuffer CommandBuffer, memory Ptr, size int, advice USMAdviceFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendUSMAdviseExpParams{CommandBuffer: commandBuffer, Memory: memory, Size: size, Advice: advice, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // CommandBufferAppendNativeCommandExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendNativeCommandExp(commandBuffer CommandBuffer, nativeCommand CommandBufferNativeCommandFunction, childCommandBuffer CommandBuffer, syncPoints []CommandBufferSyncPoint, syncPoint *CommandBufferSyncPoint) error {
 	p := &CommandBufferAppendNativeCommandExpParams{CommandBuffer: commandBuffer, NativeCommand: nativeCommand, ChildCommandBuffer: childCommandBuffer, SyncPoints: syncPoints, SyncPoint: syncPoint}
 	return h(p)
 }
 
 // CommandBufferUpdateKernelLaunchExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferUpdateKernelLaunchExp(commandBuffer CommandBuffer, updateKernelLaunch []CommandBufferUpdateKernelLaunchDesc) error {
 	p := &CommandBufferUpdateKernelLaunchExpParams{CommandBuffer: commandBuffer, UpdateKernelLaunch: updateKernelLaunch}
 	return h(p)
 }
 
 // CommandBufferUpdateSignalEventExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferUpdateSignalEventExp(command CommandBufferCommand) (Event, error) {
 	p := &CommandBufferUpdateSignalEventExpParams{Command: command}
 	err := h(p)
@@ -1202,12 +1574,16 @@ func (h Handler) CommandBufferUpdateSignalEventExp(command CommandBufferCommand)
 }
 
 // CommandBufferUpdateWaitEventsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferUpdateWaitEventsExp(command CommandBufferCommand, waitList []Event) error {
 	p := &CommandBufferUpdateWaitEventsExpParams{Command: command, WaitList: waitList}
 	return h(p)
 }
 
 // CommandBufferGetInfoExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferGetInfoExp(commandBuffer CommandBuffer, propName CommandBufferInfo, propValue []byte) (int, error) {
 	p := &CommandBufferGetInfoExpParams{CommandBuffer: commandBuffer, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -1215,6 +1591,8 @@ func (h Handler) CommandBufferGetInfoExp(commandBuffer CommandBuffer, propName C
 }
 
 // CommandBufferGetNativeHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (NativeHandle, error) {
 	p := &CommandBufferGetNativeHandleExpParams{CommandBuffer: commandBuffer}
 	err := h(p)
@@ -1222,6 +1600,8 @@ func (h Handler) CommandBufferGetNativeHandleExp(commandBuffer CommandBuffer) (N
 }
 
 // MemoryExportAllocExportableMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemoryExportAllocExportableMemoryExp(context Context, device Device, alignment, size int, handleTypeToExport ExternalMemType) (Ptr, error) {
 	p := &MemoryExportAllocExportableMemoryExpParams{Context: context, Device: device, Alignment: alignment, Size: size, HandleTypeToExport: handleTypeToExport}
 	err := h(p)
@@ -1229,30 +1609,40 @@ func (h Handler) MemoryExportAllocExportableMemoryExp(context Context, device De
 }
 
 // MemoryExportFreeExportableMemoryExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemoryExportFreeExportableMemoryExp(context Context, device Device, mem Ptr) error {
 	p := &MemoryExportFreeExportableMemoryExpParams{Context: context, Device: device, Mem: mem}
 	return h(p)
 }
 
 // MemoryExportExportMemoryHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemoryExportExportMemoryHandleExp(context Context, device Device, handleTypeToExport ExternalMemType, mem, memHandle Ptr) error {
 	p := &MemoryExportExportMemoryHandleExpParams{Context: context, Device: device, HandleTypeToExport: handleTypeToExport, Mem: mem, MemHandle: memHandle}
 	return h(p)
 }
 
 // UsmP2PEnablePeerAccessExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) UsmP2PEnablePeerAccessExp(commandDevice, peerDevice Device) error {
 	p := &UsmP2PEnablePeerAccessExpParams{CommandDevice: commandDevice, PeerDevice: peerDevice}
 	return h(p)
 }
 
 // UsmP2PDisablePeerAccessExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) UsmP2PDisablePeerAccessExp(commandDevice, peerDevice Device) error {
 	p := &UsmP2PDisablePeerAccessExpParams{CommandDevice: commandDevice, PeerDevice: peerDevice}
 	return h(p)
 }
 
 // UsmP2PPeerAccessGetInfoExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice Device, propName PeerInfo, propValue []byte) (int, error) {
 	p := &UsmP2PPeerAccessGetInfoExpParams{CommandDevice: commandDevice, PeerDevice: peerDevice, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -1260,6 +1650,8 @@ func (h Handler) UsmP2PPeerAccessGetInfoExp(commandDevice, peerDevice Device, pr
 }
 
 // VirtualMemGranularityGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemGranularityGetInfo(context Context, device Device, allocationSize int, propName VirtualMemGranularityInfo, propValue []byte) (int, error) {
 	p := &VirtualMemGranularityGetInfoParams{Context: context, Device: device, AllocationSize: allocationSize, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -1267,6 +1659,8 @@ func (h Handler) VirtualMemGranularityGetInfo(context Context, device Device, al
 }
 
 // VirtualMemReserve calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemReserve(context Context, start Ptr, size int) (Ptr, error) {
 	p := &VirtualMemReserveParams{Context: context, Start: start, Size: size}
 	err := h(p)
@@ -1274,30 +1668,40 @@ func (h Handler) VirtualMemReserve(context Context, start Ptr, size int) (Ptr, e
 }
 
 // VirtualMemFree calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemFree(context Context, start Ptr, size int) error {
 	p := &VirtualMemFreeParams{Context: context, Start: start, Size: size}
 	return h(p)
 }
 
 // VirtualMemMap calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemMap(context Context, start Ptr, size int, physicalMem PhysicalMem, offset int, flags VirtualMemAccessFlags) error {
 	p := &VirtualMemMapParams{Context: context, Start: start, Size: size, PhysicalMem: physicalMem, Offset: offset, Flags: flags}
 	return h(p)
 }
 
 // VirtualMemUnmap calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemUnmap(context Context, start Ptr, size int) error {
 	p := &VirtualMemUnmapParams{Context: context, Start: start, Size: size}
 	return h(p)
 }
 
 // VirtualMemSetAccess calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemSetAccess(context Context, start Ptr, size int, flags VirtualMemAccessFlags) error {
 	p := &VirtualMemSetAccessParams{Context: context, Start: start, Size: size, Flags: flags}
 	return h(p)
 }
 
 // VirtualMemGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) VirtualMemGetInfo(context Context, start Ptr, size int, propName VirtualMemInfo, propValue []byte) (int, error) {
 	p := &VirtualMemGetInfoParams{Context: context, Start: start, Size: size, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -1305,6 +1709,8 @@ func (h Handler) VirtualMemGetInfo(context Context, start Ptr, size int, propNam
 }
 
 // DeviceGet calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceGet(platform Platform, deviceType DeviceType) ([]Device, error) {
 	p := &DeviceGetParams{Platform: platform, DeviceType: deviceType}
 	err := h(p)
@@ -1312,6 +1718,8 @@ func (h Handler) DeviceGet(platform Platform, deviceType DeviceType) ([]Device, 
 }
 
 // DeviceGetInfo calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceGetInfo(device Device, propName DeviceInfo, propValue []byte) (int, error) {
 	p := &DeviceGetInfoParams{Device: device, PropName: propName, PropValue: propValue}
 	err := h(p)
@@ -1319,18 +1727,24 @@ func (h Handler) DeviceGetInfo(device Device, propName DeviceInfo, propValue []b
 }
 
 // DeviceRetain calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceRetain(device Device) error {
 	p := &DeviceRetainParams{Device: device}
 	return h(p)
 }
 
 // DeviceRelease calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceRelease(device Device) error {
 	p := &DeviceReleaseParams{Device: device}
 	return h(p)
 }
 
 // DevicePartition calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DevicePartition(device Device, properties *DevicePartitionProperties) ([]Device, error) {
 	p := &DevicePartitionParams{Device: device, Properties: properties}
 	err := h(p)
@@ -1338,6 +1752,8 @@ func (h Handler) DevicePartition(device Device, properties *DevicePartitionPrope
 }
 
 // DeviceSelectBinary calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceSelectBinary(device Device, binaries []DeviceBinary) (uint32, error) {
 	p := &DeviceSelectBinaryParams{Device: device, Binaries: binaries}
 	err := h(p)
@@ -1345,6 +1761,8 @@ func (h Handler) DeviceSelectBinary(device Device, binaries []DeviceBinary) (uin
 }
 
 // DeviceGetNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceGetNativeHandle(device Device) (NativeHandle, error) {
 	p := &DeviceGetNativeHandleParams{Device: device}
 	err := h(p)
@@ -1352,6 +1770,8 @@ func (h Handler) DeviceGetNativeHandle(device Device) (NativeHandle, error) {
 }
 
 // DeviceCreateWithNativeHandle calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceCreateWithNativeHandle(nativeDevice NativeHandle, adapter Adapter, properties *DeviceNativeProperties) (Device, error) {
 	p := &DeviceCreateWithNativeHandleParams{NativeDevice: nativeDevice, Adapter: adapter, Properties: properties}
 	err := h(p)
@@ -1359,6 +1779,8 @@ func (h Handler) DeviceCreateWithNativeHandle(nativeDevice NativeHandle, adapter
 }
 
 // DeviceGetGlobalTimestamps calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, hostTimestamp uint64, err error) {
 	p := &DeviceGetGlobalTimestampsParams{Device: device}
 	err = h(p)
@@ -1366,6 +1788,8 @@ func (h Handler) DeviceGetGlobalTimestamps(device Device) (deviceTimestamp, host
 }
 
 // IPCGetMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size int, err error) {
 	p := &IPCGetMemHandleExpParams{Context: context, Mem: mem}
 	err = h(p)
@@ -1373,12 +1797,16 @@ func (h Handler) IPCGetMemHandleExp(context Context, mem Ptr) (data Ptr, size in
 }
 
 // IPCPutMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCPutMemHandleExp(context Context, data Ptr) error {
 	p := &IPCPutMemHandleExpParams{Context: context, Data: data}
 	return h(p)
 }
 
 // IPCOpenMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCOpenMemHandleExp(context Context, device Device, data []byte) (Ptr, error) {
 	p := &IPCOpenMemHandleExpParams{Context: context, Device: device, Data: data}
 	err := h(p)
@@ -1386,42 +1814,56 @@ func (h Handler) IPCOpenMemHandleExp(context Context, device Device, data []byte
 }
 
 // IPCCloseMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCCloseMemHandleExp(context Context, mem Ptr) error {
 	p := &IPCCloseMemHandleExpParams{Context: context, Mem: mem}
 	return h(p)
 }
 
 // DeviceWaitExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceWaitExp(device Device) error {
 	p := &DeviceWaitExpParams{Device: device}
 	return h(p)
 }
 
 // ProgramDynamicLinkExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramDynamicLinkExp(context Context, programs []Program) error {
 	p := &ProgramDynamicLinkExpParams{Context: context, Programs: programs}
 	return h(p)
 }
 
 // EnqueueKernelLaunchWithArgsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueKernelLaunchWithArgsExp(queue Queue, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, properties *KernelLaunchExtProperties, waitList []Event, event *Event) error {
 	p := &EnqueueKernelLaunchWithArgsExpParams{Queue: queue, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, Args: args, Properties: properties, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // QueueBeginGraphCaptureExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueBeginGraphCaptureExp(queue Queue) error {
 	p := &QueueBeginGraphCaptureExpParams{Queue: queue}
 	return h(p)
 }
 
 // QueueBeginCaptureIntoGraphExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueBeginCaptureIntoGraphExp(queue Queue, graph Graph) error {
 	p := &QueueBeginCaptureIntoGraphExpParams{Queue: queue, Graph: graph}
 	return h(p)
 }
 
 // QueueEndGraphCaptureExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueEndGraphCaptureExp(queue Queue) (Graph, error) {
 	p := &QueueEndGraphCaptureExpParams{Queue: queue}
 	err := h(p)
@@ -1429,6 +1871,8 @@ func (h Handler) QueueEndGraphCaptureExp(queue Queue) (Graph, error) {
 }
 
 // QueueIsGraphCaptureEnabledExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error) {
 	p := &QueueIsGraphCaptureEnabledExpParams{Queue: queue}
 	err := h(p)
@@ -1436,6 +1880,8 @@ func (h Handler) QueueIsGraphCaptureEnabledExp(queue Queue) (bool, error) {
 }
 
 // GraphCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphCreateExp(context Context) (Graph, error) {
 	p := &GraphCreateExpParams{Context: context}
 	err := h(p)
@@ -1443,6 +1889,8 @@ func (h Handler) GraphCreateExp(context Context) (Graph, error) {
 }
 
 // GraphInstantiateGraphExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error) {
 	p := &GraphInstantiateGraphExpParams{Graph: graph}
 	err := h(p)
@@ -1450,18 +1898,24 @@ func (h Handler) GraphInstantiateGraphExp(graph Graph) (ExecutableGraph, error) 
 }
 
 // GraphDestroyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphDestroyExp(graph Graph) error {
 	p := &GraphDestroyExpParams{Graph: graph}
 	return h(p)
 }
 
 // GraphExecutableGraphDestroyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphExecutableGraphDestroyExp(executableGraph ExecutableGraph) error {
 	p := &GraphExecutableGraphDestroyExpParams{ExecutableGraph: executableGraph}
 	return h(p)
 }
 
 // GraphIsEmptyExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphIsEmptyExp(graph Graph) (bool, error) {
 	p := &GraphIsEmptyExpParams{Graph: graph}
 	err := h(p)
@@ -1469,30 +1923,40 @@ func (h Handler) GraphIsEmptyExp(graph Graph) (bool, error) {
 }
 
 // GraphDumpContentsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphDumpContentsExp(graph Graph, filePath string) error {
 	p := &GraphDumpContentsExpParams{Graph: graph, FilePath: filePath}
 	return h(p)
 }
 
 // EnqueueGraphExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueGraphExp(queue Queue, graph ExecutableGraph, waitList []Event, event *Event) error {
 	p := &EnqueueGraphExpParams{Queue: queue, Graph: graph, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueHostTaskExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueHostTaskExp(queue Queue, hostTask HostTaskFunction, properties *HostTaskProperties, waitList []Event, event *Event) error {
 	p := &EnqueueHostTaskExpParams{Queue: queue, HostTask: hostTask, Properties: properties, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // CommandBufferAppendKernelLaunchWithArgsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer CommandBuffer, kernel Kernel, globalWorkOffset, globalWorkSize, localWorkSize []int, args []KernelArgProperties, kernelAlternatives []Kernel, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error {
 	p := &CommandBufferAppendKernelLaunchWithArgsExpParams{CommandBuffer: commandBuffer, Kernel: kernel, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, LocalWorkSize: localWorkSize, Args: args, KernelAlternatives: kernelAlternatives, SyncPoints: syncPoints, WaitList: waitList, SyncPoint: syncPoint, Event: event, Command: command}
 	return h(p)
 }
 
 // KernelGetSuggestedLocalWorkSizeWithArgs calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Queue, globalWorkOffset, globalWorkSize []int, args []KernelArgProperties) ([]int, error) {
 	p := &KernelGetSuggestedLocalWorkSizeWithArgsParams{Kernel: kernel, Queue: queue, GlobalWorkOffset: globalWorkOffset, GlobalWorkSize: globalWorkSize, Args: args}
 	err := h(p)
@@ -1500,18 +1964,24 @@ func (h Handler) KernelGetSuggestedLocalWorkSizeWithArgs(kernel Kernel, queue Qu
 }
 
 // USMHostAllocUnregisterExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMHostAllocUnregisterExp(context Context, hostMem Ptr) error {
 	p := &USMHostAllocUnregisterExpParams{Context: context, HostMem: hostMem}
 	return h(p)
 }
 
 // USMHostAllocRegisterExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMHostAllocRegisterExp(context Context, hostMem Ptr, size int, properties *USMHostAllocRegisterProperties) error {
 	p := &USMHostAllocRegisterExpParams{Context: context, HostMem: hostMem, Size: size, Properties: properties}
 	return h(p)
 }
 
 // QueueGetGraphExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) QueueGetGraphExp(queue Queue) (Graph, error) {
 	p := &QueueGetGraphExpParams{Queue: queue}
 	err := h(p)
@@ -1519,12 +1989,16 @@ func (h Handler) QueueGetGraphExp(queue Queue) (Graph, error) {
 }
 
 // GraphSetDestructionCallbackExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphSetDestructionCallbackExp(graph Graph, callback GraphDestructionCallback) error {
 	p := &GraphSetDestructionCallbackExpParams{Graph: graph, Callback: callback}
 	return h(p)
 }
 
 // IPCGetPhysMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (data Ptr, size int, err error) {
 	p := &IPCGetPhysMemHandleExpParams{Context: context, PhysMem: physMem}
 	err = h(p)
@@ -1532,12 +2006,16 @@ func (h Handler) IPCGetPhysMemHandleExp(context Context, physMem PhysicalMem) (d
 }
 
 // IPCPutPhysMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCPutPhysMemHandleExp(context Context, data Ptr) error {
 	p := &IPCPutPhysMemHandleExpParams{Context: context, Data: data}
 	return h(p)
 }
 
 // IPCOpenPhysMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCOpenPhysMemHandleExp(context Context, device Device, data []byte) (PhysicalMem, error) {
 	p := &IPCOpenPhysMemHandleExpParams{Context: context, Device: device, Data: data}
 	err := h(p)
@@ -1545,12 +2023,16 @@ func (h Handler) IPCOpenPhysMemHandleExp(context Context, device Device, data []
 }
 
 // IPCClosePhysMemHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCClosePhysMemHandleExp(context Context, physMem PhysicalMem) error {
 	p := &IPCClosePhysMemHandleExpParams{Context: context, PhysMem: physMem}
 	return h(p)
 }
 
 // GraphGetNativeHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphGetNativeHandleExp(graph Graph) (NativeHandle, error) {
 	p := &GraphGetNativeHandleExpParams{Graph: graph}
 	err := h(p)
@@ -1558,6 +2040,8 @@ func (h Handler) GraphGetNativeHandleExp(graph Graph) (NativeHandle, error) {
 }
 
 // GraphExecutableGraphGetNativeHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphExecutableGraphGetNativeHandleExp(executableGraph ExecutableGraph) (NativeHandle, error) {
 	p := &GraphExecutableGraphGetNativeHandleExpParams{ExecutableGraph: executableGraph}
 	err := h(p)
@@ -1565,6 +2049,8 @@ func (h Handler) GraphExecutableGraphGetNativeHandleExp(executableGraph Executab
 }
 
 // EventCreateExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventCreateExp(context Context, device Device, eventDesc *EventDesc) (Event, error) {
 	p := &EventCreateExpParams{Context: context, Device: device, EventDesc: eventDesc}
 	err := h(p)
@@ -1572,6 +2058,8 @@ func (h Handler) EventCreateExp(context Context, device Device, eventDesc *Event
 }
 
 // IPCGetEventHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCGetEventHandleExp(event Event) (data Ptr, size int, err error) {
 	p := &IPCGetEventHandleExpParams{Event: event}
 	err = h(p)
@@ -1579,12 +2067,16 @@ func (h Handler) IPCGetEventHandleExp(event Event) (data Ptr, size int, err erro
 }
 
 // IPCPutEventHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCPutEventHandleExp(context Context, data Ptr) error {
 	p := &IPCPutEventHandleExpParams{Context: context, Data: data}
 	return h(p)
 }
 
 // IPCOpenEventHandleExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) IPCOpenEventHandleExp(context Context, data []byte) (Event, error) {
 	p := &IPCOpenEventHandleExpParams{Context: context, Data: data}
 	err := h(p)
@@ -1592,6 +2084,8 @@ func (h Handler) IPCOpenEventHandleExp(context Context, data []byte) (Event, err
 }
 
 // GraphGetIdExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) GraphGetIdExp(graph Graph) (uint64, error) {
 	p := &GraphGetIdExpParams{Graph: graph}
 	err := h(p)
@@ -1599,18 +2093,24 @@ func (h Handler) GraphGetIdExp(graph Graph) (uint64, error) {
 }
 
 // ProgramBuildWithFlagsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramBuildWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
 	p := &ProgramBuildWithFlagsExpParams{Program: program, Devices: devices, Flags: flags, Options: options}
 	return h(p)
 }
 
 // ProgramCompileWithFlagsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCompileWithFlagsExp(program Program, devices []Device, flags ProgramFlags, options string) error {
 	p := &ProgramCompileWithFlagsExpParams{Program: program, Devices: devices, Flags: flags, Options: options}
 	return h(p)
 }
 
 // ProgramLinkWithFlagsExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramLinkWithFlagsExp(context Context, devices []Device, flags ProgramFlags, programs []Program, options string) (Program, error) {
 	p := &ProgramLinkWithFlagsExpParams{Context: context, Devices: devices, Flags: flags, Programs: programs, Options: options}
 	err := h(p)
@@ -1618,12 +2118,16 @@ func (h Handler) ProgramLinkWithFlagsExp(context Context, devices []Device, flag
 }
 
 // BindlessImagesImageCopyWithTypesExp calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error {
 	p := &BindlessImagesImageCopyWithTypesExpParams{Queue: queue, Src: src, Dst: dst, SrcImageDesc: srcImageDesc, DstImageDesc: dstImageDesc, SrcImageFormat: srcImageFormat, DstImageFormat: dstImageFormat, CopyRegion: copyRegion, ImageCopyFlags: imageCopyFlags, ImageCopyInputTypes: imageCopyInputTypes, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EventCreateUserExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventCreateUserExt(context Context) (Event, error) {
 	p := &EventCreateUserExtParams{Context: context}
 	err := h(p)
@@ -1631,12 +2135,16 @@ func (h Handler) EventCreateUserExt(context Context) (Event, error) {
 }
 
 // EventSetUserStatusExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventSetUserStatusExt(event Event, status int32) error {
 	p := &EventSetUserStatusExtParams{Event: event, Status: status}
 	return h(p)
 }
 
 // EventPeekExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventPeekExt(event Event) (status EventStatus, userStatus int32, err error) {
 	p := &EventPeekExtParams{Event: event}
 	err = h(p)
@@ -1644,36 +2152,48 @@ func (h Handler) EventPeekExt(event Event) (status EventStatus, userStatus int32
 }
 
 // EnqueueEmptyExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueEmptyExt(queue Queue, waitList []Event, event *Event) error {
 	p := &EnqueueEmptyExtParams{Queue: queue, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMFillBytesExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMFillBytesExt(queue Queue, mem Ptr, pattern []byte, size int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMFillBytesExtParams{Queue: queue, Mem: mem, Pattern: pattern, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMMemcpy3DExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMMemcpy3DExt(queue Queue, dst Ptr, dstRowPitch, dstSlicePitch int, src Ptr, srcRowPitch, srcSlicePitch int, region RectRegion, waitList []Event, event *Event) error {
 	p := &EnqueueUSMMemcpy3DExtParams{Queue: queue, Dst: dst, DstRowPitch: dstRowPitch, DstSlicePitch: dstSlicePitch, Src: src, SrcRowPitch: srcRowPitch, SrcSlicePitch: srcSlicePitch, Region: region, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMMapExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMMapExt(queue Queue, mapFlags MapFlags, mem Ptr, size int, waitList []Event, event *Event) error {
 	p := &EnqueueUSMMapExtParams{Queue: queue, MapFlags: mapFlags, Mem: mem, Size: size, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueUSMUnmapExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMUnmapExt(queue Queue, mem Ptr, waitList []Event, event *Event) error {
 	p := &EnqueueUSMUnmapExtParams{Queue: queue, Mem: mem, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // MemImageCreateFromBufferExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageFormat, imageDesc *ImageDesc) (Mem, error) {
 	p := &MemImageCreateFromBufferExtParams{Buffer: buffer, ImageFormat: imageFormat, ImageDesc: imageDesc}
 	err := h(p)
@@ -1681,24 +2201,32 @@ func (h Handler) MemImageCreateFromBufferExt(buffer Mem, imageFormat *ImageForma
 }
 
 // EnqueueMemImageFillExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageFillExt(queue Queue, image Mem, color [4]uint32, origin RectOffset, region RectRegion, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageFillExtParams{Queue: queue, Image: image, Color: color, Origin: origin, Region: region, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageCopyToBufferExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageCopyToBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageCopyToBufferExtParams{Queue: queue, Image: image, Buffer: buffer, Origin: origin, Region: region, Offset: offset, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageCopyFromBufferExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageCopyFromBufferExt(queue Queue, image, buffer Mem, origin RectOffset, region RectRegion, offset int, waitList []Event, event *Event) error {
 	p := &EnqueueMemImageCopyFromBufferExtParams{Queue: queue, Image: image, Buffer: buffer, Origin: origin, Region: region, Offset: offset, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // EnqueueMemImageMapExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool, mapFlags MapFlags, origin RectOffset, region RectRegion, waitList []Event, event *Event) (mapped Ptr, rowPitch, slicePitch, size int, err error) {
 	p := &EnqueueMemImageMapExtParams{Queue: queue, Image: image, BlockingMap: blockingMap, MapFlags: mapFlags, Origin: origin, Region: region, WaitList: waitList, Event: event}
 	err = h(p)
@@ -1706,6 +2234,8 @@ func (h Handler) EnqueueMemImageMapExt(queue Queue, image Mem, blockingMap bool,
 }
 
 // ProgramCreateWithSourceExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramCreateWithSourceExt(context Context, source []byte, compiler Compiler) (Program, error) {
 	p := &ProgramCreateWithSourceExtParams{Context: context, Source: source, Compiler: compiler}
 	err := h(p)
@@ -1713,6 +2243,8 @@ func (h Handler) ProgramCreateWithSourceExt(context Context, source []byte, comp
 }
 
 // KernelCloneExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelCloneExt(kernel Kernel) (Kernel, error) {
 	p := &KernelCloneExtParams{Kernel: kernel}
 	err := h(p)
@@ -1720,6 +2252,8 @@ func (h Handler) KernelCloneExt(kernel Kernel) (Kernel, error) {
 }
 
 // KernelGetParamExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, error) {
 	p := &KernelGetParamExtParams{Kernel: kernel, Index: index}
 	err := h(p)
@@ -1727,12 +2261,16 @@ func (h Handler) KernelGetParamExt(kernel Kernel, index uint32) (KernelParam, er
 }
 
 // ProgramAllowLinkingExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramAllowLinkingExt(program Program) error {
 	p := &ProgramAllowLinkingExtParams{Program: program}
 	return h(p)
 }
 
 // ProgramGetGlobalsSizeExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ProgramGetGlobalsSizeExt(program Program, device Device) (int, error) {
 	p := &ProgramGetGlobalsSizeExtParams{Program: program, Device: device}
 	err := h(p)
@@ -1740,6 +2278,8 @@ func (h Handler) ProgramGetGlobalsSizeExt(program Program, device Device) (int, 
 }
 
 // ContextGetImageFormatsExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ContextGetImageFormatsExt(context Context) ([]ImageFormat, error) {
 	p := &ContextGetImageFormatsExtParams{Context: context}
 	err := h(p)
@@ -1747,6 +2287,8 @@ func (h Handler) ContextGetImageFormatsExt(context Context) ([]ImageFormat, erro
 }
 
 // DeviceGetTraitsExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) DeviceGetTraitsExt(device Device) (DeviceTraits, error) {
 	p := &DeviceGetTraitsExtParams{Device: device}
 	err := h(p)
@@ -1754,6 +2296,8 @@ func (h Handler) DeviceGetTraitsExt(device Device) (DeviceTraits, error) {
 }
 
 // AdapterGetTimeExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterGetTimeExt() (uint64, error) {
 	p := &AdapterGetTimeExtParams{}
 	err := h(p)
@@ -1761,6 +2305,8 @@ func (h Handler) AdapterGetTimeExt() (uint64, error) {
 }
 
 // USMGetAllocationExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMGetAllocationExt(mem Ptr) (Object, error) {
 	p := &USMGetAllocationExtParams{Mem: mem}
 	err := h(p)
@@ -1768,6 +2314,8 @@ func (h Handler) USMGetAllocationExt(mem Ptr) (Object, error) {
 }
 
 // ObjectGetNativeExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ObjectGetNativeExt(object Object) (origin Object, references uint32, err error) {
 	p := &ObjectGetNativeExtParams{Object: object}
 	err = h(p)
@@ -1775,6 +2323,8 @@ func (h Handler) ObjectGetNativeExt(object Object) (origin Object, references ui
 }
 
 // EventAdvanceExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventAdvanceExt(event Event, timeout uint64) (bool, error) {
 	p := &EventAdvanceExtParams{Event: event, Timeout: timeout}
 	err := h(p)
@@ -1782,12 +2332,16 @@ func (h Handler) EventAdvanceExt(event Event, timeout uint64) (bool, error) {
 }
 
 // EventNoteUseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EventNoteUseExt(event Event, objects []Object) error {
 	p := &EventNoteUseExtParams{Event: event, Objects: objects}
 	return h(p)
 }
 
 // ObjectEndUseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ObjectEndUseExt(object Object) (bool, error) {
 	p := &ObjectEndUseExtParams{Object: object}
 	err := h(p)
@@ -1795,12 +2349,16 @@ func (h Handler) ObjectEndUseExt(object Object) (bool, error) {
 }
 
 // AdapterForgetUsesExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) AdapterForgetUsesExt() error {
 	p := &AdapterForgetUsesExtParams{}
 	return h(p)
 }
 
 // PoolEventCreateExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventCreateExt(context Context, pool Object) (PoolEvent, error) {
 	p := &PoolEventCreateExtParams{Context: context, Pool: pool}
 	err := h(p)
@@ -1808,12 +2366,16 @@ func (h Handler) PoolEventCreateExt(context Context, pool Object) (PoolEvent, er
 }
 
 // PoolEventReleaseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventReleaseExt(poolEvent PoolEvent) error {
 	p := &PoolEventReleaseExtParams{PoolEvent: poolEvent}
 	return h(p)
 }
 
 // PoolEventGetSignalExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks bool) (Event, error) {
 	p := &PoolEventGetSignalExtParams{PoolEvent: poolEvent, Queue: queue, Blocks: blocks}
 	err := h(p)
@@ -1821,36 +2383,48 @@ func (h Handler) PoolEventGetSignalExt(poolEvent PoolEvent, queue Queue, blocks 
 }
 
 // PoolEventSignalExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventSignalExt(poolEvent PoolEvent) error {
 	p := &PoolEventSignalExtParams{PoolEvent: poolEvent}
 	return h(p)
 }
 
 // PoolEventResetExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventResetExt(poolEvent PoolEvent) error {
 	p := &PoolEventResetExtParams{PoolEvent: poolEvent}
 	return h(p)
 }
 
 // PoolEventSignalAfterExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventSignalAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
 	p := &PoolEventSignalAfterExtParams{PoolEvent: poolEvent, Queue: queue, Event: event}
 	return h(p)
 }
 
 // PoolEventResetAfterExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventResetAfterExt(poolEvent PoolEvent, queue Queue, event Event) error {
 	p := &PoolEventResetAfterExtParams{PoolEvent: poolEvent, Queue: queue, Event: event}
 	return h(p)
 }
 
 // PoolEventReplaceSignalExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) PoolEventReplaceSignalExt(poolEvent PoolEvent, event Event) error {
 	p := &PoolEventReplaceSignalExtParams{PoolEvent: poolEvent, Event: event}
 	return h(p)
 }
 
 // FenceCreateExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) FenceCreateExt(queue Queue, signaled bool) (Fence, error) {
 	p := &FenceCreateExtParams{Queue: queue, Signaled: signaled}
 	err := h(p)
@@ -1858,24 +2432,32 @@ func (h Handler) FenceCreateExt(queue Queue, signaled bool) (Fence, error) {
 }
 
 // FenceReleaseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) FenceReleaseExt(fence Fence) error {
 	p := &FenceReleaseExtParams{Fence: fence}
 	return h(p)
 }
 
 // FenceSignalAfterExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) FenceSignalAfterExt(fence Fence, event Event) error {
 	p := &FenceSignalAfterExtParams{Fence: fence, Event: event}
 	return h(p)
 }
 
 // FenceResetExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) FenceResetExt(fence Fence) error {
 	p := &FenceResetExtParams{Fence: fence}
 	return h(p)
 }
 
 // FenceGetSignalExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) FenceGetSignalExt(fence Fence) (signaled bool, signal Event, err error) {
 	p := &FenceGetSignalExtParams{Fence: fence}
 	err = h(p)
@@ -1883,18 +2465,24 @@ func (h Handler) FenceGetSignalExt(fence Fence) (signaled bool, signal Event, er
 }
 
 // EnqueueUSMFillTimesExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) EnqueueUSMFillTimesExt(queue Queue, mem Ptr, size int, timed Event, waitList []Event, event *Event) error {
 	p := &EnqueueUSMFillTimesExtParams{Queue: queue, Mem: mem, Size: size, Timed: timed, WaitList: waitList, Event: event}
 	return h(p)
 }
 
 // USMFreeDeferredExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMFreeDeferredExt(context Context, mem Ptr) error {
 	p := &USMFreeDeferredExtParams{Context: context, Mem: mem}
 	return h(p)
 }
 
 // KernelSuggestGroupSizeExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalSize RectRegion) (RectRegion, error) {
 	p := &KernelSuggestGroupSizeExtParams{Kernel: kernel, Device: device, GlobalSize: globalSize}
 	err := h(p)
@@ -1902,6 +2490,8 @@ func (h Handler) KernelSuggestGroupSizeExt(kernel Kernel, device Device, globalS
 }
 
 // MemGetMappingCountExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemGetMappingCountExt(mem Mem) (uint32, error) {
 	p := &MemGetMappingCountExtParams{Mem: mem}
 	err := h(p)
@@ -1909,6 +2499,8 @@ func (h Handler) MemGetMappingCountExt(mem Mem) (uint32, error) {
 }
 
 // MemIsMappedForWritingExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemIsMappedForWritingExt(mem Mem, origin RectOffset, region RectRegion) (bool, error) {
 	p := &MemIsMappedForWritingExtParams{Mem: mem, Origin: origin, Region: region}
 	err := h(p)
@@ -1916,6 +2508,8 @@ func (h Handler) MemIsMappedForWritingExt(mem Mem, origin RectOffset, region Rec
 }
 
 // ObjectGetNativeHandleExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ObjectGetNativeHandleExt(object Object) (NativeHandle, error) {
 	p := &ObjectGetNativeHandleExtParams{Object: object}
 	err := h(p)
@@ -1923,6 +2517,8 @@ func (h Handler) ObjectGetNativeHandleExt(object Object) (NativeHandle, error) {
 }
 
 // NativeGetObjectExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) NativeGetObjectExt(native NativeHandle) (Object, error) {
 	p := &NativeGetObjectExtParams{Native: native}
 	err := h(p)
@@ -1930,18 +2526,24 @@ func (h Handler) NativeGetObjectExt(native NativeHandle) (Object, error) {
 }
 
 // NativeRetainExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) NativeRetainExt(native NativeHandle) error {
 	p := &NativeRetainExtParams{Native: native}
 	return h(p)
 }
 
 // NativeReleaseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) NativeReleaseExt(native NativeHandle) error {
 	p := &NativeReleaseExtParams{Native: native}
 	return h(p)
 }
 
 // ObjectHandOverExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) ObjectHandOverExt(object Object) (bool, error) {
 	p := &ObjectHandOverExtParams{Object: object}
 	err := h(p)
@@ -1949,60 +2551,80 @@ func (h Handler) ObjectHandOverExt(object Object) (bool, error) {
 }
 
 // MemAnnounceEndExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) MemAnnounceEndExt(mem Mem) error {
 	p := &MemAnnounceEndExtParams{Mem: mem}
 	return h(p)
 }
 
 // USMEndUseExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMEndUseExt(mem Ptr) error {
 	p := &USMEndUseExtParams{Mem: mem}
 	return h(p)
 }
 
 // USMRequireMapsExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMRequireMapsExt(mem Ptr) error {
 	p := &USMRequireMapsExtParams{Mem: mem}
 	return h(p)
 }
 
 // USMSetResidentExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMSetResidentExt(mem Ptr, resident bool) error {
 	p := &USMSetResidentExtParams{Mem: mem, Resident: resident}
 	return h(p)
 }
 
 // KernelSetIndirectAccessExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) KernelSetIndirectAccessExt(kernel Kernel, memoryType USMType, allowed bool) error {
 	p := &KernelSetIndirectAccessExtParams{Kernel: kernel, MemoryType: memoryType, Allowed: allowed}
 	return h(p)
 }
 
 // USMMarkAllocatedExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMMarkAllocatedExt(mem Ptr, size int) error {
 	p := &USMMarkAllocatedExtParams{Mem: mem, Size: size}
 	return h(p)
 }
 
 // USMMarkFreedExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMMarkFreedExt(mem Ptr) error {
 	p := &USMMarkFreedExtParams{Mem: mem}
 	return h(p)
 }
 
 // USMMarkFreedOnQueueExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMMarkFreedOnQueueExt(mem Ptr, queue Queue) error {
 	p := &USMMarkFreedOnQueueExtParams{Mem: mem, Queue: queue}
 	return h(p)
 }
 
 // USMMarkFreshExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMMarkFreshExt(mem Ptr, size int) error {
 	p := &USMMarkFreshExtParams{Mem: mem, Size: size}
 	return h(p)
 }
 
 // USMSetNameExt calls h with the call's parameters.
+//
+//go:noinline
 func (h Handler) USMSetNameExt(mem Ptr, name string) error {
 	p := &USMSetNameExtParams{Mem: mem, Name: name}
 	return h(p)

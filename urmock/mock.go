@@ -67,7 +67,7 @@ type shared struct {
 	skipped  *kernelname.Tally
 	attached atomic.Pointer[attachment]
 	// substitute is nil unless a dummy back end has taken the simulator's place.
-	substitute    atomic.Pointer[ur.API]
+	substitute    atomic.Pointer[substitute]
 	trustsAnswers atomic.Bool
 	// interpreter is nil unless the calls come from a script. It is then the Go stack of each.
 	interpreter []finding.Frame
@@ -155,7 +155,7 @@ func (m *Mock) Backend() ur.API {
 		return program.Backend()
 	}
 	if substitute := m.substitute.Load(); substitute != nil {
-		return *substitute
+		return substitute.backend
 	}
 	return m.backend
 }

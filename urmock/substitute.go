@@ -5,18 +5,22 @@ import (
 	"github.com/urmock/urmock/ur"
 )
 
+// substitute is a struct because Go would compile a wrapper for each method of an interface that
+// is a type argument, in every user's test.
+type substitute struct{ backend ur.API }
+
 // Substitute has a dummy back end, which may be wrapped, answer in the simulator's place until
 // undo is called. A native process has one mock for life, so that is how it changes back ends.
 func (f friends) Substitute(backend ur.API) (undo func()) {
-	use := func(backend *ur.API) *ur.API {
-		if backend == nil {
+	use := func(s *substitute) *substitute {
+		if s == nil {
 			f.mock.hub.Divert(nil)
 		} else {
-			f.mock.hub.Divert(*backend)
+			f.mock.hub.Divert(s.backend)
 		}
-		return f.mock.substitute.Swap(backend)
+		return f.mock.substitute.Swap(s)
 	}
-	earlier := use(&backend)
+	earlier := use(&substitute{backend})
 	return func() { use(earlier) }
 }
 

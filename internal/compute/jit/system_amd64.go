@@ -1,12 +1,12 @@
-//go:build unix
+//go:build linux || darwin
 
 package jit
 
 import (
 	"errors"
+	"syscall"
 
 	"golang.org/x/sys/cpu"
-	"golang.org/x/sys/unix"
 )
 
 // Available reports whether this processor and system can run the machine code.
@@ -26,16 +26,16 @@ func mapExecutable(image []byte) ([]byte, error) {
 	if !Available() {
 		return nil, errors.ErrUnsupported
 	}
-	mapped, err := unix.Mmap(-1, 0, max(len(image), 1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	mapped, err := syscall.Mmap(-1, 0, max(len(image), 1), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		return nil, err
 	}
 	copy(mapped, image)
-	if err := unix.Mprotect(mapped, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+	if err := syscall.Mprotect(mapped, syscall.PROT_READ|syscall.PROT_EXEC); err != nil {
 		unmap(mapped)
 		return nil, err
 	}
 	return mapped, nil
 }
 
-func unmap(mapped []byte) { _ = unix.Munmap(mapped) } // A failure only wastes the pages.
+func unmap(mapped []byte) { _ = syscall.Munmap(mapped) } // A failure only wastes the pages.

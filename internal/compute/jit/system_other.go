@@ -1,4 +1,4 @@
-//go:build !unix || !amd64
+//go:build !(linux || darwin) || !amd64
 
 package jit
 

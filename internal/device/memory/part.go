@@ -19,7 +19,17 @@ func (p Part) end() uint64 { return p.Offset + p.Size }
 // parts are disjoint, and ordered by offset.
 type parts struct {
 	mu   sync.RWMutex
-	tree *btree.BTreeG[Part]
+	tree partTree
+}
+
+// partTree is a B-tree. Go would compile all of a generic tree's methods again in each package that
+// can reach its type from a Block.
+type partTree interface {
+	Min() (Part, bool)
+	Ascend(visit btree.ItemIteratorG[Part])
+	DescendLessOrEqual(pivot Part, visit btree.ItemIteratorG[Part])
+	ReplaceOrInsert(p Part) (Part, bool)
+	Delete(p Part) (Part, bool)
 }
 
 // near returns the last part that starts at an offset or before it, or else the first of all.
