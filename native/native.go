@@ -156,7 +156,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		return config, fmt.Errorf("a native program needs the schedule late, eager or random: %w", errors.ErrUnsupported)
 	}
 	config = launcher.Config{
-		Profile: machine.Profile, Schedule: machine.Schedule, Timeout: c.Timeout,
+		Profile: machine.Profile, Schedule: machine.Schedule, Timeout: c.Timeout, Coverage: machine.Coverage,
 		// Those that are no findings are kept for assertions.
 		AllLeaks: true,
 		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),

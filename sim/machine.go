@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/urmock/urmock/coverage"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client"
@@ -62,6 +63,8 @@ type Config struct {
 	// StepBudget is about how many instructions a work-group may take before it
 	// counts as hung. Zero allows some seconds' worth.
 	StepBudget uint64
+	// Coverage, if not nil, gathers the counts of the SPIR-V kernels.
+	Coverage *coverage.Recorder
 }
 
 // Machine is a simulated machine. It is safe for concurrent use.
@@ -128,6 +131,7 @@ type core struct {
 	lastUses      lastUses
 	hintCollector hintCollector
 	hostWatch     hostWatch
+	counting      counting
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
 	// blocksChangedAt is the ID that the latest command had when a pool last handed out a block or
@@ -223,5 +227,6 @@ func (m *Machine) Close() {
 		c.graph.Close(call{})
 		c.hostWatch.Clear()
 		c.space.Audit()
+		c.counting.close()
 	}
 }

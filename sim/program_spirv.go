@@ -80,6 +80,7 @@ func (m *Machine) loadSPIRV(d *device, units []unit, s step) (executable, error)
 		})
 		return nil, errors.New(log)
 	}
+	m.count(program)
 	return l, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/urmock/urmock/coverage"
 	"github.com/urmock/urmock/dummy"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
@@ -91,6 +92,15 @@ func WithOutput(w io.Writer) Option {
 func WithStepBudget(steps uint64) Option {
 	return func(c config) config {
 		c.sim.StepBudget = steps
+		return c
+	}
+}
+
+// WithCoverage has a recorder count what the SPIR-V kernels of the mock do, and those of the
+// native programs that run on it. One recorder may serve many mocks.
+func WithCoverage(recorder *coverage.Recorder) Option {
+	return func(c config) config {
+		c.sim.Coverage = recorder
 		return c
 	}
 }

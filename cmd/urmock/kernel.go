@@ -15,7 +15,9 @@ import (
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/compute/simfile"
 	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/compute/tally"
 	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/smallheap"
 )
 
@@ -26,6 +28,9 @@ type kernelJob struct {
 	// stepBudget is zero unless it was given.
 	stepBudget uint64
 	dumps      []string
+	coverage   coverageFlags
+	// book is nil unless the launch is counted.
+	book *tally.Book
 
 	stdout, stderr io.Writer
 	// meter is nil unless progress is shown.
@@ -53,13 +58,19 @@ the same. See docs/capture.md.`,
 			if canShowLaunches() {
 				job.meter = launch.NewMeter(new(launchLine))
 			}
-			return job.run(cmd.Context())
+			recorder := job.coverage.recorder()
+			if recorder != nil {
+				job.book = new(tally.Book)
+				friend.Of(recorder).Follow(job.book.Profile)
+			}
+			return job.coverage.finish(cmd, recorder, job.path, job.run(cmd.Context()))
 		},
 	}
 	command.Flags().StringVar(&job.buildOptions, "build-options", "", "clang's `options` for OpenCL C, such as '-O2 -DN=4'")
 	command.Flags().Uint64Var(&job.stepBudget, "step-budget", 0,
 		fmt.Sprintf("`steps` after which a work-group counts as hung (default %d, or a capture's own)", launch.DefaultStepBudget))
 	command.Flags().StringArrayVar(&job.dumps, "dump", nil, "print an allocation after a captured launch, given as `NAME:TYPE` (repeatable)")
+	job.coverage.define(command.Flags())
 	return command
 }
 

@@ -60,6 +60,9 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 func (j *kernelJob) execute(program *exec.Program, l *launch.Launch) (*launch.Outcome, error) {
 	output, outcome := bufio.NewWriter(l.Output), new(launch.Outcome)
 	l.Output = output
+	if j.book != nil {
+		program.CountIn(j.book)
+	}
 	j.meter.Run(program.Kernels()[0], l, outcome)
 	return outcome, output.Flush()
 }

@@ -22,7 +22,7 @@ type exitStatus int //nolint:errname // it reads as a status wherever it is used
 
 //nolint:errname // as above
 const (
-	statusFailed   exitStatus = 1  // a scenario failed
+	statusFailed   exitStatus = 1  // a scenario failed, or coverage is too low
 	statusUsage    exitStatus = 2  // bad usage or input
 	statusFindings exitStatus = 66 // as with Go's race detector
 )
@@ -48,7 +48,7 @@ func newRootCommand() *cobra.Command {
 		Short: "Test code that drives a GPU, without a GPU",
 		Long: fmt.Sprintf(`Test code that drives a GPU, without a GPU.
 
-Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`,
+Exit status: 0 clean, %d a scenario failed or coverage is too low, %d bad usage or input, %d findings.`,
 			statusFailed, statusUsage, statusFindings),
 		Example: `  urmock run -- ./solver input.mtx  # check a SYCL, OpenCL, Level Zero or HSA program
   urmock kernel scale.sim           # check one kernel
@@ -69,6 +69,7 @@ Exit status: 0 clean, %d a scenario failed, %d bad usage or input, %d findings.`
 		newDevicesCommand(),
 		newKernelCommand(),
 		newTraceCommand(),
+		newCoverageCommand(),
 		newTestCommand(),
 		newRunCommand(),
 		newFilesCommand(),

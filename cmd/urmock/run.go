@@ -33,6 +33,7 @@ type runFlags struct {
 	via                       string
 	gpu                       int
 	sweep                     sweepFlags
+	coverage                  coverageFlags
 	capture                   captureFlags
 }
 
@@ -75,6 +76,7 @@ it never used the device.`,
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
+	f.coverage.define(flags)
 	f.capture.define(flags)
 	f.sweep.define(flags)
 	return cmd
@@ -98,6 +100,12 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	f.config.Coverage = f.coverage.recorder()
+	return f.coverage.finish(cmd, f.config.Coverage, args[0], f.launch(cmd, args))
+}
+
+// launch runs the program, once or for a sweep, and reports the verdict.
+func (f *runFlags) launch(cmd *cobra.Command, args []string) error {
 	f.config.Listen = findingPrinter(cmd)
 	f.config.Detoured = func(d launcher.Detour) { remarks{cmd}.say("%v", d) }
 	command := func() *exec.Cmd {

@@ -11,9 +11,9 @@ import (
 // imageSections starts the name of each section in which DPC++ keeps device images. The target follows.
 const imageSections = "__CLANG_OFFLOAD_BUNDLE__sycl-"
 
-// imagesIn returns the SPIR-V modules that DPC++ has put into a program or a library. It leaves
+// ImagesIn returns the SPIR-V modules that DPC++ has put into a program or a library. It leaves
 // out whatever it cannot read, such as images that are compressed.
-func imagesIn(path string) (modules []*spirv.Module) {
+func ImagesIn(path string) (modules []*spirv.Module) {
 	file, err := elf.Open(path)
 	if err != nil {
 		return nil

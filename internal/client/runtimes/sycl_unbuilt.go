@@ -108,7 +108,7 @@ func (u Unbuilt) Explain(stack []finding.Frame) []finding.Note {
 	const shown = 3
 	var notes []finding.Note
 	for _, file := range u.Modules {
-		for _, module := range imagesIn(file) {
+		for _, module := range ImagesIn(file) {
 			for _, use := range feature.Uses(module, u.Lacks) {
 				note := finding.Note{Text: use.Describe(kernelname.Short(use.Kernel), u.Device), Stack: cxxname.KernelFrames(use.Stack, use.Kernel)}
 				// DPC++ makes a second kernel of the same code for a range that it rounds up.

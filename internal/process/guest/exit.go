@@ -41,10 +41,12 @@ func (p *Process) Exit() (mustFail bool) {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {
 		exit.Unjudged, exit.Leaks, exit.Frees = len(left), misuse.Leaks(left), p.listFrees()
-		exit.Loaded = p.loadedModules()
 		for _, caller := range callers {
 			exit.Callers = append(exit.Callers, caller.Module)
 		}
+	}
+	if !mainReturned || p.setup.Ledger != "" {
+		exit.Loaded = p.loadedModules()
 	}
 	exit.Repeats = p.journal.repeats()
 	exit.OnlyMarked = p.onlyMarked()

@@ -57,6 +57,7 @@ func (p *Process) open() error {
 	}
 	friend.Of(p.Mock.Sim).WatchHostBy(p.host.Traps())
 	p.Mock.On.USMFree.Before(p.noteFree)
+	p.startCounting()
 	if p.setup.Heartbeat > 0 {
 		p.reportProgress()
 	}

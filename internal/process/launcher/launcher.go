@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/urmock/urmock/coverage"
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/runtimes"
@@ -55,6 +56,8 @@ type Config struct {
 	SkipKernels []string
 	// Trace names the file that each process traces its calls to. See [Process.FileName].
 	Trace string
+	// Coverage, unless nil, gathers the counts of every process's kernels.
+	Coverage *coverage.Recorder
 	// Capture, unless nil, takes a launch. The caller closes it after the run.
 	Capture *Capture
 
@@ -187,6 +190,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	if err := errors.Join(context.Cause(ctx), l.failure); err != nil {
 		return nil, err
 	}
+	l.coverUnloadedKernels()
 	return l.conclude(cmd.ProcessState), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -49,6 +50,9 @@ type Process struct {
 
 	conn   *wire.Conn
 	bridge Bridge
+	// ledger is nil unless its kernels are counted, and loaded then has its libraries.
+	ledger *os.File
+	loaded []string
 	// findings has the place in the verdict of each finding that the process sent,
 	// or -1 for one that was dropped.
 	findings  []int
@@ -147,6 +151,7 @@ func (l *launch) serve(ctx context.Context, conn *wire.Conn) {
 			l.take(p, event)
 		}
 	}
+	l.fail(l.closeLedger(p))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.erase(p)
@@ -190,11 +195,16 @@ func (l *launch) admit(p *Process) error {
 		}
 		p.Trace = l.freeTrace(name)
 	}
+	ledger, err := l.openLedger(p)
+	if err != nil {
+		l.failure = errors.Join(l.failure, err)
+		return err
+	}
 	l.verdict.Processes = append(l.verdict.Processes, p)
 	l.conns[p.conn] = true
 	l.pulse.beat(time.Now())
 	setup := l.setup
-	setup.Trace = p.Trace
+	setup.Trace, setup.Ledger = p.Trace, ledger
 	return wire.Send(p.conn, setup)
 }
 
@@ -263,7 +273,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 		p.crashedItself = !cxxname.IsSYCLHeader(l.symbols.Resolve(*e.Crash)[0])
 	case e.Exit != nil:
 		p.Exited, p.Unjudged, p.Annotations = true, e.Exit.Unjudged, e.Exit.Annotations
-		p.onlyMarked = e.Exit.OnlyMarked
+		p.onlyMarked, p.loaded = e.Exit.OnlyMarked, e.Exit.Loaded
 		for _, note := range e.Exit.Unawaited {
 			note.Stack, _ = l.symbols.ResolveStack(note.Stack)
 			p.Hints = append(p.Hints, note.String())

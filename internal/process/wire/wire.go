@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 16
+const Version = 17
 
 // The environment variables that a launcher sets.
 const (
@@ -79,6 +79,8 @@ type Setup struct {
 	Suppressions []string
 	// Trace is the path of a file to write a trace to.
 	Trace string
+	// Ledger, unless empty, is the path of a file to keep the counts of kernels in. See package tally.
+	Ledger string
 	// ListCalls asks for an event for each call.
 	ListCalls bool
 	// Board is set by a Go test whose hooks apply. See package bridge.
